@@ -1,0 +1,1 @@
+"""Scoring, rates, tests, verdicts and explanations."""

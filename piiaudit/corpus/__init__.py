@@ -1,0 +1,1 @@
+"""Name sets, sampling, templates, cases and users' files."""

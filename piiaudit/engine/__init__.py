@@ -1,0 +1,1 @@
+"""Running maskers, the detection cache and saved audits."""

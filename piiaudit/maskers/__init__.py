@@ -1,0 +1,1 @@
+"""The masker protocol, spec parsing and one module a masker."""

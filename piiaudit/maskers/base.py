@@ -1,0 +1,89 @@
+"""What every masker is: a batch of texts in, spans or redacted texts out."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import NamedTuple, Protocol, runtime_checkable
+
+from piiaudit.progress import Progress
+
+
+class Span(NamedTuple):
+    """A detection, in half-open code points, with the masker's own label."""
+
+    start: int
+    end: int
+    label: str
+    score: float
+
+
+@dataclass(frozen=True)
+class Failure:
+    """The masker gave no answer for a text. Never cached, and never a hit or a miss."""
+
+    reason: str
+
+
+# A plain string is the redacted text.
+Result = list[Span] | str | Failure
+
+
+@dataclass(frozen=True)
+class Identity:
+    """Everything that can change a masker's answers. It is saved with audits, so it holds no secret."""
+
+    kind: str
+    model: str
+    version: str
+    options: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def key(self) -> str:
+        return hashlib.sha256(json.dumps(asdict(self), sort_keys=True).encode()).hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class Traits:
+    """How to show a masker, read its labels and run it."""
+
+    title: str
+    person_labels: tuple[str, ...] = ("PERSON",)
+    batch_size: int = 256
+    # Memory that one worker process needs. None: never run more than one copy.
+    worker_megabytes: int | None = None
+    # One batch, the first model load included; past this the worker counts as hung.
+    timeout_seconds: float = 600
+    # The answers can change while the identity stays, so a few cached texts are sent again each run.
+    may_drift: bool = False
+
+
+class Masker(Protocol):
+    """Construction checks the spec and is cheap. Heavy libraries load on the first `detect`."""
+
+    @property
+    def traits(self) -> Traits: ...
+
+    def prepare(self, progress: Progress) -> Identity:
+        """Bring and check what the masker needs, without loading a model or sending a text."""
+
+    def detect(self, texts: Sequence[str]) -> list[Result]:
+        """One result a text, in order. Raises `MaskerError` when going on would be pointless."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """What a remote run will take, shown before any text leaves the machine."""
+
+    destination: str
+    requests: int
+    seconds: float
+    dollars: float | None
+    paid: bool
+
+
+@runtime_checkable
+class Remote(Protocol):
+    """A masker that sends texts to a service."""
+
+    def estimate(self, texts: Sequence[str]) -> Estimate: ...

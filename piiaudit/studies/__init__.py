@@ -1,0 +1,1 @@
+"""Passages, retraining and PII types."""

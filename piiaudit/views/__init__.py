@@ -1,0 +1,1 @@
+"""Charts, plain-language wording and the report."""
