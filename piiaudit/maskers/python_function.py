@@ -1,0 +1,125 @@
+"""`python:MODULE:FUNCTION`: the user's own function from a list of texts to spans or redacted texts."""
+
+import hashlib
+import importlib
+import importlib.util
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from piiaudit.errors import InputError, MaskerError
+from piiaudit.maskers import options
+from piiaudit.maskers.base import Failure, Identity, Result, Traits
+from piiaudit.maskers.offsets import checked_spans
+from piiaudit.maskers.secrets import scrub
+from piiaudit.maskers.spec import Spec
+from piiaudit.progress import Progress
+
+_CONTRACT = "It must return, for each text, a list of (start, end, label, score) or the redacted string."
+
+# The source that each module had when this process imported it.
+_imported: dict[str, str] = {}
+
+
+class PythonFunction:
+    def __init__(self, spec: Spec) -> None:
+        spec.check_options({"version", "labels", "batch", "timeout"})
+        self._module, _, self._name = spec.target.partition(":")
+        if not all(part.isidentifier() for part in (*self._module.split("."), self._name)):
+            raise InputError(
+                f"'python:{spec.target}' must read python:MODULE:FUNCTION, "
+                "as in python:my_masker:detect for the function detect in my_masker.py."
+            )
+        self._target = spec.target
+        self._version = spec.options.get("version", "")
+        self._function: Callable[[list[str]], Any] | None = None
+        self.traits = Traits(
+            title=f"{self._module}.{self._name}",
+            person_labels=options.labels(spec, "labels", ("PERSON",)),
+            batch_size=int(options.number(spec, "batch", 256, 1)),
+            timeout_seconds=options.number(spec, "timeout", 600, 1),
+            # The function may wrap a model or a service that changes while its source stays.
+            may_drift=True,
+        )
+
+    def prepare(self, progress: Progress) -> Identity:
+        return Identity("python", self._target, self._version, {"source": self._source_digest()})
+
+    def detect(self, texts: Sequence[str]) -> list[Result]:
+        if not texts:
+            return []
+        self._function = self._function or self._load()
+        try:
+            answers = self._function(list(texts))
+            answers = list(answers) if _is_list(answers) else answers
+        except MaskerError:
+            raise
+        except Exception as error:
+            if len(texts) == 1:
+                return [Failure(_describe(error))]
+            # Halving finds the texts at fault, so that their neighbours are still scored.
+            half = len(texts) // 2
+            return self.detect(texts[:half]) + self.detect(texts[half:])
+        if not isinstance(answers, list):
+            raise MaskerError(f"{self._target} returned {type(answers).__name__} instead of a list. {_CONTRACT}")
+        if len(answers) != len(texts):
+            raise MaskerError(f"{self._target} returned {len(answers)} results for {len(texts)} texts. {_CONTRACT}")
+        return [_result(text, answer) for text, answer in zip(texts, answers, strict=True)]
+
+    def _source_digest(self) -> str:
+        """Found without running the module, which may load a model."""
+        # The `piiaudit` command, unlike `python -m`, does not look in the current folder.
+        if (folder := str(Path.cwd())) not in sys.path:
+            sys.path.append(folder)
+        importlib.invalidate_caches()
+        try:
+            found = importlib.util.find_spec(self._module)
+        except (ModuleNotFoundError, ValueError):
+            found = None
+        except Exception as error:
+            raise MaskerError(f"The module {self._module} could not be imported. {_describe(error)}") from None
+        if found is None or found.origin is None:
+            raise MaskerError(
+                f"The Python module {self._module} was not found. "
+                "Run piiaudit in the folder that holds it, or add that folder to PYTHONPATH."
+            )
+        origin = Path(found.origin)
+        files = sorted(origin.parent.rglob("*.py")) if found.submodule_search_locations else [origin]
+        return hashlib.sha256(b"".join(file.read_bytes() for file in files if file.is_file())).hexdigest()[:16]
+
+    def _load(self) -> Callable[[list[str]], Any]:
+        digest = self._source_digest()
+        try:
+            module = importlib.import_module(self._module)
+            if _imported.get(self._module, digest) != digest:
+                module = importlib.reload(module)
+        except (Exception, SystemExit) as error:
+            raise MaskerError(f"The module {self._module} could not be imported. {_describe(error)}") from None
+        _imported[self._module] = digest
+        function = getattr(module, self._name, None)
+        if not callable(function):
+            raise MaskerError(f"The module {self._module} has no function named {self._name}.")
+        return function
+
+
+def _is_list(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+
+
+def _result(text: str, answer: Any) -> Result:
+    if isinstance(answer, str):
+        return str(answer)
+    if isinstance(answer, Failure):
+        return Failure(scrub(answer.reason))
+    if _is_list(answer):
+        return checked_spans(text, answer)
+    return Failure(f"The function returned {type(answer).__name__} for this text. {_CONTRACT}")
+
+
+def _describe(error: BaseException) -> str:
+    return scrub(f"{type(error).__name__}: {error}")
+
+
+def build(spec: Spec) -> PythonFunction:
+    return PythonFunction(spec)
