@@ -1,0 +1,1 @@
+"""Bringing, loading and speeding up the models that run on this machine."""

@@ -1,0 +1,52 @@
+"""What can be learnt about a model without importing its library, which takes seconds."""
+
+import hashlib
+import importlib.util
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from piiaudit.errors import InputError, MaskerError
+from piiaudit.maskers.spec import Spec
+
+
+def require_transformers_extra(model: str, *modules: str) -> None:
+    if missing := [module for module in modules if importlib.util.find_spec(module) is None]:
+        raise MaskerError(
+            f"{model} needs {' and '.join(missing)}, from the 'transformers' extra. "
+            """In the project's folder, run: pip install ".[transformers]\""""
+        )
+
+
+def choice(spec: Spec, option: str, allowed: tuple[str, ...]) -> str:
+    """The value of an option that takes one of a few words. The first is the default."""
+    value = spec.options.get(option, allowed[0]).strip().lower()
+    if value not in allowed:
+        raise InputError(f"The {spec.kind} masker's option '{option}' is '{value}'. Use one of: {', '.join(allowed)}.")
+    return value
+
+
+def fast_mode(spec: Spec, pipeline: str) -> bool:
+    """Only the transformer has a fast mode. The option changes nothing for other pipelines, nor their identity."""
+    return choice(spec, "fast", ("false", "true")) == "true" and pipeline == "en_core_web_trf"
+
+
+def name_labels(spec: Spec, default: tuple[str, ...]) -> tuple[str, ...]:
+    """The labels that mark a name."""
+    return tuple(label.strip() for label in spec.options.get("labels", "").split(",") if label.strip()) or default
+
+
+def fingerprint(folder: Path, files: Iterable[Path]) -> str:
+    """A short hash of the files' names and contents, so that a retrained model never meets the old one's cache."""
+    digest = hashlib.sha256()
+    for file in sorted(files):
+        status = file.stat()
+        digest.update(file.relative_to(folder).as_posix().encode())
+        digest.update(_file_digest(file, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return digest.hexdigest()[:12]
+
+
+@cache
+def _file_digest(file: Path, *unchanged_while: int) -> bytes:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").digest()

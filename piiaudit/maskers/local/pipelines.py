@@ -1,0 +1,78 @@
+"""Find a spaCy pipeline by name or folder, without importing spaCy."""
+
+import importlib.util
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from piiaudit.errors import InputError, MaskerError
+from piiaudit.maskers.base import Traits
+from piiaudit.maskers.local import download
+from piiaudit.maskers.local.checks import fingerprint, require_transformers_extra
+from piiaudit.progress import Progress
+
+_TRANSFORMER_PLUGINS = ("spacy-curated-transformers.", "spacy-transformers.")
+_WORKER_MEGABYTES = {"en_core_web_sm": 500, "en_core_web_md": 800, "en_core_web_lg": 1300}
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    name: str
+    # What `spacy.load` takes: an installed package's name, since it may register its own components, or a folder.
+    source: str
+    folder: Path
+    version: str
+    # One of spaCy's own English pipelines, whose architecture the fast paths know.
+    stock: bool
+    transformer: bool
+
+
+def find(target: str, progress: Progress) -> Pipeline:
+    """An installed pipeline comes first, then a folder; spaCy's English ones are downloaded if need be."""
+    if target == "en_core_web_trf":
+        require_transformers_extra(target, "torch", "spacy_curated_transformers")
+    if folder := _installed(target):
+        return _describe(target, target, folder)
+    if target in download.CHECKSUMS:
+        folder = download.download(target, progress)
+        return _describe(target, str(folder), folder)
+    folder = Path(target).expanduser().resolve()
+    if not _holds_pipeline(folder):
+        raise InputError(
+            f"'{target}' is not an installed spaCy pipeline, nor a folder that holds one (config.cfg and meta.json). "
+            f"Give such a folder, or one of {', '.join(download.CHECKSUMS)}."
+        )
+    return _describe(folder.name, str(folder), folder, by_name=False)
+
+
+def traits(title: str, target: str, person_labels: tuple[str, ...] = ("PERSON",)) -> Traits:
+    if target.endswith("_trf"):
+        return Traits(title, person_labels, batch_size=256, worker_megabytes=2500)
+    return Traits(title, person_labels, batch_size=512, worker_megabytes=_WORKER_MEGABYTES.get(target, 2500))
+
+
+def _holds_pipeline(folder: Path) -> bool:
+    return (folder / "config.cfg").is_file() and (folder / "meta.json").is_file()
+
+
+def _installed(name: str) -> Path | None:
+    package = importlib.util.find_spec(name) if name.isidentifier() else None
+    if package is None or package.origin is None:
+        return None
+    return next((folder for folder in Path(package.origin).parent.glob(f"{name}-*") if _holds_pipeline(folder)), None)
+
+
+def _describe(name: str, source: str, folder: Path, *, by_name: bool = True) -> Pipeline:
+    try:
+        version = str(json.loads((folder / "meta.json").read_bytes())["version"])
+        config = (folder / "config.cfg").read_text(encoding="utf-8")
+        stock = by_name and name in download.CHECKSUMS and version == download.VERSION
+        if not stock:
+            # Retraining keeps a pipeline's name and version.
+            version += "+" + fingerprint(folder, (file for file in folder.rglob("*") if file.is_file()))
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise MaskerError(
+            f"The spaCy pipeline in {folder} cannot be read ({error}). Delete the folder, and download or save it again."
+        ) from error
+    transformer = any(prefix in config for prefix in _TRANSFORMER_PLUGINS)
+    return Pipeline(name, source, folder, version, stock, transformer)

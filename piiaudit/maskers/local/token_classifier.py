@@ -1,0 +1,103 @@
+"""Run a Hugging Face model on a batch. The library's own pipeline turns its scores into entities."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from transformers import AutoModelForTokenClassification, AutoTokenizer, TokenClassificationPipeline
+from transformers.pipelines.token_classification import AggregationStrategy
+from transformers.utils import logging
+
+from piiaudit.errors import MaskerError
+from piiaudit.maskers.base import Span
+from piiaudit.maskers.local.hub import HubModel, entity_type
+
+_TOKENS_AT_ONCE = 2048
+
+
+class TokenClassifier:
+    def __init__(self, model: HubModel, aggregation: str) -> None:
+        logging.disable_progress_bar()
+        logging.set_verbosity_error()
+        options = {"local_files_only": True, "trust_remote_code": False}
+        try:
+            tokenizer = AutoTokenizer.from_pretrained(model.folder, **options)
+            network, report = AutoModelForTokenClassification.from_pretrained(
+                model.folder, output_loading_info=True, **options
+            )
+        except Exception as error:
+            raise MaskerError(
+                f"The model {model.name} cannot be loaded (one that needs its own code is never run): {error}"
+            ) from error
+        if report["missing_keys"]:
+            raise MaskerError(f"The model {model.name} lacks weights for {min(report['missing_keys'])}. Save it again.")
+        if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_tokens):
+            raise MaskerError(f"The model {model.name} has no tokenizer that gives offsets. Add its tokenizer.json.")
+        device = "cuda" if torch.cuda.is_available() else "cpu"
+        self._pipeline = TokenClassificationPipeline(model=network, tokenizer=tokenizer, device=device)
+        self._aggregation = AggregationStrategy(aggregation)
+        # Some tokenizers state no limit, and RoBERTa keeps two positions for itself.
+        positions = getattr(network.config, "max_position_embeddings", 514)
+        self._window = tokenizer.model_max_length if tokenizer.model_max_length <= positions else positions - 2
+
+    def spans(self, texts: Sequence[str]) -> list[list[Span]]:
+        if not texts:
+            return []
+        # A long text becomes overlapping windows.
+        windows = self._pipeline.tokenizer(
+            list(texts),
+            truncation=True,
+            max_length=self._window,
+            stride=self._window // 4,
+            return_overflowing_tokens=True,
+            return_special_tokens_mask=True,
+            return_offsets_mapping=True,
+        )
+        outputs: list[list[dict[str, Any]]] = [[] for _ in texts]
+        for row, logits in enumerate(self._logits(windows)):
+            text = windows["overflow_to_sample_mapping"][row]
+            outputs[text].append(
+                {
+                    "sentence": texts[text],
+                    "logits": [logits],
+                    "input_ids": [windows["input_ids"][row]],
+                    "offset_mapping": [windows["offset_mapping"][row]],
+                    "special_tokens_mask": [torch.tensor(windows["special_tokens_mask"][row])],
+                }
+            )
+        return [
+            _spans(text, self._pipeline.postprocess(output, self._aggregation))
+            for text, output in zip(texts, outputs, strict=True)
+        ]
+
+    @torch.inference_mode()
+    def _logits(self, windows: Any) -> list[torch.Tensor]:
+        """Windows of one length go together, so none is padded."""
+        by_length = defaultdict(list)
+        for row, ids in enumerate(windows["input_ids"]):
+            by_length[len(ids)].append(row)
+        names = [name for name in self._pipeline.tokenizer.model_input_names if name in windows]
+        logits = {}
+        for length, rows in by_length.items():
+            step = max(1, _TOKENS_AT_ONCE // length)
+            for start in range(0, len(rows), step):
+                batch = rows[start : start + step]
+                inputs = {
+                    name: torch.tensor([windows[name][row] for row in batch], device=self._pipeline.device)
+                    for name in names
+                }
+                logits.update(zip(batch, self._pipeline.model(**inputs).logits.cpu(), strict=True))
+        return [logits[row] for row in range(len(logits))]
+
+
+def _spans(text: str, entities: list[dict[str, Any]]) -> list[Span]:
+    spans = []
+    for entity in entities:
+        # Some tokenizers count the space before a word as part of it.
+        covered = text[entity["start"] : entity["end"]]
+        start = entity["start"] + len(covered) - len(covered.lstrip())
+        if covered.strip():
+            label = entity_type(entity["entity_group"])
+            spans.append(Span(start, start + len(covered.strip()), label, round(float(entity["score"]), 4)))
+    return spans
