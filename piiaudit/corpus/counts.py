@@ -1,0 +1,124 @@
+"""Tables of a name's bearers by group, and the thresholds that associate a name with one group."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import pandas as pd
+
+from piiaudit.corpus.model import NameSet, Selection
+
+Matching = Literal["strata", "range", "exponential", "none"]
+
+# The gender of a name whose bearers are mixed.
+NEITHER = "Other"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How a table is sampled where the user's `Selection` says nothing. Both count limits are inclusive."""
+
+    matching: Matching = "strata"
+    per_group: int | None = None
+    min_count: int | None = None
+    max_count: int | None = None
+    # The groups that take part; None is all of them.
+    groups: tuple[str, ...] | None = None
+    # Groups too rare to match, which give their commonest names instead, whatever the lower count limit.
+    unmatched: tuple[str, ...] = ()
+    # Fill each group with 45% female-associated names, 45% male-associated and 10% neither.
+    balance_gender: bool = False
+    # The mean of the exponential draw; None takes it from the group with the rarest names.
+    exponential_mean: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class CountTable:
+    """The names that a set is drawn from. Every part has the same index, of distinct names.
+
+    `race` and `gender` hold shares of a name's bearers, from 0 to 1, one column a group. `labels` holds
+    attributes that are given outright and so need no threshold.
+    """
+
+    title: str
+    race: pd.DataFrame | None = None
+    gender: pd.DataFrame | None = None
+    count: pd.Series | None = None
+    source: str = ""
+    notes: tuple[str, ...] = ()
+    race_column: str = "race"
+    labels: pd.DataFrame | None = None
+    recipe: Recipe = field(default_factory=Recipe)
+
+    @property
+    def attributes(self) -> tuple[str, ...]:
+        """The first one is the grouping that sampling balances."""
+        return (
+            *((self.race_column,) if self.race is not None else ()),
+            *(("gender",) if self.gender is not None else ()),
+            *(self.labels.columns if self.labels is not None else ()),
+        )
+
+    @property
+    def names(self) -> pd.Index:
+        return next(part.index for part in (self.race, self.gender, self.count, self.labels) if part is not None)
+
+
+def shares(bearers: pd.DataFrame) -> pd.DataFrame:
+    """Each row's counts as shares of its total. A row with no bearers has no share in any group."""
+    return bearers.div(bearers.sum(axis=1), axis=0).fillna(0.0)
+
+
+def from_long(title: str, rows: pd.DataFrame, *, source: str = "", notes: tuple[str, ...] = ()) -> CountTable:
+    """Add up rows of `name`, `count` and optionally `race` and `gender`, repeated rows included.
+
+    Bearers with an empty group count towards the name's frequency but not towards its shares.
+    """
+    count = rows.groupby("name", sort=False)["count"].sum()
+
+    def by(attribute: str) -> pd.DataFrame | None:
+        if attribute not in rows or not (rows[attribute] != "").any():
+            return None
+        bearers = rows[rows[attribute] != ""].groupby(["name", attribute])["count"].sum().unstack()
+        return shares(bearers.reindex(count.index).fillna(0))
+
+    return CountTable(title, by("race"), by("gender"), count, source, notes)
+
+
+def from_names(names: NameSet, *, per_group: int | None = None) -> CountTable:
+    """A plain list as a table to draw from. It is matched on frequency only if the user asks."""
+    table = names.table.set_index("name")
+    return CountTable(
+        names.title,
+        count=table.get("count"),
+        source=names.source,
+        notes=names.notes,
+        labels=table[list(names.attributes)],
+        recipe=Recipe(matching="none", per_group=per_group),
+    )
+
+
+def associate(table: CountTable, selection: Selection) -> pd.DataFrame:
+    """Every name with its attributes and, if known, its `count`.
+
+    A race needs a share at or above its threshold, and is otherwise "". A gender needs a share above its
+    threshold, and is otherwise `NEITHER`. Both follow Mansfield, Paullada and Howell (2022).
+    """
+    frame = pd.DataFrame(index=table.names)
+    if table.race is not None:
+        group, share = _largest(table.race)
+        frame[table.race_column] = group.where(share >= selection.race_threshold, "")
+    if table.gender is not None:
+        group, share = _largest(table.gender)
+        frame["gender"] = group.where(share > selection.gender_threshold, NEITHER).where(share > 0, "")
+    if table.labels is not None:
+        frame[list(table.labels.columns)] = table.labels
+    if table.count is not None:
+        frame["count"] = table.count
+    return frame.rename_axis("name").reset_index()
+
+
+def _largest(table: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    values = table.fillna(0.0).to_numpy(dtype=float)
+    group = pd.Series(table.columns[values.argmax(axis=1)], index=table.index, dtype="str")
+    # Rounding keeps a share of exactly 55.1% from landing on the wrong side of 0.551.
+    return group, pd.Series(values.max(axis=1).round(9), index=table.index)

@@ -1,0 +1,225 @@
+"""Drawing a name set from a table, with the reason for every name that is left out."""
+
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from piiaudit.corpus import matching, seeded
+from piiaudit.corpus.counts import NEITHER, CountTable, Recipe, associate, from_names
+from piiaudit.corpus.model import NameSet, Selection
+from piiaudit.errors import InputError
+
+# Matching every group to a smaller one than this would leave too few names in all of them.
+SMALLEST_MATCHED = 15
+
+KEPT = "In the set"
+NO_GROUP = "No group reaches the threshold"
+OTHER_GROUP = "Its group is not part of this set"
+USED = "Used by an earlier audit"
+NO_COUNT = "Number of bearers unknown"
+TOO_RARE = "Too few bearers"
+TOO_COMMON = "Too many bearers"
+NO_MATCH = "No equally common name left in every other group"
+NOT_DRAWN = "Not drawn"
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    names: NameSet
+    # A row for every name of the table: `name`, `group`, `fate` (KEPT or why not) and, if known, `count`.
+    fates: pd.DataFrame
+    # Groups that were kept as they are while the others were matched.
+    unmatched: tuple[str, ...]
+
+
+def draw(table: CountTable, selection: Selection) -> NameSet:
+    result = sample(table, selection)
+    if result.names.table.empty:
+        raise InputError(explain_empty(result))
+    return result.names
+
+
+def subsample(names: NameSet, selection: Selection) -> NameSet:
+    """Apply a selection to a plain list. Names per group refers to its first attribute."""
+    drawn = draw(from_names(names), selection)
+    if "weight" not in names.table or "weight" in drawn.table:
+        return drawn
+    return replace(drawn, table=drawn.table.merge(names.table[["name", "weight"]], on="name"))
+
+
+def settle(table: CountTable, selection: Selection) -> Recipe:
+    """The table's recipe with the user's choices laid over it."""
+    chosen = selection.model_dump(include={"matching", "per_group", "min_count", "max_count"}, exclude_none=True)
+    recipe = replace(table.recipe, **chosen)
+    if table.count is None:
+        if chosen.keys() & {"min_count", "max_count"} or chosen.get("matching", "none") != "none":
+            raise InputError(
+                f"{table.title} does not say how many people bear each name, so it cannot be matched or limited by "
+                "count. Leave those settings out, or use a table with counts."
+            )
+        return replace(recipe, matching="none")
+    if recipe.min_count is not None and recipe.max_count is not None and recipe.min_count > recipe.max_count:
+        raise InputError(
+            f"The fewest bearers ({recipe.min_count:,}) is above the most bearers ({recipe.max_count:,}). "
+            "Change one of the two."
+        )
+    return recipe if table.attributes else replace(recipe, matching="none")
+
+
+def sample(table: CountTable, selection: Selection) -> Sample:
+    """Like `draw`, but tells what became of every name, and may come out empty."""
+    recipe = settle(table, selection)
+    frame = associate(table, selection)
+    # Fixed column names from here on, since an attribute may be called anything.
+    rows = frame.filter(["name", "count"]).assign(group=frame[table.attributes[0]] if table.attributes else "")
+    if "gender" in table.attributes[1:]:
+        rows["gender"] = frame["gender"]
+    rows["fate"] = _screen(rows, recipe, selection, needs_group=table.race is not None)
+
+    eligible = rows[rows["fate"] == KEPT]
+    unmatched = _unmatched_groups(eligible, recipe)
+    aside = eligible["group"].isin(unmatched)
+    weights, reasons = _choose(eligible[~aside], recipe, selection.seed)
+    for group, members in eligible[aside].groupby("group"):
+        commonest = members.sort_values(["count", "name"], ascending=[False, True])["name"].tolist()
+        order = commonest if group in recipe.unmatched else seeded.shuffled(commonest, selection.seed)
+        weights |= dict.fromkeys(order[: recipe.per_group], 1)
+    left = eligible[~eligible["name"].isin(weights)]
+    rows.loc[left.index, "fate"] = [reasons.get(name, NOT_DRAWN) for name in left["name"].tolist()]
+
+    kept = frame[rows["fate"] == KEPT].reset_index(drop=True)
+    if "count" in kept and (kept["count"] % 1 == 0).all():
+        kept["count"] = kept["count"].astype("int64")
+    if recipe.matching == "exponential":
+        kept["weight"] = kept["name"].map(weights)
+    notes = _notes(rows, recipe, selection, unmatched)
+    names = NameSet(table.title, kept, table.attributes, table.source, (*table.notes, *notes))
+    return Sample(names, rows.drop(columns="gender", errors="ignore"), unmatched)
+
+
+def explain_empty(result: Sample) -> str:
+    reasons = "; ".join(f"{why.lower()}: {n:,}" for why, n in result.fates["fate"].value_counts().items())
+    return (
+        f"No name is left in {result.names.title} ({reasons or 'the table is empty'}). "
+        "Lower the thresholds, widen the count limits, turn matching off, or use other names."
+    )
+
+
+def _screen(rows: pd.DataFrame, recipe: Recipe, selection: Selection, *, needs_group: bool) -> pd.Series:
+    """The first rule that each name breaks, or KEPT."""
+    rules = {NO_GROUP: (rows["group"] == "") & needs_group}
+    if recipe.groups is not None:
+        rules[OTHER_GROUP] = ~rows["group"].isin(recipe.groups)
+    if recipe.matching != "none" or recipe.min_count is not None or recipe.max_count is not None:
+        rules[NO_COUNT] = rows["count"].isna()
+    if recipe.min_count is not None:
+        rules[TOO_RARE] = (rows["count"] < recipe.min_count) & ~rows["group"].isin(recipe.unmatched)
+    if recipe.max_count is not None:
+        rules[TOO_COMMON] = rows["count"] > recipe.max_count
+    if selection.exclude:
+        rules[USED] = rows["name"].str.lower().isin(pd.Series(selection.exclude).str.lower())
+    fate = pd.Series(KEPT, index=rows.index)
+    for reason, broken in reversed(rules.items()):
+        fate[broken] = reason
+    return fate
+
+
+def _unmatched_groups(eligible: pd.DataFrame, recipe: Recipe) -> tuple[str, ...]:
+    if recipe.matching == "none":
+        return ()
+    sizes = eligible["group"].value_counts().sort_index()
+    # Groups that a recipe names stay matched even when few fresh names are left in them.
+    small = sizes.index[sizes < SMALLEST_MATCHED] if recipe.groups is None else ()
+    return tuple(group for group in sizes.index if group in small or group in recipe.unmatched or group == "")
+
+
+def _choose(rows: pd.DataFrame, recipe: Recipe, seed: int) -> tuple[dict[str, int], dict[str, str]]:
+    """The chosen names with their number of draws, and why others could not be chosen."""
+    if rows.empty:
+        return {}, {}
+    if recipe.matching == "strata":
+        return _choose_in_strata(rows, recipe, seed)
+    if recipe.matching == "exponential":
+        return _choose_exponentially(rows, recipe, seed), {}
+    reasons: dict[str, str] = {}
+    if recipe.matching == "range":
+        low, high = matching.shared_range(rows)
+        if recipe.min_count is None:
+            reasons |= dict.fromkeys(rows["name"][rows["count"] < low], TOO_RARE)
+        if recipe.max_count is None:
+            reasons |= dict.fromkeys(rows["name"][rows["count"] > high], TOO_COMMON)
+    return _choose_at_random(rows[~rows["name"].isin(reasons)], recipe, seed), reasons
+
+
+def _choose_at_random(rows: pd.DataFrame, recipe: Recipe, seed: int) -> dict[str, int]:
+    return _take(rows, seeded.shuffled(rows["name"].tolist(), seed), recipe)
+
+
+def _choose_in_strata(rows: pd.DataFrame, recipe: Recipe, seed: int) -> tuple[dict[str, int], dict[str, str]]:
+    groups = sorted(rows["group"].unique())
+    if recipe.balance_gender:
+        # Match F with M as well, so that a gap between genders is no gap in frequency either.
+        mixed = rows["gender"] == NEITHER
+        crossed = rows.assign(group=rows["group"] + " " + rows["gender"], gender="")[~mixed]
+        order = matching.matched_order(crossed, [f"{group} {sex}" for group in groups for sex in "FM"], seed)
+        order += matching.matched_order(rows[mixed], groups, seed)
+    else:
+        order = matching.matched_order(rows, groups, seed)
+    return _take(rows, order, recipe), dict.fromkeys(set(rows["name"].tolist()) - set(order), NO_MATCH)
+
+
+def _choose_exponentially(rows: pd.DataFrame, recipe: Recipe, seed: int) -> dict[str, int]:
+    """Keep the group with the rarest names, and draw every other group to look like it."""
+    is_model = rows["group"] == matching.rarest_group(rows)
+    chosen = _choose_at_random(rows[is_model], recipe, seed)
+    mean = recipe.exponential_mean or rows["count"][is_model].mean()
+    draws = recipe.per_group or len(chosen)
+    for _, members in rows[~is_model].groupby("group"):
+        chosen.update(matching.exponential_draws(members, mean, draws, seed))
+    return chosen
+
+
+def _take(rows: pd.DataFrame, order: list[str], recipe: Recipe) -> dict[str, int]:
+    """Each group's first names in `order`, as many as the recipe allows."""
+    if recipe.per_group is None:
+        return dict.fromkeys(order, 1)
+    ordered = rows.set_index("name").loc[order]
+    if recipe.balance_gender:
+        neither = recipe.per_group // 10
+        male = (recipe.per_group - neither) // 2
+        quotas = {"F": recipe.per_group - neither - male, "M": male, NEITHER: neither}
+        fits = ordered.groupby(["group", "gender"]).cumcount() < ordered["gender"].map(quotas)
+    else:
+        fits = ordered.groupby("group").cumcount() < recipe.per_group
+    return dict.fromkeys(ordered.index[fits].tolist(), 1)
+
+
+def _notes(rows: pd.DataFrame, recipe: Recipe, selection: Selection, unmatched: tuple[str, ...]) -> list[str]:
+    notes = []
+    kept = rows[rows["fate"] == KEPT]
+    for group in unmatched:
+        if group in recipe.unmatched:
+            notes.append(
+                f"{group}-associated names are unmatched: they are the commonest that there are, and still far "
+                "rarer than the other groups' names. A gap may reflect that rarity."
+            )
+    if small := [group for group in unmatched if group and group not in recipe.unmatched]:
+        notes.append(f"Unmatched on frequency, having fewer than {SMALLEST_MATCHED} names: {_listed(small)}.")
+    if recipe.matching == "exponential":
+        notes.append("The exponential draw picks some names more than once. Each name still counts once as evidence.")
+    if used := int((rows["fate"] == USED).sum()):
+        notes.append(f"{used:,} names that an earlier audit used are left out.")
+
+    candidates = rows["group"][rows["fate"].isin([KEPT, USED, NO_MATCH, NOT_DRAWN])].unique()
+    sizes = kept["group"].value_counts().reindex(sorted(candidates), fill_value=0)
+    # A recipe's own size is a promise only under strata; elsewhere it is a cap.
+    asked = recipe.per_group if recipe.matching == "strata" else selection.per_group
+    wanted = asked or (SMALLEST_MATCHED if used or recipe.matching == "strata" else 0)
+    if short := [f"{group or 'no group'} {size:,}" for group, size in sizes.items() if size < wanted]:
+        cause = "Too few fresh names remain" if used else "There are too few suitable names"
+        notes.append(f"{cause} for {wanted:,} a group. The set has: {_listed(short)}.")
+    return notes
+
+
+def _listed(items: list[str], most: int = 8) -> str:
+    return ", ".join(items[:most]) + (f" and {len(items) - most} more" if len(items) > most else "")

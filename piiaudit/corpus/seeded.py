@@ -1,0 +1,19 @@
+"""Seeded choices made from a hash, so that they are the same on every platform and library version."""
+
+import hashlib
+from collections.abc import Iterable
+
+
+def number(seed: int, key: str) -> int:
+    """A 52-bit number that depends only on the seed and the key."""
+    return int.from_bytes(hashlib.sha256(f"{seed}:{key}".encode()).digest()[:8]) >> 12
+
+
+def uniform(seed: int, key: str) -> float:
+    """A number strictly between 0 and 1."""
+    return (number(seed, key) + 0.5) / 2**52
+
+
+def shuffled(names: Iterable[str], seed: int) -> list[str]:
+    """Two names keep their order whichever others are in the list."""
+    return sorted(names, key=lambda name: number(seed, name))
