@@ -14,7 +14,7 @@ _LONGEST_MESSAGE = 300
 
 
 def scrub(message: str, secrets: Iterable[str] = ()) -> str:
-    """One short line without `secrets`, the values of secret-looking environment variables, or URL logins and queries."""
+    """One short line without `secrets`, secret-looking environment variables, or the login and query of a URL."""
     from_environment = (v for name, v in os.environ.items() if len(v) >= _SHORTEST and _SECRET_NAME.search(name))
     for secret in sorted({*secrets, *from_environment} - {""}, key=len, reverse=True):
         for form in (secret, quote(secret, safe=""), quote_plus(secret), secret.replace("/", "\\/")):
