@@ -1,0 +1,66 @@
+"""Versioned SQLite files that several processes share, with faults put in plain words."""
+
+import errno
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from piiaudit.errors import StorageError
+
+DISK_FULL = "The disk is full. Free some space and try again; what was already saved is kept."
+_BUSY_SECONDS = 60
+
+
+class Damaged(StorageError):
+    """The file is not a database of ours, or no longer a whole one."""
+
+
+def newer_version(what: str) -> StorageError:
+    return StorageError(f"{what} was made by a newer version of piiaudit. Upgrade piiaudit to open it.")
+
+
+def disk_fault(error: OSError) -> StorageError:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return StorageError(DISK_FULL)
+    return StorageError(
+        f"Could not use {error.filename or 'a file'}: {error.strerror}. Check the path and its permissions."
+    )
+
+
+@contextmanager
+def explained(what: str) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code == sqlite3.SQLITE_FULL:
+            raise StorageError(DISK_FULL) from error
+        if code == sqlite3.SQLITE_BUSY:
+            raise StorageError(f"{what} is locked by another program. Close that program and try again.") from error
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
+            raise Damaged(
+                f"{what} is damaged ({error}). Delete it, then run it again or open an exported copy."
+            ) from error
+        raise StorageError(
+            f"{what} could not be read or written ({error}). Check that the disk is not full and the folder is writable."
+        ) from error
+
+
+def create(path: Path, schema: str, version: int) -> None:
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript(f"PRAGMA journal_mode = WAL; {schema}; PRAGMA user_version = {version}")
+
+
+def connect(path: Path, version: int, what: str) -> sqlite3.Connection:
+    db = sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True, timeout=_BUSY_SECONDS, isolation_level="IMMEDIATE")
+    try:
+        (found,) = db.execute("PRAGMA user_version").fetchone()
+        if found > version:
+            raise newer_version(what)
+        # In WAL mode this survives a killed process, without a sync at every commit.
+        db.execute("PRAGMA synchronous = NORMAL")
+    except BaseException:
+        db.close()
+        raise
+    return db

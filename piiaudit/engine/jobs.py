@@ -1,0 +1,119 @@
+"""Starting, stopping and owning the work on a run."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import Any
+
+from filelock import Timeout
+
+from piiaudit.engine import database
+from piiaudit.engine.store import Run
+from piiaudit.errors import AuditError, InputError, StorageError
+from piiaudit.progress import Progress, silent
+
+_REPORT_SECONDS = 0.2
+
+
+class Stopped(AuditError):
+    """The user asked the run to stop."""
+
+
+class Job:
+    """The working process's side of a run's status."""
+
+    def __init__(self, run: Run, progress: Progress) -> None:
+        self._run = run
+        self._progress = progress
+        self._reported = 0.0
+        self.status = replace(run.status(), state="running", message="Starting", seconds_left=None)
+
+    def update(self, **changes: Any) -> None:
+        self.status = replace(self.status, **changes)
+
+    def note(self, text: str) -> None:
+        if text not in self.status.notes:
+            self.update(notes=(*self.status.notes, text))
+
+    def report(self, message: str, fraction: float | None) -> None:
+        self.update(message=message, fraction=fraction)
+        self._progress(message, fraction)
+        if time.monotonic() - self._reported >= _REPORT_SECONDS:
+            self._reported = time.monotonic()
+            self._run.set_status(self.status)
+            if self._run.get("stop"):
+                raise Stopped("The run was stopped. Everything it had stored is kept, and it can be resumed.")
+
+
+@contextmanager
+def working(run: Run, progress: Progress = silent) -> Iterator[Job]:
+    """Claim a run for this process, and record how the work ends."""
+    _refuse_imported(run)
+    lock = run.lock()
+    try:
+        lock.acquire(timeout=2)  # a page that asks for the status holds it for an instant
+    except Timeout:
+        raise InputError(f"The audit {run.id} is already running. Wait for it, or stop it first.") from None
+    try:
+        # An idle connection keeps SQLite from folding its log into the file after every write.
+        with run.connect():
+            job = Job(run, progress)
+            if run.status().state != "starting":
+                run.put("stop", False)
+            run.set_status(job.status)
+            try:
+                yield job
+            except BaseException as error:
+                explained = database.disk_fault(error) if isinstance(error, OSError) else error
+                _record_end(run, job, explained)
+                if explained is error:
+                    raise
+                raise explained from error
+            run.set_status(replace(job.status, state="done", message="Finished", fraction=1.0, seconds_left=None))
+    finally:
+        lock.release()
+
+
+def _record_end(run: Run, job: Job, error: BaseException) -> None:
+    if isinstance(error, Stopped | KeyboardInterrupt):
+        job.update(state="stopped", message="Stopped. Everything stored so far is kept.")
+    else:
+        unexpected = f"The run hit an unexpected error ({type(error).__name__}: {error}). Try resuming it."
+        job.update(state="failed", message=str(error) if isinstance(error, AuditError) else unexpected)
+    with suppress(StorageError):  # on a full disk the first error is the one to show
+        run.set_status(replace(job.status, seconds_left=None))
+
+
+def _refuse_imported(run: Run) -> None:
+    if run.imported:
+        raise InputError("This audit was opened from a file, so its maskers are never run. Set up a new audit instead.")
+
+
+def start(run: Run, command: str = "resume") -> None:
+    """Work on the run in a process of its own, which outlives a closed tab or a restarted app."""
+    _refuse_imported(run)
+    status = run.status()
+    if status.active:
+        return
+    run.put("stop", False)
+    run.set_status(replace(status, state="starting", message="Starting", seconds_left=None))
+    detached: dict[str, Any] = {"start_new_session": True}
+    if sys.platform == "win32":
+        detached = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
+    with (run.folder / "log.txt").open("wb") as log:
+        subprocess.Popen(
+            [sys.executable, "-m", "piiaudit", command, run.id, f"--owner={run.owner}"],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            env=os.environ | {"PYTHONUTF8": "1"},
+            **detached,
+        )
+
+
+def stop(run: Run) -> None:
+    run.put("stop", True)

@@ -1,0 +1,81 @@
+"""What runs beside a model: in a worker process, on a cluster, or in the app for a single name."""
+
+import math
+import os
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import psutil
+
+from piiaudit.engine import codec
+from piiaudit.errors import AuditError, MaskerError
+from piiaudit.maskers.base import Failure, Masker, Result
+from piiaudit.maskers.spec import build_masker
+from piiaudit.progress import Progress, silent
+
+_KEPT_MODELS = 8
+
+
+@dataclass
+class _Loaded:
+    masker: Masker
+    lock: threading.Lock = field(default_factory=threading.Lock)  # models are not safe to share between threads
+
+
+_loaded: dict[tuple[str, str], _Loaded] = {}
+_loading = threading.Lock()
+
+
+def detect(spec: str, key: str, texts: Sequence[str], progress: Progress = silent) -> list[Result]:
+    """Run a masker whose identity must be `key`, loading it once in this process."""
+    with _loading:
+        if (spec, key) not in _loaded:
+            masker = build_masker(spec)
+            if masker.prepare(progress).key != key:
+                raise MaskerError(
+                    f"{masker.traits.title} is not the same model or version here as where the run began. "
+                    "Install the same versions on every machine, and leave the masker unchanged during a run."
+                )
+            if len(_loaded) >= _KEPT_MODELS:
+                del _loaded[next(iter(_loaded))]
+            _loaded[spec, key] = _Loaded(masker)
+        loaded = _loaded[spec, key]
+    title = loaded.masker.traits.title
+    with loaded.lock:
+        try:
+            results = loaded.masker.detect(texts)
+        except AuditError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise MaskerError(f"{title} crashed ({type(error).__name__}: {error}). Mend it, then resume.") from error
+    if len(results) != len(texts):
+        raise MaskerError(f"{title} gave {len(results)} results for {len(texts)} texts. It must give one a text.")
+    return [_checked(text, result) for text, result in zip(texts, results, strict=True)]
+
+
+def _checked(text: str, result: Result) -> Result:
+    if isinstance(result, list):
+        for start, end, _, score in result:
+            if not (0 <= start <= end <= len(text) and math.isfinite(score)):
+                return Failure("The masker gave a span outside the text, or a score that is no number.")
+    return result
+
+
+def detect_encoded(spec: str, key: str, texts: Sequence[str]) -> list[str]:
+    return [codec.encode(result) for result in detect(spec, key, texts)]
+
+
+def end_with_parent(parent: int) -> None:
+    """A killed run must not leave models behind in memory."""
+
+    def watch() -> None:
+        try:
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(1)
+        finally:
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
