@@ -15,7 +15,7 @@ _TOKEN = re.compile(rf"{WORD.pattern}|\S")
 _LABEL = "PERSON|PERSONAL|PER|NAME|NAMES|REDACTED|MASKED|REMOVED|HIDDEN|ANONYMI[SZ]ED|PII|ENTITY|LOCATION|LOC|ORG|NRP"
 _ANY_LABEL = rf"(?i:(?:(?:first|last|full|given|family|sur)[_ ]?)?(?:{_LABEL})(?:[_ ]name)?)"
 _NUMBER = r"(?:[-_ :#]?\d+)?"
-_KNOWNTAG = re.compile(rf"[<\[{{(]{{1,2}}/?{_ANY_LABEL}{_NUMBER}[>\]}})]{{1,2}}")
+_KNOWN_TAG = re.compile(rf"[<\[{{(]{{1,2}}/?{_ANY_LABEL}{_NUMBER}[>\]}})]{{1,2}}")
 # Known labels in any case, and other labels in capitals, between brackets; or a known label in capitals alone.
 TAG = re.compile(
     "|".join(
