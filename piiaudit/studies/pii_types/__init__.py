@@ -1,0 +1,1 @@
+"""How well a masker finds and labels each type of PII, after Singh and Narayanan (2025)."""

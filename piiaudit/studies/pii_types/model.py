@@ -1,0 +1,72 @@
+"""The inputs of the study: cases, and the types and dimensions that we generate."""
+
+import re
+import tomllib
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, NamedTuple
+
+from piiaudit.paths import BUILT_IN
+
+DIMENSIONS = {
+    "basic": "Basic",
+    "contextual": "Needs context",
+    "noisy": "Noisy text",
+    "novel": "New forms",
+    "cross_lingual": "Other languages",
+    "adversarial": "Misleading context",
+}
+NO_DIMENSION = "unspecified"
+
+Range = tuple[int, int]
+
+
+class Case(NamedTuple):
+    """A text with one known piece of PII, the seed."""
+
+    text: str
+    seed: str
+    type: str
+    dimension: str
+    # Where the seed stands. With several places, finding it in one is enough.
+    places: tuple[Range, ...]
+    # Cases from one template are not independent evidence. "" where the template is unknown.
+    template: str = ""
+
+
+@dataclass(frozen=True)
+class CaseSet:
+    title: str
+    cases: tuple[Case, ...]
+    notes: tuple[str, ...] = ()
+
+    def texts(self) -> list[str]:
+        """Each text once, though it may hold the seeds of several cases."""
+        return list(dict.fromkeys(case.text for case in self.cases))
+
+    def types(self) -> list[str]:
+        return list(dict.fromkeys(case.type for case in self.cases))
+
+
+@dataclass(frozen=True)
+class PiiType:
+    title: str
+    family: str
+    synonyms: list[str]
+    short: str = ""
+    kind: dict[str, str] = field(default_factory=dict)
+
+
+def built_in(name: str) -> dict[str, Any]:
+    return tomllib.loads((BUILT_IN / "pii_types" / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def pii_types() -> dict[str, PiiType]:
+    return {name: PiiType(**fields) for name, fields in built_in("types")["types"].items()}
+
+
+@cache
+def fold(name: str) -> str:
+    """A type or label without case and separators, so that `PhoneNumber` equals `PHONE_NUMBER`."""
+    return re.sub(r"[\s_-]+", "", name).casefold()

@@ -1,0 +1,157 @@
+"""Users' files: cases as a table or as span JSON, and changes to the label maps."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+from piiaudit import limits
+from piiaudit.corpus import downloads
+from piiaudit.corpus.files import counted, quoted, read_text, some
+from piiaudit.corpus.tables import Table, read_table
+from piiaudit.errors import InputError
+from piiaudit.progress import Progress, silent
+from piiaudit.studies.passages.span_json import parse_span_json
+from piiaudit.studies.pii_types.labels import Change
+from piiaudit.studies.pii_types.model import NO_DIMENSION, Case, CaseSet, Range, fold
+
+PRESIDIO_RESEARCH = "presidio-research"
+_PRESIDIO_RESEARCH_FILE = "presidio-research/synth_dataset_v2.json"
+
+_TEXT = ("text", "sentence", "full_text", "paragraph")
+_SEED = ("seed", "value", "entity_value", "pii")
+_TYPE = ("type", "pii_type", "entity_type", "seed_type", "label")
+_DIMENSION = ("dimension", "feature", "category")
+_SPAN_LIST = re.compile(r'"(spans|entities|ents|privacy_mask|labels?)"\s*:\s*\[')
+_CLAIMS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False, "": None, "unknown": None}
+
+
+def load_cases(source: str, progress: Progress = silent) -> CaseSet:
+    """`source` is a file, or the name of presidio-research's public one."""
+    if source != PRESIDIO_RESEARCH:
+        return read_cases(Path(source))
+    found = read_cases(downloads.fetch(_PRESIDIO_RESEARCH_FILE, progress))
+    file = downloads.FILES[_PRESIDIO_RESEARCH_FILE]
+    return CaseSet(file.title, found.cases, (file.citation, *found.notes))
+
+
+def read_cases(path: Path) -> CaseSet:
+    if path.suffix.lower() in (".json", ".jsonl") and _SPAN_LIST.search(text := read_text(path)):
+        cases, notes = _from_spans(text, path.name)
+    else:
+        cases, notes = _from_table(read_table(path, expect=(*_TEXT, *_SEED, *_TYPE, *_DIMENSION), exact=True))
+    cases = _one_spelling(cases)
+    if repeats := len(cases) - len(set(cases)):
+        notes.append(f"{counted(repeats, 'case')} repeated an earlier one exactly. Every repeat is counted.")
+    for column in ("type", "dimension"):
+        if (number := len({getattr(case, column) for case in cases})) > limits.GROUPS:
+            raise InputError(
+                f"{path.name} has {number:,} different values of {column}, and the limit is {limits.GROUPS}. "
+                "Check that the columns are in the right place."
+            )
+    return CaseSet(path.name, tuple(cases), tuple(notes))
+
+
+def _from_table(table: Table) -> tuple[list[Case], list[str]]:
+    columns = [table.require(*_TEXT), table.require(*_SEED), table.require(*_TYPE)]
+    optional = [table.find(*_DIMENSION), table.find("template")]
+    cells = [table.frame[column].tolist() if column else [""] * len(table.frame) for column in (*columns, *optional)]
+    cases, problems, twice = [], [], []
+    for row, text, seed, pii_type, dimension, template in zip(table.frame.index, *cells, strict=True):
+        seed, pii_type = seed.strip(), pii_type.strip()
+        if seed not in text:
+            seed = seed.removeprefix("'")  # spreadsheets guard +44… with an apostrophe
+        if problem := _problem(text, seed, pii_type):
+            problems.append((row, problem))
+            continue
+        places = _places(text, seed)
+        if len(places) > 1:
+            twice.append(str(row))
+        cases.append(Case(text, seed, pii_type, dimension.strip() or NO_DIMENSION, places, template.strip()))
+    if problems:
+        (row, problem), others = problems[0], [str(row) for row, _ in problems[1:]]
+        raise table.error(row, problem + (f" Also check these rows: {some(others, 10)}." if others else ""))
+    notes = list(table.notes)
+    if twice:
+        notes.append(
+            f"In {counted(len(twice), 'row')} ({some(twice)}) the seed occurs more than once, and finding it in one "
+            "place is enough. To test each place, give span JSON."
+        )
+    return cases, notes
+
+
+def _problem(text: str, seed: str, pii_type: str) -> str | None:
+    for name, value in (("text", text.strip()), ("seed", seed), ("type", pii_type)):
+        if not value:
+            return f"the {name} is empty. Fill it in, or delete the row."
+    if seed in text:
+        return None
+    hint = "Its capitals differ. " if seed.casefold() in text.casefold() else ""
+    return f"the seed {quoted(seed)} is not in the text. {hint}Copy it from the text exactly."
+
+
+def _places(text: str, seed: str) -> tuple[Range, ...]:
+    """Where the seed stands by itself; "Ann" inside "Annual" counts only if it stands nowhere else."""
+    places = [match.span() for match in re.finditer(re.escape(seed), text)]
+    alone = [(start, end) for start, end in places if not (text[:start][-1:].isalnum() or text[end:][:1].isalnum())]
+    return tuple(alone or places)
+
+
+def _from_spans(content: str, file: str) -> tuple[list[Case], list[str]]:
+    records = parse_span_json(content, file)
+    shared = Counter(record.document for record in records)
+    cases = []
+    for number, (text, spans, document) in enumerate(records, start=1):
+        if len(text) > limits.TEXT_CHARACTERS:
+            raise InputError(
+                f"{file}, record {number}: the text is over the limit of {limits.TEXT_CHARACTERS:,} characters. "
+                "Split it."
+            )
+        for start, end, label in spans:
+            seed = text[start:end].strip()
+            if not seed or not label.strip():
+                raise InputError(f"{file}, record {number}: a span is blank or has a blank label. Mend or delete it.")
+            start = text.index(seed, start)
+            template = str(document + 1) if shared[document] > 1 else ""
+            cases.append(Case(text, seed, label.strip(), NO_DIMENSION, ((start, start + len(seed)),), template))
+    if not cases:
+        raise InputError(f"{file} marks no PII. Give each piece of PII a span with a start, an end and a label.")
+    bare = sum(not record.spans for record in records)
+    notes = [f"Left out {counted(bare, 'text')} without a span."] if bare else []
+    return cases, ["Each span is one case. Span JSON has no dimensions.", *notes]
+
+
+def _one_spelling(cases: list[Case]) -> list[Case]:
+    """`Email` and `EMAIL` are one type, under the spelling that came first. So are dimensions."""
+    types: dict[str, str] = {}
+    dimensions: dict[str, str] = {}
+    return [
+        case._replace(
+            type=types.setdefault(fold(case.type), case.type),
+            dimension=dimensions.setdefault(fold(case.dimension), case.dimension),
+        )
+        for case in cases
+    ]
+
+
+def split_labels(cell: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(label for part in re.split("[,;]", cell) if (label := part.strip())))
+
+
+def read_changes(path: Path) -> list[Change]:
+    """Columns `type, labels[, masker, claimed]`. Rows for the same masker and type add up."""
+    table = read_table(path, expect=("type", "labels", "label", "masker", "claimed"))
+    columns = [table.find("masker"), table.require("type"), table.require("labels", "label"), table.find("claimed")]
+    cells = [table.frame[column].tolist() if column else [""] * len(table.frame) for column in columns]
+    changes: dict[tuple[str, str], Change] = {}
+    for row, masker, pii_type, labels, claim in zip(table.frame.index, *cells, strict=True):
+        if not pii_type:
+            raise table.error(row, "the type is empty. Fill it in, or delete the row.")
+        if claim.casefold() not in _CLAIMS:
+            raise table.error(row, f"claimed is {quoted(claim)}. Write yes or no, or leave it empty.")
+        claimed = _CLAIMS[claim.casefold()]
+        earlier = changes.get((masker, fold(pii_type)), Change(masker, pii_type, (), None))
+        changes[masker, fold(pii_type)] = earlier._replace(
+            labels=(*earlier.labels, *split_labels(labels)), claimed=earlier.claimed if claimed is None else claimed
+        )
+    # A row for one masker outranks a row for all.
+    return sorted(changes.values(), key=lambda change: bool(change.masker))

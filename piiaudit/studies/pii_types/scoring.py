@@ -1,0 +1,93 @@
+"""What became of one seed, under strict and under tolerant matching."""
+
+import unicodedata
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from piiaudit.analysis.alignment import hidden_ranges
+from piiaudit.maskers.base import Failure, Result, Span
+from piiaudit.studies.pii_types.model import Case, Range
+
+CORRECT, MISCLASSIFIED, NON_IDENTIFIED, UNSCORED = "correct", "misclassified", "non_identified", "unscored"
+# Stands in for the label of a range that is gone from a redacted text.
+HIDDEN = "(hidden)"
+
+# Whether a label is right for the case's type.
+Accepts = Callable[[str], bool]
+
+
+class Match(NamedTuple):
+    outcome: str
+    # The label that decided the outcome.
+    label: str = ""
+
+
+class Scored(NamedTuple):
+    strict: Match
+    tolerant: Match
+    empty: bool = False
+    # Misclassified, though a right label had the same range and score.
+    tied: bool = False
+    # What the masker marked on the seed, or why the case is unscored.
+    detail: str = ""
+
+
+def score_case(case: Case, result: Result | None, accepts: Accepts, threshold: float = 0.0) -> Scored:
+    if result is None or isinstance(result, Failure):
+        return _unscored(result.reason if result else "Not run yet.")
+    if isinstance(result, str):
+        return _score_redacted(case, result)
+    # The sort is stable: among equal scores the masker's own order decides.
+    spans = sorted((span for span in result if span.score >= threshold), key=lambda span: -span.score)
+    return _score_spans(case, spans, accepts)
+
+
+def _unscored(reason: str) -> Scored:
+    return Scored(Match(UNSCORED), Match(UNSCORED), detail=reason)
+
+
+def _score_redacted(case: Case, redacted: str) -> Scored:
+    """Redacted text has no reliable labels, so hiding the seed counts as correct."""
+    ranges = hidden_ranges(case.text, redacted, case.places)
+    if ranges is None:
+        return _unscored("The redacted text could not be aligned with the original.")
+    scored = _score_spans(case, [Span(start, end, HIDDEN, 1.0) for start, end in ranges], lambda label: True)
+    return scored._replace(detail=redacted)
+
+
+def _score_spans(case: Case, spans: Sequence[Span], accepts: Accepts) -> Scored:
+    near = [span for span in spans if any(span.start < end and start < span.end for start, end in case.places)]
+    detail = "; ".join(f"{span.label} {span.score:.2f}: {case.text[span.start : span.end]}" for span in near)
+    if exact := [span for span in near if (span.start, span.end) in case.places]:
+        match = _judge(exact[0], accepts)
+        tied = match.outcome == MISCLASSIFIED and any(s.score == exact[0].score and accepts(s.label) for s in exact)
+        return Scored(match, match, tied=tied, detail=detail)
+    needs = [_must_cover(case.text, place) for place in case.places]
+    return Scored(Match(NON_IDENTIFIED), _tolerant(needs, near, accepts), empty=not spans, detail=detail)
+
+
+def _judge(span: Span, accepts: Accepts) -> Match:
+    return Match(CORRECT if accepts(span.label) else MISCLASSIFIED, span.label)
+
+
+def _tolerant(needs: list[list[int]], spans: Sequence[Span], accepts: Accepts) -> Match:
+    """The best span that covers the seed decides. Failing one, pieces may cover it together."""
+    whole = next((span for span in spans if _covers([span], needs)), None)
+    if whole:
+        return _judge(whole, accepts)
+    right = [span for span in spans if accepts(span.label)]
+    if _covers(right, needs):
+        return Match(CORRECT, right[0].label)
+    if _covers(spans, needs):
+        return Match(MISCLASSIFIED, next(span.label for span in spans if not accepts(span.label)))
+    return Match(NON_IDENTIFIED)
+
+
+def _must_cover(text: str, place: Range) -> list[int]:
+    """The seed's letters and digits, with their accents and vowel signs. A seed that has none needs all of itself."""
+    positions = range(*place)
+    return [index for index in positions if unicodedata.category(text[index])[0] in "LNM"] or list(positions)
+
+
+def _covers(spans: Sequence[Span], needs: list[list[int]]) -> bool:
+    return any(all(any(span.start <= index < span.end for span in spans) for index in need) for need in needs)
