@@ -70,7 +70,8 @@ class PresidioMasker:
 def _stock_engine(pipeline: pipelines.Pipeline, entities: list[str] | None, fast: bool) -> Analyse:
     """Presidio analyses each text as usual, but spaCy has read the whole batch beforehand."""
     # Lemmas raise the scores of the pattern recognisers only.
-    nlp, read = loading.load(pipeline, entities_only=entities == NAME_ENTITIES, fast=fast)
+    names_only = entities == NAME_ENTITIES
+    nlp, read = loading.load(pipeline, entities_only=names_only, fast=fast, also_import="presidio_analyzer")
     from presidio_analyzer import AnalyzerEngine
     from presidio_analyzer.nlp_engine import NerModelConfiguration, SpacyNlpEngine
 

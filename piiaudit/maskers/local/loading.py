@@ -1,6 +1,11 @@
-"""Load a spaCy pipeline."""
+"""Load a spaCy pipeline, and run no more of it than the answer depends on."""
 
-from collections.abc import Callable, Sequence
+import importlib
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 from piiaudit.errors import MaskerError
@@ -12,14 +17,83 @@ if TYPE_CHECKING:
 
 Reader = Callable[[Sequence[str]], "list[Doc]"]
 
+_NOT_READ_BY_NER = ["tagger", "attribute_ruler", "lemmatizer"]
+# spaCy and Presidio import these whenever they are installed, which takes several seconds.
+_OPTIONAL_IMPORTS = ("torch", "transformers", "spacy_curated_transformers", "azure")
+_DOCS_AT_ONCE = 1024
 
-def load(pipeline: Pipeline, *, entities_only: bool, fast: bool = False) -> "tuple[Language, Reader]":
+
+def load(
+    pipeline: Pipeline, *, entities_only: bool, fast: bool = False, also_import: str | None = None
+) -> "tuple[Language, Reader]":
     """The pipeline, and the quickest way to run it. With `entities_only`, docs may lack tags, lemmas and a parse."""
-    import spacy
+    skipped = ["senter", *(_NOT_READ_BY_NER if entities_only else [])] if pipeline.stock else []
+    with _light_imports(pipeline):
+        import spacy
 
-    skipped = ["tagger", "attribute_ruler", "lemmatizer", "senter"] if entities_only and pipeline.stock else []
+        try:
+            nlp = spacy.load(pipeline.source, exclude=skipped)
+        except Exception as error:
+            raise MaskerError(f"The spaCy pipeline {pipeline.name} cannot be loaded: {error}") from error
+        if also_import:
+            importlib.import_module(also_import)
+    if not pipeline.stock:
+        return nlp, lambda texts: list(nlp.pipe(texts))
+    if pipeline.transformer:
+        from piiaudit.maskers.local import roberta
+
+        roberta.speed_up(nlp, fast=fast)
+    else:
+        from piiaudit.maskers.local import windows
+
+        windows.speed_up(nlp)
+    if entities_only:
+        return nlp, partial(_read_entities, nlp)
+    return nlp, lambda texts: list(nlp.pipe(texts, batch_size=_DOCS_AT_ONCE))
+
+
+def _read_entities(nlp: "Language", texts: Sequence[str]) -> "list[Doc]":
+    """The entities that the whole pipeline finds.
+
+    The parser's only effect on NER is to forbid an entity that crosses a sentence boundary. NER is greedy, so where
+    it crosses none unaided, the ban would have changed none of its choices.
+    """
+    docs = [nlp.make_doc(text) for text in texts]
+    _run(nlp, ["transformer", "ner"], docs)
+    unsure = [doc for doc in docs if any(len(entity) > 1 for entity in doc.ents)]
+    _run(nlp, ["tok2vec", "parser"], unsure)
+    crossing = [doc for doc in unsure if any(token.is_sent_start for entity in doc.ents for token in entity[1:])]
+    for doc in crossing:
+        doc.set_ents([], default="missing")
+    _run(nlp, ["ner"], crossing)
+    return docs
+
+
+def _run(nlp: "Language", components: list[str], docs: "list[Doc]") -> None:
+    for name in components:
+        if nlp.has_pipe(name):
+            for start in range(0, len(docs), _DOCS_AT_ONCE):
+                batch, component = docs[start : start + _DOCS_AT_ONCE], nlp.get_pipe(name)
+                component.set_annotations(batch, component.predict(batch))
+
+
+@contextmanager
+def _light_imports(pipeline: Pipeline) -> Iterator[None]:
+    """Hide the optional libraries from a worker that serves one small pipeline.
+
+    Only there: once thinc has been imported without torch, that process cannot load a transformer pipeline.
+    """
+    if os.environ.get("PIIAUDIT_WORKER") != "1" or not pipeline.stock or pipeline.transformer or "thinc" in sys.modules:
+        yield
+        return
+    hidden = [name for name in _OPTIONAL_IMPORTS if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
     try:
-        nlp = spacy.load(pipeline.source, exclude=skipped)
-    except Exception as error:
-        raise MaskerError(f"The spaCy pipeline {pipeline.name} cannot be loaded: {error}") from error
-    return nlp, lambda texts: list(nlp.pipe(texts))
+        from spacy.util import registry
+
+        # Otherwise spaCy imports every installed plug-in, and the transformer's needs torch.
+        registry._entry_point_factories.entry_points = False
+        yield
+    finally:
+        for name in hidden:
+            del sys.modules[name]

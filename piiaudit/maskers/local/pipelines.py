@@ -72,7 +72,7 @@ def _describe(name: str, source: str, folder: Path, *, by_name: bool = True) -> 
             version += "+" + fingerprint(folder, (file for file in folder.rglob("*") if file.is_file()))
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise MaskerError(
-            f"The spaCy pipeline in {folder} cannot be read ({error}). Delete the folder, and download or save it again."
+            f"The spaCy pipeline in {folder} cannot be read ({error}). Delete it, and download or save it again."
         ) from error
     transformer = any(prefix in config for prefix in _TRANSFORMER_PLUGINS)
     return Pipeline(name, source, folder, version, stock, transformer)

@@ -12,8 +12,7 @@ from transformers.utils import logging
 from piiaudit.errors import MaskerError
 from piiaudit.maskers.base import Span
 from piiaudit.maskers.local.hub import HubModel, entity_type
-
-_TOKENS_AT_ONCE = 2048
+from piiaudit.maskers.local.linear import TOKENS_AT_ONCE, device, pack_linear_layers
 
 
 class TokenClassifier:
@@ -34,8 +33,8 @@ class TokenClassifier:
             raise MaskerError(f"The model {model.name} lacks weights for {min(report['missing_keys'])}. Save it again.")
         if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_tokens):
             raise MaskerError(f"The model {model.name} has no tokenizer that gives offsets. Add its tokenizer.json.")
-        device = "cuda" if torch.cuda.is_available() else "cpu"
-        self._pipeline = TokenClassificationPipeline(model=network, tokenizer=tokenizer, device=device)
+        self._pipeline = TokenClassificationPipeline(model=network, tokenizer=tokenizer, device=device())
+        pack_linear_layers(network)
         self._aggregation = AggregationStrategy(aggregation)
         # Some tokenizers state no limit, and RoBERTa keeps two positions for itself.
         positions = getattr(network.config, "max_position_embeddings", 514)
@@ -80,7 +79,7 @@ class TokenClassifier:
         names = [name for name in self._pipeline.tokenizer.model_input_names if name in windows]
         logits = {}
         for length, rows in by_length.items():
-            step = max(1, _TOKENS_AT_ONCE // length)
+            step = max(1, TOKENS_AT_ONCE // length)
             for start in range(0, len(rows), step):
                 batch = rows[start : start + step]
                 inputs = {

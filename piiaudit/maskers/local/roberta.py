@@ -1,0 +1,87 @@
+"""Run the RoBERTa encoder of en_core_web_trf with no padding. The weights and the arithmetic are its own."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+import torch
+from spacy.language import Language
+from spacy_curated_transformers.models.output import TransformerModelOutput
+from thinc.api import Model
+from torch import Tensor
+from torch.nn.functional import scaled_dot_product_attention
+
+from piiaudit.maskers.local.linear import TOKENS_AT_ONCE, PackedLinear, device, fast_precision
+
+# How many sequences follow each other with one length, and that length.
+Shapes = list[tuple[int, int]]
+
+
+def speed_up(nlp: Language, *, fast: bool) -> None:
+    """Swap the pipeline's encoder. Its output comes back to the CPU, so a GPU needs torch alone, not CuPy."""
+    model = nlp.get_pipe("transformer").model
+    wrapper = model.get_ref("transformer")
+    encoder = _Encoder(wrapper.shims[0]._model.curated_encoder, fast_precision() if fast else torch.float32)
+
+    def forward(_: Model, sequences: list[np.ndarray], is_train: bool) -> tuple[Any, None]:
+        return TransformerModelOutput(outputs=[[state] for state in encoder(sequences)], last_layer_only=True), None
+
+    model.replace_node(wrapper, Model("unpadded_roberta", forward))
+
+
+class _Layer:
+    def __init__(self, layer: Any, precision: torch.dtype) -> None:
+        self._heads = layer.mha.num_heads
+        self._project = PackedLinear(layer.mha.input, precision)
+        self._merge = PackedLinear(layer.mha.output, precision)
+        self._widen = PackedLinear(layer.ffn.intermediate, precision, gelu=True)
+        self._narrow = PackedLinear(layer.ffn.output, precision)
+        self._first_norm = layer.attn_output_layernorm
+        self._second_norm = layer.ffn_output_layernorm
+
+    def __call__(self, states: Tensor, shapes: Shapes) -> Tensor:
+        """`states` has a row a token, and stays in float32 so that rounding does not build up over the layers."""
+        blocks = self._project(states).split([count * length for count, length in shapes])
+        attended = torch.cat([self._attend(block, *shape) for block, shape in zip(blocks, shapes, strict=True)])
+        states = self._first_norm(states.add_(self._merge(attended)))
+        return self._second_norm(states.add_(self._narrow(self._widen(states))))
+
+    def _attend(self, block: Tensor, count: int, length: int) -> Tensor:
+        query, key, value = block.view(count, length, 3, self._heads, -1).permute(2, 0, 3, 1, 4)
+        return scaled_dot_product_attention(query, key, value).transpose(1, 2).reshape(count * length, -1)
+
+
+class _Encoder:
+    def __init__(self, encoder: Any, precision: torch.dtype) -> None:
+        self._device = device()
+        encoder.to(self._device).eval()
+        self._embed = encoder.embeddings
+        self._layers = [_Layer(layer, precision) for layer in encoder.layers]
+
+    @torch.inference_mode()
+    def __call__(self, sequences: list[np.ndarray]) -> list[np.ndarray]:
+        outputs = {}
+        for batch in _batches(sequences):
+            blocks = [np.stack(list(same)) for _, same in groupby((sequences[i] for i in batch), len)]
+            embedded = [self._embed(torch.from_numpy(block).to(self._device, torch.long)) for block in blocks]
+            states = torch.cat([block.flatten(0, 1) for block in embedded])
+            for layer in self._layers:
+                states = layer(states, [block.shape for block in blocks])
+            parts = states.cpu().split([len(sequences[i]) for i in batch])
+            outputs.update((i, part.numpy()) for i, part in zip(batch, parts, strict=True))
+        return [outputs[i] for i in range(len(sequences))]
+
+
+def _batches(sequences: list[np.ndarray]) -> Iterator[list[int]]:
+    """Positions of the sequences, shortest first."""
+    batch: list[int] = []
+    tokens = 0
+    for i in sorted(range(len(sequences)), key=lambda i: len(sequences[i])):
+        if batch and tokens + len(sequences[i]) > TOKENS_AT_ONCE:
+            yield batch
+            batch, tokens = [], 0
+        batch.append(i)
+        tokens += len(sequences[i])
+    if batch:
+        yield batch
