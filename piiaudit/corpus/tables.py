@@ -114,6 +114,11 @@ def heading_key(heading: str) -> str:
     return "".join(character for character in unicodedata.normalize("NFKD", heading).casefold() if character.isalnum())
 
 
+def heading_words(heading: str) -> list[str]:
+    """`GivenName`, `given_name` and `Given name` have the same words."""
+    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).casefold())
+
+
 def pick_sheet(sheets: Sequence[Sheet], is_heading: IsHeading, name: str | None) -> Sheet:
     """The sheet asked for, or else the longest one with known headings."""
     if name is None or sheets[0].name is None:
