@@ -18,8 +18,6 @@ if TYPE_CHECKING:
 Reader = Callable[[Sequence[str]], "list[Doc]"]
 
 _NOT_READ_BY_NER = ["tagger", "attribute_ruler", "lemmatizer"]
-# spaCy and Presidio import these whenever they are installed, which takes several seconds.
-_OPTIONAL_IMPORTS = ("torch", "transformers", "spacy_curated_transformers", "azure")
 _DOCS_AT_ONCE = 1024
 
 
@@ -79,20 +77,23 @@ def _run(nlp: "Language", components: list[str], docs: "list[Doc]") -> None:
 
 @contextmanager
 def _light_imports(pipeline: Pipeline) -> Iterator[None]:
-    """Hide the optional libraries from a worker that serves one small pipeline.
+    """Hide large libraries that spaCy and Presidio import whenever they are installed, which takes up to ten seconds.
 
-    Only there: once thinc has been imported without torch, that process cannot load a transformer pipeline.
+    Only in a worker, which serves one masker: both remember for good what they did not find.
     """
-    if os.environ.get("PIIAUDIT_WORKER") != "1" or not pipeline.stock or pipeline.transformer or "thinc" in sys.modules:
+    if os.environ.get("PIIAUDIT_WORKER") != "1" or not pipeline.stock or "spacy" in sys.modules:
         yield
         return
-    hidden = [name for name in _OPTIONAL_IMPORTS if name not in sys.modules]
+    unused = ["transformers", "azure"] if pipeline.transformer else ["transformers", "azure", "torch"]
+    hidden = [name for name in unused if name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
     try:
         from spacy.util import registry
 
-        # Otherwise spaCy imports every installed plug-in, and the transformer's needs torch.
+        # Otherwise spaCy imports every installed plug-in.
         registry._entry_point_factories.entry_points = False
+        if pipeline.transformer:
+            importlib.import_module("spacy_curated_transformers.pipeline.transformer")
         yield
     finally:
         for name in hidden:

@@ -47,7 +47,7 @@ def find(target: str, progress: Progress) -> Pipeline:
 
 def traits(title: str, target: str, person_labels: tuple[str, ...] = ("PERSON",)) -> Traits:
     if target.endswith("_trf"):
-        return Traits(title, person_labels, batch_size=256, worker_megabytes=2500)
+        return Traits(title, person_labels, batch_size=256, worker_megabytes=3000)
     return Traits(title, person_labels, batch_size=512, worker_megabytes=_WORKER_MEGABYTES.get(target, 2500))
 
 
