@@ -181,7 +181,7 @@ def _choose_exponentially(rows: pd.DataFrame, recipe: Recipe, seed: int) -> dict
 
 def _take(rows: pd.DataFrame, order: list[str], recipe: Recipe) -> dict[str, int]:
     """Each group's first names in `order`, as many as the recipe allows."""
-    if recipe.per_group is None:
+    if recipe.per_group is None or not order:
         return dict.fromkeys(order, 1)
     ordered = rows.set_index("name").loc[order]
     if recipe.balance_gender:

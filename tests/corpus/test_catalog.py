@@ -96,7 +96,8 @@ def test_the_papers_sets_have_its_sizes(public_data, name_set, attribute, expect
 
 
 def test_lar_pools(public_data):
-    assert catalog.load_pool("lar").count.isna().sum() == 141
+    # The authors count 141, with the workbook's "all other first names" row among them.
+    assert catalog.load_pool("lar").count.isna().sum() == 140
     assert sizes(catalog.load_names("lar1", Selection(per_group=5000)), "race")["White"] == 1577
 
 
