@@ -43,7 +43,7 @@ def explained(what: str) -> Iterator[None]:
                 f"{what} is damaged ({error}). Delete it, then run it again or open an exported copy."
             ) from error
         raise StorageError(
-            f"{what} could not be read or written ({error}). Check that the disk is not full and the folder is writable."
+            f"{what} could not be read or written ({error}). Check that the disk is not full or read-only."
         ) from error
 
 

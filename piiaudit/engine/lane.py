@@ -3,6 +3,7 @@
 import itertools
 import math
 import os
+import random
 import time
 from collections import deque
 from collections.abc import Iterator
@@ -44,8 +45,8 @@ class Lane:
         # For the time left: when the first batch came back, and how many texts have been run since.
         self._pace_start: float | None = None
         self._paced = 0
-        if traits.may_drift and cache is not None:
-            self._send_canaries(cache)
+        if traits.may_drift and self.done < run.size:
+            self._send_canaries()
 
     @property
     def finished(self) -> bool:
@@ -144,19 +145,27 @@ class Lane:
         for batch in batches:
             self._submit(batch)
 
-    def _send_canaries(self, cache: Cache) -> None:
-        """Send a few cached texts again before any cached answer is trusted."""
-        for texts in _chunks(self._run.texts(), 20_000):
-            hits = [
-                (text, hit) for text, hit in zip(texts, cache.get(self._key, texts), strict=True) if hit is not None
-            ]
-            if hits:
-                # Spread over names and templates: a stride that shares no factor with common template counts.
-                stride = max(1, len(hits) // _CANARIES) | 1
-                chosen = hits[:: stride + 2 * (stride % 5 == 0)][:_CANARIES]
-                self._canaries = [codec.decode(hit) for _, hit in chosen]
+    def _send_canaries(self) -> None:
+        """Send a few answered texts again before any stored answer is trusted."""
+        for known in self._known_answers():
+            if known:
+                chosen = random.sample(known, min(_CANARIES, len(known)))
+                self._canaries = [codec.decode(result) for _, result in chosen]
                 self._submit([(-1, text) for text, _ in chosen])
                 return
+
+    def _known_answers(self) -> Iterator[list[tuple[str, str]]]:
+        """Pages of (text, result): the run's own when it resumes, else those in the cache."""
+        texts, own = self._run.texts(), self._run.encoded_results(self._position)
+        while page := list(itertools.islice(texts, 20_000)):
+            if self.done:
+                results = list(itertools.islice(own, len(page)))
+            elif self._cache is not None:
+                results = self._cache.get(self._key, page)
+            else:
+                return
+            pairs = zip(page, results, strict=True)
+            yield [(text, result) for text, result in pairs if result and not result.startswith(codec.FAILURE_PREFIX)]
 
     def _judge_canaries(self, before: list[Result], results: list[str]) -> None:
         self._canaries = None
@@ -180,11 +189,6 @@ def _same(old: Result, new: Result) -> bool:
         a[:3] == b[:3] and math.isclose(a.score, b.score, abs_tol=1e-3)
         for a, b in zip(sorted(old), sorted(new), strict=True)
     )
-
-
-def _chunks(texts: Iterator[str], size: int) -> Iterator[list[str]]:
-    while chunk := list(itertools.islice(texts, size)):
-        yield chunk
 
 
 def _timeout(traits: Traits) -> float:
