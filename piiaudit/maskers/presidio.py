@@ -10,7 +10,12 @@ from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Identity, Result, Span, Traits
 from piiaudit.maskers.local import loading, pipelines
 from piiaudit.maskers.local.checks import choice, fast_mode, name_labels
-from piiaudit.maskers.local.presidio_config import OwnConfiguration, read_configuration, stock_nlp_configuration
+from piiaudit.maskers.local.presidio_config import (
+    OwnConfiguration,
+    every_recogniser,
+    read_configuration,
+    stock_nlp_configuration,
+)
 from piiaudit.maskers.spec import Spec
 from piiaudit.progress import Progress, silent
 
@@ -25,13 +30,15 @@ Analyse = Callable[[Sequence[str]], Iterable[list[Any]]]
 
 class PresidioMasker:
     def __init__(self, spec: Spec) -> None:
-        spec.check_options({"entities", "config", "fast", "labels"})
+        spec.check_options({"entities", "config", "fast", "labels", "recognisers"})
         self._config = read_configuration(spec.options["config"]) if "config" in spec.options else None
         fallback = (self._config.model or _PRESIDIO_DEFAULT) if self._config else "en_core_web_sm"
         self._target = spec.target or fallback
         self._fast = fast_mode(spec, self._target)
         if self._fast and self._config:
             raise InputError("Your own Presidio configuration runs as Presidio runs it. Leave out fast=true.")
+        # A user's own file says which recognisers are on.
+        self._all_recognisers = choice(spec, "recognisers", ("stock", "all")) == "all" and not self._config
         labels = name_labels(spec, ("PERSON",))
         wanted = choice(spec, "entities", ("names", "all"))
         self._entities = None if wanted == "all" else list(dict.fromkeys([*NAME_ENTITIES, *labels]))
@@ -39,6 +46,7 @@ class PresidioMasker:
             Path(self._target).name,
             self._config.path.name if self._config else "",
             "" if self._entities else "all entities",
+            "all recognisers" if self._all_recognisers else "",
             "fast" if self._fast else "",
         ]
         self.traits: Traits = pipelines.traits(f"Presidio ({', '.join(filter(None, details))})", self._target, labels)
@@ -48,6 +56,8 @@ class PresidioMasker:
         options = {"entities": ",".join(self._entities or ["all"])}
         if self._fast:
             options["fast"] = "true"
+        if self._all_recognisers:
+            options["recognisers"] = "all"
         if self._config:
             options["config"] = self._config.digest
         versions = f"{pipeline.version}, Presidio {version('presidio-analyzer')}, spaCy {version('spacy')}"
@@ -64,22 +74,29 @@ class PresidioMasker:
         pipeline = pipelines.find(self._target, silent)
         if self._config:
             return _own_engine(pipeline, self._config, self._entities)
-        return _stock_engine(pipeline, self._entities, self._fast)
+        return _stock_engine(pipeline, self._entities, fast=self._fast, all_recognisers=self._all_recognisers)
 
 
-def _stock_engine(pipeline: pipelines.Pipeline, entities: list[str] | None, fast: bool) -> Analyse:
+def _stock_engine(
+    pipeline: pipelines.Pipeline, entities: list[str] | None, *, fast: bool, all_recognisers: bool
+) -> Analyse:
     """Presidio analyses each text as usual, but spaCy has read the whole batch beforehand."""
     # Lemmas raise the scores of the pattern recognisers only.
     names_only = entities == NAME_ENTITIES
     nlp, read = loading.load(pipeline, entities_only=names_only, fast=fast, also_import="presidio_analyzer")
     from presidio_analyzer import AnalyzerEngine
     from presidio_analyzer.nlp_engine import NerModelConfiguration, SpacyNlpEngine
+    from presidio_analyzer.recognizer_registry import RecognizerRegistryProvider
 
     _stay_offline()
     labels = NerModelConfiguration.from_dict(stock_nlp_configuration()["ner_model_configuration"])
     engine = SpacyNlpEngine([{"lang_code": "en", "model_name": pipeline.source}], labels)
     engine.nlp = {"en": nlp}
-    analyzer = AnalyzerEngine(nlp_engine=engine)
+    registry = None
+    if all_recognisers:
+        registry = RecognizerRegistryProvider(registry_configuration=every_recogniser()).create_recognizer_registry()
+        registry.add_nlp_recognizer(engine)
+    analyzer = AnalyzerEngine(registry, engine)
     return lambda texts: (
         analyzer.analyze(text, "en", entities, nlp_artifacts=engine._doc_to_nlp_artifact(doc, "en"))
         for text, doc in zip(texts, read(texts), strict=True)

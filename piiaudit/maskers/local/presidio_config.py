@@ -21,10 +21,23 @@ _ANALYZER_KEYS = {
 
 
 def stock_nlp_configuration() -> dict[str, Any]:
-    """Presidio's own default.yaml, read without importing Presidio."""
+    return _stock_file("default.yaml")
+
+
+def every_recogniser() -> dict[str, Any]:
+    """The stock registry, with the national identifiers that Presidio ships switched off (Aadhaar, NINO) on."""
+    registry = _stock_file("default_recognizers.yaml")
+    for recogniser in registry["recognizers"]:
+        if recogniser.get("country_code"):
+            recogniser["enabled"] = True
+    return registry
+
+
+def _stock_file(name: str) -> dict[str, Any]:
+    """Read without importing Presidio."""
     package = importlib.util.find_spec("presidio_analyzer")
     assert package and package.origin
-    return dict(yaml.safe_load((Path(package.origin).parent / "conf" / "default.yaml").read_bytes()))
+    return dict(yaml.safe_load((Path(package.origin).parent / "conf" / name).read_bytes()))
 
 
 @dataclass(frozen=True)
