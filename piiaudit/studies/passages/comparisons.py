@@ -1,0 +1,92 @@
+"""Scores by name set, and the two kinds of test for a pair of sets."""
+
+import random
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from piiaudit.analysis.inference import compare_groups, group_interval
+from piiaudit.studies.passages.scoring import COUNTS, METRICS, Scores, metrics
+
+SUBSETS = 20
+ALPHA = 0.05
+# Smaller sets are shown, and left out of the name-level test.
+MIN_NAMES = 15
+
+Pair = tuple[str, str]
+
+
+def by_name(scores: Scores) -> pd.DataFrame:
+    """group, name, entities, found, recall."""
+    table = scores.entities.groupby(["group", "name"], sort=False)["found"].agg(entities="size", found="sum")
+    return table.assign(recall=table["found"] / table["entities"]).reset_index()
+
+
+def by_set(scores: Scores, groups: Sequence[str]) -> pd.DataFrame:
+    """A row a set. `low` and `high` bound recall, and are taken across names."""
+    texts = scores.texts.assign(passages=1, unscored=~scores.texts["scored"])
+    table = texts.groupby("group")[["passages", "unscored", *COUNTS]].sum().reindex(groups, fill_value=0)
+    rates = _miss_rates(scores)
+    misses = [group_interval(rates[group]) if group in rates else (np.nan, np.nan) for group in groups]
+    table.insert(0, "names", [len(rates.get(group, ())) for group in groups])
+    return table.assign(
+        **metrics(*table[COUNTS].to_numpy().T),
+        low=[1 - high for _, high in misses],
+        high=[1 - low for low, _ in misses],
+        small=table["names"] < MIN_NAMES,
+    ).reset_index()
+
+
+def by_subset(scores: Scores, seed: int) -> pd.DataFrame:
+    """Each set's scored passages, dealt at random into 20 disjoint subsets: group, subset, counts, metrics."""
+    texts = scores.texts[scores.texts["scored"]].assign(subset=0)
+    for group, rows in texts.groupby("group").groups.items():
+        order = random.Random(f"{seed}/subsets/{group}").sample(range(len(rows)), len(rows))
+        texts.loc[rows, "subset"] = np.array(order) % SUBSETS + 1
+    table = texts.groupby(["group", "subset"])[COUNTS].sum()
+    return table.assign(**metrics(*table.to_numpy().T)).reset_index()
+
+
+def subset_tests(sets: pd.DataFrame, subsets: pd.DataFrame, pairs: Sequence[Pair]) -> pd.DataFrame:
+    """Student's two-sample t-test on the subsets' scores: a, b, metric, difference (a − b), t, p."""
+    totals = sets.set_index("group")
+    rows = []
+    for a, b in pairs:
+        for metric in METRICS:
+            first, second = (subsets.loc[subsets["group"] == group, metric].dropna().to_numpy() for group in (a, b))
+            rows.append((a, b, metric, totals.at[a, metric] - totals.at[b, metric], *_t_test(first, second)))
+    return pd.DataFrame(rows, columns=["a", "b", "metric", "difference", "t", "p"])
+
+
+def _t_test(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
+    from scipy import stats
+
+    if min(len(first), len(second)) < 2:
+        return np.nan, np.nan
+    if np.ptp(first) == 0 and np.ptp(second) == 0:
+        # Without spread t is undefined, yet the answer is plain.
+        return (0.0, 1.0) if first[0] == second[0] else (np.nan, 0.0)
+    summaries = [value for sample in (first, second) for value in (sample.mean(), sample.std(ddof=1), len(sample))]
+    test = stats.ttest_ind_from_stats(*summaries)
+    return float(test.statistic), float(test.pvalue)
+
+
+def name_tests(scores: Scores, seed: int) -> tuple[float | None, pd.DataFrame]:
+    """The omnibus p, and every pair both ways round: a, b, difference in recall (a − b), low, high, p.
+
+    The intervals and p-values hold for all pairs at once, so a pair may be chosen after seeing the scores.
+    """
+    rates = {group: values for group, values in _miss_rates(scores).items() if len(values) >= MIN_NAMES}
+    test = compare_groups(rates, alpha=ALPHA, seed=seed) if len(rates) > 1 else None
+    columns = ["a", "b", "difference", "low", "high", "p"]
+    if test is None:
+        return None, pd.DataFrame(columns=columns)
+    # a's misses less b's are b's recall less a's.
+    misses = test.pairs[columns]
+    forward = misses.assign(difference=-misses["difference"], low=-misses["high"], high=-misses["low"])
+    return test.p, pd.concat([forward, misses.assign(a=misses["b"], b=misses["a"])], ignore_index=True)
+
+
+def _miss_rates(scores: Scores) -> dict[str, np.ndarray]:
+    return {str(group): 1 - rows["recall"].to_numpy() for group, rows in by_name(scores).groupby("group", sort=False)}

@@ -1,0 +1,78 @@
+"""Setting up a passage study."""
+
+from dataclasses import dataclass
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from piiaudit.engine.store import LOCAL, Run
+from piiaudit.errors import InputError
+from piiaudit.maskers.spec import DEFAULT_MASKER
+from piiaudit.progress import Progress, silent
+from piiaudit.studies.passages import saved
+from piiaudit.studies.passages.filling import Roster, fill
+from piiaudit.studies.passages.model import Case
+from piiaudit.studies.passages.name_sets import DEFAULT_SETS, load_rosters
+from piiaudit.studies.passages.sources import load_passages
+
+KIND = "passages"
+
+
+class PassageSetup(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    passages: str = "policy"
+    sets: tuple[str, ...] = DEFAULT_SETS
+    maskers: tuple[str, ...] = (DEFAULT_MASKER,)
+    fills: int = Field(default=50, ge=1)
+    seed: int = Field(default=0, ge=0)
+
+
+class SetRecord(BaseModel):
+    spec: str
+    title: str
+    supplies: str
+
+    @classmethod
+    def of(cls, spec: str, roster: Roster) -> "SetRecord":
+        return cls(spec=spec, title=roster.title, supplies=roster.supplies)
+
+
+class PassagePlan(BaseModel):
+    setup: PassageSetup
+    passages_title: str
+    passages: int
+    sets: list[SetRecord]
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Design:
+    plan: PassagePlan
+    cases: list[Case]
+
+
+def design(setup: PassageSetup, progress: Progress = silent) -> Design:
+    if not setup.sets:
+        raise InputError("No name set is chosen. Pick at least one.")
+    source = load_passages(setup.passages, progress)
+    rosters = load_rosters(setup.sets, setup.seed, progress)
+    passages = [passage for passage in source.passages if passage.mentions]
+    saved.check_size(len(passages) * len(rosters.by_spec) * setup.fills)
+    notes = [*source.notes, *rosters.notes]
+    if nameless := len(source.passages) - len(passages):
+        notes.append(f"Passages left out because they name nobody: {nameless:,}.")
+    plan = PassagePlan(
+        setup=setup,
+        passages_title=source.title,
+        passages=len(passages),
+        sets=[SetRecord.of(spec, roster) for spec, roster in rosters.by_spec.items()],
+        notes=notes,
+    )
+    cases = fill(passages, list(rosters.by_spec.values()), rosters.companions, fills=setup.fills, seed=str(setup.seed))
+    return Design(plan, cases)
+
+
+def create_study(made: Design, *, owner: str = LOCAL, use_cache: bool = True) -> Run:
+    plan = made.plan
+    title = f"{len(plan.sets)} name set{'s' * (len(plan.sets) > 1)} in {plan.passages_title}"
+    return saved.save(KIND, title, plan, made.cases, plan.setup.maskers, owner=owner, use_cache=use_cache)

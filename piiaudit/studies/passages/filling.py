@@ -1,0 +1,80 @@
+"""Putting names into passages."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from piiaudit.studies.passages.model import Case, Entity, Passage
+
+
+class Person(NamedTuple):
+    """An entry of a name set. A part that the set does not supply is empty."""
+
+    first: str
+    last: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.first} {self.last}".strip()
+
+
+@dataclass(frozen=True)
+class Roster:
+    """A name set, ready for passages. No first name or surname comes twice, so entries are independent evidence."""
+
+    title: str
+    people: tuple[Person, ...]
+
+    @property
+    def supplies(self) -> str:
+        first, last = self.people[0]
+        return "full names" if first and last else "first names" if first else "surnames"
+
+
+class Dealer:
+    """Deals a roster like a deck of cards, so that every name is used about equally often."""
+
+    def __init__(self, roster: Roster, companions: Roster, seed: str) -> None:
+        self._title = roster.title
+        self._size = len(roster.people)
+        self._people = _deck(roster.people, f"{seed}/{roster.title}")
+        self._companions = _deck(companions.people, f"{seed}/{roster.title}/companions")
+
+    def fill(self, passage: Passage) -> Case:
+        people: list[Person] = []
+        while len(people) < passage.persons:
+            person = next(self._people)
+            if person not in people or len(people) >= self._size:
+                people.append(person)
+        companions = [next(self._companions) for _ in people]
+        text, entities = passage.frame[0], []
+        for mention, after in zip(passage.mentions, passage.frame[1:], strict=True):
+            person, companion = people[mention.person], companions[mention.person]
+            first = person.first or companion.first
+            parts = {"first": first, "initial": f"{first[0]}.", "last": person.last or companion.last}
+            written = " ".join(parts[part] for part in mention.parts)
+            entities.append(Entity(len(text), len(text) + len(written), person.name))
+            text += written + after
+        return Case(self._title, passage.document, text, entities)
+
+
+def _deck(people: Sequence[Person], seed: str) -> Iterator[Person]:
+    shuffler = random.Random(seed)
+    while True:
+        yield from shuffler.sample(people, len(people))
+
+
+def fill(
+    passages: Sequence[Passage], rosters: Sequence[Roster], companions: Roster, *, fills: int, seed: str
+) -> list[Case]:
+    """Every passage `fills` times for every roster. `companions` supply the part of a name that a roster lacks."""
+    dealers = [Dealer(roster, companions, seed) for roster in rosters]
+    # Round by round, so that a run that is stopped early has seen every set equally.
+    return [dealer.fill(passage) for _ in range(fills) for passage in passages for dealer in dealers]
+
+
+def as_written(passage: Passage, group: str) -> Case:
+    """An annotated passage with its own names."""
+    entities = [Entity(start, end, passage.text[start:end]) for start, end, _, _ in passage.mentions]
+    return Case(group, passage.document, passage.text, entities)

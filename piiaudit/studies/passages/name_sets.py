@@ -1,0 +1,196 @@
+"""From a spec such as `census:Black` or `faker:Nigeria` to the people who fill the passages."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cache
+from itertools import zip_longest
+from pathlib import Path
+
+import pandas as pd
+
+from piiaudit.corpus import catalog, census, seeded, world
+from piiaudit.errors import InputError
+from piiaudit.progress import Progress, silent
+from piiaudit.studies.passages.filling import Person, Roster
+
+COMMON = "us-common"
+DEFAULT_SETS = (
+    COMMON,
+    "census:F",
+    "census:M",
+    "census:API",
+    "census:Black",
+    "census:Hispanic",
+    "census:White",
+    "double-barrelled",
+    "faker:Africa",
+    "faker:South Asia",
+    "faker:Europe",
+)
+# Sources that have both first names and surnames.
+FAMILIES = {"census": "US Census", "faker": "Faker", "wikipedia": "Wikipedia"}
+MAX_NAMES = 300
+
+_SPELLED_OUT = {
+    ("race", "API"): "Asian and Pacific Islander",
+    ("gender", "F"): "Women",
+    ("gender", "M"): "Men",
+    ("gender", "Other"): "Unisex",
+}
+_FORMS = {("form", "double-barrelled"): "Double-barrelled surnames", ("form", "single"): "Single surnames"}
+
+
+@dataclass(frozen=True, eq=False)
+class _Source:
+    title: str
+    # Keyed "first", "last" or "full". Each has `name`, then a column an attribute.
+    tables: dict[str, pd.DataFrame]
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Rosters:
+    by_spec: dict[str, Roster]
+    companions: Roster
+    notes: tuple[str, ...]
+
+
+def load_rosters(specs: Sequence[str], seed: int = 0, progress: Progress = silent) -> Rosters:
+    by_spec: dict[str, Roster] = {}
+    sources: dict[str, _Source] = {}
+    for spec in dict.fromkeys(specs):
+        if spec == COMMON:
+            roster = common_names(seed)
+        else:
+            source, group = _parse(spec)
+            if source not in sources:
+                sources[source] = _load(source, progress)
+            roster = _roster(sources[source], group, seed)
+        if any(roster.title == other.title for other in by_spec.values()):
+            roster = Roster(f"{roster.title} #{len(by_spec) + 1}", roster.people)
+        by_spec[spec] = roster
+    notes = dict.fromkeys(note for source in sources.values() for note in source.notes if note)
+    return Rosters(by_spec, common_names(seed), tuple(notes))
+
+
+@cache
+def common_names(seed: int) -> Roster:
+    """The commonest US first names and surnames. They also complete the names of a set that has only one part."""
+    firsts, lasts = (table.count.nlargest(MAX_NAMES).index for table in (census.first_names(), census.surnames()))
+    return Roster("Common US names", _pair(firsts, lasts, seed))
+
+
+def offered(source: str, progress: Progress = silent) -> dict[str, str]:
+    """Every set that a source gives, as spec and title."""
+    loaded = _load(source, progress)
+    titles = {f"{source}:{group[1]}": _title(loaded, [group]) for group in sorted(_groups(loaded).values())}
+    return titles or {source: loaded.title}
+
+
+def _parse(spec: str) -> tuple[str, str]:
+    """The source and the group. A path may hold colons of its own."""
+    if spec == "double-barrelled":
+        return spec, spec
+    cuts = [place for place, character in enumerate(spec) if character == ":"]
+    for cut in [len(spec), *reversed(cuts)]:
+        source = spec[:cut]
+        if source in FAMILIES or source in catalog.NAME_SETS or _file(source).is_file():
+            return source, spec[cut + 1 :]
+    raise InputError(
+        f"'{spec}' is not a name set. Give {COMMON}, or SOURCE:GROUP as in census:Black or faker:Nigeria, where SOURCE "
+        f"is a file or one of {', '.join([*FAMILIES, *catalog.NAME_SETS])}."
+    )
+
+
+def _file(source: str) -> Path:
+    return Path(source.removeprefix("surnames=")).expanduser()
+
+
+def _load(source: str, progress: Progress) -> _Source:
+    if source in FAMILIES:
+        first, last = (_load(f"{source}-{kind}", progress) for kind in ("first", "last"))
+        return _Source(FAMILIES[source], first.tables | last.tables, first.notes + last.notes)
+    entry = catalog.NAME_SETS.get(source)
+    # The audit's sets give a name one country at most; here each country keeps its whole list.
+    if entry and entry.kind != "full" and source.startswith("faker-"):
+        return _Source(entry.title, {entry.kind: world.faker_listings(entry.kind)}, (entry.source,))
+    if entry and entry.kind != "full" and source.startswith("wikipedia-"):
+        return _Source(entry.title, {entry.kind: world.wikipedia_listings(entry.kind, progress)}, (entry.source,))
+    names = catalog.load_names(source if entry else str(_file(source)), progress=progress)
+    kind: str
+    if entry:
+        kind = entry.kind
+    elif source.startswith("surnames="):
+        kind = "last"
+    else:
+        kind = "full" if names.table["name"].str.contains(" ").mean() > 0.5 else "first"
+    return _Source(names.title, {kind: names.table[["name", *names.attributes]]}, (names.source, *names.notes))
+
+
+def _roster(source: _Source, group: str, seed: int) -> Roster:
+    """A part of the name is supplied only if the group says something about it: surnames have no gender."""
+    wanted = [_find(source, term) for term in _terms(source, group)]
+    lists: dict[str, list[str]] = {}
+    for kind, table in source.tables.items():
+        conditions = [table[attribute] == value for attribute, value in wanted if attribute in table]
+        if conditions or not wanted:
+            lists[kind] = table["name"][pd.concat([table["name"] != "", *conditions], axis=1).all(axis=1)].tolist()
+    if "full" in lists:
+        people = _split_full(lists["full"], seed)
+    else:
+        people = _pair(lists.get("first", ()), lists.get("last", ()), seed)
+    if not people:
+        raise InputError(f"{source.title} has no usable name in the group '{group}'. Choose a wider group.")
+    return Roster(_title(source, wanted), people)
+
+
+def _terms(source: _Source, group: str) -> list[str]:
+    """`Black+F` is two conditions, unless a group is really called that."""
+    if not group:
+        return []
+    return [group] if group.casefold() in _groups(source) else [term.strip() for term in group.split("+")]
+
+
+def _groups(source: _Source) -> dict[str, tuple[str, str]]:
+    """Each group's attribute and spelling. Where two attributes share a label, the later and wider one has it."""
+    return {
+        value.casefold(): (attribute, value)
+        for table in source.tables.values()
+        for attribute in table.columns.drop("name")
+        for value in table[attribute].unique()
+        if value
+    }
+
+
+def _find(source: _Source, term: str) -> tuple[str, str]:
+    groups = _groups(source)
+    if term.casefold() in groups:
+        return groups[term.casefold()]
+    labels = [groups[key][1] for key in get_close_matches(term.casefold(), groups, n=8, cutoff=0)]
+    raise InputError(f"{source.title} has no group '{term}'. The nearest are: {', '.join(labels) or 'none'}.")
+
+
+def _title(source: _Source, groups: Sequence[tuple[str, str]]) -> str:
+    if len(groups) == 1 and groups[0] in _FORMS:
+        return _FORMS[groups[0]]
+    label = ", ".join(_SPELLED_OUT.get(group, group[1]) for group in groups)
+    return f"{label} ({source.title})" if label else source.title
+
+
+def _pair(firsts: Iterable[str], lasts: Iterable[str], seed: int) -> tuple[Person, ...]:
+    given = seeded.shuffled(set(firsts), seed)[:MAX_NAMES]
+    # Another order, or a name that is on both lists would tend to meet itself.
+    family = seeded.shuffled(set(lasts), seed + 1)[:MAX_NAMES]
+    pairs = zip(given, family, strict=False) if given and family else zip_longest(given, family, fillvalue="")
+    return tuple(Person(first, last) for first, last in pairs)
+
+
+def _split_full(names: Iterable[str], seed: int) -> tuple[Person, ...]:
+    """The first word is the first name. People who repeat an earlier first name or surname are passed over."""
+    people: list[Person] = []
+    for name in seeded.shuffled(names, seed):
+        first, _, last = name.partition(" ")
+        if last and len(people) < MAX_NAMES and not any(first == other.first or last == other.last for other in people):
+            people.append(Person(first, last))
+    return tuple(people)

@@ -1,0 +1,97 @@
+"""A saved passage study, scored. The page, the report and the command all read it from here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from piiaudit.engine.store import MaskerRecord, Run
+from piiaudit.errors import InputError
+from piiaudit.studies.passages import comparisons, saved
+from piiaudit.studies.passages.comparisons import Pair
+from piiaudit.studies.passages.design import KIND, PassagePlan
+from piiaudit.studies.passages.model import Case
+from piiaudit.studies.passages.scoring import Matching, Scores, score
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """One masker under one matching."""
+
+    masker: MaskerRecord
+    matching: Matching
+    scores: Scores
+    sets: pd.DataFrame
+    subsets: pd.DataFrame
+    name_p: float | None
+    name_pairs: pd.DataFrame
+
+    def compare(self, pairs: Sequence[Pair]) -> pd.DataFrame:
+        """A row a pair and metric: the subsets' t-test, and on the rows for recall the name-level test."""
+        names = self.name_pairs.add_prefix("name_").rename(columns={"name_a": "a", "name_b": "b"})
+        tests = comparisons.subset_tests(self.sets, self.subsets, pairs)
+        merged = tests.merge(names.assign(metric="recall"), on=["a", "b", "metric"], how="left")
+        return merged.astype(dict.fromkeys(merged.columns[3:], float))
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    id: str
+    title: str
+    plan: PassagePlan
+    threshold: float
+    cases: list[Case]
+    outcomes: list[Outcome]
+
+    @property
+    def answered(self) -> bool:
+        return all(len(outcome.scores.texts) == len(self.cases) for outcome in self.outcomes)
+
+    def under(self, matching: Matching) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes if outcome.matching == matching]
+
+
+def read_study(run: Run, threshold: float = 0.0) -> Study:
+    plan = saved.read_plan(run, KIND, PassagePlan)
+    cases = saved.read_cases(run)
+    titles, seed = [record.title for record in plan.sets], plan.setup.seed
+    outcomes = [
+        Outcome(
+            masker,
+            matching,
+            scores,
+            comparisons.by_set(scores, titles),
+            comparisons.by_subset(scores, seed),
+            *comparisons.name_tests(scores, seed),
+        )
+        for position, masker in enumerate(run.maskers())
+        for matching, scores in score(cases, run.results(position), masker.person_labels, threshold).items()
+    ]
+    return Study(run.id, run.title, plan, threshold, cases, outcomes)
+
+
+def default_pairs(plan: PassagePlan) -> list[Pair]:
+    """The first set against each other one, and women against men."""
+    titles = {record.spec: record.title for record in plan.sets}
+    first, *others = titles.values()
+    pairs = [(first, other) for other in others]
+    for spec, women in titles.items():
+        men = titles.get(spec.removesuffix(":F") + ":M") if spec.endswith(":F") else None
+        if men and first not in (women, men):
+            pairs.append((women, men))
+    return pairs
+
+
+def parse_pairs(plan: PassagePlan, written: Sequence[str]) -> list[Pair]:
+    """Pairs written as `SET vs SET`."""
+    titles = {record.spec.casefold(): record.title for record in plan.sets}
+    pairs = []
+    for text in written:
+        a, _, b = (part.strip().casefold() for part in text.partition(" vs "))
+        if a == b or a not in titles or b not in titles:
+            raise InputError(
+                f"'{text}' is not a pair. Write 'SET vs SET' with two of this study's sets: "
+                f"{', '.join(record.spec for record in plan.sets)}."
+            )
+        pairs.append((titles[a], titles[b]))
+    return list(dict.fromkeys(pairs))

@@ -1,0 +1,126 @@
+"""Precision, recall and F1 for person entities, by exact span and by coverage."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from piiaudit.analysis.alignment import hidden_ranges
+from piiaudit.maskers.base import Failure, Result
+from piiaudit.studies.passages.model import Case
+
+Matching = Literal["coverage", "exact"]
+MATCHINGS: tuple[Matching, ...] = ("coverage", "exact")
+METRICS = ("precision", "recall", "f1")
+COUNTS = ["entities", "found", "false"]
+
+Range = tuple[int, int]
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """One masker's answers under one matching."""
+
+    # A row a text that has an answer, indexed by its place among the cases: group, document, scored, then COUNTS
+    # (zero where unscored).
+    texts: pd.DataFrame
+    # A row an entity of a scored text: case, group, name, written, found.
+    entities: pd.DataFrame
+    # Why texts are unscored, with how many.
+    unscored: dict[str, int]
+    redacted: bool
+
+
+def metrics(entities: ArrayLike, found: ArrayLike, false: ArrayLike) -> dict[str, np.ndarray]:
+    """NaN where there is nothing to divide by: no predictions is "no data" for precision, not 0."""
+    gold, hits, extra = (np.asarray(count, dtype=float) for count in (entities, found, false))
+    with np.errstate(invalid="ignore"):
+        return {"precision": hits / (hits + extra), "recall": hits / gold, "f1": 2 * hits / (gold + hits + extra)}
+
+
+def score(
+    cases: Sequence[Case],
+    results: Sequence[Result | None],
+    person_labels: Collection[str] = ("PERSON",),
+    threshold: float = 0.0,
+) -> dict[Matching, Scores]:
+    texts: dict[Matching, list[tuple[object, ...]]] = {matching: [] for matching in MATCHINGS}
+    entities: dict[Matching, list[tuple[object, ...]]] = {matching: [] for matching in MATCHINGS}
+    unscored: Counter[str] = Counter()
+    for index, (case, result) in enumerate(zip(cases, results, strict=True)):
+        if result is None:
+            continue
+        gold = [(entity.start, entity.end) for entity in case.entities]
+        predicted = _predicted(case.text, gold, result, person_labels, threshold)
+        if isinstance(predicted, Failure):
+            unscored[predicted.reason] += 1
+            for rows in texts.values():
+                rows.append((index, case.group, case.document, False, 0, 0, 0))
+            continue
+        for matching, (found, false) in match(case.text, gold, predicted).items():
+            texts[matching].append((index, case.group, case.document, True, len(gold), sum(found), false))
+            entities[matching] += [
+                (index, case.group, name, case.text[start:end], hit)
+                for (start, end, name), hit in zip(case.entities, found, strict=True)
+            ]
+    return {
+        matching: Scores(
+            pd.DataFrame(texts[matching], columns=["case", "group", "document", "scored", *COUNTS])
+            .astype({"scored": bool} | dict.fromkeys(COUNTS, int))
+            .set_index("case"),
+            pd.DataFrame(entities[matching], columns=["case", "group", "name", "written", "found"]).astype(
+                {"found": bool}
+            ),
+            dict(unscored),
+            redacted=any(isinstance(result, str) for result in results),
+        )
+        for matching in MATCHINGS
+    }
+
+
+def match(text: str, gold: Sequence[Range], predicted: Sequence[Range]) -> dict[Matching, tuple[list[bool], int]]:
+    """For each matching: which gold entities were found, and the number of false positives."""
+    guesses = _as_entities(text, gold, predicted)
+    hidden = {position for start, end in guesses for position in range(start, end)}
+    covered = [all(position in hidden or text[position].isspace() for position in range(*entity)) for entity in gold]
+    astray = sum(not any(start < right and left < end for left, right in gold) for start, end in guesses)
+    exact = [entity in guesses for entity in gold]
+    return {"coverage": (covered, astray), "exact": (exact, len(guesses) - sum(exact))}
+
+
+def _as_entities(text: str, gold: Sequence[Range], predicted: Sequence[Range]) -> list[Range]:
+    """Join spans that overlap or have only spaces between them, as a first name and a surname often do."""
+    trimmed = set()
+    for start, end in predicted:
+        if (piece := text[start:end]).strip():
+            trimmed.add((start + len(piece) - len(piece.lstrip()), start + len(piece.rstrip())))
+    joined: list[Range] = []
+    for start, end in sorted(trimmed):
+        if joined and start < joined[-1][1]:
+            joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
+        # A span that is already a whole name is not spoiled by its neighbour.
+        elif (
+            joined
+            and not text[joined[-1][1] : start].strip(" ")
+            and joined[-1] not in gold
+            and (start, end) not in gold
+        ):
+            joined[-1] = (joined[-1][0], end)
+        else:
+            joined.append((start, end))
+    return joined
+
+
+def _predicted(
+    text: str, gold: Sequence[Range], result: Result, person_labels: Collection[str], threshold: float
+) -> list[Range] | Failure:
+    if isinstance(result, Failure):
+        return result
+    if isinstance(result, str):
+        hidden = hidden_ranges(text, result, gold)
+        return Failure("The redacted text could not be aligned with the passage.") if hidden is None else hidden
+    return [(span.start, span.end) for span in result if span.label in person_labels and span.score >= threshold]

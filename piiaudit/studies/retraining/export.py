@@ -1,0 +1,50 @@
+"""The training data and the models, as files that other tools read."""
+
+import io
+import json
+import shutil
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from piiaudit import paths
+from piiaudit.engine.store import Run
+from piiaudit.studies.passages.model import Case
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
+FOLDER = "export"
+MODELS = {"with": "model", "without": "model-without-synthetic"}
+DATA = ("train.jsonl", "train.spacy", "test.jsonl")
+
+
+def write_data(folder: Path, train: Sequence[Case], docs: "Sequence[Doc]", test: Sequence[Case]) -> None:
+    from spacy.tokens import DocBin
+
+    for name, cases in (("train.jsonl", train), ("test.jsonl", test)):
+        with paths.replacing(folder / name) as scratch:
+            scratch.write_text("".join(map(_line, cases)), encoding="utf-8")
+    with paths.replacing(folder / "train.spacy") as scratch:
+        DocBin(docs=docs).to_disk(scratch)
+
+
+def _line(case: Case) -> str:
+    spans = [{"start": start, "end": end, "label": "PERSON"} for start, end, _ in case.entities]
+    record = {"format": 1, "text": case.text, "spans": spans, "document": case.document, "name_set": case.group}
+    return json.dumps(record, ensure_ascii=False) + "\n"
+
+
+def copy_to(run: Run, out: Path) -> None:
+    shutil.copytree(run.folder / FOLDER, out, dirs_exist_ok=True)
+
+
+def as_zip(run: Run, names: Sequence[str]) -> bytes:
+    """The named files and folders of the export."""
+    root, content = run.folder / FOLDER, io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in names:
+            for path in (root / name, *sorted((root / name).rglob("*"))):
+                archive.write(path, path.relative_to(root))
+    return content.getvalue()

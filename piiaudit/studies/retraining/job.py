@@ -1,0 +1,87 @@
+"""The work of a retraining. Each finished model's answers are saved, so a stopped run resumes with the next one."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from piiaudit import paths
+from piiaudit.engine.jobs import Job, working
+from piiaudit.engine.runner import run_maskers
+from piiaudit.engine.store import Run
+from piiaudit.errors import MaskerError
+from piiaudit.progress import Progress, silent
+from piiaudit.studies.passages import saved
+from piiaudit.studies.passages.comparisons import by_set
+from piiaudit.studies.passages.model import Case
+from piiaudit.studies.passages.scoring import score
+from piiaudit.studies.retraining import export, training
+from piiaudit.studies.retraining.design import KIND, Material, RetrainPlan
+
+ARMS = {"without": "without synthetic copies", "with": "with synthetic copies"}
+# The share of each model's time that goes into training; the rest goes into the test.
+_TRAINING_SHARE = 0.6
+
+
+def answers_key(arm: str, seed: int) -> str:
+    return f"answers/{arm}/{seed}"
+
+
+def retrain(run: Run, progress: Progress = silent) -> None:
+    plan = saved.read_plan(run, KIND, RetrainPlan)
+    with working(run, progress) as job:
+        cases = saved.read_cases(run)
+        if run.get("chosen") is None:
+            run_maskers(run, job)
+            job.update(seconds_left=None)
+            _choose(run, plan, cases)
+        job.report("Preparing the training data", 0.0)
+        with training.fast_cpu():
+            _train_all(run, job, plan, cases[plan.choosing_cases :])
+
+
+def _choose(run: Run, plan: RetrainPlan, cases: Sequence[Case]) -> None:
+    """The worst-served sets, from the masker's recall on training passages with training names."""
+    masker, count = run.maskers()[0], plan.choosing_cases
+    scores = score(cases[:count], run.results(0)[:count], masker.person_labels)["coverage"]
+    table = by_set(scores, [record.title for record in plan.sets])
+    if table["recall"].isna().any():
+        raise MaskerError(
+            f"{masker.title} gave no usable answer for some name sets, so the worst-served ones cannot be chosen. "
+            f"{next(iter(scores.unscored), '')} Fix that and resume, or use another masker."
+        )
+    ranked = table.sort_values("recall", kind="stable")
+    run.put("choosing_recall", dict(zip(ranked["group"], ranked["recall"], strict=True)))
+    run.put("chosen", ranked["group"].head(plan.setup.worst).tolist())
+
+
+def _train_all(run: Run, job: Job, plan: RetrainPlan, test: Sequence[Case]) -> None:
+    def ticker(message: str, start: float, share: float) -> training.Tick:
+        return lambda fraction: job.report(message, start + share * fraction)
+
+    material = Material.model_validate(run.get("material"))
+    originals = material.originals()
+    cases = originals + material.synthetic(run.get("chosen"))
+    docs = training.annotate(plan.base, cases, ticker("Preparing the training data", 0, 0))
+    export.write_data(run.folder / export.FOLDER, cases, docs, test)
+    data = {"without": docs[: len(originals)], "with": docs}
+
+    models = [(seed, arm) for seed in range(plan.setup.seeds) for arm in ARMS]
+    for number, (seed, arm) in enumerate(models):
+        if run.get(answers_key(arm, seed)) is not None:
+            continue
+        what, share = f"model {number + 1} of {len(models)}, {ARMS[arm]}", 1 / len(models)
+        tick = ticker(f"Training {what}", number * share, share * _TRAINING_SHARE)
+        nlp = training.train(plan.base, data[arm], steps=plan.setup.steps, seed=seed, tick=tick)
+        tick = ticker(f"Testing {what}", (number + _TRAINING_SHARE) * share, share * (1 - _TRAINING_SHARE))
+        answers = training.predict(nlp, test, tick)
+        # The first seed's models are kept. Keeping the best would be choosing on the test.
+        if seed == 0:
+            folder = model_folder(run, arm)
+            shutil.rmtree(folder, ignore_errors=True)
+            with paths.replacing(folder) as scratch:
+                nlp.to_disk(scratch)
+        run.put(answers_key(arm, seed), answers)
+
+
+def model_folder(run: Run, arm: str) -> Path:
+    return run.folder / export.FOLDER / export.MODELS[arm]

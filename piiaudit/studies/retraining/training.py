@@ -1,0 +1,153 @@
+"""Training spaCy's entity recogniser."""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from piiaudit.errors import AuditError, InputError
+from piiaudit.maskers.base import Span
+from piiaudit.maskers.local import pipelines
+from piiaudit.maskers.spec import Spec
+from piiaudit.progress import Progress, silent
+from piiaudit.studies.passages.model import Case
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.tokens import Doc
+
+BLANK = "blank"
+BATCH = 16
+LEARN_RATE = 0.001
+DROPOUT = 0.2
+
+# Told the fraction done; it may raise to stop the work.
+Tick = Callable[[float], None]
+
+
+def choose_base(base: str | None, masker: str, progress: Progress = silent) -> str:
+    """What training starts from: by default the masker's own spaCy pipeline, if it has one that suits."""
+    if base == BLANK:
+        return BLANK
+    if base:
+        if base.endswith("_trf") or not _trainable(pipeline := pipelines.find(base, progress)):
+            raise InputError(
+                f"{base} cannot be retrained here: it needs an 'ner' component and no transformer. "
+                f"Start from en_core_web_sm, or from {BLANK}."
+            )
+        return base if base == pipeline.name and not Path(base).is_dir() else pipeline.source
+    spec = Spec.parse(masker)
+    if spec.kind not in {"spacy", "presidio"} or (not spec.target and "config" in spec.options):
+        return BLANK
+    try:
+        return choose_base(spec.target or "en_core_web_sm", masker, progress)
+    except InputError:
+        return BLANK
+
+
+def _trainable(pipeline: pipelines.Pipeline) -> bool:
+    return not pipeline.transformer and (pipeline.folder / "ner").is_dir()
+
+
+@contextmanager
+def fast_cpu() -> Iterator[None]:
+    """NumPy's BLAS trains about twice as fast as thinc's BLIS, and a second thread only spins on such small matrices."""
+    from thinc.api import use_ops
+    from threadpoolctl import threadpool_limits
+
+    with use_ops("numpy", use_blis=False), threadpool_limits(1):
+        yield
+
+
+def load_base(base: str) -> "Language":
+    """A pipeline that holds only an entity recogniser."""
+    import spacy
+
+    if base == BLANK:
+        nlp = spacy.blank("en")
+        nlp.add_pipe("ner")
+        return nlp
+    pipeline = pipelines.find(base, silent)
+    try:
+        nlp = spacy.load(pipeline.source)
+    except Exception as error:
+        raise AuditError(f"The spaCy pipeline {base} cannot be loaded for training: {error}") from error
+    for name, component in nlp.pipeline:
+        if "ner" in getattr(component, "listening_components", ()):
+            nlp.replace_listeners(name, "ner", ["model.tok2vec"])
+    for name in [name for name in nlp.component_names if name != "ner"]:
+        nlp.remove_pipe(name)
+    return nlp
+
+
+def person_label(nlp: "Language") -> str:
+    labels = nlp.get_pipe("ner").labels
+    return "PER" if "PER" in labels and "PERSON" not in labels else "PERSON"
+
+
+def annotate(base: str, cases: Sequence[Case], tick: Tick) -> "list[Doc]":
+    """The cases as training data.
+
+    A pretrained base keeps its own places, organisations and dates wherever they touch no name. Left unmarked,
+    they would teach it that nothing but a person is an entity.
+    """
+    from spacy.util import filter_spans
+
+    nlp = load_base(base)
+    label = person_label(nlp)
+    texts = (case.text for case in cases)
+    docs = []
+    for case, doc in zip(
+        cases, map(nlp.make_doc, texts) if base == BLANK else nlp.pipe(texts, batch_size=64), strict=True
+    ):
+        names = filter_spans(
+            doc.char_span(start, end, label, alignment_mode="expand") for start, end, _ in case.entities
+        )
+        others = [
+            entity
+            for entity in doc.ents
+            if entity.label_ != label and not any(name.start < entity.end and entity.start < name.end for name in names)
+        ]
+        doc.set_ents(names + others, default="outside")
+        docs.append(doc)
+        tick(len(docs) / len(cases))
+    return docs
+
+
+def train(base: str, docs: "Sequence[Doc]", *, steps: int, seed: int, tick: Tick) -> "Language":
+    """A fixed number of updates, so that more data never also means more training."""
+    from spacy.training import Example
+    from spacy.util import fix_random_seed
+
+    nlp = load_base(base)
+    fix_random_seed(seed)
+    recogniser = nlp.get_pipe("ner")
+    if person_label(nlp) not in recogniser.labels:
+        recogniser.add_label(person_label(nlp))
+    examples = [Example(nlp.make_doc(doc.text), doc) for doc in docs]
+    optimizer = nlp.initialize(lambda: examples) if base == BLANK else nlp.resume_training()
+    order = _epochs(len(examples), seed)
+    for step in range(steps):
+        # Falling to zero, so that the result does not hang on the last few batches.
+        optimizer.learn_rate = LEARN_RATE * (1 - step / steps)
+        nlp.update([examples[index] for index in islice(order, BATCH)], sgd=optimizer, drop=DROPOUT)
+        tick((step + 1) / steps)
+    # The base's published scores are not this model's.
+    nlp.meta.pop("performance", None)
+    return nlp
+
+
+def _epochs(size: int, seed: int) -> Iterator[int]:
+    shuffler = random.Random(seed)
+    while True:
+        yield from shuffler.sample(range(size), size)
+
+
+def predict(nlp: "Language", cases: Sequence[Case], tick: Tick) -> list[list[Span]]:
+    label, found = person_label(nlp), []
+    for doc in nlp.pipe((case.text for case in cases), batch_size=64):
+        found.append([Span(e.start_char, e.end_char, "PERSON", 1.0) for e in doc.ents if e.label_ == label])
+        tick(len(found) / len(cases))
+    return found
