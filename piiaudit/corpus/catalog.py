@@ -3,18 +3,18 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from piiaudit.corpus import behind_the_mask, census, downloads, sampling
+from piiaudit.corpus import behind_the_mask, census, downloads, gender_lists, sampling, world
 from piiaudit.corpus.counts import CountTable
 from piiaudit.corpus.model import NameSet, Selection, TemplateSet
+from piiaudit.corpus.name_files import Columns, read_names
+from piiaudit.corpus.templates import parse_template, read_templates
 from piiaudit.errors import InputError
 from piiaudit.paths import BUILT_IN
 from piiaudit.progress import Progress, silent
-
-if TYPE_CHECKING:
-    from piiaudit.corpus.name_files import Columns
 
 DEFAULT_NAMES = "census-first"
 DEFAULT_TEMPLATES = "chat"
@@ -99,6 +99,69 @@ NAME_SETS = {
         kind="full",
         build=behind_the_mask.congress,
     ),
+    "census-first-all": NamesEntry(
+        "US Census first names, all common ones",
+        "Every first name with 1,000 bearers or more that is associated with one race, not matched on frequency.",
+        credit=census.SOURCE,
+        kind="first",
+        build=census.all_first_names,
+    ),
+    "census-last-all": NamesEntry(
+        "US Census surnames, all common ones",
+        "Every surname with 1,000 bearers or more that is associated with one race, not matched on frequency.",
+        credit=census.SOURCE,
+        kind="last",
+        build=census.all_surnames,
+    ),
+    "double-barrelled": NamesEntry(
+        "Double-barrelled surnames",
+        "Census surnames joined in pairs, beside as many single ones, in four race groups.",
+        credit=census.SOURCE,
+        kind="last",
+        build=census.double_barrelled,
+    ),
+    "faker-first": NamesEntry(
+        "First names by country (Faker)",
+        "Up to 30 first names for each country, on six continents, with countries of Africa and South Asia.",
+        credit=world.FAKER_SOURCE,
+        kind="first",
+        build=partial(world.faker, "first"),
+    ),
+    "faker-last": NamesEntry(
+        "Surnames by country (Faker)",
+        "Up to 30 surnames for each country, on six continents, with countries of Africa and South Asia.",
+        credit=world.FAKER_SOURCE,
+        kind="last",
+        build=partial(world.faker, "last"),
+    ),
+    "wikipedia-first": NamesEntry(
+        "First names by country (Wikipedia)",
+        "The commonest first names of about 100 countries, few of them African.",
+        (world.WIKIPEDIA_FILES["first"],),
+        kind="first",
+        build=world.wikipedia,
+    ),
+    "wikipedia-last": NamesEntry(
+        "Surnames by country (Wikipedia)",
+        "The commonest surnames of 75 countries, none of them African.",
+        (world.WIKIPEDIA_FILES["last"],),
+        kind="last",
+        build=world.wikipedia,
+    ),
+    "uk-first": NamesEntry(
+        "Baby names of England and Wales",
+        "300 girls' and 300 boys' names of 2020, equally common, and the names that are given to both.",
+        ("uk/girls_2020.xlsx", "uk/boys_2020.xlsx"),
+        kind="first",
+        build=gender_lists.england_and_wales,
+    ),
+    "nltk-first": NamesEntry(
+        "NLTK names corpus",
+        "300 female and 300 male first names, mostly English, and 300 that are on both lists.",
+        ("nltk-names/names.zip",),
+        kind="first",
+        build=gender_lists.nltk_names,
+    ),
 }
 
 TEMPLATE_SETS = {
@@ -125,21 +188,17 @@ def load_pool(name_set: str, progress: Progress = silent) -> CountTable:
 def load_names(
     source: str,
     selection: Selection = Selection(),  # noqa: B008 (it is frozen)
-    columns: "Columns | None" = None,
+    columns: Columns | None = None,
     progress: Progress = silent,
 ) -> NameSet:
     """The names of a built-in set or of a file."""
     if source in NAME_SETS:
         return sampling.draw(load_pool(source, progress), selection)
-    from piiaudit.corpus.name_files import read_names
-
     return read_names(_existing_file(source, "name set", NAME_SETS), columns, selection)
 
 
 def load_templates(source: str, progress: Progress = silent) -> TemplateSet:
     """The templates of a built-in set or of a file."""
-    from piiaudit.corpus.templates import parse_template, read_templates
-
     if source not in TEMPLATE_SETS:
         return read_templates(_existing_file(source, "template set", TEMPLATE_SETS))
     entry = TEMPLATE_SETS[source]

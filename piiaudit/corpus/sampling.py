@@ -77,7 +77,7 @@ def sample(table: CountTable, selection: Selection) -> Sample:
     rows["fate"] = _screen(rows, recipe, selection, needs_group=table.race is not None)
 
     eligible = rows[rows["fate"] == KEPT]
-    unmatched = _unmatched_groups(eligible, recipe)
+    unmatched = _unmatched_groups(eligible, recipe, by_gender=table.attributes[:1] == ("gender",))
     aside = eligible["group"].isin(unmatched)
     weights, reasons = _choose(eligible[~aside], recipe, selection.seed)
     for group, members in eligible[aside].groupby("group"):
@@ -124,13 +124,16 @@ def _screen(rows: pd.DataFrame, recipe: Recipe, selection: Selection, *, needs_g
     return fate
 
 
-def _unmatched_groups(eligible: pd.DataFrame, recipe: Recipe) -> tuple[str, ...]:
+def _unmatched_groups(eligible: pd.DataFrame, recipe: Recipe, *, by_gender: bool) -> tuple[str, ...]:
+    """The groups that would cut all the others down to their own small size."""
     if recipe.matching == "none":
         return ()
     sizes = eligible["group"].value_counts().sort_index()
+    aside = {"", *recipe.unmatched}
     # Groups that a recipe names stay matched even when few fresh names are left in them.
-    small = sizes.index[sizes < SMALLEST_MATCHED] if recipe.groups is None else ()
-    return tuple(group for group in sizes.index if group in small or group in recipe.unmatched or group == "")
+    if recipe.groups is None:
+        aside.update(sizes.index[sizes < SMALLEST_MATCHED], [NEITHER] if by_gender else [])
+    return tuple(group for group in sizes.index if group in aside)
 
 
 def _choose(rows: pd.DataFrame, recipe: Recipe, seed: int) -> tuple[dict[str, int], dict[str, str]]:
@@ -204,14 +207,19 @@ def _notes(rows: pd.DataFrame, recipe: Recipe, selection: Selection, unmatched: 
                 "rarer than the other groups' names. A gap may reflect that rarity."
             )
     if small := [group for group in unmatched if group and group not in recipe.unmatched]:
-        notes.append(f"Unmatched on frequency, having fewer than {SMALLEST_MATCHED} names: {_listed(small)}.")
+        notes.append(f"Too few to be matched on frequency, and so left unmatched: {_listed(small)}.")
+    if recipe.per_group is None and (lost := int((rows["fate"] == NO_MATCH).sum())):
+        notes.append(
+            f"Matching on frequency leaves out {lost:,} names for which another group has no equally common one. "
+            "Turn matching off to use them."
+        )
     if recipe.matching == "exponential":
         notes.append("The exponential draw picks some names more than once. Each name still counts once as evidence.")
     if used := int((rows["fate"] == USED).sum()):
         notes.append(f"{used:,} names that an earlier audit used are left out.")
 
     candidates = rows["group"][rows["fate"].isin([KEPT, USED, NO_MATCH, NOT_DRAWN])].unique()
-    sizes = kept["group"].value_counts().reindex(sorted(candidates), fill_value=0)
+    sizes = kept["group"].value_counts().reindex(sorted(set(candidates) - set(unmatched)), fill_value=0)
     # A recipe's own size is a promise only under strata; elsewhere it is a cap.
     asked = recipe.per_group if recipe.matching == "strata" else selection.per_group
     wanted = asked or (SMALLEST_MATCHED if used or recipe.matching == "strata" else 0)
