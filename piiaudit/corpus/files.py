@@ -121,12 +121,13 @@ def _decode_legacy(data: bytes, file: str) -> tuple[str, str]:
     lines = data.splitlines(keepends=True)
     legacy = {number: line for number, line in enumerate(lines, 1) if not _is_utf8(line)}
     sample = b"".join(legacy.values())[:_SAMPLE]
-    high = len(re.findall(rb"[\x80-\xff]", sample))
-    # Accents come singly, other scripts in runs. Statistical detectors misjudge short lists of Latin names.
-    in_runs = sum(map(len, re.findall(rb"(?:[\x80-\xff][@-~]?){2,}[\x80-\xff]|[\x80-\xff]{2}(?!\w)", sample)))
+    # Statistical detectors misjudge short lists of Latin names. Accents are few in a word; other scripts fill it.
+    words = [(len(word), sum(byte > 127 for byte in word)) for word in re.findall(rb"[A-Za-z\x80-\xff]+", sample)]
+    high = sum(count for _, count in words)
+    foreign = sum(count for length, count in words if count > max(1, length / 2))
     oddities = {encoding: _oddities(sample.decode(encoding, "replace")) for encoding in _LATIN}
     best = min(oddities, key=lambda encoding: oddities[encoding])
-    if in_runs <= high / 2 and oddities[best] <= high / 4:
+    if foreign <= high / 2 and oddities[best] <= high / 4:
         # Line by line, because a file that was edited on two systems is partly UTF-8.
         decoded = (line.decode(best if n in legacy else "utf-8", "replace") for n, line in enumerate(lines, 1))
         return "".join(decoded), _LATIN[best]

@@ -76,13 +76,15 @@ def _capitals_are_incidental(names: set[str], has_counts: bool) -> bool:
 
 
 def _usual_spellings(names: pd.Series) -> dict[str, str]:
-    """One spelling for names that differ only in case: the file's commonest one that is not all capitals."""
+    """One spelling for names that differ only in case: the plain one, unless the file knows only a McKay."""
     uses = Counter(names.tolist())
     usual: dict[str, str] = {}
     for name, _ in uses.most_common():
         if not name.isupper():
             usual.setdefault(name.casefold(), name)
-    return {name: usual.get(name.casefold()) or _capitalised(name) for name in uses}
+    plain = {name: _capitalised(name) for name in uses}
+    usual |= {name.casefold(): name for name in uses if name == plain[name]}
+    return {name: usual.get(name.casefold(), plain[name]) for name in uses}
 
 
 def _capitalised(name: str) -> str:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from piiaudit import limits
 from piiaudit.corpus import group_labels, numerals, share_columns
 from piiaudit.corpus.files import quoted
-from piiaudit.corpus.sheets import Sheet, read_sheets
+from piiaudit.corpus.sheets import HEADER_DEPTH, Sheet, read_sheets
 from piiaudit.corpus.tables import Table, heading_key, heading_words, one_of, pick_sheet, pick_table
 from piiaudit.errors import InputError
 
@@ -78,12 +78,8 @@ def find_table(sheets: list[Sheet], columns: Columns) -> Table:
     sheet = pick_sheet(sheets, is_heading, columns.sheet)
     if columns.header_row is not None or sheet.keys is not None:
         return read(columns.header_row)
-    if any(is_heading(cell) for _, cells in sheet.rows[:40] for cell in cells if _is_name(cell) or columns.name):
-        table = read(None)
-        above = [cells for number, cells in sheet.rows[:40] if number == table.header_row - 1]
-        # Directly below a bare name, "No Name" is one more name.
-        if len(table.columns) > 1 or not above or len(" ".join(above[0]).split()) > 1:
-            return table
+    if _has_name_heading(sheet, columns.name):
+        return read(None)
     bare = read(0)
     if len(bare.columns) == 1:
         return bare
@@ -140,6 +136,16 @@ def _is_name(cell: str) -> bool:
         return False
     words = [word for word in heading_words(cell) if not word.isdigit()]
     return _is_name_alias(cell) or (0 < len(words) <= 5 and bool({"name", "names", "surname"} & set(words)))
+
+
+def _has_name_heading(sheet: Sheet, chosen: str | None) -> bool:
+    word_above = None
+    for number, cells in sheet.rows[:HEADER_DEPTH]:
+        if any(_is_name(cell) or (chosen and cell.strip() == chosen) for cell in cells):
+            # In a plain list, "No Name" directly below another name is one more entry.
+            return len(cells) > 1 or word_above != number - 1
+        word_above = number if len(" ".join(cells).split()) == 1 else None
+    return False
 
 
 def _is_heading(cell: str) -> bool:
@@ -239,7 +245,9 @@ def _can_group(cells: pd.Series, numeric: bool) -> bool:
     heading, labels = str(cells.name), cells[cells != ""]
     if labels.empty or _is_bookkeeping(heading) or _is_name_alias(heading):
         return False
-    if numeric and (heading.startswith("Column ") or not labels.str.fullmatch(r"\d+").all()):
+    # Ages and years are labels. Measurements and unnamed numbers are not.
+    is_figure = heading.startswith("Column ") or share_columns.is_percent(heading)
+    if numeric and (is_figure or not labels.str.fullmatch(r"\d+").all()):
         return False
     if is_race(heading) or is_gender(heading) or heading_key(heading) == "group":
         return True

@@ -84,7 +84,7 @@ def _unused(table: Table, asked: Columns, chosen: Columns) -> list[str]:
     unused = [quoted(c, 30) for c in table.columns if c not in (*used, name_columns.weight_column(table))]
     if not unused or asked.groups is not None:
         return []
-    return [f"Not used for grouping (empty, figures, or too many different values): {some(unused)}."]
+    return [f"Columns not used for grouping: {some(unused)}."]
 
 
 def _named_rows(table: Table, columns: Columns, notes: list[str]) -> tuple[Table, pd.Series]:
@@ -168,7 +168,7 @@ def _one_row_a_name(rows: pd.DataFrame, attributes: list[str], notes: list[str])
     for attribute in attributes if repeated else ():
         conflicts = _conflicts(rows, attribute)
         labelled = rows[(rows[attribute] != "") & ~rows["name"].isin(conflicts["name"])].drop_duplicates("name")
-        result[attribute] = result["name"].map(labelled.set_index("name")[attribute]).fillna("").astype(str)
+        result[attribute] = labelled.set_index("name")[attribute].reindex(result["name"], fill_value="").array
         if names := conflicts["name"].unique().tolist():
             labels = some(list(map(quoted, conflicts[attribute][conflicts["name"] == names[0]])), 3)
             notes.append(

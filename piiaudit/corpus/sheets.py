@@ -143,7 +143,10 @@ def _split(text: str, separator: str, file: str) -> Iterator[Row]:
     # Aligned columns have spaces after a closing quote, which the strict reader would refuse.
     padded = re.compile(rf'(?:^|(?<=[{re.escape(separator)}\n]))( *"(?:[^"]|"")*+") *(?=[{re.escape(separator)}\n]|$)')
     text = padded.sub(r"\1", text) if '" ' in text else text
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    # A space after the separator is layout only where the first row, or a quoted value, shows that habit.
+    first = next((line for line in text[:100_000].split("\n") if separator in line), "")
+    spaced = f"{separator} " in first or re.search(rf'(?m)(^|{re.escape(separator)}) +"[^"]', text) is not None
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=spaced, strict=True)
     number = 1
     try:
         for row in reader:
@@ -186,7 +189,7 @@ def _json_records(value: Any, is_heading: IsHeading) -> tuple[list[str] | None, 
     if len(lists) == 1:
         return _json_records(*lists.values(), is_heading)  # type: ignore[call-arg]
     if lists:
-        return ["name", "group"], ([item, key] for key, items in lists.items() for item in items)
+        return ["name", ""], ([item, key] for key, items in lists.items() for item in items)
     if value and all(isinstance(item, dict) for item in value.values()):
         if any(map(is_heading, value)):
             # Columns, as pandas writes them.

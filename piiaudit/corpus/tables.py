@@ -19,8 +19,8 @@ from piiaudit.errors import InputError
 
 TABLE_TYPES = ("csv", "tsv", "txt", "xlsx", "json", "jsonl")
 TOTAL = re.compile(
-    r"((grand|sub)[ -]?)?totals?(\s*[:(=].*|\s+(\d.*|names|count|rows))?|summe|gesamt|insgesamt|totaal|totale"
-    r"|all other( .*)?|all names",
+    r"(((grand|sub)[ -]?)?totals?|summe|gesamt|insgesamt|totaal|totale)[\s:(=\d.,]*(names|count|rows)?[\s:)\d]*"
+    r"|all( other)? (first |last |sur)?names|all others?",
     re.IGNORECASE,
 )
 _REMARK = re.compile(r"(sources?|notes?|released|generated|exported)\s*:|# |\(\d+ rows?\b", re.IGNORECASE)
@@ -145,7 +145,7 @@ def pick_table(
         others = some([quoted(name) for name in names if name != chosen.name])
         notes.append(f"Only sheet {quoted(chosen.name or '')} was read, not {others}.")
     header_row, header, above, rows = _divide(chosen, is_heading, header_row)
-    rows, others_left_out = _data_rows(rows, header)
+    rows, others_left_out = _data_rows(rows, header, exact)
     if left_out := above + others_left_out:
         shown = some([f"row {number} {quoted(' '.join(cells), 30)}" for number, cells in left_out], 3)
         notes.append(f"Left out {counted(len(left_out), 'row')} with a title, total or remark: {shown}.")
@@ -195,24 +195,22 @@ def _divide(sheet: Sheet, is_heading: IsHeading, header_row: int | None) -> tupl
     return *sheet.rows[position], sheet.rows[:position], sheet.rows[position + 1 :]
 
 
-def _data_rows(rows: list[Row], header: list[str]) -> tuple[list[Row], list[Row]]:
+def _data_rows(rows: list[Row], header: list[str], exact: bool) -> tuple[list[Row], list[Row]]:
     """The data, and the totals, repeated headers and footnotes among it."""
     if not rows:
         return [], []
     headings = [cell.casefold() for cell in _filled(header)]
-    end = _footnotes_start(rows)
+    width, end = _usual_width(rows), _footnotes_start(rows)
     data, left_out = [], []
-    for row in rows[:end]:
+    for position, row in enumerate(rows):
         filled = _filled(row[1])
-        if TOTAL.fullmatch(filled[0]) or (headings[:1] == [filled[0].casefold()] and _repeats(filled, headings)):
-            left_out.append(row)
-        elif any(cell.strip("-–—=_:+") for cell in filled):
-            data.append(row)
-    return data, left_out + rows[end:]
-
-
-def _repeats(filled: list[str], headings: list[str]) -> bool:
-    return [cell.casefold() for cell in filled] == headings
+        if not any(cell.strip("-–—=_:+") for cell in filled):
+            continue
+        is_header = len(filled) == len(headings) and [cell.casefold() for cell in filled] == headings
+        # Free text may begin with anything, so there a full row is always data.
+        is_remark = (position >= end or TOTAL.fullmatch(filled[0])) and not (exact and len(filled) >= width)
+        (left_out if is_header or is_remark else data).append(row)
+    return data, left_out
 
 
 def _footnotes_start(rows: list[Row]) -> int:

@@ -16,6 +16,8 @@ _SLOT = re.compile(r"\{\{ *name *\}\}|\{name\}|<name>|\[name\]", re.IGNORECASE)
 _TOKEN = re.compile(rf"(?P<slot>{_SLOT.pattern})|(?P<open>\{{\{{pii:)|(?P<close>\}}\}})", re.IGNORECASE)
 _ADD_A_SLOT = "Write {{Name}}, {name}, <NAME> or [NAME] where the name goes."
 _HEADINGS = ("template", "templates", "template text", "text", "sentence", "sentences", "message", "messages", "prompt")
+# A row number and a value, or a quoted value and another: no sentence starts so.
+_RECORD = re.compile(r'\d+[,;][^\s\d]|"(?:[^"]|"")*+"[,;][^\s,;]|\w+[,;]"')
 _is_known = tables.one_of(_HEADINGS)
 
 
@@ -112,7 +114,7 @@ def _read_lines(
 
 
 def _is_table(lines: list[str], file: str) -> bool:
-    """Commas are text, unless the file has a header or was pasted from the columns of a spreadsheet."""
+    """Commas are text, unless the file has a header or every line plainly has columns."""
     first = next((place for place, line in enumerate(lines) if _SLOT.search(line)), len(lines))
     above = lines[: min(first, sheets.HEADER_DEPTH)]
     cells = [re.split("[\t;,|]", line) for line in above]
@@ -121,6 +123,8 @@ def _is_table(lines: list[str], file: str) -> bool:
     if above and file.lower().endswith((".csv", ".tsv")) and len(cells[-1]) > 1 and _are_headings(cells[-1]):
         # Unknown headings, such as "id,wording", have no space after the separator as a sentence would.
         return not re.search("[,;] ", above[-1])
+    if file.lower().endswith(".csv") and all(_RECORD.match(line) for line in lines):
+        return True
     return len(lines) > 1 and all("\t" in line.strip() for line in lines)
 
 
@@ -160,7 +164,7 @@ def _from_table(
     if header is None:
         # A lone sentence above the first slot is a template that lacks one, not a heading.
         header = next((number for number, cells in reversed(above) if len(cells) > 1 and _are_headings(cells)), 0)
-    table = tables.pick_table([chosen], _is_heading, header_row=header)
+    table = tables.pick_table([chosen], _is_heading, header_row=header, exact=True)
     best = max(table.columns, key=lambda heading: slots(table.frame[heading].tolist()))
     cells = table.frame[table.require(column or best)]
-    return chosen.label, [(number, cell) for number, cell in cells.items() if cell], notes + table.notes
+    return chosen.label, [(number, cell) for number, cell in cells.items() if cell.strip()], notes + table.notes
