@@ -117,6 +117,19 @@ def associate(table: CountTable, selection: Selection) -> pd.DataFrame:
     return frame.rename_axis("name").reset_index()
 
 
+def coverage(table: CountTable, selection: Selection) -> pd.DataFrame:
+    """How well names stand for people: a row a race, with the shares of its people whose name is associated
+    with their `own` race, with `none`, or with `another`."""
+    if table.race is None or table.count is None:
+        raise ValueError("coverage needs shares by race and counts")
+    associated = associate(table, selection)[table.race_column].to_numpy()
+    people = table.race.mul(table.count, axis=0).groupby(associated).sum()
+    people = (people / people.sum()).reindex(["", *people.columns], fill_value=0.0)
+    own = pd.Series({race: people.loc[race, race] for race in people.columns})
+    result = pd.DataFrame({"own": own, "none": people.loc[""], "another": people.drop("").sum() - own})
+    return result.rename_axis("group").reset_index()
+
+
 def _largest(table: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
     values = table.fillna(0.0).to_numpy(dtype=float)
     group = pd.Series(table.columns[values.argmax(axis=1)], index=table.index, dtype="str")

@@ -31,6 +31,15 @@ class Sample:
     # Groups that were kept as they are while the others were matched.
     unmatched: tuple[str, ...]
 
+    @property
+    def kept(self) -> pd.DataFrame:
+        return self.fates[self.fates["fate"] == KEPT]
+
+    @property
+    def available(self) -> pd.DataFrame:
+        """The names that matching and drawing could choose from."""
+        return self.fates[self.fates["fate"].isin([KEPT, NO_MATCH, NOT_DRAWN])]
+
 
 def draw(table: CountTable, selection: Selection) -> NameSet:
     result = sample(table, selection)

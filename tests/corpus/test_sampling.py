@@ -172,3 +172,10 @@ def test_any_table_gives_distinct_names_that_its_fates_account_for(groups, metho
     assert result.fates["name"].tolist() == table.names.tolist()
     assert result.fates["name"][result.fates["fate"] == sampling.KEPT].tolist() == names["name"].tolist()
     assert (names.groupby("race").size() <= (per_group or 40)).all()
+
+
+def test_coverage_counts_people_not_names():
+    rows = [("A", "x", 80), ("A", "y", 20), ("B", "x", 20), ("B", "y", 20), ("C", "y", 60), ("C", "z", 5)]
+    table = counts.from_long("Test", pd.DataFrame(rows, columns=["name", "race", "count"]))
+    shares = counts.coverage(table, Selection()).set_index("group")[["own", "none", "another"]]
+    np.testing.assert_allclose(shares.loc[["x", "y", "z"]], [[0.8, 0.2, 0], [0.6, 0.2, 0.2], [0, 0, 1]], atol=1e-12)
