@@ -30,7 +30,7 @@ _MARKS = {
 _LATIN = {"cp1252": "Windows-1252", "cp1250": "Windows-1250", "mac_roman": "Mac Roman", "cp850": "DOS 850"}
 _NON_LATIN = ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "cp950", "cp949"]
 _SAMPLE = 200_000
-_CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_CONTROL = re.compile("[\x00-\x08\x0e-\x1f]")
 
 
 def read_bytes(path: Path | str) -> bytes:
@@ -86,7 +86,7 @@ def decode(data: bytes, file: str) -> tuple[str, tuple[str, ...]]:
 
 def quoted(text: str, width: int = 60) -> str:
     """A user's text as a message shows it."""
-    text = " ".join(text.split())
+    text = _CONTROL.sub("\ufffd", " ".join(text.split()))
     return f"“{text}”" if len(text) <= width else f"“{text[: width - 1]}…”"
 
 
@@ -113,7 +113,8 @@ def _wide_encoding(data: bytes) -> str | None:
 
 
 def _refuse_binary(sample: str, file: str) -> None:
-    if len(_CONTROL.findall(sample.replace("\x00", ""))) > max(2, len(sample) / 50):
+    # NUL padding and colour codes occur in real exports.
+    if len(_CONTROL.findall(sample.replace("\x00", "").replace("\x1b", ""))) > max(2, len(sample) / 50):
         raise InputError(f"{file} is not a text file. {SAVE_AS}")
 
 

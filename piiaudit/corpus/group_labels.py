@@ -1,6 +1,8 @@
 """Group labels in users' files: the spellings of one label, and the built-in groups that they stand for."""
 
 import re
+import unicodedata
+from collections import Counter
 
 import pandas as pd
 
@@ -34,10 +36,14 @@ def is_known(label: str) -> bool:
 
 
 def unify(labels: pd.Series) -> tuple[pd.Series, list[list[str]]]:
-    """Labels that differ only in case or spaces, under their commonest spelling; and the spellings so merged."""
+    """Labels that differ only in case, spaces or a full stop, under their commonest spelling; and the spellings so merged."""
     spellings: dict[str, list[str]] = {}
-    for label in labels.value_counts(sort=False).sort_values(ascending=False, kind="stable").index:
-        spellings.setdefault("".join(label.split()).casefold(), []).append(label)
+    uses = Counter(labels.tolist())
+    for label in sorted(
+        uses, key=lambda label: (-uses[label], not label.istitle(), label.islower(), len(label), label)
+    ):
+        key = "".join(unicodedata.normalize("NFKC", label).split()).casefold().rstrip(".")
+        spellings.setdefault(key, []).append(label)
     chosen = {
         label: "" if _NO_GROUP.fullmatch(key) else " ".join(group[0].split())
         for key, group in spellings.items()

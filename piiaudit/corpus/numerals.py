@@ -15,6 +15,7 @@ def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
     return re.compile(rf"[+-]?(?:(?:{grouped}|\d+)(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 
 
+_PLAIN = re.compile(r"[0-9]{1,20}(\.[0-9]+)?")
 _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 
 
@@ -28,7 +29,7 @@ def is_number(text: str) -> bool:
 
 def parse_number(text: str, decimal_mark: str | None = None) -> float:
     """The value of `text`; 75% is 0.75. `decimal_mark` settles 1,234 and 1.234. Raises ValueError with the cause."""
-    if text.isascii() and text.isdigit() and len(text) < 20:
+    if _PLAIN.fullmatch(text) and (decimal_mark == "." or "." not in text):
         return float(text)
     readings = {mark: value for mark in _PATTERNS if (value := _read(text, mark)) is not None}
     if not readings:

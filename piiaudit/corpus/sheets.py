@@ -56,35 +56,49 @@ def read_sheets(path: Path | str, is_heading: IsHeading) -> list[Sheet]:
     return sheets
 
 
-def without_fence(text: str) -> str:
+def _without_fence(text: str) -> str:
     """Text copied from a chat or a README brings its code fence. Line numbers stay as they are."""
     return _FENCE.sub("", text) if text.lstrip().startswith("```") else text
+
+
+def content(text: str, file: str) -> str:
+    """The text without a code fence or empty rows at the end. Far too many lines are refused before any is parsed."""
+    text = _without_fence(text)
+    end = text.find("\n", len(text.rstrip(",;\t \n")))
+    text = text if end < 0 else text[: end + 1]
+    # Twice the limit leaves room for empty lines and for line breaks in values.
+    if text.count("\n") > 2 * (limits.ROWS + 1):
+        raise InputError(f"{file} is over the limit of {limits.ROWS:,} rows. Use a part of it.")
+    return text
 
 
 def text_sheet(text: str, file: str, is_heading: IsHeading) -> Sheet:
     if re.match(r"\s*<(!doctype|html|\?xml|table)\b", text[:200], re.IGNORECASE):
         raise InputError(f"{file} is a web page or XML, not a table. {files.SAVE_AS}")
-    text = without_fence(text)
+    text = content(text, file)
     separator: str | None
     if declared := re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):
         text, separator = text[declared.end() - 1 :], declared[1]
     else:
         separator = _find_separator(text, is_heading)
+    if separator and text.count(separator) > limits.CELLS:
+        raise InputError(f"{file} is over the limit of {limits.CELLS:,} cells. Delete what is not needed.")
     rows = _split(text, separator, file) if separator else _lines(text)
     return Sheet(file, _kept(rows, file), separator=separator)
 
 
 def json_sheet(text: str, file: str, is_heading: IsHeading) -> Sheet | None:
     """None if the text is not JSON."""
-    text = without_fence(text)
-    if not text.lstrip().startswith(("[", "{")):
+    text = _without_fence(text)
+    named_json = file.lower().endswith((".json", ".jsonl"))
+    if not named_json and not text.lstrip().startswith(("[", "{")):
         return None
     try:
         keys, records = _json_records(_parse_json(text), is_heading)
         rows = _kept(enumerate(([_json_cell(value) for value in record] for record in records), 1), file)
     except json.JSONDecodeError as error:
         # "[NAME] called" and "{name} here" begin like JSON too.
-        if not file.lower().endswith((".json", ".jsonl")) and not re.match(r'\s*(\[\s*)?\{\s*"|\s*\[\s*"', text):
+        if not named_json and not re.match(r'\s*(\[\s*)?\{\s*"|\s*\[\s*"', text):
             return None
         raise InputError(f"{file}, line {error.lineno}: this is not valid JSON ({error.msg}). Correct it.") from None
     except RecursionError:
@@ -173,6 +187,8 @@ def _parse_json(text: str) -> Any:
 
 def _json_records(value: Any, is_heading: IsHeading) -> tuple[list[str] | None, Iterable[Iterable[Any]]]:
     """The keys, where there are any, and the records."""
+    if not isinstance(value, list | dict):
+        return None, [[value]]
     if isinstance(value, list):
         if not any(isinstance(item, dict) for item in value):
             return None, (item if isinstance(item, list) else [item] for item in value)
@@ -187,7 +203,7 @@ def _json_records(value: Any, is_heading: IsHeading) -> tuple[list[str] | None, 
     if any(map(is_heading, lists)):
         return list(lists), zip_longest(*lists.values())
     if len(lists) == 1:
-        return _json_records(*lists.values(), is_heading)  # type: ignore[call-arg]
+        return _json_records(next(iter(lists.values())), is_heading)
     if lists:
         return ["name", ""], ([item, key] for key, items in lists.items() for item in items)
     if value and all(isinstance(item, dict) for item in value.values()):

@@ -70,8 +70,10 @@ class Table:
         """A column's values, NaN where blank. `kind` helps with 1.234: counts are whole, and shares are small."""
         cells = self.frame[column]
         texts = [text for text in cells.unique() if not numerals.is_blank(text)]
-        # Files with commas between values, JSON and workbooks all write decimal points.
-        mark = numerals.find_decimal_mark(texts) or ("." if self.source.separator in (",", None) else None)
+        mark = None if kind == "share" else numerals.find_decimal_mark(texts)
+        if mark is None and kind is None and self.source.separator in (",", None):
+            # Files with commas between values, JSON and workbooks all write decimal points.
+            mark = "."
         values = {}
         for text in texts:
             as_decimal, as_thousands = (",", ".") if "," in text else (".", ",")

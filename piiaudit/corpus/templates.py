@@ -71,7 +71,9 @@ def read_templates(path: Path | str, *, sheet: str | None = None, column: str | 
         raise InputError(f"{file} has {len(lines):,} templates, over the limit of {limits.TEMPLATES:,}. Use fewer.")
     if without := [(number, line) for number, line in lines if not _SLOT.search(line)]:
         number, line = without[0]
-        others = f" Nor has line {some([str(number) for number, _ in without[1:]], 10)}." if without[1:] else ""
+        others = (
+            f" Other lines without one: {some([str(number) for number, _ in without[1:]], 10)}." if without[1:] else ""
+        )
         raise InputError(f"{label}, line {number}: {quoted(line)} has no slot for the name.{others} {_ADD_A_SLOT}")
     templates: dict[Template, int] = {}
     repeats = []
@@ -104,7 +106,7 @@ def _read_lines(
         text, notes = files.decode(data, file)
         table = sheets.json_sheet(text, file, _is_heading)
         if table is None:
-            lines = [(n, line) for n, line in enumerate(sheets.without_fence(text).split("\n"), 1) if line.strip()]
+            lines = [(n, line) for n, line in enumerate(sheets.content(text, file).split("\n"), 1) if line.strip()]
             if lines and not _is_table([line for _, line in lines], file):
                 return file, _unquoted(lines, file), notes
             table = sheets.text_sheet(text, file, _is_heading)

@@ -118,6 +118,17 @@ def test_spellings_merge_and_duplicates_are_reported(read):
     assert noted(names, "“Ada” (“Black”, “White”)")
 
 
+def test_the_usual_spelling_names_a_merged_group(read):
+    assert set(read("name,race\nA,WHITE\nB,White.\nC,Ｗｈｉｔｅ \nD,White\nE,White").table["race"]) == {"White"}
+
+
+def test_a_count_is_whole_in_any_format(read):
+    assert rows(read('[{"name": "Ada", "count": "1.234"}, {"name": "Wei", "count": 5.0}]')) == [
+        ["Ada", 1234],
+        ["Wei", 5],
+    ]
+
+
 def test_a_list_in_capitals_is_written_the_usual_way(read):
     names = read("O'BRIEN\nMARY-JANE\nAMAR'E\nÉMILE\nNAN\n李\n")
     assert names.table["name"].tolist() == ["O'Brien", "Mary-Jane", "Amar'e", "Émile", "Nan", "李"]

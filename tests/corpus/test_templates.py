@@ -64,7 +64,7 @@ def test_the_sheet_and_column_with_slots_are_found(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("hi {name}\n\nhi {first}\nbye\n", r"line 3: “hi \{first\}” has no slot.* Nor has line 4"),
+        ("hi {name}\n\nhi {first}\nbye\n", r"line 3: “hi \{first\}” has no slot.* without one: 4"),
         ("Hello, there\nhi {name}\n", "line 1: “Hello, there” has no slot"),
         ("text\nhi {name}\nhi\n", "line 3: “hi” has no slot"),
         ("{name} at {{pii:Leeds\n", "line 1: .* does not close it"),
