@@ -27,7 +27,7 @@ def checked_spans(text: str, found: Iterable[Any], unit: Unit = "codepoints") ->
     spans = []
     for item in found:
         try:
-            start, end, label, score = _fields(item)
+            start, end, label, score = span_fields(item)
         except (TypeError, ValueError, KeyError, OverflowError):
             return Failure(
                 f"A detection is not (start, end, label, score) with whole-number offsets: {str(item)[:100]}"
@@ -58,13 +58,14 @@ def _places(text: str, unit: Unit) -> range | dict[int, int]:
     return {offset: index for index, offset in enumerate(accumulate(sizes, initial=0))}
 
 
-def _fields(item: Any) -> tuple[int, int, str, float]:
+def span_fields(item: Any) -> tuple[int, int, str, float]:
+    """Raises TypeError, ValueError, KeyError or OverflowError for anything that is no span."""
     if isinstance(item, Mapping):
         label = next((item[key] for key in _LABEL_KEYS if key in item), None)
         item = item["start"], item["end"], label, item.get("score")
     start, end, label, score = (*item, None) if len(item) == 3 else item
     # A masker that gives no score has already decided, so its detections pass every threshold.
     score = 1.0 if score is None else float(score)
-    if not isinstance(label, str) or not math.isfinite(score):
+    if not (label and isinstance(label, str)) or not math.isfinite(score):
         raise ValueError(item)
     return whole_number(start), whole_number(end), str(label), score

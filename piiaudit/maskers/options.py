@@ -19,11 +19,11 @@ def number(spec: Spec, name: str, default: float, low: float, high: float = math
     return value
 
 
-def choice(spec: Spec, name: str, choices: tuple[str, ...]) -> str:
-    """The first choice is the default."""
-    value = spec.options.get(name, choices[0])
-    if value not in choices:
-        raise InputError(f"The option '{name}' must be one of {', '.join(choices)}, not '{value}'.")
+def choice(spec: Spec, name: str, allowed: tuple[str, ...]) -> str:
+    """The value of an option that takes one of a few words. The first is the default."""
+    value = spec.options.get(name, allowed[0]).strip().lower()
+    if value not in allowed:
+        raise InputError(f"The {spec.kind} masker's option '{name}' is '{value}'. Use one of: {', '.join(allowed)}.")
     return value
 
 

@@ -93,6 +93,9 @@ class PythonFunction:
         try:
             module = importlib.import_module(self._module)
             if _imported.get(self._module, digest) != digest:
+                # Python would reuse its bytecode after an edit that keeps the file's size and second.
+                if module.__spec__ and module.__spec__.cached:
+                    Path(module.__spec__.cached).unlink(missing_ok=True)
                 module = importlib.reload(module)
         except (Exception, SystemExit) as error:
             raise MaskerError(f"The module {self._module} could not be imported. {_describe(error)}") from None

@@ -1,0 +1,112 @@
+"""Azure AI Language's PII detection: `azure`."""
+
+import math
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from piiaudit.errors import InputError, MaskerError
+from piiaudit.maskers import options
+from piiaudit.maskers.base import Failure, Identity, Result
+from piiaudit.maskers.offsets import checked_spans
+from piiaudit.maskers.remote import addresses, service
+from piiaudit.maskers.remote.sender import Pace
+from piiaudit.maskers.secrets import scrub
+from piiaudit.maskers.spec import Spec
+from piiaudit.progress import Progress
+
+TITLE = "Azure Language"
+PRICE = 1.0  # dollars for 1,000 records of 1,000 characters
+CATEGORIES = ("Person", "Organization", "Address")
+ENDPOINT_VARIABLE, KEY_VARIABLE = "AZURE_LANGUAGE_ENDPOINT", "AZURE_LANGUAGE_KEY"
+_ADVICE = f"Set {KEY_VARIABLE} to a key of this Language resource, and check that its quota is not used up."
+
+
+class AzureLanguage(service.Service):
+    def __init__(self, spec: Spec) -> None:
+        service.check_cloud_spec(spec, {"language", "categories", "model"})
+        # Tier S allows 1,000 requests a minute, of 5 documents each.
+        super().__init__(spec, title=TITLE, labels=("Person",), pace=Pace(rate=15), per_request=5, price=PRICE)
+        self._language = spec.options.get("language", "en")
+        self._categories = options.labels(spec, "categories", CATEGORIES)
+        self._model = spec.options.get("model", "latest")
+        endpoint = spec.options.get("endpoint") or os.environ.get(ENDPOINT_VARIABLE, "").strip()
+        self._endpoint = endpoint and addresses.cloud_endpoint(endpoint)
+
+    def prepare(self, progress: Progress) -> Identity:
+        service.require_extra(TITLE, "azure", "azure.ai.textanalytics")
+        settings = {
+            "endpoint": self.destination(),
+            "language": self._language,
+            "categories": ",".join(sorted(self._categories)),
+        }
+        return Identity("azure", f"PiiEntityRecognition {self._model}", self.version, settings)
+
+    def destination(self) -> str:
+        if not self._endpoint:
+            raise InputError(
+                f"{TITLE} needs your resource's endpoint. Give azure?endpoint=URL or set {ENDPOINT_VARIABLE}."
+            )
+        return self._endpoint
+
+    def units(self, batch: Sequence[str]) -> float:
+        return sum(math.ceil(len(text) / 1000) for text in batch) / 1000
+
+    def connect(self) -> None:
+        service.require_extra(TITLE, "azure", "azure.ai.textanalytics")
+        from azure.ai.textanalytics import TextAnalyticsClient
+        from azure.core.credentials import AzureKeyCredential
+
+        self._key = os.environ.get(KEY_VARIABLE, "").strip()
+        if not (self._key and self._key.isascii() and self._key.isprintable()):
+            raise MaskerError(f"{TITLE} has no usable credentials. {_ADVICE}")
+        self._client = TextAnalyticsClient(
+            self.destination(),
+            AzureKeyCredential(self._key),
+            retry_total=0,
+            permit_redirects=False,  # the key would go along
+            connection_timeout=self.pace.timeout,
+            read_timeout=self.pace.timeout,
+        )
+
+    def send(self, batch: Sequence[str]) -> list[Result]:
+        from azure.core import exceptions
+
+        try:
+            documents = self._client.recognize_pii_entities(
+                list(batch),
+                language=self._language,
+                categories_filter=list(self._categories),
+                model_version=self._model,
+                string_index_type="UnicodeCodePoint",
+                disable_service_logs=True,
+            )
+            by_id = {document.id: document for document in documents}
+            return [self._result(text, by_id[str(index)]) for index, text in enumerate(batch)]
+        except exceptions.ServiceRequestError as error:
+            raise service.unreachable(TITLE, self._endpoint, type(error).__name__) from None
+        except exceptions.ServiceResponseTimeoutError:
+            raise service.timed_out(TITLE, self.pace.timeout) from None
+        except exceptions.HttpResponseError as error:
+            if error.response is None or not error.status_code or error.status_code < 300:
+                raise service.unreadable(TITLE, error) from None
+            detail = scrub(str(error.message).partition("\n")[0], [self._key])
+            wait = error.response.headers.get("Retry-After")
+            raise service.status_error(TITLE, error.status_code, detail, _ADVICE, wait) from None
+        except (exceptions.AzureError, AttributeError, KeyError, TypeError, ValueError) as error:
+            raise service.unreadable(TITLE, error) from None
+
+    def _result(self, text: str, document: Any) -> Result:
+        """A document can fail alone inside a successful reply, which is not the same as nothing found."""
+        if document.is_error:
+            return Failure(scrub(f"{TITLE} refused this text: {document.error.message}", [self._key]))
+        if any(warning.code == "DocumentTruncated" for warning in document.warnings):
+            return Failure(f"{TITLE} read only the start of this text.")
+        if any(text[e.offset : e.offset + e.length] != e.text for e in document.entities):
+            return Failure(f"{TITLE} gave offsets that do not match the text that it quoted.")
+        found = [(e.offset, e.offset + e.length, e.category, e.confidence_score) for e in document.entities]
+        return checked_spans(text, found)
+
+
+def build(spec: Spec) -> AzureLanguage:
+    return AzureLanguage(spec)

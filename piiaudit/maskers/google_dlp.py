@@ -1,0 +1,157 @@
+"""Google Sensitive Data Protection (DLP), `content.inspect`: `gcp`."""
+
+import os
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from piiaudit.errors import InputError, MaskerError
+from piiaudit.maskers import options
+from piiaudit.maskers.base import Failure, Identity, Result
+from piiaudit.maskers.offsets import Unit, checked_spans
+from piiaudit.maskers.remote import addresses, service
+from piiaudit.maskers.remote.sender import Cause, Pace, RequestFailed
+from piiaudit.maskers.secrets import scrub
+from piiaudit.maskers.spec import Spec
+from piiaudit.progress import Progress
+
+TITLE = "Google DLP"
+PRICE = 3.0  # dollars for a GiB
+INFO_TYPES = ("PERSON_NAME", "LOCATION")
+# The service's own default comes first.
+LIKELIHOODS = ("possible", "very_unlikely", "unlikely", "likely", "very_likely")
+_NAME_TYPES = ("PERSON_NAME", "FIRST_NAME", "LAST_NAME", "FEMALE_NAME", "MALE_NAME")
+_RANGES: dict[Unit, str] = {"codepoints": "codepoint_range", "bytes": "byte_range"}
+_ADVICE = (
+    "Run `gcloud auth application-default login` or set GOOGLE_APPLICATION_CREDENTIALS, "
+    "and check that the DLP API and billing are on for the project."
+)
+
+
+class GoogleDlp(service.Service):
+    def __init__(self, spec: Spec) -> None:
+        service.check_cloud_spec(spec, {"project", "location", "info_types", "likelihood", "batch"})
+        rows = int(options.number(spec, "batch", 200, 1, 50_000))
+        # 8 a second keeps within the 600 a minute that one region allows.
+        pace = Pace(rate=8, concurrency=4, timeout=60)
+        super().__init__(spec, title=TITLE, labels=_NAME_TYPES, pace=pace, per_request=rows, price=PRICE)
+        self._info_types = options.labels(spec, "info_types", INFO_TYPES)
+        self._likelihood = options.choice(spec, "likelihood", LIKELIHOODS).upper()
+        self._endpoint = addresses.cloud_endpoint(spec.options.get("endpoint", "https://dlp.googleapis.com"))
+        self._project = spec.options.get("project") or os.environ.get("GOOGLE_CLOUD_PROJECT", "")
+        self._location = spec.options.get("location", "")
+        if not re.fullmatch(r"[\w.:-]*", self._project + self._location):
+            raise InputError("A Google project or location has only letters, digits and hyphens. Check both.")
+
+    def prepare(self, progress: Progress) -> Identity:
+        service.require_extra(TITLE, "gcp", "google.cloud.dlp_v2")
+        settings = {
+            "endpoint": self.destination(),
+            "info_types": ",".join(sorted(self._info_types)),
+            "likelihood": self._likelihood,
+            # Nothing promises that the rows of one table leave each other alone.
+            "batch": str(self.per_request),
+        }
+        return Identity("gcp", "content.inspect", self.version, settings)
+
+    def destination(self) -> str:
+        return f"{self._endpoint} ({self._location})" if self._location else self._endpoint
+
+    def units(self, batch: Sequence[str]) -> float:
+        return max(1024, sum(len(text.encode(errors="replace")) for text in batch)) / 2**30
+
+    def connect(self) -> None:
+        service.require_extra(TITLE, "gcp", "google.cloud.dlp_v2")
+        from google.cloud import dlp_v2
+
+        credentials, usual_project = self._credentials()
+        if not (project := self._project or usual_project):
+            raise InputError(f"{TITLE} needs a project, as in gcp?project=my-project. Or set GOOGLE_CLOUD_PROJECT.")
+        self._parent = f"projects/{project}" + (f"/locations/{self._location}" if self._location else "")
+        self._client = dlp_v2.DlpServiceClient(
+            transport="rest", credentials=credentials, client_options={"api_endpoint": self._endpoint}
+        )
+
+    def send(self, batch: Sequence[str]) -> list[Result]:
+        result = self._inspect(batch)
+        # Truncated findings are an arbitrary subset, in which the rest would look like missed names.
+        if result.findings_truncated:
+            raise RequestFailed(Cause.REFUSED, f"{TITLE} returned only some of its findings for this text.")
+        by_row: list[list[Any]] = [[] for _ in batch]
+        try:
+            for finding in result.findings:
+                by_row[finding.location.content_locations[0].record_location.table_location.row_index].append(finding)
+        except IndexError as error:
+            raise service.unreadable(TITLE, error) from None
+        return [_spans(text, findings) for text, findings in zip(batch, by_row, strict=True)]
+
+    def _inspect(self, batch: Sequence[str]) -> Any:
+        from google.api_core.exceptions import GoogleAPICallError
+        from google.auth.exceptions import GoogleAuthError, TransportError
+        from google.protobuf.json_format import ParseError
+        from requests import exceptions
+
+        request = {
+            "parent": self._parent,
+            "inspect_config": {
+                "info_types": [{"name": name} for name in self._info_types],
+                "min_likelihood": self._likelihood,
+                "include_quote": True,
+            },
+            # The service takes a heading as a hint, so "name" would flatter it.
+            "item": {
+                "table": {"headers": [{"name": "text"}], "rows": [{"values": [{"string_value": t}]} for t in batch]}
+            },
+        }
+        try:
+            response = self._client.inspect_content(request=request, retry=None, timeout=self.pace.timeout)
+        except GoogleAPICallError as error:
+            wait = error.response.headers.get("Retry-After") if error.response is not None else None
+            detail = scrub(re.sub(r"^POST \S+ ", "", error.message))
+            raise service.status_error(TITLE, int(error.code or 500), detail, _ADVICE, wait) from None
+        except (exceptions.ConnectTimeout, TransportError) as error:
+            raise service.unreachable(TITLE, self._endpoint, type(error).__name__) from None
+        except exceptions.Timeout:
+            raise service.timed_out(TITLE, self.pace.timeout) from None
+        except exceptions.ConnectionError as error:
+            raise service.unreachable(TITLE, self._endpoint, type(error).__name__) from None
+        except GoogleAuthError as error:
+            raise MaskerError(f"{TITLE} rejected the credentials ({type(error).__name__}). {_ADVICE}") from None
+        except (exceptions.RequestException, ParseError, ValueError) as error:
+            raise service.unreadable(TITLE, error) from None
+        # The SDK reads any JSON at all, a proxy's too, as a reply without findings.
+        if "result" not in response:
+            raise service.unreadable(TITLE, KeyError("result"))
+        return response.result
+
+    def _credentials(self) -> tuple[Any, str | None]:
+        import google.auth
+        from google.auth.credentials import AnonymousCredentials
+        from google.auth.exceptions import GoogleAuthError
+
+        # A token opens the user's whole cloud account, so it never travels in the clear.
+        if self._endpoint.startswith("http://"):
+            return AnonymousCredentials(), None
+        try:
+            credentials, project = google.auth.default(scopes=["https://www.googleapis.com/auth/cloud-platform"])
+        except GoogleAuthError:
+            raise MaskerError(f"{TITLE} found no usable credentials. {_ADVICE}") from None
+        return credentials, project
+
+
+def _spans(text: str, findings: Sequence[Any]) -> Result:
+    """Each finding quotes its text, which shows whether the offsets were read rightly."""
+    for unit, field in _RANGES.items():
+        places = [getattr(finding.location, field) for finding in findings]
+        # Likelihood is a rank from 1 to 5, not a probability.
+        found = [(p.start, p.end, f.info_type.name, f.likelihood / 5) for p, f in zip(places, findings, strict=True)]
+        spans = checked_spans(text, found, unit)
+        if isinstance(spans, Failure) or len(spans) != len(findings):
+            continue
+        if all(f.quote in ("", text[span.start : span.end]) for span, f in zip(spans, findings, strict=True)):
+            return list(spans)
+    return Failure(f"{TITLE} gave offsets that do not match the text that it quoted.")
+
+
+def build(spec: Spec) -> GoogleDlp:
+    return GoogleDlp(spec)

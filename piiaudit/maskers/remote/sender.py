@@ -1,0 +1,160 @@
+"""Send requests side by side, at a set pace, and try again when that can help."""
+
+import enum
+import random
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import tenacity
+
+from piiaudit.errors import MaskerError
+from piiaudit.maskers.base import Failure, Result
+
+FIRST_WAIT = 0.5
+LONGEST_WAIT = 60.0
+_THROTTLED_ATTEMPTS = 8
+# After this many requests in a row have failed, the service counts as down.
+_DOWN_AFTER = 5
+
+
+class Cause(enum.Enum):
+    REFUSED = enum.auto()  # the same request would fail again
+    BROKEN = enum.auto()
+    SLOW = enum.auto()
+    THROTTLED = enum.auto()
+    UNREACHABLE = enum.auto()
+
+
+class RequestFailed(Exception):
+    """One request gave no usable answer. The message holds no secret."""
+
+    def __init__(self, cause: Cause, message: str, retry_after: float = 0.0) -> None:
+        super().__init__(message)
+        self.cause, self.retry_after = cause, retry_after
+
+
+@dataclass(frozen=True)
+class Pace:
+    rate: float  # requests a second
+    concurrency: int = 8
+    timeout: float = 30
+    retries: int = 3
+
+    @property
+    def longest_request(self) -> float:
+        """Seconds, with every retry and wait."""
+        return (self.retries + 1) * self.timeout + _THROTTLED_ATTEMPTS * LONGEST_WAIT
+
+
+Send = Callable[[Sequence[str]], list[Result]]
+
+
+class Sender:
+    """`send` makes one request, and raises `RequestFailed`, or `MaskerError` to stop everything."""
+
+    def __init__(self, send: Send, pace: Pace) -> None:
+        self._send, self._pace = send, pace
+        self._lock = threading.Lock()
+        self._stopped = threading.Event()
+        self._interval = 1 / pace.rate
+        self._next_turn = self._slowed = 0.0
+        self._answered = False
+        self._failures_in_a_row = 0
+
+    def send_all(self, batches: Sequence[Sequence[str]]) -> list[Result]:
+        self._stopped.clear()
+        # The first request goes alone, so that wrong credentials are tried only once.
+        first = 0 if self._answered else 1
+        answers = [self._deliver(batch) for batch in batches[:first]]
+        with ThreadPoolExecutor(self._pace.concurrency) as pool:
+            try:
+                answers += pool.map(self._deliver, batches[first:])
+            finally:
+                self._stopped.set()
+        return [result for answer in answers for result in answer]
+
+    def _deliver(self, batch: Sequence[str]) -> list[Result]:
+        down = self._failures_in_a_row >= _DOWN_AFTER
+        try:
+            results = self._request(batch, retries=0 if down else self._pace.retries, down=down)
+        except BaseException:
+            self._stopped.set()
+            raise
+        with self._lock:
+            failed = all(isinstance(result, Failure) for result in results)
+            self._failures_in_a_row = self._failures_in_a_row + 1 if failed else 0
+        return results
+
+    def _request(self, batch: Sequence[str], retries: int, down: bool) -> list[Result]:
+        attempts = {Cause.REFUSED: 1, Cause.THROTTLED: _THROTTLED_ATTEMPTS}
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(RequestFailed),
+            stop=lambda state: state.attempt_number >= attempts.get(_error(state).cause, retries + 1),
+            wait=_backoff,
+            sleep=self._sleep,
+            reraise=True,
+        )
+        try:
+            return retrying(self._attempt, batch)
+        except RequestFailed as error:
+            if error.cause is Cause.UNREACHABLE and (down or not self._answered):
+                raise MaskerError(f"{error} Check its address and the network, then resume.") from None
+            if error.cause is Cause.THROTTLED and down:
+                raise MaskerError(f"{error} Its quota may be used up. Lower the rate or wait, then resume.") from None
+            # One bad text, or too many findings, must not cost the whole batch its answers.
+            if len(batch) > 1 and (error.cause is Cause.REFUSED or (error.cause is Cause.BROKEN and not down)):
+                half, again = len(batch) // 2, retries if error.cause is Cause.REFUSED else 0
+                return self._request(batch[:half], again, down) + self._request(batch[half:], again, down)
+            return [Failure(str(error))] * len(batch)
+
+    def _attempt(self, batch: Sequence[str]) -> list[Result]:
+        self._wait_for_turn()
+        if self._stopped.is_set():
+            return [Failure("The run was stopped.")] * len(batch)
+        try:
+            results = self._send(batch)
+        except RequestFailed as error:
+            self._answered |= error.cause is not Cause.UNREACHABLE
+            if error.cause is Cause.THROTTLED:
+                self._slow_down(error.retry_after)
+            raise
+        with self._lock:
+            self._answered = True
+            self._interval = max(1 / self._pace.rate, self._interval * 0.98)
+        return results
+
+    def _wait_for_turn(self) -> None:
+        while not self._stopped.is_set():
+            with self._lock:
+                now = time.monotonic()
+                if now >= self._next_turn:
+                    self._next_turn = now + self._interval
+                    return
+                wait = self._next_turn - now
+            self._sleep(wait)
+
+    def _slow_down(self, retry_after: float) -> None:
+        """Halve the rate for every thread, but only once for the requests of one burst."""
+        with self._lock:
+            now = time.monotonic()
+            self._next_turn = max(self._next_turn, now + min(retry_after, LONGEST_WAIT))
+            if now - self._slowed > 1:
+                self._slowed = now
+                self._interval = max(self._interval, min(2 * self._interval, 2.0))
+
+    def _sleep(self, seconds: float) -> None:
+        self._stopped.wait(seconds)
+
+
+def _error(state: tenacity.RetryCallState) -> RequestFailed:
+    error = state.outcome and state.outcome.exception()
+    assert isinstance(error, RequestFailed)
+    return error
+
+
+def _backoff(state: tenacity.RetryCallState) -> float:
+    doubling = FIRST_WAIT * 2 ** (state.attempt_number - 1) * random.uniform(0.5, 1)
+    return float(min(max(doubling, _error(state).retry_after), LONGEST_WAIT))

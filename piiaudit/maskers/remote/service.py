@@ -1,0 +1,161 @@
+"""The part of a masker that is the same for every service."""
+
+import importlib.util
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+
+from piiaudit.errors import InputError, MaskerError
+from piiaudit.maskers import options
+from piiaudit.maskers.base import Estimate, Identity, Result, Traits
+from piiaudit.maskers.remote.sender import Cause, Pace, RequestFailed, Sender
+from piiaudit.maskers.spec import Spec
+from piiaudit.progress import Progress
+
+OPTIONS = {"version", "rate", "concurrency", "timeout", "retries", "price"}
+
+# Under Google's 0.5 MB and Azure's 1 MB, and under the 1 MB that web servers often allow.
+_REQUEST_BYTES = 300_000
+# A guess at one round trip, for the estimate only.
+_USUAL_LATENCY = 0.2
+# Answers are stored after about this long, so little that was paid for is lost when a run is stopped.
+_SECONDS_A_BATCH = 5
+
+
+class Service(ABC):
+    """A subclass makes one request in `send`. Batching, pacing, retries and the estimate are here."""
+
+    paid = True
+
+    def __init__(
+        self, spec: Spec, *, title: str, labels: tuple[str, ...], pace: Pace, per_request: int, price: float | None
+    ) -> None:
+        self.pace = Pace(
+            rate=options.number(spec, "rate", pace.rate, 0.01, 100_000),
+            concurrency=int(options.number(spec, "concurrency", pace.concurrency, 1, 64)),
+            timeout=options.number(spec, "timeout", pace.timeout, 0.1, 3600),
+            retries=int(options.number(spec, "retries", pace.retries, 0, 10)),
+        )
+        self.price = options.number(spec, "price", 0, 0) if "price" in spec.options else price
+        self.version = spec.options.get("version", "")
+        self.per_request = per_request
+        self._connected, self._sender = False, Sender(self.send, self.pace)
+        requests = max(self.pace.concurrency, min(int(self.pace.rate * _SECONDS_A_BATCH), 128))
+        batch_size = max(per_request, min(per_request * requests, 4096))
+        rounds = math.ceil(requests / self.pace.concurrency) + 1
+        self.traits = Traits(
+            title=f"{title} ({self.version})" if self.version else title,
+            person_labels=labels,
+            batch_size=batch_size,
+            # Every request has its own time-out, so this is only a last resort.
+            timeout_seconds=rounds * self.pace.longest_request + 2 * batch_size / self.pace.rate,
+            may_drift=True,
+        )
+
+    @abstractmethod
+    def prepare(self, progress: Progress) -> Identity: ...
+
+    @abstractmethod
+    def destination(self) -> str:
+        """Where the texts go, without any secret."""
+
+    @abstractmethod
+    def units(self, batch: Sequence[str]) -> float:
+        """How many times the price one request costs."""
+
+    @abstractmethod
+    def connect(self) -> None:
+        """Read the credentials and make the client."""
+
+    @abstractmethod
+    def send(self, batch: Sequence[str]) -> list[Result]: ...
+
+    def detect(self, texts: Sequence[str]) -> list[Result]:
+        try:
+            if not self._connected:
+                self.connect()
+                self._connected = True
+            answers = iter(self._sender.send_all(list(self._batches(texts))))
+        except MaskerError:
+            # The app keeps its maskers, and the user may mend the credentials and press the button again.
+            self._connected, self._sender = False, Sender(self.send, self.pace)
+            raise
+        return [next(answers) if text.strip() else [] for text in texts]
+
+    def estimate(self, texts: Sequence[str]) -> Estimate:
+        batches = list(self._batches(texts))
+        rate = min(self.pace.rate, self.pace.concurrency / _USUAL_LATENCY)
+        dollars = None if self.price is None else self.price * sum(map(self.units, batches))
+        return Estimate(self.destination(), len(batches), len(batches) / rate, dollars, self.paid or bool(self.price))
+
+    def _batches(self, texts: Sequence[str]) -> Iterator[list[str]]:
+        """Services refuse blank texts, in which there is nothing to find anyway."""
+        batch: list[str] = []
+        total = 0
+        for text in filter(str.strip, texts):
+            size = len(text.encode(errors="replace"))
+            if batch and (len(batch) == self.per_request or total + size > _REQUEST_BYTES):
+                yield batch
+                batch, total = [], 0
+            batch.append(text)
+            total += size
+        if batch:
+            yield batch
+
+
+def check_cloud_spec(spec: Spec, own_options: set[str]) -> None:
+    if spec.target:
+        raise InputError(f"The {spec.kind} masker takes only options, as in {spec.kind}?version=2026-01.")
+    spec.check_options(OPTIONS | own_options | {"endpoint"})
+
+
+def require_extra(title: str, extra: str, module: str) -> None:
+    try:
+        found = importlib.util.find_spec(module) is not None
+    except ModuleNotFoundError:
+        found = False
+    if not found:
+        raise MaskerError(
+            f"{title} needs the '{extra}' extra. In the project's folder, run: pip install \".[{extra}]\""
+        )
+
+
+def status_error(title: str, status: int, detail: str, advice: str, retry_after: str | None = None) -> Exception:
+    """What an HTTP status means for the run. `advice` says how to mend the credentials."""
+    answer = f"HTTP {status}: {detail.rstrip('.')}" if detail else f"HTTP {status}"
+    if status in (401, 402, 403, 407):
+        return MaskerError(f"{title} rejected the credentials ({answer}). {advice}")
+    if 300 <= status < 400:
+        return MaskerError(
+            f"{title} redirects elsewhere (HTTP {status}), which is not followed. Give the final address."
+        )
+    if status in (404, 405):
+        return MaskerError(f"{title} has no such service at this address ({answer}). Check the address.")
+    cause = Cause.THROTTLED if status == 429 else Cause.BROKEN if status >= 500 or status == 408 else Cause.REFUSED
+    return RequestFailed(cause, f"{title} answered {answer}.", _seconds(retry_after))
+
+
+def unreachable(title: str, destination: str, detail: str) -> RequestFailed:
+    return RequestFailed(Cause.UNREACHABLE, f"{title} could not be reached at {destination} ({detail}).")
+
+
+def timed_out(title: str, seconds: float) -> RequestFailed:
+    return RequestFailed(Cause.SLOW, f"{title} gave no answer within {seconds:g} seconds.")
+
+
+def unreadable(title: str, error: BaseException) -> RequestFailed:
+    return RequestFailed(Cause.BROKEN, f"{title} gave an answer that cannot be read ({type(error).__name__}).")
+
+
+def _seconds(retry_after: str | None) -> float:
+    """The header holds either seconds or a date."""
+    if not retry_after:
+        return 0.0
+    try:
+        if retry_after.replace(".", "", 1).isdigit():
+            return float(retry_after)
+        return max(0.0, (parsedate_to_datetime(retry_after) - datetime.now(UTC)).total_seconds())
+    except (TypeError, ValueError):
+        return 0.0

@@ -1,0 +1,95 @@
+"""Pacing and retries, on a clock that only sleeping moves."""
+
+import threading
+from types import SimpleNamespace
+
+import pytest
+
+from piiaudit.errors import MaskerError
+from piiaudit.maskers.base import Failure
+from piiaudit.maskers.remote import sender, service
+from piiaudit.maskers.remote.sender import Cause, Pace, RequestFailed, Sender
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    clock = SimpleNamespace(now=100.0)
+    monkeypatch.setattr(sender, "FIRST_WAIT", 1.0)
+    monkeypatch.setattr(sender, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.setattr(Sender, "_sleep", lambda self, seconds: setattr(clock, "now", clock.now + seconds + 1e-9))
+    return clock
+
+
+def run(clock, count, fail=lambda sent: None, **pace):
+    """The results of `count` requests, and the moments at which they were sent."""
+    moments = []
+
+    def send(batch):
+        moments.append(clock.now - 100)
+        if error := fail(moments):
+            raise error
+        return [[]]
+
+    return Sender(send, Pace(**{"rate": 10, "concurrency": 1} | pace)).send_all([["text"]] * count), moments
+
+
+def test_requests_keep_to_the_rate(clock):
+    assert run(clock, 5, rate=4)[1] == pytest.approx([0, 0.25, 0.5, 0.75, 1], abs=1e-6)
+
+
+def test_waits_double_until_the_retries_are_used_up(clock):
+    results, moments = run(clock, 1, lambda sent: RequestFailed(Cause.BROKEN, "Broken."))
+    assert results == [Failure("Broken.")]
+    assert len(moments) == 4
+    for retry in range(3):
+        assert 2**retry / 2 <= moments[retry + 1] - moments[retry] <= 2**retry + 1e-6
+
+
+def test_retry_after_is_obeyed(clock):
+    _, moments = run(clock, 1, lambda sent: len(sent) == 1 and RequestFailed(Cause.THROTTLED, "Slow.", 20))
+    assert moments == pytest.approx([0, 20])
+
+
+def test_a_rate_that_is_too_high_settles_under_the_service_s_own(clock):
+    def five_a_second(sent):
+        return sum(moment > sent[-1] - 1 for moment in sent) > 5 and RequestFailed(Cause.THROTTLED, "Slow.")
+
+    results, moments = run(clock, 300, five_a_second, rate=40)
+    assert results == [[]] * 300
+    assert len(moments) < 330
+
+
+def test_a_service_that_is_down_is_not_retried_for_every_text(clock):
+    results, moments = run(clock, 100, lambda sent: RequestFailed(Cause.BROKEN, "Broken."))
+    assert results == [Failure("Broken.")] * 100
+    assert len(moments) == 5 * 4 + 95
+
+
+@pytest.mark.parametrize("cause", [Cause.UNREACHABLE, Cause.THROTTLED])
+def test_a_lost_connection_or_a_spent_quota_stops_the_run(clock, cause):
+    with pytest.raises(MaskerError, match="then resume"):
+        run(clock, 100, lambda sent: len(sent) > 3 and RequestFailed(cause, "No."))
+
+
+def test_exactly_as_many_requests_as_allowed_run_at_once():
+    together, lock, busy, seen = threading.Barrier(3, timeout=30), threading.Lock(), set(), []
+
+    def send(batch):
+        with lock:
+            busy.add(batch[0])
+            seen.append(len(busy))
+        if batch != ["0"]:
+            together.wait()
+        busy.remove(batch[0])
+        return list(batch)
+
+    texts = [str(number) for number in range(31)]
+    assert Sender(send, Pace(rate=10_000, concurrency=3)).send_all([[text] for text in texts]) == texts
+    assert max(seen) == 3
+
+
+@pytest.mark.parametrize(
+    ("header", "waits"), [("7", True), ("Fri, 01 Jan 2100 00:00:00 GMT", True), ("soon", False), (None, False)]
+)
+def test_retry_after_is_seconds_or_a_date(header, waits):
+    assert (service.status_error("It", 429, "", "", header).retry_after >= 7) == waits

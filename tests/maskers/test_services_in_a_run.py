@@ -1,0 +1,71 @@
+"""Services as the engine runs them, in worker processes."""
+
+import json
+
+import pytest
+
+from piiaudit.engine.runner import execute
+from piiaudit.engine.store import create_run
+from piiaudit.errors import MaskerError
+from piiaudit.maskers.base import Failure
+
+TEXTS = [f"Message {number} is for Dave Jones." for number in range(40)]
+
+
+def new_run(spec):
+    return create_run("test", "Test", {}, TEXTS, [spec + "&retries=0"])
+
+
+def finished(spec):
+    execute(run := new_run(spec))
+    return run
+
+
+def sent(service):
+    """The texts that reached the service since the last look."""
+    bodies = json.dumps([request.body for request in service.requests])
+    service.requests.clear()
+    return {text for text in TEXTS if text in bodies}
+
+
+@pytest.mark.parametrize("kind", ["aws", "company spans"])
+def test_failed_requests_are_unscored_uncached_and_tried_again(start, kind):
+    service, spec = start(kind)
+    service.fault = lambda request: "Message 13 " in json.dumps(request.body) and (503, {"message": "Busy"})
+    run = finished(spec)
+    assert [isinstance(result, Failure) for result in run.results(0)] == [number == 13 for number in range(40)]
+    assert run.status().failed == 1
+
+    sent(service)
+    assert isinstance(finished(spec).results(0)[13], Failure)
+    assert TEXTS[13] in sent(service)
+
+    service.fault = None
+    execute(run)
+    assert run.results(0)[13][0][:2] == (18, 28)
+    assert run.status().failed == 0
+    # The failed text, and the few that look for a silent change.
+    assert len(sent(service)) <= 6
+
+
+def test_a_silent_change_of_the_service_is_noticed(start):
+    service, spec = start("company redacted")
+    assert finished(spec).results(0)[0] == "Message 0 is for [NAME]."
+    sent(service)
+    assert not finished(spec).status().notes
+    assert 0 < len(sent(service)) <= 5
+
+    service.names = ["Dave"]
+    changed = finished(spec)
+    assert changed.results(0) == [text.replace("Dave", "[NAME]") for text in TEXTS]
+    assert "changed its answers" in changed.status().notes[0]
+
+
+def test_rejected_credentials_end_the_run(start, monkeypatch):
+    service, spec = start("company spans")
+    monkeypatch.setenv("MASKER_TOKEN", "wrong")
+    run = new_run(spec)
+    with pytest.raises(MaskerError, match=r"rejected the credentials.*MASKER_TOKEN"):
+        execute(run)
+    assert run.status().state == "failed"
+    assert len(service.requests) <= 2
