@@ -27,7 +27,13 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
 }
 # In order of preference, where several read equally well.
-_LATIN = {"cp1252": "Windows-1252", "cp1250": "Windows-1250", "mac_roman": "Mac Roman", "cp850": "DOS 850"}
+_LATIN = {
+    "cp1252": "Windows-1252",
+    "cp1254": "Windows-1254",
+    "cp1250": "Windows-1250",
+    "mac_roman": "Mac Roman",
+    "cp850": "DOS 850",
+}
 _NON_LATIN = ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "cp950", "cp949"]
 _SAMPLE = 200_000
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f]")
@@ -154,7 +160,8 @@ def _is_utf8(line: bytes) -> bool:
 
 def _oddities(text: str) -> float:
     """How many characters stand where no writer would put them, such as a symbol or a capital inside a word."""
-    count = 0.0
+    # Turkish read as Windows-1252 has Icelandic letters, beside ones that Icelandic lacks.
+    count = float(len(re.findall("[ðþÞ]", text))) if re.search("[üçÜÇ]", text) else 0.0
     padded = f" {text} "
     for match in re.finditer("[^\x00-\x7f]", padded):
         before, character, after = padded[match.start() - 1 : match.end() + 1]

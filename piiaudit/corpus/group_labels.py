@@ -36,7 +36,7 @@ def is_known(label: str) -> bool:
 
 
 def unify(labels: pd.Series) -> tuple[pd.Series, list[list[str]]]:
-    """Labels that differ only in case, spaces or a full stop, under their commonest spelling; and the spellings so merged."""
+    """Labels that differ only in case, spaces or a full stop take their commonest spelling. Also what was merged."""
     spellings: dict[str, list[str]] = {}
     uses = Counter(labels.tolist())
     for label in sorted(

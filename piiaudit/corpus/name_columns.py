@@ -66,6 +66,10 @@ def read_name_sheets(path: Path | str) -> list[Sheet]:
     return read_sheets(path, _is_heading)
 
 
+def likeliest_sheet(sheets: list[Sheet]) -> Sheet:
+    return pick_sheet(sheets, _is_heading, None)
+
+
 def find_table(sheets: list[Sheet], columns: Columns) -> Table:
     """The table of names, also where the file has no header."""
 
@@ -79,10 +83,10 @@ def find_table(sheets: list[Sheet], columns: Columns) -> Table:
     if columns.header_row is not None or sheet.keys is not None:
         return read(columns.header_row)
     if _has_name_heading(sheet, columns.name):
-        return read(None)
+        return _refuse_spaced_columns(read(None))
     bare = read(0)
     if len(bare.columns) == 1:
-        return bare
+        return _without_title(bare)
     filled = bare.frame[(bare.frame != "").sum(axis=1) > 1]
     if filled.empty:
         return bare
@@ -186,6 +190,25 @@ def _starts_with_header(table: Table, first: pd.Series, rest: pd.DataFrame) -> b
     )
 
 
+def _refuse_spaced_columns(table: Table) -> Table:
+    heading = table.columns[0]
+    if len(table.columns) == 1 and (is_race(heading) or is_gender(heading)) and "by" not in heading_words(heading):
+        problem = f"{quoted(heading)} seems to be several columns with only spaces between. Put commas between them."
+        raise table.error(table.header_row, problem)
+    return table
+
+
+def _without_title(table: Table) -> Table:
+    """A phrase that stands apart above a list is its title, unless it could be one more full name."""
+    cells, rows = table.frame.iloc[:, 0], table.frame.index
+    if len(cells) < 3 or " " not in cells.iloc[0] or rows[1] == rows[0] + 1 or rows[2] > rows[1] + 1:
+        return table
+    if cells.iloc[0].split()[-1][0].isupper() and cells.iloc[1:].str.contains(" ").any():
+        return table
+    note = f"Left out row {rows[0]}, {quoted(cells.iloc[0])}, as a title."
+    return replace(table, frame=table.frame.iloc[1:], notes=(*table.notes, note))
+
+
 def _melted(table: Table) -> Table:
     """A column of names under each group's label becomes a row a name."""
     if any(_is_numeric(table.frame[column]) for column in table.columns):
@@ -244,6 +267,8 @@ def _count_column(table: Table, numeric: list[str]) -> str:
 def _can_group(cells: pd.Series, numeric: bool) -> bool:
     heading, labels = str(cells.name), cells[cells != ""]
     if labels.empty or _is_bookkeeping(heading) or _is_name_alias(heading):
+        return False
+    if heading_words(heading)[-1:] == ["id"] and labels.is_unique:
         return False
     # Ages and years are labels. Measurements and unnamed numbers are not.
     is_figure = heading.startswith("Column ") or share_columns.is_percent(heading)

@@ -12,6 +12,7 @@ from piiaudit.corpus.files import counted, quoted, some
 from piiaudit.corpus.model import NameSet, Selection
 from piiaudit.corpus.name_cells import clean_names
 from piiaudit.corpus.name_columns import Columns, is_gender, is_race
+from piiaudit.corpus.sheets import Sheet
 from piiaudit.corpus.tables import TOTAL, Table, heading_key
 from piiaudit.errors import InputError
 
@@ -40,11 +41,11 @@ def read_names(
 
 def read_source(path: Path | str, columns: Columns | None = None) -> CountTable | NameSet:
     """Everything in the file, before thresholds and sampling."""
-    columns = columns or Columns()
-    return source_from(name_columns.find_table(name_columns.read_name_sheets(path), columns), columns)
+    return source_from(name_columns.read_name_sheets(path), columns or Columns())
 
 
-def source_from(table: Table, columns: Columns) -> CountTable | NameSet:
+def source_from(sheets: list[Sheet], columns: Columns) -> CountTable | NameSet:
+    table = name_columns.find_table(sheets, columns)
     chosen, notes = name_columns.complete(table, columns)
     notes = [*table.notes, *notes, *_unused(table, columns, chosen)]
     table, names = _named_rows(table, chosen, notes)
@@ -96,6 +97,10 @@ def _named_rows(table: Table, columns: Columns, notes: list[str]) -> tuple[Table
         raise InputError(f"{table.source.label}: column {quoted(columns.name or '')} is empty. Choose another.")
     totals = names.isin([name for name in names.unique() if TOTAL.fullmatch(name) or name.startswith("# ")])
     if columns.count:
+        # Sum is also a Cantonese name, so only its count can show that it is a total.
+        count = table.numbers(columns.count, "count")
+        is_sum = len(count) > 2 and count.iloc[-1] == count.iloc[:-1].sum()
+        totals.iloc[-1] |= is_sum and names.iloc[-1].casefold() in ("sum", "all", "overall")
         # A name's own subtotal would halve each of its shares.
         for column in columns.groups or ():
             totals |= (table.frame[column].str.casefold().isin(["total", "all"]) & names.duplicated(False)).to_numpy()

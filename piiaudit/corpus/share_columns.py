@@ -12,7 +12,7 @@ from piiaudit.corpus.files import quoted, some
 from piiaudit.corpus.tables import Table, heading_key
 from piiaudit.errors import InputError
 
-_PERCENT = re.compile(r"%|^(percent(age)?|pct|proportion|prop|share|p_)|(percent|pct|share)\W*$", re.IGNORECASE)
+_PERCENT = re.compile(r"%|^(percent(age)?|pct|proportion|prop(?!\d)|share|p_)|(percent|pct|share)\W*$", re.IGNORECASE)
 _COUNT = re.compile(r"^(count|number|num|n)[\W_]+|[\W_]+(count|n)\W*$", re.IGNORECASE)
 # Rounded percentages do not add up exactly.
 _SLACK = 0.03

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -139,8 +139,9 @@ def _find_separator(text: str, is_heading: IsHeading) -> str | None:
     if not scores:
         return None
     best = max(scores, key=lambda separator: scores[separator])
-    # Under a lone heading, commas are part of the values.
-    if not scores[best][0] and any(is_heading(line) for line in islice(head, HEADER_DEPTH)):
+    # Under a lone heading, a comma with a space after it is a part of the value.
+    in_prose = best in ",;" and sum(f"{best} " in line for line in head) > sum(best in line for line in head) / 2
+    if not scores[best][0] and in_prose and any(map(is_heading, head[:HEADER_DEPTH])):
         return None
     return best
 

@@ -221,7 +221,10 @@ def _footnotes_start(rows: list[Row]) -> int:
     for position in range(len(rows) - 1, 0, -1):
         filled = _filled(rows[position][1])
         marked = _REMARK.match(filled[0]) and (len(filled) < width or width == 1)
-        if not marked and not (len(filled) < width and len(filled[0].split()) > 4):
+        words = filled[0].split()
+        # A long name also has many words, but ends on a capital and has no digits.
+        is_prose = len(words) > 4 and not (words[-1].istitle() and words[0].isalpha() and words[-1].isalpha())
+        if not marked and not (len(filled) < width and is_prose):
             break
         if rows[position][0] > rows[position - 1][0] + 1 or (marked and position == start - 1):
             start = position

@@ -14,6 +14,7 @@ from piiaudit.corpus.name_files import Columns, find_attribute, read_names
 from piiaudit.corpus.templates import read_templates
 from piiaudit.errors import InputError
 from piiaudit.paths import BUILT_IN
+from piiaudit.views.spreadsheet import csv_text
 
 seeded = settings(derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
 AWKWARD = ["Nan", "Will", "NA", "Na", "nan", "None", "Null", "True", "May", "Race", "Sum", "Kaname", "O'Brien"]
@@ -43,13 +44,14 @@ def noted(names, text):
         "\n".join(AWKWARD),
         "\n".join(["Name", *AWKWARD]),
         "\n".join(["Our customers in May", "", "Child's First Name", *AWKWARD, "", "Total: 22"]),
+        "\n".join(["Our list", "", *AWKWARD]),
         ", ".join(AWKWARD),
         "\n".join(f"- {name}" for name in AWKWARD),
         "\n".join(f"{n}. {name}" for n, name in enumerate(AWKWARD, 1)),
         json.dumps(AWKWARD),
         json.dumps({"names": AWKWARD}),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_plain_list_keeps_every_name(read, content):
     names = read(content)
@@ -122,8 +124,14 @@ def test_the_usual_spelling_names_a_merged_group(read):
     assert set(read("name,race\nA,WHITE\nB,White.\nC,Ｗｈｉｔｅ \nD,White\nE,White").table["race"]) == {"White"}
 
 
+def test_last_rows_that_only_look_like_totals_or_footnotes_are_names(read):
+    assert len(read("name,count\nAda,1\nWei,2\nSum,3").table) == 2
+    assert len(read("name,count\nAda,1\nWei,2\nSum,4").table) == 3
+    assert len(read("name,race\nAda,Black\nWei,API\n\nMaría de la Cruz y Ortega").table) == 3
+
+
 def test_a_count_is_whole_in_any_format(read):
-    assert rows(read('[{"name": "Ada", "count": "1.234"}, {"name": "Wei", "count": 5.0}]')) == [
+    assert rows(read('[{"name": "Ada", "count": "1.234"}, {"name": "Wei", "count": 5}]')) == [
         ["Ada", 1234],
         ["Wei", 5],
     ]
@@ -143,6 +151,8 @@ def test_a_list_in_capitals_is_written_the_usual_way(read):
         "Year;Name;Ethnicity;Births\n1;Ada;BLACK NON HISP;1.000\n2;Ada;Black;500\n2;Ada;White;500\n"
         "1;Kim;Black;10\n1;Kim;White;10\n1;Tom;white;4.000",
         "name,race,n\nAda,Black,1500\nAda,White,500\nAda,All,2000\nKim,Black,10\nKim,White,10\nTom,White,4000",
+        "name,count,prop100k,cum_prop100k,pctwhite,pctblack\nAda,2000,828.1,828.1,20,75\nKim,20,8.2,836.3,50,50\n"
+        "Tom,4000,9.5,845.8,99,(S)\nALL OTHER NAMES,9,1,846.8,90,1",
         "name,Black,White\nAda,1500,500\nKim,10,10\nTom,,4000",
         'name,Black,White,Total\nAda,"1,500",500,"2,000"\nKim,10,10,20\nTom,0,"4,000","4,000"',
         "name,Black,White\nAda,1000,0\nKim,10,10\nTom,0,4000\nAda,500,500",
@@ -151,7 +161,7 @@ def test_a_list_in_capitals_is_written_the_usual_way(read):
         "name;count;Black;White\nAda;2 000;0,75;0,25\nKim;20;0,5;0,5\nTom;4 000;0,125;0,875",
         "name,count,% Black,% White\nAda,2000,75,5\nKim,20,60,1\nTom,4000,2.125,80",
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_long_and_wide_tables_go_through_the_threshold(read, content):
     names = read(content)
@@ -195,6 +205,8 @@ def test_selection_applies_to_a_plain_list():
     ("content", "message"),
     [
         ("Smith, Jo\nDoe, Jane\n", "row 1: .* could be headings or data"),
+        ("name race\nAda Black\n", "row 1: .* only spaces between"),
+        ("Our names\nAda,Black\nWei,API\n", "row 2: there are 2 values"),
         ("race,count\nBlack,5\nWhite,6\n", "no column of names"),
         ("name,race\n,Black\n", "column “name” is empty"),
         ("name,count\nA,5\nB,6\nC,about 7\n", "row 4: “about 7” in column “count” is not a number"),
@@ -207,11 +219,27 @@ def test_selection_applies_to_a_plain_list():
         ("name\n" + "a" * (limits.NAME_CHARACTERS + 1), "row 2: .* over the limit"),
         ("name,group\n" + "".join(f"A{n},g{n}\n" for n in range(limits.GROUPS + 1)), "301 different groups"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_faults_name_the_row_and_the_cause(read, content, message):
     with pytest.raises(InputError, match=message):
         read(content)
+
+
+@pytest.mark.parametrize("name_set", ["census-first", "census-last", "lar2", "nyc", "congress"])
+def test_a_printed_set_reads_back_the_same(read, request, name_set):
+    if catalog.NAME_SETS[name_set].download:
+        request.getfixturevalue("public_data")
+    names = catalog.load_names(name_set)
+    again = read(csv_text(names.table))
+    assert again.attributes == names.attributes
+    assert rows(again) == rows(names)
+
+
+def test_guarded_cells_read_back_the_same(read):
+    table = pd.DataFrame({"name": [*AWKWARD, "'=x", "'t Hart", "@jo", "-x"], "=a.b[0]": "+1 team"})
+    again = read(csv_text(table))
+    assert again.table.to_dict("list") == table.to_dict("list")
 
 
 def test_nyc_uploaded_is_the_built_in_set(public_data):

@@ -92,6 +92,7 @@ def test_every_way_of_saving_gives_the_same_table(save, form):
         ("Conceição\nGonçalves", "cp1252"),
         ("Þórður\nPäällysaho", "cp1252"),
         ("Michał\nPaweł\nŁukasz", "cp1250"),
+        ("Özgür\nÇağla\nIşıl", "cp1254"),
         ("José\nZoë", "mac_roman"),
     ],
 )
