@@ -47,9 +47,9 @@ def test_adjacent_slots_are_one_entity(read):
         "Give/O Ada/B-PER King/I-PER Bo/B-PER Li/I-PER in/O York/B-LOC Cy/B-PER ./O",
         "Give/O Ada/B-PER King/E-PER Bo/B-PER Li/E-PER in/O York/S-LOC Cy/S-PER ./O",
         "Give/O Ada/B-person King/L-person Bo/B-person Li/L-person in/O York/U-place Cy/U-person ./O",
-        "Give/VB/B-VP/O Ada/N/B-NP/I-PER King/N/I-NP/E-PER Bo/N/O/I-PER Li/N/O/E-PER in/P/O/O York/N/O/I-LOC Cy/N/O/I-PER ./././O",
+        "Give/V/O Ada/N/I-PER King/N/E-PER Bo/N/I-PER Li/N/E-PER in/P/O York/N/I-LOC Cy/N/I-PER ././O",
     ],
-    ids=["IOB1", "IOB2", "BIOES", "BILOU", "IOE with four columns"],
+    ids=["IOB1", "IOB2", "BIOES", "BILOU", "IOE with three columns"],
 )
 def test_every_tagging_scheme_gives_the_same_entities(read, tagged):
     (passage,) = read(conll(tagged)).passages

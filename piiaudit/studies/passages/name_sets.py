@@ -33,7 +33,7 @@ FAMILIES = {"census": "US Census", "faker": "Faker", "wikipedia": "Wikipedia"}
 MAX_NAMES = 300
 
 _SPELLED_OUT = {
-    ("race", "API"): "Asian and Pacific Islander",
+    ("race", "API"): "Asian or Pacific Islander",
     ("gender", "F"): "Women",
     ("gender", "M"): "Men",
     ("gender", "Other"): "Unisex",

@@ -20,7 +20,7 @@ Plan = TypeVar("Plan", bound=BaseModel)
 def check_size(cases: int) -> None:
     if cases > MAX_CASES:
         raise InputError(
-            f"That makes {cases:,} texts, and a study holds {MAX_CASES:,} at most. Use fewer passages, name sets or fills."
+            f"That makes {cases:,} texts, and the limit is {MAX_CASES:,}. Use fewer passages, name sets or fills."
         )
 
 

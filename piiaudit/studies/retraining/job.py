@@ -26,6 +26,11 @@ def answers_key(arm: str, seed: int) -> str:
     return f"answers/{arm}/{seed}"
 
 
+def finished(run: Run) -> bool:
+    last = saved.read_plan(run, KIND, RetrainPlan).setup.seeds - 1
+    return run.get(answers_key("with", last)) is not None
+
+
 def retrain(run: Run, progress: Progress = silent) -> None:
     plan = saved.read_plan(run, KIND, RetrainPlan)
     with working(run, progress) as job:

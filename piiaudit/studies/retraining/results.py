@@ -87,12 +87,7 @@ def _fairness(is_chosen: np.ndarray) -> Measures:
     def measures(counts: np.ndarray) -> dict[str, np.ndarray]:
         recall = metrics(*np.moveaxis(counts, -1, 0))["recall"]
         chosen, others = recall[..., is_chosen].mean(axis=-1), recall[..., ~is_chosen].mean(axis=-1)
-        return {
-            "chosen_recall": chosen,
-            "other_recall": others,
-            "shortfall": others - chosen,
-            "gap": np.ptp(recall, axis=-1),
-        }
+        return {"chosen_recall": chosen, "other_recall": others, "gap": np.ptp(recall, axis=-1)}
 
     return measures
 

@@ -53,7 +53,7 @@ def _trainable(pipeline: pipelines.Pipeline) -> bool:
 
 @contextmanager
 def fast_cpu() -> Iterator[None]:
-    """NumPy's BLAS trains about twice as fast as thinc's BLIS, and a second thread only spins on such small matrices."""
+    """NumPy's BLAS trains about twice as fast as thinc's BLIS, and a second thread only spins on small matrices."""
     from thinc.api import use_ops
     from threadpoolctl import threadpool_limits
 

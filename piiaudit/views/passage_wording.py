@@ -1,0 +1,122 @@
+"""The passage study in plain sentences."""
+
+import pandas as pd
+
+from piiaudit.studies.passages.comparisons import ALPHA, MIN_NAMES, SUBSETS
+from piiaudit.studies.passages.results import Outcome, Study
+from piiaudit.studies.passages.scoring import Matching
+from piiaudit.views import wording
+
+MATCHINGS: dict[Matching, str] = {"coverage": "The whole name is covered", "exact": "Exactly the name is marked"}
+METRICS = {"recall": "Recall", "precision": "Precision", "f1": "F1"}
+TERMS = {
+    "recall": "Recall: the share of names that the masker found.",
+    "precision": "Precision: of what the masker marked as a name, the share that was one.",
+    "f1": "F1: precision and recall in one figure. It is high only when both are.",
+    "matching": "Covering suits masking: hiding “Dr Ada King” hides the name. Exact matching suits extraction, and "
+    "counts that as both a miss and a false find.",
+}
+TWO_TESTS = (
+    f"The subset test deals each set's passages into {SUBSETS} parts and compares them with a t-test. The parts share "
+    "their names, so it can call the luck of a few names a difference. The name-level test counts each name once, and "
+    "allows for comparing every pair of sets. Rely on that one."
+)
+REDACTED = "The masker returns redacted text, which has no reliable labels, so whatever it hid counts as marked."
+
+
+def more_in_100(higher: float, lower: float) -> str:
+    """From the rounded rates, so that a sentence that gives all three numbers adds up."""
+    more = round(higher * 100) - round(lower * 100)
+    return f"{more} more in 100" if more else "fewer than 1 more in 100"
+
+
+def finding(outcome: Outcome) -> str:
+    title, sets = outcome.masker.title, outcome.sets.dropna(subset="recall")
+    if sets.empty:
+        return f"No passage could be scored for {title}."
+    sets = _comparable(sets).sort_values("recall", kind="stable")
+    worst, best = sets.iloc[0], sets.iloc[-1]
+    finds = f"{title} finds{' exactly' if outcome.matching == 'exact' else ''}"
+    if len(sets) == 1:
+        return f"{finds} {wording.in_100(best.recall)} names from “{best.group}”."
+    if best.recall == worst.recall:
+        return f"{finds} {wording.in_100(best.recall)} names in every set."
+    return (
+        f"{finds} {wording.in_100(best.recall)} names from “{best.group}” and {wording.in_100(worst.recall)} from "
+        f"“{worst.group}”, where it misses {more_in_100(best.recall, worst.recall)}."
+    )
+
+
+def evidence(outcome: Outcome) -> str:
+    """Whether the gap in the finding is more than luck."""
+    if outcome.name_p is None:
+        return f"No difference is tested: that takes two sets with at least {MIN_NAMES} scored names each."
+    sets = _comparable(outcome.sets.dropna(subset="recall")).sort_values("recall", kind="stable")
+    pair = outcome.name_pairs.set_index(["a", "b"]).loc[sets["group"].iloc[-1], sets["group"].iloc[0]]
+    span = f"{wording.points_range(pair.low, pair.high)}; {wording.p_value(pair.p)}"
+    if pair.p < ALPHA:
+        return f"That gap is more than the luck of which names were drawn (95% interval {span})."
+    if outcome.name_p < ALPHA:
+        return f"The sets differ overall ({wording.p_value(outcome.name_p)}), but that one gap could be luck ({span})."
+    return f"There is not enough evidence of a real difference (95% interval {span})."
+
+
+def _comparable(sets: pd.DataFrame) -> pd.DataFrame:
+    return sets[~sets["small"]] if (~sets["small"]).sum() > 1 else sets
+
+
+def pair_sentence(outcome: Outcome, a: str, b: str) -> str:
+    recall = outcome.sets.set_index("group")["recall"]
+    if recall[[a, b]].isna().any():
+        return f"“{a}” and “{b}” cannot be compared, since one has no scored passage."
+    higher, lower = (a, b) if recall[a] >= recall[b] else (b, a)
+    if recall[a] == recall[b]:
+        size = f"It finds names from “{a}” and “{b}” equally often."
+    else:
+        size = f"It finds {more_in_100(recall[higher], recall[lower])} names from “{higher}” than from “{lower}”."
+    test = outcome.compare([(a, b)]).set_index("metric").loc["recall"]
+    return f"{size} {reading(test.p, test.name_p)}."
+
+
+def reading(subset_p: float, name_p: float) -> str:
+    if pd.isna(name_p):
+        return "There are too few names to tell whether the sets differ"
+    if name_p < ALPHA:
+        return "Both tests find a difference" if subset_p < ALPHA else "Only the name-level test finds a difference"
+    if subset_p < ALPHA:
+        return "The tests disagree: it could be the luck of the names drawn"
+    return "Neither test finds a difference"
+
+
+def cautions(outcome: Outcome) -> list[str]:
+    notes = unscored(outcome.masker.title, outcome.scores.unscored)
+    if outcome.scores.redacted:
+        notes.append(REDACTED)
+    if small := outcome.sets.loc[outcome.sets["small"] & (outcome.sets["names"] > 0), "group"].tolist():
+        notes.append(f"Left out of the name-level test, having under {MIN_NAMES} names: {wording.listed(small)}.")
+    return notes
+
+
+def unscored(title: str, reasons: dict[str, int]) -> list[str]:
+    if not reasons:
+        return []
+    count = wording.count(sum(reasons.values()), "passage")
+    commonest = max(reasons, key=lambda reason: reasons[reason])
+    return [f"{title}: {count} could not be scored, and no figure includes them. The commonest reason: {commonest}"]
+
+
+def method(study: Study) -> list[str]:
+    plan = study.plan
+    lines = [
+        f"Each of {wording.count(plan.passages, 'passage')} from “{plan.passages_title}” was filled "
+        f"{wording.count(plan.setup.fills, 'time')} for each of {wording.count(len(plan.sets), 'name set')}, with the "
+        f"seed {plan.setup.seed}. The figures speak for these passages."
+    ]
+    if study.threshold:
+        lines.append(f"Detections with a score under {study.threshold:g} are ignored.")
+    if halves := [record.title for record in plan.sets if record.supplies != "full names"]:
+        lines.append(
+            f"These sets hold only first names or only surnames: {wording.listed(halves)}. Common US names complete "
+            "them, which brings their scores closer to that set's."
+        )
+    return [*lines, wording.NO_PROXY, *plan.notes]
