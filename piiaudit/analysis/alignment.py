@@ -45,7 +45,8 @@ def _aligned(text: str, redacted: str, focus: Sequence[Range]) -> list[Range] | 
         if lost:
             gap = (lost[0].start, lost[-1].end)
             hidden += _without(gap, remnants.visible)
-            if remnants.foreign:
+            beside = {token.key for token in changed[j : j + 1] + changed[next_j : next_j + 1] if not token.is_word}
+            if remnants.foreign or any(token.key in beside for token in added):
                 substituted.append(gap)
             if next_i == len(original) and not added and _cut_short(lost, focus):
                 doubtful.append(gap)
@@ -55,7 +56,7 @@ def _aligned(text: str, redacted: str, focus: Sequence[Range]) -> list[Range] | 
         return None
     if foreign and (_unrelated(original, gone, in_focus, foreign) or _moved(text, focus, gone, foreign)):
         return None
-    # The hyphen of "Anne-Marie" is not what is left of "Mary-Jane".
+    # No hyphen of "Anne-Marie" or of "---" is what is left of "Mary-Jane".
     replaced = _flags(text, substituted)
     for start, end in focus:
         if 1 in replaced[start:end] and all(gone[at] or not text[at].isalnum() for at in range(start, end)):

@@ -39,6 +39,7 @@ def find_remnants(text: str, lost: Sequence[Token], added: Sequence[Token]) -> R
 
     found = Remnants()
     initials: list[Range] = []
+    endings = {word.text[-1] for word in words if not word.text.isalpha()}
     at = words[0].start
     for chunk in _chunks(added):
         masked = _LETTER_MASK.sub(_BLANK, chunk)
@@ -51,7 +52,7 @@ def find_remnants(text: str, lost: Sequence[Token], added: Sequence[Token]) -> R
             at = placed[-1][1]
             if WORD.sub("", masked).strip(_ORDINARY_PUNCTUATION) or ".." in masked or "--" in masked:
                 found.visible += placed
-            elif all(len(piece) == 1 for piece in pieces):
+            elif all(len(piece) == 1 and piece not in endings for piece in pieces):
                 initials += placed
             else:
                 found.visible += placed

@@ -13,7 +13,7 @@ from piiaudit.progress import silent
 TEXTS = [' 😀 "Muñoz", hi', "=Nobody\nhere", "NA and Dave"]
 IDS = [sentence_id(text) for text in TEXTS]
 SPANS = [[(4, 9, "PERSON", 0.5)], [], [(0, 2, "PERSON", 1.0), (7, 11, "PERSON", 0.25)]]
-ROWS = [(IDS[0], *SPANS[0][0]), (IDS[1],), (IDS[2], *SPANS[2][0]), (IDS[2], *SPANS[2][1])]
+ROWS = [(IDS[0], *SPANS[0][0]), (IDS[1], *[None] * 4), (IDS[2], *SPANS[2][0]), (IDS[2], *SPANS[2][1])]
 LONG = pd.DataFrame(ROWS, columns=["id", "start", "end", "label", "score"])
 
 

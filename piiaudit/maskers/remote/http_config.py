@@ -30,6 +30,7 @@ _SECRET_NAME = re.compile(
     r"(.*(authori[sz]ation|[-_]auth|api.?key|[-_]key|token|secret|password|signature)|auth|key|sig|code|cookie)",
     re.IGNORECASE,
 )
+_KEY_LIKE = re.compile(r"[\w+/=.-]{12,}")
 
 
 class _Section(BaseModel):
@@ -118,9 +119,11 @@ class HttpConfig(_Section):
     def _holds_no_secret(self) -> Self:
         """The file gets copied, shared and uploaded, so it may only name the variables that hold secrets."""
         login = re.match(r"[^/]*//([^/]*)@", self.url)
-        named = [*self.headers.items(), *parse_qsl(self.url.partition("?")[2]), *strings(self.request.body)]
+        # In a body, "mask_token" or "code" is mostly a setting, so the value must look like a key too.
+        in_body = [(name, value) for name, value in strings(self.request.body) if _KEY_LIKE.fullmatch(value)]
+        named = [*self.headers.items(), *parse_qsl(self.url.partition("?")[2]), *in_body]
         for name, value in [*named, *([("password", login[1].rpartition(":")[2])] if login else [])]:
-            if _SECRET_NAME.fullmatch(name) and value and not VARIABLE.search(value) and "{{" not in value:
+            if _SECRET_NAME.fullmatch(name) and value and not VARIABLE.search(value):
                 raise ValueError(f"'{name}' looks like a secret. Put it in an environment variable and write ${{NAME}}")
         if not all(re.fullmatch(r"[\w.-]+", name, re.ASCII) for name in self.headers):
             raise ValueError("a header's name may have only letters, digits and hyphens")
