@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from piiaudit.errors import InputError
+from piiaudit.maskers import options
 from piiaudit.maskers.base import Identity, Result, Traits
 from piiaudit.maskers.local import hub
-from piiaudit.maskers.local.checks import choice, name_labels, require_transformers_extra
+from piiaudit.maskers.local.checks import require_transformers_extra
 from piiaudit.maskers.spec import Spec
 from piiaudit.progress import Progress, silent
 
@@ -41,8 +42,8 @@ class HuggingFaceMasker:
             raise InputError("Name a Hugging Face model or its folder, as in hf:dslim/bert-base-NER.")
         self._target = spec.target
         self._revision = spec.options.get("revision") or None
-        self._aggregation = choice(spec, "aggregation", AGGREGATIONS)
-        self._own_labels = name_labels(spec, ())
+        self._aggregation = options.choice(spec, "aggregation", AGGREGATIONS)
+        self._own_labels = options.labels(spec, "labels", ())
         title = Path(spec.target).name + ("" if self._aggregation == "simple" else f" ({self._aggregation})")
         labels = tuple(map(hub.entity_type, self._own_labels)) or _NAME_LABELS
         self.traits = Traits(title, labels, batch_size=256, worker_megabytes=2500)

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from piiaudit.errors import InputError, MaskerError
+from piiaudit.maskers import options
 from piiaudit.maskers.base import Identity, Result, Span, Traits
 from piiaudit.maskers.local import loading, pipelines
-from piiaudit.maskers.local.checks import choice, fast_mode, name_labels
+from piiaudit.maskers.local.checks import fast_mode
 from piiaudit.maskers.local.presidio_config import (
     OwnConfiguration,
     every_recogniser,
@@ -38,9 +39,9 @@ class PresidioMasker:
         if self._fast and self._config:
             raise InputError("Your own Presidio configuration runs as Presidio runs it. Leave out fast=true.")
         # A user's own file says which recognisers are on.
-        self._all_recognisers = choice(spec, "recognisers", ("stock", "all")) == "all" and not self._config
-        labels = name_labels(spec, ("PERSON",))
-        wanted = choice(spec, "entities", ("names", "all"))
+        self._all_recognisers = options.choice(spec, "recognisers", ("stock", "all")) == "all" and not self._config
+        labels = options.labels(spec, "labels", ("PERSON",))
+        wanted = options.choice(spec, "entities", ("names", "all"))
         self._entities = None if wanted == "all" else list(dict.fromkeys([*NAME_ENTITIES, *labels]))
         details = [
             Path(self._target).name,
@@ -53,15 +54,17 @@ class PresidioMasker:
 
     def prepare(self, progress: Progress) -> Identity:
         pipeline = pipelines.find(self._target, progress)
-        options = {"entities": ",".join(self._entities or ["all"])}
+        if not self._config:
+            pipeline.require_label(("PERSON", "PER"))
+        recorded = {"entities": ",".join(self._entities or ["all"])}
         if self._fast:
-            options["fast"] = "true"
+            recorded["fast"] = "true"
         if self._all_recognisers:
-            options["recognisers"] = "all"
+            recorded["recognisers"] = "all"
         if self._config:
-            options["config"] = self._config.digest
+            recorded["config"] = self._config.digest
         versions = f"{pipeline.version}, Presidio {version('presidio-analyzer')}, spaCy {version('spacy')}"
-        return Identity("presidio", pipeline.name, versions, options)
+        return Identity("presidio", pipeline.name, versions, recorded)
 
     def detect(self, texts: Sequence[str]) -> list[Result]:
         return [

@@ -6,9 +6,10 @@ from importlib.metadata import version
 from pathlib import Path
 
 from piiaudit.errors import InputError
+from piiaudit.maskers import options
 from piiaudit.maskers.base import Identity, Result, Span, Traits
 from piiaudit.maskers.local import loading, pipelines
-from piiaudit.maskers.local.checks import fast_mode, name_labels
+from piiaudit.maskers.local.checks import fast_mode
 from piiaudit.maskers.spec import Spec
 from piiaudit.progress import Progress, silent
 
@@ -24,10 +25,11 @@ class SpacyMasker:
         self._target = spec.target
         self._fast = fast_mode(spec, spec.target)
         title = f"spaCy ({Path(spec.target).name}{', fast' if self._fast else ''})"
-        self.traits: Traits = pipelines.traits(title, spec.target, name_labels(spec, ("PERSON", "PER")))
+        self.traits: Traits = pipelines.traits(title, spec.target, options.labels(spec, "labels", ("PERSON", "PER")))
 
     def prepare(self, progress: Progress) -> Identity:
         pipeline = pipelines.find(self._target, progress)
+        pipeline.require_label(self.traits.person_labels)
         versions = f"{pipeline.version}, spaCy {version('spacy')}"
         return Identity("spacy", pipeline.name, versions, {"fast": "true"} if self._fast else {})
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from piiaudit.errors import InputError, MaskerError
+from piiaudit.errors import MaskerError
+from piiaudit.maskers.options import choice
 from piiaudit.maskers.spec import Spec
 
 
@@ -18,22 +19,9 @@ def require_transformers_extra(model: str, *modules: str) -> None:
         )
 
 
-def choice(spec: Spec, option: str, allowed: tuple[str, ...]) -> str:
-    """The value of an option that takes one of a few words. The first is the default."""
-    value = spec.options.get(option, allowed[0]).strip().lower()
-    if value not in allowed:
-        raise InputError(f"The {spec.kind} masker's option '{option}' is '{value}'. Use one of: {', '.join(allowed)}.")
-    return value
-
-
 def fast_mode(spec: Spec, pipeline: str) -> bool:
     """Only the transformer has a fast mode. The option changes nothing for other pipelines, nor their identity."""
     return choice(spec, "fast", ("false", "true")) == "true" and pipeline == "en_core_web_trf"
-
-
-def name_labels(spec: Spec, default: tuple[str, ...]) -> tuple[str, ...]:
-    """The labels that mark a name."""
-    return tuple(label.strip() for label in spec.options.get("labels", "").split(",") if label.strip()) or default
 
 
 def fingerprint(folder: Path, files: Iterable[Path]) -> str:

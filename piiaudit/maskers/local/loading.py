@@ -3,7 +3,7 @@
 import importlib
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
@@ -36,7 +36,7 @@ def load(
         if also_import:
             importlib.import_module(also_import)
     if not pipeline.stock:
-        return nlp, lambda texts: list(nlp.pipe(texts))
+        return nlp, partial(_past_blanks, nlp, nlp.pipe)
     if pipeline.transformer:
         from piiaudit.maskers.local import roberta
 
@@ -45,9 +45,14 @@ def load(
         from piiaudit.maskers.local import windows
 
         windows.speed_up(nlp)
-    if entities_only:
-        return nlp, partial(_read_entities, nlp)
-    return nlp, lambda texts: list(nlp.pipe(texts, batch_size=_DOCS_AT_ONCE))
+    read = partial(_read_entities, nlp) if entities_only else partial(nlp.pipe, batch_size=_DOCS_AT_ONCE)
+    return nlp, partial(_past_blanks, nlp, read)
+
+
+def _past_blanks(nlp: "Language", read: "Callable[[list[str]], Iterable[Doc]]", texts: Sequence[str]) -> "list[Doc]":
+    """A text of nothing but spaces has no entities, and crashes a transformer pipeline."""
+    docs = iter(read([text for text in texts if text.strip()]))
+    return [next(docs) if text.strip() else nlp.make_doc(text) for text in texts]
 
 
 def _read_entities(nlp: "Language", texts: Sequence[str]) -> "list[Doc]":

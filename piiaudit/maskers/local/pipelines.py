@@ -2,6 +2,7 @@
 
 import importlib.util
 import json
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +26,16 @@ class Pipeline:
     # One of spaCy's own English pipelines, whose architecture the fast paths know.
     stock: bool
     transformer: bool
+    # Every label that its components give, as its meta.json lists them.
+    labels: frozenset[str]
+
+    def require_label(self, wanted: Collection[str]) -> None:
+        """Without one of these, every name would count as missed. A custom component may not list its labels."""
+        if self.labels and self.labels.isdisjoint(wanted):
+            raise InputError(
+                f"The spaCy pipeline {self.name} gives none of the name labels {', '.join(wanted)}. Choose one that "
+                "finds names, or say which of its labels mark them, as in spacy:PIPELINE?labels=A,B."
+            )
 
 
 def find(target: str, progress: Progress) -> Pipeline:
@@ -64,15 +75,17 @@ def _installed(name: str) -> Path | None:
 
 def _describe(name: str, source: str, folder: Path, *, by_name: bool = True) -> Pipeline:
     try:
-        version = str(json.loads((folder / "meta.json").read_bytes())["version"])
+        meta = json.loads((folder / "meta.json").read_bytes())
+        version = str(meta["version"])
+        labels = frozenset(label for given in meta.get("labels", {}).values() for label in given)
         config = (folder / "config.cfg").read_text(encoding="utf-8")
         stock = by_name and name in download.CHECKSUMS and version == download.VERSION
         if not stock:
             # Retraining keeps a pipeline's name and version.
             version += "+" + fingerprint(folder, (file for file in folder.rglob("*") if file.is_file()))
-    except (OSError, ValueError, KeyError, TypeError) as error:
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise MaskerError(
             f"The spaCy pipeline in {folder} cannot be read ({error}). Delete it, and download or save it again."
         ) from error
     transformer = any(prefix in config for prefix in _TRANSFORMER_PLUGINS)
-    return Pipeline(name, source, folder, version, stock, transformer)
+    return Pipeline(name, source, folder, version, stock, transformer, labels)

@@ -37,11 +37,9 @@ def _without_repeats(tok2vec: Model) -> Model:
 
     def forward(_: Model, docs: Sequence[Doc], is_train: bool) -> tuple[list[np.ndarray], None]:
         lengths = np.array([len(doc) for doc in docs])
-        if not lengths.any():
-            return [np.zeros((0, width), np.float32) for _ in docs], None
         tokens, kinds = _distinct_tokens(docs)
         vectors = np.vstack([np.zeros((1, width), np.float32), embed.predict([tokens])[0]])
-        # As in spaCy, the texts lie end to end with a blank row for each layer around them. `rows` points into `vectors`.
+        # As in spaCy, the texts lie end to end, parted by a blank row for each layer. `rows` points into `vectors`.
         places = np.arange(len(kinds)) + len(layers) * np.repeat(np.arange(1, len(docs) + 1), lengths)
         rows = np.zeros(places[-1] + 1 + len(layers), np.int64)
         rows[places] = kinds + 1
@@ -55,7 +53,7 @@ def _without_repeats(tok2vec: Model) -> Model:
 
 def _distinct_tokens(docs: Sequence[Doc]) -> tuple[Doc, np.ndarray]:
     """A doc with one of each kind of token, and where each token of `docs` is in it."""
-    features, kinds = _distinct_rows(np.vstack([doc.to_array(_FEATURES) for doc in docs if len(doc)]))
+    features, kinds = _distinct_rows(np.vstack([doc.to_array(_FEATURES) for doc in docs]))
     vocab = docs[0].vocab
     tokens = Doc(vocab, [vocab.strings[orth] for orth in features[:, 0].tolist()], features[:, 2].astype(bool).tolist())
     return tokens.from_array([NORM], features[:, 1].copy()), kinds

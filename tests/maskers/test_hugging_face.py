@@ -1,0 +1,116 @@
+"""Hugging Face models, against the library's own pipeline."""
+
+import json
+from functools import cache
+
+import pytest
+
+from piiaudit.corpus import catalog
+from piiaudit.errors import InputError, MaskerError
+from piiaudit.maskers.local import hub
+from piiaudit.maskers.spec import build_masker
+from piiaudit.progress import silent
+
+transformers = pytest.importorskip("transformers")
+torch = pytest.importorskip("torch")
+
+MODEL = "dslim/bert-base-NER"
+
+
+@cache
+def masker(aggregation):
+    return build_masker(f"hf:{MODEL}?aggregation={aggregation}")
+
+
+def save_tiny(folder, labels=("O", "B-PER", "I-PER"), seed=0):
+    """A model that gives every token the second label."""
+    torch.manual_seed(seed)
+    sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 8}
+    config = transformers.BertConfig(
+        vocab_size=7, max_position_embeddings=16, id2label=dict(enumerate(labels)), **sizes
+    )
+    model = transformers.BertForTokenClassification(config)
+    model.classifier.bias.data[1] = 10
+    model.save_pretrained(folder)
+    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "ann", "bob"]
+    transformers.BertTokenizer(vocab={word: i for i, word in enumerate(vocabulary)}).save_pretrained(folder)
+    return f"hf:{folder}"
+
+
+def edit_config(folder, **changes):
+    file = folder / "config.json"
+    file.write_text(json.dumps(json.loads(file.read_text()) | changes))
+
+
+@pytest.mark.parametrize("aggregation", ["simple", "first"])
+def test_matches_the_pipeline_called_for_each_text(aggregation):
+    texts = [template.fill("Xiomara Nguyen-O’Neil") for template in catalog.load_templates("chat").templates[:20]]
+    texts += ["", "😀 José Núñez left Berlin"]
+    folder = str(hub.find(MODEL, None, silent).folder)
+    pipeline = transformers.pipeline("token-classification", model=folder, aggregation_strategy=aggregation)
+    expected = [
+        [(e["start"], e["end"], e["entity_group"], pytest.approx(e["score"], abs=1e-3)) for e in pipeline(text)]
+        for text in texts
+    ]
+    assert masker(aggregation).detect(texts) == expected
+    assert masker(aggregation).prepare(silent).options == {"aggregation": aggregation}
+
+
+def test_a_long_text_is_read_to_its_end():
+    text = "We waited for the parcel all day. " * 80 + "Please call Maria Garcia."
+    assert [text[span.start : span.end] for span in masker("simple").detect([text])[0]] == ["Maria Garcia"]
+
+
+def test_a_long_text_with_a_tokenizer_that_states_no_limit(tmp_path):
+    (spans,) = build_masker(save_tiny(tmp_path)).detect(["ann " * 50])
+    assert [span[:3] for span in spans] == [(4 * i, 4 * i + 3, "PER") for i in range(50)]
+
+
+def test_a_downloaded_model_needs_no_connection(monkeypatch):
+    before = masker("simple").prepare(silent)
+    monkeypatch.setattr(hub, "_download", lambda *_: pytest.fail("went online"))
+    assert build_masker(f"hf:{MODEL}").prepare(silent) == before
+
+
+def test_a_folder_is_known_by_its_weights(tmp_path):
+    assert len({build_masker(save_tiny(tmp_path, seed=seed)).prepare(silent).key for seed in (0, 1)}) == 2
+
+
+def test_name_labels_must_be_the_models_own(tmp_path):
+    spec = save_tiny(tmp_path, ("O", "S-CLIENT", "S-CITY"))
+    for wrong in (spec, f"{spec}?labels=CLIENT,PER"):
+        with pytest.raises(InputError, match="It has: CITY, CLIENT"):
+            build_masker(wrong).prepare(silent)
+    chosen = build_masker(f"{spec}?labels=CLIENT")
+    assert chosen.traits.person_labels == ("CLIENT",)
+    assert chosen.detect(["ann"])[0][0][:3] == (0, 3, "CLIENT")
+
+
+def test_a_models_own_code_is_never_run(tmp_path):
+    spec = save_tiny(tmp_path)
+    (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w').close()")
+    classes = {"AutoConfig": "own.Config", "AutoModelForTokenClassification": "own.Model"}
+    edit_config(tmp_path, model_type="own", auto_map=classes)
+    with pytest.raises(MaskerError, match="cannot be loaded"):
+        build_masker(spec).detect(["ann"])
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_model_of_another_kind_is_refused(tmp_path):
+    spec = save_tiny(tmp_path)
+    edit_config(tmp_path, architectures=["BertForMaskedLM"])
+    with pytest.raises(InputError, match="not a token classification model"):
+        build_masker(spec).prepare(silent)
+
+
+def test_a_folder_without_its_tokenizer_is_refused(tmp_path):
+    spec = save_tiny(tmp_path)
+    for file in [*tmp_path.glob("tokenizer*"), *tmp_path.glob("vocab*")]:
+        file.unlink()
+    with pytest.raises(MaskerError, match="tokenizer"):
+        build_masker(spec).detect(["ann"])
+
+
+def test_a_missing_folder(tmp_path):
+    with pytest.raises(InputError, match="not a folder"):
+        build_masker(f"hf:{tmp_path / 'missing'}").prepare(silent)
