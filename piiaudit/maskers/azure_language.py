@@ -91,7 +91,7 @@ class AzureLanguage(service.Service):
             if error.response is None or not error.status_code or error.status_code < 300:
                 raise service.unreadable(TITLE, error) from None
             detail = scrub(str(error.message).partition("\n")[0], [self._key])
-            wait = error.response.headers.get("Retry-After")
+            wait = getattr(error.response, "headers", {}).get("Retry-After")
             raise service.status_error(TITLE, error.status_code, detail, _ADVICE, wait) from None
         except (exceptions.AzureError, AttributeError, KeyError, TypeError, ValueError) as error:
             raise service.unreadable(TITLE, error) from None

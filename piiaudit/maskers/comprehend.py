@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 from piiaudit.errors import InputError, MaskerError
@@ -46,8 +47,7 @@ class Comprehend(service.Service):
         return Identity("aws", "DetectPiiEntities", self.version, settings)
 
     def destination(self) -> str:
-        # The SDK also reads endpoints from the environment and the profile, so only it knows the answer.
-        return addresses.origin(self._new_client(signed=False).meta.endpoint_url)
+        return self._origin
 
     def units(self, batch: Sequence[str]) -> float:
         return max(3, math.ceil(len(batch[0]) / 100))
@@ -73,6 +73,11 @@ class Comprehend(service.Service):
         except exceptions.BotoCoreError as error:
             raise MaskerError(f"{TITLE} has no usable credentials ({scrub(str(error))}). {_ADVICE}") from None
         return [checked_spans(batch[0], found)]
+
+    @cached_property
+    def _origin(self) -> str:
+        """The SDK also reads endpoints from the environment and the profile, so only it knows the answer."""
+        return addresses.origin(self._new_client(signed=False).meta.endpoint_url)
 
     def _new_client(self, *, signed: bool) -> Any:
         """An unsigned client looks for no credentials."""

@@ -65,10 +65,17 @@ def test_a_service_that_is_down_is_not_retried_for_every_text(clock):
     assert len(moments) == 5 * 4 + 95
 
 
-@pytest.mark.parametrize("cause", [Cause.UNREACHABLE, Cause.THROTTLED])
+@pytest.mark.parametrize("cause", [Cause.UNREACHABLE, Cause.THROTTLED, Cause.SLOW])
 def test_a_lost_connection_or_a_spent_quota_stops_the_run(clock, cause):
     with pytest.raises(MaskerError, match="then resume"):
         run(clock, 100, lambda sent: len(sent) > 3 and RequestFailed(cause, "No."))
+
+
+def test_a_service_that_never_works_stops_the_run_but_a_run_of_bad_texts_does_not(clock):
+    with pytest.raises(MaskerError, match=r"first 500 texts all failed\. No\."):
+        run(clock, 600, lambda sent: RequestFailed(Cause.REFUSED, "No."))
+    results, _ = run(clock, 600, lambda sent: len(sent) > 1 and RequestFailed(Cause.REFUSED, "No."))
+    assert results == [[]] + [Failure("No.")] * 599
 
 
 def test_exactly_as_many_requests_as_allowed_run_at_once():

@@ -18,6 +18,9 @@ LONGEST_WAIT = 60.0
 _THROTTLED_ATTEMPTS = 8
 # After this many requests in a row have failed, the service counts as down.
 _DOWN_AFTER = 5
+# Going on would only waste time and money after this many time-outs in a row, or failed texts before any answer.
+_HOPELESS_TIMEOUTS = 50
+_HOPELESS_TEXTS = 500
 
 
 class Cause(enum.Enum):
@@ -61,13 +64,13 @@ class Sender:
         self._stopped = threading.Event()
         self._interval = 1 / pace.rate
         self._next_turn = self._slowed = 0.0
-        self._answered = False
-        self._failures_in_a_row = 0
+        self._reached = self._worked = False
+        self._failures_in_a_row = self._failed_texts = 0
 
     def send_all(self, batches: Sequence[Sequence[str]]) -> list[Result]:
         self._stopped.clear()
         # The first request goes alone, so that wrong credentials are tried only once.
-        first = 0 if self._answered else 1
+        first = 0 if self._reached else 1
         answers = [self._deliver(batch) for batch in batches[:first]]
         with ThreadPoolExecutor(self._pace.concurrency) as pool:
             try:
@@ -80,13 +83,22 @@ class Sender:
         down = self._failures_in_a_row >= _DOWN_AFTER
         try:
             results = self._request(batch, retries=0 if down else self._pace.retries, down=down)
+            self._count(results)
         except BaseException:
             self._stopped.set()
             raise
-        with self._lock:
-            failed = all(isinstance(result, Failure) for result in results)
-            self._failures_in_a_row = self._failures_in_a_row + 1 if failed else 0
         return results
+
+    def _count(self, results: Sequence[Result]) -> None:
+        failures = [result for result in results if isinstance(result, Failure)]
+        with self._lock:
+            if len(failures) < len(results):
+                self._worked, self._failures_in_a_row = True, 0
+            elif not self._stopped.is_set():
+                self._failures_in_a_row += 1
+                self._failed_texts += len(failures)
+                if not self._worked and self._failed_texts >= _HOPELESS_TEXTS:
+                    raise MaskerError(f"The first {self._failed_texts:,} texts all failed. {failures[0].reason}")
 
     def _request(self, batch: Sequence[str], retries: int, down: bool) -> list[Result]:
         attempts = {Cause.REFUSED: 1, Cause.THROTTLED: _THROTTLED_ATTEMPTS}
@@ -100,10 +112,12 @@ class Sender:
         try:
             return retrying(self._attempt, batch)
         except RequestFailed as error:
-            if error.cause is Cause.UNREACHABLE and (down or not self._answered):
+            if error.cause is Cause.UNREACHABLE and (down or not self._reached):
                 raise MaskerError(f"{error} Check its address and the network, then resume.") from None
             if error.cause is Cause.THROTTLED and down:
                 raise MaskerError(f"{error} Its quota may be used up. Lower the rate or wait, then resume.") from None
+            if error.cause is Cause.SLOW and self._failures_in_a_row >= _HOPELESS_TIMEOUTS:
+                raise MaskerError(f"{error} Check the service or allow a longer timeout, then resume.") from None
             # One bad text, or too many findings, must not cost the whole batch its answers.
             if len(batch) > 1 and (error.cause is Cause.REFUSED or (error.cause is Cause.BROKEN and not down)):
                 half, again = len(batch) // 2, retries if error.cause is Cause.REFUSED else 0
@@ -117,12 +131,12 @@ class Sender:
         try:
             results = self._send(batch)
         except RequestFailed as error:
-            self._answered |= error.cause is not Cause.UNREACHABLE
+            self._reached |= error.cause is not Cause.UNREACHABLE
             if error.cause is Cause.THROTTLED:
                 self._slow_down(error.retry_after)
             raise
         with self._lock:
-            self._answered = True
+            self._reached = True
             self._interval = max(1 / self._pace.rate, self._interval * 0.98)
         return results
 
