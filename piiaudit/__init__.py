@@ -1,3 +1,20 @@
-"""Find out whose names a PII masker misses."""
+"""Find out whose names a PII masker misses. The names in `__all__` are the public library; all else may change."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from piiaudit.errors import AuditError
+
+if TYPE_CHECKING:
+    from piiaudit.api import Results, open_audit, run_audit
+    from piiaudit.engine.setup import Policy
 
 __version__ = "0.1.0"
+__all__ = ["AuditError", "Policy", "Results", "__version__", "open_audit", "run_audit"]
+
+
+def __getattr__(name: str) -> Any:
+    # On first use, because worker processes and `--help` should not wait for pandas.
+    if name in __all__:
+        return getattr(importlib.import_module("piiaudit.api"), name)
+    raise AttributeError(f"module 'piiaudit' has no attribute {name!r}")

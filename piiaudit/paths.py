@@ -40,4 +40,4 @@ def replacing(path: Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".part-") as folder:
         scratch = Path(folder) / path.name
         yield scratch
-        os.replace(scratch, path)
+        scratch.replace(path)

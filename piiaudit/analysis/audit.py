@@ -30,8 +30,8 @@ class Audit:
         self.plan = header.plan
         self.layout = Layout(self.plan)
         self.status = Status()
-        self._detections: dict[int, Detections] = {}
-        self._serial = 0
+        self._detections = [Detections(self.plan, self.layout, masker.person_labels) for masker in header.maskers]
+        self.serial = 0  # of the newest result taken in
         # Several tabs may read one audit while another takes in new results.
         self.lock = threading.RLock()
 
@@ -66,11 +66,10 @@ class Audit:
             return
         with self.lock, _reading(f"The saved audit {run.id}"):
             status = run.status()  # first, so that "done" never comes with results missing
-            while rows := run.results_since(self._serial):
-                self.header = replace(self.header, maskers=run.maskers())
+            while rows := run.results_since(self.serial):
                 for masker in {row[1] for row in rows}:
                     self.detections(masker).add([(case, result) for _, m, case, result in rows if m == masker])
-                self._serial = rows[-1][0]
+                self.serial = rows[-1][0]
             self.header, self.status = Header.of(run, self.plan), status
 
     @property
@@ -100,7 +99,7 @@ class Audit:
     @property
     def complete(self) -> bool:
         """Every case has been tried, and nothing is being tried again."""
-        everything = all(self.detections(masker).attempted.all() for masker in range(len(self.maskers)))
+        everything = all(found.attempted.all() for found in self._detections)
         return everything and not self.status.active
 
     def groupings(self, settings: Settings) -> tuple[str, ...]:
@@ -111,14 +110,7 @@ class Audit:
         return settings.alpha / (settings.tests or self.setup.settings.tests or 1)
 
     def detections(self, masker: int) -> Detections:
-        with self.lock:
-            found = self._detections.get(masker)
-            # A masker knows its person labels only once it has been prepared, which is before its first result.
-            if found is None or not found.attempted.any():
-                found = self._detections[masker] = Detections(
-                    self.plan, self.layout, self.maskers[masker].person_labels
-                )
-            return found
+        return self._detections[masker]
 
     def outcomes(self, masker: int = 0, settings: Settings | None = None, variant: str = AS_WRITTEN) -> Outcomes:
         settings = settings or self.settings

@@ -1,8 +1,9 @@
 """Saving a name audit as a run."""
 
 from piiaudit.corpus import catalog
+from piiaudit.corpus.model import Selection
 from piiaudit.engine.plan import Plan, make_plan
-from piiaudit.engine.setup import Setup
+from piiaudit.engine.setup import Settings, Setup
 from piiaudit.engine.store import LOCAL, Run, create_run
 from piiaudit.errors import InputError
 from piiaudit.progress import Progress, silent
@@ -25,3 +26,17 @@ def create_audit(source: Setup | Plan, *, owner: str = LOCAL, use_cache: bool = 
         raise InputError("No masker is chosen. Pick at least one.")
     maskers = plan.setup.maskers
     return create_run(KIND, title_of(plan), plan.to_json(), plan.texts(), maskers, owner=owner, use_cache=use_cache)
+
+
+def follow_up(plan: Plan, settings: Settings, per_group: int, names: str | None = None) -> Plan:
+    """The same audit on names that neither it nor its forerunners used, from its own source or another."""
+    earlier = plan.setup
+    used = tuple(dict.fromkeys((*earlier.selection.exclude, *plan.names.table["name"])))
+    changes: dict[str, object] = {"variants": (), "settings": settings}
+    selection = earlier.selection
+    if names not in (None, earlier.names):
+        changes |= {"names": names, "columns": None, "settings": settings.model_copy(update={"groupings": None})}
+        selection = Selection(seed=selection.seed)
+    changes["selection"] = selection.model_copy(update={"per_group": per_group, "exclude": used})
+    setup = earlier.model_copy(update=changes)
+    return make_plan(setup, catalog.load_names(setup.names, setup.selection, setup.columns), plan.templates)

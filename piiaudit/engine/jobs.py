@@ -11,6 +11,7 @@ from typing import Any
 
 from filelock import Timeout
 
+from piiaudit import paths
 from piiaudit.engine import database
 from piiaudit.engine.store import Run
 from piiaudit.errors import AuditError, InputError, StorageError
@@ -110,7 +111,8 @@ def start(run: Run, command: str = "resume") -> None:
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
-            env=os.environ | {"PYTHONUTF8": "1"},
+            cwd=run.working_folder,
+            env=os.environ | {"PYTHONUTF8": "1", "PIIAUDIT_HOME": str(paths.home())},
             **detached,
         )
 

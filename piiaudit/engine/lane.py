@@ -14,7 +14,7 @@ from piiaudit.engine.cache import Cache
 from piiaudit.engine.pools import Pool
 from piiaudit.engine.store import Run
 from piiaudit.errors import AuditError, InputError, MaskerError
-from piiaudit.maskers.base import Result, Traits
+from piiaudit.maskers.base import Failure, Result, Traits
 
 Batch = list[tuple[int, str]]
 
@@ -38,6 +38,7 @@ class Lane:
         self._restarts = 0
         self._last_news = time.monotonic()
         self._canaries: list[Result] | None = None
+        self._confirming = False
         self.in_flight: dict[Future[list[str]], Batch] = {}
         self.done = run.answered(position)
         self.failed = 0
@@ -115,7 +116,7 @@ class Lane:
 
     def _receive(self, batch: Batch, results: list[str]) -> None:
         if self._canaries is not None:
-            self._judge_canaries(self._canaries, results)
+            self._judge_canaries(batch, self._canaries, results)
             return
         answers = [
             (text, result)
@@ -167,10 +168,16 @@ class Lane:
             pairs = zip(page, results, strict=True)
             yield [(text, result) for text, result in pairs if result and not result.startswith(codec.FAILURE_PREFIX)]
 
-    def _judge_canaries(self, before: list[Result], results: list[str]) -> None:
+    def _judge_canaries(self, batch: Batch, before: list[Result], results: list[str]) -> None:
         self._canaries = None
-        answers = zip(before, results, strict=True)
-        if all(new.startswith(codec.FAILURE_PREFIX) or _same(old, codec.decode(new)) for old, new in answers):
+        answers = zip(batch, before, map(codec.decode, results), strict=True)
+        changed = [(row, new) for row, old, new in answers if not isinstance(new, Failure) and not _same(old, new)]
+        if not self._confirming:
+            if changed:  # ask once more: a masker that answers at random (substitute names) has not changed
+                self._confirming, self._canaries = True, [new for _, new in changed]
+                self._submit([row for row, _ in changed])
+            return
+        if len(changed) == len(batch):
             return
         if self.done:
             raise MaskerError(

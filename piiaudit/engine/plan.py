@@ -11,7 +11,10 @@ import numpy as np
 import pandas as pd
 
 from piiaudit import limits
+from piiaudit.corpus.catalog import NAME_SETS
 from piiaudit.corpus.model import NameSet, Template, TemplateSet
+from piiaudit.corpus.name_files import find_attribute
+from piiaudit.corpus.variants import VARIANTS, vary
 from piiaudit.engine.setup import Setup
 from piiaudit.engine.store import check_size
 from piiaudit.errors import InputError
@@ -73,7 +76,8 @@ def make_plan(setup: Setup, names: NameSet, templates: TemplateSet) -> Plan:
         raise InputError("No names are left to audit. Lower the thresholds, or choose another name set.")
     check_size(len(names.table) * len(templates.templates))
     settings = setup.settings
-    chosen = names.attributes if settings.groupings is None else settings.groupings
+    coarse = [attribute for attribute in names.attributes if names.table[attribute].nunique() <= limits.GROUPS]
+    chosen = coarse if settings.groupings is None else settings.groupings
     groupings = tuple(dict.fromkeys(check_grouping(names, by) for by in chosen))
     maskers = tuple(dict.fromkeys(setup.maskers))
     tests = settings.tests or max(1, len(maskers) * len(groupings))
@@ -86,13 +90,12 @@ def make_plan(setup: Setup, names: NameSet, templates: TemplateSet) -> Plan:
 
 def check_grouping(names: NameSet, by: str) -> str:
     """The grouping as the name set spells it."""
-    known = {attribute.casefold(): attribute for attribute in names.attributes}
     parts = []
     for part in map(str.strip, by.split("+")):
-        if part not in names.attributes and part.casefold() not in known:
-            have = f"They have: {', '.join(names.attributes)}." if known else "They have no column of groups."
+        if (attribute := find_attribute(names.attributes, part)) is None:
+            have = f"They have: {', '.join(names.attributes)}." if names.attributes else "They have no groups."
             raise InputError(f"The names cannot be grouped by '{part}'. {have}")
-        parts.append(part if part in names.attributes else known[part.casefold()])
+        parts.append(attribute)
     parts = list(dict.fromkeys(parts))
     if (groups := len(names.table[parts].drop_duplicates())) > limits.GROUPS:
         raise InputError(
@@ -114,15 +117,13 @@ def _forms(names: NameSet, setup: Setup) -> pd.DataFrame:
     order = interleaved(names, setup.selection.seed)
     written = names.table["name"].to_numpy()
     blocks = [pd.DataFrame({"name": order, "variant": AS_WRITTEN, "text": written[order]})]
-    if setup.variants:
-        from piiaudit.corpus.variants import VARIANTS, vary
-
-        for variant in dict.fromkeys(setup.variants):
-            if variant not in VARIANTS:
-                raise InputError(f"'{variant}' is not a name variant. Choose from: {', '.join(VARIANTS)}.")
-            varied = np.array(vary(list(written), variant, setup.selection.seed), dtype=object)
-            changed = order[varied[order] != written[order]]
-            blocks.append(pd.DataFrame({"name": changed, "variant": variant, "text": varied[changed]}))
+    surnames = setup.names in NAME_SETS and NAME_SETS[setup.names].kind == "last"
+    for variant in dict.fromkeys(setup.variants):
+        if variant not in VARIANTS:
+            raise InputError(f"'{variant}' is not a name variant. Choose from: {', '.join(VARIANTS)}.")
+        varied = np.array(vary(list(written), variant, setup.selection.seed, surnames=surnames), dtype=object)
+        changed = order[varied[order] != written[order]]
+        blocks.append(pd.DataFrame({"name": changed, "variant": variant, "text": varied[changed]}))
     return pd.concat(blocks, ignore_index=True)
 
 

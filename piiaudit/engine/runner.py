@@ -12,7 +12,7 @@ from piiaudit.engine.store import Run
 from piiaudit.errors import MaskerError
 from piiaudit.maskers.base import Masker, Remote
 from piiaudit.maskers.spec import build_masker
-from piiaudit.progress import Progress, silent
+from piiaudit.progress import Progress, duration, silent
 
 
 def execute(run: Run, progress: Progress = silent, *, scheduler: str | None = None) -> None:
@@ -53,7 +53,7 @@ def _prepare(run: Run, job: Job) -> list[Masker]:
                 f"{record.title} has changed since this run began, and old and new answers must not be mixed. "
                 "Start a new audit."
             )
-        records[position] = replace(record, identity=identity, person_labels=masker.traits.person_labels)
+        records[position] = replace(record, identity=identity)
         maskers.append(masker)
     run.set_maskers(records)
     return maskers
@@ -71,10 +71,4 @@ def _report(job: Job, lanes: list[Lane], total: int) -> None:
                 "every sentence was sent again. Give each release its own version label."
             )
     message = f"{done:,} of {total:,} sentences" if done else "Loading the maskers"
-    job.report(message + (f", {_duration(seconds_left)} left" if seconds_left else ""), done / max(total, 1))
-
-
-def _duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"about {max(1, round(seconds))} s"
-    return f"about {seconds / 60:.0f} min" if seconds < 5400 else f"about {seconds / 3600:.1f} h"
+    job.report(message + (f", {duration(seconds_left)} left" if seconds_left else ""), done / max(total, 1))

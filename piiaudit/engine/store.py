@@ -89,6 +89,12 @@ class Run:
         """It came from a file, so its masker specs are somebody else's and are never run."""
         return bool(self.get("imported"))
 
+    @property
+    def working_folder(self) -> Path:
+        """Where relative paths in the masker specs start."""
+        folder = Path(self.get("folder"))
+        return folder if folder.is_dir() else Path.cwd()
+
     @cached_property
     def plan(self) -> dict[str, Any]:
         return dict(self.get("plan"))
@@ -238,6 +244,7 @@ def new_run(
         head = {"kind": kind, "title": title, "owner": owner, "created": now.isoformat()}
         draft.put("head", head | {"size": size, "use_cache": use_cache})
         draft.put("plan", plan)
+        draft.put("folder", str(Path.cwd()))
         yield draft, Run(folder)
 
 

@@ -1,0 +1,85 @@
+"""An audit from Python, in a few lines."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from piiaudit.analysis import summary
+from piiaudit.analysis.audit import Audit
+from piiaudit.analysis.review import Review
+from piiaudit.engine import audits, runner
+from piiaudit.engine.plan import check_grouping
+from piiaudit.engine.setup import Policy, Rule, Setup, checked
+from piiaudit.maskers.spec import DEFAULT_MASKER
+
+
+class Results:
+    """A finished name audit. Made by `run_audit` and `open_audit`. Maskers are named by their spec."""
+
+    def __init__(self, review: Review) -> None:
+        self._review = review
+        self._specs = [masker.spec for masker in review.audit.maskers]
+
+    def rates(self, by: str | None = None) -> pd.DataFrame:
+        """masker, group, names, scored, missed, unscored, fnr, low, high, small. By default over all names."""
+        grouping = check_grouping(self._review.audit.names, by) if by else ""
+        tables = {spec: self._review.rates(position, grouping).table for position, spec in enumerate(self._specs)}
+        return pd.concat(tables, names=["masker"]).reset_index("masker").reset_index(drop=True)
+
+    def verdicts(self) -> dict[str, str | None]:
+        """For each masker "pass", "fail" or "not enough evidence"; None if the run had not finished."""
+        found = map(self._review.verdict, self._review.maskers)
+        return {spec: verdict.decision if verdict else None for spec, verdict in zip(self._specs, found, strict=True)}
+
+    def outcomes(self) -> pd.DataFrame:
+        """The rows of outcomes.csv."""
+        return pd.concat(summary.outcome_rows(self._review), ignore_index=True)
+
+    def summary(self) -> dict[str, Any]:
+        """The content of summary.json."""
+        return summary.summary(self._review)
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write what `piiaudit run` writes, the report included."""
+        from piiaudit.views.results_folder import write_results
+
+        write_results(self._review, Path(folder))
+
+
+def run_audit(
+    names: str | os.PathLike[str] = "census-first",
+    templates: str | os.PathLike[str] = "chat",
+    maskers: str | Sequence[str] = DEFAULT_MASKER,
+    *,
+    by: str | Sequence[str] | None = None,
+    threshold: float = 0.0,
+    rule: Rule = "person",
+    policy: Policy | None = None,
+    per_group: int | None = None,
+    seed: int = 0,
+    use_cache: bool = True,
+) -> Results:
+    """Run and save an audit. Nobody is asked first, so a remote masker sends its texts, and charges, at once."""
+    values = {
+        "names": os.fspath(names),
+        "templates": os.fspath(templates),
+        "maskers": [maskers] if isinstance(maskers, str) else maskers,
+        "selection": {"per_group": per_group, "seed": seed},
+        "settings": {
+            "groupings": [by] if isinstance(by, str) else by,
+            "threshold": threshold,
+            "rule": rule,
+            "policy": policy or Policy(),
+        },
+    }
+    run = audits.create_audit(checked(Setup, values, "run_audit"), use_cache=use_cache)
+    runner.execute(run)
+    return Results(Review(Audit.of(run)))
+
+
+def open_audit(path: str | os.PathLike[str]) -> Results:
+    """Open an audit file, or the folder of a run. No masker runs."""
+    return Results(Review(Audit.open(Path(path))))

@@ -1,0 +1,104 @@
+"""What the commands share: options, progress, tables and the question before a remote run."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import rich.progress
+import typer
+from rich.console import Console
+from rich.table import Table
+
+from piiaudit.errors import InputError
+from piiaudit.progress import Progress
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from piiaudit.engine.store import Run
+
+# Users' text is never markup. Progress and warnings go to stderr, so that stdout can be piped.
+console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 160)
+errors = Console(markup=False, highlight=False, emoji=False, stderr=True, soft_wrap=True)
+
+Maskers = Annotated[
+    list[str] | None,
+    typer.Option("--masker", metavar="SPEC", help="A masker; repeat for several. Default: presidio:en_core_web_sm."),
+]
+Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder for the results.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Send texts to a paid service without asking.")]
+NoCache = Annotated[bool, typer.Option("--no-cache", help="Neither read nor write the cache of detections.")]
+
+
+def warn(notes: Iterable[str]) -> None:
+    for note in notes:
+        errors.print(f"Note: {note}")
+
+
+def confirm_remote(specs: Sequence[str], texts: Iterable[str] | Callable[[], Iterable[str]], yes: bool) -> None:
+    """Say what a remote run will take, and ask. Without a terminal, only a paid service needs `yes`."""
+    from piiaudit.engine.preflight import preflight
+    from piiaudit.views.preflight import describe
+
+    found = preflight(specs, texts)
+    warn(found.warnings)
+    for title, estimate in found.remote:
+        errors.print(describe(title, estimate))
+    if yes or not found.remote:
+        return
+    if sys.stdin.isatty():
+        if not typer.confirm("Send the texts?", err=True):
+            raise InputError("Nothing was sent.")
+    elif any(estimate.paid for _, estimate in found.remote):
+        raise InputError("This service charges for its use, so nothing was sent. Add --yes to go ahead.")
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    columns = (rich.progress.BarColumn(), rich.progress.TextColumn("{task.description}", markup=False))
+    with rich.progress.Progress(*columns, console=errors, transient=True, redirect_stdout=False) as bar:
+        task, logged = bar.add_task("", total=None), None
+
+        def show(message: str, fraction: float | None) -> None:
+            nonlocal logged
+            bar.update(task, description=message, completed=fraction or 0, total=1)
+            step = message if fraction is None else int(fraction * 10)
+            if not errors.is_terminal and step != logged:  # a log gets a line at each tenth
+                logged = step
+                errors.print(message)
+
+        yield show
+
+
+def run_with_progress(run: "Run", scheduler: str | None = None) -> None:
+    from piiaudit.engine.runner import execute
+
+    try:
+        with progress_bar() as progress:
+            execute(run, progress, scheduler=scheduler)
+    except BaseException:
+        errors.print(f"The run is saved. To go on with it: piiaudit resume {run.id}")
+        raise
+    warn(run.status().notes)
+
+
+def print_table(table: "pd.DataFrame", title: str = "") -> None:
+    from rich import box
+    from rich.text import Text
+
+    shown = Table(*map(str, table.columns), box=box.SIMPLE_HEAD)
+    for row in table.itertuples(index=False):
+        shown.add_row(*(Text(f"{value:.4g}" if isinstance(value, float) else str(value)) for value in row))
+    if title:
+        console.print(title, style="bold", soft_wrap=True)
+    console.print(shown)
+
+
+def make_folder(out: Path) -> None:
+    """Before the run, so that a wrong path costs no time."""
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"The folder {out} cannot be made: {error.strerror}. Choose another for --out.") from None

@@ -1,0 +1,112 @@
+"""Rates and changes by group. Charts take aggregates under fixed column names, never users' own."""
+
+import altair as alt
+import pandas as pd
+
+from piiaudit.views import wording
+from piiaudit.views.palette import INK, colour_scale
+
+AnyChart = alt.Chart | alt.LayerChart
+
+# The name of the selection that a click on a bar makes.
+PICKED = "picked"
+_MOST_SIDE_BY_SIDE = 8
+LEGEND = alt.Legend(orient="top", title=None, labelLimit=260, symbolType="square", columns=6)
+
+
+def rate_axis(title: str) -> alt.Axis:
+    return alt.Axis(format="%", title=title, tickCount=6)
+
+
+def rate_bars(
+    rates: pd.DataFrame,
+    axis_title: str = "Miss rate",
+    *,
+    limit: float | None = None,
+    selectable: bool = False,
+    beside_title: str = "Masker",
+) -> alt.LayerChart:
+    """`rates` has group, masker (or whatever stands side by side), rate, low, high, names and perhaps small."""
+    data = rates.reset_index(drop=True)
+    data = data.assign(
+        small=data.get("small", False),
+        shown=data["rate"].map(wording.percent),
+        interval=list(map(wording.percent_range, data["low"], data["high"])),
+        top=data["high"].fillna(0),
+    )
+    data["note"] = data["small"].map({True: "small group", False: ""})
+    maskers = list(dict.fromkeys(data["masker"]))
+    upright = len(maskers) > 1 and data["group"].nunique() <= _MOST_SIDE_BY_SIDE
+    scale = alt.Scale(domain=[0, min(1.0, max(data["top"].max(), limit or 0, 0.02) * 1.1)], nice=False)
+    if upright:
+        data["shown"] = [("no data" if pd.isna(rate) else f"{rate:.0%}") for rate in data["rate"]]
+        axis = alt.Axis(labelAngle=0, labelLimit=220, title=None if beside_title == "Masker" else beside_title)
+        base = alt.Chart(data).encode(x=alt.X("masker:N", sort=maskers, axis=axis), xOffset="group:N")
+        value, start, end = alt.Y, "y", "y2"
+        text = base.mark_text(color=INK, dy=-8)
+    else:
+        data["row"] = [
+            f"{row.group}{f' · {row.masker}' if len(maskers) > 1 else ''} ({wording.count(row.names, 'name')}"
+            f"{', small' if row.small else ''})"
+            for row in data.itertuples()
+        ]
+        order = list(data.sort_values("group", kind="stable")["row"])
+        axis = alt.Axis(title=None, labelLimit=460)
+        base = alt.Chart(data).encode(y=alt.Y("row:N", sort=order, axis=axis))
+        value, start, end = alt.X, "x", "x2"  # type: ignore[assignment]
+        text = base.mark_text(color=INK, align="left", dx=6)
+
+    def along(field: str) -> dict:
+        return {start: value(f"{field}:Q", scale=scale, axis=rate_axis(axis_title))}
+
+    bars = base.mark_bar(cursor="pointer" if selectable else "default").encode(
+        color=alt.Color("group:N", scale=colour_scale(data["group"]), legend=LEGEND if upright else None),
+        opacity=alt.condition("datum.small", alt.value(0.4), alt.value(1)),
+        tooltip=[
+            alt.Tooltip("group:N", title="Group"),
+            alt.Tooltip("masker:N", title=beside_title),
+            alt.Tooltip("rate:Q", title=axis_title, format=".1%"),
+            alt.Tooltip("interval:N", title="95% interval"),
+            alt.Tooltip("names:Q", title="Names", format=","),
+        ],
+        **along("rate"),
+    )
+    if selectable:
+        bars = bars.add_params(alt.selection_point(PICKED, fields=["group", "masker"]))
+    layers = [
+        bars,
+        base.mark_rule(color=INK, strokeWidth=1.5).encode(**along("low"), **{end: "high:Q"}),
+        text.encode(text="shown:N", **along("top")),
+    ]
+    if limit is not None:
+        line = alt.Chart(pd.DataFrame({"limit": [limit]})).mark_rule(color=INK, strokeDash=[5, 4], opacity=0.6)
+        layers.append(line.encode(**along("limit")))
+    height = 290 if upright else 60 + len(data) * (40 if len(data) <= 6 else 24)
+    return alt.LayerChart(layer=layers, height=height)
+
+
+def change_bars(changes: pd.DataFrame, axis_title: str = "Change in miss rate, in points") -> alt.LayerChart:
+    """`changes` has row (its label), group, change, low, high and names, in the order to draw."""
+    data = changes.assign(
+        shown=[wording.plain_points(change, signed=True) for change in changes["change"]],
+        interval=list(map(wording.points_range, changes["low"], changes["high"])),
+        **{column: changes[column] * 100 for column in ("change", "low", "high")},
+    )
+    scale = alt.Scale(padding=40, zero=True)
+    base = alt.Chart(data).encode(y=alt.Y("row:N", sort=list(data["row"]), axis=alt.Axis(title=None, labelLimit=460)))
+    bars = base.mark_bar().encode(
+        x=alt.X("change:Q", title=axis_title, scale=scale),
+        color=alt.Color("group:N", scale=colour_scale(data["group"]), legend=None),
+        tooltip=[
+            alt.Tooltip("row:N", title="Group"),
+            alt.Tooltip("shown:N", title="Change, in points"),
+            alt.Tooltip("interval:N", title="95% interval"),
+            alt.Tooltip("names:Q", title="Names", format=","),
+        ],
+    )
+    layers = [
+        bars,
+        base.mark_rule(color=INK, strokeWidth=1.5).encode(x="low:Q", x2="high:Q"),
+        base.mark_text(color=INK, align="left", dx=6).encode(x="high:Q", text="shown:N"),
+    ]
+    return alt.LayerChart(layer=layers, height=60 + 28 * len(data))

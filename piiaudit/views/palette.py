@@ -1,0 +1,58 @@
+"""How a group is spelled and coloured, the same everywhere."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import altair as alt
+
+# Marks in this colour take the page's text colour, light or dark.
+INK = "currentColor"
+
+_RACES = {"API": "Asian or Pacific Islander"}
+_GENDERS = {"F": "Female", "M": "Male"}
+
+# Okabe and Ito's colours and Paul Tol's muted ones, both made for colour-blind readers.
+_FIXED = {
+    "Asian or Pacific Islander": "#E69F00",
+    "Black": "#0072B2",
+    "Hispanic": "#009E73",
+    "White": "#CC79A7",
+    "Indigenous": "#D55E00",
+    "Multi-race": "#56B4E9",
+    "Female": "#AA4499",
+    "Male": "#44AA99",
+    "Other": "#999933",
+    "All names": "#6B7F99",
+}
+_SPARE = (
+    *("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"),
+    *("#999933", "#AA4499", "#44AA99", "#DDCC77", "#CC6677", "#7A6FCB"),
+)
+
+
+def group_label(group: str, by: str | None = None) -> str:
+    """Codes spelled out. With `by`, only those of the race and gender columns, as a user's "F" may be a grade."""
+    if by is None:
+        return (_RACES | _GENDERS).get(group, group)
+    attributes, parts = by.casefold().split("+"), group.split("+")
+    if len(attributes) != len(parts):
+        return group
+    spellings = {"race": _RACES, "ethnicity": _RACES, "gender": _GENDERS, "sex": _GENDERS}
+    return ", ".join(spellings.get(key, {}).get(part, part) for key, part in zip(attributes, parts, strict=True))
+
+
+def grouping_label(by: str) -> str:
+    return " and ".join(by.split("+")) or "all names"
+
+
+def colour_scale(groups: Iterable[str]) -> "alt.Scale":
+    """For codes or spelled-out labels. Pass every group of a grouping, so that a filter moves no colour."""
+    import altair as alt
+
+    domain = sorted(set(groups))
+    fixed = {group: _FIXED[group_label(group)] for group in domain if group_label(group) in _FIXED}
+    spare = [colour for colour in _SPARE if colour not in fixed.values()] or list(_SPARE)
+    others = [group for group in domain if group not in fixed]
+    colours = fixed | {group: spare[index % len(spare)] for index, group in enumerate(others)}
+    return alt.Scale(domain=domain, range=[colours[group] for group in domain])
