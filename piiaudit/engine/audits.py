@@ -28,11 +28,12 @@ def create_audit(source: Setup | Plan, *, owner: str = LOCAL, use_cache: bool = 
     return create_run(KIND, title_of(plan), plan.to_json(), plan.texts(), maskers, owner=owner, use_cache=use_cache)
 
 
-def follow_up(plan: Plan, settings: Settings, per_group: int, names: str | None = None) -> Plan:
-    """The same audit on names that neither it nor its forerunners used, from its own source or another."""
+def follow_up(plan: Plan, settings: Settings, masker: str, per_group: int, names: str | None = None) -> Plan:
+    """The same audit of one masker on names that neither it nor its forerunners used, from its own source or another."""
     earlier = plan.setup
     used = tuple(dict.fromkeys((*earlier.selection.exclude, *plan.names.table["name"])))
-    changes: dict[str, object] = {"variants": (), "settings": settings}
+    settings = settings.model_copy(update={"tests": None})
+    changes: dict[str, object] = {"maskers": (masker,), "variants": (), "settings": settings}
     selection = earlier.selection
     if names not in (None, earlier.names):
         changes |= {"names": names, "columns": None, "settings": settings.model_copy(update={"groupings": None})}

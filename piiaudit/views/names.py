@@ -1,5 +1,6 @@
 """One name: its sentences as marked-up HTML, and its WordNet senses."""
 
+import unicodedata
 from collections.abc import Sequence
 from html import escape
 
@@ -7,7 +8,7 @@ import pandas as pd
 
 from piiaudit.analysis.sentences import Sentence
 from piiaudit.corpus.wordnet import Sense
-from piiaudit.views.wording import count, listed
+from piiaudit.views.wording import count, listed, names_of, percent
 
 # Each mark has its own line style too, so that colour is never the only cue.
 _STYLE = """<style>
@@ -58,6 +59,17 @@ def sentences_html(results: Sequence[Sentence]) -> str:
     return f'{_STYLE}<p style="font-size: .85rem">{key}</p><table class="sentences">{head}{rows}</table>'
 
 
+def detections_html(maskers: Sequence[str], results: Sequence[Sentence]) -> str:
+    """One sentence under each masker. Nothing is marked as leaked, since no name was given."""
+    rows = "".join(
+        f'<tr><td class="short">{escape(masker)}</td>'
+        f"<td>{''.join(_marked(text, 'plain' if mark == 'leaked' else mark) for text, mark in result.pieces)}</td>"
+        f"<td>{escape(result.detail)}</td></tr>"
+        for masker, result in zip(maskers, results, strict=True)
+    )
+    return f'{_STYLE}<table class="sentences"><tr><th>Masker</th><th>Sentence</th><th>Labels</th></tr>{rows}</table>'
+
+
 def sentence_table(results: Sequence[Sentence]) -> pd.DataFrame:
     rows = [
         (one.template, one.text, one.outcome, " ".join(t for t, m in one.pieces if m == "leaked"), one.detail)
@@ -87,3 +99,31 @@ def sense_table(senses: Sequence[Sense]) -> pd.DataFrame:
         for sense in sorted(senses, key=lambda sense: sense.is_person)
     ]
     return pd.DataFrame(rows, columns=["Word", "Meaning", "WordNet category", "Definition"])
+
+
+def _plain(text: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+
+
+def matching(names: pd.Series, search: str) -> pd.Series:
+    """Whatever the case and the accents."""
+    wanted = _plain(search.strip())
+    return pd.Series([wanted in _plain(name) for name in names] if wanted else True, names.index, bool)
+
+
+def worst_names_headline(masker: str, names: pd.Series, rates: pd.Series, group: str, by: str) -> str:
+    rates = rates.dropna()
+    if rates.empty:
+        return "No scored name fits these choices. Clear the search, or choose another group or masker."
+    which = f"{len(rates):,} {names_of(group, by) if group else 'names'}"
+    if len(rates) == 1:
+        return f"{masker} misses “{names[rates.index[0]]}” in {percent(rates.iloc[0])} of its sentences."
+    if rates.min() == rates.max():
+        return f"{masker} misses each of these {which} equally often: in {percent(rates.max())} of its sentences."
+    if always := int((rates == 1).sum()):
+        examples = listed(f"“{name}”" for name in names[rates.index[rates == 1][:3]])
+        return (
+            f"Of {which}, {masker} misses {always:,} in every sentence{', such as' if always > 3 else ':'} {examples}."
+        )
+    worst = rates.idxmax()
+    return f"Of {which}, {masker} misses “{names[worst]}” most often: in {percent(rates[worst])} of its sentences."

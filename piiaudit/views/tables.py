@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from piiaudit.analysis.compare import Comparison
+from piiaudit.analysis.rates import group_rates
 from piiaudit.analysis.review import Review
 from piiaudit.views import verdicts
 from piiaudit.views.palette import group_label, grouping_label
@@ -115,3 +116,15 @@ def change_table(comparison: Comparison) -> pd.DataFrame:
             "Interval": list(map(points_range, rows["low"], rows["high"])),
         }
     )
+
+
+def beside_published(review: Review, by: str, published: pd.DataFrame) -> pd.DataFrame:
+    """A row a group. Ours count each name as often as the paper's recipe drew it, as the published ones do."""
+    columns = {}
+    for masker, title in enumerate(review.titles):
+        rates = group_rates(review.outcomes(masker), by, weighted=True).table
+        columns[f"{title}, this audit"] = rates.set_index("group")["fnr"]
+    for system, rows in published.groupby("system", sort=False):
+        columns[f"{system}, published in 2022"] = rows.set_index("group")["fnr"]
+    table = pd.DataFrame(columns).loc[published["group"].unique()].map(percent)
+    return labelled(table.rename_axis("group").reset_index(), by).rename(columns={"group": "Group"})

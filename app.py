@@ -1,0 +1,56 @@
+"""The router. Start it with `piiaudit app`, or `streamlit run app.py`."""
+
+import logging
+
+import streamlit as st
+
+from piiaudit.corpus.downloads import MissingFile
+from piiaudit.engine.database import disk_fault
+from piiaudit.errors import AuditError
+from piiaudit.ui import state, widgets
+
+SECTIONS = {
+    "Name audit": [
+        ("overview", "Overview", "gavel"),
+        ("set_up", "Set up", "edit_note"),
+        ("groups", "Groups", "bar_chart"),
+        ("significance", "Significance", "grid_on"),
+        ("names", "Names", "person_search"),
+        ("try_a_name", "Try a name", "keyboard"),
+        ("report", "Report", "description"),
+    ],
+    "Look deeper": [
+        ("why", "Why", "troubleshoot"),
+        ("thresholds", "Thresholds", "linear_scale"),
+        ("compare", "Compare", "compare_arrows"),
+        ("remedies", "What would help", "healing"),
+    ],
+    "Other studies": [
+        ("passages", "Passages", "article"),
+        ("retraining", "Retraining", "model_training"),
+        ("pii_types", "PII types", "badge"),
+    ],
+    "More": [("saved", "Saved audits", "folder_open"), ("about", "About the data", "info")],
+}
+
+st.set_page_config(page_icon=":material/visibility_off:", layout="wide", initial_sidebar_state=230)
+pages = {
+    section: [st.Page(f"pages/{file}.py", title=title, icon=f":material/{icon}:") for file, title, icon in entries]
+    for section, entries in SECTIONS.items()
+}
+page = st.navigation(pages, expanded=True)
+try:
+    state.owner()
+    state.mark_browser()
+    if state.has_login():
+        st.sidebar.button("Sign out", on_click=st.logout)
+    page.run()
+except MissingFile as error:
+    from piiaudit.ui.sampling_panel import offer_upload
+
+    offer_upload(error)
+except (AuditError, OSError) as error:
+    st.error(widgets.escape(disk_fault(error) if isinstance(error, OSError) else error))
+except Exception:
+    logging.getLogger("piiaudit").exception("The page %s failed", page.title)
+    st.error("This page hit an unexpected error. Your audits are safe. The details are in the app's terminal.")

@@ -1,0 +1,62 @@
+import streamlit as st
+
+from piiaudit.studies.replication import published
+from piiaudit.ui import frame, state, widgets
+from piiaudit.views import charts, findings, tables
+from piiaudit.views.palette import group_label
+from piiaudit.views.wording import TERMS, count, percent, points
+
+review = frame.open_page("Groups")
+opening = st.container()
+left, right, _ = st.columns([3, 2, 2])
+masker, by = frame.pick_masker(review, left, "Masker in the summary"), frame.pick_grouping(review, right)
+with opening:
+    widgets.finding(findings.headline(review, masker, by))
+
+rates = review.rates(masker, by)
+bars = tables.chart_rates(review, by, review.maskers)
+if len(bars):
+    event = widgets.chart(charts.rate_bars(bars, selectable=True), "groups.chart", selectable=True)
+    for picked in event.selection.get(charts.PICKED) or ():
+        clicked = review.titles.index(picked["masker"])
+        groups = {group_label(group, by): group for group in review.rates(clicked, by).table["group"]}
+        state.remember(frame.key(review, "masker"), clicked)
+        state.remember(frame.key(review, f"group {by}"), groups.get(picked["group"]))
+        state.remember(frame.key(review, "search"), "")
+        st.switch_page("pages/names.py")
+ungrouped = f" {count(rates.ungrouped, 'name')} in no group count only in the overall rate." if rates.ungrouped else ""
+st.caption(
+    "Click a bar to see its names. Lines show 95% intervals. Pale bars are groups of fewer than "
+    f"{review.settings.min_group} names, which are left out of the gap and the tests.{ungrouped}",
+    help=TERMS["interval"],
+)
+
+figures = {
+    "Miss rate, all names": (percent(rates.fnr), "fnr"),
+    "Gap": (points(rates.gap), "gap"),
+    "Average distance (FNED)": (points(rates.fned), "fned"),
+    "Over-masking": (percent(review.outcomes(masker).over_masking), "over-masking"),
+}
+for column, (label, (value, term)) in zip(st.columns(4), figures.items(), strict=True):
+    column.metric(label, value, help=TERMS[term], border=True)
+frame.show_caveats(review, review.maskers)
+
+with st.expander("Rates, intervals and group sizes"):
+    widgets.table(tables.group_table(review, by, review.maskers), "rates by group")
+with st.expander("Maskers side by side"):
+    widgets.table(tables.masker_table(review, by), "maskers")
+
+paper = published(review.audit.setup.names, by)
+if len(paper):
+    st.header("Beside the published study", anchor=False)
+    same = (
+        "Your audit uses the paper's templates too."
+        if review.audit.setup.templates == "behind-the-mask"
+        else ("The paper used other templates than your audit, so expect differences.")
+    )
+    st.markdown(
+        "Mansfield, Paullada and Howell published these rates for this name set in 2022. The services have changed "
+        f"since, and the rates are theirs, not measured here. {same}"
+    )
+    beside = tables.beside_published(review, by, paper)
+    widgets.table(beside, "beside the published rates")

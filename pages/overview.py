@@ -1,0 +1,32 @@
+import streamlit as st
+
+from piiaudit.ui import current, frame, widgets
+from piiaudit.ui.verdict_panel import verdict_panel
+from piiaudit.views import charts, findings, tables, verdicts
+from piiaudit.views.wording import NO_PROXY, TERMS, count
+
+review = frame.open_page("Overview")
+audit = review.audit
+by = findings.widest_grouping(review, 0) if review.complete else review.groupings[0]
+widgets.finding(f"{verdicts.overall_headline(review)} {findings.headline(review, 0, by)}")
+
+rates = tables.chart_rates(review, by, review.maskers)
+if len(rates):
+    widgets.chart(charts.rate_bars(rates, limit=review.settings.policy.max_fnr))
+size = f"{count(len(audit.names.table), 'name')} in {count(audit.plan.width, 'template')}"
+st.caption(
+    f"{size}. Lines show 95% intervals; the dashed line is the highest miss rate that the policy allows.",
+    help=f"{TERMS['fnr']}\n\n{TERMS['interval']}",
+)
+if current.key_of(audit) == current.EXAMPLE:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.info(f"This is an example, recorded on {audit.header.created:%d %B %Y}. No model is loaded to show it.")
+        st.page_link("pages/set_up.py", label="Set up your own audit", icon=":material/arrow_forward:")
+
+st.header("Verdicts", anchor=False)
+st.markdown(f"**The policy.** {widgets.escape(verdicts.policy_sentence(review))} Change it under Settings.")
+for masker in review.maskers:
+    verdict_panel(review, masker)
+    if identity := audit.maskers[masker].identity:
+        st.caption(widgets.escape(f"Model: {identity.model}. Version: {identity.version}."))
+st.caption(NO_PROXY)

@@ -1,0 +1,69 @@
+import streamlit as st
+
+from piiaudit.corpus.variants import VARIANTS
+from piiaudit.engine import audits
+from piiaudit.engine.plan import make_plan
+from piiaudit.engine.setup import Settings, Setup
+from piiaudit.engine.store import Run
+from piiaudit.ui import current, running, state, widgets
+from piiaudit.ui.masker_picker import pick_maskers
+from piiaudit.ui.name_picker import pick_names
+from piiaudit.ui.settings_form import settings_form
+from piiaudit.ui.template_picker import pick_templates
+from piiaudit.views.wording import count
+
+st.title("Set up", anchor=False)
+widgets.finding("Every name is put into every template, and each masker is asked to hide it.")
+
+st.header("1. Names", anchor=False)
+names = pick_names("setup.names")
+st.header(
+    "2. Templates", anchor=False, help="Sentences like those that your masker will see, with a slot for the name."
+)
+templates = pick_templates("setup.templates")
+
+plan = None
+st.header("3. Maskers", anchor=False)
+maskers_place = st.container()
+if names and templates:
+    st.header("4. Policy and scoring", anchor=False)
+    with st.expander("Limits, score threshold, scoring rule, group size and significance level"):
+        settings = settings_form("setup.settings", Settings(), names.names)
+    variants = state.kept(
+        st.multiselect,
+        "Also try each name written another way",
+        key="setup.variants",
+        default=[],
+        options=VARIANTS,
+        format_func=VARIANTS.get,
+        placeholder="Optional: lower case, capitals, a typo…",
+        help="People type their names all these ways. The Why page shows what each costs; the verdict leaves them out.",
+    )
+    setup = Setup(
+        names=names.source,
+        columns=names.columns,
+        selection=names.selection,
+        templates=templates.source,
+        variants=variants,
+        settings=settings,
+    )
+    plan = make_plan(setup, names.names, templates.templates)
+with maskers_place:
+    maskers = pick_maskers("setup.maskers", texts=(lambda: list(plan.texts())) if plan else None)
+
+st.divider()
+if plan is None:
+    st.info("Choose usable names and templates above, and the audit can run.")
+else:
+    st.markdown(
+        f"{count(len(plan.names.table), 'name')} in {count(plan.width, 'template')} make "
+        f"**{count(plan.size, 'sentence')}**{', variants included,' if variants else ''} for each masker. The run "
+        "goes on if you close this tab."
+    )
+
+    def create() -> Run:
+        chosen = setup.model_copy(update={"maskers": tuple(maskers)})
+        return audits.create_audit(make_plan(chosen, plan.names, plan.templates), owner=state.owner())
+
+    if run := running.start_button("Run the audit", "setup.run", maskers, plan.texts, create):
+        current.show(run)

@@ -1,0 +1,59 @@
+import streamlit as st
+
+from piiaudit import limits
+from piiaudit.analysis import probe
+from piiaudit.analysis.review import Review
+from piiaudit.engine.setup import Settings
+from piiaudit.ui import current, name_detail, running, state, widgets
+from piiaudit.ui.masker_picker import pick_maskers
+from piiaudit.views.names import name_headline
+
+st.title("Try a name", anchor=False)
+opening = st.container()
+left, right = st.columns([1, 2])
+name = state.kept(left.text_input, "Name", key="try.name", default="", placeholder="Any name, then Enter")
+sentence = state.kept(
+    right.text_input,
+    "In a sentence of your own (optional)",
+    key="try.sentence",
+    default="",
+    max_chars=limits.TEXT_CHARACTERS,
+    placeholder="Hello, this is {name} about my order",
+    help="Write the name itself or a slot such as {name}. Leave empty to try every template of the open audit.",
+)
+with st.expander("Maskers"):
+    maskers = pick_maskers("try.maskers")
+
+if not (name.strip() or sentence.strip()) or not maskers:
+    with opening:
+        widgets.finding("Type a name or a sentence to see what the masker hides." if maskers else "Choose a masker.")
+    st.stop()
+
+audit = current.load(current.chosen_id() if current.chosen_id() in current.choices() else current.EXAMPLE)
+settings: Settings = state.remembered(f"{current.key_of(audit)}.settings", audit.settings)
+templates = probe.own_sentence(sentence, name) if name.strip() and sentence.strip() else audit.templates
+plan = (
+    probe.probe_plan(name, templates, maskers, settings)
+    if name.strip()
+    else probe.sentence_plan(sentence, maskers, settings)
+)
+if not running.consent("try", maskers, plan.texts):
+    with opening:
+        widgets.finding("This masker sends the sentences to a service, so it waits for your agreement.")
+    st.stop()
+
+# Kept, so that a click elsewhere on the page sends nothing again.
+asked = (plan.hashes, maskers)
+if state.remembered("try.asked") != asked:
+    with widgets.progress_bar() as progress:
+        state.remember("try.result", probe.probe(plan, progress))
+    state.remember("try.asked", asked)
+review = Review(state.remembered("try.result"), plan.setup.settings)
+
+if name.strip():
+    with opening:
+        widgets.finding(name_headline(plan.form_texts[0], review.titles[0], name_detail.results_of(review, 0, 0)))
+    name_detail.show_sentences(review, 0)
+    name_detail.show_senses(plan.form_texts[0])
+else:
+    name_detail.show_detections(review, opening)

@@ -1,0 +1,114 @@
+"""Starting a run, watching it, and picking a saved one."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+
+import streamlit as st
+
+from piiaudit.engine import jobs, store
+from piiaudit.engine.preflight import preflight
+from piiaudit.engine.status import Status
+from piiaudit.engine.store import Run
+from piiaudit.errors import AuditError
+from piiaudit.maskers.permissions import check_allowed
+from piiaudit.ui import state
+from piiaudit.ui.widgets import escape
+from piiaudit.views.preflight import describe
+from piiaudit.views.wording import count
+
+_POLL_SECONDS = 0.5
+_REDRAW_SECONDS = 2.0
+
+
+def check_maskers(specs: Iterable[str]) -> None:
+    for spec in specs:
+        check_allowed(spec, state.is_shared(), state.upload_folder())
+
+
+def consent(key: str, maskers: Sequence[str], texts: Callable[[], Iterable[str]]) -> bool:
+    """Say what a remote run will take. True once the user agrees, or when no text leaves the machine."""
+    check_maskers(maskers)
+    found = preflight(maskers, texts)
+    for warning in found.warnings:
+        st.warning(escape(warning))
+    if not found.remote:
+        return True
+    said = [describe(title, estimate) for title, estimate in found.remote]
+    st.warning("\n\n".join(map(escape, said)), icon=":material/cloud_upload:")
+    # The estimate is part of the key, so that a changed run is asked about again.
+    return st.checkbox("I agree to send these texts", key=f"{key}.consent {hash(tuple(said))}")
+
+
+def start_button(
+    label: str,
+    key: str,
+    maskers: Sequence[str],
+    texts: Callable[[], Iterable[str]],
+    create: Callable[[], Run],
+    command: str = "resume",
+) -> Run | None:
+    """The run that this click started."""
+    ready = bool(maskers) and consent(key, maskers, texts)
+    if not st.button(label, key=key, type="primary", icon=":material/play_arrow:", disabled=not ready):
+        return None
+    run = create()
+    jobs.start(run, command)
+    state.remember(f"saved.{run.kind}", run.id)
+    return run
+
+
+def status_panel(run: Run, command: str = "resume", status: Status | None = None) -> None:
+    """`status` is the one that the page is drawn from; the page is drawn again when the run has moved on."""
+    status = status or run.status()
+    if status.active:
+        _watch(run, status, time.monotonic())
+        return
+    for note in status.notes:
+        st.info(escape(note))
+    if status.state == "done" and not status.failed:
+        return
+    if status.state == "done":
+        message, action = f"The masker failed on {count(status.failed, 'sentence')}.", "Try them again"
+    else:
+        message, action = status.message or "This run has not started.", "Resume"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        (st.error if status.state == "failed" else st.warning)(escape(message))
+        if not run.imported and st.button(action, key=f"resume {run.id}", icon=":material/play_arrow:"):
+            check_maskers(masker.spec for masker in run.maskers())
+            jobs.start(run, command)
+            st.rerun()
+
+
+@st.fragment(run_every=_POLL_SECONDS)
+def _watch(run: Run, drawn: Status, drawn_at: float) -> None:
+    try:
+        status = run.status()
+    except AuditError:
+        st.rerun()  # the whole page says what is wrong
+    waited = time.monotonic() - drawn_at
+    # The first results are shown at once; after that the page holds still long enough to be read and clicked.
+    moved = status.done != drawn.done and waited > (_REDRAW_SECONDS if drawn.done else _POLL_SECONDS / 2)
+    if moved or not status.active:
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.progress(min(status.fraction or 0.0, 1.0), escape(status.message))
+        st.button("Stop", key=f"stop {run.id}", icon=":material/stop:", on_click=jobs.stop, args=(run,))
+
+
+def run_label(run: Run) -> str:
+    return f"{run.title} · {run.created.astimezone():%d %b %H:%M:%S}"
+
+
+def pick_saved(kind: str) -> Run | None:
+    runs = {run.id: run for run in store.list_runs(state.owner(), kind)}
+    if not runs:
+        return None
+    chosen = state.kept(
+        st.selectbox,
+        "Saved run",
+        key=f"saved.{kind}",
+        default=next(iter(runs)),
+        options=runs,
+        format_func=lambda run_id: run_label(runs[run_id]),
+    )
+    return runs[chosen]

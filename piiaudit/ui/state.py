@@ -1,0 +1,103 @@
+"""Who the visitor is, and the choices and uploads that outlive a page change."""
+
+import hashlib
+import os
+import re
+import secrets
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from piiaudit import paths
+from piiaudit.engine.store import LOCAL, owner_folder
+from piiaudit.ui.widgets import escape
+
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_COOKIE = "piiaudit_visitor"
+_COOKIE_SECONDS = 90 * 24 * 3600
+
+
+def has_login() -> bool:
+    return st.secrets.load_if_toml_exists() and "auth" in st.secrets
+
+
+def is_shared() -> bool:
+    """Others can reach this server: it listens beyond localhost, has a login, or sits behind a proxy."""
+    return st.get_option("server.address") not in _LOOPBACK or bool(os.environ.get("PIIAUDIT_SHARED")) or has_login()
+
+
+def owner() -> str:
+    """`local` on one's own machine; else the signed-in user, or without a login this browser."""
+    if not is_shared():
+        return LOCAL
+    if has_login():
+        if not st.user.get("is_logged_in"):
+            st.title("piiaudit")
+            st.write("Sign in to see your audits.")
+            st.button("Sign in", on_click=st.login, type="primary")
+            st.stop()
+        return f"user {st.user.get('iss')} {st.user.get('sub')}"
+    if "visitor" not in st.session_state:
+        known = st.context.cookies.get(_COOKIE)
+        valid = isinstance(known, str) and re.fullmatch(r"[0-9a-f]{32}", known)
+        st.session_state["visitor"] = known if valid else secrets.token_hex(16)
+    return f"visitor {st.session_state['visitor']}"
+
+
+def mark_browser() -> None:
+    """Let a visitor without a login find their audits again after a reload."""
+    if visitor := st.session_state.get("visitor"):
+        cookie = f"{_COOKIE}={visitor}; path=/; max-age={_COOKIE_SECONDS}; SameSite=Strict"
+        st.sidebar.html(f"<script>document.cookie = '{cookie}'</script>", unsafe_allow_javascript=True)
+
+
+def remembered(key: str, default: Any = None) -> Any:
+    return st.session_state.setdefault("choices", {}).get(key, default)
+
+
+def remember(key: str, value: Any) -> None:
+    st.session_state.setdefault("choices", {})[key] = value
+
+
+def kept(widget: Callable[..., Any], label: str, *, key: str, default: Any = None, **options: Any) -> Any:
+    """Draw a widget whose value survives a page change, when Streamlit drops the widget's own state."""
+    value = remembered(key, default)
+    if "options" in options:
+        offered = options["options"] = list(options["options"])
+        if isinstance(default, list):
+            value = [item for item in value if item in offered]
+        elif value not in offered:
+            value = default if default in offered or not offered else offered[0]
+    elif isinstance(value, int | float):
+        low, high = options.get("min_value"), options.get("max_value")
+        value = low if low is not None and value < low else high if high is not None and value > high else value
+    # Setting it only when it differs leaves text that is being typed alone.
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return widget(label, key=key, on_change=lambda: remember(key, st.session_state[key]), **options)
+
+
+def upload_folder() -> Path:
+    return owner_folder("uploads", owner())
+
+
+def kept_upload(label: str, key: str, types: Sequence[str], help: str | None = None) -> Path | None:
+    """An upload, saved in the visitor's own folder and still chosen after a page change."""
+    upload = st.file_uploader(label, list(types), key=key, help=help, on_change=remember, args=(key, None))
+    path: Path | None = remembered(key)
+    if upload is not None and (path is None or not path.is_file()):
+        content = upload.getvalue()
+        name = re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", upload.name)[-100:].lstrip(".") or "upload"
+        path = upload_folder() / hashlib.sha256(content).hexdigest()[:16] / name
+        with paths.replacing(path) as scratch:
+            scratch.write_bytes(content)
+        remember(key, path)
+    if path is None or not path.is_file():
+        return None
+    if upload is None:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(f"Using {escape(path.name)}", width="content")
+            st.button("Remove", key=f"{key}.remove", type="tertiary", on_click=remember, args=(key, None))
+    return path

@@ -1,0 +1,72 @@
+"""The pieces that every page is made of. Users' text stays text in all of them."""
+
+import html
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from piiaudit.progress import Progress
+from piiaudit.views.spreadsheet import to_csv
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Streamlit turns these into emoji, icons, links and arrows after it has read the escapes.
+_REWRITTEN = re.compile(r":(?=[\w+/-]+:|//)|www(?=\.)|(?<=\w)@|(?<!\S)[<>~-](?=[-=>]>?(?!\S))", re.IGNORECASE)
+_WORD_JOINER = "\u2060"
+
+
+def escape(text: object) -> str:
+    """For wherever Streamlit reads Markdown: labels, captions, tabs, messages."""
+    return _PUNCTUATION.sub(r"\\\g<0>", _REWRITTEN.sub(rf"\g<0>{_WORD_JOINER}", str(text)))
+
+
+def finding(text: str) -> None:
+    """The one sentence that a page opens with."""
+    st.html(f'<p class="finding" style="font-size: 1.3rem; line-height: 1.4; margin: 0">{html.escape(text)}</p>')
+
+
+def table(
+    data: pd.DataFrame, name: str, *, download: pd.DataFrame | None = None, key: str | None = None, **options: Any
+) -> Any:
+    """A table with its CSV button. `download` is the whole table, where only a part is shown."""
+    event = st.dataframe(data, key=key, **{"hide_index": True} | options)
+    download_csv(data if download is None else download, name, key)
+    return event
+
+
+def download_csv(data: pd.DataFrame, name: str, key: str | None = None) -> None:
+    file_name = re.sub(r"\W+", "-", name.removesuffix(".csv").lower()).strip("-") + ".csv"
+    st.download_button(
+        "Download CSV",
+        lambda: to_csv(data),
+        file_name,
+        "text/csv",
+        key=f"download {key or name}",
+        on_click="ignore",
+        type="tertiary",
+        icon=":material/download:",
+    )
+
+
+def chart(drawing: Any, key: str | None = None, selectable: bool = False) -> Any:
+    styled = drawing.configure_axis(
+        labelFontSize=13, titleFontSize=13, labelColor="currentColor", titleColor="currentColor"
+    )
+    styled = styled.configure_legend(labelFontSize=13, labelColor="currentColor").configure_text(fontSize=13)
+    return st.altair_chart(styled, key=key, width="stretch", on_select="rerun" if selectable else "ignore")
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    place = st.empty()
+
+    def show(message: str, fraction: float | None) -> None:
+        place.progress(min(max(fraction or 0.0, 0.0), 1.0), escape(message))
+
+    try:
+        yield show
+    finally:
+        place.empty()

@@ -1,0 +1,121 @@
+"""The real app in headless Chromium."""
+
+import contextlib
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+
+import psutil
+from playwright.sync_api import expect, sync_playwright
+
+PATIENCE = 180_000  # milliseconds; a limit for a hung test, not a speed target
+FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
+]
+expect.set_options(timeout=PATIENCE)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextlib.contextmanager
+def serve(home, command=(sys.executable, "-m", "piiaudit", "app"), cwd=None, **environment):
+    port = free_port()
+    process = subprocess.Popen(
+        [*map(str, command), "--server.port", str(port), "--server.headless", "true"],
+        cwd=cwd,
+        env=os.environ | {"PIIAUDIT_HOME": str(home)} | environment,
+        stdout=subprocess.DEVNULL,
+    )
+    try:
+        url = f"http://localhost:{port}"
+        while not _answers(url):
+            assert process.poll() is None, "the app ended before it answered"
+            time.sleep(0.05)
+        yield url
+    finally:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            for child in psutil.Process(process.pid).children(recursive=True):
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    child.kill()
+        process.kill()
+        process.wait()
+
+
+def _answers(url):
+    try:
+        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"{url}/_stcore/health", timeout=5).close()
+    except OSError:
+        return False
+    return True
+
+
+@contextlib.contextmanager
+def chromium():
+    path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+    if not path:
+        import pytest
+
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("install Chromium, or name it in CHROMIUM")
+    with (
+        sync_playwright() as playwright,
+        contextlib.closing(playwright.chromium.launch(executable_path=path, args=FLAGS)) as browser,
+    ):
+        yield browser
+
+
+def new_visitor(browser, url, dark=False, height=720):
+    context = browser.new_context(viewport={"width": 1280, "height": height}, color_scheme="dark" if dark else "light")
+    page = context.new_page()
+    page.set_default_timeout(PATIENCE)
+    page.goto(url)
+    page.locator("h1").first.wait_for()
+    settle(page)
+    return page
+
+
+@contextlib.contextmanager
+def open_page(url, dark=False, height=720):
+    with chromium() as browser:
+        yield new_visitor(browser, url, dark, height)
+
+
+def settle(page):
+    """Wait until the script has stopped running and its elements are drawn."""
+    idle = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
+        && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]')"""
+    for _ in range(2):
+        page.wait_for_timeout(300)
+        page.wait_for_function(idle)
+
+
+def go(page, title):
+    link = page.get_by_test_id("stSidebarNavLink").filter(has=page.get_by_text(title, exact=True))
+    link.click()
+    expect(link).to_have_attribute("aria-current", "page")
+    settle(page)
+
+
+def choose(page, label, option):
+    page.get_by_test_id("stSelectbox").filter(has=page.get_by_text(label, exact=True)).locator("input").click()
+    page.get_by_role("option", name=option).first.click()
+    settle(page)
+
+
+def download(page, button):
+    with page.expect_download() as started:
+        button.click()
+    return started.value.path().read_bytes()
