@@ -1,0 +1,86 @@
+"""What the pickers for names and templates share: a built-in set, an upload or pasted text."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import streamlit as st
+
+from piiaudit import paths
+from piiaudit.corpus.catalog import Entry
+from piiaudit.corpus.tables import TABLE_TYPES
+from piiaudit.ui import state, widgets
+
+_BUILT_IN, _UPLOAD, _PASTE = "Built-in set", "Upload a file", "Paste"
+# Notes past these go into an expander, to keep the page short.
+_NOTES_SHOWN = 2
+
+
+def pick_source(
+    key: str,
+    noun: str,
+    entries: Mapping[str, Entry],
+    default: str,
+    *,
+    hint: str,
+    placeholder: str,
+    examples: Mapping[str, str],
+) -> str | Path | None:
+    """A built-in set's id, a file, or None while the user has given nothing. `examples` maps files to labels."""
+    options = {"options": (_BUILT_IN, _UPLOAD, _PASTE), "horizontal": True, "label_visibility": "collapsed"}
+    way = state.kept(st.radio, f"Where the {noun} come from", key=f"{key}.way", default=_BUILT_IN, **options)
+    if way == _BUILT_IN:
+        chosen = state.kept(
+            st.selectbox,
+            f"Built-in {noun}",
+            key=f"{key}.set",
+            default=default,
+            options=list(entries),
+            format_func=lambda source: entries[source].title,
+            label_visibility="collapsed",
+        )
+        entry = entries[chosen]
+        download = " Downloaded on first use." if entry.download else ""
+        st.caption(widgets.escape(entry.description + download), help=widgets.escape(entry.source))
+        return str(chosen)
+    if way == _UPLOAD:
+        path = state.kept_upload(f"File of {noun}", f"{key}.upload", list(TABLE_TYPES))
+    else:
+        text = state.kept(st.text_area, f"Pasted {noun}", key=f"{key}.text", default="", placeholder=placeholder)
+        path = _save(text, f"Pasted {noun}.txt") if text.strip() else None
+    if path is None:
+        st.caption(widgets.escape(hint))
+    with st.container(horizontal=True):
+        for file, label in examples.items():
+            # The byte-order mark makes Excel read accents rightly.
+            content = (paths.BUILT_IN / "examples" / file).read_text(encoding="utf-8").encode("utf-8-sig")
+            style = {"on_click": "ignore", "type": "tertiary", "icon": ":material/download:"}
+            st.download_button(label, content, f"example-{file}", key=f"{key}.{file}", **style)  # type: ignore[arg-type]
+    return path
+
+
+def version(path: Path) -> str:
+    """Tells one upload from another, for caches and for the keys of choices that are about one file."""
+    stamp = (path.stat().st_mtime_ns, path.stat().st_size) if path.exists() else None
+    return short_hash(path, stamp)
+
+
+def short_hash(*values: object) -> str:
+    return hashlib.sha256(repr(values).encode()).hexdigest()[:16]
+
+
+def show_notes(notes: Sequence[str]) -> None:
+    text = "\n".join(f"- {widgets.escape(note)}" for note in notes)
+    if len(notes) > _NOTES_SHOWN:
+        with st.expander(f"{len(notes)} things to know about this data", icon=":material/info:"):
+            st.markdown(text)
+    elif notes:
+        st.caption(text)
+
+
+def _save(text: str, name: str) -> Path:
+    path = state.upload_folder() / short_hash(text) / name
+    if not path.exists():
+        with paths.replacing(path) as scratch:
+            scratch.write_bytes(text.encode(errors="replace"))
+    return path

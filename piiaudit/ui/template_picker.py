@@ -1,0 +1,64 @@
+"""Choosing the sentences that the names are put into."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+import streamlit as st
+
+from piiaudit.corpus import catalog, downloads
+from piiaudit.corpus.files import counted
+from piiaudit.corpus.model import TemplateSet
+from piiaudit.corpus.templates import read_templates, show_template
+from piiaudit.errors import AuditError
+from piiaudit.ui import sampling_panel, source_picker, widgets
+
+_HINT = (
+    "One sentence a line, with {{Name}}, {name}, <NAME> or [NAME] where the name goes. "
+    "Write other personal details as {{pii:Leeds}}, so that hiding them does not count as over-masking."
+)
+_PLACEHOLDER = "left a voicemail for {{Name}}, no answer yet\nDear {{Name}}, your application has been received."
+
+
+@dataclass(frozen=True)
+class PickedTemplates:
+    # A built-in set's id, or a file's path.
+    source: str
+    templates: TemplateSet
+
+
+def pick_templates(key: str) -> PickedTemplates | None:
+    """None until there are usable templates; the page then says what is missing."""
+    source = source_picker.pick_source(
+        key,
+        "templates",
+        catalog.TEMPLATE_SETS,
+        catalog.DEFAULT_TEMPLATES,
+        hint=_HINT,
+        placeholder=_PLACEHOLDER,
+        examples={"templates.txt": "Example templates"},
+    )
+    if source is None:
+        return None
+    try:
+        if isinstance(source, Path):
+            templates = _read(source, source_picker.version(source))
+        else:
+            with widgets.progress_bar() as progress:
+                templates = catalog.load_templates(source, progress)
+    except downloads.MissingFile as error:
+        sampling_panel.offer_upload(error)
+        return None
+    except AuditError as error:
+        st.error(widgets.escape(str(error)))
+        return None
+    lines = [show_template(template) for template in templates.templates]
+    with st.expander(f"See the {counted(len(lines), 'template')}"):
+        widgets.table(pd.DataFrame({"Number": range(1, len(lines) + 1), "Template": lines}), "templates", height=250)
+    source_picker.show_notes(templates.notes)
+    return PickedTemplates(str(source), templates)
+
+
+@st.cache_resource(max_entries=8, ttl="1h", show_spinner="Reading the file…")
+def _read(path: Path, version: str) -> TemplateSet:
+    return read_templates(path)
