@@ -20,6 +20,11 @@ def test_a_table_keeps_its_text_and_leading_zeros(tmp_path):
     assert second == ("Or +44 20", "+44 20", "Phone", "unspecified", ((3, 9),), "")
 
 
+def test_a_sentence_is_not_a_total_and_accents_may_be_encoded_either_way(tmp_path):
+    [case] = read_cases(write(tmp_path, "text,seed,type\nTotal: 4 for Jose\u0301,Jos\u00e9,PERSON\n")).cases
+    assert case.places == ((13, 18),)
+
+
 def test_a_seed_that_occurs_twice_has_both_places_but_not_those_inside_words(tmp_path):
     found = read_cases(write(tmp_path, "text,seed,type\nAnnual: Ann met Ann,Ann,PERSON\n我叫王伟。,王伟,PERSON\n"))
     assert [case.places for case in found.cases] == [((8, 11), (16, 19)), ((2, 4),)]

@@ -99,15 +99,18 @@ def test_the_interval_is_korn_and_graubards():
     assert row.correct_high == pytest.approx(stats.beta.ppf(0.975, rate * size + 1, size - rate * size))
 
 
-@pytest.mark.parametrize(("a", "b"), [(0.3, 0.3), (4, 0.4), (5, 5)])
-def test_the_interval_covers_when_templates_differ(a, b):
+# The last row is the known weak spot: where bad templates are rare, eight often show none.
+@pytest.mark.parametrize(
+    ("templates", "a", "b", "least"),
+    [(8, 0.3, 0.3, 0.93), (8, 4, 0.4, 0.93), (8, 5, 5, 0.93), (48, 1, 0.1, 0.93), (8, 1, 0.1, 0.87)],
+)
+def test_the_interval_covers_when_templates_differ(templates, a, b, least):
     rng = np.random.default_rng(1)
-    correct = rng.random((1000, 8, 20)) < rng.beta(a, b, (1000, 8, 1))
+    correct = rng.random((1000, templates, 20)) < rng.beta(a, b, (1000, templates, 1))
     study, template, _ = np.indices(correct.shape).reshape(3, -1)
     table = shares(outcomes(correct.ravel(), template, study), ["masker"], "strict")
     truth = a / (a + b)
-    # With rare bad templates, eight often show none: the weak spot of any interval from so few.
-    assert ((table.correct_low <= truth) & (truth <= table.correct_high)).mean() >= (0.85 if b == 0.4 else 0.93)
+    assert ((table.correct_low <= truth) & (truth <= table.correct_high)).mean() >= least
 
 
 def test_unscored_cases_leave_the_rates_and_a_group_of_them_has_none():

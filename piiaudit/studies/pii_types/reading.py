@@ -1,6 +1,7 @@
 """Users' files: cases as a table or as span JSON, and changes to the label maps."""
 
 import re
+import unicodedata
 from collections import Counter
 from pathlib import Path
 
@@ -57,9 +58,7 @@ def _from_table(table: Table) -> tuple[list[Case], list[str]]:
     cells = [table.frame[column].tolist() if column else [""] * len(table.frame) for column in (*columns, *optional)]
     cases, problems, twice = [], [], []
     for row, text, seed, pii_type, dimension, template in zip(table.frame.index, *cells, strict=True):
-        seed, pii_type = seed.strip(), pii_type.strip()
-        if seed not in text:
-            seed = seed.removeprefix("'")  # spreadsheets guard +44… with an apostrophe
+        seed, pii_type = _as_in(text, seed.strip()), pii_type.strip()
         if problem := _problem(text, seed, pii_type):
             problems.append((row, problem))
             continue
@@ -77,6 +76,13 @@ def _from_table(table: Table) -> tuple[list[Case], list[str]]:
             "place is enough. To test each place, give span JSON."
         )
     return cases, notes
+
+
+def _as_in(text: str, seed: str) -> str:
+    """The seed as the text spells it. Accents have two encodings, and spreadsheets guard +44… with an apostrophe."""
+    bare = seed.removeprefix("'")
+    spellings = (seed, bare, unicodedata.normalize("NFC", bare), unicodedata.normalize("NFD", bare))
+    return next((spelling for spelling in spellings if spelling in text), seed)
 
 
 def _problem(text: str, seed: str, pii_type: str) -> str | None:

@@ -1,0 +1,95 @@
+"""A study as machine-readable results: the content of summary.json, and flat tables."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+
+from piiaudit.studies.pii_types.rates import FIGURES, MATCHINGS, confusion, shares
+from piiaudit.studies.pii_types.study import Study
+
+SUMMARY_FORMAT = 1
+CLAIM_WORDS = {True: "yes", False: "no", None: "unknown"}
+
+
+def summary(study: Study) -> dict[str, Any]:
+    results = []
+    for masker in study.maskers:
+        own = study.outcomes[study.outcomes["masker"] == masker.title]
+        label_map = study.label_maps[masker.title]
+        claimed = own[own["claimed"].fillna(False)]
+        results.append(
+            {
+                "masker": masker.spec,
+                "title": masker.title,
+                "identity": asdict(masker.identity) if masker.identity else None,
+                "labelled": masker.title not in study.unlabelled,
+                **_figures(own, "masker")[masker.title],
+                "claimed_types": _figures(claimed, "masker")[masker.title] if len(claimed) else None,
+                "by_type": {name: label_map[name]._asdict() | row for name, row in _figures(own, "type").items()},
+                "by_dimension": _figures(own, "dimension"),
+            }
+        )
+    return {
+        "format": SUMMARY_FORMAT,
+        "study": "types",
+        "source": study.cases.title,
+        "notes": list(study.cases.notes),
+        "threshold": study.threshold,
+        "results": results,
+    }
+
+
+def _figures(outcomes: pd.DataFrame, by: str) -> dict[str, dict[str, Any]]:
+    """Strict figures at the top, tolerant ones inside. JSON has no NaN, so no data is null."""
+
+    def rates(row: dict[Any, Any]) -> dict[str, Any]:
+        if math.isnan(row["correct"]):
+            return dict.fromkeys((*FIGURES, "ci"))
+        intervals = {figure: [row[f"{figure}_low"], row[f"{figure}_high"]] for figure in FIGURES}
+        return {figure: row[figure] for figure in FIGURES} | {"ci": intervals}
+
+    strict, tolerant = (shares(outcomes, [by], matching).to_dict("records") for matching in MATCHINGS)
+    return {
+        row[by]: {"cases": row["cases"], "unscored": row["unscored"], **rates(row), "tolerant": rates(other)}
+        for row, other in zip(strict, tolerant, strict=True)
+    }
+
+
+def rate_table(study: Study, by: Sequence[str]) -> pd.DataFrame:
+    keys = ["masker", *by]
+    table = pd.concat([shares(study.outcomes, keys, each).assign(matching=each) for each in MATCHINGS])
+    if "type" in by:
+        pairs = zip(table["masker"], table["type"], strict=True)
+        table["claimed"] = [CLAIM_WORDS[study.label_maps[masker][name].claimed] for masker, name in pairs]
+    first = [*keys, "matching"]
+    return table[[*first, *table.columns.drop(first)]].reset_index(drop=True)
+
+
+def label_table(study: Study) -> pd.DataFrame:
+    """The label maps in use, in the form that `read_changes` takes back."""
+    rows = [
+        (masker, pii_type, ", ".join(row.labels), CLAIM_WORDS[row.claimed])
+        for masker, label_map in study.label_maps.items()
+        for pii_type, row in label_map.items()
+    ]
+    return pd.DataFrame(rows, columns=["masker", "type", "labels", "claimed"])
+
+
+def case_table(outcomes: pd.DataFrame) -> pd.DataFrame:
+    empty = outcomes["empty"].astype("Int64").mask(outcomes["strict"] == "unscored")
+    return outcomes.drop(columns=["cluster", "claimed"]).assign(empty=empty, tied=outcomes["tied"].astype(int))
+
+
+def tables(study: Study) -> dict[str, pd.DataFrame]:
+    """By file name, without its ending."""
+    return {
+        "outcomes": case_table(study.outcomes),
+        "by_type": rate_table(study, ["type"]),
+        "by_dimension": rate_table(study, ["dimension"]),
+        "by_type_and_dimension": rate_table(study, ["type", "dimension"]),
+        "confusion": pd.concat([confusion(study.outcomes, each).assign(matching=each) for each in MATCHINGS]),
+        "labels": label_table(study),
+    }
