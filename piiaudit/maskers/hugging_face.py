@@ -10,7 +10,7 @@ from piiaudit.errors import InputError
 from piiaudit.maskers import options
 from piiaudit.maskers.base import Identity, Result, Traits
 from piiaudit.maskers.local import hub
-from piiaudit.maskers.local.checks import require_transformers_extra
+from piiaudit.maskers.local.checks import require_transformers_extra, transformer_megabytes
 from piiaudit.maskers.spec import Spec
 from piiaudit.progress import Progress, silent
 
@@ -46,7 +46,7 @@ class HuggingFaceMasker:
         self._own_labels = options.labels(spec, "labels", ())
         title = Path(spec.target).name + ("" if self._aggregation == "simple" else f" ({self._aggregation})")
         labels = tuple(map(hub.entity_type, self._own_labels)) or _NAME_LABELS
-        self.traits = Traits(title, labels, batch_size=256, worker_megabytes=2500)
+        self.traits = Traits(title, labels, batch_size=256, worker_megabytes=transformer_megabytes(2500))
 
     def prepare(self, progress: Progress) -> Identity:
         model = self._find(progress)

@@ -2,6 +2,7 @@
 
 import hashlib
 import importlib.util
+import shutil
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -22,6 +23,11 @@ def require_transformers_extra(model: str, *modules: str) -> None:
 def fast_mode(spec: Spec, pipeline: str) -> bool:
     """Only the transformer has a fast mode. The option changes nothing for other pipelines, nor their identity."""
     return choice(spec, "fast", ("false", "true")) == "true" and pipeline == "en_core_web_trf"
+
+
+def transformer_megabytes(on_cpu: int) -> int | None:
+    """A worker's memory; or None, for a single worker, where each would put its own copy of the model on one GPU."""
+    return None if shutil.which("nvidia-smi") else on_cpu
 
 
 def fingerprint(folder: Path, files: Iterable[Path]) -> str:

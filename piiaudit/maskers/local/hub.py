@@ -58,7 +58,9 @@ def _downloaded(name: str, revision: str | None) -> Path | None:
     for index in folder.glob("*.index.json"):
         if weights and weights < set(json.loads(index.read_bytes())["weight_map"].values()):
             return None
-    return folder if weights else None
+    # Another program may have fetched the model alone.
+    has_tokenizer = any(folder.glob("tokenizer*")) or any(folder.glob("vocab*"))
+    return folder if weights and has_tokenizer else None
 
 
 def _download(name: str, revision: str | None, progress: Progress) -> Path:

@@ -9,7 +9,7 @@ from pathlib import Path
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Traits
 from piiaudit.maskers.local import download
-from piiaudit.maskers.local.checks import fingerprint, require_transformers_extra
+from piiaudit.maskers.local.checks import fingerprint, require_transformers_extra, transformer_megabytes
 from piiaudit.progress import Progress
 
 _TRANSFORMER_PLUGINS = ("spacy-curated-transformers.", "spacy-transformers.")
@@ -58,7 +58,7 @@ def find(target: str, progress: Progress) -> Pipeline:
 
 def traits(title: str, target: str, person_labels: tuple[str, ...] = ("PERSON",)) -> Traits:
     if target.endswith("_trf"):
-        return Traits(title, person_labels, batch_size=256, worker_megabytes=3000)
+        return Traits(title, person_labels, batch_size=256, worker_megabytes=transformer_megabytes(3000))
     return Traits(title, person_labels, batch_size=512, worker_megabytes=_WORKER_MEGABYTES.get(target, 2500))
 
 
