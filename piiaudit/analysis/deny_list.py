@@ -9,6 +9,8 @@ import yaml
 
 from piiaudit.analysis.outcomes import Outcomes
 from piiaudit.analysis.scoring import SPAN
+from piiaudit.corpus.counts import CountTable
+from piiaudit.corpus.model import NameSet
 from piiaudit.engine.plan import AS_WRITTEN, Plan
 from piiaudit.errors import InputError
 
@@ -66,3 +68,12 @@ def missed_names(outcomes: Outcomes, at_least: float) -> list[str]:
     """The names missed at least once, and in at least this share of their sentences."""
     counts = outcomes.counts
     return list(outcomes.people["name"][(counts["missed"] > 0) & (counts["rate"] >= at_least)])
+
+
+def commonest(pool: CountTable | NameSet) -> list[str]:
+    """All its names, the commonest first where that is known."""
+    if isinstance(pool, NameSet):
+        names, counts = pool.table["name"], pool.table.get("count")
+    else:
+        names, counts = pool.names.to_series(), pool.count
+    return list(names if counts is None else names[counts.sort_values(ascending=False, kind="stable").index])

@@ -36,6 +36,15 @@ def what_if(
         return audit.judge(found, by_person, by_any, counted, settings.threshold)
 
 
+def alone_and_together(audit: Audit, first: int, second: int, settings: Settings) -> tuple[Outcomes, Outcomes]:
+    """The first masker alone and with the second, both over the cases that the two have scored."""
+    with audit.lock:
+        one, other = audit.detections(first), audit.detections(second)
+        counted = one.by_person if settings.rule == "person" else one.by_any
+        alone = audit.judge([one, other], one.by_person, one.by_any, counted, settings.threshold)
+        return alone, what_if(audit, [first, second], settings)
+
+
 def other_labels(audit: Audit, masker: int) -> list[str]:
     """The labels, other than a person's, that the masker has given; those most often on names first."""
     with audit.lock:

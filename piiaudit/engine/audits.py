@@ -29,7 +29,7 @@ def create_audit(source: Setup | Plan, *, owner: str = LOCAL, use_cache: bool = 
 
 
 def follow_up(plan: Plan, settings: Settings, masker: str, per_group: int, names: str | None = None) -> Plan:
-    """The same audit of one masker on names that neither it nor its forerunners used, from its own source or another."""
+    """The same audit of one masker, on names that neither it nor its forerunners used."""
     earlier = plan.setup
     used = tuple(dict.fromkeys((*earlier.selection.exclude, *plan.names.table["name"])))
     settings = settings.model_copy(update={"tests": None})

@@ -53,12 +53,17 @@ def mark_browser() -> None:
         st.sidebar.html(f"<script>document.cookie = '{cookie}'</script>", unsafe_allow_javascript=True)
 
 
+def all_choices() -> dict[str, Any]:
+    choices: dict[str, Any] = st.session_state.setdefault("choices", {})
+    return choices
+
+
 def remembered(key: str, default: Any = None) -> Any:
-    return st.session_state.setdefault("choices", {}).get(key, default)
+    return all_choices().get(key, default)
 
 
 def remember(key: str, value: Any) -> None:
-    st.session_state.setdefault("choices", {})[key] = value
+    all_choices()[key] = value
 
 
 def kept(widget: Callable[..., Any], label: str, *, key: str, default: Any = None, **options: Any) -> Any:

@@ -1,0 +1,89 @@
+import tempfile
+from pathlib import Path
+
+import streamlit as st
+
+from piiaudit.analysis.summary import outcome_rows
+from piiaudit.engine.config import to_toml
+from piiaudit.engine.store import Run
+from piiaudit.ui import frame, state, widgets
+from piiaudit.views import report, verdicts
+from piiaudit.views.spreadsheet import csv_text
+from piiaudit.views.workbook import render_workbook
+
+review = frame.open_page("Report")
+audit = review.audit
+widgets.finding(f"{verdicts.overall_headline(review)} The report files this with its evidence.")
+
+notes_key = frame.key(review, "meeting notes")
+notes = state.kept(
+    st.text_area,
+    "Notes of the meeting",
+    key=notes_key,
+    default=audit.header.meeting_notes,
+    placeholder="Who took part, what was decided, and what happens next",
+    max_chars=20_000,
+)
+if notes != state.remembered(f"{notes_key} saved", audit.header.meeting_notes) and isinstance(audit.source, Run):
+    audit.source.put("meeting_notes", notes)
+    state.remember(f"{notes_key} saved", notes)
+no_names = state.kept(
+    st.checkbox, "Leave individual names out of the report and the workbook", key="report.no names", default=False
+)
+
+# A file is made on another thread after the click, which is also when notes still being typed arrive.
+choices = state.all_choices()
+
+
+def latest() -> dict:
+    return {"meeting_notes": choices.get(notes_key, notes), "with_names": not choices.get("report.no names", no_names)}
+
+
+def audit_file() -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        audit.export(Path(folder) / "audit", review.settings, latest()["meeting_notes"])
+        return (Path(folder) / "audit").read_bytes()
+
+
+def outcomes_file() -> bytes:
+    pages = (csv_text(page, header=index == 0) for index, page in enumerate(outcome_rows(review)))
+    return "".join(pages).encode("utf-8-sig")
+
+
+FILES = [
+    (
+        "Download the report",
+        "report.html",
+        lambda: report.render_report(review, **latest()),
+        "One file that opens offline. Print it from your browser for a PDF.",
+    ),
+    (
+        "Excel workbook",
+        "tables.xlsx",
+        lambda: render_workbook(review, **latest()),
+        "The report's tables, a sheet each.",
+    ),
+    (
+        "Audit file",
+        "audit.piiaudit",
+        audit_file,
+        "A colleague opens it under Saved audits, with no model or credentials. It holds the names.",
+    ),
+    (
+        "Set-up as TOML",
+        "setup.toml",
+        lambda: to_toml(audit.plan, review.settings),
+        "`piiaudit run --config` repeats this audit from it. It holds uploaded names.",
+    ),
+    ("Every outcome as CSV", "outcomes.csv", outcomes_file, "A row for each masker and sentence. It holds the names."),
+]
+for index, (label, file_name, make, about) in enumerate(FILES):
+    left, right = st.columns([1, 3], vertical_alignment="center")
+    kind = "secondary" if index else "primary"
+    left.download_button(
+        label, make, file_name, on_click="ignore", type=kind, icon=":material/download:", width="stretch"
+    )
+    right.markdown(about)
+
+with st.expander("The record: masker versions, input hashes and settings"):
+    widgets.table(report.record(review), "record")

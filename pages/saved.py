@@ -1,0 +1,62 @@
+import streamlit as st
+
+from piiaudit.analysis.audit import Audit
+from piiaudit.engine import audit_file, audits, cleanup, store
+from piiaudit.engine.store import Run
+from piiaudit.errors import AuditError
+from piiaudit.ui import current, running, state, widgets
+from piiaudit.views.wording import count
+
+PAGES = {audits.KIND: "overview", "passages": "passages", "retrain": "retraining", "types": "pii_types"}
+SHOWN = 50
+
+st.title("Saved audits", anchor=False)
+runs, broken = store.survey(state.owner())
+widgets.finding(f"You have {count(len(runs), 'saved run')}." if runs else "You have no saved audit yet.")
+
+
+def delete_button(run: Run) -> None:
+    with st.popover("Delete", key=f"delete {run.id}"):
+        st.write("This also removes its cached texts that no other audit uses. It cannot be undone.")
+        if st.button("Delete for good", key=f"confirm {run.id}"):
+            cleanup.delete(run)
+            st.rerun()
+
+
+for run, problem in broken:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.error(widgets.escape(problem))
+        delete_button(run)
+
+everything = len(runs) <= SHOWN or st.toggle(f"Show all {len(runs):,}")
+for run in runs if everything else runs[:SHOWN]:
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        state_now = "opened from a file" if run.imported else run.status().state
+        about = ", ".join([*(masker.title for masker in run.maskers()), count(run.size, "text"), state_now])
+        st.markdown(f"**{widgets.escape(running.run_label(run))}**  \n{widgets.escape(about)}", width="stretch")
+        if st.button("Open", key=f"open {run.id}"):
+            state.remember(f"saved.{run.kind}", run.id)
+            st.switch_page(f"pages/{PAGES[run.kind]}.py")
+        delete_button(run)
+
+st.header("Open a colleague's audit", anchor=False)
+st.caption("An audit file holds results only: opening it runs no masker, and needs no model or credentials.")
+if path := state.kept_upload("Audit file", "saved.upload", ["piiaudit"]):
+    try:
+        with st.spinner("Checking the file"):
+            checked = Audit.open(path).source
+            assert isinstance(checked, audit_file.AuditFile)
+            opened = audit_file.save(checked, state.owner())
+    except AuditError as error:
+        st.error(widgets.escape(error))
+    else:
+        path.unlink()
+        current.show(opened)
+
+if uploads := [path for path in state.upload_folder().rglob("*") if path.is_file()]:
+    st.header("Uploaded files", anchor=False)
+    st.caption(f"{count(len(uploads), 'uploaded or pasted file')} kept for Set up. Saved audits open without them.")
+    if st.button("Delete the uploaded files"):
+        for path in uploads:
+            path.unlink()
+        st.rerun()

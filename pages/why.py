@@ -1,0 +1,30 @@
+import streamlit as st
+
+from piiaudit.analysis.adjustment import adjusted_gap
+from piiaudit.ui import frame, state, why_tabs, widgets
+from piiaudit.views import findings
+from piiaudit.views.why import adjusted_sentence
+
+TABS = {
+    "Template": why_tabs.templates,
+    "Name length": why_tabs.length,
+    "How common": why_tabs.frequency,
+    "Ambiguity": why_tabs.ambiguous,
+    "Taken for": why_tabs.taken_for,
+    "How it is written": why_tabs.variants,
+}
+
+review = frame.open_page("Why")
+opening = st.container()
+masker, by = frame.masker_and_grouping(review)
+with opening:
+    found = adjusted_gap(review.outcomes(masker), by, why_tabs.ambiguity(review), review.settings.min_group)
+    if found and found.raw > 0:
+        widgets.finding(adjusted_sentence(found, by))
+    else:
+        tangled = found is None and review.rates(masker, by).gap > 0
+        why_not = " The groups share no like names, so their features cannot be held equal." if tangled else ""
+        widgets.finding(findings.headline(review, masker, by) + why_not)
+
+tab = state.kept(st.segmented_control, "Misses by", key="why.tab", default="Template", options=TABS, required=True)
+TABS[tab](review, masker, by)
