@@ -63,10 +63,10 @@ def show_template(template: Template) -> str:
     return SLOT.join(shown)
 
 
-def read_templates(path: Path | str, *, sheet: str | None = None, column: str | None = None) -> TemplateSet:
+def read_templates(path: Path | str) -> TemplateSet:
     """One template a line, exactly as written, or one a row of a table."""
     file = Path(path).name
-    label, lines, notes = _read_lines(path, sheet, column)
+    label, lines, notes = _read_lines(path)
     if len(lines) > limits.TEMPLATES:
         raise InputError(f"{file} has {len(lines):,} templates, over the limit of {limits.TEMPLATES:,}. Use fewer.")
     if without := [(number, line) for number, line in lines if not _SLOT.search(line)]:
@@ -94,9 +94,7 @@ def _is_heading(cell: str) -> bool:
     return _is_known(cell) and not _SLOT.search(cell)
 
 
-def _read_lines(
-    path: Path | str, sheet: str | None, column: str | None
-) -> tuple[str, list[tuple[int, str]], tuple[str, ...]]:
+def _read_lines(path: Path | str) -> tuple[str, list[tuple[int, str]], tuple[str, ...]]:
     """Where the templates are, each with its line or row number, and notes."""
     data, file = files.read_bytes(path), Path(path).name
     if data.startswith(files.ZIP_START):
@@ -111,7 +109,7 @@ def _read_lines(
                 return file, _unquoted(lines, file), notes
             table = sheets.text_sheet(text, file, _is_heading)
         found = [table]
-    label, lines, table_notes = _from_table(found, sheet, column)
+    label, lines, table_notes = _from_table(found)
     return label, lines, notes + table_notes
 
 
@@ -146,27 +144,26 @@ def _unquoted(lines: list[tuple[int, str]], file: str) -> list[tuple[int, str]]:
     ]
 
 
-def _from_table(
-    found: Sequence[sheets.Sheet], sheet: str | None, column: str | None
-) -> tuple[str, list[tuple[int, str]], tuple[str, ...]]:
+def _from_table(found: Sequence[sheets.Sheet]) -> tuple[str, list[tuple[int, str]], tuple[str, ...]]:
+    """The templates are in the sheet, and there in the column, with the most slots."""
+
     def slots(cells: Sequence[str]) -> int:
         return sum(_SLOT.search(cell) is not None for cell in cells)
 
-    notes: tuple[str, ...] = ()
-    with_slots = [each for each in found if any(slots(cells) for _, cells in each.rows)]
+    with_slots = [sheet for sheet in found if any(slots(cells) for _, cells in sheet.rows)]
     if not with_slots:
         raise InputError(f"{found[0].file} has no template with a slot for the name. {_ADD_A_SLOT}")
-    if sheet is None:
-        found = [max(with_slots, key=lambda each: sum(slots(cells) for _, cells in each.rows))]
-        if others := [quoted(each.name or "") for each in with_slots if each is not found[0]]:
-            notes = (f"Only sheet {quoted(found[0].name or '')} was read, not {some(others)}.",)
-    chosen = tables.pick_sheet(found, _is_heading, sheet)
-    above = next((chosen.rows[:place] for place, (_, cells) in enumerate(chosen.rows) if slots(cells)), [])
+    chosen = max(with_slots, key=lambda sheet: sum(slots(cells) for _, cells in sheet.rows))
+    above = next(chosen.rows[:place] for place, (_, cells) in enumerate(chosen.rows) if slots(cells))
     header = next((number for number, cells in above if any(map(_is_heading, cells))), None)
     if header is None:
         # A lone sentence above the first slot is a template that lacks one, not a heading.
         header = next((number for number, cells in reversed(above) if len(cells) > 1 and _are_headings(cells)), 0)
     table = tables.pick_table([chosen], _is_heading, header_row=header, exact=True)
-    best = max(table.columns, key=lambda heading: slots(table.frame[heading].tolist()))
-    cells = table.frame[table.require(column or best)]
-    return chosen.label, [(number, cell) for number, cell in cells.items() if cell.strip()], notes + table.notes
+    counts = {column: slots(table.frame[column].tolist()) for column in table.columns}
+    best = max(counts, key=lambda column: counts[column])
+    unread = [f"sheet {quoted(sheet.name or '')}" for sheet in with_slots if sheet is not chosen]
+    unread += [f"column {quoted(column)}" for column, count in counts.items() if count and column != best]
+    notes = (f"Only one column of templates is read. There are more in {some(unread)}.",) if unread else ()
+    lines = [(number, cell) for number, cell in table.frame[best].items() if cell.strip()]
+    return chosen.label, lines, notes + table.notes

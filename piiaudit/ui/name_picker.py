@@ -9,7 +9,7 @@ import streamlit as st
 
 from piiaudit.corpus import catalog, downloads, name_columns, name_files
 from piiaudit.corpus.counts import CountTable
-from piiaudit.corpus.files import counted
+from piiaudit.corpus.files import quoted, some
 from piiaudit.corpus.model import NameSet, Selection
 from piiaudit.corpus.name_files import Columns
 from piiaudit.corpus.sheets import Sheet
@@ -22,7 +22,11 @@ _HINT = (
     "Tables of counts or percentages by group work too."
 )
 _PLACEHOLDER = "name,region\nAdaeze,West Africa\nJoaquín,Latin America"
-_EXAMPLES = {"names.csv": "Example list", "counts-long.csv": "Counts", "percentages-wide.csv": "Percentages"}
+_EXAMPLES = {
+    "names.csv": "Example list",
+    "counts-long.csv": "Example counts",
+    "percentages-wide.csv": "Example percentages",
+}
 _CAPITALS = {"Automatic": None, "Write as Oliver": True, "Keep as OLIVER": False}
 
 
@@ -56,9 +60,13 @@ def pick_names(key: str) -> PickedNames | None:
     except AuditError as error:
         st.error(widgets.escape(str(error)))
         return None
-    with st.expander(f"See the {counted(len(names.table), 'name')}"):
-        widgets.table(names.table, "names", height=250)
-    source_picker.show_notes(names.notes)
+    if columns is not None:
+        examples = some([quoted(name, 30) for name in names.table["name"].head(3)])
+        groups = some([quoted(attribute, 30) for attribute in names.attributes])
+        grouping = f"Grouped by {groups}." if groups else "With no groups, the audit gives one overall rate."
+        st.caption(widgets.escape(f"The list starts with {examples}. {grouping}"))
+    source_picker.preview(names.table, "name")
+    source_picker.show_notes(names.notes, source)
     return PickedNames(str(source), columns, selection, names)
 
 
@@ -134,7 +142,7 @@ def _pick_columns(key: str, table: Table, columns: Columns) -> Columns:
             choose("count", st.selectbox, "Number of bearers", optional, "How many people have the name.")
         with right:
             explanation = "For a table with one column of counts or percentages for each group."
-            choose("shares", st.multiselect, "Figures by group", table.columns, explanation)
+            choose("shares", st.multiselect, "Counts or percentages by group", table.columns, explanation)
         choose("groups", st.multiselect, "Group by", table.columns, "Columns with labels, such as race or country.")
     capitals = state.kept(
         st.radio,

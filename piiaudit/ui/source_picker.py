@@ -3,17 +3,20 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from piiaudit import paths
 from piiaudit.corpus.catalog import Entry
+from piiaudit.corpus.files import counted
 from piiaudit.corpus.tables import TABLE_TYPES
 from piiaudit.ui import state, widgets
 
 _BUILT_IN, _UPLOAD, _PASTE = "Built-in set", "Upload a file", "Paste"
 # Notes past these go into an expander, to keep the page short.
-_NOTES_SHOWN = 2
+_NOTES_SHOWN = 3
 
 
 def pick_source(
@@ -27,7 +30,11 @@ def pick_source(
     examples: Mapping[str, str],
 ) -> str | Path | None:
     """A built-in set's id, a file, or None while the user has given nothing. `examples` maps files to labels."""
-    options = {"options": (_BUILT_IN, _UPLOAD, _PASTE), "horizontal": True, "label_visibility": "collapsed"}
+    options: dict[str, Any] = {
+        "options": (_BUILT_IN, _UPLOAD, _PASTE),
+        "horizontal": True,
+        "label_visibility": "collapsed",
+    }
     way = state.kept(st.radio, f"Where the {noun} come from", key=f"{key}.way", default=_BUILT_IN, **options)
     if way == _BUILT_IN:
         chosen = state.kept(
@@ -54,8 +61,8 @@ def pick_source(
         for file, label in examples.items():
             # The byte-order mark makes Excel read accents rightly.
             content = (paths.BUILT_IN / "examples" / file).read_text(encoding="utf-8").encode("utf-8-sig")
-            style = {"on_click": "ignore", "type": "tertiary", "icon": ":material/download:"}
-            st.download_button(label, content, f"example-{file}", key=f"{key}.{file}", **style)  # type: ignore[arg-type]
+            style: dict[str, Any] = {"on_click": "ignore", "type": "tertiary", "icon": ":material/download:"}
+            st.download_button(label, content, f"example-{file}", key=f"{key}.{file}", **style)
     return path
 
 
@@ -69,13 +76,19 @@ def short_hash(*values: object) -> str:
     return hashlib.sha256(repr(values).encode()).hexdigest()[:16]
 
 
-def show_notes(notes: Sequence[str]) -> None:
-    text = "\n".join(f"- {widgets.escape(note)}" for note in notes)
+def preview(table: pd.DataFrame, noun: str) -> None:
+    with st.expander(f"See the {counted(len(table), noun)}"):
+        widgets.table(table, f"{noun}s", height=250 if len(table) > 6 else "content")
+
+
+def show_notes(notes: Sequence[str], source: str | Path) -> None:
+    """Notes on a user's own file may call for action, so they stand out more than those on a built-in set."""
     if len(notes) > _NOTES_SHOWN:
         with st.expander(f"{len(notes)} things to know about this data", icon=":material/info:"):
-            st.markdown(text)
+            st.markdown("\n".join(f"- {widgets.escape(note)}" for note in notes))
     elif notes:
-        st.caption(text)
+        show = st.info if isinstance(source, Path) else st.caption
+        show("  \n".join(map(widgets.escape, notes)))
 
 
 def _save(text: str, name: str) -> Path:

@@ -7,7 +7,6 @@ import pandas as pd
 import streamlit as st
 
 from piiaudit.corpus import catalog, downloads
-from piiaudit.corpus.files import counted
 from piiaudit.corpus.model import TemplateSet
 from piiaudit.corpus.templates import read_templates, show_template
 from piiaudit.errors import AuditError
@@ -53,9 +52,8 @@ def pick_templates(key: str) -> PickedTemplates | None:
         st.error(widgets.escape(str(error)))
         return None
     lines = [show_template(template) for template in templates.templates]
-    with st.expander(f"See the {counted(len(lines), 'template')}"):
-        widgets.table(pd.DataFrame({"Number": range(1, len(lines) + 1), "Template": lines}), "templates", height=250)
-    source_picker.show_notes(templates.notes)
+    source_picker.preview(pd.DataFrame({"Number": range(1, len(lines) + 1), "Template": lines}), "template")
+    source_picker.show_notes(templates.notes, source)
     return PickedTemplates(str(source), templates)
 
 

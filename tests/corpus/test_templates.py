@@ -17,8 +17,8 @@ FILLED = ["Jo here, again", 'she said "ask Jo"; so  I did', "Note: 100% of {orde
 QUOTED = ['"' + line.replace('"', '""') + '"' for line in LINES]
 
 
-def filled(path, **options):
-    return [template.fill("Jo") for template in read_templates(path, **options).templates]
+def filled(path):
+    return [template.fill("Jo") for template in read_templates(path).templates]
 
 
 @pytest.mark.parametrize(
@@ -57,8 +57,7 @@ def test_the_sheet_and_column_with_slots_are_found(tmp_path):
             sheet.append(row)
     book.save(tmp_path / "a.xlsx")
     assert filled(tmp_path / "a.xlsx") == FILLED
-    assert "not “Mail”" in read_templates(tmp_path / "a.xlsx").notes[0]
-    assert filled(tmp_path / "a.xlsx", sheet="Mail") == ["Dear Jo"]
+    assert "more in sheet “Mail”" in read_templates(tmp_path / "a.xlsx").notes[0]
 
 
 @pytest.mark.parametrize(
