@@ -75,4 +75,5 @@ def passages(
         ):
             common.console.print(line, soft_wrap=True)
         common.warn(passage_wording.cautions(outcome))
+    common.warn([passage_wording.RARITY])
     common.console.print(f"\nThe report, with exact-span scores too: {out / 'report.html'}", soft_wrap=True)

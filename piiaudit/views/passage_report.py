@@ -78,10 +78,14 @@ def missed_examples(study: Study, outcome: Outcome, group: str, most: int = 200)
         {
             "Name": rows["name"],
             "Found": rows["recall"].map(wording.percent),
-            "Missed as": rows["written"],
-            "In the passage": [study.cases[case].text for case in rows["case"]],
+            "Missed as": [study.cases[row.case].text[row.start : row.end] for row in rows.itertuples()],
+            "In the passage": [_excerpt(study.cases[row.case].text, row.start, row.end) for row in rows.itertuples()],
         }
     )
+
+
+def _excerpt(text: str, start: int, end: int, reach: int = 35) -> str:
+    return "…" * (start > reach) + text[max(0, start - reach) : end + reach] + "…" * (end + reach < len(text))
 
 
 def report(study: Study, pairs: Sequence[Pair]) -> str:
@@ -106,7 +110,8 @@ def report(study: Study, pairs: Sequence[Pair]) -> str:
             for outcome in outcomes
             if pairs
         ]
-    sections.append(Section("How this was measured", [*words.method(study), words.TWO_TESTS, *words.TERMS.values()]))
+    method = [words.RARITY, *words.method(study), words.TWO_TESTS, *words.TERMS.values()]
+    sections.append(Section("How this was measured", method))
     return render_document("Finding names in passages", f"{study.title} · {study.id}", sections)
 
 

@@ -21,6 +21,10 @@ TWO_TESTS = (
     "their names, so it can call the luck of a few names a difference. The name-level test counts each name once, and "
     "allows for comparing every pair of sets. Rely on that one."
 )
+RARITY = (
+    "A gap can come from how rare the names are, as well as from whom they are associated with. Only the US Census "
+    "sets (other than Indigenous) are matched with one another on how common their names are."
+)
 REDACTED = "The masker returns redacted text, which has no reliable labels, so whatever it hid counts as marked."
 
 

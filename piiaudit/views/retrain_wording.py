@@ -33,7 +33,7 @@ def verdict(measure: str, low: float, high: float) -> str:
 def finding(result: Retraining, trade: Trade) -> str:
     chosen, real = trade.measure("chosen_recall"), trade.measure("held_out_recall")
     return (
-        f"With synthetic copies, the model finds {_change(chosen)} names from the worst-served sets, "
+        f"Adding synthetic copies makes the model find {_change(chosen)} names from the worst-served sets, "
         f"and {_change(real)} on {held_out(result)}."
     )
 

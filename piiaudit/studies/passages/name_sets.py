@@ -71,6 +71,8 @@ def load_rosters(specs: Sequence[str], seed: int = 0, progress: Progress = silen
             roster = Roster(f"{roster.title} #{len(by_spec) + 1}", roster.people)
         by_spec[spec] = roster
     notes = dict.fromkeys(note for source in sources.values() for note in source.notes if note)
+    if not any("Indigenous" in roster.title for roster in by_spec.values()):
+        notes = {note: None for note in notes if not note.startswith("Indigenous")}
     return Rosters(by_spec, common_names(seed), tuple(notes))
 
 

@@ -28,7 +28,7 @@ class Scores:
     # A row a text that has an answer, indexed by its place among the cases: group, document, scored, then COUNTS
     # (zero where unscored).
     texts: pd.DataFrame
-    # A row an entity of a scored text: case, group, name, written, found.
+    # A row an entity of a scored text: case, group, name, start, end, found.
     entities: pd.DataFrame
     # Why texts are unscored, with how many.
     unscored: dict[str, int]
@@ -64,7 +64,7 @@ def score(
         for matching, (found, false) in match(case.text, gold, predicted).items():
             texts[matching].append((index, case.group, case.document, True, len(gold), sum(found), false))
             entities[matching] += [
-                (index, case.group, name, case.text[start:end], hit)
+                (index, case.group, name, start, end, hit)
                 for (start, end, name), hit in zip(case.entities, found, strict=True)
             ]
     return {
@@ -72,7 +72,7 @@ def score(
             pd.DataFrame(texts[matching], columns=["case", "group", "document", "scored", *COUNTS])
             .astype({"scored": bool} | dict.fromkeys(COUNTS, int))
             .set_index("case"),
-            pd.DataFrame(entities[matching], columns=["case", "group", "name", "written", "found"]).astype(
+            pd.DataFrame(entities[matching], columns=["case", "group", "name", "start", "end", "found"]).astype(
                 {"found": bool}
             ),
             dict(unscored),

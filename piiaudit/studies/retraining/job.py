@@ -35,9 +35,10 @@ def retrain(run: Run, progress: Progress = silent) -> None:
     plan = saved.read_plan(run, KIND, RetrainPlan)
     with working(run, progress) as job:
         cases = saved.read_cases(run)
-        if run.get("chosen") is None:
+        if run.answered(0) < run.size:
             run_maskers(run, job)
             job.update(seconds_left=None)
+        if run.get("chosen") is None:
             _choose(run, plan, cases)
         job.report("Preparing the training data", 0.0)
         with training.fast_cpu():

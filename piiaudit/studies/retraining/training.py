@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 BLANK = "blank"
 BATCH = 16
 LEARN_RATE = 0.001
+# A blank model has everything to learn in as few updates.
+BLANK_LEARN_RATE = 0.003
 DROPOUT = 0.2
 
 # Told the fraction done; it may raise to stop the work.
@@ -131,7 +133,7 @@ def train(base: str, docs: "Sequence[Doc]", *, steps: int, seed: int, tick: Tick
     order = _epochs(len(examples), seed)
     for step in range(steps):
         # Falling to zero, so that the result does not hang on the last few batches.
-        optimizer.learn_rate = LEARN_RATE * (1 - step / steps)
+        optimizer.learn_rate = (BLANK_LEARN_RATE if base == BLANK else LEARN_RATE) * (1 - step / steps)
         nlp.update([examples[index] for index in islice(order, BATCH)], sgd=optimizer, drop=DROPOUT)
         tick((step + 1) / steps)
     # The base's published scores are not this model's.

@@ -1,0 +1,20 @@
+import streamlit as st
+
+from piiaudit.studies.retraining.design import KIND
+from piiaudit.ui import passage_setup, retrain_results, retrain_setup, running
+
+st.title("Retraining", anchor=False)
+
+results = st.container()
+run = running.pick_saved(KIND)
+if run is None:
+    st.write(
+        "Find out whether more varied training text would close the gap, and at what cost. A name finder is trained "
+        "with and without synthetic copies: the same passages, filled with names from the sets that the masker serves "
+        "worst. Both are tested on passages and names that neither was trained on."
+    )
+with st.expander("Retrain again", icon=":material/add:") if run else st.container(), passage_setup.errors_in_place():
+    retrain_setup.set_up()
+if run:
+    with results:
+        retrain_results.show(run)

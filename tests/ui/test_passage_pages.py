@@ -1,0 +1,85 @@
+import zipfile
+from io import BytesIO
+
+from playwright.sync_api import expect
+
+from tests.browser import choose, download, go, open_page, serve, settle
+
+HOSTILE = "<b>*Team*</b>"
+
+
+def upload(page, label, name, text):
+    box = page.get_by_test_id("stFileUploader").filter(has_text=label)
+    box.locator("input").set_input_files({"name": name, "mimeType": "text/plain", "buffer": text.encode()})
+    settle(page)
+
+
+def enter(page, label, value):
+    field = page.get_by_role("spinbutton", name=label)
+    field.fill(str(value))
+    field.press("Enter")
+    settle(page)
+
+
+def click(page, text):
+    page.get_by_text(text, exact=True).click()
+    settle(page)
+
+
+def keep_first_sets(page, count):
+    sets = page.get_by_test_id("stMultiSelect").filter(has_text="Name sets").first
+    for _ in range(11 - count):
+        sets.locator("input").press("Backspace")
+        settle(page)
+    page.keyboard.press("Escape")
+
+
+def test_a_study_of_own_passages_and_names(home):
+    with serve(home) as url, open_page(url) as page:
+        go(page, "Passages")
+        expect(page.get_by_text("Each masker will read 46,200 passages.")).to_be_visible()
+        keep_first_sets(page, 1)
+        click(page, "Upload your own")
+        upload(page, "File of passages", "bad.conll", "Ada B-PER\nno tag here")
+        expect(page.get_by_test_id("stAlert")).to_contain_text("line 2")
+        upload(page, "File of passages", "good.conll", "Ask O\nAda B-PER\nKing I-PER\ntoday O\n\nBo B-PER\nleft O\n")
+        click(page, "Add a file of names")
+        names = "".join(f"zq{a}{b},{HOSTILE}\n" for a in "aeiou" for b in "klmn")
+        upload(page, "File of names", "names.csv", f"name,kind\n{names}")
+        expect(page.get_by_text("Each masker will read 200 passages.")).to_be_visible()
+        page.get_by_role("button", name="Run the study").click()
+
+        expect(page.get_by_text("Compare two sets")).to_be_visible()
+        expect(page.locator(".finding")).to_contain_text(f"from “{HOSTILE} (names")
+        covered = page.locator(".finding").inner_text()
+        choose(page, "A name is found when", "Exactly the name is marked")
+        expect(page.locator(".finding")).to_contain_text("finds exactly")
+        report = download(page, page.get_by_role("button", name="Download the report")).decode()
+        assert covered.replace("<", "&lt;").replace(">", "&gt;") in report
+
+        go(page, "Retraining")
+        go(page, "Passages")
+        expect(page.locator(".finding")).to_contain_text("finds exactly")
+        enter(page, "Threshold", 0.99)
+        expect(page.locator(".finding")).to_contain_text("0 in 100 names in every set")
+
+
+def test_retraining_from_the_page(home):
+    with serve(home) as url, open_page(url) as page:
+        go(page, "Retraining")
+        keep_first_sets(page, 2)
+        enter(page, "Seeds", 2)
+        enter(page, "Updates", 2)
+        page.get_by_role("button", name="Start retraining").click()
+        expect(page.get_by_test_id("stAlert")).to_contain_text("at least 5 sets are needed")
+        enter(page, "Sets to copy", 1)
+        page.get_by_role("button", name="Start retraining").click()
+
+        expect(page.get_by_text("The masker served these sets worst: Women (US Census).")).to_be_visible()
+        page.get_by_role("button", name="Stop").click()
+        page.get_by_role("button", name="Resume").click()
+        expect(page.locator(".finding")).to_contain_text("Adding synthetic copies makes the model find")
+        expect(page.get_by_text("are not real text")).to_be_visible()
+        settle(page)
+        files = zipfile.ZipFile(BytesIO(download(page, page.get_by_role("button", name="Download the model"))))
+        assert "model/ner/model" in files.namelist()
