@@ -18,7 +18,7 @@ NOT_COVERED = """
   with 1,000 to 10,000 bearers. Its miss rates compare groups fairly, but are not the share of your customers missed.
 - **Indigenous and multiracial people.** Almost no first name is associated with either. Indigenous-associated
   surnames are in the Census surname set, but are much rarer than the other groups' surnames.
-- **Middle Eastern and North African people.** The US tables count them as White. Asian and Pacific Islander puts
+- **Middle Eastern and North African people.** The US tables count them as White. Asian or Pacific Islander puts
   very different communities together, and so do Black and Hispanic.
 - **Transgender and non-binary people.** The sources record two sexes. "Other" marks a name that is borne by both;
   it is nobody's gender.
@@ -32,8 +32,8 @@ If these people are among your customers, upload a list of names that includes t
 
 NO_PROXY = """
 A name is *associated with* a race group when at least 75 in 100 of the people who bear it are in that group, and
-with a gender when more than 90 in 100 are. So up to a quarter of a name's bearers belong to other groups, and most
-names belong to no group at all.
+with a gender when more than 90 in 100 are. So up to a quarter of a name's bearers belong to other groups, and half
+of the Census's first names belong to no group at all.
 
 An audit shows that a masker treats **these names** differently, and so exposes the people who bear them. It says
 nothing about any one person. piiaudit never guesses anyone's race or gender, and its tables must not be used to.

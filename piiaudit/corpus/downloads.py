@@ -11,7 +11,9 @@ from piiaudit.errors import DownloadError, InputError, StorageError
 from piiaudit.progress import Progress, silent
 
 HOST = "https://raw.githubusercontent.com"
-TIMEOUT_SECONDS = 20
+# Connecting gives up soon, since an offline page tries again each time that it is drawn.
+CONNECT_SECONDS = 5
+READ_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -100,8 +102,9 @@ def _download(file: PublicFile, progress: Progress) -> bytes:
     message = f"Downloading {file.title}"
     progress(message, None)
     content = bytearray()
+    timeout = httpx.Timeout(READ_SECONDS, connect=CONNECT_SECONDS)
     try:
-        with httpx.stream("GET", file.url, follow_redirects=True, timeout=TIMEOUT_SECONDS) as response:
+        with httpx.stream("GET", file.url, follow_redirects=True, timeout=timeout) as response:
             if not response.is_success:
                 raise MissingFile(file, f"the server answered with status {response.status_code}")
             size = int(response.headers.get("Content-Length", 0))

@@ -30,13 +30,14 @@ _METHODS_HELP = """Maskers know common names better, so groups should have equal
 def sampling_panel(key: str, pool: CountTable | NameSet) -> tuple[Selection, NameSet]:
     """Show the controls and return what they select. Raises InputError, below the controls, if nothing is left."""
     table = pool if isinstance(pool, CountTable) else from_names(pool)
-    # Each table has its own recipe, so it keeps its own choices.
-    key = f"{key}.{table.title}"
     summary = st.container()
-    with st.expander("How the names are chosen"):
-        selection = _controls(key, table)
+    panel = st.expander("How the names are chosen", key=f"{key}.panel", on_change="rerun")
+    with panel:
+        # Each table has its own recipe, so it keeps its own choices.
+        selection = _controls(f"{key}.{table.title}", table)
         result = sampling_charts.spelled_out(sampling.sample(table, selection))
-        _account(key, result)
+        if panel.open:
+            _account(key, result)
     if result.kept.empty:
         raise InputError(sampling.explain_empty(result))
     summary.markdown(widgets.escape(sampling_charts.size_sentence(result)))
@@ -114,7 +115,8 @@ def _account(key: str, result: sampling.Sample) -> None:
     if "count" in result.fates:
         _frequencies(key, result)
     st.markdown("**Who is in, and who is left out**")
-    widgets.table(sampling_charts.fate_table(result), "who is left out", key=f"{key}.left-out")
+    formats = {"Names": st.column_config.NumberColumn(format="localized")}
+    widgets.table(sampling_charts.fate_table(result), "who is left out", key=f"{key}.left-out", column_config=formats)
     st.download_button(
         "Download every name with its reason",
         # Made only on a click: the Census has 156,000 surnames.
@@ -140,6 +142,7 @@ def _frequencies(key: str, result: sampling.Sample) -> None:
         widgets.chart(sampling_charts.frequency_lines(available, available, "Names to choose from"), f"{key}.before")
     with after:
         widgets.chart(sampling_charts.frequency_lines(kept, available, "Names in the set"), f"{key}.after")
+    st.caption("The closer the lines, the more alike the groups are in how common their names are.")
     if result.kept["group"][result.kept["group"] != ""].nunique() > sampling_charts.MOST_GROUPS:
         st.caption(f"Only the {sampling_charts.MOST_GROUPS} largest groups are drawn and compared.")
     with st.expander("Tests between the groups"):

@@ -13,10 +13,11 @@ from piiaudit.views.palette import colour_scale, group_label
 MOST_GROUPS = 8
 ALPHA = 0.05
 
+# None of these colours is a group's.
 _COVERAGE = {
-    "own": ("Their own group", "#0072B2"),
+    "own": ("Their own group", "#3F5578"),
     "none": ("No group", "#B4B9C0"),
-    "another": ("Another group", "#D55E00"),
+    "another": ("Another group", "#CC6677"),
 }
 
 
@@ -71,26 +72,28 @@ def match_sentence(pairs: pd.DataFrame) -> str:
 
 def frequency_lines(rows: pd.DataFrame, pool: pd.DataFrame, title: str) -> alt.Chart:
     """Each group's share of names at each doubling of the count. `pool` fixes the axis and the colours."""
+    # Bands start at the smallest count, or the first would be part empty and look like a dip.
+    low = max(int(pool["count"].min()), 1)
 
     def doublings(part: pd.DataFrame) -> pd.Series:
-        return np.log2(part["count"].clip(lower=1)).astype(int).rename("step")
+        return np.log2(part["count"].clip(lower=low) / low).astype(int).rename("step")
 
-    steps = range(doublings(pool).min(), doublings(pool).max() + 1)
+    steps = range(doublings(pool).max() + 1)
     names = pd.crosstab(rows["group"], doublings(rows)).reindex(columns=steps, fill_value=0)
     data = names.stack().rename("names").reset_index()
     data["share"] = data["names"] / data.groupby("group")["names"].transform("sum")
-    data["bearers"] = 2 ** (data["step"] + 0.5)
-    data["band"] = [f"{2**step:,} to {2 ** (step + 1) - 1:,}" for step in data["step"].tolist()]
-    low, high = 2 ** steps[0], 2 ** (steps[-1] + 1)
+    data["bearers"] = low * 2 ** (data["step"] + 0.5)
+    data["band"] = [f"{low * 2**step:,} to {low * 2 ** (step + 1) - 1:,}" for step in data["step"].tolist()]
+    high = low * 2 ** len(steps)
     ticks = [10**power for power in range(12) if low <= 10**power <= high]
     return (
-        alt.Chart(data, title=title, height=230)
+        alt.Chart(data, title=title, height=400)
         .mark_line(point=True, opacity=0.85)
         .encode(
             x=alt.X("bearers:Q", title="People who bear the name")
             .scale(type="log", domain=[low, high], nice=False)
             .axis(format=",.0f", values=ticks if len(ticks) > 1 else [low, high]),
-            y=alt.Y("share:Q", title="Share of the group's names").axis(format="%"),
+            y=alt.Y("share:Q", title="Share of names").axis(format="%", tickCount=4),
             color=alt.Color("group:N", title=None)
             .scale(colour_scale(pool["group"].unique()))
             .legend(orient="bottom", columns=2, labelLimit=220),

@@ -16,6 +16,7 @@ def panel_page(name_set):
     from piiaudit.errors import InputError
     from piiaudit.ui import sampling_panel
 
+    st.session_state["names.panel"] = True
     try:
         st.session_state["picked"] = sampling_panel.sampling_panel("names", catalog.load_pool(name_set))
     except downloads.MissingFile as error:
