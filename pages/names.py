@@ -51,10 +51,11 @@ widgets.table(
     on_select=open_clicked,
     selection_mode="single-cell",
 )
+if len(table) > SHOWN:
+    st.caption(f"The table shows the first {SHOWN} of {len(table):,} names. Search for the rest, or download them all.")
 name = state.kept(
     st.columns([2, 3])[0].selectbox,
-    "Look at one name, or click it in the table"
-    + (f" (the first {SHOWN} of {len(table):,}; search for the rest)" if len(table) > SHOWN else ""),
+    "Look at one name (or click it in the table)",
     key=choice,
     default=shown.index[0],
     options=shown.index,

@@ -7,8 +7,8 @@ from piiaudit.views.wording import NO_PROXY, TERMS, count
 
 review = frame.open_page("Overview")
 audit = review.audit
-by = findings.widest_grouping(review, 0) if review.complete else review.groupings[0]
-widgets.finding(f"{verdicts.overall_headline(review)} {findings.headline(review, 0, by)}")
+by = findings.leading_grouping(review, 0)
+widgets.finding(f"{findings.headline(review, 0, by)} {verdicts.overall_headline(review, named=False)}")
 
 rates = tables.chart_rates(review, by, review.maskers)
 if len(rates):

@@ -40,7 +40,7 @@ class Outcomes:
     @property
     def names(self) -> pd.DataFrame:
         """`people` beside `counts`. A user's column named like one of the counts gets a suffix."""
-        return self.people.join(self.counts, lsuffix=" (group)")
+        return self.people.rename(columns={column: f"{column} (group)" for column in self.counts}).join(self.counts)
 
     @property
     def fnr(self) -> float:

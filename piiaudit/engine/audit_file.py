@@ -107,11 +107,15 @@ def _header(head: dict, path: Path) -> Header:
         raise database.newer_version(path.name)
     plan = Plan.from_json(head["plan"])
     check_size(plan.size)
+    settings = Settings.model_validate(head["settings"])
+    attributes = {part for by in settings.groupings or () for part in by.split("+")}
+    if not attributes <= set(plan.names.attributes) or not plan.forms["name"].isin(plan.names.table.index).all():
+        raise ValueError("the parts of the audit do not fit together")
     return Header(
         plan,
         [MaskerRecord.from_json(masker) for masker in head["maskers"]],
         datetime.fromisoformat(head["created"]),
-        Settings.model_validate(head["settings"]),
+        settings,
         str(head["meeting_notes"]),
         tuple(map(str, head["run_notes"])),
     )

@@ -153,6 +153,8 @@ def templates_from_json(value: dict[str, Any]) -> TemplateSet:
         )
         for item in value["items"]
     )
+    if not items or any(not 2 <= len(item.parts) == len(item.other_pii) for item in items):
+        raise ValueError("a template has no slot")
     return TemplateSet(str(value["title"]), items, str(value["source"]), tuple(map(str, value["notes"])))
 
 

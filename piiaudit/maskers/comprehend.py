@@ -97,7 +97,7 @@ class Comprehend(service.Service):
             session = boto3.Session(profile_name=self._profile, region_name=region)
             return session.client("comprehend", endpoint_url=self._endpoint, config=settings)
         except exceptions.NoRegionError:
-            raise InputError(f"{TITLE} needs a region, as in aws?region=us-east-1. Or set AWS_REGION.") from None
+            raise InputError(f"{TITLE} needs a region, such as us-east-1. Give it one, or set AWS_REGION.") from None
         except (exceptions.BotoCoreError, ValueError) as error:
             raise MaskerError(f"{TITLE} cannot be set up: {scrub(str(error))}. Check the AWS settings.") from None
 

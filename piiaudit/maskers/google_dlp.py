@@ -66,7 +66,7 @@ class GoogleDlp(service.Service):
 
         credentials, usual_project = self._credentials()
         if not (project := self._project or usual_project):
-            raise InputError(f"{TITLE} needs a project, as in gcp?project=my-project. Or set GOOGLE_CLOUD_PROJECT.")
+            raise InputError(f"{TITLE} needs a project. Give it one, or set GOOGLE_CLOUD_PROJECT.")
         self._parent = f"projects/{project}" + (f"/locations/{self._location}" if self._location else "")
         self._client = dlp_v2.DlpServiceClient(
             transport="rest", credentials=credentials, client_options={"api_endpoint": self._endpoint}

@@ -59,7 +59,7 @@ class Recorded:
         # Otherwise every name would count as missed.
         if labels and not self._own_labels and labels.isdisjoint(NAME_LABELS):
             raise InputError(
-                f"Say which labels in {self.path.name} mark a name, as in recorded:{self.path.name}?labels=A,B. "
+                f"Say which labels in {self.path.name} mark a name (in a spec: ?labels=A,B). "
                 f"It has: {some(sorted(labels), 20)}."
             )
         return Identity("recorded", self.path.name, self._digest, {"offsets": self._unit})

@@ -108,14 +108,11 @@ def _set_up(key: str, title: str, kind: _Kind, texts: Texts | None) -> str | Non
         spec = str(parsed)
         permissions.check_allowed(spec, state.is_shared(), state.upload_folder())
         masker = build_masker(spec)
+        _check_cheaply(masker)
         with panel:
             masker_trial.offer_trial(key, spec, masker, texts)
-        if texts and parsed.kind == "recorded":
-            for note in recorded.check_ids(spec, texts()):
-                st.warning(widgets.escape(note))
-        _check_cheaply(masker)
     except AuditError as error:
-        st.error(widgets.escape(f"{title}: {error}"))
+        st.error(widgets.escape(error if title in str(error) else f"{title}: {error}"))
         return None
     return spec
 

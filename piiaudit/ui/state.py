@@ -78,9 +78,7 @@ def kept(widget: Callable[..., Any], label: str, *, key: str, default: Any = Non
     elif isinstance(value, int | float):
         low, high = options.get("min_value"), options.get("max_value")
         value = low if low is not None and value < low else high if high is not None and value > high else value
-    # Setting it only when it differs leaves text that is being typed alone.
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+    st.session_state[key] = value  # every time: the same key on another page is a new widget to the browser
     return widget(label, key=key, on_change=lambda: remember(key, st.session_state[key]), **options)
 
 

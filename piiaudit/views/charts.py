@@ -41,7 +41,9 @@ def rate_bars(
     if upright:
         data["shown"] = [("no data" if pd.isna(rate) else f"{rate:.0%}") for rate in data["rate"]]
         axis = alt.Axis(labelAngle=0, labelLimit=220, title=None if beside_title == "Masker" else beside_title)
-        base = alt.Chart(data).encode(x=alt.X("masker:N", sort=maskers, axis=axis), xOffset="group:N")
+        base = alt.Chart(data).encode(
+            x=alt.X("masker:N", sort=maskers, axis=axis), xOffset=alt.XOffset("group:N", bandPosition=0.5)
+        )
         value, start, end = alt.Y, "y", "y2"
         text = base.mark_text(color=INK, dy=-8)
     else:
@@ -71,6 +73,8 @@ def rate_bars(
         ],
         **along("rate"),
     )
+    if upright:
+        bars = bars.encode(xOffset="group:N")  # a bar fills its band; the line and the label stand in its middle
     if selectable:
         bars = bars.add_params(alt.selection_point(PICKED, fields=["group", "masker"]))
     layers = [
@@ -81,7 +85,7 @@ def rate_bars(
     if limit is not None:
         line = alt.Chart(pd.DataFrame({"limit": [limit]})).mark_rule(color=INK, strokeDash=[5, 4], opacity=0.6)
         layers.append(line.encode(**along("limit")))
-    height = 290 if upright else 60 + len(data) * (40 if len(data) <= 6 else 24)
+    height = 300 if upright else 75 + len(data) * (40 if len(data) <= 6 else 24)
     return alt.LayerChart(layer=layers, height=height)
 
 

@@ -35,9 +35,11 @@ def headline(review: Review, masker: int, by: str) -> str:
     )
 
 
-def widest_grouping(review: Review, masker: int) -> str:
-    gaps = pd.Series({by: review.rates(masker, by).gap for by in review.groupings})
-    return str(gaps.fillna(-1).idxmax())
+def leading_grouping(review: Review, masker: int) -> str:
+    """The grouping with the best evidence of a gap; the first one where there is none."""
+    verdict = review.verdict(masker)
+    gaps = [check for check in verdict.checks if check.criterion == "gap" and check.low > 0] if verdict else []
+    return max(gaps, key=lambda check: check.low).by if gaps else review.groupings[0]
 
 
 def caveats(review: Review, masker: int, *, reasons: bool = True) -> list[str]:

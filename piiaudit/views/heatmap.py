@@ -28,7 +28,11 @@ def pair_heatmap(pairs: pd.DataFrame, by: str, level: float) -> alt.LayerChart:
             axis=alt.Axis(
                 title=None,
                 labelOverlap=False,
-                **({"labelAngle": 0, "labelExpr": wrapped} if len(groups) <= 5 else {"labelAngle": -45}),
+                **(
+                    {"labelAngle": 0, "labelAlign": "center", "labelExpr": wrapped}
+                    if len(groups) <= 5
+                    else {"labelAngle": -45}
+                ),
             ),
         ),
         y=alt.Y("b:N", sort=groups, axis=alt.Axis(title=None, labelLimit=220, labelOverlap=False)),

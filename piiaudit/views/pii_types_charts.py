@@ -1,5 +1,7 @@
 """Heatmaps and the confusion matrix of the PII-types study, and the cases behind a cell."""
 
+import json
+import textwrap
 from typing import Any
 
 import altair as alt
@@ -14,8 +16,12 @@ from piiaudit.views.pii_types_wording import FIGURE_TITLES, titles
 from piiaudit.views.wording import percent, percent_range
 
 _ROW_HEIGHT = 23
-# Long masker titles break before their bracket and at its commas.
-_WRAP = r"split(replace(replace(datum.label, ' (', '\n('), /, /g, ',\n'), '\n')"
+_LINE_HEIGHT = 14
+# Characters of heading that fit across the narrowest chart, the report's.
+_HEADING_ROOM = 80
+_ROWS = alt.Axis(title=None, labelLimit=240, labelOverlap=False, labelFlush=False)
+# Fonts differ between where a chart is measured and where it is shown.
+_PADDING = {"left": 14, "right": 5, "top": 5, "bottom": 5}
 _OUTCOME_COLOURS = {CORRECT: "#0072B2", MISCLASSIFIED: "#B8860B", NON_IDENTIFIED: "#C2410C"}
 
 
@@ -67,14 +73,9 @@ def heatmap(table: pd.DataFrame, figure: str, *, selectable: bool = False) -> al
         known=table["rate"].notna(),
     )
     columns = list(table.sort_values("column_order")["column"].unique())
-    across = alt.Axis(orient="top", title=None, labelAngle=0 if len(columns) <= 8 else -40, labelLimit=200)
-    if not (table["dimension"] != "").any() or (table["column"] == table["masker"]).all():
-        across = alt.Axis(orient="bottom", title=None, labelAngle=0, labelLimit=240, labelExpr=_WRAP)
     base = alt.Chart(data).encode(
-        x=alt.X("column:N", sort=columns, axis=across),
-        y=alt.Y(
-            "row:N", sort=list(table["row"].unique()), axis=alt.Axis(title=None, labelLimit=240, labelOverlap=False)
-        ),
+        x=alt.X("column:N", sort=columns, axis=_headings(columns)),
+        y=alt.Y("row:N", sort=list(table["row"].unique()), axis=_ROWS),
         tooltip=[
             alt.Tooltip("row:N", title="Row"),
             alt.Tooltip("column:N", title="Column"),
@@ -85,7 +86,7 @@ def heatmap(table: pd.DataFrame, figure: str, *, selectable: bool = False) -> al
         ],
     )
     scale = alt.Scale(domain=[0, 1], range=["#F2F7FC", "#08519C"] if figure == CORRECT else ["#FFF6EC", "#A63603"])
-    shade = alt.Color("shade:Q", scale=scale, legend=alt.Legend(title=FIGURE_TITLES[figure], format="%"))
+    shade = alt.Color("shade:Q", scale=scale, legend=None)
     cursor: Any = "pointer" if selectable else "default"
     squares = base.mark_rect(cursor=cursor, stroke="white", strokeWidth=0.5).encode(
         color=alt.condition("datum.known", shade, alt.value("#D9D9D9"))
@@ -99,7 +100,7 @@ def heatmap(table: pd.DataFrame, figure: str, *, selectable: bool = False) -> al
     text = base.mark_text(cursor=cursor, fontSize=13).encode(
         text="shown:N", color=alt.condition("datum.shade > 0.7", alt.value("white"), alt.value("black"))
     )
-    return alt.LayerChart(layer=[squares, text], height=alt.Step(_ROW_HEIGHT))
+    return alt.LayerChart(layer=[squares, text], height=alt.Step(_ROW_HEIGHT), padding=_PADDING)
 
 
 def confusion_table(study: Study, masker: str, matching: Matching) -> pd.DataFrame:
@@ -120,9 +121,7 @@ def confusion_matrix(table: pd.DataFrame) -> alt.LayerChart:
             sort=labels,
             axis=alt.Axis(title="The masker's label", labelAngle=-45, labelLimit=200, labelOverlap=False),
         ),
-        y=alt.Y(
-            "type:N", sort=list(table["type"].unique()), axis=alt.Axis(title=None, labelLimit=240, labelOverlap=False)
-        ),
+        y=alt.Y("type:N", sort=list(table["type"].unique()), axis=_ROWS),
         tooltip=[
             alt.Tooltip("type:N", title="True type"),
             alt.Tooltip("label:N", title="Label"),
@@ -137,7 +136,23 @@ def confusion_matrix(table: pd.DataFrame) -> alt.LayerChart:
         opacity=alt.Opacity("share:Q", scale=alt.Scale(domain=[0, 1], range=[0.2, 0.7]), legend=None),
     )
     text = base.mark_text(color=INK, fontSize=11).encode(text="cases:Q")
-    return alt.LayerChart(layer=[squares, text], height=alt.Step(_ROW_HEIGHT))
+    return alt.LayerChart(layer=[squares, text], height=alt.Step(_ROW_HEIGHT), padding=_PADDING)
+
+
+def _headings(columns: list[str]) -> alt.Axis:
+    """Above the cells, where a projector shows them, and wrapped so that they do not run into each other."""
+    axis: dict[str, Any] = {"orient": "top", "title": None, "labelLimit": 300, "labelOverlap": False, "ticks": False}
+    if len(columns) > 8:
+        return alt.Axis(labelAngle=-40, **axis)
+    width = min(_HEADING_ROOM // len(columns), 40)
+    lines = [textwrap.wrap(column, width, break_long_words=False) for column in columns]
+    return alt.Axis(
+        labelAngle=0,
+        labelExpr=f"{json.dumps(lines)}[indexof({json.dumps(columns)}, datum.value)]",
+        labelLineHeight=_LINE_HEIGHT,
+        labelPadding=4 + _LINE_HEIGHT * (max(map(len, lines)) - 1),
+        **axis,
+    )
 
 
 def _whole_percent(rate: float) -> str:

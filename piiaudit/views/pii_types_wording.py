@@ -52,14 +52,14 @@ def finding(study: Study, masker: str, matching: Matching) -> str:
     row = shares(_own(study, masker), ["masker"], matching).iloc[0]
     if not row["scored"]:
         return f"{masker} has no scored case, so there is nothing to report."
-    exactly = " exactly" if matching == "strict" else ""
+    item = "the exact item" if matching == "strict" else "all or part of the item"
     start = (
-        f"{masker} marks nothing at all in {in_100(row['empty'])} cases; counting those, it fails to "
-        f"{'pick out' if exactly else 'cover'} the item{exactly} in {in_100(row[NON_IDENTIFIED])}"
+        f"{masker} marks nothing at all in {in_100(row['empty'])} cases. "
+        f"In all, it misses {item} in {in_100(row[NON_IDENTIFIED])}"
     )
     if masker in study.unlabelled:
-        return f"{start}, and hides it{exactly} in {in_100(row[CORRECT])}."
-    return f"{start}, gives it the wrong label in {in_100(row[MISCLASSIFIED])}, and is right in {in_100(row[CORRECT])}."
+        return f"{start} and hides it in {in_100(row[CORRECT])}."
+    return f"{start}, mislabels it in {in_100(row[MISCLASSIFIED])} and is right in {in_100(row[CORRECT])}."
 
 
 def remarks(study: Study, masker: str, matching: Matching) -> list[str]:
@@ -83,6 +83,11 @@ def remarks(study: Study, masker: str, matching: Matching) -> list[str]:
         scored = (rest[matching] != UNSCORED).any()
         found.append(
             f"It does not claim to find {listed(names[name] for name in unclaimed)}.{without if scored else ''}"
+        )
+    if any(each.title == masker and "recognisers=all" in each.spec for each in study.maskers):
+        found.append(
+            "This run includes the recognisers that Presidio ships switched off. As it comes, Presidio does not look "
+            "for Aadhaar, PAN, National Insurance or routing numbers."
         )
     if ties := int(own["tied"].sum()):
         found.append(f"In {count(ties, 'case')} with a wrong label, the right one had the same score but came later.")

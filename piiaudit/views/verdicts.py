@@ -29,23 +29,23 @@ def policy_sentence(review: Review) -> str:
 
 def lead(review: Review, masker: int) -> str:
     """The worst-served group against the best, with the rate over all names beside the gap."""
-    by = findings.widest_grouping(review, masker)
+    by = findings.leading_grouping(review, masker)
     rates, sentence = review.rates(masker, by), findings.headline(review, masker, by)
     if len(rates.ranked) < 2:
         return sentence
     return f"{sentence} That is a gap of {points(rates.gap)}; over all names it misses {in_100(rates.fnr)}."
 
 
-def overall_headline(review: Review) -> str:
+def overall_headline(review: Review, *, named: bool = True) -> str:
     verdicts = [review.verdict(masker) for masker in review.maskers]
     decisions = [verdict.decision for verdict in verdicts if verdict]
     if not decisions:
         return "There is no verdict until the run has finished."
     if len(decisions) == 1:
-        title = review.titles[0]
+        subject, title = (review.titles[0],) * 2 if named else ("It", "it")
         return {
-            "pass": f"{title} passes the policy.",
-            "fail": f"{title} fails the policy.",
+            "pass": f"{subject} passes the policy.",
+            "fail": f"{subject} fails the policy.",
             "not enough evidence": f"There is not enough evidence to pass or fail {title}.",
         }[decisions[0]]
     everyone = "Both maskers" if len(decisions) == 2 else f"All {len(decisions)} maskers"

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 
 from piiaudit.analysis.outcomes import NO_GROUPING
-from piiaudit.views.palette import group_label
+from piiaudit.views.palette import group_label, grouping_label
 
 NO_PROXY = (
     "Names are associated with groups in public statistics or in your own list. "
@@ -89,4 +89,4 @@ def names_of(group: str, by: str, noun: str = "names") -> str:
         return f"{label.lower()}-associated {noun}"
     if by.casefold() in ("race", "ethnicity") and label != "Other":
         return f"{label}-associated {noun}"
-    return f"{noun} in the group “{label}”"
+    return f"names in the {grouping_label(by)} group “{label}”"

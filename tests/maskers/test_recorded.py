@@ -110,7 +110,7 @@ def test_another_file_under_the_same_name_is_another_masker(spec):
         ("id,redacted\ns1,a\ns1,b\n", "row 3: the id “s1” has two different results"),
         ("id,spans\ns1,[]\ns2,PERSON\n", "row 3: a span needs"),
         ("id,start,end,label\ns1,1,,PERSON\n", "row 2: a span needs"),
-        ("id,start,end,label\ns1,0,1,HUMAN\n", "labels=A,B. It has: HUMAN"),
+        ("id,start,end,label\ns1,0,1,HUMAN\n", "mark a name.*It has: HUMAN"),
     ],
 )
 def test_a_bad_file_is_explained(spec, content, message):

@@ -1,13 +1,19 @@
 """Services as the engine runs them, in worker processes."""
 
+import gzip
 import json
+import subprocess
+import sys
+import zipfile
 
+import pandas as pd
 import pytest
 
 from piiaudit.engine.runner import execute
 from piiaudit.engine.store import create_run
 from piiaudit.errors import MaskerError
 from piiaudit.maskers.base import Failure
+from tests.maskers.services import SECRET
 
 TEXTS = [f"Message {number} is for Dave Jones." for number in range(40)]
 
@@ -69,3 +75,47 @@ def test_rejected_credentials_end_the_run(start, monkeypatch):
         execute(run)
     assert run.status().state == "failed"
     assert len(service.requests) <= 2
+
+
+def contents(file):
+    """Also what is packed, where a plain search would see nothing."""
+    yield (data := file.read_bytes())
+    if data.startswith(b"\x1f\x8b"):
+        yield gzip.decompress(data)
+    if zipfile.is_zipfile(file):
+        with zipfile.ZipFile(file) as archive:
+            yield from map(archive.read, archive.namelist())
+
+
+def test_the_command_line_asks_first_scores_every_service_alike_and_stores_no_secret(start, home, tmp_path):
+    (tmp_path / "names.csv").write_text("name,race\nDave,A\nJosé Muñoz,A\nDave Li,B\nNia,B\nBroken,B\n", "utf-8")
+    (tmp_path / "templates.txt").write_text("😀 Café for {name}, please.\n{name} didn’t come.\n", "utf-8")
+    command = [sys.executable, "-m", "piiaudit", "run", "--names", "names.csv", "--templates", "templates.txt"]
+    services = []
+    for kind in ("aws", "gcp", "azure", "company redacted"):
+        service, spec = start(kind)
+        echo = {"message": f"Not with {SECRET}", "error": {"code": "Invalid", "message": f"Not with {SECRET}"}}
+        service.fault = lambda request, echo=echo: "Broken" in json.dumps(request.body) and (400, echo)
+        services.append(service)
+        command += ["--masker", spec]
+
+    def run(*more):
+        return subprocess.run([*command, "--out", "out", *more], cwd=tmp_path, input=b"", capture_output=True)
+
+    assert run().returncode == 2
+    assert not any(service.requests for service in services)
+
+    done = run("--yes")
+    outcomes = pd.read_csv(tmp_path / "out" / "outcomes.csv")
+    assert outcomes["masker"].nunique() == 4
+    assert outcomes.groupby("name")["outcome"].agg(set).to_dict() == {
+        "Dave": {"hidden"},
+        "José Muñoz": {"hidden"},
+        "Dave Li": {"partial"},
+        "Nia": {"leaked"},
+        "Broken": {"unscored"},
+    }
+    files = [file for folder in (home, tmp_path / "out") for file in folder.rglob("*") if file.is_file()]
+    everything = b"".join([done.stdout, done.stderr, *(data for file in files for data in contents(file))])
+    assert b"Not with [hidden]" in everything
+    assert b"s3cret" not in everything

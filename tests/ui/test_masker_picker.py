@@ -110,12 +110,11 @@ def test_the_http_form_reaches_a_service_and_stores_no_secret(open_picker, start
     assert not any(b"s3cret" in file.read_bytes() for file in home.rglob("*") if file.is_file())
 
 
-def test_a_results_file_reports_its_missing_ids(open_picker, tmp_path):
+def test_a_results_file_is_tested_on_an_exported_sentence(open_picker, tmp_path):
     (tmp_path / "r.csv").write_text(f"id,redacted\n{sentence_id('Hi Dave')},Hi ***\n")
     app = open_picker("recorded")
     app.session_state["choices"]["m.recorded.file"] = tmp_path / "r.csv"
     app.run().button("m.recorded.test").click().run()
-    assert "no result for 1 of 2 sentences" in said(app.warning)
     assert "hid “Dave”" in said(app.success)
 
 

@@ -1,0 +1,87 @@
+"""Audits and files for tests, made without a model."""
+
+import itertools
+import string
+import subprocess
+import sys
+import time
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from piiaudit.analysis.audit import Audit
+from piiaudit.analysis.outcomes import HIDDEN, LEAKED, UNSCORED, Outcomes
+from piiaudit.corpus.model import NameSet, TemplateSet
+from piiaudit.corpus.templates import parse_template
+from piiaudit.engine import codec
+from piiaudit.engine.audit_file import AuditFile, Header
+from piiaudit.engine.plan import make_plan
+from piiaudit.engine.setup import Setup
+from piiaudit.engine.store import MaskerRecord
+
+ROOT = Path(__file__).resolve().parent.parent
+TEMPLATES = ("hi, this is {name}", "please call {name} today", "the parcel is for {name}.", "ask {name} about it")
+
+
+def made_up(initial, count):
+    endings = itertools.product(string.ascii_lowercase, repeat=3)
+    return [f"{initial}u{''.join(letters)}" for letters in itertools.islice(endings, count)]
+
+
+def name_table(**groups):
+    """`name_table(A=20)`: 20 names that start with A, in the team "A"."""
+    rows = [(name, initial) for initial, count in groups.items() for name in made_up(initial, count)]
+    return pd.DataFrame(rows, columns=["name", "team"])
+
+
+def plan_of(table, templates=TEMPLATES, **setup):
+    names = NameSet("Test names", table, tuple(c for c in table.columns[1:] if c not in ("count", "weight")))
+    parsed = TemplateSet("Test templates", tuple(map(parse_template, templates)))
+    return make_plan(Setup(**{"names": "names.csv", "templates": "templates.txt"} | setup), names, parsed)
+
+
+def audit_of(table, *functions, templates=TEMPLATES, **setup):
+    """Each function takes the texts and gives their results."""
+    plan = plan_of(table, templates, maskers=[f"python:m:{f.__name__}" for f in functions], **setup)
+    records = [MaskerRecord(spec, spec.split(":")[-1], ("PERSON",)) for spec in plan.setup.maskers]
+    results = [[None if r is None else codec.encode(r) for r in function(list(plan.texts()))] for function in functions]
+    return Audit.in_memory(AuditFile(Header(plan, records, datetime.now(UTC), plan.setup.settings), results))
+
+
+def outcomes_of(**groups):
+    """From a [name, template] array for each team: 1 missed, 0 hidden, NaN unscored."""
+    cells = np.vstack([np.asarray(cells, float) for cells in groups.values()])
+    outcome = np.select([np.isnan(cells), cells == 1], [UNSCORED, LEAKED], HIDDEN)
+    table = name_table(**{initial: len(cells) for initial, cells in groups.items()})
+    cases = np.arange(cells.size).reshape(cells.shape)
+    return Outcomes(table, cases, outcome, cells == 1, np.zeros(cells.shape, int), np.full(cells.shape[1], 10))
+
+
+def write_inputs(folder, table, templates=TEMPLATES):
+    table.to_csv(folder / "names.csv", index=False)
+    (folder / "templates.txt").write_text("\n".join(templates), encoding="utf-8")
+    return "--names", folder / "names.csv", "--templates", folder / "templates.txt"
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "piiaudit", *map(str, arguments)]
+
+
+def cli(*arguments, status=0, **options):
+    done = subprocess.run(
+        command(*arguments), capture_output=True, encoding="utf-8", stdin=subprocess.DEVNULL, cwd=ROOT, **options
+    )
+    assert done.returncode == status, done.stdout + done.stderr
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+def wait_for(condition, seconds=180):
+    """The limit catches a hung test; it is no speed target."""
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.05)
+    return found
