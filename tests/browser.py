@@ -119,3 +119,32 @@ def download(page, button):
     with page.expect_download() as started:
         button.click()
     return started.value.path().read_bytes()
+
+
+def finding(page):
+    """The sentence that the page opens with."""
+    return page.locator("p.finding").first
+
+
+def upload(page, label, path):
+    page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input[type=file]").set_input_files(path)
+    settle(page)
+
+
+def expand(page, title):
+    panel = page.get_by_test_id("stExpander").filter(has=page.locator("summary", has_text=title)).first
+    panel.locator("summary").first.click()
+    settle(page)
+    return panel
+
+
+def set_number(page, label, value):
+    page.get_by_label(label, exact=True).fill(str(value))
+    page.keyboard.press("Enter")
+    settle(page)
+
+
+def assert_sound(page):
+    """No page is ever empty, or shows an error."""
+    expect(finding(page)).not_to_be_empty()
+    assert page.locator("[data-testid=stException], [data-testid=stAlertContentError]").all_inner_texts() == []

@@ -23,6 +23,7 @@ from piiaudit.engine.store import MaskerRecord
 
 ROOT = Path(__file__).resolve().parent.parent
 TEMPLATES = ("hi, this is {name}", "please call {name} today", "the parcel is for {name}.", "ask {name} about it")
+HOSTILE = ("<script>alert(1)</script>", "**x**", ":red[x]", "$a$", "=1+1", "[a](//evil.test)", "<img src=x>")
 
 
 def made_up(initial, count):
@@ -34,6 +35,12 @@ def name_table(**groups):
     """`name_table(A=20)`: 20 names that start with A, in the team "A"."""
     rows = [(name, initial) for initial, count in groups.items() for name in made_up(initial, count)]
     return pd.DataFrame(rows, columns=["name", "team"])
+
+
+def hostile_table():
+    """Markup as names, as group labels and in a column's name."""
+    names = [*HOSTILE, *made_up("A", 60), *made_up("B", 59)]
+    return pd.DataFrame({"name": names, "a.b[0] <i>": [HOSTILE[n // 18] for n in range(len(names))]})
 
 
 def plan_of(table, templates=TEMPLATES, **setup):

@@ -1,0 +1,189 @@
+"""From an upload to a filed report, as a reviewer does it."""
+
+import io
+import json
+
+import pandas as pd
+from openpyxl import load_workbook
+from playwright.sync_api import expect
+
+from piiaudit.corpus.catalog import load_names
+from piiaudit.corpus.model import Selection
+from piiaudit.engine import store
+from tests.browser import (
+    assert_sound,
+    choose,
+    download,
+    expand,
+    finding,
+    go,
+    new_visitor,
+    serve,
+    set_number,
+    settle,
+    upload,
+)
+from tests.building import cli, wait_for
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name)
+
+
+def test_an_upload_gives_the_command_lines_rates_and_a_report(page, browser, tmp_path):
+    names = tmp_path / "staff.csv"
+    load_names("census-first-all", Selection(per_group=500)).table[["name", "race"]].to_csv(names, index=False)
+
+    go(page, "Set up")
+    page.get_by_text("Upload a file").first.click()
+    settle(page)
+    upload(page, "File of names", names)
+    go(page, "About the data")
+    go(page, "Set up")
+    expect(page.get_by_text("Using staff.csv")).to_be_visible()
+    button(page, "Run the audit").click()
+    expect(button(page, "Stop")).to_be_visible()
+
+    page.get_by_test_id("stSidebarNavLink").filter(has_text="Groups").click()
+    expect(page.locator("h1")).to_have_text("Groups")
+    (run,) = store.list_runs()
+    assert run.status().active
+    expect(finding(page)).to_contain_text("misses")
+    wait_for(lambda: run.status().state == "done", seconds=900)
+    expect(button(page, "Stop")).to_be_hidden()
+    settle(page)
+    panel = expand(page, "Rates, intervals and group sizes")
+    shown = pd.read_csv(io.BytesIO(download(page, button(panel, "Download CSV"))))
+
+    cli("run", "--names", names, "--masker", "presidio:en_core_web_sm", "--no-cache", "--out", tmp_path / "out")
+    groups = json.loads((tmp_path / "out/summary.json").read_text())["results"][0]["groups"].values()
+    assert list(shown["Missed"]) == [group["missed"] for group in groups]
+    assert list(shown["Miss rate"]) == [f"{group['fnr']:.1%}" for group in groups]
+    worst = max(group["fnr"] for group in groups if not group["small"])
+    expect(finding(page)).to_contain_text(f"misses {worst * 100:.0f} in 100")
+
+    go(page, "Report")
+    page.get_by_label("Notes of the meeting").fill("We <b>wait</b> for the next release.")
+    page.keyboard.press("Control+Enter")
+    settle(page)
+    report = download(page, button(page, "Download the report")).decode()
+    assert "Presidio (en_core_web_sm) fails the policy." in report
+    assert "We &lt;b&gt;wait&lt;/b&gt; for the next release." in report
+    assert all(f"<td>{rate}</td>" in report for rate in shown["Miss rate"])
+    sheet = load_workbook(io.BytesIO(download(page, button(page, "Excel workbook"))))["Groups"]
+    column = [cell.value for cell in sheet[1]].index("missed")
+    assert [row[column].value for row in sheet.iter_rows(min_row=2)] == list(shown["Missed"])
+    assert download(page, button(page, "Every outcome as CSV"))[3:] == (tmp_path / "out/outcomes.csv").read_bytes()
+
+    (tmp_path / "ours.piiaudit").write_bytes(download(page, button(page, "Audit file")))
+    no_models = tmp_path / "no models"
+    with serve(tmp_path / "colleague", PIIAUDIT_MODELS=str(no_models)) as url:
+        other = new_visitor(browser, url)
+        go(other, "Saved audits")
+        upload(other, "Audit file", tmp_path / "ours.piiaudit")
+        expect(finding(other)).to_contain_text(f"misses {worst * 100:.0f} in 100")
+        go(other, "Report")
+        expect(other.get_by_label("Notes of the meeting")).to_have_value("We <b>wait</b> for the next release.")
+    assert not list(no_models.glob("*"))
+
+
+def test_the_example_opens_and_a_bar_leads_to_its_names(page):
+    expect(page.get_by_text("No model is loaded to show it")).to_be_visible()
+    go(page, "Groups")
+    page.locator("path[aria-roledescription=bar][aria-label*='Hispanic']").first.click()
+    expect(page.locator("h1")).to_have_text("Names")
+    expect(finding(page)).to_contain_text("Hispanic-associated")
+
+
+def test_a_new_limit_changes_the_verdict_at_once(page):
+    expect(finding(page)).to_contain_text("fail the policy")
+    button(page, "Settings").click()
+    set_number(page, "Largest gap between groups, in points", 60)
+    set_number(page, "Highest miss rate of any group, in %", 95)
+    expect(finding(page)).to_contain_text("pass the policy")
+    page.keyboard.press("Escape")
+    go(page, "Report")
+    report = download(page, button(page, "Download the report")).decode()
+    assert "Changed after the audit was set up: gap limit from 5 points to 60 points" in report
+    assert store.list_runs() == []
+
+
+def test_a_link_to_a_page_works_as_the_first_visit(browser, url):
+    page = new_visitor(browser, f"{url}/significance")
+    expect(page.locator("h1")).to_have_text("Significance")
+    expect(page.get_by_test_id("stSidebarNav")).to_contain_text("Other studies")
+    assert_sound(page)
+
+
+def test_a_typed_name_is_tried_and_looked_up(page):
+    go(page, "Try a name")
+    page.get_by_label("Name", exact=True).fill("Rose")
+    page.keyboard.press("Enter")
+    expect(finding(page)).to_contain_text("misses “Rose” in")
+    assert finding(page).inner_text() in " ".join(cli("probe", "Rose").stdout.split())
+    expect(page.get_by_text("not a person")).to_be_visible()
+
+
+def test_a_deny_list_is_measured_on_fresh_names(page):
+    go(page, "What would help")
+    page.get_by_text("Add a deny list").click()
+    settle(page)
+    choose(page, "Make the list from", "A built-in name table")
+    set_number(page, "Names a group", 20)
+    assert b"deny_list:" in download(page, button(page, "Download as Presidio YAML"))
+    button(page, "Measure it on fresh names").click()
+    expect(finding(page)).to_contain_text("On fresh names, this deny list")
+    (run,) = store.list_runs()
+    fresh = set(run.plan["names"]["table"]["name"])
+    assert len(fresh) == 80
+    assert fresh.isdisjoint(load_names("census-first").table["name"])
+
+
+def test_an_unsettled_verdict_offers_a_follow_up(page):
+    go(page, "Set up")
+    page.get_by_text("Paste", exact=True).first.click()
+    settle(page)
+    table = load_names("census-first", Selection(per_group=16)).table
+    page.get_by_label("Pasted names").fill(table[["name", "race"]].to_csv(index=False))
+    page.keyboard.press("Control+Enter")
+    settle(page)
+    expand(page, "Limits, score threshold")
+    set_number(page, "Highest miss rate of any group, in %", 100)
+    set_number(page, "Largest gap between groups, in points", 25)
+    button(page, "Run the audit").click()
+    expect(finding(page)).to_contain_text("not enough evidence")
+    expect(page.get_by_text("fresh names in each group would settle it")).to_be_visible()
+    expand(page, "Settle it with a follow-up audit")
+    choose(page, "Fresh names from", "US Census")
+    button(page, "Run the follow-up audit").click()
+    second, first = wait_for(lambda: len(runs := store.list_runs()) == 2 and runs)
+    assert set(second.plan["names"]["table"]["name"]).isdisjoint(table["name"])
+    assert second.plan["setup"]["settings"]["policy"] == first.plan["setup"]["settings"]["policy"]
+
+
+def test_visitors_of_a_shared_server_see_only_their_own(browser, home):
+    with serve(home, PIIAUDIT_SHARED="1") as url:
+        ann = new_visitor(browser, url)
+        go(ann, "Set up")
+        ann.get_by_text("Paste", exact=True).first.click()
+        settle(ann)
+        ann.get_by_label("Pasted names").fill("Zebulon\nQuintessa")
+        ann.keyboard.press("Control+Enter")
+        settle(ann)
+        button(ann, "Run the audit").click()
+        expect(ann.get_by_text("Pasted names").first).to_be_attached()
+        ((run,), _) = wait_for(lambda: (found := store.survey(None))[0] and found)
+        wait_for(lambda: run.status().state == "done")
+
+        bob = new_visitor(browser, f"{url}/names?audit={run.id}")
+        assert "Zebulon" not in bob.content()
+        go(bob, "Saved audits")
+        expect(finding(bob)).to_have_text("You have no saved audit yet.")
+        expect(bob.get_by_text("Uploaded files")).to_be_hidden()
+
+        ann.goto(f"{url}/saved")
+        expect(finding(ann)).to_have_text("You have 1 saved run.")
+        expect(ann.get_by_text("1 uploaded or pasted file")).to_be_visible()
+        button(ann, "Delete").first.click()
+        button(ann, "Delete for good").click()
+        expect(finding(ann)).to_have_text("You have no saved audit yet.")
