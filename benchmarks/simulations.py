@@ -1,6 +1,6 @@
 """How often the intervals, the name-level test and the verdict go wrong, on made-up maskers whose truth is known.
 
-python benchmarks/simulations.py
+python -m benchmarks.simulations
 """
 
 from collections import Counter

@@ -1,6 +1,6 @@
 """Time the usual ways to call a masker beside piiaudit's whole run path, and count the answers that differ.
 
-    python benchmarks/throughput.py [CASE ...] [--scale 0.1]
+    python -m benchmarks.throughput [CASE ...] [--scale 0.1]
 
 The usual ways are timed with the model loaded and warm, on a seeded sample of the audit's sentences. piiaudit is
 timed from an empty cache to scored outcomes, with its workers' start, their model loads and storage included.

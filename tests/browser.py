@@ -22,6 +22,8 @@ FLAGS = [
     "--disable-sync",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
 ]
+IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
+    && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]')"""
 expect.set_options(timeout=PATIENCE)
 
 
@@ -95,11 +97,9 @@ def open_page(url, dark=False, height=720):
 
 def settle(page):
     """Wait until the script has stopped running and its elements are drawn."""
-    idle = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
-        && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]')"""
     for _ in range(2):
         page.wait_for_timeout(300)
-        page.wait_for_function(idle)
+        page.wait_for_function(IDLE)
 
 
 def go(page, title):
