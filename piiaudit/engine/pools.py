@@ -16,6 +16,8 @@ from piiaudit.maskers.base import Traits
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
+# loky replaces a worker that grows by 300 MB, which a transformer does in normal use.
+_WORKER = {"PIIAUDIT_WORKER": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}
 
 
 class Pool(Protocol):
@@ -36,7 +38,7 @@ class ProcessPool:
         if traits.worker_megabytes is not None:
             fit = psutil.virtual_memory().available // 2**21 // max(traits.worker_megabytes, 1)  # in half the memory
             self.workers = max(1, min(loky.cpu_count(), fit, texts // traits.batch_size))
-        self._environment = {"PIIAUDIT_WORKER": "1"} | (_ONE_THREAD if traits.worker_megabytes is not None else {})
+        self._environment = _WORKER | (_ONE_THREAD if traits.worker_megabytes is not None else {})
         self._executor: loky.ProcessPoolExecutor | None = None
 
     def submit(self, spec: str, key: str, texts: Sequence[str]) -> "Future[list[str]]":
