@@ -1,5 +1,7 @@
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
+from typing import Literal
 
 import streamlit as st
 
@@ -50,7 +52,7 @@ def outcomes_file() -> bytes:
     return "".join(pages).encode("utf-8-sig")
 
 
-FILES = [
+FILES: list[tuple[str, str, Callable[[], str | bytes], str]] = [
     (
         "Download the report",
         "report.html",
@@ -79,7 +81,7 @@ FILES = [
 ]
 for index, (label, file_name, make, about) in enumerate(FILES):
     left, right = st.columns([1, 3], vertical_alignment="center")
-    kind = "secondary" if index else "primary"
+    kind: Literal["primary", "secondary"] = "secondary" if index else "primary"
     left.download_button(
         label, make, file_name, on_click="ignore", type=kind, icon=":material/download:", width="stretch"
     )

@@ -1,8 +1,10 @@
+from functools import partial
+
 import streamlit as st
 
 from piiaudit.corpus.variants import VARIANTS
 from piiaudit.engine import audits
-from piiaudit.engine.plan import make_plan
+from piiaudit.engine.plan import Plan, make_plan
 from piiaudit.engine.setup import Settings, Setup
 from piiaudit.engine.store import Run
 from piiaudit.ui import current, running, state, widgets
@@ -11,6 +13,16 @@ from piiaudit.ui.name_picker import pick_names
 from piiaudit.ui.settings_form import settings_form
 from piiaudit.ui.template_picker import pick_templates
 from piiaudit.views.wording import count
+
+
+def all_texts(plan: Plan) -> list[str]:
+    return list(plan.texts())
+
+
+def create_audit(setup: Setup, draft: Plan) -> Run:
+    """Planned again, because the number of tests depends on the maskers."""
+    return audits.create_audit(make_plan(setup, draft.names, draft.templates), owner=state.owner())
+
 
 st.title("Set up", anchor=False)
 widgets.finding("Every name is put into every template, and each masker is asked to hide it.")
@@ -49,7 +61,7 @@ if names and templates:
     )
     plan = make_plan(setup, names.names, templates.templates)
 with maskers_place:
-    maskers = pick_maskers("setup.maskers", texts=(lambda: list(plan.texts())) if plan else None)
+    maskers = pick_maskers("setup.maskers", texts=partial(all_texts, plan) if plan else None)
 
 st.divider()
 if plan is None:
@@ -60,10 +72,6 @@ else:
         f"**{count(plan.size, 'sentence')}**{', variants included,' if variants else ''} for each masker. The run "
         "goes on if you close this tab."
     )
-
-    def create() -> Run:
-        chosen = setup.model_copy(update={"maskers": tuple(maskers)})
-        return audits.create_audit(make_plan(chosen, plan.names, plan.templates), owner=state.owner())
-
+    create = partial(create_audit, setup.model_copy(update={"maskers": tuple(maskers)}), plan)
     if run := running.start_button("Run the audit", "setup.run", maskers, plan.texts, create):
         current.show(run)

@@ -22,8 +22,8 @@ cli.command(context_settings={"allow_extra_args": True, "ignore_unknown_options"
 for command in (run.run, gate.gate, probe.probe, names.names, names.sentences):
     cli.command()(command)
 cli.command("list", rich_help_panel="Saved audits")(saved.list_audits)
-for command in (run.resume, saved.delete):
-    cli.command(rich_help_panel="Saved audits")(command)
+for upkeep in (run.resume, saved.delete):
+    cli.command(rich_help_panel="Saved audits")(upkeep)
 for study in (passages.passages, retrain.retrain, pii_types.types, replicate.replicate):
     cli.command(rich_help_panel="Other studies")(study)
 cli.command("retrain-job", hidden=True)(retrain.retrain_job)

@@ -45,8 +45,8 @@ def compare(
     same = list(range(after.outcome.shape[1]))
     old_columns, new_columns = templates or (same, same)
     position = pd.Index(before.people["name"]).get_indexer(after.people["name"])
-    old = np.ix_(position[position >= 0], old_columns)
-    new = np.ix_(np.flatnonzero(position >= 0), new_columns)
+    old = np.ix_(position[position >= 0], np.array(old_columns))
+    new = np.ix_(np.flatnonzero(position >= 0), np.array(new_columns))
     both = before.scored[old] & after.scored[new]
     paired = both.any(1)
     was, now = (before.missed[old] & both)[paired], (after.missed[new] & both)[paired]

@@ -72,8 +72,7 @@ def missed_names(outcomes: Outcomes, at_least: float) -> list[str]:
 
 def commonest(pool: CountTable | NameSet) -> list[str]:
     """All its names, the commonest first where that is known."""
-    if isinstance(pool, NameSet):
-        names, counts = pool.table["name"], pool.table.get("count")
-    else:
-        names, counts = pool.names.to_series(), pool.count
-    return list(names if counts is None else names[counts.sort_values(ascending=False, kind="stable").index])
+    if isinstance(pool, CountTable):
+        return pool.commonest()
+    table = pool.table.sort_values("count", ascending=False, kind="stable") if "count" in pool.table else pool.table
+    return list(table["name"])

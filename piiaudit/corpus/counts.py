@@ -62,6 +62,10 @@ class CountTable:
     def names(self) -> pd.Index:
         return next(part.index for part in (self.race, self.gender, self.count, self.labels) if part is not None)
 
+    def commonest(self) -> list[str]:
+        """All its names, the commonest first where that is known."""
+        return list(self.names if self.count is None else self.count.sort_values(ascending=False, kind="stable").index)
+
 
 def shares(bearers: pd.DataFrame) -> pd.DataFrame:
     """Each row's counts as shares of its total. A row with no bearers has no share in any group."""

@@ -164,7 +164,7 @@ def _oddities(text: str) -> float:
     count = float(len(re.findall("[ðþÞ]", text))) if re.search("[üçÜÇ]", text) else 0.0
     padded = f" {text} "
     for match in re.finditer("[^\x00-\x7f]", padded):
-        before, character, after = padded[match.start() - 1 : match.end() + 1]
+        before, character, after = padded[match.start() - 1], match[0], padded[match.end()]
         if character in "\ufffdƒˆªºµ":
             count += 1
         elif character.isalpha():

@@ -107,7 +107,8 @@ def json_sheet(text: str, file: str, is_heading: IsHeading) -> Sheet | None:
 
 
 def _kept(rows: Iterable[Row], file: str) -> list[Row]:
-    kept, cells = [], 0
+    kept: list[Row] = []
+    cells = 0
     for number, row in rows:
         cells += len(row)
         if cells > limits.CELLS:

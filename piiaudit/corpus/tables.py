@@ -203,7 +203,8 @@ def _data_rows(rows: list[Row], header: list[str], exact: bool) -> tuple[list[Ro
         return [], []
     headings = [cell.casefold() for cell in _filled(header)]
     width, end = _usual_width(rows), _footnotes_start(rows)
-    data, left_out = [], []
+    data: list[Row] = []
+    left_out: list[Row] = []
     for position, row in enumerate(rows):
         filled = _filled(row[1])
         if not any(cell.strip("-–—=_:+") for cell in filled):

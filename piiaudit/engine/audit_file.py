@@ -12,7 +12,7 @@ from piiaudit import __version__, limits, paths
 from piiaudit.engine import audits, codec, database
 from piiaudit.engine.plan import Plan
 from piiaudit.engine.setup import Settings
-from piiaudit.engine.status import Status
+from piiaudit.engine.status import State, Status
 from piiaudit.engine.store import MaskerRecord, Run, check_size, new_run
 from piiaudit.errors import InputError, StorageError
 
@@ -50,7 +50,8 @@ class AuditFile:
         stored = [result for results in self.results for result in results if result is not None]
         total = sum(map(len, self.results))
         failed = sum(result.startswith(codec.FAILURE_PREFIX) for result in stored)
-        state, message = ("done", "Finished") if len(stored) == total else ("stopped", "Exported before it finished.")
+        state: State = "done" if len(stored) == total else "stopped"
+        message = "Finished" if state == "done" else "Exported before it finished."
         return Status(state, message, len(stored) / total, len(stored), total, failed, None, self.header.run_notes)
 
 

@@ -1,5 +1,6 @@
 """The results of a PII-types study: finding, heatmap, failing texts, then details."""
 
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
@@ -156,7 +157,7 @@ def _details(run: Run, study: Study, masker: str, matching: Matching) -> None:
 
 
 def _downloads(study: Study) -> None:
-    files = {
+    files: dict[str, tuple[str, str, Callable[[], str | bytes]]] = {
         "Report": ("pii-types.html", "text/html", lambda: render_report(study)),
         "Every case": ("outcomes.csv", "text/csv", lambda: to_csv(exports.case_table(study.outcomes))),
     }

@@ -57,7 +57,7 @@ def _pick_cases() -> CaseSet | None:
     way = state.kept(st.radio, "Test texts", key="types.way", default=_GENERATED, options=ways, horizontal=True)
     # Errors are shown here, so that the results of earlier studies stay on the page.
     try:
-        return {_GENERATED: _generated, _UPLOAD: _uploaded, _PUBLIC: _public}[way]()
+        return _generated() if way == _GENERATED else _uploaded() if way == _UPLOAD else _public()
     except MissingFile as error:
         sampling_panel.offer_upload(error)
     except AuditError as error:

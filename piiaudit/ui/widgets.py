@@ -32,7 +32,7 @@ def table(
     data: pd.DataFrame, name: str, *, download: pd.DataFrame | None = None, key: str | None = None, **options: Any
 ) -> Any:
     """A table with its CSV button. `download` is the whole table, where only a part is shown."""
-    event = st.dataframe(data, key=key, **{"hide_index": True} | options)
+    event = st.dataframe(data, key=key, hide_index=options.pop("hide_index", True), **options)
     download_csv(data if download is None else download, name, key)
     return event
 

@@ -89,7 +89,7 @@ def _excerpt(text: str, start: int, end: int, reach: int = 35) -> str:
 
 
 def report(study: Study, pairs: Sequence[Pair]) -> str:
-    sections = []
+    sections: list[Section] = []
     for matching, rule in words.MATCHINGS.items():
         outcomes = study.under(matching)
         paragraphs = [

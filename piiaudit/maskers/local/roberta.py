@@ -61,7 +61,7 @@ class _Encoder:
 
     @torch.inference_mode()
     def __call__(self, sequences: list[np.ndarray]) -> list[np.ndarray]:
-        outputs = {}
+        outputs: dict[int, np.ndarray] = {}
         for batch in _batches(sequences):
             blocks = [np.stack(list(same)) for _, same in groupby((sequences[i] for i in batch), len)]
             embedded = [self._embed(torch.from_numpy(block).to(self._device, torch.long)) for block in blocks]

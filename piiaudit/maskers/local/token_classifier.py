@@ -77,7 +77,7 @@ class TokenClassifier:
         for row, ids in enumerate(windows["input_ids"]):
             by_length[len(ids)].append(row)
         names = [name for name in self._pipeline.tokenizer.model_input_names if name in windows]
-        logits = {}
+        logits: dict[int, torch.Tensor] = {}
         for length, rows in by_length.items():
             step = max(1, TOKENS_AT_ONCE // length)
             for start in range(0, len(rows), step):

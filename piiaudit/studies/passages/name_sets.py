@@ -79,7 +79,7 @@ def load_rosters(specs: Sequence[str], seed: int = 0, progress: Progress = silen
 @cache
 def common_names(seed: int) -> Roster:
     """The commonest US first names and surnames. They also complete the names of a set that has only one part."""
-    firsts, lasts = (table.count.nlargest(MAX_NAMES).index for table in (census.first_names(), census.surnames()))
+    firsts, lasts = (table.commonest()[:MAX_NAMES] for table in (census.first_names(), census.surnames()))
     return Roster("Common US names", _pair(firsts, lasts, seed))
 
 
