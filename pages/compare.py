@@ -1,6 +1,7 @@
 import streamlit as st
 
 from piiaudit.analysis.compare import compare_audits
+from piiaudit.errors import InputError
 from piiaudit.ui import current, frame, state, widgets
 from piiaudit.views import charts, findings, tables
 from piiaudit.views.wording import count
@@ -41,7 +42,12 @@ old = state.kept(
 )
 
 settings = review.settings.model_copy(update={"groupings": (by,)})
-comparison = compare_audits(baseline, old, review.audit, masker, settings)
+try:
+    comparison = compare_audits(baseline, old, review.audit, masker, settings)
+except InputError as nothing_in_common:
+    with opening:
+        widgets.finding(str(nothing_in_common))
+    st.stop()
 before = titles[old] if baseline_id == own else f"{titles[old]} in the other audit"
 with opening:
     widgets.finding(findings.comparison_headline(comparison, before, review.titles[masker]))

@@ -40,6 +40,7 @@ figures = {
 for column, (label, (value, term)) in zip(st.columns(4), figures.items(), strict=True):
     column.metric(label, value, help=TERMS[term], border=True)
 frame.show_caveats(review, review.maskers)
+frame.show_name_notes(review)
 
 with st.expander("Rates, intervals and group sizes"):
     widgets.table(tables.group_table(review, by, review.maskers), "rates by group")

@@ -18,6 +18,7 @@ st.caption(
     f"{size}. Lines show 95% intervals; the dashed line is the highest miss rate that the policy allows.",
     help=f"{TERMS['fnr']}\n\n{TERMS['interval']}",
 )
+frame.show_name_notes(review)
 if current.key_of(audit) == current.EXAMPLE:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.info(f"This is an example, recorded on {audit.header.created:%d %B %Y}. No model is loaded to show it.")

@@ -8,7 +8,7 @@ import streamlit as st
 from piiaudit.analysis.outcomes import NO_GROUPING
 from piiaudit.analysis.review import Review
 from piiaudit.engine.store import Run
-from piiaudit.ui import current, running, state, widgets
+from piiaudit.ui import current, running, source_picker, state, widgets
 from piiaudit.ui.settings_form import grouping_choices, settings_form
 from piiaudit.views import findings
 from piiaudit.views.palette import grouping_label
@@ -89,6 +89,12 @@ def masker_and_grouping(review: Review) -> tuple[int, str]:
         show_caveats(review, [masker])
         st.stop()
     return masker, by
+
+
+def show_name_notes(review: Review) -> None:
+    """Such as a group that is not matched on frequency, which changes how a gap should be read."""
+    names = review.audit.names
+    source_picker.show_notes(names.notes, names.title)
 
 
 def show_caveats(review: Review, maskers: Iterable[int]) -> None:
