@@ -42,6 +42,7 @@ def deny_list_panel(review: Review, masker: int, by: str, opening: DeltaGenerato
             run := follow_up.offer(review, masker, _FRESH_PER_GROUP, key, "Measure it on fresh names")
         ):
             state.remember(f"{key}.fresh", run.id)
+            state.remember(current.CHOICE, current.key_of(review.audit))  # the list's own audit stays open
             st.rerun()
         return
     by = by if set(by.split("+")) <= set(fresh.audit.names.attributes) else fresh.groupings[0]

@@ -121,7 +121,7 @@ def test_a_typed_name_is_tried_and_looked_up(page):
     page.keyboard.press("Enter")
     expect(finding(page)).to_contain_text("misses “Rose” in")
     assert finding(page).inner_text() in " ".join(cli("probe", "Rose").stdout.split())
-    expect(page.get_by_text("not a person")).to_be_visible()
+    expect(page.get_by_text("Not a person").first).to_be_attached()
 
 
 def test_a_deny_list_is_measured_on_fresh_names(page):

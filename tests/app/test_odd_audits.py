@@ -92,6 +92,6 @@ def test_users_text_stays_text(show):
 def test_names_that_look_like_missing_values_are_shown(show):
     page = show(audit_of(pd.DataFrame({"name": ["None", "NA", "nan"]}), toy_maskers.nothing))
     go(page, "Names")
-    page.get_by_label("Search").fill("none")
+    page.get_by_role("textbox", name="Search").fill("none")
     page.keyboard.press("Enter")
     expect(page.get_by_text("misses “None” in").first).to_be_visible()

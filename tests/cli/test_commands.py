@@ -123,10 +123,7 @@ def test_probe_shows_sentences_and_senses():
     assert "noun.plant" in shown
 
 
-def test_a_paid_service_needs_yes(tmp_path, monkeypatch):
-    for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
-        monkeypatch.setenv(name, "dummy")
-    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+def test_a_paid_service_needs_yes(tmp_path):
     with masker_service("aws", tmp_path) as (service, masker):
         arguments = ("run", *write_inputs(tmp_path, name_table(A=2)), "--masker", masker, "--out", tmp_path / "out")
         refused = cli(*arguments, status=2).stderr

@@ -8,7 +8,7 @@ from piiaudit.maskers.permissions import ALLOWED_FILE
 from piiaudit.maskers.recorded import sentence_id
 from piiaudit.maskers.spec import Spec
 from piiaudit.ui import state
-from tests.maskers.conftest import dummy_credentials, start  # noqa: F401
+from tests.maskers.conftest import short_waits, start  # noqa: F401
 from tests.maskers.services import SECRET
 
 # ruff: noqa: F811
