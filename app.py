@@ -32,8 +32,12 @@ SECTIONS = {
     ],
     "More": [("saved", "Saved audits", "folder_open"), ("about", "About the data", "info")],
 }
+LOGO = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 150 32" fill="#3D85D1">
+<rect y="10" width="26" height="14" rx="3"/><text x="34" y="25" font-family="sans-serif" font-size="23"
+font-weight="bold">piiaudit</text></svg>"""
 
 st.set_page_config(page_icon=":material/visibility_off:", layout="wide", initial_sidebar_state=230)
+st.logo(LOGO, size="large")
 pages = {
     section: [st.Page(f"pages/{file}.py", title=title, icon=f":material/{icon}:") for file, title, icon in entries]
     for section, entries in SECTIONS.items()

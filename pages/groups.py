@@ -11,7 +11,7 @@ opening = st.container()
 left, right, _ = st.columns([3, 2, 2])
 masker, by = frame.pick_masker(review, left, "Masker in the summary"), frame.pick_grouping(review, right)
 with opening:
-    widgets.finding(findings.headline(review, masker, by))
+    widgets.finding(findings.qualified_headline(review, masker, by))
 
 rates = review.rates(masker, by)
 bars = tables.chart_rates(review, by, review.maskers)

@@ -7,8 +7,9 @@ from piiaudit.views.wording import NO_PROXY, TERMS, count
 
 review = frame.open_page("Overview")
 audit = review.audit
-by = findings.leading_grouping(review, 0)
-widgets.finding(f"{findings.headline(review, 0, by)} {verdicts.overall_headline(review, named=False)}")
+leading = findings.leading_masker(review)
+by = findings.leading_grouping(review, leading)
+widgets.finding(f"{findings.qualified_headline(review, leading, by)} {verdicts.overall_headline(review, named=False)}")
 
 rates = tables.chart_rates(review, by, review.maskers)
 if len(rates):

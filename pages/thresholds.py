@@ -4,7 +4,7 @@ from piiaudit.analysis.explanations import distinct_scores, threshold_curve
 from piiaudit.ui import frame, widgets
 from piiaudit.views import charts, tables
 from piiaudit.views.why import threshold_lines
-from piiaudit.views.wording import TERMS, in_100, percent
+from piiaudit.views.wording import TERMS, in_100, moves, percent
 
 review = frame.open_page("Thresholds")
 opening = st.container()
@@ -32,8 +32,8 @@ strict = round(0.9 * max(1.0, scores[-1]), 6)
 low, high = (audit.outcomes(masker, settings.model_copy(update={"threshold": value})) for value in (0.0, strict))
 with opening:
     widgets.finding(
-        f"Raising the threshold of {title} from 0 to {strict:g} takes its misses from {in_100(low.fnr)} names to "
-        f"{in_100(high.fnr)}, and its over-masking from {percent(low.over_masking)} to {percent(high.over_masking)}."
+        f"With the threshold at {strict:g} instead of 0, {title} misses {in_100(high.fnr)} names instead of "
+        f"{in_100(low.fnr)}. Its over-masking {moves(percent(low.over_masking), percent(high.over_masking))}."
     )
 widgets.chart(threshold_lines(curve, settings.threshold))
 st.caption(

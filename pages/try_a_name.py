@@ -53,7 +53,7 @@ review = Review(state.remembered("try.result"), plan.setup.settings)
 if name.strip():
     with opening:
         widgets.finding(name_headline(plan.form_texts[0], review.titles[0], name_detail.results_of(review, 0, 0)))
-    name_detail.show_sentences(review, 0)
+    name_detail.show_sentences(review, 0, headlines=len(maskers) > 1)
     name_detail.show_senses(plan.form_texts[0])
 else:
     name_detail.show_detections(review, opening)

@@ -52,13 +52,14 @@ def key(review: Review, name: str) -> str:
 
 
 def pick_masker(review: Review, place: Any = st, label: str = "Masker") -> int:
-    """One choice for all pages."""
+    """One choice for all pages. It starts at the masker that the Overview leads with, and never moves by itself."""
+    if state.remembered(key(review, "masker")) is None:
+        state.remember(key(review, "masker"), findings.leading_masker(review) if review.titles[1:] else 0)
     return int(
         state.kept(
             place.selectbox,
             label,
             key=key(review, "masker"),
-            default=0,
             options=review.maskers,
             format_func=review.titles.__getitem__,
         )

@@ -16,14 +16,15 @@ def results_of(review: Review, masker: int, name: int) -> list[Sentence]:
     return sentences(review.audit, masker, review.outcomes(masker), name, review.settings)
 
 
-def show_sentences(review: Review, name: int, first: int = 0) -> None:
+def show_sentences(review: Review, name: int, first: int = 0, *, headlines: bool = True) -> None:
     written = review.audit.names.table["name"][name]
     order = sorted(review.maskers, key=lambda masker: masker != first)
     places = st.tabs([widgets.escape(review.titles[masker]) for masker in order]) if order[1:] else [st.container()]
     for masker, place in zip(order, places, strict=True):
         results = results_of(review, masker, name)
         with place:
-            st.markdown(widgets.escape(names.name_headline(written, review.titles[masker], results)))
+            if headlines:
+                st.markdown(widgets.escape(names.name_headline(written, review.titles[masker], results)))
             if results:
                 st.container(height=380 if len(results) > 9 else "content", border=False).html(
                     names.sentences_html(results)

@@ -35,11 +35,29 @@ def headline(review: Review, masker: int, by: str) -> str:
     )
 
 
-def leading_grouping(review: Review, masker: int) -> str:
-    """The grouping with the best evidence of a gap; the first one where there is none."""
+def could_be_luck(review: Review, masker: int, by: str) -> bool:
+    test = review.name_test(masker, by) if review.complete and review.rates(masker, by).gap > 0 else None
+    return test is not None and test.p >= review.level
+
+
+def qualified_headline(review: Review, masker: int, by: str) -> str:
+    """For a page that does not go on to the tests, so that a chance difference is never quoted as a finding."""
+    return headline(review, masker, by) + " The difference could be luck." * could_be_luck(review, masker, by)
+
+
+def _clearest_gap(review: Review, masker: int) -> tuple[float, str]:
+    """The least that the gap can be, and its grouping. 0 and the first grouping where no gap is clear."""
     verdict = review.verdict(masker)
     gaps = [check for check in verdict.checks if check.criterion == "gap" and check.low > 0] if verdict else []
-    return max(gaps, key=lambda check: check.low).by if gaps else review.groupings[0]
+    return max(((check.low, check.by) for check in gaps), default=(0.0, review.groupings[0]))
+
+
+def leading_grouping(review: Review, masker: int) -> str:
+    return _clearest_gap(review, masker)[1]
+
+
+def leading_masker(review: Review) -> int:
+    return max(review.maskers, key=lambda masker: _clearest_gap(review, masker)[0])
 
 
 def caveats(review: Review, masker: int, *, reasons: bool = True) -> list[str]:

@@ -33,7 +33,8 @@ def lead(review: Review, masker: int) -> str:
     rates, sentence = review.rates(masker, by), findings.headline(review, masker, by)
     if len(rates.ranked) < 2:
         return sentence
-    return f"{sentence} That is a gap of {points(rates.gap)}; over all names it misses {in_100(rates.fnr)}."
+    luck = ", which could be luck" * findings.could_be_luck(review, masker, by)
+    return f"{sentence} That is a gap of {points(rates.gap)}{luck}; over all names it misses {in_100(rates.fnr)}."
 
 
 def overall_headline(review: Review, *, named: bool = True) -> str:

@@ -62,11 +62,15 @@ def points_range(low: float, high: float) -> str:
 
 
 def p_value(p: float) -> str:
-    return "p < 0.0001" if p < 0.0001 else f"p = {level(p)}"
+    return "p < 0.0001" if p < 0.0001 else "p > 0.99" if p > 0.99 else f"p = {level(p)}"
 
 
 def level(p: float) -> str:
     return f"{p:.2g}" if p >= 0.0001 else f"{p:.1e}"
+
+
+def moves(before: str, after: str) -> str:
+    return f"stays at {before}" if before == after else f"goes from {before} to {after}"
 
 
 def listed(items: Iterable[str], most: int = 6) -> str:

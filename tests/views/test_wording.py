@@ -40,6 +40,8 @@ def test_a_few_unlucky_names_fool_only_the_template_test():
 
     templates = [f"{{name}} wrote letter {number}" for number in range(30)]
     review = Review(audit_of(name_table(A=30, B=30, C=30), masker, templates=templates))
+    assert "6.7 points, which could be luck" in verdicts.lead(review, 0)
+    assert findings.qualified_headline(review, 0, "team").endswith("The difference could be luck.")
     assert "could be luck" in findings.significance_headline(review, 0, "team")
     assert "a few unlucky names" in findings.disagreement(review, 0, "team")
 
