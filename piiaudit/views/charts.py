@@ -11,6 +11,7 @@ AnyChart = alt.Chart | alt.LayerChart
 # The name of the selection that a click on a bar makes.
 PICKED = "picked"
 _MOST_SIDE_BY_SIDE = 8
+_BRACKET_ON_NEXT_LINE = "split(replace(datum.label, ' (', '\\n('), '\\n')"
 LEGEND = alt.Legend(orient="top", title=None, labelLimit=260, symbolType="square", columns=6)
 
 
@@ -40,7 +41,8 @@ def rate_bars(
     scale = alt.Scale(domain=[0, min(1.0, max(data["top"].max(), limit or 0, 0.02) * 1.1)], nice=False)
     if upright:
         data["shown"] = [("no data" if pd.isna(rate) else f"{rate:.0%}") for rate in data["rate"]]
-        axis = alt.Axis(labelAngle=0, labelLimit=220, title=None if beside_title == "Masker" else beside_title)
+        title = None if beside_title == "Masker" else beside_title
+        axis = alt.Axis(labelAngle=0, labelLimit=220, title=title, labelExpr=_BRACKET_ON_NEXT_LINE)
         base = alt.Chart(data).encode(
             x=alt.X("masker:N", sort=maskers, axis=axis), xOffset=alt.XOffset("group:N", bandPosition=0.5)
         )
@@ -85,7 +87,7 @@ def rate_bars(
     if limit is not None:
         line = alt.Chart(pd.DataFrame({"limit": [limit]})).mark_rule(color=INK, strokeDash=[5, 4], opacity=0.6)
         layers.append(line.encode(**along("limit")))
-    height = 300 if upright else 75 + len(data) * (40 if len(data) <= 6 else 24)
+    height = 320 if upright else 75 + len(data) * (40 if len(data) <= 6 else 24)
     return alt.LayerChart(layer=layers, height=height)
 
 

@@ -8,10 +8,14 @@ from typing import Any
 import pandas as pd
 
 _CHART_WIDTH = 470
+_UPRIGHT_WIDTH = 620
 _STYLE = {
     "font": "Helvetica, Arial, sans-serif",
     "view": {"stroke": None, "continuousWidth": _CHART_WIDTH},
     "axis": {"labelFontSize": 11, "titleFontSize": 11, "titleFontWeight": "normal", "gridColor": "#e6e6e6"},
+    # Room to spare, since the reader's font may be wider than the one that the drawing was measured in.
+    "legend": {"columnPadding": 24},
+    "padding": 14,
 }
 
 
@@ -55,7 +59,8 @@ def _svg(chart: Any, prefix: str) -> str:
     spec = chart.to_dict(validate=False)
     spec["config"] = _STYLE
     if not {"facet", "hconcat", "vconcat", "concat"} & set(spec) and spec.get("width", "container") == "container":
-        spec["width"] = _CHART_WIDTH
+        upright = any("xOffset" in layer.get("encoding", ()) for layer in spec.get("layer", ()))
+        spec["width"] = _UPRIGHT_WIDTH if upright else _CHART_WIDTH  # row labels need the rest of the page
     svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
     # Every drawing numbers its gradients and clips from 0, and one page holds many.
     return re.sub(r'(id="|url\(#)(gradient_|clip)(\d+)', rf"\g<1>{prefix}\2\3", svg)

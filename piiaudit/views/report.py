@@ -45,6 +45,7 @@ def _first_page(review: Review, with_names: bool) -> list[Section]:
             ],
         )
     ]
+    checks = {}
     for masker in review.maskers:
         verdict = review.verdict(masker)
         said = [verdicts.lead(review, masker), *(verdicts.reasons(review, verdict) if verdict else ())]
@@ -52,12 +53,14 @@ def _first_page(review: Review, with_names: bool) -> list[Section]:
             Section(
                 review.titles[masker],
                 [" ".join(said), *findings.caveats(review, masker, reasons=with_names)],
-                tables={"": verdicts.deciding_checks(review, verdict)} if verdict and verdict.checks else {},
                 badge=verdicts.label(verdict),
                 subsection=True,
             )
         )
-    return sections
+        if verdict and verdict.checks:
+            checks[review.titles[masker]] = verdicts.deciding_checks(review, verdict)
+    about = "For each limit, the check that comes closest to breaking it. The intervals hold together at 95%."
+    return sections + [Section("The checks behind the verdict", [about], tables=checks)] * bool(checks)
 
 
 def _changed_settings(review: Review) -> list[str]:
@@ -83,16 +86,19 @@ def _changed_settings(review: Review) -> list[str]:
 
 def _grouping(review: Review, by: str) -> list[Section]:
     rates = tables.chart_rates(review, by, review.maskers)
+    by_masker = {
+        f"Groups: {title}": tables.group_table(review, by, [masker]).drop(columns="Masker")
+        for masker, title in enumerate(review.titles)
+    }
     sections = [
         Section(
             f"Miss rates by {grouping_label(by)}" if by else "Miss rates",
             [
-                *(findings.headline(review, masker, by) for masker in review.maskers),
+                *(findings.qualified_headline(review, masker, by) for masker in review.maskers),
                 "Lines show 95% intervals. The dashed line is the policy's ceiling.",
             ],
             [charts.rate_bars(rates, limit=review.settings.policy.max_fnr)] if len(rates) else [],
-            {"Maskers": tables.masker_table(review, by), "Groups": tables.group_table(review, by, review.maskers)},
-            new_page=True,
+            {"Maskers": tables.masker_table(review, by), **by_masker},
         )
     ]
     for masker in review.maskers:
@@ -107,7 +113,7 @@ def _grouping(review: Review, by: str) -> list[Section]:
             f"Across templates: {findings.template_test_sentence(review, masker, by, pairs=readable)}",
             *filter(None, [findings.disagreement(review, masker, by)]),
         ]
-        size = {"width": 200, "height": 30 * (groups - 1)} if groups <= 4 else {}  # two small ones fit side by side
+        size = {"width": 220, "height": 30 * (groups - 1)} if groups <= 4 else {}  # two small ones fit side by side
         maps = [
             heatmap.pair_heatmap(test.pairs, by, review.level).properties(title=title, **size)
             for title, test in drawn.items()
