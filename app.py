@@ -35,8 +35,11 @@ SECTIONS = {
 LOGO = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 150 32" fill="#3D85D1">
 <rect y="10" width="26" height="14" rx="3"/><text x="34" y="25" font-family="sans-serif" font-size="23"
 font-weight="bold">piiaudit</text></svg>"""
+# Drawn here, because the browser would fetch a Material icon for its tab from Google.
+ICON = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32" fill="#3D85D1">
+<rect x="2" y="8" width="28" height="16" rx="4"/></svg>"""
 
-st.set_page_config(page_icon=":material/visibility_off:", layout="wide", initial_sidebar_state=230)
+st.set_page_config(page_icon=ICON, layout="wide", initial_sidebar_state=230)
 st.logo(LOGO, size="large")
 pages = {
     section: [st.Page(f"pages/{file}.py", title=title, icon=f":material/{icon}:") for file, title, icon in entries]

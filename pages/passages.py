@@ -1,17 +1,15 @@
 import streamlit as st
 
 from piiaudit.studies.passages.design import KIND
-from piiaudit.ui import passage_results, passage_setup, running
+from piiaudit.ui import passage_results, passage_setup, running, widgets
 
 st.title("Passages", anchor=False)
 
 results = st.container()
 run = running.pick_saved(KIND)
 if run is None:
-    st.write(
-        "Find out whose names a masker finds in longer text, such as author lists, citations and minutes. The same "
-        "passages are filled again and again with names from each set, so only the names differ."
-    )
+    widgets.finding("Find out whose names a masker finds in longer text, such as author lists, citations and minutes.")
+    st.write("The same passages are filled again and again with names from each set, so only the names differ.")
 with (
     st.expander("Run another study", icon=":material/add:") if run else st.container(),
     passage_setup.errors_in_place(),

@@ -1,17 +1,17 @@
 import streamlit as st
 
 from piiaudit.studies.retraining.design import KIND
-from piiaudit.ui import passage_setup, retrain_results, retrain_setup, running
+from piiaudit.ui import passage_setup, retrain_results, retrain_setup, running, widgets
 
 st.title("Retraining", anchor=False)
 
 results = st.container()
 run = running.pick_saved(KIND)
 if run is None:
+    widgets.finding("Find out whether more varied training text would close the gap, and at what cost.")
     st.write(
-        "Find out whether more varied training text would close the gap, and at what cost. A name finder is trained "
-        "with and without synthetic copies: the same passages, filled with names from the sets that the masker serves "
-        "worst. Both are tested on passages and names that neither was trained on."
+        "A name finder is trained with and without synthetic copies: the same passages, filled with names from the "
+        "sets that the masker serves worst. Both are tested on passages and names that neither was trained on."
     )
 with st.expander("Retrain again", icon=":material/add:") if run else st.container(), passage_setup.errors_in_place():
     retrain_setup.set_up()
