@@ -4,10 +4,7 @@ import logging
 
 import streamlit as st
 
-from piiaudit.corpus.downloads import MissingFile
-from piiaudit.engine.database import disk_fault
-from piiaudit.errors import AuditError
-from piiaudit.ui import state, widgets
+from piiaudit.ui import faults, state
 
 SECTIONS = {
     "Name audit": [
@@ -47,17 +44,12 @@ pages = {
 }
 page = st.navigation(pages, expanded=True)
 try:
-    state.owner()
-    state.mark_browser()
-    if state.has_login():
-        st.sidebar.button("Sign out", on_click=st.logout)
-    page.run()
-except MissingFile as error:
-    from piiaudit.ui.sampling_panel import offer_upload
-
-    offer_upload(error)
-except (AuditError, OSError) as error:
-    st.error(widgets.escape(disk_fault(error) if isinstance(error, OSError) else error))
+    with faults.in_place():
+        state.owner()
+        state.mark_browser()
+        if state.has_login():
+            st.sidebar.button("Sign out", on_click=st.logout)
+        page.run()
 except Exception:
     logging.getLogger("piiaudit").exception("The page %s failed", page.title)
     st.error("This page hit an unexpected error. Your audits are safe. The details are in the app's terminal.")

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from piiaudit.studies.passages.design import KIND
-from piiaudit.ui import passage_results, passage_setup, running, widgets
+from piiaudit.ui import faults, passage_results, passage_setup, running, widgets
 
 st.title("Passages", anchor=False)
 
@@ -12,7 +12,7 @@ if run is None:
     st.write("The same passages are filled again and again with names from each set, so only the names differ.")
 with (
     st.expander("Run another study", icon=":material/add:") if run else st.container(),
-    passage_setup.errors_in_place(),
+    faults.in_place(),
 ):
     passage_setup.set_up()
 if run:

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from piiaudit.studies.retraining.design import KIND
-from piiaudit.ui import passage_setup, retrain_results, retrain_setup, running, widgets
+from piiaudit.ui import faults, retrain_results, retrain_setup, running, widgets
 
 st.title("Retraining", anchor=False)
 
@@ -13,7 +13,7 @@ if run is None:
         "A name finder is trained with and without synthetic copies: the same passages, filled with names from the "
         "sets that the masker serves worst. Both are tested on passages and names that neither was trained on."
     )
-with st.expander("Retrain again", icon=":material/add:") if run else st.container(), passage_setup.errors_in_place():
+with st.expander("Retrain again", icon=":material/add:") if run else st.container(), faults.in_place():
     retrain_setup.set_up()
 if run:
     with results:

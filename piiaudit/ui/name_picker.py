@@ -7,15 +7,15 @@ from typing import Any
 
 import streamlit as st
 
-from piiaudit.corpus import catalog, downloads, name_columns, name_files
+from piiaudit.corpus import catalog, name_columns, name_files
 from piiaudit.corpus.counts import CountTable
 from piiaudit.corpus.files import quoted, some
 from piiaudit.corpus.model import NameSet, Selection
 from piiaudit.corpus.name_files import Columns
 from piiaudit.corpus.sheets import Sheet
 from piiaudit.corpus.tables import Table
-from piiaudit.errors import AuditError, InputError
-from piiaudit.ui import sampling_panel, source_picker, state, widgets
+from piiaudit.errors import InputError
+from piiaudit.ui import faults, sampling_panel, source_picker, state, widgets
 
 _HINT = (
     "One name a line, or a table with a column of names. Any other column becomes a way to group. "
@@ -46,19 +46,15 @@ def pick_names(key: str) -> PickedNames | None:
     )
     if source is None:
         return None
-    columns = None
-    try:
+    columns = names = None
+    with faults.in_place():
         if isinstance(source, Path):
             columns, pool = _read_file(key, source)
         else:
             with widgets.progress_bar() as progress:
                 pool = catalog.load_pool(source, progress)
         selection, names = sampling_panel.sampling_panel(key, pool)
-    except downloads.MissingFile as error:
-        sampling_panel.offer_upload(error)
-        return None
-    except AuditError as error:
-        st.error(widgets.escape(str(error)))
+    if names is None:
         return None
     if columns is not None:
         examples = some([quoted(name, 30) for name in names.table["name"].head(3)])

@@ -1,19 +1,15 @@
 """Choosing the passages, name sets and maskers of a passage study. Retraining shares the first two."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import streamlit as st
 
-from piiaudit.corpus.downloads import MissingFile
 from piiaudit.corpus.tables import TABLE_TYPES
-from piiaudit.errors import AuditError
 from piiaudit.studies.passages import name_sets
 from piiaudit.studies.passages.design import Design, PassageSetup, create_study, design
 from piiaudit.studies.passages.model import PassageSet
 from piiaudit.studies.passages.sources import PASSAGE_SETS, load_passages
-from piiaudit.ui import masker_picker, running, sampling_panel, source_picker, state, widgets
+from piiaudit.ui import faults, masker_picker, running, source_picker, state, widgets
 from piiaudit.views.wording import count
 
 _UPLOAD = "upload"
@@ -24,17 +20,6 @@ _FORMATS = (
 )
 _DOWNLOADS = ("wikipedia", "uk-first", "nltk-first")
 _OWN_SETS_CHOSEN = 12
-
-
-@contextmanager
-def errors_in_place() -> Iterator[None]:
-    """A fault in the set-up must not take an earlier study's results off the page."""
-    try:
-        yield
-    except MissingFile as error:
-        sampling_panel.offer_upload(error)
-    except AuditError as error:
-        st.error(widgets.escape(error))
 
 
 def set_up() -> None:
@@ -105,7 +90,7 @@ def pick_sets(key: str) -> tuple[str, ...]:
         )
         own = state.kept(st.toggle, "Add a file of names", key=f"{key}.own", default=False)
     if downloads:
-        with errors_in_place():
+        with faults.in_place():
             for source in _DOWNLOADS:
                 titles |= _offered(source)
     chosen = state.kept(

@@ -5,14 +5,12 @@ from pathlib import Path
 import streamlit as st
 
 from piiaudit import paths
-from piiaudit.corpus.downloads import MissingFile
 from piiaudit.corpus.tables import TABLE_TYPES
-from piiaudit.errors import AuditError
 from piiaudit.studies.pii_types import generator, reading
 from piiaudit.studies.pii_types.labels import with_every_type
 from piiaudit.studies.pii_types.model import CaseSet
 from piiaudit.studies.pii_types.study import create_study
-from piiaudit.ui import masker_picker, running, sampling_panel, source_picker, state, widgets
+from piiaudit.ui import faults, masker_picker, running, source_picker, state, widgets
 from piiaudit.views.wording import count
 
 NEW_STUDY = "types.new"
@@ -55,13 +53,8 @@ def _pick_maskers(cases: CaseSet) -> list[str]:
 def _pick_cases() -> CaseSet | None:
     ways = (_GENERATED, _UPLOAD, _PUBLIC)
     way = state.kept(st.radio, "Test texts", key="types.way", default=_GENERATED, options=ways, horizontal=True)
-    # Errors are shown here, so that the results of earlier studies stay on the page.
-    try:
+    with faults.in_place():
         return _generated() if way == _GENERATED else _uploaded() if way == _UPLOAD else _public()
-    except MissingFile as error:
-        sampling_panel.offer_upload(error)
-    except AuditError as error:
-        st.error(widgets.escape(str(error)))
     return None
 
 

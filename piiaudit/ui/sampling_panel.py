@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from piiaudit.corpus import downloads, matching, sampling
+from piiaudit.corpus import matching, sampling
 from piiaudit.corpus.counts import CountTable, from_names
 from piiaudit.corpus.model import NameSet, Selection
 from piiaudit.errors import InputError
@@ -42,22 +42,6 @@ def sampling_panel(key: str, pool: CountTable | NameSet) -> tuple[Selection, Nam
         raise InputError(sampling.explain_empty(result))
     summary.markdown(widgets.escape(sampling_charts.size_sentence(result)))
     return selection, result.names if isinstance(pool, CountTable) else sampling.subsample(pool, selection)
-
-
-def offer_upload(error: downloads.MissingFile) -> None:
-    """Say which public file is needed and take it as an upload. The page reruns once it is stored."""
-    file = error.file
-    st.warning(widgets.escape(f"This needs {file.title}, but {error.cause}."))
-    st.markdown(f"On a computer that is online, [download the file]({file.url}). Then add it here, unchanged.")
-    upload = st.file_uploader(widgets.escape(file.path.rpartition("/")[2]), key=f"public-file.{file.key}")
-    if upload is None:
-        return
-    try:
-        downloads.accept(file.key, upload.getvalue())
-    except InputError as refusal:
-        st.error(widgets.escape(str(refusal)))
-    else:
-        st.rerun()
 
 
 def _controls(key: str, table: CountTable) -> Selection:

@@ -6,11 +6,10 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
-from piiaudit.corpus import catalog, downloads
+from piiaudit.corpus import catalog
 from piiaudit.corpus.model import TemplateSet
 from piiaudit.corpus.templates import read_templates, show_template
-from piiaudit.errors import AuditError
-from piiaudit.ui import sampling_panel, source_picker, widgets
+from piiaudit.ui import faults, source_picker, widgets
 
 _HINT = (
     "One sentence a line, with {{Name}}, {name}, <NAME> or [NAME] where the name goes. "
@@ -39,17 +38,14 @@ def pick_templates(key: str) -> PickedTemplates | None:
     )
     if source is None:
         return None
-    try:
+    templates = None
+    with faults.in_place():
         if isinstance(source, Path):
             templates = _read(source, source_picker.version(source))
         else:
             with widgets.progress_bar() as progress:
                 templates = catalog.load_templates(source, progress)
-    except downloads.MissingFile as error:
-        sampling_panel.offer_upload(error)
-        return None
-    except AuditError as error:
-        st.error(widgets.escape(str(error)))
+    if templates is None:
         return None
     lines = [show_template(template) for template in templates.templates]
     source_picker.preview(pd.DataFrame({"Number": range(1, len(lines) + 1), "Template": lines}), "template")

@@ -12,17 +12,12 @@ from piiaudit.paths import APP_ROOT
 def panel_page(name_set):
     import streamlit as st
 
-    from piiaudit.corpus import catalog, downloads
-    from piiaudit.errors import InputError
-    from piiaudit.ui import sampling_panel
+    from piiaudit.corpus import catalog
+    from piiaudit.ui import faults, sampling_panel
 
     st.session_state["names.panel"] = True
-    try:
+    with faults.in_place():
         st.session_state["picked"] = sampling_panel.sampling_panel("names", catalog.load_pool(name_set))
-    except downloads.MissingFile as error:
-        sampling_panel.offer_upload(error)
-    except InputError as error:
-        st.error(str(error))
 
 
 def open_panel(name_set):

@@ -55,7 +55,15 @@ def test_the_report_prints_offline_with_the_verdict_and_policy_on_page_one(tmp_p
     assert "The policy: No two groups' miss rates may differ by more than 5 points" in first
     assert all(f"{title} Fail" in first for title in review.titles)
     rest = " ".join(others)
-    for part in ("Miss rates by race", "Nemenyi", "Names missed most often", "Decided: wait.", "Method", "Limits of this audit", "Seed"):
+    for part in (
+        "Miss rates by race",
+        "Nemenyi",
+        "Names missed most often",
+        "Decided: wait.",
+        "Method",
+        "Limits of this audit",
+        "Seed",
+    ):
         assert part in rest
     assert all(digest in rest.replace(" ", "") for digest in review.audit.plan.hashes.values())
     assert all(masker.identity.version in rest for masker in review.audit.maskers)

@@ -1,0 +1,38 @@
+"""Showing a fault where it happens, with its fix."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from piiaudit.corpus import downloads
+from piiaudit.engine.database import disk_fault
+from piiaudit.errors import AuditError, InputError
+from piiaudit.ui import widgets
+
+
+@contextmanager
+def in_place() -> Iterator[None]:
+    """Show a fault in the block and go on, so that the rest of the page stays."""
+    try:
+        yield
+    except downloads.MissingFile as error:
+        _offer_upload(error)
+    except (AuditError, OSError) as error:
+        st.error(widgets.escape(disk_fault(error) if isinstance(error, OSError) else error))
+
+
+def _offer_upload(error: downloads.MissingFile) -> None:
+    """Say which public file is needed and take it as an upload. The page reruns once it is stored."""
+    file = error.file
+    st.warning(widgets.escape(f"This needs {file.title}, but {error.cause}."))
+    st.markdown(f"On a computer that is online, [download the file]({file.url}). Then add it here, unchanged.")
+    upload = st.file_uploader(widgets.escape(file.path.rpartition("/")[2]), key=f"public-file.{file.key}")
+    if upload is None:
+        return
+    try:
+        downloads.accept(file.key, upload.getvalue())
+    except InputError as refusal:
+        st.error(widgets.escape(str(refusal)))
+    else:
+        st.rerun()
