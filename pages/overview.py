@@ -15,6 +15,8 @@ rates = tables.chart_rates(review, by, review.maskers)
 if len(rates):
     widgets.chart(charts.rate_bars(rates, limit=review.settings.policy.max_fnr))
 size = f"{count(len(audit.names.table), 'name')} in {count(audit.plan.width, 'template')}"
+if not review.complete:
+    size = f"So far {len(review.outcomes(leading).people):,} of {size}"
 st.caption(
     f"{size}. Lines show 95% intervals; the dashed line is the highest miss rate that the policy allows.",
     help=f"{TERMS['fnr']}\n\n{TERMS['interval']}",

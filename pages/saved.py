@@ -30,10 +30,11 @@ for run, problem in broken:
 
 everything = len(runs) <= SHOWN or st.toggle(f"Show all {len(runs):,}")
 for run in runs if everything else runs[:SHOWN]:
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        state_now = "opened from a file" if run.imported else run.status().state
-        about = ", ".join([*(masker.title for masker in run.maskers()), count(run.size, "text"), state_now])
-        st.markdown(f"**{widgets.escape(running.run_label(run))}**  \n{widgets.escape(about)}", width="stretch")
+    left, right = st.container(border=True).columns([3, 1], vertical_alignment="center")
+    state_now = "opened from a file" if run.imported else run.status().state
+    about = " · ".join([*(masker.title for masker in run.maskers()), count(run.size, "text"), state_now])
+    left.markdown(f"**{widgets.escape(running.run_label(run))}**  \n{widgets.escape(about)}")
+    with right.container(horizontal=True, horizontal_alignment="right"):
         if st.button("Open", key=f"open {run.id}"):
             state.remember(f"saved.{run.kind}", run.id)
             st.switch_page(f"pages/{PAGES[run.kind]}.py")
