@@ -4,7 +4,7 @@ from piiaudit.studies.replication import published
 from piiaudit.ui import frame, state, widgets
 from piiaudit.views import charts, findings, tables
 from piiaudit.views.palette import group_label
-from piiaudit.views.wording import TERMS, count, percent, points
+from piiaudit.views.wording import TERMS, count, listed, percent, points
 
 review = frame.open_page("Groups")
 opening = st.container()
@@ -25,9 +25,13 @@ if len(bars):
         state.remember(frame.key(review, "search"), "")
         st.switch_page("pages/names.py")
 ungrouped = f" {count(rates.ungrouped, 'name')} in no group count only in the overall rate." if rates.ungrouped else ""
+sizes = [f"{group_label(row.group, by)} {row.names:,}" for row in rates.table.itertuples()]
+pale = f" Pale bars are groups of fewer than {review.settings.min_group} names, left out of the gap and the tests."
 st.caption(
-    "Click a bar to see its names. Lines show 95% intervals. Pale bars are groups of fewer than "
-    f"{review.settings.min_group} names, which are left out of the gap and the tests.{ungrouped}",
+    "Click a bar to see its names. Lines show 95% intervals."
+    + widgets.escape(f" Names in each group: {listed(sizes)}." if review.titles[1:] and sizes else "")
+    + pale * bool(bars["small"].any())
+    + ungrouped,
     help=TERMS["interval"],
 )
 

@@ -37,6 +37,12 @@ def test_congress_on_sm_gives_the_reference_counts(public_data, tmp_path):
     assert "10.64" in row
 
 
+def test_congress_on_trf_is_within_a_point_of_the_paper(public_data):
+    run = create_audit(replication.setup("congress", "presidio:en_core_web_trf"))
+    execute(run)
+    assert Audit.of(run).outcomes().fnr == pytest.approx(0.082, abs=0.01)
+
+
 def test_lar1_on_sm_gives_the_reference_counts(public_data):
     # The White names are a seeded draw, for which there is no reference count.
     names = catalog.load_names("lar1")
