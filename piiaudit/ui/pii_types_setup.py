@@ -18,9 +18,10 @@ _GENERATED, _UPLOAD, _PUBLIC = "Generated texts", "Upload your own", "presidio-r
 
 
 def set_up() -> None:
+    widgets.finding("Find out which kinds of personal data a masker misses or mislabels.")
     st.write(
-        "Find out which kinds of personal data a masker misses or mislabels: contact details, cards, bank details, "
-        "national identifiers and more, in plain, noisy and misleading text and in other languages."
+        "The texts hold contact details, cards, bank details, national identifiers and more, in plain, noisy and "
+        "misleading wording and in other languages."
     )
     cases = _pick_cases()
     if cases is None:
