@@ -51,7 +51,7 @@ def test_from_an_upload_to_failing_texts_and_a_changed_label_map(home):
         grid = page.get_by_test_id("stForm").get_by_test_id("stDataFrame")
         grid.click(position={"x": grid.bounding_box()["width"] / 2, "y": 88})
         page.keyboard.press("Enter")
-        page.locator("#portal textarea").fill("IP_ADDRESS")
+        page.locator("#portal textarea").fill("DATE_TIME")  # the highest-scoring label on the host
         page.keyboard.press("Enter")
         settle(page)
         page.get_by_role("button", name="Save and score again").click()
