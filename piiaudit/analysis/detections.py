@@ -1,8 +1,10 @@
 """One masker's raw results over a plan's cases, as arrays that grow while the run goes on."""
 
+import gc
 import json
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -13,6 +15,18 @@ from piiaudit.engine.plan import Plan
 # The label of what redacted text has hidden. It counts under either rule and at any threshold.
 REDACTED = "(redacted)"
 UNALIGNED = "The redacted text could not be matched with the sentence that was sent."
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """A chunk's many short-lived lists set off full garbage collections, which took two thirds of the time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 class Detections:
@@ -49,7 +63,8 @@ class Detections:
         ordered = sorted(dict(results).items())
         for start in range(0, len(ordered), self._layout.cases_a_chunk):
             cases, encoded = zip(*ordered[start : start + self._layout.cases_a_chunk], strict=True)
-            self._add_chunk(cases, json.loads(f"[{','.join(encoded)}]"))
+            with _without_collection():
+                self._add_chunk(cases, json.loads(f"[{','.join(encoded)}]"))
 
     def _add_chunk(self, cases: Sequence[int], results: list) -> None:
         rows, labels = [], self._labels
