@@ -4,6 +4,7 @@ import logging
 
 import streamlit as st
 
+from piiaudit import libraries  # noqa: F401
 from piiaudit.ui import faults, state
 
 SECTIONS = {

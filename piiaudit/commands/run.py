@@ -76,7 +76,6 @@ def resume(
     owner: Annotated[str, typer.Option(hidden=True)] = "local",
 ) -> None:
     """Go on with a run that was stopped or cut off, and try its failed requests again."""
-    from piiaudit.engine import audits
     from piiaudit.engine.store import open_run
 
     saved = open_run(audit, owner)
@@ -87,7 +86,7 @@ def resume(
         return
     with contextlib.chdir(saved.working_folder):
         common.run_with_progress(saved, scheduler)
-    if out is not None and saved.kind == audits.KIND:
+    if out is not None and saved.kind == "names":
         common.make_folder(out)
         _finish(saved, out, with_names=not no_names)
 
