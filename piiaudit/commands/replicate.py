@@ -54,4 +54,4 @@ def replicate(
         common.console.print(note, soft_wrap=True)
     if out:
         for name, table in {"rates": comparison.rates, "fned": comparison.fned, "tests": comparison.tests}.items():
-            (out / f"{name}.csv").write_bytes(spreadsheet.to_csv(table))
+            spreadsheet.write_csv(out / f"{name}.csv", [table])
