@@ -60,7 +60,7 @@ if len(paper):
         else ("The paper used other templates than your audit, so expect differences.")
     )
     st.markdown(
-        "Mansfield, Paullada and Howell published these rates for this name set in 2022. The services have changed "
+        "Mansfield, Paullada and Howell published these rates for this name set in 2022. The services may have changed "
         f"since, and the rates are theirs, not measured here. {same}"
     )
     beside = tables.beside_published(review, by, paper)
