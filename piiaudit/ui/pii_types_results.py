@@ -48,7 +48,8 @@ def show(run: Run) -> None:
     unclaimed = f" {words.UNCLAIMED}" if cells["unclaimed"].any() else ""
     scores = f" Detections that score under {threshold:g} are ignored." if threshold else ""
     st.caption(f"Click a cell to list its texts below.{unclaimed}{scores}", help=words.INTERVAL_HELP)
-    _failing_texts(study, cells, _clicked(event), view, figure, matching)
+    with st.container():  # always one element, so that an open panel below stays open when the table goes
+        _failing_texts(study, cells, _clicked(event), view, figure, matching)
     st.markdown("\n".join(f"- {widgets.escape(remark)}" for remark in words.remarks(study, masker, matching)))
     st.caption(widgets.escape(" ".join(study.cases.notes)))
     _details(run, study, masker, matching)

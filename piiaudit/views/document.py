@@ -15,7 +15,7 @@ _STYLE = {
     "axis": {"labelFontSize": 11, "titleFontSize": 11, "titleFontWeight": "normal", "gridColor": "#e6e6e6"},
     # Room to spare, since the reader's font may be wider than the one that the drawing was measured in.
     "legend": {"columnPadding": 24},
-    "padding": 14,
+    "padding": {"left": 26, "right": 10, "top": 8, "bottom": 8},
 }
 
 

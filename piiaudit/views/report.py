@@ -113,7 +113,7 @@ def _grouping(review: Review, by: str) -> list[Section]:
             f"Across templates: {findings.template_test_sentence(review, masker, by, pairs=readable)}",
             *filter(None, [findings.disagreement(review, masker, by)]),
         ]
-        size = {"width": 220, "height": 30 * (groups - 1)} if groups <= 4 else {}  # two small ones fit side by side
+        size = {"width": 215, "height": 30 * (groups - 1)} if groups <= 4 else {}  # two small ones fit side by side
         maps = [
             heatmap.pair_heatmap(test.pairs, by, review.level).properties(title=title, **size)
             for title, test in drawn.items()
