@@ -86,7 +86,11 @@ def resume(
         return
     with contextlib.chdir(saved.working_folder):
         common.run_with_progress(saved, scheduler)
-    if out is not None and saved.kind == "names":
+    if out is None:
+        return
+    from piiaudit.engine import audits  # only now: a run that the app starts should not wait for pandas
+
+    if saved.kind == audits.KIND:
         common.make_folder(out)
         _finish(saved, out, with_names=not no_names)
 

@@ -6,8 +6,6 @@ import pandas as pd
 from piiaudit.views import wording
 from piiaudit.views.palette import INK, colour_scale
 
-AnyChart = alt.Chart | alt.LayerChart
-
 # The name of the selection that a click on a bar makes.
 PICKED = "picked"
 _MOST_SIDE_BY_SIDE = 8

@@ -3,6 +3,7 @@ import io
 import pandas as pd
 from playwright.sync_api import expect
 
+from tests import browser
 from tests.browser import choose, download, go, open_page, serve, settle
 
 CASES = """text,seed,type,dimension
@@ -13,9 +14,7 @@ The host is 192.0.2.7 now.,192.0.2.7,**Host**,plain
 
 
 def upload(page, label, content):
-    box = page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input")
-    box.set_input_files({"name": "mine.csv", "mimeType": "text/csv", "buffer": content.encode()})
-    settle(page)
+    browser.upload(page, label, {"name": "mine.csv", "mimeType": "text/csv", "buffer": content.encode()})
 
 
 def first_table(page):
