@@ -24,6 +24,9 @@ FLAGS = [
 ]
 IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
     && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]')"""
+# Spinners never end. A panel that slides open does, and until then a button in it can slip from under a click.
+STILL = """() => document.getAnimations().every(
+    each => each.playState !== 'running' || each.effect.getComputedTiming().endTime === Infinity)"""
 expect.set_options(timeout=PATIENCE)
 
 
@@ -96,10 +99,11 @@ def open_page(url, dark=False, height=720):
 
 
 def settle(page):
-    """Wait until the script has stopped running and its elements are drawn."""
+    """Wait until the script has stopped running and its elements are drawn and at rest."""
     for _ in range(2):
         page.wait_for_timeout(300)
         page.wait_for_function(IDLE)
+    page.wait_for_function(STILL)
 
 
 def go(page, title):
@@ -116,6 +120,7 @@ def choose(page, label, option):
 
 
 def download(page, button):
+    settle(page)
     with page.expect_download() as started:
         button.click()
     return started.value.path().read_bytes()

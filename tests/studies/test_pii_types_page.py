@@ -4,7 +4,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from tests import browser
-from tests.browser import choose, download, go, open_page, serve, settle
+from tests.browser import choose, download, expand, go, open_page, serve, settle
 
 CASES = """text,seed,type,dimension
 Write to ann@example.com today.,ann@example.com,Email,plain
@@ -45,8 +45,7 @@ def test_from_an_upload_to_failing_texts_and_a_changed_label_map(home):
         go(page, "PII types")
         expect(page.get_by_text("Wrong label: 1 of 3 scored cases.")).to_be_visible()
 
-        page.get_by_text("Label map: the labels").click()
-        settle(page)
+        expand(page, "Label map: the labels")
         grid = page.get_by_test_id("stForm").get_by_test_id("stDataFrame")
         grid.click(position={"x": grid.bounding_box()["width"] / 2, "y": 88})
         page.keyboard.press("Enter")

@@ -7,7 +7,7 @@ from streamlit.testing.v1 import AppTest
 
 from piiaudit.corpus import catalog
 from piiaudit.paths import BUILT_IN
-from tests.browser import choose, download, go, open_page, serve, settle
+from tests.browser import choose, download, expand, go, open_page, serve, settle
 
 HOSTILE = """name,a.b[0],**column**
 <script>document.title='run'</script>,:red[x],$a$
@@ -103,6 +103,7 @@ def test_uploads_in_the_browser(home):
     def upload(name, content):
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
         browser.locator("input[type=file]").first.set_input_files(file)
+        settle(browser)
 
     with serve(home) as url, open_page(url) as browser:
         main = browser.get_by_test_id("stMain")
@@ -113,7 +114,7 @@ def test_uploads_in_the_browser(home):
 
         upload("two sheets.xlsx", workbook.getvalue())
         expect(main).to_contain_text("Only sheet “_Girls_” was read, not “$Boys$”.")
-        browser.get_by_text("Sheet and columns").click()
+        expand(browser, "Sheet and columns")
         choose(browser, "Sheet", "$Boys$")
         expect(main).to_contain_text("See the 2 names")
         go(browser, "Saved audits")
@@ -128,6 +129,6 @@ def test_uploads_in_the_browser(home):
         settle(browser)
         assert browser.title() != "run"
         assert main.locator(".katex, [data-testid=stException]").count() == 0
-        browser.get_by_text("See the 3 names").click()
+        expand(browser, "See the 3 names")
         saved = download(browser, browser.locator(".st-key-download-names button"))
         assert saved.decode("utf-8-sig").splitlines()[-1] == "'=1+1,'=1+1,<b>x</b>"
