@@ -37,8 +37,8 @@ def free_port():
 
 
 @contextlib.contextmanager
-def serve(home, command=(sys.executable, "-m", "piiaudit", "app"), cwd=None, **environment):
-    port = free_port()
+def serve(home, command=(sys.executable, "-m", "piiaudit", "app"), cwd=None, port=None, **environment):
+    port = port or free_port()
     process = subprocess.Popen(
         [*map(str, command), "--server.port", str(port), "--server.headless", "true"],
         cwd=cwd,
