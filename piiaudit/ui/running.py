@@ -92,7 +92,8 @@ def _watch(run: Run, drawn: Status, drawn_at: float) -> None:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(min(status.fraction or 0.0, 1.0), escape(status.message))
-        st.button("Stop", key=f"stop {run.id}", icon=":material/stop:", on_click=jobs.stop, args=(run,))
+        # Not plain "Stop": Streamlit shows a button of that name, which only stops drawing the page.
+        st.button("Stop the run", key=f"stop {run.id}", icon=":material/stop:", on_click=jobs.stop, args=(run,))
 
 
 def run_label(run: Run) -> str:

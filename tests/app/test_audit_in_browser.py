@@ -42,7 +42,7 @@ def test_an_upload_gives_the_command_lines_rates_and_a_report(page, browser, tmp
     go(page, "Set up")
     expect(page.get_by_text("Using staff.csv")).to_be_visible()
     button(page, "Run the audit").click()
-    expect(button(page, "Stop")).to_be_visible()
+    expect(button(page, "Stop the run")).to_be_visible()
 
     page.get_by_test_id("stSidebarNavLink").filter(has_text="Groups").click()
     expect(page.locator("h1")).to_have_text("Groups")
@@ -50,7 +50,7 @@ def test_an_upload_gives_the_command_lines_rates_and_a_report(page, browser, tmp
     assert run.status().active
     expect(finding(page)).to_contain_text("misses")
     wait_for(lambda: run.status().state == "done", seconds=900)
-    expect(button(page, "Stop")).to_be_hidden()
+    expect(button(page, "Stop the run")).to_be_hidden()
     settle(page)
     panel = expand(page, "Rates, intervals and group sizes")
     shown = pd.read_csv(io.BytesIO(download(page, button(panel, "Download CSV"))))

@@ -4,7 +4,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from tests import browser
-from tests.browser import choose, download, expand, go, open_page, serve, settle
+from tests.browser import choose, download, expand, finding, go, open_page, serve, settle
 
 CASES = """text,seed,type,dimension
 Write to ann@example.com today.,ann@example.com,Email,plain
@@ -30,8 +30,7 @@ def test_from_an_upload_to_failing_texts_and_a_changed_label_map(home):
         expect(page.get_by_text("row 5: the seed “Cy” is not in the text")).to_be_visible()
         upload(page, "File of cases", CASES)
         page.get_by_role("button", name="Run the study").click()
-        finding = page.locator(".finding")
-        expect(finding).to_contain_text("in 33 in 100, mislabels it in 33 in 100 and is right in 33 in 100")
+        expect(finding(page)).to_contain_text("in 33 in 100, mislabels it in 33 in 100 and is right in 33 in 100")
         expect(page.get_by_text("It does not claim to find **Host**.")).to_be_visible()
         settle(page)
 
@@ -53,14 +52,14 @@ def test_from_an_upload_to_failing_texts_and_a_changed_label_map(home):
         page.keyboard.press("Enter")
         settle(page)
         page.get_by_role("button", name="Save and score again").click()
-        expect(finding).to_contain_text("is right in 67 in 100")
+        expect(finding(page)).to_contain_text("is right in 67 in 100")
         settle(page)
         report = download(page, page.get_by_role("button", name="Report"))
         assert b"is right in 67 in 100" in report
 
         upload(page, "label map from a file", "type,labels\nEmail,NONE\n**Host**,NONE\n")
         page.get_by_role("button", name="Use this file").click()
-        expect(finding).to_contain_text("is right in 0 in 100")
+        expect(finding(page)).to_contain_text("is right in 0 in 100")
         page.get_by_role("button", name="Go back to the built-in maps").click()
-        expect(finding).to_contain_text("is right in 33 in 100")
+        expect(finding(page)).to_contain_text("is right in 33 in 100")
         expect(page.get_by_test_id("stException")).to_have_count(0)

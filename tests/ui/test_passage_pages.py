@@ -3,7 +3,7 @@ from io import BytesIO
 
 from playwright.sync_api import expect
 
-from tests.browser import choose, download, go, open_page, serve, settle
+from tests.browser import choose, download, finding, go, open_page, serve, settle
 
 HOSTILE = "<b>*Team*</b>"
 
@@ -50,18 +50,18 @@ def test_a_study_of_own_passages_and_names(home):
         page.get_by_role("button", name="Run the study").click()
 
         expect(page.get_by_text("Compare two sets")).to_be_visible()
-        expect(page.locator(".finding")).to_contain_text(f"from “{HOSTILE} (names")
-        covered = page.locator(".finding").inner_text()
+        expect(finding(page)).to_contain_text(f"from “{HOSTILE} (names")
+        covered = finding(page).inner_text()
         choose(page, "A name is found when", "Exactly the name is marked")
-        expect(page.locator(".finding")).to_contain_text("finds exactly")
+        expect(finding(page)).to_contain_text("finds exactly")
         report = download(page, page.get_by_role("button", name="Download the report")).decode()
         assert covered.replace("<", "&lt;").replace(">", "&gt;") in report
 
         go(page, "Retraining")
         go(page, "Passages")
-        expect(page.locator(".finding")).to_contain_text("finds exactly")
+        expect(finding(page)).to_contain_text("finds exactly")
         enter(page, "Threshold", 0.99)
-        expect(page.locator(".finding")).to_contain_text("0 in 100 names in every set")
+        expect(finding(page)).to_contain_text("0 in 100 names in every set")
 
 
 def test_retraining_from_the_page(home):
@@ -76,9 +76,9 @@ def test_retraining_from_the_page(home):
         page.get_by_role("button", name="Start retraining").click()
 
         expect(page.get_by_text("The masker served these sets worst: Women (US Census).")).to_be_visible()
-        page.get_by_role("button", name="Stop").click()
+        page.get_by_role("button", name="Stop the run").click()
         page.get_by_role("button", name="Resume").click()
-        expect(page.locator(".finding")).to_contain_text("Adding synthetic copies makes the model find")
+        expect(finding(page)).to_contain_text("Adding synthetic copies makes the model find")
         expect(page.get_by_text("are not real text")).to_be_visible()
         settle(page)
         files = zipfile.ZipFile(BytesIO(download(page, page.get_by_role("button", name="Download the model"))))
