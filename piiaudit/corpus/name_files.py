@@ -36,6 +36,9 @@ def read_names(
     if source.race is not None and (mixed := (counts.associate(source, selection)[source.race_column] == "").sum()):
         note = f"Left out {counted(mixed, 'name')} with under {selection.race_threshold:.0%} of bearers in any group."
         names = replace(names, notes=(*names.notes, note))
+    if selection.matching is None and source.count is not None:
+        note = "The groups are not matched on frequency, so a gap may be only a gap in how common their names are."
+        names = replace(names, notes=(*names.notes, note))
     return names
 
 
@@ -65,7 +68,7 @@ def source_from(sheets: list[Sheet], columns: Columns) -> CountTable | NameSet:
         pool = pool if "count" in rows else replace(pool, count=None)
     else:
         return NameSet(title, _one_row_a_name(rows, attributes, notes), tuple(attributes), source, tuple(notes))
-    # A file gives all of its names unless the user asks for matching.
+    # Matching can drop most of a file, so it is preselected only in the app, which shows who is left out.
     return replace(pool, title=title, source=source, notes=tuple(notes), recipe=Recipe("none"))
 
 

@@ -53,7 +53,7 @@ def pick_names(key: str) -> PickedNames | None:
         else:
             with widgets.progress_bar() as progress:
                 pool = catalog.load_pool(source, progress)
-        selection, names = sampling_panel.sampling_panel(key, pool)
+        selection, names = sampling_panel.sampling_panel(key, pool, uploaded=isinstance(source, Path))
     if names is None:
         return None
     if columns is not None:

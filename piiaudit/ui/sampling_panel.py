@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from piiaudit.corpus import matching, sampling
-from piiaudit.corpus.counts import CountTable, from_names
+from piiaudit.corpus.counts import CountTable, Matching, from_names
 from piiaudit.corpus.model import NameSet, Selection
 from piiaudit.errors import InputError
 from piiaudit.ui import state, widgets
@@ -27,24 +27,31 @@ _METHODS_HELP = """Maskers know common names better, so groups should have equal
 - **Exponential draw**: other groups are drawn to look like the group with the rarest names. Names can repeat."""
 
 
-def sampling_panel(key: str, pool: CountTable | NameSet) -> tuple[Selection, NameSet]:
+def sampling_panel(key: str, pool: CountTable | NameSet, *, uploaded: bool = False) -> tuple[Selection, NameSet]:
     """Show the controls and return what they select. Raises InputError, below the controls, if nothing is left."""
     table = pool if isinstance(pool, CountTable) else from_names(pool)
+    # A plain list is the names that the user wants tested, whereas a table of bearers is there to be drawn from.
+    first_method: Matching = "strata" if uploaded and isinstance(pool, CountTable) else table.recipe.matching
     summary = st.container()
     panel = st.expander("How the names are chosen", key=f"{key}.panel", on_change="rerun")
     with panel:
         # Each table has its own recipe, so it keeps its own choices.
-        selection = _controls(f"{key}.{table.title}", table)
+        selection = _controls(f"{key}.{table.title}", table, first_method)
         result = sampling_charts.spelled_out(sampling.sample(table, selection))
         if panel.open:
             _account(key, result)
     if result.kept.empty:
         raise InputError(sampling.explain_empty(result))
     summary.markdown(widgets.escape(sampling_charts.size_sentence(result)))
+    if uploaded and (lost := int((result.fates["fate"] == sampling.NO_MATCH).sum())):
+        summary.caption(
+            f"Making the groups' names equally common leaves out {lost:,}. "
+            "To keep them, choose “No matching” under “How the names are chosen”."
+        )
     return selection, result.names if isinstance(pool, CountTable) else sampling.subsample(pool, selection)
 
 
-def _controls(key: str, table: CountTable) -> Selection:
+def _controls(key: str, table: CountTable, first_method: Matching) -> Selection:
     recipe, standard = table.recipe, Selection()
     chosen: dict[str, Any] = {}
 
@@ -85,7 +92,7 @@ def _controls(key: str, table: CountTable) -> Selection:
             with left:
                 options = {"options": list(_METHODS), "format_func": _METHODS.get, "help": _METHODS_HELP}
                 label = "Make the groups' names equally common"
-                method = state.kept(st.selectbox, label, key=f"{key}.matching", default=recipe.matching, **options)
+                method = state.kept(st.selectbox, label, key=f"{key}.matching", default=first_method, **options)
             if method != recipe.matching:
                 chosen["matching"] = method
         with middle:

@@ -183,6 +183,13 @@ def test_gender_needs_more_than_its_threshold(read, content):
     assert rows(read(content))[:3] == [["Ada", "F", 100], ["Kim", "Other", 100], ["Tom", "M", 100]]
 
 
+def test_a_table_of_bearers_says_so_if_matching_was_never_chosen(read):
+    content = "name,Black,White\nAda,1500,500\nTom,0,4000"
+    assert noted(read(content), "not matched on frequency")
+    assert not noted(read(content, Selection(matching="none")), "not matched on frequency")
+    assert not noted(read("name,% Black,% White\nAda,75,25\nTom,0,100"), "not matched on frequency")
+
+
 def test_a_long_table_of_percentages(read):
     content = "name,race,percent\nAda,Black,80\nAda,White,20\nKim,Black,50\nKim,White,50"
     assert rows(read(content)) == [["Ada", "Black"]]

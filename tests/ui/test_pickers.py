@@ -84,6 +84,24 @@ def test_thresholds_apply_to_a_pasted_table(app):
     assert names_of(app) == [["Dmitri", "North", 64], ["Elif", "South", 75]]
 
 
+def test_a_table_of_bearers_starts_matched(app):
+    # Both groups have 20 names with 100 bearers; only White has commoner ones as well.
+    names = [(f"Ada{n}", "Black", 100) for n in range(20)]
+    names += [(f"Tom{n}", "White", 100 if n < 20 else 9000) for n in range(50)]
+    wide = [f"{name},{count},0" if race == "Black" else f"{name},0,{count}" for name, race, count in names]
+    paste(app, "n", "\n".join(["name,Black,White", *wide]))
+    assert names_of(app) == [list(row) for row in names[:40]]
+    assert any("equally common leaves out 30." in caption.value for caption in app.caption)
+    control(app.selectbox, "Make the groups' names equally common").set_value("none").run()
+    assert names_of(app) == [list(row) for row in names]
+
+
+def test_a_list_with_counts_starts_whole(app):
+    names = [[f"Ada{n}", "Black" if n < 20 else "White", 100 if n < 40 else 9000] for n in range(70)]
+    paste(app, "n", "\n".join(["name,race,count", *(",".join(map(str, row)) for row in names)]))
+    assert names_of(app) == names
+
+
 def test_pasted_templates_are_saved_as_a_file(app):
     paste(app, "t", "hi {name}\nno slot")
     assert "line 2" in app.error[0].value
