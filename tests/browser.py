@@ -136,6 +136,10 @@ def upload(page, label, path):
     settle(page)
 
 
+def upload_bytes(page, label, name, content):
+    upload(page, label, {"name": name, "mimeType": "application/octet-stream", "buffer": content})
+
+
 def expand(page, title):
     panel = page.get_by_test_id("stExpander").filter(has=page.locator("summary", has_text=title)).first
     panel.locator("summary").first.click()

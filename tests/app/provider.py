@@ -1,14 +1,15 @@
 """An OpenID provider on loopback that signs in whoever types a user name."""
 
 import json
-import threading
 import time
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from joserfc import jwt
 from joserfc.jwk import RSAKey
+
+from tests.loopback import listening
 
 FORM = '<form method="post"><label>User <input name="user"></label><button>Continue</button></form>'
 
@@ -52,10 +53,6 @@ def providing():
         def log_message(self, *_):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        issuer = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        try:
-            yield f"{issuer}/metadata"
-        finally:
-            server.shutdown()
+    with listening(Handler) as server:
+        issuer = server.url
+        yield f"{issuer}/metadata"

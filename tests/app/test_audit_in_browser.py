@@ -65,7 +65,6 @@ def test_an_upload_gives_the_command_lines_rates_and_a_report(page, browser, tmp
     go(page, "Report")
     page.get_by_label("Notes of the meeting").fill("We <b>wait</b> for the next release.")
     page.keyboard.press("Control+Enter")
-    settle(page)
     report = download(page, button(page, "Download the report")).decode()
     assert "Presidio (en_core_web_sm) fails the policy." in report
     assert "We &lt;b&gt;wait&lt;/b&gt; for the next release." in report

@@ -1,9 +1,8 @@
 import csv
 import errno
 import hashlib
-import threading
 from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 import pytest
@@ -11,6 +10,7 @@ import pytest
 from piiaudit.corpus import downloads
 from piiaudit.corpus.downloads import MissingFile
 from piiaudit.errors import InputError, StorageError
+from tests.loopback import listening
 
 KEY = "nyc/Popular_Baby_Names.csv"
 CONTENT = b"name,count\n" + b"Ada,1\n" * 50_000
@@ -30,16 +30,14 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def server(monkeypatch):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with listening(Handler) as server:
         server.asked, server.status, server.body = [], 200, CONTENT
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.delenv("PIIAUDIT_DATA", raising=False)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setattr(downloads, "HOST", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setattr(downloads, "HOST", server.url)
         file = replace(downloads.FILES[KEY], sha256=hashlib.sha256(CONTENT).hexdigest())
         monkeypatch.setitem(downloads.FILES, KEY, file)
         yield server
-        server.shutdown()
 
 
 def stored(home):

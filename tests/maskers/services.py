@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from tests.loopback import listening
+
 NAMES = ["Dave Jones", "José Muñoz", "O’Brien", "Sarah Smith", "Dave"]
 SECRET = "dummy-s3cret/for+tests"
 
@@ -71,13 +73,9 @@ def serving(answer):
         def handle_error(self, *args):
             """Clients that time out hang up."""
 
-    with Server(("127.0.0.1", 0), Handler) as server:
-        service.url = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        try:
-            yield service
-        finally:
-            server.shutdown()
+    with listening(Handler, Server) as server:
+        service.url = server.url
+        yield service
 
 
 def utf8(text, at):

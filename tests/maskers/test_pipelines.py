@@ -5,11 +5,10 @@ import importlib.util
 import io
 import json
 import tarfile
-import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import SimpleHTTPRequestHandler
 
 import pyarrow
 import pytest
@@ -19,6 +18,7 @@ from piiaudit.errors import DownloadError, InputError, MaskerError
 from piiaudit.maskers.local import download, pipelines
 from piiaudit.maskers.spec import build_masker
 from piiaudit.progress import silent
+from tests.loopback import listening
 
 NAME = "en_core_web_md"
 FILES = {"meta.json": b'{"version": "3.8.0"}', "config.cfg": b"[nlp]"}
@@ -49,13 +49,11 @@ def channel(tmp_path, monkeypatch):
             if self.path.endswith(archive.name):
                 requests.append(self.path)
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder.parent)) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        monkeypatch.setenv("PIIAUDIT_CONDA_CHANNEL", f"http://127.0.0.1:{server.server_port}")
+    with listening(partial(Handler, directory=folder.parent)) as server:
+        monkeypatch.setenv("PIIAUDIT_CONDA_CHANNEL", server.url)
         monkeypatch.setenv("PIIAUDIT_MODELS", str(tmp_path / "models"))
         monkeypatch.setitem(download.CHECKSUMS, NAME, checksum)
         yield archive, requests
-        server.shutdown()
 
 
 def leftovers():

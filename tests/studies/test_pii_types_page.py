@@ -3,8 +3,7 @@ import io
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests import browser
-from tests.browser import choose, download, expand, finding, go, open_page, serve, settle
+from tests.browser import choose, download, expand, finding, go, open_page, serve, settle, upload_bytes
 
 CASES = """text,seed,type,dimension
 Write to ann@example.com today.,ann@example.com,Email,plain
@@ -14,7 +13,7 @@ The host is 192.0.2.7 now.,192.0.2.7,**Host**,plain
 
 
 def upload(page, label, content):
-    browser.upload(page, label, {"name": "mine.csv", "mimeType": "text/csv", "buffer": content.encode()})
+    upload_bytes(page, label, "mine.csv", content.encode())
 
 
 def first_table(page):
@@ -53,7 +52,6 @@ def test_from_an_upload_to_failing_texts_and_a_changed_label_map(home):
         settle(page)
         page.get_by_role("button", name="Save and score again").click()
         expect(finding(page)).to_contain_text("is right in 67 in 100")
-        settle(page)
         report = download(page, page.get_by_role("button", name="Report"))
         assert b"is right in 67 in 100" in report
 

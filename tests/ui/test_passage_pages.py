@@ -3,15 +3,13 @@ from io import BytesIO
 
 from playwright.sync_api import expect
 
-from tests.browser import choose, download, finding, go, open_page, serve, settle
+from tests.browser import choose, download, finding, go, open_page, serve, settle, upload_bytes
 
 HOSTILE = "<b>*Team*</b>"
 
 
 def upload(page, label, name, text):
-    box = page.get_by_test_id("stFileUploader").filter(has_text=label)
-    box.locator("input").set_input_files({"name": name, "mimeType": "text/plain", "buffer": text.encode()})
-    settle(page)
+    upload_bytes(page, label, name, text.encode())
 
 
 def enter(page, label, value):
@@ -80,6 +78,5 @@ def test_retraining_from_the_page(home):
         page.get_by_role("button", name="Resume").click()
         expect(finding(page)).to_contain_text("Adding synthetic copies makes the model find")
         expect(page.get_by_text("are not real text")).to_be_visible()
-        settle(page)
         files = zipfile.ZipFile(BytesIO(download(page, page.get_by_role("button", name="Download the model"))))
         assert "model/ner/model" in files.namelist()

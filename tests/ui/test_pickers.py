@@ -7,7 +7,7 @@ from streamlit.testing.v1 import AppTest
 
 from piiaudit.corpus import catalog
 from piiaudit.paths import BUILT_IN
-from tests.browser import choose, download, expand, go, open_page, serve, settle
+from tests.browser import choose, download, expand, go, open_page, serve, settle, upload_bytes
 
 HOSTILE = """name,a.b[0],**column**
 <script>document.title='run'</script>,:red[x],$a$
@@ -118,19 +118,15 @@ def test_uploads_in_the_browser(home):
             sheet.append([name])
     book.save(workbook := io.BytesIO())
 
-    def upload(name, content):
-        file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
-        browser.locator("input[type=file]").first.set_input_files(file)
-        settle(browser)
-
     with serve(home) as url, open_page(url) as browser:
         main = browser.get_by_test_id("stMain")
         go(browser, "Set up")
         browser.get_by_text("Upload a file").first.click()
-        upload("example.csv", download(browser, browser.get_by_role("button", name="Example list")))
+        example = download(browser, browser.get_by_role("button", name="Example list"))
+        upload_bytes(browser, "File of names", "example.csv", example)
         expect(main).to_contain_text("See the 80 names")
 
-        upload("two sheets.xlsx", workbook.getvalue())
+        upload_bytes(browser, "File of names", "two sheets.xlsx", workbook.getvalue())
         expect(main).to_contain_text("Only sheet “_Girls_” was read, not “$Boys$”.")
         expand(browser, "Sheet and columns")
         choose(browser, "Sheet", "$Boys$")
@@ -140,7 +136,7 @@ def test_uploads_in_the_browser(home):
         expect(main).to_contain_text("Using two sheets.xlsx")
         expect(main).to_contain_text("The list starts with “Tom”, “Wei”.")
 
-        upload("hostile.csv", HOSTILE.encode())
+        upload_bytes(browser, "File of names", "hostile.csv", HOSTILE.encode())
         expect(main).to_contain_text("Grouped by “a.b[0]”, “**column**”.")
         expect(main).to_contain_text("counted in none of them: “**x**” (“=1+1”, “$a$”)")
         expect(main).to_contain_text("“<script>document.title='run'<…”")
