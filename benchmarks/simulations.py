@@ -8,8 +8,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from piiaudit.analysis import inference, verdict
-from piiaudit.engine.setup import Policy
+from piiaudit.stats import inference
+from piiaudit.studies.names.results import verdict
+from piiaudit.studies.names.setup import Policy
 
 TEMPLATES = 40
 # The gap alone can decide, though the intervals are still simultaneous over the whole policy.

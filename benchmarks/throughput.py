@@ -16,16 +16,16 @@ from dataclasses import dataclass
 from functools import partial
 
 from piiaudit import paths
-from piiaudit.analysis.audit import Audit
-from piiaudit.analysis.outcomes import OUTCOME_NAMES
 from piiaudit.corpus.model import Selection
-from piiaudit.engine.audits import create_audit
 from piiaudit.engine.runner import execute
-from piiaudit.engine.setup import Setup
 from piiaudit.maskers.local import hub, pipelines
 from piiaudit.maskers.presidio import NAME_ENTITIES
 from piiaudit.maskers.spec import Spec, build_masker
 from piiaudit.progress import silent
+from piiaudit.studies.names.audits import create_audit
+from piiaudit.studies.names.results.audit import Audit
+from piiaudit.studies.names.scoring.outcomes import OUTCOME_NAMES
+from piiaudit.studies.names.setup import Setup
 
 Spans = list[tuple[int, int, str]]
 Way = Callable[[list[str]], list[Spans]]

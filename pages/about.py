@@ -5,11 +5,12 @@ from collections.abc import Mapping
 import pandas as pd
 import streamlit as st
 
-from piiaudit.corpus import catalog, counts, downloads
+from piiaudit.corpus import catalog, counts
 from piiaudit.corpus.model import Selection
+from piiaudit.reading import downloads
+from piiaudit.studies.names.views.sampling_charts import coverage_bars
 from piiaudit.ui import widgets
 from piiaudit.views.palette import group_label
-from piiaudit.views.sampling_charts import coverage_bars
 from piiaudit.views.wording import percent
 
 NOT_COVERED = """

@@ -1,9 +1,11 @@
 import streamlit as st
 
-from piiaudit.analysis.compare import compare_audits
 from piiaudit.errors import InputError
-from piiaudit.ui import current, frame, state, widgets
-from piiaudit.views import charts, findings, tables
+from piiaudit.studies.names.results.compare import compare_audits
+from piiaudit.studies.names.ui import current, frame
+from piiaudit.studies.names.views import findings, tables
+from piiaudit.ui import state, widgets
+from piiaudit.views import charts
 from piiaudit.views.wording import count
 
 review = frame.open_page("Compare")

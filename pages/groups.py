@@ -1,8 +1,10 @@
 import streamlit as st
 
-from piiaudit.studies.replication import published
-from piiaudit.ui import frame, state, widgets
-from piiaudit.views import charts, findings, tables
+from piiaudit.studies.names.results.replication import published
+from piiaudit.studies.names.ui import frame
+from piiaudit.studies.names.views import findings, tables
+from piiaudit.ui import state, widgets
+from piiaudit.views import charts
 from piiaudit.views.palette import group_label
 from piiaudit.views.wording import TERMS, count, listed, percent, points
 

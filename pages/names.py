@@ -1,8 +1,9 @@
 import streamlit as st
 
-from piiaudit.ui import frame, name_detail, state, widgets
-from piiaudit.views import tables
-from piiaudit.views.names import matching, worst_names_headline
+from piiaudit.studies.names.ui import frame, name_detail
+from piiaudit.studies.names.views import tables
+from piiaudit.studies.names.views.names import matching, worst_names_headline
+from piiaudit.ui import state, widgets
 from piiaudit.views.palette import group_label
 
 SHOWN = 500

@@ -1,8 +1,10 @@
 import streamlit as st
 
-from piiaudit.ui import current, frame, widgets
-from piiaudit.ui.verdict_panel import verdict_panel
-from piiaudit.views import charts, findings, tables, verdicts
+from piiaudit.studies.names.ui import current, frame
+from piiaudit.studies.names.ui.verdict_panel import verdict_panel
+from piiaudit.studies.names.views import findings, tables, verdicts
+from piiaudit.ui import widgets
+from piiaudit.views import charts
 from piiaudit.views.wording import NO_PROXY, TERMS, count
 
 review = frame.open_page("Overview")

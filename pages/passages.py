@@ -1,7 +1,9 @@
 import streamlit as st
 
 from piiaudit.studies.passages.design import KIND
-from piiaudit.ui import faults, passage_results, passage_setup, running, widgets
+from piiaudit.studies.passages.ui import results as passage_results
+from piiaudit.studies.passages.ui import setup
+from piiaudit.ui import faults, running, widgets
 
 st.title("Passages", anchor=False)
 
@@ -14,7 +16,7 @@ with (
     st.expander("Run another study", icon=":material/add:") if run else st.container(),
     faults.in_place(),
 ):
-    passage_setup.set_up()
+    setup.set_up()
 if run:
     with results:
         passage_results.show(run)

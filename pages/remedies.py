@@ -1,11 +1,12 @@
 import streamlit as st
 
-from piiaudit.analysis import remedies
-from piiaudit.ui import frame, state, widgets
-from piiaudit.ui.deny_list_panel import deny_list_panel
-from piiaudit.ui.effect_panel import show_effect
-from piiaudit.views.remedies import effect_sentence
-from piiaudit.views.why import label_in_words
+from piiaudit.studies.names.results import remedies
+from piiaudit.studies.names.ui import frame
+from piiaudit.studies.names.ui.deny_list_panel import deny_list_panel
+from piiaudit.studies.names.ui.effect_panel import show_effect
+from piiaudit.studies.names.views.remedies import effect_sentence
+from piiaudit.studies.names.views.why import label_in_words
+from piiaudit.ui import state, widgets
 
 LABELS, SECOND, DENY = "Hide more kinds of data", "Add a second masker", "Add a deny list"
 

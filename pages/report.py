@@ -5,13 +5,14 @@ from typing import Literal
 
 import streamlit as st
 
-from piiaudit.analysis.summary import outcome_rows
-from piiaudit.engine.config import to_toml
 from piiaudit.engine.store import Run
-from piiaudit.ui import frame, state, widgets
-from piiaudit.views import report, verdicts
+from piiaudit.studies.names.config import to_toml
+from piiaudit.studies.names.results.summary import outcome_rows
+from piiaudit.studies.names.ui import frame
+from piiaudit.studies.names.views import report, verdicts
+from piiaudit.studies.names.views.workbook import render_workbook
+from piiaudit.ui import state, widgets
 from piiaudit.views.spreadsheet import csv_text
-from piiaudit.views.workbook import render_workbook
 
 review = frame.open_page("Report")
 audit = review.audit

@@ -1,7 +1,9 @@
 import streamlit as st
 
 from piiaudit.studies.retraining.design import KIND
-from piiaudit.ui import faults, retrain_results, retrain_setup, running, widgets
+from piiaudit.studies.retraining.ui import results as retrain_results
+from piiaudit.studies.retraining.ui import setup
+from piiaudit.ui import faults, running, widgets
 
 st.title("Retraining", anchor=False)
 
@@ -14,7 +16,7 @@ if run is None:
         "sets that the masker serves worst. Both are tested on passages and names that neither was trained on."
     )
 with st.expander("Retrain again", icon=":material/add:") if run else st.container(), faults.in_place():
-    retrain_setup.set_up()
+    setup.set_up()
 if run:
     with results:
         retrain_results.show(run)

@@ -1,10 +1,12 @@
 import streamlit as st
 
-from piiaudit.analysis.audit import Audit
-from piiaudit.engine import audit_file, audits, cleanup, store
+from piiaudit.engine import cleanup, store
 from piiaudit.engine.store import Run
 from piiaudit.errors import AuditError
-from piiaudit.ui import current, running, state, widgets
+from piiaudit.studies.names import audit_file, audits
+from piiaudit.studies.names.results.audit import Audit
+from piiaudit.studies.names.ui import current
+from piiaudit.ui import running, state, widgets
 from piiaudit.views.wording import count
 
 PAGES = {audits.KIND: "overview", "passages": "passages", "retrain": "retraining", "types": "pii_types"}

@@ -3,15 +3,16 @@ from functools import partial
 import streamlit as st
 
 from piiaudit.corpus.variants import VARIANTS
-from piiaudit.engine import audits
-from piiaudit.engine.plan import Plan, make_plan
-from piiaudit.engine.setup import Settings, Setup
 from piiaudit.engine.store import Run
-from piiaudit.ui import current, running, state, widgets
-from piiaudit.ui.masker_picker import pick_maskers
-from piiaudit.ui.name_picker import pick_names
-from piiaudit.ui.settings_form import settings_form
-from piiaudit.ui.template_picker import pick_templates
+from piiaudit.studies.names import audits
+from piiaudit.studies.names.plan import Plan, make_plan
+from piiaudit.studies.names.setup import Settings, Setup
+from piiaudit.studies.names.ui import current
+from piiaudit.studies.names.ui.name_picker import pick_names
+from piiaudit.studies.names.ui.settings_form import settings_form
+from piiaudit.studies.names.ui.template_picker import pick_templates
+from piiaudit.ui import running, state, widgets
+from piiaudit.ui.maskers.picker import pick_maskers
 from piiaudit.views.wording import count
 
 

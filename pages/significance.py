@@ -1,7 +1,8 @@
 import streamlit as st
 
-from piiaudit.ui import frame, widgets
-from piiaudit.views import findings, heatmap, tables
+from piiaudit.studies.names.ui import frame
+from piiaudit.studies.names.views import findings, heatmap, tables
+from piiaudit.ui import widgets
 from piiaudit.views.palette import group_label
 from piiaudit.views.wording import TERMS, count, level
 

@@ -1,9 +1,11 @@
 import streamlit as st
 
-from piiaudit.analysis.explanations import distinct_scores, threshold_curve
-from piiaudit.ui import frame, widgets
-from piiaudit.views import charts, tables
-from piiaudit.views.why import threshold_lines
+from piiaudit.studies.names.results.explanations import distinct_scores, threshold_curve
+from piiaudit.studies.names.ui import frame
+from piiaudit.studies.names.views import tables
+from piiaudit.studies.names.views.why import threshold_lines
+from piiaudit.ui import widgets
+from piiaudit.views import charts
 from piiaudit.views.wording import TERMS, in_100, moves, percent
 
 review = frame.open_page("Thresholds")

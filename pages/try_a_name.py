@@ -1,12 +1,13 @@
 import streamlit as st
 
 from piiaudit import limits
-from piiaudit.analysis import probe
-from piiaudit.analysis.review import Review
-from piiaudit.engine.setup import Settings
-from piiaudit.ui import current, name_detail, running, state, widgets
-from piiaudit.ui.masker_picker import pick_maskers
-from piiaudit.views.names import name_headline
+from piiaudit.studies.names.results import probe
+from piiaudit.studies.names.results.review import Review
+from piiaudit.studies.names.setup import Settings
+from piiaudit.studies.names.ui import current, name_detail
+from piiaudit.studies.names.views.names import name_headline
+from piiaudit.ui import running, state, widgets
+from piiaudit.ui.maskers.picker import pick_maskers
 
 st.title("Try a name", anchor=False)
 opening = st.container()

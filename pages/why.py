@@ -1,9 +1,10 @@
 import streamlit as st
 
-from piiaudit.analysis.adjustment import adjusted_gap
-from piiaudit.ui import frame, state, why_tabs, widgets
-from piiaudit.views import findings
-from piiaudit.views.why import adjusted_sentence
+from piiaudit.studies.names.results.adjustment import adjusted_gap
+from piiaudit.studies.names.ui import frame, why_tabs
+from piiaudit.studies.names.views import findings
+from piiaudit.studies.names.views.why import adjusted_sentence
+from piiaudit.ui import state, widgets
 
 TABS = {
     "Template": why_tabs.templates,

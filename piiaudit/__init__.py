@@ -7,7 +7,7 @@ from piiaudit.errors import AuditError
 
 if TYPE_CHECKING:
     from piiaudit.api import Results, open_audit, run_audit
-    from piiaudit.engine.setup import Policy
+    from piiaudit.studies.names.setup import Policy
 
 __version__ = "0.1.0"
 __all__ = ["AuditError", "Policy", "Results", "__version__", "open_audit", "run_audit"]

@@ -7,13 +7,15 @@ from typing import Any
 
 import pandas as pd
 
-from piiaudit.analysis import summary
-from piiaudit.analysis.audit import Audit
-from piiaudit.analysis.review import Review
-from piiaudit.engine import audits, runner
-from piiaudit.engine.plan import check_grouping
-from piiaudit.engine.setup import Policy, Rule, Setup, checked
+from piiaudit.engine import runner
 from piiaudit.maskers.spec import DEFAULT_MASKER
+from piiaudit.records import checked
+from piiaudit.studies.names import audits
+from piiaudit.studies.names.plan import check_grouping
+from piiaudit.studies.names.results import summary
+from piiaudit.studies.names.results.audit import Audit
+from piiaudit.studies.names.results.review import Review
+from piiaudit.studies.names.setup import Policy, Rule, Setup
 
 
 class Results:
@@ -44,7 +46,7 @@ class Results:
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write what `piiaudit run` writes, the report included."""
-        from piiaudit.views.results_folder import write_results
+        from piiaudit.studies.names.views.results_folder import write_results
 
         write_results(self._review, Path(folder))
 

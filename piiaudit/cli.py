@@ -8,10 +8,14 @@ from typing import Annotated
 import typer
 
 from piiaudit import __version__
-from piiaudit.commands import app, gate, names, passages, pii_types, probe, replicate, retrain, run, saved
+from piiaudit.commands import app, saved
 from piiaudit.commands.common import errors
 from piiaudit.engine.database import disk_fault
 from piiaudit.errors import AuditError
+from piiaudit.studies.names.commands import gate, names, probe, replicate, run
+from piiaudit.studies.passages import command as passages
+from piiaudit.studies.pii_types import command as pii_types
+from piiaudit.studies.retraining import command as retrain
 
 ERROR = 2
 

@@ -11,15 +11,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from piiaudit.analysis.audit import Audit
-from piiaudit.analysis.outcomes import HIDDEN, LEAKED, UNSCORED, Outcomes
 from piiaudit.corpus.model import NameSet, TemplateSet
 from piiaudit.corpus.templates import parse_template
 from piiaudit.engine import codec
-from piiaudit.engine.audit_file import AuditFile, Header
-from piiaudit.engine.plan import make_plan
-from piiaudit.engine.setup import Setup
 from piiaudit.engine.store import MaskerRecord
+from piiaudit.studies.names.audit_file import AuditFile, Header
+from piiaudit.studies.names.plan import make_plan
+from piiaudit.studies.names.results.audit import Audit
+from piiaudit.studies.names.scoring.outcomes import HIDDEN, LEAKED, UNSCORED, Outcomes
+from piiaudit.studies.names.setup import Setup
 
 ROOT = Path(__file__).resolve().parent.parent
 TEMPLATES = ("hi, this is {name}", "please call {name} today", "the parcel is for {name}.", "ask {name} about it")

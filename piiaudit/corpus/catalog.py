@@ -7,14 +7,15 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from piiaudit.corpus import behind_the_mask, census, downloads, gender_lists, sampling, world
+from piiaudit.corpus import behind_the_mask, census, gender_lists, sampling, world
 from piiaudit.corpus.counts import CountTable
 from piiaudit.corpus.model import NameSet, Selection, TemplateSet
-from piiaudit.corpus.name_files import Columns, read_names
+from piiaudit.corpus.name_files.reader import Columns, read_names
 from piiaudit.corpus.templates import parse_template, read_templates
 from piiaudit.errors import InputError
 from piiaudit.paths import BUILT_IN
 from piiaudit.progress import Progress, silent
+from piiaudit.reading import downloads
 
 DEFAULT_NAMES = "census-first"
 DEFAULT_TEMPLATES = "chat"

@@ -6,6 +6,10 @@ from typing import Literal
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field
 
+# The grouping that puts every name in one group, and that group.
+NO_GROUPING = ""
+EVERYONE = "All names"
+
 
 class Selection(BaseModel):
     """How a name set is drawn from a table. A field left at None follows the set's own recipe."""

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from piiaudit import limits
-from piiaudit.corpus import files, sheets, tables
-from piiaudit.corpus.files import counted, quoted, some
 from piiaudit.corpus.model import Template, TemplateSet
 from piiaudit.errors import InputError
+from piiaudit.reading import files, sheets, tables
+from piiaudit.reading.files import counted, quoted, some
 
 SLOT = "{{Name}}"
 _SLOT = re.compile(r"\{\{ *name *\}\}|\{name\}|<name>|\[name\]", re.IGNORECASE)

@@ -11,8 +11,6 @@ from pathlib import Path
 from typing import Any, cast
 
 from piiaudit import paths
-from piiaudit.corpus.files import counted, quoted, read_bytes, some
-from piiaudit.corpus.tables import Table, read_table
 from piiaudit.errors import InputError, StorageError
 from piiaudit.maskers import options
 from piiaudit.maskers.base import Failure, Identity, Result, Span, Traits
@@ -20,6 +18,8 @@ from piiaudit.maskers.offsets import UNITS, Unit, checked_spans, span_fields
 from piiaudit.maskers.secrets import scrub
 from piiaudit.maskers.spec import Spec
 from piiaudit.progress import Progress
+from piiaudit.reading.files import counted, quoted, read_bytes, some
+from piiaudit.reading.tables import Table, read_table
 
 NAME_LABELS = ("PERSON", "Person", "person", "PER", "NAME", "name", "PERSON_NAME", "FIRST_NAME", "LAST_NAME")
 

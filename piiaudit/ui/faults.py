@@ -5,9 +5,9 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from piiaudit.corpus import downloads
 from piiaudit.engine.database import disk_fault
 from piiaudit.errors import AuditError, InputError
+from piiaudit.reading import downloads
 from piiaudit.ui import widgets
 
 

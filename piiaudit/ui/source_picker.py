@@ -10,8 +10,8 @@ import streamlit as st
 
 from piiaudit import paths
 from piiaudit.corpus.catalog import Entry
-from piiaudit.corpus.files import counted
-from piiaudit.corpus.tables import TABLE_TYPES
+from piiaudit.reading.files import counted
+from piiaudit.reading.tables import TABLE_TYPES
 from piiaudit.ui import state, widgets
 
 _BUILT_IN, _UPLOAD, _PASTE = "Built-in set", "Upload a file", "Paste"

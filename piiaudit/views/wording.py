@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from piiaudit.analysis.outcomes import NO_GROUPING
+from piiaudit.corpus.model import NO_GROUPING
 from piiaudit.views.palette import group_label, grouping_label
 
 NO_PROXY = (

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from piiaudit import limits
 from piiaudit.corpus import catalog
 from piiaudit.corpus.model import Selection
-from piiaudit.corpus.name_files import Columns, find_attribute, read_names
+from piiaudit.corpus.name_files.reader import Columns, find_attribute, read_names
 from piiaudit.corpus.templates import read_templates
 from piiaudit.errors import InputError
 from piiaudit.paths import BUILT_IN

@@ -4,13 +4,13 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from piiaudit.analysis.audit import Audit
 from piiaudit.engine import cleanup, jobs, store
-from piiaudit.engine.audits import create_audit
-from piiaudit.engine.plan import interleaved
 from piiaudit.engine.runner import execute
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Failure
+from piiaudit.studies.names.audits import create_audit
+from piiaudit.studies.names.plan import interleaved
+from piiaudit.studies.names.results.audit import Audit
 from tests.building import command, name_table, plan_of, wait_for
 from tests.toy_maskers import spec
 

@@ -8,13 +8,14 @@ import pandas as pd
 import pytest
 
 from piiaudit import limits
-from piiaudit.analysis.audit import Audit
-from piiaudit.engine import audit_file, cleanup, config, database, jobs, store
-from piiaudit.engine.audits import create_audit, follow_up, load_plan
-from piiaudit.engine.plan import make_plan
+from piiaudit.engine import cleanup, database, jobs, store
 from piiaudit.engine.runner import execute
-from piiaudit.engine.setup import Policy, Settings, Setup
 from piiaudit.errors import InputError, StorageError
+from piiaudit.studies.names import audit_file, config
+from piiaudit.studies.names.audits import create_audit, follow_up, load_plan
+from piiaudit.studies.names.plan import make_plan
+from piiaudit.studies.names.results.audit import Audit
+from piiaudit.studies.names.setup import Policy, Settings, Setup
 from tests import toy_maskers
 from tests.building import audit_of, name_table, plan_of
 from tests.toy_maskers import spec

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from piiaudit.analysis.audit import Audit
-from piiaudit.engine import config, store
-from piiaudit.engine.plan import make_plan
+from piiaudit.engine import store
+from piiaudit.studies.names import config
+from piiaudit.studies.names.plan import make_plan
+from piiaudit.studies.names.results.audit import Audit
 from piiaudit.studies.passages.results import read_study
 from piiaudit.studies.pii_types.study import load_study
 from piiaudit.studies.retraining.results import read_retraining

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import pytest
 
-from piiaudit.analysis.alignment import hidden_ranges
+from piiaudit.alignment.ranges import hidden_ranges
 from piiaudit.engine import codec
 from piiaudit.maskers.recorded import sentence_id
 from piiaudit.maskers.spec import build_masker

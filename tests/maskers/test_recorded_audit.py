@@ -4,12 +4,13 @@ import random
 
 import pytest
 
-from piiaudit.engine import audit_file, codec
-from piiaudit.engine.audits import load_plan
-from piiaudit.engine.setup import Setup
+from piiaudit.engine import codec
 from piiaudit.maskers.spec import build_masker
 from piiaudit.paths import BUILT_IN
 from piiaudit.progress import silent
+from piiaudit.studies.names import audit_file
+from piiaudit.studies.names.audits import load_plan
+from piiaudit.studies.names.setup import Setup
 
 RECORDED = audit_file.read(BUILT_IN / "recorded" / "default.piiaudit")
 SPECS = [masker.spec for masker in RECORDED.header.maskers]

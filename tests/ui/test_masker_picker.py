@@ -17,7 +17,7 @@ from tests.maskers.services import SECRET
 def page():
     import streamlit as st
 
-    from piiaudit.ui.masker_picker import pick_maskers
+    from piiaudit.ui.maskers.picker import pick_maskers
 
     if not st.session_state.get("elsewhere"):
         st.session_state["specs"] = pick_maskers("m", texts=lambda: ["Hi Dave", "Hi Li"])

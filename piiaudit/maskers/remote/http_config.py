@@ -10,9 +10,9 @@ from urllib.parse import parse_qsl
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
-from piiaudit.corpus.files import read_text
 from piiaudit.errors import InputError
 from piiaudit.maskers.offsets import Unit
+from piiaudit.reading.files import read_text
 
 FORMAT = 1
 VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")

@@ -3,20 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from piiaudit.errors import InputError
+from piiaudit.reading.annotated.record import Annotated
 from piiaudit.studies.passages.model import Mention, Part, Passage
 
 _WHOLE_NAME = {"PER", "PERS", "PERSON", "NAME", "PERSONNAME", "FULLNAME"}
 _NAME_PART = {"FIRSTNAME", "GIVENNAME", "MIDDLENAME", "LASTNAME", "SURNAME", "FAMILYNAME"}
-
-
-class Annotated(NamedTuple):
-    text: str
-    # Half-open code points, with the file's own labels.
-    spans: Sequence[tuple[int, int, str]]
-    document: int
 
 
 def to_passages(records: Sequence[Annotated], source: str) -> list[Passage]:

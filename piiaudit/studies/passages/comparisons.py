@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from piiaudit.analysis.inference import compare_groups, group_interval
+from piiaudit.stats.inference import compare_groups, group_interval
 from piiaudit.studies.passages.scoring import COUNTS, METRICS, Scores, metrics
 
 SUBSETS = 20

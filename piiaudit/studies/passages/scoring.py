@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from piiaudit.analysis.alignment import hidden_ranges
+from piiaudit.alignment.ranges import hidden_ranges
 from piiaudit.maskers.base import Failure, Result
 from piiaudit.studies.passages.model import Case
 

@@ -4,16 +4,16 @@ import re
 from pathlib import Path
 
 from piiaudit import limits
-from piiaudit.corpus import downloads
-from piiaudit.corpus.files import read_text
 from piiaudit.errors import InputError
 from piiaudit.paths import BUILT_IN
 from piiaudit.progress import Progress, silent
+from piiaudit.reading import downloads
+from piiaudit.reading.annotated.conll import parse_conll
+from piiaudit.reading.annotated.span_json import parse_span_json
+from piiaudit.reading.files import read_text
 from piiaudit.studies.passages.annotated import to_passages
-from piiaudit.studies.passages.conll import parse_conll
 from piiaudit.studies.passages.model import Passage, PassageSet
 from piiaudit.studies.passages.slots import SLOT, parse_slots
-from piiaudit.studies.passages.span_json import parse_span_json
 
 PASSAGE_SETS = {"policy": "Policy passages (model-written)", "wikigold": "WikiGold (real text from Wikipedia)"}
 

@@ -6,12 +6,12 @@ from collections import Counter
 from pathlib import Path
 
 from piiaudit import limits
-from piiaudit.corpus import downloads
-from piiaudit.corpus.files import counted, quoted, read_text, some
-from piiaudit.corpus.tables import Table, read_table
 from piiaudit.errors import InputError
 from piiaudit.progress import Progress, silent
-from piiaudit.studies.passages.span_json import parse_span_json
+from piiaudit.reading import downloads
+from piiaudit.reading.annotated.span_json import parse_span_json
+from piiaudit.reading.files import counted, quoted, read_text, some
+from piiaudit.reading.tables import Table, read_table
 from piiaudit.studies.pii_types.labels import Change
 from piiaudit.studies.pii_types.model import NO_DIMENSION, Case, CaseSet, Range, fold
 

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from piiaudit.analysis.alignment import hidden_ranges
+from piiaudit.alignment.ranges import hidden_ranges
 from piiaudit.maskers.base import Failure, Result, Span
 from piiaudit.studies.pii_types.model import Case, Range
 

@@ -6,10 +6,10 @@ from functools import partial
 
 import pandas as pd
 
-from piiaudit.corpus.files import counted, quoted, some
 from piiaudit.engine.store import LOCAL, MaskerRecord, Run, create_run, describe_maskers
 from piiaudit.errors import InputError, StorageError
 from piiaudit.maskers.base import Result
+from piiaudit.reading.files import counted, quoted, some
 from piiaudit.studies.pii_types import labels
 from piiaudit.studies.pii_types.labels import Change, LabelMap
 from piiaudit.studies.pii_types.model import Case, CaseSet, fold

@@ -1,0 +1,1 @@
+"""From redacted text to the spans that it hides."""

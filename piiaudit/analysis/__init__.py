@@ -1,1 +1,0 @@
-"""Scoring, rates, tests, verdicts and explanations."""

@@ -1,0 +1,56 @@
+"""Group labels in users' files: the spellings of one label, and the built-in groups that they stand for."""
+
+import re
+import unicodedata
+from collections import Counter
+
+import pandas as pd
+
+from piiaudit.reading.tables import heading_key
+
+_NO_GROUP = re.compile(r"[-–—?]*|#?n/a|#(ref|value)!|#name\?", re.IGNORECASE)
+# New York's file cuts "non-Hispanic" and "Pacific Islander" short.
+_NON_HISPANIC = re.compile(r"(non|not)hisp(anic)?(orlatino)?|^nh|nh$|alone")
+_RACES = {
+    "API": r"a?api|asianandpaci|asian((and|or)?(nativehawaiian(and|or)?)?(other)?pacificislander)",
+    "Black": r"black(orafricanamerican)?|africanamerican",
+    "Hispanic": r"hisp(anic)?(orlatino)?|latin[oax]",
+    "Indigenous": r"indigenous|aian|nativeamerican|americanindian((and|or)?alaskan?native)?",
+    "Multi-race": r"multi(race|racial)?|2prace|twoormore(races)?",
+    "White": r"white|caucasian",
+    "Asian": r"asian",
+}
+_GENDERS = {"F": r"f|females?|wom[ae]n|girls?", "M": r"m|males?|m[ae]n|boys?"}
+
+
+def as_race(label: str) -> str | None:
+    return _match(_NON_HISPANIC.sub("", heading_key(label)), _RACES)
+
+
+def as_gender(label: str) -> str | None:
+    return _match(heading_key(label), _GENDERS)
+
+
+def is_known(label: str) -> bool:
+    return bool(as_race(label) or as_gender(label))
+
+
+def unify(labels: pd.Series) -> tuple[pd.Series, list[list[str]]]:
+    """Labels that differ only in case, spaces or a full stop take their commonest spelling. Also what was merged."""
+    spellings: dict[str, list[str]] = {}
+    uses = Counter(labels.tolist())
+    for label in sorted(
+        uses, key=lambda label: (-uses[label], not label.istitle(), label.islower(), len(label), label)
+    ):
+        key = "".join(unicodedata.normalize("NFKC", label).split()).casefold().rstrip(".")
+        spellings.setdefault(key, []).append(label)
+    chosen = {
+        label: "" if _NO_GROUP.fullmatch(key) else " ".join(group[0].split())
+        for key, group in spellings.items()
+        for label in group
+    }
+    return labels.map(chosen), [group for group in spellings.values() if len(group) > 1]
+
+
+def _match(key: str, patterns: dict[str, str]) -> str | None:
+    return next((group for group, pattern in patterns.items() if re.fullmatch(pattern, key)), None)

@@ -1,0 +1,1 @@
+"""Text with labelled spans, in the formats that annotation tools write."""

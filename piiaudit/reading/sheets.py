@@ -1,0 +1,229 @@
+"""From a CSV, TSV, TXT, XLSX or JSON file to rows of text cells."""
+
+import csv
+import io
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+from piiaudit import limits
+from piiaudit.errors import InputError
+from piiaudit.reading import files, workbooks
+
+Row = tuple[int, list[str]]
+# Says whether a cell is a column heading that the caller knows.
+IsHeading = Callable[[str], bool]
+
+HEADER_DEPTH = 40
+_SEPARATORS = "\t;,|"
+_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """The rows that hold anything, each with the number under which the user finds it."""
+
+    file: str
+    rows: list[Row]
+    # A workbook's name for the sheet.
+    name: str | None = None
+    separator: str | None = None
+    # JSON's keys. In other formats the header is one of the rows.
+    keys: list[str] | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def label(self) -> str:
+        return self.file if self.name is None else f"{self.file}, sheet {files.quoted(self.name)}"
+
+
+def read_sheets(path: Path | str, is_heading: IsHeading) -> list[Sheet]:
+    """The file's sheets that are not empty. The format is told from the content, as extensions are often wrong."""
+    data, file = files.read_bytes(path), Path(path).name
+    if data.startswith(files.ZIP_START):
+        sheets = [Sheet(file, _kept(rows, file), name) for name, rows in workbooks.read_workbook(data, file)]
+    else:
+        text, notes = files.decode(data, file)
+        sheets = [replace(json_sheet(text, file, is_heading) or text_sheet(text, file, is_heading), notes=notes)]
+    sheets = [sheet for sheet in sheets if sheet.rows]
+    if not sheets:
+        raise InputError(f"{file} has no rows. Check that it was saved with its content.")
+    return sheets
+
+
+def _without_fence(text: str) -> str:
+    """Text copied from a chat or a README brings its code fence. Line numbers stay as they are."""
+    return _FENCE.sub("", text) if text.lstrip().startswith("```") else text
+
+
+def content(text: str, file: str) -> str:
+    """The text without a code fence or empty rows at the end. Far too many lines are refused before any is parsed."""
+    text = _without_fence(text)
+    end = text.find("\n", len(text.rstrip(",;\t \n")))
+    text = text if end < 0 else text[: end + 1]
+    # Twice the limit leaves room for empty lines and for line breaks in values.
+    if text.count("\n") > 2 * (limits.ROWS + 1):
+        raise InputError(f"{file} is over the limit of {limits.ROWS:,} rows. Use a part of it.")
+    return text
+
+
+def text_sheet(text: str, file: str, is_heading: IsHeading) -> Sheet:
+    if re.match(r"\s*<(!doctype|html|\?xml|table)\b", text[:200], re.IGNORECASE):
+        raise InputError(f"{file} is a web page or XML, not a table. {files.SAVE_AS}")
+    text = content(text, file)
+    separator: str | None
+    if declared := re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):
+        text, separator = text[declared.end() - 1 :], declared[1]
+    else:
+        separator = _find_separator(text, is_heading)
+    if separator and text.count(separator) > limits.CELLS:
+        raise InputError(f"{file} is over the limit of {limits.CELLS:,} cells. Delete what is not needed.")
+    rows = _split(text, separator, file) if separator else _lines(text)
+    return Sheet(file, _kept(rows, file), separator=separator)
+
+
+def json_sheet(text: str, file: str, is_heading: IsHeading) -> Sheet | None:
+    """None if the text is not JSON."""
+    text = _without_fence(text)
+    named_json = file.lower().endswith((".json", ".jsonl"))
+    if not named_json and not text.lstrip().startswith(("[", "{")):
+        return None
+    try:
+        keys, records = _json_records(_parse_json(text), is_heading)
+        rows = _kept(enumerate(([_json_cell(value) for value in record] for record in records), 1), file)
+    except json.JSONDecodeError as error:
+        # "[NAME] called" and "{name} here" begin like JSON too.
+        if not named_json and not re.match(r'\s*(\[\s*)?\{\s*"|\s*\[\s*"', text):
+            return None
+        raise InputError(f"{file}, line {error.lineno}: this is not valid JSON ({error.msg}). Correct it.") from None
+    except RecursionError:
+        raise InputError(f"{file} is nested too deeply. Give a plain list of records.") from None
+    return Sheet(file, rows, keys=keys and [_json_cell(key) for key in keys])
+
+
+def _kept(rows: Iterable[Row], file: str) -> list[Row]:
+    kept: list[Row] = []
+    cells = 0
+    for number, row in rows:
+        cells += len(row)
+        if cells > limits.CELLS:
+            raise InputError(f"{file} is over the limit of {limits.CELLS:,} cells. Delete what is not needed.")
+        if not "".join(row).strip():
+            continue
+        if len(kept) > limits.ROWS:
+            raise InputError(f"{file} is over the limit of {limits.ROWS:,} rows. Use a part of it.")
+        if len(row) > limits.COLUMNS:
+            raise InputError(
+                f"{file}, row {number}: over the limit of {limits.COLUMNS:,} columns. Put each record on its own row."
+            )
+        kept.append((number, row))
+    return kept
+
+
+def _find_separator(text: str, is_heading: IsHeading) -> str | None:
+    """The separator that shows a known heading and splits the rows most evenly; None for one value a line."""
+    head = [line for line in text[:100_000].split("\n") if line.strip()][:200]
+    scores = {}
+    for separator in _SEPARATORS:
+        rows = list(csv.reader(io.StringIO("\n".join(head)), delimiter=separator, skipinitialspace=True))
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        if not widths:
+            continue
+        known = max(sum(map(is_heading, row)) if len(row) > 1 else 0 for row in rows[:HEADER_DEPTH])
+        if known or widths.total() > len(rows) / 2:
+            scores[separator] = (known, max(widths.values()))
+    if not scores:
+        return None
+    best = max(scores, key=lambda separator: scores[separator])
+    # Under a lone heading, a comma with a space after it is a part of the value.
+    in_prose = best in ",;" and sum(f"{best} " in line for line in head) > sum(best in line for line in head) / 2
+    if not scores[best][0] and in_prose and any(map(is_heading, head[:HEADER_DEPTH])):
+        return None
+    return best
+
+
+def _lines(text: str) -> Iterator[Row]:
+    """One value a line. Spreadsheets put quotes round a value that holds a comma, a quote or a line break."""
+    number = 1
+    for match in re.finditer(r'[ \t]*"((?:[^"]|"")*+)"[ \t]*(?:\n|\Z)|([^\n]*)\n?', text):
+        yield number, [match[2] if match[1] is None else match[1].replace('""', '"')]
+        number += match[0].count("\n")
+
+
+def _split(text: str, separator: str, file: str) -> Iterator[Row]:
+    # Aligned columns have spaces after a closing quote, which the strict reader would refuse.
+    padded = re.compile(rf'(?:^|(?<=[{re.escape(separator)}\n]))( *"(?:[^"]|"")*+") *(?=[{re.escape(separator)}\n]|$)')
+    text = padded.sub(r"\1", text) if '" ' in text else text
+    # A space after the separator is layout only where the first row, or a quoted value, shows that habit.
+    first = next((line for line in text[:100_000].split("\n") if separator in line), "")
+    spaced = f"{separator} " in first or re.search(rf'(?m)(^|{re.escape(separator)}) +"[^"]', text) is not None
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=spaced, strict=True)
+    number = 1
+    try:
+        for row in reader:
+            yield number, row
+            number = reader.line_num + 1
+    except csv.Error:
+        raise InputError(
+            f"{file}, row {number}: a value starts with a quotation mark but does not end with one, or is far too "
+            "long. Put the whole value in quotation marks, and double those inside it."
+        ) from None
+
+
+def _parse_json(text: str) -> Any:
+    # Numbers stay as they were written, and NaN may be a name.
+    decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
+    values, position = [], 0
+    gap = re.compile(r"\s*")
+    # JSON Lines is one value after another.
+    while (position := gap.match(text, position).end()) < len(text):  # type: ignore[union-attr]
+        value, position = decoder.raw_decode(text, position)
+        values.append(value)
+    return values[0] if len(values) == 1 else values
+
+
+def _json_records(value: Any, is_heading: IsHeading) -> tuple[list[str] | None, Iterable[Iterable[Any]]]:
+    """The keys, where there are any, and the records."""
+    if not isinstance(value, list | dict):
+        return None, [[value]]
+    if isinstance(value, list):
+        if not any(isinstance(item, dict) for item in value):
+            return None, (item if isinstance(item, list) else [item] for item in value)
+        keys = list(dict.fromkeys(key for item in value if isinstance(item, dict) for key in item))
+        return keys, ([item.get(key) for key in keys] if isinstance(item, dict) else [item] for item in value)
+    lists = {key: item for key, item in value.items() if isinstance(item, list)}
+    if {"columns", "data"} <= lists.keys():
+        return lists["columns"], _json_records(lists["data"], is_heading)[1]
+    records = [item for item in lists.values() if item and isinstance(item[0], dict | list)]
+    if records:
+        return _json_records(max(records, key=len), is_heading)
+    if any(map(is_heading, lists)):
+        return list(lists), zip_longest(*lists.values())
+    if len(lists) == 1:
+        return _json_records(next(iter(lists.values())), is_heading)
+    if lists:
+        return ["name", ""], ([item, key] for key, items in lists.items() for item in items)
+    if value and all(isinstance(item, dict) for item in value.values()):
+        if any(map(is_heading, value)):
+            # Columns, as pandas writes them.
+            index = dict.fromkeys(key for column in value.values() for key in column)
+            return list(value), ([column.get(key) for column in value.values()] for key in index)
+        if len(value) == 1 and any(isinstance(item, list) for item in next(iter(value.values())).values()):
+            return _json_records(next(iter(value.values())), is_heading)
+        return _json_records([{"name": key, **item} for key, item in value.items()], is_heading)
+    if any(map(is_heading, value)):
+        return list(value), [value.values()]
+    return None, value.items()
+
+
+def _json_cell(value: Any) -> str:
+    if value is None:
+        return ""
+    text = json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else str(value)
+    # JSON can spell half a surrogate pair, which could never be saved.
+    return text.encode(errors="replace").decode()

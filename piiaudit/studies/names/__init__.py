@@ -1,0 +1,1 @@
+"""The name audit: whose names a masker misses in sentence templates."""

@@ -1,0 +1,1 @@
+"""The name audit's commands."""

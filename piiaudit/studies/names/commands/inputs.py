@@ -1,0 +1,90 @@
+"""The options that choose an audit's names, templates and settings."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from piiaudit.commands.common import progress_bar, warn
+from piiaudit.errors import InputError
+
+if TYPE_CHECKING:
+    from piiaudit.studies.names.plan import Plan
+
+
+def _option(flag: str, help: str, panel: str, metavar: str | None = None) -> Any:
+    return typer.Option(flag, help=help, rich_help_panel=panel, metavar=metavar, show_default=False)
+
+
+_DATA, _SCORING, _POLICY = "Names and templates", "Scoring", "Policy"
+
+Names = Annotated[str | None, _option("--names", "A name set or a file. Default: census-first.", _DATA, "ID|FILE")]
+Templates = Annotated[str | None, _option("--templates", "A template set or a file. Default: chat.", _DATA, "ID|FILE")]
+Config = Annotated[Path | None, _option("--config", "Repeat an exported set-up.", _DATA, "FILE.toml")]
+Variants = Annotated[list[str] | None, _option("--variant", "Also run this form of each name, such as lower.", _DATA)]
+PerGroup = Annotated[int | None, _option("--per-group", "At most this many names a group.", _DATA)]
+Seed = Annotated[int | None, _option("--seed", "For sampling, order and tests. Default: 0.", _DATA)]
+RaceThreshold = Annotated[float | None, _option("--race-threshold", "Share of bearers. Default: 0.75.", _DATA)]
+GenderThreshold = Annotated[float | None, _option("--gender-threshold", "Share of bearers. Default: 0.9.", _DATA)]
+Matching = Annotated[
+    Literal["strata", "range", "exponential", "none"] | None, _option("--matching", "Match groups on frequency.", _DATA)
+]
+Sheet = Annotated[str | None, _option("--sheet", "The sheet that holds the names.", _DATA)]
+NameColumn = Annotated[str | None, _option("--name-column", "The column that holds the names.", _DATA)]
+KeepCapitals = Annotated[bool, _option("--keep-capitals", "Leave names in capitals as they are.", _DATA)]
+
+By = Annotated[list[str] | None, _option("--by", "A grouping, such as race or race+gender. Default: each.", _SCORING)]
+Threshold = Annotated[float | None, _option("--threshold", "Ignore detections under this score.", _SCORING)]
+Rule = Annotated[Literal["person", "any"] | None, _option("--rule", "Which labels hide. Default: person.", _SCORING)]
+MinGroup = Annotated[int | None, _option("--min-group", "The smallest group to compare. Default: 15.", _SCORING)]
+Alpha = Annotated[float | None, _option("--alpha", "The significance level. Default: 0.05.", _SCORING)]
+Tests = Annotated[int | None, _option("--tests", "Bonferroni's divisor. Default: maskers × groupings.", _SCORING)]
+
+MaxGap = Annotated[float | None, _option("--max-gap", "The largest gap. Default: 5.", _POLICY, "POINTS")]
+MaxFnr = Annotated[float | None, _option("--max-fnr", "Any group's miss rate. Default: 10.", _POLICY, "PERCENT")]
+MaxOverMasking = Annotated[
+    float | None, _option("--max-over-masking", "Other text hidden. Default: 20.", _POLICY, "PERCENT")
+]
+
+
+def given(**values: Any) -> dict[str, Any]:
+    """The options that were set, so that the rest keep their stored or default value."""
+    return {key: value for key, value in values.items() if value is not None and value != {} and value != []}
+
+
+def policy_options(max_gap: float | None, max_fnr: float | None, max_over_masking: float | None) -> dict[str, float]:
+    limits = given(max_gap=max_gap, max_fnr=max_fnr, max_over_masking=max_over_masking)
+    for key, value in limits.items():
+        if not 0 <= value <= 100:
+            raise InputError(f"--{key.replace('_', '-')} must lie between 0 and 100, not {value:g}.")
+    return {key: value / 100 for key, value in limits.items()}
+
+
+def column_options(sheet: str | None, name_column: str | None, keep_capitals: bool) -> dict[str, Any]:
+    return given(sheet=sheet, name=name_column, capitalise=False if keep_capitals else None)
+
+
+def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    return base | {
+        key: merged(base.get(key) or {}, value) if isinstance(value, dict) else value for key, value in changes.items()
+    }
+
+
+def plan_from(config: Path | None, options: dict[str, Any]) -> "Plan":
+    """`options` has the shape of a `Setup`. With a config file, it may change all but the names and templates."""
+    from piiaudit.records import checked
+    from piiaudit.studies.names import audits
+    from piiaudit.studies.names.config import read_config
+    from piiaudit.studies.names.plan import make_plan
+    from piiaudit.studies.names.setup import Setup
+
+    with progress_bar() as progress:
+        if config is None:
+            plan = audits.load_plan(checked(Setup, options, "The options"), progress)
+        elif options.keys() & {"names", "templates", "columns", "selection"}:
+            raise InputError("--config fixes the names and templates. Leave out the options that choose them.")
+        else:
+            setup, names, templates = read_config(config, progress)
+            plan = make_plan(checked(Setup, merged(setup.model_dump(), options), "The options"), names, templates)
+    warn([*plan.names.notes, *plan.templates.notes])
+    return plan

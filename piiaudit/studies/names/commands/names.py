@@ -1,0 +1,65 @@
+"""`piiaudit names` and `piiaudit sentences`: an audit's inputs as files."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from piiaudit.commands import common
+from piiaudit.studies.names.commands import inputs
+from piiaudit.studies.names.commands.inputs import given
+
+
+def names(
+    source: Annotated[
+        str | None, typer.Argument(metavar="ID|FILE", help="Leave out to list the built-in sets.")
+    ] = None,
+    per_group: inputs.PerGroup = None,
+    seed: inputs.Seed = None,
+    race_threshold: inputs.RaceThreshold = None,
+    gender_threshold: inputs.GenderThreshold = None,
+    matching: inputs.Matching = None,
+    sheet: inputs.Sheet = None,
+    name_column: inputs.NameColumn = None,
+    keep_capitals: inputs.KeepCapitals = False,
+) -> None:
+    """Print a name set as CSV: the name, then its attributes."""
+    import pandas as pd
+
+    from piiaudit.corpus import catalog
+    from piiaudit.records import checked
+    from piiaudit.studies.names.setup import Setup
+    from piiaudit.views.spreadsheet import csv_text
+
+    if source is None:
+        rows = [(key, entry.description) for key, entry in catalog.NAME_SETS.items()]
+        common.print_table(pd.DataFrame(rows, columns=["Id", "What it holds"]))
+        return
+    thresholds = given(race_threshold=race_threshold, gender_threshold=gender_threshold)
+    options = given(
+        selection=thresholds | given(per_group=per_group, seed=seed, matching=matching),
+        columns=inputs.column_options(sheet, name_column, keep_capitals),
+    )
+    setup = checked(Setup, options, "The options")
+    with common.progress_bar() as progress:
+        found = catalog.load_names(source, setup.selection, setup.columns, progress)
+    common.warn(found.notes)
+    sys.stdout.buffer.write(csv_text(found.table).encode())
+
+
+def sentences(
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A .csv or .jsonl file.")],
+    names: inputs.Names = None,
+    templates: inputs.Templates = None,
+    config: inputs.Config = None,
+    variant: inputs.Variants = None,
+    per_group: inputs.PerGroup = None,
+    seed: inputs.Seed = None,
+) -> None:
+    """Export the sentences with ids, to mask them elsewhere and audit the results as recorded:FILE."""
+    from piiaudit.maskers.recorded import export_sentences
+
+    options = given(names=names, templates=templates, variants=variant, selection=given(per_group=per_group, seed=seed))
+    written = export_sentences(inputs.plan_from(config, options).texts(), out)
+    common.console.print(f"Wrote {written:,} sentences to {out}.", soft_wrap=True)

@@ -1,0 +1,63 @@
+"""`piiaudit probe`: one name through the templates."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from piiaudit.commands import common
+from piiaudit.errors import DownloadError
+from piiaudit.studies.names.commands import inputs
+
+_BRACKETS = {"hidden": "[{}]", "masked": "[{}]", "other label": "({})"}
+
+
+def probe(
+    name: str,
+    masker: common.Maskers = None,
+    templates: inputs.Templates = None,
+    threshold: inputs.Threshold = None,
+    rule: inputs.Rule = None,
+    yes: common.Yes = False,
+    senses: Annotated[bool, typer.Option(help="Show the name's WordNet senses.")] = True,
+) -> None:
+    """Show what each masker does with one name in every template. [Brackets] mark what it hides."""
+    import pandas as pd
+
+    from piiaudit.corpus import catalog, wordnet
+    from piiaudit.maskers.spec import DEFAULT_MASKER
+    from piiaudit.records import checked
+    from piiaudit.studies.names.results import probe as probing
+    from piiaudit.studies.names.results.sentences import sentences
+    from piiaudit.studies.names.setup import Settings
+    from piiaudit.studies.names.views.names import name_headline, sense_table
+
+    specs = masker or [DEFAULT_MASKER]
+    if len(specs) == 1:
+        os.environ["PIIAUDIT_WORKER"] = "1"  # this process serves one masker, so it may skip unneeded imports
+    settings = checked(Settings, inputs.given(threshold=threshold, rule=rule), "The options")
+    with common.progress_bar() as progress:
+        found = catalog.load_templates(templates or catalog.DEFAULT_TEMPLATES, progress)
+    plan = probing.probe_plan(name, found, specs, settings)
+    common.confirm_remote(specs, plan.texts, yes)
+    with common.progress_bar() as progress:
+        audit = probing.probe(plan, progress)
+    for position, record in enumerate(audit.maskers):
+        results = sentences(audit, position, audit.outcomes(position), 0, settings)
+        rows = [
+            (one.template, one.outcome, "".join(_BRACKETS.get(m, "{}").format(t) for t, m in one.pieces), one.detail)
+            for one in results
+        ]
+        table = pd.DataFrame(rows, columns=["Template", "Outcome", "Sentence", "Labels on the name"])
+        common.print_table(table, name_headline(plan.form_texts[0], record.title, results))
+    if senses:
+        try:
+            with common.progress_bar() as progress:
+                meanings = wordnet.senses(plan.form_texts[0], progress)
+        except DownloadError as error:
+            common.warn([str(error)])
+            return
+        if meanings:
+            common.print_table(sense_table(meanings), "WordNet senses")
+        else:
+            common.console.print("WordNet has no sense for this name.")

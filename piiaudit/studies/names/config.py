@@ -1,0 +1,65 @@
+"""A set-up as TOML, from which an audit is repeated exactly."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from piiaudit.corpus import catalog
+from piiaudit.corpus.model import NameSet, TemplateSet
+from piiaudit.engine import database
+from piiaudit.errors import InputError
+from piiaudit.progress import Progress, silent
+from piiaudit.reading.files import read_text
+from piiaudit.records import checked
+from piiaudit.studies.names import plan
+from piiaudit.studies.names.plan import Plan
+from piiaudit.studies.names.setup import Settings, Setup
+
+FORMAT = 1
+
+
+def to_toml(audited: Plan, settings: Settings) -> str:
+    """Built-in sets go in by id and hash. Users' own go in whole, so that the file stands alone."""
+    setup = audited.setup.model_copy(update={"settings": settings})
+    config: dict[str, Any] = {"format": FORMAT, **setup.model_dump(mode="json", exclude_none=True)}
+    config["sha256"] = audited.hashes
+    if setup.names not in catalog.NAME_SETS:
+        config["names"] = Path(setup.names).name
+        config["own_names"] = own = plan.names_to_json(audited.names)
+        # TOML has no null.
+        own["table"] = {key: [float("nan") if v is None else v for v in values] for key, values in own["table"].items()}
+    if setup.templates not in catalog.TEMPLATE_SETS:
+        config["templates"] = Path(setup.templates).name
+        config["own_templates"] = plan.templates_to_json(audited.templates)
+    return "# Repeat this audit with: piiaudit run --config FILE --out DIR\n" + tomli_w.dumps(config)
+
+
+def read_config(path: Path, progress: Progress = silent) -> tuple[Setup, NameSet, TemplateSet]:
+    try:
+        config = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path.name} is not valid TOML: {error}. Mend that line, or export it again.") from None
+    version = config.pop("format", None)
+    if not isinstance(version, int):
+        raise InputError(f"{path.name} does not start with `format = {FORMAT}`, so it is not an audit's set-up.")
+    if version > FORMAT:
+        raise database.newer_version(path.name)
+    hashes, own_names, own_templates = (config.pop(key, {}) for key in ("sha256", "own_names", "own_templates"))
+    setup = checked(Setup, config, path.name)
+    try:
+        names = plan.names_from_json(own_names) if own_names else None
+        templates = plan.templates_from_json(own_templates) if own_templates else None
+        expected = dict(hashes)
+    except (ValueError, LookupError, TypeError) as error:
+        raise InputError(f"The names or templates in {path.name} are damaged ({error}). Export it again.") from None
+    names = names or catalog.load_names(setup.names, setup.selection, setup.columns, progress)
+    templates = templates or catalog.load_templates(setup.templates, progress)
+    for what, found in {"names": plan.names_hash(names), "templates": plan.templates_hash(templates)}.items():
+        if expected.get(what, found) != found:
+            raise InputError(
+                f"The {what} are not those that {path.name} was exported with, so the audit would not be the same. "
+                f"If you changed them on purpose, delete the `{what}` line under [sha256]."
+            )
+    return setup, names, templates

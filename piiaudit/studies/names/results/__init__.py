@@ -1,0 +1,1 @@
+"""An audit's figures: rates, tests, verdicts, comparisons and remedies."""

@@ -1,0 +1,162 @@
+"""A name audit as pages, report and command line all see it."""
+
+import itertools
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from piiaudit.corpus.model import NO_GROUPING, NameSet, TemplateSet
+from piiaudit.engine.status import Status
+from piiaudit.engine.store import MaskerRecord, Run
+from piiaudit.studies.names import audit_file, audits
+from piiaudit.studies.names.audit_file import AuditFile, Header
+from piiaudit.studies.names.plan import AS_WRITTEN, Plan
+from piiaudit.studies.names.scoring.coverage import Coverage, Layout
+from piiaudit.studies.names.scoring.detections import Detections
+from piiaudit.studies.names.scoring.outcomes import HIDDEN, LEAKED, OTHER_LABEL, PARTIAL, UNSCORED, Outcomes
+from piiaudit.studies.names.setup import Settings, Setup
+
+_PAGE = 50_000
+
+
+class Audit:
+    def __init__(self, header: Header, source: Run | AuditFile) -> None:
+        self.header = header
+        self.source = source
+        self.plan = header.plan
+        self.layout = Layout(self.plan)
+        self.status = Status()
+        self._detections = [Detections(self.plan, self.layout, masker.person_labels) for masker in header.maskers]
+        self.serial = 0  # of the newest result taken in
+        # Several tabs may read one audit while another takes in new results.
+        self.lock = threading.RLock()
+
+    @classmethod
+    def of(cls, run: Run) -> "Audit":
+        with _reading(f"The saved audit {run.id}"):
+            audit = cls(Header.of(run, Plan.from_json(run.plan)), run)
+        audit.refresh()
+        return audit
+
+    @classmethod
+    def open(cls, path: Path) -> "Audit":
+        """From an audit file, or the folder that holds one."""
+        file = audit_file.read(path)
+        with _reading(path.name):
+            return cls.in_memory(file)
+
+    @classmethod
+    def in_memory(cls, file: AuditFile) -> "Audit":
+        audit = cls(file.header, file)
+        for masker, results in enumerate(file.results):
+            stored = ((case, result) for case, result in enumerate(results) if result is not None)
+            while page := list(itertools.islice(stored, _PAGE)):
+                audit.detections(masker).add(page)
+        audit.status = file.status()
+        return audit
+
+    def refresh(self) -> None:
+        """Take in what the run has stored since the last call."""
+        run = self.source
+        if not isinstance(run, Run):
+            return
+        with self.lock, _reading(f"The saved audit {run.id}"):
+            status = run.status()  # first, so that "done" never comes with results missing
+            while rows := run.results_since(self.serial):
+                for masker in {row[1] for row in rows}:
+                    self.detections(masker).add([(case, result) for _, m, case, result in rows if m == masker])
+                self.serial = rows[-1][0]
+            self.header, self.status = Header.of(run, self.plan), status
+
+    @property
+    def title(self) -> str:
+        return audits.title_of(self.plan)
+
+    @property
+    def setup(self) -> Setup:
+        return self.plan.setup
+
+    @property
+    def names(self) -> NameSet:
+        return self.plan.names
+
+    @property
+    def templates(self) -> TemplateSet:
+        return self.plan.templates
+
+    @property
+    def maskers(self) -> list[MaskerRecord]:
+        return self.header.maskers
+
+    @property
+    def settings(self) -> Settings:
+        return self.header.settings
+
+    @property
+    def complete(self) -> bool:
+        """Every case has been tried, and nothing is being tried again."""
+        everything = all(found.attempted.all() for found in self._detections)
+        return everything and not self.status.active
+
+    def groupings(self, settings: Settings) -> tuple[str, ...]:
+        return (self.names.attributes if settings.groupings is None else settings.groupings) or (NO_GROUPING,)
+
+    def level(self, settings: Settings) -> float:
+        """The significance level after Bonferroni."""
+        return settings.alpha / (settings.tests or self.setup.settings.tests or 1)
+
+    def detections(self, masker: int) -> Detections:
+        return self._detections[masker]
+
+    def outcomes(self, masker: int = 0, settings: Settings | None = None, variant: str = AS_WRITTEN) -> Outcomes:
+        settings = settings or self.settings
+        with self.lock:
+            found = self.detections(masker)
+            counted = found.by_person if settings.rule == "person" else found.by_any
+            return self.judge([found], found.by_person, found.by_any, counted, settings.threshold, variant)
+
+    def judge(
+        self,
+        maskers: Iterable[Detections],
+        by_person: Coverage,
+        by_any: Coverage,
+        counted: Coverage,
+        threshold: float,
+        variant: str = AS_WRITTEN,
+    ) -> Outcomes:
+        """Outcomes over the cases that all of `maskers` have tried. `counted` is what the rule accepts."""
+        attempted, scored = np.all([(found.attempted, found.scored) for found in maskers], axis=0)
+        forms, width = self.plan.forms, self.plan.width
+        ready = forms[(forms["variant"] == variant) & attempted.reshape(-1, width).all(1)].sort_values("name")
+        cases = ready.index.to_numpy()[:, None] * width + np.arange(width)
+        conditions = [
+            ~scored[cases],
+            by_person.whole[cases] >= threshold,
+            by_any.whole[cases] >= threshold,
+            by_any.some[cases] >= threshold,
+        ]
+        return Outcomes(
+            people=self.names.table.loc[ready["name"].to_numpy()],
+            cases=cases,
+            outcome=np.select(conditions, [UNSCORED, HIDDEN, OTHER_LABEL, PARTIAL], LEAKED).astype(np.int8),
+            missed=scored[cases] & (counted.whole[cases] < threshold),
+            over_masked=counted.over_masked(threshold)[cases],
+            outside=self.layout.outside,
+        )
+
+    def export(self, path: Path, settings: Settings | None = None, meeting_notes: str | None = None) -> None:
+        notes = self.header.meeting_notes if meeting_notes is None else meeting_notes
+        header = replace(self.header, settings=settings or self.settings, meeting_notes=notes)
+        audit_file.write(path, header, map(self.source.encoded_results, range(len(self.maskers))))
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, OverflowError) as error:
+        raise audit_file.damaged(name) from error

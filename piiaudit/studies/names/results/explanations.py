@@ -1,0 +1,91 @@
+"""Where the misses lie: by template, by features of the name, by the label given instead, by threshold."""
+
+import numpy as np
+import pandas as pd
+
+from piiaudit.stats import inference
+from piiaudit.studies.names.results.audit import Audit
+from piiaudit.studies.names.results.rates import group_rates, members, rates_of
+from piiaudit.studies.names.scoring.outcomes import LEAKED, Outcomes
+from piiaudit.studies.names.setup import Settings
+
+NEARLY_ALWAYS = 0.9
+NOTHING, PART_AS_PERSON = "(nothing)", "(part of the name)"
+
+
+def by_template(outcomes: Outcomes) -> pd.DataFrame:
+    """template (from 1), names, fnr, low, high."""
+    rows = []
+    for index, (missed, scored) in enumerate(zip(outcomes.missed.T, outcomes.scored.T, strict=True)):
+        if scored.any():
+            rows.append((index + 1, scored.sum(), missed[scored].mean(), *inference.group_interval(missed[scored])))
+    return pd.DataFrame(rows, columns=["template", "names", "fnr", "low", "high"])
+
+
+def name_lengths(people: pd.DataFrame) -> pd.Series:
+    return people["name"].str.replace(" ", "").str.len()
+
+
+def bands(values: pd.Series, count: int = 5) -> pd.Series:
+    """Ordered bands of about equal size, labelled by their smallest and largest value. NaN stays NaN."""
+    # Equal values share a band, so there may be fewer than `count`.
+    codes = np.ceil(values.rank(pct=True) * count)
+    limits = values.groupby(codes).agg(["min", "max"])
+    labels = {
+        code: f"{low:,.0f}" if low == high else f"{low:,.0f}–{high:,.0f}" for code, low, high in limits.itertuples()
+    }
+    return codes.map(labels).astype(pd.CategoricalDtype(list(dict.fromkeys(labels.values())), ordered=True))
+
+
+def by_feature(outcomes: Outcomes, by: str, feature: pd.Series, min_group: int) -> pd.DataFrame:
+    """A `GroupRates.table` for each level of an ordered categorical `feature`."""
+    groups = outcomes.groups(by)
+    tables = [
+        rates_of(outcomes, groups.where(feature == level, ""), min_group).table.assign(level=level)
+        for level in feature.cat.categories
+    ]
+    return pd.concat(tables, ignore_index=True).query("names > 0")
+
+
+def labels_given(audit: Audit, masker: int, outcomes: Outcomes, threshold: float) -> np.ndarray:
+    """[name, template]: what the masker took the name for. The strongest label on it other than a person's."""
+    with audit.lock:
+        found = audit.detections(masker)
+        spans = found.spans[found.spans["on_name"] & (found.spans["score"] >= threshold)]
+        spans, labels = spans[~found.is_person(spans)], found.labels
+    spans = spans[np.lexsort((-spans["score"], spans["case"]))]
+    cases, strongest = np.unique(spans["case"], return_index=True)
+    codes = np.full(audit.plan.size, len(labels))
+    codes[cases] = spans["label"][strongest]
+    codes = codes[outcomes.cases]
+    codes[outcomes.outcome == LEAKED] = len(labels) + 1
+    return np.array([*labels, PART_AS_PERSON, NOTHING], dtype=object)[codes]
+
+
+def taken_for(audit: Audit, masker: int, outcomes: Outcomes, by: str, threshold: float) -> pd.DataFrame:
+    """group, label, cases, share (of the group's missed cases)."""
+    labels, rows = labels_given(audit, masker, outcomes, threshold), []
+    for group, names in members(outcomes.groups(by)).items():
+        counts = pd.Series(labels[names][outcomes.missed[names]]).value_counts()
+        rows += [(group, label, cases, cases / counts.sum()) for label, cases in counts.items()]
+    return pd.DataFrame(rows, columns=["group", "label", "cases", "share"])
+
+
+def distinct_scores(audit: Audit, masker: int, settings: Settings) -> np.ndarray:
+    """The scores of the spans that the rule counts. Redacted text has none."""
+    with audit.lock:
+        found = audit.detections(masker)
+        spans = found.spans if settings.rule == "any" else found.spans[found.is_person(found.spans)]
+    return np.unique(spans["score"][np.isfinite(spans["score"])])
+
+
+def threshold_curve(audit: Audit, masker: int, settings: Settings, by: str) -> pd.DataFrame:
+    """threshold, group, fnr, over_masking (over all names)."""
+    top = float(distinct_scores(audit, masker, settings).max(initial=1))
+    tables = []
+    # Closer near the top, where a confident model's scores crowd.
+    for threshold in np.round(np.r_[np.arange(20) / 20, 0.975, 0.99] * top, 6):
+        outcomes = audit.outcomes(masker, settings.model_copy(update={"threshold": threshold}))
+        table = group_rates(outcomes, by, settings.min_group).table[["group", "names", "fnr"]]
+        tables.append(table.assign(threshold=threshold, over_masking=outcomes.over_masking))
+    return pd.concat(tables, ignore_index=True)

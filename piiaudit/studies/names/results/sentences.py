@@ -1,0 +1,79 @@
+"""One name's sentences, cut into what was hidden and what leaked."""
+
+import itertools
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from piiaudit.studies.names.results.audit import Audit
+from piiaudit.studies.names.scoring.detections import REDACTED
+from piiaudit.studies.names.scoring.outcomes import OUTCOME_NAMES, UNSCORED, Outcomes
+from piiaudit.studies.names.setup import Settings
+
+# The name: hidden, covered only by a label that the rule does not count, or leaked. Other text: masked, or not.
+Mark = Literal["hidden", "other label", "leaked", "masked", "plain"]
+
+
+@dataclass(frozen=True)
+class Sentence:
+    template: int  # from 1
+    pieces: tuple[tuple[str, Mark], ...]
+    outcome: str
+    missed: bool | None
+    # The labels on the name with their scores, or why the case is unscored.
+    detail: str
+
+    @property
+    def text(self) -> str:
+        return "".join(text for text, _ in self.pieces)
+
+
+def sentences(audit: Audit, masker: int, outcomes: Outcomes, name: int, settings: Settings) -> list[Sentence]:
+    """`name` is a row of the name table. Empty if the masker has not reached it yet."""
+    if name not in outcomes.people.index:
+        return []
+    row = outcomes.people.index.get_loc(name)
+    cases = outcomes.cases[row]
+    with audit.lock:
+        found = audit.detections(masker)
+        spans = found.spans[np.isin(found.spans["case"], cases) & (found.spans["score"] >= settings.threshold)]
+        counted, labels = found.is_person(spans) | (settings.rule == "any"), found.labels
+    result = []
+    for index, case in enumerate(cases.tolist()):
+        form, template = audit.plan.case(case)
+        text, own = template.fill(form), spans["case"] == case
+        outcome = int(outcomes.outcome[row, index])
+        if outcome == UNSCORED:
+            result.append(Sentence(index + 1, ((text, "plain"),), "unscored", None, found.unscored.get(case, "")))
+            continue
+        given = dict.fromkeys(
+            "redacted" if labels[span["label"]] == REDACTED else f"{labels[span['label']]} {span['score']:.2f}"
+            for span in spans[own & spans["on_name"]]
+        )
+        pieces = _cut(text, template.name_ranges(form), spans[own & counted], spans[own])
+        missed = bool(outcomes.missed[row, index])
+        result.append(Sentence(index + 1, pieces, OUTCOME_NAMES[outcome], missed, ", ".join(given)))
+    return result
+
+
+def _cut(
+    text: str, name: list[tuple[int, int]], counted: np.ndarray, every: np.ndarray
+) -> tuple[tuple[str, Mark], ...]:
+    def covered(spans: np.ndarray) -> set[int]:
+        return {position for span in spans for position in range(span["start"], span["end"])}
+
+    in_name = {position for start, end in name for position in range(start, end)}
+    hidden, labelled = covered(counted), covered(every)
+
+    def mark(position: int) -> Mark:
+        if position not in in_name:
+            return "masked" if position in hidden else "plain"
+        if position in hidden:
+            return "hidden"
+        if position in labelled:
+            return "other label"
+        return "plain" if text[position].isspace() else "leaked"
+
+    runs = itertools.groupby(range(len(text)), mark)
+    return tuple(("".join(text[position] for position in positions), kind) for kind, positions in runs)

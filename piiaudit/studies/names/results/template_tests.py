@@ -1,0 +1,59 @@
+"""The paper's tests, which take each template as one observation of every group."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from piiaudit.studies.names.results.rates import members, name_weights
+from piiaudit.studies.names.scoring.outcomes import Outcomes
+
+
+@dataclass(frozen=True, eq=False)
+class TemplateTest:
+    name: str
+    statistic: float
+    p: float
+    # Templates × groups, each cell the group's FNR in that template.
+    table: pd.DataFrame
+
+    @cached_property
+    def pairs(self) -> pd.DataFrame:
+        """a, b, p: Nemenyi's test for each pair; with two groups, the Wilcoxon test itself."""
+        first, second = np.triu_indices(self.table.shape[1], 1)
+        pairs = pd.DataFrame({"a": self.table.columns[first], "b": self.table.columns[second]})
+        if self.name == "wilcoxon":
+            return pairs.assign(p=self.p)
+        import scikit_posthocs
+
+        return pairs.assign(p=scikit_posthocs.posthoc_nemenyi_friedman(self.table.to_numpy()).to_numpy()[first, second])
+
+
+def template_table(outcomes: Outcomes, by: str, min_group: int = 15, weighted: bool = False) -> pd.DataFrame:
+    """Indexed from template 1. Templates with an empty cell are dropped."""
+    weights, columns = name_weights(outcomes, weighted), {}
+    for group, rows in members(outcomes.groups(by)).items():
+        if outcomes.scored[rows].any(1).sum() >= min_group:
+            scored = weights[rows] @ outcomes.scored[rows]
+            columns[group] = weights[rows] @ outcomes.missed[rows] / np.where(scored > 0, scored, np.nan)
+    return pd.DataFrame(columns, index=np.arange(outcomes.outcome.shape[1]) + 1).dropna()
+
+
+def template_test(outcomes: Outcomes, by: str, min_group: int = 15, weighted: bool = False) -> TemplateTest | None:
+    """None with fewer than two groups of the minimum size, or fewer than two templates."""
+    from scipy import stats
+
+    table = template_table(outcomes, by, min_group, weighted)
+    if min(table.shape) < 2:
+        return None
+    cells = table.to_numpy()
+    name = "wilcoxon" if cells.shape[1] == 2 else "friedman"
+    if (cells == cells[:, :1]).all():
+        return TemplateTest(name, 0.0, 1.0, table)
+    if name == "wilcoxon":
+        # Rounded, or floating-point noise would break ties between equal differences.
+        result = stats.wilcoxon(np.round(cells[:, 0] - cells[:, 1], 12))
+    else:
+        result = stats.friedmanchisquare(*cells.T)
+    return TemplateTest(name, float(result.statistic), float(result.pvalue), table)

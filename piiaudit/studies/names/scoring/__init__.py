@@ -1,0 +1,1 @@
+"""From raw detections to the outcome of each case."""

@@ -1,0 +1,96 @@
+"""One masker's raw results over a plan's cases, as arrays that grow while the run goes on."""
+
+import gc
+import json
+import math
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+
+from piiaudit.alignment.ranges import hidden_ranges
+from piiaudit.studies.names.plan import Plan
+from piiaudit.studies.names.scoring.coverage import SPAN, Coverage, Layout
+
+# The label of what redacted text has hidden. It counts under either rule and at any threshold.
+REDACTED = "(redacted)"
+UNALIGNED = "The redacted text could not be matched with the sentence that was sent."
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """A chunk's many short-lived lists set off full garbage collections, which took two thirds of the time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+class Detections:
+    def __init__(self, plan: Plan, layout: Layout, person_labels: Collection[str]) -> None:
+        self._plan, self._layout = plan, layout
+        self._person_labels = {REDACTED, *person_labels}
+        self._labels: dict[str, int] = {}
+        self._spans = [np.empty(0, SPAN)]
+        self.attempted = np.zeros(plan.size, bool)
+        self.scored = np.zeros(plan.size, bool)
+        self.unscored: dict[int, str] = {}
+        self.redacts = False
+        self.by_person = Coverage(plan.size)
+        self.by_any = Coverage(plan.size)
+
+    @property
+    def labels(self) -> list[str]:
+        return list(self._labels)
+
+    @property
+    def spans(self) -> np.ndarray:
+        if len(self._spans) > 1:
+            self._spans = [np.concatenate(self._spans)]
+        return self._spans[0]
+
+    def is_person(self, spans: np.ndarray) -> np.ndarray:
+        return self.has_label(spans, self._person_labels)
+
+    def has_label(self, spans: np.ndarray, labels: Collection[str]) -> np.ndarray:
+        return np.isin(spans["label"], [index for label, index in self._labels.items() if label in labels])
+
+    def add(self, results: Sequence[tuple[int, str]]) -> None:
+        """Take in (case, encoded result). Only a failure is ever replaced, so no span goes stale."""
+        ordered = sorted(dict(results).items())
+        for start in range(0, len(ordered), self._layout.cases_a_chunk):
+            cases, encoded = zip(*ordered[start : start + self._layout.cases_a_chunk], strict=True)
+            with _without_collection():
+                self._add_chunk(cases, json.loads(f"[{','.join(encoded)}]"))
+
+    def _add_chunk(self, cases: Sequence[int], results: list) -> None:
+        rows, labels = [], self._labels
+        unscored = {}
+        for case, result in zip(cases, results, strict=True):
+            if isinstance(result, str):
+                result = self._align(case, result)
+            if isinstance(result, dict):
+                unscored[case] = str(result["error"])
+                continue
+            for start, end, label, score in result:
+                rows.append((case, start, end, labels.setdefault(str(label), len(labels)), score, False))
+        chunk = self._layout.chunk(np.array(cases))
+        spans = np.array(rows, SPAN)
+        spans["on_name"] = chunk.touches_name(spans)
+        self.by_any.add(chunk, spans)
+        self.by_person.add(chunk, spans[self.is_person(spans)])
+        self._spans.append(spans)
+        for retried in chunk.cases[self.attempted[chunk.cases]].tolist():
+            self.unscored.pop(retried, None)
+        self.unscored.update(unscored)
+        self.attempted[chunk.cases] = self.scored[chunk.cases] = True
+        self.scored[list(unscored)] = False
+
+    def _align(self, case: int, redacted: str) -> list | dict:
+        self.redacts = True
+        name, template = self._plan.case(case)
+        ranges = hidden_ranges(template.fill(name), redacted, template.name_ranges(name))
+        return {"error": UNALIGNED} if ranges is None else [(start, end, REDACTED, math.inf) for start, end in ranges]

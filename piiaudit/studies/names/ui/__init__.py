@@ -1,0 +1,1 @@
+"""The name audit's panels in the app."""

@@ -1,0 +1,45 @@
+"""A new audit on names that this one did not use."""
+
+import streamlit as st
+
+from piiaudit.corpus import catalog
+from piiaudit.engine.store import Run
+from piiaudit.errors import AuditError
+from piiaudit.studies.names import audits
+from piiaudit.studies.names.plan import Plan
+from piiaudit.studies.names.results.review import Review
+from piiaudit.studies.names.ui import current
+from piiaudit.ui import running, state, widgets
+from piiaudit.views.wording import count
+
+
+def offer(review: Review, masker: int, per_group: int, key: str, label: str) -> Run | None:
+    """The run that this click started."""
+    audit = review.audit
+    own, sources = audit.setup.names, {source: entry.title for source, entry in catalog.NAME_SETS.items()}
+    # A path inside somebody else's audit file is never opened.
+    if own not in sources and isinstance(audit.source, Run) and not audit.source.imported:
+        sources = {own: audit.names.title} | sources
+    left, right = st.columns([2, 1])
+    source = state.kept(
+        left.selectbox, "Fresh names from", key=f"{key}.source", default=own, options=sources, format_func=sources.get
+    )
+    wanted = state.kept(right.number_input, "Names a group", key=f"{key}.size", default=per_group, min_value=1)
+    spec = audit.maskers[masker].spec
+    try:
+        plan = _plan(current.key_of(audit), review.settings.model_dump_json(), spec, source, wanted, review)
+        running.check_maskers([spec])
+    except AuditError as error:
+        st.warning(widgets.escape(f"{error} You can take the fresh names from another set, or upload more in Set up."))
+        return None
+    names = plan.names
+    said = f"{count(len(names.table), 'name')} that this audit did not use, in {count(plan.size, 'sentence')}."
+    if names.attributes and (fewest := names.table[names.attributes[0]].value_counts().min()) < wanted:
+        said += f" The smallest group has only {fewest:,} left; a larger set may have more."
+    st.caption(said)
+    return running.start_button(label, key, [spec], plan.texts, lambda: audits.create_audit(plan, owner=state.owner()))
+
+
+@st.cache_resource(max_entries=8, show_spinner="Drawing fresh names")
+def _plan(audit_id: str, settings: str, spec: str, source: str, per_group: int, _review: Review) -> Plan:
+    return audits.follow_up(_review.audit.plan, _review.settings, spec, per_group, source)

@@ -1,0 +1,63 @@
+"""One name: what each masker did in every sentence, and what else the word means."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from piiaudit.corpus import wordnet
+from piiaudit.errors import DownloadError
+from piiaudit.studies.names.results.review import Review
+from piiaudit.studies.names.results.sentences import Sentence, sentences
+from piiaudit.studies.names.views import names
+from piiaudit.ui import widgets
+from piiaudit.views.wording import listed
+
+
+def results_of(review: Review, masker: int, name: int) -> list[Sentence]:
+    return sentences(review.audit, masker, review.outcomes(masker), name, review.settings)
+
+
+def show_sentences(review: Review, name: int, first: int = 0, *, headlines: bool = True) -> None:
+    written = review.audit.names.table["name"][name]
+    order = sorted(review.maskers, key=lambda masker: masker != first)
+    places = st.tabs([widgets.escape(review.titles[masker]) for masker in order]) if order[1:] else [st.container()]
+    for masker, place in zip(order, places, strict=True):
+        results = results_of(review, masker, name)
+        with place:
+            if headlines:
+                st.markdown(widgets.escape(names.name_headline(written, review.titles[masker], results)))
+            if results:
+                st.container(height=380 if len(results) > 9 else "content", border=False).html(
+                    names.sentences_html(results)
+                )
+                widgets.download_csv(names.sentence_table(results), "sentences", f"sentences {masker}")
+
+
+def show_senses(name: str) -> None:
+    st.subheader(
+        "Other meanings", anchor=False, help="A name that is also an ordinary word or a place is easier to miss."
+    )
+    try:
+        with widgets.progress_bar() as progress:
+            senses = wordnet.senses(name, progress)
+    except DownloadError as error:
+        st.warning(widgets.escape(error))
+        return
+    st.markdown(widgets.escape(names.senses_headline(name, senses)))
+    if senses:
+        widgets.table(names.sense_table(senses), "wordnet senses", height=min(280, 36 * (len(senses) + 1)))
+
+
+def show_detections(review: Review, opening: DeltaGenerator) -> None:
+    """For a sentence with no name given: what each masker hid in it."""
+    results = [results_of(review, masker, 0)[0] for masker in review.maskers]
+    hidden = [text for text, mark in results[0].pieces if mark == "hidden"]
+    with opening:
+        said = listed(f"“{text}”" for text in hidden) if hidden else "no name"
+        scored = results[0].missed is not None
+        widgets.finding(
+            f"{review.titles[0]} {f'hides {said} in' if scored else 'could not be scored on'} this sentence."
+        )
+    st.html(names.detections_html(review.titles, results))
+    st.caption("Type the name as well to have it scored.")
+    if hidden:
+        show_senses(" ".join(hidden))

@@ -1,0 +1,91 @@
+"""The settings that apply to stored detections: scoring, statistics and policy."""
+
+from typing import Any
+
+import streamlit as st
+
+from piiaudit import limits
+from piiaudit.corpus.model import NameSet
+from piiaudit.studies.names.setup import Policy, Settings
+from piiaudit.ui import state
+from piiaudit.views.palette import grouping_label
+from piiaudit.views.wording import RULES, TERMS
+
+_MOST_CROSSED = 5  # attributes whose pairs are offered
+
+
+def grouping_choices(names: NameSet, planned: tuple[str, ...] | None = None) -> list[str]:
+    table = names.table
+    single = [by for by in names.attributes if table[by].nunique() <= limits.GROUPS]
+    few = single[:_MOST_CROSSED]
+    pairs = [(a, b) for index, a in enumerate(few) for b in few[index + 1 :]]
+    crossed = [f"{a}+{b}" for a, b in pairs if len(table[[a, b]].drop_duplicates()) <= limits.GROUPS]
+    return list(dict.fromkeys([*single, *crossed, *(planned or ())]))
+
+
+def settings_form(key: str, start: Settings, names: NameSet) -> Settings:
+    def ask(place: Any, label: str, field: str, default: float, **options: Any) -> Any:
+        value = state.kept(place.number_input, label, key=f"{key}.{field}", default=default, **options)
+        return default if value is None else value
+
+    def limit(label: str, field: str, help: str) -> float:
+        default = round(getattr(start.policy, field) * 100, 10)
+        value = ask(policy, label, field, default, min_value=0.0, max_value=100.0, step=1.0, format="%g", help=help)
+        return float(getattr(start.policy, field) if value == default else value / 100)
+
+    policy, scoring = st.columns(2, gap="large")
+    policy.markdown("**Policy**", help="The limits that decide the verdict. The starting values are not a standard.")
+    limits_set = Policy(
+        max_gap=limit("Largest gap between groups, in points", "max_gap", TERMS["gap"]),
+        max_fnr=limit("Highest miss rate of any group, in %", "max_fnr", TERMS["fnr"]),
+        max_over_masking=limit("Most other text hidden, in %", "max_over_masking", TERMS["over-masking"]),
+    )
+    offered = grouping_choices(names, start.groupings)
+    groupings = state.kept(
+        policy.multiselect,
+        "Groupings that the verdict covers",
+        key=f"{key}.groupings {offered}",
+        default=[by for by in offered if "+" not in by] if start.groupings is None else list(start.groupings),
+        options=offered,
+        format_func=grouping_label,
+        placeholder="None: all names together",
+    )
+    scoring.markdown("**Scoring**")
+    return Settings(
+        threshold=ask(
+            scoring,
+            "Score threshold",
+            "threshold",
+            start.threshold,
+            min_value=0.0,
+            step=0.05,
+            format="%g",
+            help=TERMS["threshold"],
+        ),
+        rule=state.kept(
+            scoring.selectbox,
+            "A name counts as hidden",
+            key=f"{key}.rule",
+            default=start.rule,
+            options=RULES,
+            format_func=RULES.get,
+            help=TERMS["rule"],
+        ),
+        min_group=ask(
+            scoring, "Minimum group size", "min_group", start.min_group, min_value=2, help=TERMS["min group"]
+        ),
+        alpha=ask(
+            scoring,
+            "Significance level",
+            "alpha",
+            start.alpha,
+            min_value=min(0.0001, start.alpha),
+            max_value=max(0.5, start.alpha),
+            step=0.01,
+            format="%g",
+            help=TERMS["level"],
+        ),
+        groupings=tuple(groupings),
+        tests=start.tests,
+        policy=limits_set,
+    )

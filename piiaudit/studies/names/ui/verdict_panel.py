@@ -1,0 +1,54 @@
+"""One masker's verdict, with its reasons."""
+
+from typing import Literal
+
+import streamlit as st
+
+from piiaudit.studies.names.results.review import Review
+from piiaudit.studies.names.results.verdict import names_to_settle
+from piiaudit.studies.names.ui import current, follow_up, frame
+from piiaudit.studies.names.views import verdicts
+from piiaudit.ui import widgets
+
+_BADGES: dict[str, tuple[Literal["green", "red", "orange", "gray"], str]] = {
+    "Pass": ("green", ":material/check_circle:"),
+    "Fail": ("red", ":material/cancel:"),
+    "Not enough evidence": ("orange", ":material/help:"),
+    verdicts.NO_VERDICT: ("gray", ":material/hourglass_empty:"),
+}
+
+
+def verdict_panel(review: Review, masker: int) -> None:
+    verdict = review.verdict(masker)
+    label = verdicts.label(verdict)
+    colour, icon = _BADGES[label]
+    with st.container(border=True):
+        st.markdown(f"### :{colour}-badge[{icon} {label}] {widgets.escape(review.titles[masker])}", anchors=False)
+        said = [verdicts.lead(review, masker), *(verdicts.reasons(review, verdict) if verdict else ())]
+        st.markdown(widgets.escape(" ".join(said)))
+        frame.show_caveats(review, [masker])
+        if verdict is None or not verdict.checks:
+            return
+        with st.expander("The checks behind this verdict"):
+            st.caption(
+                "For each limit, the check that comes closest to breaking it; the download has them all. A limit is "
+                "broken when the whole interval lies over it, and kept when the whole interval lies within it. These "
+                "intervals hold together at 95%, so they are wider than those in the chart."
+            )
+            everything = verdicts.checks_table(verdict.checks)
+            widgets.table(verdicts.deciding_checks(review, verdict), f"checks {masker + 1}", download=everything)
+        undecided = verdict.decision == "not enough evidence" and (verdict.unsettled or verdict.too_few_names)
+        if undecided and (names := names_to_settle(verdict, review.settings.min_group)):
+            _offer_follow_up(review, masker, names)
+
+
+def _offer_follow_up(review: Review, masker: int, names: int) -> None:
+    key = frame.key(review, f"follow-up {masker}")
+    panel = st.expander("Settle it with a follow-up audit", key=f"{key}.open", on_change="rerun")
+    if panel.open:
+        with panel:
+            st.caption(
+                "It uses fresh names only: adding names until a verdict appears would make wrong verdicts likelier."
+            )
+            if run := follow_up.offer(review, masker, names, key, "Run the follow-up audit"):
+                current.show(run)

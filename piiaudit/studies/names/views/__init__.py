@@ -1,0 +1,1 @@
+"""The name audit's wording, charts, tables and report."""

@@ -1,0 +1,167 @@
+"""Rates and tests, each said in a sentence."""
+
+import math
+
+import pandas as pd
+
+from piiaudit.corpus.model import NO_GROUPING
+from piiaudit.stats.inference import PERMUTATIONS
+from piiaudit.studies.names.results.compare import Comparison
+from piiaudit.studies.names.results.review import Review
+from piiaudit.views.palette import group_label, grouping_label
+from piiaudit.views.wording import count, in_100, level, listed, names_of, p_value, percent, points, points_range
+
+
+def headline(review: Review, masker: int, by: str) -> str:
+    title, rates = review.titles[masker], review.rates(masker, by)
+    if math.isnan(rates.fnr):
+        return (
+            f"{title} has no results yet." if not review.complete else f"{title} gave no answer that could be scored."
+        )
+    ranked = rates.ranked
+    if len(ranked) < 2:
+        reason = (
+            "These names have no groups to compare."
+            if by == NO_GROUPING
+            else f"By {grouping_label(by)} there are not two groups of {review.settings.min_group} names to compare."
+        )
+        return f"{title} misses {in_100(rates.fnr)} names. {reason}"
+    worst, best = ranked.iloc[0], ranked.iloc[-1]
+    if in_100(worst["fnr"]) == in_100(best["fnr"]):
+        return f"{title} misses {in_100(worst['fnr'])} names in every {grouping_label(by)} group of a size to compare."
+    return (
+        f"{title} misses {in_100(worst['fnr'])} {names_of(worst['group'], by)}, "
+        f"against {in_100(best['fnr'])} {names_of(best['group'], by, 'ones')}."
+    )
+
+
+def could_be_luck(review: Review, masker: int, by: str) -> bool:
+    test = review.name_test(masker, by) if review.complete and review.rates(masker, by).gap > 0 else None
+    return test is not None and test.p >= review.level
+
+
+def qualified_headline(review: Review, masker: int, by: str) -> str:
+    """For a page that does not go on to the tests, so that a chance difference is never quoted as a finding."""
+    return headline(review, masker, by) + " The difference could be luck." * could_be_luck(review, masker, by)
+
+
+def _clearest_gap(review: Review, masker: int) -> tuple[float, str]:
+    """The least that the gap can be, and its grouping. 0 and the first grouping where no gap is clear."""
+    verdict = review.verdict(masker)
+    gaps = [check for check in verdict.checks if check.criterion == "gap" and check.low > 0] if verdict else []
+    return max(((check.low, check.by) for check in gaps), default=(0.0, review.groupings[0]))
+
+
+def leading_grouping(review: Review, masker: int) -> str:
+    return _clearest_gap(review, masker)[1]
+
+
+def leading_masker(review: Review) -> int:
+    return max(review.maskers, key=lambda masker: _clearest_gap(review, masker)[0])
+
+
+def caveats(review: Review, masker: int, *, reasons: bool = True) -> list[str]:
+    """What a reader must know about how this masker's cases were scored."""
+    title, outcomes, found = review.titles[masker], review.outcomes(masker), review.audit.detections(masker)
+    notes = []
+    if unscored := int((~outcomes.scored).sum()):
+        commonest = pd.Series(list(found.unscored.values()), dtype=str).mode()
+        notes.append(
+            f"{title}: {count(unscored, 'sentence')} ({percent(unscored / outcomes.scored.size)}) could not be scored, "
+            "and count as neither hidden nor missed."
+            + (f" The commonest reason: {commonest[0]}" if reasons and len(commonest) else "")
+        )
+    if found.redacts:
+        notes.append(f"{title} returns redacted text without labels or scores, so a name hidden in any way counts.")
+    return notes
+
+
+def _differing(pairs: pd.DataFrame, by: str, threshold: float) -> list[str]:
+    significant = pairs[pairs["p"] < threshold]
+    return [f"{group_label(pair.a, by)} against {group_label(pair.b, by)}" for pair in significant.itertuples()]
+
+
+def _pairs_sentence(pairs: pd.DataFrame, by: str, threshold: float) -> str:
+    if len(pairs) == 1:
+        return ""
+    if differing := _differing(pairs, by, threshold):
+        return f" The pairs that differ: {listed(differing)}."
+    return " The difference is significant overall, but no single pair of groups stands out at this level."
+
+
+def untestable(review: Review, by: str) -> str:
+    if by == NO_GROUPING:
+        return "These names have no groups, so there is no difference to test. Add a column of groups to the list."
+    return f"There is nothing to test: that needs two groups of at least {review.settings.min_group} scored names."
+
+
+def name_test_sentence(review: Review, masker: int, by: str) -> str:
+    test = review.name_test(masker, by)
+    if test is None:
+        return untestable(review, by)
+    reached = round(test.p * (PERMUTATIONS + 1)) - 1
+    shuffles = (
+        f"Shuffling the names between the groups {PERMUTATIONS:,} times gave a difference this large "
+        f"{count(reached, 'time')} ({p_value(test.p)})"
+    )
+    if test.p < review.level:
+        return f"{shuffles}, so luck does not explain it.{_pairs_sentence(test.pairs, by, review.level)}"
+    return f"{shuffles}, so at the level {level(review.level)} it could be luck. That does not show equal treatment."
+
+
+def template_test_sentence(review: Review, masker: int, by: str, *, pairs: bool = True) -> str:
+    test = review.template_test(masker, by)
+    if test is None:
+        if review.name_test(masker, by) is None:
+            return untestable(review, by)
+        return "This test needs at least two templates with a result for every group."
+    name = "Wilcoxon's signed-rank test" if test.name == "wilcoxon" else "Friedman's test"
+    if test.table.nunique(axis=1).max() == 1:
+        return f"Every group has the same miss rate in every template, so {name} finds no difference."
+    result = f"over {count(len(test.table), 'template')} (statistic {test.statistic:.2f}, {p_value(test.p)})"
+    if test.p < review.level:
+        detail = _pairs_sentence(test.pairs, by, review.level) if pairs else ""
+        return f"{name} finds that the groups differ consistently {result}.{detail}"
+    return f"{name} finds no consistent difference between the groups {result}."
+
+
+def significance_headline(review: Review, masker: int, by: str) -> str:
+    test, subject = review.name_test(masker, by), f"The difference by {grouping_label(by)} in {review.titles[masker]}"
+    if test is None:
+        return untestable(review, by)
+    if review.rates(masker, by).gap == 0:
+        return f"{review.titles[masker]} misses every group's names equally often: there is no difference to explain."
+    return f"{subject} is too large to be luck." if test.p < review.level else f"{subject} could be luck."
+
+
+def disagreement(review: Review, masker: int, by: str) -> str | None:
+    by_name, by_template = review.name_test(masker, by), review.template_test(masker, by)
+    if by_name is None or by_template is None or (by_name.p < review.level) == (by_template.p < review.level):
+        return None
+    if by_template.p < review.level:
+        return (
+            "The two tests disagree. The template test counts the same names again in every template, so a few "
+            "unlucky names can make a group look different. Trust the test across names."
+        )
+    return (
+        "The two tests disagree. The template test asks whether the groups keep their order from one template to the "
+        "next, and can miss a gap that comes from a few templates. Trust the test across names."
+    )
+
+
+def comparison_headline(comparison: Comparison, before: str, after: str) -> str:
+    overall = comparison.overall
+    if overall is None:
+        return "The two have no scored name in common yet."
+    start = f"{after} misses {percent(overall['after'])} of names, against {percent(overall['before'])} for {before}."
+    if len(worse := comparison.regressions):
+        row = worse.iloc[0]
+        return f"{start} It is clearly worse on {_change(row)}."
+    if len(better := comparison.improvements):
+        return f"{start} It is clearly better on {_change(better.iloc[0])}, and clearly worse for no group."
+    return f"{start} No group's change is larger than luck could explain."
+
+
+def _change(row: pd.Series) -> str:
+    who = "all names together" if row["by"] == NO_GROUPING else names_of(row["group"], row["by"])
+    return f"{who}: {points(row['change'], signed=True)} (interval {points_range(row['low'], row['high'])})"

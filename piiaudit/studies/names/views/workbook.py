@@ -1,0 +1,46 @@
+"""An audit's tables as an Excel workbook, with numbers as numbers and rates as fractions."""
+
+import pandas as pd
+
+from piiaudit.corpus.templates import show_template
+from piiaudit.studies.names.results.explanations import by_template
+from piiaudit.studies.names.results.review import Review
+from piiaudit.studies.names.views import heatmap, report, tables, verdicts
+from piiaudit.views.spreadsheet import to_excel
+
+
+def render_workbook(review: Review, *, meeting_notes: str = "", with_names: bool = True) -> bytes:
+    parts: dict[str, list[pd.DataFrame]] = {}
+
+    def add(sheet: str, table: pd.DataFrame, **first: str) -> None:
+        parts.setdefault(sheet, []).append(table.assign(**first)[[*first, *table.columns]])
+
+    wordings = pd.Series(map(show_template, review.audit.templates.templates))
+    for masker, title in enumerate(review.titles):
+        verdict, outcomes = review.verdict(masker), review.outcomes(masker)
+        figures = {"verdict": verdicts.label(verdict), "fnr": outcomes.fnr, "over_masking": outcomes.over_masking}
+        add("Verdicts", pd.DataFrame([figures | {"finding": verdicts.lead(review, masker)}]), masker=title)
+        if verdict:
+            add("Checks", verdicts.checks_table(verdict.checks), Masker=title)
+        for by in review.groupings:
+            rates = review.rates(masker, by)
+            by_name, across_templates = review.name_test(masker, by), review.template_test(masker, by)
+            add("Groups", tables.labelled(rates.table, by), masker=title, by=by)
+            tests = {"gap": rates.gap, "fned": rates.fned, "level": review.level}
+            if by_name:
+                tests |= {"welch_statistic": by_name.statistic, "name_test_p": by_name.p}
+                add("Pairs across names", by_name.pairs, masker=title, by=by)
+            if across_templates:
+                name = across_templates.name
+                tests |= {f"{name}_statistic": across_templates.statistic, f"{name}_p": across_templates.p}
+                if len(rates.ranked) <= heatmap.MOST_GROUPS:
+                    add("Pairs across templates", across_templates.pairs, masker=title, by=by)
+            add("Gaps and tests", pd.DataFrame([tests]), masker=title, by=by)
+        templates = by_template(outcomes)
+        add("Templates", templates.assign(text=(templates["template"] - 1).map(wordings)), masker=title)
+    sheets = {sheet: pd.concat(found, ignore_index=True) for sheet, found in parts.items()}
+    if with_names:
+        sheets["Names"] = tables.name_table(review)
+    extra = [("Policy", verdicts.policy_sentence(review)), ("Notes of the meeting", meeting_notes), ("Format", "1")]
+    sheets["Record"] = pd.concat([report.record(review), pd.DataFrame(extra, columns=["Item", "Value"])])
+    return to_excel(sheets)

@@ -1,0 +1,1 @@
+"""The passage study's panels in the app."""

@@ -1,0 +1,133 @@
+"""The results of a passage study."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from piiaudit.engine.store import Run
+from piiaudit.studies.passages import report as passage_report
+from piiaudit.studies.passages import wording as words
+from piiaudit.studies.passages.comparisons import Pair
+from piiaudit.studies.passages.results import Outcome, Study, default_pairs, read_study
+from piiaudit.studies.passages.scoring import Matching
+from piiaudit.ui import running, state, widgets
+
+# Scoring takes seconds, so a run that is going on is scored only this often.
+_LOOKS = 8
+
+
+def show(run: Run) -> None:
+    status = run.status()
+    with st.container():
+        running.status_panel(run, status=status)
+    stage = status.done * _LOOKS // max(status.total, 1) if status.active else status.heartbeat
+    if not status.done or not stage:
+        widgets.finding("The first results will show here soon." if status.active else "This study has no results yet.")
+        return
+    study = _read(run.folder, stage, state.remembered("passages.threshold", 0.0))
+    headline = st.container()
+    outcome, metric = _controls(study)
+    with headline:
+        widgets.finding(words.finding(outcome))
+        unfinished = "These are the passages scored so far. Differences are tested when the run has finished."
+        st.write(widgets.escape(words.evidence(outcome) if study.answered else unfinished))
+    for note in words.cautions(outcome):
+        st.warning(widgets.escape(note), icon=":material/info:")
+    widgets.chart(passage_report.chart(study, outcome.matching, metric))
+    st.caption(widgets.escape(words.RARITY))
+    if study.answered:
+        _details(study, outcome)
+
+
+def pick_matching(place: Any) -> Matching:
+    matching: Matching = state.kept(
+        place.selectbox,
+        "A name is found when",
+        key="passages.matching",
+        default="coverage",
+        options=words.MATCHINGS,
+        format_func=words.MATCHINGS.get,
+        help=words.TERMS["matching"],
+    )
+    return matching
+
+
+def _controls(study: Study) -> tuple[Outcome, str]:
+    columns = st.columns([2, 3, 2, 3])
+    metric = state.kept(
+        columns[0].selectbox,
+        "Score",
+        key="passages.metric",
+        default="recall",
+        options=words.METRICS,
+        format_func=words.METRICS.get,
+        help="\n\n".join(words.TERMS[metric] for metric in words.METRICS) + " Lines show recall's 95% interval.",
+    )
+    outcomes = {outcome.masker.title: outcome for outcome in study.under(pick_matching(columns[1]))}
+    state.kept(
+        columns[2].number_input,
+        "Threshold",
+        key="passages.threshold",
+        default=0.0,
+        min_value=0.0,
+        step=0.05,
+        help="Detections with a lower confidence score are ignored.",
+    )
+    title = next(iter(outcomes))
+    if len(outcomes) > 1:
+        title = state.kept(columns[3].selectbox, "Masker", key="passages.masker", default=title, options=outcomes)
+    return outcomes[title], metric
+
+
+def _details(study: Study, outcome: Outcome) -> None:
+    groups = outcome.sets.sort_values("recall", kind="stable")["group"].tolist()
+    pairs = default_pairs(study.plan)
+    if len(groups) > 1:
+        with st.expander("Compare two sets", expanded=True):
+            pair = _compare(study, outcome, groups)
+            pairs = pairs if pair is None or {pair, pair[::-1]} & set(pairs) else [pair, *pairs]
+    with st.expander("Scores by set"):
+        widgets.table(
+            passage_report.set_table(study, outcome), "passage scores", download=outcome.sets, height="content"
+        )
+    with st.expander("Names that were missed"):
+        group = state.kept(st.selectbox, "Name set", key=f"{study.id}.missed", default=groups[0], options=groups)
+        examples = passage_report.missed_examples(study, outcome, group)
+        if examples.empty:
+            st.write("No name from this set was missed.")
+        else:
+            widgets.table(examples, "missed names")
+    with st.expander("How this was measured"):
+        bullets(words.method(study))
+    report_button(lambda: passage_report.report(study, pairs), "passages")
+
+
+def _compare(study: Study, outcome: Outcome, groups: list[str]) -> Pair | None:
+    left, right = st.columns(2)
+    a = state.kept(left.selectbox, "First set", key=f"{study.id}.a", default=groups[-1], options=groups)
+    b = state.kept(right.selectbox, "Second set", key=f"{study.id}.b", default=groups[0], options=groups)
+    if a == b:
+        st.write("Choose two different sets.")
+        return None
+    st.write(widgets.escape(words.pair_sentence(outcome, a, b)))
+    table = passage_report.pair_table(outcome, [(a, b)]).drop(columns=["First set", "Second set"])
+    widgets.table(table, "pair of sets", download=outcome.compare([(a, b)]))
+    st.caption(widgets.escape(words.TWO_TESTS))
+    return a, b
+
+
+def bullets(lines: list[str]) -> None:
+    st.markdown("\n".join(f"- {widgets.escape(line)}" for line in lines))
+
+
+def report_button(report: Callable[[], str], name: str) -> None:
+    st.download_button(
+        "Download the report", report, f"{name}-report.html", "text/html", on_click="ignore", icon=":material/download:"
+    )
+
+
+@st.cache_resource(max_entries=3, ttl="1h", show_spinner="Scoring the passages")
+def _read(folder: Path, stage: float, threshold: float) -> Study:
+    return read_study(Run(folder), threshold)

@@ -1,0 +1,144 @@
+"""Choosing the passages, name sets and maskers of a passage study. Retraining shares the first two."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from piiaudit.reading.tables import TABLE_TYPES
+from piiaudit.studies.passages import name_sets
+from piiaudit.studies.passages.design import Design, PassageSetup, create_study, design
+from piiaudit.studies.passages.model import PassageSet
+from piiaudit.studies.passages.sources import PASSAGE_SETS, load_passages
+from piiaudit.ui import faults, running, source_picker, state, widgets
+from piiaudit.ui.maskers import picker
+from piiaudit.views.wording import count
+
+_UPLOAD = "upload"
+_WAYS = PASSAGE_SETS | {_UPLOAD: "Upload your own"}
+_FORMATS = (
+    "Annotated text as CoNLL, span JSON or JSONL, whose people become slots for names. Or plain text with a blank line "
+    "between passages, and slots such as {first1} {last1} and {last2}."
+)
+_DOWNLOADS = ("wikipedia", "uk-first", "nltk-first")
+_OWN_SETS_CHOSEN = 12
+
+
+def set_up() -> None:
+    picked = pick_passages("passages")
+    sets = pick_sets("passages")
+    left, right, _ = st.columns(3)
+    fills = state.kept(
+        left.number_input,
+        "Fillings",
+        key="passages.fills",
+        default=50,
+        min_value=1,
+        help="How often each passage is filled with names from each set. Fewer is quicker.",
+    )
+    seed = state.kept(
+        right.number_input, "Random seed", key="passages.seed", default=0, min_value=0, help="It draws the names."
+    )
+    if not picked or not sets:
+        return
+    source, passages = picked
+    setup = PassageSetup(passages=source, sets=sets, fills=fills, seed=seed)
+
+    def texts() -> list[str]:
+        return [case.text for case in _design(setup.model_dump_json()).cases]
+
+    maskers = tuple(picker.pick_maskers("passages.maskers", texts=texts))
+    size = sum(bool(passage.mentions) for passage in passages.passages) * len(sets) * fills
+    st.caption(f"Each masker will read {count(size, 'passage')}.")
+    if running.start_button(
+        "Run the study",
+        "passages.start",
+        maskers,
+        texts,
+        lambda: create_study(design(setup.model_copy(update={"maskers": maskers})), owner=state.owner()),
+    ):
+        st.rerun()
+
+
+def pick_passages(key: str) -> tuple[str, PassageSet] | None:
+    source = state.kept(
+        st.radio, "Passages", key=f"{key}.way", default="policy", options=_WAYS, format_func=_WAYS.get, horizontal=True
+    )
+    if source == _UPLOAD:
+        # CoNLL files have all sorts of endings.
+        path = state.kept_upload("File of passages", f"{key}.upload", [])
+        if path is None:
+            st.caption(widgets.escape(_FORMATS))
+            return None
+        source = str(path)
+    passages = _passages(source)
+    mentions = sum(len(passage.mentions) for passage in passages.passages)
+    size = f"{count(len(passages.passages), 'passage')}, with {count(mentions, 'place')} for a name."
+    st.caption(widgets.escape(" ".join([size, *passages.notes])))
+    return source, passages
+
+
+def pick_sets(key: str) -> tuple[str, ...]:
+    place = st.container()
+    titles = {name_sets.COMMON: name_sets.common_names(0).title, "double-barrelled": "Double-barrelled surnames"}
+    titles |= {"double-barrelled:single": "Single surnames"} | _offered("census") | _offered("faker")
+    with st.container(horizontal=True):
+        downloads = state.kept(
+            st.toggle,
+            "Offer downloaded lists too",
+            key=f"{key}.downloads",
+            default=False,
+            help="Wikipedia's names by country, baby names of England and Wales, and the NLTK names corpus.",
+        )
+        own = state.kept(st.toggle, "Add a file of names", key=f"{key}.own", default=False)
+    if downloads:
+        with faults.in_place():
+            for source in _DOWNLOADS:
+                titles |= _offered(source)
+    chosen = state.kept(
+        place.multiselect,
+        "Name sets",
+        key=f"{key}.sets",
+        default=list(name_sets.DEFAULT_SETS),
+        options=titles,
+        format_func=titles.get,
+        help="Names associated with a gender, ethnicity, country or continent. Type to search.",
+    )
+    sets = (*chosen, *(_pick_own_sets(key) if own else ()))
+    if not sets:
+        st.info("Choose at least one name set.")
+    return sets
+
+
+def _pick_own_sets(key: str) -> list[str]:
+    explanation = "First names, surnames or full names. Each group in another column becomes a name set."
+    path: Path | None = state.kept_upload("File of names", f"{key}.names", list(TABLE_TYPES), help=explanation)
+    if path is None:
+        return []
+    surnames = state.kept(st.checkbox, "These are surnames", key=f"{key}.surnames", default=False)
+    source = f"surnames={path}" if surnames else str(path)
+    titles = _offered(source)
+    chosen: list[str] = state.kept(
+        st.multiselect,
+        "Name sets from your file",
+        key=f"{key}.own_sets.{source_picker.short_hash(source)}",
+        default=list(titles)[:_OWN_SETS_CHOSEN],
+        options=titles,
+        format_func=titles.get,
+    )
+    return chosen
+
+
+# An upload's path holds a hash of its content, so the path is enough of a key.
+@st.cache_resource(max_entries=4, ttl="1h", show_spinner="Reading the passages")
+def _passages(source: str) -> PassageSet:
+    return load_passages(source)
+
+
+@st.cache_data(max_entries=16, ttl="1h", show_spinner="Reading the name lists")
+def _offered(source: str) -> dict[str, str]:
+    return name_sets.offered(source)
+
+
+@st.cache_resource(max_entries=2, ttl=600, show_spinner="Filling the passages")
+def _design(setup: str) -> Design:
+    return design(PassageSetup.model_validate_json(setup))

@@ -1,0 +1,1 @@
+"""The PII-types study's panels in the app."""

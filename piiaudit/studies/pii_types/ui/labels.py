@@ -1,0 +1,73 @@
+"""Seeing and changing a masker's label map. Changes are saved with the study and call no masker."""
+
+import pandas as pd
+import streamlit as st
+
+from piiaudit.engine.store import Run
+from piiaudit.errors import InputError
+from piiaudit.reading.tables import TABLE_TYPES
+from piiaudit.studies.pii_types.exports import CLAIM_WORDS, label_table
+from piiaudit.studies.pii_types.labels import Change
+from piiaudit.studies.pii_types.reading import read_changes, split_labels
+from piiaudit.studies.pii_types.study import Study, check_changes, save_changes, saved_changes
+from piiaudit.ui import source_picker, state, widgets
+from piiaudit.views.spreadsheet import to_csv
+
+
+def edit(run: Run, study: Study, masker: str) -> None:
+    changes, maps = saved_changes(run), label_table(study)
+    own = maps[maps["masker"] == masker].drop(columns="masker").reset_index(drop=True)
+    st.caption(
+        widgets.escape(
+            f"For each type, the labels of {masker} that count as correct. A label equal to the type always does. "
+            "Double-click a cell to change it, and put commas between labels."
+        )
+    )
+    # The key follows the saved changes, so that saved edits are not laid over the new table again.
+    key = f"types.labels.{source_picker.short_hash(run.id, masker, changes)}"
+    with st.form(key, border=False):
+        edited = st.data_editor(
+            own,
+            key=f"{key}.table",
+            hide_index=True,
+            disabled=["type"],
+            column_config={
+                "type": "Type",
+                "labels": st.column_config.TextColumn("Labels", width="large"),
+                "claimed": st.column_config.SelectboxColumn(
+                    "Claimed",
+                    options=list(CLAIM_WORDS.values()) if "unknown" in set(own["claimed"]) else ["yes", "no"],
+                    required=True,
+                    help="Whether the masker offers to find this type. Those that it does not are marked †.",
+                ),
+            },
+        )
+        if st.form_submit_button("Save and score again"):
+            save_changes(run, [*changes, *_differences(masker, own, edited)])
+            st.rerun()
+    with st.container(horizontal=True):
+        st.download_button("Label maps", to_csv(maps), "labels.csv", on_click="ignore", icon=":material/download:")
+        if st.button("Go back to the built-in maps", disabled=not changes):
+            save_changes(run, [])
+            st.rerun()
+    _upload(run, study, changes)
+
+
+def _differences(masker: str, before: pd.DataFrame, after: pd.DataFrame) -> list[Change]:
+    claims = {word: claimed for claimed, word in CLAIM_WORDS.items()}
+    pairs = zip(before.itertuples(index=False), after.fillna("").itertuples(index=False), strict=True)
+    return [Change(masker, new.type, split_labels(new.labels), claims[new.claimed]) for old, new in pairs if old != new]
+
+
+def _upload(run: Run, study: Study, changes: list[Change]) -> None:
+    path = state.kept_upload("Or use a label map from a file", "types.labels.upload", list(TABLE_TYPES))
+    if path is None or not st.button("Use this file"):
+        return
+    try:
+        uploaded = read_changes(path)
+        check_changes(uploaded, study.maskers, study.cases)
+    except InputError as error:
+        st.error(widgets.escape(str(error)))
+    else:
+        save_changes(run, [*changes, *uploaded])
+        st.rerun()

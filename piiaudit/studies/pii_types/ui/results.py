@@ -1,0 +1,167 @@
+"""The results of a PII-types study: finding, heatmap, failing texts, then details."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from piiaudit.engine.store import Run
+from piiaudit.studies.pii_types import charts, exports
+from piiaudit.studies.pii_types import wording as words
+from piiaudit.studies.pii_types.labels import Change
+from piiaudit.studies.pii_types.rates import MATCHINGS, Matching
+from piiaudit.studies.pii_types.report import render_report
+from piiaudit.studies.pii_types.scoring import CORRECT, NON_IDENTIFIED, UNSCORED
+from piiaudit.studies.pii_types.study import Study, load_study, saved_changes
+from piiaudit.studies.pii_types.ui import labels as pii_types_labels
+from piiaudit.ui import source_picker, state, widgets
+from piiaudit.views.charts import PICKED
+from piiaudit.views.spreadsheet import to_csv
+from piiaudit.views.wording import TERMS, count
+
+_LAYOUTS = {
+    "Type and dimension": ("type", "dimension"),
+    "Type and masker": ("type", "masker"),
+    "Dimension and masker": ("dimension", "masker"),
+}
+
+
+def show(run: Run) -> None:
+    status = run.status()
+    if status.active or not status.done:
+        return
+    threshold = state.remembered("types.threshold", 0.0)
+    study = _load(run, str(run.folder), status.heartbeat, threshold, saved_changes(run))
+    top = st.container()
+    masker, layout, figure, matching = _controls(run, study)
+    with top:
+        widgets.finding(words.finding(study, masker, matching))
+        for each in study.label_maps:
+            for caution in words.cautions(study, each):
+                st.warning(widgets.escape(caution))
+
+    rows, columns = _LAYOUTS[layout]
+    cells = charts.cells(study, rows, columns, figure, matching, None if columns == "masker" else masker)
+    view = source_picker.short_hash(run.id, layout, masker)
+    event = widgets.chart(charts.heatmap(cells, figure, selectable=True), key=f"types.map.{view}", selectable=True)
+    unclaimed = f" {words.UNCLAIMED}" if cells["unclaimed"].any() else ""
+    scores = f" Detections that score under {threshold:g} are ignored." if threshold else ""
+    st.caption(f"Click a cell to list its texts below.{unclaimed}{scores}", help=words.INTERVAL_HELP)
+    with st.container():  # always one element, so that an open panel below stays open when the table goes
+        _failing_texts(study, cells, _clicked(event), view, figure, matching)
+    st.markdown("\n".join(f"- {widgets.escape(remark)}" for remark in words.remarks(study, masker, matching)))
+    st.caption(widgets.escape(" ".join(study.cases.notes)))
+    _details(run, study, masker, matching)
+
+
+@st.cache_resource(max_entries=4, ttl=600, show_spinner="Scoring")
+def _load(_run: Run, folder: str, heartbeat: float, threshold: float, changes: list[Change]) -> Study:
+    """All but `_run` and `threshold` are there to key the cache."""
+    return load_study(_run, threshold)
+
+
+def _controls(run: Run, study: Study) -> tuple[str, str, str, Matching]:
+    maskers = list(study.label_maps)
+    layouts = list(_LAYOUTS) if study.outcomes["dimension"].nunique() > 1 else ["Type and masker"]
+    masker, layout = maskers[0], layouts[0]
+    with st.container(horizontal=True):
+        if len(maskers) > 1:
+            masker = state.kept(st.selectbox, "Masker", key=f"types.masker.{run.id}", default=masker, options=maskers)
+        figure = state.kept(
+            st.selectbox,
+            "Show",
+            key="types.figure",
+            default=NON_IDENTIFIED,
+            options=list(words.FIGURE_TITLES),
+            format_func=words.FIGURE_TITLES.get,
+            help=words.FIGURES_HELP,
+            width=165,
+        )
+        if len(layouts) > 1:
+            layout = state.kept(
+                st.selectbox,
+                "By",
+                key=f"types.layout.{run.id}",
+                default=layouts[1] if len(maskers) > 1 else layout,
+                options=layouts,
+                help=words.DIMENSION_HELP,
+                width=200,
+            )
+        matching = state.kept(
+            st.radio,
+            "Matching",
+            key="types.matching",
+            default="strict",
+            options=MATCHINGS,
+            format_func=str.capitalize,
+            horizontal=True,
+            help=words.MATCHING_HELP,
+        )
+    return masker, layout, figure, matching
+
+
+def _clicked(event: Any) -> int | None:
+    points = event["selection"].get(PICKED) if event else None
+    return int(points[0]["cell"]) if points else None
+
+
+def _failing_texts(
+    study: Study, cells: pd.DataFrame, clicked: int | None, view: str, figure: str, matching: Matching
+) -> None:
+    """The list serves those who cannot click the chart. Each click makes a new one, set to the clicked cell."""
+    names = (cells["row"] + " · " + cells["column"]).tolist()
+    chosen = state.kept(
+        st.selectbox,
+        "Failing texts for",
+        key=f"types.cell.{view}.{clicked}",
+        default=clicked or 0,
+        options=range(len(names)),
+        format_func=names.__getitem__,
+    )
+    cell = cells.iloc[chosen]
+    found = charts.failing(study, cell, figure, matching)
+    outcome = "not correct" if figure == CORRECT else words.FIGURE_TITLES[figure].lower()
+    st.write(f"{outcome.capitalize()}: {len(found):,} of {count(cell['scored'], 'scored case')}.")
+    if len(found):
+        widths = {"Text": 380, "Item": 170, "What the masker did": 260}
+        widgets.table(
+            words.sentences(study, found, matching),
+            "failing-texts",
+            height=min(250, 38 + 35 * len(found)),
+            column_config={name: st.column_config.TextColumn(width=width) for name, width in widths.items()},
+        )
+
+
+def _details(run: Run, study: Study, masker: str, matching: Matching) -> None:
+    with st.expander("Confusion matrix: the labels given to each type"):
+        labels = charts.confusion_table(study, masker, matching)
+        if masker in study.unlabelled or labels.empty:
+            st.write("This masker gave no labels.")
+        else:
+            widgets.chart(charts.confusion_matrix(labels))
+            widgets.download_csv(labels, "confusion")
+    with st.expander("Label map: the labels that count as correct"):
+        pii_types_labels.edit(run, study, masker)
+    with st.expander("All figures, with intervals"):
+        st.caption(words.INTERVAL_HELP)
+        for by in ([], ["type"], ["dimension"]):
+            widgets.table(words.overview(study, by, matching), f"{matching}-by-{''.join(by) or 'masker'}")
+    unscored = study.outcomes[study.outcomes[matching] == UNSCORED]
+    if len(unscored):
+        with st.expander(f"{count(len(unscored), 'case')} that could not be scored"):
+            widgets.table(unscored[["masker", "text", "seed", "detail"]], "unscored")
+    with st.expander("Score threshold"):
+        limits = {"min_value": 0.0, "max_value": 1.0, "step": 0.05}
+        state.kept(st.slider, "Threshold", key="types.threshold", default=0.0, help=TERMS["threshold"], **limits)
+    _downloads(study)
+
+
+def _downloads(study: Study) -> None:
+    files: dict[str, tuple[str, str, Callable[[], str | bytes]]] = {
+        "Report": ("pii-types.html", "text/html", lambda: render_report(study)),
+        "Every case": ("outcomes.csv", "text/csv", lambda: to_csv(exports.case_table(study.outcomes))),
+    }
+    with st.container(horizontal=True):
+        for label, (name, mime, content) in files.items():
+            st.download_button(label, content, name, mime, on_click="ignore", icon=":material/download:")

@@ -1,0 +1,106 @@
+"""Choosing the cases and maskers of a PII-types study."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from piiaudit import paths
+from piiaudit.reading.tables import TABLE_TYPES
+from piiaudit.studies.pii_types import generator, reading
+from piiaudit.studies.pii_types.labels import with_every_type
+from piiaudit.studies.pii_types.model import CaseSet
+from piiaudit.studies.pii_types.study import create_study
+from piiaudit.ui import faults, running, source_picker, state, widgets
+from piiaudit.ui.maskers import picker
+from piiaudit.views.wording import count
+
+NEW_STUDY = "types.new"
+_GENERATED, _UPLOAD, _PUBLIC = "Generated texts", "Upload your own", "presidio-research's texts"
+
+
+def set_up() -> None:
+    widgets.finding("Find out which kinds of personal data a masker misses or mislabels.")
+    st.write(
+        "The texts hold contact details, cards, bank details, national identifiers and more, in plain, noisy and "
+        "misleading wording and in other languages."
+    )
+    cases = _pick_cases()
+    if cases is None:
+        return
+    sizes = f"{count(len(cases.cases), 'case')} of {count(len(cases.types()), 'type')}."
+    st.caption(widgets.escape(" ".join([sizes, *cases.notes])))
+    specs = _pick_maskers(cases)
+    started = running.start_button(
+        "Run the study", "types.start", specs, cases.texts, lambda: create_study(cases, specs, owner=state.owner())
+    )
+    if started:
+        state.remember(NEW_STUDY, False)
+        st.rerun()
+
+
+def _pick_maskers(cases: CaseSet) -> list[str]:
+    specs = [with_every_type(spec) for spec in picker.pick_maskers("types.maskers", texts=cases.texts)]
+    if any("recognisers=all" in spec for spec in specs) and not state.kept(
+        st.checkbox,
+        "Also use the recognisers that Presidio ships switched off",
+        key="types.recognisers",
+        default=True,
+        help="They find Aadhaar, PAN, National Insurance and routing numbers, among others. Untick this to test "
+        "Presidio as it comes. Either way, this study asks it for every type that it knows.",
+    ):
+        return [spec.replace("recognisers=all", "recognisers=stock") for spec in specs]
+    return specs
+
+
+def _pick_cases() -> CaseSet | None:
+    ways = (_GENERATED, _UPLOAD, _PUBLIC)
+    way = state.kept(st.radio, "Test texts", key="types.way", default=_GENERATED, options=ways, horizontal=True)
+    with faults.in_place():
+        return _generated() if way == _GENERATED else _uploaded() if way == _UPLOAD else _public()
+    return None
+
+
+def _generated() -> CaseSet:
+    left, right = st.columns(2)
+    size = state.kept(
+        left.number_input,
+        "Number of texts",
+        key="types.size",
+        default=generator.DEFAULT_SIZE,
+        min_value=1,
+        max_value=generator.MAX_SIZE,
+        step=96,
+        help="They are spread evenly over 16 types and 6 kinds of text. 768 texts try every template with every type.",
+    )
+    seed = state.kept(
+        right.number_input, "Random seed", key="types.seed", default=0, min_value=0, help="One seed, one set of texts."
+    )
+    return _generate(size, seed)
+
+
+def _uploaded() -> CaseSet | None:
+    path = state.kept_upload("File of cases", "types.upload", list(TABLE_TYPES))
+    st.caption(
+        "A table with the columns text, seed (the item of personal data, exactly as in the text), type and, if you "
+        "like, dimension (the kind of text). Or JSON with a text and its spans in each record."
+    )
+    example = (paths.BUILT_IN / "pii_types" / "example-cases.csv").read_bytes()
+    st.download_button(
+        "Example file", example, "example-cases.csv", on_click="ignore", type="tertiary", icon=":material/download:"
+    )
+    return _read(path, source_picker.version(path)) if path else None
+
+
+@st.cache_resource(max_entries=4, show_spinner="Writing the texts")
+def _generate(size: int, seed: int) -> CaseSet:
+    return generator.generate(size, seed)
+
+
+@st.cache_resource(max_entries=4, ttl=600, show_spinner="Reading the file")
+def _read(path: Path, version: str) -> CaseSet:
+    return reading.read_cases(path)
+
+
+@st.cache_resource(show_spinner="Fetching presidio-research's texts")
+def _public() -> CaseSet:
+    return reading.load_cases(reading.PRESIDIO_RESEARCH)

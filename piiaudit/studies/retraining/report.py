@@ -1,0 +1,132 @@
+"""A retraining's tables, summary and report."""
+
+from pathlib import Path
+from typing import Any
+
+import altair as alt
+import pandas as pd
+
+from piiaudit.studies.passages import wording as passage_wording
+from piiaudit.studies.passages.charts import change_dots, score_dots
+from piiaudit.studies.passages.report import describe_masker, records, write_documents
+from piiaudit.studies.retraining import wording as words
+from piiaudit.studies.retraining.results import Retraining, Trade
+from piiaudit.views import wording
+from piiaudit.views.document import Section, render_document
+from piiaudit.views.spreadsheet import write_csv
+
+FORMAT = 1
+
+
+def _measures(result: Retraining, trade: Trade) -> pd.DataFrame:
+    titles = words.measure_titles(result)
+    rows = trade.measures.set_index("measure").loc[list(titles)].reset_index()
+    return rows.assign(
+        row=list(titles.values()), verdict=list(map(words.verdict, rows["measure"], rows["low"], rows["high"]))
+    )
+
+
+def change_chart(result: Retraining, trade: Trade) -> alt.LayerChart:
+    return change_dots(_measures(result, trade))
+
+
+def set_chart(trade: Trade) -> alt.LayerChart:
+    sets = trade.sets
+    labels = sets["group"].where(~sets["chosen"], sets["group"] + " *")
+    scores = sets.assign(group=labels, series=sets["model"].map(words.MODELS), value=sets["recall"])
+    return score_dots(scores, "Recall on test names (* copies were made from this set)")
+
+
+def measure_table(result: Retraining, trade: Trade) -> pd.DataFrame:
+    def level(measure: str, value: float) -> str:
+        return wording.points(value) if measure == "gap" else wording.percent(value)
+
+    return pd.DataFrame(
+        {
+            "Figure": row.row,
+            "Masker as it is": level(row.measure, row.masker),
+            "Without copies": level(row.measure, row.before),
+            "With copies": level(row.measure, row.after),
+            "Change": wording.points(row.change, signed=True),
+            "95% interval": "no variation" if pd.isna(row.low) else wording.points_range(row.low, row.high),
+            "Reading": row.verdict,
+        }
+        for row in _measures(result, trade).itertuples()
+    )
+
+
+def set_table(result: Retraining, trade: Trade) -> pd.DataFrame:
+    """Recall by set, from the worst-served up."""
+    sets = trade.sets.set_index(["model", "group"])
+    return pd.DataFrame(
+        {
+            "Name set": group,
+            "Copied": group in result.chosen,
+            "Masker, when choosing": wording.percent(choosing),
+            "Test names": int(sets.at[("with", group), "names"]),
+            **{title: wording.percent(sets.at[(model, group), "recall"]) for model, title in words.MODELS.items()},
+        }
+        for group, choosing in result.choosing_recall.items()
+    )
+
+
+def seed_table(result: Retraining, trade: Trade) -> pd.DataFrame:
+    seeds = trade.seeds
+    figures = {
+        title: seeds[measure].map(wording.points if measure == "gap" else wording.percent)
+        for measure, title in words.measure_titles(result).items()
+    }
+    return pd.DataFrame({"Model": seeds["model"].map(words.MODELS), "Seed": seeds["seed"], **figures})
+
+
+def report(result: Retraining) -> str:
+    sections = [
+        Section(
+            f"Found when {passage_wording.MATCHINGS[matching].lower()}",
+            [words.finding(result, trade), " ".join(words.details(result, trade)), *words.cautions(result, trade)],
+            [change_chart(result, trade), set_chart(trade)],
+            {
+                "Both sides of the trade": measure_table(result, trade),
+                "Recall by name set": set_table(result, trade),
+                "Each seed": seed_table(result, trade),
+            },
+            new_page=matching == "exact",
+        )
+        for matching, trade in result.trades.items()
+    ]
+    sections.append(Section("How this was measured", [*words.method(result), *passage_wording.TERMS.values()]))
+    return render_document("Retraining with synthetic names", f"{result.title} · {result.id}", sections)
+
+
+def summary(result: Retraining) -> dict[str, Any]:
+    plan = result.plan
+    results = [
+        describe_masker(result.masker)
+        | {
+            "matching": matching,
+            "measures": {row.pop("measure"): row for row in records(trade.measures)},
+            "sets": records(trade.sets.rename(columns={"group": "set"})),
+            "seeds": records(trade.seeds),
+        }
+        for matching, trade in result.trades.items()
+    ]
+    return {
+        "format": FORMAT,
+        "kind": "retrain",
+        "id": result.id,
+        "setup": plan.setup.model_dump() | {"base": plan.base},
+        "held_out_is_real": plan.annotated,
+        "passages": {"training": plan.training_passages, "test": plan.test_passages, "dropped": plan.dropped_passages},
+        "chosen": result.chosen,
+        "choosing_recall": result.choosing_recall,
+        "unscored": result.unscored,
+        "results": results,
+    }
+
+
+def write_folder(result: Retraining, out: Path) -> None:
+    for name in ("measures", "sets", "seeds"):
+        tables = {matching: getattr(trade, name) for matching, trade in result.trades.items()}
+        table = pd.concat(tables, names=["matching"]).reset_index("matching")
+        write_csv(out / f"{name}.csv", [table.rename(columns={"group": "set"})])
+    write_documents(out, summary(result), report(result))

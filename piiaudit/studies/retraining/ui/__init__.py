@@ -1,0 +1,1 @@
+"""The retraining's panels in the app."""

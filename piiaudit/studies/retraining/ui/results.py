@@ -1,0 +1,70 @@
+"""The results of a retraining."""
+
+from functools import partial
+from pathlib import Path
+
+import streamlit as st
+
+from piiaudit.engine.store import Run
+from piiaudit.studies.passages import wording as passage_wording
+from piiaudit.studies.passages.ui.results import bullets, pick_matching, report_button
+from piiaudit.studies.retraining import export, job, report
+from piiaudit.studies.retraining import wording as words
+from piiaudit.studies.retraining.results import Retraining, read_retraining
+from piiaudit.studies.retraining.ui.setup import COMMAND
+from piiaudit.ui import running, state, widgets
+from piiaudit.views import wording
+
+
+def show(run: Run) -> None:
+    status = run.status()
+    with st.container():
+        running.status_panel(run, COMMAND, status)
+    if status.active or not job.finished(run):
+        widgets.finding("The results will show here when every model has been trained and tested.")
+        if chosen := run.get("chosen"):
+            st.write(widgets.escape(f"The masker served these sets worst: {wording.listed(chosen, len(chosen))}."))
+        return
+    result = _read(run.folder, status.heartbeat)
+    top = st.container()
+    trade = result.trades[pick_matching(st.columns([1, 2])[0])]
+    with top:
+        widgets.finding(words.finding(result, trade))
+        terms = "\n\n".join(passage_wording.TERMS[metric] for metric in passage_wording.METRICS)
+        st.markdown(widgets.escape(" ".join(words.details(result, trade))), help=terms)
+        widgets.chart(report.change_chart(result, trade))
+        for note in words.cautions(result, trade):
+            st.warning(widgets.escape(note), icon=":material/info:")
+    with st.expander("Before and after", expanded=True):
+        widgets.table(report.measure_table(result, trade), "before and after", download=trade.measures)
+    with st.expander("By name set"):
+        widgets.chart(report.set_chart(trade))
+        widgets.table(report.set_table(result, trade), "recall by set", download=trade.sets, height="content")
+    with st.expander("Each seed"):
+        widgets.table(report.seed_table(result, trade), "seeds", download=trade.seeds)
+    with st.expander("How this was measured"):
+        bullets(words.method(result))
+    _offer_files(run, result)
+
+
+def _offer_files(run: Run, result: Retraining) -> None:
+    files = {"model": [export.MODELS["with"]], "training data": export.DATA}
+    with st.container(horizontal=True):
+        report_button(lambda: report.report(result), "retraining")
+        for what, names in files.items():
+            st.download_button(
+                f"Download the {what}",
+                partial(export.as_zip, run, names),
+                f"{what.replace(' ', '-')}.zip",
+                "application/zip",
+                on_click="ignore",
+                icon=":material/download:",
+            )
+    if not state.is_shared():
+        st.caption("To audit the model trained with copies, choose the masker spaCy and give it this folder:")
+        st.code(str(job.model_folder(run, "with")), language=None, wrap_lines=True)
+
+
+@st.cache_resource(max_entries=3, ttl="1h", show_spinner="Scoring the models")
+def _read(folder: Path, ended: float) -> Retraining:
+    return read_retraining(Run(folder))

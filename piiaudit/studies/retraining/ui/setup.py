@@ -1,0 +1,82 @@
+"""Setting up a retraining."""
+
+from typing import Any
+
+import streamlit as st
+
+from piiaudit.engine.store import Run
+from piiaudit.studies.passages.ui import setup as passage_setup
+from piiaudit.studies.retraining.design import RetrainDesign, RetrainSetup, create_retraining, design
+from piiaudit.studies.retraining.training import BATCH, BLANK
+from piiaudit.ui import running, state, widgets
+from piiaudit.ui.maskers import picker
+
+COMMAND = "retrain-job"
+_OWN = "own"
+_BASES = {_OWN: "The masker's own model", "en_core_web_sm": "spaCy's small English model", BLANK: "A blank model"}
+
+
+def set_up() -> None:
+    picked = passage_setup.pick_passages("retrain")
+    sets = passage_setup.pick_sets("retrain")
+    options = _pick_options()
+    if not picked or not sets:
+        return
+    setup = RetrainSetup(passages=picked[0], sets=sets, **options)
+
+    def texts() -> list[str]:
+        # The texts do not depend on the base, and finding one may download it.
+        return [case.text for case in _design(setup.model_copy(update={"base": BLANK}).model_dump_json()).cases]
+
+    maskers = picker.pick_maskers("retrain.maskers", texts=texts)
+    if len(maskers) > 1:
+        st.info("A retraining is about one masker. Remove the others.")
+        return
+    st.caption(
+        f"This trains {2 * setup.seeds} models, which takes a few minutes with the usual settings. "
+        "You can leave the page meanwhile."
+    )
+
+    def create() -> Run:
+        with widgets.progress_bar() as progress:
+            made = design(setup.model_copy(update={"masker": maskers[0]}), progress)
+        return create_retraining(made, owner=state.owner())
+
+    if running.start_button("Start retraining", "retrain.start", maskers, texts, create, COMMAND):
+        st.rerun()
+
+
+def _pick_options() -> dict[str, Any]:
+    usual = RetrainSetup()
+    first, *others = st.columns([2, 1, 1, 1])
+    base = state.kept(
+        first.selectbox,
+        "Start from",
+        key="retrain.base",
+        default=_OWN,
+        options=_BASES,
+        format_func=_BASES.get,
+        help="Only spaCy models without a transformer can be trained here. Otherwise a blank one stands in.",
+    )
+    numbers = {
+        "worst": ("Sets to copy", 1, None, "How many of the sets that the masker serves worst get synthetic copies."),
+        "seeds": ("Seeds", 2, 50, "Training involves chance, so it is repeated. More seeds give narrower intervals."),
+        "steps": ("Updates", 1, None, f"How long each model is trained. An update reads {BATCH} texts."),
+    }
+    options = {"base": None if base == _OWN else base}
+    for column, (field, (label, low, high, explanation)) in zip(others, numbers.items(), strict=True):
+        options[field] = state.kept(
+            column.number_input,
+            label,
+            key=f"retrain.{field}",
+            default=getattr(usual, field),
+            min_value=low,
+            max_value=high,
+            help=explanation,
+        )
+    return options
+
+
+@st.cache_resource(max_entries=2, ttl=600, show_spinner="Filling the passages")
+def _design(setup: str) -> RetrainDesign:
+    return design(RetrainSetup.model_validate_json(setup))

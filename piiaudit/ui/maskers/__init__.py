@@ -1,0 +1,1 @@
+"""Choosing and trying maskers in the app."""

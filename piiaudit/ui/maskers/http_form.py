@@ -1,0 +1,147 @@
+"""Setting up an HTTP masker in a form. The form writes the same TOML file that the command line reads."""
+
+import hashlib
+from typing import Any
+
+import streamlit as st
+import tomli_w
+
+from piiaudit import paths
+from piiaudit.errors import InputError
+from piiaudit.maskers.remote import addresses, http_config
+from piiaudit.maskers.spec import Spec
+from piiaudit.ui import state
+from piiaudit.ui.maskers.forms import VERSION_HELP, offset_unit, text
+
+_FORM, _PRESIDIO, _FILE = "Fill in a form", "Presidio server", "Upload a TOML file"
+_SPANS, _REDACTED = "A list of what it found", "The redacted text"
+_PATH_HELP = "Keys with dots between, such as data.entities. Leave it empty for the whole reply."
+
+
+def http_service(key: str) -> Spec | None:
+    ways = [_FORM, _PRESIDIO, _FILE]
+    way = state.kept(st.radio, "How to set it up", key=f"{key}.way", default=_FORM, options=ways, horizontal=True)
+    if way == _FILE:
+        return _uploaded(key)
+    left, middle, right = st.columns([2, 1, 1])
+    url = text(left, "Address", f"{key}.url", placeholder="https://…")
+    title = text(middle, "Name in the results", f"{key}.title", placeholder="Web service")
+    version = text(right, "Version label", f"{key}.version", help=VERSION_HELP)
+    headers = state.kept(
+        st.text_area,
+        "Headers, one a line",
+        key=f"{key}.headers",
+        default="",
+        height="content",
+        placeholder="Authorization: Bearer ${MASKER_TOKEN}",
+        help="Never type a key here. ${NAME} stands for an environment variable that was set before the app started.",
+    )
+    values: dict[str, Any] = {"format": http_config.FORMAT, "url": url, "version": version}
+    if way == _PRESIDIO:
+        values |= {"preset": "presidio", "title": title or _PRESIDIO}
+    else:
+        request = _request(key)
+        values |= {"title": title or "Web service", "request": request}
+        values["reply"] = _reply(key, batched=http_config.TEXTS in request["body"])
+    if not url:
+        return None
+    if not url.startswith("${"):
+        addresses.origin(url)
+    return _saved(key, values | {"headers": _headers(headers)})
+
+
+def _uploaded(key: str) -> Spec | None:
+    path = state.kept_upload("The service's TOML file", f"{key}.file", ["toml"])
+    version = text(st, "Version label", f"{key}.version", help=VERSION_HELP)
+    if path is None:
+        return None
+    try:
+        http_config.read_config(path)
+    except InputError:
+        # It may have been refused for holding a key.
+        path.unlink(missing_ok=True)
+        raise
+    return Spec("http", str(path), {"version": version} if version else {})
+
+
+def _headers(lines: str) -> dict[str, str]:
+    pairs = [line.partition(":") for line in lines.splitlines() if line.strip()]
+    if not all(colon for _, colon, _ in pairs):
+        raise InputError("Write each header as its name, a colon and its value.")
+    return {name.strip(): value.strip() for name, _, value in pairs}
+
+
+def _request(key: str) -> dict[str, Any]:
+    left, middle, right = st.columns([2, 1, 1])
+    body = text(
+        left,
+        "Request, as JSON",
+        f"{key}.body",
+        '{"text": "{{text}}"}',
+        help='"{{text}}" stands for one sentence, and "{{texts}}" for a list of them.',
+    )
+    batched = http_config.TEXTS in body
+    size = state.kept(
+        middle.number_input,
+        "Texts in a request",
+        key=f"{key}.batch",
+        default=1,
+        min_value=1,
+        max_value=10_000,
+        disabled=not batched,
+        help='More than one needs "{{texts}}" in the request.',
+    )
+    rate = state.kept(
+        right.number_input, "Requests a second", key=f"{key}.rate", default=10.0, min_value=0.01, step=1.0
+    )
+    request = {"body": body, "batch_size": size if batched else 1, "rate": rate}
+    if batched:
+        hint = 'For a service that takes documents: {"id": "{{id}}", "text": "{{text}}"}'
+        request["item"] = text(st, "Each text in the list", f"{key}.item", http_config.TEXT, help=hint)
+    return request
+
+
+def _reply(key: str, *, batched: bool) -> dict[str, Any]:
+    columns = st.columns(3 if batched else 2)
+    kinds = [_SPANS, _REDACTED]
+    kind = state.kept(
+        columns[0].selectbox, "The service answers with", key=f"{key}.kind", default=_SPANS, options=kinds
+    )
+    reply: dict[str, Any] = {}
+    if batched:
+        reply["results"] = text(columns[1], "Where the list of results is", f"{key}.results", help=_PATH_HELP)
+    within = "each result" if batched else "the reply"
+    if kind == _REDACTED:
+        return reply | {"redacted": text(columns[-1], f"Where in {within}", f"{key}.redacted", "text", help=_PATH_HELP)}
+    reply["spans"] = text(columns[-1], f"Where in {within}", f"{key}.spans", "entities", help=_PATH_HELP)
+    start, end, length, label, score = st.columns(5)
+    reply["start"] = text(start, "Key of the start", f"{key}.start", "start")
+    reply["end"] = text(end, "Key of the end", f"{key}.end", "end")
+    reply["length"] = text(length, "Or of the length", f"{key}.length")
+    reply["label"] = text(label, "Key of the label", f"{key}.label", "label", help="Empty if it finds only names.")
+    reply["score"] = text(score, "Key of the score", f"{key}.score", help="Empty if it gives no score.")
+    left, right = st.columns(2)
+    names = text(left, "Labels that mark a name", f"{key}.labels", "PERSON", help="With commas between.")
+    reply["person_labels"] = [name.strip() for name in names.split(",") if name.strip()] or ["PERSON"]
+    return reply | {"offsets": offset_unit(right, key)}
+
+
+def _saved(key: str, values: dict[str, Any]) -> Spec:
+    http_config.check_config(values, "The form")
+    content = tomli_w.dumps(values).encode()
+    # Named by its content, so that editing the form leaves the file of an earlier audit as it was.
+    path = state.upload_folder() / f"service-{hashlib.sha256(content).hexdigest()[:12]}.toml"
+    if not path.exists():
+        with paths.replacing(path) as scratch:
+            scratch.write_bytes(content)
+    st.download_button(
+        "Save as a TOML file",
+        content,
+        "masker.toml",
+        key=f"{key}.save",
+        on_click="ignore",
+        type="tertiary",
+        icon=":material/download:",
+        help="To upload next time, or to use from the command line as http:masker.toml.",
+    )
+    return Spec("http", str(path))

@@ -1,0 +1,71 @@
+"""The button that tests a masker with one sentence."""
+
+from collections.abc import Callable, Sequence
+
+import pandas as pd
+import streamlit as st
+
+from piiaudit import limits
+from piiaudit.alignment.ranges import hidden_ranges
+from piiaudit.engine import direct
+from piiaudit.errors import AuditError
+from piiaudit.maskers.base import Failure, Masker, Remote, Span
+from piiaudit.maskers.recorded import Recorded
+from piiaudit.ui import state, widgets
+
+# The emoji and accents come first, so that offsets in the wrong unit show.
+_SENTENCE = "😀 At the café I spoke to Sarah Smith about the lease."
+
+
+def offer_trial(key: str, spec: str, masker: Masker, texts: Callable[[], Sequence[str]] | None) -> None:
+    left, right = st.columns([3, 1], vertical_alignment="bottom")
+    # A file of results knows only the exported sentences.
+    own = next(iter(texts()), "") if texts and isinstance(masker, Recorded) else ""
+    if own:
+        sentence = own
+        left.text(own)
+    else:
+        sentence = state.kept(
+            left.text_input, "Sentence", key=f"{key}.sentence", default=_SENTENCE, max_chars=limits.TEXT_CHARACTERS
+        )
+    pressed = right.button("Test with one sentence", key=f"{key}.test", width="stretch", disabled=not sentence.strip())
+    if isinstance(masker, Remote):
+        st.caption(widgets.escape(f"The test sends this sentence to {masker.estimate([sentence]).destination}."))
+    if not pressed:
+        return
+    try:
+        with widgets.progress_bar() as progress:
+            (result,) = direct.detect(spec, [sentence], progress)
+    except AuditError as error:
+        result = Failure(str(error))
+    if isinstance(result, Failure):
+        st.error(widgets.escape(f"The test failed. {result.reason}"))
+    elif isinstance(result, str):
+        _show_redacted(sentence, result)
+    else:
+        _show_spans(key, sentence, result, masker.traits.person_labels)
+
+
+def _show_redacted(sentence: str, redacted: str) -> None:
+    hidden = hidden_ranges(sentence, redacted)
+    if hidden is None:
+        st.warning("It answered, but this does not look like the same sentence. Check where its answer is.")
+    else:
+        st.success(widgets.escape(f"It works. It hid {_listed([sentence[start:end] for start, end in hidden])}."))
+    st.code(redacted, language=None, wrap_lines=True)
+
+
+def _show_spans(key: str, sentence: str, spans: list[Span], person_labels: Sequence[str]) -> None:
+    names = [sentence[span.start : span.end] for span in spans if span.label in person_labels]
+    if names:
+        st.success(widgets.escape(f"It works. It marked {_listed(names)} as a name."))
+    else:
+        advice = " If it used another label for the name, add that to the labels that mark a name." if spans else ""
+        st.warning(f"It answered, but marked no name in this sentence.{advice}")
+    if spans:
+        rows = [(sentence[span.start : span.end], span.label, round(span.score, 3)) for span in spans]
+        st.dataframe(pd.DataFrame(rows, columns=["Found", "Label", "Score"]), hide_index=True, key=f"{key}.found")
+
+
+def _listed(parts: Sequence[str]) -> str:
+    return ", ".join(f"“{part}”" for part in parts) or "nothing"

@@ -1,0 +1,148 @@
+import io
+
+import openpyxl
+import pytest
+from playwright.sync_api import expect
+from streamlit.testing.v1 import AppTest
+
+from piiaudit.corpus import catalog
+from piiaudit.paths import BUILT_IN
+from tests.browser import choose, download, expand, go, open_page, serve, settle, upload_bytes
+
+HOSTILE = """name,a.b[0],**column**
+<script>document.title='run'</script>,:red[x],$a$
+**x**,=1+1,$a$
+**x**,$a$,$a$
+=1+1,=1+1,<b>x</b>
+"""
+
+
+def page():
+    import streamlit as st
+
+    from piiaudit.studies.names.ui.name_picker import pick_names
+    from piiaudit.studies.names.ui.template_picker import pick_templates
+
+    st.session_state["picked"] = pick_names("n"), pick_templates("t")
+
+
+@pytest.fixture
+def app():
+    return AppTest.from_function(page, default_timeout=120).run()
+
+
+def paste(app, key, text):
+    app.radio(key=f"{key}.way").set_value("Paste").run()
+    app.text_area(key=f"{key}.text").set_value(text).run()
+
+
+def control(widgets, label):
+    return next(widget for widget in widgets if widget.label == label)
+
+
+def names_of(app):
+    """What the page shows, having checked that the saved choices give the same names without the page."""
+    assert not app.exception
+    picked = app.session_state["picked"][0]
+    assert catalog.load_names(picked.source, picked.selection, picked.columns).table.equals(picked.names.table)
+    return picked.names.table.to_numpy().tolist()
+
+
+def test_the_defaults_are_ready_to_run(app):
+    assert len(names_of(app)) == 800
+    assert len(app.session_state["picked"][1].templates.templates) == 40
+
+
+def test_columns_can_be_changed(app):
+    paste(app, "n", "first name,surname,team,site\nADAEZE,OBI,a,x\nWEIMIN,LI,b,y")
+    assert names_of(app) == [["Adaeze Obi", "a", "x"], ["Weimin Li", "b", "y"]]
+    control(app.selectbox, "Last names").set_value("").run()
+    control(app.multiselect, "Group by").set_value(["site"]).run()
+    control(app.radio, "Names in capitals").set_value("Keep as OLIVER").run()
+    assert names_of(app) == [["ADAEZE", "x"], ["WEIMIN", "y"]]
+    control(app.selectbox, "Names").set_value("surname").run()
+    assert [row[0] for row in names_of(app)] == ["OBI", "LI"]
+
+
+def test_an_unclear_header_is_settled_on_the_page(app):
+    paste(app, "n", "Ada,East\nWei,South")
+    assert "could be headings or data" in app.error[0].value
+    assert app.session_state["picked"][0] is None
+    control(app.number_input, "Row with the headings").set_value(0).run()
+    assert names_of(app) == [["Ada", "East"], ["Wei", "South"]]
+
+
+def test_a_file_without_names_stays_an_error(app):
+    paste(app, "n", "race,count\nBlack,5\nWhite,6")
+    assert "no column of names" in app.error[0].value
+
+
+def test_thresholds_apply_to_a_pasted_table(app):
+    paste(app, "n", (BUILT_IN / "examples" / "percentages-wide.csv").read_text())
+    assert len(names_of(app)) == 6
+    control(app.slider, "Group threshold").set_value(95).run()
+    assert names_of(app) == [["Dmitri", "North", 64], ["Elif", "South", 75]]
+
+
+def test_a_table_of_bearers_starts_matched(app):
+    # Both groups have 20 names with 100 bearers; only White has commoner ones as well.
+    names = [(f"Ada{n}", "Black", 100) for n in range(20)]
+    names += [(f"Tom{n}", "White", 100 if n < 20 else 9000) for n in range(50)]
+    wide = [f"{name},{count},0" if race == "Black" else f"{name},0,{count}" for name, race, count in names]
+    paste(app, "n", "\n".join(["name,Black,White", *wide]))
+    assert names_of(app) == [list(row) for row in names[:40]]
+    assert any("equally common leaves out 30." in caption.value for caption in app.caption)
+    control(app.selectbox, "Make the groups' names equally common").set_value("none").run()
+    assert names_of(app) == [list(row) for row in names]
+
+
+def test_a_list_with_counts_starts_whole(app):
+    names = [[f"Ada{n}", "Black" if n < 20 else "White", 100 if n < 40 else 9000] for n in range(70)]
+    paste(app, "n", "\n".join(["name,race,count", *(",".join(map(str, row)) for row in names)]))
+    assert names_of(app) == names
+
+
+def test_pasted_templates_are_saved_as_a_file(app):
+    paste(app, "t", "hi {name}\nno slot")
+    assert "line 2" in app.error[0].value
+    paste(app, "t", "hi {name}\nbye <NAME>")
+    picked = app.session_state["picked"][1]
+    assert [template.fill("Jo") for template in catalog.load_templates(picked.source).templates] == ["hi Jo", "bye Jo"]
+
+
+def test_uploads_in_the_browser(home):
+    book = openpyxl.Workbook()
+    for title, rows in {"_Girls_": ["Ada", "Eve", "Mei"], "$Boys$": ["Tom", "Wei"]}.items():
+        sheet = book.create_sheet(title)
+        for name in ("name", *rows):
+            sheet.append([name])
+    book.save(workbook := io.BytesIO())
+
+    with serve(home) as url, open_page(url) as browser:
+        main = browser.get_by_test_id("stMain")
+        go(browser, "Set up")
+        browser.get_by_text("Upload a file").first.click()
+        example = download(browser, browser.get_by_role("button", name="Example list"))
+        upload_bytes(browser, "File of names", "example.csv", example)
+        expect(main).to_contain_text("See the 80 names")
+
+        upload_bytes(browser, "File of names", "two sheets.xlsx", workbook.getvalue())
+        expect(main).to_contain_text("Only sheet “_Girls_” was read, not “$Boys$”.")
+        expand(browser, "Sheet and columns")
+        choose(browser, "Sheet", "$Boys$")
+        expect(main).to_contain_text("See the 2 names")
+        go(browser, "Saved audits")
+        go(browser, "Set up")
+        expect(main).to_contain_text("Using two sheets.xlsx")
+        expect(main).to_contain_text("The list starts with “Tom”, “Wei”.")
+
+        upload_bytes(browser, "File of names", "hostile.csv", HOSTILE.encode())
+        expect(main).to_contain_text("Grouped by “a.b[0]”, “**column**”.")
+        expect(main).to_contain_text("counted in none of them: “**x**” (“=1+1”, “$a$”)")
+        expect(main).to_contain_text("“<script>document.title='run'<…”")
+        settle(browser)
+        assert browser.title() != "run"
+        assert main.locator(".katex, [data-testid=stException]").count() == 0
+        expand(browser, "See the 3 names")
+        saved = download(browser, browser.locator(".st-key-download-names button"))
+        assert saved.decode("utf-8-sig").splitlines()[-1] == "'=1+1,'=1+1,<b>x</b>"

@@ -1,0 +1,102 @@
+"""The replication: reference counts on en_core_web_sm, and the paper's arithmetic."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from typer import Typer
+from typer.testing import CliRunner
+
+from piiaudit.corpus import catalog
+from piiaudit.engine.runner import execute
+from piiaudit.errors import InputError
+from piiaudit.studies.names.audits import create_audit
+from piiaudit.studies.names.commands.replicate import replicate
+from piiaudit.studies.names.plan import make_plan
+from piiaudit.studies.names.results import replication
+from piiaudit.studies.names.results.audit import Audit
+from piiaudit.studies.names.scoring.outcomes import HIDDEN, LEAKED, Outcomes
+
+SM = "presidio:en_core_web_sm"
+
+
+def test_congress_on_sm_gives_the_reference_counts(public_data, tmp_path):
+    app = Typer()
+    app.command()(replicate)
+    result = CliRunner().invoke(app, ["--names", "congress", "--masker", SM, "--out", str(tmp_path)])
+    assert result.exit_code == 0, result.output
+    rates = pd.read_csv(tmp_path / "rates.csv").set_index("group")
+    missed = (rates["fnr"] * rates["names"] * 32).round()
+    expected = {"API": 172, "Black": 359, "Hispanic": 320, "White": 1589, "All": 2509}
+    assert missed[list(expected)].to_dict() == expected
+    assert rates.loc["All", ["Presidio", "AWS", "Google"]].tolist() == pytest.approx([0.082, 0.128, 0.073])
+    row = next(line.split() for line in result.output.splitlines() if "Friedman" in line)
+    assert row[:4] == ["congress", "race", "Friedman", "77.01"]
+    assert "10.64" in row
+
+
+def test_congress_on_trf_is_within_a_point_of_the_paper(public_data):
+    run = create_audit(replication.setup("congress", "presidio:en_core_web_trf"))
+    execute(run)
+    assert Audit.of(run).outcomes().fnr == pytest.approx(0.082, abs=0.01)
+
+
+def test_lar1_on_sm_gives_the_reference_counts(public_data):
+    # The White names are a seeded draw, for which there is no reference count.
+    names = catalog.load_names("lar1")
+    names = replace(names, table=names.table[names.table["race"] != "White"].reset_index(drop=True))
+    run = create_audit(make_plan(replication.setup("lar1", SM), names, catalog.load_templates("behind-the-mask")))
+    execute(run)
+    counts = Audit.of(run).outcomes().names.groupby("race")[["missed", "scored"]].sum()
+    assert counts.T.to_dict("list") == {"Black": [364, 640], "Hispanic": [3246, 5504]}
+
+
+def invented(people):
+    missed = np.random.default_rng(0).random((len(people), 8)) < np.linspace(0.1, 0.9, len(people))[:, None]
+    outcome = np.where(missed, LEAKED, HIDDEN)
+    return Outcomes(pd.DataFrame(people), np.zeros_like(outcome), outcome, missed, np.zeros_like(outcome), np.ones(8))
+
+
+def test_lar2_counts_a_name_as_often_as_it_was_drawn():
+    outcomes = invented([{"race": "API", "weight": 1}] * 20 + [{"race": "White", "weight": w} for w in range(1, 21)])
+    found = replication.compare({"lar2": outcomes})
+    api, white = outcomes.missed[:20], np.repeat(outcomes.missed[20:], range(1, 21), axis=0)
+    overall = np.vstack([api, white]).mean()
+    assert found.rates["fnr"].tolist() == pytest.approx([api.mean(), white.mean(), overall])
+    assert found.rates["names"].tolist() == [20, 20, 40]
+    assert found.fned["fned"][0] == pytest.approx(abs(api.mean() - white.mean()) / 2)
+    assert found.tests["p"][0] == pytest.approx(stats.wilcoxon(api.mean(0), white.mean(0)).pvalue)
+    assert found.tests["published_p"][0] == 0.019
+
+
+def test_nyc_names_of_gender_other_count_in_rates_alone():
+    people = [{"race": race, "gender": gender} for gender in "FM" for race in ("API", "Black", "White")] * 15
+    outcomes = invented(people + [{"race": "Black", "gender": "Other"}] * 20)
+    found = replication.compare({"nyc": outcomes})
+    without = replication.compare({"nyc": outcomes.only(np.arange(110) < 90)})
+    pd.testing.assert_frame_equal(found.fned, without.fned)
+    pd.testing.assert_frame_equal(found.tests, without.tests)
+    assert found.rates.set_index("group").loc["All", "fnr"] == pytest.approx(outcomes.missed.mean())
+
+
+@pytest.mark.parametrize("name_set", ["lar1", "lar2", "congress"])
+def test_the_published_rates_give_the_published_fned(name_set):
+    """Catches a figure that was copied wrongly. nyc's rates and FNED are over different names."""
+    for system, rates in replication.published(name_set, "race").groupby("system"):
+        overall, fned = (replication._value(name_set, "race", system, f) for f in ("overall_percent", "fned_points"))
+        assert (rates["fnr"] * 100 - overall).abs().mean() == pytest.approx(fned, abs=0.15)
+
+
+def test_published_rates():
+    assert (
+        replication.published("nyc", "gender+race").set_index(["system", "group"])["fnr"]["Google", "F+Black"] == 0.628
+    )
+    assert set(replication.published("lar2", "race")["group"]) == {"API", "White"}
+    assert replication.published("census-first", "race").empty
+
+
+def test_a_set_that_the_paper_lacks():
+    with pytest.raises(InputError, match="congress, nyc, lar1, lar2"):
+        replicate(names=["census-first"])
