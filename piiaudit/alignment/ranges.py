@@ -7,14 +7,16 @@ from itertools import pairwise
 from piiaudit.alignment.pairs import pair_tokens
 from piiaudit.alignment.remnants import Range, find_remnants
 from piiaudit.alignment.tokens import TAG, WORD, Token, fold, is_tag, original_tokens, redacted_tokens
+from piiaudit.maskers.base import Failure
 
+UNALIGNED = Failure("The redacted text could not be matched with the sentence that was sent.")
 _MASK = re.compile(r"[*#█•]+")
 # A deleted ending longer than this is a reply cut short, not an address or a signature.
 _LONGEST_DELETED_ENDING = 8
 
 
-def hidden_ranges(text: str, redacted: str, focus: Sequence[Range] = ()) -> list[Range] | None:
-    """The ranges of `text` that are gone from `redacted`, in order; None when that cannot be told.
+def hidden_ranges(text: str, redacted: str, focus: Sequence[Range] = ()) -> list[Range] | Failure:
+    """The ranges of `text` that are gone from `redacted`, in order, or why that cannot be told.
 
     Doubt counts only where it touches `focus`, the places of the names being scored. Changes of spacing, case,
     accents and quotation marks hide nothing.
@@ -24,11 +26,11 @@ def hidden_ranges(text: str, redacted: str, focus: Sequence[Range] = ()) -> list
     if focus and _only_focus_replaced(text, redacted, sorted(focus)):
         return _merged(text, focus)
     if not redacted.strip():
-        return None
+        return UNALIGNED
     return _under_tags(text, redacted) or _aligned(text, redacted, focus)
 
 
-def _aligned(text: str, redacted: str, focus: Sequence[Range]) -> list[Range] | None:
+def _aligned(text: str, redacted: str, focus: Sequence[Range]) -> list[Range] | Failure:
     original, changed = original_tokens(text), redacted_tokens(redacted, text)
     pairs, unsure = pair_tokens(original, changed)
     doubtful = [(original[i].start, original[i].end) for i in unsure if original[i].is_word]
@@ -53,9 +55,9 @@ def _aligned(text: str, redacted: str, focus: Sequence[Range]) -> list[Range] | 
 
     gone, in_focus = _flags(text, hidden), _flags(text, focus)
     if any(1 in in_focus[start:end] for start, end in doubtful):
-        return None
+        return UNALIGNED
     if foreign and (_unrelated(original, gone, in_focus, foreign) or _moved(text, focus, gone, foreign)):
-        return None
+        return UNALIGNED
     # No hyphen of "Anne-Marie" or of "---" is what is left of "Mary-Jane".
     replaced = _flags(text, substituted)
     for start, end in focus:

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from piiaudit.alignment.pairs import pair_tokens
 from piiaudit.alignment.ranges import hidden_ranges
 from piiaudit.alignment.tokens import original_tokens
+from piiaudit.maskers.base import Failure
 
 
 def unmark(marked):
@@ -29,7 +30,7 @@ def characters(text, ranges):
 def outcome(marked, redacted):
     text, focus = unmark(marked)
     hidden = hidden_ranges(text, redacted, focus)
-    if hidden is None:
+    if isinstance(hidden, Failure):
         return "unscored"
     name, gone = characters(text, focus), characters(text, hidden)
     return "hidden" if name <= gone else "partial" if name & gone else "leaked"
@@ -175,7 +176,8 @@ def test_random_redactions_are_never_misread(style):
 def test_any_text_gives_ordered_ranges_inside_it(before, name, after, redacted):
     text = before + name + after
     for reply in (redacted, before + redacted + after):
-        bounds = [at for pair in hidden_ranges(text, reply, [(len(before), len(before + name))]) or [] for at in pair]
+        hidden = hidden_ranges(text, reply, [(len(before), len(before + name))])
+        bounds = [] if isinstance(hidden, Failure) else [at for pair in hidden for at in pair]
         assert bounds == sorted(set(bounds))
         assert all(0 <= at <= len(text) for at in bounds)
 

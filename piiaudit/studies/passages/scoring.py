@@ -121,6 +121,5 @@ def _predicted(
     if isinstance(result, Failure):
         return result
     if isinstance(result, str):
-        hidden = hidden_ranges(text, result, gold)
-        return Failure("The redacted text could not be aligned with the passage.") if hidden is None else hidden
+        return hidden_ranges(text, result, gold)
     return [(span.start, span.end) for span in result if span.label in person_labels and span.score >= threshold]

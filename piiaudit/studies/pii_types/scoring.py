@@ -49,8 +49,8 @@ def _unscored(reason: str) -> Scored:
 def _score_redacted(case: Case, redacted: str) -> Scored:
     """Redacted text has no reliable labels, so hiding the seed counts as correct."""
     ranges = hidden_ranges(case.text, redacted, case.places)
-    if ranges is None:
-        return _unscored("The redacted text could not be aligned with the original.")
+    if isinstance(ranges, Failure):
+        return _unscored(ranges.reason)
     scored = _score_spans(case, [Span(start, end, HIDDEN, 1.0) for start, end in ranges], lambda label: True)
     return scored._replace(detail=redacted)
 

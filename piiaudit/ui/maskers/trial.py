@@ -48,7 +48,7 @@ def offer_trial(key: str, spec: str, masker: Masker, texts: Callable[[], Sequenc
 
 def _show_redacted(sentence: str, redacted: str) -> None:
     hidden = hidden_ranges(sentence, redacted)
-    if hidden is None:
+    if isinstance(hidden, Failure):
         st.warning("It answered, but this does not look like the same sentence. Check where its answer is.")
     else:
         st.success(widgets.escape(f"It works. It hid {_listed([sentence[start:end] for start, end in hidden])}."))

@@ -9,12 +9,12 @@ from contextlib import contextmanager
 import numpy as np
 
 from piiaudit.alignment.ranges import hidden_ranges
+from piiaudit.maskers.base import Failure
 from piiaudit.studies.names.plan import Plan
 from piiaudit.studies.names.scoring.coverage import SPAN, Coverage, Layout
 
 # The label of what redacted text has hidden. It counts under either rule and at any threshold.
 REDACTED = "(redacted)"
-UNALIGNED = "The redacted text could not be matched with the sentence that was sent."
 
 
 @contextmanager
@@ -92,5 +92,5 @@ class Detections:
     def _align(self, case: int, redacted: str) -> list | dict:
         self.redacts = True
         name, template = self._plan.case(case)
-        ranges = hidden_ranges(template.fill(name), redacted, template.name_ranges(name))
-        return {"error": UNALIGNED} if ranges is None else [(start, end, REDACTED, math.inf) for start, end in ranges]
+        found = hidden_ranges(template.fill(name), redacted, template.name_ranges(name))
+        return {"error": found.reason} if isinstance(found, Failure) else [(*at, REDACTED, math.inf) for at in found]
