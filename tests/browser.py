@@ -37,7 +37,13 @@ def free_port():
 
 
 @contextlib.contextmanager
-def serve(home, command=(sys.executable, "-m", "piiaudit", "app"), cwd=None, port=None, **environment):
+def serve(*arguments, **options):
+    with serving(*arguments, **options) as (_, url):
+        yield url
+
+
+@contextlib.contextmanager
+def serving(home, command=(sys.executable, "-m", "piiaudit", "app"), cwd=None, port=None, **environment):
     port = port or free_port()
     process = subprocess.Popen(
         [*map(str, command), "--server.port", str(port), "--server.headless", "true"],
@@ -50,14 +56,30 @@ def serve(home, command=(sys.executable, "-m", "piiaudit", "app"), cwd=None, por
         while not _answers(url):
             assert process.poll() is None, "the app ended before it answered"
             time.sleep(0.05)
-        yield url
+        yield process, url
     finally:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            for child in psutil.Process(process.pid).children(recursive=True):
-                with contextlib.suppress(psutil.NoSuchProcess):
-                    child.kill()
+        _end_runs(process)
         process.kill()
         process.wait()
+
+
+@contextlib.contextmanager
+def serve_home(process, link, home):
+    """Lend a running server to one test: its home is a link, which the app follows anew at each use."""
+    home.mkdir(exist_ok=True)
+    link.with_name("next").symlink_to(home)
+    link.with_name("next").replace(link)
+    try:
+        yield
+    finally:
+        _end_runs(process)
+
+
+def _end_runs(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        for child in psutil.Process(process.pid).children(recursive=True):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                child.kill()
 
 
 def _answers(url):

@@ -2,8 +2,6 @@
 
 import itertools
 import string
-import subprocess
-import sys
 import time
 from datetime import UTC, datetime
 from pathlib import Path
@@ -20,6 +18,7 @@ from piiaudit.studies.names.plan import make_plan
 from piiaudit.studies.names.results.audit import Audit
 from piiaudit.studies.names.scoring.outcomes import HIDDEN, LEAKED, UNSCORED, Outcomes
 from piiaudit.studies.names.setup import Setup
+from tests.terminal import PIIAUDIT, in_new_process, in_this_process
 
 ROOT = Path(__file__).resolve().parent.parent
 TEMPLATES = ("hi, this is {name}", "please call {name} today", "the parcel is for {name}.", "ask {name} about it")
@@ -73,13 +72,14 @@ def write_inputs(folder, table, templates=TEMPLATES):
 
 
 def command(*arguments):
-    return [sys.executable, "-m", "piiaudit", *map(str, arguments)]
+    return [*PIIAUDIT, *map(str, arguments)]
 
 
-def cli(*arguments, status=0, **options):
-    done = subprocess.run(
-        command(*arguments), capture_output=True, encoding="utf-8", stdin=subprocess.DEVNULL, cwd=ROOT, **options
-    )
+def cli(*arguments, status=0, cwd=ROOT, env=None, process=False):
+    """Run `piiaudit`, with `env` added to the environment. `process` is for tests that are about the process."""
+    # `probe` makes its process a worker, whose libraries never again find torch.
+    run = in_new_process if process or arguments[:1] == ("probe",) else in_this_process
+    done = run(list(map(str, arguments)), cwd, env or {})
     assert done.returncode == status, done.stdout + done.stderr
     assert "Traceback" not in done.stderr, done.stderr
     return done

@@ -4,12 +4,20 @@ from pathlib import Path
 import platformdirs
 import pytest
 
+from tests.browser import chromium, new_visitor, serve_home, serving
 from tests.maskers.services import SECRET
 
 ROOT = Path(__file__).resolve().parent.parent
 
 # Models and WordNet are large, so all tests share one download folder.
 os.environ.setdefault("PIIAUDIT_MODELS", platformdirs.user_cache_dir("piiaudit-tests"))
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m chooses
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"browser", "public_data"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(autouse=True)
@@ -48,3 +56,31 @@ def public_data():
     if os.environ.get("CI"):
         pytest.fail("PIIAUDIT_DATA must name the public data folder in CI")
     pytest.skip("set PIIAUDIT_DATA to a folder of the public data files")
+
+
+@pytest.fixture(scope="module")  # Playwright runs an event loop, which would stop other modules' asyncio.run
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    link = tmp_path_factory.mktemp("server") / "home"
+    with serving(link) as (process, url):
+        yield link, process, url
+
+
+@pytest.fixture
+def url(browser, server, home):
+    """The app, on this test's home. For a server with other settings, use `serve`."""
+    link, process, url = server
+    with serve_home(process, link, home):
+        yield url
+        for context in browser.contexts:
+            context.close()
+
+
+@pytest.fixture
+def page(browser, url):
+    return new_visitor(browser, url)

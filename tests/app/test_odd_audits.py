@@ -8,7 +8,7 @@ from piiaudit.engine import store
 from piiaudit.maskers.base import Failure
 from piiaudit.studies.names import audit_file
 from tests import toy_maskers
-from tests.browser import assert_sound, finding, go, new_visitor, serve, settle
+from tests.browser import assert_sound, finding, go, new_visitor, settle
 from tests.building import HOSTILE, audit_of, hostile_table, name_table
 
 PAGES = ("Groups", "Significance", "Names", "Report", "Thresholds", "Compare", "What would help", "Why")
@@ -37,20 +37,9 @@ AUDITS = {
 }
 
 
-@pytest.fixture(scope="module")
-def app(tmp_path_factory):
-    home = tmp_path_factory.mktemp("home")
-    with serve(home) as url:
-        yield home, url
-
-
 @pytest.fixture
-def show(app, browser, monkeypatch):
-    home, url = app
-    monkeypatch.setenv("PIIAUDIT_HOME", str(home))
-    yield lambda audit: new_visitor(browser, f"{url}/?audit={audit_file.save(audit.source, store.LOCAL).id}")
-    for context in browser.contexts:
-        context.close()
+def show(browser, url):
+    return lambda audit: new_visitor(browser, f"{url}/?audit={audit_file.save(audit.source, store.LOCAL).id}")
 
 
 def every_view(page):

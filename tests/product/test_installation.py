@@ -31,6 +31,7 @@ def repository(folder):
     return f"git+{ROOT.as_uri()}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", [wheel, repository])
 def test_an_installed_copy_runs_from_another_folder(source, tmp_path, home):
     builder = venv.EnvBuilder()

@@ -2,6 +2,7 @@
 
 import os
 
+import pytest
 from playwright.sync_api import expect
 
 from piiaudit.corpus import wordnet
@@ -35,6 +36,7 @@ sys.addaudithook(watch)
 MASKERS = (DEFAULT_MASKER, "presidio:en_core_web_sm?entities=all", "spacy:en_core_web_sm", "hf:dslim/bert-base-NER")
 
 
+@pytest.mark.slow
 def test_no_outside_connection(tmp_path, home):
     wordnet.senses("Rose", silent)
     for spec in MASKERS:
@@ -45,7 +47,7 @@ def test_no_outside_connection(tmp_path, home):
     watched = direct | {"PYTHONPATH": str(tmp_path), "WATCH_LOG": str(tmp_path / "log")}
 
     maskers = [argument for spec in MASKERS for argument in ("--masker", spec)]
-    cli("run", "--per-group", 1, *maskers, "--out", tmp_path / "out", env=os.environ | watched)
+    cli("run", "--per-group", 1, *maskers, "--out", tmp_path / "out", env=watched, process=True)
     with serve(home, **watched) as url, open_page(url) as page:
         fetched = []
         page.on("request", lambda request: fetched.append(request.url))

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from piiaudit.engine.store import LOCAL, list_runs
 from piiaudit.maskers.base import Failure
-from tests.browser import download, go, open_page, serve, settle
+from tests.browser import download, go, settle
 from tests.maskers.services import presidio, serving
 
 
@@ -22,8 +22,8 @@ def add_masker(page, title):
     return page.get_by_test_id("stExpander").filter(has_text=f"Settings and test: {title}")
 
 
-def test_a_service_and_a_file_of_results_are_set_up_tested_and_run(home, tmp_path):
-    with serving(presidio) as service, serve(home) as url, open_page(url) as page:
+def test_a_service_and_a_file_of_results_are_set_up_tested_and_run(page, tmp_path):
+    with serving(presidio) as service:
         go(page, "Set up")
         web = add_masker(page, "Your own web service")
         web.get_by_text("Presidio server").click()

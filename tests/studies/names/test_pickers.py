@@ -7,7 +7,7 @@ from streamlit.testing.v1 import AppTest
 
 from piiaudit.corpus import catalog
 from piiaudit.paths import BUILT_IN
-from tests.browser import choose, download, expand, go, open_page, serve, settle, upload_bytes
+from tests.browser import choose, download, expand, go, settle, upload_bytes
 
 HOSTILE = """name,a.b[0],**column**
 <script>document.title='run'</script>,:red[x],$a$
@@ -17,7 +17,7 @@ HOSTILE = """name,a.b[0],**column**
 """
 
 
-def page():
+def pickers():
     import streamlit as st
 
     from piiaudit.studies.names.ui.name_picker import pick_names
@@ -28,7 +28,7 @@ def page():
 
 @pytest.fixture
 def app():
-    return AppTest.from_function(page, default_timeout=120).run()
+    return AppTest.from_function(pickers, default_timeout=120).run()
 
 
 def paste(app, key, text):
@@ -110,7 +110,7 @@ def test_pasted_templates_are_saved_as_a_file(app):
     assert [template.fill("Jo") for template in catalog.load_templates(picked.source).templates] == ["hi Jo", "bye Jo"]
 
 
-def test_uploads_in_the_browser(home):
+def test_uploads_in_the_browser(page):
     book = openpyxl.Workbook()
     for title, rows in {"_Girls_": ["Ada", "Eve", "Mei"], "$Boys$": ["Tom", "Wei"]}.items():
         sheet = book.create_sheet(title)
@@ -118,31 +118,30 @@ def test_uploads_in_the_browser(home):
             sheet.append([name])
     book.save(workbook := io.BytesIO())
 
-    with serve(home) as url, open_page(url) as browser:
-        main = browser.get_by_test_id("stMain")
-        go(browser, "Set up")
-        browser.get_by_text("Upload a file").first.click()
-        example = download(browser, browser.get_by_role("button", name="Example list"))
-        upload_bytes(browser, "File of names", "example.csv", example)
-        expect(main).to_contain_text("See the 80 names")
+    main = page.get_by_test_id("stMain")
+    go(page, "Set up")
+    page.get_by_text("Upload a file").first.click()
+    example = download(page, page.get_by_role("button", name="Example list"))
+    upload_bytes(page, "File of names", "example.csv", example)
+    expect(main).to_contain_text("See the 80 names")
 
-        upload_bytes(browser, "File of names", "two sheets.xlsx", workbook.getvalue())
-        expect(main).to_contain_text("Only sheet “_Girls_” was read, not “$Boys$”.")
-        expand(browser, "Sheet and columns")
-        choose(browser, "Sheet", "$Boys$")
-        expect(main).to_contain_text("See the 2 names")
-        go(browser, "Saved audits")
-        go(browser, "Set up")
-        expect(main).to_contain_text("Using two sheets.xlsx")
-        expect(main).to_contain_text("The list starts with “Tom”, “Wei”.")
+    upload_bytes(page, "File of names", "two sheets.xlsx", workbook.getvalue())
+    expect(main).to_contain_text("Only sheet “_Girls_” was read, not “$Boys$”.")
+    expand(page, "Sheet and columns")
+    choose(page, "Sheet", "$Boys$")
+    expect(main).to_contain_text("See the 2 names")
+    go(page, "Saved audits")
+    go(page, "Set up")
+    expect(main).to_contain_text("Using two sheets.xlsx")
+    expect(main).to_contain_text("The list starts with “Tom”, “Wei”.")
 
-        upload_bytes(browser, "File of names", "hostile.csv", HOSTILE.encode())
-        expect(main).to_contain_text("Grouped by “a.b[0]”, “**column**”.")
-        expect(main).to_contain_text("counted in none of them: “**x**” (“=1+1”, “$a$”)")
-        expect(main).to_contain_text("“<script>document.title='run'<…”")
-        settle(browser)
-        assert browser.title() != "run"
-        assert main.locator(".katex, [data-testid=stException]").count() == 0
-        expand(browser, "See the 3 names")
-        saved = download(browser, browser.locator(".st-key-download-names button"))
-        assert saved.decode("utf-8-sig").splitlines()[-1] == "'=1+1,'=1+1,<b>x</b>"
+    upload_bytes(page, "File of names", "hostile.csv", HOSTILE.encode())
+    expect(main).to_contain_text("Grouped by “a.b[0]”, “**column**”.")
+    expect(main).to_contain_text("counted in none of them: “**x**” (“=1+1”, “$a$”)")
+    expect(main).to_contain_text("“<script>document.title='run'<…”")
+    settle(page)
+    assert page.title() != "run"
+    assert main.locator(".katex, [data-testid=stException]").count() == 0
+    expand(page, "See the 3 names")
+    saved = download(page, page.locator(".st-key-download-names button"))
+    assert saved.decode("utf-8-sig").splitlines()[-1] == "'=1+1,'=1+1,<b>x</b>"

@@ -17,7 +17,6 @@ from piiaudit.studies.names.views.results_folder import write_results
 from piiaudit.studies.names.views.workbook import render_workbook
 from piiaudit.views.spreadsheet import to_csv
 from tests import toy_maskers
-from tests.browser import chromium
 from tests.building import HOSTILE, audit_of, hostile_table, name_table
 
 
@@ -39,14 +38,13 @@ def cells(workbook):
     return [cell for sheet in load_workbook(io.BytesIO(workbook)) for row in sheet.iter_rows() for cell in row]
 
 
-def test_the_report_prints_offline_with_the_verdict_and_policy_on_page_one(tmp_path):
+def test_the_report_prints_offline_with_the_verdict_and_policy_on_page_one(browser, tmp_path):
     review = Review(Audit.open(BUILT_IN / "recorded" / "default.piiaudit"))
     (tmp_path / "report.html").write_text(render_report(review, meeting_notes="Decided: wait."), encoding="utf-8")
-    with chromium() as browser:
-        page, fetched = browser.new_page(), []
-        page.on("request", lambda request: fetched.append(request.url))
-        page.goto((tmp_path / "report.html").as_uri())
-        page.pdf(path=tmp_path / "report.pdf", prefer_css_page_size=True)
+    page, fetched = browser.new_page(), []
+    page.on("request", lambda request: fetched.append(request.url))
+    page.goto((tmp_path / "report.html").as_uri())
+    page.pdf(path=tmp_path / "report.pdf", prefer_css_page_size=True)
     assert fetched == [(tmp_path / "report.html").as_uri()]
     if not shutil.which("pdftotext"):
         pytest.skip("install poppler-utils to read the printed pages")
