@@ -21,6 +21,7 @@ from piiaudit.engine.runner import execute
 from piiaudit.maskers.local import hub, pipelines
 from piiaudit.maskers.presidio import NAME_ENTITIES
 from piiaudit.maskers.spec import Spec, build_masker
+from piiaudit.name_labels import is_person
 from piiaudit.progress import silent
 from piiaudit.studies.names.audits import create_audit
 from piiaudit.studies.names.results.audit import Audit
@@ -92,7 +93,9 @@ def outcome(audit: Audit, case: int, spans: Spans) -> str:
     text = template.fill(name)
     letters = {i for start, end in template.name_ranges(name) for i in range(start, end) if not text[i].isspace()}
     covered = {i for start, end, _ in spans for i in range(start, end)}
-    as_person = {i for start, end, label in spans if label in audit.maskers[0].person_labels for i in range(start, end)}
+    as_person = {
+        i for start, end, label in spans if is_person(label, audit.maskers[0].person_labels) for i in range(start, end)
+    }
     if letters <= as_person:
         return "hidden"
     return "other label" if letters <= covered else "partial" if letters & covered else "leaked"

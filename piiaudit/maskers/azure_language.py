@@ -26,7 +26,7 @@ class AzureLanguage(service.Service):
     def __init__(self, spec: Spec) -> None:
         service.check_cloud_spec(spec, {"language", "categories", "model"})
         # Tier S allows 1,000 requests a minute, of 5 documents each.
-        super().__init__(spec, title=TITLE, labels=("Person",), pace=Pace(rate=15), per_request=5, price=PRICE)
+        super().__init__(spec, title=TITLE, pace=Pace(rate=15), per_request=5, price=PRICE)
         self._language = spec.options.get("language", "en")
         self._categories = options.labels(spec, "categories", CATEGORIES)
         self._model = spec.options.get("model", "latest")

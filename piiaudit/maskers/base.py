@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import NamedTuple, Protocol, runtime_checkable
 
+from piiaudit.name_labels import USUAL
 from piiaudit.progress import Progress
 
 
@@ -48,7 +49,8 @@ class Traits:
     """How to show a masker, read its labels and run it."""
 
     title: str
-    person_labels: tuple[str, ...] = ("PERSON",)
+    # Read with `name_labels.is_person`.
+    person_labels: tuple[str, ...] = (USUAL,)
     batch_size: int = 256
     # Memory that one worker process needs. None: never run more than one copy.
     worker_megabytes: int | None = None
@@ -56,6 +58,8 @@ class Traits:
     timeout_seconds: float = 600
     # The answers can change while the identity stays, so a few cached texts are sent again each run.
     may_drift: bool = False
+    # The identity pins the behaviour, so answers may be kept between audits. Never a service or the user's code.
+    pinned: bool = False
 
 
 class Masker(Protocol):

@@ -37,7 +37,7 @@ _REJECTED = {
 class Comprehend(service.Service):
     def __init__(self, spec: Spec) -> None:
         service.check_cloud_spec(spec, {"region", "profile", "language"})
-        super().__init__(spec, title=TITLE, labels=("NAME",), pace=Pace(rate=20), per_request=1, price=PRICE)
+        super().__init__(spec, title=TITLE, pace=Pace(rate=20), per_request=1, price=PRICE)
         self._language = options.choice(spec, "language", ("en", "es"))
         self._region, self._profile = spec.options.get("region"), spec.options.get("profile")
         self._endpoint = addresses.cloud_endpoint(spec.options["endpoint"]) if "endpoint" in spec.options else None

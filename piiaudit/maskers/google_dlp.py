@@ -20,7 +20,6 @@ PRICE = 3.0  # dollars for a GiB
 INFO_TYPES = ("PERSON_NAME", "LOCATION")
 # The service's own default comes first.
 LIKELIHOODS = ("possible", "very_unlikely", "unlikely", "likely", "very_likely")
-_NAME_TYPES = ("PERSON_NAME", "FIRST_NAME", "LAST_NAME", "FEMALE_NAME", "MALE_NAME")
 _RANGES: dict[Unit, str] = {"codepoints": "codepoint_range", "bytes": "byte_range"}
 _ADVICE = (
     "Run `gcloud auth application-default login` or set GOOGLE_APPLICATION_CREDENTIALS, "
@@ -34,7 +33,7 @@ class GoogleDlp(service.Service):
         rows = int(options.number(spec, "batch", 200, 1, 50_000))
         # 8 a second keeps within the 600 a minute that one region allows.
         pace = Pace(rate=8, concurrency=4, timeout=60)
-        super().__init__(spec, title=TITLE, labels=_NAME_TYPES, pace=pace, per_request=rows, price=PRICE)
+        super().__init__(spec, title=TITLE, pace=pace, per_request=rows, price=PRICE)
         self._info_types = options.labels(spec, "info_types", INFO_TYPES)
         self._likelihood = options.choice(spec, "likelihood", LIKELIHOODS).upper()
         self._endpoint = addresses.cloud_endpoint(spec.options.get("endpoint", "https://dlp.googleapis.com"))

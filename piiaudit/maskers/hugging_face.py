@@ -12,27 +12,13 @@ from piiaudit.maskers.base import Identity, Result, Traits
 from piiaudit.maskers.local import hub
 from piiaudit.maskers.local.checks import require_transformers_extra, transformer_megabytes
 from piiaudit.maskers.spec import Spec
+from piiaudit.name_labels import USUAL, is_person
 from piiaudit.progress import Progress, silent
 
 if TYPE_CHECKING:
     from piiaudit.maskers.local.token_classifier import TokenClassifier
 
 AGGREGATIONS = ("simple", "first", "average", "max")
-# What the widely used NER and PII models call a name, or a part of one.
-_NAME_LABELS = (
-    "PER",
-    "PERSON",
-    "NAME",
-    "GIVENNAME",
-    "SURNAME",
-    "FIRSTNAME",
-    "MIDDLENAME",
-    "LASTNAME",
-    "FIRST_NAME",
-    "LAST_NAME",
-    "first_name",
-    "last_name",
-)
 
 
 class HuggingFaceMasker:
@@ -45,8 +31,8 @@ class HuggingFaceMasker:
         self._aggregation = options.choice(spec, "aggregation", AGGREGATIONS)
         self._own_labels = options.labels(spec, "labels", ())
         title = Path(spec.target).name + ("" if self._aggregation == "simple" else f" ({self._aggregation})")
-        labels = tuple(map(hub.entity_type, self._own_labels)) or _NAME_LABELS
-        self.traits = Traits(title, labels, batch_size=256, worker_megabytes=transformer_megabytes(2500))
+        labels = tuple(map(hub.entity_type, self._own_labels)) or (USUAL,)
+        self.traits = Traits(title, labels, batch_size=256, worker_megabytes=transformer_megabytes(2500), pinned=True)
 
     def prepare(self, progress: Progress) -> Identity:
         model = self._find(progress)
@@ -59,9 +45,12 @@ class HuggingFaceMasker:
     def _find(self, progress: Progress) -> hub.HubModel:
         require_transformers_extra(self._target, "torch", "transformers")
         model = hub.find(self._target, self._revision, progress)
-        known = [label in model.labels for label in self.traits.person_labels]
         # Otherwise every name would count as missed.
-        if not (all(known) if self._own_labels else any(known)):
+        if not (
+            set(self.traits.person_labels) <= set(model.labels)
+            if self._own_labels
+            else any(map(is_person, model.labels))
+        ):
             raise InputError(
                 f"Say which labels of {model.name} mark a name, as in hf:{self._target}?labels=A,B. "
                 f"It has: {', '.join(model.labels) or 'none'}."

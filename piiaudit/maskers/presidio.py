@@ -18,6 +18,7 @@ from piiaudit.maskers.local.presidio_config import (
     stock_nlp_configuration,
 )
 from piiaudit.maskers.spec import Spec
+from piiaudit.name_labels import USUAL
 from piiaudit.progress import Progress, silent
 
 # What a name can be taken for. Asking for these alone runs only the NER recogniser.
@@ -40,7 +41,7 @@ class PresidioMasker:
             raise InputError("Your own Presidio configuration runs as Presidio runs it. Leave out fast=true.")
         # A user's own file says which recognisers are on.
         self._all_recognisers = options.choice(spec, "recognisers", ("stock", "all")) == "all" and not self._config
-        labels = options.labels(spec, "labels", ("PERSON",))
+        labels = options.labels(spec, "labels", ())
         wanted = options.choice(spec, "entities", ("names", "all"))
         self._entities = None if wanted == "all" else list(dict.fromkeys([*NAME_ENTITIES, *labels]))
         details = [
@@ -50,7 +51,9 @@ class PresidioMasker:
             "all recognisers" if self._all_recognisers else "",
             "fast" if self._fast else "",
         ]
-        self.traits: Traits = pipelines.traits(f"Presidio ({', '.join(filter(None, details))})", self._target, labels)
+        self.traits: Traits = pipelines.traits(
+            f"Presidio ({', '.join(filter(None, details))})", self._target, labels or (USUAL,)
+        )
 
     def prepare(self, progress: Progress) -> Identity:
         pipeline = pipelines.find(self._target, progress)

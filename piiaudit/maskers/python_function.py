@@ -14,6 +14,7 @@ from piiaudit.maskers.base import Failure, Identity, Result, Traits
 from piiaudit.maskers.offsets import checked_spans
 from piiaudit.maskers.secrets import scrub
 from piiaudit.maskers.spec import Spec
+from piiaudit.name_labels import USUAL
 from piiaudit.progress import Progress
 
 _CONTRACT = "It must return, for each text, a list of (start, end, label, score) or the redacted string."
@@ -36,7 +37,7 @@ class PythonFunction:
         self._function: Callable[[list[str]], Any] | None = None
         self.traits = Traits(
             title=f"{self._module}.{self._name}",
-            person_labels=options.labels(spec, "labels", ("PERSON",)),
+            person_labels=options.labels(spec, "labels", (USUAL,)),
             batch_size=int(options.number(spec, "batch", 256, 1)),
             timeout_seconds=options.number(spec, "timeout", 600, 1),
             # The function may wrap a model or a service that changes while its source stays.

@@ -17,11 +17,10 @@ from piiaudit.maskers.base import Failure, Identity, Result, Span, Traits
 from piiaudit.maskers.offsets import UNITS, Unit, checked_spans, span_fields
 from piiaudit.maskers.secrets import scrub
 from piiaudit.maskers.spec import Spec
+from piiaudit.name_labels import USUAL, is_person
 from piiaudit.progress import Progress
 from piiaudit.reading.files import counted, quoted, read_bytes, some
 from piiaudit.reading.tables import Table, read_table
-
-NAME_LABELS = ("PERSON", "Person", "person", "PER", "NAME", "name", "PERSON_NAME", "FIRST_NAME", "LAST_NAME")
 
 _COLUMNS = {
     "id": ("id", "sentence id"),
@@ -51,13 +50,13 @@ class Recorded:
         self.path = Path(spec.target).expanduser()
         self._unit = cast(Unit, options.choice(spec, "offsets", tuple(UNITS)))
         self._own_labels = options.labels(spec, "labels", ())
-        self.traits = Traits(self.path.stem, self._own_labels or NAME_LABELS, batch_size=4096)
+        self.traits = Traits(self.path.stem, self._own_labels or (USUAL,), batch_size=4096, pinned=True)
 
     def prepare(self, progress: Progress) -> Identity:
         answers = self.results.answers.values()
         labels = {span.label for answer in answers if isinstance(answer, list) for span in answer}
         # Otherwise every name would count as missed.
-        if labels and not self._own_labels and labels.isdisjoint(NAME_LABELS):
+        if labels and not self._own_labels and not any(map(is_person, labels)):
             raise InputError(
                 f"Say which labels in {self.path.name} mark a name (in a spec: ?labels=A,B). "
                 f"It has: {some(sorted(labels), 20)}."

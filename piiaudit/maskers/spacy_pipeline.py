@@ -11,6 +11,7 @@ from piiaudit.maskers.base import Identity, Result, Span, Traits
 from piiaudit.maskers.local import loading, pipelines
 from piiaudit.maskers.local.checks import fast_mode
 from piiaudit.maskers.spec import Spec
+from piiaudit.name_labels import USUAL
 from piiaudit.progress import Progress, silent
 
 # spaCy's entities carry no score.
@@ -25,7 +26,7 @@ class SpacyMasker:
         self._target = spec.target
         self._fast = fast_mode(spec, spec.target)
         title = f"spaCy ({Path(spec.target).name}{', fast' if self._fast else ''})"
-        self.traits: Traits = pipelines.traits(title, spec.target, options.labels(spec, "labels", ("PERSON", "PER")))
+        self.traits: Traits = pipelines.traits(title, spec.target, options.labels(spec, "labels", (USUAL,)))
 
     def prepare(self, progress: Progress) -> Identity:
         pipeline = pipelines.find(self._target, progress)

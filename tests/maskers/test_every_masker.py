@@ -9,6 +9,7 @@ from piiaudit.alignment.ranges import hidden_ranges
 from piiaudit.engine import codec
 from piiaudit.maskers.recorded import sentence_id
 from piiaudit.maskers.spec import build_masker
+from piiaudit.name_labels import is_person
 from piiaudit.progress import silent
 from tests.maskers.services import SERVICES, Service
 
@@ -48,7 +49,7 @@ def hidden_as_names(masker, text, result):
     if isinstance(result, str):
         ranges = hidden_ranges(text, result)
     else:
-        ranges = [(span.start, span.end) for span in result if span.label in masker.traits.person_labels]
+        ranges = [(span.start, span.end) for span in result if is_person(span.label, masker.traits.person_labels)]
     return {at for start, end in ranges for at in range(start, end) if not text[at].isspace()}
 
 

@@ -10,6 +10,7 @@ from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Traits
 from piiaudit.maskers.local import download
 from piiaudit.maskers.local.checks import fingerprint, require_transformers_extra, transformer_megabytes
+from piiaudit.name_labels import is_person
 from piiaudit.progress import Progress
 
 _TRANSFORMER_PLUGINS = ("spacy-curated-transformers.", "spacy-transformers.")
@@ -31,7 +32,7 @@ class Pipeline:
 
     def require_label(self, wanted: Collection[str]) -> None:
         """Without one of these, every name would count as missed. A custom component may not list its labels."""
-        if self.labels and self.labels.isdisjoint(wanted):
+        if self.labels and not any(is_person(label, wanted) for label in self.labels):
             raise InputError(
                 f"The spaCy pipeline {self.name} gives none of the name labels {', '.join(wanted)}. Choose one that "
                 "finds names, or say which of its labels mark them, as in spacy:PIPELINE?labels=A,B."
@@ -56,10 +57,12 @@ def find(target: str, progress: Progress) -> Pipeline:
     return _describe(folder.name, str(folder), folder, by_name=False)
 
 
-def traits(title: str, target: str, person_labels: tuple[str, ...] = ("PERSON",)) -> Traits:
+def traits(title: str, target: str, person_labels: tuple[str, ...]) -> Traits:
     if target.endswith("_trf"):
-        return Traits(title, person_labels, batch_size=256, worker_megabytes=transformer_megabytes(3000))
-    return Traits(title, person_labels, batch_size=512, worker_megabytes=_WORKER_MEGABYTES.get(target, 2500))
+        return Traits(title, person_labels, batch_size=256, worker_megabytes=transformer_megabytes(3000), pinned=True)
+    return Traits(
+        title, person_labels, batch_size=512, worker_megabytes=_WORKER_MEGABYTES.get(target, 2500), pinned=True
+    )
 
 
 def _holds_pipeline(folder: Path) -> bool:

@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from piiaudit.errors import InputError
 from piiaudit.maskers.offsets import Unit
+from piiaudit.name_labels import USUAL
 from piiaudit.reading.files import read_text
 
 FORMAT = 1
@@ -84,7 +85,7 @@ class Reply(_Section):
     score: str | None = None
     quote: str | None = None
     offsets: Unit = "codepoints"
-    person_labels: tuple[str, ...] = Field(default=("PERSON",), min_length=1)
+    person_labels: tuple[str, ...] = Field(default=(USUAL,), min_length=1)
     # Services built on protocol buffers leave out empty lists and zeros.
     omits_empty: bool = False
 

@@ -7,6 +7,7 @@ from typing import Any
 from piiaudit.maskers.base import Failure, Result
 from piiaudit.maskers.offsets import checked_spans, whole_number
 from piiaudit.maskers.remote.http_config import ID, TEXT, TEXTS, VARIABLE, Reply, Request
+from piiaudit.name_labels import USUAL
 
 _PLACEHOLDER = re.compile(f"{re.escape(TEXT)}|{re.escape(ID)}|{VARIABLE.pattern}")
 _REQUIRED = object()
@@ -79,7 +80,7 @@ def _result(reply: Reply, text: str, item: Any) -> Result:
 def _span(reply: Reply, found: Any) -> tuple[int, int, Any, Any]:
     start = _offset(found, reply.start, 0 if reply.omits_empty else _REQUIRED)
     end = start + _offset(found, reply.length) if reply.length else _offset(found, reply.end)
-    label = _at(found, reply.label) if reply.label else reply.person_labels[0]
+    label = _at(found, reply.label) if reply.label else reply.person_labels[0].replace(USUAL, "PERSON")
     return start, end, str(label), _at(found, reply.score) if reply.score else None
 
 

@@ -12,6 +12,7 @@ from piiaudit.maskers import options
 from piiaudit.maskers.base import Estimate, Identity, Result, Traits
 from piiaudit.maskers.remote.sender import Cause, Pace, RequestFailed, Sender
 from piiaudit.maskers.spec import Spec
+from piiaudit.name_labels import USUAL
 from piiaudit.progress import Progress
 
 OPTIONS = {"version", "rate", "concurrency", "timeout", "retries", "price"}
@@ -30,7 +31,14 @@ class Service(ABC):
     paid = True
 
     def __init__(
-        self, spec: Spec, *, title: str, labels: tuple[str, ...], pace: Pace, per_request: int, price: float | None
+        self,
+        spec: Spec,
+        *,
+        title: str,
+        pace: Pace,
+        per_request: int,
+        price: float | None,
+        labels: tuple[str, ...] = (USUAL,),
     ) -> None:
         self.pace = Pace(
             rate=options.number(spec, "rate", pace.rate, 0.01, 100_000),

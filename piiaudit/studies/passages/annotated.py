@@ -1,15 +1,12 @@
 """Turning the person spans of annotated text into slots."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from piiaudit.errors import InputError
+from piiaudit.name_labels import extent
 from piiaudit.reading.annotated.record import Annotated
 from piiaudit.studies.passages.model import Mention, Part, Passage
-
-_WHOLE_NAME = {"PER", "PERS", "PERSON", "NAME", "PERSONNAME", "FULLNAME"}
-_NAME_PART = {"FIRSTNAME", "GIVENNAME", "MIDDLENAME", "LASTNAME", "SURNAME", "FAMILYNAME"}
 
 
 def to_passages(records: Sequence[Annotated], source: str) -> list[Passage]:
@@ -35,12 +32,12 @@ def _person_ranges(record: Annotated) -> list[tuple[int, int]]:
     ranges: list[tuple[int, int]] = []
     after_part = False
     for start, end, label in sorted(record.spans):
-        kind = re.sub(r"[^A-Z]", "", label.upper())
+        kind = extent(label)
         name = record.text[start:end]
-        if kind not in _WHOLE_NAME | _NAME_PART or not name.strip():
+        if kind is None or not name.strip():
             continue
         start, end = end - len(name.lstrip()), start + len(name.rstrip())
-        is_part = kind in _NAME_PART
+        is_part = kind == "part"
         if ranges and (
             start < ranges[-1][1] or (is_part and after_part and not record.text[ranges[-1][1] : start].strip(" "))
         ):

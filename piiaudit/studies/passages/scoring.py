@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from piiaudit.alignment.ranges import hidden_ranges
 from piiaudit.maskers.base import Failure, Result
+from piiaudit.name_labels import USUAL, is_person
 from piiaudit.studies.passages.model import Case
 
 Matching = Literal["coverage", "exact"]
@@ -45,7 +46,7 @@ def metrics(entities: ArrayLike, found: ArrayLike, false: ArrayLike) -> dict[str
 def score(
     cases: Sequence[Case],
     results: Sequence[Result | None],
-    person_labels: Collection[str] = ("PERSON",),
+    person_labels: Collection[str] = (USUAL,),
     threshold: float = 0.0,
 ) -> dict[Matching, Scores]:
     texts: dict[Matching, list[tuple[object, ...]]] = {matching: [] for matching in MATCHINGS}
@@ -122,4 +123,6 @@ def _predicted(
         return result
     if isinstance(result, str):
         return hidden_ranges(text, result, gold)
-    return [(span.start, span.end) for span in result if span.label in person_labels and span.score >= threshold]
+    return [
+        (span.start, span.end) for span in result if is_person(span.label, person_labels) and span.score >= threshold
+    ]

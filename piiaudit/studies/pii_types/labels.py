@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from piiaudit.maskers.spec import Spec
+from piiaudit.name_labels import USUAL, is_person
 from piiaudit.studies.pii_types.model import built_in, fold, pii_types
 
 
@@ -42,12 +43,13 @@ def default_map(spec: str, types: Iterable[str], person_labels: Sequence[str], s
     if complete:
         offered |= {fold(label) for table in tables for label in table.get("other_labels", ())}
         offered |= {fold(label) for table in tables for labels in table["claims"].values() for label in labels}
+    for_names = [label for label in person_labels if label != USUAL] + sorted(filter(is_person, seen))
     label_map = {}
     for pii_type in types:
-        ours = _our_names().get(fold(pii_type))
+        ours = "PERSON" if is_person(pii_type) else _our_names().get(fold(pii_type))
         names = [pii_type, ours, *pii_types()[ours].synonyms] if ours else [pii_type]
         claimed, nearest = _listed(tables, "claims", names), _listed(tables, "nearest", names)
-        labels = [*claimed, *nearest, *(person_labels if ours == "PERSON" else ()), *(() if complete else names)]
+        labels = [*claimed, *nearest, *(for_names if ours == "PERSON" else ()), *(() if complete else names)]
         claims = fold(pii_type) in offered or (complete and bool(claimed))
         distinct = {fold(label): label for label in reversed(labels)}
         label_map[pii_type] = TypeLabels(

@@ -121,8 +121,11 @@ def _reply(key: str, *, batched: bool) -> dict[str, Any]:
     reply["label"] = text(label, "Key of the label", f"{key}.label", "label", help="Empty if it finds only names.")
     reply["score"] = text(score, "Key of the score", f"{key}.score", help="Empty if it gives no score.")
     left, right = st.columns(2)
-    names = text(left, "Labels that mark a name", f"{key}.labels", "PERSON", help="With commas between.")
-    reply["person_labels"] = [name.strip() for name in names.split(",") if name.strip()] or ["PERSON"]
+    names = text(
+        left, "Labels that mark a name", f"{key}.labels", help="With commas between. Leave it empty for the usual ones."
+    )
+    if chosen := [name.strip() for name in names.split(",") if name.strip()]:
+        reply["person_labels"] = chosen
     return reply | {"offsets": offset_unit(right, key)}
 
 

@@ -11,6 +11,7 @@ from piiaudit.engine import direct
 from piiaudit.errors import AuditError
 from piiaudit.maskers.base import Failure, Masker, Remote, Span
 from piiaudit.maskers.recorded import Recorded
+from piiaudit.name_labels import is_person
 from piiaudit.ui import state, widgets
 
 # The emoji and accents come first, so that offsets in the wrong unit show.
@@ -56,7 +57,7 @@ def _show_redacted(sentence: str, redacted: str) -> None:
 
 
 def _show_spans(key: str, sentence: str, spans: list[Span], person_labels: Sequence[str]) -> None:
-    names = [sentence[span.start : span.end] for span in spans if span.label in person_labels]
+    names = [sentence[span.start : span.end] for span in spans if is_person(span.label, person_labels)]
     if names:
         st.success(widgets.escape(f"It works. It marked {_listed(names)} as a name."))
     else:

@@ -10,6 +10,7 @@ import numpy as np
 
 from piiaudit.alignment.ranges import hidden_ranges
 from piiaudit.maskers.base import Failure
+from piiaudit.name_labels import is_person
 from piiaudit.studies.names.plan import Plan
 from piiaudit.studies.names.scoring.coverage import SPAN, Coverage, Layout
 
@@ -53,7 +54,7 @@ class Detections:
         return self._spans[0]
 
     def is_person(self, spans: np.ndarray) -> np.ndarray:
-        return self.has_label(spans, self._person_labels)
+        return self.has_label(spans, [label for label in self._labels if is_person(label, self._person_labels)])
 
     def has_label(self, spans: np.ndarray, labels: Collection[str]) -> np.ndarray:
         return np.isin(spans["label"], [index for label, index in self._labels.items() if label in labels])

@@ -1,0 +1,50 @@
+"""Which labels mark a person's name. The one list is data/name_labels.toml."""
+
+import re
+import tomllib
+from collections.abc import Collection
+from functools import cache, lru_cache
+from typing import Literal
+from urllib.parse import parse_qs
+
+from piiaudit.paths import BUILT_IN
+
+# Among a masker's name labels, this stands for the whole list. Labels that the user chose come without it.
+USUAL = "(usual name labels)"
+
+Extent = Literal["whole", "part"]
+
+
+def is_person(label: str, declared: Collection[str] = (USUAL,)) -> bool:
+    """`declared` is a masker's `person_labels`. Each counts exactly as it is spelt."""
+    return label in declared or (USUAL in declared and extent(label) is not None)
+
+
+@lru_cache(maxsize=4096)
+def extent(label: str) -> Extent | None:
+    """Whether a label of the list marks a whole name or a part of one; None for any other label."""
+    return _known().get(_folded(label))
+
+
+def from_format_1(spec: str, stored: tuple[str, ...]) -> tuple[str, ...]:
+    """Format 1 stored a masker's default labels just like chosen ones. Only the defaults stand for the whole list."""
+    chosen = parse_qs(spec.partition("?")[2]).get("labels")
+    # A service's file may have chosen them too, and was not stored.
+    return stored if chosen or (spec.startswith("http:") and stored != ("PERSON",)) else (USUAL,)
+
+
+def _folded(label: str) -> str:
+    return re.sub(r"^[BIESLU][-_]|[\W_]|\d+\W*$", "", label.upper())
+
+
+@cache
+def _known() -> dict[str, Extent]:
+    listed = tomllib.loads((BUILT_IN / "name_labels.toml").read_text(encoding="utf-8"))
+    labels: dict[str, Extent] = dict.fromkeys(listed["whole"], "whole")
+    labels.update(dict.fromkeys(listed["parts"], "part"))
+    return {
+        _folded(spelling): kind
+        for label, kind in labels.items()
+        for bearer in ("", *listed["bearers"])
+        for spelling in (bearer + label, label + bearer)
+    }
