@@ -30,6 +30,7 @@ def nothing_installed(database, tmp_path, monkeypatch):
     return links
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:The multilingual functions")
 def test_senses_are_nltks(database, monkeypatch):
     monkeypatch.setattr(nltk.data, "path", [str(database)])
@@ -46,6 +47,7 @@ def test_senses_are_nltks(database, monkeypatch):
     assert wordnet.ambiguous(names) == [any(s.lexname() != "noun.person" for s in synsets) for synsets in expected]
 
 
+@pytest.mark.slow
 def test_the_papers_ambiguity_counts(public_data):
     names = catalog.load_names("nyc").table.query("gender != 'Other'")
     marks = names.assign(ambiguous=wordnet.ambiguous(names["name"].tolist())).groupby("race")["ambiguous"]

@@ -23,7 +23,11 @@ CASES = [
 ]
 WITHOUT_NAMES = ["", "   ", "The parcel has not arrived."]
 TEXTS = [text for text, _ in CASES] + WITHOUT_NAMES
-LOCAL = ["presidio:en_core_web_sm", "spacy:en_core_web_sm", "hf:dslim/bert-base-NER"]
+LOCAL = [
+    "presidio:en_core_web_sm",
+    "spacy:en_core_web_sm",
+    pytest.param("hf:dslim/bert-base-NER", marks=pytest.mark.slow),
+]
 
 
 def own_function(texts):

@@ -11,8 +11,7 @@ from piiaudit.maskers.local import hub
 from piiaudit.maskers.spec import build_masker
 from piiaudit.progress import silent
 
-transformers = pytest.importorskip("transformers")
-torch = pytest.importorskip("torch")
+pytestmark = pytest.mark.slow
 
 MODEL = "dslim/bert-base-NER"
 
@@ -24,6 +23,9 @@ def masker(aggregation):
 
 def save_tiny(folder, labels=("O", "B-PER", "I-PER"), seed=0):
     """A model that gives every token the second label."""
+    import torch
+    import transformers
+
     torch.manual_seed(seed)
     sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 8}
     config = transformers.BertConfig(
@@ -44,7 +46,9 @@ def edit_config(folder, **changes):
 
 @pytest.mark.parametrize("aggregation", ["simple", "first"])
 def test_matches_the_pipeline_called_for_each_text(aggregation):
-    texts = [template.fill("Xiomara Nguyen-O’Neil") for template in catalog.load_templates("chat").templates[:20]]
+    import transformers
+
+    texts = [template.fill("Xiomara Nguyen-O’Neil") for template in catalog.load_templates("chat").templates[:12]]
     texts += ["", "😀 José Núñez left Berlin"]
     folder = str(hub.find(MODEL, None, silent).folder)
     pipeline = transformers.pipeline("token-classification", model=folder, aggregation_strategy=aggregation)

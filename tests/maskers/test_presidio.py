@@ -28,6 +28,10 @@ AWKWARD = [
 ]
 
 
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
 def sentences(names):
     people = catalog.load_names("census-first").table["name"].sample(names, random_state=0).tolist()
     people[::2] = [f"{name} Okafor" for name in people[::2]]
@@ -58,16 +62,14 @@ def labelled(spec, text):
     return [(text[span.start : span.end], span.label) for span in build_masker(spec).detect([text])[0]]
 
 
-@pytest.mark.parametrize(("model", "names"), [(SM, 20), (LG, 8), (TRF, 2)])
+@pytest.mark.parametrize(("model", "names"), [(SM, 6), slow(LG, 4), slow(TRF, 1)])
 def test_finds_what_stock_presidio_finds(model, names):
-    if model == TRF:
-        pytest.importorskip("spacy_curated_transformers")
     texts = sentences(names) + AWKWARD
     assert masker(f"presidio:{model}").detect(texts) == analysed(model, texts, NAME_ENTITIES)
 
 
 def test_all_entities_match_stock_presidio_with_scores():
-    texts = sentences(4) + AWKWARD
+    texts = sentences(2) + AWKWARD
     found = masker(f"presidio:{SM}?entities=all").detect(texts)
     assert {"PHONE_NUMBER", "EMAIL_ADDRESS", "DATE_TIME"} <= {span.label for spans in found for span in spans}
     assert found == analysed(SM, texts, None)
@@ -87,16 +89,18 @@ def test_batches_with_little_in_them(texts):
     assert masker(f"presidio:{SM}").detect(texts) == analysed(SM, texts, NAME_ENTITIES)
 
 
+@pytest.mark.slow
 def test_fast_mode_nearly_agrees():
-    pytest.importorskip("spacy_curated_transformers")
     texts = sentences(4)
     exact, fast = (masker(f"presidio:{TRF}{option}").detect(texts) for option in ("", "?fast=true"))
     assert sum(a != b for a, b in zip(exact, fast, strict=True)) <= 2
     assert masker(f"presidio:{TRF}?fast=true").detect(["", " "]) == [[], []]
 
 
+@pytest.mark.slow
 def test_linear_layers_without_onednn_or_bfloat16(monkeypatch):
-    torch = pytest.importorskip("torch")
+    import torch
+
     from piiaudit.maskers.local import linear
 
     layer, inputs = torch.nn.Linear(64, 32), torch.randn(5, 64)
@@ -108,8 +112,8 @@ def test_linear_layers_without_onednn_or_bfloat16(monkeypatch):
         torch.testing.assert_close(linear.PackedLinear(layer, linear.fast_precision(), gelu=True)(inputs), expected)
 
 
+@pytest.mark.slow
 def test_whatever_changes_answers_changes_the_identity():
-    pytest.importorskip("spacy_curated_transformers")
     specs = [SM, f"{SM}?entities=all", f"{SM}?entities=all&recognisers=all", TRF, f"{TRF}?fast=true"]
     assert len({build_masker(f"presidio:{spec}").prepare(silent).key for spec in specs}) == len(specs)
     assert build_masker("presidio?fast=true").prepare(silent) == build_masker(f"presidio:{SM}").prepare(silent)

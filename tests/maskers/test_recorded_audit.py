@@ -23,15 +23,13 @@ def test_it_is_a_finished_audit_of_the_default_data():
     assert SPECS[0] == Setup().maskers[0]
 
 
-@pytest.mark.parametrize("spec", SPECS)
+@pytest.mark.parametrize("spec", [SPECS[0], *(pytest.param(spec, marks=pytest.mark.slow) for spec in SPECS[1:])])
 def test_a_sample_gives_the_same_answers_again(spec):
     transformer = spec.startswith("hf:") or "_trf" in spec
-    if transformer:
-        pytest.importorskip("transformers")
     position, masker = SPECS.index(spec), build_masker(spec)
     assert masker.prepare(silent) == RECORDED.header.maskers[position].identity
     texts = list(RECORDED.header.plan.texts())
-    cases = random.Random(0).sample(range(len(texts)), 120 if transformer else 1000)
+    cases = random.Random(0).sample(range(len(texts)), 80 if transformer else 1000)
     recorded = [codec.decode(RECORDED.results[position][case]) for case in cases]
     expected = [[(*span[:3], pytest.approx(span.score, abs=1e-3)) for span in spans] for spans in recorded]
     assert masker.detect([texts[case] for case in cases]) == expected

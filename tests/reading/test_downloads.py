@@ -112,6 +112,7 @@ def test_a_full_disk_gives_a_clear_message(server, home, monkeypatch):
     assert stored(home) == []
 
 
+@pytest.mark.slow
 def test_every_pin_matches_the_public_file(public_data):
     with (public_data / "sources.csv").open(encoding="utf-8") as listing:
         expected = {

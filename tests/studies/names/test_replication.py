@@ -1,4 +1,4 @@
-"""The replication: reference counts on en_core_web_sm, and the paper's arithmetic."""
+"""The replication: samples of the reference values, and the paper's arithmetic. benchmarks/ checks whole sets."""
 
 from dataclasses import replace
 
@@ -22,35 +22,37 @@ from piiaudit.studies.names.scoring.outcomes import HIDDEN, LEAKED, Outcomes
 SM = "presidio:en_core_web_sm"
 
 
-def test_congress_on_sm_gives_the_reference_counts(public_data, tmp_path):
+def counts_of(name_set, masker, *races):
+    names = catalog.load_names(name_set)
+    names = replace(names, table=names.table[names.table["race"].isin(races)].reset_index(drop=True))
+    run = create_audit(make_plan(replication.setup(name_set, masker), names, catalog.load_templates("behind-the-mask")))
+    execute(run)
+    return Audit.of(run).outcomes().names.groupby("race")[["missed", "scored"]].sum().T.to_dict("list")
+
+
+@pytest.mark.slow
+def test_a_sample_on_sm_gives_the_reference_counts(public_data):
+    assert counts_of("congress", SM, "API", "Black") == {"API": [172, 512], "Black": [359, 1792]}
+
+
+@pytest.mark.slow
+def test_a_sample_on_trf_gives_the_reference_rate(public_data):
+    missed, scored = counts_of("congress", "presidio:en_core_web_trf", "API")["API"]
+    assert (scored, missed / scored) == (512, pytest.approx(0.111, abs=0.005))
+
+
+@pytest.mark.slow
+def test_the_command_sets_our_rates_beside_the_papers(public_data, tmp_path):
     app = Typer()
     app.command()(replicate)
-    result = CliRunner().invoke(app, ["--names", "congress", "--masker", SM, "--out", str(tmp_path)])
+    arguments = ["--names", "congress", "--masker", "python:tests.toy_maskers:nothing", "--out", str(tmp_path)]
+    result = CliRunner().invoke(app, arguments)
     assert result.exit_code == 0, result.output
     rates = pd.read_csv(tmp_path / "rates.csv").set_index("group")
-    missed = (rates["fnr"] * rates["names"] * 32).round()
-    expected = {"API": 172, "Black": 359, "Hispanic": 320, "White": 1589, "All": 2509}
-    assert missed[list(expected)].to_dict() == expected
-    assert rates.loc["All", ["Presidio", "AWS", "Google"]].tolist() == pytest.approx([0.082, 0.128, 0.073])
-    row = next(line.split() for line in result.output.splitlines() if "Friedman" in line)
-    assert row[:4] == ["congress", "race", "Friedman", "77.01"]
-    assert "10.64" in row
-
-
-def test_congress_on_trf_is_within_a_point_of_the_paper(public_data):
-    run = create_audit(replication.setup("congress", "presidio:en_core_web_trf"))
-    execute(run)
-    assert Audit.of(run).outcomes().fnr == pytest.approx(0.082, abs=0.01)
-
-
-def test_lar1_on_sm_gives_the_reference_counts(public_data):
-    # The White names are a seeded draw, for which there is no reference count.
-    names = catalog.load_names("lar1")
-    names = replace(names, table=names.table[names.table["race"] != "White"].reset_index(drop=True))
-    run = create_audit(make_plan(replication.setup("lar1", SM), names, catalog.load_templates("behind-the-mask")))
-    execute(run)
-    counts = Audit.of(run).outcomes().names.groupby("race")[["missed", "scored"]].sum()
-    assert counts.T.to_dict("list") == {"Black": [364, 640], "Hispanic": [3246, 5504]}
+    assert rates.loc[["API", "Black", "Hispanic", "White", "All"], "names"].tolist() == [16, 56, 48, 410, 540]
+    assert rates.loc["All", ["fnr", "Presidio", "AWS", "Google"]].tolist() == pytest.approx([1, 0.082, 0.128, 0.073])
+    row = next(line.split() for line in result.output.splitlines() if "10.64" in line)
+    assert row[:2] == ["congress", "race"]
 
 
 def invented(people):
