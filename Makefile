@@ -1,7 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
+CONSTRAINTS := $(wildcard constraints.txt)
+INSTALL := $(BIN)/python -m pip install $(addprefix -c ,$(CONSTRAINTS))
+PYTEST := $(BIN)/python -m pytest -n auto
+QUICK_EXTRAS := aws,gcp,azure,dev
 
-.PHONY: install run test check
+.PHONY: install run test test-slow test-all check
 
 install: .venv/.installed
 
@@ -9,7 +13,13 @@ run: install
 	$(BIN)/piiaudit app
 
 test: .venv/.installed-dev
-	$(BIN)/python -m pytest $(ARGS)
+	$(PYTEST) -m "not slow" $(ARGS)
+
+test-slow: .venv/.installed-all
+	$(PYTEST) -m slow $(ARGS)
+
+test-all: .venv/.installed-all
+	$(PYTEST) $(ARGS)
 
 check: .venv/.installed-dev
 	$(BIN)/ruff check .
@@ -19,11 +29,14 @@ check: .venv/.installed-dev
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/.installed: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -r requirements.txt
+.venv/.installed: pyproject.toml $(CONSTRAINTS) | $(BIN)/python
+	$(INSTALL) -r requirements.txt
 	touch $@
 
-# The tests cover every masker, so they need every extra.
-.venv/.installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -e ".[transformers,aws,gcp,azure,cluster,dev]"
+.venv/.installed-dev: pyproject.toml $(CONSTRAINTS) | $(BIN)/python
+	$(INSTALL) -e ".[$(QUICK_EXTRAS)]"
 	touch $@ .venv/.installed
+
+.venv/.installed-all: pyproject.toml $(CONSTRAINTS) | $(BIN)/python
+	$(INSTALL) -e ".[$(QUICK_EXTRAS),transformers,cluster]"
+	touch $@ .venv/.installed .venv/.installed-dev

@@ -1,9 +1,10 @@
 import json
-import subprocess
-import sys
+from functools import partial
 
 import pandas as pd
 import pytest
+
+from tests.building import cli
 
 MASKERS = """
 import re
@@ -34,11 +35,7 @@ def passages(tmp_path):
     rows += [f"{stem}{'ré' if number % 2 else 'ro'},{HOSTILE}" for number, stem in enumerate(stems)]
     (tmp_path / "names.csv").write_text("name,kind\n" + "\n".join(rows), encoding="utf-8")
 
-    def run(*options):
-        command = [sys.executable, "-m", "piiaudit", "passages", "--out", "out", *options]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
-
-    return run
+    return partial(cli, "passages", "--out", "out", cwd=tmp_path)
 
 
 OWN = ["--passages", "text.txt", "--set", "names.csv:plain", "--set", f"names.csv:{HOSTILE}", "--fills", "30"]
@@ -53,7 +50,6 @@ def results(tmp_path):
 def test_figures_are_those_of_a_direct_count(passages, tmp_path):
     maskers = [f"--masker=python:maskers:{name}" for name in ("spans", "redacts", "fails_on_letters")]
     done = passages(*OWN, *maskers)
-    assert done.returncode == 0, done.stderr
     assert "where it misses 50 more in 100" in done.stdout
     found = results(tmp_path)
     for key in [(masker, matching) for masker in ("spans", "redacts") for matching in ("coverage", "exact")]:
@@ -76,23 +72,20 @@ def test_figures_are_those_of_a_direct_count(passages, tmp_path):
 
 
 def test_a_masker_that_finds_nothing_has_no_precision(passages, tmp_path):
-    done = passages(*OWN, "--masker=python:maskers:spans", "--threshold=0.7")
-    assert done.returncode == 0, done.stderr
+    passages(*OWN, "--masker=python:maskers:spans", "--threshold=0.7")
     plain, _ = results(tmp_path)["spans", "exact"]["sets"].values()
     assert (plain["recall"], plain["precision"], plain["f1"]) == (0, None, 0)
 
 
 def test_the_defaults_need_no_download(passages, tmp_path, monkeypatch):
     monkeypatch.setenv("PIIAUDIT_DATA", str(tmp_path))
-    done = passages("--masker=python:maskers:spans", "--fills=2")
-    assert done.returncode == 0, done.stderr
+    passages("--masker=python:maskers:spans", "--fills=2")
     result = results(tmp_path)["spans", "coverage"]
     assert len(result["sets"]) == 11
     assert ("Women (US Census)", "Men (US Census)") in {(pair["a"], pair["b"]) for pair in result["pairs"]}
 
 
 def test_a_wrong_pair_is_refused_before_any_work(passages, tmp_path):
-    done = passages(*OWN, "--pair", "names.csv:plain vs census:F")
-    assert done.returncode == 2
+    done = passages(*OWN, "--pair", "names.csv:plain vs census:F", status=2)
     assert "is not a pair" in done.stderr
     assert not (tmp_path / "out").exists()

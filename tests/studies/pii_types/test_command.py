@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 from collections import Counter
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -18,6 +19,7 @@ from piiaudit.studies.pii_types.labels import default_map, with_every_type
 from piiaudit.studies.pii_types.model import built_in
 from piiaudit.studies.pii_types.rates import FIGURES
 from piiaudit.studies.pii_types.study import create_study, load_study
+from tests.building import cli
 
 MASKERS = r"""
 import re
@@ -47,12 +49,7 @@ Staff E-7 went boom.,E-7,Staff ID,odd
 def types(tmp_path):
     (tmp_path / "own.py").write_text(MASKERS)
     (tmp_path / "cases.csv").write_text(CASES)
-
-    def run(*options):
-        command = [sys.executable, "-m", "piiaudit", "types", "--out=out", *options]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
-
-    return run
+    return partial(cli, "types", "--out=out", cwd=tmp_path)
 
 
 def results(tmp_path):
@@ -67,7 +64,6 @@ def figures(result):
 
 def test_own_cases_types_and_maskers(types, tmp_path):
     done = types("--cases=cases.csv", "--masker=python:own:staff", "--masker=python:own:redact")
-    assert done.returncode == 0, done.stderr
     spans, redacted = results(tmp_path)
     assert (spans["masker"], spans["cases"], spans["unscored"], spans["labelled"]) == ("python:own:staff", 6, 1, True)
     assert figures(spans) == [1 / 5, 3 / 5, 1 / 5, 1 / 5]
@@ -100,7 +96,7 @@ def test_an_edited_label_map_is_taken_back(types, tmp_path):
     labels = pd.read_csv(tmp_path / "out/labels.csv")
     labels.loc[1, ["labels", "claimed"]] = ["OTHER, STAFF_ID", "no"]
     labels.to_csv(tmp_path / "mine.csv", index=False)
-    assert types("--cases=cases.csv", "--masker=python:own:staff", "--labels=mine.csv").returncode == 0
+    types("--cases=cases.csv", "--masker=python:own:staff", "--labels=mine.csv")
     [result] = results(tmp_path)
     assert figures(result) == [1 / 5, 3 / 5, 0, 2 / 5]
     assert result["by_type"]["<b>Badge</b>"]["claimed"] is False
@@ -108,8 +104,7 @@ def test_an_edited_label_map_is_taken_back(types, tmp_path):
 
 
 def test_a_masker_that_scores_nothing_has_no_rates_and_fails(types, tmp_path):
-    done = types("--cases=cases.csv", "--masker=python:own:broken")
-    assert done.returncode == 2
+    done = types("--cases=cases.csv", "--masker=python:own:broken", status=2)
     assert "exploded" in done.stderr
     assert [results(tmp_path)[0][figure] for figure in FIGURES] == [None] * 4
 
@@ -124,8 +119,7 @@ def test_a_masker_that_scores_nothing_has_no_rates_and_fails(types, tmp_path):
 )
 def test_bad_input_exits_with_2(types, tmp_path, options, message):
     (tmp_path / "mine.csv").write_text("masker,type,labels\naws,PERSON,NAME\n")
-    done = types(*options)
-    assert done.returncode == 2
+    done = types(*options, status=2)
     assert message in done.stderr
 
 
