@@ -20,11 +20,13 @@ from piiaudit import paths
 from piiaudit.corpus import wordnet
 from piiaudit.engine import store
 from piiaudit.progress import silent
-from tests.browser import IDLE, PATIENCE, chromium, go, serve, settle
+from tests.browser import AT_REST, PATIENCE, chromium, go, serve, settle
 
 OUTCOMES = 150_000
 REPEATS = 3
 PAGES = ("Groups", "Significance", "Names", "Report", "Why", "Thresholds", "What would help", "Overview")
+IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
+    && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]')"""
 
 times: dict[str, list[float]] = defaultdict(list)
 
@@ -51,6 +53,7 @@ def drawn(condition: str) -> str:
 def one_visit(browser: Browser, home: Path, audit: str) -> None:
     """Each visit has a new server and a new browser profile, so every page is shown for the first time."""
     page = browser.new_context(viewport={"width": 1280, "height": 720}).new_page()
+    page.add_init_script(AT_REST)
     launched = time.perf_counter()
     with serve(home) as url:
         page.goto(url, wait_until="commit")

@@ -1,6 +1,7 @@
 """The real app in headless Chromium."""
 
 import contextlib
+import json
 import os
 import shutil
 import socket
@@ -8,9 +9,12 @@ import subprocess
 import sys
 import time
 import urllib.request
+from pathlib import Path
 
 import psutil
 from playwright.sync_api import expect, sync_playwright
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 PATIENCE = 180_000  # milliseconds; a limit for a hung test, not a speed target
 FLAGS = [
@@ -22,11 +26,13 @@ FLAGS = [
     "--disable-sync",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
 ]
-IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
-    && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]')"""
-# Spinners never end. A panel that slides open does, and until then a button in it can slip from under a click.
-STILL = """() => document.getAnimations().every(
-    each => each.playState !== 'running' || each.effect.getComputedTiming().endTime === Infinity)"""
+_MESSAGES = {
+    "rerun": BackMsg.RERUN_SCRIPT_FIELD_NUMBER,
+    "started": ForwardMsg.NEW_SESSION_FIELD_NUMBER,
+    "finished": ForwardMsg.SCRIPT_FINISHED_FIELD_NUMBER,
+    "cutShort": ForwardMsg.FINISHED_EARLY_FOR_RERUN,
+}
+AT_REST = f"({Path(__file__).with_name('at_rest.js').read_text()})({json.dumps(_MESSAGES)})"
 expect.set_options(timeout=PATIENCE)
 
 
@@ -106,6 +112,7 @@ def chromium():
 
 def new_visitor(browser, url, dark=False, height=720):
     context = browser.new_context(viewport={"width": 1280, "height": height}, color_scheme="dark" if dark else "light")
+    context.add_init_script(AT_REST)
     page = context.new_page()
     page.set_default_timeout(PATIENCE)
     page.goto(url)
@@ -122,10 +129,7 @@ def open_page(url, dark=False, height=720):
 
 def settle(page):
     """Wait until the script has stopped running and its elements are drawn and at rest."""
-    for _ in range(2):
-        page.wait_for_timeout(300)
-        page.wait_for_function(IDLE)
-    page.wait_for_function(STILL)
+    page.wait_for_function("atRest()")
 
 
 def go(page, title):

@@ -1,0 +1,75 @@
+// Loaded before the app's own code. `atRest()` resolves once all that the last action set off has been drawn.
+({ rerun, started, finished, cutShort }) => {
+  const DEBOUNCE = 300; // milliseconds; Streamlit's longer timers are for tooltips and heartbeats
+  const waiting = new Set();
+  let script = "finished";
+  let events = 0;
+
+  // The top-level fields of a protobuf message, which in Streamlit's are all varints or length-delimited.
+  const fields = (buffer) => {
+    const bytes = new Uint8Array(buffer), found = {};
+    let at = 0;
+    const varint = () => {
+      let value = 0, scale = 1;
+      do { value += (bytes[at] & 127) * scale; scale *= 128; } while (bytes[at++] & 128);
+      return value;
+    };
+    while (at < bytes.length) {
+      const tag = varint(), value = (found[tag >> 3] = varint());
+      if ((tag & 7) === 2) at += value;
+    }
+    return found;
+  };
+
+  // The page says "not running" between a click and the server's first answer, so the messages themselves are followed.
+  window.WebSocket = class extends WebSocket {
+    constructor(...options) {
+      super(...options);
+      this.addEventListener("message", ({ data }) => {
+        const message = fields(data);
+        if (started in message) script = "started";
+        if (script === "started" && finished in message && message[finished] !== cutShort) script = "finished";
+        events++;
+      });
+    }
+    send(data) {
+      if (rerun in fields(data)) script = "asked";
+      super.send(data);
+    }
+  };
+
+  const done = (task) => { if (waiting.delete(task)) events++; };
+  const { setTimeout, clearTimeout } = window, { send } = XMLHttpRequest.prototype;
+  window.setTimeout = (action, delay = 0, ...rest) => {
+    const timer = setTimeout(() => { done(timer); action(...rest); }, delay);
+    if (delay <= DEBOUNCE) waiting.add(timer);
+    return timer;
+  };
+  window.clearTimeout = (timer) => { done(timer); clearTimeout(timer); };
+  XMLHttpRequest.prototype.send = function (body) { // an upload
+    waiting.add(this);
+    this.addEventListener("loadend", () => done(this));
+    send.call(this, body);
+  };
+  new MutationObserver(() => events++).observe(document, { childList: true, subtree: true });
+
+  const busy = () => {
+    // A panel that slides open can take a button from under a click. Spinners never end.
+    const moving = document.getAnimations().filter(
+      (each) => each.playState === "running" && each.effect.getComputedTiming().endTime !== Infinity);
+    moving.forEach((each) => each.finish());
+    return moving.length || waiting.size || script !== "finished"
+      || document.querySelector("[data-testid=stApp]")?.dataset.testScriptState !== "notRunning"
+      || document.querySelector("[data-testid=stSkeleton], [data-stale=true], [data-testid=stVegaLiteChart]:empty");
+  };
+
+  // React runs an effect after the next paint, so one quiet frame is too few.
+  window.atRest = async () => {
+    for (let quiet = 0; quiet < 3; ) {
+      const before = events;
+      await new Promise((next) => requestAnimationFrame(() => setTimeout(next)));
+      quiet = busy() || events !== before ? 0 : quiet + 1;
+    }
+    return true;
+  };
+}
