@@ -12,33 +12,40 @@ import streamlit as st
 
 from piiaudit import paths
 from piiaudit.engine.store import LOCAL, owner_folder
+from piiaudit.ui import login
 from piiaudit.ui.widgets import escape
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP")
 _COOKIE = "piiaudit_visitor"
 _COOKIE_SECONDS = 90 * 24 * 3600
 
 
 def has_login() -> bool:
-    return st.secrets.load_if_toml_exists() and "auth" in st.secrets
+    return bool(login.providers())
 
 
 def is_shared() -> bool:
-    """Others can reach this server: it listens beyond localhost, has a login, or sits behind a proxy."""
-    return st.get_option("server.address") not in _LOOPBACK or bool(os.environ.get("PIIAUDIT_SHARED")) or has_login()
+    """Others can reach this server: it has a login, listens beyond localhost, or sits behind a proxy."""
+    listens = st.get_option("server.address") not in _LOOPBACK
+    return has_login() or listens or bool(os.environ.get("PIIAUDIT_SHARED")) or _from_elsewhere()
+
+
+def _from_elsewhere() -> bool:
+    """This tab came through a proxy, or under a name that some web page has pointed at this machine."""
+    headers = st.context.headers
+    host = re.sub(r":\d+$", "", headers.get("Host", "localhost")).strip("[]").lower()
+    if host not in _LOOPBACK or any(name in headers for name in _PROXY_HEADERS):
+        st.session_state["from elsewhere"] = True  # kept, because the headers are gone while a connection is down
+    return "from elsewhere" in st.session_state and os.environ.get("PIIAUDIT_OWN_PROXY") != "1"
 
 
 def owner() -> str:
     """`local` on one's own machine; else the signed-in user, or without a login this browser."""
+    if providers := login.providers():
+        return login.user(providers)
     if not is_shared():
         return LOCAL
-    if has_login():
-        if not st.user.get("is_logged_in"):
-            st.title("piiaudit")
-            st.write("Sign in to see your audits.")
-            st.button("Sign in", on_click=st.login, type="primary")
-            st.stop()
-        return f"user {st.user.get('iss')} {st.user.get('sub')}"
     if "visitor" not in st.session_state:
         known = st.context.cookies.get(_COOKIE)
         valid = isinstance(known, str) and re.fullmatch(r"[0-9a-f]{32}", known)
@@ -50,6 +57,8 @@ def mark_browser() -> None:
     """Let a visitor without a login find their audits again after a reload."""
     if visitor := st.session_state.get("visitor"):
         cookie = f"{_COOKIE}={visitor}; path=/; max-age={_COOKIE_SECONDS}; SameSite=Strict"
+        if str(st.context.url).startswith("https:"):
+            cookie += "; Secure"
         st.sidebar.html(f"<script>document.cookie = '{cookie}'</script>", unsafe_allow_javascript=True)
 
 
