@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from piiaudit import __version__
-from piiaudit.commands import app, saved
+from piiaudit.commands import app, maskers, saved
 from piiaudit.commands.common import errors
 from piiaudit.engine.database import disk_fault
 from piiaudit.errors import AuditError
@@ -23,7 +23,7 @@ cli = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode="markdown"
 )
 cli.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(app.app)
-for command in (run.run, gate.gate, probe.probe, names.names, names.sentences):
+for command in (run.run, gate.gate, probe.probe, names.names, names.sentences, maskers.maskers):
     cli.command()(command)
 cli.command("list", rich_help_panel="Saved audits")(saved.list_audits)
 for upkeep in (run.resume, saved.delete):

@@ -56,8 +56,10 @@ def test_annotated_text_takes_roles_and_numbered_parts():
 
 
 def test_the_types_study_takes_any_name_label_for_any_other():
-    stock = labels.default_map("presidio", ["GIVENNAME1", "USERNAME"], (USUAL,), {"PERSON"})
+    stock = labels.default_map(labels.known_labels("presidio"), ["GIVENNAME1", "USERNAME"], (USUAL,), {"PERSON"})
     assert labels.accepts(stock, "GIVENNAME1", "PERSON") and stock["GIVENNAME1"].claimed
     assert not labels.accepts(stock, "USERNAME", "PERSON")
-    own = labels.default_map("python:a:b", ["PERSON"], (USUAL,), {"private_person", "COMPANY_NAME"})
+    own = labels.default_map(
+        labels.known_labels("python:a:b"), ["PERSON"], (USUAL,), {"private_person", "COMPANY_NAME"}
+    )
     assert labels.accepts(own, "PERSON", "private_person") and not labels.accepts(own, "PERSON", "COMPANY_NAME")

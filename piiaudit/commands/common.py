@@ -12,6 +12,8 @@ from rich.console import Console
 from rich.table import Table
 
 from piiaudit.errors import InputError
+from piiaudit.maskers.kind import kinds
+from piiaudit.maskers.spec import DEFAULT_MASKER
 from piiaudit.progress import Progress
 
 if TYPE_CHECKING:
@@ -25,7 +27,12 @@ errors = Console(markup=False, highlight=False, emoji=False, stderr=True, soft_w
 
 Maskers = Annotated[
     list[str] | None,
-    typer.Option("--masker", metavar="SPEC", help="A masker; repeat for several. Default: presidio:en_core_web_sm."),
+    typer.Option(
+        "--masker",
+        metavar="SPEC",
+        help=f"A masker: {', '.join(f'`{kind.usage}`' for kind in kinds().values())}. Repeat for several. "
+        f"`piiaudit maskers` shows their options. Default: {DEFAULT_MASKER}.",
+    ),
 ]
 Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder for the results.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Send texts to a paid service without asking.")]

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from piiaudit.errors import InputError, MaskerError
-from piiaudit.maskers import options
 from piiaudit.maskers.base import Failure, Identity, Result
+from piiaudit.maskers.kind import Kind, Vocabulary, Widening
 from piiaudit.maskers.offsets import checked_spans
+from piiaudit.maskers.options import Text, Words
 from piiaudit.maskers.remote import addresses, service
 from piiaudit.maskers.remote.sender import Pace
 from piiaudit.maskers.secrets import scrub
@@ -17,20 +18,28 @@ from piiaudit.progress import Progress
 
 TITLE = "Azure Language"
 PRICE = 1.0  # dollars for 1,000 records of 1,000 characters
-CATEGORIES = ("Person", "Organization", "Address")
-ENDPOINT_VARIABLE, KEY_VARIABLE = "AZURE_LANGUAGE_ENDPOINT", "AZURE_LANGUAGE_KEY"
+# Tier S allows 1,000 requests a minute, of 5 documents each.
+PACE = Pace(rate=15)
+KEY_VARIABLE = "AZURE_LANGUAGE_KEY"
+ENDPOINT = Text(
+    "endpoint",
+    variable="AZURE_LANGUAGE_ENDPOINT",
+    label="Your Language resource's endpoint",
+    help="The address under “Keys and Endpoint” in the Azure portal.",
+    placeholder="https://…",
+    needed=True,
+)
+LANGUAGE = Text("language", "en", help="The texts' language.", visitor=True)
+CATEGORIES = Words("categories", ("Person", "Organization", "Address"), help="What to look for.", visitor=True)
+MODEL = Text("model", "latest", help="The version of Azure's model.")
 _ADVICE = f"Set {KEY_VARIABLE} to a key of this Language resource, and check that its quota is not used up."
 
 
 class AzureLanguage(service.Service):
     def __init__(self, spec: Spec) -> None:
-        service.check_cloud_spec(spec, {"language", "categories", "model"})
-        # Tier S allows 1,000 requests a minute, of 5 documents each.
-        super().__init__(spec, title=TITLE, pace=Pace(rate=15), per_request=5, price=PRICE)
-        self._language = spec.options.get("language", "en")
-        self._categories = options.labels(spec, "categories", CATEGORIES)
-        self._model = spec.options.get("model", "latest")
-        endpoint = spec.options.get("endpoint") or os.environ.get(ENDPOINT_VARIABLE, "").strip()
+        super().__init__(spec, title=TITLE, pace=PACE, per_request=5, price=PRICE)
+        self._language, self._categories, self._model = LANGUAGE.of(spec), CATEGORIES.of(spec), MODEL.of(spec)
+        endpoint = ENDPOINT.of(spec)
         self._endpoint = endpoint and addresses.cloud_endpoint(endpoint)
 
     def prepare(self, progress: Progress) -> Identity:
@@ -45,7 +54,7 @@ class AzureLanguage(service.Service):
     def destination(self) -> str:
         if not self._endpoint:
             raise InputError(
-                f"{TITLE} needs your resource's endpoint. Give azure?endpoint=URL or set {ENDPOINT_VARIABLE}."
+                f"{TITLE} needs your resource's endpoint. Give azure?endpoint=URL or set {ENDPOINT.variable}."
             )
         return self._endpoint
 
@@ -108,5 +117,45 @@ class AzureLanguage(service.Service):
         return checked_spans(text, found)
 
 
-def build(spec: Spec) -> AzureLanguage:
-    return AzureLanguage(spec)
+_LABELS = Vocabulary(
+    {
+        "PERSON": ["Person"],
+        "DATE_OF_BIRTH": ["Date", "DateTime"],
+        "EMAIL_ADDRESS": ["Email"],
+        "PHONE_NUMBER": ["PhoneNumber"],
+        "STREET_ADDRESS": ["Address"],
+        "CREDIT_CARD": ["CreditCardNumber"],
+        "IBAN_CODE": ["InternationalBankingAccountNumber"],
+        "BANK_ACCOUNT": ["USBankAccountNumber"],
+        "ROUTING_NUMBER": ["ABARoutingNumber"],
+        "IP_ADDRESS": ["IPAddress"],
+        "IN_AADHAAR": ["INUniqueIdentificationNumber"],
+        "IN_PAN": ["INPermanentAccount"],
+        "UK_NINO": ["UKNationalInsuranceNumber"],
+        "UK_NHS": ["UKNationalHealthNumber"],
+        "US_SSN": ["USSocialSecurityNumber"],
+        "US_ITIN": ["USIndividualTaxpayerIdentification"],
+        "DATE": ["Date", "DateTime"],
+        "DATE_TIME": ["Date", "DateTime"],
+        "DOMAIN_NAME": ["URL"],
+        "ORGANIZATION": ["Organization"],
+        "URL": ["URL"],
+        "US_DRIVER_LICENSE": ["USDriversLicenseNumber"],
+    },
+    others=["Age"],
+)
+
+KIND = Kind(
+    name="azure",
+    title=TITLE,
+    build=AzureLanguage,
+    about=f"The key is read from the environment variable {KEY_VARIABLE}, and is not typed here.",
+    example="azure?endpoint=https://NAME.cognitiveservices.azure.com",
+    options=(ENDPOINT, LANGUAGE, CATEGORIES, MODEL, *service.cloud_options(PACE, PRICE, "1,000 texts")),
+    remote=True,
+    paid=True,
+    vocabularies=(_LABELS,),
+    # Azure answers with DateTime, but has no filter of that name.
+    widenings=(Widening(CATEGORIES, ",".join(sorted(_LABELS.offered - {"DateTime"}))),),
+    rank=62,
+)

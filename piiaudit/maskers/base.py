@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import NamedTuple, Protocol, runtime_checkable
 
@@ -91,3 +91,11 @@ class Remote(Protocol):
     """A masker that sends texts to a service."""
 
     def estimate(self, texts: Sequence[str]) -> Estimate: ...
+
+
+@runtime_checkable
+class Recording(Protocol):
+    """A masker that was run elsewhere, and knows only the texts that it was given there."""
+
+    def check_texts(self, texts: Iterable[str]) -> list[str]:
+        """What to tell the user about texts without a result, and results without a text."""

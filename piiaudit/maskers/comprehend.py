@@ -1,15 +1,15 @@
 """Amazon Comprehend's DetectPiiEntities: `aws`."""
 
 import math
-import os
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 from piiaudit.errors import InputError, MaskerError
-from piiaudit.maskers import options
 from piiaudit.maskers.base import Identity, Result
+from piiaudit.maskers.kind import Kind, Vocabulary
 from piiaudit.maskers.offsets import checked_spans
+from piiaudit.maskers.options import Choice, Text
 from piiaudit.maskers.remote import addresses, service
 from piiaudit.maskers.remote.sender import Cause, Pace, RequestFailed
 from piiaudit.maskers.secrets import scrub
@@ -18,6 +18,16 @@ from piiaudit.progress import Progress
 
 TITLE = "Amazon Comprehend"
 PRICE = 0.0001  # dollars for 100 characters
+PACE = Pace(rate=20)
+REGION = Text(
+    "region",
+    variable="AWS_REGION",
+    label="Region",
+    help="Where the texts are processed.",
+    placeholder="From your AWS settings, or such as us-east-1",
+)
+PROFILE = Text("profile", label="Profile", help="A profile in your AWS settings.", placeholder="The default one")
+LANGUAGE = Choice("language", "en", words={"en": "English", "es": "Spanish"}, help="The texts' language.", visitor=True)
 _ADVICE = "Run `aws configure` or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY; allow comprehend:DetectPiiEntities."
 # AWS sends both of these kinds with status 400.
 _THROTTLED = {"ThrottlingException", "TooManyRequestsException"}
@@ -36,10 +46,9 @@ _REJECTED = {
 
 class Comprehend(service.Service):
     def __init__(self, spec: Spec) -> None:
-        service.check_cloud_spec(spec, {"region", "profile", "language"})
-        super().__init__(spec, title=TITLE, pace=Pace(rate=20), per_request=1, price=PRICE)
-        self._language = options.choice(spec, "language", ("en", "es"))
-        self._region, self._profile = spec.options.get("region"), spec.options.get("profile")
+        super().__init__(spec, title=TITLE, pace=PACE, per_request=1, price=PRICE)
+        self._language = LANGUAGE.of(spec)
+        self._region, self._profile = REGION.of(spec) or None, PROFILE.of(spec) or None
         self._endpoint = addresses.cloud_endpoint(spec.options["endpoint"]) if "endpoint" in spec.options else None
 
     def prepare(self, progress: Progress) -> Identity:
@@ -93,8 +102,7 @@ class Comprehend(service.Service):
             signature_version=None if signed else UNSIGNED,
         )
         try:
-            region = self._region or os.environ.get("AWS_REGION")
-            session = boto3.Session(profile_name=self._profile, region_name=region)
+            session = boto3.Session(profile_name=self._profile, region_name=self._region)
             return session.client("comprehend", endpoint_url=self._endpoint, config=settings)
         except exceptions.NoRegionError:
             raise InputError(f"{TITLE} needs a region, such as us-east-1. Give it one, or set AWS_REGION.") from None
@@ -114,5 +122,54 @@ def _explained(response: dict[str, Any]) -> Exception:
     return service.status_error(TITLE, status, detail, _ADVICE, about["HTTPHeaders"].get("retry-after"))
 
 
-def build(spec: Spec) -> Comprehend:
-    return Comprehend(spec)
+_LABELS = Vocabulary(
+    {
+        "PERSON": ["NAME"],
+        "DATE_OF_BIRTH": ["DATE_TIME"],
+        "EMAIL_ADDRESS": ["EMAIL"],
+        "PHONE_NUMBER": ["PHONE"],
+        "STREET_ADDRESS": ["ADDRESS"],
+        "CREDIT_CARD": ["CREDIT_DEBIT_NUMBER"],
+        "IBAN_CODE": ["INTERNATIONAL_BANK_ACCOUNT_NUMBER"],
+        "BANK_ACCOUNT": ["BANK_ACCOUNT_NUMBER"],
+        "ROUTING_NUMBER": ["BANK_ROUTING"],
+        "IP_ADDRESS": ["IP_ADDRESS"],
+        "IN_AADHAAR": ["IN_AADHAAR"],
+        "IN_PAN": ["IN_PERMANENT_ACCOUNT_NUMBER"],
+        "UK_NINO": ["UK_NATIONAL_INSURANCE_NUMBER"],
+        "UK_NHS": ["UK_NATIONAL_HEALTH_SERVICE_NUMBER"],
+        "US_SSN": ["SSN"],
+        "US_ITIN": ["US_INDIVIDUAL_TAX_IDENTIFICATION_NUMBER"],
+        "DATE": ["DATE_TIME"],
+        "DATE_TIME": ["DATE_TIME"],
+        "DOMAIN_NAME": ["URL"],
+        "US_DRIVER_LICENSE": ["DRIVER_ID"],
+    },
+    nearest={"GPE": ["ADDRESS"], "LOCATION": ["ADDRESS"], "ZIP_CODE": ["ADDRESS"]},
+    others=[
+        "AGE",
+        "DRIVER_ID",
+        "LICENSE_PLATE",
+        "MAC_ADDRESS",
+        "PASSPORT_NUMBER",
+        "PASSWORD",
+        "PIN",
+        "SWIFT_CODE",
+        "URL",
+        "USERNAME",
+    ],
+)
+
+KIND = Kind(
+    name="aws",
+    title=TITLE,
+    build=Comprehend,
+    about="Uses this machine's usual AWS credentials. Nothing secret is typed here.",
+    example="aws?region=us-east-1",
+    options=(REGION, PROFILE, service.ENDPOINT, LANGUAGE, *service.cloud_options(PACE, PRICE, "100 characters")),
+    languages=tuple(LANGUAGE.words),
+    remote=True,
+    paid=True,
+    vocabularies=(_LABELS,),
+    rank=60,
+)

@@ -1,14 +1,14 @@
 """Google Sensitive Data Protection (DLP), `content.inspect`: `gcp`."""
 
-import os
 import re
 from collections.abc import Sequence
 from typing import Any
 
 from piiaudit.errors import InputError, MaskerError
-from piiaudit.maskers import options
 from piiaudit.maskers.base import Failure, Identity, Result
+from piiaudit.maskers.kind import Kind, Vocabulary, Widening
 from piiaudit.maskers.offsets import Unit, checked_spans
+from piiaudit.maskers.options import Choice, Number, Text, Words
 from piiaudit.maskers.remote import addresses, service
 from piiaudit.maskers.remote.sender import Cause, Pace, RequestFailed
 from piiaudit.maskers.secrets import scrub
@@ -17,9 +17,30 @@ from piiaudit.progress import Progress
 
 TITLE = "Google DLP"
 PRICE = 3.0  # dollars for a GiB
-INFO_TYPES = ("PERSON_NAME", "LOCATION")
-# The service's own default comes first.
-LIKELIHOODS = ("possible", "very_unlikely", "unlikely", "likely", "very_likely")
+# 8 a second keeps within the 600 a minute that one region allows.
+PACE = Pace(rate=8, concurrency=4, timeout=60)
+PROJECT = Text(
+    "project",
+    variable="GOOGLE_CLOUD_PROJECT",
+    label="Project",
+    help="The Google Cloud project that pays.",
+    placeholder="From your credentials",
+)
+LOCATION = Text("location", label="Location", help="Where the texts are processed.", placeholder="global")
+LIKELIHOOD = Choice(
+    "likelihood",
+    "possible",
+    words={
+        level: level.replace("_", " ").capitalize()
+        for level in ("very_unlikely", "unlikely", "possible", "likely", "very_likely")
+    },
+    label="Lowest likelihood that counts",
+    help="Google's own default is “Possible”. Choose what your product uses.",
+    visitor=True,
+)
+ENDPOINT = service.ENDPOINT.usually("https://dlp.googleapis.com")
+INFO_TYPES = Words("info_types", ("PERSON_NAME", "LOCATION"), help="What to look for.", visitor=True)
+BATCH = Number("batch", 200, low=1, high=50_000, help="Texts in a request.")
 _RANGES: dict[Unit, str] = {"codepoints": "codepoint_range", "bytes": "byte_range"}
 _ADVICE = (
     "Run `gcloud auth application-default login` or set GOOGLE_APPLICATION_CREDENTIALS, "
@@ -29,16 +50,11 @@ _ADVICE = (
 
 class GoogleDlp(service.Service):
     def __init__(self, spec: Spec) -> None:
-        service.check_cloud_spec(spec, {"project", "location", "info_types", "likelihood", "batch"})
-        rows = int(options.number(spec, "batch", 200, 1, 50_000))
-        # 8 a second keeps within the 600 a minute that one region allows.
-        pace = Pace(rate=8, concurrency=4, timeout=60)
-        super().__init__(spec, title=TITLE, pace=pace, per_request=rows, price=PRICE)
-        self._info_types = options.labels(spec, "info_types", INFO_TYPES)
-        self._likelihood = options.choice(spec, "likelihood", LIKELIHOODS).upper()
-        self._endpoint = addresses.cloud_endpoint(spec.options.get("endpoint", "https://dlp.googleapis.com"))
-        self._project = spec.options.get("project") or os.environ.get("GOOGLE_CLOUD_PROJECT", "")
-        self._location = spec.options.get("location", "")
+        super().__init__(spec, title=TITLE, pace=PACE, per_request=int(BATCH.of(spec)), price=PRICE)
+        self._info_types = INFO_TYPES.of(spec)
+        self._likelihood = LIKELIHOOD.of(spec).upper()
+        self._endpoint = addresses.cloud_endpoint(ENDPOINT.of(spec))
+        self._project, self._location = PROJECT.of(spec), LOCATION.of(spec)
         if not re.fullmatch(r"[\w.:-]*", self._project + self._location):
             raise InputError("A Google project or location has only letters, digits and hyphens. Check both.")
 
@@ -152,5 +168,43 @@ def _spans(text: str, findings: Sequence[Any]) -> Result:
     return Failure(f"{TITLE} gave offsets that do not match the text that it quoted.")
 
 
-def build(spec: Spec) -> GoogleDlp:
-    return GoogleDlp(spec)
+_LABELS = Vocabulary(
+    {
+        "PERSON": ["PERSON_NAME"],
+        "DATE_OF_BIRTH": ["DATE_OF_BIRTH", "DATE"],
+        "EMAIL_ADDRESS": ["EMAIL_ADDRESS"],
+        "PHONE_NUMBER": ["PHONE_NUMBER"],
+        "STREET_ADDRESS": ["STREET_ADDRESS", "LOCATION"],
+        "CREDIT_CARD": ["CREDIT_CARD_NUMBER"],
+        "IBAN_CODE": ["IBAN_CODE"],
+        "ROUTING_NUMBER": ["US_BANK_ROUTING_MICR"],
+        "IP_ADDRESS": ["IP_ADDRESS"],
+        "IN_AADHAAR": ["INDIA_AADHAAR_INDIVIDUAL"],
+        "IN_PAN": ["INDIA_PAN_INDIVIDUAL"],
+        "UK_NINO": ["UK_NATIONAL_INSURANCE_NUMBER"],
+        "UK_NHS": ["UK_NATIONAL_HEALTH_SERVICE_NUMBER"],
+        "US_SSN": ["US_SOCIAL_SECURITY_NUMBER"],
+        "US_ITIN": ["US_INDIVIDUAL_TAXPAYER_IDENTIFICATION_NUMBER"],
+        "DATE": ["DATE", "DATE_OF_BIRTH"],
+        "DATE_TIME": ["DATE", "DATE_OF_BIRTH"],
+        "DOMAIN_NAME": ["URL"],
+        "GPE": ["LOCATION"],
+        "LOCATION": ["LOCATION"],
+        "US_DRIVER_LICENSE": ["US_DRIVERS_LICENSE_NUMBER"],
+    },
+    others=["AGE", "URL"],
+)
+
+KIND = Kind(
+    name="gcp",
+    title=TITLE,
+    build=GoogleDlp,
+    about="Uses this machine's Google application default credentials. Nothing secret is typed here.",
+    example="gcp?project=my-project",
+    options=(PROJECT, LOCATION, LIKELIHOOD, ENDPOINT, INFO_TYPES, BATCH, *service.cloud_options(PACE, PRICE, "a GiB")),
+    remote=True,
+    paid=True,
+    vocabularies=(_LABELS,),
+    widenings=(Widening(INFO_TYPES, ",".join(sorted(_LABELS.offered))),),
+    rank=61,
+)

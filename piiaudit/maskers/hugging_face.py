@@ -1,5 +1,6 @@
 """A Hugging Face token classification model: `hf:NAME|FOLDER`."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from importlib.metadata import version
@@ -7,10 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from piiaudit.errors import InputError
-from piiaudit.maskers import options
 from piiaudit.maskers.base import Identity, Result, Traits
+from piiaudit.maskers.kind import Kind, Vocabulary
 from piiaudit.maskers.local import hub
 from piiaudit.maskers.local.checks import require_transformers_extra, transformer_megabytes
+from piiaudit.maskers.options import LABELS, Choice, Text
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import USUAL, is_person
 from piiaudit.progress import Progress, silent
@@ -18,18 +20,24 @@ from piiaudit.progress import Progress, silent
 if TYPE_CHECKING:
     from piiaudit.maskers.local.token_classifier import TokenClassifier
 
-AGGREGATIONS = ("simple", "first", "average", "max")
+AGGREGATION = Choice(
+    "aggregation",
+    "simple",
+    words={word: word for word in ("simple", "first", "average", "max")},
+    label="Aggregation",
+    help="How pieces of words become names. It changes the results, so choose what your product uses.",
+    visitor=True,
+)
+REVISION = Text("revision", help="A branch, tag or commit.")
+_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 
 
 class HuggingFaceMasker:
     def __init__(self, spec: Spec) -> None:
-        spec.check_options({"aggregation", "labels", "revision"})
-        if not spec.target:
-            raise InputError("Name a Hugging Face model or its folder, as in hf:dslim/bert-base-NER.")
         self._target = spec.target
-        self._revision = spec.options.get("revision") or None
-        self._aggregation = options.choice(spec, "aggregation", AGGREGATIONS)
-        self._own_labels = options.labels(spec, "labels", ())
+        self._revision = REVISION.of(spec) or None
+        self._aggregation = AGGREGATION.of(spec)
+        self._own_labels = LABELS.of(spec)
         title = Path(spec.target).name + ("" if self._aggregation == "simple" else f" ({self._aggregation})")
         labels = tuple(map(hub.entity_type, self._own_labels)) or (USUAL,)
         self.traits = Traits(title, labels, batch_size=256, worker_megabytes=transformer_megabytes(2500), pinned=True)
@@ -65,5 +73,33 @@ class HuggingFaceMasker:
         return TokenClassifier(model, self._aggregation)
 
 
-def build(spec: Spec) -> HuggingFaceMasker:
-    return HuggingFaceMasker(spec)
+def _is_public(spec: Spec, uploads: Path) -> bool:
+    # A name that is also a folder here would be read as the folder.
+    by_name = _HUB_NAME.fullmatch(spec.target) and not Path(spec.target).exists()
+    return bool(by_name) and spec.options.keys() <= {REVISION.name} and ".." not in REVISION.of(spec)
+
+
+_BERT = "dslim/bert-base-NER"
+_BERT_LABELS = Vocabulary(
+    {
+        "PERSON": ["PER"],
+        "GPE": ["LOC"],
+        "LOCATION": ["LOC"],
+        "ORGANIZATION": ["ORG"],
+    },
+    nearest={"STREET_ADDRESS": ["LOC"]},
+    when=lambda spec: spec.target == _BERT,
+)
+
+KIND = Kind(
+    name="hf",
+    title="Hugging Face model",
+    build=HuggingFaceMasker,
+    about="The model is downloaded once and runs on this machine. Code that comes with a model is never run.",
+    example=f"hf:{_BERT}",
+    target=Text("MODEL", _BERT, label="Model's name or folder", help="a Hugging Face model or its folder", needed=True),
+    options=(AGGREGATION, LABELS, REVISION),
+    open_to_visitors=_is_public,
+    vocabularies=(_BERT_LABELS,),
+    rank=30,
+)

@@ -6,13 +6,21 @@ from itertools import accumulate
 from typing import Any, Literal
 
 from piiaudit.maskers.base import Failure, Span
+from piiaudit.maskers.options import Choice
 
 Unit = Literal["codepoints", "utf16", "bytes"]
-UNITS: dict[Unit, str] = {
-    "codepoints": "Characters (Python, Presidio)",
-    "utf16": "UTF-16 units (Java, JavaScript, .NET)",
-    "bytes": "UTF-8 bytes (Go, Rust)",
-}
+OFFSETS = Choice(
+    "offsets",
+    "codepoints",
+    words={
+        "codepoints": "Characters (Python, Presidio)",
+        "utf16": "UTF-16 units (Java, JavaScript, .NET)",
+        "bytes": "UTF-8 bytes (Go, Rust)",
+    },
+    label="Offsets count",
+    help="How the masker counts places in a text. It matters once a text has accents or emoji.",
+    visitor=True,
+)
 _ENCODINGS = {"utf16": ("utf-16-le", 2), "bytes": ("utf-8", 1)}
 
 _LABEL_KEYS = ("label", "entity_type", "entity_group", "type")

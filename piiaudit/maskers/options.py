@@ -1,32 +1,170 @@
-"""Read typed values from a spec's options."""
+"""The typed options that a masker declares. Parsing, help, forms and permissions all read these."""
 
 import math
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Generic, Self, TypeVar
 
 from piiaudit.errors import InputError
-from piiaudit.maskers.spec import Spec
+
+if TYPE_CHECKING:
+    from piiaudit.maskers.spec import Spec
+
+Value = TypeVar("Value")
 
 
-def number(spec: Spec, name: str, default: float, low: float, high: float = math.inf) -> float:
-    if name not in spec.options:
-        return default
-    try:
-        value = float(spec.options[name])
-    except ValueError:
-        value = math.nan
-    if not (math.isfinite(value) and low <= value <= high):
-        bounds = f"of at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
-        raise InputError(f"The option '{name}' must be a number {bounds}, not '{spec.options[name]}'.")
-    return value
+def always(spec: "Spec") -> bool:
+    return True
 
 
-def choice(spec: Spec, name: str, allowed: tuple[str, ...]) -> str:
-    """The value of an option that takes one of a few words. The first is the default."""
-    value = spec.options.get(name, allowed[0]).strip().lower()
-    if value not in allowed:
-        raise InputError(f"The {spec.kind} masker's option '{name}' is '{value}'. Use one of: {', '.join(allowed)}.")
-    return value
+@dataclass(frozen=True)
+class Option(Generic[Value]):
+    name: str
+    default: Value
+    _: KW_ONLY
+    help: str
+    # What a form calls it. Without a label it is for specs only.
+    label: str = ""
+    placeholder: str = ""
+    # A visitor of a shared server may set it: it reaches no file, address or account, and raises no rate.
+    visitor: bool = False
+    # A form is unfinished without it.
+    needed: bool = False
+    # Whether a form shows it, given what is filled in above.
+    when: Callable[["Spec"], bool] = always
+
+    def of(self, spec: "Spec") -> Value:
+        return self.read(spec.options[self.name]) if self.name in spec.options else self.default
+
+    def usually(self, default: Value) -> Self:
+        return replace(self, default=default)
+
+    def read(self, text: str) -> Value:
+        raise NotImplementedError
+
+    @property
+    def takes(self) -> str:
+        """What may follow the equals sign, for help."""
+        return "TEXT"
+
+    @property
+    def default_text(self) -> str:
+        """The default as one would type it."""
+        return str(self.default or "")
 
 
-def labels(spec: Spec, name: str, default: tuple[str, ...]) -> tuple[str, ...]:
-    """A comma-separated list."""
-    return tuple(label.strip() for label in spec.options.get(name, "").split(",") if label.strip()) or default
+@dataclass(frozen=True)
+class Text(Option[str]):
+    default: str = ""
+    # The environment variable that is read when the spec is silent.
+    variable: str = field(default="", kw_only=True)
+
+    def of(self, spec: "Spec") -> str:
+        return spec.options.get(self.name) or os.environ.get(self.variable, "").strip() or self.default
+
+
+@dataclass(frozen=True)
+class Number(Option[float]):
+    """A default of NaN says that the masker finds its own."""
+
+    default: float = math.nan
+    low: float = field(default=0, kw_only=True)
+    high: float = field(default=math.inf, kw_only=True)
+
+    def read(self, text: str) -> float:
+        try:
+            value = float(text)
+        except ValueError:
+            value = math.nan
+        if not (math.isfinite(value) and self.low <= value <= self.high):
+            bounds = f"of at least {self.low:g}" if self.high == math.inf else f"from {self.low:g} to {self.high:g}"
+            raise InputError(f"The option '{self.name}' must be a number {bounds}, not '{text}'.")
+        return value
+
+    @property
+    def takes(self) -> str:
+        return "NUMBER"
+
+    @property
+    def default_text(self) -> str:
+        return "" if math.isnan(self.default) else f"{self.default:g}"
+
+
+@dataclass(frozen=True)
+class Choice(Option[str]):
+    # Each word, with what a form shows for it.
+    words: Mapping[str, str] = field(kw_only=True)
+
+    def read(self, text: str) -> str:
+        return _one_of(self, text, tuple(self.words))
+
+    @property
+    def takes(self) -> str:
+        return "|".join(self.words)
+
+
+@dataclass(frozen=True)
+class Switch(Option[bool]):
+    default: bool = False
+    # How a spec says off, and on.
+    words: tuple[str, str] = field(default=("false", "true"), kw_only=True)
+
+    def read(self, text: str) -> bool:
+        return _one_of(self, text, self.words) == self.words[True]
+
+    @property
+    def takes(self) -> str:
+        return "|".join(self.words)
+
+    @property
+    def default_text(self) -> str:
+        return self.words[self.default]
+
+
+@dataclass(frozen=True)
+class Words(Option[tuple[str, ...]]):
+    default: tuple[str, ...] = ()
+
+    def read(self, text: str) -> tuple[str, ...]:
+        return tuple(word.strip() for word in text.split(",") if word.strip()) or self.default
+
+    @property
+    def takes(self) -> str:
+        return "A,B"
+
+    @property
+    def default_text(self) -> str:
+        return ",".join(self.default)
+
+
+@dataclass(frozen=True)
+class File(Option[Path | None]):
+    """A form takes it as an upload, and a run keeps its own copy of that."""
+
+    default: Path | None = None
+    # The endings that a form accepts. Empty: those of a table.
+    types: tuple[str, ...] = field(default=(), kw_only=True)
+
+    def read(self, text: str) -> Path:
+        return Path(text).expanduser()
+
+    @property
+    def takes(self) -> str:
+        return "FILE"
+
+
+def _one_of(option: Choice | Switch, text: str, words: tuple[str, ...]) -> str:
+    if (word := text.strip().lower()) not in words:
+        raise InputError(f"The option '{option.name}' is '{word}'. Use one of: {', '.join(words)}.")
+    return word
+
+
+LABELS = Words(
+    "labels",
+    label="Labels that mark a name",
+    help="What the masker calls a person's name, with commas between. Leave it out for the usual ones.",
+    placeholder="The usual ones",
+    visitor=True,
+)

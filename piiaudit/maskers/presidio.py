@@ -1,22 +1,24 @@
 """Microsoft Presidio's `AnalyzerEngine`: `presidio:PIPELINE`."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from piiaudit.errors import InputError, MaskerError
-from piiaudit.maskers import options
 from piiaudit.maskers.base import Identity, Result, Span, Traits
+from piiaudit.maskers.kind import Form, Kind, Vocabulary, Widening
 from piiaudit.maskers.local import loading, pipelines
-from piiaudit.maskers.local.checks import fast_mode
+from piiaudit.maskers.local.checks import FAST, fast_mode
 from piiaudit.maskers.local.presidio_config import (
     OwnConfiguration,
     every_recogniser,
     read_configuration,
     stock_nlp_configuration,
 )
+from piiaudit.maskers.options import LABELS, File, Switch, Text
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import USUAL
 from piiaudit.progress import Progress, silent
@@ -26,13 +28,32 @@ NAME_ENTITIES = ["PERSON", "LOCATION", "NRP"]
 # What Presidio loads when a configuration names no model.
 _PRESIDIO_DEFAULT = "en_core_web_lg"
 
+ENTITIES = Switch(
+    "entities",
+    words=("names", "all"),
+    label="Look for every kind of personal detail",
+    help="Also phone numbers, dates and so on. It is slower, and changes how much other text is hidden.",
+    visitor=True,
+)
+RECOGNISERS = Switch(
+    "recognisers",
+    words=("stock", "all"),
+    help="Also use the recognisers of national identifiers that Presidio ships switched off.",
+    visitor=True,
+)
+CONFIG = File(
+    "config",
+    types=("yaml", "yml"),
+    label="Presidio's YAML configuration",
+    help="Your own analyzer, NLP-engine or recognizer-registry file.",
+)
+
 # Texts in, Presidio's results for each out.
 Analyse = Callable[[Sequence[str]], Iterable[list[Any]]]
 
 
 class PresidioMasker:
     def __init__(self, spec: Spec) -> None:
-        spec.check_options({"entities", "config", "fast", "labels", "recognisers"})
         self._config = read_configuration(spec.options["config"]) if "config" in spec.options else None
         fallback = (self._config.model or _PRESIDIO_DEFAULT) if self._config else "en_core_web_sm"
         self._target = spec.target or fallback
@@ -40,10 +61,9 @@ class PresidioMasker:
         if self._fast and self._config:
             raise InputError("Your own Presidio configuration runs as Presidio runs it. Leave out fast=true.")
         # A user's own file says which recognisers are on.
-        self._all_recognisers = options.choice(spec, "recognisers", ("stock", "all")) == "all" and not self._config
-        labels = options.labels(spec, "labels", ())
-        wanted = options.choice(spec, "entities", ("names", "all"))
-        self._entities = None if wanted == "all" else list(dict.fromkeys([*NAME_ENTITIES, *labels]))
+        self._all_recognisers = RECOGNISERS.of(spec) and not self._config
+        labels = LABELS.of(spec)
+        self._entities = None if ENTITIES.of(spec) else list(dict.fromkeys([*NAME_ENTITIES, *labels]))
         details = [
             Path(self._target).name,
             self._config.path.name if self._config else "",
@@ -134,5 +154,90 @@ def _stay_offline() -> None:
     tldextract.TLD_EXTRACTOR = tldextract.TLDExtract(cache_dir=None, suffix_list_urls=())
 
 
-def build(spec: Spec) -> PresidioMasker:
-    return PresidioMasker(spec)
+def _as_it_comes(spec: Spec) -> bool:
+    return CONFIG.name not in spec.options
+
+
+_STOCK_LABELS = Vocabulary(
+    {
+        "PERSON": ["PERSON"],
+        "DATE_OF_BIRTH": ["DATE_TIME"],
+        "EMAIL_ADDRESS": ["EMAIL_ADDRESS"],
+        "PHONE_NUMBER": ["PHONE_NUMBER"],
+        "CREDIT_CARD": ["CREDIT_CARD"],
+        "IBAN_CODE": ["IBAN_CODE"],
+        "BANK_ACCOUNT": ["US_BANK_NUMBER"],
+        "IP_ADDRESS": ["IP_ADDRESS"],
+        "UK_NHS": ["UK_NHS"],
+        "US_SSN": ["US_SSN"],
+        "US_ITIN": ["US_ITIN"],
+        "DATE": ["DATE_TIME"],
+        "DATE_TIME": ["DATE_TIME"],
+        "DOMAIN_NAME": ["URL"],
+        "GPE": ["LOCATION"],
+        "LOCATION": ["LOCATION"],
+        "NRP": ["NRP"],
+    },
+    nearest={"STREET_ADDRESS": ["LOCATION"]},
+    others=["CRYPTO", "MAC_ADDRESS", "MEDICAL_LICENSE", "URL", "US_DRIVER_LICENSE", "US_PASSPORT", "UUID"],
+    when=_as_it_comes,
+)
+_SWITCHED_OFF_LABELS = Vocabulary(
+    {
+        "PHONE_NUMBER": ["PHONE_NUMBER", "ZA_MOBILE_NUMBER", "ZA_TELEPHONE_NUMBER"],
+        "ROUTING_NUMBER": ["ABA_ROUTING_NUMBER"],
+        "IN_AADHAAR": ["IN_AADHAAR"],
+        "IN_PAN": ["IN_PAN"],
+        "UK_NINO": ["UK_NINO"],
+    },
+    others=[
+        "IN_GSTIN",
+        "IN_PASSPORT",
+        "IN_VEHICLE_REGISTRATION",
+        "IN_VOTER",
+        "UK_DRIVING_LICENCE",
+        "UK_PASSPORT",
+        "UK_POSTCODE",
+        "UK_VEHICLE_REGISTRATION",
+    ],
+    when=lambda spec: _as_it_comes(spec) and RECOGNISERS.of(spec),
+    remark="This run includes the recognisers that Presidio ships switched off. As it comes, Presidio does not look "
+    "for Aadhaar, PAN, National Insurance or routing numbers.",
+)
+_ASK_FOR_SWITCHED_OFF = replace(
+    RECOGNISERS,
+    label="Also use the recognisers that Presidio ships switched off",
+    help="They find Aadhaar, PAN, National Insurance and routing numbers, among others. Untick this to test "
+    "Presidio as it comes. Either way, this study asks it for every type that it knows.",
+)
+
+KIND = Kind(
+    name="presidio",
+    title="Microsoft Presidio",
+    build=PresidioMasker,
+    about="Presidio as it comes, or with your own configuration. It runs on this machine.",
+    example="presidio:en_core_web_lg",
+    target=Text("PIPELINE", help="a spaCy pipeline or its folder"),
+    options=(ENTITIES, RECOGNISERS, FAST, CONFIG, LABELS),
+    languages=("en",),
+    open_to_visitors=pipelines.is_stock,
+    forms=(
+        *(
+            Form(
+                f"Presidio, {size}",
+                note=f"Microsoft Presidio as it comes, with the model {model}. It runs on this machine.",
+                target=model,
+                asks=(ENTITIES, FAST),
+            )
+            for model, size in pipelines.STOCK.items()
+        ),
+        Form("Presidio, your configuration", target="", asks=(replace(CONFIG, needed=True), ENTITIES)),
+    ),
+    vocabularies=(_STOCK_LABELS, _SWITCHED_OFF_LABELS),
+    widenings=(
+        Widening(ENTITIES, "all"),
+        Widening(RECOGNISERS, "all", when=_as_it_comes, question=_ASK_FOR_SWITCHED_OFF),
+    ),
+    pipeline=lambda spec: spec.target or ("en_core_web_sm" if _as_it_comes(spec) else None),
+    rank=10,
+)

@@ -9,13 +9,18 @@ from pathlib import Path
 from typing import Any
 
 from piiaudit.errors import InputError, MaskerError
-from piiaudit.maskers import options
 from piiaudit.maskers.base import Failure, Identity, Result, Traits
+from piiaudit.maskers.kind import Kind
 from piiaudit.maskers.offsets import checked_spans
+from piiaudit.maskers.options import LABELS, Number, Text
 from piiaudit.maskers.secrets import scrub
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import USUAL
 from piiaudit.progress import Progress
+
+VERSION = Text("version", help="Your label for this release of the function. It is recorded with the audit.")
+BATCH = Number("batch", 256, low=1, help="Texts in one call.")
+TIMEOUT = Number("timeout", 600, low=1, help="Seconds that one call may take.")
 
 _CONTRACT = "It must return, for each text, a list of (start, end, label, score) or the redacted string."
 
@@ -25,7 +30,6 @@ _imported: dict[str, str] = {}
 
 class PythonFunction:
     def __init__(self, spec: Spec) -> None:
-        spec.check_options({"version", "labels", "batch", "timeout"})
         self._module, _, self._name = spec.target.partition(":")
         if not all(part.isidentifier() for part in (*self._module.split("."), self._name)):
             raise InputError(
@@ -33,13 +37,13 @@ class PythonFunction:
                 "as in python:my_masker:detect for the function detect in my_masker.py."
             )
         self._target = spec.target
-        self._version = spec.options.get("version", "")
+        self._version = VERSION.of(spec)
         self._function: Callable[[list[str]], Any] | None = None
         self.traits = Traits(
             title=f"{self._module}.{self._name}",
-            person_labels=options.labels(spec, "labels", (USUAL,)),
-            batch_size=int(options.number(spec, "batch", 256, 1)),
-            timeout_seconds=options.number(spec, "timeout", 600, 1),
+            person_labels=LABELS.of(spec) or (USUAL,),
+            batch_size=int(BATCH.of(spec)),
+            timeout_seconds=TIMEOUT.of(spec),
             # The function may wrap a model or a service that changes while its source stays.
             may_drift=True,
         )
@@ -125,5 +129,14 @@ def _describe(error: BaseException) -> str:
     return scrub(f"{type(error).__name__}: {error}")
 
 
-def build(spec: Spec) -> PythonFunction:
-    return PythonFunction(spec)
+KIND = Kind(
+    name="python",
+    title="Your own Python function",
+    build=PythonFunction,
+    about="It takes a list of texts and returns, for each, a list of (start, end, label, score) or the redacted text.",
+    example="python:my_masker:detect",
+    target=Text("MODULE:FUNCTION", help="a function in the current folder or on PYTHONPATH"),
+    options=(LABELS, VERSION, BATCH, TIMEOUT),
+    runs_code=True,
+    rank=90,
+)

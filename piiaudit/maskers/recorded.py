@@ -1,55 +1,31 @@
 """`recorded:FILE`: the results of a masker that was run elsewhere on exported sentences."""
 
-import ast
-import csv
 import hashlib
-import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
-from typing import Any, cast
+from typing import TYPE_CHECKING, cast
 
-from piiaudit import paths
-from piiaudit.errors import InputError, StorageError
-from piiaudit.maskers import options
-from piiaudit.maskers.base import Failure, Identity, Result, Span, Traits
-from piiaudit.maskers.offsets import UNITS, Unit, checked_spans, span_fields
-from piiaudit.maskers.secrets import scrub
+from piiaudit.errors import InputError
+from piiaudit.maskers.base import Failure, Identity, Result, Traits
+from piiaudit.maskers.elsewhere.sentences import sentence_id
+from piiaudit.maskers.kind import Form, Kind
+from piiaudit.maskers.offsets import OFFSETS, Unit, checked_spans
+from piiaudit.maskers.options import LABELS, File
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import USUAL, is_person
 from piiaudit.progress import Progress
 from piiaudit.reading.files import counted, quoted, read_bytes, some
-from piiaudit.reading.tables import Table, read_table
 
-_COLUMNS = {
-    "id": ("id", "sentence id"),
-    "text": ("text", "sentence"),
-    "spans": ("spans", "entities", "detections", "findings"),
-    "redacted": ("redacted", "redacted text", "masked", "masked text", "anonymized", "anonymised", "anonymized text"),
-    "start": ("start", "begin", "begin offset"),
-    "end": ("end", "end offset"),
-    "label": ("label", "entity type", "type"),
-    "score": ("score", "confidence"),
-    "error": ("error",),
-}
-
-
-@dataclass(frozen=True)
-class _Results:
-    # Spans are still in the file's own unit.
-    answers: dict[str, Result]
-    row_a_span: bool
+if TYPE_CHECKING:
+    from piiaudit.maskers.elsewhere.results import Results
 
 
 class Recorded:
     def __init__(self, spec: Spec) -> None:
-        spec.check_options({"labels", "offsets"})
-        if not spec.target:
-            raise InputError("Name the file of results, as in recorded:results.csv.")
         self.path = Path(spec.target).expanduser()
-        self._unit = cast(Unit, options.choice(spec, "offsets", tuple(UNITS)))
-        self._own_labels = options.labels(spec, "labels", ())
+        self._unit = cast(Unit, OFFSETS.of(spec))
+        self._own_labels = LABELS.of(spec)
         self.traits = Traits(self.path.stem, self._own_labels or (USUAL,), batch_size=4096, pinned=True)
 
     def prepare(self, progress: Progress) -> Identity:
@@ -71,130 +47,60 @@ class Recorded:
             for text, answer in zip(texts, answers, strict=True)
         ]
 
+    def check_texts(self, texts: Iterable[str]) -> list[str]:
+        file, answers = self.path.name, self.results.answers
+        wanted = dict.fromkeys(map(sentence_id, texts))
+        missing = [key for key in wanted if key not in answers]
+        unknown = [quoted(key, 20) for key in answers if key not in wanted]
+        notes = []
+        if missing:
+            note = f"{file} has no result for {len(missing):,} of {counted(len(wanted), 'sentence')}"
+            note += f", which will be unscored (missing ids: {some(missing, 3)})."
+            if len(missing) == len(wanted):
+                note += " Choose the names and templates that the sentences were exported with."
+            elif self.results.row_a_span:
+                note += (
+                    " If the masker found nothing in them, add a row with only the id for each:"
+                    " until then its miss rates are too low."
+                )
+            notes.append(note)
+        if unknown:
+            notes.append(
+                f"{file} has {counted(len(unknown), 'unknown id')}, which will be ignored: {some(unknown, 3)}."
+            )
+        return notes
+
     @cached_property
-    def results(self) -> _Results:
-        return _read(self.path, self._digest)
+    def results(self) -> "Results":
+        from piiaudit.maskers.elsewhere.results import read_results
+
+        return read_results(self.path, self._digest)
 
     @cached_property
     def _digest(self) -> str:
         return hashlib.sha256(read_bytes(self.path)).hexdigest()[:16]
 
 
-def sentence_id(text: str) -> str:
-    """The same for a text in any audit. The letter keeps spreadsheets from reading it as a number."""
-    return "s" + hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:16]
+def _is_own_upload(spec: Spec, uploads: Path) -> bool:
+    file = Path(spec.target)
+    return not spec.options and file.is_absolute() and file.resolve().is_relative_to(uploads.resolve())
 
 
-def export_sentences(texts: Iterable[str], path: Path) -> int:
-    """Write each distinct text once, exactly as the masker must see it. Returns how many."""
-    suffix = path.suffix.lower()
-    if suffix not in (".csv", ".jsonl"):
-        raise InputError(f"Sentences are exported as .csv or .jsonl. Give {path.name} one of those endings.")
-    distinct = dict.fromkeys(texts)
-    try:
-        with paths.replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-            if suffix == ".csv":
-                file.write("id,text\r\n")
-                csv.writer(file, quoting=csv.QUOTE_ALL).writerows((sentence_id(text), text) for text in distinct)
-            else:
-                file.writelines(json.dumps({"id": sentence_id(text), "text": text}) + "\n" for text in distinct)
-    except OSError as error:
-        raise StorageError(f"{path} cannot be written: {error.strerror}. Choose another place.") from None
-    return len(distinct)
+_UPLOAD = (
+    "**2. Upload the results.** They need the column `id`, and either `redacted` (the masked sentence) or "
+    '`spans` (such as `[[8, 12, "PERSON", 0.9]]`, and `[]` where nothing was found).'
+)
 
-
-def check_ids(spec: str, texts: Iterable[str]) -> list[str]:
-    """What to tell the user about sentences without a result, and results without a sentence."""
-    parsed = Spec.parse(spec)
-    if parsed.kind != "recorded":
-        return []
-    masker = Recorded(parsed)
-    file, answers = masker.path.name, masker.results.answers
-    wanted = dict.fromkeys(map(sentence_id, texts))
-    missing = [key for key in wanted if key not in answers]
-    unknown = [quoted(key, 20) for key in answers if key not in wanted]
-    notes = []
-    if missing:
-        note = (
-            f"{file} has no result for {len(missing):,} of {counted(len(wanted), 'sentence')}, which will be unscored"
-        )
-        note += f" (missing ids: {some(missing, 3)})."
-        if len(missing) == len(wanted):
-            note += " Choose the names and templates that the sentences were exported with."
-        elif masker.results.row_a_span:
-            note += (
-                " If the masker found nothing in them, add a row with only the id for each:"
-                " until then its miss rates are too low."
-            )
-        notes.append(note)
-    if unknown:
-        notes.append(f"{file} has {counted(len(unknown), 'unknown id')}, which will be ignored: {some(unknown, 3)}.")
-    return notes
-
-
-@lru_cache(maxsize=4)
-def _read(path: Path, digest: str) -> _Results:
-    table = read_table(path, expect=[alias for aliases in _COLUMNS.values() for alias in aliases], exact=True)
-    found = {name: column for name, aliases in _COLUMNS.items() if (column := table.find(*aliases))}
-    if "id" not in found and "text" not in found:
-        table.require("id")
-    row_a_span = "spans" not in found and {"start", "end"} <= found.keys()
-    if not (row_a_span or "spans" in found or "redacted" in found):
-        raise InputError(
-            f"{path.name} holds no results. Beside 'id' it needs a column 'redacted', a column 'spans', "
-            "or the columns 'start', 'end' and 'label'."
-        )
-    columns = {name: table.frame[column].tolist() for name, column in found.items()}
-    if row_a_span:
-        table.require(*_COLUMNS["label"])
-        for name in {"start", "end", "score"} & found.keys():
-            numbers = table.numbers(found[name], "share" if name == "score" else "count")
-            columns[name] = numbers.astype(object).where(numbers.notna(), None).tolist()
-
-    answers: dict[str, Result] = {}
-    for row, *cells in zip(table.frame.index, *columns.values(), strict=True):
-        record = dict(zip(columns, cells, strict=True))
-        key = record["id"].strip().lower() if "id" in record else sentence_id(record["text"])
-        if not key:
-            raise table.error(row, "there is no id. Give every row the id of its sentence.")
-        answer, earlier = _answer(table, row, record, row_a_span), answers.get(key)
-        if row_a_span and earlier is not None:
-            failures = [each for each in (earlier, answer) if isinstance(each, Failure)]
-            answer = failures[0] if failures else sorted({*cast(list[Span], earlier), *cast(list[Span], answer)})
-        elif earlier not in (None, answer):
-            raise table.error(row, f"the id {quoted(key)} has two different results. Keep one of them.")
-        answers[key] = answer
-    return _Results(answers, row_a_span)
-
-
-def _answer(table: Table, row: int, record: dict[str, Any], row_a_span: bool) -> Result:
-    if (error := record.get("error", "").strip()).lower() not in ("", "false", "0", "none", "null", "nan"):
-        return Failure(scrub(error))
-    try:
-        if row_a_span:
-            if record["start"] is None and record["end"] is None:
-                return []
-            return [Span(*span_fields((record["start"], record["end"], record["label"].strip(), record.get("score"))))]
-        if cell := record.get("spans", "").strip():
-            return [Span(*span_fields(item)) for item in _list_in(cell)]
-    except (TypeError, ValueError, KeyError, OverflowError, SyntaxError, RecursionError, MemoryError):
-        problem = 'a span needs a whole-number start and end, and a label, as in [[8, 12, "PERSON", 0.9]]. Correct it.'
-        raise table.error(row, problem) from None
-    if "redacted" in record:
-        return str(record["redacted"])
-    return Failure("The cell of spans is blank. Write [] where the masker found nothing.")
-
-
-def _list_in(cell: str) -> list[Any]:
-    try:
-        value = json.loads(cell)
-    except ValueError:
-        # pandas writes a list as Python shows it.
-        value = ast.literal_eval(cell)
-    if not isinstance(value, list):
-        raise ValueError(cell)
-    return value
-
-
-def build(spec: Spec) -> Recorded:
-    return Recorded(spec)
+KIND = Kind(
+    name="recorded",
+    title="File of results",
+    build=Recorded,
+    about="The results of a masker that was run elsewhere on the output of `piiaudit sentences`.",
+    example="recorded:results.csv",
+    target=File("FILE", label="File of results", help="the file of results", needed=True),
+    options=(LABELS, OFFSETS),
+    elsewhere=True,
+    open_to_visitors=_is_own_upload,
+    forms=(Form("File of results", note=_UPLOAD),),
+    rank=80,
+)

@@ -1,27 +1,19 @@
 """Masker specs: `KIND[:TARGET][?option=value&…]`."""
 
-import importlib
-from collections.abc import Collection
+import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from pathlib import Path, PureWindowsPath
 from urllib.parse import parse_qsl, urlencode
 
 from piiaudit.errors import InputError
 from piiaudit.maskers.base import Masker
+from piiaudit.maskers.kind import Kind, kinds
+from piiaudit.maskers.options import File
 
 DEFAULT_MASKER = "presidio:en_core_web_sm"
 
-# Each module has `build(spec: Spec) -> Masker`.
-_MODULES = {
-    "presidio": "presidio",
-    "spacy": "spacy_pipeline",
-    "hf": "hugging_face",
-    "aws": "comprehend",
-    "gcp": "google_dlp",
-    "azure": "azure_language",
-    "http": "http_service",
-    "recorded": "recorded",
-    "python": "python_function",
-}
+_PATH_START = re.compile(r"[/\\~]|\.\.?[/\\]|[A-Za-z]:[/\\]")
 
 
 @dataclass(frozen=True)
@@ -32,29 +24,60 @@ class Spec:
 
     @classmethod
     def parse(cls, text: str) -> "Spec":
+        """Checks nothing, since a finished audit may name a kind that is gone."""
         head, _, query = text.strip().partition("?")
         kind, _, target = head.partition(":")
-        if kind not in _MODULES:
-            raise InputError(
-                f"'{head}' is not a masker. A spec starts with one of {', '.join(_MODULES)}, as in {DEFAULT_MASKER}."
-            )
         return cls(kind, target, dict(parse_qsl(query, keep_blank_values=True)))
 
     def __str__(self) -> str:
         head = f"{self.kind}:{self.target}" if self.target else self.kind
         return f"{head}?{urlencode(self.options, safe='/:,')}" if self.options else head
 
+    @property
+    def declared(self) -> Kind:
+        if self.kind not in kinds():
+            raise InputError(
+                f"'{replace(self, options={})}' is not a masker. "
+                f"A spec starts with one of {', '.join(kinds())}, as in {DEFAULT_MASKER}."
+            )
+        return kinds()[self.kind]
+
     def with_defaults(self, **options: str) -> "Spec":
         return replace(self, options=options | self.options)
-
-    def check_options(self, known: Collection[str]) -> None:
-        if unknown := sorted(set(self.options) - set(known)):
-            raise InputError(
-                f"The {self.kind} masker has no option '{unknown[0]}'. It takes: {', '.join(sorted(known)) or 'none'}."
-            )
 
 
 def build_masker(spec: str) -> Masker:
     parsed = Spec.parse(spec)
-    masker: Masker = importlib.import_module(f"piiaudit.maskers.{_MODULES[parsed.kind]}").build(parsed)
-    return masker
+    parsed.declared.check(parsed)
+    return parsed.declared.build(parsed)
+
+
+def with_files(spec: str, move: Callable[[Path], Path]) -> str:
+    """The same masker, with each file that it names replaced by `move(file)`. Model folders are left alone.
+
+    Title and identity stay the same as long as `move` keeps the file's name.
+    """
+    parsed = Spec.parse(spec)
+    kind = parsed.declared
+
+    def moved(option: object, value: str) -> str:
+        if not (isinstance(option, File) and value):
+            return value
+        place = move(file := option.read(value))
+        return value if place == file else str(place)
+
+    known = {option.name: option for option in kind.options}
+    options = {name: moved(known.get(name), value) for name, value in parsed.options.items()}
+    changed = Spec(parsed.kind, moved(kind.target, parsed.target), options)
+    return spec if changed == parsed else str(changed)
+
+
+def without_paths(spec: str) -> str:
+    """The spec for a filed result: a file or folder outside the current one keeps only its name."""
+    parsed = Spec.parse(spec)
+
+    def bare(value: str) -> str:
+        return PureWindowsPath(value.replace("//", "/")).name if _PATH_START.match(value) else value
+
+    changed = Spec(parsed.kind, bare(parsed.target), {name: bare(value) for name, value in parsed.options.items()})
+    return spec if changed == parsed else str(changed)

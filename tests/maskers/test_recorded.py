@@ -6,7 +6,7 @@ import pytest
 
 from piiaudit.errors import InputError
 from piiaudit.maskers.base import Failure
-from piiaudit.maskers.recorded import check_ids, export_sentences, sentence_id
+from piiaudit.maskers.elsewhere.sentences import export_sentences, sentence_id
 from piiaudit.maskers.spec import build_masker
 from piiaudit.progress import silent
 
@@ -64,7 +64,7 @@ WRITERS = {
 def test_every_layout_gives_the_same_spans(tmp_path, name):
     WRITERS[name](tmp_path / name)
     assert build_masker(f"recorded:{tmp_path / name}").detect(TEXTS) == SPANS
-    assert check_ids(f"recorded:{tmp_path / name}", TEXTS) == []
+    assert build_masker(f"recorded:{tmp_path / name}").check_texts(TEXTS) == []
 
 
 def test_redacted_text_errors_and_missing_sentences(spec):
@@ -86,13 +86,14 @@ def test_a_blank_cell_of_spans_is_not_nothing_found(spec):
 
 
 def test_missing_and_unknown_ids_are_reported(spec):
-    missing, unknown = check_ids(spec(f"id,start,end,label\n{IDS[0]},4,9,PERSON\nstray,0,1,PERSON\n"), TEXTS)
+    missing, unknown = build_masker(spec(f"id,start,end,label\n{IDS[0]},4,9,PERSON\nstray,0,1,PERSON\n")).check_texts(
+        TEXTS
+    )
     assert "2 of 3 sentences" in missing
     assert IDS[1] in missing
     assert "miss rates are too low" in missing
     assert "1 unknown id" in unknown
     assert "stray" in unknown
-    assert check_ids("presidio:en_core_web_sm", TEXTS) == []
 
 
 def test_another_file_under_the_same_name_is_another_masker(spec):

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from piiaudit.maskers.elsewhere.sentences import sentence_id
 from piiaudit.maskers.permissions import ALLOWED_FILE
-from piiaudit.maskers.recorded import sentence_id
 from piiaudit.maskers.spec import Spec
 from piiaudit.ui import state
 from tests.maskers.conftest import short_waits, start  # noqa: F401
@@ -66,7 +66,7 @@ def test_several_maskers_keep_their_settings_across_a_page_change(open_picker):
     ]
 
 
-@pytest.mark.parametrize("unfinished", ["presidio", "microsoft", "amazon", "http", "recorded"])
+@pytest.mark.parametrize("unfinished", ["presidio", "azure", "aws", "http", "recorded"])
 def test_an_unfinished_masker_is_not_silently_left_out(open_picker, unfinished):
     app = open_picker("presidio:en_core_web_sm", unfinished)
     assert app.session_state["specs"] == []
@@ -74,19 +74,19 @@ def test_an_unfinished_masker_is_not_silently_left_out(open_picker, unfinished):
 
 
 @pytest.mark.parametrize(
-    ("kind", "choice", "values"),
-    [("aws", "amazon", {"region": "us-east-1"}), ("gcp", "google", {"project": "p1"}), ("azure", "microsoft", {})],
+    ("kind", "values"),
+    [("aws", {"region": "us-east-1"}), ("gcp", {"project": "p1"}), ("azure", {})],
 )
-def test_a_cloud_service_gets_one_sentence_and_only_on_request(open_picker, start, kind, choice, values):
+def test_a_cloud_service_gets_one_sentence_and_only_on_request(open_picker, start, kind, values):
     service, _ = start(kind)
-    app = open_picker(choice)
-    fill(app, choice, endpoint=service.url, version="June", **values)
+    app = open_picker(kind)
+    fill(app, kind, endpoint=service.url, version="June", **values)
     assert Spec.parse(*app.session_state["specs"]) == Spec(
         kind, "", {"endpoint": service.url, "version": "June"} | values
     )
     assert service.url in said(app.caption)
     assert not service.requests
-    app.button(f"m.{choice}.test").click().run()
+    app.button(f"m.{kind}.test").click().run()
     assert "marked “Sarah Smith”" in said(app.success)
     assert len(service.requests) == 1
 
@@ -113,7 +113,7 @@ def test_the_http_form_reaches_a_service_and_stores_no_secret(open_picker, start
 def test_a_results_file_is_tested_on_an_exported_sentence(open_picker, tmp_path):
     (tmp_path / "r.csv").write_text(f"id,redacted\n{sentence_id('Hi Dave')},Hi ***\n")
     app = open_picker("recorded")
-    app.session_state["choices"]["m.recorded.file"] = tmp_path / "r.csv"
+    app.session_state["choices"]["m.recorded.target"] = tmp_path / "r.csv"
     app.run().button("m.recorded.test").click().run()
     assert "hid “Dave”" in said(app.success)
 
@@ -122,14 +122,14 @@ def test_a_shared_server_offers_the_operator_s_services_and_no_others(open_picke
     _, spec = start("company spans")
     home.mkdir(exist_ok=True)
     (home / ALLOWED_FILE).write_text(spec)
-    app = open_picker(spec, shared=True)
+    app = open_picker(f"listed {spec}", shared=True)
     offered = app.multiselect("m.chosen").options
     assert "Company, on this server" in offered
     assert not {"Amazon Comprehend", "Your own web service", "Presidio, your configuration"} & set(offered)
     assert app.session_state["specs"] == [spec]
 
     app = open_picker("spacy", shared=True)
-    fill(app, "spacy", model=str(tmp_path))
+    fill(app, "spacy", target=str(tmp_path))
     assert ALLOWED_FILE in said(app.error)
     assert app.session_state["specs"] == []
     assert not app.button

@@ -8,8 +8,16 @@ from functools import cache
 from pathlib import Path
 
 from piiaudit.errors import MaskerError
-from piiaudit.maskers.options import choice
+from piiaudit.maskers.options import Switch
 from piiaudit.maskers.spec import Spec
+
+FAST = Switch(
+    "fast",
+    label="Fast mode",
+    help="The transformer calculates with fewer digits. It is quicker on recent processors, and a few answers differ.",
+    visitor=True,
+    when=lambda spec: spec.target == "en_core_web_trf",
+)
 
 
 def require_transformers_extra(model: str, *modules: str) -> None:
@@ -22,7 +30,7 @@ def require_transformers_extra(model: str, *modules: str) -> None:
 
 def fast_mode(spec: Spec, pipeline: str) -> bool:
     """Only the transformer has a fast mode. The option changes nothing for other pipelines, nor their identity."""
-    return choice(spec, "fast", ("false", "true")) == "true" and pipeline == "en_core_web_trf"
+    return FAST.of(spec) and pipeline == "en_core_web_trf"
 
 
 def transformer_megabytes(on_cpu: int) -> int | None:

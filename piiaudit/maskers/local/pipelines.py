@@ -10,9 +10,17 @@ from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Traits
 from piiaudit.maskers.local import download
 from piiaudit.maskers.local.checks import fingerprint, require_transformers_extra, transformer_megabytes
+from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import is_person
 from piiaudit.progress import Progress
 
+# spaCy's English pipelines, with what the app calls them.
+STOCK = {
+    "en_core_web_sm": "small model",
+    "en_core_web_md": "medium model",
+    "en_core_web_lg": "large model",
+    "en_core_web_trf": "transformer",
+}
 _TRANSFORMER_PLUGINS = ("spacy-curated-transformers.", "spacy-transformers.")
 _WORKER_MEGABYTES = {"en_core_web_sm": 500, "en_core_web_md": 800, "en_core_web_lg": 1300}
 
@@ -63,6 +71,11 @@ def traits(title: str, target: str, person_labels: tuple[str, ...]) -> Traits:
     return Traits(
         title, person_labels, batch_size=512, worker_megabytes=_WORKER_MEGABYTES.get(target, 2500), pinned=True
     )
+
+
+def is_stock(spec: Spec, uploads: Path) -> bool:
+    """Any other name may be a folder or a package on the server."""
+    return not spec.options and spec.target in ("", *STOCK)
 
 
 def _holds_pipeline(folder: Path) -> bool:

@@ -4,18 +4,34 @@ import importlib.util
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from typing import Any
 
-from piiaudit.errors import InputError, MaskerError
-from piiaudit.maskers import options
+from piiaudit.errors import MaskerError
 from piiaudit.maskers.base import Estimate, Identity, Result, Traits
+from piiaudit.maskers.options import LABELS, Number, Option, Text
 from piiaudit.maskers.remote.sender import Cause, Pace, RequestFailed, Sender
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import USUAL
 from piiaudit.progress import Progress
 
-OPTIONS = {"version", "rate", "concurrency", "timeout", "retries", "price"}
+VERSION = Text(
+    "version",
+    label="Version label",
+    help="A service keeps its address when it gets a new release. This label tells the releases apart in the results.",
+    placeholder="Such as 2026-01",
+    visitor=True,
+)
+RATE = Number("rate", low=0.01, high=100_000, label="Requests a second", help="The most that are sent in a second.")
+CONCURRENCY = Number("concurrency", low=1, high=64, help="Requests at once.")
+TIMEOUT = Number(
+    "timeout", low=0.1, high=3600, label="Time-out in seconds", help="How long to wait for the answer to one request."
+)
+RETRIES = Number("retries", high=10, help="Further tries after a server error, a time-out or a lost connection.")
+PRICE = Number("price", help="Dollars for 1,000 texts.")
+ENDPOINT = Text("endpoint", label="Endpoint", help="The service's address.", placeholder="The usual one")
 
 # Under Google's 0.5 MB and Azure's 1 MB, and under the 1 MB that web servers often allow.
 _REQUEST_BYTES = 300_000
@@ -28,8 +44,6 @@ _SECONDS_A_BATCH = 5
 class Service(ABC):
     """A subclass makes one request in `send`. Batching, pacing, retries and the estimate are here."""
 
-    paid = True
-
     def __init__(
         self,
         spec: Spec,
@@ -41,13 +55,14 @@ class Service(ABC):
         labels: tuple[str, ...] = (USUAL,),
     ) -> None:
         self.pace = Pace(
-            rate=options.number(spec, "rate", pace.rate, 0.01, 100_000),
-            concurrency=int(options.number(spec, "concurrency", pace.concurrency, 1, 64)),
-            timeout=options.number(spec, "timeout", pace.timeout, 0.1, 3600),
-            retries=int(options.number(spec, "retries", pace.retries, 0, 10)),
+            rate=RATE.usually(pace.rate).of(spec),
+            concurrency=int(CONCURRENCY.usually(pace.concurrency).of(spec)),
+            timeout=TIMEOUT.usually(pace.timeout).of(spec),
+            retries=int(RETRIES.usually(pace.retries).of(spec)),
         )
-        self.price = options.number(spec, "price", 0, 0) if "price" in spec.options else price
-        self.version = spec.options.get("version", "")
+        self.price = PRICE.of(spec) if PRICE.name in spec.options else price
+        self.paid = spec.declared.paid or bool(self.price)
+        self.version = VERSION.of(spec)
         self.per_request = per_request
         self._connected, self._sender = False, Sender(self.send, self.pace)
         requests = max(self.pace.concurrency, min(int(self.pace.rate * _SECONDS_A_BATCH), 128))
@@ -55,7 +70,7 @@ class Service(ABC):
         rounds = math.ceil(requests / self.pace.concurrency) + 1
         self.traits = Traits(
             title=f"{title} ({self.version})" if self.version else title,
-            person_labels=labels,
+            person_labels=LABELS.of(spec) or labels,
             batch_size=batch_size,
             # Every request has its own time-out, so this is only a last resort.
             timeout_seconds=rounds * self.pace.longest_request + 2 * batch_size / self.pace.rate,
@@ -96,7 +111,7 @@ class Service(ABC):
         batches = list(self._batches(texts))
         rate = min(self.pace.rate, self.pace.concurrency / _USUAL_LATENCY)
         dollars = None if self.price is None else self.price * sum(map(self.units, batches))
-        return Estimate(self.destination(), len(batches), len(batches) / rate, dollars, self.paid or bool(self.price))
+        return Estimate(self.destination(), len(batches), len(batches) / rate, dollars, self.paid)
 
     def _batches(self, texts: Sequence[str]) -> Iterator[list[str]]:
         """Services refuse blank texts, in which there is nothing to find anyway."""
@@ -113,10 +128,19 @@ class Service(ABC):
             yield batch
 
 
-def check_cloud_spec(spec: Spec, own_options: set[str]) -> None:
-    if spec.target:
-        raise InputError(f"The {spec.kind} masker takes only options, as in {spec.kind}?version=2026-01.")
-    spec.check_options(OPTIONS | own_options | {"endpoint"})
+def cloud_options(pace: Pace, price: float, unit: str) -> tuple[Option[Any], ...]:
+    """What every cloud service takes, with this one's defaults."""
+    return (
+        VERSION,
+        RATE.usually(pace.rate),
+        TIMEOUT.usually(pace.timeout),
+        replace(
+            PRICE, default=price, label=f"Dollars for {unit}", help=f"Dollars for {unit}, at list price by default."
+        ),
+        CONCURRENCY.usually(pace.concurrency),
+        RETRIES.usually(pace.retries),
+        replace(LABELS, label=""),
+    )
 
 
 def require_extra(title: str, extra: str, module: str) -> None:

@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from piiaudit.maskers.kind import Widening, kinds
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import USUAL, is_person
-from piiaudit.studies.pii_types.model import built_in, fold, pii_types
+from piiaudit.records import Record
+from piiaudit.studies.pii_types.model import fold, pii_types
 
 
 class TypeLabels(NamedTuple):
@@ -16,6 +18,17 @@ class TypeLabels(NamedTuple):
 
 
 LabelMap = dict[str, TypeLabels]
+
+
+class KnownLabels(Record):
+    """What a masker declares about its labels. A study stores it, so that its results outlive the declaration."""
+
+    # Pairs of a type and a label.
+    claims: list[tuple[str, str]]
+    nearest: list[tuple[str, str]]
+    # Empty: nobody has said what this masker looks for.
+    offered: list[str]
+    remarks: list[str]
 
 
 class Change(NamedTuple):
@@ -36,19 +49,18 @@ def accepts(label_map: LabelMap, pii_type: str, label: str) -> bool:
     return fold(label) in map(fold, (pii_type, *label_map[pii_type].labels))
 
 
-def default_map(spec: str, types: Iterable[str], person_labels: Sequence[str], seen: Collection[str] = ()) -> LabelMap:
+def default_map(
+    known: KnownLabels, types: Iterable[str], person_labels: Sequence[str], seen: Collection[str] = ()
+) -> LabelMap:
     """`seen` holds the labels that the masker has returned: using a type's own name is a claim to find it."""
-    tables, complete = _tables_for(Spec.parse(spec))
-    offered = {fold(label) for label in seen}
-    if complete:
-        offered |= {fold(label) for table in tables for label in table.get("other_labels", ())}
-        offered |= {fold(label) for table in tables for labels in table["claims"].values() for label in labels}
+    complete = bool(known.offered)
+    offered = {fold(label) for label in (*seen, *known.offered)}
     for_names = [label for label in person_labels if label != USUAL] + sorted(filter(is_person, seen))
     label_map = {}
     for pii_type in types:
         ours = "PERSON" if is_person(pii_type) else _our_names().get(fold(pii_type))
         names = [pii_type, ours, *pii_types()[ours].synonyms] if ours else [pii_type]
-        claimed, nearest = _listed(tables, "claims", names), _listed(tables, "nearest", names)
+        claimed, nearest = _listed(known.claims, names), _listed(known.nearest, names)
         labels = [*claimed, *nearest, *(for_names if ours == "PERSON" else ()), *(() if complete else names)]
         claims = fold(pii_type) in offered or (complete and bool(claimed))
         distinct = {fold(label): label for label in reversed(labels)}
@@ -70,28 +82,31 @@ def with_changes(label_map: LabelMap, changes: Iterable[Change]) -> LabelMap:
     return changed
 
 
-def with_every_type(spec: str) -> str:
+def with_every_type(spec: str, declined: Collection[Widening] = ()) -> str:
     """The spec of the same masker, asked for all that it can find. Options in the spec stand."""
+    wanted = {
+        each.option.name: each.option.default_text if each in declined else each.value for each in widenings(spec)
+    }
+    return str(Spec.parse(spec).with_defaults(**wanted)) if wanted else spec
+
+
+def widenings(spec: str) -> list[Widening]:
     parsed = Spec.parse(spec)
-    if parsed.kind == "presidio":
-        own = "config" in parsed.options
-        parsed = (
-            parsed.with_defaults(entities="all") if own else parsed.with_defaults(entities="all", recognisers="all")
-        )
-    elif parsed.kind in ("gcp", "azure"):
-        table = _tables()[parsed.kind]
-        labels = {*table["other_labels"], *(label for labels in table["claims"].values() for label in labels)}
-        # Azure answers with DateTime, but has no filter of that name.
-        option = "info_types" if parsed.kind == "gcp" else "categories"
-        parsed = parsed.with_defaults(**{option: ",".join(sorted(labels - {"DateTime"}))})
-    else:
-        return spec
-    return str(parsed)
+    return [widening for widening in parsed.declared.widenings if widening.when(parsed)]
 
 
-@cache
-def _tables() -> dict[str, dict[str, Any]]:
-    return dict(built_in("labels")["maskers"])
+def known_labels(spec: str) -> KnownLabels:
+    """A masker that declares none accepts the labels of all that do."""
+    parsed = Spec.parse(spec)
+    declared = parsed.declared.vocabularies if parsed.kind in kinds() else ()
+    own = [vocabulary for vocabulary in declared if vocabulary.when(parsed)]
+    used = own or [vocabulary for kind in kinds().values() for vocabulary in kind.vocabularies]
+    return KnownLabels(
+        claims=[(pii_type, label) for each in used for pii_type, labels in each.claims.items() for label in labels],
+        nearest=[(pii_type, label) for each in used for pii_type, labels in each.nearest.items() for label in labels],
+        offered=sorted({label for each in own for label in each.offered}),
+        remarks=[each.remark for each in own if each.remark],
+    )
 
 
 @cache
@@ -99,20 +114,6 @@ def _our_names() -> dict[str, str]:
     return {fold(other): name for name, pii_type in pii_types().items() for other in (name, *pii_type.synonyms)}
 
 
-def _tables_for(spec: Spec) -> tuple[list[dict[str, Any]], bool]:
-    """The built-in tables to use, and whether they say everything that this masker claims."""
-    tables = _tables()
-    if spec.kind == "presidio" and "config" not in spec.options:
-        more = [tables["presidio-all"]] if spec.options.get("recognisers") == "all" else []
-        return [tables["presidio"], *more], True
-    own_pipeline = spec.kind == "spacy" and spec.target and not spec.target.startswith("en_core_web_")
-    table = tables.get(f"{spec.kind}:{spec.target}") or tables.get(spec.kind)
-    if table and spec.kind != "presidio" and not own_pipeline:
-        return [table], True
-    return list(tables.values()), False
-
-
-def _listed(tables: list[dict[str, Any]], part: str, names: list[str]) -> list[str]:
+def _listed(pairs: Iterable[tuple[str, str]], names: list[str]) -> list[str]:
     wanted = set(map(fold, names))
-    rows = (row for table in tables for row in table.get(part, {}).items())
-    return [label for pii_type, labels in rows if fold(pii_type) in wanted for label in labels]
+    return [label for pii_type, label in pairs if fold(pii_type) in wanted]

@@ -92,7 +92,7 @@ def load_study(run: Run, threshold: float = 0.0) -> Study:
         results = run.results(position)
         seen = {span.label for result in results if isinstance(result, list) for span in result}
         label_map = label_maps[masker.title] = labels.with_changes(
-            labels.default_map(masker.spec, types, masker.person_labels, seen),
+            labels.default_map(labels.known_labels(masker.spec), types, masker.person_labels, seen),
             [change for change in changes if change.applies_to(masker.spec, masker.title)],
         )
         if any(isinstance(result, str) for result in results):

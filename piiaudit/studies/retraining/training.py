@@ -41,10 +41,10 @@ def choose_base(base: str | None, masker: str, progress: Progress = silent) -> s
             )
         return base if base == pipeline.name and not Path(base).is_dir() else pipeline.source
     spec = Spec.parse(masker)
-    if spec.kind not in {"spacy", "presidio"} or (not spec.target and "config" in spec.options):
+    if not (own := spec.declared.pipeline(spec)):
         return BLANK
     try:
-        return choose_base(spec.target or "en_core_web_sm", masker, progress)
+        return choose_base(own, masker, progress)
     except InputError:
         return BLANK
 

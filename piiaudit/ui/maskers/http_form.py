@@ -1,6 +1,7 @@
 """Setting up an HTTP masker in a form. The form writes the same TOML file that the command line reads."""
 
 import hashlib
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -8,25 +9,30 @@ import tomli_w
 
 from piiaudit import paths
 from piiaudit.errors import InputError
+from piiaudit.maskers.kind import Kind
+from piiaudit.maskers.offsets import OFFSETS
+from piiaudit.maskers.options import LABELS
 from piiaudit.maskers.remote import addresses, http_config
+from piiaudit.maskers.remote.service import TIMEOUT, VERSION
 from piiaudit.maskers.spec import Spec
 from piiaudit.ui import state
-from piiaudit.ui.maskers.forms import VERSION_HELP, offset_unit, text
+from piiaudit.ui.maskers.forms import field, fields, text
 
 _FORM, _PRESIDIO, _FILE = "Fill in a form", "Presidio server", "Upload a TOML file"
 _SPANS, _REDACTED = "A list of what it found", "The redacted text"
 _PATH_HELP = "Keys with dots between, such as data.entities. Leave it empty for the whole reply."
 
 
-def http_service(key: str) -> Spec | None:
+def draw(kind: Kind, key: str) -> Spec | None:
     ways = [_FORM, _PRESIDIO, _FILE]
     way = state.kept(st.radio, "How to set it up", key=f"{key}.way", default=_FORM, options=ways, horizontal=True)
     if way == _FILE:
-        return _uploaded(key)
-    left, middle, right = st.columns([2, 1, 1])
+        return _uploaded(kind, key)
+    left, middle, right, last = st.columns([2, 1, 1, 1], vertical_alignment="bottom")
     url = text(left, "Address", f"{key}.url", placeholder="https://…")
     title = text(middle, "Name in the results", f"{key}.title", placeholder="Web service")
-    version = text(right, "Version label", f"{key}.version", help=VERSION_HELP)
+    version = field(right, VERSION, f"{key}.version")
+    timeout = field(last, TIMEOUT.usually(http_config.Request().timeout), f"{key}.timeout")
     headers = state.kept(
         st.text_area,
         "Headers, one a line",
@@ -47,21 +53,21 @@ def http_service(key: str) -> Spec | None:
         return None
     if not url.startswith("${"):
         addresses.origin(url)
-    return _saved(key, values | {"headers": _headers(headers)})
+    if timeout:
+        values["request"] = values.get("request", {}) | {"timeout": TIMEOUT.read(timeout)}
+    return Spec(kind.name, str(_saved(key, values | {"headers": _headers(headers)})))
 
 
-def _uploaded(key: str) -> Spec | None:
-    path = state.kept_upload("The service's TOML file", f"{key}.file", ["toml"])
-    version = text(st, "Version label", f"{key}.version", help=VERSION_HELP)
-    if path is None:
-        return None
-    try:
-        http_config.read_config(path)
-    except InputError:
-        # It may have been refused for holding a key.
-        path.unlink(missing_ok=True)
-        raise
-    return Spec("http", str(path), {"version": version} if version else {})
+def _uploaded(kind: Kind, key: str) -> Spec | None:
+    spec = fields(Spec(kind.name), (VERSION, TIMEOUT), key, kind.target)
+    if spec:
+        try:
+            http_config.read_config(Path(spec.target))
+        except InputError:
+            # It may have been refused for holding a key.
+            Path(spec.target).unlink(missing_ok=True)
+            raise
+    return spec
 
 
 def _headers(lines: str) -> dict[str, str]:
@@ -121,15 +127,12 @@ def _reply(key: str, *, batched: bool) -> dict[str, Any]:
     reply["label"] = text(label, "Key of the label", f"{key}.label", "label", help="Empty if it finds only names.")
     reply["score"] = text(score, "Key of the score", f"{key}.score", help="Empty if it gives no score.")
     left, right = st.columns(2)
-    names = text(
-        left, "Labels that mark a name", f"{key}.labels", help="With commas between. Leave it empty for the usual ones."
-    )
-    if chosen := [name.strip() for name in names.split(",") if name.strip()]:
+    if chosen := LABELS.read(field(left, LABELS, f"{key}.labels")):
         reply["person_labels"] = chosen
-    return reply | {"offsets": offset_unit(right, key)}
+    return reply | {"offsets": field(right, OFFSETS, f"{key}.offsets") or OFFSETS.default}
 
 
-def _saved(key: str, values: dict[str, Any]) -> Spec:
+def _saved(key: str, values: dict[str, Any]) -> Path:
     http_config.check_config(values, "The form")
     content = tomli_w.dumps(values).encode()
     # Named by its content, so that editing the form leaves the file of an earlier audit as it was.
@@ -147,4 +150,4 @@ def _saved(key: str, values: dict[str, Any]) -> Spec:
         icon=":material/download:",
         help="To upload next time, or to use from the command line as http:masker.toml.",
     )
-    return Spec("http", str(path))
+    return path

@@ -7,25 +7,23 @@ from functools import partial
 import streamlit as st
 
 from piiaudit.errors import AuditError
-from piiaudit.maskers import permissions, recorded
-from piiaudit.maskers.base import Masker, Remote
+from piiaudit.maskers import permissions
+from piiaudit.maskers.base import Masker, Recording, Remote
+from piiaudit.maskers.kind import Form, Kind, kinds
 from piiaudit.maskers.spec import DEFAULT_MASKER, Spec, build_masker
 from piiaudit.progress import silent
 from piiaudit.ui import state, widgets
-from piiaudit.ui.maskers import forms, http_form, trial
-
-Texts = Callable[[], Sequence[str]]
+from piiaudit.ui.maskers import forms, trial
+from piiaudit.ui.maskers.forms import Texts
 
 
 @dataclass(frozen=True)
-class _Kind:
+class _Offer:
     title: str
     # Draws the settings under a key. None while something is still to be filled in.
     form: Callable[[str], Spec | None]
     # It needs filling in, so its settings start open, and there may be several of it.
-    own: bool = True
-    # On a shared server only the operator sets it up.
-    restricted: bool = False
+    own: bool
 
 
 def pick_maskers(key: str, *, texts: Texts | None = None) -> list[str]:
@@ -33,49 +31,49 @@ def pick_maskers(key: str, *, texts: Texts | None = None) -> list[str]:
 
     `texts` gives the sentences to export for a masker that is run elsewhere.
     """
-    kinds = _kinds(texts)
+    offers = _offers(texts)
     chosen = state.kept(
         st.multiselect,
         "Maskers",
         key=f"{key}.chosen",
         default=[DEFAULT_MASKER],
-        options=_choices(kinds, state.remembered(f"{key}.chosen", [])),
-        format_func=partial(_title, kinds),
+        options=_choices(offers, state.remembered(f"{key}.chosen", [])),
+        format_func=partial(_title, offers),
         placeholder="Choose one or more maskers",
         help="A masker finds personal details in text so that they can be hidden. Choose several to compare them.",
     )
     if not chosen:
         st.info("Choose at least one masker.")
-    specs = [_set_up(f"{key}.{choice}", _title(kinds, choice), kinds[_base(choice)], texts) for choice in chosen]
+    specs = [_set_up(f"{key}.{choice}", _title(offers, choice), offers[_base(choice)], texts) for choice in chosen]
     return [] if None in specs else list(dict.fromkeys(filter(None, specs)))
 
 
-def _kinds(texts: Texts | None) -> dict[str, _Kind]:
-    kinds = {
-        f"presidio:{name}": _Kind(f"Presidio, {size}", partial(forms.presidio, name), own=False)
-        for name, size in forms.SIZES.items()
-    }
+def _offers(texts: Texts | None) -> dict[str, _Offer]:
+    offers = {}
+    for kind in kinds().values():
+        for form in kind.forms or [Form(kind.title)]:
+            if _usable(kind, form, texts):
+                draw = partial(forms.draw, kind, form, texts)
+                offers[str(Spec(kind.name, form.target or ""))] = _Offer(form.title, draw, own=not form.target)
     for line in permissions.operator_maskers():
-        kinds.setdefault(line.replace("#", ""), _Kind(_listed_title(line), partial(forms.listed, line), own=False))
-    kinds |= {
-        "presidio": _Kind("Presidio, your configuration", forms.own_presidio, restricted=True),
-        "spacy": _Kind("spaCy", forms.spacy),
-        "hf": _Kind("Hugging Face model", forms.hugging_face),
-        "amazon": _Kind("Amazon Comprehend", forms.comprehend, restricted=True),
-        "google": _Kind("Google DLP", forms.google_dlp, restricted=True),
-        "microsoft": _Kind("Azure Language", forms.azure, restricted=True),
-        "http": _Kind("Your own web service", http_form.http_service, restricted=True),
-    }
-    if texts:
-        kinds["recorded"] = _Kind("File of results", partial(forms.results_file, texts))
-    return {name: kind for name, kind in kinds.items() if not (kind.restricted and state.is_shared())}
+        if line not in offers or offers[line].own:
+            offers[f"listed {line.replace('#', '')}"] = _Offer(_listed_title(line), partial(forms.listed, line), False)
+    # Those that are ready to use come first.
+    return dict(sorted(offers.items(), key=lambda item: item[1].own))
 
 
-def _choices(kinds: dict[str, _Kind], chosen: Sequence[str]) -> list[str]:
-    """Once a kind is chosen a second is offered, as `hf#2`, so that two of a kind can be compared."""
+def _usable(kind: Kind, form: Form, texts: Texts | None) -> bool:
+    if kind.runs_code or (kind.elsewhere and not texts):
+        return False
+    for_operator = any(option.needed and not option.visitor for option in forms.asked(kind, form))
+    return not state.is_shared() or (kind.open_to_visitors is not None and not for_operator)
+
+
+def _choices(offers: dict[str, _Offer], chosen: Sequence[str]) -> list[str]:
+    """Once a kind is chosen a second is offered, as `KIND#2`, so that two of a kind can be compared."""
     choices = []
-    for name, kind in kinds.items():
-        taken = [int(choice.partition("#")[2] or 1) for choice in chosen if kind.own and _base(choice) == name]
+    for name, offer in offers.items():
+        taken = [int(choice.partition("#")[2] or 1) for choice in chosen if offer.own and _base(choice) == name]
         choices += [name, *(f"{name}#{number}" for number in range(2, max(taken, default=0) + 2))]
     return choices
 
@@ -84,9 +82,9 @@ def _base(choice: str) -> str:
     return choice.partition("#")[0]
 
 
-def _title(kinds: dict[str, _Kind], choice: str) -> str:
+def _title(offers: dict[str, _Offer], choice: str) -> str:
     name, _, number = choice.partition("#")
-    return f"{kinds[name].title} ({number})" if number else kinds[name].title
+    return f"{offers[name].title} ({number})" if number else offers[name].title
 
 
 def _listed_title(line: str) -> str:
@@ -96,11 +94,11 @@ def _listed_title(line: str) -> str:
         return f"{line.partition('?')[0]}, on this server"
 
 
-def _set_up(key: str, title: str, kind: _Kind, texts: Texts | None) -> str | None:
-    panel = st.expander(f"Settings and test: {widgets.escape(title)}", expanded=kind.own)
+def _set_up(key: str, title: str, offer: _Offer, texts: Texts | None) -> str | None:
+    panel = st.expander(f"Settings and test: {widgets.escape(title)}", expanded=offer.own)
     try:
         with panel:
-            parsed = kind.form(key)
+            parsed = offer.form(key)
         if parsed is None:
             st.info(f"Finish setting up “{widgets.escape(title)}” above, or remove it from the maskers.")
             return None
@@ -118,5 +116,5 @@ def _set_up(key: str, title: str, kind: _Kind, texts: Texts | None) -> str | Non
 
 def _check_cheaply(masker: Masker) -> None:
     """Preparing a local masker may download a model, which waits for the run. The others only check settings."""
-    if isinstance(masker, Remote | recorded.Recorded):
+    if isinstance(masker, Remote | Recording):
         masker.prepare(silent)

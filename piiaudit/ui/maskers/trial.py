@@ -9,8 +9,7 @@ from piiaudit import limits
 from piiaudit.alignment.ranges import hidden_ranges
 from piiaudit.engine import direct
 from piiaudit.errors import AuditError
-from piiaudit.maskers.base import Failure, Masker, Remote, Span
-from piiaudit.maskers.recorded import Recorded
+from piiaudit.maskers.base import Failure, Masker, Recording, Remote, Span
 from piiaudit.name_labels import is_person
 from piiaudit.ui import state, widgets
 
@@ -21,7 +20,7 @@ _SENTENCE = "😀 At the café I spoke to Sarah Smith about the lease."
 def offer_trial(key: str, spec: str, masker: Masker, texts: Callable[[], Sequence[str]] | None) -> None:
     left, right = st.columns([3, 1], vertical_alignment="bottom")
     # A file of results knows only the exported sentences.
-    own = next(iter(texts()), "") if texts and isinstance(masker, Recorded) else ""
+    own = next(iter(texts()), "") if texts and isinstance(masker, Recording) else ""
     if own:
         sentence = own
         left.text(own)

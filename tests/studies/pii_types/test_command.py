@@ -15,8 +15,7 @@ from piiaudit.maskers.spec import build_masker
 from piiaudit.progress import silent
 from piiaudit.studies.pii_types import charts
 from piiaudit.studies.pii_types.generator import generate
-from piiaudit.studies.pii_types.labels import default_map, with_every_type
-from piiaudit.studies.pii_types.model import built_in
+from piiaudit.studies.pii_types.labels import default_map, known_labels, with_every_type
 from piiaudit.studies.pii_types.rates import FIGURES
 from piiaudit.studies.pii_types.study import create_study, load_study
 from tests.building import cli
@@ -149,8 +148,7 @@ def test_presidio_matches_a_direct_count_with_the_library(monkeypatch):
     assert list(zip(study.outcomes["strict"], study.outcomes["empty"], strict=True)) == expected
     assert min(Counter(expected).values()) > 10
 
-    table = built_in("labels")["maskers"]["presidio"]
-    listed = {*table["other_labels"], *(label for labels in table["claims"].values() for label in labels)}
+    listed = set(known_labels("presidio").offered)
     assert listed - set(analyzer.get_supported_entities("en")) == set()
     assert set(analyzer.get_supported_entities("en")) - listed <= {"ORGANIZATION"}
 
@@ -178,7 +176,7 @@ print(json.dumps([attempts, found]))
     with_context, without = ([score for *_, label, score in spans if label == "PHONE_NUMBER"] for spans in found[:2])
     assert with_context > without > []
     used = {span[2] for spans in found for span in spans}
-    for pii_type, row in default_map(spec, generate(16).types(), ["PERSON"]).items():
+    for pii_type, row in default_map(known_labels(spec), generate(16).types(), ["PERSON"]).items():
         assert used & set(row.labels), pii_type
 
 

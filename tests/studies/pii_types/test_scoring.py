@@ -5,7 +5,7 @@ from scipy import stats
 from statsmodels.api import OLS
 
 from piiaudit.maskers.base import Failure, Span
-from piiaudit.studies.pii_types.labels import Change, accepts, default_map, with_changes, with_every_type
+from piiaudit.studies.pii_types.labels import Change, accepts, default_map, known_labels, with_changes, with_every_type
 from piiaudit.studies.pii_types.model import Case, pii_types
 from piiaudit.studies.pii_types.rates import shares
 from piiaudit.studies.pii_types.scoring import score_case
@@ -122,7 +122,9 @@ def test_unscored_cases_leave_the_rates_and_a_group_of_them_has_none():
 
 
 def unclaimed(spec):
-    return {name for name, row in default_map(spec, pii_types(), ["PERSON"]).items() if row.claimed is False}
+    return {
+        name for name, row in default_map(known_labels(spec), pii_types(), ["PERSON"]).items() if row.claimed is False
+    }
 
 
 def test_claims_follow_the_masker_and_its_options():
@@ -134,17 +136,17 @@ def test_claims_follow_the_masker_and_its_options():
 
 def test_users_own_types_and_labels():
     types = ["email", "Staff ID", "url", "name"]
-    presidio = default_map("presidio", types, ["PERSON"])
+    presidio = default_map(known_labels("presidio"), types, ["PERSON"])
     assert [row.claimed for row in presidio.values()] == [True, False, True, True]
     assert accepts(presidio, "email", "EMAIL_ADDRESS")
     assert not accepts(presidio, "email", "URL")
-    own = default_map("python:mine:mask", types, ["WHO"], seen={"STAFF_ID"})
+    own = default_map(known_labels("python:mine:mask"), types, ["WHO"], seen={"STAFF_ID"})
     assert [row.claimed for row in own.values()] == [None, True, None, None]
     assert accepts(own, "Staff ID", "STAFF_ID")
     assert accepts(own, "name", "WHO")
 
 
 def test_a_change_replaces_the_labels_of_its_type_only():
-    before = default_map("presidio", ["DATE_OF_BIRTH", "PERSON"], ["PERSON"])
+    before = default_map(known_labels("presidio"), ["DATE_OF_BIRTH", "PERSON"], ["PERSON"])
     after = with_changes(before, [Change("", "date of birth", ("BORN",), None)])
     assert after == {"DATE_OF_BIRTH": (("BORN",), True), "PERSON": before["PERSON"]}

@@ -58,7 +58,7 @@ def sentences(
     seed: inputs.Seed = None,
 ) -> None:
     """Export the sentences with ids, to mask them elsewhere and audit the results as recorded:FILE."""
-    from piiaudit.maskers.recorded import export_sentences
+    from piiaudit.maskers.elsewhere.sentences import export_sentences
 
     options = given(names=names, templates=templates, variants=variant, selection=given(per_group=per_group, seed=seed))
     written = export_sentences(inputs.plan_from(config, options).texts(), out)

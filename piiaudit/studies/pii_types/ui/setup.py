@@ -7,7 +7,7 @@ import streamlit as st
 from piiaudit import paths
 from piiaudit.reading.tables import TABLE_TYPES
 from piiaudit.studies.pii_types import generator, reading
-from piiaudit.studies.pii_types.labels import with_every_type
+from piiaudit.studies.pii_types.labels import widenings, with_every_type
 from piiaudit.studies.pii_types.model import CaseSet
 from piiaudit.studies.pii_types.study import create_study
 from piiaudit.ui import faults, running, source_picker, state, widgets
@@ -39,17 +39,16 @@ def set_up() -> None:
 
 
 def _pick_maskers(cases: CaseSet) -> list[str]:
-    specs = [with_every_type(spec) for spec in picker.pick_maskers("types.maskers", texts=cases.texts)]
-    if any("recognisers=all" in spec for spec in specs) and not state.kept(
-        st.checkbox,
-        "Also use the recognisers that Presidio ships switched off",
-        key="types.recognisers",
-        default=True,
-        help="They find Aadhaar, PAN, National Insurance and routing numbers, among others. Untick this to test "
-        "Presidio as it comes. Either way, this study asks it for every type that it knows.",
-    ):
-        return [spec.replace("recognisers=all", "recognisers=stock") for spec in specs]
-    return specs
+    specs = picker.pick_maskers("types.maskers", texts=cases.texts)
+    optional = {
+        each.question.name: (each, each.question) for spec in specs for each in widenings(spec) if each.question
+    }
+    declined = [
+        widening
+        for name, (widening, question) in optional.items()
+        if not state.kept(st.checkbox, question.label, key=f"types.{name}", default=True, help=question.help)
+    ]
+    return [with_every_type(spec, declined) for spec in specs]
 
 
 def _pick_cases() -> CaseSet | None:

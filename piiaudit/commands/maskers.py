@@ -1,0 +1,41 @@
+"""`piiaudit maskers`."""
+
+from typing import Annotated
+
+import typer
+from rich import box
+from rich.table import Table
+
+from piiaudit.commands.common import console
+from piiaudit.maskers.kind import Kind, kinds
+from piiaudit.maskers.options import Text
+from piiaudit.maskers.spec import Spec
+
+
+def maskers(kind: Annotated[str | None, typer.Argument(help="The kind whose options to show.")] = None) -> None:
+    """List the kinds of masker, or show one kind's options."""
+    if kind:
+        _show(Spec.parse(kind).declared)
+        return
+    table = Table("Spec", "Masker", "Texts go to", "Languages", box=box.SIMPLE_HEAD)
+    for each in kinds().values():
+        place = "a paid service" if each.paid else "a service" if each.remote else "this machine only"
+        table.add_row(each.usage, each.title, place, ", ".join(each.languages) or "its own")
+    console.print(table)
+    console.print("For one kind's options: piiaudit maskers KIND")
+
+
+def _show(kind: Kind) -> None:
+    console.print(f"{kind.usage}[?option=value&…]", style="bold")
+    console.print(f"{kind.title}. {kind.about}", soft_wrap=True)
+    if kind.target:
+        console.print(f"{kind.target.name} is {kind.target.help}.", soft_wrap=True)
+    console.print(f'For example: --masker "{kind.example}"', soft_wrap=True)
+    table = Table(box=box.SIMPLE_HEAD)
+    for heading in ("Option", "Meaning", "Default"):
+        table.add_column(heading, overflow="fold")
+    for option in kind.options:
+        variable = f"${option.variable}" if isinstance(option, Text) and option.variable else ""
+        table.add_row(f"{option.name}={option.takes}", option.help, option.default_text or variable)
+    if kind.options:
+        console.print(table)

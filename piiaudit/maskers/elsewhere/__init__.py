@@ -1,0 +1,1 @@
+"""Sentences out and results in, for a masker that is run elsewhere."""

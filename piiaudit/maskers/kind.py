@@ -1,0 +1,128 @@
+"""What a masker's file declares as `KIND`, and the registry that finds those files."""
+
+import importlib
+import pkgutil
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from piiaudit import maskers
+from piiaudit.errors import InputError
+from piiaudit.maskers.base import Masker
+from piiaudit.maskers.options import File, Option, Switch, Text, always
+
+if TYPE_CHECKING:
+    from piiaudit.maskers.spec import Spec
+
+
+@dataclass(frozen=True)
+class Form:
+    """One entry in the app's list of maskers."""
+
+    title: str
+    _: KW_ONLY
+    note: str = ""
+    # None: the form asks for the target.
+    target: str | None = None
+    # None: every option that has a label.
+    asks: Sequence[Option[Any]] | None = None
+    # A module of piiaudit.ui.maskers whose `draw` takes the place of the fields, where options cannot say it all.
+    drawn_by: str = ""
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """For each type of the PII-types study, the masker's labels that count as correct for it."""
+
+    # The types that it offers to find.
+    claims: Mapping[str, Sequence[str]]
+    _: KW_ONLY
+    # Types that it does not, with the closest labels that it has.
+    nearest: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # The rest of what it offers. A user's type of the same name is claimed.
+    others: Sequence[str] = ()
+    when: Callable[["Spec"], bool] = always
+    # What a reader of the results should know when this applies.
+    remark: str = ""
+
+    @property
+    def offered(self) -> set[str]:
+        return {*self.others, *(label for labels in self.claims.values() for label in labels)}
+
+
+@dataclass(frozen=True)
+class Widening:
+    """An option that the PII-types study sets, so that the masker looks for all that it can find."""
+
+    option: Option[Any]
+    value: str
+    _: KW_ONLY
+    when: Callable[["Spec"], bool] = always
+    # With this, the app lets the user keep the option's default.
+    question: Switch | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kind:
+    """Every command imports every declaration, so a masker's file imports its heavy libraries only when it runs."""
+
+    name: str
+    title: str
+    build: Callable[["Spec"], Masker]
+    # A sentence or two, for help and above the form.
+    about: str
+    example: str
+    # What follows the colon. Its name is the word for it in help, and its default fills the form.
+    target: Text | File | None = None
+    options: Sequence[Option[Any]] = ()
+    # Empty: whichever its model or service reads.
+    languages: Sequence[str] = ()
+    remote: bool = False
+    paid: bool = False
+    # It runs the user's code, so the app never accepts it.
+    runs_code: bool = False
+    # It was run elsewhere on exported sentences, and so implements `base.Recording`.
+    elsewhere: bool = False
+    # Whether anyone on a shared server may use a spec, given their uploads folder and less the options that a
+    # visitor may set. Otherwise the operator must list it.
+    open_to_visitors: Callable[["Spec", Path], bool] | None = None
+    # The specs of other maskers that it runs. Each must be allowed too.
+    parts: Callable[["Spec"], Sequence[str]] = lambda spec: ()
+    # Empty: one form, under the kind's title.
+    forms: Sequence[Form] = ()
+    # Where none applies, its claims are unknown and every other masker's labels are accepted.
+    vocabularies: Sequence[Vocabulary] = ()
+    widenings: Sequence[Widening] = ()
+    # The spaCy pipeline that it runs, from which retraining can start.
+    pipeline: Callable[["Spec"], str | None] = lambda spec: None
+    # Its place in lists.
+    rank: int = 50
+
+    @property
+    def usage(self) -> str:
+        return f"{self.name}:{self.target.name}" if self.target else self.name
+
+    def check(self, spec: "Spec") -> None:
+        if spec.target and not self.target:
+            raise InputError(f"The {self.name} masker takes only options, as in {self.example}.")
+        if self.target and self.target.needed and not spec.target:
+            raise InputError(f"Name {self.target.help}, as in {self.example}.")
+        known = sorted(option.name for option in self.options)
+        if unknown := sorted(set(spec.options) - set(known)):
+            raise InputError(
+                f"The {self.name} masker has no option '{unknown[0]}'. It takes: {', '.join(known) or 'none'}."
+            )
+        for option in self.options:
+            option.of(spec)
+
+
+@cache
+def kinds() -> dict[str, Kind]:
+    files = (found.name for found in pkgutil.iter_modules(maskers.__path__) if not found.ispkg)
+    modules = (importlib.import_module(f"{maskers.__name__}.{file}") for file in files)
+    declared = [module.KIND for module in modules if hasattr(module, "KIND")]
+    by_name = {kind.name: kind for kind in sorted(declared, key=lambda kind: (kind.rank, kind.name))}
+    assert len(by_name) == len(declared), "Two masker files declare the same name."
+    return by_name
