@@ -2,8 +2,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 CONSTRAINTS := $(wildcard constraints.txt)
 INSTALL := $(BIN)/python -m pip install $(addprefix -c ,$(CONSTRAINTS))
-PYTEST := $(BIN)/python -m pytest -n auto
+PYTEST := $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal
 QUICK_EXTRAS := aws,gcp,azure,dev
+
+# The tests start hundreds of processes, each of which would compile the product again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install run test test-slow test-all check
 

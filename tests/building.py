@@ -8,7 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 
+from piiaudit.corpus import catalog
 from piiaudit.corpus.model import NameSet, TemplateSet
 from piiaudit.corpus.templates import parse_template
 from piiaudit.engine import codec
@@ -34,6 +36,12 @@ def name_table(**groups):
     """`name_table(A=20)`: 20 names that start with A, in the team "A"."""
     rows = [(name, initial) for initial, count in groups.items() for name in made_up(initial, count)]
     return pd.DataFrame(rows, columns=["name", "team"])
+
+
+def name_sets(*ids):
+    """Built-in sets as test parameters. Those that are made from public data are slow."""
+    sets = catalog.NAME_SETS
+    return [pytest.param(each, marks=pytest.mark.slow if sets[each].download else ()) for each in ids or sets]
 
 
 def hostile_table():

@@ -1,8 +1,10 @@
 import os
 from pathlib import Path
+from unittest import mock
 
 import platformdirs
 import pytest
+from streamlit import config
 
 from tests.browser import chromium, new_visitor, serve_home, serving
 from tests.maskers.services import SECRET
@@ -18,6 +20,23 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"browser", "public_data"} & set(item.fixturenames):
             item.add_marker(pytest.mark.slow)
+
+
+@pytest.fixture(autouse=True)
+def quick_tests_need_little(request, monkeypatch):
+    """So that a missing mark shows here, and not first on a machine without Chromium or the public data."""
+    if not request.node.get_closest_marker("slow"):
+        monkeypatch.setenv("CHROMIUM", "a test with a browser must be marked slow")
+        monkeypatch.delenv("PIIAUDIT_DATA", raising=False)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def cheap_app_tests():
+    """Each AppTest would search every installed package for components, and each run collect all garbage."""
+    config.set_option("runner.postScriptGC", False)
+    config.set_option("server.address", "localhost")  # as in .streamlit/, which is found only from the project's folder
+    with mock.patch("streamlit.components.v2.component_manager.BidiComponentManager.discover_and_register_components"):
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -48,8 +67,9 @@ def dummy_credentials(monkeypatch, tmp_path):
 
 
 @pytest.fixture
-def public_data():
+def public_data(request):
     """The folder of public data files, which are never committed."""
+    assert request.node.get_closest_marker("slow"), "a test with public data must be marked slow"
     folder = os.environ.get("PIIAUDIT_DATA")
     if folder and Path(folder).is_dir():
         return Path(folder)

@@ -6,6 +6,7 @@ from scipy.stats import mannwhitneyu
 from piiaudit.corpus import catalog
 from piiaudit.corpus.model import Selection
 from piiaudit.errors import InputError
+from tests.building import name_sets
 
 FOUR = ["API", "Black", "Hispanic", "White"]
 
@@ -19,22 +20,22 @@ def digest(names):
 
 
 # The recorded runs were made on exactly these names. A change here means recording them again.
-@pytest.mark.parametrize(
-    ("name_set", "expected"),
-    [
-        ("census-first", "a5d3871121a2139c"),
-        ("census-last", "fc9127dd7d6cca3d"),
-        ("lar", "7c97527e84ab4695"),
-        ("lar1", "00ed0f7579a53227"),
-        ("lar2", "8733e17b76233f2b"),
-        ("nyc", "84cd4e244dcea5e1"),
-        ("congress", "fb27112b9a8be904"),
-    ],
-)
-def test_default_draws_never_change(name_set, expected, request):
+DRAWS = {
+    "census-first": "a5d3871121a2139c",
+    "census-last": "fc9127dd7d6cca3d",
+    "lar": "7c97527e84ab4695",
+    "lar1": "00ed0f7579a53227",
+    "lar2": "8733e17b76233f2b",
+    "nyc": "84cd4e244dcea5e1",
+    "congress": "fb27112b9a8be904",
+}
+
+
+@pytest.mark.parametrize("name_set", name_sets(*DRAWS))
+def test_default_draws_never_change(name_set, request):
     if catalog.NAME_SETS[name_set].download:
         request.getfixturevalue("public_data")
-    assert digest(catalog.load_names(name_set)) == expected
+    assert digest(catalog.load_names(name_set)) == DRAWS[name_set]
 
 
 def test_census_first_is_balanced_and_matched():
@@ -110,7 +111,7 @@ def test_lar2_keeps_repeated_draws_as_weights(public_data):
     assert min(distinct) <= 314 <= max(distinct)
 
 
-@pytest.mark.parametrize("name_set", catalog.NAME_SETS)
+@pytest.mark.parametrize("name_set", name_sets())
 def test_every_set_honours_size_seed_and_exclusion(name_set, request):
     entry = catalog.NAME_SETS[name_set]
     if entry.download:

@@ -15,6 +15,7 @@ from piiaudit.corpus.templates import read_templates
 from piiaudit.errors import InputError
 from piiaudit.paths import BUILT_IN
 from piiaudit.views.spreadsheet import csv_text
+from tests.building import name_sets
 
 seeded = settings(derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
 AWKWARD = ["Nan", "Will", "NA", "Na", "nan", "None", "Null", "True", "May", "Race", "Sum", "Kaname", "O'Brien"]
@@ -233,7 +234,7 @@ def test_faults_name_the_row_and_the_cause(read, content, message):
         read(content)
 
 
-@pytest.mark.parametrize("name_set", ["census-first", "census-last", "lar2", "nyc", "congress"])
+@pytest.mark.parametrize("name_set", name_sets("census-first", "census-last", "lar2", "nyc", "congress"))
 def test_a_printed_set_reads_back_the_same(read, request, name_set):
     if catalog.NAME_SETS[name_set].download:
         request.getfixturevalue("public_data")

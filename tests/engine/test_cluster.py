@@ -8,7 +8,7 @@ from tests.browser import free_port
 from tests.building import ROOT, cli, command, name_table, wait_for, write_inputs
 from tests.toy_maskers import spec
 
-distributed = pytest.importorskip("distributed")
+pytestmark = pytest.mark.slow
 
 
 @contextlib.contextmanager
@@ -37,6 +37,8 @@ def dask(*arguments):
 
 
 def test_a_cluster_that_loses_a_worker_gives_a_local_runs_outcomes(tmp_path):
+    import distributed
+
     port = free_port()
     address, log = f"tcp://127.0.0.1:{port}", tmp_path / "workers.txt"
     run = ("run", *write_inputs(tmp_path, name_table(A=200, B=200)), "--masker", spec("paced", batch=16), "--no-cache")

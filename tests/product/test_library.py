@@ -9,6 +9,7 @@ from tests.building import ROOT, name_table, write_inputs
 from tests.toy_maskers import spec
 
 
+@pytest.mark.slow
 def test_the_example_in_the_docs_runs(tmp_path):
     (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/library.md").read_text(encoding="utf-8"), re.DOTALL)
     (tmp_path / "example.py").write_text(example, encoding="utf-8")
@@ -36,6 +37,8 @@ def test_the_public_surface():
 
 
 def test_only_the_app_imports_streamlit():
-    sources = [path for path in (ROOT / "piiaudit").rglob("*.py") if path.parent.name != "ui" and path.stem != "app"]
+    sources = [
+        path for path in (ROOT / "piiaudit").rglob("*.py") if not {"ui", "app.py"} & {*path.relative_to(ROOT).parts}
+    ]
     importing = re.compile(r"^\s*(from|import) (streamlit|piiaudit\.ui)\b", re.MULTILINE)
     assert [path.name for path in sources if importing.search(path.read_text(encoding="utf-8"))] == []

@@ -8,6 +8,7 @@ from piiaudit.corpus import catalog
 from piiaudit.corpus.model import Selection
 from piiaudit.paths import APP_ROOT
 from piiaudit.reading import downloads
+from tests.building import name_sets
 
 
 def panel_page(name_set):
@@ -36,7 +37,7 @@ def text(app):
     return " ".join(block.value for block in app.markdown).replace("\\", "")
 
 
-@pytest.mark.parametrize("name_set", catalog.NAME_SETS)
+@pytest.mark.parametrize("name_set", name_sets())
 def test_untouched_controls_give_the_sets_own_draw(name_set, request):
     if catalog.NAME_SETS[name_set].download:
         request.getfixturevalue("public_data")

@@ -15,6 +15,7 @@ def test_intervals_cover(names, mean, deviation):
     assert simulations.coverage(names, mean, deviation) >= 0.94
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sizes", [(15, 15, 15, 15), (15, 100)])
 def test_about_5_in_100_false_alarms(sizes):
     # Three standard errors of 600 audits either way.

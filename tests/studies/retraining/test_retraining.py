@@ -58,7 +58,9 @@ def without_names(case):
     return text
 
 
-@pytest.mark.parametrize(("passages", "seed"), [("policy", 0), ("policy", 1), ("wikigold", 0)])
+@pytest.mark.parametrize(
+    ("passages", "seed"), [("policy", 0), ("policy", 1), pytest.param("wikigold", 0, marks=pytest.mark.slow)]
+)
 def test_training_and_test_share_no_passage_and_no_name(passages, seed, request):
     if passages == "wikigold":
         request.getfixturevalue("public_data")
@@ -80,6 +82,7 @@ def test_real_test_text_is_whole_and_unchanged(public_data):
     assert [case.text for case in real] == expected
 
 
+@pytest.mark.slow
 def test_the_command_trains_exports_and_the_model_audits_to_the_same_figures(tmp_path, capsys):
     out = tmp_path / "out"
     retrain_command(out, [MASKER], sets=list(SETS), worst=1, seeds=2, steps=40, mentions=60)

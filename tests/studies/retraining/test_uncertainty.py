@@ -46,6 +46,7 @@ def test_no_variation_gives_no_interval_rather_than_a_certain_one():
     assert np.isnan(row["low"])
 
 
+@pytest.mark.slow
 def test_with_no_real_change_the_interval_holds_zero_at_least_95_times_in_100():
     generator = np.random.default_rng(0)
 

@@ -1,0 +1,76 @@
+"""Every page through app.py, without a browser."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from piiaudit.engine import store
+from piiaudit.studies.names.results.audit import Audit
+from tests.building import ROOT, wait_for
+
+PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
+
+
+def visit(page):
+    app = AppTest.from_file(ROOT / "app.py", default_timeout=180)
+    return sound(app.switch_page(f"pages/{page}.py").run())
+
+
+def sound(app):
+    assert [fault.value for fault in (*app.exception, *app.error)] == []
+    assert finding(app)
+    return app
+
+
+def finding(app):
+    return next(html.proto.body for html in app.get("html") if "finding" in html.proto.body)
+
+
+def labelled(widgets, label):
+    return next(widget for widget in widgets if widget.label == label)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_with_nothing_saved_a_page_opens_with_its_finding(page):
+    assert len(visit(page).title) == 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "page"),
+    [("names", "overview"), ("passages", "passages"), ("retrain", "retraining"), ("types", "pii_types")],
+)
+def test_a_saved_run_opens_on_its_page(kind, page):
+    without = finding(visit(page))
+    folder = store.owner_folder("audits", store.LOCAL) / "old"
+    folder.mkdir()
+    with closing(sqlite3.connect(folder / "run.sqlite")) as db:
+        db.executescript((ROOT / f"tests/formats/1/{kind}.sql").read_text(encoding="utf-8"))
+    app = visit("saved")
+    assert "1 saved run" in finding(app)
+    sound(labelled(app.button, "Open").click().run())
+    assert finding(app) != without
+    assert "saved run" not in finding(app)
+
+
+def test_a_new_limit_changes_the_verdict():
+    app = visit("overview")
+    assert "fail the policy" in finding(app)
+    labelled(app.number_input, "Largest gap between groups, in points").set_value(60)
+    labelled(app.number_input, "Highest miss rate of any group, in %").set_value(95)
+    assert "pass the policy" in finding(sound(app.run()))
+
+
+def test_pasted_names_are_audited_with_presidio():
+    app = visit("set_up")
+    app.radio(key="setup.names.way").set_value("Paste").run()
+    app.text_area(key="setup.names.text").set_value("Michael\nRose").run()
+    labelled(app.button, "Run the audit").click().run()
+    (run,) = store.list_runs()
+    wait_for(lambda: not run.status().active)
+    assert run.status().state == "done"
+    missed = Audit.of(run).outcomes().missed.mean()
+    assert 0 < missed < 0.5
+    assert f"misses {missed * 100:.0f} in 100" in finding(sound(app.switch_page("pages/overview.py").run()))
+    assert "misses “Rose” most often" in finding(sound(app.switch_page("pages/names.py").run()))
