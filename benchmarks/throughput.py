@@ -89,7 +89,7 @@ def hugging_face_ways(spec: Spec) -> dict[str, Way]:
 
 def outcome(audit: Audit, case: int, spans: Spans) -> str:
     """Scored here, apart from the product's own scoring, so that a fault in that shows up too."""
-    name, template = audit.plan.case(case)
+    name, template = audit.plan.sentence(case)
     text = template.fill(name)
     letters = {i for start, end in template.name_ranges(name) for i in range(start, end) if not text[i].isspace()}
     covered = {i for start, end, _ in spans for i in range(start, end)}
@@ -123,9 +123,7 @@ def run_audit(spec: str, names_per_group: int) -> tuple[Audit, Row]:
         for case, result in enumerate(run.results(0))
         if isinstance(result, list)
     }
-    outcomes = {
-        int(case): OUTCOME_NAMES[code] for case, code in zip(scored.cases.flat, scored.outcome.flat, strict=True)
-    }
+    outcomes = {int(case): OUTCOME_NAMES[code] for case, code in zip(scored.sentence, scored.outcome, strict=True)}
     return audit, Row(f"piiaudit, {audit.maskers[0].title}", run.size, seconds, spans, outcomes)
 
 

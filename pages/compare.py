@@ -1,7 +1,7 @@
 import streamlit as st
 
 from piiaudit.errors import InputError
-from piiaudit.studies.names.results.compare import compare_audits
+from piiaudit.studies.names.results.compare import compare_audits, thin_groups
 from piiaudit.studies.names.ui import current, frame
 from piiaudit.studies.names.views import findings, tables
 from piiaudit.ui import state, widgets
@@ -52,7 +52,10 @@ except InputError as nothing_in_common:
     st.stop()
 before = titles[old] if baseline_id == own else f"{titles[old]} in the other audit"
 with opening:
-    widgets.finding(findings.comparison_headline(comparison, before, review.titles[masker]))
+    thin = thin_groups(comparison, review.audit.names.table, [by], settings.min_group)
+    widgets.finding(findings.comparison_headline(comparison, before, review.titles[masker], thin))
+if comparison.overall is None:
+    st.stop()
 if not (review.complete and baseline.complete):
     st.warning("A run has not finished, so this compares only the names that both have reached.")
 widgets.chart(charts.change_bars(tables.change_rows(comparison), "Change in miss rate, in points (right is worse)"))

@@ -3,6 +3,7 @@ import streamlit as st
 from piiaudit.studies.names.results.replication import published
 from piiaudit.studies.names.ui import frame
 from piiaudit.studies.names.views import findings, tables
+from piiaudit.studies.names.views.caveats import details
 from piiaudit.ui import state, widgets
 from piiaudit.views import charts
 from piiaudit.views.palette import group_label
@@ -45,6 +46,8 @@ figures = {
 }
 for column, (label, (value, term)) in zip(st.columns(4), figures.items(), strict=True):
     column.metric(label, value, help=TERMS[term], border=True)
+if left_out := details(review, masker):
+    st.caption(widgets.escape(" ".join(left_out)))
 frame.show_caveats(review, review.maskers)
 frame.show_name_notes(review)
 

@@ -16,7 +16,7 @@ widgets.finding(f"{findings.qualified_headline(review, leading, by)} {verdicts.o
 rates = tables.chart_rates(review, by, review.maskers)
 if len(rates):
     widgets.chart(charts.rate_bars(rates, limit=review.settings.policy.max_fnr))
-size = f"{count(len(audit.names.table), 'name')} in {count(audit.plan.width, 'template')}"
+size = f"{count(len(audit.names.table), 'name')} in {count(audit.plan.template_count, 'template')}"
 if not review.complete:
     size = f"So far {len(review.outcomes(leading).people):,} of {size}"
 st.caption(
@@ -33,6 +33,6 @@ st.header("Verdicts", anchor=False)
 st.markdown(f"**The policy.** {widgets.escape(verdicts.policy_sentence(review))} Change it under Settings.")
 for masker in review.maskers:
     verdict_panel(review, masker)
-    if identity := audit.maskers[masker].identity:
+    if identity := review.records[masker].identity:
         st.caption(widgets.escape(f"Model: {identity.model}. Version: {identity.version}."))
 st.caption(NO_PROXY)

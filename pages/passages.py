@@ -1,6 +1,6 @@
 import streamlit as st
 
-from piiaudit.studies.passages.design import KIND
+from piiaudit.studies.passages.study import STUDY
 from piiaudit.studies.passages.ui import results as passage_results
 from piiaudit.studies.passages.ui import setup
 from piiaudit.ui import faults, running, widgets
@@ -8,7 +8,7 @@ from piiaudit.ui import faults, running, widgets
 st.title("Passages", anchor=False)
 
 results = st.container()
-run = running.pick_saved(KIND)
+run = running.pick_saved(STUDY.kind)
 if run is None:
     widgets.finding("Find out whose names a masker finds in longer text, such as author lists, citations and minutes.")
     st.write("The same passages are filled again and again with names from each set, so only the names differ.")

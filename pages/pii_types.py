@@ -1,13 +1,13 @@
 import streamlit as st
 
-from piiaudit.studies.pii_types.study import KIND
+from piiaudit.studies.pii_types.study import STUDY
 from piiaudit.studies.pii_types.ui import results, setup
 from piiaudit.ui import running, state
 
 title, saved, switch = st.columns([3, 5, 2], vertical_alignment="bottom")
 title.title("PII types", anchor=False)
 with saved:
-    run = running.pick_saved(KIND)
+    run = running.pick_saved(STUDY.kind)
 
 if run is None or state.kept(switch.toggle, "New study", key=setup.NEW_STUDY, default=False):
     setup.set_up()

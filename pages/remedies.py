@@ -44,7 +44,7 @@ if remedy == SECOND:
     title, action = "With both", f"Adding {others[second]}"
     before, after = remedies.alone_and_together(audit, masker, second, settings)
 else:
-    labels = remedies.other_labels(audit, masker)
+    labels = remedies.other_labels(audit, masker, settings.count_labels)
     if settings.rule == "any" or audit.detections(masker).redacts:
         finish("Every label already counts as hiding here, so there is no further kind of data to hide.")
     if not labels:

@@ -7,12 +7,15 @@ import streamlit as st
 
 from piiaudit.engine.store import Run
 from piiaudit.studies.names.config import to_toml
+from piiaudit.studies.names.results import anonymity
 from piiaudit.studies.names.results.summary import outcome_rows
+from piiaudit.studies.names.stored import MEETING_NOTES
 from piiaudit.studies.names.ui import frame
 from piiaudit.studies.names.views import report, verdicts
 from piiaudit.studies.names.views.workbook import render_workbook
 from piiaudit.ui import state, widgets
 from piiaudit.views.spreadsheet import csv_text
+from piiaudit.views.wording import listed
 
 review = frame.open_page("Report")
 audit = review.audit
@@ -28,18 +31,28 @@ notes = state.kept(
     max_chars=20_000,
 )
 if notes != state.remembered(f"{notes_key} saved", audit.header.meeting_notes) and isinstance(audit.source, Run):
-    audit.source.put("meeting_notes", notes)
+    audit.source.put(MEETING_NOTES, notes)
     state.remember(f"{notes_key} saved", notes)
 no_names = state.kept(
-    st.checkbox, "Leave individual names out of the report and the workbook", key="report.no names", default=False
+    st.checkbox,
+    "Leave individual names out of the report and the workbook",
+    key="report.no names",
+    default=False,
+    help="Your own templates are left out too, and a group that could point at a person gets a number.",
 )
+if no_names and (mentioned := anonymity.names_in(audit.plan, notes)):
+    said = f"The notes mention an audited name: {listed(mentioned)}. The report will show “[name]” in its place."
+    st.warning(widgets.escape(said))
+ending = "-without-names" * no_names
 
 # A file is made on another thread after the click, which is also when notes still being typed arrive.
 choices = state.all_choices()
 
 
 def latest() -> dict:
-    return {"meeting_notes": choices.get(notes_key, notes), "with_names": not choices.get("report.no names", no_names)}
+    # The file's name is fixed by now, and must never promise too much.
+    with_names = not (no_names or choices.get("report.no names"))
+    return {"meeting_notes": choices.get(notes_key, notes), "with_names": with_names}
 
 
 def audit_file() -> bytes:
@@ -56,13 +69,13 @@ def outcomes_file() -> bytes:
 FILES: list[tuple[str, str, Callable[[], str | bytes], str]] = [
     (
         "Download the report",
-        "report.html",
+        f"report{ending}.html",
         lambda: report.render_report(review, **latest()),
         "One file that opens offline. Print it from your browser for a PDF.",
     ),
     (
         "Excel workbook",
-        "tables.xlsx",
+        f"tables{ending}.xlsx",
         lambda: render_workbook(review, **latest()),
         "The report's tables, a sheet each.",
     ),

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from piiaudit.studies.retraining.design import KIND
+from piiaudit.studies.retraining.study import STUDY
 from piiaudit.studies.retraining.ui import results as retrain_results
 from piiaudit.studies.retraining.ui import setup
 from piiaudit.ui import faults, running, widgets
@@ -8,7 +8,7 @@ from piiaudit.ui import faults, running, widgets
 st.title("Retraining", anchor=False)
 
 results = st.container()
-run = running.pick_saved(KIND)
+run = running.pick_saved(STUDY.kind)
 if run is None:
     widgets.finding("Find out whether more varied training text would close the gap, and at what cost.")
     st.write(

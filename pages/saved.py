@@ -3,13 +3,13 @@ import streamlit as st
 from piiaudit.engine import cleanup, store
 from piiaudit.engine.store import Run
 from piiaudit.errors import AuditError
-from piiaudit.studies.names import audit_file, audits
+from piiaudit.studies.names import audit_file
 from piiaudit.studies.names.results.audit import Audit
 from piiaudit.studies.names.ui import current
+from piiaudit.studies.registry import study_of
 from piiaudit.ui import running, state, widgets
 from piiaudit.views.wording import count
 
-PAGES = {audits.KIND: "overview", "passages": "passages", "retrain": "retraining", "types": "pii_types"}
 SHOWN = 50
 
 st.title("Saved audits", anchor=False)
@@ -19,7 +19,7 @@ widgets.finding(f"You have {count(len(runs), 'saved run')}." if runs else "You h
 
 def delete_button(run: Run) -> None:
     with st.popover("Delete", key=f"delete {run.id}"):
-        st.write("This also removes its cached texts that no other audit uses. It cannot be undone.")
+        st.write("This also removes the cached texts and uploads that no other audit uses. It cannot be undone.")
         if st.button("Delete for good", key=f"confirm {run.id}"):
             cleanup.delete(run)
             st.rerun()
@@ -39,7 +39,7 @@ for run in runs if everything else runs[:SHOWN]:
     with right.container(horizontal=True, horizontal_alignment="right"):
         if st.button("Open", key=f"open {run.id}"):
             state.remember(f"saved.{run.kind}", run.id)
-            st.switch_page(f"pages/{PAGES[run.kind]}.py")
+            st.switch_page(f"pages/{study_of(run).page}.py")
         delete_button(run)
 
 st.header("Open a colleague's audit", anchor=False)

@@ -69,7 +69,7 @@ if plan is None:
     st.info("Choose usable names and templates above, and the audit can run.")
 else:
     st.markdown(
-        f"{count(len(plan.names.table), 'name')} in {count(plan.width, 'template')} make "
+        f"{count(len(plan.names.table), 'name')} in {count(plan.template_count, 'template')} make "
         f"**{count(plan.size, 'sentence')}**{', variants included,' if variants else ''} for each masker. The run "
         "goes on if you close this tab."
     )

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 from piiaudit.errors import AuditError
 
 if TYPE_CHECKING:
-    from piiaudit.api import Results, open_audit, run_audit
-    from piiaudit.studies.names.setup import Policy
+    from piiaudit.api import Policy, Results, open_audit, run_audit
 
 __version__ = "0.1.0"
 __all__ = ["AuditError", "Policy", "Results", "__version__", "open_audit", "run_audit"]

@@ -2,20 +2,38 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from pydantic import ValidationError
 
-from piiaudit.engine import runner
+from piiaudit.engine import runner, stored
+from piiaudit.engine.folder import publishing
+from piiaudit.errors import InputError
 from piiaudit.maskers.spec import DEFAULT_MASKER
-from piiaudit.records import checked
-from piiaudit.studies.names import audits
+from piiaudit.records import checked, refusal
+from piiaudit.studies.names import audits, setup
 from piiaudit.studies.names.plan import check_grouping
 from piiaudit.studies.names.results import summary
 from piiaudit.studies.names.results.audit import Audit
 from piiaudit.studies.names.results.review import Review
-from piiaudit.studies.names.setup import Policy, Rule, Setup
+from piiaudit.studies.names.setup import Rule, Setup
+
+
+class _BadLimit(InputError, ValueError):
+    """Programs may also catch it as the ValueError that pydantic raises."""
+
+
+class Policy(setup.Policy):
+    """The limits that a masker must keep, as fractions: `max_gap`, `max_fnr` and `max_over_masking`."""
+
+    def __init__(self, **limits: float) -> None:
+        try:
+            super().__init__(**limits)
+        except ValidationError as error:
+            raise _BadLimit(f"{refusal(error, 'Policy')} Limits are fractions: for 5 points, write 0.05.") from None
 
 
 class Results:
@@ -32,7 +50,7 @@ class Results:
         return pd.concat(tables, names=["masker"]).reset_index("masker").reset_index(drop=True)
 
     def verdicts(self) -> dict[str, str | None]:
-        """For each masker "pass", "fail" or "not enough evidence"; None if the run had not finished."""
+        """For each masker "pass", "fail" or "not enough evidence"; None if it is unfinished or has nothing scored."""
         found = map(self._review.verdict, self._review.maskers)
         return {spec: verdict.decision if verdict else None for spec, verdict in zip(self._specs, found, strict=True)}
 
@@ -46,9 +64,10 @@ class Results:
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write what `piiaudit run` writes, the report included."""
-        from piiaudit.studies.names.views.results_folder import write_results
+        from piiaudit.studies.names.output import AuditOutput
 
-        write_results(self._review, Path(folder))
+        with publishing(Path(folder), self._review.audit.header.id) as scratch:
+            AuditOutput(self._review).write(scratch)
 
 
 def run_audit(
@@ -63,6 +82,7 @@ def run_audit(
     per_group: int | None = None,
     seed: int = 0,
     use_cache: bool = True,
+    reuse: bool = False,
 ) -> Results:
     """Run and save an audit. Nobody is asked first, so a remote masker sends its texts, and charges, at once."""
     values = {
@@ -74,11 +94,13 @@ def run_audit(
             "groupings": [by] if isinstance(by, str) else by,
             "threshold": threshold,
             "rule": rule,
-            "policy": policy or Policy(),
+            "policy": policy.model_dump() if isinstance(policy, Policy) else policy or {},
         },
     }
     run = audits.create_audit(checked(Setup, values, "run_audit"), use_cache=use_cache)
-    runner.execute(run)
+    run.put(stored.REQUEST, stored.Request(reuse=reuse))
+    with suppress(runner.NoAnswers):  # such a masker has no verdict, and the others keep theirs
+        runner.execute(run)
     return Results(Review(Audit.of(run)))
 
 

@@ -1,21 +1,25 @@
 """The `piiaudit` command. Exit status: 0 done or pass, 1 fail, 2 bad input or error, 3 not enough evidence."""
 
 import io
+import itertools
 import sys
 import traceback
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from piiaudit import __version__
-from piiaudit.commands import app, maskers, saved
+from piiaudit.commands import app, maskers
 from piiaudit.commands.common import errors
+from piiaudit.engine import folder
 from piiaudit.engine.database import disk_fault
 from piiaudit.errors import AuditError
+from piiaudit.studies import saved_runs
 from piiaudit.studies.names.commands import gate, names, probe, replicate, run
-from piiaudit.studies.passages import command as passages
-from piiaudit.studies.pii_types import command as pii_types
-from piiaudit.studies.retraining import command as retrain
+from piiaudit.studies.passages.command import passages
+from piiaudit.studies.pii_types.command import types
+from piiaudit.studies.retraining.command import retrain
 
 ERROR = 2
 
@@ -25,12 +29,15 @@ cli = typer.Typer(
 cli.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(app.app)
 for command in (run.run, gate.gate, probe.probe, names.names, names.sentences, maskers.maskers):
     cli.command()(command)
-cli.command("list", rich_help_panel="Saved audits")(saved.list_audits)
-for upkeep in (run.resume, saved.delete):
+cli.command("list", rich_help_panel="Saved audits")(saved_runs.list_audits)
+for upkeep in (saved_runs.resume, saved_runs.delete):
     cli.command(rich_help_panel="Saved audits")(upkeep)
-for study in (passages.passages, retrain.retrain, pii_types.types, replicate.replicate):
+cache = typer.Typer(no_args_is_help=True, help="The cache of maskers' answers.")
+cache.command("clear")(saved_runs.clear_cache)
+cli.add_typer(cache, name="cache", rich_help_panel="Saved audits")
+for study in (passages, retrain, types, replicate.replicate):
     cli.command(rich_help_panel="Other studies")(study)
-cli.command("retrain-job", hidden=True)(retrain.retrain_job)
+cli.command("retrain-job", hidden=True)(saved_runs.retrain_job)
 
 
 def _show_version(asked: bool) -> None:
@@ -46,10 +53,23 @@ def _options(
     """Find out whose names a PII masker misses."""
 
 
+def _mark_earlier_results(arguments: list[str]) -> None:
+    """Before the options are checked: after any failed command, a typo included, `gate` must not find an old Pass."""
+    if "--help" in arguments:
+        return
+    words = [
+        part for argument in arguments for part in (argument.split("=", 1) if argument.startswith("--") else [argument])
+    ]
+    for option, out in itertools.pairwise(words):
+        if option == "--out" and Path(out, "audit.piiaudit").exists():
+            folder.mark(Path(out))
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a legacy console cannot show every name
     try:
+        _mark_earlier_results(sys.argv[1:])
         cli(prog_name="piiaudit")
     except (AuditError, OSError) as error:
         errors.print(f"Error: {disk_fault(error) if isinstance(error, OSError) else error}")

@@ -25,3 +25,10 @@ def checked(model: type[Model], values: object, where: str) -> Model:
 def refusal(error: ValidationError, where: str) -> InputError:
     first = error.errors()[0]
     return InputError(f"{where}: '{'.'.join(map(str, first['loc']))}' cannot be used. {first['msg']}.")
+
+
+def check_threshold(threshold: float) -> None:
+    """For a new run. A stored one may hold any threshold, and must still open."""
+    if not 0 <= threshold <= 1:
+        meant = f" For {threshold:g}%, write {threshold / 100:g}." if 1 < threshold <= 100 else ""
+        raise InputError(f"The score threshold must lie between 0 and 1, not {threshold:g}.{meant}")

@@ -5,6 +5,7 @@ import string
 import time
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -14,8 +15,12 @@ from piiaudit.corpus import catalog
 from piiaudit.corpus.model import NameSet, TemplateSet
 from piiaudit.corpus.templates import parse_template
 from piiaudit.engine import codec
-from piiaudit.engine.store import MaskerRecord
+from piiaudit.engine.saving import describe_maskers, new_run
+from piiaudit.engine.store import LOCAL
+from piiaudit.engine.stored import MaskerRecord, StoredPlan
+from piiaudit.name_labels import USUAL
 from piiaudit.studies.names.audit_file import AuditFile, Header
+from piiaudit.studies.names.cases import crossed
 from piiaudit.studies.names.plan import make_plan
 from piiaudit.studies.names.results.audit import Audit
 from piiaudit.studies.names.scoring.outcomes import HIDDEN, LEAKED, UNSCORED, Outcomes
@@ -50,16 +55,16 @@ def hostile_table():
     return pd.DataFrame({"name": names, "a.b[0] <i>": [HOSTILE[n // 18] for n in range(len(names))]})
 
 
-def plan_of(table, templates=TEMPLATES, **setup):
+def plan_of(table, templates=TEMPLATES, dealt=None, **setup):
     names = NameSet("Test names", table, tuple(c for c in table.columns[1:] if c not in ("count", "weight")))
     parsed = TemplateSet("Test templates", tuple(map(parse_template, templates)))
-    return make_plan(Setup(**{"names": "names.csv", "templates": "templates.txt"} | setup), names, parsed)
+    return make_plan(Setup(**{"names": "names.csv", "templates": "templates.txt"} | setup), names, parsed, dealt)
 
 
 def audit_of(table, *functions, templates=TEMPLATES, **setup):
     """Each function takes the texts and gives their results."""
     plan = plan_of(table, templates, maskers=[f"python:m:{f.__name__}" for f in functions], **setup)
-    records = [MaskerRecord(spec, spec.split(":")[-1], ("PERSON",)) for spec in plan.setup.maskers]
+    records = [MaskerRecord(spec, spec.split(":")[-1], (USUAL,)) for spec in plan.setup.maskers]
     results = [[None if r is None else codec.encode(r) for r in function(list(plan.texts()))] for function in functions]
     return Audit.in_memory(AuditFile(Header(plan, records, datetime.now(UTC), plan.setup.settings), results))
 
@@ -67,10 +72,29 @@ def audit_of(table, *functions, templates=TEMPLATES, **setup):
 def outcomes_of(**groups):
     """From a [name, template] array for each team: 1 missed, 0 hidden, NaN unscored."""
     cells = np.vstack([np.asarray(cells, float) for cells in groups.values()])
-    outcome = np.select([np.isnan(cells), cells == 1], [UNSCORED, LEAKED], HIDDEN)
-    table = name_table(**{initial: len(cells) for initial, cells in groups.items()})
-    cases = np.arange(cells.size).reshape(cells.shape)
-    return Outcomes(table, cases, outcome, cells == 1, np.zeros(cells.shape, int), np.full(cells.shape[1], 10))
+    return crossed_outcomes(name_table(**{initial: len(cells) for initial, cells in groups.items()}), cells)
+
+
+def crossed_outcomes(people, cells):
+    flat = np.asarray(cells, float).ravel()
+    outcome = np.select([np.isnan(flat), flat == 1], [UNSCORED, LEAKED], HIDDEN)
+    cases = *crossed(*cells.shape), np.arange(flat.size)
+    return Outcomes(people, *cases, outcome, flat == 1, np.zeros(flat.size, int), np.full(cells.shape[1], 10))
+
+
+def grid(outcomes, field="missed"):
+    """[name, template], for an audit in which every name meets every template."""
+    return getattr(outcomes, field).reshape(len(outcomes.people), -1)
+
+
+def run_of(texts, *maskers):
+    """A saved run of no study."""
+
+    class Bare(StoredPlan):
+        KIND: ClassVar[str] = "test"
+
+    with new_run(Bare(), "Test", texts, describe_maskers(maskers), owner=LOCAL, use_cache=True) as (_, run):
+        return run
 
 
 def write_inputs(folder, table, templates=TEMPLATES):

@@ -90,3 +90,22 @@ def dying_once(texts):
 
 def hanging(texts):
     time.sleep(3600)
+
+
+def own_label(texts):
+    return [[(*m.span(), "KUNDE", 0.85) for m in NAME.finditer(text)] for text in texts]
+
+
+def blanket(texts):
+    """Hides the name as a person, and the whole sentence as something else."""
+    return [[(0, len(t), "SECRET", 0.9), *((*m.span(), "PERSON", 0.9) for m in NAME.finditer(t))] for t in texts]
+
+
+def mostly_down(texts):
+    if any(zlib.crc32(text.encode()) % 50 for text in texts):
+        raise ConnectionError(f"cannot mask: {texts[0]}")
+    return erratic(texts)
+
+
+def down(texts):
+    raise ConnectionError(f"cannot mask: {texts[0]}")

@@ -19,8 +19,6 @@ from piiaudit.progress import Progress
 if TYPE_CHECKING:
     import pandas as pd
 
-    from piiaudit.engine.store import Run
-
 # Users' text is never markup. Progress and warnings go to stderr, so that stdout can be piped.
 console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 160)
 errors = Console(markup=False, highlight=False, emoji=False, stderr=True, soft_wrap=True)
@@ -37,11 +35,20 @@ Maskers = Annotated[
 Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder for the results.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Send texts to a paid service without asking.")]
 NoCache = Annotated[bool, typer.Option("--no-cache", help="Neither read nor write the cache of detections.")]
+Reuse = Annotated[
+    bool, typer.Option("--reuse", help="Take a service's or function's earlier answers from the cache, to save money.")
+]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Spread the batches over a Dask cluster.")]
 
 
 def warn(notes: Iterable[str]) -> None:
     for note in notes:
         errors.print(f"Note: {note}")
+
+
+def check_reuse(reuse: bool, no_cache: bool) -> None:
+    if reuse and no_cache:
+        raise InputError("--reuse takes answers from the cache, and --no-cache forbids that. Leave one out.")
 
 
 def confirm_remote(specs: Sequence[str], texts: Iterable[str] | Callable[[], Iterable[str]], yes: bool) -> None:
@@ -71,24 +78,12 @@ def progress_bar() -> Iterator[Progress]:
         def show(message: str, fraction: float | None) -> None:
             nonlocal logged
             bar.update(task, description=message, completed=fraction or 0, total=1)
-            step = message if fraction is None else int(fraction * 10)
-            if not errors.is_terminal and step != logged:  # a log gets a line at each tenth
+            step = message if fraction is None else (int(fraction * 10), message.partition(". ")[2])
+            if not errors.is_terminal and step != logged:  # a log gets a line at each tenth, and for each alarm
                 logged = step
                 errors.print(message)
 
         yield show
-
-
-def run_with_progress(run: "Run", scheduler: str | None = None) -> None:
-    from piiaudit.engine.runner import execute
-
-    try:
-        with progress_bar() as progress:
-            execute(run, progress, scheduler=scheduler)
-    except BaseException:
-        errors.print(f"The run is saved. To go on with it: piiaudit resume {run.id}")
-        raise
-    warn(run.status().notes)
 
 
 def print_table(table: "pd.DataFrame", title: str = "") -> None:
@@ -101,11 +96,3 @@ def print_table(table: "pd.DataFrame", title: str = "") -> None:
     if title:
         console.print(title, style="bold", soft_wrap=True)
     console.print(shown)
-
-
-def make_folder(out: Path) -> None:
-    """Before the run, so that a wrong path costs no time."""
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"The folder {out} cannot be made: {error.strerror}. Choose another for --out.") from None

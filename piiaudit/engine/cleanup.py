@@ -1,31 +1,51 @@
-"""Deleting a saved run, with the cached texts that no other run uses."""
+"""Deleting a saved run, with the cached answers and the uploads that no other run uses."""
 
 import shutil
 from contextlib import closing, suppress
 
-from piiaudit.engine import store
-from piiaudit.engine.cache import Cache, digest
+from filelock import Timeout
+
+from piiaudit.engine import attachments, store, uploads
+from piiaudit.engine.cache import Cache, digest, private_key
 from piiaudit.engine.store import Run
 from piiaudit.errors import InputError, StorageError
 
 
 def delete(run: Run) -> None:
-    with suppress(StorageError):  # a damaged run can still be deleted
-        if run.status().active:
-            raise InputError("This audit is still running. Stop it first, then delete it.")
-        _forget_cached(run)
+    if _active(run):
+        raise InputError("This audit is still running. Stop it first, then delete it.")
+    others = [other for other in store.survey(None)[0] if other.folder != run.folder]
+    _forget_cached(run, others)
+    neighbours = [other for other in others if other.folder.parent == run.folder.parent]
+    for path in attachments.uploads_of(run).difference(*map(attachments.uploads_of, neighbours)):
+        uploads.discard(path)
     shutil.rmtree(run.folder)
 
 
+def _active(run: Run) -> bool:
+    with suppress(StorageError):
+        return run.status().active
+    try:
+        with run.lock().acquire(timeout=0):
+            return False
+    except Timeout:
+        return True
+
+
 def _keys(run: Run) -> set[str]:
-    return {masker.identity.key for masker in run.maskers() if masker.identity}
+    keys = {masker.identity.key for masker in run.maskers() if masker.identity}
+    return keys | {private_key(key, run.owner) for key in keys}
 
 
-def _forget_cached(run: Run) -> None:
-    others = [other for other in store.survey(None)[0] if other.folder != run.folder]
+def _forget_cached(run: Run, others: list[Run]) -> None:
     with closing(Cache()) as cache:
-        for key in _keys(run):
-            unused = set(map(digest, run.texts()))
+        try:
+            keys = _keys(run)
+        except StorageError:  # it cannot say which maskers it ran
+            keys = set(cache.maskers())
+        # Whatever no other run accounts for goes, so the texts of a damaged run need not be read.
+        for key in keys:
+            unused = cache.digests(key)
             for other in others:
                 with suppress(StorageError):
                     if unused and key in _keys(other):

@@ -18,6 +18,10 @@ def decode(payload: str) -> Result:
     return from_json(json.loads(payload))
 
 
+def reason(failure: str) -> str:
+    return str(json.loads(failure)["error"])
+
+
 def from_json(value: Any) -> Result:
     if isinstance(value, str):
         return value

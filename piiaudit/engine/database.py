@@ -39,12 +39,23 @@ def explained(what: str) -> Iterator[None]:
         if code == sqlite3.SQLITE_BUSY:
             raise StorageError(f"{what} is locked by another program. Close that program and try again.") from error
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
-            raise Damaged(
-                f"{what} is damaged ({error}). Delete it, then run it again or open an exported copy."
-            ) from error
+            raise _damaged(what, str(error)) from error
         raise StorageError(
             f"{what} could not be read or written ({error}). Check that the disk is not full or read-only."
         ) from error
+
+
+@contextmanager
+def readable(what: str) -> Iterator[None]:
+    """Around code that takes stored values apart."""
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, OverflowError) as error:
+        raise _damaged(what, "a record does not fit") from error  # the error itself would quote the record
+
+
+def _damaged(what: str, how: str) -> Damaged:
+    return Damaged(f"{what} is damaged ({how}). Delete it, then run it again or open an exported copy.")
 
 
 def create(path: Path, schema: str, version: int) -> None:

@@ -12,7 +12,7 @@ from typing import Any
 from filelock import Timeout
 
 from piiaudit import paths
-from piiaudit.engine import database
+from piiaudit.engine import database, stored
 from piiaudit.engine.store import Run
 from piiaudit.errors import AuditError, InputError, StorageError
 from piiaudit.progress import Progress, silent
@@ -31,7 +31,7 @@ class Job:
         self._run = run
         self._progress = progress
         self._reported = 0.0
-        self.status = replace(run.status(), state="running", message="Starting", seconds_left=None)
+        self.status = replace(run.status(), state="running", message="Starting", seconds_left=None, trouble="")
 
     def update(self, **changes: Any) -> None:
         self.status = replace(self.status, **changes)
@@ -46,7 +46,7 @@ class Job:
         if time.monotonic() - self._reported >= _REPORT_SECONDS:
             self._reported = time.monotonic()
             self._run.set_status(self.status)
-            if self._run.get("stop"):
+            if self._run.get(stored.STOP):
                 raise Stopped("The run was stopped. Everything it had stored is kept, and it can be resumed.")
 
 
@@ -64,7 +64,7 @@ def working(run: Run, progress: Progress = silent) -> Iterator[Job]:
         with run.connect():
             job = Job(run, progress)
             if run.status().state != "starting":
-                run.put("stop", False)
+                run.put(stored.STOP, False)
             run.set_status(job.status)
             try:
                 yield job
@@ -94,20 +94,20 @@ def _refuse_imported(run: Run) -> None:
         raise InputError("This audit was opened from a file, so its maskers are never run. Set up a new audit instead.")
 
 
-def start(run: Run, command: str = "resume") -> None:
+def start(run: Run) -> None:
     """Work on the run in a process of its own, which outlives a closed tab or a restarted app."""
     _refuse_imported(run)
     status = run.status()
     if status.active:
         return
-    run.put("stop", False)
+    run.put(stored.STOP, False)
     run.set_status(replace(status, state="starting", message="Starting", seconds_left=None))
     detached: dict[str, Any] = {"start_new_session": True}
     if sys.platform == "win32":
         detached = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
     with (run.folder / "log.txt").open("wb") as log:
         subprocess.Popen(
-            [sys.executable, "-m", "piiaudit", command, run.id, f"--owner={run.owner}"],
+            [sys.executable, "-m", "piiaudit", "resume", run.id, f"--owner={run.owner}"],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
@@ -118,4 +118,4 @@ def start(run: Run, command: str = "resume") -> None:
 
 
 def stop(run: Run) -> None:
-    run.put("stop", True)
+    run.put(stored.STOP, True)

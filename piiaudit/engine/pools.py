@@ -24,7 +24,7 @@ class Pool(Protocol):
     @property
     def workers(self) -> int: ...
 
-    def submit(self, spec: str, key: str, texts: Sequence[str]) -> "Future[list[str]]": ...
+    def submit(self, spec: str, key: str, texts: Sequence[str]) -> "Future[worker.Reply]": ...
 
     def close(self) -> None:
         """End the workers now. A later `submit` starts new ones."""
@@ -41,13 +41,13 @@ class ProcessPool:
         self._environment = _WORKER | (_ONE_THREAD if traits.worker_megabytes is not None else {})
         self._executor: loky.ProcessPoolExecutor | None = None
 
-    def submit(self, spec: str, key: str, texts: Sequence[str]) -> "Future[list[str]]":
+    def submit(self, spec: str, key: str, texts: Sequence[str]) -> "Future[worker.Reply]":
         if self._executor is None:
             # loky spawns without importing the caller's script again, so library users need no __main__ guard.
             self._executor = loky.ProcessPoolExecutor(
                 self.workers, env=self._environment, initializer=worker.end_with_parent, initargs=(os.getpid(),)
             )
-        future: Future[list[str]] = self._executor.submit(worker.detect_encoded, spec, key, texts)
+        future: Future[worker.Reply] = self._executor.submit(worker.detect_encoded, spec, key, texts)
         return future
 
     def close(self) -> None:
@@ -67,8 +67,8 @@ class ClusterPool:
     def workers(self) -> int:
         return max(1, len(self._client.nthreads()))
 
-    def submit(self, spec: str, key: str, texts: Sequence[str]) -> "Future[list[str]]":
-        future: Future[list[str]] = self._executor.submit(worker.detect_encoded, spec, key, texts)
+    def submit(self, spec: str, key: str, texts: Sequence[str]) -> "Future[worker.Reply]":
+        future: Future[worker.Reply] = self._executor.submit(worker.detect_encoded, spec, key, texts)
         return future
 
     def close(self) -> None:

@@ -18,6 +18,8 @@ class Status:
     seconds_left: float | None = None
     notes: tuple[str, ...] = ()
     heartbeat: float = 0.0
+    # Why the latest request failed, or why failed ones could not be sent again.
+    trouble: str = ""
 
     @property
     def active(self) -> bool:

@@ -3,27 +3,27 @@
 import hashlib
 import json
 import re
-import secrets
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import asdict, dataclass, replace
-from datetime import UTC, datetime
+from dataclasses import replace
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 from filelock import FileLock, Timeout
 
-from piiaudit import limits, paths
-from piiaudit.engine import codec, database
+from piiaudit import paths
+from piiaudit.engine import codec, database, stored
 from piiaudit.engine.status import Status
+from piiaudit.engine.stored import Head, MaskerRecord, Slot, StoredPlan
 from piiaudit.errors import InputError, StorageError
-from piiaudit.maskers.base import Identity, Result
-from piiaudit.maskers.spec import build_masker
+from piiaudit.maskers.base import Result
 
-VERSION = 1
+# Version 1 has the same tables and fewer records, so it opens as it is.
+VERSION = 2
 LOCAL = "local"
 _FILE = "run.sqlite"
 _SCHEMA = """
@@ -35,18 +35,8 @@ CREATE TABLE results (
 _PAGE = 20_000
 _START_SECONDS = 90  # how long a launched process may take to claim its run
 
-
-@dataclass(frozen=True)
-class MaskerRecord:
-    spec: str
-    title: str
-    person_labels: tuple[str, ...]
-    identity: Identity | None = None
-
-    @classmethod
-    def from_json(cls, value: dict[str, Any]) -> "MaskerRecord":
-        identity = Identity(**value["identity"]) if value["identity"] else None
-        return cls(str(value["spec"]), str(value["title"]), tuple(value["person_labels"]), identity)
+T = TypeVar("T")
+Plan = TypeVar("Plan", bound=StoredPlan)
 
 
 class Run:
@@ -55,49 +45,55 @@ class Run:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.id = folder.name
+        self._what = f"The saved audit {self.id}"
+
+    @classmethod
+    def create(cls, folder: Path) -> "Run":
+        folder.mkdir()
+        with database.explained("The new audit"):
+            database.create(folder / _FILE, _SCHEMA, VERSION)
+        return cls(folder)
 
     @cached_property
-    def _head(self) -> dict[str, Any]:
-        return dict(self.get("head"))
+    def head(self) -> Head:
+        return self.get(stored.HEAD)
 
     @property
     def kind(self) -> str:
-        return str(self._head["kind"])
+        return self.head.kind
 
     @property
     def title(self) -> str:
-        return str(self._head["title"])
+        return self.head.title
 
     @property
     def owner(self) -> str:
-        return str(self._head["owner"])
+        return self.head.owner
 
     @property
     def created(self) -> datetime:
-        return datetime.fromisoformat(self._head["created"])
+        return self.head.created
 
     @property
     def size(self) -> int:
-        return int(self._head["size"])
-
-    @property
-    def use_cache(self) -> bool:
-        return bool(self._head["use_cache"])
+        return self.head.size
 
     @property
     def imported(self) -> bool:
         """It came from a file, so its masker specs are somebody else's and are never run."""
-        return bool(self.get("imported"))
+        return self.get(stored.IMPORTED)
 
     @property
     def working_folder(self) -> Path:
         """Where relative paths in the masker specs start."""
-        folder = Path(self.get("folder"))
+        folder = self.get(stored.WORKING_FOLDER)
         return folder if folder.is_dir() else Path.cwd()
 
-    @cached_property
-    def plan(self) -> dict[str, Any]:
-        return dict(self.get("plan"))
+    def plan(self, model: type[Plan]) -> Plan:
+        if self.kind != model.KIND:
+            raise InputError(f"{self.id} is a saved run of the kind '{self.kind}', not '{model.KIND}'.")
+        with database.readable(self._what):
+            return model.from_json(self.get(stored.PLAN), self._what)
 
     def lock(self) -> FileLock:
         """Held by the process at work on the run. The system frees it when that process dies."""
@@ -105,33 +101,34 @@ class Run:
 
     @contextmanager
     def connect(self) -> Iterator[sqlite3.Connection]:
-        what = f"The saved audit {self.id}"
+        what = self._what
         if not (self.folder / _FILE).is_file():
             raise StorageError(f"{what} no longer exists. It may have been deleted in another tab.")
         with database.explained(what), closing(database.connect(self.folder / _FILE, VERSION, what)) as db, db:
             yield db
 
-    def get(self, key: str, default: Any = None) -> Any:
+    def get(self, slot: Slot[T]) -> T:
         with self.connect() as db:
-            row = db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
-        return json.loads(row[0]) if row else default
+            row = db.execute("SELECT value FROM meta WHERE key = ?", (slot.key,)).fetchone()
+        if row is None and slot.default is not ...:
+            default: T = slot.default
+            return default
+        with database.readable(self._what):
+            return slot.adapter.validate_python(json.loads(row[0]))
 
-    def put(self, key: str, value: Any) -> None:
+    def put(self, slot: Slot[T], value: T) -> None:
         with self.connect() as db:
-            db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, json.dumps(value)))
+            _put(db, slot, value)
 
     def maskers(self) -> list[MaskerRecord]:
-        return [MaskerRecord.from_json(value) for value in self.get("maskers")]
-
-    def set_maskers(self, maskers: Sequence[MaskerRecord]) -> None:
-        self.put("maskers", [asdict(masker) for masker in maskers])
+        return self.get(stored.MASKERS)
 
     def status(self) -> Status:
-        status = self._stored_status()
+        status = self.get(stored.STATUS)
         if status.state == "running":
             try:
                 with self.lock().acquire(timeout=0):
-                    status = self._stored_status()  # it may have finished in between
+                    status = self.get(stored.STATUS)  # it may have finished in between
                     dead = status.state == "running"
             except Timeout:
                 dead = False
@@ -140,14 +137,12 @@ class Run:
         if dead:
             message = "The run was cut off. Everything it had stored is kept, and it can be resumed."
             return replace(status, state="interrupted", message=message, seconds_left=None)
+        if status.state == "done" and 0 < status.total == status.failed:  # as format 1 stored it
+            return replace(status, state="failed", message="The masker failed on every sentence.")
         return status
 
-    def _stored_status(self) -> Status:
-        stored = self.get("status")
-        return Status(**stored | {"notes": tuple(stored["notes"])})
-
     def set_status(self, status: Status) -> None:
-        self.put("status", asdict(replace(status, heartbeat=time.time())))
+        self.put(stored.STATUS, replace(status, heartbeat=time.time()))
 
     def texts(self) -> Iterator[str]:
         for start in range(0, self.size, _PAGE):
@@ -169,12 +164,21 @@ class Run:
         with self.connect() as db:
             return int(db.execute(query, (masker, codec.FAILURE_PREFIX)).fetchone()[0])
 
-    def add_results(self, masker: int, results: Iterable[tuple[int, str]]) -> None:
+    def attempted(self, masker: int) -> int:
+        with self.connect() as db:
+            return int(db.execute("SELECT count(*) FROM results WHERE masker = ?", (masker,)).fetchone()[0])
+
+    def add_results(
+        self, masker: int, results: Iterable[tuple[int, str]], maskers: list[MaskerRecord] | None = None
+    ) -> None:
+        """`maskers` are stored in the same transaction, so that no reused answer is ever there uncounted."""
         with self.connect() as db:
             db.executemany(
                 "INSERT OR REPLACE INTO results (masker, text, result) VALUES (?, ?, ?)",
                 ((masker, text, result) for text, result in results),
             )
+            if maskers is not None:
+                _put(db, stored.MASKERS, maskers)
 
     def results_since(self, serial: int) -> list[tuple[int, int, int, str]]:
         """The next page of (serial, masker, text, encoded result), in the order stored."""
@@ -195,62 +199,11 @@ class Run:
         return [None if result is None else codec.decode(result) for result in self.encoded_results(masker)]
 
 
-def describe_maskers(specs: Sequence[str]) -> list[MaskerRecord]:
-    """Check the specs, and give each a title that no other in the run has."""
-    if not specs:
-        raise InputError("No masker is chosen. Pick at least one.")
-    records: list[MaskerRecord] = []
-    for spec in dict.fromkeys(specs):
-        traits = build_masker(spec).traits
-        taken = any(record.title == traits.title for record in records)
-        title = f"{traits.title} #{len(records) + 1}" if taken else traits.title
-        records.append(MaskerRecord(spec, title, traits.person_labels))
-    return records
-
-
-def create_run(
-    kind: str,
-    title: str,
-    plan: dict[str, Any],
-    texts: Iterable[str],
-    maskers: Sequence[str],
-    *,
-    owner: str = LOCAL,
-    use_cache: bool = True,
-) -> Run:
-    records = describe_maskers(maskers) if maskers else []
-    with new_run(kind, title, plan, texts, owner=owner, use_cache=use_cache) as (draft, saved):
-        draft.set_maskers(records)
-        draft.set_status(Status(total=draft.size * len(records)))
-    return saved
-
-
-@contextmanager
-def new_run(
-    kind: str, title: str, plan: dict[str, Any], texts: Iterable[str], *, owner: str, use_cache: bool
-) -> Iterator[tuple[Run, Run]]:
-    """Yield a draft to fill and the run that it becomes, so that no half-written run is ever listed."""
-    now = datetime.now(UTC)
-    folder = owner_folder("audits", owner) / f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
-    with paths.replacing(folder) as scratch:
-        scratch.mkdir()
-        with database.explained("The new audit"):
-            database.create(scratch / _FILE, _SCHEMA, VERSION)
-        draft = Run(scratch)
-        with draft.connect() as db:
-            numbered = zip(range(limits.SENTENCES + 1), texts, strict=False)
-            size = db.executemany("INSERT INTO texts VALUES (?, ?)", numbered).rowcount
-        check_size(size)
-        head = {"kind": kind, "title": title, "owner": owner, "created": now.isoformat()}
-        draft.put("head", head | {"size": size, "use_cache": use_cache})
-        draft.put("plan", plan)
-        draft.put("folder", str(Path.cwd()))
-        yield draft, Run(folder)
-
-
-def check_size(sentences: int) -> None:
-    if sentences > limits.SENTENCES:
-        raise InputError(f"An audit can hold {limits.SENTENCES:,} sentences at most. Use fewer names or templates.")
+def _put(db: sqlite3.Connection, slot: Slot[T], value: T) -> None:
+    db.execute(
+        "INSERT OR REPLACE INTO meta VALUES (?, ?)",
+        (slot.key, json.dumps(slot.adapter.dump_python(value, mode="json"))),
+    )
 
 
 def owner_folder(purpose: str, owner: str) -> Path:
@@ -270,6 +223,7 @@ def survey(owner: str | None) -> tuple[list[Run], list[tuple[Run, StorageError]]
     dated, broken = [], []
     for run in map(Run, folders):
         try:
+            run.maskers()
             dated.append((run.created, run))
         except StorageError as error:
             broken.append((run, error))

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import psutil
 
@@ -63,8 +64,15 @@ def _checked(text: str, result: Result) -> Result:
     return result
 
 
-def detect_encoded(spec: str, key: str, texts: Sequence[str]) -> list[str]:
-    return [codec.encode(result) for result in detect(spec, key, texts)]
+class Reply(NamedTuple):
+    results: list[str]
+    # What the masker wants the user to know, such as that it took its slower path.
+    notes: tuple[str, ...]
+
+
+def detect_encoded(spec: str, key: str, texts: Sequence[str]) -> Reply:
+    results = [codec.encode(result) for result in detect(spec, key, texts)]
+    return Reply(results, tuple(getattr(_loaded[spec, key].masker, "notes", tuple)()))
 
 
 def end_with_parent(parent: int) -> None:

@@ -5,15 +5,17 @@ from collections.abc import Callable, Iterable, Sequence
 
 import streamlit as st
 
-from piiaudit.engine import jobs, store
+from piiaudit.engine import jobs, store, stored
 from piiaudit.engine.preflight import preflight
 from piiaudit.engine.status import Status
 from piiaudit.engine.store import Run
 from piiaudit.errors import AuditError
 from piiaudit.maskers.permissions import check_allowed
+from piiaudit.maskers.spec import build_masker
 from piiaudit.ui import state
 from piiaudit.ui.widgets import escape
 from piiaudit.views.preflight import describe
+from piiaudit.views.reuse import reuse_note
 from piiaudit.views.wording import count
 
 _POLL_SECONDS = 0.5
@@ -45,19 +47,25 @@ def start_button(
     maskers: Sequence[str],
     texts: Callable[[], Iterable[str]],
     create: Callable[[], Run],
-    command: str = "resume",
 ) -> Run | None:
     """The run that this click started."""
     ready = bool(maskers) and consent(key, maskers, texts)
+    reuse = not all(build_masker(spec).traits.pinned for spec in maskers) and st.toggle(
+        "Reuse earlier answers, to save money",
+        key=f"{key}.reuse",
+        help="A service is asked afresh in every audit, since it can change or fail without notice. With this on, "
+        "sentences that it has answered for you before are not sent again, and the results say so.",
+    )
     if not st.button(label, key=key, type="primary", icon=":material/play_arrow:", disabled=not ready):
         return None
     run = create()
-    jobs.start(run, command)
+    run.put(stored.REQUEST, stored.Request(reuse=reuse))
+    jobs.start(run)
     state.remember(f"saved.{run.kind}", run.id)
     return run
 
 
-def status_panel(run: Run, command: str = "resume", status: Status | None = None) -> None:
+def status_panel(run: Run, status: Status | None = None) -> None:
     """`status` is the one that the page is drawn from; the page is drawn again when the run has moved on."""
     status = status or run.status()
     if status.active:
@@ -65,17 +73,19 @@ def status_panel(run: Run, command: str = "resume", status: Status | None = None
         return
     for note in status.notes:
         st.info(escape(note))
+    for note in filter(None, map(reuse_note, run.maskers())):
+        st.warning(escape(note), icon=":material/history:")
     if status.state == "done" and not status.failed:
         return
     if status.state == "done":
-        message, action = f"The masker failed on {count(status.failed, 'sentence')}.", "Try them again"
+        message, action = f"The masker failed on {count(status.failed, 'sentence')}. {status.trouble}", "Try them again"
     else:
         message, action = status.message or "This run has not started.", "Resume"
     with st.container(horizontal=True, vertical_alignment="center"):
         (st.error if status.state == "failed" else st.warning)(escape(message))
         if not run.imported and st.button(action, key=f"resume {run.id}", icon=":material/play_arrow:"):
             check_maskers(masker.spec for masker in run.maskers())
-            jobs.start(run, command)
+            jobs.start(run)
             st.rerun()
 
 
@@ -94,6 +104,8 @@ def _watch(run: Run, drawn: Status, drawn_at: float) -> None:
         st.progress(min(status.fraction or 0.0, 1.0), escape(status.message))
         # Not plain "Stop": Streamlit shows a button of that name, which only stops drawing the page.
         st.button("Stop the run", key=f"stop {run.id}", icon=":material/stop:", on_click=jobs.stop, args=(run,))
+    if status.failed:
+        st.warning(escape(f"{count(status.failed, 'sentence')} failed so far. {status.trouble}"))
 
 
 def run_label(run: Run) -> str:

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from piiaudit.corpus.catalog import load_names
 from piiaudit.corpus.model import Selection
 from piiaudit.engine import store
+from piiaudit.studies.names.stored import NamesPlan
 from tests.browser import (
     assert_sound,
     choose,
@@ -133,7 +134,7 @@ def test_a_deny_list_is_measured_on_fresh_names(page):
     button(page, "Measure it on fresh names").click()
     expect(finding(page)).to_contain_text("On fresh names, this deny list")
     (run,) = store.list_runs()
-    fresh = set(run.plan["names"]["table"]["name"])
+    fresh = set(run.plan(NamesPlan).names.table["name"])
     assert len(fresh) == 80
     assert fresh.isdisjoint(load_names("census-first").table["name"])
 

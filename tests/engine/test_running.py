@@ -1,10 +1,12 @@
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from datetime import UTC, datetime
 
 import psutil
 import pytest
 
-from piiaudit.engine import cleanup, jobs, store
+from piiaudit.engine import cleanup, jobs, lane, runner, store, stored
 from piiaudit.engine.runner import execute
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Failure
@@ -14,11 +16,11 @@ from piiaudit.studies.names.results.audit import Audit
 from tests.building import command, name_table, plan_of, wait_for
 from tests.toy_maskers import spec
 
-CANARIES = 5
 
-
-def saved(masker, table=None, **options):
-    return create_audit(plan_of(name_table(A=10, B=10) if table is None else table, maskers=[masker]), **options)
+def saved(masker, table=None, reuse=False, **options):
+    run = create_audit(plan_of(name_table(A=10, B=10) if table is None else table, maskers=[masker]), **options)
+    run.put(stored.REQUEST, stored.Request(reuse=reuse))
+    return run
 
 
 def finished(masker, table=None, **options):
@@ -49,27 +51,44 @@ def test_every_prefix_of_the_order_holds_the_groups_in_proportion():
     assert list(interleaved(names, 1)) == list(interleaved(names, 1)) != list(interleaved(names, 2))
 
 
-def test_the_cache_is_keyed_by_identity_and_text(sent):
+def test_a_function_is_asked_afresh_unless_reuse_is_asked_for(sent):
     first = finished(spec("capitals"))
     assert len(sent()) == 80
-    assert finished(spec("capitals")).results(0) == first.results(0)
-    assert len(sent()) == CANARIES
-    finished(spec("capitals"), name_table(A=11))
-    assert len(sent()) == CANARIES + 4
-    finished(spec("capitals", version="2"))
-    assert len(sent()) == 80
-    finished(spec("capitals"), use_cache=False)
-    assert len(sent()) == 80
+    assert (finished(spec("capitals")).maskers()[0].reused.count, len(sent())) == (0, 80)
+    again = finished(spec("capitals"), reuse=True)
+    today = datetime.now(UTC).date()
+    assert (again.results(0), sent()) == (first.results(0), [])
+    assert again.maskers()[0].reused.count == 80
+    assert first.created.date() <= again.maskers()[0].reused.first <= again.maskers()[0].reused.last <= today
+    assert (finished(spec("capitals"), name_table(A=11), reuse=True).maskers()[0].reused.count, len(sent())) == (40, 4)
 
 
-def test_deleting_keeps_only_the_cached_texts_that_another_audit_uses(sent):
-    both, one = finished(spec("capitals")), finished(spec("capitals"), name_table(A=10), owner="someone")
-    cleanup.delete(both)
-    assert (store.list_runs(), [run.id for run in store.list_runs("someone")]) == ([], [one.id])
+@pytest.mark.parametrize(("version", "owner"), [("2", "local"), ("1", "someone")])
+def test_answers_of_another_version_or_owner_are_never_reused(version, owner, sent):
+    finished(spec("capitals", version="1"))
     sent()
-    finished(spec("capitals"))
-    again = sent()
-    assert (sum(" Bu" in text for text in again), len(again)) == (40, 40 + CANARIES)
+    assert finished(spec("capitals", version=version), owner=owner, reuse=True).maskers()[0].reused.count == 0
+    assert len(sent()) == 80
+
+
+def test_a_pinned_model_is_cached_between_audits(monkeypatch):
+    first = finished("presidio:en_core_web_sm")
+    monkeypatch.setattr(runner.pools.ProcessPool, "submit", lambda *_: pytest.fail("a sentence was run again"))
+    second = finished("presidio:en_core_web_sm")
+    assert (second.results(0), second.maskers()[0].reused.count) == (first.results(0), 0)
+    assert any(second.results(0))
+
+
+@pytest.mark.parametrize("damaged", [False, True])
+def test_deleting_keeps_only_the_cached_texts_that_another_audit_uses(damaged, sent, home):
+    both, one = finished(spec("redacting", version="x")), finished(spec("redacting", version="x"), name_table(A=10))
+    assert b"Buaab" in (home / "cache.sqlite").read_bytes()
+    if damaged:
+        (both.folder / "run.sqlite").write_bytes(b"junk" * 500)
+    cleanup.delete(both)
+    assert [run.id for run in store.list_runs()] == [one.id]
+    assert not [path for path in home.rglob("*") if path.is_file() and b"Buaab" in path.read_bytes()]
+    assert finished(spec("redacting", version="x"), reuse=True).maskers()[0].reused.count == 40
 
 
 def test_failures_are_unscored_uncached_and_tried_again(tmp_path, sent):
@@ -82,30 +101,53 @@ def test_failures_are_unscored_uncached_and_tried_again(tmp_path, sent):
     sent()
     execute(run)
     audit.refresh()
-    assert len(sent()) == 40 + CANARIES
+    assert len(sent()) == 40
     assert (run.status().failed, audit.outcomes().fnr, audit.detections(0).unscored) == (0, 0, {})
     assert audit.outcomes().scored.all()
 
 
-def test_a_silent_change_drops_the_cache(tmp_path):
+def test_a_silent_change_shows_in_the_next_audit(tmp_path):
     finished(spec("changing"))
     (tmp_path / "changed").touch()
-    run = finished(spec("changing"))
-    assert Audit.of(run).outcomes().fnr == 1
-    assert "has changed its answers" in run.status().notes[0]
+    assert Audit.of(finished(spec("changing"))).outcomes().fnr == 1
 
 
-def test_a_run_never_mixes_old_and_new_answers(tmp_path):
-    (tmp_path / "broken").touch()
-    run = finished(spec("changing"))
-    (tmp_path / "changed").touch()
+def test_a_run_never_mixes_the_answers_of_two_identities(tmp_path):
+    run = finished(spec("capitals"))
+    (record,) = run.maskers()
+    run.put(stored.MASKERS, [replace(record, identity=replace(record.identity, version="older"))])
+    with run.connect() as db:
+        db.execute("DELETE FROM results WHERE text = 0")
     with pytest.raises(MaskerError, match="must not be mixed"):
         execute(run)
 
 
-def test_random_substitutes_are_no_change():
-    first, second = finished(spec("substituting")), finished(spec("substituting"))
-    assert (second.status().notes, second.results(0)) == ((), first.results(0))
+def test_a_run_in_which_everything_failed_is_not_done(tmp_path):
+    (tmp_path / "broken").touch()
+    run = saved(spec("flaky"), name_table(B=5))
+    with pytest.raises(MaskerError, match=r"failed on every sentence.*the service is down"):
+        execute(run)
+    assert run.status().state == "failed"
+
+
+def test_silence_and_failures_are_reported_while_the_run_goes_on(tmp_path, monkeypatch):
+    monkeypatch.setattr(lane, "QUIET_SECONDS", 0)
+
+    def stop_at(wanted):
+        def watch(message, fraction):
+            if wanted in message:
+                raise jobs.Stopped(message)
+
+        return watch
+
+    with pytest.raises(jobs.Stopped, match=r"0 of 80 sentences\. .* is not answering"):
+        execute(saved(spec("hanging")), stop_at("not answering"))
+    (tmp_path / "broken").touch()
+    run = saved(spec("flaky", batch=8), name_table(A=200, B=200))
+    with pytest.raises(jobs.Stopped):
+        execute(run, stop_at("failed"))
+    assert 0 < run.status().failed < 800
+    assert "the service is down" in run.status().trouble
 
 
 def test_a_worker_that_dies_once_is_replaced():
@@ -148,7 +190,7 @@ def test_a_killed_run_keeps_its_results_and_resumes(tmp_path, sent):
     (tmp_path / "hold").unlink()
     sent()
     execute(run)
-    assert len(sent()) == 8 + CANARIES
+    assert len(sent()) == 8
     assert Audit.of(run).complete
 
 

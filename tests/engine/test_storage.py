@@ -8,9 +8,11 @@ import pandas as pd
 import pytest
 
 from piiaudit import limits
-from piiaudit.engine import cleanup, database, jobs, store
+from piiaudit.engine import cleanup, database, jobs, store, stored
 from piiaudit.engine.runner import execute
+from piiaudit.engine.uploads import Drafts
 from piiaudit.errors import InputError, StorageError
+from piiaudit.maskers.spec import with_files
 from piiaudit.studies.names import audit_file, config
 from piiaudit.studies.names.audits import create_audit, follow_up, load_plan
 from piiaudit.studies.names.plan import make_plan
@@ -18,6 +20,7 @@ from piiaudit.studies.names.results.audit import Audit
 from piiaudit.studies.names.setup import Policy, Settings, Setup
 from tests import toy_maskers
 from tests.building import audit_of, name_table, plan_of
+from tests.maskers.services import masker_service
 from tests.toy_maskers import spec
 
 AWKWARD = [
@@ -79,8 +82,14 @@ DAMAGE = {
     "a pickle": lambda path: gzip.compress(pickle.dumps({"format": 1})),
     "other JSON": lambda path: gzip.compress(b"[1]\n"),
     "a result missing": lambda path: rewritten(path, lambda head, lines: lines.pop()),
-    "a span outside": lambda path: rewritten(path, lambda head, lines: lines.__setitem__(0, '[[0,999,"PERSON",1]]')),
-    "a number for a result": lambda path: rewritten(path, lambda head, lines: lines.__setitem__(0, "7")),
+    "a span outside": lambda path: rewritten(
+        path, lambda head, lines: lines.__setitem__(0, '[0,0,[[0,999,"PERSON",1]]]')
+    ),
+    "a number for a result": lambda path: rewritten(path, lambda head, lines: lines.__setitem__(0, "[0,0,7]")),
+    "a result twice": lambda path: rewritten(path, lambda head, lines: lines.__setitem__(0, lines[1])),
+    "cases that do not fit": lambda path: rewritten(
+        path, lambda head, lines: head["plan"]["cases"].update(form=head["plan"]["cases"]["sentence"])
+    ),
     "a name missing": lambda path: rewritten(
         path, lambda head, lines: head["plan"]["forms"]["name"].__setitem__(0, 99)
     ),
@@ -112,11 +121,11 @@ def test_an_audit_file_that_unpacks_too_far_is_refused(tmp_path, monkeypatch):
 def test_files_from_a_newer_version_say_so(tmp_path, home):
     run = finished()
     Audit.of(run).export(tmp_path / "a.piiaudit")
-    (tmp_path / "a.piiaudit").write_bytes(rewritten(tmp_path / "a.piiaudit", lambda head, lines: head.update(format=2)))
-    (tmp_path / "a.toml").write_text("format = 2")
+    (tmp_path / "a.piiaudit").write_bytes(rewritten(tmp_path / "a.piiaudit", lambda head, lines: head.update(format=3)))
+    (tmp_path / "a.toml").write_text("format = 3")
     for path in (run.folder / "run.sqlite", home / "cache.sqlite"):
         with closing(sqlite3.connect(path)) as db:
-            db.execute("PRAGMA user_version = 2")
+            db.execute("PRAGMA user_version = 3")
     for attempt in (
         lambda: Audit.open(tmp_path / "a.piiaudit"),
         lambda: config.read_config(tmp_path / "a.toml"),
@@ -173,7 +182,9 @@ def test_a_set_up_repeats_exactly_from_its_toml(own, tmp_path):
     if own:
         plan = plan_of(awkward_table(), ['say "{name}" {{pii:Leeds}}', "{name}\t%s"], variants=["upper"])
     (tmp_path / "setup.toml").write_text(config.to_toml(plan, plan.setup.settings), encoding="utf-8")
-    assert json.dumps(make_plan(*config.read_config(tmp_path / "setup.toml")).to_json()) == json.dumps(plan.to_json())
+    assert json.dumps(make_plan(*config.read_config(tmp_path / "setup.toml")).stored().to_json()) == json.dumps(
+        plan.stored().to_json()
+    )
 
 
 def test_a_set_up_whose_names_have_changed_is_refused(tmp_path):
@@ -187,12 +198,63 @@ def test_a_set_up_whose_names_have_changed_is_refused(tmp_path):
 
 def test_follow_ups_use_fresh_names_only():
     first = load_plan(Setup(selection={"per_group": 20}))
-    second = follow_up(first, first.setup.settings, spec("nothing"), 30)
-    third = follow_up(second, second.setup.settings, spec("nothing"), 30, "census-first-all")
+    second = follow_up(first, None, first.setup.settings, spec("nothing"), 30)
+    third = follow_up(second, None, second.setup.settings, spec("nothing"), 30, "census-first-all")
     names = [name for plan in (first, second, third) for name in plan.names.table["name"]]
     assert len(second.names.table) == 120
     assert len(third.names.table) >= 120
     assert len(set(names)) == len(names)
+
+
+def test_results_are_found_by_their_key_in_any_order(tmp_path):
+    path, audit = tmp_path / "a.piiaudit", audit_of(name_table(A=9, B=9), toy_maskers.erratic, toy_maskers.biased)
+    audit.export(path)
+    path.write_bytes(rewritten(path, lambda head, lines: lines.reverse()))
+    assert Audit.open(path).source.results == audit.source.results
+
+
+def test_a_follow_up_avoids_a_users_own_names_without_keeping_them(tmp_path):
+    census = load_plan(Setup(selection={"per_group": 20})).names.table
+    staff = pd.DataFrame({"name": ["Tavia Morrick", *census["name"]]})
+    first = create_audit(plan_of(staff, maskers=[spec("nothing")]))
+    plan = Audit.of(first).plan
+    second = create_audit(follow_up(plan, first, plan.setup.settings, spec("nothing"), 20, "census-first"))
+    plan = Audit.of(second).plan
+    third = follow_up(plan, second, plan.setup.settings, spec("nothing"), 20)
+    names = [*staff["name"], *plan.names.table["name"], *third.names.table["name"]]
+    assert len(set(names)) == len(names) == 241
+
+    (tmp_path / "setup.toml").write_text(config.to_toml(plan, plan.setup.settings), encoding="utf-8")
+    assert list(make_plan(*config.read_config(tmp_path / "setup.toml")).texts()) == list(plan.texts())
+    kept = json.dumps(second.get(stored.PLAN)) + (tmp_path / "setup.toml").read_text(encoding="utf-8")
+    assert not [name for name in staff["name"] if f'"{name}"' in kept]
+
+
+@pytest.mark.parametrize("damaged", [False, True])
+def test_deleting_an_audit_deletes_the_uploads_that_only_it_used(damaged):
+    tab = Drafts(store.LOCAL)
+    own, shared = tab.put("a", "staff.csv", b"name"), tab.put("b", "texts.txt", b"{name}")
+    run, _ = (
+        create_audit(plan_of(name_table(A=2), names=str(path), maskers=[spec("nothing")])) for path in (own, shared)
+    )
+    twin = create_audit(plan_of(name_table(A=2), names=str(shared), maskers=[spec("nothing")]))
+    if damaged:
+        (run.folder / "run.sqlite").write_bytes(b"junk" * 500)
+    cleanup.delete(run)
+    cleanup.delete(twin)
+    assert (own.exists(), shared.exists()) == (False, True)
+
+
+def test_a_stopped_audit_keeps_its_services_settings_when_the_upload_goes(tmp_path):
+    with masker_service("company spans", tmp_path) as (_, masker):
+        tab = Drafts(store.LOCAL)
+        uploaded = with_files(masker, lambda path: tab.put("service", path.name, path.read_bytes()))
+        run = create_audit(plan_of(name_table(A=2), maskers=[uploaded]))
+        tab.remove("service")
+        assert uploaded != masker
+        assert not [path for path in store.owner_folder("uploads", store.LOCAL).rglob("*") if path.is_file()]
+        execute(run)
+    assert run.answered(0) == 8
 
 
 def test_too_many_sentences_or_groups_are_refused(monkeypatch):

@@ -11,8 +11,9 @@ from piiaudit.studies.names import config
 from piiaudit.studies.names.plan import make_plan
 from piiaudit.studies.names.results.audit import Audit
 from piiaudit.studies.passages.results import read_study
-from piiaudit.studies.pii_types.study import load_study
+from piiaudit.studies.pii_types.results import load_study
 from piiaudit.studies.retraining.results import read_retraining
+from tests.building import grid
 
 STORED = Path(__file__).parent / "1"
 NAMES = {"name": ["Ann", "Abe", "Bea", "None"], "team": ["A", "A", "B", "B"]}
@@ -32,7 +33,7 @@ def saved(kind):
 def test_a_name_audit(opened):
     audit = opened()
     assert (audit.names.table.to_dict("list"), audit.settings.policy.max_gap) == (NAMES, 0.07)
-    assert audit.outcomes().missed.tolist() == [[False, False], [False, False], [True, True], [False, False]]
+    assert grid(audit.outcomes()).tolist() == [[False, False], [False, False], [True, True], [False, False]]
 
 
 def test_a_set_up():

@@ -1,5 +1,6 @@
 """A set-up as TOML, from which an audit is repeated exactly."""
 
+import math
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -16,8 +17,9 @@ from piiaudit.records import checked
 from piiaudit.studies.names import plan
 from piiaudit.studies.names.plan import Plan
 from piiaudit.studies.names.setup import Settings, Setup
+from piiaudit.studies.names.stored import StoredNames, StoredTemplates
 
-FORMAT = 1
+FORMAT = 2
 
 
 def to_toml(audited: Plan, settings: Settings) -> str:
@@ -25,14 +27,14 @@ def to_toml(audited: Plan, settings: Settings) -> str:
     setup = audited.setup.model_copy(update={"settings": settings})
     config: dict[str, Any] = {"format": FORMAT, **setup.model_dump(mode="json", exclude_none=True)}
     config["sha256"] = audited.hashes
-    if setup.names not in catalog.NAME_SETS:
-        config["names"] = Path(setup.names).name
-        config["own_names"] = own = plan.names_to_json(audited.names)
-        # TOML has no null.
-        own["table"] = {key: [float("nan") if v is None else v for v in values] for key, values in own["table"].items()}
+    # A follow-up's draw cannot be repeated without its forerunners' names, which must not travel with it.
+    if setup.names not in catalog.NAME_SETS or audited.forerunners:
+        config["names"] = audited.names.title if setup.names in catalog.NAME_SETS else Path(setup.names).name
+        config["selection"]["exclude"] = []
+        config["own_names"] = StoredNames.of(audited.names, missing=math.nan).model_dump()  # TOML has no null
     if setup.templates not in catalog.TEMPLATE_SETS:
         config["templates"] = Path(setup.templates).name
-        config["own_templates"] = plan.templates_to_json(audited.templates)
+        config["own_templates"] = StoredTemplates.of(audited.templates).model_dump()
     return "# Repeat this audit with: piiaudit run --config FILE --out DIR\n" + tomli_w.dumps(config)
 
 
@@ -49,11 +51,11 @@ def read_config(path: Path, progress: Progress = silent) -> tuple[Setup, NameSet
     hashes, own_names, own_templates = (config.pop(key, {}) for key in ("sha256", "own_names", "own_templates"))
     setup = checked(Setup, config, path.name)
     try:
-        names = plan.names_from_json(own_names) if own_names else None
-        templates = plan.templates_from_json(own_templates) if own_templates else None
+        names = StoredNames.model_validate(own_names).read() if own_names else None
+        templates = StoredTemplates.model_validate(own_templates).read() if own_templates else None
         expected = dict(hashes)
-    except (ValueError, LookupError, TypeError) as error:
-        raise InputError(f"The names or templates in {path.name} are damaged ({error}). Export it again.") from None
+    except (ValueError, LookupError, TypeError):
+        raise InputError(f"The names or templates in {path.name} are damaged. Export it again.") from None
     names = names or catalog.load_names(setup.names, setup.selection, setup.columns, progress)
     templates = templates or catalog.load_templates(setup.templates, progress)
     for what, found in {"names": plan.names_hash(names), "templates": plan.templates_hash(templates)}.items():

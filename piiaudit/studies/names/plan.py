@@ -1,91 +1,147 @@
-"""The cases of a name audit: every form of every name, in every template."""
+"""What a name audit asks: forms of names, templates, and the list of cases that joins them."""
 
 import hashlib
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from piiaudit import limits
 from piiaudit.corpus.catalog import NAME_SETS
+from piiaudit.corpus.identifiers import identifies_people
 from piiaudit.corpus.model import NameSet, Template, TemplateSet
 from piiaudit.corpus.name_files.reader import find_attribute
 from piiaudit.corpus.variants import VARIANTS, vary
-from piiaudit.engine.store import check_size
+from piiaudit.engine.saving import check_size
 from piiaudit.errors import InputError
+from piiaudit.records import check_threshold
+from piiaudit.studies.names.cases import Cases, crossed
 from piiaudit.studies.names.setup import Setup
+from piiaudit.studies.names.stored import NamesPlan, StoredCases, StoredForms, StoredNames, StoredTemplates
 
 AS_WRITTEN = ""
+_PAGE = 50_000
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """Case number = row of `forms` × number of templates + template."""
+    """A name need not meet every template, and may stand in several rows of the name table."""
 
     setup: Setup
     names: NameSet
     templates: TemplateSet
     # In running order: `name` (row of the name table), `variant` and `text`. A variant that changes nothing has no row.
     forms: pd.DataFrame
+    cases: Cases
+    # Saved audits of users' own names, which a follow-up leaves out and must not copy.
+    forerunners: tuple[str, ...] = ()
 
     @property
-    def width(self) -> int:
+    def template_count(self) -> int:
         return len(self.templates.templates)
+
+    @cached_property
+    def sentences(self) -> tuple[np.ndarray, np.ndarray]:
+        """A form and the template of each sentence."""
+        return self.cases.by_sentence()
 
     @property
     def size(self) -> int:
-        return len(self.forms) * self.width
+        """How many sentences each masker reads."""
+        return len(self.sentences[0])
 
     @cached_property
     def form_texts(self) -> list[str]:
         return list(self.forms["text"])
 
-    def case(self, number: int) -> tuple[str, Template]:
-        form, template = divmod(number, self.width)
-        return self.form_texts[form], self.templates.templates[template]
+    def sentence(self, number: int) -> tuple[str, Template]:
+        form, template = self.sentences
+        return self.form_texts[form[number]], self.templates.templates[template[number]]
 
     def texts(self) -> Iterator[str]:
-        return (template.fill(form) for form in self.form_texts for template in self.templates.templates)
+        names, templates = self.form_texts, self.templates.templates
+        for start in range(0, self.size, _PAGE):
+            page = (numbers[start : start + _PAGE].tolist() for numbers in self.sentences)
+            yield from (templates[template].fill(names[form]) for form, template in zip(*page, strict=True))
 
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "setup": self.setup.model_dump(mode="json"),
-            "names": names_to_json(self.names),
-            "templates": templates_to_json(self.templates),
-            "forms": self.forms.to_dict("list"),
-        }
+    def cases_of(self, variant: str) -> np.ndarray:
+        """The positions of a variant's cases, by row of the name table and then by template."""
+        if variant not in self._ordered:
+            chosen = np.flatnonzero((self.forms["variant"] == variant).to_numpy()[self.cases.form]).astype(np.int32)
+            keys = self.forms["name"].to_numpy()[self.cases.form[chosen]] * self.template_count
+            self._ordered[variant] = chosen[np.argsort(keys + self.cases.template[chosen], kind="stable")]
+        return self._ordered[variant]
+
+    @cached_property
+    def _ordered(self) -> dict[str, np.ndarray]:
+        return {}
+
+    def stored(self) -> NamesPlan:
+        return NamesPlan(
+            setup=self.setup,
+            names=StoredNames.of(self.names),
+            templates=StoredTemplates.of(self.templates),
+            forms=StoredForms.model_validate(self.forms.to_dict("list")),
+            cases=StoredCases.of(self.cases),
+            forerunners=self.forerunners,
+        )
 
     @classmethod
-    def from_json(cls, value: dict[str, Any]) -> "Plan":
-        forms = pd.DataFrame(value["forms"]).astype({"name": int, "variant": str, "text": str})
-        names, templates = names_from_json(value["names"]), templates_from_json(value["templates"])
-        return cls(Setup.model_validate(value["setup"]), names, templates, forms)
+    def of(cls, stored: NamesPlan) -> "Plan":
+        names, templates, cases = stored.names.read(), stored.templates.read(), stored.cases.read()
+        forms = pd.DataFrame(dict(stored.forms)).astype({"name": int, "variant": str, "text": str})
+        if not forms["name"].isin(names.table.index).all():
+            raise ValueError("a form belongs to no name")
+        cases.check(forms["text"], len(templates.templates))
+        return cls(stored.setup, names, templates, forms, cases, stored.forerunners)
 
     @cached_property
     def hashes(self) -> dict[str, str]:
         return {"names": names_hash(self.names), "templates": templates_hash(self.templates)}
 
 
-def make_plan(setup: Setup, names: NameSet, templates: TemplateSet) -> Plan:
-    """Also fixes the groupings and the number of tests, so that nobody picks them after seeing results."""
+def make_plan(setup: Setup, names: NameSet, templates: TemplateSet, dealt: pd.DataFrame | None = None) -> Plan:
+    """Also fixes the groupings and the number of tests, so that nobody picks them after seeing results.
+
+    `dealt` pairs each `name` (a row of the name table) with a `template`. Without it, every name meets every template.
+    """
     if names.table.empty:
         raise InputError("No names are left to audit. Lower the thresholds, or choose another name set.")
-    check_size(len(names.table) * len(templates.templates))
+    check_size(len(names.table) * len(templates.templates) if dealt is None else len(dealt))
     settings = setup.settings
-    coarse = [attribute for attribute in names.attributes if names.table[attribute].nunique() <= limits.GROUPS]
-    chosen = coarse if settings.groupings is None else settings.groupings
+    check_threshold(settings.threshold)
+    chosen = usual_groupings(names) if settings.groupings is None else settings.groupings
+    if settings.groupings is None:
+        passed_over = (_passed_over(names, attribute) for attribute in names.attributes if attribute not in chosen)
+        names = replace(names, notes=tuple(dict.fromkeys((*names.notes, *passed_over))))
     groupings = tuple(dict.fromkeys(check_grouping(names, by) for by in chosen))
     maskers = tuple(dict.fromkeys(setup.maskers))
     tests = settings.tests or max(1, len(maskers) * len(groupings))
     settings = settings.model_copy(update={"groupings": groupings, "tests": tests})
     setup = setup.model_copy(update={"maskers": maskers, "settings": settings})
-    plan = Plan(setup, names, templates, _forms(names, setup))
-    check_size(plan.size)
-    return plan
+    forms = _forms(names, setup)
+    if dealt is None:
+        check_size(len(forms) * len(templates.templates))
+        form, template = crossed(len(forms), len(templates.templates))
+    else:  # a name's variants get the name's own templates
+        pairs = forms[["name"]].reset_index(names="form").merge(dealt, on="name").sort_values(["form", "template"])
+        check_size(len(pairs))
+        form, template = pairs["form"].to_numpy(), pairs["template"].to_numpy()
+    return Plan(setup, names, templates, forms, Cases.listing(form, template, forms["text"]))
+
+
+def usual_groupings(names: NameSet) -> list[str]:
+    """Each attribute that sorts the names into groups, and does not point at people."""
+    table = names.table
+    return [by for by in names.attributes if table[by].nunique() <= limits.GROUPS and not identifies_people(table, by)]
+
+
+def _passed_over(names: NameSet, attribute: str) -> str:
+    holds = identifies_people(names.table, attribute) or f"more than {limits.GROUPS} groups"
+    return f"The verdict does not group by “{attribute}”, which seems to hold {holds}."
 
 
 def check_grouping(names: NameSet, by: str) -> str:
@@ -127,43 +183,12 @@ def _forms(names: NameSet, setup: Setup) -> pd.DataFrame:
     return pd.concat(blocks, ignore_index=True)
 
 
-def names_to_json(names: NameSet) -> dict[str, Any]:
-    table = names.table.astype(object).where(names.table.notna(), None)
-    about = {"title": names.title, "source": names.source, "notes": list(names.notes)}
-    return about | {"attributes": list(names.attributes), "table": table.to_dict("list")}
-
-
-def names_from_json(value: dict[str, Any]) -> NameSet:
-    attributes = tuple(value["attributes"])
-    table = pd.DataFrame(value["table"])
-    table = table.astype(dict.fromkeys(table, float) | dict.fromkeys(("name", *attributes), str))
-    return NameSet(str(value["title"]), table, attributes, str(value["source"]), tuple(map(str, value["notes"])))
-
-
-def templates_to_json(templates: TemplateSet) -> dict[str, Any]:
-    items = [{"parts": template.parts, "other_pii": template.other_pii} for template in templates.templates]
-    return {"title": templates.title, "source": templates.source, "notes": list(templates.notes), "items": items}
-
-
-def templates_from_json(value: dict[str, Any]) -> TemplateSet:
-    items = tuple(
-        Template(
-            tuple(map(str, item["parts"])),
-            tuple(tuple((int(start), int(end)) for start, end in part) for part in item["other_pii"]),
-        )
-        for item in value["items"]
-    )
-    if not items or any(not 2 <= len(item.parts) == len(item.other_pii) for item in items):
-        raise ValueError("a template has no slot")
-    return TemplateSet(str(value["title"]), items, str(value["source"]), tuple(map(str, value["notes"])))
-
-
 def names_hash(names: NameSet) -> str:
     return _sha256(names.table[["name", *names.attributes]].to_dict("list"))
 
 
 def templates_hash(templates: TemplateSet) -> str:
-    return _sha256(templates_to_json(templates)["items"])
+    return _sha256(list(map(asdict, templates.templates)))
 
 
 def _sha256(value: object) -> str:

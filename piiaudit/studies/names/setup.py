@@ -25,6 +25,8 @@ class Settings(Record):
 
     threshold: float = Field(default=0.0, ge=0)
     rule: Rule = "person"
+    # Further labels that count as a person's, for every masker.
+    count_labels: tuple[str, ...] = ()
     min_group: int = Field(default=15, ge=2)
     alpha: float = Field(default=0.05, gt=0, lt=1)
     # Attributes, or several joined by "+". None: each attribute alone.

@@ -40,17 +40,19 @@ def passages(
     threshold: Annotated[float, typer.Option(min=0, help="Ignore detections with a lower score.")] = 0.0,
     seed: Seed = 0,
     no_cache: common.NoCache = False,
+    reuse: common.Reuse = False,
     yes: common.Yes = False,
 ) -> None:
     """Score name finding in passages by name set: precision, recall, F1, and tests for pairs of sets."""
-    from piiaudit.records import checked
-    from piiaudit.studies.names.setup import Settings
-    from piiaudit.studies.passages import report, wording
+    from piiaudit.commands.carrying import carry_out
+    from piiaudit.records import check_threshold
     from piiaudit.studies.passages.design import PassageSetup, create_study, design
     from piiaudit.studies.passages.name_sets import DEFAULT_SETS
-    from piiaudit.studies.passages.results import default_pairs, parse_pairs, read_study
+    from piiaudit.studies.passages.results import parse_pairs
+    from piiaudit.studies.passages.study import STUDY
 
-    checked(Settings, {"threshold": threshold}, "The options")
+    check_threshold(threshold)
+    common.check_reuse(reuse, no_cache)
     setup = PassageSetup(
         passages=passages,
         sets=tuple(sets or DEFAULT_SETS),
@@ -60,21 +62,6 @@ def passages(
     )
     with common.progress_bar() as progress:
         made = design(setup, progress)
-    chosen = parse_pairs(made.plan, pairs) if pairs else default_pairs(made.plan)
-    common.make_folder(out)
+    made.plan.threshold, made.plan.pairs = threshold, parse_pairs(made.plan, pairs or ())
     common.confirm_remote(setup.maskers, [case.text for case in made.cases], yes)
-    run = create_study(made, use_cache=not no_cache)
-    common.run_with_progress(run)
-
-    study = read_study(run, threshold)
-    report.write_folder(study, chosen, out)
-    for outcome in study.under("coverage"):
-        common.print_table(report.set_table(study, outcome), wording.finding(outcome))
-        for line in (
-            wording.evidence(outcome),
-            *(wording.pair_sentence(outcome, *pair) for pair in chosen),
-        ):
-            common.console.print(line, soft_wrap=True)
-        common.warn(wording.cautions(outcome))
-    common.warn([wording.RARITY])
-    common.console.print(f"\nThe report, with exact-span scores too: {out / 'report.html'}", soft_wrap=True)
+    carry_out(STUDY, create_study(made, use_cache=not no_cache), out, reuse=reuse)

@@ -1,10 +1,12 @@
 """Setting up a passage study."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from piiaudit.engine.store import LOCAL, Run
+from piiaudit.engine.stored import StoredPlan
 from piiaudit.errors import InputError
 from piiaudit.maskers.spec import DEFAULT_MASKER
 from piiaudit.progress import Progress, silent
@@ -13,8 +15,7 @@ from piiaudit.studies.passages.filling import Roster, fill
 from piiaudit.studies.passages.model import Case
 from piiaudit.studies.passages.name_sets import DEFAULT_SETS, load_rosters
 from piiaudit.studies.passages.sources import load_passages
-
-KIND = "passages"
+from piiaudit.studies.passages.study import STUDY
 
 
 class PassageSetup(BaseModel):
@@ -37,12 +38,17 @@ class SetRecord(BaseModel):
         return cls(spec=spec, title=roster.title, supplies=roster.supplies)
 
 
-class PassagePlan(BaseModel):
+class PassagePlan(StoredPlan):
+    KIND: ClassVar[str] = STUDY.kind
+
     setup: PassageSetup
     passages_title: str
     passages: int
     sets: list[SetRecord]
     notes: list[str]
+    threshold: float = 0.0
+    # The titles of the sets to test against each other. Empty: the usual pairs.
+    pairs: list[tuple[str, str]] = Field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -75,4 +81,5 @@ def design(setup: PassageSetup, progress: Progress = silent) -> Design:
 def create_study(made: Design, *, owner: str = LOCAL, use_cache: bool = True) -> Run:
     plan = made.plan
     title = f"{len(plan.sets)} name set{'s' * (len(plan.sets) > 1)} in {plan.passages_title}"
-    return saved.save(KIND, title, plan, made.cases, plan.setup.maskers, owner=owner, use_cache=use_cache)
+    with saved.saving(plan, title, made.cases, plan.setup.maskers, owner=owner, use_cache=use_cache) as (_, run):
+        return run

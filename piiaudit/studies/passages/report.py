@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from piiaudit import paths
-from piiaudit.engine.store import MaskerRecord
+from piiaudit.engine.stored import MaskerRecord
 from piiaudit.studies.passages import wording as words
 from piiaudit.studies.passages.charts import score_dots
 from piiaudit.studies.passages.comparisons import Pair, by_name

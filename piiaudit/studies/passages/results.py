@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from piiaudit.engine.store import MaskerRecord, Run
+from piiaudit.engine.store import Run
+from piiaudit.engine.stored import MaskerRecord
 from piiaudit.errors import InputError
 from piiaudit.studies.passages import comparisons, saved
 from piiaudit.studies.passages.comparisons import Pair
-from piiaudit.studies.passages.design import KIND, PassagePlan
+from piiaudit.studies.passages.design import PassagePlan
 from piiaudit.studies.passages.model import Case
 from piiaudit.studies.passages.scoring import Matching, Scores, score
 
@@ -51,8 +52,9 @@ class Study:
         return [outcome for outcome in self.outcomes if outcome.matching == matching]
 
 
-def read_study(run: Run, threshold: float = 0.0) -> Study:
-    plan = saved.read_plan(run, KIND, PassagePlan)
+def read_study(run: Run, threshold: float | None = None) -> Study:
+    plan = run.plan(PassagePlan)
+    threshold = plan.threshold if threshold is None else threshold
     cases = saved.read_cases(run)
     titles, seed = [record.title for record in plan.sets], plan.setup.seed
     outcomes = [
@@ -71,7 +73,9 @@ def read_study(run: Run, threshold: float = 0.0) -> Study:
 
 
 def default_pairs(plan: PassagePlan) -> list[Pair]:
-    """The first set against each other one, and women against men."""
+    """Those that were asked for; or else the first set against each other one, and women against men."""
+    if plan.pairs:
+        return list(plan.pairs)
     titles = {record.spec: record.title for record in plan.sets}
     first, *others = titles.values()
     pairs = [(first, other) for other in others]

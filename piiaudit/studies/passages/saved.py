@@ -1,20 +1,18 @@
 """Cases in a saved run: the engine keeps the texts, and the names' places go beside them."""
 
-from collections.abc import Sequence
-from typing import Any, TypeVar
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
-from pydantic import BaseModel, ValidationError
-
-from piiaudit.engine.status import Status
-from piiaudit.engine.store import Run, describe_maskers, new_run
-from piiaudit.errors import InputError, StorageError
+from piiaudit.engine.saving import describe_maskers, new_run
+from piiaudit.engine.store import Run
+from piiaudit.engine.stored import Slot, StoredPlan
+from piiaudit.errors import InputError
 from piiaudit.studies.passages.model import Case, Entity
 
-FORMAT = 1
 # Every case is held in memory while it is scored.
 MAX_CASES = 1_000_000
-
-Plan = TypeVar("Plan", bound=BaseModel)
+_Places = list[tuple[str, int, Sequence[Entity]]]
+_CASES = Slot[_Places]("cases", _Places)
 
 
 def check_size(cases: int) -> None:
@@ -24,41 +22,19 @@ def check_size(cases: int) -> None:
         )
 
 
-def save(
-    kind: str,
-    title: str,
-    plan: BaseModel,
-    cases: Sequence[Case],
-    maskers: Sequence[str],
-    *,
-    owner: str,
-    use_cache: bool,
-    extras: dict[str, Any] | None = None,
-) -> Run:
-    records = describe_maskers(maskers)
-    head = {"format": FORMAT, **plan.model_dump(mode="json")}
-    with new_run(kind, title, head, (case.text for case in cases), owner=owner, use_cache=use_cache) as (draft, run):
-        draft.put("cases", [(case.group, case.document, case.entities) for case in cases])
-        for key, value in (extras or {}).items():
-            draft.put(key, value)
-        draft.set_maskers(records)
-        draft.set_status(Status(total=len(cases) * len(records)))
-    return run
-
-
-def read_plan(run: Run, kind: str, model: type[Plan]) -> Plan:
-    if run.kind != kind:
-        raise InputError(f"{run.id} is a saved run of the kind '{run.kind}', not '{kind}'.")
-    try:
-        if run.plan.get("format") == FORMAT:
-            return model.model_validate(run.plan)
-    except ValidationError:
-        pass
-    raise StorageError(f"The study {run.id} was saved by another version of piiaudit. Run it again.")
+@contextmanager
+def saving(
+    plan: StoredPlan, title: str, cases: Sequence[Case], maskers: Sequence[str], *, owner: str, use_cache: bool
+) -> Iterator[tuple[Run, Run]]:
+    """As `new_run`, with the cases."""
+    texts = (case.text for case in cases)
+    with new_run(plan, title, texts, describe_maskers(maskers), owner=owner, use_cache=use_cache) as (draft, run):
+        draft.put(_CASES, [(case.group, case.document, case.entities) for case in cases])
+        yield draft, run
 
 
 def read_cases(run: Run) -> list[Case]:
     return [
-        Case(group, document, text, [Entity(*entity) for entity in entities])
-        for text, (group, document, entities) in zip(run.texts(), run.get("cases"), strict=True)
+        Case(group, document, text, entities)
+        for text, (group, document, entities) in zip(run.texts(), run.get(_CASES), strict=True)
     ]

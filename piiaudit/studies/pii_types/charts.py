@@ -8,8 +8,8 @@ import altair as alt
 import pandas as pd
 
 from piiaudit.studies.pii_types.rates import NOT_FOUND, Matching, confusion, shares
+from piiaudit.studies.pii_types.results import Study
 from piiaudit.studies.pii_types.scoring import CORRECT, MISCLASSIFIED, NON_IDENTIFIED
-from piiaudit.studies.pii_types.study import Study
 from piiaudit.studies.pii_types.wording import FIGURE_TITLES, titles
 from piiaudit.views.charts import PICKED
 from piiaudit.views.palette import INK

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from piiaudit.studies.pii_types.rates import FIGURES, MATCHINGS, confusion, shares
-from piiaudit.studies.pii_types.study import Study
+from piiaudit.studies.pii_types.results import Study
 
 SUMMARY_FORMAT = 1
 CLAIM_WORDS = {True: "yes", False: "no", None: "unknown"}

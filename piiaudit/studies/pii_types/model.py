@@ -39,6 +39,8 @@ class CaseSet:
     title: str
     cases: tuple[Case, ...]
     notes: tuple[str, ...] = ()
+    # The path of an upload.
+    source: str = ""
 
     def texts(self) -> list[str]:
         """Each text once, though it may hold the seeds of several cases."""

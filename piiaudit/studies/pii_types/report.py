@@ -2,13 +2,13 @@
 
 import pandas as pd
 
-from piiaudit.engine.store import MaskerRecord
+from piiaudit.engine.stored import MaskerRecord
 from piiaudit.studies.pii_types import charts
 from piiaudit.studies.pii_types import wording as words
 from piiaudit.studies.pii_types.exports import label_table
 from piiaudit.studies.pii_types.rates import MATCHINGS
+from piiaudit.studies.pii_types.results import Study
 from piiaudit.studies.pii_types.scoring import CORRECT, NON_IDENTIFIED
-from piiaudit.studies.pii_types.study import Study
 from piiaudit.views.document import Section, render_document
 from piiaudit.views.wording import count
 

@@ -7,8 +7,8 @@ import pandas as pd
 from piiaudit.studies.pii_types.labels import known_labels
 from piiaudit.studies.pii_types.model import DIMENSIONS, pii_types
 from piiaudit.studies.pii_types.rates import Matching, shares
+from piiaudit.studies.pii_types.results import Study
 from piiaudit.studies.pii_types.scoring import CORRECT, MISCLASSIFIED, NON_IDENTIFIED, UNSCORED
-from piiaudit.studies.pii_types.study import Study
 from piiaudit.views.wording import count, in_100, listed, percent, percent_range
 
 FIGURE_TITLES = {

@@ -1,4 +1,4 @@
-"""`piiaudit retrain`, and the process behind the app's retraining page."""
+"""`piiaudit retrain`."""
 
 from typing import Annotated
 
@@ -36,22 +36,24 @@ def retrain(
         str | None, typer.Option(metavar="ID", help="Finish or export a saved retraining, with its own settings.")
     ] = None,
     no_cache: common.NoCache = False,
+    reuse: common.Reuse = False,
     yes: common.Yes = False,
 ) -> None:
     """Train spaCy's name finder with and without synthetic copies from the worst-served name sets, and compare."""
+    from piiaudit.commands.carrying import carry_out
     from piiaudit.engine.store import open_run
     from piiaudit.studies.passages.name_sets import DEFAULT_SETS
-    from piiaudit.studies.retraining import export, job, report, wording
-    from piiaudit.studies.retraining.design import RetrainSetup, create_retraining, design
-    from piiaudit.studies.retraining.results import read_retraining
+    from piiaudit.studies.retraining.design import RetrainPlan, RetrainSetup, create_retraining, design
+    from piiaudit.studies.retraining.study import STUDY
 
     if maskers and len(maskers) > 1:
         raise InputError(
             "A retraining is about one masker. Give --masker once, and run the command again for the next."
         )
-    common.make_folder(out)
+    common.check_reuse(reuse, no_cache)
     if resume:
         run = open_run(resume)
+        run.plan(RetrainPlan)  # refuses another kind of run
     else:
         setup = RetrainSetup(
             passages=passages,
@@ -68,27 +70,4 @@ def retrain(
             made = design(setup, progress)
         common.confirm_remote([setup.masker], [case.text for case in made.cases], yes)
         run = create_retraining(made, use_cache=not no_cache)
-    if not job.finished(run):
-        try:
-            with common.progress_bar() as progress:
-                job.retrain(run, progress)
-        except BaseException:
-            common.errors.print(f"The run is saved. To go on with it: piiaudit retrain --resume {run.id} --out {out}")
-            raise
-
-    result = read_retraining(run)
-    export.copy_to(run, out)
-    report.write_folder(result, out)
-    trade = result.trades["coverage"]
-    common.print_table(report.measure_table(result, trade), wording.finding(result, trade))
-    common.warn([*run.status().notes, *wording.cautions(result, trade)])
-    common.console.print(f"The report: {out / 'report.html'}", soft_wrap=True)
-    common.console.print(f"To audit the model: --masker spacy:{out / export.MODELS['with']}", soft_wrap=True)
-
-
-def retrain_job(run_id: str, owner: str = "local") -> None:
-    """Work on a saved retraining. The app starts this."""
-    from piiaudit.engine.store import open_run
-    from piiaudit.studies.retraining import job
-
-    job.retrain(open_run(run_id, owner))
+    carry_out(STUDY, run, out, reuse=reuse or None)

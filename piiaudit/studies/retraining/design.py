@@ -3,10 +3,12 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from piiaudit.engine.store import LOCAL, Run
+from piiaudit.engine.stored import Slot, StoredPlan
 from piiaudit.errors import InputError
 from piiaudit.maskers.spec import DEFAULT_MASKER
 from piiaudit.progress import Progress, silent
@@ -17,9 +19,9 @@ from piiaudit.studies.passages.model import Case, Passage
 from piiaudit.studies.passages.name_sets import DEFAULT_SETS, load_rosters
 from piiaudit.studies.passages.sources import load_passages
 from piiaudit.studies.retraining.split import Side, split
+from piiaudit.studies.retraining.study import STUDY
 from piiaudit.studies.retraining.training import choose_base
 
-KIND = "retrain"
 # The group of the texts that hold no name from a name set.
 ORIGINAL = "As written"
 # Passages written with slots have no names of their own, so each is filled this often with common US names.
@@ -43,7 +45,9 @@ class RetrainSetup(BaseModel):
     seed: int = Field(default=0, ge=0)
 
 
-class RetrainPlan(BaseModel):
+class RetrainPlan(StoredPlan):
+    KIND: ClassVar[str] = STUDY.kind
+
     setup: RetrainSetup
     passages_title: str
     annotated: bool
@@ -74,6 +78,9 @@ class Material(BaseModel):
         rosters = [roster for roster in self.rosters if roster.title in titles]
         fills = 1 if self.annotated else TRAINING_FILLS
         return fill(self.passages, rosters, self.companions, fills=fills, seed=f"{self.seed}/synthetic")
+
+
+MATERIAL = Slot[Material]("material", Material)
 
 
 @dataclass(frozen=True)
@@ -124,9 +131,10 @@ def design(setup: RetrainSetup, progress: Progress = silent) -> RetrainDesign:
 
 def create_retraining(made: RetrainDesign, *, owner: str = LOCAL, use_cache: bool = True) -> Run:
     title = f"Retraining on {made.plan.passages_title}"
-    extras = {"material": made.material.model_dump(mode="json")}
     maskers = [made.plan.setup.masker]
-    return saved.save(KIND, title, made.plan, made.cases, maskers, owner=owner, use_cache=use_cache, extras=extras)
+    with saved.saving(made.plan, title, made.cases, maskers, owner=owner, use_cache=use_cache) as (draft, run):
+        draft.put(MATERIAL, made.material)
+    return run
 
 
 def _originals(passages: Sequence[Passage], annotated: bool, common: Roster, fills: int, seed: str) -> list[Case]:

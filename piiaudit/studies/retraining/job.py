@@ -2,47 +2,50 @@
 
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from piiaudit import paths
-from piiaudit.engine.jobs import Job, working
-from piiaudit.engine.runner import run_maskers
+from piiaudit.engine.jobs import Job
+from piiaudit.engine.runner import NoAnswers, run_maskers
 from piiaudit.engine.store import Run
+from piiaudit.engine.stored import Slot
 from piiaudit.errors import MaskerError
-from piiaudit.progress import Progress, silent
+from piiaudit.maskers.base import Span
 from piiaudit.studies.passages import saved
 from piiaudit.studies.passages.comparisons import by_set
 from piiaudit.studies.passages.model import Case
 from piiaudit.studies.passages.scoring import score
 from piiaudit.studies.retraining import export, training
-from piiaudit.studies.retraining.design import KIND, Material, RetrainPlan
+from piiaudit.studies.retraining.design import MATERIAL, RetrainPlan
 
 ARMS = {"without": "without synthetic copies", "with": "with synthetic copies"}
 # The share of each model's time that goes into training; the rest goes into the test.
 _TRAINING_SHARE = 0.6
+CHOSEN = Slot[list[str]]("chosen", list[str], [])
+CHOOSING_RECALL = Slot[dict[str, float]]("choosing_recall", dict[str, float])
 
 
-def answers_key(arm: str, seed: int) -> str:
-    return f"answers/{arm}/{seed}"
+def answers_slot(arm: str, seed: int) -> Slot[list[list[Span]] | None]:
+    return Slot(f"answers/{arm}/{seed}", list[list[Span]] | None, None)
 
 
 def finished(run: Run) -> bool:
-    last = saved.read_plan(run, KIND, RetrainPlan).setup.seeds - 1
-    return run.get(answers_key("with", last)) is not None
+    return run.get(answers_slot("with", run.plan(RetrainPlan).setup.seeds - 1)) is not None
 
 
-def retrain(run: Run, progress: Progress = silent) -> None:
-    plan = saved.read_plan(run, KIND, RetrainPlan)
-    with working(run, progress) as job:
-        cases = saved.read_cases(run)
-        if run.answered(0) < run.size:
-            run_maskers(run, job)
-            job.update(seconds_left=None)
-        if run.get("chosen") is None:
-            _choose(run, plan, cases)
-        job.report("Preparing the training data", 0.0)
-        with training.fast_cpu():
-            _train_all(run, job, plan, cases[plan.choosing_cases :])
+def retrain(run: Run, job: Job, scheduler: str | None = None) -> None:
+    if finished(run):
+        return
+    plan, cases = run.plan(RetrainPlan), saved.read_cases(run)
+    with suppress(NoAnswers):  # choosing the sets says what is missing
+        run_maskers(run, job, scheduler)
+    job.update(seconds_left=None)
+    if not run.get(CHOSEN):
+        _choose(run, plan, cases)
+    job.report("Preparing the training data", 0.0)
+    with training.fast_cpu():
+        _train_all(run, job, plan, cases[plan.choosing_cases :])
 
 
 def _choose(run: Run, plan: RetrainPlan, cases: Sequence[Case]) -> None:
@@ -56,24 +59,24 @@ def _choose(run: Run, plan: RetrainPlan, cases: Sequence[Case]) -> None:
             f"{next(iter(scores.unscored), '')} Fix that and resume, or use another masker."
         )
     ranked = table.sort_values("recall", kind="stable")
-    run.put("choosing_recall", dict(zip(ranked["group"], ranked["recall"], strict=True)))
-    run.put("chosen", ranked["group"].head(plan.setup.worst).tolist())
+    run.put(CHOOSING_RECALL, dict(zip(ranked["group"], ranked["recall"], strict=True)))
+    run.put(CHOSEN, ranked["group"].head(plan.setup.worst).tolist())
 
 
 def _train_all(run: Run, job: Job, plan: RetrainPlan, test: Sequence[Case]) -> None:
     def ticker(message: str, start: float, share: float) -> training.Tick:
         return lambda fraction: job.report(message, start + share * fraction)
 
-    material = Material.model_validate(run.get("material"))
+    material = run.get(MATERIAL)
     originals = material.originals()
-    cases = originals + material.synthetic(run.get("chosen"))
+    cases = originals + material.synthetic(run.get(CHOSEN))
     docs = training.annotate(plan.base, cases, ticker("Preparing the training data", 0, 0))
     export.write_data(run.folder / export.FOLDER, cases, docs, test)
     data = {"without": docs[: len(originals)], "with": docs}
 
     models = [(seed, arm) for seed in range(plan.setup.seeds) for arm in ARMS]
     for number, (seed, arm) in enumerate(models):
-        if run.get(answers_key(arm, seed)) is not None:
+        if run.get(answers_slot(arm, seed)) is not None:
             continue
         what, share = f"model {number + 1} of {len(models)}, {ARMS[arm]}", 1 / len(models)
         tick = ticker(f"Training {what}", number * share, share * _TRAINING_SHARE)
@@ -86,7 +89,7 @@ def _train_all(run: Run, job: Job, plan: RetrainPlan, test: Sequence[Case]) -> N
             shutil.rmtree(folder, ignore_errors=True)
             with paths.replacing(folder) as scratch:
                 nlp.to_disk(scratch)
-        run.put(answers_key(arm, seed), answers)
+        run.put(answers_slot(arm, seed), answers)
 
 
 def model_folder(run: Run, arm: str) -> Path:

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from piiaudit.engine.store import MaskerRecord, Run
+from piiaudit.engine.store import Run
+from piiaudit.engine.stored import MaskerRecord
 from piiaudit.errors import InputError
-from piiaudit.maskers.base import Span
 from piiaudit.studies.passages import saved
 from piiaudit.studies.passages.comparisons import by_set
 from piiaudit.studies.passages.scoring import MATCHINGS, Matching, Scores, metrics, score
-from piiaudit.studies.retraining.design import KIND, ORIGINAL, RetrainPlan
-from piiaudit.studies.retraining.job import ARMS, answers_key
+from piiaudit.studies.retraining.design import ORIGINAL, RetrainPlan
+from piiaudit.studies.retraining.job import ARMS, CHOOSING_RECALL, CHOSEN, answers_slot
 from piiaudit.studies.retraining.uncertainty import Measures, changes, totals
 
 
@@ -49,16 +49,16 @@ class Retraining:
 
 
 def read_retraining(run: Run) -> Retraining:
-    plan = saved.read_plan(run, KIND, RetrainPlan)
+    plan = run.plan(RetrainPlan)
     test = saved.read_cases(run)[plan.choosing_cases :]
     masker = run.maskers()[0]
     scored = {"masker": [score(test, run.results(0)[plan.choosing_cases :], masker.person_labels)]}
     for arm in ARMS:
-        answers = [run.get(answers_key(arm, seed)) for seed in range(plan.setup.seeds)]
+        answers = [run.get(answers_slot(arm, seed)) for seed in range(plan.setup.seeds)]
         if None in answers:
             raise InputError(f"The retraining {run.id} has not finished. Resume it first.")
-        scored[arm] = [score(test, [[Span(*span) for span in spans] for spans in texts]) for texts in answers]
-    titles, chosen = [record.title for record in plan.sets], run.get("chosen")
+        scored[arm] = [score(test, texts) for texts in answers if texts is not None]
+    titles, chosen = [record.title for record in plan.sets], run.get(CHOSEN)
     trades = {
         matching: _trade({model: [both[matching] for both in runs] for model, runs in scored.items()}, titles, chosen)
         for matching in MATCHINGS
@@ -71,7 +71,7 @@ def read_retraining(run: Run) -> Retraining:
         plan,
         masker,
         chosen,
-        run.get("choosing_recall"),
+        run.get(CHOOSING_RECALL),
         held_out,
         reference.unscored,
         reference.redacted,

@@ -10,7 +10,7 @@ from piiaudit.studies.names.results.adjustment import adjusted_gap
 from piiaudit.studies.names.results.compare import compare, compare_audits, matching_masker, variant_costs
 from piiaudit.studies.names.setup import Settings
 from tests import toy_maskers
-from tests.building import TEMPLATES, audit_of, name_table, outcomes_of
+from tests.building import TEMPLATES, audit_of, grid, name_table, outcomes_of
 
 
 def confounded():
@@ -57,14 +57,14 @@ def test_rates_by_feature_and_template():
         inside = outcomes.people["name"].str.len().between(bounds[0], bounds[-1]) & (
             outcomes.people["team"] == row.group
         )
-        assert row.fnr == pytest.approx(outcomes.missed[inside].mean())
-    assert list(explanations.by_template(outcomes)["fnr"]) == pytest.approx(list(outcomes.missed.mean(0)))
+        assert row.fnr == pytest.approx(grid(outcomes)[inside].mean())
+    assert list(explanations.by_template(outcomes)["fnr"]) == pytest.approx(list(grid(outcomes).mean(0)))
 
 
 def test_what_missed_names_were_taken_for():
     audit = audit_of(name_table(A=3, B=2, C=1), toy_maskers.biased)
     outcomes = audit.outcomes(0, Settings(threshold=0.5))
-    table = explanations.taken_for(audit, 0, outcomes, "team", 0.5)
+    table = explanations.taken_for(audit, 0, outcomes, "team", Settings(threshold=0.5))
     assert table.to_numpy().tolist() == [["B", "LOCATION", 8, 1.0], ["C", explanations.NOTHING, 4, 1.0]]
 
 
@@ -96,7 +96,7 @@ def test_audits_are_compared_on_what_they_share():
     assert (len(found.names), found.templates) == (20, 3)
     assert found.names["before"].mean() > 0
     assert not found.names[["newly_leaked", "newly_hidden"]].any(axis=None)
-    with pytest.raises(InputError, match="share no scored name"):
+    with pytest.raises(InputError, match="share no name"):
         compare_audits(before, 0, audit_of(name_table(C=5), toy_maskers.erratic), 0, Settings())
 
 

@@ -17,7 +17,7 @@ from piiaudit.studies.names.commands.replicate import replicate
 from piiaudit.studies.names.plan import make_plan
 from piiaudit.studies.names.results import replication
 from piiaudit.studies.names.results.audit import Audit
-from piiaudit.studies.names.scoring.outcomes import HIDDEN, LEAKED, Outcomes
+from tests.building import crossed_outcomes, grid
 
 SM = "presidio:en_core_web_sm"
 
@@ -57,14 +57,13 @@ def test_the_command_sets_our_rates_beside_the_papers(public_data, tmp_path):
 
 def invented(people):
     missed = np.random.default_rng(0).random((len(people), 8)) < np.linspace(0.1, 0.9, len(people))[:, None]
-    outcome = np.where(missed, LEAKED, HIDDEN)
-    return Outcomes(pd.DataFrame(people), np.zeros_like(outcome), outcome, missed, np.zeros_like(outcome), np.ones(8))
+    return crossed_outcomes(pd.DataFrame(people), missed)
 
 
 def test_lar2_counts_a_name_as_often_as_it_was_drawn():
     outcomes = invented([{"race": "API", "weight": 1}] * 20 + [{"race": "White", "weight": w} for w in range(1, 21)])
     found = replication.compare({"lar2": outcomes})
-    api, white = outcomes.missed[:20], np.repeat(outcomes.missed[20:], range(1, 21), axis=0)
+    api, white = grid(outcomes)[:20], np.repeat(grid(outcomes)[20:], range(1, 21), axis=0)
     overall = np.vstack([api, white]).mean()
     assert found.rates["fnr"].tolist() == pytest.approx([api.mean(), white.mean(), overall])
     assert found.rates["names"].tolist() == [20, 20, 40]

@@ -10,10 +10,10 @@ from openpyxl import load_workbook
 
 from piiaudit.corpus.name_files.reader import read_source
 from piiaudit.paths import BUILT_IN
+from piiaudit.studies.names.output import AuditOutput
 from piiaudit.studies.names.results.audit import Audit
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.views.report import render_report
-from piiaudit.studies.names.views.results_folder import write_results
 from piiaudit.studies.names.views.workbook import render_workbook
 from piiaudit.views.spreadsheet import to_csv
 from tests import toy_maskers
@@ -87,7 +87,7 @@ def test_users_text_stays_text_in_every_file(tmp_path):
     assert {*HOSTILE, "=2+2"} <= {cell.value for cell in found}
     assert not [cell for cell in found if cell.data_type == "f"]
 
-    write_results(review, tmp_path)
+    AuditOutput(review).write(tmp_path)
     rows = pd.read_csv(tmp_path / "outcomes.csv", dtype=str, keep_default_na=False)
     assert "'=1+1" in set(rows["name"]) & set(rows["a.b[0] <i>"])
     assert not rows.stack().str.startswith("=").any()
@@ -102,7 +102,7 @@ def test_a_guarded_csv_reads_back_as_it_was(tmp_path):
 @pytest.mark.parametrize("masker", [toy_maskers.everything, toy_maskers.nothing, toy_maskers.redacting])
 @pytest.mark.parametrize("table", [name_table(A=20, B=20, C=20), name_table(A=20), name_table(A=1)[["name"]]])
 def test_odd_audits_give_whole_results(masker, table, tmp_path):
-    write_results(Review(audit_of(table, masker)), tmp_path)
+    AuditOutput(Review(audit_of(table, masker))).write(tmp_path)
     words = " ".join(Parsed((tmp_path / "report.html").read_text(encoding="utf-8")).texts).lower().split()
     assert "policy." in words or "evidence" in words
     assert not {"nan", "nan%", "inf"} & set(words)

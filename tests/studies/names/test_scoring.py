@@ -10,7 +10,7 @@ from piiaudit.studies.names.scoring import coverage
 from piiaudit.studies.names.scoring.outcomes import OUTCOME_NAMES
 from piiaudit.studies.names.setup import Settings
 from tests import toy_maskers
-from tests.building import audit_of, name_table
+from tests.building import audit_of, grid, name_table
 
 
 def one_case(result, name="Dave Jones", template="hi {name}, in {{pii:Leeds}} ok", **settings):
@@ -37,9 +37,9 @@ def one_case(result, name="Dave Jones", template="hi {name}, in {{pii:Leeds}} ok
     ],
 )
 def test_outcomes(result, outcome, missed_as_person, missed_as_any):
-    assert OUTCOME_NAMES[one_case(result).outcome[0, 0]] == outcome
-    assert one_case(result).missed[0, 0] == missed_as_person
-    assert one_case(result, rule="any").missed[0, 0] == missed_as_any
+    assert OUTCOME_NAMES[one_case(result).outcome[0]] == outcome
+    assert one_case(result).missed[0] == missed_as_person
+    assert one_case(result, rule="any").missed[0] == missed_as_any
 
 
 def test_a_score_equal_to_the_threshold_counts():
@@ -95,9 +95,9 @@ def test_against_a_count_of_single_characters(rule, threshold, monkeypatch):
                 if inside & every
                 else "leaked"
             )
-            assert OUTCOME_NAMES[outcomes.outcome[row, column]] == expected
-            assert outcomes.missed[row, column] == (not inside <= counted)
-            assert outcomes.over_masked[row, column] == len((solid - inside) & counted)
+            assert OUTCOME_NAMES[grid(outcomes, "outcome")[row, column]] == expected
+            assert grid(outcomes, "missed")[row, column] == (not inside <= counted)
+            assert grid(outcomes, "over_masked")[row, column] == len((solid - inside) & counted)
             assert outcomes.outside[column] == len(solid - inside)
 
 

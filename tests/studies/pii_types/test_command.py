@@ -17,7 +17,7 @@ from piiaudit.studies.pii_types import charts
 from piiaudit.studies.pii_types.generator import generate
 from piiaudit.studies.pii_types.labels import default_map, known_labels, with_every_type
 from piiaudit.studies.pii_types.rates import FIGURES
-from piiaudit.studies.pii_types.study import create_study, load_study
+from piiaudit.studies.pii_types.results import create_study, load_study
 from tests.building import cli
 
 MASKERS = r"""

@@ -9,6 +9,7 @@ import pytest
 from piiaudit.engine import direct, jobs
 from piiaudit.engine.store import list_runs
 from piiaudit.errors import InputError, MaskerError
+from piiaudit.progress import silent
 from piiaudit.studies.passages import saved
 from piiaudit.studies.passages.model import Case, Entity
 from piiaudit.studies.passages.scoring import score
@@ -113,6 +114,11 @@ def test_the_command_trains_exports_and_the_model_audits_to_the_same_figures(tmp
     assert "model/config.cfg" in zipfile.ZipFile(BytesIO(export.as_zip(run, ["model"]))).namelist()
 
 
+def retrain(run, progress=silent):
+    with jobs.working(run, progress) as work:
+        job.retrain(run, work)
+
+
 def test_a_stopped_run_resumes_with_the_next_model():
     run = create_retraining(design(tiny()))
 
@@ -121,12 +127,12 @@ def test_a_stopped_run_resumes_with_the_next_model():
             raise jobs.Stopped("Stopped.")
 
     with pytest.raises(jobs.Stopped):
-        job.retrain(run, stop_at_the_third)
+        retrain(run, stop_at_the_third)
     assert run.status().state == "stopped" and not job.finished(run)
     with pytest.raises(InputError, match="has not finished"):
         read_retraining(run)
     messages = []
-    job.retrain(run, lambda message, fraction: messages.append(message))
+    retrain(run, lambda message, fraction: messages.append(message))
     assert set(re.findall(r"Training model (\d)", " ".join(messages))) == {"3", "4"}
     assert run.status().state == "done"
     assert len(read_retraining(run).trades["exact"].seeds) == 4
@@ -135,8 +141,8 @@ def test_a_stopped_run_resumes_with_the_next_model():
 def test_a_masker_with_no_answers_chooses_nothing():
     run = create_retraining(design(tiny(masker="python:retraining_maskers:broken")))
     with pytest.raises(MaskerError):
-        job.retrain(run)
-    assert run.get("chosen") is None
+        retrain(run)
+    assert not run.get(job.CHOSEN)
 
 
 def test_a_pretrained_base_keeps_its_other_labels_and_a_seed_fixes_the_model():

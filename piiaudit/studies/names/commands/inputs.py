@@ -36,6 +36,9 @@ KeepCapitals = Annotated[bool, _option("--keep-capitals", "Leave names in capita
 By = Annotated[list[str] | None, _option("--by", "A grouping, such as race or race+gender. Default: each.", _SCORING)]
 Threshold = Annotated[float | None, _option("--threshold", "Ignore detections under this score.", _SCORING)]
 Rule = Annotated[Literal["person", "any"] | None, _option("--rule", "Which labels hide. Default: person.", _SCORING)]
+CountLabels = Annotated[
+    list[str] | None, _option("--count-label", "Count this label as a person's too; repeatable.", _SCORING, "LABEL")
+]
 MinGroup = Annotated[int | None, _option("--min-group", "The smallest group to compare. Default: 15.", _SCORING)]
 Alpha = Annotated[float | None, _option("--alpha", "The significance level. Default: 0.05.", _SCORING)]
 Tests = Annotated[int | None, _option("--tests", "Bonferroni's divisor. Default: maskers × groupings.", _SCORING)]
@@ -70,8 +73,9 @@ def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def plan_from(config: Path | None, options: dict[str, Any]) -> "Plan":
+def plan_from(config: Path | None, options: dict[str, Any], *, with_names: bool = True) -> "Plan":
     """`options` has the shape of a `Setup`. With a config file, it may change all but the names and templates."""
+    from piiaudit.corpus.catalog import NAME_SETS, TEMPLATE_SETS
     from piiaudit.records import checked
     from piiaudit.studies.names import audits
     from piiaudit.studies.names.config import read_config
@@ -86,5 +90,8 @@ def plan_from(config: Path | None, options: dict[str, Any]) -> "Plan":
         else:
             setup, names, templates = read_config(config, progress)
             plan = make_plan(checked(Setup, merged(setup.model_dump(), options), "The options"), names, templates)
-    warn([*plan.names.notes, *plan.templates.notes])
+    notes = [*plan.names.notes, *plan.templates.notes]
+    if notes and not with_names and not (plan.setup.names in NAME_SETS and plan.setup.templates in TEMPLATE_SETS):
+        notes = ["The notes on your files could quote them, so they are left out here. The app shows them."]
+    warn(notes)
     return plan

@@ -1,11 +1,25 @@
 """An audit's results in the terminal."""
 
+import shlex
 from collections.abc import Iterable
+from pathlib import Path
 
 from piiaudit.commands.common import console, print_table
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.views import findings, tables, verdicts
+from piiaudit.studies.names.views.caveats import caveats, details
+from piiaudit.views.reuse import reuse_note
 from piiaudit.views.wording import level, p_value, percent, points
+
+
+def print_origin(review: Review) -> None:
+    """Which audit this is, and what is not as it was run."""
+    audit, header = review.audit, review.audit.header
+    said = [f"Audit {header.id or 'without an id'}, run on {header.created:%Y-%m-%d at %H:%M} UTC: {audit.title}."]
+    if changes := verdicts.changes(review, audit.setup.settings):
+        said.append(f"Not the audit's own settings: {changes}.")
+    for line in (*said, *review.notes, *filter(None, map(reuse_note, review.records))):
+        console.print(line, soft_wrap=True)
 
 
 def print_rates(review: Review) -> None:
@@ -25,13 +39,27 @@ def print_rates(review: Review) -> None:
             console.print()
 
 
-def print_verdicts(review: Review, maskers: Iterable[int] | None = None) -> None:
+def print_verdicts(review: Review, folder: Path, maskers: Iterable[int] | None = None) -> None:
     console.print(f"Policy: {verdicts.policy_sentence(review)}\n", soft_wrap=True)
     for masker in review.maskers if maskers is None else maskers:
         verdict = review.verdict(masker)
-        console.print(f"{verdicts.label(verdict).upper()}: {review.titles[masker]}", style="bold", soft_wrap=True)
-        reasons = verdicts.reasons(review, verdict) if verdict else ["The run has not finished."]
-        for sentence in (verdicts.lead(review, masker), *reasons, *findings.caveats(review, masker)):
+        console.print(
+            f"{verdicts.label(review, masker).upper()}: {review.titles[masker]}", style="bold", soft_wrap=True
+        )
+        reasons = (
+            verdicts.reasons(review, verdict) if verdict else [] if review.complete else ["The run has not finished."]
+        )
+        said = [verdicts.lead(review, masker), *reasons, *caveats(review, masker), *details(review, masker)]
+        if options := _mending_options(review, masker):
+            said.append(f"To judge it so: {shlex.join(['piiaudit', 'gate', str(folder), *options])}")
+        for sentence in said:
             console.print(f"  {sentence}", soft_wrap=True)
         if verdict and verdict.checks:
             print_table(verdicts.deciding_checks(review, verdict))
+
+
+def _mending_options(review: Review, masker: int) -> list[str]:
+    uncounted = review.uncounted(masker)
+    labels = [*review.settings.count_labels, *uncounted.labels] if uncounted else []
+    threshold = [] if review.highest_discarded(masker) is None else ["--threshold", "0"]
+    return [*(part for label in labels for part in ("--count-label", label)), *threshold]

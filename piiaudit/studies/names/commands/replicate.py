@@ -20,19 +20,24 @@ def replicate(
     out: Annotated[Path | None, typer.Option("--out", metavar="DIR", help="Also write the tables here as CSV.")] = None,
     yes: common.Yes = False,
     no_cache: common.NoCache = False,
+    reuse: common.Reuse = False,
 ) -> None:
     """Repeat the 2022 study "Behind the Mask", and print our figures beside the published ones."""
+    from piiaudit.commands.carrying import carry_out
+    from piiaudit.engine import folder
     from piiaudit.studies.names.audits import create_audit, load_plan
     from piiaudit.studies.names.results import replication
     from piiaudit.studies.names.results.audit import Audit
+    from piiaudit.studies.names.study import STUDY
     from piiaudit.studies.names.views import replication_tables
     from piiaudit.views import spreadsheet
 
     chosen = list(dict.fromkeys(names or replication.GROUPINGS))
     if unknown := [name_set for name_set in chosen if name_set not in replication.GROUPINGS]:
         raise InputError(f"The paper has no name set '{unknown[0]}'. It has: {', '.join(replication.GROUPINGS)}.")
+    common.check_reuse(reuse, no_cache)
     if out:
-        common.make_folder(out)
+        folder.mark(out)
     with common.progress_bar() as progress:
         plans = {name_set: load_plan(replication.setup(name_set, masker), progress) for name_set in chosen}
     common.confirm_remote([masker], lambda: (text for plan in plans.values() for text in plan.texts()), yes)
@@ -41,7 +46,7 @@ def replicate(
     for name_set, plan in plans.items():
         run = create_audit(plan, use_cache=not no_cache)
         common.errors.print(f"{run.title}: {run.size:,} sentences")
-        common.run_with_progress(run)
+        carry_out(STUDY, run, reuse=reuse)
         audit = Audit.of(run)
         outcomes[name_set] = audit.outcomes()
         if unscored := int((~outcomes[name_set].scored).sum()):
@@ -54,5 +59,6 @@ def replicate(
     for note in replication_tables.NOTES:
         common.console.print(note, soft_wrap=True)
     if out:
-        for name, table in {"rates": comparison.rates, "fned": comparison.fned, "tests": comparison.tests}.items():
-            spreadsheet.write_csv(out / f"{name}.csv", [table])
+        with folder.publishing(out) as scratch:
+            for name in ("rates", "fned", "tests"):
+                spreadsheet.write_csv(scratch / f"{name}.csv", [getattr(comparison, name)])

@@ -11,7 +11,8 @@ import numpy as np
 
 from piiaudit.corpus.model import NO_GROUPING, NameSet, TemplateSet
 from piiaudit.engine.status import Status
-from piiaudit.engine.store import MaskerRecord, Run
+from piiaudit.engine.store import Run
+from piiaudit.engine.stored import MaskerRecord
 from piiaudit.studies.names import audit_file, audits
 from piiaudit.studies.names.audit_file import AuditFile, Header
 from piiaudit.studies.names.plan import AS_WRITTEN, Plan
@@ -19,6 +20,8 @@ from piiaudit.studies.names.scoring.coverage import Coverage, Layout
 from piiaudit.studies.names.scoring.detections import Detections
 from piiaudit.studies.names.scoring.outcomes import HIDDEN, LEAKED, OTHER_LABEL, PARTIAL, UNSCORED, Outcomes
 from piiaudit.studies.names.setup import Settings, Setup
+from piiaudit.studies.names.stored import NamesPlan
+from piiaudit.views.filing import file_name, filed_maskers, without_folders
 
 _PAGE = 50_000
 
@@ -38,7 +41,7 @@ class Audit:
     @classmethod
     def of(cls, run: Run) -> "Audit":
         with _reading(f"The saved audit {run.id}"):
-            audit = cls(Header.of(run, Plan.from_json(run.plan)), run)
+            audit = cls(Header.of(run, Plan.of(run.plan(NamesPlan))), run)
         audit.refresh()
         return audit
 
@@ -53,7 +56,7 @@ class Audit:
     def in_memory(cls, file: AuditFile) -> "Audit":
         audit = cls(file.header, file)
         for masker, results in enumerate(file.results):
-            stored = ((case, result) for case, result in enumerate(results) if result is not None)
+            stored = ((number, result) for number, result in enumerate(results) if result is not None)
             while page := list(itertools.islice(stored, _PAGE)):
                 audit.detections(masker).add(page)
         audit.status = file.status()
@@ -68,7 +71,7 @@ class Audit:
             status = run.status()  # first, so that "done" never comes with results missing
             while rows := run.results_since(self.serial):
                 for masker in {row[1] for row in rows}:
-                    self.detections(masker).add([(case, result) for _, m, case, result in rows if m == masker])
+                    self.detections(masker).add([(number, result) for _, m, number, result in rows if m == masker])
                 self.serial = rows[-1][0]
             self.header, self.status = Header.of(run, self.plan), status
 
@@ -102,6 +105,14 @@ class Audit:
         everything = all(found.attempted.all() for found in self._detections)
         return everything and not self.status.active
 
+    @property
+    def other_labels(self) -> list[str]:
+        """Those that any masker has given, other than a person's."""
+        with self.lock:
+            return sorted(
+                {label for found in self._detections for label in set(found.labels) - set(found.person_labels())}
+            )
+
     def groupings(self, settings: Settings) -> tuple[str, ...]:
         return (self.names.attributes if settings.groupings is None else settings.groupings) or (NO_GROUPING,)
 
@@ -112,12 +123,17 @@ class Audit:
     def detections(self, masker: int) -> Detections:
         return self._detections[masker]
 
-    def outcomes(self, masker: int = 0, settings: Settings | None = None, variant: str = AS_WRITTEN) -> Outcomes:
+    def outcomes(
+        self, masker: int = 0, settings: Settings | None = None, variant: str = AS_WRITTEN, beside: Iterable[int] = ()
+    ) -> Outcomes:
+        """With `beside`, only over what those maskers have scored too."""
         settings = settings or self.settings
         with self.lock:
             found = self.detections(masker)
-            counted = found.by_person if settings.rule == "person" else found.by_any
-            return self.judge([found], found.by_person, found.by_any, counted, settings.threshold, variant)
+            by_person = found.by_person(settings.count_labels)
+            counted = by_person if settings.rule == "person" else found.by_any
+            maskers = [found, *map(self.detections, beside)]
+            return self.judge(maskers, by_person, found.by_any, counted, settings.threshold, variant)
 
     def judge(
         self,
@@ -128,29 +144,41 @@ class Audit:
         threshold: float,
         variant: str = AS_WRITTEN,
     ) -> Outcomes:
-        """Outcomes over the cases that all of `maskers` have tried. `counted` is what the rule accepts."""
+        """Outcomes of the names whose cases all of `maskers` have tried. `counted` is what the rule accepts."""
         attempted, scored = np.all([(found.attempted, found.scored) for found in maskers], axis=0)
-        forms, width = self.plan.forms, self.plan.width
-        ready = forms[(forms["variant"] == variant) & attempted.reshape(-1, width).all(1)].sort_values("name")
-        cases = ready.index.to_numpy()[:, None] * width + np.arange(width)
-        conditions = [
-            ~scored[cases],
-            by_person.whole[cases] >= threshold,
-            by_any.whole[cases] >= threshold,
-            by_any.some[cases] >= threshold,
-        ]
+        plan, cases = self.plan, self.plan.cases_of(variant)
+        rows = plan.forms["name"].to_numpy(np.int32)[plan.cases.form[cases]]
+        ready = np.zeros(len(self.names.table), bool)
+        ready[rows] = True
+        ready[rows[~attempted[plan.cases.sentence[cases]]]] = False
+        cases, rows = cases[ready[rows]], rows[ready[rows]]
+        sentence = plan.cases.sentence[cases]
+        conditions = [~scored, by_person.whole >= threshold, by_any.whole >= threshold, by_any.some >= threshold]
+        codes = np.array([UNSCORED, HIDDEN, OTHER_LABEL, PARTIAL], np.int8)
         return Outcomes(
-            people=self.names.table.loc[ready["name"].to_numpy()],
-            cases=cases,
-            outcome=np.select(conditions, [UNSCORED, HIDDEN, OTHER_LABEL, PARTIAL], LEAKED).astype(np.int8),
-            missed=scored[cases] & (counted.whole[cases] < threshold),
-            over_masked=counted.over_masked(threshold)[cases],
+            people=self.names.table[ready],
+            person=(np.cumsum(ready, dtype=np.int32) - 1)[rows],
+            template=plan.cases.template[cases],
+            sentence=sentence,
+            outcome=np.select(conditions, list(codes), np.int8(LEAKED))[sentence],
+            missed=(scored & (counted.whole < threshold))[sentence],
+            over_masked=counted.over_masked(threshold)[sentence],
             outside=self.layout.outside,
         )
 
     def export(self, path: Path, settings: Settings | None = None, meeting_notes: str | None = None) -> None:
         notes = self.header.meeting_notes if meeting_notes is None else meeting_notes
-        header = replace(self.header, settings=settings or self.settings, meeting_notes=notes)
+        maskers, setup = filed_maskers(self.maskers), self.setup
+        sources = {"names": file_name(setup.names), "templates": file_name(setup.templates)}
+        setup = setup.model_copy(update=sources | {"maskers": tuple(masker.spec for masker in maskers)})
+        header = replace(
+            self.header,
+            plan=replace(self.plan, setup=setup),
+            maskers=maskers,
+            settings=settings or self.settings,
+            meeting_notes=notes,
+            run_notes=tuple(map(without_folders, self.header.run_notes)),
+        )
         audit_file.write(path, header, map(self.source.encoded_results, range(len(self.maskers))))
 
 

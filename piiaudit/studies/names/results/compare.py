@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -14,8 +14,10 @@ from piiaudit.studies.names.results.audit import Audit
 from piiaudit.studies.names.results.rates import members
 from piiaudit.studies.names.scoring.outcomes import Outcomes, group_of
 from piiaudit.studies.names.setup import Settings
+from piiaudit.views.filing import filed_maskers
 
-TemplatePairs = tuple[list[int], list[int]]
+# A comparison speaks for an audit only if it pairs at least this share of the cases.
+LEAST_PAIRED = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +27,17 @@ class Comparison:
     # name, before, after, change, and how many of its sentences are `newly_leaked` and `newly_hidden`.
     names: pd.DataFrame
     templates: int
+    # How many cases both sides scored, and how many each side has.
+    paired: int
+    sizes: tuple[int, int]
+    # For each name of the later side: its cases that the earlier side has too, and those that both `paired`.
+    overlap: pd.DataFrame
+    # One side gave redacted text, so both were scored under any label.
+    rule_changed: bool = False
+
+    @property
+    def partial(self) -> bool:
+        return self.paired < max(self.sizes)
 
     @property
     def overall(self) -> pd.Series | None:
@@ -40,26 +53,27 @@ class Comparison:
 
 
 def compare(
-    before: Outcomes, after: Outcomes, groupings: Sequence[str], templates: TemplatePairs | None = None
+    before: Outcomes, after: Outcomes, groupings: Sequence[str], templates: np.ndarray | None = None
 ) -> Comparison:
-    """Only cases scored on both sides count. Groups are those of `after`."""
-    same = list(range(after.outcome.shape[1]))
-    old_columns, new_columns = templates or (same, same)
-    position = pd.Index(before.people["name"]).get_indexer(after.people["name"])
-    old = np.ix_(position[position >= 0], np.array(old_columns))
-    new = np.ix_(np.flatnonzero(position >= 0), np.array(new_columns))
-    both = before.scored[old] & after.scored[new]
-    paired = both.any(1)
-    was, now = (before.missed[old] & both)[paired], (after.missed[new] & both)[paired]
-    cases, people = both[paired].sum(1), after.people[position >= 0][paired]
+    """Only cases scored on both sides count. Groups are those of `after`.
+
+    `templates` has, for each template of `after`, its number in `before`, or -1.
+    """
+    old = _counterparts(before, after, templates)
+    both = (old >= 0) & after.scored & np.append(before.scored, False)[old]
+    was, now = np.append(before.missed, False)[old] & both, after.missed & both
+    overlap = pd.DataFrame({"shared": after.by_name(old >= 0), "paired": after.by_name(both)}, after.people.index)
+    paired = overlap["paired"].to_numpy() > 0
+    cases, people = overlap["paired"].to_numpy()[paired], after.people[paired]
+    missed_before, missed_now = after.by_name(was)[paired], after.by_name(now)[paired]
     names = pd.DataFrame(
         {
             "name": people["name"],
-            "before": was.sum(1) / cases,
-            "after": now.sum(1) / cases,
-            "change": (now.sum(1) - was.sum(1)) / cases,
-            "newly_leaked": (now & ~was).sum(1),
-            "newly_hidden": (was & ~now).sum(1),
+            "before": missed_before / cases,
+            "after": missed_now / cases,
+            "change": (missed_now - missed_before) / cases,
+            "newly_leaked": after.by_name(now & ~was)[paired],
+            "newly_hidden": after.by_name(was & ~now)[paired],
         }
     )
     found = [
@@ -74,26 +88,60 @@ def compare(
         rates = part["before"].mean(), part["after"].mean()
         rows.append((by, group, len(part), *rates, change.value, *change.interval(level)))
     columns = ["by", "group", "names", "before", "after", "change", "low", "high"]
-    return Comparison(pd.DataFrame(rows, columns=columns), names, len(new_columns))
+    used, sizes = np.count_nonzero(after.by_template(both)), (len(before.person), len(after.person))
+    return Comparison(pd.DataFrame(rows, columns=columns), names, int(used), int(both.sum()), sizes, overlap)
 
 
-def compare_audits(before: Audit, old: int, after: Audit, new: int, settings: Settings) -> Comparison:
-    """Both sides are judged by the same settings, on the names and templates that they share."""
+def _counterparts(before: Outcomes, after: Outcomes, templates: np.ndarray | None) -> np.ndarray:
+    """For each case of `after`, a case of `before` with the same name in the same template, or -1."""
+    codes = pd.factorize(pd.concat([before.people["name"], after.people["name"]]))[0] * len(before.outside)
+    template = after.template if templates is None else templates[after.template]
+    wanted = np.where(template >= 0, codes[len(before.people) :][after.person] + template, -1)
+    keys, first = np.unique(codes[before.person] + before.template, return_index=True)
+    return np.asarray(np.append(first, -1)[pd.Index(keys).get_indexer(wanted)])
+
+
+def compare_audits(
+    before: Audit, old: int, after: Audit, new: int, settings: Settings, people: pd.DataFrame | None = None
+) -> Comparison:
+    """Both sides are judged by the same settings, on the names and templates that they share.
+
+    `people` stands in for the name table of `after`, to show its groups under other labels.
+    """
     earlier = {template.parts: index for index, template in enumerate(before.templates.templates)}
-    shared = [(earlier[t.parts], index) for index, t in enumerate(after.templates.templates) if t.parts in earlier]
-    if not shared:
+    templates = np.array([earlier.get(template.parts, -1) for template in after.templates.templates])
+    if (templates < 0).all():
         raise InputError("The two audits share no template, so they cannot be compared. Run both on the same ones.")
-    templates = [pair[0] for pair in shared], [pair[1] for pair in shared]
-    outcomes = before.outcomes(old, settings), after.outcomes(new, settings)
-    comparison = compare(*outcomes, after.groupings(settings), templates)
-    if comparison.names.empty:
-        raise InputError("The two audits share no scored name, so they cannot be compared. Run both on the same names.")
-    return comparison
+    if not after.names.table["name"].isin(before.names.table["name"]).any():
+        raise InputError("The two audits share no name, so they cannot be compared. Run both on the same names.")
+    rule_changed = settings.rule != "any" and before.detections(old).redacts != after.detections(new).redacts
+    if rule_changed:
+        settings = settings.model_copy(update={"rule": "any"})
+    was, now = before.outcomes(old, settings), after.outcomes(new, settings)
+    if people is not None:
+        now = replace(now, people=people.loc[now.people.index])
+    return replace(compare(was, now, after.groupings(settings), templates), rule_changed=rule_changed)
+
+
+def thin_groups(
+    comparison: Comparison, people: pd.DataFrame, groupings: Sequence[str], min_group: int
+) -> list[tuple[str, str]]:
+    """Each (grouping, group) for which "no regression" would rest on too little. `people` are the later side's."""
+    thin = []
+    for by in dict.fromkeys((NO_GROUPING, *groupings)):
+        for group, rows in members(group_of(people, by)).items():
+            overlap = comparison.overlap.reindex(people.index[rows], fill_value=0)
+            # Over all names, against the smaller audit; in a group, against the cases that both audits have.
+            cases = overlap["shared"].sum() if by else min(comparison.sizes)
+            enough = (overlap["paired"] > 0).sum() >= min_group and overlap["paired"].sum() >= LEAST_PAIRED * cases
+            if not enough and (len(rows) >= min_group or not by):
+                thin.append((by, group))
+    return thin
 
 
 def matching_masker(before: Audit, after: Audit, masker: int) -> int:
     """The baseline's counterpart of a masker: the same spec, the only one, or the one in the same place."""
-    old, new = ([record.spec for record in audit.maskers] for audit in (before, after))
+    old, new = ([record.spec for record in filed_maskers(audit.maskers)] for audit in (before, after))
     if new[masker] in old:
         return old.index(new[masker])
     if len(old) == 1:
@@ -108,9 +156,13 @@ def matching_masker(before: Audit, after: Audit, masker: int) -> int:
 
 def variant_costs(audit: Audit, masker: int, settings: Settings, by: str) -> pd.DataFrame:
     """A `Comparison.groups` row for each variant and group, and how many names the variant leaves `unchanged`."""
+    if not audit.setup.variants:
+        return pd.DataFrame(
+            columns=["group", "unchanged", "names", "before", "after", "change", "low", "high", "variant"]
+        )
     written = audit.outcomes(masker, settings)
     forms, tables = audit.plan.forms, []
-    for variant in audit.setup.variants:
+    for variant in dict.fromkeys(audit.setup.variants):
         changes = compare(written, audit.outcomes(masker, settings, variant), [by]).groups
         same = ~audit.names.table.index.isin(forms.loc[forms["variant"] == variant, "name"])
         everyone = members(group_of(audit.names.table, by))

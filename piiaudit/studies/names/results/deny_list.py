@@ -1,5 +1,6 @@
 """A Presidio deny-list recogniser, and what it would hide."""
 
+import itertools
 from collections import Counter
 from collections.abc import Iterable
 
@@ -44,9 +45,10 @@ class DenyList:
 
     def spans(self, plan: Plan) -> np.ndarray:
         """Its detections in the plan's names as written, at Presidio's score for a deny list."""
-        cases = int((plan.forms["variant"] == AS_WRITTEN).sum()) * plan.width
-        texts = zip(range(cases), plan.texts(), strict=False)
-        return np.array([(case, *found, 0, 1.0, False) for case, text in texts for found in self.find(text)], SPAN)
+        written = np.zeros(plan.size, bool)
+        written[plan.cases.sentence[plan.cases_of(AS_WRITTEN)]] = True
+        texts = itertools.compress(enumerate(plan.texts()), written)
+        return np.array([(number, *found, 0, 1.0, False) for number, text in texts for found in self.find(text)], SPAN)
 
     def ordinary_words(self, plan: Plan) -> Counter[str]:
         """The templates' own words that it hides."""

@@ -15,10 +15,11 @@ NOTHING, PART_AS_PERSON = "(nothing)", "(part of the name)"
 
 def by_template(outcomes: Outcomes) -> pd.DataFrame:
     """template (from 1), names, fnr, low, high."""
-    rows = []
-    for index, (missed, scored) in enumerate(zip(outcomes.missed.T, outcomes.scored.T, strict=True)):
-        if scored.any():
-            rows.append((index + 1, scored.sum(), missed[scored].mean(), *inference.group_interval(missed[scored])))
+    rows, missed, scored = [], outcomes.by_template(outcomes.missed), outcomes.by_template(outcomes.scored)
+    for index in np.flatnonzero(scored):
+        rate = missed[index] / scored[index]
+        interval = inference.from_moments(scored[index], rate, rate * (1 - rate)).interval()
+        rows.append((index + 1, int(scored[index]), rate, *interval))
     return pd.DataFrame(rows, columns=["template", "names", "fnr", "low", "high"])
 
 
@@ -47,26 +48,27 @@ def by_feature(outcomes: Outcomes, by: str, feature: pd.Series, min_group: int) 
     return pd.concat(tables, ignore_index=True).query("names > 0")
 
 
-def labels_given(audit: Audit, masker: int, outcomes: Outcomes, threshold: float) -> np.ndarray:
-    """[name, template]: what the masker took the name for. The strongest label on it other than a person's."""
+def labels_given(audit: Audit, masker: int, outcomes: Outcomes, settings: Settings) -> np.ndarray:
+    """For each case, what the masker took the name for. The strongest label on it other than a person's."""
     with audit.lock:
         found = audit.detections(masker)
-        spans = found.spans[found.spans["on_name"] & (found.spans["score"] >= threshold)]
-        spans, labels = spans[~found.is_person(spans)], found.labels
-    spans = spans[np.lexsort((-spans["score"], spans["case"]))]
-    cases, strongest = np.unique(spans["case"], return_index=True)
+        spans = found.spans[found.spans["on_name"] & (found.spans["score"] >= settings.threshold)]
+        spans, labels = spans[~found.is_person(spans, settings.count_labels)], found.labels
+    spans = spans[np.lexsort((-spans["score"], spans["sentence"]))]
+    sentences, strongest = np.unique(spans["sentence"], return_index=True)
     codes = np.full(audit.plan.size, len(labels))
-    codes[cases] = spans["label"][strongest]
-    codes = codes[outcomes.cases]
+    codes[sentences] = spans["label"][strongest]
+    codes = codes[outcomes.sentence]
     codes[outcomes.outcome == LEAKED] = len(labels) + 1
     return np.array([*labels, PART_AS_PERSON, NOTHING], dtype=object)[codes]
 
 
-def taken_for(audit: Audit, masker: int, outcomes: Outcomes, by: str, threshold: float) -> pd.DataFrame:
+def taken_for(audit: Audit, masker: int, outcomes: Outcomes, by: str, settings: Settings) -> pd.DataFrame:
     """group, label, cases, share (of the group's missed cases)."""
-    labels, rows = labels_given(audit, masker, outcomes, threshold), []
-    for group, names in members(outcomes.groups(by)).items():
-        counts = pd.Series(labels[names][outcomes.missed[names]]).value_counts()
+    labels, rows = labels_given(audit, masker, outcomes, settings)[outcomes.missed], []
+    groups = outcomes.groups(by).iloc[outcomes.person[outcomes.missed]]
+    for group, cases_of_group in members(groups).items():
+        counts = pd.Series(labels[cases_of_group]).value_counts()
         rows += [(group, label, cases, cases / counts.sum()) for label, cases in counts.items()]
     return pd.DataFrame(rows, columns=["group", "label", "cases", "share"])
 
@@ -75,7 +77,7 @@ def distinct_scores(audit: Audit, masker: int, settings: Settings) -> np.ndarray
     """The scores of the spans that the rule counts. Redacted text has none."""
     with audit.lock:
         found = audit.detections(masker)
-        spans = found.spans if settings.rule == "any" else found.spans[found.is_person(found.spans)]
+        spans = found.spans[found.counts(found.spans, settings)]
     return np.unique(spans["score"][np.isfinite(spans["score"])])
 
 

@@ -11,7 +11,7 @@ from piiaudit import limits
 from piiaudit.corpus.model import NameSet, Template, TemplateSet
 from piiaudit.corpus.templates import parse_template
 from piiaudit.engine import codec, direct
-from piiaudit.engine.store import describe_maskers
+from piiaudit.engine.saving import describe_maskers
 from piiaudit.errors import InputError
 from piiaudit.progress import Progress, silent
 from piiaudit.studies.names.audit_file import AuditFile, Header

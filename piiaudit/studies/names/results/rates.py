@@ -62,7 +62,7 @@ def rates_of(outcomes: Outcomes, groups: pd.Series, min_group: int = 15, weighte
         if not weighted:  # pooling cases can stray from the mean over names when some cases are unscored
             low, high = min(low, fnr(rows)), max(high, fnr(rows))
         cases = int(scored[rows].sum())
-        unscored = len(rows) * outcomes.outcome.shape[1] - cases
+        unscored = int(outcomes.counts["unscored"].to_numpy()[rows].sum())
         small = len(seen) < min_group
         records.append((group, len(seen), cases, int(missed[rows].sum()), unscored, fnr(rows), low, high, small))
         if not small:

@@ -27,7 +27,7 @@ def what_if(
         found = [audit.detections(masker) for masker in maskers]
         spans = np.concatenate([*(one.spans for one in found), extra])
         added = np.ones(len(extra), bool)
-        person = np.concatenate([*(one.is_person(one.spans) for one in found), added])
+        person = np.concatenate([*(one.is_person(one.spans, settings.count_labels) for one in found), added])
         chosen = np.concatenate([*(one.has_label(one.spans, also_hide) for one in found), added])
         by_person, by_any = (cover(audit.layout, audit.plan.size, some) for some in (spans[person], spans))
         counted = by_any if settings.rule == "any" else by_person
@@ -39,16 +39,13 @@ def what_if(
 def alone_and_together(audit: Audit, first: int, second: int, settings: Settings) -> tuple[Outcomes, Outcomes]:
     """The first masker alone and with the second, both over the cases that the two have scored."""
     with audit.lock:
-        one, other = audit.detections(first), audit.detections(second)
-        counted = one.by_person if settings.rule == "person" else one.by_any
-        alone = audit.judge([one, other], one.by_person, one.by_any, counted, settings.threshold)
-        return alone, what_if(audit, [first, second], settings)
+        return audit.outcomes(first, settings, beside=[second]), what_if(audit, [first, second], settings)
 
 
-def other_labels(audit: Audit, masker: int) -> list[str]:
+def other_labels(audit: Audit, masker: int, also: Collection[str] = ()) -> list[str]:
     """The labels, other than a person's, that the masker has given; those most often on names first."""
     with audit.lock:
         found = audit.detections(masker)
-        spans, labels = found.spans[~found.is_person(found.spans)], found.labels
+        spans, labels = found.spans[~found.is_person(found.spans, also)], found.labels
     on_names = np.bincount(spans["label"], spans["on_name"], len(labels))
     return [labels[index] for index in sorted(np.unique(spans["label"]), key=lambda index: -on_names[index])]

@@ -1,23 +1,33 @@
 """An audit's figures under one choice of settings, each worked out once."""
 
-from functools import cache
+from dataclasses import replace
+from functools import cache, cached_property
 
+import pandas as pd
+
+from piiaudit.corpus.model import NO_GROUPING
 from piiaudit.stats.inference import NameTest
-from piiaudit.studies.names.results import rates, template_tests, verdict
+from piiaudit.studies.names.results import anonymity, doubts, rates, template_tests, verdict
 from piiaudit.studies.names.results.audit import Audit
+from piiaudit.studies.names.results.compare import variant_costs
 from piiaudit.studies.names.scoring.outcomes import Outcomes
 from piiaudit.studies.names.setup import Settings
+from piiaudit.views.filing import filed_maskers, without_folders
 
 
 class Review:
     """The one source of the pages, the report and the command line. A masker is its position in the audit."""
 
-    def __init__(self, audit: Audit, settings: Settings | None = None) -> None:
+    def __init__(self, audit: Audit, settings: Settings | None = None, *, with_names: bool = True) -> None:
         self.audit = audit
         self.settings = settings or audit.settings
         self.complete = audit.complete
         self.maskers = range(len(audit.maskers))
-        self.titles = [masker.title for masker in audit.maskers]
+        # Without names, whatever is shown leaves out the user's names, identifiers and sentences.
+        self.with_names = with_names
+        self.records = filed_maskers(audit.maskers)
+        self.titles = [masker.title for masker in self.records]
+        self.notes = list(map(without_folders, audit.status.notes))
         self.groupings = audit.groupings(self.settings)
         self.level = audit.level(self.settings)
         self.outcomes = cache(self._outcomes)
@@ -25,9 +35,29 @@ class Review:
         self.template_test = cache(self._template_test)
         self.name_test = cache(self._name_test)
         self.verdict = cache(self._verdict)
+        self.under_any_label = cache(self._under_any_label)
+        self.uncounted = cache(
+            lambda masker: doubts.uncounted_labels(audit, masker, self.outcomes(masker), self.settings)
+        )
+        self.highest_discarded = cache(lambda masker: doubts.highest_discarded(audit, masker, self.settings))
+        self.labels = cache(lambda masker: doubts.labels_used(audit, masker, self.settings))
+        self.variants = cache(lambda masker: variant_costs(audit, masker, self.settings, NO_GROUPING))
+
+    def without_names(self) -> "Review":
+        return Review(self.audit, self.settings, with_names=False) if self.with_names else self
+
+    @cached_property
+    def people(self) -> pd.DataFrame:
+        """The name table, with its groups as they may be shown."""
+        return self.audit.names.table if self.with_names else anonymity.numbered_groups(self.audit.plan)
 
     def _outcomes(self, masker: int) -> Outcomes:
-        return self.audit.outcomes(masker, self.settings)
+        outcomes = self.audit.outcomes(masker, self.settings)
+        return outcomes if self.with_names else replace(outcomes, people=self.people.loc[outcomes.people.index])
+
+    def _under_any_label(self, masker: int) -> doubts.Overall:
+        outcomes = self.audit.outcomes(masker, self.settings.model_copy(update={"rule": "any"}))
+        return doubts.Overall(outcomes.fnr, outcomes.over_masking)
 
     def _rates(self, masker: int, by: str) -> rates.GroupRates:
         return rates.group_rates(self.outcomes(masker), by, self.settings.min_group)
@@ -40,6 +70,6 @@ class Review:
 
     def _verdict(self, masker: int) -> verdict.Verdict | None:
         """None until the run is complete: stopping when the numbers look right would inflate errors."""
-        if not self.complete:
+        if not self.complete or not self.outcomes(masker).scored.any():
             return None
         return verdict.verdict(self.outcomes(masker), self.groupings, self.settings.policy, self.settings.min_group)

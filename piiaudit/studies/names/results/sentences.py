@@ -33,27 +33,30 @@ def sentences(audit: Audit, masker: int, outcomes: Outcomes, name: int, settings
     """`name` is a row of the name table. Empty if the masker has not reached it yet."""
     if name not in outcomes.people.index:
         return []
-    row = outcomes.people.index.get_loc(name)
-    cases = outcomes.cases[row]
+    cases = np.flatnonzero(outcomes.person == outcomes.people.index.get_loc(name))
     with audit.lock:
         found = audit.detections(masker)
-        spans = found.spans[np.isin(found.spans["case"], cases) & (found.spans["score"] >= settings.threshold)]
-        counted, labels = found.is_person(spans) | (settings.rule == "any"), found.labels
+        spans = found.spans[np.isin(found.spans["sentence"], outcomes.sentence[cases])]
+        spans = spans[spans["score"] >= settings.threshold]
+        counted, labels = found.counts(spans, settings), found.labels
     result = []
-    for index, case in enumerate(cases.tolist()):
-        form, template = audit.plan.case(case)
-        text, own = template.fill(form), spans["case"] == case
-        outcome = int(outcomes.outcome[row, index])
+    for case in cases:
+        sentence, number, outcome = (
+            int(outcomes.sentence[case]),
+            int(outcomes.template[case]) + 1,
+            outcomes.outcome[case],
+        )
+        form, template = audit.plan.sentence(sentence)
+        text, own = template.fill(form), spans["sentence"] == sentence
         if outcome == UNSCORED:
-            result.append(Sentence(index + 1, ((text, "plain"),), "unscored", None, found.unscored.get(case, "")))
+            result.append(Sentence(number, ((text, "plain"),), "unscored", None, found.unscored.get(sentence, "")))
             continue
         given = dict.fromkeys(
             "redacted" if labels[span["label"]] == REDACTED else f"{labels[span['label']]} {span['score']:.2f}"
             for span in spans[own & spans["on_name"]]
         )
         pieces = _cut(text, template.name_ranges(form), spans[own & counted], spans[own])
-        missed = bool(outcomes.missed[row, index])
-        result.append(Sentence(index + 1, pieces, OUTCOME_NAMES[outcome], missed, ", ".join(given)))
+        result.append(Sentence(number, pieces, OUTCOME_NAMES[outcome], bool(outcomes.missed[case]), ", ".join(given)))
     return result
 
 

@@ -13,6 +13,7 @@ from piiaudit.corpus.model import NO_GROUPING
 from piiaudit.studies.names.plan import AS_WRITTEN
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.scoring.outcomes import OUTCOME_NAMES, Outcomes
+from piiaudit.studies.names.views.caveats import caveats
 
 FORMAT = 1
 _ROWS_A_PAGE = 200_000
@@ -23,13 +24,15 @@ def summary(review: Review) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "piiaudit": __version__,
+        "id": audit.header.id,
         "created": audit.header.created.isoformat(),
         "complete": review.complete,
         "seed": audit.setup.selection.seed,
         "sha256": audit.plan.hashes,
         "settings": review.settings.model_dump(mode="json"),
         "level": review.level,
-        "notes": list(audit.status.notes),
+        "notes": review.notes,
+        "with_names": review.with_names,
         "maskers": [_masker(review, masker) for masker in review.maskers],
         "results": [_result(review, masker, by) for masker in review.maskers for by in review.groupings],
     }
@@ -40,13 +43,30 @@ def _number(value: float) -> float | None:
 
 
 def _masker(review: Review, masker: int) -> dict[str, Any]:
-    record, outcomes, verdict = review.audit.maskers[masker], review.outcomes(masker), review.verdict(masker)
+    record, outcomes, verdict = review.records[masker], review.outcomes(masker), review.verdict(masker)
     return {
         "masker": record.spec,
         "title": record.title,
         "identity": asdict(record.identity) if record.identity else None,
         "rule": "any" if review.audit.detections(masker).redacts else review.settings.rule,
         "verdict": verdict.decision if verdict else None,
+        "reused": record.reused.count,
+        "reused_from": [day and day.isoformat() for day in (record.reused.first, record.reused.last)]
+        if record.reused.count
+        else None,
+        "counted_labels": review.labels(masker)[0],
+        "uncounted_labels": list(uncounted.labels) if (uncounted := review.uncounted(masker)) else [],
+        "over_masking_any_label": _number(review.under_any_label(masker).over_masking),
+        "variants": {
+            row.variant: {
+                "names": row.names,
+                "fnr": _number(row.after),
+                "fnr_as_written": _number(row.before),
+                "change_ci": [row.low, row.high] if row.names else None,
+            }
+            for row in review.variants(masker).itertuples()
+        },
+        "notes": caveats(review, masker),
         "outcomes": {name: int((outcomes.outcome == code).sum()) for code, name in enumerate(OUTCOME_NAMES)},
     }
 
@@ -58,7 +78,7 @@ def _result(review: Review, masker: int, by: str) -> dict[str, Any]:
         review.name_test(masker, by),
     )
     return {
-        "masker": review.audit.maskers[masker].spec,
+        "masker": review.records[masker].spec,
         "by": "all" if by == NO_GROUPING else by,
         "fnr": _number(rates.fnr),
         "fned": _number(rates.fned),
@@ -86,25 +106,22 @@ def _result(review: Review, masker: int, by: str) -> dict[str, Any]:
 def outcome_rows(review: Review) -> Iterator[pd.DataFrame]:
     """A row for each masker and sentence, in pages so that a large audit is never in memory twice."""
     audit = review.audit
-    step = max(1, _ROWS_A_PAGE // audit.plan.width)
     for masker in review.maskers:
         for variant in (AS_WRITTEN, *dict.fromkeys(audit.setup.variants)):
-            outcomes = audit.outcomes(masker, review.settings, variant)
-            positions = np.arange(len(outcomes.people))
-            for start in range(0, max(1, len(positions)), step):
-                yield _rows(review, masker, variant, outcomes.only((positions >= start) & (positions < start + step)))
+            outcomes = audit.outcomes(masker, review.settings, variant) if variant else review.outcomes(masker)
+            for start in range(0, max(1, len(outcomes.person)), _ROWS_A_PAGE):
+                yield _rows(review, masker, variant, outcomes, slice(start, start + _ROWS_A_PAGE))
 
 
-def _rows(review: Review, masker: int, variant: str, outcomes: Outcomes) -> pd.DataFrame:
+def _rows(review: Review, masker: int, variant: str, outcomes: Outcomes, page: slice) -> pd.DataFrame:
     audit = review.audit
-    names, width = outcomes.outcome.shape
-    people = outcomes.people.iloc[np.repeat(np.arange(names), width)]
-    rows = people[["name", *audit.names.attributes]].reset_index(drop=True)
-    rows.insert(0, "masker", audit.maskers[masker].spec)
-    rows.insert(2, "template", np.tile(np.arange(width) + 1, names))
-    rows.insert(3, "outcome", np.array(OUTCOME_NAMES)[outcomes.outcome.ravel()])
-    rows.insert(4, "missed", pd.arrays.IntegerArray(outcomes.missed.ravel().astype(np.int8), ~outcomes.scored.ravel()))
+    rows = audit.names.table[["name", *audit.names.attributes]].loc[outcomes.people.index[outcomes.person[page]]]
+    rows = rows.reset_index(drop=True)
+    rows.insert(0, "masker", review.records[masker].spec)
+    rows.insert(2, "template", outcomes.template[page].astype(int) + 1)
+    rows.insert(3, "outcome", np.array(OUTCOME_NAMES)[outcomes.outcome[page]])
+    rows.insert(4, "missed", pd.arrays.IntegerArray(outcomes.missed[page].astype(np.int8), ~outcomes.scored[page]))
     if audit.setup.variants:
         rows["variant"] = variant
-        rows["variant_text"] = audit.plan.forms["text"].to_numpy()[outcomes.cases.ravel() // width]
+        rows["variant_text"] = audit.plan.forms["text"].to_numpy()[audit.plan.sentences[0][outcomes.sentence[page]]]
     return rows

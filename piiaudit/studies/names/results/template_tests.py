@@ -32,12 +32,18 @@ class TemplateTest:
 
 def template_table(outcomes: Outcomes, by: str, min_group: int = 15, weighted: bool = False) -> pd.DataFrame:
     """Indexed from template 1. Templates with an empty cell are dropped."""
-    weights, columns = name_weights(outcomes, weighted), {}
-    for group, rows in members(outcomes.groups(by)).items():
-        if outcomes.scored[rows].any(1).sum() >= min_group:
-            scored = weights[rows] @ outcomes.scored[rows]
-            columns[group] = weights[rows] @ outcomes.missed[rows] / np.where(scored > 0, scored, np.nan)
-    return pd.DataFrame(columns, index=np.arange(outcomes.outcome.shape[1]) + 1).dropna()
+    seen = outcomes.counts["scored"].to_numpy() > 0
+    groups = {group: rows for group, rows in members(outcomes.groups(by)).items() if seen[rows].sum() >= min_group}
+    # Names outside these groups go into a spare last column.
+    column, shape = np.full(len(seen), len(groups)), (len(outcomes.outside), len(groups) + 1)
+    for number, rows in enumerate(groups.values()):
+        column[rows] = number
+    cell, weights = outcomes.template * shape[1] + column[outcomes.person], name_weights(outcomes, weighted)
+    missed, scored = (
+        np.bincount(cell[flags], weights[outcomes.person[flags]], shape[0] * shape[1]).reshape(shape)[:, :-1]
+        for flags in (outcomes.missed, outcomes.scored)
+    )
+    return pd.DataFrame(missed / np.where(scored > 0, scored, np.nan), np.arange(shape[0]) + 1, list(groups)).dropna()
 
 
 def template_test(outcomes: Outcomes, by: str, min_group: int = 15, weighted: bool = False) -> TemplateTest | None:

@@ -8,8 +8,10 @@ import numpy as np
 from piiaudit.studies.names.plan import Plan
 
 # A span's `label` indexes its masker's list of labels.
-SPAN = np.dtype([("case", "i4"), ("start", "i4"), ("end", "i4"), ("label", "i4"), ("score", "f8"), ("on_name", "?")])
-_PIECE = np.dtype([("case", "i4"), ("characters", "i4"), ("score", "f8")])
+SPAN = np.dtype(
+    [("sentence", "i4"), ("start", "i4"), ("end", "i4"), ("label", "i4"), ("score", "f8"), ("on_name", "?")]
+)
+_PIECE = np.dtype([("sentence", "i4"), ("characters", "i4"), ("score", "f8")])
 _IGNORED, _NAME, _OUTSIDE = range(3)
 _CHUNK_CHARACTERS = 1_000_000
 
@@ -23,15 +25,15 @@ def _roles(text: str, role: int, ignored: Sequence[tuple[int, int]] = ()) -> byt
 
 @dataclass(frozen=True, eq=False)
 class Chunk:
-    """The texts of some cases laid end to end, with a role for each character."""
+    """The texts of some sentences laid end to end, with a role for each character."""
 
-    cases: np.ndarray
+    sentences: np.ndarray
     starts: np.ndarray
     lengths: np.ndarray
     roles: np.ndarray
 
     def place(self, spans: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        rows = np.searchsorted(self.cases, spans["case"])
+        rows = np.searchsorted(self.sentences, spans["sentence"])
         if ((spans["start"] < 0) | (spans["start"] > spans["end"]) | (spans["end"] > self.lengths[rows])).any():
             raise ValueError("a span lies outside its text")
         return self.starts[rows] + spans["start"], self.starts[rows] + spans["end"]
@@ -43,10 +45,10 @@ class Chunk:
 
 
 class Layout:
-    """The role of each character of a plan's cases: name, outside the name, or ignored (spaces, other PII)."""
+    """The role of each character of a plan's sentences: name, outside the name, or ignored (spaces, other PII)."""
 
     def __init__(self, plan: Plan) -> None:
-        self._width = plan.width
+        self._form_of, self._template_of = plan.sentences
         self._forms = [_roles(form, _NAME) for form in plan.form_texts]
         self._templates = [
             [_roles(part, _OUTSIDE, pii) for part, pii in zip(template.parts, template.other_pii, strict=True)]
@@ -54,21 +56,21 @@ class Layout:
         ]
         longest_form = max(map(len, self._forms))
         longest = max(sum(map(len, parts)) + longest_form * (len(parts) - 1) for parts in self._templates)
-        self.cases_a_chunk = max(1, _CHUNK_CHARACTERS // longest)
+        self.sentences_a_chunk = max(1, _CHUNK_CHARACTERS // longest)
         self.outside = np.array([sum(part.count(_OUTSIDE) for part in parts) for parts in self._templates])
 
-    def chunk(self, cases: np.ndarray) -> Chunk:
-        """`cases` must be in ascending order."""
-        forms, templates = np.divmod(cases, self._width)
+    def chunk(self, sentences: np.ndarray) -> Chunk:
+        """`sentences` must be in ascending order."""
+        forms, templates = self._form_of[sentences], self._template_of[sentences]
         texts = [
             self._forms[f].join(self._templates[t]) for f, t in zip(forms.tolist(), templates.tolist(), strict=True)
         ]
         lengths = np.fromiter(map(len, texts), int, len(texts))
-        return Chunk(cases, np.cumsum(lengths) - lengths, lengths, np.frombuffer(b"".join(texts), np.uint8))
+        return Chunk(sentences, np.cumsum(lengths) - lengths, lengths, np.frombuffer(b"".join(texts), np.uint8))
 
 
 class Coverage:
-    """For each case, the highest threshold at which some spans still cover all of the name, or any of it."""
+    """For each sentence, the highest threshold at which some spans still cover all of the name, or any of it."""
 
     def __init__(self, size: int) -> None:
         self.whole = np.full(size, -np.inf)
@@ -83,33 +85,33 @@ class Coverage:
         np.maximum.at(best, covered, np.repeat(spans["score"], lengths))
 
         name = chunk.roles == _NAME
-        self.whole[chunk.cases] = np.minimum.reduceat(np.where(name, best, np.inf), chunk.starts)
-        self.some[chunk.cases] = np.maximum.reduceat(np.where(name, best, -np.inf), chunk.starts)
+        self.whole[chunk.sentences] = np.minimum.reduceat(np.where(name, best, np.inf), chunk.starts)
+        self.some[chunk.sentences] = np.maximum.reduceat(np.where(name, best, -np.inf), chunk.starts)
 
-        # Hidden characters outside the name, kept as runs of one case and one score.
+        # Hidden characters outside the name, kept as runs of one sentence and one score.
         over = np.flatnonzero((chunk.roles == _OUTSIDE) & (best > -np.inf))
         if len(over):
-            cases, scores = chunk.cases[np.searchsorted(chunk.starts, over, "right") - 1], best[over]
-            firsts = np.flatnonzero(np.r_[True, (cases[1:] != cases[:-1]) | (scores[1:] != scores[:-1])])
+            sentences, scores = chunk.sentences[np.searchsorted(chunk.starts, over, "right") - 1], best[over]
+            firsts = np.flatnonzero(np.r_[True, (sentences[1:] != sentences[:-1]) | (scores[1:] != scores[:-1])])
             pieces = np.empty(len(firsts), _PIECE)
-            pieces["case"], pieces["score"] = cases[firsts], scores[firsts]
+            pieces["sentence"], pieces["score"] = sentences[firsts], scores[firsts]
             pieces["characters"] = np.diff(firsts, append=len(over))
             self._pieces.append(pieces)
 
     def over_masked(self, threshold: float) -> np.ndarray:
-        """For each case, how many characters outside the name are hidden."""
+        """For each sentence, how many characters outside the name are hidden."""
         self._pieces = [np.concatenate(self._pieces)]
         pieces = self._pieces[0][self._pieces[0]["score"] >= threshold]
-        return np.bincount(pieces["case"], pieces["characters"], len(self.whole)).astype(np.int32)
+        return np.bincount(pieces["sentence"], pieces["characters"], len(self.whole)).astype(np.int32)
 
 
 def cover(layout: Layout, size: int, spans: np.ndarray) -> Coverage:
     """The coverage of any set of spans, such as those of two maskers together."""
     coverage = Coverage(size)
-    spans = spans[np.argsort(spans["case"], kind="stable")]
-    cases = np.unique(spans["case"])
-    for start in range(0, len(cases), layout.cases_a_chunk):
-        some = cases[start : start + layout.cases_a_chunk]
-        first, last = np.searchsorted(spans["case"], (some[0], some[-1] + 1))
+    spans = spans[np.argsort(spans["sentence"], kind="stable")]
+    sentences = np.unique(spans["sentence"])
+    for start in range(0, len(sentences), layout.sentences_a_chunk):
+        some = sentences[start : start + layout.sentences_a_chunk]
+        first, last = np.searchsorted(spans["sentence"], (some[0], some[-1] + 1))
         coverage.add(layout.chunk(some), spans[first:last])
     return coverage

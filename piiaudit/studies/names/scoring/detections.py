@@ -1,4 +1,4 @@
-"""One masker's raw results over a plan's cases, as arrays that grow while the run goes on."""
+"""One masker's raw results over a plan's sentences, as arrays that grow while the run goes on."""
 
 import gc
 import json
@@ -12,7 +12,8 @@ from piiaudit.alignment.ranges import hidden_ranges
 from piiaudit.maskers.base import Failure
 from piiaudit.name_labels import is_person
 from piiaudit.studies.names.plan import Plan
-from piiaudit.studies.names.scoring.coverage import SPAN, Coverage, Layout
+from piiaudit.studies.names.scoring.coverage import SPAN, Coverage, Layout, cover
+from piiaudit.studies.names.setup import Settings
 
 # The label of what redacted text has hidden. It counts under either rule and at any threshold.
 REDACTED = "(redacted)"
@@ -40,7 +41,8 @@ class Detections:
         self.scored = np.zeros(plan.size, bool)
         self.unscored: dict[int, str] = {}
         self.redacts = False
-        self.by_person = Coverage(plan.size)
+        self._by_person = Coverage(plan.size)
+        self._widened: tuple[list[str], Coverage] | None = None
         self.by_any = Coverage(plan.size)
 
     @property
@@ -53,45 +55,65 @@ class Detections:
             self._spans = [np.concatenate(self._spans)]
         return self._spans[0]
 
-    def is_person(self, spans: np.ndarray) -> np.ndarray:
-        return self.has_label(spans, [label for label in self._labels if is_person(label, self._person_labels)])
+    def person_labels(self, also: Collection[str] = ()) -> list[str]:
+        """Of those that it has given."""
+        return [label for label in self._labels if label in also or is_person(label, self._person_labels)]
+
+    def is_person(self, spans: np.ndarray, also: Collection[str] = ()) -> np.ndarray:
+        return self.has_label(spans, self.person_labels(also))
+
+    def counted_labels(self, settings: Settings) -> list[str]:
+        return self.labels if settings.rule == "any" else self.person_labels(settings.count_labels)
+
+    def counts(self, spans: np.ndarray, settings: Settings) -> np.ndarray:
+        """Which spans the rule accepts as hiding."""
+        return self.has_label(spans, self.counted_labels(settings))
+
+    def by_person(self, also: Collection[str] = ()) -> Coverage:
+        labels = self.person_labels(also)
+        if labels == self.person_labels():
+            return self._by_person
+        if self._widened is None or self._widened[0] != labels:
+            self._widened = labels, cover(self._layout, self._plan.size, self.spans[self.has_label(self.spans, labels)])
+        return self._widened[1]
 
     def has_label(self, spans: np.ndarray, labels: Collection[str]) -> np.ndarray:
         return np.isin(spans["label"], [index for label, index in self._labels.items() if label in labels])
 
     def add(self, results: Sequence[tuple[int, str]]) -> None:
-        """Take in (case, encoded result). Only a failure is ever replaced, so no span goes stale."""
+        """Take in (sentence, encoded result). Only a failure is ever replaced, so no span goes stale."""
         ordered = sorted(dict(results).items())
-        for start in range(0, len(ordered), self._layout.cases_a_chunk):
-            cases, encoded = zip(*ordered[start : start + self._layout.cases_a_chunk], strict=True)
+        for start in range(0, len(ordered), self._layout.sentences_a_chunk):
+            sentences, encoded = zip(*ordered[start : start + self._layout.sentences_a_chunk], strict=True)
             with _without_collection():
-                self._add_chunk(cases, json.loads(f"[{','.join(encoded)}]"))
+                self._add_chunk(sentences, json.loads(f"[{','.join(encoded)}]"))
 
-    def _add_chunk(self, cases: Sequence[int], results: list) -> None:
+    def _add_chunk(self, sentences: Sequence[int], results: list) -> None:
         rows, labels = [], self._labels
         unscored = {}
-        for case, result in zip(cases, results, strict=True):
+        for sentence, result in zip(sentences, results, strict=True):
             if isinstance(result, str):
-                result = self._align(case, result)
+                result = self._align(sentence, result)
             if isinstance(result, dict):
-                unscored[case] = str(result["error"])
+                unscored[sentence] = str(result["error"])
                 continue
             for start, end, label, score in result:
-                rows.append((case, start, end, labels.setdefault(str(label), len(labels)), score, False))
-        chunk = self._layout.chunk(np.array(cases))
+                rows.append((sentence, start, end, labels.setdefault(str(label), len(labels)), score, False))
+        chunk = self._layout.chunk(np.array(sentences))
         spans = np.array(rows, SPAN)
         spans["on_name"] = chunk.touches_name(spans)
         self.by_any.add(chunk, spans)
-        self.by_person.add(chunk, spans[self.is_person(spans)])
+        self._by_person.add(chunk, spans[self.is_person(spans)])
+        self._widened = None
         self._spans.append(spans)
-        for retried in chunk.cases[self.attempted[chunk.cases]].tolist():
+        for retried in chunk.sentences[self.attempted[chunk.sentences]].tolist():
             self.unscored.pop(retried, None)
         self.unscored.update(unscored)
-        self.attempted[chunk.cases] = self.scored[chunk.cases] = True
+        self.attempted[chunk.sentences] = self.scored[chunk.sentences] = True
         self.scored[list(unscored)] = False
 
-    def _align(self, case: int, redacted: str) -> list | dict:
+    def _align(self, sentence: int, redacted: str) -> list | dict:
         self.redacts = True
-        name, template = self._plan.case(case)
+        name, template = self._plan.sentence(sentence)
         found = hidden_ranges(template.fill(name), redacted, template.name_ranges(name))
         return {"error": found.reason} if isinstance(found, Failure) else [(*at, REDACTED, math.inf) for at in found]

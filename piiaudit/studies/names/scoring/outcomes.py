@@ -14,25 +14,37 @@ OUTCOME_NAMES = ("hidden", "other label", "partial", "leaked", "unscored")
 
 @dataclass(frozen=True, eq=False)
 class Outcomes:
-    """The arrays are [name, template]. A name is here only once it has been tried in every template."""
+    """A value a case, ordered by name and template. A name is here only once all its cases have been tried."""
 
-    # Rows of the name set's table, under their index in it.
+    # Rows of the name set's table, under their index in it. Each row is one observation, whatever its name.
     people: pd.DataFrame
-    cases: np.ndarray
+    # The position in `people`, the template, and the sentence whose detections were judged.
+    person: np.ndarray
+    template: np.ndarray
+    sentence: np.ndarray
     outcome: np.ndarray
     missed: np.ndarray
-    # Characters outside the name: how many are hidden in each case, and how many each template has.
+    # Characters outside the name that the labels which the rule counts have hidden.
     over_masked: np.ndarray
+    # For each template, how many characters it has outside the name.
     outside: np.ndarray
 
     @cached_property
     def scored(self) -> np.ndarray:
         return np.asarray(self.outcome != UNSCORED)
 
+    def by_name(self, values: np.ndarray) -> np.ndarray:
+        """Whole numbers, one a case, added up for each of `people`."""
+        return np.bincount(self.person, values, len(self.people)).astype(np.int64)
+
+    def by_template(self, values: np.ndarray) -> np.ndarray:
+        return np.bincount(self.template, values, len(self.outside))
+
     @cached_property
     def counts(self) -> pd.DataFrame:
-        """For each name: cases `scored` and `missed`, and its miss `rate` (NaN if none was scored)."""
-        counts = pd.DataFrame({"scored": self.scored.sum(1), "missed": self.missed.sum(1)}, index=self.people.index)
+        """For each name: cases `scored`, `missed` and `unscored`, and its miss `rate` (NaN if none was scored)."""
+        cases = {"scored": self.scored, "missed": self.missed, "unscored": ~self.scored}
+        counts = pd.DataFrame({key: self.by_name(flags) for key, flags in cases.items()}, index=self.people.index)
         return counts.assign(rate=counts["missed"] / counts["scored"].where(counts["scored"] > 0))
 
     @property
@@ -44,13 +56,19 @@ class Outcomes:
     def fnr(self) -> float:
         return _ratio(self.missed.sum(), self.scored.sum())
 
+    @cached_property
+    def _other_characters(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each name, over its scored cases: those hidden, and all."""
+        return self.by_name(self.over_masked * self.scored), self.by_name(self.outside[self.template] * self.scored)
+
     @property
     def over_masking(self) -> float:
-        return _ratio((self.over_masked * self.scored).sum(), (self.scored @ self.outside).sum())
+        hidden, outside = self._other_characters
+        return _ratio(hidden.sum(), outside.sum())
 
     def over_masking_by_name(self) -> np.ndarray:
-        outside = self.scored @ self.outside
-        return np.asarray((self.over_masked * self.scored).sum(1)[outside > 0] / outside[outside > 0])
+        hidden, outside = self._other_characters
+        return np.asarray(hidden[outside > 0] / outside[outside > 0])
 
     def groups(self, by: str) -> pd.Series:
         """Each name's group; "" where it has none."""
@@ -58,14 +76,11 @@ class Outcomes:
 
     def only(self, keep: np.ndarray | pd.Series) -> "Outcomes":
         keep = np.asarray(keep, bool)
-        return replace(
-            self,
-            people=self.people[keep],
-            cases=self.cases[keep],
-            outcome=self.outcome[keep],
-            missed=self.missed[keep],
-            over_masked=self.over_masked[keep],
-        )
+        cases = keep[self.person]
+        arrays = {
+            name: getattr(self, name)[cases] for name in ("template", "sentence", "outcome", "missed", "over_masked")
+        }
+        return replace(self, people=self.people[keep], person=(np.cumsum(keep) - 1)[self.person[cases]], **arrays)
 
 
 def group_of(people: pd.DataFrame, by: str) -> pd.Series:

@@ -7,19 +7,20 @@ import streamlit as st
 from piiaudit import paths
 from piiaudit.engine import store
 from piiaudit.engine.store import Run
-from piiaudit.studies.names import audits
 from piiaudit.studies.names.results.audit import Audit
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.setup import Settings
+from piiaudit.studies.names.stored import SETTINGS
+from piiaudit.studies.names.study import STUDY
 from piiaudit.ui import running, state
 
 EXAMPLE = "example"
-CHOICE = f"saved.{audits.KIND}"
+CHOICE = f"saved.{STUDY.kind}"
 
 
 def choices() -> dict[str, str]:
     """The visitor's audits by id, newest first, then the recorded example."""
-    saved = {run.id: running.run_label(run) for run in store.list_runs(state.owner(), audits.KIND)}
+    saved = {run.id: running.run_label(run) for run in store.list_runs(state.owner(), STUDY.kind)}
     return saved | {EXAMPLE: "Example: US Census first names, recorded"}
 
 
@@ -70,7 +71,7 @@ def opening_settings(audit: Audit) -> Settings:
 def keep_settings(audit: Audit, settings: Settings) -> None:
     key = f"{key_of(audit)}.settings"
     if settings != state.remembered(key, opening_settings(audit)) and isinstance(audit.source, Run):
-        audit.source.put("settings", settings.model_dump(mode="json"))
+        audit.source.put(SETTINGS, settings)
     state.remember(key, settings)
 
 

@@ -42,4 +42,5 @@ def offer(review: Review, masker: int, per_group: int, key: str, label: str) -> 
 
 @st.cache_resource(max_entries=8, show_spinner="Drawing fresh names")
 def _plan(audit_id: str, settings: str, spec: str, source: str, per_group: int, _review: Review) -> Plan:
-    return audits.follow_up(_review.audit.plan, _review.settings, spec, per_group, source)
+    run = _review.audit.source if isinstance(_review.audit.source, Run) else None
+    return audits.follow_up(_review.audit.plan, run, _review.settings, spec, per_group, source)

@@ -11,8 +11,10 @@ from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.ui import current
 from piiaudit.studies.names.ui.settings_form import grouping_choices, settings_form
 from piiaudit.studies.names.views import findings
+from piiaudit.studies.names.views.caveats import caveats
 from piiaudit.ui import running, source_picker, state, widgets
 from piiaudit.views.palette import grouping_label
+from piiaudit.views.wording import listed
 
 
 def open_page(title: str) -> Review:
@@ -34,7 +36,7 @@ def open_page(title: str) -> Review:
         st.query_params["audit"] = audit_id
     audit = current.load(audit_id)
     with settings_place.popover("Settings", icon=":material/tune:", width="stretch"), st.container(width=620):
-        settings = settings_form(audit_id, current.opening_settings(audit), audit.names)
+        settings = settings_form(audit_id, current.opening_settings(audit), audit.names, audit.other_labels)
         st.caption("Changes apply at once, without running a masker again. The report says what was changed.")
     current.keep_settings(audit, settings)
     review = current.review_of(audit, settings)
@@ -101,5 +103,21 @@ def show_name_notes(review: Review) -> None:
 
 def show_caveats(review: Review, maskers: Iterable[int]) -> None:
     for masker in maskers:
-        for note in findings.caveats(review, masker):
+        for note in caveats(review, masker):
             st.warning(widgets.escape(note), icon=":material/info:")
+        if uncounted := review.uncounted(masker):
+            labels = [*review.settings.count_labels, *uncounted.labels]
+            _offer(
+                review,
+                masker,
+                f"Count {listed(f'“{label}”' for label in uncounted.labels)} as hiding the name",
+                "count_labels",
+                labels,
+            )
+        if review.highest_discarded(masker) is not None:
+            _offer(review, masker, "Set the threshold to 0", "threshold", 0.0)
+
+
+def _offer(review: Review, masker: int, label: str, setting: str, value: object) -> None:
+    change = (key(review, setting), value)
+    st.button(widgets.escape(label), key=key(review, f"offer {setting} {masker}"), on_click=state.remember, args=change)

@@ -1,11 +1,13 @@
 """The settings that apply to stored detections: scoring, statistics and policy."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import streamlit as st
 
 from piiaudit import limits
 from piiaudit.corpus.model import NameSet
+from piiaudit.studies.names.plan import usual_groupings
 from piiaudit.studies.names.setup import Policy, Settings
 from piiaudit.ui import state
 from piiaudit.views.palette import grouping_label
@@ -23,7 +25,9 @@ def grouping_choices(names: NameSet, planned: tuple[str, ...] | None = None) -> 
     return list(dict.fromkeys([*single, *crossed, *(planned or ())]))
 
 
-def settings_form(key: str, start: Settings, names: NameSet) -> Settings:
+def settings_form(key: str, start: Settings, names: NameSet, labels: Sequence[str] = ()) -> Settings:
+    """`labels` are those that the maskers have given, other than a person's."""
+
     def ask(place: Any, label: str, field: str, default: float, **options: Any) -> Any:
         value = state.kept(place.number_input, label, key=f"{key}.{field}", default=default, **options)
         return default if value is None else value
@@ -45,12 +49,13 @@ def settings_form(key: str, start: Settings, names: NameSet) -> Settings:
         policy.multiselect,
         "Groupings that the verdict covers",
         key=f"{key}.groupings {offered}",
-        default=[by for by in offered if "+" not in by] if start.groupings is None else list(start.groupings),
+        default=usual_groupings(names) if start.groupings is None else list(start.groupings),
         options=offered,
         format_func=grouping_label,
         placeholder="None: all names together",
     )
     scoring.markdown("**Scoring**")
+    offered_labels = dict.fromkeys((*labels, *start.count_labels))
     return Settings(
         threshold=ask(
             scoring,
@@ -58,6 +63,7 @@ def settings_form(key: str, start: Settings, names: NameSet) -> Settings:
             "threshold",
             start.threshold,
             min_value=0.0,
+            max_value=max(1.0, start.threshold),
             step=0.05,
             format="%g",
             help=TERMS["threshold"],
@@ -71,6 +77,17 @@ def settings_form(key: str, start: Settings, names: NameSet) -> Settings:
             format_func=RULES.get,
             help=TERMS["rule"],
         ),
+        count_labels=state.kept(
+            scoring.multiselect,
+            "Also count as a person",
+            key=f"{key}.count_labels",
+            default=list(start.count_labels),
+            options=offered_labels,
+            placeholder="No further label",
+            help="Choose a label that your system hides, such as its own word for a customer.",
+        )
+        if offered_labels
+        else (),
         min_group=ask(
             scoring, "Minimum group size", "min_group", start.min_group, min_value=2, help=TERMS["min group"]
         ),

@@ -8,25 +8,29 @@ from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.results.verdict import names_to_settle
 from piiaudit.studies.names.ui import current, follow_up, frame
 from piiaudit.studies.names.views import verdicts
+from piiaudit.studies.names.views.caveats import details
 from piiaudit.ui import widgets
 
 _BADGES: dict[str, tuple[Literal["green", "red", "orange", "gray"], str]] = {
     "Pass": ("green", ":material/check_circle:"),
     "Fail": ("red", ":material/cancel:"),
     "Not enough evidence": ("orange", ":material/help:"),
-    verdicts.NO_VERDICT: ("gray", ":material/hourglass_empty:"),
+    verdicts.NO_VERDICT: ("gray", ":material/block:"),
+    verdicts.NO_VERDICT_YET: ("gray", ":material/hourglass_empty:"),
 }
 
 
 def verdict_panel(review: Review, masker: int) -> None:
     verdict = review.verdict(masker)
-    label = verdicts.label(verdict)
+    label = verdicts.label(review, masker)
     colour, icon = _BADGES[label]
     with st.container(border=True):
         st.markdown(f"### :{colour}-badge[{icon} {label}] {widgets.escape(review.titles[masker])}", anchors=False)
         said = [verdicts.lead(review, masker), *(verdicts.reasons(review, verdict) if verdict else ())]
         st.markdown(widgets.escape(" ".join(said)))
         frame.show_caveats(review, [masker])
+        if left_out := details(review, masker):
+            st.caption(widgets.escape(" ".join(left_out)))
         if verdict is None or not verdict.checks:
             return
         with st.expander("The checks behind this verdict"):

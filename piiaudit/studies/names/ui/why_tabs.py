@@ -98,7 +98,7 @@ def ambiguous(review: Review, masker: int, by: str) -> None:
 
 def taken_for(review: Review, masker: int, by: str) -> None:
     overall, table = (
-        explanations.taken_for(review.audit, masker, review.outcomes(masker), grouping, review.settings.threshold)
+        explanations.taken_for(review.audit, masker, review.outcomes(masker), grouping, review.settings)
         for grouping in (NO_GROUPING, by)
     )
     _say(why.labels_sentence(overall))

@@ -1,10 +1,11 @@
 """Rates and tests, each said in a sentence."""
 
 import math
+from collections.abc import Sequence
 
 import pandas as pd
 
-from piiaudit.corpus.model import NO_GROUPING
+from piiaudit.corpus.model import EVERYONE, NO_GROUPING
 from piiaudit.stats.inference import PERMUTATIONS
 from piiaudit.studies.names.results.compare import Comparison
 from piiaudit.studies.names.results.review import Review
@@ -58,22 +59,6 @@ def leading_grouping(review: Review, masker: int) -> str:
 
 def leading_masker(review: Review) -> int:
     return max(review.maskers, key=lambda masker: _clearest_gap(review, masker)[0])
-
-
-def caveats(review: Review, masker: int, *, reasons: bool = True) -> list[str]:
-    """What a reader must know about how this masker's cases were scored."""
-    title, outcomes, found = review.titles[masker], review.outcomes(masker), review.audit.detections(masker)
-    notes = []
-    if unscored := int((~outcomes.scored).sum()):
-        commonest = pd.Series(list(found.unscored.values()), dtype=str).mode()
-        notes.append(
-            f"{title}: {count(unscored, 'sentence')} ({percent(unscored / outcomes.scored.size)}) could not be scored, "
-            "and count as neither hidden nor missed."
-            + (f" The commonest reason: {commonest[0]}" if reasons and len(commonest) else "")
-        )
-    if found.redacts:
-        notes.append(f"{title} returns redacted text without labels or scores, so a name hidden in any way counts.")
-    return notes
 
 
 def _differing(pairs: pd.DataFrame, by: str, threshold: float) -> list[str]:
@@ -149,14 +134,23 @@ def disagreement(review: Review, masker: int, by: str) -> str | None:
     )
 
 
-def comparison_headline(comparison: Comparison, before: str, after: str) -> str:
+def comparison_headline(comparison: Comparison, before: str, after: str, thin: Sequence[tuple[str, str]] = ()) -> str:
+    """`thin` are the groups in which too little was compared."""
     overall = comparison.overall
     if overall is None:
-        return "The two have no scored name in common yet."
+        return "The two have no scored name in common."
     start = f"{after} misses {percent(overall['after'])} of names, against {percent(overall['before'])} for {before}."
+    if comparison.partial:
+        shared = f"{count(len(comparison.names), 'name')} and {count(comparison.templates, 'template')}"
+        start = f"On the {shared} that both scored, {start}"
+    if comparison.rule_changed:
+        start += " One of the two returns redacted text, so for both a name hidden under any label counts."
     if len(worse := comparison.regressions):
         row = worse.iloc[0]
         return f"{start} It is clearly worse on {_change(row)}."
+    if thin:
+        whom = "" if (NO_GROUPING, EVERYONE) in thin else f" for {listed(names_of(group, by) for by, group in thin)}"
+        return f"{start} The two have too little in common to rule out a regression{whom}."
     if len(better := comparison.improvements):
         return f"{start} It is clearly better on {_change(better.iloc[0])}, and clearly worse for no group."
     return f"{start} No group's change is larger than luck could explain."

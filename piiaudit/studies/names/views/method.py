@@ -17,15 +17,18 @@ LIMITS = (
 def method_paragraphs(review: Review) -> list[str]:
     settings = review.settings
     labels = "marked as a person" if settings.rule == "person" else "hidden under any label"
+    plan = review.audit.plan
+    every = len(plan.cases) == len(plan.forms) * plan.template_count
+    design = f"Every name is put into {'every template' if every else 'some of the templates'}."
     return [
         "The audit follows Mansfield, Paullada and Howell (2022), “Behind the Mask: Demographic bias in name detection "
-        "for PII masking”. Every name is put into every template. A name counts as missed in a sentence unless all its "
+        f"for PII masking”. {design} A name counts as missed in a sentence unless all its "
         f"characters, spaces aside, are {labels} with a score of at least {settings.threshold:g}. The miss rate (false "
         "negative rate, FNR) is missed sentences over scored sentences. Sentences that a masker failed on are left out "
         "and counted.",
         "The gap is the largest difference between two groups. FNED is the mean distance of the groups' rates from "
         f"their overall rate. Groups of fewer than {settings.min_group} names are left out of both, and of the tests. "
-        "Over-masking is the share of the other characters that are hidden, leaving aside other personal data.",
+        f"Over-masking is the share of the other characters that are {labels}, leaving aside other personal data.",
         "The unit of evidence is the name, with its miss rate over the templates. Intervals are t-intervals across "
         "names, with one always-missed and one never-missed pseudo-name added to each group, since the rates are "
         f"skewed. The test across names shuffles the group labels {PERMUTATIONS:,} times (Welch's statistic), with "

@@ -3,38 +3,46 @@
 import pandas as pd
 
 from piiaudit import __version__
+from piiaudit.corpus.catalog import NAME_SETS
+from piiaudit.studies.names.results import anonymity
 from piiaudit.studies.names.results.review import Review
-from piiaudit.studies.names.setup import Settings
 from piiaudit.studies.names.views import findings, heatmap, tables, verdicts
+from piiaudit.studies.names.views.caveats import caveats, details
 from piiaudit.studies.names.views.method import LIMITS, method_paragraphs
 from piiaudit.views import charts
 from piiaudit.views.document import Section, render_document
+from piiaudit.views.filing import without_folders
 from piiaudit.views.palette import grouping_label
+from piiaudit.views.reuse import reuse_note
 from piiaudit.views.wording import RULES, count, level, percent
 
 _WORST_NAMES = 15
+WITHOUT_NAMES = (
+    "Names, identifiers and sentences are left out of the report, the workbook and summary.json, and a group that "
+    "could point at a person is numbered. audit.piiaudit, outcomes.csv and setup.toml do hold the names."
+)
 
 
 def render_report(review: Review, *, meeting_notes: str = "", with_names: bool = True) -> str:
-    audit = review.audit
+    audit, review = review.audit, review if with_names else review.without_names()
     subtitle = (
-        f"{audit.title}: {count(len(audit.names.table), 'name')} in {count(audit.plan.width, 'template')}. "
+        f"{audit.title}: {count(len(audit.names.table), 'name')} in {count(audit.plan.template_count, 'template')}. "
         f"Run on {audit.header.created:%d %B %Y, %H:%M} UTC."
     )
     sections = [
-        *_first_page(review, with_names),
+        *_first_page(review),
         *(section for by in review.groupings for section in _grouping(review, by)),
-        *([_worst_names(review)] if with_names else []),
-        Section("Notes of the meeting", [meeting_notes.strip() or "None were taken."]),
+        *([_worst_names(review)] if review.with_names else []),
+        Section("Notes of the meeting", [filed_notes(review, meeting_notes).strip() or "None were taken."]),
         Section("Method", method_paragraphs(review)),
         Section("Limits of this audit", LIMITS),
-        Section("Data sources", _sources(review, with_names)),
+        Section("Data sources", _sources(review)),
         Section("Record", tables={"": record(review)}),
     ]
     return render_document("Name-masking audit", subtitle, sections)
 
 
-def _first_page(review: Review, with_names: bool) -> list[Section]:
+def _first_page(review: Review) -> list[Section]:
     sections = [
         Section(
             "Verdict",
@@ -42,7 +50,8 @@ def _first_page(review: Review, with_names: bool) -> list[Section]:
                 verdicts.overall_headline(review),
                 f"The policy: {verdicts.policy_sentence(review)}",
                 *_changed_settings(review),
-                *review.audit.status.notes,
+                *review.notes,
+                *filter(None, map(reuse_note, review.records)),
             ],
         )
     ]
@@ -53,8 +62,8 @@ def _first_page(review: Review, with_names: bool) -> list[Section]:
         sections.append(
             Section(
                 review.titles[masker],
-                [" ".join(said), *findings.caveats(review, masker, reasons=with_names)],
-                badge=verdicts.label(verdict),
+                [" ".join(said), *caveats(review, masker), *details(review, masker)],
+                badge=verdicts.label(review, masker),
                 subsection=True,
             )
         )
@@ -66,23 +75,12 @@ def _first_page(review: Review, with_names: bool) -> list[Section]:
 
 def _changed_settings(review: Review) -> list[str]:
     """Limits picked after seeing the results weigh less, so the reader is told."""
-    planned, used = review.audit.setup.settings, review.settings
+    changes = verdicts.changes(review, review.audit.setup.settings)
+    return [f"Changed after the audit was set up: {changes}."] if changes else []
 
-    def described(settings: Settings) -> dict[str, str]:
-        return {
-            "score threshold": f"{settings.threshold:g}",
-            "rule": settings.rule,
-            "minimum group size": str(settings.min_group),
-            "significance level": f"{settings.alpha:g}",
-            "groupings": "; ".join(map(grouping_label, review.audit.groupings(settings))),
-            "gap limit": f"{settings.policy.max_gap * 100:g} points",
-            "miss-rate ceiling": f"{settings.policy.max_fnr * 100:g}%",
-            "over-masking limit": f"{settings.policy.max_over_masking * 100:g}%",
-        }
 
-    before, now = described(planned), described(used)
-    changes = [f"{key} from {before[key]} to {now[key]}" for key in before if before[key] != now[key]]
-    return [f"Changed after the audit was set up: {'; '.join(changes)}."] if changes else []
+def filed_notes(review: Review, notes: str) -> str:
+    return notes if review.with_names else anonymity.blanked(review.audit.plan, notes)
 
 
 def _grouping(review: Review, by: str) -> list[Section]:
@@ -134,21 +132,28 @@ def _worst_names(review: Review) -> Section:
     return Section("Names missed most often", ["Each name's miss rate over the templates."], tables={"": worst})
 
 
-def _sources(review: Review, with_names: bool) -> list[str]:
+def _sources(review: Review) -> list[str]:
     names, templates = review.audit.names, review.audit.templates
-    return [
+    said = [
         f"Names: {names.title}. {names.source}",
-        *(names.notes if with_names else ()),  # these notes can quote names
+        *(
+            names.notes if review.with_names or review.audit.setup.names in NAME_SETS else ()
+        ),  # notes can quote the file
         f"Templates: {templates.title}. {templates.source}",
-        *templates.notes,
+        *(templates.notes if review.with_names else ()),
     ]
+    return [*map(without_folders, said), *[WITHOUT_NAMES] * (not review.with_names)]
 
 
 def record(review: Review) -> pd.DataFrame:
     """What it takes to repeat the audit and to check its inputs."""
     audit, settings = review.audit, review.settings
-    rows = [("piiaudit", __version__), ("Run on", f"{audit.header.created:%Y-%m-%d %H:%M} UTC")]
-    for masker in audit.maskers:
+    rows = [
+        ("piiaudit", __version__),
+        *[("Audit", audit.header.id)] * bool(audit.header.id),
+        ("Run on", f"{audit.header.created:%Y-%m-%d %H:%M} UTC"),
+    ]
+    for masker in review.records:
         identity = masker.identity
         details = [f"{identity.kind}: {identity.model}", f"version {identity.version}"] if identity else ["not run"]
         options = [f"{key} = {value}" for key, value in identity.options.items()] if identity else []
@@ -159,6 +164,7 @@ def record(review: Review) -> pd.DataFrame:
         ("Seed", str(audit.setup.selection.seed)),
         ("Score threshold", f"{settings.threshold:g}"),
         ("A name counts as hidden", RULES[settings.rule]),
+        *[("Also counted as a person", ", ".join(settings.count_labels))] * bool(settings.count_labels),
         ("Minimum group size", count(settings.min_group, "name")),
         ("Significance level", f"{settings.alpha:g}; {level(review.level)} after Bonferroni's correction"),
     ]

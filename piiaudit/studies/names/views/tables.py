@@ -46,7 +46,7 @@ def masker_table(review: Review, by: str) -> pd.DataFrame:
         rows.append(
             {
                 "Masker": review.titles[masker],
-                "Verdict": verdicts.label(review.verdict(masker)),
+                "Verdict": verdicts.label(review, masker),
                 "Miss rate": percent(rates.fnr),
                 "Worst served": "" if worst is None else f"{group_label(worst['group'], by)}, {percent(worst['fnr'])}",
                 "Gap": points(rates.gap),

@@ -4,17 +4,39 @@ import pandas as pd
 
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.results.verdict import MAX_UNSCORED, MOST_NAMES, Check, Criterion, Verdict, names_to_settle
+from piiaudit.studies.names.setup import Settings
 from piiaudit.studies.names.views import findings
 from piiaudit.views.palette import group_label, grouping_label
 from piiaudit.views.wording import in_100, listed, names_of, percent, percent_range, points, points_range
 
-NO_VERDICT = "No verdict yet"
+NO_VERDICT, NO_VERDICT_YET = "No verdict", "No verdict yet"
 _CRITERIA: tuple[Criterion, ...] = ("gap", "fnr", "over-masking")
 _RESULTS = {"pass": "Within", "fail": "Over", "not enough evidence": "Unsettled"}
 
 
-def label(verdict: Verdict | None) -> str:
-    return verdict.decision.capitalize() if verdict else NO_VERDICT
+def label(review: Review, masker: int) -> str:
+    verdict = review.verdict(masker)
+    return verdict.decision.capitalize() if verdict else NO_VERDICT if review.complete else NO_VERDICT_YET
+
+
+def changes(review: Review, earlier: Settings) -> str:
+    """How the review's settings differ from earlier ones; "" if not at all."""
+
+    def described(settings: Settings) -> dict[str, str]:
+        return {
+            "score threshold": f"{settings.threshold:g}",
+            "rule": settings.rule,
+            "further labels counted": ", ".join(settings.count_labels) or "none",
+            "minimum group size": str(settings.min_group),
+            "significance level": f"{settings.alpha:g}",
+            "groupings": "; ".join(map(grouping_label, review.audit.groupings(settings))),
+            "gap limit": f"{settings.policy.max_gap * 100:g} points",
+            "miss-rate ceiling": f"{settings.policy.max_fnr * 100:g}%",
+            "over-masking limit": f"{settings.policy.max_over_masking * 100:g}%",
+        }
+
+    before, now = described(earlier), described(review.settings)
+    return "; ".join(f"{key} from {before[key]} to {now[key]}" for key in before if before[key] != now[key])
 
 
 def policy_sentence(review: Review) -> str:
@@ -40,8 +62,15 @@ def lead(review: Review, masker: int) -> str:
 def overall_headline(review: Review, *, named: bool = True) -> str:
     verdicts = [review.verdict(masker) for masker in review.maskers]
     decisions = [verdict.decision for verdict in verdicts if verdict]
-    if not decisions:
+    if not review.complete:
         return "There is no verdict until the run has finished."
+    if not decisions:
+        return "There is no verdict, because nothing could be scored."
+    if silent := [title for title, verdict in zip(review.titles, verdicts, strict=True) if verdict is None]:
+        judged = [
+            f"{title}: {verdict.decision}." for title, verdict in zip(review.titles, verdicts, strict=True) if verdict
+        ]
+        return f"There is no verdict on {listed(silent)}, because nothing could be scored. {' '.join(judged)}"
     if len(decisions) == 1:
         subject, title = (review.titles[0],) * 2 if named else ("It", "it")
         return {

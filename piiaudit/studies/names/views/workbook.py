@@ -2,14 +2,18 @@
 
 import pandas as pd
 
+from piiaudit.corpus.catalog import TEMPLATE_SETS
 from piiaudit.corpus.templates import show_template
 from piiaudit.studies.names.results.explanations import by_template
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.views import heatmap, report, tables, verdicts
+from piiaudit.studies.names.views.caveats import caveats, details
+from piiaudit.views.reuse import reuse_note
 from piiaudit.views.spreadsheet import to_excel
 
 
 def render_workbook(review: Review, *, meeting_notes: str = "", with_names: bool = True) -> bytes:
+    review = review if with_names else review.without_names()
     parts: dict[str, list[pd.DataFrame]] = {}
 
     def add(sheet: str, table: pd.DataFrame, **first: str) -> None:
@@ -18,8 +22,16 @@ def render_workbook(review: Review, *, meeting_notes: str = "", with_names: bool
     wordings = pd.Series(map(show_template, review.audit.templates.templates))
     for masker, title in enumerate(review.titles):
         verdict, outcomes = review.verdict(masker), review.outcomes(masker)
-        figures = {"verdict": verdicts.label(verdict), "fnr": outcomes.fnr, "over_masking": outcomes.over_masking}
-        add("Verdicts", pd.DataFrame([figures | {"finding": verdicts.lead(review, masker)}]), masker=title)
+        notes = filter(None, [reuse_note(review.records[masker]), *caveats(review, masker), *details(review, masker)])
+        figures = {
+            "verdict": verdicts.label(review, masker),
+            "fnr": outcomes.fnr,
+            "over_masking": outcomes.over_masking,
+        }
+        words = {"finding": verdicts.lead(review, masker), "notes": " ".join(notes)}
+        add("Verdicts", pd.DataFrame([figures | words]), masker=title)
+        if len(variants := review.variants(masker)):
+            add("Variants", variants[["variant", *variants.columns.drop(["group", "variant"])]], masker=title)
         if verdict:
             add("Checks", verdicts.checks_table(verdict.checks), Masker=title)
         for by in review.groupings:
@@ -37,10 +49,16 @@ def render_workbook(review: Review, *, meeting_notes: str = "", with_names: bool
                     add("Pairs across templates", across_templates.pairs, masker=title, by=by)
             add("Gaps and tests", pd.DataFrame([tests]), masker=title, by=by)
         templates = by_template(outcomes)
-        add("Templates", templates.assign(text=(templates["template"] - 1).map(wordings)), masker=title)
+        if review.with_names or review.audit.setup.templates in TEMPLATE_SETS:
+            templates["text"] = (templates["template"] - 1).map(wordings)
+        add("Templates", templates, masker=title)
     sheets = {sheet: pd.concat(found, ignore_index=True) for sheet, found in parts.items()}
-    if with_names:
+    if review.with_names:
         sheets["Names"] = tables.name_table(review)
-    extra = [("Policy", verdicts.policy_sentence(review)), ("Notes of the meeting", meeting_notes), ("Format", "1")]
+    extra = [
+        ("Policy", verdicts.policy_sentence(review)),
+        ("Notes of the meeting", report.filed_notes(review, meeting_notes)),
+        ("Format", "1"),
+    ]
     sheets["Record"] = pd.concat([report.record(review), pd.DataFrame(extra, columns=["Item", "Value"])])
     return to_excel(sheets)

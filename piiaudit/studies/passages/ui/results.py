@@ -26,7 +26,7 @@ def show(run: Run) -> None:
     if not status.done or not stage:
         widgets.finding("The first results will show here soon." if status.active else "This study has no results yet.")
         return
-    study = _read(run.folder, stage, state.remembered("passages.threshold", 0.0))
+    study = _read(run.folder, stage, state.remembered(f"{run.id}.threshold"))
     headline = st.container()
     outcome, metric = _controls(study)
     with headline:
@@ -69,9 +69,10 @@ def _controls(study: Study) -> tuple[Outcome, str]:
     state.kept(
         columns[2].number_input,
         "Threshold",
-        key="passages.threshold",
-        default=0.0,
+        key=f"{study.id}.threshold",
+        default=study.plan.threshold,
         min_value=0.0,
+        max_value=1.0,
         step=0.05,
         help="Detections with a lower confidence score are ignored.",
     )
@@ -129,5 +130,5 @@ def report_button(report: Callable[[], str], name: str) -> None:
 
 
 @st.cache_resource(max_entries=3, ttl="1h", show_spinner="Scoring the passages")
-def _read(folder: Path, stage: float, threshold: float) -> Study:
+def _read(folder: Path, stage: float, threshold: float | None) -> Study:
     return read_study(Run(folder), threshold)

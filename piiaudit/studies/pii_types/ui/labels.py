@@ -9,7 +9,7 @@ from piiaudit.reading.tables import TABLE_TYPES
 from piiaudit.studies.pii_types.exports import CLAIM_WORDS, label_table
 from piiaudit.studies.pii_types.labels import Change
 from piiaudit.studies.pii_types.reading import read_changes, split_labels
-from piiaudit.studies.pii_types.study import Study, check_changes, save_changes, saved_changes
+from piiaudit.studies.pii_types.results import Study, check_changes, save_changes, saved_changes
 from piiaudit.ui import source_picker, state, widgets
 from piiaudit.views.spreadsheet import to_csv
 

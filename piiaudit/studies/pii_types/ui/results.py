@@ -12,8 +12,8 @@ from piiaudit.studies.pii_types import wording as words
 from piiaudit.studies.pii_types.labels import Change
 from piiaudit.studies.pii_types.rates import MATCHINGS, Matching
 from piiaudit.studies.pii_types.report import render_report
+from piiaudit.studies.pii_types.results import Study, load_study, saved_changes
 from piiaudit.studies.pii_types.scoring import CORRECT, NON_IDENTIFIED, UNSCORED
-from piiaudit.studies.pii_types.study import Study, load_study, saved_changes
 from piiaudit.studies.pii_types.ui import labels as pii_types_labels
 from piiaudit.ui import source_picker, state, widgets
 from piiaudit.views.charts import PICKED
@@ -31,7 +31,7 @@ def show(run: Run) -> None:
     status = run.status()
     if status.active or not status.done:
         return
-    threshold = state.remembered("types.threshold", 0.0)
+    threshold = state.remembered(f"{run.id}.threshold")
     study = _load(run, str(run.folder), status.heartbeat, threshold, saved_changes(run))
     top = st.container()
     masker, layout, figure, matching = _controls(run, study)
@@ -46,7 +46,7 @@ def show(run: Run) -> None:
     view = source_picker.short_hash(run.id, layout, masker)
     event = widgets.chart(charts.heatmap(cells, figure, selectable=True), key=f"types.map.{view}", selectable=True)
     unclaimed = f" {words.UNCLAIMED}" if cells["unclaimed"].any() else ""
-    scores = f" Detections that score under {threshold:g} are ignored." if threshold else ""
+    scores = f" Detections that score under {study.threshold:g} are ignored." if study.threshold else ""
     st.caption(f"Click a cell to list its texts below.{unclaimed}{scores}", help=words.INTERVAL_HELP)
     with st.container():  # always one element, so that an open panel below stays open when the table goes
         _failing_texts(study, cells, _clicked(event), view, figure, matching)
@@ -56,7 +56,7 @@ def show(run: Run) -> None:
 
 
 @st.cache_resource(max_entries=4, ttl=600, show_spinner="Scoring")
-def _load(_run: Run, folder: str, heartbeat: float, threshold: float, changes: list[Change]) -> Study:
+def _load(_run: Run, folder: str, heartbeat: float, threshold: float | None, changes: list[Change]) -> Study:
     """All but `_run` and `threshold` are there to key the cache."""
     return load_study(_run, threshold)
 
@@ -153,7 +153,14 @@ def _details(run: Run, study: Study, masker: str, matching: Matching) -> None:
             widgets.table(unscored[["masker", "text", "seed", "detail"]], "unscored")
     with st.expander("Score threshold"):
         limits = {"min_value": 0.0, "max_value": 1.0, "step": 0.05}
-        state.kept(st.slider, "Threshold", key="types.threshold", default=0.0, help=TERMS["threshold"], **limits)
+        state.kept(
+            st.slider,
+            "Threshold",
+            key=f"{run.id}.threshold",
+            default=study.threshold,
+            help=TERMS["threshold"],
+            **limits,
+        )
     _downloads(study)
 
 

@@ -1,5 +1,6 @@
 """Choosing the cases and maskers of a PII-types study."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import streamlit as st
@@ -9,7 +10,7 @@ from piiaudit.reading.tables import TABLE_TYPES
 from piiaudit.studies.pii_types import generator, reading
 from piiaudit.studies.pii_types.labels import widenings, with_every_type
 from piiaudit.studies.pii_types.model import CaseSet
-from piiaudit.studies.pii_types.study import create_study
+from piiaudit.studies.pii_types.results import create_study
 from piiaudit.ui import faults, running, source_picker, state, widgets
 from piiaudit.ui.maskers import picker
 from piiaudit.views.wording import count
@@ -97,7 +98,7 @@ def _generate(size: int, seed: int) -> CaseSet:
 
 @st.cache_resource(max_entries=4, ttl=600, show_spinner="Reading the file")
 def _read(path: Path, version: str) -> CaseSet:
-    return reading.read_cases(path)
+    return replace(reading.read_cases(path), source=str(path))
 
 
 @st.cache_resource(show_spinner="Fetching presidio-research's texts")

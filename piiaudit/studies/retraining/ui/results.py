@@ -11,7 +11,6 @@ from piiaudit.studies.passages.ui.results import bullets, pick_matching, report_
 from piiaudit.studies.retraining import export, job, report
 from piiaudit.studies.retraining import wording as words
 from piiaudit.studies.retraining.results import Retraining, read_retraining
-from piiaudit.studies.retraining.ui.setup import COMMAND
 from piiaudit.ui import running, state, widgets
 from piiaudit.views import wording
 
@@ -19,10 +18,10 @@ from piiaudit.views import wording
 def show(run: Run) -> None:
     status = run.status()
     with st.container():
-        running.status_panel(run, COMMAND, status)
+        running.status_panel(run, status)
     if status.active or not job.finished(run):
         widgets.finding("The results will show here when every model has been trained and tested.")
-        if chosen := run.get("chosen"):
+        if chosen := run.get(job.CHOSEN):
             st.write(widgets.escape(f"The masker served these sets worst: {wording.listed(chosen, len(chosen))}."))
         return
     result = _read(run.folder, status.heartbeat)

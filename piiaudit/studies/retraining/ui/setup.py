@@ -11,7 +11,6 @@ from piiaudit.studies.retraining.training import BATCH, BLANK
 from piiaudit.ui import running, state, widgets
 from piiaudit.ui.maskers import picker
 
-COMMAND = "retrain-job"
 _OWN = "own"
 _BASES = {_OWN: "The masker's own model", "en_core_web_sm": "spaCy's small English model", BLANK: "A blank model"}
 
@@ -42,7 +41,7 @@ def set_up() -> None:
             made = design(setup.model_copy(update={"masker": maskers[0]}), progress)
         return create_retraining(made, owner=state.owner())
 
-    if running.start_button("Start retraining", "retrain.start", maskers, texts, create, COMMAND):
+    if running.start_button("Start retraining", "retrain.start", maskers, texts, create):
         st.rerun()
 
 

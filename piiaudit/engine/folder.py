@@ -1,0 +1,66 @@
+"""The results folder: marked unfinished from the start of a run until all its files are in place."""
+
+import json
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from piiaudit.errors import InputError
+
+MARK = "UNFINISHED.txt"
+SUMMARY = "summary.json"
+_WARNING = "A piiaudit run into this folder has not finished. The files here are from an earlier run, or a mix of both."
+
+
+def mark(folder: Path, run_id: str = "") -> None:
+    """Before the run, so that a wrong path costs no time."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / MARK).write_text(f"{_WARNING}\n{run_id}\n", encoding="utf-8")
+    except OSError as error:
+        raise InputError(
+            f"The folder {folder} cannot be written: {error.strerror}. Choose another for --out."
+        ) from None
+
+
+def summary_of(folder: Path) -> dict[str, Any]:
+    try:
+        summary = json.loads((folder / SUMMARY).read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return summary if isinstance(summary, dict) else {}
+
+
+def _marked_by(folder: Path) -> str:
+    return (folder / MARK).read_text(encoding="utf-8", errors="replace").partition("\n")[2].strip()
+
+
+def is_for(folder: Path, run_id: str) -> bool:
+    """No other run has begun to use the folder since this one did."""
+    if (folder / MARK).exists():
+        return _marked_by(folder) == run_id
+    return summary_of(folder).get("id", run_id) == run_id
+
+
+def check_finished(folder: Path) -> None:
+    if (folder / MARK).exists():
+        run_id = _marked_by(folder)
+        raise InputError(
+            f"The last run into {folder} did not finish, so its files are from an earlier run. "
+            + (f"Finish it with: piiaudit resume {run_id}" if run_id else "Run the audit again.")
+        )
+
+
+@contextmanager
+def publishing(folder: Path, run_id: str = "") -> Iterator[Path]:
+    """Yield an empty folder, whose files then take the place of those in `folder`. Other files there stay."""
+    mark(folder, run_id)
+    with tempfile.TemporaryDirectory(dir=folder, prefix=".part-") as scratch:
+        yield Path(scratch)
+        for file in sorted(path for path in Path(scratch).rglob("*") if path.is_file()):
+            target = folder / file.relative_to(scratch)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            file.replace(target)
+    (folder / MARK).unlink(missing_ok=True)

@@ -1,0 +1,63 @@
+"""Saving a plan of any study as a new run."""
+
+import secrets
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from piiaudit import limits, paths
+from piiaudit.engine import attachments, stored
+from piiaudit.engine.status import Status
+from piiaudit.engine.store import Run, owner_folder
+from piiaudit.engine.stored import Head, MaskerRecord, StoredPlan
+from piiaudit.errors import InputError
+from piiaudit.maskers.spec import build_masker
+
+
+def describe_maskers(specs: Sequence[str]) -> list[MaskerRecord]:
+    """Check the specs, and give each a title that no other in the run has."""
+    if not specs:
+        raise InputError("No masker is chosen. Pick at least one.")
+    records: list[MaskerRecord] = []
+    for spec in dict.fromkeys(specs):
+        traits = build_masker(spec).traits
+        taken = any(record.title == traits.title for record in records)
+        title = f"{traits.title} #{len(records) + 1}" if taken else traits.title
+        records.append(MaskerRecord(spec, title, traits.person_labels))
+    return records
+
+
+@contextmanager
+def new_run(
+    plan: StoredPlan,
+    title: str,
+    texts: Iterable[str],
+    maskers: list[MaskerRecord],
+    *,
+    owner: str,
+    use_cache: bool,
+    created: datetime | None = None,
+) -> Iterator[tuple[Run, Run]]:
+    """Yield a draft for the study's own records and the run that it becomes, so that none is listed half written."""
+    now = datetime.now(UTC)
+    folder = owner_folder("audits", owner) / f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+    with paths.replacing(folder) as scratch:
+        draft = Run.create(scratch)
+        with draft.connect() as db:
+            numbered = zip(range(limits.SENTENCES + 1), texts, strict=False)
+            size = db.executemany("INSERT INTO texts VALUES (?, ?)", numbered).rowcount
+        check_size(size)
+        head = Head(kind=plan.KIND, title=title, owner=owner, created=created or now, size=size, use_cache=use_cache)
+        draft.put(stored.HEAD, head)
+        draft.put(stored.PLAN, plan.to_json())
+        draft.put(stored.WORKING_FOLDER, Path.cwd())
+        draft.put(stored.MASKERS, maskers)
+        draft.set_status(Status(total=size * len(maskers)))
+        yield draft, Run(folder)
+        attachments.attach(draft)
+
+
+def check_size(sentences: int) -> None:
+    if sentences > limits.SENTENCES:
+        raise InputError(f"An audit can hold {limits.SENTENCES:,} sentences at most. Use fewer names or templates.")

@@ -1,0 +1,112 @@
+"""The records that a saved run holds beside its texts and results."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, TypeAdapter
+
+from piiaudit import name_labels
+from piiaudit.engine import database
+from piiaudit.engine.status import Status
+from piiaudit.maskers.base import Identity
+from piiaudit.records import Record
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Slot(Generic[T]):
+    """A key in a run's store, with the type of its value. Without a `default`, a run that lacks it is damaged."""
+
+    key: str
+    kind: Any
+    default: Any = ...
+
+    @cached_property
+    def adapter(self) -> TypeAdapter[T]:
+        return TypeAdapter(self.kind)
+
+
+class StoredPlan(BaseModel):
+    """What a study will ask, fixed before any masker runs. Each study has one subclass."""
+
+    KIND: ClassVar[str]
+    FORMAT: ClassVar[int] = 1
+
+    def to_json(self) -> dict[str, Any]:
+        return {"format": self.FORMAT, **self.model_dump(mode="json")}
+
+    @classmethod
+    def from_json(cls, value: dict[str, Any], what: str) -> Self:
+        version = value.get("format", 1)
+        if version > cls.FORMAT:
+            raise database.newer_version(what)
+        return cls.model_validate(value if version == cls.FORMAT else cls.upgrade(value, version))
+
+    @classmethod
+    def upgrade(cls, value: dict[str, Any], version: int) -> dict[str, Any]:
+        """A plan of an older format in today's."""
+        raise ValueError(f"there is no format {version}")
+
+
+class Head(Record):
+    kind: str
+    title: str
+    owner: str
+    created: datetime
+    size: int
+    use_cache: bool
+
+
+class Request(Record):
+    """What the user asked for beyond the plan, so that resuming does the same."""
+
+    # Take earlier answers also from maskers that may have changed since.
+    reuse: bool = False
+    out: Path | None = None
+    with_names: bool = True
+
+
+@dataclass(frozen=True)
+class Reused:
+    """Answers that a masker gave before this run. A cache of format 1 has no dates."""
+
+    count: int = 0
+    first: date | None = None
+    last: date | None = None
+    undated: bool = False
+
+    def plus(self, days: list[date | None]) -> "Reused":
+        known = [day for day in (*days, self.first, self.last) if day]
+        span = min(known, default=None), max(known, default=None)
+        return Reused(self.count + len(days), *span, self.undated or None in days)
+
+
+@dataclass(frozen=True)
+class MaskerRecord:
+    spec: str
+    title: str
+    person_labels: tuple[str, ...]
+    identity: Identity | None = None
+    reused: Reused = Reused()
+
+
+def _from_format_1(value: Any) -> Any:
+    if isinstance(value, dict) and "reused" not in value:
+        return value | {"person_labels": name_labels.from_format_1(str(value["spec"]), tuple(value["person_labels"]))}
+    return value
+
+
+StoredMasker = Annotated[MaskerRecord, BeforeValidator(_from_format_1)]
+
+HEAD = Slot[Head]("head", Head)
+PLAN = Slot[dict[str, Any]]("plan", dict)
+REQUEST = Slot[Request]("request", Request, Request())
+MASKERS = Slot[list[MaskerRecord]]("maskers", list[StoredMasker])
+STATUS = Slot[Status]("status", Status)
+STOP = Slot[bool]("stop", bool, False)
+IMPORTED = Slot[bool]("imported", bool, False)
+WORKING_FOLDER = Slot[Path]("folder", Path)

@@ -1,0 +1,39 @@
+"""What every study is to the code that resumes runs and writes their results."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from piiaudit.engine.jobs import Job
+from piiaudit.engine.runner import run_maskers
+from piiaudit.engine.store import Run
+
+
+class Output(Protocol):
+    """A run's result, read from the store alone."""
+
+    @property
+    def unscored(self) -> list[str]:
+        """A sentence for each masker that has nothing scored."""
+
+    def write(self, folder: Path) -> None:
+        """Fill an empty folder. One of the files is summary.json, with the run's `id`."""
+
+    def show(self, out: Path) -> None:
+        """Print the findings. `out` is where the files are."""
+
+
+@dataclass(frozen=True)
+class Study:
+    """A study plans in its own way, and saves a `StoredPlan` of its `kind` through `saving.new_run`.
+
+    Declaring one must be cheap, so that the work starts before pandas has loaded: import inside `read`.
+    """
+
+    kind: str
+    # The file in pages/ that shows its runs.
+    page: str
+    read: Callable[[Run], Output]
+    # Takes the address of a cluster, if there is one. It must skip what an earlier call has finished.
+    work: Callable[[Run, Job, str | None], None] = run_maskers

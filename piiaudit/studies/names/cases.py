@@ -1,0 +1,50 @@
+"""Which form of a name meets which template, and which sentence answers for it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """Three numbers a case. Cases with equal text in one template share a sentence, which is masked once."""
+
+    form: np.ndarray
+    template: np.ndarray
+    # The id under which the run keeps the text and its results, from 0 in running order.
+    sentence: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.form)
+
+    @classmethod
+    def listing(cls, form: np.ndarray, template: np.ndarray, texts: pd.Series) -> "Cases":
+        """`texts` has the text of each form."""
+        codes, distinct = pd.factorize(texts)
+        sentence = np.arange(len(form))
+        keys = codes[form] * (int(template.max()) + 1) + template
+        if len(distinct) < len(texts) or (np.diff(keys) <= 0).any():
+            sentence = pd.factorize(keys)[0]
+        return cls(*(numbers.astype(np.int32) for numbers in (form, template, sentence)))
+
+    def by_sentence(self) -> tuple[np.ndarray, np.ndarray]:
+        """A form and the template of each sentence."""
+        form, template = np.zeros((2, self.sentence.max() + 1), np.int32)
+        form[self.sentence], template[self.sentence] = self.form, self.template
+        return form, template
+
+    def check(self, texts: pd.Series, templates: int) -> None:
+        """For a list that was read from a file."""
+        bounds = (self.form, len(texts)), (self.template, templates), (self.sentence, len(self))
+        if not len(self) or any(len(ids) != len(self) or ids.min() < 0 or ids.max() >= end for ids, end in bounds):
+            raise ValueError("a case points outside the plan")
+        codes, (form, template) = pd.factorize(texts)[0].astype(np.int32), self.by_sentence()
+        same = (codes[form][self.sentence] == codes[self.form]) & (template[self.sentence] == self.template)
+        if not same.all() or not np.bincount(self.sentence).all():
+            raise ValueError("the cases and their sentences do not fit together")
+
+
+def crossed(rows: int, templates: int) -> tuple[np.ndarray, np.ndarray]:
+    """Every row with every template."""
+    return np.repeat(np.arange(rows, dtype=np.int32), templates), np.tile(np.arange(templates, dtype=np.int32), rows)

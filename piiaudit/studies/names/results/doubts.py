@@ -1,0 +1,58 @@
+"""Misses that come from the audit's own settings rather than from the masker."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from piiaudit.studies.names.results.audit import Audit
+from piiaudit.studies.names.results.explanations import labels_given
+from piiaudit.studies.names.scoring.outcomes import OTHER_LABEL, Outcomes
+from piiaudit.studies.names.setup import Settings
+
+_MOST_LABELS = 3
+
+
+@dataclass(frozen=True)
+class Uncounted:
+    labels: tuple[str, ...]
+    # Of the missed cases.
+    share: float
+
+
+@dataclass(frozen=True)
+class Overall:
+    fnr: float
+    over_masking: float
+
+
+def uncounted_labels(audit: Audit, masker: int, outcomes: Outcomes, settings: Settings) -> Uncounted | None:
+    """The labels under which the name was fully covered in at least half of the misses."""
+    covered, missed = outcomes.missed & (outcomes.outcome == OTHER_LABEL), outcomes.missed.sum()
+    if not missed or covered.sum() < missed / 2:
+        return None
+    shares = pd.Series(labels_given(audit, masker, outcomes, settings)[covered]).value_counts() / missed
+    shares = shares[shares >= shares.iloc[0] / 4].head(_MOST_LABELS)
+    return Uncounted(tuple(shares.index), float(shares.sum())) if shares.sum() >= 0.5 else None
+
+
+def highest_discarded(audit: Audit, masker: int, settings: Settings) -> float | None:
+    """The highest score on any name, if the threshold lies above it and so discards them all."""
+    with audit.lock:
+        found = audit.detections(masker)
+        spans = found.spans[found.spans["on_name"]]
+        counted = spans[found.counts(spans, settings)]
+    scores = (counted if len(counted) else spans)["score"]
+    return float(scores.max()) if len(scores) and scores.max() < settings.threshold else None
+
+
+def labels_used(audit: Audit, masker: int, settings: Settings) -> tuple[list[str], list[str]]:
+    """The labels that the masker gave: those that the rule counts, and the rest. Those covering most come first."""
+    with audit.lock:
+        found = audit.detections(masker)
+        spans, labels = found.spans, found.labels
+        kept = spans["score"] >= settings.threshold
+        sizes = np.bincount(spans["label"][kept], (spans["end"] - spans["start"])[kept], len(labels))
+        counted = found.counted_labels(settings)
+    given = [labels[index] for index in np.argsort(-sizes, kind="stable") if sizes[index]]
+    return [label for label in given if label in counted], [label for label in given if label not in counted]

@@ -1,0 +1,111 @@
+"""A name audit's plan as it is stored, in a saved run and in an audit file."""
+
+import base64
+import zlib
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel, Field
+
+from piiaudit import limits
+from piiaudit.corpus.model import NameSet, Template, TemplateSet
+from piiaudit.engine.saving import check_size
+from piiaudit.engine.stored import Slot, StoredPlan
+from piiaudit.records import Record
+from piiaudit.studies.names.cases import Cases, crossed
+from piiaudit.studies.names.setup import Settings, Setup
+from piiaudit.studies.names.study import STUDY
+from piiaudit.views.filing import file_name
+
+# What the reviewers have changed since the audit was set up.
+SETTINGS = Slot[Settings | None]("settings", Settings | None, None)
+MEETING_NOTES = Slot[str]("meeting_notes", str, "")
+
+
+class StoredNames(BaseModel):
+    title: str
+    source: str
+    notes: tuple[str, ...]
+    attributes: tuple[str, ...]
+    table: dict[str, list[Any]]
+
+    @classmethod
+    def of(cls, names: NameSet, missing: float | None = None) -> "StoredNames":
+        table = names.table.astype(object).where(names.table.notna(), missing).to_dict("list")
+        return cls(title=names.title, source=names.source, notes=names.notes, attributes=names.attributes, table=table)
+
+    def read(self) -> NameSet:
+        table = pd.DataFrame(self.table)
+        table = table.astype(dict.fromkeys(table, float) | dict.fromkeys(("name", *self.attributes), str))
+        return NameSet(self.title, table, self.attributes, self.source, self.notes)
+
+
+class StoredTemplates(Record):
+    title: str
+    source: str
+    notes: tuple[str, ...]
+    items: tuple[Template, ...] = Field(min_length=1)
+
+    @classmethod
+    def of(cls, templates: TemplateSet) -> "StoredTemplates":
+        source = file_name(templates.source)
+        return cls(title=templates.title, source=source, notes=templates.notes, items=templates.templates)
+
+    def read(self) -> TemplateSet:
+        if any(not 2 <= len(item.parts) == len(item.other_pii) for item in self.items):
+            raise ValueError("a template has no slot")
+        return TemplateSet(self.title, self.items, self.source, self.notes)
+
+
+class StoredForms(Record):
+    name: list[int]
+    variant: list[str]
+    text: list[str]
+
+
+class StoredCases(Record):
+    """Each is the steps between its numbers, as little-endian int32, deflated and in base 64."""
+
+    form: str
+    template: str
+    sentence: str
+
+    @classmethod
+    def of(cls, cases: Cases) -> "StoredCases":
+        return cls(form=_pack(cases.form), template=_pack(cases.template), sentence=_pack(cases.sentence))
+
+    def read(self) -> Cases:
+        return Cases(*map(_unpack, (self.form, self.template, self.sentence)))
+
+
+def _pack(numbers: np.ndarray) -> str:
+    return base64.b64encode(zlib.compress(np.diff(numbers, prepend=0).astype("<i4").tobytes())).decode()
+
+
+def _unpack(packed: str) -> np.ndarray:
+    try:
+        steps = zlib.decompressobj().decompress(base64.b64decode(packed), 4 * (limits.SENTENCES + 1))
+    except zlib.error as error:
+        raise ValueError("the cases cannot be unpacked") from error
+    check_size(len(steps) // 4)
+    return np.cumsum(np.frombuffer(steps, "<i4"), dtype=np.int32)
+
+
+class NamesPlan(StoredPlan):
+    KIND: ClassVar[str] = STUDY.kind
+    FORMAT: ClassVar[int] = 2
+
+    setup: Setup
+    names: StoredNames
+    templates: StoredTemplates
+    forms: StoredForms
+    cases: StoredCases
+    forerunners: tuple[str, ...] = ()
+
+    @classmethod
+    def upgrade(cls, value: dict[str, Any], version: int) -> dict[str, Any]:
+        """Format 1 put every form into every template, and numbered the sentences in that order."""
+        forms, templates = len(value["forms"]["text"]), len(value["templates"]["items"])
+        check_size(forms * templates)
+        return value | {"cases": StoredCases.of(Cases(*crossed(forms, templates), np.arange(forms * templates)))}

@@ -1,0 +1,111 @@
+"""What a reader must know, beside a verdict, about how a masker's cases were scored."""
+
+import pandas as pd
+
+from piiaudit.corpus.variants import VARIANTS
+from piiaudit.studies.names.results.review import Review
+from piiaudit.views.wording import count, listed, percent
+
+
+def caveats(review: Review, masker: int) -> list[str]:
+    """Each could change what a reader makes of the verdict."""
+    notes = (_unscored, _uncounted, _discarded, _rules, _wide_masks, _weak_variants)
+    return [said for note in notes if (said := note(review, masker))]
+
+
+def details(review: Review, masker: int) -> list[str]:
+    """What the verdict's figures leave out, where that is no cause for a warning."""
+    if not review.outcomes(masker).scored.any():
+        return []
+    said = [] if _wide_masks(review, masker) else [_over_masking(review, masker)]
+    if not _weak_variants(review, masker):
+        said.append(_variants(review, masker))
+    return list(filter(None, said))
+
+
+def _quoted(labels: list[str] | tuple[str, ...]) -> str:
+    return listed(f"“{label}”" for label in labels)
+
+
+def _unscored(review: Review, masker: int) -> str | None:
+    outcomes = review.outcomes(masker)
+    if not (unscored := int((~outcomes.scored).sum())):
+        return None
+    commonest = pd.Series(list(review.audit.detections(masker).unscored.values()), dtype=str).mode()
+    # A reason can quote the text.
+    reason = f" The commonest reason: {commonest[0]}" if review.with_names and len(commonest) else ""
+    return (
+        f"{review.titles[masker]}: {count(unscored, 'sentence')} ({percent(unscored / outcomes.scored.size)}) could "
+        f"not be scored, and count as neither hidden nor missed.{reason}"
+    )
+
+
+def _uncounted(review: Review, masker: int) -> str | None:
+    if not (found := review.uncounted(masker)):
+        return None
+    several = len(found.labels) > 1
+    return (
+        f"In {percent(found.share)} of its misses, {review.titles[masker]} covered the name with the "
+        f"label{'s' * several} {_quoted(found.labels)}, which this audit does not count as a person's. If your system "
+        f"hides what is labelled so, count {'them' if several else 'it'}: that needs no new run."
+    )
+
+
+def _discarded(review: Review, masker: int) -> str | None:
+    if (highest := review.highest_discarded(masker)) is None:
+        return None
+    return (
+        f"The score threshold of {review.settings.threshold:g} discards every name that {review.titles[masker]} "
+        f"found: its highest score is {highest:.4g}. Lower the threshold: that needs no new run."
+    )
+
+
+def _rules(review: Review, masker: int) -> str | None:
+    audit, title = review.audit, review.titles[masker]
+    if audit.detections(masker).redacts:
+        return f"{title} returns redacted text without labels or scores, so a name hidden in any way counts."
+    lenient = [review.titles[other] for other in review.maskers if audit.detections(other).redacts]
+    if not lenient or review.settings.rule == "any" or not review.outcomes(masker).scored.any():
+        return None
+    return (
+        f"{title} is scored by a stricter rule than {listed(lenient)}, so their rates cannot be compared: it must "
+        f"mark a name as a person. Under any label, it misses {percent(review.under_any_label(masker).fnr)}."
+    )
+
+
+def _over_masking(review: Review, masker: int) -> str:
+    counted, others = review.labels(masker)
+    if review.audit.detections(masker).redacts or review.settings.rule == "any":
+        return ""
+    figure, everything = review.outcomes(masker).over_masking, review.under_any_label(masker).over_masking
+    which = f"the label{'s' * (len(counted) > 1)} {_quoted(counted)}" if counted else "a person's labels"
+    said = f"The other text hidden ({percent(figure)}) counts only {which}."
+    if not everything > figure:
+        return f"{said} No other label covers any of it."
+    return f"{said} With {_quoted(others)} too, {review.titles[masker]} covers {percent(everything)} of the other text."
+
+
+def _wide_masks(review: Review, masker: int) -> str | None:
+    limit = review.settings.policy.max_over_masking
+    if not review.under_any_label(masker).over_masking > limit >= review.outcomes(masker).over_masking:
+        return None
+    return f"{_over_masking(review, masker)} That is over the limit of {limit * 100:g}%, if your system hides all that."
+
+
+def _variants(review: Review, masker: int) -> str:
+    rows = [
+        f"{VARIANTS.get(row.variant, row.variant).lower()}, {percent(row.after)} (against {percent(row.before)} for "
+        "the same names as written)"
+        if row.names
+        else f"{VARIANTS.get(row.variant, row.variant).lower()}, no scored name that it changes"
+        for row in review.variants(masker).itertuples()
+    ]
+    if not rows or not review.complete:
+        return ""
+    return f"The verdict is for names as written. Of the variants, {review.titles[masker]} misses: {'; '.join(rows)}."
+
+
+def _weak_variants(review: Review, masker: int) -> str | None:
+    table = review.variants(masker)
+    weak = (table["after"] > review.settings.policy.max_fnr) & (table["change"] > 0) | (table["low"] > 0)
+    return _variants(review, masker) if weak.any() else None

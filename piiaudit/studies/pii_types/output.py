@@ -1,0 +1,46 @@
+"""A types study's results folder, and what the terminal says of it."""
+
+import json
+from pathlib import Path
+
+from piiaudit.commands import common
+from piiaudit.engine.folder import SUMMARY
+from piiaudit.engine.store import Run
+from piiaudit.studies.pii_types import exports
+from piiaudit.studies.pii_types import wording as words
+from piiaudit.studies.pii_types.rates import MATCHINGS
+from piiaudit.studies.pii_types.report import render_report
+from piiaudit.studies.pii_types.results import load_study
+from piiaudit.views.spreadsheet import write_csv
+
+
+class TypesOutput:
+    def __init__(self, run: Run) -> None:
+        self._id, self._study = run.id, load_study(run)
+
+    @property
+    def unscored(self) -> list[str]:
+        return [
+            f"No case could be scored for {title}: {outcomes['detail'].iloc[0]}"
+            for title, outcomes in self._study.outcomes.groupby("masker")
+            if (outcomes["strict"] == "unscored").all()
+        ]
+
+    def write(self, folder: Path) -> None:
+        for name, table in exports.tables(self._study).items():
+            write_csv(folder / f"{name}.csv", [table])
+        summary = exports.summary(self._study) | {"id": self._id}
+        (folder / SUMMARY).write_text(json.dumps(summary, indent=2, allow_nan=False), encoding="utf-8")
+        (folder / "report.html").write_text(render_report(self._study), encoding="utf-8")
+
+    def show(self, out: Path) -> None:
+        study = self._study
+        by_type = words.overview(study, ["type"], "strict")
+        for masker in study.label_maps:
+            for line in (words.finding(study, masker, "strict"), *words.remarks(study, masker, "strict")):
+                common.console.print(line, soft_wrap=True)
+            common.warn(words.cautions(study, masker))
+            own = by_type[by_type["Masker"] == masker].drop(columns="Masker")
+            common.print_table(own, "By type, under strict matching, with 95% intervals († not claimed)")
+        for matching in MATCHINGS:
+            common.print_table(words.overview(study, [], matching), f"All cases, under {matching} matching")

@@ -1,0 +1,135 @@
+"""A types study as a saved run, and its outcomes. The page, the report and the command all read these."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import ClassVar
+
+import pandas as pd
+
+from piiaudit.engine.saving import describe_maskers, new_run
+from piiaudit.engine.store import LOCAL, Run
+from piiaudit.engine.stored import MaskerRecord, Slot, StoredPlan
+from piiaudit.errors import InputError
+from piiaudit.maskers.base import Result
+from piiaudit.reading.files import counted, quoted, some
+from piiaudit.studies.pii_types import labels
+from piiaudit.studies.pii_types.labels import Change, LabelMap
+from piiaudit.studies.pii_types.model import Case, CaseSet, fold
+from piiaudit.studies.pii_types.scoring import score_case
+from piiaudit.studies.pii_types.study import STUDY
+
+_CHANGES = Slot[list[Change]]("label_changes", list[Change], [])
+
+
+class TypesPlan(StoredPlan):
+    KIND: ClassVar[str] = STUDY.kind
+
+    title: str
+    notes: tuple[str, ...]
+    cases: tuple[Case, ...]
+    threshold: float = 0.0
+    # The file that the cases were read from, so that deleting the study can delete the upload.
+    source: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    cases: CaseSet
+    maskers: list[MaskerRecord]
+    threshold: float
+    # Keyed by masker title, like `unlabelled` and the `masker` column.
+    label_maps: dict[str, LabelMap]
+    # Maskers that gave redacted text, for which a wrong label cannot be seen.
+    unlabelled: set[str]
+    # A row a masker and case: masker, case, type, dimension, text, seed, template, cluster, claimed, empty,
+    # tied, detail, and for each of strict and tolerant the outcome and its `_label`.
+    outcomes: pd.DataFrame
+
+
+def create_study(
+    cases: CaseSet,
+    maskers: Sequence[str],
+    changes: Sequence[Change] = (),
+    *,
+    threshold: float = 0.0,
+    owner: str = LOCAL,
+    use_cache: bool = True,
+) -> Run:
+    records = describe_maskers([labels.with_every_type(spec) for spec in maskers])
+    check_changes(changes, records, cases)
+    plan = TypesPlan(title=cases.title, notes=cases.notes, cases=cases.cases, threshold=threshold, source=cases.source)
+    with new_run(plan, cases.title, cases.texts(), records, owner=owner, use_cache=use_cache) as (draft, run):
+        save_changes(draft, changes)
+    return run
+
+
+def check_changes(changes: Sequence[Change], maskers: Sequence[MaskerRecord], cases: CaseSet) -> None:
+    """A map may cover more maskers and types than a study has, but one that touches nothing is a mistake."""
+    types = set(map(fold, cases.types()))
+    if changes and not any(
+        fold(change.type) in types and change.applies_to(masker.spec, masker.title)
+        for change in changes
+        for masker in maskers
+    ):
+        raise InputError(
+            f"No row of the label map fits this study. Its types are {some(list(map(quoted, cases.types())), 20)}, and "
+            f"it runs {counted(len(maskers), 'masker')}: {some([quoted(masker.title) for masker in maskers])}. "
+            "Leave the masker column empty to mean every masker."
+        )
+
+
+def save_changes(run: Run, changes: Sequence[Change]) -> None:
+    run.put(_CHANGES, list(changes))
+
+
+def saved_changes(run: Run) -> list[Change]:
+    return run.get(_CHANGES)
+
+
+def load_study(run: Run, threshold: float | None = None) -> Study:
+    """Scores the stored detections; no masker is called."""
+    plan, maskers, changes = run.plan(TypesPlan), run.maskers(), saved_changes(run)
+    cases, threshold = CaseSet(plan.title, plan.cases, plan.notes), plan.threshold if threshold is None else threshold
+    texts, types = cases.texts(), cases.types()
+    label_maps, unlabelled, frames = {}, set(), []
+    for position, masker in enumerate(maskers):
+        results = run.results(position)
+        seen = {span.label for result in results if isinstance(result, list) for span in result}
+        label_map = label_maps[masker.title] = labels.with_changes(
+            labels.default_map(labels.known_labels(masker.spec), types, masker.person_labels, seen),
+            [change for change in changes if change.applies_to(masker.spec, masker.title)],
+        )
+        if any(isinstance(result, str) for result in results):
+            unlabelled.add(masker.title)
+        frames.append(_outcomes(masker.title, cases, dict(zip(texts, results, strict=True)), label_map, threshold))
+    return Study(cases, maskers, threshold, label_maps, unlabelled, pd.concat(frames, ignore_index=True))
+
+
+def _outcomes(
+    masker: str, cases: CaseSet, results: dict[str, Result | None], label_map: LabelMap, threshold: float
+) -> pd.DataFrame:
+    rows = []
+    for number, case in enumerate(cases.cases, start=1):
+        scored = score_case(case, results[case.text], partial(labels.accepts, label_map, case.type), threshold)
+        rows.append(
+            {
+                "masker": masker,
+                "case": number,
+                "type": case.type,
+                "dimension": case.dimension,
+                "text": case.text,
+                "seed": case.seed,
+                "template": case.template,
+                "cluster": case.template or case.text,
+                "claimed": label_map[case.type].claimed,
+                "strict": scored.strict.outcome,
+                "strict_label": scored.strict.label,
+                "tolerant": scored.tolerant.outcome,
+                "tolerant_label": scored.tolerant.label,
+                "empty": scored.empty,
+                "tied": scored.tied,
+                "detail": scored.detail,
+            }
+        )
+    return pd.DataFrame(rows).astype({"claimed": "boolean"})

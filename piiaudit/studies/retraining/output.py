@@ -1,0 +1,27 @@
+"""A retraining's results folder, and what the terminal says of it."""
+
+from pathlib import Path
+
+from piiaudit.commands import common
+from piiaudit.engine.store import Run
+from piiaudit.studies.retraining import export, report, wording
+from piiaudit.studies.retraining.results import read_retraining
+
+
+class RetrainingOutput:
+    def __init__(self, run: Run) -> None:
+        self._run, self._result = run, read_retraining(run)
+
+    @property
+    def unscored(self) -> list[str]:
+        return []  # the work itself fails when a name set has nothing scored
+
+    def write(self, folder: Path) -> None:
+        export.copy_to(self._run, folder)
+        report.write_folder(self._result, folder)
+
+    def show(self, out: Path) -> None:
+        result, trade = self._result, self._result.trades["coverage"]
+        common.print_table(report.measure_table(result, trade), wording.finding(result, trade))
+        common.warn(wording.cautions(result, trade))
+        common.console.print(f"To audit the model: --masker spacy:{out / export.MODELS['with']}", soft_wrap=True)

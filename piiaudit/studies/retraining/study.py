@@ -1,0 +1,20 @@
+"""Retraining as a study."""
+
+from piiaudit.engine.jobs import Job
+from piiaudit.engine.store import Run
+from piiaudit.engine.study import Output, Study
+
+
+def _work(run: Run, job: Job, scheduler: str | None) -> None:
+    from piiaudit.studies.retraining.job import retrain
+
+    retrain(run, job, scheduler)
+
+
+def _read(run: Run) -> Output:
+    from piiaudit.studies.retraining.output import RetrainingOutput
+
+    return RetrainingOutput(run)
+
+
+STUDY = Study(kind="retrain", page="retraining", read=_read, work=_work)

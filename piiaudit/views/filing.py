@@ -1,0 +1,36 @@
+"""Results are filed and passed on, so they hold no path of the machine that made them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import PureWindowsPath
+
+from piiaudit.engine.stored import MaskerRecord
+from piiaudit.maskers.spec import without_paths
+
+_ROOT = r"(?:~?/|[A-Za-z]:[\\/]|\\\\)"
+# Folder names may hold spaces, but a sentence after the path does not go on to a further slash.
+_FOLDERS = re.compile(rf"(?<![\w:/.<\\-]){_ROOT}(?:[^\s/\\](?:[^/\\\n:;,]*[^\s/\\])?[/\\])+")
+
+
+def file_name(source: str) -> str:
+    """A built-in set's id stays as it is."""
+    return PureWindowsPath(source).name if re.match(_ROOT, source) else source
+
+
+def without_folders(text: str) -> str:
+    return _FOLDERS.sub("", text)
+
+
+def filed_maskers(maskers: Sequence[MaskerRecord]) -> list[MaskerRecord]:
+    """Two whose files differ only in their folder are told apart by a number."""
+    filed: list[MaskerRecord] = []
+    for masker in maskers:
+        spec, identity = without_paths(masker.spec), masker.identity
+        if any(spec == other.spec for other in filed):
+            spec = f"{spec} #{len(filed) + 1}"
+        if identity:
+            options = {name: without_folders(value) for name, value in identity.options.items()}
+            identity = replace(identity, model=without_folders(identity.model), options=options)
+        filed.append(replace(masker, spec=spec, title=without_folders(masker.title), identity=identity))
+    return filed
