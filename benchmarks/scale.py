@@ -1,9 +1,10 @@
 """Time `piiaudit run` at growing sizes, from an empty cache to the report, and watch its main process's memory.
 
-python -m benchmarks.scale [SENTENCES ...] [--masker SPEC]
+python -m benchmarks.scale [SENTENCES ...] [--masker SPEC] [--against FOLDER]
 """
 
 import argparse
+import itertools
 import json
 import os
 import subprocess
@@ -21,13 +22,13 @@ from piiaudit.maskers.spec import DEFAULT_MASKER, build_masker
 from piiaudit.progress import silent
 
 
-def timed_run(folder: Path, names: Path, masker: str) -> tuple[float, float]:
+def timed_run(folder: Path, names: Path, masker: str, code: Path) -> tuple[float, float]:
     """Seconds, and the most megabytes that the main process held."""
     command = [sys.executable, "-m", "piiaudit", "run", "--names", str(names), "--masker", masker, "--out", str(folder)]
     environment = os.environ | {"PIIAUDIT_HOME": str(folder / "home"), "PIIAUDIT_MODELS": str(paths.models())}
     started, peak = time.perf_counter(), 0
     with (folder / "log.txt").open("wb") as log:
-        process = psutil.Popen(command, env=environment, stdout=log, stderr=subprocess.STDOUT)
+        process = psutil.Popen(command, env=environment, cwd=code, stdout=log, stderr=subprocess.STDOUT)
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 peak = max(peak, process.memory_info().rss)
@@ -41,18 +42,22 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sizes", nargs="*", type=int, default=[150_000, 500_000, 1_500_000], metavar="SENTENCES")
     parser.add_argument("--masker", default=DEFAULT_MASKER)
+    parser.add_argument("--against", type=Path, metavar="FOLDER", help="another checkout, to time side by side")
     arguments = parser.parse_args()
     build_masker(arguments.masker).prepare(silent)  # a download is not timed
-    print("| Sentences | Seconds | A second | Peak memory, MB | Seconds, fully cached | Peak memory, MB |")
-    print("|--:|--:|--:|--:|--:|--:|")
-    for size in arguments.sizes:
+    versions = {"this": paths.APP_ROOT} | ({arguments.against.name: arguments.against} if arguments.against else {})
+    print("| Version | Sentences | Seconds | A second | Peak memory, MB | Seconds, fully cached | Peak memory, MB |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    for size, (version, code) in itertools.product(arguments.sizes, versions.items()):
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             names = write_names(folder / "names.csv", size)
-            (seconds, peak), (cached, cached_peak) = (timed_run(folder, names, arguments.masker) for _ in range(2))
+            (seconds, peak), (cached, cached_peak) = (
+                timed_run(folder, names, arguments.masker, code) for _ in range(2)
+            )
             run = sum(json.loads((folder / "summary.json").read_text())["maskers"][0]["outcomes"].values())
         figures = f"{run:,} | {seconds:.0f} | {run / seconds:,.0f} | {peak:,.0f} | {cached:.1f} | {cached_peak:,.0f}"
-        print(f"| {figures} |", flush=True)
+        print(f"| {version} | {figures} |", flush=True)
 
 
 if __name__ == "__main__":
