@@ -111,10 +111,7 @@ class AzureLanguage(service.Service):
             return Failure(scrub(f"{TITLE} refused this text: {document.error.message}", [self._key]))
         if any(warning.code == "DocumentTruncated" for warning in document.warnings):
             return Failure(f"{TITLE} read only the start of this text.")
-        if any(text[e.offset : e.offset + e.length] != e.text for e in document.entities):
-            return Failure(f"{TITLE} gave offsets that do not match the text that it quoted.")
-        found = [(e.offset, e.offset + e.length, e.category, e.confidence_score) for e in document.entities]
-        return checked_spans(text, found)
+        return checked_spans(text, [dict(entity) for entity in document.entities])
 
 
 _LABELS = Vocabulary(

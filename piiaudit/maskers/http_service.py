@@ -2,6 +2,7 @@
 
 from piiaudit.maskers.base import Masker
 from piiaudit.maskers.kind import Form, Kind
+from piiaudit.maskers.offsets import TOP_SCORE
 from piiaudit.maskers.options import LABELS, File
 from piiaudit.maskers.remote import service
 from piiaudit.maskers.spec import Spec
@@ -33,6 +34,7 @@ KIND = Kind(
         service.PRICE,
         service.CONCURRENCY,
         service.RETRIES,
+        TOP_SCORE,
         LABELS,
     ),
     remote=True,

@@ -1,12 +1,16 @@
 """Turn the spans that somebody else's code reports into checked code-point spans."""
 
-import math
-from collections.abc import Iterable, Mapping
+import unicodedata
+from collections.abc import Sequence
 from itertools import accumulate
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
+from piiaudit.maskers import replies
 from piiaudit.maskers.base import Failure, Span
-from piiaudit.maskers.options import Choice
+from piiaudit.maskers.options import Choice, Number
+from piiaudit.maskers.replies import Found
+from piiaudit.maskers.secrets import scrub
+from piiaudit.maskers.spec import Spec
 
 Unit = Literal["codepoints", "utf16", "bytes"]
 OFFSETS = Choice(
@@ -21,59 +25,101 @@ OFFSETS = Choice(
     help="How the masker counts places in a text. It matters once a text has accents or emoji.",
     visitor=True,
 )
+TOP_SCORE = Number(
+    "top_score",
+    1,
+    low=1,
+    label="Highest possible score",
+    help="100 for a masker that gives percentages. Scores are divided by it, since thresholds run from 0 to 1.",
+    visitor=True,
+)
+_UNITS: tuple[Unit, ...] = ("codepoints", "utf16", "bytes")
 _ENCODINGS = {"utf16": ("utf-16-le", 2), "bytes": ("utf-8", 1)}
 
-_LABEL_KEYS = ("label", "entity_type", "entity_group", "type")
+
+def unit_of(spec: Spec) -> Unit:
+    return cast(Unit, OFFSETS.of(spec))
 
 
-def checked_spans(text: str, found: Iterable[Any], unit: Unit = "codepoints") -> list[Span] | Failure:
-    """`found` holds `(start, end, label[, score])` rows, or mappings with such keys.
+def recorded_scale(top_score: float) -> dict[str, str]:
+    """For an identity."""
+    return {} if top_score == 1 else {TOP_SCORE.name: f"{top_score:g}"}
+
+
+def checked_spans(text: str, answer: Any, unit: Unit = "codepoints", top_score: float = 1) -> list[Span] | Failure:
+    """`answer` is whatever `replies.detections` reads.
 
     One impossible span fails the text: the others were counted the same way, so they cannot be trusted either.
     """
-    places = _places(text, unit)
-    spans = []
-    for item in found:
-        try:
-            start, end, label, score = span_fields(item)
-        except (TypeError, ValueError, KeyError, OverflowError):
-            return Failure(
-                f"A detection is not (start, end, label, score) with whole-number offsets: {str(item)[:100]}"
-            )
-        if start > end or start not in places or end not in places:
-            return Failure(
-                f"A detection at {start}-{end} does not fit the text. Check that offsets count {unit} from 0."
-            )
-        if start < end:
-            spans.append(Span(places[start], places[end], label, score))
-    return spans
+    try:
+        found = replies.detections(answer)
+    except replies.NOT_A_SPAN:
+        # The answer itself is not repeated, since it may quote a name.
+        return Failure("The answer is not a list of (start, end, label, score) with whole-number offsets.")
+    if isinstance(found, Failure):
+        return Failure(scrub(found.reason))
+    if any(each.score < 0 for each in found):
+        return Failure("A score is negative, so no threshold would keep it. Give scores from 0 to 1, or none.")
+    unit = "bytes" if any(each.in_bytes for each in found) else unit
+    places = _placed(text, found, unit)
+    misquoted = places is not None and _misquoted(text, found, places)
+    if places is None or misquoted or _starts_in_a_word(text, found, places):
+        better = next((other for other in _UNITS if other != unit and _fits_well(text, found, other)), None)
+        advice = f"They fit when counted as {better}." if better else f"They must count {unit} from 0, end excluded."
+        if misquoted:
+            return Failure(f"The offsets do not match the text that the masker quoted. Check the offset unit. {advice}")
+        if places is None:
+            return Failure(f"A detection does not fit the text. Check its offsets. {advice}")
+        if better:
+            return Failure(f"The offsets cut through words. Check the offset unit. {advice}")
+    pairs = zip(places, found, strict=True)
+    return [Span(start, end, each.label, each.score / top_score) for (start, end), each in pairs if start < end]
 
 
-def whole_number(value: Any) -> int:
-    """Also from "12" and 12.0, which is how JSON services and spreadsheets write offsets."""
-    number = float(value)
-    if isinstance(value, bool) or not number.is_integer():
-        raise ValueError(value)
-    return int(number)
+Places = list[tuple[int, int]]
 
 
-def _places(text: str, unit: Unit) -> range | dict[int, int]:
-    """From each offset that lies between two characters to its code-point index."""
-    if unit == "codepoints" or text.isascii():
-        return range(len(text) + 1)
-    encoding, width = _ENCODINGS[unit]
-    sizes = (len(character.encode(encoding, "surrogatepass")) // width for character in text)
-    return {offset: index for index, offset in enumerate(accumulate(sizes, initial=0))}
+def _placed(text: str, found: Sequence[Found], unit: Unit) -> Places | None:
+    """Each detection in code points; None if one does not lie between characters of the text."""
+    index: range | dict[int, int] = range(len(text) + 1)
+    if unit != "codepoints" and not text.isascii():
+        encoding, width = _ENCODINGS[unit]
+        sizes = (len(character.encode(encoding, "surrogatepass")) // width for character in text)
+        index = {offset: place for place, offset in enumerate(accumulate(sizes, initial=0))}
+    if any(each.start > each.end or each.start not in index or each.end not in index for each in found):
+        return None
+    return [(index[each.start], index[each.end]) for each in found]
 
 
-def span_fields(item: Any) -> tuple[int, int, str, float]:
-    """Raises TypeError, ValueError, KeyError or OverflowError for anything that is no span."""
-    if isinstance(item, Mapping):
-        label = next((item[key] for key in _LABEL_KEYS if key in item), None)
-        item = item["start"], item["end"], label, item.get("score")
-    start, end, label, score = (*item, None) if len(item) == 3 else item
-    # A masker that gives no score has already decided, so its detections pass every threshold.
-    score = 1.0 if score is None else float(score)
-    if not (label and isinstance(label, str)) or not math.isfinite(score):
-        raise ValueError(item)
-    return whole_number(start), whole_number(end), str(label), score
+def _misquoted(text: str, found: Sequence[Found], places: Places) -> bool:
+    for each, (start, end) in zip(found, places, strict=True):
+        quote = each.quote or (each.hint if each.hint in text else "")
+        # Some give the whole text with every detection.
+        if quote and _plain(quote) not in (_plain(text[start:end]), _plain(text)):
+            return True
+    return False
+
+
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def _starts_in_a_word(text: str, found: Sequence[Found], places: Places) -> bool:
+    """Where nothing is quoted, this is the only sign of a wrong unit."""
+    pairs = zip(found, places, strict=True)
+    return not text.isascii() and any(_in_a_word(text, start) and not each.quote for each, (start, _) in pairs)
+
+
+def _fits_well(text: str, found: Sequence[Found], unit: Unit) -> bool:
+    """In this unit every detection is whole words, and what it quotes."""
+    places = _placed(text, found, unit)
+    if places is None or _misquoted(text, found, places):
+        return False
+    return all(
+        text[start:end] == text[start:end].strip() != "" and not (_in_a_word(text, start) or _in_a_word(text, end))
+        for start, end in places
+    )
+
+
+def _in_a_word(text: str, at: int) -> bool:
+    return 0 < at < len(text) and text[at - 1 : at + 1].isalnum()

@@ -3,16 +3,18 @@
 import hashlib
 import importlib
 import importlib.util
+import re
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Failure, Identity, Result, Traits
 from piiaudit.maskers.kind import Kind
-from piiaudit.maskers.offsets import checked_spans
+from piiaudit.maskers.offsets import OFFSETS, TOP_SCORE, checked_spans, recorded_scale, unit_of
 from piiaudit.maskers.options import LABELS, Number, Text
+from piiaudit.maskers.replies import in_order, is_list
 from piiaudit.maskers.secrets import scrub
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import USUAL
@@ -23,6 +25,7 @@ BATCH = Number("batch", 256, low=1, help="Texts in one call.")
 TIMEOUT = Number("timeout", 600, low=1, help="Seconds that one call may take.")
 
 _CONTRACT = "It must return, for each text, a list of (start, end, label, score) or the redacted string."
+_FOLDERS = re.compile(r"""(?<=['"])(?:[A-Z]:)?[/\\][^'"]*[/\\]|(?<=[\s(=])(?:[A-Z]:)?[/\\]\S*[/\\]""")
 
 # The source that each module had when this process imported it.
 _imported: dict[str, str] = {}
@@ -38,6 +41,7 @@ class PythonFunction:
             )
         self._target = spec.target
         self._version = VERSION.of(spec)
+        self._unit, self._top_score = unit_of(spec), TOP_SCORE.of(spec)
         self._function: Callable[[list[str]], Any] | None = None
         self.traits = Traits(
             title=f"{self._module}.{self._name}",
@@ -49,15 +53,19 @@ class PythonFunction:
         )
 
     def prepare(self, progress: Progress) -> Identity:
-        return Identity("python", self._target, self._version, {"source": self._source_digest()})
+        settings = {"source": self._source_digest()} | recorded_scale(self._top_score)
+        if self._unit != OFFSETS.default:
+            settings[OFFSETS.name] = self._unit
+        return Identity("python", self._target, self._version, settings)
 
     def detect(self, texts: Sequence[str]) -> list[Result]:
-        if not texts:
-            return []
+        return in_order(texts, self._ask(texts), self._ask) if texts else []
+
+    def _ask(self, texts: Sequence[str]) -> list[Result]:
         self._function = self._function or self._load()
         try:
-            answers = self._function(list(texts))
-            answers = list(answers) if _is_list(answers) else answers
+            answers = self._function(given := list(texts))
+            answers = list(answers) if is_list(answers) else answers
         except MaskerError:
             raise
         except Exception as error:
@@ -65,12 +73,23 @@ class PythonFunction:
                 return [Failure(_describe(error))]
             # Halving finds the texts at fault, so that their neighbours are still scored.
             half = len(texts) // 2
-            return self.detect(texts[:half]) + self.detect(texts[half:])
+            return self._ask(texts[:half]) + self._ask(texts[half:])
         if not isinstance(answers, list):
             raise MaskerError(f"{self._target} returned {type(answers).__name__} instead of a list. {_CONTRACT}")
         if len(answers) != len(texts):
             raise MaskerError(f"{self._target} returned {len(answers)} results for {len(texts)} texts. {_CONTRACT}")
-        return [_result(text, answer) for text, answer in zip(texts, answers, strict=True)]
+        if given != list(texts) and len(given) == len(texts) and all(text in given for text in texts):
+            raise MaskerError(f"{self._target} sorts the texts that it is given. Results must keep their order.")
+        return [self._result(text, answer) for text, answer in zip(texts, answers, strict=True)]
+
+    def _result(self, text: str, answer: Any) -> Result:
+        if isinstance(answer, str):
+            return str(answer)
+        if isinstance(answer, Failure):
+            return Failure(scrub(answer.reason))
+        if is_list(answer) or isinstance(answer, Mapping):
+            return checked_spans(text, answer, self._unit, self._top_score)
+        return Failure(f"The function returned {type(answer).__name__} for this text. {_CONTRACT}")
 
     def _source_digest(self) -> str:
         """Found without running the module, which may load a model."""
@@ -111,22 +130,9 @@ class PythonFunction:
         return function
 
 
-def _is_list(value: Any) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
-
-
-def _result(text: str, answer: Any) -> Result:
-    if isinstance(answer, str):
-        return str(answer)
-    if isinstance(answer, Failure):
-        return Failure(scrub(answer.reason))
-    if _is_list(answer):
-        return checked_spans(text, answer)
-    return Failure(f"The function returned {type(answer).__name__} for this text. {_CONTRACT}")
-
-
 def _describe(error: BaseException) -> str:
-    return scrub(f"{type(error).__name__}: {error}")
+    """A failure's reason is filed with the results, so a path keeps only its last part."""
+    return scrub(_FOLDERS.sub("", f"{type(error).__name__}: {error}"))
 
 
 KIND = Kind(
@@ -136,7 +142,7 @@ KIND = Kind(
     about="It takes a list of texts and returns, for each, a list of (start, end, label, score) or the redacted text.",
     example="python:my_masker:detect",
     target=Text("MODULE:FUNCTION", help="a function in the current folder or on PYTHONPATH"),
-    options=(LABELS, VERSION, BATCH, TIMEOUT),
+    options=(LABELS, OFFSETS, TOP_SCORE, VERSION, BATCH, TIMEOUT),
     runs_code=True,
     rank=90,
 )

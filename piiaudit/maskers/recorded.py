@@ -4,13 +4,13 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from piiaudit.errors import InputError
 from piiaudit.maskers.base import Failure, Identity, Result, Traits
 from piiaudit.maskers.elsewhere.sentences import sentence_id
 from piiaudit.maskers.kind import Form, Kind
-from piiaudit.maskers.offsets import OFFSETS, Unit, checked_spans
+from piiaudit.maskers.offsets import OFFSETS, TOP_SCORE, checked_spans, recorded_scale, unit_of
 from piiaudit.maskers.options import LABELS, File
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import USUAL, is_person
@@ -24,26 +24,29 @@ if TYPE_CHECKING:
 class Recorded:
     def __init__(self, spec: Spec) -> None:
         self.path = Path(spec.target).expanduser()
-        self._unit = cast(Unit, OFFSETS.of(spec))
+        self._unit = unit_of(spec)
+        self._top_score = TOP_SCORE.of(spec)
         self._own_labels = LABELS.of(spec)
-        self.traits = Traits(self.path.stem, self._own_labels or (USUAL,), batch_size=4096, pinned=True)
+        # Not pinned: the file is read anyway, so a cache would only keep another copy of it.
+        self.traits = Traits(self.path.stem, self._own_labels or (USUAL,), batch_size=4096)
 
     def prepare(self, progress: Progress) -> Identity:
-        answers = self.results.answers.values()
-        labels = {span.label for answer in answers if isinstance(answer, list) for span in answer}
+        labels = {found.label for found in self.results.found}
         # Otherwise every name would count as missed.
         if labels and not self._own_labels and not any(map(is_person, labels)):
             raise InputError(
                 f"Say which labels in {self.path.name} mark a name (in a spec: ?labels=A,B). "
                 f"It has: {some(sorted(labels), 20)}."
             )
-        return Identity("recorded", self.path.name, self._digest, {"offsets": self._unit})
+        return Identity(
+            "recorded", self.path.name, self._digest, {"offsets": self._unit} | recorded_scale(self._top_score)
+        )
 
     def detect(self, texts: Sequence[str]) -> list[Result]:
         missing = Failure(f"{self.path.name} has no result for this sentence.")
         answers = (self.results.answers.get(sentence_id(text), missing) for text in texts)
         return [
-            checked_spans(text, answer, self._unit) if isinstance(answer, list) else answer
+            checked_spans(text, answer, self._unit, self._top_score) if isinstance(answer, list) else answer
             for text, answer in zip(texts, answers, strict=True)
         ]
 
@@ -67,6 +70,11 @@ class Recorded:
         if unknown:
             notes.append(
                 f"{file} has {counted(len(unknown), 'unknown id')}, which will be ignored: {some(unknown, 3)}."
+            )
+        if (top := max((found.score for found in self.results.found), default=0)) > self._top_score * 1.01:
+            notes.append(
+                f"{file} has scores up to {top:g}, but thresholds run from 0 to 1. "
+                "Give its highest possible score (in a spec: ?top_score=100)."
             )
         return notes
 
@@ -98,7 +106,7 @@ KIND = Kind(
     about="The results of a masker that was run elsewhere on the output of `piiaudit sentences`.",
     example="recorded:results.csv",
     target=File("FILE", label="File of results", help="the file of results", needed=True),
-    options=(LABELS, OFFSETS),
+    options=(LABELS, OFFSETS, TOP_SCORE),
     elsewhere=True,
     open_to_visitors=_is_own_upload,
     forms=(Form("File of results", note=_UPLOAD),),

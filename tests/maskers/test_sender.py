@@ -15,6 +15,7 @@ from piiaudit.maskers.remote.sender import Cause, Pace, RequestFailed, Sender
 def clock(monkeypatch):
     clock = SimpleNamespace(now=100.0)
     monkeypatch.setattr(sender, "FIRST_WAIT", 1.0)
+    monkeypatch.setattr(sender, "PATIENCE", 1e6)
     monkeypatch.setattr(sender, "time", SimpleNamespace(monotonic=lambda: clock.now))
     monkeypatch.setattr(Sender, "_sleep", lambda self, seconds: setattr(clock, "now", clock.now + seconds + 1e-9))
     return clock
@@ -76,6 +77,53 @@ def test_a_service_that_never_works_stops_the_run_but_a_run_of_bad_texts_does_no
         run(clock, 600, lambda sent: RequestFailed(Cause.REFUSED, "No."))
     results, _ = run(clock, 600, lambda sent: len(sent) > 1 and RequestFailed(Cause.REFUSED, "No."))
     assert results == [[]] + [Failure("No.")] * 599
+
+
+@pytest.fixture
+def hanging(monkeypatch):
+    """`hanging(which)` gives a sender whose requests for those texts end only with the test."""
+    monkeypatch.setattr(sender, "PATIENCE", 0.3)
+    over = threading.Event()
+
+    def build(hangs, greetings=None):
+        def send(batch):
+            if greetings is not None and batch == ["Hello."]:
+                greetings.release()
+            elif hangs(batch[0]):
+                over.wait(30)
+            return [[]]
+
+        return Sender(send, Pace(rate=1000, timeout=0.1), "Ours"), over
+
+    yield build
+    over.set()
+
+
+@pytest.mark.parametrize("answers_first", [0, 20])
+def test_a_silent_service_stops_the_run_without_waiting_for_its_requests(hanging, answers_first):
+    silent, _ = hanging(lambda text: text != "fine")
+    with pytest.raises(MaskerError, match=r"Ours is not answering.*longer timeout"):
+        silent.send_all([["fine"]] * answers_first + [["text"]] * 50)
+
+
+def test_texts_that_hang_do_not_stop_a_service_that_answers_others(hanging, monkeypatch):
+    monkeypatch.setattr(sender, "PATIENCE", 1.0)
+    greetings = threading.Semaphore(0)
+    alive, over = hanging(lambda text: True, greetings)
+    # Three greetings take longer than its patience.
+    threading.Thread(target=lambda: ([greetings.acquire(timeout=30) for _ in range(3)], over.set())).start()
+    assert alive.send_all([["text"]] * 10) == [[]] * 10
+
+
+@pytest.mark.parametrize("cause", [Cause.BROKEN, Cause.THROTTLED])
+def test_a_service_that_only_asks_to_wait_stops_the_run_with_its_reason(monkeypatch, cause):
+    monkeypatch.setattr(sender, "PATIENCE", 0.3)
+
+    def send(batch):
+        raise RequestFailed(cause, "Come back later.", retry_after=60)
+
+    with pytest.raises(MaskerError, match=r"not answering.*Come back later"):
+        Sender(send, Pace(rate=1000, timeout=0.1)).send_all([["text"]] * 10)
 
 
 def test_exactly_as_many_requests_as_allowed_run_at_once():

@@ -15,10 +15,12 @@ import httpx
 from piiaudit import limits
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Failure, Identity, Result
+from piiaudit.maskers.offsets import TOP_SCORE, recorded_scale
 from piiaudit.maskers.remote import addresses, service
 from piiaudit.maskers.remote.http_config import VARIABLE, read_config
-from piiaudit.maskers.remote.http_messages import Missing, fill_request, read_reply
-from piiaudit.maskers.remote.sender import Cause, Pace, RequestFailed, Sender
+from piiaudit.maskers.remote.http_messages import ReplyReader, Unusable, fill_request
+from piiaudit.maskers.remote.sender import Cause, Pace, RequestFailed
+from piiaudit.maskers.replies import in_order
 from piiaudit.maskers.secrets import scrub
 from piiaudit.maskers.spec import Spec
 from piiaudit.progress import Progress
@@ -43,6 +45,8 @@ class HttpService(service.Service):
             price=config.price,
         )
         self._takes_lists = request.batched
+        self._top_score = TOP_SCORE.of(spec)
+        self._reader = ReplyReader(config, self._top_score)
 
     def prepare(self, progress: Progress) -> Identity:
         # Pace, price and the labels that mark a name change no answer.
@@ -51,7 +55,14 @@ class HttpService(service.Service):
             exclude={"reply": {"person_labels"}},
         )
         digest = hashlib.sha256(f"{shape}{urlsplit(self._url()).path}".encode()).hexdigest()[:16]
-        return Identity("http", self.destination(), self.version, {"configuration": digest})
+        return Identity(
+            "http", self.destination(), self.version, {"configuration": digest} | recorded_scale(self._top_score)
+        )
+
+    def detect(self, texts: Sequence[str]) -> list[Result]:
+        ask = super().detect
+        results = ask(texts)
+        return in_order(texts, results, ask) if self.per_request > 1 and self.config.reply.id is None else results
 
     def destination(self) -> str:
         return addresses.origin(self._url())
@@ -78,23 +89,25 @@ class HttpService(service.Service):
         )
         if self.config.preset == "presidio" and self._takes_lists:
             # Older releases of the server take one text at a time.
-            (answer,) = Sender(self.send, self.pace).send_all([["Hello."]])
+            (answer,) = self._sender.send_all([["Hello."]])
             if isinstance(answer, Failure):
                 self._takes_lists, self.per_request = False, 1
 
     def send(self, batch: Sequence[str]) -> list[Result]:
         body = fill_request(self.config.request, batch, self._variables, as_list=self._takes_lists)
         response, content = self._post(json.dumps(body))
-        if not response.is_success:
+        # 202 and 206 say that the answer is still to come, or is only a part.
+        if not response.is_success or response.status_code in (202, 206):
             raise self._explained(response, content)
         try:
             plain = self.config.reply.redacted == "" and "text/plain" in response.headers.get("Content-Type", "")
             reply = content.decode(response.charset_encoding or "utf-8") if plain else json.loads(content)
-            return read_reply(self.config.reply, self._takes_lists, batch, reply)
-        except Missing as error:
-            raise RequestFailed(Cause.REFUSED, str(error)) from None
+            results = self._reader.read(batch, reply, as_list=self._takes_lists)
+        except Unusable as error:
+            raise RequestFailed(Cause.REFUSED, scrub(str(error), self._secrets)) from None
         except (ValueError, LookupError, RecursionError) as error:
             raise service.unreadable(self.traits.title, error) from None
+        return [Failure(scrub(each.reason, self._secrets)) if isinstance(each, Failure) else each for each in results]
 
     def _post(self, body: str) -> tuple[httpx.Response, bytes]:
         """httpx's time-out is for each read, so a reply that trickles or never ends needs its own limits."""

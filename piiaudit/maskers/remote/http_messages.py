@@ -1,19 +1,27 @@
 """Fill an HTTP masker's request, and read its reply."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from piiaudit.maskers import replies
 from piiaudit.maskers.base import Failure, Result
-from piiaudit.maskers.offsets import checked_spans, whole_number
-from piiaudit.maskers.remote.http_config import ID, TEXT, TEXTS, VARIABLE, Reply, Request
+from piiaudit.maskers.offsets import checked_spans
+from piiaudit.maskers.remote.http_config import ID, TEXT, TEXTS, VARIABLE, HttpConfig, Reply, Request, strings
+from piiaudit.maskers.replies import Found
 from piiaudit.name_labels import USUAL
 
 _PLACEHOLDER = re.compile(f"{re.escape(TEXT)}|{re.escape(ID)}|{VARIABLE.pattern}")
 _REQUIRED = object()
+_MESSAGE_KEYS = {"message", "Message", "detail", "__type"}
 
 
-class Missing(Exception):
+class Unusable(Exception):
+    """The reply is no answer. The message may quote it."""
+
+
+class Missing(Unusable):
     """The reply has nothing usable at a path."""
 
     def __init__(self, path: str, wanted: str = "value") -> None:
@@ -41,52 +49,92 @@ def fill_request(request: Request, batch: Sequence[str], variables: Mapping[str,
     return fill(request.body, 0)
 
 
-def read_reply(reply: Reply, batched: bool, batch: Sequence[str], body: Any) -> list[Result]:
-    items = _at(body, reply.results)
-    if not batched:
-        return [_result(reply, batch[0], items)]
-    if not isinstance(items, list):
-        raise Missing(reply.results, "list")
-    if reply.id is None:
-        if len(items) != len(batch):
-            raise Missing(reply.results, "list with one result for each text")
-        return [_result(reply, text, item) for text, item in zip(batch, items, strict=True)]
-    by_id = {str(_at(item, reply.id)): item for item in items}
-    left_out = Failure("The reply left this text out.")
-    return [_result(reply, text, by_id[str(i)]) if str(i) in by_id else left_out for i, text in enumerate(batch)]
+class ReplyReader:
+    def __init__(self, config: HttpConfig, top_score: float) -> None:
+        self._reply, self._top_score = config.reply, top_score
+        # A service mostly returns an id under the key that it was sent with.
+        self._sent_id = next((key for key, value in strings(config.request.item) if value == ID), None)
+
+    def read(self, batch: Sequence[str], body: Any, *, as_list: bool) -> list[Result]:
+        reply = self._reply
+        _refuse_complaints(body, reply.results)
+        items = _at(body, reply.results)
+        if not as_list:
+            return [self._result(batch[0], items)]
+        if not isinstance(items, list):
+            raise Missing(reply.results, "list")
+        if (id_path := self._id_path(len(batch), items)) is None:
+            if len(items) != len(batch):
+                raise Missing(reply.results, "list with one result for each text")
+            return [self._result(text, item) for text, item in zip(batch, items, strict=True)]
+        by_id = defaultdict(list)
+        for item in items:
+            by_id[str(_at(item, id_path))].append(item)
+        if not by_id.keys() <= set(map(str, range(len(batch)))):
+            raise Unusable("The reply has an id that was not sent. Check where the id is in the service's reply.")
+        return [self._only(text, by_id[str(index)]) for index, text in enumerate(batch)]
+
+    def _id_path(self, texts: int, items: list[Any]) -> str | None:
+        if self._reply.id is not None or not self._sent_id:
+            return self._reply.id
+        echoed = {str(_at(item, self._sent_id, "")) for item in items}
+        return self._sent_id if echoed <= set(map(str, range(texts))) else None
+
+    def _only(self, text: str, items: list[Any]) -> Result:
+        if not items:
+            return Failure("The reply left this text out.")
+        if any(item != items[0] for item in items):
+            return Failure("The reply has several different results for this text.")
+        return self._result(text, items[0])
+
+    def _result(self, text: str, item: Any) -> Result:
+        reply = self._reply
+        path = reply.redacted or reply.spans or ""
+        try:
+            _refuse_complaints(item, path)
+            if reply.redacted is not None:
+                if not isinstance(redacted := _at(item, path), str):
+                    raise Missing(path, "text")
+                return redacted
+            # A bare message in place of the spans is not an empty list that was left out.
+            may_lack = reply.omits_empty and isinstance(item, dict) and not (item and item.keys() <= _MESSAGE_KEYS)
+            if not isinstance(found := _at(item, path, [] if may_lack else _REQUIRED), list):
+                raise Missing(path, "list")
+            return checked_spans(text, [_found(reply, each) for each in found], reply.offsets, self._top_score)
+        except Unusable as error:
+            return Failure(str(error))
 
 
-def _result(reply: Reply, text: str, item: Any) -> Result:
+def _refuse_complaints(value: Any, path: str) -> None:
+    """At any level on the way to the answer."""
+    steps = path.split(".")
+    for depth in range(len(steps) + 1):
+        if reason := replies.complaint(_at(value, ".".join(steps[:depth]), None)):
+            raise Unusable(reason)
+
+
+def _found(reply: Reply, item: Any) -> Found:
+    start = _offset(item, reply.start, 0 if reply.omits_empty else _REQUIRED)
+    end = start + _offset(item, reply.length) if reply.length else _offset(item, reply.end)
+    if reply.label:
+        label = _at(item, reply.label)
+    else:
+        label = next((label for label in reply.person_labels if label != USUAL), "PERSON")
+    if isinstance(label, dict | list):
+        raise Missing(reply.label or "", "label")
     try:
-        if reply.redacted is not None:
-            if not isinstance(redacted := _at(item, reply.redacted), str):
-                raise Missing(reply.redacted, "text")
-            return redacted
-        path = reply.spans or ""
-        # An error in place of the spans is not an empty list that was left out.
-        may_lack = reply.omits_empty and not (isinstance(item, dict) and (item.get("error") or item.get("errors")))
-        if not isinstance(found := _at(item, path, [] if may_lack else _REQUIRED), list):
-            raise Missing(path, "list")
-        spans = checked_spans(text, [_span(reply, each) for each in found], reply.offsets)
-        if reply.quote and isinstance(spans, list):
-            quotes = [quote for each in found if (quote := _at(each, reply.quote))]
-            if quotes != [text[span.start : span.end] for span in spans]:
-                return Failure("The offsets do not match the text that the service quoted. Check the offset unit.")
-    except Missing as error:
-        return Failure(str(error))
-    return spans
-
-
-def _span(reply: Reply, found: Any) -> tuple[int, int, Any, Any]:
-    start = _offset(found, reply.start, 0 if reply.omits_empty else _REQUIRED)
-    end = start + _offset(found, reply.length) if reply.length else _offset(found, reply.end)
-    label = _at(found, reply.label) if reply.label else reply.person_labels[0].replace(USUAL, "PERSON")
-    return start, end, str(label), _at(found, reply.score) if reply.score else None
+        score = replies.read_score(_at(item, reply.score) if reply.score else None)
+    except replies.NOT_A_SPAN:
+        raise Missing(reply.score or "", "number") from None
+    if reply.quote:
+        return Found(start, end, str(label), score, str(_at(item, reply.quote)))
+    quotes = replies.quotes(item) if reply.quote is None and isinstance(item, dict) else ("", "")
+    return Found(start, end, str(label), score, *quotes)
 
 
 def _offset(found: Any, path: str, default: Any = _REQUIRED) -> int:
     try:
-        return whole_number(_at(found, path, default))
+        return replies.whole_number(_at(found, path, default))
     except (TypeError, ValueError, OverflowError):
         raise Missing(path, "whole number") from None
 

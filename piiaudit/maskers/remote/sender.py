@@ -5,14 +5,19 @@ import random
 import threading
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import dataclass
-
-import tenacity
+from typing import TYPE_CHECKING
 
 from piiaudit.errors import MaskerError
 from piiaudit.maskers.base import Failure, Result
 
+if TYPE_CHECKING:
+    import tenacity
+
+# Seconds without one usable answer, after which the run stops.
+PATIENCE = 60.0
 FIRST_WAIT = 0.5
 LONGEST_WAIT = 60.0
 _THROTTLED_ATTEMPTS = 8
@@ -58,26 +63,64 @@ Send = Callable[[Sequence[str]], list[Result]]
 class Sender:
     """`send` makes one request, and raises `RequestFailed`, or `MaskerError` to stop everything."""
 
-    def __init__(self, send: Send, pace: Pace) -> None:
-        self._send, self._pace = send, pace
+    def __init__(self, send: Send, pace: Pace, title: str = "The service") -> None:
+        self._send, self._pace, self._title = send, pace, title
         self._lock = threading.Lock()
         self._stopped = threading.Event()
         self._interval = 1 / pace.rate
         self._next_turn = self._slowed = 0.0
         self._reached = self._worked = False
         self._failures_in_a_row = self._failed_texts = 0
+        self._answered_at = self._idle_since = time.monotonic()
+        self._last_error: RequestFailed | None = None
+        self._greeted = False
 
     def send_all(self, batches: Sequence[Sequence[str]]) -> list[Result]:
         self._stopped.clear()
-        # The first request goes alone, so that wrong credentials are tried only once.
-        first = 0 if self._reached else 1
-        answers = [self._deliver(batch) for batch in batches[:first]]
-        with ThreadPoolExecutor(self._pace.concurrency) as pool:
-            try:
-                answers += pool.map(self._deliver, batches[first:])
-            finally:
-                self._stopped.set()
-        return [result for answer in answers for result in answer]
+        self._answered_at += time.monotonic() - self._idle_since
+        pool = ThreadPoolExecutor(self._pace.concurrency)
+        try:
+            # The first request has a head start, so that wrong credentials are tried only once.
+            first = 0 if self._reached else 1
+            sent = [pool.submit(self._deliver, batch) for batch in batches[:first]]
+            wait(sent, PATIENCE / 6)
+            sent += [pool.submit(self._deliver, batch) for batch in batches[first:]]
+            while True:
+                done, waiting = wait(sent, min(PATIENCE / 60, 1), FIRST_EXCEPTION)
+                for request in done:
+                    request.result()
+                if not waiting:
+                    return [result for request in sent for result in request.result()]
+                self._watch()
+        finally:
+            self._stopped.set()
+            # Requests that hang are left to their time-outs.
+            pool.shutdown(wait=False, cancel_futures=True)
+            self._idle_since = time.monotonic()
+
+    def _watch(self) -> None:
+        """Stop when the service is down, which a greeting tells from a stretch of texts that it cannot handle."""
+        error, quiet = self._last_error, time.monotonic() - self._answered_at
+        throttled = error is not None and error.cause is Cause.THROTTLED
+        limit = max(PATIENCE, self._pace.timeout * (2 if self._worked else 1)) + 2 * self._interval
+        # A quota that is counted by the minute comes back.
+        if quiet > limit + (2 * LONGEST_WAIT if throttled and self._worked else 0):
+            advice = "Lower the rate or wait" if throttled else "Check the service or allow a longer timeout"
+            raise MaskerError(
+                f"{self._title} is not answering: nothing usable came for {quiet:.0f} seconds. "
+                f"{f'{error} ' if error else ''}{advice}, then resume."
+            )
+        if quiet > limit / 2 and not throttled and not self._greeted:
+            self._greeted = True
+            threading.Thread(target=self._greet, daemon=True).start()
+
+    def _greet(self) -> None:
+        with suppress(RequestFailed, MaskerError):
+            if not isinstance(self._send(["Hello."])[0], Failure):
+                self._heard()
+
+    def _heard(self) -> None:
+        self._answered_at, self._last_error, self._greeted = time.monotonic(), None, False
 
     def _deliver(self, batch: Sequence[str]) -> list[Result]:
         down = self._failures_in_a_row >= _DOWN_AFTER
@@ -101,10 +144,15 @@ class Sender:
                     raise MaskerError(f"The first {self._failed_texts:,} texts all failed. {failures[0].reason}")
 
     def _request(self, batch: Sequence[str], retries: int, down: bool) -> list[Result]:
+        import tenacity  # slow to import, and every command reads the services' declarations
+
         attempts = {Cause.REFUSED: 1, Cause.THROTTLED: _THROTTLED_ATTEMPTS}
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(RequestFailed),
-            stop=lambda state: state.attempt_number >= attempts.get(_error(state).cause, retries + 1),
+            stop=lambda state: (
+                state.attempt_number >= attempts.get(_error(state).cause, retries + 1)
+                or (not self._worked and (state.seconds_since_start or 0) >= PATIENCE)
+            ),
             wait=_backoff,
             sleep=self._sleep,
             reraise=True,
@@ -131,12 +179,15 @@ class Sender:
         try:
             results = self._send(batch)
         except RequestFailed as error:
+            self._last_error = error
             self._reached |= error.cause is not Cause.UNREACHABLE
             if error.cause is Cause.THROTTLED:
                 self._slow_down(error.retry_after)
             raise
         with self._lock:
             self._reached = True
+            if not all(isinstance(result, Failure) for result in results):
+                self._heard()
             self._interval = max(1 / self._pace.rate, self._interval * 0.98)
         return results
 
@@ -147,8 +198,8 @@ class Sender:
                 if now >= self._next_turn:
                     self._next_turn = now + self._interval
                     return
-                wait = self._next_turn - now
-            self._sleep(wait)
+                pause = self._next_turn - now
+            self._sleep(pause)
 
     def _slow_down(self, retry_after: float) -> None:
         """Halve the rate for every thread, but only once for the requests of one burst."""
@@ -163,12 +214,12 @@ class Sender:
         self._stopped.wait(seconds)
 
 
-def _error(state: tenacity.RetryCallState) -> RequestFailed:
+def _error(state: "tenacity.RetryCallState") -> RequestFailed:
     error = state.outcome and state.outcome.exception()
     assert isinstance(error, RequestFailed)
     return error
 
 
-def _backoff(state: tenacity.RetryCallState) -> float:
+def _backoff(state: "tenacity.RetryCallState") -> float:
     doubling = FIRST_WAIT * 2 ** (state.attempt_number - 1) * random.uniform(0.5, 1)
     return float(min(max(doubling, _error(state).retry_after), LONGEST_WAIT))

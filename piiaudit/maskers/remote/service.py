@@ -64,7 +64,6 @@ class Service(ABC):
         self.paid = spec.declared.paid or bool(self.price)
         self.version = VERSION.of(spec)
         self.per_request = per_request
-        self._connected, self._sender = False, Sender(self.send, self.pace)
         requests = max(self.pace.concurrency, min(int(self.pace.rate * _SECONDS_A_BATCH), 128))
         batch_size = max(per_request, min(per_request * requests, 4096))
         rounds = math.ceil(requests / self.pace.concurrency) + 1
@@ -76,6 +75,7 @@ class Service(ABC):
             timeout_seconds=rounds * self.pace.longest_request + 2 * batch_size / self.pace.rate,
             may_drift=True,
         )
+        self._start_afresh()
 
     @abstractmethod
     def prepare(self, progress: Progress) -> Identity: ...
@@ -103,7 +103,7 @@ class Service(ABC):
             answers = iter(self._sender.send_all(list(self._batches(texts))))
         except MaskerError:
             # The app keeps its maskers, and the user may mend the credentials and press the button again.
-            self._connected, self._sender = False, Sender(self.send, self.pace)
+            self._start_afresh()
             raise
         return [next(answers) if text.strip() else [] for text in texts]
 
@@ -112,6 +112,9 @@ class Service(ABC):
         rate = min(self.pace.rate, self.pace.concurrency / _USUAL_LATENCY)
         dollars = None if self.price is None else self.price * sum(map(self.units, batches))
         return Estimate(self.destination(), len(batches), len(batches) / rate, dollars, self.paid)
+
+    def _start_afresh(self) -> None:
+        self._connected, self._sender = False, Sender(self.send, self.pace, self.traits.title)
 
     def _batches(self, texts: Sequence[str]) -> Iterator[list[str]]:
         """Services refuse blank texts, in which there is nothing to find anyway."""

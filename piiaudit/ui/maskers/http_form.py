@@ -10,7 +10,7 @@ import tomli_w
 from piiaudit import paths
 from piiaudit.errors import InputError
 from piiaudit.maskers.kind import Kind
-from piiaudit.maskers.offsets import OFFSETS
+from piiaudit.maskers.offsets import OFFSETS, TOP_SCORE
 from piiaudit.maskers.options import LABELS
 from piiaudit.maskers.remote import addresses, http_config
 from piiaudit.maskers.remote.service import TIMEOUT, VERSION
@@ -43,19 +43,22 @@ def draw(kind: Kind, key: str) -> Spec | None:
         help="Never type a key here. ${NAME} stands for an environment variable that was set before the app started.",
     )
     values: dict[str, Any] = {"format": http_config.FORMAT, "url": url, "version": version}
+    options = {}
     if way == _PRESIDIO:
         values |= {"preset": "presidio", "title": title or _PRESIDIO}
     else:
         request = _request(key)
         values |= {"title": title or "Web service", "request": request}
         values["reply"] = _reply(key, batched=http_config.TEXTS in request["body"])
+        if values["reply"].get("score") and (top := field(st.columns(2)[0], TOP_SCORE, f"{key}.top_score")):
+            options[TOP_SCORE.name] = top
     if not url:
         return None
     if not url.startswith("${"):
         addresses.origin(url)
     if timeout:
         values["request"] = values.get("request", {}) | {"timeout": TIMEOUT.read(timeout)}
-    return Spec(kind.name, str(_saved(key, values | {"headers": _headers(headers)})))
+    return Spec(kind.name, str(_saved(key, values | {"headers": _headers(headers)})), options)
 
 
 def _uploaded(kind: Kind, key: str) -> Spec | None:
