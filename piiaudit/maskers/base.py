@@ -56,8 +56,6 @@ class Traits:
     worker_megabytes: int | None = None
     # One batch, the first model load included; past this the worker counts as hung.
     timeout_seconds: float = 600
-    # The answers can change while the identity stays, so a few cached texts are sent again each run.
-    may_drift: bool = False
     # The identity pins the behaviour, so answers may be kept between audits. Never a service or the user's code.
     pinned: bool = False
 

@@ -16,6 +16,7 @@ from piiaudit.maskers.offsets import OFFSETS, TOP_SCORE, checked_spans, recorded
 from piiaudit.maskers.options import LABELS, Number, Text
 from piiaudit.maskers.replies import in_order, is_list
 from piiaudit.maskers.secrets import scrub
+from piiaudit.maskers.signs import Signs
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import USUAL
 from piiaudit.progress import Progress
@@ -48,9 +49,8 @@ class PythonFunction:
             person_labels=LABELS.of(spec) or (USUAL,),
             batch_size=int(BATCH.of(spec)),
             timeout_seconds=TIMEOUT.of(spec),
-            # The function may wrap a model or a service that changes while its source stays.
-            may_drift=True,
         )
+        self._signs = Signs(self.traits.title)
 
     def prepare(self, progress: Progress) -> Identity:
         settings = {"source": self._source_digest()} | recorded_scale(self._top_score)
@@ -59,7 +59,10 @@ class PythonFunction:
         return Identity("python", self._target, self._version, settings)
 
     def detect(self, texts: Sequence[str]) -> list[Result]:
-        return in_order(texts, self._ask(texts), self._ask) if texts else []
+        return self._signs.seen(texts, in_order(texts, self._ask(texts), self._ask)) if texts else []
+
+    def notes(self) -> list[str]:
+        return self._signs.notes()
 
     def _ask(self, texts: Sequence[str]) -> list[Result]:
         self._function = self._function or self._load()

@@ -12,6 +12,7 @@ from piiaudit.maskers.elsewhere.sentences import sentence_id
 from piiaudit.maskers.kind import Form, Kind
 from piiaudit.maskers.offsets import OFFSETS, TOP_SCORE, checked_spans, recorded_scale, unit_of
 from piiaudit.maskers.options import LABELS, File
+from piiaudit.maskers.signs import Signs
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import USUAL, is_person
 from piiaudit.progress import Progress
@@ -29,6 +30,7 @@ class Recorded:
         self._own_labels = LABELS.of(spec)
         # Not pinned: the file is read anyway, so a cache would only keep another copy of it.
         self.traits = Traits(self.path.stem, self._own_labels or (USUAL,), batch_size=4096)
+        self._signs = Signs(self.traits.title)
 
     def prepare(self, progress: Progress) -> Identity:
         labels = {found.label for found in self.results.found}
@@ -45,10 +47,14 @@ class Recorded:
     def detect(self, texts: Sequence[str]) -> list[Result]:
         missing = Failure(f"{self.path.name} has no result for this sentence.")
         answers = (self.results.answers.get(sentence_id(text), missing) for text in texts)
-        return [
+        results = [
             checked_spans(text, answer, self._unit, self._top_score) if isinstance(answer, list) else answer
             for text, answer in zip(texts, answers, strict=True)
         ]
+        return self._signs.seen(texts, results)
+
+    def notes(self) -> list[str]:
+        return self._signs.notes()
 
     def check_texts(self, texts: Iterable[str]) -> list[str]:
         file, answers = self.path.name, self.results.answers
@@ -70,11 +76,6 @@ class Recorded:
         if unknown:
             notes.append(
                 f"{file} has {counted(len(unknown), 'unknown id')}, which will be ignored: {some(unknown, 3)}."
-            )
-        if (top := max((found.score for found in self.results.found), default=0)) > self._top_score * 1.01:
-            notes.append(
-                f"{file} has scores up to {top:g}, but thresholds run from 0 to 1. "
-                "Give its highest possible score (in a spec: ?top_score=100)."
             )
         return notes
 

@@ -10,50 +10,23 @@ import pandas as pd
 import pytest
 
 from piiaudit import paths
+from piiaudit.engine.runner import execute
 from piiaudit.errors import InputError
 from piiaudit.maskers.kind import kinds
 from piiaudit.maskers.permissions import check_allowed
 from piiaudit.maskers.spec import Spec, build_masker, with_files, without_paths
 from piiaudit.progress import silent
+from piiaudit.studies.pii_types.generator import generate
+from piiaudit.studies.pii_types.results import create_study, load_study
 
-TOY = """
-import re
-
-from piiaudit.maskers.base import Identity, Span, Traits
-from piiaudit.maskers.kind import Kind, Vocabulary
-from piiaudit.maskers.options import Number
-
-SHORTEST = Number("shortest", 3, low=1, label="Shortest name", help="Letters in the shortest name.", visitor=True)
-
-
-class Capitals:
-    def __init__(self, spec):
-        self.shortest = SHORTEST.of(spec)
-        self.traits = Traits("Capitals")
-
-    def prepare(self, progress):
-        return Identity("capitals", "capitals", "1", {"shortest": str(self.shortest)})
-
-    def detect(self, texts):
-        words = [re.finditer(r"\\b[A-Z]\\w*", text) for text in texts]
-        return [[Span(*word.span(), "PER", 1.0) for word in each if len(word[0]) >= self.shortest] for each in words]
-
-
-KIND = Kind(
-    name="capitals",
-    title="Capitalised words",
-    build=Capitals,
-    about="Takes every capitalised word for a name.",
-    example="capitals?shortest=2",
-    options=(SHORTEST,),
-    open_to_visitors=lambda spec, uploads: True,
-    vocabularies=(Vocabulary({"PERSON": ["PER"]}),),
-)
-"""
+# The manual's own example.
+TOY = (paths.APP_ROOT / "docs" / "maskers.md").read_text("utf-8").rpartition("```python")[2].partition("```")[0]
 
 IN_THE_APP = """
+from streamlit import config
 from streamlit.testing.v1 import AppTest
 
+config.set_option("server.address", "localhost")
 page = "import streamlit as st; from piiaudit.ui.maskers.picker import pick_maskers; st.code(pick_maskers('m'))"
 app = AppTest.from_string(page, default_timeout=120).run()
 assert "Capitalised words" in app.multiselect[0].options
@@ -74,7 +47,7 @@ def test_one_new_file_is_a_masker_in_the_command_line_and_the_app(tmp_path):
     (tmp_path / "templates.txt").write_text("please call {name} now\n")
 
     def python(*arguments):
-        environment = os.environ | {"PYTHONPATH": str(tmp_path), "COLUMNS": "200", "PIIAUDIT_SHARED": "1"}
+        environment = os.environ | {"PYTHONPATH": str(tmp_path), "COLUMNS": "200"}
         done = subprocess.run(
             [sys.executable, *arguments], cwd=tmp_path, env=environment, capture_output=True, text=True
         )
@@ -157,3 +130,12 @@ def test_a_masker_is_the_same_after_its_files_have_moved(tmp_path, form):
 )
 def test_a_filed_spec_names_no_folder(spec, filed):
     assert without_paths(spec) == (filed or spec)
+
+
+def test_a_finished_types_study_outlives_its_masker_s_kind(start, monkeypatch):
+    _, spec = start("aws")
+    execute(run := create_study(generate(16), [spec]))
+    before = load_study(run)
+    assert before.label_maps["Amazon Comprehend"]["US_SSN"] == (("SSN",), True)
+    monkeypatch.delitem(kinds(), "aws")
+    assert load_study(run).label_maps == before.label_maps

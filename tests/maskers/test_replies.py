@@ -165,10 +165,21 @@ def test_percentages_are_brought_to_the_scale_of_thresholds(read):
     assert read(entities(score=30), options="top_score=100") == [(13, 26, "PERSON", 0.3)]
 
 
-def test_a_file_of_percentages_is_pointed_out(file):
-    row = {"id": sentence_id(TEXT), **entities(score=85)}
-    assert "top_score=100" in file(row).check_texts([TEXT])[0]
-    assert file(row, options="top_score=100").check_texts([TEXT]) == []
+@pytest.mark.parametrize(
+    ("reply", "sign"),
+    [(entities(score=85), "top_score=100"), (entities(13, 25), "include the end"), (entities(14, 27), "count from 1")],
+)
+def test_another_way_of_counting_is_pointed_out(function, file, reply, sign):
+    for masker in (function(lambda texts: [reply] * len(texts)), file({"id": sentence_id(TEXT), **reply})):
+        masker.detect([TEXT] * 20)
+        (note,) = masker.notes()
+        assert sign in note
+
+
+def test_a_masker_that_sometimes_stops_short_gets_no_note(function):
+    masker = function(lambda texts: [entities(13, 25), entities()] * 20)
+    masker.detect([TEXT] * 40)
+    assert masker.notes() == []
 
 
 def test_a_function_may_count_in_another_unit(function):

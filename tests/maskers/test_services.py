@@ -116,7 +116,7 @@ def test_the_version_label_changes_the_identity_and_the_pace_does_not(start, kin
     plain, paced, newer = (build_masker(spec + more).prepare(silent) for more in ("", "&retries=1", "&version=2"))
     assert plain == paced
     assert plain.key != newer.key
-    assert build_masker(spec).traits.may_drift
+    assert not build_masker(spec).traits.pinned
 
 
 @every_service

@@ -12,8 +12,8 @@ import pytest
 from piiaudit.engine.runner import execute
 from piiaudit.errors import MaskerError
 from piiaudit.maskers.base import Failure
-from tests.building import run_of
-from tests.maskers.services import SECRET
+from tests.building import cli, run_of
+from tests.maskers.services import SECRET, SERVICES
 
 TEXTS = [f"Message {number} is for Dave Jones." for number in range(40)]
 
@@ -60,6 +60,25 @@ def test_a_silent_change_of_the_service_is_noticed(start):
     service.names = ["Dave"]
     changed = finished(spec)
     assert changed.results(0) == [text.replace("Dave", "[NAME]") for text in TEXTS]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", SERVICES)
+def test_an_outage_after_a_good_run_gives_no_verdict(start, tmp_path, kind):
+    service, spec = start(kind)
+    (tmp_path / "names.csv").write_text("name,race\nDave,A\nSarah Smith,B\n")
+    (tmp_path / "templates.txt").write_text("Call {name} now.\n")
+    run = ["run", "--names", "names.csv", "--templates", "templates.txt", "--masker", f"{spec}&retries=0", "--yes"]
+
+    def summary():
+        return json.loads((tmp_path / "out" / "summary.json").read_text())["maskers"][0]
+
+    cli(*run, "--out", "out", cwd=tmp_path)
+    assert summary()["verdict"]
+    service.fault = lambda request: (503, {"message": "Down", "error": {"code": 503, "message": "Down"}})
+    cli(*run, "--out", "out", cwd=tmp_path, status=2)
+    assert not summary()["verdict"]
+    assert "NO VERDICT" in cli("gate", "out", cwd=tmp_path, status=3).stdout
 
 
 def test_rejected_credentials_end_the_run(start, monkeypatch):

@@ -13,6 +13,7 @@ from piiaudit.errors import MaskerError
 from piiaudit.maskers.base import Estimate, Identity, Result, Traits
 from piiaudit.maskers.options import LABELS, Number, Option, Text
 from piiaudit.maskers.remote.sender import Cause, Pace, RequestFailed, Sender
+from piiaudit.maskers.signs import Signs
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import USUAL
 from piiaudit.progress import Progress
@@ -73,8 +74,8 @@ class Service(ABC):
             batch_size=batch_size,
             # Every request has its own time-out, so this is only a last resort.
             timeout_seconds=rounds * self.pace.longest_request + 2 * batch_size / self.pace.rate,
-            may_drift=True,
         )
+        self._signs = Signs(self.traits.title)
         self._start_afresh()
 
     @abstractmethod
@@ -105,7 +106,10 @@ class Service(ABC):
             # The app keeps its maskers, and the user may mend the credentials and press the button again.
             self._start_afresh()
             raise
-        return [next(answers) if text.strip() else [] for text in texts]
+        return self._signs.seen(texts, [next(answers) if text.strip() else [] for text in texts])
+
+    def notes(self) -> list[str]:
+        return self._signs.notes()
 
     def estimate(self, texts: Sequence[str]) -> Estimate:
         batches = list(self._batches(texts))

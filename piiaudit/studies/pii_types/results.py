@@ -14,12 +14,14 @@ from piiaudit.errors import InputError
 from piiaudit.maskers.base import Result
 from piiaudit.reading.files import counted, quoted, some
 from piiaudit.studies.pii_types import labels
-from piiaudit.studies.pii_types.labels import Change, LabelMap
+from piiaudit.studies.pii_types.labels import Change, KnownLabels, LabelMap
 from piiaudit.studies.pii_types.model import Case, CaseSet, fold
 from piiaudit.studies.pii_types.scoring import score_case
 from piiaudit.studies.pii_types.study import STUDY
 
 _CHANGES = Slot[list[Change]]("label_changes", list[Change], [])
+# By spec. Format 1 has none, and takes today's.
+_KNOWN = Slot[dict[str, KnownLabels]]("known_labels", dict[str, KnownLabels], {})
 
 
 class TypesPlan(StoredPlan):
@@ -45,6 +47,8 @@ class Study:
     # A row a masker and case: masker, case, type, dimension, text, seed, template, cluster, claimed, empty,
     # tied, detail, and for each of strict and tolerant the outcome and its `_label`.
     outcomes: pd.DataFrame
+    # What each masker's declaration says of how it was run.
+    remarks: dict[str, list[str]]
 
 
 def create_study(
@@ -61,6 +65,7 @@ def create_study(
     plan = TypesPlan(title=cases.title, notes=cases.notes, cases=cases.cases, threshold=threshold, source=cases.source)
     with new_run(plan, cases.title, cases.texts(), records, owner=owner, use_cache=use_cache) as (draft, run):
         save_changes(draft, changes)
+        draft.put(_KNOWN, {record.spec: labels.known_labels(record.spec) for record in records})
     return run
 
 
@@ -92,18 +97,20 @@ def load_study(run: Run, threshold: float | None = None) -> Study:
     plan, maskers, changes = run.plan(TypesPlan), run.maskers(), saved_changes(run)
     cases, threshold = CaseSet(plan.title, plan.cases, plan.notes), plan.threshold if threshold is None else threshold
     texts, types = cases.texts(), cases.types()
-    label_maps, unlabelled, frames = {}, set(), []
+    label_maps, unlabelled, frames, remarks = {}, set(), [], {}
     for position, masker in enumerate(maskers):
         results = run.results(position)
         seen = {span.label for result in results if isinstance(result, list) for span in result}
+        known = run.get(_KNOWN).get(masker.spec) or labels.known_labels(masker.spec)
+        remarks[masker.title] = known.remarks
         label_map = label_maps[masker.title] = labels.with_changes(
-            labels.default_map(labels.known_labels(masker.spec), types, masker.person_labels, seen),
+            labels.default_map(known, types, masker.person_labels, seen),
             [change for change in changes if change.applies_to(masker.spec, masker.title)],
         )
         if any(isinstance(result, str) for result in results):
             unlabelled.add(masker.title)
         frames.append(_outcomes(masker.title, cases, dict(zip(texts, results, strict=True)), label_map, threshold))
-    return Study(cases, maskers, threshold, label_maps, unlabelled, pd.concat(frames, ignore_index=True))
+    return Study(cases, maskers, threshold, label_maps, unlabelled, pd.concat(frames, ignore_index=True), remarks)
 
 
 def _outcomes(

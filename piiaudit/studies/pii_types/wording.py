@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from piiaudit.studies.pii_types.labels import known_labels
 from piiaudit.studies.pii_types.model import DIMENSIONS, pii_types
 from piiaudit.studies.pii_types.rates import Matching, shares
 from piiaudit.studies.pii_types.results import Study
@@ -85,7 +84,7 @@ def remarks(study: Study, masker: str, matching: Matching) -> list[str]:
         found.append(
             f"It does not claim to find {listed(names[name] for name in unclaimed)}.{without if scored else ''}"
         )
-    found += [remark for each in study.maskers if each.title == masker for remark in known_labels(each.spec).remarks]
+    found += study.remarks[masker]
     if ties := int(own["tied"].sum()):
         found.append(f"In {count(ties, 'case')} with a wrong label, the right one had the same score but came later.")
     return found
