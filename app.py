@@ -1,7 +1,5 @@
 """The router. Start it with `piiaudit app`, or `streamlit run app.py`."""
 
-import logging
-
 import streamlit as st
 
 from piiaudit import libraries  # noqa: F401
@@ -48,9 +46,10 @@ try:
     with faults.in_place():
         state.owner()
         state.mark_browser()
+        state.sweep_drafts()
         if state.has_login():
             st.sidebar.button("Sign out", on_click=st.logout)
         page.run()
-except Exception:
-    logging.getLogger("piiaudit").exception("The page %s failed", page.title)
+except Exception as error:
+    faults.log(error, page.title)
     st.error("This page hit an unexpected error. Your audits are safe. The details are in the app's terminal.")

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from piiaudit.engine import cleanup, store
+from piiaudit.engine import cleanup, store, uploads
 from piiaudit.engine.store import Run
 from piiaudit.errors import AuditError
 from piiaudit.studies.names import audit_file
@@ -53,13 +53,12 @@ if path := state.kept_upload("Audit file", "saved.upload", ["piiaudit"]):
     except AuditError as error:
         st.error(widgets.escape(error))
     else:
-        path.unlink()
+        state.drop_draft("saved.upload")
         current.show(opened)
 
-if uploads := [path for path in state.upload_folder().rglob("*") if path.is_file()]:
+if files := uploads.stored(state.owner()):
     st.header("Uploaded files", anchor=False)
-    st.caption(f"{count(len(uploads), 'uploaded or pasted file')} kept for Set up. Saved audits open without them.")
+    st.caption(f"{count(len(files), 'uploaded or pasted file')} kept for Set up. Saved audits open without them.")
     if st.button("Delete the uploaded files"):
-        for path in uploads:
-            path.unlink()
+        uploads.discard_all(state.owner())
         st.rerun()

@@ -18,7 +18,7 @@ APP_ROOT = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.paren
 BUILT_IN = APP_ROOT / "data"
 
 # What earlier versions left readable in a home. Nothing else is touched: the folder may hold the user's other things.
-_LEFT_OPEN = ("audits", "uploads", "data", "models", "cache.sqlite", "cache.sqlite-wal", "cache.sqlite-shm")
+_LEFT_OPEN = ("audits", "uploads", "data", "models", *(f"cache.sqlite{end}" for end in ("", "-wal", "-shm", ".lock")))
 _OTHERS = stat.S_IRWXG | stat.S_IRWXO
 
 

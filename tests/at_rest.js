@@ -1,5 +1,5 @@
 // Loaded before the app's own code. `atRest()` resolves once all that the last action set off has been drawn.
-({ rerun, started, finished, cutShort }) => {
+({ rerun, started, finished, cutShort, whereToUpload, uploadHere }) => {
   const DEBOUNCE = 300; // milliseconds; Streamlit's longer timers are for tooltips and heartbeats
   const waiting = new Set();
   let script = "finished";
@@ -29,11 +29,14 @@
         const message = fields(data);
         if (started in message) script = "started";
         if (script === "started" && finished in message && message[finished] !== cutShort) script = "finished";
+        if (uploadHere in message) waiting.delete("upload");
         events++;
       });
     }
     send(data) {
-      if (rerun in fields(data)) script = "asked";
+      const message = fields(data);
+      if (rerun in message) script = "asked";
+      if (whereToUpload in message) waiting.add("upload");
       super.send(data);
     }
   };

@@ -31,6 +31,8 @@ _MESSAGES = {
     "started": ForwardMsg.NEW_SESSION_FIELD_NUMBER,
     "finished": ForwardMsg.SCRIPT_FINISHED_FIELD_NUMBER,
     "cutShort": ForwardMsg.FINISHED_EARLY_FOR_RERUN,
+    "whereToUpload": BackMsg.FILE_URLS_REQUEST_FIELD_NUMBER,
+    "uploadHere": ForwardMsg.FILE_URLS_RESPONSE_FIELD_NUMBER,
 }
 AT_REST = f"({Path(__file__).with_name('at_rest.js').read_text()})({json.dumps(_MESSAGES)})"
 expect.set_options(timeout=PATIENCE)
@@ -49,13 +51,14 @@ def serve(*arguments, **options):
 
 
 @contextlib.contextmanager
-def serving(home, command=(sys.executable, "-m", "piiaudit", "app"), cwd=None, port=None, **environment):
+def serving(home, command=(sys.executable, "-m", "piiaudit", "app"), cwd=None, port=None, log=None, **environment):
     port = port or free_port()
     process = subprocess.Popen(
         [*map(str, command), "--server.port", str(port), "--server.headless", "true"],
         cwd=cwd,
         env=os.environ | {"PIIAUDIT_HOME": str(home)} | environment,
-        stdout=subprocess.DEVNULL,
+        stdout=log or subprocess.DEVNULL,
+        stderr=log,
     )
     try:
         url = f"http://localhost:{port}"

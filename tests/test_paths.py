@@ -4,6 +4,7 @@ import stat
 import pytest
 
 from piiaudit import paths
+from tests.building import open_to_others
 
 
 @pytest.fixture(autouse=True)
@@ -15,10 +16,6 @@ def usual_umask():
 
 def mode(path):
     return stat.S_IMODE(path.stat().st_mode)
-
-
-def open_to_others(folder):
-    return [path for path in (folder, *folder.rglob("*")) if not path.is_symlink() and mode(path) & 0o077]
 
 
 def write(path):

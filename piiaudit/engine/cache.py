@@ -118,7 +118,7 @@ class Cache:
                 return action(self._db)
 
     def _open(self) -> sqlite3.Connection:
-        with FileLock(f"{self._path}.lock"):
+        with FileLock(f"{self._path}.lock", mode=0o600):
             if not self._path.exists():
                 with paths.replacing(self._path) as scratch:
                     database.create(scratch, _SCHEMA, VERSION)

@@ -105,14 +105,16 @@ def start(run: Run) -> None:
     detached: dict[str, Any] = {"start_new_session": True}
     if sys.platform == "win32":
         detached = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
+    (run.folder / "log.txt").touch(0o600)
     with (run.folder / "log.txt").open("wb") as log:
         subprocess.Popen(
-            [sys.executable, "-m", "piiaudit", "resume", run.id, f"--owner={run.owner}"],
+            [sys.executable, "-m", "piiaudit", "resume", run.id],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
             cwd=run.working_folder,
-            env=os.environ | {"PYTHONUTF8": "1", "PIIAUDIT_HOME": str(paths.home())},
+            # The owner is a visitor's cookie, and every user of the machine can read a process's arguments.
+            env=os.environ | {"PYTHONUTF8": "1", "PIIAUDIT_HOME": str(paths.home()), "PIIAUDIT_OWNER": run.owner},
             **detached,
         )
 

@@ -97,7 +97,7 @@ class Run:
 
     def lock(self) -> FileLock:
         """Held by the process at work on the run. The system frees it when that process dies."""
-        return FileLock(self.folder / "run.lock")
+        return FileLock(self.folder / "run.lock", mode=0o600)
 
     @contextmanager
     def connect(self) -> Iterator[sqlite3.Connection]:

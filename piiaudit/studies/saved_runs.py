@@ -35,7 +35,7 @@ def resume(
         ),
     ] = None,
     scheduler: common.Scheduler = None,
-    owner: Annotated[str, typer.Option(hidden=True)] = "local",
+    owner: Annotated[str, typer.Option(hidden=True, envvar="PIIAUDIT_OWNER")] = "local",
 ) -> None:
     """Go on with a run that was stopped or cut off, try its failed requests again, and write its results."""
     from piiaudit.commands import carrying

@@ -1,5 +1,7 @@
 """Showing a fault where it happens, with its fix."""
 
+import logging
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -8,7 +10,7 @@ import streamlit as st
 from piiaudit.engine.database import disk_fault
 from piiaudit.errors import AuditError, InputError
 from piiaudit.reading import downloads
-from piiaudit.ui import widgets
+from piiaudit.ui import state, widgets
 
 
 @contextmanager
@@ -20,6 +22,16 @@ def in_place() -> Iterator[None]:
         _offer_upload(error)
     except (AuditError, OSError) as error:
         st.error(widgets.escape(disk_fault(error) if isinstance(error, OSError) else error))
+
+
+def log(error: Exception, page: str) -> None:
+    """An error's message may quote a name, and a server's log is read by others and outlives the audit."""
+    logger = logging.getLogger("piiaudit")
+    if state.is_shared():
+        where = "".join(traceback.format_tb(error.__traceback__))
+        logger.error("The page %s failed with %s\n%s", page, type(error).__name__, where)
+    else:
+        logger.error("The page %s failed", page, exc_info=error)
 
 
 def _offer_upload(error: downloads.MissingFile) -> None:

@@ -54,7 +54,7 @@ def pick_source(
         path = state.kept_upload(f"File of {noun}", f"{key}.upload", list(TABLE_TYPES))
     else:
         text = state.kept(st.text_area, f"Pasted {noun}", key=f"{key}.text", default="", placeholder=placeholder)
-        path = _save(text, f"Pasted {noun}.txt") if text.strip() else None
+        path = _pasted(f"{key}.pasted", f"Pasted {noun}.txt", text)
     if path is None:
         st.caption(widgets.escape(hint))
     with st.container(horizontal=True):
@@ -91,9 +91,8 @@ def show_notes(notes: Sequence[str], source: str | Path) -> None:
         show("  \n".join(map(widgets.escape, notes)))
 
 
-def _save(text: str, name: str) -> Path:
-    path = state.upload_folder() / short_hash(text) / name
-    if not path.exists():
-        with paths.replacing(path) as scratch:
-            scratch.write_bytes(text.encode(errors="replace"))
-    return path
+def _pasted(key: str, name: str, text: str) -> Path | None:
+    if text.strip():
+        return state.draft(key, name, text.encode(errors="replace"))
+    state.drop_draft(key)
+    return None

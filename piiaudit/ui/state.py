@@ -1,6 +1,5 @@
 """Who the visitor is, and the choices and uploads that outlive a page change."""
 
-import hashlib
 import os
 import re
 import secrets
@@ -10,7 +9,7 @@ from typing import Any
 
 import streamlit as st
 
-from piiaudit import paths
+from piiaudit.engine import attachments, uploads
 from piiaudit.engine.store import LOCAL, owner_folder
 from piiaudit.ui import login
 from piiaudit.ui.widgets import escape
@@ -95,21 +94,38 @@ def upload_folder() -> Path:
     return owner_folder("uploads", owner())
 
 
+def draft(key: str, name: str, content: bytes) -> Path:
+    """Store a file for this tab, in place of the last one under `key`."""
+    drafts = st.session_state.setdefault("drafts", {})
+    if (who := owner()) not in drafts:
+        drafts[who] = uploads.Drafts(who)
+    path: Path = drafts[who].put(key, name, content)
+    # Editing a form after a run is no wish to lose what a follow-up audit reads.
+    if (last := remembered(key)) not in (None, path) and last not in attachments.used_uploads(who):
+        uploads.discard(last)
+    remember(key, path)
+    return path
+
+
+def drop_draft(key: str) -> None:
+    if path := all_choices().pop(key, None):
+        uploads.discard(path)
+
+
 def kept_upload(label: str, key: str, types: Sequence[str], help: str | None = None) -> Path | None:
     """An upload, saved in the visitor's own folder and still chosen after a page change."""
-    upload = st.file_uploader(label, list(types), key=key, help=help, on_change=remember, args=(key, None))
+    upload = st.file_uploader(label, list(types), key=key, help=help, on_change=drop_draft, args=(key,))
     path: Path | None = remembered(key)
-    if upload is not None and (path is None or not path.is_file()):
-        content = upload.getvalue()
-        name = re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", upload.name)[-100:].lstrip(".") or "upload"
-        path = upload_folder() / hashlib.sha256(content).hexdigest()[:16] / name
-        with paths.replacing(path) as scratch:
-            scratch.write_bytes(content)
-        remember(key, path)
     if path is None or not path.is_file():
-        return None
+        return None if upload is None else draft(key, upload.name, upload.getvalue())
     if upload is None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(f"Using {escape(path.name)}", width="content")
-            st.button("Remove", key=f"{key}.remove", type="tertiary", on_click=remember, args=(key, None))
+            st.button("Remove", key=f"{key}.remove", type="tertiary", on_click=drop_draft, args=(key,))
     return path
+
+
+@st.cache_resource(ttl="5m", show_spinner=False)
+def sweep_drafts() -> None:
+    """Cached, so that it runs only now and then."""
+    uploads.sweep()

@@ -2,8 +2,10 @@
 
 import io
 import json
+from contextlib import contextmanager
 
 import pandas as pd
+import psutil
 from openpyxl import load_workbook
 from playwright.sync_api import expect
 
@@ -31,9 +33,23 @@ def button(page, name):
     return page.get_by_role("button", name=name)
 
 
+@contextmanager
+def paused_after_its_first_results(run):
+    wait_for(lambda: run.status().done)
+    children = psutil.Process().children(recursive=True)
+    process = next(child for child in children if child.status() != psutil.STATUS_ZOMBIE and run.id in child.cmdline())
+    with run.connect() as db:  # so that it is not paused while it holds the database
+        db.execute("BEGIN IMMEDIATE")
+        process.suspend()
+    try:
+        yield
+    finally:
+        process.resume()
+
+
 def test_an_upload_gives_the_command_lines_rates_and_a_report(page, browser, tmp_path):
     names = tmp_path / "staff.csv"
-    load_names("census-first-all", Selection(per_group=500)).table[["name", "race"]].to_csv(names, index=False)
+    load_names("census-first-all", Selection(per_group=60)).table[["name", "race"]].to_csv(names, index=False)
 
     go(page, "Set up")
     page.get_by_text("Upload a file").first.click()
@@ -43,14 +59,14 @@ def test_an_upload_gives_the_command_lines_rates_and_a_report(page, browser, tmp
     go(page, "Set up")
     expect(page.get_by_text("Using staff.csv")).to_be_visible()
     button(page, "Run the audit").click()
-    expect(button(page, "Stop the run")).to_be_visible()
-
-    page.get_by_test_id("stSidebarNavLink").filter(has_text="Groups").click()
-    expect(page.locator("h1")).to_have_text("Groups")
-    (run,) = store.list_runs()
-    assert run.status().active
-    expect(finding(page)).to_contain_text("misses")
-    wait_for(lambda: run.status().state == "done", seconds=900)
+    (run,) = wait_for(store.list_runs)
+    with paused_after_its_first_results(run):
+        expect(button(page, "Stop the run")).to_be_visible()
+        page.get_by_test_id("stSidebarNavLink").filter(has_text="Groups").click()
+        expect(page.locator("h1")).to_have_text("Groups")
+        expect(finding(page)).to_contain_text("misses")
+        assert run.status().active
+    wait_for(lambda: run.status().state == "done")
     expect(button(page, "Stop the run")).to_be_hidden()
     settle(page)
     panel = expand(page, "Rates, intervals and group sizes")
@@ -159,31 +175,3 @@ def test_an_unsettled_verdict_offers_a_follow_up(page):
     second, first = wait_for(lambda: len(runs := store.list_runs()) == 2 and runs)
     assert set(second.plan["names"]["table"]["name"]).isdisjoint(table["name"])
     assert second.plan["setup"]["settings"]["policy"] == first.plan["setup"]["settings"]["policy"]
-
-
-def test_visitors_of_a_shared_server_see_only_their_own(browser, home):
-    with serve(home, PIIAUDIT_SHARED="1") as url:
-        ann = new_visitor(browser, url)
-        go(ann, "Set up")
-        ann.get_by_text("Paste", exact=True).first.click()
-        settle(ann)
-        ann.get_by_label("Pasted names").fill("Zebulon\nQuintessa")
-        ann.keyboard.press("Control+Enter")
-        settle(ann)
-        button(ann, "Run the audit").click()
-        expect(ann.get_by_text("Pasted names").first).to_be_attached()
-        ((run,), _) = wait_for(lambda: (found := store.survey(None))[0] and found)
-        wait_for(lambda: run.status().state == "done")
-
-        bob = new_visitor(browser, f"{url}/names?audit={run.id}")
-        assert "Zebulon" not in bob.content()
-        go(bob, "Saved audits")
-        expect(finding(bob)).to_have_text("You have no saved audit yet.")
-        expect(bob.get_by_text("Uploaded files")).to_be_hidden()
-
-        ann.goto(f"{url}/saved")
-        expect(finding(ann)).to_have_text("You have 1 saved run.")
-        expect(ann.get_by_text("1 uploaded or pasted file")).to_be_visible()
-        button(ann, "Delete").first.click()
-        button(ann, "Delete for good").click()
-        expect(finding(ann)).to_have_text("You have no saved audit yet.")

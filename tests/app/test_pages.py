@@ -8,7 +8,7 @@ from streamlit.testing.v1 import AppTest
 
 from piiaudit.engine import store
 from piiaudit.studies.names.results.audit import Audit
-from tests.building import ROOT, wait_for
+from tests.building import ROOT, open_to_others, wait_for
 
 PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
 
@@ -62,7 +62,18 @@ def test_a_new_limit_changes_the_verdict():
     assert "pass the policy" in finding(sound(app.run()))
 
 
-def test_pasted_names_are_audited_with_presidio():
+def test_a_failing_page_logs_no_name_on_a_shared_server(monkeypatch, caplog):
+    monkeypatch.setattr(store, "list_runs", lambda *_: {}["QUINTESSA".title()])
+    for shared in ("", "1"):
+        monkeypatch.setenv("PIIAUDIT_SHARED", shared)
+        caplog.clear()
+        app = AppTest.from_file(ROOT / "app.py", default_timeout=180).run()
+        assert "unexpected error" in app.error[0].value
+        assert "KeyError" in caplog.text and "test_pages.py" in caplog.text
+        assert ("Quintessa" in caplog.text) is not bool(shared)
+
+
+def test_pasted_names_are_audited_with_presidio(home):
     app = visit("set_up")
     app.radio(key="setup.names.way").set_value("Paste").run()
     app.text_area(key="setup.names.text").set_value("Michael\nRose").run()
@@ -70,6 +81,7 @@ def test_pasted_names_are_audited_with_presidio():
     (run,) = store.list_runs()
     wait_for(lambda: not run.status().active)
     assert run.status().state == "done"
+    assert open_to_others(home) == []
     missed = Audit.of(run).outcomes().missed.mean()
     assert 0 < missed < 0.5
     assert f"misses {missed * 100:.0f} in 100" in finding(sound(app.switch_page("pages/overview.py").run()))

@@ -10,7 +10,7 @@ import pytest
 from piiaudit import limits
 from piiaudit.engine import cleanup, database, jobs, store, stored
 from piiaudit.engine.runner import execute
-from piiaudit.engine.uploads import Drafts
+from piiaudit.engine.uploads import Drafts, discard_all
 from piiaudit.errors import InputError, StorageError
 from piiaudit.maskers.spec import with_files
 from piiaudit.studies.names import audit_file, config
@@ -250,7 +250,7 @@ def test_a_stopped_audit_keeps_its_services_settings_when_the_upload_goes(tmp_pa
         tab = Drafts(store.LOCAL)
         uploaded = with_files(masker, lambda path: tab.put("service", path.name, path.read_bytes()))
         run = create_audit(plan_of(name_table(A=2), maskers=[uploaded]))
-        tab.remove("service")
+        discard_all(store.LOCAL)
         assert uploaded != masker
         assert not [path for path in store.owner_folder("uploads", store.LOCAL).rglob("*") if path.is_file()]
         execute(run)

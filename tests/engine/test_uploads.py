@@ -1,24 +1,57 @@
+import os
+import subprocess
+import sys
+
 import pytest
 
 from piiaudit import paths
-from piiaudit.engine import uploads
+from piiaudit.engine import cleanup, uploads
+from piiaudit.studies.names.audits import create_audit
+from tests.building import ROOT, name_table, plan_of
+from tests.toy_maskers import spec
 
 
 def stored(home):
     return sorted(path.read_text() for path in (home / "uploads").rglob("*") if path.is_file())
 
 
-def test_a_draft_replaces_the_last_and_leaves_other_tabs_and_fields_theirs(home):
-    tab, other = uploads.Drafts("local"), uploads.Drafts("local")
-    for drafts, key in ((tab, "names"), (tab, "deny list"), (other, "names")):
-        drafts.put(key, "staff.csv", b"Ann")
-    tab.put("names", "staff.csv", b"Bo")
-    assert stored(home) == ["Ann", "Ann", "Bo"]
-    tab.remove("names")
-    tab.remove("deny list")
-    assert (tab.get("names"), other.get("names").read_text()) == (None, "Ann")
-    other.remove("names")
-    assert list((home / "uploads/local").iterdir()) == []
+def test_the_sweep_takes_what_closed_tabs_left_and_no_audit_used(home):
+    open_tab, closed = uploads.Drafts("local"), uploads.Drafts("visitor 1")
+    open_tab.put("names", "staff.csv", b"open")
+    closed.put("names", "staff.csv", b"abandoned")
+    used = closed.put("templates", "staff.csv", b"used")
+    run = create_audit(plan_of(name_table(A=2), names=str(used), maskers=[spec("nothing")]), owner="visitor 1")
+    (paths.home("uploads", "local") / "service-0123.toml").write_text("of an earlier version")
+    uploads.sweep()
+    assert stored(home) == ["abandoned", "open", "used"]
+    del closed
+    uploads.sweep()
+    assert stored(home) == ["open", "used"]
+
+    cleanup.delete(run)
+    del open_tab
+    uploads.sweep()
+    assert [*home.glob("uploads/*/*"), *home.glob("tabs/*")] == []
+
+
+def test_a_tab_of_another_process_keeps_its_files_until_that_process_dies(home):
+    script = "from piiaudit.engine.uploads import Drafts; (tab := Drafts('local')).put('a', 'b', b'Ann'); input('\\n')"
+    with subprocess.Popen(
+        [sys.executable, "-c", script], cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as app:
+        app.stdout.readline()
+        uploads.sweep()
+        assert stored(home) == ["Ann"]
+        app.kill()
+    uploads.sweep()
+    assert stored(home) == []
+
+
+def test_a_run_that_was_never_finished_saving_goes_after_a_day():
+    old, new = (paths.home("audits", "local", name) for name in (".part-old", ".part-new"))
+    os.utime(old, (0, 0))
+    uploads.sweep()
+    assert (old.exists(), new.exists()) == (False, True)
 
 
 @pytest.mark.parametrize("name", ["../../up.csv", "a\\b:c.csv", "名" * 200 + ".csv", "\ud800.csv"])

@@ -34,11 +34,3 @@ def test_saved_results_open_again(tmp_path):
 def test_the_public_surface():
     assert piiaudit.__all__ == ["AuditError", "Policy", "Results", "__version__", "open_audit", "run_audit"]
     assert all(getattr(piiaudit, name) for name in piiaudit.__all__)
-
-
-def test_only_the_app_imports_streamlit():
-    sources = [
-        path for path in (ROOT / "piiaudit").rglob("*.py") if not {"ui", "app.py"} & {*path.relative_to(ROOT).parts}
-    ]
-    importing = re.compile(r"^\s*(from|import) (streamlit|piiaudit\.ui)\b", re.MULTILINE)
-    assert [path.name for path in sources if importing.search(path.read_text(encoding="utf-8"))] == []

@@ -37,7 +37,11 @@ def _line(case: Case) -> str:
 
 
 def copy_to(run: Run, out: Path) -> None:
-    shutil.copytree(run.folder / FOLDER, out, dirs_exist_ok=True)
+    """The content only, since the home's permissions would keep the model from the user's colleagues."""
+    root = run.folder / FOLDER
+    for path in filter(Path.is_file, root.rglob("*")):
+        (target := out / path.relative_to(root)).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, target)
 
 
 def as_zip(run: Run, names: Sequence[str]) -> bytes:

@@ -1,13 +1,11 @@
 """Setting up an HTTP masker in a form. The form writes the same TOML file that the command line reads."""
 
-import hashlib
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 import tomli_w
 
-from piiaudit import paths
 from piiaudit.errors import InputError
 from piiaudit.maskers.kind import Kind
 from piiaudit.maskers.offsets import OFFSETS, TOP_SCORE
@@ -138,11 +136,7 @@ def _reply(key: str, *, batched: bool) -> dict[str, Any]:
 def _saved(key: str, values: dict[str, Any]) -> Path:
     http_config.check_config(values, "The form")
     content = tomli_w.dumps(values).encode()
-    # Named by its content, so that editing the form leaves the file of an earlier audit as it was.
-    path = state.upload_folder() / f"service-{hashlib.sha256(content).hexdigest()[:12]}.toml"
-    if not path.exists():
-        with paths.replacing(path) as scratch:
-            scratch.write_bytes(content)
+    path = state.draft(f"{key}.written", "service.toml", content)
     st.download_button(
         "Save as a TOML file",
         content,
