@@ -51,8 +51,12 @@ def pair_tokens(original: Sequence[Token], redacted: Sequence[Token]) -> tuple[l
     return pairs[:-1], doubtful
 
 
-def _extreme_subsequence(left: Sequence[str], right: Sequence[str]) -> list[Pair]:
-    """The longest common subsequence that ends earliest in `left`, with each row of the table held in one integer."""
+def common_length(left: Sequence[str], right: Sequence[str]) -> int:
+    return len(left) - _table(left, right)[-1].bit_count() if right else 0
+
+
+def _table(left: Sequence[str], right: Sequence[str]) -> list[int]:
+    """The table of longest common subsequences, with each row held in one integer."""
     places: dict[str, int] = {}
     for i, key in enumerate(left):
         places[key] = places.get(key, 0) | 1 << i
@@ -63,7 +67,12 @@ def _extreme_subsequence(left: Sequence[str], right: Sequence[str]) -> list[Pair
         if hits := row & places.get(key, 0):
             row = ((row + hits) | (row - hits)) & ones
         rows.append(row)
+    return rows
 
+
+def _extreme_subsequence(left: Sequence[str], right: Sequence[str]) -> list[Pair]:
+    """The longest common subsequence that ends earliest in `left`."""
+    rows = _table(left, right)
     pairs = []
     i, j = len(left) - 1, len(right) - 1
     while i >= 0 and j >= 0:

@@ -1,14 +1,11 @@
 """Find what is left of some words in the text that took their place: `D***`, `<PERSON>son`, `OBrien`, `JosÃ©`."""
 
-import html
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from urllib.parse import quote
 
-from piiaudit.alignment.tokens import TAG_KEY, WORD, Token, fold
-
-Range = tuple[int, int]
+from piiaudit.alignment.places import Range
+from piiaudit.alignment.tokens import RANDOM, TAG_KEY, WORD, Token, fold
 
 # Stands for a tag, and for letters used as a mask: XXXX, Dxxx, LX.
 _BLANK = "*"
@@ -16,6 +13,7 @@ _LETTER_MASK = re.compile(r"[Xx]{2,}|(?<=\w)X\b|^X$")
 _ORDINARY_PUNCTUATION = ".,;:!'\"()-"
 # Past this many words, a chance likeness to some piece of them means nothing.
 _MOST_WORDS = 60
+_SHORTEST_CIPHER = 24
 
 
 @dataclass
@@ -25,6 +23,7 @@ class Remnants:
     doubtful: list[Range] = field(default_factory=list)
     # Words that came from somewhere else, such as substitute names.
     foreign: list[str] = field(default_factory=list)
+    ciphered: bool = False
 
 
 def find_remnants(text: str, lost: Sequence[Token], added: Sequence[Token]) -> Remnants:
@@ -42,6 +41,9 @@ def find_remnants(text: str, lost: Sequence[Token], added: Sequence[Token]) -> R
     endings = {word.text[-1] for word in words if not word.text.isalpha()}
     at = words[0].start
     for chunk in _chunks(added):
+        if (code := RANDOM.search(chunk)) and len(code[0]) >= _SHORTEST_CIPHER and code[0] not in text:
+            found.ciphered = True
+            continue
         masked = _LETTER_MASK.sub(_BLANK, chunk)
         pieces = WORD.findall(masked)
         if not pieces:
@@ -84,12 +86,12 @@ def _garbled(chunk: str, words: Sequence[Token]) -> list[Range]:
         if word.text.isascii():
             continue
         raw = word.text.encode(errors="replace")
-        forms = [raw.decode(encoding, "ignore") for encoding in ("cp1252", "latin-1", "mac-roman")]
-        forms += [word.text.encode("ascii", how).decode() for how in ("replace", "ignore", "backslashreplace")]
-        forms += [quote(raw), "".join(c if c.isascii() else f"\\u{ord(c):04x}" for c in word.text)]
+        forms = [raw.decode(encoding, "ignore") for encoding in ("cp1252", "mac-roman")]
+        forms += [word.text.encode("ascii", how).decode() for how in ("replace", "ignore")]
         forms.append(re.sub(r"[^\x00-\x7f]", "\ufffd", word.text))
-        if word.text in html.unescape(chunk) or any(
-            len(form.strip("?\ufffd")) > 1 and re.search(rf"{re.escape(form)}(?![a-z])", chunk) for form in forms
+        if any(
+            form in chunk and len(form.strip("?\ufffd")) > 1 and re.search(rf"{re.escape(form)}(?![a-z])", chunk)
+            for form in forms
         ):
             found.append((word.start, word.end))
     return found

@@ -60,7 +60,6 @@ CASES = [
     ("On Monday I met «J. R. Smith».", "On <DATE> I met <PERSON>.", "hidden"),
     ("Call «Mary-Jane» now.", "Call --- now.", "hidden"),
     ("«Dave»", "Mary", "hidden"),
-    ("«Dave»", "", "hidden"),
     ("Call «Dave» now.", "[REDACTED]", "hidden"),
     ("Call «Dave» now.", "XXXX XXXX XXXX", "hidden"),
     ("**«Dave»** on Monday", "******** on ******", "hidden"),
@@ -113,16 +112,55 @@ CASES = [
     ("Call «Kaialiʻi» now.", "Call Kaiali'i now.", "leaked"),
     ("我叫«李明»。", "我叫李*。", "partial"),
     ("我叫«李明»。", "我叫王芳。", "hidden"),
+    ("Call «Dave» now.", "Call D*** now.\nKey: Dave", "leaked"),
+    # The name is somewhere in the reply
+    ("Call «Dave» now.", "Call Dave123 now.", "leaked"),
+    ("«Dave» wrote to us today.", "Wrote to us today: Dave.", "leaked"),
+    ("Call «Li Wu» now.", "Call [PERSON_LI_WU] now.", "leaked"),
+    ("Call «Pan» now.", "Call [PERSON_PAN] now.", "leaked"),
+    ("Call «Dave Jones» now.", "Call PERSON_JONES now.", "partial"),
+    ("Call «Dave Jones» now.", "Call [PERSON](mailto:djones@example.org) now.", "partial"),
+    ("Call «Dave Jones» now.", "Call [PERSON_DJ] now.", "partial"),
+    ("Call «Adán del Caro» now.", "Call AdC now.", "partial"),
+    ("Call «Li» now.", '{"id":"3f9a1c2e77b0","text":"Call [PERSON] now.","keys":{"Li":1}}', "leaked"),
+    ("«Will» will call.", "<PERSON> will call.\n\nI took out Will.", "leaked"),
+    ("Call «Dave» now.", "I cannot help you to reach Dave.", "leaked"),
+    ("Call «Dave» now.", "Call D a v e now.", "leaked"),
+    ("Call «Dave» now.", "Call Dаvе now.", "leaked"),  # with Cyrillic letters
+    ("Call «Иван» now.", "Call Ivan now.", "leaked"),
+    ("Call «李明» now.", "Call Li Ming now.", "leaked"),
+    # A word that only the text, a placeholder or a remark has
+    ("«Will» will call.", "Here you are:\n<PERSON> will call.\nI will gladly do more.", "hidden"),
+    ("The landlord is «The».", 'Here is the text: "The landlord is [PERSON]."', "hidden"),
+    ("Ask «Pan» about ABCDE1234F.", "Ask <PERSON> about  <IN_PAN>.", "hidden"),
+    ("Call «Person» now.", "Call Person A now.", "hidden"),
+    ("Call «Given» now.", "Call [given_name] now.", "hidden"),
+    ("Call «Ed» now.", "Call 3ed41402abc4b2a76b9719d911017c59 now.", "hidden"),
+    ("Thank you, «Dave»", "Thank you, [name withheld for privacy]", "hidden"),
+    ("Ask for «J. Quast»", "Ask for [PERSON].", "hidden"),
+    ("Call «Mary-Jane» now.", "Call ****-**** now.", "partial"),
+    # Only the space that a deletion leaves tells it from a reply that stopped
+    ("The order is under «Dave»", "The order is under ", "hidden"),
+    ("The order is under «Dave»", "The order is under", "unscored"),
+    ("Send it to «Dave» by the end of the week.", "Send it to  by .", "hidden"),
+    ("Send it to «Dave» by the end of the week.", "Send it to <PERSON> by <DATE_TIME>.", "hidden"),
     # No telling
+    ("Call «Tavvia» now.", "Call Tavia now.", "unscored"),
+    ("Call «Will» now.", "Call <PERSON> now. (removed: will)", "unscored"),
+    ("Call «No» now.", "No PII found.", "unscored"),
+    ("«Dave»", "", "unscored"),
+    ("Please ring «Dave» before noon.", "Please ring [PERSON]", "unscored"),
+    ("Please ring «Dave» before noon.", "Please ring [PERSON] bef", "unscored"),
+    ("Please ring «Dave» before noon.", "before noon.", "unscored"),
+    ("Please ring «Dave» before noon.", "Bitte rufen Sie [PERSON] vor Mittag an.", "unscored"),
+    ("The order is under «Dave»", "The order is under [TRUNCATED]", "unscored"),
     ("Will «Will» come?", "Will come?", "unscored"),
     ("Call «Daniel» now.", "Call Dan now.", "unscored"),
-    ("Call «Dave» now.", "Call Dave123 now.", "unscored"),
     ("Seat «Dave» 1D is free.", "Seat D is free.", "unscored"),
     ("Call «Dave» now.", "", "unscored"),
     ("Call «Dave» now.", "Internal server error", "unscored"),
     ("Hi, I'm «Dave».", "Sorry, I can't help with that.", "unscored"),
     ("Hello there, my name is «Dave».", "Hello there, my", "unscored"),
-    ("«Dave» wrote to us today.", "Wrote to us today: Dave.", "unscored"),
 ]
 
 
@@ -163,10 +201,10 @@ def test_random_redactions_are_never_misread(style):
         hide = [rng.random() < (0.5 if index == place else 0.1) for index in range(len(parts))]
         redacted = " ".join(STYLES[style](part, rng) if gone else part for part, gone in zip(parts, hide, strict=True))
         if rng.random() < 0.5:
-            redacted = " ".join(redacted.split())
+            redacted = re.sub(" +", " ", redacted)
         parts[place] = f"«{parts[place]}»"
         answer = outcome(" ".join(parts), redacted)
-        assert answer in ("hidden" if hide[place] else "leaked", "unscored"), (parts, redacted)
+        assert answer in ("hidden" if hide[place] else "leaked", "unscored"), (" ".join(parts), redacted)
         answers.append(answer)
     assert answers.count("unscored") < 0.05 * len(answers)
 

@@ -49,7 +49,9 @@ def offer_trial(key: str, spec: str, masker: Masker, texts: Callable[[], Sequenc
 def _show_redacted(sentence: str, redacted: str) -> None:
     hidden = hidden_ranges(sentence, redacted)
     if isinstance(hidden, Failure):
-        st.warning("It answered, but this does not look like the same sentence. Check where its answer is.")
+        st.warning(f"It answered, but an audit could not score this. {hidden.reason}")
+    elif not hidden:
+        st.warning("It answered, but hid nothing: every word of the sentence can still be read in its reply.")
     else:
         st.success(widgets.escape(f"It works. It hid {_listed([sentence[start:end] for start, end in hidden])}."))
     st.code(redacted, language=None, wrap_lines=True)
@@ -68,4 +70,4 @@ def _show_spans(key: str, sentence: str, spans: list[Span], person_labels: Seque
 
 
 def _listed(parts: Sequence[str]) -> str:
-    return ", ".join(f"“{part}”" for part in parts) or "nothing"
+    return ", ".join(f"“{part}”" for part in parts)
