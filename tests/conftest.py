@@ -9,8 +9,6 @@ from streamlit import config
 from tests.browser import chromium, new_visitor, serve_home, serving
 from tests.maskers.services import SECRET
 
-ROOT = Path(__file__).resolve().parent.parent
-
 # Models and WordNet are large, so all tests share one download folder.
 os.environ.setdefault("PIIAUDIT_MODELS", platformdirs.user_cache_dir("piiaudit-tests"))
 

@@ -42,7 +42,7 @@ def providers() -> list[str]:
     except Locked as locked:
         _tell_operator(locked.reason, locked.places)
         st.title("piiaudit is locked", anchor=False)
-        st.write("Its login is not set up rightly, so nobody is let in. Please tell whoever runs this server.")
+        st.write("Its login is not set up correctly, so nobody is let in. Please tell whoever runs this server.")
         st.error(escape(locked.reason))
         st.caption("The app's terminal says where the file is. Reload this page once it is mended.")
         st.stop()
