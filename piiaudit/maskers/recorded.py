@@ -54,7 +54,14 @@ class Recorded:
         return self._signs.seen(texts, results)
 
     def notes(self) -> list[str]:
-        return self._signs.notes()
+        if not (astray := self.results.astray):
+            return self._signs.notes()
+        moved = (
+            f"In {self.path.name}, the result for {counted(astray, 'sentence')} is another sentence with its name "
+            "unmasked, which counts as hidden by a substitute. If the masker substitutes no names, the results have "
+            "slipped against their ids, and its miss rates are too low."
+        )
+        return [*self._signs.notes(), moved]
 
     def check_texts(self, texts: Iterable[str]) -> list[str]:
         file, answers = self.path.name, self.results.answers

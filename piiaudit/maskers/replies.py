@@ -47,8 +47,8 @@ def detections(answer: Any) -> list[Found] | Failure:
     # Google leaves out an empty list.
     if isinstance(result := keys.get("result"), Mapping) and {"findings", "findingstruncated"} >= folded(result).keys():
         return detections({"findings": [], **result})
-    if is_list(documents := keys.get("documents")):
-        (document,) = documents
+    if is_list(keys.get("documents")):
+        (document,) = keys["documents"]
         return detections(document)
     return detections(_first(keys, (*_LISTS, "result", "results")))
 

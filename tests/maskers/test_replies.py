@@ -167,7 +167,12 @@ def test_percentages_are_brought_to_the_scale_of_thresholds(read):
 
 @pytest.mark.parametrize(
     ("reply", "sign"),
-    [(entities(score=85), "top_score=100"), (entities(13, 25), "include the end"), (entities(14, 27), "count from 1")],
+    [
+        (entities(score=85), "top_score=100"),
+        (entities(13, 25), "include the end"),
+        (entities(14, 27), "count from 1"),
+        (entities(5, 6), "not tokens"),
+    ],
 )
 def test_another_way_of_counting_is_pointed_out(function, file, reply, sign):
     for masker in (function(lambda texts: [reply] * len(texts)), file({"id": sentence_id(TEXT), **reply})):
@@ -196,6 +201,14 @@ def test_a_file_whose_columns_were_sorted_apart_is_refused(file):
     rows = [{"id": sentence_id(one), "text": other, "spans": []} for one, other in ("ab", "ba")]
     with pytest.raises(InputError, match="sorted apart"):
         file(*rows).detect(["a"])
+
+
+def test_results_that_slipped_against_their_ids_are_pointed_out(file):
+    def notes(*results):
+        return file(*({"id": sentence_id(t), "redacted": r} for t, r in zip(CALLS, results, strict=True))).notes()
+
+    assert "2 sentences is another sentence" in notes("Call ***", "Call Li", "Call Nia")[0]
+    assert notes("Call Nia", "Call Mary", "Call Li") == []
 
 
 CALLS = ["Call Nia", "Call Dave", "Call Li"]

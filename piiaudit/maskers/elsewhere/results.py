@@ -4,7 +4,7 @@ import ast
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +47,12 @@ class Results:
     answers: dict[str, Answer]
     row_a_span: bool
 
+    @cached_property
+    def astray(self) -> int:
+        """How many redacted texts are, unchanged, the sentence of another id."""
+        redacted = ((key, sentence_id(answer)) for key, answer in self.answers.items() if isinstance(answer, str))
+        return sum(spelt != key and spelt in self.answers for key, spelt in redacted)
+
     @property
     def found(self) -> Iterator[Found]:
         return (each for answer in self.answers.values() if isinstance(answer, list) for each in answer)
@@ -68,8 +74,7 @@ def read_results(path: Path, digest: str) -> Results:
         for key, answer in read:
             if not key:
                 raise table.error(row, "there is no id. Give every row the id of its sentence.")
-            # With redacted text, `text` may be the output, and a substitute name can spell another sentence.
-            if isinstance(answer, list) and "text" in record and key != (own := sentence_id(record["text"])) in ids:
+            if "text" in record and (own := sentence_id(record["text"])) != key and own in ids:
                 raise table.error(row, f"its text belongs to the id {quoted(own)}. Were the columns sorted apart?")
             earlier = answers.get(key)
             if row_a_span and isinstance(earlier, list) and isinstance(answer, list):

@@ -118,7 +118,8 @@ class Service(ABC):
         return Estimate(self.destination(), len(batches), len(batches) / rate, dollars, self.paid)
 
     def _start_afresh(self) -> None:
-        self._connected, self._sender = False, Sender(self.send, self.pace, self.traits.title)
+        self._connected: bool = False
+        self._sender: Sender = Sender(self.send, self.pace, self.traits.title)
 
     def _batches(self, texts: Sequence[str]) -> Iterator[list[str]]:
         """Services refuse blank texts, in which there is nothing to find anyway."""

@@ -55,7 +55,9 @@ def default_map(
     """`seen` holds the labels that the masker has returned: using a type's own name is a claim to find it."""
     complete = bool(known.offered)
     offered = {fold(label) for label in (*seen, *known.offered)}
-    for_names = [label for label in person_labels if label != USUAL] + sorted(filter(is_person, seen))
+    for_names = [
+        label for label in (*person_labels, *sorted(seen)) if label != USUAL and is_person(label, person_labels)
+    ]
     label_map = {}
     for pii_type in types:
         ours = "PERSON" if is_person(pii_type) else _our_names().get(fold(pii_type))
