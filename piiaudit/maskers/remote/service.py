@@ -45,6 +45,9 @@ _SECONDS_A_BATCH = 5
 class Service(ABC):
     """A subclass makes one request in `send`. Batching, pacing, retries and the estimate are here."""
 
+    _connected: bool
+    _sender: Sender
+
     def __init__(
         self,
         spec: Spec,
@@ -118,8 +121,8 @@ class Service(ABC):
         return Estimate(self.destination(), len(batches), len(batches) / rate, dollars, self.paid)
 
     def _start_afresh(self) -> None:
-        self._connected: bool = False
-        self._sender: Sender = Sender(self.send, self.pace, self.traits.title)
+        self._connected = False
+        self._sender = Sender(self.send, self.pace, self.traits.title)
 
     def _batches(self, texts: Sequence[str]) -> Iterator[list[str]]:
         """Services refuse blank texts, in which there is nothing to find anyway."""
