@@ -3,6 +3,7 @@ import streamlit as st
 from piiaudit.studies.names.ui import current, frame
 from piiaudit.studies.names.ui.verdict_panel import verdict_panel
 from piiaudit.studies.names.views import findings, tables, verdicts
+from piiaudit.studies.names.views.caveats import mixed_rules
 from piiaudit.ui import widgets
 from piiaudit.views import charts
 from piiaudit.views.wording import NO_PROXY, TERMS, count
@@ -23,6 +24,8 @@ st.caption(
     f"{size}. Lines show 95% intervals; the dashed line is the highest miss rate that the policy allows.",
     help=f"{TERMS['fnr']}\n\n{TERMS['interval']}",
 )
+if mixed := mixed_rules(review):
+    st.warning(mixed, icon=":material/info:")
 frame.show_name_notes(review)
 if current.key_of(audit) == current.EXAMPLE:
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -34,5 +37,5 @@ st.markdown(f"**The policy.** {widgets.escape(verdicts.policy_sentence(review))}
 for masker in review.maskers:
     verdict_panel(review, masker)
     if identity := review.records[masker].identity:
-        st.caption(widgets.escape(f"Model: {identity.model}. Version: {identity.version}."))
+        st.caption(widgets.escape(f"Model: {identity.model}. Version: {identity.version or 'not given'}."))
 st.caption(NO_PROXY)

@@ -30,12 +30,13 @@ for run, problem in broken:
         st.error(widgets.escape(problem))
         delete_button(run)
 
+labels = running.run_labels(runs)
 everything = len(runs) <= SHOWN or st.toggle(f"Show all {len(runs):,}")
 for run in runs if everything else runs[:SHOWN]:
     left, right = st.container(border=True).columns([3, 1], vertical_alignment="center")
     state_now = "opened from a file" if run.imported else run.status().state
     about = " · ".join([*(masker.title for masker in run.maskers()), count(run.size, "text"), state_now])
-    left.markdown(f"**{widgets.escape(running.run_label(run))}**  \n{widgets.escape(about)}")
+    left.markdown(f"**{widgets.escape(labels[run.id])}**  \n{widgets.escape(about)}")
     with right.container(horizontal=True, horizontal_alignment="right"):
         if st.button("Open", key=f"open {run.id}"):
             state.remember(f"saved.{run.kind}", run.id)

@@ -17,6 +17,9 @@ from piiaudit.maskers.base import Traits
 Batch = list[tuple[int, str]]
 
 _FIRST_BATCH = 128  # small at first, so that the charts move early
+# A service or function may be slow. Its batches start smaller and follow its pace, so that silence means trouble.
+_FIRST_UNPINNED_BATCH = 20
+_BATCH_SECONDS = 10
 _RESTARTS = 2
 QUIET_SECONDS = 30
 
@@ -35,7 +38,7 @@ class Lane:
         self._pages = run.unanswered(position)
         self._waiting: deque[tuple[int, str]] = deque()
         self._exhausted = False
-        self._batch_size = min(_FIRST_BATCH, traits.batch_size)
+        self._batch_size = min(_FIRST_BATCH if traits.pinned else _FIRST_UNPINNED_BATCH, traits.batch_size)
         self._restarts = 0
         self._last_news = time.monotonic()
         self.in_flight: dict[Future[Reply], Batch] = {}
@@ -78,8 +81,9 @@ class Lane:
                 raise MaskerError(
                     f"{self.title} could not be run ({type(error).__name__}: {error}). Check the workers, then resume."
                 ) from error
-            self._last_news, self.notes = time.monotonic(), reply.notes
-            self._receive(self.in_flight.pop(future), reply.results)
+            batch, self.notes = self.in_flight.pop(future), reply.notes
+            self._keep_pace(len(batch))
+            self._receive(batch, reply.results)
         if self.in_flight and time.monotonic() - self._last_news > self._timeout:
             raise MaskerError(
                 f"{self.title} gave no answer for {self._timeout:g} seconds, so it was ended. Resume to try again; "
@@ -135,11 +139,20 @@ class Lane:
             self._cache.put(self._cache_key, answers)
         self.done += len(batch)
         self.failed += len(batch) - len(answers)
-        self._batch_size = min(2 * self._batch_size, self._traits.batch_size)
-        if self._pace_start is None:
-            self._pace_start = self._last_news
+
+    def _keep_pace(self, texts: int) -> None:
+        now = time.monotonic()
+        size = min(2 * self._batch_size, self._traits.batch_size)
+        if self._pace_start is None:  # the first batch waited for the masker to load
+            self._pace_start = now
         else:
-            self._paced += len(batch)
+            self._paced += texts
+            if not self._traits.pinned:
+                size = min(
+                    size,
+                    max(_FIRST_UNPINNED_BATCH // 2, int(texts * _BATCH_SECONDS / max(now - self._last_news, 0.001))),
+                )
+        self._batch_size, self._last_news = size, now
 
     def _restart(self) -> None:
         self._restarts += 1

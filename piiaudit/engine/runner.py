@@ -44,7 +44,7 @@ def run_maskers(run: Run, job: Job, scheduler: str | None = None) -> None:
             # A reason can quote the text.
             reason = f" The last reason: {lane.last_failure}" if run.get(stored.REQUEST).with_names else ""
             raise NoAnswers(
-                f"{lane.title} failed on every sentence, so it has no verdict.{reason} Mend it, then resume."
+                f"{lane.title} failed on every sentence, so it has no verdict. Mend it, then resume.{reason}"
             )
 
 

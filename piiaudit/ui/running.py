@@ -1,6 +1,7 @@
 """Starting a run, watching it, and picking a saved one."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 import streamlit as st
@@ -108,8 +109,11 @@ def _watch(run: Run, drawn: Status, drawn_at: float) -> None:
         st.warning(escape(f"{count(status.failed, 'sentence')} failed so far. {status.trouble}"))
 
 
-def run_label(run: Run) -> str:
-    return f"{run.title} · {run.created.astimezone():%d %b %H:%M:%S}"
+def run_labels(runs: Sequence[Run]) -> dict[str, str]:
+    """By id. No two are alike, because a select box knows its choice by the label and would switch to the twin."""
+    labels = {run.id: f"{run.title} · {run.created.astimezone():%d %b %H:%M:%S}" for run in runs}
+    uses = Counter(labels.values())
+    return {run_id: f"{label} · {run_id[-6:]}" if uses[label] > 1 else label for run_id, label in labels.items()}
 
 
 def pick_saved(kind: str) -> Run | None:
@@ -122,6 +126,6 @@ def pick_saved(kind: str) -> Run | None:
         key=f"saved.{kind}",
         default=next(iter(runs)),
         options=runs,
-        format_func=lambda run_id: run_label(runs[run_id]),
+        format_func=run_labels(list(runs.values())).get,
     )
     return runs[chosen]

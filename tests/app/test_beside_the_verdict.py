@@ -9,6 +9,7 @@ from streamlit.testing.v1 import AppTest
 from piiaudit.engine import store, stored
 from piiaudit.engine.runner import execute
 from piiaudit.studies.names.audits import create_audit
+from piiaudit.ui.running import run_labels
 from tests.browser import finding, go, new_visitor, settle
 from tests.building import name_table, plan_of, wait_for
 from tests.maskers.services import masker_service
@@ -74,5 +75,15 @@ def test_the_switch_for_earlier_answers(reuse, tmp_path):
         app.button(key="run").click().run()
         run = store.list_runs()[0]
         wait_for(lambda: run.status().state == "done")
-        assert (run.get(stored.REQUEST).reuse, len(service.requests)) == (reuse, 0 if reuse else 8)
+        bodies = json.dumps([request.body for request in service.requests])
+        assert (run.get(stored.REQUEST).reuse, sum(text in bodies for text in run.texts())) == (
+            reuse,
+            0 if reuse else 8,
+        )
     assert ("8 answers were reused" in json.dumps([note.value for note in app.run().warning])) == reuse
+
+
+def test_audits_that_began_in_the_same_second_have_different_labels():
+    first, second = (create_audit(plan_of(name_table(A=2), maskers=[spec("nothing")])) for _ in range(2))
+    second.put(stored.HEAD, first.head)
+    assert len(set(run_labels(store.list_runs()).values())) == 2

@@ -20,7 +20,7 @@ CHOICE = f"saved.{STUDY.kind}"
 
 def choices() -> dict[str, str]:
     """The visitor's audits by id, newest first, then the recorded example."""
-    saved = {run.id: running.run_label(run) for run in store.list_runs(state.owner(), STUDY.kind)}
+    saved = running.run_labels(store.list_runs(state.owner(), STUDY.kind))
     return saved | {EXAMPLE: "Example: US Census first names, recorded"}
 
 

@@ -23,6 +23,17 @@ def details(review: Review, masker: int) -> list[str]:
     return list(filter(None, said))
 
 
+def mixed_rules(review: Review) -> str | None:
+    """For wherever maskers stand side by side."""
+    scored = [masker for masker in review.maskers if review.outcomes(masker).scored.any()]
+    if review.settings.rule == "any" or len({review.audit.detections(masker).redacts for masker in scored}) < 2:
+        return None
+    return (
+        "These maskers are scored by different rules, so their rates cannot be compared: redacted text may hide a "
+        "name in any way, while the others must mark it as a person. To compare them, count names under any label."
+    )
+
+
 def _quoted(labels: list[str] | tuple[str, ...]) -> str:
     return listed(f"“{label}”" for label in labels)
 

@@ -7,7 +7,7 @@ from piiaudit.corpus.catalog import NAME_SETS
 from piiaudit.studies.names.results import anonymity
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.views import findings, heatmap, tables, verdicts
-from piiaudit.studies.names.views.caveats import caveats, details
+from piiaudit.studies.names.views.caveats import caveats, details, mixed_rules
 from piiaudit.studies.names.views.method import LIMITS, method_paragraphs
 from piiaudit.views import charts
 from piiaudit.views.document import Section, render_document
@@ -95,6 +95,7 @@ def _grouping(review: Review, by: str) -> list[Section]:
             [
                 *(findings.qualified_headline(review, masker, by) for masker in review.maskers),
                 "Lines show 95% intervals. The dashed line is the policy's ceiling.",
+                *filter(None, [mixed_rules(review)]),
             ],
             [charts.rate_bars(rates, limit=review.settings.policy.max_fnr)] if len(rates) else [],
             {"Maskers": tables.masker_table(review, by), **by_masker},

@@ -10,7 +10,7 @@ from piiaudit.maskers.base import Failure
 from piiaudit.studies.names.output import AuditOutput
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.setup import Settings
-from piiaudit.studies.names.views.caveats import caveats, details
+from piiaudit.studies.names.views.caveats import caveats, details, mixed_rules
 from tests import toy_maskers
 from tests.building import TEMPLATES, audit_of, cli, name_table, write_inputs
 from tests.toy_maskers import spec
@@ -114,7 +114,8 @@ def test_a_threshold_of_85_is_refused(command, tmp_path):
 
 def test_spans_beside_redacted_text_say_that_their_rule_is_stricter():
     review = Review(audit_of(name_table(A=30, B=10), toy_maskers.biased, toy_maskers.redacting))
-    assert review.outcomes(0).fnr == 0.25
+    assert (review.outcomes(0).fnr, bool(mixed_rules(review))) == (0.25, True)
+    assert mixed_rules(Review(review.audit, Settings(rule="any"))) is None
     assert (
         "cannot be compared: it must mark a name as a person. Under any label, it misses 0.0%" in caveats(review, 0)[-1]
     )
