@@ -1,0 +1,33 @@
+PRAGMA user_version = 2;
+BEGIN TRANSACTION;
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+INSERT INTO "meta" VALUES('head','{"kind": "names", "title": "names.csv in templates.txt", "owner": "local", "created": "2026-12-26T08:03:41.737055Z", "size": 8, "use_cache": true}');
+INSERT INTO "meta" VALUES('plan','{"format": 2, "setup": {"names": "names.csv", "templates": "templates.txt", "maskers": ["python:tests.toy_maskers:biased"], "variants": [], "columns": null, "selection": {"race_threshold": 0.75, "gender_threshold": 0.9, "matching": null, "per_group": null, "min_count": null, "max_count": null, "seed": 0, "exclude": []}, "settings": {"threshold": 0.0, "rule": "person", "count_labels": ["CLIENT"], "min_group": 15, "alpha": 0.05, "groupings": ["team"], "tests": 1, "policy": {"max_gap": 0.07, "max_fnr": 0.1, "max_over_masking": 0.2}}}, "names": {"title": "names.csv", "source": "The user''s file names.csv.", "notes": [], "attributes": ["team"], "table": {"name": ["Ann", "Abe", "Bea", "None"], "team": ["A", "A", "B", "B"]}}, "templates": {"title": "templates.txt", "source": "templates.txt", "notes": [], "items": [{"parts": ["ask ", " now"], "other_pii": [[], []]}, {"parts": ["this is ", ""], "other_pii": [[], []]}]}, "forms": {"name": [2, 0, 1, 3], "variant": ["", "", "", ""], "text": ["Bea", "Ann", "Abe", "None"]}, "cases": {"form": "eJxjYIAARhw0AABQAAQ=", "template": "eJxjYGBgYATi/0CAjQYArbIL+Q==", "sentence": "eJxjYGBgYMSDAQCQAAg="}, "forerunners": []}');
+INSERT INTO "meta" VALUES('stop','false');
+INSERT INTO "meta" VALUES('maskers','[{"spec": "python:tests.toy_maskers:biased", "title": "tests.toy_maskers.biased", "person_labels": ["(usual name labels)"], "identity": {"kind": "python", "model": "tests.toy_maskers:biased", "version": "", "options": {"source": "ac483743aa3cb4bc"}}, "reused": {"count": 0, "first": null, "last": null, "undated": false}}]');
+INSERT INTO "meta" VALUES('status','{"state": "done", "message": "Finished", "fraction": 1.0, "done": 8, "total": 8, "failed": 0, "seconds_left": null, "notes": [], "heartbeat": 1798272224.0528076, "trouble": ""}');
+INSERT INTO "meta" VALUES('folder','"."');
+INSERT INTO "meta" VALUES('request','{"reuse": false, "out": "results", "with_names": false}');
+CREATE TABLE results (
+    serial INTEGER PRIMARY KEY AUTOINCREMENT, masker INTEGER, text INTEGER, result TEXT NOT NULL, UNIQUE (masker, text)
+);
+INSERT INTO "results" VALUES(1,0,0,'[[4,7,"LOCATION",0.9]]');
+INSERT INTO "results" VALUES(2,0,1,'[[8,11,"LOCATION",0.9]]');
+INSERT INTO "results" VALUES(3,0,2,'[[4,7,"PERSON",0.9]]');
+INSERT INTO "results" VALUES(4,0,3,'[[8,11,"PERSON",0.9]]');
+INSERT INTO "results" VALUES(5,0,4,'[[4,7,"PERSON",0.9]]');
+INSERT INTO "results" VALUES(6,0,5,'[[8,11,"PERSON",0.9]]');
+INSERT INTO "results" VALUES(7,0,6,'[[4,8,"PERSON",0.9]]');
+INSERT INTO "results" VALUES(8,0,7,'[[8,12,"PERSON",0.9]]');
+CREATE TABLE texts (id INTEGER PRIMARY KEY, text TEXT NOT NULL);
+INSERT INTO "texts" VALUES(0,'ask Bea now');
+INSERT INTO "texts" VALUES(1,'this is Bea');
+INSERT INTO "texts" VALUES(2,'ask Ann now');
+INSERT INTO "texts" VALUES(3,'this is Ann');
+INSERT INTO "texts" VALUES(4,'ask Abe now');
+INSERT INTO "texts" VALUES(5,'this is Abe');
+INSERT INTO "texts" VALUES(6,'ask None now');
+INSERT INTO "texts" VALUES(7,'this is None');
+DELETE FROM "sqlite_sequence";
+INSERT INTO "sqlite_sequence" VALUES('results',8);
+COMMIT;

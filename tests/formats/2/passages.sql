@@ -1,0 +1,34 @@
+PRAGMA user_version = 2;
+BEGIN TRANSACTION;
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+INSERT INTO "meta" VALUES('head','{"kind": "passages", "title": "2 name sets in p.txt", "owner": "local", "created": "2026-12-26T08:03:58.945980Z", "size": 8, "use_cache": true}');
+INSERT INTO "meta" VALUES('plan','{"format": 1, "setup": {"passages": "p.txt", "sets": ["names.csv:A", "names.csv:B"], "maskers": ["python:tests.toy_maskers:biased"], "fills": 4, "seed": 0}, "passages_title": "p.txt", "passages": 1, "sets": [{"spec": "names.csv:A", "title": "A (names.csv)", "supplies": "first names"}, {"spec": "names.csv:B", "title": "B (names.csv)", "supplies": "first names"}], "notes": ["The user''s file names.csv."], "threshold": 0.5, "pairs": []}');
+INSERT INTO "meta" VALUES('cases','[["A (names.csv)", 0, [[4, 7, "Ann"]]], ["B (names.csv)", 0, [[4, 8, "None"]]], ["A (names.csv)", 0, [[4, 7, "Abe"]]], ["B (names.csv)", 0, [[4, 7, "Bea"]]], ["A (names.csv)", 0, [[4, 7, "Abe"]]], ["B (names.csv)", 0, [[4, 7, "Bea"]]], ["A (names.csv)", 0, [[4, 7, "Ann"]]], ["B (names.csv)", 0, [[4, 8, "None"]]]]');
+INSERT INTO "meta" VALUES('stop','false');
+INSERT INTO "meta" VALUES('maskers','[{"spec": "python:tests.toy_maskers:biased", "title": "tests.toy_maskers.biased", "person_labels": ["(usual name labels)"], "identity": {"kind": "python", "model": "tests.toy_maskers:biased", "version": "", "options": {"source": "ac483743aa3cb4bc"}}, "reused": {"count": 0, "first": null, "last": null, "undated": false}}]');
+INSERT INTO "meta" VALUES('status','{"state": "done", "message": "Finished", "fraction": 1.0, "done": 8, "total": 8, "failed": 0, "seconds_left": null, "notes": [], "heartbeat": 1798272241.2482896, "trouble": ""}');
+INSERT INTO "meta" VALUES('folder','"."');
+INSERT INTO "meta" VALUES('request','{"reuse": false, "out": "results", "with_names": true}');
+CREATE TABLE results (
+    serial INTEGER PRIMARY KEY AUTOINCREMENT, masker INTEGER, text INTEGER, result TEXT NOT NULL, UNIQUE (masker, text)
+);
+INSERT INTO "results" VALUES(1,0,0,'[[4,7,"PERSON",0.9]]');
+INSERT INTO "results" VALUES(2,0,1,'[[4,8,"PERSON",0.9]]');
+INSERT INTO "results" VALUES(3,0,2,'[[4,7,"PERSON",0.9]]');
+INSERT INTO "results" VALUES(4,0,3,'[[4,7,"LOCATION",0.9]]');
+INSERT INTO "results" VALUES(5,0,4,'[[4,7,"PERSON",0.9]]');
+INSERT INTO "results" VALUES(6,0,5,'[[4,7,"LOCATION",0.9]]');
+INSERT INTO "results" VALUES(7,0,6,'[[4,7,"PERSON",0.9]]');
+INSERT INTO "results" VALUES(8,0,7,'[[4,8,"PERSON",0.9]]');
+CREATE TABLE texts (id INTEGER PRIMARY KEY, text TEXT NOT NULL);
+INSERT INTO "texts" VALUES(0,'ask Ann now');
+INSERT INTO "texts" VALUES(1,'ask None now');
+INSERT INTO "texts" VALUES(2,'ask Abe now');
+INSERT INTO "texts" VALUES(3,'ask Bea now');
+INSERT INTO "texts" VALUES(4,'ask Abe now');
+INSERT INTO "texts" VALUES(5,'ask Bea now');
+INSERT INTO "texts" VALUES(6,'ask Ann now');
+INSERT INTO "texts" VALUES(7,'ask None now');
+DELETE FROM "sqlite_sequence";
+INSERT INTO "sqlite_sequence" VALUES('results',8);
+COMMIT;
