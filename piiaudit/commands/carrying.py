@@ -10,6 +10,7 @@ from piiaudit.engine.runner import NoAnswers
 from piiaudit.engine.store import Run
 from piiaudit.engine.study import Study
 from piiaudit.errors import MaskerError
+from piiaudit.views.filing import without_quotes
 from piiaudit.views.reuse import reuse_note
 
 
@@ -50,8 +51,10 @@ def _work(study: Study, run: Run, scheduler: str | None) -> None:
     try:
         with contextlib.chdir(run.working_folder), common.progress_bar() as progress, working(run, progress) as job:
             study.work(run, job, scheduler)
-    except BaseException:
+    except BaseException as error:
         common.errors.print(f"The run is saved. To go on with it: piiaudit resume {run.id}")
+        if type(error) is MaskerError and not run.get(stored.REQUEST).with_names:
+            raise MaskerError(without_quotes(str(error), run.texts())) from None  # a service may echo what it was sent
         raise
     status = run.status()
     common.warn([*status.notes, *filter(None, map(reuse_note, run.maskers()))])

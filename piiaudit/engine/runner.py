@@ -42,7 +42,8 @@ def run_maskers(run: Run, job: Job, scheduler: str | None = None) -> None:
     for lane in lanes:
         if lane.failed == run.size:
             # A reason can quote the text.
-            reason = f" The last reason: {lane.last_failure}" if run.get(stored.REQUEST).with_names else ""
+            shown = run.get(stored.REQUEST).with_names
+            reason = f" The last reason: {lane.last_failure}" if shown else " The app's Overview page says why."
             raise NoAnswers(
                 f"{lane.title} failed on every sentence, so it has no verdict. Mend it, then resume.{reason}"
             )

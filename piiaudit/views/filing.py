@@ -1,13 +1,15 @@
-"""Results are filed and passed on, so they hold no path of the machine that made them."""
+"""Results are filed and passed on, so they hold no local path and, if asked, none of the user's text."""
 
+import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import PureWindowsPath
 
 from piiaudit.engine.stored import MaskerRecord
 from piiaudit.maskers.spec import without_paths
 
+_WORD = re.compile(r"\w+")
 _ROOT = r"(?:~?/|[A-Za-z]:[\\/]|\\\\)"
 # Folder names may hold spaces, but a sentence after the path does not go on to a further slash.
 _FOLDERS = re.compile(rf"(?<![\w:/.<\\-]){_ROOT}(?:[^\s/\\](?:[^/\\\n:;,]*[^\s/\\])?[/\\])+")
@@ -20,6 +22,16 @@ def file_name(source: str) -> str:
 
 def without_folders(text: str) -> str:
     return _FOLDERS.sub("", text)
+
+
+def without_quotes(message: str, texts: Iterable[str]) -> str:
+    """Blanks what a message shares with the texts: any two words in a row, and any one that is not in lower case."""
+    words = _WORD.findall(message)
+    single, pairs = {word for word in words if not word.islower()}, set(itertools.pairwise(words))
+    quoted: set[str] = set()
+    for found in map(_WORD.findall, texts):
+        quoted.update(single.intersection(found), *pairs.intersection(itertools.pairwise(found)))
+    return _WORD.sub(lambda word: "…" if word[0] in quoted else word[0], message)
 
 
 def filed_maskers(maskers: Sequence[MaskerRecord]) -> list[MaskerRecord]:

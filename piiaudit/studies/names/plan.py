@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import cached_property
 
 import numpy as np
@@ -114,9 +114,6 @@ def make_plan(setup: Setup, names: NameSet, templates: TemplateSet, dealt: pd.Da
     settings = setup.settings
     check_threshold(settings.threshold)
     chosen = usual_groupings(names) if settings.groupings is None else settings.groupings
-    if settings.groupings is None:
-        passed_over = (_passed_over(names, attribute) for attribute in names.attributes if attribute not in chosen)
-        names = replace(names, notes=tuple(dict.fromkeys((*names.notes, *passed_over))))
     groupings = tuple(dict.fromkeys(check_grouping(names, by) for by in chosen))
     maskers = tuple(dict.fromkeys(setup.maskers))
     tests = settings.tests or max(1, len(maskers) * len(groupings))
@@ -137,11 +134,6 @@ def usual_groupings(names: NameSet) -> list[str]:
     """Each attribute that sorts the names into groups, and does not point at people."""
     table = names.table
     return [by for by in names.attributes if table[by].nunique() <= limits.GROUPS and not identifies_people(table, by)]
-
-
-def _passed_over(names: NameSet, attribute: str) -> str:
-    holds = identifies_people(names.table, attribute) or f"more than {limits.GROUPS} groups"
-    return f"The verdict does not group by “{attribute}”, which seems to hold {holds}."
 
 
 def check_grouping(names: NameSet, by: str) -> str:

@@ -5,6 +5,7 @@ from functools import cache, cached_property
 
 import pandas as pd
 
+from piiaudit.corpus.identifiers import identifies_people
 from piiaudit.corpus.model import NO_GROUPING
 from piiaudit.stats.inference import NameTest
 from piiaudit.studies.names.results import anonymity, doubts, rates, template_tests, verdict
@@ -50,6 +51,14 @@ class Review:
     def people(self) -> pd.DataFrame:
         """The name table, with its groups as they may be shown."""
         return self.audit.names.table if self.with_names else anonymity.numbered_groups(self.audit.plan)
+
+    @cached_property
+    def passed_over(self) -> dict[str, str]:
+        """The attributes that no grouping uses and that point at people, with what each seems to hold."""
+        names, used = self.audit.names, {part for by in self.groupings for part in by.split("+")}
+        return {
+            by: holds for by in names.attributes if by not in used and (holds := identifies_people(names.table, by))
+        }
 
     def _outcomes(self, masker: int) -> Outcomes:
         outcomes = self.audit.outcomes(masker, self.settings)

@@ -118,6 +118,7 @@ def reasons(review: Review, verdict: Verdict) -> list[str]:
         notes.append(f"The gap by {listed(skipped)} is not assessed: it needs two groups of the minimum size.")
     elif verdict.gap_not_assessed:
         notes.append("The gap is not assessed, because the names have no groups.")
+    notes += [f"It does not group by “{by}”, which seems to hold {holds}." for by, holds in review.passed_over.items()]
     return notes
 
 

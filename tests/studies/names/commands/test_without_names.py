@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import shutil
 import zipfile
 
@@ -14,6 +15,7 @@ from piiaudit.studies.names.results import anonymity
 from piiaudit.studies.names.stored import MEETING_NOTES
 from piiaudit.views.filing import without_folders
 from tests.building import ROOT, cli, made_up, name_table, plan_of, write_inputs
+from tests.maskers.services import masker_service
 from tests.toy_maskers import spec
 
 CASES = ROOT / "tests" / "cases" / "names"
@@ -55,6 +57,20 @@ def test_nothing_of_the_users_is_filed_or_printed(file, options, tmp_path):
     assert [path.name for path in (tmp_path / "out").iterdir() if str(tmp_path) in text_of(path)] == []
     if not options:
         assert {result["by"] for result in json.loads(text_of(tmp_path / "out/summary.json"))["results"]} == {"gender"}
+        assert "It does not group by “" in done.stdout
+
+
+def test_a_service_that_echoes_the_text_in_its_error_is_not_quoted(tmp_path):
+    inputs = write_inputs(tmp_path, name_table(A=2000), ["tell Orrin that {name} has gout"])
+    with masker_service("presidio server", tmp_path) as (service, masker):
+        service.fault = lambda request: (400, {"error": f"refused: {request.body['text']}"})
+        named, bare = (
+            cli("run", *inputs, "--masker", masker, *options, "--out", tmp_path / "out", status=2)
+            for options in ([], ["--no-names"])
+        )
+    assert "has gout" in named.stderr
+    assert "refused" in bare.stderr
+    assert not re.search("Orrin|Aua|gout", bare.stdout + bare.stderr)
 
 
 def test_numbering_the_groups_changes_no_figure(tmp_path):
