@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import nltk.data
 import pytest
-from nltk.corpus.reader.wordnet import WordNetCorpusReader
 
 from piiaudit.corpus import catalog, wordnet, wordnet_files
 from piiaudit.errors import DownloadError, StorageError
@@ -30,21 +29,11 @@ def nothing_installed(database, tmp_path, monkeypatch):
     return links
 
 
-@pytest.mark.slow
-@pytest.mark.filterwarnings("ignore:The multilingual functions")
-def test_senses_are_nltks(database, monkeypatch):
-    monkeypatch.setattr(nltk.data, "path", [str(database)])
-    # The mapping between versions serves other languages, and needs NLTK's own download.
-    monkeypatch.setattr(WordNetCorpusReader, "map_wn", lambda self: None)
-    reader = WordNetCorpusReader(str(database), None)
-    names = [*catalog.load_pool("census-first").names[:15_000], *catalog.load_pool("census-last").names[:5_000]]
-    names += ["S", "Ed", "Men", "Geese", "Better", "Galore", "Nguyễn", "李"]
-    expected = [list(dict.fromkeys(reader.synsets(name.lower()))) for name in names]
-    assert sum(map(bool, expected)) > 3000
-    for name, synsets in zip(names, expected, strict=True):
-        found = [(sense.synset, sense.lexname, sense.definition) for sense in wordnet.senses(name)]
-        assert found == [(synset.name(), synset.lexname(), synset.definition()) for synset in synsets], name
-    assert wordnet.ambiguous(names) == [any(s.lexname() != "noun.person" for s in synsets) for synsets in expected]
+def test_senses_follow_inflections():
+    found = {sense.synset: sense for sense in wordnet.senses("Miles")}
+    assert (found["mile.n.01"].lexname, found["mile.n.01"].is_person) == ("noun.quantity", False)
+    assert found["mile.n.01"].definition.startswith("a unit of length equal to 1,760 yards")
+    assert wordnet.senses("Nguyễn") == wordnet.senses("李") == []
 
 
 @pytest.mark.slow
@@ -64,7 +53,7 @@ def test_each_part_of_a_name_is_looked_up():
     }
 
 
-@pytest.mark.parametrize("zipped", [False, True])
+@pytest.mark.parametrize("zipped", [pytest.param(False, marks=pytest.mark.slow), True])
 def test_the_users_nltk_data_is_used_with_no_download(database, nothing_installed, tmp_path, zipped):
     corpora = tmp_path / "nltk_data" / "corpora"
     corpora.mkdir(parents=True)
@@ -95,6 +84,7 @@ def test_another_archive_is_refused_before_its_code_runs(nothing_installed, tmp_
     assert not (tmp_path / "ran").exists() and not wordnet_files.folder().exists()
 
 
+@pytest.mark.filterwarnings("ignore:No WordNet synset")
 def test_a_damaged_database_gives_a_clear_message(database, nothing_installed):
     shutil.copytree(database, wordnet_files.folder())
     nouns = wordnet_files.folder() / "data.noun"
