@@ -3,17 +3,17 @@
 import hashlib
 import os
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from piiaudit import limits, paths
 from piiaudit.errors import DownloadError, InputError, StorageError
 from piiaudit.progress import Progress, silent
+from piiaudit.reading import transfer
 
 HOST = "https://raw.githubusercontent.com"
-# Connecting gives up soon, since an offline page tries again each time that it is drawn.
-CONNECT_SECONDS = 5
-READ_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,12 @@ def fetch(key: str, progress: Progress = silent) -> Path:
     if folder := _data_folder():
         problem = "differs from the published one" if (folder / key).is_file() else "is not there"
         raise MissingFile(file, f"PIIAUDIT_DATA is set to {folder} and {key} {problem}")
-    return _store(file, _download(file, progress))
+    try:
+        with _storing(file) as target:
+            transfer.retrieve(file.url, file.sha256, target, f"Downloading {file.title}", progress, limits.FILE_BYTES)
+    except DownloadError as error:
+        raise MissingFile(file, str(error)) from error
+    return target
 
 
 def find(key: str) -> Path | None:
@@ -88,7 +93,9 @@ def accept(key: str, content: bytes) -> Path:
             f"That is not the published file of {file.title}: its checksum differs. Download it again from "
             f"{file.url} and upload it unchanged, without saving it from a spreadsheet program."
         )
-    return _store(file, content)
+    with _storing(file) as target, paths.replacing(target) as scratch:
+        scratch.write_bytes(content)
+    return target
 
 
 def _data_folder() -> Path | None:
@@ -96,40 +103,13 @@ def _data_folder() -> Path | None:
     return Path(folder).expanduser() if folder else None
 
 
-def _download(file: PublicFile, progress: Progress) -> bytes:
-    import httpx
-
-    message = f"Downloading {file.title}"
-    progress(message, None)
-    content = bytearray()
-    timeout = httpx.Timeout(READ_SECONDS, connect=CONNECT_SECONDS)
-    try:
-        with httpx.stream("GET", file.url, follow_redirects=True, timeout=timeout) as response:
-            if not response.is_success:
-                raise MissingFile(file, f"the server answered with status {response.status_code}")
-            size = int(response.headers.get("Content-Length", 0))
-            for chunk in response.iter_bytes():
-                content += chunk
-                if len(content) > limits.FILE_BYTES:
-                    break
-                progress(message, min(response.num_bytes_downloaded / size, 1.0) if size else None)
-    except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-        raise MissingFile(file, "the server could not be reached (is this computer offline?)") from error
-    except httpx.HTTPError as error:
-        raise MissingFile(file, "the download was interrupted (trying again may help)") from error
-    if not file.matches(bytes(content)):
-        raise MissingFile(file, "what arrived is not the published file (a proxy or sign-in page may be in the way)")
-    return bytes(content)
-
-
-def _store(file: PublicFile, content: bytes) -> Path:
+@contextmanager
+def _storing(file: PublicFile) -> Iterator[Path]:
     target = paths.home("data") / file.key
     try:
-        with paths.replacing(target) as scratch:
-            scratch.write_bytes(content)
+        yield target
     except OSError as error:
         raise StorageError(
-            f"Could not save {file.title} to {target}: {error.strerror}. "
+            f"Could not save {file.title} to {target}: {error.strerror or error}. "
             "Free some space, or set PIIAUDIT_HOME to a folder that can be written."
         ) from error
-    return target

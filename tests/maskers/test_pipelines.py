@@ -74,7 +74,7 @@ def test_a_damaged_download_leaves_nothing_and_can_be_tried_again(channel):
     archive, _ = channel
     whole = archive.read_bytes()
     archive.write_bytes(whole[:-20])
-    with pytest.raises(DownloadError, match="wrong checksum"):
+    with pytest.raises(DownloadError, match="not the published file"):
         download.download(NAME, silent)
     assert leftovers() == []
     archive.write_bytes(whole)

@@ -1,9 +1,9 @@
 import csv
 import errno
 import hashlib
+import shutil
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler
-from pathlib import Path
 
 import pytest
 
@@ -71,6 +71,13 @@ def test_a_bad_download_leaves_nothing_and_can_be_tried_again(server, home, stat
     assert downloads.fetch(KEY).read_bytes() == CONTENT
 
 
+def test_an_endless_reply_is_cut_off(server, home, monkeypatch):
+    monkeypatch.setattr(downloads.limits, "FILE_BYTES", 1000)
+    with pytest.raises(MissingFile, match="not the published file"):
+        downloads.fetch(KEY)
+    assert stored(home) == []
+
+
 def test_offline_the_file_can_be_handed_over(server):
     server.shutdown()
     server.server_close()
@@ -102,11 +109,10 @@ def test_the_data_folder_replaces_downloading(server, tmp_path, monkeypatch):
 
 
 def test_a_full_disk_gives_a_clear_message(server, home, monkeypatch):
-    def full(path, content):
-        path.touch()
+    def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(Path, "write_bytes", full)
+    monkeypatch.setattr(shutil, "move", full)
     with pytest.raises(StorageError, match="No space left on device"):
         downloads.fetch(KEY)
     assert stored(home) == []
