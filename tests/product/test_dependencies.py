@@ -1,0 +1,131 @@
+"""pyproject.toml declares what is imported and only that, and its floors work."""
+
+import ast
+import hashlib
+import json
+import os
+import subprocess
+import sys
+import tomllib
+import venv
+from pathlib import Path
+
+import platformdirs
+import pytest
+from filelock import FileLock
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from tests.browser import assert_sound, finding, go, new_visitor, serve
+from tests.building import ROOT
+
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+BASE = list(map(Requirement, PROJECT["dependencies"]))
+EXTRAS = {name: list(map(Requirement, listed)) for name, listed in PROJECT["optional-dependencies"].items()}
+DEV = EXTRAS.pop("dev")
+PRODUCT = [*BASE, *(requirement for listed in EXTRAS.values() for requirement in listed)]
+
+# Where a module's name is not its package's. Listed here because the quick suite runs without some extras.
+PACKAGES = {
+    "azure.ai": "azure-ai-textanalytics",
+    "azure.core": "azure-core",
+    "google.api_core": "google-api-core",
+    "google.auth": "google-auth",
+    "google.cloud": "google-cloud-dlp",
+    "google.protobuf": "protobuf",
+    "rattler": "py-rattler",
+    "stdnum": "python-stdnum",
+    "vl_convert": "vl-convert-python",
+    "yaml": "pyyaml",
+}
+# pyproject.toml gives the reasons.
+NOT_IMPORTED = {"defusedxml", "pip"}
+
+
+def names(requirements):
+    return {canonicalize_name(requirement.name) for requirement in requirements}
+
+
+def imported(*patterns):
+    modules = set()
+    for file in (file for pattern in patterns for file in ROOT.glob(pattern)):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import):
+                modules |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                modules |= {f"{node.module}.{alias.name}" for alias in node.names}
+    own = {"piiaudit", "tests", "benchmarks", *sys.stdlib_module_names}
+    paths = [module.split(".") for module in modules if module.partition(".")[0] not in own]
+    return {PACKAGES.get(".".join(path[:2])) or PACKAGES.get(path[0]) or canonicalize_name(path[0]) for path in paths}
+
+
+def floor(requirement):
+    (lowest,) = (bound.version for bound in requirement.specifier if bound.operator == ">=")
+    return f"{requirement.name}=={lowest}"
+
+
+def test_what_is_imported_is_declared_and_only_that():
+    assert imported("piiaudit/**/*.py", "pages/*.py", "app.py") == names(PRODUCT) - NOT_IMPORTED
+    assert imported("tests/**/*.py", "scripts/*.py") <= names(PRODUCT + DEV)
+
+
+def test_every_range_has_a_floor_and_holds_the_tested_version():
+    lines = (ROOT / "constraints.txt").read_text(encoding="utf-8").splitlines()
+    pins = (line.split("==") for line in lines if not line.startswith("#"))
+    tested = {canonicalize_name(name): version for name, version in pins} | {"pip": "23.2.1"}
+    assert all(map(floor, PRODUCT))
+    assert [str(r) for r in PRODUCT + DEV if tested[canonicalize_name(r.name)] not in r.specifier] == []
+
+
+def run(*command):
+    environment = os.environ | {"PYTHONPATH": str(ROOT)}
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, cwd=ROOT, env=environment)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.fixture(scope="module")
+def oldest():
+    """The Python of an environment with exactly the floors, which is kept until they change."""
+    if sys.version_info[:2] != (3, 11):
+        pytest.skip("the floors have wheels for the oldest supported Python, 3.11")
+    wanted = [*map(floor, BASE), "playwright", "pytest"]
+    key = hashlib.sha256(repr([sys.version, sys.base_prefix, wanted]).encode()).hexdigest()[:12]
+    folder = platformdirs.user_cache_path("piiaudit-tests", ensure_exists=True) / f"floors-{key}"
+    with FileLock(f"{folder}.lock"):
+        python = Path(venv.EnvBuilder().ensure_directories(folder).env_exe)
+        if not (folder / "whole").exists():
+            venv.create(folder, clear=True, symlinks=os.name != "nt")
+            run(sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", "--prefer-binary", *wanted)
+            (folder / "whole").touch()
+    return python
+
+
+def rounded(text):
+    """The last digits of a quantile depend on scipy's version."""
+    return json.loads(text, parse_float=lambda number: pytest.approx(float(number), rel=1e-6))
+
+
+@pytest.mark.slow
+def test_the_floors_give_the_same_audit_and_show_it(oldest, browser, home, tmp_path):
+    old, new = tmp_path / "old", tmp_path / "new"
+    for python, out in ((sys.executable, new), (oldest, old)):
+        run(python, "-m", "piiaudit", "run", "--per-group", 20, "--no-cache", "--out", out)
+    found, expected = json.loads((old / "summary.json").read_bytes()), rounded((new / "summary.json").read_bytes())
+    (presidio,) = (floor(requirement) for requirement in BASE if requirement.name == "presidio-analyzer")
+    assert f"Presidio {presidio.partition('==')[2]}," in found["maskers"][0]["identity"]["version"]
+    for part in ("sha256", "results", "notes"):
+        assert found[part] == expected[part]
+    assert (old / "outcomes.csv").read_bytes() == (new / "outcomes.csv").read_bytes()
+    assert "<svg" in (old / "report.html").read_text(encoding="utf-8")
+
+    with serve(home, (oldest, "-m", "piiaudit", "app"), cwd=ROOT, PYTHONPATH=str(ROOT)) as url:
+        page = new_visitor(browser, url)
+        assert "Presidio" in finding(page).inner_text()
+        for title in page.get_by_test_id("stSidebarNavLink").locator("p").all_inner_texts():
+            go(page, title)
+            assert_sound(page)
+
+
+@pytest.mark.slow
+def test_presidios_options_work_on_the_floors(oldest):
+    run(oldest, "-m", "pytest", "-p", "no:cacheprovider", "-m", "not slow", "tests/maskers/test_presidio.py")
