@@ -39,6 +39,11 @@ def in_100(rate: float) -> str:
     return "more than 99 in 100" if 0.995 <= rate < 1 else f"{rate * 100:.0f} in 100"
 
 
+def only_scored(share: float, nouns: str) -> str:
+    """What a finding adds when over 5% of its texts are unscored."""
+    return f" Only {in_100(share)} {nouns} could be scored." if share < 0.95 else ""
+
+
 def percent(rate: float) -> str:
     if math.isnan(rate):
         return "no data"

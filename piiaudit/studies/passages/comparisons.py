@@ -1,7 +1,7 @@
 """Scores by name set, and the two kinds of test for a pair of sets."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,8 @@ ALPHA = 0.05
 MIN_NAMES = 15
 
 Pair = tuple[str, str]
+# By set: how much independent evidence one of its people is. 1 unless given.
+Worth = Mapping[str, float]
 
 
 def by_name(scores: Scores) -> pd.DataFrame:
@@ -23,18 +25,20 @@ def by_name(scores: Scores) -> pd.DataFrame:
     return table.assign(recall=table["found"] / table["entities"]).reset_index()
 
 
-def by_set(scores: Scores, groups: Sequence[str]) -> pd.DataFrame:
-    """A row a set. `low` and `high` bound recall, and are taken across names."""
+def by_set(scores: Scores, groups: Sequence[str], worth: Worth | None = None) -> pd.DataFrame:
+    """A row a set. `low` and `high` bound recall, and are taken across its `independent` names."""
     texts = scores.texts.assign(passages=1, unscored=~scores.texts["scored"])
     table = texts.groupby("group")[["passages", "unscored", *COUNTS]].sum().reindex(groups, fill_value=0)
-    rates = _miss_rates(scores)
+    rates = _miss_rates(scores, worth)
     misses = [group_interval(rates[group]) if group in rates else (np.nan, np.nan) for group in groups]
-    table.insert(0, "names", [len(rates.get(group, ())) for group in groups])
+    table.insert(0, "names", scores.entities.groupby("group")["name"].nunique().reindex(groups, fill_value=0))
+    independent = np.array([len(rates.get(group, ())) for group in groups])
     return table.assign(
         **metrics(*table[COUNTS].to_numpy().T),
         low=[1 - high for _, high in misses],
         high=[1 - low for low, _ in misses],
-        small=table["names"] < MIN_NAMES,
+        small=independent < MIN_NAMES,
+        independent=independent,
     ).reset_index()
 
 
@@ -72,12 +76,12 @@ def _t_test(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
     return float(test.statistic), float(test.pvalue)
 
 
-def name_tests(scores: Scores, seed: int) -> tuple[float | None, pd.DataFrame]:
+def name_tests(scores: Scores, seed: int, worth: Worth | None = None) -> tuple[float | None, pd.DataFrame]:
     """The omnibus p, and every pair both ways round: a, b, difference in recall (a − b), low, high, p.
 
     The intervals and p-values hold for all pairs at once, so a pair may be chosen after seeing the scores.
     """
-    rates = {group: values for group, values in _miss_rates(scores).items() if len(values) >= MIN_NAMES}
+    rates = {group: values for group, values in _miss_rates(scores, worth).items() if len(values) >= MIN_NAMES}
     test = compare_groups(rates, alpha=ALPHA, seed=seed) if len(rates) > 1 else None
     columns = ["a", "b", "difference", "low", "high", "p"]
     if test is None:
@@ -88,5 +92,17 @@ def name_tests(scores: Scores, seed: int) -> tuple[float | None, pd.DataFrame]:
     return test.p, pd.concat([forward, misses.assign(a=misses["b"], b=misses["a"])], ignore_index=True)
 
 
-def _miss_rates(scores: Scores) -> dict[str, np.ndarray]:
-    return {str(group): 1 - rows["recall"].to_numpy() for group, rows in by_name(scores).groupby("group", sort=False)}
+def _miss_rates(scores: Scores, worth: Worth | None) -> dict[str, np.ndarray]:
+    return {
+        str(group): _independent(1 - rows["recall"].to_numpy(), (worth or {}).get(str(group), 1))
+        for group, rows in by_name(scores).groupby("group", sort=False)
+    }
+
+
+def _independent(rates: np.ndarray, worth: float) -> np.ndarray:
+    """As many rates as the people are worth. Those with like rates are pooled, which keeps the mean and the spread."""
+    size = max(1, round(len(rates) * worth))
+    if size == len(rates):
+        return rates
+    sums = np.interp(np.linspace(0, len(rates), size + 1), np.arange(len(rates) + 1), np.r_[0, np.sort(rates).cumsum()])
+    return np.clip(np.diff(sums) * size / len(rates), 0, 1)

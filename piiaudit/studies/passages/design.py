@@ -11,9 +11,9 @@ from piiaudit.errors import InputError
 from piiaudit.maskers.spec import DEFAULT_MASKER
 from piiaudit.progress import Progress, silent
 from piiaudit.studies.passages import saved
-from piiaudit.studies.passages.filling import Roster, fill
+from piiaudit.studies.passages.filling import fill
 from piiaudit.studies.passages.model import Case
-from piiaudit.studies.passages.name_sets import DEFAULT_SETS, load_rosters
+from piiaudit.studies.passages.name_sets import DEFAULT_SETS, Rosters, load_rosters
 from piiaudit.studies.passages.sources import load_passages
 from piiaudit.studies.passages.study import STUDY
 
@@ -32,10 +32,16 @@ class SetRecord(BaseModel):
     spec: str
     title: str
     supplies: str
+    # 0 where it was not recorded.
+    people: int = 0
+    worth: float = 1.0
+    left_out: dict[str, int] = Field(default_factory=dict)
 
     @classmethod
-    def of(cls, spec: str, roster: Roster) -> "SetRecord":
-        return cls(spec=spec, title=roster.title, supplies=roster.supplies)
+    def of(cls, spec: str, rosters: Rosters) -> "SetRecord":
+        roster, left_out = rosters.by_spec[spec], rosters.left_out.get(spec, {})
+        size = {"people": len(roster.people), "worth": roster.worth, "left_out": left_out}
+        return cls.model_validate({"spec": spec, "title": roster.title, "supplies": roster.supplies} | size)
 
 
 class PassagePlan(StoredPlan):
@@ -71,7 +77,7 @@ def design(setup: PassageSetup, progress: Progress = silent) -> Design:
         setup=setup,
         passages_title=source.title,
         passages=len(passages),
-        sets=[SetRecord.of(spec, roster) for spec, roster in rosters.by_spec.items()],
+        sets=[SetRecord.of(spec, rosters) for spec in rosters.by_spec],
         notes=notes,
     )
     cases = fill(passages, list(rosters.by_spec.values()), rosters.companions, fills=setup.fills, seed=str(setup.seed))

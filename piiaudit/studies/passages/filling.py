@@ -1,6 +1,7 @@
 """Putting names into passages."""
 
 import random
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -21,15 +22,26 @@ class Person(NamedTuple):
 
 @dataclass(frozen=True)
 class Roster:
-    """A name set, ready for passages. No first name or surname comes twice, so entries are independent evidence."""
+    """A name set, ready for passages."""
 
     title: str
     people: tuple[Person, ...]
 
     @property
     def supplies(self) -> str:
-        first, last = self.people[0]
-        return "full names" if first and last else "first names" if first else "surnames"
+        """Among full names, someone with no surname has just the one name."""
+        firsts, lasts = map(any, zip(*self.people, strict=True))
+        return "full names" if firsts and lasts else "first names" if firsts else "surnames"
+
+    @property
+    def worth(self) -> float:
+        """How much independent evidence a person is: 1 where no two share a first name or a surname.
+
+        It is Kish's effective size, a head, if the more widely shared part alone decided whether a name is found.
+        """
+        shared = (Counter(filter(None, part)).values() for part in zip(*self.people, strict=True))
+        pairs = max(sum(bearers * (bearers - 1) for bearers in counts) for counts in shared)
+        return len(self.people) / (len(self.people) + pairs)
 
 
 class Dealer:
@@ -37,6 +49,7 @@ class Dealer:
 
     def __init__(self, roster: Roster, companions: Roster, seed: str) -> None:
         self._title = roster.title
+        self._full = roster.supplies == "full names"
         self._size = len(roster.people)
         self._people = _deck(roster.people, f"{seed}/{roster.title}")
         self._companions = _deck(companions.people, f"{seed}/{roster.title}/companions")
@@ -54,6 +67,8 @@ class Dealer:
             first = person.first or companion.first
             parts = {"first": first, "initial": f"{first[0]}.", "last": person.last or companion.last}
             written = " ".join(parts[part] for part in mention.parts)
+            if self._full and not person.last and mention.parts != ("initial",):
+                written = first
             entities.append(Entity(len(text), len(text) + len(written), person.name))
             text += written + after
         return Case(self._title, passage.document, text, entities)

@@ -1,10 +1,11 @@
 """From a spec such as `census:Black` or `faker:Nigeria` to the people who fill the passages."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cache
-from itertools import zip_longest
+from functools import cache, cached_property
+from itertools import chain, zip_longest
 from pathlib import Path
 
 import pandas as pd
@@ -40,6 +41,9 @@ _SPELLED_OUT = {
 }
 _FORMS = {("form", "double-barrelled"): "Double-barrelled surnames", ("form", "single"): "Single surnames"}
 
+# An attribute and one of its labels.
+_Group = tuple[str, str]
+
 
 @dataclass(frozen=True, eq=False)
 class _Source:
@@ -47,6 +51,25 @@ class _Source:
     # Keyed "first", "last" or "full". Each has `name`, then a column an attribute.
     tables: dict[str, pd.DataFrame]
     notes: tuple[str, ...] = ()
+    built_in: bool = True
+
+    @cached_property
+    def groups(self) -> list[_Group]:
+        tables = self.tables.values()
+        columns = (table[attribute] for table in tables for attribute in table.columns.drop("name"))
+        return list(dict.fromkeys((str(cells.name), label) for cells in columns for label in cells.unique() if label))
+
+    @cached_property
+    def by_term(self) -> dict[str, _Group]:
+        """Where two attributes share a label, the later and wider one has it. A file's other is `attribute=label`."""
+        named = {} if self.built_in else {"=".join(group).casefold(): group for group in self.groups}
+        return named | {group[1].casefold(): group for group in self.groups}
+
+    @cached_property
+    def shared(self) -> set[_Group]:
+        """A file's groups whose label is in another column too."""
+        labels = Counter(label.casefold() for _, label in self.groups)
+        return set() if self.built_in else {group for group in self.groups if labels[group[1].casefold()] > 1}
 
 
 @dataclass(frozen=True)
@@ -54,11 +77,15 @@ class Rosters:
     by_spec: dict[str, Roster]
     companions: Roster
     notes: tuple[str, ...]
+    # By spec: how many of a set's names are not among its people, by reason.
+    left_out: dict[str, dict[str, int]]
 
 
 def load_rosters(specs: Sequence[str], seed: int = 0, progress: Progress = silent) -> Rosters:
     by_spec: dict[str, Roster] = {}
     sources: dict[str, _Source] = {}
+    chosen: dict[str, set[str]] = {}
+    left_out: dict[str, dict[str, int]] = {}
     for spec in dict.fromkeys(specs):
         if spec == COMMON:
             roster = common_names(seed)
@@ -66,14 +93,19 @@ def load_rosters(specs: Sequence[str], seed: int = 0, progress: Progress = silen
             source, group = _parse(spec)
             if source not in sources:
                 sources[source] = _load(source, progress)
-            roster = _roster(sources[source], group, seed)
+            roster, names = _roster(sources[source], group, seed)
+            chosen.setdefault(source, set()).update(names)
+            left_out[spec] = _left_out(sources[source], roster, names)
         if any(roster.title == other.title for other in by_spec.values()):
             roster = Roster(f"{roster.title} #{len(by_spec) + 1}", roster.people)
         by_spec[spec] = roster
     notes = dict.fromkeys(note for source in sources.values() for note in source.notes if note)
     if not any("Indigenous" in roster.title for roster in by_spec.values()):
         notes = {note: None for note in notes if not note.startswith("Indigenous")}
-    return Rosters(by_spec, common_names(seed), tuple(notes))
+    for key, loaded in sources.items():
+        if not loaded.built_in and (rest := sum(map(len, loaded.tables.values())) - len(chosen[key])):
+            notes[f"Names of {loaded.title} that are in none of the chosen sets: {rest:,}."] = None
+    return Rosters(by_spec, common_names(seed), tuple(notes), left_out)
 
 
 @cache
@@ -86,8 +118,15 @@ def common_names(seed: int) -> Roster:
 def offered(source: str, progress: Progress = silent) -> dict[str, str]:
     """Every set that a source gives, as spec and title."""
     loaded = _load(source, progress)
-    titles = {f"{source}:{group[1]}": _title(loaded, [group]) for group in sorted(_groups(loaded).values())}
+    titles = {
+        f"{source}:{'='.join(group) if group in loaded.shared else group[1]}": _title(loaded, [group])
+        for group in sorted(set(loaded.by_term.values()))
+    }
     return titles or {source: loaded.title}
+
+
+def is_file(spec: str) -> bool:
+    return spec != COMMON and spec.partition(":")[0] not in (*FAMILIES, *catalog.NAME_SETS)
 
 
 def _parse(spec: str) -> tuple[str, str]:
@@ -127,11 +166,12 @@ def _load(source: str, progress: Progress) -> _Source:
         kind = "last"
     else:
         kind = "full" if names.table["name"].str.contains(" ").mean() > 0.5 else "first"
-    return _Source(names.title, {kind: names.table[["name", *names.attributes]]}, (names.source, *names.notes))
+    tables = {kind: names.table[["name", *names.attributes]]}
+    return _Source(names.title, tables, (names.source, *names.notes) if entry else names.notes, built_in=bool(entry))
 
 
-def _roster(source: _Source, group: str, seed: int) -> Roster:
-    """A part of the name is supplied only if the group says something about it: surnames have no gender."""
+def _roster(source: _Source, group: str, seed: int) -> tuple[Roster, list[str]]:
+    """With the group's names. A part is supplied only if the group says something of it: surnames have no gender."""
     wanted = [_find(source, term) for term in _terms(source, group)]
     lists: dict[str, list[str]] = {}
     for kind, table in source.tables.items():
@@ -139,44 +179,44 @@ def _roster(source: _Source, group: str, seed: int) -> Roster:
         if conditions or not wanted:
             lists[kind] = table["name"][pd.concat([table["name"] != "", *conditions], axis=1).all(axis=1)].tolist()
     if "full" in lists:
-        people = _split_full(lists["full"], seed)
+        people = _split_full(lists["full"], seed, unshared=source.built_in)
     else:
         people = _pair(lists.get("first", ()), lists.get("last", ()), seed)
     if not people:
         raise InputError(f"{source.title} has no usable name in the group '{group}'. Choose a wider group.")
-    return Roster(_title(source, wanted), people)
+    return Roster(_title(source, wanted), people), [name for names in lists.values() for name in dict.fromkeys(names)]
+
+
+def _left_out(source: _Source, roster: Roster, names: Sequence[str]) -> dict[str, int]:
+    whole = "full" in source.tables
+    missing = len(names) - (len(roster.people) if whole else sum(map(bool, chain(*roster.people))))
+    if len(roster.people) == MAX_NAMES:
+        reason = f"a set has at most {MAX_NAMES} people, drawn at random"
+    else:
+        reason = "a built-in set uses each first name and each surname once"
+    return {reason: missing} if missing else {}
 
 
 def _terms(source: _Source, group: str) -> list[str]:
     """`Black+F` is two conditions, unless a group is really called that."""
     if not group:
         return []
-    return [group] if group.casefold() in _groups(source) else [term.strip() for term in group.split("+")]
+    return [group] if group.casefold() in source.by_term else [term.strip() for term in group.split("+")]
 
 
-def _groups(source: _Source) -> dict[str, tuple[str, str]]:
-    """Each group's attribute and spelling. Where two attributes share a label, the later and wider one has it."""
-    return {
-        value.casefold(): (attribute, value)
-        for table in source.tables.values()
-        for attribute in table.columns.drop("name")
-        for value in table[attribute].unique()
-        if value
-    }
-
-
-def _find(source: _Source, term: str) -> tuple[str, str]:
-    groups = _groups(source)
+def _find(source: _Source, term: str) -> _Group:
+    groups = source.by_term
     if term.casefold() in groups:
         return groups[term.casefold()]
-    labels = [groups[key][1] for key in get_close_matches(term.casefold(), groups, n=8, cutoff=0)]
+    labels = dict.fromkeys(groups[key][1] for key in get_close_matches(term.casefold(), groups, n=8, cutoff=0))
     raise InputError(f"{source.title} has no group '{term}'. The nearest are: {', '.join(labels) or 'none'}.")
 
 
-def _title(source: _Source, groups: Sequence[tuple[str, str]]) -> str:
+def _title(source: _Source, groups: Sequence[_Group]) -> str:
     if len(groups) == 1 and groups[0] in _FORMS:
         return _FORMS[groups[0]]
-    label = ", ".join(_SPELLED_OUT.get(group, group[1]) for group in groups)
+    labels = (": ".join(group) if group in source.shared else _SPELLED_OUT.get(group, group[1]) for group in groups)
+    label = ", ".join(labels)
     return f"{label} ({source.title})" if label else source.title
 
 
@@ -188,11 +228,13 @@ def _pair(firsts: Iterable[str], lasts: Iterable[str], seed: int) -> tuple[Perso
     return tuple(Person(first, last) for first, last in pairs)
 
 
-def _split_full(names: Iterable[str], seed: int) -> tuple[Person, ...]:
-    """The first word is the first name. People who repeat an earlier first name or surname are passed over."""
+def _split_full(names: Iterable[str], seed: int, *, unshared: bool) -> tuple[Person, ...]:
+    """The first word is the first name. `unshared` passes over those who repeat one, or a surname, or have none."""
     people: list[Person] = []
     for name in seeded.shuffled(names, seed):
         first, _, last = name.partition(" ")
-        if last and len(people) < MAX_NAMES and not any(first == other.first or last == other.last for other in people):
+        if len(people) == MAX_NAMES:
+            break
+        if not unshared or (last and not any(first == other.first or last == other.last for other in people)):
             people.append(Person(first, last))
     return tuple(people)

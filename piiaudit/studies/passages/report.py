@@ -9,6 +9,7 @@ from typing import Any
 import altair as alt
 import numpy as np
 import pandas as pd
+from pydantic import BaseModel
 
 from piiaudit import paths
 from piiaudit.engine.stored import MaskerRecord
@@ -19,6 +20,7 @@ from piiaudit.studies.passages.results import Outcome, Study
 from piiaudit.studies.passages.scoring import Matching
 from piiaudit.views import wording
 from piiaudit.views.document import Section, render_document
+from piiaudit.views.filing import file_name, without_folders
 from piiaudit.views.spreadsheet import write_csv
 
 FORMAT = 1
@@ -97,6 +99,7 @@ def report(study: Study, pairs: Sequence[Pair]) -> str:
             for outcome in outcomes
             for line in (f"{words.finding(outcome)} {words.evidence(outcome)}", *words.cautions(outcome))
         ]
+        paragraphs += [] if sections else [*words.study_cautions(study), *study.run_notes]
         tables = {outcome.masker.title: set_table(study, outcome) for outcome in outcomes}
         title = f"Found when {rule.lower()}"
         sections.append(Section(title, paragraphs, [chart(study, matching)], tables, new_page=bool(sections)))
@@ -120,7 +123,11 @@ def summary(study: Study, pairs: Sequence[Pair]) -> dict[str, Any]:
     for outcome in study.outcomes:
         sets = {
             row["group"]: {key: value for key, value in row.items() if key not in ("group", "low", "high")}
-            | {"spec": record.spec, "recall_ci": [row["low"], row["high"]]}
+            | {
+                "spec": without_folders(record.spec),
+                "left_out": record.left_out,
+                "recall_ci": [row["low"], row["high"]],
+            }
             for record, row in zip(study.plan.sets, records(outcome.sets), strict=True)
         }
         results.append(
@@ -129,18 +136,27 @@ def summary(study: Study, pairs: Sequence[Pair]) -> dict[str, Any]:
                 "matching": outcome.matching,
                 "redacted": outcome.scores.redacted,
                 "unscored": outcome.scores.unscored,
+                "notes": words.cautions(outcome),
                 "sets": sets,
                 "name_test": {"p": outcome.name_p},
                 "pairs": records(outcome.compare(pairs)),
             }
         )
-    setup = study.plan.setup.model_dump() | {"threshold": study.threshold}
-    return {"format": FORMAT, "kind": "passages", "id": study.id, "setup": setup, "results": results}
+    setup = filed_setup(study.plan.setup) | {"threshold": study.threshold}
+    setup["maskers"] = [outcome.masker.spec for outcome in study.under("coverage")]
+    notes = [*words.study_cautions(study), *study.run_notes, *words.source_notes(study)]
+    head = {"format": FORMAT, "kind": "passages", "id": study.id}
+    return head | {"setup": setup, "notes": list(dict.fromkeys(notes)), "results": results}
+
+
+def filed_setup(setup: BaseModel) -> dict[str, Any]:
+    fields = setup.model_dump()
+    return fields | {"passages": file_name(fields["passages"]), "sets": list(map(without_folders, fields["sets"]))}
 
 
 def describe_masker(masker: MaskerRecord) -> dict[str, Any]:
     identity = asdict(masker.identity) if masker.identity else None
-    return {"masker": masker.spec, "title": masker.title, "identity": identity}
+    return {"masker": masker.spec, "title": masker.title, "identity": identity, "reused": masker.reused.count}
 
 
 def records(table: pd.DataFrame) -> list[dict[str, Any]]:

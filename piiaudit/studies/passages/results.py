@@ -1,7 +1,9 @@
 """A saved passage study, scored. The page, the report and the command all read it from here."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
@@ -13,6 +15,8 @@ from piiaudit.studies.passages.comparisons import Pair
 from piiaudit.studies.passages.design import PassagePlan
 from piiaudit.studies.passages.model import Case
 from piiaudit.studies.passages.scoring import Matching, Scores, score
+from piiaudit.views.filing import filed_maskers
+from piiaudit.views.reuse import run_notes
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +47,22 @@ class Study:
     threshold: float
     cases: list[Case]
     outcomes: list[Outcome]
+    run_notes: list[str]
 
     @property
     def answered(self) -> bool:
         return all(len(outcome.scores.texts) == len(self.cases) for outcome in self.outcomes)
+
+    @cached_property
+    def written(self) -> dict[str, int]:
+        """By set: how many of its people have a word of their name in some passage."""
+        seen = {
+            (case.group, name)
+            for case in self.cases
+            for start, end, name in case.entities
+            if not set(name.split()).isdisjoint(case.text[start:end].split())
+        }
+        return Counter(group for group, _ in seen)
 
     def under(self, matching: Matching) -> list[Outcome]:
         return [outcome for outcome in self.outcomes if outcome.matching == matching]
@@ -57,19 +73,20 @@ def read_study(run: Run, threshold: float | None = None) -> Study:
     threshold = plan.threshold if threshold is None else threshold
     cases = saved.read_cases(run)
     titles, seed = [record.title for record in plan.sets], plan.setup.seed
+    worth = {record.title: record.worth for record in plan.sets}
     outcomes = [
         Outcome(
             masker,
             matching,
             scores,
-            comparisons.by_set(scores, titles),
+            comparisons.by_set(scores, titles, worth),
             comparisons.by_subset(scores, seed),
-            *comparisons.name_tests(scores, seed),
+            *comparisons.name_tests(scores, seed, worth),
         )
-        for position, masker in enumerate(run.maskers())
+        for position, masker in enumerate(filed_maskers(run.maskers()))
         for matching, scores in score(cases, run.results(position), masker.person_labels, threshold).items()
     ]
-    return Study(run.id, run.title, plan, threshold, cases, outcomes)
+    return Study(run.id, run.title, plan, threshold, cases, outcomes, run_notes(run))
 
 
 def default_pairs(plan: PassagePlan) -> list[Pair]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -10,9 +10,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from piiaudit.alignment.ranges import hidden_ranges
-from piiaudit.maskers.base import Failure, Result
+from piiaudit.maskers.base import Failure, Result, Span
 from piiaudit.name_labels import USUAL, is_person
 from piiaudit.studies.passages.model import Case
+from piiaudit.views.filing import without_folders
 
 Matching = Literal["coverage", "exact"]
 MATCHINGS: tuple[Matching, ...] = ("coverage", "exact")
@@ -34,6 +35,9 @@ class Scores:
     # Why texts are unscored, with how many.
     unscored: dict[str, int]
     redacted: bool
+    # Missed entities that are covered by detections which do not count: under the threshold, or else by their labels.
+    discarded: int = 0
+    other_labels: dict[str, int] = field(default_factory=dict)
 
 
 def metrics(entities: ArrayLike, found: ArrayLike, false: ArrayLike) -> dict[str, np.ndarray]:
@@ -52,17 +56,27 @@ def score(
     texts: dict[Matching, list[tuple[object, ...]]] = {matching: [] for matching in MATCHINGS}
     entities: dict[Matching, list[tuple[object, ...]]] = {matching: [] for matching in MATCHINGS}
     unscored: Counter[str] = Counter()
+    discarded, other_labels = 0, Counter[str]()
     for index, (case, result) in enumerate(zip(cases, results, strict=True)):
         if result is None:
             continue
         gold = [(entity.start, entity.end) for entity in case.entities]
         predicted = _predicted(case.text, gold, result, person_labels, threshold)
         if isinstance(predicted, Failure):
-            unscored[predicted.reason] += 1
+            unscored[without_folders(predicted.reason)] += 1
             for rows in texts.values():
                 rows.append((index, case.group, case.document, False, 0, 0, 0))
             continue
-        for matching, (found, false) in match(case.text, gold, predicted).items():
+        matches = match(case.text, gold, predicted)
+        if isinstance(result, list) and len(predicted) < len(result):
+            for entity in (entity for entity, hit in zip(gold, matches["coverage"][0], strict=True) if not hit):
+                over = [span for span in result if span.start < entity[1] and entity[0] < span.end]
+                others = sorted({span.label for span in over if not is_person(span.label, person_labels)})
+                if _covers(case.text, entity, [span for span in over if span.label not in others]):
+                    discarded += 1
+                elif _covers(case.text, entity, over):
+                    other_labels[" with ".join(others)] += 1
+        for matching, (found, false) in matches.items():
             texts[matching].append((index, case.group, case.document, True, len(gold), sum(found), false))
             entities[matching] += [
                 (index, case.group, name, start, end, hit)
@@ -78,6 +92,8 @@ def score(
             ),
             dict(unscored),
             redacted=any(isinstance(result, str) for result in results),
+            discarded=discarded,
+            other_labels=dict(other_labels),
         )
         for matching in MATCHINGS
     }
@@ -91,6 +107,10 @@ def match(text: str, gold: Sequence[Range], predicted: Sequence[Range]) -> dict[
     astray = sum(not any(start < right and left < end for left, right in gold) for start, end in guesses)
     exact = [entity in guesses for entity in gold]
     return {"coverage": (covered, astray), "exact": (exact, len(guesses) - sum(exact))}
+
+
+def _covers(text: str, entity: Range, spans: Sequence[Span]) -> bool:
+    return all(text[at].isspace() or any(span.start <= at < span.end for span in spans) for at in range(*entity))
 
 
 def _as_entities(text: str, gold: Sequence[Range], predicted: Sequence[Range]) -> list[Range]:

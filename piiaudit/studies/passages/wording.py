@@ -3,9 +3,12 @@
 import pandas as pd
 
 from piiaudit.studies.passages.comparisons import ALPHA, MIN_NAMES, SUBSETS
+from piiaudit.studies.passages.design import SetRecord
+from piiaudit.studies.passages.name_sets import is_file
 from piiaudit.studies.passages.results import Outcome, Study
-from piiaudit.studies.passages.scoring import Matching
+from piiaudit.studies.passages.scoring import Matching, Scores
 from piiaudit.views import wording
+from piiaudit.views.filing import without_folders
 
 MATCHINGS: dict[Matching, str] = {"coverage": "The whole name is covered", "exact": "Exactly the name is marked"}
 METRICS = {"recall": "Recall", "precision": "Precision", "f1": "F1"}
@@ -25,7 +28,14 @@ RARITY = (
     "A gap can come from how rare the names are, as well as from whom they are associated with. Only the US Census "
     "sets (other than Indigenous) are matched with one another on how common their names are."
 )
-REDACTED = "The masker returns redacted text, which has no reliable labels, so whatever it hid counts as marked."
+REDACTED = (
+    "The masker returns redacted text, which has no reliable labels or scores. Whatever it hid counts as marked as a "
+    "name, so a hidden date or place lowers its precision, and the threshold has no effect."
+)
+MIXED = (
+    "These maskers are not scored alike. One that returns redacted text is credited for hiding a name under any label; "
+    "one that returns detections only for marking it as a person."
+)
 
 
 def more_in_100(higher: float, lower: float) -> str:
@@ -35,34 +45,53 @@ def more_in_100(higher: float, lower: float) -> str:
 
 
 def finding(outcome: Outcome) -> str:
-    title, sets = outcome.masker.title, outcome.sets.dropna(subset="recall")
-    if sets.empty:
-        return f"No passage could be scored for {title}."
-    sets = _comparable(sets).sort_values("recall", kind="stable")
-    worst, best = sets.iloc[0], sets.iloc[-1]
-    finds = f"{title} finds{' exactly' if outcome.matching == 'exact' else ''}"
+    if outcome.sets["recall"].isna().all():
+        return f"No passage could be scored for {outcome.masker.title}."
+    return _rates(outcome) + wording.only_scored(outcome.scores.texts["scored"].mean(), "passages")
+
+
+def _rates(outcome: Outcome) -> str:
+    scored = outcome.sets.dropna(subset="recall").sort_values("recall", kind="stable")
+    sets = _comparable(scored)
+    worst, best, lowest = sets.iloc[0], sets.iloc[-1], scored.iloc[0]
+    finds = f"{outcome.masker.title} finds{' exactly' if outcome.matching == 'exact' else ''} "
+    finds += f"{wording.in_100(best.recall)} names"
     if len(sets) == 1:
-        return f"{finds} {wording.in_100(best.recall)} names from “{best.group}”."
+        return f"{finds} from “{best.group}”."
     if best.recall == worst.recall:
-        return f"{finds} {wording.in_100(best.recall)} names in every set."
-    return (
-        f"{finds} {wording.in_100(best.recall)} names from “{best.group}” and {wording.in_100(worst.recall)} from "
-        f"“{worst.group}”, where it misses {more_in_100(best.recall, worst.recall)}."
-    )
+        said = f"{finds} in every set{'' if len(sets) == len(outcome.sets) else ' that can be compared'}."
+    else:
+        said = (
+            f"{finds} from “{best.group}” and {wording.in_100(worst.recall)} from “{worst.group}”, where it misses "
+            f"{more_in_100(best.recall, worst.recall)}."
+        )
+    if lowest.recall < worst.recall:
+        said += f" From “{lowest.group}”, which is too small to test, it finds {wording.in_100(lowest.recall)}."
+    return said
 
 
 def evidence(outcome: Outcome) -> str:
     """Whether the gap in the finding is more than luck."""
     if outcome.name_p is None:
-        return f"No difference is tested: that takes two sets with at least {MIN_NAMES} scored names each."
+        return f"No difference is tested: that takes two sets with at least {MIN_NAMES} scored, independent names each."
     sets = _comparable(outcome.sets.dropna(subset="recall")).sort_values("recall", kind="stable")
     pair = outcome.name_pairs.set_index(["a", "b"]).loc[sets["group"].iloc[-1], sets["group"].iloc[0]]
     span = f"{wording.points_range(pair.low, pair.high)}; {wording.p_value(pair.p)}"
+    if pair.p < ALPHA and _unscored_could_explain(outcome, *pair.name):
+        return f"The passages that could not be scored are enough to explain that gap (among the others, {span})."
     if pair.p < ALPHA:
         return f"That gap is more than the luck of which names were drawn (95% interval {span})."
     if outcome.name_p < ALPHA:
         return f"The sets differ overall ({wording.p_value(outcome.name_p)}), but that one gap could be luck ({span})."
     return f"There is not enough evidence of a real difference (95% interval {span})."
+
+
+def _unscored_could_explain(outcome: Outcome, a: str, b: str) -> bool:
+    """Whether the two sets' order could be the other way round, had every passage been scored."""
+    sets = outcome.sets.set_index("group").loc[[a, b]]
+    unknown = sets["unscored"] / sets["passages"]
+    least = sets["recall"] * (1 - unknown)
+    return bool(unknown.any() and least.max() <= (least + unknown).min())
 
 
 def _comparable(sets: pd.DataFrame) -> pd.DataFrame:
@@ -79,6 +108,8 @@ def pair_sentence(outcome: Outcome, a: str, b: str) -> str:
     else:
         size = f"It finds {more_in_100(recall[higher], recall[lower])} names from “{higher}” than from “{lower}”."
     test = outcome.compare([(a, b)]).set_index("metric").loc["recall"]
+    if test.name_p < ALPHA and _unscored_could_explain(outcome, a, b):
+        return f"{size} The passages that could not be scored are enough to explain that."
     return f"{size} {reading(test.p, test.name_p)}."
 
 
@@ -94,11 +125,63 @@ def reading(subset_p: float, name_p: float) -> str:
 
 def cautions(outcome: Outcome) -> list[str]:
     notes = unscored(outcome.masker.title, outcome.scores.unscored)
+    notes += overlooked(outcome.masker.title, outcome.scores)
     if outcome.scores.redacted:
         notes.append(REDACTED)
     if small := outcome.sets.loc[outcome.sets["small"] & (outcome.sets["names"] > 0), "group"].tolist():
-        notes.append(f"Left out of the name-level test, having under {MIN_NAMES} names: {wording.listed(small)}.")
+        notes.append(
+            f"Left out of the name-level test, having under {MIN_NAMES} independent names: {wording.listed(small)}."
+        )
     return notes
+
+
+def overlooked(title: str, scores: Scores) -> list[str]:
+    """Said where most names are missed only because of what counts."""
+    most, notes = len(scores.entities) / 2, []
+    if scores.discarded > most:
+        notes.append(
+            f"{title} marks {wording.in_100(scores.discarded / len(scores.entities))} names with a score under the "
+            "threshold, so they count as missed. Lower the threshold."
+        )
+    if (covered := sum(scores.other_labels.values())) > most:
+        labels = sorted(scores.other_labels, key=lambda label: -scores.other_labels[label])
+        notes.append(
+            f"{title} covers {wording.in_100(covered / len(scores.entities))} names with a label that does not count "
+            f"as a name, so they count as missed: {wording.listed(labels, 3)}. If that is its word for a name, add it "
+            "to the masker's name labels."
+        )
+    return notes
+
+
+def study_cautions(study: Study) -> list[str]:
+    """What concerns every masker. Whom a built-in set leaves out is in the method, unless it is everyone."""
+    notes = [MIXED] * (len({outcome.scores.redacted for outcome in study.outcomes}) > 1)
+    for record in study.plan.sets:
+        if is_file(record.spec) or not study.written[record.title]:
+            notes += left_out(record, study.written[record.title])
+        if (worth := max(1, round(record.people * record.worth))) < record.people:
+            notes.append(
+                f"The {record.people:,} people of “{record.title}” share first names or surnames, so its interval and "
+                f"tests count them as {wording.count(worth, 'independent name')}."
+            )
+    return notes
+
+
+def left_out(record: SetRecord, written: int | None = None) -> list[str]:
+    reasons = dict(record.left_out)
+    if written is not None and written < record.people:
+        reasons[f"the passages have too few slots for {record.supplies}; add some, or fill them more often"] = (
+            record.people - written
+        )
+    return [
+        f"Left out of “{record.title}”: {wording.count(number, 'name')}, since {reason}."
+        for reason, number in reasons.items()
+    ]
+
+
+def source_notes(study: Study) -> list[str]:
+    missing = [note for record in study.plan.sets for note in left_out(record, study.written[record.title])]
+    return [*missing, *map(without_folders, study.plan.notes)]
 
 
 def unscored(title: str, reasons: dict[str, int]) -> list[str]:
@@ -123,4 +206,4 @@ def method(study: Study) -> list[str]:
             f"These sets hold only first names or only surnames: {wording.listed(halves)}. Common US names complete "
             "them, which brings their scores closer to that set's."
         )
-    return [*lines, wording.NO_PROXY, *plan.notes]
+    return [*lines, wording.NO_PROXY, *source_notes(study)]

@@ -9,6 +9,8 @@ import pandas as pd
 
 from piiaudit.studies.pii_types.rates import FIGURES, MATCHINGS, confusion, shares
 from piiaudit.studies.pii_types.results import Study
+from piiaudit.studies.pii_types.wording import cautions
+from piiaudit.views.filing import filed_maskers
 
 SUMMARY_FORMAT = 1
 CLAIM_WORDS = {True: "yes", False: "no", None: "unknown"}
@@ -16,15 +18,17 @@ CLAIM_WORDS = {True: "yes", False: "no", None: "unknown"}
 
 def summary(study: Study) -> dict[str, Any]:
     results = []
-    for masker in study.maskers:
+    for masker, filed in zip(study.maskers, filed_maskers(study.maskers), strict=True):
         own = study.outcomes[study.outcomes["masker"] == masker.title]
         label_map = study.label_maps[masker.title]
         claimed = own[own["claimed"].fillna(False)]
         results.append(
             {
-                "masker": masker.spec,
+                "masker": filed.spec,
                 "title": masker.title,
-                "identity": asdict(masker.identity) if masker.identity else None,
+                "identity": asdict(filed.identity) if filed.identity else None,
+                "notes": cautions(study, masker.title),
+                "reused": masker.reused.count,
                 "labelled": masker.title not in study.unlabelled,
                 **_figures(own, "masker")[masker.title],
                 "claimed_types": _figures(claimed, "masker")[masker.title] if len(claimed) else None,
@@ -36,7 +40,7 @@ def summary(study: Study) -> dict[str, Any]:
         "format": SUMMARY_FORMAT,
         "study": "types",
         "source": study.cases.title,
-        "notes": list(study.cases.notes),
+        "notes": [*study.run_notes, *study.cases.notes],
         "threshold": study.threshold,
         "results": results,
     }

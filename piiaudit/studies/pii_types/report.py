@@ -3,6 +3,7 @@
 import pandas as pd
 
 from piiaudit.engine.stored import MaskerRecord
+from piiaudit.maskers.spec import without_paths
 from piiaudit.studies.pii_types import charts
 from piiaudit.studies.pii_types import wording as words
 from piiaudit.studies.pii_types.exports import label_table
@@ -22,6 +23,7 @@ def render_report(study: Study) -> str:
         [
             *(words.finding(study, masker, "strict") for masker in maskers),
             *(caution for masker in maskers for caution in words.cautions(study, masker)),
+            *study.run_notes,
             *study.cases.notes,
         ],
         tables={f"{each.capitalize()} matching": words.overview(study, [], each) for each in MATCHINGS},
@@ -59,7 +61,11 @@ def _masker_sections(study: Study, masker: MaskerRecord) -> list[Section]:
     title, columns = masker.title, "dimension" if "dimension" in _groupings(study) else "masker"
     version = f" Version: {masker.identity.version}." if masker.identity else ""
     sections = [
-        Section(title, [*words.remarks(study, title, "strict"), f"Spec: {masker.spec}.{version}"], new_page=True)
+        Section(
+            title,
+            [*words.remarks(study, title, "strict"), f"Spec: {without_paths(masker.spec)}.{version}"],
+            new_page=True,
+        )
     ]
     for heading, figure, matching in (
         ("Correct, under strict matching", CORRECT, MATCHINGS[0]),

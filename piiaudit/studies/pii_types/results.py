@@ -18,6 +18,7 @@ from piiaudit.studies.pii_types.labels import Change, KnownLabels, LabelMap
 from piiaudit.studies.pii_types.model import Case, CaseSet, fold
 from piiaudit.studies.pii_types.scoring import score_case
 from piiaudit.studies.pii_types.study import STUDY
+from piiaudit.views.reuse import run_notes
 
 _CHANGES = Slot[list[Change]]("label_changes", list[Change], [])
 # By spec. Format 1 has none, and takes today's.
@@ -49,6 +50,7 @@ class Study:
     outcomes: pd.DataFrame
     # What each masker's declaration says of how it was run.
     remarks: dict[str, list[str]]
+    run_notes: list[str]
 
 
 def create_study(
@@ -110,7 +112,8 @@ def load_study(run: Run, threshold: float | None = None) -> Study:
         if any(isinstance(result, str) for result in results):
             unlabelled.add(masker.title)
         frames.append(_outcomes(masker.title, cases, dict(zip(texts, results, strict=True)), label_map, threshold))
-    return Study(cases, maskers, threshold, label_maps, unlabelled, pd.concat(frames, ignore_index=True), remarks)
+    outcomes = pd.concat(frames, ignore_index=True)
+    return Study(cases, maskers, threshold, label_maps, unlabelled, outcomes, remarks, run_notes(run))
 
 
 def _outcomes(

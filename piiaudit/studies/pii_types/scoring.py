@@ -7,10 +7,13 @@ from typing import NamedTuple
 from piiaudit.alignment.ranges import hidden_ranges
 from piiaudit.maskers.base import Failure, Result, Span
 from piiaudit.studies.pii_types.model import Case, Range
+from piiaudit.views.filing import without_folders
 
 CORRECT, MISCLASSIFIED, NON_IDENTIFIED, UNSCORED = "correct", "misclassified", "non_identified", "unscored"
 # Stands in for the label of a range that is gone from a redacted text.
 HIDDEN = "(hidden)"
+# Opens the detail of a seed that only the threshold keeps from being found.
+DISCARDED = "Not counted, for a score under the threshold:"
 
 # Whether a label is right for the case's type.
 Accepts = Callable[[str], bool]
@@ -39,11 +42,16 @@ def score_case(case: Case, result: Result | None, accepts: Accepts, threshold: f
         return _score_redacted(case, result)
     # The sort is stable: among equal scores the masker's own order decides.
     spans = sorted((span for span in result if span.score >= threshold), key=lambda span: -span.score)
-    return _score_spans(case, spans, accepts)
+    scored = _score_spans(case, spans, accepts)
+    if scored.tolerant.outcome == NON_IDENTIFIED and len(spans) < len(result):
+        unfiltered = _score_spans(case, result, accepts)
+        if unfiltered.tolerant.outcome != NON_IDENTIFIED:
+            return scored._replace(detail=f"{DISCARDED} {unfiltered.detail}")
+    return scored
 
 
 def _unscored(reason: str) -> Scored:
-    return Scored(Match(UNSCORED), Match(UNSCORED), detail=reason)
+    return Scored(Match(UNSCORED), Match(UNSCORED), detail=without_folders(reason))
 
 
 def _score_redacted(case: Case, redacted: str) -> Scored:

@@ -7,8 +7,8 @@ import pandas as pd
 from piiaudit.studies.pii_types.model import DIMENSIONS, pii_types
 from piiaudit.studies.pii_types.rates import Matching, shares
 from piiaudit.studies.pii_types.results import Study
-from piiaudit.studies.pii_types.scoring import CORRECT, MISCLASSIFIED, NON_IDENTIFIED, UNSCORED
-from piiaudit.views.wording import count, in_100, listed, percent, percent_range
+from piiaudit.studies.pii_types.scoring import CORRECT, DISCARDED, MISCLASSIFIED, NON_IDENTIFIED, UNSCORED
+from piiaudit.views.wording import count, in_100, listed, only_scored, percent, percent_range
 
 FIGURE_TITLES = {
     "empty": "Nothing returned",
@@ -57,9 +57,10 @@ def finding(study: Study, masker: str, matching: Matching) -> str:
         f"{masker} marks nothing at all in {in_100(row['empty'])} cases. "
         f"In all, it misses {item} in {in_100(row[NON_IDENTIFIED])}"
     )
+    only = only_scored(row["scored"] / row["cases"], "cases")
     if masker in study.unlabelled:
-        return f"{start} and hides it in {in_100(row[CORRECT])}."
-    return f"{start}, mislabels it in {in_100(row[MISCLASSIFIED])} and is right in {in_100(row[CORRECT])}."
+        return f"{start} and hides it in {in_100(row[CORRECT])}.{only}"
+    return f"{start}, mislabels it in {in_100(row[MISCLASSIFIED])} and is right in {in_100(row[CORRECT])}.{only}"
 
 
 def remarks(study: Study, masker: str, matching: Matching) -> list[str]:
@@ -102,6 +103,20 @@ def cautions(study: Study, masker: str) -> list[str]:
         found.append(
             f"{masker} returns redacted text, which has no reliable labels or scores. A hidden item counts as correct, "
             "and wrong labels cannot be known. The edges of what it hid are inferred, so prefer the tolerant figures."
+        )
+        if len(study.unlabelled) < len(study.maskers):
+            found[-1] += " Compare it with a masker that gives labels by “Not found”, not by “Correct”."
+    scored = own[own["strict"] != UNSCORED]
+    if (discarded := scored["detail"].str.startswith(DISCARDED).mean()) > 0.5:
+        found.append(
+            f"{masker} marks the item in {in_100(discarded)} cases with a score under the threshold of "
+            f"{study.threshold:g}, so they count as not found. Lower the threshold."
+        )
+    wrong = scored.loc[scored["tolerant"] == MISCLASSIFIED, "tolerant_label"]
+    if len(wrong) > len(scored) / 2:
+        found.append(
+            f"{masker} mostly finds the item under a label that does not count for its type, most often "
+            f"{listed(wrong.value_counts().index[:3])}. If those are its words for the types, change its label map."
         )
     return found
 

@@ -8,11 +8,12 @@ import pandas as pd
 
 from piiaudit.studies.passages import wording as passage_wording
 from piiaudit.studies.passages.charts import change_dots, score_dots
-from piiaudit.studies.passages.report import describe_masker, records, write_documents
+from piiaudit.studies.passages.report import describe_masker, filed_setup, records, write_documents
 from piiaudit.studies.retraining import wording as words
 from piiaudit.studies.retraining.results import Retraining, Trade
 from piiaudit.views import wording
 from piiaudit.views.document import Section, render_document
+from piiaudit.views.filing import file_name
 from piiaudit.views.spreadsheet import write_csv
 
 FORMAT = 1
@@ -83,7 +84,12 @@ def report(result: Retraining) -> str:
     sections = [
         Section(
             f"Found when {passage_wording.MATCHINGS[matching].lower()}",
-            [words.finding(result, trade), " ".join(words.details(result, trade)), *words.cautions(result, trade)],
+            [
+                words.finding(result, trade),
+                " ".join(words.details(result, trade)),
+                *words.cautions(result, trade),
+                *result.run_notes,
+            ],
             [change_chart(result, trade), set_chart(trade)],
             {
                 "Both sides of the trade": measure_table(result, trade),
@@ -114,12 +120,13 @@ def summary(result: Retraining) -> dict[str, Any]:
         "format": FORMAT,
         "kind": "retrain",
         "id": result.id,
-        "setup": plan.setup.model_dump() | {"base": plan.base},
+        "setup": filed_setup(plan.setup) | {"masker": result.masker.spec, "base": file_name(plan.base)},
         "held_out_is_real": plan.annotated,
         "passages": {"training": plan.training_passages, "test": plan.test_passages, "dropped": plan.dropped_passages},
+        "notes": result.run_notes,
         "chosen": result.chosen,
         "choosing_recall": result.choosing_recall,
-        "unscored": result.unscored,
+        "unscored": result.scores.unscored,
         "results": results,
     }
 

@@ -15,6 +15,8 @@ from piiaudit.studies.passages.scoring import MATCHINGS, Matching, Scores, metri
 from piiaudit.studies.retraining.design import ORIGINAL, RetrainPlan
 from piiaudit.studies.retraining.job import ARMS, CHOOSING_RECALL, CHOSEN, answers_slot
 from piiaudit.studies.retraining.uncertainty import Measures, changes, totals
+from piiaudit.views.filing import filed_maskers
+from piiaudit.views.reuse import run_notes
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,16 +44,16 @@ class Retraining:
     # The masker's recall on training passages and names, worst first.
     choosing_recall: dict[str, float]
     held_out_names: int
-    # The masker's test texts that could not be scored, by reason.
-    unscored: dict[str, int]
-    redacted: bool
+    # The masker's own answers on the test texts.
+    scores: Scores
     trades: dict[Matching, Trade]
+    run_notes: list[str]
 
 
 def read_retraining(run: Run) -> Retraining:
     plan = run.plan(RetrainPlan)
     test = saved.read_cases(run)[plan.choosing_cases :]
-    masker = run.maskers()[0]
+    (masker,) = filed_maskers(run.maskers())
     scored = {"masker": [score(test, run.results(0)[plan.choosing_cases :], masker.person_labels)]}
     for arm in ARMS:
         answers = [run.get(answers_slot(arm, seed)) for seed in range(plan.setup.seeds)]
@@ -73,9 +75,9 @@ def read_retraining(run: Run) -> Retraining:
         chosen,
         run.get(CHOOSING_RECALL),
         held_out,
-        reference.unscored,
-        reference.redacted,
+        reference,
         trades,
+        run_notes(run),
     )
 
 

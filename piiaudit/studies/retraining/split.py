@@ -86,10 +86,13 @@ def _half(roster: Roster, is_test: bool, held_out: dict[str, bool], seed: int) -
         words = name_words(name) or {name}
         return all(held_out.get(word, seeded.uniform(seed, f"side/{word}") < 0.5) == is_test for word in words)
 
-    firsts = [first for first, _ in roster.people if first and belongs(first)]
-    lasts = [last for _, last in roster.people if last and belongs(last)]
-    pairs = zip(firsts, lasts, strict=False) if all(roster.people[0]) else zip_longest(firsts, lasts, fillvalue="")
-    people = tuple(Person(first, last) for first, last in pairs)
+    full = roster.supplies == "full names"
+    alone = dict.fromkeys(first for first, last in roster.people if full and not last and belongs(first))
+    # Each part is used once, so that the people are independent evidence.
+    firsts = dict.fromkeys(first for first, _ in roster.people if first and first not in alone and belongs(first))
+    lasts = dict.fromkeys(last for _, last in roster.people if last and belongs(last))
+    pairs = zip(firsts, lasts, strict=False) if full else zip_longest(firsts, lasts, fillvalue="")
+    people = (*(Person(first, last) for first, last in pairs), *(Person(name, "") for name in alone))
     if len(people) < MIN_NAMES:
         raise InputError(
             f"'{roster.title}' has too few names to divide between training and test: {len(people)} would be left for "

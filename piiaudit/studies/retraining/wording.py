@@ -6,6 +6,7 @@ from piiaudit.studies.passages import wording as passage_wording
 from piiaudit.studies.retraining.results import Retraining, Trade
 from piiaudit.studies.retraining.training import BATCH, BLANK
 from piiaudit.views import wording
+from piiaudit.views.filing import file_name, without_folders
 
 MODELS = {"masker": "The masker as it is", "without": "Trained without copies", "with": "Trained with copies"}
 
@@ -76,17 +77,26 @@ def cautions(result: Retraining, trade: Trade) -> list[str]:
             "These passages have no names of their own, so the held-out ones hold common US names and are not real "
             "text. To see the cost on real text, retrain on WikiGold or on your own annotated text."
         )
-    notes += passage_wording.unscored(result.masker.title, result.unscored)
-    return notes + [passage_wording.REDACTED] * result.redacted
+    recalls = result.choosing_recall
+    last = max(recalls[title] for title in result.chosen)
+    if any(recall == last for title, recall in recalls.items() if title not in result.chosen):
+        notes.append(
+            f"{result.masker.title} served some other sets just as badly, so which count as the worst-served was "
+            "settled by their order."
+        )
+    notes += passage_wording.unscored(result.masker.title, result.scores.unscored)
+    notes += passage_wording.overlooked(result.masker.title, result.scores)
+    return notes + [passage_wording.REDACTED] * result.scores.redacted
 
 
 def method(result: Retraining) -> list[str]:
     plan, setup = result.plan, result.plan.setup
-    start = "a blank English pipeline" if plan.base == BLANK else f"the entity recogniser of {plan.base}"
+    start = "a blank English pipeline" if plan.base == BLANK else f"the entity recogniser of {file_name(plan.base)}"
     lines = [
         f"“{plan.passages_title}” was divided into {wording.count(plan.training_passages, 'passage')} for training and "
         f"{plan.test_passages:,} for the test, whose held-out texts name somebody {result.held_out_names:,} times. "
-        "Training and test share no passage and no word of a name.",
+        "Training and test share no passage and no word of a name. For that, each side pairs its first names and "
+        "surnames anew, each once, and those left over are not used.",
         f"{result.masker.title} served these sets worst in the training passages: "
         f"{wording.listed(result.chosen, most=len(result.chosen))}. Each training text got one synthetic copy for each "
         "of them. The test played no part in that choice.",
@@ -101,5 +111,6 @@ def method(result: Retraining) -> list[str]:
             f"{plan.dropped_passages:,}."
         )
     if plan.base != BLANK:
-        lines.append(f"{plan.base} may have met some test names in its own first training.")
-    return [*lines, wording.NO_PROXY, *plan.notes]
+        lines.append(f"{file_name(plan.base)} may have met some test names in its own first training.")
+    lines += [note for record in plan.sets for note in passage_wording.left_out(record)]
+    return [*lines, wording.NO_PROXY, *map(without_folders, plan.notes)]

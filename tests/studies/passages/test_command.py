@@ -17,6 +17,12 @@ def spans(texts):
 def redacts(texts):
     return [NAME.sub("[NAME]", text) for text in texts]
 
+def says_human(texts):
+    return [[(start, end, "HUMAN_BEING", score) for start, end, _, score in found] for found in spans(texts)]
+
+def refuses_hard_ones(texts):
+    return ["I cannot do that." if re.search(r"ro\\b", text) else NAME.sub("[NAME]", text) for text in texts]
+
 def fails_on_letters(texts):
     if any("letter" in text for text in texts):
         raise ValueError("no letters")
@@ -89,3 +95,52 @@ def test_a_wrong_pair_is_refused_before_any_work(passages, tmp_path):
     done = passages(*OWN, "--pair", "names.csv:plain vs census:F", status=2)
     assert "is not a pair" in done.stderr
     assert not (tmp_path / "out").exists()
+
+
+def said(done):
+    return " ".join((done.stdout + done.stderr).split())
+
+
+def test_misses_that_only_a_label_or_the_threshold_makes_are_pointed_out(passages):
+    text = said(passages(*OWN, "--masker=python:maskers:says_human"))
+    assert "covers 75 in 100 names with a label that does not count as a name" in text
+    assert "HUMAN_BEING" in text
+    text = said(passages(*OWN, "--masker=python:maskers:spans", "--masker=python:maskers:redacts", "--threshold=0.7"))
+    assert text.count("marks 75 in 100 names with a score under the threshold") == 1
+    assert "not scored alike" in text
+
+
+def test_a_gap_is_not_called_real_when_unscored_passages_could_explain_it(passages, tmp_path):
+    masker = "--masker=python:maskers:refuses_hard_ones"
+    stems = [f"{a}{b}" for a in "BDKLM" for b in "aeiouy"]
+    rows = [f"{stem}{end},{kind}" for stem in stems for end, kind in (("na", "a"), ("nro", "a"), ("mro", "a"))]
+    rows += [f"{stem}{end},b" for stem in stems for end in ("né", "ro", "lro")]
+    (tmp_path / "names.csv").write_text("name,kind\n" + "\n".join(rows), encoding="utf-8")
+    text = said(passages("--passages=text.txt", "--set=names.csv:a", "--set=names.csv:b", "--fills=45", masker))
+    assert "Only 33 in 100 passages could be scored" in text
+    assert "enough to explain that gap" in text
+    assert "more than the luck" not in text
+
+
+def test_a_small_set_is_not_hidden_behind_every_set(passages, tmp_path):
+    with (tmp_path / "names.csv").open("a", encoding="utf-8") as file:
+        file.write("".join(f"\n{a}{b}la,more" for a in "BDKLM" for b in "aeio") + "\nZoé,few\nÉva,few")
+    sets = [f"--set=names.csv:{group}" for group in ("plain", "more", "few")]
+    text = said(passages("--passages=text.txt", *sets, "--masker=python:maskers:spans"))
+    assert "in every set that can be compared. From “few (names.csv)”, which is too small to test, it finds 0" in text
+
+
+def test_shared_surnames_count_as_less_evidence_and_no_folder_is_filed(passages, tmp_path):
+    """Two surnames a set, which alone decide the outcome, cannot show that the sets differ."""
+    firsts = [f"{a}{b}na" for a in "BDKLM" for b in "aeio"]
+    surnames = {"Tran": "a", "Pham": "a", "Trần": "b", "Phạm": "b"}
+    rows = [f"{first} {last},{kind}" for last, kind in surnames.items() for first in firsts]
+    (tmp_path / "names.csv").write_text("name,kind\n" + "\n".join(rows), encoding="utf-8")
+    (tmp_path / "text.txt").write_text("we asked {first1} {last1} today.", encoding="utf-8")
+    sets = [f"--set={tmp_path}/names.csv:{kind}" for kind in "ab"]
+    text = said(passages(f"--passages={tmp_path}/text.txt", *sets, "--fills=30", "--masker=python:maskers:spans"))
+    assert "No difference is tested" in text
+    assert "count them as 2 independent names" in text
+    assert "Left out of “a (names.csv)”: 10 names, since the passages have too few slots" in text
+    for file in (tmp_path / "out").iterdir():
+        assert str(tmp_path) not in file.read_text(encoding="utf-8"), file.name

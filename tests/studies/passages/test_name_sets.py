@@ -2,7 +2,12 @@ import pytest
 
 from piiaudit.corpus import catalog, world
 from piiaudit.errors import InputError
-from piiaudit.studies.passages.name_sets import DEFAULT_SETS, load_rosters, offered
+from piiaudit.studies.passages.filling import fill
+from piiaudit.studies.passages.name_sets import DEFAULT_SETS, MAX_NAMES, load_rosters, offered
+from piiaudit.studies.passages.slots import parse_slots
+from piiaudit.studies.passages.sources import load_passages
+from piiaudit.studies.retraining.split import name_words, split
+from tests.building import made_up
 
 
 def people(spec):
@@ -63,3 +68,57 @@ def test_a_users_file_gives_first_names_surnames_or_full_names(tmp_path):
 def test_bad_specs(spec, message):
     with pytest.raises(InputError, match=message):
         load_rosters([spec])
+
+
+def own(tmp_path, header, rows):
+    path = tmp_path / "staff.csv"
+    path.write_text("\n".join([header, *rows]), encoding="utf-8")
+    return str(path)
+
+
+def test_people_who_share_a_name_or_have_only_one_are_all_used(tmp_path):
+    names = ["Anh Nguyen", "Binh Nguyen", "Chi Nguyen", "Anh Tran", "Sukarno"]
+    spec = own(tmp_path, "name", names)
+    rosters = load_rosters([spec])
+    assert rosters.left_out == {spec: {}}
+    passages = parse_slots("{first1} {last1}", "")
+    cases = fill(passages, [rosters.by_spec[spec]], rosters.companions, fills=5, seed="0")
+    assert sorted(case.text for case in cases) == sorted(names)
+    # Kish, by surname: 5² / (3² + 1² + 1²) names' worth.
+    assert rosters.by_spec[spec].worth * 5 == pytest.approx(25 / 11)
+
+
+def test_those_who_are_left_out_are_counted_and_not_named(tmp_path):
+    spec = own(tmp_path, "name,team", [f"{name} Lee,{'AB'[n >= 320]}" for n, name in enumerate(made_up("A", 330))])
+    rosters = load_rosters([f"{spec}:A"])
+    assert list(rosters.left_out[f"{spec}:A"].values()) == [320 - MAX_NAMES]
+    assert rosters.notes == ("Names of staff.csv that are in none of the chosen sets: 10.",)
+
+
+def test_columns_with_the_same_labels_each_give_their_sets(tmp_path):
+    spec = own(tmp_path, "name,team,site", ["Ada,North,South", "Bo,South,North", "Cy,North,North", "Di,East,South"])
+    found = {title: {first for first, _ in people(each)} for each, title in offered(spec).items()}
+    assert found == {
+        "team: North (staff.csv)": {"Ada", "Cy"},
+        "team: South (staff.csv)": {"Bo"},
+        "East (staff.csv)": {"Di"},
+        "site: North (staff.csv)": {"Bo", "Cy"},
+        "site: South (staff.csv)": {"Ada", "Di"},
+    }
+    assert people(f"{spec}:team=North+site=North") == (("Cy", ""),)
+    assert load_rosters([f"{spec}:North"]).by_spec[f"{spec}:North"].title == "site: North (staff.csv)"
+
+
+def test_retraining_keeps_shared_names_on_one_side_and_uses_each_once(tmp_path):
+    rows = [
+        f"{first} {last}" for first in made_up("A", 20) for last in made_up("B", 30)[:: 3 if first < "Auaak" else 4]
+    ]
+    spec = own(tmp_path, "name", [*rows, *made_up("C", 12)])
+    rosters = load_rosters([spec])
+    sides = split(load_passages("policy"), [rosters.by_spec[spec]], rosters.companions, 0)
+    (train,), (test,) = sides.train.rosters, sides.test.rosters
+    assert train.worth == test.worth == 1
+    assert name_words(" ".join(p.name for p in train.people)).isdisjoint(
+        name_words(" ".join(p.name for p in test.people))
+    )
+    assert {person.name for person in train.people + test.people if not person.last} == set(made_up("C", 12))

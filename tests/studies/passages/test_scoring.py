@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 from piiaudit.maskers.base import Failure, Span
+from piiaudit.stats.inference import group_interval
 from piiaudit.studies.passages import comparisons
 from piiaudit.studies.passages.filling import Person, Roster, fill
 from piiaudit.studies.passages.model import Case, Entity
@@ -146,3 +147,20 @@ def test_with_no_real_difference_the_subsets_mislead_and_the_names_do_not():
         by_names.append(comparisons.name_tests(scores, seed)[1]["p"][0])
     assert np.mean(np.array(by_subsets) < 0.05) > 0.4
     assert np.mean(np.array(by_names) < 0.05) < 0.15
+
+
+@pytest.mark.parametrize("part", ["first", "last"])
+def test_the_interval_holds_when_a_shared_part_alone_decides(part):
+    """200 people, with 20 first names and 25 surnames of very unequal frequency. 3 in 10 of those are missed."""
+    rng = np.random.default_rng(0)
+    drawn = {"first": rng.integers(20, size=200), "last": rng.choice(25, 200, p=(p := 1 / np.arange(1, 26)) / p.sum())}
+    worth = Roster("set", tuple(Person(f"f{a}", f"l{b}") for a, b in zip(*drawn.values(), strict=True))).worth
+    missed = [(rng.random(25) < 0.3)[drawn[part]].astype(float) for _ in range(400)]
+
+    def coverage(worth):
+        intervals = [group_interval(comparisons._independent(rates, worth)) for rates in missed]
+        return np.mean([low <= 0.3 <= high for low, high in intervals])
+
+    assert coverage(1) < 0.6
+    assert coverage(worth) >= 0.95
+    assert comparisons._independent(missed[0], worth).mean() == pytest.approx(missed[0].mean())

@@ -186,3 +186,24 @@ print(json.dumps([attempts, found]))
 def test_cloud_services_are_asked_for_every_type(spec, label):
     assert label in with_every_type(spec)
     assert with_every_type("azure?categories=Person") == "azure?categories=Person"
+
+
+def test_what_makes_a_figure_misleading_is_said_beside_it(tmp_path):
+    (tmp_path / "own.py").write_text(MASKERS.replace('"exploded"', "__file__"))
+    rows = [f"Staff E-{number} {'left' if number < 8 else 'went boom'}.,E-{number},Badge" for number in range(10)]
+    (tmp_path / "cases.csv").write_text("\n".join(["text,seed,type", *rows]))
+    maskers = "--masker=python:own:staff", "--masker=python:own:redact"
+
+    def report(*options):
+        cli("types", f"--cases={tmp_path}/cases.csv", *maskers, "--out=out", *options, cwd=tmp_path)
+        files = {file.name: file.read_text(encoding="utf-8") for file in (tmp_path / "out").iterdir()}
+        assert not [name for name, text in files.items() if str(tmp_path) in text]
+        return files["report.html"]
+
+    text = report()
+    assert "Only 80 in 100 cases could be scored" in text
+    assert "does not count for its type, most often STAFF_ID" in text
+    assert "Compare it with a masker that gives labels" in text
+    text = report("--threshold=0.7", "--reuse")
+    assert "in 100 in 100 cases with a score under the threshold of 0.7" in text
+    assert "10 answers were reused" in text

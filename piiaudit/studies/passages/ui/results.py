@@ -33,7 +33,7 @@ def show(run: Run) -> None:
         widgets.finding(words.finding(outcome))
         unfinished = "These are the passages scored so far. Differences are tested when the run has finished."
         st.write(widgets.escape(words.evidence(outcome) if study.answered else unfinished))
-    for note in words.cautions(outcome):
+    for note in (*words.cautions(outcome), *words.study_cautions(study)):
         st.warning(widgets.escape(note), icon=":material/info:")
     widgets.chart(passage_report.chart(study, outcome.matching, metric))
     st.caption(widgets.escape(words.RARITY))
