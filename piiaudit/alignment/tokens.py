@@ -39,7 +39,7 @@ NOTICE = re.compile("ERROR|TRUNCAT|BLOCKED|FILTERED|REFUS|FAIL|TIMEOUT|CONTINU")
 SEAM = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=\d)(?=[A-Za-z])|(?<=[A-Za-z])(?=\d)")
 _CODE = "[A-Za-z0-9+/_=-]"
 # A hash or a cipher keeps changing case, or from letters to digits. It holds short names and words by chance.
-RANDOM = re.compile(rf"(?<!{_CODE})(?>{_CODE}*?(?:[a-z][A-Z]|[A-Za-z](?=\d)|\d(?=[A-Za-z]))){{4}}{_CODE}*")
+RANDOM = re.compile(rf"(?<!{_CODE})((?>{_CODE}*?(?:[a-z][A-Z]|[A-Za-z](?=\d)|\d(?=[A-Za-z]))){{4}}{_CODE}*)")
 MASK = re.compile(r"[*#█■•●]+|[Xx]{2,}")
 
 # The last eight are Cyrillic and Greek letters that look Latin.

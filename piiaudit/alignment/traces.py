@@ -107,13 +107,15 @@ class _Pieces:
 
 @lru_cache(maxsize=2**14)
 def _cut(chunk: str, opens_sentence: bool, ends_line: bool) -> tuple[_Piece, ...]:
-    if code := RANDOM.search(chunk):
-        before, after = (_cut(rest, False, False) for rest in (chunk[: code.start()], chunk[code.end() :]))
-        return (*before, *(_Piece(word, fold(word), random=True) for word in WORD.findall(code[0])), *after)
     word = chunk.strip(_ROUND_A_WORD)
     if word.lower() in _EVERYDAY and (word.islower() or (opens_sentence and word.istitle())):
         return (_Piece(word, word.lower(), everyday=True, ends=ends_line or chunk[-1] in ".)"),)
-    return tuple(_Piece(part, fold(part)) for word in WORD.findall(chunk) for part in SEAM.split(word))
+    return tuple(
+        _Piece(part, fold(part), random=bool(place % 2))
+        for place, stretch in enumerate(RANDOM.split(chunk))
+        for word in WORD.findall(stretch)
+        for part in ([word] if place % 2 else SEAM.split(word))
+    )
 
 
 # Most names of an audit meet the same few templates.

@@ -230,6 +230,10 @@ def test_doubt_after_deletion_agrees_with_trying_every_reading(words, data):
     assert doubtful == set.union(*readings) - set.intersection(*readings)
 
 
+def test_a_name_is_found_among_thousands_of_codes():
+    assert outcome("Call «Li» now.", "Call <PERSON> now.\n" + "aB1cD2eF," * 3000 + "Li") == "leaked"
+
+
 def test_a_long_repetitive_text_is_aligned_exactly():
     sentence = "Then Dave met Sam in Leeds. "
     text = sentence * 700

@@ -156,14 +156,17 @@ def overlooked(title: str, scores: Scores) -> list[str]:
 def study_cautions(study: Study) -> list[str]:
     """What concerns every masker. Whom a built-in set leaves out is in the method, unless it is everyone."""
     notes = [MIXED] * (len({outcome.scores.redacted for outcome in study.outcomes}) > 1)
+    shared = []
     for record in study.plan.sets:
         if is_file(record.spec) or not study.written[record.title]:
             notes += left_out(record, study.written[record.title])
         if (worth := max(1, round(record.people * record.worth))) < record.people:
-            notes.append(
-                f"The {record.people:,} people of “{record.title}” share first names or surnames, so its interval and "
-                f"tests count them as {wording.count(worth, 'independent name')}."
-            )
+            shared.append(f"{record.people:,} people as {worth:,} in “{record.title}”")
+    if shared:
+        notes.append(
+            "People who share a first name or a surname are not independent evidence, so intervals and tests count "
+            f"{wording.listed(shared)}."
+        )
     return notes
 
 

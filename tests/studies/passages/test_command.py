@@ -140,7 +140,7 @@ def test_shared_surnames_count_as_less_evidence_and_no_folder_is_filed(passages,
     sets = [f"--set={tmp_path}/names.csv:{kind}" for kind in "ab"]
     text = said(passages(f"--passages={tmp_path}/text.txt", *sets, "--fills=30", "--masker=python:maskers:spans"))
     assert "No difference is tested" in text
-    assert "count them as 2 independent names" in text
+    assert "count 40 people as 2 in “a (names.csv)”" in text
     assert "Left out of “a (names.csv)”: 10 names, since the passages have too few slots" in text
     for file in (tmp_path / "out").iterdir():
         assert str(tmp_path) not in file.read_text(encoding="utf-8"), file.name

@@ -33,9 +33,11 @@ def show(run: Run) -> None:
         widgets.finding(words.finding(outcome))
         unfinished = "These are the passages scored so far. Differences are tested when the run has finished."
         st.write(widgets.escape(words.evidence(outcome) if study.answered else unfinished))
-    for note in (*words.cautions(outcome), *words.study_cautions(study)):
+    for note in words.cautions(outcome):
         st.warning(widgets.escape(note), icon=":material/info:")
     widgets.chart(passage_report.chart(study, outcome.matching, metric))
+    if notes := words.study_cautions(study):
+        st.info("\n\n".join(map(widgets.escape, notes)), icon=":material/info:")
     st.caption(widgets.escape(words.RARITY))
     if study.answered:
         _details(study, outcome)
