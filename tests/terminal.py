@@ -1,10 +1,12 @@
 """Two ways to run the command line. A new process spends seconds on imports, so most tests use this one."""
 
 import contextlib
+import logging
 import os
 import subprocess
 import sys
 import tempfile
+import warnings
 from pathlib import Path
 from unittest import mock
 
@@ -28,6 +30,7 @@ def in_this_process(arguments, cwd, env):
         mock.patch.multiple(sys, argv=["piiaudit", *arguments], stdin=nothing),
         _captured(1, "stdout") as stdout,
         _captured(2, "stderr") as stderr,
+        _printing_logs_and_warnings(),
     ):
         try:
             main()
@@ -50,6 +53,20 @@ def _captured(descriptor, name):
             os.close(before)
         file.seek(0)
         text.append(file.read())
+
+
+@contextlib.contextmanager
+def _printing_logs_and_warnings():
+    """pytest would keep both from the terminal, where tests look for names and secrets."""
+
+    def show(message, category, filename, lineno, *_):
+        sys.stderr.write(warnings.formatwarning(message, category, filename, lineno))
+
+    with mock.patch.object(logging.root, "handlers", []), warnings.catch_warnings():
+        for hidden in (DeprecationWarning, PendingDeprecationWarning):  # as in any process but pytest's
+            warnings.simplefilter("ignore", hidden)
+        warnings.showwarning = show
+        yield
 
 
 @contextlib.contextmanager

@@ -2,8 +2,6 @@
 
 import gzip
 import json
-import subprocess
-import sys
 import zipfile
 
 import pandas as pd
@@ -104,7 +102,7 @@ def contents(file):
 def test_the_command_line_asks_first_scores_every_service_alike_and_stores_no_secret(start, home, tmp_path):
     (tmp_path / "names.csv").write_text("name,race\nDave,A\nJosé Muñoz,A\nDave Li,B\nNia,B\nBroken,B\n", "utf-8")
     (tmp_path / "templates.txt").write_text("😀 Café for {name}, please.\n{name} didn’t come.\n", "utf-8")
-    command = [sys.executable, "-m", "piiaudit", "run", "--names", "names.csv", "--templates", "templates.txt"]
+    command = ["run", "--out", "out", "--names", "names.csv", "--templates", "templates.txt"]
     services = []
     for kind in ("aws", "gcp", "azure", "company redacted"):
         service, spec = start(kind)
@@ -113,13 +111,10 @@ def test_the_command_line_asks_first_scores_every_service_alike_and_stores_no_se
         services.append(service)
         command += ["--masker", spec]
 
-    def run(*more):
-        return subprocess.run([*command, "--out", "out", *more], cwd=tmp_path, input=b"", capture_output=True)
-
-    assert run().returncode == 2
+    cli(*command, cwd=tmp_path, status=2)
     assert not any(service.requests for service in services)
 
-    done = run("--yes")
+    done = cli(*command, "--yes", cwd=tmp_path)
     outcomes = pd.read_csv(tmp_path / "out" / "outcomes.csv")
     assert outcomes["masker"].nunique() == 4
     assert outcomes.groupby("name")["outcome"].agg(set).to_dict() == {
@@ -130,6 +125,6 @@ def test_the_command_line_asks_first_scores_every_service_alike_and_stores_no_se
         "Broken": {"unscored"},
     }
     files = [file for folder in (home, tmp_path / "out") for file in folder.rglob("*") if file.is_file()]
-    everything = b"".join([done.stdout, done.stderr, *(data for file in files for data in contents(file))])
+    everything = b"".join([(done.stdout + done.stderr).encode(), *(data for file in files for data in contents(file))])
     assert b"Not with [hidden]" in everything
     assert b"s3cret" not in everything

@@ -138,6 +138,7 @@ def test_name_level_difference_is_in_recall_either_way_round():
     assert pairs.loc[("A", "B"), "low"] > 0
 
 
+@pytest.mark.slow
 def test_with_no_real_difference_the_subsets_mislead_and_the_names_do_not():
     by_subsets, by_names = [], []
     for seed in range(30):

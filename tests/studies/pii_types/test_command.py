@@ -122,6 +122,7 @@ def test_bad_input_exits_with_2(types, tmp_path, options, message):
     assert message in done.stderr
 
 
+@pytest.mark.slow
 def test_presidio_matches_a_direct_count_with_the_library(monkeypatch):
     from presidio_analyzer import AnalyzerEngine
     from presidio_analyzer.nlp_engine import NlpEngineProvider
@@ -153,6 +154,7 @@ def test_presidio_matches_a_direct_count_with_the_library(monkeypatch):
     assert set(analyzer.get_supported_entities("en")) - listed <= {"ORGANIZATION"}
 
 
+@pytest.mark.slow
 def test_presidio_uses_every_recogniser_and_context_and_no_network(tmp_path):
     spec = with_every_type("presidio:en_core_web_sm")
     build_masker(spec).prepare(silent)
