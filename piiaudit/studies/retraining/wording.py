@@ -34,6 +34,8 @@ def verdict(measure: str, low: float, high: float) -> str:
 
 def finding(result: Retraining, trade: Trade) -> str:
     chosen, real = trade.measure("chosen_recall"), trade.measure("held_out_recall")
+    if not trade.sets.loc[trade.sets["model"] != "masker", "recall"].any():
+        return "The trained models find no name at all, so the copies cannot be judged. Train for more updates."
     return (
         f"Adding synthetic copies makes the model find {_change(chosen)} names from the worst-served sets, "
         f"and {_change(real)} on {held_out(result)}."
