@@ -85,7 +85,8 @@ def browser():
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     link = tmp_path_factory.mktemp("server") / "home"
-    with serving(link) as (process, url):
+    # A full collection after each click takes longer than most pages, once a test has loaded a model.
+    with serving(link, STREAMLIT_RUNNER_POST_SCRIPT_GC="false") as (process, url):
         yield link, process, url
 
 

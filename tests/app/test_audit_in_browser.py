@@ -173,5 +173,6 @@ def test_an_unsettled_verdict_offers_a_follow_up(page):
     choose(page, "Fresh names from", "US Census")
     button(page, "Run the follow-up audit").click()
     second, first = wait_for(lambda: len(runs := store.list_runs()) == 2 and runs)
-    assert set(second.plan["names"]["table"]["name"]).isdisjoint(table["name"])
-    assert second.plan["setup"]["settings"]["policy"] == first.plan["setup"]["settings"]["policy"]
+    second, first = second.plan(NamesPlan), first.plan(NamesPlan)
+    assert set(second.names.table["name"]).isdisjoint(table["name"])
+    assert second.setup.settings.policy == first.setup.settings.policy
