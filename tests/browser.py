@@ -182,7 +182,8 @@ def set_number(page, label, value):
     settle(page)
 
 
-def assert_sound(page):
-    """No page is ever empty, or shows an error."""
+def assert_sound(page, errors=()):
+    """No page is ever empty, or shows other errors than these."""
     expect(finding(page)).not_to_be_empty()
-    assert page.locator("[data-testid=stException], [data-testid=stAlertContentError]").all_inner_texts() == []
+    shown = page.locator("[data-testid=stException], [data-testid=stAlertContentError]").all_inner_texts()
+    assert shown == list(errors), shown
