@@ -73,6 +73,14 @@ class Masker(Protocol):
         """One result a text, in order. Raises `MaskerError` when going on would be pointless."""
 
 
+@runtime_checkable
+class Noting(Protocol):
+    """A masker with something to tell the reader of its results."""
+
+    def notes(self) -> Sequence[str]:
+        """Whole sentences. Asked after `prepare` and after each batch, since loading a model may add one."""
+
+
 @dataclass(frozen=True)
 class Estimate:
     """What a remote run will take, shown before any text leaves the machine."""

@@ -2,23 +2,19 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from piiaudit.errors import InputError
 from piiaudit.maskers.base import Identity, Result, Traits
 from piiaudit.maskers.kind import Kind, Vocabulary
 from piiaudit.maskers.local import hub
-from piiaudit.maskers.local.checks import require_transformers_extra, transformer_megabytes
+from piiaudit.maskers.local.checks import PLAIN, mode, recorded, require_transformers_extra, transformer_megabytes
+from piiaudit.maskers.local.fallback import Model, Runner
 from piiaudit.maskers.options import LABELS, Choice, Text
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import USUAL, is_person
 from piiaudit.progress import Progress, silent
-
-if TYPE_CHECKING:
-    from piiaudit.maskers.local.token_classifier import TokenClassifier
 
 AGGREGATION = Choice(
     "aggregation",
@@ -38,17 +34,23 @@ class HuggingFaceMasker:
         self._revision = REVISION.of(spec) or None
         self._aggregation = AGGREGATION.of(spec)
         self._own_labels = LABELS.of(spec)
-        title = Path(spec.target).name + ("" if self._aggregation == "simple" else f" ({self._aggregation})")
+        self._mode = mode(spec)
+        details = ", ".join(word for word in (self._aggregation, self._mode) if word not in ("simple", ""))
+        title = Path(spec.target).name + (f" ({details})" if details else "")
         labels = tuple(map(hub.entity_type, self._own_labels)) or (USUAL,)
         self.traits = Traits(title, labels, batch_size=256, worker_megabytes=transformer_megabytes(2500), pinned=True)
+        self._runner = Runner(title, self._load, optimise=self._mode != "plain")
 
     def prepare(self, progress: Progress) -> Identity:
         model = self._find(progress)
         versions = f"{model.version}, transformers {version('transformers')}"
-        return Identity("hf", model.name, versions, {"aggregation": self._aggregation})
+        return Identity("hf", model.name, versions, {"aggregation": self._aggregation} | recorded(self._mode))
 
     def detect(self, texts: Sequence[str]) -> list[Result]:
-        return list(self._classifier.spans(texts))
+        return self._runner.detect(texts)
+
+    def notes(self) -> Sequence[str]:
+        return self._runner.notes
 
     def _find(self, progress: Progress) -> hub.HubModel:
         require_transformers_extra(self._target, "torch", "transformers")
@@ -65,8 +67,7 @@ class HuggingFaceMasker:
             )
         return model
 
-    @cached_property
-    def _classifier(self) -> "TokenClassifier":
+    def _load(self) -> Model:
         model = self._find(silent)
         from piiaudit.maskers.local.token_classifier import TokenClassifier
 
@@ -98,7 +99,7 @@ KIND = Kind(
     about="The model is downloaded once and runs on this machine. Code that comes with a model is never run.",
     example=f"hf:{_BERT}",
     target=Text("MODEL", _BERT, label="Model's name or folder", help="a Hugging Face model or its folder", needed=True),
-    options=(AGGREGATION, LABELS, REVISION),
+    options=(AGGREGATION, LABELS, REVISION, PLAIN),
     open_to_visitors=_is_public,
     vocabularies=(_BERT_LABELS,),
     rank=30,

@@ -1,38 +1,34 @@
 """Microsoft Presidio's `AnalyzerEngine`: `presidio:PIPELINE`."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
-from piiaudit.errors import InputError, MaskerError
-from piiaudit.maskers.base import Identity, Result, Span, Traits
+from piiaudit.errors import InputError
+from piiaudit.maskers.base import Identity, Result, Traits
 from piiaudit.maskers.kind import Form, Kind, Vocabulary, Widening
-from piiaudit.maskers.local import loading, pipelines
-from piiaudit.maskers.local.checks import FAST, fast_mode
-from piiaudit.maskers.local.presidio_config import (
-    OwnConfiguration,
-    every_recogniser,
-    read_configuration,
-    stock_nlp_configuration,
-)
+from piiaudit.maskers.local import pipelines
+from piiaudit.maskers.local.checks import FAST, PLAIN, mode, recorded
+from piiaudit.maskers.local.fallback import Model, Runner
+from piiaudit.maskers.local.presidio_config import read_configuration, stock_configuration
 from piiaudit.maskers.options import LABELS, File, Switch, Text
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import USUAL
 from piiaudit.progress import Progress, silent
 
-# What a name can be taken for. Asking for these alone runs only the NER recogniser.
-NAME_ENTITIES = ["PERSON", "LOCATION", "NRP"]
+# Every label that the stock NER gives, and so what a name can be taken for: April is a DATE_TIME.
+NAME_ENTITIES = ["PERSON", "LOCATION", "NRP", "DATE_TIME"]
+_SMALL_MODELS = {"en": "en_core_web_sm", "de": "de_core_news_sm"}
 # What Presidio loads when a configuration names no model.
-_PRESIDIO_DEFAULT = "en_core_web_lg"
+_PRESIDIO_DEFAULT = {"en": "en_core_web_lg"}
 
 ENTITIES = Switch(
     "entities",
     words=("names", "all"),
     label="Look for every kind of personal detail",
-    help="Also phone numbers, dates and so on. It is slower, and changes how much other text is hidden.",
+    help="Also phone numbers, email addresses and so on. It is slower, and changes how much other text is hidden.",
     visitor=True,
 )
 RECOGNISERS = Switch(
@@ -47,115 +43,101 @@ CONFIG = File(
     label="Presidio's YAML configuration",
     help="Your own analyzer, NLP-engine or recognizer-registry file.",
 )
-
-# Texts in, Presidio's results for each out.
-Analyse = Callable[[Sequence[str]], Iterable[list[Any]]]
+LANGUAGE = Text(
+    "language",
+    label="Language",
+    help="The code of the language that Presidio reads, such as de. Leave it out for English, or for a "
+    "configuration's first language if it has no English.",
+    placeholder="en",
+    visitor=True,
+)
 
 
 class PresidioMasker:
     def __init__(self, spec: Spec) -> None:
-        self._config = read_configuration(spec.options["config"]) if "config" in spec.options else None
-        fallback = (self._config.model or _PRESIDIO_DEFAULT) if self._config else "en_core_web_sm"
-        self._target = spec.target or fallback
-        self._fast = fast_mode(spec, self._target)
-        if self._fast and self._config:
+        file, self._chosen_language = CONFIG.of(spec), LANGUAGE.of(spec).strip()
+        config = read_configuration(file, self._chosen_language) if file else stock_configuration(self._chosen_language)
+        self._all_recognisers = RECOGNISERS.of(spec)
+        self._config = config.with_every_recogniser() if self._all_recognisers else config
+        self._named_pipeline = bool(spec.target)
+        defaults = _SMALL_MODELS | _PRESIDIO_DEFAULT if file else _SMALL_MODELS
+        self._target = spec.target or config.model or defaults.get(config.language, "")
+        if not self._target:
+            raise InputError(
+                f"Name a spaCy pipeline for the language '{config.language}', as in presidio:PIPELINE?language=CODE."
+            )
+        self._mode = mode(spec, self._target)
+        if self._mode == "fast" and file:
             raise InputError("Your own Presidio configuration runs as Presidio runs it. Leave out fast=true.")
-        # A user's own file says which recognisers are on.
-        self._all_recognisers = RECOGNISERS.of(spec) and not self._config
         labels = LABELS.of(spec)
         self._entities = None if ENTITIES.of(spec) else list(dict.fromkeys([*NAME_ENTITIES, *labels]))
         details = [
             Path(self._target).name,
-            self._config.path.name if self._config else "",
+            file.name if file else "",
+            "" if {config.language, *config.languages} == {"en"} else f"language {config.language}",
             "" if self._entities else "all entities",
             "all recognisers" if self._all_recognisers else "",
-            "fast" if self._fast else "",
+            self._mode,
         ]
-        self.traits: Traits = pipelines.traits(
-            f"Presidio ({', '.join(filter(None, details))})", self._target, labels or (USUAL,)
-        )
+        title = f"Presidio ({', '.join(filter(None, details))})"
+        self.traits: Traits = pipelines.traits(title, self._target, labels or (USUAL,), pinned=config.self_contained)
 
     def prepare(self, progress: Progress) -> Identity:
-        pipeline = pipelines.find(self._target, progress)
-        if not self._config:
+        pipeline, config = pipelines.find(self._target, progress), self._config
+        if not config.path:
             pipeline.require_label(("PERSON", "PER"))
-        recorded = {"entities": ",".join(self._entities or ["all"])}
-        if self._fast:
-            recorded["fast"] = "true"
+        if self._named_pipeline and self._chosen_language and pipeline.language not in (config.language, "xx"):
+            raise InputError(
+                f"The spaCy pipeline {pipeline.name} reads '{pipeline.language}', not '{config.language}'. "
+                "Name a pipeline of that language, or leave out the language."
+            )
+        options = {"entities": ",".join(self._entities or ["all"])} | recorded(self._mode)
         if self._all_recognisers:
-            recorded["recognisers"] = "all"
-        if self._config:
-            recorded["config"] = self._config.digest
+            options["recognisers"] = "all"
+        if config.path:
+            options["config"] = config.digest
+        if config.language != "en":
+            options["language"] = config.language
         versions = f"{pipeline.version}, Presidio {version('presidio-analyzer')}, spaCy {version('spacy')}"
-        return Identity("presidio", pipeline.name, versions, recorded)
+        return Identity("presidio", pipeline.name, versions, options)
 
     def detect(self, texts: Sequence[str]) -> list[Result]:
-        return [
-            sorted(Span(found.start, found.end, found.entity_type, float(found.score)) for found in results)
-            for results in self._analyse(texts)
-        ]
+        return self._runner.detect(texts)
+
+    def notes(self) -> Sequence[str]:
+        config = self._config
+        if self._chosen_language or not config.path or config.languages == ("en",):
+            return self._runner.notes
+        others = [code for code in config.languages if code != config.language]
+        if others:
+            note = (
+                f"{config.path.name} is set up for several languages, and only '{config.language}' was audited. "
+                f"These results say nothing of {', '.join(map(repr, others))}. To audit that, set the masker's "
+                f"language (language={others[0]}) and use templates in it."
+            )
+        else:
+            note = f"{config.path.name} reads only the language '{config.language}'. Use templates in that language."
+        return [note, *self._runner.notes]
 
     @cached_property
-    def _analyse(self) -> Analyse:
+    def _runner(self) -> Runner:
         pipeline = pipelines.find(self._target, silent)
-        if self._config:
-            return _own_engine(pipeline, self._config, self._entities)
-        return _stock_engine(pipeline, self._entities, fast=self._fast, all_recognisers=self._all_recognisers)
 
+        def load() -> Model:
+            from piiaudit.maskers.local.analyzer import Analyzer
 
-def _stock_engine(
-    pipeline: pipelines.Pipeline, entities: list[str] | None, *, fast: bool, all_recognisers: bool
-) -> Analyse:
-    """Presidio analyses each text as usual, but spaCy has read the whole batch beforehand."""
-    # Lemmas raise the scores of the pattern recognisers only.
-    names_only = entities == NAME_ENTITIES
-    nlp, read = loading.load(pipeline, entities_only=names_only, fast=fast, also_import="presidio_analyzer")
-    from presidio_analyzer import AnalyzerEngine
-    from presidio_analyzer.nlp_engine import NerModelConfiguration, SpacyNlpEngine
-    from presidio_analyzer.recognizer_registry import RecognizerRegistryProvider
+            return Analyzer(pipeline, self._config, self._entities, fast=self._mode == "fast")
 
-    _stay_offline()
-    labels = NerModelConfiguration.from_dict(stock_nlp_configuration()["ner_model_configuration"])
-    engine = SpacyNlpEngine([{"lang_code": "en", "model_name": pipeline.source}], labels)
-    engine.nlp = {"en": nlp}
-    registry = None
-    if all_recognisers:
-        registry = RecognizerRegistryProvider(registry_configuration=every_recogniser()).create_recognizer_registry()
-        registry.add_nlp_recognizer(engine)
-    analyzer = AnalyzerEngine(registry, engine)
-    return lambda texts: (
-        analyzer.analyze(text, "en", entities, nlp_artifacts=engine._doc_to_nlp_artifact(doc, "en"))
-        for text, doc in zip(texts, read(texts), strict=True)
-    )
-
-
-def _own_engine(pipeline: pipelines.Pipeline, config: OwnConfiguration, entities: list[str] | None) -> Analyse:
-    """The user's recognisers may rely on any part of the pipeline, so nothing is left out."""
-    from presidio_analyzer import AnalyzerEngineProvider, BatchAnalyzerEngine
-    from presidio_analyzer.input_validation import ConfigurationValidator
-
-    _stay_offline()
-    provider = AnalyzerEngineProvider()
-    provider.configuration = config.with_pipeline(pipeline.source)
-    try:
-        ConfigurationValidator.validate_analyzer_configuration(provider.configuration)
-        analyzer = provider.create_engine()
-        analyzer.registry.get_recognizers(config.language, entities, all_fields=not entities)
-    except Exception as error:
-        raise MaskerError(f"Presidio cannot use the configuration {config.path}: {error}") from error
-    batches = BatchAnalyzerEngine(analyzer)
-    return lambda texts: batches.analyze_iterator(texts, config.language, batch_size=128, entities=entities)
-
-
-def _stay_offline() -> None:
-    """The email recogniser would fetch the public suffix list. The bundled copy also keeps results repeatable."""
-    from tldextract import tldextract
-
-    tldextract.TLD_EXTRACTOR = tldextract.TLDExtract(cache_dir=None, suffix_list_urls=())
+        # The user's recognisers may rely on any part of the pipeline, so nothing is left out.
+        return pipelines.runner(self.traits.title, pipeline, "plain" if self._config.path else self._mode, load)
 
 
 def _as_it_comes(spec: Spec) -> bool:
     return CONFIG.name not in spec.options
+
+
+def _stock_english(spec: Spec) -> bool:
+    return _as_it_comes(spec) and LANGUAGE.of(spec) in ("", "en")
 
 
 _STOCK_LABELS = Vocabulary(
@@ -180,7 +162,7 @@ _STOCK_LABELS = Vocabulary(
     },
     nearest={"STREET_ADDRESS": ["LOCATION"]},
     others=["CRYPTO", "MAC_ADDRESS", "MEDICAL_LICENSE", "URL", "US_DRIVER_LICENSE", "US_PASSPORT", "UUID"],
-    when=_as_it_comes,
+    when=_stock_english,
 )
 _SWITCHED_OFF_LABELS = Vocabulary(
     {
@@ -200,7 +182,7 @@ _SWITCHED_OFF_LABELS = Vocabulary(
         "UK_POSTCODE",
         "UK_VEHICLE_REGISTRATION",
     ],
-    when=lambda spec: _as_it_comes(spec) and RECOGNISERS.of(spec),
+    when=lambda spec: _stock_english(spec) and RECOGNISERS.of(spec),
     remark="This run includes the recognisers that Presidio ships switched off. As it comes, Presidio does not look "
     "for Aadhaar, PAN, National Insurance or routing numbers.",
 )
@@ -218,8 +200,7 @@ KIND = Kind(
     about="Presidio as it comes, or with your own configuration. It runs on this machine.",
     example="presidio:en_core_web_lg",
     target=Text("PIPELINE", help="a spaCy pipeline or its folder"),
-    options=(ENTITIES, RECOGNISERS, FAST, CONFIG, LABELS),
-    languages=("en",),
+    options=(ENTITIES, RECOGNISERS, FAST, PLAIN, CONFIG, LANGUAGE, LABELS),
     open_to_visitors=pipelines.is_stock,
     forms=(
         *(
@@ -231,13 +212,13 @@ KIND = Kind(
             )
             for model, size in pipelines.STOCK.items()
         ),
-        Form("Presidio, your configuration", target="", asks=(replace(CONFIG, needed=True), ENTITIES)),
+        Form("Presidio, your configuration", target="", asks=(replace(CONFIG, needed=True), LANGUAGE, ENTITIES)),
     ),
     vocabularies=(_STOCK_LABELS, _SWITCHED_OFF_LABELS),
     widenings=(
         Widening(ENTITIES, "all"),
         Widening(RECOGNISERS, "all", when=_as_it_comes, question=_ASK_FOR_SWITCHED_OFF),
     ),
-    pipeline=lambda spec: spec.target or ("en_core_web_sm" if _as_it_comes(spec) else None),
+    pipeline=lambda spec: spec.target or (_SMALL_MODELS.get(LANGUAGE.of(spec) or "en") if _as_it_comes(spec) else None),
     rank=10,
 )

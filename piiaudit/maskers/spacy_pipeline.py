@@ -1,14 +1,17 @@
 """A plain spaCy pipeline: `spacy:NAME|PATH`."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from functools import cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
+from piiaudit.errors import MaskerError
 from piiaudit.maskers.base import Identity, Result, Span, Traits
 from piiaudit.maskers.kind import Kind, Vocabulary
 from piiaudit.maskers.local import loading, pipelines
-from piiaudit.maskers.local.checks import FAST, fast_mode
+from piiaudit.maskers.local.checks import FAST, PLAIN, mode, recorded
+from piiaudit.maskers.local.fallback import Detect, Runner
 from piiaudit.maskers.options import LABELS, Text
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import USUAL
@@ -21,22 +24,49 @@ _SCORE = 1.0
 class SpacyMasker:
     def __init__(self, spec: Spec) -> None:
         self._target = spec.target
-        self._fast = fast_mode(spec, spec.target)
-        title = f"spaCy ({Path(spec.target).name}{', fast' if self._fast else ''})"
+        self._mode = mode(spec, spec.target)
+        title = f"spaCy ({', '.join(filter(None, [Path(spec.target).name, self._mode]))})"
         self.traits: Traits = pipelines.traits(title, spec.target, LABELS.of(spec) or (USUAL,))
 
     def prepare(self, progress: Progress) -> Identity:
         pipeline = pipelines.find(self._target, progress)
         pipeline.require_label(self.traits.person_labels)
         versions = f"{pipeline.version}, spaCy {version('spacy')}"
-        return Identity("spacy", pipeline.name, versions, {"fast": "true"} if self._fast else {})
+        return Identity("spacy", pipeline.name, versions, recorded(self._mode))
 
     def detect(self, texts: Sequence[str]) -> list[Result]:
-        return [[Span(e.start_char, e.end_char, e.label_, _SCORE) for e in doc.ents] for doc in self._read(texts)]
+        return self._runner.detect(texts)
+
+    def notes(self) -> Sequence[str]:
+        return self._runner.notes
 
     @cached_property
-    def _read(self) -> loading.Reader:
-        return loading.load(pipelines.find(self._target, silent), entities_only=True, fast=self._fast)[1]
+    def _runner(self) -> Runner:
+        pipeline = pipelines.find(self._target, silent)
+        load = partial(_Loaded, pipeline, fast=self._mode == "fast")
+        return pipelines.runner(self.traits.title, pipeline, self._mode, load)
+
+
+class _Loaded:
+    def __init__(self, pipeline: pipelines.Pipeline, *, fast: bool) -> None:
+        import spacy
+
+        self._fast = fast
+        try:
+            self._nlp = spacy.load(pipeline.source)
+        except Exception as error:
+            raise MaskerError(f"The spaCy pipeline {pipeline.name} cannot be loaded: {error}") from error
+
+    def plain(self, texts: Sequence[str]) -> list[list[Span]]:
+        return _spans(self._nlp.pipe(texts))
+
+    def optimise(self) -> Detect:
+        loading.speed_up(self._nlp, fast=self._fast)
+        return lambda texts: _spans(loading.read_entities(self._nlp, texts))
+
+
+def _spans(docs: Iterable[Any]) -> list[list[Span]]:
+    return [[Span(e.start_char, e.end_char, e.label_, _SCORE) for e in doc.ents] for doc in docs]
 
 
 _ENGLISH_LABELS = Vocabulary(
@@ -67,7 +97,7 @@ KIND = Kind(
         help="a spaCy pipeline or its folder",
         needed=True,
     ),
-    options=(LABELS, FAST),
+    options=(LABELS, FAST, PLAIN),
     open_to_visitors=pipelines.is_stock,
     vocabularies=(_ENGLISH_LABELS,),
     pipeline=lambda spec: spec.target,

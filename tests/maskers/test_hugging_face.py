@@ -58,6 +58,19 @@ def test_matches_the_pipeline_called_for_each_text(aggregation):
     ]
     assert masker(aggregation).detect(texts) == expected
     assert masker(aggregation).prepare(silent).options == {"aggregation": aggregation}
+    assert not masker(aggregation).notes()
+
+
+def test_the_plain_path_and_the_fallback(tmp_path, monkeypatch):
+    from piiaudit.maskers.local import linear
+
+    spec, texts = save_tiny(tmp_path), ["ann bob", "", "ann " * 50]
+    expected = build_masker(spec).detect(texts)
+    monkeypatch.setattr(linear.PackedLinear, "forward", lambda self, inputs: 1 / 0)
+    plain, fallen = build_masker(f"{spec}?plain=true"), build_masker(spec)
+    assert plain.detect(texts) == fallen.detect(texts) == expected
+    assert not plain.notes() and "failed (ZeroDivisionError)" in fallen.notes()[0]
+    assert plain.prepare(silent) != fallen.prepare(silent)
 
 
 def test_a_long_text_is_read_to_its_end():

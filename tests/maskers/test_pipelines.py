@@ -114,6 +114,19 @@ def test_a_folder_is_known_by_its_content(tmp_path):
     assert ann_key != bob_key
 
 
+def test_a_folder_is_pinned_unless_it_runs_other_code(tmp_path):
+    config = (pipelines.find("en_core_web_sm", silent).folder / "config.cfg").read_text(encoding="utf-8")
+
+    def pinned(old="", new=""):
+        assert old in config
+        (tmp_path / "config.cfg").write_text(config.replace(old, new), encoding="utf-8")
+        return [build_masker(f"{kind}:{tmp_path}").traits.pinned for kind in ("spacy", "presidio")]
+
+    assert pinned() == [True, True]
+    assert pinned('factory = "ner"', 'factory = "llm"') == [False, False]
+    assert pinned("spacy.Tokenizer.v1", "our_tokenizer") == [False, False]
+
+
 def test_a_pipeline_with_no_name_label_is_refused(tmp_path):
     import spacy
 

@@ -11,16 +11,18 @@ import yaml
 
 from piiaudit.corpus import catalog
 from piiaudit.errors import InputError, MaskerError
-from piiaudit.maskers.local import pipelines
+from piiaudit.maskers.local import loading, pipelines, windows
 from piiaudit.maskers.local.presidio_config import stock_nlp_configuration
 from piiaudit.maskers.spec import build_masker
 from piiaudit.progress import silent
 
 SM, LG, TRF = "en_core_web_sm", "en_core_web_lg", "en_core_web_trf"
-NAME_ENTITIES = ["PERSON", "LOCATION", "NRP"]
+GERMAN = "de_core_news_sm"
+NER_LABELS = {"PERSON", "LOCATION", "NRP", "DATE_TIME"}
 AWKWARD = [
     "\n\nAnn\n",
     "x",
+    "Her birthday is 12/03/1990, not the date 3/91 that April gave.",
     "😀 José  Núñez’s   order, y'all can't phone 212-555-0147 or ann@example.com",
     # Tokens that are spelt alike and differ in their norm: 's, Mo and ca.
     "Let's go, it's Mo's and I can't find ca Mo. Smith",
@@ -47,14 +49,17 @@ def masker(spec):
 def stock(model):
     from presidio_analyzer import AnalyzerEngine
     from presidio_analyzer.nlp_engine import NlpEngineProvider
+    from tldextract import tldextract
 
+    tldextract.TLD_EXTRACTOR = tldextract.TLDExtract(cache_dir=None, suffix_list_urls=())
     provider = NlpEngineProvider()
     provider.nlp_configuration["models"][0]["model_name"] = pipelines.find(model, silent).source
     return AnalyzerEngine(nlp_engine=provider.create_engine())
 
 
-def analysed(model, texts, entities):
-    results = (stock(model).analyze(text, "en", entities) for text in texts)
+def analysed(model, texts, labels=None):
+    """Presidio as its users call it, with no list of entities."""
+    results = ([r for r in stock(model).analyze(text, "en") if not labels or r.entity_type in labels] for text in texts)
     return [sorted((r.start, r.end, r.entity_type, r.score) for r in found) for found in results]
 
 
@@ -65,14 +70,59 @@ def labelled(spec, text):
 @pytest.mark.parametrize(("model", "names"), [(SM, 6), slow(LG, 4), slow(TRF, 1)])
 def test_finds_what_stock_presidio_finds(model, names):
     texts = sentences(names) + AWKWARD
-    assert masker(f"presidio:{model}").detect(texts) == analysed(model, texts, NAME_ENTITIES)
+    assert masker(f"presidio:{model}").detect(texts) == analysed(model, texts, NER_LABELS)
+    assert not masker(f"presidio:{model}").notes()
+
+
+def test_a_name_that_is_taken_for_a_date_is_covered():
+    templates = catalog.load_templates("chat").templates
+    texts = [template.fill(name) for name in ("April", "June") for template in templates]
+    found = masker(f"presidio:{SM}").detect(texts)
+    dates = [
+        text[s.start : s.end] for text, spans in zip(texts, found, strict=True) for s in spans if s.label == "DATE_TIME"
+    ]
+    assert dates.count("April") > 20 and dates.count("June") > 20
+    assert found == analysed(SM, texts, NER_LABELS)
+
+
+def test_the_plain_path_patches_nothing(monkeypatch):
+    monkeypatch.setattr(loading, "speed_up", pytest.fail)
+    monkeypatch.setattr(loading, "light_imports", pytest.fail)
+    texts = sentences(1) + AWKWARD
+    assert build_masker("presidio?plain=true").detect(texts) == analysed(SM, texts, NER_LABELS)
+    expected = [
+        [(e.start_char, e.end_char, e.label_, 1) for e in stock(SM).nlp_engine.nlp["en"](t).ents] for t in texts
+    ]
+    assert build_masker(f"spacy:{SM}?plain=true").detect(texts) == expected
+
+
+def spoil_the_weights(nlp):
+    for node in nlp.get_pipe("ner").model.walk():
+        if node.name == "maxout":
+            node.set_param("W", node.get_param("W") * 0.5)
+
+
+def spoil_then_raise(nlp):
+    spoil_the_weights(nlp)
+    raise AttributeError("a private name has gone")
+
+
+@pytest.mark.parametrize(
+    ("patch", "cause"), [(spoil_the_weights, "gave other answers"), (spoil_then_raise, "failed (AttributeError)")]
+)
+def test_a_patch_that_no_longer_fits_falls_back_with_a_note(monkeypatch, patch, cause):
+    monkeypatch.setattr(windows, "speed_up", patch)
+    fallen, texts = build_masker("presidio"), sentences(1)
+    assert fallen.detect(texts) == analysed(SM, texts, NER_LABELS)
+    (note,) = fallen.notes()
+    assert note.startswith(f"Presidio ({SM}) ran through") and cause in note
 
 
 def test_all_entities_match_stock_presidio_with_scores():
     texts = sentences(2) + AWKWARD
     found = masker(f"presidio:{SM}?entities=all").detect(texts)
     assert {"PHONE_NUMBER", "EMAIL_ADDRESS", "DATE_TIME"} <= {span.label for spans in found for span in spans}
-    assert found == analysed(SM, texts, None)
+    assert found == analysed(SM, texts)
 
 
 def test_sentence_boundaries_still_split_entities():
@@ -86,7 +136,7 @@ def test_sentence_boundaries_still_split_entities():
 
 @pytest.mark.parametrize("texts", [[], [""], ["", " ", "Ann"], ["Ann"]])
 def test_batches_with_little_in_them(texts):
-    assert masker(f"presidio:{SM}").detect(texts) == analysed(SM, texts, NAME_ENTITIES)
+    assert masker(f"presidio:{SM}").detect(texts) == analysed(SM, texts, NER_LABELS)
 
 
 @pytest.mark.slow
@@ -95,6 +145,7 @@ def test_fast_mode_nearly_agrees():
     exact, fast = (masker(f"presidio:{TRF}{option}").detect(texts) for option in ("", "?fast=true"))
     assert sum(a != b for a, b in zip(exact, fast, strict=True)) <= 2
     assert masker(f"presidio:{TRF}?fast=true").detect(["", " "]) == [[], []]
+    assert not masker(f"presidio:{TRF}?fast=true").notes()
 
 
 @pytest.mark.slow
@@ -114,7 +165,14 @@ def test_linear_layers_without_onednn_or_bfloat16(monkeypatch):
 
 @pytest.mark.slow
 def test_whatever_changes_answers_changes_the_identity():
-    specs = [SM, f"{SM}?entities=all", f"{SM}?entities=all&recognisers=all", TRF, f"{TRF}?fast=true"]
+    specs = [
+        SM,
+        f"{SM}?plain=true",
+        f"{SM}?entities=all",
+        f"{SM}?entities=all&recognisers=all",
+        TRF,
+        f"{TRF}?fast=true",
+    ]
     assert len({build_masker(f"presidio:{spec}").prepare(silent).key for spec in specs}) == len(specs)
     assert build_masker("presidio?fast=true").prepare(silent) == build_masker(f"presidio:{SM}").prepare(silent)
 
@@ -140,18 +198,105 @@ masker = build_masker("presidio?entities=all")
 masker.prepare(print)
 early = [name for name in ("spacy", "torch") if name in sys.modules]
 labels = [span.label for span in masker.detect(["write to ann@example.com"])[0]]
-print(json.dumps([early, "torch" in sys.modules, attempts, "EMAIL_ADDRESS" in labels]))
+print(json.dumps([early, "torch" in sys.modules, attempts, "EMAIL_ADDRESS" in labels, masker.notes()]))
 """
     environment = os.environ | {"PIIAUDIT_WORKER": "1", "TLDEXTRACT_CACHE": str(tmp_path)}
     output = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, check=True).stdout
-    assert json.loads(output) == [[], False, [], True]
+    assert json.loads(output) == [[], False, [], True, []]
 
 
-def deny_list(*words):
-    return [{"name": "Staff", "supported_language": "en", "supported_entity": "PERSON", "deny_list": list(words)}]
+def deny_list(*words, label="PERSON", language="en"):
+    return [{"name": "Staff", "supported_language": language, "supported_entity": label, "deny_list": list(words)}]
 
 
-@pytest.mark.filterwarnings("ignore:NLP recognizer")
+def configured(tmp_path, content):
+    (tmp_path / "own.yaml").write_text(yaml.safe_dump(content))
+    return f"config={tmp_path / 'own.yaml'}"
+
+
+def engine(**models):
+    return stock_nlp_configuration() | {"models": [{"lang_code": code, "model_name": m} for code, m in models.items()]}
+
+
+def test_a_configuration_is_asked_for_its_own_labels_and_can_take_every_recogniser(tmp_path):
+    nlp = engine(en=SM)
+    nlp["ner_model_configuration"]["labels_to_ignore"] = ["CARDINAL"]
+    registry = {"recognizers": [*deny_list("zzyzx", label="STAFF"), {"name": "EmailRecognizer", "type": "predefined"}]}
+    config = configured(tmp_path, {"nlp_configuration": nlp, "recognizer_registry": registry})
+    text = "I told zzyzx that I work at Microsoft. My national insurance number is AB123456C, at a@example.com"
+    found = labelled(f"presidio?{config}", text)
+    assert {("zzyzx", "STAFF"), ("Microsoft", "ORGANIZATION")} <= set(found)
+    assert "EMAIL_ADDRESS" not in dict(found).values()
+    found = labelled(f"presidio?{config}&entities=all&recognisers=all", text)
+    assert {("zzyzx", "STAFF"), ("AB123456C", "UK_NINO"), ("a@example.com", "EMAIL_ADDRESS")} <= set(found)
+
+
+def test_a_context_enhancer_works_or_is_refused(tmp_path):
+    enhancer = {"context_similarity_factor": 0.1, "min_score_with_context_similarity": 0.1}
+    config = configured(tmp_path, {"context_aware_enhancer": enhancer})
+    try:
+        own = build_masker(f"presidio:{SM}?{config}&entities=all")
+    except InputError as refusal:
+        assert "would ignore context_aware_enhancer" in str(refusal)
+    else:
+        scores = {span.label: span.score for span in own.detect(["my phone is 212-555-0147"])[0]}
+        assert scores["PHONE_NUMBER"] == pytest.approx(0.4 + 0.1)
+
+
+@pytest.mark.parametrize(
+    ("entry", "pinned"),
+    [
+        (deny_list("Ann")[0], True),
+        ({"name": "UkNinoRecognizer", "type": "predefined"}, True),
+        ({"name": "GLiNERRecognizer", "type": "predefined", "enabled": False}, True),
+        ({"name": "AzureAILanguageRecognizer", "type": "predefined"}, False),
+        ({"name": "EmailRecognizer", "class_name": "HuggingFaceNerRecognizer", "type": "predefined"}, False),
+        ("OurOwnRecognizer", False),
+    ],
+)
+def test_a_recogniser_with_its_own_model_or_service_is_not_pinned(tmp_path, entry, pinned):
+    assert build_masker(f"presidio:{SM}?{configured(tmp_path, {'recognizers': [entry]})}").traits.pinned is pinned
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        engine(de=GERMAN, en=SM),
+        {"supported_languages": ["de", "en"], "nlp_configuration": engine(de=GERMAN, en=SM, es="es_core_news_md")},
+        {"supported_languages": ["de", "en"], "recognizers": deny_list("Ann")},
+        {"recognizers": deny_list("Ann", language="de")},
+    ],
+)
+def test_a_configuration_in_two_languages_says_which_is_audited(tmp_path, content):
+    spec = f"presidio:{SM}?{configured(tmp_path, content)}"
+    (note,) = build_masker(spec).notes()
+    assert "only 'en' was audited. These results say nothing of 'de'." in note and "language=de" in note
+    assert "language en" in build_masker(spec).traits.title
+    assert not build_masker(f"{spec}&language=en").notes()
+
+
+def test_german(tmp_path):
+    import spacy
+
+    text = "Gestern hat Angela Merkel in Berlin mit zzyzx gesprochen."
+    labels = {"PER": "PERSON", "LOC": "LOCATION"}
+    entities = spacy.load(pipelines.find(GERMAN, silent).source)(text).ents
+    expected = [(entity.text, labels[entity.label_]) for entity in entities if entity.label_ in labels]
+    assert ("Angela Merkel", "PERSON") in expected
+    assert labelled("presidio?language=de", text) == expected
+
+    registry = {"recognizers": deny_list("zzyzx", label="STAFF", language="de") + deny_list("Gestern")}
+    both = {"supported_languages": ["en", "de"], "nlp_configuration": engine(en=SM, de=GERMAN)}
+    spec = f"presidio?{configured(tmp_path, both | {'recognizer_registry': registry})}"
+    assert set(labelled(f"{spec}&language=de", text)) == {*expected, ("zzyzx", "STAFF")}
+    assert build_masker(f"{spec}&language=de").prepare(silent).model == GERMAN
+    with pytest.raises(InputError, match="It has: en, de"):
+        build_masker(f"{spec}&language=fr")
+    with pytest.raises(InputError, match="reads 'en', not 'de'"):
+        build_masker(f"presidio:{SM}?language=de").prepare(silent)
+    assert "only the language 'de'" in build_masker(f"presidio?{configured(tmp_path, engine(de=GERMAN))}").notes()[0]
+
+
 def test_own_recognisers_run_and_the_file_is_in_the_identity(tmp_path):
     file = tmp_path / "own.yaml"
     spec = f"presidio:{SM}?config={file}"
@@ -163,11 +308,10 @@ def test_own_recognisers_run_and_the_file_is_in_the_identity(tmp_path):
 
 
 def test_own_engine_file_names_the_model_and_the_labels(tmp_path):
-    engine = stock_nlp_configuration()
-    engine["models"] = [{"lang_code": "es", "model_name": "es_core_news_md"}, {"lang_code": "en", "model_name": SM}]
-    engine["ner_model_configuration"]["model_to_presidio_entity_mapping"]["GPE"] = "PERSON"
+    nlp = engine(es="es_core_news_md", en=SM)
+    nlp["ner_model_configuration"]["model_to_presidio_entity_mapping"]["GPE"] = "PERSON"
     file = tmp_path / "own.yaml"
-    file.write_text(yaml.safe_dump(engine))
+    file.write_text(yaml.safe_dump(nlp))
     assert build_masker(f"presidio?config={file}").prepare(silent).model == SM
     assert labelled(f"presidio?config={file}", "I live in France") == [("France", "PERSON")]
 
@@ -180,6 +324,7 @@ def test_own_engine_file_names_the_model_and_the_labels(tmp_path):
         ("", "not a Presidio configuration"),
         ("colour: red", "not a Presidio configuration"),
         ("nlp_engine_name: spacy", "needs nlp_engine_name, and models"),
+        ("recognizers: 5", "must be a list"),
         ("nlp_engine_name: stanza", "only 'spacy' runs here"),
     ],
 )
@@ -200,7 +345,13 @@ def test_a_configuration_that_presidio_rejects(tmp_path):
 
 @pytest.mark.parametrize(
     ("spec", "message"),
-    [("presidio?entities=some", "names, all"), ("presidio?speed=1", "no option"), ("spacy", "Name a spaCy pipeline")],
+    [
+        ("presidio?entities=some", "names, all"),
+        ("presidio?speed=1", "no option"),
+        ("presidio?language=fr", "pipeline for the language .fr."),
+        (f"spacy:{TRF}?fast=true&plain=true", "Leave one"),
+        ("spacy", "Name a spaCy pipeline"),
+    ],
 )
 def test_bad_options(spec, message):
     with pytest.raises(InputError, match=message):

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from piiaudit.errors import MaskerError
+from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.options import Switch
 from piiaudit.maskers.spec import Spec
 
@@ -17,6 +17,11 @@ FAST = Switch(
     help="The transformer calculates with fewer digits. It is quicker on recent processors, and a few answers differ.",
     visitor=True,
     when=lambda spec: spec.target == "en_core_web_trf",
+)
+PLAIN = Switch(
+    "plain",
+    help="Run the model through its library's public calls alone. It is several times slower, with the same answers.",
+    visitor=True,
 )
 
 
@@ -28,9 +33,17 @@ def require_transformers_extra(model: str, *modules: str) -> None:
         )
 
 
-def fast_mode(spec: Spec, pipeline: str) -> bool:
-    """Only the transformer has a fast mode. The option changes nothing for other pipelines, nor their identity."""
-    return FAST.of(spec) and pipeline == "en_core_web_trf"
+def mode(spec: Spec, pipeline: str = "") -> str:
+    """ "plain", "fast" or "". Only the transformer has a fast mode: elsewhere that option changes nothing."""
+    fast = FAST.of(spec) and pipeline == "en_core_web_trf"
+    if fast and PLAIN.of(spec):
+        raise InputError("A model runs with plain=true or with fast=true. Leave one of them out.")
+    return "fast" if fast else "plain" if PLAIN.of(spec) else ""
+
+
+def recorded(mode: str) -> dict[str, str]:
+    """For an identity. Plain has its own, or a run meant to check the optimised path would get its cached answers."""
+    return {mode: "true"} if mode else {}
 
 
 def transformer_megabytes(on_cpu: int) -> int | None:

@@ -2,14 +2,17 @@
 
 import importlib.util
 import json
-from collections.abc import Collection
+import re
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Traits
-from piiaudit.maskers.local import download
+from piiaudit.maskers.local import download, loading
 from piiaudit.maskers.local.checks import fingerprint, require_transformers_extra, transformer_megabytes
+from piiaudit.maskers.local.fallback import Model, Runner
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import is_person
 from piiaudit.progress import Progress
@@ -21,7 +24,11 @@ STOCK = {
     "en_core_web_lg": "large model",
     "en_core_web_trf": "transformer",
 }
-_TRANSFORMER_PLUGINS = ("spacy-curated-transformers.", "spacy-transformers.")
+# Components that are nothing but weights and rules, which a folder's hash covers.
+_OWN_COMPONENTS = re.compile(
+    r"tok2vec|(curated_)?transformer|tagger|morphologizer|(beam_)?(parser|ner)|senter|sentencizer"
+    r"|(attribute|entity|span)_ruler|(trainable_)?lemmatizer|spancat|textcat(_multilabel)?"
+)
 _WORKER_MEGABYTES = {"en_core_web_sm": 500, "en_core_web_md": 800, "en_core_web_lg": 1300}
 
 
@@ -34,7 +41,7 @@ class Pipeline:
     version: str
     # One of spaCy's own English pipelines, whose architecture the fast paths know.
     stock: bool
-    transformer: bool
+    language: str
     # Every label that its components give, as its meta.json lists them.
     labels: frozenset[str]
 
@@ -48,7 +55,7 @@ class Pipeline:
 
 
 def find(target: str, progress: Progress) -> Pipeline:
-    """An installed pipeline comes first, then a folder; spaCy's English ones are downloaded if need be."""
+    """An installed pipeline comes first, then a folder; spaCy's own are downloaded if need be."""
     if target == "en_core_web_trf":
         require_transformers_extra(target, "torch", "spacy_curated_transformers")
     if folder := _installed(target):
@@ -60,22 +67,46 @@ def find(target: str, progress: Progress) -> Pipeline:
     if not _holds_pipeline(folder):
         raise InputError(
             f"'{target}' is not an installed spaCy pipeline, nor a folder that holds one (config.cfg and meta.json). "
-            f"Give such a folder, or one of {', '.join(download.CHECKSUMS)}."
+            f"Give such a folder, or one of {', '.join(download.CHECKSUMS)}, or install one with: "
+            "python -m spacy download NAME"
         )
     return _describe(folder.name, str(folder), folder, by_name=False)
 
 
-def traits(title: str, target: str, person_labels: tuple[str, ...]) -> Traits:
+def traits(title: str, target: str, person_labels: tuple[str, ...], *, pinned: bool = True) -> Traits:
+    pinned = pinned and _runs_only_spacy(target)
     if target.endswith("_trf"):
-        return Traits(title, person_labels, batch_size=256, worker_megabytes=transformer_megabytes(3000), pinned=True)
+        return Traits(title, person_labels, batch_size=256, worker_megabytes=transformer_megabytes(3000), pinned=pinned)
     return Traits(
-        title, person_labels, batch_size=512, worker_megabytes=_WORKER_MEGABYTES.get(target, 2500), pinned=True
+        title, person_labels, batch_size=512, worker_megabytes=_WORKER_MEGABYTES.get(target, 2500), pinned=pinned
     )
+
+
+def runner(title: str, pipeline: Pipeline, mode: str, load: Callable[[], Model]) -> Runner:
+    importing = partial(loading.light_imports, transformer=pipeline.name.endswith("_trf"))
+    return Runner(title, load, optimise=pipeline.stock and mode != "plain", exact=mode != "fast", importing=importing)
 
 
 def is_stock(spec: Spec, uploads: Path) -> bool:
     """Any other name may be a folder or a package on the server."""
     return not spec.options and spec.target in ("", *STOCK)
+
+
+def _runs_only_spacy(target: str) -> bool:
+    """A custom component's code, or the service that it calls, can change while the pipeline's files do not."""
+    if target in download.CHECKSUMS:
+        return True
+    try:
+        config = ((_installed(target) or Path(target).expanduser()) / "config.cfg").read_text(encoding="utf-8")
+    except (OSError, ValueError):
+        return False
+    # What follows serves training.
+    config = config.partition("\n[corpora")[0]
+    factories = re.findall(r'^factory *= *"(.*)"', config, re.MULTILINE)
+    functions = re.findall(r'@\w+"? *[=:] *"(.*?)"', config)
+    return all(map(_OWN_COMPONENTS.fullmatch, factories)) and all(
+        name.startswith(("spacy.", "spacy-")) for name in functions
+    )
 
 
 def _holds_pipeline(folder: Path) -> bool:
@@ -94,8 +125,7 @@ def _describe(name: str, source: str, folder: Path, *, by_name: bool = True) -> 
         meta = json.loads((folder / "meta.json").read_bytes())
         version = str(meta["version"])
         labels = frozenset(label for given in meta.get("labels", {}).values() for label in given)
-        config = (folder / "config.cfg").read_text(encoding="utf-8")
-        stock = by_name and name in download.CHECKSUMS and version == download.VERSION
+        stock = by_name and name in STOCK and version == download.VERSION
         if not stock:
             # Retraining keeps a pipeline's name and version.
             version += "+" + fingerprint(folder, (file for file in folder.rglob("*") if file.is_file()))
@@ -103,5 +133,4 @@ def _describe(name: str, source: str, folder: Path, *, by_name: bool = True) -> 
         raise MaskerError(
             f"The spaCy pipeline in {folder} cannot be read ({error}). Delete it, and download or save it again."
         ) from error
-    transformer = any(prefix in config for prefix in _TRANSFORMER_PLUGINS)
-    return Pipeline(name, source, folder, version, stock, transformer, labels)
+    return Pipeline(name, source, folder, version, stock, str(meta.get("lang", "xx")), labels)

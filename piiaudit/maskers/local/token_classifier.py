@@ -6,11 +6,11 @@ from typing import Any
 
 import torch
 from transformers import AutoModelForTokenClassification, AutoTokenizer, TokenClassificationPipeline
-from transformers.pipelines.token_classification import AggregationStrategy
 from transformers.utils import logging
 
 from piiaudit.errors import MaskerError
 from piiaudit.maskers.base import Span
+from piiaudit.maskers.local.fallback import Detect
 from piiaudit.maskers.local.hub import HubModel, entity_type
 from piiaudit.maskers.local.linear import TOKENS_AT_ONCE, device, pack_linear_layers
 
@@ -33,16 +33,31 @@ class TokenClassifier:
             raise MaskerError(f"The model {model.name} lacks weights for {min(report['missing_keys'])}. Save it again.")
         if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_tokens):
             raise MaskerError(f"The model {model.name} has no tokenizer that gives offsets. Add its tokenizer.json.")
-        self._pipeline = TokenClassificationPipeline(model=network, tokenizer=tokenizer, device=device())
-        pack_linear_layers(network)
-        self._aggregation = AggregationStrategy(aggregation)
         # Some tokenizers state no limit, and RoBERTa keeps two positions for itself.
         positions = getattr(network.config, "max_position_embeddings", 514)
         self._window = tokenizer.model_max_length if tokenizer.model_max_length <= positions else positions - 2
+        tokenizer.model_max_length = self._window
+        # The pipeline pads a long text's last window.
+        tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token or tokenizer.unk_token
+        self._aggregation = aggregation
+        self._pipeline = TokenClassificationPipeline(
+            model=network,
+            tokenizer=tokenizer,
+            device=device(),
+            aggregation_strategy=aggregation,
+            stride=self._window // 4,
+        )
 
-    def spans(self, texts: Sequence[str]) -> list[list[Span]]:
-        if not texts:
-            return []
+    def plain(self, texts: Sequence[str]) -> list[list[Span]]:
+        return [_spans(text, self._pipeline(text)) for text in texts]
+
+    def optimise(self) -> Detect:
+        pack_linear_layers(self._pipeline.model)
+        return self._batched
+
+    def _batched(self, texts: Sequence[str]) -> list[list[Span]]:
+        from transformers.pipelines.token_classification import AggregationStrategy
+
         # A long text becomes overlapping windows.
         windows = self._pipeline.tokenizer(
             list(texts),
@@ -66,7 +81,7 @@ class TokenClassifier:
                 }
             )
         return [
-            _spans(text, self._pipeline.postprocess(output, self._aggregation))
+            _spans(text, self._pipeline.postprocess(output, AggregationStrategy(self._aggregation)))
             for text, output in zip(texts, outputs, strict=True)
         ]
 
