@@ -10,7 +10,7 @@ from piiaudit.engine.jobs import Job, working
 from piiaudit.engine.lane import QUIET_SECONDS, Lane
 from piiaudit.engine.store import Run
 from piiaudit.errors import DownloadError, InputError, MaskerError
-from piiaudit.maskers.base import Masker, Remote
+from piiaudit.maskers.base import Masker, Noting, Remote
 from piiaudit.maskers.spec import build_masker
 from piiaudit.progress import Progress, duration, silent
 
@@ -84,6 +84,9 @@ def _prepare(run: Run, job: Job, position: int) -> tuple[str, Masker]:
             f"{record.title} has changed since this run began, and old and new answers must not be mixed. "
             "Start a new audit."
         )
+    # A run that is answered from the cache starts no worker, which would bring these.
+    for note in masker.notes() if isinstance(masker, Noting) else ():
+        job.note(note)
     records[position] = replace(record, identity=identity)
     run.put(stored.MASKERS, records)
     return spec, masker

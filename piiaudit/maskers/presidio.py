@@ -12,7 +12,7 @@ from piiaudit.maskers.kind import Form, Kind, Vocabulary, Widening
 from piiaudit.maskers.local import pipelines
 from piiaudit.maskers.local.checks import FAST, PLAIN, mode, recorded
 from piiaudit.maskers.local.fallback import Model, Runner
-from piiaudit.maskers.local.presidio_config import read_configuration, stock_configuration
+from piiaudit.maskers.local.presidio_config import read_configuration, ships, stock_configuration
 from piiaudit.maskers.options import LABELS, File, Switch, Text
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import USUAL
@@ -167,7 +167,6 @@ _STOCK_LABELS = Vocabulary(
 _SWITCHED_OFF_LABELS = Vocabulary(
     {
         "PHONE_NUMBER": ["PHONE_NUMBER", "ZA_MOBILE_NUMBER", "ZA_TELEPHONE_NUMBER"],
-        "ROUTING_NUMBER": ["ABA_ROUTING_NUMBER"],
         "IN_AADHAAR": ["IN_AADHAAR"],
         "IN_PAN": ["IN_PAN"],
         "UK_NINO": ["UK_NINO"],
@@ -185,6 +184,10 @@ _SWITCHED_OFF_LABELS = Vocabulary(
     when=lambda spec: _stock_english(spec) and RECOGNISERS.of(spec),
     remark="This run includes the recognisers that Presidio ships switched off. As it comes, Presidio does not look "
     "for Aadhaar, PAN, National Insurance or routing numbers.",
+)
+_RECENT_LABELS = Vocabulary(
+    {"ROUTING_NUMBER": ["ABA_ROUTING_NUMBER"]},
+    when=lambda spec: _SWITCHED_OFF_LABELS.when(spec) and ships("AbaRoutingRecognizer"),
 )
 _ASK_FOR_SWITCHED_OFF = replace(
     RECOGNISERS,
@@ -214,7 +217,7 @@ KIND = Kind(
         ),
         Form("Presidio, your configuration", target="", asks=(replace(CONFIG, needed=True), LANGUAGE, ENTITIES)),
     ),
-    vocabularies=(_STOCK_LABELS, _SWITCHED_OFF_LABELS),
+    vocabularies=(_STOCK_LABELS, _SWITCHED_OFF_LABELS, _RECENT_LABELS),
     widenings=(
         Widening(ENTITIES, "all"),
         Widening(RECOGNISERS, "all", when=_as_it_comes, question=_ASK_FOR_SWITCHED_OFF),

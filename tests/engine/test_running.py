@@ -171,7 +171,7 @@ def held(tmp_path):
     (tmp_path / "hold").touch()
     table = name_table(A=60, B=60, C=2)
     order = interleaved(plan_of(table[["name"]]).names, 0)
-    table.loc[order, "name"] = table["name"].to_numpy()
+    table.loc[order, "name"] = table["name"].tolist()
     return saved(spec("slow", batch=20), table[["name"]])
 
 

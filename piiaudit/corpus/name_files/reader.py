@@ -187,7 +187,8 @@ def _one_row_a_name(rows: pd.DataFrame, attributes: list[str], notes: list[str])
                 f"{some([f'{quoted(names[0])} ({labels})', *map(quoted, names[1:])])}."
             )
     if "count" in rows and repeated:
-        result["count"] = result["name"].map(rows.groupby("name")["count"].sum(skipna=False))
+        counts = rows.groupby("name")["count"]
+        result["count"] = result["name"].map(counts.sum().where(counts.count() == counts.size()))
     return result
 
 

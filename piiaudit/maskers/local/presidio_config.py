@@ -110,6 +110,12 @@ def identifier_recognisers() -> frozenset[str]:
     return _classes("generic") | _classes("country_specific")
 
 
+@cache
+def ships(recogniser: str) -> bool:
+    """Whether the installed Presidio's stock registry lists this class, on or off."""
+    return recogniser in map(_class_of, _stock_file("default_recognizers.yaml")["recognizers"])
+
+
 def _as_analyzer(path: Path, data: Any) -> dict[str, Any]:
     if isinstance(data, dict) and "nlp_engine_name" in data:
         return {"nlp_configuration": data}
