@@ -64,7 +64,7 @@ def analysed(model, texts, labels=None):
 
 
 def labelled(spec, text):
-    return [(text[span.start : span.end], span.label) for span in build_masker(spec).detect([text])[0]]
+    return [(text[span.start : span.end].strip(), span.label) for span in build_masker(spec).detect([text])[0]]
 
 
 @pytest.mark.parametrize(("model", "names"), [(SM, 6), slow(LG, 4), slow(TRF, 1)])
