@@ -35,7 +35,8 @@ def save_tiny(folder, labels=("O", "B-PER", "I-PER"), seed=0):
     model.classifier.bias.data[1] = 10
     model.save_pretrained(folder)
     vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "ann", "bob"]
-    transformers.BertTokenizer(vocab={word: i for i, word in enumerate(vocabulary)}).save_pretrained(folder)
+    (folder / "vocab.txt").write_text("\n".join(vocabulary))
+    transformers.AutoTokenizer.from_pretrained(folder).save_pretrained(folder)
     return f"hf:{folder}"
 
 

@@ -27,7 +27,7 @@ class TokenClassifier:
             )
         except Exception as error:
             raise MaskerError(
-                f"The model {model.name} cannot be loaded (one that needs its own code is never run): {error}"
+                f"{model.name} or its tokenizer cannot be loaded (one that needs its own code is never run): {error}"
             ) from error
         if report["missing_keys"]:
             raise MaskerError(f"The model {model.name} lacks weights for {min(report['missing_keys'])}. Save it again.")
