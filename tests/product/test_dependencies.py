@@ -121,7 +121,9 @@ def test_the_floors_give_the_same_audit_and_show_it(oldest, browser, home, tmp_p
     with serve(home, (oldest, "-m", "piiaudit", "app"), cwd=ROOT, PYTHONPATH=str(ROOT)) as url:
         page = new_visitor(browser, url)
         assert "Presidio" in finding(page).inner_text()
-        for title in page.get_by_test_id("stSidebarNavLink").locator("p").all_inner_texts():
+        titles = page.get_by_test_id("stSidebarNavLink").locator("p").all_inner_texts()
+        assert len(titles) == len(list(ROOT.glob("pages/*.py")))
+        for title in titles:
             go(page, title)
             assert_sound(page)
 
