@@ -92,7 +92,7 @@ def read_configuration(path: Path, language: str) -> Configuration:
     except (AttributeError, KeyError, TypeError) as error:
         raise InputError(f"In {path}, recognizers must be a list, each with a name, and so must languages.") from error
     if language and (models or declared) and language not in languages:
-        raise InputError(f"{path} is not set up for the language '{language}'. It has: {', '.join(languages)}.")
+        raise InputError(f"{path.name} is not set up for the language '{language}'. It has: {', '.join(languages)}.")
     language = language or ("en" if "en" in languages else languages[0])
     return Configuration(
         data if models else data | {"nlp_configuration": stock_nlp_configuration()},
