@@ -31,6 +31,7 @@ def retrieve(url: str, sha256: str, target: Path, message: str, progress: Progre
     try:
         pooch.retrieve(url, sha256, target.name, target.parent, downloader=downloader)
     except requests.HTTPError as error:
+        assert error.response is not None
         raise DownloadError(f"the server answered with status {error.response.status_code}") from error
     except requests.ConnectionError as error:
         raise DownloadError("the server could not be reached (is this computer offline?)") from error

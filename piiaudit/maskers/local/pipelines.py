@@ -24,6 +24,7 @@ STOCK = {
     "en_core_web_lg": "large model",
     "en_core_web_trf": "transformer",
 }
+_TRANSFORMER_PLUGINS = ("spacy-curated-transformers.", "spacy-transformers.")
 # Components that are nothing but weights and rules, which a folder's hash covers.
 _OWN_COMPONENTS = re.compile(
     r"tok2vec|(curated_)?transformer|tagger|morphologizer|(beam_)?(parser|ner)|senter|sentencizer"
@@ -41,6 +42,7 @@ class Pipeline:
     version: str
     # One of spaCy's own English pipelines, whose architecture the fast paths know.
     stock: bool
+    transformer: bool
     language: str
     # Every label that its components give, as its meta.json lists them.
     labels: frozenset[str]
@@ -83,7 +85,7 @@ def traits(title: str, target: str, person_labels: tuple[str, ...], *, pinned: b
 
 
 def runner(title: str, pipeline: Pipeline, mode: str, load: Callable[[], Model]) -> Runner:
-    importing = partial(loading.light_imports, transformer=pipeline.name.endswith("_trf"))
+    importing = partial(loading.light_imports, transformer=pipeline.transformer)
     return Runner(title, load, optimise=pipeline.stock and mode != "plain", exact=mode != "fast", importing=importing)
 
 
@@ -125,6 +127,7 @@ def _describe(name: str, source: str, folder: Path, *, by_name: bool = True) -> 
         meta = json.loads((folder / "meta.json").read_bytes())
         version = str(meta["version"])
         labels = frozenset(label for given in meta.get("labels", {}).values() for label in given)
+        config = (folder / "config.cfg").read_text(encoding="utf-8")
         stock = by_name and name in STOCK and version == download.VERSION
         if not stock:
             # Retraining keeps a pipeline's name and version.
@@ -133,4 +136,5 @@ def _describe(name: str, source: str, folder: Path, *, by_name: bool = True) -> 
         raise MaskerError(
             f"The spaCy pipeline in {folder} cannot be read ({error}). Delete it, and download or save it again."
         ) from error
-    return Pipeline(name, source, folder, version, stock, str(meta.get("lang", "xx")), labels)
+    transformer = any(prefix in config for prefix in _TRANSFORMER_PLUGINS)
+    return Pipeline(name, source, folder, version, stock, transformer, str(meta.get("lang", "xx")), labels)
