@@ -8,6 +8,7 @@ from typing import Any
 
 import yaml
 from presidio_analyzer import AnalyzerEngine, AnalyzerEngineProvider, BatchAnalyzerEngine, RecognizerRegistry
+from presidio_analyzer.context_aware_enhancers import LemmaContextAwareEnhancer
 from presidio_analyzer.nlp_engine import NlpArtifacts
 from presidio_analyzer.predefined_recognizers import SpacyRecognizer
 from tldextract import tldextract
@@ -60,7 +61,9 @@ class Analyzer:
         (ner,) = (each for each in self._recognisers if isinstance(each, SpacyRecognizer))
         patterns = [each for each in self._recognisers if each is not ner]
         registry = RecognizerRegistry([ner], supported_languages=[language])
-        ner_alone = AnalyzerEngine(registry, engine, supported_languages=[language])
+        ner_alone = AnalyzerEngine(
+            registry, engine, supported_languages=[language], context_aware_enhancer=_NoContext()
+        )
 
         def names(texts: Sequence[str]) -> list[list[Span]]:
             """Lemmas only raise the scores of patterns, such as a date in digits, so most texts need none."""
@@ -84,6 +87,13 @@ class Analyzer:
         )
         known = self._analyzer.get_supported_entities(self._language)
         return sorted({*(label for each in others for label in each.supported_entities), *set(labels) & set(known)})
+
+
+class _NoContext(LemmaContextAwareEnhancer):
+    """The NER has no context words, and Presidio copies every result before it finds that out."""
+
+    def enhance_using_context(self, text: str, raw_results: list[Any], **_: Any) -> list[Any]:
+        return raw_results
 
 
 def _create(configuration: dict[str, Any]) -> AnalyzerEngine:
