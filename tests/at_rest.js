@@ -1,5 +1,5 @@
 // Loaded before the app's own code. `atRest()` resolves once all that the last action set off has been drawn.
-({ rerun, started, finished, cutShort, whereToUpload, uploadHere }) => {
+({ rerun, automatic, started, finished, cutShort, whereToUpload, uploadHere }) => {
   const DEBOUNCE = 300; // milliseconds; Streamlit's longer timers are for tooltips and heartbeats
   const waiting = new Set();
   let script = "finished";
@@ -16,7 +16,7 @@
     };
     while (at < bytes.length) {
       const tag = varint(), value = (found[tag >> 3] = varint());
-      if ((tag & 7) === 2) at += value;
+      if ((tag & 7) === 2) found[tag >> 3] = bytes.subarray(at, (at += value));
     }
     return found;
   };
@@ -35,7 +35,8 @@
     }
     send(data) {
       const message = fields(data);
-      if (rerun in message) script = "asked";
+      // A fragment's own timer gets no answer once the fragment is gone.
+      if (rerun in message && !fields(message[rerun])[automatic]) script = "asked";
       if (whereToUpload in message) waiting.add("upload");
       super.send(data);
     }

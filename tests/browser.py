@@ -14,6 +14,7 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import expect, sync_playwright
 from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 PATIENCE = 180_000  # milliseconds; a limit for a hung test, not a speed target
@@ -28,6 +29,7 @@ FLAGS = [
 ]
 _MESSAGES = {
     "rerun": BackMsg.RERUN_SCRIPT_FIELD_NUMBER,
+    "automatic": ClientState.IS_AUTO_RERUN_FIELD_NUMBER,
     "started": ForwardMsg.NEW_SESSION_FIELD_NUMBER,
     "finished": ForwardMsg.SCRIPT_FINISHED_FIELD_NUMBER,
     "cutShort": ForwardMsg.FINISHED_EARLY_FOR_RERUN,
@@ -161,7 +163,9 @@ def finding(page):
 
 
 def upload(page, label, path):
-    page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input[type=file]").set_input_files(path)
+    settle(page)
+    with page.expect_response(lambda response: response.request.method == "PUT"):
+        page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input[type=file]").set_input_files(path)
     settle(page)
 
 
