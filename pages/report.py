@@ -14,6 +14,7 @@ from piiaudit.studies.names.ui import frame
 from piiaudit.studies.names.views import report, verdicts
 from piiaudit.studies.names.views.workbook import render_workbook
 from piiaudit.ui import state, widgets
+from piiaudit.ui.source_picker import short_hash
 from piiaudit.views.spreadsheet import csv_text
 from piiaudit.views.wording import listed
 
@@ -66,6 +67,9 @@ def outcomes_file() -> bytes:
     return "".join(pages).encode("utf-8-sig")
 
 
+# Streamlit knows a large download by its name, its length and three samples. "hidden,0" is as long as "leaked,1", so
+# under one name it could serve the outcomes of an earlier threshold.
+edition = short_hash(audit.header.id, str(audit.serial), review.settings.model_dump_json())
 FILES: list[tuple[str, str, Callable[[], str | bytes], str]] = [
     (
         "Download the report",
@@ -91,7 +95,12 @@ FILES: list[tuple[str, str, Callable[[], str | bytes], str]] = [
         lambda: to_toml(audit.plan, review.settings),
         "`piiaudit run --config` repeats this audit from it. It holds uploaded names.",
     ),
-    ("Every outcome as CSV", "outcomes.csv", outcomes_file, "A row for each masker and sentence. It holds the names."),
+    (
+        "Every outcome as CSV",
+        f"outcomes-{edition}.csv",
+        outcomes_file,
+        "A row for each masker and sentence. It holds the names.",
+    ),
 ]
 for index, (label, file_name, make, about) in enumerate(FILES):
     left, right = st.columns([1, 3], vertical_alignment="center")
