@@ -1,6 +1,7 @@
 // Loaded before the app's own code. `atRest()` resolves once all that the last action set off has been drawn.
 ({ rerun, automatic, started, finished, cutShort, whereToUpload, uploadHere }) => {
   const DEBOUNCE = 300; // milliseconds; Streamlit's longer timers are for tooltips and heartbeats
+  const UNANSWERED = 15000;
   const waiting = new Set();
   let script = "finished";
   let events = 0;
@@ -57,22 +58,28 @@
   };
   new MutationObserver(() => events++).observe(document, { childList: true, subtree: true });
 
-  const busy = () => {
+  // What is still going on, or nothing.
+  window.busy = (silence = 0) => {
     // A panel that slides open can take a button from under a click. Spinners never end.
     const moving = document.getAnimations().filter(
       (each) => each.playState === "running" && each.effect.getComputedTiming().endTime !== Infinity);
     moving.forEach((each) => each.finish());
-    return moving.length || waiting.size || script !== "finished"
-      || document.querySelector("[data-testid=stApp]")?.dataset.testScriptState !== "notRunning"
-      || document.querySelector("[data-testid=stSkeleton], [data-stale=true], [data-testid=stVegaLiteChart]:empty");
+    const state = document.querySelector("[data-testid=stApp]")?.dataset.testScriptState;
+    const shown = (moving.length && "an animation") || (state !== "notRunning" && `the state ${state}`)
+      || document.querySelector("[data-testid=stSkeleton], [data-stale=true]")?.outerHTML.slice(0, 300);
+    // Streamlit drops some requests without a word, so what is only inferred is not waited for in long silence.
+    return shown || (silence < UNANSWERED && ((waiting.size && "a timer or upload")
+      || (script !== "finished" && `a script that was ${script}`)
+      || (document.querySelector("[data-testid=stVegaLiteChart]:empty") && "an empty chart")));
   };
 
   // React runs an effect after the next paint, so one quiet frame is too few.
   window.atRest = async () => {
-    for (let quiet = 0; quiet < 3; ) {
+    for (let quiet = 0, news = performance.now(); quiet < 3; ) {
       const before = events;
       await new Promise((next) => requestAnimationFrame(() => setTimeout(next)));
-      quiet = busy() || events !== before ? 0 : quiet + 1;
+      if (events !== before) news = performance.now();
+      quiet = busy(performance.now() - news) || events !== before ? 0 : quiet + 1;
     }
     return true;
   };

@@ -12,6 +12,7 @@ import urllib.request
 from pathlib import Path
 
 import psutil
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect, sync_playwright
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ClientState_pb2 import ClientState
@@ -134,7 +135,10 @@ def open_page(url, dark=False, height=720):
 
 def settle(page):
     """Wait until the script has stopped running and its elements are drawn and at rest."""
-    page.wait_for_function("atRest()")
+    try:
+        page.wait_for_function("atRest()")
+    except PlaywrightTimeout:
+        raise AssertionError(f"The page never came to rest: {page.evaluate('busy()')}") from None
 
 
 def go(page, title):
