@@ -92,7 +92,7 @@ def write(path: Path, header: Header, results: Iterable[Iterable[str | None]]) -
         run_notes=header.run_notes,
         plan=header.plan.stored().to_json(),
     )
-    with paths.replacing(path) as scratch, gzip.open(scratch, "wt", 4, encoding="utf-8", newline="\n") as file:
+    with paths.replacing(path) as scratch, gzip.open(scratch, "wt", 3, encoding="utf-8", newline="\n") as file:
         file.write(json.dumps(first.model_dump(mode="json")) + "\n")
         for masker, answers in enumerate(results):
             lines = (f"[{masker},{sentence},{result or 'null'}]\n" for sentence, result in enumerate(answers))

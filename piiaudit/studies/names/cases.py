@@ -8,7 +8,7 @@ import pandas as pd
 
 @dataclass(frozen=True, eq=False)
 class Cases:
-    """Three numbers a case. Cases with equal text in one template share a sentence, which is masked once."""
+    """Three numbers a case, ordered by form and template. Equal cases share a sentence, which is masked once."""
 
     form: np.ndarray
     template: np.ndarray
@@ -22,14 +22,15 @@ class Cases:
     def listing(cls, form: np.ndarray, template: np.ndarray, texts: pd.Series) -> "Cases":
         """`texts` has the text of each form."""
         codes, distinct = pd.factorize(texts)
-        sentence = np.arange(len(form))
-        keys = codes[form] * (int(template.max()) + 1) + template
-        if len(distinct) < len(texts) or (np.diff(keys) <= 0).any():
-            sentence = pd.factorize(keys)[0]
-        return cls(*(numbers.astype(np.int32) for numbers in (form, template, sentence)))
+        sentence = np.arange(len(form), dtype=np.int32)
+        if len(distinct) < len(texts):
+            sentence = pd.factorize(codes[form] * (int(template.max()) + 1) + template)[0]
+        return cls(*(numbers.astype(np.int32, copy=False) for numbers in (form, template, sentence)))
 
     def by_sentence(self) -> tuple[np.ndarray, np.ndarray]:
         """A form and the template of each sentence."""
+        if (self.sentence == np.arange(len(self), dtype=np.int32)).all():
+            return self.form, self.template
         form, template = np.zeros((2, self.sentence.max() + 1), np.int32)
         form[self.sentence], template[self.sentence] = self.form, self.template
         return form, template
@@ -41,7 +42,9 @@ class Cases:
             raise ValueError("a case points outside the plan")
         codes, (form, template) = pd.factorize(texts)[0].astype(np.int32), self.by_sentence()
         same = (codes[form][self.sentence] == codes[self.form]) & (template[self.sentence] == self.template)
-        if not same.all() or not np.bincount(self.sentence).all():
+        used = np.zeros(len(form), bool)
+        used[self.sentence] = True
+        if not same.all() or not used.all() or (self.form[1:] < self.form[:-1]).any():
             raise ValueError("the cases and their sentences do not fit together")
 
 

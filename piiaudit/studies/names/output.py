@@ -36,12 +36,12 @@ class AuditOutput:
     def write(self, folder: Path) -> None:
         review, audit = self.review, self.review.audit
         notes = audit.header.meeting_notes
+        (folder / "setup.toml").write_bytes(config.to_toml(audit.plan, review.settings).encode())
         audit.export(folder / audit_file.FILE_NAME, review.settings)
         write_csv(folder / "outcomes.csv", summary.outcome_rows(review))
         (folder / results_folder.SUMMARY).write_bytes(
             json.dumps(summary.summary(review), indent=2, allow_nan=False).encode()
         )
-        (folder / "setup.toml").write_bytes(config.to_toml(audit.plan, review.settings).encode())
         (folder / "report.html").write_bytes(render_report(review, meeting_notes=notes).encode())
         (folder / "tables.xlsx").write_bytes(render_workbook(review, meeting_notes=notes))
 

@@ -69,15 +69,11 @@ class Plan:
 
     def cases_of(self, variant: str) -> np.ndarray:
         """The positions of a variant's cases, by row of the name table and then by template."""
-        if variant not in self._ordered:
-            chosen = np.flatnonzero((self.forms["variant"] == variant).to_numpy()[self.cases.form]).astype(np.int32)
-            keys = self.forms["name"].to_numpy()[self.cases.form[chosen]] * self.template_count
-            self._ordered[variant] = chosen[np.argsort(keys + self.cases.template[chosen], kind="stable")]
-        return self._ordered[variant]
-
-    @cached_property
-    def _ordered(self) -> dict[str, np.ndarray]:
-        return {}
+        forms = self.forms[self.forms["variant"] == variant].sort_values("name").index.to_numpy(np.int32)
+        starts, ends = (np.searchsorted(self.cases.form, forms, side) for side in ("left", "right"))
+        sizes = ends - starts
+        positions = np.repeat((starts - sizes.cumsum() + sizes).astype(np.int32), sizes)
+        return positions + np.arange(len(positions), dtype=np.int32)
 
     def stored(self) -> NamesPlan:
         return NamesPlan(
@@ -124,7 +120,12 @@ def make_plan(setup: Setup, names: NameSet, templates: TemplateSet, dealt: pd.Da
         check_size(len(forms) * len(templates.templates))
         form, template = crossed(len(forms), len(templates.templates))
     else:  # a name's variants get the name's own templates
-        pairs = forms[["name"]].reset_index(names="form").merge(dealt, on="name").sort_values(["form", "template"])
+        pairs = (
+            forms[["name"]]
+            .reset_index(names="form")
+            .merge(dealt.drop_duplicates(), on="name")
+            .sort_values(["form", "template"])
+        )
         check_size(len(pairs))
         form, template = pairs["form"].to_numpy(), pairs["template"].to_numpy()
     return Plan(setup, names, templates, forms, Cases.listing(form, template, forms["text"]))

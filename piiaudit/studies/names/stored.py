@@ -80,7 +80,9 @@ class StoredCases(Record):
 
 
 def _pack(numbers: np.ndarray) -> str:
-    return base64.b64encode(zlib.compress(np.diff(numbers, prepend=0).astype("<i4").tobytes())).decode()
+    return base64.b64encode(
+        zlib.compress(np.diff(numbers, prepend=np.int32(0)).astype("<i4", copy=False).tobytes())
+    ).decode()
 
 
 def _unpack(packed: str) -> np.ndarray:

@@ -151,7 +151,8 @@ class Audit:
         ready = np.zeros(len(self.names.table), bool)
         ready[rows] = True
         ready[rows[~attempted[plan.cases.sentence[cases]]]] = False
-        cases, rows = cases[ready[rows]], rows[ready[rows]]
+        if not (kept := ready[rows]).all():
+            cases, rows = cases[kept], rows[kept]
         sentence = plan.cases.sentence[cases]
         conditions = [~scored, by_person.whole >= threshold, by_any.whole >= threshold, by_any.some >= threshold]
         codes = np.array([UNSCORED, HIDDEN, OTHER_LABEL, PARTIAL], np.int8)

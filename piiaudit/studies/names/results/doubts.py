@@ -31,13 +31,20 @@ def uncounted_labels(audit: Audit, masker: int, outcomes: Outcomes, settings: Se
     covered, missed = outcomes.missed & (outcomes.outcome == OTHER_LABEL), outcomes.missed.sum()
     if not missed or covered.sum() < missed / 2:
         return None
-    shares = pd.Series(labels_given(audit, masker, outcomes, settings)[covered]).value_counts() / missed
+    shares = (
+        pd.Series(
+            labels_given(audit, masker, outcomes, settings)[covered[outcomes.missed]], dtype=object
+        ).value_counts()
+        / missed
+    )
     shares = shares[shares >= shares.iloc[0] / 4].head(_MOST_LABELS)
     return Uncounted(tuple(shares.index), float(shares.sum())) if shares.sum() >= 0.5 else None
 
 
 def highest_discarded(audit: Audit, masker: int, settings: Settings) -> float | None:
     """The highest score on any name, if the threshold lies above it and so discards them all."""
+    if not settings.threshold:
+        return None
     with audit.lock:
         found = audit.detections(masker)
         spans = found.spans[found.spans["on_name"]]
@@ -50,9 +57,10 @@ def labels_used(audit: Audit, masker: int, settings: Settings) -> tuple[list[str
     """The labels that the masker gave: those that the rule counts, and the rest. Those covering most come first."""
     with audit.lock:
         found = audit.detections(masker)
-        spans, labels = found.spans, found.labels
-        kept = spans["score"] >= settings.threshold
-        sizes = np.bincount(spans["label"][kept], (spans["end"] - spans["start"])[kept], len(labels))
+        labels, sizes = found.labels, np.zeros(len(found.labels))
+        for spans in np.array_split(found.spans, 16):  # in parts, to save memory
+            kept = spans[spans["score"] >= settings.threshold]
+            sizes += np.bincount(kept["label"], kept["end"] - kept["start"], len(labels))
         counted = found.counted_labels(settings)
     given = [labels[index] for index in np.argsort(-sizes, kind="stable") if sizes[index]]
     return [label for label in given if label in counted], [label for label in given if label not in counted]

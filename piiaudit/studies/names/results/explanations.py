@@ -49,23 +49,24 @@ def by_feature(outcomes: Outcomes, by: str, feature: pd.Series, min_group: int) 
 
 
 def labels_given(audit: Audit, masker: int, outcomes: Outcomes, settings: Settings) -> np.ndarray:
-    """For each case, what the masker took the name for. The strongest label on it other than a person's."""
+    """For each missed case, what the masker took the name for. The strongest label on it other than a person's."""
     with audit.lock:
         found = audit.detections(masker)
-        spans = found.spans[found.spans["on_name"] & (found.spans["score"] >= settings.threshold)]
-        spans, labels = spans[~found.is_person(spans, settings.count_labels)], found.labels
+        spans, labels = found.spans, found.labels
+        other = ~found.is_person(spans, settings.count_labels)
+    spans = spans[other & spans["on_name"] & (spans["score"] >= settings.threshold)]
     spans = spans[np.lexsort((-spans["score"], spans["sentence"]))]
     sentences, strongest = np.unique(spans["sentence"], return_index=True)
-    codes = np.full(audit.plan.size, len(labels))
+    codes = np.full(audit.plan.size, len(labels), np.int32)
     codes[sentences] = spans["label"][strongest]
     codes = codes[outcomes.sentence]
     codes[outcomes.outcome == LEAKED] = len(labels) + 1
-    return np.array([*labels, PART_AS_PERSON, NOTHING], dtype=object)[codes]
+    return np.array([*labels, PART_AS_PERSON, NOTHING], dtype=object)[codes[outcomes.missed]]
 
 
 def taken_for(audit: Audit, masker: int, outcomes: Outcomes, by: str, settings: Settings) -> pd.DataFrame:
     """group, label, cases, share (of the group's missed cases)."""
-    labels, rows = labels_given(audit, masker, outcomes, settings)[outcomes.missed], []
+    labels, rows = labels_given(audit, masker, outcomes, settings), []
     groups = outcomes.groups(by).iloc[outcomes.person[outcomes.missed]]
     for group, cases_of_group in members(groups).items():
         counts = pd.Series(labels[cases_of_group]).value_counts()

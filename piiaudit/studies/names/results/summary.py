@@ -16,7 +16,7 @@ from piiaudit.studies.names.scoring.outcomes import OUTCOME_NAMES, Outcomes
 from piiaudit.studies.names.views.caveats import caveats
 
 FORMAT = 1
-_ROWS_A_PAGE = 200_000
+_ROWS_A_PAGE = 80_000
 
 
 def summary(review: Review) -> dict[str, Any]:
@@ -115,11 +115,11 @@ def outcome_rows(review: Review) -> Iterator[pd.DataFrame]:
 
 def _rows(review: Review, masker: int, variant: str, outcomes: Outcomes, page: slice) -> pd.DataFrame:
     audit = review.audit
-    rows = audit.names.table[["name", *audit.names.attributes]].loc[outcomes.people.index[outcomes.person[page]]]
+    rows = audit.names.table[["name", *audit.names.attributes]].take(outcomes.people.index[outcomes.person[page]])
     rows = rows.reset_index(drop=True)
     rows.insert(0, "masker", review.records[masker].spec)
     rows.insert(2, "template", outcomes.template[page].astype(int) + 1)
-    rows.insert(3, "outcome", np.array(OUTCOME_NAMES)[outcomes.outcome[page]])
+    rows.insert(3, "outcome", pd.Series(OUTCOME_NAMES).take(outcomes.outcome[page]).array)
     rows.insert(4, "missed", pd.arrays.IntegerArray(outcomes.missed[page].astype(np.int8), ~outcomes.scored[page]))
     if audit.setup.variants:
         rows["variant"] = variant

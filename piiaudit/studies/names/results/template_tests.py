@@ -9,6 +9,8 @@ import pandas as pd
 from piiaudit.studies.names.results.rates import members, name_weights
 from piiaudit.studies.names.scoring.outcomes import Outcomes
 
+_PAGE = 100_000
+
 
 @dataclass(frozen=True, eq=False)
 class TemplateTest:
@@ -38,11 +40,14 @@ def template_table(outcomes: Outcomes, by: str, min_group: int = 15, weighted: b
     column, shape = np.full(len(seen), len(groups)), (len(outcomes.outside), len(groups) + 1)
     for number, rows in enumerate(groups.values()):
         column[rows] = number
-    cell, weights = outcomes.template * shape[1] + column[outcomes.person], name_weights(outcomes, weighted)
-    missed, scored = (
-        np.bincount(cell[flags], weights[outcomes.person[flags]], shape[0] * shape[1]).reshape(shape)[:, :-1]
-        for flags in (outcomes.missed, outcomes.scored)
-    )
+    weights, (missed, scored) = name_weights(outcomes, weighted), np.zeros((2, *shape))
+    for start in range(0, len(outcomes.person), _PAGE):  # in pages, to save memory
+        page = slice(start, start + _PAGE)
+        person = outcomes.person[page]
+        cell = outcomes.template[page] * shape[1] + column[person]
+        for total, flags in ((missed, outcomes.missed), (scored, outcomes.scored)):
+            total += np.bincount(cell, weights[person] * flags[page], total.size).reshape(shape)
+    missed, scored = missed[:, :-1], scored[:, :-1]
     return pd.DataFrame(missed / np.where(scored > 0, scored, np.nan), np.arange(shape[0]) + 1, list(groups)).dropna()
 
 

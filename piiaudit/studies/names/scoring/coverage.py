@@ -72,9 +72,9 @@ class Layout:
 class Coverage:
     """For each sentence, the highest threshold at which some spans still cover all of the name, or any of it."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, *, whole_only: bool = False) -> None:
         self.whole = np.full(size, -np.inf)
-        self.some = np.full(size, -np.inf)
+        self.some = np.full(0 if whole_only else size, -np.inf)
         self._pieces = [np.empty(0, _PIECE)]
 
     def add(self, chunk: Chunk, spans: np.ndarray) -> None:
@@ -86,7 +86,8 @@ class Coverage:
 
         name = chunk.roles == _NAME
         self.whole[chunk.sentences] = np.minimum.reduceat(np.where(name, best, np.inf), chunk.starts)
-        self.some[chunk.sentences] = np.maximum.reduceat(np.where(name, best, -np.inf), chunk.starts)
+        if len(self.some):
+            self.some[chunk.sentences] = np.maximum.reduceat(np.where(name, best, -np.inf), chunk.starts)
 
         # Hidden characters outside the name, kept as runs of one sentence and one score.
         over = np.flatnonzero((chunk.roles == _OUTSIDE) & (best > -np.inf))

@@ -41,7 +41,7 @@ class Detections:
         self.scored = np.zeros(plan.size, bool)
         self.unscored: dict[int, str] = {}
         self.redacts = False
-        self._by_person = Coverage(plan.size)
+        self._by_person = Coverage(plan.size, whole_only=True)
         self._widened: tuple[list[str], Coverage] | None = None
         self.by_any = Coverage(plan.size)
 
@@ -78,7 +78,7 @@ class Detections:
         return self._widened[1]
 
     def has_label(self, spans: np.ndarray, labels: Collection[str]) -> np.ndarray:
-        return np.isin(spans["label"], [index for label, index in self._labels.items() if label in labels])
+        return np.array([label in labels for label in self._labels], bool)[spans["label"]]
 
     def add(self, results: Sequence[tuple[int, str]]) -> None:
         """Take in (sentence, encoded result). Only a failure is ever replaced, so no span goes stale."""

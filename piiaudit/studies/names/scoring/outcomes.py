@@ -35,7 +35,8 @@ class Outcomes:
 
     def by_name(self, values: np.ndarray) -> np.ndarray:
         """Whole numbers, one a case, added up for each of `people`."""
-        return np.bincount(self.person, values, len(self.people)).astype(np.int64)
+        starts = np.searchsorted(self.person, np.arange(len(self.people), dtype=self.person.dtype))
+        return np.add.reduceat(values, starts, dtype=np.int32).astype(np.int64)
 
     def by_template(self, values: np.ndarray) -> np.ndarray:
         return np.bincount(self.template, values, len(self.outside))
@@ -59,7 +60,9 @@ class Outcomes:
     @cached_property
     def _other_characters(self) -> tuple[np.ndarray, np.ndarray]:
         """For each name, over its scored cases: those hidden, and all."""
-        return self.by_name(self.over_masked * self.scored), self.by_name(self.outside[self.template] * self.scored)
+        return self.by_name(self.over_masked * self.scored), self.by_name(
+            self.outside.astype(np.int32)[self.template] * self.scored
+        )
 
     @property
     def over_masking(self) -> float:
