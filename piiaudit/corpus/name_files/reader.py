@@ -1,6 +1,6 @@
 """A user's file of names: a plain list, or a long or wide table of bearers by group."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
@@ -19,12 +19,27 @@ from piiaudit.reading.files import counted, quoted, some
 from piiaudit.reading.sheets import Sheet
 from piiaudit.reading.tables import TOTAL, Table, heading_key
 
-__all__ = ["Columns", "find_attribute", "read_names", "read_source", "source_from"]
+__all__ = ["Columns", "find_attribute", "read_names", "read_source", "rows_from", "source_from"]
 
 # Columns of the product's own tables, which an attribute must not overwrite.
 _RESERVED = {"name", "count", "weight", "masker", "template", "variant", "outcome", "missed", "scored", "rate"}
 # The share of rows that need a count before thresholds can be trusted.
 _COUNTED_ROWS = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """A file's rows as they stand, before equal names are put together."""
+
+    title: str
+    source: str
+    # `name`, a column for each attribute, and `count` and `weight` if the file has them.
+    frame: pd.DataFrame
+    attributes: tuple[str, ...]
+    notes: tuple[str, ...]
+    table: Table
+    # The columns that hold each group's share or number of a name's bearers.
+    shares: tuple[str, ...]
 
 
 def read_names(
@@ -50,7 +65,7 @@ def read_source(path: Path | str, columns: Columns | None = None) -> CountTable 
     return source_from(name_columns.read_name_sheets(path), columns or Columns())
 
 
-def source_from(sheets: list[Sheet], columns: Columns) -> CountTable | NameSet:
+def rows_from(sheets: list[Sheet], columns: Columns) -> Rows:
     table = name_columns.find_table(sheets, columns)
     chosen, notes = name_columns.complete(table, columns)
     notes = [*table.notes, *notes, *_unused(table, columns, chosen)]
@@ -62,10 +77,20 @@ def source_from(sheets: list[Sheet], columns: Columns) -> CountTable | NameSet:
         rows["count"] = table.numbers(chosen.count, "count").to_numpy()
     if (weight := name_columns.weight_column(table)) and weight not in (*(chosen.groups or ()), chosen.count):
         rows["weight"] = table.numbers(weight).astype("int64").to_numpy()
+    source = f"The user's file {table.source.label}."
+    return Rows(table.source.file, source, rows, tuple(attributes), tuple(notes), table, chosen.shares or ())
 
-    title, source = table.source.file, f"The user's file {table.source.label}."
-    if chosen.shares:
-        pool = _from_wide(table, chosen.shares, rows, attributes, notes)
+
+def source_from(sheets: list[Sheet], columns: Columns) -> CountTable | NameSet:
+    return by_name(rows_from(sheets, columns))
+
+
+def by_name(read: Rows) -> CountTable | NameSet:
+    """Each name once."""
+    title, source, table = read.title, read.source, read.table
+    rows, attributes, notes = read.frame.copy(), list(read.attributes), list(read.notes)
+    if read.shares:
+        pool = _from_wide(table, read.shares, rows, attributes, notes)
     elif (bearers := _bearers(table, rows, attributes, notes)) is not None:
         pool = _from_long(rows.assign(count=bearers), attributes, notes)
         pool = pool if "count" in rows else replace(pool, count=None)
