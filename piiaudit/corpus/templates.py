@@ -8,7 +8,7 @@ from pathlib import Path
 from piiaudit import limits
 from piiaudit.corpus.model import Template, TemplateSet
 from piiaudit.errors import InputError
-from piiaudit.reading import files, sheets, tables
+from piiaudit.reading import files, sheets, tables, workbooks
 from piiaudit.reading.files import counted, quoted, some
 
 SLOT = "{{Name}}"
@@ -97,7 +97,7 @@ def _is_heading(cell: str) -> bool:
 def _read_lines(path: Path | str) -> tuple[str, list[tuple[int, str]], tuple[str, ...]]:
     """Where the templates are, each with its line or row number, and notes."""
     data, file = files.read_bytes(path), Path(path).name
-    if data.startswith(files.ZIP_START):
+    if workbooks.is_workbook(data):
         found = sheets.read_sheets(path, _is_heading)
         notes: tuple[str, ...] = ()
     else:

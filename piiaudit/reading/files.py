@@ -1,7 +1,9 @@
-"""From a user's file to its text, whatever the encoding."""
+"""From a user's file to its text."""
 
 import codecs
 import re
+from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 
 from piiaudit import limits
@@ -10,32 +12,30 @@ from piiaudit.errors import InputError
 SAVE_AS = "Save it as CSV UTF-8, XLSX, TXT or JSON."
 ZIP_START = b"PK\x03\x04"
 
-_OTHER_FORMATS = {
-    b"\xd0\xcf\x11\xe0": "an old-style or password-protected Office file",
-    b"%PDF-": "a PDF",
-    b"{\\rtf": "a rich-text document",
-    b"\x1f\x8b": "a compressed archive",
-    b"\x89PNG": "an image",
-    b"\xff\xd8\xff": "an image",
-    ZIP_START: "an archive or an Office document",
-}
-# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-# In order of preference, where several read equally well.
-_LATIN = {
-    "cp1252": "Windows-1252",
-    "cp1254": "Windows-1254",
-    "cp1250": "Windows-1250",
-    "mac_roman": "Mac Roman",
+# What is detected and offered, by Python's name.
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "utf-32": "UTF-32",
+    "cp1252": "Windows-1252 (Western European)",
+    "cp1250": "Windows-1250 (Central European)",
+    "cp1254": "Windows-1254 (Turkish)",
+    "iso8859-9": "ISO 8859-9 (Turkish)",
+    "cp1257": "Windows-1257 (Baltic)",
+    "cp1251": "Windows-1251 (Cyrillic)",
+    "cp1253": "Windows-1253 (Greek)",
+    "cp1255": "Windows-1255 (Hebrew)",
+    "cp1256": "Windows-1256 (Arabic)",
+    "cp1258": "Windows-1258 (Vietnamese)",
+    "cp874": "Windows-874 (Thai)",
+    "mac-roman": "Mac Roman",
     "cp850": "DOS 850",
+    "cp932": "Shift JIS (Japanese)",
+    "gb18030": "GB 18030 (Simplified Chinese)",
+    "big5hkscs": "Big5 (Traditional Chinese)",
+    "cp949": "Windows-949 (Korean)",
 }
-_NON_LATIN = ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "cp950", "cp949"]
-_SAMPLE = 200_000
+_ALSO_DETECTED = ("ascii", "utf-8-sig", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f]")
 
 
@@ -55,39 +55,70 @@ def read_bytes(path: Path | str) -> bytes:
     return data
 
 
-def read_text(path: Path | str) -> str:
+def read_text(path: Path | str, encoding: str | None = None) -> str:
     """A text file's content, with every line end as a line feed."""
-    return decode(read_bytes(path), Path(path).name)[0]
+    return decode(read_bytes(path), Path(path).name, encoding)[0]
 
 
-def decode(data: bytes, file: str) -> tuple[str, tuple[str, ...]]:
-    """The text of `file`, and a note for the user where its encoding was a guess."""
-    for start, kind in _OTHER_FORMATS.items():
-        if data.startswith(start):
-            raise InputError(f"{file} is {kind}, which cannot be read here. {SAVE_AS}")
-    notes: tuple[str, ...] = ()
-    if wide := _wide_encoding(data):
+def find_encoding(data: bytes, file: str, chosen: str | None = None) -> str:
+    """Python's name for the encoding that the user chose, or else for the one that chardet finds."""
+    if chosen:
         try:
-            text = data.decode(wide)
-        except UnicodeDecodeError:
-            raise InputError(f"{file} is cut short, or is not text. {SAVE_AS}") from None
-    else:
-        data = data.removeprefix(codecs.BOM_UTF8)
-        try:
-            text = data.decode()
-        except UnicodeDecodeError:
-            _refuse_binary(data[:_SAMPLE].decode("latin-1"), file)
-            text, encoding = _decode_legacy(data, file)
-            notes = (f"{file} was read as {encoding}. If letters look wrong, save it as CSV UTF-8.",)
-    _refuse_binary(text[:_SAMPLE], file)
-    if repaired := _undo_double_encoding(text):
-        text, notes = repaired, (f"Garbled accents in {file}, such as Ã± for ñ, were repaired.",)
+            "a".encode(chosen)
+        except (LookupError, ValueError):
+            raise InputError(f"{quoted(chosen)} is not an encoding. Choose one of {', '.join(ENCODINGS)}.") from None
+        return codecs.lookup(chosen).name
+    import chardet
+
+    found = chardet.detect(
+        data,
+        max_bytes=limits.FILE_BYTES,
+        include_encodings=[*ENCODINGS, *_ALSO_DETECTED],
+        compat_names=False,
+        prefer_superset=False,
+    )
+    if found["encoding"] is None:
+        raise InputError(f"{file} is not a text file ({found['mime_type']}). {SAVE_AS}")
+    return found["encoding"]
+
+
+def decode(data: bytes, file: str, encoding: str | None = None) -> tuple[str, tuple[str, ...]]:
+    """The text of `file`, and a note for the user where it is not Unicode."""
+    encoding = find_encoding(data, file, encoding)
+    try:
+        text = data.decode(encoding)
+    except UnicodeError:
+        raise InputError(
+            f"{file} is cut short, or is not {encoding_title(encoding)}. Choose another encoding, or save it as UTF-8."
+        ) from None
     # Joined files have byte-order marks inside; old exports pad with NUL and end with Ctrl-Z.
     text = text.replace("\ufeff", "").replace("\x00", "").removesuffix("\x1a")
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if not text.strip():
         raise InputError(f"{file} is empty. Check that it was saved with its content.")
-    return text, notes
+    return text, encoding_notes(file, encoding, (word[0] for word in re.finditer(r"[^\s,;|\"]+", text)))
+
+
+def is_legacy(encoding: str | None) -> bool:
+    """Such an encoding can only be guessed from the bytes."""
+    return encoding is not None and not encoding.startswith(("utf", "ascii"))
+
+
+def encoding_title(encoding: str) -> str:
+    family = "utf-8" if encoding == "ascii" else re.sub("-(sig|le|be)$", "", encoding)
+    return ENCODINGS.get(family, encoding)
+
+
+def accented(words: Iterable[str], most: int = 5) -> list[str]:
+    """Those by which a reader can tell whether the encoding is right."""
+    return list(dict.fromkeys(islice((word for word in words if not word.isascii()), 200)))[:most]
+
+
+def encoding_notes(file: str, encoding: str | None, words: Iterable[str]) -> tuple[str, ...]:
+    if not encoding or not is_legacy(encoding) or not (found := accented(words)):
+        return ()
+    shown = ", ".join(quoted(word, 30) for word in found)
+    return (f"{file} was read as {encoding_title(encoding)}: {shown}. If that looks wrong, choose another encoding.",)
 
 
 def quoted(text: str, width: int = 60) -> str:
@@ -104,85 +135,3 @@ def some(items: list[str], most: int = 5) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
-
-
-def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _MARKS.items():
-        if data.startswith(mark):
-            return encoding
-    # Without a mark, UTF-16 shows in the zero byte beside each comma, digit and line end.
-    head = data[:4000]
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) > max(1, len(head) / 20) and min(even, odd) <= max(even, odd) / 5 and len(data) % 2 == 0:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return None
-
-
-def _refuse_binary(sample: str, file: str) -> None:
-    # NUL padding and colour codes occur in real exports.
-    if len(_CONTROL.findall(sample.replace("\x00", "").replace("\x1b", ""))) > max(2, len(sample) / 50):
-        raise InputError(f"{file} is not a text file. {SAVE_AS}")
-
-
-def _decode_legacy(data: bytes, file: str) -> tuple[str, str]:
-    lines = data.splitlines(keepends=True)
-    legacy = {number: line for number, line in enumerate(lines, 1) if not _is_utf8(line)}
-    sample = b"".join(legacy.values())[:_SAMPLE]
-    # Statistical detectors misjudge short lists of Latin names. Accents are few in a word; other scripts fill it.
-    words = [(len(word), sum(byte > 127 for byte in word)) for word in re.findall(rb"[A-Za-z\x80-\xff]+", sample)]
-    high = sum(count for _, count in words)
-    foreign = sum(count for length, count in words if count > max(1, length / 2))
-    oddities = {encoding: _oddities(sample.decode(encoding, "replace")) for encoding in _LATIN}
-    best = min(oddities, key=lambda encoding: oddities[encoding])
-    if foreign <= high / 2 and oddities[best] <= high / 4:
-        # Line by line, because a file that was edited on two systems is partly UTF-8.
-        decoded = (line.decode(best if n in legacy else "utf-8", "replace") for n, line in enumerate(lines, 1))
-        return "".join(decoded), _LATIN[best]
-
-    import charset_normalizer
-
-    match = charset_normalizer.from_bytes(data, cp_isolation=_NON_LATIN).best()
-    if match is None or match.coherence < 0.3:
-        raise InputError(
-            f"{file}, line {next(iter(legacy))}: the letters are in an encoding that cannot be told for sure. "
-            "Save the file as CSV UTF-8 or XLSX."
-        )
-    return str(match), match.encoding
-
-
-def _is_utf8(line: bytes) -> bool:
-    try:
-        line.decode()
-    except UnicodeDecodeError:
-        return False
-    return True
-
-
-def _oddities(text: str) -> float:
-    """How many characters stand where no writer would put them, such as a symbol or a capital inside a word."""
-    # Turkish read as Windows-1252 has Icelandic letters, beside ones that Icelandic lacks.
-    count = float(len(re.findall("[ðþÞ]", text))) if re.search("[üçÜÇ]", text) else 0.0
-    padded = f" {text} "
-    for match in re.finditer("[^\x00-\x7f]", padded):
-        before, character, after = padded[match.start() - 1], match[0], padded[match.end()]
-        if character in "\ufffdƒˆªºµ":
-            count += 1
-        elif character.isalpha():
-            count += character.isupper() and before.islower()
-        elif character in "’´\xa0":
-            continue
-        elif character in "‘“”–—…«»€£°©®™":
-            count += 0.25 * (before.isalpha() and after.isalpha())
-        else:
-            count += before.isalpha() or after.isalpha()
-    return count
-
-
-def _undo_double_encoding(text: str) -> str | None:
-    """Excel makes MuÃ±oz of Muñoz when it takes UTF-8 for Windows-1252, and saves it so."""
-    if not re.search("[ÂÃÄÅ][^\x00-\x7f]|â€", text):
-        return None
-    try:
-        return text.encode("cp1252").decode()
-    except UnicodeError:
-        return None

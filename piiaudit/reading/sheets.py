@@ -1,4 +1,4 @@
-"""From a CSV, TSV, TXT, XLSX or JSON file to rows of text cells."""
+"""From a text table, a workbook or JSON to rows of text cells."""
 
 import csv
 import io
@@ -36,20 +36,28 @@ class Sheet:
     # JSON's keys. In other formats the header is one of the rows.
     keys: list[str] | None = None
     notes: tuple[str, ...] = ()
+    # None for a workbook.
+    encoding: str | None = None
+    # The cells that the file holds as numbers, in which a point is always a decimal point.
+    fractions: frozenset[str] = frozenset()
 
     @property
     def label(self) -> str:
         return self.file if self.name is None else f"{self.file}, sheet {files.quoted(self.name)}"
 
 
-def read_sheets(path: Path | str, is_heading: IsHeading) -> list[Sheet]:
+def read_sheets(path: Path | str, is_heading: IsHeading, encoding: str | None = None) -> list[Sheet]:
     """The file's sheets that are not empty. The format is told from the content, as extensions are often wrong."""
     data, file = files.read_bytes(path), Path(path).name
-    if data.startswith(files.ZIP_START):
-        sheets = [Sheet(file, _kept(rows, file), name) for name, rows in workbooks.read_workbook(data, file)]
+    if workbooks.is_workbook(data):
+        found = workbooks.read_workbook(data, file)
+        sheets = [Sheet(file, _kept(rows, file), name, fractions=fractions) for name, rows, fractions in found]
     else:
-        text, notes = files.decode(data, file)
-        sheets = [replace(json_sheet(text, file, is_heading) or text_sheet(text, file, is_heading), notes=notes)]
+        encoding = files.find_encoding(data, file, encoding)
+        text, notes = files.decode(data, file, encoding)
+        del data
+        sheet = json_sheet(text, file, is_heading) or text_sheet(text, file, is_heading)
+        sheets = [replace(sheet, notes=notes, encoding=encoding)]
     sheets = [sheet for sheet in sheets if sheet.rows]
     if not sheets:
         raise InputError(f"{file} has no rows. Check that it was saved with its content.")
@@ -63,6 +71,8 @@ def _without_fence(text: str) -> str:
 
 def content(text: str, file: str) -> str:
     """The text without a code fence or empty rows at the end. Far too many lines are refused before any is parsed."""
+    if text.startswith("{\\rtf"):
+        raise InputError(f"{file} is a rich-text document, which cannot be read here. {files.SAVE_AS}")
     text = _without_fence(text)
     end = text.find("\n", len(text.rstrip(",;\t \n")))
     text = text if end < 0 else text[: end + 1]
@@ -93,8 +103,9 @@ def json_sheet(text: str, file: str, is_heading: IsHeading) -> Sheet | None:
     named_json = file.lower().endswith((".json", ".jsonl"))
     if not named_json and not text.lstrip().startswith(("[", "{")):
         return None
+    fractions: set[str] = set()
     try:
-        keys, records = _json_records(_parse_json(text), is_heading)
+        keys, records = _json_records(_parse_json(text, fractions), is_heading)
         rows = _kept(enumerate(([_json_cell(value) for value in record] for record in records), 1), file)
     except json.JSONDecodeError as error:
         # "[NAME] called" and "{name} here" begin like JSON too.
@@ -103,7 +114,7 @@ def json_sheet(text: str, file: str, is_heading: IsHeading) -> Sheet | None:
         raise InputError(f"{file}, line {error.lineno}: this is not valid JSON ({error.msg}). Correct it.") from None
     except RecursionError:
         raise InputError(f"{file} is nested too deeply. Give a plain list of records.") from None
-    return Sheet(file, rows, keys=keys and [_json_cell(key) for key in keys])
+    return Sheet(file, rows, keys=keys and [_json_cell(key) for key in keys], fractions=frozenset(fractions))
 
 
 def _kept(rows: Iterable[Row], file: str) -> list[Row]:
@@ -175,9 +186,13 @@ def _split(text: str, separator: str, file: str) -> Iterator[Row]:
         ) from None
 
 
-def _parse_json(text: str) -> Any:
+def _parse_json(text: str, fractions: set[str]) -> Any:
+    def fraction(number: str) -> str:
+        fractions.add(number)
+        return number
+
     # Numbers stay as they were written, and NaN may be a name.
-    decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
+    decoder = json.JSONDecoder(parse_int=str, parse_float=fraction, parse_constant=str, strict=False)
     values, position = [], 0
     gap = re.compile(r"\s*")
     # JSON Lines is one value after another.

@@ -17,7 +17,7 @@ from piiaudit.reading import numerals
 from piiaudit.reading.files import counted, quoted, some
 from piiaudit.reading.sheets import HEADER_DEPTH, IsHeading, Row, Sheet, read_sheets
 
-TABLE_TYPES = ("csv", "tsv", "txt", "xlsx", "json", "jsonl")
+TABLE_TYPES = ("csv", "tsv", "txt", "xlsx", "xls", "ods", "json", "jsonl")
 TOTAL = re.compile(
     r"(((grand|sub)[ -]?)?totals?|summe|gesamt|insgesamt|totaal|totale)[\s:(=\d.,]*(names|count|rows)?[\s:)\d]*"
     r"|all( other)? (first |last |sur)?names|all others?",
@@ -70,7 +70,8 @@ class Table:
         """A column's values, NaN where blank. `kind` helps with 1.234: counts are whole, and shares are small."""
         cells = self.frame[column]
         texts = [text for text in cells.unique() if not numerals.is_blank(text)]
-        mark = None if kind == "share" else numerals.find_decimal_mark(texts)
+        exact = self.source.fractions
+        mark = None if kind == "share" else numerals.find_decimal_mark(text for text in texts if text not in exact)
         if mark is None and kind is None and self.source.separator in (",", None):
             # Files with commas between values, JSON and workbooks all write decimal points.
             mark = "."
@@ -79,7 +80,7 @@ class Table:
             as_decimal, as_thousands = (",", ".") if "," in text else (".", ",")
             own_mark = as_decimal if kind == "share" else mark or (as_thousands if kind == "count" else None)
             try:
-                values[text] = numerals.parse_number(text, own_mark)
+                values[text] = float(text) if text in exact else numerals.parse_number(text, own_mark)
                 if kind and values[text] < 0:
                     raise ValueError("is below zero")
             except ValueError as error:
@@ -95,15 +96,17 @@ def read_table(
     sheet: str | None = None,
     header_row: int | None = None,
     exact: bool = False,
+    encoding: str | None = None,
 ) -> Table:
-    """Read CSV, TSV, TXT, XLSX or JSON.
+    """Read a text table, a workbook or JSON.
 
     `expect` holds the headings that the caller looks for, aliases included: the separator, the header and the sheet
     are found by them. `header_row` overrides the search, and 0 means no header. Cells are trimmed and their accents
     composed, unless `exact`, which is for text that offsets refer to.
     """
     is_heading = expect if callable(expect) else one_of(expect)
-    return pick_table(read_sheets(path, is_heading), is_heading, sheet=sheet, header_row=header_row, exact=exact)
+    sheets = read_sheets(path, is_heading, encoding)
+    return pick_table(sheets, is_heading, sheet=sheet, header_row=header_row, exact=exact)
 
 
 def one_of(headings: Iterable[str]) -> IsHeading:

@@ -13,6 +13,7 @@ from piiaudit.errors import InputError
 from piiaudit.reading.files import read_text
 from piiaudit.reading.numerals import parse_number
 from piiaudit.reading.tables import read_table
+from tests.building import ROOT
 
 seeded = settings(derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
 EXPECT = ("name", "race", "count")
@@ -48,10 +49,8 @@ def saved(book):
 SAME_TABLE = {
     **{
         encoding: CLEAN.encode(encoding)
-        for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "mac_roman")
+        for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
     },
-    "partly utf-8": CLEAN.encode().replace("ñ".encode(), b"\xf1"),
-    "encoded twice": CLEAN.encode().decode("cp1252"),
     "decomposed": CLEAN.replace("ñ", "n\u0303"),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
@@ -94,19 +93,29 @@ def test_every_way_of_saving_gives_the_same_table(save, form):
         ("Michał\nPaweł\nŁukasz", "cp1250"),
         ("Özgür\nÇağla\nIşıl", "cp1254"),
         ("José\nZoë", "mac_roman"),
+        ("Иван\nОльга\n", "cp1251"),
+        ("李\n王\n张伟\n", "gbk"),
+        ("田中\n佐藤\n", "cp932"),
+        ("김민준\n", "cp949"),
+        ("Ada\n" * 100_000 + "José", "cp1252"),
     ],
+    ids=range(11),
 )
-def test_latin_code_pages(save, text, encoding):
+def test_code_pages(save, text, encoding):
     assert read_text(save(text.encode(encoding))) == text
 
 
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [("Иван\nОльга\n", "cp1251"), ("李\n王\n张伟\n", "gbk"), ("田中\n佐藤\n", "cp932"), ("김민준\n", "cp949")],
-)
-def test_other_scripts_are_never_misread_as_latin(save, text, encoding):
-    with pytest.raises(InputError, match=r"line 1.*UTF-8"):
-        read_text(save(text.encode(encoding)))
+@pytest.mark.parametrize("encoding", ["Windows-1252", "mac_roman"])
+def test_a_guessed_encoding_is_shown_and_can_be_overruled(save, encoding):
+    path = save(CLEAN.encode(encoding))
+    guessed = read_table(path, expect=EXPECT)
+    assert f"“{guessed.frame['name'].iloc[0]}”" in guessed.notes[0]
+    assert read_table(path, expect=EXPECT, encoding=encoding).frame.to_numpy().tolist() == ROWS
+    with pytest.raises(InputError, match="is not UTF-8"):
+        read_text(path, "utf8")
+    for wrong in ("klingon", "hex"):
+        with pytest.raises(InputError, match=r"not an encoding.*cp1252"):
+            read_text(path, wrong)
 
 
 def test_rows_keep_their_numbers_in_the_file(save):
@@ -134,8 +143,30 @@ def test_workbook_cells_read_as_they_look(save):
     book["Data"]["C3"].number_format = "0%"
     book["Data"].merge_cells("B2:B3")
     table = read_table(save(saved(book), "misnamed.csv"), expect=EXPECT)
-    assert table.frame.to_numpy().tolist() == [["True", "API", "12"], ["Nan", "API", "75%"], ["Null", "x", "1.234"]]
+    assert table.frame.to_numpy().tolist() == [["True", "API", "12"], ["Nan", "API", "0.75"], ["Null", "x", "1.234"]]
     assert table.numbers("count").tolist() == [12, 0.75, 1.234]
+
+
+def test_numbers_stay_numbers_and_text_is_parsed(save):
+    cells = [["A", 12.125], ["B", "1.234"], ["C", 7]]
+    for content in (saved(workbook(Data=[["name", "count"], *cells])), json.dumps([["name", "count"], *cells])):
+        assert read_table(save(content), expect=EXPECT).numbers("count", "count").tolist() == [12.125, 1234, 7]
+
+
+@pytest.mark.parametrize("file", ["counts.xls", "counts.ods"])
+def test_other_workbooks(file):
+    table = read_table(ROOT / "tests" / "cases" / "names" / file, expect=EXPECT)
+    assert table.frame[["name", "race"]].to_numpy().tolist() == ROWS
+    assert table.frame.index.tolist() == [4, 5, 6]
+    assert table.numbers("count", "count").tolist() == [12.125, 1234, 7]
+
+
+@pytest.mark.parametrize("cell", ["XFD1048576", "K1000000"])
+def test_a_stray_cell_far_out_is_refused(save, cell):
+    book = workbook(Data=[["name"], ["Ada"]])
+    book["Data"][cell] = "x"
+    with pytest.raises(InputError, match="over the limit of 10,000,000 cells"):
+        read_table(save(saved(book)))
 
 
 def test_choosing_a_sheet(save):
@@ -157,13 +188,14 @@ def test_choosing_a_sheet(save):
         ('[{"name": "A"},\n{"name" "B"}]', "line 2: this is not valid JSON"),
         ('[{"a":' * 5000, "nested too deeply"),
         ("<html><table>", "web page"),
-        (b"%PDF-1.7", "a PDF"),
-        (b"\xd0\xcf\x11\xe0\xa1", "old-style"),
+        (b"%PDF-1.7", "application/pdf"),
+        (rb"{\rtf1 Ada}", "rich-text"),
+        (b"\xd0\xcf\x11\xe0\xa1", "damaged"),
         (bytes(range(256)) * 4, "not a text file"),
         (SAME_TABLE["xlsx"][:2000], "damaged"),
         (CLEAN.encode("utf-16")[:-1], "cut short"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_bad_files_are_refused_with_the_cause(save, content, message):
     with pytest.raises(InputError, match=message):
@@ -198,7 +230,7 @@ def test_a_workbook_that_unpacks_past_the_limit_is_not_opened(save, monkeypatch)
     with zipfile.ZipFile(buffer, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/padding.xml", b" " * 3_000_000)
     monkeypatch.setattr(limits, "UNPACKED_BYTES", 2**21)
-    monkeypatch.setattr(openpyxl, "load_workbook", None)
+    monkeypatch.setattr("python_calamine.load_workbook", None)
     with pytest.raises(InputError, match="unpacks to more than the limit of 2 MB"):
         read_table(save(buffer.getvalue()))
 
