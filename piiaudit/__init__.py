@@ -3,13 +3,13 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from piiaudit.errors import AuditError
+from piiaudit.errors import AuditError, Question
 
 if TYPE_CHECKING:
     from piiaudit.api import Policy, Results, open_audit, run_audit
 
 __version__ = "0.1.0"
-__all__ = ["AuditError", "Policy", "Results", "__version__", "open_audit", "run_audit"]
+__all__ = ["AuditError", "Policy", "Question", "Results", "__version__", "open_audit", "run_audit"]
 
 
 def __getattr__(name: str) -> Any:

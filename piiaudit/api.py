@@ -1,7 +1,7 @@
 """An audit from Python, in a few lines."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 from pydantic import ValidationError
 
+from piiaudit.corpus.name_files.reading import Reading
 from piiaudit.engine import runner, stored
 from piiaudit.engine.folder import publishing
 from piiaudit.errors import InputError
@@ -54,6 +55,10 @@ class Results:
         found = map(self._review.verdict, self._review.maskers)
         return {spec: verdict.decision if verdict else None for spec, verdict in zip(self._specs, found, strict=True)}
 
+    def reading(self) -> Reading | None:
+        """How the file of names was read. None for a built-in set."""
+        return self._review.audit.names.reading
+
     def outcomes(self) -> pd.DataFrame:
         """The rows of outcomes.csv."""
         return pd.concat(summary.outcome_rows(self._review), ignore_index=True)
@@ -83,12 +88,14 @@ def run_audit(
     seed: int = 0,
     use_cache: bool = True,
     reuse: bool = False,
+    columns: Mapping[str, Any] | None = None,
 ) -> Results:
     """Run and save an audit. Nobody is asked first, so a remote masker sends its texts, and charges, at once."""
     values = {
         "names": os.fspath(names),
         "templates": os.fspath(templates),
         "maskers": [maskers] if isinstance(maskers, str) else maskers,
+        "columns": columns,
         "selection": {"per_group": per_group, "seed": seed},
         "settings": {
             "groupings": [by] if isinstance(by, str) else by,

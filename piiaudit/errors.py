@@ -1,5 +1,8 @@
 """Errors whose message is written for the user."""
 
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
 
 class AuditError(Exception):
     """A problem that the user can act on. The message names the cause and the fix."""
@@ -7,6 +10,25 @@ class AuditError(Exception):
 
 class InputError(AuditError):
     """A file, option or setting cannot be used as given."""
+
+
+class Choice(NamedTuple):
+    label: str
+    # The fields of `Columns` that make this choice, and the same on the command line.
+    columns: dict[str, Any]
+    option: str
+
+
+class Question(InputError):
+    """A file can be read in more than one way, and only the user knows which is right."""
+
+    def __init__(self, file: str, text: str, choices: Sequence[Choice]) -> None:
+        super().__init__(file, text, choices)
+        self.file, self.text, self.choices = file, text, tuple(choices)
+
+    def __str__(self) -> str:
+        answers = "".join(f"\n  {choice.label}: {choice.option}" for choice in self.choices)
+        return f"{self.file}: {self.text} Add the option that is right.{answers}"
 
 
 class MaskerError(AuditError):

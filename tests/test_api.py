@@ -32,5 +32,5 @@ def test_saved_results_open_again(tmp_path):
 
 
 def test_the_public_surface():
-    assert piiaudit.__all__ == ["AuditError", "Policy", "Results", "__version__", "open_audit", "run_audit"]
+    assert piiaudit.__all__ == ["AuditError", "Policy", "Question", "Results", "__version__", "open_audit", "run_audit"]
     assert all(getattr(piiaudit, name) for name in piiaudit.__all__)

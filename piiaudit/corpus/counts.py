@@ -6,6 +6,7 @@ from typing import Literal
 import pandas as pd
 
 from piiaudit.corpus.model import NameSet, Selection
+from piiaudit.corpus.name_files.reading import Reading
 
 Matching = Literal["strata", "range", "exponential", "none"]
 
@@ -48,6 +49,7 @@ class CountTable:
     race_column: str = "race"
     labels: pd.DataFrame | None = None
     recipe: Recipe = field(default_factory=Recipe)
+    reading: Reading | None = None
 
     @property
     def attributes(self) -> tuple[str, ...]:
@@ -98,6 +100,7 @@ def from_names(names: NameSet, *, per_group: int | None = None) -> CountTable:
         notes=names.notes,
         labels=table[list(names.attributes)],
         recipe=Recipe(matching="none", per_group=per_group),
+        reading=names.reading,
     )
 
 

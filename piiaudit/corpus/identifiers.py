@@ -4,52 +4,80 @@ import re
 
 import pandas as pd
 
-from piiaudit.corpus import census
+from piiaudit.corpus.name_files.contents import Column, has_surname, words
+from piiaudit.corpus.name_files.headings import NAMES
+from piiaudit.reading.tables import heading_words
 
-_COMMON_FIRST_NAMES = 3000
-_ABOUT_A_PERSON = re.compile(
-    r"manager|mgr|supervisor|boss|reports to|contact|spouse|partner|kin\b|parent|guardian|owner|agent|mentor|"
-    r"teacher|doctor|physician|(first|last|given|family|full|sur|nick|user|maiden)[ _]?name",
-    re.IGNORECASE,
-)
-_ABOUT_A_NUMBER = re.compile(
-    r"phone|mobile|\btel\b|\bssn\b|passport|(staff|employee|customer|account)[ _]?(id|n)", re.I
-)
+PEOPLE = "people's names"
 # Such as 1980-1989 or $25,000 to $49,999.
-_RANGE = r"\D*\d[\d,.]*\D{0,2}\s*(?:-|–|to)\s*\D?\d[\d,.]*\D*"
+_RANGE = re.compile(r"\D*\d[\d,.]*\D{0,2}\s*(?:-|–|to)\s*\D?\d[\d,.]*\D*")
+_YEARS = re.compile(r"(19|20)\d\d\s*[-–/]\s*(19|20)?\d\d")
+_DATE = re.compile(r"\b\d{1,2}[./-]\d{1,2}[./-]\d\d|\b\d{1,2}[ -][^\W\d_]{3,9}[ -]\d\d|[^\W\d_]{3,9} \d{1,2}, \d{4}")
 
 
 def identifies_people(table: pd.DataFrame, column: str) -> str | None:
-    """What the column seems to hold, if that is no kind of group."""
-    filled = table[column][table[column] != ""]
-    values = pd.Series(filled.unique(), dtype=str)
-    if values.empty:
+    """What a column of a name set seems to hold, if that is no kind of group."""
+    return holds(Column(column, table[column]), Column("name", table["name"]))
+
+
+def holds(column: Column, names: Column) -> str | None:
+    """The same for a file's column. It does not take many rows: the heading and the cells' form say enough."""
+    heading = column.heading
+    if not column.values or column.flags or column.labels:
         return None
-
-    def most(flags: pd.Series) -> bool:
-        return bool(flags.mean() > 0.5)
-
-    digits = values.str.count(r"\d")
-    if most(values.str.contains(r"\w@\w")):
+    if column.most(lambda cell: re.search(r"\w@\w", cell)):
         return "e-mail addresses"
-    if most((digits >= 6) & ~values.str.fullmatch(_RANGE)) or (_ABOUT_A_NUMBER.search(column) and most(digits >= 3)):
+    if column.most(_is_long_number) and not heading.has("measure", "count"):
         return "personal numbers or dates"
-    if most(values.isin(table["name"]) & (values.str.len() > 2)) or _look_like_names(values, column):
-        return "people's names"
-    if len(filled) >= 10 and len(values) > 0.8 * len(filled):
+    # "Phone type" and "Manager level" sort people.
+    sorts = heading.has("group", "race", "gender", "thing", "time", "measure", "count")
+    of_a_person = heading.has("person", "other")
+    if heading.has("identifier") and not sorts:
+        return "personal details"
+    # "Staff number" is one, and "Number of children" is not.
+    numbered = of_a_person and heading.words[-1][1] & {"rank", "number"} and "of" not in heading_words(column.title)
+    if numbered and not sorts and column.most(lambda cell: re.search(r"\d", cell)):
+        return "personal numbers or dates"
+    if not column.numeric and _are_names(column, names, sorts):
+        return PEOPLE
+    own = len(column.values) > 0.8 * len(column.filled)
+    if own and not sorts and not column.numeric and column.most(_has_digits) and not column.most(_RANGE.fullmatch):
+        return "a code for each person"
+    if own and not sorts and sum(map(_is_made_from, column.rows, names.rows)) > len(column.filled) / 2:
+        return "a form of each name"
+    if own and len(column.filled) >= 10 and not column.numeric and not heading.has("group", "race", "gender"):
         return "a value of its own for nearly every name"
     return None
 
 
-def _look_like_names(values: pd.Series, heading: str) -> bool:
-    """Full names do by themselves. Single words could be anything, so they need a heading that suggests a person."""
-    suggested = bool(_ABOUT_A_PERSON.search(heading))
-    words = values.str.title().str.findall(r"[^\W\d_]{2,}")
-    candidates = words[words.str.len().between(1 if suggested else 2, 4)]
-    if len(candidates) <= len(values) / 2:
+def _has_digits(cell: str) -> bool:
+    return sum(map(str.isdigit, cell)) >= 3
+
+
+def _is_long_number(cell: str) -> bool:
+    if _YEARS.fullmatch(cell) or (_RANGE.fullmatch(cell) and not re.fullmatch(r"[\d -]+", cell)):
         return False
-    first_names = set(census.first_names().commonest()[:_COMMON_FIRST_NAMES])
-    known = sum(not first_names.isdisjoint(found) for found in candidates)
-    return known > len(values) / 2 or (
-        suggested and len(values) > 2 and (words.str.len() > 1).mean() > 0.8 and known > 0
+    return sum(map(str.isdigit, cell)) >= 6 or _DATE.search(cell) is not None
+
+
+def _is_made_from(cell: str, name: str) -> bool:
+    return any(len(word) > 3 and word in "".join(words(cell)) for word in words(name))
+
+
+def _are_names(column: Column, names: Column, sorts: bool) -> bool:
+    """Full names show by themselves. Single words could be anything, so they need a heading that suggests a person."""
+    heading = column.heading
+    if heading.has("first", "last", "full", "alias") or column.most(lambda cell: cell.upper().startswith("CN=")):
+        return not (heading.has("group", "thing") and not column.people)
+    if heading.has("other") and (not sorts or "other" in heading.words[-1][1]):
+        return not heading.unknown or column.several_words or column.people or column.most(has_surname)
+    if heading.only(*NAMES, "person") and heading.has(*NAMES):
+        return not column.companies
+    if heading.has("person", "other", *NAMES) and not sorts:
+        return column.people or (column.wordy and column.several_words and column.first_names > 0)
+    if heading.has("group", "race") and not heading.has("person", "other"):
+        return False
+    listed = names.cells.isin(column.values)
+    return (column.people and column.several_words) or (
+        column.most(lambda cell: len(cell) > 2) and names.cells[listed].nunique() > len(column.values) / 2
     )

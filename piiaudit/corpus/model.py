@@ -6,6 +6,8 @@ from typing import Literal
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field
 
+from piiaudit.corpus.name_files.reading import Reading
+
 # The grouping that puts every name in one group, and that group.
 NO_GROUPING = ""
 EVERYONE = "All names"
@@ -41,6 +43,8 @@ class NameSet:
     source: str = ""
     # What the user should know: duplicates dropped, unmatched groups, lost accents.
     notes: tuple[str, ...] = ()
+    # How a user's file was read.
+    reading: Reading | None = None
 
 
 @dataclass(frozen=True)

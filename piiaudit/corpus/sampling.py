@@ -102,7 +102,7 @@ def sample(table: CountTable, selection: Selection) -> Sample:
     if recipe.matching == "exponential":
         kept["weight"] = kept["name"].map(weights)
     notes = _notes(rows, recipe, selection, unmatched)
-    names = NameSet(table.title, kept, table.attributes, table.source, (*table.notes, *notes))
+    names = NameSet(table.title, kept, table.attributes, table.source, (*table.notes, *notes), reading=table.reading)
     return Sample(names, rows.drop(columns="gender", errors="ignore"), unmatched)
 
 

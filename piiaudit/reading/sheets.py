@@ -6,7 +6,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -33,6 +33,8 @@ class Sheet:
     # A workbook's name for the sheet.
     name: str | None = None
     separator: str | None = None
+    # Whether a space follows the separator, as in prose.
+    spaced: bool = False
     # JSON's keys. In other formats the header is one of the rows.
     keys: list[str] | None = None
     notes: tuple[str, ...] = ()
@@ -40,6 +42,8 @@ class Sheet:
     encoding: str | None = None
     # The cells that the file holds as numbers, in which a point is always a decimal point.
     fractions: frozenset[str] = frozenset()
+    # Headings by place, for columns that were added to a sheet with no header.
+    added: dict[int, str] = field(default_factory=dict)
 
     @property
     def label(self) -> str:
@@ -51,7 +55,7 @@ def read_sheets(path: Path | str, is_heading: IsHeading, encoding: str | None = 
     data, file = files.read_bytes(path), Path(path).name
     if workbooks.is_workbook(data):
         found = workbooks.read_workbook(data, file)
-        sheets = [Sheet(file, _kept(rows, file), name, fractions=fractions) for name, rows, fractions in found]
+        sheets = [Sheet(file, kept(rows, file), name, fractions=fractions) for name, rows, fractions in found]
     else:
         encoding = files.find_encoding(data, file, encoding)
         text, notes = files.decode(data, file, encoding)
@@ -94,7 +98,9 @@ def text_sheet(text: str, file: str, is_heading: IsHeading) -> Sheet:
     if separator and text.count(separator) > limits.CELLS:
         raise InputError(f"{file} is over the limit of {limits.CELLS:,} cells. Delete what is not needed.")
     rows = _split(text, separator, file) if separator else _lines(text)
-    return Sheet(file, _kept(rows, file), separator=separator)
+    head = text[:20_000]
+    spaced = bool(separator) and head.count(f"{separator} ") > head.count(separator or "") / 2
+    return Sheet(file, kept(rows, file), separator=separator, spaced=spaced)
 
 
 def json_sheet(text: str, file: str, is_heading: IsHeading) -> Sheet | None:
@@ -106,7 +112,7 @@ def json_sheet(text: str, file: str, is_heading: IsHeading) -> Sheet | None:
     fractions: set[str] = set()
     try:
         keys, records = _json_records(_parse_json(text, fractions), is_heading)
-        rows = _kept(enumerate(([_json_cell(value) for value in record] for record in records), 1), file)
+        rows = kept(enumerate(([_json_cell(value) for value in record] for record in records), 1), file)
     except json.JSONDecodeError as error:
         # "[NAME] called" and "{name} here" begin like JSON too.
         if not named_json and not re.match(r'\s*(\[\s*)?\{\s*"|\s*\[\s*"', text):
@@ -117,8 +123,8 @@ def json_sheet(text: str, file: str, is_heading: IsHeading) -> Sheet | None:
     return Sheet(file, rows, keys=keys and [_json_cell(key) for key in keys], fractions=frozenset(fractions))
 
 
-def _kept(rows: Iterable[Row], file: str) -> list[Row]:
-    kept: list[Row] = []
+def kept(rows: Iterable[Row], file: str) -> list[Row]:
+    found: list[Row] = []
     cells = 0
     for number, row in rows:
         cells += len(row)
@@ -126,14 +132,14 @@ def _kept(rows: Iterable[Row], file: str) -> list[Row]:
             raise InputError(f"{file} is over the limit of {limits.CELLS:,} cells. Delete what is not needed.")
         if not "".join(row).strip():
             continue
-        if len(kept) > limits.ROWS:
+        if len(found) > limits.ROWS:
             raise InputError(f"{file} is over the limit of {limits.ROWS:,} rows. Use a part of it.")
         if len(row) > limits.COLUMNS:
             raise InputError(
                 f"{file}, row {number}: over the limit of {limits.COLUMNS:,} columns. Put each record on its own row."
             )
-        kept.append((number, row))
-    return kept
+        found.append((number, row))
+    return found
 
 
 def _find_separator(text: str, is_heading: IsHeading) -> str | None:

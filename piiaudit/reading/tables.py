@@ -23,6 +23,7 @@ TOTAL = re.compile(
     r"|all( other)? (first |last |sur)?names|all others?",
     re.IGNORECASE,
 )
+_RULE = "-–—=_:+"
 _REMARK = re.compile(r"(sources?|notes?|released|generated|exported)\s*:|# |\(\d+ rows?\b", re.IGNORECASE)
 # The apostrophe that exports put before a cell which a spreadsheet would run as a formula.
 _GUARD = re.compile(r"'(?='*\s*[=+\-@＝＋－＠]|'*[\t\r\n])")
@@ -40,6 +41,8 @@ class Table:
     known: int
     notes: tuple[str, ...]
     sheets: tuple[str, ...] = ()
+    # How many rows were titles, totals or remarks.
+    left_out: int = 0
 
     @property
     def columns(self) -> list[str]:
@@ -86,7 +89,7 @@ class Table:
             except ValueError as error:
                 problem = f"{quoted(text)} in column {quoted(column)} {error}. Write a plain number, such as 1234."
                 raise self.error(cells.index[cells == text][0], problem) from None
-        return pd.Series([values.get(text, np.nan) for text in cells.tolist()], index=cells.index, dtype=float)
+        return cells.map(values).astype(float)
 
 
 def read_table(
@@ -142,36 +145,40 @@ def pick_table(
     sheet: str | None = None,
     header_row: int | None = None,
     exact: bool = False,
+    titles: int = 0,
 ) -> Table:
+    """`titles` is how many rows to leave out at the top of a sheet with no header."""
     chosen = pick_sheet(sheets, is_heading, sheet)
     names = tuple(each.name for each in sheets if each.name is not None)
-    notes = []
-    if sheet is None and len(names) > 1:
-        others = some([quoted(name) for name in names if name != chosen.name])
-        notes.append(f"Only sheet {quoted(chosen.name or '')} was read, not {others}.")
+    notes = [*chosen.notes, *(unread_sheets(sheets, chosen) if sheet is None else ())]
     header_row, header, above, rows = _divide(chosen, is_heading, header_row)
-    rows, others_left_out = _data_rows(rows, header, exact)
+    above += rows[:titles]
+    rows, others_left_out = _data_rows(rows[titles:], header, exact)
     if left_out := above + others_left_out:
-        shown = some([f"row {number} {quoted(' '.join(cells), 30)}" for number, cells in left_out], 3)
-        notes.append(f"Left out {counted(len(left_out), 'row')} with a title, total or remark: {shown}.")
+        shown = [f"row {number} {quoted(' '.join(cells), 30)}" for number, cells in left_out]
+        notes.append(f"Left out {counted(len(left_out), 'row')} with a title, total or remark: {some(shown, 3)}.")
     if not rows:
         raise InputError(f"{chosen.label} has a header but no rows below it. Add the data.")
-    known = _known(header, is_heading)
     _check_widths(chosen, header, rows)
-    header, rows = _stack_blocks(header, rows)
-    return Table(_frame(chosen, header, rows, exact), chosen, header_row, known, (*chosen.notes, *notes), names)
+    frame = _frame(chosen, header, rows, exact)
+    return Table(frame, chosen, header_row, _known(header, is_heading), tuple(notes), names, len(left_out))
+
+
+def unread_sheets(sheets: Sequence[Sheet], chosen: Sheet) -> list[str]:
+    others = [quoted(each.name or "") for each in sheets if each is not chosen]
+    return [f"Only sheet {quoted(chosen.name or '')} was read, not {some(others)}."] if others else []
 
 
 def _known(cells: list[str], is_heading: IsHeading) -> int:
     return len({heading_key(cell) for cell in cells if is_heading(cell)})
 
 
-def _filled(cells: list[str]) -> list[str]:
+def filled(cells: list[str]) -> list[str]:
     return [text for cell in cells if (text := cell.strip())]
 
 
 def _usual_width(rows: list[Row]) -> int:
-    return Counter(len(_filled(cells)) for _, cells in rows[:200]).most_common(1)[0][0]
+    return Counter(len(filled(cells)) for _, cells in rows[:200]).most_common(1)[0][0]
 
 
 def _find_header(sheet: Sheet, is_heading: IsHeading) -> tuple[int, int]:
@@ -179,12 +186,12 @@ def _find_header(sheet: Sheet, is_heading: IsHeading) -> tuple[int, int]:
     if sheet.keys is not None:
         return 0, _known(sheet.keys, is_heading)
     head = [cells for _, cells in sheet.rows[:HEADER_DEPTH]]
-    scores = [(_known(cells, is_heading), len(_filled(cells))) for cells in head]
+    scores = [(_known(cells, is_heading), len(filled(cells))) for cells in head]
     known, _ = best = max(scores)
     if known:
         return scores.index(best), known
     width = min(_usual_width(sheet.rows), 2)
-    return next((position for position, (_, filled) in enumerate(scores) if filled >= width), 0), 0
+    return next((position for position, (_, found) in enumerate(scores) if found >= width), 0), 0
 
 
 def _divide(sheet: Sheet, is_heading: IsHeading, header_row: int | None) -> tuple[int, list[str], list[Row], list[Row]]:
@@ -204,17 +211,26 @@ def _data_rows(rows: list[Row], header: list[str], exact: bool) -> tuple[list[Ro
     """The data, and the totals, repeated headers and footnotes among it."""
     if not rows:
         return [], []
-    headings = [cell.casefold() for cell in _filled(header)]
+    headings = [cell.casefold() for cell in filled(header)]
     width, end = _usual_width(rows), _footnotes_start(rows)
     data: list[Row] = []
     left_out: list[Row] = []
+    # The first cell clears nearly every row, which matters in a million.
+    doubtful = {
+        cell
+        for cell in {cells[0] for _, cells in rows}
+        if not (text := cell.strip()).strip(_RULE) or text.casefold() in headings or TOTAL.fullmatch(text)
+    }
     for position, row in enumerate(rows):
-        filled = _filled(row[1])
-        if not any(cell.strip("-–—=_:+") for cell in filled):
+        if position < end and row[1][0] not in doubtful:
+            data.append(row)
             continue
-        is_header = len(filled) == len(headings) and [cell.casefold() for cell in filled] == headings
+        found = filled(row[1])
+        if not any(cell.strip(_RULE) for cell in found):
+            continue
+        is_header = len(found) == len(headings) and [cell.casefold() for cell in found] == headings
         # Free text may begin with anything, so there a full row is always data.
-        is_remark = (position >= end or TOTAL.fullmatch(filled[0])) and not (exact and len(filled) >= width)
+        is_remark = (position >= end or TOTAL.fullmatch(found[0])) and not (exact and len(found) >= width)
         (left_out if is_header or is_remark else data).append(row)
     return data, left_out
 
@@ -223,12 +239,12 @@ def _footnotes_start(rows: list[Row]) -> int:
     """Footnotes are the last rows, and are either marked as remarks or sparse prose below an empty row."""
     width, start = _usual_width(rows), len(rows)
     for position in range(len(rows) - 1, 0, -1):
-        filled = _filled(rows[position][1])
-        marked = _REMARK.match(filled[0]) and (len(filled) < width or width == 1)
-        words = filled[0].split()
+        found = filled(rows[position][1])
+        marked = _REMARK.match(found[0]) and (len(found) < width or width == 1)
+        words = found[0].split()
         # A long name also has many words, but ends on a capital and has no digits.
         is_prose = len(words) > 4 and not (words[-1].istitle() and words[0].isalpha() and words[-1].isalpha())
-        if not marked and not (len(filled) < width and is_prose):
+        if not marked and not (len(found) < width and is_prose):
             break
         if rows[position][0] > rows[position - 1][0] + 1 or (marked and position == start - 1):
             start = position
@@ -239,39 +255,25 @@ def _check_widths(sheet: Sheet, header: list[str], rows: list[Row]) -> None:
     if not sheet.separator or not header:
         return
     for number, cells in rows:
-        if len(cells) > len(header) and _filled(cells[len(header) :]):
+        if len(cells) > len(header) and filled(cells[len(header) :]):
             raise InputError(
                 f"{sheet.label}, row {number}: there are {len(cells)} values under {len(header)} headings. "
                 "Put quotation marks round a value that holds the separator, or add the missing heading."
             )
 
 
-def _stack_blocks(header: list[str], rows: list[Row]) -> tuple[list[str], list[Row]]:
-    """Printed tables set one long list in blocks side by side, each under the same headings."""
-    places = [place for place, cell in enumerate(header) if cell.strip()]
-    keys = [heading_key(header[place]) for place in places]
-    size = len(set(keys))
-    if size < 2 or size == len(keys) or keys != keys[:size] * (len(keys) // size):
-        return header, rows
-    stacked = [
-        (number, [cells[place] if place < len(cells) else "" for place in places[start : start + size]])
-        for start in range(0, len(places), size)
-        for number, cells in rows
-    ]
-    return [header[place] for place in places[:size]], [row for row in stacked if _filled(row[1])]
-
-
 def _frame(sheet: Sheet, header: list[str], rows: list[Row], exact: bool) -> pd.DataFrame:
-    width = max(len(header), *(len(cells) for _, cells in rows))
+    width = max(len(header), max(len(cells) for _, cells in rows))
     if width * len(rows) > limits.CELLS:
         raise InputError(f"{sheet.label} is over the limit of {limits.CELLS:,} cells. Delete what is not needed.")
-    columns: dict[str, list[str]] = {}
+    columns = {}
     for place in range(width):
         cells = [row[place] if place < len(row) else "" for _, row in rows]
-        heading = " ".join(_tidy(header[place]).split()) if place < len(header) else ""
-        if not heading and not _filled(cells):
+        heading = " ".join(_tidy(header[place]).split()) if place < len(header) else sheet.added.get(place)
+        distinct = list(set(cells))
+        if not heading and not filled(distinct):
             continue
-        if len(longest := max(cells, key=len)) > limits.TEXT_CHARACTERS:
+        if len(longest := max(distinct, key=len)) > limits.TEXT_CHARACTERS:
             raise InputError(
                 f"{sheet.label}, row {rows[cells.index(longest)][0]}: a value is over the limit of "
                 f"{limits.TEXT_CHARACTERS:,} characters. Shorten or split it."
@@ -279,11 +281,12 @@ def _frame(sheet: Sheet, header: list[str], rows: list[Row], exact: bool) -> pd.
         heading = heading or f"Column {place + 1}"
         while heading in columns:
             heading = f"{heading} (column {place + 1})"
-        tidied = {cell: cell if exact else _tidy(cell) for cell in set(cells)}
-        columns[heading] = [tidied[cell] for cell in cells]
-    return pd.DataFrame(columns, index=[number for number, _ in rows], dtype=str)
+        if not exact and (untidy := {cell: tidy for cell in distinct if (tidy := _tidy(cell)) != cell}):
+            cells = [untidy.get(cell, cell) for cell in cells]
+        columns[heading] = pd.Series(cells, dtype=str).array
+    return pd.DataFrame(columns, index=np.fromiter((number for number, _ in rows), np.int64, len(rows)))
 
 
 def _tidy(cell: str) -> str:
     cell = unicodedata.normalize("NFC", cell).strip()
-    return cell[1:].strip() if _GUARD.match(cell) else cell
+    return cell[1:].strip() if cell[:1] == "'" and _GUARD.match(cell) else cell

@@ -1,127 +1,172 @@
 """What was understood of a user's file of names, and the controls that correct it."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
-from piiaudit.corpus.name_files import columns as name_columns
-from piiaudit.corpus.name_files.reader import Columns, Rows, rows_from
-from piiaudit.errors import InputError
+from piiaudit.corpus.name_files import layout, roles
+from piiaudit.corpus.name_files.columns import Columns
+from piiaudit.corpus.name_files.layout import Layout
+from piiaudit.corpus.name_files.reading import ROLES, ColumnReading, Role
+from piiaudit.corpus.name_files.roles import Roles
+from piiaudit.corpus.name_files.rows import Rows, rows_of
+from piiaudit.errors import InputError, Question
+from piiaudit.reading import files
 from piiaudit.reading.sheets import Sheet
 from piiaudit.reading.tables import Table
-from piiaudit.ui import source_picker, state
+from piiaudit.ui import source_picker, state, widgets
+from piiaudit.ui.encoding_picker import pick_encoding
 
 _CAPITALS = {"Automatic": None, "Write as Oliver": True, "Keep as OLIVER": False}
+_LAYOUT = {"encoding", "sheet", "header_row", "whole_lines", "sections"}
+_ABREAST, _FIRST_ROWS = 5, 3
 
 
-def read_upload(key: str, path: Path) -> tuple[Columns, Rows]:
-    """The controls stay on the page when reading fails, since another choice may mend it."""
-    version = source_picker.version(path)
-    sheets = _sheets(path, version)
-    with st.expander("Sheet and columns" if len(sheets) > 1 else "Columns"):
-        columns = _pick_layout(f"{key}.{version}", path, version, sheets)
-        table = _table(path, version, columns.sheet, columns.header_row)
-        st.dataframe(table.frame.head(4).rename_axis("Row"))
-        columns = _pick_columns(f"{key}.{source_picker.short_hash(version, columns)}", table, columns)
-    return columns, _rows(path, version, columns.model_dump_json())
+def read_upload(key: str, path: Path) -> tuple[Columns, Rows] | None:
+    """None while a question or a fault is shown. The controls stay, since another choice may mend it."""
+    key = f"{key}.{source_picker.version(path)}.reading"
+    with st.container(border=True):
+        top, letters, middle = st.container(), st.container(), st.container()
+        with letters:
+            encoding = pick_encoding(key, path)
+        asked: Columns = state.remembered(key, Columns()).model_copy(update={"encoding": encoding})
+        sheets: list[Sheet] = []
+        found = assigned = rows = None
+        try:
+            sheets = _sheets(path, encoding)
+            found = _layout(path, asked.model_dump_json(include=_LAYOUT | {"name"}), sheets)
+            assigned = _roles(path, asked.model_dump_json(), found)
+            rows = _rows(path, asked.model_dump_json(), found, assigned)
+        except Question as question:
+            with top:
+                _ask(key, asked, question)
+                _first_rows(layout.pick_sheet(sheets, asked.sheet))
+        except InputError as error:
+            top.error(widgets.escape(error))
+            if found and not assigned:
+                assigned = _unassigned(found.table)
+        if rows:
+            with top:
+                _summarise(rows)
+        if found and assigned:
+            with middle:
+                _show_roles(key, asked, found.table, assigned)
+        if sheets:
+            _show_layout(key, asked, sheets, found)
+    return (asked, rows) if rows else None
 
 
-def _pick_layout(key: str, path: Path, version: str, sheets: list[Sheet]) -> Columns:
-    """The sheet and the header's row, each left at None unless the user changes the guess."""
-    left, right = st.columns(2)
-    sheet = None
-    if len(sheets) > 1:
-        guess = name_columns.likeliest_sheet(sheets).name
-        options = [each.name for each in sheets]
-        with left:
-            sheet = state.kept(st.selectbox, "Sheet", key=f"{key}.sheet", default=guess, options=options)
-        sheet = None if sheet == guess else sheet
-    if sheets[0].keys is not None:
-        return Columns()
-    try:
-        found = _table(path, version, sheet, None).header_row
-    except InputError:
-        found = None
-    with right if len(sheets) > 1 else left:
-        row = state.kept(
-            st.number_input,
-            "Row with the headings",
-            key=f"{key}.{sheet}.header",
-            default=found,
-            min_value=0,
-            step=1,
-            help="0 if the file has no headings.",
-        )
-    return Columns(sheet=sheet, header_row=None if row == found else row)
+def _summarise(rows: Rows) -> None:
+    reading = rows.reading
+    st.markdown(f"**{widgets.escape(reading.sentence())}**")
+    said = reading.origin()
+    if found := files.is_legacy(reading.encoding) and rows.accented:
+        said += f" Names with accents: {', '.join(files.quoted(name, 30) for name in found)}."
+    st.caption(widgets.escape(said))
 
 
-def _pick_columns(key: str, table: Table, columns: Columns) -> Columns:
-    """Each control starts at the best guess given the choices before it."""
+def _ask(key: str, asked: Columns, question: Question) -> None:
+    st.warning(widgets.escape(question.text), icon=":material/help:")
+    with st.container(horizontal=True):
+        for place, choice in enumerate(question.choices):
+            label = widgets.escape(choice.label)
+            st.button(label, key=f"{key}.answer.{place}", on_click=_change, args=(key, asked, choice.columns))
 
-    def choose(field: str, widget: Callable[..., Any], label: str, options: list[str], explanation: str) -> None:
-        nonlocal columns
-        guess = getattr(_guess(key, columns.model_dump_json(), table), field)
-        value = state.kept(
-            widget,
-            label,
-            key=f"{key}.{field}.{source_picker.short_hash(guess)}",
-            default=list(guess) if isinstance(guess, tuple) else guess,
-            options=["", *options] if field == "name" and not guess else options,
-            format_func=lambda column: column or "(none)",
-            help=explanation,
-        )
-        value = tuple(value) if isinstance(value, list) else value
-        if value != guess:
-            columns = columns.model_copy(update={field: value})
 
-    left, right = st.columns(2)
-    with left:
-        choose("name", st.selectbox, "Names", table.columns, "The first or the whole name.")
-    if len(table.columns) > 1:
-        optional = ["", *table.columns]
-        with right:
-            choose("last_name", st.selectbox, "Last names", optional, "If they have a column of their own.")
+def _first_rows(sheet: Sheet) -> None:
+    head = pd.DataFrame({number: dict(enumerate(cells)) for number, cells in sheet.rows[:8]}).T.fillna("")
+    titles = [f"Column {place + 1}" for place in head.columns]
+    st.dataframe(head.set_axis([*(sheet.keys or ()), *titles][: len(titles)], axis=1).rename_axis("Row"))
+
+
+def _change(key: str, asked: Columns, changes: dict[str, Any]) -> None:
+    if changes.keys() & _LAYOUT:  # the columns may be others then
+        kept = {"capitalise"} | (set() if "sheet" in changes else _LAYOUT)
+        asked = Columns.model_validate(asked.model_dump(include=kept))
+    state.remember(key, asked.model_copy(update=changes))
+
+
+def _unassigned(table: Table) -> Roles:
+    return Roles((), tuple(ColumnReading(heading=title, role="ignored", reason="") for title in table.columns), False)
+
+
+def _show_roles(key: str, asked: Columns, table: Table, assigned: Roles) -> None:
+    """Each column's first cells under its role. In a wide export, the ignored ones are folded away."""
+
+    def change(widget: str, title: str) -> None:
+        state.remember(key, roles.changed(asked, assigned, title, st.session_state[widget]))
+
+    def show(columns: list[ColumnReading]) -> None:
+        for start in range(0, len(columns), _ABREAST):
+            for place, column in zip(st.columns(_ABREAST), columns[start : start + _ABREAST], strict=False):
+                title, widget = column.heading, f"{key}.role.{source_picker.short_hash(column.heading)}"
+                options: list[Role] = [role for role in ROLES if role != "weight" or column.role == role]
+                st.session_state[widget] = column.role
+                label = widgets.escape(title)
+                place.selectbox(
+                    label, options, format_func=ROLES.get, key=widget, on_change=change, args=(widget, title)
+                )
+                cells = table.frame[title].head(_FIRST_ROWS)
+                place.text("\n".join(files.quoted(cell, 19)[1:-1] or "–" for cell in cells))
+                place.caption(widgets.escape(column.reason[:1].upper() + column.reason[1:]))
+
+    is_wide = len(assigned.columns) > _ABREAST and bool(assigned.name)
+    folded = [column for column in assigned.columns if is_wide and column.role == "ignored"]
+    show([column for column in assigned.columns if column not in folded])
+    if folded:
+        titles = files.some([column.heading for column in folded], 4)
+        with st.expander(widgets.escape(f"Ignored: {titles}")):
+            show(folded)
+
+
+def _show_layout(key: str, asked: Columns, sheets: list[Sheet], found: Layout | None) -> None:
+    def control(widget: Any, label: str, field: str, shown: object, **options: Any) -> None:
+        def change() -> None:
+            value = st.session_state[f"{key}.{field}"]
+            _change(key, asked, {field: _CAPITALS[value] if field == "capitalise" else value})
+
+        st.session_state[f"{key}.{field}"] = shown
+        widget(label, key=f"{key}.{field}", on_change=change, **options)
+
+    with st.expander("Sheet, headings and capitals" if len(sheets) > 1 else "Headings and capitals"):
+        sheet = layout.pick_sheet(sheets, asked.sheet)
         left, right = st.columns(2)
-        with left:
-            choose("count", st.selectbox, "Number of bearers", optional, "How many people have the name.")
-        with right:
-            explanation = "For a table with one column of counts or percentages for each group."
-            choose("shares", st.multiselect, "Counts or percentages by group", table.columns, explanation)
-        choose("groups", st.multiselect, "Group by", table.columns, "Columns with labels, such as race or country.")
-    capitals = state.kept(
-        st.radio,
-        "Names in capitals",
-        key=f"{key}.capitals",
-        default="Automatic",
-        options=list(_CAPITALS),
-        horizontal=True,
-        help="Maskers treat capitals differently. Automatic changes them only if the file was exported so.",
-    )
-    return columns.model_copy(update={"capitalise": _CAPITALS[capitals]})
+        if len(sheets) > 1:
+            control(right.selectbox, "Sheet", "sheet", sheet.name, options=[each.name for each in sheets])
+        if sheet.keys is None:
+            row, none = found.table.header_row if found else asked.header_row, "0 if the file has no headings."
+            control(left.number_input, "Row with the headings", "header_row", row, min_value=0, step=1, help=none)
+            steps = found.steps if found else ()
+            if sheet.separator == ",":
+                label = "Each line is one name, as in “Last, First”"
+                control(st.checkbox, label, "whole_lines", layout.WHOLE_LINES in steps or bool(asked.whole_lines))
+            label = "Rows with a single cell are the titles of groups"
+            control(st.checkbox, label, "sections", layout.SECTIONS in steps or bool(asked.sections))
+        why = "Maskers treat capitals differently. Automatic changes them only if the file was exported so."
+        now = next(label for label, value in _CAPITALS.items() if value is asked.capitalise)
+        control(st.radio, "Names in capitals", "capitalise", now, options=_CAPITALS, horizontal=True, help=why)
+    if asked != Columns(encoding=asked.encoding):
+        st.button("Undo my changes", key=f"{key}.undo", type="tertiary", on_click=state.remember, args=(key, Columns()))
 
 
+# An upload's path holds a hash of its content, so the path is enough of a key.
 @st.cache_resource(max_entries=4, ttl="1h", show_spinner="Reading the file…")
-def _sheets(path: Path, version: str) -> list[Sheet]:
-    return name_columns.read_name_sheets(path)
+def _sheets(path: Path, encoding: str | None) -> list[Sheet]:
+    return layout.read_name_sheets(path, encoding)
 
 
-@st.cache_resource(max_entries=8, ttl="1h", show_spinner=False)
-def _table(path: Path, version: str, sheet: str | None, header_row: int | None) -> Table:
-    return name_columns.find_table(_sheets(path, version), Columns(sheet=sheet, header_row=header_row))
+@st.cache_resource(max_entries=8, ttl="1h", show_spinner="Reading the file…")
+def _layout(path: Path, asked: str, _sheets: list[Sheet]) -> Layout:
+    return layout.find_table(_sheets, Columns.model_validate_json(asked))
 
 
-@st.cache_resource(max_entries=64, ttl="1h", show_spinner=False)
-def _guess(table_key: str, columns: str, _table: Table) -> Columns:
-    try:
-        return name_columns.complete(_table, Columns.model_validate_json(columns))[0]
-    except InputError:
-        # The controls must still appear. Reading the names reports the fault.
-        return Columns(name="", last_name="", count="", shares=(), groups=())
+@st.cache_resource(max_entries=16, ttl="1h", show_spinner=False)
+def _roles(path: Path, asked: str, _found: Layout) -> Roles:
+    return roles.assign(_found.table, Columns.model_validate_json(asked))
 
 
 @st.cache_resource(max_entries=8, ttl="1h", show_spinner="Reading the names…")
-def _rows(path: Path, version: str, columns: str) -> Rows:
-    chosen = Columns.model_validate_json(columns)
-    return rows_from(_sheets(path, version), chosen)
+def _rows(path: Path, asked: str, _found: Layout, _assigned: Roles) -> Rows:
+    return rows_of(_found, _assigned, Columns.model_validate_json(asked).capitalise)

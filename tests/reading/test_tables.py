@@ -67,7 +67,6 @@ SAME_TABLE = {
     "header again": CLEAN.replace("NA,", "name,race\nNA,"),
     "fenced": f"```csv\n{CLEAN}```\n",
     "markdown": "| name | race |\n|---|:-:|\n" + "".join(f"| {a} | {b} |\n" for a, b in ROWS),
-    "side by side": "name,race,,name,race\nMuñoz,Hispanic,,NA,API\nO’Brien,White,,,\n",
     "json records": json.dumps([{"name": a, "race": b} for a, b in ROWS]),
     "json wrapped": json.dumps({"version": 1, "people": [{"name": a, "race": b} for a, b in ROWS]}),
     "json columns": json.dumps({"name": [a for a, _ in ROWS], "race": [b for _, b in ROWS]}),

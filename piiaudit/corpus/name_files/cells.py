@@ -3,16 +3,20 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 
 import pandas as pd
 
 from piiaudit import limits
-from piiaudit.corpus.name_files.columns import Columns
 from piiaudit.reading.files import quoted, some
 from piiaudit.reading.tables import Table
 
 # Zero-width joiners are not among these: Persian and Indic names need them.
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
+# Most names are like this, and need no closer look.
+_LETTER = "A-Za-zÀÁÆ-ÖØ-áã-öø-āă-ž"
+_PLAIN = f"[{_LETTER}][0-9{_LETTER}'’,.-]{{0,30}}(?: [0-9{_LETTER}'’,.-]{{1,30}}){{0,4}}"
+_GARBLED = re.compile("[ÂÃÄÅĂ][\x80-\xbf\u2020-\u203a€™]|â€")
 _BULLET = re.compile(r"(?:[-*•·–]|\d{1,6}[.)])\s+")
 _FAULTS = {
     re.compile(
@@ -27,35 +31,40 @@ _ANY_FAULT = re.compile("|".join(pattern.pattern for pattern in _FAULTS))
 _CASE_TWINS = 20
 
 
-def clean_names(table: Table, columns: Columns) -> tuple[pd.Series, list[str]]:
-    """Each row's name, "" where it has none; and notes."""
-    cells = table.frame[columns.name]
-    if columns.last_name:
-        cells = (cells + " " + table.frame[columns.last_name].to_numpy()).str.strip()
-    distinct = [cell for cell in cells.unique().tolist() if cell]
-    is_list = len(distinct) > 1 and all(map(_BULLET.match, distinct))
-    names = {"": ""}
+def clean_names(
+    table: Table, parts: Sequence[str], capitalise: bool | None, has_counts: bool, notes: list[str]
+) -> pd.Series:
+    """Each row's name, "" where it has none."""
+    cells = table.frame[parts[0]]
+    for part in parts[1:]:
+        cells = (cells + " " + table.frame[part].array).str.strip()
+    plain = cells.str.fullmatch(_PLAIN).to_numpy(bool)
+    distinct = [cell for cell in cells[~plain].unique().tolist() if cell]
+    is_list = len(distinct) > 1 and not plain.any() and all(map(_BULLET.match, distinct))
+    names = {}
     for cell in distinct:
         if problem := _problem(cell):
             raise table.error(cells.index[cells == cell][0], f"the name {quoted(cell)} {problem}.")
         name = _INVISIBLE.sub("", _BULLET.sub("", cell, count=1) if is_list else cell)
         names[cell] = unicodedata.normalize("NFC", " ".join(name.split()))
-    cells = cells.map(names)
+    if changed := {cell: name for cell, name in names.items() if cell != name}:
+        cells = pd.Series([changed.get(cell, cell) for cell in cells.tolist()], cells.index, dtype=str)
 
-    notes = []
     if lost := [quoted(name) for name in names.values() if "?" in name]:
         notes.append(f"A “?” may stand for a letter lost in saving: {some(lost, 3)}. Save as CSV UTF-8 to keep them.")
-    capitalise = columns.capitalise
-    if capitalise is None:
-        capitalise = _capitals_are_incidental(set(names.values()), bool(columns.count))
-    if capitalise and (example := next((name for name in names.values() if name.isupper()), None)):
-        spellings = _usual_spellings(cells)
+    if garbled := [quoted(name) for name in names.values() if _GARBLED.search(name)]:
+        notes.append(f"Accents look garbled, as Ã± for ñ: {some(garbled, 3)}. Export the file again as CSV UTF-8.")
+    capitals = cells[cells.str.isupper().to_numpy(bool)]
+    if capitalise is None and len(capitals):
+        capitalise = _capitals_are_incidental(set(cells.tolist()), has_counts)
+    if capitalise and len(capitals):
+        spellings, example = _usual_spellings(cells), capitals.iloc[0]
         notes.append(
             f"Names in capitals are written the usual way ({quoted(example)} as {quoted(spellings[example])}), "
             "because maskers treat capitals differently."
         )
-        cells = cells.map(spellings)
-    return cells, notes
+        cells = pd.Series([spellings[cell] for cell in cells.tolist()], cells.index, dtype=str)
+    return cells
 
 
 def _problem(cell: str) -> str | None:
@@ -89,5 +98,7 @@ def _usual_spellings(names: pd.Series) -> dict[str, str]:
 
 def _capitalised(name: str) -> str:
     """O'BRIEN is O'Brien and MARY-JANE is Mary-Jane, but AMAR'E is Amar'e."""
+    if name.isascii() and name.replace(" ", "").isalpha():
+        return name.title()
     words = re.sub(r"[^\s.-]+", lambda word: word[0].capitalize(), name)
     return re.sub(r"\b([ODL]['’])(\w{2})", lambda match: match[1] + match[2].capitalize(), words)

@@ -2,10 +2,10 @@
 
 import re
 import unicodedata
-from collections import Counter
 
 import pandas as pd
 
+from piiaudit.corpus.name_files.headings import sex_of
 from piiaudit.reading.tables import heading_key
 
 _NO_GROUP = re.compile(r"[-–—?]*|#?n/a|#(ref|value)!|#name\?", re.IGNORECASE)
@@ -20,25 +20,21 @@ _RACES = {
     "White": r"white|caucasian",
     "Asian": r"asian",
 }
-_GENDERS = {"F": r"f|females?|wom[ae]n|girls?", "M": r"m|males?|m[ae]n|boys?"}
 
 
 def as_race(label: str) -> str | None:
-    return _match(_NON_HISPANIC.sub("", heading_key(label)), _RACES)
-
-
-def as_gender(label: str) -> str | None:
-    return _match(heading_key(label), _GENDERS)
+    key = _NON_HISPANIC.sub("", heading_key(label))
+    return next((group for group, pattern in _RACES.items() if re.fullmatch(pattern, key)), None)
 
 
 def is_known(label: str) -> bool:
-    return bool(as_race(label) or as_gender(label))
+    return bool(as_race(label) or sex_of(label))
 
 
 def unify(labels: pd.Series) -> tuple[pd.Series, list[list[str]]]:
     """Labels that differ only in case, spaces or a full stop take their commonest spelling. Also what was merged."""
     spellings: dict[str, list[str]] = {}
-    uses = Counter(labels.tolist())
+    uses = labels.value_counts().to_dict()
     for label in sorted(
         uses, key=lambda label: (-uses[label], not label.istitle(), label.islower(), len(label), label)
     ):
@@ -50,7 +46,3 @@ def unify(labels: pd.Series) -> tuple[pd.Series, list[list[str]]]:
         for label in group
     }
     return labels.map(chosen), [group for group in spellings.values() if len(group) > 1]
-
-
-def _match(key: str, patterns: dict[str, str]) -> str | None:
-    return next((group for group, pattern in patterns.items() if re.fullmatch(pattern, key)), None)

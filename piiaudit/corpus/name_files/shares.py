@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from piiaudit.corpus.name_files import group_labels
+from piiaudit.corpus.name_files import group_labels, headings
 from piiaudit.errors import InputError
 from piiaudit.reading.files import quoted, some
 from piiaudit.reading.tables import Table, heading_key
@@ -25,7 +25,9 @@ def is_percent(heading: str) -> bool:
 def label(heading: str) -> str:
     """The group that a column stands for: pctblack, % Black and n_black are all Black."""
     bare = _COUNT.sub("", _PERCENT.sub("", heading)).strip(" _-.:()") or heading
-    return group_labels.as_race(bare) or group_labels.as_gender(bare) or bare
+    words = headings.parse(bare)
+    sex = words.sex if words.only(*headings.SEXES, "count", "number", "bearers") else headings.sex_of(bare)
+    return group_labels.as_race(bare) or sex or bare
 
 
 def guess(table: Table, numeric: list[str], count: str) -> list[str]:
@@ -44,6 +46,14 @@ def guess(table: Table, numeric: list[str], count: str) -> list[str]:
         rest = [column for column in others if heading_key(label(column)) in ("other", "unknown")]
         others = [column for column in others if column in marked + rest] if len(marked) > 1 else []
     return others + genders
+
+
+def is_long(table: Table, column: str, names: pd.Series) -> bool:
+    """Whether the column spreads each name over several rows, which add up to the whole."""
+    if label(column) in ("F", "M") or names.is_unique:
+        return False
+    sums = table.numbers(column, "share").groupby(names.to_numpy()).sum()
+    return any(np.allclose(sums, whole, rtol=_SLACK) for whole in (1, 100))
 
 
 def read(table: Table, columns: Sequence[str], count: pd.Series | None) -> tuple[pd.DataFrame, pd.Series | None]:

@@ -14,6 +14,7 @@ from piiaudit.studies.names.stored import NamesPlan
 
 
 def load_plan(setup: Setup, progress: Progress = silent) -> Plan:
+    setup = setup.picking_groups()
     names = catalog.load_names(setup.names, setup.selection, setup.columns, progress)
     return make_plan(setup, names, catalog.load_templates(setup.templates, progress))
 

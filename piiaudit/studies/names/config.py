@@ -31,7 +31,9 @@ def to_toml(audited: Plan, settings: Settings) -> str:
     if setup.names not in catalog.NAME_SETS or audited.forerunners:
         config["names"] = audited.names.title if setup.names in catalog.NAME_SETS else Path(setup.names).name
         config["selection"]["exclude"] = []
-        config["own_names"] = StoredNames.of(audited.names, missing=math.nan).model_dump()  # TOML has no null
+        config["own_names"] = StoredNames.of(audited.names, missing=math.nan).model_dump(
+            exclude_none=True
+        )  # TOML has no null
     if setup.templates not in catalog.TEMPLATE_SETS:
         config["templates"] = Path(setup.templates).name
         config["own_templates"] = StoredTemplates.of(audited.templates).model_dump()

@@ -133,6 +133,8 @@ def make_plan(setup: Setup, names: NameSet, templates: TemplateSet, dealt: pd.Da
 
 def usual_groupings(names: NameSet) -> list[str]:
     """Each attribute that sorts the names into groups, and does not point at people."""
+    if names.reading:  # it has left out what the user did not pick
+        return list(names.attributes)
     table = names.table
     return [by for by in names.attributes if table[by].nunique() <= limits.GROUPS and not identifies_people(table, by)]
 

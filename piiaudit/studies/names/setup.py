@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from piiaudit.corpus.catalog import NAME_SETS
 from piiaudit.corpus.model import Selection
 from piiaudit.corpus.name_files.reader import Columns
 from piiaudit.maskers.spec import DEFAULT_MASKER
@@ -46,3 +47,9 @@ class Setup(Record):
     columns: Columns | None = None
     selection: Selection = Selection()
     settings: Settings = Settings()
+
+    def picking_groups(self) -> "Setup":
+        """A file's column that is named as a grouping is one, even if it would have been ignored."""
+        if self.names in NAME_SETS or not self.settings.groupings:
+            return self
+        return self.model_copy(update={"columns": (self.columns or Columns()).picking(self.settings.groupings)})

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from piiaudit import limits
 from piiaudit.corpus.model import NameSet, Template, TemplateSet
+from piiaudit.corpus.name_files.reading import Reading
 from piiaudit.engine.saving import check_size
 from piiaudit.engine.stored import Slot, StoredPlan
 from piiaudit.records import Record
@@ -29,16 +30,24 @@ class StoredNames(BaseModel):
     notes: tuple[str, ...]
     attributes: tuple[str, ...]
     table: dict[str, list[Any]]
+    reading: Reading | None = None
 
     @classmethod
     def of(cls, names: NameSet, missing: float | None = None) -> "StoredNames":
         table = names.table.astype(object).where(names.table.notna(), missing).to_dict("list")
-        return cls(title=names.title, source=names.source, notes=names.notes, attributes=names.attributes, table=table)
+        return cls(
+            title=names.title,
+            source=names.source,
+            notes=names.notes,
+            attributes=names.attributes,
+            table=table,
+            reading=names.reading,
+        )
 
     def read(self) -> NameSet:
         table = pd.DataFrame(self.table)
         table = table.astype(dict.fromkeys(table, float) | dict.fromkeys(("name", *self.attributes), str))
-        return NameSet(self.title, table, self.attributes, self.source, self.notes)
+        return NameSet(self.title, table, self.attributes, self.source, self.notes, reading=self.reading)
 
 
 class StoredTemplates(Record):

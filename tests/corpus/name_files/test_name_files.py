@@ -102,7 +102,7 @@ def test_any_extra_column_is_a_way_to_group(read):
 def test_columns_that_identify_people_are_not_groups(read):
     names = read("name,email,team\n" + "".join(f"Ada{n},{n}@example.com,t{n % 3}\n" for n in range(40)))
     assert names.attributes == ("team",)
-    assert noted(names, "“email”")
+    assert names.reading.having("ignored") == ["email"]
 
 
 def test_chosen_columns_override_the_guess(read):
@@ -212,9 +212,8 @@ def test_selection_applies_to_a_plain_list():
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("Smith, Jo\nDoe, Jane\n", "row 1: .* could be headings or data"),
         ("name race\nAda Black\n", "row 1: .* only spaces between"),
-        ("Our names\nAda,Black\nWei,API\n", "row 2: there are 2 values"),
+        ("Names\nAda,Black\nWei,API\n", "row 2: there are 2 values"),
         ("race,count\nBlack,5\nWhite,6\n", "no column of names"),
         ("name,race\n,Black\n", "column “name” is empty"),
         ("name,count\nA,5\nB,6\nC,about 7\n", "row 4: “about 7” in column “count” is not a number"),
@@ -227,7 +226,7 @@ def test_selection_applies_to_a_plain_list():
         ("name\n" + "a" * (limits.NAME_CHARACTERS + 1), "row 2: .* over the limit"),
         ("name,group\n" + "".join(f"A{n},g{n}\n" for n in range(limits.GROUPS + 1)), "301 different groups"),
     ],
-    ids=range(14),
+    ids=range(13),
 )
 def test_faults_name_the_row_and_the_cause(read, content, message):
     with pytest.raises(InputError, match=message):

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from piiaudit.commands.common import progress_bar, warn
+from piiaudit.commands.common import errors, progress_bar, warn
 from piiaudit.errors import InputError
 
 if TYPE_CHECKING:
+    from piiaudit.corpus.model import NameSet
     from piiaudit.studies.names.plan import Plan
 
 
@@ -30,7 +31,14 @@ Matching = Annotated[
     Literal["strata", "range", "exponential", "none"] | None, _option("--matching", "Match groups on frequency.", _DATA)
 ]
 Sheet = Annotated[str | None, _option("--sheet", "The sheet that holds the names.", _DATA)]
-NameColumn = Annotated[str | None, _option("--name-column", "The column that holds the names.", _DATA)]
+NameColumn = Annotated[str | None, _option("--name-column", "The column with the names, or A+B to join two.", _DATA)]
+CountColumn = Annotated[str | None, _option("--count-column", "The column with each name's bearers, or none.", _DATA)]
+Encoding = Annotated[str | None, _option("--encoding", "Of the file of names, such as cp1250.", _DATA)]
+HeaderRow = Annotated[int | None, _option("--header-row", "The row with the headings, or 0 for none.", _DATA)]
+WholeLines = Annotated[
+    bool | None, _option("--whole-lines/--no-whole-lines", "Each line is one name, as in “Last, First”.", _DATA)
+]
+Sections = Annotated[bool | None, _option("--sections/--no-sections", "Rows of one cell are groups' titles.", _DATA)]
 KeepCapitals = Annotated[bool, _option("--keep-capitals", "Leave names in capitals as they are.", _DATA)]
 
 By = Annotated[list[str] | None, _option("--by", "A grouping, such as race or race+gender. Default: each.", _SCORING)]
@@ -63,8 +71,13 @@ def policy_options(max_gap: float | None, max_fnr: float | None, max_over_maskin
     return {key: value / 100 for key, value in limits.items()}
 
 
-def column_options(sheet: str | None, name_column: str | None, keep_capitals: bool) -> dict[str, Any]:
-    return given(sheet=sheet, name=name_column, capitalise=False if keep_capitals else None)
+def column_options(keep_capitals: bool, **columns: Any) -> dict[str, Any]:
+    return given(**columns, capitalise=False if keep_capitals else None)
+
+
+def show_reading(names: "NameSet", with_names: bool = True) -> None:
+    if names.reading:
+        errors.print(f"Read {names.title}: " + "\n  ".join(names.reading.lines(with_names)))
 
 
 def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
@@ -90,6 +103,7 @@ def plan_from(config: Path | None, options: dict[str, Any], *, with_names: bool 
         else:
             setup, names, templates = read_config(config, progress)
             plan = make_plan(checked(Setup, merged(setup.model_dump(), options), "The options"), names, templates)
+    show_reading(plan.names, with_names)
     notes = [*plan.names.notes, *plan.templates.notes]
     if notes and not with_names and not (plan.setup.names in NAME_SETS and plan.setup.templates in TEMPLATE_SETS):
         notes = ["The notes on your files could quote them, so they are left out here. The app shows them."]

@@ -22,13 +22,20 @@ def names(
     matching: inputs.Matching = None,
     sheet: inputs.Sheet = None,
     name_column: inputs.NameColumn = None,
+    count_column: inputs.CountColumn = None,
+    encoding: inputs.Encoding = None,
+    header_row: inputs.HeaderRow = None,
+    whole_lines: inputs.WholeLines = None,
+    sections: inputs.Sections = None,
     keep_capitals: inputs.KeepCapitals = False,
+    by: Annotated[list[str] | None, typer.Option(help="Keep this column of a file as a group; repeatable.")] = None,
 ) -> None:
     """Print a name set as CSV: the name, then its attributes."""
     import pandas as pd
 
     from piiaudit.corpus import catalog
     from piiaudit.records import checked
+    from piiaudit.studies.names.plan import check_grouping
     from piiaudit.studies.names.setup import Setup
     from piiaudit.views.spreadsheet import csv_text
 
@@ -39,11 +46,24 @@ def names(
     thresholds = given(race_threshold=race_threshold, gender_threshold=gender_threshold)
     options = given(
         selection=thresholds | given(per_group=per_group, seed=seed, matching=matching),
-        columns=inputs.column_options(sheet, name_column, keep_capitals),
+        columns=inputs.column_options(
+            keep_capitals,
+            sheet=sheet,
+            name=name_column,
+            count=count_column,
+            encoding=encoding,
+            header_row=header_row,
+            whole_lines=whole_lines,
+            sections=sections,
+        ),
+        settings=given(groupings=by),
     )
-    setup = checked(Setup, options, "The options")
+    setup = checked(Setup, options | {"names": source}, "The options").picking_groups()
     with common.progress_bar() as progress:
         found = catalog.load_names(source, setup.selection, setup.columns, progress)
+    for grouping in by or ():
+        check_grouping(found, grouping)
+    inputs.show_reading(found)
     common.warn(found.notes)
     sys.stdout.buffer.write(csv_text(found.table).encode())
 

@@ -4,7 +4,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from piiaudit.corpus import catalog
-from piiaudit.corpus.name_files.reader import read_source
+from piiaudit.corpus.name_files.reader import by_name
 from piiaudit.engine.store import Run
 from piiaudit.reading.tables import TABLE_TYPES
 from piiaudit.studies.names.results import remedies
@@ -14,7 +14,7 @@ from piiaudit.studies.names.scoring.outcomes import Outcomes
 from piiaudit.studies.names.ui import current, follow_up, frame
 from piiaudit.studies.names.ui.effect_panel import show_effect
 from piiaudit.studies.names.views.remedies import effect_sentence
-from piiaudit.ui import running, state, widgets
+from piiaudit.ui import name_upload, running, state, widgets
 from piiaudit.views.wording import count, listed, percent
 
 _MISSED, _TABLE, _UPLOAD = "The names that this audit missed", "A built-in name table", "My own list"
@@ -87,7 +87,8 @@ def _choose_names(review: Review, masker: int, key: str) -> tuple[list[str], str
         return names, ""
     if way == _UPLOAD:
         path = state.kept_upload("A file of names", f"{key}.file", list(TABLE_TYPES))
-        return (commonest(read_source(path)) if path else []), ""
+        read = name_upload.read_upload(key, path) if path else None
+        return (commonest(by_name(read[1])) if read else []), ""
     titles = {source: entry.title for source, entry in catalog.NAME_SETS.items()}
     source = state.kept(
         middle.selectbox,

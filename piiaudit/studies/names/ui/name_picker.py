@@ -10,7 +10,6 @@ from piiaudit.corpus.counts import CountTable
 from piiaudit.corpus.model import NameSet, Selection
 from piiaudit.corpus.name_files import reader as name_files
 from piiaudit.corpus.name_files.reader import Columns
-from piiaudit.reading.files import quoted, some
 from piiaudit.studies.names.ui import sampling_panel
 from piiaudit.ui import faults, name_upload, source_picker, widgets
 
@@ -45,7 +44,9 @@ def pick_names(key: str) -> PickedNames | None:
     columns = names = None
     with faults.in_place():
         if isinstance(source, Path):
-            columns, rows = name_upload.read_upload(key, source)
+            if not (read := name_upload.read_upload(key, source)):
+                return None
+            columns, rows = read
             pool = _pool(source, columns.model_dump_json(), rows)
         else:
             with widgets.progress_bar() as progress:
@@ -53,11 +54,6 @@ def pick_names(key: str) -> PickedNames | None:
         selection, names = sampling_panel.sampling_panel(key, pool, uploaded=isinstance(source, Path))
     if names is None:
         return None
-    if columns is not None:
-        examples = some([quoted(name, 30) for name in names.table["name"].head(3)])
-        groups = some([quoted(attribute, 30) for attribute in names.attributes])
-        grouping = f"Grouped by {groups}." if groups else "With no groups, the audit gives one overall rate."
-        st.caption(widgets.escape(f"The list starts with {examples}. {grouping}"))
     source_picker.preview(names.table, "name")
     source_picker.show_notes(names.notes, source)
     return PickedNames(str(source), columns, selection, names)

@@ -137,6 +137,7 @@ def _sources(review: Review) -> list[str]:
     names, templates = review.audit.names, review.audit.templates
     said = [
         f"Names: {names.title}. {names.source}",
+        *(names.reading.lines(review.with_names) if names.reading else ()),
         *(
             names.notes if review.with_names or review.audit.setup.names in NAME_SETS else ()
         ),  # notes can quote the file

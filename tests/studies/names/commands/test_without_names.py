@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from piiaudit.corpus.identifiers import identifies_people
-from piiaudit.engine import store
+from piiaudit.engine import store, stored
 from piiaudit.studies.names.results import anonymity
 from piiaudit.studies.names.stored import MEETING_NOTES
 from piiaudit.views.filing import without_folders
@@ -57,7 +57,11 @@ def test_nothing_of_the_users_is_filed_or_printed(file, options, tmp_path):
     assert [path.name for path in (tmp_path / "out").iterdir() if str(tmp_path) in text_of(path)] == []
     if not options:
         assert {result["by"] for result in json.loads(text_of(tmp_path / "out/summary.json"))["results"]} == {"gender"}
-        assert "It does not group by “" in done.stdout
+        assert "Email (holds e-mail addresses)" in done.stderr
+        kept = " ".join(map(text_of, (tmp_path / "out").iterdir())) + str(run.get(stored.PLAN))
+        assert [
+            cell for cell in staff.drop(columns=["Name"]).stack() if cell in kept and cell not in set(staff["Name"])
+        ] == []
 
 
 def test_a_service_that_echoes_the_text_in_its_error_is_not_quoted(tmp_path):

@@ -56,20 +56,40 @@ def test_the_defaults_are_ready_to_run(app):
 def test_columns_can_be_changed(app):
     paste(app, "n", "first name,surname,team,site\nADAEZE,OBI,a,x\nWEIMIN,LI,b,y")
     assert names_of(app) == [["Adaeze Obi", "a", "x"], ["Weimin Li", "b", "y"]]
-    control(app.selectbox, "Last names").set_value("").run()
-    control(app.multiselect, "Group by").set_value(["site"]).run()
+    assert "2 people from first name \\+ surname\\, grouped by team and site" in app.markdown[0].value
+    control(app.selectbox, "surname").set_value("ignored").run()
+    control(app.selectbox, "team").set_value("ignored").run()
     control(app.radio, "Names in capitals").set_value("Keep as OLIVER").run()
     assert names_of(app) == [["ADAEZE", "x"], ["WEIMIN", "y"]]
-    control(app.selectbox, "Names").set_value("surname").run()
-    assert [row[0] for row in names_of(app)] == ["OBI", "LI"]
+    control(app.selectbox, "surname").set_value("name").run()
+    assert names_of(app) == [["OBI", "x"], ["LI", "y"]]
+    control(app.selectbox, "first name").set_value("part").run()
+    control(app.selectbox, "team").set_value("group").run()
+    assert names_of(app) == [["ADAEZE OBI", "a", "x"], ["WEIMIN LI", "b", "y"]]
+    control(app.button, "Undo my changes").click().run()
+    assert names_of(app) == [["Adaeze Obi", "a", "x"], ["Weimin Li", "b", "y"]]
 
 
-def test_an_unclear_header_is_settled_on_the_page(app):
-    paste(app, "n", "Ada,East\nWei,South")
-    assert "could be headings or data" in app.error[0].value
+def test_counts_and_shares_can_be_changed(app):
+    paste(app, "n", "name,Age,Hill,Dale\nAda,34,9,1\nWei,41,2,7")
+    for heading, role in (("Hill", "share"), ("Dale", "share"), ("Age", "ignored")):
+        control(app.selectbox, heading).set_value(role).run()
+    assert names_of(app) == [["Ada", "Hill", 10], ["Wei", "Dale", 9]]
+    control(app.selectbox, "Age").set_value("count").run()
+    control(app.selectbox, "Hill").set_value("ignored").run()
+    control(app.selectbox, "Dale").set_value("group").run()
+    assert names_of(app) == [["Ada", "1", 34], ["Wei", "7", 41]]
+
+
+def test_questions_are_answered_in_one_click(app):
+    paste(app, "n", "Adaeze,Upland\nWeimin,Lowland")
+    assert "headings or data" in app.warning[0].value
     assert app.session_state["picked"][0] is None
-    control(app.number_input, "Row with the headings").set_value(0).run()
-    assert names_of(app) == [["Ada", "East"], ["Wei", "South"]]
+    app.button[1].click().run()
+    assert names_of(app) == [["Adaeze", "Upland"], ["Weimin", "Lowland"]]
+    paste(app, "n", "Customer Name,Employee Name\nSara Wong,Omar Berg\nWei Li,Lena Obi")
+    control(app.button, "Employee Name").click().run()
+    assert names_of(app) == [["Omar Berg"], ["Lena Obi"]]
 
 
 def test_a_file_without_names_stays_an_error(app):
@@ -127,18 +147,18 @@ def test_uploads_in_the_browser(page):
 
     upload_bytes(page, "File of names", "two sheets.xlsx", workbook.getvalue())
     expect(main).to_contain_text("Only sheet “_Girls_” was read, not “$Boys$”.")
-    expand(page, "Sheet and columns")
+    expand(page, "Sheet, headings and capitals")
     choose(page, "Sheet", "$Boys$")
     expect(main).to_contain_text("See the 2 names")
     go(page, "Saved audits")
     go(page, "Set up")
     expect(main).to_contain_text("Using two sheets.xlsx")
-    expect(main).to_contain_text("The list starts with “Tom”, “Wei”.")
+    expect(main).to_contain_text("Sheet “$Boys$”; headings in row 1.")
 
     upload_bytes(page, "File of names", "hostile.csv", HOSTILE.encode())
-    expect(main).to_contain_text("Grouped by “a.b[0]”, “**column**”.")
+    expect(main).to_contain_text("4 names from name, grouped by a.b[0] and **column**.")
     expect(main).to_contain_text("counted in none of them: “**x**” (“=1+1”, “$a$”)")
-    expect(main).to_contain_text("“<script>document.title='run'<…”")
+    expect(main).to_contain_text("<script>document.t…")
     settle(page)
     assert page.title() != "run"
     assert main.locator(".katex, [data-testid=stException]").count() == 0

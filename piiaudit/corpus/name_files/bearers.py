@@ -1,0 +1,96 @@
+"""Which column says how many people bear each name. A count moves names between groups, so it takes evidence."""
+
+import numpy as np
+import pandas as pd
+
+from piiaudit.corpus.name_files import shares
+from piiaudit.corpus.name_files.columns import choice
+from piiaudit.corpus.name_files.contents import SAMPLE, Column
+from piiaudit.corpus.name_files.headings import NAMES, SEXES
+from piiaudit.errors import Question
+from piiaudit.reading import numerals
+from piiaudit.reading.files import quoted, some
+
+_BESIDE = ("count", "number", "bearers", "time", *NAMES, *SEXES)
+
+
+def find_count(
+    numeric: list[Column], names: Column, labels: list[Column], file: str, *, register: bool
+) -> tuple[Column, str] | None:
+    """The column and the reason. In a `register`, other columns show that each row is one person."""
+    numeric = [column for column in numeric if not shares.is_percent(column.title)]
+    if len({column.heading.sex for column in numeric} - {None}) > 1:
+        numeric = [column for column in numeric if not column.heading.sex]  # these are shares
+    plain = [column for column in numeric if _says(column, "count") or _says_of(column, "bearers", *SEXES)]
+    plain = [column for column in plain if column.title.casefold() == "count"] or plain
+    if len(plain) == 1 and not register:
+        return plain[0], "its heading"
+    if plain or register:
+        return _ask(plain, file)
+
+    whole = [column for column in numeric if _are_tallies(column) and not is_running(column)]
+    if weak := [column for column in whole if _says(column, "number")]:
+        if len(weak) == 1 and not names.several_words and not _are_serials(weak[0]):
+            return weak[0], "its heading, and whole numbers"
+        return _ask([column for column in weak if not (names.several_words and _are_serials(column))], file)
+    if names.several_words:
+        return None
+    unknown = [column for column in whole if not column.heading.words or _says_of(column, "person", "other")]
+    shaped = [column for column in unknown if _are_shaped_like_counts(column, names, labels)]
+    if unknown and unknown[0].unnamed:
+        # As in "Mary,F,7065".
+        return (shaped[0], "whole numbers that run like counts") if len(shaped) == 1 else _ask(shaped or unknown, file)
+    return _ask([column for column in shaped if shares.label(column.title) == column.title], file)
+
+
+def is_running(column: Column) -> bool:
+    """1, 2, 3 and so on."""
+    head = column.cells.head(SAMPLE).tolist()
+    return len(head) > 2 and all(map(str.isdecimal, head)) and np.mean(np.diff(list(map(float, head))) == 1) > 0.8
+
+
+def _ask(columns: list[Column], file: str) -> None:
+    if columns:
+        titles = [column.title for column in columns[:8]]
+        which = (
+            f"Does {quoted(titles[0])} say" if len(titles) == 1 else f"Which of {some(list(map(quoted, titles)))} says"
+        )
+        choices = [choice(f"{title} is the count", "count", title) for title in titles]
+        raise Question(file, f"{which} how many people bear each name?", [*choices, choice("No counts", "count", "")])
+
+
+def _says(column: Column, meaning: str) -> bool:
+    return column.heading.has(meaning) and column.heading.only(*_BESIDE)
+
+
+def _says_of(column: Column, *counted: str) -> bool:
+    """Such as "Number of babies"."""
+    heading = column.heading
+    return heading.has("count", "number") and heading.has(*counted) and heading.only(*_BESIDE, *counted)
+
+
+def _numbers(cells: list[str]) -> pd.Series:
+    digits = pd.Series(cells, dtype=str).str.replace(r"[ ,.'’](\d{3})\b", r"\1", regex=True)
+    return pd.to_numeric(digits, errors="coerce").astype(float)
+
+
+def _are_tallies(column: Column) -> bool:
+    """Nobody lists a name that no one bears, or half a bearer."""
+    numbers = _numbers([cell for cell in column.filled if numerals.is_number(cell)])
+    years = numbers.between(1900, 2100).all()
+    return bool((numbers % 1 == 0).all() and (numbers >= 0).all() and (numbers > 0).mean() > 0.5 and not years)
+
+
+def _are_serials(column: Column) -> bool:
+    lengths = set(map(len, column.values))
+    return len(column.values) == len(column.filled) > 2 and len(lengths) == 1 and lengths.pop() > 2
+
+
+def _are_shaped_like_counts(column: Column, names: Column, labels: list[Column]) -> bool:
+    """Commonest first, or a few large among many small, or one row for each name and group."""
+    numbers = _numbers(column.cells.head(SAMPLE).tolist())
+    steps = numbers.diff().dropna()
+    keys = pd.DataFrame({place: each.cells.head(SAMPLE).to_numpy() for place, each in enumerate((names, *labels))})
+    falls = len(steps) > 1 and (steps <= 0).mean() >= 0.8 and (steps < 0).any()
+    spread = keys[0].duplicated().any() and not keys.duplicated().any()
+    return bool(falls or spread or numbers.max() >= 10 * numbers.median() > 0)
