@@ -4,20 +4,23 @@ import re
 
 import pandas as pd
 
-from piiaudit.corpus.name_files.contents import Column, has_surname, words
+from piiaudit.corpus.name_files.contents import Column, has_first_name, has_surname, words
 from piiaudit.corpus.name_files.headings import NAMES
 from piiaudit.reading.tables import heading_words
 
-PEOPLE = "people's names"
+_OWN = "a value of its own for nearly every name"
 # Such as 1980-1989 or $25,000 to $49,999.
 _RANGE = re.compile(r"\D*\d[\d,.]*\D{0,2}\s*(?:-|–|to)\s*\D?\d[\d,.]*\D*")
+_YEAR = re.compile(r"(19|20)\d\d")
 _YEARS = re.compile(r"(19|20)\d\d\s*[-–/]\s*(19|20)?\d\d")
 _DATE = re.compile(r"\b\d{1,2}[./-]\d{1,2}[./-]\d\d|\b\d{1,2}[ -][^\W\d_]{3,9}[ -]\d\d|[^\W\d_]{3,9} \d{1,2}, \d{4}")
 
 
 def identifies_people(table: pd.DataFrame, column: str) -> str | None:
     """What a column of a name set seems to hold, if that is no kind of group."""
-    return holds(Column(column, table[column]), Column("name", table["name"]))
+    cells = Column(column, table[column])
+    own = len(cells.filled) >= 10 and len(cells.values) > 0.8 * len(cells.filled)
+    return holds(cells, Column("name", table["name"])) or (_OWN if own else None)
 
 
 def holds(column: Column, names: Column) -> str | None:
@@ -27,7 +30,7 @@ def holds(column: Column, names: Column) -> str | None:
         return None
     if column.most(lambda cell: re.search(r"\w@\w", cell)):
         return "e-mail addresses"
-    if column.most(_is_long_number) and not heading.has("measure", "count"):
+    if column.most(_is_long_number) and not (column.numeric and heading.has("measure", "count")):
         return "personal numbers or dates"
     # "Phone type" and "Manager level" sort people.
     sorts = heading.has("group", "race", "gender", "thing", "time", "measure", "count")
@@ -36,18 +39,19 @@ def holds(column: Column, names: Column) -> str | None:
         return "personal details"
     # "Staff number" is one, and "Number of children" is not.
     numbered = of_a_person and heading.words[-1][1] & {"rank", "number"} and "of" not in heading_words(column.title)
-    if numbered and not sorts and column.most(lambda cell: re.search(r"\d", cell)):
+    if (numbered or heading.only("person")) and not sorts and column.most(lambda cell: re.search(r"\d", cell)):
         return "personal numbers or dates"
-    if not column.numeric and _are_names(column, names, sorts):
-        return PEOPLE
+    if not column.numeric and (_are_names(column, names, sorts) or column.most(_mentions_someone)):
+        return "people's names"
     own = len(column.values) > 0.8 * len(column.filled)
-    if own and not sorts and not column.numeric and column.most(_has_digits) and not column.most(_RANGE.fullmatch):
+    is_serial = not heading.words and len(set(map(len, column.values))) == 1 and not column.most(_YEAR.fullmatch)
+    coded = (is_serial or not column.numeric) and column.most(_has_digits) and not column.most(_RANGE.fullmatch)
+    if own and coded and not sorts:
         return "a code for each person"
     if own and not sorts and sum(map(_is_made_from, column.rows, names.rows)) > len(column.filled) / 2:
         return "a form of each name"
-    if own and len(column.filled) >= 10 and not column.numeric and not heading.has("group", "race", "gender"):
-        return "a value of its own for nearly every name"
-    return None
+    is_label = column.numeric or heading.has("group", "race", "gender") or (column.wordy and not column.several_words)
+    return _OWN if own and len(column.filled) >= 10 and not is_label else None
 
 
 def _has_digits(cell: str) -> bool:
@@ -60,6 +64,12 @@ def _is_long_number(cell: str) -> bool:
     return sum(map(str.isdigit, cell)) >= 6 or _DATE.search(cell) is not None
 
 
+def _mentions_someone(cell: str) -> bool:
+    """Such as "Finance (Lena Berg)" and "CN=Lena Berg,OU=Staff"."""
+    aside = re.search(r"\(([^()]+ [^()]+)\)", cell)
+    return cell.upper().startswith("CN=") or bool(aside and has_first_name(aside[1].split()[0]))
+
+
 def _is_made_from(cell: str, name: str) -> bool:
     return any(len(word) > 3 and word in "".join(words(cell)) for word in words(name))
 
@@ -67,7 +77,7 @@ def _is_made_from(cell: str, name: str) -> bool:
 def _are_names(column: Column, names: Column, sorts: bool) -> bool:
     """Full names show by themselves. Single words could be anything, so they need a heading that suggests a person."""
     heading = column.heading
-    if heading.has("first", "last", "full", "alias") or column.most(lambda cell: cell.upper().startswith("CN=")):
+    if heading.has("first", "last", "full", "alias"):
         return not (heading.has("group", "thing") and not column.people)
     if heading.has("other") and (not sorts or "other" in heading.words[-1][1]):
         return not heading.unknown or column.several_words or column.people or column.most(has_surname)

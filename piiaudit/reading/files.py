@@ -10,6 +10,7 @@ from piiaudit import limits
 from piiaudit.errors import InputError
 
 SAVE_AS = "Save it as CSV UTF-8, XLSX, TXT or JSON."
+READ_AS = "was read as"
 ZIP_START = b"PK\x03\x04"
 
 # What is detected and offered, by Python's name.
@@ -118,7 +119,7 @@ def encoding_notes(file: str, encoding: str | None, words: Iterable[str]) -> tup
     if not encoding or not is_legacy(encoding) or not (found := accented(words)):
         return ()
     shown = ", ".join(quoted(word, 30) for word in found)
-    return (f"{file} was read as {encoding_title(encoding)}: {shown}. If that looks wrong, choose another encoding.",)
+    return (f"{file} {READ_AS} {encoding_title(encoding)}: {shown}. If that looks wrong, choose another encoding.",)
 
 
 def quoted(text: str, width: int = 60) -> str:

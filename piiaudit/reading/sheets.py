@@ -1,11 +1,13 @@
 """From a text table, a workbook or JSON to rows of text cells."""
 
 import csv
+import gc
 import io
 import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from pathlib import Path
@@ -42,7 +44,7 @@ class Sheet:
     encoding: str | None = None
     # The cells that the file holds as numbers, in which a point is always a decimal point.
     fractions: frozenset[str] = frozenset()
-    # Headings by place, for columns that were added to a sheet with no header.
+    # Headings by place, for columns that were added, in case the sheet has no header.
     added: dict[int, str] = field(default_factory=dict)
 
     @property
@@ -61,7 +63,7 @@ def read_sheets(path: Path | str, is_heading: IsHeading, encoding: str | None = 
         text, notes = files.decode(data, file, encoding)
         del data
         sheet = json_sheet(text, file, is_heading) or text_sheet(text, file, is_heading)
-        sheets = [replace(sheet, notes=notes, encoding=encoding)]
+        sheets = [replace(sheet, notes=(*notes, *sheet.notes), encoding=encoding)]
     sheets = [sheet for sheet in sheets if sheet.rows]
     if not sheets:
         raise InputError(f"{file} has no rows. Check that it was saved with its content.")
@@ -111,7 +113,8 @@ def json_sheet(text: str, file: str, is_heading: IsHeading) -> Sheet | None:
         return None
     fractions: set[str] = set()
     try:
-        keys, records = _json_records(_parse_json(text, fractions), is_heading)
+        value = _parse_json(text, fractions)
+        keys, records = _json_records(value, is_heading)
         rows = kept(enumerate(([_json_cell(value) for value in record] for record in records), 1), file)
     except json.JSONDecodeError as error:
         # "[NAME] called" and "{name} here" begin like JSON too.
@@ -120,9 +123,28 @@ def json_sheet(text: str, file: str, is_heading: IsHeading) -> Sheet | None:
         raise InputError(f"{file}, line {error.lineno}: this is not valid JSON ({error.msg}). Correct it.") from None
     except RecursionError:
         raise InputError(f"{file} is nested too deeply. Give a plain list of records.") from None
-    return Sheet(file, rows, keys=keys and [_json_cell(key) for key in keys], fractions=frozenset(fractions))
+    return Sheet(
+        file,
+        rows,
+        keys=keys and [_json_cell(key) for key in keys],
+        notes=_unread_lists(value),
+        fractions=frozenset(fractions),
+    )
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """It would go through all the rows so far again and again, which takes longer than reading them."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_collector_paused()
 def kept(rows: Iterable[Row], file: str) -> list[Row]:
     found: list[Row] = []
     cells = 0
@@ -178,7 +200,9 @@ def _split(text: str, separator: str, file: str) -> Iterator[Row]:
     text = padded.sub(r"\1", text) if '" ' in text else text
     # A space after the separator is layout only where the first row, or a quoted value, shows that habit.
     first = next((line for line in text[:100_000].split("\n") if separator in line), "")
-    spaced = f"{separator} " in first or re.search(rf'(?m)(^|{re.escape(separator)}) +"[^"]', text) is not None
+    spaced = f"{separator} " in first or (
+        ' "' in text and bool(re.search(rf'(?m)(^|{re.escape(separator)}) +"[^"]', text))
+    )
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=spaced, strict=True)
     number = 1
     try:
@@ -220,9 +244,8 @@ def _json_records(value: Any, is_heading: IsHeading) -> tuple[list[str] | None, 
     lists = {key: item for key, item in value.items() if isinstance(item, list)}
     if {"columns", "data"} <= lists.keys():
         return lists["columns"], _json_records(lists["data"], is_heading)[1]
-    records = [item for item in lists.values() if item and isinstance(item[0], dict | list)]
-    if records:
-        return _json_records(max(records, key=len), is_heading)
+    if records := _record_lists(value):
+        return _json_records(value[records[0]], is_heading)
     if any(map(is_heading, lists)):
         return list(lists), zip_longest(*lists.values())
     if len(lists) == 1:
@@ -240,6 +263,18 @@ def _json_records(value: Any, is_heading: IsHeading) -> tuple[list[str] | None, 
     if any(map(is_heading, value)):
         return list(value), [value.values()]
     return None, value.items()
+
+
+def _record_lists(value: Any) -> list[str]:
+    """The keys of an object's lists of records, the longest first."""
+    items = value.items() if isinstance(value, dict) else ()
+    found = [key for key, item in items if isinstance(item, list) and item and isinstance(item[0], dict | list)]
+    return sorted(found, key=lambda key: -len(value[key]))
+
+
+def _unread_lists(value: Any) -> tuple[str, ...]:
+    keys = [files.quoted(_json_cell(key)) for key in _record_lists(value)]
+    return (f"Only the list {keys[0]} was read, not {files.some(keys[1:])}.",) if len(keys) > 1 else ()
 
 
 def _json_cell(value: Any) -> str:

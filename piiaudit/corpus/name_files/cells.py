@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
+import ftfy
 import pandas as pd
 
 from piiaudit import limits
@@ -16,6 +17,7 @@ _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 # Most names are like this, and need no closer look.
 _LETTER = "A-Za-zÀÁÆ-ÖØ-áã-öø-āă-ž"
 _PLAIN = f"[{_LETTER}][0-9{_LETTER}'’,.-]{{0,30}}(?: [0-9{_LETTER}'’,.-]{{1,30}}){{0,4}}"
+# Excel makes MuÃ±oz of Muñoz when it takes UTF-8 for Windows-1252, and saves it so.
 _GARBLED = re.compile("[ÂÃÄÅĂ][\x80-\xbf\u2020-\u203a€™]|â€")
 _BULLET = re.compile(r"(?:[-*•·–]|\d{1,6}[.)])\s+")
 _FAULTS = {
@@ -45,15 +47,16 @@ def clean_names(
     for cell in distinct:
         if problem := _problem(cell):
             raise table.error(cells.index[cells == cell][0], f"the name {quoted(cell)} {problem}.")
-        name = _INVISIBLE.sub("", _BULLET.sub("", cell, count=1) if is_list else cell)
+        name = _BULLET.sub("", cell, count=1) if is_list else cell
+        name = _INVISIBLE.sub("", ftfy.fix_encoding(name) if _GARBLED.search(name) else name)
         names[cell] = unicodedata.normalize("NFC", " ".join(name.split()))
     if changed := {cell: name for cell, name in names.items() if cell != name}:
         cells = pd.Series([changed.get(cell, cell) for cell in cells.tolist()], cells.index, dtype=str)
 
     if lost := [quoted(name) for name in names.values() if "?" in name]:
         notes.append(f"A “?” may stand for a letter lost in saving: {some(lost, 3)}. Save as CSV UTF-8 to keep them.")
-    if garbled := [quoted(name) for name in names.values() if _GARBLED.search(name)]:
-        notes.append(f"Accents look garbled, as Ã± for ñ: {some(garbled, 3)}. Export the file again as CSV UTF-8.")
+    if garbled := [f"{quoted(cell)} as {quoted(name)}" for cell, name in changed.items() if _GARBLED.search(cell)]:
+        notes.append(f"Accents that an earlier saving garbled were repaired: {some(garbled, 3)}.")
     capitals = cells[cells.str.isupper().to_numpy(bool)]
     if capitalise is None and len(capitals):
         capitalise = _capitals_are_incidental(set(cells.tolist()), has_counts)

@@ -3,10 +3,12 @@
 import shlex
 from collections.abc import Iterable
 from typing import Any
+from urllib.parse import parse_qs, urlencode
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from piiaudit.errors import Choice
+from piiaudit.records import checked
 
 
 class Columns(BaseModel):
@@ -41,7 +43,20 @@ class Columns(BaseModel):
         parts = (part.strip() for by in groupings for part in by.split("+"))
         return self.model_copy(update={"picked": tuple(dict.fromkeys((*(self.picked or ()), *parts)))})
 
+    def query(self) -> str:
+        """For the end of a path, as in names.csv?name=Contact&count=."""
+        chosen = self.model_dump(exclude_none=True)
+        pairs = {field: value or "" if field in _LISTS else value for field, value in chosen.items()}
+        return f"?{urlencode(pairs, doseq=True)}" if pairs else ""
 
+    @classmethod
+    def of_query(cls, query: str, where: str) -> "Columns":
+        found = parse_qs(query, keep_blank_values=True)
+        values = {field: list(filter(None, given)) if field in _LISTS else given[-1] for field, given in found.items()}
+        return checked(cls, values, where)
+
+
+_LISTS = ("groups", "picked", "ignored", "shares")
 _OPTIONS = {"name": "--name-column", "count": "--count-column", "header_row": "--header-row"}
 
 

@@ -1,5 +1,6 @@
 """What a heading says about its column, by the words in data/headings.toml."""
 
+import re
 import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -36,7 +37,7 @@ class Heading:
     @property
     def is_name(self) -> bool:
         """Nothing but a heading could read so: "First name", but not "No Name" or "Person"."""
-        return self.has(*NAMES) and self.only(*NAMES, *SEXES, "person", "other")
+        return self.has(*NAMES, "alias") and self.only(*NAMES, *SEXES, "alias", "person", "other")
 
 
 @cache
@@ -65,6 +66,7 @@ def _meanings() -> dict[str, frozenset[str]]:
 
 @lru_cache(maxsize=4096)
 def parse(text: str) -> Heading:
+    text = re.sub(r"\bname\.(?=\w)", "", text)  # as in name.givenName
     # Statistics offices put a footnote's number straight after the heading.
     tokens = [heading_key(word) for word in heading_words(text[:200]) if not word.isdigit()]
     known, unknown, start = [], [], 0
@@ -117,9 +119,15 @@ def sex_of(label: str) -> str | None:
     return next((sex for meaning, sex in SEXES.items() if key == sex.lower() or key in words_for(meaning)), None)
 
 
-def sexes(labels: Iterable[str]) -> dict[str, str]:
+def sexes(labels: Iterable[str], heading: str = "") -> dict[str, str]:
     """F or M for those of a column's labels that name a sex. Letters are read in pairs: beside H, M is "mujer"."""
-    keys = {label: heading_key(label) for label in labels}
-    pairs = [language["letters"] for language in _languages() if "letters" in language]
-    letters = dict(zip(max(pairs, key=lambda pair: len(set(pair) & set(keys.values()))), "FM", strict=True))
+    keys, said = {label: heading_key(label) for label in labels}, {word for word, _ in parse(heading).words}
+    pairs = {
+        pair: (len(set(pair) & set(keys.values())), not said.isdisjoint(language["gender"]))
+        for language in _languages()
+        for pair in language.get("letters", ())
+    }
+    best = max(pairs, key=lambda pair: pairs[pair])
+    is_sure = pairs[best][0] == 2 or (pairs[best][1] and best[0] != "m")
+    letters = dict(zip(best, "FM", strict=True)) if is_sure else {}
     return {label: sex for label, key in keys.items() if (sex := letters.get(key) or sex_of(label))}

@@ -13,7 +13,7 @@ from piiaudit.corpus.name_files.contents import Column, has_first_name, has_surn
 from piiaudit.corpus.name_files.headings import NAMES, is_heading
 from piiaudit.errors import Question
 from piiaudit.reading import numerals, tables
-from piiaudit.reading.files import quoted
+from piiaudit.reading.files import READ_AS, quoted
 from piiaudit.reading.sheets import HEADER_DEPTH, Row, Sheet, read_sheets
 from piiaudit.reading.tables import Table, filled, heading_key
 
@@ -60,11 +60,13 @@ def find_table(sheets: list[Sheet], asked: Columns) -> Layout:
             sheet = blocks.with_owners(sheet, header_row)
         if divided := sections.label(sheet, header_row, asked):
             sheet = divided
-            steps.append(SECTIONS)
+            steps += [SECTIONS] * bool(divided.added)
     elif flat := blocks.flatten(sheet):
         sheet = flat
     titles = _titles(sheet) if header_row == 0 and sheet.keys is None else 0
-    table = tables.pick_table([replace(sheet, notes=())], is_heading, header_row=header_row, titles=titles)
+    # The note on the encoding may quote any column, so the rows get their own.
+    sheet = replace(sheet, notes=tuple(note for note in sheet.notes if READ_AS not in note))
+    table = tables.pick_table([sheet], is_heading, header_row=header_row, titles=titles)
     if asked.sheet is None:
         table = replace(table, notes=(*tables.unread_sheets(sheets, chosen), *table.notes))
     _refuse_spaced_columns(table)
@@ -134,7 +136,8 @@ def _find_header(sheet: Sheet, asked: Columns) -> int:
         above = [
             other for other in wide if other[0] < row[0] and len(filled(other[1])) >= min(width, len(filled(row[1])))
         ]
-        if (sure and (known(row) > 1 or not above)) or (not _is_data(row, below(row)) and not above):
+        labelled = any(group_labels.is_known(cell) and _column(below(row), p).labels for p, cell in enumerate(row[1]))
+        if (sure and (known(row) > 1 or not (above or labelled))) or (not _is_data(row, below(row)) and not above):
             return row[0]
         if (sure or known(row) > 1) and not any(_is_data(other, below(row)) for other in (row, *above)):
             return row[0]
@@ -185,8 +188,9 @@ def _find_lone_header(sheet: Sheet, sure: list[Row]) -> int:
     for position, (number, cell) in enumerate(head[:HEADER_DEPTH]):
         heading, above = headings.parse(cell), [text for _, text in head[:position]]
         if sure and number == sure[0][0]:
-            untitled = [text for text in above if not sections.is_prose(text)]
-            return number if len(untitled) < 3 and not any(map(has_first_name, untitled)) else 0
+            untitled = [text for text in above if not sections.is_prose(text) and not is_heading(text)]
+            follows = bool(untitled) and " " not in above[-1] and head[position - 1][0] == number - 1
+            return 0 if follows or len(untitled) > 2 or any(map(has_first_name, untitled)) else number
         could_be = is_heading(cell) and (heading.only("person") or heading.has(*NAMES, "race", "gender"))
         if could_be and not (sure and sure[0][0] > number) and all(map(sections.is_prose, above)):
             if heading.only("race", "gender") and len(heading.words) == 1:

@@ -39,10 +39,12 @@ def find_names(columns: list[Column], file: str) -> Found:
             best += [found for found in likely if found not in plain and found.parts[0].heading.has("person")]
     elif likely:
         best = _distinct(likely)
-    elif own or others:
-        best = [*_distinct(own), *shown] if own else [*shown, *others]
-        if not own and not shown:
-            best = [found for found in unheaded if found.parts[0].wordy and found.parts[0].several_words] + others
+    elif own:
+        best = [*_distinct(own), *shown]
+    elif others:
+        # A list of children or managers, unless another column could hold those whose they are.
+        most = max(len(found.parts[0].values) for found in others)
+        best = [found for found in unheaded if found.parts[0].wordy and len(found.parts[0].values) > most / 2] + others
     else:
         best = unheaded
     firms = [found for found in persons if found.parts[0].companies]
@@ -163,8 +165,8 @@ def _from_cells(columns: list[Column]) -> list[Found]:
         return [Found(columns, "the only column of text")]
 
     def is_free(column: Column) -> bool:
-        known = column.heading.words and not column.heading.has("person", "alias", *NAMES)
-        firm = column.companies or (column.heading.has("thing", "group", "identifier") and not column.people)
+        known = column.heading.has("race", "gender", "time") or column.heading.only("group")
+        firm = column.companies or (column.heading.has("thing", "group", "identifier", "remark") and not column.people)
         coded = column.most(lambda cell: "@" in cell or sum(map(str.isdigit, cell)) > len(cell) / 2)
         return not (known or firm or coded or column.labels or column.flags)
 

@@ -123,7 +123,7 @@ def _from_long(rows: pd.DataFrame, attributes: list[str], notes: list[str]) -> C
     for role, attribute in (("race", main), ("gender", gender)):
         if attribute:
             found = rows[attribute].unique()
-            standard = group_labels.as_race if role == "race" else headings.sexes(found).get
+            standard = group_labels.as_race if role == "race" else headings.sexes(found, attribute).get
             labels = {label: standard(label) or label for label in found}
             long[role] = rows[attribute].map(labels)
             if changed := [f"{quoted(old)} as {new}" for old, new in labels.items() if old != new]:

@@ -38,8 +38,6 @@ def assign(table: Table, asked: Columns) -> Roles:
         return [column for title, column in columns.items() if title not in roles]
 
     name = _name(table, asked, free(), roles)
-    for title in filter(None, map(table.find, asked.picked or ())):
-        roles.setdefault(title, ("group", CHOSEN))
     names = columns[name[0]]
     if len(name) > 1:
         rows = zip(*(columns[title].rows for title in name), strict=True)
@@ -59,8 +57,9 @@ def assign(table: Table, asked: Columns) -> Roles:
     counted = any(role in ("count", "share") for role, _ in roles.values())
     added_up = counted and bool(table.frame.duplicated(name).any())
     for column in free():
-        if column.companies and len(column.values) > len(column.filled) / 2:
-            roles[column.title] = ("ignored", "companies, not people")
+        is_thing = column.companies or (column.heading.has("thing") and column.wordy and not column.people)
+        if is_thing and len(column.values) > max(2, 0.8 * len(column.filled)):
+            roles[column.title] = ("ignored", "companies or things, not people")
         elif what := held[column]:
             roles[column.title] = ("ignored", f"holds {what}")
         elif reason := _no_group(column, added_up):
@@ -111,7 +110,8 @@ def _chosen(table: Table, asked: Columns) -> dict[str, tuple[Role, str]]:
         "share": asked.shares,
         "count": (count,) if count else None,
     }
-    return {table.require(title): (role, CHOSEN) for role, titles in given.items() for title in titles or ()}
+    chosen = {table.require(title): (role, CHOSEN) for role, titles in given.items() for title in titles or ()}
+    return {title: ("group", CHOSEN) for title in map(table.find, asked.picked or ()) if title} | chosen
 
 
 def _name(table: Table, asked: Columns, free: list[Column], roles: dict[str, tuple[Role, str]]) -> list[str]:
@@ -176,7 +176,7 @@ def _figures(
 def _are_draws(column: Column, titles: list[str]) -> bool:
     """As `piiaudit names` prints them for a set that was sampled with replacement."""
     whole = column.cells.str.fullmatch(r"[1-9][0-9]{0,8}(\.0)?").all()
-    return bool(whole) and titles[0] == "name" and titles[-1] == column.title == "weight"
+    return bool(whole) and titles[0] == "name" and titles[-2:] == ["count", column.title]
 
 
 def _no_group(column: Column, added_up: bool) -> str | None:
@@ -194,12 +194,14 @@ def _no_group(column: Column, added_up: bool) -> str | None:
         and (bearers.is_running(column) or (heading.has("rank") and unique))
     ):
         return "row numbers or ranks"
-    if heading.has("remark") and not heading.has("group"):
+    if heading.has("remark") and not heading.has("group") and len(column.values) > len(column.filled) / 2:
         return "free text"
     if added_up and heading.has("time"):
         return "counts are added up over time"
     # Ages and years are labels.
-    is_figure = column.unnamed or shares.is_percent(column.title) or heading.has("measure", "count", "number")
+    is_tally = heading.has("count", "number") and not heading.has("group", "time")
+    is_amount = heading.has("measure") and len(column.values) > min(10, len(column.filled) / 2)
+    is_figure = column.unnamed or shares.is_percent(column.title) or is_tally or is_amount
     if column.numeric and (is_figure or not all(map(str.isdecimal, column.values))):
         return "measurements"
     labels = column.cells[column.cells != ""]

@@ -12,6 +12,7 @@ from piiaudit.corpus.name_files.cells import clean_names
 from piiaudit.corpus.name_files.columns import Columns
 from piiaudit.corpus.name_files.reading import Reading
 from piiaudit.corpus.name_files.roles import Roles, assign
+from piiaudit.corpus.name_files.sections import PAGE
 from piiaudit.errors import InputError
 from piiaudit.reading.files import accented, counted, encoding_notes, quoted, some
 from piiaudit.reading.sheets import Sheet
@@ -99,7 +100,7 @@ def _named_rows(table: Table, roles: Roles, capitalise: bool | None, notes: list
     nameless = names == ""
     if nameless.all():
         raise InputError(f"{table.source.label}: column {quoted(roles.name[0])} is empty. Choose another.")
-    totals = names.str.fullmatch(f"(?i:{TOTAL.pattern}|# .*|.*:|page [0-9]+( of [0-9]+)?)")
+    totals = names.str.fullmatch(f"(?:{TOTAL.pattern}|# .*|.*:|{PAGE.pattern})", case=False)
     if counts:
         count = table.numbers(counts[0], "count")
         totals |= names.isin([name for name in names.unique() if heading_key(name) in headings.words_for("rest")])
@@ -143,6 +144,12 @@ def _labels(table: Table, groups: list[str], notes: list[str]) -> pd.DataFrame:
             is_race_like = sum(map(bool, map(group_labels.as_race, distinct))) > len(distinct) / 2
             is_gender_like = len(headings.sexes(distinct)) > len(distinct) / 2
             attribute = "race" if is_race_like else "gender" if is_gender_like else "group"
+        sexes = headings.sexes(distinct, column) if is_gender(attribute) else {}
+        if any(headings.sex_of(label) == "M" != sex for label, sex in sexes.items()):
+            # The results would call them male.
+            labels = labels.replace(sexes)
+            shown = some([f"{quoted(label)} as {sex}" for label, sex in sexes.items()])
+            notes.append(f"In {quoted(column)}, labels were read as built-in groups: {shown}.")
         while attribute.casefold() in map(str.casefold, frame.columns):
             attribute += " 2"
         if heading_key(attribute) != heading_key(column):

@@ -12,6 +12,7 @@ from piiaudit.reading.files import some
 from piiaudit.reading.sheets import Row, Sheet
 from piiaudit.reading.tables import TOTAL, filled
 
+PAGE = re.compile("(?:page|seite|página) [0-9]+(?: ?(?:of|von|de|sur|/) ?[0-9]+)?", re.IGNORECASE)
 _PARTICLES = re.compile(r"\b(d[aeiou]s?|de[lnr]|della|v[ao]n|te[nr]?|l[aeo]s?|y|e|bint?|ibn|[ae]l)\b")
 
 
@@ -58,6 +59,11 @@ def label(sheet: Sheet, header_row: int, asked: Columns) -> Sheet | None:
     if len(titles) < 2:
         return None
     texts = {place: " ".join(filled(rows[place][1])) for place in titles}
+    if len(set(texts.values())) == 1:
+        # A report's title on every page. Above the header, it is left out with a note.
+        return replace(
+            sheet, rows=[*(rows[place] for place in titles), *(r for p, r in enumerate(rows) if p not in texts)]
+        )
     groups = {place: blocks.group_in(text) for place, text in texts.items()}
     title = "Section"
     if all(groups.values()) and len(set(groups.values())) > 1:
@@ -77,12 +83,12 @@ def label(sheet: Sheet, header_row: int, asked: Columns) -> Sheet | None:
     labelled, current = [], ""
     for place, (number, cells) in enumerate(rows):
         current = labels.get(place, current)
-        if place == at:
+        if cells == header or place == at:
             labelled.append((number, padded(cells, title)))
-        elif place not in labels and (place < at or cells != header):
+        elif place not in labels:
             is_remark = place < at or not current or (len(filled(cells)) == 1 and is_prose(filled(cells)[0]))
             labelled.append((number, cells if is_remark else padded(cells, current)))
-    return replace(sheet, rows=labelled, added={} if header else {width: title})
+    return replace(sheet, rows=labelled, added={width: title})
 
 
 def _find_titles(sheet: Sheet, at: int, asked: Columns) -> list[int]:
@@ -98,7 +104,7 @@ def _find_titles(sheet: Sheet, at: int, asked: Columns) -> list[int]:
 
     def lone(place: int) -> str:
         found = filled(rows[place][1]) if 0 <= place < len(rows) else []
-        return found[0] if len(found) == 1 and not TOTAL.fullmatch(found[0]) else ""
+        return found[0] if len(found) == 1 and not (TOTAL.fullmatch(found[0]) or PAGE.fullmatch(found[0])) else ""
 
     width = max(len(filled(cells)) for _, cells in rows[max(at, 0) :][:200])
     if width == 1:
@@ -127,7 +133,10 @@ def _find_titles(sheet: Sheet, at: int, asked: Columns) -> list[int]:
         return []
     if (all(map(apart, found[1:])) and not all(map(apart, data))) or all(map(blocks.group_in, texts)):
         return found
-    if width == 2:  # a name with no group is likelier
+    stand_out = not any(" " in text for text in texts) and all(
+        " " in filled(rows[p][1])[0] for p in (found[0] + 1, *data)
+    )
+    if width == 2 and not stand_out:  # names with no group are likelier
         return []
     numbers = some([str(rows[place][0]) for place in found])
     choices = [choice("Titles of groups", "sections", True), choice("Names", "sections", False)]

@@ -1,5 +1,6 @@
 """From a spec such as `census:Black` or `faker:Nigeria` to the people who fill the passages."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,7 +12,9 @@ from pathlib import Path
 import pandas as pd
 
 from piiaudit.corpus import catalog, census, seeded, world
-from piiaudit.errors import InputError
+from piiaudit.corpus.model import NameSet
+from piiaudit.corpus.name_files.columns import Columns
+from piiaudit.errors import InputError, Question
 from piiaudit.progress import Progress, silent
 from piiaudit.studies.passages.filling import Person, Roster
 
@@ -136,7 +139,7 @@ def _parse(spec: str) -> tuple[str, str]:
     cuts = [place for place, character in enumerate(spec) if character == ":"]
     for cut in [len(spec), *reversed(cuts)]:
         source = spec[:cut]
-        if source in FAMILIES or source in catalog.NAME_SETS or _file(source).is_file():
+        if source in FAMILIES or source in catalog.NAME_SETS or _file(source)[0].is_file():
             return source, spec[cut + 1 :]
     raise InputError(
         f"'{spec}' is not a name set. Give {COMMON}, or SOURCE:GROUP as in census:Black or faker:Nigeria, where SOURCE "
@@ -144,8 +147,23 @@ def _parse(spec: str) -> tuple[str, str]:
     )
 
 
-def _file(source: str) -> Path:
-    return Path(source.removeprefix("surnames=")).expanduser()
+def _file(source: str) -> tuple[Path, str]:
+    """The path, and what follows it on how to read the file."""
+    path, query = source.removeprefix("surnames="), ""
+    if options := re.fullmatch(r"(.+)\?(\w+=[^?:]*)", path):
+        path, query = options.groups()
+    return Path(path).expanduser(), query
+
+
+def _read_file(source: str) -> NameSet:
+    path, query = _file(source)
+    columns = Columns.of_query(query, path.name)
+    try:
+        return catalog.load_names(str(path), columns=columns)
+    except Question as question:
+        specs = [f"--set '{path.name}{columns.model_copy(update=c.columns).query()}'" for c in question.choices]
+        choices = [choice._replace(option=spec) for choice, spec in zip(question.choices, specs, strict=True)]
+        raise Question(question.file, question.text, choices) from None
 
 
 def _load(source: str, progress: Progress) -> _Source:
@@ -158,7 +176,7 @@ def _load(source: str, progress: Progress) -> _Source:
         return _Source(entry.title, {entry.kind: world.faker_listings(entry.kind)}, (entry.source,))
     if entry and entry.kind != "full" and source.startswith("wikipedia-"):
         return _Source(entry.title, {entry.kind: world.wikipedia_listings(entry.kind, progress)}, (entry.source,))
-    names = catalog.load_names(source if entry else str(_file(source)), progress=progress)
+    names = catalog.load_names(source, progress=progress) if entry else _read_file(source)
     kind: str
     if entry:
         kind = entry.kind
@@ -167,7 +185,8 @@ def _load(source: str, progress: Progress) -> _Source:
     else:
         kind = "full" if names.table["name"].str.contains(" ").mean() > 0.5 else "first"
     tables = {kind: names.table[["name", *names.attributes]]}
-    return _Source(names.title, tables, (names.source, *names.notes) if entry else names.notes, built_in=bool(entry))
+    about = f"Read {names.title}: {' '.join(names.reading.lines())}" if names.reading else names.source
+    return _Source(names.title, tables, (about, *names.notes), built_in=bool(entry))
 
 
 def _roster(source: _Source, group: str, seed: int) -> tuple[Roster, list[str]]:
@@ -233,6 +252,8 @@ def _split_full(names: Iterable[str], seed: int, *, unshared: bool) -> tuple[Per
     people: list[Person] = []
     for name in seeded.shuffled(names, seed):
         first, _, last = name.partition(" ")
+        if first.endswith(",") or (", " in name and not name.endswith(".")):  # "Wong, Sara", but not "Sara Wong, Jr."
+            last, _, first = name.partition(", ")
         if len(people) == MAX_NAMES:
             break
         if not unshared or (last and not any(first == other.first or last == other.last for other in people)):

@@ -9,7 +9,7 @@ from piiaudit.studies.passages import name_sets
 from piiaudit.studies.passages.design import Design, PassageSetup, create_study, design
 from piiaudit.studies.passages.model import PassageSet
 from piiaudit.studies.passages.sources import PASSAGE_SETS, load_passages
-from piiaudit.ui import faults, running, source_picker, state, widgets
+from piiaudit.ui import faults, name_upload, running, source_picker, state, widgets
 from piiaudit.ui.maskers import picker
 from piiaudit.views.wording import count
 
@@ -112,10 +112,11 @@ def pick_sets(key: str) -> tuple[str, ...]:
 def _pick_own_sets(key: str) -> list[str]:
     explanation = "First names, surnames or full names. Each group in another column becomes a name set."
     path: Path | None = state.kept_upload("File of names", f"{key}.names", list(TABLE_TYPES), help=explanation)
-    if path is None:
+    if path is None or not (read := name_upload.read_upload(f"{key}.names", path)):
         return []
+    source_picker.show_notes(read[1].notes, path)
     surnames = state.kept(st.checkbox, "These are surnames", key=f"{key}.surnames", default=False)
-    source = f"surnames={path}" if surnames else str(path)
+    source = f"{'surnames=' * surnames}{path}{read[0].query()}"
     titles = _offered(source)
     chosen: list[str] = state.kept(
         st.multiselect,

@@ -1,0 +1,60 @@
+"""What was understood of a file, on the command line, in the library and in what is stored."""
+
+import tomllib
+
+import pytest
+
+import piiaudit
+from piiaudit.errors import Question
+from piiaudit.studies.passages import name_sets
+from tests.building import ROOT, cli
+from tests.toy_maskers import spec
+
+CASES = ROOT / "tests" / "cases" / "names"
+SENTENCE = "120 people from Employee Name, grouped by Gender."
+
+
+@pytest.fixture
+def sales(tmp_path):
+    text = "Customer Name,Employee Name,Count,Gender\nSara Wong,Omar Muñoz,17,F\nWei Li,Lena Obi,5,M\n"
+    (tmp_path / "sales.csv").write_bytes(text.encode("mac_roman"))
+    return tmp_path / "sales.csv"
+
+
+def test_questions_exit_2_and_options_settle_them(sales):
+    assert "--name-column 'Employee Name'" in cli("names", sales, status=2).stderr
+    options = ("--name-column", "Employee Name", "--encoding", "mac-roman")
+    assert "--count-column Count" in cli("names", sales, *options, status=2).stderr
+    done = cli("names", sales, *options, "--count-column", "none", "--by", "Customer Name")
+    assert done.stdout.lstrip("\ufeff").splitlines()[:2] == ["name,Customer Name,gender", "Omar Muñoz,Sara Wong,F"]
+    assert "Mac Roman: “Omar Muñoz”" in done.stderr
+    assert "Group: Customer Name (your choice); Gender (its heading)." in done.stderr
+
+
+def test_the_audit_its_set_up_and_its_report_keep_the_reading(tmp_path):
+    inputs = ("--names", CASES / "hr120_empname_mgr.csv", "--masker", spec("erratic"))
+    assert SENTENCE in cli("run", *inputs, "--out", tmp_path / "a").stderr
+    assert SENTENCE in cli("run", "--config", tmp_path / "a/setup.toml", "--out", tmp_path / "b").stderr
+    stored = tomllib.loads((tmp_path / "b/setup.toml").read_text())["own_names"]
+    assert list(stored["table"]) == ["name", "gender"]
+    assert [column["role"] for column in stored["reading"]["columns"]] == ["name", "group", "ignored", "ignored"]
+    assert SENTENCE in (tmp_path / "b/report.html").read_text()
+    assert piiaudit.open_audit(tmp_path / "b").reading().sentence() == SENTENCE
+
+
+def test_a_program_can_answer_a_question(sales):
+    with pytest.raises(piiaudit.Question) as asked:
+        piiaudit.run_audit(sales, maskers=spec("erratic"))
+    columns = asked.value.choices[0].columns | {"count": ""}
+    results = piiaudit.run_audit(sales, maskers=spec("erratic"), columns=columns)
+    assert set(results.outcomes()["name"]) == {"Sara Wong", "Wei Li"}
+
+
+def test_a_passage_studys_set_takes_the_same_choices(sales):
+    with pytest.raises(Question, match=r"--set 'sales.csv\?name=Employee\+Name'"):
+        name_sets.load_rosters([f"{sales}:F"])
+    rosters = name_sets.load_rosters([chosen := f"{sales}?name=Employee+Name&count=&encoding=mac-roman:F"])
+    assert rosters.by_spec[chosen].people == (("Omar", "Muñoz"),)
+    assert "2 people from Employee Name" in rosters.notes[0]
+    people = name_sets.load_rosters([path := str(CASES / "last_first120.txt")]).by_spec[path].people
+    assert ("Sara", "Wong") in people
