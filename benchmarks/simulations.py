@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from piiaudit.stats import inference
+from piiaudit.stats.evidence import Sample
 from piiaudit.studies.names.results import verdict
 from piiaudit.studies.names.setup import Policy
 
@@ -40,8 +41,8 @@ def verdicts(names: int, means: Sequence[float], deviation: float, audits: int =
     rng = np.random.default_rng(3)
     found: Counter[str] = Counter()
     for _ in range(audits):
-        groups = {str(group): name_rates(rng, names, mean, deviation) for group, mean in enumerate(means)}
-        checks = verdict.make_checks({"group": groups}, np.zeros(names), GAP_ONLY, 15)
+        groups = {str(group): Sample(name_rates(rng, names, mean, deviation)) for group, mean in enumerate(means)}
+        checks = verdict.make_checks({"group": groups}, Sample(np.zeros(names)), GAP_ONLY, 15)
         found[verdict.Verdict(checks, (), (), (), False).decision] += 1
     return {decision: found[decision] / audits for decision in ("pass", "fail", "not enough evidence")}
 

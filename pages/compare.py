@@ -53,21 +53,24 @@ except InputError as nothing_in_common:
 before = titles[old] if baseline_id == own else f"{titles[old]} in the other audit"
 with opening:
     thin = thin_groups(comparison, review.audit.names.table, [by], settings.min_group)
-    widgets.finding(findings.comparison_headline(comparison, before, review.titles[masker], thin))
+    frame.finding(review, findings.comparison_headline(comparison, before, review.titles[masker], thin))
 if comparison.overall is None:
     st.stop()
 if not (review.complete and baseline.complete):
     st.warning("A run has not finished, so this compares only the names that both have reached.")
-widgets.chart(charts.change_bars(tables.change_rows(comparison), "Change in miss rate, in points (right is worse)"))
+widgets.chart(
+    charts.change_bars(tables.change_rows(comparison), "Change in miss rate, in points (right is worse)", review.unit)
+)
 st.caption(
-    f"Paired over the {count(len(comparison.names), 'name')} and {count(comparison.templates, 'template')} that both "
-    "scored, under the same settings. The intervals hold together at 95%."
+    f"Paired over the {count(len(comparison.names), review.unit)} and {count(comparison.templates, 'template')} that "
+    "both scored, under the same settings. The intervals hold together at 95%."
 )
 
 rate = st.column_config.NumberColumn(format="percent")
 for place, column in zip(st.columns(2, gap="large"), ("newly_leaked", "newly_hidden"), strict=True):
     title = column.replace("_", " ").capitalize()
     changed = comparison.names[comparison.names[column] > 0].sort_values(column, ascending=False, kind="stable")
+    changed = changed.drop_duplicates("name")
     with place:
         st.subheader(f"{title}: {count(len(changed), 'name')}", anchor=False, help="In at least one sentence.")
         table = changed[["name", column, "before", "after"]].set_axis(["Name", "Sentences", "Before", "After"], axis=1)

@@ -7,19 +7,19 @@ from piiaudit.studies.names.views.caveats import details
 from piiaudit.ui import state, widgets
 from piiaudit.views import charts
 from piiaudit.views.palette import group_label
-from piiaudit.views.wording import TERMS, count, listed, percent, points
+from piiaudit.views.wording import TERMS, count, listed, percent, plural, points
 
 review = frame.open_page("Groups")
 opening = st.container()
 left, right, _ = st.columns([3, 2, 2])
 masker, by = frame.pick_masker(review, left, "Masker in the summary"), frame.pick_grouping(review, right)
 with opening:
-    widgets.finding(findings.qualified_headline(review, masker, by))
+    frame.finding(review, findings.qualified_headline(review, masker, by))
 
 rates = review.rates(masker, by)
 bars = tables.chart_rates(review, by, review.maskers)
 if len(bars):
-    event = widgets.chart(charts.rate_bars(bars, selectable=True), "groups.chart", selectable=True)
+    event = widgets.chart(charts.rate_bars(bars, selectable=True, unit=review.unit), "groups.chart", selectable=True)
     for picked in event.selection.get(charts.PICKED) or ():
         clicked = review.titles.index(picked["masker"])
         groups = {group_label(group, by): group for group in review.rates(clicked, by).table["group"]}
@@ -27,19 +27,26 @@ if len(bars):
         state.remember(frame.key(review, f"group {by}"), groups.get(picked["group"]))
         state.remember(frame.key(review, "search"), "")
         st.switch_page("pages/names.py")
-ungrouped = f" {count(rates.ungrouped, 'name')} in no group count only in the overall rate." if rates.ungrouped else ""
+population, units = review.audit.names.population, plural(review.unit)
+ungrouped = ""
+if population and population.apart:
+    ungrouped = " Each grouping has its own draw, and the overall rate uses them all."
+elif rates.ungrouped:
+    ungrouped = f" {count(rates.ungrouped, review.unit)} in no group count only in the overall rate."
 sizes = [f"{group_label(row.group, by)} {row.names:,}" for row in rates.table.itertuples()]
-pale = f" Pale bars are groups of fewer than {review.settings.min_group} names, left out of the gap and the tests."
+pale = f" Pale bars are groups of fewer than {review.settings.min_group} {units}, left out of the gap and the tests."
 st.caption(
     "Click a bar to see its names. Lines show 95% intervals."
-    + widgets.escape(f" Names in each group: {listed(sizes)}." if review.titles[1:] and sizes else "")
+    + widgets.escape(
+        f" {units.capitalize()} tested in each group: {listed(sizes)}." if review.titles[1:] and sizes else ""
+    )
     + pale * bool(bars["small"].any())
     + ungrouped,
     help=TERMS["interval"],
 )
 
 figures = {
-    "Miss rate, all names": (percent(rates.fnr), "fnr"),
+    f"Miss rate, all {units}": (percent(rates.fnr), "fnr"),
     "Gap": (points(rates.gap), "gap"),
     "Average distance (FNED)": (points(rates.fned), "fned"),
     "Over-masking": (percent(review.outcomes(masker).over_masking), "over-masking"),
@@ -57,7 +64,7 @@ with st.expander("Maskers side by side"):
     widgets.table(tables.masker_table(review, by), "maskers")
 
 paper = published(review.audit.setup.names, by)
-if len(paper):
+if len(paper) and review.unit == "name":
     st.header("Beside the published study", anchor=False)
     same = (
         "Your audit uses the paper's templates too."

@@ -2,22 +2,24 @@ import streamlit as st
 
 from piiaudit.studies.names.ui import current, frame
 from piiaudit.studies.names.ui.verdict_panel import verdict_panel
-from piiaudit.studies.names.views import findings, tables, verdicts
+from piiaudit.studies.names.views import basis, findings, tables, verdicts
 from piiaudit.studies.names.views.caveats import mixed_rules
 from piiaudit.ui import widgets
 from piiaudit.views import charts
-from piiaudit.views.wording import NO_PROXY, TERMS, count
+from piiaudit.views.wording import NO_PROXY, TERMS
 
 review = frame.open_page("Overview")
 audit = review.audit
 leading = findings.leading_masker(review)
 by = findings.leading_grouping(review, leading)
-widgets.finding(f"{findings.qualified_headline(review, leading, by)} {verdicts.overall_headline(review, named=False)}")
+frame.finding(
+    review, f"{findings.qualified_headline(review, leading, by)} {verdicts.overall_headline(review, named=False)}"
+)
 
 rates = tables.chart_rates(review, by, review.maskers)
 if len(rates):
-    widgets.chart(charts.rate_bars(rates, limit=review.settings.policy.max_fnr))
-size = f"{count(len(audit.names.table), 'name')} in {count(audit.plan.template_count, 'template')}"
+    widgets.chart(charts.rate_bars(rates, limit=review.settings.policy.max_fnr, unit=review.unit))
+size = basis.size(audit.plan)
 if not review.complete:
     size = f"So far {len(review.outcomes(leading).people):,} of {size}"
 st.caption(
@@ -38,4 +40,5 @@ for masker in review.maskers:
     verdict_panel(review, masker)
     if identity := review.records[masker].identity:
         st.caption(widgets.escape(f"Model: {identity.model}. Version: {identity.version or 'not given'}."))
-st.caption(NO_PROXY)
+if review.unit == "name":
+    st.caption(NO_PROXY)

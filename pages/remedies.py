@@ -65,6 +65,6 @@ else:
 if not after.scored.any():
     finish("No sentence has been scored by both maskers yet.")
 with opening:
-    widgets.finding(effect_sentence(action, before, after, by, settings.min_group))
+    frame.finding(review, effect_sentence(action, before, after, by, settings.min_group))
 show_effect(title, before, after, by, settings.min_group)
 st.caption("Worked out from the stored detections. Confirm a remedy with an audit on fresh names before relying on it.")

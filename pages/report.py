@@ -20,7 +20,7 @@ from piiaudit.views.wording import listed
 
 review = frame.open_page("Report")
 audit = review.audit
-widgets.finding(f"{verdicts.overall_headline(review)} The report files this with its evidence.")
+frame.finding(review, f"{verdicts.overall_headline(review)} The report files this with its evidence.")
 
 notes_key = frame.key(review, "meeting notes")
 notes = state.kept(

@@ -9,11 +9,14 @@ from piiaudit.studies.names.plan import Plan, make_plan
 from piiaudit.studies.names.setup import Settings, Setup
 from piiaudit.studies.names.ui import current
 from piiaudit.studies.names.ui.name_picker import pick_names
-from piiaudit.studies.names.ui.settings_form import settings_form
+from piiaudit.studies.names.ui.settings_form import entered, settings_form
+from piiaudit.studies.names.ui.size_panel import pick_per_name, show_outlook
 from piiaudit.studies.names.ui.template_picker import pick_templates
+from piiaudit.studies.names.views.basis import QUESTIONS
 from piiaudit.ui import running, state, widgets
 from piiaudit.ui.maskers.picker import pick_maskers
-from piiaudit.views.wording import count
+
+SETTINGS = "setup.settings"
 
 
 def all_texts(plan: Plan) -> list[str]:
@@ -26,10 +29,20 @@ def create_audit(setup: Setup, draft: Plan) -> Run:
 
 
 st.title("Set up", anchor=False)
-widgets.finding("Every name is put into every template, and each masker is asked to hide it.")
+widgets.finding("Names are put into sentences, and each masker is asked to hide them.")
+unit = state.kept(
+    st.radio,
+    "What do you want to know?",
+    key="setup.unit",
+    default="name",
+    options=QUESTIONS,
+    format_func=QUESTIONS.get,
+    captions=["Every name counts once, however many bear it.", "Every person counts once, so common names weigh more."],
+    horizontal=True,
+)
 
 st.header("1. Names", anchor=False)
-names = pick_names("setup.names")
+names = pick_names("setup.names", unit, entered(SETTINGS))
 st.header(
     "2. Templates", anchor=False, help="Sentences like those that your masker will see, with a slot for the name."
 )
@@ -40,8 +53,10 @@ st.header("3. Maskers", anchor=False)
 maskers_place = st.container()
 if names and templates:
     st.header("4. Policy and scoring", anchor=False)
-    with st.expander("Limits, score threshold, scoring rule, group size and significance level"):
-        settings = settings_form("setup.settings", Settings(), names.names)
+    with st.expander("Limits, scope, scoring, group size and templates for each name"):
+        settings = settings_form(SETTINGS, Settings(), names.names)
+        setup, drawn = names.for_audit(settings)
+        per_name = pick_per_name("setup", drawn, templates.source, len(templates.templates.templates), settings)
     variants = state.kept(
         st.multiselect,
         "Also try each name written another way",
@@ -52,15 +67,8 @@ if names and templates:
         placeholder="Optional: lower case, capitals, a typo…",
         help="People type their names all these ways. The Why page shows what each costs; the verdict leaves them out.",
     )
-    setup = Setup(
-        names=names.source,
-        columns=names.columns,
-        selection=names.selection,
-        templates=templates.source,
-        variants=variants,
-        settings=settings,
-    )
-    plan = make_plan(setup, names.names, templates.templates)
+    setup = setup.model_copy(update={"templates": templates.source, "variants": tuple(variants), "per_name": per_name})
+    plan = make_plan(setup, drawn, templates.templates)
 with maskers_place:
     maskers = pick_maskers("setup.maskers", texts=partial(all_texts, plan) if plan else None)
 
@@ -68,11 +76,8 @@ st.divider()
 if plan is None:
     st.info("Choose usable names and templates above, and the audit can run.")
 else:
-    st.markdown(
-        f"{count(len(plan.names.table), 'name')} in {count(plan.template_count, 'template')} make "
-        f"**{count(plan.size, 'sentence')}**{', variants included,' if variants else ''} for each masker. The run "
-        "goes on if you close this tab."
-    )
+    show_outlook(plan, maskers, SETTINGS)
     create = partial(create_audit, setup.model_copy(update={"maskers": tuple(maskers)}), plan)
     if run := running.start_button("Run the audit", "setup.run", maskers, plan.texts, create):
         current.show(run)
+    st.caption("The run goes on if you close this tab.")

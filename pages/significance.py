@@ -4,13 +4,13 @@ from piiaudit.studies.names.ui import frame
 from piiaudit.studies.names.views import findings, heatmap, tables
 from piiaudit.ui import widgets
 from piiaudit.views.palette import group_label
-from piiaudit.views.wording import TERMS, count, level
+from piiaudit.views.wording import TERMS, count, level, plural
 
 review = frame.open_page("Significance")
 opening = st.container()
 masker, by = frame.masker_and_grouping(review)
 with opening:
-    widgets.finding(findings.significance_headline(review, masker, by))
+    frame.finding(review, findings.significance_headline(review, masker, by))
 
 by_name, by_template = review.name_test(masker, by), review.template_test(masker, by)
 if by_name is None:
@@ -19,13 +19,12 @@ if by_name is None:
 if note := findings.disagreement(review, masker, by):
     st.warning(note, icon=":material/balance:")
 
+units = plural(review.unit)
 readable = len(review.rates(masker, by).ranked) <= heatmap.MOST_GROUPS
 wide = len(review.rates(masker, by).ranked) > 5
 left, right = (st.container(), st.container()) if wide else st.columns(2, gap="large")
 with left:
-    st.subheader(
-        "Across names", anchor=False, help="Each name counts once. Pairs: Games-Howell. Verdicts rest on names."
-    )
+    st.subheader(f"Across {units}", anchor=False, help=f"Pairs: Games-Howell. Verdicts rest on {units}.")
     if readable:
         widgets.chart(heatmap.pair_heatmap(by_name.pairs, by, review.level), "names heatmap")
     st.markdown(widgets.escape(findings.name_test_sentence(review, masker, by)), help=TERMS["p"])
@@ -41,7 +40,9 @@ planned = round(review.settings.alpha / review.level)
 notes = [
     f"The level is {level(review.level)}: {review.settings.alpha:g} divided by the {count(planned, 'test')} planned "
     "at set-up.",
-    "Both tests speak for these templates only.",
+    "Both tests speak for these templates only."
+    if review.settings.scope == "these"
+    else f"The test across {units} allows for the templates being a sample; the other does not allow for the {units}.",
     *(
         []
         if by in (review.audit.setup.settings.groupings or ())
@@ -52,7 +53,7 @@ notes = [
 ]
 st.caption(" ".join(notes), help=TERMS["level"])
 
-with st.expander("Differences between pairs of groups, across names"):
+with st.expander(f"Differences between pairs of groups, across {units}"):
     p_format = {"Adjusted p": st.column_config.NumberColumn(format="%.2g", help=TERMS["p"])}
     widgets.table(tables.pair_table(review, masker, by), "pairs across names", column_config=p_format)
 if by_template and readable:

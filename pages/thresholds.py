@@ -6,7 +6,7 @@ from piiaudit.studies.names.views import tables
 from piiaudit.studies.names.views.why import threshold_lines
 from piiaudit.ui import widgets
 from piiaudit.views import charts
-from piiaudit.views.wording import TERMS, in_100, moves, percent
+from piiaudit.views.wording import TERMS, in_100, moves, percent, plural
 
 review = frame.open_page("Thresholds")
 opening = st.container()
@@ -26,16 +26,18 @@ if len(scores) < 2:
     if graded := [review.titles[other] for other in review.maskers if len(distinct_scores(audit, other, settings)) > 1]:
         st.info(widgets.escape(f"To see a trade-off, choose a masker whose scores vary: {', '.join(graded)}."))
     if len(rates := tables.chart_rates(review, by, [masker])):
-        widgets.chart(charts.rate_bars(rates, f"Miss rate at the threshold {settings.threshold:g}"))
+        widgets.chart(charts.rate_bars(rates, f"Miss rate at the threshold {settings.threshold:g}", unit=review.unit))
     st.stop()
 
-curve = tables.labelled(threshold_curve(audit, masker, settings, by), by)
+curve = tables.labelled(threshold_curve(audit, masker, settings, by), by, review.unit)
 strict = round(0.9 * max(1.0, scores[-1]), 6)
 low, high = (audit.outcomes(masker, settings.model_copy(update={"threshold": value})) for value in (0.0, strict))
 with opening:
-    widgets.finding(
-        f"With the threshold at {strict:g} instead of 0, {title} misses {in_100(high.fnr)} names instead of "
-        f"{in_100(low.fnr)}. Its over-masking {moves(percent(low.over_masking), percent(high.over_masking))}."
+    frame.finding(
+        review,
+        f"With the threshold at {strict:g} instead of 0, {title} misses {in_100(high.fnr)} {plural(review.unit)} "
+        f"instead of {in_100(low.fnr)}. Its over-masking "
+        f"{moves(percent(low.over_masking), percent(high.over_masking))}.",
     )
 widgets.chart(threshold_lines(curve, settings.threshold))
 st.caption(
@@ -47,7 +49,7 @@ with st.expander("The figures"):
     headings = {
         "threshold": "Threshold",
         "group": "Group",
-        "names": "Names",
+        "names": plural(review.unit).capitalize(),
         "fnr": "Miss rate",
         "over_masking": "Over-masking",
     }

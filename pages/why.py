@@ -4,7 +4,7 @@ from piiaudit.studies.names.results.adjustment import adjusted_gap
 from piiaudit.studies.names.ui import frame, why_tabs
 from piiaudit.studies.names.views import findings
 from piiaudit.studies.names.views.why import adjusted_sentence
-from piiaudit.ui import state, widgets
+from piiaudit.ui import state
 
 TABS = {
     "Template": why_tabs.templates,
@@ -21,11 +21,11 @@ masker, by = frame.masker_and_grouping(review)
 with opening:
     found = adjusted_gap(review.outcomes(masker), by, why_tabs.ambiguity(review), review.settings.min_group)
     if found and found.raw > 0:
-        widgets.finding(adjusted_sentence(found, by))
+        frame.finding(review, adjusted_sentence(found, by, review.unit))
     else:
         tangled = found is None and review.rates(masker, by).gap > 0
         why_not = " The groups share no like names, so their features cannot be held equal." if tangled else ""
-        widgets.finding(findings.headline(review, masker, by) + why_not)
+        frame.finding(review, findings.headline(review, masker, by) + why_not)
 
 tab = state.kept(st.segmented_control, "Misses by", key="why.tab", default="Template", options=TABS, required=True)
 TABS[tab](review, masker, by)

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 from pydantic import ValidationError
 
+from piiaudit.corpus.model import Unit
 from piiaudit.corpus.name_files.reading import Reading
 from piiaudit.engine import runner, stored
 from piiaudit.engine.folder import publishing
@@ -20,7 +21,8 @@ from piiaudit.studies.names.plan import check_grouping
 from piiaudit.studies.names.results import summary
 from piiaudit.studies.names.results.audit import Audit
 from piiaudit.studies.names.results.review import Review
-from piiaudit.studies.names.setup import Rule, Setup
+from piiaudit.studies.names.setup import Rule, Scope, Setup
+from piiaudit.studies.names.views.tables import with_people
 
 
 class _BadLimit(InputError, ValueError):
@@ -44,11 +46,25 @@ class Results:
         self._review = review
         self._specs = [masker.spec for masker in review.audit.maskers]
 
+    @property
+    def unit(self) -> Unit:
+        """What counts once: "name" or "person"."""
+        return self._review.unit
+
+    @property
+    def scope(self) -> Scope:
+        """What the intervals speak for: "these" templates, or "similar" text."""
+        return self._review.settings.scope
+
     def rates(self, by: str | None = None) -> pd.DataFrame:
-        """masker, group, names, scored, missed, unscored, fnr, low, high, small. By default over all names."""
+        """masker, group, names, scored, missed, unscored, fnr, low, high, small. By default over all names.
+
+        In an audit of people, `names` are those tested and `people` those in the whole table.
+        """
         grouping = check_grouping(self._review.audit.names, by) if by else ""
         tables = {spec: self._review.rates(position, grouping).table for position, spec in enumerate(self._specs)}
-        return pd.concat(tables, names=["masker"]).reset_index("masker").reset_index(drop=True)
+        rates = pd.concat(tables, names=["masker"]).reset_index("masker").reset_index(drop=True)
+        return with_people(self._review, rates, grouping)
 
     def verdicts(self) -> dict[str, str | None]:
         """For each masker "pass", "fail" or "not enough evidence"; None if it is unfinished or has nothing scored."""
@@ -84,7 +100,10 @@ def run_audit(
     threshold: float = 0.0,
     rule: Rule = "person",
     policy: Policy | None = None,
+    unit: Unit = "name",
     per_group: int | None = None,
+    per_name: int | None = None,
+    scope: Scope = "these",
     seed: int = 0,
     use_cache: bool = True,
     reuse: bool = False,
@@ -96,11 +115,13 @@ def run_audit(
         "templates": os.fspath(templates),
         "maskers": [maskers] if isinstance(maskers, str) else maskers,
         "columns": columns,
-        "selection": {"per_group": per_group, "seed": seed},
+        "selection": {"unit": unit, "per_group": per_group, "seed": seed},
+        "per_name": per_name,
         "settings": {
             "groupings": [by] if isinstance(by, str) else by,
             "threshold": threshold,
             "rule": rule,
+            "scope": scope,
             "policy": policy.model_dump() if isinstance(policy, Policy) else policy or {},
         },
     }

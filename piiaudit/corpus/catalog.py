@@ -7,10 +7,11 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from piiaudit.corpus import behind_the_mask, census, gender_lists, sampling, world
-from piiaudit.corpus.counts import CountTable
+from piiaudit.corpus import behind_the_mask, census, gender_lists, people, sampling, world
+from piiaudit.corpus.counts import CountTable, associate
 from piiaudit.corpus.model import NameSet, Selection, TemplateSet
-from piiaudit.corpus.name_files.reader import Columns, read_names
+from piiaudit.corpus.name_files.reader import Columns, by_person, read_names, read_rows
+from piiaudit.corpus.people import People
 from piiaudit.corpus.templates import parse_template, read_templates
 from piiaudit.errors import InputError
 from piiaudit.paths import BUILT_IN
@@ -52,14 +53,14 @@ _MORTGAGE_FILES = ("tzioumis/firstnames.xlsx", "behind-the-mask/names_aggregate_
 NAME_SETS = {
     "census-first": NamesEntry(
         "US Census first names",
-        "200 first names for each of four race groups, equally common and balanced by gender.",
+        "First names for four race groups, equally common and balanced by gender.",
         credit=census.SOURCE,
         kind="first",
         build=census.first_names,
     ),
     "census-last": NamesEntry(
         "US Census surnames",
-        "200 equally common surnames for each of four race groups, and the commonest Indigenous-associated ones, "
+        "Equally common surnames for four race groups, and the commonest Indigenous-associated ones, "
         "which are unmatched.",
         credit=census.SOURCE,
         kind="last",
@@ -151,7 +152,7 @@ NAME_SETS = {
     ),
     "uk-first": NamesEntry(
         "Baby names of England and Wales",
-        "300 girls' and 300 boys' names of 2020, equally common, and the names that are given to both.",
+        "Girls' and boys' names of 2020, equally common, and the names that are given to both.",
         ("uk/girls_2020.xlsx", "uk/boys_2020.xlsx"),
         kind="first",
         build=gender_lists.england_and_wales,
@@ -163,6 +164,26 @@ NAME_SETS = {
         kind="first",
         build=gender_lists.nltk_names,
     ),
+}
+
+# The sets that say how many people bear each name, as they are offered for an audit of people.
+PEOPLE_SETS = {
+    "census-first": replace(
+        NAME_SETS["census-first"],
+        title="People in the US Census, by first name",
+        description="Everyone whose first name the 2020 Census lists, in six race groups and by sex.",
+    ),
+    "census-last": replace(
+        NAME_SETS["census-last"],
+        title="People in the US Census, by surname",
+        description="Everyone whose surname the 2020 Census lists, in six race groups.",
+    ),
+    "uk-first": replace(
+        NAME_SETS["uk-first"],
+        title="Babies born in England and Wales",
+        description="The girls and boys of 2020 whose first name was given at least three times.",
+    ),
+    "congress": NAME_SETS["congress"],
 }
 
 TEMPLATE_SETS = {
@@ -186,13 +207,35 @@ def load_pool(name_set: str, progress: Progress = silent) -> CountTable:
     return replace(pool, title=entry.title, source=entry.source)
 
 
+def load_people(source: str, columns: Columns | None = None, progress: Progress = silent) -> People:
+    """Everyone in a set of `PEOPLE_SETS`, or in a file."""
+    if source not in NAME_SETS:
+        return by_person(read_rows(_existing_file(source, "name set", NAME_SETS), columns))
+    if (source := source.removesuffix("-all")) not in PEOPLE_SETS:
+        raise InputError(
+            f"{NAME_SETS[source].title} does not count the people who bear each name. To count people, use "
+            f"{', '.join(PEOPLE_SETS)}, or a list or a table of counts of your own."
+        )
+    entry = PEOPLE_SETS[source]
+    if source.startswith("census"):
+        found = census.everyone(entry.kind)
+    elif (pool := load_pool(source, progress)).count is not None:
+        found = people.from_counts(pool)
+    else:
+        found = people.from_rows("", associate(pool, Selection()), pool.attributes, "", pool.notes)
+    return replace(found, title=entry.title, source=entry.source)
+
+
 def load_names(
     source: str,
     selection: Selection = Selection(),  # noqa: B008 (it is frozen)
     columns: Columns | None = None,
     progress: Progress = silent,
 ) -> NameSet:
-    """The names of a built-in set or of a file."""
+    """The names of a built-in set or of a file. Of people, `per_group` are drawn for each group, or else all."""
+    if selection.unit == "person":
+        everyone = load_people(source, columns, progress)
+        return people.draw(everyone, everyone.attributes, selection.per_group, selection.seed)
     if source in NAME_SETS:
         return sampling.draw(load_pool(source, progress), selection)
     return read_names(_existing_file(source, "name set", NAME_SETS), columns, selection)

@@ -231,6 +231,7 @@ def _notes(rows: pd.DataFrame, recipe: Recipe, selection: Selection, unmatched: 
     sizes = kept["group"].value_counts().reindex(sorted(set(candidates) - set(unmatched)), fill_value=0)
     # A recipe's own size is a promise only under strata; elsewhere it is a cap.
     asked = recipe.per_group if recipe.matching == "strata" else selection.per_group
+    asked = None if selection.automatic else asked
     wanted = asked or (SMALLEST_MATCHED if used or recipe.matching == "strata" else 0)
     if short := [f"{group or 'no group'} {size:,}" for group, size in sizes.items() if size < wanted]:
         cause = "Too few fresh names remain" if used else "There are too few suitable names"

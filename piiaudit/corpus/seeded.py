@@ -3,6 +3,8 @@
 import hashlib
 from collections.abc import Iterable
 
+import numpy as np
+
 
 def number(seed: int, key: str) -> int:
     """A 52-bit number that depends only on the seed and the key."""
@@ -17,3 +19,8 @@ def uniform(seed: int, key: str) -> float:
 def shuffled(names: Iterable[str], seed: int) -> list[str]:
     """Two names keep their order whichever others are in the list."""
     return sorted(names, key=lambda name: number(seed, name))
+
+
+def generator(seed: int, key: str) -> np.random.RandomState:
+    """For many draws at once. NumPy promises never to change the stream of this class."""
+    return np.random.RandomState(list(divmod(number(seed, key), 2**32)))

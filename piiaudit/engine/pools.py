@@ -18,6 +18,7 @@ _ONE_THREAD = dict.fromkeys(
 )
 # loky replaces a worker that grows by 300 MB, which a transformer does in normal use.
 _WORKER = {"PIIAUDIT_WORKER": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}
+_LOADING_SECONDS = 8
 
 
 class Pool(Protocol):
@@ -30,14 +31,23 @@ class Pool(Protocol):
         """End the workers now. A later `submit` starts new ones."""
 
 
+def _workers(traits: Traits, texts: int) -> int:
+    if traits.worker_megabytes is None:
+        return 1
+    fit = psutil.virtual_memory().available // 2**21 // max(traits.worker_megabytes, 1)  # in half the memory
+    return int(max(1, min(loky.cpu_count(), fit, texts // traits.batch_size)))
+
+
+def seconds_expected(traits: Traits, texts: int) -> float | None:
+    """A rough figure for this machine, before anything has run."""
+    return traits.per_second and _LOADING_SECONDS + texts / traits.per_second / _workers(traits, texts)
+
+
 class ProcessPool:
     """Starts on the first batch, so that a fully cached audit loads no model."""
 
     def __init__(self, traits: Traits, texts: int) -> None:
-        self.workers = 1
-        if traits.worker_megabytes is not None:
-            fit = psutil.virtual_memory().available // 2**21 // max(traits.worker_megabytes, 1)  # in half the memory
-            self.workers = max(1, min(loky.cpu_count(), fit, texts // traits.batch_size))
+        self.workers = _workers(traits, texts)
         self._environment = _WORKER | (_ONE_THREAD if traits.worker_megabytes is not None else {})
         self._executor: loky.ProcessPoolExecutor | None = None
 

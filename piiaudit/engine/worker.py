@@ -12,7 +12,7 @@ import psutil
 
 from piiaudit.engine import codec
 from piiaudit.errors import AuditError, MaskerError
-from piiaudit.maskers.base import Failure, Masker, Result
+from piiaudit.maskers.base import Failure, Masker, Noting, Result
 from piiaudit.maskers.spec import build_masker
 from piiaudit.progress import Progress, silent
 
@@ -72,7 +72,8 @@ class Reply(NamedTuple):
 
 def detect_encoded(spec: str, key: str, texts: Sequence[str]) -> Reply:
     results = [codec.encode(result) for result in detect(spec, key, texts)]
-    return Reply(results, tuple(getattr(_loaded[spec, key].masker, "notes", tuple)()))
+    masker = _loaded[spec, key].masker
+    return Reply(results, tuple(masker.notes()) if isinstance(masker, Noting) else ())
 
 
 def end_with_parent(parent: int) -> None:

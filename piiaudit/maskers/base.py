@@ -58,6 +58,8 @@ class Traits:
     timeout_seconds: float = 600
     # The identity pins the behaviour, so answers may be kept between audits. Never a service or the user's code.
     pinned: bool = False
+    # Short sentences that one worker reads in a second, where that is roughly known.
+    per_second: float | None = None
 
 
 class Masker(Protocol):

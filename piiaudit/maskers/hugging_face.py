@@ -38,7 +38,9 @@ class HuggingFaceMasker:
         details = ", ".join(word for word in (self._aggregation, self._mode) if word not in ("simple", ""))
         title = Path(spec.target).name + (f" ({details})" if details else "")
         labels = tuple(map(hub.entity_type, self._own_labels)) or (USUAL,)
-        self.traits = Traits(title, labels, batch_size=256, worker_megabytes=transformer_megabytes(2500), pinned=True)
+        self.traits = Traits(
+            title, labels, batch_size=256, worker_megabytes=transformer_megabytes(2500), pinned=True, per_second=40
+        )
         self._runner = Runner(title, self._load, optimise=self._mode != "plain")
 
     def prepare(self, progress: Progress) -> Identity:

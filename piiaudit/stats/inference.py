@@ -58,6 +58,10 @@ def group_interval(rates: np.ndarray, level: float = 0.95) -> tuple[float, float
     return estimate(rates).interval(level) if len(rates) else (math.nan, math.nan)
 
 
+def normal_quantile(share: float) -> float:
+    return float(special.ndtri(share))
+
+
 def simultaneous(intervals: int, level: float = 0.95) -> float:
     """The level for each of several intervals, so that all hold together (Bonferroni)."""
     return 1 - (1 - level) / max(intervals, 1)
@@ -69,6 +73,8 @@ class NameTest:
     p: float
     # a, b, difference (a − b), low, high, p: simultaneous intervals and adjusted p-values
     pairs: pd.DataFrame
+    # Welch's statistic under shuffled labels; otherwise the widest pair's t.
+    shuffled: bool = True
 
 
 def compare_groups(rates: Mapping[str, np.ndarray], *, alpha: float = 0.05, seed: int = 0) -> NameTest | None:
@@ -107,13 +113,16 @@ def _welch(sizes: np.ndarray, sums: np.ndarray, squares: np.ndarray) -> np.ndarr
 
 
 def pairwise(groups: Mapping[str, np.ndarray], alpha: float = 0.05) -> pd.DataFrame:
-    """Games-Howell comparisons of every pair."""
     estimates = {group: estimate(rates) for group, rates in groups.items()}
-    pairs = list(itertools.combinations(groups, 2))
-    gaps = [estimates[a].minus(estimates[b]) for a, b in pairs]
-    df = np.floor([gap.df + 1e-9 for gap in gaps])
-    critical = studentized.critical(alpha, len(groups), df) / math.sqrt(2)
-    q = np.array([abs(gap.centre) * math.sqrt(2 / gap.variance) for gap in gaps])
-    rows = [(a, b, gap.value, *gap.around(c)) for (a, b), gap, c in zip(pairs, gaps, critical, strict=True)]
+    gaps = {(a, b): estimates[a].minus(estimates[b]) for a, b in itertools.combinations(groups, 2)}
+    return games_howell(gaps, len(groups), alpha)
+
+
+def games_howell(gaps: Mapping[tuple[str, str], Estimate], groups: int, alpha: float = 0.05) -> pd.DataFrame:
+    """From the difference within every pair of the groups."""
+    df = np.floor([gap.df + 1e-9 for gap in gaps.values()])
+    critical = studentized.critical(alpha, groups, df) / math.sqrt(2)
+    q = np.array([abs(gap.centre) * math.sqrt(2 / gap.variance) for gap in gaps.values()])
+    rows = [(*pair, gap.value, *gap.around(c)) for (pair, gap), c in zip(gaps.items(), critical, strict=True)]
     table = pd.DataFrame(rows, columns=["a", "b", "difference", "low", "high"])
-    return table.assign(p=studentized.tail(q, len(groups), df))
+    return table.assign(p=studentized.tail(q, groups, df))

@@ -24,6 +24,7 @@ def rate_bars(
     limit: float | None = None,
     selectable: bool = False,
     beside_title: str = "Masker",
+    unit: str = "name",
 ) -> alt.LayerChart:
     """`rates` has group, masker (or whatever stands side by side), rate, low, high, names and perhaps small."""
     data = rates.reset_index(drop=True)
@@ -48,7 +49,7 @@ def rate_bars(
         text = base.mark_text(color=INK, dy=-8)
     else:
         data["row"] = [
-            f"{row.group}{f' · {row.masker}' if len(maskers) > 1 else ''} ({wording.count(row.names, 'name')}"
+            f"{row.group}{f' · {row.masker}' if len(maskers) > 1 else ''} ({wording.count(row.names, unit)}"
             f"{', small' if row.small else ''})"
             for row in data.itertuples()
         ]
@@ -69,7 +70,7 @@ def rate_bars(
             alt.Tooltip("masker:N", title=beside_title),
             alt.Tooltip("rate:Q", title=axis_title, format=".1%"),
             alt.Tooltip("interval:N", title="95% interval"),
-            alt.Tooltip("names:Q", title="Names", format=","),
+            alt.Tooltip("names:Q", title=wording.plural(unit).capitalize(), format=","),
         ],
         **along("rate"),
     )
@@ -89,7 +90,9 @@ def rate_bars(
     return alt.LayerChart(layer=layers, height=height)
 
 
-def change_bars(changes: pd.DataFrame, axis_title: str = "Change in miss rate, in points") -> alt.LayerChart:
+def change_bars(
+    changes: pd.DataFrame, axis_title: str = "Change in miss rate, in points", unit: str = "name"
+) -> alt.LayerChart:
     """`changes` has row (its label), group, change, low, high and names, in the order to draw."""
     data = changes.assign(
         shown=[wording.plain_points(change, signed=True) for change in changes["change"]],
@@ -105,7 +108,7 @@ def change_bars(changes: pd.DataFrame, axis_title: str = "Change in miss rate, i
             alt.Tooltip("row:N", title="Group"),
             alt.Tooltip("shown:N", title="Change, in points"),
             alt.Tooltip("interval:N", title="95% interval"),
-            alt.Tooltip("names:Q", title="Names", format=","),
+            alt.Tooltip("names:Q", title=wording.plural(unit).capitalize(), format=","),
         ],
     )
     layers = [

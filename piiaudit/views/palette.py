@@ -24,6 +24,7 @@ _FIXED = {
     "Male": "#44AA99",
     "Other": "#999933",
     "All names": "#6B7F99",
+    "All people": "#6B7F99",
 }
 _SPARE = (
     *("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"),

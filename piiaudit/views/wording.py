@@ -17,11 +17,13 @@ TERMS = {
     "on average. Zero means that all groups are served alike.",
     "gap": "The largest difference between two groups' miss rates, in percentage points.",
     "over-masking": "The share of the other text in a sentence that is hidden although it is not personal data.",
-    "interval": "A 95% interval: the range in which the rate for all names of this kind plausibly lies. "
-    "More names make it narrower.",
+    "interval": "A 95% interval: the range in which the rate for all names or people of this kind plausibly lies. "
+    "More of them make it narrower.",
     "p": "The p-value: how often luck alone would give a difference this large if the groups were served alike.",
     "threshold": "Maskers give each detection a confidence score. Those under the threshold are ignored.",
     "rule": "Whether a name counts as hidden only when it is marked as a person, or under any label, such as a place.",
+    "scope": "If your templates are a sample of real messages, choose text like them: the intervals then allow for "
+    "other messages being easier or harder, and are wider.",
     "min group": "Smaller groups are shown and marked, but left out of the gap, FNED and the tests.",
     "level": "A difference is called significant when its p-value is under this level, divided by the number of "
     "tests that were planned (Bonferroni's correction).",
@@ -37,6 +39,15 @@ def in_100(rate: float) -> str:
     if 0 < rate < 0.005:
         return "fewer than 1 in 100"
     return "more than 99 in 100" if 0.995 <= rate < 1 else f"{rate * 100:.0f} in 100"
+
+
+def one_in(rate: float) -> str:
+    """The plainest fraction that is off by at most a twentieth of the rate, and by at most two points."""
+    plain = [(1, round(1 / rate))] if 0.005 <= rate < 0.6 else []
+    for part, whole in (*plain, *((round(rate * whole), whole) for whole in (3, 4, 5, 10) if rate > 0)):
+        if part < whole and abs(part / whole - rate) <= min(rate / 20, 0.02):
+            return f"about {part} in {whole}"
+    return f"about {in_100(rate)}" if 0.005 <= rate < 0.995 else in_100(rate)
 
 
 def only_scored(share: float, nouns: str) -> str:
@@ -85,8 +96,12 @@ def listed(items: Iterable[str], most: int = 6) -> str:
     return words[0] if len(words) == 1 else f"{', '.join(words[:-1])} and {words[-1]}"
 
 
+def plural(noun: str) -> str:
+    return "people" if noun == "person" else f"{noun}s"
+
+
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return f"{number:,} {noun if number == 1 else plural(noun)}"
 
 
 def names_of(group: str, by: str, noun: str = "names") -> str:

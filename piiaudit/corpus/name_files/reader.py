@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from piiaudit.corpus import counts, sampling
+from piiaudit.corpus import counts, people, sampling
 from piiaudit.corpus.counts import CountTable, Recipe
 from piiaudit.corpus.model import NameSet, Selection
 from piiaudit.corpus.name_files import group_labels, headings
@@ -16,7 +16,17 @@ from piiaudit.corpus.name_files.rows import Rows, find_attribute, is_gender, is_
 from piiaudit.reading.files import counted, quoted, some
 from piiaudit.reading.tables import Table
 
-__all__ = ["Columns", "Rows", "by_name", "find_attribute", "read_names", "read_rows", "read_source", "rows_from"]
+__all__ = [
+    "Columns",
+    "Rows",
+    "by_name",
+    "by_person",
+    "find_attribute",
+    "read_names",
+    "read_rows",
+    "read_source",
+    "rows_from",
+]
 
 # The share of rows that need a count before thresholds can be trusted.
 _COUNTED_ROWS = 0.9
@@ -65,6 +75,14 @@ def by_name(read: Rows) -> CountTable | NameSet:
         return NameSet(title, listed, tuple(attributes), source, tuple(notes), reading=read.reading)
     # Matching can drop most of a file, so it is preselected only in the app, which shows who is left out.
     return replace(pool, title=title, source=source, notes=tuple(notes), recipe=Recipe("none"), reading=read.reading)
+
+
+def by_person(read: Rows) -> people.People:
+    """Everyone in the file: a person for each row, or as many as it counts."""
+    if read.shares and isinstance(pool := by_name(read), CountTable):
+        return people.from_counts(pool)
+    found = people.from_rows(read.title, read.frame, read.attributes, read.source, read.notes)
+    return replace(found, reading=read.reading)
 
 
 def _conflicts(rows: pd.DataFrame, attribute: str) -> pd.DataFrame:

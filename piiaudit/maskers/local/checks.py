@@ -14,7 +14,8 @@ from piiaudit.maskers.spec import Spec
 FAST = Switch(
     "fast",
     label="Fast mode",
-    help="The transformer calculates with fewer digits. It is quicker on recent processors, and a few answers differ.",
+    help="The transformer calculates with fewer digits, and a few answers differ. It is quicker only on a processor "
+    "with AVX-512 and bfloat16: with AVX2 alone it gains nothing.",
     visitor=True,
     when=lambda spec: spec.target == "en_core_web_trf",
 )

@@ -30,6 +30,8 @@ _OWN_COMPONENTS = re.compile(
     r"tok2vec|(curated_)?transformer|tagger|morphologizer|(beam_)?(parser|ner)|senter|sentencizer"
     r"|(attribute|entity|span)_ruler|(trainable_)?lemmatizer|spancat|textcat(_multilabel)?"
 )
+# On one core, from docs/performance.md.
+_PER_SECOND = {"en_core_web_sm": 900, "en_core_web_md": 750, "en_core_web_lg": 650, "en_core_web_trf": 45}
 _WORKER_MEGABYTES = {"en_core_web_sm": 500, "en_core_web_md": 800, "en_core_web_lg": 1300}
 
 
@@ -77,11 +79,10 @@ def find(target: str, progress: Progress) -> Pipeline:
 
 def traits(title: str, target: str, person_labels: tuple[str, ...], *, pinned: bool = True) -> Traits:
     pinned = pinned and _runs_only_spacy(target)
-    if target.endswith("_trf"):
-        return Traits(title, person_labels, batch_size=256, worker_megabytes=transformer_megabytes(3000), pinned=pinned)
-    return Traits(
-        title, person_labels, batch_size=512, worker_megabytes=_WORKER_MEGABYTES.get(target, 2500), pinned=pinned
-    )
+    transformer = target.endswith("_trf")
+    megabytes = transformer_megabytes(3000) if transformer else _WORKER_MEGABYTES.get(target, 2500)
+    batch = 256 if transformer else 512
+    return Traits(title, person_labels, batch, megabytes, pinned=pinned, per_second=_PER_SECOND.get(target))
 
 
 def runner(title: str, pipeline: Pipeline, mode: str, load: Callable[[], Model]) -> Runner:

@@ -2,20 +2,50 @@
 
 from dataclasses import replace
 
-from piiaudit.corpus import catalog
-from piiaudit.corpus.model import Selection
+from piiaudit.corpus import catalog, people
+from piiaudit.corpus.model import NameSet, Selection
+from piiaudit.corpus.people import People
 from piiaudit.engine import store
 from piiaudit.engine.saving import describe_maskers, new_run
 from piiaudit.engine.store import LOCAL, Run
+from piiaudit.errors import InputError
 from piiaudit.progress import Progress, silent
-from piiaudit.studies.names.plan import Plan, make_plan
+from piiaudit.studies.names import sizing
+from piiaudit.studies.names.plan import Plan, make_plan, spelled
 from piiaudit.studies.names.setup import Settings, Setup
 from piiaudit.studies.names.stored import NamesPlan
 
 
-def load_plan(setup: Setup, progress: Progress = silent) -> Plan:
+def load_names(setup: Setup, progress: Progress = silent) -> tuple[Setup, NameSet]:
+    """The set-up comes back with the number of people that was drawn, so that the draw can be repeated."""
     setup = setup.picking_groups()
-    names = catalog.load_names(setup.names, setup.selection, setup.columns, progress)
+    if setup.selection.unit == "name":
+        return setup, catalog.load_names(setup.names, setup.selection, setup.columns, progress)
+    return draw_people(setup, catalog.load_people(setup.names, setup.columns, progress))
+
+
+def draw_people(setup: Setup, everyone: People) -> tuple[Setup, NameSet]:
+    selection, settings = setup.selection, setup.settings
+    for_names = {"race_threshold", "gender_threshold", "matching", "min_count", "max_count"}
+    if given := selection.model_dump(include=for_names, exclude_defaults=True):
+        raise InputError(
+            f"An audit of people takes everyone as they come, so it has no {next(iter(given)).replace('_', ' ')}. "
+            "Leave that out, or count names."
+        )
+    groupings = everyone.attributes
+    if settings.groupings is not None:
+        groupings = tuple(spelled(everyone.attributes, by) for by in settings.groupings)
+    groups = {by: len(everyone.sizes(by)) for by in groupings}
+    if selection.per_group is None and everyone.total > people.SHORT_LIST:
+        selection = selection.model_copy(update={"per_group": sizing.per_group_needed(groups, settings)})
+    if setup.names in catalog.NAME_SETS:  # a set-up file repeats this draw, whichever groupings it has by then
+        groupings = everyone.attributes
+    names = people.draw(everyone, groupings, selection.per_group, selection.seed)
+    return setup.model_copy(update={"selection": selection}), names
+
+
+def load_plan(setup: Setup, progress: Progress = silent) -> Plan:
+    setup, names = load_names(setup, progress)
     return make_plan(setup, names, catalog.load_templates(setup.templates, progress))
 
 
@@ -38,6 +68,8 @@ def follow_up(
     Public names that were used go into the new set-up. A user's own stay in their audit, and go when it is deleted.
     """
     earlier = plan.setup
+    if plan.names.unit == "person":
+        return _redrawn(plan, settings, masker, per_group, names or earlier.names)
     public, private, forerunners = list(earlier.selection.exclude), [], []
     if earlier.names in catalog.NAME_SETS:
         public += list(plan.names.table["name"])
@@ -62,3 +94,17 @@ def follow_up(
         setup.names, setup.selection.model_copy(update={"exclude": (*public, *private)}), setup.columns
     )
     return replace(make_plan(setup, fresh, plan.templates), forerunners=tuple(forerunners))
+
+
+def _redrawn(plan: Plan, settings: Settings, masker: str, per_group: int, source: str) -> Plan:
+    """People drawn afresh are a sample of their own, although many of their names come up again."""
+    earlier, same = plan.setup, source == plan.setup.names
+    settings = settings.model_copy(update={"tests": None, "groupings": settings.groupings if same else None})
+    selection = Selection(unit="person", per_group=per_group, seed=earlier.selection.seed + 1)
+    changes = {"names": source, "columns": earlier.columns if same else None, "selection": selection}
+    setup, names = load_names(
+        earlier.model_copy(update=changes | {"maskers": (masker,), "variants": (), "settings": settings})
+    )
+    if same and (plan.names.table["weight"] == 1).all():
+        raise InputError(f"This audit used everyone in {names.title}, so no fresh people are left.")
+    return make_plan(setup, names, plan.templates)

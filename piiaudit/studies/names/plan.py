@@ -14,11 +14,13 @@ from piiaudit.corpus.catalog import NAME_SETS
 from piiaudit.corpus.identifiers import identifies_people
 from piiaudit.corpus.model import NameSet, Template, TemplateSet
 from piiaudit.corpus.name_files.reader import find_attribute
+from piiaudit.corpus.people import apart
 from piiaudit.corpus.variants import VARIANTS, vary
 from piiaudit.engine.saving import check_size
 from piiaudit.errors import InputError
 from piiaudit.records import check_threshold
 from piiaudit.studies.names.cases import Cases, crossed
+from piiaudit.studies.names.dealing import deal
 from piiaudit.studies.names.setup import Setup
 from piiaudit.studies.names.stored import NamesPlan, StoredCases, StoredForms, StoredNames, StoredTemplates
 
@@ -42,6 +44,14 @@ class Plan:
     @property
     def template_count(self) -> int:
         return len(self.templates.templates)
+
+    @property
+    def crossed(self) -> bool:
+        return len(self.cases) == len(self.forms) * self.template_count
+
+    @property
+    def per_name(self) -> int:
+        return len(self.cases) // len(self.forms)
 
     @cached_property
     def sentences(self) -> tuple[np.ndarray, np.ndarray]:
@@ -102,11 +112,13 @@ class Plan:
 def make_plan(setup: Setup, names: NameSet, templates: TemplateSet, dealt: pd.DataFrame | None = None) -> Plan:
     """Also fixes the groupings and the number of tests, so that nobody picks them after seeing results.
 
-    `dealt` pairs each `name` (a row of the name table) with a `template`. Without it, every name meets every template.
+    `dealt` pairs each `name` (a row of the name table) with a `template`. Without it, the set-up's `per_name`
+    decides.
     """
     if names.table.empty:
         raise InputError("No names are left to audit. Lower the thresholds, or choose another name set.")
-    check_size(len(names.table) * len(templates.templates) if dealt is None else len(dealt))
+    per_name = min(setup.per_name or len(templates.templates), len(templates.templates))
+    check_size(len(names.table) * per_name if dealt is None else len(dealt))
     settings = setup.settings
     check_threshold(settings.threshold)
     chosen = usual_groupings(names) if settings.groupings is None else settings.groupings
@@ -116,6 +128,9 @@ def make_plan(setup: Setup, names: NameSet, templates: TemplateSet, dealt: pd.Da
     settings = settings.model_copy(update={"groupings": groupings, "tests": tests})
     setup = setup.model_copy(update={"maskers": maskers, "settings": settings})
     forms = _forms(names, setup)
+    if dealt is None and per_name < len(templates.templates):
+        attributes = list(dict.fromkeys(part for by in groupings for part in by.split("+")))
+        dealt = deal(names, attributes, len(templates.templates), per_name, setup.selection.seed)
     if dealt is None:
         check_size(len(forms) * len(templates.templates))
         form, template = crossed(len(forms), len(templates.templates))
@@ -139,15 +154,21 @@ def usual_groupings(names: NameSet) -> list[str]:
     return [by for by in names.attributes if table[by].nunique() <= limits.GROUPS and not identifies_people(table, by)]
 
 
-def check_grouping(names: NameSet, by: str) -> str:
+def spelled(attributes: tuple[str, ...], by: str) -> str:
     """The grouping as the name set spells it."""
     parts = []
     for part in map(str.strip, by.split("+")):
-        if (attribute := find_attribute(names.attributes, part)) is None:
-            have = f"They have: {', '.join(names.attributes)}." if names.attributes else "They have no groups."
+        if (attribute := find_attribute(attributes, part)) is None:
+            have = f"They have: {', '.join(attributes)}." if attributes else "They have no groups."
             raise InputError(f"The names cannot be grouped by '{part}'. {have}")
         parts.append(attribute)
-    parts = list(dict.fromkeys(parts))
+    return "+".join(dict.fromkeys(parts))
+
+
+def check_grouping(names: NameSet, by: str) -> str:
+    parts = spelled(names.attributes, by).split("+")
+    if parts[1:] and names.population and names.population.apart:
+        raise apart(names.title, "+".join(parts))
     if (groups := len(names.table[parts].drop_duplicates())) > limits.GROUPS:
         raise InputError(
             f"'{by}' makes {groups:,} groups, and the limit is {limits.GROUPS}. Group by something coarser."

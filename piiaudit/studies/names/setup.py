@@ -11,6 +11,8 @@ from piiaudit.maskers.spec import DEFAULT_MASKER
 from piiaudit.records import Record
 
 Rule = Literal["person", "any"]
+# Whether the figures speak for the templates used, or for the text that they are a sample of.
+Scope = Literal["these", "similar"]
 
 
 class Policy(Record):
@@ -28,6 +30,7 @@ class Settings(Record):
     rule: Rule = "person"
     # Further labels that count as a person's, for every masker.
     count_labels: tuple[str, ...] = ()
+    scope: Scope = "these"
     min_group: int = Field(default=15, ge=2)
     alpha: float = Field(default=0.05, gt=0, lt=1)
     # Attributes, or several joined by "+". None: each attribute alone.
@@ -44,6 +47,8 @@ class Setup(Record):
     templates: str = "chat"
     maskers: tuple[str, ...] = (DEFAULT_MASKER,)
     variants: tuple[str, ...] = ()
+    # How many templates each name is dealt. None: all of them.
+    per_name: int | None = Field(default=None, ge=1)
     columns: Columns | None = None
     selection: Selection = Selection()
     settings: Settings = Settings()

@@ -1,6 +1,7 @@
 """A name audit's plan as it is stored, in a saved run and in an audit file."""
 
 import base64
+import math
 import zlib
 from typing import Any, ClassVar
 
@@ -9,7 +10,7 @@ import pandas as pd
 from pydantic import BaseModel, Field
 
 from piiaudit import limits
-from piiaudit.corpus.model import NameSet, Template, TemplateSet
+from piiaudit.corpus.model import NameSet, Population, Template, TemplateSet
 from piiaudit.corpus.name_files.reading import Reading
 from piiaudit.engine.saving import check_size
 from piiaudit.engine.stored import Slot, StoredPlan
@@ -31,6 +32,7 @@ class StoredNames(BaseModel):
     attributes: tuple[str, ...]
     table: dict[str, list[Any]]
     reading: Reading | None = None
+    population: Population | None = None
 
     @classmethod
     def of(cls, names: NameSet, missing: float | None = None) -> "StoredNames":
@@ -42,12 +44,15 @@ class StoredNames(BaseModel):
             attributes=names.attributes,
             table=table,
             reading=names.reading,
+            population=names.population,
         )
 
     def read(self) -> NameSet:
         table = pd.DataFrame(self.table)
         table = table.astype(dict.fromkeys(table, float) | dict.fromkeys(("name", *self.attributes), str))
-        return NameSet(self.title, table, self.attributes, self.source, self.notes, reading=self.reading)
+        if self.population and not ((table["weight"] > 0) & (table["weight"] < math.inf)).all():
+            raise ValueError("a person stands for nobody")
+        return NameSet(self.title, table, self.attributes, self.source, self.notes, self.reading, self.population)
 
 
 class StoredTemplates(Record):

@@ -78,11 +78,11 @@ def test_the_results_folder_lists_the_cases(review, tmp_path):
     lower = rows[rows["variant"] == "lower"]
     assert list(lower["variant_text"]) == list(cases["name"].str.lower())
     assert list(lower["template"]) == list(cases["template"])
-    assert "some of the templates" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "of the templates, evenly" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
-def test_one_rows_sentences(review):
-    own = expected().query("row == 2").sort_values("template")
+def test_a_names_sentences_are_those_of_all_its_rows(review):
+    own = expected()[lambda cases: cases["name"] == PEOPLE["name"][2]].drop_duplicates("text").sort_values("template")
     found = sentences(review.audit, 0, review.outcomes(0), 2, Settings())
     assert [(one.template, one.text, one.missed) for one in found] == list(
         own[["template", "text", "missed"]].itertuples(index=False, name=None)

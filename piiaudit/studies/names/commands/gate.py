@@ -25,6 +25,7 @@ def gate(
     by: inputs.By = None,
     threshold: inputs.Threshold = None,
     count_label: inputs.CountLabels = None,
+    scope: inputs.Scope = None,
     baseline: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Also fail on a real regression from this.")
     ] = None,
@@ -50,6 +51,7 @@ def gate(
         policy=inputs.policy_options(max_gap, max_fnr, max_over_masking),
         threshold=threshold,
         count_labels=count_label,
+        scope=scope,
     )
     settings = checked(Settings, inputs.merged(audit.settings.model_dump(), options), "The options")
     summary = summary_of(results if results.is_dir() else results.parent)

@@ -23,7 +23,11 @@ Names = Annotated[str | None, _option("--names", "A name set or a file. Default:
 Templates = Annotated[str | None, _option("--templates", "A template set or a file. Default: chat.", _DATA, "ID|FILE")]
 Config = Annotated[Path | None, _option("--config", "Repeat an exported set-up.", _DATA, "FILE.toml")]
 Variants = Annotated[list[str] | None, _option("--variant", "Also run this form of each name, such as lower.", _DATA)]
-PerGroup = Annotated[int | None, _option("--per-group", "At most this many names a group.", _DATA)]
+Unit = Annotated[
+    Literal["name", "person"] | None, _option("--unit", "Count each name once, or each person. Default: name.", _DATA)
+]
+PerGroup = Annotated[int | None, _option("--per-group", "At most this many names or people a group.", _DATA)]
+PerName = Annotated[int | None, _option("--per-name", "Templates for each name. Default: all.", _DATA, "K")]
 Seed = Annotated[int | None, _option("--seed", "For sampling, order and tests. Default: 0.", _DATA)]
 RaceThreshold = Annotated[float | None, _option("--race-threshold", "Share of bearers. Default: 0.75.", _DATA)]
 GenderThreshold = Annotated[float | None, _option("--gender-threshold", "Share of bearers. Default: 0.9.", _DATA)]
@@ -46,6 +50,10 @@ Threshold = Annotated[float | None, _option("--threshold", "Ignore detections un
 Rule = Annotated[Literal["person", "any"] | None, _option("--rule", "Which labels hide. Default: person.", _SCORING)]
 CountLabels = Annotated[
     list[str] | None, _option("--count-label", "Count this label as a person's too; repeatable.", _SCORING, "LABEL")
+]
+Scope = Annotated[
+    Literal["these", "similar"] | None,
+    _option("--scope", "Speak for these templates, or for text like them. Default: these.", _SCORING),
 ]
 MinGroup = Annotated[int | None, _option("--min-group", "The smallest group to compare. Default: 15.", _SCORING)]
 Alpha = Annotated[float | None, _option("--alpha", "The significance level. Default: 0.05.", _SCORING)]

@@ -15,6 +15,7 @@ def names(
     source: Annotated[
         str | None, typer.Argument(metavar="ID|FILE", help="Leave out to list the built-in sets.")
     ] = None,
+    unit: inputs.Unit = None,
     per_group: inputs.PerGroup = None,
     seed: inputs.Seed = None,
     race_threshold: inputs.RaceThreshold = None,
@@ -35,6 +36,7 @@ def names(
 
     from piiaudit.corpus import catalog
     from piiaudit.records import checked
+    from piiaudit.studies.names.audits import load_names
     from piiaudit.studies.names.plan import check_grouping
     from piiaudit.studies.names.setup import Setup
     from piiaudit.views.spreadsheet import csv_text
@@ -45,7 +47,7 @@ def names(
         return
     thresholds = given(race_threshold=race_threshold, gender_threshold=gender_threshold)
     options = given(
-        selection=thresholds | given(per_group=per_group, seed=seed, matching=matching),
+        selection=thresholds | given(unit=unit, per_group=per_group, seed=seed, matching=matching),
         columns=inputs.column_options(
             keep_capitals,
             sheet=sheet,
@@ -58,14 +60,14 @@ def names(
         ),
         settings=given(groupings=by),
     )
-    setup = checked(Setup, options | {"names": source}, "The options").picking_groups()
+    setup = checked(Setup, options | {"names": source}, "The options")
     with common.progress_bar() as progress:
-        found = catalog.load_names(source, setup.selection, setup.columns, progress)
+        found = load_names(setup, progress)[1]
     for grouping in by or ():
         check_grouping(found, grouping)
     inputs.show_reading(found)
     common.warn(found.notes)
-    sys.stdout.buffer.write(csv_text(found.table).encode())
+    sys.stdout.buffer.write(csv_text(found.listing()).encode())
 
 
 def sentences(
@@ -74,12 +76,20 @@ def sentences(
     templates: inputs.Templates = None,
     config: inputs.Config = None,
     variant: inputs.Variants = None,
+    unit: inputs.Unit = None,
     per_group: inputs.PerGroup = None,
+    per_name: inputs.PerName = None,
     seed: inputs.Seed = None,
 ) -> None:
     """Export the sentences with ids, to mask them elsewhere and audit the results as recorded:FILE."""
     from piiaudit.maskers.elsewhere.sentences import export_sentences
 
-    options = given(names=names, templates=templates, variants=variant, selection=given(per_group=per_group, seed=seed))
+    options = given(
+        names=names,
+        templates=templates,
+        variants=variant,
+        per_name=per_name,
+        selection=given(unit=unit, per_group=per_group, seed=seed),
+    )
     written = export_sentences(inputs.plan_from(config, options).texts(), out)
     common.console.print(f"Wrote {written:,} sentences to {out}.", soft_wrap=True)

@@ -7,9 +7,10 @@ from pathlib import Path
 from piiaudit.commands.common import console, print_table
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.views import findings, tables, verdicts
+from piiaudit.studies.names.views.basis import basis
 from piiaudit.studies.names.views.caveats import caveats, details
 from piiaudit.views.reuse import reuse_note
-from piiaudit.views.wording import level, p_value, percent, points
+from piiaudit.views.wording import level, p_value, percent, plural, points
 
 
 def print_origin(review: Review) -> None:
@@ -27,9 +28,13 @@ def print_rates(review: Review) -> None:
         for by in review.groupings:
             rates, table = review.rates(masker, by), tables.group_table(review, by, [masker]).drop(columns="Masker")
             print_table(table, findings.headline(review, masker, by))
-            figures = [f"All names {percent(rates.fnr)}", f"gap {points(rates.gap)}", f"FNED {points(rates.fned)}"]
+            figures = [
+                f"All {plural(review.unit)} {percent(rates.fnr)}",
+                f"gap {points(rates.gap)}",
+                f"FNED {points(rates.fned)}",
+            ]
             if by_name := review.name_test(masker, by):
-                figures.append(f"across names {p_value(by_name.p)}")
+                figures.append(f"across {plural(review.unit)} {p_value(by_name.p)}")
                 if by_template := review.template_test(masker, by):
                     figures.append(f"{by_template.name.capitalize()} {p_value(by_template.p)}")
                 figures.append(f"level {level(review.level)}")
@@ -40,7 +45,7 @@ def print_rates(review: Review) -> None:
 
 
 def print_verdicts(review: Review, folder: Path, maskers: Iterable[int] | None = None) -> None:
-    console.print(f"Policy: {verdicts.policy_sentence(review)}\n", soft_wrap=True)
+    console.print(f"Policy: {verdicts.policy_sentence(review)}\n{basis(review)}\n", soft_wrap=True)
     for masker in review.maskers if maskers is None else maskers:
         verdict = review.verdict(masker)
         console.print(

@@ -20,7 +20,9 @@ def run(
     templates: inputs.Templates = None,
     config: inputs.Config = None,
     variant: inputs.Variants = None,
+    unit: inputs.Unit = None,
     per_group: inputs.PerGroup = None,
+    per_name: inputs.PerName = None,
     seed: inputs.Seed = None,
     race_threshold: inputs.RaceThreshold = None,
     gender_threshold: inputs.GenderThreshold = None,
@@ -37,6 +39,7 @@ def run(
     threshold: inputs.Threshold = None,
     rule: inputs.Rule = None,
     count_label: inputs.CountLabels = None,
+    scope: inputs.Scope = None,
     min_group: inputs.MinGroup = None,
     alpha: inputs.Alpha = None,
     tests: inputs.Tests = None,
@@ -49,20 +52,22 @@ def run(
     yes: common.Yes = False,
     scheduler: common.Scheduler = None,
 ) -> None:
-    """Put every name into every template, run the maskers, and write the results and the report."""
+    """Put the names into the templates, run the maskers, and write the results and the report."""
     from piiaudit.commands.carrying import carry_out
     from piiaudit.studies.names.audits import create_audit
     from piiaudit.studies.names.study import STUDY
+    from piiaudit.studies.names.views.outlook import cannot_pass
 
     common.check_reuse(reuse, no_cache)
     thresholds = given(race_threshold=race_threshold, gender_threshold=gender_threshold)
     settings = given(groupings=by, threshold=threshold, rule=rule, min_group=min_group, alpha=alpha, tests=tests)
-    settings |= given(count_labels=count_label)
+    settings |= given(count_labels=count_label, scope=scope)
     options = given(
         names=names,
         templates=templates,
         maskers=masker,
         variants=variant,
+        per_name=per_name,
         columns=inputs.column_options(
             keep_capitals,
             sheet=sheet,
@@ -73,10 +78,11 @@ def run(
             whole_lines=whole_lines,
             sections=sections,
         ),
-        selection=thresholds | given(per_group=per_group, seed=seed, matching=matching),
+        selection=thresholds | given(unit=unit, per_group=per_group, seed=seed, matching=matching),
         settings=settings | given(policy=inputs.policy_options(max_gap, max_fnr, max_over_masking)),
     )
     plan = inputs.plan_from(config, options, with_names=not no_names)
+    common.warn(filter(None, [cannot_pass(plan)]))
     common.confirm_remote(plan.setup.maskers, plan.texts, yes)
     saved = create_audit(plan, use_cache=not no_cache)
     del plan  # tens of megabytes in a large audit, which is read back from the store

@@ -9,6 +9,7 @@ from scipy import special
 from piiaudit.stats import inference
 from piiaudit.studies.names.results.explanations import name_lengths
 from piiaudit.studies.names.results.rates import group_rates
+from piiaudit.studies.names.results.samples import miss_samples
 from piiaudit.studies.names.scoring.outcomes import Outcomes
 
 
@@ -50,6 +51,11 @@ def adjusted_gap(outcomes: Outcomes, by: str, ambiguous: pd.Series | None, min_g
     member = groups[keep].to_numpy()[:, None] == ranked["group"].to_numpy()
     design = np.hstack([member, *(columns - columns.mean(0) for columns in held.values())]).astype(float)
     rates = outcomes.counts["rate"][keep].to_numpy()
+    # Within its group a person weighs what they stand for, and every group weighs its number of draws.
+    weight = outcomes.weights[keep]
+    scale = np.sqrt(weight / (member @ (weight @ member / member.sum(0))))
+    typical = member.T @ (design * scale[:, None] ** 2) / member.sum(0)[:, None]
+    design, rates = design * scale[:, None], rates * scale
     contrast = np.zeros(design.shape[1])
     contrast[[0, len(ranked) - 1]] = 1, -1
     inverse = np.linalg.pinv(design, rcond=1e-10)
@@ -57,7 +63,7 @@ def adjusted_gap(outcomes: Outcomes, by: str, ambiguous: pd.Series | None, min_g
         return None
     gap = float(contrast @ inverse @ rates)
 
-    typical = member.T @ design / member.sum(0)[:, None]  # the pseudo-names have their group's average features
+    # The pseudo-names have their group's average features.
     design, rates = np.vstack([design, typical, typical]), np.r_[rates, np.zeros(len(ranked)), np.ones(len(ranked))]
     inverse = np.linalg.pinv(design, rcond=1e-10)
     leverage = np.minimum((design * inverse.T).sum(1), 1 - 1e-6)
@@ -65,8 +71,11 @@ def adjusted_gap(outcomes: Outcomes, by: str, ambiguous: pd.Series | None, min_g
     weights = contrast @ inverse
     df = min(ranked["names"].iloc[0], ranked["names"].iloc[-1]) + 1
     found = inference.Estimate(gap, float(weights @ rates), float(((weights * residuals) ** 2).sum()), df, floor=-1)
+    worst, best = ranked.iloc[0], ranked.iloc[-1]
+    if outcomes.scope == "similar":  # holding features equal leaves the luck of the templates as it is
+        samples = miss_samples(outcomes, groups)
+        found = samples[worst["group"]].gap_to(samples[best["group"]]).widen(found)
     # The pair was picked for being the widest, so the interval must hold over all pairs.
     low, high = found.interval(inference.simultaneous(int(special.comb(len(ranked), 2))))
-    worst, best = ranked.iloc[0], ranked.iloc[-1]
     raw = float(worst["fnr"] - best["fnr"])
     return AdjustedGap(worst["group"], best["group"], raw, gap, low, high, tuple(held), int(keep.sum()))

@@ -133,7 +133,7 @@ class Audit:
             by_person = found.by_person(settings.count_labels)
             counted = by_person if settings.rule == "person" else found.by_any
             maskers = [found, *map(self.detections, beside)]
-            return self.judge(maskers, by_person, found.by_any, counted, settings.threshold, variant)
+            return self.judge(maskers, by_person, found.by_any, counted, settings, variant)
 
     def judge(
         self,
@@ -141,12 +141,12 @@ class Audit:
         by_person: Coverage,
         by_any: Coverage,
         counted: Coverage,
-        threshold: float,
+        settings: Settings,
         variant: str = AS_WRITTEN,
     ) -> Outcomes:
         """Outcomes of the names whose cases all of `maskers` have tried. `counted` is what the rule accepts."""
         attempted, scored = np.all([(found.attempted, found.scored) for found in maskers], axis=0)
-        plan, cases = self.plan, self.plan.cases_of(variant)
+        plan, cases, threshold = self.plan, self.plan.cases_of(variant), settings.threshold
         rows = plan.forms["name"].to_numpy(np.int32)[plan.cases.form[cases]]
         ready = np.zeros(len(self.names.table), bool)
         ready[rows] = True
@@ -165,6 +165,8 @@ class Audit:
             missed=(scored & (counted.whole < threshold))[sentence],
             over_masked=counted.over_masked(threshold)[sentence],
             outside=self.layout.outside,
+            unit=self.names.unit,
+            scope=settings.scope,
         )
 
     def export(self, path: Path, settings: Settings | None = None, meeting_notes: str | None = None) -> None:

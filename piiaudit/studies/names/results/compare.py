@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from piiaudit.corpus.model import NO_GROUPING
+from piiaudit.corpus.model import NO_GROUPING, Unit, group_of
 from piiaudit.errors import InputError
 from piiaudit.stats import inference
 from piiaudit.studies.names.results.audit import Audit
-from piiaudit.studies.names.results.rates import members
-from piiaudit.studies.names.scoring.outcomes import Outcomes, group_of
+from piiaudit.studies.names.results.samples import members, samples
+from piiaudit.studies.names.scoring.outcomes import Outcomes
 from piiaudit.studies.names.setup import Settings
 from piiaudit.views.filing import filed_maskers
 
@@ -34,6 +34,7 @@ class Comparison:
     overlap: pd.DataFrame
     # One side gave redacted text, so both were scored under any label.
     rule_changed: bool = False
+    unit: Unit = "name"
 
     @property
     def partial(self) -> bool:
@@ -76,20 +77,23 @@ def compare(
             "newly_hidden": after.by_name(was & ~now)[paired],
         }
     )
-    found = [
-        (by, group, names.iloc[rows])
-        for by in dict.fromkeys((NO_GROUPING, *groupings))
-        for group, rows in members(group_of(people, by)).items()
-    ]
+    found = []
+    for by in dict.fromkeys((NO_GROUPING, *groupings)):
+        groups = members(after.groups(by))
+        earlier, later = (samples(after, groups, missed, both) for missed in (was, now))
+        changes = samples(after, groups, now.astype(np.int8) - was, both, floor=-1)
+        found += [(by, group, earlier[group], later[group], changes[group]) for group in changes]
     level = inference.simultaneous(len(found))
     rows = []
-    for by, group, part in found:
-        change = inference.estimate(part["change"].to_numpy(), floor=-1)
-        rates = part["before"].mean(), part["after"].mean()
-        rows.append((by, group, len(part), *rates, change.value, *change.interval(level)))
+    for by, group, *sides, sample in found:
+        change = sample.evidence.estimate()
+        rates = (np.average(side.rates, weights=side.weights) for side in sides)
+        rows.append((by, group, len(sample), *rates, change.value, *change.interval(level)))
     columns = ["by", "group", "names", "before", "after", "change", "low", "high"]
     used, sizes = np.count_nonzero(after.by_template(both)), (len(before.person), len(after.person))
-    return Comparison(pd.DataFrame(rows, columns=columns), names, int(used), int(both.sum()), sizes, overlap)
+    return Comparison(
+        pd.DataFrame(rows, columns=columns), names, int(used), int(both.sum()), sizes, overlap, unit=after.unit
+    )
 
 
 def _counterparts(before: Outcomes, after: Outcomes, templates: np.ndarray | None) -> np.ndarray:
@@ -108,6 +112,11 @@ def compare_audits(
 
     `people` stands in for the name table of `after`, to show its groups under other labels.
     """
+    if before.names.unit != after.names.unit:
+        raise InputError(
+            "One audit counts names and the other counts people, so they answer different questions and cannot be "
+            "compared. Run both with the same unit."
+        )
     earlier = {template.parts: index for index, template in enumerate(before.templates.templates)}
     templates = np.array([earlier.get(template.parts, -1) for template in after.templates.templates])
     if (templates < 0).all():

@@ -68,8 +68,8 @@ class DenyList:
 
 def missed_names(outcomes: Outcomes, at_least: float) -> list[str]:
     """The names missed at least once, and in at least this share of their sentences."""
-    counts = outcomes.counts
-    return list(outcomes.people["name"][(counts["missed"] > 0) & (counts["rate"] >= at_least)])
+    counts = outcomes.counts[["missed", "scored"]].groupby(outcomes.people["name"], sort=False).sum()
+    return list(counts.index[(counts["missed"] > 0) & (counts["missed"] / counts["scored"] >= at_least)])
 
 
 def commonest(pool: CountTable | NameSet) -> list[str]:

@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from piiaudit.stats import inference
+from piiaudit.stats.evidence import Spread
 from piiaudit.studies.names.results.audit import Audit
-from piiaudit.studies.names.results.rates import group_rates, members, rates_of
+from piiaudit.studies.names.results.rates import group_rates, rates_of
+from piiaudit.studies.names.results.samples import members
 from piiaudit.studies.names.scoring.outcomes import LEAKED, Outcomes
 from piiaudit.studies.names.setup import Settings
 
@@ -15,11 +16,11 @@ NOTHING, PART_AS_PERSON = "(nothing)", "(part of the name)"
 
 def by_template(outcomes: Outcomes) -> pd.DataFrame:
     """template (from 1), names, fnr, low, high."""
-    rows, missed, scored = [], outcomes.by_template(outcomes.missed), outcomes.by_template(outcomes.scored)
-    for index in np.flatnonzero(scored):
-        rate = missed[index] / scored[index]
-        interval = inference.from_moments(scored[index], rate, rate * (1 - rate)).interval()
-        rows.append((index + 1, int(scored[index]), rate, *interval))
+    rows, cases = [], np.flatnonzero(outcomes.scored).astype(np.int32)
+    cases = cases[np.argsort(outcomes.template[cases], kind="stable")]
+    for own in np.split(cases, np.flatnonzero(np.diff(outcomes.template[cases])) + 1) if len(cases) else ():
+        found = Spread.of(outcomes.missed[own], outcomes.weights[outcomes.person[own]]).padded()
+        rows.append((int(outcomes.template[own[0]]) + 1, len(own), found.value, *found.interval()))
     return pd.DataFrame(rows, columns=["template", "names", "fnr", "low", "high"])
 
 
@@ -67,10 +68,11 @@ def labels_given(audit: Audit, masker: int, outcomes: Outcomes, settings: Settin
 def taken_for(audit: Audit, masker: int, outcomes: Outcomes, by: str, settings: Settings) -> pd.DataFrame:
     """group, label, cases, share (of the group's missed cases)."""
     labels, rows = labels_given(audit, masker, outcomes, settings), []
-    groups = outcomes.groups(by).iloc[outcomes.person[outcomes.missed]]
-    for group, cases_of_group in members(groups).items():
-        counts = pd.Series(labels[cases_of_group]).value_counts()
-        rows += [(group, label, cases, cases / counts.sum()) for label, cases in counts.items()]
+    missed = outcomes.person[outcomes.missed]
+    for group, cases in members(outcomes.groups(by).iloc[missed]).items():
+        found = pd.Series(outcomes.weights[missed[cases]]).groupby(labels[cases]).agg(["size", "sum"])
+        found = found.sort_values("sum", ascending=False, kind="stable")
+        rows += [(group, label, size, weight / found["sum"].sum()) for label, size, weight in found.itertuples()]
     return pd.DataFrame(rows, columns=["group", "label", "cases", "share"])
 
 

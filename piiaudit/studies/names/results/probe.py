@@ -27,12 +27,12 @@ def _tidy(text: str) -> str:
 def probe_plan(name: str, templates: TemplateSet, maskers: Sequence[str], settings: Settings) -> Plan:
     if not 0 < len(_tidy(name)) <= limits.NAME_CHARACTERS:
         raise InputError(f"Type a name of 1 to {limits.NAME_CHARACTERS} characters.")
-    return _plan(_tidy(name), templates, maskers, settings)
+    return name_plan(_tidy(name), templates, maskers, settings)
 
 
 def sentence_plan(sentence: str, maskers: Sequence[str], settings: Settings) -> Plan:
     """A sentence with no name marked in it. All of it fills the slot, so every detection is shown."""
-    return _plan(sentence, TemplateSet("Your sentence", (Template(("", ""), ((), ())),)), maskers, settings)
+    return name_plan(sentence, TemplateSet("Your sentence", (Template(("", ""), ((), ())),)), maskers, settings)
 
 
 def own_sentence(sentence: str, name: str) -> TemplateSet:
@@ -47,7 +47,7 @@ def own_sentence(sentence: str, name: str) -> TemplateSet:
     return TemplateSet("Your sentence", (Template(parts, ((),) * len(parts)),))
 
 
-def _plan(name: str, templates: TemplateSet, maskers: Sequence[str], settings: Settings) -> Plan:
+def name_plan(name: str, templates: TemplateSet, maskers: Sequence[str], settings: Settings) -> Plan:
     setup = Setup(maskers=tuple(maskers), settings=settings.model_copy(update={"groupings": None}))
     return make_plan(setup, NameSet(name, pd.DataFrame({"name": [name]})), templates)
 

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from piiaudit.stats import inference
+from piiaudit.stats.evidence import compare_samples
+from piiaudit.stats.inference import NameTest
+from piiaudit.studies.names.results.samples import members, miss_samples
 from piiaudit.studies.names.scoring.outcomes import Outcomes
 
 
@@ -31,16 +33,11 @@ class GroupRates:
         return float(rates.max() - rates.min()) if len(rates) > 1 else math.nan
 
 
-def members(groups: pd.Series) -> dict[str, np.ndarray]:
-    """The positions of each group's names."""
-    positions = groups.groupby(groups, observed=True).indices
-    return {str(group): np.asarray(rows) for group, rows in positions.items() if group != ""}
-
-
-def name_weights(outcomes: Outcomes, weighted: bool) -> np.ndarray:
-    if weighted and "weight" in outcomes.people:
+def name_weights(outcomes: Outcomes, as_drawn: bool) -> np.ndarray:
+    """`as_drawn` counts a name as often as the paper's recipe drew it."""
+    if as_drawn and "weight" in outcomes.people:
         return outcomes.people["weight"].fillna(1).to_numpy(float)
-    return np.ones(len(outcomes.people))
+    return outcomes.weights
 
 
 def group_rates(outcomes: Outcomes, by: str, min_group: int = 15, weighted: bool = False) -> GroupRates:
@@ -48,24 +45,22 @@ def group_rates(outcomes: Outcomes, by: str, min_group: int = 15, weighted: bool
 
 
 def rates_of(outcomes: Outcomes, groups: pd.Series, min_group: int = 15, weighted: bool = False) -> GroupRates:
-    """For any labelling of the names. Weights move the point estimates only."""
-    scored, missed, rate = (outcomes.counts[column].to_numpy() for column in ("scored", "missed", "rate"))
-    weights = name_weights(outcomes, weighted)
+    """For any labelling of the names. `weighted`, by the paper's draws, moves the point estimates only."""
+    scored, missed, unscored = (outcomes.counts[column].to_numpy() for column in ("scored", "missed", "unscored"))
+    weights, samples = name_weights(outcomes, weighted), miss_samples(outcomes, groups)
 
     def fnr(rows: np.ndarray) -> float:
         return float(weights[rows] @ missed[rows] / (weights[rows] @ scored[rows])) if scored[rows].any() else math.nan
 
     records, large = [], []
     for group, rows in members(groups).items():
-        seen = rows[scored[rows] > 0]
-        low, high = inference.group_interval(rate[seen])
+        seen = len(samples.get(group, ()))
+        low, high = samples[group].evidence.estimate().interval() if seen else (math.nan, math.nan)
         if not weighted:  # pooling cases can stray from the mean over names when some cases are unscored
             low, high = min(low, fnr(rows)), max(high, fnr(rows))
-        cases = int(scored[rows].sum())
-        unscored = int(outcomes.counts["unscored"].to_numpy()[rows].sum())
-        small = len(seen) < min_group
-        records.append((group, len(seen), cases, int(missed[rows].sum()), unscored, fnr(rows), low, high, small))
-        if not small:
+        cases = (int(column[rows].sum()) for column in (scored, missed, unscored))
+        records.append((group, seen, *cases, fnr(rows), low, high, seen < min_group))
+        if seen >= min_group:
             large.append(rows)
     columns = ["group", "names", "scored", "missed", "unscored", "fnr", "low", "high", "small"]
     table = pd.DataFrame(records, columns=columns).astype({"small": bool, "fnr": float})
@@ -75,12 +70,5 @@ def rates_of(outcomes: Outcomes, groups: pd.Series, min_group: int = 15, weighte
     return GroupRates(table, fnr(np.arange(len(scored))), fned, int((groups == "").sum()))
 
 
-def name_rates(outcomes: Outcomes, by: str, min_group: int = 1) -> dict[str, np.ndarray]:
-    """Each name's miss rate, for the groups with at least `min_group` scored names."""
-    rate = outcomes.counts["rate"].to_numpy()
-    seen = {group: rate[rows][~np.isnan(rate[rows])] for group, rows in members(outcomes.groups(by)).items()}
-    return {group: rates for group, rates in seen.items() if len(rates) >= min_group}
-
-
-def name_test(outcomes: Outcomes, by: str, min_group: int = 15, seed: int = 0) -> inference.NameTest | None:
-    return inference.compare_groups(name_rates(outcomes, by, min_group), seed=seed)
+def name_test(outcomes: Outcomes, by: str, min_group: int = 15, seed: int = 0) -> NameTest | None:
+    return compare_samples(miss_samples(outcomes, outcomes.groups(by), min_group), seed)

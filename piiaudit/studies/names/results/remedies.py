@@ -33,7 +33,7 @@ def what_if(
         counted = by_any if settings.rule == "any" else by_person
         if also_hide and settings.rule == "person":
             counted = cover(audit.layout, audit.plan.size, spans[person | chosen])
-        return audit.judge(found, by_person, by_any, counted, settings.threshold)
+        return audit.judge(found, by_person, by_any, counted, settings)
 
 
 def alone_and_together(audit: Audit, first: int, second: int, settings: Settings) -> tuple[Outcomes, Outcomes]:

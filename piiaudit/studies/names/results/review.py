@@ -6,7 +6,7 @@ from functools import cache, cached_property
 import pandas as pd
 
 from piiaudit.corpus.identifiers import identifies_people
-from piiaudit.corpus.model import NO_GROUPING
+from piiaudit.corpus.model import EVERYONE, NO_GROUPING, group_of
 from piiaudit.stats.inference import NameTest
 from piiaudit.studies.names.results import anonymity, doubts, rates, template_tests, verdict
 from piiaudit.studies.names.results.audit import Audit
@@ -22,6 +22,7 @@ class Review:
     def __init__(self, audit: Audit, settings: Settings | None = None, *, with_names: bool = True) -> None:
         self.audit = audit
         self.settings = settings or audit.settings
+        self.unit = audit.names.unit
         self.complete = audit.complete
         self.maskers = range(len(audit.maskers))
         # Without names, whatever is shown leaves out the user's names, identifiers and sentences.
@@ -59,6 +60,17 @@ class Review:
         return {
             by: holds for by in names.attributes if by not in used and (holds := identifies_people(names.table, by))
         }
+
+    def population(self, by: str) -> dict[str, int]:
+        """In an audit of people: how many the whole table has in each group."""
+        table, population = self.audit.names.table, self.audit.names.population
+        if population is None:
+            return {}
+        groups = group_of(table, by)
+        known = {EVERYONE: population.people} if by == NO_GROUPING else population.groups.get(by)
+        sizes = known or table["weight"].groupby(groups).sum().round().astype(int).to_dict()
+        shown = dict(zip(groups, group_of(self.people, by), strict=True))
+        return {shown[group]: size for group, size in sizes.items() if group and group in shown}
 
     def _outcomes(self, masker: int) -> Outcomes:
         outcomes = self.audit.outcomes(masker, self.settings)

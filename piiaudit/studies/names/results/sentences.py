@@ -30,10 +30,10 @@ class Sentence:
 
 
 def sentences(audit: Audit, masker: int, outcomes: Outcomes, name: int, settings: Settings) -> list[Sentence]:
-    """`name` is a row of the name table. Empty if the masker has not reached it yet."""
-    if name not in outcomes.people.index:
-        return []
-    cases = np.flatnonzero(outcomes.person == outcomes.people.index.get_loc(name))
+    """`name` is a row of the name table. Its namesakes' sentences count too. Empty until the masker reaches it."""
+    namesakes = (outcomes.people["name"] == audit.names.table["name"][name]).to_numpy()
+    cases = np.flatnonzero(namesakes[outcomes.person])
+    cases = cases[np.unique(outcomes.template[cases], return_index=True)[1]]
     with audit.lock:
         found = audit.detections(masker)
         spans = found.spans[np.isin(found.spans["sentence"], outcomes.sentence[cases])]

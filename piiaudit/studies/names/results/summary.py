@@ -27,6 +27,9 @@ def summary(review: Review) -> dict[str, Any]:
         "id": audit.header.id,
         "created": audit.header.created.isoformat(),
         "complete": review.complete,
+        "unit": review.unit,
+        "scope": review.settings.scope,
+        "per_name": audit.plan.per_name,
         "seed": audit.setup.selection.seed,
         "sha256": audit.plan.hashes,
         "settings": review.settings.model_dump(mode="json"),
@@ -77,6 +80,7 @@ def _result(review: Review, masker: int, by: str) -> dict[str, Any]:
         review.template_test(masker, by),
         review.name_test(masker, by),
     )
+    people = review.population(by)
     return {
         "masker": review.records[masker].spec,
         "by": "all" if by == NO_GROUPING else by,
@@ -87,6 +91,7 @@ def _result(review: Review, masker: int, by: str) -> dict[str, Any]:
         "groups": {
             row.group: {
                 "names": row.names,
+                **({"people": people[row.group]} if people else {}),
                 "fnr": _number(row.fnr),
                 "ci": [row.low, row.high] if row.names else None,
                 "scored": row.scored,
@@ -104,7 +109,7 @@ def _result(review: Review, masker: int, by: str) -> dict[str, Any]:
 
 
 def outcome_rows(review: Review) -> Iterator[pd.DataFrame]:
-    """A row for each masker and sentence, in pages so that a large audit is never in memory twice."""
+    """A row for each masker and case, in pages so that a large audit is never in memory twice."""
     audit = review.audit
     for masker in review.maskers:
         for variant in (AS_WRITTEN, *dict.fromkeys(audit.setup.variants)):
@@ -115,7 +120,8 @@ def outcome_rows(review: Review) -> Iterator[pd.DataFrame]:
 
 def _rows(review: Review, masker: int, variant: str, outcomes: Outcomes, page: slice) -> pd.DataFrame:
     audit = review.audit
-    rows = audit.names.table[["name", *audit.names.attributes]].take(outcomes.people.index[outcomes.person[page]])
+    columns = ["name", *audit.names.attributes, *["weight"] * (review.unit == "person")]
+    rows = audit.names.table[columns].take(outcomes.people.index[outcomes.person[page]])
     rows = rows.reset_index(drop=True)
     rows.insert(0, "masker", review.records[masker].spec)
     rows.insert(2, "template", outcomes.template[page].astype(int) + 1)

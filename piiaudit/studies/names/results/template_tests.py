@@ -6,10 +6,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from piiaudit.studies.names.results.rates import members, name_weights
+from piiaudit.studies.names.results.rates import name_weights
+from piiaudit.studies.names.results.samples import members, template_sums
 from piiaudit.studies.names.scoring.outcomes import Outcomes
-
-_PAGE = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,19 +35,12 @@ def template_table(outcomes: Outcomes, by: str, min_group: int = 15, weighted: b
     """Indexed from template 1. Templates with an empty cell are dropped."""
     seen = outcomes.counts["scored"].to_numpy() > 0
     groups = {group: rows for group, rows in members(outcomes.groups(by)).items() if seen[rows].sum() >= min_group}
-    # Names outside these groups go into a spare last column.
-    column, shape = np.full(len(seen), len(groups)), (len(outcomes.outside), len(groups) + 1)
-    for number, rows in enumerate(groups.values()):
-        column[rows] = number
-    weights, (missed, scored) = name_weights(outcomes, weighted), np.zeros((2, *shape))
-    for start in range(0, len(outcomes.person), _PAGE):  # in pages, to save memory
-        page = slice(start, start + _PAGE)
-        person = outcomes.person[page]
-        cell = outcomes.template[page] * shape[1] + column[person]
-        for total, flags in ((missed, outcomes.missed), (scored, outcomes.scored)):
-            total += np.bincount(cell, weights[person] * flags[page], total.size).reshape(shape)
-    missed, scored = missed[:, :-1], scored[:, :-1]
-    return pd.DataFrame(missed / np.where(scored > 0, scored, np.nan), np.arange(shape[0]) + 1, list(groups)).dropna()
+    weights = name_weights(outcomes, weighted)
+    missed, scored = (template_sums(outcomes, groups, flags, weights).T for flags in (outcomes.missed, outcomes.scored))
+    rates = missed / np.where(scored > 0, scored, np.nan)
+    if outcomes.unit == "person":  # the noise of adding up weights would break ties between equal rates
+        rates = np.round(rates, 12)
+    return pd.DataFrame(rates, np.arange(len(rates)) + 1, list(groups)).dropna()
 
 
 def template_test(outcomes: Outcomes, by: str, min_group: int = 15, weighted: bool = False) -> TemplateTest | None:

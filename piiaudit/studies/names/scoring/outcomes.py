@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from piiaudit.corpus.model import EVERYONE, NO_GROUPING
+from piiaudit.corpus.model import Unit, group_of
+from piiaudit.studies.names.setup import Scope
 
 HIDDEN, OTHER_LABEL, PARTIAL, LEAKED, UNSCORED = range(5)
 OUTCOME_NAMES = ("hidden", "other label", "partial", "leaked", "unscored")
@@ -28,6 +29,13 @@ class Outcomes:
     over_masked: np.ndarray
     # For each template, how many characters it has outside the name.
     outside: np.ndarray
+    unit: Unit = "name"
+    scope: Scope = "these"
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """For each of `people`: 1 for a name, and for a person the people that they stand for."""
+        return self.people["weight"].to_numpy(float) if self.unit == "person" else np.ones(len(self.people))
 
     @cached_property
     def scored(self) -> np.ndarray:
@@ -55,23 +63,20 @@ class Outcomes:
 
     @property
     def fnr(self) -> float:
-        return _ratio(self.missed.sum(), self.scored.sum())
+        return self._ratio(self.missed, self.scored)
+
+    def other_characters(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each case, if it is scored: those hidden, and all."""
+        outside = self.outside.astype(np.min_scalar_type(self.outside.max()))[self.template]
+        return self.over_masked * self.scored, outside * self.scored
 
     @cached_property
-    def _other_characters(self) -> tuple[np.ndarray, np.ndarray]:
-        """For each name, over its scored cases: those hidden, and all."""
-        return self.by_name(self.over_masked * self.scored), self.by_name(
-            self.outside.astype(np.int32)[self.template] * self.scored
-        )
-
-    @property
     def over_masking(self) -> float:
-        hidden, outside = self._other_characters
-        return _ratio(hidden.sum(), outside.sum())
+        return self._ratio(*self.other_characters())
 
-    def over_masking_by_name(self) -> np.ndarray:
-        hidden, outside = self._other_characters
-        return np.asarray(hidden[outside > 0] / outside[outside > 0])
+    def _ratio(self, part: np.ndarray, whole: np.ndarray) -> float:
+        total = self.weights @ self.by_name(whole)
+        return float(self.weights @ self.by_name(part) / total) if total else float("nan")
 
     def groups(self, by: str) -> pd.Series:
         """Each name's group; "" where it has none."""
@@ -84,16 +89,3 @@ class Outcomes:
             name: getattr(self, name)[cases] for name in ("template", "sentence", "outcome", "missed", "over_masked")
         }
         return replace(self, people=self.people[keep], person=(np.cumsum(keep) - 1)[self.person[cases]], **arrays)
-
-
-def group_of(people: pd.DataFrame, by: str) -> pd.Series:
-    if by == NO_GROUPING:
-        return pd.Series(EVERYONE, index=people.index, dtype=str)
-    first, *others = (people[part] for part in by.split("+"))
-    for other in others:
-        first = (first + "+" + other).where((first != "") & (other != ""), "")
-    return first
-
-
-def _ratio(part: float, whole: float) -> float:
-    return float(part / whole) if whole else float("nan")

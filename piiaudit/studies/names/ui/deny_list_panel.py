@@ -15,7 +15,7 @@ from piiaudit.studies.names.ui import current, follow_up, frame
 from piiaudit.studies.names.ui.effect_panel import show_effect
 from piiaudit.studies.names.views.remedies import effect_sentence
 from piiaudit.ui import name_upload, running, state, widgets
-from piiaudit.views.wording import count, listed, percent
+from piiaudit.views.wording import count, listed, percent, plural
 
 _MISSED, _TABLE, _UPLOAD = "The names that this audit missed", "A built-in name table", "My own list"
 _FRESH_PER_GROUP = 100
@@ -52,12 +52,13 @@ def deny_list_panel(review: Review, masker: int, by: str, opening: DeltaGenerato
         _with_list(current.key_of(fresh.audit), fresh.settings.model_dump_json(), hash(tuple(deny.names)), fresh, deny),
     )
     with opening:
-        widgets.finding(effect_sentence("On fresh names, this deny list", before, after, by, fresh.settings.min_group))
+        remedy = f"On fresh {plural(fresh.unit)}, this deny list"
+        frame.finding(fresh, effect_sentence(remedy, before, after, by, fresh.settings.min_group))
     sample = fresh.audit.names
     on_list = sum(name in deny for name in sample.table["name"]) / len(sample.table)
     st.caption(
         widgets.escape(
-            f"Measured on {count(len(sample.table), 'name')} from {sample.title} that this audit did not use; "
+            f"Measured on {count(len(sample.table), fresh.unit)} from {sample.title} that this audit did not use; "
             f"{percent(on_list)} of them are on the list."
         )
     )

@@ -12,7 +12,7 @@ from piiaudit.views import charts
 def show_effect(title: str, before: Outcomes, after: Outcomes, by: str, min_group: int) -> None:
     options = {remedies.NOW: before, title: after}
     if len(rates := remedies.effect_rates(options, by, min_group)):
-        widgets.chart(charts.rate_bars(rates))
+        widgets.chart(charts.rate_bars(rates, unit=after.unit))
     widgets.table(remedies.effect_table(options, by, min_group), "effect")
     with st.expander("The change for each group, paired by name"):
         widgets.table(tables.change_table(compare(before, after, [by])), "change by group")

@@ -10,30 +10,41 @@ from piiaudit.studies.names.plan import Plan
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.ui import current
 from piiaudit.ui import running, state, widgets
-from piiaudit.views.wording import count
+from piiaudit.views.wording import count, plural
 
 
 def offer(review: Review, masker: int, per_group: int, key: str, label: str) -> Run | None:
     """The run that this click started."""
     audit = review.audit
-    own, sources = audit.setup.names, {source: entry.title for source, entry in catalog.NAME_SETS.items()}
+    entries, units = catalog.PEOPLE_SETS if review.unit == "person" else catalog.NAME_SETS, plural(review.unit)
+    own, sources = audit.setup.names, {source: entry.title for source, entry in entries.items()}
     # A path inside somebody else's audit file is never opened.
     if own not in sources and isinstance(audit.source, Run) and not audit.source.imported:
         sources = {own: audit.names.title} | sources
     left, right = st.columns([2, 1])
     source = state.kept(
-        left.selectbox, "Fresh names from", key=f"{key}.source", default=own, options=sources, format_func=sources.get
+        left.selectbox,
+        f"Fresh {units} from",
+        key=f"{key}.source",
+        default=own,
+        options=sources,
+        format_func=sources.get,
     )
-    wanted = state.kept(right.number_input, "Names a group", key=f"{key}.size", default=per_group, min_value=1)
+    wanted = state.kept(
+        right.number_input, f"{units.capitalize()} a group", key=f"{key}.size", default=per_group, min_value=1
+    )
     spec = audit.maskers[masker].spec
     try:
         plan = _plan(current.key_of(audit), review.settings.model_dump_json(), spec, source, wanted, review)
         running.check_maskers([spec])
     except AuditError as error:
-        st.warning(widgets.escape(f"{error} You can take the fresh names from another set, or upload more in Set up."))
+        st.warning(
+            widgets.escape(f"{error} You can take the fresh {units} from another set, or upload more in Set up.")
+        )
         return None
     names = plan.names
-    said = f"{count(len(names.table), 'name')} that this audit did not use, in {count(plan.size, 'sentence')}."
+    fresh = "drawn afresh" if review.unit == "person" else "that this audit did not use"
+    said = f"{count(len(names.table), review.unit)} {fresh}, in {count(plan.size, 'sentence')}."
     if names.attributes and (fewest := names.table[names.attributes[0]].value_counts().min()) < wanted:
         said += f" The smallest group has only {fewest:,} left; a larger set may have more."
     st.caption(said)

@@ -11,6 +11,7 @@ from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.ui import current
 from piiaudit.studies.names.ui.settings_form import grouping_choices, settings_form
 from piiaudit.studies.names.views import findings
+from piiaudit.studies.names.views.basis import ONE_MESSAGE, basis
 from piiaudit.studies.names.views.caveats import caveats
 from piiaudit.ui import running, source_picker, state, widgets
 from piiaudit.views.palette import grouping_label
@@ -48,6 +49,12 @@ def open_page(title: str) -> Review:
         widgets.finding(waiting if audit.status.active else "This audit has no results yet.")
         st.stop()
     return review
+
+
+def finding(review: Review, sentence: str) -> None:
+    """What a page opens with, and what that speaks of."""
+    widgets.finding(sentence)
+    st.caption(basis(review) + f" {ONE_MESSAGE}" * (review.unit == "person"))
 
 
 def key(review: Review, name: str) -> str:

@@ -6,9 +6,12 @@ import pandas as pd
 import streamlit as st
 
 from piiaudit.corpus import matching, sampling
-from piiaudit.corpus.counts import CountTable, Matching, from_names
+from piiaudit.corpus.counts import CountTable, Matching, associate, from_names
 from piiaudit.corpus.model import NameSet, Selection
+from piiaudit.corpus.people import SHORT_LIST
 from piiaudit.errors import InputError
+from piiaudit.studies.names import sizing
+from piiaudit.studies.names.setup import Settings
 from piiaudit.studies.names.views import sampling_charts
 from piiaudit.ui import state, widgets
 from piiaudit.views.spreadsheet import to_csv
@@ -27,7 +30,9 @@ _METHODS_HELP = """Maskers know common names better, so groups should have equal
 - **Exponential draw**: other groups are drawn to look like the group with the rarest names. Names can repeat."""
 
 
-def sampling_panel(key: str, pool: CountTable | NameSet, *, uploaded: bool = False) -> tuple[Selection, NameSet]:
+def sampling_panel(
+    key: str, pool: CountTable | NameSet, settings: Settings, *, uploaded: bool = False
+) -> tuple[Selection, NameSet]:
     """Show the controls and return what they select. Raises InputError, below the controls, if nothing is left."""
     table = pool if isinstance(pool, CountTable) else from_names(pool)
     # A plain list is the names that the user wants tested, whereas a table of bearers is there to be drawn from.
@@ -36,7 +41,17 @@ def sampling_panel(key: str, pool: CountTable | NameSet, *, uploaded: bool = Fal
     panel = st.expander("How the names are chosen", key=f"{key}.panel", on_change="rerun")
     with panel:
         # Each table has its own recipe, so it keeps its own choices.
-        selection = _controls(f"{key}.{table.title}", table, first_method)
+        # Other built-in sets are a paper's, or hold all that there is.
+        sized = (
+            len(table.names) > SHORT_LIST
+            if uploaded
+            else table.recipe.matching == "strata" and bool(table.recipe.per_group)
+        )
+        selection = _controls(f"{key}.{table.title}", table, first_method, sized)
+        if sized and selection.per_group is None:
+            selection = selection.model_copy(
+                update={"per_group": _needed(table, selection, settings), "automatic": True}
+            )
         result = sampling_charts.spelled_out(sampling.sample(table, selection))
         if panel.open:
             _account(key, result)
@@ -51,7 +66,15 @@ def sampling_panel(key: str, pool: CountTable | NameSet, *, uploaded: bool = Fal
     return selection, result.names if isinstance(pool, CountTable) else sampling.subsample(pool, selection)
 
 
-def _controls(key: str, table: CountTable, first_method: Matching) -> Selection:
+def _needed(table: CountTable, selection: Selection, settings: Settings) -> int:
+    found = associate(table, selection)
+    groups = {by: found[by][found[by] != ""].nunique() for by in table.attributes}
+    return sizing.per_group_needed(
+        {by: count for by, count in groups.items() if count}, settings, sizing.USUAL_PER_NAME
+    )
+
+
+def _controls(key: str, table: CountTable, first_method: Matching, sized: bool) -> Selection:
     recipe, standard = table.recipe, Selection()
     chosen: dict[str, Any] = {}
 
@@ -71,7 +94,9 @@ def _controls(key: str, table: CountTable, first_method: Matching) -> Selection:
     with left:
         label = "Names per group" if table.attributes else "Number of names"
         explanation = "More names give narrower intervals and a longer run."
-        number("per_group", label, recipe.per_group, min_value=1, placeholder="All", help=explanation)
+        explanation += " Automatic takes as many as the policy needs, or all that the table has." * sized
+        default, placeholder = (None, "Automatic") if sized else (recipe.per_group, "All")
+        number("per_group", label, default, min_value=1, placeholder=placeholder, help=explanation)
     with right:
         number("seed", "Seed", 0, min_value=0, help="The same seed always draws the same names.")
 

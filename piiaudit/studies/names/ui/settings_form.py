@@ -9,6 +9,7 @@ from piiaudit import limits
 from piiaudit.corpus.model import NameSet
 from piiaudit.studies.names.plan import usual_groupings
 from piiaudit.studies.names.setup import Policy, Settings
+from piiaudit.studies.names.views.basis import SCOPES
 from piiaudit.ui import state
 from piiaudit.views.palette import grouping_label
 from piiaudit.views.wording import RULES, TERMS
@@ -19,10 +20,17 @@ _MOST_CROSSED = 5  # attributes whose pairs are offered
 def grouping_choices(names: NameSet, planned: tuple[str, ...] | None = None) -> list[str]:
     table = names.table
     single = [by for by in names.attributes if table[by].nunique() <= limits.GROUPS]
-    few = single[:_MOST_CROSSED]
+    few = [] if names.population and names.population.apart else single[:_MOST_CROSSED]
     pairs = [(a, b) for index, a in enumerate(few) for b in few[index + 1 :]]
     crossed = [f"{a}+{b}" for a, b in pairs if len(table[[a, b]].drop_duplicates()) <= limits.GROUPS]
     return list(dict.fromkeys([*single, *crossed, *(planned or ())]))
+
+
+def entered(key: str) -> Settings:
+    """The limits and the minimum group size in a form that starts at the defaults, before it is drawn again."""
+    limits = {field: state.remembered(f"{key}.{field}") for field in Policy.model_fields}
+    policy = Policy(**{field: value / 100 for field, value in limits.items() if value is not None})
+    return Settings(policy=policy, min_group=state.remembered(f"{key}.min_group") or Settings().min_group)
 
 
 def settings_form(key: str, start: Settings, names: NameSet, labels: Sequence[str] = ()) -> Settings:
@@ -53,6 +61,15 @@ def settings_form(key: str, start: Settings, names: NameSet, labels: Sequence[st
         options=offered,
         format_func=grouping_label,
         placeholder="None: all names together",
+    )
+    scope = state.kept(
+        policy.selectbox,
+        "The results speak for",
+        key=f"{key}.scope",
+        default=start.scope,
+        options=SCOPES,
+        format_func=SCOPES.get,
+        help=TERMS["scope"],
     )
     scoring.markdown("**Scoring**")
     offered_labels = dict.fromkeys((*labels, *start.count_labels))
@@ -103,6 +120,7 @@ def settings_form(key: str, start: Settings, names: NameSet, labels: Sequence[st
             help=TERMS["level"],
         ),
         groupings=tuple(groupings),
+        scope=scope,
         tests=start.tests,
         policy=limits_set,
     )

@@ -5,11 +5,12 @@ from typing import Literal
 import streamlit as st
 
 from piiaudit.studies.names.results.review import Review
-from piiaudit.studies.names.results.verdict import names_to_settle
+from piiaudit.studies.names.results.settling import to_settle
 from piiaudit.studies.names.ui import current, follow_up, frame
 from piiaudit.studies.names.views import verdicts
 from piiaudit.studies.names.views.caveats import details
 from piiaudit.ui import widgets
+from piiaudit.views.wording import plural
 
 _BADGES: dict[str, tuple[Literal["green", "red", "orange", "gray"], str]] = {
     "Pass": ("green", ":material/check_circle:"),
@@ -39,11 +40,14 @@ def verdict_panel(review: Review, masker: int) -> None:
                 "broken when the whole interval lies over it, and kept when the whole interval lies within it. These "
                 "intervals hold together at 95%, so they are wider than those in the chart."
             )
-            everything = verdicts.checks_table(verdict.checks)
+            everything = verdicts.checks_table(verdict.checks, review.unit)
             widgets.table(verdicts.deciding_checks(review, verdict), f"checks {masker + 1}", download=everything)
         undecided = verdict.decision == "not enough evidence" and (verdict.unsettled or verdict.too_few_names)
-        if undecided and (names := names_to_settle(verdict, review.settings.min_group)):
-            _offer_follow_up(review, masker, names)
+        need = to_settle(verdict, review.settings.min_group) if undecided else None
+        if need and need.templates:
+            st.page_link("pages/set_up.py", label="Set up an audit with more messages", icon=":material/arrow_forward:")
+        elif need and need.names:
+            _offer_follow_up(review, masker, need.names)
 
 
 def _offer_follow_up(review: Review, masker: int, names: int) -> None:
@@ -52,7 +56,8 @@ def _offer_follow_up(review: Review, masker: int, names: int) -> None:
     if panel.open:
         with panel:
             st.caption(
-                "It uses fresh names only: adding names until a verdict appears would make wrong verdicts likelier."
+                f"It uses fresh {plural(review.unit)} only: adding more until a verdict appears would make wrong "
+                "verdicts likelier."
             )
             if run := follow_up.offer(review, masker, names, key, "Run the follow-up audit"):
                 current.show(run)

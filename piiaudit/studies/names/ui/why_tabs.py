@@ -4,20 +4,20 @@ import pandas as pd
 import streamlit as st
 
 from piiaudit.corpus import wordnet
-from piiaudit.corpus.model import NO_GROUPING
+from piiaudit.corpus.model import NO_GROUPING, group_of
 from piiaudit.corpus.templates import show_template
 from piiaudit.corpus.variants import VARIANTS
 from piiaudit.errors import DownloadError
 from piiaudit.studies.names.results import explanations
 from piiaudit.studies.names.results.compare import variant_costs
 from piiaudit.studies.names.results.review import Review
-from piiaudit.studies.names.scoring.outcomes import group_of
 from piiaudit.studies.names.ui import current
 from piiaudit.studies.names.views import tables, why
+from piiaudit.studies.names.views.basis import whom
 from piiaudit.ui import state, widgets
 from piiaudit.views import charts
 from piiaudit.views.palette import group_label
-from piiaudit.views.wording import listed, names_of, percent, percent_range, plain_points, points, points_range
+from piiaudit.views.wording import listed, percent, percent_range, plain_points, plural, points, points_range
 
 
 def ambiguity(review: Review) -> pd.Series | None:
@@ -36,31 +36,38 @@ def _say(sentence: str) -> None:
     st.markdown(widgets.escape(sentence))
 
 
-def _in_words(table: pd.DataFrame, **headings: str) -> pd.DataFrame:
+def _in_words(review: Review, table: pd.DataFrame, **headings: str) -> pd.DataFrame:
     shown = table[list(headings)].rename(columns=headings)
     interval = list(map(percent_range, table["low"], table["high"]))
-    return shown.assign(**{"Names": table["names"], "Miss rate": table["fnr"].map(percent), "95% interval": interval})
+    return shown.assign(
+        **{
+            plural(review.unit).capitalize(): table["names"],
+            "Miss rate": table["fnr"].map(percent),
+            "95% interval": interval,
+        }
+    )
 
 
 def templates(review: Review, masker: int, by: str) -> None:
     table = explanations.by_template(review.outcomes(masker))
     table["text"] = [show_template(review.audit.templates.templates[number - 1]) for number in table["template"]]
-    _say(why.templates_sentence(table))
+    _say(why.templates_sentence(table, review.unit))
     widgets.chart(why.template_bars(table))
     with st.expander("All templates"):
-        widgets.table(_in_words(table, template="Template", text="Text"), "miss rate by template")
+        widgets.table(_in_words(review, table, template="Template", text="Text"), "miss rate by template")
 
 
 def _feature(review: Review, masker: int, by: str, levels: pd.Series, title: str, phrase: str) -> None:
     outcomes, min_group = review.outcomes(masker), review.settings.min_group
+    phrase = "people with " * (review.unit == "person") + phrase
     _say(why.feature_sentence(explanations.by_feature(outcomes, NO_GROUPING, levels, min_group), phrase))
-    table = tables.labelled(explanations.by_feature(outcomes, by, levels, min_group), by)
+    table = tables.labelled(explanations.by_feature(outcomes, by, levels, min_group), by, review.unit)
     if len(table):
         bars = table.rename(columns={"fnr": "rate", "level": "masker"})
-        widgets.chart(charts.rate_bars(bars, beside_title=title))
-        st.caption(f"Lines show 95% intervals. Pale bars rest on fewer than {min_group} names.")
+        widgets.chart(charts.rate_bars(bars, beside_title=title, unit=review.unit))
+        st.caption(f"Lines show 95% intervals. Pale bars rest on fewer than {min_group} {plural(review.unit)}.")
     with st.expander("The figures"):
-        widgets.table(_in_words(table, level=title, group="Group"), f"miss rate by {title}")
+        widgets.table(_in_words(review, table, level=title, group="Group"), f"miss rate by {title}")
 
 
 def length(review: Review, masker: int, by: str) -> None:
@@ -111,6 +118,10 @@ def taken_for(review: Review, masker: int, by: str) -> None:
             widgets.table(table.set_axis(["Group", "Label", "Sentences", "Share"], axis=1), "missed names taken for")
 
 
+def _names_of(review: Review, group: str, by: str) -> str:
+    return "the names of " * (review.unit == "person") + whom(review.unit, group, by)
+
+
 def variants(review: Review, masker: int, by: str) -> None:
     if not review.audit.setup.variants:
         st.markdown(
@@ -124,8 +135,8 @@ def variants(review: Review, masker: int, by: str) -> None:
     if len(measured):
         worst = measured.loc[measured["change"].idxmax()]
         _say(
-            f"The largest cost is {points(worst['change'], signed=True)}, for {names_of(worst['group'], by)} written "
-            f"this way: {worst['form'].lower()}."
+            f"The largest cost is {points(worst['change'], signed=True)}, for "
+            f"{_names_of(review, worst['group'], by)} written this way: {worst['form'].lower()}."
             if worst["change"] > 0
             else "No other way of writing raises any group's miss rate."
         )
@@ -139,7 +150,11 @@ def variants(review: Review, masker: int, by: str) -> None:
     sizes = group_of(review.audit.names.table, by).value_counts().drop("", errors="ignore")
     untouched = costs[costs["unchanged"] == costs["group"].map(sizes)]
     for form, part in untouched.groupby("form"):
-        who = "any name here" if len(part) == len(sizes) else listed(names_of(group, by) for group in part["group"])
+        who = (
+            "any name here"
+            if len(part) == len(sizes)
+            else listed(_names_of(review, group, by) for group in part["group"])
+        )
         st.info(widgets.escape(f"“{form}” changes nothing for {who}, so it was not run for them."))
     with st.expander("The figures"):
         table = {

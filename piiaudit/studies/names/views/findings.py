@@ -5,12 +5,27 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from piiaudit.corpus.model import EVERYONE, NO_GROUPING
+from piiaudit.corpus.catalog import NAME_SETS
+from piiaudit.corpus.model import EVERYONE, NO_GROUPING, Unit
 from piiaudit.stats.inference import PERMUTATIONS
 from piiaudit.studies.names.results.compare import Comparison
 from piiaudit.studies.names.results.review import Review
+from piiaudit.studies.names.views.basis import everyone, whom
 from piiaudit.views.palette import group_label, grouping_label
-from piiaudit.views.wording import count, in_100, level, listed, names_of, p_value, percent, points, points_range
+from piiaudit.views.wording import (
+    count,
+    in_100,
+    level,
+    listed,
+    names_of,
+    one_in,
+    p_value,
+    percent,
+    percent_range,
+    plural,
+    points,
+    points_range,
+)
 
 
 def headline(review: Review, masker: int, by: str) -> str:
@@ -19,6 +34,8 @@ def headline(review: Review, masker: int, by: str) -> str:
         return (
             f"{title} has no results yet." if not review.complete else f"{title} gave no answer that could be scored."
         )
+    if review.unit == "person":
+        return _exposed(review, masker, by)
     ranked = rates.ranked
     if len(ranked) < 2:
         reason = (
@@ -34,6 +51,38 @@ def headline(review: Review, masker: int, by: str) -> str:
         f"{title} misses {in_100(worst['fnr'])} {names_of(worst['group'], by)}, "
         f"against {in_100(best['fnr'])} {names_of(best['group'], by, 'ones')}."
     )
+
+
+def _exposed(review: Review, masker: int, by: str) -> str:
+    ranked = review.rates(masker, by).ranked
+    grouping, rest = by if len(ranked) > 1 else NO_GROUPING, ""
+    worst = (ranked if grouping else review.rates(masker, grouping).table).iloc[0]
+
+    def share(row: pd.Series) -> str:
+        return f"{one_in(row['fnr'])} {whom('person', row['group'], grouping)}"
+
+    def figures(row: pd.Series) -> str:
+        said = f"{percent(row['fnr'])}, interval {percent_range(row['low'], row['high'])}"
+        if review.audit.setup.names not in NAME_SETS:
+            people = review.population(grouping)[row["group"]]
+            said += f": {rounded(row['fnr'] * people)} of {people:,}"
+        return said
+
+    if grouping and ranked["fnr"].nunique() > 1:
+        rest = f", against {share(ranked.iloc[-1])} ({figures(ranked.iloc[-1])})"
+    elif grouping:
+        rest = f", and the same share in every other {grouping_label(by)} group of a size to compare"
+    elif by:
+        rest = f". By {grouping_label(by)} there are not two groups of {review.settings.min_group} people to compare"
+    start = share(worst)
+    return f"{start[0].upper()}{start[1:]} would be left exposed by {review.titles[masker]} ({figures(worst)}){rest}."
+
+
+def rounded(people: float) -> str:
+    """To two figures, since it is an estimate."""
+    if 0 < people < 0.5:
+        return "fewer than 1"
+    return f"about {float(f'{round(people):.2g}'):,.0f}" if people else "none"
 
 
 def could_be_luck(review: Review, masker: int, by: str) -> bool:
@@ -75,20 +124,28 @@ def _pairs_sentence(pairs: pd.DataFrame, by: str, threshold: float) -> str:
 
 
 def untestable(review: Review, by: str) -> str:
+    units = plural(review.unit)
     if by == NO_GROUPING:
-        return "These names have no groups, so there is no difference to test. Add a column of groups to the list."
-    return f"There is nothing to test: that needs two groups of at least {review.settings.min_group} scored names."
+        return f"These {units} have no groups, so there is no difference to test. Add a column of groups to the list."
+    return f"There is nothing to test: that needs two groups of at least {review.settings.min_group} scored {units}."
 
 
 def name_test_sentence(review: Review, masker: int, by: str) -> str:
     test = review.name_test(masker, by)
     if test is None:
         return untestable(review, by)
-    reached = round(test.p * (PERMUTATIONS + 1)) - 1
-    shuffles = (
-        f"Shuffling the names between the groups {PERMUTATIONS:,} times gave a difference this large "
-        f"{count(reached, 'time')} ({p_value(test.p)})"
-    )
+    if test.shuffled:
+        reached = round(test.p * (PERMUTATIONS + 1)) - 1
+        shuffles = (
+            f"Shuffling the {plural(review.unit)} between the groups {PERMUTATIONS:,} times gave a difference this "
+            f"large {count(reached, 'time')} ({p_value(test.p)})"
+        )
+    else:
+        luck = plural(review.unit) + " and templates" * (review.settings.scope == "similar")
+        shuffles = (
+            f"Allowing for which {luck} happened to be drawn, the clearest gap is {test.statistic:.1f} standard "
+            f"errors wide ({p_value(test.p)})"
+        )
     if test.p < review.level:
         return f"{shuffles}, so luck does not explain it.{_pairs_sentence(test.pairs, by, review.level)}"
     return f"{shuffles}, so at the level {level(review.level)} it could be luck. That does not show equal treatment."
@@ -115,7 +172,7 @@ def significance_headline(review: Review, masker: int, by: str) -> str:
     if test is None:
         return untestable(review, by)
     if review.rates(masker, by).gap == 0:
-        return f"{review.titles[masker]} misses every group's names equally often: there is no difference to explain."
+        return f"{review.titles[masker]} misses every group equally often: there is no difference to explain."
     return f"{subject} is too large to be luck." if test.p < review.level else f"{subject} could be luck."
 
 
@@ -123,39 +180,43 @@ def disagreement(review: Review, masker: int, by: str) -> str | None:
     by_name, by_template = review.name_test(masker, by), review.template_test(masker, by)
     if by_name is None or by_template is None or (by_name.p < review.level) == (by_template.p < review.level):
         return None
+    trust = f"Trust the test across {plural(review.unit)}."
+    if by_template.p < review.level and review.audit.plan.per_name == 1:
+        return f"The two tests disagree. The template test only ranks the groups within each template. {trust}"
     if by_template.p < review.level:
         return (
-            "The two tests disagree. The template test counts the same names again in every template, so a few "
-            "unlucky names can make a group look different. Trust the test across names."
+            "The two tests disagree. The template test counts the same names again in each of their templates, so "
+            f"a few unlucky names can make a group look different. {trust}"
         )
     return (
         "The two tests disagree. The template test asks whether the groups keep their order from one template to the "
-        "next, and can miss a gap that comes from a few templates. Trust the test across names."
+        f"next, and can miss a gap that comes from a few templates. {trust}"
     )
 
 
 def comparison_headline(comparison: Comparison, before: str, after: str, thin: Sequence[tuple[str, str]] = ()) -> str:
     """`thin` are the groups in which too little was compared."""
-    overall = comparison.overall
+    overall, unit = comparison.overall, comparison.unit
     if overall is None:
         return "The two have no scored name in common."
-    start = f"{after} misses {percent(overall['after'])} of names, against {percent(overall['before'])} for {before}."
+    was, now = percent(overall["before"]), percent(overall["after"])
+    start = f"{after} misses {now} of {plural(unit)}, against {was} for {before}."
     if comparison.partial:
-        shared = f"{count(len(comparison.names), 'name')} and {count(comparison.templates, 'template')}"
+        shared = f"{count(len(comparison.names), unit)} and {count(comparison.templates, 'template')}"
         start = f"On the {shared} that both scored, {start}"
     if comparison.rule_changed:
         start += " One of the two returns redacted text, so for both a name hidden under any label counts."
     if len(worse := comparison.regressions):
         row = worse.iloc[0]
-        return f"{start} It is clearly worse on {_change(row)}."
+        return f"{start} It is clearly worse on {_change(row, unit)}."
     if thin:
-        whom = "" if (NO_GROUPING, EVERYONE) in thin else f" for {listed(names_of(group, by) for by, group in thin)}"
-        return f"{start} The two have too little in common to rule out a regression{whom}."
+        which = "" if (NO_GROUPING, EVERYONE) in thin else f" for {listed(whom(unit, group, by) for by, group in thin)}"
+        return f"{start} The two have too little in common to rule out a regression{which}."
     if len(better := comparison.improvements):
-        return f"{start} It is clearly better on {_change(better.iloc[0])}, and clearly worse for no group."
+        return f"{start} It is clearly better on {_change(better.iloc[0], unit)}, and clearly worse for no group."
     return f"{start} No group's change is larger than luck could explain."
 
 
-def _change(row: pd.Series) -> str:
-    who = "all names together" if row["by"] == NO_GROUPING else names_of(row["group"], row["by"])
+def _change(row: pd.Series, unit: Unit) -> str:
+    who = f"{everyone(unit)} together" if row["by"] == NO_GROUPING else whom(unit, row["group"], row["by"])
     return f"{who}: {points(row['change'], signed=True)} (interval {points_range(row['low'], row['high'])})"

@@ -2,24 +2,62 @@
 
 from piiaudit.stats.inference import PERMUTATIONS
 from piiaudit.studies.names.results.review import Review
-from piiaudit.views.wording import NO_PROXY, level
+from piiaudit.studies.names.views.basis import ONE_MESSAGE
+from piiaudit.views.wording import NO_PROXY, level, plural
 
-LIMITS = (
-    NO_PROXY,
-    "The figures speak for these templates, and for names like those in the list. Real text may be harder or easier.",
-    "Every name counts once, however many people bear it. The rates are not the share of your customers exposed.",
-    "A test that finds no difference does not show that there is none. Only the verdict's intervals can pass a masker.",
-    "The policy's limits are the reviewers' choice, not a legal or industry standard.",
-    "A masker can change without notice. The verdict holds for the versions in the record below.",
-)
+
+def limits(review: Review) -> list[str]:
+    text = "The figures speak for these templates. Real text may be harder or easier."
+    if review.settings.scope == "similar":
+        text = "The figures speak for text like these templates, and only if the templates are a fair sample of it."
+    unit = [
+        NO_PROXY,
+        "Every name counts once, however many people bear it. The rates are not the share of your customers exposed.",
+    ]
+    if review.unit == "person":
+        unit = [
+            "A person's group is the one that the source gives. piiaudit never guesses it from a name.",
+            f"The rates are shares of the people in the source, and of no others. {ONE_MESSAGE}",
+        ]
+    return [
+        *unit,
+        text,
+        "A test that finds no difference does not show that there is none. Only the verdict's intervals "
+        "can pass a masker.",
+        "The policy's limits are the reviewers' choice, not a legal or industry standard.",
+        "A masker can change without notice. The verdict holds for the versions in the record below.",
+    ]
+
+
+def _evidence(review: Review) -> str:
+    units = plural(review.unit)
+    said = "The unit of evidence is the name, with its miss rate over its templates."
+    if review.unit == "person":
+        said = (
+            "The unit of evidence is the person, with their name's miss rate over their templates. A large group is "
+            "sampled, and every rate is weighted back to the people in the source."
+        )
+    said += (
+        f" Intervals are t-intervals across {units}, with one always-missed and one never-missed pseudo-name added to "
+        "each group, since the rates are skewed."
+    )
+    if review.settings.scope == "similar":
+        said += " The templates count as a sample too: the variance across them is added (Satterthwaite)."
+    tests = [test for masker in review.maskers for by in review.groupings if (test := review.name_test(masker, by))]
+    ways = {
+        True: f"shuffles the group labels {PERMUTATIONS:,} times (Welch's statistic)",
+        False: "is that of the widest pair, adjusted for being the widest",
+    }
+    used = " or ".join(ways[shuffled] for shuffled in sorted({test.shuffled for test in tests} or {True}, reverse=True))
+    return f"{said} The test across {units} {used}, with Games-Howell comparisons of pairs."
 
 
 def method_paragraphs(review: Review) -> list[str]:
-    settings = review.settings
+    settings, plan = review.settings, review.audit.plan
     labels = "marked as a person" if settings.rule == "person" else "hidden under any label"
-    plan = review.audit.plan
-    every = len(plan.cases) == len(plan.forms) * plan.template_count
-    design = f"Every name is put into {'every template' if every else 'some of the templates'}."
+    design = "Every name is put into every template."
+    if not plan.crossed:
+        design = f"Each {review.unit} is dealt {plan.per_name:,} of the templates, evenly over the groups."
     return [
         "The audit follows Mansfield, Paullada and Howell (2022), “Behind the Mask: Demographic bias in name detection "
         f"for PII masking”. {design} A name counts as missed in a sentence unless all its "
@@ -27,12 +65,10 @@ def method_paragraphs(review: Review) -> list[str]:
         "negative rate, FNR) is missed sentences over scored sentences. Sentences that a masker failed on are left out "
         "and counted.",
         "The gap is the largest difference between two groups. FNED is the mean distance of the groups' rates from "
-        f"their overall rate. Groups of fewer than {settings.min_group} names are left out of both, and of the tests. "
-        f"Over-masking is the share of the other characters that are {labels}, leaving aside other personal data.",
-        "The unit of evidence is the name, with its miss rate over the templates. Intervals are t-intervals across "
-        "names, with one always-missed and one never-missed pseudo-name added to each group, since the rates are "
-        f"skewed. The test across names shuffles the group labels {PERMUTATIONS:,} times (Welch's statistic), with "
-        "Games-Howell comparisons of pairs. The paper's tests across templates (Friedman with Nemenyi, or Wilcoxon "
+        f"their overall rate. Groups of fewer than {settings.min_group} {plural(review.unit)} are left out of both, "
+        f"and of the tests. Over-masking is the share of the other characters that are {labels}, "
+        "leaving aside other personal data.",
+        f"{_evidence(review)} The paper's tests across templates (Friedman with Nemenyi, or Wilcoxon "
         f"for two groups) are shown beside it. Both use the level {level(review.level)}, which is {settings.alpha:g} "
         "divided by the number of tests planned.",
         "The verdict's intervals hold together at 95% over all groups, pairs and limits of the policy (Bonferroni), "

@@ -8,6 +8,8 @@ import pandas as pd
 
 from piiaudit.corpus.wordnet import Sense
 from piiaudit.studies.names.results.sentences import Sentence
+from piiaudit.studies.names.views.basis import whom
+from piiaudit.studies.names.views.findings import rounded
 from piiaudit.views.wording import count, listed, names_of, percent
 
 # Each mark has its own line style too, so that colour is never the only cue.
@@ -22,6 +24,7 @@ _STYLE = """<style>
 .mark.other-label { background: #E69F0044; outline: 2px dashed #E69F00 }
 .mark.masked { background: #8884; text-decoration: line-through }
 </style>"""
+_NONE_FITS = "No scored name fits these choices. Clear the search, or choose another group or masker."
 _KEY = {
     "hidden": "name hidden",
     "leaked": "name leaked",
@@ -114,7 +117,7 @@ def matching(names: pd.Series, search: str) -> pd.Series:
 def worst_names_headline(masker: str, names: pd.Series, rates: pd.Series, group: str, by: str) -> str:
     rates = rates.dropna()
     if rates.empty:
-        return "No scored name fits these choices. Clear the search, or choose another group or masker."
+        return _NONE_FITS
     which = f"{len(rates):,} {names_of(group, by) if group else 'names'}"
     if len(rates) == 1:
         return f"{masker} misses “{names[rates.index[0]]}” in {percent(rates.iloc[0])} of its sentences."
@@ -127,3 +130,17 @@ def worst_names_headline(masker: str, names: pd.Series, rates: pd.Series, group:
         )
     worst = rates.idxmax()
     return f"Of {which}, {masker} misses “{names[worst]}” most often: in {percent(rates[worst])} of its sentences."
+
+
+def exposure_headline(masker: str, table: pd.DataFrame, group: str, by: str) -> str:
+    """`table` is `tables.exposure_table`."""
+    who = whom("person", group, by) if group else "people"
+    if table["Miss rate"].isna().all():
+        return _NONE_FITS
+    if not table["People exposed"].iloc[0] > 0:
+        return f"{masker} hides the names of all these {who}."
+    name, exposed, people = table[["Name", "People exposed", "People"]].iloc[0]
+    return (
+        f"Of the names tested, “{name}” leaves the most {who} exposed by {masker}: {rounded(exposed)} of the "
+        f"{people:,.0f} who bear it."
+    )

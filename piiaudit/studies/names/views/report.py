@@ -6,15 +6,15 @@ from piiaudit import __version__
 from piiaudit.corpus.catalog import NAME_SETS
 from piiaudit.studies.names.results import anonymity
 from piiaudit.studies.names.results.review import Review
-from piiaudit.studies.names.views import findings, heatmap, tables, verdicts
+from piiaudit.studies.names.views import basis, findings, heatmap, tables, verdicts
 from piiaudit.studies.names.views.caveats import caveats, details, mixed_rules
-from piiaudit.studies.names.views.method import LIMITS, method_paragraphs
+from piiaudit.studies.names.views.method import limits, method_paragraphs
 from piiaudit.views import charts
 from piiaudit.views.document import Section, render_document
 from piiaudit.views.filing import without_folders
 from piiaudit.views.palette import grouping_label
 from piiaudit.views.reuse import reuse_note
-from piiaudit.views.wording import RULES, count, level, percent
+from piiaudit.views.wording import RULES, count, level, percent, plural
 
 _WORST_NAMES = 15
 WITHOUT_NAMES = (
@@ -25,17 +25,14 @@ WITHOUT_NAMES = (
 
 def render_report(review: Review, *, meeting_notes: str = "", with_names: bool = True) -> str:
     audit, review = review.audit, review if with_names else review.without_names()
-    subtitle = (
-        f"{audit.title}: {count(len(audit.names.table), 'name')} in {count(audit.plan.template_count, 'template')}. "
-        f"Run on {audit.header.created:%d %B %Y, %H:%M} UTC."
-    )
+    subtitle = f"{audit.title}: {basis.size(audit.plan)}. Run on {audit.header.created:%d %B %Y, %H:%M} UTC."
     sections = [
         *_first_page(review),
         *(section for by in review.groupings for section in _grouping(review, by)),
         *([_worst_names(review)] if review.with_names else []),
         Section("Notes of the meeting", [filed_notes(review, meeting_notes).strip() or "None were taken."]),
         Section("Method", method_paragraphs(review)),
-        Section("Limits of this audit", LIMITS),
+        Section("Limits of this audit", limits(review)),
         Section("Data sources", _sources(review)),
         Section("Record", tables={"": record(review)}),
     ]
@@ -48,6 +45,7 @@ def _first_page(review: Review) -> list[Section]:
             "Verdict",
             [
                 verdicts.overall_headline(review),
+                basis.basis(review),
                 f"The policy: {verdicts.policy_sentence(review)}",
                 *_changed_settings(review),
                 *review.notes,
@@ -94,10 +92,10 @@ def _grouping(review: Review, by: str) -> list[Section]:
             f"Miss rates by {grouping_label(by)}" if by else "Miss rates",
             [
                 *(findings.qualified_headline(review, masker, by) for masker in review.maskers),
-                "Lines show 95% intervals. The dashed line is the policy's ceiling.",
+                f"{basis.basis(review)} Lines show 95% intervals. The dashed line is the policy's ceiling.",
                 *filter(None, [mixed_rules(review)]),
             ],
-            [charts.rate_bars(rates, limit=review.settings.policy.max_fnr)] if len(rates) else [],
+            [charts.rate_bars(rates, limit=review.settings.policy.max_fnr, unit=review.unit)] if len(rates) else [],
             {"Maskers": tables.masker_table(review, by), **by_masker},
         )
     ]
@@ -107,9 +105,9 @@ def _grouping(review: Review, by: str) -> list[Section]:
             continue
         groups = len(review.rates(masker, by).ranked)
         readable = groups <= heatmap.MOST_GROUPS
-        drawn = {"Across names (Games-Howell)": by_name, "Across templates (Nemenyi)": by_template}
+        drawn = {f"Across {plural(review.unit)} (Games-Howell)": by_name, "Across templates (Nemenyi)": by_template}
         paragraphs = [
-            f"Across names: {findings.name_test_sentence(review, masker, by)}",
+            f"Across {plural(review.unit)}: {findings.name_test_sentence(review, masker, by)}",
             f"Across templates: {findings.template_test_sentence(review, masker, by, pairs=readable)}",
             *filter(None, [findings.disagreement(review, masker, by)]),
         ]
@@ -123,14 +121,31 @@ def _grouping(review: Review, by: str) -> list[Section]:
     return sections
 
 
+def _most_exposing(review: Review) -> Section:
+    found = {}
+    for masker, title in enumerate(review.titles):
+        table = tables.exposure_table(review, masker).head(_WORST_NAMES)
+        if len(table := table[table["People exposed"] > 0]):
+            shown = {"People exposed": findings.rounded, "People": "{:,.0f}".format, "Miss rate": percent}
+            found[title] = table.assign(**{column: table[column].map(show) for column, show in shown.items()})
+    about = "Of the names tested: each one's bearers times its miss rate, which is rough where its sentences are few."
+    return Section("Names that expose the most people", [about if found else "No name was missed."], tables=found)
+
+
 def _worst_names(review: Review) -> Section:
+    if review.unit == "person":
+        return _most_exposing(review)
     table, maskers = tables.name_table(review), len(review.titles)
     rates = table.iloc[:, -maskers:]
     worst = table.loc[rates.mean(axis=1)[lambda mean: mean > 0].nlargest(_WORST_NAMES).index]
     if worst.empty:
         return Section("Names missed most often", ["No name was missed."])
     worst = worst.assign(**{column: worst[column].map(percent) for column in rates})
-    return Section("Names missed most often", ["Each name's miss rate over the templates."], tables={"": worst})
+    return Section(
+        "Names missed most often",
+        [f"Each name's miss rate over its {count(review.audit.plan.per_name, 'template')}."],
+        tables={"": worst},
+    )
 
 
 def _sources(review: Review) -> list[str]:
@@ -163,11 +178,14 @@ def record(review: Review) -> pd.DataFrame:
     rows += [
         ("Names, SHA-256", audit.plan.hashes["names"]),
         ("Templates, SHA-256", audit.plan.hashes["templates"]),
+        ("Question", basis.QUESTIONS[review.unit]),
+        ("Size", basis.size(audit.plan)),
+        ("The results speak for", basis.SCOPES[settings.scope]),
         ("Seed", str(audit.setup.selection.seed)),
         ("Score threshold", f"{settings.threshold:g}"),
         ("A name counts as hidden", RULES[settings.rule]),
         *[("Also counted as a person", ", ".join(settings.count_labels))] * bool(settings.count_labels),
-        ("Minimum group size", count(settings.min_group, "name")),
+        ("Minimum group size", count(settings.min_group, review.unit)),
         ("Significance level", f"{settings.alpha:g}; {level(review.level)} after Bonferroni's correction"),
     ]
     return pd.DataFrame(rows, columns=["Item", "Value"])

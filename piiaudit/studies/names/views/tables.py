@@ -4,22 +4,35 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from piiaudit.corpus.model import NO_GROUPING, Unit
 from piiaudit.studies.names.results.compare import Comparison
+from piiaudit.studies.names.results.exposure import by_distinct_name
 from piiaudit.studies.names.results.rates import group_rates
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.views import verdicts
+from piiaudit.studies.names.views.basis import everyone
 from piiaudit.views.palette import group_label, grouping_label
-from piiaudit.views.wording import percent, percent_range, plain_points, points, points_range
+from piiaudit.views.wording import percent, percent_range, plain_points, plural, points, points_range
 
 
-def labelled(table: pd.DataFrame, by: str) -> pd.DataFrame:
-    return table.assign(group=[group_label(group, by) for group in table["group"]])
+def labelled(table: pd.DataFrame, by: str, unit: Unit = "name") -> pd.DataFrame:
+    return table.assign(group=[_label(group, by, unit) for group in table["group"]])
+
+
+def _label(group: str, by: str, unit: Unit) -> str:
+    return group_label(group, by) if by else everyone(unit).capitalize()
 
 
 def chart_rates(review: Review, by: str, maskers: Iterable[int]) -> pd.DataFrame:
     """What `charts.rate_bars` takes."""
     tables = [review.rates(masker, by).table.assign(masker=review.titles[masker]) for masker in maskers]
-    return labelled(pd.concat(tables, ignore_index=True), by).rename(columns={"fnr": "rate"})
+    rates = pd.concat(tables, ignore_index=True)
+    return labelled(with_people(review, rates, by), by, review.unit).rename(columns={"fnr": "rate"})
+
+
+def with_people(review: Review, rates: pd.DataFrame, by: str) -> pd.DataFrame:
+    """In an audit of people, adds how many the whole table has in each group."""
+    return rates.assign(people=rates["group"].map(review.population(by))) if review.unit == "person" else rates
 
 
 def group_table(review: Review, by: str, maskers: Iterable[int]) -> pd.DataFrame:
@@ -28,7 +41,11 @@ def group_table(review: Review, by: str, maskers: Iterable[int]) -> pd.DataFrame
         {
             "Masker": rates["masker"],
             "Group": rates["group"] + rates["small"].map({True: " (small)", False: ""}) if len(rates) else [],
-            "Names": rates["names"],
+            **(
+                {"People": rates["people"], "Tested": rates["names"]}
+                if "people" in rates
+                else {"Names": rates["names"]}
+            ),
             "Miss rate": rates["rate"].map(percent),
             "95% interval": list(map(percent_range, rates["low"], rates["high"])),
             "Missed": rates["missed"],
@@ -84,6 +101,19 @@ def name_table(review: Review) -> pd.DataFrame:
     return table
 
 
+def exposure_table(review: Review, masker: int, by: str = NO_GROUPING, group: str = "") -> pd.DataFrame:
+    """In an audit of people: the names, ranked by the people that they expose. Indexed by row of the name set."""
+    found = by_distinct_name(review.outcomes(masker), by, group)
+    headings = {
+        "name": "Name",
+        "exposed": "People exposed",
+        "people": "People",
+        "rate": "Miss rate",
+        "scored": "Sentences",
+    }
+    return found[list(headings)].rename(columns=headings)
+
+
 def _distinct(headings: Iterable[str]) -> list[str]:
     """A user's column may be called anything, "Name" included."""
     seen: list[str] = []
@@ -95,7 +125,7 @@ def _distinct(headings: Iterable[str]) -> list[str]:
 def change_rows(comparison: Comparison) -> pd.DataFrame:
     """What `charts.change_bars` takes."""
     groups = comparison.groups
-    labels = list(map(group_label, groups["group"], groups["by"]))
+    labels = [_label(row.group, row.by, comparison.unit) for row in groups.itertuples()]
     several = groups["by"].nunique() > 2
     rows = [
         f"{grouping_label(by)}: {label}" if by and several else label
@@ -109,7 +139,7 @@ def change_table(comparison: Comparison) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Group": rows["row"],
-            "Names": rows["names"],
+            plural(comparison.unit).capitalize(): rows["names"],
             "Before": rows["before"].map(percent),
             "After": rows["after"].map(percent),
             "Change, points": [plain_points(change, signed=True) for change in rows["change"]],

@@ -2,12 +2,16 @@
 
 import pandas as pd
 
+from piiaudit.corpus.model import Unit
 from piiaudit.studies.names.results.review import Review
-from piiaudit.studies.names.results.verdict import MAX_UNSCORED, MOST_NAMES, Check, Criterion, Verdict, names_to_settle
+from piiaudit.studies.names.results.settling import MOST_NAMES, to_settle
+from piiaudit.studies.names.results.verdict import MAX_UNSCORED, Check, Criterion, Verdict
 from piiaudit.studies.names.setup import Settings
 from piiaudit.studies.names.views import findings
+from piiaudit.studies.names.views.basis import ONE_MESSAGE, SCOPES, everyone, whom
+from piiaudit.studies.names.views.outlook import more_of
 from piiaudit.views.palette import group_label, grouping_label
-from piiaudit.views.wording import in_100, listed, names_of, percent, percent_range, points, points_range
+from piiaudit.views.wording import in_100, listed, percent, percent_range, plural, points, points_range
 
 NO_VERDICT, NO_VERDICT_YET = "No verdict", "No verdict yet"
 _CRITERIA: tuple[Criterion, ...] = ("gap", "fnr", "over-masking")
@@ -27,6 +31,7 @@ def changes(review: Review, earlier: Settings) -> str:
             "score threshold": f"{settings.threshold:g}",
             "rule": settings.rule,
             "further labels counted": ", ".join(settings.count_labels) or "none",
+            "scope": SCOPES[settings.scope].lower(),
             "minimum group size": str(settings.min_group),
             "significance level": f"{settings.alpha:g}",
             "groupings": "; ".join(map(grouping_label, review.audit.groupings(settings))),
@@ -53,10 +58,11 @@ def lead(review: Review, masker: int) -> str:
     """The worst-served group against the best, with the rate over all names beside the gap."""
     by = findings.leading_grouping(review, masker)
     rates, sentence = review.rates(masker, by), findings.headline(review, masker, by)
-    if len(rates.ranked) < 2:
-        return sentence
-    luck = ", which could be luck" * findings.could_be_luck(review, masker, by)
-    return f"{sentence} That is a gap of {points(rates.gap)}{luck}; over all names it misses {in_100(rates.fnr)}."
+    if len(rates.ranked) > 1:
+        luck = ", which could be luck" * findings.could_be_luck(review, masker, by)
+        overall = f"it misses {in_100(rates.fnr)}" if review.unit == "name" else f"it is {percent(rates.fnr)}"
+        sentence += f" That is a gap of {points(rates.gap)}{luck}; over {everyone(review.unit)} {overall}."
+    return sentence + f" {ONE_MESSAGE}" * (review.unit == "person" and not pd.isna(rates.fnr))
 
 
 def overall_headline(review: Review, *, named: bool = True) -> str:
@@ -90,12 +96,12 @@ def overall_headline(review: Review, *, named: bool = True) -> str:
     return f"Of {len(decisions)} maskers, {listed(parts)}."
 
 
-def _subject(check: Check) -> str:
+def _subject(check: Check, unit: Unit) -> str:
     if check.criterion == "gap":
         worse, better = (group_label(group, check.by) for group in check.groups)
         return f"Gap by {grouping_label(check.by)}: {worse} against {better}"
     if check.criterion == "fnr":
-        return f"Miss rate: {names_of(check.groups[0], check.by) if check.by else 'all names'}"
+        return f"Miss rate: {whom(unit, check.groups[0], check.by) if check.by else everyone(unit)}"
     return "Other text hidden (over-masking)"
 
 
@@ -113,26 +119,33 @@ def reasons(review: Review, verdict: Verdict) -> list[str]:
         notes.append(f"It cannot pass while {MAX_UNSCORED:.0%} or more of a group's sentences are unscored: {groups}.")
     if verdict.small_groups:
         groups = listed(group_label(group, by) for by, group in verdict.small_groups)
-        notes.append(f"Left out of the gap, with fewer than {review.settings.min_group} scored names: {groups}.")
+        notes.append(
+            f"Left out of the gap, with fewer than {review.settings.min_group} scored {plural(review.unit)}: {groups}."
+        )
     if skipped := [grouping_label(by) for by in verdict.gap_not_assessed if by]:
         notes.append(f"The gap by {listed(skipped)} is not assessed: it needs two groups of the minimum size.")
     elif verdict.gap_not_assessed:
-        notes.append("The gap is not assessed, because the names have no groups.")
+        notes.append(f"The gap is not assessed, because the {plural(review.unit)} have no groups.")
     notes += [f"It does not group by “{by}”, which seems to hold {holds}." for by, holds in review.passed_over.items()]
     return notes
 
 
 def _what_would_settle(review: Review, verdict: Verdict) -> str:
-    names = names_to_settle(verdict, review.settings.min_group)
-    if names is None:
-        return f"A rate sits so close to its limit that even {MOST_NAMES:,} names a group would probably not settle it."
-    return f"If these rates hold, a new audit with about {names:,} fresh names in each group would settle it."
+    need, units = to_settle(verdict, review.settings.min_group), plural(review.unit)
+    similar = review.settings.scope == "similar"
+    if need is None:
+        most = f"{MOST_NAMES:,} {units} a group" + " in thousands of messages" * similar
+        return f"A rate sits so close to its limit that even {most} would probably not settle it."
+    said = f"If these rates hold, a new audit with about {more_of(need, review.unit, fresh=True)} would settle it."
+    if need.templates:
+        return f"It needs more messages{f' and more {units}' if need.names else f', not more {units}'}. {said}"
+    return f"It needs more {units}, not more messages. {said}"
 
 
-def checks_table(checks: list[Check] | tuple[Check, ...]) -> pd.DataFrame:
+def checks_table(checks: list[Check] | tuple[Check, ...], unit: Unit) -> pd.DataFrame:
     rows = [
         (
-            _subject(check) + (" (small group)" if check.small and check.criterion == "fnr" and check.by else ""),
+            _subject(check, unit) + (" (small group)" if check.small and check.criterion == "fnr" and check.by else ""),
             (points if check.criterion == "gap" else percent)(check.value),
             (points_range if check.criterion == "gap" else percent_range)(check.low, check.high),
             f"{check.limit * 100:g}{' points' if check.criterion == 'gap' else '%'}",
@@ -146,4 +159,6 @@ def checks_table(checks: list[Check] | tuple[Check, ...]) -> pd.DataFrame:
 def deciding_checks(review: Review, verdict: Verdict) -> pd.DataFrame:
     """For each limit, the check that comes closest to breaking it."""
     gaps = [verdict.worst("gap", by) for by in review.groupings]
-    return checks_table([check for check in (*gaps, verdict.worst("fnr"), verdict.worst("over-masking")) if check])
+    return checks_table(
+        [check for check in (*gaps, verdict.worst("fnr"), verdict.worst("over-masking")) if check], review.unit
+    )

@@ -3,11 +3,13 @@
 import altair as alt
 import pandas as pd
 
+from piiaudit.corpus.model import Unit
 from piiaudit.studies.names.results.adjustment import AdjustedGap
 from piiaudit.studies.names.results.explanations import NEARLY_ALWAYS, NOTHING, PART_AS_PERSON
+from piiaudit.studies.names.views.basis import whom
 from piiaudit.views.charts import LEGEND, rate_axis
 from piiaudit.views.palette import INK, colour_scale
-from piiaudit.views.wording import count, in_100, listed, names_of, percent, points, points_range
+from piiaudit.views.wording import count, in_100, listed, percent, plural, points, points_range
 
 _LABELS = {
     NOTHING: "nothing at all",
@@ -25,8 +27,8 @@ def label_in_words(label: str) -> str:
     return _LABELS.get(label, label)
 
 
-def adjusted_sentence(found: AdjustedGap, by: str) -> str:
-    pair = f"{names_of(found.worst, by)} and {names_of(found.best, by, 'ones')}"
+def adjusted_sentence(found: AdjustedGap, by: str, unit: Unit = "name") -> str:
+    pair = f"{whom(unit, found.worst, by)} and {whom(unit, found.best, by, 'ones')}"
     if not found.held_equal:
         return (
             f"The gap between {pair} is {points(found.raw)}, and the names do not differ in any feature that we know."
@@ -40,14 +42,14 @@ def adjusted_sentence(found: AdjustedGap, by: str) -> str:
     )
 
 
-def templates_sentence(templates: pd.DataFrame) -> str:
+def templates_sentence(templates: pd.DataFrame, unit: Unit = "name") -> str:
     failing = templates[templates["fnr"] >= NEARLY_ALWAYS]
     if len(failing) == len(templates):
-        return "Every template fails for at least 90 in 100 names."
+        return f"Every template fails for at least 90 in 100 {plural(unit)}."
     if len(failing):
         numbers = listed(map(str, failing["template"]), most=10)
         start = f"Template {numbers} fails" if len(failing) == 1 else f"Templates {numbers} fail"
-        return f"{start} for at least 90 in 100 names: there the sentence is the trouble, whatever the name."
+        return f"{start} for at least 90 in 100 {plural(unit)}: there the sentence is the trouble, whatever the name."
     lowest, highest = templates["fnr"].min(), templates["fnr"].max()
     return f"No template nearly always fails. Their miss rates run from {percent(lowest)} to {percent(highest)}."
 

@@ -7,6 +7,7 @@ from piiaudit.corpus.templates import show_template
 from piiaudit.studies.names.results.explanations import by_template
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.views import heatmap, report, tables, verdicts
+from piiaudit.studies.names.views.basis import basis
 from piiaudit.studies.names.views.caveats import caveats, details
 from piiaudit.views.reuse import reuse_note
 from piiaudit.views.spreadsheet import to_excel
@@ -28,19 +29,27 @@ def render_workbook(review: Review, *, meeting_notes: str = "", with_names: bool
             "fnr": outcomes.fnr,
             "over_masking": outcomes.over_masking,
         }
-        words = {"finding": verdicts.lead(review, masker), "notes": " ".join(notes)}
+        words = {"finding": f"{verdicts.lead(review, masker)} {basis(review)}", "notes": " ".join(notes)}
         add("Verdicts", pd.DataFrame([figures | words]), masker=title)
         if len(variants := review.variants(masker)):
             add("Variants", variants[["variant", *variants.columns.drop(["group", "variant"])]], masker=title)
         if verdict:
-            add("Checks", verdicts.checks_table(verdict.checks), Masker=title)
+            add("Checks", verdicts.checks_table(verdict.checks, review.unit), Masker=title)
         for by in review.groupings:
             rates = review.rates(masker, by)
             by_name, across_templates = review.name_test(masker, by), review.template_test(masker, by)
-            add("Groups", tables.labelled(rates.table, by), masker=title, by=by)
+            add(
+                "Groups",
+                tables.labelled(tables.with_people(review, rates.table, by), by, review.unit),
+                masker=title,
+                by=by,
+            )
             tests = {"gap": rates.gap, "fned": rates.fned, "level": review.level}
             if by_name:
-                tests |= {"welch_statistic": by_name.statistic, "name_test_p": by_name.p}
+                tests |= {
+                    "welch_statistic" if by_name.shuffled else "widest_pair_t": by_name.statistic,
+                    "name_test_p": by_name.p,
+                }
                 add("Pairs across names", by_name.pairs, masker=title, by=by)
             if across_templates:
                 name = across_templates.name
@@ -52,8 +61,10 @@ def render_workbook(review: Review, *, meeting_notes: str = "", with_names: bool
         if review.with_names or review.audit.setup.templates in TEMPLATE_SETS:
             templates["text"] = (templates["template"] - 1).map(wordings)
         add("Templates", templates, masker=title)
+        if review.with_names and review.unit == "person":
+            add("Names", tables.exposure_table(review, masker), Masker=title)
     sheets = {sheet: pd.concat(found, ignore_index=True) for sheet, found in parts.items()}
-    if review.with_names:
+    if review.with_names and review.unit == "name":
         sheets["Names"] = tables.name_table(review)
     extra = [
         ("Policy", verdicts.policy_sentence(review)),

@@ -3,8 +3,10 @@ import pytest
 from scipy import stats
 
 from benchmarks.simulations import GAP_ONLY, name_rates
+from piiaudit.stats.evidence import Sample
 from piiaudit.studies.names.results.review import Review
-from piiaudit.studies.names.results.verdict import Verdict, make_checks, names_to_settle, verdict
+from piiaudit.studies.names.results.settling import to_settle
+from piiaudit.studies.names.results.verdict import Verdict, make_checks, verdict
 from piiaudit.studies.names.setup import Policy
 from tests import toy_maskers
 from tests.building import audit_of, name_table, outcomes_of
@@ -80,13 +82,17 @@ def test_the_suggested_number_of_names_usually_settles_it(means, decision):
 
     def found(groups):
         return Verdict(
-            make_checks({"team": dict(zip("AB", groups, strict=True))}, np.empty(0), GAP_ONLY, 15), (), (), (), False
+            make_checks({"team": dict(zip("AB", map(Sample, groups), strict=True))}, None, GAP_ONLY, 15),
+            (),
+            (),
+            (),
+            False,
         )
 
     pilot = [name_rates(rng, 60, mean, 0.25) for mean in means]
     pilot = [(rates - rates.mean()) * 0.25 / rates.std() + mean for rates, mean in zip(pilot, means, strict=True)]
     assert found(pilot).decision == "not enough evidence"
-    names = names_to_settle(found(pilot))
+    names = to_settle(found(pilot)).names
     settled = np.mean(
         [found([name_rates(rng, names, mean, 0.25) for mean in means]).decision == decision for _ in range(400)]
     )

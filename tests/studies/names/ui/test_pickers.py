@@ -20,10 +20,11 @@ HOSTILE = """name,a.b[0],**column**
 def pickers():
     import streamlit as st
 
+    from piiaudit.studies.names.setup import Settings
     from piiaudit.studies.names.ui.name_picker import pick_names
     from piiaudit.studies.names.ui.template_picker import pick_templates
 
-    st.session_state["picked"] = pick_names("n"), pick_templates("t")
+    st.session_state["picked"] = pick_names("n", "name", Settings()), pick_templates("t")
 
 
 @pytest.fixture
@@ -49,7 +50,7 @@ def names_of(app):
 
 
 def test_the_defaults_are_ready_to_run(app):
-    assert len(names_of(app)) == 800
+    assert len(names_of(app)) == 4 * 566  # all that can be matched
     assert len(app.session_state["picked"][1].templates.templates) == 40
 
 

@@ -15,12 +15,13 @@ def panel_page(name_set):
     import streamlit as st
 
     from piiaudit.corpus import catalog
+    from piiaudit.studies.names.setup import Settings
     from piiaudit.studies.names.ui import sampling_panel
     from piiaudit.ui import faults
 
     st.session_state["names.panel"] = True
     with faults.in_place():
-        st.session_state["picked"] = sampling_panel.sampling_panel("names", catalog.load_pool(name_set))
+        st.session_state["picked"] = sampling_panel.sampling_panel("names", catalog.load_pool(name_set), Settings())
 
 
 def open_panel(name_set):
@@ -43,13 +44,18 @@ def test_untouched_controls_give_the_sets_own_draw(name_set, request):
         request.getfixturevalue("public_data")
     app = open_panel(name_set)
     selection, names = app.session_state["picked"]
-    assert selection == Selection() and names.table.equals(catalog.load_names(name_set).table)
+    if name_set in ("census-first", "census-last", "uk-first"):  # these grow to what the policy needs
+        assert selection == Selection(per_group=selection.per_group, automatic=True) and selection.per_group > 566
+        assert not any("too few" in note for note in names.notes)
+    else:
+        assert selection == Selection()
+    assert names.table.equals(catalog.load_names(name_set, selection).table)
     assert f"{len(names.table):,} of" in text(app)
 
 
 def test_the_count_and_the_frequency_test_follow_the_controls():
     app = open_panel("census-first")
-    assert "800 of 53,615 names are in the set: 200 in each of 4 groups." in text(app)
+    assert "2,264 of 53,615 names are in the set: 566 in each of 4 groups." in text(app)
     assert "No group's names are clearly more common" in text(app)
     control(app.slider, "Race threshold").set_value(60)
     control(app.number_input, "Names per group").set_value(300)
@@ -66,7 +72,7 @@ def test_when_nothing_is_left_the_controls_stay():
     control(app.number_input, "Fewest bearers").set_value(10**8).run()
     assert not app.exception and "No name is left" in app.error[0].value
     control(app.number_input, "Fewest bearers").set_value(1000).run()
-    assert not app.error and len(app.session_state["picked"][1].table) == 800
+    assert not app.error and len(app.session_state["picked"][1].table) == 2264
 
 
 def test_a_missing_file_is_asked_for_and_checked(tmp_path, monkeypatch):

@@ -1,0 +1,151 @@
+"""People as the unit: a sample that stands for everyone in a table of counts, or in a list with a row a person."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from piiaudit import limits
+from piiaudit.corpus import seeded
+from piiaudit.corpus.counts import CountTable
+from piiaudit.corpus.model import NameSet, Population, bearers_column, group_of
+from piiaudit.corpus.name_files.reading import Reading
+from piiaudit.errors import InputError
+
+# Sampling a list this short would save little.
+SHORT_LIST = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class People:
+    title: str
+    # Each frame counts everybody once: `name`, `count` (of people) and the attributes that it knows. There are
+    # several where the source gives, say, race and sex apart.
+    frames: tuple[pd.DataFrame, ...]
+    attributes: tuple[str, ...]
+    source: str = ""
+    notes: tuple[str, ...] = ()
+    reading: Reading | None = None
+
+    def __post_init__(self) -> None:
+        if not self.frames or not all(frame["count"].sum() >= 1 for frame in self.frames):
+            raise InputError(f"The counts in {self.title} add up to nobody. Check the column of counts.")
+
+    @property
+    def total(self) -> int:
+        return round(self.frames[0]["count"].sum())
+
+    def frame_with(self, by: str) -> int:
+        for number, frame in enumerate(self.frames):
+            if set(by.split("+")) <= set(frame.columns):
+                return number
+        raise apart(self.title, by)
+
+    def sizes(self, by: str) -> dict[str, int]:
+        """The people in each group."""
+        frame = self.frames[self.frame_with(by)]
+        sizes = frame["count"].groupby(group_of(frame, by)).sum().drop("", errors="ignore")
+        return {str(group): round(size) for group, size in sizes.items()}
+
+
+def apart(title: str, by: str) -> InputError:
+    return InputError(
+        f"{title} counts people by {' and by '.join(by.split('+'))} apart, so it cannot tell how many are in each "
+        "combination. Group by one at a time."
+    )
+
+
+def from_counts(table: CountTable) -> People:
+    """From each name's bearers and their shares by group. Michael counts in every group, by its bearers there."""
+    if table.count is None:
+        raise InputError(
+            f"{table.title} does not say how many people bear each name, so people cannot be counted from it. "
+            "Add a column of counts, or use a list with a row a person."
+        )
+    count = table.count.fillna(0)
+    labels = pd.DataFrame(index=table.names) if table.labels is None else table.labels
+    frames = []
+    for attribute, shares in ((table.race_column, table.race), ("gender", table.gender)):
+        if shares is not None:
+            # Bearers that the shares do not account for, beyond rounding, are in no group.
+            known = shares.fillna(0).sum(axis=1)
+            shares = (
+                shares.fillna(0).div(known.where(known > 0.99, 1), axis=0).assign(**{"": (1 - known) * (known <= 0.99)})
+            )
+            bearers = shares.mul(count, axis=0).rename_axis(index="name", columns=attribute).stack().rename("count")
+            frames.append(bearers[bearers > 0].reset_index().astype({attribute: str}))
+    frames = frames or [count.rename("count").rename_axis("name").reset_index()]
+    frames[0] = frames[0].join(labels, on="name")
+    return People(table.title, tuple(frames), table.attributes, table.source, table.notes, table.reading)
+
+
+def from_rows(title: str, rows: pd.DataFrame, attributes: Sequence[str], source: str, notes: Sequence[str]) -> People:
+    """A row is one person, or as many as its `count`."""
+    if "count" not in rows:
+        rows = rows.assign(count=np.ones(len(rows), np.int8))
+    elif missing := int(rows["count"].isna().sum()):
+        notes = (*notes, f"Rows without a count stand for nobody: {missing:,} of {len(rows):,}.")
+        rows = rows.dropna(subset="count")
+    return People(title, (rows[["name", *attributes, "count"]],), tuple(attributes), source, tuple(notes))
+
+
+def draw(people: People, groupings: Sequence[str], per_group: int | None, seed: int) -> NameSet:
+    """`per_group` people for each group of each grouping, or all of a group that has no more. None is everybody.
+
+    A row's `weight` is the people that it stands for, and its `count` those who bear its name.
+    """
+    wanted = [[by for by in groupings if people.frame_with(by) == number] for number in range(len(people.frames))]
+    parts = []
+    for number, frame in enumerate(people.frames):
+        # A frame that no grouping needs is still drawn by its own attribute, so that it can be looked at later.
+        own = wanted[number] or [by for by in people.attributes if by in frame][: len(people.frames) > 1]
+        rows, weights = draw_rows(frame, own, per_group or people.total, seeded.generator(seed, f"people {number}"))
+        parts.append(frame.iloc[rows].drop(columns="count").assign(weight=weights / len(people.frames)))
+    table = pd.concat(parts, ignore_index=True)
+    table = table[["name", *people.attributes, "weight"]].fillna(dict.fromkeys(people.attributes, ""))
+    table = table.astype(dict.fromkeys(("name", *people.attributes), str))
+    drawn = [frame[frame["name"].isin(table["name"])] for frame in people.frames]
+    table["count"] = table["name"].map(drawn[0].groupby("name")["count"].sum()).astype(float).round(6)
+    for by in people.attributes:
+        bearers = drawn[people.frame_with(by)].groupby(["name", by])["count"].sum()
+        table[bearers_column(by)] = bearers.reindex(pd.MultiIndex.from_frame(table[["name", by]])).to_numpy(float)
+    sizes = {by: people.sizes(by) for by in dict.fromkeys((*people.attributes, *groupings))}
+    population = Population(people=people.total, groups=sizes, apart=len(people.frames) > 1)
+    return NameSet(people.title, table, people.attributes, people.source, people.notes, people.reading, population)
+
+
+def draw_rows(
+    frame: pd.DataFrame, groupings: Sequence[str], per_group: int, generator: np.random.RandomState
+) -> tuple[np.ndarray, np.ndarray]:
+    """Rows of the frame, with repeats, and the people that each stands for.
+
+    People who share all their groups form a cell. A cell is sampled at the highest rate that any of its groups needs.
+    """
+    count = frame["count"].to_numpy(float)
+    cell, rate = np.zeros(len(frame), np.int64), np.full(len(frame), per_group / count.sum())
+    for by in groupings:
+        codes, groups = pd.factorize(group_of(frame, by), sort=True)
+        cell = np.unique(cell * len(groups) + codes, return_inverse=True)[1]
+        needed = np.where(groups == "", 0, per_group / np.maximum(np.bincount(codes, count), 1))
+        rate = np.maximum(rate, needed[codes])
+    rates = np.zeros(cell.max() + 1)
+    rates[cell] = np.minimum(rate, 1)
+    sizes = np.bincount(cell, count)
+    # Rounded systematically, so that a cell's expected number of draws is exact, however small it is.
+    draws = np.diff(np.floor(np.round(np.cumsum(sizes * rates), 6) + generator.random_sample()), prepend=0).astype(int)
+    if draws.sum() > limits.SENTENCES:
+        raise InputError(
+            f"That would be {draws.sum():,} people, over the limit of {limits.SENTENCES:,}. Draw fewer a group."
+        )
+    of_cell = np.repeat(np.arange(len(sizes)), draws)
+
+    order = np.lexsort((generator.random_sample(len(frame)), cell))
+    in_turn = np.arange(len(of_cell)) - (np.cumsum(draws) - draws)[of_cell] + 0.5
+    at_random = generator.random_sample(len(of_cell)) * sizes[of_cell]
+    # A list gives each person at most once, and so does a cell of whole people that is taken whole.
+    once = (count == 1).all() | ((rates == 1) & np.allclose(count, np.round(count), rtol=0, atol=1e-6))[of_cell]
+    place = (np.cumsum(sizes) - sizes)[of_cell] + np.where(once, in_turn, at_random)
+    rows = order[np.minimum(np.searchsorted(np.cumsum(count[order]), place, "right"), len(frame) - 1)]
+    by_row = np.argsort(rows, kind="stable")
+    return rows[by_row], 1 / rates[of_cell][by_row]
