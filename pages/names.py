@@ -47,7 +47,10 @@ shown, choice = table.head(SHOWN), frame.key(review, "name")
 bar = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1, help="The name's miss rate")
 formats = dict.fromkeys(rate_columns, bar)
 if review.unit == "person":
-    formats |= dict.fromkeys(("People exposed", "People"), st.column_config.NumberColumn(format="%,.0f"))
+    formats["People"] = st.column_config.NumberColumn(format="%,.0f", help="Those in the whole table who bear the name")
+    formats["People exposed"] = st.column_config.NumberColumn(
+        format="localized", help="People times miss rate, rounded"
+    )
 
 
 def open_clicked() -> None:

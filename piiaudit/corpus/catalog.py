@@ -170,12 +170,12 @@ NAME_SETS = {
 PEOPLE_SETS = {
     "census-first": replace(
         NAME_SETS["census-first"],
-        title="People in the US Census, by first name",
+        title="US Census people (first names)",
         description="Everyone whose first name the 2020 Census lists, in six race groups and by sex.",
     ),
     "census-last": replace(
         NAME_SETS["census-last"],
-        title="People in the US Census, by surname",
+        title="US Census people (surnames)",
         description="Everyone whose surname the 2020 Census lists, in six race groups.",
     ),
     "uk-first": replace(

@@ -27,6 +27,10 @@ def rate_bars(
     unit: str = "name",
 ) -> alt.LayerChart:
     """`rates` has group, masker (or whatever stands side by side), rate, low, high, names and perhaps small."""
+
+    def size(number: int) -> str:
+        return f"{number:,} tested" if unit == "person" else wording.count(number, unit)
+
     data = rates.reset_index(drop=True)
     data = data.assign(
         small=data.get("small", False),
@@ -49,7 +53,7 @@ def rate_bars(
         text = base.mark_text(color=INK, dy=-8)
     else:
         data["row"] = [
-            f"{row.group}{f' · {row.masker}' if len(maskers) > 1 else ''} ({wording.count(row.names, unit)}"
+            f"{row.group}{f' · {row.masker}' if len(maskers) > 1 else ''} ({size(row.names)}"
             f"{', small' if row.small else ''})"
             for row in data.itertuples()
         ]

@@ -50,6 +50,16 @@ def one_in(rate: float) -> str:
     return f"about {in_100(rate)}" if 0.005 <= rate < 0.995 else in_100(rate)
 
 
+def two_figures(estimate: float) -> float:
+    return float(f"{estimate:.2g}")
+
+
+def rounded(people: float) -> str:
+    if 0 < people < 0.5:
+        return "fewer than 1"
+    return f"about {two_figures(round(people)):,.0f}" if people else "none"
+
+
 def only_scored(share: float, nouns: str) -> str:
     """What a finding adds when over 5% of its texts are unscored."""
     return f" Only {in_100(share)} {nouns} could be scored." if share < 0.95 else ""

@@ -10,7 +10,13 @@ from tests.building import wait_for
 
 
 def test_a_list_of_people_gives_the_share_exposed_and_the_names_that_expose_them(page):
-    rows = [*["Michael,north"] * 300, *["Rose,north"] * 20, *["Michael,south"] * 100, *["Rose,south"] * 100, "Wei,isles"]
+    rows = [
+        *["Michael,north"] * 300,
+        *["Rose,north"] * 20,
+        *["Michael,south"] * 100,
+        *["Rose,south"] * 100,
+        "Wei,isles",
+    ]
     go(page, "Set up")
     page.get_by_text("What share of people would be exposed?").click()
     settle(page)
@@ -32,7 +38,9 @@ def test_a_list_of_people_gives_the_share_exposed_and_the_names_that_expose_them
     outcomes = Audit.of(run).outcomes()
     south = outcomes.missed[(outcomes.people["region"] == "south").to_numpy()[outcomes.person]]
     expect(finding(page)).to_contain_text(f"{south.mean():.1%}, interval")
-    expect(page.get_by_text("Every person counts once, and the results speak for these 40 templates only")).to_be_visible()
+    expect(
+        page.get_by_text("Every person counts once, and the results speak for these 40 templates only")
+    ).to_be_visible()
     for title in ("Groups", "Significance", "Why", "Thresholds", "What would help", "Compare", "Report", "Names"):
         go(page, title)
         assert_sound(page)

@@ -54,8 +54,10 @@ def _show_remaining(review: Review, masker: int, name: int, *, at_once: bool) ->
                 )
                 return
             running.check_maskers([spec])
-            if not (at_once or st.button(f"Try it in the other {count(len(others), 'template')}", key=f"{key}.run")):
+            offer, label = st.empty(), f"Try it in the other {count(len(others), 'template')}"
+            if not (at_once or offer.button(label, key=f"{key}.run")):
                 return
+            offer.empty()
             with widgets.progress_bar() as progress:
                 state.remember(key, (written, remaining.run_remaining(audit, masker, spec, written, others, progress)))
         except AuditError as error:

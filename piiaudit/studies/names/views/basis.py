@@ -8,7 +8,7 @@ from piiaudit.views.wording import count, names_of, plural
 
 QUESTIONS = {"name": "Are equally common names treated alike?", "person": "What share of people would be exposed?"}
 SCOPES = {"these": "These templates only", "similar": "Text like these templates"}
-ONE_MESSAGE = "A share exposed is the chance for one message that names a person; more messages expose more."
+ONE_MESSAGE = "A rate is the chance for one message that names them; more messages expose more."
 
 
 def whom(unit: Unit, group: str, by: str, noun: str = "names") -> str:

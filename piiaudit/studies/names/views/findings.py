@@ -25,6 +25,7 @@ from piiaudit.views.wording import (
     plural,
     points,
     points_range,
+    rounded,
 )
 
 
@@ -59,30 +60,20 @@ def _exposed(review: Review, masker: int, by: str) -> str:
     worst = (ranked if grouping else review.rates(masker, grouping).table).iloc[0]
 
     def share(row: pd.Series) -> str:
-        return f"{one_in(row['fnr'])} {whom('person', row['group'], grouping)}"
-
-    def figures(row: pd.Series) -> str:
         said = f"{percent(row['fnr'])}, interval {percent_range(row['low'], row['high'])}"
         if review.audit.setup.names not in NAME_SETS:
             people = review.population(grouping)[row["group"]]
             said += f": {rounded(row['fnr'] * people)} of {people:,}"
-        return said
+        return f"{one_in(row['fnr'])} {whom('person', row['group'], grouping)} ({said})"
 
     if grouping and ranked["fnr"].nunique() > 1:
-        rest = f", against {share(ranked.iloc[-1])} ({figures(ranked.iloc[-1])})"
+        rest = f", against {share(ranked.iloc[-1])}"
     elif grouping:
         rest = f", and the same share in every other {grouping_label(by)} group of a size to compare"
     elif by:
         rest = f". By {grouping_label(by)} there are not two groups of {review.settings.min_group} people to compare"
     start = share(worst)
-    return f"{start[0].upper()}{start[1:]} would be left exposed by {review.titles[masker]} ({figures(worst)}){rest}."
-
-
-def rounded(people: float) -> str:
-    """To two figures, since it is an estimate."""
-    if 0 < people < 0.5:
-        return "fewer than 1"
-    return f"about {float(f'{round(people):.2g}'):,.0f}" if people else "none"
+    return f"{start[0].upper()}{start[1:]} would be left exposed by {review.titles[masker]}{rest}."
 
 
 def could_be_luck(review: Review, masker: int, by: str) -> bool:

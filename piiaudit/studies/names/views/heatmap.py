@@ -31,7 +31,7 @@ def pair_heatmap(pairs: pd.DataFrame, by: str, level: float) -> alt.LayerChart:
                 **(
                     {"labelAngle": 0, "labelAlign": "center", "labelExpr": wrapped}
                     if len(groups) <= 5
-                    else {"labelAngle": -45}
+                    else {"labelAngle": -30, "labelLimit": 220}
                 ),
             ),
         ),
@@ -51,7 +51,7 @@ def pair_heatmap(pairs: pd.DataFrame, by: str, level: float) -> alt.LayerChart:
     ]
     if few:
         ink = alt.condition("datum.differ", alt.value("white"), alt.value("#1c2430"))
-        layers.append(base.mark_text(fontSize=11 if len(groups) <= 4 else 9).encode(text="p:N", color=ink))
+        layers.append(base.mark_text(fontSize=11 if len(groups) <= 6 else 9).encode(text="p:N", color=ink))
     return alt.LayerChart(
         layer=layers, height=110 + (len(groups) - 1) * (42 if few else 22) + (0 if len(groups) <= 5 else 80)
     )

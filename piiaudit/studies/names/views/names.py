@@ -9,8 +9,7 @@ import pandas as pd
 from piiaudit.corpus.wordnet import Sense
 from piiaudit.studies.names.results.sentences import Sentence
 from piiaudit.studies.names.views.basis import whom
-from piiaudit.studies.names.views.findings import rounded
-from piiaudit.views.wording import count, listed, names_of, percent
+from piiaudit.views.wording import count, listed, names_of, percent, rounded
 
 # Each mark has its own line style too, so that colour is never the only cue.
 _STYLE = """<style>
@@ -138,7 +137,7 @@ def exposure_headline(masker: str, table: pd.DataFrame, group: str, by: str) -> 
     if table["Miss rate"].isna().all():
         return _NONE_FITS
     if not table["People exposed"].iloc[0] > 0:
-        return f"{masker} hides the names of all these {who}."
+        return f"{masker} hid the names of these {who} in every sentence that was tried."
     name, exposed, people = table[["Name", "People exposed", "People"]].iloc[0]
     return (
         f"Of the names tested, “{name}” leaves the most {who} exposed by {masker}: {rounded(exposed)} of the "

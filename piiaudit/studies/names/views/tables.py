@@ -12,7 +12,7 @@ from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.views import verdicts
 from piiaudit.studies.names.views.basis import everyone
 from piiaudit.views.palette import group_label, grouping_label
-from piiaudit.views.wording import percent, percent_range, plain_points, plural, points, points_range
+from piiaudit.views.wording import percent, percent_range, plain_points, plural, points, points_range, two_figures
 
 
 def labelled(table: pd.DataFrame, by: str, unit: Unit = "name") -> pd.DataFrame:
@@ -111,7 +111,7 @@ def exposure_table(review: Review, masker: int, by: str = NO_GROUPING, group: st
         "rate": "Miss rate",
         "scored": "Sentences",
     }
-    return found[list(headings)].rename(columns=headings)
+    return found.assign(exposed=found["exposed"].map(two_figures))[list(headings)].rename(columns=headings)
 
 
 def _distinct(headings: Iterable[str]) -> list[str]:

@@ -43,7 +43,7 @@ def test_a_short_list_is_used_whole_and_equal_sentences_are_masked_once(tmp_path
         assert (group["names"], group["people"], group["small"]) == (len(own), len(own), region == "isles")
         assert group["fnr"] == pytest.approx(own.mean())
     south = missed[table["region"] == "south"]
-    assert "About 1 in 2 people in the region group “south” would be left exposed" in said
+    assert "About 1 in 2 people in the region group “south” (" in said and ") would be left exposed by" in said
     assert f"about {round(south.sum(), -1)} of {len(south)})" in said and "more messages expose more" in said
     audit = Audit.open(tmp_path / "out")
     assert audit.plan.size == 40 * 4
