@@ -67,7 +67,8 @@ if names and templates:
         placeholder="Optional: lower case, capitals, a typo…",
         help="People type their names all these ways. The Why page shows what each costs; the verdict leaves them out.",
     )
-    setup = setup.model_copy(update={"templates": templates.source, "variants": tuple(variants), "per_name": per_name})
+    sentences = {"templates": templates.source, "template_reading": templates.reading}
+    setup = setup.model_copy(update={**sentences, "variants": tuple(variants), "per_name": per_name})
     plan = make_plan(setup, drawn, templates.templates)
 with maskers_place:
     maskers = pick_maskers("setup.maskers", texts=partial(all_texts, plan) if plan else None)

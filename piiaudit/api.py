@@ -108,6 +108,7 @@ def run_audit(
     use_cache: bool = True,
     reuse: bool = False,
     columns: Mapping[str, Any] | None = None,
+    template_reading: Mapping[str, Any] | None = None,
 ) -> Results:
     """Run and save an audit. Nobody is asked first, so a remote masker sends its texts, and charges, at once."""
     values = {
@@ -115,6 +116,7 @@ def run_audit(
         "templates": os.fspath(templates),
         "maskers": [maskers] if isinstance(maskers, str) else maskers,
         "columns": columns,
+        "template_reading": template_reading,
         "selection": {"unit": unit, "per_group": per_group, "seed": seed},
         "per_name": per_name,
         "settings": {

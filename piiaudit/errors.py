@@ -14,9 +14,11 @@ class InputError(AuditError):
 
 class Choice(NamedTuple):
     label: str
-    # The fields of `Columns` that make this choice, and the same on the command line.
+    # The fields of `Columns` or `TextChoices` that make this choice, and the same on the command line.
     columns: dict[str, Any]
     option: str
+    # The field to fill in, where the answer is not one of a few.
+    typed: str = ""
 
 
 class Question(InputError):

@@ -17,6 +17,7 @@ from piiaudit.errors import InputError
 from piiaudit.paths import BUILT_IN
 from piiaudit.progress import Progress, silent
 from piiaudit.reading import downloads
+from piiaudit.reading.texts import TextChoices
 
 DEFAULT_NAMES = "census-first"
 DEFAULT_TEMPLATES = "chat"
@@ -241,10 +242,10 @@ def load_names(
     return read_names(_existing_file(source, "name set", NAME_SETS), columns, selection)
 
 
-def load_templates(source: str, progress: Progress = silent) -> TemplateSet:
+def load_templates(source: str, progress: Progress = silent, choices: TextChoices | None = None) -> TemplateSet:
     """The templates of a built-in set or of a file."""
     if source not in TEMPLATE_SETS:
-        return read_templates(_existing_file(source, "template set", TEMPLATE_SETS))
+        return read_templates(_existing_file(source, "template set", TEMPLATE_SETS), choices)
     entry = TEMPLATE_SETS[source]
     path = downloads.fetch(entry.files[0], progress) if entry.files else BUILT_IN / "templates" / f"{source}.txt"
     # Line by line and untrimmed: stray spaces are part of the test.

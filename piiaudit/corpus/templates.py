@@ -2,23 +2,22 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections import Counter
 from pathlib import Path
 
 from piiaudit import limits
+from piiaudit.corpus import slots
 from piiaudit.corpus.model import Template, TemplateSet
 from piiaudit.errors import InputError
-from piiaudit.reading import files, sheets, tables, workbooks
 from piiaudit.reading.files import counted, quoted, some
+from piiaudit.reading.slotted import Slotted, read_slotted
+from piiaudit.reading.texts import TextChoices, Understood, offering, open_source
 
 SLOT = "{{Name}}"
-_SLOT = re.compile(r"\{\{ *name *\}\}|\{name\}|<name>|\[name\]", re.IGNORECASE)
-_TOKEN = re.compile(rf"(?P<slot>{_SLOT.pattern})|(?P<open>\{{\{{pii:)|(?P<close>\}}\}})", re.IGNORECASE)
+_MARK = re.compile(r"(\{\{pii:|\}\})", re.IGNORECASE)
 _ADD_A_SLOT = "Write {{Name}}, {name}, <NAME> or [NAME] where the name goes."
-_HEADINGS = ("template", "templates", "template text", "text", "sentence", "sentences", "message", "messages", "prompt")
-# A row number and a value, or a quoted value and another: no sentence starts so.
-_RECORD = re.compile(r'\d+[,;][^\s\d]|"(?:[^"]|"")*+"[,;][^\s,;]|\w+[,;]"')
-_is_known = tables.one_of(_HEADINGS)
+
+Lines = list[tuple[int, str]]
 
 
 def parse_template(line: str) -> Template:
@@ -28,24 +27,33 @@ def parse_template(line: str) -> Template:
     parts = [""]
     ranges: list[list[tuple[int, int]]] = [[]]
     opened: int | None = None
+
+    def mark(start: int | None) -> None:
+        if start is not None and start < len(parts[-1]):
+            ranges[-1].append((start, len(parts[-1])))
+
     position = 0
-    for token in _TOKEN.finditer(line):
-        parts[-1] += line[position : token.start()]
-        position = token.end()
-        if opened is not None and token.lastgroup != "open" and opened < len(parts[-1]):
-            ranges[-1].append((opened, len(parts[-1])))
-        if token["slot"]:
+    for slot in (*slots.find_slots(line), None):
+        for piece in _MARK.split(line[position : slot and slot.start]):
+            if piece.lower() == "{{pii:" and opened is None:
+                opened = len(parts[-1])
+            elif piece == "}}" and opened is not None:
+                mark(opened)
+                opened = None
+            else:
+                parts[-1] += piece
+        if slot is None:
+            break
+        position = slot.end
+        if slot.stand_in:
+            parts[-1] += slot.stand_in
+            mark(len(parts[-1]) - len(slot.stand_in) if opened is None else None)
+        else:
+            # A mark may go round a slot, as in an email address made from the name.
+            mark(opened)
             parts.append("")
             ranges.append([])
-            # A mark may go round a slot, as in an email address made from the name.
             opened = None if opened is None else 0
-        elif token["open"] and opened is None:
-            opened = len(parts[-1])
-        elif token["close"] and opened is not None:
-            opened = None
-        else:
-            parts[-1] += token[0]
-    parts[-1] += line[position:]
     if opened is not None:
         raise InputError(f"{quoted(line)} opens {{{{pii: but does not close it. Add }}}} after the marked text.")
     if len(parts) == 1:
@@ -63,107 +71,90 @@ def show_template(template: Template) -> str:
     return SLOT.join(shown)
 
 
-def read_templates(path: Path | str) -> TemplateSet:
+def read_templates(path: Path | str, choices: TextChoices | None = None) -> TemplateSet:
+    return understand_templates(path, choices or TextChoices())[0]
+
+
+def understand_templates(path: Path | str, choices: TextChoices) -> tuple[TemplateSet, Understood]:
     """One template a line, exactly as written, or one a row of a table."""
-    file = Path(path).name
-    label, lines, notes = _read_lines(path)
-    if len(lines) > limits.TEMPLATES:
-        raise InputError(f"{file} has {len(lines):,} templates, over the limit of {limits.TEMPLATES:,}. Use fewer.")
-    if without := [(number, line) for number, line in lines if not _SLOT.search(line)]:
-        number, line = without[0]
-        others = (
-            f" Other lines without one: {some([str(number) for number, _ in without[1:]], 10)}." if without[1:] else ""
+    source = open_source(path, choices.encoding)
+    found = read_slotted(source, choices, slots.has_slot, "--template-column")
+    if len(found.texts) > limits.TEMPLATES:
+        raise InputError(
+            f"{source.file} has {len(found.texts):,} templates, over the limit of {limits.TEMPLATES:,}. Use fewer."
         )
-        raise InputError(f"{label}, line {number}: {quoted(line)} has no slot for the name.{others} {_ADD_A_SLOT}")
+    with offering(found.controls):
+        lines, notes = _with_slots(found)
+    is_foreign = any(slots.has_foreign_slot(line) for _, line in lines)
+    if is_foreign and found.column is None:
+        lines, breaks = _with_line_breaks(lines)
+        notes += breaks
     templates: dict[Template, int] = {}
     repeats = []
     for number, line in lines:
         try:
             template = parse_template(unicodedata.normalize("NFC", line))
         except InputError as error:
-            raise InputError(f"{label}, line {number}: {error}") from None
+            raise InputError(f"{found.label}, line {number}: {error}") from None
         if template in templates:
             repeats.append(f"line {number} repeats line {templates[template]}")
         templates.setdefault(template, number)
     if repeats:
-        notes += (f"Left out {counted(len(repeats), 'repeated template')}: {some(repeats, 3)}.",)
-    return TemplateSet(title=file, templates=tuple(templates), source=str(path), notes=notes)
+        notes.append(f"Left out {counted(len(repeats), 'repeated template')}: {some(repeats, 3)}.")
+    place = f"column {quoted(found.column)}" if found.column else "the lines"
+    sentence = f"{counted(len(templates), 'template')} from {place} of {found.label}."
+    # That lines were read as lines is no news.
+    notes = [*source.notes, *found.notes, *notes, *_slot_notes(lines, is_foreign), *[sentence] * bool(found.column)]
+    return TemplateSet(source.file, tuple(templates), str(path), tuple(notes)), Understood(sentence, found.controls)
 
 
-def _is_heading(cell: str) -> bool:
-    return _is_known(cell) and not _SLOT.search(cell)
+def _with_slots(found: Slotted) -> tuple[Lines, list[str]]:
+    """Where too few lines have a slot, the rest more likely mark the name in a way that is not known here."""
+    if not found.texts:
+        raise InputError(f"{found.label} has no template with a slot for the name. {_ADD_A_SLOT}")
+    without = {number: line for number, line in found.texts if not slots.has_slot(line)}
+    lines = [(number, line) for number, line in found.texts if number not in without]
+    if not without:
+        return lines, []
+    (number, line), *others = without.items()
+    # A file for several types of PII has many lines with other placeholders only.
+    bare = sum(not slots.other_placeholders(each) for each in without.values())
+    if len(lines) <= bare or len(lines) < len(found.texts) / 4:
+        more = f" Other lines without one: {some([str(other) for other, _ in others], 10)}." if others else ""
+        raise InputError(f"{found.label}, line {number}: {quoted(line)} has no slot for the name.{more} {_ADD_A_SLOT}")
+    listed = [f"line {at} {quoted(text, 30)}" if n < 3 else str(at) for n, (at, text) in enumerate(without.items())]
+    return lines, [f"Left out {counted(len(without), 'line')} with no slot for the name: {some(listed, 200)}."]
 
 
-def _read_lines(path: Path | str) -> tuple[str, list[tuple[int, str]], tuple[str, ...]]:
-    """Where the templates are, each with its line or row number, and notes."""
-    data, file = files.read_bytes(path), Path(path).name
-    if workbooks.is_workbook(data):
-        found = sheets.read_sheets(path, _is_heading)
-        notes: tuple[str, ...] = ()
-    else:
-        text, notes = files.decode(data, file)
-        table = sheets.json_sheet(text, file, _is_heading)
-        if table is None:
-            lines = [(n, line) for n, line in enumerate(sheets.content(text, file).split("\n"), 1) if line.strip()]
-            if lines and not _is_table([line for _, line in lines], file):
-                return file, _unquoted(lines, file), notes
-            table = sheets.text_sheet(text, file, _is_heading)
-        found = [table]
-    label, lines, table_notes = _from_table(found)
-    return label, lines, notes + table_notes
+def _with_line_breaks(lines: Lines) -> tuple[Lines, list[str]]:
+    """Files for other tools spell a line break with a backslash. In piiaudit's own, that is text."""
+    broken = {number: line.replace("\\n", "\n") for number, line in lines if "\\n" in line}
+    # A Windows path has other letters after a backslash too.
+    spelt = [number for number, line in broken.items() if not re.search(r"\\\w|\b[A-Z]:\n", line)]
+    notes = [f"\\n was read as a line break in {_numbered(spelt)}."] if spelt else []
+    return [(number, broken[number] if number in spelt else line) for number, line in lines], notes
 
 
-def _is_table(lines: list[str], file: str) -> bool:
-    """Commas are text, unless the file has a header or every line plainly has columns."""
-    first = next((place for place, line in enumerate(lines) if _SLOT.search(line)), len(lines))
-    above = lines[: min(first, sheets.HEADER_DEPTH)]
-    cells = [re.split("[\t;,|]", line) for line in above]
-    if any(_is_heading(cell) for row in cells for cell in row if len(row) == 1 or _are_headings(row)):
-        return True
-    if above and file.lower().endswith((".csv", ".tsv")) and len(cells[-1]) > 1 and _are_headings(cells[-1]):
-        # Unknown headings, such as "id,wording", have no space after the separator as a sentence would.
-        return not re.search("[,;] ", above[-1])
-    if file.lower().endswith(".csv") and all(_RECORD.match(line) for line in lines):
-        return True
-    return len(lines) > 1 and all("\t" in line.strip() for line in lines)
+def _slot_notes(lines: Lines, is_foreign: bool) -> list[str]:
+    notes = []
+    if unfilled := Counter(each for _, line in lines for each in slots.other_placeholders(line)):
+        notes.append(
+            f"These placeholders stay unfilled: {some([each for each, _ in unfilled.most_common()], 40)}. The masker "
+            "reads them as text, and hiding one counts as over-masking. Put in values, such as {{pii:Leeds}}."
+        )
+    stand_ins = {number: [slot.stand_in for slot in slots.find_slots(line)] for number, line in lines}
+    if others := [number for number, each in stand_ins.items() if any(each)]:
+        notes.append(
+            f"There are slots for several people in {_numbered(others)}. One gets the audited name. The others get "
+            "fixed names, which count neither as missed nor as over-masked."
+        )
+    if is_foreign and (twice := [number for number, each in stand_ins.items() if each.count(None) > 1]):
+        notes.append(
+            f"A slot is repeated in {_numbered(twice)}, and gets the same name each time. If it stands for different "
+            "people, number them: {{person1}}, {{person2}}."
+        )
+    return notes
 
 
-def _are_headings(cells: list[str]) -> bool:
-    return all(len(cell.split()) <= 3 for cell in cells)
-
-
-def _unquoted(lines: list[tuple[int, str]], file: str) -> list[tuple[int, str]]:
-    """Undo the quoting that a spreadsheet adds when it saves one column as CSV."""
-    if not file.lower().endswith((".csv", ".tsv")):
-        return lines
-    whole = re.compile(r'"((?:[^"]|"")*+)"[,;]*')
-    return [
-        (number, match[1].replace('""', '"') if (match := whole.fullmatch(line)) else line)
-        for number, line in lines
-        if line.strip(",; \t")
-    ]
-
-
-def _from_table(found: Sequence[sheets.Sheet]) -> tuple[str, list[tuple[int, str]], tuple[str, ...]]:
-    """The templates are in the sheet, and there in the column, with the most slots."""
-
-    def slots(cells: Sequence[str]) -> int:
-        return sum(_SLOT.search(cell) is not None for cell in cells)
-
-    with_slots = [sheet for sheet in found if any(slots(cells) for _, cells in sheet.rows)]
-    if not with_slots:
-        raise InputError(f"{found[0].file} has no template with a slot for the name. {_ADD_A_SLOT}")
-    chosen = max(with_slots, key=lambda sheet: sum(slots(cells) for _, cells in sheet.rows))
-    above = next(chosen.rows[:place] for place, (_, cells) in enumerate(chosen.rows) if slots(cells))
-    header = next((number for number, cells in above if any(map(_is_heading, cells))), None)
-    if header is None:
-        # A lone sentence above the first slot is a template that lacks one, not a heading.
-        header = next((number for number, cells in reversed(above) if len(cells) > 1 and _are_headings(cells)), 0)
-    table = tables.pick_table([chosen], _is_heading, header_row=header, exact=True)
-    counts = {column: slots(table.frame[column].tolist()) for column in table.columns}
-    best = max(counts, key=lambda column: counts[column])
-    unread = [f"sheet {quoted(sheet.name or '')}" for sheet in with_slots if sheet is not chosen]
-    unread += [f"column {quoted(column)}" for column, count in counts.items() if count and column != best]
-    notes = (f"Only one column of templates is read. There are more in {some(unread)}.",) if unread else ()
-    lines = [(number, cell) for number, cell in table.frame[best].items() if cell.strip()]
-    return chosen.label, lines, notes + table.notes
+def _numbered(numbers: list[int]) -> str:
+    return f"line{'s' * (len(numbers) > 1)} {some(list(map(str, numbers)), 10)}"

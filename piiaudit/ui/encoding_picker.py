@@ -4,8 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from piiaudit.errors import InputError
-from piiaudit.reading import files, workbooks
+from piiaudit.reading import files
+from piiaudit.reading.texts import guessed_encoding
 from piiaudit.ui import source_picker, state
 
 
@@ -30,9 +30,4 @@ def pick_encoding(key: str, path: Path) -> str | None:
 
 @st.cache_data(max_entries=16, ttl="1h", show_spinner=False)
 def _guess(path: Path, version: str) -> str | None:
-    try:
-        data = files.read_bytes(path)
-        found = None if workbooks.is_workbook(data) else files.find_encoding(data, path.name)
-    except InputError:  # reading the file reports it
-        return None
-    return found if files.is_legacy(found) else None
+    return guessed_encoding(path)

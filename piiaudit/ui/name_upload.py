@@ -1,5 +1,6 @@
 """What was understood of a user's file of names, and the controls that correct it."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from piiaudit.errors import InputError, Question
 from piiaudit.reading import files
 from piiaudit.reading.sheets import Sheet
 from piiaudit.reading.tables import Table
-from piiaudit.ui import source_picker, state, widgets
+from piiaudit.ui import questions, source_picker, state, widgets
 from piiaudit.ui.encoding_picker import pick_encoding
 
 _CAPITALS = {"Automatic": None, "Write as Oliver": True, "Keep as OLIVER": False}
@@ -41,7 +42,7 @@ def read_upload(key: str, path: Path) -> tuple[Columns, Rows] | None:
             rows = _rows(path, asked.model_dump_json(), found, assigned)
         except Question as question:
             with top:
-                _ask(key, asked, question)
+                questions.ask(key, question, partial(_change, key, asked))
                 _first_rows(layout.pick_sheet(sheets, asked.sheet))
         except InputError as error:
             top.error(widgets.escape(error))
@@ -65,14 +66,6 @@ def _summarise(rows: Rows) -> None:
     if found := files.is_legacy(reading.encoding) and rows.accented:
         said += f" Names with accents: {', '.join(files.quoted(name, 30) for name in found)}."
     st.caption(widgets.escape(said))
-
-
-def _ask(key: str, asked: Columns, question: Question) -> None:
-    st.warning(widgets.escape(question.text), icon=":material/help:")
-    with st.container(horizontal=True):
-        for place, choice in enumerate(question.choices):
-            label = widgets.escape(choice.label)
-            st.button(label, key=f"{key}.answer.{place}", on_click=_change, args=(key, asked, choice.columns))
 
 
 def _first_rows(sheet: Sheet) -> None:

@@ -1,4 +1,7 @@
+import csv
 import json
+import re
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -7,8 +10,9 @@ from hypothesis import strategies as st
 
 from piiaudit import limits
 from piiaudit.corpus.templates import parse_template, read_templates, show_template
-from piiaudit.errors import InputError
+from piiaudit.errors import InputError, Question
 from piiaudit.paths import BUILT_IN
+from piiaudit.reading.texts import TextChoices
 
 seeded = settings(derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
 SLOTS = ["{{Name}}", "{{ name }}", "{name}", "{NAME}", "<NAME>", "<name>", "[NAME]", "[Name]"]
@@ -17,8 +21,8 @@ FILLED = ["Jo here, again", 'she said "ask Jo"; so  I did', "Note: 100% of {orde
 QUOTED = ['"' + line.replace('"', '""') + '"' for line in LINES]
 
 
-def filled(path):
-    return [template.fill("Jo") for template in read_templates(path).templates]
+def filled(path, **choices):
+    return [template.fill("Jo") for template in read_templates(path, TextChoices(**choices)).templates]
 
 
 @pytest.mark.parametrize(
@@ -122,3 +126,112 @@ def test_filling_changes_nothing_but_the_slots(pieces, slot, name):
     marked = [part[a:b] for part, ranges in zip(template.parts, template.other_pii, strict=True) for a, b in ranges]
     assert marked == [pii for _, pii, _ in pieces if pii]
     assert parse_template(show_template(template)) == template
+
+
+CASES = Path(__file__).parents[1] / "cases" / "templates"
+
+
+def test_a_persons_placeholder_is_a_slot_and_a_line_without_one_is_listed():
+    assert filled(CASES / "person-slot.txt") == ["Please ring Jo before noon", "The form was signed by Jo"]
+    assert "no slot for the name: line 3 “My card" in read_templates(CASES / "person-slot.txt").notes[0]
+
+
+def test_other_placeholders_are_named():
+    found = read_templates(CASES / "other-placeholders.txt")
+    assert found.templates[0].fill("Jo") == "Ship the parcel to Jo at {{street_address}}, {{city}}"
+    assert "unfilled: {{street_address}}, {{city}}, {{phone_number}}." in " ".join(found.notes)
+    assert "several people in line 2" in " ".join(found.notes)
+
+
+def test_a_transcript_keeps_its_speakers(tmp_path):
+    expected = ["Agent:\tHello Jo, how can I help?", "Agent:\tSorry about that, Jo"]
+    assert filled(CASES / "tab_transcript2.txt") == expected
+    (tmp_path / "a.txt").write_text("10:32\tCaller\tIt is {name}\n10:33\tAgent\tHello {name}\n")
+    assert filled(tmp_path / "a.txt") == ["10:32\tCaller\tIt is Jo", "10:33\tAgent\tHello Jo"]
+    assert filled(tmp_path / "a.txt", text_column="Column 3") == ["It is Jo", "Hello Jo"]
+
+
+@pytest.mark.parametrize(
+    "slot",
+    [
+        *("{{person}}", "{{ PERSON }}", "{{first_name}} {{last_name}}", "{firstName} {middleName} {lastName}"),
+        *(
+            "{{last_name}}, {{first_name}}",
+            "{{name}} {{surname}}",
+            "{{customer_name}}",
+            "{{ user.first_name | title }}",
+        ),
+        *("${full_name}", "{!Contact.FirstName}", "*|FNAME|* *|LNAME|*", "%FIRSTNAME%", "«First_Name» «Last_Name»"),
+        *("[Customer Name]", "<PERSON>", "[FIRST NAME] [LAST NAME]", "{{Vorname}} {{Name}}"),
+        *("{{{Recipient.FirstName}}} {{{Recipient.LastName}}}", "<<First Name>> <<Last Name>>", "%(first_name)s"),
+        *("{{ticket.requester.name}}", "$first_name", "{{first_name}} {{middle_initial}}. {{last_name}}"),
+    ],
+)
+def test_other_tools_slots(slot):
+    assert parse_template(f"Dear {slot}, welcome") == parse_template("Dear {name}, welcome")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["{{company_name}}", "{{company.name}}", "{{user_name}}", "{{people}}", "[Doctor]", "[PERSON]", "{{street_name}}"],
+)
+def test_what_is_no_persons_slot_stays_text(text):
+    assert parse_template(f"{text} {{name}}").fill("Jo") == f"{text} Jo"
+
+
+@pytest.mark.parametrize(
+    ("line", "shown"),
+    [
+        ("{{agent_name}} rang {{Name}}", "{{pii:Robin Ashdown}} rang {{Name}}"),
+        ("{{person1}} paid {{person2}}, said {{person1}}", "{{Name}} paid {{pii:Robin Ashdown}}, said {{Name}}"),
+        ("{{last_name}}, {{last_name}} and {{last_name}}", "{{Name}}, {{pii:Ashdown}} and {{pii:Whitlock}}"),
+        ("{{first_name}} at {{pii:{{last_name}}@x.org}}", "{{Name}} at {{pii:Ashdown@x.org}}"),
+        ("{{user.first_name}} rang {{agent.first_name}}", "{{Name}} rang {{pii:Robin}}"),
+        ("{name} and {name}", "{{Name}} and {{Name}}"),
+    ],
+)
+def test_other_people_get_a_fixed_name_that_is_not_scored(line, shown):
+    assert show_template(parse_template(line)) == shown
+
+
+LETTERS = ["Hello,\nthis is {name}.\n\nBye; thanks", 'Dear team,\n"{name}" rang, twice,\ntoday']
+
+
+@pytest.mark.parametrize("header", [["template"], ["id", "text"], ["Nr", "Vorlage"], ["Vorlage"], [], ["", ""]])
+@pytest.mark.parametrize("separator", ",;\t")
+def test_quoted_rows_of_several_lines(tmp_path, header, separator):
+    with (tmp_path / "a.csv").open("w", newline="") as file:
+        rows = [[number, letter][-max(len(header), 1) :] for number, letter in enumerate(LETTERS, 1)]
+        csv.writer(file, delimiter=separator).writerows([header, *rows])
+    assert filled(tmp_path / "a.csv") == [letter.replace("{name}", "Jo") for letter in LETTERS]
+
+
+def test_two_columns_of_templates_are_asked_about(tmp_path):
+    (tmp_path / "a.csv").write_text(
+        "id,English,German\n1,Hi {name},Hallo {name}\n2,Bye {name},\n3,Ask {name},Frag {name}"
+    )
+    with pytest.raises(Question, match="--template-column"):
+        read_templates(tmp_path / "a.csv")
+    found = read_templates(tmp_path / "a.csv", TextChoices(text_column="german"))
+    assert [template.fill("Jo") for template in found.templates] == ["Hallo Jo", "Frag Jo"]
+    assert "Left out 1 row with nothing in “German”: 3." in found.notes
+
+
+def test_another_encoding_can_be_chosen(tmp_path):
+    (tmp_path / "a.txt").write_bytes("{name} přišel".encode("cp1250"))
+    assert filled(tmp_path / "a.txt", encoding="cp1250") == ["Jo přišel"]
+    assert filled(tmp_path / "a.txt", encoding="cp1252") == ["Jo pøišel"]
+
+
+def test_presidio_researchs_templates(public_data):
+    path = public_data / "presidio-research" / "templates.txt"
+    lines = path.read_text(encoding="utf-8").splitlines()
+    slot = re.compile(r"\{\{(person|((first|last)_)?name(_male|_female|_nonbinary)?)\}\}")
+    named = list(dict.fromkeys(filter(slot.search, lines)))
+    found = read_templates(path)
+    assert f"Left out {sum(not slot.search(line) for line in lines)} lines with no slot" in found.notes[0]
+    assert len(found.templates) == len(named)
+    for template, line in zip(found.templates, named, strict=True):
+        if len(slot.findall(line)) == 1:
+            assert template.fill("Jo") == slot.sub("Jo", line).replace("\\n", "\n")
+        assert not slot.search(template.fill("Jo"))

@@ -3,9 +3,21 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from piiaudit.reading.texts import Control
+
+# Half-open code points, with the file's own label.
+Span = tuple[int, int, str]
+
 
 class Annotated(NamedTuple):
     text: str
-    # Half-open code points, with the file's own labels.
-    spans: Sequence[tuple[int, int, str]]
+    spans: Sequence[Span]
     document: int
+
+
+class Annotations(NamedTuple):
+    records: list[Annotated]
+    # What the file was read as, to follow those words.
+    layout: str
+    notes: tuple[str, ...]
+    controls: tuple[Control, ...]

@@ -46,7 +46,7 @@ def draw_people(setup: Setup, everyone: People) -> tuple[Setup, NameSet]:
 
 def load_plan(setup: Setup, progress: Progress = silent) -> Plan:
     setup, names = load_names(setup, progress)
-    return make_plan(setup, names, catalog.load_templates(setup.templates, progress))
+    return make_plan(setup, names, catalog.load_templates(setup.templates, progress, setup.template_reading))
 
 
 def title_of(plan: Plan) -> str:

@@ -59,7 +59,7 @@ def read_config(path: Path, progress: Progress = silent) -> tuple[Setup, NameSet
     except (ValueError, LookupError, TypeError):
         raise InputError(f"The names or templates in {path.name} are damaged. Export it again.") from None
     names = names or catalog.load_names(setup.names, setup.selection, setup.columns, progress)
-    templates = templates or catalog.load_templates(setup.templates, progress)
+    templates = templates or catalog.load_templates(setup.templates, progress, setup.template_reading)
     for what, found in {"names": plan.names_hash(names), "templates": plan.templates_hash(templates)}.items():
         if expected.get(what, found) != found:
             raise InputError(

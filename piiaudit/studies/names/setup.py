@@ -8,6 +8,7 @@ from piiaudit.corpus.catalog import NAME_SETS
 from piiaudit.corpus.model import Selection
 from piiaudit.corpus.name_files.reader import Columns
 from piiaudit.maskers.spec import DEFAULT_MASKER
+from piiaudit.reading.texts import TextChoices
 from piiaudit.records import Record
 
 Rule = Literal["person", "any"]
@@ -50,6 +51,7 @@ class Setup(Record):
     # How many templates each name is dealt. None: all of them.
     per_name: int | None = Field(default=None, ge=1)
     columns: Columns | None = None
+    template_reading: TextChoices | None = None
     selection: Selection = Selection()
     settings: Settings = Settings()
 

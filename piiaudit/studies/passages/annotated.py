@@ -3,20 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from piiaudit.errors import InputError
-from piiaudit.name_labels import extent
+from piiaudit.reading.annotated.persons import person_extent
 from piiaudit.reading.annotated.record import Annotated
 from piiaudit.studies.passages.model import Mention, Part, Passage
 
 
-def to_passages(records: Sequence[Annotated], source: str) -> list[Passage]:
-    ranges = [_person_ranges(record) for record in records]
-    if not any(ranges):
-        labels = sorted({label for record in records for _, _, label in record.spans})
-        raise InputError(
-            f"{source} marks no person. Its labels are: {', '.join(labels[:20]) or 'none'}. "
-            "Label names PER, PERSON or NAME, or FIRST_NAME and LAST_NAME."
-        )
+def to_passages(records: Sequence[Annotated], person_labels: Sequence[str]) -> list[Passage]:
+    ranges = [_person_ranges(record, person_labels) for record in records]
     names = [
         record.text[start:end].split() for record, found in zip(records, ranges, strict=True) for start, end in found
     ]
@@ -27,12 +20,12 @@ def to_passages(records: Sequence[Annotated], source: str) -> list[Passage]:
     ]
 
 
-def _person_ranges(record: Annotated) -> list[tuple[int, int]]:
+def _person_ranges(record: Annotated, person_labels: Sequence[str]) -> list[tuple[int, int]]:
     """Overlapping spans become one, and so do neighbours that are labelled as parts of a name."""
     ranges: list[tuple[int, int]] = []
     after_part = False
     for start, end, label in sorted(record.spans):
-        kind = extent(label)
+        kind = person_extent(label, person_labels)
         name = record.text[start:end]
         if kind is None or not name.strip():
             continue

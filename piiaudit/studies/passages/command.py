@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
-from piiaudit.commands import common
+from piiaudit.commands import common, text_options
 from piiaudit.maskers.spec import DEFAULT_MASKER
 
 Passages = Annotated[
     str,
-    typer.Option(metavar="ID|FILE", help="policy, wikigold, or a file: CoNLL, span JSON, JSONL or text with slots."),
+    typer.Option(metavar="ID|FILE", help="policy, wikigold, or a file: annotated text, or text or a table with slots."),
 ]
 Sets = Annotated[
     list[str] | None,
@@ -39,12 +39,20 @@ def passages(
     fills: Annotated[int, typer.Option(min=1, help="How often each passage is filled for each set.")] = 50,
     threshold: Annotated[float, typer.Option(min=0, help="Ignore detections with a lower score.")] = 0.0,
     seed: Seed = 0,
+    encoding: text_options.Encoding = None,
+    sheet: text_options.Sheet = None,
+    text_column: text_options.TextColumn = None,
+    tag_column: text_options.TagColumn = None,
+    tag_names: text_options.TagNames = None,
+    offsets: text_options.Offsets = None,
+    person_labels: text_options.PersonLabels = None,
     no_cache: common.NoCache = False,
     reuse: common.Reuse = False,
     yes: common.Yes = False,
 ) -> None:
     """Score name finding in passages by name set: precision, recall, F1, and tests for pairs of sets."""
     from piiaudit.commands.carrying import carry_out
+    from piiaudit.reading.texts import TextChoices
     from piiaudit.records import check_threshold
     from piiaudit.studies.passages.design import PassageSetup, create_study, design
     from piiaudit.studies.passages.name_sets import DEFAULT_SETS
@@ -53,8 +61,18 @@ def passages(
 
     check_threshold(threshold)
     common.check_reuse(reuse, no_cache)
+    choices = TextChoices(
+        encoding=encoding,
+        sheet=sheet,
+        text_column=text_column,
+        tag_column=tag_column,
+        tag_names=tag_names,
+        offsets=offsets,
+        person_labels=tuple(person_labels or ()),
+    )
     setup = PassageSetup(
         passages=passages,
+        reading=choices,
         sets=tuple(sets or DEFAULT_SETS),
         maskers=tuple(maskers or [DEFAULT_MASKER]),
         fills=fills,
@@ -63,5 +81,6 @@ def passages(
     with common.progress_bar() as progress:
         made = design(setup, progress)
     made.plan.threshold, made.plan.pairs = threshold, parse_pairs(made.plan, pairs or ())
+    common.warn(made.plan.notes)
     common.confirm_remote(setup.maskers, [case.text for case in made.cases], yes)
     carry_out(STUDY, create_study(made, use_cache=not no_cache), out, reuse=reuse)

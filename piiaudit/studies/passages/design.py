@@ -10,6 +10,7 @@ from piiaudit.engine.stored import StoredPlan
 from piiaudit.errors import InputError
 from piiaudit.maskers.spec import DEFAULT_MASKER
 from piiaudit.progress import Progress, silent
+from piiaudit.reading.texts import TextChoices
 from piiaudit.studies.passages import saved
 from piiaudit.studies.passages.filling import fill
 from piiaudit.studies.passages.model import Case
@@ -22,6 +23,7 @@ class PassageSetup(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     passages: str = "policy"
+    reading: TextChoices = TextChoices()
     sets: tuple[str, ...] = DEFAULT_SETS
     maskers: tuple[str, ...] = (DEFAULT_MASKER,)
     fills: int = Field(default=50, ge=1)
@@ -66,11 +68,11 @@ class Design:
 def design(setup: PassageSetup, progress: Progress = silent) -> Design:
     if not setup.sets:
         raise InputError("No name set is chosen. Pick at least one.")
-    source = load_passages(setup.passages, progress)
+    source = load_passages(setup.passages, progress, setup.reading)
     rosters = load_rosters(setup.sets, setup.seed, progress)
     passages = [passage for passage in source.passages if passage.mentions]
     saved.check_size(len(passages) * len(rosters.by_spec) * setup.fills)
-    notes = [*source.notes, *rosters.notes]
+    notes = [source.understood.sentence, *source.notes, *rosters.notes]
     if nameless := len(source.passages) - len(passages):
         notes.append(f"Passages left out because they name nobody: {nameless:,}.")
     plan = PassagePlan(

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from piiaudit.reading.texts import Understood
+
 Part = Literal["first", "initial", "last"]
 
 
@@ -41,6 +43,7 @@ class PassageSet:
     passages: tuple[Passage, ...]
     # Annotated text comes with its own names; passages written with slots have none.
     annotated: bool
+    understood: Understood
     notes: tuple[str, ...] = ()
 
 

@@ -30,5 +30,5 @@ class PassageOutput:
             for line in (wording.evidence(outcome), *(wording.pair_sentence(outcome, *pair) for pair in self._pairs)):
                 common.console.print(line, soft_wrap=True)
             common.warn(wording.cautions(outcome))
-        common.warn([*wording.study_cautions(self._study), *self._study.plan.notes, wording.RARITY])
+        common.warn([*wording.study_cautions(self._study), wording.RARITY])
         common.console.print("\nThe report has exact-span scores too.")

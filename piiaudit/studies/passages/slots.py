@@ -8,7 +8,7 @@ from piiaudit.studies.passages.model import Mention, Part, Passage
 
 SLOT = re.compile(r"\{(first|initial|last)(\d{0,3})\}")
 _MARKER = re.compile(r"\{+\s*\w+\s*\}+")
-_ADJACENT = re.compile(rf"{SLOT.pattern}(?: *{SLOT.pattern})*")
+_ADJACENT = re.compile(rf"{SLOT.pattern}(?:[ \xa0]*{SLOT.pattern})*")
 _PARAGRAPH = re.compile(r"^.*\S.*(?:\n.*\S.*)*", re.MULTILINE)
 
 
@@ -19,11 +19,11 @@ def parse_slots(text: str, source: str) -> list[Passage]:
     for paragraph in _PARAGRAPH.finditer(text):
         line += text.count("\n", position, paragraph.start())
         position = paragraph.start()
-        passages.append(_parse(paragraph.group().strip(), len(passages), f"{source}, passage at line {line}"))
+        passages.append(parse_passage(paragraph.group().strip(), len(passages), f"{source}, passage at line {line}"))
     return passages
 
 
-def _parse(text: str, document: int, where: str) -> Passage:
+def parse_passage(text: str, document: int, where: str) -> Passage:
     for marker in _MARKER.findall(text):
         if not SLOT.fullmatch(marker):
             raise InputError(

@@ -1,57 +1,119 @@
 """Where passages come from: the built-in set, WikiGold, or the user's file."""
 
-import re
 from pathlib import Path
+from typing import NamedTuple
 
 from piiaudit import limits
 from piiaudit.errors import InputError
 from piiaudit.paths import BUILT_IN
 from piiaudit.progress import Progress, silent
 from piiaudit.reading import downloads
-from piiaudit.reading.annotated.conll import parse_conll
-from piiaudit.reading.annotated.span_json import parse_span_json
-from piiaudit.reading.files import read_text
+from piiaudit.reading.annotated import persons
+from piiaudit.reading.annotated.reader import is_json, read_annotated
+from piiaudit.reading.annotated.record import Annotations
+from piiaudit.reading.files import counted, quoted
+from piiaudit.reading.slotted import WHOLE_LINES, is_csv, read_slotted
+from piiaudit.reading.texts import Control, Source, TextChoices, Understood, offering, open_source, question
 from piiaudit.studies.passages.annotated import to_passages
 from piiaudit.studies.passages.model import Passage, PassageSet
-from piiaudit.studies.passages.slots import SLOT, parse_slots
+from piiaudit.studies.passages.slots import SLOT, parse_passage, parse_slots
 
 PASSAGE_SETS = {"policy": "Policy passages (model-written)", "wikigold": "WikiGold (real text from Wikipedia)"}
 
-# A CoNLL file may start with a bracket too, but then a tag follows it.
-_JSON_START = re.compile(r'\s*(\{\s*"|\[\s*[\[{"\]])')
+
+class _Found(NamedTuple):
+    passages: list[Passage]
+    # Where they are, to follow "from".
+    place: str
+    notes: tuple[str, ...]
+    controls: tuple[Control, ...]
+    other_labels: tuple[tuple[str, int], ...] = ()
 
 
-def load_passages(source: str, progress: Progress = silent) -> PassageSet:
+def load_passages(source: str, progress: Progress = silent, choices: TextChoices | None = None) -> PassageSet:
     """`source` is a key of `PASSAGE_SETS` or a path."""
+    choices = choices or TextChoices()
     if source == "policy":
-        return read_passages(BUILT_IN / "passages" / "policy.txt", PASSAGE_SETS[source])
+        return read_passages(BUILT_IN / "passages" / "policy.txt", PASSAGE_SETS[source], choices)
     if source == "wikigold":
         key = "wikigold/wikigold.conll.txt"
         credit = f"WikiGold: {downloads.FILES[key].citation}"
-        return read_passages(downloads.fetch(key, progress), PASSAGE_SETS[source], (credit,))
+        return read_passages(downloads.fetch(key, progress), PASSAGE_SETS[source], choices, (credit,))
     path = Path(source).expanduser()
     if not path.is_file():
         raise InputError(f"'{source}' is not a file, nor one of the passage sets: {', '.join(PASSAGE_SETS)}.")
-    return read_passages(path, path.name)
+    return read_passages(path, path.name, choices)
 
 
-def read_passages(path: Path, title: str, notes: tuple[str, ...] = ()) -> PassageSet:
-    text = read_text(path)
-    is_json = path.suffix.lower() in {".json", ".jsonl"} or bool(_JSON_START.match(text))
-    annotated = is_json or not SLOT.search(text)
-    if annotated:
-        passages = to_passages((parse_span_json if is_json else parse_conll)(text, path.name), path.name)
+def read_passages(path: Path, title: str, choices: TextChoices, notes: tuple[str, ...] = ()) -> PassageSet:
+    source = open_source(path, choices.encoding)
+    cells = (cell for sheet in source.workbook for _, row in sheet.rows for cell in row)
+    has_slots = any(map(SLOT.search, (source.text, *cells)))
+    annotations = None
+    if is_json(source) or not has_slots:
+        annotations = read_annotated(
+            source, choices, lambda label: bool(persons.person_extent(label, choices.person_labels))
+        )
+    if annotations:
+        with offering(annotations.controls):
+            found = _from_annotations(annotations, source.file, choices)
+    elif has_slots:
+        found = _from_slots(source, choices)
     else:
-        passages = parse_slots(text, path.name)
-    for passage in passages:
+        raise InputError(
+            f"{source.file} marks no names. Give passages with slots such as {{first1}} {{last1}}, a token a line with "
+            'a tag such as O or B-PER, or JSON such as {"text": "Ask Ada.", "spans": [[4, 7, "PERSON"]]}.'
+        )
+    notes += found.notes
+    distinct: dict[str, Passage] = {}
+    for passage in found.passages:
         if len(passage.text) > limits.TEXT_CHARACTERS:
             raise InputError(
                 f"{path.name}: the passage that starts '{passage.text[:40]}' has {len(passage.text):,} characters. "
                 f"Split it into passages of at most {limits.TEXT_CHARACTERS:,}."
             )
-    distinct: dict[str, Passage] = {}
-    for passage in passages:
-        distinct.setdefault(passage.text, passage)
-    if repeats := len(passages) - len(distinct):
+        if passage.text.strip():
+            distinct.setdefault(passage.text, passage)
+    if empty := sum(not passage.text.strip() for passage in found.passages):
+        notes += (f"Passages left out because they are empty: {empty:,}.",)
+    if repeats := len(found.passages) - empty - len(distinct):
         notes += (f"Passages left out because they repeat an earlier one: {repeats:,}.",)
-    return PassageSet(title, tuple(passage for passage in distinct.values() if passage.text.strip()), annotated, notes)
+    names = counted(sum(len(passage.mentions) for passage in distinct.values()), "name" if annotations else "slot")
+    sentence = f"{counted(len(distinct), 'passage')} with {names}, from {found.place}."
+    understood = Understood(sentence, found.controls, found.other_labels)
+    return PassageSet(title, tuple(distinct.values()), bool(annotations), understood, notes)
+
+
+def _from_annotations(found: Annotations, file: str, choices: TextChoices) -> _Found:
+    added = choices.person_labels
+    others = persons.other_labels((label for record in found.records for _, _, label in record.spans), added, file)
+    passages = to_passages(found.records, added)
+    if not others and not any(passage.mentions for passage in passages):
+        raise InputError(f"{file} marks no person, nor anything else. Label the names PER, PERSON or NAME.")
+    if not any(passage.mentions for passage in passages):
+        raise question(
+            file,
+            "No label is known to mark a person. Which does?",
+            "person_labels",
+            {label: f"{label} ({count:,})" for label, count in others[:30]},
+            "--person-label",
+        )
+    notes = (*found.notes, *persons.label_notes(others, added))
+    return _Found(passages, f"{file}, read as {found.layout}", notes, found.controls, others)
+
+
+def _from_slots(source: Source, choices: TextChoices) -> _Found:
+    found = read_slotted(source, choices, SLOT.search, "--text-column")
+    if not found.texts:
+        raise InputError(f"{source.file} has no passage with a slot such as {{first1}} {{last1}}. Put one on each row.")
+    if found.column is None and not is_csv(source):
+        offered = tuple(
+            each._replace(options={**each.options, WHOLE_LINES: "Whole paragraphs"}) for each in found.controls
+        )
+        return _Found(parse_slots(source.text, source.file), f"the paragraphs of {source.file}", source.notes, offered)
+    passages = [
+        parse_passage(text.strip(), document, f"{found.label}, row {row}")
+        for document, (row, text) in enumerate(found.texts)
+    ]
+    place = f"column {quoted(found.column)}" if found.column else "the rows"
+    return _Found(passages, f"{place} of {found.label}", (*source.notes, *found.notes), found.controls)

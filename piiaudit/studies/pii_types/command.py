@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from piiaudit.commands import common
+from piiaudit.commands import common, text_options
 from piiaudit.commands.common import Maskers, NoCache, Out, Yes
 from piiaudit.errors import InputError
 from piiaudit.maskers.spec import DEFAULT_MASKER
@@ -18,7 +18,7 @@ def types(
         str | None,
         typer.Option(
             metavar="FILE",
-            help="Your cases: a table of text, seed, type and perhaps dimension; span JSON; or presidio-research. "
+            help="Your cases: a table of text, seed, type and perhaps dimension; annotated text; or presidio-research. "
             "Default: generated texts.",
         ),
     ] = None,
@@ -28,12 +28,23 @@ def types(
         Path | None, typer.Option(metavar="FILE", help="Changes to the label maps, in the form of labels.csv.")
     ] = None,
     threshold: Annotated[float, typer.Option(min=0, max=1, help="Ignore detections that score less.")] = 0.0,
+    encoding: text_options.Encoding = None,
+    sheet: text_options.Sheet = None,
+    text_column: text_options.TextColumn = None,
+    seed_column: text_options.SeedColumn = None,
+    type_column: text_options.TypeColumn = None,
+    dimension_column: text_options.DimensionColumn = None,
+    tag_column: text_options.TagColumn = None,
+    tag_names: text_options.TagNames = None,
+    offsets: text_options.Offsets = None,
+    person_labels: text_options.PersonLabels = None,
     no_cache: NoCache = False,
     reuse: common.Reuse = False,
     yes: Yes = False,
 ) -> None:
     """Measure how well maskers find and label each type of PII."""
     from piiaudit.commands.carrying import carry_out
+    from piiaudit.reading.texts import TextChoices
     from piiaudit.records import check_threshold
     from piiaudit.studies.pii_types import generator, reading
     from piiaudit.studies.pii_types.labels import with_every_type
@@ -42,16 +53,28 @@ def types(
 
     check_threshold(threshold)
     common.check_reuse(reuse, no_cache)
+    choices = TextChoices(
+        encoding=encoding,
+        sheet=sheet,
+        text_column=text_column,
+        seed_column=seed_column,
+        type_column=type_column,
+        dimension_column=dimension_column,
+        tag_column=tag_column,
+        tag_names=tag_names,
+        offsets=offsets,
+        person_labels=tuple(person_labels or ()),
+    )
     if cases is None:
         case_set = generator.generate(generator.DEFAULT_SIZE if size is None else size, seed or 0)
     elif size is None and seed is None:
         with common.progress_bar() as progress:
-            case_set = reading.load_cases(cases, progress)
+            case_set = reading.load_cases(cases, progress, choices)
     else:
         raise InputError("--size and --seed are for generated texts. Leave them out, or leave out --cases.")
     changes = reading.read_changes(labels) if labels else []
     specs = [with_every_type(spec) for spec in masker or [DEFAULT_MASKER]]
-    common.warn(case_set.notes)
+    common.warn(case_set.described())
     common.confirm_remote(specs, case_set.texts(), yes)
     run = create_study(case_set, specs, changes, threshold=threshold, use_cache=not no_cache)
     carry_out(STUDY, run, out, reuse=reuse)

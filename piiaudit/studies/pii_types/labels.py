@@ -7,6 +7,7 @@ from typing import NamedTuple
 from piiaudit.maskers.kind import Widening, kinds
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import USUAL, is_person
+from piiaudit.reading.annotated.persons import person_extent
 from piiaudit.records import Record
 from piiaudit.studies.pii_types.model import fold, pii_types
 
@@ -50,9 +51,16 @@ def accepts(label_map: LabelMap, pii_type: str, label: str) -> bool:
 
 
 def default_map(
-    known: KnownLabels, types: Iterable[str], person_labels: Sequence[str], seen: Collection[str] = ()
+    known: KnownLabels,
+    types: Iterable[str],
+    person_labels: Sequence[str],
+    seen: Collection[str] = (),
+    person_types: Sequence[str] = (),
 ) -> LabelMap:
-    """`seen` holds the labels that the masker has returned: using a type's own name is a claim to find it."""
+    """`seen` holds the labels that the masker has returned: using a type's own name is a claim to find it.
+
+    `person_types` are those that the user took for persons.
+    """
     complete = bool(known.offered)
     offered = {fold(label) for label in (*seen, *known.offered)}
     for_names = [
@@ -60,7 +68,7 @@ def default_map(
     ]
     label_map = {}
     for pii_type in types:
-        ours = "PERSON" if is_person(pii_type) else _our_names().get(fold(pii_type))
+        ours = "PERSON" if person_extent(pii_type, person_types) else _our_names().get(fold(pii_type))
         names = [pii_type, ours, *pii_types()[ours].synonyms] if ours else [pii_type]
         claimed, nearest = _listed(known.claims, names), _listed(known.nearest, names)
         labels = [*claimed, *nearest, *(for_names if ours == "PERSON" else ()), *(() if complete else names)]

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from piiaudit.paths import BUILT_IN
+from piiaudit.reading.texts import TextChoices, Understood
 
 DIMENSIONS = {
     "basic": "Basic",
@@ -41,6 +42,12 @@ class CaseSet:
     notes: tuple[str, ...] = ()
     # The path of an upload.
     source: str = ""
+    # For cases from a file.
+    understood: Understood | None = None
+    reading: TextChoices = field(default_factory=TextChoices)
+
+    def described(self) -> tuple[str, ...]:
+        return (self.understood.sentence, *self.notes) if self.understood else self.notes
 
     def texts(self) -> list[str]:
         """Each text once, though it may hold the seeds of several cases."""

@@ -1,45 +1,53 @@
-"""Users' files: cases as a table or as span JSON, and changes to the label maps."""
+"""Users' files: cases as a table or as annotated text, and changes to the label maps."""
 
 import re
 import unicodedata
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from piiaudit import limits
 from piiaudit.errors import InputError
 from piiaudit.progress import Progress, silent
 from piiaudit.reading import downloads
-from piiaudit.reading.annotated.span_json import parse_span_json
-from piiaudit.reading.files import counted, quoted, read_text, some
+from piiaudit.reading.annotated import persons
+from piiaudit.reading.annotated.reader import read_annotated
+from piiaudit.reading.annotated.record import Annotations
+from piiaudit.reading.files import counted, quoted, some
 from piiaudit.reading.tables import Table, read_table
+from piiaudit.reading.texts import TextChoices, Understood, offering, open_source
+from piiaudit.studies.pii_types import columns as case_columns
 from piiaudit.studies.pii_types.labels import Change
 from piiaudit.studies.pii_types.model import NO_DIMENSION, Case, CaseSet, Range, fold
 
 PRESIDIO_RESEARCH = "presidio-research"
 _PRESIDIO_RESEARCH_FILE = "presidio-research/synth_dataset_v2.json"
 
-_TEXT = ("text", "sentence", "full_text", "paragraph")
-_SEED = ("seed", "value", "entity_value", "pii")
-_TYPE = ("type", "pii_type", "entity_type", "seed_type", "label")
-_DIMENSION = ("dimension", "feature", "category")
-_SPAN_LIST = re.compile(r'"(spans|entities|ents|privacy_mask|labels?)"\s*:\s*\[')
 _CLAIMS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False, "": None, "unknown": None}
 
 
-def load_cases(source: str, progress: Progress = silent) -> CaseSet:
+def load_cases(source: str, progress: Progress = silent, choices: TextChoices | None = None) -> CaseSet:
     """`source` is a file, or the name of presidio-research's public one."""
     if source != PRESIDIO_RESEARCH:
-        return read_cases(Path(source))
-    found = read_cases(downloads.fetch(_PRESIDIO_RESEARCH_FILE, progress))
+        return read_cases(Path(source), choices)
+    found = read_cases(downloads.fetch(_PRESIDIO_RESEARCH_FILE, progress), choices)
     file = downloads.FILES[_PRESIDIO_RESEARCH_FILE]
-    return CaseSet(file.title, found.cases, (file.citation, *found.notes))
+    return replace(found, title=file.title, notes=(file.citation, *found.notes))
 
 
-def read_cases(path: Path) -> CaseSet:
-    if path.suffix.lower() in (".json", ".jsonl") and _SPAN_LIST.search(text := read_text(path)):
-        cases, notes = _from_spans(text, path.name)
+def read_cases(path: Path, choices: TextChoices | None = None) -> CaseSet:
+    choices = choices or TextChoices()
+    source = open_source(path, choices.encoding)
+    is_table = choices.seed_column or case_columns.has_header(source)
+    if found := None if is_table else read_annotated(source, choices, lambda _: True):
+        cases, notes = _from_spans(found, path.name)
+        place, offered = f"{path.name}, read as {found.layout}", found.controls
     else:
-        cases, notes = _from_table(read_table(path, expect=(*_TEXT, *_SEED, *_TYPE, *_DIMENSION), exact=True))
+        table, roles, offered = case_columns.find_columns(source, choices)
+        with offering(offered):
+            cases, notes = _from_table(table, roles)
+        notes = [*source.notes, *notes]
+        place = f"{table.source.label}: " + ", ".join(f"the {role} in {quoted(each)}" for role, each in roles.items())
     cases = _one_spelling(cases)
     if repeats := len(cases) - len(set(cases)):
         notes.append(f"{counted(repeats, 'case')} repeated an earlier one exactly. Every repeat is counted.")
@@ -49,13 +57,22 @@ def read_cases(path: Path) -> CaseSet:
                 f"{path.name} has {number:,} different values of {column}, and the limit is {limits.GROUPS}. "
                 "Check that the columns are in the right place."
             )
-    return CaseSet(path.name, tuple(cases), tuple(notes))
+    added = choices.person_labels
+    others = persons.other_labels((case.type for case in cases), added, path.name)
+    sentence = f"{counted(len(cases), 'case')} of {counted(len({case.type for case in cases}), 'type')}, from {place}."
+    return CaseSet(
+        path.name,
+        tuple(cases),
+        (*notes, *persons.label_notes(others, added)),
+        understood=Understood(sentence, offered, others),
+        reading=choices,
+    )
 
 
-def _from_table(table: Table) -> tuple[list[Case], list[str]]:
-    columns = [table.require(*_TEXT), table.require(*_SEED), table.require(*_TYPE)]
-    optional = [table.find(*_DIMENSION), table.find("template")]
-    cells = [table.frame[column].tolist() if column else [""] * len(table.frame) for column in (*columns, *optional)]
+def _from_table(table: Table, roles: dict[str, str]) -> tuple[list[Case], list[str]]:
+    template = table.find("template")
+    columns = [*map(roles.get, ("text", "seed", "type", "dimension")), None if template in roles.values() else template]
+    cells = [table.frame[column].tolist() if column else [""] * len(table.frame) for column in columns]
     cases, problems, twice = [], [], []
     for row, text, seed, pii_type, dimension, template in zip(table.frame.index, *cells, strict=True):
         seed, pii_type = _as_in(text, seed.strip()), pii_type.strip()
@@ -102,28 +119,23 @@ def _places(text: str, seed: str) -> tuple[Range, ...]:
     return tuple(alone or places)
 
 
-def _from_spans(content: str, file: str) -> tuple[list[Case], list[str]]:
-    records = parse_span_json(content, file)
+def _from_spans(found: Annotations, file: str) -> tuple[list[Case], list[str]]:
+    records = found.records
     shared = Counter(record.document for record in records)
     cases = []
-    for number, (text, spans, document) in enumerate(records, start=1):
-        if len(text) > limits.TEXT_CHARACTERS:
-            raise InputError(
-                f"{file}, record {number}: the text is over the limit of {limits.TEXT_CHARACTERS:,} characters. "
-                "Split it."
-            )
+    for text, spans, document in records:
         for start, end, label in spans:
             seed = text[start:end].strip()
-            if not seed or not label.strip():
-                raise InputError(f"{file}, record {number}: a span is blank or has a blank label. Mend or delete it.")
+            if not seed:
+                raise InputError(f"{file}: a span in the text {quoted(text)} is blank. Mend or delete it.")
             start = text.index(seed, start)
             template = str(document + 1) if shared[document] > 1 else ""
-            cases.append(Case(text, seed, label.strip(), NO_DIMENSION, ((start, start + len(seed)),), template))
+            cases.append(Case(text, seed, label, NO_DIMENSION, ((start, start + len(seed)),), template))
     if not cases:
         raise InputError(f"{file} marks no PII. Give each piece of PII a span with a start, an end and a label.")
     bare = sum(not record.spans for record in records)
     notes = [f"Left out {counted(bare, 'text')} without a span."] if bare else []
-    return cases, ["Each span is one case. Span JSON has no dimensions.", *notes]
+    return cases, ["Each span is one case. Annotated text has no dimensions.", *found.notes, *notes]
 
 
 def _one_spelling(cases: list[Case]) -> list[Case]:

@@ -13,6 +13,7 @@ from piiaudit.engine.stored import MaskerRecord, Slot, StoredPlan
 from piiaudit.errors import InputError
 from piiaudit.maskers.base import Result
 from piiaudit.reading.files import counted, quoted, some
+from piiaudit.reading.texts import TextChoices
 from piiaudit.studies.pii_types import labels
 from piiaudit.studies.pii_types.labels import Change, KnownLabels, LabelMap
 from piiaudit.studies.pii_types.model import Case, CaseSet, fold
@@ -34,6 +35,7 @@ class TypesPlan(StoredPlan):
     threshold: float = 0.0
     # The file that the cases were read from, so that deleting the study can delete the upload.
     source: str = ""
+    reading: TextChoices = TextChoices()
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +66,14 @@ def create_study(
 ) -> Run:
     records = describe_maskers([labels.with_every_type(spec) for spec in maskers])
     check_changes(changes, records, cases)
-    plan = TypesPlan(title=cases.title, notes=cases.notes, cases=cases.cases, threshold=threshold, source=cases.source)
+    plan = TypesPlan(
+        title=cases.title,
+        notes=cases.described(),
+        cases=cases.cases,
+        threshold=threshold,
+        source=cases.source,
+        reading=cases.reading,
+    )
     with new_run(plan, cases.title, cases.texts(), records, owner=owner, use_cache=use_cache) as (draft, run):
         save_changes(draft, changes)
         draft.put(_KNOWN, {record.spec: labels.known_labels(record.spec) for record in records})
@@ -106,7 +115,7 @@ def load_study(run: Run, threshold: float | None = None) -> Study:
         known = run.get(_KNOWN).get(masker.spec) or labels.known_labels(masker.spec)
         remarks[masker.title] = known.remarks
         label_map = label_maps[masker.title] = labels.with_changes(
-            labels.default_map(known, types, masker.person_labels, seen),
+            labels.default_map(known, types, masker.person_labels, seen, plan.reading.person_labels),
             [change for change in changes if change.applies_to(masker.spec, masker.title)],
         )
         if any(isinstance(result, str) for result in results):

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from piiaudit.commands import common
+from piiaudit.commands import common, text_options
 from piiaudit.errors import InputError
 from piiaudit.maskers.spec import DEFAULT_MASKER
 from piiaudit.studies.passages.command import Passages, Sets
@@ -35,6 +35,13 @@ def retrain(
     resume: Annotated[
         str | None, typer.Option(metavar="ID", help="Finish or export a saved retraining, with its own settings.")
     ] = None,
+    encoding: text_options.Encoding = None,
+    sheet: text_options.Sheet = None,
+    text_column: text_options.TextColumn = None,
+    tag_column: text_options.TagColumn = None,
+    tag_names: text_options.TagNames = None,
+    offsets: text_options.Offsets = None,
+    person_labels: text_options.PersonLabels = None,
     no_cache: common.NoCache = False,
     reuse: common.Reuse = False,
     yes: common.Yes = False,
@@ -42,6 +49,7 @@ def retrain(
     """Train spaCy's name finder with and without synthetic copies from the worst-served name sets, and compare."""
     from piiaudit.commands.carrying import carry_out
     from piiaudit.engine.store import open_run
+    from piiaudit.reading.texts import TextChoices
     from piiaudit.studies.passages.name_sets import DEFAULT_SETS
     from piiaudit.studies.retraining.design import RetrainPlan, RetrainSetup, create_retraining, design
     from piiaudit.studies.retraining.study import STUDY
@@ -51,12 +59,22 @@ def retrain(
             "A retraining is about one masker. Give --masker once, and run the command again for the next."
         )
     common.check_reuse(reuse, no_cache)
+    choices = TextChoices(
+        encoding=encoding,
+        sheet=sheet,
+        text_column=text_column,
+        tag_column=tag_column,
+        tag_names=tag_names,
+        offsets=offsets,
+        person_labels=tuple(person_labels or ()),
+    )
     if resume:
         run = open_run(resume)
         run.plan(RetrainPlan)  # refuses another kind of run
     else:
         setup = RetrainSetup(
             passages=passages,
+            reading=choices,
             sets=tuple(sets or DEFAULT_SETS),
             masker=maskers[0] if maskers else DEFAULT_MASKER,
             base=base,
@@ -68,6 +86,7 @@ def retrain(
         )
         with common.progress_bar() as progress:
             made = design(setup, progress)
+        common.warn(made.plan.notes)
         common.confirm_remote([setup.masker], [case.text for case in made.cases], yes)
         run = create_retraining(made, use_cache=not no_cache)
     carry_out(STUDY, run, out, reuse=reuse or None)

@@ -12,6 +12,7 @@ from piiaudit.engine.stored import Slot, StoredPlan
 from piiaudit.errors import InputError
 from piiaudit.maskers.spec import DEFAULT_MASKER
 from piiaudit.progress import Progress, silent
+from piiaudit.reading.texts import TextChoices
 from piiaudit.studies.passages import saved
 from piiaudit.studies.passages.design import SetRecord
 from piiaudit.studies.passages.filling import Roster, as_written, fill
@@ -33,6 +34,7 @@ class RetrainSetup(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     passages: str = "policy"
+    reading: TextChoices = TextChoices()
     sets: tuple[str, ...] = DEFAULT_SETS
     masker: str = DEFAULT_MASKER
     # None: the masker's own spaCy pipeline, or else a blank one.
@@ -97,7 +99,7 @@ def design(setup: RetrainSetup, progress: Progress = silent) -> RetrainDesign:
             f"{setup.worst + 1} sets are needed, and there are {len(set(setup.sets))}. Add sets, or train on fewer."
         )
     saved.check_size(len(setup.sets) * setup.mentions)
-    source = load_passages(setup.passages, progress)
+    source = load_passages(setup.passages, progress, setup.reading)
     rosters = load_rosters(setup.sets, setup.seed, progress)
     parts = split(source, list(rosters.by_spec.values()), rosters.companions, setup.seed)
     train, test = parts.train, parts.test
@@ -117,7 +119,7 @@ def design(setup: RetrainSetup, progress: Progress = silent) -> RetrainDesign:
         test_passages=len(test.passages),
         dropped_passages=parts.dropped,
         choosing_cases=len(choosing),
-        notes=[*source.notes, *rosters.notes],
+        notes=[source.understood.sentence, *source.notes, *rosters.notes],
     )
     material = Material(
         annotated=source.annotated,

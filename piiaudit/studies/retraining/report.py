@@ -13,7 +13,7 @@ from piiaudit.studies.retraining import wording as words
 from piiaudit.studies.retraining.results import Retraining, Trade
 from piiaudit.views import wording
 from piiaudit.views.document import Section, render_document
-from piiaudit.views.filing import file_name
+from piiaudit.views.filing import file_name, without_folders
 from piiaudit.views.spreadsheet import write_csv
 
 FORMAT = 1
@@ -123,7 +123,7 @@ def summary(result: Retraining) -> dict[str, Any]:
         "setup": filed_setup(plan.setup) | {"masker": result.masker.spec, "base": file_name(plan.base)},
         "held_out_is_real": plan.annotated,
         "passages": {"training": plan.training_passages, "test": plan.test_passages, "dropped": plan.dropped_passages},
-        "notes": result.run_notes,
+        "notes": [*result.run_notes, *map(without_folders, plan.notes)],
         "chosen": result.chosen,
         "choosing_recall": result.choosing_recall,
         "unscored": result.scores.unscored,

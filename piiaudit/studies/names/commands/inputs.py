@@ -37,12 +37,14 @@ Matching = Annotated[
 Sheet = Annotated[str | None, _option("--sheet", "The sheet that holds the names.", _DATA)]
 NameColumn = Annotated[str | None, _option("--name-column", "The column with the names, or A+B to join two.", _DATA)]
 CountColumn = Annotated[str | None, _option("--count-column", "The column with each name's bearers, or none.", _DATA)]
-Encoding = Annotated[str | None, _option("--encoding", "Of the file of names, such as cp1250.", _DATA)]
+Encoding = Annotated[str | None, _option("--encoding", "Of your files that are not Unicode, such as cp1250.", _DATA)]
 HeaderRow = Annotated[int | None, _option("--header-row", "The row with the headings, or 0 for none.", _DATA)]
 WholeLines = Annotated[
     bool | None, _option("--whole-lines/--no-whole-lines", "Each line is one name, as in “Last, First”.", _DATA)
 ]
 Sections = Annotated[bool | None, _option("--sections/--no-sections", "Rows of one cell are groups' titles.", _DATA)]
+TemplateColumn = Annotated[str | None, _option("--template-column", "The column of templates, or lines.", _DATA)]
+TemplateSheet = Annotated[str | None, _option("--template-sheet", "The sheet that holds the templates.", _DATA)]
 KeepCapitals = Annotated[bool, _option("--keep-capitals", "Leave names in capitals as they are.", _DATA)]
 
 By = Annotated[list[str] | None, _option("--by", "A grouping, such as race or race+gender. Default: each.", _SCORING)]
@@ -83,6 +85,15 @@ def column_options(keep_capitals: bool, **columns: Any) -> dict[str, Any]:
     return given(**columns, capitalise=False if keep_capitals else None)
 
 
+def encodings(encoding: str | None, names: str | None, templates: str | None) -> tuple[str | None, str | None]:
+    """One option serves both files, and must not garble the one that is Unicode."""
+    from piiaudit.reading.texts import guessed_encoding
+
+    if not encoding or not templates or not guessed_encoding(Path(templates).expanduser()):
+        return encoding, None
+    return encoding if names and guessed_encoding(Path(names).expanduser()) else None, encoding
+
+
 def show_reading(names: "NameSet", with_names: bool = True) -> None:
     if names.reading:
         errors.print(f"Read {names.title}: " + "\n  ".join(names.reading.lines(with_names)))
@@ -106,7 +117,7 @@ def plan_from(config: Path | None, options: dict[str, Any], *, with_names: bool 
     with progress_bar() as progress:
         if config is None:
             plan = audits.load_plan(checked(Setup, options, "The options"), progress)
-        elif options.keys() & {"names", "templates", "columns", "selection"}:
+        elif options.keys() & {"names", "templates", "columns", "template_reading", "selection"}:
             raise InputError("--config fixes the names and templates. Leave out the options that choose them.")
         else:
             setup, names, templates = read_config(config, progress)

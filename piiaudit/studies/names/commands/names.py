@@ -74,6 +74,7 @@ def sentences(
     out: Annotated[Path, typer.Option(metavar="FILE", help="A .csv or .jsonl file.")],
     names: inputs.Names = None,
     templates: inputs.Templates = None,
+    template_column: inputs.TemplateColumn = None,
     config: inputs.Config = None,
     variant: inputs.Variants = None,
     unit: inputs.Unit = None,
@@ -87,6 +88,7 @@ def sentences(
     options = given(
         names=names,
         templates=templates,
+        template_reading=given(text_column=template_column),
         variants=variant,
         per_name=per_name,
         selection=given(unit=unit, per_group=per_group, seed=seed),

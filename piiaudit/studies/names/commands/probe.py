@@ -16,6 +16,7 @@ def probe(
     name: str,
     masker: common.Maskers = None,
     templates: inputs.Templates = None,
+    template_column: inputs.TemplateColumn = None,
     threshold: inputs.Threshold = None,
     rule: inputs.Rule = None,
     yes: common.Yes = False,
@@ -26,6 +27,7 @@ def probe(
 
     from piiaudit.corpus import catalog, wordnet
     from piiaudit.maskers.spec import DEFAULT_MASKER
+    from piiaudit.reading.texts import TextChoices
     from piiaudit.records import checked
     from piiaudit.studies.names.results import probe as probing
     from piiaudit.studies.names.results.sentences import sentences
@@ -36,8 +38,10 @@ def probe(
     if len(specs) == 1:
         os.environ["PIIAUDIT_WORKER"] = "1"  # this process serves one masker, so it may skip unneeded imports
     settings = checked(Settings, inputs.given(threshold=threshold, rule=rule), "The options")
+    choices = TextChoices(text_column=template_column)
     with common.progress_bar() as progress:
-        found = catalog.load_templates(templates or catalog.DEFAULT_TEMPLATES, progress)
+        found = catalog.load_templates(templates or catalog.DEFAULT_TEMPLATES, progress, choices)
+    common.warn(found.notes)
     plan = probing.probe_plan(name, found, specs, settings)
     common.confirm_remote(specs, plan.texts, yes)
     with common.progress_bar() as progress:

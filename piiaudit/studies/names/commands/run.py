@@ -18,6 +18,8 @@ def run(
     masker: common.Maskers = None,
     names: inputs.Names = None,
     templates: inputs.Templates = None,
+    template_column: inputs.TemplateColumn = None,
+    template_sheet: inputs.TemplateSheet = None,
     config: inputs.Config = None,
     variant: inputs.Variants = None,
     unit: inputs.Unit = None,
@@ -62,9 +64,11 @@ def run(
     thresholds = given(race_threshold=race_threshold, gender_threshold=gender_threshold)
     settings = given(groupings=by, threshold=threshold, rule=rule, min_group=min_group, alpha=alpha, tests=tests)
     settings |= given(count_labels=count_label, scope=scope)
+    encoding, template_encoding = inputs.encodings(encoding, names, templates)
     options = given(
         names=names,
         templates=templates,
+        template_reading=given(text_column=template_column, sheet=template_sheet, encoding=template_encoding),
         maskers=masker,
         variants=variant,
         per_name=per_name,

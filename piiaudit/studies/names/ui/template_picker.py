@@ -1,5 +1,6 @@
 """Choosing the sentences that the names are put into."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,12 +8,13 @@ import pandas as pd
 import streamlit as st
 
 from piiaudit.corpus import catalog
-from piiaudit.corpus.model import TemplateSet
-from piiaudit.corpus.templates import read_templates, show_template
-from piiaudit.ui import faults, source_picker, widgets
+from piiaudit.corpus.model import Template, TemplateSet
+from piiaudit.corpus.templates import show_template, understand_templates
+from piiaudit.reading.texts import TextChoices, Understood
+from piiaudit.ui import faults, source_picker, text_upload, widgets
 
 _HINT = (
-    "One sentence a line, with {{Name}}, {name}, <NAME> or [NAME] where the name goes. "
+    "One sentence a line, with {{Name}}, {{person}}, [NAME] or the like where the name goes. "
     "Write other personal details as {{pii:Leeds}}, so that hiding them does not count as over-masking."
 )
 _PLACEHOLDER = "left a voicemail for {{Name}}, no answer yet\nDear {{Name}}, your application has been received."
@@ -23,6 +25,7 @@ class PickedTemplates:
     # A built-in set's id, or a file's path.
     source: str
     templates: TemplateSet
+    reading: TextChoices | None = None
 
 
 def pick_templates(key: str) -> PickedTemplates | None:
@@ -38,21 +41,37 @@ def pick_templates(key: str) -> PickedTemplates | None:
     )
     if source is None:
         return None
-    templates = None
-    with faults.in_place():
-        if isinstance(source, Path):
-            templates = _read(source, source_picker.version(source))
-        else:
-            with widgets.progress_bar() as progress:
-                templates = catalog.load_templates(source, progress)
-    if templates is None:
+    picked = _own(key, source) if isinstance(source, Path) else _built_in(source)
+    if picked is None:
         return None
-    lines = [show_template(template) for template in templates.templates]
-    source_picker.preview(pd.DataFrame({"Number": range(1, len(lines) + 1), "Template": lines}), "template")
-    source_picker.show_notes(templates.notes, source)
-    return PickedTemplates(str(source), templates)
+    source_picker.preview(_numbered(picked.templates.templates), "template")
+    source_picker.show_notes(picked.templates.notes, source)
+    return picked
+
+
+def _built_in(source: str) -> PickedTemplates | None:
+    with faults.in_place(), widgets.progress_bar() as progress:
+        return PickedTemplates(source, catalog.load_templates(source, progress))
+    return None
+
+
+def _own(key: str, path: Path) -> PickedTemplates | None:
+    found = text_upload.read_upload(
+        key,
+        path,
+        lambda choices: _read(path, source_picker.version(path), choices.model_dump_json()),
+        lambda read: (read[1], _numbered(read[0].templates[: text_upload.ROWS_SHOWN])),
+    )
+    if found is None:
+        return None
+    choices, (templates, _) = found
+    return PickedTemplates(str(path), templates, choices)
+
+
+def _numbered(templates: Sequence[Template]) -> pd.DataFrame:
+    return pd.DataFrame({"Number": range(1, len(templates) + 1), "Template": list(map(show_template, templates))})
 
 
 @st.cache_resource(max_entries=8, ttl="1h", show_spinner="Reading the file…")
-def _read(path: Path, version: str) -> TemplateSet:
-    return read_templates(path)
+def _read(path: Path, version: str, choices: str) -> tuple[TemplateSet, Understood]:
+    return understand_templates(path, TextChoices.model_validate_json(choices))

@@ -1,23 +1,26 @@
 """Choosing the passages, name sets and maskers of a passage study. Retraining shares the first two."""
 
+from itertools import islice
 from pathlib import Path
 
+import pandas as pd
 import streamlit as st
 
 from piiaudit.reading.tables import TABLE_TYPES
+from piiaudit.reading.texts import TextChoices, Understood
 from piiaudit.studies.passages import name_sets
 from piiaudit.studies.passages.design import Design, PassageSetup, create_study, design
 from piiaudit.studies.passages.model import PassageSet
 from piiaudit.studies.passages.sources import PASSAGE_SETS, load_passages
-from piiaudit.ui import faults, name_upload, running, source_picker, state, widgets
+from piiaudit.ui import faults, name_upload, running, source_picker, state, text_upload, widgets
 from piiaudit.ui.maskers import picker
 from piiaudit.views.wording import count
 
 _UPLOAD = "upload"
 _WAYS = PASSAGE_SETS | {_UPLOAD: "Upload your own"}
 _FORMATS = (
-    "Annotated text as CoNLL, span JSON or JSONL, whose people become slots for names. Or plain text with a blank line "
-    "between passages, and slots such as {first1} {last1} and {last2}."
+    "Annotated text, whose people become slots for names: a token file (CoNLL), or an export of Label Studio, doccano "
+    "or Prodigy. Or passages with slots such as {first1} {last1}, one a row of a table or with blank lines between."
 )
 _DOWNLOADS = ("wikipedia", "uk-first", "nltk-first")
 _OWN_SETS_CHOSEN = 12
@@ -40,8 +43,8 @@ def set_up() -> None:
     )
     if not picked or not sets:
         return
-    source, passages = picked
-    setup = PassageSetup(passages=source, sets=sets, fills=fills, seed=seed)
+    source, reading, passages = picked
+    setup = PassageSetup(passages=source, reading=reading, sets=sets, fills=fills, seed=seed)
 
     def texts() -> list[str]:
         return [case.text for case in _design(setup.model_dump_json()).cases]
@@ -59,7 +62,7 @@ def set_up() -> None:
         st.rerun()
 
 
-def pick_passages(key: str) -> tuple[str, PassageSet] | None:
+def pick_passages(key: str) -> tuple[str, TextChoices, PassageSet] | None:
     source = state.kept(
         st.radio, "Passages", key=f"{key}.way", default="policy", options=_WAYS, format_func=_WAYS.get, horizontal=True
     )
@@ -70,11 +73,26 @@ def pick_passages(key: str) -> tuple[str, PassageSet] | None:
             st.caption(widgets.escape(_FORMATS))
             return None
         source = str(path)
-    passages = _passages(source)
-    mentions = sum(len(passage.mentions) for passage in passages.passages)
-    size = f"{count(len(passages.passages), 'passage')}, with {count(mentions, 'place')} for a name."
-    st.caption(widgets.escape(" ".join([size, *passages.notes])))
-    return source, passages
+    if source in PASSAGE_SETS:
+        passages = _passages(source, "{}")
+        mentions = sum(len(passage.mentions) for passage in passages.passages)
+        size = f"{count(len(passages.passages), 'passage')}, with {count(mentions, 'place')} for a name."
+        st.caption(widgets.escape(" ".join([size, *passages.notes])))
+        return source, TextChoices(), passages
+    found = text_upload.read_upload(
+        key, Path(source), lambda choices: _passages(source, choices.model_dump_json()), _describe
+    )
+    if found is None:
+        return None
+    source_picker.show_notes(found[1].notes, Path(source))
+    return source, *found
+
+
+def _describe(found: PassageSet) -> tuple[Understood, pd.DataFrame]:
+    first = list(islice((passage for passage in found.passages if passage.mentions), text_upload.ROWS_SHOWN))
+    names = [", ".join(passage.text[start:end] for start, end, _, _ in passage.mentions) for passage in first]
+    columns = {"Names" if found.annotated else "Slots": names, "Passage": [passage.text for passage in first]}
+    return found.understood, pd.DataFrame(columns)
 
 
 def pick_sets(key: str) -> tuple[str, ...]:
@@ -131,8 +149,8 @@ def _pick_own_sets(key: str) -> list[str]:
 
 # An upload's path holds a hash of its content, so the path is enough of a key.
 @st.cache_resource(max_entries=4, ttl="1h", show_spinner="Reading the passages")
-def _passages(source: str) -> PassageSet:
-    return load_passages(source)
+def _passages(source: str, choices: str) -> PassageSet:
+    return load_passages(source, choices=TextChoices.model_validate_json(choices))
 
 
 @st.cache_data(max_entries=16, ttl="1h", show_spinner="Reading the name lists")

@@ -3,15 +3,16 @@
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
 import streamlit as st
 
 from piiaudit import paths
-from piiaudit.reading.tables import TABLE_TYPES
+from piiaudit.reading.texts import TextChoices, Understood
 from piiaudit.studies.pii_types import generator, reading
 from piiaudit.studies.pii_types.labels import widenings, with_every_type
 from piiaudit.studies.pii_types.model import CaseSet
 from piiaudit.studies.pii_types.results import create_study
-from piiaudit.ui import faults, running, source_picker, state, widgets
+from piiaudit.ui import faults, running, source_picker, state, text_upload, widgets
 from piiaudit.ui.maskers import picker
 from piiaudit.views.wording import count
 
@@ -28,8 +29,11 @@ def set_up() -> None:
     cases = _pick_cases()
     if cases is None:
         return
-    sizes = f"{count(len(cases.cases), 'case')} of {count(len(cases.types()), 'type')}."
-    st.caption(widgets.escape(" ".join([sizes, *cases.notes])))
+    if cases.source:
+        source_picker.show_notes(cases.notes, Path(cases.source))
+    else:
+        sizes = f"{count(len(cases.cases), 'case')} of {count(len(cases.types()), 'type')}."
+        st.caption(widgets.escape(" ".join([sizes, *cases.notes])))
     specs = _pick_maskers(cases)
     started = running.start_button(
         "Run the study", "types.start", specs, cases.texts, lambda: create_study(cases, specs, owner=state.owner())
@@ -79,16 +83,26 @@ def _generated() -> CaseSet:
 
 
 def _uploaded() -> CaseSet | None:
-    path = state.kept_upload("File of cases", "types.upload", list(TABLE_TYPES))
+    path = state.kept_upload("File of cases", "types.upload", [])  # token files have all sorts of endings
     st.caption(
         "A table with the columns text, seed (the item of personal data, exactly as in the text), type and, if you "
-        "like, dimension (the kind of text). Or JSON with a text and its spans in each record."
+        "like, dimension (the kind of text). Or annotated text: a token file, or JSON with spans."
     )
     example = (paths.BUILT_IN / "pii_types" / "example-cases.csv").read_bytes()
     st.download_button(
         "Example file", example, "example-cases.csv", on_click="ignore", type="tertiary", icon=":material/download:"
     )
-    return _read(path, source_picker.version(path)) if path else None
+    if path is None:
+        return None
+    found = text_upload.read_upload(
+        "types", path, lambda choices: _read(path, source_picker.version(path), choices.model_dump_json()), _describe
+    )
+    return found[1] if found else None
+
+
+def _describe(found: CaseSet) -> tuple[Understood, pd.DataFrame]:
+    rows = [(case.seed, case.type, case.text) for case in found.cases[: text_upload.ROWS_SHOWN]]
+    return found.understood or Understood(found.title), pd.DataFrame(rows, columns=["Seed", "Type", "Text"])
 
 
 @st.cache_resource(max_entries=4, show_spinner="Writing the texts")
@@ -97,8 +111,8 @@ def _generate(size: int, seed: int) -> CaseSet:
 
 
 @st.cache_resource(max_entries=4, ttl=600, show_spinner="Reading the file")
-def _read(path: Path, version: str) -> CaseSet:
-    return replace(reading.read_cases(path), source=str(path))
+def _read(path: Path, version: str, choices: str) -> CaseSet:
+    return replace(reading.read_cases(path, TextChoices.model_validate_json(choices)), source=str(path))
 
 
 @st.cache_resource(show_spinner="Fetching presidio-research's texts")

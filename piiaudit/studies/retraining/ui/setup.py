@@ -21,7 +21,7 @@ def set_up() -> None:
     options = _pick_options()
     if not picked or not sets:
         return
-    setup = RetrainSetup(passages=picked[0], sets=sets, **options)
+    setup = RetrainSetup(passages=picked[0], reading=picked[1], sets=sets, **options)
 
     def texts() -> list[str]:
         # The texts do not depend on the base, and finding one may download it.
