@@ -1,6 +1,6 @@
 """Which form of a name meets which template, and which sentence answers for it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -26,6 +26,10 @@ class Cases:
         if len(distinct) < len(texts):
             sentence = pd.factorize(codes[form] * (int(template.max()) + 1) + template)[0]
         return cls(*(numbers.astype(np.int32, copy=False) for numbers in (form, template, sentence)))
+
+    def narrowed(self) -> "Cases":
+        """Templates are few, and a large audit holds this array once more for each masker."""
+        return replace(self, template=self.template.astype(np.min_scalar_type(-int(self.template.max()) - 2)))
 
     def by_sentence(self) -> tuple[np.ndarray, np.ndarray]:
         """A form and the template of each sentence."""

@@ -102,7 +102,7 @@ class Plan:
         if not forms["name"].isin(names.table.index).all():
             raise ValueError("a form belongs to no name")
         cases.check(forms["text"], len(templates.templates))
-        return cls(stored.setup, names, templates, forms, cases, stored.forerunners)
+        return cls(stored.setup, names, templates, forms, cases.narrowed(), stored.forerunners)
 
     @cached_property
     def hashes(self) -> dict[str, str]:

@@ -90,7 +90,7 @@ def compare(
         rates = (np.average(side.rates, weights=side.weights) for side in sides)
         rows.append((by, group, len(sample), *rates, change.value, *change.interval(level)))
     columns = ["by", "group", "names", "before", "after", "change", "low", "high"]
-    used, sizes = np.count_nonzero(after.by_template(both)), (len(before.person), len(after.person))
+    used, sizes = len(np.unique(after.template[both])), (len(before.person), len(after.person))
     return Comparison(
         pd.DataFrame(rows, columns=columns), names, int(used), int(both.sum()), sizes, overlap, unit=after.unit
     )

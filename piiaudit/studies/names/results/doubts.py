@@ -1,6 +1,6 @@
 """Misses that come from the audit's own settings rather than from the masker."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,14 @@ class Uncounted:
 class Overall:
     fnr: float
     over_masking: float
+
+
+def under_any_label(audit: Audit, masker: int, outcomes: Outcomes, settings: Settings) -> Overall:
+    with audit.lock:
+        hidden = audit.detections(masker).by_any.over_masked(settings.threshold)
+    missed = outcomes.missed & (outcomes.outcome != OTHER_LABEL)
+    lenient = replace(outcomes, missed=missed, over_masked=hidden[outcomes.sentence])
+    return Overall(lenient.fnr, lenient.over_masking)
 
 
 def uncounted_labels(audit: Audit, masker: int, outcomes: Outcomes, settings: Settings) -> Uncounted | None:

@@ -6,7 +6,7 @@ import pandas as pd
 from piiaudit.stats.evidence import Spread
 from piiaudit.studies.names.results.audit import Audit
 from piiaudit.studies.names.results.rates import group_rates, rates_of
-from piiaudit.studies.names.results.samples import members
+from piiaudit.studies.names.results.samples import members, template_sums
 from piiaudit.studies.names.scoring.outcomes import LEAKED, Outcomes
 from piiaudit.studies.names.setup import Settings
 
@@ -16,11 +16,17 @@ NOTHING, PART_AS_PERSON = "(nothing)", "(part of the name)"
 
 def by_template(outcomes: Outcomes) -> pd.DataFrame:
     """template (from 1), names, fnr, low, high."""
-    rows, cases = [], np.flatnonzero(outcomes.scored).astype(np.int32)
-    cases = cases[np.argsort(outcomes.template[cases], kind="stable")]
-    for own in np.split(cases, np.flatnonzero(np.diff(outcomes.template[cases])) + 1) if len(cases) else ():
-        found = Spread.of(outcomes.missed[own], outcomes.weights[outcomes.person[own]]).padded()
-        rows.append((int(outcomes.template[own[0]]) + 1, len(own), found.value, *found.interval()))
+    everyone, weights, rows = {"": np.arange(len(outcomes.people))}, outcomes.weights, []
+    (scored,) = template_sums(outcomes, everyone, outcomes.scored, np.ones_like(weights))
+    (missed,), (total,), (missed_squares,), (squares,) = (
+        template_sums(outcomes, everyone, flags, weights**power)
+        for power in (1, 2)
+        for flags in (outcomes.missed, outcomes.scored)
+    )
+    for index in np.flatnonzero(scored):
+        rate, share = missed[index] / total[index], missed_squares[index] / squares[index]
+        found = Spread(total[index] ** 2 / squares[index], rate, share * (1 - rate) ** 2 + (1 - share) * rate**2)
+        rows.append((index + 1, int(scored[index]), rate, *found.padded().interval()))
     return pd.DataFrame(rows, columns=["template", "names", "fnr", "low", "high"])
 
 

@@ -37,7 +37,9 @@ class Review:
         self.template_test = cache(self._template_test)
         self.name_test = cache(self._name_test)
         self.verdict = cache(self._verdict)
-        self.under_any_label = cache(self._under_any_label)
+        self.under_any_label = cache(
+            lambda masker: doubts.under_any_label(audit, masker, self.outcomes(masker), self.settings)
+        )
         self.uncounted = cache(
             lambda masker: doubts.uncounted_labels(audit, masker, self.outcomes(masker), self.settings)
         )
@@ -75,10 +77,6 @@ class Review:
     def _outcomes(self, masker: int) -> Outcomes:
         outcomes = self.audit.outcomes(masker, self.settings)
         return outcomes if self.with_names else replace(outcomes, people=self.people.loc[outcomes.people.index])
-
-    def _under_any_label(self, masker: int) -> doubts.Overall:
-        outcomes = self.audit.outcomes(masker, self.settings.model_copy(update={"rule": "any"}))
-        return doubts.Overall(outcomes.fnr, outcomes.over_masking)
 
     def _rates(self, masker: int, by: str) -> rates.GroupRates:
         return rates.group_rates(self.outcomes(masker), by, self.settings.min_group)

@@ -16,7 +16,7 @@ from piiaudit.studies.names.scoring.outcomes import OUTCOME_NAMES, Outcomes
 from piiaudit.studies.names.views.caveats import caveats
 
 FORMAT = 1
-_ROWS_A_PAGE = 80_000
+_ROWS_A_PAGE = 20_000
 
 
 def summary(review: Review) -> dict[str, Any]:

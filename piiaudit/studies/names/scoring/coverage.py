@@ -103,7 +103,9 @@ class Coverage:
         """For each sentence, how many characters outside the name are hidden."""
         self._pieces = [np.concatenate(self._pieces)]
         pieces = self._pieces[0][self._pieces[0]["score"] >= threshold]
-        return np.bincount(pieces["sentence"], pieces["characters"], len(self.whole)).astype(np.int32)
+        hidden = np.zeros(len(self.whole), np.int32)
+        np.add.at(hidden, pieces["sentence"], pieces["characters"])
+        return hidden.astype(np.min_scalar_type(hidden.max()))
 
 
 def cover(layout: Layout, size: int, spans: np.ndarray) -> Coverage:

@@ -36,7 +36,8 @@ class Detections:
         self._plan, self._layout = plan, layout
         self._person_labels = {REDACTED, *person_labels}
         self._labels: dict[str, int] = {}
-        self._spans = [np.empty(0, SPAN)]
+        # One block that is filled as results come. Joining pieces would hold them twice, and room unused costs nothing.
+        self._room, self._filled = np.empty(2 * plan.size, SPAN), 0
         self.attempted = np.zeros(plan.size, bool)
         self.scored = np.zeros(plan.size, bool)
         self.unscored: dict[int, str] = {}
@@ -51,9 +52,7 @@ class Detections:
 
     @property
     def spans(self) -> np.ndarray:
-        if len(self._spans) > 1:
-            self._spans = [np.concatenate(self._spans)]
-        return self._spans[0]
+        return self._room[: self._filled]
 
     def person_labels(self, also: Collection[str] = ()) -> list[str]:
         """Of those that it has given."""
@@ -105,7 +104,11 @@ class Detections:
         self.by_any.add(chunk, spans)
         self._by_person.add(chunk, spans[self.is_person(spans)])
         self._widened = None
-        self._spans.append(spans)
+        end = self._filled + len(spans)
+        if end > len(self._room):
+            kept, self._room = self.spans, np.empty(2 * end, SPAN)
+            self._room[: self._filled] = kept
+        self._room[self._filled : end], self._filled = spans, end
         for retried in chunk.sentences[self.attempted[chunk.sentences]].tolist():
             self.unscored.pop(retried, None)
         self.unscored.update(unscored)

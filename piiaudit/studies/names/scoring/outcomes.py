@@ -46,9 +46,6 @@ class Outcomes:
         starts = np.searchsorted(self.person, np.arange(len(self.people), dtype=self.person.dtype))
         return np.add.reduceat(values, starts, dtype=np.int32).astype(np.int64)
 
-    def by_template(self, values: np.ndarray) -> np.ndarray:
-        return np.bincount(self.template, values, len(self.outside))
-
     @cached_property
     def counts(self) -> pd.DataFrame:
         """For each name: cases `scored`, `missed` and `unscored`, and its miss `rate` (NaN if none was scored)."""
