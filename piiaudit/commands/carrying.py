@@ -1,6 +1,7 @@
 """Carrying a saved run of any study to its end and into its results folder."""
 
 import contextlib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from piiaudit.commands import common
@@ -12,6 +13,9 @@ from piiaudit.engine.study import Study
 from piiaudit.errors import MaskerError
 from piiaudit.views.filing import without_quotes
 from piiaudit.views.reuse import reuse_note
+
+# In a longer run the seconds saved do not matter, and the memory would be held all along.
+_SHORT_RUN = 50_000
 
 
 def carry_out(
@@ -37,7 +41,10 @@ def carry_out(
     dead = None
     if out is None or not run.imported:
         try:
-            _work(study, run, scheduler)
+            with ThreadPoolExecutor(1) as meanwhile:
+                if out is not None and study.warm_up and run.size <= _SHORT_RUN:
+                    meanwhile.submit(study.warm_up)  # a fault in it comes up again when the results are written
+                _work(study, run, scheduler)
         except NoAnswers as error:
             dead = error
     unscored = _write(study, run, out) if out is not None else []

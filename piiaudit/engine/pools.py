@@ -35,7 +35,8 @@ def _workers(traits: Traits, texts: int) -> int:
     if traits.worker_megabytes is None:
         return 1
     fit = psutil.virtual_memory().available // 2**21 // max(traits.worker_megabytes, 1)  # in half the memory
-    return int(max(1, min(loky.cpu_count(), fit, texts // traits.batch_size)))
+    # Loading a model takes a second or more, so a worker is started only for at least that much work.
+    return int(max(1, min(loky.cpu_count(), fit, texts // max(traits.batch_size, traits.per_second or 0))))
 
 
 def seconds_expected(traits: Traits, texts: int) -> float | None:

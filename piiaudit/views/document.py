@@ -45,6 +45,13 @@ def render_document(title: str, subtitle: str, sections: Sequence[Section]) -> s
     return template.render(title=title, subtitle=subtitle, sections=zip(sections, drawings, strict=True))
 
 
+def start_drawing() -> None:
+    """The first drawing starts a JavaScript engine, which takes longer than all the rest."""
+    import altair as alt
+
+    _svg(alt.Chart(pd.DataFrame({"x": [0]})).mark_bar().encode(x="x:Q"), "")
+
+
 def _cell(value: object) -> str:
     if pd.isna(value):
         return ""
