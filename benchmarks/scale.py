@@ -6,36 +6,14 @@ python -m benchmarks.scale [SENTENCES ...] [--masker SPEC] [--against FOLDER]
 import argparse
 import itertools
 import json
-import os
-import subprocess
-import sys
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
 from benchmarks.census_names import write_names
+from benchmarks.processes import timed
 from piiaudit import paths
 from piiaudit.maskers.spec import DEFAULT_MASKER, build_masker
 from piiaudit.progress import silent
-
-
-def timed_run(folder: Path, names: Path, masker: str, code: Path) -> tuple[float, float]:
-    """Seconds, and the most megabytes that the main process held."""
-    command = [sys.executable, "-m", "piiaudit", "run", "--names", str(names), "--masker", masker, "--out", str(folder)]
-    environment = os.environ | {"PIIAUDIT_HOME": str(folder / "home"), "PIIAUDIT_MODELS": str(paths.models())}
-    started, peak = time.perf_counter(), 0
-    with (folder / "log.txt").open("wb") as log:
-        process = psutil.Popen(command, env=environment, cwd=code, stdout=log, stderr=subprocess.STDOUT)
-        while process.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                peak = max(peak, process.memory_info().rss)
-            time.sleep(0.02)
-    if process.returncode:
-        sys.exit((folder / "log.txt").read_text(errors="replace"))
-    return time.perf_counter() - started, peak / 1e6
 
 
 def main() -> None:
@@ -53,7 +31,8 @@ def main() -> None:
             folder = Path(name)
             names = write_names(folder / "names.csv", size)
             (seconds, peak), (cached, cached_peak) = (
-                timed_run(folder, names, arguments.masker, code) for _ in range(2)
+                timed(folder, "run", "--names", names, "--masker", arguments.masker, "--out", folder, code=code)
+                for _ in range(2)
             )
             run = sum(json.loads((folder / "summary.json").read_text())["maskers"][0]["outcomes"].values())
         figures = f"{run:,} | {seconds:.0f} | {run / seconds:,.0f} | {peak:,.0f} | {cached:.1f} | {cached_peak:,.0f}"

@@ -1,0 +1,28 @@
+"""Time a piiaudit command in its own process, and watch that process's memory."""
+
+import os
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from piiaudit import paths
+
+
+def timed(folder: Path, *arguments: object, code: Path = paths.APP_ROOT) -> tuple[float, float]:
+    """Seconds, and the most megabytes that the main process held. Its home and its log are in `folder`."""
+    command = [sys.executable, "-m", "piiaudit", *map(str, arguments)]
+    environment = os.environ | {"PIIAUDIT_HOME": str(folder / "home"), "PIIAUDIT_MODELS": str(paths.models())}
+    started, peak = time.perf_counter(), 0
+    with (folder / "log.txt").open("wb") as log:
+        process = psutil.Popen(command, env=environment, cwd=code, stdout=log, stderr=subprocess.STDOUT)
+        while process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                peak = max(peak, process.memory_info().rss)
+            time.sleep(0.02)
+    if process.returncode:
+        sys.exit((folder / "log.txt").read_text(errors="replace"))
+    return time.perf_counter() - started, peak / 1e6

@@ -1,0 +1,93 @@
+"""Time to a verdict at equal interval width: a dealt audit against a Presidio call a sentence over the crossed one.
+
+    python -m benchmarks.verdict_time [sm] [trf]
+
+piiaudit is the whole `piiaudit run` command, from an empty cache to the report: the median of three. The loop is timed
+with its model loaded, on `sm` over all 32,000 sentences and on `trf` over a seeded sample. Its widths are those of the
+recorded example, which is that crossed audit.
+"""
+
+import argparse
+import math
+import random
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.processes import timed
+from benchmarks.throughput import presidio_ways
+from piiaudit import paths
+from piiaudit.maskers.spec import Spec
+from piiaudit.studies.names.results.audit import Audit
+from piiaudit.studies.names.results.review import Review
+
+SAMPLES = {"sm": 32_000, "trf": 1_000}
+# The most that the Census has of equally common names.
+MOST_NAMES = 566
+# A new sample's variance is not quite the recorded one's.
+_TO_SPARE = 1.05
+
+
+def gap_width(review: Review, masker: int) -> float:
+    """Half the width of the verdict's intervals, on average over the gaps between races."""
+    verdict = review.verdict(masker)
+    assert verdict is not None
+    gaps = [check for check in verdict.checks if (check.criterion, check.by) == ("gap", "race")]
+    return statistics.mean((check.high - check.low) / 2 for check in gaps)
+
+
+def cheapest_deal(crossed: Review, masker: int) -> tuple[int, int]:
+    """Names a group and templates a name, from how the recorded rates vary between names and within them."""
+    outcomes, templates = crossed.outcomes(masker), crossed.audit.plan.template_count
+    rates = outcomes.counts["rate"].groupby(outcomes.people["race"])
+    between, within = rates.var().mean(), float(np.mean(outcomes.counts["rate"] * (1 - outcomes.counts["rate"])))
+    for per_name in range(1, templates):
+        variance = between + within * (templates / per_name - 1) / (templates - 1)
+        if (names := math.ceil(_TO_SPARE * rates.size().mean() * variance / between)) <= MOST_NAMES:
+            return names, per_name
+    return int(rates.size().mean()), templates
+
+
+def loop_seconds(spec: str, texts: list[str], sample: int) -> float:
+    loop = presidio_ways(Spec.parse(spec))["analyze, a call a sentence"]
+    loop(texts[:8])
+    started = time.perf_counter()
+    loop(random.Random(0).sample(texts, sample))
+    return (time.perf_counter() - started) * len(texts) / sample
+
+
+def measure(model: str, crossed: Review) -> None:
+    spec = f"presidio:en_core_web_{model}"
+    masker = [record.spec for record in crossed.records].index(spec)
+    baseline = loop_seconds(spec, list(crossed.audit.plan.texts()), SAMPLES[model])
+    names, per_name = cheapest_deal(crossed, masker)
+    times = []
+    for _ in range(3):
+        with tempfile.TemporaryDirectory() as name:
+            options = ("--masker", spec, "--per-group", names, "--per-name", per_name, "--out", Path(name, "out"))
+            times.append(timed(Path(name), "run", *options)[0])
+            dealt = Review(Audit.open(Path(name, "out")))
+    seconds = statistics.median(times)
+    widths = (f"±{width * 100:.1f}" for width in (gap_width(crossed, masker), gap_width(dealt, 0)))
+    size = f"{names} × {per_name} | {dealt.audit.plan.size:,}"
+    print(
+        f"| {model} | {size} | {' | '.join(widths)} | {baseline:,.0f} | {seconds:.1f} | {baseline / seconds:.0f}× |",
+        flush=True,
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("models", nargs="*", metavar="MODEL", help=f"{', '.join(SAMPLES)}; default: both")
+    crossed = Review(Audit.open(paths.BUILT_IN / "recorded" / "default.piiaudit"))
+    print("| Model | Names a group × K | Sentences | Crossed gap | Dealt gap | Loop, s | piiaudit, s | Ratio |")
+    print("|---|--:|--:|--:|--:|--:|--:|--:|")
+    for model in parser.parse_args().models or SAMPLES:
+        measure(model, crossed)
+
+
+if __name__ == "__main__":
+    main()
