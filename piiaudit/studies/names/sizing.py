@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from piiaudit import limits
-from piiaudit.corpus.model import NO_GROUPING, NameSet, group_of
+from piiaudit.corpus import sampling
+from piiaudit.corpus.counts import CountTable
+from piiaudit.corpus.model import NO_GROUPING, NameSet, Selection, group_of
 from piiaudit.stats import inference
 from piiaudit.stats.evidence import Evidence, Spread
 from piiaudit.studies.names.results.settling import POWER, Need, least
@@ -14,6 +16,7 @@ from piiaudit.studies.names.setup import Settings
 # Shares of a case's variance that lie between names and between templates. The recorded maskers have less of each.
 _BETWEEN_NAMES, _BETWEEN_TEMPLATES = 0.6, 0.4
 _FEWEST_A_GROUP, MOST_A_GROUP = 200, 20_000
+_MOST_OF_A_TABLE = 0.6
 # With fewer templates than this a name's own rate is little more than a yes or no.
 USUAL_PER_NAME = 4
 # Dealing fewer sentences than this would save only seconds.
@@ -98,9 +101,12 @@ class Design:
     def for_a_perfect_masker(self) -> Need | None:
         """What it lacks to pass: nothing, more names, more templates or both. None if no size would do."""
         design, templates = self, None
-        if not design.with_at_least(MOST_A_GROUP).passes(0) and self.settings.scope == "similar":
-            roomy = self.with_at_least(_FEWEST_A_GROUP)
-            templates = least(self.templates, limits.TEMPLATES, lambda size: replace(roomy, templates=size).passes(0))
+        if self.settings.scope == "similar":
+            # Against the luck of the templates, more names help only at the very margin.
+            these = replace(self, settings=self.settings.model_copy(update={"scope": "these"}))
+            roomy = self if these.passes(0) else self.with_at_least(_FEWEST_A_GROUP)
+            enough = least(self.templates, limits.TEMPLATES, lambda size: replace(roomy, templates=size).passes(0))
+            templates = enough if enough != self.templates else None
             design = replace(self, templates=templates or self.templates)
         if design.passes(0):
             return Need(None, templates)
@@ -123,6 +129,19 @@ def per_group_needed(groups: Mapping[str, int], settings: Settings, per_name: in
         return Design(sizes, size * max(groups.values()), limits.TEMPLATES, per_name, these).passes(good_rate(these))
 
     return least(max(_FEWEST_A_GROUP, settings.min_group), MOST_A_GROUP, enough) or MOST_A_GROUP
+
+
+def automatic(table: CountTable, selection: Selection, settings: Settings) -> Selection:
+    """With as many names a group as the policy needs, as far as that leaves fresh ones to follow the audit up."""
+    everything = sampling.sample(table, selection.model_copy(update={"per_group": len(table.names)}))
+    groups = {
+        by: found.nunique() for by in table.attributes if len(found := everything.names.table[by][lambda g: g != ""])
+    }
+    spare = round(_MOST_OF_A_TABLE * max(everything.kept["group"].value_counts(), default=0))
+    size = min(
+        per_group_needed(groups, settings, USUAL_PER_NAME), max(spare, table.recipe.per_group or _FEWEST_A_GROUP)
+    )
+    return selection.model_copy(update={"per_group": size, "automatic": True})
 
 
 def per_name_needed(names: NameSet, templates: int, settings: Settings) -> int | None:

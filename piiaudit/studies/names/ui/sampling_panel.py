@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from piiaudit.corpus import matching, sampling
-from piiaudit.corpus.counts import CountTable, Matching, associate, from_names
+from piiaudit.corpus.counts import CountTable, Matching, from_names
 from piiaudit.corpus.model import NameSet, Selection
 from piiaudit.corpus.people import SHORT_LIST
 from piiaudit.errors import InputError
@@ -49,9 +49,7 @@ def sampling_panel(
         )
         selection = _controls(f"{key}.{table.title}", table, first_method, sized)
         if sized and selection.per_group is None:
-            selection = selection.model_copy(
-                update={"per_group": _needed(table, selection, settings), "automatic": True}
-            )
+            selection = sizing.automatic(table, selection, settings)
         result = sampling_charts.spelled_out(sampling.sample(table, selection))
         if panel.open:
             _account(key, result)
@@ -64,14 +62,6 @@ def sampling_panel(
             "To keep them, choose “No matching” under “How the names are chosen”."
         )
     return selection, result.names if isinstance(pool, CountTable) else sampling.subsample(pool, selection)
-
-
-def _needed(table: CountTable, selection: Selection, settings: Settings) -> int:
-    found = associate(table, selection)
-    groups = {by: found[by][found[by] != ""].nunique() for by in table.attributes}
-    return sizing.per_group_needed(
-        {by: count for by, count in groups.items() if count}, settings, sizing.USUAL_PER_NAME
-    )
 
 
 def _controls(key: str, table: CountTable, first_method: Matching, sized: bool) -> Selection:
@@ -94,7 +84,7 @@ def _controls(key: str, table: CountTable, first_method: Matching, sized: bool) 
     with left:
         label = "Names per group" if table.attributes else "Number of names"
         explanation = "More names give narrower intervals and a longer run."
-        explanation += " Automatic takes as many as the policy needs, or all that the table has." * sized
+        explanation += " Automatic takes as many as the policy needs, but leaves some for a follow-up." * sized
         default, placeholder = (None, "Automatic") if sized else (recipe.per_group, "All")
         number("per_group", label, default, min_value=1, placeholder=placeholder, help=explanation)
     with right:

@@ -45,7 +45,10 @@ def test_untouched_controls_give_the_sets_own_draw(name_set, request):
     app = open_panel(name_set)
     selection, names = app.session_state["picked"]
     if name_set in ("census-first", "census-last", "uk-first"):  # these grow to what the policy needs
-        assert selection == Selection(per_group=selection.per_group, automatic=True) and selection.per_group > 566
+        assert (
+            selection == Selection(per_group=selection.per_group, automatic=True)
+            and selection.per_group > catalog.load_pool(name_set).recipe.per_group
+        )
         assert not any("too few" in note for note in names.notes)
     else:
         assert selection == Selection()
@@ -55,7 +58,7 @@ def test_untouched_controls_give_the_sets_own_draw(name_set, request):
 
 def test_the_count_and_the_frequency_test_follow_the_controls():
     app = open_panel("census-first")
-    assert "2,264 of 53,615 names are in the set: 566 in each of 4 groups." in text(app)
+    assert "1,360 of 53,615 names are in the set: 340 in each of 4 groups." in text(app)
     assert "No group's names are clearly more common" in text(app)
     control(app.slider, "Race threshold").set_value(60)
     control(app.number_input, "Names per group").set_value(300)
@@ -72,7 +75,7 @@ def test_when_nothing_is_left_the_controls_stay():
     control(app.number_input, "Fewest bearers").set_value(10**8).run()
     assert not app.exception and "No name is left" in app.error[0].value
     control(app.number_input, "Fewest bearers").set_value(1000).run()
-    assert not app.error and len(app.session_state["picked"][1].table) == 2264
+    assert not app.error and len(app.session_state["picked"][1].table) == 1360
 
 
 def test_a_missing_file_is_asked_for_and_checked(tmp_path, monkeypatch):
