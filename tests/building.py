@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from piiaudit.corpus import catalog
+from piiaudit.corpus import catalog, people
 from piiaudit.corpus.model import NameSet, TemplateSet
 from piiaudit.corpus.templates import parse_template
 from piiaudit.engine import codec
@@ -57,6 +57,9 @@ def hostile_table():
 
 def plan_of(table, templates=TEMPLATES, dealt=None, **setup):
     names = NameSet("Test names", table, tuple(c for c in table.columns[1:] if c not in ("count", "weight")))
+    if (selection := setup.get("selection", {})) and dict(selection).get("unit") == "person":
+        everyone = people.from_rows(names.title, table, names.attributes, "", ())
+        names = people.draw(everyone, names.attributes, dict(selection).get("per_group"), 0)
     parsed = TemplateSet("Test templates", tuple(map(parse_template, templates)))
     return make_plan(Setup(**{"names": "names.csv", "templates": "templates.txt"} | setup), names, parsed, dealt)
 

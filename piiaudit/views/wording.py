@@ -43,6 +43,8 @@ def in_100(rate: float) -> str:
 
 def one_in(rate: float) -> str:
     """The plainest fraction that is off by at most a twentieth of the rate, and by at most two points."""
+    if rate == 1:
+        return "all"
     plain = [(1, round(1 / rate))] if 0.005 <= rate < 0.6 else []
     for part, whole in (*plain, *((round(rate * whole), whole) for whole in (3, 4, 5, 10) if rate > 0)):
         if part < whole and abs(part / whole - rate) <= min(rate / 20, 0.02):
@@ -50,14 +52,20 @@ def one_in(rate: float) -> str:
     return f"about {in_100(rate)}" if 0.005 <= rate < 0.995 else in_100(rate)
 
 
-def two_figures(estimate: float) -> float:
-    return float(f"{estimate:.2g}")
+def two_figures(part: float, whole: float) -> float:
+    """An estimated number of people, which rounding never takes beyond the whole."""
+    return min(float(f"{part:.2g}"), whole)
 
 
-def rounded(people: float) -> str:
-    if 0 < people < 0.5:
-        return "fewer than 1"
-    return f"about {two_figures(round(people)):,.0f}" if people else "none"
+def some_of(part: float, whole: float) -> str:
+    """As in "about 310 of 1,280"."""
+    shown = two_figures(round(part), whole)
+    if not 0 < shown < whole:
+        which = (
+            "none" if part == 0 else "all" if math.isclose(part, whole) else "nearly all" if shown else "fewer than 1"
+        )
+        return f"{which} of {whole:,.0f}"
+    return f"about {shown:,.0f} of {whole:,.0f}"
 
 
 def only_scored(share: float, nouns: str) -> str:

@@ -151,6 +151,10 @@ class Audit:
         ready = np.zeros(len(self.names.table), bool)
         ready[rows] = True
         ready[rows[~attempted[plan.cases.sentence[cases]]]] = False
+        if self.names.unit == "person":
+            # Someone further on is ready only because their name is a common one, which would flatter a live rate.
+            order = plan.forms["name"][plan.forms["variant"] == variant].to_numpy()
+            ready[order] = np.logical_and.accumulate(ready[order])
         if not (kept := ready[rows]).all():
             cases, rows = cases[kept], rows[kept]
         sentence = plan.cases.sentence[cases]

@@ -25,7 +25,7 @@ from piiaudit.views.wording import (
     plural,
     points,
     points_range,
-    rounded,
+    some_of,
 )
 
 
@@ -63,7 +63,7 @@ def _exposed(review: Review, masker: int, by: str) -> str:
         said = f"{percent(row['fnr'])}, interval {percent_range(row['low'], row['high'])}"
         if review.audit.setup.names not in NAME_SETS:
             people = review.population(grouping)[row["group"]]
-            said += f": {rounded(row['fnr'] * people)} of {people:,}"
+            said += f": {some_of(row['fnr'] * people, people)}"
         return f"{one_in(row['fnr'])} {whom('person', row['group'], grouping)} ({said})"
 
     if grouping and ranked["fnr"].nunique() > 1:

@@ -9,7 +9,7 @@ import pandas as pd
 from piiaudit.corpus.wordnet import Sense
 from piiaudit.studies.names.results.sentences import Sentence
 from piiaudit.studies.names.views.basis import whom
-from piiaudit.views.wording import count, listed, names_of, percent, rounded
+from piiaudit.views.wording import count, listed, names_of, percent, some_of
 
 # Each mark has its own line style too, so that colour is never the only cue.
 _STYLE = """<style>
@@ -138,8 +138,6 @@ def exposure_headline(masker: str, table: pd.DataFrame, group: str, by: str) -> 
         return _NONE_FITS
     if not table["People exposed"].iloc[0] > 0:
         return f"{masker} hid the names of these {who} in every sentence that was tried."
-    name, exposed, people = table[["Name", "People exposed", "People"]].iloc[0]
-    return (
-        f"Of the names tested, “{name}” leaves the most {who} exposed by {masker}: {rounded(exposed)} of the "
-        f"{people:,.0f} who bear it."
-    )
+    name, rate, people = table[["Name", "Miss rate", "People"]].iloc[0]
+    leaves = f"leaves the most {who} exposed by {masker}"
+    return f"Of the names tested, “{name}” {leaves}: {some_of(rate * people, people)} who bear it."

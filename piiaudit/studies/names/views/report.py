@@ -14,7 +14,7 @@ from piiaudit.views.document import Section, render_document
 from piiaudit.views.filing import without_folders
 from piiaudit.views.palette import grouping_label
 from piiaudit.views.reuse import reuse_note
-from piiaudit.views.wording import RULES, count, level, percent, plural, rounded
+from piiaudit.views.wording import RULES, count, level, percent, plural
 
 _WORST_NAMES = 15
 WITHOUT_NAMES = (
@@ -126,7 +126,7 @@ def _most_exposing(review: Review) -> Section:
     for masker, title in enumerate(review.titles):
         table = tables.exposure_table(review, masker).head(_WORST_NAMES)
         if len(table := table[table["People exposed"] > 0]):
-            shown = {"People exposed": rounded, "People": "{:,.0f}".format, "Miss rate": percent}
+            shown = {"People exposed": "{:,.10g}".format, "People": "{:,.0f}".format, "Miss rate": percent}
             found[title] = table.assign(**{column: table[column].map(show) for column, show in shown.items()})
     about = "Of the names tested: each one's bearers times its miss rate, which is rough where its sentences are few."
     return Section("Names that expose the most people", [about if found else "No name was missed."], tables=found)

@@ -111,7 +111,9 @@ def exposure_table(review: Review, masker: int, by: str = NO_GROUPING, group: st
         "rate": "Miss rate",
         "scored": "Sentences",
     }
-    return found.assign(exposed=found["exposed"].map(two_figures))[list(headings)].rename(columns=headings)
+    return found.assign(exposed=list(map(two_figures, found["exposed"], found["people"].round())))[
+        list(headings)
+    ].rename(columns=headings)
 
 
 def _distinct(headings: Iterable[str]) -> list[str]:

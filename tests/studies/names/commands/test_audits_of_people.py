@@ -11,8 +11,9 @@ from openpyxl import load_workbook
 import piiaudit
 from piiaudit.studies.names.results.audit import Audit
 from piiaudit.studies.names.results.exposure import by_distinct_name
-from piiaudit.views.wording import one_in
-from tests.building import cli, made_up, write_inputs
+from piiaudit.views.wording import one_in, some_of
+from tests import toy_maskers
+from tests.building import audit_of, cli, made_up, write_inputs
 from tests.toy_maskers import spec
 
 # `biased` misses the names that start with B.
@@ -123,7 +124,22 @@ def test_the_library_takes_unit_deal_and_scope(tmp_path):
         (0.001, "fewer than 1 in 100"),
         (0.999, "more than 99 in 100"),
         (0, "0 in 100"),
+        (1, "all"),
     ],
 )
 def test_a_share_is_said_as_a_plain_fraction_that_is_not_misleading(rate, said):
     assert one_in(rate) == said
+
+
+def test_a_rounded_number_of_people_never_exceeds_them_all():
+    said = [some_of(part, 1280) for part in (0, 0.2, 313, 1267, 1280)]
+    assert said == [f"{which} of 1,280" for which in ("none", "fewer than 1", "about 310", "nearly all", "all")]
+
+
+def test_a_live_rate_is_not_flattered_by_common_names_that_are_already_answered():
+    def begun(texts):
+        return [*toy_maskers.biased(texts[:100]), *[None] * (len(texts) - 100)]
+
+    table = pd.DataFrame({"name": ["Anna"] * 1000 + made_up("B", 1000)})
+    audit = audit_of(table, begun, templates=["hi {name}"], selection={"unit": "person"})
+    assert audit.outcomes().fnr == pytest.approx(0.5, abs=0.1)
