@@ -262,6 +262,15 @@ def _check_widths(sheet: Sheet, header: list[str], rows: list[Row]) -> None:
             )
 
 
+def check_lengths(sheet: Sheet, rows: list[Row]) -> None:
+    for number, cells in rows:
+        if max(map(len, cells)) > limits.TEXT_CHARACTERS:
+            raise InputError(
+                f"{sheet.label}, row {number}: a value is over the limit of {limits.TEXT_CHARACTERS:,} characters. "
+                "Shorten or split it."
+            )
+
+
 def _frame(sheet: Sheet, header: list[str], rows: list[Row], exact: bool) -> pd.DataFrame:
     width = max(len(header), max(len(cells) for _, cells in rows))
     if width * len(rows) > limits.CELLS:
@@ -273,11 +282,8 @@ def _frame(sheet: Sheet, header: list[str], rows: list[Row], exact: bool) -> pd.
         distinct = list(set(cells))
         if not heading and not filled(distinct):
             continue
-        if len(longest := max(distinct, key=len)) > limits.TEXT_CHARACTERS:
-            raise InputError(
-                f"{sheet.label}, row {rows[cells.index(longest)][0]}: a value is over the limit of "
-                f"{limits.TEXT_CHARACTERS:,} characters. Shorten or split it."
-            )
+        if max(map(len, distinct)) > limits.TEXT_CHARACTERS:
+            check_lengths(sheet, rows)
         heading = heading or f"Column {place + 1}"
         while heading in columns:
             heading = f"{heading} (column {place + 1})"

@@ -82,7 +82,7 @@ def _change(key: str, asked: Columns, changes: dict[str, Any]) -> None:
 
 
 def _unassigned(table: Table) -> Roles:
-    return Roles((), tuple(ColumnReading(heading=title, role="ignored", reason="") for title in table.columns), False)
+    return Roles((), tuple(ColumnReading(heading=title, role="ignored", reason="") for title in table.columns))
 
 
 def _show_roles(key: str, asked: Columns, table: Table, assigned: Roles) -> None:
@@ -99,7 +99,7 @@ def _show_roles(key: str, asked: Columns, table: Table, assigned: Roles) -> None
                 st.session_state[widget] = column.role
                 label = widgets.escape(title)
                 place.selectbox(
-                    label, options, format_func=ROLES.get, key=widget, on_change=change, args=(widget, title)
+                    label, options, format_func=ROLES.__getitem__, key=widget, on_change=change, args=(widget, title)
                 )
                 cells = table.frame[title].head(_FIRST_ROWS)
                 place.text("\n".join(files.quoted(cell, 19)[1:-1] or "–" for cell in cells))

@@ -215,7 +215,7 @@ def test_missing_file_and_folder(tmp_path):
         ("ROWS", "1 rows"),
         ("COLUMNS", "1 columns"),
         ("CELLS", "cells"),
-        ("TEXT_CHARACTERS", "row 3"),
+        ("TEXT_CHARACTERS", "row 2"),
     ],
 )
 def test_limits(save, monkeypatch, limit, message):

@@ -24,14 +24,14 @@ def find_count(
     plain = [column for column in numeric if _says(column, "count") or _says_of(column, "bearers", *SEXES)]
     plain = [column for column in plain if column.title.casefold() == "count"] or plain
     if len(plain) == 1 and not register:
-        return plain[0], "its heading"
+        return plain[0], "by its heading"
     if plain or register:
         return _ask(plain, file)
 
     whole = [column for column in numeric if _are_tallies(column) and not is_running(column)]
     if weak := [column for column in whole if _says(column, "number")]:
         if len(weak) == 1 and not names.several_words and not _are_serials(weak[0]):
-            return weak[0], "its heading, and whole numbers"
+            return weak[0], "by its heading, and whole numbers"
         return _ask([column for column in weak if not (names.several_words and _are_serials(column))], file)
     if names.several_words:
         return None
@@ -49,7 +49,8 @@ def is_running(column: Column) -> bool:
     return len(head) > 2 and all(map(str.isdecimal, head)) and np.mean(np.diff(list(map(float, head))) == 1) > 0.8
 
 
-def _ask(columns: list[Column], file: str) -> None:
+def _ask(columns: list[Column], file: str) -> tuple[Column, str] | None:
+    """No count, if there is nothing to ask about."""
     if columns:
         titles = [column.title for column in columns[:8]]
         which = (
@@ -57,6 +58,7 @@ def _ask(columns: list[Column], file: str) -> None:
         )
         choices = [choice(f"{title} is the count", "count", title) for title in titles]
         raise Question(file, f"{which} how many people bear each name?", [*choices, choice("No counts", "count", "")])
+    return None
 
 
 def _says(column: Column, meaning: str) -> bool:

@@ -32,28 +32,59 @@ def group_heading(labels: list[str], otherwise: str) -> str:
 def plain_key(cell: str) -> object:
     """What "Girls born" and "Boys born" share."""
     heading = headings.parse(cell)
-    words = tuple(word for word, meanings in heading.words if meanings.isdisjoint(SEXES))
-    return (words, heading.unknown) if heading.sex else heading_key(cell)
+    if heading.has("count", "number") and heading.only("count", "number", "bearers", *NAMES, *SEXES):
+        return "count"
+    meanings = frozenset(meaning for _, found in heading.words for meaning in found if meaning not in SEXES)
+    return (meanings, heading.unknown) if heading.sex else heading_key(cell)
 
 
 def stack(sheet: Sheet, header_row: int, asked: Columns) -> Sheet | None:
     """Blocks side by side become one list, with each block's label as a group."""
     at = _position(sheet, header_row)
-    if at is None:
+    if at is None or _owners(sheet, at):
         return None
-    header, below = sheet.rows[at][1], sheet.rows[at + 1 :]
+    header, below = [cell.strip() for cell in sheet.rows[at][1]], sheet.rows[at + 1 :]
     bare = {place for place, cell in enumerate(header) if _heads_names(cell, place, below[:50])}
     keys = ["name" if place in bare else plain_key(cell) for place, cell in enumerate(header)]
-    named = [place for place, cell in enumerate(header) if place in bare or headings.parse(cell).has(*NAMES)]
+    named = [
+        p for p, cell in enumerate(header) if p in bare or (headings.parse(cell).has(*NAMES) and keys[p] != "count")
+    ]
     anchors = [place for place in named if keys[place] == keys[named[0]]]
-    if len(anchors) < 2 or _owners(sheet, at):
+    if len(anchors) < 2 or any(headings.parse(header[p]).is_name and keys.count(keys[p]) == 1 for p in named):
         return None
-    if any(headings.parse(cell).is_name and keys.count(plain_key(cell)) == 1 for cell in header):
+    spans = _spans(header, keys, anchors)
+    shared = [place for place, cell in enumerate(header) if cell and not any(place in span for span in spans)]
+    labels = _labels(sheet.rows[at - 1][1] if at else [], header, anchors, spans)
+    # Without labels, a second "Name" among other columns is somebody else's. A lone count is one block's, but whose?
+    if (shared and not labels) or any(keys[place] == "count" for place in shared):
         return None
+    if asked.name and [header[place] for place in anchors].count(asked.name) == 1:
+        return None
+
+    titles = [header[place] for place in shared]
+    for places in zip(*spans, strict=True):
+        titles.append("name" if places[0] in bare else " / ".join(dict.fromkeys(header[place] for place in places)))
+    titles += [group_heading(labels, "group")] * bool(labels)
+    stacked, others = [], []
+    for number, cells in below:
+        padded = cells + [""] * (len(header) - len(cells))
+        found = [(block, own) for block, span in enumerate(spans) if filled(own := [padded[place] for place in span])]
+        if not found or (len(filled(cells)) == 1 and (len(cells[0].split()) > 6 or ":" in cells[0])):
+            others.append((number, cells[:1] if cells[0].strip() else [padded[place] for place in shared]))
+            continue
+        for block, own in found:
+            stacked.append((block, (number, [*(padded[place] for place in shared), *own, *labels[block : block + 1]])))
+    rows = [row for _, row in sorted(stacked, key=lambda item: item[0])] + [row for row in others if filled(row[1])]
+    is_band = bool(labels) and not group_in(header[anchors[0]])
+    return replace(sheet, rows=[*sheet.rows[: at - is_band], (header_row, titles), *rows])
+
+
+def _spans(header: list[str], keys: list[object], anchors: list[int]) -> list[list[int]]:
+    """Each block's columns, in the same order: those round its names, and those elsewhere that name its sex."""
 
     def matches(offset: int) -> bool:
         places = [anchor + offset for anchor in anchors]
-        return all(0 <= p < len(keys) and header[p].strip() and keys[p] == keys[places[0]] for p in places)
+        return all(0 <= p < len(keys) and header[p] and keys[p] == keys[places[0]] for p in places)
 
     stride = min(later - earlier for earlier, later in pairwise(anchors))
     low = high = 0
@@ -61,31 +92,14 @@ def stack(sheet: Sheet, header_row: int, asked: Columns) -> Sheet | None:
         low -= 1
     while high - low + 1 < stride and matches(high + 1):
         high += 1
-    spans = [range(anchor + low, anchor + high + 1) for anchor in anchors]
-    shared = [place for place, cell in enumerate(header) if cell.strip() and not any(place in span for span in spans)]
-    labels = _labels(sheet.rows[at - 1][1] if at else [], header, anchors, spans)
-    one_block = {
-        header[span[offset]] for span in spans for offset in range(len(span)) if header.count(header[span[offset]]) == 1
-    }
-    # Without labels, a second "Name" among other columns is somebody else's.
-    if (shared and not labels) or asked.name in one_block:
-        return None
-
-    titles = [
-        " / ".join(dict.fromkeys(header[place].strip() for place in places)) for places in zip(*spans, strict=True)
-    ]
-    titles[-low] = "name" if bare else titles[-low]
-    titles = [*(header[place] for place in shared), *titles, *([group_heading(labels, "group")] if labels else ())]
-    stacked = []
-    for block, span in enumerate(spans):
-        for number, cells in below:
-            own = [cells[place] if place < len(cells) else "" for place in (*shared, *span)]
-            if len(filled(cells)) == 1 and (len(cells[0].split()) > 4 or ":" in cells[0]):
-                stacked += [(number, cells[:1])] * (block == len(spans) - 1)  # perhaps a footnote
-            elif filled(own[len(shared) :]) or (block == 0 and not any(filled(cells[s.start : s.stop]) for s in spans)):
-                stacked.append((number, own + labels[block : block + 1]))
-    is_band = bool(labels) and not group_in(header[anchors[0]])
-    return replace(sheet, rows=[*sheet.rows[: at - is_band], (header_row, titles), *stacked], separator=sheet.separator)
+    spans = [list(range(anchor + low, anchor + high + 1)) for anchor in anchors]
+    rest = {(keys[p], headings.parse(cell).sex): p for p, cell in enumerate(header) if not any(p in s for s in spans)}
+    sexes = [headings.parse(header[anchor]).sex for anchor in anchors]
+    for key in dict.fromkeys(key for key, _ in rest):
+        if all(sex and (key, sex) in rest for sex in sexes):
+            for span, sex in zip(spans, sexes, strict=True):
+                span.append(rest[key, sex])
+    return spans
 
 
 def with_owners(sheet: Sheet, header_row: int) -> Sheet:
@@ -146,11 +160,11 @@ def _heads_names(cell: str, place: int, below: list[Row]) -> bool:
     return plain > 0.5 and len(set(cells)) > len(cells) / 2
 
 
-def _labels(above: list[str], header: list[str], anchors: list[int], spans: list[range]) -> list[str]:
+def _labels(above: list[str], header: list[str], anchors: list[int], spans: list[list[int]]) -> list[str]:
     """Each block's group, from its heading or from the row above. "Places 1 to 50" is none."""
     labels = [group_in(header[anchor]) or "" for anchor in anchors]
     if not all(labels):
-        texts = [" ".join(filled(above[span.start : span.stop])) for span in spans]
+        texts = [" ".join(filled(above[span[0] : span[-1] + 1])) for span in spans]
         labels = [group_in(text) or ("" if any(map(str.isdigit, text)) else text) for text in texts]
     return labels if all(labels) and len(set(labels)) > 1 else []
 

@@ -18,7 +18,8 @@ from piiaudit.reading.sheets import HEADER_DEPTH, Row, Sheet, read_sheets
 from piiaudit.reading.tables import Table, filled, heading_key
 
 WHOLE_LINES, SECTIONS = "each line is one name", "the titles of sections are a group"
-_HEAD = 200
+# The rows and columns that the header is judged on.
+_HEAD, _WIDTH = 200, 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +43,7 @@ def pick_sheet(sheets: list[Sheet], name: str | None = None) -> Sheet:
 def find_table(sheets: list[Sheet], asked: Columns) -> Layout:
     """Raises a `Question` where the rows can be read in two ways."""
     chosen = sheet = pick_sheet(sheets, asked.sheet)
+    tables.check_lengths(sheet, sheet.rows[:_HEAD])
     steps, header_row = [], asked.header_row
     if sheet.keys is None:
         if _is_one_name_a_line(sheet, asked):
@@ -131,7 +133,7 @@ def _find_header(sheet: Sheet, asked: Columns) -> int:
 
     width = Counter(len(filled(cells)) for _, cells in wide).most_common(1)[0][0]
     top = [row for row in wide[:HEADER_DEPTH] if known(row)]
-    for row in sorted(top, key=lambda row: (-any(map(is_sure, row[1])), -known(row), -len(filled(row[1])))):
+    for row in sorted(top, key=lambda row: (-any(map(is_sure, row[1])), -known(row), -len(filled(row[1]))))[:5]:
         sure = any(map(is_sure, row[1]))
         above = [
             other for other in wide if other[0] < row[0] and len(filled(other[1])) >= min(width, len(filled(row[1])))
@@ -161,7 +163,11 @@ def _is_unnamed(asked: Columns) -> bool:
 
 
 def _heads_numbers(row: Row, below: list[Row]) -> bool:
-    words = [place for place, cell in enumerate(row[1]) if not numerals.is_blank(cell) and not numerals.is_number(cell)]
+    words = [
+        place
+        for place, cell in enumerate(row[1][:_WIDTH])
+        if not numerals.is_blank(cell) and not numerals.is_number(cell)
+    ]
     return any(_column(below, place).numeric and not re.search(r"\d", row[1][place][:2]) for place in words)
 
 
@@ -169,7 +175,7 @@ def _is_data(row: Row, below: list[Row]) -> bool:
     """Some cell is of a kind with those below it, and none heads a column of numbers."""
     if _heads_numbers(row, below):
         return False
-    for place, cell in enumerate(map(str.strip, row[1])):
+    for place, cell in enumerate(map(str.strip, row[1][:_WIDTH])):
         column = _column(below, place)
         recurs = bool(cell) and cell.casefold() in map(str.casefold, column.values)
         coded = re.search(r"\w@\w|\d{3}", cell) and column.most(lambda other: re.search(r"\w@\w|\d{3}", other))

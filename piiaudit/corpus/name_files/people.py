@@ -115,6 +115,7 @@ def _compose(columns: list[Column]) -> Found | None:
     firsts, plain, whole = headed("first")[:1], headed("name")[:1], headed("full", "name", "person")
     # Spanish names have two surnames. "Surname" and "Family name" are the same one.
     lasts = [column for column in columns if _kind(column) == "last"][:2]
+    lasts.sort(key=lambda column: column.heading.has("second") or "2" in column.title)
     lasts = lasts[:1] if len(lasts) > 1 and _within(*lasts) else lasts
     if not firsts and not plain and lasts:
         firsts = [column for column in headed("alias") if "preferred" in column.title.lower()][:1]
@@ -124,16 +125,16 @@ def _compose(columns: list[Column]) -> Found | None:
         # "Wong, Sara (Sales)" is not how a message names her.
         is_tidy = all(column.rows) and not column.most(lambda cell: "," in cell or "(" in cell)
         if complete and (len(parts) < 2 or not firsts or is_tidy):
-            return Found([column], "its heading")
+            return Found([column], "by its heading")
     if plain and not plain[0].companies and not (firsts and lasts):
         # "Name" beside "Surname" is the first name, and beside "Vorname" the surname.
         if not (plain[0].several_words and plain[0].people and firsts):
             firsts, lasts = firsts or plain, lasts or plain
         else:
-            return Found(plain, "its heading")
+            return Found(plain, "by its heading")
     if firsts and lasts:
-        return Found([*firsts, *headed("particle")[:1], *lasts], "its heading")
-    return Found(parts, "its heading") if parts else None
+        return Found([*firsts, *headed("particle")[:1], *lasts], "by its heading")
+    return Found(parts, "by its heading") if parts else None
 
 
 def _within(part: Column, whole: Column) -> bool:

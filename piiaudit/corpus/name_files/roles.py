@@ -23,7 +23,9 @@ class Roles:
     name: tuple[str, ...]
     columns: tuple[ColumnReading, ...]
     # Whether a row stands for a person.
-    people: bool
+    people: bool = False
+    # In the user's order, if there is one: sampling balances the first.
+    groups: tuple[str, ...] = ()
 
     def having(self, role: Role) -> list[str]:
         return [column.heading for column in self.columns if column.role == role]
@@ -43,7 +45,7 @@ def assign(table: Table, asked: Columns) -> Roles:
         rows = zip(*(columns[title].rows for title in name), strict=True)
         names = Column(name[0], pd.Series([" ".join(row).strip() for row in rows], dtype=str))
     if (weight := table.find("weight")) and weight not in roles and _are_draws(columns[weight], list(columns)):
-        roles[weight] = ("weight", "its heading")
+        roles[weight] = ("weight", "by its heading")
 
     held = {column: identifiers.holds(column, names) for column in free()}
     # A table of names may give each in two spellings, and has long numbers too.
@@ -68,9 +70,11 @@ def assign(table: Table, asked: Columns) -> Roles:
             roles[column.title] = ("ignored", CHOSEN)
         else:
             known = column.heading.has("race", "gender", "group")
-            roles[column.title] = ("group", "its heading" if known else "a few different labels")
+            roles[column.title] = ("group", "by its heading" if known else "a few different labels")
     read = tuple(ColumnReading(heading=title, role=roles[title][0], reason=roles[title][1]) for title in columns)
-    return Roles(tuple(name), read, not counted and (register or names.several_words))
+    order = dict.fromkeys((*map(table.require, asked.groups or ()), *columns))
+    groups = tuple(title for title in order if roles[title][0] == "group")
+    return Roles(tuple(name), read, not counted and (register or names.several_words), groups)
 
 
 def changed(asked: Columns, now: Roles, title: str, role: Role) -> Columns:

@@ -51,7 +51,7 @@ def rows_from(sheets: list[Sheet], columns: Columns) -> Rows:
 def rows_of(found: layout.Layout, roles: Roles, capitalise: bool | None) -> Rows:
     sheet, notes = found.table.source, list(found.table.notes)
     table, names = _named_rows(found.table, roles, capitalise, notes)
-    rows = _labels(table, roles.having("group"), notes)
+    rows = _labels(table, roles.groups, notes)
     attributes = tuple(rows.columns)
     rows.insert(0, "name", names.array)
     notes += encoding_notes(sheet.file, sheet.encoding, chain.from_iterable(map(rows.get, rows)))
@@ -120,7 +120,7 @@ def _named_rows(table: Table, roles: Roles, capitalise: bool | None, notes: list
     return (table, names) if keep.all() else (replace(table, frame=table.frame[keep]), names[keep])
 
 
-def _labels(table: Table, groups: list[str], notes: list[str]) -> pd.DataFrame:
+def _labels(table: Table, groups: tuple[str, ...], notes: list[str]) -> pd.DataFrame:
     """A column of labels for each attribute."""
     if len(groups) > limits.GROUPINGS:
         raise InputError(

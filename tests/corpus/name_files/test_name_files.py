@@ -110,6 +110,7 @@ def test_chosen_columns_override_the_guess(read):
     names = read(content, header_row=2, name="B", groups=("c",), count="d", capitalise=False)
     assert rows(names) == [["OBI", "x", 5], ["LI", "y", 7]]
     assert rows(read(content, name="a", last_name="b", groups=())) == [["Adam Obi"], ["Weimin Li"]]
+    assert read(content, name="a", groups=("d", "c")).attributes == ("d", "c")
     with pytest.raises(InputError, match=r"no column “e”.*“a”, “b”"):
         read(content, header_row=2, name="e")
 

@@ -132,6 +132,7 @@ def test_exports_of_hr_crm_and_directory_systems(file, first, groups):
          "Omar Berg,E02,A-1002,B7,56,4 June 1981,Weimin,77120", "Sara Wong|Omar Berg"),
         ("Name,Manager,Contact type,Mother tongue,Office|Sara,Yes,phone,Thai,Austin|Omar,No,mail,Urdu,Georgia",
          "Sara,Yes,phone,Thai,Austin|Omar,No,mail,Urdu,Georgia"),
+        ("name,kind,Vorname Kind|Ada,x,Tom|Wei,y,Eve", "Ada,x|Wei,y"),
         # Counts
         ("Name,Race,Number|Maria,Hispanic,17|Maria,White,5|Wei,Asian,9", "Maria,Hispanic,22|Wei,Asian,9"),
         ("Name,Race,Number of children|Maria,Hispanic,1|Maria,White,9|Wei,Asian,2", "Maria,|Wei,Asian"),
@@ -156,6 +157,9 @@ def test_exports_of_hr_crm_and_directory_systems(file, first, groups):
         ("Rank,Boys,Girls|1,Liam,Olivia|2,Noah,Emma|3,,Ava", "Liam,M|Noah,M|Olivia,F|Emma,F|Ava,F"),
         ("Rank,Male name,Number of males,Female name,Number of females|1,Liam,20,Eve,18", "Liam,M,20|Eve,F,18"),
         ("Rang;Mädchen;Anzahl;Jungen;Anzahl|1;Emma;20;Noah;30|2;Mia;10;;", "Emma,F,20|Mia,F,10|Noah,M,30"),
+        ("Girl's name,Boys names,Boys born,Number of girls|Eve,Tom,6,4", "Eve,F,4|Tom,M,6"),
+        ("Girls,Count,Boys,Number|Eve,4,Tom,6||Source: the registry of births", "Eve,F,4|Tom,M,6"),
+        ("Segundo apellido,Primer apellido,Nombre|Ruiz,Gil,Ana", "Ana Gil Ruiz"),
         ("Leeds,,York,|Name,Count,Name,Count|Ada,5,Tom,6", "Ada,Leeds,5|Tom,York,6"),
         ("name,race,,name,race|Muñoz,Hispanic,,NA,API|O’Brien,White,,,", "Muñoz,Hispanic|O’Brien,White|NA,API"),
         ("Girls|Ada|Eve||Boys|Tom", "Ada,F|Eve,F|Tom,M"),

@@ -92,7 +92,7 @@ def test_those_who_are_left_out_are_counted_and_not_named(tmp_path):
     spec = own(tmp_path, "name,team", [f"{name} Lee,{'AB'[n >= 320]}" for n, name in enumerate(made_up("A", 330))])
     rosters = load_rosters([f"{spec}:A"])
     assert list(rosters.left_out[f"{spec}:A"].values()) == [320 - MAX_NAMES]
-    assert rosters.notes == ("Names of staff.csv that are in none of the chosen sets: 10.",)
+    assert rosters.notes[1:] == ("Names of staff.csv that are in none of the chosen sets: 10.",)
 
 
 def test_columns_with_the_same_labels_each_give_their_sets(tmp_path):

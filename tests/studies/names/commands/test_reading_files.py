@@ -28,7 +28,7 @@ def test_questions_exit_2_and_options_settle_them(sales):
     done = cli("names", sales, *options, "--count-column", "none", "--by", "Customer Name")
     assert done.stdout.lstrip("\ufeff").splitlines()[:2] == ["name,Customer Name,gender", "Omar Muñoz,Sara Wong,F"]
     assert "Mac Roman: “Omar Muñoz”" in done.stderr
-    assert "Group: Customer Name (your choice); Gender (its heading)." in done.stderr
+    assert "Group: Customer Name (your choice); Gender (by its heading)." in done.stderr
 
 
 def test_the_audit_its_set_up_and_its_report_keep_the_reading(tmp_path):
