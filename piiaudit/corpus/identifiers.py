@@ -67,7 +67,7 @@ def _is_long_number(cell: str) -> bool:
 def _mentions_someone(cell: str) -> bool:
     """Such as "Finance (Lena Berg)" and "CN=Lena Berg,OU=Staff"."""
     aside = re.search(r"\(([^()]+ [^()]+)\)", cell)
-    return cell.upper().startswith("CN=") or bool(aside and has_first_name(aside[1].split()[0]))
+    return cell.upper().startswith("CN=") or bool(aside and aside[1].istitle() and has_first_name(aside[1].split()[0]))
 
 
 def _is_made_from(cell: str, name: str) -> bool:
@@ -86,8 +86,10 @@ def _are_names(column: Column, names: Column, sorts: bool) -> bool:
     if heading.has("person", "other", *NAMES) and not sorts:
         return column.people or (column.wordy and column.several_words and column.first_names > 0)
     if heading.has("group", "race") and not heading.has("person", "other"):
-        return False
-    listed = names.cells.isin(column.values)
-    return (column.people and column.several_words) or (
-        column.most(lambda cell: len(cell) > 2) and names.cells[listed].nunique() > len(column.values) / 2
-    )
+        # "Team captain" is a person, and "City" is none even if it is San Jose.
+        return bool(heading.unknown) and column.several_words and column.first_names > 0.8 and column.most(has_surname)
+    if column.several_words and column.people:
+        return True
+    # A few single words, such as North and West, are among the names of any long list.
+    is_telling = column.several_words or (len(column.values) > 5 and column.most(lambda cell: len(cell) > 2))
+    return is_telling and names.cells[names.cells.isin(column.values)].nunique() > len(column.values) / 2

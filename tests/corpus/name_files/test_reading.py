@@ -133,6 +133,8 @@ def test_exports_of_hr_crm_and_directory_systems(file, first, groups):
         ("Name,Manager,Contact type,Mother tongue,Office|Sara,Yes,phone,Thai,Austin|Omar,No,mail,Urdu,Georgia",
          "Sara,Yes,phone,Thai,Austin|Omar,No,mail,Urdu,Georgia"),
         ("name,kind,Vorname Kind|Ada,x,Tom|Wei,y,Eve", "Ada,x|Wei,y"),
+        ("Name,Department Head,Team Captain,City|Ada,Obi,Sara Wong,San Jose", "Ada,San Jose"),
+        ("surname,zone|North,West|West,North", "North,West|West,North"),
         # Counts
         ("Name,Race,Number|Maria,Hispanic,17|Maria,White,5|Wei,Asian,9", "Maria,Hispanic,22|Wei,Asian,9"),
         ("Name,Race,Number of children|Maria,Hispanic,1|Maria,White,9|Wei,Asian,2", "Maria,|Wei,Asian"),
