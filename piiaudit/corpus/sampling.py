@@ -222,6 +222,8 @@ def _notes(rows: pd.DataFrame, recipe: Recipe, selection: Selection, unmatched: 
             f"Matching on frequency leaves out {lost:,} names for which another group has no equally common one. "
             "Turn matching off to use them."
         )
+    if selection.automatic and recipe.min_count:
+        notes.append(f"The names have {recipe.min_count:,} bearers or more. Rarer names are usually missed more often.")
     if recipe.matching == "exponential":
         notes.append("The exponential draw picks some names more than once. Each name still counts once as evidence.")
     if used := int((rows["fate"] == USED).sum()):

@@ -87,7 +87,7 @@ def follow_up(
         changes |= {"names": names, "columns": None, "settings": settings.model_copy(update={"groupings": None})}
         selection = Selection(seed=selection.seed)
     changes["selection"] = selection.model_copy(
-        update={"per_group": per_group, "exclude": tuple(dict.fromkeys(public))}
+        update={"per_group": per_group, "automatic": False, "exclude": tuple(dict.fromkeys(public))}
     )
     setup = earlier.model_copy(update=changes)
     fresh = catalog.load_names(

@@ -132,15 +132,18 @@ def per_group_needed(groups: Mapping[str, int], settings: Settings, per_name: in
 
 
 def automatic(table: CountTable, selection: Selection, settings: Settings) -> Selection:
-    """With as many names a group as the policy needs, as far as that leaves fresh ones to follow the audit up."""
+    """With as many names a group as the policy needs, as far as that leaves fresh ones to follow the audit up.
+
+    A built-in set that has too few also takes names with half as many bearers as it otherwise asks for.
+    """
     everything = sampling.sample(table, selection.model_copy(update={"per_group": len(table.names)}))
-    groups = {
-        by: found.nunique() for by in table.attributes if len(found := everything.names.table[by][lambda g: g != ""])
-    }
+    found = everything.names.table
+    groups = {by: size for by in table.attributes if (size := found[by][found[by] != ""].nunique())}
+    needed = per_group_needed(groups, settings, USUAL_PER_NAME)
     spare = round(_MOST_OF_A_TABLE * max(everything.kept["group"].value_counts(), default=0))
-    size = min(
-        per_group_needed(groups, settings, USUAL_PER_NAME), max(spare, table.recipe.per_group or _FEWEST_A_GROUP)
-    )
+    if spare < needed and selection.min_count is None and table.recipe.min_count:
+        return automatic(table, selection.model_copy(update={"min_count": table.recipe.min_count // 2}), settings)
+    size = min(needed, max(spare, table.recipe.per_group or _FEWEST_A_GROUP))
     return selection.model_copy(update={"per_group": size, "automatic": True})
 
 

@@ -84,7 +84,7 @@ def test_the_expected_margin_is_about_the_real_one():
 def test_the_apps_default_audit_can_be_passed_by_race_and_by_gender():
     selection = sizing.automatic(catalog.load_pool("census-first"), Selection(), Settings())
     names = catalog.load_names("census-first", selection)
-    fresh = catalog.load_names("census-first", Selection(exclude=tuple(names.table["name"])))
-    assert fresh.table["race"].value_counts().min() >= 150
+    fresh = catalog.load_names("census-first", selection.model_copy(update={"exclude": tuple(names.table["name"])}))
+    assert fresh.table["race"].value_counts().min() >= 400
     per_name = sizing.per_name_needed(names, 40, Settings())
-    assert per_name == 4 and sizing.Design.of(names, 40, per_name, Settings()).passes(0)
+    assert per_name == 4 and sizing.Design.of(names, 40, per_name, Settings()).passes(0.015)

@@ -49,7 +49,9 @@ def sampling_panel(
         )
         selection = _controls(f"{key}.{table.title}", table, first_method, sized)
         if sized and selection.per_group is None:
-            selection = sizing.automatic(table, selection, settings)
+            selection = _automatic(
+                f"{table.title} {id(pool) * uploaded} {selection!r} {settings!r}", table, selection, settings
+            )
         result = sampling_charts.spelled_out(sampling.sample(table, selection))
         if panel.open:
             _account(key, result)
@@ -62,6 +64,11 @@ def sampling_panel(
             "To keep them, choose “No matching” under “How the names are chosen”."
         )
     return selection, result.names if isinstance(pool, CountTable) else sampling.subsample(pool, selection)
+
+
+@st.cache_resource(max_entries=16, ttl="1h", show_spinner=False)
+def _automatic(key: str, _table: CountTable, _selection: Selection, _settings: Settings) -> Selection:
+    return sizing.automatic(_table, _selection, _settings)
 
 
 def _controls(key: str, table: CountTable, first_method: Matching, sized: bool) -> Selection:
@@ -111,7 +118,9 @@ def _controls(key: str, table: CountTable, first_method: Matching, sized: bool) 
             if method != recipe.matching:
                 chosen["matching"] = method
         with middle:
-            number("min_count", "Fewest bearers", recipe.min_count, min_value=0, placeholder="No limit")
+            free = sized and recipe.min_count and "per_group" not in chosen
+            default, placeholder = (None, "Automatic") if free else (recipe.min_count, "No limit")
+            number("min_count", "Fewest bearers", default, min_value=0, placeholder=placeholder)
         with right:
             number("max_count", "Most bearers", recipe.max_count, min_value=1, placeholder="No limit")
     return Selection(**chosen)

@@ -50,7 +50,7 @@ def names_of(app):
 
 
 def test_the_defaults_are_ready_to_run(app):
-    assert len(names_of(app)) == 4 * 340
+    assert len(names_of(app)) == 4 * 686
     assert len(app.session_state["picked"][1].templates.templates) == 40
 
 

@@ -45,10 +45,7 @@ def test_untouched_controls_give_the_sets_own_draw(name_set, request):
     app = open_panel(name_set)
     selection, names = app.session_state["picked"]
     if name_set in ("census-first", "census-last", "uk-first"):  # these grow to what the policy needs
-        assert (
-            selection == Selection(per_group=selection.per_group, automatic=True)
-            and selection.per_group > catalog.load_pool(name_set).recipe.per_group
-        )
+        assert selection.automatic and selection.per_group > catalog.load_pool(name_set).recipe.per_group
         assert not any("too few" in note for note in names.notes)
     else:
         assert selection == Selection()
@@ -58,7 +55,7 @@ def test_untouched_controls_give_the_sets_own_draw(name_set, request):
 
 def test_the_count_and_the_frequency_test_follow_the_controls():
     app = open_panel("census-first")
-    assert "1,360 of 53,615 names are in the set: 340 in each of 4 groups." in text(app)
+    assert "2,744 of 53,615 names are in the set: 686 in each of 4 groups." in text(app)
     assert "No group's names are clearly more common" in text(app)
     control(app.slider, "Race threshold").set_value(60)
     control(app.number_input, "Names per group").set_value(300)
