@@ -17,7 +17,7 @@ _COPIES = "files"
 _FORMAT = 1
 
 
-def attach(run: Run) -> None:
+def attach(run: Run, not_kept: tuple[str, ...] = ()) -> None:
     """Once for each run; for one of format 1, when its uploads are first asked about."""
     root = store.owner_folder("uploads", run.owner)
     used = set()
@@ -33,7 +33,8 @@ def attach(run: Run) -> None:
         for masker in run.maskers():
             with suppress(InputError):  # a spec that this version cannot read needs no file
                 with_files(masker.spec, copy)
-        if files := [path for path in root.rglob("*") if path.is_file()]:
+        files = [path for path in root.rglob("*") if path.is_file()]
+        if files := [path for path in files if not any(str(path) in source for source in not_kept)]:
             plan = json.dumps(run.get(stored.PLAN))
             used.update(path for path in files if json.dumps(str(path))[1:-1] in plan)
     with paths.replacing(run.folder / _LIST) as scratch:

@@ -55,7 +55,7 @@ def new_run(
         draft.put(stored.MASKERS, maskers)
         draft.set_status(Status(total=size * len(maskers)))
         yield draft, Run(folder)
-        attachments.attach(draft)
+        attachments.attach(draft, plan.not_kept())
 
 
 def check_size(sentences: int) -> None:

@@ -39,6 +39,10 @@ class StoredPlan(BaseModel):
     def to_json(self) -> dict[str, Any]:
         return {"format": self.FORMAT, **self.model_dump(mode="json")}
 
+    def not_kept(self) -> tuple[str, ...]:
+        """Sources that it names and never reads again. An upload among them goes as any unused one does."""
+        return ()
+
     @classmethod
     def from_json(cls, value: dict[str, Any], what: str) -> Self:
         version = value.get("format", 1)

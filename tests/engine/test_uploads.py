@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -20,7 +21,9 @@ def test_the_sweep_takes_what_closed_tabs_left_and_no_audit_used(home):
     open_tab.put("names", "staff.csv", b"open")
     closed.put("names", "staff.csv", b"abandoned")
     used = closed.put("templates", "staff.csv", b"used")
-    run = create_audit(plan_of(name_table(A=2), names=str(used), maskers=[spec("nothing")]), owner="visitor 1")
+    plan = plan_of(name_table(A=2), maskers=[spec("nothing")])
+    plan = replace(plan, setup=plan.setup.model_copy(update={"templates": str(used)}))
+    run = create_audit(plan, owner="visitor 1")
     (paths.home("uploads", "local") / "service-0123.toml").write_text("of an earlier version")
     uploads.sweep()
     assert stored(home) == ["abandoned", "open", "used"]

@@ -11,13 +11,14 @@ from tests.toy_maskers import spec
 def fields():
     import streamlit as st
 
+    from piiaudit.studies.names.setup import Settings
     from piiaudit.studies.names.ui.name_picker import pick_names
     from piiaudit.ui import state
     from piiaudit.ui.maskers.picker import pick_maskers
 
     if not st.session_state.get("elsewhere"):
         state.kept_upload("File", "file", ["csv"])
-        pick_names("names")
+        pick_names("names", "name", Settings())
         pick_maskers("maskers")
 
 
@@ -50,16 +51,17 @@ def test_replacing_clearing_and_removing_an_upload_leave_another_tab_its_copy():
     assert stored() == []
 
 
-def test_only_the_last_pasted_text_is_kept_and_one_that_an_audit_used():
+def test_only_the_last_pasted_text_is_kept_and_what_an_audit_read():
     app = tab().radio(key="names.way").set_value("Paste").run()
     for text in ("Ann", "Ann\nBo"):
         app.text_area(key="names.text").set_value(text).run()
     assert stored() == ["Ann\nBo"]
     create_audit(plan_of(name_table(A=2), names=str(*uploads.stored(store.LOCAL)), maskers=[spec("nothing")]))
     app.text_area(key="names.text").set_value("Cy").run()
-    assert stored() == ["Ann\nBo", "Cy"]
+    pasted, read = stored()
+    assert pasted == "Cy" and '["Ann","Bo"]' in read
     app.text_area(key="names.text").set_value("").run()
-    assert stored() == ["Ann\nBo"]
+    assert stored() == [read]
 
 
 def test_a_services_form_keeps_one_file():

@@ -8,7 +8,7 @@ import pandas as pd
 from piiaudit.corpus import counts, people, sampling
 from piiaudit.corpus.counts import CountTable, Recipe
 from piiaudit.corpus.model import NameSet, Selection
-from piiaudit.corpus.name_files import group_labels, headings
+from piiaudit.corpus.name_files import extracts, group_labels, headings
 from piiaudit.corpus.name_files import shares as share_columns
 from piiaudit.corpus.name_files.columns import Columns
 from piiaudit.corpus.name_files.layout import read_name_sheets
@@ -56,6 +56,8 @@ def read_source(path: Path | str, columns: Columns | None = None) -> CountTable 
 
 
 def read_rows(path: Path | str, columns: Columns | None = None) -> Rows:
+    if extracts.is_extract(path):
+        return extracts.load(path)
     columns = columns or Columns()
     return rows_from(read_name_sheets(path, columns.encoding), columns)
 

@@ -1,11 +1,14 @@
 """Saving a name audit as a run."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from piiaudit.corpus import catalog, people
 from piiaudit.corpus.model import NameSet, Selection
+from piiaudit.corpus.name_files import extracts
+from piiaudit.corpus.name_files.reader import read_rows
 from piiaudit.corpus.people import People
-from piiaudit.engine import store
+from piiaudit.engine import store, uploads
 from piiaudit.engine.saving import describe_maskers, new_run
 from piiaudit.engine.store import LOCAL, Run
 from piiaudit.errors import InputError
@@ -55,7 +58,12 @@ def title_of(plan: Plan) -> str:
 
 def create_audit(source: Setup | Plan, *, owner: str = LOCAL, use_cache: bool = True) -> Run:
     plan = load_plan(source) if isinstance(source, Setup) else source
-    maskers = describe_maskers(plan.setup.maskers)
+    maskers, file = describe_maskers(plan.setup.maskers), Path(plan.setup.names)
+    # For follow-ups, an audit holds on to what was read of an upload. The upload may identify people.
+    if file.is_relative_to(store.owner_folder("uploads", owner)) and not extracts.is_extract(file):
+        drafts = uploads.Drafts(owner)  # safe from the sweep until this returns
+        extract = drafts.put("names", file.name, extracts.dump(read_rows(file, plan.setup.columns)))
+        plan = replace(plan, setup=plan.setup.model_copy(update={"names": str(extract)}))
     with new_run(plan.stored(), title_of(plan), plan.texts(), maskers, owner=owner, use_cache=use_cache) as (_, run):
         return run
 

@@ -58,6 +58,9 @@ class PassagePlan(StoredPlan):
     # The titles of the sets to test against each other. Empty: the usual pairs.
     pairs: list[tuple[str, str]] = Field(default_factory=list)
 
+    def not_kept(self) -> tuple[str, ...]:
+        return self.setup.sets
+
 
 @dataclass(frozen=True)
 class Design:

@@ -62,6 +62,9 @@ class RetrainPlan(StoredPlan):
     choosing_cases: int
     notes: list[str]
 
+    def not_kept(self) -> tuple[str, ...]:
+        return self.setup.sets
+
 
 class Material(BaseModel):
     """The training side of the split."""
