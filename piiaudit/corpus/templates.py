@@ -78,7 +78,7 @@ def read_templates(path: Path | str, choices: TextChoices | None = None) -> Temp
 def understand_templates(path: Path | str, choices: TextChoices) -> tuple[TemplateSet, Understood]:
     """One template a line, exactly as written, or one a row of a table."""
     source = open_source(path, choices.encoding)
-    found = read_slotted(source, choices, slots.has_slot, "--template-column")
+    found = read_slotted(source, choices, slots.has_slot, "--template-column", limits.TEMPLATES)
     if len(found.texts) > limits.TEMPLATES:
         raise InputError(
             f"{source.file} has {len(found.texts):,} templates, over the limit of {limits.TEMPLATES:,}. Use fewer."
@@ -102,7 +102,8 @@ def understand_templates(path: Path | str, choices: TextChoices) -> tuple[Templa
     if repeats:
         notes.append(f"Left out {counted(len(repeats), 'repeated template')}: {some(repeats, 3)}.")
     place = f"column {quoted(found.column)}" if found.column else "the lines"
-    sentence = f"{counted(len(templates), 'template')} from {place} of {found.label}."
+    left_out = f", with {len(found.texts) - len(templates):,} left out" * (len(templates) < len(found.texts))
+    sentence = f"{counted(len(templates), 'template')} from {place} of {found.label}{left_out}."
     # That lines were read as lines is no news.
     notes = [*source.notes, *found.notes, *notes, *_slot_notes(lines, is_foreign), *[sentence] * bool(found.column)]
     return TemplateSet(source.file, tuple(templates), str(path), tuple(notes)), Understood(sentence, found.controls)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from piiaudit import limits
 from piiaudit.errors import InputError
 from piiaudit.reading import sheets, tables
 from piiaudit.reading.files import counted, quoted, some
@@ -22,7 +23,7 @@ _is_known = tables.one_of(_HEADINGS)
 # A row number and a value, or a quoted value and another: no sentence starts so.
 _RECORD = re.compile(r'\d+[,;][^\s\d]|"(?:[^"]|"")*+"[,;][^\s,;]|\w+[,;]"')
 # A line, or as many as a spreadsheet's quotation marks hold together.
-_CSV_LINE = re.compile(r'(?:(?:^|(?<=[,;\t]))"(?:[^"]|"")*+"(?=[,;\t\n]|\Z)|[^\n])+', re.MULTILINE)
+_CSV_LINE = re.compile(r'(?:(?:^|(?<=[,;\t]))"(?:[^"]|"")*+"(?=[,;\t\n]|\Z)|[^\n][^\n"]*+)++', re.MULTILINE)
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"[,;\t]*')
 _SPEAKER = re.compile(
     r"[:>\]] *\t|\b(agent|customer|caller|client|user|bot|assistant|operator|speaker) ?\d*\t", re.IGNORECASE
@@ -40,19 +41,21 @@ class Slotted(NamedTuple):
     notes: tuple[str, ...]
 
 
-def read_slotted(source: Source, choices: TextChoices, has_slot: HasSlot, flag: str) -> Slotted:
-    """`flag` is the option that names the column."""
+def read_slotted(
+    source: Source, choices: TextChoices, has_slot: HasSlot, flag: str, most: int = limits.ROWS
+) -> Slotted:
+    """`flag` is the option that names the column. A table of far more than `most` rows is refused unread."""
 
     def is_heading(cell: str) -> bool:
         return (_is_known(cell) or cell.strip() == choices.text_column) and not has_slot(cell)
 
     table = None if source.workbook else sheets.json_sheet(source.text, source.file, is_heading)
     if source.workbook or table:
-        return _from_table([table] if table else source.workbook, choices, has_slot, is_heading, flag)
+        return _from_table([table] if table else source.workbook, choices, has_slot, is_heading, flag, most)
     lines, whole = _lines(source), {WHOLE_LINES: "Whole lines"}
     texts = [line for _, line in lines]
     if choices.text_column != WHOLE_LINES and (choices.text_column or _is_table(texts, source, has_slot, is_heading)):
-        return _from_table(source.sheets(is_heading), choices, has_slot, is_heading, flag, whole)
+        return _from_table(source.sheets(is_heading), choices, has_slot, is_heading, flag, most, whole)
     if is_csv(source):
         lines = [(n, m[1].replace('""', '"') if (m := _QUOTED.fullmatch(line)) else line) for n, line in lines]
     tabs = min((line.strip().count("\t") for line in texts), default=0)
@@ -82,14 +85,14 @@ def _is_table(lines: list[str], source: Source, has_slot: HasSlot, is_heading: s
     rows = [re.split("[\t;,|]", line) for line in above]
     if any(is_heading(cell) for row in rows for cell in row if len(row) == 1 or _are_headings(row)):
         return True
-    if sum(_SPEAKER.search(line) is not None for line in lines) > len(lines) / 2:
+    if sum(_SPEAKER.search(line) is not None for line in head) > len(head) / 2:
         return False
     # Unknown headings, such as "id,wording", have no space after the separator as a sentence would.
     headers = (line for line, row in zip(above, rows, strict=True) if len(row) > 1 and _are_headings(row))
     if is_csv(source) and any(not re.search("[,;] ", line) for line in headers):
         return True
-    if source.file.lower().endswith(".csv") and all(_RECORD.match(line) for line in lines):
-        return bool(lines)
+    if source.file.lower().endswith(".csv") and sum(bool(_RECORD.match(line)) for line in head) > len(head) / 2:
+        return True
     return len(lines) > 1 and all("\t" in line.strip() for line in lines)
 
 
@@ -103,6 +106,7 @@ def _from_table(
     has_slot: HasSlot,
     is_heading: sheets.IsHeading,
     flag: str,
+    most: int,
     more: dict[str, str] | None = None,
 ) -> Slotted:
     def slots(cells: Sequence[str]) -> int:
@@ -111,16 +115,18 @@ def _from_table(
     with_slots = [sheet for sheet in found if any(slots(cells) for _, cells in sheet.rows)]
     if not with_slots:
         return Slotted(found[0].file, [], None, (), ())
-    if choices.sheet is None:
+    if choices.sheet is None and len(with_slots) > 1:
         sheet = max(with_slots, key=lambda sheet: sum(slots(cells) for _, cells in sheet.rows))
     else:
         sheet = tables.pick_sheet(with_slots, is_heading, choices.sheet)
+    if len(sheet.rows) > most + sheets.HEADER_DEPTH:
+        raise InputError(f"{sheet.label} has {len(sheet.rows):,} rows, over the limit of {most:,}. Use fewer.")
     above = next(sheet.rows[:place] for place, (_, cells) in enumerate(sheet.rows) if slots(cells))
     header = next((number for number, cells in above if any(map(is_heading, cells))), None)
     if header is None:
         # A lone sentence above the first slot is a text that lacks one, not a heading.
         short = [row for row in above if sum(bool(cell.strip()) for cell in row[1]) > 1 and _are_headings(row[1])]
-        header = short[0][0] if short else 0
+        header = max(short, key=lambda row: sum(map(bool, row[1])))[0] if short else 0
     table = tables.pick_table([sheet], is_heading, header_row=header, exact=True)
     counts = {column: count for column in table.columns if (count := slots(table.frame[column].tolist()))}
     column = table.require(choices.text_column) if choices.text_column else _column(table, counts, flag)

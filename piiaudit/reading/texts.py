@@ -31,6 +31,10 @@ class TextChoices(Record):
     offsets: str | None = None
     person_labels: tuple[str, ...] = ()
 
+    def check_built_in(self, source: str) -> None:
+        if given := self.model_dump(exclude_none=True, exclude={"person_labels"}):
+            raise InputError(f"{_flag(next(iter(given)))} is for your own file, and not for {source}. Leave it out.")
+
     @field_validator("person_labels", mode="before")
     @classmethod
     def _listed(cls, labels: object) -> object:
@@ -117,7 +121,7 @@ def offering(controls: tuple[Control, ...]) -> Iterator[None]:
 
 def question(file: str, text: str, field: str, answers: Mapping[str, str], flag: str = "") -> Question:
     """`answers` has each value of the field with its title. The empty one stands for a value to be typed."""
-    flag = flag or f"--{field.replace('_', '-')}"
+    flag = flag or _flag(field)
     choices = [
         Choice(title, {field: value}, f"{flag} {shlex.quote(value)}")
         if value
@@ -125,3 +129,7 @@ def question(file: str, text: str, field: str, answers: Mapping[str, str], flag:
         for value, title in answers.items()
     ]
     return Question(file, text, choices)
+
+
+def _flag(field: str) -> str:
+    return f"--{field.replace('_', '-')}"

@@ -73,8 +73,9 @@ def test_the_sheet_and_column_with_slots_are_found(tmp_path):
         ("{name} at {{pii:Leeds\n", "line 1: .* does not close it"),
         ("{name}" + "x" * limits.TEXT_CHARACTERS, "line 1: .*over the limit"),
         ("{name}\n" * (limits.TEMPLATES + 1), "over the limit of 5,000"),
+        ("id,text\n" + "1,{name}\n" * 2 * limits.TEMPLATES, "10,001 rows, over the limit of 5,000"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_faults_are_reported_by_line(tmp_path, text, message):
     (tmp_path / "a.csv").write_text(text)

@@ -1,5 +1,6 @@
 """Checking spans against their text, and finding out how a file's offsets were counted."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -18,6 +19,8 @@ COUNTINGS = {
     "utf16+lf": "an emoji as two (UTF-16) and a Windows line end as one character",
     "utf16+crlf": "an emoji and a line end as two characters each",
 }
+# What each of these does not count as it stands.
+_UNEVEN = {AS_GIVEN: r"\A(?!)", "utf16": "[\U00010000-\U0010ffff]", "lf": "\r\n", "crlf": "(?<!\r)\n"}
 # People who mark text with a mouse miss a letter now and then.
 _SLOPPY_SHARE = 0.05
 
@@ -82,19 +85,14 @@ def placed(records: Sequence[Marked], file: str, counting: str | None) -> Placem
 def _that_differ(records: Sequence[Marked]) -> list[str]:
     """The countings that could move a span of this file, simplest first."""
     texts = [record.text for record in records if record.marks]
-    moves = {
-        AS_GIVEN: True,
-        "utf16": any(max(text, default="") > "\uffff" for text in texts),
-        "lf": any("\r\n" in text for text in texts),
-        "crlf": any(text.count("\n") > text.count("\r\n") for text in texts),
-    }
-    return [way for way in COUNTINGS if all(moves[part] for part in way.split("+"))]
+    present = {part for part, uneven in _UNEVEN.items() if any(re.search(uneven, text) for text in texts)}
+    return [way for way in COUNTINGS if way == AS_GIVEN or present.issuperset(way.split("+"))]
 
 
 def _try(records: Sequence[Marked], counting: str) -> _Trial:
     trial = _Trial([], set(), set(), set())
     for number, (_, text, marks) in enumerate(records):
-        index = _index(text, counting) if marks else {}
+        index = _locate(text, counting, {at for mark in marks for at in (mark.start, mark.end)})
         spans = [
             (index[start], index[end], label) if start < end and start in index and end in index else None
             for start, end, label, _ in marks
@@ -112,19 +110,21 @@ def _try(records: Sequence[Marked], counting: str) -> _Trial:
     return trial
 
 
-def _index(text: str, counting: str) -> range | dict[int, int]:
-    """From an offset to its code point."""
-    parts = counting.split("+")
-    if not ("utf16" in parts and max(text, default="") > "\uffff") and not (parts[-1].endswith("lf") and "\n" in text):
-        return range(len(text) + 1)
-    index, offset = {0: 0}, 0
-    for place, character in enumerate(text):
-        if character == "\n" and text[place - 1 : place] == "\r":
-            offset += "lf" not in parts
+def _locate(text: str, counting: str, offsets: set[int]) -> dict[int, int]:
+    """The code point of each offset that lies between two characters of the text."""
+    uneven = "|".join(_UNEVEN[part] for part in counting.split("+"))
+    matches = re.finditer(uneven, text)
+    located, shift, match = {}, 0, next(matches, None)
+    for offset in sorted(offsets):
+        while match and match.start() + shift < offset:
+            shift += -1 if match[0] == "\r\n" else 1
+            end, match = match.end(), next(matches, None)
+            if end + shift > offset:
+                break
         else:
-            offset += 1 + (("crlf" in parts and character == "\n") or ("utf16" in parts and character > "\uffff"))
-        index[offset] = place + 1
-    return index
+            if 0 <= offset - shift <= len(text):
+                located[offset] = offset - shift
+    return located
 
 
 def _plain(text: str) -> str:

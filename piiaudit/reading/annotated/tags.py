@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 
 from piiaudit.reading.annotated.record import Span
 
@@ -34,11 +35,9 @@ def written(tokens: Sequence[str], tags: Sequence[str], text: str | None = None)
     """The sentence and its spans. `text` is the sentence as it was written, and is used if the tokens spell it."""
     starts = _starts_in(text, tokens) if text else None
     if text is None or starts is None:
-        text, starts = "", []
-        for token, previous in zip(tokens, ["", *tokens], strict=False):
-            text += gap(previous, token)
-            starts.append(len(text))
-            text += token
+        pieces = [gap(previous, token) + token for previous, token in pairwise(["", *tokens])]
+        ends = accumulate(map(len, pieces))
+        text, starts = "".join(pieces), [end - len(token) for end, token in zip(ends, tokens, strict=True)]
     spans = [(starts[first], starts[last - 1] + len(tokens[last - 1]), label) for first, last, label in entities(tags)]
     return text, [(start, end, label) for start, end, label in spans if text[start:end].strip()]
 

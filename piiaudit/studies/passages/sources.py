@@ -1,5 +1,6 @@
 """Where passages come from: the built-in set, WikiGold, or the user's file."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,6 +34,8 @@ class _Found(NamedTuple):
 def load_passages(source: str, progress: Progress = silent, choices: TextChoices | None = None) -> PassageSet:
     """`source` is a key of `PASSAGE_SETS` or a path."""
     choices = choices or TextChoices()
+    if source in PASSAGE_SETS:
+        choices.check_built_in(source)
     if source == "policy":
         return read_passages(BUILT_IN / "passages" / "policy.txt", PASSAGE_SETS[source], choices)
     if source == "wikigold":
@@ -103,6 +106,10 @@ def _from_annotations(found: Annotations, file: str, choices: TextChoices) -> _F
 
 
 def _from_slots(source: Source, choices: TextChoices) -> _Found:
+    # Under a title such as “Passages”, paragraphs are no table.
+    is_prose = re.match(r'\s*[^\t;,|\n]*\n(?!")', source.text) and "\n\n" in source.text.strip()
+    if is_prose and not (is_csv(source) or is_json(source) or choices.text_column):
+        choices = choices.model_copy(update={"text_column": WHOLE_LINES})
     found = read_slotted(source, choices, SLOT.search, "--text-column")
     if not found.texts:
         raise InputError(f"{source.file} has no passage with a slot such as {{first1}} {{last1}}. Put one on each row.")

@@ -66,6 +66,7 @@ def types(
         person_labels=tuple(person_labels or ()),
     )
     if cases is None:
+        choices.check_built_in("generated texts")
         case_set = generator.generate(generator.DEFAULT_SIZE if size is None else size, seed or 0)
     elif size is None and seed is None:
         with common.progress_bar() as progress:

@@ -30,6 +30,8 @@ def load_cases(source: str, progress: Progress = silent, choices: TextChoices | 
     """`source` is a file, or the name of presidio-research's public one."""
     if source != PRESIDIO_RESEARCH:
         return read_cases(Path(source), choices)
+    if choices:
+        choices.check_built_in(source)
     found = read_cases(downloads.fetch(_PRESIDIO_RESEARCH_FILE, progress), choices)
     file = downloads.FILES[_PRESIDIO_RESEARCH_FILE]
     return replace(found, title=file.title, notes=(file.citation, *found.notes))

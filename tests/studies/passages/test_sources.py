@@ -3,6 +3,7 @@ import json
 import pytest
 
 from piiaudit.errors import InputError
+from piiaudit.reading.texts import TextChoices
 from piiaudit.studies.passages.sources import load_passages
 
 
@@ -157,3 +158,21 @@ def test_wnut_is_read_with_its_own_labels(public_data):
     path = public_data / "wnut17" / "emerging.dev.conll"
     starts = sum(line.endswith("B-person") for line in path.read_text(encoding="utf-8").splitlines())
     assert 0.97 * starts <= sum(len(passage.mentions) for passage in load_passages(str(path)).passages) <= starts
+
+
+@pytest.mark.parametrize("header", ["id,passage\n", "Nr,Absatz\n", ""])
+def test_each_row_of_a_table_is_a_passage(read, header):
+    source = read(f'{header}1,"Dear {{last1}},\n\nthanks"\n2,Ask {{first1}}\xa0{{last1}}\n3,\n', "a.csv")
+    assert [passage.text for passage in source.passages] == ["Dear {last1},\n\nthanks", "Ask {first1}\xa0{last1}"]
+    assert source.understood.sentence.startswith("2 passages with 2 slots, from column")
+    assert "Left out 1 row with nothing in" in source.notes[0]
+
+
+def test_paragraphs_under_a_title_are_no_table(read):
+    paragraphs = ["Passages", "Dear {last1},\nthanks,again", "Ask {first1}"]
+    assert [passage.text for passage in read("\n\n".join(paragraphs)).passages] == paragraphs
+
+
+def test_a_built_in_set_takes_no_encoding():
+    with pytest.raises(InputError, match="--encoding is for your own file"):
+        load_passages("policy", choices=TextChoices(encoding="cp1250"))

@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from piiaudit.errors import InputError
+from piiaudit.errors import InputError, Question
 from piiaudit.studies.pii_types.labels import Change
 from piiaudit.studies.pii_types.reading import load_cases, read_cases, read_changes
 
@@ -77,3 +77,19 @@ def test_label_rows_add_up_and_those_for_one_masker_come_last(tmp_path):
     ]
     with pytest.raises(InputError, match="row 2: claimed is “maybe”"):
         read_changes(write(tmp_path, "type,labels,claimed\nID,A,maybe\n"))
+
+
+@pytest.mark.parametrize("header", ["Satz;Wert;Art\n", "Art;Wert;Satz\n", ""])
+def test_columns_under_other_headings_or_none_are_told_by_their_content(tmp_path, header):
+    rows = [["Mail an a@b.org bitte", "a@b.org", "E-MAIL"], ["Ruf 0113 4960 an", "0113 4960", "TELEFON"]]
+    text = header + "\n".join(";".join(row[::-1] if header.startswith("Art") else row) for row in rows)
+    assert [list(case[:3]) for case in read_cases(write(tmp_path, text)).cases] == rows
+
+
+@pytest.mark.parametrize(
+    ("header", "option"),
+    [("sentence,paragraph,seed,type", "--text-column paragraph"), ("text,note,seed,remark", "--type-column remark")],
+)
+def test_a_column_in_doubt_is_asked_about(tmp_path, header, option):
+    with pytest.raises(Question, match=option):
+        read_cases(write(tmp_path, f"{header}\nHi Ann,Hi Ann. Bye,Ann,P\n"))

@@ -26,6 +26,8 @@ class PickedTemplates:
     source: str
     templates: TemplateSet
     reading: TextChoices | None = None
+    # What was understood of a file.
+    sentence: str = ""
 
 
 def pick_templates(key: str) -> PickedTemplates | None:
@@ -45,7 +47,7 @@ def pick_templates(key: str) -> PickedTemplates | None:
     if picked is None:
         return None
     source_picker.preview(_numbered(picked.templates.templates), "template")
-    source_picker.show_notes(picked.templates.notes, source)
+    source_picker.show_notes([note for note in picked.templates.notes if note != picked.sentence], source)
     return picked
 
 
@@ -60,12 +62,12 @@ def _own(key: str, path: Path) -> PickedTemplates | None:
         key,
         path,
         lambda choices: _read(path, source_picker.version(path), choices.model_dump_json()),
-        lambda read: (read[1], _numbered(read[0].templates[: text_upload.ROWS_SHOWN])),
+        lambda read: (read[1], _numbered(read[0].templates[: text_upload.ROWS_SHOWN])[["Template"]]),
     )
     if found is None:
         return None
-    choices, (templates, _) = found
-    return PickedTemplates(str(path), templates, choices)
+    choices, (templates, understood) = found
+    return PickedTemplates(str(path), templates, choices, understood.sentence)
 
 
 def _numbered(templates: Sequence[Template]) -> pd.DataFrame:
