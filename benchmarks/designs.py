@@ -30,7 +30,7 @@ from piiaudit.studies.names.setup import Policy, Scope
 GROUPS = "ABCD"
 # Of the people. An overall rate that is not weighted back is far off with these.
 SIZES = (5, 12, 20, 63)
-RECORDED = {"lg": 1, "trf": 2, "bert": 3}
+RECORDED = {"lg": 1, "trf": 2}
 WORLDS = ("skewed", *RECORDED)
 # "counts" draws from a table of counts. In "list" a second grouping is sampled too, so a group's weights differ.
 UNITS = ("name", "counts", "list")
@@ -99,7 +99,7 @@ class Simulation:
         used = np.arange(pool) if design.scope == "these" else rng.integers(pool, size=design.templates)
         person, template = crossed(len(table), len(used))
         if design.per_name:
-            dealt = deal(NameSet("", table), self.groupings, len(used), design.per_name, seed).sort_values(
+            dealt = deal(NameSet("", table, tuple(self.groupings)), len(used), design.per_name, seed).sort_values(
                 ["name", "template"]
             )
             person, template = dealt["name"].to_numpy(), dealt["template"].to_numpy()

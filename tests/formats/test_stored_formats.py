@@ -15,6 +15,7 @@ from piiaudit.engine.cache import Cache
 from piiaudit.studies.names import audit_file, config
 from piiaudit.studies.names.plan import make_plan
 from piiaudit.studies.names.results.audit import Audit
+from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.passages.results import read_study
 from piiaudit.studies.pii_types.results import load_study
 from piiaudit.studies.retraining.results import read_retraining
@@ -119,3 +120,13 @@ def test_a_cache_of_format_2():
     with closing(Cache()) as cache:
         (hit,) = cache.get(saved(samples, "names").maskers()[0].identity.key, ["ask Ann now"])
     assert (hit.result, hit.day) == ('[[4,7,"PERSON",0.9]]', date(2026, 12, 26))
+
+
+def test_an_audit_of_people_opens_and_its_set_up_gives_the_same_draw_and_deal():
+    samples = Path(__file__).parent / "2"
+    audit = Audit.open(samples / "people.piiaudit")
+    review = Review(audit)
+    assert (review.unit, review.settings.scope, audit.plan.per_name) == ("person", "similar", 2)
+    assert review.population("gender") == {"F": 143_189_936, "M": 140_044_688}
+    assert review.outcomes(0).fnr == pytest.approx(0.4803978)
+    assert list(make_plan(*config.read_config(samples / "people.toml")).texts()) == list(audit.plan.texts())

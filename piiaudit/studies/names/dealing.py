@@ -7,13 +7,14 @@ from piiaudit.corpus import seeded
 from piiaudit.corpus.model import NameSet
 
 
-def deal(names: NameSet, attributes: list[str], templates: int, per_name: int, seed: int) -> pd.DataFrame:
+def deal(names: NameSet, templates: int, per_name: int, seed: int) -> pd.DataFrame:
     """`name` (a row of the name table) and `template`, with `per_name` different ones for each name.
 
     Names that share all their groups go through shuffled packs of the templates. What is left over when they do not
-    use up a pack comes from the templates that their groups have met least.
+    use up a pack comes from the templates that their groups have met least. Every attribute counts, and not only the
+    planned groupings, so that changing those never changes the deal.
     """
-    generator, table = seeded.generator(seed, "deal"), names.table
+    generator, table, attributes = seeded.generator(seed, "deal"), names.table, list(names.attributes)
     cells = table.groupby(attributes).indices if attributes else {(): np.arange(len(table))}
     met: dict[tuple[str, str], np.ndarray] = {}
     rows, hands = [], []

@@ -129,8 +129,7 @@ def make_plan(setup: Setup, names: NameSet, templates: TemplateSet, dealt: pd.Da
     setup = setup.model_copy(update={"maskers": maskers, "settings": settings})
     forms = _forms(names, setup)
     if dealt is None and per_name < len(templates.templates):
-        attributes = list(dict.fromkeys(part for by in groupings for part in by.split("+")))
-        dealt = deal(names, attributes, len(templates.templates), per_name, setup.selection.seed)
+        dealt = deal(names, len(templates.templates), per_name, setup.selection.seed)
     if dealt is None:
         check_size(len(forms) * len(templates.templates))
         form, template = crossed(len(forms), len(templates.templates))

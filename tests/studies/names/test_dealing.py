@@ -29,6 +29,7 @@ def test_variants_and_maskers_get_the_same_deal_and_another_seed_another():
     table = name_table(A=30, B=21)
     plan = plan_of(table, per_name=2, variants=["lower"])
     assert hands(plan) == hands(plan, "lower") == hands(plan_of(table, per_name=2, maskers=["spacy:en_core_web_sm"]))
+    assert hands(plan) == hands(plan_of(table, per_name=2, settings={"groupings": ()}))
     assert hands(plan) != hands(plan_of(table, per_name=2, selection={"seed": 1}))
 
 
