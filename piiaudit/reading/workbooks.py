@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from piiaudit import limits
 from piiaudit.errors import InputError
+from piiaudit.reading import extents
+from piiaudit.reading.extents import Extent, Merged
 from piiaudit.reading.files import SAVE_AS, ZIP_START, quoted
 
 if TYPE_CHECKING:
@@ -25,21 +27,24 @@ def read_workbook(data: bytes, file: str) -> Iterator[tuple[str, list[tuple[int,
     import python_calamine as calamine
 
     try:
-        book = calamine.load_workbook(_unpacked(data, file) if data.startswith(ZIP_START) else io.BytesIO(data))
-        cells = 0
+        source, reached = io.BytesIO(data), {}
+        if data.startswith(ZIP_START):
+            source = _unpacked(data, file)
+            with zipfile.ZipFile(source) as archive:
+                reached = extents.of_sheets(archive)
+            _check_cells(reached, file)
+            source.seek(0)
+        book = calamine.load_workbook(source)
         for about in book.sheets_metadata:
             if about.visible != calamine.SheetVisibleEnum.Visible or about.typ != calamine.SheetTypeEnum.WorkSheet:
                 continue
             sheet = book.get_sheet_by_name(about.name)
             if sheet.end is None:
                 continue
-            height, width = (last + 1 for last in sheet.end)
-            if (cells := cells + height * width) > limits.CELLS:
-                raise InputError(
-                    f"{file} is over the limit of {limits.CELLS:,} cells: sheet {quoted(about.name)} reaches to row "
-                    f"{height:,} and column {width:,}. Delete what is not needed."
-                )
-            yield about.name, *_rows(sheet)
+            merged = sheet.merged_cell_ranges or reached.get(about.name, Extent()).merged
+            reached[about.name] = Extent(sheet.end[0] + 1, sheet.end[1] + 1)  # XLS is measured only now
+            _check_cells(reached, file)
+            yield about.name, *_rows(sheet, merged)
     except (InputError, KeyboardInterrupt, SystemExit, GeneratorExit):
         raise
     except calamine.PasswordError:
@@ -50,6 +55,16 @@ def read_workbook(data: bytes, file: str) -> Iterator[tuple[str, list[tuple[int,
                 f"{file} is over the limit of {limits.CELLS:,} cells. Delete what is not needed."
             ) from None
         raise InputError(f"{file} is damaged or cut short, or is no XLSX, XLS or ODS workbook. {SAVE_AS}") from error
+
+
+def _check_cells(sheets: dict[str, Extent], file: str) -> None:
+    cells = {name: extent.height * extent.width for name, extent in sheets.items()}
+    if sum(cells.values()) > limits.CELLS:
+        name = max(cells, key=cells.__getitem__)
+        raise InputError(
+            f"{file} is over the limit of {limits.CELLS:,} cells: sheet {quoted(name)} reaches to row "
+            f"{sheets[name].height:,} and column {sheets[name].width:,}. Delete what is not needed."
+        )
 
 
 def _unpacked(data: bytes, file: str) -> io.BytesIO:
@@ -63,15 +78,14 @@ def _unpacked(data: bytes, file: str) -> io.BytesIO:
             )
         for name in set(archive.namelist()):
             copy.writestr(name, archive.read(name))
-    plain.seek(0)
     return plain
 
 
-def _rows(sheet: "CalamineSheet") -> tuple[list[tuple[int, list[str]]], frozenset[str]]:
+def _rows(sheet: "CalamineSheet", merged: Merged) -> tuple[list[tuple[int, list[str]]], frozenset[str]]:
     values = sheet.to_python(skip_empty_area=False)
     fractions = frozenset(_text(cell) for row in values for cell in row if isinstance(cell, float) and cell % 1)
     # A label merged down several rows belongs to each that holds anything.
-    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, column), (bottom, _) in merged:
         for row in values[top + 1 : bottom + 1]:
             if column < len(row) and row.count("") < len(row):
                 row[column] = values[top][column]

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import zipfile
 
 import openpyxl
@@ -160,12 +161,53 @@ def test_other_workbooks(file):
     assert table.numbers("count", "count").tolist() == [12.125, 1234, 7]
 
 
-@pytest.mark.parametrize("cell", ["XFD1048576", "K1000000"])
-def test_a_stray_cell_far_out_is_refused(save, cell):
+def ods(*rows):
+    """A number stands for that many empty cells, and anything that begins with < is kept as it is."""
+
+    def cell(value):
+        if isinstance(value, int):
+            return f'<table:table-cell table:number-columns-repeated="{value}"/>'
+        text, _, span = value.partition("*")
+        said = f'office:value-type="string" table:number-rows-spanned="{span or 1}"'
+        return value if value[0] == "<" else f"<table:table-cell {said}><text:p>{text}</text:p></table:table-cell>"
+
+    empty = '<table:table-row table:number-rows-repeated="{}"><table:table-cell/></table:table-row>'
+    body = "".join(
+        empty.format(row) if isinstance(row, int) else f"<table:table-row>{''.join(map(cell, row))}</table:table-row>"
+        for row in rows
+    )
+    with (
+        zipfile.ZipFile(ROOT / "tests/cases/names/counts.ods") as old,
+        zipfile.ZipFile(out := io.BytesIO(), "w") as new,
+    ):
+        for name in old.namelist():
+            new.writestr(name, re.sub("(?s)<table:table-row.*</table:table-row>", body, old.read(name).decode()))
+    return out.getvalue()
+
+
+@pytest.mark.parametrize(("row", "column"), [(1_048_576, 16_384), (1_000_000, 11), (5000, 16_384)])
+def test_a_stray_cell_far_out_is_refused_before_the_sheet_is_loaded(save, monkeypatch, row, column):
+    monkeypatch.delattr("python_calamine.load_workbook")
     book = workbook(Data=[["name"], ["Ada"]])
-    book["Data"][cell] = "x"
-    with pytest.raises(InputError, match="over the limit of 10,000,000 cells"):
-        read_table(save(saved(book)))
+    book["Data"].cell(row, column, "x")
+    for content in (saved(book), ods(["name"], ["Ada"], row - 3, [column - 1, "x"])):
+        with pytest.raises(InputError, match=f"limit of 10,000,000 cells: .* row {row:,} and column {column:,}"):
+            read_table(save(content))
+
+
+def test_far_cells_that_are_empty_or_hidden_do_not_count(save):
+    book = workbook(Data=[["name"], ["Ada"]], Old=[])
+    book["Data"]["XFD1048576"].number_format = "0%"
+    book["Old"]["XFD1048576"], book["Old"].sheet_state = "x", "hidden"
+    for content in (saved(book), ods(["name", 16_000], ["Ada"], 1_000_000)):
+        assert read_table(save(content), expect=EXPECT).frame["name"].tolist() == ["Ada"]
+
+
+def test_a_merged_label_is_spread_in_ods(save):
+    covered = "<table:covered-table-cell/>"
+    content = ods(2, [1, "race", "name"], [1, "API*2", "Wei"], [1, covered, "Mei"], [2, "Jo"], [1, "White", "Tom"])
+    table = read_table(save(content), expect=EXPECT)
+    assert table.frame.to_numpy().tolist() == [["API", "Wei"], ["API", "Mei"], ["", "Jo"], ["White", "Tom"]]
 
 
 def test_choosing_a_sheet(save):
