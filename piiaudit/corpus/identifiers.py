@@ -5,7 +5,7 @@ import re
 import pandas as pd
 
 from piiaudit.corpus.name_files.contents import Column, has_first_name, has_surname, words
-from piiaudit.corpus.name_files.headings import NAMES
+from piiaudit.corpus.name_files.headings import NAMES, words_for
 from piiaudit.reading.tables import heading_words
 
 _OWN = "a value of its own for nearly every name"
@@ -44,7 +44,8 @@ def holds(column: Column, names: Column) -> str | None:
     if not column.numeric and (_are_names(column, names, sorts) or column.most(_mentions_someone)):
         return "people's names"
     own = len(column.values) > 0.8 * len(column.filled)
-    is_serial = not heading.words and len(set(map(len, column.values))) == 1 and not column.most(_YEAR.fullmatch)
+    alike = len(set(map(len, column.values))) == 1 and column.most(str.isdecimal)
+    is_serial = alike and not (heading.words or column.year or column.most(_YEAR.fullmatch))
     coded = (is_serial or not column.numeric) and column.most(_has_digits) and not column.most(_RANGE.fullmatch)
     if own and coded and not sorts:
         return "a code for each person"
@@ -65,7 +66,10 @@ def _is_long_number(cell: str) -> bool:
 
 
 def _mentions_someone(cell: str) -> bool:
-    """Such as "Finance (Lena Berg)" and "CN=Lena Berg,OU=Staff"."""
+    """Such as "Dr Berg", "Finance (Lena Berg)" and "CN=Lena Berg,OU=Staff"."""
+    titled = re.match(r"([^\W\d_][a-z]+)\.? (\w)", cell)
+    if titled and titled[1].lower() in words_for("honorific") and titled[2].isupper():
+        return True
     aside = re.search(r"\(([^()]+ [^()]+)\)", cell)
     return cell.upper().startswith("CN=") or bool(aside and aside[1].istitle() and has_first_name(aside[1].split()[0]))
 
@@ -81,6 +85,8 @@ def _are_names(column: Column, names: Column, sorts: bool) -> bool:
         return not (heading.has("group", "thing") and not column.people)
     if heading.has("other") and (not sorts or "other" in heading.words[-1][1]):
         return not heading.unknown or column.several_words or column.people or column.most(has_surname)
+    if heading_words(column.title)[1:][-1:] == ["by"] and column.wordy and column.several_words and not sorts:
+        return True
     if heading.only(*NAMES, "person") and heading.has(*NAMES):
         return not column.companies
     if heading.has("person", "other", *NAMES) and not sorts:

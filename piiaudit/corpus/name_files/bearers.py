@@ -12,6 +12,7 @@ from piiaudit.reading import numerals
 from piiaudit.reading.files import quoted, some
 
 _BESIDE = ("count", "number", "bearers", "time", *NAMES, *SEXES)
+_OLDEST = 120
 
 
 def find_count(
@@ -39,7 +40,11 @@ def find_count(
     shaped = [column for column in unknown if _are_shaped_like_counts(column, names, labels)]
     if unknown and unknown[0].unnamed:
         # As in "Mary,F,7065".
-        return (shaped[0], "whole numbers that run like counts") if len(shaped) == 1 else _ask(shaped or unknown, file)
+        if len(shaped) == 1 and _are_shaped_like_counts(shaped[0], names, labels, surely=True):
+            return shaped[0], "whole numbers that run like counts"
+        return _ask(shaped or unknown, file)
+    if any(column.year for column in shaped):
+        shaped = [column for column in unknown if column.year or column in shaped][::-1]
     return _ask([column for column in shaped if shares.label(column.title) == column.title], file)
 
 
@@ -85,14 +90,20 @@ def _are_tallies(column: Column) -> bool:
 
 def _are_serials(column: Column) -> bool:
     lengths = set(map(len, column.values))
-    return len(column.values) == len(column.filled) > 2 and len(lengths) == 1 and lengths.pop() > 2
+    alike = len(column.values) == len(column.filled) > 2 and len(lengths) == 1 and lengths.pop() > 2
+    return alike and not (_numbers(column.values).diff().dropna() < -1).all()
 
 
-def _are_shaped_like_counts(column: Column, names: Column, labels: list[Column]) -> bool:
+def _are_shaped_like_counts(column: Column, names: Column, labels: list[Column], surely: bool = False) -> bool:
     """Commonest first, or a few large among many small, or one row for each name and group."""
     numbers = _numbers(column.cells.head(SAMPLE).tolist())
-    steps = numbers.diff().dropna()
     keys = pd.DataFrame({place: each.cells.head(SAMPLE).to_numpy() for place, each in enumerate((names, *labels))})
+    # The girls may come first, and then the boys.
+    runs = keys.iloc[:, 1:].eq(keys.iloc[:, 1:].shift()).all(axis=1)
+    steps = numbers.diff()[runs if runs.mean() >= 0.5 else slice(None)].dropna()
     falls = len(steps) > 1 and (steps <= 0).mean() >= 0.8 and (steps < 0).any()
     spread = keys[0].duplicated().any() and not keys.duplicated().any()
+    if surely and numbers.max() <= _OLDEST:  # a few ages can do all that by chance
+        again = keys[0][keys[0].duplicated(keep=False)]
+        return bool((falls and len(steps) > 3) or (spread and again.nunique() > 1 and len(again) > len(keys) / 2))
     return bool(falls or spread or numbers.max() >= 10 * numbers.median() > 0)

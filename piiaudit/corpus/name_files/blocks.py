@@ -46,6 +46,10 @@ def stack(sheet: Sheet, header_row: int, asked: Columns) -> Sheet | None:
     header, below = [cell.strip() for cell in sheet.rows[at][1]], sheet.rows[at + 1 :]
     bare = {place for place, cell in enumerate(header) if _heads_names(cell, place, below[:50])}
     keys = ["name" if place in bare else plain_key(cell) for place, cell in enumerate(header)]
+    for place, cell in enumerate(header):
+        # "Nombre" is a number in French, and a name in Spanish.
+        if keys[place] == "count" and headings.parse(cell).is_name and not _are_numbers(place, below[:50]):
+            keys[place] = "name"
     named = [
         p for p, cell in enumerate(header) if p in bare or (headings.parse(cell).has(*NAMES) and keys[p] != "count")
     ]
@@ -148,6 +152,10 @@ def flatten(sheet: Sheet) -> Sheet | None:
 
 def _position(sheet: Sheet, number: int) -> int | None:
     return next((place for place, row in enumerate(sheet.rows[:number]) if row[0] == number), None)
+
+
+def _are_numbers(place: int, rows: list[Row]) -> bool:
+    return share(filled([cells[place] for _, cells in rows if place < len(cells)]), numerals.is_number) > 0.5
 
 
 def _heads_names(cell: str, place: int, below: list[Row]) -> bool:

@@ -19,7 +19,8 @@ _NAME = re.compile(r"[^\W\d_]+(?:[ ,.'’-]+[^\W\d_]+){0,5}\.?")
 @cache
 def _commonest(first: bool, most: int) -> frozenset[str]:
     table = census.first_names() if first else census.surnames()
-    return frozenset(name.lower() for name in table.commonest()[:most])
+    names = frozenset(name.lower() for name in table.commonest()[:most])
+    return names - headings.words_for("place") if first else names
 
 
 def words(cell: str) -> list[str]:
@@ -51,6 +52,8 @@ class Column:
     def __init__(self, title: str, cells: pd.Series) -> None:
         self.title, self.cells = title, cells
         self.unnamed = re.fullmatch(r"Column \d+", title) is not None
+        # Figures for one year stand under it.
+        self.year = re.fullmatch(r"(19|20)\d\d", title) is not None
         self.heading = headings.parse("" if self.unnamed else title)
         self.rows: list[str] = sample(cells).tolist()
         self.filled = [cell for cell in self.rows if cell] or cells[cells != ""].head(SAMPLE).tolist()
@@ -87,6 +90,10 @@ class Column:
     @cached_property
     def first_names(self) -> float:
         return share(self.values, has_first_name)
+
+    @property
+    def places(self) -> bool:
+        return self.most(lambda cell: not headings.words_for("place").isdisjoint(words(cell)))
 
     @cached_property
     def several_words(self) -> bool:

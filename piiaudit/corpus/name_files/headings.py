@@ -12,7 +12,7 @@ from piiaudit.reading.tables import heading_key, heading_words
 NAMES = frozenset({"name", "full", "first", "last"})
 SEXES = {"female": "F", "male": "M"}
 # These lists are about cells.
-_VALUES = ("flag", "letters", "company", "rest")
+_VALUES = ("flag", "letters", "company", "rest", "place", "honorific")
 _LONGEST_PHRASE = 4
 
 

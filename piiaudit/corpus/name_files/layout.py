@@ -92,11 +92,11 @@ def _is_one_name_a_line(sheet: Sheet, asked: Columns) -> bool:
     before, after = _column(pairs, 0), _column(pairs, 1)
     if not (before.wordy and after.wordy) or (before.people and before.several_words):
         return False
+    like_groups = len(after.values) <= len(pairs) / 2 and not before.most(has_surname)
     if after.first_names > max(0.4, before.first_names):
-        return True
-    if before.people or (
-        len(after.values) <= len(pairs) / 2 and not before.most(has_surname) and not after.first_names
-    ):
+        if not like_groups or len(before.values) < len(pairs):
+            return True
+    elif before.people or ((like_groups or after.places) and not before.most(has_surname) and not after.first_names):
         return False
     choices = [choice("One name, as “Last, First”", "whole_lines", True), choice("Two columns", "whole_lines", False)]
     raise Question(sheet.label, "Is each line one name with a comma in it, or two columns?", choices)

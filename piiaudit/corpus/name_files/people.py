@@ -1,5 +1,6 @@
 """Which columns hold the names of the people whom a table is about."""
 
+from itertools import takewhile
 from typing import NamedTuple
 
 from piiaudit.corpus.name_files.columns import choice
@@ -37,6 +38,11 @@ def find_names(columns: list[Column], file: str) -> Found:
         if first.heading.only("name") and len(best[0].parts) == 1 and len(first.values) > 4 and not first.first_names:
             # In a list of accounts, "Name" is the account's.
             best += [found for found in likely if found not in plain and found.parts[0].heading.has("person")]
+        if len(best) == 1:
+            best += _twins(best[0], texts)
+        if first.heading.only("buyer"):
+            # A customer may be a company, with its contact under a heading that is not known.
+            best += [found for found in shown if found.parts[0].several_words and not _is_same(found, best[0])]
     elif likely:
         best = _distinct(likely)
     elif own:
@@ -66,6 +72,21 @@ def find_names(columns: list[Column], file: str) -> Found:
 def _ask(file: str, text: str, plausible: list[Found]) -> Question:
     titles = [[part.title for part in found.parts] for found in plausible[:_MOST_CHOICES]]
     return Question(file, text, [choice(" + ".join(parts), "name", "+".join(parts)) for parts in titles])
+
+
+def _twins(found: Found, columns: list[Column]) -> list[Found]:
+    """What "Name 2" or a second "Name" allows. After "Emergency contact", it is somebody else's."""
+
+    def twin(part: Column) -> Column | None:
+        after = takewhile(lambda column: not column.heading.has("other"), columns[columns.index(part) + 1 :])
+        alike = (column for column in after if words(column.title.partition(" (column ")[0]) == words(part.title))
+        return next((column for column in alike if column.wordy and column not in found.parts), None)
+
+    parts = [column for column in map(twin, found.parts) if column]
+    if len(parts) < len(found.parts) or _is_same(found, other := Found(parts, "")):
+        return []
+    halves = len(parts) == 1 and not (parts[0].several_words or found.parts[0].several_words)
+    return [other, *[Found(found.parts + parts, "")] * halves]
 
 
 def _kind(column: Column) -> str | None:
@@ -183,6 +204,9 @@ def _from_cells(columns: list[Column]) -> list[Found]:
         if other is not first and not (first.several_words or other.several_words) and other.wordy:
             given, family = sorted((first, other), key=lambda column: -column.first_names)
             common = share(family.values, lambda cell: has_surname(cell, 1000)) > 0.5
-            if given.people and (common or (len(family.values) > 4 and family.most(has_surname))):
+            known = given.people and (common or (len(family.values) > 4 and family.most(has_surname)))
+            # Names of other origins show less: no group has a label for each row.
+            own = other.unnamed and len(other.values) == len(other.filled) > 2 and not other.places
+            if known or (own and family.most(has_surname)):
                 return [Found([given, family], ""), *found]
     return found

@@ -12,7 +12,7 @@ from piiaudit.corpus.name_files import extracts, group_labels, headings
 from piiaudit.corpus.name_files import shares as share_columns
 from piiaudit.corpus.name_files.columns import Columns
 from piiaudit.corpus.name_files.layout import read_name_sheets
-from piiaudit.corpus.name_files.rows import Rows, find_attribute, is_gender, is_race, rows_from
+from piiaudit.corpus.name_files.rows import Rows, find_attribute, is_gender, is_race, own_first, rows_from
 from piiaudit.reading.files import counted, quoted, some
 from piiaudit.reading.tables import Table
 
@@ -83,7 +83,13 @@ def by_person(read: Rows) -> people.People:
     """Everyone in the file: a person for each row, or as many as it counts."""
     if read.shares and isinstance(pool := by_name(read), CountTable):
         return people.from_counts(pool)
-    found = people.from_rows(read.title, read.frame, read.attributes, read.source, read.notes)
+    notes, names = list(read.notes), read.frame["name"]
+    if read.reading.people and (again := [name for name in names[names.duplicated()].unique() if " " in name]):
+        notes.append(
+            f"On more than one row: {counted(len(again), 'full name')} ({some(list(map(quoted, again)), 3)}). "
+            "Each row counts as a person. If a person has a row for each dependant or order, delete the repeats."
+        )
+    found = people.from_rows(read.title, read.frame, read.attributes, read.source, notes)
     return replace(found, reading=read.reading)
 
 
@@ -136,9 +142,11 @@ def _bearers(read: Rows, notes: list[str]) -> pd.Series | None:
 
 
 def _from_long(rows: pd.DataFrame, attributes: list[str], notes: list[str]) -> CountTable:
-    gender = next(filter(is_gender, attributes), None)
+    gender = next(filter(is_gender, own_first(attributes)), None)
     others = [attribute for attribute in attributes if attribute != gender]
-    main = next(filter(is_race, others), None) or next((a for a in others if not _conflicts(rows, a).empty), None)
+    main = next(filter(is_race, own_first(others)), None) or next(
+        (a for a in others if not _conflicts(rows, a).empty), None
+    )
     long = rows[["name", "count"]].copy()
     for role, attribute in (("race", main), ("gender", gender)):
         if attribute:

@@ -50,8 +50,11 @@ def assign(table: Table, asked: Columns) -> Roles:
     held = {column: identifiers.holds(column, names) for column in free()}
     # A table of names may give each in two spellings, and has long numbers too.
     register = any(
-        what and (column.heading.has("identifier", "other", "person") or what == "e-mail addresses")
+        column.heading.has("identifier", "other", "person")
+        or what == "e-mail addresses"
+        or (what == "personal numbers or dates" and column.unnamed and not column.numeric)
         for column, what in held.items()
+        if what
     )
     numeric = [column for column in free() if column.numeric and not column.heading.has("identifier")]
     _figures(table, asked, numeric, names, [c for c in free() if not c.numeric], roles, register)
@@ -178,9 +181,10 @@ def _figures(
 
 
 def _are_draws(column: Column, titles: list[str]) -> bool:
-    """As `piiaudit names` prints them for a set that was sampled with replacement."""
+    """As `piiaudit names` prints them for a set that was sampled with replacement. Nobody's body weighs 1."""
     whole = column.cells.str.fullmatch(r"[1-9][0-9]{0,8}(\.0)?").all()
-    return bool(whole) and titles[0] == "name" and titles[-2:] == ["count", column.title]
+    printed = titles[0] == "name" and titles[-2:] == ["count", column.title]
+    return bool(whole) and (printed or not {"1", "1.0"}.isdisjoint(column.values))
 
 
 def _no_group(column: Column, added_up: bool) -> str | None:
@@ -205,7 +209,7 @@ def _no_group(column: Column, added_up: bool) -> str | None:
     # Ages and years are labels.
     is_tally = heading.has("count", "number") and not heading.has("group", "time")
     is_amount = heading.has("measure") and len(column.values) > min(10, len(column.filled) / 2)
-    is_figure = column.unnamed or shares.is_percent(column.title) or is_tally or is_amount
+    is_figure = column.unnamed or column.year or shares.is_percent(column.title) or is_tally or is_amount
     if column.numeric and (is_figure or not all(map(str.isdecimal, column.values))):
         return "measurements"
     labels = column.cells[column.cells != ""]

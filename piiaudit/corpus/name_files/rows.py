@@ -1,5 +1,6 @@
 """A file's rows as names, labels and counts, with the record of how they were read."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
@@ -90,7 +91,12 @@ def find_attribute(attributes: tuple[str, ...], wanted: str) -> str | None:
         lambda attribute: is_race(attribute) and is_race(wanted),
         lambda attribute: is_gender(attribute) and is_gender(wanted),
     )
-    return next((attribute for test in tests for attribute in attributes if test(attribute)), None)
+    return next((attribute for test in tests for attribute in own_first(attributes) if test(attribute)), None)
+
+
+def own_first(attributes: Iterable[str]) -> list[str]:
+    """A manager's or a dependant's sex is not the person's."""
+    return sorted(attributes, key=lambda attribute: headings.parse(attribute).has("other"))
 
 
 def _named_rows(table: Table, roles: Roles, capitalise: bool | None, notes: list[str]) -> tuple[Table, pd.Series]:

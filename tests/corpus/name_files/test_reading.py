@@ -9,7 +9,7 @@ from collections import Counter
 import openpyxl
 import pytest
 
-from piiaudit.corpus.name_files.reader import Columns, read_names, read_rows
+from piiaudit.corpus.name_files.reader import Columns, by_person, find_attribute, read_names, read_rows
 from piiaudit.errors import Question
 from tests.building import ROOT
 
@@ -127,6 +127,11 @@ def test_exports_of_hr_crm_and_directory_systems(file, first, groups):
         ("User Name,Full Name|swong,Sara Wong|oberg,Omar Berg", "Sara Wong|Omar Berg"),
         ("Voornaam,Tussenvoegsel,Achternaam|Jan,van der,Berg|Anna,,Smit", "Jan van der Berg|Anna Smit"),
         ("id,value|1,Adaeze|2,Weimin", "Adaeze|Weimin"),
+        ("Name,Emergency Contact,Name|Ada Obi,Mother,Ngozi Obi|Tom Wu,Wife,Mei Wu", "Ada Obi|Tom Wu"),
+        ("Adaeze,West Africa|Joaquín,Latin America|Kofi,West Africa",
+         "Adaeze,West Africa|Joaquín,Latin America|Kofi,West Africa"),
+        ("Adaeze, West Africa|Joaquín, Latin America|Kofi, West Africa",
+         "Adaeze,West Africa|Joaquín,Latin America|Kofi,West Africa"),
         # What identifies people, in two rows, and what does not
         ("Name,Staff,Ref,Badge,Tel,Born,Buddy,Xyz|Sara Wong,E01,A-1001,B1,55,3 May 1980,Adaeze,48213|"
          "Omar Berg,E02,A-1002,B7,56,4 June 1981,Weimin,77120", "Sara Wong|Omar Berg"),
@@ -135,7 +140,11 @@ def test_exports_of_hr_crm_and_directory_systems(file, first, groups):
         ("name,kind,Vorname Kind|Ada,x,Tom|Wei,y,Eve", "Ada,x|Wei,y"),
         ("Name,Department Head,Team Captain,City|Ada,Obi,Sara Wong,San Jose", "Ada,San Jose"),
         ("surname,zone|North,West|West,North", "North,West|West,North"),
+        ("Name,Xyz,Seen by|Ada Obi,Dr Kuznetsov,Oluwaseun Adeyemi|Tom Wu,Dr. Adeyemi,Kofi Boateng", "Ada Obi|Tom Wu"),
         # Counts
+        ("Mary,F,7065|Anna,F,2604|John,M,9655|Will,M,9532", "Mary,F,7065|Anna,F,2604|John,M,9655|Will,M,9532"),
+        ("name,total|Ada,512|Wei,340|Tom,201", "Ada,512|Wei,340|Tom,201"),
+        ("Ada,123-45-6789,34|Wei,234-56-7890,51|Tom,345-67-8901,28", "Ada|Wei|Tom"),
         ("Name,Race,Number|Maria,Hispanic,17|Maria,White,5|Wei,Asian,9", "Maria,Hispanic,22|Wei,Asian,9"),
         ("Name,Race,Number of children|Maria,Hispanic,1|Maria,White,9|Wei,Asian,2", "Maria,|Wei,Asian"),
         ("Name,Race,Login count|Maria,Hispanic,1|Maria,White,9|Wei,Asian,2", "Maria,|Wei,Asian"),
@@ -145,6 +154,7 @@ def test_exports_of_hr_crm_and_directory_systems(file, first, groups):
         # M is a woman in Spanish, and V in Dutch
         ("nombre,sexo,frecuencia|Cruz,M,95|Cruz,V,5|José,V,9", "Cruz,F,100|José,M,9"),
         ("naam,geslacht,aantal|Cruz,M,95|Cruz,V,5|Anna,V,9", "Cruz,M,100|Anna,F,9"),
+        ("Voornaam,Geslacht|Noah,J|Emma,M", "Noah,M|Emma,F"),
         ("Nombre,Sexo|Ana,M|José,H", "Ana,F|José,M"),
         # Names that look like headings or titles
         ("Okafor|Chen|Name|Smith", "Okafor|Chen|Name|Smith"),
@@ -162,6 +172,9 @@ def test_exports_of_hr_crm_and_directory_systems(file, first, groups):
         ("Girl's name,Boys names,Boys born,Number of girls|Eve,Tom,6,4", "Eve,F,4|Tom,M,6"),
         ("Girls,Count,Boys,Number|Eve,4,Tom,6||Source: the registry of births", "Eve,F,4|Tom,M,6"),
         ("Segundo apellido,Primer apellido,Nombre|Ruiz,Gil,Ana", "Ana Gil Ruiz"),
+        ("HOMBRES;;MUJERES;|NOMBRE;FRECUENCIA;NOMBRE;FRECUENCIA|José;525.856;Carmen;363.887",
+         "José,M,525856|Carmen,F,363887"),
+        ("Nomi maschili;Valori assoluti;Nomi femminili;Valori assoluti|Leo;78;Sofia;54", "Leo,M,78|Sofia,F,54"),
         ("Leeds,,York,|Name,Count,Name,Count|Ada,5,Tom,6", "Ada,Leeds,5|Tom,York,6"),
         ("name,race,,name,race|Muñoz,Hispanic,,NA,API|O’Brien,White,,,", "Muñoz,Hispanic|O’Brien,White|NA,API"),
         ("Girls|Ada|Eve||Boys|Tom", "Ada,F|Eve,F|Tom,M"),
@@ -194,6 +207,40 @@ def test_files_with_one_sensible_reading(save, content, expected):
             {
                 "--name-column 'Column 1+Column 2'": "Sara Wong|Lena Garcia",
                 "--name-column 'Column 1'": "Sara,Wong|Lena,Garcia",
+            },
+        ),
+        (
+            "Sara,Okafor|Adaeze,Haddad|Weimin,Lin",
+            {
+                "--name-column 'Column 1+Column 2'": "Sara Okafor|Adaeze Haddad|Weimin Lin",
+                "--name-column 'Column 1'": "Sara,Okafor|Adaeze,Haddad|Weimin,Lin",
+            },
+        ),
+        (
+            "Name 1,Name 2|Ada,Obi|Tom,Wu",
+            {
+                "--name-column 'Name 1'": "Ada|Tom",
+                "--name-column 'Name 2'": "Obi|Wu",
+                "--name-column 'Name 1+Name 2'": "Ada Obi|Tom Wu",
+            },
+        ),
+        (
+            "Client;Vis-à-vis|Boulangerie Fleurie;Elise Dupont|Garage Central;Sara Benali",
+            {
+                "--name-column Client": "Boulangerie Fleurie|Garage Central",
+                "--name-column 'Vis-à-vis'": "Elise Dupont,Boulangerie Fleurie|Sara Benali,Garage Central",
+            },
+        ),
+        (
+            "Maria,Hispanic,34|Maria,White,81|Wei,Asian,28",
+            {"--count-column 'Column 3'": "Wei,Asian,28", "--count-column none": "Maria,|Wei,Asian"},
+        ),
+        (
+            "namn,2020,2021|Alice,600,706|Maja,638,681|Vera,605,674",
+            {
+                "--count-column 2021": "Alice,706|Maja,681|Vera,674",
+                "--count-column 2020": "Alice,600|Maja,638|Vera,605",
+                "--count-column none": "Alice|Maja|Vera",
             },
         ),
         (
@@ -236,6 +283,39 @@ def test_two_plausible_readings_are_asked_about_and_each_answer_works(save, cont
                 text(path, **choice.columns)
         else:
             assert text(path, **choice.columns) == answers[choice.option]
+
+
+def test_a_weight_is_how_often_a_name_was_drawn_unless_it_could_be_a_bodys(save):
+    assert read_rows(save("name,weight,race|Ada,2,Black|Tom,1,White")).reading.having("weight") == ["weight"]
+    assert not read_rows(save("name,weight,race|Ada,62,Black|Tom,81,White")).reading.having("weight")
+
+
+def test_a_row_for_each_dependant(save):
+    rows = read_rows(save("Employee,Dependant Sex,Employee Sex|Ada Obi,M,F|Ada Obi,F,F|Tom Wu,F,M"))
+    assert find_attribute(rows.attributes, "gender") == "Employee Sex"
+    assert "(“Ada Obi”). Each row counts as a person." in by_person(rows).notes[-1]
+
+
+SHORT = "name,race\nMuñoz,Hispanic\nO’Brien,White\nNA,API\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "encoding"),
+    [
+        (SHORT.encode("cp1252"), "cp1252"),
+        (SHORT.encode("mac_roman"), "mac_roman"),
+        (SHORT.encode().replace("ñ".encode(), b"\xf1"), "cp1252"),
+    ],
+    ids=["Windows-1252", "Mac Roman", "partly UTF-8"],
+)
+def test_a_list_too_short_to_show_its_encoding_has_its_accents_shown_and_reads_right_when_told(save, content, encoding):
+    guessed = read_names(path := save(content))
+    assert f"“{guessed.table['name'][0]}”" in " ".join(note for note in guessed.notes if "another encoding" in note)
+    assert text(path, encoding=encoding) == "Muñoz,Hispanic|O’Brien,White|NA,API"
+
+
+def test_a_list_that_was_encoded_twice(save):
+    assert text(save(SHORT.encode().decode("cp1252"))) == "Muñoz,Hispanic|O’Brien,White|NA,API"
 
 
 def test_every_row_is_accounted_for(save):
