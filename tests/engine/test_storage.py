@@ -233,11 +233,11 @@ def test_a_follow_up_avoids_a_users_own_names_without_keeping_them(tmp_path):
 @pytest.mark.parametrize("damaged", [False, True])
 def test_deleting_an_audit_deletes_the_uploads_that_only_it_used(damaged):
     tab = Drafts(store.LOCAL)
-    own, shared = tab.put("a", "staff.csv", b"name"), tab.put("b", "texts.txt", b"{name}")
-    run, _ = (
-        create_audit(plan_of(name_table(A=2), names=str(path), maskers=[spec("nothing")])) for path in (own, shared)
+    own, shared = (tab.put(key, "texts.txt", b"{name} rang") for key in "ab")
+    run, _, twin = (
+        create_audit(Setup(templates=str(path), selection={"per_group": 2}, maskers=[spec("nothing")]))
+        for path in (own, shared, shared)
     )
-    twin = create_audit(plan_of(name_table(A=2), names=str(shared), maskers=[spec("nothing")]))
     if damaged:
         (run.folder / "run.sqlite").write_bytes(b"junk" * 500)
     cleanup.delete(run)
