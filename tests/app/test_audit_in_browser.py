@@ -72,7 +72,8 @@ def test_an_upload_gives_the_command_lines_rates_and_a_report(page, browser, tmp
     panel = expand(page, "Rates, intervals and group sizes")
     shown = pd.read_csv(io.BytesIO(download(page, button(panel, "Download CSV"))))
 
-    cli("run", "--names", names, "--masker", "presidio:en_core_web_sm", "--no-cache", "--out", tmp_path / "out")
+    per_name = run.plan(NamesPlan).setup.per_name
+    cli("run", "--names", names, "--per-name", per_name, "--no-cache", "--out", tmp_path / "out")
     groups = json.loads((tmp_path / "out/summary.json").read_text())["results"][0]["groups"].values()
     assert list(shown["Missed"]) == [group["missed"] for group in groups]
     assert list(shown["Miss rate"]) == [f"{group['fnr']:.1%}" for group in groups]
@@ -163,7 +164,7 @@ def test_an_unsettled_verdict_offers_a_follow_up(page):
     page.get_by_label("Pasted names").fill(table[["name", "race"]].to_csv(index=False))
     page.keyboard.press("Control+Enter")
     settle(page)
-    expand(page, "Limits, score threshold")
+    expand(page, "Limits, scope")
     set_number(page, "Highest miss rate of any group, in %", 100)
     set_number(page, "Largest gap between groups, in points", 25)
     button(page, "Run the audit").click()

@@ -13,7 +13,7 @@ from piiaudit.stats.evidence import Evidence, Spread
 from piiaudit.studies.names.results.settling import POWER, Need, least
 from piiaudit.studies.names.setup import Settings
 
-# Shares of a case's variance that lie between names and between templates. The recorded maskers have less of each.
+# Shares of a case's variance that lie between names and between templates: the most among recorded maskers.
 _BETWEEN_NAMES, _BETWEEN_TEMPLATES = 0.6, 0.4
 _FEWEST_A_GROUP, MOST_A_GROUP = 200, 20_000
 _MOST_OF_A_TABLE = 0.6
@@ -87,9 +87,8 @@ class Design:
 
     def loosened(self) -> dict[str, int]:
         """The limits that a perfect masker cannot meet, each with the least that it can, in whole points."""
-        return {
-            limit: math.ceil(reach * 100) for limit, reach in self._beyond(0).items() if any(self.compared.values())
-        }
+        beyond = self._beyond(0) if any(self.compared.values()) else {}
+        return {limit: math.ceil(reach * 100) for limit, reach in beyond.items()}
 
     def with_at_least(self, size: int) -> "Design":
         """Every group that is compared, or every group if none is, brought up to this size."""

@@ -51,18 +51,14 @@ def to_settle(found: Verdict, min_group: int = 15) -> Need | None:
         return all(new.estimate().interval(level)[1] + luck * new.drift <= limit for new, limit in projected)
 
     names = least(min_group, MOST_NAMES, lambda size: settles(size, None))
-    used = [check.evidence.templates.size for check in checks if check.evidence.templates]
-    if not used:
-        return Need(names, None) if names else None
+    alone = Need(names, None) if names else None
+    if not (used := [check.evidence.templates.size for check in checks if check.evidence.templates]):
+        return alone
     have_names = max(min_group, round(min(spread.size for check in checks for spread in check.evidence.names)))
     have_templates = math.ceil(max(used))
     templates = None if found.too_few_names else least(have_templates, limits.TEMPLATES, lambda n: settles(None, n))
-    if names and (not templates or names / have_names <= _PREFER_NAMES * templates / have_templates):
-        alone = Need(names, None)
-    elif templates:
+    if templates and not (names and names / have_names <= _PREFER_NAMES * templates / have_templates):
         return Need(None, templates)
-    else:
-        alone = None
     # Twice the templates that would do with names to spare, since at that bare number the names never end.
     bare = least(have_templates, limits.TEMPLATES, lambda size: settles(MOST_NAMES, size))
     more = min(limits.TEMPLATES, 2 * (bare or 0))
