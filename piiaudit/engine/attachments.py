@@ -20,7 +20,7 @@ _FORMAT = 1
 def attach(run: Run, not_kept: tuple[str, ...] = ()) -> None:
     """Once for each run; for one of format 1, when its uploads are first asked about."""
     root = store.owner_folder("uploads", run.owner)
-    used = set()
+    used, read = set(), set()
 
     def copy(path: Path) -> Path:
         if path.is_relative_to(root) and path.is_file():
@@ -33,20 +33,33 @@ def attach(run: Run, not_kept: tuple[str, ...] = ()) -> None:
         for masker in run.maskers():
             with suppress(InputError):  # a spec that this version cannot read needs no file
                 with_files(masker.spec, copy)
-        files = [path for path in root.rglob("*") if path.is_file()]
-        if files := [path for path in files if not any(str(path) in source for source in not_kept)]:
+        if files := [path for path in root.rglob("*") if path.is_file()]:
             plan = json.dumps(run.get(stored.PLAN))
-            used.update(path for path in files if json.dumps(str(path))[1:-1] in plan)
+            read = {path for path in files if any(str(path) in source for source in not_kept)}
+            used.update(path for path in files if json.dumps(str(path))[1:-1] in plan and path not in read)
     with paths.replacing(run.folder / _LIST) as scratch:
-        listed = sorted(path.relative_to(root.parent).as_posix() for path in used)
-        scratch.write_text(json.dumps({"format": _FORMAT, "uploads": listed}), encoding="utf-8")
+        listed = {
+            key: sorted(path.relative_to(root.parent).as_posix() for path in found)
+            for key, found in (("uploads", used), ("not_kept", read))
+        }
+        scratch.write_text(json.dumps({"format": _FORMAT, **listed}), encoding="utf-8")
 
 
 def uploads_of(run: Run) -> set[Path]:
+    """Those that stay for its sake."""
+    return _listed(run, "uploads")
+
+
+def sources_of(run: Run) -> set[Path]:
+    """Those that go with it, if they are still there."""
+    return uploads_of(run) | _listed(run, "not_kept")
+
+
+def _listed(run: Run, key: str) -> set[Path]:
     with suppress(StorageError, ValueError, LookupError):
         if not (run.folder / _LIST).exists():
             attach(run)
-        listed = json.loads((run.folder / _LIST).read_bytes())["uploads"]
+        listed = json.loads((run.folder / _LIST).read_bytes())[key]
         return {paths.home("uploads") / path for path in listed}
     return set()
 

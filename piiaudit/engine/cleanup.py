@@ -17,7 +17,7 @@ def delete(run: Run) -> None:
     others = [other for other in store.survey(None)[0] if other.folder != run.folder]
     _forget_cached(run, others)
     neighbours = [other for other in others if other.folder.parent == run.folder.parent]
-    for path in attachments.uploads_of(run).difference(*map(attachments.uploads_of, neighbours)):
+    for path in attachments.sources_of(run).difference(*map(attachments.sources_of, neighbours)):
         uploads.discard(path)
     shutil.rmtree(run.folder)
 

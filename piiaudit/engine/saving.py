@@ -38,6 +38,7 @@ def new_run(
     owner: str,
     use_cache: bool,
     created: datetime | None = None,
+    not_kept: tuple[str, ...] = (),
 ) -> Iterator[tuple[Run, Run]]:
     """Yield a draft for the study's own records and the run that it becomes, so that none is listed half written."""
     now = datetime.now(UTC)
@@ -55,7 +56,7 @@ def new_run(
         draft.put(stored.MASKERS, maskers)
         draft.set_status(Status(total=size * len(maskers)))
         yield draft, Run(folder)
-        attachments.attach(draft, plan.not_kept())
+        attachments.attach(draft, (*not_kept, *plan.not_kept()))
 
 
 def check_size(sentences: int) -> None:

@@ -65,7 +65,8 @@ def test_a_visitors_names_reach_nobody_else_and_go_with_the_audit(browser, home,
 
         ann.goto(f"{url}/saved")
         expect(finding(ann)).to_have_text("You have 1 saved run.")
-        expect(ann.get_by_text("1 uploaded or pasted file")).to_be_visible()
+        # The upload, and the audit's copy of what it read.
+        expect(ann.get_by_text("2 uploaded or pasted files")).to_be_visible()
         ann.get_by_role("button", name="Delete").first.click()
         ann.get_by_role("button", name="Delete for good").click()
         expect(finding(ann)).to_have_text("You have no saved audit yet.")

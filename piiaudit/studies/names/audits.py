@@ -59,12 +59,16 @@ def title_of(plan: Plan) -> str:
 def create_audit(source: Setup | Plan, *, owner: str = LOCAL, use_cache: bool = True) -> Run:
     plan = load_plan(source) if isinstance(source, Setup) else source
     maskers, file = describe_maskers(plan.setup.maskers), Path(plan.setup.names)
+    not_kept: tuple[str, ...] = ()
     # For follow-ups, an audit holds on to what was read of an upload. The upload may identify people.
     if file.is_relative_to(store.owner_folder("uploads", owner)) and not extracts.is_extract(file):
         drafts = uploads.Drafts(owner)  # safe from the sweep until this returns
         extract = drafts.put("names", file.name, extracts.dump(read_rows(file, plan.setup.columns)))
         plan = replace(plan, setup=plan.setup.model_copy(update={"names": str(extract)}))
-    with new_run(plan.stored(), title_of(plan), plan.texts(), maskers, owner=owner, use_cache=use_cache) as (_, run):
+        not_kept = (str(file),)
+    with new_run(
+        plan.stored(), title_of(plan), plan.texts(), maskers, owner=owner, use_cache=use_cache, not_kept=not_kept
+    ) as (_, run):
         return run
 
 

@@ -57,6 +57,16 @@ def test_follow_ups_work_once_the_upload_is_swept(home, staff, unit):
     assert uploads.stored("local") == []
 
 
+def test_an_open_tabs_upload_goes_with_the_last_audit_that_read_it(home, staff):
+    tab = uploads.Drafts("local")
+    path = tab.put("names", "staff.csv", staff)
+    first, second = (create_audit(Setup(names=str(path), maskers=[MASKER], per_name=1)) for _ in range(2))
+    cleanup.delete(first)
+    assert identifying(home) == [path]
+    cleanup.delete(second)
+    assert identifying(home) == uploads.stored("local") == []
+
+
 def test_the_other_studies_keep_no_file_of_names(home, staff, monkeypatch):
     monkeypatch.setattr(retraining, "choose_base", lambda *_: "blank")
     tab = uploads.Drafts("local")
