@@ -81,14 +81,26 @@ def sentences(
     per_group: inputs.PerGroup = None,
     per_name: inputs.PerName = None,
     seed: inputs.Seed = None,
+    sheet: inputs.Sheet = None,
+    name_column: inputs.NameColumn = None,
+    count_column: inputs.CountColumn = None,
+    encoding: inputs.Encoding = None,
+    header_row: inputs.HeaderRow = None,
+    whole_lines: inputs.WholeLines = None,
+    sections: inputs.Sections = None,
+    by: inputs.By = None,
 ) -> None:
     """Export the sentences with ids, to mask them elsewhere and audit the results as recorded:FILE."""
     from piiaudit.maskers.elsewhere.sentences import export_sentences
 
+    encoding, template_encoding = inputs.encodings(encoding, names, templates)
+    layout = given(header_row=header_row, whole_lines=whole_lines, sections=sections)
     options = given(
         names=names,
         templates=templates,
-        template_reading=given(text_column=template_column),
+        columns=given(sheet=sheet, name=name_column, count=count_column, encoding=encoding) | layout,
+        template_reading=given(text_column=template_column, encoding=template_encoding),
+        settings=given(groupings=by),
         variants=variant,
         per_name=per_name,
         selection=given(unit=unit, per_group=per_group, seed=seed),

@@ -58,3 +58,10 @@ def test_a_passage_studys_set_takes_the_same_choices(sales):
     assert "2 people from Employee Name" in rosters.notes[0]
     people = name_sets.load_rosters([path := str(CASES / "last_first120.txt")]).by_spec[path].people
     assert ("Sara", "Wong") in people
+
+
+def test_exporting_sentences_takes_the_options_that_its_questions_name(sales, tmp_path):
+    command = ("sentences", "--names", sales, "--out", tmp_path / "sentences.csv")
+    assert "--name-column 'Employee Name'" in cli(*command, status=2).stderr
+    cli(*command, "--name-column", "Employee Name", "--encoding", "mac-roman", "--count-column", "none")
+    assert (tmp_path / "sentences.csv").read_text(encoding="utf-8").count("Omar Muñoz") >= 40
