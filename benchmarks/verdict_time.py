@@ -2,9 +2,9 @@
 
     python -m benchmarks.verdict_time [sm] [trf]
 
-piiaudit is the whole `piiaudit run` command, from an empty cache to the report: the median of three. The loop is timed
-with its model loaded, on `sm` over all 32,000 sentences and on `trf` over a seeded sample. Its widths are those of the
-recorded example, which is that crossed audit.
+piiaudit is the whole `piiaudit run` command, from an empty cache to the report: on `sm` the median of five. The loop is
+timed with its model loaded, on `sm` over all 32,000 sentences and on `trf` over a seeded sample. Its widths are those
+of the recorded example, which is that crossed audit.
 """
 
 import argparse
@@ -25,6 +25,7 @@ from piiaudit.studies.names.results.audit import Audit
 from piiaudit.studies.names.results.review import Review
 
 SAMPLES = {"sm": 32_000, "trf": 1_000}
+TURNS = {"sm": 5, "trf": 1}
 # The most that the Census has of equally common names.
 MOST_NAMES = 566
 # A new sample's variance is not quite the recorded one's.
@@ -51,21 +52,18 @@ def cheapest_deal(crossed: Review, masker: int) -> tuple[int, int]:
     return int(rates.size().mean()), templates
 
 
-def loop_seconds(spec: str, texts: list[str], sample: int) -> float:
-    loop = presidio_ways(Spec.parse(spec))["analyze, a call a sentence"]
-    loop(texts[:8])
-    started = time.perf_counter()
-    loop(random.Random(0).sample(texts, sample))
-    return (time.perf_counter() - started) * len(texts) / sample
-
-
 def measure(model: str, crossed: Review) -> None:
     spec = f"presidio:en_core_web_{model}"
     masker = [record.spec for record in crossed.records].index(spec)
-    baseline = loop_seconds(spec, list(crossed.audit.plan.texts()), SAMPLES[model])
     names, per_name = cheapest_deal(crossed, masker)
-    times = []
-    for _ in range(3):
+    loop, texts = presidio_ways(Spec.parse(spec))["analyze, a call a sentence"], list(crossed.audit.plan.texts())
+    sample = random.Random(0).sample(texts, SAMPLES[model])
+    loop(sample[:8])
+    baseline, times = 0.0, []
+    for turn in range(TURNS[model]):  # in turns, since a machine's speed drifts
+        started = time.perf_counter()
+        loop(sample[turn :: TURNS[model]])
+        baseline += (time.perf_counter() - started) * len(texts) / len(sample)
         with tempfile.TemporaryDirectory() as name:
             options = ("--masker", spec, "--per-group", names, "--per-name", per_name, "--out", Path(name, "out"))
             times.append(timed(Path(name), "run", *options)[0])

@@ -15,6 +15,7 @@ from piiaudit.commands.common import errors
 from piiaudit.engine import folder
 from piiaudit.engine.database import disk_fault
 from piiaudit.errors import AuditError
+from piiaudit.startup import collect_less
 from piiaudit.studies import saved_runs
 from piiaudit.studies.names.commands import gate, names, probe, replicate, run
 from piiaudit.studies.passages.command import passages
@@ -66,6 +67,7 @@ def _mark_earlier_results(arguments: list[str]) -> None:
 
 
 def main() -> None:
+    collect_less()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a legacy console cannot show every name
     try:

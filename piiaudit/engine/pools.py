@@ -56,7 +56,7 @@ class ProcessPool:
         if self._executor is None:
             # loky spawns without importing the caller's script again, so library users need no __main__ guard.
             self._executor = loky.ProcessPoolExecutor(
-                self.workers, env=self._environment, initializer=worker.end_with_parent, initargs=(os.getpid(),)
+                self.workers, env=self._environment, initializer=worker.start, initargs=(os.getpid(),)
             )
         future: Future[worker.Reply] = self._executor.submit(worker.detect_encoded, spec, key, texts)
         return future

@@ -15,6 +15,7 @@ from piiaudit.errors import AuditError, MaskerError
 from piiaudit.maskers.base import Failure, Masker, Noting, Result
 from piiaudit.maskers.spec import build_masker
 from piiaudit.progress import Progress, silent
+from piiaudit.startup import collect_less
 
 _KEPT_MODELS = 8
 
@@ -76,8 +77,9 @@ def detect_encoded(spec: str, key: str, texts: Sequence[str]) -> Reply:
     return Reply(results, tuple(masker.notes()) if isinstance(masker, Noting) else ())
 
 
-def end_with_parent(parent: int) -> None:
-    """A killed run must not leave models behind in memory."""
+def start(parent: int) -> None:
+    """A worker ends with its parent: a killed run must not leave models behind in memory."""
+    collect_less()
 
     def watch() -> None:
         try:
