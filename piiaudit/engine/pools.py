@@ -3,22 +3,25 @@
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Protocol
 
 import loky
 import psutil
 
 from piiaudit.engine import worker
-from piiaudit.errors import InputError, MaskerError
+from piiaudit.errors import AuditError, InputError, MaskerError
 from piiaudit.maskers.base import Traits
+from piiaudit.maskers.spec import build_masker
 
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 # loky replaces a worker that grows by 300 MB, which a transformer does in normal use.
 _WORKER = {"PIIAUDIT_WORKER": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}
-_LOADING_SECONDS = 8
+_LOADING_SECONDS = 5
+# Sentences a second.
+_QUICK = 500
 
 
 class Pool(Protocol):
@@ -44,20 +47,42 @@ def seconds_expected(traits: Traits, texts: int) -> float | None:
     return traits.per_second and _LOADING_SECONDS + texts / traits.per_second / _workers(traits, texts)
 
 
+def _executor(traits: Traits, workers: int) -> loky.ProcessPoolExecutor:
+    # loky spawns without importing the caller's script again, so library users need no __main__ guard.
+    environment = _WORKER | (_ONE_THREAD if traits.worker_megabytes is not None else {})
+    return loky.ProcessPoolExecutor(workers, env=environment, initializer=worker.start, initargs=(os.getpid(),))
+
+
+_started_early: dict[str, loky.ProcessPoolExecutor] = {}
+
+
+@contextmanager
+def head_start(spec: str) -> Iterator[None]:
+    """Load a quick model on another core while the run is still being planned: loading is most of a short run."""
+    with suppress(AuditError):  # the run reports it in its turn
+        if (traits := build_masker(spec).traits).pinned and (traits.per_second or 0) >= _QUICK:
+            _started_early[spec] = _executor(traits, 1)
+            _started_early[spec].submit(worker.load, spec)
+    try:
+        yield
+    finally:
+        if unused := _started_early.pop(spec, None):
+            unused.shutdown(wait=True, kill_workers=True)
+
+
 class ProcessPool:
-    """Starts on the first batch, so that a fully cached audit loads no model."""
+    """Starts on the first batch, so that a fully cached audit waits for no model."""
 
     def __init__(self, traits: Traits, texts: int) -> None:
-        self.workers = _workers(traits, texts)
-        self._environment = _WORKER | (_ONE_THREAD if traits.worker_megabytes is not None else {})
+        self.workers, self._traits = _workers(traits, texts), traits
         self._executor: loky.ProcessPoolExecutor | None = None
 
     def submit(self, spec: str, key: str, texts: Sequence[str]) -> "Future[worker.Reply]":
         if self._executor is None:
-            # loky spawns without importing the caller's script again, so library users need no __main__ guard.
-            self._executor = loky.ProcessPoolExecutor(
-                self.workers, env=self._environment, initializer=worker.start, initargs=(os.getpid(),)
-            )
+            early = _started_early.pop(spec, None)
+            if early and self.workers > 1:
+                early.shutdown(wait=True, kill_workers=True)
+            self._executor = early if early and self.workers == 1 else _executor(self._traits, self.workers)
         future: Future[worker.Reply] = self._executor.submit(worker.detect_encoded, spec, key, texts)
         return future
 

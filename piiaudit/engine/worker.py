@@ -57,6 +57,15 @@ def detect(spec: str, key: str, texts: Sequence[str], progress: Progress = silen
     return [_checked(text, result) for text, result in zip(texts, results, strict=True)]
 
 
+def load(spec: str) -> None:
+    """Have the model ready for the first batch. A download is left to the run, which shows its progress."""
+
+    def refuse(message: str, fraction: float | None) -> None:
+        raise MaskerError(message)
+
+    detect(spec, build_masker(spec).prepare(refuse).key, ["Ready"])
+
+
 def _checked(text: str, result: Result) -> Result:
     if isinstance(result, list):
         for start, end, _, score in result:

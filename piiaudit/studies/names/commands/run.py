@@ -5,6 +5,8 @@ from typing import Annotated
 import typer
 
 from piiaudit.commands import common
+from piiaudit.engine.pools import head_start
+from piiaudit.maskers.spec import DEFAULT_MASKER
 from piiaudit.studies.names.commands import inputs
 from piiaudit.studies.names.commands.inputs import given
 
@@ -14,6 +16,7 @@ NoNames = Annotated[
 
 
 def run(
+    context: typer.Context,
     out: common.Out,
     masker: common.Maskers = None,
     names: inputs.Names = None,
@@ -55,6 +58,8 @@ def run(
     scheduler: common.Scheduler = None,
 ) -> None:
     """Put the names into the templates, run the maskers, and write the results and the report."""
+    if not (config or scheduler):  # before the slow imports
+        context.with_resource(head_start(masker[0] if masker else DEFAULT_MASKER))
     from piiaudit.commands.carrying import carry_out
     from piiaudit.studies.names.audits import create_audit
     from piiaudit.studies.names.study import STUDY
