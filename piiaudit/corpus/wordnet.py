@@ -1,5 +1,6 @@
 """A name's senses in WordNet. A name is ambiguous if one of them is not a person: Grace, Austin, Will."""
 
+import gc
 import threading
 import warnings
 from collections.abc import Iterator, Sequence
@@ -71,4 +72,8 @@ def _open(folder: Path) -> Any:
     nltk.data.path.append(str(folder))
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The multilingual functions")
-        return EnglishOnly(str(folder), None)
+        reader = EnglishOnly(str(folder), None)
+    # Streamlit collects garbage after every click, and would search this index each time for a fifth of a second.
+    gc.collect()
+    gc.freeze()
+    return reader

@@ -38,7 +38,10 @@ class Lane:
         self._pages = run.unanswered(position)
         self._waiting: deque[tuple[int, str]] = deque()
         self._exhausted = False
-        self._batch_size = min(_FIRST_BATCH if traits.pinned else _FIRST_UNPINNED_BATCH, traits.batch_size)
+        first = max(_FIRST_BATCH, int((traits.per_second or 0) * 0.6)) if traits.pinned else _FIRST_UNPINNED_BATCH
+        self._batch_size = min(first, traits.batch_size)
+        # A quick model would run dry whenever this process is busy for a moment.
+        self._ahead = 3 if first > _FIRST_BATCH else 2
         self._restarts = 0
         self._last_news = time.monotonic()
         self.in_flight: dict[Future[Reply], Batch] = {}
@@ -96,7 +99,7 @@ class Lane:
     def _feed(self) -> None:
         if len(self._waiting) < self._traits.batch_size and not self._exhausted:
             self._read_page()
-        while self._waiting and len(self.in_flight) < 2 * self._pool.workers:
+        while self._waiting and len(self.in_flight) < self._ahead * self._pool.workers:
             self._submit([self._waiting.popleft() for _ in range(min(self._batch_size, len(self._waiting)))])
 
     def _submit(self, batch: Batch) -> None:

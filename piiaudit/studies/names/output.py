@@ -4,6 +4,8 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+import pyarrow
+
 from piiaudit.commands.common import warn
 from piiaudit.engine import folder as results_folder
 from piiaudit.engine import stored
@@ -42,6 +44,9 @@ class AuditOutput:
         (folder / results_folder.SUMMARY).write_bytes(
             json.dumps(summary.summary(review), indent=2, allow_nan=False).encode()
         )
+        # The allocators keep what the steps above have freed, and the report's libraries would come on top of it.
+        for pool in (pyarrow.default_memory_pool(), pyarrow.system_memory_pool()):
+            pool.release_unused()
         (folder / "report.html").write_bytes(render_report(review, meeting_notes=notes).encode())
         (folder / "tables.xlsx").write_bytes(render_workbook(review, meeting_notes=notes))
 
