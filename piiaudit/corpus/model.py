@@ -1,6 +1,6 @@
 """The two inputs of a name audit: a name set and templates."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import pandas as pd
@@ -98,6 +98,8 @@ class Template:
     parts: tuple[str, ...]
     # For each part, the half-open ranges that hold other PII, which is never counted as over-masking.
     other_pii: tuple[tuple[tuple[int, int], ...], ...]
+    # An ISO 639 code, or "" where it is not known.
+    language: str = field(default="", compare=False)
 
     def fill(self, name: str) -> str:
         return name.join(self.parts)

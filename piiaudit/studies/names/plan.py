@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -76,6 +76,11 @@ class Plan:
         for start in range(0, self.size, _PAGE):
             page = (numbers[start : start + _PAGE].tolist() for numbers in self.sentences)
             yield from (templates[template].fill(names[form]) for form, template in zip(*page, strict=True))
+
+    def languages(self) -> Iterator[str]:
+        """Of each of `texts`."""
+        codes = [template.language for template in self.templates.templates]
+        return (codes[template] for template in self.sentences[1])
 
     def cases_of(self, variant: str) -> np.ndarray:
         """The positions of a variant's cases, by row of the name table and then by template."""
@@ -203,7 +208,7 @@ def names_hash(names: NameSet) -> str:
 
 
 def templates_hash(templates: TemplateSet) -> str:
-    return _sha256(list(map(asdict, templates.templates)))
+    return _sha256([{"parts": one.parts, "other_pii": one.other_pii} for one in templates.templates])
 
 
 def _sha256(value: object) -> str:
