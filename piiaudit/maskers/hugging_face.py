@@ -26,6 +26,9 @@ AGGREGATION = Choice(
 )
 REVISION = Text("revision", help="A branch, tag or commit.")
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
+_BERT, _PRIVACY_FILTER = "dslim/bert-base-NER", "openai/privacy-filter"
+# By their cards, which are not here before the first download.
+_ENGLISH = (_BERT, "dslim/distilbert-NER", _PRIVACY_FILTER)
 
 
 class HuggingFaceMasker:
@@ -53,6 +56,9 @@ class HuggingFaceMasker:
 
     def notes(self) -> Sequence[str]:
         return self._runner.notes
+
+    def languages(self) -> tuple[str, ...]:
+        return ("en",) if self._target in _ENGLISH else hub.languages(self._target, self._revision)
 
     def _find(self, progress: Progress) -> hub.HubModel:
         require_transformers_extra(self._target, "torch", "transformers")
@@ -82,7 +88,6 @@ def _is_public(spec: Spec, uploads: Path) -> bool:
     return bool(by_name) and spec.options.keys() <= {REVISION.name} and ".." not in REVISION.of(spec)
 
 
-_BERT = "dslim/bert-base-NER"
 _BERT_LABELS = Vocabulary(
     {
         "PERSON": ["PER"],

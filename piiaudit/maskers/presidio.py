@@ -15,14 +15,14 @@ from piiaudit.maskers.local.fallback import Model, Runner
 from piiaudit.maskers.local.presidio_config import read_configuration, ships, stock_configuration
 from piiaudit.maskers.options import LABELS, File, Switch, Text
 from piiaudit.maskers.spec import Spec
-from piiaudit.name_labels import USUAL
+from piiaudit.name_labels import USUAL, is_person
 from piiaudit.progress import Progress, silent
 
 # Every label that the stock NER gives, and so what a name can be taken for: April is a DATE_TIME.
 NAME_ENTITIES = ["PERSON", "LOCATION", "NRP", "DATE_TIME"]
-_SMALL_MODELS = {"en": "en_core_web_sm", "de": "de_core_news_sm"}
 # What Presidio loads when a configuration names no model.
 _PRESIDIO_DEFAULT = {"en": "en_core_web_lg"}
+_IN_THE_APP = {"de": "German", "es": "Spanish", "fr": "French", "xx": "many languages"}
 
 ENTITIES = Switch(
     "entities",
@@ -46,9 +46,9 @@ CONFIG = File(
 LANGUAGE = Text(
     "language",
     label="Language",
-    help="The code of the language that Presidio reads, such as de. Leave it out for English, or for a "
-    "configuration's first language if it has no English.",
-    placeholder="en",
+    help="The code of the language that Presidio is told to read, such as de. Leave it out for the language of "
+    "the pipeline or the configuration.",
+    placeholder="Such as de",
     visitor=True,
 )
 
@@ -56,25 +56,35 @@ LANGUAGE = Text(
 class PresidioMasker:
     def __init__(self, spec: Spec) -> None:
         file, self._chosen_language = CONFIG.of(spec), LANGUAGE.of(spec).strip()
-        config = read_configuration(file, self._chosen_language) if file else stock_configuration(self._chosen_language)
+        made_for = pipelines.language_of(spec.target) if spec.target else ""
+        if file:
+            config = read_configuration(file, self._chosen_language, "".join(pipelines.spoken(made_for)))
+        else:
+            config = stock_configuration(self._chosen_language or made_for or "en")
         self._all_recognisers = RECOGNISERS.of(spec)
         self._config = config.with_every_recogniser() if self._all_recognisers else config
-        self._named_pipeline = bool(spec.target)
-        defaults = _SMALL_MODELS | _PRESIDIO_DEFAULT if file else _SMALL_MODELS
+        # A pipeline that the spec names would stay, whatever the language.
+        self._offers = () if self._chosen_language or pipelines.spoken(made_for) else config.languages
+        defaults = pipelines.SMALLEST | _PRESIDIO_DEFAULT if file else pipelines.SMALLEST
         self._target = spec.target or config.model or defaults.get(config.language, "")
         if not self._target:
             raise InputError(
-                f"Name a spaCy pipeline for the language '{config.language}', as in presidio:PIPELINE?language=CODE."
+                f"Name a spaCy pipeline for the language '{config.language}', as in presidio:PIPELINE?language=CODE. "
+                "xx_ent_wiki_sm reads many languages."
             )
         self._mode = mode(spec, self._target)
         if self._mode == "fast" and file:
             raise InputError("Your own Presidio configuration runs as Presidio runs it. Leave out fast=true.")
         labels = LABELS.of(spec)
-        self._entities = None if ENTITIES.of(spec) else list(dict.fromkeys([*NAME_ENTITIES, *labels]))
+        # Only Presidio's English set-up ignores organisations.
+        usual = NAME_ENTITIES if config.language == "en" else [*NAME_ENTITIES, "ORGANIZATION"]
+        self._entities = None if ENTITIES.of(spec) else list(dict.fromkeys([*usual, *labels]))
+        self._made_for, self._mapped = pipelines.language_of(self._target), list[str]()
+        evident = {config.language, *config.languages} == {self._made_for or "en"}
         details = [
             Path(self._target).name,
             file.name if file else "",
-            "" if {config.language, *config.languages} == {"en"} else f"language {config.language}",
+            "" if evident else f"language {config.language}",
             "" if self._entities else "all entities",
             "all recognisers" if self._all_recognisers else "",
             self._mode,
@@ -84,13 +94,9 @@ class PresidioMasker:
 
     def prepare(self, progress: Progress) -> Identity:
         pipeline, config = pipelines.find(self._target, progress), self._config
+        self._mapped = self._unknown_name_labels(pipeline)
         if not config.path:
-            pipeline.require_label(("PERSON", "PER"))
-        if self._named_pipeline and self._chosen_language and pipeline.language not in (config.language, "xx"):
-            raise InputError(
-                f"The spaCy pipeline {pipeline.name} reads '{pipeline.language}', not '{config.language}'. "
-                "Name a pipeline of that language, or leave out the language."
-            )
+            pipeline.require_label(("PERSON", "PER", *self._mapped))
         options = {"entities": ",".join(self._entities or ["all"])} | recorded(self._mode)
         if self._all_recognisers:
             options["recognisers"] = "all"
@@ -104,20 +110,38 @@ class PresidioMasker:
     def detect(self, texts: Sequence[str]) -> list[Result]:
         return self._runner.detect(texts)
 
+    def languages(self) -> tuple[str, ...]:
+        return pipelines.spoken(self._config.language)
+
+    def offers(self) -> tuple[str, ...]:
+        """The languages that its configuration could read if `language` were set."""
+        return self._offers
+
     def notes(self) -> Sequence[str]:
-        config = self._config
-        if self._chosen_language or not config.path or config.languages == ("en",):
-            return self._runner.notes
+        config, name, notes = self._config, Path(self._target).name, []
         others = [code for code in config.languages if code != config.language]
-        if others:
-            note = (
-                f"{config.path.name} is set up for several languages, and only '{config.language}' was audited. "
-                f"These results say nothing of {', '.join(map(repr, others))}. To audit that, set the masker's "
-                f"language (language={others[0]}) and use templates in it."
+        if config.path and others and not self._chosen_language:
+            notes.append(
+                f"{config.path.name} is set up for several languages. These results are for '{config.language}', and "
+                f"say nothing of {', '.join(map(repr, others))}. To audit those too, add templates in them"
+                + ("." if self._offers else " and leave the choice of pipeline to the configuration.")
             )
-        else:
-            note = f"{config.path.name} reads only the language '{config.language}'. Use templates in that language."
-        return [note, *self._runner.notes]
+        if pipelines.spoken(self._made_for) not in ((), (config.language,)):
+            notes.append(
+                f"Presidio was told to read '{config.language}', but its pipeline {name} was made for "
+                f"'{self._made_for}'."
+            )
+        if self._mapped:
+            notes.append(
+                f"{name} labels names {', '.join(self._mapped)}, which was mapped to PERSON. "
+                "A Presidio that is set up without that mapping finds no names with this pipeline."
+            )
+        return [*notes, *self._runner.notes]
+
+    def _unknown_name_labels(self, pipeline: pipelines.Pipeline) -> list[str]:
+        if self._config.path or self._config.language == "en" or {"PERSON", "PER"} & pipeline.labels:
+            return []
+        return sorted(filter(is_person, pipeline.labels))
 
     @cached_property
     def _runner(self) -> Runner:
@@ -126,7 +150,9 @@ class PresidioMasker:
         def load() -> Model:
             from piiaudit.maskers.local.analyzer import Analyzer
 
-            return Analyzer(pipeline, self._config, self._entities, fast=self._mode == "fast")
+            mapped = self._unknown_name_labels(pipeline)
+            config = self._config.with_name_labels(mapped) if mapped else self._config
+            return Analyzer(pipeline, config, self._entities, fast=self._mode == "fast")
 
         # The user's recognisers may rely on any part of the pipeline, so nothing is left out.
         return pipelines.runner(self.traits.title, pipeline, "plain" if self._config.path else self._mode, load)
@@ -137,7 +163,7 @@ def _as_it_comes(spec: Spec) -> bool:
 
 
 def _stock_english(spec: Spec) -> bool:
-    return _as_it_comes(spec) and LANGUAGE.of(spec) in ("", "en")
+    return _as_it_comes(spec) and (LANGUAGE.of(spec) or pipelines.language_of(spec.target)) in ("", "en")
 
 
 _STOCK_LABELS = Vocabulary(
@@ -215,6 +241,16 @@ KIND = Kind(
             )
             for model, size in pipelines.STOCK.items()
         ),
+        *(
+            Form(
+                f"Presidio, {language}",
+                note=f"Microsoft Presidio with the model {model}, set up as its manual says. It runs on this machine.",
+                target=model,
+                asks=(ENTITIES,),
+            )
+            for code, language in _IN_THE_APP.items()
+            for model in [pipelines.SMALLEST[code]]
+        ),
         Form("Presidio, your configuration", target="", asks=(replace(CONFIG, needed=True), LANGUAGE, ENTITIES)),
     ),
     vocabularies=(_STOCK_LABELS, _SWITCHED_OFF_LABELS, _RECENT_LABELS),
@@ -222,6 +258,8 @@ KIND = Kind(
         Widening(ENTITIES, "all"),
         Widening(RECOGNISERS, "all", when=_as_it_comes, question=_ASK_FOR_SWITCHED_OFF),
     ),
-    pipeline=lambda spec: spec.target or (_SMALL_MODELS.get(LANGUAGE.of(spec) or "en") if _as_it_comes(spec) else None),
+    pipeline=lambda spec: (
+        spec.target or (pipelines.SMALLEST.get(LANGUAGE.of(spec) or "en") if _as_it_comes(spec) else None)
+    ),
     rank=10,
 )

@@ -40,6 +40,9 @@ class SpacyMasker:
     def notes(self) -> Sequence[str]:
         return self._runner.notes
 
+    def languages(self) -> tuple[str, ...]:
+        return pipelines.spoken(pipelines.language_of(self._target))
+
     @cached_property
     def _runner(self) -> Runner:
         pipeline = pipelines.find(self._target, silent)

@@ -81,6 +81,19 @@ def test_a_damaged_download_leaves_nothing_and_can_be_tried_again(channel):
     assert (download.download(NAME, silent) / "meta.json").is_file()
 
 
+def test_a_pipeline_with_no_pinned_checksum_is_held_to_the_channels(channel, monkeypatch):
+    archive, _ = channel
+    monkeypatch.delitem(download.CHECKSUMS, NAME)
+    whole = archive.read_bytes()
+    archive.write_bytes(whole[:-20])
+    with pytest.raises(DownloadError, match="not the published file"):
+        pipelines.find(NAME, silent)
+    archive.write_bytes(whole)
+    assert (pipelines.find(NAME, silent).folder / "meta.json").is_file()
+    with pytest.raises(DownloadError, match=r"no version 3\.8\.0 of that pipeline"):
+        pipelines.find("fr_core_news_sm", silent)
+
+
 def test_a_failed_download_says_what_to_do(channel):
     channel[0].unlink()
     with pytest.raises(DownloadError, match=f"python -m spacy download {NAME}"):

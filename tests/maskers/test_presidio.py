@@ -268,14 +268,19 @@ def test_a_recogniser_with_its_own_model_or_service_is_not_pinned(tmp_path, entr
     ],
 )
 def test_a_configuration_in_two_languages_says_which_is_audited(tmp_path, content):
-    spec = f"presidio:{SM}?{configured(tmp_path, content)}"
-    (note,) = build_masker(spec).notes()
-    assert "only 'en' was audited. These results say nothing of 'de'." in note and "language=de" in note
-    assert "language en" in build_masker(spec).traits.title
-    assert not build_masker(f"{spec}&language=en").notes()
+    config = configured(tmp_path, content)
+    free, named = build_masker(f"presidio?{config}"), build_masker(f"presidio:{SM}?{config}")
+    assert (free.languages(), set(free.offers())) == (("en",), {"en", "de"})
+    assert (named.languages(), named.offers()) == (("en",), ())
+    (note,) = named.notes()
+    assert "These results are for 'en', and say nothing of 'de'." in note
+    assert "language en" in named.traits.title
+    for spec in (f"presidio?{config}&language=de", f"presidio:{GERMAN}?{config}"):
+        assert (build_masker(spec).languages(), build_masker(spec).offers()) == (("de",), ())
+    assert not build_masker(f"presidio:{SM}?{config}&language=en").notes()
 
 
-def test_german(tmp_path):
+def test_a_configuration_in_german(tmp_path):
     import spacy
 
     text = "Gestern hat Angela Merkel in Berlin mit zzyzx gesprochen."
@@ -283,7 +288,6 @@ def test_german(tmp_path):
     entities = spacy.load(pipelines.find(GERMAN, silent).source)(text).ents
     expected = [(entity.text, labels[entity.label_]) for entity in entities if entity.label_ in labels]
     assert ("Angela Merkel", "PERSON") in expected
-    assert labelled("presidio?language=de", text) == expected
 
     registry = {"recognizers": deny_list("zzyzx", label="STAFF", language="de") + deny_list("Gestern")}
     both = {"supported_languages": ["en", "de"], "nlp_configuration": engine(en=SM, de=GERMAN)}
@@ -292,9 +296,7 @@ def test_german(tmp_path):
     assert build_masker(f"{spec}&language=de").prepare(silent).model == GERMAN
     with pytest.raises(InputError, match="It has: en, de"):
         build_masker(f"{spec}&language=fr")
-    with pytest.raises(InputError, match="reads 'en', not 'de'"):
-        build_masker(f"presidio:{SM}?language=de").prepare(silent)
-    assert "only the language 'de'" in build_masker(f"presidio?{configured(tmp_path, engine(de=GERMAN))}").notes()[0]
+    assert build_masker(f"presidio?{configured(tmp_path, engine(de=GERMAN))}").languages() == ("de",)
 
 
 def test_own_recognisers_run_and_the_file_is_in_the_identity(tmp_path):
@@ -348,7 +350,7 @@ def test_a_configuration_that_presidio_rejects(tmp_path):
     [
         ("presidio?entities=some", "names, all"),
         ("presidio?speed=1", "no option"),
-        ("presidio?language=fr", "pipeline for the language .fr."),
+        ("presidio?language=sw", "pipeline for the language .sw."),
         (f"spacy:{TRF}?fast=true&plain=true", "Leave one"),
         ("spacy", "Name a spaCy pipeline"),
     ],

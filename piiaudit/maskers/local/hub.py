@@ -1,9 +1,13 @@
 """Find a Hugging Face model by name or folder, without importing transformers."""
 
 import json
+import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import yaml
 
 from piiaudit.errors import DownloadError, InputError
 from piiaudit.maskers.local.checks import fingerprint
@@ -11,6 +15,7 @@ from piiaudit.progress import Progress
 
 # Configuration and tokenizer files. Code is never fetched.
 _SUPPORT_SUFFIXES = (".json", ".txt", ".model")
+_CARD = "README.md"
 _WEIGHT_PATTERNS = ("model*.safetensors", "pytorch_model*.bin")
 
 
@@ -33,6 +38,22 @@ def find(target: str, revision: str | None, progress: Progress) -> HubModel:
         return HubModel(folder.name, folder, fingerprint(folder, files), labels)
     folder = _downloaded(target, revision) or _download(target, revision, progress)
     return HubModel(target, folder, folder.name[:12], _labels(target, folder))
+
+
+def languages(target: str, revision: str | None) -> tuple[str, ...]:
+    """Those that the model's card lists, if the card is on this machine. Empty for any, or unknown."""
+    with suppress(ImportError, OSError, ValueError, TypeError, LookupError, yaml.YAMLError):
+        card = Path(target).expanduser() / _CARD
+        if not card.parent.is_dir():
+            from huggingface_hub import try_to_load_from_cache
+
+            card = Path(try_to_load_from_cache(target, _CARD, revision=revision))  # type: ignore[arg-type]
+        # The usual loader would read Norwegian, `no`, as false.
+        listed = yaml.load(card.read_text(encoding="utf-8").split("---")[1], yaml.BaseLoader)["language"]
+        codes = [code.lower().partition("-")[0] for code in ([listed] if isinstance(listed, str) else map(str, listed))]
+        if all(re.fullmatch("[a-z]{2}", code) for code in codes):
+            return tuple(dict.fromkeys(codes))
+    return ()
 
 
 def entity_type(label: str) -> str:
@@ -72,7 +93,7 @@ def _download(name: str, revision: str | None, progress: Progress) -> Path:
     progress(f"Downloading {name}", None)
     try:
         # Weights come last: having them marks a download as whole, and a model of the wrong kind is refused first.
-        folder = fetch([f"*{suffix}" for suffix in _SUPPORT_SUFFIXES])
+        folder = fetch([_CARD, *(f"*{suffix}" for suffix in _SUPPORT_SUFFIXES)])
         _config(name, folder)
         for pattern in _WEIGHT_PATTERNS:
             progress(f"Downloading the weights of {name}", None)

@@ -24,6 +24,14 @@ STOCK = {
     "en_core_web_lg": "large model",
     "en_core_web_trf": "transformer",
 }
+_MEDIUM_ONLY = "ca da el es fi fr hr it ja ko lt mk nb nl pl pt ro sl sv"
+# For each language, the smallest pipeline that conda-forge has. spaCy's code for any language is xx.
+SMALLEST = {
+    "en": "en_core_web_sm",
+    "de": "de_core_news_sm",
+    "xx": "xx_ent_wiki_sm",
+    "zh": "zh_core_web_sm",
+} | {code: f"{code}_core_news_md" for code in _MEDIUM_ONLY.split()}
 _TRANSFORMER_PLUGINS = ("spacy-curated-transformers.", "spacy-transformers.")
 # Components that are nothing but weights and rules, which a folder's hash covers.
 _OWN_COMPONENTS = re.compile(
@@ -60,21 +68,36 @@ class Pipeline:
 
 def find(target: str, progress: Progress) -> Pipeline:
     """An installed pipeline comes first, then a folder; spaCy's own are downloaded if need be."""
-    if target == "en_core_web_trf":
+    published = download.PUBLISHED.fullmatch(target)
+    if published and target.endswith("_trf"):
         require_transformers_extra(target, "torch", "spacy_curated_transformers")
     if folder := _installed(target):
         return _describe(target, target, folder)
-    if target in download.CHECKSUMS:
+    if published:
         folder = download.download(target, progress)
         return _describe(target, str(folder), folder)
     folder = Path(target).expanduser().resolve()
     if not _holds_pipeline(folder):
         raise InputError(
             f"'{target}' is not an installed spaCy pipeline, nor a folder that holds one (config.cfg and meta.json). "
-            f"Give such a folder, or one of {', '.join(download.CHECKSUMS)}, or install one with: "
-            "python -m spacy download NAME"
+            "Give such a folder, or the name of one of spaCy's own, such as en_core_web_sm or de_core_news_sm."
         )
     return _describe(folder.name, str(folder), folder, by_name=False)
+
+
+def language_of(target: str) -> str:
+    """Known without a download. Empty if there is no such pipeline, which `find` reports."""
+    if published := download.PUBLISHED.fullmatch(target):
+        return published[1]
+    try:
+        return str(json.loads(((_installed(target) or Path(target).expanduser()) / "meta.json").read_bytes())["lang"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return ""
+
+
+def spoken(language: str) -> tuple[str, ...]:
+    """For a masker's `languages`."""
+    return () if language in ("", "xx") else (language,)
 
 
 def traits(title: str, target: str, person_labels: tuple[str, ...], *, pinned: bool = True) -> Traits:
@@ -92,12 +115,12 @@ def runner(title: str, pipeline: Pipeline, mode: str, load: Callable[[], Model])
 
 def is_stock(spec: Spec, uploads: Path) -> bool:
     """Any other name may be a folder or a package on the server."""
-    return not spec.options and spec.target in ("", *STOCK)
+    return not spec.options and (not spec.target or bool(download.PUBLISHED.fullmatch(spec.target)))
 
 
 def _runs_only_spacy(target: str) -> bool:
     """A custom component's code, or the service that it calls, can change while the pipeline's files do not."""
-    if target in download.CHECKSUMS:
+    if download.PUBLISHED.fullmatch(target):
         return True
     try:
         config = ((_installed(target) or Path(target).expanduser()) / "config.cfg").read_text(encoding="utf-8")

@@ -4,6 +4,7 @@ import copy
 import hashlib
 import importlib.util
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version
@@ -49,6 +50,13 @@ class Configuration:
         analyzer["nlp_configuration"]["models"] = [{"lang_code": self.language, "model_name": source}]
         return analyzer
 
+    def with_name_labels(self, labels: Iterable[str]) -> "Configuration":
+        """Presidio drops what it has no mapping for, such as the Swedish pipelines' PRS."""
+        mapping = stock_nlp_configuration()["ner_model_configuration"]["model_to_presidio_entity_mapping"]
+        ner = {"model_to_presidio_entity_mapping": mapping | dict.fromkeys(labels, "PERSON")}
+        engine = self.analyzer["nlp_configuration"] | {"ner_model_configuration": ner}
+        return replace(self, analyzer=self.analyzer | {"nlp_configuration": engine})
+
     def with_every_recogniser(self) -> "Configuration":
         """With the national identifiers that Presidio ships switched off (Aadhaar, NINO) on."""
         national = _classes("country_specific")
@@ -64,18 +72,20 @@ class Configuration:
         return replace(self, analyzer=self.analyzer | {"recognizer_registry": registry | {"recognizers": on}})
 
 
-def stock_nlp_configuration() -> dict[str, Any]:
-    return _stock_file("default.yaml")
+def stock_nlp_configuration(language: str = "en") -> dict[str, Any]:
+    """Presidio's own file is for English. For another language its manual has the user give only the model."""
+    return _stock_file("default.yaml") if language == "en" else {"nlp_engine_name": "spacy"}
 
 
 def stock_configuration(language: str) -> Configuration:
-    return Configuration({"nlp_configuration": stock_nlp_configuration()}, language or "en")
+    return Configuration({"nlp_configuration": stock_nlp_configuration(language)}, language)
 
 
-def read_configuration(path: Path, language: str) -> Configuration:
+def read_configuration(path: Path, language: str, preferred: str = "") -> Configuration:
     """Takes any of Presidio's three kinds of file: analyzer, NLP engine or recognizer registry.
 
     Presidio falls back to its defaults when it cannot read a file, which would audit the wrong masker.
+    Without a `language` it is audited in the `preferred` one, if it can be.
     """
     try:
         content = path.read_bytes()
@@ -93,9 +103,11 @@ def read_configuration(path: Path, language: str) -> Configuration:
         raise InputError(f"In {path}, recognizers must be a list, each with a name, and so must languages.") from error
     if language and (models or declared) and language not in languages:
         raise InputError(f"{path.name} is not set up for the language '{language}'. It has: {', '.join(languages)}.")
+    if not language and (preferred in languages or not (models or declared)):
+        language = preferred
     language = language or ("en" if "en" in languages else languages[0])
     return Configuration(
-        data if models else data | {"nlp_configuration": stock_nlp_configuration()},
+        data if models else data | {"nlp_configuration": stock_nlp_configuration(language)},
         language,
         path,
         hashlib.sha256(content).hexdigest()[:12],
