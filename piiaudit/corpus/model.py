@@ -1,12 +1,16 @@
 """The two inputs of a name audit: a name set and templates."""
 
-from dataclasses import dataclass, field
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from operator import add
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field
 
 from piiaudit.corpus.name_files.reading import Reading
+from piiaudit.corpus.slot_forms import SlotForm
 
 # The grouping that puts every name in one group, and that group.
 NO_GROUPING = ""
@@ -84,6 +88,11 @@ class NameSet:
     def unit(self) -> Unit:
         return "name" if self.population is None else "person"
 
+    @property
+    def are_full(self) -> bool:
+        """Whether the names have a first name and a surname, which a slot can take apart."""
+        return bool(self.table["name"].str.contains(" ", regex=False).mean() > 0.5)
+
     def listing(self) -> pd.DataFrame:
         """As users see it. A person's row has no `count`, which a reader of the file would take for its people."""
         if self.population is None:
@@ -92,25 +101,52 @@ class NameSet:
 
 
 @dataclass(frozen=True)
+class Origin:
+    """How a template was made from a real message."""
+
+    # The finders that had marked the person whom the slot replaces.
+    found_by: tuple[str, ...]
+    # Whether someone has read it for names that the finders missed.
+    reviewed: bool
+
+
+@dataclass(frozen=True)
 class Template:
-    """The text around one or more slots for the same name."""
+    """The text around one or more slots for the same name. Templates that give the same sentences are equal."""
 
     parts: tuple[str, ...]
     # For each part, the half-open ranges that hold other PII, which is never counted as over-masking.
     other_pii: tuple[tuple[tuple[int, int], ...], ...]
+    # For each slot. Empty where all take the name as it is.
+    forms: tuple[SlotForm, ...] = ()
     # An ISO 639 code, or "" where it is not known.
     language: str = field(default="", compare=False)
+    # Templates that share this come from one message or conversation, and are one piece of evidence.
+    message: str = field(default="", compare=False)
+    # The kinds of text that results can be split by, each a heading and a value.
+    kinds: tuple[tuple[str, str], ...] = field(default=(), compare=False)
+    origin: Origin | None = field(default=None, compare=False)
+
+    def written(self, name: str) -> list[str]:
+        """What each slot holds."""
+        return [form.write(name) for form in self.forms] or [name] * (len(self.parts) - 1)
 
     def fill(self, name: str) -> str:
-        return name.join(self.parts)
+        if not self.forms:
+            return name.join(self.parts)
+        return "".join(map(add, self.parts, [*self.written(name), ""]))
 
     def name_ranges(self, name: str) -> list[tuple[int, int]]:
         ranges, position = [], 0
-        for part in self.parts[:-1]:
+        for part, written in zip(self.parts, self.written(name), strict=False):
             position += len(part)
-            ranges.append((position, position + len(name)))
-            position += len(name)
+            ranges.append((position, position + len(written)))
+            position += len(written)
         return ranges
+
+    def unsplit(self) -> "Template":
+        """For names that are not full ones: Mary Ann is one first name, and Van Dyke one surname."""
+        return replace(self, forms=tuple(SlotForm("", form.case) for form in self.forms)) if self.forms else self
 
 
 @dataclass(frozen=True)
@@ -119,3 +155,23 @@ class TemplateSet:
     templates: tuple[Template, ...]
     source: str = ""
     notes: tuple[str, ...] = ()
+
+    @property
+    def from_messages(self) -> bool:
+        return any(template.origin for template in self.templates)
+
+    @property
+    def unreviewed(self) -> int:
+        """How many may still hold a real person's name."""
+        return sum(bool(template.origin and not template.origin.reviewed) for template in self.templates)
+
+    @property
+    def languages(self) -> dict[str, int]:
+        """The number of templates in each known one, commonest first."""
+        return dict(Counter(template.language for template in self.templates if template.language).most_common())
+
+    @property
+    def clusters(self) -> np.ndarray:
+        """For each template, the number of its message, from 0."""
+        keys = [template.message or number for number, template in enumerate(self.templates)]
+        return np.asarray(pd.factorize(np.array(keys, object))[0])

@@ -4,6 +4,7 @@ import re
 from itertools import cycle
 from typing import NamedTuple
 
+from piiaudit.corpus.slot_forms import SlotForm
 from piiaudit.name_labels import Extent, extent
 
 _KEY = r"([^\W\d][\w. -]{0,60})"
@@ -21,7 +22,8 @@ _FIELDS = (
 # These are as often text, or what is left of an earlier masking.
 _WEAK_FIELDS = ("<KEY>", r"\[KEY\]", "«KEY»", r"\$([A-Za-z_]{3,60})")
 _PLACEHOLDER = re.compile("|".join((*_FIELDS, *_WEAK_FIELDS)).replace("KEY", _KEY))
-_OWN = re.compile(r"\{\{ *name *\}\}|\{name\}|<name>|\[name\]", re.IGNORECASE)
+_STRICT = re.compile(r"\{\{ *name((?: *\| *(?:first|last|full|reversed|lower|upper))*) *\}\}", re.IGNORECASE)
+_OWN = re.compile(rf"{_STRICT.pattern}|\{{name\}}|<name>|\[name\]", re.IGNORECASE)
 # Labels of a name that, as placeholders, stand for something else.
 _NOT_ONE_PERSON = ("people", "persons", "names", "staff", "per")
 _SURNAME = re.compile(r"last|sur|family|maiden|nach|lname")
@@ -35,6 +37,7 @@ class Slot(NamedTuple):
     end: int
     # For another person than the audited one: the name that is put here.
     stand_in: str | None
+    form: SlotForm = SlotForm()
 
 
 class _Run(NamedTuple):
@@ -48,8 +51,13 @@ class _Run(NamedTuple):
     weak: bool
 
 
-def find_slots(line: str) -> list[Slot]:
-    """The audited name goes where the first slot is, and wherever that is repeated. Other slots are other people's."""
+def find_slots(line: str, strict: bool = False) -> list[Slot]:
+    """The audited name goes where the first slot is, and wherever that is repeated. Other slots are other people's.
+
+    `strict` is for a template made from a real message, in which whatever else looks like a placeholder is text.
+    """
+    if strict and (found := list(_STRICT.finditer(line))):
+        return [Slot(*match.span(), None, _form(match[0])) for match in found]
     runs = _runs(line)
     audited = next((run for run in runs if run.own), runs[0] if runs else None)
     slots: list[Slot] = []
@@ -58,13 +66,18 @@ def find_slots(line: str) -> list[Slot]:
         # Nobody is listed beside themselves.
         listed = slots and _LISTED.fullmatch(line, slots[-1].end, run.start)
         if run.own or (audited and run.keys == audited.keys and not listed):
-            slots.append(Slot(run.start, run.end, None))
+            slots.append(Slot(run.start, run.end, None, _form(line[run.start : run.end])))
             continue
         first, last = next(people)
         is_part = len(run.keys) == 1 and _extent(run.keys[0]) == "part"
         stand_in = f"{first} {last}" if not is_part else last if _SURNAME.search(run.keys[0]) else first
         slots.append(Slot(run.start, run.end, stand_in))
     return slots
+
+
+def _form(slot: str) -> SlotForm:
+    own = _STRICT.fullmatch(slot)
+    return SlotForm.of(re.findall(r"\w+", own[1].lower()) if own else ())
 
 
 def has_slot(line: str) -> bool:

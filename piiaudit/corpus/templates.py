@@ -5,22 +5,26 @@ import unicodedata
 from collections import Counter
 from pathlib import Path
 
+import pandas as pd
+
 from piiaudit import limits
-from piiaudit.corpus import slots
+from piiaudit.corpus import slots, template_columns
 from piiaudit.corpus.model import Template, TemplateSet
+from piiaudit.corpus.slot_forms import SlotForm
 from piiaudit.errors import InputError
 from piiaudit.reading.files import counted, quoted, some
 from piiaudit.reading.slotted import Slotted, read_slotted
+from piiaudit.reading.tables import unguarded
 from piiaudit.reading.texts import TextChoices, Understood, offering, open_source
 
-SLOT = "{{Name}}"
 _MARK = re.compile(r"(\{\{pii:|\}\})", re.IGNORECASE)
 _ADD_A_SLOT = "Write {{Name}}, {name}, <NAME> or [NAME] where the name goes."
+_OR_MESSAGES = "If these are real messages, make templates of them: “Your messages” in Set up, or `piiaudit templates`."
 
 Lines = list[tuple[int, str]]
 
 
-def parse_template(line: str) -> Template:
+def parse_template(line: str, strict: bool = False) -> Template:
     """Only slots and `{{pii:…}}` marks have a meaning; all else is text."""
     if len(line) > limits.TEXT_CHARACTERS:
         raise InputError(f"The template is over the limit of {limits.TEXT_CHARACTERS:,} characters. Shorten it.")
@@ -32,8 +36,8 @@ def parse_template(line: str) -> Template:
         if start is not None and start < len(parts[-1]):
             ranges[-1].append((start, len(parts[-1])))
 
-    position = 0
-    for slot in (*slots.find_slots(line), None):
+    position, found = 0, slots.find_slots(line, strict)
+    for slot in (*found, None):
         for piece in _MARK.split(line[position : slot and slot.start]):
             if piece.lower() == "{{pii:" and opened is None:
                 opened = len(parts[-1])
@@ -58,7 +62,8 @@ def parse_template(line: str) -> Template:
         raise InputError(f"{quoted(line)} opens {{{{pii: but does not close it. Add }}}} after the marked text.")
     if len(parts) == 1:
         raise InputError(f"{quoted(line)} has no slot for the name. {_ADD_A_SLOT}")
-    return Template(tuple(parts), tuple(map(tuple, ranges)))
+    forms = tuple(slot.form for slot in found if not slot.stand_in)
+    return Template(tuple(parts), tuple(map(tuple, ranges)), forms if set(forms) != {SlotForm()} else ())
 
 
 def show_template(template: Template) -> str:
@@ -68,7 +73,8 @@ def show_template(template: Template) -> str:
         for start, end in reversed(ranges):
             part = f"{part[:start]}{{{{pii:{part[start:end]}}}}}{part[end:]}"
         shown.append(part)
-    return SLOT.join(shown)
+    forms = template.forms or [SlotForm()] * (len(shown) - 1)
+    return "".join(part + form.slot for part, form in zip(shown, forms, strict=False)) + shown[-1]
 
 
 def read_templates(path: Path | str, choices: TextChoices | None = None) -> TemplateSet:
@@ -85,7 +91,10 @@ def understand_templates(path: Path | str, choices: TextChoices) -> tuple[Templa
         )
     with offering(found.controls):
         lines, notes = _with_slots(found)
-    is_foreign = any(slots.has_foreign_slot(line) for _, line in lines)
+    beside = pd.DataFrame(index=[number for number, _ in lines]) if found.beside is None else found.beside
+    if strict := template_columns.made_from_messages(beside):
+        lines, beside = [(number, unguarded(line)) for number, line in lines], beside.map(unguarded)
+    is_foreign = not strict and any(slots.has_foreign_slot(line) for _, line in lines)
     if is_foreign and found.column is None:
         lines, breaks = _with_line_breaks(lines)
         notes += breaks
@@ -93,7 +102,7 @@ def understand_templates(path: Path | str, choices: TextChoices) -> tuple[Templa
     repeats = []
     for number, line in lines:
         try:
-            template = parse_template(unicodedata.normalize("NFC", line))
+            template = parse_template(unicodedata.normalize("NFC", line), strict)
         except InputError as error:
             raise InputError(f"{found.label}, line {number}: {error}") from None
         if template in templates:
@@ -104,15 +113,16 @@ def understand_templates(path: Path | str, choices: TextChoices) -> tuple[Templa
     place = f"column {quoted(found.column)}" if found.column else "the lines"
     left_out = f", with {len(found.texts) - len(templates):,} left out" * (len(templates) < len(found.texts))
     sentence = f"{counted(len(templates), 'template')} from {place} of {found.label}{left_out}."
-    # That lines were read as lines is no news.
-    notes = [*source.notes, *found.notes, *notes, *_slot_notes(lines, is_foreign), *[sentence] * bool(found.column)]
-    return TemplateSet(source.file, tuple(templates), str(path), tuple(notes)), Understood(sentence, found.controls)
+    whole, odd = template_columns.described(list(templates), beside.loc[list(templates.values())], found.label)
+    notes = [*source.notes, *found.notes, *notes, *odd, *([] if strict else _slot_notes(lines, is_foreign))]
+    notes += [sentence] * bool(found.column)  # that lines were read as lines is no news
+    return TemplateSet(source.file, tuple(whole), str(path), tuple(notes)), Understood(sentence, found.controls)
 
 
 def _with_slots(found: Slotted) -> tuple[Lines, list[str]]:
     """Where too few lines have a slot, the rest more likely mark the name in a way that is not known here."""
     if not found.texts:
-        raise InputError(f"{found.label} has no template with a slot for the name. {_ADD_A_SLOT}")
+        raise InputError(f"{found.label} has no template with a slot for the name. {_ADD_A_SLOT} {_OR_MESSAGES}")
     without = {number: line for number, line in found.texts if not slots.has_slot(line)}
     lines = [(number, line) for number, line in found.texts if number not in without]
     if not without:
@@ -122,7 +132,8 @@ def _with_slots(found: Slotted) -> tuple[Lines, list[str]]:
     bare = sum(not slots.other_placeholders(each) for each in without.values())
     if len(lines) <= bare or len(lines) < len(found.texts) / 4:
         more = f" Other lines without one: {some([str(other) for other, _ in others], 10)}." if others else ""
-        raise InputError(f"{found.label}, line {number}: {quoted(line)} has no slot for the name.{more} {_ADD_A_SLOT}")
+        mend = f"{_ADD_A_SLOT} {_OR_MESSAGES}" if len(lines) < len(found.texts) / 4 else _ADD_A_SLOT
+        raise InputError(f"{found.label}, line {number}: {quoted(line)} has no slot for the name.{more} {mend}")
     listed = [f"line {at} {quoted(text, 30)}" if n < 3 else str(at) for n, (at, text) in enumerate(without.items())]
     return lines, [f"Left out {counted(len(without), 'line')} with no slot for the name: {some(listed, 200)}."]
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import pandas as pd
+
 from piiaudit import limits
 from piiaudit.errors import InputError
 from piiaudit.reading import sheets, tables
@@ -39,6 +41,8 @@ class Slotted(NamedTuple):
     column: str | None
     controls: tuple[Control, ...]
     notes: tuple[str, ...]
+    # A table's other columns, by the number of the row.
+    beside: pd.DataFrame | None = None
 
 
 def read_slotted(
@@ -141,7 +145,7 @@ def _from_table(
         *offer("text_column", "Text", {each: each for each in (*counts, column)} | (more or {}), column),
     )
     texts = [(number, cell) for number, cell in cells.items() if cell.strip()]
-    return Slotted(sheet.label, texts, column, offered, (*notes, *table.notes))
+    return Slotted(sheet.label, texts, column, offered, (*notes, *table.notes), table.frame.drop(columns=column))
 
 
 def _column(table: tables.Table, counts: dict[str, int], flag: str) -> str:

@@ -293,6 +293,10 @@ def _frame(sheet: Sheet, header: list[str], rows: list[Row], exact: bool) -> pd.
     return pd.DataFrame(columns, index=np.fromiter((number for number, _ in rows), np.int64, len(rows)))
 
 
+def unguarded(cell: str) -> str:
+    """Exact text, less the apostrophe that our own exports put before a formula."""
+    return cell[1:] if cell[:1] == "'" and _GUARD.match(cell) else cell
+
+
 def _tidy(cell: str) -> str:
-    cell = unicodedata.normalize("NFC", cell).strip()
-    return cell[1:].strip() if cell[:1] == "'" and _GUARD.match(cell) else cell
+    return unguarded(unicodedata.normalize("NFC", cell).strip()).strip()

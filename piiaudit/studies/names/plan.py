@@ -67,12 +67,19 @@ class Plan:
     def form_texts(self) -> list[str]:
         return list(self.forms["text"])
 
+    @cached_property
+    def to_fill(self) -> tuple[Template, ...]:
+        """The templates, with the slots that these names can fill."""
+        templates = self.templates.templates
+        splits = any(form.part for template in templates for form in template.forms)
+        return tuple(template.unsplit() for template in templates) if splits and not self.names.are_full else templates
+
     def sentence(self, number: int) -> tuple[str, Template]:
         form, template = self.sentences
-        return self.form_texts[form[number]], self.templates.templates[template[number]]
+        return self.form_texts[form[number]], self.to_fill[template[number]]
 
     def texts(self) -> Iterator[str]:
-        names, templates = self.form_texts, self.templates.templates
+        names, templates = self.form_texts, self.to_fill
         for start in range(0, self.size, _PAGE):
             page = (numbers[start : start + _PAGE].tolist() for numbers in self.sentences)
             yield from (templates[template].fill(names[form]) for form, template in zip(*page, strict=True))
@@ -208,7 +215,14 @@ def names_hash(names: NameSet) -> str:
 
 
 def templates_hash(templates: TemplateSet) -> str:
-    return _sha256([{"parts": one.parts, "other_pii": one.other_pii} for one in templates.templates])
+    """Of what shapes the sentences. A set without slot forms has the hash that format 1 gave it."""
+    return _sha256(
+        [
+            {"parts": one.parts, "other_pii": one.other_pii}
+            | ({"forms": [form.slot for form in one.forms]} if one.forms else {})
+            for one in templates.templates
+        ]
+    )
 
 
 def _sha256(value: object) -> str:

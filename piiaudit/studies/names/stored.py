@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, SerializerFunctionWrapHandler, field_serializer
 
 from piiaudit import limits
 from piiaudit.corpus.model import NameSet, Population, Template, TemplateSet
@@ -61,6 +61,10 @@ class StoredTemplates(Record):
     notes: tuple[str, ...]
     items: tuple[Template, ...] = Field(min_length=1)
 
+    @field_serializer("items", mode="wrap")
+    def _only_what_is_set(self, items: tuple[Template, ...], dump: SerializerFunctionWrapHandler) -> list[Any]:
+        return [{key: value for key, value in item.items() if value} for item in dump(items)]
+
     @classmethod
     def of(cls, templates: TemplateSet) -> "StoredTemplates":
         source = file_name(templates.source)
@@ -69,6 +73,8 @@ class StoredTemplates(Record):
     def read(self) -> TemplateSet:
         if any(not 2 <= len(item.parts) == len(item.other_pii) for item in self.items):
             raise ValueError("a template has no slot")
+        if any(len(item.forms) not in (0, len(item.parts) - 1) for item in self.items):
+            raise ValueError("a template's forms do not fit its slots")
         return TemplateSet(self.title, self.items, self.source, self.notes)
 
 

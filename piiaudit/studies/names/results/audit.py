@@ -171,6 +171,7 @@ class Audit:
             outside=self.layout.outside,
             unit=self.names.unit,
             scope=settings.scope,
+            clusters=self.layout.clusters,
         )
 
     def export(self, path: Path, settings: Settings | None = None, meeting_notes: str | None = None) -> None:

@@ -33,6 +33,16 @@ def template_sums(
     return total.reshape(-1, templates)[:-1]
 
 
+def message_sums(
+    outcomes: Outcomes, groups: dict[str, np.ndarray], values: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """[group, message]. Templates from one message are alike, so they are one piece of evidence about text."""
+    sums, clusters = template_sums(outcomes, groups, values, weights), outcomes.clusters
+    if clusters is None or clusters.max() + 1 == len(clusters):
+        return sums
+    return np.array([np.bincount(clusters, row) for row in sums]).reshape(len(sums), clusters.max() + 1)
+
+
 def samples(
     outcomes: Outcomes,
     groups: dict[str, np.ndarray],
@@ -49,9 +59,10 @@ def samples(
     parts, wholes, weights = outcomes.by_name(part), outcomes.by_name(whole), outcomes.weights
     groups = {group: seen for group, rows in groups.items() if len(seen := rows[wholes[rows] > 0])}
     tables = [
-        template_sums(outcomes, groups, values, weights) for values in (part, whole) if outcomes.scope == "similar"
+        message_sums(outcomes, groups, values, weights) for values in (part, whole) if outcomes.scope == "similar"
     ]
-    met = len(outcomes.person) / max(1, len(weights) * len(outcomes.outside))
+    messages = len(outcomes.outside) if outcomes.clusters is None else int(outcomes.clusters.max()) + 1
+    met = min(1.0, len(outcomes.person) / max(1, len(weights) * messages))
     return {
         group: Sample(
             parts[rows] / wholes[rows],

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from piiaudit.studies.names.results.rates import name_weights
-from piiaudit.studies.names.results.samples import members, template_sums
+from piiaudit.studies.names.results.samples import members, message_sums
 from piiaudit.studies.names.scoring.outcomes import Outcomes
 
 
@@ -32,11 +32,11 @@ class TemplateTest:
 
 
 def template_table(outcomes: Outcomes, by: str, min_group: int = 15, weighted: bool = False) -> pd.DataFrame:
-    """Indexed from template 1. Templates with an empty cell are dropped."""
+    """Indexed from 1. Templates from one message share a row, and rows with an empty cell are dropped."""
     seen = outcomes.counts["scored"].to_numpy() > 0
     groups = {group: rows for group, rows in members(outcomes.groups(by)).items() if seen[rows].sum() >= min_group}
     weights = name_weights(outcomes, weighted)
-    missed, scored = (template_sums(outcomes, groups, flags, weights).T for flags in (outcomes.missed, outcomes.scored))
+    missed, scored = (message_sums(outcomes, groups, flags, weights).T for flags in (outcomes.missed, outcomes.scored))
     rates = missed / np.where(scored > 0, scored, np.nan)
     if outcomes.unit == "person":  # the noise of adding up weights would break ties between equal rates
         rates = np.round(rates, 12)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import add
 
 import numpy as np
 
@@ -49,6 +50,7 @@ class Layout:
 
     def __init__(self, plan: Plan) -> None:
         self._form_of, self._template_of = plan.sentences
+        self._plan = plan
         self._forms = [_roles(form, _NAME) for form in plan.form_texts]
         self._templates = [
             [_roles(part, _OUTSIDE, pii) for part, pii in zip(template.parts, template.other_pii, strict=True)]
@@ -57,16 +59,28 @@ class Layout:
         longest_form = max(map(len, self._forms))
         longest = max(sum(map(len, parts)) + longest_form * (len(parts) - 1) for parts in self._templates)
         self.sentences_a_chunk = max(1, _CHUNK_CHARACTERS // longest)
+        self.clusters = plan.templates.clusters
         self.outside = np.array([sum(part.count(_OUTSIDE) for part in parts) for parts in self._templates])
 
     def chunk(self, sentences: np.ndarray) -> Chunk:
         """`sentences` must be in ascending order."""
         forms, templates = self._form_of[sentences], self._template_of[sentences]
+        to_fill = self._plan.to_fill
         texts = [
-            self._forms[f].join(self._templates[t]) for f, t in zip(forms.tolist(), templates.tolist(), strict=True)
+            self._in_forms(f, t) if to_fill[t].forms else self._forms[f].join(self._templates[t])
+            for f, t in zip(forms.tolist(), templates.tolist(), strict=True)
         ]
         lengths = np.fromiter(map(len, texts), int, len(texts))
         return Chunk(sentences, np.cumsum(lengths) - lengths, lengths, np.frombuffer(b"".join(texts), np.uint8))
+
+    def _in_forms(self, form: int, template: int) -> bytes:
+        roles = []
+        filled = self._plan.to_fill[template]
+        for slot, written in zip(filled.forms, filled.written(self._plan.form_texts[form]), strict=True):
+            # The comma of "Okafor, Ada" is the slot's, and tells nobody's name.
+            commas = [(at, at + 1) for at, sign in enumerate(written) if sign == "," and slot.part == "reversed"]
+            roles.append(_roles(written, _NAME, commas))
+        return b"".join(map(add, self._templates[template], [*roles, b""]))
 
 
 class Coverage:

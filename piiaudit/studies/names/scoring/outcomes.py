@@ -31,6 +31,8 @@ class Outcomes:
     outside: np.ndarray
     unit: Unit = "name"
     scope: Scope = "these"
+    # For each template, the number of the message that it came from. None where each has its own.
+    clusters: np.ndarray | None = None
 
     @cached_property
     def weights(self) -> np.ndarray:
@@ -81,7 +83,14 @@ class Outcomes:
 
     def only(self, keep: np.ndarray | pd.Series) -> "Outcomes":
         keep = np.asarray(keep, bool)
-        cases = keep[self.person]
+        return self._some(keep, keep[self.person])
+
+    def in_templates(self, keep: np.ndarray) -> "Outcomes":
+        """`keep` has a flag for each template. A name that met none of them is left out."""
+        cases = keep[self.template]
+        return self._some(np.bincount(self.person[cases], minlength=len(self.people)) > 0, cases)
+
+    def _some(self, keep: np.ndarray, cases: np.ndarray) -> "Outcomes":
         arrays = {
             name: getattr(self, name)[cases] for name in ("template", "sentence", "outcome", "missed", "over_masked")
         }
