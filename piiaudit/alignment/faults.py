@@ -8,7 +8,9 @@ from piiaudit.maskers.base import Failure
 
 EMPTY = Failure("The reply was empty.")
 CUT_OFF = Failure("The reply seems to be cut off: part of the text is missing, with nothing in its place.")
-UNRELATED = Failure("The reply is not the text that was sent. It may be a refusal, an error message or a rewording.")
+UNRELATED = Failure(
+    "The reply is not the text that was sent. It may be a refusal, an error, a rewording or an answer to the message."
+)
 UNCLEAR = Failure("The reply has a word that may be what should be hidden, or may only look like it.")
 
 # A detection takes in fewer words than this beside a name.

@@ -1,4 +1,8 @@
-"""Masker results as JSON: a list of spans, a redacted string, or {"error": reason}."""
+"""Masker results as JSON: a list of spans, a redacted string, or {"error": reason}.
+
+A reply that cannot be scored is [{"error": reason, "reply": text}]. It is an answer, so it must not start like a
+failure, which is asked again.
+"""
 
 import json
 from typing import Any
@@ -11,7 +15,14 @@ _encode = json.JSONEncoder(separators=(",", ":")).encode
 
 
 def encode(result: Result) -> str:
-    return _encode({"error": result.reason} if isinstance(result, Failure) else result)
+    if not isinstance(result, Failure):
+        return _encode(result)
+    error = {"error": result.reason}
+    return _encode(error if result.reply is None else [error | {"reply": result.reply}])
+
+
+def is_answer(payload: str) -> bool:
+    return not payload.startswith(FAILURE_PREFIX)
 
 
 def decode(payload: str) -> Result:
@@ -25,6 +36,12 @@ def reason(failure: str) -> str:
 def from_json(value: Any) -> Result:
     if isinstance(value, str):
         return value
+    return failure_in(value) or [Span(int(at), int(end), str(label), float(score)) for at, end, label, score in value]
+
+
+def failure_in(value: Any) -> Failure | None:
     if isinstance(value, dict):
         return Failure(str(value["error"]))
-    return [Span(int(start), int(end), str(label), float(score)) for start, end, label, score in value]
+    if value and isinstance(value[0], dict):
+        return Failure(str(value[0]["error"]), str(value[0]["reply"]))
+    return None

@@ -6,7 +6,7 @@ from collections import deque
 from concurrent.futures import BrokenExecutor, CancelledError, Future
 from dataclasses import replace
 
-from piiaudit.engine import codec, stored
+from piiaudit.engine import codec, repeats, stored
 from piiaudit.engine.cache import Cache, private_key
 from piiaudit.engine.pools import Pool
 from piiaudit.engine.store import Run
@@ -18,7 +18,6 @@ Batch = list[tuple[int, str]]
 
 _FIRST_BATCH = 128  # small at first, so that the charts move early
 # A service or function may be slow. Its batches start smaller and follow its pace, so that silence means trouble.
-_FIRST_UNPINNED_BATCH = 20
 _BATCH_SECONDS = 10
 _RESTARTS = 2
 QUIET_SECONDS = 30
@@ -38,7 +37,10 @@ class Lane:
         self._pages = run.unanswered(position)
         self._waiting: deque[tuple[int, str]] = deque()
         self._exhausted = False
-        first = max(_FIRST_BATCH, int((traits.per_second or 0) * 0.6)) if traits.pinned else _FIRST_UNPINNED_BATCH
+        self._repeats_due = None in record.second_answers.values()
+        # Every text has been tried, and the batches are now those of the sample that is asked twice.
+        self.repeating = False
+        first = max(_FIRST_BATCH, int((traits.per_second or 0) * 0.6)) if traits.pinned else 2 * traits.smallest_batch
         self._batch_size = min(first, traits.batch_size)
         # A quick model would run dry whenever this process is busy for a moment.
         self._ahead = 3 if first > _FIRST_BATCH else 2
@@ -55,6 +57,10 @@ class Lane:
 
     @property
     def finished(self) -> bool:
+        return self._drained and not self._repeats_due
+
+    @property
+    def _drained(self) -> bool:
         return self._exhausted and not self._waiting and not self.in_flight
 
     @property
@@ -86,7 +92,7 @@ class Lane:
                 ) from error
             batch, self.notes = self.in_flight.pop(future), reply.notes
             self._keep_pace(len(batch))
-            self._receive(batch, reply.results)
+            self._receive(batch, reply)
         if self.in_flight and time.monotonic() - self._last_news > self._timeout:
             raise MaskerError(
                 f"{self.title} gave no answer for {self._timeout:g} seconds, so it was ended. Resume to try again; "
@@ -99,6 +105,9 @@ class Lane:
     def _feed(self) -> None:
         if len(self._waiting) < self._traits.batch_size and not self._exhausted:
             self._read_page()
+        if self._drained and self._repeats_due:
+            self._waiting.extend(repeats.due(self._run, self._position))
+            self._repeats_due, self.repeating = False, True
         while self._waiting and len(self.in_flight) < self._ahead * self._pool.workers:
             self._submit([self._waiting.popleft() for _ in range(min(self._batch_size, len(self._waiting)))])
 
@@ -124,20 +133,29 @@ class Lane:
             records = None
             if hits and not self._traits.pinned:
                 records = self._run.maskers()
-                reused = records[self._position].reused.plus([hit.day for hit in hits.values()])
-                records[self._position] = replace(records[self._position], reused=reused)
+                record = records[self._position]
+                reused = record.reused.plus([hit.day for hit in hits.values()])
+                # Reusing is meant to send nothing, and a change since another day is not one from asking twice.
+                sample = {number: second for number, second in record.second_answers.items() if number not in hits}
+                records[self._position] = replace(record, reused=reused, second_answers=sample)
             self._run.add_results(self._position, ((number, hit.result) for number, hit in hits.items()), records)
             self.done += len(hits)
             self._waiting.extend(row for row in page if row[0] not in hits)
 
-    def _receive(self, batch: Batch, results: list[str]) -> None:
-        answers = []
-        for (_, text), result in zip(batch, results, strict=True):
-            if result.startswith(codec.FAILURE_PREFIX):
-                self.last_failure = codec.reason(result)
-            else:
-                answers.append((text, result))
-        self._run.add_results(self._position, zip((number for number, _ in batch), results, strict=True))
+    def _receive(self, batch: Batch, reply: Reply) -> None:
+        results = dict(zip((number for number, _ in batch), reply.results, strict=True))
+        answers = [(text, results[number]) for number, text in batch if codec.is_answer(results[number])]
+        records = self._run.maskers()
+        record = records[self._position]
+        record = replace(record, costs=record.costs.plus(len(answers), reply.seconds, reply.usage))
+        if self.repeating:
+            records[self._position] = replace(record, second_answers=record.second_answers | results)
+            self._run.put(stored.MASKERS, records)
+            return
+        records[self._position] = record
+        self._run.add_results(self._position, results.items(), records)
+        if len(answers) < len(batch):
+            self.last_failure = codec.reason([result for result in reply.results if not codec.is_answer(result)][-1])
         if self._cache is not None:
             self._cache.put(self._cache_key, answers)
         self.done += len(batch)
@@ -153,7 +171,7 @@ class Lane:
             if not self._traits.pinned:
                 size = min(
                     size,
-                    max(_FIRST_UNPINNED_BATCH // 2, int(texts * _BATCH_SECONDS / max(now - self._last_news, 0.001))),
+                    max(self._traits.smallest_batch, int(texts * _BATCH_SECONDS / max(now - self._last_news, 0.001))),
                 )
         self._batch_size, self._last_news = size, now
 

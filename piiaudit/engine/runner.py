@@ -4,13 +4,13 @@ from concurrent.futures import FIRST_COMPLETED, wait
 from contextlib import ExitStack, closing
 from dataclasses import replace
 
-from piiaudit.engine import attachments, pools, stored
+from piiaudit.engine import attachments, costs, pools, repeats, stored
 from piiaudit.engine.cache import Cache
 from piiaudit.engine.jobs import Job, working
 from piiaudit.engine.lane import QUIET_SECONDS, Lane
 from piiaudit.engine.store import Run
 from piiaudit.errors import DownloadError, InputError, MaskerError
-from piiaudit.maskers.base import Masker, Noting, Remote
+from piiaudit.maskers.base import Masker, Noting, Remote, Varying
 from piiaudit.maskers.spec import build_masker
 from piiaudit.progress import Progress, duration, silent
 
@@ -28,7 +28,7 @@ def execute(run: Run, progress: Progress = silent, *, scheduler: str | None = No
 def run_maskers(run: Run, job: Job, scheduler: str | None = None) -> None:
     """A masker that has answered everything is not even built, so it may have changed or gone."""
     answered = [run.answered(position) for position in range(len(run.maskers()))]
-    wanted = [position for position, count in enumerate(answered) if count < run.size]
+    wanted = [position for position, count in enumerate(answered) if count < run.size or repeats.due(run, position)]
     only_retries = all(answered) and all(run.attempted(position) == run.size for position in wanted)
     try:
         lanes = _run_lanes(run, job, wanted, scheduler) if wanted else []
@@ -54,7 +54,8 @@ def _run_lanes(run: Run, job: Job, positions: list[int], scheduler: str | None) 
         client = stack.enter_context(pools.cluster(scheduler)) if scheduler else None
         cache = stack.enter_context(closing(Cache())) if run.head.use_cache else None
         lanes = []
-        for position, (spec, masker) in {position: _prepare(run, job, position) for position in positions}.items():
+        prepared = {position: _prepare(run, job, position, client is not None) for position in positions}
+        for position, (spec, masker) in prepared.items():
             # A service's pacing holds only if one process sends all its requests.
             spread = client is not None and not isinstance(masker, Remote)
             pool: pools.Pool = pools.ClusterPool(client) if spread else pools.ProcessPool(masker.traits, run.size)
@@ -72,7 +73,7 @@ def _run_lanes(run: Run, job: Job, positions: list[int], scheduler: str | None) 
     return lanes
 
 
-def _prepare(run: Run, job: Job, position: int) -> tuple[str, Masker]:
+def _prepare(run: Run, job: Job, position: int, on_cluster: bool) -> tuple[str, Masker]:
     records = run.maskers()
     record = records[position]
     job.report(f"Preparing {record.title}", None)
@@ -87,7 +88,11 @@ def _prepare(run: Run, job: Job, position: int) -> tuple[str, Masker]:
     # A run that is answered from the cache starts no worker, which would bring these.
     for note in masker.notes() if isinstance(masker, Noting) else ():
         job.note(note)
-    records[position] = replace(record, identity=identity)
+    if not run.answered(position):  # what was measured so far may be of another masker
+        sample = repeats.draw(run.size, masker.repeats(run.size)) if isinstance(masker, Varying) else {}
+        record = replace(record, costs=costs.Costs(), second_answers=sample)
+    known = costs.before_running(record.costs, masker, run.texts(), on_cluster)
+    records[position] = replace(record, identity=identity, costs=known, prompt=masker.traits.prompt)
     run.put(stored.MASKERS, records)
     return spec, masker
 
@@ -108,4 +113,6 @@ def _report(job: Job, lanes: list[Lane], done: int, total: int) -> None:
             alarms.append(f"{lane.title} is not answering: no reply for over {QUIET_SECONDS} seconds")
         elif lane.failed:
             alarms.append(f"{lane.title} is failing")
+        elif lane.repeating and not lane.finished:
+            alarms.append(f"{lane.title} is being asked a sample a second time")
     job.report(". ".join([counts, *alarms]), done / max(total, 1))

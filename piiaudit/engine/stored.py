@@ -1,6 +1,6 @@
 """The records that a saved run holds beside its texts and results."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +10,7 @@ from pydantic import BaseModel, BeforeValidator, TypeAdapter
 
 from piiaudit import name_labels
 from piiaudit.engine import database
+from piiaudit.engine.costs import Costs
 from piiaudit.engine.status import Status
 from piiaudit.maskers.base import Identity
 from piiaudit.records import Record
@@ -96,6 +97,10 @@ class MaskerRecord:
     person_labels: tuple[str, ...]
     identity: Identity | None = None
     reused: Reused = Reused()
+    costs: Costs = field(default_factory=Costs)
+    prompt: str = ""
+    # For each text that is asked twice, the second result as encoded. None until it has come.
+    second_answers: dict[int, str | None] = field(default_factory=dict)
 
 
 def _from_format_1(value: Any) -> Any:

@@ -12,7 +12,7 @@ import psutil
 
 from piiaudit.engine import codec
 from piiaudit.errors import AuditError, MaskerError
-from piiaudit.maskers.base import Failure, Masker, Noting, Result
+from piiaudit.maskers.base import Failure, Masker, Metered, Noting, Result, Usage
 from piiaudit.maskers.spec import build_masker
 from piiaudit.progress import Progress, silent
 from piiaudit.startup import collect_less
@@ -24,6 +24,10 @@ _KEPT_MODELS = 8
 class _Loaded:
     masker: Masker
     lock: threading.Lock = field(default_factory=threading.Lock)  # models are not safe to share between threads
+    # It has answered once, so its model is in memory.
+    warm: bool = False
+    # All its work is computing in this process.
+    computes: bool = False
 
 
 _loaded: dict[tuple[str, str], _Loaded] = {}
@@ -32,6 +36,10 @@ _loading = threading.Lock()
 
 def detect(spec: str, key: str, texts: Sequence[str], progress: Progress = silent) -> list[Result]:
     """Run a masker whose identity must be `key`, loading it once in this process."""
+    return _ask(_masker(spec, key, progress), texts)[0]
+
+
+def _masker(spec: str, key: str, progress: Progress = silent) -> _Loaded:
     with _loading:
         if (spec, key) not in _loaded:
             masker = build_masker(spec)
@@ -43,18 +51,29 @@ def detect(spec: str, key: str, texts: Sequence[str], progress: Progress = silen
             if len(_loaded) >= _KEPT_MODELS:
                 del _loaded[next(iter(_loaded))]
             _loaded[spec, key] = _Loaded(masker)
-        loaded = _loaded[spec, key]
+        return _loaded[spec, key]
+
+
+def _ask(loaded: _Loaded, texts: Sequence[str]) -> tuple[list[Result], float | None]:
+    """The results, and the seconds that they took unless those include loading."""
     title = loaded.masker.traits.title
     with loaded.lock:
+        began, processor = time.perf_counter(), time.process_time()
         try:
             results = loaded.masker.detect(texts)
         except AuditError:
             raise
         except (Exception, SystemExit) as error:
             raise MaskerError(f"{title} crashed ({type(error).__name__}: {error}). Mend it, then resume.") from error
+        seconds = time.perf_counter() - began
+        if loaded.computes:  # the time that it waited for a core says nothing about the model
+            seconds = min(seconds, time.process_time() - processor)
+        timed, loaded.warm = loaded.warm, True
+        if not timed:
+            loaded.computes = loaded.masker.traits.pinned and not psutil.Process().children()
     if len(results) != len(texts):
         raise MaskerError(f"{title} gave {len(results)} results for {len(texts)} texts. It must give one a text.")
-    return [_checked(text, result) for text, result in zip(texts, results, strict=True)]
+    return [_checked(text, result) for text, result in zip(texts, results, strict=True)], seconds if timed else None
 
 
 def load(spec: str) -> None:
@@ -78,12 +97,21 @@ class Reply(NamedTuple):
     results: list[str]
     # What the masker wants the user to know, such as that it took its slower path.
     notes: tuple[str, ...]
+    seconds: float | None = None
+    usage: Usage = Usage()
 
 
 def detect_encoded(spec: str, key: str, texts: Sequence[str]) -> Reply:
-    results = [codec.encode(result) for result in detect(spec, key, texts)]
-    masker = _loaded[spec, key].masker
-    return Reply(results, tuple(masker.notes()) if isinstance(masker, Noting) else ())
+    masker = (loaded := _masker(spec, key)).masker
+    if masker.traits.pinned and not loaded.warm:  # so that even a run of one batch is timed
+        _ask(loaded, texts[:1])
+    results, seconds = _ask(loaded, texts)
+    return Reply(
+        list(map(codec.encode, results)),
+        tuple(masker.notes()) if isinstance(masker, Noting) else (),
+        seconds,
+        masker.take_usage() if isinstance(masker, Metered) else Usage(),
+    )
 
 
 def start(parent: int) -> None:

@@ -9,6 +9,8 @@ from typing import NamedTuple, Protocol, runtime_checkable
 from piiaudit.name_labels import USUAL
 from piiaudit.progress import Progress
 
+_MOST_MODELS = 20
+
 
 class Span(NamedTuple):
     """A detection, in half-open code points, with the masker's own label."""
@@ -21,9 +23,12 @@ class Span(NamedTuple):
 
 @dataclass(frozen=True)
 class Failure:
-    """The masker gave no answer for a text. Never cached, and never a hit or a miss."""
+    """No usable answer for a text, so never a hit or a miss. Without a `reply`, never cached and tried again."""
 
     reason: str
+    # What a model said instead. That is its answer: asking until it says something usable would flatter it.
+    # The reason then quotes nothing, so that it can be shown without names.
+    reply: str | None = None
 
 
 # A plain string is the redacted text.
@@ -60,6 +65,10 @@ class Traits:
     pinned: bool = False
     # Short sentences that one worker reads in a second, where that is roughly known.
     per_second: float | None = None
+    # The batches of a masker that is not pinned follow its pace, down to this size.
+    smallest_batch: int = 10
+    # What a language model is told. It is saved with the audit.
+    prompt: str = ""
 
 
 class Masker(Protocol):
@@ -92,6 +101,9 @@ class Estimate:
     seconds: float
     dollars: float | None
     paid: bool
+    tokens: int | None = None
+    # Further requests that a run makes, for the texts that it asks twice. They are not in the figures above.
+    repeats: int = 0
 
 
 @runtime_checkable
@@ -99,6 +111,55 @@ class Remote(Protocol):
     """A masker that sends texts to a service."""
 
     def estimate(self, texts: Sequence[str]) -> Estimate: ...
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What a server said about its own replies."""
+
+    replies: int = 0
+    # The replies that came with their tokens.
+    counted: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    models: tuple[str, ...] = ()
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.replies + other.replies,
+            self.counted + other.counted,
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            tuple(dict.fromkeys(self.models + other.models))[:_MOST_MODELS],
+        )
+
+
+class Prices(NamedTuple):
+    """Dollars for a million tokens."""
+
+    input: float
+    output: float
+
+    def dollars(self, input_tokens: int, output_tokens: int) -> float:
+        return (self.input * input_tokens + self.output * output_tokens) / 1e6
+
+
+@runtime_checkable
+class Metered(Protocol):
+    """A masker that is paid by the token."""
+
+    prices: Prices | None
+
+    def take_usage(self) -> Usage:
+        """Since the last call."""
+
+
+@runtime_checkable
+class Varying(Protocol):
+    """A masker that may answer the same text differently."""
+
+    def repeats(self, texts: int) -> int:
+        """How many of a run's texts to ask twice."""
 
 
 @runtime_checkable

@@ -72,6 +72,7 @@ class Number(Option[float]):
     default: float = math.nan
     low: float = field(default=0, kw_only=True)
     high: float = field(default=math.inf, kw_only=True)
+    whole: bool = field(default=False, kw_only=True)
 
     def read(self, text: str) -> float:
         try:
@@ -81,6 +82,8 @@ class Number(Option[float]):
         if not (math.isfinite(value) and self.low <= value <= self.high):
             bounds = f"of at least {self.low:g}" if self.high == math.inf else f"from {self.low:g} to {self.high:g}"
             raise InputError(f"The option '{self.name}' must be a number {bounds}, not '{text}'.")
+        if self.whole and not value.is_integer():
+            raise InputError(f"The option '{self.name}' must be a whole number, not '{text}'.")
         return value
 
     @property
@@ -153,6 +156,19 @@ class File(Option[Path | None]):
     @property
     def takes(self) -> str:
         return "FILE"
+
+
+@dataclass(frozen=True)
+class Prompt(File):
+    """A file of text that a form also lets one type. A listed masker's form has it, unless the operator gave it."""
+
+    # What is used without one.
+    built_in: Callable[["Spec"], str] = field(kw_only=True)
+
+    def read(self, text: str) -> Path:
+        if not text.strip():
+            raise InputError(f"The option '{self.name}' names no file. Give one, or leave the option out.")
+        return super().read(text)
 
 
 def _one_of(option: Choice | Switch, text: str, words: tuple[str, ...]) -> str:

@@ -116,7 +116,7 @@ class Sender:
 
     def _greet(self) -> None:
         with suppress(RequestFailed, MaskerError):
-            if not isinstance(self._send(["Hello."])[0], Failure):
+            if _replied(self._send(["Hello."])[0]):
                 self._heard()
 
     def _heard(self) -> None:
@@ -138,7 +138,7 @@ class Sender:
             if len(failures) < len(results):
                 self._worked, self._failures_in_a_row = True, 0
             elif not self._stopped.is_set():
-                self._failures_in_a_row += 1
+                self._failures_in_a_row = 0 if any(map(_replied, results)) else self._failures_in_a_row + 1
                 self._failed_texts += len(failures)
                 if not self._worked and self._failed_texts >= _HOPELESS_TEXTS:
                     raise MaskerError(f"The first {self._failed_texts:,} texts all failed. {failures[0].reason}")
@@ -186,7 +186,7 @@ class Sender:
             raise
         with self._lock:
             self._reached = True
-            if not all(isinstance(result, Failure) for result in results):
+            if any(map(_replied, results)):
                 self._heard()
             self._interval = max(1 / self._pace.rate, self._interval * 0.98)
         return results
@@ -212,6 +212,11 @@ class Sender:
 
     def _sleep(self, seconds: float) -> None:
         self._stopped.wait(seconds)
+
+
+def _replied(result: Result) -> bool:
+    """A reply that cannot be scored still shows that the service is up."""
+    return not isinstance(result, Failure) or result.reply is not None
 
 
 def _error(state: "tenacity.RetryCallState") -> RequestFailed:

@@ -14,7 +14,7 @@ import streamlit as st
 
 from piiaudit.maskers.elsewhere.sentences import export_sentences
 from piiaudit.maskers.kind import Form, Kind
-from piiaudit.maskers.options import Choice, File, Number, Option, Switch, Text
+from piiaudit.maskers.options import Choice, File, Number, Option, Prompt, Switch, Text
 from piiaudit.maskers.spec import Spec
 from piiaudit.reading.tables import TABLE_TYPES
 from piiaudit.ui import state
@@ -22,6 +22,7 @@ from piiaudit.ui import state
 Texts = Callable[[], Sequence[str]]
 
 _ROW = 4
+_BUILT_IN, _TYPED, _UPLOADED = "Built-in", "Write my own", "Upload a file"
 
 
 def asked(kind: Kind, form: Form) -> Sequence[Option[Any]]:
@@ -45,7 +46,12 @@ def listed(line: str, key: str) -> Spec | None:
     """A spec of the operator's, with what a visitor may change in it."""
     spec = Spec.parse(line)
     st.caption("Set up by whoever runs this server.")
-    return fields(spec, [option for option in spec.declared.options if option.label and option.visitor], key)
+    free = [
+        option
+        for option in spec.declared.options
+        if option.label and (option.visitor or (isinstance(option, Prompt) and option.name not in spec.options))
+    ]
+    return fields(spec, free, key)
 
 
 def fields(spec: Spec, options: Sequence[Option[Any]], key: str, target: Text | File | None = None) -> Spec | None:
@@ -59,7 +65,11 @@ def fields(spec: Spec, options: Sequence[Option[Any]], key: str, target: Text | 
     for option, place in zip(options, places, strict=True):
         if option.when(spec):
             before = spec.options.get(option.name, "")
-            value = field(place, option, f"{key}.{option.name}", before)
+            if isinstance(option, Prompt):
+                own = _prompt(option, option.built_in(spec), f"{key}.{option.name}")
+                value, finished = own or "", finished and own is not None
+            else:
+                value = field(place, option, f"{key}.{option.name}", before)
             given = {name: text for name, text in (spec.options | {option.name: value}).items() if text}
             spec = replace(spec, options=given)
             finished &= not option.needed or bool(option.of(spec))
@@ -86,6 +96,35 @@ def field(where: Any, option: Option[Any], key: str, start: str = "") -> str:
 
 def text(where: Any, label: str, key: str, default: str = "", **more: Any) -> str:
     return str(state.kept(where.text_input, label, key=key, default=default, **more)).strip()
+
+
+def _prompt(option: Prompt, built_in: str, key: str) -> str | None:
+    """The path of the user's own, "" for the built-in one, or None while their own is missing."""
+    ways: dict[str, Any] = {"options": [_BUILT_IN, _TYPED, _UPLOADED], "horizontal": True, "help": option.help}
+    way = state.kept(st.radio, option.label, key=f"{key}.way", default=_BUILT_IN, **ways)
+    if way == _BUILT_IN:
+        st.code(built_in, language=None, wrap_lines=True)
+        return ""
+    if way == _UPLOADED:
+        file = state.kept_upload("The prompt, as a text file", key, option.types)
+        return str(file) if file else None
+    typed = state.kept(st.text_area, "Your prompt", key=f"{key}.typed", default=built_in, height="content")
+    left, right = st.columns(2, vertical_alignment="bottom")
+    name = f"{text(left, 'Its name in the results', f'{key}.name', placeholder='own') or 'own'}.txt"
+    if not typed.strip():
+        return None
+    content = typed.encode(errors="replace")
+    right.download_button(
+        "Save the prompt",
+        content,
+        name,
+        key=f"{key}.save",
+        on_click="ignore",
+        type="tertiary",
+        icon=":material/download:",
+        help="To upload next time, or to use from the command line as prompt=FILE.",
+    )
+    return str(state.draft(f"{key}.written", name, content))
 
 
 def _places(options: Sequence[Option[Any]]) -> Iterator[Any]:

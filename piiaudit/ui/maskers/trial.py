@@ -1,11 +1,13 @@
 """The button that tests a masker with one sentence."""
 
+import re
 from collections.abc import Callable, Sequence
 
 import pandas as pd
 import streamlit as st
 
 from piiaudit import limits
+from piiaudit.alignment.places import without
 from piiaudit.alignment.ranges import hidden_ranges
 from piiaudit.engine import direct
 from piiaudit.errors import AuditError
@@ -13,8 +15,9 @@ from piiaudit.maskers.base import Failure, Masker, Recording, Remote, Span
 from piiaudit.name_labels import is_person
 from piiaudit.ui import state, widgets
 
+_NAME = "Sarah Smith"
 # The emoji and accents come first, so that offsets in the wrong unit show.
-_SENTENCE = "😀 At the café I spoke to Sarah Smith about the lease."
+_SENTENCE = f"😀 At the café I spoke to {_NAME} about the lease."
 
 
 def offer_trial(key: str, spec: str, masker: Masker, texts: Callable[[], Sequence[str]] | None) -> None:
@@ -38,7 +41,10 @@ def offer_trial(key: str, spec: str, masker: Masker, texts: Callable[[], Sequenc
             (result,) = direct.detect(spec, [sentence], progress)
     except AuditError as error:
         result = Failure(str(error))
-    if isinstance(result, Failure):
+    if isinstance(result, Failure) and result.reply is not None:
+        st.warning(widgets.escape(f"It answered, but an audit could not score this. {result.reason}"))
+        st.code(result.reply, language=None, wrap_lines=True)
+    elif isinstance(result, Failure):
         st.error(widgets.escape(f"The test failed. {result.reason}"))
     elif isinstance(result, str):
         _show_redacted(sentence, result)
@@ -47,11 +53,16 @@ def offer_trial(key: str, spec: str, masker: Masker, texts: Callable[[], Sequenc
 
 
 def _show_redacted(sentence: str, redacted: str) -> None:
-    hidden = hidden_ranges(sentence, redacted)
+    # Where the name is known, the reply is judged as in an audit.
+    name = [found.span() for found in re.finditer(_NAME, sentence)]
+    hidden = hidden_ranges(sentence, redacted, name)
     if isinstance(hidden, Failure):
         st.warning(f"It answered, but an audit could not score this. {hidden.reason}")
     elif not hidden:
         st.warning("It answered, but hid nothing: every word of the sentence can still be read in its reply.")
+    elif left := without(sentence, name, hidden):
+        still = _listed([sentence[start:end] for start, end in left])
+        st.warning(widgets.escape(f"It answered, but {still} can still be read in its reply."))
     else:
         st.success(widgets.escape(f"It works. It hid {_listed([sentence[start:end] for start, end in hidden])}."))
     st.code(redacted, language=None, wrap_lines=True)

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from piiaudit.studies.names.results.audit import Audit
+from piiaudit.studies.names.results.unscored import shown_reply
 from piiaudit.studies.names.scoring.detections import REDACTED
 from piiaudit.studies.names.scoring.outcomes import OUTCOME_NAMES, UNSCORED, Outcomes
 from piiaudit.studies.names.setup import Settings
@@ -21,7 +22,7 @@ class Sentence:
     pieces: tuple[tuple[str, Mark], ...]
     outcome: str
     missed: bool | None
-    # The labels on the name with their scores, or why the case is unscored.
+    # The labels on the name with their scores, or why the case is unscored with what was said instead.
     detail: str
 
     @property
@@ -49,7 +50,9 @@ def sentences(audit: Audit, masker: int, outcomes: Outcomes, name: int, settings
         form, template = audit.plan.sentence(sentence)
         text, own = template.fill(form), spans["sentence"] == sentence
         if outcome == UNSCORED:
-            result.append(Sentence(number, ((text, "plain"),), "unscored", None, found.unscored.get(sentence, "")))
+            reason, reply = found.unscored.get(sentence, ""), found.replies.get(sentence, "")
+            detail = f"{reason}\nIt said: “{shown_reply(reply)}”" if reply.strip() else reason
+            result.append(Sentence(number, ((text, "plain"),), "unscored", None, detail))
             continue
         given = dict.fromkeys(
             "redacted" if labels[span["label"]] == REDACTED else f"{labels[span['label']]} {span['score']:.2f}"

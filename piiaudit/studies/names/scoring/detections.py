@@ -9,6 +9,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from piiaudit.alignment.ranges import hidden_ranges
+from piiaudit.engine.codec import failure_in
 from piiaudit.maskers.base import Failure
 from piiaudit.name_labels import is_person
 from piiaudit.studies.names.plan import Plan
@@ -41,6 +42,8 @@ class Detections:
         self.attempted = np.zeros(plan.size, bool)
         self.scored = np.zeros(plan.size, bool)
         self.unscored: dict[int, str] = {}
+        # What was said in place of a usable answer, for those of the unscored that had a reply.
+        self.replies: dict[int, str] = {}
         self.redacts = False
         self._by_person = Coverage(plan.size, whole_only=True)
         self._widened: tuple[list[str], Coverage] | None = None
@@ -91,10 +94,11 @@ class Detections:
         rows, labels = [], self._labels
         unscored = {}
         for sentence, result in zip(sentences, results, strict=True):
-            if isinstance(result, str):
-                result = self._align(sentence, result)
-            if isinstance(result, dict):
-                unscored[sentence] = str(result["error"])
+            result = self._align(sentence, result) if isinstance(result, str) else failure_in(result) or result
+            if isinstance(result, Failure):
+                unscored[sentence] = result.reason
+                if result.reply is not None:
+                    self.replies[sentence] = result.reply
                 continue
             for start, end, label, score in result:
                 rows.append((sentence, start, end, labels.setdefault(str(label), len(labels)), score, False))
@@ -115,8 +119,10 @@ class Detections:
         self.attempted[chunk.sentences] = self.scored[chunk.sentences] = True
         self.scored[list(unscored)] = False
 
-    def _align(self, sentence: int, redacted: str) -> list | dict:
+    def _align(self, sentence: int, redacted: str) -> list | Failure:
         self.redacts = True
         name, template = self._plan.sentence(sentence)
         found = hidden_ranges(template.fill(name), redacted, template.name_ranges(name))
-        return {"error": found.reason} if isinstance(found, Failure) else [(*at, REDACTED, math.inf) for at in found]
+        if isinstance(found, Failure):
+            return Failure(found.reason, redacted)
+        return [(*at, REDACTED, math.inf) for at in found]

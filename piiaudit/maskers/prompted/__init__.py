@@ -1,0 +1,1 @@
+"""The parts of the `llm` masker: its prompts, its connection, and how its replies are read."""
