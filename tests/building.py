@@ -90,13 +90,14 @@ def grid(outcomes, field="missed"):
     return getattr(outcomes, field).reshape(len(outcomes.people), -1)
 
 
-def run_of(texts, *maskers):
+def run_of(texts, *maskers, languages=None):
     """A saved run of no study."""
 
     class Bare(StoredPlan):
         KIND: ClassVar[str] = "test"
 
-    with new_run(Bare(), "Test", texts, describe_maskers(maskers), owner=LOCAL, use_cache=True) as (_, run):
+    records = describe_maskers(maskers)
+    with new_run(Bare(), "Test", texts, records, owner=LOCAL, use_cache=True, languages=languages) as (_, run):
         return run
 
 

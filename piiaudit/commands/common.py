@@ -13,6 +13,7 @@ from rich.table import Table
 
 from piiaudit.errors import InputError
 from piiaudit.maskers.kind import kinds
+from piiaudit.maskers.languages import folded
 from piiaudit.maskers.spec import DEFAULT_MASKER
 from piiaudit.progress import Progress
 
@@ -23,13 +24,20 @@ if TYPE_CHECKING:
 console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 160)
 errors = Console(markup=False, highlight=False, emoji=False, stderr=True, soft_wrap=True)
 
+
+def _folded(specs: list[str] | None) -> list[str] | None:
+    return specs and list(folded(specs))
+
+
 Maskers = Annotated[
     list[str] | None,
     typer.Option(
         "--masker",
         metavar="SPEC",
-        help=f"A masker: {', '.join(f'`{kind.usage}`' for kind in kinds().values())}. Repeat for several. "
+        help=f"A masker: {', '.join(f'`{kind.usage}`' for kind in kinds().values() if not kind.joins)}. "
+        "Repeat for several, or with `de=SPEC` and `en=SPEC` for a masker for each language. "
         f"`piiaudit maskers` shows their options. Default: {DEFAULT_MASKER}.",
+        callback=_folded,
     ),
 ]
 Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder for the results.")]

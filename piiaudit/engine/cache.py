@@ -12,19 +12,26 @@ from filelock import FileLock
 from piiaudit import paths
 from piiaudit.engine import database
 from piiaudit.engine.store import LOCAL
+from piiaudit.maskers.by_language import language_of
 
 VERSION = 2
 _SCHEMA = """CREATE TABLE detections (
     masker BLOB, text BLOB, result TEXT, day INTEGER, PRIMARY KEY (masker, text)
 ) WITHOUT ROWID"""
 _WHAT = "The cache of detections"
+_DIGEST_BYTES = 16
 _LOOKUP = 900  # under the oldest SQLite's limit on parameters
 
 T = TypeVar("T")
 
 
 def digest(text: str) -> bytes:
-    return hashlib.blake2b(text.encode(), digest_size=16).digest()
+    return hashlib.blake2b(text.encode(), digest_size=_DIGEST_BYTES).digest()
+
+
+def _key(text: str) -> bytes:
+    """A masker for each language may answer the same text in two ways."""
+    return digest(text) + language_of(text).encode()
 
 
 def private_key(masker: str, owner: str) -> str:
@@ -50,7 +57,7 @@ class Cache:
         self.repaired = False
 
     def get(self, masker: str, texts: Sequence[str]) -> list[Hit | None]:
-        digests = [digest(text) for text in texts]
+        digests = list(map(_key, texts))
 
         def look_up(db: sqlite3.Connection) -> dict[bytes, Hit]:
             found: dict[bytes, Hit] = {}
@@ -66,7 +73,7 @@ class Cache:
 
     def put(self, masker: str, results: Iterable[tuple[str, str]]) -> None:
         key, day = bytes.fromhex(masker), datetime.now(UTC).toordinal()
-        rows = sorted((key, digest(text), result, day) for text, result in results)
+        rows = sorted((key, _key(text), result, day) for text, result in results)
         self._use(lambda db: db.executemany("INSERT OR REPLACE INTO detections VALUES (?, ?, ?, ?)", rows))
 
     def maskers(self) -> list[str]:
@@ -77,11 +84,12 @@ class Cache:
 
     def digests(self, masker: str) -> set[bytes]:
         query = "SELECT text FROM detections WHERE masker = ?"
-        return self._use(lambda db: {text for (text,) in db.execute(query, (bytes.fromhex(masker),))})
+        return self._use(lambda db: {text[:_DIGEST_BYTES] for (text,) in db.execute(query, (bytes.fromhex(masker),))})
 
     def forget(self, masker: str, digests: Iterable[bytes]) -> None:
-        rows = [(bytes.fromhex(masker), text) for text in sorted(digests)]
-        self._use(lambda db: db.executemany("DELETE FROM detections WHERE masker = ? AND text = ?", rows))
+        """In whichever language."""
+        rows = [(bytes.fromhex(masker), text, text + b"\xff") for text in sorted(digests)]
+        self._use(lambda db: db.executemany("DELETE FROM detections WHERE masker = ? AND text BETWEEN ? AND ?", rows))
         self._flush()
 
     def clear(self) -> int:

@@ -1,5 +1,6 @@
 """Saving a plan of any study as a new run."""
 
+import itertools
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from piiaudit.engine.status import Status
 from piiaudit.engine.store import Run, owner_folder
 from piiaudit.engine.stored import Head, MaskerRecord, StoredPlan
 from piiaudit.errors import InputError
+from piiaudit.maskers.by_language import is_by_language
 from piiaudit.maskers.spec import build_masker
 
 
@@ -39,15 +41,25 @@ def new_run(
     use_cache: bool,
     created: datetime | None = None,
     not_kept: tuple[str, ...] = (),
+    languages: Iterable[str] | None = None,
 ) -> Iterator[tuple[Run, Run]]:
-    """Yield a draft for the study's own records and the run that it becomes, so that none is listed half written."""
+    """Yield a draft for the study's own records and the run that it becomes, so that none is listed half written.
+
+    `languages` has that of each text, or "". `created` is for a run that was made elsewhere, and never runs here.
+    """
+    by_language = any(is_by_language(masker.spec) for masker in maskers)
+    if by_language and languages is None and created is None:
+        raise InputError(
+            "This study does not know its texts' languages, so it cannot take a masker for each. Give it one masker."
+        )
     now = datetime.now(UTC)
     folder = owner_folder("audits", owner) / f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
     with paths.replacing(folder) as scratch:
         draft = Run.create(scratch)
         with draft.connect() as db:
-            numbered = zip(range(limits.SENTENCES + 1), texts, strict=False)
-            size = db.executemany("INSERT INTO texts VALUES (?, ?)", numbered).rowcount
+            codes = languages if by_language and languages is not None else itertools.repeat(None)
+            numbered = zip(range(limits.SENTENCES + 1), texts, codes, strict=False)
+            size = db.executemany("INSERT INTO texts VALUES (?, ?, ?)", numbered).rowcount
         check_size(size)
         head = Head(kind=plan.KIND, title=title, owner=owner, created=created or now, size=size, use_cache=use_cache)
         draft.put(stored.HEAD, head)

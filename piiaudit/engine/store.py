@@ -21,14 +21,15 @@ from piiaudit.engine.status import Status
 from piiaudit.engine.stored import Head, MaskerRecord, Slot, StoredPlan
 from piiaudit.errors import InputError, StorageError
 from piiaudit.maskers.base import Result
+from piiaudit.maskers.by_language import InLanguage, is_by_language
 
-# Version 1 has the same tables and fewer records, so it opens as it is.
+# Version 1 has fewer records, and no masker that reads the texts' languages, so it opens as it is.
 VERSION = 2
 LOCAL = "local"
 _FILE = "run.sqlite"
 _SCHEMA = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE texts (id INTEGER PRIMARY KEY, text TEXT NOT NULL);
+CREATE TABLE texts (id INTEGER PRIMARY KEY, text TEXT NOT NULL, language TEXT);
 CREATE TABLE results (
     serial INTEGER PRIMARY KEY AUTOINCREMENT, masker INTEGER, text INTEGER, result TEXT NOT NULL, UNIQUE (masker, text)
 )"""
@@ -152,12 +153,14 @@ class Run:
 
     def unanswered(self, masker: int) -> Iterator[list[tuple[int, str]]]:
         """Pages of the texts that have no result yet, or only a failure."""
-        query = """SELECT id, texts.text FROM texts LEFT JOIN results ON masker = ? AND results.text = id
-                   WHERE id >= ? AND id < ? AND (result IS NULL OR substr(result, 1, 1) = ?) ORDER BY id"""
+        by_language = is_by_language(self.maskers()[masker].spec)
+        query = f"""SELECT id, texts.text{", language" * by_language}
+                    FROM texts LEFT JOIN results ON masker = ? AND results.text = id
+                    WHERE id >= ? AND id < ? AND (result IS NULL OR substr(result, 1, 1) = ?) ORDER BY id"""
         for start in range(0, self.size, _PAGE):
             with self.connect() as db:
                 rows = db.execute(query, (masker, start, start + _PAGE, codec.FAILURE_PREFIX)).fetchall()
-            yield rows
+            yield [(number, InLanguage(text, code or "")) for number, text, code in rows] if by_language else rows
 
     def answered(self, masker: int) -> int:
         query = "SELECT count(*) FROM results WHERE masker = ? AND substr(result, 1, 1) != ?"

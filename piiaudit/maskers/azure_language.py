@@ -8,6 +8,7 @@ from typing import Any
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Failure, Identity, Result
 from piiaudit.maskers.kind import Kind, Vocabulary, Widening
+from piiaudit.maskers.languages import LANGUAGE, chosen_language
 from piiaudit.maskers.offsets import checked_spans
 from piiaudit.maskers.options import Text, Words
 from piiaudit.maskers.remote import addresses, service
@@ -29,7 +30,12 @@ ENDPOINT = Text(
     placeholder="https://…",
     needed=True,
 )
-LANGUAGE = Text("language", "en", help="The texts' language.", visitor=True)
+# From Microsoft's "PII detection language support" of June 2025.
+_LANGUAGES = (
+    "af am ar as az bg bn bs ca cs cy da de el en es et eu fa fi fr ga gl gu he hi hr hu hy id it ja ka kk km kn ko ku "
+    "ky lo lt lv mg mk ml mn mr ms my nb ne nl no or pa pl ps pt ro ru sk sl so sq sr ss sv sw ta te th tr ug uk ur uz "
+    "vi zh"
+)
 CATEGORIES = Words("categories", ("Person", "Organization", "Address"), help="What to look for.", visitor=True)
 MODEL = Text("model", "latest", help="The version of Azure's model.")
 _ADVICE = f"Set {KEY_VARIABLE} to a key of this Language resource, and check that its quota is not used up."
@@ -38,7 +44,8 @@ _ADVICE = f"Set {KEY_VARIABLE} to a key of this Language resource, and check tha
 class AzureLanguage(service.Service):
     def __init__(self, spec: Spec) -> None:
         super().__init__(spec, title=TITLE, pace=PACE, per_request=5, price=PRICE)
-        self._language, self._categories, self._model = LANGUAGE.of(spec), CATEGORIES.of(spec), MODEL.of(spec)
+        self._language = chosen_language(spec) or "en"
+        self._categories, self._model = CATEGORIES.of(spec), MODEL.of(spec)
         endpoint = ENDPOINT.of(spec)
         self._endpoint = endpoint and addresses.cloud_endpoint(endpoint)
 
@@ -50,6 +57,12 @@ class AzureLanguage(service.Service):
             "categories": ",".join(sorted(self._categories)),
         }
         return Identity("azure", f"PiiEntityRecognition {self._model}", self.version, settings)
+
+    def languages(self) -> tuple[str, ...]:
+        return (self._language,)
+
+    def offers(self) -> tuple[str, ...]:
+        return tuple(_LANGUAGES.split())
 
     def destination(self) -> str:
         if not self._endpoint:

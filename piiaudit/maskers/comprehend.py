@@ -8,6 +8,7 @@ from typing import Any
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Identity, Result
 from piiaudit.maskers.kind import Kind, Vocabulary
+from piiaudit.maskers.languages import AUTOMATIC, chosen_language
 from piiaudit.maskers.offsets import checked_spans
 from piiaudit.maskers.options import Choice, Text
 from piiaudit.maskers.remote import addresses, service
@@ -27,7 +28,15 @@ REGION = Text(
     placeholder="From your AWS settings, or such as us-east-1",
 )
 PROFILE = Text("profile", label="Profile", help="A profile in your AWS settings.", placeholder="The default one")
-LANGUAGE = Choice("language", "en", words={"en": "English", "es": "Spanish"}, help="The texts' language.", visitor=True)
+LANGUAGES = {"en": "English", "es": "Spanish"}
+LANGUAGE = Choice(
+    "language",
+    AUTOMATIC,
+    words={AUTOMATIC: "Each text's own", **LANGUAGES},
+    label="Language",
+    help="The service is told each text's language. Choose one to send every text as that.",
+    visitor=True,
+)
 _ADVICE = "Run `aws configure` or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY; allow comprehend:DetectPiiEntities."
 # AWS sends both of these kinds with status 400.
 _THROTTLED = {"ThrottlingException", "TooManyRequestsException"}
@@ -47,13 +56,19 @@ _REJECTED = {
 class Comprehend(service.Service):
     def __init__(self, spec: Spec) -> None:
         super().__init__(spec, title=TITLE, pace=PACE, per_request=1, price=PRICE)
-        self._language = LANGUAGE.of(spec)
+        self._language = chosen_language(spec).lower() or "en"
         self._region, self._profile = REGION.of(spec) or None, PROFILE.of(spec) or None
         self._endpoint = addresses.cloud_endpoint(spec.options["endpoint"]) if "endpoint" in spec.options else None
 
     def prepare(self, progress: Progress) -> Identity:
         settings = {"endpoint": self.destination(), "language": self._language}
         return Identity("aws", "DetectPiiEntities", self.version, settings)
+
+    def languages(self) -> tuple[str, ...]:
+        return (self._language,)
+
+    def offers(self) -> tuple[str, ...]:
+        return tuple(LANGUAGES)
 
     def destination(self) -> str:
         return self._origin
@@ -167,7 +182,7 @@ KIND = Kind(
     about="Uses this machine's usual AWS credentials. Nothing secret is typed here.",
     example="aws?region=us-east-1",
     options=(REGION, PROFILE, service.ENDPOINT, LANGUAGE, *service.cloud_options(PACE, PRICE, "100 characters")),
-    languages=tuple(LANGUAGE.words),
+    languages=tuple(LANGUAGES),
     remote=True,
     paid=True,
     vocabularies=(_LABELS,),

@@ -2,6 +2,7 @@
 
 from piiaudit.maskers.base import Masker
 from piiaudit.maskers.kind import Form, Kind
+from piiaudit.maskers.languages import LANGUAGE
 from piiaudit.maskers.offsets import TOP_SCORE
 from piiaudit.maskers.options import LABELS, File
 from piiaudit.maskers.remote import service
@@ -34,6 +35,7 @@ KIND = Kind(
         service.PRICE,
         service.CONCURRENCY,
         service.RETRIES,
+        LANGUAGE,
         TOP_SCORE,
         LABELS,
     ),

@@ -90,6 +90,8 @@ class Kind:
     open_to_visitors: Callable[["Spec", Path], bool] | None = None
     # The specs of other maskers that it runs. Each must be allowed too.
     parts: Callable[["Spec"], Sequence[str]] = lambda spec: ()
+    # It declares no options: each that it is given holds the spec of one of its `parts`.
+    joins: bool = False
     # Empty: one form, under the kind's title.
     forms: Sequence[Form] = ()
     # Where none applies, its claims are unknown and every other masker's labels are accepted.
@@ -110,7 +112,7 @@ class Kind:
         if self.target and self.target.needed and not spec.target:
             raise InputError(f"Name {self.target.help}, as in {self.example}.")
         known = sorted(option.name for option in self.options)
-        if unknown := sorted(set(spec.options) - set(known)):
+        if (unknown := sorted(set(spec.options) - set(known))) and not self.joins:
             raise InputError(
                 f"The {self.name} masker has no option '{unknown[0]}'. It takes: {', '.join(known) or 'none'}."
             )

@@ -11,7 +11,7 @@ from piiaudit.maskers.base import Failure, Identity, Result, Traits
 from piiaudit.maskers.elsewhere.sentences import sentence_id
 from piiaudit.maskers.kind import Form, Kind
 from piiaudit.maskers.offsets import OFFSETS, TOP_SCORE, checked_spans, recorded_scale, unit_of
-from piiaudit.maskers.options import LABELS, File
+from piiaudit.maskers.options import LABELS, File, Text
 from piiaudit.maskers.signs import Signs
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import USUAL, is_person
@@ -21,6 +21,14 @@ from piiaudit.reading.files import counted, quoted, read_bytes, some
 if TYPE_CHECKING:
     from piiaudit.maskers.elsewhere.results import Results
 
+VERSION = Text(
+    "version",
+    label="Version label",
+    help="Your label for the release of the masker that gave these results. It tells releases apart in the results.",
+    placeholder="Such as 2026-01",
+    visitor=True,
+)
+
 
 class Recorded:
     def __init__(self, spec: Spec) -> None:
@@ -28,8 +36,10 @@ class Recorded:
         self._unit = unit_of(spec)
         self._top_score = TOP_SCORE.of(spec)
         self._own_labels = LABELS.of(spec)
+        self._version = VERSION.of(spec)
         # Not pinned: the file is read anyway, so a cache would only keep another copy of it.
-        self.traits = Traits(self.path.stem, self._own_labels or (USUAL,), batch_size=4096)
+        title = f"{self.path.stem} ({self._version})" if self._version else self.path.stem
+        self.traits = Traits(title, self._own_labels or (USUAL,), batch_size=4096)
         self._signs = Signs(self.traits.title)
 
     def prepare(self, progress: Progress) -> Identity:
@@ -40,9 +50,8 @@ class Recorded:
                 f"Say which labels in {self.path.name} mark a name (in a spec: ?labels=A,B). "
                 f"It has: {some(sorted(labels), 20)}."
             )
-        return Identity(
-            "recorded", self.path.name, self._digest, {"offsets": self._unit} | recorded_scale(self._top_score)
-        )
+        version = f"{self._version} ({self._digest})" if self._version else self._digest
+        return Identity("recorded", self.path.name, version, {"offsets": self._unit} | recorded_scale(self._top_score))
 
     def detect(self, texts: Sequence[str]) -> list[Result]:
         missing = Failure(f"{self.path.name} has no result for this sentence.")
@@ -114,7 +123,7 @@ KIND = Kind(
     about="The results of a masker that was run elsewhere on the output of `piiaudit sentences`.",
     example="recorded:results.csv",
     target=File("FILE", label="File of results", help="the file of results", needed=True),
-    options=(LABELS, OFFSETS, TOP_SCORE),
+    options=(VERSION, LABELS, OFFSETS, TOP_SCORE),
     elsewhere=True,
     open_to_visitors=_is_own_upload,
     forms=(Form("File of results", note=_UPLOAD),),

@@ -61,6 +61,8 @@ def with_files(spec: str, move: Callable[[Path], Path]) -> str:
     kind = parsed.declared
 
     def moved(option: object, value: str) -> str:
+        if kind.joins and value:
+            return with_files(value, move)
         if not (isinstance(option, File) and value):
             return value
         place = move(file := option.read(value))
@@ -77,6 +79,8 @@ def without_paths(spec: str) -> str:
     parsed = Spec.parse(spec)
 
     def bare(value: str) -> str:
+        if parsed.kind in kinds() and parsed.declared.joins:
+            return without_paths(value)
         return PureWindowsPath(value.replace("//", "/")).name if _PATH_START.match(value) else value
 
     changed = Spec(parsed.kind, bare(parsed.target), {name: bare(value) for name, value in parsed.options.items()})

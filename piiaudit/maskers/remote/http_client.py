@@ -13,11 +13,13 @@ from urllib.parse import parse_qsl, quote, unquote, urlsplit
 import httpx
 
 from piiaudit import limits
+from piiaudit.corpus.language_names import without_region
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Failure, Identity, Result
+from piiaudit.maskers.languages import chosen_language
 from piiaudit.maskers.offsets import TOP_SCORE, recorded_scale
 from piiaudit.maskers.remote import addresses, service
-from piiaudit.maskers.remote.http_config import VARIABLE, read_config
+from piiaudit.maskers.remote.http_config import CODE, LANGUAGE, VARIABLE, HttpConfig, read_config, strings
 from piiaudit.maskers.remote.http_messages import ReplyReader, Unusable, fill_request
 from piiaudit.maskers.remote.sender import Cause, Pace, RequestFailed
 from piiaudit.maskers.replies import in_order
@@ -34,7 +36,10 @@ class HttpService(service.Service):
         if spec.target.startswith("//"):
             raise InputError("Describe the service in a TOML file and give its path, as in http:our-masker.toml.")
         path = Path(spec.target).expanduser()
-        self.config = config = read_config(path)
+        config = read_config(path)
+        self._offered = config.languages if config.takes_language else ()
+        self._language = _language(spec, config, path.name)
+        self.config = config = config.in_language(self._language)
         request = config.request
         super().__init__(
             spec.with_defaults(version=config.version),
@@ -63,6 +68,17 @@ class HttpService(service.Service):
         ask = super().detect
         results = ask(texts)
         return in_order(texts, results, ask) if self.per_request > 1 and self.config.reply.id is None else results
+
+    def languages(self) -> tuple[str, ...]:
+        if self._offered:
+            return (self._language,)
+        if "languages" in self.config.model_fields_set:
+            return self.config.languages
+        fixed = (value for key, value in strings(self.config.request.body) if key.lower().startswith("lang"))
+        return tuple(filter(CODE.fullmatch, fixed))
+
+    def offers(self) -> tuple[str, ...]:
+        return self._offered
 
     def destination(self) -> str:
         return addresses.origin(self._url())
@@ -161,6 +177,16 @@ class HttpService(service.Service):
         if not (value := os.environ.get(name, "").strip()):
             raise MaskerError(f"{self.traits.title} needs the environment variable {name}. Set it, and start again.")
         return value
+
+
+def _language(spec: Spec, config: HttpConfig, file: str) -> str:
+    if not (chosen := chosen_language(spec)):
+        return next((code for code in config.languages if without_region(code) == "en"), config.languages[0])
+    if not config.takes_language:
+        raise InputError(f"{file} has no {LANGUAGE} for the language to go in. Add that, or leave out the language.")
+    if not CODE.fullmatch(chosen):
+        raise InputError(f"'{chosen}' is not a language's code. Give one such as de or pt-BR.")
+    return chosen
 
 
 def _secrets_in(url: str) -> list[str]:

@@ -5,7 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import parse_qsl
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
@@ -17,12 +17,12 @@ from piiaudit.reading.files import read_text
 
 FORMAT = 1
 VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
-TEXT, TEXTS, ID = "{{text}}", "{{texts}}", "{{id}}"
+TEXT, TEXTS, ID, LANGUAGE = "{{text}}", "{{texts}}", "{{id}}", "{{language}}"
 
 PRESETS: dict[str, dict[str, Any]] = {
     "presidio": {
         "title": "Presidio server",
-        "request": {"body": {"text": TEXTS, "language": "en"}, "batch_size": 32, "rate": 50, "concurrency": 2},
+        "request": {"body": {"text": TEXTS, "language": LANGUAGE}, "batch_size": 32, "rate": 50, "concurrency": 2},
         "reply": {"spans": "", "label": "entity_type", "score": "score"},
     }
 }
@@ -31,6 +31,9 @@ _SECRET_NAME = re.compile(
     r"(.*(authori[sz]ation|[-_]auth|api.?key|[-_]key|token|secret|password|signature)|auth|key|sig|code|cookie)",
     re.IGNORECASE,
 )
+# It goes into addresses, headers and JSON as it is.
+CODE = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*")
+_Code = Annotated[str, Field(pattern=f"^{CODE.pattern}$")]
 _KEY_LIKE = re.compile(r"[\w+/=.-]{12,}")
 
 
@@ -106,6 +109,8 @@ class HttpConfig(_Section):
     version: str = ""
     # Dollars for 1,000 texts.
     price: float | None = Field(default=None, ge=0)
+    # What may stand for {{language}}.
+    languages: tuple[_Code, ...] = Field(default=("en",), min_length=1)
     headers: dict[str, str] = {}
     request: Request = Field(default_factory=Request)
     reply: Reply
@@ -113,8 +118,21 @@ class HttpConfig(_Section):
     @property
     def variables(self) -> list[str]:
         """The environment variables that it names."""
-        shapes = [self.url, self.headers, self.request.body, self.request.item]
-        return sorted({name for _, value in strings(shapes) for name in VARIABLE.findall(value)})
+        return sorted({name for value in self._sent() for name in VARIABLE.findall(value)})
+
+    @property
+    def takes_language(self) -> bool:
+        return any(LANGUAGE in value for value in self._sent())
+
+    def in_language(self, code: str) -> Self:
+        def fill(shape: Any) -> Any:
+            return json.loads(json.dumps(shape).replace(LANGUAGE, code))
+
+        request = self.request.model_copy(update={"body": fill(self.request.body), "item": fill(self.request.item)})
+        return self.model_copy(update={"url": fill(self.url), "headers": fill(self.headers), "request": request})
+
+    def _sent(self) -> list[str]:
+        return [value for _, value in strings([self.url, self.headers, self.request.body, self.request.item])]
 
     @model_validator(mode="after")
     def _holds_no_secret(self) -> Self:

@@ -66,9 +66,8 @@ def create_audit(source: Setup | Plan, *, owner: str = LOCAL, use_cache: bool = 
         extract = drafts.put("names", file.name, extracts.dump(read_rows(file, plan.setup.columns)))
         plan = replace(plan, setup=plan.setup.model_copy(update={"names": str(extract)}))
         not_kept = (str(file),)
-    with new_run(
-        plan.stored(), title_of(plan), plan.texts(), maskers, owner=owner, use_cache=use_cache, not_kept=not_kept
-    ) as (_, run):
+    about = plan.stored(), title_of(plan), plan.texts(), maskers
+    with new_run(*about, owner=owner, use_cache=use_cache, not_kept=not_kept, languages=plan.languages()) as (_, run):
         return run
 
 

@@ -8,8 +8,9 @@ import tomli_w
 
 from piiaudit.errors import InputError
 from piiaudit.maskers.kind import Kind
+from piiaudit.maskers.languages import LANGUAGE
 from piiaudit.maskers.offsets import OFFSETS, TOP_SCORE
-from piiaudit.maskers.options import LABELS
+from piiaudit.maskers.options import LABELS, Words
 from piiaudit.maskers.remote import addresses, http_config
 from piiaudit.maskers.remote.service import TIMEOUT, VERSION
 from piiaudit.maskers.spec import Spec
@@ -18,6 +19,9 @@ from piiaudit.ui.maskers.forms import field, fields, text
 
 _FORM, _PRESIDIO, _FILE = "Fill in a form", "Presidio server", "Upload a TOML file"
 _SPANS, _REDACTED = "A list of what it found", "The redacted text"
+_LANGUAGES = Words(
+    "languages", label="Languages that it reads", help="Their codes, with commas between.", placeholder="en"
+)
 _PATH_HELP = "Keys with dots between, such as data.entities. Leave it empty for the whole reply."
 
 
@@ -50,6 +54,12 @@ def draw(kind: Kind, key: str) -> Spec | None:
         values["reply"] = _reply(key, batched=http_config.TEXTS in request["body"])
         if values["reply"].get("score") and (top := field(st.columns(2)[0], TOP_SCORE, f"{key}.top_score")):
             options[TOP_SCORE.name] = top
+    if way == _PRESIDIO or http_config.LANGUAGE in f"{url}{headers}{values['request']}":
+        left, right = st.columns(2)
+        if listed := _LANGUAGES.read(field(left, _LANGUAGES, f"{key}.languages")):
+            values["languages"] = listed
+        if chosen := field(right, LANGUAGE, f"{key}.language"):
+            options[LANGUAGE.name] = chosen
     if not url:
         return None
     if not url.startswith("${"):
@@ -60,7 +70,7 @@ def draw(kind: Kind, key: str) -> Spec | None:
 
 
 def _uploaded(kind: Kind, key: str) -> Spec | None:
-    spec = fields(Spec(kind.name), (VERSION, TIMEOUT), key, kind.target)
+    spec = fields(Spec(kind.name), (VERSION, TIMEOUT, LANGUAGE), key, kind.target)
     if spec:
         try:
             http_config.read_config(Path(spec.target))
@@ -85,7 +95,7 @@ def _request(key: str) -> dict[str, Any]:
         "Request, as JSON",
         f"{key}.body",
         '{"text": "{{text}}"}',
-        help='"{{text}}" stands for one sentence, and "{{texts}}" for a list of them.',
+        help='"{{text}}" stands for one sentence, "{{texts}}" for a list, and "{{language}}" for the language.',
     )
     batched = http_config.TEXTS in body
     size = state.kept(

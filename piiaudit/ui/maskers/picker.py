@@ -1,20 +1,26 @@
 """Choosing and setting up the maskers to audit."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from piiaudit.errors import AuditError
-from piiaudit.maskers import permissions
+from piiaudit.maskers import by_language, permissions
 from piiaudit.maskers.base import Masker, Recording, Remote
+from piiaudit.maskers.by_language import called, is_by_language
 from piiaudit.maskers.kind import Form, Kind, kinds
+from piiaudit.maskers.languages import for_languages, set_up_for
 from piiaudit.maskers.spec import DEFAULT_MASKER, Spec, build_masker
 from piiaudit.progress import silent
 from piiaudit.ui import state, widgets
 from piiaudit.ui.maskers import forms, trial
 from piiaudit.ui.maskers.forms import Texts
+
+_MOST_TABS = 6
 
 
 @dataclass(frozen=True)
@@ -26,12 +32,17 @@ class _Offer:
     own: bool
 
 
-def pick_maskers(key: str, *, texts: Texts | None = None) -> list[str]:
+def pick_maskers(key: str, *, texts: Texts | None = None, languages: Iterable[str] = ()) -> list[str]:
     """The specs of the chosen maskers; none until all of them are usable.
 
-    `texts` gives the sentences to export for a masker that is run elsewhere.
+    `texts` gives the sentences to export for a masker that is run elsewhere. `languages` has the language of each
+    template, or a count of them by language; the specs are fitted to those.
     """
     offers = _offers(texts)
+    codes = [code for code, _ in Counter(languages).most_common()]
+    if len(list(filter(None, codes))) > 1:
+        joined = _Offer(by_language.KIND.title, partial(_for_each_language, codes), own=True)
+        offers = {by_language.NAME: joined} | offers
     chosen = state.kept(
         st.multiselect,
         "Maskers",
@@ -44,7 +55,11 @@ def pick_maskers(key: str, *, texts: Texts | None = None) -> list[str]:
     )
     if not chosen:
         st.info("Choose at least one masker.")
-    specs = [_set_up(f"{key}.{choice}", _title(offers, choice), offers[_base(choice)], texts) for choice in chosen]
+    specs = []
+    for choice in chosen:
+        title, offer = _title(offers, choice), offers[_base(choice)]
+        panel = st.expander(f"Settings and test: {widgets.escape(title)}", expanded=offer.own)
+        specs.append(_set_up(f"{key}.{choice}", title, offer, panel, texts, codes))
     return [] if None in specs else list(dict.fromkeys(filter(None, specs)))
 
 
@@ -63,7 +78,7 @@ def _offers(texts: Texts | None) -> dict[str, _Offer]:
 
 
 def _usable(kind: Kind, form: Form, texts: Texts | None) -> bool:
-    if kind.runs_code or (kind.elsewhere and not texts):
+    if kind.runs_code or kind.joins or (kind.elsewhere and not texts):
         return False
     for_operator = any(option.needed and not option.visitor for option in forms.asked(kind, form))
     return not state.is_shared() or (kind.open_to_visitors is not None and not for_operator)
@@ -94,8 +109,33 @@ def _listed_title(line: str) -> str:
         return f"{line.partition('?')[0]}, on this server"
 
 
-def _set_up(key: str, title: str, offer: _Offer, texts: Texts | None) -> str | None:
-    panel = st.expander(f"Settings and test: {widgets.escape(title)}", expanded=offer.own)
+def _for_each_language(codes: Sequence[str], key: str) -> Spec | None:
+    """`codes` start with the commonest. The rarest, and text of no known language, share a masker."""
+    own = list(filter(None, codes))[:_MOST_TABS]
+    keys = own + [by_language.OTHER] * (len(own) < len(codes))
+    offers = _offers(None)
+    ready = {name: set_up_for(name)[1] for name, offer in offers.items() if not offer.own}
+    st.caption("Each text goes to the masker for its language. Together they get one verdict.")
+    parts = {}
+    for code, tab in zip(keys, st.tabs([called(code).capitalize() for code in keys]), strict=True):
+        with tab:
+            choice = state.kept(
+                st.selectbox,
+                f"Masker for {called(code)}",
+                key=f"{key}.{code}",
+                default=next((name for name, reads in ready.items() if code in reads), DEFAULT_MASKER),
+                options=offers,
+                format_func=lambda name: offers[name].title,
+            )
+            offer, told = offers[choice], [code] * (code in own)
+            parts[code] = _set_up(f"{key}.{code}.{choice}", offer.title, offer, st.container(), None, told)
+    if unfinished := [code for code, part in parts.items() if not part]:
+        st.caption(f"Still to be set up: {called(*unfinished)}.")
+        return None
+    return Spec(by_language.NAME, "", {code: part for code, part in parts.items() if part})
+
+
+def _set_up(key: str, title: str, offer: _Offer, panel: Any, texts: Texts | None, codes: Sequence[str]) -> str | None:
     try:
         with panel:
             parsed = offer.form(key)
@@ -104,14 +144,18 @@ def _set_up(key: str, title: str, offer: _Offer, texts: Texts | None) -> str | N
             return None
         spec = str(parsed)
         permissions.check_allowed(spec, state.is_shared(), state.upload_folder())
-        masker = build_masker(spec)
-        _check_cheaply(masker)
-        with panel:
-            trial.offer_trial(key, spec, masker, texts)
+        (fitted,) = for_languages([spec], codes)
+        if not is_by_language(spec):  # whose parts have each had their own test
+            # A typed sentence has no language, so a masker that goes by it is tested as it is set up.
+            tested = spec if is_by_language(fitted) else fitted
+            masker = build_masker(tested)
+            _check_cheaply(masker)
+            with panel:
+                trial.offer_trial(key, tested, masker, texts)
     except AuditError as error:
         st.error(widgets.escape(error if title in str(error) else f"{title}: {error}"))
         return None
-    return spec
+    return fitted
 
 
 def _check_cheaply(masker: Masker) -> None:
