@@ -7,9 +7,9 @@ from pathlib import Path
 
 from piiaudit.errors import InputError
 from piiaudit.maskers.base import Identity, Result, Traits
-from piiaudit.maskers.kind import Kind, Vocabulary
+from piiaudit.maskers.kind import Form, Kind, Vocabulary
 from piiaudit.maskers.local import hub
-from piiaudit.maskers.local.checks import PLAIN, mode, recorded, require_transformers_extra, transformer_megabytes
+from piiaudit.maskers.local.checks import PLAIN, REVISION, mode, recorded, require_extra, transformer_megabytes
 from piiaudit.maskers.local.fallback import Model, Runner
 from piiaudit.maskers.options import LABELS, Choice, Text
 from piiaudit.maskers.spec import Spec
@@ -18,13 +18,13 @@ from piiaudit.progress import Progress, silent
 
 AGGREGATION = Choice(
     "aggregation",
-    "simple",
-    words={word: word for word in ("simple", "first", "average", "max")},
+    "auto",
+    words={"auto": "The model's usual"} | {word: word for word in ("simple", "first", "average", "max", "viterbi")},
     label="Aggregation",
-    help="How pieces of words become names. It changes the results, so choose what your product uses.",
+    help="How pieces of words become names. It changes the results, so choose what your product uses. The "
+    "usual is viterbi for OpenAI's privacy filter, and otherwise simple.",
     visitor=True,
 )
-REVISION = Text("revision", help="A branch, tag or commit.")
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 _BERT, _PRIVACY_FILTER = "dslim/bert-base-NER", "openai/privacy-filter"
 # By their cards, which are not here before the first download.
@@ -38,18 +38,24 @@ class HuggingFaceMasker:
         self._aggregation = AGGREGATION.of(spec)
         self._own_labels = LABELS.of(spec)
         self._mode = mode(spec)
-        details = ", ".join(word for word in (self._aggregation, self._mode) if word not in ("simple", ""))
+        large = "privacy-filter" in spec.target
+        usual = ("", "auto", "viterbi" if large else "simple")
+        details = ", ".join(word for word in (self._aggregation, self._mode) if word not in usual)
         title = Path(spec.target).name + (f" ({details})" if details else "")
         labels = tuple(map(hub.entity_type, self._own_labels)) or (USUAL,)
-        self.traits = Traits(
-            title, labels, batch_size=256, worker_megabytes=transformer_megabytes(2500), pinned=True, per_second=40
-        )
+        megabytes = transformer_megabytes(4000 if large else 2500)
+        self.traits = Traits(title, labels, 256, megabytes, pinned=True, per_second=10 if large else 40)
         self._runner = Runner(title, self._load, optimise=self._mode != "plain")
 
     def prepare(self, progress: Progress) -> Identity:
         model = self._find(progress)
         versions = f"{model.version}, transformers {version('transformers')}"
-        return Identity("hf", model.name, versions, {"aggregation": self._aggregation} | recorded(self._mode))
+        options = {"aggregation": self._aggregation_for(model)} | recorded(self._mode)
+        if options["aggregation"] == "viterbi":
+            options |= {step: repr(bias) for step, bias in model.biases().items()}
+        elif model.marks_ends:
+            options["spans"] = "whole"
+        return Identity("hf", model.name, versions, options)
 
     def detect(self, texts: Sequence[str]) -> list[Result]:
         return self._runner.detect(texts)
@@ -60,8 +66,14 @@ class HuggingFaceMasker:
     def languages(self) -> tuple[str, ...]:
         return ("en",) if self._target in _ENGLISH else hub.languages(self._target, self._revision)
 
+    def _aggregation_for(self, model: hub.HubModel) -> str:
+        if self._aggregation == "viterbi" and not model.marks_ends:
+            raise InputError(f"aggregation=viterbi is for BIOES or BILOU tags, which {model.name} does not have.")
+        usual = "viterbi" if model.wants_viterbi and model.marks_ends else "simple"
+        return usual if self._aggregation == "auto" else self._aggregation
+
     def _find(self, progress: Progress) -> hub.HubModel:
-        require_transformers_extra(self._target, "torch", "transformers")
+        require_extra("transformers", self._target, "torch", "transformers")
         model = hub.find(self._target, self._revision, progress)
         # Otherwise every name would count as missed.
         if not (
@@ -79,7 +91,7 @@ class HuggingFaceMasker:
         model = self._find(silent)
         from piiaudit.maskers.local.token_classifier import TokenClassifier
 
-        return TokenClassifier(model, self._aggregation)
+        return TokenClassifier(model, self._aggregation_for(model))
 
 
 def _is_public(spec: Spec, uploads: Path) -> bool:
@@ -98,6 +110,23 @@ _BERT_LABELS = Vocabulary(
     nearest={"STREET_ADDRESS": ["LOC"]},
     when=lambda spec: spec.target == _BERT,
 )
+_PRIVACY_FILTER_LABELS = Vocabulary(
+    {
+        "PERSON": ["private_person"],
+        "DATE_OF_BIRTH": ["private_date"],
+        "EMAIL_ADDRESS": ["private_email"],
+        "PHONE_NUMBER": ["private_phone"],
+        "STREET_ADDRESS": ["private_address"],
+    }
+    | {type_: ["account_number"] for type_ in ("BANK_ACCOUNT", "CREDIT_CARD", "IBAN_CODE")},
+    nearest={"IP_ADDRESS": ["private_url"]}
+    | {
+        type_: ["account_number"]
+        for type_ in ("ROUTING_NUMBER", "IN_AADHAAR", "IN_PAN", "UK_NINO", "UK_NHS", "US_SSN", "US_ITIN")
+    },
+    others=["secret"],
+    when=lambda spec: spec.target == _PRIVACY_FILTER,
+)
 
 KIND = Kind(
     name="hf",
@@ -108,6 +137,16 @@ KIND = Kind(
     target=Text("MODEL", _BERT, label="Model's name or folder", help="a Hugging Face model or its folder", needed=True),
     options=(AGGREGATION, LABELS, REVISION, PLAIN),
     open_to_visitors=_is_public,
-    vocabularies=(_BERT_LABELS,),
+    forms=(
+        Form("Hugging Face model"),
+        Form(
+            "OpenAI's privacy filter",
+            note=f"The model {_PRIVACY_FILTER}, decoded as its makers specify. It is downloaded once (2.8 GB) and runs "
+            "on this machine.",
+            target=_PRIVACY_FILTER,
+            asks=(AGGREGATION,),
+        ),
+    ),
+    vocabularies=(_BERT_LABELS, _PRIVACY_FILTER_LABELS),
     rank=30,
 )

@@ -1,6 +1,7 @@
 """Hugging Face models, against the library's own pipeline."""
 
 import json
+import re
 from functools import cache
 
 import pytest
@@ -10,6 +11,7 @@ from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.local import hub
 from piiaudit.maskers.spec import build_masker
 from piiaudit.progress import silent
+from tests.maskers.test_tagging import STEPS, by_brute_force
 
 pytestmark = pytest.mark.slow
 
@@ -102,6 +104,89 @@ def test_name_labels_must_be_the_models_own(tmp_path):
     chosen = build_masker(f"{spec}?labels=CLIENT")
     assert chosen.traits.person_labels == ("CLIENT",)
     assert chosen.detect(["ann"])[0][0][:3] == (0, 3, "CLIENT")
+
+
+FILTER_TAGS = ["O", "B-private_person", "I-private_person", "E-private_person", "S-private_person"]
+FILTER_TEXTS = ["a b c", "ab c", "c", "b ca a", "c c b a", "aa bb", "b a", "cab"]
+
+
+def save_filter(folder):
+    """The privacy filter's architecture and kind of tokenizer, whose tokens hold the space before them."""
+    import torch
+    import transformers
+
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "head_dim": 8, "num_hidden_layers": 1}
+    sizes |= {"num_attention_heads": 2, "num_key_value_heads": 1, "num_local_experts": 2, "num_experts_per_tok": 1}
+    pieces = ["<|endoftext|>", "a", "b", "c", "Ġ", "Ġa", "Ġb", "Ġc"]
+    config = transformers.AutoConfig.for_model(
+        "openai_privacy_filter", vocab_size=8, pad_token_id=0, eos_token_id=0, initializer_range=0.5, **sizes
+    )
+    config.id2label = dict(enumerate(FILTER_TAGS))
+    config.label2id = {tag: number for number, tag in config.id2label.items()}
+    model = transformers.AutoModelForTokenClassification.from_config(config).eval()
+    model.save_pretrained(folder)
+    vocabulary = {piece: number for number, piece in enumerate(pieces)}
+    tokenizer = transformers.GPT2Tokenizer(vocabulary, [("Ġ", letter) for letter in "abc"])
+    tokenizer.save_pretrained(folder)
+    return model, tokenizer
+
+
+def by_the_card(model, tokenizer, text, biases):
+    encoded = tokenizer(text, return_offsets_mapping=True, return_tensors="pt")
+    places = encoded.pop("offset_mapping")[0].tolist()
+    logs = model(**encoded).logits[0].log_softmax(-1).tolist()
+    letters = "".join(FILTER_TAGS[tag][0] for tag in by_brute_force(FILTER_TAGS, logs, biases))
+    spans = [(places[found.start()][0], places[found.end() - 1][1]) for found in re.finditer("S|BI*E", letters)]
+    return [(start + (text[start] == " "), end, "private_person") for start, end in spans]
+
+
+def places(masker, texts):
+    return [[span[:3] for span in spans] for spans in masker.detect(texts)]
+
+
+def test_the_privacy_filter_is_decoded_as_its_card_says_with_its_calibration(tmp_path):
+    model, tokenizer = save_filter(tmp_path)
+    seen = []
+    for biases in ({}, dict(zip(STEPS, [-2.0, 1.0, 3.0, 2.0, -1.0, -4.0], strict=True))):
+        if biases:
+            point = {"biases": {f"transition_bias_{step}": bias for step, bias in biases.items()}}
+            (tmp_path / "viterbi_calibration.json").write_text(json.dumps({"operating_points": {"default": point}}))
+        expected = [by_the_card(model, tokenizer, text, biases) for text in FILTER_TEXTS]
+        batched, plain = build_masker(f"hf:{tmp_path}"), build_masker(f"hf:{tmp_path}?plain=true")
+        assert places(batched, FILTER_TEXTS) == places(plain, FILTER_TEXTS) == expected
+        assert batched.prepare(silent).options == {"aggregation": "viterbi"} | {k: str(v) for k, v in biases.items()}
+        assert not batched.notes()
+        seen.append(expected)
+    assert seen[0] != seen[1] and places(build_masker(f"hf:{tmp_path}?aggregation=simple"), FILTER_TEXTS) not in seen
+    (tmp_path / "viterbi_calibration.json").write_text("{}")
+    with pytest.raises(InputError, match="six numbers"):
+        build_masker(f"hf:{tmp_path}").prepare(silent)
+
+
+@pytest.mark.parametrize("aggregation", ["simple", "first", "viterbi"])
+@pytest.mark.parametrize("last", ["E", "L"])
+def test_tags_that_mark_the_end_give_whole_spans(tmp_path, monkeypatch, aggregation, last):
+    import transformers
+
+    spec = save_tiny(tmp_path, ("O", "B-PER", f"{last}-PER"))
+    forward = transformers.BertForTokenClassification.forward
+
+    def by_word(self, input_ids, **others):
+        output = forward(self, input_ids, **others)
+        output.logits[..., 0] += 20 * (input_ids < 5)
+        output.logits[..., 2] += 20 * (input_ids == 6)
+        return output
+
+    monkeypatch.setattr(transformers.BertForTokenClassification, "forward", by_word)
+    masker = build_masker(f"{spec}?aggregation={aggregation}")
+    assert places(masker, ["ann bob ann bob and", "\u200b"]) == [[(0, 7, "PER"), (8, 15, "PER")], []]
+    assert masker.prepare(silent).options.get("spans") == (None if aggregation == "viterbi" else "whole")
+
+
+def test_viterbi_is_refused_for_tags_that_mark_no_end(tmp_path):
+    with pytest.raises(InputError, match="BIOES or BILOU"):
+        build_masker(f"{save_tiny(tmp_path)}?aggregation=viterbi").prepare(silent)
 
 
 def test_a_models_own_code_is_never_run(tmp_path):

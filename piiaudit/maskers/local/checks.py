@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from piiaudit.errors import InputError, MaskerError
-from piiaudit.maskers.options import Switch
+from piiaudit.maskers.options import Switch, Text
 from piiaudit.maskers.spec import Spec
 
 FAST = Switch(
@@ -24,13 +24,14 @@ PLAIN = Switch(
     help="Run the model through its library's public calls alone. It is several times slower, with the same answers.",
     visitor=True,
 )
+REVISION = Text("revision", help="A branch, tag or commit.")
 
 
-def require_transformers_extra(model: str, *modules: str) -> None:
+def require_extra(extra: str, model: str, *modules: str) -> None:
     if missing := [module for module in modules if importlib.util.find_spec(module) is None]:
         raise MaskerError(
-            f"{model} needs {' and '.join(missing)}, from the 'transformers' extra. "
-            """In the project's folder, run: pip install ".[transformers]\""""
+            f"{model} needs {' and '.join(missing)}, from the '{extra}' extra. "
+            f"""In the project's folder, run: pip install ".[{extra}]\""""
         )
 
 

@@ -1,6 +1,7 @@
 """Find a Hugging Face model by name or folder, without importing transformers."""
 
 import json
+import math
 import re
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,7 +17,43 @@ from piiaudit.progress import Progress
 # Configuration and tokenizer files. Code is never fetched.
 _SUPPORT_SUFFIXES = (".json", ".txt", ".model")
 _CARD = "README.md"
-_WEIGHT_PATTERNS = ("model*.safetensors", "pytorch_model*.bin")
+_CALIBRATION = "viterbi_calibration.json"
+_STEPS = (
+    "background_stay",
+    "background_to_start",
+    "inside_to_continue",
+    "inside_to_end",
+    "end_to_background",
+    "end_to_start",
+)
+# BILOU and BMES are BIOES in other letters.
+_ROLES = {"B-": "B", "I-": "I", "M-": "I", "E-": "E", "L-": "E", "S-": "S", "U-": "S"}
+
+
+@dataclass(frozen=True)
+class Family:
+    """The files of one library's models."""
+
+    name: str
+    example: str
+    config: str
+    weights: tuple[str, ...]
+    # What the config's architecture must say. Another would load with a random classifier, and seem to work.
+    architecture: str = ""
+    own_tokenizer: bool = False
+
+
+TOKEN_CLASSIFIER = Family(
+    "token classification model",
+    "dslim/bert-base-NER",
+    "config.json",
+    ("model*.safetensors", "pytorch_model*.bin"),
+    "TokenClassification",
+    own_tokenizer=True,
+)
+GLINER = Family(
+    "GLiNER model", "urchade/gliner_multi_pii-v1", "gliner_config.json", ("model.safetensors", "pytorch_model.bin")
+)
 
 
 @dataclass(frozen=True)
@@ -24,20 +61,56 @@ class HubModel:
     name: str
     folder: Path
     version: str
-    # Entity types, without their B- or I- prefix.
-    labels: tuple[str, ...]
+    config: dict[str, Any]
+
+    @property
+    def tags(self) -> list[str]:
+        return list(map(str, (self.config.get("id2label") or {}).values()))
+
+    @property
+    def labels(self) -> list[str]:
+        """Entity types, without their prefix."""
+        return sorted(set(map(entity_type, self.tags)) - {"O"})
+
+    @property
+    def marks_ends(self) -> bool:
+        return any(_ROLES.get(tag[:2]) in ("E", "S") for tag in self.tags)
+
+    @property
+    def wants_viterbi(self) -> bool:
+        """OpenAI's privacy filter and what is trained from it."""
+        return self.config.get("model_type") == "openai_privacy_filter" or (self.folder / _CALIBRATION).is_file()
+
+    def biases(self) -> dict[str, float]:
+        """Those of the calibration's default operating point that are not 0. Without the file, none."""
+        if not (file := self.folder / _CALIBRATION).is_file():
+            return {}
+        try:
+            given = json.loads(file.read_bytes())["operating_points"]["default"]["biases"]
+            biases = {step: float(given[f"transition_bias_{step}"]) for step in _STEPS}
+            if not all(map(math.isfinite, biases.values())):
+                raise ValueError("one is not finite")
+        except (OSError, ValueError, TypeError, KeyError) as error:
+            raise InputError(
+                f"{_CALIBRATION} of {self.name} cannot be read ({error}). It needs six numbers under "
+                "operating_points.default.biases."
+            ) from error
+        return {step: bias for step, bias in biases.items() if bias}
 
 
-def find(target: str, revision: str | None, progress: Progress) -> HubModel:
+def find(target: str, revision: str | None, progress: Progress, family: Family = TOKEN_CLASSIFIER) -> HubModel:
     """A model that was downloaded before is used as it is, so that an audit works offline and stays repeatable."""
-    folder = Path(target).expanduser()
-    if folder.is_dir():
+    if saved := (folder := Path(target).expanduser()).is_dir():
         folder = folder.resolve()
-        labels = _labels(target, folder)
-        files = [file for file in folder.iterdir() if file.suffix in _SUPPORT_SUFFIXES] + _weights(folder)
-        return HubModel(folder.name, folder, fingerprint(folder, files), labels)
-    folder = _downloaded(target, revision) or _download(target, revision, progress)
-    return HubModel(target, folder, folder.name[:12], _labels(target, folder))
+    else:
+        folder = _downloaded(target, revision, family) or _download(target, revision, progress, family)
+    config = _config(target, folder, family)
+    if not (weights := _weights(folder, family)):
+        raise InputError(f"{target} has no PyTorch weights (model.safetensors or pytorch_model.bin).")
+    if not saved:
+        return HubModel(target, folder, folder.name[:12], config)
+    files = [file for file in folder.iterdir() if file.suffix in _SUPPORT_SUFFIXES] + weights
+    return HubModel(folder.name, folder, fingerprint(folder, files), config)
 
 
 def languages(target: str, revision: str | None) -> tuple[str, ...]:
@@ -56,48 +129,55 @@ def languages(target: str, revision: str | None) -> tuple[str, ...]:
     return ()
 
 
-def entity_type(label: str) -> str:
+def entity_type(tag: str) -> str:
     """B-PER, I-PER and the BILOU and BIOES forms are all PER."""
-    return label[2:] if label[:2] in ("B-", "I-", "E-", "S-", "L-", "U-") else label
+    return tag[2:] if tag[:2] in _ROLES else tag
 
 
-def _weights(folder: Path) -> list[Path]:
-    return next((files for pattern in _WEIGHT_PATTERNS if (files := list(folder.glob(pattern)))), [])
+def role(tag: str) -> str:
+    """B, I, O, E or S. A tag with no prefix is a span by itself."""
+    return "O" if tag == "O" else _ROLES.get(tag[:2], "S")
 
 
-def _downloaded(name: str, revision: str | None) -> Path | None:
+def _weights(folder: Path, family: Family) -> list[Path]:
+    return next((files for pattern in family.weights if (files := list(folder.glob(pattern)))), [])
+
+
+def _downloaded(name: str, revision: str | None, family: Family) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
     try:
-        config = try_to_load_from_cache(name, "config.json", revision=revision)
+        config = try_to_load_from_cache(name, family.config, revision=revision)
     except ValueError as error:
-        raise InputError(f"'{name}' is not a folder, nor a model's name such as dslim/bert-base-NER.") from error
+        raise InputError(f"'{name}' is not a folder, nor a model's name such as {family.example}.") from error
     if not isinstance(config, str):
         return None
     folder = Path(config).parent
-    weights = {file.name for file in _weights(folder)}
+    weights = {file.name for file in _weights(folder, family)}
     for index in folder.glob("*.index.json"):
         if weights and weights < set(json.loads(index.read_bytes())["weight_map"].values()):
             return None
     # Another program may have fetched the model alone.
     has_tokenizer = any(folder.glob("tokenizer*")) or any(folder.glob("vocab*"))
-    return folder if weights and has_tokenizer else None
+    return folder if weights and (has_tokenizer or not family.own_tokenizer) else None
 
 
-def _download(name: str, revision: str | None, progress: Progress) -> Path:
+def _download(name: str, revision: str | None, progress: Progress, family: Family) -> Path:
     from huggingface_hub import snapshot_download
 
-    def fetch(patterns: list[str]) -> Path:
-        return Path(snapshot_download(name, revision=revision, allow_patterns=patterns, ignore_patterns=["*/*"]))
+    def fetch(patterns: list[str], ignored: str = "*/*") -> Path:
+        return Path(snapshot_download(name, revision=revision, allow_patterns=patterns, ignore_patterns=[ignored]))
 
     progress(f"Downloading {name}", None)
     try:
         # Weights come last: having them marks a download as whole, and a model of the wrong kind is refused first.
         folder = fetch([_CARD, *(f"*{suffix}" for suffix in _SUPPORT_SUFFIXES)])
-        _config(name, folder)
-        for pattern in _WEIGHT_PATTERNS:
+        _config(name, folder, family)
+        if family is GLINER:
+            fetch(["*_tokenizer/*"], "*.py")
+        for pattern in family.weights:
             progress(f"Downloading the weights of {name}", None)
-            if _weights(folder := fetch([pattern])):
+            if _weights(folder := fetch([pattern]), family):
                 break
     except InputError:
         raise
@@ -110,19 +190,15 @@ def _download(name: str, revision: str | None, progress: Progress) -> Path:
     return folder
 
 
-def _config(name: str, folder: Path) -> dict[str, Any]:
+def _config(name: str, folder: Path, family: Family) -> dict[str, Any]:
+    if family is not GLINER and (folder / GLINER.config).is_file():
+        raise InputError(f"{name} is a GLiNER model. Audit it as gliner:{name}.")
     try:
-        config = dict(json.loads((folder / "config.json").read_bytes()))
+        config = dict(json.loads((folder / family.config).read_bytes()))
     except (OSError, ValueError, TypeError) as error:
-        raise InputError(f"{name} has no readable config.json. Give a model saved with save_pretrained.") from error
-    # Another kind of model would load with a random classifier, and seem to work.
-    if not any("TokenClassification" in str(kind) for kind in config.get("architectures") or []):
-        raise InputError(f"{name} is not a token classification model. Choose one that is, like dslim/bert-base-NER.")
+        raise InputError(
+            f"{name} has no readable {family.config}. Give a {family.name} saved with save_pretrained."
+        ) from error
+    if family.architecture not in str(config.get("architectures")):
+        raise InputError(f"{name} is not a {family.name}. Choose one that is, like {family.example}.")
     return config
-
-
-def _labels(name: str, folder: Path) -> tuple[str, ...]:
-    labels = _config(name, folder).get("id2label") or {}
-    if not _weights(folder):
-        raise InputError(f"{name} has no PyTorch weights (model.safetensors or pytorch_model.bin).")
-    return tuple(sorted({entity_type(str(label)) for label in labels.values()} - {"O"}))

@@ -11,7 +11,7 @@ from pathlib import Path
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Traits
 from piiaudit.maskers.local import download, loading
-from piiaudit.maskers.local.checks import fingerprint, require_transformers_extra, transformer_megabytes
+from piiaudit.maskers.local.checks import fingerprint, require_extra, transformer_megabytes
 from piiaudit.maskers.local.fallback import Model, Runner
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import is_person
@@ -70,7 +70,7 @@ def find(target: str, progress: Progress) -> Pipeline:
     """An installed pipeline comes first, then a folder; spaCy's own are downloaded if need be."""
     published = download.PUBLISHED.fullmatch(target)
     if published and target.endswith("_trf"):
-        require_transformers_extra(target, "torch", "spacy_curated_transformers")
+        require_extra("transformers", target, "torch", "spacy_curated_transformers")
     if folder := _installed(target):
         return _describe(target, target, folder)
     if published:

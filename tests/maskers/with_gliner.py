@@ -1,0 +1,102 @@
+"""Tests through the real GLiNER library, on a tiny model with random weights. test_gliner.py runs them."""
+
+import shutil
+import string
+from pathlib import Path
+
+import huggingface_hub
+import pytest
+import torch
+import transformers
+from gliner import GLiNER, GLiNERConfig
+
+from piiaudit.errors import InputError, MaskerError
+from piiaudit.maskers.spec import build_masker
+from piiaudit.progress import silent
+
+TEXTS = ["Please call Maria Garcia in Paris.", "😀 José Núñez’s order", "x", "Thanks,\n\nann"]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    encoder, folder = tmp_path_factory.mktemp("encoder"), tmp_path_factory.mktemp("models") / "tiny"
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *string.ascii_lowercase]
+    pieces += [f"##{letter}" for letter in string.ascii_lowercase]
+    vocabulary = {piece: number for number, piece in enumerate(pieces)}
+    transformers.BertTokenizer(vocabulary, model_max_length=256).save_pretrained(encoder)
+    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 16}
+    transformers.BertConfig(vocab_size=len(pieces), max_position_embeddings=256, **sizes).save_pretrained(encoder)
+    torch.manual_seed(0)
+    config = GLiNERConfig(model_name=str(encoder), hidden_size=16, max_width=3, max_len=24, span_mode="markerV0")
+    GLiNER.from_config(config, backbone_from_pretrained=False).save_pretrained(folder)
+    return folder
+
+
+def predicted(model, texts, labels, threshold):
+    found = (model.predict_entities(text, labels, threshold=threshold) for text in texts)
+    return [[(e["start"], e["end"], e["label"], pytest.approx(e["score"], abs=1e-3)) for e in each] for each in found]
+
+
+def test_finds_what_the_library_finds_with_the_same_labels_and_threshold(folder):
+    model, labels = GLiNER.from_pretrained(str(folder)), ["person", "home city"]
+    scores = sorted(e["score"] for text in TEXTS for e in model.predict_entities(text, labels, threshold=0))
+    middle = (scores[len(scores) // 2] + scores[len(scores) // 2 + 1]) / 2
+    keys, answers = set(), []
+    for options, asked, threshold in [
+        ("", ["person"], 0.5),
+        ("labels=person,home city&threshold=0", labels, 0),
+        (f"labels=person,home city&threshold={middle}", labels, middle),
+        (f"labels=person,home city&threshold={middle}&plain=true", labels, middle),
+    ]:
+        masker = build_masker(f"gliner:{folder}?{options}")
+        keys.add(masker.prepare(silent).key)
+        answers.append(masker.detect([*TEXTS, "", " "]))
+        assert answers[-1] == [*predicted(model, TEXTS, asked, threshold), [], []]
+        assert not masker.notes()
+    assert len(keys) == 4 and any(answers[2]) and answers[1] != answers[2]
+
+
+@pytest.mark.filterwarnings("ignore:Sentence of length")
+@pytest.mark.parametrize("text", ["ann met bob " * 40, "abcdefghijklmnopqrst " * 23], ids=["words", "tokens"])
+def test_a_text_that_the_library_would_cut_is_read_to_its_end(folder, text):
+    (spans,) = build_masker(f"gliner:{folder}?threshold=0").detect([text])
+    words = {at for at, letter in enumerate(text) if letter != " "}
+    covered = {at for span in spans for at in range(span.start, span.end)}
+    assert len(words - covered) < len(words) // 10 and spans[-1].end == len(text) - 1
+    assert len(set(spans)) == len(spans)
+
+
+def test_a_model_by_name_is_downloaded_once_and_known_by_its_commit(folder, tmp_path, monkeypatch):
+    repository, commit, asked = tmp_path / "models--someone--tiny", "0123456789abcdef" * 2 + "01234567", []
+
+    def snapshot_download(name, allow_patterns, **_):
+        asked.append(name)
+        (snapshot := repository / "snapshots" / commit).mkdir(parents=True, exist_ok=True)
+        (repository / "refs").mkdir(exist_ok=True)
+        (repository / "refs" / "main").write_text(commit)
+        for file in (file for pattern in allow_patterns for file in folder.glob(pattern)):
+            shutil.copy(file, snapshot)
+        return snapshot
+
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", snapshot_download)
+    masker = build_masker("gliner:someone/tiny?threshold=0")
+    assert masker.prepare(silent).version.startswith("0123456789ab, gliner 0.")
+    asked.clear()
+    assert masker.detect(TEXTS) == build_masker(f"gliner:{folder}?threshold=0").detect(TEXTS)
+    assert not asked
+
+
+def test_missing_weights_are_refused_and_spare_ones_are_not(folder, tmp_path):
+    copy = Path(shutil.copytree(folder, tmp_path / "copy"))
+    weights = torch.load(copy / "pytorch_model.bin")
+    torch.save(weights | {"spare": torch.ones(1)}, copy / "pytorch_model.bin")
+    assert build_masker(f"gliner:{copy}?threshold=0").detect(["ann"]) != [[]]
+    torch.save(dict(list(weights.items())[:-1]), copy / "pytorch_model.bin")
+    with pytest.raises(MaskerError, match="lacks some of its weights"):
+        build_masker(f"gliner:{copy}").detect(["ann"])
+
+
+def test_the_other_kind_of_spec_points_here(folder):
+    with pytest.raises(InputError, match="Audit it as gliner:"):
+        build_masker(f"hf:{folder}").prepare(silent)
