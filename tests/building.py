@@ -67,6 +67,10 @@ def plan_of(table, templates=TEMPLATES, dealt=None, **setup):
 def audit_of(table, *functions, templates=TEMPLATES, **setup):
     """Each function takes the texts and gives their results."""
     plan = plan_of(table, templates, maskers=[f"python:m:{f.__name__}" for f in functions], **setup)
+    return audit_on(plan, *functions)
+
+
+def audit_on(plan, *functions):
     records = [MaskerRecord(spec, spec.split(":")[-1], (USUAL,)) for spec in plan.setup.maskers]
     results = [[None if r is None else codec.encode(r) for r in function(list(plan.texts()))] for function in functions]
     return Audit.in_memory(AuditFile(Header(plan, records, datetime.now(UTC), plan.setup.settings), results))

@@ -49,6 +49,13 @@ class NamesEntry(Entry):
     build: Callable[..., CountTable]
 
 
+@dataclass(frozen=True, kw_only=True)
+class TemplatesEntry(Entry):
+    language: str = "en"
+    # In data/templates, unless it is downloaded.
+    file: str = ""
+
+
 _MORTGAGE_FILES = ("tzioumis/firstnames.xlsx", "behind-the-mask/names_aggregate_1960_2020.csv")
 
 NAME_SETS = {
@@ -187,13 +194,34 @@ PEOPLE_SETS = {
     "congress": NAME_SETS["congress"],
 }
 
+_MODEL_WRITTEN = "Model-written for piiaudit. Licence: MIT."
+_UNCHECKED = "Model-written, and not checked by a native speaker."
+
 TEMPLATE_SETS = {
-    "chat": Entry(
+    "chat": TemplatesEntry(
         "Customer chat",
         "40 messy chat messages, with lower case, typos, order numbers and system messages.",
-        credit="Model-written for piiaudit. Licence: MIT.",
+        credit=_MODEL_WRITTEN,
+        file="chat.txt",
     ),
-    "behind-the-mask": Entry(
+    "support": TemplatesEntry(
+        "Support text of all kinds",
+        "180 harder texts: chats, e-mails, forms, logs, transcripts, notes and long paragraphs. Many write the name "
+        "in lower case or capitals, or have products and places that look like names.",
+        credit=_MODEL_WRITTEN,
+        file="support.csv",
+    ),
+    **{
+        f"chat-{code}": TemplatesEntry(
+            f"Customer chat in {language}",
+            f"44 messy chat messages in {language}. {_UNCHECKED}",
+            credit="Model-written for piiaudit, and not checked by a native speaker. Licence: MIT.",
+            language=code,
+            file=f"chat-{code}.txt",
+        )
+        for code, language in (("de", "German"), ("es", "Spanish"), ("fr", "French"))
+    },
+    "behind-the-mask": TemplatesEntry(
         "Behind the Mask chat",
         "The 32 customer-chat messages of the 2022 paper.",
         ("behind-the-mask/templates.csv",),
@@ -247,10 +275,12 @@ def load_templates(source: str, progress: Progress = silent, choices: TextChoice
     if source not in TEMPLATE_SETS:
         return read_templates(_existing_file(source, "template set", TEMPLATE_SETS), choices)
     entry = TEMPLATE_SETS[source]
-    path = downloads.fetch(entry.files[0], progress) if entry.files else BUILT_IN / "templates" / f"{source}.txt"
-    # Line by line and untrimmed: stray spaces are part of the test.
-    lines = path.read_text(encoding="utf-8").splitlines()
-    return TemplateSet(entry.title, tuple(parse_template(line) for line in lines if line), entry.source)
+    path = downloads.fetch(entry.files[0], progress) if entry.files else BUILT_IN / "templates" / entry.file
+    if entry.file.endswith(".csv"):
+        templates = read_templates(path, TextChoices(encoding="utf-8")).templates
+    else:  # line by line and untrimmed: stray spaces are part of the test
+        templates = tuple(parse_template(line) for line in path.read_text(encoding="utf-8").splitlines() if line)
+    return TemplateSet(entry.title, tuple(replace(one, language=entry.language) for one in templates), entry.source)
 
 
 def _existing_file(source: str, what: str, entries: Mapping[str, Entry]) -> Path:
