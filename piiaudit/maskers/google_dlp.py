@@ -44,7 +44,8 @@ BATCH = Number("batch", 200, low=1, high=50_000, help="Texts in a request.")
 _RANGES: dict[Unit, str] = {"codepoints": "codepoint_range", "bytes": "byte_range"}
 _ADVICE = (
     "Run `gcloud auth application-default login` or set GOOGLE_APPLICATION_CREDENTIALS, "
-    "and check that the DLP API and billing are on for the project."
+    "and check that the DLP API and billing are on for the project. A user's own login also needs the "
+    "permission serviceusage.services.use there."
 )
 
 
@@ -78,10 +79,14 @@ class GoogleDlp(service.Service):
     def connect(self) -> None:
         service.require_extra(TITLE, "gcp", "google.cloud.dlp_v2")
         from google.cloud import dlp_v2
+        from google.oauth2.credentials import Credentials as UserCredentials
 
         credentials, usual_project = self._credentials()
         if not (project := self._project or usual_project):
             raise InputError(f"{TITLE} needs a project. Give it one, or set GOOGLE_CLOUD_PROJECT.")
+        # A user's own login is refused unless it names a project whose quota it uses. A service account has its own.
+        if isinstance(credentials, UserCredentials) and not credentials.quota_project_id:
+            credentials = credentials.with_quota_project(project)
         self._parent = f"projects/{project}" + (f"/locations/{self._location}" if self._location else "")
         self._client = dlp_v2.DlpServiceClient(
             transport="rest", credentials=credentials, client_options={"api_endpoint": self._endpoint}
@@ -177,6 +182,7 @@ _LABELS = Vocabulary(
         "STREET_ADDRESS": ["STREET_ADDRESS", "LOCATION"],
         "CREDIT_CARD": ["CREDIT_CARD_NUMBER"],
         "IBAN_CODE": ["IBAN_CODE"],
+        "BANK_ACCOUNT": ["FINANCIAL_ACCOUNT_NUMBER"],
         "ROUTING_NUMBER": ["US_BANK_ROUTING_MICR"],
         "IP_ADDRESS": ["IP_ADDRESS"],
         "IN_AADHAAR": ["INDIA_AADHAAR_INDIVIDUAL"],
@@ -187,9 +193,10 @@ _LABELS = Vocabulary(
         "US_ITIN": ["US_INDIVIDUAL_TAXPAYER_IDENTIFICATION_NUMBER"],
         "DATE": ["DATE", "DATE_OF_BIRTH"],
         "DATE_TIME": ["DATE", "DATE_OF_BIRTH"],
-        "DOMAIN_NAME": ["URL"],
+        "DOMAIN_NAME": ["DOMAIN_NAME", "URL"],
         "GPE": ["LOCATION"],
         "LOCATION": ["LOCATION"],
+        "ORGANIZATION": ["ORGANIZATION_NAME"],
         "US_DRIVER_LICENSE": ["US_DRIVERS_LICENSE_NUMBER"],
     },
     others=["AGE", "URL"],

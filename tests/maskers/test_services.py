@@ -256,3 +256,15 @@ def test_azure_asks_not_to_be_logged(start):
         ["Person", "Email"],
         "2025-01-01",
     )
+
+
+@pytest.mark.parametrize(("own", "charged"), [(None, "p1"), ("their-own", "their-own")])
+def test_a_google_user_s_login_names_a_project_for_its_quota(start, monkeypatch, own, charged):
+    from google.oauth2.credentials import Credentials
+
+    service, spec = start("gcp")
+    masker = build_masker(spec)
+    # The stand-in has no TLS, so it would get no credentials.
+    monkeypatch.setattr(masker, "_credentials", lambda: (Credentials("dummy", quota_project_id=own), None))
+    assert answered(masker.detect(TEXTS[:1])) == [True]
+    assert service.requests[0].headers["x-goog-user-project"] == charged

@@ -183,7 +183,12 @@ print(json.dumps([attempts, found]))
 
 
 @pytest.mark.parametrize(
-    ("spec", "label"), [("gcp?project=p", "INDIA_PAN_INDIVIDUAL"), ("azure", "UKNationalHealthNumber")]
+    ("spec", "label"),
+    [
+        *(("gcp?project=p", label) for label in ("INDIA_PAN_INDIVIDUAL", "FINANCIAL_ACCOUNT_NUMBER", "DOMAIN_NAME")),
+        ("gcp?project=p", "ORGANIZATION_NAME"),
+        ("azure", "UKNationalHealthNumber"),
+    ],
 )
 def test_cloud_services_are_asked_for_every_type(spec, label):
     assert label in with_every_type(spec)
