@@ -33,6 +33,7 @@ CREATE TABLE texts (id INTEGER PRIMARY KEY, text TEXT NOT NULL, language TEXT);
 CREATE TABLE results (
     serial INTEGER PRIMARY KEY AUTOINCREMENT, masker INTEGER, text INTEGER, result TEXT NOT NULL, UNIQUE (masker, text)
 )"""
+_LANGUAGE = ", coalesce(language, '')"
 _PAGE = 20_000
 _START_SECONDS = 90  # how long a launched process may take to claim its run
 
@@ -146,21 +147,24 @@ class Run:
         self.put(stored.STATUS, replace(status, heartbeat=time.time()))
 
     def texts(self) -> Iterator[str]:
+        """They carry their languages if a masker goes by those."""
+        by_language = any(is_by_language(masker.spec) for masker in self.maskers())
+        query = f"SELECT text{_LANGUAGE * by_language} FROM texts WHERE id >= ? ORDER BY id LIMIT ?"
         for start in range(0, self.size, _PAGE):
             with self.connect() as db:
-                rows = db.execute("SELECT text FROM texts WHERE id >= ? ORDER BY id LIMIT ?", (start, _PAGE)).fetchall()
-            yield from (text for (text,) in rows)
+                rows = db.execute(query, (start, _PAGE)).fetchall()
+            yield from (InLanguage(*row) if by_language else row[0] for row in rows)
 
     def unanswered(self, masker: int) -> Iterator[list[tuple[int, str]]]:
         """Pages of the texts that have no result yet, or only a failure."""
         by_language = is_by_language(self.maskers()[masker].spec)
-        query = f"""SELECT id, texts.text{", language" * by_language}
+        query = f"""SELECT id, texts.text{_LANGUAGE * by_language}
                     FROM texts LEFT JOIN results ON masker = ? AND results.text = id
                     WHERE id >= ? AND id < ? AND (result IS NULL OR substr(result, 1, 1) = ?) ORDER BY id"""
         for start in range(0, self.size, _PAGE):
             with self.connect() as db:
                 rows = db.execute(query, (masker, start, start + _PAGE, codec.FAILURE_PREFIX)).fetchall()
-            yield [(number, InLanguage(text, code or "")) for number, text, code in rows] if by_language else rows
+            yield [(number, InLanguage(*text)) for number, *text in rows] if by_language else rows
 
     def answered(self, masker: int) -> int:
         query = "SELECT count(*) FROM results WHERE masker = ? AND substr(result, 1, 1) != ?"

@@ -4,12 +4,22 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from typing import Self
+from typing import Any, Self
 
-from piiaudit.corpus.language_names import language_name, without_region
 from piiaudit.errors import InputError
-from piiaudit.maskers.base import Estimate, Identity, Masker, Noting, Recording, Remote, Result, Traits
+from piiaudit.maskers.base import (
+    Estimate,
+    Identity,
+    Masker,
+    Metered,
+    Noting,
+    Recording,
+    Remote,
+    Result,
+    Traits,
+    Usage,
+    Varying,
+)
 from piiaudit.maskers.kind import Kind
 from piiaudit.maskers.spec import Spec, build_masker
 from piiaudit.name_labels import is_person
@@ -44,6 +54,12 @@ def is_by_language(spec: str) -> bool:
     return Spec.parse(spec).kind == NAME
 
 
+def without_region(code: str) -> str:
+    """As templates have it: `pt` for `pt-BR`, and `nb` for Norwegian."""
+    language = re.split("[-_]", code.strip().lower())[0]
+    return "nb" if language == "no" else language
+
+
 def key_for(language: str, keys: Collection[str]) -> str:
     """Which of the maskers gets a language: its own, else that for the others, else the English one, else the first."""
     return next(key for key in (without_region(language), OTHER, "en", *keys) if key in keys)
@@ -51,7 +67,9 @@ def key_for(language: str, keys: Collection[str]) -> str:
 
 def called(*keys: str) -> str:
     """Such as "German, French and other text"."""
-    names = ["other text" if key == OTHER else language_name(key) for key in keys]
+    from piiaudit.corpus.languages import title
+
+    names = ["other text" if key == OTHER else title(without_region(key)) for key in keys]
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
@@ -64,7 +82,7 @@ class ByLanguage:
         traits = [part.traits for part in self._parts.values()]
         megabytes, speeds = [one.worker_megabytes for one in traits], [one.per_second for one in traits]
         self.traits = Traits(
-            title=self._title(),
+            title=" + ".join(f"{title} for {names}" for title, names in self._languages_by("title").items()),
             person_labels=tuple(dict.fromkeys(label for one in traits for label in one.person_labels)),
             # One part may get a whole batch, and the parts take their turns in one process.
             batch_size=min(one.batch_size for one in traits),
@@ -72,13 +90,22 @@ class ByLanguage:
             timeout_seconds=sum(one.timeout_seconds for one in traits),
             pinned=all(one.pinned for one in traits),
             per_second=min(filter(None, speeds)) if all(speeds) else None,
+            smallest_batch=min(one.smallest_batch for one in traits),
+            prompt="\n\n".join(f"For {names}:\n{prompt}" for prompt, names in self._languages_by("prompt").items()),
         )
         self._same_labels = len({frozenset(one.person_labels) for one in traits}) == 1
-        # It is a service, or recorded, only if a part is.
-        if any(isinstance(part, Remote) for part in self._parts.values()):
+        # It keeps each of these protocols only if a part does.
+        if self._those(Remote):
             self.estimate = self._estimate
-        if any(isinstance(part, Recording) for part in self._parts.values()):
+        if self._those(Recording):
             self.check_texts = self._check_texts
+        if varying := self._those(Varying):
+            self.repeats = lambda texts: max(part.repeats(texts) for part in varying)
+        if metered := self._those(Metered):
+            self.take_usage = lambda: sum((part.take_usage() for part in metered), Usage())
+            # The tokens give the cost of a message only where every part charges for them alike.
+            prices = {part.prices if part in metered else None for part in self._parts.values()}
+            self.prices = prices.pop() if len(prices) == 1 else None
 
     def prepare(self, progress: Progress) -> Identity:
         prepared = {spec: part.prepare(progress) for spec, part in self._parts.items()}
@@ -101,22 +128,28 @@ class ByLanguage:
         return [results[place] for place in range(len(texts))]
 
     def notes(self) -> list[str]:
-        said = (note for part in self._parts.values() if isinstance(part, Noting) for note in part.notes())
-        return list(dict.fromkeys(said))
+        return list(dict.fromkeys(note for part in self._those(Noting) for note in part.notes()))
+
+    def _those(self, protocol: type) -> list[Any]:
+        return [part for part in self._parts.values() if isinstance(part, protocol)]
 
     def _estimate(self, texts: Sequence[str]) -> Estimate:
         shares = [(part, list(share.values())) for part, share in self._shares(texts) if isinstance(part, Remote)]
         # A service that would get nothing is still named: it is part of what the user agrees to.
-        shares = shares or [(part, []) for part in self._parts.values() if isinstance(part, Remote)]
+        shares = shares or [(part, []) for part in self._those(Remote)]
         found = [part.estimate(share) for part, share in shares]
         prices = [one.dollars for one in found if one.dollars is not None or one.paid]
-        return replace(
-            found[0],
+        tokens = [one.tokens for one in found if one.tokens is not None]
+        # The sample that is asked twice is drawn from all the texts.
+        twice = self.repeats(len(texts)) / max(len(texts), 1) if self._those(Varying) else 0
+        return Estimate(
             destination=" and ".join(dict.fromkeys(one.destination for one in found)),
             requests=sum(one.requests for one in found),
             seconds=sum(one.seconds for one in found),
             dollars=None if None in prices or not prices else sum(filter(None, prices)),
             paid=any(one.paid for one in found),
+            tokens=sum(tokens) if tokens else None,
+            repeats=round(twice * sum(len(share) for _, share in shares)),
         )
 
     def _check_texts(self, texts: Iterable[str]) -> list[str]:
@@ -144,11 +177,12 @@ class ByLanguage:
             for span in result
         ]
 
-    def _title(self) -> str:
+    def _languages_by(self, trait: str) -> dict[str, str]:
+        """Each value that the parts have for a trait, with the languages that it holds for."""
         served = defaultdict(list)
         for key, spec in self._specs.items():
-            served[self._parts[spec].traits.title].append(key)
-        return " + ".join(f"{title} for {called(*keys)}" for title, keys in served.items())
+            served[getattr(self._parts[spec].traits, trait)].append(key)
+        return {value: called(*keys) for value, keys in served.items() if value}
 
 
 def _check(parts: Mapping[str, str]) -> None:

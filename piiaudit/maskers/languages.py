@@ -7,11 +7,10 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from piiaudit.corpus.language_names import language_name, without_region
 from piiaudit.errors import AuditError, InputError
 from piiaudit.maskers import by_language
 from piiaudit.maskers.base import Masker
-from piiaudit.maskers.by_language import OTHER, called, is_by_language, key_for
+from piiaudit.maskers.by_language import OTHER, called, is_by_language, key_for, without_region
 from piiaudit.maskers.options import Text
 from piiaudit.maskers.permissions import check_allowed
 from piiaudit.maskers.spec import Spec, build_masker, with_files, without_paths
@@ -93,9 +92,10 @@ def _told(spec: str, code: str) -> str:
 def _spelt_out(spec: str) -> str:
     """With the language that it reads anyway, since a configuration otherwise notes that no other was audited."""
     parsed, masker = Spec.parse(spec), build_masker(spec)
-    if parsed.declared.remote or chosen_language(parsed) or len(_asked(masker, "offers")) < 2:
+    reads, offered = _asked(masker, "languages"), _asked(masker, "offers")
+    if parsed.declared.remote or chosen_language(parsed) or not (reads and offered[1:]):
         return spec
-    return _with_language(parsed, _asked(masker, "languages")[0])
+    return _with_language(parsed, reads[0])
 
 
 def _with_language(spec: Spec, code: str) -> str:
@@ -103,7 +103,7 @@ def _with_language(spec: Spec, code: str) -> str:
 
 
 def _refusal(spec: Spec, masker: Masker, code: str, offered: Sequence[str]) -> str:
-    name, usual = language_name(code), _asked(masker, "languages")[0]
+    name, usual = called(code), _asked(masker, "languages")[0]
     takes = f": it takes only {called(*offered)}" if len(offered) < 10 else ""
     listing = f" If the service does read {name}, add '{code}' to its list of languages." * bool(spec.target)
     return (

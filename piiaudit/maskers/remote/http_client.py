@@ -13,9 +13,9 @@ from urllib.parse import parse_qsl, quote, unquote, urlsplit
 import httpx
 
 from piiaudit import limits
-from piiaudit.corpus.language_names import without_region
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Failure, Identity, Result
+from piiaudit.maskers.by_language import without_region
 from piiaudit.maskers.languages import chosen_language
 from piiaudit.maskers.offsets import TOP_SCORE, recorded_scale
 from piiaudit.maskers.remote import addresses, service
