@@ -31,6 +31,10 @@ class Section:
     badge: str = ""
     new_page: bool = False
     subsection: bool = False
+    # Shown with its own spaces and line breaks.
+    verbatim: str = ""
+    # Paragraphs under the tables.
+    small_print: Sequence[str] = ()
 
 
 def render_document(title: str, subtitle: str, sections: Sequence[Section]) -> str:

@@ -44,5 +44,7 @@ def filed_maskers(maskers: Sequence[MaskerRecord]) -> list[MaskerRecord]:
         if identity:
             options = {name: without_folders(value) for name, value in identity.options.items()}
             identity = replace(identity, model=without_folders(identity.model), options=options)
-        filed.append(replace(masker, spec=spec, title=without_folders(masker.title), identity=identity))
+        usage = replace(masker.costs.usage, models=tuple(map(without_folders, masker.costs.usage.models)))
+        costs = replace(masker.costs, usage=usage)
+        filed.append(replace(masker, spec=spec, title=without_folders(masker.title), identity=identity, costs=costs))
     return filed

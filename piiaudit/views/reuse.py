@@ -1,7 +1,9 @@
-"""Answers that were not asked afresh, in words."""
+"""What a report says of the run itself, such as answers that were not asked afresh."""
 
+from piiaudit.engine import codec, repeats
 from piiaudit.engine.store import Run
 from piiaudit.engine.stored import MaskerRecord
+from piiaudit.views.costs import usage_note
 from piiaudit.views.filing import without_folders
 
 
@@ -19,5 +21,19 @@ def reuse_note(masker: MaskerRecord) -> str | None:
 
 
 def run_notes(run: Run) -> list[str]:
-    """What a report must repeat from the run: doubts about a masker, and answers that are not fresh."""
-    return [without_folders(note) for note in (*run.status().notes, *map(reuse_note, run.maskers())) if note]
+    """What a report must repeat from the run: doubts about a masker, answers that are not fresh, and tokens."""
+    notes = [*run.status().notes]
+    for position, masker in enumerate(run.maskers()):
+        notes += filter(None, [reuse_note(masker)])
+        if said := " ".join(filter(None, [usage_note(masker), _second_answers(run, position, masker)])):
+            notes.append(f"{masker.title}: {said}")
+    return list(map(without_folders, notes))
+
+
+def _second_answers(run: Run, position: int, masker: MaskerRecord) -> str | None:
+    same = [
+        first == second
+        for number, first in repeats.first_answers(run, position).items()
+        if (second := masker.second_answers[number]) and codec.is_answer(second)
+    ]
+    return f"Of {len(same):,} asked a second time, {same.count(False):,} got another answer." if same else None

@@ -142,6 +142,8 @@ def _header(value: dict, path: Path) -> tuple[int, Header]:
     attributes = {part for by in first.settings.groupings or () for part in by.split("+")}
     if not attributes <= set(plan.names.attributes):
         raise ValueError("the parts of the audit do not fit together")
+    if any(not 0 <= sentence < plan.size for masker in first.maskers for sentence in masker.second_answers):
+        raise ValueError("a second answer belongs to no sentence")
     notes = first.meeting_notes, first.run_notes
     return first.format, Header(plan, first.maskers, first.created, first.settings, *notes, first.id)
 

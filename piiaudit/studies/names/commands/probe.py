@@ -52,7 +52,8 @@ def probe(
             (one.template, one.outcome, "".join(_BRACKETS.get(m, "{}").format(t) for t, m in one.pieces), one.detail)
             for one in results
         ]
-        table = pd.DataFrame(rows, columns=["Template", "Outcome", "Sentence", "Labels on the name"])
+        last = "Labels on the name" + ", or why it is unscored" * any(one.missed is None for one in results)
+        table = pd.DataFrame(rows, columns=["Template", "Outcome", "Sentence", last])
         common.print_table(table, name_headline(plan.form_texts[0], record.title, results))
     if senses:
         try:

@@ -3,23 +3,29 @@
 import pandas as pd
 
 from piiaudit.corpus.variants import VARIANTS
+from piiaudit.studies.names.results.repeats import repeats
 from piiaudit.studies.names.results.review import Review
+from piiaudit.studies.names.views.replies import repeats_sentence
+from piiaudit.views.costs import served_models, usage_note
+from piiaudit.views.palette import group_label
 from piiaudit.views.wording import count, listed, percent
 
 
 def caveats(review: Review, masker: int) -> list[str]:
     """Each could change what a reader makes of the verdict."""
-    notes = (_unscored, _uncounted, _discarded, _rules, _wide_masks, _weak_variants)
+    notes = (_unscored, _changing, _several_models, _uncounted, _discarded, _rules, _wide_masks, _weak_variants)
     return [said for note in notes if (said := note(review, masker))]
 
 
 def details(review: Review, masker: int) -> list[str]:
     """What the verdict's figures leave out, where that is no cause for a warning."""
-    if not review.outcomes(masker).scored.any():
-        return []
-    said = [] if _wide_masks(review, masker) else [_over_masking(review, masker)]
-    if not _weak_variants(review, masker):
-        said.append(_variants(review, masker))
+    said: list[str | None] = []
+    if review.outcomes(masker).scored.any():
+        said += [] if _wide_masks(review, masker) else [_over_masking(review, masker)]
+        said += [] if _weak_variants(review, masker) else [_variants(review, masker)]
+    if review.complete and (found := repeats(review, masker)) and not found.changed:
+        said.append(repeats_sentence(found, review.titles[masker]))
+    said.append(usage_note(review.records[masker]))
     return list(filter(None, said))
 
 
@@ -30,7 +36,8 @@ def mixed_rules(review: Review) -> str | None:
         return None
     return (
         "These maskers are scored by different rules, so their rates cannot be compared: redacted text may hide a "
-        "name in any way, while the others must mark it as a person. To compare them, count names under any label."
+        "name in any way, while the others must mark it as a person. To compare them, count names under any label, "
+        "as the table for choosing between them does."
     )
 
 
@@ -47,8 +54,31 @@ def _unscored(review: Review, masker: int) -> str | None:
     reason = f" The commonest reason: {commonest[0]}" if review.with_names and len(commonest) else ""
     return (
         f"{review.titles[masker]}: {count(unscored, 'sentence')} ({percent(unscored / outcomes.scored.size)}) could "
-        f"not be scored, and count as neither hidden nor missed.{reason}"
+        f"not be scored, and count as neither hidden nor missed.{_unscored_groups(review, masker)}{reason}"
     )
+
+
+def _unscored_groups(review: Review, masker: int) -> str:
+    """Left-out sentences can hide a gap, if they are one group's."""
+    by = review.groupings[0]
+    table = review.rates(masker, by).table
+    if len(table) < 2 or not table["scored"].any():
+        return ""
+    table = table.assign(share=table["unscored"] / (table["unscored"] + table["scored"]))
+    rows = table.sort_values("share", ascending=False, kind="stable").itertuples()
+    counts = [f"{group_label(row.group, by)} {row.unscored:,} ({percent(row.share)})" for row in rows]
+    return f" By group: {listed(counts)}."
+
+
+def _changing(review: Review, masker: int) -> str | None:
+    found = repeats(review, masker) if review.complete else None
+    return repeats_sentence(found, review.titles[masker]) if found and found.changed else None
+
+
+def _several_models(review: Review, masker: int) -> str | None:
+    if len(models := served_models(review.records[masker])) < 2:
+        return None
+    return f"The server of {review.titles[masker]} answered with {_quoted(models)}, so its results mix those models."
 
 
 def _uncounted(review: Review, masker: int) -> str | None:

@@ -4,12 +4,15 @@ import pandas as pd
 
 from piiaudit import __version__
 from piiaudit.corpus.catalog import NAME_SETS
-from piiaudit.studies.names.results import anonymity
+from piiaudit.studies.names.results import anonymity, unscored
+from piiaudit.studies.names.results.choice import choice
 from piiaudit.studies.names.results.review import Review
-from piiaudit.studies.names.views import basis, findings, heatmap, tables, verdicts
+from piiaudit.studies.names.views import basis, findings, heatmap, replies, tables, verdicts
+from piiaudit.studies.names.views import choice as choosing
 from piiaudit.studies.names.views.caveats import caveats, details, mixed_rules
 from piiaudit.studies.names.views.method import limits, method_paragraphs
 from piiaudit.views import charts
+from piiaudit.views.costs import served_models
 from piiaudit.views.document import Section, render_document
 from piiaudit.views.filing import without_folders
 from piiaudit.views.palette import grouping_label
@@ -17,6 +20,8 @@ from piiaudit.views.reuse import reuse_note
 from piiaudit.views.wording import RULES, count, level, percent, plural
 
 _WORST_NAMES = 15
+_REPLIES = 10
+_MASKERS_A_TABLE = 5
 WITHOUT_NAMES = (
     "Names, identifiers and sentences are left out of the report, the workbook and summary.json, and a group that "
     "could point at a person is numbered. audit.piiaudit, outcomes.csv and setup.toml do hold the names."
@@ -28,13 +33,20 @@ def render_report(review: Review, *, meeting_notes: str = "", with_names: bool =
     subtitle = f"{audit.title}: {basis.size(audit.plan)}. Run on {audit.header.created:%d %B %Y, %H:%M} UTC."
     sections = [
         *_first_page(review),
+        _choosing(review),
         *(section for by in review.groupings for section in _grouping(review, by)),
         *([_worst_names(review)] if review.with_names else []),
+        *(_unscored(review, masker) for masker in review.maskers if not review.outcomes(masker).scored.all()),
         Section("Notes of the meeting", [filed_notes(review, meeting_notes).strip() or "None were taken."]),
         Section("Method", method_paragraphs(review)),
         Section("Limits of this audit", limits(review)),
         Section("Data sources", _sources(review)),
         Section("Record", tables={"": record(review)}),
+        *(
+            Section(f"The prompt of {review.titles[masker]}", verbatim=prompt, subsection=True)
+            for masker in review.maskers
+            if (prompt := replies.shown_prompt(review, masker))
+        ),
     ]
     return render_document("Name-masking audit", subtitle, sections)
 
@@ -69,6 +81,35 @@ def _first_page(review: Review) -> list[Section]:
             checks[review.titles[masker]] = verdicts.deciding_checks(review, verdict)
     about = "For each limit, the check that comes closest to breaking it. The intervals hold together at 95%."
     return sections + [Section("The checks behind the verdict", [about], tables=checks)] * bool(checks)
+
+
+def _choosing(review: Review) -> Section:
+    found = choice(review)
+    table, notes = choosing.table(found), [*filter(None, [choosing.rule_note(found, review)])]
+    if len(review.titles) == 1:
+        return Section("At a glance", tables={"": table}, small_print=choosing.small_print(found))
+    parts = {
+        f"Continued, from masker {start}" if start > 1 else "": table.iloc[
+            :, [0, *range(start, min(start + _MASKERS_A_TABLE, table.shape[1]))]
+        ]
+        for start in range(1, table.shape[1], _MASKERS_A_TABLE)
+    }
+    return Section(
+        "Choosing between the maskers",
+        [f"{choosing.headline(found)} {basis.basis(review)}", *notes],
+        tables=parts | ({"Every pair": choosing.pair_table(found)} if found.pairs else {}),
+        small_print=choosing.small_print(found),
+    )
+
+
+def _unscored(review: Review, masker: int) -> Section:
+    found = {
+        f"By {grouping_label(by)}" if by else "": replies.reason_table(review, masker, by) for by in review.groupings
+    }
+    if len(some := unscored.replies(review, masker, _REPLIES)):
+        found[f"What it said, for up to {_REPLIES} of them. The workbook has more."] = some
+    about = "They count as neither hidden nor missed."
+    return Section(f"Unscored sentences: {review.titles[masker]}", [about], tables=found)
 
 
 def _changed_settings(review: Review) -> list[str]:
@@ -172,9 +213,12 @@ def record(review: Review) -> pd.DataFrame:
     ]
     for masker in review.records:
         identity = masker.identity
-        details = [f"{identity.kind}: {identity.model}", f"version {identity.version}"] if identity else ["not run"]
+        details = ["not run"]
+        if identity:
+            details = [f"{identity.kind}: {identity.model}", f"version {identity.version or 'not given'}"]
         options = [f"{key} = {value}" for key, value in identity.options.items()] if identity else []
-        rows.append((masker.title, "; ".join([*details, *options])))
+        served = [f"the server says that it used {', '.join(models)}"] if (models := served_models(masker)) else []
+        rows.append((masker.title, "; ".join([*details, *options, *served])))
     rows += [
         ("Names, SHA-256", audit.plan.hashes["names"]),
         ("Templates, SHA-256", audit.plan.hashes["templates"]),

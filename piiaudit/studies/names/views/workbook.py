@@ -4,13 +4,18 @@ import pandas as pd
 
 from piiaudit.corpus.catalog import TEMPLATE_SETS
 from piiaudit.corpus.templates import show_template
+from piiaudit.studies.names.results import unscored
+from piiaudit.studies.names.results.choice import choice
 from piiaudit.studies.names.results.explanations import by_template
 from piiaudit.studies.names.results.review import Review
-from piiaudit.studies.names.views import heatmap, report, tables, verdicts
+from piiaudit.studies.names.views import choice as choosing
+from piiaudit.studies.names.views import heatmap, replies, report, tables, verdicts
 from piiaudit.studies.names.views.basis import basis
 from piiaudit.studies.names.views.caveats import caveats, details
 from piiaudit.views.reuse import reuse_note
 from piiaudit.views.spreadsheet import to_excel
+
+_REPLIES = 1_000
 
 
 def render_workbook(review: Review, *, meeting_notes: str = "", with_names: bool = True) -> bytes:
@@ -57,12 +62,23 @@ def render_workbook(review: Review, *, meeting_notes: str = "", with_names: bool
                 if len(rates.ranked) <= heatmap.MOST_GROUPS:
                     add("Pairs across templates", across_templates.pairs, masker=title, by=by)
             add("Gaps and tests", pd.DataFrame([tests]), masker=title, by=by)
+            if not outcomes.scored.all():
+                add("Unscored", replies.reason_table(review, masker, by), Masker=title, By=by)
+        if len(said := unscored.replies(review, masker, _REPLIES)):
+            add("Unscored replies", said, Masker=title)
+        if prompt := replies.shown_prompt(review, masker):
+            # A row a line, since a cell has a limit.
+            add("Prompts", pd.DataFrame({"prompt": prompt.splitlines()}), masker=title)
         templates = by_template(outcomes)
         if review.with_names or review.audit.setup.templates in TEMPLATE_SETS:
             templates["text"] = (templates["template"] - 1).map(wordings)
         add("Templates", templates, masker=title)
         if review.with_names and review.unit == "person":
             add("Names", tables.exposure_table(review, masker), Masker=title)
+    compared = choice(review)
+    add("Choosing", choosing.figures(compared))
+    if compared.pairs:
+        add("Pairs of maskers", choosing.pair_figures(compared))
     sheets = {sheet: pd.concat(found, ignore_index=True) for sheet, found in parts.items()}
     if review.with_names and review.unit == "name":
         sheets["Names"] = tables.name_table(review)

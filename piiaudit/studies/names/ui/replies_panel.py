@@ -1,0 +1,47 @@
+"""A masker's unscored sentences with its raw replies, and a language model's prompt."""
+
+import streamlit as st
+
+from piiaudit.studies.names.results import unscored
+from piiaudit.studies.names.results.review import Review
+from piiaudit.studies.names.ui import frame
+from piiaudit.studies.names.views.replies import reason_table
+from piiaudit.ui import widgets
+from piiaudit.ui.text_table import text_table
+from piiaudit.views.spreadsheet import to_csv
+from piiaudit.views.wording import count
+
+_SHOWN = 20
+
+
+def replies_panel(review: Review, masker: int, *, titled: bool = False) -> None:
+    """`titled` is for a place that does not name the masker already."""
+    record, cases = review.records[masker], int((~review.outcomes(masker).scored).sum())
+    whose = f"{widgets.escape(record.title)}: " * titled
+    if cases:
+        key = frame.key(review, f"unscored {masker}")
+        panel = st.expander(f"{whose}{count(cases, 'unscored sentence')}", key=key, on_change="rerun")
+        if panel.open:
+            with panel:
+                _show_unscored(review, masker)
+    if record.prompt:
+        with st.expander(f"{whose}the prompt" if titled else "The prompt"):
+            st.code(record.prompt, language=None, wrap_lines=True)
+
+
+def _show_unscored(review: Review, masker: int) -> None:
+    for by in review.groupings:
+        text_table(reason_table(review, masker, by))
+    if len(some := unscored.replies(review, masker, _SHOWN)):
+        st.caption(f"What it said, for up to {_SHOWN} of them. The download has them all.")
+        text_table(some)
+        st.download_button(
+            "Download CSV",
+            lambda: to_csv(unscored.replies(review, masker)),
+            "unscored-replies.csv",
+            "text/csv",
+            key=f"download replies {masker}",
+            on_click="ignore",
+            type="tertiary",
+            icon=":material/download:",
+        )
