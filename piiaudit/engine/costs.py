@@ -53,7 +53,9 @@ class Costs:
 def before_running(so_far: Costs, masker: Masker, texts: Iterable[str], on_cluster: bool) -> Costs:
     """What is known without asking the masker. What an earlier part of the run has measured stays."""
     if isinstance(masker, Remote):
-        sample = list(islice(texts, _PRICED_TEXTS))
+        # The few texts that are left for a resumed run would make a worse estimate.
+        if so_far.place == "service" or not (sample := list(islice(texts, _PRICED_TEXTS))):
+            return so_far
         estimate = masker.estimate(sample)
         return replace(
             so_far,
@@ -76,5 +78,5 @@ def with_place(costs: Costs, spec: str) -> Costs:
         return costs
     if kind.remote or kind.elsewhere or kind.runs_code:
         return replace(costs, place="service" if kind.remote else "elsewhere" if kind.elsewhere else "own code")
-    # A configuration can name a recogniser that calls a service.
-    return costs if "config" in parsed.options else replace(costs, place="here")
+    # A configuration, or a part, may call a service.
+    return costs if "config" in parsed.options or kind.parts(parsed) else replace(costs, place="here")

@@ -91,7 +91,8 @@ def _prepare(run: Run, job: Job, position: int, on_cluster: bool) -> tuple[str, 
     if not run.answered(position):  # what was measured so far may be of another masker
         sample = repeats.draw(run.size, masker.repeats(run.size)) if isinstance(masker, Varying) else {}
         record = replace(record, costs=costs.Costs(), second_answers=sample)
-    known = costs.before_running(record.costs, masker, run.texts(), on_cluster)
+    texts = (text for page in run.unanswered(position) for _, text in page)
+    known = costs.before_running(record.costs, masker, texts, on_cluster)
     records[position] = replace(record, identity=identity, costs=known, prompt=masker.traits.prompt)
     run.put(stored.MASKERS, records)
     return spec, masker

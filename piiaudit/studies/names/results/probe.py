@@ -55,6 +55,7 @@ def name_plan(name: str, templates: TemplateSet, maskers: Sequence[str], setting
 def probe(plan: Plan, progress: Progress = silent) -> Audit:
     texts, records = list(plan.texts()), describe_maskers(plan.setup.maskers)
     results: list[list[str | None]] = [
-        list(map(codec.encode, direct.detect(record.spec, texts, progress))) for record in records
+        list(map(codec.encode, direct.detect(record.spec, texts, progress, languages=plan.languages())))
+        for record in records
     ]
     return Audit.in_memory(AuditFile(Header(plan, records, datetime.now(UTC), plan.setup.settings), results))

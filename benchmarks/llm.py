@@ -1,0 +1,91 @@
+"""A small audit of a real language model on a real OpenAI-compatible server, for each kind of reply.
+
+python -m benchmarks.llm [--per-group 15] [--per-name 2] [--out DIR]
+"""
+
+import argparse
+import json
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import httpx
+
+from benchmarks.processes import timed
+from piiaudit.maskers.base import Remote
+from piiaudit.maskers.spec import build_masker
+from piiaudit.studies.names.results import unscored
+from piiaudit.studies.names.results.audit import Audit
+from piiaudit.studies.names.results.repeats import repeats
+from piiaudit.studies.names.results.review import Review
+from piiaudit.studies.names.scoring.outcomes import HIDDEN, OUTCOME_NAMES
+
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+@contextmanager
+def served() -> Iterator[str]:
+    """The base URL of `transformers serve`, which needs the `transformers` extra, accelerate and fastapi."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    command = [str(Path(sys.executable).with_name("transformers")), "serve", MODEL, "--host", "127.0.0.1"]
+    with (
+        tempfile.TemporaryFile() as log,
+        subprocess.Popen([*command, "--port", str(port)], stdout=log, stderr=log) as server,
+    ):
+        try:
+            while server.poll() is None:
+                with suppress(httpx.TransportError):
+                    httpx.get(f"http://127.0.0.1:{port}/health", trust_env=False)
+                    break
+                time.sleep(0.2)
+            else:
+                log.seek(0)
+                raise RuntimeError(log.read().decode(errors="replace"))
+            yield f"http://127.0.0.1:{port}/v1"
+        finally:
+            server.kill()
+
+
+def show(review: Review, masker: int) -> None:
+    audit, outcomes = review.audit, review.outcomes(masker)
+    record, texts = audit.maskers[masker], list(audit.plan.texts())
+    built = build_masker(record.spec)
+    assert isinstance(built, Remote)
+    guess, usage = built.estimate(texts), record.costs.usage
+    print(f"\n{record.title}")
+    print({name: int((outcomes.outcome == code).sum()) for code, name in enumerate(OUTCOME_NAMES)})
+    print(unscored.by_group(review, masker, "").sum(axis=1).to_dict())
+    print(repeats(review, masker), usage, f"{record.costs.per_second or 0:.2f} replies a second", sep="\n")
+    counted = (usage.input_tokens + usage.output_tokens) / usage.counted
+    print(f"Tokens a sentence: estimated {(guess.tokens or 0) / len(texts):.0f}, counted {counted:.0f}")
+    print("Every answer that counts as hidden, to be read:")
+    answers = list(audit.source.encoded_results(masker))
+    for sentence in outcomes.sentence[outcomes.outcome == HIDDEN]:
+        print(f"  {json.dumps(texts[sentence])}\n    {answers[sentence]}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--per-group", type=int, default=15)
+    parser.add_argument("--per-name", type=int, default=2)
+    parser.add_argument("--out", type=Path, help="Keep the results folder here.")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch, served() as url:
+        for reply in ("rewrite", "names"):  # one after the other, since they share the server
+            out = (options.out or Path(scratch)).resolve() / reply
+            spec = f"llm:{MODEL}?url={url}&reply={reply}&max_tokens=80&concurrency=1"
+            size = "--per-group", options.per_group, "--per-name", options.per_name
+            with suppress(SystemExit):  # with nothing scored, the run writes its results and then fails
+                timed(Path(scratch), "run", "--masker", spec, *size, "--by", "race", "--out", out)
+            show(Review(Audit.open(out)), 0)
+
+
+if __name__ == "__main__":
+    main()
