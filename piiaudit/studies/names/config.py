@@ -7,19 +7,23 @@ from typing import Any
 
 import tomli_w
 
+from piiaudit.commands.common import warn
 from piiaudit.corpus import catalog
 from piiaudit.corpus.model import NameSet, TemplateSet
 from piiaudit.engine import database
 from piiaudit.errors import InputError
+from piiaudit.maskers.languages import folded
 from piiaudit.progress import Progress, silent
 from piiaudit.reading.files import read_text
 from piiaudit.records import checked
 from piiaudit.studies.names import plan
+from piiaudit.studies.names.config_files import Finder
 from piiaudit.studies.names.plan import Plan
 from piiaudit.studies.names.setup import Settings, Setup
 from piiaudit.studies.names.stored import StoredNames, StoredTemplates
 
 FORMAT = 2
+_FOLDER = "exported_from"
 
 
 def to_toml(audited: Plan, settings: Settings) -> str:
@@ -37,6 +41,11 @@ def to_toml(audited: Plan, settings: Settings) -> str:
     if setup.templates not in catalog.TEMPLATE_SETS:
         config["templates"] = Path(setup.templates).name
         config["own_templates"] = StoredTemplates.of(audited.templates).model_dump()
+    here = Finder([Path.cwd()], Path.cwd())
+    for spec in setup.maskers:
+        here.masker(spec)
+    if here.relative:  # the last place to look, so that the file works from any folder
+        config = {"format": FORMAT, _FOLDER: str(Path.cwd())} | config
     return "# Repeat this audit with: piiaudit run --config FILE --out DIR\n" + tomli_w.dumps(config)
 
 
@@ -51,7 +60,17 @@ def read_config(path: Path, progress: Progress = silent) -> tuple[Setup, NameSet
     if version > FORMAT:
         raise database.newer_version(path.name)
     hashes, own_names, own_templates = (config.pop(key, {}) for key in ("sha256", "own_names", "own_templates"))
+    beside, exported_from = path.absolute().parent, Path(str(config.pop(_FOLDER, ""))).absolute()
+    # Format 1 meant the working folder.
+    finder = Finder([*([Path.cwd(), beside] if version == 1 else [beside, Path.cwd()]), exported_from], beside)
     setup = checked(Setup, config, path.name)
+    found: dict[str, Any] = {"maskers": tuple(map(finder.masker, folded(setup.maskers)))}
+    if not own_names and setup.names not in catalog.NAME_SETS:
+        found["names"] = finder.source(setup.names)
+    if not own_templates and setup.templates not in catalog.TEMPLATE_SETS:
+        found["templates"] = finder.source(setup.templates)
+    setup = setup.model_copy(update=found)
+    warn(dict.fromkeys(finder.notes))
     try:
         names = StoredNames.model_validate(own_names).read() if own_names else None
         templates = StoredTemplates.model_validate(own_templates).read() if own_templates else None
@@ -60,8 +79,8 @@ def read_config(path: Path, progress: Progress = silent) -> tuple[Setup, NameSet
         raise InputError(f"The names or templates in {path.name} are damaged. Export it again.") from None
     names = names or catalog.load_names(setup.names, setup.selection, setup.columns, progress)
     templates = templates or catalog.load_templates(setup.templates, progress, setup.template_reading)
-    for what, found in {"names": plan.names_hash(names), "templates": plan.templates_hash(templates)}.items():
-        if expected.get(what, found) != found:
+    for what, digest in {"names": plan.names_hash(names), "templates": plan.templates_hash(templates)}.items():
+        if expected.get(what, digest) != digest:
             raise InputError(
                 f"The {what} are not those that {path.name} was exported with, so the audit would not be the same. "
                 f"If you changed them on purpose, delete the `{what}` line under [sha256]."

@@ -1,20 +1,18 @@
 """`piiaudit gate`: a verdict as an exit status."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from piiaudit.commands import common
-from piiaudit.errors import InputError
+from piiaudit.errors import AuditError, InputError
 from piiaudit.studies.names.commands import inputs
 
 if TYPE_CHECKING:
-    from piiaudit.studies.names.results.audit import Audit
+    from piiaudit.studies.names.results.gate import Gate
     from piiaudit.studies.names.results.review import Review
-    from piiaudit.studies.names.results.verdict import Decision
-
-PASS, FAIL, NOT_ENOUGH_EVIDENCE = 0, 1, 3
 
 
 def gate(
@@ -29,61 +27,92 @@ def gate(
     baseline: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Also fail on a real regression from this.")
     ] = None,
-    masker: Annotated[list[str] | None, typer.Option(metavar="SPEC", help="Judge only this masker of the run.")] = None,
+    baseline_masker: Annotated[
+        str | None,
+        typer.Option(metavar="SPEC", help="Compare with this masker of the baseline: spec, title or number."),
+    ] = None,
+    masker: Annotated[
+        list[str] | None, typer.Option(metavar="SPEC", help="Judge only this masker of the run: spec, title or number.")
+    ] = None,
+    json: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the decision here as JSON.")] = None,
+    markdown: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a summary for a pull request here.")
+    ] = None,
 ) -> None:
     """Exit 0 if every masker passes the policy, 1 if any fails, 3 if there is not enough evidence.
 
-    A limit that is not given here is the one that the audit was run with.
+    A limit that is not given here is the one that the audit was run with. The last line says why.
     """
+    from piiaudit.studies.names.results.audit import Audit
+    from piiaudit.studies.names.results.gate import judge
+    from piiaudit.studies.names.views import gate as view
+    from piiaudit.views.filing import without_folders
+
+    _check_outputs([json, markdown], [results, baseline])
+    try:
+        if baseline_masker is not None and baseline is None:
+            raise InputError("--baseline-masker picks a masker of the baseline. Give that too, with --baseline.")
+        policy = inputs.policy_options(max_gap, max_fnr, max_over_masking)
+        review = _review(results, by, policy=policy, threshold=threshold, count_labels=count_label, scope=scope)
+        found = judge(review, masker or (), baseline and Audit.open(baseline), baseline_masker)
+    except AuditError as error:
+        # A later step must not find an earlier pass in these files.
+        _write(json, view.error_as_json(without_folders(str(error))))
+        _write(markdown, view.error_as_markdown(without_folders(str(error))))
+        raise
+    _print(found, results)
+    _write(json, view.as_json(found) if json else "")
+    _write(markdown, view.as_markdown(found) if markdown else "")
+    raise typer.Exit(view.STATUS[found.decision])
+
+
+def _review(results: Path, by: Sequence[str] | None, **changes: Any) -> "Review":
     from piiaudit.engine.folder import summary_of
-    from piiaudit.maskers.spec import without_paths
     from piiaudit.records import check_threshold, checked
-    from piiaudit.studies.names.commands.printing import print_origin, print_verdicts
     from piiaudit.studies.names.plan import check_grouping
     from piiaudit.studies.names.results.audit import Audit
     from piiaudit.studies.names.results.review import Review
     from piiaudit.studies.names.setup import Settings
 
     audit = Audit.open(results)
-    check_threshold(threshold or 0)
-    options = inputs.given(
-        groupings=[check_grouping(audit.names, grouping) for grouping in by or ()],
-        policy=inputs.policy_options(max_gap, max_fnr, max_over_masking),
-        threshold=threshold,
-        count_labels=count_label,
-        scope=scope,
-    )
+    check_threshold(changes["threshold"] or 0)
+    options = inputs.given(groupings=[check_grouping(audit.names, grouping) for grouping in by or ()], **changes)
     settings = checked(Settings, inputs.merged(audit.settings.model_dump(), options), "The options")
     summary = summary_of(results if results.is_dir() else results.parent)
-    review = Review(audit, settings, with_names=summary.get("with_names") is not False)
-    specs = [record.spec for record in review.records]
-    wanted = {spec if spec in specs else without_paths(spec) for spec in masker or specs}
-    if unknown := wanted - set(specs):
-        raise InputError(f"This run has no masker {unknown.pop()}. It has: {', '.join(specs)}.")
-    # The folder of a masker's file is not filed, so a path stands for every masker whose file has that name.
-    judged = [position for position, spec in enumerate(specs) if spec in wanted or spec.partition(" #")[0] in wanted]
-    print_origin(review)
-    print_verdicts(review, results, judged)
-    decisions = {verdict.decision if verdict else "not enough evidence" for verdict in map(review.verdict, judged)}
-    if baseline is not None:
-        before = Audit.open(baseline)
-        if not before.complete:
-            raise InputError("The baseline's run has not finished. Resume it, and export it again.")
-        decisions |= {_against(before, review, new) for new in judged}
-    raise typer.Exit(FAIL if "fail" in decisions else PASS if decisions == {"pass"} else NOT_ENOUGH_EVIDENCE)
+    return Review(audit, settings, with_names=summary.get("with_names") is not False)
 
 
-def _against(before: "Audit", review: "Review", new: int) -> "Decision":
-    from piiaudit.studies.names.results.compare import compare_audits, matching_masker, thin_groups
-    from piiaudit.studies.names.views import findings, tables
+def _print(found: "Gate", results: Path) -> None:
+    from piiaudit.studies.names.commands.printing import print_origin, print_verdicts
+    from piiaudit.studies.names.views import gate as view
+    from piiaudit.studies.names.views import tables
 
-    audit, settings = review.audit, review.settings
-    comparison = compare_audits(before, matching_masker(before, audit, new), audit, new, settings, review.people)
-    thin = thin_groups(comparison, review.people, review.groupings, settings.min_group)
-    regressed = review.complete and len(comparison.regressions) > 0
-    headline = findings.comparison_headline(comparison, "the baseline", review.titles[new], thin)
-    lead = "REGRESSION: " if regressed else "NOT ENOUGH EVIDENCE: " if thin else ""
-    common.print_table(tables.change_table(comparison), f"{lead}{headline}")
-    if before.header.created == audit.header.created:
-        common.warn(["The baseline is this very audit, so the comparison says nothing."])
-    return "fail" if regressed else "not enough evidence" if thin else "pass"
+    print_origin(found.review)
+    print_verdicts(found.review, results, [judged.masker for judged in found.judged])
+    for judged in found.judged:
+        if against := judged.baseline:
+            lead = {"fail": "REGRESSION: ", "not enough evidence": "NOT ENOUGH EVIDENCE: "}.get(against.decision, "")
+            headline = view.against_baseline(found, judged, against)
+            common.print_table(tables.change_table(against.comparison), f"{lead}{headline}")
+    common.warn(view.baseline_notes(found))
+    common.console.print(view.one_line(found), style="bold", soft_wrap=True)
+
+
+def _check_outputs(outputs: Sequence[Path | None], audits: Sequence[Path | None]) -> None:
+    from piiaudit.engine.folder import SUMMARY
+    from piiaudit.studies.names.audit_file import FILE_NAME
+
+    taken = {each.resolve() for path in audits if path for each in (path, path / FILE_NAME, path / SUMMARY)}
+    for path in filter(None, outputs):
+        if path.resolve() in taken or path.is_dir():
+            raise InputError(f"{path} is a folder, a part of an audit or the other output. Name a file of its own.")
+        taken.add(path.resolve())
+
+
+def _write(path: Path | None, content: str) -> None:
+    if path is not None:
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content.encode())
+        except OSError as error:
+            raise InputError(f"{path} cannot be written: {error.strerror}. Choose another place.") from None
