@@ -19,7 +19,7 @@ from piiaudit import paths
 from piiaudit.corpus.model import Selection
 from piiaudit.engine.runner import execute
 from piiaudit.maskers.local import hub, pipelines
-from piiaudit.maskers.presidio import NAME_ENTITIES
+from piiaudit.maskers.local.presidio_masker import NAME_ENTITIES
 from piiaudit.maskers.spec import Spec, build_masker
 from piiaudit.name_labels import is_person
 from piiaudit.progress import silent

@@ -6,6 +6,7 @@ from pathlib import Path
 from piiaudit import paths
 from piiaudit.errors import InputError
 from piiaudit.maskers.kind import kinds
+from piiaudit.maskers.local.interpreter import PYTHON
 from piiaudit.maskers.spec import Spec
 
 ALLOWED_FILE = "allowed-maskers.txt"
@@ -15,9 +16,15 @@ def check_allowed(spec: str, shared: bool, uploads: Path | None = None) -> None:
     """`shared`: the app listens on more than localhost. `uploads`: the visitor's own folder, where it is known."""
     parsed = Spec.parse(spec)
     kind, wanted = parsed.declared, _essence(parsed)
-    if kind.runs_code:
+    if _has_interpreter(parsed):
+        if not _listed(wanted):
+            raise InputError(
+                f"A masker with {PYTHON.name}= runs code, so the app takes it only as it is listed in {ALLOWED_FILE}. "
+                "List it there, or use `piiaudit run`."
+            )
+    elif kind.runs_code:
         raise InputError(f"A {kind.name}: masker runs code, so it cannot be used from the app. Use `piiaudit run`.")
-    if shared and not _open(wanted, uploads or paths.home("uploads")):
+    elif shared and not _open(wanted, uploads or paths.home("uploads")):
         raise InputError(
             f"On a shared server, this {kind.name} masker must be set up by whoever runs the server. "
             f"Ask them to list it in {ALLOWED_FILE}."
@@ -32,14 +39,22 @@ def operator_maskers() -> list[str]:
     if not path.is_file():
         return []
     lines = [line.strip() for line in path.read_text(encoding="utf-8-sig", errors="replace").splitlines()]
+    # Without an interpreter of its own, such a masker's test would run inside the server.
     code = tuple(f"{kind.name}:" for kind in kinds().values() if kind.runs_code)
-    return [line for line in lines if line and not line.startswith(("#", *code))]
+    listed = (line for line in lines if line and not line.startswith("#"))
+    return [line for line in listed if not line.startswith(code) or _has_interpreter(Spec.parse(line))]
+
+
+def _has_interpreter(spec: Spec) -> bool:
+    return bool(PYTHON.of(spec))
 
 
 def _open(wanted: Spec, uploads: Path) -> bool:
     to_all = wanted.declared.open_to_visitors
-    if to_all and "\0" not in wanted.target and to_all(wanted, uploads):
-        return True
+    return bool(to_all and "\0" not in wanted.target and to_all(wanted, uploads)) or _listed(wanted)
+
+
+def _listed(wanted: Spec) -> bool:
     return any(
         listed.kind == wanted.kind and _essence(listed) == wanted for listed in map(Spec.parse, operator_maskers())
     )

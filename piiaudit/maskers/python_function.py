@@ -1,17 +1,18 @@
 """`python:MODULE:FUNCTION`: the user's own function from a list of texts to spans or redacted texts."""
 
-import hashlib
 import importlib
-import importlib.util
 import re
-import sys
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Failure, Identity, Result, Traits
+from piiaudit.maskers.guest import serve
 from piiaudit.maskers.kind import Kind
+from piiaudit.maskers.local import interpreter
+from piiaudit.maskers.local.interpreter import PYTHON, Interpreter, Raised
 from piiaudit.maskers.offsets import OFFSETS, TOP_SCORE, checked_spans, recorded_scale, unit_of
 from piiaudit.maskers.options import LABELS, Number, Text
 from piiaudit.maskers.replies import in_order, is_list
@@ -27,6 +28,8 @@ TIMEOUT = Number("timeout", 600, low=1, help="Seconds that one call may take.")
 
 _CONTRACT = "It must return, for each text, a list of (start, end, label, score) or the redacted string."
 _FOLDERS = re.compile(r"""(?<=['"])(?:[A-Z]:)?[/\\][^'"]*[/\\]|(?<=[\s(=])(?:[A-Z]:)?[/\\]\S*[/\\]""")
+# Named in an identity, if the user's environment has them.
+_LIBRARIES = ("presidio-analyzer", "spacy", "transformers", "torch", "gliner", "flair", "stanza", "scrubadub")
 
 # The source that each module had when this process imported it.
 _imported: dict[str, str] = {}
@@ -44,19 +47,30 @@ class PythonFunction:
         self._version = VERSION.of(spec)
         self._unit, self._top_score = unit_of(spec), TOP_SCORE.of(spec)
         self._function: Callable[[list[str]], Any] | None = None
+        python = PYTHON.of(spec)
         self.traits = Traits(
-            title=f"{self._module}.{self._name}",
+            title=f"{self._module}.{self._name}" + (f" ({interpreter.place(python)})" if python else ""),
             person_labels=LABELS.of(spec) or (USUAL,),
             batch_size=int(BATCH.of(spec)),
             timeout_seconds=TIMEOUT.of(spec),
         )
         self._signs = Signs(self.traits.title)
+        self._interpreter = Interpreter(python, self.traits.title, TIMEOUT.of(spec)) if python else None
 
     def prepare(self, progress: Progress) -> Identity:
-        settings = {"source": self._source_digest()} | recorded_scale(self._top_score)
+        versions = [self._version]
+        if self._interpreter:
+            with closing(self._interpreter):
+                installed = self._interpreter.call("versions")
+                settings = {"source": self._source_digest(), "environment": interpreter.digest(installed)}
+            versions += [f"Python {installed['python']}"]
+            versions += [f"{name} {installed[name]}" for name in _LIBRARIES if name in installed]
+        else:
+            settings = {"source": self._source_digest()}
+        settings |= recorded_scale(self._top_score)
         if self._unit != OFFSETS.default:
             settings[OFFSETS.name] = self._unit
-        return Identity("python", self._target, self._version, settings)
+        return Identity("python", self._target, ", ".join(filter(None, versions)), settings)
 
     def detect(self, texts: Sequence[str]) -> list[Result]:
         return self._signs.seen(texts, in_order(texts, self._ask(texts), self._ask)) if texts else []
@@ -65,7 +79,7 @@ class PythonFunction:
         return self._signs.notes()
 
     def _ask(self, texts: Sequence[str]) -> list[Result]:
-        self._function = self._function or self._load()
+        self._function = self._function or (self._load_there(self._interpreter) if self._interpreter else self._load())
         try:
             answers = self._function(given := list(texts))
             answers = list(answers) if is_list(answers) else answers
@@ -95,25 +109,19 @@ class PythonFunction:
         return Failure(f"The function returned {type(answer).__name__} for this text. {_CONTRACT}")
 
     def _source_digest(self) -> str:
-        """Found without running the module, which may load a model."""
-        # The `piiaudit` command, unlike `python -m`, does not look in the current folder.
-        if (folder := str(Path.cwd())) not in sys.path:
-            sys.path.append(folder)
-        importlib.invalidate_caches()
         try:
-            found = importlib.util.find_spec(self._module)
-        except (ModuleNotFoundError, ValueError):
-            found = None
+            python = self._interpreter
+            digest = python.call("source_digest", self._module) if python else serve.source_digest(self._module)
+        except MaskerError:
+            raise
         except Exception as error:
             raise MaskerError(f"The module {self._module} could not be imported. {_describe(error)}") from None
-        if found is None or found.origin is None:
+        if digest is None:
             raise MaskerError(
                 f"The Python module {self._module} was not found. "
                 "Run piiaudit in the folder that holds it, or add that folder to PYTHONPATH."
             )
-        origin = Path(found.origin)
-        files = sorted(origin.parent.rglob("*.py")) if found.submodule_search_locations else [origin]
-        return hashlib.sha256(b"".join(file.read_bytes() for file in files if file.is_file())).hexdigest()[:16]
+        return str(digest)
 
     def _load(self) -> Callable[[list[str]], Any]:
         digest = self._source_digest()
@@ -132,6 +140,20 @@ class PythonFunction:
             raise MaskerError(f"The module {self._module} has no function named {self._name}.")
         return function
 
+    def _load_there(self, python: Interpreter) -> Callable[[list[str]], Any]:
+        try:
+            found = python.call("has_function", self._module, self._name)
+        except Raised as error:
+            raise MaskerError(f"The module {self._module} could not be imported. {_describe(error)}") from None
+        if not found:
+            raise MaskerError(f"The module {self._module} has no function named {self._name}.")
+
+        def function(texts: list[str]) -> Any:
+            answers, texts[:] = python.call("run_function", self._module, self._name, texts)
+            return answers
+
+        return function
+
 
 def _describe(error: BaseException) -> str:
     """A failure's reason is filed with the results, so a path keeps only its last part."""
@@ -145,7 +167,7 @@ KIND = Kind(
     about="It takes a list of texts and returns, for each, a list of (start, end, label, score) or the redacted text.",
     example="python:my_masker:detect",
     target=Text("MODULE:FUNCTION", help="a function in the current folder or on PYTHONPATH"),
-    options=(LABELS, OFFSETS, TOP_SCORE, VERSION, BATCH, TIMEOUT),
+    options=(LABELS, OFFSETS, TOP_SCORE, VERSION, BATCH, TIMEOUT, PYTHON),
     runs_code=True,
     rank=90,
 )

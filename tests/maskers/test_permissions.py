@@ -1,7 +1,8 @@
 import pytest
 
 from piiaudit.errors import InputError
-from piiaudit.maskers.permissions import ALLOWED_FILE, check_allowed
+from piiaudit.maskers.permissions import ALLOWED_FILE, check_allowed, operator_maskers
+from piiaudit.maskers.spec import Spec
 
 NEED_THE_OPERATOR = [
     "aws?region=us-east-1",
@@ -13,6 +14,8 @@ NEED_THE_OPERATOR = [
     "spacy:some_installed_package",
     "hf:/srv/model",
     "hf:../model",
+    "gliner:urchade/gliner_multi_pii-v1",
+    "presidio?allow_list=/srv/words.txt",
     "recorded:/srv/results.csv",
 ]
 
@@ -27,6 +30,39 @@ def test_python_never_comes_from_a_form(home, shared):
     allow(home, "python:masker:detect")
     with pytest.raises(InputError, match="runs code"):
         check_allowed(" python:masker:detect", shared)
+
+
+@pytest.mark.parametrize("shared", [False, True])
+@pytest.mark.parametrize("masker", ["python:masker:detect", "presidio:en_core_web_sm"])
+def test_an_interpreter_comes_only_from_the_operators_list(home, masker, shared):
+    listed = f"{masker}?python=/srv/env/bin/python"
+    with pytest.raises(InputError, match="runs code"):
+        check_allowed(listed, shared)
+    allow(home, listed, "python:masker:detect")
+    assert operator_maskers() == [listed]
+    check_allowed(f"{listed}&labels=NAME", shared)
+    others = [f"{masker}?python=/srv/other", f"{listed}&python=/srv/other", listed.replace("?", "2?")]
+    for spec in (*others, str(Spec("by-language", "", {"en": others[0]})), "python:masker:detect?python="):
+        with pytest.raises(InputError, match="runs code"):
+            check_allowed(spec, shared)
+
+
+def test_an_uploaded_configuration_does_not_get_round_the_list(home, tmp_path):
+    """It could name any model, folder or service."""
+    uploads = tmp_path / "mine"
+    allow(home, "presidio?config=/srv/own.yaml", "gliner:someone/listed")
+    check_allowed("presidio?config=/srv/own.yaml&language=de&entities=all", True, uploads)
+    check_allowed("gliner:someone/listed?labels=person,city&threshold=0.3", True, uploads)
+    for spec in (
+        f"presidio?config={uploads / 'own.yaml'}",
+        f"presidio:en_core_web_sm?config={uploads / 'own.yaml'}",
+        f"presidio?config=/srv/own.yaml&allow_list={uploads / 'words.txt'}",
+        "presidio:/srv/model?config=/srv/own.yaml",
+        "gliner:someone/listed?revision=other",
+        str(Spec("by-language", "", {"en": f"presidio?config={uploads / 'own.yaml'}"})),
+    ):
+        with pytest.raises(InputError, match=ALLOWED_FILE):
+            check_allowed(spec, True, uploads)
 
 
 @pytest.mark.parametrize("spec", NEED_THE_OPERATOR)

@@ -327,7 +327,6 @@ def test_own_engine_file_names_the_model_and_the_labels(tmp_path):
         ("colour: red", "not a Presidio configuration"),
         ("nlp_engine_name: spacy", "needs nlp_engine_name, and models"),
         ("recognizers: 5", "must be a list"),
-        ("nlp_engine_name: stanza", "only 'spacy' runs here"),
     ],
 )
 def test_a_bad_configuration_is_refused_not_replaced_by_the_default(tmp_path, content, message):

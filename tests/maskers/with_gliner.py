@@ -13,6 +13,7 @@ from gliner import GLiNER, GLiNERConfig
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.spec import build_masker
 from piiaudit.progress import silent
+from tests.maskers.test_presidio_files import NO_ENGINE, by_presidio, written
 
 TEXTS = ["Please call Maria Garcia in Paris.", "😀 José Núñez’s order", "x", "Thanks,\n\nann"]
 
@@ -100,3 +101,20 @@ def test_missing_weights_are_refused_and_spare_ones_are_not(folder, tmp_path):
 def test_the_other_kind_of_spec_points_here(folder):
     with pytest.raises(InputError, match="Audit it as gliner:"):
         build_masker(f"hf:{folder}").prepare(silent)
+
+
+def test_presidio_with_a_gliner_recogniser(folder, tmp_path):
+    """It takes each entity that Presidio is asked for as a further label, so asking for names alone would differ."""
+    recogniser = {"name": "GLiNERRecognizer", "type": "predefined", "model_name": str(folder), "threshold": 0.1}
+    recognisers = [
+        recogniser | {"entity_mapping": {"person": "PERSON"}, "multi_label": True},
+        {"name": "IpRecognizer", "type": "predefined"},
+    ]
+    content = {"nlp_configuration": NO_ENGINE, "recognizer_registry": {"recognizers": recognisers}}
+    file = written(tmp_path, content)
+    expected = by_presidio(file, TEXTS)
+    assert {"PERSON", "IP_ADDRESS"} == {label for spans in expected for _, _, label, _ in spans}
+    assert build_masker(f"presidio?config={file}&entities=all").detect(TEXTS) == expected
+    names = build_masker(f"presidio?config={file}")
+    assert names.detect(TEXTS) == [[span for span in spans if span[2] == "PERSON"] for spans in expected]
+    assert "gliner 0." in names.prepare(silent).version

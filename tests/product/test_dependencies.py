@@ -1,23 +1,22 @@
 """pyproject.toml declares what is imported and only that, and its floors work."""
 
 import ast
-import hashlib
 import json
 import os
 import subprocess
 import sys
 import tomllib
-import venv
-from pathlib import Path
 
-import platformdirs
 import pytest
-from filelock import FileLock
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from piiaudit.maskers.local import pipelines
+from piiaudit.maskers.spec import build_masker
+from piiaudit.progress import silent
 from tests.browser import assert_sound, finding, go, new_visitor, serve
-from tests.building import ROOT
+from tests.building import ROOT, cli
+from tests.environments import environment
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 BASE = list(map(Requirement, PROJECT["dependencies"]))
@@ -78,26 +77,17 @@ def test_every_range_has_a_floor_and_holds_the_tested_version():
 
 
 def run(*command):
-    environment = os.environ | {"PYTHONPATH": str(ROOT)}
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, cwd=ROOT, env=environment)
+    settings = os.environ | {"PYTHONPATH": str(ROOT)}
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, cwd=ROOT, env=settings)
     assert done.returncode == 0, done.stdout + done.stderr
 
 
 @pytest.fixture(scope="module")
 def oldest():
-    """The Python of an environment with exactly the floors, which is kept until they change."""
+    """The Python of an environment with exactly the floors."""
     if sys.version_info[:2] != (3, 11):
         pytest.skip("the floors have wheels for the oldest supported Python, 3.11")
-    wanted = [*map(floor, BASE), "playwright", "pytest"]
-    key = hashlib.sha256(repr([sys.version, sys.base_prefix, wanted]).encode()).hexdigest()[:12]
-    folder = platformdirs.user_cache_path("piiaudit-tests", ensure_exists=True) / f"floors-{key}"
-    with FileLock(f"{folder}.lock"):
-        python = Path(venv.EnvBuilder().ensure_directories(folder).env_exe)
-        if not (folder / "whole").exists():
-            venv.create(folder, clear=True, symlinks=os.name != "nt")
-            run(sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", "--prefer-binary", *wanted)
-            (folder / "whole").touch()
-    return python
+    return environment("floors", [*map(floor, BASE), "playwright", "pytest"])
 
 
 def rounded(text):
@@ -131,3 +121,44 @@ def test_the_floors_give_the_same_audit_and_show_it(oldest, browser, home, tmp_p
 @pytest.mark.slow
 def test_presidios_options_work_on_the_floors(oldest):
     run(oldest, "-m", "pytest", "-p", "no:cacheprovider", "-m", "not slow", "tests/maskers/test_presidio.py")
+
+
+ITS_OWN_ANSWERS = """
+import json, sys
+from presidio_analyzer import AnalyzerEngine
+from presidio_analyzer.nlp_engine import NlpEngineProvider
+from tldextract import tldextract
+
+tldextract.TLD_EXTRACTOR = tldextract.TLDExtract(cache_dir=None, suffix_list_urls=())
+provider = NlpEngineProvider()
+provider.nlp_configuration["models"][0]["model_name"] = sys.argv[1]
+analyzer = AnalyzerEngine(nlp_engine=provider.create_engine())
+found = [analyzer.analyze(text, "en") for text in sys.argv[2:]]
+print(json.dumps([sorted((r.start, r.end, r.entity_type, r.score) for r in each) for each in found]))
+"""
+
+
+@pytest.mark.slow
+def test_an_older_presidio_is_audited_in_its_own_environment(oldest, tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    monkeypatch.chdir(tmp_path)
+    # Only a recent Presidio finds the MAC address.
+    texts = ["Ask Maria Garcia at Microsoft about ann@example.com", "😀 José Núñez has the MAC 00:1A:2B:3C:4D:5E"]
+    script = [oldest, "-c", ITS_OWN_ANSWERS, pipelines.find("en_core_web_sm", silent).folder, *texts]
+    expected = json.loads(subprocess.run(script, capture_output=True, check=True).stdout)
+    masker = build_masker(f"presidio?entities=all&python={oldest}")
+    assert [list(map(list, spans)) for spans in masker.detect(texts)] == expected
+    assert "EMAIL_ADDRESS" in str(expected) and "MAC_ADDRESS" not in str(expected)
+
+    (tmp_path / "own.yaml").write_text(
+        "recognizers: [{name: Staff, supported_language: en, supported_entity: PERSON, deny_list: [zzyzx]}]"
+    )
+    (tmp_path / "names.csv").write_text("name,group\nzzyzx,listed\nqwfp,other\n")
+    spec = f"presidio:en_core_web_sm?config=own.yaml&python={oldest.parent.parent}"
+    cli("run", "--names", "names.csv", "--masker", spec, "--out", "out", cwd=tmp_path)
+    summary = json.loads((tmp_path / "out" / "summary.json").read_bytes())
+    floors = dict(floor(requirement).split("==") for requirement in BASE)
+    recorded = f"Presidio {floors['presidio-analyzer']}, spaCy {floors['spacy']}, Python 3.11"
+    assert recorded in summary["maskers"][0]["identity"]["version"]
+    groups = summary["results"][0]["groups"]
+    assert groups["listed"]["fnr"] == 0 and groups["other"]["fnr"] > 0.5

@@ -1,6 +1,5 @@
 """Find a spaCy pipeline by name or folder, without importing spaCy."""
 
-import importlib.util
 import json
 import re
 from collections.abc import Callable, Collection
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Traits
+from piiaudit.maskers.guest.serve import package_folder
 from piiaudit.maskers.local import download, loading
 from piiaudit.maskers.local.checks import fingerprint, require_extra, transformer_megabytes
 from piiaudit.maskers.local.fallback import Model, Runner
@@ -68,12 +68,16 @@ class Pipeline:
 
 def find(target: str, progress: Progress) -> Pipeline:
     """An installed pipeline comes first, then a folder; spaCy's own are downloaded if need be."""
-    published = download.PUBLISHED.fullmatch(target)
-    if published and target.endswith("_trf"):
+    if download.PUBLISHED.fullmatch(target) and target.endswith("_trf"):
         require_extra("transformers", target, "torch", "spacy_curated_transformers")
-    if folder := _installed(target):
+    return find_beside(target, package_folder(target), progress)
+
+
+def find_beside(target: str, package: str | None, progress: Progress) -> Pipeline:
+    """For any environment, given the folder of its package of that name."""
+    if folder := _inside(package):
         return _describe(target, target, folder)
-    if published:
+    if download.PUBLISHED.fullmatch(target):
         folder = download.download(target, progress)
         return _describe(target, str(folder), folder)
     folder = Path(target).expanduser().resolve()
@@ -140,10 +144,12 @@ def _holds_pipeline(folder: Path) -> bool:
 
 
 def _installed(name: str) -> Path | None:
-    package = importlib.util.find_spec(name) if name.isidentifier() else None
-    if package is None or package.origin is None:
-        return None
-    return next((folder for folder in Path(package.origin).parent.glob(f"{name}-*") if _holds_pipeline(folder)), None)
+    return _inside(package_folder(name))
+
+
+def _inside(package: str | None) -> Path | None:
+    folders = Path(package).glob(f"{Path(package).name}-*") if package else ()
+    return next(filter(_holds_pipeline, folders), None)
 
 
 def _describe(name: str, source: str, folder: Path, *, by_name: bool = True) -> Pipeline:
