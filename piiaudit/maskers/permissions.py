@@ -6,7 +6,7 @@ from pathlib import Path
 from piiaudit import paths
 from piiaudit.errors import InputError
 from piiaudit.maskers.kind import kinds
-from piiaudit.maskers.local.interpreter import PYTHON
+from piiaudit.maskers.local import interpreter
 from piiaudit.maskers.spec import Spec
 
 ALLOWED_FILE = "allowed-maskers.txt"
@@ -16,10 +16,10 @@ def check_allowed(spec: str, shared: bool, uploads: Path | None = None) -> None:
     """`shared`: the app listens on more than localhost. `uploads`: the visitor's own folder, where it is known."""
     parsed = Spec.parse(spec)
     kind, wanted = parsed.declared, _essence(parsed)
-    if _has_interpreter(parsed):
+    if interpreter.named_in(parsed):
         if not _listed(wanted):
             raise InputError(
-                f"A masker with {PYTHON.name}= runs code, so the app takes it only as it is listed in {ALLOWED_FILE}. "
+                f"A masker with python= runs code, so the app takes it only as it is listed in {ALLOWED_FILE}. "
                 "List it there, or use `piiaudit run`."
             )
     elif kind.runs_code:
@@ -42,11 +42,7 @@ def operator_maskers() -> list[str]:
     # Without an interpreter of its own, such a masker's test would run inside the server.
     code = tuple(f"{kind.name}:" for kind in kinds().values() if kind.runs_code)
     listed = (line for line in lines if line and not line.startswith("#"))
-    return [line for line in listed if not line.startswith(code) or _has_interpreter(Spec.parse(line))]
-
-
-def _has_interpreter(spec: Spec) -> bool:
-    return bool(PYTHON.of(spec))
+    return [line for line in listed if not line.startswith(code) or interpreter.named_in(Spec.parse(line))]
 
 
 def _open(wanted: Spec, uploads: Path) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from piiaudit.maskers.kind import Form, Kind, Vocabulary, Widening
 from piiaudit.maskers.local import pipelines
 from piiaudit.maskers.local.checks import FAST, PLAIN
-from piiaudit.maskers.local.interpreter import PYTHON
+from piiaudit.maskers.local.interpreter import PYTHON, named_in
 from piiaudit.maskers.local.presidio_masker import (
     ALLOW_LIST,
     ALLOW_LIST_MATCH,
@@ -24,7 +24,7 @@ _IN_THE_APP = {"de": "German", "es": "Spanish", "fr": "French", "xx": "many lang
 
 def _as_it_comes(spec: Spec) -> bool:
     """In the version that is installed here, whose recognisers are known."""
-    return CONFIG.name not in spec.options and not PYTHON.of(spec)
+    return CONFIG.name not in spec.options and not named_in(spec)
 
 
 def _stock_english(spec: Spec) -> bool:

@@ -2,8 +2,12 @@
 
 import importlib
 import re
+import site
+import sys
+import sysconfig
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
+from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +51,7 @@ class PythonFunction:
         self._version = VERSION.of(spec)
         self._unit, self._top_score = unit_of(spec), TOP_SCORE.of(spec)
         self._function: Callable[[list[str]], Any] | None = None
-        python = PYTHON.of(spec)
+        python = interpreter.named_in(spec)
         self.traits = Traits(
             title=f"{self._module}.{self._name}" + (f" ({interpreter.place(python)})" if python else ""),
             person_labels=LABELS.of(spec) or (USUAL,),
@@ -55,7 +59,9 @@ class PythonFunction:
             timeout_seconds=TIMEOUT.of(spec),
         )
         self._signs = Signs(self.traits.title)
-        self._interpreter = Interpreter(python, self.traits.title, TIMEOUT.of(spec)) if python else None
+        self._interpreter = None
+        if python:
+            self._interpreter = Interpreter(python, self.traits.title, TIMEOUT.of(spec), _own_folder(self._module))
 
     def prepare(self, progress: Progress) -> Identity:
         versions = [self._version]
@@ -153,6 +159,13 @@ class PythonFunction:
             return answers
 
         return function
+
+
+def _own_folder(module: str) -> list[str]:
+    """Where it would be found here, such as beside a set-up file, unless that is among this environment's packages."""
+    installed = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
+    folders = [str(Path(folder).absolute()) for folder in sys.path if not folder.startswith(installed)]
+    return [folder for folder in folders if PathFinder.find_spec(module.partition(".")[0], [folder])][:1]
 
 
 def _describe(error: BaseException) -> str:

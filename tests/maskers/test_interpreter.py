@@ -18,6 +18,7 @@ from piiaudit.maskers import guest
 from piiaudit.maskers.base import Failure
 from piiaudit.maskers.spec import build_masker
 from piiaudit.progress import silent
+from piiaudit.studies.names.config_files import Finder
 from tests.building import cli, command, wait_for
 
 # It leaves a process of its own behind, and says which two must be ended.
@@ -115,6 +116,18 @@ def test_the_versions_are_that_environments(env):
     (packages(env) / "regex-1.0-py3.7.egg-info").mkdir()
     assert build_masker(spec).prepare(silent).key != before.key
     assert str(env) not in repr(before)
+
+
+def test_a_set_up_file_finds_its_interpreter_and_its_module_beside_itself(env, tmp_path, monkeypatch):
+    (tmp_path / "beside.py").write_text("def detect(texts):\n    return [[(0, len(t), 'PER', 1)] for t in texts]")
+    (tmp_path / "elsewhere").mkdir()
+    monkeypatch.chdir(tmp_path / "elsewhere")
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    spec = Finder([tmp_path, Path.cwd()], tmp_path).masker("python:beside:detect?python=team/bin/python")
+    assert build_masker(spec).detect(["Ann"]) == [[(0, 3, "PER", 1)]]
+    # A module that is installed here is not lent.
+    with pytest.raises(MaskerError, match="yaml was not found"):
+        build_masker(f"python:yaml:safe_load?python={env}").prepare(silent)
 
 
 def test_a_crash_is_tried_again_twice(env):

@@ -252,9 +252,12 @@ def test_a_context_enhancer_works_or_is_refused(tmp_path):
         ({"name": "AzureAILanguageRecognizer", "type": "predefined"}, False),
         ({"name": "EmailRecognizer", "class_name": "HuggingFaceNerRecognizer", "type": "predefined"}, False),
         ("OurOwnRecognizer", False),
+        ({"name": "HuggingFaceNerRecognizer", "model_name": "a/b"}, True),
+        ({"name": "HuggingFaceNerRecognizer", "model_name": "a/b", "tokenizer_name": "c/d"}, False),
+        ({"name": "GLiNERRecognizer", "model_name": "a/b", "load_onnx_model": True}, False),
     ],
 )
-def test_a_recogniser_with_its_own_model_or_service_is_not_pinned(tmp_path, entry, pinned):
+def test_a_recogniser_is_pinned_only_if_the_identity_covers_it(tmp_path, entry, pinned):
     assert build_masker(f"presidio:{SM}?{configured(tmp_path, {'recognizers': [entry]})}").traits.pinned is pinned
 
 

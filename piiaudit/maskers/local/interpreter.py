@@ -11,16 +11,17 @@ import sys
 import threading
 import time
 import weakref
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from piiaudit.errors import MaskerError
 from piiaudit.maskers.guest import serve
-from piiaudit.maskers.options import Text
+from piiaudit.maskers.options import File
+from piiaudit.maskers.spec import Spec
 
-# Not a File, whose path may be resolved: an environment's Python is a link to another.
-PYTHON = Text(
+PYTHON = File(
     "python",
     help="Run it in this interpreter, or in this environment's folder. That needs Python 3.7 or later, and nothing "
     "of piiaudit's.",
@@ -43,11 +44,17 @@ class Raised(Exception):
     """Stands for an exception in the other interpreter. A subclass bears its name."""
 
 
+def named_in(spec: Spec) -> str:
+    """As it was typed, since `./python` and `python` differ."""
+    return spec.options.get(PYTHON.name, "")
+
+
 class Interpreter:
     """Nothing starts before the first call: a spec is also read where it may not be run."""
 
-    def __init__(self, command: str, title: str, timeout: float) -> None:
-        self._command, self._title, self._timeout = command, title, timeout
+    def __init__(self, command: str, title: str, timeout: float, folders: Sequence[str] = ()) -> None:
+        """It looks for modules in `folders` first."""
+        self._command, self._title, self._timeout, self._folders = command, title, timeout, folders
         self._process: _Process | None = None
         self._crashes = 0
 
@@ -83,7 +90,7 @@ class Interpreter:
     def _started(self) -> "_Process":
         if self._process is None:
             try:
-                self._process = _Process(_executable(self._command))
+                self._process = _Process(_executable(self._command), self._folders)
                 ready = self._process.reply(_START_SECONDS) is not None
             except OSError as error:
                 raise MaskerError(
@@ -107,11 +114,13 @@ class Interpreter:
 
 
 class _Process:
-    def __init__(self, executable: Path) -> None:
+    def __init__(self, executable: Path, folders: Sequence[str]) -> None:
         mark = secrets.token_hex(8)
         # As if its environment were activated.
         environment = {name: value for name, value in os.environ.items() if name not in ("PYTHONHOME", "VIRTUAL_ENV")}
         environment["PATH"] = os.pathsep.join([str(executable.parent), *os.get_exec_path()])
+        if folders:
+            environment["PYTHONPATH"] = os.pathsep.join(filter(None, [*folders, os.environ.get("PYTHONPATH")]))
         pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "start_new_session": True}
         self._guest = subprocess.Popen([executable, serve.__file__, mark], env=environment, **pipes)
         keeper = subprocess.Popen(

@@ -105,7 +105,7 @@ def spoken(language: str) -> tuple[str, ...]:
 
 
 def traits(title: str, target: str, person_labels: tuple[str, ...], *, pinned: bool = True) -> Traits:
-    pinned = pinned and _runs_only_spacy(target)
+    pinned = pinned and (not target or _runs_only_spacy(target))
     transformer = target.endswith("_trf")
     megabytes = transformer_megabytes(3000) if transformer else _WORKER_MEGABYTES.get(target, 2500)
     batch = 256 if transformer else 512

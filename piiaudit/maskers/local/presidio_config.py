@@ -60,12 +60,19 @@ class Configuration:
 
     @property
     def self_contained(self) -> bool:
-        """Whether it runs nothing but spaCy, patterns and deny lists, and no other model or service."""
-        plain = {"PatternRecognizer", "SpacyRecognizer", *ours().classes("generic", "country_specific")}
-        return self.engine in ("spacy", "slim", "no_op") and self._classes() <= plain
+        """Whether it runs nothing but rules, a spaCy pipeline and `hub_models`, all of which an identity covers."""
+        plain = {"PatternRecognizer", "SpacyRecognizer", "TransformersRecognizer"}
+        plain |= ours().classes("generic", "country_specific")
+        known = [table for table, _, _ in _hub_models(self.analyzer, self.language)]
+        return self.engine in (*_WITH_PIPELINE, "no_op") and all(
+            class_of(entry) in plain
+            or _is_foreign_model(entry, self.language)
+            or (entry in known and not {"tokenizer_name", "text_chunker"} & entry.keys())
+            for entry in filter(enabled, _entries(self.analyzer))
+        )
 
     def services(self) -> list[str]:
-        return sorted(self._classes() & ours().classes("third_party"))
+        return sorted(set(map(class_of, filter(enabled, _entries(self.analyzer)))) & ours().classes("third_party"))
 
     def hub_models(self) -> dict[str, hub.Family]:
         return {str(table[key]): family for table, key, family in _hub_models(self.analyzer, self.language)}
@@ -127,9 +134,6 @@ class Configuration:
             "allowed": dict(allowed),
         }
         return yaml.safe_dump(given, sort_keys=False)
-
-    def _classes(self) -> set[str]:
-        return set(map(class_of, filter(enabled, _entries(self.analyzer))))
 
 
 def stock_nlp_configuration() -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -14,7 +14,7 @@ from piiaudit.maskers.base import Identity, Result, Span, Traits
 from piiaudit.maskers.local import download, hub, interpreter, pipelines, presidio_package
 from piiaudit.maskers.local.checks import mode, recorded, require_extra, transformer_megabytes
 from piiaudit.maskers.local.fallback import Detect, Model, Runner
-from piiaudit.maskers.local.interpreter import PYTHON, Interpreter, Raised
+from piiaudit.maskers.local.interpreter import Interpreter, Raised
 from piiaudit.maskers.local.presidio_config import Configuration, read_configuration
 from piiaudit.maskers.options import LABELS, Choice, File, Switch, Text
 from piiaudit.maskers.spec import Spec
@@ -97,7 +97,7 @@ class PresidioMasker:
             config = read_configuration(file, self._chosen_language, "".join(pipelines.spoken(made_for)))
         else:
             config = Configuration({}, self._chosen_language or made_for or "en")
-        self._config, self._all_recognisers, python = config, RECOGNISERS.of(spec), PYTHON.of(spec)
+        self._config, self._all_recognisers, python = config, RECOGNISERS.of(spec), interpreter.named_in(spec)
         if not python:
             self._suited = config.for_package(presidio_package.ours(), every_recogniser=self._all_recognisers)
         # A pipeline that the spec names would stay, whatever the language.
@@ -125,11 +125,12 @@ class PresidioMasker:
             interpreter.place(python) if python else self._mode,
         ]
         title = f"Presidio ({', '.join(filter(None, details))})"
-        pinned = config.self_contained and not python
-        self.traits: Traits = pipelines.traits(title, self._target, labels or (USUAL,), pinned=pinned)
-        if not config.self_contained:
-            megabytes = _MODEL_MEGABYTES * (1 + len(config.hub_models()))
-            self.traits = Traits(title, self.traits.person_labels, 256, transformer_megabytes(megabytes))
+        self.traits: Traits = pipelines.traits(
+            title, self._target, labels or (USUAL,), pinned=config.self_contained and not python
+        )
+        if models := len(config.hub_models()) or int(not config.self_contained):
+            megabytes = transformer_megabytes(_MODEL_MEGABYTES * models + 1000)
+            self.traits = replace(self.traits, batch_size=128, worker_megabytes=megabytes, per_second=None)
         self._interpreter = Interpreter(python, title, self.traits.timeout_seconds) if python else None
 
     def prepare(self, progress: Progress) -> Identity:
