@@ -13,6 +13,7 @@ import psutil
 from piiaudit.engine import codec
 from piiaudit.errors import AuditError, MaskerError
 from piiaudit.maskers.base import Failure, Masker, Metered, Noting, Result, Usage
+from piiaudit.maskers.by_language import language_of
 from piiaudit.maskers.spec import build_masker
 from piiaudit.progress import Progress, silent
 from piiaudit.startup import collect_less
@@ -104,7 +105,7 @@ class Reply(NamedTuple):
 def detect_encoded(spec: str, key: str, texts: Sequence[str]) -> Reply:
     masker = (loaded := _masker(spec, key)).masker
     if masker.traits.pinned and not loaded.warm:  # so that even a run of one batch is timed
-        _ask(loaded, texts[:1])
+        _ask(loaded, list({language_of(text): text for text in texts}.values()))  # each may have its own model
     results, seconds = _ask(loaded, texts)
     return Reply(
         list(map(codec.encode, results)),

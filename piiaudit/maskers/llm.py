@@ -54,19 +54,23 @@ PROMPT = Prompt(
 TEMPERATURE = Number(
     "temperature", 0, high=2, label="Temperature", help="How freely it picks its words, from 0 to 2.", visitor=True
 )
-SEED = Number("seed", high=2**53, whole=True, label="Seed", help="Sent only if you give one.", visitor=True)
+SEED = Number(
+    "seed", high=2**53, whole=True, label="Seed", help="Sent only if you give one.", placeholder="None", visitor=True
+)
 MAX_TOKENS = Number(
     "max_tokens",
     low=1,
     whole=True,
     label="Most tokens in a reply",
     help="A reply that reaches this is unscored. Without it, the server's own limit holds.",
+    placeholder="The server's limit",
 )
 PRICE = replace(service.PRICE, label="Dollars for a million tokens", help="Dollars for a million tokens that are sent.")
 OUTPUT_PRICE = Number(
     "output_price",
     label="And for those of replies",
     help="Dollars for a million tokens of replies, if that differs from the price of those sent.",
+    placeholder="The same",
 )
 REPEAT = Number(
     "repeat",
@@ -74,6 +78,7 @@ REPEAT = Number(
     whole=True,
     label="Sentences to ask twice",
     help="To see how often the outcome changes. Without it: a tenth of the sentences, from 20 to 200.",
+    placeholder="A tenth, 20 to 200",
 )
 
 # For the estimate only: a token is about four bytes of English, and a chat template adds some to each request.
@@ -100,11 +105,11 @@ class LanguageModel(service.Service):
 
     def _title(self, file: Path | None) -> str:
         """Two prompts can have one file name, so a few digits of the hash stand beside it."""
-        parts = [self._model.rstrip("/").rpartition("/")[2], "rewriting" if self._reply == "rewrite" else "listing"]
+        parts = ["rewriting" if self._reply == "rewrite" else "listing"]
         parts += [f"prompt “{file.stem}” {prompts.digest(self._prompt)[:6]}"] if file else []
         parts += [f"temperature {temperature:g}"] if (temperature := self._settings[TEMPERATURE.name]) else []
         parts += [f"seed {self._settings[SEED.name]}"] if SEED.name in self._settings else []
-        return ", ".join(parts)
+        return f"{self._model.rstrip('/').rpartition('/')[2]} ({', '.join(parts)})"
 
     def prepare(self, progress: Progress) -> Identity:
         connection.key_for(self._url, self._variable, self.traits.title)

@@ -5,6 +5,7 @@ import time
 from dataclasses import asdict
 
 import pytest
+from streamlit.testing.v1 import AppTest
 
 from piiaudit import paths
 from piiaudit.errors import InputError, MaskerError
@@ -182,7 +183,7 @@ def test_a_passing_fault_is_tried_again_by_us_alone(server, fault):
 
 def test_a_lasting_fault_is_a_failure_with_no_reply(server):
     server.fault = lambda request: (500, {"error": {"message": f"no {SECRET}"}})
-    assert ask(server, "&retries=1&key=MASKER_TOKEN") == Failure("tiny, rewriting answered HTTP 500: no [hidden].")
+    assert ask(server, "&retries=1&key=MASKER_TOKEN") == Failure("tiny (rewriting) answered HTTP 500: no [hidden].")
     assert len(server.requests) == 2
     server.fault = lambda request: time.sleep(0.3)
     assert "no answer within 0.1 seconds" in ask(server, "&retries=0&timeout=0.1").reason
@@ -318,3 +319,21 @@ def test_a_visitor_may_use_only_a_listed_server_and_key_with_a_prompt_of_their_o
     ):
         with pytest.raises(InputError, match="whoever runs the server"):
             check_allowed(spec, True, uploads)
+
+
+def test_a_shared_app_offers_only_the_listed_model_and_asks_for_no_address(server, monkeypatch):
+    monkeypatch.setenv("PIIAUDIT_SHARED", "1")
+    (paths.home() / ALLOWED_FILE).write_text(f"{server.spec}&key=MASKER_TOKEN\n")
+    page = "import streamlit as st; from piiaudit.ui.maskers.picker import pick_maskers; pick_maskers('m')"
+    app = AppTest.from_string(page, default_timeout=120).run()
+    assert "Language model (LLM)" not in app.multiselect[0].options
+    app.multiselect[0].set_value([f"listed {server.spec}&key=MASKER_TOKEN"]).run()
+    app.radio[0].set_value("Write my own").run()
+    app.text_area[0].set_value("Hide them.").run()
+    assert [each.label for each in app.text_input] == ["Its name in the results", "Temperature", "Seed", "Sentence"]
+    next(button for button in app.button if "Test" in button.label).click().run()
+    (request,) = server.requests
+    assert (request.body["messages"][0]["content"], request.headers["authorization"]) == (
+        "Hide them.",
+        f"Bearer {SECRET}",
+    )

@@ -36,6 +36,7 @@ def name_in(text):
     return next(word for word in text.split() if word.istitle())
 
 
+@pytest.mark.slow
 def test_an_audit_tells_unscored_replies_second_answers_tokens_and_the_prompt(tmp_path):
     asked = collections.Counter()
 
@@ -75,7 +76,7 @@ def test_an_audit_tells_unscored_replies_second_answers_tokens_and_the_prompt(tm
     for said in (
         "By group: B 5 (50.0%) and A 0 (0.0%).",
         "&lt;b&gt;Sorry&lt;/b&gt; that it is late, Buaaa!",
-        "the outcome changed in 4 (20.0%",
+        "the outcome changed in 4 (20.0%; 95% interval 5.7 to 43.7%)",
         "For 40 replies it counted 4,000 tokens in and 280 out: $0.68",
         "so its results mix those models",
         "seed = 4; temperature = 0; the server says that it used tiny-0613",

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from piiaudit.engine import codec
-from piiaudit.stats import inference
 from piiaudit.studies.names import audit_file
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.scoring.detections import Detections
@@ -23,7 +22,11 @@ class Repeats:
 
     @property
     def interval(self) -> tuple[float, float]:
-        return inference.group_interval(np.arange(self.asked) < self.changed)
+        """Exact, at 95%."""
+        from scipy.stats import binomtest
+
+        low, high = binomtest(self.changed, self.asked).proportion_ci()
+        return low, high
 
 
 def repeats(review: Review, masker: int) -> Repeats | None:

@@ -5,7 +5,7 @@ import streamlit as st
 from piiaudit.studies.names.results import unscored
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.ui import frame
-from piiaudit.studies.names.views.replies import reason_table
+from piiaudit.studies.names.views.replies import grouped_reasons
 from piiaudit.ui import widgets
 from piiaudit.ui.text_table import text_table
 from piiaudit.views.spreadsheet import to_csv
@@ -31,7 +31,7 @@ def replies_panel(review: Review, masker: int, *, titled: bool = False) -> None:
 
 def _show_unscored(review: Review, masker: int) -> None:
     for by in review.groupings:
-        text_table(reason_table(review, masker, by))
+        text_table(grouped_reasons(review, masker, by))
     if len(some := unscored.replies(review, masker, _SHOWN)):
         st.caption(f"What it said, for up to {_SHOWN} of them. The download has them all.")
         text_table(some)

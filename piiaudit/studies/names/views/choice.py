@@ -24,9 +24,11 @@ def headline(choice: Choice) -> str:
     if leader is None:
         return f"{said[0]} Too few sentences could be scored to compare them."
     title, others = review.titles[leader.masker], [each for each in choice.standings if each is not leader]
-    able = " that could be scored on most sentences" * any(each.fnr < leader.fnr for each in others)
+    among = "Of those that could be scored on most sentences, " * any(each.fnr < leader.fnr for each in others)
+    jointly = "jointly " * any(each.fnr == leader.fnr for each in others)
+    counting = ", counting any label" * (review.settings.rule == "any")
     said.append(
-        f"None{able} misses fewer {plural(review.unit)} than {title}, at {percent(leader.fnr)}."
+        f"{among}{title} {jointly}misses the fewest {plural(review.unit)}{counting}: {percent(leader.fnr)}."
         + only_scored(leader.scored_share, "of its sentences")
     )
     against = {review.titles[each.masker]: choice.pairs[each.masker, leader.masker].fnr for each in others}
@@ -71,9 +73,9 @@ def small_print(choice: Choice) -> list[str]:
     )
     return [
         f"{rule} Each rate is over the sentences that the masker scored.{paired * bool(choice.pairs)}",
-        "Speed was measured in this audit, without loading: for one worker of a local model, and for a service at the "
-        "audit's rate and concurrency. Answers that were cached or recorded are not timed. The cost is a service's fee "
-        "at its list price or the price given, for messages as long as these. Your own machines are not priced.",
+        "A speed is measured during the audit, without loading: for one worker of a local model, and for a service at "
+        "the audit's rate and concurrency. Answers that were cached or recorded are not timed. The cost is a service's "
+        "fee at its list price or the price given, for messages as long as these. Your own machines are not priced.",
     ]
 
 
@@ -121,7 +123,7 @@ def _reading(found: Difference | None, *, interval: bool = True) -> str:
     if found is None:
         return _TOO_FEW
     between = f" ({points_range(found.low, found.high)})" * interval
-    return f"{points(found.value, signed=True)}{between}: {'could be luck' if found.could_be_luck else 'not luck'}"
+    return f"{points(found.value, signed=True)}{between}: {'could be luck' if found.could_be_luck else 'beyond luck'}"
 
 
 def _ordered_pairs(choice: Choice) -> list[tuple[int, int]]:

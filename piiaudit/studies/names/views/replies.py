@@ -41,6 +41,13 @@ def reason_table(review: Review, masker: int, by: str) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Why it is unscored", "Group", "Sentences", "Of the group's"])
 
 
+def grouped_reasons(review: Review, masker: int, by: str) -> pd.DataFrame:
+    """For reading: a reason is written once."""
+    table = reason_table(review, masker, by)
+    reasons = table.iloc[:, 0]
+    return table.assign(**{str(reasons.name): reasons.mask(reasons.duplicated(), "")})
+
+
 def shown_prompt(review: Review, masker: int) -> str:
     prompt = review.records[masker].prompt
     if review.with_names or not prompt or prompt in BUILT_IN.values():

@@ -104,7 +104,7 @@ def _choosing(review: Review) -> Section:
 
 def _unscored(review: Review, masker: int) -> Section:
     found = {
-        f"By {grouping_label(by)}" if by else "": replies.reason_table(review, masker, by) for by in review.groupings
+        f"By {grouping_label(by)}" if by else "": replies.grouped_reasons(review, masker, by) for by in review.groupings
     }
     if len(some := unscored.replies(review, masker, _REPLIES)):
         found[f"What it said, for up to {_REPLIES} of them. The workbook has more."] = some

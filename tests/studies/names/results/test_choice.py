@@ -65,10 +65,10 @@ def test_differences_are_paired_t_intervals_that_hold_together():
 def test_a_difference_in_one_template_could_be_luck_for_similar_text():
     maskers = masker("a", lambda text: False), masker("b", lambda text: "07" in text)
     these, similar = (chosen(*maskers, settings={"scope": scope}) for scope in ("these", "similar"))
-    assert cells(these).loc["Against the fewest"].tolist() == ["The fewest", "+8.3 points: not luck"]
+    assert cells(these).loc["Against the fewest"].tolist() == ["The fewest", "+8.3 points: beyond luck"]
     assert cells(similar).loc["Against the fewest", "b"] == "+8.3 points: could be luck"
     assert words.headline(these) == (
-        "a passes. None misses fewer names than a, at 0.0%. Its lead is more than luck would explain."
+        "a passes. a misses the fewest names: 0.0%. Its lead is more than luck would explain."
     )
 
 
@@ -107,7 +107,7 @@ def test_neither_failing_nor_hiding_everything_wins():
     assert cells(found).loc["Against the fewest", "picky"] == "Too few sentences in common"
     assert cells(found).loc["Unscored"].tolist() == ["None", "91.7% (2,200)", "None", "100.0% (2,400)"]
     said = words.headline(found)
-    assert said.startswith("fair passes. None that could be scored on most sentences misses fewer names than blanket")
+    assert said.startswith("fair passes. Of those that could be scored on most sentences, blanket misses the fewest")
     assert said.endswith("of the other text, which is over the limit.")
 
 
