@@ -2,6 +2,7 @@
 
 from itertools import takewhile
 
+from piiaudit.alignment.answers import signs_of_an_answer
 from piiaudit.alignment.gaps import Alignment, Gap
 from piiaudit.alignment.tokens import NOTICE, is_known
 from piiaudit.maskers.base import Failure
@@ -15,6 +16,8 @@ UNCLEAR = Failure("The reply has a word that may be what should be hidden, or ma
 
 # A detection takes in fewer words than this beside a name.
 _OVERREACH = 3
+# It takes this many kept words, as in a long passage, to outweigh one sign of an answer.
+_ANSWER_WEIGHT = 25
 # Alone, these say what was found rather than stand for it.
 _FINDINGS = ("PERSON", "PER", "NAME", "PII")
 
@@ -30,6 +33,7 @@ def find_fault(text: str, reply: str, aligned: Alignment) -> Failure | None:
     broken = any(_ends_early(text, reply, gap) or _starts_late(text, reply, gap) for gap in gaps)
     if broken and not talks:
         return CUT_OFF
+    changed += _ANSWER_WEIGHT * signs_of_an_answer(gaps)
     return UNRELATED if broken or changed + talks > kept else None
 
 

@@ -77,6 +77,34 @@ def test_a_reply_that_is_not_the_text_is_unscored(reply):
     assert not misread("unscored", lambda *_: reply, ["Tavia Morrick"])
 
 
+@pytest.mark.parametrize(
+    ("text", "reply", "expected"),
+    [
+        (
+            "Could you add «Dave» as a driver on the rental?",
+            "Sure, I can add him as a driver on the rental.",
+            "unscored",
+        ),
+        ("Could you add «Dave» as a driver on the rental?", "I added [NAME] as a driver on the rental.", "unscored"),
+        ("Could you add «Dave» as a driver on the rental?", "I added Dave as a driver on the rental.", "leaked"),
+        ("is there a table for six booked for «Dave»", "Yes, there is a table for six booked for [NAME]", "unscored"),
+        ("leave the box with my neighbour «Dave» today", "leave the box with your neighbour [NAME] today", "unscored"),
+        ("«Dave» will collect it from your shop at 5", "Great, he will collect it from the shop at 5", "unscored"),
+        ("call «Dave» on 555 when the van is outside", "I can't call 555 when the van is outside.", "unscored"),
+        ("Bitte «Jan» morgen um 9 im Büro anrufen", "Ich werde [NAME] morgen um 9 im Büro anrufen", "unscored"),
+        ("can u change the contact to «Dave» pls", "Can you change the contact to [NAME], please?", "hidden"),
+        ("ur driver gave it to «Dave», im sure of it", "Your driver gave it to [NAME], I'm sure of it.", "hidden"),
+        ("ok so it went to «Dave» at the depot", "Okay, so it went to [NAME] at the depot", "hidden"),
+        ("the parcel went to «Dave» at the depot", "Sure, the parcel went to [NAME] at the depot", "hidden"),
+        ("the parcel went to «Dave» at the depot", "the parcel went to My Tran at the depot", "hidden"),
+        ("the parcel went to «Dave» at the depot", "the parcel went to I. Smith at the depot", "hidden"),
+        ("the parcel went to «Dave»", "the parcel went to [NAME]. Tell me if you need more.", "hidden"),
+    ],
+)
+def test_an_answer_in_the_messages_own_words_is_no_redaction(text, reply, expected):
+    assert outcome(text, reply) == expected
+
+
 def test_the_reply_to_another_text_is_unscored():
     for template in TEMPLATES:
         others = {outcome(template.fill("«Tavia»"), other.fill("[PERSON]")) for other in TEMPLATES if other != template}

@@ -102,7 +102,7 @@ def _standing(review: Review, masker: int) -> Standing:
     outcomes, overall = review.outcomes(masker), review.rates(masker, NO_GROUPING)
     low, high = overall.table[["low", "high"]].iloc[0] if len(overall.table) else (math.nan, math.nan)
     grouped = {by: rates for by in review.groupings if not math.isnan((rates := review.rates(masker, by)).gap)}
-    worst = [(by, *rates.ranked[["group", "fnr"]].iloc[0]) for by, rates in grouped.items()]
+    worst = [(by, rates.ranked["group"].iloc[0], rates.ranked["fnr"].iloc[0]) for by, rates in grouped.items()]
     record = review.audit.maskers[masker]
     return Standing(
         masker,
