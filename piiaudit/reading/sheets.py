@@ -56,14 +56,20 @@ def read_sheets(path: Path | str, is_heading: IsHeading, encoding: str | None = 
     """The file's sheets that are not empty. The format is told from the content, as extensions are often wrong."""
     data, file = files.read_bytes(path), Path(path).name
     if workbooks.is_workbook(data):
-        found = workbooks.read_workbook(data, file)
-        sheets = [Sheet(file, kept(rows, file), name, fractions=fractions) for name, rows, fractions in found]
-    else:
-        encoding = files.find_encoding(data, file, encoding)
-        text, notes = files.decode(data, file, encoding)
-        del data
-        sheet = json_sheet(text, file, is_heading) or text_sheet(text, file, is_heading)
-        sheets = [replace(sheet, notes=(*notes, *sheet.notes), encoding=encoding)]
+        return workbook_sheets(data, file)
+    encoding = files.find_encoding(data, file, encoding)
+    text, notes = files.decode(data, file, encoding)
+    del data
+    sheet = json_sheet(text, file, is_heading) or text_sheet(text, file, is_heading)
+    return _with_rows([replace(sheet, notes=(*notes, *sheet.notes), encoding=encoding)], file)
+
+
+def workbook_sheets(data: bytes, file: str) -> list[Sheet]:
+    found = workbooks.read_workbook(data, file)
+    return _with_rows([Sheet(file, kept(rows, file), name, fractions=exact) for name, rows, exact in found], file)
+
+
+def _with_rows(sheets: list[Sheet], file: str) -> list[Sheet]:
     sheets = [sheet for sheet in sheets if sheet.rows]
     if not sheets:
         raise InputError(f"{file} has no rows. Check that it was saved with its content.")

@@ -146,8 +146,9 @@ def pick_table(
     header_row: int | None = None,
     exact: bool = False,
     titles: int = 0,
+    long: bool = False,
 ) -> Table:
-    """`titles` is how many rows to leave out at the top of a sheet with no header."""
+    """`titles` is how many rows to leave out at the top of a sheet with no header. `long` allows any length of cell."""
     chosen = pick_sheet(sheets, is_heading, sheet)
     names = tuple(each.name for each in sheets if each.name is not None)
     notes = [*chosen.notes, *(unread_sheets(sheets, chosen) if sheet is None else ())]
@@ -160,7 +161,7 @@ def pick_table(
     if not rows:
         raise InputError(f"{chosen.label} has a header but no rows below it. Add the data.")
     _check_widths(chosen, header, rows)
-    frame = _frame(chosen, header, rows, exact)
+    frame = _frame(chosen, header, rows, exact, long)
     return Table(frame, chosen, header_row, _known(header, is_heading), tuple(notes), names, len(left_out))
 
 
@@ -271,7 +272,7 @@ def check_lengths(sheet: Sheet, rows: list[Row]) -> None:
             )
 
 
-def _frame(sheet: Sheet, header: list[str], rows: list[Row], exact: bool) -> pd.DataFrame:
+def _frame(sheet: Sheet, header: list[str], rows: list[Row], exact: bool, long: bool) -> pd.DataFrame:
     width = max(len(header), max(len(cells) for _, cells in rows))
     if width * len(rows) > limits.CELLS:
         raise InputError(f"{sheet.label} is over the limit of {limits.CELLS:,} cells. Delete what is not needed.")
@@ -282,7 +283,7 @@ def _frame(sheet: Sheet, header: list[str], rows: list[Row], exact: bool) -> pd.
         distinct = list(set(cells))
         if not heading and not filled(distinct):
             continue
-        if max(map(len, distinct)) > limits.TEXT_CHARACTERS:
+        if not long and max(map(len, distinct)) > limits.TEXT_CHARACTERS:
             check_lengths(sheet, rows)
         heading = heading or f"Column {place + 1}"
         while heading in columns:

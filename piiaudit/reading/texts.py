@@ -85,9 +85,12 @@ class Source:
 
 
 def open_source(path: Path | str, encoding: str | None) -> Source:
-    data, file = files.read_bytes(path), Path(path).name
+    return source_of(files.read_bytes(path), Path(path).name, encoding)
+
+
+def source_of(data: bytes, file: str, encoding: str | None) -> Source:
     if workbooks.is_workbook(data):
-        return Source(file, "", sheets.read_sheets(path, lambda _: False), ())
+        return Source(file, "", sheets.workbook_sheets(data, file), ())
     text, notes = files.decode(data, file, encoding)
     return Source(file, sheets.content(text, file), [], notes)
 
@@ -95,9 +98,15 @@ def open_source(path: Path | str, encoding: str | None) -> Source:
 def guessed_encoding(path: Path) -> str | None:
     """None unless this is a text file whose encoding can only be guessed."""
     try:
-        data = files.read_bytes(path)
-        found = None if workbooks.is_workbook(data) else files.find_encoding(data, path.name)
+        return guessed_in(files.read_bytes(path))
     except InputError:  # reading the file reports it
+        return None
+
+
+def guessed_in(data: bytes) -> str | None:
+    try:
+        found = None if workbooks.is_workbook(data) else files.find_encoding(data, "")
+    except InputError:
         return None
     return found if files.is_legacy(found) else None
 

@@ -1,0 +1,1 @@
+"""Real messages, from an export, from mail or from plain text."""
