@@ -15,6 +15,7 @@ from piiaudit.errors import StorageError
 from piiaudit.progress import Progress, silent
 
 PERSON = "noun.person"
+_PROPER_THINGS = ("noun.location", "noun.time", "adj.pert")
 
 # NLTK's reader seeks in files that it keeps open, and the app has a thread for each visitor.
 _ONE_AT_A_TIME = threading.Lock()
@@ -39,6 +40,14 @@ def senses(name: str, progress: Progress = silent) -> list[Sense]:
 def ambiguous(names: Sequence[str], progress: Progress = silent) -> list[bool]:
     with _reading(progress) as reader:
         return [any(not sense.is_person for sense in _senses(reader, name)) for name in names]
+
+
+def everyday_senses(word: str) -> int:
+    """How many meanings it has as a word in lower case, a place, a time or a people: many for bill, few for john."""
+    with _reading(silent) as reader:
+        forms = {word, *(reader.morphy(word, part) for part in "nva")}
+        found = set(reader.synsets(word))
+        return sum(not forms.isdisjoint(one.lemma_names()) or one.lexname() in _PROPER_THINGS for one in found)
 
 
 def _senses(reader: Any, name: str) -> Iterator[Sense]:

@@ -1,0 +1,1 @@
+"""From real messages to templates that hold no real person."""
