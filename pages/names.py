@@ -84,6 +84,6 @@ name = state.kept(
     format_func=lambda row: outcomes.people["name"][row],
 )
 sentences_place = st.container()
-name_detail.show_senses(outcomes.people["name"][name])
+name_detail.show_senses(outcomes.people["name"][name], review.audit.templates)
 with sentences_place:  # last, because it may have to load a model
     name_detail.show_sentences(review, name, first=masker, opened=state.remembered(choice) == name)

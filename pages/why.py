@@ -27,5 +27,8 @@ with opening:
         why_not = " The groups share no like names, so their features cannot be held equal." if tangled else ""
         frame.finding(review, findings.headline(review, masker, by) + why_not)
 
-tab = state.kept(st.segmented_control, "Misses by", key="why.tab", default="Template", options=TABS, required=True)
-TABS[tab](review, masker, by)
+tabs = ({"Kind of text": why_tabs.kinds_of_text} if review.splits else {}) | TABS
+tab = state.kept(
+    st.segmented_control, "Misses by", key="why.tab", options=tabs, default=next(iter(tabs)), required=True
+)
+tabs[tab](review, masker, by)

@@ -10,18 +10,24 @@ import pandas as pd
 from pydantic import ValidationError
 
 from piiaudit.corpus.model import Unit
+from piiaudit.corpus.name_files.reader import Columns
 from piiaudit.corpus.name_files.reading import Reading
+from piiaudit.corpus.origins import MAY_HOLD_NAMES
 from piiaudit.engine import runner, stored
 from piiaudit.engine.folder import publishing
 from piiaudit.errors import InputError
 from piiaudit.maskers.spec import DEFAULT_MASKER
+from piiaudit.reading.messages.record import MessageChoices
 from piiaudit.records import checked, refusal
 from piiaudit.studies.names import audits, setup
+from piiaudit.studies.names.messages.files import convert, listed_names
+from piiaudit.studies.names.messages.sample import USUAL_SIZE, Search
 from piiaudit.studies.names.plan import check_grouping
 from piiaudit.studies.names.results import summary
 from piiaudit.studies.names.results.audit import Audit
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.setup import Rule, Scope, Setup
+from piiaudit.studies.names.views.own_text import unreviewed
 from piiaudit.studies.names.views.tables import with_people
 
 
@@ -103,14 +109,19 @@ def run_audit(
     unit: Unit = "name",
     per_group: int | None = None,
     per_name: int | None = None,
-    scope: Scope = "these",
+    scope: Scope | None = None,
     seed: int = 0,
     use_cache: bool = True,
     reuse: bool = False,
     columns: Mapping[str, Any] | None = None,
     template_reading: Mapping[str, Any] | None = None,
+    send_unreviewed: bool = False,
 ) -> Results:
-    """Run and save an audit. Nobody is asked first, so a remote masker sends its texts, and charges, at once."""
+    """Run and save an audit. Nobody is asked first, so a remote masker sends its texts, and charges, at once.
+
+    `scope` is "similar" for templates made from messages, and else "these". Such templates go to a service only once
+    they are reviewed, or with `send_unreviewed`.
+    """
     values = {
         "names": os.fspath(names),
         "templates": os.fspath(templates),
@@ -123,11 +134,15 @@ def run_audit(
             "groupings": [by] if isinstance(by, str) else by,
             "threshold": threshold,
             "rule": rule,
-            "scope": scope,
+            **({} if scope is None else {"scope": scope}),
             "policy": policy.model_dump() if isinstance(policy, Policy) else policy or {},
         },
     }
-    run = audits.create_audit(checked(Setup, values, "run_audit"), use_cache=use_cache)
+    plan = audits.load_plan(checked(Setup, values, "run_audit"))
+    if plan.sends_unreviewed and not send_unreviewed:
+        raise InputError(f"{unreviewed(plan.templates)} Nothing was sent. Review them, or pass send_unreviewed=True.")
+    run = audits.create_audit(plan, use_cache=use_cache)
+    del plan  # a large audit reads it back from the store
     run.put(stored.REQUEST, stored.Request(reuse=reuse))
     with suppress(runner.NoAnswers):  # such a masker has no verdict, and the others keep theirs
         runner.execute(run)
@@ -137,3 +152,23 @@ def run_audit(
 def open_audit(path: str | os.PathLike[str]) -> Results:
     """Open an audit file, or the folder of a run. No masker runs."""
     return Results(Review(Audit.open(Path(path))))
+
+
+def make_templates(
+    messages: str | os.PathLike[str],
+    out: str | os.PathLike[str],
+    names: str | os.PathLike[str] | None = None,
+    maskers: str | Sequence[str] | None = None,
+    *,
+    sample: int = USUAL_SIZE,
+    seed: int = 0,
+    split: str | Sequence[str] | None = None,
+    reading: Mapping[str, Any] | None = None,
+    columns: Mapping[str, Any] | None = None,
+) -> list[str]:
+    """Write what `piiaudit templates` writes, and return what it says. `columns` is for the file of `names`."""
+    own = listed_names(os.fspath(names), checked(Columns, dict(columns or {}), "make_templates")) if names else []
+    search = Search(own, [maskers] if isinstance(maskers, str) else maskers, sample, seed)
+    choices = checked(MessageChoices, dict(reading or {}), "make_templates")
+    said = convert(Path(messages), Path(out), choices, search, [split] if isinstance(split, str) else split)
+    return [*said, MAY_HOLD_NAMES]

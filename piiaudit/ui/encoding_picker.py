@@ -12,13 +12,16 @@ from piiaudit.ui import source_picker, state
 def pick_encoding(key: str, path: Path) -> str | None:
     """The user's choice, or None. It is offered only where the encoding had to be guessed."""
     version = source_picker.version(path)
-    found = _guess(path, version)
+    return offer_encodings(f"{key}.{version}", _guess(path, version))
+
+
+def offer_encodings(key: str, found: str | None) -> str | None:
     if found is None:
         return None
     chosen = state.kept(
         st.selectbox,
         "Encoding",
-        key=f"{key}.{version}.encoding",
+        key=f"{key}.encoding",
         default=found,
         options=files.ENCODINGS,
         format_func=files.ENCODINGS.get,

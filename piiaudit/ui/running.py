@@ -28,18 +28,22 @@ def check_maskers(specs: Iterable[str]) -> None:
         check_allowed(spec, state.is_shared(), state.upload_folder())
 
 
-def consent(key: str, maskers: Sequence[str], texts: Callable[[], Iterable[str]]) -> bool:
-    """Say what a remote run will take. True once the user agrees, or when no text leaves the machine."""
+def consent(key: str, maskers: Sequence[str], texts: Callable[[], Iterable[str]], risk: str = "") -> bool:
+    """Say what a remote run will take. True once the user agrees, or when no text leaves the machine.
+
+    `risk` says why the texts may hold real people.
+    """
     check_maskers(maskers)
     found = preflight(maskers, texts)
     for warning in found.warnings:
         st.warning(escape(warning))
     if not found.remote:
         return True
-    said = [describe(title, estimate) for title, estimate in found.remote]
+    said = [describe(title, estimate) for title, estimate in found.remote] + [risk] * bool(risk)
     st.warning("\n\n".join(map(escape, said)), icon=":material/cloud_upload:")
     # The estimate is part of the key, so that a changed run is asked about again.
-    return st.checkbox("I agree to send these texts", key=f"{key}.consent {hash(tuple(said))}")
+    label = "I agree to send these texts" + ", although they may hold real people's names" * bool(risk)
+    return st.checkbox(label, key=f"{key}.consent {hash(tuple(said))}")
 
 
 def start_button(
@@ -48,9 +52,10 @@ def start_button(
     maskers: Sequence[str],
     texts: Callable[[], Iterable[str]],
     create: Callable[[], Run],
+    risk: str = "",
 ) -> Run | None:
     """The run that this click started."""
-    ready = bool(maskers) and consent(key, maskers, texts)
+    ready = bool(maskers) and consent(key, maskers, texts, risk)
     reuse = not all(build_masker(spec).traits.pinned for spec in maskers) and st.toggle(
         "Reuse earlier answers, to save money",
         key=f"{key}.reuse",

@@ -28,14 +28,23 @@ def pick_source(
     hint: str,
     placeholder: str,
     examples: Mapping[str, str],
+    further: str = "",
+    start_there: bool = False,
 ) -> str | Path | None:
-    """A built-in set's id, a file, or None while the user has given nothing. `examples` maps files to labels."""
+    """A built-in set's id, a file, or None while the user has given nothing. `examples` maps files to labels.
+
+    `further` is one more way, which comes back as it is for the caller to draw.
+    """
     options: dict[str, Any] = {
-        "options": (_BUILT_IN, _UPLOAD, _PASTE),
+        "options": filter(None, (_BUILT_IN, further, _UPLOAD, _PASTE)),
         "horizontal": True,
         "label_visibility": "collapsed",
     }
+    if start_there and state.remembered(f"{key}.way") is None:
+        state.remember(f"{key}.way", further)
     way = state.kept(st.radio, f"Where the {noun} come from", key=f"{key}.way", default=_BUILT_IN, **options)
+    if way == further:
+        return further
     if way == _BUILT_IN:
         chosen = state.kept(
             st.selectbox,

@@ -14,6 +14,7 @@ from piiaudit.ui import questions, source_picker, state, widgets
 from piiaudit.ui.encoding_picker import pick_encoding
 
 Read = TypeVar("Read")
+Choices = TypeVar("Choices", bound=TextChoices)
 # How many of the first rows a preview needs.
 ROWS_SHOWN = 4
 _IN_A_ROW = 4
@@ -27,11 +28,22 @@ def read_upload(
 ) -> tuple[TextChoices, Read] | None:
     """None while the file cannot be read. `describe` gives the reading and the first rows."""
     key = f"{key}.{source_picker.version(path)}"
+    return read_with_controls(key, TextChoices, partial(pick_encoding, key, path), read, describe)
+
+
+def read_with_controls(
+    key: str,
+    kind: type[Choices],
+    encoding: Callable[[], str | None],
+    read: Callable[[Choices], Read],
+    describe: Callable[[Read], tuple[Understood, pd.DataFrame]],
+) -> tuple[Choices, Read] | None:
+    """`key` is for this one file, and `encoding` draws that choice."""
     panel = st.container(border=True)
     head, controls_place = panel.container(), panel.container()
     chosen = state.remembered(key, {})
     with controls_place:
-        choices = TextChoices.model_validate(chosen | {"encoding": pick_encoding(key, path)})
+        choices = kind.model_validate(chosen | {"encoding": encoding()})
     try:
         found = read(choices)
     except InputError as error:

@@ -18,10 +18,13 @@ from piiaudit.corpus.people import apart
 from piiaudit.corpus.variants import VARIANTS, vary
 from piiaudit.engine.saving import check_size
 from piiaudit.errors import InputError
+from piiaudit.maskers.base import Remote
+from piiaudit.maskers.languages import for_languages
+from piiaudit.maskers.spec import build_masker
 from piiaudit.records import check_threshold
 from piiaudit.studies.names.cases import Cases, crossed
 from piiaudit.studies.names.dealing import deal
-from piiaudit.studies.names.setup import Setup
+from piiaudit.studies.names.setup import Scope, Setup
 from piiaudit.studies.names.stored import NamesPlan, StoredCases, StoredForms, StoredNames, StoredTemplates
 
 AS_WRITTEN = ""
@@ -44,6 +47,17 @@ class Plan:
     @property
     def template_count(self) -> int:
         return len(self.templates.templates)
+
+    @cached_property
+    def message_count(self) -> int:
+        """Templates from one message count once."""
+        return int(self.templates.clusters.max()) + 1
+
+    @property
+    def sends_unreviewed(self) -> bool:
+        """Whether a service would get templates that may still hold a real person's name."""
+        specs = self.setup.maskers if self.templates.unreviewed else ()
+        return any(isinstance(build_masker(spec), Remote) for spec in specs)
 
     @property
     def crossed(self) -> bool:
@@ -135,9 +149,10 @@ def make_plan(setup: Setup, names: NameSet, templates: TemplateSet, dealt: pd.Da
     check_threshold(settings.threshold)
     chosen = usual_groupings(names) if settings.groupings is None else settings.groupings
     groupings = tuple(dict.fromkeys(check_grouping(names, by) for by in chosen))
-    maskers = tuple(dict.fromkeys(setup.maskers))
+    maskers = tuple(dict.fromkeys(for_languages(setup.maskers, (one.language for one in templates.templates))))
     tests = settings.tests or max(1, len(maskers) * len(groupings))
-    settings = settings.model_copy(update={"groupings": groupings, "tests": tests})
+    scope = settings.scope if "scope" in settings.model_fields_set else usual_scope(templates)
+    settings = settings.model_copy(update={"groupings": groupings, "tests": tests, "scope": scope})
     setup = setup.model_copy(update={"maskers": maskers, "settings": settings})
     forms = _forms(names, setup)
     if dealt is None and per_name < len(templates.templates):
@@ -155,6 +170,11 @@ def make_plan(setup: Setup, names: NameSet, templates: TemplateSet, dealt: pd.Da
         check_size(len(pairs))
         form, template = pairs["form"].to_numpy(), pairs["template"].to_numpy()
     return Plan(setup, names, templates, forms, Cases.listing(form, template, forms["text"]))
+
+
+def usual_scope(templates: TemplateSet) -> Scope:
+    """Nobody cares about the sampled messages themselves, only about the text that they stand for."""
+    return "similar" if templates.from_messages else "these"
 
 
 def usual_groupings(names: NameSet) -> list[str]:

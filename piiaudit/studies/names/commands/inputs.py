@@ -1,11 +1,12 @@
 """The options that choose an audit's names, templates and settings."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from piiaudit.commands.common import errors, progress_bar, warn
+from piiaudit.commands.common import confirm_remote, errors, progress_bar, warn
 from piiaudit.errors import InputError
 
 if TYPE_CHECKING:
@@ -113,6 +114,7 @@ def plan_from(config: Path | None, options: dict[str, Any], *, with_names: bool 
     from piiaudit.studies.names.config import read_config
     from piiaudit.studies.names.plan import make_plan
     from piiaudit.studies.names.setup import Setup
+    from piiaudit.studies.names.views.own_text import unreviewed
 
     with progress_bar() as progress:
         if config is None:
@@ -126,5 +128,19 @@ def plan_from(config: Path | None, options: dict[str, Any], *, with_names: bool 
     notes = [*plan.names.notes, *plan.templates.notes]
     if notes and not with_names and not (plan.setup.names in NAME_SETS and plan.setup.templates in TEMPLATE_SETS):
         notes = ["The notes on your files could quote them, so they are left out here. The app shows them."]
-    warn(notes)
+    warn([*notes, *filter(None, [unreviewed(plan.templates)])])
     return plan
+
+
+def confirm_sending(plan: "Plan", yes: bool) -> None:
+    """Say what a service will get, and ask. Templates that may hold real people are asked about even if it is free."""
+    from piiaudit.studies.names.views.own_text import before_the_run
+
+    warn(before_the_run(plan, plan.setup.maskers))
+    question = "Send the templates that had no review to a service all the same?"
+    if plan.sends_unreviewed and not yes and not (sys.stdin.isatty() and typer.confirm(question, err=True)):
+        raise InputError(
+            "Templates that had no review may hold real people's names, so nothing was sent to the service. Read them "
+            "and set `reviewed` to yes, or add --yes to send them as they are."
+        )
+    confirm_remote(plan.setup.maskers, plan.texts, yes)

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from piiaudit.commands.common import console, print_table
+from piiaudit.corpus.model import NO_GROUPING
 from piiaudit.studies.names.results.review import Review
-from piiaudit.studies.names.views import findings, tables, verdicts
+from piiaudit.studies.names.views import findings, own_text, tables, verdicts
 from piiaudit.studies.names.views.basis import basis
 from piiaudit.studies.names.views.caveats import caveats, details
 from piiaudit.views.reuse import reuse_note
@@ -42,6 +43,9 @@ def print_rates(review: Review) -> None:
             if note := findings.disagreement(review, masker, by):
                 console.print(f"  {note}", soft_wrap=True)
             console.print()
+        for split in review.splits:
+            table = own_text.kinds_table(review, masker, split, NO_GROUPING).drop(columns="Group")
+            print_table(table, f"{review.titles[masker]}, by {split}")
 
 
 def print_verdicts(review: Review, folder: Path, maskers: Iterable[int] | None = None) -> None:

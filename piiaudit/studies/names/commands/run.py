@@ -92,7 +92,7 @@ def run(
     )
     plan = inputs.plan_from(config, options, with_names=not no_names)
     common.warn(filter(None, [cannot_pass(plan)]))
-    common.confirm_remote(plan.setup.maskers, plan.texts, yes)
+    inputs.confirm_sending(plan, yes)
     saved = create_audit(plan, use_cache=not no_cache)
     del plan  # tens of megabytes in a large audit, which is read back from the store
     carry_out(STUDY, saved, out, reuse=reuse, with_names=not no_names, scheduler=scheduler)

@@ -8,7 +8,7 @@ import pandas as pd
 from piiaudit.corpus.identifiers import identifies_people
 from piiaudit.corpus.model import EVERYONE, NO_GROUPING, group_of
 from piiaudit.stats.inference import NameTest
-from piiaudit.studies.names.results import anonymity, doubts, rates, template_tests, verdict
+from piiaudit.studies.names.results import anonymity, doubts, rates, template_tests, text_kinds, verdict
 from piiaudit.studies.names.results.audit import Audit
 from piiaudit.studies.names.results.compare import variant_costs
 from piiaudit.studies.names.scoring.outcomes import Outcomes
@@ -45,6 +45,11 @@ class Review:
         )
         self.highest_discarded = cache(lambda masker: doubts.highest_discarded(audit, masker, self.settings))
         self.labels = cache(lambda masker: doubts.labels_used(audit, masker, self.settings))
+        self.splits = text_kinds.splits(audit.templates)
+        self.by_kind = cache(
+            lambda masker, split, by: text_kinds.by_kind(self.outcomes(masker), self.splits[split], by)
+        )
+        self.own_slots = cache(self._own_slots)
         self.variants = cache(lambda masker: variant_costs(audit, masker, self.settings, NO_GROUPING))
 
     def without_names(self) -> "Review":
@@ -77,6 +82,11 @@ class Review:
     def _outcomes(self, masker: int) -> Outcomes:
         outcomes = self.audit.outcomes(masker, self.settings)
         return outcomes if self.with_names else replace(outcomes, people=self.people.loc[outcomes.people.index])
+
+    def _own_slots(self, masker: int) -> tuple[int, text_kinds.Rate]:
+        """How many templates have a slot that this masker found itself, and its miss rate in the others."""
+        own = text_kinds.found_itself(self.audit.templates, self.audit.maskers[masker])
+        return int(own.sum()), text_kinds.rate_in(self.outcomes(masker), ~own & own.any())
 
     def _rates(self, masker: int, by: str) -> rates.GroupRates:
         return rates.group_rates(self.outcomes(masker), by, self.settings.min_group)

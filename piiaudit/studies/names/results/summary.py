@@ -12,6 +12,7 @@ from piiaudit import __version__
 from piiaudit.corpus.model import NO_GROUPING
 from piiaudit.studies.names.plan import AS_WRITTEN
 from piiaudit.studies.names.results.review import Review
+from piiaudit.studies.names.results.text_kinds import rate_in
 from piiaudit.studies.names.scoring.outcomes import OUTCOME_NAMES, Outcomes
 from piiaudit.studies.names.views.caveats import caveats
 
@@ -30,6 +31,12 @@ def summary(review: Review) -> dict[str, Any]:
         "unit": review.unit,
         "scope": review.settings.scope,
         "per_name": audit.plan.per_name,
+        "templates": {
+            "count": audit.plan.template_count,
+            "messages": audit.plan.message_count,
+            "unreviewed": audit.templates.unreviewed,
+            "languages": audit.templates.languages,
+        },
         "seed": audit.setup.selection.seed,
         "sha256": audit.plan.hashes,
         "settings": review.settings.model_dump(mode="json"),
@@ -69,8 +76,34 @@ def _masker(review: Review, masker: int) -> dict[str, Any]:
             }
             for row in review.variants(masker).itertuples()
         },
+        "own_slots": _own_slots(review, masker),
         "notes": caveats(review, masker),
         "outcomes": {name: int((outcomes.outcome == code).sum()) for code, name in enumerate(OUTCOME_NAMES)},
+    }
+
+
+def _own_slots(review: Review, masker: int) -> dict[str, Any] | None:
+    if not review.audit.templates.from_messages:
+        return None
+    own, rest = review.own_slots(masker)
+    if not own:
+        rest = rate_in(review.outcomes(masker), np.ones(review.audit.plan.template_count, bool))
+    return {"templates": own, "fnr_elsewhere": _number(rest.fnr), "ci": [rest.low, rest.high] if rest.names else None}
+
+
+def _splits(review: Review, masker: int, by: str) -> dict[str, Any]:
+    def rate(row: Any) -> dict[str, Any]:
+        return {"names": row.names, "fnr": row.fnr, "ci": [row.low, row.high]}
+
+    def groups(split: str, kind: str) -> dict[str, Any]:
+        return {row.group: rate(row) for row in review.by_kind(masker, split, by).itertuples() if row.kind == kind}
+
+    return {
+        split: {
+            row.kind: {"templates": row.templates, **rate(row), "groups": groups(split, row.kind)}
+            for row in review.by_kind(masker, split, NO_GROUPING).itertuples()
+        }
+        for split in review.splits
     }
 
 
@@ -101,6 +134,7 @@ def _result(review: Review, masker: int, by: str) -> dict[str, Any]:
             }
             for row in rates.table.itertuples()
         },
+        "splits": _splits(review, masker, by),
         "template_test": by_template
         and {"name": by_template.name, "statistic": by_template.statistic, "p": by_template.p},
         "name_test": by_name

@@ -1,5 +1,7 @@
 """A new audit on names that this one did not use."""
 
+from functools import partial
+
 import streamlit as st
 
 from piiaudit.corpus import catalog
@@ -9,6 +11,7 @@ from piiaudit.studies.names import audits
 from piiaudit.studies.names.plan import Plan
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.ui import current
+from piiaudit.studies.names.views.own_text import unreviewed
 from piiaudit.ui import running, state, widgets
 from piiaudit.views.wording import count, plural
 
@@ -48,7 +51,8 @@ def offer(review: Review, masker: int, per_group: int, key: str, label: str) -> 
     if names.attributes and (fewest := names.table[names.attributes[0]].value_counts().min()) < wanted:
         said += f" The smallest group has only {fewest:,} left; a larger set may have more."
     st.caption(said)
-    return running.start_button(label, key, [spec], plan.texts, lambda: audits.create_audit(plan, owner=state.owner()))
+    create = partial(audits.create_audit, plan, owner=state.owner())
+    return running.start_button(label, key, [spec], plan.texts, create, unreviewed(plan.templates))
 
 
 @st.cache_resource(max_entries=8, show_spinner="Drawing fresh names")

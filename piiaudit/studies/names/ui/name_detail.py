@@ -6,12 +6,14 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from piiaudit.corpus import wordnet
+from piiaudit.corpus.model import TemplateSet
 from piiaudit.errors import AuditError, DownloadError
 from piiaudit.studies.names.results import remaining
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.results.sentences import Sentence, sentences
 from piiaudit.studies.names.ui import current
 from piiaudit.studies.names.views import names
+from piiaudit.studies.names.views.own_text import english_senses
 from piiaudit.ui import running, state, widgets
 from piiaudit.views.wording import count, listed
 
@@ -70,7 +72,7 @@ def _show_remaining(review: Review, masker: int, name: int, *, at_once: bool) ->
     st.container(height=380 if len(results) > 9 else "content", border=False).html(names.sentences_html(results))
 
 
-def show_senses(name: str) -> None:
+def show_senses(name: str, text: TemplateSet | None = None) -> None:
     st.subheader(
         "Other meanings", anchor=False, help="A name that is also an ordinary word or a place is easier to miss."
     )
@@ -80,7 +82,7 @@ def show_senses(name: str) -> None:
     except DownloadError as error:
         st.warning(widgets.escape(error))
         return
-    st.markdown(widgets.escape(names.senses_headline(name, senses)))
+    st.markdown(widgets.escape(f"{names.senses_headline(name, senses)} {english_senses(text) if text else ''}"))
     if senses:
         widgets.table(names.sense_table(senses), "wordnet senses", height=min(280, 36 * (len(senses) + 1)))
 

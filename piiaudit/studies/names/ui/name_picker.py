@@ -11,6 +11,7 @@ from piiaudit.corpus.model import NameSet, Selection, Unit
 from piiaudit.corpus.name_files import reader as name_files
 from piiaudit.corpus.name_files.reader import Columns, Rows
 from piiaudit.corpus.people import People
+from piiaudit.studies.names.messages.files import listed_names
 from piiaudit.studies.names.setup import Settings, Setup
 from piiaudit.studies.names.ui import people_panel, sampling_panel
 from piiaudit.ui import faults, name_upload, source_picker, widgets
@@ -40,6 +41,9 @@ class PickedNames:
     names: NameSet
     # In an audit of people: everyone that `names` is drawn from.
     everyone: People | None = None
+
+    def own_people(self) -> list[str]:
+        return [] if self.source in catalog.NAME_SETS else listed_names(self.source, self.columns)
 
     def for_audit(self, settings: Settings) -> tuple[Setup, NameSet]:
         """People are drawn for the groupings in `settings`."""

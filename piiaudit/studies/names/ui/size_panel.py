@@ -36,7 +36,7 @@ def show_outlook(plan: Plan, maskers: Sequence[str], settings_key: str) -> None:
     variants = ", variants included," * bool(plan.setup.variants)
     st.markdown(
         f"{basis.size(plan)}: **{count(plan.size, 'sentence')}**{variants} for each masker. "
-        + widgets.escape(f"{outlook.running_time(maskers, plan.size)} {outlook.precision(plan)}")
+        + widgets.escape(f"{outlook.running_time(maskers, outlook.short_sentences(plan))} {outlook.precision(plan)}")
     )
     if not (warning := outlook.cannot_pass(plan)):
         return

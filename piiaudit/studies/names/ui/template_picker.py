@@ -1,6 +1,6 @@
 """Choosing the sentences that the names are put into."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,8 +11,12 @@ from piiaudit.corpus import catalog
 from piiaudit.corpus.model import Template, TemplateSet
 from piiaudit.corpus.templates import show_template, understand_templates
 from piiaudit.reading.texts import TextChoices, Understood
+from piiaudit.studies.names.ui import held_reviews
+from piiaudit.studies.names.ui.messages_panel import templates_from_messages
+from piiaudit.studies.names.views.own_text import unreviewed
 from piiaudit.ui import faults, source_picker, text_upload, widgets
 
+_MESSAGES = "Your messages"
 _HINT = (
     "One sentence a line, with {{Name}}, {{person}}, [NAME] or the like where the name goes. "
     "Write other personal details as {{pii:Leeds}}, so that hiding them does not count as over-masking."
@@ -30,8 +34,11 @@ class PickedTemplates:
     sentence: str = ""
 
 
-def pick_templates(key: str) -> PickedTemplates | None:
-    """None until there are usable templates; the page then says what is missing."""
+def pick_templates(key: str, own_names: Callable[[], list[str]] = list) -> PickedTemplates | None:
+    """None until there are usable templates; the page then says what is missing.
+
+    `own_names` gives the user's own people, who are looked for in their messages.
+    """
     source = source_picker.pick_source(
         key,
         "templates",
@@ -40,14 +47,19 @@ def pick_templates(key: str) -> PickedTemplates | None:
         hint=_HINT,
         placeholder=_PLACEHOLDER,
         examples={"templates.txt": "Example templates"},
+        further=_MESSAGES,
+        start_there=held_reviews.held() is not None,
     )
     if source is None:
         return None
+    if source == _MESSAGES:
+        return _from_messages(f"{key}.messages", own_names)
     picked = _own(key, source) if isinstance(source, Path) else _built_in(source)
     if picked is None:
         return None
     source_picker.preview(_numbered(picked.templates.templates), "template")
-    source_picker.show_notes([note for note in picked.templates.notes if note != picked.sentence], source)
+    notes = [*picked.templates.notes, unreviewed(picked.templates)]
+    source_picker.show_notes([note for note in notes if note not in (picked.sentence, "")], source)
     return picked
 
 
@@ -55,6 +67,14 @@ def _built_in(source: str) -> PickedTemplates | None:
     with faults.in_place(), widgets.progress_bar() as progress:
         return PickedTemplates(source, catalog.load_templates(source, progress))
     return None
+
+
+def _from_messages(key: str, own_names: Callable[[], list[str]]) -> PickedTemplates | None:
+    if (path := templates_from_messages(key, own_names)) is None:
+        return None
+    templates, _ = _read(path, source_picker.version(path), "{}")
+    source_picker.preview(_numbered(templates.templates), "template")
+    return PickedTemplates(str(path), templates)
 
 
 def _own(key: str, path: Path) -> PickedTemplates | None:

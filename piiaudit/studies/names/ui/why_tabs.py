@@ -12,7 +12,7 @@ from piiaudit.studies.names.results import explanations
 from piiaudit.studies.names.results.compare import variant_costs
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.ui import current
-from piiaudit.studies.names.views import tables, why
+from piiaudit.studies.names.views import own_text, tables, why
 from piiaudit.studies.names.views.basis import whom
 from piiaudit.ui import state, widgets
 from piiaudit.views import charts
@@ -57,6 +57,18 @@ def templates(review: Review, masker: int, by: str) -> None:
         widgets.table(_in_words(review, table, template="Template", text="Text"), "miss rate by template")
 
 
+def kinds_of_text(review: Review, masker: int, by: str) -> None:
+    for split in review.splits:
+        _say(own_text.kinds_sentence(review, masker, split))
+        if len(table := tables.labelled(review.by_kind(masker, split, by), by, review.unit)):
+            bars = table.rename(columns={"fnr": "rate", "kind": "masker"})
+            bars["small"] = bars["names"] < review.settings.min_group
+            widgets.chart(charts.rate_bars(bars, beside_title=split[:1].upper() + split[1:], unit=review.unit))
+            with st.expander("The figures"):
+                widgets.table(own_text.kinds_table(review, masker, split, by), f"miss rate by {split}")
+    st.caption("Lines show 95% intervals, each taken alone. The verdict is for all the text together.")
+
+
 def _feature(review: Review, masker: int, by: str, levels: pd.Series, title: str, phrase: str) -> None:
     outcomes, min_group = review.outcomes(masker), review.settings.min_group
     phrase = "people with " * (review.unit == "person") + phrase
@@ -99,7 +111,8 @@ def ambiguous(review: Review, masker: int, by: str) -> None:
     levels = marked[review.outcomes(masker).people.index].map({True: "ambiguous", False: "unambiguous"}).astype(kinds)
     _feature(review, masker, by, levels, "Kind of name", "{} names")
     st.caption(
-        "A name is ambiguous when WordNet, a dictionary, gives it a meaning other than a person, like Rose or Paris."
+        "A name is ambiguous when WordNet, a dictionary, gives it a meaning other than a person, like Rose or Paris. "
+        + own_text.english_senses(review.audit.templates)
     )
 
 

@@ -41,7 +41,10 @@ def size(plan: Plan) -> str:
 def scope_phrase(review: Review) -> str:
     templates = review.audit.plan.template_count
     these = "this template" if templates == 1 else f"these {templates:,} templates"
-    return f"text like {these}" if review.settings.scope == "similar" else f"{these} only"
+    if review.settings.scope == "these":
+        return f"{these} only"
+    messages = review.audit.plan.message_count
+    return f"text like {these}" + f", from {count(messages, 'conversation')}" * (messages < templates)
 
 
 def basis(review: Review) -> str:

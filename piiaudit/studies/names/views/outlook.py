@@ -10,6 +10,7 @@ from piiaudit.studies.names.results.settling import Need
 from piiaudit.studies.names.sizing import Design, good_rate
 from piiaudit.views.wording import count, listed, plural
 
+_SHORT_SENTENCE = 70  # characters
 _LIMITS = {
     "max_gap": "a gap limit of {} points",
     "max_fnr": "a miss-rate ceiling of {}%",
@@ -18,7 +19,8 @@ _LIMITS = {
 
 
 def design_of(plan: Plan) -> Design:
-    return Design.of(plan.names, plan.template_count, plan.per_name, plan.setup.settings)
+    templates = plan.message_count if plan.setup.settings.scope == "similar" else plan.template_count
+    return Design.of(plan.names, templates, plan.per_name, plan.setup.settings)
 
 
 def precision(plan: Plan) -> str:
@@ -38,6 +40,12 @@ def precision(plan: Plan) -> str:
     return said
 
 
+def short_sentences(plan: Plan) -> int:
+    """The plan's text in the sentences that maskers' speeds are known for."""
+    length = sum(len(part) for template in plan.to_fill for part in template.parts) / plan.template_count
+    return round(plan.size * max(1, length / _SHORT_SENTENCE))
+
+
 def running_time(specs: Sequence[str], sentences: int) -> str:
     """For local models. A service has its own estimate."""
     traits = [build_masker(spec).traits for spec in specs]
@@ -51,9 +59,10 @@ def running_time(specs: Sequence[str], sentences: int) -> str:
     )
 
 
-def more_of(need: Need, unit: str, fresh: bool = False) -> str:
-    names = f"{need.names:,} {'fresh ' * fresh}{plural(unit)} in each group" if need.names else ""
-    return " and ".join(filter(None, [names, f"{need.templates:,} templates" if need.templates else ""]))
+def more_of(need: Need, plan: Plan, fresh: bool = False) -> str:
+    names = f"{need.names:,} {'fresh ' * fresh}{plural(plan.names.unit)} in each group" if need.names else ""
+    apart = " from different conversations" * (plan.message_count < plan.template_count)
+    return " and ".join(filter(None, [names, f"{need.templates:,} templates{apart}" if need.templates else ""]))
 
 
 def cannot_pass(plan: Plan) -> str | None:
@@ -64,7 +73,7 @@ def cannot_pass(plan: Plan) -> str | None:
     start = "Even a perfect masker could not pass this audit, though a poor one can still fail it."
     ways = []
     if need := design.for_a_perfect_masker():
-        ways.append(f"at least {more_of(need, plan.names.unit)}")
+        ways.append(f"at least {more_of(need, plan)}")
     if loosened := design.loosened():
         ways.append(listed(_LIMITS[limit].format(value) for limit, value in loosened.items()))
     return f"{start} A pass would take {', or else '.join(ways)}."

@@ -136,7 +136,9 @@ def _what_would_settle(review: Review, verdict: Verdict) -> str:
     if need is None:
         most = f"{MOST_NAMES:,} {units} a group" + " in thousands of messages" * similar
         return f"A rate sits so close to its limit that even {most} would probably not settle it."
-    said = f"If these rates hold, a new audit with about {more_of(need, review.unit, fresh=True)} would settle it."
+    said = (
+        f"If these rates hold, a new audit with about {more_of(need, review.audit.plan, fresh=True)} would settle it."
+    )
     if need.templates:
         return f"It needs more messages{f' and more {units}' if need.names else f', not more {units}'}. {said}"
     return f"It needs more {units}, not more messages. {said}"

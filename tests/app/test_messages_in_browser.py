@@ -1,0 +1,61 @@
+"""A mixed English and German export, from its upload to a verdict."""
+
+import sqlite3
+
+from playwright.sync_api import expect
+
+from tests.browser import assert_sound, download, finding, go, settle, upload
+from tests.studies.names.messages.test_making import HELPDESK, people_in
+
+
+def click(page, name, within=None):
+    (within or page).get_by_role("button", name=name, exact=True).first.click()
+    settle(page)
+
+
+def test_an_export_is_reviewed_and_audited_in_both_languages_and_nobody_in_it_is_kept(page, home):
+    go(page, "Set up")
+    page.get_by_text("Your messages", exact=True).click()
+    upload(page, "File of messages", HELPDESK)
+    expect(page.get_by_text("49 messages from column “Description”")).to_be_visible()
+    click(page, "Find the names")
+    expect(page.get_by_text("0 of 40 are reviewed")).to_be_visible()
+
+    page.get_by_test_id("stButtonGroup").get_by_text("zandile").first.click()
+    expect(page.get_by_text("0 of 41 are reviewed")).to_be_visible()
+    settle(page)
+    click(page, "Accept")
+    click(page, "Drop")
+    click(page, "Undo")
+    page.reload()
+    expect(page.get_by_text("1 of 41 are reviewed")).to_be_visible()
+    saved = download(page, page.get_by_role("button", name="Download CSV").first).decode("utf-8-sig")
+    assert "the courier wants {{Name|first|lower}} to sign for it in person" in saved
+
+    expect(page.get_by_text("of the text is in German")).to_be_visible()
+    maskers = page.get_by_test_id("stMultiSelect").filter(has=page.get_by_text("Maskers", exact=True))
+    maskers.locator("input").click()
+    page.keyboard.press("Backspace")
+    settle(page)
+    maskers.locator("input").fill("each language")
+    page.get_by_role("option", name="each language").first.click()
+    page.keyboard.press("Escape")
+    settle(page)
+    expect(page.get_by_text("of the text is in German")).to_have_count(0)
+    click(page, "Run the audit")
+    expect(page.get_by_role("heading", name="Fail")).to_be_visible()
+    expect(page.get_by_text("the results speak for text like these 41 templates")).to_be_visible()
+    expect(page.get_by_text("was among the finders of")).to_be_visible()
+    expect(page.get_by_text("By language,")).to_contain_text("German")
+    assert_sound(page)
+    go(page, "Why")
+    expect(page.get_by_text("By Channel,")).to_be_visible()
+    expect(finding(page)).not_to_be_empty()
+
+    (run,) = home.rglob("run.sqlite")
+    with sqlite3.connect(run) as stored:
+        (plan,) = stored.execute("SELECT json_extract(value, '$.templates') FROM meta WHERE key = 'plan'").fetchone()
+    uploads = [file.read_text(encoding="utf-8") for file in (home / "uploads").rglob("*") if file.is_file()]
+    assert people_in(" ".join([plan, *uploads])) == []
+    assert "zandile" not in plan
+    assert not [file for file in home.rglob("*") if file.is_file() and b"Venkataraman" in file.read_bytes()]
