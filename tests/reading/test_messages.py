@@ -81,7 +81,7 @@ def test_a_very_long_cell_and_html_in_a_cell():
     long = "word " * 40_000
     assert texts("a.csv", f"id,body\n1,{long}\n2,<p>Hi&nbsp;<b>Ada</b></p><style>p{{}}</style><p>a &lt; b</p>\n") == [
         long.strip(),
-        "Hi\xa0Ada\n\na < b",
+        "Hi Ada\n\na < b",
     ]
 
 
