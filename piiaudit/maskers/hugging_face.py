@@ -29,6 +29,10 @@ _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 _BERT, _PRIVACY_FILTER = "dslim/bert-base-NER", "openai/privacy-filter"
 # By their cards, which are not here before the first download.
 _ENGLISH = (_BERT, "dslim/distilbert-NER", _PRIVACY_FILTER)
+_HALF_PRECISION = (
+    "{} is saved with few digits, so a close call can go either way with the processor, and with the sentences that "
+    "it reads at the same time. plain=true reads one at a time."
+)
 
 
 class HuggingFaceMasker:
@@ -37,7 +41,7 @@ class HuggingFaceMasker:
         self._revision = REVISION.of(spec) or None
         self._aggregation = AGGREGATION.of(spec)
         self._own_labels = LABELS.of(spec)
-        self._mode = mode(spec)
+        self._mode, self._rounds = mode(spec), False
         large = "privacy-filter" in spec.target
         usual = ("", "auto", "viterbi" if large else "simple")
         details = ", ".join(word for word in (self._aggregation, self._mode) if word not in usual)
@@ -49,6 +53,7 @@ class HuggingFaceMasker:
 
     def prepare(self, progress: Progress) -> Identity:
         model = self._find(progress)
+        self._rounds = model.half_precision and self._mode != "plain"
         versions = f"{model.version}, transformers {version('transformers')}"
         options = {"aggregation": self._aggregation_for(model)} | recorded(self._mode)
         if options["aggregation"] == "viterbi":
@@ -61,7 +66,7 @@ class HuggingFaceMasker:
         return self._runner.detect(texts)
 
     def notes(self) -> Sequence[str]:
-        return self._runner.notes
+        return [_HALF_PRECISION.format(self.traits.title)] * self._rounds + self._runner.notes
 
     def languages(self) -> tuple[str, ...]:
         return ("en",) if self._target in _ENGLISH else hub.languages(self._target, self._revision)

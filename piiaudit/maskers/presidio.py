@@ -109,7 +109,8 @@ KIND = Kind(
         *(
             Form(
                 f"Presidio, {language}",
-                note=f"Microsoft Presidio with the model {model}, set up as its manual says. It runs on this machine.",
+                note=f"Microsoft Presidio with the model {model}, set up as its manual says. It runs on this machine. "
+                "To test it, type a sentence in the language of your texts.",
                 target=model,
                 asks=(ENTITIES,),
             )
@@ -119,7 +120,7 @@ KIND = Kind(
         Form(
             "Presidio, your configuration",
             target="",
-            asks=(replace(CONFIG, needed=True), ALLOW_LIST, ALLOW_LIST_MATCH, LANGUAGE, ENTITIES),
+            asks=(replace(CONFIG, needed=True), ALLOW_LIST, LANGUAGE, ALLOW_LIST_MATCH, ENTITIES),
         ),
     ),
     vocabularies=(_STOCK_LABELS, _SWITCHED_OFF_LABELS, _RECENT_LABELS),

@@ -184,6 +184,14 @@ def test_tags_that_mark_the_end_give_whole_spans(tmp_path, monkeypatch, aggregat
     assert masker.prepare(silent).options.get("spans") == (None if aggregation == "viterbi" else "whole")
 
 
+def test_half_precision_is_noted_unless_texts_are_read_one_by_one(tmp_path):
+    spec = save_tiny(tmp_path)
+    edit_config(tmp_path, dtype="bfloat16")
+    batched, plain = build_masker(spec), build_masker(f"{spec}?plain=true")
+    assert batched.prepare(silent) != plain.prepare(silent)
+    assert "a close call can go either way" in batched.notes()[0] and not plain.notes()
+
+
 def test_viterbi_is_refused_for_tags_that_mark_no_end(tmp_path):
     with pytest.raises(InputError, match="BIOES or BILOU"):
         build_masker(f"{save_tiny(tmp_path)}?aggregation=viterbi").prepare(silent)

@@ -77,6 +77,10 @@ class HubModel:
         return any(_ROLES.get(tag[:2]) in ("E", "S") for tag in self.tags)
 
     @property
+    def half_precision(self) -> bool:
+        return (self.config.get("dtype") or self.config.get("torch_dtype")) in ("bfloat16", "float16")
+
+    @property
     def wants_viterbi(self) -> bool:
         """OpenAI's privacy filter and what is trained from it."""
         return self.config.get("model_type") == "openai_privacy_filter" or (self.folder / _CALIBRATION).is_file()
