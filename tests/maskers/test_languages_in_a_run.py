@@ -6,12 +6,16 @@ import pandas as pd
 import pytest
 import yaml
 
+from piiaudit.engine.preflight import preflight
 from piiaudit.engine.runner import execute
+from piiaudit.maskers.by_language import in_languages
 from piiaudit.maskers.languages import for_languages
 from piiaudit.maskers.local import pipelines
 from piiaudit.paths import BUILT_IN
 from piiaudit.progress import silent
+from tests import toy_maskers
 from tests.building import cli, run_of
+from tests.maskers.chat_server import chat_server, sentence_of
 
 NAMES = ["Sarah", "Jürgen", "Mehmet", "Aaliyah", "Wei", "Katrin"]
 MODELS = {"en": "en_core_web_sm", "de": "de_core_news_sm"}
@@ -65,3 +69,39 @@ def test_a_presidio_configuration_gets_each_text_in_its_own_language(tmp_path):
     assert ours == [sorted((found.start, found.end) for found in each) for each in theirs]
     assert sum(map(bool, ours)) > 10
     assert not any("say nothing of" in note for note in run.status().notes)
+
+
+def test_a_language_model_among_the_parts_keeps_its_tokens_its_prompt_and_its_second_answers():
+    texts = {f"{word} Dave {n}": code for n in range(15) for word, code in (("Hallo", "de"), ("Hi", "en"))}
+    with chat_server() as server:
+        (spec,) = for_languages([f"de={server.spec}&price=2", f"en={toy_maskers.spec('nothing')}"], texts.values())
+        ((_, estimate),) = preflight([spec], list(in_languages(texts, texts.values()))).remote
+        execute(run := run_of(list(texts), spec, languages=texts.values()))
+    (record,) = run.maskers()
+    asked_twice = [number for number in record.second_answers if number % 2 == 0]
+    assert {sentence_of(request).split()[0] for request in server.requests} == {"Hallo"}
+    assert len(server.requests) == record.costs.usage.replies == 15 + len(asked_twice) > 15
+    assert [json.loads(record.second_answers[number]) for number in asked_twice] == [
+        f"Hallo [NAME] {number // 2}" for number in asked_twice
+    ]
+    assert (estimate.requests, estimate.repeats) == (15, 10)
+    # Only half of the messages are paid for.
+    assert record.costs.dollars_a_million == pytest.approx(2 * estimate.tokens / 30)
+    assert record.prompt.startswith("For German:\n")
+
+
+def test_a_text_keeps_its_language_on_a_cluster():
+    distributed = pytest.importorskip("distributed")
+    texts = {"Dave": "de", "Li": "en", "Ann": "de"}
+    (spec,) = for_languages([f"de={toy_maskers.spec('everything')}", f"en={toy_maskers.spec('nothing')}"], ["de"])
+    with distributed.LocalCluster(1, host="127.0.0.1", dashboard_address=None, processes=True) as cluster:
+        execute(run := run_of(list(texts), spec, languages=texts.values()), scheduler=cluster.scheduler_address)
+    assert list(map(bool, run.results(0))) == [True, False, True]
+
+
+def test_a_part_that_needs_torch_runs_after_one_that_does_without():
+    pytest.importorskip("transformers")
+    texts = {"Ich habe mit Angela Schneider gesprochen.": "de", "I spoke to Sarah Smith about it.": "en"}
+    (spec,) = for_languages(["de=presidio:de_core_news_sm", "en=hf:dslim/bert-base-NER"], texts.values())
+    execute(run := run_of(list(texts), spec, languages=texts.values()))
+    assert [[span[:3] for span in spans] for spans in run.results(0)] == [[(13, 29, "PERSON")], [(11, 22, "PER")]]
