@@ -6,6 +6,7 @@ from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.setup import Settings
 from piiaudit.studies.names.ui import current, name_detail
 from piiaudit.studies.names.views.names import name_headline
+from piiaudit.studies.names.views.own_text import unreviewed
 from piiaudit.ui import running, state, widgets
 from piiaudit.ui.maskers.picker import pick_maskers
 
@@ -38,7 +39,7 @@ plan = (
     if name.strip()
     else probe.sentence_plan(sentence, maskers, settings)
 )
-if not running.consent("try", maskers, plan.texts):
+if not running.consent("try", maskers, plan.texts, unreviewed(plan.templates)):
     with opening:
         widgets.finding("This masker sends the sentences to a service, so it waits for your agreement.")
     st.stop()
@@ -55,6 +56,6 @@ if name.strip():
     with opening:
         widgets.finding(name_headline(plan.form_texts[0], review.titles[0], name_detail.results_of(review, 0, 0)))
     name_detail.show_sentences(review, 0, headlines=len(maskers) > 1)
-    name_detail.show_senses(plan.form_texts[0])
+    name_detail.show_senses(plan.form_texts[0], plan.templates)
 else:
     name_detail.show_detections(review, opening)

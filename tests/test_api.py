@@ -32,5 +32,14 @@ def test_saved_results_open_again(tmp_path):
 
 
 def test_the_public_surface():
-    assert piiaudit.__all__ == ["AuditError", "Policy", "Question", "Results", "__version__", "open_audit", "run_audit"]
+    assert piiaudit.__all__ == [
+        "AuditError",
+        "Policy",
+        "Question",
+        "Results",
+        "__version__",
+        "make_templates",
+        "open_audit",
+        "run_audit",
+    ]
     assert all(getattr(piiaudit, name) for name in piiaudit.__all__)

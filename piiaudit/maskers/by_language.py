@@ -104,7 +104,7 @@ class ByLanguage:
         if metered := self._those(Metered):
             self.take_usage = lambda: sum((part.take_usage() for part in metered), Usage())
             # The tokens give the cost of a message only where every part charges for them alike.
-            prices = {part.prices if part in metered else None for part in self._parts.values()}
+            prices = {part.prices if isinstance(part, Metered) else None for part in self._parts.values()}
             self.prices = prices.pop() if len(prices) == 1 else None
 
     def prepare(self, progress: Progress) -> Identity:

@@ -31,6 +31,7 @@ PACKAGES = {
     "google.api_core": "google-api-core",
     "google.auth": "google-auth",
     "google.cloud": "google-cloud-dlp",
+    "google.oauth2": "google-auth",
     "google.protobuf": "protobuf",
     "rattler": "py-rattler",
     "stdnum": "python-stdnum",

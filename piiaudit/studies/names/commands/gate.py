@@ -54,7 +54,7 @@ def gate(
             raise InputError("--baseline-masker picks a masker of the baseline. Give that too, with --baseline.")
         policy = inputs.policy_options(max_gap, max_fnr, max_over_masking)
         review = _review(results, by, policy=policy, threshold=threshold, count_labels=count_label, scope=scope)
-        found = judge(review, masker or (), baseline and Audit.open(baseline), baseline_masker)
+        found = judge(review, masker or (), Audit.open(baseline) if baseline else None, baseline_masker)
     except AuditError as error:
         # A later step must not find an earlier pass in these files.
         _write(json, view.error_as_json(without_folders(str(error))))

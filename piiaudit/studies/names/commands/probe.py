@@ -33,6 +33,7 @@ def probe(
     from piiaudit.studies.names.results.sentences import sentences
     from piiaudit.studies.names.setup import Settings
     from piiaudit.studies.names.views.names import name_headline, sense_table
+    from piiaudit.studies.names.views.own_text import english_senses
 
     specs = masker or [DEFAULT_MASKER]
     if len(specs) == 1:
@@ -43,7 +44,7 @@ def probe(
         found = catalog.load_templates(templates or catalog.DEFAULT_TEMPLATES, progress, choices)
     common.warn(found.notes)
     plan = probing.probe_plan(name, found, specs, settings)
-    common.confirm_remote(specs, plan.texts, yes)
+    inputs.confirm_sending(plan, yes)
     with common.progress_bar() as progress:
         audit = probing.probe(plan, progress)
     for position, record in enumerate(audit.maskers):
@@ -66,3 +67,4 @@ def probe(
             common.print_table(sense_table(meanings), "WordNet senses")
         else:
             common.console.print("WordNet has no sense for this name.")
+        common.warn(list(filter(None, [english_senses(found)])))

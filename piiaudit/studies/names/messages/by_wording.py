@@ -64,8 +64,8 @@ def mark_by_wording(scan: Scan) -> None:
         if last >= 0 and scan.words[last].end == match.start():
             scan.mark(_name_before(scan, last), WORDING)
     for form in _two_fields().finditer(scan.text):
-        first, last = (scan.within(*form.span(part)) for part in ("first", "last"))
-        scan.pairs.update((scan.words[a].key, scan.words[b].key) for a in first for b in last)
+        given, family = (scan.within(*form.span(part)) for part in ("first", "last"))
+        scan.pairs.update((scan.words[a].key, scan.words[b].key) for a in given for b in family)
     speakers = [match.span(1) for match in _SPEAKER.finditer(scan.text)]
     turns = Counter(scan.text[start:end] for start, end in speakers)
     for start, end in speakers:

@@ -117,8 +117,8 @@ def compare_audits(
             "One audit counts names and the other counts people, so they answer different questions and cannot be "
             "compared. Run both with the same unit."
         )
-    earlier = {template.parts: index for index, template in enumerate(before.templates.templates)}
-    templates = np.array([earlier.get(template.parts, -1) for template in after.templates.templates])
+    earlier = {(one.parts, one.forms): index for index, one in enumerate(before.templates.templates)}
+    templates = np.array([earlier.get((one.parts, one.forms), -1) for one in after.templates.templates])
     if (templates < 0).all():
         raise InputError("The two audits share no template, so they cannot be compared. Run both on the same ones.")
     if not after.names.table["name"].isin(before.names.table["name"]).any():

@@ -58,7 +58,7 @@ def judge(review: Review, maskers: Sequence[str], baseline: Audit | None, baseli
     if baseline is not None and not baseline.complete:
         raise InputError("The baseline's run has not finished. Resume it, and export it again.")
     if baseline is not None and baseline_masker is not None:
-        old, *others = _named(baseline, *folded([baseline_masker]), "The baseline")
+        old, *others = _named(baseline, folded([baseline_masker])[0], "The baseline")
         if others:
             raise InputError(f"Several of the baseline's maskers fit. Give one's number. {_listing(baseline)}")
     judged = []

@@ -27,5 +27,5 @@ def run_remaining(
     record = audit.maskers[masker]
     if build_masker(spec).prepare(progress) != record.identity:
         raise MaskerError(f"{record.title} has changed since this audit, so its answers today would not belong here.")
-    some = replace(audit.templates, templates=tuple(audit.templates.templates[number] for number in templates))
+    some = replace(audit.templates, templates=tuple(audit.plan.to_fill[number] for number in templates))
     return probe.probe(probe.name_plan(name, some, [spec], audit.settings), progress)

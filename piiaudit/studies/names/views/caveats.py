@@ -5,6 +5,7 @@ import pandas as pd
 from piiaudit.corpus.variants import VARIANTS
 from piiaudit.studies.names.results.repeats import repeats
 from piiaudit.studies.names.results.review import Review
+from piiaudit.studies.names.views import own_text
 from piiaudit.studies.names.views.replies import repeats_sentence
 from piiaudit.views.costs import served_models, usage_note
 from piiaudit.views.palette import group_label
@@ -14,7 +15,7 @@ from piiaudit.views.wording import count, listed, percent
 def caveats(review: Review, masker: int) -> list[str]:
     """Each could change what a reader makes of the verdict."""
     notes = (_unscored, _changing, _several_models, _uncounted, _discarded, _rules, _wide_masks, _weak_variants)
-    return [said for note in notes if (said := note(review, masker))]
+    return [said for note in notes if (said := note(review, masker))] + own_text.caveats(review, masker)
 
 
 def details(review: Review, masker: int) -> list[str]:
@@ -23,6 +24,7 @@ def details(review: Review, masker: int) -> list[str]:
     if review.outcomes(masker).scored.any():
         said += [] if _wide_masks(review, masker) else [_over_masking(review, masker)]
         said += [] if _weak_variants(review, masker) else [_variants(review, masker)]
+        said += own_text.details(review, masker)
     if review.complete and (found := repeats(review, masker)) and not found.changed:
         said.append(repeats_sentence(found, review.titles[masker]))
     said.append(usage_note(review.records[masker]))

@@ -7,7 +7,7 @@ from piiaudit.corpus.catalog import NAME_SETS
 from piiaudit.studies.names.results import anonymity, unscored
 from piiaudit.studies.names.results.choice import choice
 from piiaudit.studies.names.results.review import Review
-from piiaudit.studies.names.views import basis, findings, heatmap, replies, tables, verdicts
+from piiaudit.studies.names.views import basis, findings, heatmap, own_text, replies, tables, verdicts
 from piiaudit.studies.names.views import choice as choosing
 from piiaudit.studies.names.views.caveats import caveats, details, mixed_rules
 from piiaudit.studies.names.views.method import limits, method_paragraphs
@@ -35,6 +35,7 @@ def render_report(review: Review, *, meeting_notes: str = "", with_names: bool =
         *_first_page(review),
         _choosing(review),
         *(section for by in review.groupings for section in _grouping(review, by)),
+        *(_kinds_of_text(review, heading) for heading in review.splits),
         *([_worst_names(review)] if review.with_names else []),
         *(_unscored(review, masker) for masker in review.maskers if not review.outcomes(masker).scored.all()),
         Section("Notes of the meeting", [filed_notes(review, meeting_notes).strip() or "None were taken."]),
@@ -162,6 +163,18 @@ def _grouping(review: Review, by: str) -> list[Section]:
     return sections
 
 
+def _kinds_of_text(review: Review, heading: str) -> Section:
+    scored = [masker for masker in review.maskers if review.outcomes(masker).scored.any()]
+    return Section(
+        f"Miss rates by {heading}",
+        [own_text.kinds_sentence(review, masker, heading) for masker in scored],
+        tables={
+            review.titles[masker]: own_text.kinds_table(review, masker, heading, review.groupings[0])
+            for masker in scored
+        },
+    )
+
+
 def _most_exposing(review: Review) -> Section:
     found = {}
     for masker, title in enumerate(review.titles):
@@ -199,6 +212,7 @@ def _sources(review: Review) -> list[str]:
         ),  # notes can quote the file
         f"Templates: {templates.title}. {templates.source}",
         *(templates.notes if review.with_names else ()),
+        *filter(None, [own_text.unreviewed(templates)]),
     ]
     return [*map(without_folders, said), *[WITHOUT_NAMES] * (not review.with_names)]
 

@@ -62,6 +62,9 @@ def render_workbook(review: Review, *, meeting_notes: str = "", with_names: bool
                 if len(rates.ranked) <= heatmap.MOST_GROUPS:
                     add("Pairs across templates", across_templates.pairs, masker=title, by=by)
             add("Gaps and tests", pd.DataFrame([tests]), masker=title, by=by)
+            for heading in review.splits:
+                kinds = review.by_kind(masker, heading, by)
+                add("Kinds of text", tables.labelled(kinds, by, review.unit), masker=title, by=by, split=heading)
             if not outcomes.scored.all():
                 add("Unscored", replies.reason_table(review, masker, by), Masker=title, By=by)
         if len(said := unscored.replies(review, masker, _REPLIES)):

@@ -50,7 +50,11 @@ def test_results_are_split_by_language_and_column_and_speak_for_similar_text(inp
         assert "misses: German 50" in shown
         assert "single names, but 2 of 5 templates had a full name or a surname" in shown
         assert "a reviewer (1)" in shown
-    assert "By channel" in report
+    assert "Miss rates by channel" in report
+    sheet = pd.read_excel(tmp_path / "out" / "tables.xlsx", "Kinds of text", engine="openpyxl").query(
+        "split == 'channel'"
+    )
+    assert sheet.groupby("kind")["fnr"].max().to_dict() == {"chat": 1, "mail": 0}
 
     cli("run", "--config", tmp_path / "out" / "setup.toml", "--out", tmp_path / "again")
     assert summary_in(tmp_path / "again")["results"] == summary["results"]
