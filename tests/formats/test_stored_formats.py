@@ -130,3 +130,14 @@ def test_an_audit_of_people_opens_and_its_set_up_gives_the_same_draw_and_deal():
     assert review.population("gender") == {"F": 143_189_936, "M": 140_044_688}
     assert review.outcomes(0).fnr == pytest.approx(0.4803978)
     assert list(make_plan(*config.read_config(samples / "people.toml")).texts()) == list(audit.plan.texts())
+
+
+def test_templates_from_messages_keep_their_forms_languages_and_origins():
+    samples = Path(__file__).parent / "2"
+    audit = Audit.open(samples / "messages.piiaudit")
+    for plan in (audit.plan, make_plan(*config.read_config(samples / "messages.toml"))):
+        templates = plan.templates
+        assert {"hello from Bo", "pls tell bo soon", "bitte an Diaz senden"} < set(plan.texts())
+        assert [template.language for template in templates.templates] == ["en", "en", "de"]
+        assert (templates.unreviewed, plan.message_count) == (1, 2)
+    assert grid(audit.outcomes()).tolist() == [[False, True, False]] * 4

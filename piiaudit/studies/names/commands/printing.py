@@ -63,8 +63,8 @@ def print_verdicts(review: Review, folder: Path, maskers: Iterable[int] | None =
             said.append(f"To judge it so: {shlex.join(['piiaudit', 'gate', str(folder), *options])}")
         for sentence in said:
             console.print(f"  {sentence}", soft_wrap=True)
-        if verdict and verdict.checks:
-            print_table(verdicts.deciding_checks(review, verdict))
+        if verdict and len(deciding := verdicts.deciding_checks(review, verdict)):
+            print_table(deciding)
 
 
 def _mending_options(review: Review, masker: int) -> list[str]:
