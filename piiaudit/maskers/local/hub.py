@@ -124,7 +124,9 @@ def languages(target: str, revision: str | None) -> tuple[str, ...]:
         if not card.parent.is_dir():
             from huggingface_hub import try_to_load_from_cache
 
-            card = Path(try_to_load_from_cache(target, _CARD, revision=revision))  # type: ignore[arg-type]
+            if not isinstance(cached := try_to_load_from_cache(target, _CARD, revision=revision), str):
+                return ()
+            card = Path(cached)
         # The usual loader would read Norwegian, `no`, as false.
         listed = yaml.load(card.read_text(encoding="utf-8").split("---")[1], yaml.BaseLoader)["language"]
         codes = [code.lower().partition("-")[0] for code in ([listed] if isinstance(listed, str) else map(str, listed))]
