@@ -33,6 +33,7 @@ PACKAGES = {
     "google.cloud": "google-cloud-dlp",
     "google.oauth2": "google-auth",
     "google.protobuf": "protobuf",
+    "markdown_it": "markdown-it-py",
     "rattler": "py-rattler",
     "stdnum": "python-stdnum",
     "vl_convert": "vl-convert-python",
