@@ -104,7 +104,7 @@ def _column(choice: Choice, standing: Standing) -> dict[str, str]:
     if choice.pairs and leader:
         pair = choice.pairs.get((standing.masker, leader.masker))
         against["Against the fewest"] = _reading(pair.fnr, interval=False) if pair else "The fewest"
-    unscored = f"{percent(1 - standing.scored_share)} ({standing.unscored:,})" if standing.unscored else "None"
+    unscored = f"{percent(1 - standing.scored_share)} ({standing.unscored:,})" if standing.unscored else "0"
     return {
         "Verdict": verdicts.label(review, standing.masker),
         f"{plural(review.unit).capitalize()} missed": missed,

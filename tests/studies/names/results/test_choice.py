@@ -105,7 +105,7 @@ def test_neither_failing_nor_hiding_everything_wins():
     found = chosen(picky, down, masker("fair", sometimes(0.01)), masker("blanket", sometimes(0.005), end=25))
     assert list(cells(found)) == ["fair", "picky", "blanket", "down"]
     assert cells(found).loc["Against the fewest", "picky"] == "Too few sentences in common"
-    assert cells(found).loc["Unscored"].tolist() == ["None", "91.7% (2,200)", "None", "100.0% (2,400)"]
+    assert cells(found).loc["Unscored"].tolist() == ["0", "91.7% (2,200)", "0", "100.0% (2,400)"]
     said = words.headline(found)
     assert said.startswith("fair passes. Of those that could be scored on most sentences, blanket misses the fewest")
     assert said.endswith("of the other text, which is over the limit.")
