@@ -122,6 +122,7 @@ def test_annotated_text_keeps_its_spans():
     ("name", "content", "said"),
     [
         ("a.csv", "id,amount\n1,20\n2,30\n", "no column of sentences"),
+        ("a.csv", "id,requester,description\n1,Ada Okafor,\n2,Wei Li Chen,\n", "no column of sentences"),
         ("a.eml", "just some words", "does not start with a mail's headers"),
         ("a.msg", "anything", "Outlook's own format"),
         ("a.txt", " \n", "is empty"),

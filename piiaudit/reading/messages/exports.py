@@ -89,10 +89,12 @@ def _words(cells: pd.Series) -> float:
 
 def _text_column(words: dict[str, float], label: str) -> str:
     """The one with by far the most words, or else the one whose heading says so."""
-    if (most := max(words.values())) < 2:
+    most = max(words.values())
+    known = [column for column, count in words.items() if _is_text(column) and count > most / 5]
+    # Under three words a row, under another heading, are likelier people's names.
+    if most < (2 if known else 3):
         raise InputError(f"{label} has no column of sentences. Name the one with the messages, in --text-column.")
     rivals = [column for column, count in words.items() if count > most / 2]
-    known = [column for column, count in words.items() if _is_text(column) and count > most / 5]
     rivals = [column for column in known if column in rivals] or known + rivals
     if len(rivals) > 1:
         answers = {column: quoted(column) for column in rivals}
