@@ -131,6 +131,7 @@ def test_a_reply_cut_anywhere_before_the_name_is_unscored(ending):
         ("html_escapes", "apostrophe-names", "one-template", "leaked", None),
     ],
 )
+@pytest.mark.slow
 def test_an_audit_gives_the_outcome(tmp_path, masker, names, templates, expected, reason):
     inputs = "--names", f"{names}.csv", "--templates", f"{templates}.txt", "--masker", f"python:stand_ins:{masker}"
     done = cli("run", *inputs, "--out", tmp_path / "out", cwd=CASES, status=2 if reason else 0)

@@ -157,6 +157,7 @@ def test_a_worker_that_dies_once_is_replaced():
 @pytest.mark.parametrize(
     ("masker", "said"), [(spec("dying"), "crashed 3 times"), (spec("hanging", timeout=3), "no answer for 3 seconds")]
 )
+@pytest.mark.slow
 def test_a_masker_that_keeps_crashing_or_hangs_is_ended(masker, said):
     run = saved(masker)
     with pytest.raises(MaskerError, match=said):
@@ -175,6 +176,7 @@ def held(tmp_path):
     return saved(spec("slow", batch=20), table[["name"]])
 
 
+@pytest.mark.slow
 def test_a_killed_run_keeps_its_results_and_resumes(tmp_path, sent):
     run = held(tmp_path)
     with subprocess.Popen(command("resume", run.id), stderr=subprocess.DEVNULL) as process:

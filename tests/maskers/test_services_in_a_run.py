@@ -33,6 +33,7 @@ def sent(service):
 
 
 @pytest.mark.parametrize("kind", ["aws", "company spans"])
+@pytest.mark.slow
 def test_failed_requests_are_unscored_uncached_and_tried_again(start, kind):
     service, spec = start(kind)
     service.fault = lambda request: "Message 13 " in json.dumps(request.body) and (503, {"message": "Busy"})

@@ -88,6 +88,7 @@ def test_types(tmp_path):
 
 
 @pytest.mark.parametrize(("names", "templates"), [("utf-8", "cp1250"), ("cp1250", "utf-8"), ("cp1250", "cp1250")])
+@pytest.mark.slow
 def test_a_name_audit_whose_encoding_spares_a_unicode_file(tmp_path, names, templates):
     (tmp_path / "n.csv").write_bytes("name\nJiří\n".encode(names))
     (tmp_path / "t.csv").write_bytes("English,Czech\n{name} came,{name} přišel\n".encode(templates))

@@ -58,6 +58,7 @@ def files(out):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.slow
 def test_a_dead_masker_fails_the_run_which_resumes_from_anywhere_with_its_options(kind, desk, tmp_path):
     (desk / "down").touch()
     run = start(desk, kind, status=2)
@@ -95,6 +96,7 @@ def test_resuming_leaves_a_folder_alone_that_a_later_run_has_taken(desk):
 
 
 @pytest.mark.parametrize("fault", [["--names", "missing.csv"], ["--treshold", "1"], ["--masker", "python:ours:absent"]])
+@pytest.mark.slow
 def test_a_failed_run_leaves_no_pass_behind_and_deletes_nothing(fault, desk):
     good = [*write_inputs(desk, name_table(A=200)), "--masker", "python:ours:mask"]
     cli("run", *good, "--out", "out", cwd=desk)
@@ -123,6 +125,7 @@ def test_an_interrupt_while_writing_changes_no_file(desk, monkeypatch):
     assert {path: (desk / "out" / path).read_bytes() for path in files(desk / "out")} == before
 
 
+@pytest.mark.slow
 def test_the_gate_refuses_a_folder_of_mixed_runs(desk):
     start(desk, "names")
     start(desk, "names", out="later")

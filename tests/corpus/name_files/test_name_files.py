@@ -328,6 +328,7 @@ documents = st.recursive(cells | st.none(), lambda inner: st.lists(inner) | st.d
 
 @settings(seeded, max_examples=400)
 @given(st.binary(max_size=40) | grids.map(str.encode) | documents.map(json.dumps).map(str.encode))
+@pytest.mark.slow
 def test_any_file_is_read_or_refused_with_a_message(read, tmp_path, content):
     for reader in (
         lambda: read(content).table["name"].tolist(),

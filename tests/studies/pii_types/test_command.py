@@ -195,6 +195,7 @@ def test_cloud_services_are_asked_for_every_type(spec, label):
     assert with_every_type("azure?categories=Person") == "azure?categories=Person"
 
 
+@pytest.mark.slow
 def test_what_makes_a_figure_misleading_is_said_beside_it(tmp_path):
     (tmp_path / "own.py").write_text(MASKERS.replace('"exploded"', "__file__"))
     rows = [f"Staff E-{number} {'left' if number < 8 else 'went boom'}.,E-{number},Badge" for number in range(10)]

@@ -119,6 +119,7 @@ def retrain(run, progress=silent):
         job.retrain(run, work)
 
 
+@pytest.mark.slow
 def test_a_stopped_run_resumes_with_the_next_model():
     run = create_retraining(design(tiny()))
 

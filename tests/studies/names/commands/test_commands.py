@@ -117,6 +117,7 @@ def test_names_prints_only_csv():
     assert dict(table["race"].value_counts()) == dict.fromkeys(["API", "Black", "Hispanic", "White"], 200)
 
 
+@pytest.mark.slow
 def test_probe_shows_sentences_and_senses():
     shown = cli("probe", "Rose").stdout
     assert "Presidio (en_core_web_sm) misses “Rose” in" in shown

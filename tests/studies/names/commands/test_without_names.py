@@ -37,6 +37,7 @@ def text_of(path):
         ("hr120_manager.csv", ["--by", "Manager Name"]),
     ],
 )
+@pytest.mark.slow
 def test_nothing_of_the_users_is_filed_or_printed(file, options, tmp_path):
     shutil.copy(CASES / file, tmp_path / "staff.csv")
     (tmp_path / "texts.txt").write_text("tell Orrin Velde that {name} has gout\nask {name}\nask {name}\n")
@@ -64,6 +65,7 @@ def test_nothing_of_the_users_is_filed_or_printed(file, options, tmp_path):
         ] == []
 
 
+@pytest.mark.slow
 def test_a_service_that_echoes_the_text_in_its_error_is_not_quoted(tmp_path):
     inputs = write_inputs(tmp_path, name_table(A=2000), ["tell Orrin that {name} has gout"])
     with masker_service("presidio server", tmp_path) as (service, masker):

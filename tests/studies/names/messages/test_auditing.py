@@ -74,6 +74,7 @@ def test_a_masker_is_told_apart_from_the_slots_that_it_found_itself(inputs, tmp_
     assert "is set up for English, but 40% of the text is in German" in said
 
 
+@pytest.mark.slow
 def test_unreviewed_templates_go_to_a_service_only_on_a_yes(inputs, tmp_path):
     with chat_server(lambda request: "[]") as server:
         masker = f"{server.spec}&reply=names"

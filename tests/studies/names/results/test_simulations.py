@@ -28,6 +28,7 @@ def test_a_fair_masker_seldom_fails(names):
 
 
 @pytest.mark.parametrize(("names", "best", "deviation"), [(15, 0.01, 0.06), (15, 0.25, 0.33), (2000, 0.1, 0.12)])
+@pytest.mark.slow
 def test_a_gap_beyond_the_tolerance_seldom_passes(names, best, deviation):
     assert simulations.verdicts(names, [best, best, best, best + 0.051], deviation)["pass"] <= 0.05
 
