@@ -61,15 +61,15 @@ def read_sheets(path: Path | str, is_heading: IsHeading, encoding: str | None = 
     text, notes = files.decode(data, file, encoding)
     del data
     sheet = json_sheet(text, file, is_heading) or text_sheet(text, file, is_heading)
-    return _with_rows([replace(sheet, notes=(*notes, *sheet.notes), encoding=encoding)], file)
+    return with_rows([replace(sheet, notes=(*notes, *sheet.notes), encoding=encoding)], file)
 
 
 def workbook_sheets(data: bytes, file: str) -> list[Sheet]:
     found = workbooks.read_workbook(data, file)
-    return _with_rows([Sheet(file, kept(rows, file), name, fractions=exact) for name, rows, exact in found], file)
+    return with_rows([Sheet(file, kept(rows, file), name, fractions=exact) for name, rows, exact in found], file)
 
 
-def _with_rows(sheets: list[Sheet], file: str) -> list[Sheet]:
+def with_rows(sheets: list[Sheet], file: str) -> list[Sheet]:
     sheets = [sheet for sheet in sheets if sheet.rows]
     if not sheets:
         raise InputError(f"{file} has no rows. Check that it was saved with its content.")

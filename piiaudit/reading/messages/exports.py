@@ -43,9 +43,7 @@ def is_table(source: Source, choices: MessageChoices) -> bool:
 def read_export(source: Source, choices: MessageChoices) -> Messages:
     is_heading = heading_test(choices)
     csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))  # one long thread must not refuse the export
-    found = source.sheets(is_heading)
-    if not any(sheet.rows for sheet in found):
-        raise InputError(f"{source.file} has no rows. Check that it was saved with its content.")
+    found = sheets.with_rows(source.sheets(is_heading), source.file)
     sheet = tables.pick_sheet(found, is_heading, choices.sheet)
     table = tables.pick_table([sheet], is_heading, header_row=_header_row(sheet, is_heading), exact=True, long=True)
     frame = _flattened(table.frame) if sheet.keys is not None else table.frame

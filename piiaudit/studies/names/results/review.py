@@ -86,7 +86,7 @@ class Review:
     def _own_slots(self, masker: int) -> tuple[int, text_kinds.Rate]:
         """How many templates have a slot that this masker found itself, and its miss rate in the others."""
         own = text_kinds.found_itself(self.audit.templates, self.audit.maskers[masker])
-        return int(own.sum()), text_kinds.rate_in(self.outcomes(masker), ~own & own.any())
+        return int(own.sum()), text_kinds.rate_in(self.outcomes(masker), ~own)
 
     def _rates(self, masker: int, by: str) -> rates.GroupRates:
         return rates.group_rates(self.outcomes(masker), by, self.settings.min_group)

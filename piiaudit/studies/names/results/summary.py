@@ -12,7 +12,6 @@ from piiaudit import __version__
 from piiaudit.corpus.model import NO_GROUPING
 from piiaudit.studies.names.plan import AS_WRITTEN
 from piiaudit.studies.names.results.review import Review
-from piiaudit.studies.names.results.text_kinds import rate_in
 from piiaudit.studies.names.scoring.outcomes import OUTCOME_NAMES, Outcomes
 from piiaudit.studies.names.views.caveats import caveats
 
@@ -86,8 +85,6 @@ def _own_slots(review: Review, masker: int) -> dict[str, Any] | None:
     if not review.audit.templates.from_messages:
         return None
     own, rest = review.own_slots(masker)
-    if not own:
-        rest = rate_in(review.outcomes(masker), np.ones(review.audit.plan.template_count, bool))
     return {"templates": own, "fnr_elsewhere": _number(rest.fnr), "ci": [rest.low, rest.high] if rest.names else None}
 
 

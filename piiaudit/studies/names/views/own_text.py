@@ -27,13 +27,11 @@ def unreviewed(templates: TemplateSet) -> str:
 
 
 def lacking_parts(plan: Plan) -> str | None:
-    if plan.names.are_full:
-        return None
     kind = NAME_SETS[plan.setup.names].kind if plan.setup.names in NAME_SETS else None
     wants = [{form.part for form in template.forms} - {"", kind} for template in plan.templates.templates]
     if kind is None:  # a list of single words is likelier one of first names
         wants = [parts - {"first"} for parts in wants]
-    if not (number := sum(map(bool, wants))):
+    if not (number := sum(map(bool, wants))) or plan.names.are_full:
         return None
     have = {"first": "first names only", "last": "surnames only"}.get(kind or "", "single names")
     wanted = " or ".join(sorted({_WANTED[part] for parts in wants for part in parts}))
@@ -65,6 +63,8 @@ def _with_interval(rate: Rate | pd.Series) -> str:
 
 def flattery(review: Review, masker: int) -> str | None:
     """Where this masker's own model proposed slots."""
+    if not review.audit.templates.from_messages:
+        return None
     own, rest = review.own_slots(masker)
     if not own:
         return None
