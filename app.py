@@ -13,13 +13,13 @@ SECTIONS = {
         ("significance", "Significance", "grid_on"),
         ("names", "Names", "person_search"),
         ("try_a_name", "Try a name", "keyboard"),
+        ("remedies", "Fix", "healing"),
         ("report", "Report", "description"),
     ],
     "Look deeper": [
         ("why", "Why", "troubleshoot"),
         ("thresholds", "Thresholds", "linear_scale"),
         ("compare", "Compare", "compare_arrows"),
-        ("remedies", "What would help", "healing"),
     ],
     "Other studies": [
         ("passages", "Passages", "article"),

@@ -24,7 +24,7 @@ from tests.browser import AT_REST, PATIENCE, chromium, go, serve, settle
 
 OUTCOMES = 150_000
 REPEATS = 3
-PAGES = ("Groups", "Significance", "Names", "Report", "Why", "Thresholds", "What would help", "Overview")
+PAGES = ("Groups", "Significance", "Names", "Report", "Why", "Thresholds", "Fix", "Overview")
 IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
     && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]')"""
 

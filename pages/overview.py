@@ -34,6 +34,11 @@ if current.key_of(audit) == current.EXAMPLE:
         st.info(f"This is an example, recorded on {audit.header.created:%d %B %Y}. No model is loaded to show it.")
         st.page_link("pages/set_up.py", label="Set up your own audit", icon=":material/arrow_forward:")
 
+if audit.header.proof:
+    st.page_link(
+        "pages/remedies.py", label="This is the proof of a fix: see before and after", icon=":material/healing:"
+    )
+
 st.header("Verdicts", anchor=False)
 st.markdown(f"**The policy.** {widgets.escape(verdicts.policy_sentence(review))} Change it under Settings.")
 for masker in review.maskers:

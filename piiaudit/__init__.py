@@ -6,10 +6,20 @@ from typing import TYPE_CHECKING, Any
 from piiaudit.errors import AuditError, Question
 
 if TYPE_CHECKING:
-    from piiaudit.api import Policy, Results, make_templates, open_audit, run_audit
+    from piiaudit.api import Policy, Results, fix_audit, make_templates, open_audit, run_audit
 
 __version__ = "0.1.0"
-__all__ = ["AuditError", "Policy", "Question", "Results", "__version__", "make_templates", "open_audit", "run_audit"]
+__all__ = [
+    "AuditError",
+    "Policy",
+    "Question",
+    "Results",
+    "__version__",
+    "fix_audit",
+    "make_templates",
+    "open_audit",
+    "run_audit",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -15,18 +15,21 @@ from piiaudit.corpus.name_files.reading import Reading
 from piiaudit.corpus.origins import MAY_HOLD_NAMES
 from piiaudit.engine import runner, stored
 from piiaudit.engine.folder import publishing
+from piiaudit.engine.store import LOCAL, Run
 from piiaudit.errors import InputError
 from piiaudit.maskers.spec import DEFAULT_MASKER
+from piiaudit.progress import silent
 from piiaudit.reading.messages.record import MessageChoices
 from piiaudit.records import checked, refusal
 from piiaudit.studies.names import audits, setup
 from piiaudit.studies.names.messages.files import convert, listed_names
 from piiaudit.studies.names.messages.sample import USUAL_SIZE, Search
-from piiaudit.studies.names.plan import check_grouping
+from piiaudit.studies.names.plan import Plan, check_grouping
 from piiaudit.studies.names.results import summary
 from piiaudit.studies.names.results.audit import Audit
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.setup import Rule, Scope, Setup
+from piiaudit.studies.names.stored import PROOF
 from piiaudit.studies.names.views.own_text import unreviewed
 from piiaudit.studies.names.views.tables import with_people
 
@@ -46,7 +49,7 @@ class Policy(setup.Policy):
 
 
 class Results:
-    """A finished name audit. Made by `run_audit` and `open_audit`. Maskers are named by their spec."""
+    """A finished name audit. Made by `run_audit`, `fix_audit` and `open_audit`. Maskers are named by their spec."""
 
     def __init__(self, review: Review) -> None:
         self._review = review
@@ -94,7 +97,7 @@ class Results:
         from piiaudit.studies.names.output import AuditOutput
 
         with publishing(Path(folder), self._review.audit.header.id) as scratch:
-            AuditOutput(self._review).write(scratch)
+            AuditOutput.showing(self._review).write(scratch)
 
 
 def run_audit(
@@ -139,14 +142,65 @@ def run_audit(
         },
     }
     plan = audits.load_plan(checked(Setup, values, "run_audit"))
-    if plan.sends_unreviewed and not send_unreviewed:
-        raise InputError(f"{unreviewed(plan.templates)} Nothing was sent. Review them, or pass send_unreviewed=True.")
+    _check_sending(plan, send_unreviewed)
     run = audits.create_audit(plan, use_cache=use_cache)
     del plan  # a large audit reads it back from the store
     run.put(stored.REQUEST, stored.Request(reuse=reuse))
+    return Results(Review(Audit.of(_carried_out(run))))
+
+
+def fix_audit(
+    folder: str | os.PathLike[str],
+    maskers: str | Sequence[str] = (),
+    *,
+    policy: Policy | None = None,
+    deny_list: str | os.PathLike[str] | None = None,
+    names: str | os.PathLike[str] | None = None,
+    templates: str | os.PathLike[str] | None = None,
+    use_cache: bool = True,
+    send_unreviewed: bool = False,
+) -> Results:
+    """Search a results folder for a recipe, as `piiaudit fix` does, and return its audit on fresh names.
+
+    Where no recipe keeps to the policy by estimate, the `AuditError` describes the closest. Nobody is asked first.
+    """
+    from piiaudit.studies.names.fixing import proving, sources
+    from piiaudit.studies.names.fixing.failed import Failed
+    from piiaudit.studies.names.views import recipes
+
+    audit = Audit.open(Path(folder))
+    limits = {"policy": policy.model_dump() if isinstance(policy, Policy) else policy} if policy else {}
+    review = Review(audit, checked(setup.Settings, audit.settings.model_dump() | limits, "fix_audit"))
+
+    def run_further(plan: Plan) -> Run:
+        _check_sending(plan, send_unreviewed)
+        return _carried_out(sources.add_maskers(plan, audit, LOCAL, use_cache=use_cache))
+
+    failed, added = Failed(Path(folder), review), [maskers] if isinstance(maskers, str) else maskers
+    others = (os.fspath(source) if source else None for source in (names, templates))
+    search = failed.search(added, run_further, Path(deny_list) if deny_list else None, *others)
+    chosen = search.best[0]
+    if why := recipes.headline(search) if chosen.outlook == "over a limit" else failed.cannot_prove(chosen):
+        raise InputError(f"{why} The recipe: {recipes.recipe_sentence(chosen, len(set(search.denied)))}")
+    planned = proving.Proving.of(search, chosen, LOCAL)
+    _check_sending(planned.plan, send_unreviewed)
+    run = planned.save(proving.to_compare_with(review), failed.folders, failed.earlier, use_cache=use_cache)
+    return Results(Review(Audit.of(_carried_out(run))))
+
+
+def _check_sending(plan: Plan, send_unreviewed: bool) -> None:
+    if plan.sends_unreviewed and not send_unreviewed:
+        raise InputError(f"{unreviewed(plan.templates)} Nothing was sent. Review them, or pass send_unreviewed=True.")
+
+
+def _carried_out(run: Run) -> Run:
+    if run.get(PROOF):
+        from piiaudit.studies.names.fixing import handover
+
+        handover.keep(run, silent)
     with suppress(runner.NoAnswers):  # such a masker has no verdict, and the others keep theirs
         runner.execute(run)
-    return Results(Review(Audit.of(run)))
+    return run
 
 
 def open_audit(path: str | os.PathLike[str]) -> Results:

@@ -17,7 +17,7 @@ from piiaudit.engine.database import disk_fault
 from piiaudit.errors import AuditError
 from piiaudit.startup import collect_less
 from piiaudit.studies import saved_runs
-from piiaudit.studies.names.commands import gate, names, probe, replicate, run, templates
+from piiaudit.studies.names.commands import fix, gate, names, probe, replicate, run, templates
 from piiaudit.studies.passages.command import passages
 from piiaudit.studies.pii_types.command import types
 from piiaudit.studies.retraining.command import retrain
@@ -28,8 +28,9 @@ cli = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode="markdown"
 )
 cli.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(app.app)
-for command in (run.run, gate.gate, probe.probe, templates.templates, names.names, names.sentences, maskers.maskers):
+for command in (run.run, gate.gate, fix.fix, probe.probe, templates.templates, names.names, names.sentences):
     cli.command()(command)
+cli.command()(maskers.maskers)
 cli.command("list", rich_help_panel="Saved audits")(saved_runs.list_audits)
 for upkeep in (saved_runs.resume, saved_runs.delete):
     cli.command(rich_help_panel="Saved audits")(upkeep)
@@ -61,8 +62,12 @@ def _mark_earlier_results(arguments: list[str]) -> None:
     words = [
         part for argument in arguments for part in (argument.split("=", 1) if argument.startswith("--") else [argument])
     ]
-    for option, out in itertools.pairwise(words):
-        if option == "--out" and Path(out, "audit.piiaudit").exists():
+    pairs = list(itertools.pairwise(words))
+    # `fix` refuses to write into the folder that it reads, and must leave that as it is.
+    read = {Path(word).resolve() for before, word in pairs if before != "--out" and words[0] == "fix"}
+    for option, out in pairs:
+        audit = Path(out, "audit.piiaudit")
+        if option == "--out" and audit.exists() and read.isdisjoint({audit.resolve(), audit.resolve().parent}):
             folder.mark(Path(out))
 
 

@@ -11,13 +11,15 @@ from piiaudit.paths import BUILT_IN
 
 # Among a masker's name labels, this stands for the whole list. Labels that the user chose come without it.
 USUAL = "(usual name labels)"
+# Among them, this says that the masker hides all that it reports.
+EVERY = "(every label)"
 
 Extent = Literal["whole", "part"]
 
 
 def is_person(label: str, declared: Collection[str] = (USUAL,)) -> bool:
     """`declared` is a masker's `person_labels`. Each counts exactly as it is spelt."""
-    return label in declared or (USUAL in declared and extent(label) is not None)
+    return label in declared or EVERY in declared or (USUAL in declared and extent(label) is not None)
 
 
 @lru_cache(maxsize=4096)

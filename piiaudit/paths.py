@@ -4,7 +4,7 @@ import logging
 import os
 import stat
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -98,3 +98,10 @@ def replacing(path: Path) -> Iterator[Path]:
         if private:
             keep_private(scratch)
         scratch.replace(path)
+
+
+def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    """By their paths inside the folder, which are of our own making."""
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)

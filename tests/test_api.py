@@ -38,6 +38,7 @@ def test_the_public_surface():
         "Question",
         "Results",
         "__version__",
+        "fix_audit",
         "make_templates",
         "open_audit",
         "run_audit",

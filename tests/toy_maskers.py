@@ -109,3 +109,29 @@ def mostly_down(texts):
 
 def down(texts):
     raise ConnectionError(f"cannot mask: {texts[0]}")
+
+
+def stubs(texts):
+    """Covers only the first two letters of every capitalised word, and calls those that start with B places."""
+    label = {True: "LOC", False: "PER"}
+    return [[(m.start(), m.start() + 2, label[m[0][0] == "B"], 0.9) for m in NAME.finditer(text)] for text in texts]
+
+
+def only_a(texts):
+    return [[(*m.span(), "PERSON", 0.9) for m in NAME.finditer(text) if m[0][0] == "A"] for text in texts]
+
+
+def only_b(texts):
+    return [[(*m.span(), "PERSON", 0.9) for m in NAME.finditer(text) if m[0][0] == "B"] for text in texts]
+
+
+def jumpy(texts):
+    """Sure of the names, and half sure of every other word."""
+    words = re.compile(r"\w+")
+    return [[(*m.span(), "PERSON", 0.9 if m[0].istitle() else 0.5) for m in words.finditer(text)] for text in texts]
+
+
+def by_heart(texts):
+    """Like `stubs`, but only for the names in known.txt."""
+    known = set(_flag("known.txt").read_text(encoding="utf-8").split())
+    return [spans if known & set(NAME.findall(text)) else [] for text, spans in zip(texts, stubs(texts), strict=True)]

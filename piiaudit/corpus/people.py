@@ -9,7 +9,7 @@ import pandas as pd
 from piiaudit import limits
 from piiaudit.corpus import seeded
 from piiaudit.corpus.counts import CountTable
-from piiaudit.corpus.model import NameSet, Population, bearers_column, group_of
+from piiaudit.corpus.model import NO_GROUPING, NameSet, Population, bearers_column, group_of
 from piiaudit.corpus.name_files.reading import Reading
 from piiaudit.errors import InputError
 
@@ -90,18 +90,27 @@ def from_rows(title: str, rows: pd.DataFrame, attributes: Sequence[str], source:
     return People(title, (rows[["name", *attributes, "count"]],), tuple(attributes), source, tuple(notes))
 
 
-def draw(people: People, groupings: Sequence[str], per_group: int | None, seed: int) -> NameSet:
+def draw(
+    people: People, groupings: Sequence[str], per_group: int | None, seed: int, without: pd.DataFrame | None = None
+) -> NameSet:
     """`per_group` people for each group of each grouping, or all of a group that has no more. None is everybody.
 
-    A row's `weight` is the people that it stands for, and its `count` those who bear its name.
+    A row's `weight` is the people that it stands for, and its `count` those who bear its name. The rows of `without`,
+    from earlier draws, are people who are not drawn again. The others in their groups stand for them too.
     """
     wanted = [[by for by in groupings if people.frame_with(by) == number] for number in range(len(people.frames))]
     parts = []
     for number, frame in enumerate(people.frames):
         # A frame that no grouping needs is still drawn by its own attribute, so that it can be looked at later.
         own = wanted[number] or [by for by in people.attributes if by in frame][: len(people.frames) > 1]
-        rows, weights = draw_rows(frame, own, per_group or people.total, seeded.generator(seed, f"people {number}"))
-        parts.append(frame.iloc[rows].drop(columns="count").assign(weight=weights / len(people.frames)))
+        frame, stand_for = (frame, None) if without is None else _rest(frame, without, own)
+        if len(frame):
+            generator = seeded.generator(seed, f"people {number}")
+            rows, weights = draw_rows(frame, own, per_group or people.total, generator)
+            weights = weights * (1 if stand_for is None else stand_for[rows]) / len(people.frames)
+            parts.append(frame.iloc[rows].drop(columns="count").assign(weight=weights))
+    if len(parts) < len(people.frames):
+        raise InputError(f"Everyone in {people.title} has been used, so no fresh people are left.")
     table = pd.concat(parts, ignore_index=True)
     table = table[["name", *people.attributes, "weight"]].fillna(dict.fromkeys(people.attributes, ""))
     table = table.astype(dict.fromkeys(("name", *people.attributes), str))
@@ -113,6 +122,18 @@ def draw(people: People, groupings: Sequence[str], per_group: int | None, seed: 
     sizes = {by: people.sizes(by) for by in dict.fromkeys((*people.attributes, *groupings))}
     population = Population(people=people.total, groups=sizes, apart=len(people.frames) > 1)
     return NameSet(people.title, table, people.attributes, people.source, people.notes, people.reading, population)
+
+
+def _rest(frame: pd.DataFrame, without: pd.DataFrame, groupings: Sequence[str]) -> tuple[pd.DataFrame, np.ndarray]:
+    """The frame less those people, and how many of its people each one who is left stands for."""
+    keys = [column for column in frame.columns if column != "count" and column in without]
+    gone = frame[keys].merge(without[keys].value_counts().rename("gone").reset_index(), how="left")["gone"].fillna(0)
+    # Namesakes may fill several rows, which give up their people in turn.
+    so_far = frame["count"].astype(float).groupby([frame[key] for key in keys]).cumsum().to_numpy()
+    left = pd.Series(np.clip(so_far - gone.to_numpy(), 0, frame["count"].to_numpy(float)), index=frame.index)
+    cells = [group_of(frame, by) for by in groupings or [NO_GROUPING]]
+    stand_for = frame["count"].astype(float).groupby(cells).transform("sum") / left.groupby(cells).transform("sum")
+    return frame.assign(count=left)[left > 0], stand_for[left > 0].to_numpy()
 
 
 def draw_rows(

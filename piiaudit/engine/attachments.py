@@ -9,7 +9,7 @@ from piiaudit import paths
 from piiaudit.engine import store, stored
 from piiaudit.engine.store import Run
 from piiaudit.errors import InputError, StorageError
-from piiaudit.maskers.spec import with_files
+from piiaudit.maskers.spec import files_of, with_files
 
 # Beside the database, so that a damaged run still knows its uploads.
 _LIST = "uploads.json"
@@ -22,17 +22,17 @@ def attach(run: Run, not_kept: tuple[str, ...] = ()) -> None:
     root = store.owner_folder("uploads", run.owner)
     used, read = set(), set()
 
-    def copy(path: Path) -> Path:
+    def copy(path: Path) -> None:
         if path.is_relative_to(root) and path.is_file():
             used.add(path)
             with paths.replacing(_copy_of(run, path, root)) as scratch:
                 shutil.copyfile(path, scratch)
-        return path
 
     if not run.imported:
         for masker in run.maskers():
             with suppress(InputError):  # a spec that this version cannot read needs no file
-                with_files(masker.spec, copy)
+                for path in files_of(masker.spec):
+                    copy(path)
         if files := [path for path in root.rglob("*") if path.is_file()]:
             plan = json.dumps(run.get(stored.PLAN))
             read = {path for path in files if any(str(path) in source for source in not_kept)}

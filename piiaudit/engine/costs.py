@@ -79,4 +79,4 @@ def with_place(costs: Costs, spec: str) -> Costs:
     if kind.remote or kind.elsewhere or kind.runs_code:
         return replace(costs, place="service" if kind.remote else "elsewhere" if kind.elsewhere else "own code")
     # A configuration, or a part, may call a service.
-    return costs if "config" in parsed.options or kind.parts(parsed) else replace(costs, place="here")
+    return costs if "config" in parsed.options or kind.takes_languages else replace(costs, place="here")

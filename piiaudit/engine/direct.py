@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from piiaudit.engine import worker
 from piiaudit.maskers.base import Result
-from piiaudit.maskers.by_language import in_languages, is_by_language
+from piiaudit.maskers.by_language import in_languages, takes_languages
 from piiaudit.maskers.spec import build_masker
 from piiaudit.progress import Progress, silent
 
@@ -13,7 +13,7 @@ def detect(
     spec: str, texts: Sequence[str], progress: Progress = silent, *, languages: Iterable[str] | None = None
 ) -> list[Result]:
     """`languages` has that of each text, for a masker that goes by it."""
-    if languages is not None and is_by_language(spec):
+    if languages is not None and takes_languages(spec):
         texts = list(in_languages(texts, languages))
     masker = build_masker(spec)
     key = masker.prepare(progress).key

@@ -13,8 +13,8 @@ from piiaudit.engine.status import Status
 from piiaudit.engine.store import Run, owner_folder
 from piiaudit.engine.stored import Head, MaskerRecord, StoredPlan
 from piiaudit.errors import InputError
-from piiaudit.maskers.by_language import is_by_language
-from piiaudit.maskers.spec import build_masker
+from piiaudit.maskers.by_language import is_by_language, takes_languages
+from piiaudit.maskers.spec import build_masker, with_parts
 
 
 def describe_maskers(specs: Sequence[str]) -> list[MaskerRecord]:
@@ -47,8 +47,8 @@ def new_run(
 
     `languages` has that of each text, or "". `created` is for a run that was made elsewhere, and never runs here.
     """
-    by_language = any(is_by_language(masker.spec) for masker in maskers)
-    if by_language and languages is None and created is None:
+    by_language = any(takes_languages(masker.spec) for masker in maskers)
+    if by_language and languages is None and created is None and any(map(is_by_language, _every_spec(maskers))):
         raise InputError(
             "This study does not know its texts' languages, so it cannot take a masker for each. Give it one masker."
         )
@@ -69,6 +69,10 @@ def new_run(
         draft.set_status(Status(total=size * len(maskers)))
         yield draft, Run(folder)
         attachments.attach(draft, (*not_kept, *plan.not_kept()))
+
+
+def _every_spec(maskers: list[MaskerRecord]) -> list[str]:
+    return [spec for masker in maskers for spec in with_parts(masker.spec)]
 
 
 def check_size(sentences: int) -> None:

@@ -21,7 +21,7 @@ from piiaudit.engine.status import Status
 from piiaudit.engine.stored import Head, MaskerRecord, Slot, StoredPlan
 from piiaudit.errors import InputError, StorageError
 from piiaudit.maskers.base import Result
-from piiaudit.maskers.by_language import InLanguage, is_by_language
+from piiaudit.maskers.by_language import InLanguage, takes_languages
 
 # Version 1 has fewer records, and no masker that reads the texts' languages, so it opens as it is.
 VERSION = 2
@@ -148,7 +148,7 @@ class Run:
 
     def texts(self) -> Iterator[str]:
         """They carry their languages if a masker goes by those."""
-        by_language = any(is_by_language(masker.spec) for masker in self.maskers())
+        by_language = any(takes_languages(masker.spec) for masker in self.maskers())
         query = f"SELECT text{_LANGUAGE * by_language} FROM texts WHERE id >= ? ORDER BY id LIMIT ?"
         for start in range(0, self.size, _PAGE):
             with self.connect() as db:
@@ -157,7 +157,7 @@ class Run:
 
     def unanswered(self, masker: int) -> Iterator[list[tuple[int, str]]]:
         """Pages of the texts that have no result yet, or only a failure."""
-        by_language = is_by_language(self.maskers()[masker].spec)
+        by_language = takes_languages(self.maskers()[masker].spec)
         query = f"""SELECT id, texts.text{_LANGUAGE * by_language}
                     FROM texts LEFT JOIN results ON masker = ? AND results.text = id
                     WHERE id >= ? AND id < ? AND (result IS NULL OR substr(result, 1, 1) = ?) ORDER BY id"""

@@ -6,6 +6,7 @@ import re
 import secrets
 import shutil
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -36,6 +37,14 @@ class Drafts:
             with paths.replacing(path) as scratch:
                 scratch.write_bytes(content)
         return path
+
+    def put_together(self, files: Mapping[str, bytes]) -> Path:
+        """Files that name each other, under relative paths of our own making. Gives their folder."""
+        folder = self._folder / secrets.token_hex(8)
+        for name, content in files.items():
+            with paths.replacing(folder / name) as scratch:
+                scratch.write_bytes(content)
+        return folder
 
 
 def discard(path: Path) -> None:

@@ -92,6 +92,13 @@ class Noting(Protocol):
         """Whole sentences. Asked after `prepare` and after each batch, since loading a model may add one."""
 
 
+@runtime_checkable
+class Denying(Protocol):
+    """A masker that may hide whatever is on a list."""
+
+    def denied(self) -> Sequence[str]: ...
+
+
 @dataclass(frozen=True)
 class Estimate:
     """What a remote run will take, shown before any text leaves the machine."""

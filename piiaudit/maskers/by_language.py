@@ -1,27 +1,17 @@
 """One masker for each language of a mixed set of texts: `by-language?de=SPEC&en=SPEC`."""
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any, Self
+from typing import Self
 
 from piiaudit.errors import InputError
-from piiaudit.maskers.base import (
-    Estimate,
-    Identity,
-    Masker,
-    Metered,
-    Noting,
-    Recording,
-    Remote,
-    Result,
-    Traits,
-    Usage,
-    Varying,
-)
-from piiaudit.maskers.kind import Kind
-from piiaudit.maskers.spec import Spec, build_masker
+from piiaudit.maskers.base import Identity, Masker, Result
+from piiaudit.maskers.joining import Joined, Share
+from piiaudit.maskers.kind import Kind, kinds
+from piiaudit.maskers.portable import loaders
+from piiaudit.maskers.ports import Port, Portable
+from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import is_person
 from piiaudit.progress import Progress
 
@@ -32,7 +22,7 @@ KEY = re.compile(rf"[a-z]{{2,3}}|{OTHER}")
 
 
 class InLanguage(str):
-    """A text that carries its language through whatever handles texts. Only this masker is given such."""
+    """A text that carries its language through whatever handles texts. Only some maskers are given such."""
 
     language: str
 
@@ -54,6 +44,12 @@ def is_by_language(spec: str) -> bool:
     return Spec.parse(spec).kind == NAME
 
 
+def takes_languages(spec: str) -> bool:
+    """Whether its texts should carry their languages. No file is read for this."""
+    kind = kinds().get(Spec.parse(spec).kind)
+    return bool(kind and kind.takes_languages)
+
+
 def without_region(code: str) -> str:
     """As templates have it: `pt` for `pt-BR`, and `nb` for Norwegian."""
     language = re.split("[-_]", code.strip().lower())[0]
@@ -73,39 +69,19 @@ def called(*keys: str) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-class ByLanguage:
+class ByLanguage(Joined):
     def __init__(self, spec: Spec) -> None:
         _check(spec.options)
         self._specs = spec.options
-        # Languages that share a masker share its model.
-        self._parts = {part: build_masker(part) for part in dict.fromkeys(self._specs.values())}
+        super().__init__(self._specs.values())
         traits = [part.traits for part in self._parts.values()]
-        megabytes, speeds = [one.worker_megabytes for one in traits], [one.per_second for one in traits]
-        self.traits = Traits(
-            title=" + ".join(f"{title} for {names}" for title, names in self._languages_by("title").items()),
-            person_labels=tuple(dict.fromkeys(label for one in traits for label in one.person_labels)),
-            # One part may get a whole batch, and the parts take their turns in one process.
-            batch_size=min(one.batch_size for one in traits),
-            worker_megabytes=None if None in megabytes else sum(filter(None, megabytes)),
-            timeout_seconds=sum(one.timeout_seconds for one in traits),
-            pinned=all(one.pinned for one in traits),
-            per_second=min(filter(None, speeds)) if all(speeds) else None,
-            smallest_batch=min(one.smallest_batch for one in traits),
-            prompt="\n\n".join(f"For {names}:\n{prompt}" for prompt, names in self._languages_by("prompt").items()),
+        speeds = [one.per_second for one in traits]
+        self.traits = self._together(
+            " + ".join(f"{title} for {names}" for title, names in self._languages_by("title").items()),
+            min(filter(None, speeds)) if all(speeds) else None,
+            "\n\n".join(f"For {names}:\n{prompt}" for prompt, names in self._languages_by("prompt").items()),
         )
         self._same_labels = len({frozenset(one.person_labels) for one in traits}) == 1
-        # It keeps each of these protocols only if a part does.
-        if self._those(Remote):
-            self.estimate = self._estimate
-        if self._those(Recording):
-            self.check_texts = self._check_texts
-        if varying := self._those(Varying):
-            self.repeats = lambda texts: max(part.repeats(texts) for part in varying)
-        if metered := self._those(Metered):
-            self.take_usage = lambda: sum((part.take_usage() for part in metered), Usage())
-            # The tokens give the cost of a message only where every part charges for them alike.
-            prices = {part.prices if isinstance(part, Metered) else None for part in self._parts.values()}
-            self.prices = prices.pop() if len(prices) == 1 else None
 
     def prepare(self, progress: Progress) -> Identity:
         prepared = {spec: part.prepare(progress) for spec, part in self._parts.items()}
@@ -119,52 +95,29 @@ class ByLanguage:
         return Identity(NAME, models, versions, options)
 
     def detect(self, texts: Sequence[str]) -> list[Result]:
-        # A worker hides the libraries that its masker does without, and the next part may need them.
-        os.environ.pop("PIIAUDIT_WORKER", None)
-        results: dict[int, Result] = {}
-        for part, share in self._shares(texts):
-            answers = part.detect(list(share.values()))
-            results.update(zip(share, (self._as_counted(part, answer) for answer in answers), strict=True))
+        results = {
+            place: self._as_counted(self._parts[spec], answer)
+            for spec, answers in self._answers(texts).items()
+            for place, answer in answers.items()
+        }
         return [results[place] for place in range(len(texts))]
 
-    def notes(self) -> list[str]:
-        return list(dict.fromkeys(note for part in self._those(Noting) for note in part.notes()))
+    def port(self, labels: Collection[str], progress: Progress) -> Port | None:
+        parts = {key: self._parts[spec] for key, spec in self._specs.items()}
+        ports = {
+            key: part.port(labels, progress) if isinstance(part, Portable) else None for key, part in parts.items()
+        }
+        if not self._same_labels or None in ports.values():
+            return None
+        return Port(loaders.by_language, {"finders": ports, "otherwise": key_for("", ports)})
 
-    def _those(self, protocol: type) -> list[Any]:
-        return [part for part in self._parts.values() if isinstance(part, protocol)]
-
-    def _estimate(self, texts: Sequence[str]) -> Estimate:
-        shares = [(part, list(share.values())) for part, share in self._shares(texts) if isinstance(part, Remote)]
-        # A service that would get nothing is still named: it is part of what the user agrees to.
-        shares = shares or [(part, []) for part in self._those(Remote)]
-        found = [part.estimate(share) for part, share in shares]
-        prices = [one.dollars for one in found if one.dollars is not None or one.paid]
-        tokens = [one.tokens for one in found if one.tokens is not None]
-        # The sample that is asked twice is drawn from all the texts.
-        twice = self.repeats(len(texts)) / max(len(texts), 1) if self._those(Varying) else 0
-        return Estimate(
-            destination=" and ".join(dict.fromkeys(one.destination for one in found)),
-            requests=sum(one.requests for one in found),
-            seconds=sum(one.seconds for one in found),
-            dollars=None if None in prices or not prices else sum(filter(None, prices)),
-            paid=any(one.paid for one in found),
-            tokens=sum(tokens) if tokens else None,
-            repeats=round(twice * sum(len(share) for _, share in shares)),
-        )
-
-    def _check_texts(self, texts: Iterable[str]) -> list[str]:
-        shares = self._shares(list(texts))
-        return [
-            note for part, share in shares if isinstance(part, Recording) for note in part.check_texts(share.values())
-        ]
-
-    def _shares(self, texts: Sequence[str]) -> list[tuple[Masker, dict[int, str]]]:
-        """Each part that gets any, with its texts by their place. They are plain again, as spaCy takes no other."""
+    def _shares(self, texts: Sequence[str]) -> list[Share]:
+        """Each part that gets any. The texts are plain again, as spaCy takes no other."""
         part_for = {code: self._specs[key_for(code, self._specs)] for code in set(map(language_of, texts))}
         shares: dict[str, dict[int, str]] = defaultdict(dict)
         for place, text in enumerate(texts):
             shares[part_for[language_of(text)]][place] = str(text)
-        return [(part, shares[spec]) for spec, part in self._parts.items() if spec in shares]
+        return [(spec, shares[spec]) for spec in self._parts if spec in shares]
 
     def _as_counted(self, part: Masker, result: Result) -> Result:
         """Results are read with all the parts' name labels, and one part's must not make a name of another's span."""
@@ -206,6 +159,7 @@ KIND = Kind(
     "`--masker CODE=SPEC` gives the same.",
     example=f"{NAME}?de=presidio:de_core_news_sm&en=presidio:en_core_web_lg",
     joins=True,
+    takes_languages=True,
     parts=lambda spec: list(spec.options.values()),
     open_to_visitors=lambda spec, uploads: True,
     rank=95,

@@ -1,6 +1,6 @@
 """A GLiNER model, which is told in words what to look for: `gliner:NAME|FOLDER`."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -12,6 +12,8 @@ from piiaudit.maskers.local import hub
 from piiaudit.maskers.local.checks import PLAIN, REVISION, mode, recorded, require_extra, transformer_megabytes
 from piiaudit.maskers.local.fallback import Model, Runner
 from piiaudit.maskers.options import LABELS, Number, Text, Words
+from piiaudit.maskers.portable import loaders
+from piiaudit.maskers.ports import Port
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import USUAL, is_person
 from piiaudit.progress import Progress, silent
@@ -71,6 +73,10 @@ class GlinerMasker:
 
     def languages(self) -> tuple[str, ...]:
         return hub.languages(self._target, self._revision)
+
+    def port(self, labels: Collection[str], progress: Progress) -> Port | None:
+        asked = {"labels": list(self._labels), "threshold": self._threshold}
+        return self._find(progress).port(loaders.gliner_model, asked, "gliner")
 
     def _find(self, progress: Progress) -> hub.HubModel:
         require_extra("gliner", self._target, "gliner")

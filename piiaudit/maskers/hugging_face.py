@@ -1,7 +1,7 @@
 """A Hugging Face token classification model: `hf:NAME|FOLDER`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
@@ -12,6 +12,9 @@ from piiaudit.maskers.local import hub
 from piiaudit.maskers.local.checks import PLAIN, REVISION, mode, recorded, require_extra, transformer_megabytes
 from piiaudit.maskers.local.fallback import Model, Runner
 from piiaudit.maskers.options import LABELS, Choice, Text
+from piiaudit.maskers.portable import loaders
+from piiaudit.maskers.portable.tags import entity_type
+from piiaudit.maskers.ports import Port
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import USUAL, is_person
 from piiaudit.progress import Progress, silent
@@ -46,7 +49,7 @@ class HuggingFaceMasker:
         usual = ("", "auto", "viterbi" if large else "simple")
         details = ", ".join(word for word in (self._aggregation, self._mode) if word not in usual)
         title = Path(spec.target).name + (f" ({details})" if details else "")
-        labels = tuple(map(hub.entity_type, self._own_labels)) or (USUAL,)
+        labels = tuple(map(entity_type, self._own_labels)) or (USUAL,)
         megabytes = transformer_megabytes(4000 if large else 2500)
         self.traits = Traits(title, labels, 256, megabytes, pinned=True, per_second=10 if large else 40)
         self._runner = Runner(title, self._load, optimise=self._mode != "plain")
@@ -70,6 +73,14 @@ class HuggingFaceMasker:
 
     def languages(self) -> tuple[str, ...]:
         return ("en",) if self._target in _ENGLISH else hub.languages(self._target, self._revision)
+
+    def port(self, labels: Collection[str], progress: Progress) -> Port | None:
+        model = self._find(progress)
+        viterbi = (aggregation := self._aggregation_for(model)) == "viterbi"
+        arguments: dict[str, object] = {"aggregation": "simple" if viterbi else aggregation}
+        if model.marks_ends:
+            arguments["adapt"] = Port(loaders.marking_ends, {"biases": model.biases() if viterbi else None})
+        return model.port(loaders.hugging_face, arguments)
 
     def _aggregation_for(self, model: hub.HubModel) -> str:
         if self._aggregation == "viterbi" and not model.marks_ends:
@@ -144,6 +155,12 @@ KIND = Kind(
     open_to_visitors=_is_public,
     forms=(
         Form("Hugging Face model"),
+        Form(
+            "BERT",
+            note=f"The model {_BERT}, for English. It is downloaded once (430 MB) and runs on this machine.",
+            target=_BERT,
+            asks=(AGGREGATION,),
+        ),
         Form(
             "OpenAI's privacy filter",
             note=f"The model {_PRIVACY_FILTER}, decoded as its makers specify. It is downloaded once (2.8 GB) and runs "

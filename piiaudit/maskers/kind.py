@@ -92,6 +92,10 @@ class Kind:
     parts: Callable[["Spec"], Sequence[str]] = lambda spec: ()
     # It declares no options: each that it is given holds the spec of one of its `parts`.
     joins: bool = False
+    # Its texts carry their languages, as `by_language.InLanguage`.
+    takes_languages: bool = False
+    # Files that its own file names, beside those of its `parts`.
+    further_files: Callable[["Spec"], Sequence[Path]] = lambda spec: ()
     # Empty: one form, under the kind's title.
     forms: Sequence[Form] = ()
     # Where none applies, its claims are unknown and every other masker's labels are accepted.

@@ -13,6 +13,7 @@ from piiaudit.maskers.base import Masker
 from piiaudit.maskers.by_language import OTHER, called, is_by_language, key_for, without_region
 from piiaudit.maskers.options import Text
 from piiaudit.maskers.permissions import check_allowed
+from piiaudit.maskers.recipe import is_recipe
 from piiaudit.maskers.spec import Spec, build_masker, with_files, without_paths
 
 # A `language` that leaves it to each text, where a form needs a word for that.
@@ -121,7 +122,7 @@ def disagreements(specs: Iterable[str], counts_by_language: Mapping[str, int]) -
     total = sum(counts.values())
     known = {code: counts[code] for code in sorted(counts, key=lambda code: -counts[code]) if code and counts[code]}
     said = []
-    for spec in specs if known else ():
+    for spec in [part for whole in specs for part in _side_by_side(whole)] if known else ():
         parsed = Spec.parse(spec)
         parts = parsed.options if parsed.kind == by_language.NAME and parsed.options else {OTHER: spec}
         for key, part in parts.items():
@@ -133,6 +134,16 @@ def disagreements(specs: Iterable[str], counts_by_language: Mapping[str, int]) -
                 share = sum(known[code] for code in foreign) / total
                 said.append(_disagreement(title, reads, foreign, share))
     return list(dict.fromkeys(said))
+
+
+def _side_by_side(spec: str) -> Sequence[str]:
+    """A recipe's parts, each of which gets every text."""
+    parsed = Spec.parse(spec)
+    with suppress(AuditError, OSError, ValueError):
+        if is_recipe(spec):
+            _small_file(Path(parsed.target))
+            return parsed.declared.parts(parsed)
+    return [spec]
 
 
 def _disagreement(title: str, reads: Sequence[str], foreign: Sequence[str], share: float) -> str:

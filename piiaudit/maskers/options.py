@@ -149,6 +149,8 @@ class File(Option[Path | None]):
     default: Path | None = None
     # The endings that a form accepts. Empty: those of a table.
     types: tuple[str, ...] = field(default=(), kw_only=True)
+    # It works only where it is, so it is never copied.
+    program: bool = field(default=False, kw_only=True)
 
     def read(self, text: str) -> Path:
         return Path(text).expanduser()

@@ -5,8 +5,8 @@ import re
 import site
 import sys
 import sysconfig
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import closing, suppress
 from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,8 @@ from piiaudit.maskers.local import interpreter
 from piiaudit.maskers.local.interpreter import PYTHON, Interpreter, Raised
 from piiaudit.maskers.offsets import OFFSETS, TOP_SCORE, checked_spans, recorded_scale, unit_of
 from piiaudit.maskers.options import LABELS, Number, Text
+from piiaudit.maskers.portable import loaders
+from piiaudit.maskers.ports import Port
 from piiaudit.maskers.replies import in_order, is_list
 from piiaudit.maskers.secrets import scrub
 from piiaudit.maskers.signs import Signs
@@ -83,6 +85,14 @@ class PythonFunction:
 
     def notes(self) -> list[str]:
         return self._signs.notes()
+
+    def port(self, labels: Collection[str], progress: Progress) -> Port | None:
+        if self._unit != OFFSETS.default:
+            return None
+        arguments = {"module": self._module, "name": self._name, "top_score": self._top_score}
+        files = _own_sources(self._module)
+        lacking = f"the packages that {self._module} imports" if files else f"the module {self._module}"
+        return Port(loaders.python_function, arguments, files=files, lacking=(lacking,))
 
     def _ask(self, texts: Sequence[str]) -> list[Result]:
         self._function = self._function or (self._load_there(self._interpreter) if self._interpreter else self._load())
@@ -166,6 +176,19 @@ def _own_folder(module: str) -> list[str]:
     installed = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
     folders = [str(Path(folder).absolute()) for folder in sys.path if not folder.startswith(installed)]
     return [folder for folder in folders if PathFinder.find_spec(module.partition(".")[0], [folder])][:1]
+
+
+def _own_sources(module: str) -> dict[str, bytes]:
+    """Its file, and those in the same place that it imports. None is run."""
+    from modulefinder import ModuleFinder
+
+    for folder in _own_folder(module):
+        finder = ModuleFinder([folder], excludes=["piiaudit"])
+        with suppress(ImportError, SyntaxError, AttributeError):  # the last for a package without __init__.py
+            finder.import_hook(module)
+        files = [Path(file) for found in finder.modules.values() if (file := getattr(found, "__file__", None))]
+        return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files if file.suffix == ".py"}
+    return {}
 
 
 def _describe(error: BaseException) -> str:

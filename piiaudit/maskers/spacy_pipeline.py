@@ -1,6 +1,6 @@
 """A plain spaCy pipeline: `spacy:NAME|PATH`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
@@ -13,6 +13,8 @@ from piiaudit.maskers.local import loading, pipelines
 from piiaudit.maskers.local.checks import FAST, PLAIN, mode, recorded
 from piiaudit.maskers.local.fallback import Detect, Runner
 from piiaudit.maskers.options import LABELS, Text
+from piiaudit.maskers.portable import loaders
+from piiaudit.maskers.ports import Port, pins
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import USUAL
 from piiaudit.progress import Progress, silent
@@ -42,6 +44,10 @@ class SpacyMasker:
 
     def languages(self) -> tuple[str, ...]:
         return pipelines.spoken(pipelines.language_of(self._target))
+
+    def port(self, labels: Collection[str], progress: Progress) -> Port | None:
+        pipeline = pipelines.find(self._target, progress)
+        return pipeline.port(loaders.spacy_pipeline, {"name": pipeline.name}, pins("spacy"))
 
     @cached_property
     def _runner(self) -> Runner:

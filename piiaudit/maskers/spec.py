@@ -52,7 +52,27 @@ def build_masker(spec: str) -> Masker:
     return parsed.declared.build(parsed)
 
 
-def with_files(spec: str, move: Callable[[Path], Path]) -> str:
+def with_parts(spec: str) -> list[str]:
+    """The spec, and that of every masker that it runs."""
+    parsed = Spec.parse(spec)
+    return [spec, *(inner for part in parsed.declared.parts(parsed) for inner in with_parts(part))]
+
+
+def files_of(spec: str) -> list[Path]:
+    """Every file that it needs, directly or through its parts."""
+    files: list[Path] = []
+
+    def noted(file: Path) -> Path:
+        files.append(file)
+        return file
+
+    for each in map(Spec.parse, with_parts(spec)):
+        with_files(str(each), noted)
+        files += each.declared.further_files(each)
+    return list(dict.fromkeys(files))
+
+
+def with_files(spec: str, move: Callable[[Path], Path], *, programs: bool = True) -> str:
     """The same masker, with each file that it names replaced by `move(file)`. Model folders are left alone.
 
     Title and identity stay the same as long as `move` keeps the file's name.
@@ -62,8 +82,8 @@ def with_files(spec: str, move: Callable[[Path], Path]) -> str:
 
     def moved(option: object, value: str) -> str:
         if kind.joins and value:
-            return with_files(value, move)
-        if not (isinstance(option, File) and value):
+            return with_files(value, move, programs=programs)
+        if not (isinstance(option, File) and value) or (option.program and not programs):
             return value
         place = move(file := option.read(value))
         return value if place == file else str(place)

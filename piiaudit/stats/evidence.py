@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -69,9 +69,10 @@ class Evidence:
         across = sum(spread.variance / spread.size for spread in self.names)
         return math.sqrt(across + (self.templates.variance / self.templates.size - self.deal if self.templates else 0))
 
-    def resized(self, names: int | None, templates: int | None = None) -> "Evidence":
+    def resized(self, names: int | Sequence[float] | None, templates: int | None = None) -> "Evidence":
         """As if each group had this many names, in this many templates. None leaves a number as it is."""
-        spreads = tuple(replace(spread, size=names or spread.size) for spread in self.names)
+        sizes = names if isinstance(names, Sequence) else [names or spread.size for spread in self.names]
+        spreads = tuple(replace(spread, size=size) for spread, size in zip(self.names, sizes, strict=True))
         if (old := self.templates) is None:
             return replace(self, names=spreads)
         deal = self.deal * sum(1 / spread.size for spread in spreads) / sum(1 / spread.size for spread in self.names)

@@ -141,21 +141,6 @@ def test_a_typed_name_is_tried_and_looked_up(page):
     expect(page.get_by_text("Not a person").first).to_be_attached()
 
 
-def test_a_deny_list_is_measured_on_fresh_names(page):
-    go(page, "What would help")
-    page.get_by_text("Add a deny list").click()
-    settle(page)
-    choose(page, "Make the list from", "A built-in name table")
-    set_number(page, "Names a group", 20)
-    assert b"deny_list:" in download(page, button(page, "Download as Presidio YAML"))
-    button(page, "Measure it on fresh names").click()
-    expect(finding(page)).to_contain_text("On fresh names, this deny list")
-    (run,) = store.list_runs()
-    fresh = set(run.plan(NamesPlan).names.table["name"])
-    assert len(fresh) == 80
-    assert fresh.isdisjoint(load_names("census-first").table["name"])
-
-
 def test_an_unsettled_verdict_offers_a_follow_up(page):
     go(page, "Set up")
     page.get_by_text("Paste", exact=True).first.click()

@@ -11,7 +11,7 @@ from tests import toy_maskers
 from tests.browser import assert_sound, finding, go, new_visitor, settle
 from tests.building import HOSTILE, audit_of, hostile_table, name_table
 
-PAGES = ("Groups", "Significance", "Names", "Report", "Thresholds", "Compare", "What would help", "Why")
+PAGES = ("Groups", "Significance", "Names", "Report", "Thresholds", "Compare", "Fix", "Why")
 WHY_TABS = ("Name length", "How common", "Ambiguity", "Taken for", "How it is written")
 
 

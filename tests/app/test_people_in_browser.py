@@ -41,7 +41,7 @@ def test_a_list_of_people_gives_the_share_exposed_and_the_names_that_expose_them
     expect(
         page.get_by_text("Every person counts once, and the results speak for these 40 templates only")
     ).to_be_visible()
-    for title in ("Groups", "Significance", "Why", "Thresholds", "What would help", "Compare", "Report", "Names"):
+    for title in ("Groups", "Significance", "Why", "Thresholds", "Fix", "Compare", "Report", "Names"):
         go(page, title)
         assert_sound(page)
 

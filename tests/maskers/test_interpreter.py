@@ -16,9 +16,9 @@ import pytest
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers import guest
 from piiaudit.maskers.base import Failure
+from piiaudit.maskers.finding import Finder
 from piiaudit.maskers.spec import build_masker
 from piiaudit.progress import silent
-from piiaudit.studies.names.config_files import Finder
 from tests.building import cli, command, wait_for
 
 # It leaves a process of its own behind, and says which two must be ended.

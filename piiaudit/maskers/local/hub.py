@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,8 @@ import yaml
 
 from piiaudit.errors import DownloadError, InputError
 from piiaudit.maskers.local.checks import fingerprint
+from piiaudit.maskers.portable.tags import ROLES, entity_type
+from piiaudit.maskers.ports import Port, pins
 from piiaudit.progress import Progress
 
 # Configuration and tokenizer files. Code is never fetched.
@@ -26,8 +29,6 @@ _STEPS = (
     "end_to_background",
     "end_to_start",
 )
-# BILOU and BMES are BIOES in other letters.
-_ROLES = {"B-": "B", "I-": "I", "M-": "I", "E-": "E", "L-": "E", "S-": "S", "U-": "S"}
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ class HubModel:
 
     @property
     def marks_ends(self) -> bool:
-        return any(_ROLES.get(tag[:2]) in ("E", "S") for tag in self.tags)
+        return any(ROLES.get(tag[:2]) in ("E", "S") for tag in self.tags)
 
     @property
     def half_precision(self) -> bool:
@@ -84,6 +85,13 @@ class HubModel:
     def wants_viterbi(self) -> bool:
         """OpenAI's privacy filter and what is trained from it."""
         return self.config.get("model_type") == "openai_privacy_filter" or (self.folder / _CALIBRATION).is_file()
+
+    def port(self, loader: Callable[..., Any], arguments: dict[str, Any], *packages: str) -> Port:
+        """A downloaded model's folder is named after its commit."""
+        downloaded = self.folder.name.startswith(self.version) and self.name != self.folder.name
+        named = {"name": self.name, "revision": self.folder.name if downloaded else None}
+        lacking = () if downloaded else (f"the model's folder {self.name}",)
+        return Port(loader, named | arguments, pins("torch", "transformers", *packages), lacking=lacking)
 
     def biases(self) -> dict[str, float]:
         """Those of the calibration's default operating point that are not 0. Without the file, none."""
@@ -133,16 +141,6 @@ def languages(target: str, revision: str | None) -> tuple[str, ...]:
         if all(re.fullmatch("[a-z]{2}", code) for code in codes):
             return tuple(dict.fromkeys(codes))
     return ()
-
-
-def entity_type(tag: str) -> str:
-    """B-PER, I-PER and the BILOU and BIOES forms are all PER."""
-    return tag[2:] if tag[:2] in _ROLES else tag
-
-
-def role(tag: str) -> str:
-    """B, I, O, E or S. A tag with no prefix is a span by itself."""
-    return "O" if tag == "O" else _ROLES.get(tag[:2], "S")
 
 
 def _weights(folder: Path, family: Family) -> list[Path]:

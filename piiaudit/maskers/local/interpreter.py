@@ -25,6 +25,7 @@ PYTHON = File(
     "python",
     help="Run it in this interpreter, or in this environment's folder. That needs Python 3.7 or later, and nothing "
     "of piiaudit's.",
+    program=True,
 )
 
 _START_SECONDS = 60

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Traits
@@ -13,6 +14,7 @@ from piiaudit.maskers.guest.serve import package_folder
 from piiaudit.maskers.local import download, loading
 from piiaudit.maskers.local.checks import fingerprint, require_extra, transformer_megabytes
 from piiaudit.maskers.local.fallback import Model, Runner
+from piiaudit.maskers.ports import Port, pins
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import is_person
 from piiaudit.progress import Progress
@@ -56,6 +58,15 @@ class Pipeline:
     language: str
     # Every label that its components give, as its meta.json lists them.
     labels: frozenset[str]
+
+    def port(self, loader: Callable[..., Any], arguments: dict[str, Any], requirements: dict[str, str]) -> Port:
+        """With what it takes to have this pipeline elsewhere, under its `name`."""
+        if self.transformer and download.PUBLISHED.fullmatch(self.name):
+            requirements = requirements | pins("torch", "spacy-curated-transformers")
+        if not download.PUBLISHED.fullmatch(self.name):
+            return Port(loader, arguments, requirements, lacking=(f"the spaCy pipeline {self.name}",))
+        command = f"python -m spacy download {self.name}-{self.version.partition('+')[0]} --direct"
+        return Port(loader, arguments, requirements, (command,))
 
     def require_label(self, wanted: Collection[str]) -> None:
         """Without one of these, every name would count as missed. A custom component may not list its labels."""

@@ -74,6 +74,11 @@ class Configuration:
     def services(self) -> list[str]:
         return sorted(set(map(class_of, filter(enabled, _entries(self.analyzer)))) & ours().classes("third_party"))
 
+    def denied(self) -> list[str]:
+        own = [entry for entry in filter(enabled, _entries(self.analyzer)) if isinstance(entry, dict)]
+        lists = (entry.get("deny_list") for entry in own)
+        return [str(word) for listed in lists if isinstance(listed, list) for word in listed]
+
     def hub_models(self) -> dict[str, hub.Family]:
         return {str(table[key]): family for table, key, family in _hub_models(self.analyzer, self.language)}
 

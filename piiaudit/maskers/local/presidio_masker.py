@@ -1,7 +1,7 @@
 """Presidio as a masker, here or in the user's own interpreter."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,14 +11,16 @@ from typing import Any
 
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Identity, Result, Span, Traits
-from piiaudit.maskers.local import download, hub, interpreter, pipelines, presidio_package
+from piiaudit.maskers.local import download, hub, interpreter, pipelines, presidio_package, presidio_port
 from piiaudit.maskers.local.checks import mode, recorded, require_extra, transformer_megabytes
 from piiaudit.maskers.local.fallback import Detect, Model, Runner
 from piiaudit.maskers.local.interpreter import Interpreter, Raised
 from piiaudit.maskers.local.presidio_config import Configuration, read_configuration
+from piiaudit.maskers.local.presidio_port import Found
 from piiaudit.maskers.options import LABELS, Choice, File, Switch, Text
+from piiaudit.maskers.ports import Port
 from piiaudit.maskers.spec import Spec
-from piiaudit.name_labels import USUAL, is_person
+from piiaudit.name_labels import USUAL
 from piiaudit.progress import Progress, silent
 
 # Every label that the stock NER gives, and so what a name can be taken for: April is a DATE_TIME.
@@ -68,25 +70,6 @@ ALLOW_LIST_MATCH = Choice(
     help="Whether the allow list's entries are exact texts or regular expressions.",
     when=lambda spec: ALLOW_LIST.name in spec.options,
 )
-
-
-@dataclass(frozen=True)
-class _Found:
-    """All that it runs on."""
-
-    config: Configuration
-    pipeline: pipelines.Pipeline | None
-    models: dict[str, hub.HubModel]
-    versions: list[str]
-    # For an identity: a hash of the user's environment.
-    environment: str = ""
-
-    @property
-    def unknown_name_labels(self) -> list[str]:
-        labels = self.pipeline.labels if self.pipeline else frozenset()
-        if self.config.path or self.config.language == "en" or {"PERSON", "PER"} & labels:
-            return []
-        return sorted(filter(is_person, labels))
 
 
 class PresidioMasker:
@@ -149,6 +132,7 @@ class PresidioMasker:
         options |= {name: value for name, value in others.items() if value}
         model = found.pipeline.name if found.pipeline else config.engine
         versions = [found.pipeline.version] if found.pipeline else []
+        versions += [str(found.package), f"spaCy {found.spacy}"]
         versions += [*found.versions, *(f"{each.name} {each.version}" for each in found.models.values())]
         return Identity("presidio", model, ", ".join(versions), options)
 
@@ -194,7 +178,13 @@ class PresidioMasker:
         # Making the runner would find, and perhaps download, its models.
         return [*notes, *(self._runner.notes if "_runner" in vars(self) else ())]
 
-    def _find(self, progress: Progress) -> _Found:
+    def denied(self) -> Sequence[str]:
+        return self._config.denied()
+
+    def port(self, labels: Collection[str], progress: Progress) -> Port | None:
+        return presidio_port.port(self._find(progress), labels, self._allowed)
+
+    def _find(self, progress: Progress) -> Found:
         if self._interpreter:
             with closing(self._interpreter):
                 return self._find_there(self._interpreter, progress)
@@ -204,10 +194,10 @@ class PresidioMasker:
             library = "gliner" if family is hub.GLINER else "transformers"
             require_extra(library, name, "torch", library)
             models[name], libraries[library] = hub.find(name, None, progress, family), version(library)
-        versions = [str(presidio_package.ours()), f"spaCy {version('spacy')}", *map(" ".join, libraries.items())]
-        return _Found(self._suited, pipeline, models, versions)
+        versions = list(map(" ".join, libraries.items()))
+        return Found(self._suited, pipeline, models, presidio_package.ours(), version("spacy"), versions)
 
-    def _find_there(self, python: Interpreter, progress: Progress) -> _Found:
+    def _find_there(self, python: Interpreter, progress: Progress) -> Found:
         """That environment's Presidio brings its own Hugging Face and GLiNER models."""
         installed, folder = python.call("versions"), python.call("package_folder", "presidio_analyzer")
         if not folder:
@@ -230,8 +220,8 @@ class PresidioMasker:
                     f"{self._target} reads '{pipeline.language}', which only that environment can tell. "
                     f"Add language={pipeline.language}."
                 )
-        versions = [str(package), f"spaCy {spacy}", f"Python {installed['python']}"]
-        return _Found(config, pipeline, {}, versions, interpreter.digest(installed))
+        versions = [f"Python {installed['python']}"]
+        return Found(config, pipeline, {}, package, spacy, versions, interpreter.digest(installed))
 
     @cached_property
     def _runner(self) -> Runner:

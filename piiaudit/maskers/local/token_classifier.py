@@ -4,44 +4,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import torch
 from transformers import AutoModelForTokenClassification, AutoTokenizer, TokenClassificationPipeline
 from transformers.utils import logging
 
 from piiaudit.errors import MaskerError
 from piiaudit.maskers.base import Span
-from piiaudit.maskers.local import tagging
 from piiaudit.maskers.local.fallback import Detect
-from piiaudit.maskers.local.hub import HubModel, entity_type
+from piiaudit.maskers.local.hub import HubModel
 from piiaudit.maskers.local.linear import TOKENS_AT_ONCE, device, pack_linear_layers
-
-
-class _WholeSpans(TokenClassificationPipeline):
-    """For tags that mark a span's end."""
-
-    viterbi: tagging.Viterbi | None = None
-
-    def gather_pre_entities(self, sentence: str, *others: Any, **more: Any) -> list[tagging.Token]:
-        tokens: list[tagging.Token] = super().gather_pre_entities(sentence, *others, **more)
-        for token in tokens:
-            # So that only the pieces of one word touch.
-            token["start"] = token["end"] - len(sentence[token["start"] : token["end"]].lstrip())
-        return tokens
-
-    def aggregate(self, pre_entities: list[tagging.Token], aggregation_strategy: Any) -> Any:
-        if self.viterbi is None:
-            return super().aggregate(pre_entities, aggregation_strategy) if pre_entities else []
-        path = self.viterbi.best(np.array([token["scores"] for token in pre_entities]))
-        return self.group_entities(
-            [
-                token | {"entity": self.model.config.id2label[tag], "score": token["scores"][tag]}
-                for token, tag in zip(pre_entities, path, strict=True)
-            ]
-        )
-
-    def group_entities(self, entities: list[tagging.Token]) -> Any:
-        return list(map(self.group_sub_entities, tagging.whole_spans(entities, join_pieces=self.viterbi is None)))
+from piiaudit.maskers.portable import tagging
+from piiaudit.maskers.portable.tags import entity_type
+from piiaudit.maskers.portable.whole_spans import WholeSpans
 
 
 class TokenClassifier:
@@ -69,7 +43,7 @@ class TokenClassifier:
         # The pipeline pads a long text's last window.
         tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token or tokenizer.unk_token
         self._aggregation = "simple" if aggregation == "viterbi" else aggregation
-        self._pipeline = (_WholeSpans if model.marks_ends else TokenClassificationPipeline)(
+        self._pipeline = (WholeSpans if model.marks_ends else TokenClassificationPipeline)(
             model=network,
             tokenizer=tokenizer,
             device=device(),

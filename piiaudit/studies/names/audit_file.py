@@ -6,7 +6,7 @@ import itertools
 import json
 import zlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
@@ -23,8 +23,9 @@ from piiaudit.errors import InputError, StorageError
 from piiaudit.records import Record
 from piiaudit.studies.names import audits
 from piiaudit.studies.names.plan import Plan
+from piiaudit.studies.names.proof import Proof
 from piiaudit.studies.names.setup import Settings
-from piiaudit.studies.names.stored import MEETING_NOTES, SETTINGS, NamesPlan
+from piiaudit.studies.names.stored import LISTED, MEETING_NOTES, PROOF, SETTINGS, NamesPlan
 
 FORMAT = 2
 FILE_NAME = "audit.piiaudit"
@@ -42,6 +43,8 @@ class _FirstLine(Record):
     meeting_notes: str
     run_notes: tuple[str, ...]
     plan: dict[str, Any]
+    proof: Proof | None = None
+    listed: dict[int, list[int]] = Field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,11 +57,15 @@ class Header:
     run_notes: tuple[str, ...] = ()
     # Format 1 has none.
     id: str = ""
+    proof: Proof | None = None
+    # For each masker whose deny list could be read, the rows of the name table that are on it.
+    listed: dict[int, list[int]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, run: Run, plan: Plan) -> "Header":
         settings = run.get(SETTINGS) or plan.setup.settings
-        return cls(plan, run.maskers(), run.created, settings, run.get(MEETING_NOTES), run.status().notes, run.id)
+        notes = run.get(MEETING_NOTES), run.status().notes
+        return cls(plan, run.maskers(), run.created, settings, *notes, run.id, run.get(PROOF), run.get(LISTED))
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +98,8 @@ def write(path: Path, header: Header, results: Iterable[Iterable[str | None]]) -
         meeting_notes=header.meeting_notes,
         run_notes=header.run_notes,
         plan=header.plan.stored().to_json(),
+        proof=header.proof,
+        listed=header.listed,
     )
     with paths.replacing(path) as scratch, gzip.open(scratch, "wt", 3, encoding="utf-8", newline="\n") as file:
         file.write(json.dumps(first.model_dump(mode="json")) + "\n")
@@ -144,8 +153,10 @@ def _header(value: dict, path: Path) -> tuple[int, Header]:
         raise ValueError("the parts of the audit do not fit together")
     if any(not 0 <= sentence < plan.size for masker in first.maskers for sentence in masker.second_answers):
         raise ValueError("a second answer belongs to no sentence")
-    notes = first.meeting_notes, first.run_notes
-    return first.format, Header(plan, first.maskers, first.created, first.settings, *notes, first.id)
+    if any(not 0 <= row < len(plan.names.table) for rows in first.listed.values() for row in rows):
+        raise ValueError("a listed name is none of the audit's")
+    rest = first.meeting_notes, first.run_notes, first.id, first.proof, first.listed
+    return first.format, Header(plan, first.maskers, first.created, first.settings, *rest)
 
 
 def _results(body: bytes, version: int, maskers: int, size: int) -> list[list[str | None]]:
@@ -167,11 +178,13 @@ def _results(body: bytes, version: int, maskers: int, size: int) -> list[list[st
 def save(file: AuditFile, owner: str) -> Run:
     """Keep it among the owner's audits. Its results stay out of the cache, since nobody vouches for them."""
     header, plan = file.header, file.header.plan
-    about = plan.stored(), audits.title_of(plan), plan.texts(), header.maskers
+    about = plan.stored(), audits.title_of(plan, header.proof), plan.texts(), header.maskers
     with new_run(*about, owner=owner, use_cache=False, created=header.created) as (draft, saved):
         draft.put(stored.IMPORTED, True)
         draft.put(SETTINGS, header.settings)
         draft.put(MEETING_NOTES, header.meeting_notes)
+        draft.put(PROOF, header.proof)
+        draft.put(LISTED, header.listed)
         for masker, results in enumerate(file.results):
             draft.add_results(masker, ((number, result) for number, result in enumerate(results) if result is not None))
         draft.set_status(file.status())

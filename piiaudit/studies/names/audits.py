@@ -1,7 +1,10 @@
 """Saving a name audit as a run."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 from piiaudit.corpus import catalog, people
 from piiaudit.corpus.model import NameSet, Selection
@@ -12,11 +15,15 @@ from piiaudit.engine import store, uploads
 from piiaudit.engine.saving import describe_maskers, new_run
 from piiaudit.engine.store import LOCAL, Run
 from piiaudit.errors import InputError
+from piiaudit.maskers.base import Denying
+from piiaudit.maskers.portable.hiding import DenyList
+from piiaudit.maskers.spec import build_masker
 from piiaudit.progress import Progress, silent
 from piiaudit.studies.names import sizing
 from piiaudit.studies.names.plan import Plan, make_plan, spelled
+from piiaudit.studies.names.proof import Proof
 from piiaudit.studies.names.setup import Settings, Setup
-from piiaudit.studies.names.stored import NamesPlan
+from piiaudit.studies.names.stored import ADDS_TO, LISTED, PROOF, NamesPlan
 
 
 def load_names(setup: Setup, progress: Progress = silent) -> tuple[Setup, NameSet]:
@@ -52,11 +59,14 @@ def load_plan(setup: Setup, progress: Progress = silent) -> Plan:
     return make_plan(setup, names, catalog.load_templates(setup.templates, progress, setup.template_reading))
 
 
-def title_of(plan: Plan) -> str:
-    return f"{plan.names.title} in {plan.templates.title}"
+def title_of(plan: Plan, proof: Proof | None = None, adds_to: str = "") -> str:
+    purpose = f"Fix, attempt {len(proof.earlier) + 1}: " if proof else "Further maskers: " * bool(adds_to)
+    return f"{purpose}{plan.names.title} in {plan.templates.title}"
 
 
-def create_audit(source: Setup | Plan, *, owner: str = LOCAL, use_cache: bool = True) -> Run:
+def create_audit(
+    source: Setup | Plan, *, owner: str = LOCAL, use_cache: bool = True, proof: Proof | None = None, adds_to: str = ""
+) -> Run:
     plan = load_plan(source) if isinstance(source, Setup) else source
     maskers, file = describe_maskers(plan.setup.maskers), Path(plan.setup.names)
     not_kept: tuple[str, ...] = ()
@@ -66,9 +76,25 @@ def create_audit(source: Setup | Plan, *, owner: str = LOCAL, use_cache: bool = 
         extract = drafts.put("names", file.name, extracts.dump(read_rows(file, plan.setup.columns)))
         plan = replace(plan, setup=plan.setup.model_copy(update={"names": str(extract)}))
         not_kept = (str(file),)
-    about = plan.stored(), title_of(plan), plan.texts(), maskers
-    with new_run(*about, owner=owner, use_cache=use_cache, not_kept=not_kept, languages=plan.languages()) as (_, run):
+    about = plan.stored(), title_of(plan, proof, adds_to), plan.texts(), maskers
+    with new_run(*about, owner=owner, use_cache=use_cache, not_kept=not_kept, languages=plan.languages()) as made:
+        draft, run = made
+        draft.put(PROOF, proof)
+        draft.put(ADDS_TO, adds_to)
+        draft.put(LISTED, _listed(plan))
         return run
+
+
+def on_list(names: NameSet, entries: Sequence[str]) -> np.ndarray:
+    """For each row, whether the list holds its name or a part of it."""
+    deny, written = DenyList(entries), names.table["name"]
+    return written.isin([name for name in written.unique() if deny.find(name)]).to_numpy()
+
+
+def _listed(plan: Plan) -> dict[int, list[int]]:
+    maskers = enumerate(map(build_masker, plan.setup.maskers))
+    lists = {at: masker.denied() for at, masker in maskers if isinstance(masker, Denying)}
+    return {at: np.flatnonzero(on_list(plan.names, entries)).tolist() for at, entries in lists.items() if entries}
 
 
 def follow_up(

@@ -12,12 +12,12 @@ from piiaudit.corpus import catalog
 from piiaudit.corpus.model import NameSet, TemplateSet
 from piiaudit.engine import database
 from piiaudit.errors import InputError
+from piiaudit.maskers.finding import Finder
 from piiaudit.maskers.languages import folded
 from piiaudit.progress import Progress, silent
 from piiaudit.reading.files import read_text
 from piiaudit.records import checked
 from piiaudit.studies.names import plan
-from piiaudit.studies.names.config_files import Finder
 from piiaudit.studies.names.plan import Plan
 from piiaudit.studies.names.setup import Settings, Setup
 from piiaudit.studies.names.stored import StoredNames, StoredTemplates
@@ -49,7 +49,31 @@ def to_toml(audited: Plan, settings: Settings) -> str:
     return "# Repeat this audit with: piiaudit run --config FILE --out DIR\n" + tomli_w.dumps(config)
 
 
+def read_maskers(path: Path) -> tuple[str, ...]:
+    return _read(path)[0].maskers
+
+
 def read_config(path: Path, progress: Progress = silent) -> tuple[Setup, NameSet, TemplateSet]:
+    setup, hashes, own_names, own_templates = _read(path)
+    try:
+        names = StoredNames.model_validate(own_names).read() if own_names else None
+        templates = StoredTemplates.model_validate(own_templates).read() if own_templates else None
+        expected = dict(hashes)
+    except (ValueError, LookupError, TypeError):
+        raise InputError(f"The names or templates in {path.name} are damaged. Export it again.") from None
+    names = names or catalog.load_names(setup.names, setup.selection, setup.columns, progress)
+    templates = templates or catalog.load_templates(setup.templates, progress, setup.template_reading)
+    for what, digest in {"names": plan.names_hash(names), "templates": plan.templates_hash(templates)}.items():
+        if expected.get(what, digest) != digest:
+            raise InputError(
+                f"The {what} are not those that {path.name} was exported with, so the audit would not be the same. "
+                f"If you changed them on purpose, delete the `{what}` line under [sha256]."
+            )
+    return setup, names, templates
+
+
+def _read(path: Path) -> tuple[Setup, Any, Any, Any]:
+    """The set-up with its files found, and its hashes, names and templates as they stand there."""
     try:
         config = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
@@ -71,18 +95,4 @@ def read_config(path: Path, progress: Progress = silent) -> tuple[Setup, NameSet
         found["templates"] = finder.source(setup.templates)
     setup = setup.model_copy(update=found)
     warn(dict.fromkeys(finder.notes))
-    try:
-        names = StoredNames.model_validate(own_names).read() if own_names else None
-        templates = StoredTemplates.model_validate(own_templates).read() if own_templates else None
-        expected = dict(hashes)
-    except (ValueError, LookupError, TypeError):
-        raise InputError(f"The names or templates in {path.name} are damaged. Export it again.") from None
-    names = names or catalog.load_names(setup.names, setup.selection, setup.columns, progress)
-    templates = templates or catalog.load_templates(setup.templates, progress, setup.template_reading)
-    for what, digest in {"names": plan.names_hash(names), "templates": plan.templates_hash(templates)}.items():
-        if expected.get(what, digest) != digest:
-            raise InputError(
-                f"The {what} are not those that {path.name} was exported with, so the audit would not be the same. "
-                f"If you changed them on purpose, delete the `{what}` line under [sha256]."
-            )
-    return setup, names, templates
+    return setup, hashes, own_names, own_templates

@@ -1,33 +1,45 @@
 """A name audit's results folder, and what the terminal says of it."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pyarrow
 
-from piiaudit.commands.common import warn
+from piiaudit.commands.common import console, print_table, warn
 from piiaudit.engine import folder as results_folder
 from piiaudit.engine import stored
 from piiaudit.engine.store import Run
+from piiaudit.maskers.recipes.file import FILE_NAME as RECIPE_FILE
+from piiaudit.paths import write_files
 from piiaudit.studies.names import audit_file, config
 from piiaudit.studies.names.commands.printing import print_rates, print_verdicts
+from piiaudit.studies.names.fixing import handover
 from piiaudit.studies.names.results import anonymity, summary
 from piiaudit.studies.names.results.audit import Audit
 from piiaudit.studies.names.results.review import Review
+from piiaudit.studies.names.views import proof
 from piiaudit.studies.names.views.caveats import caveats
 from piiaudit.studies.names.views.report import WITHOUT_NAMES, render_report
 from piiaudit.studies.names.views.workbook import render_workbook
+from piiaudit.views import markdown
 from piiaudit.views.spreadsheet import write_csv
 
 
 @dataclass(frozen=True)
 class AuditOutput:
     review: Review
+    # For a proof that was run here, the files of its recipe.
+    recipe: Path | None = None
 
     @classmethod
     def of(cls, run: Run) -> "AuditOutput":
-        return cls(Review(Audit.of(run), with_names=run.get(stored.REQUEST).with_names))
+        return cls.showing(Review(Audit.of(run), with_names=run.get(stored.REQUEST).with_names))
+
+    @classmethod
+    def showing(cls, review: Review) -> "AuditOutput":
+        run = review.audit.source
+        return cls(review, kept if isinstance(run, Run) and (kept := handover.kept_with(run)).is_file() else None)
 
     @property
     def unscored(self) -> list[str]:
@@ -38,7 +50,9 @@ class AuditOutput:
     def write(self, folder: Path) -> None:
         review, audit = self.review, self.review.audit
         notes = audit.header.meeting_notes
-        (folder / "setup.toml").write_bytes(config.to_toml(audit.plan, review.settings).encode())
+        beside = (f"recipe:{RECIPE_FILE}",) if self.recipe else audit.setup.maskers
+        plan = replace(audit.plan, setup=audit.setup.model_copy(update={"maskers": beside}))
+        (folder / "setup.toml").write_bytes(config.to_toml(plan, review.settings).encode())
         audit.export(folder / audit_file.FILE_NAME, review.settings)
         write_csv(folder / "outcomes.csv", summary.outcome_rows(review))
         (folder / results_folder.SUMMARY).write_bytes(
@@ -49,11 +63,20 @@ class AuditOutput:
             pool.release_unused()
         (folder / "report.html").write_bytes(render_report(review, meeting_notes=notes).encode())
         (folder / "tables.xlsx").write_bytes(render_workbook(review, meeting_notes=notes))
+        if self.recipe:
+            write_files(folder, handover.recipe_in(self.recipe))
+            said = map(markdown.escape, dict.fromkeys([*proof.findings(review), *caveats(review, 0)]))
+            (folder / handover.ARCHIVE).write_bytes(handover.archive(self.recipe, folder, list(said)))
 
     def show(self, out: Path) -> None:
         review, audit = self.review, self.review.audit
         print_rates(review)
+        if audit.header.proof:
+            print_table(proof.before_and_after(review), proof.headline(review))
         print_verdicts(review, out)
+        if self.recipe:
+            console.print(f"For the engineers: {out / handover.ARCHIVE}", soft_wrap=True)
+            warn([handover.PERSONAL_DATA] * bool(audit.header.listed))
         if not review.with_names:
             warn([WITHOUT_NAMES])
             if anonymity.names_in(audit.plan, audit.header.meeting_notes):

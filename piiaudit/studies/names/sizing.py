@@ -20,7 +20,7 @@ _MOST_OF_A_TABLE = 0.6
 # With fewer templates than this a name's own rate is little more than a yes or no.
 USUAL_PER_NAME = 4
 # Dealing fewer sentences than this would save only seconds.
-_FEW_SENTENCES = 5_000
+FEW_SENTENCES = 5_000
 
 
 @dataclass(frozen=True)
@@ -149,12 +149,12 @@ def automatic(table: CountTable, selection: Selection, settings: Settings) -> Se
 def per_name_needed(names: NameSet, templates: int, settings: Settings) -> int | None:
     """The fewest templates a name that give the precision needed, or nearly all that these names can. None is all."""
     design = Design.of(names, templates, None, settings.model_copy(update={"scope": "these"}))
-    if design.total * templates <= _FEW_SENTENCES:
+    if design.total * templates <= FEW_SENTENCES:
         return None
     fewest = 1 if names.unit == "person" else USUAL_PER_NAME
     # Every group should meet every template, as far as its size allows.
     smallest = min((sizes[0] for sizes in design.compared.values() if sizes), default=design.total)
-    fewest = max(fewest, math.ceil(templates / smallest), _FEW_SENTENCES // design.total)
+    fewest = max(fewest, math.ceil(templates / smallest), FEW_SENTENCES // design.total)
     enough = replace(design, per_name=min(fewest, templates)).passes(good_rate(settings))
     per_name = fewest if enough else max(fewest, USUAL_PER_NAME)
     return per_name if per_name < templates else None

@@ -16,6 +16,7 @@ from piiaudit.engine.saving import check_size
 from piiaudit.engine.stored import Slot, StoredPlan
 from piiaudit.records import Record
 from piiaudit.studies.names.cases import Cases, crossed
+from piiaudit.studies.names.proof import Proof
 from piiaudit.studies.names.setup import Settings, Setup
 from piiaudit.studies.names.study import STUDY
 from piiaudit.views.filing import file_name
@@ -23,6 +24,11 @@ from piiaudit.views.filing import file_name
 # What the reviewers have changed since the audit was set up.
 SETTINGS = Slot[Settings | None]("settings", Settings | None, None)
 MEETING_NOTES = Slot[str]("meeting_notes", str, "")
+PROOF = Slot[Proof | None]("proof", Proof | None, None)
+# For each masker whose deny list can be read, the rows of the name table that are on it. The list is not kept.
+LISTED = Slot[dict[int, list[int]]]("listed", dict[int, list[int]], {})
+# The audit on whose sentences this one runs further maskers, for a search.
+ADDS_TO = Slot[str]("adds_to", str, "")
 
 
 class StoredNames(BaseModel):

@@ -1,13 +1,28 @@
 """The name audit as a study."""
 
+from piiaudit.engine.jobs import Job
+from piiaudit.engine.runner import run_maskers
 from piiaudit.engine.store import Run
+from piiaudit.engine.stored import Slot
 from piiaudit.engine.study import Output, Study
+
+# `stored.PROOF`, without the slow imports of its type.
+_IS_PROOF = Slot[dict | None]("proof", dict | None, None)
 
 
 def _read(run: Run) -> Output:
     from piiaudit.studies.names.output import AuditOutput
 
     return AuditOutput.of(run)
+
+
+def _work(run: Run, job: Job, scheduler: str | None) -> None:
+    if run.get(_IS_PROOF) and not run.imported:
+        from piiaudit.studies.names.fixing import handover
+
+        if not handover.kept_with(run).exists():
+            handover.keep(run, job.report)
+    run_maskers(run, job, scheduler)
 
 
 def _warm_up() -> None:
@@ -21,4 +36,4 @@ def _warm_up() -> None:
     start_drawing()
 
 
-STUDY = Study(kind="names", page="overview", read=_read, warm_up=_warm_up)
+STUDY = Study(kind="names", page="overview", read=_read, work=_work, warm_up=_warm_up)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from piiaudit.maskers.kind import Widening, kinds
 from piiaudit.maskers.spec import Spec
-from piiaudit.name_labels import USUAL, is_person
+from piiaudit.name_labels import EVERY, USUAL, is_person
 from piiaudit.reading.annotated.persons import person_extent
 from piiaudit.records import Record
 from piiaudit.studies.pii_types.model import fold, pii_types
@@ -63,6 +63,7 @@ def default_map(
     """
     complete = bool(known.offered)
     offered = {fold(label) for label in (*seen, *known.offered)}
+    person_labels = [label for label in person_labels if label != EVERY]  # here it matters what a name is taken for
     for_names = [
         label for label in (*person_labels, *sorted(seen)) if label != USUAL and is_person(label, person_labels)
     ]

@@ -32,7 +32,9 @@ class _Offer:
     own: bool
 
 
-def pick_maskers(key: str, *, texts: Texts | None = None, languages: Iterable[str] = ()) -> list[str]:
+def pick_maskers(
+    key: str, *, texts: Texts | None = None, languages: Iterable[str] = (), default: Sequence[str] = (DEFAULT_MASKER,)
+) -> list[str]:
     """The specs of the chosen maskers; none until all of them are usable.
 
     `texts` gives the sentences to export for a masker that is run elsewhere. `languages` has the language of each
@@ -47,7 +49,7 @@ def pick_maskers(key: str, *, texts: Texts | None = None, languages: Iterable[st
         st.multiselect,
         "Maskers",
         key=f"{key}.chosen",
-        default=[DEFAULT_MASKER],
+        default=list(default),
         options=_choices(offers, state.remembered(f"{key}.chosen", [])),
         format_func=partial(_title, offers),
         placeholder="Choose one or more maskers",

@@ -11,10 +11,9 @@ from piiaudit.engine.runner import execute
 from piiaudit.studies.names import audit_file
 from piiaudit.studies.names.audits import create_audit
 from piiaudit.studies.names.output import AuditOutput
-from piiaudit.studies.names.results import explanations, remedies
+from piiaudit.studies.names.results import explanations
 from piiaudit.studies.names.results.audit import Audit
 from piiaudit.studies.names.results.compare import compare_audits
-from piiaudit.studies.names.results.deny_list import DenyList
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.results.sentences import sentences
 from piiaudit.studies.names.setup import Settings
@@ -96,9 +95,3 @@ def test_a_comparison_pairs_cases_by_name_and_template(review):
     assert (found.paired, found.templates) == (len(cases), 3)
     assert dict(found.names["after"]) == pytest.approx(dict(cases.groupby("row")["missed"].mean()))
     assert set(found.names["before"]) == {1}
-
-
-def test_a_deny_list(review):
-    listed, cases = made_up("A", 15), expected()
-    after = remedies.what_if(review.audit, [0], Settings(), extra=DenyList(listed).spans(review.audit.plan))
-    assert after.fnr == pytest.approx((cases["missed"] & ~cases["name"].isin(listed)).mean())

@@ -53,7 +53,7 @@ def gate(
         if baseline_masker is not None and baseline is None:
             raise InputError("--baseline-masker picks a masker of the baseline. Give that too, with --baseline.")
         policy = inputs.policy_options(max_gap, max_fnr, max_over_masking)
-        review = _review(results, by, policy=policy, threshold=threshold, count_labels=count_label, scope=scope)
+        review = open_review(results, by, policy=policy, threshold=threshold, count_labels=count_label, scope=scope)
         found = judge(review, masker or (), Audit.open(baseline) if baseline else None, baseline_masker)
     except AuditError as error:
         # A later step must not find an earlier pass in these files.
@@ -66,7 +66,7 @@ def gate(
     raise typer.Exit(view.STATUS[found.decision])
 
 
-def _review(results: Path, by: Sequence[str] | None, **changes: Any) -> "Review":
+def open_review(results: Path, by: Sequence[str] | None, **changes: Any) -> "Review":
     from piiaudit.engine.folder import summary_of
     from piiaudit.records import check_threshold, checked
     from piiaudit.studies.names.plan import check_grouping

@@ -68,6 +68,10 @@ MaxOverMasking = Annotated[
     float | None, _option("--max-over-masking", "Other text hidden. Default: 20.", _POLICY, "PERCENT")
 ]
 
+NoNames = Annotated[
+    bool, typer.Option("--no-names", help="Keep names out of the report, workbook, summary and terminal.")
+]
+
 
 def given(**values: Any) -> dict[str, Any]:
     """The options that were set, so that the rest keep their stored or default value."""

@@ -1,7 +1,5 @@
 """`piiaudit run`."""
 
-from typing import Annotated
-
 import typer
 
 from piiaudit.commands import common
@@ -9,10 +7,6 @@ from piiaudit.engine.pools import head_start
 from piiaudit.maskers.spec import DEFAULT_MASKER
 from piiaudit.studies.names.commands import inputs
 from piiaudit.studies.names.commands.inputs import given
-
-NoNames = Annotated[
-    bool, typer.Option("--no-names", help="Keep names out of the report, workbook, summary and terminal.")
-]
 
 
 def run(
@@ -51,7 +45,7 @@ def run(
     max_gap: inputs.MaxGap = None,
     max_fnr: inputs.MaxFnr = None,
     max_over_masking: inputs.MaxOverMasking = None,
-    no_names: NoNames = False,
+    no_names: inputs.NoNames = False,
     no_cache: common.NoCache = False,
     reuse: common.Reuse = False,
     yes: common.Yes = False,

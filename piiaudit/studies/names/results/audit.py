@@ -2,7 +2,7 @@
 
 import itertools
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -16,7 +16,7 @@ from piiaudit.engine.stored import MaskerRecord
 from piiaudit.studies.names import audit_file, audits
 from piiaudit.studies.names.audit_file import AuditFile, Header
 from piiaudit.studies.names.plan import AS_WRITTEN, Plan
-from piiaudit.studies.names.scoring.coverage import Coverage, Layout
+from piiaudit.studies.names.scoring.coverage import Layout
 from piiaudit.studies.names.scoring.detections import Detections
 from piiaudit.studies.names.scoring.outcomes import HIDDEN, LEAKED, OTHER_LABEL, PARTIAL, UNSCORED, Outcomes
 from piiaudit.studies.names.setup import Settings, Setup
@@ -77,7 +77,7 @@ class Audit:
 
     @property
     def title(self) -> str:
-        return audits.title_of(self.plan)
+        return audits.title_of(self.plan, self.header.proof)
 
     @property
     def setup(self) -> Setup:
@@ -123,29 +123,15 @@ class Audit:
     def detections(self, masker: int) -> Detections:
         return self._detections[masker]
 
-    def outcomes(
-        self, masker: int = 0, settings: Settings | None = None, variant: str = AS_WRITTEN, beside: Iterable[int] = ()
-    ) -> Outcomes:
-        """With `beside`, only over what those maskers have scored too."""
-        settings = settings or self.settings
+    def outcomes(self, masker: int = 0, settings: Settings | None = None, variant: str = AS_WRITTEN) -> Outcomes:
+        """Of the names whose cases the masker has all tried."""
         with self.lock:
-            found = self.detections(masker)
-            by_person = found.by_person(settings.count_labels)
-            counted = by_person if settings.rule == "person" else found.by_any
-            maskers = [found, *map(self.detections, beside)]
-            return self.judge(maskers, by_person, found.by_any, counted, settings, variant)
+            return self._judge(self.detections(masker), settings or self.settings, variant)
 
-    def judge(
-        self,
-        maskers: Iterable[Detections],
-        by_person: Coverage,
-        by_any: Coverage,
-        counted: Coverage,
-        settings: Settings,
-        variant: str = AS_WRITTEN,
-    ) -> Outcomes:
-        """Outcomes of the names whose cases all of `maskers` have tried. `counted` is what the rule accepts."""
-        attempted, scored = np.all([(found.attempted, found.scored) for found in maskers], axis=0)
+    def _judge(self, found: Detections, settings: Settings, variant: str) -> Outcomes:
+        by_person, by_any = found.by_person(settings.count_labels), found.by_any
+        counted = by_person if settings.rule == "person" else by_any
+        attempted, scored = found.attempted, found.scored
         plan, cases, threshold = self.plan, self.plan.cases_of(variant), settings.threshold
         rows = plan.forms["name"].to_numpy(np.int32)[plan.cases.form[cases]]
         ready = np.zeros(len(self.names.table), bool)

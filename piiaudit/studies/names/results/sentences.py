@@ -1,6 +1,7 @@
 """One name's sentences, cut into what was hidden and what leaked."""
 
 import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -14,12 +15,14 @@ from piiaudit.studies.names.setup import Settings
 
 # The name: hidden, covered only by a label that the rule does not count, or leaked. Other text: masked, or not.
 Mark = Literal["hidden", "other label", "leaked", "masked", "plain"]
+Pieces = tuple[tuple[str, Mark], ...]
+Ranges = Sequence[tuple[int, int]]
 
 
 @dataclass(frozen=True)
 class Sentence:
     template: int  # from 1
-    pieces: tuple[tuple[str, Mark], ...]
+    pieces: Pieces
     outcome: str
     missed: bool | None
     # The labels on the name with their scores, or why the case is unscored with what was said instead.
@@ -58,19 +61,17 @@ def sentences(audit: Audit, masker: int, outcomes: Outcomes, name: int, settings
             "redacted" if labels[span["label"]] == REDACTED else f"{labels[span['label']]} {span['score']:.2f}"
             for span in spans[own & spans["on_name"]]
         )
-        pieces = _cut(text, template.name_ranges(form), spans[own & counted], spans[own])
+        places = (spans[some][["start", "end"]].tolist() for some in (own & counted, own))
+        pieces = cut(text, template.name_ranges(form), *places)
         result.append(Sentence(number, pieces, OUTCOME_NAMES[outcome], bool(outcomes.missed[case]), ", ".join(given)))
     return result
 
 
-def _cut(
-    text: str, name: list[tuple[int, int]], counted: np.ndarray, every: np.ndarray
-) -> tuple[tuple[str, Mark], ...]:
-    def covered(spans: np.ndarray) -> set[int]:
-        return {position for span in spans for position in range(span["start"], span["end"])}
+def cut(text: str, name: Ranges, counted: Ranges, every: Ranges) -> Pieces:
+    def covered(ranges: Ranges) -> set[int]:
+        return {position for start, end in ranges for position in range(start, end)}
 
-    in_name = {position for start, end in name for position in range(start, end)}
-    hidden, labelled = covered(counted), covered(every)
+    in_name, hidden, labelled = map(covered, (name, counted, every))
 
     def mark(position: int) -> Mark:
         if position not in in_name:

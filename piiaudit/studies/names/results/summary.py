@@ -11,6 +11,7 @@ import pandas as pd
 from piiaudit import __version__
 from piiaudit.corpus.model import NO_GROUPING
 from piiaudit.studies.names.plan import AS_WRITTEN
+from piiaudit.studies.names.results.listed import on_and_off
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.scoring.outcomes import OUTCOME_NAMES, Outcomes
 from piiaudit.studies.names.views.caveats import caveats
@@ -20,7 +21,7 @@ _ROWS_A_PAGE = 20_000
 
 
 def summary(review: Review) -> dict[str, Any]:
-    audit = review.audit
+    audit, proof = review.audit, review.audit.header.proof
     return {
         "format": FORMAT,
         "piiaudit": __version__,
@@ -42,6 +43,13 @@ def summary(review: Review) -> dict[str, Any]:
         "level": review.level,
         "notes": review.notes,
         "with_names": review.with_names,
+        "fix": proof
+        and {
+            "audit": proof.before.audit,
+            "attempt": len(proof.earlier) + 1,
+            "recipe": proof.recipe,
+            "notes": list(proof.notes),
+        },
         "maskers": [_masker(review, masker) for masker in review.maskers],
         "results": [_result(review, masker, by) for masker in review.maskers for by in review.groupings],
     }
@@ -76,6 +84,7 @@ def _masker(review: Review, masker: int) -> dict[str, Any]:
             for row in review.variants(masker).itertuples()
         },
         "own_slots": _own_slots(review, masker),
+        "deny_list": _deny_list(review, masker),
         "notes": caveats(review, masker),
         "outcomes": {name: int((outcomes.outcome == code).sum()) for code, name in enumerate(OUTCOME_NAMES)},
     }
@@ -86,6 +95,11 @@ def _own_slots(review: Review, masker: int) -> dict[str, Any] | None:
         return None
     own, rest = review.own_slots(masker)
     return {"templates": own, "fnr_elsewhere": _number(rest.fnr), "ci": [rest.low, rest.high] if rest.names else None}
+
+
+def _deny_list(review: Review, masker: int) -> dict[str, Any] | None:
+    found = on_and_off(review, masker)
+    return found and {"names_on": found.names, "fnr_on": _number(found.on.fnr), "fnr_off": _number(found.off.fnr)}
 
 
 def _splits(review: Review, masker: int, by: str) -> dict[str, Any]:

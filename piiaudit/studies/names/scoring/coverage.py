@@ -33,6 +33,14 @@ class Chunk:
     lengths: np.ndarray
     roles: np.ndarray
 
+    @property
+    def in_name(self) -> np.ndarray:
+        return np.asarray(self.roles == _NAME)
+
+    @property
+    def outside(self) -> np.ndarray:
+        return np.asarray(self.roles == _OUTSIDE)
+
     def place(self, spans: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         rows = np.searchsorted(self.sentences, spans["sentence"])
         if ((spans["start"] < 0) | (spans["start"] > spans["end"]) | (spans["end"] > self.lengths[rows])).any():
@@ -40,7 +48,7 @@ class Chunk:
         return self.starts[rows] + spans["start"], self.starts[rows] + spans["end"]
 
     def touches_name(self, spans: np.ndarray) -> np.ndarray:
-        before = np.concatenate(([0], np.cumsum(self.roles == _NAME)))
+        before = np.concatenate(([0], np.cumsum(self.in_name)))
         starts, ends = self.place(spans)
         return np.asarray(before[ends] > before[starts])
 
@@ -98,13 +106,13 @@ class Coverage:
         best = np.full(len(chunk.roles), -np.inf)
         np.maximum.at(best, covered, np.repeat(spans["score"], lengths))
 
-        name = chunk.roles == _NAME
+        name = chunk.in_name
         self.whole[chunk.sentences] = np.minimum.reduceat(np.where(name, best, np.inf), chunk.starts)
         if len(self.some):
             self.some[chunk.sentences] = np.maximum.reduceat(np.where(name, best, -np.inf), chunk.starts)
 
         # Hidden characters outside the name, kept as runs of one sentence and one score.
-        over = np.flatnonzero((chunk.roles == _OUTSIDE) & (best > -np.inf))
+        over = np.flatnonzero(chunk.outside & (best > -np.inf))
         if len(over):
             sentences, scores = chunk.sentences[np.searchsorted(chunk.starts, over, "right") - 1], best[over]
             firsts = np.flatnonzero(np.r_[True, (sentences[1:] != sentences[:-1]) | (scores[1:] != scores[:-1])])

@@ -14,14 +14,18 @@ from piiaudit.studies.names.stored import SETTINGS
 from piiaudit.studies.names.study import STUDY
 from piiaudit.ui import running, state
 
-EXAMPLE = "example"
+EXAMPLE, EXAMPLE_FIX = "example", "example-fix"
+RECORDED = paths.BUILT_IN / "recorded"
 CHOICE = f"saved.{STUDY.kind}"
 
 
 def choices() -> dict[str, str]:
-    """The visitor's audits by id, newest first, then the recorded example."""
+    """The visitor's audits by id, newest first, then the recorded example and its fix."""
     saved = running.run_labels(store.list_runs(state.owner(), STUDY.kind))
-    return saved | {EXAMPLE: "Example: US Census first names, recorded"}
+    return saved | {
+        EXAMPLE: "Example: US Census first names, recorded",
+        EXAMPLE_FIX: "Example: its fix, on fresh names, recorded",
+    }
 
 
 def chosen_id() -> str:
@@ -37,16 +41,16 @@ def show(run: Run) -> None:
 
 
 def load(audit_id: str) -> Audit:
-    if audit_id == EXAMPLE:
-        return _example()
+    if audit_id in (EXAMPLE, EXAMPLE_FIX):
+        return _example("default" if audit_id == EXAMPLE else "fixed")
     audit = _saved(store.open_run(audit_id, state.owner()).folder)
     audit.refresh()
     return audit
 
 
 @st.cache_resource(show_spinner="Opening the example")
-def _example() -> Audit:
-    return Audit.open(paths.BUILT_IN / "recorded" / "default.piiaudit")
+def _example(name: str) -> Audit:
+    return Audit.open(RECORDED / f"{name}.piiaudit")
 
 
 @st.cache_resource(max_entries=6, show_spinner="Opening the audit")
@@ -56,7 +60,7 @@ def _saved(folder: Path) -> Audit:
 
 def key_of(audit: Audit) -> str:
     """Starts the keys of choices that belong to one audit."""
-    return audit.source.id if isinstance(audit.source, Run) else EXAMPLE
+    return audit.source.id if isinstance(audit.source, Run) else EXAMPLE_FIX if audit.header.proof else EXAMPLE
 
 
 def opening_settings(audit: Audit) -> Settings:

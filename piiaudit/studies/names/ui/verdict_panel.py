@@ -9,7 +9,7 @@ from piiaudit.studies.names.results.settling import to_settle
 from piiaudit.studies.names.ui import current, follow_up, frame
 from piiaudit.studies.names.views import verdicts
 from piiaudit.studies.names.views.caveats import details
-from piiaudit.ui import widgets
+from piiaudit.ui import state, widgets
 from piiaudit.views.wording import plural
 
 _BADGES: dict[str, tuple[Literal["green", "red", "orange", "gray"], str]] = {
@@ -42,6 +42,11 @@ def verdict_panel(review: Review, masker: int) -> None:
             )
             everything = verdicts.checks_table(verdict.checks, review.unit)
             widgets.table(verdicts.deciding_checks(review, verdict), f"checks {masker + 1}", download=everything)
+        if review.audit.header.proof:  # a follow-up would be an attempt that nobody counts
+            return
+        if verdict.decision == "fail" and st.button("Find a fix", key=frame.key(review, f"fix {masker}")):
+            state.remember(frame.key(review, "before"), masker)
+            st.switch_page("pages/remedies.py")
         undecided = verdict.decision == "not enough evidence" and (verdict.unsettled or verdict.too_few_names)
         need = to_settle(verdict, review.settings.min_group) if undecided else None
         if need and need.templates:

@@ -3,19 +3,23 @@
 import pandas as pd
 
 from piiaudit.corpus.variants import VARIANTS
+from piiaudit.name_labels import EVERY
+from piiaudit.studies.names.results.listed import on_and_off
 from piiaudit.studies.names.results.repeats import repeats
 from piiaudit.studies.names.results.review import Review
-from piiaudit.studies.names.views import own_text
+from piiaudit.studies.names.views import own_text, proof
 from piiaudit.studies.names.views.replies import repeats_sentence
 from piiaudit.views.costs import served_models, usage_note
 from piiaudit.views.palette import group_label
-from piiaudit.views.wording import count, listed, percent
+from piiaudit.views.wording import count, listed, percent, percent_range
 
 
 def caveats(review: Review, masker: int) -> list[str]:
     """Each could change what a reader makes of the verdict."""
     notes = (_unscored, _changing, _several_models, _uncounted, _discarded, _rules, _wide_masks, _weak_variants)
-    return [said for note in notes if (said := note(review, masker))] + own_text.caveats(review, masker)
+    said = [found for note in notes if (found := note(review, masker))]
+    said += [_deny_list(review, masker)] if review.audit.header.listed.get(masker) else []
+    return said + own_text.caveats(review, masker) + proof.caveats(review)
 
 
 def details(review: Review, masker: int) -> list[str]:
@@ -27,6 +31,8 @@ def details(review: Review, masker: int) -> list[str]:
         said += own_text.details(review, masker)
     if review.complete and (found := repeats(review, masker)) and not found.changed:
         said.append(repeats_sentence(found, review.titles[masker]))
+    said += [_deny_list(review, masker)] if review.audit.header.listed.get(masker) == [] else []
+    said += proof.details(review)
     said.append(usage_note(review.records[masker]))
     return list(filter(None, said))
 
@@ -94,6 +100,25 @@ def _uncounted(review: Review, masker: int) -> str | None:
     )
 
 
+def _deny_list(review: Review, masker: int) -> str:
+    found, total = on_and_off(review, masker), len(review.audit.names.table)
+    assert found
+    held = "all" if found.names == total else f"{found.names:,} of" if found.names else "none of"
+    said = f"{review.titles[masker]} has a deny list, which holds {held} the {count(total, review.unit)} audited"
+    if not found.names:
+        return f"{said}."
+    said += ", whole or in part. A list that holds the test's names proves nothing about strangers."
+    if not found.off.names:
+        return f"{said} No name off the list was scored, so this verdict does not speak for them."
+    said += (
+        f" It misses {percent(found.on.fnr)} on the list, and {percent(found.off.fnr)} off it "
+        f"({percent_range(found.off.low, found.off.high)})."
+    )
+    if found.off.low > review.settings.policy.max_fnr:
+        return f"{said} For strangers it is over the limit."
+    return f"{said} If the list was made from misses among these names, both figures flatter it."
+
+
 def _discarded(review: Review, masker: int) -> str | None:
     if (highest := review.highest_discarded(masker)) is None:
         return None
@@ -118,7 +143,8 @@ def _rules(review: Review, masker: int) -> str | None:
 
 def _over_masking(review: Review, masker: int) -> str:
     counted, others = review.labels(masker)
-    if review.audit.detections(masker).redacts or review.settings.rule == "any":
+    hides_all = EVERY in review.records[masker].person_labels
+    if review.audit.detections(masker).redacts or review.settings.rule == "any" or hides_all:
         return ""
     figure, everything = review.outcomes(masker).over_masking, review.under_any_label(masker).over_masking
     which = f"the label{'s' * (len(counted) > 1)} {_quoted(counted)}" if counted else "a person's labels"

@@ -7,7 +7,7 @@ from html import escape
 import pandas as pd
 
 from piiaudit.corpus.wordnet import Sense
-from piiaudit.studies.names.results.sentences import Sentence
+from piiaudit.studies.names.results.sentences import Pieces, Sentence
 from piiaudit.studies.names.views.basis import whom
 from piiaudit.views.wording import count, listed, names_of, percent, some_of
 
@@ -70,6 +70,19 @@ def detections_html(maskers: Sequence[str], results: Sequence[Sentence]) -> str:
         for masker, result in zip(maskers, results, strict=True)
     )
     return f'{_STYLE}<table class="sentences"><tr><th>Masker</th><th>Sentence</th><th>Labels</th></tr>{rows}</table>'
+
+
+def side_by_side(headings: Sequence[str], rows: Sequence[tuple[str, Pieces, Pieces]]) -> str:
+    """Each row is a caption, and one sentence under two maskers."""
+    key = " &nbsp; ".join(_marked(text, mark) for mark, text in _KEY.items() if mark != "other label")
+    head = "".join(f"<th>{escape(heading)}</th>" for heading in ("", *headings))
+    body = "".join(
+        f'<tr><td class="short">{escape(caption)}</td>'
+        + "".join(f"<td>{''.join(_marked(*piece) for piece in pieces)}</td>" for pieces in sides)
+        + "</tr>"
+        for caption, *sides in rows
+    )
+    return f'{_STYLE}<p style="font-size: .85rem">{key}</p><table class="sentences"><tr>{head}</tr>{body}</table>'
 
 
 def sentence_table(results: Sequence[Sentence]) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from piiaudit.corpus.catalog import NAME_SETS
 from piiaudit.studies.names.results import anonymity, unscored
 from piiaudit.studies.names.results.choice import choice
 from piiaudit.studies.names.results.review import Review
-from piiaudit.studies.names.views import basis, findings, heatmap, own_text, replies, tables, verdicts
+from piiaudit.studies.names.views import basis, findings, heatmap, own_text, proof, replies, tables, verdicts
 from piiaudit.studies.names.views import choice as choosing
 from piiaudit.studies.names.views.caveats import caveats, details, mixed_rules
 from piiaudit.studies.names.views.method import limits, method_paragraphs
@@ -33,6 +33,7 @@ def render_report(review: Review, *, meeting_notes: str = "", with_names: bool =
     subtitle = f"{audit.title}: {basis.size(audit.plan)}. Run on {audit.header.created:%d %B %Y, %H:%M} UTC."
     sections = [
         *_first_page(review),
+        *([_fix(review)] if audit.header.proof else []),
         _choosing(review),
         *(section for by in review.groupings for section in _grouping(review, by)),
         *(_kinds_of_text(review, heading) for heading in review.splits),
@@ -82,6 +83,18 @@ def _first_page(review: Review) -> list[Section]:
             checks[review.titles[masker]] = verdicts.deciding_checks(review, verdict)
     about = "For each limit, the check that comes closest to breaking it. The intervals hold together at 95%."
     return sections + [Section("The checks behind the verdict", [about], tables=checks)] * bool(checks)
+
+
+def _fix(review: Review) -> Section:
+    limit = review.settings.policy.max_fnr
+    drawn = [proof.chart_rates(review, by) for by in review.groupings if len(review.rates(0, by).table)]
+    return Section(
+        "Before and after the fix",
+        proof.findings(review),
+        [charts.rate_bars(rates, limit=limit, unit=review.unit) for rates in drawn],
+        {"": proof.before_and_after(review)},
+        small_print=[proof.small_print(review)],
+    )
 
 
 def _choosing(review: Review) -> Section:

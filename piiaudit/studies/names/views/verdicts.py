@@ -23,8 +23,8 @@ def label(review: Review, masker: int) -> str:
     return verdict.decision.capitalize() if verdict else NO_VERDICT if review.complete else NO_VERDICT_YET
 
 
-def changes(review: Review, earlier: Settings) -> str:
-    """How the review's settings differ from earlier ones; "" if not at all."""
+def changes(review: Review, earlier: Settings, later: Settings | None = None) -> str:
+    """How the review's settings, or the `later` ones, differ from earlier ones; "" if not at all."""
 
     def described(settings: Settings) -> dict[str, str]:
         return {
@@ -40,7 +40,7 @@ def changes(review: Review, earlier: Settings) -> str:
             "over-masking limit": f"{settings.policy.max_over_masking * 100:g}%",
         }
 
-    before, now = described(earlier), described(review.settings)
+    before, now = described(earlier), described(later or review.settings)
     return "; ".join(f"{key} from {before[key]} to {now[key]}" for key in before if before[key] != now[key])
 
 

@@ -9,7 +9,7 @@ from piiaudit.studies.names.results.choice import choice
 from piiaudit.studies.names.results.explanations import by_template
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.views import choice as choosing
-from piiaudit.studies.names.views import heatmap, replies, report, tables, verdicts
+from piiaudit.studies.names.views import heatmap, proof, replies, report, tables, verdicts
 from piiaudit.studies.names.views.basis import basis
 from piiaudit.studies.names.views.caveats import caveats, details
 from piiaudit.views.reuse import reuse_note
@@ -78,6 +78,8 @@ def render_workbook(review: Review, *, meeting_notes: str = "", with_names: bool
         add("Templates", templates, masker=title)
         if review.with_names and review.unit == "person":
             add("Names", tables.exposure_table(review, masker), Masker=title)
+    if review.audit.header.proof:
+        add("Before and after", proof.before_and_after(review))
     compared = choice(review)
     add("Choosing", choosing.figures(compared))
     if compared.pairs:

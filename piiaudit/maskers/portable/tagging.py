@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from piiaudit.maskers.local.hub import entity_type, role
+from piiaudit.maskers.portable.tags import entity_type, role
 
 # A token as the pipeline describes it, with `entity` (its tag), `start` and `end`.
 Token = dict[str, Any]

@@ -1,4 +1,4 @@
-"""Finding the files that a set-up file names."""
+"""Finding the files that a set-up file or a recipe names."""
 
 import sys
 from collections.abc import Sequence
@@ -17,6 +17,8 @@ class Finder:
     folders: Sequence[Path]
     # Where a file with an absolute path is looked for by its name, if it is not on this machine.
     beside: Path
+    # Whether a Python module that is found there is made importable.
+    importing: bool = True
     notes: list[str] = field(default_factory=list)
     # What was found in the working folder, and so still has a relative path.
     relative: list[Path] = field(default_factory=list)
@@ -61,7 +63,7 @@ class Finder:
     def _importable(self, module: str) -> None:
         named = (Path(f"{module}.py"), Path(module)) if module else ()
         place = next((self.file(each) for each in named if any((at / each).exists() for at in self.folders)), None)
-        if place and place.is_absolute() and str(place.parent) not in sys.path:
+        if self.importing and place and place.is_absolute() and str(place.parent) not in sys.path:
             sys.path.insert(0, str(place.parent))
 
 

@@ -1,0 +1,76 @@
+"""From a Fail to the engineers' download."""
+
+import io
+import zipfile
+
+from playwright.sync_api import expect
+
+from piiaudit.corpus.catalog import load_names
+from piiaudit.engine import store
+from piiaudit.studies.names.results.audit import Audit
+from tests.browser import assert_sound, download, expand, finding, go, settle, upload_bytes
+from tests.building import cli
+
+
+def click(page, name):
+    page.get_by_role("button", name=name).first.click()
+    settle(page)
+
+
+def handed_over(page):
+    return zipfile.ZipFile(io.BytesIO(download(page, page.get_by_role("button", name="Download for the engineers"))))
+
+
+def test_the_example_shows_the_whole_path_without_a_run(page):
+    click(page, "Find a fix")
+    expect(finding(page)).to_contain_text("The fix is confirmed")
+    expect(page.get_by_text("This will be attempt 2")).to_be_visible()
+    expect(page.get_by_text("Now hidden", exact=True).first).to_be_visible()
+    assert {"recipe.toml", "name_masker.py", "confirming-audit/report.html"} < set(handed_over(page).namelist())
+    assert_sound(page)
+    assert not store.list_runs()
+
+
+def test_a_further_masker_and_a_deny_list_lead_to_a_proof(page, tmp_path):
+    options = "--per-group", 40, "--per-name", 3, "--by", "race", "--max-fnr", 15, "--max-gap", 20
+    cli("run", *options, "--out", tmp_path / "first")
+    (first,) = store.list_runs()
+    page.goto(f"{page.url.partition('?')[0]}?audit={first.id}")
+    click(page, "Find a fix")
+    expect(finding(page)).to_contain_text("none keeps to the policy")
+    expect(page.get_by_text("would still leak, most often")).to_be_visible()
+
+    expand(page, "Give the search more to work with")
+    maskers = page.get_by_test_id("stMultiSelect")
+    expect(maskers).to_contain_text("BERT")
+    maskers.locator("input").click()
+    for _ in range(2):
+        page.keyboard.press("Backspace")
+        settle(page)
+    maskers.locator("input").fill("many languages")
+    page.get_by_role("option", name="many languages").first.click()
+    page.keyboard.press("Escape")
+    settle(page)
+    click(page, "Add to the search")
+    expect(page.get_by_test_id("stRadio")).to_contain_text("xx_ent_wiki_sm")
+
+    page.get_by_role("tab", name="A deny list").click()
+    upload_bytes(
+        page, "The deny list", "customers.txt", "\n".join(load_names("census-first-all").table["name"]).encode()
+    )
+    expect(finding(page)).to_contain_text("A fix is likely to pass")
+    click(page, "Run the proof")
+    expect(finding(page)).to_contain_text("The fix is confirmed")
+    page.reload()
+    expect(page.get_by_text("A list of customers is personal data")).to_be_visible()
+    expect(page.get_by_text("proves nothing about strangers")).to_be_visible()
+    assert {"deny-list.txt", "presidio.yaml"} < set(handed_over(page).namelist())
+    proved = Audit.of(store.list_runs()[0])
+    assert set(proved.names.table["name"]).isdisjoint(Audit.of(first).names.table["name"])
+
+    go(page, "Report")
+    assert_sound(page)
+    go(page, "Fix")
+    click(page, "Back to the search")
+    expect(page.get_by_text("This will be attempt 2")).to_be_visible()
+    assert_sound(page)
