@@ -3,31 +3,8 @@
 import streamlit as st
 
 from piiaudit import libraries  # noqa: F401
-from piiaudit.ui import faults, state
+from piiaudit.ui import faults, state, steps, typed
 
-SECTIONS = {
-    "Name audit": [
-        ("overview", "Overview", "gavel"),
-        ("set_up", "Set up", "edit_note"),
-        ("groups", "Groups", "bar_chart"),
-        ("significance", "Significance", "grid_on"),
-        ("names", "Names", "person_search"),
-        ("try_a_name", "Try a name", "keyboard"),
-        ("remedies", "Fix", "healing"),
-        ("report", "Report", "description"),
-    ],
-    "Look deeper": [
-        ("why", "Why", "troubleshoot"),
-        ("thresholds", "Thresholds", "linear_scale"),
-        ("compare", "Compare", "compare_arrows"),
-    ],
-    "Other studies": [
-        ("passages", "Passages", "article"),
-        ("retraining", "Retraining", "model_training"),
-        ("pii_types", "PII types", "badge"),
-    ],
-    "More": [("saved", "Saved audits", "folder_open"), ("about", "About the data", "info")],
-}
 LOGO = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 150 32" fill="#3D85D1">
 <rect y="10" width="26" height="14" rx="3"/><text x="34" y="25" font-family="sans-serif" font-size="23"
 font-weight="bold">piiaudit</text></svg>"""
@@ -37,14 +14,13 @@ ICON = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32" fill="#3D8
 
 st.set_page_config(page_icon=ICON, layout="wide", initial_sidebar_state=230)
 st.logo(LOGO, size="large")
-pages = {
-    section: [st.Page(f"pages/{file}.py", title=title, icon=f":material/{icon}:") for file, title, icon in entries]
-    for section, entries in SECTIONS.items()
-}
-page = st.navigation(pages, expanded=True)
+pages = [st.Page(steps.path(file), title=title, default=file == steps.FIRST) for file, title in steps.TITLES.items()]
+page = st.navigation(pages, position="hidden")
 try:
     with faults.in_place():
-        state.owner()
+        state.open_desk()
+        steps.sidebar(page.title)
+        typed.watch()
         state.mark_browser()
         state.sweep_drafts()
         if state.has_login():

@@ -20,11 +20,11 @@ from piiaudit import paths
 from piiaudit.corpus import wordnet
 from piiaudit.engine import store
 from piiaudit.progress import silent
-from tests.browser import AT_REST, PATIENCE, chromium, go, serve, settle
+from tests.browser import AT_REST, PATIENCE, chromium, go, link, serve, settle
 
 OUTCOMES = 150_000
 REPEATS = 3
-PAGES = ("Groups", "Significance", "Names", "Report", "Why", "Thresholds", "Fix", "Overview")
+PAGES = ("Who and why", "Is it luck?", "Names", "Decide", "Why", "Thresholds", "Fix", "Verdict")
 IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
     && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]')"""
 
@@ -46,6 +46,10 @@ def opening_says(words: str) -> str:
     return f"document.querySelector('p.finding')?.textContent.includes('{words}')"
 
 
+def card_says(words: str) -> str:
+    return f"document.querySelector('.card')?.textContent.includes('{words}')"
+
+
 def drawn(condition: str) -> str:
     return f"{condition} && ({IDLE})()"
 
@@ -57,7 +61,7 @@ def one_visit(browser: Browser, home: Path, audit: str) -> None:
     launched = time.perf_counter()
     with serve(home) as url:
         page.goto(url, wait_until="commit")
-        wait_until(page, opening_says("misses"))
+        wait_until(page, opening_says("policy"))
         times["Launch to the first page's finding"].append(time.perf_counter() - launched)
         wait_until(page, "document.querySelector('svg .mark-rect')")
         times["Launch to its chart"].append(time.perf_counter() - launched)
@@ -66,15 +70,16 @@ def one_visit(browser: Browser, home: Path, audit: str) -> None:
         page.goto(f"{url}/?audit={audit}")
         settle(page)
         for title in PAGES:
+            target = link(page, title)
             with timing(f"Change to {title}"):
-                page.get_by_test_id("stSidebarNavLink").filter(has_text=title).first.dispatch_event("click")
+                target.dispatch_event("click")
                 wait_until(page, drawn(f"document.querySelector('h1')?.textContent === '{title}'"))
             settle(page)
         page.get_by_role("button", name="Settings").click()
         page.get_by_label("Score threshold", exact=True).fill("0.9")
         with timing("A new threshold"):
             page.keyboard.press("Enter")
-            wait_until(page, drawn(opening_says("100 in 100")))
+            wait_until(page, drawn(card_says("100 in 100")))
         page.get_by_label("Score threshold", exact=True).fill("0")
         page.keyboard.press("Enter")
         settle(page)
@@ -94,7 +99,7 @@ def one_visit(browser: Browser, home: Path, audit: str) -> None:
         page.get_by_role("button", name="Run the audit").scroll_into_view_if_needed()
         with timing("Run to live rates, empty cache"):
             page.get_by_role("button", name="Run the audit").dispatch_event("click")
-            wait_until(page, opening_says("misses"))
+            wait_until(page, card_says("misses"))
     page.context.close()
 
 

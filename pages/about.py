@@ -9,7 +9,7 @@ from piiaudit.corpus import catalog, counts
 from piiaudit.corpus.model import Selection
 from piiaudit.reading import downloads
 from piiaudit.studies.names.views.sampling_charts import coverage_bars
-from piiaudit.ui import widgets
+from piiaudit.ui import steps, widgets
 from piiaudit.views.palette import group_label
 from piiaudit.views.wording import percent
 
@@ -21,7 +21,7 @@ NOT_COVERED = """
   surnames are in the Census surname set, but are much rarer than the other groups' surnames.
 - **Middle Eastern and North African people.** The US tables count them as White. Asian or Pacific Islander puts
   very different communities together, and so do Black and Hispanic.
-- **Transgender and non-binary people.** The sources record two sexes. "Other" marks a name that is borne by both;
+- **Transgender and non-binary people.** The sources record two sexes. "Given to both sexes" describes a name;
   it is nobody's gender.
 - **Accents, punctuation and other scripts.** The Census turns Muñoz into Munoz and O'Brien into Obrien. The sets by
   country keep accents, but all built-in names are in Latin letters.
@@ -98,3 +98,4 @@ with st.expander("The figures behind the chart"):
     titles = {"group": "People", "own": "Own group", "none": "No group", "another": "Another group"}
     shown = coverage.set_index("group").map(percent).rename(index=group_label).reset_index()
     widgets.table(shown.rename(columns=titles), "first names by association")
+steps.next_step("set_up", "Set up an audit")

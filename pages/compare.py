@@ -19,3 +19,4 @@ for standing in choice.standings:
 if len(review.titles) > 1:
     st.header("One against another, by group", anchor=False)
     change_panel(review)
+frame.next_after_looking(review)

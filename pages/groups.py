@@ -2,14 +2,14 @@ import streamlit as st
 
 from piiaudit.studies.names.results.replication import published
 from piiaudit.studies.names.ui import frame
+from piiaudit.studies.names.ui.group_chart import group_chart
 from piiaudit.studies.names.views import findings, tables
 from piiaudit.studies.names.views.caveats import details
-from piiaudit.ui import state, widgets
-from piiaudit.views import charts
+from piiaudit.ui import clicks, steps, widgets
 from piiaudit.views.palette import group_label
 from piiaudit.views.wording import TERMS, count, listed, percent, plural, points
 
-review = frame.open_page("Groups")
+review = frame.open_page("Who and why")
 opening = st.container()
 left, right, _ = st.columns([3, 2, 2])
 masker, by = frame.pick_masker(review, left, "Masker in the summary"), frame.pick_grouping(review, right)
@@ -18,15 +18,7 @@ with opening:
 
 rates = review.rates(masker, by)
 bars = tables.chart_rates(review, by, review.maskers)
-if len(bars):
-    event = widgets.chart(charts.rate_bars(bars, selectable=True, unit=review.unit), "groups.chart", selectable=True)
-    for picked in event.selection.get(charts.PICKED) or ():
-        clicked = review.titles.index(picked["masker"])
-        groups = {group_label(group, by): group for group in review.rates(clicked, by).table["group"]}
-        state.remember(frame.key(review, "masker"), clicked)
-        state.remember(frame.key(review, f"group {by}"), groups.get(picked["group"]))
-        state.remember(frame.key(review, "search"), "")
-        st.switch_page("pages/names.py")
+group_chart(review, by)
 population, units = review.audit.names.population, plural(review.unit)
 ungrouped = ""
 if population and population.apart:
@@ -48,7 +40,7 @@ st.caption(
 figures = {
     f"Miss rate, all {units}": (percent(rates.fnr), "fnr"),
     "Gap": (points(rates.gap), "gap"),
-    "Average distance (FNED)": (points(rates.fned), "fned"),
+    "Average distance": (points(rates.fned), "fned"),
     "Over-masking": (percent(review.outcomes(masker).over_masking), "over-masking"),
 }
 for column, (label, (value, term)) in zip(st.columns(4), figures.items(), strict=True):
@@ -59,9 +51,11 @@ frame.show_caveats(review, review.maskers)
 frame.show_name_notes(review)
 
 with st.expander("Rates, intervals and group sizes"):
-    widgets.table(tables.group_table(review, by, review.maskers), "rates by group")
+    if (row := clicks.table(tables.group_table(review, by, review.maskers), "rates by group")) is not None:
+        frame.open_names(review, review.titles.index(bars["masker"][row]), by, bars["group"][row])
 with st.expander("Maskers side by side"):
-    widgets.table(tables.masker_table(review, by), "maskers")
+    if (row := clicks.table(tables.masker_table(review, by), "maskers")) is not None:
+        frame.open_names(review, row, by, "")
 
 paper = published(review.audit.setup.names, by)
 if len(paper) and review.unit == "name":
@@ -77,3 +71,9 @@ if len(paper) and review.unit == "name":
     )
     beside = tables.beside_published(review, by, paper)
     widgets.table(beside, "beside the published rates")
+
+st.header("Look closer", anchor=False)
+with st.container(horizontal=True, gap="medium"):
+    for page in steps.CLOSER:
+        st.page_link(steps.path(page), label=steps.TITLES[page], icon=":material/search:")
+frame.next_after_looking(review)

@@ -1,7 +1,7 @@
 from piiaudit.studies.names.ui import frame
 from piiaudit.studies.names.ui.fix_panel import fix_panel
 from piiaudit.studies.names.ui.proof_panel import proof_page
-from piiaudit.ui import widgets
+from piiaudit.ui import steps, widgets
 
 review = frame.open_page("Fix")
 if review.audit.header.proof:
@@ -10,3 +10,4 @@ elif review.complete:
     fix_panel(review)
 else:
     widgets.finding("A fix can be searched for once the run has finished.")
+steps.next_step("report", "Decide")

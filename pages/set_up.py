@@ -3,6 +3,7 @@ from functools import partial
 import streamlit as st
 
 from piiaudit.corpus.variants import VARIANTS
+from piiaudit.engine import stored
 from piiaudit.engine.store import Run
 from piiaudit.studies.names import audits
 from piiaudit.studies.names.plan import Plan, make_plan, usual_scope
@@ -16,6 +17,7 @@ from piiaudit.studies.names.views import own_text
 from piiaudit.studies.names.views.basis import QUESTIONS
 from piiaudit.ui import running, state, widgets
 from piiaudit.ui.maskers.picker import pick_maskers
+from piiaudit.ui.saved_list import NAME_LENGTH
 
 SETTINGS = "setup.settings"
 
@@ -24,15 +26,19 @@ def all_texts(plan: Plan) -> list[str]:
     return list(plan.texts())
 
 
-def create_audit(setup: Setup, draft: Plan) -> Run:
+def create_audit(setup: Setup, draft: Plan, name: str) -> Run:
     """Planned again, because the number of tests depends on the maskers."""
-    return audits.create_audit(make_plan(setup, draft.names, draft.templates), owner=state.owner())
+    run = audits.create_audit(make_plan(setup, draft.names, draft.templates), owner=state.owner())
+    run.put(stored.NAME, " ".join(name.split()))
+    return run
 
 
 st.title("Set up", anchor=False)
-widgets.finding("Names are put into sentences, and each masker is asked to hide them.")
+widgets.finding("Names are put into sentences, and each masker is asked to hide them. The defaults are ready to run.")
+whose, which_text, which_masker = (st.container(gap="xsmall") for _ in range(3))
+advanced = st.expander("Advanced: names or people, the policy's limits, sampling, other spellings, maskers' settings")
 unit = state.kept(
-    st.radio,
+    advanced.radio,
     "What do you want to know?",
     key="setup.unit",
     default="name",
@@ -41,49 +47,63 @@ unit = state.kept(
     captions=["Every name counts once, however many bear it.", "Every person counts once, so common names weigh more."],
     horizontal=True,
 )
+policy_place = advanced.container()
 
-st.header("1. Names", anchor=False)
-names = pick_names("setup.names", unit, entered(SETTINGS))
-st.header(
-    "2. Templates", anchor=False, help="Sentences like those that your masker will see, with a slot for the name."
-)
-templates = pick_templates("setup.templates", names.own_people if names else list)
+with whose:
+    st.header("1. Whose names?", anchor=False)
+    names = pick_names("setup.names", unit, entered(SETTINGS), advanced)
+with which_text:
+    about = "Templates: sentences like those that your masker will see, with a slot for the name."
+    st.header("2. Which text?", anchor=False, help=about)
+    templates = pick_templates("setup.templates", names.own_people if names else list, advanced)
 
 plan = None
-st.header("3. Maskers", anchor=False)
-maskers_place = st.container()
 if names and templates:
-    st.header("4. Policy and scoring", anchor=False)
-    with st.expander("Limits, scope, scoring, group size and templates for each name"):
+    with policy_place:
         settings = settings_form(SETTINGS, Settings(scope=usual_scope(templates.templates)), names.names)
         setup, drawn = names.for_audit(settings)
-        per_name = pick_per_name("setup", drawn, templates.source, len(templates.templates.templates), settings)
-    variants = state.kept(
-        st.multiselect,
-        "Also try each name written another way",
-        key="setup.variants",
-        default=[],
-        options=VARIANTS,
-        format_func=VARIANTS.get,
-        placeholder="Optional: lower case, capitals, a typo…",
-        help="People type their names all these ways. The Why page shows what each costs; the verdict leaves them out.",
-    )
+        left, right = st.columns(2, gap="large")
+        with left:
+            per_name = pick_per_name("setup", drawn, templates.source, len(templates.templates.templates), settings)
+        variants = state.kept(
+            right.multiselect,
+            "Also try each name written another way",
+            key="setup.variants",
+            default=[],
+            options=VARIANTS,
+            format_func=VARIANTS.get,
+            placeholder="Optional: lower case, capitals, a typo…",
+            help="People type their names all these ways. Why shows what each costs; the verdict leaves them out.",
+        )
     sentences = {"templates": templates.source, "template_reading": templates.reading}
     setup = setup.model_copy(update={**sentences, "variants": tuple(variants), "per_name": per_name})
     plan = make_plan(setup, drawn, templates.templates)
-with maskers_place:
+with which_masker:
+    st.header("3. Which masker?", anchor=False)
     spoken = [template.language for template in plan.templates.templates] if plan else []
-    maskers = pick_maskers("setup.maskers", texts=partial(all_texts, plan) if plan else None, languages=spoken)
+    texts = partial(all_texts, plan) if plan else None
+    maskers = pick_maskers("setup.maskers", texts=texts, languages=spoken, advanced=advanced)
     for note in own_text.before_the_run(plan, maskers) if plan else ():
         st.warning(widgets.escape(note), icon=":material/info:")
 
-st.divider()
 if plan is None:
     st.info("Choose usable names and templates above, and the audit can run.")
 else:
     show_outlook(plan, maskers, SETTINGS)
-    create = partial(create_audit, setup.model_copy(update={"maskers": tuple(maskers)}), plan)
+    name = state.kept(
+        st.text_input,
+        "A name for this audit (optional)",
+        key="setup.title",
+        default="",
+        max_chars=NAME_LENGTH,
+        width=420,
+    )
+    create = partial(create_audit, setup.model_copy(update={"maskers": tuple(maskers)}), plan, name)
     risk = own_text.unreviewed(plan.templates)
     if run := running.start_button("Run the audit", "setup.run", maskers, plan.texts, create, risk):
+        state.forget("setup.title")
         current.show(run)
-    st.caption("The run goes on if you close this tab.")
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.caption("A run goes on if you close this tab, and these choices outlast a reload.", width="content")
+    with st.popover("Start afresh", type="tertiary"):
+        st.button("Clear these choices and uploads", on_click=state.start_afresh, args=("setup.",))

@@ -2,11 +2,11 @@ import streamlit as st
 
 from piiaudit.studies.names.ui import frame
 from piiaudit.studies.names.views import findings, heatmap, tables
-from piiaudit.ui import widgets
+from piiaudit.ui import steps, widgets
 from piiaudit.views.palette import group_label
 from piiaudit.views.wording import TERMS, count, level, plural
 
-review = frame.open_page("Significance")
+review = frame.open_page("Is it luck?")
 opening = st.container()
 masker, by = frame.masker_and_grouping(review)
 with opening:
@@ -15,6 +15,7 @@ with opening:
 by_name, by_template = review.name_test(masker, by), review.template_test(masker, by)
 if by_name is None:
     st.markdown(widgets.escape(findings.headline(review, masker, by)))
+    steps.next_step("names", "The names")
     st.stop()
 if note := findings.disagreement(review, masker, by):
     st.warning(note, icon=":material/balance:")
@@ -27,14 +28,21 @@ with left:
     st.subheader(f"Across {units}", anchor=False, help=f"Pairs: Games-Howell. Verdicts rest on {units}.")
     if readable:
         widgets.chart(heatmap.pair_heatmap(by_name.pairs, by, review.level), "names heatmap")
-    st.markdown(widgets.escape(findings.name_test_sentence(review, masker, by)), help=TERMS["p"])
+    st.markdown(widgets.escape(findings.plain_name_test(review, masker, by)))
+    st.caption(widgets.escape(findings.name_test_sentence(review, masker, by)), help=TERMS["p"])
 with right:
     st.subheader(
         "Across templates", anchor=False, help="The paper's tests: Friedman, then Nemenyi; Wilcoxon for two groups."
     )
     if by_template and readable:
         widgets.chart(heatmap.pair_heatmap(by_template.pairs, by, review.level), "templates heatmap")
-    st.markdown(widgets.escape(findings.template_test_sentence(review, masker, by, pairs=readable)))
+    st.markdown(widgets.escape(findings.plain_template_test(review, masker, by, pairs=readable)))
+    if said := findings.template_test_sentence(review, masker, by):
+        st.caption(
+            widgets.escape(
+                f"{said} The heatmap is Nemenyi's test." if by_template and len(by_template.pairs) > 1 else said
+            )
+        )
 
 planned = round(review.settings.alpha / review.level)
 notes = [
@@ -63,3 +71,4 @@ if by_template and readable:
         )
         pairs.columns = ["Group", "Against", "Adjusted p"]
         widgets.table(pairs, "pairs across templates", column_config=p_format)
+steps.next_step("names", "The names")

@@ -1,10 +1,12 @@
 import streamlit as st
 
 from piiaudit.studies.names.results.explanations import distinct_scores, threshold_curve
-from piiaudit.studies.names.ui import frame
+from piiaudit.studies.names.ui import current, frame
+from piiaudit.studies.names.ui.name_browser import behind
 from piiaudit.studies.names.views import tables
+from piiaudit.studies.names.views.basis import group_heading
 from piiaudit.studies.names.views.why import threshold_lines
-from piiaudit.ui import widgets
+from piiaudit.ui import clicks, widgets
 from piiaudit.views import charts
 from piiaudit.views.wording import TERMS, in_100, moves, percent, plural
 
@@ -26,7 +28,11 @@ if len(scores) < 2:
     if graded := [review.titles[other] for other in review.maskers if len(distinct_scores(audit, other, settings)) > 1]:
         st.info(widgets.escape(f"To see a trade-off, choose a masker whose scores vary: {', '.join(graded)}."))
     if len(rates := tables.chart_rates(review, by, [masker])):
-        widgets.chart(charts.rate_bars(rates, f"Miss rate at the threshold {settings.threshold:g}", unit=review.unit))
+        about = f"Miss rate at the threshold {settings.threshold:g}"
+        bars = charts.rate_bars(rates, about, limit=settings.policy.max_fnr, unit=review.unit)
+        if clicked := clicks.chart(bars, "one threshold", "group"):
+            behind(review, masker, review.outcomes(masker), "", by, clicked["group"])
+    frame.next_after_looking(review)
     st.stop()
 
 curve = tables.labelled(threshold_curve(audit, masker, settings, by), by, review.unit)
@@ -39,18 +45,26 @@ with opening:
         f"instead of {in_100(low.fnr)}. Its over-masking "
         f"{moves(percent(low.over_masking), percent(high.over_masking))}.",
     )
-widgets.chart(threshold_lines(curve, settings.threshold))
+clicked = clicks.chart(
+    threshold_lines(curve, settings.threshold, settings.policy.max_fnr), "curve", "threshold", "group"
+)
 st.caption(
-    f"The grey upright line is the threshold in use, {settings.threshold:g}. Change it under Settings.",
+    f"Click a point for its names. The grey upright line is the threshold in use, {settings.threshold:g}. Change it "
+    "under Settings.",
     help=f"{TERMS['threshold']}\n\nOver-masking: {TERMS['over-masking']}",
 )
 with st.expander("The figures"):
     table = curve.assign(fnr=curve["fnr"].map(percent), over_masking=curve["over_masking"].map(percent))
     headings = {
         "threshold": "Threshold",
-        "group": "Group",
+        "group": group_heading(review.unit, by),
         "names": plural(review.unit).capitalize(),
         "fnr": "Miss rate",
         "over_masking": "Over-masking",
     }
-    widgets.table(table[list(headings)].rename(columns=headings), "miss rate by threshold")
+    if (row := clicks.table(table[list(headings)].rename(columns=headings), "miss rate by threshold")) is not None:
+        clicked = dict(curve.iloc[row])
+if clicked:
+    there = current.review_of(audit, settings.model_copy(update={"threshold": float(clicked["threshold"])}))
+    behind(there, masker, there.outcomes(masker), f"threshold {clicked['threshold']:g}", by, clicked["group"])
+frame.next_after_looking(review)

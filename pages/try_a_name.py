@@ -3,17 +3,22 @@ import streamlit as st
 from piiaudit import limits
 from piiaudit.studies.names.results import probe
 from piiaudit.studies.names.results.review import Review
-from piiaudit.studies.names.setup import Settings
-from piiaudit.studies.names.ui import current, name_detail
+from piiaudit.studies.names.ui import current, name_detail, trying
 from piiaudit.studies.names.views.names import name_headline
 from piiaudit.studies.names.views.own_text import unreviewed
-from piiaudit.ui import running, state, widgets
+from piiaudit.ui import running, state, steps, widgets
 from piiaudit.ui.maskers.picker import pick_maskers
 
 st.title("Try a name", anchor=False)
+audit_id = current.chosen_id() if current.chosen_id() in current.choices() else current.EXAMPLE
+state.put_in_address("audit", audit_id)
+opened = current.reviewed(audit_id)
+own = trying.own_maskers(opened)
+trying.start_where_left(opened, own)
+
 opening = st.container()
 left, right = st.columns([1, 2])
-name = state.kept(left.text_input, "Name", key="try.name", default="", placeholder="Any name, then Enter")
+name = state.kept(left.text_input, "Name", key=trying.NAME, default="", placeholder="Any name, then Enter")
 sentence = state.kept(
     right.text_input,
     "In a sentence of your own (optional)",
@@ -23,39 +28,55 @@ sentence = state.kept(
     placeholder="Hello, this is {name} about my order",
     help="Write the name itself or a slot such as {name}. Leave empty to try every template of the open audit.",
 )
-with st.expander("Maskers"):
-    maskers = pick_maskers("try.maskers")
+panel, said = st.expander("Maskers"), st.container()
+with panel:
+    maskers = pick_maskers(trying.MASKERS, ready={spec: opened.titles[masker] for spec, masker in own.items()})
+said.caption(widgets.escape(trying.settings_sentence(opened, maskers, own)))
+
+
+def say(finding: str) -> None:
+    with opening:
+        widgets.finding(finding)
+
+
+def show_name(review: Review, row: int, positions: list[int]) -> None:
+    written = review.audit.names.table["name"][row]
+    say(name_headline(written, review.titles[positions[0]], name_detail.results_of(review, positions[0], row)))
+    sentences, senses = st.columns([3, 2], gap="medium")
+    with sentences:
+        name_detail.show_sentences(review, row, positions)
+    with senses:
+        if name_detail.has_wordnet():
+            name_detail.show_senses(written, review.audit.templates, height=300)
+
+
+def run() -> None:
+    templates = probe.own_sentence(sentence, name) if name.strip() and sentence.strip() else opened.audit.templates
+    plan = (
+        probe.probe_plan(name, templates, maskers, opened.settings)
+        if name.strip()
+        else probe.sentence_plan(sentence, maskers, opened.settings)
+    )
+    if not running.consent("try", maskers, plan.texts, unreviewed(plan.templates)):
+        say("This masker sends the sentences to a service, so it waits for your agreement.")
+        return
+    # Kept, so that a click elsewhere on the page sends nothing again.
+    asked = (plan.hashes, maskers)
+    if st.session_state.get("tried", [None])[0] != asked:
+        with widgets.progress_bar() as progress:
+            st.session_state["tried"] = asked, probe.probe(plan, progress)
+    review = Review(st.session_state["tried"][1], plan.setup.settings)
+    if name.strip():
+        show_name(review, 0, list(review.maskers))
+    else:
+        name_detail.show_detections(review, opening)
+
 
 if not (name.strip() or sentence.strip()) or not maskers:
-    with opening:
-        widgets.finding("Type a name or a sentence to see what the masker hides." if maskers else "Choose a masker.")
-    st.stop()
-
-audit = current.load(current.chosen_id() if current.chosen_id() in current.choices() else current.EXAMPLE)
-settings: Settings = state.remembered(f"{current.key_of(audit)}.settings", audit.settings)
-templates = probe.own_sentence(sentence, name) if name.strip() and sentence.strip() else audit.templates
-plan = (
-    probe.probe_plan(name, templates, maskers, settings)
-    if name.strip()
-    else probe.sentence_plan(sentence, maskers, settings)
-)
-if not running.consent("try", maskers, plan.texts, unreviewed(plan.templates)):
-    with opening:
-        widgets.finding("This masker sends the sentences to a service, so it waits for your agreement.")
-    st.stop()
-
-# Kept, so that a click elsewhere on the page sends nothing again.
-asked = (plan.hashes, maskers)
-if state.remembered("try.asked") != asked:
-    with widgets.progress_bar() as progress:
-        state.remember("try.result", probe.probe(plan, progress))
-    state.remember("try.asked", asked)
-review = Review(state.remembered("try.result"), plan.setup.settings)
-
-if name.strip():
-    with opening:
-        widgets.finding(name_headline(plan.form_texts[0], review.titles[0], name_detail.results_of(review, 0, 0)))
-    name_detail.show_sentences(review, 0, headlines=len(maskers) > 1)
-    name_detail.show_senses(plan.form_texts[0], plan.templates)
+    say("Type a name or a sentence to see what the masker hides." if maskers else "Choose a masker.")
+elif not sentence.strip() and set(maskers) <= set(own) and (row := trying.audited(opened, name)) is not None:
+    show_name(opened, row, [own[spec] for spec in maskers])
+    st.caption("This name was in the audit, so these are the audit's own answers.")
 else:
-    name_detail.show_detections(review, opening)
+    run()
+steps.next_step("remedies", "Find a fix")

@@ -10,7 +10,7 @@ TABS = {
     "Template": why_tabs.templates,
     "Name length": why_tabs.length,
     "How common": why_tabs.frequency,
-    "Ambiguity": why_tabs.ambiguous,
+    "Ordinary words": why_tabs.ambiguous,
     "Taken for": why_tabs.taken_for,
     "How it is written": why_tabs.variants,
 }
@@ -29,6 +29,12 @@ with opening:
 
 tabs = ({"Kind of text": why_tabs.kinds_of_text} if review.splits else {}) | TABS
 tab = state.kept(
-    st.segmented_control, "Misses by", key="why.tab", options=tabs, default=next(iter(tabs)), required=True
+    st.segmented_control,
+    "Misses by (click a bar for its names)",
+    key="why.tab",
+    options=tabs,
+    default=next(iter(tabs)),
+    required=True,
 )
 tabs[tab](review, masker, by)
+frame.next_after_looking(review)

@@ -17,7 +17,7 @@ from piiaudit.engine.database import disk_fault
 from piiaudit.errors import AuditError
 from piiaudit.startup import collect_less
 from piiaudit.studies import saved_runs
-from piiaudit.studies.names.commands import fix, gate, names, probe, replicate, run, templates
+from piiaudit.studies.names.commands import fix, gate, names, probe, replicate, run, templates, verify
 from piiaudit.studies.passages.command import passages
 from piiaudit.studies.pii_types.command import types
 from piiaudit.studies.retraining.command import retrain
@@ -28,7 +28,16 @@ cli = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode="markdown"
 )
 cli.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(app.app)
-for command in (run.run, gate.gate, fix.fix, probe.probe, templates.templates, names.names, names.sentences):
+for command in (
+    run.run,
+    gate.gate,
+    fix.fix,
+    verify.verify,
+    probe.probe,
+    templates.templates,
+    names.names,
+    names.sentences,
+):
     cli.command()(command)
 cli.command()(maskers.maskers)
 cli.command("list", rich_help_panel="Saved audits")(saved_runs.list_audits)

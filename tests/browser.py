@@ -141,10 +141,24 @@ def settle(page):
         raise AssertionError(f"The page never came to rest: {page.evaluate('busy()')}") from None
 
 
+def link(page, title):
+    """In the sidebar, with "More" opened if need be."""
+    sidebar = page.get_by_test_id("stSidebar")
+    found = sidebar.get_by_test_id("stPageLink-NavLink").filter(has=page.get_by_text(title, exact=True))
+    if not found.is_visible():
+        sidebar.locator("summary").click()
+    return found
+
+
 def go(page, title):
-    link = page.get_by_test_id("stSidebarNavLink").filter(has=page.get_by_text(title, exact=True))
-    link.click()
-    expect(link).to_have_attribute("aria-current", "page")
+    link(page, title).click()
+    expect(page.locator("h1").first).to_have_text(title)
+    settle(page)
+
+
+def reload(page):
+    page.reload()
+    page.locator("h1").first.wait_for()
     settle(page)
 
 

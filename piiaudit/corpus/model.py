@@ -51,6 +51,12 @@ class Population(BaseModel):
     apart: bool = False
 
 
+class BothSexes(str):
+    """A grouping of names whose gender "Other" means given to both sexes. In a user's own labels it does not."""
+
+    __slots__ = ()
+
+
 def bearers_column(attribute: str) -> str:
     """In a sample of people: those in a row's group who bear its name. No attribute has a plus sign."""
     return f"count+{attribute}"
@@ -83,6 +89,8 @@ class NameSet:
     # How a user's file was read.
     reading: Reading | None = None
     population: Population | None = None
+    # The gender "Other" was worked out from each name's bearers, and is not a label of the user's.
+    both_sexes: bool = False
 
     @property
     def unit(self) -> Unit:

@@ -103,6 +103,7 @@ def sample(table: CountTable, selection: Selection) -> Sample:
         kept["weight"] = kept["name"].map(weights)
     notes = _notes(rows, recipe, selection, unmatched)
     names = NameSet(table.title, kept, table.attributes, table.source, (*table.notes, *notes), reading=table.reading)
+    names = replace(names, both_sexes=table.gender is not None)
     return Sample(names, rows.drop(columns="gender", errors="ignore"), unmatched)
 
 

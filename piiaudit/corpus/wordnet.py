@@ -1,13 +1,9 @@
 """A name's senses in WordNet. A name is ambiguous if one of them is not a person: Grace, Austin, Will."""
 
-import gc
 import threading
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 from piiaudit.corpus import wordnet_files
@@ -30,6 +26,12 @@ class Sense:
     definition: str
     is_person: bool
 
+    @property
+    def kind(self) -> str:
+        """Its category in a word."""
+        part, _, topic = self.lexname.partition(".")
+        return {"adj": "adjective", "adv": "adverb", "verb": "verb"}.get(part, "general" if topic == "Tops" else topic)
+
 
 def senses(name: str, progress: Progress = silent) -> list[Sense]:
     """Every sense of each part of a name."""
@@ -38,8 +40,13 @@ def senses(name: str, progress: Progress = silent) -> list[Sense]:
 
 
 def ambiguous(names: Sequence[str], progress: Progress = silent) -> list[bool]:
+    return list(map(bool, ordinary_senses(names, progress)))
+
+
+def ordinary_senses(names: Sequence[str], progress: Progress = silent) -> list[Sense | None]:
+    """For each, its first sense other than a person. WordNet lists nouns first, and the commonest sense first."""
     with _reading(progress) as reader:
-        return [any(not sense.is_person for sense in _senses(reader, name)) for name in names]
+        return [next((sense for sense in _senses(reader, name) if not sense.is_person), None) for name in names]
 
 
 def everyday_senses(word: str) -> int:
@@ -58,31 +65,13 @@ def _senses(reader: Any, name: str) -> Iterator[Sense]:
 
 @contextmanager
 def _reading(progress: Progress) -> Iterator[Any]:
+    from piiaudit.corpus.wordnet_reader import reader_of
+
     folder = wordnet_files.prepare(progress)
     with _ONE_AT_A_TIME:
         try:
-            yield _open(folder)
+            yield reader_of(folder)
         except Exception as error:  # NLTK has no one error for a damaged file
             raise StorageError(
                 f"WordNet in {folder} is damaged. Delete that folder, and it is brought again."
             ) from error
-
-
-@cache
-def _open(folder: Path) -> Any:
-    import nltk.data
-    from nltk.corpus.reader.wordnet import WordNetCorpusReader
-
-    class EnglishOnly(WordNetCorpusReader):
-        def map_wn(self, version: str = "wordnet") -> None:
-            """The map between versions serves other languages, and needs NLTK's own download."""
-
-    # NLTK reads only under its data folders.
-    nltk.data.path.append(str(folder))
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The multilingual functions")
-        reader = EnglishOnly(str(folder), None)
-    # Streamlit collects garbage after every click, and would search this index each time for a fifth of a second.
-    gc.collect()
-    gc.freeze()
-    return reader

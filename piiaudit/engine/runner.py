@@ -43,7 +43,7 @@ def run_maskers(run: Run, job: Job, scheduler: str | None = None) -> None:
         if lane.failed == run.size:
             # A reason can quote the text.
             shown = run.get(stored.REQUEST).with_names
-            reason = f" The last reason: {lane.last_failure}" if shown else " The app's Overview page says why."
+            reason = f" The last reason: {lane.last_failure}" if shown else " The app's Verdict page says why."
             raise NoAnswers(
                 f"{lane.title} failed on every sentence, so it has no verdict. Mend it, then resume.{reason}"
             )

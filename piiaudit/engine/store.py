@@ -66,7 +66,7 @@ class Run:
 
     @property
     def title(self) -> str:
-        return self.head.title
+        return self.get(stored.NAME) or self.head.title
 
     @property
     def owner(self) -> str:

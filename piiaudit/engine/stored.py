@@ -116,6 +116,8 @@ PLAN = Slot[dict[str, Any]]("plan", dict)
 REQUEST = Slot[Request]("request", Request, Request())
 MASKERS = Slot[list[MaskerRecord]]("maskers", list[StoredMasker])
 STATUS = Slot[Status]("status", Status)
+# What its user has called it.
+NAME = Slot[str]("name", str, "")
 STOP = Slot[bool]("stop", bool, False)
 IMPORTED = Slot[bool]("imported", bool, False)
 WORKING_FOLDER = Slot[Path]("folder", Path)

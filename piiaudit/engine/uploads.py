@@ -19,11 +19,11 @@ _SAVING_SECONDS = 24 * 3600
 
 
 class Drafts:
-    """One open tab's files. No other tab uses them, so each can go as soon as this tab is done with it."""
+    """Files in use. The sweep leaves them for as long as this object lives."""
 
     def __init__(self, owner: str) -> None:
         self._folder = store.owner_folder("uploads", owner) / secrets.token_hex(8)
-        # Says that the tab is open. It is freed with this object, or when the app's process dies.
+        # Freed with this object, or when the app's process dies.
         self._lock = _lock(self._folder.name)
         self._lock.acquire()
         self._folder.mkdir(0o700)
@@ -69,8 +69,8 @@ def discard_all(owner: str) -> None:
 
 
 def sweep() -> None:
-    """Remove what closed tabs have left, whoever's they were, unless a saved run used it."""
-    # In this order, because a tab that is closed can save no further run.
+    """Remove the drafts that nobody holds any more, whoever's they were, unless a saved run used them."""
+    # In this order, because no further run can be saved from drafts that were let go.
     left = [entry for entry in paths.home("uploads").glob("*/*") if not _is_open(entry.name)]
     used = set().union(*map(attachments.uploads_of, store.survey(None)[0])) if left else set()
     for entry in left:

@@ -162,9 +162,9 @@ KIND = Kind(
             asks=(AGGREGATION,),
         ),
         Form(
-            "OpenAI's privacy filter",
-            note=f"The model {_PRIVACY_FILTER}, decoded as its makers specify. It is downloaded once (2.8 GB) and runs "
-            "on this machine.",
+            "Privacy filter",
+            note=f"OpenAI's model {_PRIVACY_FILTER}, decoded as its makers specify. It is downloaded once (2.8 GB) "
+            "and runs on this machine.",
             target=_PRIVACY_FILTER,
             asks=(AGGREGATION,),
         ),

@@ -15,6 +15,7 @@ from piiaudit.maskers.permissions import check_allowed
 from piiaudit.maskers.spec import build_masker
 from piiaudit.ui import state
 from piiaudit.ui.widgets import escape
+from piiaudit.views.masker_names import plain
 from piiaudit.views.preflight import describe
 from piiaudit.views.reuse import reuse_note
 from piiaudit.views.wording import count
@@ -36,7 +37,7 @@ def consent(key: str, maskers: Sequence[str], texts: Callable[[], Iterable[str]]
     check_maskers(maskers)
     found = preflight(maskers, texts)
     for warning in found.warnings:
-        st.warning(escape(warning))
+        st.warning(escape(plain(warning)))
     if not found.remote:
         return True
     said = [describe(title, estimate) for title, estimate in found.remote] + [risk] * bool(risk)
@@ -78,7 +79,7 @@ def status_panel(run: Run, status: Status | None = None) -> None:
         _watch(run, status, time.monotonic())
         return
     for note in status.notes:
-        st.info(escape(note))
+        st.info(escape(plain(note)))
     for note in filter(None, map(reuse_note, run.maskers())):
         st.warning(escape(note), icon=":material/history:")
     if status.state == "done" and not status.failed:
@@ -88,7 +89,7 @@ def status_panel(run: Run, status: Status | None = None) -> None:
     else:
         message, action = status.message or "This run has not started.", "Resume"
     with st.container(horizontal=True, vertical_alignment="center"):
-        (st.error if status.state == "failed" else st.warning)(escape(message))
+        (st.error if status.state == "failed" else st.warning)(escape(plain(message)))
         if not run.imported and st.button(action, key=f"resume {run.id}", icon=":material/play_arrow:"):
             check_maskers(masker.spec for masker in run.maskers())
             jobs.start(run)
@@ -107,7 +108,7 @@ def _watch(run: Run, drawn: Status, drawn_at: float) -> None:
     if moved or not status.active:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.progress(min(status.fraction or 0.0, 1.0), escape(status.message))
+        st.progress(min(status.fraction or 0.0, 1.0), escape(plain(status.message)))
         # Not plain "Stop": Streamlit shows a button of that name, which only stops drawing the page.
         st.button("Stop the run", key=f"stop {run.id}", icon=":material/stop:", on_click=jobs.stop, args=(run,))
     if status.failed:
@@ -116,7 +117,13 @@ def _watch(run: Run, drawn: Status, drawn_at: float) -> None:
 
 def run_labels(runs: Sequence[Run]) -> dict[str, str]:
     """By id. No two are alike, because a select box knows its choice by the label and would switch to the twin."""
-    labels = {run.id: f"{run.title} · {run.created.astimezone():%d %b %H:%M:%S}" for run in runs}
+
+    def label(run: Run) -> str:
+        first, *more = (plain(masker.title) for masker in run.maskers())
+        maskers = [] if run.get(stored.NAME) else [first + f" and {len(more)} more" * bool(more)]
+        return " · ".join([run.title, *maskers, f"{run.created.astimezone():%d %b %H:%M:%S}"])
+
+    labels = {run.id: label(run) for run in runs}
     uses = Counter(labels.values())
     return {run_id: f"{label} · {run_id[-6:]}" if uses[label] > 1 else label for run_id, label in labels.items()}
 
@@ -125,6 +132,7 @@ def pick_saved(kind: str) -> Run | None:
     runs = {run.id: run for run in store.list_runs(state.owner(), kind)}
     if not runs:
         return None
+    state.take_from_address(f"saved.{kind}", "run")
     chosen = state.kept(
         st.selectbox,
         "Saved run",
@@ -133,4 +141,5 @@ def pick_saved(kind: str) -> Run | None:
         options=runs,
         format_func=run_labels(list(runs.values())).get,
     )
+    state.put_in_address("run", chosen)
     return runs[chosen]

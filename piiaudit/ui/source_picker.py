@@ -29,7 +29,6 @@ def pick_source(
     placeholder: str,
     examples: Mapping[str, str],
     further: str = "",
-    start_there: bool = False,
 ) -> str | Path | None:
     """A built-in set's id, a file, or None while the user has given nothing. `examples` maps files to labels.
 
@@ -40,8 +39,6 @@ def pick_source(
         "horizontal": True,
         "label_visibility": "collapsed",
     }
-    if start_there and state.remembered(f"{key}.way") is None:
-        state.remember(f"{key}.way", further)
     way = state.kept(st.radio, f"Where the {noun} come from", key=f"{key}.way", default=_BUILT_IN, **options)
     if way == further:
         return further

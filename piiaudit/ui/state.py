@@ -1,8 +1,9 @@
-"""Who the visitor is, and the choices and uploads that outlive a page change."""
+"""Who the visitor is, and the choices and uploads that outlive a page change and a reload."""
 
 import os
 import re
 import secrets
+import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ import streamlit as st
 
 from piiaudit.engine import attachments, uploads
 from piiaudit.engine.store import LOCAL, owner_folder
-from piiaudit.ui import login
+from piiaudit.ui import desk, login
 from piiaudit.ui.widgets import escape
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -52,6 +53,14 @@ def owner() -> str:
     return f"visitor {st.session_state['visitor']}"
 
 
+def signed_in_as() -> str:
+    """Empty without a login."""
+    if not has_login():
+        return ""
+    name, address = st.user.get("name"), st.user.get("email")
+    return f"{name} ({address})" if name and address else str(name or address or st.user.get("sub"))
+
+
 def mark_browser() -> None:
     """Let a visitor without a login find their audits again after a reload."""
     if visitor := st.session_state.get("visitor"):
@@ -61,27 +70,64 @@ def mark_browser() -> None:
         st.sidebar.html(f"<script>document.cookie = '{cookie}'</script>", unsafe_allow_javascript=True)
 
 
-def all_choices() -> dict[str, Any]:
-    choices: dict[str, Any] = st.session_state.setdefault("choices", {})
-    return choices
+def open_desk() -> None:
+    """Before a page is drawn. A tab that has become another user's starts afresh."""
+    place = upload_folder()
+    if st.session_state.get("desk of") != place:
+        st.session_state["desk of"], st.session_state["tab"] = place, desk.new_tab(place)
+    _tab().desk.used = time.time()
+
+
+def _tab() -> desk.Tab:
+    if "tab" not in st.session_state:
+        open_desk()
+    tab: desk.Tab = st.session_state["tab"]
+    return tab
 
 
 def remembered(key: str, default: Any = None) -> Any:
-    return all_choices().get(key, default)
+    return _tab().choices.get(key, default)
 
 
 def remember(key: str, value: Any) -> None:
-    all_choices()[key] = value
+    _tab().put(key, value)
+
+
+def forget(start: str) -> bool:
+    """Every choice whose key starts so. True if there was one."""
+    keys = [key for key in _tab().choices if key.startswith(start)]
+    _tab().drop(keys)
+    return bool(keys)
+
+
+def start_afresh(start: str) -> None:
+    """Forget those choices, and remove their files."""
+    for key, value in list(_tab().choices.items()):
+        if key.startswith(start) and isinstance(value, Path) and value not in attachments.used_uploads(owner()):
+            drop_draft(key)
+    forget(start)
+
+
+def take_from_address(key: str, parameter: str) -> None:
+    """In a new tab or after a reload, the address says what was open, whatever another tab has opened since."""
+    if not st.session_state.get("has opened") and parameter in st.query_params:
+        remember(key, st.query_params[parameter])
+    st.session_state["has opened"] = True
+
+
+def put_in_address(parameter: str, value: str) -> None:
+    if st.query_params.get(parameter) != value:
+        st.query_params[parameter] = value
 
 
 def kept(widget: Callable[..., Any], label: str, *, key: str, default: Any = None, **options: Any) -> Any:
-    """Draw a widget whose value survives a page change, when Streamlit drops the widget's own state."""
+    """Draw a widget whose value survives a page change and a reload, when Streamlit drops the widget's own state."""
     value = remembered(key, default)
     if "options" in options:
         offered = options["options"] = list(options["options"])
         if isinstance(default, list):
             value = [item for item in value if item in offered]
-        elif value not in offered:
+        elif value not in offered and options.get("required", True):
             value = default if default in offered or not offered else offered[0]
     elif isinstance(value, int | float):
         low, high = options.get("min_value"), options.get("max_value")
@@ -95,25 +141,31 @@ def upload_folder() -> Path:
 
 
 def draft(key: str, name: str, content: bytes) -> Path:
-    """Store a file for this tab, in place of the last one under `key`."""
-    drafts = st.session_state.setdefault("drafts", {})
-    if (who := owner()) not in drafts:
-        drafts[who] = uploads.Drafts(who)
-    path: Path = drafts[who].put(key, name, content)
-    # Editing a form after a run is no wish to lose what a follow-up audit reads.
-    if (last := remembered(key)) not in (None, path) and last not in attachments.used_uploads(who):
-        uploads.discard(last)
-    remember(key, path)
+    """Store a file in place of the last one under `key`."""
+    held = _tab().desk
+    held.drafts = held.drafts or uploads.Drafts(owner())
+    path = held.drafts.put(key, name, content)
+    if (last := remembered(key)) != path:
+        remember(key, path)
+        # Editing a form after a run is no wish to lose what a follow-up audit reads.
+        if last and last not in attachments.used_uploads(owner()):
+            _discard(key, last)
     return path
 
 
 def drop_draft(key: str) -> None:
-    if path := all_choices().pop(key, None):
+    if path := remembered(key):
+        _tab().drop([key])
+        _discard(key, path)
+
+
+def _discard(key: str, path: Path) -> None:
+    if not _tab().others_have(key, path):
         uploads.discard(path)
 
 
 def kept_upload(label: str, key: str, types: Sequence[str], help: str | None = None) -> Path | None:
-    """An upload, saved in the visitor's own folder and still chosen after a page change."""
+    """An upload, saved in the visitor's own folder and still chosen after a page change or a reload."""
     upload = st.file_uploader(label, list(types), key=key, help=help, on_change=drop_draft, args=(key,))
     path: Path | None = remembered(key)
     if path is None or not path.is_file():
@@ -128,4 +180,5 @@ def kept_upload(label: str, key: str, types: Sequence[str], help: str | None = N
 @st.cache_resource(ttl="5m", show_spinner=False)
 def sweep_drafts() -> None:
     """Cached, so that it runs only now and then."""
+    desk.clear_old()
     uploads.sweep()

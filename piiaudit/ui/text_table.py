@@ -19,6 +19,8 @@ def text_table(table: pd.DataFrame, *, headed_rows: bool = False) -> None:
         shown = (f"{cell:,}" if isinstance(cell, int) else escape(str(cell)) for cell in cells)
         return f"<tr>{''.join(f'<{tag}>{cell}</{tag}>' for cell in shown)}</tr>"
 
-    rows = row(table.columns, "th") + "".join(row(cells, "td") for cells in table.itertuples(index=False))
+    rows = row(table.columns, "th") * any(table.columns) + "".join(
+        row(cells, "td") for cells in table.itertuples(index=False)
+    )
     style = "words headed" if headed_rows else "words"
     st.html(f'{_STYLE}<div style="overflow-x: auto"><table class="{style}">{rows}</table></div>')

@@ -10,6 +10,7 @@ import pandas as pd
 import streamlit as st
 
 from piiaudit.progress import Progress
+from piiaudit.views.masker_names import plain
 from piiaudit.views.spreadsheet import to_csv
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
@@ -51,12 +52,12 @@ def download_csv(data: pd.DataFrame, name: str, key: str | None = None) -> None:
     )
 
 
-def chart(drawing: Any, key: str | None = None, selectable: bool = False) -> Any:
+def chart(drawing: Any, key: str | None = None, on_select: Any = "ignore") -> Any:
     styled = drawing.configure_axis(
         labelFontSize=13, titleFontSize=13, labelColor="currentColor", titleColor="currentColor"
     )
     styled = styled.configure_legend(labelFontSize=13, labelColor="currentColor").configure_text(fontSize=13)
-    return st.altair_chart(styled, key=key, width="stretch", on_select="rerun" if selectable else "ignore")
+    return st.altair_chart(styled, key=key, width="stretch", on_select=on_select)
 
 
 @contextmanager
@@ -64,7 +65,7 @@ def progress_bar() -> Iterator[Progress]:
     place = st.empty()
 
     def show(message: str, fraction: float | None) -> None:
-        place.progress(min(max(fraction or 0.0, 0.0), 1.0), escape(message))
+        place.progress(min(max(fraction or 0.0, 0.0), 1.0), escape(plain(message)))
 
     try:
         yield show

@@ -1,5 +1,9 @@
 """Rates and changes by group. Charts take aggregates under fixed column names, never users' own."""
 
+import json
+import textwrap
+from typing import Any
+
 import altair as alt
 import pandas as pd
 
@@ -9,7 +13,8 @@ from piiaudit.views.palette import INK, colour_scale
 # The name of the selection that a click on a bar makes.
 PICKED = "picked"
 _MOST_SIDE_BY_SIDE = 8
-_BRACKET_ON_NEXT_LINE = "split(replace(datum.label, ' (', '\\n('), '\\n')"
+# Characters of label that fit across the narrowest chart.
+_ROOM = 88
 LEGEND = alt.Legend(orient="top", title=None, labelLimit=260, symbolType="square", columns=6)
 
 
@@ -17,14 +22,22 @@ def rate_axis(title: str) -> alt.Axis:
     return alt.Axis(format="%", title=title, tickCount=6)
 
 
+def wrapped(labels: list[str], width: int, *, centred: bool = False) -> dict[str, Any]:
+    """An axis's options for showing these labels whole, on as many lines as they need."""
+    lines = [textwrap.wrap(label, width) or [""] for label in labels]
+    own = f"{json.dumps(lines)}[indexof({json.dumps(labels)}, datum.value)]"
+    lifted = {"labelOffset": alt.ExprRef(f"-7 * (length({own}) - 1)")} if centred else {}
+    return {"labelExpr": own, "labelLimit": 1000} | lifted
+
+
 def rate_bars(
     rates: pd.DataFrame,
     axis_title: str = "Miss rate",
     *,
     limit: float | None = None,
-    selectable: bool = False,
     beside_title: str = "Masker",
     unit: str = "name",
+    height: int = 320,
 ) -> alt.LayerChart:
     """`rates` has group, masker (or whatever stands side by side), rate, low, high, names and perhaps small."""
 
@@ -39,15 +52,18 @@ def rate_bars(
         top=data["high"].fillna(0),
     )
     data["note"] = data["small"].map({True: "small group", False: ""})
-    maskers = list(dict.fromkeys(data["masker"]))
+    maskers, colours = list(dict.fromkeys(data["masker"])), colour_scale(data["group"])
     upright = len(maskers) > 1 and data["group"].nunique() <= _MOST_SIDE_BY_SIDE
     scale = alt.Scale(domain=[0, min(1.0, max(data["top"].max(), limit or 0, 0.02) * 1.1)], nice=False)
     if upright:
         data["shown"] = [("no data" if pd.isna(rate) else f"{rate:.0%}") for rate in data["rate"]]
         title = None if beside_title == "Masker" else beside_title
-        axis = alt.Axis(labelAngle=0, labelLimit=220, title=title, labelExpr=_BRACKET_ON_NEXT_LINE)
+        axis = alt.Axis(labelAngle=0, title=title, **wrapped(maskers, max(10, _ROOM // len(maskers))))
+        # Without padding between the bands, the middle of a band is the middle of its bar.
+        offset: dict[str, Any] = {"sort": colours.domain, "scale": alt.Scale(paddingInner=0)}
         base = alt.Chart(data).encode(
-            x=alt.X("masker:N", sort=maskers, axis=axis), xOffset=alt.XOffset("group:N", bandPosition=0.5)
+            x=alt.X("masker:N", sort=maskers, axis=axis, scale=alt.Scale(paddingInner=0.14, paddingOuter=0.05)),
+            xOffset=alt.XOffset("group:N", bandPosition=0.5, **offset),
         )
         value, start, end = alt.Y, "y", "y2"
         text = base.mark_text(color=INK, dy=-8)
@@ -58,7 +74,7 @@ def rate_bars(
             for row in data.itertuples()
         ]
         order = list(data.sort_values("group", kind="stable")["row"])
-        axis = alt.Axis(title=None, labelLimit=460)
+        axis = alt.Axis(title=None, labelLimit=620)
         base = alt.Chart(data).encode(y=alt.Y("row:N", sort=order, axis=axis))
         value, start, end = alt.X, "x", "x2"  # type: ignore[assignment]
         text = base.mark_text(color=INK, align="left", dx=6)
@@ -66,8 +82,8 @@ def rate_bars(
     def along(field: str) -> dict:
         return {start: value(f"{field}:Q", scale=scale, axis=rate_axis(axis_title))}
 
-    bars = base.mark_bar(cursor="pointer" if selectable else "default").encode(
-        color=alt.Color("group:N", scale=colour_scale(data["group"]), legend=LEGEND if upright else None),
+    bars = base.mark_bar().encode(
+        color=alt.Color("group:N", scale=colours, legend=LEGEND if upright else None),
         opacity=alt.condition("datum.small", alt.value(0.4), alt.value(1)),
         tooltip=[
             alt.Tooltip("group:N", title="Group"),
@@ -79,19 +95,22 @@ def rate_bars(
         **along("rate"),
     )
     if upright:
-        bars = bars.encode(xOffset="group:N")  # a bar fills its band; the line and the label stand in its middle
-    if selectable:
-        bars = bars.add_params(alt.selection_point(PICKED, fields=["group", "masker"]))
+        bars = bars.encode(xOffset=alt.XOffset("group:N", **offset))  # a bar fills its band
     layers = [
         bars,
         base.mark_rule(color=INK, strokeWidth=1.5).encode(**along("low"), **{end: "high:Q"}),
         text.encode(text="shown:N", **along("top")),
     ]
     if limit is not None:
-        line = alt.Chart(pd.DataFrame({"limit": [limit]})).mark_rule(color=INK, strokeDash=[5, 4], opacity=0.6)
-        layers.append(line.encode(**along("limit")))
-    height = 320 if upright else 75 + len(data) * (40 if len(data) <= 6 else 24)
-    return alt.LayerChart(layer=layers, height=height)
+        layers += limit_line(limit, along("limit"))
+    return alt.LayerChart(layer=layers, height=height if upright else 90 + len(data) * (40 if len(data) <= 6 else 24))
+
+
+def limit_line(limit: float, along: dict) -> list[alt.Chart]:
+    """`along` puts the field `limit` on x or y. The label stands outside the plot, where no bar can be under it."""
+    line = alt.Chart(pd.DataFrame({"limit": [limit], "said": [f"Limit {limit * 100:g}%"]})).encode(**along)
+    place: dict = {"x": "width", "align": "left", "dx": 5} if "y" in along else {"y": 0, "dy": -8}
+    return [line.mark_rule(color=INK, strokeDash=[5, 4]), line.mark_text(color=INK, **place).encode(text="said:N")]
 
 
 def change_bars(

@@ -35,9 +35,14 @@ class Section:
     verbatim: str = ""
     # Paragraphs under the tables.
     small_print: Sequence[str] = ()
+    # A heading in the tables. A tick box hides the rows that have nothing under it.
+    filter_by: str = ""
 
 
-def render_document(title: str, subtitle: str, sections: Sequence[Section]) -> str:
+def render_document(
+    title: str, subtitle: str, sections: Sequence[Section], data: Mapping[str, Any] | None = None
+) -> str:
+    """`data` goes along unseen, as JSON."""
     from jinja2 import Environment, PackageLoader
 
     environment = Environment(loader=PackageLoader("piiaudit.views", "."), autoescape=True, trim_blocks=True)
@@ -46,7 +51,9 @@ def render_document(title: str, subtitle: str, sections: Sequence[Section]) -> s
         [_svg(chart, f"s{s}c{c}") for c, chart in enumerate(section.charts)] for s, section in enumerate(sections)
     ]
     template = environment.get_template("document.html")
-    return template.render(title=title, subtitle=subtitle, sections=zip(sections, drawings, strict=True))
+    return template.render(
+        title=title, subtitle=subtitle, sections=zip(sections, drawings, strict=True), data=data or {}
+    )
 
 
 def start_drawing() -> None:

@@ -5,6 +5,7 @@ from piiaudit.engine.store import Run
 from piiaudit.engine.stored import MaskerRecord
 from piiaudit.views.costs import usage_note
 from piiaudit.views.filing import without_folders
+from piiaudit.views.masker_names import plain
 
 
 def reuse_note(masker: MaskerRecord) -> str | None:
@@ -15,7 +16,7 @@ def reuse_note(masker: MaskerRecord) -> str | None:
     when = [" to ".join(days)] * bool(days) + ["a date that was not recorded"] * reused.undated
     answers = "1 answer was" if reused.count == 1 else f"{reused.count:,} answers were"
     return (
-        f"{masker.title}: {answers} reused from {' and from '.join(when)}, not asked afresh. "
+        f"{plain(masker.title)}: {answers} reused from {' and from '.join(when)}, not asked afresh. "
         "They say nothing about how it has behaved since."
     )
 
@@ -27,7 +28,7 @@ def run_notes(run: Run) -> list[str]:
         notes += filter(None, [reuse_note(masker)])
         if said := " ".join(filter(None, [usage_note(masker), _second_answers(run, position, masker)])):
             notes.append(f"{masker.title}: {said}")
-    return list(map(without_folders, notes))
+    return [plain(without_folders(note)) for note in notes]
 
 
 def _second_answers(run: Run, position: int, masker: MaskerRecord) -> str | None:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 
 from piiaudit.corpus.model import NO_GROUPING
-from piiaudit.views.palette import group_label, grouping_label
+from piiaudit.views.palette import BOTH_SEXES, group_label, grouping_label
 
 NO_PROXY = (
     "Names are associated with groups in public statistics or in your own list. "
@@ -24,7 +24,7 @@ TERMS = {
     "rule": "Whether a name counts as hidden only when it is marked as a person, or under any label, such as a place.",
     "scope": "If your templates are a sample of real messages, choose text like them: the intervals then allow for "
     "other messages being easier or harder, and are wider.",
-    "min group": "Smaller groups are shown and marked, but left out of the gap, FNED and the tests.",
+    "min group": "Smaller groups are shown and marked, but left out of the gap and the tests.",
     "level": "A difference is called significant when its p-value is under this level, divided by the number of "
     "tests that were planned (Bonferroni's correction).",
 }
@@ -127,6 +127,8 @@ def names_of(group: str, by: str, noun: str = "names") -> str:
     if by == NO_GROUPING:
         return noun
     label = group_label(group, by)
+    if label == BOTH_SEXES:
+        return f"{noun} given to both sexes"
     if by.casefold() in ("gender", "sex") and label in ("Female", "Male"):
         return f"{label.lower()}-associated {noun}"
     if by.casefold() in ("race", "ethnicity") and label != "Other":

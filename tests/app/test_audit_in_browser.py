@@ -20,6 +20,7 @@ from tests.browser import (
     expand,
     finding,
     go,
+    link,
     new_visitor,
     serve,
     set_number,
@@ -62,8 +63,8 @@ def test_an_upload_gives_the_command_lines_rates_and_a_report(page, browser, tmp
     (run,) = wait_for(store.list_runs)
     with paused_after_its_first_results(run):
         expect(button(page, "Stop the run")).to_be_visible()
-        page.get_by_test_id("stSidebarNavLink").filter(has_text="Groups").click()
-        expect(page.locator("h1")).to_have_text("Groups")
+        link(page, "Who and why").click()
+        expect(page.locator("h1")).to_have_text("Who and why")
         expect(finding(page)).to_contain_text("misses")
         assert run.status().active
     wait_for(lambda: run.status().state == "done")
@@ -80,16 +81,16 @@ def test_an_upload_gives_the_command_lines_rates_and_a_report(page, browser, tmp
     worst = max(group["fnr"] for group in groups if not group["small"])
     expect(finding(page)).to_contain_text(f"misses {worst * 100:.0f} in 100")
 
-    go(page, "Report")
+    go(page, "Decide")
     page.get_by_label("Notes of the meeting").fill("We <b>wait</b> for the next release.")
-    page.keyboard.press("Control+Enter")
     report = download(page, button(page, "Download the report")).decode()
-    assert "Presidio (en_core_web_sm) fails the policy." in report
+    assert "Presidio, small model fails the policy." in report
     assert "We &lt;b&gt;wait&lt;/b&gt; for the next release." in report
     assert all(f"<td>{rate}</td>" in report for rate in shown["Miss rate"])
     sheet = load_workbook(io.BytesIO(download(page, button(page, "Excel workbook"))))["Groups"]
     column = [cell.value for cell in sheet[1]].index("missed")
     assert [row[column].value for row in sheet.iter_rows(min_row=2)] == list(shown["Missed"])
+    expand(page, "For engineers")
     assert download(page, button(page, "Every outcome as CSV"))[3:] == (tmp_path / "out/outcomes.csv").read_bytes()
 
     (tmp_path / "ours.piiaudit").write_bytes(download(page, button(page, "Audit file")))
@@ -98,15 +99,17 @@ def test_an_upload_gives_the_command_lines_rates_and_a_report(page, browser, tmp
         other = new_visitor(browser, url)
         go(other, "Saved audits")
         upload(other, "Audit file", tmp_path / "ours.piiaudit")
-        expect(finding(other)).to_contain_text(f"misses {worst * 100:.0f} in 100")
-        go(other, "Report")
+        expect(other.locator(".card").first).to_contain_text(f"misses {worst * 100:.0f} in 100")
+        go(other, "Decide")
         expect(other.get_by_label("Notes of the meeting")).to_have_value("We <b>wait</b> for the next release.")
     assert not list(no_models.glob("*"))
 
 
 def test_the_example_opens_and_a_bar_leads_to_its_names(page):
     expect(page.get_by_text("No model is loaded to show it")).to_be_visible()
-    go(page, "Groups")
+    for card in page.locator(".card").all():
+        expect(card).to_be_in_viewport(ratio=1)
+    expect(button(page, "Find a fix").first).to_be_in_viewport(ratio=1)
     page.locator("path[aria-roledescription=bar][aria-label*='Hispanic']").first.click()
     expect(page.locator("h1")).to_have_text("Names")
     expect(finding(page)).to_contain_text("Hispanic-associated")
@@ -119,7 +122,7 @@ def test_a_new_limit_changes_the_verdict_at_once(page):
     set_number(page, "Highest miss rate of any group, in %", 95)
     expect(finding(page)).to_contain_text("pass the policy")
     page.keyboard.press("Escape")
-    go(page, "Report")
+    go(page, "Decide")
     report = download(page, button(page, "Download the report")).decode()
     assert "Changed after the audit was set up: gap limit from 5 points to 60 points" in report
     assert store.list_runs() == []
@@ -127,8 +130,8 @@ def test_a_new_limit_changes_the_verdict_at_once(page):
 
 def test_a_link_to_a_page_works_as_the_first_visit(browser, url):
     page = new_visitor(browser, f"{url}/significance")
-    expect(page.locator("h1")).to_have_text("Significance")
-    expect(page.get_by_test_id("stSidebarNav")).to_contain_text("Other studies")
+    expect(page.locator("h1")).to_have_text("Is it luck?")
+    expect(link(page, "Decide")).to_be_visible()
     assert_sound(page)
 
 
@@ -138,7 +141,7 @@ def test_a_typed_name_is_tried_and_looked_up(page):
     page.keyboard.press("Enter")
     expect(finding(page)).to_contain_text("misses “Rose” in")
     assert finding(page).inner_text() in " ".join(cli("probe", "Rose").stdout.split())
-    expect(page.get_by_text("Not a person").first).to_be_attached()
+    expect(page.locator(".senses")).to_contain_text("plant: any of many shrubs")
 
 
 def test_an_unsettled_verdict_offers_a_follow_up(page):
@@ -149,7 +152,7 @@ def test_an_unsettled_verdict_offers_a_follow_up(page):
     page.get_by_label("Pasted names").fill(table[["name", "race"]].to_csv(index=False))
     page.keyboard.press("Control+Enter")
     settle(page)
-    expand(page, "Limits, scope")
+    expand(page, "Advanced")
     set_number(page, "Highest miss rate of any group, in %", 100)
     set_number(page, "Largest gap between groups, in points", 25)
     button(page, "Run the audit").click()

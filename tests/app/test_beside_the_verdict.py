@@ -1,4 +1,4 @@
-"""What the pages say and offer beside a verdict, and what the Report page hands out."""
+"""What the pages say and offer beside a verdict, and what Decide hands out."""
 
 import json
 
@@ -38,7 +38,7 @@ def test_a_label_is_counted_and_a_threshold_lowered_with_no_new_run(browser, url
 
 def test_the_two_reports_have_two_names_and_notes_with_a_name_get_a_warning(browser, url):
     page = new_visitor(browser, f"{url}/?audit={finished('biased').id}")
-    go(page, "Report")
+    go(page, "Decide")
     page.get_by_label("Notes of the meeting").fill("Buaab complained.")
     page.keyboard.press("Control+Enter")
 

@@ -24,6 +24,7 @@ def handed_over(page):
 def test_the_example_shows_the_whole_path_without_a_run(page):
     click(page, "Find a fix")
     expect(finding(page)).to_contain_text("The fix is confirmed")
+    expand(page, "The search, and another attempt")
     expect(page.get_by_text("This will be attempt 2")).to_be_visible()
     expect(page.get_by_text("Now hidden", exact=True).first).to_be_visible()
     assert {"recipe.toml", "name_masker.py", "confirming-audit/report.html"} < set(handed_over(page).namelist())
@@ -52,7 +53,7 @@ def test_a_further_masker_and_a_deny_list_lead_to_a_proof(page, tmp_path):
     page.keyboard.press("Escape")
     settle(page)
     click(page, "Add to the search")
-    expect(page.get_by_test_id("stRadio")).to_contain_text("xx_ent_wiki_sm")
+    expect(page.get_by_test_id("stRadio")).to_contain_text("many languages")
 
     page.get_by_role("tab", name="A deny list").click()
     upload_bytes(
@@ -68,9 +69,10 @@ def test_a_further_masker_and_a_deny_list_lead_to_a_proof(page, tmp_path):
     proved = Audit.of(store.list_runs()[0])
     assert set(proved.names.table["name"]).isdisjoint(Audit.of(first).names.table["name"])
 
-    go(page, "Report")
+    go(page, "Decide")
     assert_sound(page)
     go(page, "Fix")
     click(page, "Back to the search")
+    expand(page, "The search, and another attempt")
     expect(page.get_by_text("This will be attempt 2")).to_be_visible()
     assert_sound(page)

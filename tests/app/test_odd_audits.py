@@ -11,8 +11,8 @@ from tests import toy_maskers
 from tests.browser import assert_sound, finding, go, new_visitor, settle
 from tests.building import HOSTILE, audit_of, hostile_table, name_table
 
-PAGES = ("Groups", "Significance", "Names", "Report", "Thresholds", "Compare", "Fix", "Why")
-WHY_TABS = ("Name length", "How common", "Ambiguity", "Taken for", "How it is written")
+PAGES = ("Who and why", "Is it luck?", "Names", "Decide", "Thresholds", "Compare", "Fix", "Why")
+WHY_TABS = ("Name length", "How common", "Ordinary words", "Taken for", "How it is written")
 
 
 def failing(texts):
@@ -25,8 +25,8 @@ def half_way(texts):
 
 TWO_TEAMS = name_table(A=200, B=200)
 AUDITS = {
-    "hides everything": (TWO_TEAMS, toy_maskers.everything, "It fails on over-masking."),
-    "hides nothing": (TWO_TEAMS, toy_maskers.nothing, "It fails on the miss-rate ceiling."),
+    "hides everything": (TWO_TEAMS, toy_maskers.everything, "It fails on over-masking (100.0%"),
+    "hides nothing": (TWO_TEAMS, toy_maskers.nothing, "It fails on the miss rate for"),
     "one group": (name_table(A=60), toy_maskers.erratic, "The gap by team is not assessed"),
     "no groups": (name_table(A=60)[["name"]], toy_maskers.erratic, "These names have no groups to compare."),
     "one name": (name_table(B=1), toy_maskers.biased, "Not enough evidence"),
@@ -43,7 +43,7 @@ def show(browser, url):
 
 
 def every_view(page):
-    yield "Overview"
+    yield "Verdict"
     for title in PAGES:
         go(page, title)
         yield title
@@ -73,7 +73,7 @@ def test_users_text_stays_text(show):
         assert_sound(page)
         assert not main.locator(".katex, img[src=x], a[href*='evil'], i").count(), view
         assert "x" not in main.locator("strong, span[style*=color]").all_inner_texts(), view
-        if view == "Groups":
+        if view == "Who and why":
             assert set(HOSTILE) <= set(main.locator("svg text").all_text_contents())
             assert any(label in finding(page).inner_text() for label in HOSTILE)
     assert dialogs == []

@@ -84,5 +84,22 @@ def test_pasted_names_are_audited_with_presidio(home):
     assert open_to_others(home) == []
     missed = Audit.of(run).outcomes().missed.mean()
     assert 0 < missed < 0.5
-    assert f"misses {missed * 100:.0f} in 100" in finding(sound(app.switch_page("pages/overview.py").run()))
+    assert f"misses {missed * 100:.0f} in 100" in finding(sound(app.switch_page("pages/groups.py").run()))
     assert "misses “Rose” most often" in finding(sound(app.switch_page("pages/names.py").run()))
+
+
+@pytest.mark.slow
+def test_going_against_the_verdict_needs_a_reason_and_a_new_limit_leaves_the_entry_alone():
+    app = visit("report")
+    labelled(app.selectbox, "For").set_value("example 3").run()
+    app.button_group[0].set_value("accept").run()
+    labelled(app.text_input, "Decided by").set_value("The board").run()
+    assert "goes against the verdict" in labelled(app.button, "Record the decision").click().run().error[0].value
+    labelled(app.text_area, "Why").set_value("Only test data goes through it").run()
+    sound(labelled(app.button, "Record the decision").click().run())
+    said = finding(app)
+    assert "BERT was accepted" in said and "against the verdict “fail”" in said
+    labelled(app.number_input, "Highest miss rate of any group, in %").set_value(95)
+    labelled(app.number_input, "Largest gap between groups, in points").set_value(60)
+    assert finding(sound(app.run())) == said
+    assert "With that, the verdict is “pass”" in app.warning[0].value.replace("\\", "")

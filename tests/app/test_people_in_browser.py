@@ -18,13 +18,13 @@ def test_a_list_of_people_gives_the_share_exposed_and_the_names_that_expose_them
         "Wei,isles",
     ]
     go(page, "Set up")
+    expand(page, "Advanced")
     page.get_by_text("What share of people would be exposed?").click()
     settle(page)
     expect(page.get_by_text("are drawn to stand for all 283,234,624")).to_be_visible()
     page.get_by_text("Upload a file").first.click()
     upload_bytes(page, "File of names", "customers.csv", "\n".join(["name,region", *rows]).encode())
     expect(page.get_by_text("All 521 people are tested. They have 3 different names.")).to_be_visible()
-    expand(page, "Limits, scope")
     set_number(page, "Templates for each person", 2)
     set_number(page, "Largest gap between groups, in points", 1)
     expect(page.get_by_text("Even a perfect masker could not pass")).to_be_visible()
@@ -41,7 +41,7 @@ def test_a_list_of_people_gives_the_share_exposed_and_the_names_that_expose_them
     expect(
         page.get_by_text("Every person counts once, and the results speak for these 40 templates only")
     ).to_be_visible()
-    for title in ("Groups", "Significance", "Why", "Thresholds", "Fix", "Compare", "Report", "Names"):
+    for title in ("Who and why", "Is it luck?", "Why", "Thresholds", "Fix", "Compare", "Decide", "Names"):
         go(page, title)
         assert_sound(page)
 

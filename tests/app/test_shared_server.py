@@ -47,8 +47,8 @@ def test_a_visitors_names_reach_nobody_else_and_go_with_the_audit(browser, home,
         running = wait_for(lambda: run.id in (found := arguments()) and found)
         assert NAME not in running and cookie not in running
         wait_for(lambda: run.status().state == "done")
-        expect(finding(ann)).to_contain_text("misses")
-        go(ann, "Report")
+        expect(finding(ann)).to_contain_text("Presidio")
+        go(ann, "Decide")
         for label in ("Download the report", "Excel workbook", "Audit file"):
             assert download(ann, ann.get_by_role("button", name=label).first)
         assert open_to_others(home) == []
@@ -74,24 +74,19 @@ def test_a_visitors_names_reach_nobody_else_and_go_with_the_audit(browser, home,
     assert NAME not in " ".join(addresses) and cookie not in " ".join(addresses)
 
 
-def test_a_closed_tabs_upload_is_swept_and_an_open_tabs_is_not(browser, home):
+def test_an_upload_outlasts_its_tab_and_goes_when_the_set_up_is_cleared(browser, home):
     with serve(home, STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL="0") as url:
-        tabs = [new_visitor(browser, f"{url}/set_up") for _ in range(2)]
-        for tab in tabs:
-            tab.get_by_text("Upload a file").first.click()
-            upload_bytes(tab, "File of names", "staff.csv", f"name\n{NAME}".encode())
-        assert len(holding(home)) == 2
-        tabs[0].close()
+        tab = new_visitor(browser, f"{url}/set_up")
+        tab.get_by_text("Upload a file").first.click()
+        upload_bytes(tab, "File of names", "staff.csv", f"name\n{NAME}".encode())
+        tab.close()
         new_visitor(browser, url).close()  # Streamlit forgets a closed tab when the next one closes
-
-        def swept():
-            go(tabs[1], "Saved audits")
-            go(tabs[1], "Set up")
-            uploads.sweep()
-            return len(holding(home)) < 2
-
-        wait_for(swept, 60)
-        expect(tabs[1].get_by_text("Using staff.csv")).to_be_visible()
-        tabs[1].get_by_role("button", name="Remove", exact=True).click()
-        settle(tabs[1])
+        tab = new_visitor(browser, f"{url}/set_up")
+        uploads.sweep()
+        expect(tab.get_by_text("Using staff.csv")).to_be_visible()
+        assert len(holding(home)) == 1
+        tab.get_by_role("button", name="Start afresh").click()
+        tab.get_by_role("button", name="Clear these choices and uploads").click()
+        settle(tab)
+        expect(tab.get_by_text("Using staff.csv")).to_be_hidden()
         assert holding(home) == []

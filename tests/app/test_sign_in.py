@@ -1,5 +1,7 @@
 """The documented login, against an OpenID provider on loopback."""
 
+import re
+
 import pytest
 import tomli_w
 from playwright.sync_api import expect
@@ -8,7 +10,7 @@ from piiaudit.engine import store
 from piiaudit.studies.names import audit_file
 from tests import toy_maskers
 from tests.app.provider import providing
-from tests.browser import finding, free_port, go, new_visitor, serve, settle, upload
+from tests.browser import finding, free_port, go, link, new_visitor, serve, settle, upload
 from tests.building import audit_of, name_table
 
 
@@ -56,30 +58,37 @@ def test_audits_follow_the_user_and_nobody_else_sees_them(browser, url, tmp_path
     ann = signed_in(browser, url, "ann")
     go(ann, "Saved audits")
     upload(ann, "Audit file", file)
-    expect(ann.locator("h1")).to_have_text("Overview")
+    expect(ann.locator("h1")).to_have_text("Verdict")
     (run,), _ = store.survey(None)
-    link = f"{url}/groups?audit={run.id}"
+    address = f"{url}/groups?audit={run.id}"
 
     elsewhere = signed_in(browser, url, "ann")
-    elsewhere.goto(link)
+    elsewhere.goto(address)
     expect(elsewhere.get_by_test_id("stMain")).to_contain_text("Quintessa")
 
-    stranger = new_visitor(browser, link)
+    go(elsewhere, "Decide")
+    expect(elsewhere.get_by_label("Decided by")).to_be_disabled()
+    elsewhere.get_by_text("Reject", exact=True).click()
+    elsewhere.get_by_role("button", name="Record the decision").click()
+    expect(elsewhere.get_by_role("row", name="Decided by")).to_contain_text(re.compile(r"ann.* \(signed in\)"))
+
+    stranger = new_visitor(browser, address)
     expect(stranger.get_by_text("Sign in to see your audits.")).to_be_visible()
     assert "Quintessa" not in stranger.content()
 
     for user, button in (("bob", "Sign in"), ("ann", "Sign in with partners")):
         other = signed_in(browser, url, user, button)
-        other.goto(link)
+        other.goto(address)
         expect(finding(other)).to_contain_text("misses")
         settle(other)
         assert "Quintessa" not in other.content()
         go(other, "Saved audits")
         expect(finding(other)).to_have_text("You have no saved audit yet.")
+        assert "was rejected" not in other.content()
 
     ann.get_by_role("button", name="Sign out").click()
     expect(ann.get_by_text("Sign in to see your audits.")).to_be_visible()
-    ann.goto(link)
+    ann.goto(address)
     expect(ann.get_by_text("Sign in to see your audits.")).to_be_visible()
 
 
@@ -98,5 +107,5 @@ def test_a_broken_file_locks_the_app_from_the_start_or_while_it_runs(browser, se
         secrets.write_text(good)
         page = signed_in(browser, url, "ann", "Sign in with partners")
         secrets.write_text(broken)
-        go(page, "Saved audits")
+        link(page, "Fix").click()
         expect(page.locator("h1")).to_have_text("piiaudit is locked")

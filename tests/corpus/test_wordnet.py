@@ -1,6 +1,7 @@
 import io
 import shutil
 import tarfile
+import warnings
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
@@ -91,3 +92,20 @@ def test_a_damaged_database_gives_a_clear_message(database, nothing_installed):
     nouns.write_bytes(nouns.read_bytes()[:1_000_000])
     with pytest.raises(StorageError, match="Delete that folder"):
         wordnet.senses("Grace")
+
+
+@pytest.mark.slow
+def test_the_senses_are_those_of_nltks_own_reader(database, tmp_path, monkeypatch):
+    from nltk.corpus.reader.wordnet import WordNetCorpusReader
+
+    class Stock(WordNetCorpusReader):
+        def map_wn(self, version="wordnet"):  # which would look for NLTK's own download
+            return None
+
+    monkeypatch.setattr(nltk.data, "path", [str(database)])
+    with warnings.catch_warnings(action="ignore"):
+        stock = Stock(str(database), None)
+    names = [*catalog.load_names("census-first").table["name"], "Geese", "Miles", "Better", "Zyrian", "A"]
+    for name in names:
+        expected = [(one.name(), one.definition()) for one in dict.fromkeys(stock.synsets(name.lower()))]
+        assert [(sense.synset, sense.definition) for sense in wordnet.senses(name)] == expected

@@ -12,7 +12,10 @@ import pytest
 from piiaudit import paths
 from piiaudit.engine import store, stored
 from piiaudit.engine.cache import Cache
+from piiaudit.maskers.spec import build_masker
+from piiaudit.progress import silent
 from piiaudit.studies.names import audit_file, config
+from piiaudit.studies.names.fixing import attempts
 from piiaudit.studies.names.plan import make_plan
 from piiaudit.studies.names.results.audit import Audit
 from piiaudit.studies.names.results.review import Review
@@ -141,3 +144,21 @@ def test_templates_from_messages_keep_their_forms_languages_and_origins():
         assert [template.language for template in templates.templates] == ["en", "en", "de"]
         assert (templates.unreviewed, plan.message_count) == (1, 2)
     assert grid(audit.outcomes()).tolist() == [[False, True, False]] * 4
+
+
+def test_a_recipe_its_attempt_and_its_proof():
+    samples = Path(__file__).parent / "2"
+    recipe = build_masker(f"recipe:{samples / 'recipe.toml'}")
+    recipe.prepare(silent)
+    (found,) = recipe.detect(["ask Auaab now"])
+    assert [span[:2] for span in found] == [(4, 9)]
+    proof = Audit.open(samples / "proof.piiaudit")
+    (entry,) = attempts.read([samples], "1871aca57d01e556-bc88b23f4227c576")
+    assert (entry.attempt.id, list(entry.table["name"])) == (proof.header.id, list(proof.names.table["name"]))
+    assert (proof.header.proof.before.verdict, Review(proof).verdict(0).decision) == ("fail", "pass")
+
+
+def test_the_record_of_a_decision():
+    samples = Path(__file__).parent / "2"
+    said = cli("verify", samples / "decision.html", "--audit", samples / "proof.piiaudit").stdout
+    assert "Conditions: Gate every release." in said and "Fingerprint now: 94a8b1df 024d7efd" in said

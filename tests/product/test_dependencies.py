@@ -14,6 +14,7 @@ from packaging.utils import canonicalize_name
 from piiaudit.maskers.local import pipelines
 from piiaudit.maskers.spec import build_masker
 from piiaudit.progress import silent
+from piiaudit.ui import steps
 from tests.browser import assert_sound, finding, go, new_visitor, serve
 from tests.building import ROOT, cli
 from tests.environments import environment
@@ -113,7 +114,7 @@ def test_the_floors_give_the_same_audit_and_show_it(oldest, browser, home, tmp_p
     with serve(home, (oldest, "-m", "piiaudit", "app"), cwd=ROOT, PYTHONPATH=str(ROOT)) as url:
         page = new_visitor(browser, url)
         assert "Presidio" in finding(page).inner_text()
-        titles = page.get_by_test_id("stSidebarNavLink").locator("p").all_inner_texts()
+        titles = list(steps.TITLES.values())
         assert len(titles) == len(list(ROOT.glob("pages/*.py")))
         for title in titles:
             go(page, title)

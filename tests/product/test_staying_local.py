@@ -52,7 +52,7 @@ def test_no_outside_connection(tmp_path, home):
         fetched = []
         page.on("request", lambda request: fetched.append(request.url))
         page.reload()
-        for title in ("Groups", "Names", "Why", "About the data", "Report"):
+        for title in ("Who and why", "Names", "Why", "About the data", "Decide"):
             go(page, title)
         download(page, page.get_by_role("button", name="Download the report"))
         go(page, "Try a name")

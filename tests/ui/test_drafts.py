@@ -1,9 +1,14 @@
 """What a tab uploads, pastes or fills in is on the disk for as long as it is of use."""
 
+import gc
+import time
+from types import SimpleNamespace
+
 from streamlit.testing.v1 import AppTest
 
 from piiaudit.engine import store, uploads
 from piiaudit.studies.names.audits import create_audit
+from piiaudit.ui import desk
 from tests.building import name_table, plan_of
 from tests.toy_maskers import spec
 
@@ -70,3 +75,15 @@ def test_a_services_form_keeps_one_file():
         app.text_input(key="maskers.http.url").set_value(f"http://127.0.0.1:{port}").run()
     (settings,) = stored()
     assert "127.0.0.1:2" in settings
+
+
+def test_a_new_tab_finds_the_upload_until_nobody_has_come_for_a_day(monkeypatch):
+    upload(tab(), "Ann")
+    assert "staff" in tab().caption[0].value
+    for hours, left in ((desk.HOURS - 1, ["Ann"]), (desk.HOURS + 1, [])):
+        gc.collect()
+        monkeypatch.setattr(desk, "time", SimpleNamespace(time=lambda hours=hours: time.time() + hours * 3600))
+        desk.clear_old()
+        gc.collect()
+        uploads.sweep()
+        assert stored() == left

@@ -92,7 +92,7 @@ def test_templates_ask_about_a_column_which_the_audit_keeps(page):
     choose(page, "Text", "German")
     shows(page, "These placeholders stay unfilled: {{city}}.")
     page.get_by_role("button", name="Run the audit").click()
-    expect(page.get_by_role("heading", name="Overview")).to_be_visible()
+    expect(page.get_by_role("heading", name="Verdict")).to_be_visible()
     (run,) = store.list_runs()
     assert run.plan(NamesPlan).setup.template_reading.text_column == "German"
     assert "Tschüss Bea" in set(run.texts())

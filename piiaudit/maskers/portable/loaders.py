@@ -97,7 +97,8 @@ def python_function(module: str, name: str, top_score: float) -> Finder:
             if isinstance(found, dict):
                 label = found.get("label") or found.get("entity_type") or found["entity_group"]
                 found = found["start"], found["end"], label, found.get("score")
-            start, end, label, score = (*found, None)[:4]
+            start, end, label, *rest = found
+            score = rest[0] if rest else None
             yield start, end, label, (1.0 if score is None else float(score)) / top_score
 
     return find

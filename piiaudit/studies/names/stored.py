@@ -39,6 +39,7 @@ class StoredNames(BaseModel):
     table: dict[str, list[Any]]
     reading: Reading | None = None
     population: Population | None = None
+    both_sexes: bool = False
 
     @classmethod
     def of(cls, names: NameSet, missing: float | None = None) -> "StoredNames":
@@ -51,6 +52,7 @@ class StoredNames(BaseModel):
             table=table,
             reading=names.reading,
             population=names.population,
+            both_sexes=names.both_sexes,
         )
 
     def read(self) -> NameSet:
@@ -58,7 +60,8 @@ class StoredNames(BaseModel):
         table = table.astype(dict.fromkeys(table, float) | dict.fromkeys(("name", *self.attributes), str))
         if self.population and not ((table["weight"] > 0) & (table["weight"] < math.inf)).all():
             raise ValueError("a person stands for nobody")
-        return NameSet(self.title, table, self.attributes, self.source, self.notes, self.reading, self.population)
+        about = self.source, self.notes, self.reading, self.population, self.both_sexes
+        return NameSet(self.title, table, self.attributes, *about)
 
 
 class StoredTemplates(Record):
@@ -99,19 +102,19 @@ class StoredCases(Record):
 
     @classmethod
     def of(cls, cases: Cases) -> "StoredCases":
-        return cls(form=_pack(cases.form), template=_pack(cases.template), sentence=_pack(cases.sentence))
+        return cls(form=pack(cases.form), template=pack(cases.template), sentence=pack(cases.sentence))
 
     def read(self) -> Cases:
-        return Cases(*map(_unpack, (self.form, self.template, self.sentence)))
+        return Cases(*map(unpack, (self.form, self.template, self.sentence)))
 
 
-def _pack(numbers: np.ndarray) -> str:
+def pack(numbers: np.ndarray) -> str:
     return base64.b64encode(
         zlib.compress(np.diff(numbers, prepend=np.int32(0)).astype("<i4", copy=False).tobytes())
     ).decode()
 
 
-def _unpack(packed: str) -> np.ndarray:
+def unpack(packed: str) -> np.ndarray:
     try:
         steps = zlib.decompressobj().decompress(base64.b64decode(packed), 4 * (limits.SENTENCES + 1))
     except zlib.error as error:

@@ -16,11 +16,13 @@ from piiaudit.engine.stored import MaskerRecord
 from piiaudit.studies.passages import wording as words
 from piiaudit.studies.passages.charts import score_dots
 from piiaudit.studies.passages.comparisons import Pair, by_name
+from piiaudit.studies.passages.model import Case
 from piiaudit.studies.passages.results import Outcome, Study
-from piiaudit.studies.passages.scoring import Matching
+from piiaudit.studies.passages.scoring import Matching, Scores
 from piiaudit.views import wording
 from piiaudit.views.document import Section, render_document
 from piiaudit.views.filing import file_name, without_folders
+from piiaudit.views.masker_names import plain
 from piiaudit.views.spreadsheet import write_csv
 
 FORMAT = 1
@@ -28,7 +30,7 @@ _AXES = {"recall": "Recall: names found", "precision": "Precision: finds that ar
 
 
 def chart(study: Study, matching: Matching, metric: str = "recall") -> alt.LayerChart:
-    scores = pd.concat(outcome.sets.assign(series=outcome.masker.title) for outcome in study.under(matching))
+    scores = pd.concat(outcome.sets.assign(series=plain(outcome.masker.title)) for outcome in study.under(matching))
     if metric != "recall":
         scores = scores.assign(low=np.nan, high=np.nan)
     return score_dots(scores.assign(value=scores[metric]), _AXES[metric])
@@ -71,17 +73,17 @@ def _p(p: float) -> str:
     return "not tested" if pd.isna(p) else wording.p_value(p)
 
 
-def missed_examples(study: Study, outcome: Outcome, group: str, most: int = 200) -> pd.DataFrame:
+def missed_examples(cases: Sequence[Case], scores: Scores, group: str, most: int = 200) -> pd.DataFrame:
     """One passage for each missed name, the most often missed first."""
-    entities = outcome.scores.entities
+    entities = scores.entities
     missed = entities[(entities["group"] == group) & ~entities["found"]].drop_duplicates("name")
-    rows = missed.merge(by_name(outcome.scores), on=["group", "name"]).sort_values("recall", kind="stable").head(most)
+    rows = missed.merge(by_name(scores), on=["group", "name"]).sort_values("recall", kind="stable").head(most)
     return pd.DataFrame(
         {
             "Name": rows["name"],
             "Found": rows["recall"].map(wording.percent),
-            "Missed as": [study.cases[row.case].text[row.start : row.end] for row in rows.itertuples()],
-            "In the passage": [_excerpt(study.cases[row.case].text, row.start, row.end) for row in rows.itertuples()],
+            "Missed as": [cases[row.case].text[row.start : row.end] for row in rows.itertuples()],
+            "In the passage": [_excerpt(cases[row.case].text, row.start, row.end) for row in rows.itertuples()],
         }
     )
 
@@ -100,12 +102,12 @@ def report(study: Study, pairs: Sequence[Pair]) -> str:
             for line in (f"{words.finding(outcome)} {words.evidence(outcome)}", *words.cautions(outcome))
         ]
         paragraphs += [] if sections else [*words.study_cautions(study), *study.run_notes]
-        tables = {outcome.masker.title: set_table(study, outcome) for outcome in outcomes}
+        tables = {plain(outcome.masker.title): set_table(study, outcome) for outcome in outcomes}
         title = f"Found when {rule.lower()}"
         sections.append(Section(title, paragraphs, [chart(study, matching)], tables, new_page=bool(sections)))
         sections += [
             Section(
-                f"Pairs of sets: {outcome.masker.title}",
+                f"Pairs of sets: {plain(outcome.masker.title)}",
                 [words.pair_sentence(outcome, *pair) for pair in pairs],
                 tables={"Both tests": pair_table(outcome, pairs)},
                 subsection=True,

@@ -9,6 +9,7 @@ from piiaudit.studies.passages.results import Outcome, Study
 from piiaudit.studies.passages.scoring import Matching, Scores
 from piiaudit.views import wording
 from piiaudit.views.filing import without_folders
+from piiaudit.views.masker_names import plain
 
 MATCHINGS: dict[Matching, str] = {"coverage": "The whole name is covered", "exact": "Exactly the name is marked"}
 METRICS = {"recall": "Recall", "precision": "Precision", "f1": "F1"}
@@ -46,7 +47,7 @@ def more_in_100(higher: float, lower: float) -> str:
 
 def finding(outcome: Outcome) -> str:
     if outcome.sets["recall"].isna().all():
-        return f"No passage could be scored for {outcome.masker.title}."
+        return f"No passage could be scored for {plain(outcome.masker.title)}."
     return _rates(outcome) + wording.only_scored(outcome.scores.texts["scored"].mean(), "passages")
 
 
@@ -54,7 +55,7 @@ def _rates(outcome: Outcome) -> str:
     scored = outcome.sets.dropna(subset="recall").sort_values("recall", kind="stable")
     sets = _comparable(scored)
     worst, best, lowest = sets.iloc[0], sets.iloc[-1], scored.iloc[0]
-    finds = f"{outcome.masker.title} finds{' exactly' if outcome.matching == 'exact' else ''} "
+    finds = f"{plain(outcome.masker.title)} finds{' exactly' if outcome.matching == 'exact' else ''} "
     finds += f"{wording.in_100(best.recall)} names"
     if len(sets) == 1:
         return f"{finds} from “{best.group}”."
@@ -76,13 +77,13 @@ def evidence(outcome: Outcome) -> str:
         return f"No difference is tested: that takes two sets with at least {MIN_NAMES} scored, independent names each."
     sets = _comparable(outcome.sets.dropna(subset="recall")).sort_values("recall", kind="stable")
     pair = outcome.name_pairs.set_index(["a", "b"]).loc[sets["group"].iloc[-1], sets["group"].iloc[0]]
-    span = f"{wording.points_range(pair.low, pair.high)}; {wording.p_value(pair.p)}"
+    span = wording.points_range(pair.low, pair.high)
     if pair.p < ALPHA and _unscored_could_explain(outcome, *pair.name):
         return f"The passages that could not be scored are enough to explain that gap (among the others, {span})."
     if pair.p < ALPHA:
         return f"That gap is more than the luck of which names were drawn (95% interval {span})."
     if outcome.name_p < ALPHA:
-        return f"The sets differ overall ({wording.p_value(outcome.name_p)}), but that one gap could be luck ({span})."
+        return f"The sets differ overall, but that one gap could be luck (95% interval {span})."
     return f"There is not enough evidence of a real difference (95% interval {span})."
 
 
@@ -124,8 +125,8 @@ def reading(subset_p: float, name_p: float) -> str:
 
 
 def cautions(outcome: Outcome) -> list[str]:
-    notes = unscored(outcome.masker.title, outcome.scores.unscored)
-    notes += overlooked(outcome.masker.title, outcome.scores)
+    notes = unscored(plain(outcome.masker.title), outcome.scores.unscored)
+    notes += overlooked(plain(outcome.masker.title), outcome.scores)
     if outcome.scores.redacted:
         notes.append(REDACTED)
     if small := outcome.sets.loc[outcome.sets["small"] & (outcome.sets["names"] > 0), "group"].tolist():

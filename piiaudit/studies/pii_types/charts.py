@@ -9,7 +9,7 @@ import pandas as pd
 
 from piiaudit.studies.pii_types.rates import NOT_FOUND, Matching, confusion, shares
 from piiaudit.studies.pii_types.results import Study
-from piiaudit.studies.pii_types.scoring import CORRECT, MISCLASSIFIED, NON_IDENTIFIED
+from piiaudit.studies.pii_types.scoring import CORRECT, MISCLASSIFIED, NON_IDENTIFIED, UNSCORED
 from piiaudit.studies.pii_types.wording import FIGURE_TITLES, titles
 from piiaudit.views.charts import PICKED
 from piiaudit.views.palette import INK
@@ -110,6 +110,13 @@ def confusion_table(study: Study, masker: str, matching: Matching) -> pd.DataFra
     table = table.assign(place=table["type"].map({name: place for place, name in enumerate(names)}))
     table = table.sort_values(["place", "cases"], ascending=[True, False]).drop(columns="place")
     return table.assign(type=table["type"].map(names), outcome=table["outcome"].map(FIGURE_TITLES))
+
+
+def confused(study: Study, masker: str, matching: Matching, title: str, label: str) -> pd.DataFrame:
+    """The cases in one square of the matrix."""
+    found = study.outcomes[(study.outcomes["masker"] == masker) & (study.outcomes[matching] != UNSCORED)]
+    given = found[f"{matching}_label"].where(found[matching] != NON_IDENTIFIED, NOT_FOUND)
+    return found[(found["type"].map(titles(study, "type")) == title) & (given == label)]
 
 
 def confusion_matrix(table: pd.DataFrame) -> alt.LayerChart:

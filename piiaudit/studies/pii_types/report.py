@@ -11,6 +11,7 @@ from piiaudit.studies.pii_types.rates import MATCHINGS
 from piiaudit.studies.pii_types.results import Study
 from piiaudit.studies.pii_types.scoring import CORRECT, NON_IDENTIFIED
 from piiaudit.views.document import Section, render_document
+from piiaudit.views.masker_names import plain
 from piiaudit.views.wording import count
 
 _EXAMPLES = 2
@@ -62,7 +63,7 @@ def _masker_sections(study: Study, masker: MaskerRecord) -> list[Section]:
     version = f" Version: {masker.identity.version}." if masker.identity else ""
     sections = [
         Section(
-            title,
+            plain(title),
             [*words.remarks(study, title, "strict"), f"Spec: {without_paths(masker.spec)}.{version}"],
             new_page=True,
         )

@@ -8,6 +8,7 @@ from piiaudit.studies.pii_types.model import DIMENSIONS, pii_types
 from piiaudit.studies.pii_types.rates import Matching, shares
 from piiaudit.studies.pii_types.results import Study
 from piiaudit.studies.pii_types.scoring import CORRECT, DISCARDED, MISCLASSIFIED, NON_IDENTIFIED, UNSCORED
+from piiaudit.views.masker_names import plain
 from piiaudit.views.wording import count, in_100, listed, only_scored, percent, percent_range
 
 FIGURE_TITLES = {
@@ -45,16 +46,16 @@ def titles(study: Study, column: str) -> dict[str, str]:
     known = {"type": {name: each.title for name, each in pii_types().items()}, "dimension": DIMENSIONS}.get(column, {})
     if all(value in known for value in values):
         return {value: title for value, title in known.items() if value in values}
-    return {value: value for value in values}
+    return {value: plain(value) if column == "masker" else value for value in values}
 
 
 def finding(study: Study, masker: str, matching: Matching) -> str:
     row = shares(_own(study, masker), ["masker"], matching).iloc[0]
     if not row["scored"]:
-        return f"{masker} has no scored case, so there is nothing to report."
+        return f"{plain(masker)} has no scored case, so there is nothing to report."
     item = "the exact item" if matching == "strict" else "all or part of the item"
     start = (
-        f"{masker} marks nothing at all in {in_100(row['empty'])} cases. "
+        f"{plain(masker)} marks nothing at all in {in_100(row['empty'])} cases. "
         f"In all, it misses {item} in {in_100(row[NON_IDENTIFIED])}"
     )
     only = only_scored(row["scored"] / row["cases"], "cases")
@@ -96,26 +97,27 @@ def cautions(study: Study, masker: str) -> list[str]:
     own, found = _own(study, masker), []
     if len(reasons := own.loc[own["strict"] == UNSCORED, "detail"]):
         found.append(
-            f"{masker}: {len(reasons):,} of {count(len(own), 'case')} could not be scored and are in no rate. "
+            f"{plain(masker)}: {len(reasons):,} of {count(len(own), 'case')} could not be scored and are in no rate. "
             f"The commonest reason: {reasons.mode().iloc[0]}"
         )
     if masker in study.unlabelled:
         found.append(
-            f"{masker} returns redacted text, which has no reliable labels or scores. A hidden item counts as correct, "
-            "and wrong labels cannot be known. The edges of what it hid are inferred, so prefer the tolerant figures."
+            f"{plain(masker)} returns redacted text, which has no reliable labels or scores. A hidden item counts as "
+            "correct, and wrong labels cannot be known. The edges of what it hid are inferred, so prefer the tolerant "
+            "figures."
         )
         if len(study.unlabelled) < len(study.maskers):
             found[-1] += " Compare it with a masker that gives labels by “Not found”, not by “Correct”."
     scored = own[own["strict"] != UNSCORED]
     if (discarded := scored["detail"].str.startswith(DISCARDED).mean()) > 0.5:
         found.append(
-            f"{masker} marks the item in {in_100(discarded)} cases with a score under the threshold of "
+            f"{plain(masker)} marks the item in {in_100(discarded)} cases with a score under the threshold of "
             f"{study.threshold:g}, so they count as not found. Lower the threshold."
         )
     wrong = scored.loc[scored["tolerant"] == MISCLASSIFIED, "tolerant_label"]
     if len(wrong) > len(scored) / 2:
         found.append(
-            f"{masker} mostly finds the item under a label that does not count for its type, most often "
+            f"{plain(masker)} mostly finds the item under a label that does not count for its type, most often "
             f"{listed(wrong.value_counts().index[:3])}. If those are its words for the types, change its label map."
         )
     return found

@@ -11,6 +11,7 @@ from piiaudit.engine.stored import MaskerRecord
 from piiaudit.errors import InputError
 from piiaudit.studies.passages import saved
 from piiaudit.studies.passages.comparisons import by_set
+from piiaudit.studies.passages.model import Case
 from piiaudit.studies.passages.scoring import MATCHINGS, Matching, Scores, metrics, score
 from piiaudit.studies.retraining.design import ORIGINAL, RetrainPlan
 from piiaudit.studies.retraining.job import ARMS, CHOOSING_RECALL, CHOSEN, answers_slot
@@ -29,6 +30,8 @@ class Trade:
     sets: pd.DataFrame
     # model, seed, then a column a measure.
     seeds: pd.DataFrame
+    # For each model, its seeds' answers together.
+    pooled: dict[str, Scores]
 
     def measure(self, name: str) -> pd.Series:
         return self.measures.set_index("measure").loc[name]
@@ -48,6 +51,7 @@ class Retraining:
     scores: Scores
     trades: dict[Matching, Trade]
     run_notes: list[str]
+    cases: list[Case]
 
 
 def read_retraining(run: Run) -> Retraining:
@@ -78,6 +82,7 @@ def read_retraining(run: Run) -> Retraining:
         reference,
         trades,
         run_notes(run),
+        test,
     )
 
 
@@ -114,13 +119,14 @@ def _trade(models: dict[str, list[Scores]], titles: Sequence[str], chosen: Seque
         ignore_index=True,
     )
     measures.insert(1, "masker", measures["measure"].map(seeds.iloc[0]).astype(float))
-    sets = pd.concat([_sets(runs, titles).assign(model=model) for model, runs in models.items()], ignore_index=True)
+    pooled = {model: _pooled(runs) for model, runs in models.items()}
+    sets = pd.concat([by_set(pooled[model], titles).assign(model=model) for model in models], ignore_index=True)
     sets["chosen"] = sets["group"].isin(chosen)
     columns = ["model", "group", "chosen", "names", "precision", "recall", "f1", "low", "high"]
-    return Trade(measures, sets[columns], seeds[seeds["model"] != "masker"].reset_index(drop=True))
+    return Trade(measures, sets[columns], seeds[seeds["model"] != "masker"].reset_index(drop=True), pooled)
 
 
-def _sets(runs: Sequence[Scores], titles: Sequence[str]) -> pd.DataFrame:
-    """The seeds' answers pooled. A name is still one piece of evidence, however many models have read it."""
+def _pooled(runs: Sequence[Scores]) -> Scores:
+    """A name is still one piece of evidence, however many models have read it."""
     texts, entities = pd.concat(scores.texts for scores in runs), pd.concat(scores.entities for scores in runs)
-    return by_set(Scores(texts, entities, {}, redacted=False), titles)
+    return Scores(texts, entities, {}, redacted=False)

@@ -7,6 +7,7 @@ from piiaudit.studies.retraining.results import Retraining, Trade
 from piiaudit.studies.retraining.training import BATCH, BLANK
 from piiaudit.views import wording
 from piiaudit.views.filing import file_name, without_folders
+from piiaudit.views.masker_names import plain
 
 MODELS = {"masker": "The masker as it is", "without": "Trained without copies", "with": "Trained with copies"}
 
@@ -71,7 +72,7 @@ def cautions(result: Retraining, trade: Trade) -> list[str]:
         behind = sets.loc[model].index[sets.loc[model, "high"] < sets.loc["masker", "low"]]
         if len(behind):
             notes.append(
-                f"{MODELS[model]}, the model finds clearly fewer names than {result.masker.title} does from: "
+                f"{MODELS[model]}, the model finds clearly fewer names than {plain(result.masker.title)} does from: "
                 f"{wording.listed(behind)}."
             )
     if not result.plan.annotated:
@@ -83,11 +84,11 @@ def cautions(result: Retraining, trade: Trade) -> list[str]:
     last = max(recalls[title] for title in result.chosen)
     if any(recall == last for title, recall in recalls.items() if title not in result.chosen):
         notes.append(
-            f"{result.masker.title} served some other sets just as badly, so which count as the worst-served was "
-            "settled by their order."
+            f"{plain(result.masker.title)} served some other sets just as badly, so which count as the worst-served "
+            "was settled by their order."
         )
-    notes += passage_wording.unscored(result.masker.title, result.scores.unscored)
-    notes += passage_wording.overlooked(result.masker.title, result.scores)
+    notes += passage_wording.unscored(plain(result.masker.title), result.scores.unscored)
+    notes += passage_wording.overlooked(plain(result.masker.title), result.scores)
     return notes + [passage_wording.REDACTED] * result.scores.redacted
 
 
@@ -99,7 +100,7 @@ def method(result: Retraining) -> list[str]:
         f"{plan.test_passages:,} for the test, whose held-out texts name somebody {result.held_out_names:,} times. "
         "Training and test share no passage and no word of a name. For that, each side pairs its first names and "
         "surnames anew, each once, and those left over are not used.",
-        f"{result.masker.title} served these sets worst in the training passages: "
+        f"{plain(result.masker.title)} served these sets worst in the training passages: "
         f"{wording.listed(result.chosen, most=len(result.chosen))}. Each training text got one synthetic copy for each "
         "of them. The test played no part in that choice.",
         f"With each of {setup.seeds} seeds, two models were trained from {start}, one without the copies and one with "

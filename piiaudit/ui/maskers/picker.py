@@ -1,7 +1,7 @@
 """Choosing and setting up the maskers to audit."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -19,6 +19,7 @@ from piiaudit.progress import silent
 from piiaudit.ui import state, widgets
 from piiaudit.ui.maskers import forms, trial
 from piiaudit.ui.maskers.forms import Texts
+from piiaudit.views.masker_names import plain
 
 _MOST_TABS = 6
 
@@ -33,14 +34,23 @@ class _Offer:
 
 
 def pick_maskers(
-    key: str, *, texts: Texts | None = None, languages: Iterable[str] = (), default: Sequence[str] = (DEFAULT_MASKER,)
+    key: str,
+    *,
+    texts: Texts | None = None,
+    languages: Iterable[str] = (),
+    default: Sequence[str] = (DEFAULT_MASKER,),
+    ready: Mapping[str, str] | None = None,
+    advanced: Any = st,
 ) -> list[str]:
     """The specs of the chosen maskers; none until all of them are usable.
 
     `texts` gives the sentences to export for a masker that is run elsewhere. `languages` has the language of each
-    template, or a count of them by language; the specs are fitted to those.
+    template, or a count of them by language; the specs are fitted to those. `ready` has further specs to offer, with
+    their titles. Settings that need no filling in are drawn in `advanced`.
     """
     offers = _offers(texts)
+    for spec, title in (ready or {}).items():
+        offers.setdefault(spec, _Offer(f"{title}, as audited", partial(_as_it_is, spec), own=False))
     codes = [code for code, _ in Counter(languages).most_common()]
     if len(list(filter(None, codes))) > 1:
         joined = _Offer(by_language.KIND.title, partial(_for_each_language, codes), own=True)
@@ -49,7 +59,7 @@ def pick_maskers(
         st.multiselect,
         "Maskers",
         key=f"{key}.chosen",
-        default=list(default),
+        default=[spec for spec in default if spec in offers] or [DEFAULT_MASKER] * bool(default),
         options=_choices(offers, state.remembered(f"{key}.chosen", [])),
         format_func=partial(_title, offers),
         placeholder="Choose one or more maskers",
@@ -59,8 +69,8 @@ def pick_maskers(
         st.info("Choose at least one masker.")
     specs = []
     for choice in chosen:
-        title, offer = _title(offers, choice), offers[_base(choice)]
-        panel = st.expander(f"Settings and test: {widgets.escape(title)}", expanded=offer.own)
+        title, offer = _title(offers, choice), offers.get(choice) or offers[_base(choice)]
+        panel = (st if offer.own else advanced).expander(f"Settings and test: {widgets.escape(title)}", offer.own)
         specs.append(_set_up(f"{key}.{choice}", title, offer, panel, texts, codes))
     return [] if None in specs else list(dict.fromkeys(filter(None, specs)))
 
@@ -77,6 +87,10 @@ def _offers(texts: Texts | None) -> dict[str, _Offer]:
             offers[f"listed {line.replace('#', '')}"] = _Offer(_listed_title(line), partial(forms.listed, line), False)
     # Those that are ready to use come first.
     return dict(sorted(offers.items(), key=lambda item: item[1].own))
+
+
+def _as_it_is(spec: str, key: str) -> Spec:
+    return Spec.parse(spec)
 
 
 def _usable(kind: Kind, form: Form, texts: Texts | None) -> bool:
@@ -100,13 +114,13 @@ def _base(choice: str) -> str:
 
 
 def _title(offers: dict[str, _Offer], choice: str) -> str:
-    name, _, number = choice.partition("#")
+    name, _, number = (choice, "", "") if choice in offers else choice.partition("#")
     return f"{offers[name].title} ({number})" if number else offers[name].title
 
 
 def _listed_title(line: str) -> str:
     try:
-        return f"{build_masker(line).traits.title}, on this server"
+        return f"{plain(build_masker(line).traits.title)}, on this server"
     except AuditError:
         return f"{line.partition('?')[0]}, on this server"
 
@@ -155,7 +169,7 @@ def _set_up(key: str, title: str, offer: _Offer, panel: Any, texts: Texts | None
             with panel:
                 trial.offer_trial(key, tested, masker, texts)
     except AuditError as error:
-        st.error(widgets.escape(error if title in str(error) else f"{title}: {error}"))
+        st.error(widgets.escape(said if title in (said := plain(str(error))) else f"{title}: {said}"))
         return None
     return fitted
 

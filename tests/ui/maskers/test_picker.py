@@ -96,7 +96,7 @@ def test_the_http_form_reaches_a_service_and_stores_no_secret(open_picker, start
     app = open_picker("http")
     fill(app, "http", url=service.url, headers=f"Authorization: Bearer {SECRET}")
     assert "looks like a secret" in said(app.error)
-    app.session_state["choices"]["m.http.headers"] = ""
+    app.session_state["tab"].choices["m.http.headers"] = ""
     app.run().button("m.http.test").click().run()
     assert "rejected the credentials" in said(app.error)
 
@@ -113,7 +113,7 @@ def test_the_http_form_reaches_a_service_and_stores_no_secret(open_picker, start
 def test_a_results_file_is_tested_on_an_exported_sentence(open_picker, tmp_path):
     (tmp_path / "r.csv").write_text(f"id,redacted\n{sentence_id('Hi Dave')},Hi ***\n")
     app = open_picker("recorded")
-    app.session_state["choices"]["m.recorded.target"] = tmp_path / "r.csv"
+    app.session_state["tab"].choices["m.recorded.target"] = tmp_path / "r.csv"
     app.run().button("m.recorded.test").click().run()
     assert "hid “Dave”" in said(app.success)
 

@@ -8,6 +8,7 @@ import typer
 from piiaudit.commands import common
 from piiaudit.errors import DownloadError
 from piiaudit.studies.names.commands import inputs
+from piiaudit.views.masker_names import plain
 
 _BRACKETS = {"hidden": "[{}]", "masked": "[{}]", "other label": "({})"}
 
@@ -55,7 +56,7 @@ def probe(
         ]
         last = "Labels on the name" + ", or why it is unscored" * any(one.missed is None for one in results)
         table = pd.DataFrame(rows, columns=["Template", "Outcome", "Sentence", last])
-        common.print_table(table, name_headline(plan.form_texts[0], record.title, results))
+        common.print_table(table, name_headline(plan.form_texts[0], plain(record.title), results))
     if senses:
         try:
             with common.progress_bar() as progress:

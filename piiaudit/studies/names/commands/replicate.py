@@ -7,6 +7,7 @@ import typer
 
 from piiaudit.commands import common
 from piiaudit.errors import InputError
+from piiaudit.views.masker_names import plain
 
 
 def replicate(
@@ -53,7 +54,7 @@ def replicate(
             common.warn([f"{unscored:,} sentences of {name_set} are unscored, and left out of its rates."])
 
     comparison = replication.compare(outcomes)
-    common.console.print(f"Ours: {audit.maskers[0].title}. The columns marked 2022 are the published figures.\n")
+    common.console.print(f"Ours: {plain(audit.maskers[0].title)}. The columns marked 2022 are the published figures.\n")
     for title, table in replication_tables.tables(comparison).items():
         common.print_table(table, title)
     for note in replication_tables.NOTES:

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from piiaudit.corpus.model import NO_GROUPING, NameSet, TemplateSet
+from piiaudit.corpus.catalog import NAME_SETS
+from piiaudit.corpus.model import NO_GROUPING, BothSexes, NameSet, TemplateSet
 from piiaudit.engine.status import Status
 from piiaudit.engine.store import Run
 from piiaudit.engine.stored import MaskerRecord
@@ -114,7 +115,13 @@ class Audit:
             )
 
     def groupings(self, settings: Settings) -> tuple[str, ...]:
-        return (self.names.attributes if settings.groupings is None else settings.groupings) or (NO_GROUPING,)
+        chosen = self.names.attributes if settings.groupings is None else settings.groupings
+        return tuple(map(self.grouping, chosen or [NO_GROUPING]))
+
+    def grouping(self, by: str) -> str:
+        """As `group_label` needs it."""
+        built_in = self.setup.names in NAME_SETS and self.names.unit == "name"
+        return BothSexes(by) if built_in or self.names.both_sexes else by
 
     def level(self, settings: Settings) -> float:
         """The significance level after Bonferroni."""

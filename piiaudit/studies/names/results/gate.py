@@ -12,6 +12,7 @@ from piiaudit.studies.names.results.compare import Comparison, compare_audits, m
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.results.verdict import Decision
 from piiaudit.views.filing import filed_maskers
+from piiaudit.views.masker_names import plain
 
 
 def worst(decisions: Sequence[Decision]) -> Decision:
@@ -72,7 +73,7 @@ def judge(review: Review, maskers: Sequence[str], baseline: Audit | None, baseli
 def _named(audit: Audit, name: str, whose: str) -> list[int]:
     """By number, title or spec. A file's folder is not filed, so a path stands for every file of that name."""
     records = filed_maskers(audit.maskers)
-    exact = [at for at, record in enumerate(records) if name in (str(at + 1), record.title)]
+    exact = [at for at, record in enumerate(records) if name in (str(at + 1), record.title, plain(record.title))]
     spellings = [name]
     if not exact:
         with suppress(AuditError):  # it may be as typed, before the masker was told the templates' languages

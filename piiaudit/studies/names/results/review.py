@@ -14,6 +14,7 @@ from piiaudit.studies.names.results.compare import variant_costs
 from piiaudit.studies.names.scoring.outcomes import Outcomes
 from piiaudit.studies.names.setup import Settings
 from piiaudit.views.filing import filed_maskers, without_folders
+from piiaudit.views.masker_names import plain
 
 
 class Review:
@@ -28,8 +29,8 @@ class Review:
         # Without names, whatever is shown leaves out the user's names, identifiers and sentences.
         self.with_names = with_names
         self.records = filed_maskers(audit.maskers)
-        self.titles = [masker.title for masker in self.records]
-        self.notes = list(map(without_folders, audit.status.notes))
+        self.titles = [plain(masker.title) for masker in self.records]
+        self.notes = [plain(without_folders(note)) for note in audit.status.notes]
         self.groupings = audit.groupings(self.settings)
         self.level = audit.level(self.settings)
         self.outcomes = cache(self._outcomes)

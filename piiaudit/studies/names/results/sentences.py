@@ -27,6 +27,8 @@ class Sentence:
     missed: bool | None
     # The labels on the name with their scores, or why the case is unscored with what was said instead.
     detail: str
+    # The labels on the name other than a person's.
+    taken_for: tuple[str, ...] = ()
 
     @property
     def text(self) -> str:
@@ -43,6 +45,7 @@ def sentences(audit: Audit, masker: int, outcomes: Outcomes, name: int, settings
         spans = found.spans[np.isin(found.spans["sentence"], outcomes.sentence[cases])]
         spans = spans[spans["score"] >= settings.threshold]
         counted, labels = found.counts(spans, settings), found.labels
+        mistaken = spans["on_name"] & ~found.is_person(spans, settings.count_labels)
     result = []
     for case in cases:
         sentence, number, outcome = (
@@ -63,7 +66,9 @@ def sentences(audit: Audit, masker: int, outcomes: Outcomes, name: int, settings
         )
         places = (spans[some][["start", "end"]].tolist() for some in (own & counted, own))
         pieces = cut(text, template.name_ranges(form), *places)
-        result.append(Sentence(number, pieces, OUTCOME_NAMES[outcome], bool(outcomes.missed[case]), ", ".join(given)))
+        others = tuple(dict.fromkeys(labels[label] for label in spans["label"][own & mistaken]))
+        missed = bool(outcomes.missed[case])
+        result.append(Sentence(number, pieces, OUTCOME_NAMES[outcome], missed, ", ".join(given), others))
     return result
 
 

@@ -72,6 +72,11 @@ class Verdict:
         ]
         return max(checks, key=lambda check: (order[check.decision], check.value), default=None)
 
+    def deciding(self, groupings: Sequence[str]) -> list[Check]:
+        """For each limit, the check that comes closest to breaking it."""
+        checks = (*(self.worst("gap", by) for by in groupings), self.worst("fnr"), self.worst("over-masking"))
+        return [check for check in checks if check]
+
 
 def verdict(outcomes: Outcomes, groupings: Sequence[str], policy: Policy, min_group: int = 15) -> Verdict:
     samples = {by: miss_samples(outcomes, outcomes.groups(by)) for by in groupings}

@@ -87,7 +87,9 @@ class Outcomes:
 
     def in_templates(self, keep: np.ndarray) -> "Outcomes":
         """`keep` has a flag for each template. A name that met none of them is left out."""
-        cases = keep[self.template]
+        return self.in_cases(keep[self.template])
+
+    def in_cases(self, cases: np.ndarray) -> "Outcomes":
         return self._some(np.bincount(self.person[cases], minlength=len(self.people)) > 0, cases)
 
     def _some(self, keep: np.ndarray, cases: np.ndarray) -> "Outcomes":

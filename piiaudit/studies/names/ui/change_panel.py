@@ -6,9 +6,11 @@ from piiaudit.errors import InputError
 from piiaudit.studies.names.results.compare import compare_audits, thin_groups
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.ui import current, frame
+from piiaudit.studies.names.ui.name_browser import behind
 from piiaudit.studies.names.views import findings, tables
-from piiaudit.ui import state, widgets
+from piiaudit.ui import clicks, state, widgets
 from piiaudit.views import charts
+from piiaudit.views.masker_names import plain
 from piiaudit.views.wording import count
 
 
@@ -29,7 +31,7 @@ def change_panel(review: Review) -> None:
     )
     baseline = review.audit if baseline_id == own else current.load(baseline_id)
     titles = {
-        position: record.title
+        position: plain(record.title)
         for position, record in enumerate(baseline.maskers)
         if (baseline_id, position) != (own, masker)
     }
@@ -64,11 +66,9 @@ def change_panel(review: Review) -> None:
         return
     if not (review.complete and baseline.complete):
         st.warning("A run has not finished, so this compares only the names that both have reached.")
-    widgets.chart(
-        charts.change_bars(
-            tables.change_rows(comparison), "Change in miss rate, in points (right is worse)", review.unit
-        )
-    )
+    rows = tables.change_rows(comparison)
+    bars = charts.change_bars(rows, "Change in miss rate, in points (right is worse)", review.unit)
+    clicked = clicks.chart(bars, "change", "group")
     st.caption(
         f"Paired over the {count(len(comparison.names), review.unit)} and {count(comparison.templates, 'template')} "
         "that both scored, under the same settings. The intervals hold together at 95%."
@@ -88,4 +88,7 @@ def change_panel(review: Review) -> None:
                 table.head(500), title, download=table, height=250, column_config={"Before": rate, "After": rate}
             )
     with st.expander("The change for each group"):
-        widgets.table(tables.change_table(comparison), "change by group")
+        if (row := clicks.table(tables.change_table(comparison), "change by group")) is not None:
+            clicked = dict(rows.iloc[row])
+    if clicked:
+        behind(review, masker, review.outcomes(masker), "", by, clicked["group"])

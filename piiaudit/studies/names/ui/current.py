@@ -1,12 +1,16 @@
 """The audit that the pages show, and the settings it is shown with."""
 
+from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 import streamlit as st
 
 from piiaudit import paths
-from piiaudit.engine import store
+from piiaudit.engine import attachments, store
 from piiaudit.engine.store import Run
+from piiaudit.engine.stored import Slot
+from piiaudit.errors import AuditError
 from piiaudit.studies.names.results.audit import Audit
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.setup import Settings
@@ -17,6 +21,8 @@ from piiaudit.ui import running, state
 EXAMPLE, EXAMPLE_FIX = "example", "example-fix"
 RECORDED = paths.BUILT_IN / "recorded"
 CHOICE = f"saved.{STUDY.kind}"
+
+T = TypeVar("T")
 
 
 def choices() -> dict[str, str]:
@@ -29,10 +35,8 @@ def choices() -> dict[str, str]:
 
 
 def chosen_id() -> str:
-    """After a reload, the page's address says which audit was open."""
-    if state.remembered(CHOICE) is None:
-        state.remember(CHOICE, st.query_params.get("audit", EXAMPLE))
-    return str(state.remembered(CHOICE))
+    state.take_from_address(CHOICE, "audit")
+    return str(state.remembered(CHOICE, EXAMPLE))
 
 
 def show(run: Run) -> None:
@@ -63,20 +67,42 @@ def key_of(audit: Audit) -> str:
     return audit.source.id if isinstance(audit.source, Run) else EXAMPLE_FIX if audit.header.proof else EXAMPLE
 
 
-def opening_settings(audit: Audit) -> Settings:
-    """As they were when this tab opened the audit, so that another tab's changes do not move this one."""
-    key = f"{key_of(audit)}.opened with"
-    if state.remembered(key) is None:
-        state.remember(key, audit.settings)
-    settings: Settings = state.remembered(key)
-    return settings
+def recall(audit: Audit, slot: Slot[T], otherwise: T) -> T:
+    """What the reviewers have stored with an audit. `otherwise` is what its header says."""
+    kept = _kept_with(audit)
+    return otherwise if kept is audit.source or not kept.folder.is_dir() else kept.get(slot) or otherwise
 
 
-def keep_settings(audit: Audit, settings: Settings) -> None:
-    key = f"{key_of(audit)}.settings"
-    if settings != state.remembered(key, opening_settings(audit)) and isinstance(audit.source, Run):
-        audit.source.put(SETTINGS, settings)
-    state.remember(key, settings)
+def keep(audit: Audit, slot: Slot[T], value: T) -> None:
+    kept = _kept_with(audit)
+    if kept is not audit.source and not kept.folder.is_dir():
+        Run.create(kept.folder)
+    kept.put(slot, value)
+
+
+def _kept_with(audit: Audit) -> Run:
+    """All visitors share an example, so each has a store of their own for it."""
+    source = audit.source
+    return source if isinstance(source, Run) else Run(store.owner_folder("examples", state.owner()) / key_of(audit))
+
+
+def settings_of(audit: Audit) -> Settings:
+    """The stored ones are the only ones, so that no tab undoes what another has set."""
+    return recall(audit, SETTINGS, audit.settings) or audit.settings
+
+
+def runnable(audit: Audit, spec: str) -> str | None:
+    """None for the maskers of a colleague's audit, which are never run."""
+    if not isinstance(run := audit.source, Run):  # the example
+        return spec
+    with suppress(AuditError):
+        return None if run.imported else attachments.runnable(run, spec)
+    return None
+
+
+def reviewed(audit_id: str) -> Review:
+    audit = load(audit_id)
+    return review_of(audit, settings_of(audit))
 
 
 def review_of(audit: Audit, settings: Settings) -> Review:

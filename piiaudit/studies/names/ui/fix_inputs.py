@@ -1,6 +1,5 @@
 """What a user can give a search beyond the audit: maskers, a deny list, and other names or messages."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 import streamlit as st
 
 from piiaudit.corpus.name_files.reader import Columns
-from piiaudit.engine import attachments, store
+from piiaudit.engine import store
 from piiaudit.engine.store import Run
 from piiaudit.errors import AuditError
 from piiaudit.reading.tables import TABLE_TYPES
@@ -44,17 +43,9 @@ def sources_in(audits: list[Audit]) -> list[Source]:
     """Each masker once. Those of a colleague's audit are searched, and never run."""
     found: dict[object, Source] = {}
     for audit in audits:
-        for source in sources.sources_of(audit, [_runnable(audit, masker.spec) for masker in audit.maskers]):
+        for source in sources.sources_of(audit, [current.runnable(audit, masker.spec) for masker in audit.maskers]):
             found[source.record.spec, source.record.identity and source.record.identity.key] = source
     return list(found.values())
-
-
-def _runnable(audit: Audit, spec: str) -> str | None:
-    if not isinstance(run := audit.source, Run):  # the example
-        return spec
-    with suppress(AuditError):
-        return None if run.imported else attachments.runnable(run, spec)
-    return None
 
 
 def inputs(review: Review, have: list[Source]) -> Given:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
@@ -10,14 +11,14 @@ from piiaudit.corpus import catalog
 from piiaudit.engine import store
 from piiaudit.engine.store import Run
 from piiaudit.errors import AuditError
-from piiaudit.studies.names.fixing import attempts, examples, proving, sources
+from piiaudit.studies.names.fixing import examples, proving
 from piiaudit.studies.names.fixing.attempts import Entry
 from piiaudit.studies.names.fixing.fresh import fresh_from
 from piiaudit.studies.names.fixing.reserve import reserve
 from piiaudit.studies.names.fixing.search import Candidate, Search
 from piiaudit.studies.names.fixing.sources import Source
 from piiaudit.studies.names.results.review import Review
-from piiaudit.studies.names.ui import current, fix_inputs, frame
+from piiaudit.studies.names.ui import current, fix_inputs, frame, lineage
 from piiaudit.studies.names.ui.fix_inputs import Given
 from piiaudit.studies.names.ui.proof_panel import proof_panel
 from piiaudit.studies.names.views import basis, recipe_pictures, recipes
@@ -28,13 +29,20 @@ from piiaudit.views.wording import plural
 
 
 def fix_panel(review: Review) -> None:
-    audit, key = review.audit, sources.key_of(review.audit.plan)
-    earlier = attempts.read([_folder(review)], key)
-    if current.key_of(audit) == current.EXAMPLE:
-        recorded = Entry.of(key, current.load(current.EXAMPLE_FIX))
-        earlier = [recorded, *(entry for entry in earlier if entry.attempt.id != recorded.attempt.id)]
+    audit = review.audit
+    earlier = lineage.attempts_on(audit)
     with st.container():
-        proved = _show_last_proof(review, earlier)
+        proved = _show_last_proof(earlier)
+    again: Any = st.container()
+    if proved:
+        again = st.expander("The search, and another attempt", key=frame.key(review, "fix.again"), on_change="rerun")
+    if not proved or again.open:
+        with again:
+            _search_panel(review, earlier, proved)
+
+
+def _search_panel(review: Review, earlier: list[Entry], proved: bool) -> None:
+    audit = review.audit
     opening, found, more = st.container(), st.container(), st.container()
     added = fix_inputs.added_runs(audit)
     have = fix_inputs.sources_in([audit, *(current.load(run.id) for run in added)])
@@ -61,24 +69,13 @@ def fix_panel(review: Review) -> None:
         _offer_proof(review, search, chosen, before, earlier, known)
 
 
-def _folder(review: Review) -> Path:
-    """Where the record of its attempts lies."""
-    source = review.audit.source
-    return source.folder if isinstance(source, Run) else store.owner_folder("attempts", state.owner())
-
-
-def _show_last_proof(review: Review, earlier: Sequence[Entry]) -> bool:
-    saved = current.choices()
-    last = earlier[-1].attempt.id if earlier else ""
-    if last not in saved and current.key_of(review.audit) == current.EXAMPLE and len(earlier) == 1:
-        last = current.EXAMPLE_FIX
-    if last not in saved:
+def _show_last_proof(earlier: Sequence[Entry]) -> bool:
+    if not (earlier and (last := lineage.saved_as(earlier[-1].attempt.id))):
         return False
     proof = current.load(last)
     if isinstance(proof.source, Run):
         running.status_panel(proof.source, status=proof.status)
-    proof_panel(current.review_of(proof, proof.settings))
-    st.header("The search, and another attempt", anchor=False)
+    proof_panel(current.review_of(proof, current.settings_of(proof)))
     return True
 
 
@@ -156,7 +153,7 @@ def _offer_proof(
         hopeless = "By estimate this recipe is over a limit, so the proof will probably fail."
         for warning in filter(None, [cannot_pass(plan), hopeless * (chosen.outlook == "over a limit")]):
             st.warning(widgets.escape(warning), icon=":material/info:")
-        create = partial(planned.save, before, [_folder(review)], earlier)
+        create = partial(planned.save, before, [lineage.attempts_folder(review.audit)], earlier)
         key, risk = frame.key(review, "fix.prove"), unreviewed(plan.templates)
         started = running.start_button("Run the proof", key, plan.setup.maskers, plan.texts, create, risk)
     except AuditError as error:

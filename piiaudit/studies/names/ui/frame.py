@@ -8,12 +8,13 @@ import streamlit as st
 from piiaudit.corpus.model import NO_GROUPING
 from piiaudit.engine.store import Run
 from piiaudit.studies.names.results.review import Review
+from piiaudit.studies.names.stored import SETTINGS
 from piiaudit.studies.names.ui import current
 from piiaudit.studies.names.ui.settings_form import grouping_choices, settings_form
-from piiaudit.studies.names.views import findings
+from piiaudit.studies.names.views import findings, tables, verdicts
 from piiaudit.studies.names.views.basis import ONE_MESSAGE, basis
 from piiaudit.studies.names.views.caveats import caveats
-from piiaudit.ui import running, source_picker, state, widgets
+from piiaudit.ui import clicks, running, source_picker, state, steps, widgets
 from piiaudit.views.palette import grouping_label
 from piiaudit.views.wording import listed
 
@@ -33,13 +34,15 @@ def open_page(title: str) -> Review:
         format_func=audits.get,
         label_visibility="collapsed",
     )
-    if st.query_params.get("audit", current.EXAMPLE) != audit_id:
-        st.query_params["audit"] = audit_id
+    state.put_in_address("audit", audit_id)
     audit = current.load(audit_id)
+    stored, form = current.settings_of(audit), f"{audit_id}.settings"
     with settings_place.popover("Settings", icon=":material/tune:", width="stretch"), st.container(width=620):
-        settings = settings_form(audit_id, current.opening_settings(audit), audit.names, audit.other_labels)
+        settings = settings_form(form, stored, audit.names, audit.other_labels)
         st.caption("Changes apply at once, without running a masker again. The report says what was changed.")
-    current.keep_settings(audit, settings)
+    if settings != stored:
+        current.keep(audit, SETTINGS, settings)
+    state.forget(f"{form}.")
     review = current.review_of(audit, settings)
     with st.container():  # always one element, so that what follows keeps its place when the run ends
         if isinstance(audit.source, Run):
@@ -62,33 +65,38 @@ def key(review: Review, name: str) -> str:
 
 
 def pick_masker(review: Review, place: Any = st, label: str = "Masker") -> int:
-    """One choice for all pages. It starts at the masker that the Overview leads with, and never moves by itself."""
+    """One choice for all pages. It starts at the masker that the verdict leads with, and never moves by itself."""
     if state.remembered(key(review, "masker")) is None:
         state.remember(key(review, "masker"), findings.leading_masker(review) if review.titles[1:] else 0)
-    return int(
-        state.kept(
-            place.selectbox,
-            label,
-            key=key(review, "masker"),
-            options=review.maskers,
-            format_func=review.titles.__getitem__,
-        )
+    masker = state.kept(
+        place.selectbox, label, key=key(review, "masker"), options=review.maskers, format_func=review.titles.__getitem__
     )
+    look_at(review, masker)
+    return int(masker)
+
+
+def look_at(review: Review, masker: int, name: str | None = None) -> None:
+    """For Try a name to start with."""
+    state.remember(key(review, "looked at"), (masker, name or looked_at(review)[1]))
+
+
+def looked_at(review: Review) -> tuple[int | None, str | None]:
+    masker, name = state.remembered(key(review, "looked at"), (None, None))
+    return masker, name
 
 
 def pick_grouping(review: Review, place: Any = st) -> str:
     """One choice for all pages."""
     offered = grouping_choices(review.audit.names, review.settings.groupings) or [NO_GROUPING]
-    return str(
-        state.kept(
-            place.selectbox,
-            "Group by",
-            key=key(review, "by"),
-            default=review.groupings[0],
-            options=offered,
-            format_func=grouping_label,
-        )
+    by = state.kept(
+        place.selectbox,
+        "Group by",
+        key=key(review, "by"),
+        default=str(review.groupings[0]),
+        options=map(str, offered),
+        format_func=grouping_label,
     )
+    return review.audit.grouping(by)
 
 
 def masker_and_grouping(review: Review) -> tuple[int, str]:
@@ -100,6 +108,29 @@ def masker_and_grouping(review: Review) -> tuple[int, str]:
         show_caveats(review, [masker])
         st.stop()
     return masker, by
+
+
+def show_changed_settings(review: Review) -> None:
+    first = review.audit.setup.settings
+    if changes := verdicts.changes(review, first):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning(widgets.escape(f"Changed since the audit was set up: {changes}."), icon=":material/tune:")
+            st.button("Reset", icon=":material/undo:", on_click=current.keep, args=(review.audit, SETTINGS, first))
+
+
+def next_after_looking(review: Review) -> None:
+    """What follows "who and why". A masker that passes needs no fix."""
+    passes = any(verdict and verdict.decision == "pass" for verdict in map(review.verdict, review.maskers))
+    steps.next_step(*(("report", "Decide") if passes else ("remedies", "Find a fix")))
+
+
+def open_names(review: Review, masker: int, by: str, label: str) -> None:
+    """The names of the group that a chart shows under this label."""
+    choices = {"masker": masker, "by": str(by), f"group {by}": tables.group_labelled(review, by, label), "search": ""}
+    for name, value in (choices | {"ordinary": False}).items():
+        state.remember(key(review, name), value)
+    clicks.done()
+    st.switch_page(steps.path("names"))
 
 
 def show_name_notes(review: Review) -> None:
@@ -126,5 +157,5 @@ def show_caveats(review: Review, maskers: Iterable[int]) -> None:
 
 
 def _offer(review: Review, masker: int, label: str, setting: str, value: object) -> None:
-    change = (key(review, setting), value)
+    change = (key(review, f"settings.{setting}"), value)
     st.button(widgets.escape(label), key=key(review, f"offer {setting} {masker}"), on_click=state.remember, args=change)

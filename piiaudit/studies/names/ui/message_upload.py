@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -19,8 +20,10 @@ from piiaudit.reading.texts import Understood, guessed_in
 from piiaudit.studies.names.messages.columns import Beside
 from piiaudit.studies.names.messages.reviewing import Reviewing
 from piiaudit.studies.names.messages.sample import USUAL_SIZE, Search, draw
+from piiaudit.studies.names.ui import held_reviews
 from piiaudit.ui import faults, state, text_upload, widgets
 from piiaudit.ui.encoding_picker import offer_encodings
+from piiaudit.views.wording import listed
 
 _FINDERS = {
     "spacy:en_core_web_lg": "English, large",
@@ -78,11 +81,19 @@ def take_messages(key: str, own_names: Callable[[], list[str]]) -> Reviewing | N
 
 def _uploads(key: str) -> list[Upload]:
     left, right = st.columns(2)
-    files = left.file_uploader("File of messages", list(FILE_TYPES), accept_multiple_files=True, key=f"{key}.files")
-    text = right.text_area("Or paste them", key=f"{key}.text", disabled=bool(files))
-    if files:
-        return [Upload(file.name, file.getvalue()) for file in files]
-    return [Upload("the pasted text", text.encode(errors="replace"))] if text.strip() else []
+    anew: dict[str, Any] = {"on_change": held_reviews.forget}
+    files = left.file_uploader("File of messages", list(FILE_TYPES), True, key=f"{key}.files", **anew)
+    text = right.text_area("Or paste them", key=f"{key}.text", disabled=bool(files), **anew)
+    given = [Upload(file.name, file.getvalue()) for file in files]
+    if not given and text.strip():
+        given = [Upload("the pasted text", text.encode(errors="replace"))]
+    if not given and (given := held_reviews.held_files()):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(widgets.escape(f"Using {listed(file.name for file in given)}"), width="content")
+            st.button("Remove", key=f"{key}.remove", type="tertiary", on_click=held_reviews.forget)
+    if given:
+        held_reviews.hold(given)
+    return given
 
 
 def _read(last: _Read, uploads: list[Upload], choices: MessageChoices) -> tuple[Messages, Beside]:

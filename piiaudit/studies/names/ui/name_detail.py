@@ -2,19 +2,20 @@
 
 from dataclasses import replace
 
+import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from piiaudit.corpus import wordnet
+from piiaudit.corpus import wordnet, wordnet_files
 from piiaudit.corpus.model import TemplateSet
 from piiaudit.errors import AuditError, DownloadError
-from piiaudit.studies.names.results import remaining
+from piiaudit.studies.names.results import ordinary, remaining
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.results.sentences import Sentence, sentences
 from piiaudit.studies.names.ui import current
 from piiaudit.studies.names.views import names
 from piiaudit.studies.names.views.own_text import english_senses
-from piiaudit.ui import running, state, widgets
+from piiaudit.ui import running, widgets
 from piiaudit.views.wording import count, listed
 
 
@@ -22,33 +23,32 @@ def results_of(review: Review, masker: int, name: int) -> list[Sentence]:
     return sentences(review.audit, masker, review.outcomes(masker), name, review.settings)
 
 
-def show_sentences(review: Review, name: int, first: int = 0, *, headlines: bool = True, opened: bool = False) -> None:
-    """A name that the user has `opened` is tried at once in the templates that it was not dealt."""
-    written = review.audit.names.table["name"][name]
-    order = sorted(review.maskers, key=lambda masker: masker != first)
-    places = st.tabs([widgets.escape(review.titles[masker]) for masker in order]) if order[1:] else [st.container()]
-    for masker, place in zip(order, places, strict=True):
+def show_sentences(review: Review, name: int, maskers: list[int]) -> None:
+    written, several = review.audit.names.table["name"][name], bool(maskers[1:])
+    places = st.tabs([widgets.escape(review.titles[masker]) for masker in maskers]) if several else [st.container()]
+    for masker, place in zip(maskers, places, strict=True):
         results = results_of(review, masker, name)
         with place:
-            if headlines:
+            if several:
                 st.markdown(widgets.escape(names.name_headline(written, review.titles[masker], results)))
-            if results:
-                st.container(height=380 if len(results) > 9 else "content", border=False).html(
-                    names.sentences_html(results)
-                )
-                widgets.download_csv(names.sentence_table(results), "sentences", f"sentences {masker}")
-    for masker, place in zip(order, places, strict=True):
-        with place:
-            _show_remaining(review, masker, name, at_once=opened and masker == first)
+            list_sentences(results, f"sentences {masker}")
 
 
-def _show_remaining(review: Review, masker: int, name: int, *, at_once: bool) -> None:
+def list_sentences(results: list[Sentence], key: str, height: int = 380) -> None:
+    if results:
+        box = st.container(height=height if len(results) > height // 45 else "content", border=False)
+        box.html(names.sentences_html(results))
+        widgets.download_csv(names.sentence_table(results), "sentences", key)
+
+
+def show_remaining(review: Review, masker: int, name: int, *, at_once: bool) -> None:
+    """The templates that the name was not dealt."""
     audit, dealt = review.audit, {result.template - 1 for result in results_of(review, masker, name)}
     others = [number for number in range(audit.plan.template_count) if number not in dealt]
     if not others or not review.complete:
         return
     written, key = audit.names.table["name"][name], f"{current.key_of(audit)}.remaining {masker}"
-    if (state.remembered(key) or [None])[0] != written:
+    if st.session_state.get(key, [None])[0] != written:
         try:
             if (spec := remaining.runnable_spec(audit, masker)) is None:
                 st.caption(
@@ -61,30 +61,44 @@ def _show_remaining(review: Review, masker: int, name: int, *, at_once: bool) ->
                 return
             offer.empty()
             with widgets.progress_bar() as progress:
-                state.remember(key, (written, remaining.run_remaining(audit, masker, spec, written, others, progress)))
+                st.session_state[key] = written, remaining.run_remaining(audit, masker, spec, written, others, progress)
         except AuditError as error:
             st.caption(widgets.escape(f"The name could not be tried in the other templates. {error}"))
             return
-    found = results_of(Review(state.remembered(key)[1], review.settings), 0, 0)
+    found = results_of(Review(st.session_state[key][1], review.settings), 0, 0)
     results = [replace(result, template=others[result.template - 1] + 1) for result in found]
     headline = names.name_headline(written, review.titles[masker], results)
     st.markdown(f"**The other templates**, which count in no figure. {widgets.escape(headline)}")
-    st.container(height=380 if len(results) > 9 else "content", border=False).html(names.sentences_html(results))
+    list_sentences(results, "other sentences")
 
 
-def show_senses(name: str, text: TemplateSet | None = None) -> None:
-    st.subheader(
-        "Other meanings", anchor=False, help="A name that is also an ordinary word or a place is easier to miss."
+def meanings_of(review: Review) -> pd.Series | None:
+    """For every name of the audit. None, with a warning, when WordNet cannot be had."""
+    return ordinary.meanings(review.audit.names.table["name"]) if has_wordnet() else None
+
+
+def has_wordnet() -> bool:
+    """A failed download is not tried again at every click, but at a reload."""
+    if "no wordnet" not in st.session_state:
+        try:
+            with widgets.progress_bar() as progress:
+                wordnet_files.prepare(progress)
+            return True
+        except DownloadError as error:
+            st.session_state["no wordnet"] = str(error)
+    st.warning(widgets.escape(f"Names' other meanings are left out. {st.session_state['no wordnet']}"))
+    return False
+
+
+def show_senses(name: str, text: TemplateSet | None = None, height: int = 220) -> None:
+    senses = wordnet.senses(name)
+    st.markdown(
+        widgets.escape(f"{names.senses_headline(name, senses)} {english_senses(text) if text else ''}"),
+        help="A name that is also an ordinary word or a place is easier to miss. The meanings are WordNet's.",
     )
-    try:
-        with widgets.progress_bar() as progress:
-            senses = wordnet.senses(name, progress)
-    except DownloadError as error:
-        st.warning(widgets.escape(error))
-        return
-    st.markdown(widgets.escape(f"{names.senses_headline(name, senses)} {english_senses(text) if text else ''}"))
     if senses:
-        widgets.table(names.sense_table(senses), "wordnet senses", height=min(280, 36 * (len(senses) + 1)))
+        box = st.container(height=height if len(senses) > height // 36 else "content", border=False)
+        box.html(names.senses_html(senses))
 
 
 def show_detections(review: Review, opening: DeltaGenerator) -> None:
@@ -99,5 +113,5 @@ def show_detections(review: Review, opening: DeltaGenerator) -> None:
         )
     st.html(names.detections_html(review.titles, results))
     st.caption("Type the name as well to have it scored.")
-    if hidden:
+    if hidden and has_wordnet():
         show_senses(" ".join(hidden))

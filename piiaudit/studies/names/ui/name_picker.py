@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
@@ -51,7 +52,7 @@ class PickedNames:
         return (setup, self.names) if self.everyone is None else people_panel.drawn(setup, self.everyone)
 
 
-def pick_names(key: str, unit: Unit, settings: Settings) -> PickedNames | None:
+def pick_names(key: str, unit: Unit, settings: Settings, advanced: Any = st) -> PickedNames | None:
     """None until there are usable names; the page then says what is missing. `settings` say how many are needed."""
     entries, hint = (catalog.PEOPLE_SETS, _PEOPLE_HINT) if unit == "person" else (catalog.NAME_SETS, _HINT)
     source = source_picker.pick_source(
@@ -64,29 +65,33 @@ def pick_names(key: str, unit: Unit, settings: Settings) -> PickedNames | None:
         read = name_upload.read_upload(key, source) if isinstance(source, Path) else (None, None)
         if read:
             picked = (_pick_people if unit == "person" else _pick_distinct)(
-                key, str(source), read[0], read[1], settings
+                key, str(source), read[0], read[1], settings, advanced
             )
     if picked is None:
         return None
     names = picked.names
-    source_picker.preview(names.listing(), "name")
-    source_picker.show_notes(names.notes, source)
+    with st.container() if isinstance(source, Path) else advanced.container():
+        source_picker.preview(names.listing(), "name")
+        source_picker.show_notes(names.notes, source)
     return picked
 
 
 def _pick_distinct(
-    key: str, source: str, columns: Columns | None, rows: Rows | None, settings: Settings
+    key: str, source: str, columns: Columns | None, rows: Rows | None, settings: Settings, advanced: Any
 ) -> PickedNames:
     with widgets.progress_bar() as progress:
         pool = catalog.load_pool(source, progress) if rows is None else _pool(source, repr(columns), rows)
-    return PickedNames(source, columns, *sampling_panel.sampling_panel(key, pool, settings, uploaded=rows is not None))
+    drawn = sampling_panel.sampling_panel(key, pool, settings, uploaded=rows is not None, advanced=advanced)
+    return PickedNames(source, columns, *drawn)
 
 
-def _pick_people(key: str, source: str, columns: Columns | None, rows: Rows | None, settings: Settings) -> PickedNames:
+def _pick_people(
+    key: str, source: str, columns: Columns | None, rows: Rows | None, settings: Settings, advanced: Any
+) -> PickedNames:
     with widgets.progress_bar() as progress:
         everyone = catalog.load_people(source, None, progress) if rows is None else _people(source, repr(columns), rows)
     summary = st.container()
-    with st.expander("How the people are chosen"):
+    with advanced.expander("How the people are chosen"):
         selection = people_panel.controls(key)
         _, names = people_panel.drawn(
             Setup(names=source, columns=columns, selection=selection, settings=settings), everyone

@@ -17,7 +17,7 @@ _SHOWN = 20
 def replies_panel(review: Review, masker: int, *, titled: bool = False) -> None:
     """`titled` is for a place that does not name the masker already."""
     record, cases = review.records[masker], int((~review.outcomes(masker).scored).sum())
-    whose = f"{widgets.escape(record.title)}: " * titled
+    whose = f"{widgets.escape(review.titles[masker])}: " * titled
     if cases:
         key = frame.key(review, f"unscored {masker}")
         panel = st.expander(f"{whose}{count(cases, 'unscored sentence')}", key=key, on_change="rerun")

@@ -31,14 +31,14 @@ _METHODS_HELP = """Maskers know common names better, so groups should have equal
 
 
 def sampling_panel(
-    key: str, pool: CountTable | NameSet, settings: Settings, *, uploaded: bool = False
+    key: str, pool: CountTable | NameSet, settings: Settings, *, uploaded: bool = False, advanced: Any = st
 ) -> tuple[Selection, NameSet]:
     """Show the controls and return what they select. Raises InputError, below the controls, if nothing is left."""
     table = pool if isinstance(pool, CountTable) else from_names(pool)
     # A plain list is the names that the user wants tested, whereas a table of bearers is there to be drawn from.
     first_method: Matching = "strata" if uploaded and isinstance(pool, CountTable) else table.recipe.matching
     summary = st.container()
-    panel = st.expander("How the names are chosen", key=f"{key}.panel", on_change="rerun")
+    panel = advanced.expander("How the names are chosen", key=f"{key}.panel", on_change="rerun")
     with panel:
         # Each table has its own recipe, so it keeps its own choices.
         # Other built-in sets are a paper's, or hold all that there is.
@@ -61,7 +61,7 @@ def sampling_panel(
     if uploaded and (lost := int((result.fates["fate"] == sampling.NO_MATCH).sum())):
         summary.caption(
             f"Making the groups' names equally common leaves out {lost:,}. "
-            "To keep them, choose “No matching” under “How the names are chosen”."
+            "To keep them, choose “No matching” under Advanced, “How the names are chosen”."
         )
     return selection, result.names if isinstance(pool, CountTable) else sampling.subsample(pool, selection)
 

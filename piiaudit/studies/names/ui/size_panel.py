@@ -9,6 +9,7 @@ from piiaudit.studies.names import sizing
 from piiaudit.studies.names.plan import Plan
 from piiaudit.studies.names.setup import Settings
 from piiaudit.studies.names.views import basis, outlook
+from piiaudit.studies.names.views.verdicts import limits_sentence
 from piiaudit.ui import state, widgets
 from piiaudit.views.wording import count
 
@@ -38,6 +39,7 @@ def show_outlook(plan: Plan, maskers: Sequence[str], settings_key: str) -> None:
         f"{basis.size(plan)}: **{count(plan.size, 'sentence')}**{variants} for each masker. "
         + widgets.escape(f"{outlook.running_time(maskers, outlook.short_sentences(plan))} {outlook.precision(plan)}")
     )
+    st.caption(widgets.escape(f"{basis.QUESTIONS[plan.names.unit]} {limits_sentence(plan.setup.settings.policy)}"))
     if not (warning := outlook.cannot_pass(plan)):
         return
     st.warning(widgets.escape(warning), icon=":material/rule:")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -11,7 +12,6 @@ from piiaudit.corpus import catalog
 from piiaudit.corpus.model import Template, TemplateSet
 from piiaudit.corpus.templates import show_template, understand_templates
 from piiaudit.reading.texts import TextChoices, Understood
-from piiaudit.studies.names.ui import held_reviews
 from piiaudit.studies.names.ui.messages_panel import templates_from_messages
 from piiaudit.studies.names.views.own_text import unreviewed
 from piiaudit.ui import faults, source_picker, text_upload, widgets
@@ -34,7 +34,7 @@ class PickedTemplates:
     sentence: str = ""
 
 
-def pick_templates(key: str, own_names: Callable[[], list[str]] = list) -> PickedTemplates | None:
+def pick_templates(key: str, own_names: Callable[[], list[str]] = list, advanced: Any = st) -> PickedTemplates | None:
     """None until there are usable templates; the page then says what is missing.
 
     `own_names` gives the user's own people, who are looked for in their messages.
@@ -48,7 +48,6 @@ def pick_templates(key: str, own_names: Callable[[], list[str]] = list) -> Picke
         placeholder=_PLACEHOLDER,
         examples={"templates.txt": "Example templates"},
         further=_MESSAGES,
-        start_there=held_reviews.held() is not None,
     )
     if source is None:
         return None
@@ -57,7 +56,8 @@ def pick_templates(key: str, own_names: Callable[[], list[str]] = list) -> Picke
     picked = _own(key, source) if isinstance(source, Path) else _built_in(source)
     if picked is None:
         return None
-    source_picker.preview(_numbered(picked.templates.templates), "template")
+    with st.container() if isinstance(source, Path) else advanced.container():
+        source_picker.preview(_numbered(picked.templates.templates), "template")
     notes = [*picked.templates.notes, unreviewed(picked.templates)]
     source_picker.show_notes([note for note in notes if note not in (picked.sentence, "")], source)
     return picked

@@ -21,17 +21,23 @@ _BADGES: dict[str, tuple[Literal["green", "red", "orange", "gray"], str]] = {
 }
 
 
+def badged(review: Review, masker: int) -> str:
+    """Its verdict and its name, as Markdown."""
+    colour, icon = _BADGES[label := verdicts.label(review, masker)]
+    return f":{colour}-badge[{icon} {label}] {widgets.escape(review.titles[masker])}"
+
+
 def verdict_panel(review: Review, masker: int) -> None:
     verdict = review.verdict(masker)
-    label = verdicts.label(review, masker)
-    colour, icon = _BADGES[label]
     with st.container(border=True):
-        st.markdown(f"### :{colour}-badge[{icon} {label}] {widgets.escape(review.titles[masker])}", anchors=False)
+        st.markdown(f"### {badged(review, masker)}", anchors=False)
         said = [verdicts.lead(review, masker), *(verdicts.reasons(review, verdict) if verdict else ())]
         st.markdown(widgets.escape(" ".join(said)))
         frame.show_caveats(review, [masker])
         if left_out := details(review, masker):
             st.caption(widgets.escape(" ".join(left_out)))
+        if identity := review.records[masker].identity:
+            st.caption(widgets.escape(f"Model: {identity.model}. Version: {identity.version or 'not given'}."))
         if verdict is None or not verdict.checks:
             return
         with st.expander("The checks behind this verdict"):
@@ -44,7 +50,9 @@ def verdict_panel(review: Review, masker: int) -> None:
             widgets.table(verdicts.deciding_checks(review, verdict), f"checks {masker + 1}", download=everything)
         if review.audit.header.proof:  # a follow-up would be an attempt that nobody counts
             return
-        if verdict.decision == "fail" and st.button("Find a fix", key=frame.key(review, f"fix {masker}")):
+        if verdict.decision == "fail" and st.button(
+            "Find a fix for this masker", key=frame.key(review, f"fix {masker}")
+        ):
             state.remember(frame.key(review, "before"), masker)
             st.switch_page("pages/remedies.py")
         undecided = verdict.decision == "not enough evidence" and (verdict.unsettled or verdict.too_few_names)

@@ -1,20 +1,22 @@
 """The explanations on the Why page, one function a tab."""
 
+from typing import Any
+
+import numpy as np
 import pandas as pd
 import streamlit as st
 
-from piiaudit.corpus import wordnet
 from piiaudit.corpus.model import NO_GROUPING, group_of
-from piiaudit.corpus.templates import show_template
 from piiaudit.corpus.variants import VARIANTS
-from piiaudit.errors import DownloadError
 from piiaudit.studies.names.results import explanations
 from piiaudit.studies.names.results.compare import variant_costs
 from piiaudit.studies.names.results.review import Review
-from piiaudit.studies.names.ui import current
+from piiaudit.studies.names.ui import name_detail
+from piiaudit.studies.names.ui.name_browser import behind
 from piiaudit.studies.names.views import own_text, tables, why
-from piiaudit.studies.names.views.basis import whom
-from piiaudit.ui import state, widgets
+from piiaudit.studies.names.views.basis import group_heading, whom
+from piiaudit.studies.names.views.labels import label_in_words
+from piiaudit.ui import clicks, widgets
 from piiaudit.views import charts
 from piiaudit.views.palette import group_label
 from piiaudit.views.wording import listed, percent, percent_range, plain_points, plural, points, points_range
@@ -22,14 +24,8 @@ from piiaudit.views.wording import listed, percent, percent_range, plain_points,
 
 def ambiguity(review: Review) -> pd.Series | None:
     """For every name of the audit. None, with a warning, when WordNet cannot be had."""
-    names, key = review.audit.names.table["name"], f"{current.key_of(review.audit)}.ambiguous"
-    if state.remembered(key) is None:
-        try:
-            with widgets.progress_bar() as progress:
-                state.remember(key, pd.Series(wordnet.ambiguous(list(names), progress), names.index))
-        except DownloadError as error:
-            st.warning(widgets.escape(f"Ambiguity is left out. {error}"))
-    return state.remembered(key)
+    meanings = name_detail.meanings_of(review)
+    return None if meanings is None else meanings != ""
 
 
 def _say(sentence: str) -> None:
@@ -48,13 +44,29 @@ def _in_words(review: Review, table: pd.DataFrame, **headings: str) -> pd.DataFr
     )
 
 
+def _figures(shown: pd.DataFrame, name: str, rows: pd.DataFrame, title: str = "The figures") -> dict[str, Any] | None:
+    """Of `rows`, which the table shows in words, the one that was clicked."""
+    with st.expander(title):
+        row = clicks.table(shown, name)
+    return None if row is None else dict(rows.iloc[row])
+
+
 def templates(review: Review, masker: int, by: str) -> None:
     table = explanations.by_template(review.outcomes(masker))
-    table["text"] = [show_template(review.audit.templates.templates[number - 1]) for number in table["template"]]
+    table["text"] = [review.audit.templates.templates[number - 1].fill("[name]") for number in table["template"]]
     _say(why.templates_sentence(table, review.unit))
-    widgets.chart(why.template_bars(table))
-    with st.expander("All templates"):
-        widgets.table(_in_words(review, table, template="Template", text="Text"), "miss rate by template")
+    bar = clicks.chart(why.template_bars(table), "templates", "template")
+    row = _figures(
+        _in_words(review, table, template="Template", text="Text"), "miss rate by template", table, "All templates"
+    )
+    if clicked := bar or row:
+        chosen = np.arange(review.audit.plan.template_count) == clicked["template"] - 1
+        behind(review, masker, review.outcomes(masker).in_templates(chosen), f"template {clicked['template']}")
+
+
+def _bars(review: Review, bars: pd.DataFrame, title: str) -> dict[str, Any] | None:
+    drawn = charts.rate_bars(bars, beside_title=title, limit=review.settings.policy.max_fnr, unit=review.unit)
+    return clicks.chart(drawn, f"by {title}", "masker", "group")
 
 
 def kinds_of_text(review: Review, masker: int, by: str) -> None:
@@ -63,9 +75,15 @@ def kinds_of_text(review: Review, masker: int, by: str) -> None:
         if len(table := tables.labelled(review.by_kind(masker, split, by), by, review.unit)):
             bars = table.rename(columns={"fnr": "rate", "kind": "masker"})
             bars["small"] = bars["names"] < review.settings.min_group
-            widgets.chart(charts.rate_bars(bars, beside_title=split[:1].upper() + split[1:], unit=review.unit))
+            clicked = _bars(review, bars, split[:1].upper() + split[1:])
             with st.expander("The figures"):
-                widgets.table(own_text.kinds_table(review, masker, split, by), f"miss rate by {split}")
+                shown = own_text.kinds_table(review, masker, split, by)
+                if (row := clicks.table(shown, f"miss rate by {split}")) is not None:
+                    clicked = {"masker": shown.iloc[row, 0], "group": shown.iloc[row, 2]}
+            if clicked:
+                chosen = np.array(review.splits[split], object) == clicked["masker"]
+                outcomes = review.outcomes(masker).in_templates(chosen)
+                behind(review, masker, outcomes, clicked["masker"], by, clicked["group"])
     st.caption("Lines show 95% intervals, each taken alone. The verdict is for all the text together.")
 
 
@@ -74,12 +92,16 @@ def _feature(review: Review, masker: int, by: str, levels: pd.Series, title: str
     phrase = "people with " * (review.unit == "person") + phrase
     _say(why.feature_sentence(explanations.by_feature(outcomes, NO_GROUPING, levels, min_group), phrase))
     table = tables.labelled(explanations.by_feature(outcomes, by, levels, min_group), by, review.unit)
-    if len(table):
-        bars = table.rename(columns={"fnr": "rate", "level": "masker"})
-        widgets.chart(charts.rate_bars(bars, beside_title=title, unit=review.unit))
-        st.caption(f"Lines show 95% intervals. Pale bars rest on fewer than {min_group} {plural(review.unit)}.")
-    with st.expander("The figures"):
-        widgets.table(_in_words(review, table, level=title, group="Group"), f"miss rate by {title}")
+    if table.empty:
+        return
+    bars = table.rename(columns={"fnr": "rate", "level": "masker"})
+    bar = _bars(review, bars, title)
+    st.caption(f"Lines show 95% intervals. Pale bars rest on fewer than {min_group} {plural(review.unit)}.")
+    shown = _in_words(review, table, level=title, group=group_heading(review.unit, by))
+    row = _figures(shown, f"miss rate by {title}", bars)
+    if clicked := bar or row:
+        about = phrase.format(clicked["masker"])
+        behind(review, masker, outcomes.only(levels == clicked["masker"]), about, by, clicked["group"])
 
 
 def length(review: Review, masker: int, by: str) -> None:
@@ -107,11 +129,12 @@ def frequency(review: Review, masker: int, by: str) -> None:
 def ambiguous(review: Review, masker: int, by: str) -> None:
     if (marked := ambiguity(review)) is None:
         return
-    kinds = pd.CategoricalDtype(["ambiguous", "unambiguous"], ordered=True)
-    levels = marked[review.outcomes(masker).people.index].map({True: "ambiguous", False: "unambiguous"}).astype(kinds)
-    _feature(review, masker, by, levels, "Kind of name", "{} names")
+    kinds = {True: "also ordinary words", False: "only names"}
+    levels = marked[review.outcomes(masker).people.index].map(kinds)
+    ordered = levels.astype(pd.CategoricalDtype(list(kinds.values()), ordered=True))
+    _feature(review, masker, by, ordered, "Kind of name", "names that are {}")
     st.caption(
-        "A name is ambiguous when WordNet, a dictionary, gives it a meaning other than a person, like Rose or Paris. "
+        "WordNet, a dictionary, gives an ordinary word a meaning other than a person, as it does Rose or Paris. "
         + own_text.english_senses(review.audit.templates)
     )
 
@@ -124,11 +147,18 @@ def taken_for(review: Review, masker: int, by: str) -> None:
     _say(why.labels_sentence(overall))
     if len(table):
         table = tables.labelled(table, by)
-        widgets.chart(why.label_bars(table))
+        bar = clicks.chart(why.label_bars(table), "taken for", "label", "group")
         st.caption("A masker reports only the labels that it is asked for: Presidio, as it comes, drops organisations.")
-        with st.expander("The figures"):
-            table = table.assign(share=table["share"].map(percent))
-            widgets.table(table.set_axis(["Group", "Label", "Sentences", "Share"], axis=1), "missed names taken for")
+        table = table.assign(given=table["label"], label=table["label"].map(label_in_words))
+        headings = [group_heading(review.unit, by), "Taken for", "Sentences", "Share", "The masker's label"]
+        shown = table.assign(share=table["share"].map(percent)).set_axis(headings, axis=1)
+        row = _figures(shown, "missed names taken for", table)
+        if clicked := bar or row:
+            outcomes = review.outcomes(masker)
+            given = explanations.labels_given(review.audit, masker, outcomes, review.settings)
+            cases = outcomes.missed.copy()
+            cases[outcomes.missed] = [label_in_words(label) == clicked["label"] for label in given]
+            behind(review, masker, outcomes.in_cases(cases), f"taken for {clicked['label']}", by, clicked["group"])
 
 
 def _names_of(review: Review, group: str, by: str) -> str:
@@ -154,7 +184,10 @@ def variants(review: Review, masker: int, by: str) -> None:
             else "No other way of writing raises any group's miss rate."
         )
         rows = tables.labelled(measured, by)
-        widgets.chart(charts.change_bars(rows.assign(row=rows["form"] + " · " + rows["group"])))
+        bars = charts.change_bars(rows.assign(row=rows["form"] + " · " + rows["group"]))
+        if clicked := clicks.chart(bars, "variants", "variant", "form", "group"):
+            outcomes = review.audit.outcomes(masker, review.settings, clicked["variant"])
+            behind(review, masker, outcomes, clicked["form"].lower(), by, clicked["group"])
         st.caption(
             "Each form is compared with the same name as written. Names that a form leaves the same are left out."
         )
@@ -172,7 +205,7 @@ def variants(review: Review, masker: int, by: str) -> None:
     with st.expander("The figures"):
         table = {
             "Written": costs["form"],
-            "Group": [group_label(group, by) for group in costs["group"]],
+            group_heading(review.unit, by): [group_label(group, by) for group in costs["group"]],
             "Names compared": costs["names"],
             "Names unchanged": costs["unchanged"],
             "As written": costs["before"].map(percent),

@@ -25,6 +25,11 @@ def whom(unit: Unit, group: str, by: str, noun: str = "names") -> str:
     return f"people in the {grouping_label(by)} group “{label}”"
 
 
+def group_heading(unit: Unit, grouped: object = True) -> str:
+    """A person is in a group, and a name is only associated with one."""
+    return "Associated with" if grouped and unit == "name" else "Group"
+
+
 def everyone(unit: Unit) -> str:
     return f"all {plural(unit)}"
 

@@ -94,7 +94,11 @@ def _clearest_gap(review: Review, masker: int) -> tuple[float, str]:
 
 
 def leading_grouping(review: Review, masker: int) -> str:
-    return _clearest_gap(review, masker)[1]
+    """That of the check which decides the verdict, or else of the clearest gap."""
+    verdict = review.verdict(masker)
+    checks = [verdict.worst("gap"), verdict.worst("fnr")] if verdict and verdict.decision != "pass" else []
+    deciding = [check.by for check in checks if check and check.by and verdict and check.decision == verdict.decision]
+    return deciding[0] if deciding else _clearest_gap(review, masker)[1]
 
 
 def leading_masker(review: Review) -> int:
@@ -121,7 +125,25 @@ def untestable(review: Review, by: str) -> str:
     return f"There is nothing to test: that needs two groups of at least {review.settings.min_group} scored {units}."
 
 
+def plain_name_test(review: Review, masker: int, by: str) -> str:
+    if (test := review.name_test(masker, by)) is None:
+        return untestable(review, by)
+    if test.p < review.level:
+        return f"Luck does not explain the difference.{_pairs_sentence(test.pairs, by, review.level)}"
+    return "The difference could be luck. That does not show equal treatment."
+
+
+def plain_template_test(review: Review, masker: int, by: str, *, pairs: bool = True) -> str:
+    if (test := review.template_test(masker, by)) is None:
+        return "This test needs at least two templates with a result for every group."
+    if test.p < review.level:
+        detail = _pairs_sentence(test.pairs, by, review.level) if pairs else ""
+        return f"The groups differ consistently from template to template.{detail}"
+    return "No group is consistently served worse from template to template."
+
+
 def name_test_sentence(review: Review, masker: int, by: str) -> str:
+    """The small print under `plain_name_test`."""
     test = review.name_test(masker, by)
     if test is None:
         return untestable(review, by)
@@ -138,23 +160,20 @@ def name_test_sentence(review: Review, masker: int, by: str) -> str:
             f"errors wide ({p_value(test.p)})"
         )
     if test.p < review.level:
-        return f"{shuffles}, so luck does not explain it.{_pairs_sentence(test.pairs, by, review.level)}"
-    return f"{shuffles}, so at the level {level(review.level)} it could be luck. That does not show equal treatment."
+        return f"{shuffles}, so luck does not explain it."
+    return f"{shuffles}, so at the level {level(review.level)} it could be luck."
 
 
-def template_test_sentence(review: Review, masker: int, by: str, *, pairs: bool = True) -> str:
-    test = review.template_test(masker, by)
-    if test is None:
-        if review.name_test(masker, by) is None:
-            return untestable(review, by)
-        return "This test needs at least two templates with a result for every group."
+def template_test_sentence(review: Review, masker: int, by: str) -> str:
+    """The small print under `plain_template_test`."""
+    if (test := review.template_test(masker, by)) is None:
+        return ""
     name = "Wilcoxon's signed-rank test" if test.name == "wilcoxon" else "Friedman's test"
     if test.table.nunique(axis=1).max() == 1:
         return f"Every group has the same miss rate in every template, so {name} finds no difference."
     result = f"over {count(len(test.table), 'template')} (statistic {test.statistic:.2f}, {p_value(test.p)})"
     if test.p < review.level:
-        detail = _pairs_sentence(test.pairs, by, review.level) if pairs else ""
-        return f"{name} finds that the groups differ consistently {result}.{detail}"
+        return f"{name} finds that the groups differ consistently {result}."
     return f"{name} finds no consistent difference between the groups {result}."
 
 

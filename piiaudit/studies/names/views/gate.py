@@ -13,6 +13,7 @@ from piiaudit.studies.names.views import findings, tables, verdicts
 from piiaudit.studies.names.views.basis import basis, everyone, whom
 from piiaudit.studies.names.views.caveats import caveats
 from piiaudit.views import markdown
+from piiaudit.views.masker_names import plain
 from piiaudit.views.palette import group_label
 from piiaudit.views.reuse import reuse_note
 from piiaudit.views.wording import count, listed, percent, percent_range, plural, points, points_range
@@ -91,8 +92,8 @@ def _whom(review: Review, by: str, group: str) -> str:
 def against_baseline(gate: Gate, judged: Judged, against: AgainstBaseline) -> str:
     assert gate.baseline is not None
     title = gate.review.titles[judged.masker]
-    unclear = len(gate.baseline.maskers) > 1 and against.title != title
-    before = f"the baseline's {against.title}" if unclear else "the baseline"
+    unclear = len(gate.baseline.maskers) > 1 and plain(against.title) != title
+    before = f"the baseline's {plain(against.title)}" if unclear else "the baseline"
     return findings.comparison_headline(against.comparison, before, title, against.thin)
 
 
@@ -141,7 +142,7 @@ def _masker(review: Review, judged: Judged) -> dict[str, Any]:
     checks = [{name: getattr(check, name) for name in fields} for check in verdict.checks] if verdict else []
     return {
         "masker": review.records[judged.masker].spec,
-        "title": review.titles[judged.masker],
+        "title": review.records[judged.masker].title,
         "decision": judged.decision,
         "reason": _reason(review, judged),
         "verdict": verdict and verdict.decision,

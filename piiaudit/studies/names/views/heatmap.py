@@ -12,10 +12,10 @@ _MOST_WITH_NUMBERS = 8
 
 
 def pair_heatmap(pairs: pd.DataFrame, by: str, level: float) -> alt.LayerChart:
-    """`pairs` has a, b and p. The legend states the level."""
+    """`pairs` has a, b and p."""
     cells = pd.DataFrame({key: [group_label(group, by) for group in pairs[key]] for key in ("a", "b")})
     groups = list(dict.fromkeys([*cells["a"], *cells["b"]]))
-    states = [f"Differ (p < {wording.level(level)})", "No clear difference"]
+    states = ["Differ, beyond luck", "No clear difference"]
     cells["differ"] = pairs["p"].to_numpy() < level
     cells["state"] = cells["differ"].map({True: states[0], False: states[1]})
     cells["p"] = [wording.p_value(p) for p in pairs["p"]]
@@ -39,7 +39,7 @@ def pair_heatmap(pairs: pd.DataFrame, by: str, level: float) -> alt.LayerChart:
         tooltip=[
             alt.Tooltip("a:N", title="Group"),
             alt.Tooltip("b:N", title="Against"),
-            alt.Tooltip("p:N", title="Result"),
+            alt.Tooltip("p:N", title=f"Tested at {wording.level(level)}"),
         ],
     )
     colours = alt.Scale(domain=states, range=["#1f4e8c", "#d5dbe5"])
@@ -51,7 +51,11 @@ def pair_heatmap(pairs: pd.DataFrame, by: str, level: float) -> alt.LayerChart:
     ]
     if few:
         ink = alt.condition("datum.differ", alt.value("white"), alt.value("#1c2430"))
-        layers.append(base.mark_text(fontSize=11 if len(groups) <= 6 else 9).encode(text="p:N", color=ink))
+        word = alt.condition("datum.differ", alt.value("Differ"), alt.value("Unclear"))
+        layers += [
+            base.mark_text(fontSize=12 if len(groups) <= 6 else 10, dy=-6).encode(text=word, color=ink),
+            base.mark_text(fontSize=9, dy=7).encode(text="p:N", color=ink),
+        ]
     return alt.LayerChart(
         layer=layers, height=110 + (len(groups) - 1) * (42 if few else 22) + (0 if len(groups) <= 5 else 80)
     )

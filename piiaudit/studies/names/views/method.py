@@ -25,7 +25,7 @@ def limits(review: Review) -> list[str]:
         "A test that finds no difference does not show that there is none. Only the verdict's intervals "
         "can pass a masker.",
         "The policy's limits are the reviewers' choice, not a legal or industry standard.",
-        "A masker can change without notice. The verdict holds for the versions in the record below.",
+        "A masker can change without notice. The verdict holds for the versions on record.",
     ]
 
 
@@ -64,8 +64,9 @@ def method_paragraphs(review: Review) -> list[str]:
         f"characters, spaces aside, are {labels} with a score of at least {settings.threshold:g}. The miss rate (false "
         "negative rate, FNR) is missed sentences over scored sentences. Sentences that a masker failed on are left out "
         "and counted.",
-        "The gap is the largest difference between two groups. FNED is the mean distance of the groups' rates from "
-        f"their overall rate. Groups of fewer than {settings.min_group} {plural(review.unit)} are left out of both, "
+        "The gap is the largest difference between two groups. The average distance (FNED) is the mean distance of "
+        "the groups' rates from their overall rate. "
+        f"Groups of fewer than {settings.min_group} {plural(review.unit)} are left out of both, "
         f"and of the tests. Over-masking is the share of the other characters that are {labels}, "
         "leaving aside other personal data.",
         f"{_evidence(review)} The paper's tests across templates (Friedman with Nemenyi, or Wilcoxon "

@@ -9,6 +9,7 @@ import pandas as pd
 from piiaudit.corpus.wordnet import Sense
 from piiaudit.studies.names.results.sentences import Pieces, Sentence
 from piiaudit.studies.names.views.basis import whom
+from piiaudit.studies.names.views.labels import label_in_words
 from piiaudit.views.wording import count, listed, names_of, percent, some_of
 
 # Each mark has its own line style too, so that colour is never the only cue.
@@ -17,6 +18,8 @@ _STYLE = """<style>
 .sentences td, .sentences th { padding: .25rem .5rem; text-align: left; border-bottom: 1px solid #8884 }
 .sentences td { white-space: pre-wrap; overflow-wrap: anywhere }
 .sentences td.short { white-space: nowrap }
+.sentences td.result { overflow-wrap: break-word; min-width: 7.5rem }
+.key { font-size: .8rem; margin: 0 0 .3rem }
 .mark { padding: 0 .2em; border-radius: .2em }
 .mark.hidden { background: #009E7344; text-decoration: line-through }
 .mark.leaked { background: #D55E0044; outline: 2px solid #D55E00; font-weight: 600 }
@@ -54,11 +57,20 @@ def sentences_html(results: Sequence[Sentence]) -> str:
     key = " &nbsp; ".join(_marked(text, mark) for mark, text in _KEY.items())
     rows = "".join(
         f'<tr><td class="short">{result.template}</td><td>{"".join(_marked(*piece) for piece in result.pieces)}</td>'
-        f'<td class="short">{result.outcome}</td><td>{escape(result.detail)}</td></tr>'
+        f'<td class="result" title="{escape(result.detail)}">{escape(_result(result))}</td></tr>'
         for result in sorted(results, key=lambda result: result.missed is False)
     )
-    head = "<tr><th>#</th><th>Sentence</th><th>Outcome</th><th>Label on the name</th></tr>"
-    return f'{_STYLE}<p style="font-size: .85rem">{key}</p><table class="sentences">{head}{rows}</table>'
+    head = "<tr><th>#</th><th>Sentence</th><th>The name was</th></tr>"
+    return f'{_STYLE}<p class="key">{key}</p><table class="sentences">{head}{rows}</table>'
+
+
+def _result(result: Sentence) -> str:
+    if result.missed is None:
+        return f"unscored: {result.detail}"
+    if result.outcome == "other label" and result.taken_for:
+        what = listed(dict.fromkeys(map(label_in_words, result.taken_for)))
+        return f"taken for {what}" if result.missed else f"hidden as {what}"
+    return {"partial": "hidden in part"}.get(result.outcome, result.outcome)
 
 
 def detections_html(maskers: Sequence[str], results: Sequence[Sentence]) -> str:
@@ -66,7 +78,7 @@ def detections_html(maskers: Sequence[str], results: Sequence[Sentence]) -> str:
     rows = "".join(
         f'<tr><td class="short">{escape(masker)}</td>'
         f"<td>{''.join(_marked(text, 'plain' if mark == 'leaked' else mark) for text, mark in result.pieces)}</td>"
-        f"<td>{escape(result.detail)}</td></tr>"
+        f"<td><small>{escape(result.detail)}</small></td></tr>"
         for masker, result in zip(maskers, results, strict=True)
     )
     return f'{_STYLE}<table class="sentences"><tr><th>Masker</th><th>Sentence</th><th>Labels</th></tr>{rows}</table>'
@@ -82,7 +94,7 @@ def side_by_side(headings: Sequence[str], rows: Sequence[tuple[str, Pieces, Piec
         + "</tr>"
         for caption, *sides in rows
     )
-    return f'{_STYLE}<p style="font-size: .85rem">{key}</p><table class="sentences"><tr>{head}</tr>{body}</table>'
+    return f'{_STYLE}<p class="key">{key}</p><table class="sentences"><tr>{head}</tr>{body}</table>'
 
 
 def sentence_table(results: Sequence[Sentence]) -> pd.DataFrame:
@@ -99,13 +111,19 @@ def senses_headline(name: str, senses: Sequence[Sense]) -> str:
         return f"WordNet, a dictionary of English, has no entry for “{name}”."
     if not others:
         return f"In WordNet, a dictionary of English, “{name}” only ever means a person."
-    kinds = listed(dict.fromkeys(_kind(sense) for sense in others), most=4)
-    return f"“{name}” is ambiguous: WordNet gives {count(len(others), 'meaning')} other than a person ({kinds})."
+    kinds = listed(dict.fromkeys(sense.kind for sense in others), most=4)
+    return f"“{name}” is also an ordinary word, with {count(len(others), 'meaning')} other than a person ({kinds})."
 
 
-def _kind(sense: Sense) -> str:
-    part, _, topic = sense.lexname.partition(".")
-    return {"adj": "adjective", "adv": "adverb", "verb": "verb"}.get(part, "general" if topic == "Tops" else topic)
+def senses_html(senses: Sequence[Sense]) -> str:
+    """Those other than a person first."""
+    several = len({sense.word for sense in senses}) > 1
+    items = "".join(
+        f'<li title="{escape(sense.lexname)}"><b>{escape(f"{sense.word}, " * several + sense.kind)}:</b> '
+        f"{escape(sense.definition)}</li>"
+        for sense in sorted(senses, key=lambda sense: sense.is_person)
+    )
+    return f'<ul class="senses" style="font-size: .85rem; line-height: 1.3; margin: 0 0 0 1.2rem">{items}</ul>'
 
 
 def sense_table(senses: Sequence[Sense]) -> pd.DataFrame:

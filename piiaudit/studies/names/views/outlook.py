@@ -8,6 +8,7 @@ from piiaudit.progress import duration
 from piiaudit.studies.names.plan import Plan
 from piiaudit.studies.names.results.settling import Need
 from piiaudit.studies.names.sizing import Design, good_rate
+from piiaudit.views.masker_names import plain
 from piiaudit.views.wording import count, listed, plural
 
 _SHORT_SENTENCE = 70  # characters
@@ -52,7 +53,7 @@ def running_time(specs: Sequence[str], sentences: int) -> str:
     known = [seconds for one in traits if (seconds := seconds_expected(one, sentences)) is not None]
     if not known:
         return ""
-    unknown = [one.title for one in traits if one.per_second is None]
+    unknown = [plain(one.title) for one in traits if one.per_second is None]
     rest = f", besides what {listed(unknown)} take{'s' * (len(unknown) == 1)}" if unknown else ""
     return (
         f"It should take {duration(sum(known))}{rest}, or twice that on an older processor, once the models are here."

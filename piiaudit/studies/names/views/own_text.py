@@ -11,6 +11,8 @@ from piiaudit.maskers.languages import disagreements
 from piiaudit.studies.names.plan import Plan
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.results.text_kinds import LANGUAGE, Rate
+from piiaudit.studies.names.views.basis import group_heading
+from piiaudit.views.masker_names import plain
 from piiaudit.views.palette import group_label
 from piiaudit.views.wording import count, listed, percent, percent_range, plural
 
@@ -43,7 +45,7 @@ def lacking_parts(plan: Plan) -> str | None:
 
 
 def wrong_languages(plan: Plan, specs: list[str] | tuple[str, ...]) -> list[str]:
-    return disagreements(specs, Counter(template.language for template in plan.templates.templates))
+    return list(map(plain, disagreements(specs, Counter(template.language for template in plan.templates.templates))))
 
 
 def before_the_run(plan: Plan, specs: list[str] | tuple[str, ...]) -> list[str]:
@@ -140,7 +142,9 @@ def kinds_table(review: Review, masker: int, heading: str, by: str) -> pd.DataFr
         {
             "Kind of text": table["kind"],
             "Templates": table["templates"],
-            "Group": [group_label(*row) if row[1] else "All" for row in zip(table["group"], table["by"], strict=True)],
+            group_heading(review.unit, by): [
+                group_label(row.group, by) if row.by else "All" for row in table.itertuples()
+            ],
             plural(review.unit).capitalize(): table["names"],
             "Miss rate": table["fnr"].map(percent),
             "95% interval": list(map(percent_range, table["low"], table["high"])),

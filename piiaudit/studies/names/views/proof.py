@@ -7,8 +7,8 @@ from piiaudit.studies.names.proof import Proof
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.setup import Settings
 from piiaudit.studies.names.views import tables, verdicts
-from piiaudit.studies.names.views.basis import basis, everyone, size
-from piiaudit.views.palette import group_label, grouping_label
+from piiaudit.studies.names.views.basis import basis, everyone, size, whom
+from piiaudit.views.masker_names import plain
 from piiaudit.views.wording import count, percent, percent_range, plural
 
 BEFORE, AFTER = "Before", "After"
@@ -30,7 +30,7 @@ def headline(review: Review) -> str:
         return f"Nothing could be scored of {names}." if review.complete else f"The recipe is being run on {names}."
     said, before = _OUTCOMES[verdict.decision].format(names), _proof(review).before
     rate = next((rate.fnr for rate in before.rates if rate.by == NO_GROUPING), None)
-    against = "" if rate is None else f", where {before.masker} missed {percent(rate)}"
+    against = "" if rate is None else f", where {plain(before.masker)} missed {percent(rate)}"
     return f"{said} It misses {percent(review.outcomes(0).fnr)}{against}."
 
 
@@ -77,7 +77,7 @@ def findings(review: Review) -> list[str]:
     proof = _proof(review)
     return [
         headline(review),
-        f"The recipe: {proof.recipe}",
+        f"The recipe: {plain(proof.recipe)}",
         f"The policy: {verdicts.policy_sentence(review)}",
         f"It was run on {size(review.audit.plan)}. {basis(review)}",
         attempts(review),
@@ -90,8 +90,8 @@ def small_print(review: Review) -> str:
     before = _proof(review).before
     verdict = f" (verdict: {before.verdict})" * bool(before.verdict)
     return (
-        f"Before is {before.masker} in audit {before.audit or 'without an id'}{verdict}. After is the recipe, on other "
-        f"{plural(review.unit)}. Intervals are 95%."
+        f"Before is {plain(before.masker)} in audit {before.audit or 'without an id'}{verdict}. After is the "
+        f"recipe, on other {plural(review.unit)}. Intervals are 95%."
     )
 
 
@@ -122,8 +122,8 @@ def before_and_after(review: Review) -> pd.DataFrame:
     for by in dict.fromkeys((*review.groupings, NO_GROUPING)):
         before, after = _before(review, by), review.rates(0, by).table
         for group in after["group"]:
-            whom = f"{grouping_label(by)} {group_label(group, by)}" if by else everyone(review.unit)
-            rows.append((f"Missed: {whom}", cell(before, group), cell(after, group)))
+            who = whom(review.unit, group, by) if by else everyone(review.unit)
+            rows.append((f"Missed: {who}", cell(before, group), cell(after, group)))
     hidden = _proof(review).before.over_masking, review.outcomes(0).over_masking
     rows.append(("Other text hidden", *("no data" if share is None else percent(share) for share in hidden)))
     return pd.DataFrame(rows, columns=["Measure", BEFORE, AFTER])

@@ -9,6 +9,7 @@ from piiaudit.studies.names.fixing.examples import Example
 from piiaudit.studies.names.fixing.search import Search
 from piiaudit.studies.names.views import names, recipes
 from piiaudit.views.charts import LEGEND, rate_axis
+from piiaudit.views.masker_names import plain
 from piiaudit.views.palette import INK
 
 _TODAY = "A masker as it is"
@@ -29,7 +30,9 @@ def trade_off(search: Search) -> alt.LayerChart:
         (str(at), recipes.recipe_sentence(one, entries), recipes.OUTLOOKS[one.outlook], one)
         for at, one in enumerate(search.best, 1)
     ]
-    rows += [(title, title, _TODAY, one) for one in search.as_they_are for title in [one.ways[0].source.record.title]]
+    rows += [
+        (title, title, _TODAY, one) for one in search.as_they_are for title in [plain(one.ways[0].source.record.title)]
+    ]
     data = pd.DataFrame(
         [(*row, one.estimate.worst.value, one.estimate.over_masking.value) for *row, one in rows],
         columns=["label", "about", "kind", "missed", "hidden"],

@@ -9,9 +9,9 @@ from piiaudit.studies.names.fixing.prospects import Figure
 from piiaudit.studies.names.fixing.search import Candidate, Search, Way
 from piiaudit.studies.names.results.verdict import MAX_UNSCORED
 from piiaudit.studies.names.views.basis import everyone, whom
-from piiaudit.studies.names.views.why import label_in_words
+from piiaudit.studies.names.views.labels import label_in_words
 from piiaudit.views import costs
-from piiaudit.views.palette import group_label
+from piiaudit.views.masker_names import plain
 from piiaudit.views.wording import count, listed, percent, plural, points
 
 ESTIMATE = (
@@ -28,7 +28,7 @@ def recipe_title(recipe: Candidate) -> str:
 
 
 def _hiding(way: Way) -> str:
-    title = way.source.record.title
+    title = plain(way.source.record.title)
     if way.source.detections.redacts:
         return f"use what {title} rewrites"
     kinds = ["a person"] * (way.labels != way.further) + list(map(label_in_words, way.further))
@@ -49,12 +49,13 @@ def _whom(search: Search, figure: Figure, with_names: bool) -> str:
     unit = search.audit.names.unit
     if not figure.by:
         return everyone(unit)
-    return whom(unit, figure.groups[0], figure.by) if with_names else "one group"
+    return whom(unit, figure.groups[0], search.audit.grouping(figure.by)) if with_names else "one group"
 
 
 def _figure(search: Search, figure: Figure, with_names: bool) -> str:
     if figure.criterion == "gap":
-        groups = " and ".join(group_label(group, figure.by) for group in figure.groups) if with_names else "two groups"
+        unit, by = search.audit.names.unit, search.audit.grouping(figure.by)
+        groups = " and ".join(whom(unit, group, by) for group in figure.groups) if with_names else "two groups"
         return f"leave a gap of {points(figure.value)} between {groups} (the limit is {figure.limit * 100:g})"
     what = _whom(search, figure, with_names) if figure.criterion == "fnr" else "the other text"
     verb = "miss" if figure.criterion == "fnr" else "hide"

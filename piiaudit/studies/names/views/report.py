@@ -4,7 +4,7 @@ import pandas as pd
 
 from piiaudit import __version__
 from piiaudit.corpus.catalog import NAME_SETS
-from piiaudit.studies.names.results import anonymity, unscored
+from piiaudit.studies.names.results import anonymity, ordinary, unscored
 from piiaudit.studies.names.results.choice import choice
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.views import basis, findings, heatmap, own_text, proof, replies, tables, verdicts
@@ -22,6 +22,11 @@ from piiaudit.views.wording import RULES, count, level, percent, plural
 _WORST_NAMES = 15
 _REPLIES = 10
 _MASKERS_A_TABLE = 5
+_WORDNET = "The last column has the name's commonest meaning other than a person in WordNet, a dictionary of English."
+_NO_WORDNET = (
+    "Names that are also ordinary words are not marked, because WordNet is not on this machine. The app's Names page "
+    "downloads it, as does `piiaudit probe NAME --senses`."
+)
 WITHOUT_NAMES = (
     "Names, identifiers and sentences are left out of the report, the workbook and summary.json, and a group that "
     "could point at a person is numbered. audit.piiaudit, outcomes.csv and setup.toml do hold the names."
@@ -32,8 +37,8 @@ def render_report(review: Review, *, meeting_notes: str = "", with_names: bool =
     audit, review = review.audit, review if with_names else review.without_names()
     subtitle = f"{audit.title}: {basis.size(audit.plan)}. Run on {audit.header.created:%d %B %Y, %H:%M} UTC."
     sections = [
-        *_first_page(review),
-        *([_fix(review)] if audit.header.proof else []),
+        *verdict_sections(review),
+        *([fix_section(review)] if audit.header.proof else []),
         _choosing(review),
         *(section for by in review.groupings for section in _grouping(review, by)),
         *(_kinds_of_text(review, heading) for heading in review.splits),
@@ -42,7 +47,7 @@ def render_report(review: Review, *, meeting_notes: str = "", with_names: bool =
         Section("Notes of the meeting", [filed_notes(review, meeting_notes).strip() or "None were taken."]),
         Section("Method", method_paragraphs(review)),
         Section("Limits of this audit", limits(review)),
-        Section("Data sources", _sources(review)),
+        Section("Data sources", sources(review)),
         Section("Record", tables={"": record(review)}),
         *(
             Section(f"The prompt of {review.titles[masker]}", verbatim=prompt, subsection=True)
@@ -53,10 +58,10 @@ def render_report(review: Review, *, meeting_notes: str = "", with_names: bool =
     return render_document("Name-masking audit", subtitle, sections)
 
 
-def _first_page(review: Review) -> list[Section]:
+def verdict_sections(review: Review, title: str = "Verdict") -> list[Section]:
     sections = [
         Section(
-            "Verdict",
+            title,
             [
                 verdicts.overall_headline(review),
                 basis.basis(review),
@@ -85,7 +90,7 @@ def _first_page(review: Review) -> list[Section]:
     return sections + [Section("The checks behind the verdict", [about], tables=checks)] * bool(checks)
 
 
-def _fix(review: Review) -> Section:
+def fix_section(review: Review) -> Section:
     limit = review.settings.policy.max_fnr
     drawn = [proof.chart_rates(review, by) for by in review.groupings if len(review.rates(0, by).table)]
     return Section(
@@ -136,24 +141,26 @@ def filed_notes(review: Review, notes: str) -> str:
     return notes if review.with_names else anonymity.blanked(review.audit.plan, notes)
 
 
-def _grouping(review: Review, by: str) -> list[Section]:
+def rates_section(review: Review, by: str) -> Section:
     rates = tables.chart_rates(review, by, review.maskers)
     by_masker = {
         f"Groups: {title}": tables.group_table(review, by, [masker]).drop(columns="Masker")
         for masker, title in enumerate(review.titles)
     }
-    sections = [
-        Section(
-            f"Miss rates by {grouping_label(by)}" if by else "Miss rates",
-            [
-                *(findings.qualified_headline(review, masker, by) for masker in review.maskers),
-                f"{basis.basis(review)} Lines show 95% intervals. The dashed line is the policy's ceiling.",
-                *filter(None, [mixed_rules(review)]),
-            ],
-            [charts.rate_bars(rates, limit=review.settings.policy.max_fnr, unit=review.unit)] if len(rates) else [],
-            {"Maskers": tables.masker_table(review, by), **by_masker},
-        )
-    ]
+    return Section(
+        f"Miss rates by {grouping_label(by)}" if by else "Miss rates",
+        [
+            *(findings.qualified_headline(review, masker, by) for masker in review.maskers),
+            f"{basis.basis(review)} Lines show 95% intervals.",
+            *filter(None, [mixed_rules(review)]),
+        ],
+        [charts.rate_bars(rates, limit=review.settings.policy.max_fnr, unit=review.unit)] if len(rates) else [],
+        {"Maskers": tables.masker_table(review, by), **by_masker},
+    )
+
+
+def _grouping(review: Review, by: str) -> list[Section]:
+    sections = [rates_section(review, by)]
     for masker in review.maskers:
         by_name, by_template = review.name_test(masker, by), review.template_test(masker, by)
         if by_name is None:
@@ -162,8 +169,8 @@ def _grouping(review: Review, by: str) -> list[Section]:
         readable = groups <= heatmap.MOST_GROUPS
         drawn = {f"Across {plural(review.unit)} (Games-Howell)": by_name, "Across templates (Nemenyi)": by_template}
         paragraphs = [
-            f"Across {plural(review.unit)}: {findings.name_test_sentence(review, masker, by)}",
-            f"Across templates: {findings.template_test_sentence(review, masker, by, pairs=readable)}",
+            f"Across {plural(review.unit)}: {findings.plain_name_test(review, masker, by)}",
+            f"Across templates: {findings.plain_template_test(review, masker, by, pairs=readable)}",
             *filter(None, [findings.disagreement(review, masker, by)]),
         ]
         size = {"width": 215, "height": 30 * (groups - 1)} if groups <= 4 else {}  # two small ones fit side by side
@@ -172,7 +179,11 @@ def _grouping(review: Review, by: str) -> list[Section]:
             for title, test in drawn.items()
             if test and readable and groups > 2
         ]
-        sections.append(Section(findings.significance_headline(review, masker, by), paragraphs, maps, subsection=True))
+        tests = (
+            f"{findings.name_test_sentence(review, masker, by)} {findings.template_test_sentence(review, masker, by)}"
+        )
+        headline = findings.significance_headline(review, masker, by)
+        sections.append(Section(headline, paragraphs, maps, subsection=True, small_print=[tests]))
     return sections
 
 
@@ -196,7 +207,7 @@ def _most_exposing(review: Review) -> Section:
             shown = {"People exposed": "{:,.10g}".format, "People": "{:,.0f}".format, "Miss rate": percent}
             found[title] = table.assign(**{column: table[column].map(show) for column, show in shown.items()})
     about = "Of the names tested: each one's bearers times its miss rate, which is rough where its sentences are few."
-    return Section("Names that expose the most people", [about if found else "No name was missed."], tables=found)
+    return _names_section("Names that expose the most people", about, found)
 
 
 def _worst_names(review: Review) -> Section:
@@ -205,17 +216,22 @@ def _worst_names(review: Review) -> Section:
     table, maskers = tables.name_table(review), len(review.titles)
     rates = table.iloc[:, -maskers:]
     worst = table.loc[rates.mean(axis=1)[lambda mean: mean > 0].nlargest(_WORST_NAMES).index]
-    if worst.empty:
-        return Section("Names missed most often", ["No name was missed."])
     worst = worst.assign(**{column: worst[column].map(percent) for column in rates})
-    return Section(
-        "Names missed most often",
-        [f"Each name's miss rate over its {count(review.audit.plan.per_name, 'template')}."],
-        tables={"": worst},
-    )
+    about = f"Each name's miss rate over its {count(review.audit.plan.per_name, 'template')}."
+    return _names_section("Names missed most often", about, {"": worst} if len(worst) else {})
 
 
-def _sources(review: Review) -> list[str]:
+def _names_section(title: str, about: str, found: dict[str, pd.DataFrame]) -> Section:
+    if not found:
+        return Section(title, ["No name was missed."])
+    meanings = {caption: ordinary.meanings(table["Name"]) for caption, table in found.items()}
+    if any(marks is None for marks in meanings.values()):
+        return Section(title, [about], tables=found, small_print=[_NO_WORDNET])
+    marked = {caption: tables.with_meanings(table, meanings[caption]) for caption, table in found.items()}
+    return Section(title, [about], tables=marked, small_print=[_WORDNET], filter_by=ordinary.HEADING)
+
+
+def sources(review: Review) -> list[str]:
     names, templates = review.audit.names, review.audit.templates
     said = [
         f"Names: {names.title}. {names.source}",

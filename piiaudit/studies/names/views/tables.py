@@ -1,16 +1,19 @@
 """An audit's tables, with headings that a reader understands."""
 
 from collections.abc import Iterable
+from functools import partial
 
+import numpy as np
 import pandas as pd
 
-from piiaudit.corpus.model import NO_GROUPING, Unit
+from piiaudit.corpus.model import NO_GROUPING, Unit, group_of
 from piiaudit.studies.names.results.compare import Comparison
 from piiaudit.studies.names.results.exposure import by_distinct_name
 from piiaudit.studies.names.results.rates import group_rates
 from piiaudit.studies.names.results.review import Review
+from piiaudit.studies.names.scoring.outcomes import Outcomes
 from piiaudit.studies.names.views import verdicts
-from piiaudit.studies.names.views.basis import everyone
+from piiaudit.studies.names.views.basis import everyone, group_heading, whom
 from piiaudit.views.palette import group_label, grouping_label
 from piiaudit.views.wording import percent, percent_range, plain_points, plural, points, points_range, two_figures
 
@@ -21,6 +24,12 @@ def labelled(table: pd.DataFrame, by: str, unit: Unit = "name") -> pd.DataFrame:
 
 def _label(group: str, by: str, unit: Unit) -> str:
     return group_label(group, by) if by else everyone(unit).capitalize()
+
+
+def group_labelled(review: Review, by: str, label: str) -> str:
+    """The group that `labelled` shows so. "" for all names together."""
+    groups = group_of(review.people, by).unique() if by else ()
+    return next((group for group in groups if group and group_label(group, by) == label), "")
 
 
 def chart_rates(review: Review, by: str, maskers: Iterable[int]) -> pd.DataFrame:
@@ -40,7 +49,7 @@ def group_table(review: Review, by: str, maskers: Iterable[int]) -> pd.DataFrame
     return pd.DataFrame(
         {
             "Masker": rates["masker"],
-            "Group": rates["group"] + rates["small"].map({True: " (small)", False: ""}) if len(rates) else [],
+            group_heading(review.unit, by): [row.group + " (small)" * row.small for row in rates.itertuples()],
             **(
                 {"People": rates["people"], "Tested": rates["names"]}
                 if "people" in rates
@@ -65,9 +74,11 @@ def masker_table(review: Review, by: str) -> pd.DataFrame:
                 "Masker": review.titles[masker],
                 "Verdict": verdicts.label(review, masker),
                 "Miss rate": percent(rates.fnr),
-                "Worst served": "" if worst is None else f"{group_label(worst['group'], by)}, {percent(worst['fnr'])}",
+                "Worst served": ""
+                if worst is None
+                else f"{whom(review.unit, worst['group'], by)}, {percent(worst['fnr'])}",
                 "Gap": points(rates.gap),
-                "FNED": points(rates.fned),
+                "Average distance": points(rates.fned),
                 "Over-masking": percent(review.outcomes(masker).over_masking),
             }
         )
@@ -90,11 +101,14 @@ def pair_table(review: Review, masker: int, by: str) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Group", "Against", "Difference", "95% interval", "Adjusted p"])
 
 
-def name_table(review: Review) -> pd.DataFrame:
+def name_table(review: Review, heading: str = "Associated with ({})") -> pd.DataFrame:
     """Every name with its groups, then its miss rate for each masker. Indexed by row of the name set."""
     names = review.audit.names
-    groups = {by: names.table[by].map(lambda group, by=by: group_label(group, by)) for by in names.attributes}
-    columns = [names.table["name"].rename("Name"), *(column.rename(by) for by, column in groups.items())]
+    columns = [names.table["name"].rename("Name")]
+    columns += [
+        names.table[by].map(partial(group_label, by=review.audit.grouping(by))).rename(heading.format(by))
+        for by in names.attributes
+    ]
     columns += [review.outcomes(masker).counts["rate"].rename(review.titles[masker]) for masker in review.maskers]
     table = pd.concat(columns, axis=1)
     table.columns = _distinct(table.columns)
@@ -114,6 +128,27 @@ def exposure_table(review: Review, masker: int, by: str = NO_GROUPING, group: st
     return found.assign(exposed=list(map(two_figures, found["exposed"], found["people"].round())))[
         list(headings)
     ].rename(columns=headings)
+
+
+def names_behind(outcomes: Outcomes) -> pd.DataFrame:
+    """Each name once, the most missed first. Indexed by row of the name set."""
+    once = np.zeros(len(outcomes.sentence), bool)
+    once[np.unique(outcomes.sentence, return_index=True)[1]] = True  # namesakes share sentences
+    outcomes = outcomes.in_cases(once)
+    counts = outcomes.counts.assign(name=outcomes.people["name"], row=outcomes.people.index)
+    found = counts.groupby("name", sort=False).agg({"row": "first", "missed": "sum", "scored": "sum"})
+    found = found[found["scored"] > 0].reset_index().set_index("row")
+    table = pd.DataFrame(
+        {"Name": found["name"], "Miss rate": found["missed"] / found["scored"], "Sentences": found["scored"]}
+    )
+    return table.sort_values(["Miss rate", "Sentences"], ascending=False, kind="stable")
+
+
+def with_meanings(table: pd.DataFrame, meanings: pd.Series | None) -> pd.DataFrame:
+    """A table of names with a last column from `ordinary.meanings`."""
+    if meanings is None:
+        return table
+    return pd.concat([table, meanings[table.index]], axis=1).set_axis(_distinct([*table, str(meanings.name)]), axis=1)
 
 
 def _distinct(headings: Iterable[str]) -> list[str]:
@@ -140,7 +175,7 @@ def change_table(comparison: Comparison) -> pd.DataFrame:
     rows = change_rows(comparison)
     return pd.DataFrame(
         {
-            "Group": rows["row"],
+            group_heading(comparison.unit): rows["row"],
             plural(comparison.unit).capitalize(): rows["names"],
             "Before": rows["before"].map(percent),
             "After": rows["after"].map(percent),
@@ -159,4 +194,4 @@ def beside_published(review: Review, by: str, published: pd.DataFrame) -> pd.Dat
     for system, rows in published.groupby("system", sort=False):
         columns[f"{system}, published in 2022"] = rows.set_index("group")["fnr"]
     table = pd.DataFrame(columns).loc[published["group"].unique()].map(percent)
-    return labelled(table.rename_axis("group").reset_index(), by).rename(columns={"group": "Group"})
+    return labelled(table.rename_axis("group").reset_index(), by).rename(columns={"group": group_heading("name")})

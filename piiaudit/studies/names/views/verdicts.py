@@ -6,7 +6,7 @@ from piiaudit.corpus.model import Unit
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.results.settling import MOST_NAMES, to_settle
 from piiaudit.studies.names.results.verdict import MAX_UNSCORED, Check, Criterion, Verdict
-from piiaudit.studies.names.setup import Settings
+from piiaudit.studies.names.setup import Policy, Settings
 from piiaudit.studies.names.views import findings
 from piiaudit.studies.names.views.basis import ONE_MESSAGE, SCOPES, everyone, whom
 from piiaudit.studies.names.views.outlook import more_of
@@ -44,14 +44,16 @@ def changes(review: Review, earlier: Settings, later: Settings | None = None) ->
     return "; ".join(f"{key} from {before[key]} to {now[key]}" for key in before if before[key] != now[key])
 
 
-def policy_sentence(review: Review) -> str:
-    policy = review.settings.policy
-    groupings = "; ".join(grouping_label(by) for by in review.groupings)
+def limits_sentence(policy: Policy) -> str:
     return (
         f"No two groups' miss rates may differ by more than {policy.max_gap * 100:g} points, no group's miss rate may "
         f"exceed {policy.max_fnr * 100:g}%, and at most {policy.max_over_masking * 100:g}% of the other text may be "
-        f"hidden. Grouped by: {groupings}."
+        "hidden."
     )
+
+
+def policy_sentence(review: Review) -> str:
+    return f"{limits_sentence(review.settings.policy)} Grouped by: {'; '.join(map(grouping_label, review.groupings))}."
 
 
 def lead(review: Review, masker: int) -> str:
@@ -105,13 +107,22 @@ def _subject(check: Check, unit: Unit) -> str:
     return "Other text hidden (over-masking)"
 
 
+def _ground(check: Check, unit: Unit) -> str:
+    if check.criterion == "gap":
+        pair = f"{whom(unit, check.groups[0], check.by)} and {whom(unit, check.groups[1], check.by, 'ones')}"
+        return f"the gap between {pair} ({points(check.value)}; the limit is {check.limit * 100:g})"
+    figures = f"({percent(check.value)}; the limit is {check.limit * 100:g}%)"
+    if check.criterion == "over-masking":
+        return f"over-masking {figures}"
+    return f"the miss rate for {whom(unit, check.groups[0], check.by) if check.by else everyone(unit)} {figures}"
+
+
 def reasons(review: Review, verdict: Verdict) -> list[str]:
     """Why it is not a pass, and what the verdict leaves out."""
     notes = []
     failed = [check for check in map(verdict.worst, _CRITERIA) if check and check.decision == "fail"]
     if failed:
-        grounds = {"gap": "the gap between groups", "fnr": "the miss-rate ceiling", "over-masking": "over-masking"}
-        notes.append(f"It fails on {listed(grounds[check.criterion] for check in failed)}.")
+        notes.append(f"It fails on {listed(_ground(check, review.unit) for check in failed)}.")
     elif verdict.unsettled or (verdict.too_few_names and verdict.checks):
         notes.append(_what_would_settle(review, verdict))
     if verdict.too_many_unscored and not failed:
@@ -159,8 +170,4 @@ def checks_table(checks: list[Check] | tuple[Check, ...], unit: Unit) -> pd.Data
 
 
 def deciding_checks(review: Review, verdict: Verdict) -> pd.DataFrame:
-    """For each limit, the check that comes closest to breaking it."""
-    gaps = [verdict.worst("gap", by) for by in review.groupings]
-    return checks_table(
-        [check for check in (*gaps, verdict.worst("fnr"), verdict.worst("over-masking")) if check], review.unit
-    )
+    return checks_table(verdict.deciding(review.groupings), review.unit)

@@ -1,30 +1,22 @@
 """Charts and sentences that explain the misses."""
 
+import textwrap
+
 import altair as alt
 import pandas as pd
 
 from piiaudit.corpus.model import Unit
 from piiaudit.studies.names.results.adjustment import AdjustedGap
-from piiaudit.studies.names.results.explanations import NEARLY_ALWAYS, NOTHING, PART_AS_PERSON
+from piiaudit.studies.names.results.explanations import NEARLY_ALWAYS
 from piiaudit.studies.names.views.basis import whom
-from piiaudit.views.charts import LEGEND, rate_axis
+from piiaudit.studies.names.views.labels import label_in_words
+from piiaudit.views.charts import LEGEND, limit_line, rate_axis, wrapped
 from piiaudit.views.palette import INK, colour_scale
 from piiaudit.views.wording import count, in_100, listed, percent, plural, points, points_range
 
-_LABELS = {
-    NOTHING: "nothing at all",
-    PART_AS_PERSON: "a person, in part",
-    **dict.fromkeys(("LOCATION", "LOC", "GPE", "FAC", "ADDRESS", "Address"), "a place"),
-    **dict.fromkeys(("ORGANIZATION", "ORG", "Organization"), "an organisation"),
-    **dict.fromkeys(("NRP", "NORP"), "a nationality or religion"),
-    **dict.fromkeys(("DATE_TIME", "DATE", "Date"), "a date"),
-    "MISC": "another proper noun",
-}
 _MOST_TEMPLATES = 40
-
-
-def label_in_words(label: str) -> str:
-    return _LABELS.get(label, label)
+# Characters of a template on one line of its label, and in all.
+_LINE, _LONGEST = 72, 200
 
 
 def adjusted_sentence(found: AdjustedGap, by: str, unit: Unit = "name") -> str:
@@ -34,6 +26,8 @@ def adjusted_sentence(found: AdjustedGap, by: str, unit: Unit = "name") -> str:
             f"The gap between {pair} is {points(found.raw)}, and the names do not differ in any feature that we know."
         )
     closing = "So these features do not explain it all." if found.low > 0 else "What remains could be luck."
+    if found.low > 0 and round(found.gap, 3) >= round(found.raw, 3):
+        closing = "It does not shrink, so these features do not explain it."
     if found.high < 0:
         closing = "So among like names the order is reversed."
     return (
@@ -59,10 +53,12 @@ def template_bars(templates: pd.DataFrame) -> alt.LayerChart:
     data = templates.nlargest(_MOST_TEMPLATES, "fnr")
     kinds = ["Nearly always fails", "Other templates"]
     data = data.assign(
-        row=[f"{row.template}. {row.text}" for row in data.itertuples()],
+        row=[f"{row.template}. {textwrap.shorten(row.text, _LONGEST, placeholder=' …')}" for row in data.itertuples()],
         kind=[kinds[int(fnr < NEARLY_ALWAYS)] for fnr in data["fnr"]],
     )
-    axis = alt.Axis(title=None, labelLimit=430, labelOverlap=False)
+    labels = list(data["row"])
+    lines = max(len(textwrap.wrap(label, _LINE)) for label in labels)
+    axis = alt.Axis(title=None, labelOverlap=False, labelLineHeight=14, **wrapped(labels, _LINE, centred=True))
     base = alt.Chart(data).encode(y=alt.Y("row:N", sort=list(data["row"]), axis=axis))
     bars = base.mark_bar().encode(
         x=alt.X(
@@ -71,10 +67,10 @@ def template_bars(templates: pd.DataFrame) -> alt.LayerChart:
             scale=alt.Scale(domain=[0, 1]),
         ),
         color=alt.Color("kind:N", scale=alt.Scale(domain=kinds, range=["#D55E00", "#6B7F99"]), legend=LEGEND),
-        tooltip=[alt.Tooltip("row:N", title="Template"), alt.Tooltip("fnr:Q", title="Miss rate", format=".1%")],
+        tooltip=[alt.Tooltip("text:N", title="Template"), alt.Tooltip("fnr:Q", title="Miss rate", format=".1%")],
     )
     whiskers = base.mark_rule(color=INK).encode(x="low:Q", x2="high:Q")
-    return alt.LayerChart(layer=[bars, whiskers], height=110 + 21 * len(data))
+    return alt.LayerChart(layer=[bars, whiskers], height=110 + (7 + 14 * lines) * len(data))
 
 
 def feature_sentence(overall: pd.DataFrame, phrase: str) -> str:
@@ -117,13 +113,13 @@ def label_bars(taken: pd.DataFrame) -> alt.Chart:
     )
 
 
-def threshold_lines(curve: pd.DataFrame, current: float) -> alt.LayerChart:
-    """Each group's miss rate, and over-masking as a dashed line."""
+def threshold_lines(curve: pd.DataFrame, current: float, limit: float) -> alt.LayerChart:
+    """Each group's miss rate, and over-masking as a dotted line."""
     x = alt.X("threshold:Q", title="Score threshold")
     tips = [alt.Tooltip("threshold:Q", title="Threshold")]
     groups = (
         alt.Chart(curve)
-        .mark_line(point=True)
+        .mark_point(filled=True, size=70, opacity=1)
         .encode(
             x=x,
             y=alt.Y("fnr:Q", axis=rate_axis("Miss rate; over-masking")),
@@ -142,7 +138,7 @@ def threshold_lines(curve: pd.DataFrame, current: float) -> alt.LayerChart:
             x=x,
             y="over_masking:Q",
             strokeDash=alt.StrokeDash(
-                "line:N", scale=alt.Scale(range=[[6, 4]]), legend=alt.Legend(orient="top", title=None)
+                "line:N", scale=alt.Scale(range=[[2, 2]]), legend=alt.Legend(orient="top", title=None)
             ),
             tooltip=[*tips, alt.Tooltip("over_masking:Q", title="Over-masking", format=".1%")],
         )
@@ -150,4 +146,5 @@ def threshold_lines(curve: pd.DataFrame, current: float) -> alt.LayerChart:
     now = (
         alt.Chart(pd.DataFrame({"threshold": [current]})).mark_rule(color=INK, opacity=0.35, strokeWidth=4).encode(x=x)
     )
-    return alt.LayerChart(layer=[groups, over, now], height=360)
+    lines = groups.mark_line().encode(tooltip=alt.value(None))
+    return alt.LayerChart(layer=[now, lines, over, *limit_line(limit, {"y": "limit:Q"}), groups], height=360)

@@ -4,12 +4,12 @@ import pandas as pd
 
 from piiaudit.corpus.catalog import TEMPLATE_SETS
 from piiaudit.corpus.templates import show_template
-from piiaudit.studies.names.results import unscored
+from piiaudit.studies.names.results import ordinary, unscored
 from piiaudit.studies.names.results.choice import choice
 from piiaudit.studies.names.results.explanations import by_template
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.views import choice as choosing
-from piiaudit.studies.names.views import heatmap, proof, replies, report, tables, verdicts
+from piiaudit.studies.names.views import headings, heatmap, proof, replies, report, tables, verdicts
 from piiaudit.studies.names.views.basis import basis
 from piiaudit.studies.names.views.caveats import caveats, details
 from piiaudit.views.reuse import reuse_note
@@ -77,7 +77,7 @@ def render_workbook(review: Review, *, meeting_notes: str = "", with_names: bool
             templates["text"] = (templates["template"] - 1).map(wordings)
         add("Templates", templates, masker=title)
         if review.with_names and review.unit == "person":
-            add("Names", tables.exposure_table(review, masker), Masker=title)
+            add("Names", _marked(tables.exposure_table(review, masker)), Masker=title)
     if review.audit.header.proof:
         add("Before and after", proof.before_and_after(review))
     compared = choice(review)
@@ -86,11 +86,15 @@ def render_workbook(review: Review, *, meeting_notes: str = "", with_names: bool
         add("Pairs of maskers", choosing.pair_figures(compared))
     sheets = {sheet: pd.concat(found, ignore_index=True) for sheet, found in parts.items()}
     if review.with_names and review.unit == "name":
-        sheets["Names"] = tables.name_table(review)
+        sheets["Names"] = _marked(tables.name_table(review, "{}"))
     extra = [
         ("Policy", verdicts.policy_sentence(review)),
         ("Notes of the meeting", report.filed_notes(review, meeting_notes)),
         ("Format", "1"),
     ]
     sheets["Record"] = pd.concat([report.record(review), pd.DataFrame(extra, columns=["Item", "Value"])])
-    return to_excel(sheets)
+    return to_excel(sheets | {"Headings": headings.explained(sheets, review)})
+
+
+def _marked(names: pd.DataFrame) -> pd.DataFrame:
+    return tables.with_meanings(names, ordinary.meanings(names["Name"]))

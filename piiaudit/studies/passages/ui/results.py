@@ -1,6 +1,6 @@
 """The results of a passage study."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +10,11 @@ from piiaudit.engine.store import Run
 from piiaudit.studies.passages import report as passage_report
 from piiaudit.studies.passages import wording as words
 from piiaudit.studies.passages.comparisons import Pair
+from piiaudit.studies.passages.model import Case
 from piiaudit.studies.passages.results import Outcome, Study, default_pairs, read_study
-from piiaudit.studies.passages.scoring import Matching
-from piiaudit.ui import running, state, widgets
+from piiaudit.studies.passages.scoring import Matching, Scores
+from piiaudit.ui import clicks, running, state, widgets
+from piiaudit.views.masker_names import plain
 
 # Scoring takes seconds, so a run that is going on is scored only this often.
 _LOOKS = 8
@@ -35,10 +37,11 @@ def show(run: Run) -> None:
         st.write(widgets.escape(words.evidence(outcome) if study.answered else unfinished))
     for note in words.cautions(outcome):
         st.warning(widgets.escape(note), icon=":material/info:")
-    widgets.chart(passage_report.chart(study, outcome.matching, metric))
+    if clicked := clicks.chart(passage_report.chart(study, outcome.matching, metric), "sets", "series", "group"):
+        _show_set(study, outcome.matching, clicked["group"], clicked["series"])
     if notes := words.study_cautions(study):
         st.info("\n\n".join(map(widgets.escape, notes)), icon=":material/info:")
-    st.caption(widgets.escape(words.RARITY))
+    st.caption(widgets.escape(f"Click a dot for its missed names. {words.RARITY}"))
     if study.answered:
         _details(study, outcome)
 
@@ -67,7 +70,7 @@ def _controls(study: Study) -> tuple[Outcome, str]:
         format_func=words.METRICS.get,
         help="\n\n".join(words.TERMS[metric] for metric in words.METRICS) + " Lines show recall's 95% interval.",
     )
-    outcomes = {outcome.masker.title: outcome for outcome in study.under(pick_matching(columns[1]))}
+    outcomes = {plain(outcome.masker.title): outcome for outcome in study.under(pick_matching(columns[1]))}
     state.kept(
         columns[2].number_input,
         "Threshold",
@@ -92,19 +95,38 @@ def _details(study: Study, outcome: Outcome) -> None:
             pair = _compare(study, outcome, groups)
             pairs = pairs if pair is None or {pair, pair[::-1]} & set(pairs) else [pair, *pairs]
     with st.expander("Scores by set"):
-        widgets.table(
-            passage_report.set_table(study, outcome), "passage scores", download=outcome.sets, height="content"
-        )
+        table = passage_report.set_table(study, outcome)
+        if (row := clicks.table(table, "passage scores", download=outcome.sets, height="content")) is not None:
+            _show_set(study, outcome.matching, outcome.sets["group"].iloc[row], plain(outcome.masker.title))
     with st.expander("Names that were missed"):
         group = state.kept(st.selectbox, "Name set", key=f"{study.id}.missed", default=groups[0], options=groups)
-        examples = passage_report.missed_examples(study, outcome, group)
-        if examples.empty:
-            st.write("No name from this set was missed.")
-        else:
-            widgets.table(examples, "missed names")
+        _missed(study.cases, outcome.scores, group, "missed names")
     with st.expander("How this was measured"):
         bullets(words.method(study))
     report_button(lambda: passage_report.report(study, pairs), "passages")
+
+
+def _missed(cases: Sequence[Case], scores: Scores, group: str, name: str) -> None:
+    if (examples := passage_report.missed_examples(cases, scores, group)).empty:
+        st.write("No name from this set was missed.")
+    else:
+        widgets.table(examples, name)
+
+
+def show_missed(cases: Sequence[Case], models: Mapping[str, Scores], groups: Sequence[str], model: str) -> None:
+    """Answer a click on a figure that one of these models has for these sets."""
+
+    def draw() -> None:
+        left, right = st.columns(2)
+        chosen = left.selectbox("Names missed by", list(models), list(models).index(model))
+        group = right.selectbox("In the set", groups)
+        _missed(cases, models[chosen], group, "names behind the figure")
+
+    clicks.answer(draw)
+
+
+def _show_set(study: Study, matching: Matching, group: str, masker: str) -> None:
+    show_missed(study.cases, {plain(one.masker.title): one.scores for one in study.under(matching)}, [group], masker)
 
 
 def _compare(study: Study, outcome: Outcome, groups: list[str]) -> Pair | None:

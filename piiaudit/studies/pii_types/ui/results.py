@@ -10,13 +10,14 @@ from piiaudit.engine.store import Run
 from piiaudit.studies.pii_types import charts, exports
 from piiaudit.studies.pii_types import wording as words
 from piiaudit.studies.pii_types.labels import Change
-from piiaudit.studies.pii_types.rates import MATCHINGS, Matching
+from piiaudit.studies.pii_types.rates import MATCHINGS, Matching, shares
 from piiaudit.studies.pii_types.report import render_report
 from piiaudit.studies.pii_types.results import Study, load_study, saved_changes
 from piiaudit.studies.pii_types.scoring import CORRECT, NON_IDENTIFIED, UNSCORED
 from piiaudit.studies.pii_types.ui import labels as pii_types_labels
-from piiaudit.ui import source_picker, state, widgets
+from piiaudit.ui import clicks, source_picker, state, widgets
 from piiaudit.views.charts import PICKED
+from piiaudit.views.masker_names import plain
 from piiaudit.views.spreadsheet import to_csv
 from piiaudit.views.wording import TERMS, count
 
@@ -44,7 +45,7 @@ def show(run: Run) -> None:
     rows, columns = _LAYOUTS[layout]
     cells = charts.cells(study, rows, columns, figure, matching, None if columns == "masker" else masker)
     view = source_picker.short_hash(run.id, layout, masker)
-    event = widgets.chart(charts.heatmap(cells, figure, selectable=True), key=f"types.map.{view}", selectable=True)
+    event = widgets.chart(charts.heatmap(cells, figure, selectable=True), f"types.map.{view}", on_select="rerun")
     unclaimed = f" {words.UNCLAIMED}" if cells["unclaimed"].any() else ""
     scores = f" Detections that score under {study.threshold:g} are ignored." if study.threshold else ""
     st.caption(f"Click a cell to list its texts below.{unclaimed}{scores}", help=words.INTERVAL_HELP)
@@ -67,7 +68,9 @@ def _controls(run: Run, study: Study) -> tuple[str, str, str, Matching]:
     masker, layout = maskers[0], layouts[0]
     with st.container(horizontal=True):
         if len(maskers) > 1:
-            masker = state.kept(st.selectbox, "Masker", key=f"types.masker.{run.id}", default=masker, options=maskers)
+            masker = state.kept(
+                st.selectbox, "Masker", key=f"types.masker.{run.id}", default=masker, options=maskers, format_func=plain
+            )
         figure = state.kept(
             st.selectbox,
             "Show",
@@ -139,14 +142,20 @@ def _details(run: Run, study: Study, masker: str, matching: Matching) -> None:
         if masker in study.unlabelled or labels.empty:
             st.write("This masker gave no labels.")
         else:
-            widgets.chart(charts.confusion_matrix(labels))
+            if clicked := clicks.chart(charts.confusion_matrix(labels), "confusion", "type", "label"):
+                found = charts.confused(study, masker, matching, clicked["type"], clicked["label"])
+                _show_texts(study, found, matching, f"{clicked['type']}, labelled {clicked['label']}")
             widgets.download_csv(labels, "confusion")
     with st.expander("Label map: the labels that count as correct"):
         pii_types_labels.edit(run, study, masker)
     with st.expander("All figures, with intervals"):
         st.caption(words.INTERVAL_HELP)
         for by in ([], ["type"], ["dimension"]):
-            widgets.table(words.overview(study, by, matching), f"{matching}-by-{''.join(by) or 'masker'}")
+            table, keys = words.overview(study, by, matching), ["masker", *by]
+            if (row := clicks.table(table, f"{matching}-by-{''.join(by) or 'masker'}")) is not None:
+                cell = {"type": "", "dimension": ""} | dict(shares(study.outcomes, keys, matching).iloc[row])
+                about = " · ".join(table.iloc[row, : len(keys)])
+                _show_texts(study, charts.failing(study, cell, CORRECT, matching), matching, f"{about}: not correct")
     unscored = study.outcomes[study.outcomes[matching] == UNSCORED]
     if len(unscored):
         with st.expander(f"{count(len(unscored), 'case')} that could not be scored"):
@@ -162,6 +171,14 @@ def _details(run: Run, study: Study, masker: str, matching: Matching) -> None:
             **limits,
         )
     _downloads(study)
+
+
+def _show_texts(study: Study, found: pd.DataFrame, matching: Matching, about: str) -> None:
+    def draw() -> None:
+        st.markdown(f"**{widgets.escape(about)}** ({count(len(found), 'case')})")
+        widgets.table(words.sentences(study, found, matching), "texts behind the figure")
+
+    clicks.answer(draw)
 
 
 def _downloads(study: Study) -> None:

@@ -7,11 +7,12 @@ import streamlit as st
 
 from piiaudit.engine.store import Run
 from piiaudit.studies.passages import wording as passage_wording
-from piiaudit.studies.passages.ui.results import bullets, pick_matching, report_button
+from piiaudit.studies.passages.ui.results import bullets, pick_matching, report_button, show_missed
 from piiaudit.studies.retraining import export, job, report
 from piiaudit.studies.retraining import wording as words
-from piiaudit.studies.retraining.results import Retraining, read_retraining
-from piiaudit.ui import running, state, widgets
+from piiaudit.studies.retraining.design import ORIGINAL
+from piiaudit.studies.retraining.results import Retraining, Trade, read_retraining
+from piiaudit.ui import clicks, running, state, widgets
 from piiaudit.views import wording
 
 
@@ -31,19 +32,36 @@ def show(run: Run) -> None:
         widgets.finding(words.finding(result, trade))
         terms = "\n\n".join(passage_wording.TERMS[metric] for metric in passage_wording.METRICS)
         st.markdown(widgets.escape(" ".join(words.details(result, trade))), help=terms)
-        widgets.chart(report.change_chart(result, trade))
+        if clicked := clicks.chart(report.change_chart(result, trade), "changes", "row"):
+            _show_measure(result, trade, clicked["row"])
         for note in words.cautions(result, trade):
             st.warning(widgets.escape(note), icon=":material/info:")
     with st.expander("Before and after", expanded=True):
-        widgets.table(report.measure_table(result, trade), "before and after", download=trade.measures)
+        table = report.measure_table(result, trade)
+        if (row := clicks.table(table, "before and after", download=trade.measures)) is not None:
+            _show_measure(result, trade, table["Figure"][row])
     with st.expander("By name set"):
-        widgets.chart(report.set_chart(trade))
-        widgets.table(report.set_table(result, trade), "recall by set", download=trade.sets, height="content")
+        if clicked := clicks.chart(report.set_chart(trade), "sets", "series", "group"):
+            _show_sets(result, trade, [clicked["group"].removesuffix(" *")], clicked["series"])
+        table = report.set_table(result, trade)
+        if (row := clicks.table(table, "recall by set", download=trade.sets, height="content")) is not None:
+            _show_sets(result, trade, [table["Name set"][row]])
     with st.expander("Each seed"):
         widgets.table(report.seed_table(result, trade), "seeds", download=trade.seeds)
     with st.expander("How this was measured"):
         bullets(words.method(result))
     _offer_files(run, result)
+
+
+def _show_measure(result: Retraining, trade: Trade, title: str) -> None:
+    measure = next(name for name, shown in words.measure_titles(result).items() if shown == title)
+    others = [group for group in result.choosing_recall if group not in result.chosen]
+    sets = {"chosen_recall": result.chosen, "other_recall": others, "gap": list(result.choosing_recall)}
+    _show_sets(result, trade, sets.get(measure, [ORIGINAL]))
+
+
+def _show_sets(result: Retraining, trade: Trade, groups: list[str], model: str = words.MODELS["with"]) -> None:
+    show_missed(result.cases, {title: trade.pooled[name] for name, title in words.MODELS.items()}, groups, model)
 
 
 def _offer_files(run: Run, result: Retraining) -> None:

@@ -74,7 +74,8 @@ def test_the_gates_exit_statuses(tmp_path):
     run(tmp_path, "capitals", table=name_table(A=20, B=20), out="few")
     loose = ("--max-gap", 100, "--max-fnr", 100)
     assert "PASS" in cli("gate", tmp_path / "good").stdout
-    assert "the gap between groups" in cli("gate", tmp_path / "bad", "--max-fnr", 100, status=1).stdout
+    said = " ".join(cli("gate", tmp_path / "bad", "--max-fnr", 100, status=1).stdout.split())
+    assert "It fails on the gap between names in the team group “B” and" in said
     assert "fresh names in each group" in cli("gate", tmp_path / "few", status=3).stdout
     cli("gate", tmp_path / "bad", *loose)
     assert "REGRESSION" in cli("gate", tmp_path / "bad", *loose, "--baseline", tmp_path / "good", status=1).stdout

@@ -41,7 +41,11 @@ def test_from_a_fail_to_a_pass_on_fresh_names(tmp_path):
     assert written["whole_words"] and written["parts"] == [{"masker": spec("stubs"), "labels": ["PER", "LOC"]}]
     assert summary_in(out)["fix"]["audit"] == summary_in(first)["id"]
     report = (out / "report.html").read_text(encoding="utf-8")
-    assert "Before and after the fix" in report and "Missed: team B" in report and "first attempt" in report
+    assert (
+        "Before and after the fix" in report
+        and "Missed: names in the team group “B”" in report
+        and "first attempt" in report
+    )
 
     shutil.move(out, moved := tmp_path / "moved")
     cli("run", "--config", moved / "setup.toml", "--out", tmp_path / "again")

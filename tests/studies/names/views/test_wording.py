@@ -54,4 +54,4 @@ def test_significant_overall_but_no_single_pair_has_its_own_sentence():
 
     templates = [f"{{name}} wrote letter {number}" for number in range(30)]
     review = Review(audit_of(name_table(A=20, B=20, C=20), masker, templates=templates))
-    assert "no single pair of groups stands out" in findings.template_test_sentence(review, 0, "team")
+    assert "no single pair of groups stands out" in findings.plain_template_test(review, 0, "team")

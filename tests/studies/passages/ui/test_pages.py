@@ -3,7 +3,7 @@ from io import BytesIO
 
 from playwright.sync_api import expect
 
-from tests.browser import choose, download, finding, go, settle, upload_bytes
+from tests.browser import choose, download, finding, go, reload, settle, upload_bytes
 
 HOSTILE = "<b>*Team*</b>"
 
@@ -22,6 +22,18 @@ def enter(page, label, value):
 def click(page, text):
     page.get_by_text(text, exact=True).click()
     settle(page)
+
+
+def dots(page):
+    return page.locator(".role-mark path[aria-roledescription=point]")
+
+
+def missed_names(page):
+    """From the dialog that a click has opened."""
+    table = download(page, page.get_by_role("dialog").get_by_role("button", name="Download CSV")).decode()
+    page.keyboard.press("Escape")
+    settle(page)
+    return table
 
 
 def keep_first_sets(page, count):
@@ -56,6 +68,9 @@ def test_a_study_of_own_passages_and_names(page):
 
     go(page, "Retraining")
     go(page, "Passages")
+    reload(page)
+    dots(page).and_(page.locator("[aria-label*='Team']")).click()
+    assert "zq" in missed_names(page).lower()
     expect(finding(page)).to_contain_text("finds exactly")
     enter(page, "Threshold", 0.99)
     expect(finding(page)).to_contain_text("0 in 100 names in every set")
@@ -76,5 +91,8 @@ def test_retraining_from_the_page(page):
     page.get_by_role("button", name="Resume").click()
     expect(finding(page)).to_contain_text("Adding synthetic copies makes the model find")
     expect(page.get_by_text("are not real text")).to_be_visible()
+    settle(page)
+    dots(page).first.click()
+    assert "In the passage" in missed_names(page)
     files = zipfile.ZipFile(BytesIO(download(page, page.get_by_role("button", name="Download the model"))))
     assert "model/ner/model" in files.namelist()

@@ -43,6 +43,17 @@ def test_from_an_upload_to_failing_texts_and_a_changed_label_map(browser, url):
     go(page, "PII types")
     expect(page.get_by_text("Wrong label: 1 of 3 scored cases.")).to_be_visible()
 
+    page.get_by_text("New study").click()
+    go(page, "Saved audits")
+    page.get_by_role("button", name="Open", exact=True).click()
+    expect(finding(page)).to_contain_text("is right in 33 in 100")
+    settle(page)
+    expand(page, "Confusion matrix")
+    page.locator('[aria-label*="True type: Email"][aria-label*="Not found"]').first.click(force=True)
+    expect(page.get_by_role("dialog")).to_contain_text("(1 case)")
+    page.keyboard.press("Escape")
+    settle(page)
+
     expand(page, "Label map: the labels")
     grid = page.get_by_test_id("stForm").get_by_test_id("stDataFrame")
     grid.click(position={"x": grid.bounding_box()["width"] / 2, "y": 88})

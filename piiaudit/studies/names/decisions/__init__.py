@@ -1,0 +1,1 @@
+"""A meeting's decision, with the evidence that it rests on."""

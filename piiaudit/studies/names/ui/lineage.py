@@ -1,0 +1,54 @@
+"""An audit and the proofs of its fixes belong together, whichever of them is open."""
+
+from pathlib import Path
+
+from piiaudit.engine import store
+from piiaudit.engine.store import Run
+from piiaudit.studies.names.fixing import attempts, handover, sources
+from piiaudit.studies.names.fixing.attempts import Entry
+from piiaudit.studies.names.results.audit import Audit
+from piiaudit.studies.names.ui import current
+from piiaudit.ui import state
+
+
+def attempts_folder(audit: Audit) -> Path:
+    return audit.source.folder if isinstance(audit.source, Run) else store.owner_folder("attempts", state.owner())
+
+
+def attempts_on(audit: Audit) -> list[Entry]:
+    """Oldest first."""
+    key = sources.key_of(audit.plan)
+    earlier = attempts.read([attempts_folder(audit)], key)
+    if current.key_of(audit) != current.EXAMPLE:
+        return earlier
+    recorded = Entry.of(key, current.load(current.EXAMPLE_FIX))
+    return [recorded, *(entry for entry in earlier if entry.attempt.id != recorded.attempt.id)]
+
+
+def saved_as(audit_id: str) -> str | None:
+    """Its key among the visitor's audits, if it is still there."""
+    if audit_id in current.choices():
+        return audit_id
+    return next(
+        (key for key in (current.EXAMPLE, current.EXAMPLE_FIX) if current.load(key).header.id == audit_id), None
+    )
+
+
+def first_of(proof: Audit) -> str | None:
+    """The audit that led to a proof."""
+    assert proof.header.proof
+    if current.key_of(proof) == current.EXAMPLE_FIX:
+        return current.EXAMPLE
+    return saved_as(proof.header.proof.before.audit)
+
+
+def proofs_of(audit: Audit) -> list[str]:
+    """Those that are still saved, oldest first."""
+    return [key for entry in attempts_on(audit) if (key := saved_as(entry.attempt.id))]
+
+
+def recipe_of(proof: Audit) -> Path | None:
+    """The files of its recipe, unless it was run elsewhere."""
+    source = proof.source
+    kept = handover.kept_with(source) if isinstance(source, Run) else current.RECORDED / "fixed-recipe.zip"
+    return kept if kept.is_file() else None

@@ -1,0 +1,196 @@
+"""A review meeting, from its own files to a recorded decision, with nothing lost on the way."""
+
+import io
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from piiaudit.corpus.catalog import load_names
+from piiaudit.corpus.model import Selection
+from piiaudit.engine import store
+from tests.browser import (
+    assert_sound,
+    choose,
+    download,
+    expand,
+    finding,
+    go,
+    new_visitor,
+    reload,
+    serve,
+    set_number,
+    settle,
+    upload_bytes,
+)
+from tests.building import TEMPLATES
+
+GAP, CEILING = "Largest gap between groups, in points", "Highest miss rate of any group, in %"
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name).first
+
+
+def click(page, name):
+    button(page, name).click()
+    settle(page)
+
+
+def after_a_reload(page, title, words):
+    expect(finding(page)).to_contain_text(words)
+    settle(page)
+    said = finding(page).inner_text()
+    reload(page)
+    expect(page.locator("h1")).to_have_text(title)
+    expect(finding(page)).to_have_text(said)
+    assert_sound(page)
+
+
+def test_the_whole_path_with_a_reload_at_every_step(page, browser, tmp_path):
+    table = load_names("census-first", Selection(per_group=150)).table
+    customers = table[["name", "race"]].to_csv(index=False).encode()
+    go(page, "Set up")
+    for question, label, name, content in [
+        (0, "File of names", "customers.csv", customers),
+        (1, "File of templates", "tickets.txt", "\n".join(TEMPLATES).encode()),
+    ]:
+        page.get_by_text("Upload a file").nth(question).click()
+        upload_bytes(page, label, name, content)
+    expand(page, "Advanced")
+    set_number(page, GAP, 10)
+    page.get_by_label("A name for this audit").fill("Spring **release**")
+    page.keyboard.press("Enter")
+    after_a_reload(page, "Set up", "Names are put into sentences")
+    for kept in ("Using customers.csv", "Using tickets.txt", "may differ by more than 10 points"):
+        expect(page.get_by_text(kept)).to_be_visible()
+
+    button(page, "Run the audit").click()
+    after_a_reload(page, "Verdict", "Presidio, small model fails the policy.")
+    click(page, "Next: who and why")
+    after_a_reload(page, "Who and why", "misses")
+    page.locator("path[aria-roledescription=bar][aria-label*='Hispanic']").first.click()
+    after_a_reload(page, "Names", "Hispanic-associated")
+    name = page.get_by_label("Look at one name").input_value()
+    assert name in set(table.query("race == 'Hispanic'")["name"])
+    go(page, "Try a name")
+    after_a_reload(page, "Try a name", f"“{name}”")
+    expect(page.get_by_text("the settings of “Spring **release**")).to_be_visible()
+
+    click(page, "Next: find a fix")
+    after_a_reload(page, "Fix", "none keeps to the policy")
+    expand(page, "Give the search more to work with")
+    page.get_by_role("tab", name="A deny list").click()
+    upload_bytes(page, "The deny list", "customers.csv", customers)
+    after_a_reload(page, "Fix", "A fix is likely to pass")
+    button(page, "Run the proof").click()
+    after_a_reload(page, "Fix", "The fix is confirmed")
+
+    click(page, "Next: decide")
+    page.get_by_text("Accept with conditions").click()
+    page.get_by_label("Conditions", exact=True).fill("Keep the <b>list</b> up to date.")
+    page.get_by_label("Decided by").fill("The privacy officer")
+    page.keyboard.press("Tab")
+    after_a_reload(page, "Decide", "The fix is confirmed. No decision is recorded yet.")
+    button(page, "Record the decision").click()
+    after_a_reload(page, "Decide", "was accepted with conditions")
+    record = download(page, button(page, "Download the record"))
+    text = record.decode()
+    assert "Keep the &lt;b&gt;list&lt;/b&gt; up to date." in text and "The privacy officer (as typed)" in text
+    assert "Presidio, small model fails the policy." in text and "proves nothing about strangers" in text
+    assert f">{name}<" not in text
+
+    go(page, "Saved audits")
+    expect(page.get_by_text("Spring **release**")).to_be_visible()
+    expect(page.get_by_text("Fail Presidio, small model")).to_be_visible()
+    with serve(tmp_path / "a year later", PIIAUDIT_MODELS=str(tmp_path / "no models")) as url:
+        later = new_visitor(browser, f"{url}/saved")
+        upload_bytes(later, "Check a filed record", "decision.html", record)
+        expect(later.get_by_text("Worked out again, the verdict is “pass”")).to_be_visible()
+        expect(later.get_by_text("not a digital signature")).to_be_visible()
+        upload_bytes(later, "Check a filed record", "altered.html", record.replace(b"up to date", b"as it is"))
+        expect(later.get_by_text("This record no longer matches its decision.")).to_be_visible()
+
+
+@pytest.mark.parametrize("held", [0, 120], ids=["a quick tap", "an ordinary click"])
+def test_notes_followed_at_once_by_download_are_in_the_report(page, held):
+    go(page, "Decide")
+    notes = page.get_by_label("Notes of the meeting")
+    for said in ("We wait.", " We sign."):
+        notes.press_sequentially(said)
+        with page.expect_download() as started:
+            button(page, "Download the report").click(delay=held)
+        assert f"<p>{notes.input_value()}</p>" in started.value.path().read_text(encoding="utf-8")
+        settle(page)
+    assert notes.input_value() == "We wait. We sign."
+
+
+def test_the_example_keeps_its_notes_and_choices_through_a_reload(page):
+    go(page, "Decide")
+    page.get_by_text("Leave individual names out").click()
+    settle(page)
+    page.get_by_label("Notes of the meeting").press_sequentially("Never left")
+    expect(page.locator(".notes-state")).to_have_text("Saved with the audit.")
+    reload(page)
+    expect(page.get_by_label("Notes of the meeting")).to_have_value("Never left")
+    expect(page.get_by_role("checkbox", name="Leave individual names out")).to_be_checked()
+    assert not store.list_runs()
+
+
+def test_a_second_tab_keeps_the_first_ones_limit_and_both_can_be_reset(page, browser, url):
+    second = new_visitor(browser, url)
+    for tab, label, value in ((page, GAP, 60), (second, CEILING, 95)):
+        click(tab, "Settings")
+        set_number(tab, label, value)
+        tab.keyboard.press("Escape")
+    reload(page)
+    for tab in (page, second):
+        expect(finding(tab)).to_have_text("All 4 maskers pass the policy.")
+        expect(
+            tab.get_by_text("gap limit from 5 points to 60 points; miss-rate ceiling from 10% to 95%")
+        ).to_be_visible()
+    click(page, "Reset")
+    expect(finding(page)).to_have_text("All 4 maskers fail the policy.")
+
+
+def test_a_clicked_name_shows_its_sentences_and_meanings_without_scrolling(page):
+    go(page, "Names")
+    page.get_by_text("Ordinary words", exact=True).click()
+    settle(page)
+    listed = pd.read_csv(io.BytesIO(download(page, button(page, "Download CSV"))))
+    assert listed["Also an ordinary word"].notna().all() and 0 < len(listed) < 800
+    page.get_by_test_id("stDataFrame").click(position={"x": 30, "y": 35 * 2 + 18})
+    expect(page.get_by_text(f"“{listed['Name'][1]}” is also an ordinary word")).to_be_in_viewport(ratio=1)
+    expect(page.locator(".senses li").first).to_contain_text(listed["Also an ordinary word"][1])
+    for part in (".senses li", ".sentences td"):
+        expect(page.locator(part).first).to_be_in_viewport()
+
+
+@pytest.mark.parametrize(
+    ("title", "tab", "about"),
+    [
+        ("Why", "Template", "template "),
+        ("Why", "Name length", "characters"),
+        ("Why", "Taken for", "taken for"),
+        ("Thresholds", "", "threshold "),
+        ("Compare", "", "BERT"),
+        ("Fix", "", "before"),
+    ],
+)
+def test_a_bar_or_point_opens_the_names_behind_it(page, title, tab, about):
+    go(page, "Names")
+    choose(page, "Masker", "BERT")
+    go(page, title)
+    if tab:
+        page.get_by_text(tab, exact=True).click()
+        settle(page)
+    for _ in range(2):
+        page.locator(".role-mark path:is([aria-roledescription=bar], [aria-roledescription=point])").nth(1).click()
+        dialog = page.get_by_role("dialog")
+        expect(dialog.locator("strong").first).to_contain_text(about)
+        expect(dialog.locator(".sentences td").first).to_be_in_viewport()
+        settle(page)
+        page.keyboard.press("Escape")
+        expect(dialog).to_be_hidden()
+        settle(page)
+    assert_sound(page)
