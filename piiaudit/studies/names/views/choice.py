@@ -8,6 +8,7 @@ import pandas as pd
 from piiaudit.studies.names.results.choice import Choice, Difference, Standing
 from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.names.views import verdicts
+from piiaudit.studies.names.views.basis import whom
 from piiaudit.views import costs
 from piiaudit.views.palette import group_label, grouping_label
 from piiaudit.views.wording import count, listed, only_scored, percent, percent_range, plural, points, points_range
@@ -98,7 +99,7 @@ def _column(choice: Choice, standing: Standing) -> dict[str, str]:
         missed += f" ({percent_range(standing.low, standing.high)})"
     if standing.worst and standing.gap:
         by, group, rate = standing.worst
-        worst = f"{group_label(group, by)}{of(by)}, {percent(rate)}" if standing.gap[1] else "All alike"
+        worst = f"{percent(rate)} of {whom(review.unit, group, by)}" if standing.gap[1] else "All alike"
         gap = points(standing.gap[1]) + of(standing.gap[0]) * bool(standing.gap[1])
     against = {}
     if choice.pairs and leader:

@@ -43,7 +43,7 @@ def pair_heatmap(pairs: pd.DataFrame, by: str, level: float) -> alt.LayerChart:
         ],
     )
     colours = alt.Scale(domain=states, range=["#1f4e8c", "#d5dbe5"])
-    legend = alt.Legend(orient="top", title=None, labelLimit=260, symbolType="square")
+    legend = alt.Legend(orient="top", title=None, labelLimit=260, symbolType="square", symbolStrokeWidth=0.5)
     layers = [
         base.mark_rect(stroke="#8a94a6", strokeWidth=0.5).encode(
             color=alt.Color("state:N", scale=colours, legend=legend)

@@ -78,7 +78,10 @@ def test_people_are_weighed_back_to_the_whole_table():
     found = chosen(*maskers, table=table, selection={"unit": "person", "per_group": 50})
     assert found.pairs[1, 0].fnr.value == pytest.approx(0.1)
     assert cells(found).loc["People missed", "b"].startswith("10.0% (")
-    assert cells(found).loc[["Worst group", "Gap"], "b"].tolist() == ["B, 100.0%", "100.0 points"]
+    assert cells(found).loc[["Worst group", "Gap"], "b"].tolist() == [
+        "100.0% of people in the team group “B”",
+        "100.0 points",
+    ]
 
 
 def test_beside_redacted_text_every_label_counts_and_the_report_says_so():
