@@ -1,12 +1,15 @@
 """Scores by name set, and the two kinds of test for a pair of sets."""
 
+import itertools
 import random
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from piiaudit.stats.inference import compare_groups, group_interval
+from piiaudit.stats.evidence import Spread
+from piiaudit.stats.inference import Estimate, games_howell, permutation_test
 from piiaudit.studies.passages.scoring import COUNTS, METRICS, Scores, metrics
 
 SUBSETS = 20
@@ -29,14 +32,14 @@ def by_set(scores: Scores, groups: Sequence[str], worth: Worth | None = None) ->
     """A row a set. `low` and `high` bound recall, and are taken across its `independent` names."""
     texts = scores.texts.assign(passages=1, unscored=~scores.texts["scored"])
     table = texts.groupby("group")[["passages", "unscored", *COUNTS]].sum().reindex(groups, fill_value=0)
-    rates = _miss_rates(scores, worth)
-    misses = [group_interval(rates[group]) if group in rates else (np.nan, np.nan) for group in groups]
+    rates, recalls = _miss_rates(scores, worth), _recalls(scores, worth)
+    bounds = [recalls[group].interval() if group in recalls else (np.nan, np.nan) for group in groups]
     table.insert(0, "names", scores.entities.groupby("group")["name"].nunique().reindex(groups, fill_value=0))
     independent = np.array([len(rates.get(group, ())) for group in groups])
     return table.assign(
         **metrics(*table[COUNTS].to_numpy().T),
-        low=[1 - high for _, high in misses],
-        high=[1 - low for low, _ in misses],
+        low=[low for low, _ in bounds],
+        high=[high for _, high in bounds],
         small=independent < MIN_NAMES,
         independent=independent,
     ).reset_index()
@@ -82,14 +85,24 @@ def name_tests(scores: Scores, seed: int, worth: Worth | None = None) -> tuple[f
     The intervals and p-values hold for all pairs at once, so a pair may be chosen after seeing the scores.
     """
     rates = {group: values for group, values in _miss_rates(scores, worth).items() if len(values) >= MIN_NAMES}
-    test = compare_groups(rates, alpha=ALPHA, seed=seed) if len(rates) > 1 else None
-    columns = ["a", "b", "difference", "low", "high", "p"]
-    if test is None:
-        return None, pd.DataFrame(columns=columns)
-    # a's misses less b's are b's recall less a's.
-    misses = test.pairs[columns]
-    forward = misses.assign(difference=-misses["difference"], low=-misses["high"], high=-misses["low"])
-    return test.p, pd.concat([forward, misses.assign(a=misses["b"], b=misses["a"])], ignore_index=True)
+    if len(rates) < 2:
+        return None, pd.DataFrame(columns=["a", "b", "difference", "low", "high", "p"])
+    recalls = _recalls(scores, worth)
+    gaps = {(a, b): recalls[a].minus(recalls[b]) for a, b in itertools.combinations(rates, 2)}
+    pairs = games_howell(gaps, len(rates), ALPHA)
+    back = pairs.assign(
+        a=pairs["b"], b=pairs["a"], difference=-pairs["difference"], low=-pairs["high"], high=-pairs["low"]
+    )
+    return permutation_test(list(rates.values()), seed)[1], pd.concat([pairs, back], ignore_index=True)
+
+
+def _recalls(scores: Scores, worth: Worth | None) -> dict[str, Estimate]:
+    """A person weighs as many as their mentions, as in recall itself. A plain mean would be of something else."""
+    found = {}
+    for group, rows in by_name(scores).groupby("group", sort=False):
+        spread = Spread.of(rows["recall"].to_numpy(), rows["entities"].to_numpy())
+        found[str(group)] = replace(spread, size=spread.size * (worth or {}).get(str(group), 1)).padded()
+    return found
 
 
 def _miss_rates(scores: Scores, worth: Worth | None) -> dict[str, np.ndarray]:

@@ -2,15 +2,15 @@ import random
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
 from piiaudit.maskers.base import Failure, Span
-from piiaudit.stats.inference import group_interval
 from piiaudit.studies.passages import comparisons
 from piiaudit.studies.passages.filling import Person, Roster, fill
 from piiaudit.studies.passages.model import Case, Entity
-from piiaudit.studies.passages.scoring import COUNTS, match, metrics, score
+from piiaudit.studies.passages.scoring import COUNTS, Scores, match, metrics, score
 from piiaudit.studies.passages.slots import parse_slots
 
 TEXT = "Dr Ada King met Bo in York."
@@ -129,7 +129,7 @@ def test_subsets_are_disjoint_and_tested_as_scipy_would():
 
 def test_name_level_difference_is_in_recall_either_way_round():
     scores = scores_with_unknown_names({"A": 0.1, "B": 0.6}, 0)
-    recall = comparisons.by_name(scores).groupby("group")["recall"].mean()
+    recall = scores.entities.groupby("group")["found"].mean()
     p, pairs = comparisons.name_tests(scores, 0)
     pairs = pairs.set_index(["a", "b"])
     assert p < 0.01
@@ -150,6 +150,27 @@ def test_with_no_real_difference_the_subsets_mislead_and_the_names_do_not():
     assert np.mean(np.array(by_names) < 0.05) < 0.15
 
 
+def intervals_of(sets, worth=1):
+    """Each set is the person of each mention, and whether it was found."""
+    tables = [pd.DataFrame({"group": str(at), "name": who, "found": hit}) for at, (who, hit) in enumerate(sets)]
+    entities, groups = pd.concat(tables), [str(at) for at in range(len(sets))]
+    counts = [(len(who), sum(hit), 0) for who, hit in sets]
+    texts = pd.DataFrame(counts, columns=COUNTS).assign(group=groups, scored=True)
+    found = comparisons.by_set(Scores(texts, entities, {}, False), groups, dict.fromkeys(groups, worth))
+    return found[["low", "high"]].to_numpy()
+
+
+def test_the_interval_is_for_recall_when_some_people_are_mentioned_far_more_often():
+    """A fifth of the people have six mentions, half of them found. The others have one, found 9 times in 10."""
+    rng, sets = np.random.default_rng(0), []
+    for _ in range(300):
+        often = rng.random(200) < 0.2
+        who = np.repeat(np.arange(200), np.where(often, 6, 1))
+        sets.append((who, rng.random(len(who)) < np.where(often, 0.5, 0.9)[who]))
+    truth = (0.2 * 6 * 0.5 + 0.8 * 0.9) / (0.2 * 6 + 0.8)
+    assert np.mean([low <= truth <= high for low, high in intervals_of(sets)]) >= 0.94
+
+
 @pytest.mark.parametrize("part", ["first", "last"])
 def test_the_interval_holds_when_a_shared_part_alone_decides(part):
     """200 people, with 20 first names and 25 surnames of very unequal frequency. 3 in 10 of those are missed."""
@@ -159,8 +180,8 @@ def test_the_interval_holds_when_a_shared_part_alone_decides(part):
     missed = [(rng.random(25) < 0.3)[drawn[part]].astype(float) for _ in range(400)]
 
     def coverage(worth):
-        intervals = [group_interval(comparisons._independent(rates, worth)) for rates in missed]
-        return np.mean([low <= 0.3 <= high for low, high in intervals])
+        intervals = intervals_of([(np.arange(200), 1 - rates) for rates in missed], worth)
+        return np.mean([low <= 0.7 <= high for low, high in intervals])
 
     assert coverage(1) < 0.6
     assert coverage(worth) >= 0.95
