@@ -59,8 +59,7 @@ def rate_bars(
         data["shown"] = [("no data" if pd.isna(rate) else f"{rate:.0%}") for rate in data["rate"]]
         title = None if beside_title == "Masker" else beside_title
         axis = alt.Axis(labelAngle=0, title=title, **wrapped(maskers, max(10, _ROOM // len(maskers))))
-        # Without padding between the bands, the middle of a band is the middle of its bar.
-        offset: dict[str, Any] = {"sort": colours.domain, "scale": alt.Scale(paddingInner=0)}
+        offset: dict[str, Any] = {"sort": colours.domain, "scale": alt.Scale(paddingInner=0.12)}
         base = alt.Chart(data).encode(
             x=alt.X("masker:N", sort=maskers, axis=axis, scale=alt.Scale(paddingInner=0.14, paddingOuter=0.05)),
             xOffset=alt.XOffset("group:N", bandPosition=0.5, **offset),
@@ -95,7 +94,8 @@ def rate_bars(
         **along("rate"),
     )
     if upright:
-        bars = bars.encode(xOffset=alt.XOffset("group:N", **offset))  # a bar fills its band
+        # Streamlit's theme narrows a bar, which moves it off its interval.
+        bars = bars.mark_bar(width=alt.RelativeBandSize(1)).encode(xOffset=alt.XOffset("group:N", **offset))
     layers = [
         bars,
         base.mark_rule(color=INK, strokeWidth=1.5).encode(**along("low"), **{end: "high:Q"}),

@@ -20,6 +20,8 @@ _MARKS = {
     _TODAY: ("#8C8C8C", "square"),
 }
 _CHANGES = {"now hidden": "Now hidden", "hidden needlessly": "Now hidden needlessly", "still leaks": "Still leaks"}
+# The share of each axis that a short label takes.
+_LABEL_ROOM = (0.1, 0.055)
 _TICKS = (0, 0.01, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1)
 
 
@@ -38,14 +40,16 @@ def trade_off(search: Search) -> alt.LayerChart:
         columns=["label", "about", "kind", "missed", "hidden"],
     )
 
-    def along(field: str, limit: float, title: str) -> dict:
-        most = min(1.0, max(data[field].max(), limit, 0.02) * 1.25)
-        axis = rate_axis(title)
-        axis.values = [tick for tick in _TICKS if tick <= most]
-        return {"scale": alt.Scale(type="sqrt", domain=[0, most], nice=False), "axis": axis}
+    limits = {"hidden": policy.max_over_masking, "missed": policy.max_fnr}
+    most = {field: min(1.0, max(data[field].max(), limit, 0.02) * 1.25) for field, limit in limits.items()}
 
-    x = alt.X("hidden:Q", **along("hidden", policy.max_over_masking, "Other text hidden, by estimate"))
-    y = alt.Y("missed:Q", **along("missed", policy.max_fnr, "Missed in the worst group, by estimate"))
+    def along(field: str, title: str) -> dict:
+        axis = rate_axis(title)
+        axis.values = [tick for tick in _TICKS if tick <= most[field]]
+        return {"scale": alt.Scale(type="sqrt", domain=[0, most[field]], nice=False), "axis": axis}
+
+    x = alt.X("hidden:Q", **along("hidden", "Other text hidden, by estimate"))
+    y = alt.Y("missed:Q", **along("missed", "Missed in the worst group, by estimate"))
     corner = pd.DataFrame({"hidden": [policy.max_over_masking], "missed": [policy.max_fnr], "zero": [0]})
     allowed = alt.Chart(corner).encode(x=x, y=y)
     kinds = [kind for kind in _MARKS if kind in set(data["kind"])]
@@ -66,9 +70,16 @@ def trade_off(search: Search) -> alt.LayerChart:
         allowed.mark_rect(color="#009E73", opacity=0.1).encode(x2="zero:Q", y2="zero:Q"),
         allowed.mark_text(color=INK, align="right", baseline="top", dx=-4, dy=4, text="Within these two limits"),
         marks,
-        base.mark_text(color=INK, align="left", dx=9).encode(text="label:N"),
+        alt.Chart(_labels(data, most)).mark_text(color=INK, align="left", dx=9).encode(x=x, y=y, text="label:N"),
     ]
     return alt.LayerChart(layer=layers, height=340)
+
+
+def _labels(data: pd.DataFrame, most: dict[str, float]) -> pd.DataFrame:
+    """Marks too close for a label each share one."""
+    places = (data[list(most)] / pd.Series(most)) ** 0.5
+    leader = [((places - place).abs() < _LABEL_ROOM).all(axis=1).idxmax() for _, place in places.iterrows()]
+    return data.groupby(leader).agg({"label": ", ".join, "hidden": "max", "missed": "mean"})
 
 
 def examples_html(found: Sequence[Example]) -> str:
