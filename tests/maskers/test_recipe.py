@@ -200,6 +200,7 @@ def test_an_audit_says_how_many_of_its_names_a_deny_list_holds(tmp_path):
         assert "holds 60 of the 200 names audited" in shown and "For strangers it is over the limit" in shown
 
 
+@pytest.mark.slow
 def test_presidios_own_deny_list_is_read_too(tmp_path):
     table = name_table(A=20)
     own = {"name": "Ours", "supported_language": "en", "supported_entity": "PERSON", "deny_list": list(table["name"])}

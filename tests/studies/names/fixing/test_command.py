@@ -53,6 +53,7 @@ def test_from_a_fail_to_a_pass_on_fresh_names(tmp_path):
     assert "proof of a fix" in cli("fix", moved, "--out", out, status=2).stderr
 
 
+@pytest.mark.slow
 def test_only_the_proof_gives_the_verdict_and_every_attempt_is_counted(tmp_path):
     known = tmp_path / "known.txt"
     known.write_text(" ".join(POOL["name"]))
@@ -74,6 +75,7 @@ def test_only_the_proof_gives_the_verdict_and_every_attempt_is_counted(tmp_path)
         assert "miss-rate ceiling from 10% to 100%" in shown
 
 
+@pytest.mark.slow
 def test_a_further_masker_joins_the_search(tmp_path):
     first = failed(tmp_path, spec("only_a"))
     said = cli("fix", first, "--out", tmp_path / "out", status=1).stdout
@@ -88,6 +90,7 @@ def test_a_further_masker_joins_the_search(tmp_path):
     cli("gate", tmp_path / "out", status=1)
 
 
+@pytest.mark.slow
 def test_a_list_of_the_missed_names_is_no_fix_and_a_list_of_customers_is_said_to_be_one_for_them_alone(tmp_path):
     first = failed(tmp_path, spec("only_a"))
     (tmp_path / "missed.txt").write_text("\n".join(names_in(first)))
@@ -115,6 +118,7 @@ def test_the_audits_own_folder_is_never_replaced(tmp_path):
     cli("gate", first, status=1)
 
 
+@pytest.mark.slow
 def test_a_paid_service_is_asked_about_before_any_name_is_spent(tmp_path):
     def model(service, request):
         return completion(json.dumps([word[:2] for word in NAME.findall(sentence_of(request))]))
@@ -130,6 +134,7 @@ def test_a_paid_service_is_asked_about_before_any_name_is_spent(tmp_path):
     assert (tmp_path / "out/configurations/prompt.txt").read_text() == "List the names."
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [(), ("--unit", "person"), ("--scope", "similar", "--per-name", 6)])
 def test_a_list_that_was_audited_whole_is_split(options, tmp_path):
     templates = [f"note {number} for {{name}} today" for number in range(120)][: 120 if "similar" in options else 3]
@@ -140,6 +145,7 @@ def test_a_list_that_was_audited_whole_is_split(options, tmp_path):
     assert (summary["unit"], summary["scope"]) == (summary_in(first)["unit"], summary_in(first)["scope"])
 
 
+@pytest.mark.slow
 def test_without_names_none_is_shown_and_markup_stays_text(tmp_path):
     table = POOL.assign(team=POOL["team"].map({"A": HOSTILE[0], "B": HOSTILE[1]}))
     first = failed(tmp_path, spec("stubs"), options=("--per-group", 150, "--no-names"), table=table)
@@ -149,6 +155,7 @@ def test_without_names_none_is_shown_and_markup_stays_text(tmp_path):
     assert HOSTILE[0] not in report
 
 
+@pytest.mark.slow
 def test_the_library_does_the_same(tmp_path):
     first = failed(tmp_path, spec("only_a"))
     with pytest.raises(piiaudit.AuditError, match="none keeps to the policy"):
