@@ -53,7 +53,7 @@ def test_a_further_masker_and_a_deny_list_lead_to_a_proof(page, tmp_path):
     page.keyboard.press("Escape")
     settle(page)
     click(page, "Add to the search")
-    expect(page.get_by_test_id("stRadio")).to_contain_text("many languages")
+    expect(page.get_by_test_id("stRadio").first).to_contain_text("many languages")
 
     page.get_by_role("tab", name="A deny list").click()
     upload_bytes(

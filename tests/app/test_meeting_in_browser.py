@@ -159,7 +159,11 @@ def test_a_clicked_name_shows_its_sentences_and_meanings_without_scrolling(page)
     settle(page)
     listed = pd.read_csv(io.BytesIO(download(page, button(page, "Download CSV"))))
     assert listed["Also an ordinary word"].notna().all() and 0 < len(listed) < 800
-    page.get_by_test_id("stDataFrame").click(position={"x": 30, "y": 35 * 2 + 18})
+    table, second_row = page.get_by_test_id("stDataFrame"), {"x": 30, "y": 35 * 2 + 18}
+    # The grid overlooks a pointer that arrives and clicks in the same instant.
+    table.hover(position=second_row)
+    settle(page)
+    table.click(position=second_row, delay=100)
     expect(page.get_by_text(f"“{listed['Name'][1]}” is also an ordinary word")).to_be_in_viewport(ratio=1)
     expect(page.locator(".senses li").first).to_contain_text(listed["Also an ordinary word"][1])
     for part in (".senses li", ".sentences td"):

@@ -113,7 +113,7 @@ def test_the_floors_give_the_same_audit_and_show_it(oldest, browser, home, tmp_p
 
     with serve(home, (oldest, "-m", "piiaudit", "app"), cwd=ROOT, PYTHONPATH=str(ROOT)) as url:
         page = new_visitor(browser, url)
-        assert "Presidio" in finding(page).inner_text()
+        assert finding(page).inner_text() == "All 4 maskers fail the policy."
         titles = list(steps.TITLES.values())
         assert len(titles) == len(list(ROOT.glob("pages/*.py")))
         for title in titles:

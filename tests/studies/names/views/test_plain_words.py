@@ -93,7 +93,9 @@ def test_an_intersection_keeps_its_first_groups_colour():
 def test_ordinary_words_are_marked_with_their_commonest_sense(tmp_path, monkeypatch):
     wordnet_files.prepare(silent)
     review = Review(audit_of(pd.DataFrame({"name": ["Rose", "Latoya", "Einstein"]}), nothing))
-    marks = pd.read_excel(io.BytesIO(render_workbook(review)), "Names").set_index("Name")["Also an ordinary word"]
+    marks = pd.read_excel(io.BytesIO(render_workbook(review)), "Names", engine="openpyxl").set_index("Name")[
+        "Also an ordinary word"
+    ]
     assert marks.dropna().to_dict() == {"Rose": "plant: any of many shrubs of the genus Rosa that bear roses"}
     report = render_report(review)
     assert marks["Rose"] in report and report.count('<tr class="without">') == 2
@@ -107,7 +109,9 @@ def test_the_workbook_explains_every_heading(setup):
         return [found if number % 9 else Failure("down") for number, found in enumerate(erratic(texts))]
 
     table = name_table(A=20, B=20, C=20).assign(side=["left", "right"] * 30)
-    sheets = pd.read_excel(io.BytesIO(render_workbook(Review(audit_of(table, biased, patchy, **setup)))), None)
+    sheets = pd.read_excel(
+        io.BytesIO(render_workbook(Review(audit_of(table, biased, patchy, **setup)))), None, engine="openpyxl"
+    )
     explained = sheets.pop("Headings").dropna()
     headings = {(name, heading) for name, sheet in sheets.items() for heading in sheet}
     assert headings == set(zip(explained["Sheet"], explained["Heading"], strict=True))
