@@ -17,7 +17,7 @@ from tests.app.test_pages import finding
 from tests.building import ROOT, audit_of, hostile_table, name_table
 
 PAGES = ("overview", "groups", "significance", "names", "why", "thresholds", "compare", "remedies", "report")
-TABS = ("Name length", "How common", "Ambiguity", "Taken for", "How it is written")
+TABS = ("Name length", "How common", "Ordinary words", "Taken for", "How it is written")
 PEOPLE = {"unit": "person"}
 CROWD = pd.concat([name_table(A=10, B=8, C=1)] * 12, ignore_index=True)
 CROWD["site"] = ["x", "y", "", "y"] * 57

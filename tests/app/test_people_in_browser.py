@@ -37,7 +37,7 @@ def test_a_list_of_people_gives_the_share_exposed_and_the_names_that_expose_them
     page.reload()
     outcomes = Audit.of(run).outcomes()
     south = outcomes.missed[(outcomes.people["region"] == "south").to_numpy()[outcomes.person]]
-    expect(finding(page)).to_contain_text(f"{south.mean():.1%}, interval")
+    expect(page.locator(".card").first).to_contain_text(f"{south.mean():.1%}, interval")
     expect(
         page.get_by_text("Every person counts once, and the results speak for these 40 templates only")
     ).to_be_visible()
@@ -46,7 +46,7 @@ def test_a_list_of_people_gives_the_share_exposed_and_the_names_that_expose_them
         assert_sound(page)
 
     expect(finding(page)).to_contain_text("leaves the most people exposed")
-    choose(page, "Look at one name (or click it in the table)", "Wei")
+    choose(page, "Look at one name", "Wei")
     expect(page.get_by_text("The other templates", exact=True)).to_be_visible()
     expect(page.locator("table.sentences tr:has(td)")).to_have_count(40)
     assert Audit.of(run).outcomes().fnr == pytest.approx(outcomes.fnr) and run.size == Audit.of(run).plan.size

@@ -121,7 +121,7 @@ def test_names_prints_only_csv():
 @pytest.mark.slow
 def test_probe_shows_sentences_and_senses():
     shown = cli("probe", "Rose").stdout
-    assert "Presidio (en_core_web_sm) misses “Rose” in" in shown
+    assert "Presidio, small model misses “Rose” in" in shown
     assert "noun.plant" in shown
 
 

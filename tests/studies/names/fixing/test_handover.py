@@ -103,7 +103,7 @@ def test_the_teams_own_function_travels_with_it_and_the_commands_for_ci_work(tmp
 def test_presidio_with_further_labels_and_a_deny_list_as_module_and_as_yaml(tmp_path):
     first = tmp_path / "first"
     cli("run", "--per-group", 40, "--per-name", 4, "--by", "race", "--out", first)
-    cli("names", "--names", "census-first-all", "--out", tmp_path / "customers.csv")
+    (tmp_path / "customers.csv").write_text(cli("names", "census-first-all").stdout, encoding="utf-8")
     fix = "fix", first, "--deny-list", tmp_path / "customers.csv", "--max-fnr", 15, "--max-gap", 20
     cli(*fix, "--out", tmp_path / "out")
     for script in (MODULE, PRESIDIO):
