@@ -36,8 +36,9 @@ def find_names(columns: list[Column], file: str) -> Found:
         best = _distinct(plain)
         first = best[0].parts[0]
         if first.heading.only("name") and len(best[0].parts) == 1 and len(first.values) > 4 and not first.first_names:
-            # In a list of accounts, "Name" is the account's.
-            best += [found for found in likely if found not in plain and found.parts[0].heading.has("person")]
+            # In a list of accounts, "Name" is the account's, or its login.
+            logins = first.most(lambda cell: cell.islower() and " " not in cell)
+            best += [one for one in likely if one not in plain and (logins or one.parts[0].heading.has("person"))]
         if len(best) == 1:
             best += _twins(best[0], texts)
         if first.heading.only("buyer"):

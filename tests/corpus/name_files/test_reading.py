@@ -388,3 +388,11 @@ def test_offices_files_are_read_as_published(public_data, file):
     }
     table = read_names(public_data / file).table
     assert {name: rest for name, *rest in table.to_numpy().tolist()} == expected
+
+
+def test_logins_under_the_heading_name_are_not_taken_for_the_people_beside_them(save):
+    people = ["Sara Wong", "Omar Berg", "Lena Obi", "David Reid", "Maria Conti"]
+    rows = [f"{(name[0] + name.split()[1]).lower()},{name}" for name in people]
+    with pytest.raises(Question) as asked:
+        read_names(path := save("|".join(["name,real_name", *rows])))
+    assert text(path, **asked.value.choices[1].columns) == "|".join(people)
