@@ -147,6 +147,7 @@ def link(page, title):
     found = sidebar.get_by_test_id("stPageLink-NavLink").filter(has=page.get_by_text(title, exact=True))
     if not found.is_visible():
         sidebar.locator("summary").click()
+        settle(page)  # a click on a panel that is still sliding open is lost
     return found
 
 

@@ -4,7 +4,7 @@ import sqlite3
 
 from playwright.sync_api import expect
 
-from tests.browser import assert_sound, download, finding, go, settle, upload
+from tests.browser import assert_sound, download, expand, finding, go, set_number, settle, upload
 from tests.studies.names.messages.test_making import HELPDESK, people_in
 
 
@@ -42,6 +42,8 @@ def test_an_export_is_reviewed_and_audited_in_both_languages_and_nobody_in_it_is
     page.keyboard.press("Escape")
     settle(page)
     expect(page.get_by_text("of the text is in German")).to_have_count(0)
+    expand(page, "Advanced")
+    set_number(page, "Templates for each name", 1)
     click(page, "Run the audit")
     expect(page.get_by_role("heading", name="Fail")).to_be_visible()
     expect(page.get_by_text("the results speak for text like these 41 templates")).to_be_visible()

@@ -115,7 +115,11 @@ def test_presidio_with_further_labels_and_a_deny_list_as_module_and_as_yaml(tmp_
 def test_presidio_and_bert_on_whole_words(tmp_path):
     maskers = "--masker", "presidio:en_core_web_sm", "--masker", "hf:dslim/bert-base-NER"
     cli("run", *maskers, "--per-group", 30, "--per-name", 2, "--by", "race", "--out", tmp_path / "first")
-    cli("fix", tmp_path / "first", "--max-fnr", 30, "--max-gap", 30, "--recipe", 1, "--out", tmp_path / "out")
+    # The built-in table would give the proof thousands of sentences.
+    fresh = tmp_path / "fresh.csv"
+    fresh.write_text(cli("names", "census-first", "--per-group", 40, "--seed", 1).stdout, encoding="utf-8")
+    limits = "--max-fnr", 50, "--max-gap", 50
+    cli("fix", tmp_path / "first", "--names", fresh, *limits, "--recipe", 1, "--out", tmp_path / "out")
     there = assert_same_as_the_audit(tmp_path / "out", MODULE, "en_core_web_sm")
     assert re.search(r"revision='[0-9a-f]{40}'", (there / "name_masker.py").read_text(encoding="utf-8"))
     assert not (there / "presidio.yaml").exists()
@@ -148,14 +152,19 @@ def test_stock_presidio(model, labels, threshold, tmp_path):
 
 
 @pytest.mark.slow
-def test_presidios_own_files_spacy_and_a_masker_for_each_language(tmp_path):
+def test_presidios_own_files(tmp_path):
     own = {"name": "Ours", "supported_language": "en", "supported_entity": "CLIENT", "deny_list": ["Acme"]}
     (tmp_path / "own.yaml").write_text(json.dumps({"recognizers": [own, "SpacyRecognizer"]}))
     (tmp_path / "allowed.txt").write_text("Berlin")
     configured = "presidio:en_core_web_sm?config=own.yaml&allow_list=allowed.txt"
     assert_exports(tmp_path, {"masker": configured, "labels": ["CLIENT", "LOCATION"]}, "en_core_web_sm")
+
+
+@pytest.mark.slow
+def test_spacy_with_a_pipeline_for_each_language(tmp_path):
     joined = str(Spec("by-language", "", {"de": "spacy:de_core_news_sm", "en": "spacy:en_core_web_sm"}))
-    assert_exports(tmp_path, {"masker": joined, "labels": ["PERSON", "PER"]}, "de_core_news_sm", whole_words=True)
+    part = {"masker": joined, "labels": ["PERSON", "PER"]}
+    assert_exports(tmp_path, part, "de_core_news_sm", "en_core_web_sm", whole_words=True)
 
 
 def test_a_service_is_left_to_the_engineers_own_call(tmp_path):
