@@ -163,8 +163,16 @@ def reload(page):
     settle(page)
 
 
+def open_list(page, field):
+    """A list closes when the page scrolls or is redrawn, so both must be over."""
+    settle(page)
+    field.scroll_into_view_if_needed()
+    settle(page)
+    field.click()
+
+
 def choose(page, label, option):
-    page.get_by_test_id("stSelectbox").filter(has=page.get_by_text(label, exact=True)).locator("input").click()
+    open_list(page, page.get_by_test_id("stSelectbox").filter(has=page.get_by_text(label, exact=True)).locator("input"))
     page.get_by_role("option", name=option).first.click()
     settle(page)
 

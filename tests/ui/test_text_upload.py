@@ -7,7 +7,7 @@ from piiaudit.engine import store
 from piiaudit.studies.names.stored import NamesPlan
 from piiaudit.studies.passages.design import PassagePlan
 from piiaudit.studies.pii_types.results import TypesPlan
-from tests.browser import choose, finding, go, new_visitor, settle, upload_bytes
+from tests.browser import choose, finding, go, new_visitor, open_list, settle, upload_bytes
 
 TOKENS = "Ada B-PER B-PER\nmet O O\nBo B-PER O\nand O O\nJiří B-WITNESS B-PER\npřišel O O\n"
 
@@ -37,7 +37,7 @@ def test_passages_ask_about_tags_and_take_a_label_and_an_encoding(page):
     choose(page, "Encoding", "Windows-1252")
     shows(page, "“Jiøí”")
     choose(page, "Encoding", "Windows-1250")
-    page.get_by_test_id("stMultiSelect").filter(has_text="Other labels").locator("input").click()
+    open_list(page, page.get_by_test_id("stMultiSelect").filter(has_text="Other labels").locator("input"))
     page.get_by_role("option", name="WITNESS (1)").click()
     page.keyboard.press("Escape")
     settle(page)
