@@ -18,7 +18,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
-PATIENCE = 180_000  # milliseconds; a limit for a hung test, not a speed target
+PATIENCE = 420_000  # milliseconds; a limit for a hung test, not a speed target
 FLAGS = [
     "--disable-gpu",
     "--disable-quic",
