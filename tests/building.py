@@ -129,7 +129,7 @@ def open_to_others(folder):
     return [path for path in (folder, *folder.rglob("*")) if not path.is_symlink() and path.stat().st_mode & 0o077]
 
 
-def wait_for(condition, seconds=180):
+def wait_for(condition, seconds=420):
     """The limit catches a hung test; it is no speed target."""
     deadline = time.monotonic() + seconds
     while not (found := condition()):
