@@ -31,7 +31,8 @@ def dots(page):
 def missed_names(page):
     """From the dialog that a click has opened."""
     table = download(page, page.get_by_role("dialog").get_by_role("button", name="Download CSV")).decode()
-    page.keyboard.press("Escape")
+    page.get_by_role("dialog").get_by_role("button", name="Close").click()
+    expect(page.get_by_role("dialog")).to_be_hidden()
     settle(page)
     return table
 
