@@ -85,12 +85,12 @@ def one_visit(browser: Browser, home: Path, audit: str) -> None:
         settle(page)
         page.keyboard.press("Escape")
 
-        go(page, "Try a name")
-        for name, what in (("Rose", "Try a name, loading the model"), ("Tyrell", "Try a name, model loaded")):
-            page.get_by_label("Name", exact=True).fill(name)
-            with timing(what):
-                page.keyboard.press("Enter")
-                wait_until(page, drawn(opening_says(name)))
+        with timing("Try a name, loading the model"):  # it opens on the name last looked at
+            go(page, "Try a name")
+        page.get_by_label("Name", exact=True).fill("Tyrell")
+        with timing("Try a name, model loaded"):
+            page.keyboard.press("Enter")
+            wait_until(page, drawn(opening_says("Tyrell")))
 
     with tempfile.TemporaryDirectory() as empty, serve(Path(empty)) as url:
         page.goto(url)
