@@ -4,6 +4,9 @@
 for that thread.
 """
 
-import altair  # noqa: F401
+import altair
 import pandas  # noqa: F401
 import scipy.stats  # noqa: F401
+
+# Streamlit validates each whole chart, and Altair would also validate every part as it is made.
+altair.utils.schemapi.disable_debug_mode()

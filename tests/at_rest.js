@@ -64,6 +64,7 @@
     const moving = document.getAnimations().filter(
       (each) => each.playState === "running" && each.effect.getComputedTiming().endTime !== Infinity);
     moving.forEach((each) => each.finish());
+    document.getAnimations().forEach((spinner) => spinner.playState === "running" && spinner.pause());
     const state = document.querySelector("[data-testid=stApp]")?.dataset.testScriptState;
     const shown = (moving.length && "an animation") || (state !== "notRunning" && `the state ${state}`)
       || document.querySelector("[data-testid=stSkeleton], [data-stale=true]")?.outerHTML.slice(0, 300);
@@ -77,6 +78,8 @@
   window.atRest = async () => {
     for (let quiet = 0, news = performance.now(); quiet < 3; ) {
       const before = events;
+      // Frames take processor time from the script that is being waited for.
+      if (script !== "finished") await new Promise((next) => setTimeout(next, 40));
       await new Promise((next) => requestAnimationFrame(() => setTimeout(next)));
       if (events !== before) news = performance.now();
       quiet = busy(performance.now() - news) || events !== before ? 0 : quiet + 1;

@@ -26,6 +26,7 @@ FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    "--js-flags=--no-turbofan --no-maglev --min-semi-space-size=64",  # no page lives long enough to repay compiling
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
 ]
 _MESSAGES = {
@@ -104,7 +105,8 @@ def _answers(url):
 
 @contextlib.contextmanager
 def chromium():
-    path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+    found = filter(None, map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser")))
+    path = os.environ.get("CHROMIUM") or next(found, None)
     if not path:
         import pytest
 

@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 from unittest import mock
@@ -6,11 +7,15 @@ import platformdirs
 import pytest
 from streamlit import config
 
+from piiaudit.startup import collect_less
 from tests.browser import chromium, new_visitor, serve_home, serving
 from tests.maskers.services import SECRET
 
 # Models and WordNet are large, so all tests share one download folder.
 os.environ.setdefault("PIIAUDIT_MODELS", platformdirs.user_cache_dir("piiaudit-tests"))
+# Every core has a test of its own, and torch's threads would spin while they wait for one.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+collect_less()
 
 
 @pytest.hookimpl(tryfirst=True)  # before -m chooses
@@ -18,6 +23,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"browser", "public_data"} & set(item.fixturenames):
             item.add_marker(pytest.mark.slow)
+    gc.freeze()  # what has been imported stays
 
 
 @pytest.fixture(autouse=True)

@@ -73,9 +73,10 @@ def _printing_logs_and_warnings():
 def _forgetting_imports(folder):
     """A `python:` masker puts its folder on the path, where the next command must not find it."""
     on_path = str(folder) in sys.path
+    before = set(sys.modules)
     with mock.patch.object(sys, "path", [*sys.path]):
         yield
     if not on_path:
-        for name, module in list(sys.modules.items()):
-            if Path(getattr(module, "__dict__", {}).get("__file__") or "").is_relative_to(folder):
+        for name in set(sys.modules) - before:
+            if Path(getattr(sys.modules[name], "__dict__", {}).get("__file__") or "").is_relative_to(folder):
                 del sys.modules[name]

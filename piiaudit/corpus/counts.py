@@ -66,7 +66,9 @@ class CountTable:
 
     def commonest(self) -> list[str]:
         """All its names, the commonest first where that is known."""
-        return list(self.names if self.count is None else self.count.sort_values(ascending=False, kind="stable").index)
+        ranked = self.names if self.count is None else self.count.sort_values(ascending=False, kind="stable").index
+        names: list[str] = ranked.tolist()
+        return names
 
 
 def shares(bearers: pd.DataFrame) -> pd.DataFrame:
@@ -139,6 +141,6 @@ def coverage(table: CountTable, selection: Selection) -> pd.DataFrame:
 
 def _largest(table: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
     values = table.fillna(0.0).to_numpy(dtype=float)
-    group = pd.Series(table.columns[values.argmax(axis=1)], index=table.index, dtype="str")
+    group = pd.Series(table.columns.astype("str").take(values.argmax(axis=1)), index=table.index)
     # Rounding keeps a share of exactly 55.1% from landing on the wrong side of 0.551.
     return group, pd.Series(values.max(axis=1).round(9), index=table.index)

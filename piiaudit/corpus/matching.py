@@ -26,8 +26,10 @@ def matched_order(rows: pd.DataFrame, groups: list[str], seed: int) -> list[str]
     """
     genders = rows["gender"].tolist() if "gender" in rows else [""] * len(rows)
     cells: dict[tuple[str, int], dict[str, list[str]]] = defaultdict(lambda: {group: [] for group in groups})
-    for (name, group, count), gender in zip(rows[["name", "group", "count"]].to_numpy(), genders, strict=True):
-        cells[gender, stratum(count)][group].append(name)
+    strata = {count: stratum(count) for count in rows["count"].unique().tolist()}
+    listed = (rows[column].tolist() for column in ("name", "group", "count"))
+    for name, group, count, gender in zip(*listed, genders, strict=True):
+        cells[gender, strata[count]][group].append(name)
     runs = {}
     for (gender, level), cell in cells.items():
         columns = [seeded.shuffled(names, seed) for names in cell.values()]

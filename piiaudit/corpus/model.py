@@ -1,6 +1,7 @@
 """The two inputs of a name audit: a name set and templates."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from operator import add
 from typing import Literal
@@ -60,6 +61,12 @@ class BothSexes(str):
 def bearers_column(attribute: str) -> str:
     """In a sample of people: those in a row's group who bear its name. No attribute has a plus sign."""
     return f"count+{attribute}"
+
+
+def among(names: pd.Series, others: Iterable[str]) -> pd.Series:
+    """As `isin`, which takes a second for a long list if the names are Arrow strings."""
+    known = set(others.tolist() if isinstance(others, pd.Series) else others)
+    return pd.Series([name in known for name in names.tolist()], names.index, bool)
 
 
 def group_of(people: pd.DataFrame, by: str) -> pd.Series:

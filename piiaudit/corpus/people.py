@@ -9,7 +9,7 @@ import pandas as pd
 from piiaudit import limits
 from piiaudit.corpus import seeded
 from piiaudit.corpus.counts import CountTable
-from piiaudit.corpus.model import NO_GROUPING, NameSet, Population, bearers_column, group_of
+from piiaudit.corpus.model import NO_GROUPING, NameSet, Population, among, bearers_column, group_of
 from piiaudit.corpus.name_files.reading import Reading
 from piiaudit.errors import InputError
 
@@ -114,7 +114,7 @@ def draw(
     table = pd.concat(parts, ignore_index=True)
     table = table[["name", *people.attributes, "weight"]].fillna(dict.fromkeys(people.attributes, ""))
     table = table.astype(dict.fromkeys(("name", *people.attributes), str))
-    drawn = [frame[frame["name"].isin(table["name"])] for frame in people.frames]
+    drawn = [frame[among(frame["name"], table["name"])] for frame in people.frames]
     table["count"] = table["name"].map(drawn[0].groupby("name")["count"].sum()).astype(float).round(6)
     for by in people.attributes:
         bearers = drawn[people.frame_with(by)].groupby(["name", by])["count"].sum()

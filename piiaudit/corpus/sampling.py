@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from piiaudit.corpus import matching, seeded
 from piiaudit.corpus.counts import NEITHER, CountTable, Recipe, associate, from_names
-from piiaudit.corpus.model import NameSet, Selection
+from piiaudit.corpus.model import NameSet, Selection, among
 from piiaudit.errors import InputError
 
 # Matching every group to a smaller one than this would leave too few names in all of them.
@@ -83,9 +84,9 @@ def sample(table: CountTable, selection: Selection) -> Sample:
     rows = frame.filter(["name", "count"]).assign(group=frame[table.attributes[0]] if table.attributes else "")
     if "gender" in table.attributes[1:]:
         rows["gender"] = frame["gender"]
-    rows["fate"] = _screen(rows, recipe, selection, needs_group=table.race is not None)
+    fates = _screen(rows, recipe, selection, needs_group=table.race is not None)
 
-    eligible = rows[rows["fate"] == KEPT]
+    eligible = rows[fates == KEPT]
     unmatched = _unmatched_groups(eligible, recipe, by_gender=table.attributes[:1] == ("gender",))
     aside = eligible["group"].isin(unmatched)
     weights, reasons = _choose(eligible[~aside], recipe, selection.seed)
@@ -93,8 +94,10 @@ def sample(table: CountTable, selection: Selection) -> Sample:
         commonest = members.sort_values(["count", "name"], ascending=[False, True])["name"].tolist()
         order = commonest if group in recipe.unmatched else seeded.shuffled(commonest, selection.seed)
         weights |= dict.fromkeys(order[: recipe.per_group], 1)
-    left = eligible[~eligible["name"].isin(weights)]
-    rows.loc[left.index, "fate"] = [reasons.get(name, NOT_DRAWN) for name in left["name"].tolist()]
+    fates[eligible.index] = [
+        KEPT if name in weights else reasons.get(name, NOT_DRAWN) for name in eligible["name"].tolist()
+    ]
+    rows["fate"] = fates
 
     kept = frame[rows["fate"] == KEPT].reset_index(drop=True)
     if "count" in kept and (kept["count"] % 1 == 0).all():
@@ -115,7 +118,7 @@ def explain_empty(result: Sample) -> str:
     )
 
 
-def _screen(rows: pd.DataFrame, recipe: Recipe, selection: Selection, *, needs_group: bool) -> pd.Series:
+def _screen(rows: pd.DataFrame, recipe: Recipe, selection: Selection, *, needs_group: bool) -> np.ndarray:
     """The first rule that each name breaks, or KEPT."""
     rules = {NO_GROUP: (rows["group"] == "") & needs_group}
     if recipe.groups is not None:
@@ -127,11 +130,9 @@ def _screen(rows: pd.DataFrame, recipe: Recipe, selection: Selection, *, needs_g
     if recipe.max_count is not None:
         rules[TOO_COMMON] = rows["count"] > recipe.max_count
     if selection.exclude:
-        rules[USED] = rows["name"].str.lower().isin(pd.Series(selection.exclude).str.lower())
-    fate = pd.Series(KEPT, index=rows.index)
-    for reason, broken in reversed(rules.items()):
-        fate[broken] = reason
-    return fate
+        rules[USED] = among(rows["name"].str.lower(), pd.Series(selection.exclude).str.lower())
+    first = np.select([broken.to_numpy(bool) for broken in rules.values()], range(len(rules)), len(rules))
+    return np.array([*rules, KEPT], object)[first]
 
 
 def _unmatched_groups(eligible: pd.DataFrame, recipe: Recipe, *, by_gender: bool) -> tuple[str, ...]:
@@ -161,7 +162,7 @@ def _choose(rows: pd.DataFrame, recipe: Recipe, seed: int) -> tuple[dict[str, in
             reasons |= dict.fromkeys(rows["name"][rows["count"] < low], TOO_RARE)
         if recipe.max_count is None:
             reasons |= dict.fromkeys(rows["name"][rows["count"] > high], TOO_COMMON)
-    return _choose_at_random(rows[~rows["name"].isin(reasons)], recipe, seed), reasons
+    return _choose_at_random(rows[~among(rows["name"], reasons)], recipe, seed), reasons
 
 
 def _choose_at_random(rows: pd.DataFrame, recipe: Recipe, seed: int) -> dict[str, int]:
@@ -196,7 +197,8 @@ def _take(rows: pd.DataFrame, order: list[str], recipe: Recipe) -> dict[str, int
     """Each group's first names in `order`, as many as the recipe allows."""
     if recipe.per_group is None or not order:
         return dict.fromkeys(order, 1)
-    ordered = rows.set_index("name").loc[order]
+    place = dict(zip(rows["name"].tolist(), range(len(rows)), strict=True))
+    ordered = rows.iloc[[place[name] for name in order]]
     if recipe.balance_gender:
         neither = recipe.per_group // 10
         male = (recipe.per_group - neither) // 2
@@ -204,7 +206,7 @@ def _take(rows: pd.DataFrame, order: list[str], recipe: Recipe) -> dict[str, int
         fits = ordered.groupby(["group", "gender"]).cumcount() < ordered["gender"].map(quotas)
     else:
         fits = ordered.groupby("group").cumcount() < recipe.per_group
-    return dict.fromkeys(ordered.index[fits].tolist(), 1)
+    return dict.fromkeys(ordered["name"][fits].tolist(), 1)
 
 
 def _notes(rows: pd.DataFrame, recipe: Recipe, selection: Selection, unmatched: tuple[str, ...]) -> list[str]:

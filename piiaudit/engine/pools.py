@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 import loky
 import psutil
+from loky.backend.context import LokyContext
 
 from piiaudit.engine import worker
 from piiaudit.errors import AuditError, InputError, MaskerError
@@ -50,7 +51,10 @@ def seconds_expected(traits: Traits, texts: int) -> float | None:
 def _executor(traits: Traits, workers: int) -> loky.ProcessPoolExecutor:
     # loky spawns without importing the caller's script again, so library users need no __main__ guard.
     environment = _WORKER | (_ONE_THREAD if traits.worker_megabytes is not None else {})
-    return loky.ProcessPoolExecutor(workers, env=environment, initializer=worker.start, initargs=(os.getpid(),))
+    # Once joblib is imported, the default context is that of its own copy of loky, whose workers import NumPy.
+    return loky.ProcessPoolExecutor(
+        workers, context=LokyContext(), env=environment, initializer=worker.start, initargs=(os.getpid(),)
+    )
 
 
 _started_early: dict[str, loky.ProcessPoolExecutor] = {}

@@ -51,7 +51,8 @@ class Joined:
 
     def _answers(self, texts: Sequence[str]) -> dict[str, dict[int, Result]]:
         # A worker hides the libraries that its masker does without, and the next part may need them.
-        os.environ.pop("PIIAUDIT_WORKER", None)
+        if len(self._parts) > 1:
+            os.environ.pop("PIIAUDIT_WORKER", None)
         return {
             spec: dict(zip(share, self._parts[spec].detect(list(share.values())), strict=True))
             for spec, share in self._shares(texts)

@@ -28,7 +28,7 @@ def chart(drawing: alt.Chart | alt.LayerChart, key: str, *fields: str) -> dict[s
         points = st.session_state[widget]["selection"].get(PICKED) or [{}]
         _note(key, dict(points[0]) if all(points[0].get(field) is not None for field in fields) else None)
 
-    widgets.chart(drawing.configure_mark(cursor="pointer"), widget, on_select=note)
+    widgets.chart(drawing, widget, on_select=note)
     clicked: dict[str, Any] | None = _taken(key)
     return clicked
 

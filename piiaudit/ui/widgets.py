@@ -17,6 +17,12 @@ _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit turns these into emoji, icons, links and arrows after it has read the escapes.
 _REWRITTEN = re.compile(r":(?=[\w+/-]+:|//)|www(?=\.)|(?<=\w)@|(?<!\S)[<>~-](?=[-=>]>?(?!\S))", re.IGNORECASE)
 _WORD_JOINER = "\u2060"
+_LABELS = {"labelFontSize": 13, "labelColor": "currentColor"}
+_CHART_STYLE = {
+    "axis": _LABELS | {"titleFontSize": 13, "titleColor": "currentColor"},
+    "legend": _LABELS,
+    "text": {"fontSize": 13},
+}
 
 
 def escape(text: object) -> str:
@@ -53,10 +59,8 @@ def download_csv(data: pd.DataFrame, name: str, key: str | None = None) -> None:
 
 
 def chart(drawing: Any, key: str | None = None, on_select: Any = "ignore") -> Any:
-    styled = drawing.configure_axis(
-        labelFontSize=13, titleFontSize=13, labelColor="currentColor", titleColor="currentColor"
-    )
-    styled = styled.configure_legend(labelFontSize=13, labelColor="currentColor").configure_text(fontSize=13)
+    styled = drawing.copy(deep=False)
+    styled.config = _CHART_STYLE | ({} if on_select == "ignore" else {"mark": {"cursor": "pointer"}})
     return st.altair_chart(styled, key=key, width="stretch", on_select=on_select)
 
 

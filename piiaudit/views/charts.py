@@ -83,7 +83,7 @@ def rate_bars(
 
     bars = base.mark_bar().encode(
         color=alt.Color("group:N", scale=colours, legend=LEGEND if upright else None),
-        opacity=alt.condition("datum.small", alt.value(0.4), alt.value(1)),
+        opacity=alt.OpacityValue(1, condition={"test": "datum.small", "value": 0.4}),
         tooltip=[
             alt.Tooltip("group:N", title="Group"),
             alt.Tooltip("masker:N", title=beside_title),

@@ -1,9 +1,23 @@
 from contextlib import ExitStack
+from functools import cache
+from unittest import mock
 
+import botocore.session
+import httpx
 import pytest
 
 from piiaudit.maskers.remote import sender
 from tests.maskers.services import masker_service
+
+
+@pytest.fixture(autouse=True, scope="session")
+def cheap_clients():
+    """Each new client would read all the root certificates, or all of AWS's endpoints, again."""
+    with (
+        mock.patch("httpx._transports.default.create_ssl_context", cache(httpx.create_ssl_context)),
+        mock.patch("botocore.session.create_loader", cache(botocore.session.create_loader)),
+    ):
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -45,7 +45,7 @@ class Runner:
         *,
         optimise: bool,
         exact: bool = True,
-        importing: Callable[[], AbstractContextManager[None]] = nullcontext,
+        importing: Callable[[], AbstractContextManager[None]] | None = None,
     ) -> None:
         self._title, self._load, self._optimise, self._importing = title, load, optimise, importing
         # Fast mode changes about one answer in a thousand by design, and that one may be here.
@@ -61,7 +61,7 @@ class Runner:
         return [next(found) if text.strip() else [] for text in texts]
 
     def _choose(self) -> Detect:
-        if not self._optimise:
+        if not (self._optimise or self._importing):
             return self._load().plain
         try:
             return self._checked()
@@ -79,8 +79,10 @@ class Runner:
         return plain
 
     def _checked(self) -> Detect:
-        with self._importing():
+        with (self._importing or nullcontext)():
             model = self._load()
+        if not self._optimise:
+            return model.plain
         expected = model.plain(SENTENCES)
         optimised = model.optimise()
         differing = sum(not _same(*pair) for pair in zip(optimised(SENTENCES), expected, strict=True))

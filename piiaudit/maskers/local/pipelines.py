@@ -58,6 +58,8 @@ class Pipeline:
     language: str
     # Every label that its components give, as its meta.json lists them.
     labels: frozenset[str]
+    # Asked for by the name of one of spaCy's own.
+    published: bool = False
 
     def port(self, loader: Callable[..., Any], arguments: dict[str, Any], requirements: dict[str, str]) -> Port:
         """With what it takes to have this pipeline elsewhere, under its `name`."""
@@ -124,8 +126,12 @@ def traits(title: str, target: str, person_labels: tuple[str, ...], *, pinned: b
 
 
 def runner(title: str, pipeline: Pipeline, mode: str, load: Callable[[], Model]) -> Runner:
+    # spaCy's own small pipelines need no plug-in, in any language. The user's may need any.
+    known = pipeline.stock or (pipeline.published and not pipeline.transformer)
+    if mode == "plain" or not known:
+        return Runner(title, load, optimise=False)
     importing = partial(loading.light_imports, transformer=pipeline.transformer)
-    return Runner(title, load, optimise=pipeline.stock and mode != "plain", exact=mode != "fast", importing=importing)
+    return Runner(title, load, optimise=pipeline.stock, exact=mode != "fast", importing=importing)
 
 
 def is_stock(spec: Spec, uploads: Path) -> bool:
@@ -178,4 +184,5 @@ def _describe(name: str, source: str, folder: Path, *, by_name: bool = True) -> 
             f"The spaCy pipeline in {folder} cannot be read ({error}). Delete it, and download or save it again."
         ) from error
     transformer = any(prefix in config for prefix in _TRANSFORMER_PLUGINS)
-    return Pipeline(name, source, folder, version, stock, transformer, str(meta.get("lang", "xx")), labels)
+    published = by_name and bool(download.PUBLISHED.fullmatch(name))
+    return Pipeline(name, source, folder, version, stock, transformer, str(meta.get("lang", "xx")), labels, published)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from piiaudit.corpus import catalog, people
-from piiaudit.corpus.model import NameSet, Selection
+from piiaudit.corpus.model import NameSet, Selection, among
 from piiaudit.corpus.name_files import extracts
 from piiaudit.corpus.name_files.reader import read_rows
 from piiaudit.corpus.people import People
@@ -88,7 +88,7 @@ def create_audit(
 def on_list(names: NameSet, entries: Sequence[str]) -> np.ndarray:
     """For each row, whether the list holds its name or a part of it."""
     deny, written = DenyList(entries), names.table["name"]
-    return written.isin([name for name in written.unique() if deny.find(name)]).to_numpy()
+    return among(written, filter(deny.find, written.unique())).to_numpy()
 
 
 def _listed(plan: Plan) -> dict[int, list[int]]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from piiaudit.maskers.portable.hiding import WORD, DenyList
 from piiaudit.studies.names.results.audit import Audit
@@ -29,7 +30,7 @@ class Board:
         self.sentences, self.rows = np.unique(cases.sentence, return_inverse=True)
         self._chunk = chunk = audit.layout.chunk(self.sentences)
         self.texts = [template.fill(name) for name, template in map(audit.plan.sentence, self.sentences.tolist())]
-        words = np.array([word.span() for word in WORD.finditer("\n".join(self.texts))], int).reshape(-1, 2)
+        words = _word_places("\n".join(self.texts))
         # Less the line feeds that were put between the texts.
         words -= (np.searchsorted(chunk.starts + np.arange(len(self.texts)), words[:, 0], "right") - 1)[:, None]
         self._words = np.vstack([words, [[len(chunk.roles) + 1] * 2]])
@@ -76,6 +77,17 @@ class Board:
     def _count(self, sentences: np.ndarray) -> np.ndarray:
         """For each case."""
         return np.bincount(sentences, minlength=len(self.texts))[self.rows]
+
+
+def _word_places(text: str) -> np.ndarray:
+    """[word, start or end]. No word holds a space, and the same few pieces between spaces come again and again."""
+    codes, pieces = pd.factorize(np.array(text.split(" "), object))
+    found = [[word.span() for word in WORD.finditer(piece)] for piece in pieces]
+    within = np.array([span for spans in found for span in spans], int).reshape(-1, 2)
+    counts, steps = np.array(list(map(len, found))), np.array(list(map(len, pieces)))[codes] + 1
+    each = counts[codes]
+    rows = np.repeat((np.cumsum(counts) - counts)[codes] - (np.cumsum(each) - each), each) + np.arange(each.sum())
+    return np.asarray(within[rows] + np.repeat(np.cumsum(steps) - steps, each)[:, None])
 
 
 def _covered(starts: np.ndarray, ends: np.ndarray, size: int) -> np.ndarray:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from piiaudit.corpus import catalog, people, sampling
 from piiaudit.corpus.counts import CountTable
-from piiaudit.corpus.model import NO_GROUPING, NameSet, Selection, group_of
+from piiaudit.corpus.model import NO_GROUPING, NameSet, Selection, among, group_of
 from piiaudit.corpus.name_files.reader import Columns, read_source
 from piiaudit.corpus.people import People
 from piiaudit.errors import InputError
@@ -136,4 +136,4 @@ def _holds(everything: CountTable | NameSet | People, audited: NameSet) -> bool:
         known = pd.concat(frame["name"] for frame in everything.frames)
     else:
         known = everything.table["name"] if isinstance(everything, NameSet) else pd.Series(everything.names)
-    return set(audited.attributes) <= set(everything.attributes) and bool(audited.table["name"].isin(known).all())
+    return set(audited.attributes) <= set(everything.attributes) and bool(among(audited.table["name"], known).all())

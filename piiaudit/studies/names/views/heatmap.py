@@ -50,8 +50,8 @@ def pair_heatmap(pairs: pd.DataFrame, by: str, level: float) -> alt.LayerChart:
         )
     ]
     if few:
-        ink = alt.condition("datum.differ", alt.value("white"), alt.value("#1c2430"))
-        word = alt.condition("datum.differ", alt.value("Differ"), alt.value("Unclear"))
+        ink = alt.ColorValue("#1c2430", condition={"test": "datum.differ", "value": "white"})
+        word = alt.TextValue("Unclear", condition={"test": "datum.differ", "value": "Differ"})
         layers += [
             base.mark_text(fontSize=12 if len(groups) <= 6 else 10, dy=-6).encode(text=word, color=ink),
             base.mark_text(fontSize=9, dy=7).encode(text="p:N", color=ink),

@@ -146,5 +146,5 @@ def threshold_lines(curve: pd.DataFrame, current: float, limit: float) -> alt.La
     now = (
         alt.Chart(pd.DataFrame({"threshold": [current]})).mark_rule(color=INK, opacity=0.35, strokeWidth=4).encode(x=x)
     )
-    lines = groups.mark_line().encode(tooltip=alt.value(None))
+    lines = groups.mark_line().encode(tooltip=alt.TooltipValue(None))
     return alt.LayerChart(layer=[now, lines, over, *limit_line(limit, {"y": "limit:Q"}), groups], height=360)
