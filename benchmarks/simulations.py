@@ -27,7 +27,7 @@ def name_rates(rng: np.random.Generator, names: int, mean: float, deviation: flo
 
 def coverage(names: int, mean: float, deviation: float, audits: int = 4000) -> float:
     rng = np.random.default_rng(1)
-    intervals = (inference.group_interval(name_rates(rng, names, mean, deviation)) for _ in range(audits))
+    intervals = (inference.estimate(name_rates(rng, names, mean, deviation)).interval() for _ in range(audits))
     return sum(low <= mean <= high for low, high in intervals) / audits
 
 

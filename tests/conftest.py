@@ -109,3 +109,12 @@ def url(browser, server, home):
 @pytest.fixture
 def page(browser, url):
     return new_visitor(browser, url)
+
+
+@pytest.fixture
+def visit(browser, url):
+    """`page = visit("Set up")`, without drawing the first page on the way."""
+    from piiaudit.ui import steps
+
+    addresses = {title: file for file, title in steps.TITLES.items()}
+    return lambda title, **options: new_visitor(browser, f"{url}/{addresses[title]}", **options)

@@ -54,10 +54,6 @@ def estimate(rates: np.ndarray, floor: float = 0.0) -> Estimate:
     return from_moments(len(rates), float(np.mean(rates)), float(np.var(rates)), floor)
 
 
-def group_interval(rates: np.ndarray, level: float = 0.95) -> tuple[float, float]:
-    return estimate(rates).interval(level) if len(rates) else (math.nan, math.nan)
-
-
 def normal_quantile(share: float) -> float:
     return float(special.ndtri(share))
 

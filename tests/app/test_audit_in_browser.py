@@ -48,11 +48,11 @@ def paused_after_its_first_results(run):
         process.resume()
 
 
-def test_an_upload_gives_the_command_lines_rates_and_a_report(page, browser, tmp_path):
+def test_an_upload_gives_the_command_lines_rates_and_a_report(visit, browser, tmp_path):
     names = tmp_path / "staff.csv"
     load_names("census-first-all", Selection(per_group=60)).table[["name", "race"]].to_csv(names, index=False)
 
-    go(page, "Set up")
+    page = visit("Set up")
     page.get_by_text("Upload a file").first.click()
     settle(page)
     upload(page, "File of names", names)
@@ -135,8 +135,8 @@ def test_a_link_to_a_page_works_as_the_first_visit(browser, url):
     assert_sound(page)
 
 
-def test_a_typed_name_is_tried_and_looked_up(page):
-    go(page, "Try a name")
+def test_a_typed_name_is_tried_and_looked_up(visit):
+    page = visit("Try a name")
     page.get_by_label("Name", exact=True).fill("Rose")
     page.keyboard.press("Enter")
     expect(finding(page)).to_contain_text("misses “Rose” in")
@@ -144,8 +144,8 @@ def test_a_typed_name_is_tried_and_looked_up(page):
     expect(page.locator(".senses")).to_contain_text("plant: any of many shrubs")
 
 
-def test_an_unsettled_verdict_offers_a_follow_up(page):
-    go(page, "Set up")
+def test_an_unsettled_verdict_offers_a_follow_up(visit):
+    page = visit("Set up")
     page.get_by_text("Paste", exact=True).first.click()
     settle(page)
     table = load_names("census-first", Selection(per_group=16)).table

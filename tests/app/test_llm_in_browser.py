@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from piiaudit.engine.store import LOCAL, list_runs
 from piiaudit.studies.names.results.audit import Audit
-from tests.browser import assert_sound, expand, finding, go, new_visitor, settle
+from tests.browser import assert_sound, expand, finding, new_visitor, settle
 from tests.building import cli, name_table, write_inputs
 from tests.maskers.chat_server import chat_server, completion, sentence_of
 from tests.ui.maskers.test_picker_in_browser import add_masker
@@ -16,9 +16,9 @@ def fill(page, form, label, value):
     settle(page)
 
 
-def test_a_prompt_is_typed_and_tested(page):
+def test_a_prompt_is_typed_and_tested(visit):
     with chat_server() as server:
-        go(page, "Set up")
+        page = visit("Set up")
         form = add_masker(page, "Language model (LLM)")
         fill(page, form, "Model", "tiny")
         fill(page, form, "Server's address", f"{server.url}/v1")

@@ -113,8 +113,8 @@ def test_the_whole_path_with_a_reload_at_every_step(page, browser, tmp_path):
 
 
 @pytest.mark.parametrize("held", [0, 120], ids=["a quick tap", "an ordinary click"])
-def test_notes_followed_at_once_by_download_are_in_the_report(page, held):
-    go(page, "Decide")
+def test_notes_followed_at_once_by_download_are_in_the_report(visit, held):
+    page = visit("Decide")
     notes = page.get_by_label("Notes of the meeting")
     for said in ("We wait.", " We sign."):
         notes.press_sequentially(said)
@@ -125,8 +125,8 @@ def test_notes_followed_at_once_by_download_are_in_the_report(page, held):
     assert notes.input_value() == "We wait. We sign."
 
 
-def test_the_example_keeps_its_notes_and_choices_through_a_reload(page):
-    go(page, "Decide")
+def test_the_example_keeps_its_notes_and_choices_through_a_reload(visit):
+    page = visit("Decide")
     page.get_by_text("Leave individual names out").click()
     settle(page)
     page.get_by_label("Notes of the meeting").press_sequentially("Never left")
@@ -153,8 +153,8 @@ def test_a_second_tab_keeps_the_first_ones_limit_and_both_can_be_reset(page, bro
     expect(finding(page)).to_have_text("All 4 maskers fail the policy.")
 
 
-def test_a_clicked_name_shows_its_sentences_and_meanings_without_scrolling(page):
-    go(page, "Names")
+def test_a_clicked_name_shows_its_sentences_and_meanings_without_scrolling(visit):
+    page = visit("Names")
     page.get_by_text("Ordinary words", exact=True).click()
     settle(page)
     listed = pd.read_csv(io.BytesIO(download(page, button(page, "Download CSV"))))
@@ -181,8 +181,8 @@ def test_a_clicked_name_shows_its_sentences_and_meanings_without_scrolling(page)
         ("Fix", "", "before"),
     ],
 )
-def test_a_bar_or_point_opens_the_names_behind_it(page, title, tab, about):
-    go(page, "Names")
+def test_a_bar_or_point_opens_the_names_behind_it(visit, title, tab, about):
+    page = visit("Names")
     choose(page, "Masker", "BERT")
     go(page, title)
     if tab:

@@ -13,8 +13,8 @@ def click(page, name, within=None):
     settle(page)
 
 
-def test_an_export_is_reviewed_and_audited_in_both_languages_and_nobody_in_it_is_kept(page, home):
-    go(page, "Set up")
+def test_an_export_is_reviewed_and_audited_in_both_languages_and_nobody_in_it_is_kept(visit, home):
+    page = visit("Set up")
     page.get_by_text("Your messages", exact=True).click()
     upload(page, "File of messages", HELPDESK)
     expect(page.get_by_text("49 messages from column “Description”")).to_be_visible()

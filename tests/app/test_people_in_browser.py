@@ -9,7 +9,7 @@ from tests.browser import assert_sound, choose, expand, finding, go, set_number,
 from tests.building import wait_for
 
 
-def test_a_list_of_people_gives_the_share_exposed_and_the_names_that_expose_them(page):
+def test_a_list_of_people_gives_the_share_exposed_and_the_names_that_expose_them(visit):
     rows = [
         *["Michael,north"] * 300,
         *["Rose,north"] * 20,
@@ -17,7 +17,7 @@ def test_a_list_of_people_gives_the_share_exposed_and_the_names_that_expose_them
         *["Rose,south"] * 100,
         "Wei,isles",
     ]
-    go(page, "Set up")
+    page = visit("Set up")
     expand(page, "Advanced")
     page.get_by_text("What share of people would be exposed?").click()
     settle(page)

@@ -185,8 +185,8 @@ def test_all_that_it_reports_counts_as_hidden_at_any_threshold_and_in_every_stud
     assert set(pd.read_csv(tmp_path / "out/outcomes.csv")["outcome"]) == {"hidden"}
     cli("gate", tmp_path / "out", "--baseline", tmp_path / "out")
     assert "hides “Bea”" in cli("probe", "Bea", "--masker", masker).stdout
-    for study in ("passages", "types"):
-        cli(study, "--masker", masker, "--out", tmp_path / study)
+    for study, *size in (("passages", "--fills", 2), ("types", "--size", 100)):
+        cli(study, *size, "--masker", masker, "--out", tmp_path / study)
         assert json.loads((tmp_path / study / "summary.json").read_bytes())["results"]
 
 

@@ -26,8 +26,8 @@ def shows(page, text):
     expect(page.get_by_text(text).first).to_be_visible()
 
 
-def test_passages_ask_about_tags_and_take_a_label_and_an_encoding(page):
-    go(page, "Passages")
+def test_passages_ask_about_tags_and_take_a_label_and_an_encoding(visit):
+    page = visit("Passages")
     click(page, "Upload your own")
     upload_bytes(page, "File of passages", "a.conll", TOKENS.encode("cp1250"))
     shows(page, "Several columns hold tags")
@@ -52,8 +52,8 @@ def test_passages_ask_about_tags_and_take_a_label_and_an_encoding(page):
     assert plan.notes[0].startswith("1 passage with 3 names")
 
 
-def test_retraining_takes_the_names_of_numbered_tags(page):
-    go(page, "Retraining")
+def test_retraining_takes_the_names_of_numbered_tags(visit):
+    page = visit("Retraining")
     click(page, "Upload your own")
     record = {"tokens": ["Ring", "Ada", "King"], "ner_tags": [0, 3, 4]}
     upload_bytes(page, "File of passages", "a.jsonl", json.dumps(record).encode())
@@ -64,8 +64,8 @@ def test_retraining_takes_the_names_of_numbered_tags(page):
     shows(page, "The tags are numbers")
 
 
-def test_cases_ask_about_a_column_and_outlive_a_wrong_choice(page):
-    go(page, "PII types")
+def test_cases_ask_about_a_column_and_outlive_a_wrong_choice(visit):
+    page = visit("PII types")
     click(page, "Upload your own")
     table = "Owner,Text,Value,Entity\nSam,Write to ann@example.com today.,ann@example.com,EMAIL\n"
     upload_bytes(page, "File of cases", "a.csv", table.encode())
@@ -79,8 +79,8 @@ def test_cases_ask_about_a_column_and_outlive_a_wrong_choice(page):
     assert store.list_runs()[0].plan(TypesPlan).reading.type_column == "Entity"
 
 
-def test_templates_ask_about_a_column_which_the_audit_keeps(page):
-    go(page, "Set up")
+def test_templates_ask_about_a_column_which_the_audit_keeps(visit):
+    page = visit("Set up")
     page.get_by_text("Paste", exact=True).first.click()
     settle(page)
     page.get_by_label("Pasted names").fill("Ann\nBea")

@@ -3,7 +3,7 @@
 import itertools
 import random
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -32,10 +32,10 @@ def by_set(scores: Scores, groups: Sequence[str], worth: Worth | None = None) ->
     """A row a set. `low` and `high` bound recall, and are taken across its `independent` names."""
     texts = scores.texts.assign(passages=1, unscored=~scores.texts["scored"])
     table = texts.groupby("group")[["passages", "unscored", *COUNTS]].sum().reindex(groups, fill_value=0)
-    rates, recalls = _miss_rates(scores, worth), _recalls(scores, worth)
-    bounds = [recalls[group].interval() if group in recalls else (np.nan, np.nan) for group in groups]
+    people = _people(scores, worth)
+    bounds = [people[group].recall().interval() if group in people else (np.nan, np.nan) for group in groups]
     table.insert(0, "names", scores.entities.groupby("group")["name"].nunique().reindex(groups, fill_value=0))
-    independent = np.array([len(rates.get(group, ())) for group in groups])
+    independent = np.array([people[group].independent if group in people else 0 for group in groups])
     return table.assign(
         **metrics(*table[COUNTS].to_numpy().T),
         low=[low for low, _ in bounds],
@@ -84,38 +84,47 @@ def name_tests(scores: Scores, seed: int, worth: Worth | None = None) -> tuple[f
 
     The intervals and p-values hold for all pairs at once, so a pair may be chosen after seeing the scores.
     """
-    rates = {group: values for group, values in _miss_rates(scores, worth).items() if len(values) >= MIN_NAMES}
-    if len(rates) < 2:
+    large = {group: people for group, people in _people(scores, worth).items() if people.independent >= MIN_NAMES}
+    if len(large) < 2:
         return None, pd.DataFrame(columns=["a", "b", "difference", "low", "high", "p"])
-    recalls = _recalls(scores, worth)
-    gaps = {(a, b): recalls[a].minus(recalls[b]) for a, b in itertools.combinations(rates, 2)}
-    pairs = games_howell(gaps, len(rates), ALPHA)
+    recalls = {group: people.recall() for group, people in large.items()}
+    gaps = {(a, b): recalls[a].minus(recalls[b]) for a, b in itertools.combinations(large, 2)}
+    pairs = games_howell(gaps, len(large), ALPHA)
     back = pairs.assign(
         a=pairs["b"], b=pairs["a"], difference=-pairs["difference"], low=-pairs["high"], high=-pairs["low"]
     )
-    return permutation_test(list(rates.values()), seed)[1], pd.concat([pairs, back], ignore_index=True)
+    _, p = permutation_test([people.miss_rates() for people in large.values()], seed)
+    return p, pd.concat([pairs, back], ignore_index=True)
 
 
-def _recalls(scores: Scores, worth: Worth | None) -> dict[str, Estimate]:
-    """A person weighs as many as their mentions, as in recall itself. A plain mean would be of something else."""
-    found = {}
-    for group, rows in by_name(scores).groupby("group", sort=False):
-        spread = Spread.of(rows["recall"].to_numpy(), rows["entities"].to_numpy())
-        found[str(group)] = replace(spread, size=spread.size * (worth or {}).get(str(group), 1)).padded()
-    return found
+@dataclass(frozen=True, eq=False)
+class _People:
+    """Those of one set."""
+
+    recalls: np.ndarray
+    mentions: np.ndarray
+    worth: float
+
+    @property
+    def independent(self) -> int:
+        return max(1, round(len(self.recalls) * self.worth))
+
+    def recall(self) -> Estimate:
+        """A person weighs as many as their mentions, as in recall itself. A plain mean would be of something else."""
+        spread = Spread.of(self.recalls, self.mentions)
+        return replace(spread, size=spread.size * self.worth).padded()
+
+    def miss_rates(self) -> np.ndarray:
+        """As many as the people are worth. Those with like rates are pooled, which keeps the mean and the spread."""
+        rates, size, count = 1 - self.recalls, self.independent, len(self.recalls)
+        if size == count:
+            return rates
+        sums = np.interp(np.linspace(0, count, size + 1), np.arange(count + 1), np.r_[0, np.sort(rates).cumsum()])
+        return np.clip(np.diff(sums) * size / count, 0, 1)
 
 
-def _miss_rates(scores: Scores, worth: Worth | None) -> dict[str, np.ndarray]:
+def _people(scores: Scores, worth: Worth | None) -> dict[str, _People]:
     return {
-        str(group): _independent(1 - rows["recall"].to_numpy(), (worth or {}).get(str(group), 1))
+        str(group): _People(rows["recall"].to_numpy(), rows["entities"].to_numpy(), (worth or {}).get(str(group), 1))
         for group, rows in by_name(scores).groupby("group", sort=False)
     }
-
-
-def _independent(rates: np.ndarray, worth: float) -> np.ndarray:
-    """As many rates as the people are worth. Those with like rates are pooled, which keeps the mean and the spread."""
-    size = max(1, round(len(rates) * worth))
-    if size == len(rates):
-        return rates
-    sums = np.interp(np.linspace(0, len(rates), size + 1), np.arange(len(rates) + 1), np.r_[0, np.sort(rates).cumsum()])
-    return np.clip(np.diff(sums) * size / len(rates), 0, 1)

@@ -56,9 +56,9 @@ def totals(scores: Scores, groups: Sequence[str]) -> np.ndarray:
 
 
 def _half_width(variances: Sequence[tuple[float, int]]) -> float:
-    from scipy import stats
+    from scipy.special import stdtrit
 
-    squared = sum(stats.t.ppf((1 + LEVEL) / 2, freedom) ** 2 * variance for variance, freedom in variances)
+    squared = sum(stdtrit(freedom, (1 + LEVEL) / 2) ** 2 * variance for variance, freedom in variances)
     # Nothing varied at all, which says nothing about how much it could.
     return float(np.sqrt(squared)) if squared > 1e-18 else np.nan
 

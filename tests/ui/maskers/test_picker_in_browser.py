@@ -22,9 +22,9 @@ def add_masker(page, title):
     return page.get_by_test_id("stExpander").filter(has_text=f"Settings and test: {title}")
 
 
-def test_a_service_and_a_file_of_results_are_set_up_tested_and_run(page, tmp_path):
+def test_a_service_and_a_file_of_results_are_set_up_tested_and_run(visit, tmp_path):
     with serving(presidio) as service:
-        go(page, "Set up")
+        page = visit("Set up")
         web = add_masker(page, "Your own web service")
         web.get_by_text("Presidio server").click()
         settle(page)

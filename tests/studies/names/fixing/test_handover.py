@@ -45,8 +45,10 @@ def spans_there(folder, script, texts, *models, language="en"):
     for model in models:
         if not (folder / model).exists():
             (folder / model).symlink_to(pipelines.find(model, silent).folder)
+    # Presidio would spend most of its start on importing transformers.
+    absent = ["piiaudit", *{"transformers"} - set(re.findall(r"\w+", (folder / "requirements.txt").read_text()))]
     program = (
-        f"import json, sys; sys.modules['piiaudit'] = None\n{script}\n"
+        f"import json, sys; sys.modules.update(dict.fromkeys({absent}))\n{script}\n"
         f"print(json.dumps([find(text, {language!r}) for text in json.load(sys.stdin)]))"
     )
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}

@@ -48,10 +48,10 @@ def test_weights_move_the_estimate_but_not_the_evidence():
 
 def test_the_interval_is_scipys_with_the_pseudo_names(cells):
     rates = cells["A"].mean(1)
-    assert inference.group_interval(rates) == pytest.approx(
+    assert inference.estimate(rates).interval() == pytest.approx(
         tuple(stats.ttest_1samp(padded(rates), 0).confidence_interval())
     )
-    low, high = inference.group_interval(np.zeros(50))
+    low, high = inference.estimate(np.zeros(50)).interval()
     assert low == 0 < high
 
 

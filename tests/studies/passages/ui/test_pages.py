@@ -45,8 +45,8 @@ def keep_first_sets(page, count):
     page.keyboard.press("Escape")
 
 
-def test_a_study_of_own_passages_and_names(page):
-    go(page, "Passages")
+def test_a_study_of_own_passages_and_names(visit):
+    page = visit("Passages")
     expect(page.get_by_text("Each masker will read 46,200 passages.")).to_be_visible()
     keep_first_sets(page, 1)
     click(page, "Upload your own")
@@ -77,8 +77,8 @@ def test_a_study_of_own_passages_and_names(page):
     expect(finding(page)).to_contain_text("0 in 100 names in every set")
 
 
-def test_retraining_from_the_page(page):
-    go(page, "Retraining")
+def test_retraining_from_the_page(visit):
+    page = visit("Retraining")
     keep_first_sets(page, 2)
     enter(page, "Seeds", 2)
     enter(page, "Updates", 2)

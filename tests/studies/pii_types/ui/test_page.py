@@ -3,7 +3,7 @@ import io
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser import choose, download, expand, finding, go, new_visitor, settle, upload_bytes
+from tests.browser import choose, download, expand, finding, go, settle, upload_bytes
 
 CASES = """text,seed,type,dimension
 Write to ann@example.com today.,ann@example.com,Email,plain
@@ -20,9 +20,8 @@ def first_table(page):
     return pd.read_csv(io.BytesIO(download(page, page.get_by_role("button", name="Download CSV").first)))
 
 
-def test_from_an_upload_to_failing_texts_and_a_changed_label_map(browser, url):
-    page = new_visitor(browser, url, height=1600)
-    go(page, "PII types")
+def test_from_an_upload_to_failing_texts_and_a_changed_label_map(visit):
+    page = visit("PII types", height=1600)
     expect(page.get_by_text("They are not the data of Singh and Narayanan")).to_be_visible()
     page.get_by_text("Upload your own").click()
     upload(page, "File of cases", CASES + "Hello.,Cy,Name,plain\n")
