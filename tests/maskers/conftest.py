@@ -2,7 +2,6 @@ from contextlib import ExitStack
 from functools import cache
 from unittest import mock
 
-import botocore.session
 import httpx
 import pytest
 
@@ -10,9 +9,11 @@ from piiaudit.maskers.remote import sender
 from tests.maskers.services import masker_service
 
 
-@pytest.fixture(autouse=True, scope="session")
+@pytest.fixture(scope="session")
 def cheap_clients():
     """Each new client would read all the root certificates, or all of AWS's endpoints, again."""
+    import botocore.session
+
     with (
         mock.patch("httpx._transports.default.create_ssl_context", cache(httpx.create_ssl_context)),
         mock.patch("botocore.session.create_loader", cache(botocore.session.create_loader)),
@@ -26,7 +27,7 @@ def short_waits(monkeypatch):
 
 
 @pytest.fixture
-def start(tmp_path):
+def start(tmp_path, cheap_clients):
     """`service, spec = start(kind)`"""
     with ExitStack() as stack:
         yield lambda kind: stack.enter_context(masker_service(kind, tmp_path))

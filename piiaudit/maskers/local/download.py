@@ -1,14 +1,11 @@
 """Bring a spaCy pipeline from conda-forge. `spacy download` needs GitHub, which many company networks block."""
 
-import asyncio
 import itertools
 import os
 import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from piiaudit import paths
 from piiaudit.errors import AuditError, DownloadError
@@ -40,6 +37,8 @@ def download(name: str, progress: Progress) -> Path:
     folder = folder_of(name)
     if folder.is_dir():
         return folder
+    from filelock import FileLock, Timeout
+
     lock = FileLock(paths.models() / f"{name}.lock")
     while True:
         try:
@@ -72,6 +71,8 @@ def _install(name: str, folder: Path, progress: Progress) -> None:
 
 
 def _fetch(name: str, archive: Path, progress: Progress) -> None:
+    import asyncio  # every worker imports this file, and few download
+
     # In a thread of its own, since the caller's may already run an event loop.
     with ThreadPoolExecutor(1) as pool:
         url, checksum, size = pool.submit(asyncio.run, _look_up(name)).result()
@@ -83,6 +84,8 @@ def _fetch(name: str, archive: Path, progress: Progress) -> None:
 
 async def _look_up(name: str) -> tuple[str, str, int]:
     """The package's address, checksum and size."""
+    import asyncio
+
     from rattler import Gateway
 
     channel = os.environ.get("PIIAUDIT_CONDA_CHANNEL") or "conda-forge"

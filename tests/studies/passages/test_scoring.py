@@ -185,6 +185,5 @@ def test_the_interval_holds_when_a_shared_part_alone_decides(part):
 
     assert coverage(1) < 0.6
     assert coverage(worth) >= 0.95
-    assert comparisons._People(1 - missed[0], np.ones(200), worth).miss_rates().mean() == pytest.approx(
-        missed[0].mean()
-    )
+    pooled = comparisons._People(1 - missed[0], np.ones(200), worth).miss_rates()
+    assert pooled.mean() == pytest.approx(missed[0].mean())
