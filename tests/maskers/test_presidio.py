@@ -183,8 +183,9 @@ def test_recognisers_that_ship_switched_off():
     assert ("AB123456C", "UK_NINO") in labelled("presidio?entities=all&recognisers=all", text)
 
 
-def test_a_worker_starts_light_and_stays_offline(tmp_path):
-    pipelines.find(SM, silent)
+@pytest.mark.parametrize("model", [SM, pytest.param(GERMAN, marks=pytest.mark.slow)])
+def test_a_worker_starts_light_and_stays_offline(tmp_path, model):
+    pipelines.find(model, silent)
     script = """
 import json, sys
 attempts = []
@@ -194,14 +195,14 @@ def refuse(event, arguments):
         raise OSError("offline")
 sys.addaudithook(refuse)
 from piiaudit.maskers.spec import build_masker
-masker = build_masker("presidio?entities=all")
+masker = build_masker(f"presidio:{sys.argv[1]}?entities=all")
 masker.prepare(print)
 early = [name for name in ("spacy", "torch") if name in sys.modules]
 labels = [span.label for span in masker.detect(["write to ann@example.com"])[0]]
 print(json.dumps([early, "torch" in sys.modules, attempts, "EMAIL_ADDRESS" in labels, masker.notes()]))
 """
     environment = os.environ | {"PIIAUDIT_WORKER": "1", "TLDEXTRACT_CACHE": str(tmp_path)}
-    output = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, check=True).stdout
+    output = subprocess.check_output([sys.executable, "-c", script, model], env=environment)
     assert json.loads(output) == [[], False, [], True, []]
 
 

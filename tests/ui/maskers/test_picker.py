@@ -8,7 +8,7 @@ from piiaudit.maskers.elsewhere.sentences import sentence_id
 from piiaudit.maskers.permissions import ALLOWED_FILE
 from piiaudit.maskers.spec import Spec
 from piiaudit.ui import state
-from tests.maskers.conftest import short_waits, start  # noqa: F401
+from tests.maskers.conftest import cheap_clients, short_waits, start  # noqa: F401
 from tests.maskers.services import SECRET
 
 # ruff: noqa: F811

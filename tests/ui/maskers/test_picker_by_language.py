@@ -3,7 +3,7 @@ from streamlit.testing.v1 import AppTest
 
 from piiaudit.maskers.spec import Spec
 from piiaudit.ui import state
-from tests.maskers.conftest import start  # noqa: F401
+from tests.maskers.conftest import cheap_clients, start  # noqa: F401
 from tests.ui.maskers.test_picker import fill, said
 
 # ruff: noqa: F811

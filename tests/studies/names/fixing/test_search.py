@@ -3,14 +3,18 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from benchmarks.fixing import SCENARIOS, attempt
 from piiaudit import paths
 from piiaudit.engine import codec
 from piiaudit.maskers.base import Failure
+from piiaudit.maskers.portable.hiding import WORD
 from piiaudit.maskers.spec import build_masker
 from piiaudit.name_labels import EVERY
 from piiaudit.studies.names.fixing import proving, sources
+from piiaudit.studies.names.fixing.board import _word_places
 from piiaudit.studies.names.fixing.fresh import Fresh, fresh_from
 from piiaudit.studies.names.fixing.reserve import reserve
 from piiaudit.studies.names.fixing.search import Search, Way
@@ -140,3 +144,8 @@ def test_candidates_that_are_all_just_over_a_limit_do_not_end_in_a_pass(scenario
     found = [attempt(scenario, seed) for seed in range(4)]
     assert any(one.looked_fine for one in found) and not any(one.passed for one in found)
     assert not any(math.isnan(one.proved) for one in found)
+
+
+@given(st.text("as '’-_\n\0é\u0301李."))
+def test_the_search_sees_the_words_that_a_recipe_will(text):
+    assert _word_places(text).tolist() == [list(word.span()) for word in WORD.finditer(text)]
