@@ -1,5 +1,6 @@
 import gc
 import os
+import sys
 from pathlib import Path
 from unittest import mock
 
@@ -41,6 +42,12 @@ def cheap_app_tests():
     config.set_option("server.address", "localhost")  # as in .streamlit/, which is found only from the project's folder
     with mock.patch("streamlit.components.v2.component_manager.BidiComponentManager.discover_and_register_components"):
         yield
+
+
+@pytest.fixture(autouse=True)
+def same_main(monkeypatch):
+    """An AppTest leaves app.py as the main module, which a later test's spawned process would run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
 @pytest.fixture(autouse=True)

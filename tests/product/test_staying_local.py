@@ -39,7 +39,8 @@ MASKERS = (DEFAULT_MASKER, "presidio:en_core_web_sm?entities=all", "spacy:en_cor
 @pytest.mark.slow
 def test_no_outside_connection(tmp_path, home):
     wordnet.senses("Rose", silent)
-    for spec in MASKERS:
+    # Try a name opens on the masker that Names showed.
+    for spec in (*MASKERS, "presidio:en_core_web_lg"):
         build_masker(spec).prepare(silent)
     (tmp_path / "sitecustomize.py").write_text(WATCH)
     # A proxy on loopback would hide where a request is going.
