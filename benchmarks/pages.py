@@ -85,12 +85,13 @@ def one_visit(browser: Browser, home: Path, audit: str) -> None:
         settle(page)
         page.keyboard.press("Escape")
 
-        with timing("Try a name, loading the model"):  # it opens on the name last looked at
-            go(page, "Try a name")
-        page.get_by_label("Name", exact=True).fill("Tyrell")
-        with timing("Try a name, model loaded"):
-            page.keyboard.press("Enter")
-            wait_until(page, drawn(opening_says("Tyrell")))
+        go(page, "Try a name")
+        # Invented, since a name of the audit is answered without the model.
+        for name, what in (("Roselquin", "Try a name, loading the model"), ("Tyrellian", "Try a name, model loaded")):
+            page.get_by_label("Name", exact=True).fill(name)
+            with timing(what):
+                page.keyboard.press("Enter")
+                wait_until(page, drawn(opening_says(name)))
 
     with tempfile.TemporaryDirectory() as empty, serve(Path(empty)) as url:
         page.goto(url)
@@ -106,7 +107,7 @@ def one_visit(browser: Browser, home: Path, audit: str) -> None:
 def main() -> None:
     os.environ["PIIAUDIT_MODELS"] = str(paths.models())
     wordnet.senses("Rose", silent)  # a download is not timed
-    with tempfile.TemporaryDirectory() as home, chromium() as browser:
+    with tempfile.TemporaryDirectory() as home, chromium(flags=()) as browser:
         os.environ["PIIAUDIT_HOME"] = home
         piiaudit.run_audit(write_names(Path(home) / "names.csv", OUTCOMES))
         for _ in range(REPEATS):

@@ -26,9 +26,10 @@ FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
-    "--js-flags=--no-turbofan --no-maglev --min-semi-space-size=64",  # no page lives long enough to repay compiling
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
 ]
+# No test's page lives long enough to repay compiling.
+SHORT_LIVED = "--js-flags=--no-turbofan --no-maglev --min-semi-space-size=64"
 _MESSAGES = {
     "rerun": BackMsg.RERUN_SCRIPT_FIELD_NUMBER,
     "automatic": ClientState.IS_AUTO_RERUN_FIELD_NUMBER,
@@ -104,7 +105,7 @@ def _answers(url):
 
 
 @contextlib.contextmanager
-def chromium():
+def chromium(flags=(SHORT_LIVED,)):
     found = filter(None, map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser")))
     path = os.environ.get("CHROMIUM") or next(found, None)
     if not path:
@@ -113,7 +114,7 @@ def chromium():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("install Chromium, or name it in CHROMIUM")
     with (
         sync_playwright() as playwright,
-        contextlib.closing(playwright.chromium.launch(executable_path=path, args=FLAGS)) as browser,
+        contextlib.closing(playwright.chromium.launch(executable_path=path, args=[*FLAGS, *flags])) as browser,
     ):
         yield browser
 
