@@ -12,6 +12,7 @@ from piiaudit.progress import Progress, silent
 
 PERSON = "noun.person"
 _PROPER_THINGS = ("noun.location", "noun.time", "adj.pert")
+_NAMES_REMEMBERED = 1000
 
 # NLTK's reader seeks in files that it keeps open, and the app has a thread for each visitor.
 _ONE_AT_A_TIME = threading.Lock()
@@ -45,8 +46,13 @@ def ambiguous(names: Sequence[str], progress: Progress = silent) -> list[bool]:
 
 def ordinary_senses(names: Sequence[str], progress: Progress = silent) -> list[Sense | None]:
     """For each, its first sense other than a person. WordNet lists nouns first, and the commonest sense first."""
+    found = []
     with _reading(progress) as reader:
-        return [next((sense for sense in _senses(reader, name) if not sense.is_person), None) for name in names]
+        for at, name in enumerate(names, 1):
+            found.append(next((sense for sense in _senses(reader, name) if not sense.is_person), None))
+            if at % _NAMES_REMEMBERED == 0:
+                reader.forget()
+    return found
 
 
 def everyday_senses(word: str) -> int:

@@ -49,6 +49,11 @@ class _Reader(WordNetCorpusReader):
         finally:
             self._asked = None
 
+    def forget(self) -> None:
+        """NLTK keeps every entry that it has read, which is 45 MB after a long list of names."""
+        self._lemma_pos_offset_map.clear()
+        self._synset_offset_cache.clear()
+
     def open(self, file: str) -> Any:
         if self._asked is None:
             return super().open(file)

@@ -109,3 +109,10 @@ def test_the_senses_are_those_of_nltks_own_reader(database, tmp_path, monkeypatc
     for name in names:
         expected = [(one.name(), one.definition()) for one in dict.fromkeys(stock.synsets(name.lower()))]
         assert [(sense.synset, sense.definition) for sense in wordnet.senses(name)] == expected
+
+
+def test_a_long_list_gives_each_name_the_sense_that_it_has_alone(database):
+    names = ["Rose", "Zzyzx", "Rusty", "Jean-Grace", "Ada", "Will", "Bates"]
+    alone = [wordnet.ordinary_senses([name])[0] for name in names]
+    assert wordnet.ordinary_senses(names * 150) == alone * 150
+    assert alone[0].synset == "rose.n.01" and alone[1] is None

@@ -1,6 +1,8 @@
 """A name audit's results folder, and what the terminal says of it."""
 
+import ctypes
 import json
+import platform
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -58,11 +60,9 @@ class AuditOutput:
         (folder / results_folder.SUMMARY).write_bytes(
             json.dumps(summary.summary(review), indent=2, allow_nan=False).encode()
         )
-        # The allocators keep what the steps above have freed, and the report's libraries would come on top of it.
-        for pool in (pyarrow.default_memory_pool(), pyarrow.system_memory_pool()):
-            pool.release_unused()
-        (folder / "report.html").write_bytes(render_report(review, meeting_notes=notes).encode())
         (folder / "tables.xlsx").write_bytes(render_workbook(review, meeting_notes=notes))
+        _release_memory()
+        (folder / "report.html").write_bytes(render_report(review, meeting_notes=notes).encode())
         if self.recipe:
             write_files(folder, handover.recipe_in(self.recipe))
             said = map(markdown.escape, dict.fromkeys([*proof.findings(review), *caveats(review, 0)]))
@@ -81,3 +81,10 @@ class AuditOutput:
             warn([WITHOUT_NAMES])
             if anonymity.names_in(audit.plan, audit.header.meeting_notes):
                 warn(["The notes of the meeting mention an audited name. The report shows “[name]” in its place."])
+
+
+def _release_memory() -> None:
+    """The allocators keep what has been freed, and the report's libraries would come on top of it."""
+    pyarrow.default_memory_pool().release_unused()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
