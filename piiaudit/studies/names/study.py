@@ -27,12 +27,11 @@ def _work(run: Run, job: Job, scheduler: str | None) -> None:
 
 def _warm_up() -> None:
     import openpyxl  # noqa: F401
-    import scikit_posthocs
+    import scipy.stats  # noqa: F401
 
     import piiaudit.studies.names.output  # noqa: F401
     from piiaudit.views.document import start_drawing
 
-    scikit_posthocs.posthoc_nemenyi_friedman([[0, 1, 2], [1, 0, 2]])
     start_drawing()
 
 

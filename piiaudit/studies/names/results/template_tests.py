@@ -26,9 +26,13 @@ class TemplateTest:
         pairs = pd.DataFrame({"a": self.table.columns[first], "b": self.table.columns[second]})
         if self.name == "wilcoxon":
             return pairs.assign(p=self.p)
-        import scikit_posthocs
+        from scipy import stats
 
-        return pairs.assign(p=scikit_posthocs.posthoc_nemenyi_friedman(self.table.to_numpy()).to_numpy()[first, second])
+        # scikit-posthocs gives the same, but imports matplotlib and statsmodels, which takes half a second.
+        templates, groups = self.table.shape
+        ranks = self.table.rank(axis=1).mean().to_numpy()
+        ranges = abs(ranks[first] - ranks[second]) * np.sqrt(12 * templates / (groups * (groups + 1)))
+        return pairs.assign(p=stats.studentized_range.sf(ranges, groups, np.inf))
 
 
 def template_table(outcomes: Outcomes, by: str, min_group: int = 15, weighted: bool = False) -> pd.DataFrame:

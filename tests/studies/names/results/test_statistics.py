@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 import scikit_posthocs
 from scipy import stats
@@ -6,7 +7,7 @@ from statsmodels.stats.oneway import anova_generic
 
 from piiaudit.stats import inference, studentized
 from piiaudit.studies.names.results.rates import group_rates, name_test
-from piiaudit.studies.names.results.template_tests import template_test
+from piiaudit.studies.names.results.template_tests import TemplateTest, template_test
 from tests.building import outcomes_of
 
 
@@ -105,6 +106,15 @@ def test_friedman_and_nemenyi(cells):
     assert found.pairs.to_numpy().tolist() == [
         [a, b, pytest.approx(reference["ABC".index(a), "ABC".index(b)])] for a, b in ("AB", "AC", "BC")
     ]
+
+
+@pytest.mark.parametrize(("templates", "groups"), [(2, 3), (40, 4), (300, 12)])
+def test_nemenyi_with_many_ties(templates, groups):
+    rates = np.random.default_rng(0).binomial(3, np.linspace(0.2, 0.6, groups), (templates, groups)) / 3
+    reference = scikit_posthocs.posthoc_nemenyi_friedman(rates).to_numpy()
+    pairs = TemplateTest("friedman", 0, 1, pd.DataFrame(rates)).pairs
+    assert len(pairs) == groups * (groups - 1) / 2
+    assert pairs["p"].to_numpy() == pytest.approx(reference[pairs["a"], pairs["b"]], rel=1e-6, abs=1e-14)
 
 
 def test_wilcoxon_on_exact_differences(cells):
