@@ -11,6 +11,13 @@ from piiaudit.ui import faults, widgets
 from piiaudit.views.charts import PICKED
 
 _CLICK = "clicked"
+# A download button is disabled while its file is made, which takes the focus, and so Escape, out of the dialog.
+_ESCAPE = """<script>
+  document.body.onkeydown = ({ key, target }) => {
+    if (key !== "Escape" || target !== document.body) return;
+    document.querySelector("[role=dialog] button[aria-label=Close]")?.click();
+  };
+</script>"""
 
 
 def chart(drawing: alt.Chart | alt.LayerChart, key: str, *fields: str) -> dict[str, Any] | None:
@@ -71,4 +78,11 @@ def done() -> None:
 
 def answer(draw: Callable[[], None]) -> None:
     """In a dialog, which stays open while a run redraws the page under it."""
-    st.dialog("Behind this figure", width="large", on_dismiss=done)(faults.in_place()(draw))()
+
+    @st.dialog("Behind this figure", width="large", on_dismiss=done)
+    def dialog() -> None:
+        with faults.in_place():
+            draw()
+        st.html(_ESCAPE, unsafe_allow_javascript=True)
+
+    dialog()

@@ -188,12 +188,15 @@ def test_a_bar_or_point_opens_the_names_behind_it(visit, title, tab, about):
     if tab:
         page.get_by_text(tab, exact=True).click()
         settle(page)
-    for _ in range(2):
+    for focus_lost in (False, True):
         page.locator(".role-mark path:is([aria-roledescription=bar], [aria-roledescription=point])").nth(1).click()
         dialog = page.get_by_role("dialog")
         expect(dialog.locator("strong").first).to_contain_text(about)
         expect(dialog.locator(".sentences td").first).to_be_in_viewport()
         settle(page)
+        if focus_lost:  # as by a download that takes a moment
+            download(page, button(dialog, "Download CSV"))
+            page.evaluate("document.activeElement.blur()")
         page.keyboard.press("Escape")
         expect(dialog).to_be_hidden()
         settle(page)
