@@ -4,13 +4,9 @@
 for that thread.
 """
 
-import gc
-
 import altair
 import pandas  # noqa: F401
 import scipy.stats  # noqa: F401
 
 # Streamlit validates each whole chart, and Altair would also validate every part as it is made.
 altair.utils.schemapi.disable_debug_mode()
-# Streamlit collects garbage after each click, before the browser has the page, and would search all of these.
-gc.freeze()

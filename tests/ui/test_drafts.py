@@ -1,6 +1,5 @@
 """What a tab uploads, pastes or fills in is on the disk for as long as it is of use."""
 
-import gc
 import time
 from types import SimpleNamespace
 
@@ -9,6 +8,7 @@ from streamlit.testing.v1 import AppTest
 from piiaudit.engine import store, uploads
 from piiaudit.studies.names.audits import create_audit
 from piiaudit.ui import desk
+from piiaudit.ui.state import sweep_drafts
 from tests.building import name_table, plan_of
 from tests.toy_maskers import spec
 
@@ -78,12 +78,11 @@ def test_a_services_form_keeps_one_file():
 
 
 def test_a_new_tab_finds_the_upload_until_nobody_has_come_for_a_day(monkeypatch):
-    upload(tab(), "Ann")
+    upload(first := tab(), "Ann")
     assert "staff" in tab().caption[0].value
+    sweep_drafts.__wrapped__()  # while that tab is open
+    del first
     for hours, left in ((desk.HOURS - 1, ["Ann"]), (desk.HOURS + 1, [])):
-        gc.collect()
         monkeypatch.setattr(desk, "time", SimpleNamespace(time=lambda hours=hours: time.time() + hours * 3600))
-        desk.clear_old()
-        gc.collect()
-        uploads.sweep()
+        sweep_drafts.__wrapped__()
         assert stored() == left
