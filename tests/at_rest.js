@@ -1,4 +1,5 @@
-// Loaded before the app's own code. `atRest()` resolves once all that the last action set off has been drawn.
+// Loaded before the app's own code. `atRest()` resolves once all that the last action set off has been drawn:
+// to true, or to what it gave up waiting for.
 ({ rerun, automatic, started, finished, cutShort, whereToUpload, uploadHere }) => {
   const DEBOUNCE = 300; // milliseconds; Streamlit's longer timers are for tooltips and heartbeats
   const UNANSWERED = 15000;
@@ -71,12 +72,15 @@
     // Streamlit drops some requests without a word, so what is only inferred is not waited for in long silence.
     return shown || (silence < UNANSWERED && ((waiting.size && "a timer or upload")
       || (script !== "finished" && `a script that was ${script}`)
-      || (document.querySelector("[data-testid=stVegaLiteChart]:empty") && "an empty chart")));
+      // A chart in a closed panel may not be drawn until the panel opens.
+      || ([...document.querySelectorAll("[data-testid=stVegaLiteChart]:empty")].some((chart) => chart.checkVisibility())
+        && "an empty chart")));
   };
 
   // React runs an effect after the next paint, so one quiet frame is too few.
   window.atRest = async () => {
-    for (let quiet = 0, news = performance.now(); quiet < 3; ) {
+    let news = performance.now();
+    for (let quiet = 0; quiet < 3; ) {
       const before = events;
       // Frames take processor time from the script that is being waited for.
       if (script !== "finished") await new Promise((next) => setTimeout(next, 40));
@@ -84,6 +88,6 @@
       if (events !== before) news = performance.now();
       quiet = busy(performance.now() - news) || events !== before ? 0 : quiet + 1;
     }
-    return true;
+    return (performance.now() - news >= UNANSWERED && busy()) || true;
   };
 }

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 import urllib.request
+import warnings
 from pathlib import Path
 
 import psutil
@@ -139,9 +140,11 @@ def open_page(url, dark=False, height=720):
 def settle(page):
     """Wait until the script has stopped running and its elements are drawn and at rest."""
     try:
-        page.wait_for_function("atRest()")
+        outcome = page.wait_for_function("atRest()").json_value()
     except PlaywrightTimeout:
         raise AssertionError(f"The page never came to rest: {page.evaluate('busy()')}") from None
+    if outcome is not True:
+        warnings.warn(f"Time was lost in waiting for {outcome}", stacklevel=2)
 
 
 def link(page, title):
