@@ -106,7 +106,7 @@ def _answers(url):
 
 
 @contextlib.contextmanager
-def chromium(flags=(SHORT_LIVED,)):
+def chromium(flags=(SHORT_LIVED, "--process-per-site")):
     found = filter(None, map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser")))
     path = os.environ.get("CHROMIUM") or next(found, None)
     if not path:
@@ -120,10 +120,19 @@ def chromium(flags=(SHORT_LIVED,)):
         yield browser
 
 
-def new_visitor(browser, url, dark=False, height=720):
-    context = browser.new_context(viewport={"width": 1280, "height": height}, color_scheme="dark" if dark else "light")
+def new_context(browser, dark=False):
+    context = browser.new_context(color_scheme="dark" if dark else "light")
     context.add_init_script(AT_REST)
+    return context
+
+
+def new_visitor(browser, url, dark=False, height=720):
+    return new_tab(new_context(browser, dark), url, height)
+
+
+def new_tab(context, url, height=720):
     page = context.new_page()
+    page.set_viewport_size({"width": 1280, "height": height})
     page.set_default_timeout(PATIENCE)
     page.goto(url)
     page.locator("h1").first.wait_for()

@@ -9,13 +9,15 @@ import pytest
 from streamlit import config
 
 from piiaudit.startup import collect_less
-from tests.browser import chromium, new_visitor, serve_home, serving
+from tests.browser import chromium, new_context, new_tab, serve_home, serving
 from tests.maskers.services import SECRET
 
 # Models and WordNet are large, so all tests share one download folder.
 os.environ.setdefault("PIIAUDIT_MODELS", platformdirs.user_cache_dir("piiaudit-tests"))
 # Every core has a test of its own, and torch's threads would spin while they wait for one.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# For the same reason a run's second worker would only load the model again.
+os.environ.setdefault("LOKY_MAX_CPU_COUNT", "1")
 collect_less()
 
 
@@ -103,25 +105,40 @@ def server(tmp_path_factory):
         yield link, process, url
 
 
+@pytest.fixture(scope="module")
+def profile(browser, server):
+    """Keeps the app's code between tests: to fetch and compile it is half of a first visit."""
+    context = new_context(browser)
+    context.new_page().goto(f"{server[2]}/_stcore/health")  # later tabs join this one's process
+    return context
+
+
 @pytest.fixture
-def url(browser, server, home):
+def url(browser, server, profile, home):
     """The app, on this test's home. For a server with other settings, use `serve`."""
     link, process, url = server
     with serve_home(process, link, home):
         yield url
-        for context in browser.contexts:
-            context.close()
+        first, *tabs = profile.pages
+        for opened in {*tabs, *browser.contexts} - {profile}:
+            opened.close()
+        first.evaluate("localStorage.clear()")
+        profile.clear_cookies()
 
 
 @pytest.fixture
-def page(browser, url):
-    return new_visitor(browser, url)
+def page(profile, url):
+    return new_tab(profile, url)
 
 
 @pytest.fixture
-def visit(browser, url):
-    """`page = visit("Set up")`, without drawing the first page on the way."""
+def visit(profile, url):
+    """`page = visit("Set up")`, without drawing the first page on the way. `audit` is the id of one to open."""
     from piiaudit.ui import steps
 
     addresses = {title: file for file, title in steps.TITLES.items()}
-    return lambda title, **options: new_visitor(browser, f"{url}/{addresses[title]}", **options)
+
+    def open_tab(title="", audit="", **options):
+        return new_tab(profile, f"{url}/{title and addresses[title]}{audit and f'?audit={audit}'}", **options)
+
+    return open_tab

@@ -74,7 +74,8 @@ def test_an_upload_gives_the_command_lines_rates_and_a_report(visit, browser, tm
     shown = pd.read_csv(io.BytesIO(download(page, button(panel, "Download CSV"))))
 
     per_name = run.plan(NamesPlan).setup.per_name
-    cli("run", "--names", names, "--per-name", per_name, "--no-cache", "--out", tmp_path / "out")
+    two_workers = {"LOKY_MAX_CPU_COUNT": "2"}
+    cli("run", "--names", names, "--per-name", per_name, "--no-cache", "--out", tmp_path / "out", env=two_workers)
     groups = json.loads((tmp_path / "out/summary.json").read_text())["results"][0]["groups"].values()
     assert list(shown["Missed"]) == [group["missed"] for group in groups]
     assert list(shown["Miss rate"]) == [f"{group['fnr']:.1%}" for group in groups]

@@ -10,7 +10,7 @@ from piiaudit.engine import store, stored
 from piiaudit.engine.runner import execute
 from piiaudit.studies.names.audits import create_audit
 from piiaudit.ui.running import run_labels
-from tests.browser import finding, go, new_visitor, settle
+from tests.browser import finding, go, settle
 from tests.building import name_table, plan_of, wait_for
 from tests.maskers.services import masker_service
 from tests.toy_maskers import spec
@@ -22,9 +22,9 @@ def finished(masker, **setup):
     return run
 
 
-def test_a_label_is_counted_and_a_threshold_lowered_with_no_new_run(browser, url):
+def test_a_label_is_counted_and_a_threshold_lowered_with_no_new_run(visit):
     run = finished("own_label", settings={"threshold": 0.9})
-    page = new_visitor(browser, f"{url}/?audit={run.id}")
+    page = visit(audit=run.id)
     expect(finding(page)).to_contain_text("fails the policy")
     expect(page.get_by_text("its highest score is 0.85")).to_be_visible()
     page.get_by_role("button", name="Set the threshold to 0").click()
@@ -36,8 +36,8 @@ def test_a_label_is_counted_and_a_threshold_lowered_with_no_new_run(browser, url
     assert [saved.id for saved in store.list_runs()] == [run.id]
 
 
-def test_the_two_reports_have_two_names_and_notes_with_a_name_get_a_warning(browser, url):
-    page = new_visitor(browser, f"{url}/?audit={finished('biased').id}")
+def test_the_two_reports_have_two_names_and_notes_with_a_name_get_a_warning(visit):
+    page = visit(audit=finished("biased").id)
     go(page, "Decide")
     page.get_by_label("Notes of the meeting").fill("Buaab complained.")
     page.keyboard.press("Control+Enter")

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from piiaudit.corpus.catalog import load_names
 from piiaudit.engine import store
 from piiaudit.studies.names.results.audit import Audit
-from tests.browser import assert_sound, download, expand, finding, go, new_visitor, settle, upload_bytes
+from tests.browser import assert_sound, download, expand, finding, go, settle, upload_bytes
 from tests.building import cli
 
 
@@ -32,11 +32,11 @@ def test_the_example_shows_the_whole_path_without_a_run(page):
     assert not store.list_runs()
 
 
-def test_a_further_masker_and_a_deny_list_lead_to_a_proof(browser, url, tmp_path):
+def test_a_further_masker_and_a_deny_list_lead_to_a_proof(visit, tmp_path):
     options = "--per-group", 40, "--per-name", 3, "--by", "race", "--max-fnr", 15, "--max-gap", 20
     cli("run", *options, "--out", tmp_path / "first")
     (first,) = store.list_runs()
-    page = new_visitor(browser, f"{url}/?audit={first.id}")
+    page = visit(audit=first.id)
     click(page, "Find a fix")
     expect(finding(page)).to_contain_text("none keeps to the policy")
     expect(page.get_by_text("would still leak, most often")).to_be_visible()

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from piiaudit.engine.store import LOCAL, list_runs
 from piiaudit.studies.names.results.audit import Audit
-from tests.browser import assert_sound, expand, finding, new_visitor, settle
+from tests.browser import assert_sound, expand, finding, settle
 from tests.building import cli, name_table, write_inputs
 from tests.maskers.chat_server import chat_server, completion, sentence_of
 from tests.ui.maskers.test_picker_in_browser import add_masker
@@ -36,7 +36,7 @@ def test_a_prompt_is_typed_and_tested(visit):
     assert [request.body["messages"][0]["content"] for request in server.requests] == ["Hide {names}."] * 3
 
 
-def test_compare_has_one_table_and_the_raw_replies(browser, url, tmp_path):
+def test_compare_has_one_table_and_the_raw_replies(visit, tmp_path):
     with chat_server() as server:
         server.names = list(name_table(A=20)["name"])
         server.fault = lambda request: completion("<b>No.</b>") if "call Bu" in sentence_of(request) else None
@@ -44,7 +44,7 @@ def test_compare_has_one_table_and_the_raw_replies(browser, url, tmp_path):
         cli("run", *write_inputs(tmp_path, name_table(A=20, B=20)), *maskers, "--yes", "--out", tmp_path / "out")
     (run,) = list_runs(LOCAL)
     assert Audit.of(run).outcomes(0).fnr == Audit.of(run).outcomes(1).fnr
-    page = new_visitor(browser, f"{url}/compare?audit={run.id}")
+    page = visit("Compare", run.id)
     expect(finding(page)).to_contain_text("42.9%. Only 88 in 100 of its sentences could be scored. Its difference")
     rows = dict(row.split("\t", 1) for row in page.locator("table.words").first.locator("tr").all_inner_texts())
     assert rows["Unscored"] == "12.5% (20)\t12.5% (20)"

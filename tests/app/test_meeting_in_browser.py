@@ -170,24 +170,20 @@ def test_a_clicked_name_shows_its_sentences_and_meanings_without_scrolling(visit
         expect(page.locator(part).first).to_be_in_viewport()
 
 
-@pytest.mark.parametrize(
-    ("title", "tab", "about"),
-    [
-        ("Why", "Template", "template "),
-        ("Why", "Name length", "characters"),
-        ("Why", "Taken for", "taken for"),
-        ("Thresholds", "", "threshold "),
-        ("Compare", "", "BERT"),
-        ("Fix", "", "before"),
-    ],
-)
-def test_a_bar_or_point_opens_the_names_behind_it(visit, title, tab, about):
+def test_a_bar_or_point_opens_the_names_behind_it(visit):
     page = visit("Names")
     choose(page, "Masker", "BERT")
-    go(page, title)
-    if tab:
+    for title, about in {"Thresholds": "threshold ", "Compare": "BERT", "Fix": "before"}.items():
+        go(page, title)
+        assert_opens(page, about)
+    go(page, "Why")
+    for tab, about in {"Template": "template ", "Name length": "characters", "Taken for": "taken for"}.items():
         page.get_by_text(tab, exact=True).click()
         settle(page)
+        assert_opens(page, about)
+
+
+def assert_opens(page, about):
     for focus_lost in (False, True):
         page.locator(".role-mark path:is([aria-roledescription=bar], [aria-roledescription=point])").nth(1).click()
         dialog = page.get_by_role("dialog")

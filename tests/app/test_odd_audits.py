@@ -8,7 +8,7 @@ from piiaudit.engine import store
 from piiaudit.maskers.base import Failure
 from piiaudit.studies.names import audit_file
 from tests import toy_maskers
-from tests.browser import assert_sound, finding, go, new_visitor, settle
+from tests.browser import assert_sound, finding, go, settle
 from tests.building import HOSTILE, audit_of, hostile_table, name_table
 
 PAGES = ("Who and why", "Is it luck?", "Names", "Decide", "Thresholds", "Compare", "Fix", "Why")
@@ -38,8 +38,8 @@ AUDITS = {
 
 
 @pytest.fixture
-def show(browser, url):
-    return lambda audit: new_visitor(browser, f"{url}/?audit={audit_file.save(audit.source, store.LOCAL).id}")
+def show(visit):
+    return lambda audit: visit(audit=audit_file.save(audit.source, store.LOCAL).id)
 
 
 def every_view(page):

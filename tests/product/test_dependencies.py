@@ -101,8 +101,9 @@ def rounded(text):
 @pytest.mark.slow
 def test_the_floors_give_the_same_audit_and_show_it(oldest, browser, home, tmp_path):
     old, new = tmp_path / "old", tmp_path / "new"
-    for python, out in ((sys.executable, new), (oldest, old)):
-        run(python, "-m", "piiaudit", "run", "--per-group", 20, "--no-cache", "--out", out)
+    audit = "run", "--per-group", 20, "--no-cache", "--out"
+    cli(*audit, new)
+    run(oldest, "-m", "piiaudit", *audit, old)
     found, expected = json.loads((old / "summary.json").read_bytes()), rounded((new / "summary.json").read_bytes())
     (presidio,) = (floor(requirement) for requirement in BASE if requirement.name == "presidio-analyzer")
     assert f"Presidio {presidio.partition('==')[2]}," in found["maskers"][0]["identity"]["version"]

@@ -20,29 +20,39 @@ def run(*command, **options):
     return done.stdout.strip()
 
 
-def wheel(folder):
+def sources(folder):
     run(sys.executable, "-m", "build", "--outdir", folder, ROOT)
-    return next(folder.glob("*.whl"))
+    return [*folder.glob("*.whl"), *[f"git+{ROOT.as_uri()}"] * (ROOT / ".git").exists()]
 
 
-def repository(folder):
-    if not (ROOT / ".git").exists():
-        pytest.skip("this copy is not a git repository")
-    return f"git+{ROOT.as_uri()}"
+def install(source, folder):
+    """The new environment's Python, and its folder of packages."""
+    builder = venv.EnvBuilder()
+    builder.create(folder)
+    python = Path(builder.ensure_directories(folder).env_exe)
+    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", "--no-compile", source)
+    return python, Path(run(python, "-c", "import sysconfig; print(sysconfig.get_path('purelib'))"))
+
+
+def contents(packages):
+    """All but pip's notes of where the copy came from and went."""
+    files = (file for file in packages.rglob("*") if file.is_file() and file.name not in ("RECORD", "direct_url.json"))
+    return frozenset((file.relative_to(packages), file.read_bytes()) for file in files)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("source", [wheel, repository])
-def test_an_installed_copy_runs_from_another_folder(source, tmp_path, home):
-    builder = venv.EnvBuilder()
-    builder.create(tmp_path / "env")
-    python = Path(builder.ensure_directories(tmp_path / "env").env_exe)
-    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", source(tmp_path))
+def test_a_copy_from_a_wheel_or_from_the_repository_runs_from_another_folder(tmp_path):
+    copies = [install(source, tmp_path / f"env {n}") for n, source in enumerate(sources(tmp_path))]
+    assert copies
+    # With everything committed, the two are the same byte for byte, and one stands for both.
+    for n, (python, packages) in enumerate({contents(copy[1]): copy for copy in copies}.values()):
+        (elsewhere := tmp_path / f"elsewhere {n}").mkdir()
+        assert_runs(python, packages, elsewhere, tmp_path / f"home {n}")
+
+
+def assert_runs(python, packages, elsewhere, home):
     # The dependencies are borrowed. A .pth file's folders come after the new copy, and bring no editable install.
-    packages = Path(run(python, "-c", "import sysconfig; print(sysconfig.get_path('purelib'))"))
     (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
-    elsewhere = tmp_path / "elsewhere"
-    elsewhere.mkdir()
     assert run(python, "-c", "import piiaudit; print(piiaudit.__file__)", cwd=elsewhere).startswith(str(packages))
 
     piiaudit = python.with_name("piiaudit")

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from piiaudit.corpus import wordnet
 from piiaudit.maskers.spec import DEFAULT_MASKER, build_masker
 from piiaudit.progress import silent
-from tests.browser import download, finding, go, open_page, serve, settle
+from tests.browser import choose, download, finding, go, open_page, serve, settle
 from tests.building import cli
 
 # Python imports this at start-up, so it also watches runs and their workers. It refuses before anything is sent.
@@ -39,8 +39,7 @@ MASKERS = (DEFAULT_MASKER, "presidio:en_core_web_sm?entities=all", "spacy:en_cor
 @pytest.mark.slow
 def test_no_outside_connection(tmp_path, home):
     wordnet.senses("Rose", silent)
-    # Try a name opens on the masker that Names showed.
-    for spec in (*MASKERS, "presidio:en_core_web_lg"):
+    for spec in MASKERS:
         build_masker(spec).prepare(silent)
     (tmp_path / "sitecustomize.py").write_text(WATCH)
     # A proxy on loopback would hide where a request is going.
@@ -53,7 +52,9 @@ def test_no_outside_connection(tmp_path, home):
         fetched = []
         page.on("request", lambda request: fetched.append(request.url))
         page.reload()
-        for title in ("Who and why", "Names", "Why", "About the data", "Decide"):
+        go(page, "Names")
+        choose(page, "Masker", "small model")  # which Try a name then opens on
+        for title in ("Who and why", "Why", "About the data", "Decide"):
             go(page, title)
         download(page, page.get_by_role("button", name="Download the report"))
         go(page, "Try a name")

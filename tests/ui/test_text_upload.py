@@ -1,20 +1,14 @@
 import json
 
-import pytest
 from playwright.sync_api import expect
 
 from piiaudit.engine import store
 from piiaudit.studies.names.stored import NamesPlan
 from piiaudit.studies.passages.design import PassagePlan
 from piiaudit.studies.pii_types.results import TypesPlan
-from tests.browser import choose, finding, go, new_visitor, open_list, settle, upload_bytes
+from tests.browser import choose, finding, go, open_list, settle, upload_bytes
 
 TOKENS = "Ada B-PER B-PER\nmet O O\nBo B-PER O\nand O O\nJiří B-WITNESS B-PER\npřišel O O\n"
-
-
-@pytest.fixture
-def page(browser, url):
-    return new_visitor(browser, url, height=1600)  # an open list closes when the page scrolls
 
 
 def click(page, text):

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import loky
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,8 +11,10 @@ from typer import Typer
 from typer.testing import CliRunner
 
 from piiaudit.corpus import catalog
+from piiaudit.engine.pools import ProcessPool
 from piiaudit.engine.runner import execute
 from piiaudit.errors import InputError
+from piiaudit.maskers.spec import build_masker
 from piiaudit.studies.names.audits import create_audit
 from piiaudit.studies.names.commands.replicate import replicate
 from piiaudit.studies.names.plan import make_plan
@@ -31,7 +34,9 @@ def counts_of(name_set, masker, *races):
 
 
 @pytest.mark.slow
-def test_a_sample_on_sm_gives_the_reference_counts(public_data):
+def test_a_sample_on_sm_gives_the_reference_counts_from_two_workers(public_data, monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "2")
+    assert ProcessPool(build_masker(SM).traits, 512 + 1792).workers == loky.cpu_count()
     assert counts_of("congress", SM, "API", "Black") == {"API": [172, 512], "Black": [359, 1792]}
 
 
