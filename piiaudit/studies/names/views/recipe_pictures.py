@@ -21,7 +21,7 @@ _MARKS = {
 }
 _CHANGES = {"now hidden": "Now hidden", "hidden needlessly": "Now hidden needlessly", "still leaks": "Still leaks"}
 # The share of each axis that a short label takes.
-_LABEL_ROOM = (0.1, 0.055)
+_LABEL_ROOM = [0.1, 0.055]  # pandas is ceasing to compare a tuple column by column
 _TICKS = (0, 0.01, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1)
 
 
