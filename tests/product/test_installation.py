@@ -22,7 +22,8 @@ def run(*command, **options):
 
 def sources(folder):
     run(sys.executable, "-m", "build", "--outdir", folder, ROOT)
-    return [*folder.glob("*.whl"), *[f"git+{ROOT.as_uri()}"] * (ROOT / ".git").exists()]
+    (wheel,) = folder.glob("*.whl")
+    return [wheel, f"git+{ROOT.as_uri()}"] if (ROOT / ".git").exists() else [wheel]
 
 
 def install(source, folder):
@@ -43,7 +44,6 @@ def contents(packages):
 @pytest.mark.slow
 def test_a_copy_from_a_wheel_or_from_the_repository_runs_from_another_folder(tmp_path):
     copies = [install(source, tmp_path / f"env {n}") for n, source in enumerate(sources(tmp_path))]
-    assert copies
     # With everything committed, the two are the same byte for byte, and one stands for both.
     for n, (python, packages) in enumerate({contents(copy[1]): copy for copy in copies}.values()):
         (elsewhere := tmp_path / f"elsewhere {n}").mkdir()
