@@ -3,7 +3,7 @@
 import streamlit as st
 
 from piiaudit import libraries  # noqa: F401
-from piiaudit.ui import faults, state, steps, typed
+from piiaudit.ui import errors, navigation, state, typed
 
 LOGO = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 150 32" fill="#3D85D1">
 <rect y="10" width="26" height="14" rx="3"/><text x="34" y="25" font-family="sans-serif" font-size="23"
@@ -14,12 +14,15 @@ ICON = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32" fill="#3D8
 
 st.set_page_config(page_icon=ICON, layout="wide", initial_sidebar_state=230)
 st.logo(LOGO, size="large")
-pages = [st.Page(steps.path(file), title=title, default=file == steps.FIRST) for file, title in steps.TITLES.items()]
+pages = [
+    st.Page(navigation.path(file), title=title, default=file == navigation.FIRST)
+    for file, title in navigation.TITLES.items()
+]
 page = st.navigation(pages, position="hidden")
 try:
-    with faults.in_place():
+    with errors.in_place():
         state.open_desk()
-        steps.sidebar(page.title)
+        navigation.sidebar(page.title)
         typed.watch()
         state.mark_browser()
         state.sweep_drafts()
@@ -27,5 +30,5 @@ try:
             st.sidebar.button("Sign out", on_click=st.logout)
         page.run()
 except Exception as error:
-    faults.log(error, page.title)
+    errors.log(error, page.title)
     st.error("This page hit an unexpected error. Your audits are safe. The details are in the app's terminal.")

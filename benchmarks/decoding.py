@@ -12,7 +12,7 @@ from transformers import pipeline
 
 from piiaudit.corpus import catalog, census
 from piiaudit.maskers.local import hub
-from piiaudit.maskers.spec import build_masker
+from piiaudit.maskers.registry import build_masker
 from piiaudit.progress import silent
 
 MODEL, PERSON = "openai/privacy-filter", "private_person"

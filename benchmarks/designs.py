@@ -15,17 +15,16 @@ import numpy as np
 import pandas as pd
 
 from piiaudit import paths
+from piiaudit.audit.cases import crossed, deal
+from piiaudit.audit.results.samples import miss_samples
+from piiaudit.audit.results.saved_audit import Audit
+from piiaudit.audit.results.verdict import Verdict, make_checks
+from piiaudit.audit.scoring.outcomes import HIDDEN, LEAKED, Outcomes
+from piiaudit.audit.setup import Policy, Scope
 from piiaudit.corpus import seeded
 from piiaudit.corpus.model import NO_GROUPING, NameSet, Unit
 from piiaudit.corpus.people import draw_rows
 from piiaudit.stats.evidence import compare_samples
-from piiaudit.studies.names.cases import crossed
-from piiaudit.studies.names.dealing import deal
-from piiaudit.studies.names.results.audit import Audit
-from piiaudit.studies.names.results.samples import miss_samples
-from piiaudit.studies.names.results.verdict import Verdict, make_checks
-from piiaudit.studies.names.scoring.outcomes import HIDDEN, LEAKED, Outcomes
-from piiaudit.studies.names.setup import Policy, Scope
 
 GROUPS = "ABCD"
 # Of the people. An overall rate that is not weighted back is far off with these.

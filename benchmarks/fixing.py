@@ -12,21 +12,21 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from piiaudit.audit.audit_file import AuditFile, Header
+from piiaudit.audit.plan import Plan, make_plan
+from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.saved_audit import Audit
+from piiaudit.audit.setup import Policy, Settings, Setup
 from piiaudit.corpus.model import NameSet, Selection, TemplateSet
 from piiaudit.corpus.templates import parse_template
 from piiaudit.engine import codec
 from piiaudit.engine.stored import MaskerRecord
+from piiaudit.fix import available_maskers, validation
+from piiaudit.fix.holdout import reserve
+from piiaudit.fix.holdout_names import Fresh
+from piiaudit.fix.search import Search
 from piiaudit.maskers.base import Span
 from piiaudit.name_labels import USUAL
-from piiaudit.studies.names.audit_file import AuditFile, Header
-from piiaudit.studies.names.fixing import proving, sources
-from piiaudit.studies.names.fixing.fresh import Fresh
-from piiaudit.studies.names.fixing.reserve import reserve
-from piiaudit.studies.names.fixing.search import Search
-from piiaudit.studies.names.plan import Plan, make_plan
-from piiaudit.studies.names.results.audit import Audit
-from piiaudit.studies.names.results.review import Review
-from piiaudit.studies.names.setup import Policy, Settings, Setup
 
 MASKERS, POOL, AUDITED = 6, 3000, 150
 # Each masker has a word of its own to hide needlessly, a sixth of the other text. Two together break that limit.
@@ -83,9 +83,9 @@ def attempt(name: str, seed: int) -> Result:
     setup = Setup(names="names.csv", settings=Settings(policy=scenario.policy), selection=Selection(seed=seed))
     audit = audited(make_plan(setup, first, TemplateSet("One", (TEMPLATE,))), [[at] for at in range(MASKERS)])
     kept = reserve(audit.plan, audit.settings, Fresh(audit.plan, ("team",), setup.names, everyone, setup.selection))
-    search = Search(audit, sources.sources_of(audit, [None] * MASKERS), kept)
+    search = Search(audit, available_maskers.sources_of(audit, [None] * MASKERS), kept)
     chosen = search.best[0]
-    plan = proving.proof_plan(search, *proving.design(search, chosen), setup.maskers)
+    plan = validation.proof_plan(search, *validation.design(search, chosen), setup.maskers)
     proof = Review(audited(plan, [[search.sources.index(way.source) for way in chosen.ways]]))
     verdict = proof.verdict(0)
     return Result(chosen.outlook != "over a limit", bool(verdict and verdict.decision == "pass"), proof.outcomes(0).fnr)

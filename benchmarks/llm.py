@@ -17,13 +17,13 @@ from pathlib import Path
 import httpx
 
 from benchmarks.processes import timed
+from piiaudit.audit.results import unscored
+from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.repeats import repeats
+from piiaudit.audit.results.saved_audit import Audit
+from piiaudit.audit.scoring.outcomes import HIDDEN, OUTCOME_NAMES
 from piiaudit.maskers.base import Remote
-from piiaudit.maskers.spec import build_masker
-from piiaudit.studies.names.results import unscored
-from piiaudit.studies.names.results.audit import Audit
-from piiaudit.studies.names.results.repeats import repeats
-from piiaudit.studies.names.results.review import Review
-from piiaudit.studies.names.scoring.outcomes import HIDDEN, OUTCOME_NAMES
+from piiaudit.maskers.registry import build_masker
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 

@@ -13,7 +13,7 @@ from faker import Faker
 
 from piiaudit.alignment.ranges import hidden_ranges
 from piiaudit.corpus import catalog, census
-from piiaudit.engine import direct
+from piiaudit.engine import in_process
 from piiaudit.maskers.base import Failure
 
 Range = tuple[int, int]
@@ -42,7 +42,7 @@ def cases() -> list[tuple[str, list[Range], Any]]:
         for template in catalog.load_templates(source).templates
         for name in rng.sample(pool, NAMES_A_TEMPLATE)
     ]
-    found = direct.detect("presidio:en_core_web_sm?entities=all", [text for text, _ in filled])
+    found = in_process.detect("presidio:en_core_web_sm?entities=all", [text for text, _ in filled])
     return [(text, focus, spans) for (text, focus), spans in zip(filled, found, strict=True)]
 
 

@@ -12,7 +12,8 @@ from pathlib import Path
 from benchmarks.census_names import write_names
 from benchmarks.processes import timed
 from piiaudit import paths
-from piiaudit.maskers.spec import DEFAULT_MASKER, build_masker
+from piiaudit.maskers.registry import build_masker
+from piiaudit.maskers.spec import DEFAULT_MASKER
 from piiaudit.progress import silent
 
 

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from piiaudit.audit.results import verdict
+from piiaudit.audit.setup import Policy
 from piiaudit.stats import inference
 from piiaudit.stats.evidence import Sample
-from piiaudit.studies.names.results import verdict
-from piiaudit.studies.names.setup import Policy
 
 TEMPLATES = 40
 # The gap alone can decide, though the intervals are still simultaneous over the whole policy.

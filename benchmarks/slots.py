@@ -11,14 +11,14 @@ from pathlib import Path
 import pandas as pd
 
 from piiaudit import limits
-from piiaudit.reading.messages.reader import read_messages, uploads_at
-from piiaudit.reading.messages.record import MessageChoices, Messages
-from piiaudit.studies.names.messages import draft as drafts
-from piiaudit.studies.names.messages import duplicates
-from piiaudit.studies.names.messages.columns import Beside
-from piiaudit.studies.names.messages.result import Made
-from piiaudit.studies.names.messages.sample import Search, draw
-from piiaudit.studies.names.messages.words import words_of
+from piiaudit.inputs.messages.reader import read_messages, uploads_at
+from piiaudit.inputs.messages.record import MessageChoices, Messages
+from piiaudit.messages import draft as drafts
+from piiaudit.messages import duplicates
+from piiaudit.messages.generated_templates import Made
+from piiaudit.messages.metadata import Beside
+from piiaudit.messages.sample import Search, draw
+from piiaudit.messages.words import words_of
 
 # Every text is scored whole, at its own offsets.
 drafts.LONGEST, duplicates.ALIKE = 10**9, 2

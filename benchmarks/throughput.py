@@ -16,17 +16,19 @@ from dataclasses import dataclass
 from functools import partial
 
 from piiaudit import paths
+from piiaudit.audit.creation import create_audit
+from piiaudit.audit.results.saved_audit import Audit
+from piiaudit.audit.scoring.outcomes import OUTCOME_NAMES
+from piiaudit.audit.setup import Setup
 from piiaudit.corpus.model import Selection
 from piiaudit.engine.runner import execute
-from piiaudit.maskers.local import hub, pipelines
-from piiaudit.maskers.local.presidio_masker import NAME_ENTITIES
-from piiaudit.maskers.spec import Spec, build_masker
+from piiaudit.maskers.local import hub
+from piiaudit.maskers.presidio.adapter import NAME_ENTITIES
+from piiaudit.maskers.registry import build_masker
+from piiaudit.maskers.spacy_pipeline import pipelines
+from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import is_person
 from piiaudit.progress import silent
-from piiaudit.studies.names.audits import create_audit
-from piiaudit.studies.names.results.audit import Audit
-from piiaudit.studies.names.scoring.outcomes import OUTCOME_NAMES
-from piiaudit.studies.names.setup import Setup
 
 Spans = list[tuple[int, int, str]]
 Way = Callable[[list[str]], list[Spans]]

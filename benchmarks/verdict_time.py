@@ -20,9 +20,9 @@ import numpy as np
 from benchmarks.processes import timed
 from benchmarks.throughput import presidio_ways
 from piiaudit import paths
+from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.maskers.spec import Spec
-from piiaudit.studies.names.results.audit import Audit
-from piiaudit.studies.names.results.review import Review
 
 SAMPLES = {"sm": 32_000, "trf": 1_000}
 TURNS = {"sm": 5, "trf": 1}

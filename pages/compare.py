@@ -1,15 +1,15 @@
 import streamlit as st
 
-from piiaudit.studies.names.ui import frame
-from piiaudit.studies.names.ui.change_panel import change_panel
-from piiaudit.studies.names.ui.choice_panel import choice_of, choice_panel
-from piiaudit.studies.names.ui.replies_panel import replies_panel
-from piiaudit.studies.names.views.choice import headline
+from piiaudit.audit.ui import page_frame
+from piiaudit.audit.ui.comparison_panel import change_panel
+from piiaudit.audit.ui.replies_panel import replies_panel
+from piiaudit.audit.ui.summary_panels import choice_of, choice_panel
+from piiaudit.audit.views.ranking import headline
 
-review = frame.open_page("Compare")
+review = page_frame.open_page("Compare")
 choice = choice_of(review)
 if len(review.titles) > 1:
-    frame.finding(review, headline(choice))
+    page_frame.finding(review, headline(choice))
 else:
     change_panel(review)
     st.header("At a glance", anchor=False)
@@ -19,4 +19,4 @@ for standing in choice.standings:
 if len(review.titles) > 1:
     st.header("One against another, by group", anchor=False)
     change_panel(review)
-frame.next_after_looking(review)
+page_frame.next_after_looking(review)

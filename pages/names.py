@@ -1,35 +1,35 @@
 import pandas as pd
 import streamlit as st
 
-from piiaudit.studies.names.ui import frame, name_browser, name_detail
-from piiaudit.studies.names.views import tables
-from piiaudit.studies.names.views.basis import group_heading
-from piiaudit.studies.names.views.names import exposure_headline, matching, worst_names_headline
-from piiaudit.ui import state, steps
-from piiaudit.views.palette import group_label
-from piiaudit.views.wording import count
+from piiaudit.audit.ui import name_browser, name_detail, page_frame
+from piiaudit.audit.views import tables
+from piiaudit.audit.views.names import exposure_headline, matching, worst_names_headline
+from piiaudit.audit.views.unit_and_scope import group_heading
+from piiaudit.presentation.palette import group_label
+from piiaudit.presentation.wording import count
+from piiaudit.ui import navigation, state
 
 ORDERS = ("Most missed", "Least missed")
 
-review = frame.open_page("Names")
+review = page_frame.open_page("Names")
 opening = st.container()
 columns = st.columns([3, 1.6, 2.2, 1.5, 2, 2.2], vertical_alignment="bottom")
-masker, by = frame.pick_masker(review, columns[0]), frame.pick_grouping(review, columns[1])
+masker, by = page_frame.pick_masker(review, columns[0]), page_frame.pick_grouping(review, columns[1])
 outcomes, names = review.outcomes(masker), review.audit.names.table["name"]
 group = state.kept(
     columns[2].selectbox,
     group_heading(review.unit),
-    key=frame.key(review, f"group {by}"),
+    key=page_frame.key(review, f"group {by}"),
     default="",
     options=["", *(review.rates(masker, by).table["group"] if by else ())],
     format_func=lambda group: group_label(group, by) or "All groups",
 )
-search = state.kept(columns[3].text_input, "Search", key=frame.key(review, "search"), default="")
+search = state.kept(columns[3].text_input, "Search", key=page_frame.key(review, "search"), default="")
 reverse = state.kept(columns[4].selectbox, "First", key="names.order", default=ORDERS[0], options=ORDERS) == ORDERS[1]
 meanings = name_detail.meanings_of(review)
 wanted = matching(names, search)
 if meanings is not None and state.kept(
-    columns[5].checkbox, "Ordinary words", key=frame.key(review, "ordinary"), default=False
+    columns[5].checkbox, "Ordinary words", key=page_frame.key(review, "ordinary"), default=False
 ):
     wanted &= meanings != ""
 
@@ -49,10 +49,10 @@ else:
     first = ["Name", rate_columns[0]]
     table = pd.concat([tables.with_meanings(rest[first], meanings), rest.drop(columns=first)], axis=1)
 with opening:
-    frame.finding(review, headline)
+    page_frame.finding(review, headline)
 
 if len(table):
-    choice = frame.key(review, "name")
+    choice = page_frame.key(review, "name")
     name, under = name_browser.browse(review, masker, outcomes, table, rate_columns, choice)
     if not review.audit.plan.crossed:
         under.caption(
@@ -60,7 +60,7 @@ if len(table):
             "rough."
         )
     remaining = under.container()
-steps.next_step("why", "Why")
+navigation.next_step("why", "Why")
 if len(table):
     with remaining:  # last, because it may have to load a model
         name_detail.show_remaining(review, masker, name, at_once=state.remembered(choice) == name)

@@ -3,7 +3,7 @@ import streamlit as st
 from piiaudit.studies.passages.study import STUDY
 from piiaudit.studies.passages.ui import results as passage_results
 from piiaudit.studies.passages.ui import setup
-from piiaudit.ui import faults, running, widgets
+from piiaudit.ui import errors, running, widgets
 
 st.title("Passages", anchor=False)
 
@@ -14,7 +14,7 @@ if run is None:
     st.write("The same passages are filled again and again with names from each set, so only the names differ.")
 with (
     st.expander("Run another study", icon=":material/add:") if run else st.container(),
-    faults.in_place(),
+    errors.in_place(),
 ):
     setup.set_up()
 if run:

@@ -2,19 +2,19 @@ from functools import partial
 
 import streamlit as st
 
+from piiaudit.audit import creation
+from piiaudit.audit.plan import Plan, make_plan, usual_scope
+from piiaudit.audit.setup import Settings, Setup
+from piiaudit.audit.ui import current_audit
+from piiaudit.audit.ui.name_picker import pick_names
+from piiaudit.audit.ui.settings_form import entered, settings_form
+from piiaudit.audit.ui.size_panel import pick_per_name, show_outlook
+from piiaudit.audit.ui.template_picker import pick_templates
+from piiaudit.audit.views import template_notes
+from piiaudit.audit.views.unit_and_scope import QUESTIONS
 from piiaudit.corpus.variants import VARIANTS
 from piiaudit.engine import stored
 from piiaudit.engine.store import Run
-from piiaudit.studies.names import audits
-from piiaudit.studies.names.plan import Plan, make_plan, usual_scope
-from piiaudit.studies.names.setup import Settings, Setup
-from piiaudit.studies.names.ui import current
-from piiaudit.studies.names.ui.name_picker import pick_names
-from piiaudit.studies.names.ui.settings_form import entered, settings_form
-from piiaudit.studies.names.ui.size_panel import pick_per_name, show_outlook
-from piiaudit.studies.names.ui.template_picker import pick_templates
-from piiaudit.studies.names.views import own_text
-from piiaudit.studies.names.views.basis import QUESTIONS
 from piiaudit.ui import running, state, widgets
 from piiaudit.ui.maskers.picker import pick_maskers
 from piiaudit.ui.saved_list import NAME_LENGTH
@@ -28,7 +28,7 @@ def all_texts(plan: Plan) -> list[str]:
 
 def create_audit(setup: Setup, draft: Plan, name: str) -> Run:
     """Planned again, because the number of tests depends on the maskers."""
-    run = audits.create_audit(make_plan(setup, draft.names, draft.templates), owner=state.owner())
+    run = creation.create_audit(make_plan(setup, draft.names, draft.templates), owner=state.owner())
     run.put(stored.NAME, " ".join(name.split()))
     return run
 
@@ -83,7 +83,7 @@ with which_masker:
     spoken = [template.language for template in plan.templates.templates] if plan else []
     texts = partial(all_texts, plan) if plan else None
     maskers = pick_maskers("setup.maskers", texts=texts, languages=spoken, advanced=advanced)
-    for note in own_text.before_the_run(plan, maskers) if plan else ():
+    for note in template_notes.before_the_run(plan, maskers) if plan else ():
         st.warning(widgets.escape(note), icon=":material/info:")
 
 if plan is None:
@@ -99,10 +99,10 @@ else:
         width=420,
     )
     create = partial(create_audit, setup.model_copy(update={"maskers": tuple(maskers)}), plan, name)
-    risk = own_text.unreviewed(plan.templates)
+    risk = template_notes.unreviewed(plan.templates)
     if run := running.start_button("Run the audit", "setup.run", maskers, plan.texts, create, risk):
         state.forget("setup.title")
-        current.show(run)
+        current_audit.show(run)
 with st.container(horizontal=True, vertical_alignment="center"):
     st.caption("A run goes on if you close this tab, and these choices outlast a reload.", width="content")
     with st.popover("Start afresh", type="tertiary"):

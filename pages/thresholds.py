@@ -1,18 +1,18 @@
 import streamlit as st
 
-from piiaudit.studies.names.results.explanations import distinct_scores, threshold_curve
-from piiaudit.studies.names.ui import current, frame
-from piiaudit.studies.names.ui.name_browser import behind
-from piiaudit.studies.names.views import tables
-from piiaudit.studies.names.views.basis import group_heading
-from piiaudit.studies.names.views.why import threshold_lines
+from piiaudit.audit.results.explanations import distinct_scores, threshold_curve
+from piiaudit.audit.ui import current_audit, page_frame
+from piiaudit.audit.ui.name_browser import behind
+from piiaudit.audit.views import tables
+from piiaudit.audit.views.unit_and_scope import group_heading
+from piiaudit.audit.views.why import threshold_lines
+from piiaudit.presentation import charts
+from piiaudit.presentation.wording import TERMS, in_100, moves, percent, plural
 from piiaudit.ui import clicks, widgets
-from piiaudit.views import charts
-from piiaudit.views.wording import TERMS, in_100, moves, percent, plural
 
-review = frame.open_page("Thresholds")
+review = page_frame.open_page("Thresholds")
 opening = st.container()
-masker, by = frame.masker_and_grouping(review)
+masker, by = page_frame.masker_and_grouping(review)
 audit, settings, title = review.audit, review.settings, review.titles[masker]
 scores = distinct_scores(audit, masker, settings)
 
@@ -32,14 +32,14 @@ if len(scores) < 2:
         bars = charts.rate_bars(rates, about, limit=settings.policy.max_fnr, unit=review.unit)
         if clicked := clicks.chart(bars, "one threshold", "group"):
             behind(review, masker, review.outcomes(masker), "", by, clicked["group"])
-    frame.next_after_looking(review)
+    page_frame.next_after_looking(review)
     st.stop()
 
 curve = tables.labelled(threshold_curve(audit, masker, settings, by), by, review.unit)
 strict = round(0.9 * max(1.0, scores[-1]), 6)
 low, high = (audit.outcomes(masker, settings.model_copy(update={"threshold": value})) for value in (0.0, strict))
 with opening:
-    frame.finding(
+    page_frame.finding(
         review,
         f"With the threshold at {strict:g} instead of 0, {title} misses {in_100(high.fnr)} {plural(review.unit)} "
         f"instead of {in_100(low.fnr)}. Its over-masking "
@@ -65,6 +65,6 @@ with st.expander("The figures"):
     if (row := clicks.table(table[list(headings)].rename(columns=headings), "miss rate by threshold")) is not None:
         clicked = dict(curve.iloc[row])
 if clicked:
-    there = current.review_of(audit, settings.model_copy(update={"threshold": float(clicked["threshold"])}))
+    there = current_audit.review_of(audit, settings.model_copy(update={"threshold": float(clicked["threshold"])}))
     behind(there, masker, there.outcomes(masker), f"threshold {clicked['threshold']:g}", by, clicked["group"])
-frame.next_after_looking(review)
+page_frame.next_after_looking(review)

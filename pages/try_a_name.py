@@ -1,24 +1,24 @@
 import streamlit as st
 
 from piiaudit import limits
-from piiaudit.studies.names.results import probe
-from piiaudit.studies.names.results.review import Review
-from piiaudit.studies.names.ui import current, name_detail, trying
-from piiaudit.studies.names.views.names import name_headline
-from piiaudit.studies.names.views.own_text import unreviewed
-from piiaudit.ui import running, state, steps, widgets
+from piiaudit.audit.results import probe
+from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.ui import current_audit, name_detail, try_a_name
+from piiaudit.audit.views.names import name_headline
+from piiaudit.audit.views.template_notes import unreviewed
+from piiaudit.ui import navigation, running, state, widgets
 from piiaudit.ui.maskers.picker import pick_maskers
 
 st.title("Try a name", anchor=False)
-audit_id = current.chosen_id() if current.chosen_id() in current.choices() else current.EXAMPLE
+audit_id = current_audit.chosen_id() if current_audit.chosen_id() in current_audit.choices() else current_audit.EXAMPLE
 state.put_in_address("audit", audit_id)
-opened = current.reviewed(audit_id)
-own = trying.own_maskers(opened)
-trying.start_where_left(opened, own)
+opened = current_audit.reviewed(audit_id)
+own = try_a_name.own_maskers(opened)
+try_a_name.start_where_left(opened, own)
 
 opening = st.container()
 left, right = st.columns([1, 2])
-name = state.kept(left.text_input, "Name", key=trying.NAME, default="", placeholder="Any name, then Enter")
+name = state.kept(left.text_input, "Name", key=try_a_name.NAME, default="", placeholder="Any name, then Enter")
 sentence = state.kept(
     right.text_input,
     "In a sentence of your own (optional)",
@@ -30,8 +30,8 @@ sentence = state.kept(
 )
 panel, said = st.expander("Maskers"), st.container()
 with panel:
-    maskers = pick_maskers(trying.MASKERS, ready={spec: opened.titles[masker] for spec, masker in own.items()})
-said.caption(widgets.escape(trying.settings_sentence(opened, maskers, own)))
+    maskers = pick_maskers(try_a_name.MASKERS, ready={spec: opened.titles[masker] for spec, masker in own.items()})
+said.caption(widgets.escape(try_a_name.settings_sentence(opened, maskers, own)))
 
 
 def say(finding: str) -> None:
@@ -74,9 +74,9 @@ def run() -> None:
 
 if not (name.strip() or sentence.strip()) or not maskers:
     say("Type a name or a sentence to see what the masker hides." if maskers else "Choose a masker.")
-elif not sentence.strip() and set(maskers) <= set(own) and (row := trying.audited(opened, name)) is not None:
+elif not sentence.strip() and set(maskers) <= set(own) and (row := try_a_name.audited(opened, name)) is not None:
     show_name(opened, row, [own[spec] for spec in maskers])
     st.caption("This name was in the audit, so these are the audit's own answers.")
 else:
     run()
-steps.next_step("remedies", "Find a fix")
+navigation.next_step("fix", "Find a fix")

@@ -1,9 +1,9 @@
 import streamlit as st
 
-from piiaudit.studies.names.results.adjustment import adjusted_gap
-from piiaudit.studies.names.ui import frame, why_tabs
-from piiaudit.studies.names.views import findings
-from piiaudit.studies.names.views.why import adjusted_sentence
+from piiaudit.audit.results.adjustment import adjusted_gap
+from piiaudit.audit.ui import page_frame, why_tabs
+from piiaudit.audit.views import findings
+from piiaudit.audit.views.why import adjusted_sentence
 from piiaudit.ui import state
 
 TABS = {
@@ -15,17 +15,17 @@ TABS = {
     "How it is written": why_tabs.variants,
 }
 
-review = frame.open_page("Why")
+review = page_frame.open_page("Why")
 opening = st.container()
-masker, by = frame.masker_and_grouping(review)
+masker, by = page_frame.masker_and_grouping(review)
 with opening:
     found = adjusted_gap(review.outcomes(masker), by, why_tabs.ambiguity(review), review.settings.min_group)
     if found and found.raw > 0:
-        frame.finding(review, adjusted_sentence(found, by, review.unit))
+        page_frame.finding(review, adjusted_sentence(found, by, review.unit))
     else:
         tangled = found is None and review.rates(masker, by).gap > 0
         why_not = " The groups share no like names, so their features cannot be held equal." if tangled else ""
-        frame.finding(review, findings.headline(review, masker, by) + why_not)
+        page_frame.finding(review, findings.headline(review, masker, by) + why_not)
 
 tabs = ({"Kind of text": why_tabs.kinds_of_text} if review.splits else {}) | TABS
 tab = state.kept(
@@ -37,4 +37,4 @@ tab = state.kept(
     required=True,
 )
 tabs[tab](review, masker, by)
-frame.next_after_looking(review)
+page_frame.next_after_looking(review)

@@ -4,11 +4,11 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from piiaudit.errors import AuditError, Question
+from piiaudit.version import __version__
 
 if TYPE_CHECKING:
     from piiaudit.api import Policy, Results, fix_audit, make_templates, open_audit, run_audit
 
-__version__ = "0.1.0"
 __all__ = [
     "AuditError",
     "Policy",

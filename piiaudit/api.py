@@ -9,29 +9,29 @@ from typing import Any
 import pandas as pd
 from pydantic import ValidationError
 
+from piiaudit.audit import creation, setup
+from piiaudit.audit.plan import Plan, check_grouping
+from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.saved_audit import Audit
+from piiaudit.audit.setup import Rule, Scope, Setup
+from piiaudit.audit.stored import PROOF
+from piiaudit.audit.views import summary
+from piiaudit.audit.views.tables import with_people
+from piiaudit.audit.views.template_notes import unreviewed
+from piiaudit.corpus.finders import MAY_HOLD_NAMES
 from piiaudit.corpus.model import Unit
-from piiaudit.corpus.name_files.reader import Columns
-from piiaudit.corpus.name_files.reading import Reading
-from piiaudit.corpus.origins import MAY_HOLD_NAMES
+from piiaudit.corpus.name_files import Columns
 from piiaudit.engine import runner, stored
-from piiaudit.engine.folder import publishing
+from piiaudit.engine.results_folder import publishing
 from piiaudit.engine.store import LOCAL, Run
 from piiaudit.errors import InputError
+from piiaudit.inputs.messages.record import MessageChoices
+from piiaudit.inputs.names.reading import Reading
 from piiaudit.maskers.spec import DEFAULT_MASKER
+from piiaudit.messages.conversion import convert, listed_names
+from piiaudit.messages.sample import USUAL_SIZE, Search
 from piiaudit.progress import silent
-from piiaudit.reading.messages.record import MessageChoices
 from piiaudit.records import checked, refusal
-from piiaudit.studies.names import audits, setup
-from piiaudit.studies.names.messages.files import convert, listed_names
-from piiaudit.studies.names.messages.sample import USUAL_SIZE, Search
-from piiaudit.studies.names.plan import Plan, check_grouping
-from piiaudit.studies.names.results import summary
-from piiaudit.studies.names.results.audit import Audit
-from piiaudit.studies.names.results.review import Review
-from piiaudit.studies.names.setup import Rule, Scope, Setup
-from piiaudit.studies.names.stored import PROOF
-from piiaudit.studies.names.views.own_text import unreviewed
-from piiaudit.studies.names.views.tables import with_people
 
 
 class _BadLimit(InputError, ValueError):
@@ -94,7 +94,7 @@ class Results:
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write what `piiaudit run` writes, the report included."""
-        from piiaudit.studies.names.output import AuditOutput
+        from piiaudit.audit.output import AuditOutput
 
         with publishing(Path(folder), self._review.audit.header.id) as scratch:
             AuditOutput.showing(self._review).write(scratch)
@@ -141,9 +141,9 @@ def run_audit(
             "policy": policy.model_dump() if isinstance(policy, Policy) else policy or {},
         },
     }
-    plan = audits.load_plan(checked(Setup, values, "run_audit"))
+    plan = creation.load_plan(checked(Setup, values, "run_audit"))
     _check_sending(plan, send_unreviewed)
-    run = audits.create_audit(plan, use_cache=use_cache)
+    run = creation.create_audit(plan, use_cache=use_cache)
     del plan  # a large audit reads it back from the store
     run.put(stored.REQUEST, stored.Request(reuse=reuse))
     return Results(Review(Audit.of(_carried_out(run))))
@@ -164,9 +164,9 @@ def fix_audit(
 
     Where no recipe keeps to the policy by estimate, the `AuditError` describes the closest. Nobody is asked first.
     """
-    from piiaudit.studies.names.fixing import proving, sources
-    from piiaudit.studies.names.fixing.failed import Failed
-    from piiaudit.studies.names.views import recipes
+    from piiaudit.fix import available_maskers, validation
+    from piiaudit.fix.session import Failed
+    from piiaudit.fix.views import wording
 
     audit = Audit.open(Path(folder))
     limits = {"policy": policy.model_dump() if isinstance(policy, Policy) else policy} if policy else {}
@@ -174,17 +174,17 @@ def fix_audit(
 
     def run_further(plan: Plan) -> Run:
         _check_sending(plan, send_unreviewed)
-        return _carried_out(sources.add_maskers(plan, audit, LOCAL, use_cache=use_cache))
+        return _carried_out(available_maskers.add_maskers(plan, audit, LOCAL, use_cache=use_cache))
 
     failed, added = Failed(Path(folder), review), [maskers] if isinstance(maskers, str) else maskers
     others = (os.fspath(source) if source else None for source in (names, templates))
     search = failed.search(added, run_further, Path(deny_list) if deny_list else None, *others)
     chosen = search.best[0]
-    if why := recipes.headline(search) if chosen.outlook == "over a limit" else failed.cannot_prove(chosen):
-        raise InputError(f"{why} The recipe: {recipes.recipe_sentence(chosen, len(set(search.denied)))}")
-    planned = proving.Proving.of(search, chosen, LOCAL)
+    if why := wording.headline(search) if chosen.outlook == "over a limit" else failed.cannot_prove(chosen):
+        raise InputError(f"{why} The recipe: {wording.recipe_sentence(chosen, len(set(search.denied)))}")
+    planned = validation.Proving.of(search, chosen, LOCAL)
     _check_sending(planned.plan, send_unreviewed)
-    run = planned.save(proving.to_compare_with(review), failed.folders, failed.earlier, use_cache=use_cache)
+    run = planned.save(validation.to_compare_with(review), failed.folders, failed.earlier, use_cache=use_cache)
     return Results(Review(Audit.of(_carried_out(run))))
 
 
@@ -195,7 +195,7 @@ def _check_sending(plan: Plan, send_unreviewed: bool) -> None:
 
 def _carried_out(run: Run) -> Run:
     if run.get(PROOF):
-        from piiaudit.studies.names.fixing import handover
+        from piiaudit.fix import handover
 
         handover.keep(run, silent)
     with suppress(runner.NoAnswers):  # such a masker has no verdict, and the others keep theirs

@@ -9,18 +9,21 @@ from typing import Annotated
 
 import typer
 
-from piiaudit import __version__
+from piiaudit import saved_runs
+from piiaudit.audit.commands import gate, names, probe, replicate, run
 from piiaudit.commands import app, maskers
 from piiaudit.commands.common import errors
-from piiaudit.engine import folder
+from piiaudit.decisions.command import verify
+from piiaudit.engine import results_folder
 from piiaudit.engine.database import disk_fault
 from piiaudit.errors import AuditError
+from piiaudit.fix.command import fix
+from piiaudit.messages.command import templates
 from piiaudit.startup import collect_less
-from piiaudit.studies import saved_runs
-from piiaudit.studies.names.commands import fix, gate, names, probe, replicate, run, templates, verify
 from piiaudit.studies.passages.command import passages
 from piiaudit.studies.pii_types.command import types
 from piiaudit.studies.retraining.command import retrain
+from piiaudit.version import __version__
 
 ERROR = 2
 
@@ -31,10 +34,10 @@ cli.command(context_settings={"allow_extra_args": True, "ignore_unknown_options"
 for command in (
     run.run,
     gate.gate,
-    fix.fix,
-    verify.verify,
+    fix,
+    verify,
     probe.probe,
-    templates.templates,
+    templates,
     names.names,
     names.sentences,
 ):
@@ -77,7 +80,7 @@ def _mark_earlier_results(arguments: list[str]) -> None:
     for option, out in pairs:
         audit = Path(out, "audit.piiaudit")
         if option == "--out" and audit.exists() and read.isdisjoint({audit.resolve(), audit.resolve().parent}):
-            folder.mark(Path(out))
+            results_folder.mark(Path(out))
 
 
 def main() -> None:

@@ -11,6 +11,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from piiaudit.audit.audit_file import AuditFile, Header
+from piiaudit.audit.cases import crossed
+from piiaudit.audit.plan import make_plan
+from piiaudit.audit.results.saved_audit import Audit
+from piiaudit.audit.scoring.outcomes import HIDDEN, LEAKED, UNSCORED, Outcomes
+from piiaudit.audit.setup import Setup
 from piiaudit.corpus import catalog, people
 from piiaudit.corpus.model import NameSet, TemplateSet
 from piiaudit.corpus.templates import parse_template
@@ -19,12 +25,6 @@ from piiaudit.engine.saving import describe_maskers, new_run
 from piiaudit.engine.store import LOCAL
 from piiaudit.engine.stored import MaskerRecord, StoredPlan
 from piiaudit.name_labels import USUAL
-from piiaudit.studies.names.audit_file import AuditFile, Header
-from piiaudit.studies.names.cases import crossed
-from piiaudit.studies.names.plan import make_plan
-from piiaudit.studies.names.results.audit import Audit
-from piiaudit.studies.names.scoring.outcomes import HIDDEN, LEAKED, UNSCORED, Outcomes
-from piiaudit.studies.names.setup import Setup
 from tests.terminal import PIIAUDIT, in_new_process, in_this_process
 
 ROOT = Path(__file__).resolve().parent.parent

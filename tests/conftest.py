@@ -134,9 +134,9 @@ def page(profile, url):
 @pytest.fixture
 def visit(profile, url):
     """`page = visit("Set up")`, without drawing the first page on the way. `audit` is the id of one to open."""
-    from piiaudit.ui import steps
+    from piiaudit.ui import navigation
 
-    addresses = {title: file for file, title in steps.TITLES.items()}
+    addresses = {title: file for file, title in navigation.TITLES.items()}
 
     def open_tab(title="", audit="", **options):
         return new_tab(profile, f"{url}/{title and addresses[title]}{audit and f'?audit={audit}'}", **options)

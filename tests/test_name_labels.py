@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from piiaudit.maskers.spec import build_masker
+from piiaudit.inputs.annotated.record import Annotated
+from piiaudit.maskers.registry import build_masker
 from piiaudit.name_labels import USUAL, from_format_1, is_person
-from piiaudit.reading.annotated.record import Annotated
 from piiaudit.studies.passages.annotated import to_passages
 from piiaudit.studies.pii_types import labels
 

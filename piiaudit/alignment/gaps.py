@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
+from piiaudit.alignment.char_ranges import Range, flags, merged, without
 from piiaudit.alignment.pairs import Pair, pair_tokens
-from piiaudit.alignment.places import Range, flags, merged, without
 from piiaudit.alignment.remnants import find_remnants
 from piiaudit.alignment.tokens import Token, original_tokens, redacted_tokens
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from piiaudit.alignment import faults
+from piiaudit.alignment import invalid_replies
+from piiaudit.alignment.char_ranges import Range, merged, within, without
 from piiaudit.alignment.gaps import align
-from piiaudit.alignment.places import Range, merged, within, without
 from piiaudit.alignment.shortcuts import only_focus_replaced, under_tags
 from piiaudit.alignment.tokens import TAG, is_known, original_tokens
 from piiaudit.alignment.traces import find_traces
@@ -21,7 +21,7 @@ def hidden_ranges(text: str, reply: str, focus: Sequence[Range] = ()) -> list[Ra
     if reply == text:
         return []
     if not reply.strip():
-        return faults.EMPTY
+        return invalid_replies.EMPTY
     if focus and only_focus_replaced(text, reply, sorted(focus)):
         return merged(text, focus)
     tags = set(TAG.findall(reply))
@@ -33,7 +33,7 @@ def hidden_ranges(text: str, reply: str, focus: Sequence[Range] = ()) -> list[Ra
     sentence = body(reply, text)
     names = focus or [(word.start, word.end) for word in original_tokens(text) if word.is_word and not word.is_plain]
     aligned = align(text, sentence, names)
-    if fault := faults.find_fault(text, sentence, aligned):
+    if fault := invalid_replies.find_fault(text, sentence, aligned):
         # A faulty reply says nothing of what it lacks, but what it holds has leaked all the same.
         visible = find_traces(text, names, reply).visible
         return without(text, names, visible) if names and all(within(visible, [name]) for name in names) else fault
@@ -47,5 +47,5 @@ def hidden_ranges(text: str, reply: str, focus: Sequence[Range] = ()) -> list[Ra
         if partly and name in find_traces(text, [name], reply).visible:
             traces.visible.append(name)
     if within(without(text, aligned.doubtful + traces.doubtful, traces.visible), names):
-        return faults.UNCLEAR
+        return invalid_replies.UNCLEAR
     return without(text, aligned.hidden, traces.visible)

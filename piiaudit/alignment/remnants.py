@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from piiaudit.alignment.places import Range
+from piiaudit.alignment.char_ranges import Range
 from piiaudit.alignment.tokens import RANDOM, TAG_KEY, WORD, Token, fold
 
 # Stands for a tag, and for letters used as a mask: XXXX, Dxxx, LX.

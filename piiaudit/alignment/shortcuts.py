@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from piiaudit.alignment.places import Range, merged
+from piiaudit.alignment.char_ranges import Range, merged
 from piiaudit.alignment.tokens import MASK, NOTICE, TAG, is_known, is_tag
 
 _STARS = re.compile(r"\*+")

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
 
-from piiaudit.alignment.places import Range
+from piiaudit.alignment.char_ranges import Range
 from piiaudit.alignment.tokens import RANDOM, SEAM, TAG, WORD, fold, is_known, is_tag
 
 # Words that a reply may use for itself, and that some people are called or have for initials.

@@ -1,1 +1,1 @@
-"""One module a group of command-line commands."""
+"""The options and steps that several commands share, and the commands that belong to no feature."""

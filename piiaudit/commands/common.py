@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import rich.progress
 import typer
@@ -12,8 +12,8 @@ from rich.console import Console
 from rich.table import Table
 
 from piiaudit.errors import InputError
-from piiaudit.maskers.kind import kinds
 from piiaudit.maskers.languages import folded
+from piiaudit.maskers.registry import kinds
 from piiaudit.maskers.spec import DEFAULT_MASKER
 from piiaudit.progress import Progress
 
@@ -49,6 +49,11 @@ Reuse = Annotated[
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Spread the batches over a Dask cluster.")]
 
 
+def given(**values: Any) -> dict[str, Any]:
+    """The options that were set, so that the rest keep their stored or default value."""
+    return {key: value for key, value in values.items() if value is not None and value != {} and value != []}
+
+
 def warn(notes: Iterable[str]) -> None:
     for note in notes:
         errors.print(f"Note: {note}")
@@ -62,7 +67,7 @@ def check_reuse(reuse: bool, no_cache: bool) -> None:
 def confirm_remote(specs: Sequence[str], texts: Iterable[str] | Callable[[], Iterable[str]], yes: bool) -> None:
     """Say what a remote run will take, and ask. Without a terminal, only a paid service needs `yes`."""
     from piiaudit.engine.preflight import preflight
-    from piiaudit.views.preflight import describe
+    from piiaudit.presentation.costs import describe
 
     found = preflight(specs, texts)
     warn(found.warnings)

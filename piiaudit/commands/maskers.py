@@ -7,15 +7,16 @@ from rich import box
 from rich.table import Table
 
 from piiaudit.commands.common import console
-from piiaudit.maskers.kind import Kind, kinds
+from piiaudit.maskers.kind import Kind
 from piiaudit.maskers.options import Text
+from piiaudit.maskers.registry import kind_of, kinds
 from piiaudit.maskers.spec import Spec
 
 
 def maskers(kind: Annotated[str | None, typer.Argument(help="The kind whose options to show.")] = None) -> None:
     """List the kinds of masker, or show one kind's options."""
     if kind:
-        _show(Spec.parse(kind).declared)
+        _show(kind_of(Spec.parse(kind)))
         return
     table = Table("Spec", "Masker", "Texts go to", "Languages", box=box.SIMPLE_HEAD)
     for each in kinds().values():

@@ -1,1 +1,1 @@
-"""Name sets, sampling, templates, cases and users' files."""
+"""The built-in names and templates, sampling, and WordNet."""

@@ -10,14 +10,14 @@ from typing import Literal
 from piiaudit.corpus import behind_the_mask, census, gender_lists, people, sampling, world
 from piiaudit.corpus.counts import CountTable, associate
 from piiaudit.corpus.model import NameSet, Selection, TemplateSet
-from piiaudit.corpus.name_files.reader import Columns, by_person, read_names, read_rows
+from piiaudit.corpus.name_files import Columns, by_person, read_names, read_rows
 from piiaudit.corpus.people import People
 from piiaudit.corpus.templates import parse_template, read_templates
+from piiaudit.downloads import public_files
 from piiaudit.errors import InputError
+from piiaudit.inputs.texts import TextChoices
 from piiaudit.paths import BUILT_IN
 from piiaudit.progress import Progress, silent
-from piiaudit.reading import downloads
-from piiaudit.reading.texts import TextChoices
 
 DEFAULT_NAMES = "census-first"
 DEFAULT_TEMPLATES = "chat"
@@ -38,7 +38,7 @@ class Entry:
     @property
     def source(self) -> str:
         """Where it comes from and under what licence, in full sentences."""
-        citations = [self.credit, *(downloads.FILES[key].citation for key in self.files)]
+        citations = [self.credit, *(public_files.FILES[key].citation for key in self.files)]
         return " ".join(dict.fromkeys(filter(None, citations)))
 
 
@@ -232,7 +232,7 @@ TEMPLATE_SETS = {
 def load_pool(name_set: str, progress: Progress = silent) -> CountTable:
     """All the names that a set in `NAME_SETS` is drawn from, with its recipe."""
     entry = NAME_SETS[name_set]
-    pool = entry.build(*(downloads.fetch(key, progress) for key in entry.files))
+    pool = entry.build(*(public_files.fetch(key, progress) for key in entry.files))
     return replace(pool, title=entry.title, source=entry.source)
 
 
@@ -275,7 +275,7 @@ def load_templates(source: str, progress: Progress = silent, choices: TextChoice
     if source not in TEMPLATE_SETS:
         return read_templates(_existing_file(source, "template set", TEMPLATE_SETS), choices)
     entry = TEMPLATE_SETS[source]
-    path = downloads.fetch(entry.files[0], progress) if entry.files else BUILT_IN / "templates" / entry.file
+    path = public_files.fetch(entry.files[0], progress) if entry.files else BUILT_IN / "templates" / entry.file
     if entry.file.endswith(".csv"):
         templates = read_templates(path, TextChoices(encoding="utf-8")).templates
     else:  # line by line and untrimmed: stray spaces are part of the test

@@ -6,7 +6,7 @@ from typing import Literal
 import pandas as pd
 
 from piiaudit.corpus.model import NameSet, Selection
-from piiaudit.corpus.name_files.reading import Reading
+from piiaudit.inputs.names.reading import Reading
 
 Matching = Literal["strata", "range", "exponential", "none"]
 

@@ -7,7 +7,7 @@ from functools import cache
 
 import pycld2
 
-from piiaudit.reading.tables import heading_key
+from piiaudit.inputs.tables import heading_key
 
 HEADINGS = ("language", "lang", "locale", "language code", "Sprache", "langue", "idioma", "taal", "lingua")
 # The names that exports use beside the English ones.

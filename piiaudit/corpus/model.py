@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field
 
-from piiaudit.corpus.name_files.reading import Reading
 from piiaudit.corpus.slot_forms import SlotForm
+from piiaudit.inputs.names.reading import Reading
 
 # The grouping that puts every name in one group, and that group.
 NO_GROUPING = ""

@@ -10,8 +10,8 @@ from piiaudit import limits
 from piiaudit.corpus import seeded
 from piiaudit.corpus.counts import CountTable
 from piiaudit.corpus.model import NO_GROUPING, NameSet, Population, among, bearers_column, group_of
-from piiaudit.corpus.name_files.reading import Reading
 from piiaudit.errors import InputError
+from piiaudit.inputs.names.reading import Reading
 
 # Sampling a list this short would save little.
 SHORT_LIST = 10_000

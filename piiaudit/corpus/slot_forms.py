@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from piiaudit.reading.message_words import listed
+from piiaudit.inputs.message_words import listed
 
 # "" is the name as the list has it. `full` is that too, and records that the message had more than one part.
 Part = Literal["", "first", "last", "full", "reversed"]

@@ -6,13 +6,13 @@ from dataclasses import replace
 import pandas as pd
 
 from piiaudit.corpus import languages
-from piiaudit.corpus.identifiers import holds
 from piiaudit.corpus.model import Origin, Template
-from piiaudit.corpus.name_files.contents import Column
 from piiaudit.errors import InputError
-from piiaudit.reading.files import quoted, some
-from piiaudit.reading.message_words import listed
-from piiaudit.reading.tables import heading_key, heading_words, one_of
+from piiaudit.inputs.files import quoted, some
+from piiaudit.inputs.message_words import listed
+from piiaudit.inputs.names.contents import Column
+from piiaudit.inputs.names.personal_columns import holds
+from piiaudit.inputs.tables import heading_key, heading_words, one_of
 
 MESSAGE, LANGUAGE, FOUND_BY, REVIEWED = "message_id", "language", "found_by", "reviewed"
 OWN = ("template", MESSAGE, LANGUAGE, FOUND_BY, REVIEWED)

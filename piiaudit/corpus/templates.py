@@ -12,10 +12,10 @@ from piiaudit.corpus import slots, template_columns
 from piiaudit.corpus.model import Template, TemplateSet
 from piiaudit.corpus.slot_forms import SlotForm
 from piiaudit.errors import InputError
-from piiaudit.reading.files import counted, quoted, some
-from piiaudit.reading.slotted import Slotted, read_slotted
-from piiaudit.reading.tables import unguarded
-from piiaudit.reading.texts import TextChoices, Understood, offering, open_source
+from piiaudit.inputs.files import counted, quoted, some
+from piiaudit.inputs.slotted import Slotted, read_slotted
+from piiaudit.inputs.tables import unguarded
+from piiaudit.inputs.texts import TextChoices, Understood, offering, open_source
 
 _MARK = re.compile(r"(\{\{pii:|\}\})", re.IGNORECASE)
 _ADD_A_SLOT = "Write {{Name}}, {name}, <NAME> or [NAME] where the name goes."

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from piiaudit.corpus import wordnet_files
+from piiaudit.downloads import wordnet_files
 from piiaudit.errors import StorageError
 from piiaudit.progress import Progress, silent
 

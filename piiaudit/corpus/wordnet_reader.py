@@ -11,7 +11,7 @@ from typing import Any
 import nltk.data
 from nltk.corpus.reader.wordnet import WordNetCorpusReader
 
-from piiaudit.corpus.wordnet_files import PARTS_OF_SPEECH
+from piiaudit.downloads.wordnet_files import PARTS_OF_SPEECH
 
 
 class _Index(dict[str, Any]):

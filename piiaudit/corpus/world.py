@@ -13,9 +13,9 @@ from typing import Literal
 import pandas as pd
 
 from piiaudit.corpus.counts import NEITHER, CountTable, Recipe
+from piiaudit.downloads.public_files import fetch
 from piiaudit.paths import BUILT_IN
 from piiaudit.progress import Progress, silent
-from piiaudit.reading.downloads import fetch
 
 Kind = Literal["first", "last"]
 

@@ -9,7 +9,7 @@ from piiaudit import paths
 from piiaudit.engine import store, stored
 from piiaudit.engine.store import Run
 from piiaudit.errors import InputError, StorageError
-from piiaudit.maskers.spec import files_of, with_files
+from piiaudit.maskers.registry import files_of, with_files
 
 # Beside the database, so that a damaged run still knows its uploads.
 _LIST = "uploads.json"

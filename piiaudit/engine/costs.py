@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Literal
 
 from piiaudit.maskers.base import Masker, Metered, Prices, Recording, Remote, Usage
-from piiaudit.maskers.kind import kinds
+from piiaudit.maskers.registry import kinds
 from piiaudit.maskers.spec import Spec
 
 # "own code" may send a text anywhere. "unknown" is for audits from before this was recorded.

@@ -13,7 +13,7 @@ from loky.backend.context import LokyContext
 from piiaudit.engine import worker
 from piiaudit.errors import AuditError, InputError, MaskerError
 from piiaudit.maskers.base import Traits
-from piiaudit.maskers.spec import build_masker
+from piiaudit.maskers.registry import build_masker
 
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"

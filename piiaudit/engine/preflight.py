@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from piiaudit.maskers.base import Estimate, Recording, Remote
-from piiaudit.maskers.spec import build_masker
+from piiaudit.maskers.registry import build_masker
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from dataclasses import replace
 from piiaudit.engine import attachments, costs, pools, repeats, stored
 from piiaudit.engine.cache import Cache
 from piiaudit.engine.jobs import Job, working
-from piiaudit.engine.lane import QUIET_SECONDS, Lane
+from piiaudit.engine.scheduler import QUIET_SECONDS, Lane
 from piiaudit.engine.store import Run
 from piiaudit.errors import DownloadError, InputError, MaskerError
 from piiaudit.maskers.base import Masker, Noting, Remote, Varying
-from piiaudit.maskers.spec import build_masker
+from piiaudit.maskers.registry import build_masker
 from piiaudit.progress import Progress, duration, silent
 
 

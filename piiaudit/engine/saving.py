@@ -9,12 +9,11 @@ from pathlib import Path
 
 from piiaudit import limits, paths
 from piiaudit.engine import attachments, stored
-from piiaudit.engine.status import Status
 from piiaudit.engine.store import Run, owner_folder
-from piiaudit.engine.stored import Head, MaskerRecord, StoredPlan
+from piiaudit.engine.stored import Head, MaskerRecord, Status, StoredPlan
 from piiaudit.errors import InputError
 from piiaudit.maskers.by_language import is_by_language, takes_languages
-from piiaudit.maskers.spec import build_masker, with_parts
+from piiaudit.maskers.registry import build_masker, with_parts
 
 
 def describe_maskers(specs: Sequence[str]) -> list[MaskerRecord]:

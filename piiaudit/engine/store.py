@@ -17,8 +17,7 @@ from filelock import FileLock, Timeout
 
 from piiaudit import paths
 from piiaudit.engine import codec, database, stored
-from piiaudit.engine.status import Status
-from piiaudit.engine.stored import Head, MaskerRecord, Slot, StoredPlan
+from piiaudit.engine.stored import Head, MaskerRecord, Slot, Status, StoredPlan
 from piiaudit.errors import InputError, StorageError
 from piiaudit.maskers.base import Result
 from piiaudit.maskers.by_language import InLanguage, takes_languages

@@ -4,14 +4,13 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, TypeAdapter
 
 from piiaudit import name_labels
 from piiaudit.engine import database
 from piiaudit.engine.costs import Costs
-from piiaudit.engine.status import Status
 from piiaudit.maskers.base import Identity
 from piiaudit.records import Record
 
@@ -101,6 +100,29 @@ class MaskerRecord:
     prompt: str = ""
     # For each text that is asked twice, the second result as encoded. None until it has come.
     second_answers: dict[int, str | None] = field(default_factory=dict)
+
+
+State = Literal["new", "starting", "running", "stopped", "interrupted", "failed", "done"]
+
+
+@dataclass(frozen=True)
+class Status:
+    state: State = "new"
+    message: str = ""
+    fraction: float | None = None
+    # Counted over maskers × texts. `done` includes `failed`.
+    done: int = 0
+    total: int = 0
+    failed: int = 0
+    seconds_left: float | None = None
+    notes: tuple[str, ...] = ()
+    heartbeat: float = 0.0
+    # Why the latest request failed, or why failed ones could not be sent again.
+    trouble: str = ""
+
+    @property
+    def active(self) -> bool:
+        return self.state in ("starting", "running")
 
 
 def _from_format_1(value: Any) -> Any:

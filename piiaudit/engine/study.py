@@ -9,6 +9,12 @@ from piiaudit.engine.jobs import Job
 from piiaudit.engine.runner import run_maskers
 from piiaudit.engine.store import Run
 
+# The kinds under which runs are saved.
+NAME_AUDIT = "names"
+PASSAGES = "passages"
+RETRAINING = "retrain"
+PII_TYPES = "types"
+
 
 class Output(Protocol):
     """A run's result, read from the store alone."""

@@ -14,7 +14,7 @@ from piiaudit.engine import codec
 from piiaudit.errors import AuditError, MaskerError
 from piiaudit.maskers.base import Failure, Masker, Metered, Noting, Result, Usage
 from piiaudit.maskers.by_language import language_of
-from piiaudit.maskers.spec import build_masker
+from piiaudit.maskers.registry import build_masker
 from piiaudit.progress import Progress, silent
 from piiaudit.startup import collect_less
 

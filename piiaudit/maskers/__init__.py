@@ -1,1 +1,1 @@
-"""The masker protocol, spec parsing and one module a masker."""
+"""The masker protocol and registry, then one module or one package for each kind of masker."""

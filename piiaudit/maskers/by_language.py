@@ -7,10 +7,11 @@ from typing import Self
 
 from piiaudit.errors import InputError
 from piiaudit.maskers.base import Identity, Masker, Result
-from piiaudit.maskers.joining import Joined, Share
-from piiaudit.maskers.kind import Kind, kinds
-from piiaudit.maskers.portable import loaders
-from piiaudit.maskers.ports import Port, Portable
+from piiaudit.maskers.composite import Joined, Share
+from piiaudit.maskers.export_runtime import loaders
+from piiaudit.maskers.export_spec import Port, Portable
+from piiaudit.maskers.kind import Kind
+from piiaudit.maskers.registry import kinds
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import is_person
 from piiaudit.progress import Progress

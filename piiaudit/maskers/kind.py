@@ -1,20 +1,14 @@
-"""What a masker's file declares as `KIND`, and the registry that finds those files."""
+"""What a masker's file declares as `KIND`."""
 
-import importlib
-import pkgutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from piiaudit import maskers
 from piiaudit.errors import InputError
 from piiaudit.maskers.base import Masker
 from piiaudit.maskers.options import File, Option, Switch, Text, always
-
-if TYPE_CHECKING:
-    from piiaudit.maskers.spec import Spec
+from piiaudit.maskers.spec import Spec
 
 
 @dataclass(frozen=True)
@@ -43,7 +37,7 @@ class Vocabulary:
     nearest: Mapping[str, Sequence[str]] = field(default_factory=dict)
     # The rest of what it offers. A user's type of the same name is claimed.
     others: Sequence[str] = ()
-    when: Callable[["Spec"], bool] = always
+    when: Callable[[Spec], bool] = always
     # What a reader of the results should know when this applies.
     remark: str = ""
 
@@ -59,7 +53,7 @@ class Widening:
     option: Option[Any]
     value: str
     _: KW_ONLY
-    when: Callable[["Spec"], bool] = always
+    when: Callable[[Spec], bool] = always
     # With this, the app lets the user keep the option's default.
     question: Switch | None = None
 
@@ -70,7 +64,7 @@ class Kind:
 
     name: str
     title: str
-    build: Callable[["Spec"], Masker]
+    build: Callable[[Spec], Masker]
     # A sentence or two, for help and above the form.
     about: str
     example: str
@@ -87,22 +81,22 @@ class Kind:
     elsewhere: bool = False
     # Whether anyone on a shared server may use a spec, given their uploads folder and less the options that a
     # visitor may set. Otherwise the operator must list it.
-    open_to_visitors: Callable[["Spec", Path], bool] | None = None
+    open_to_visitors: Callable[[Spec, Path], bool] | None = None
     # The specs of other maskers that it runs. Each must be allowed too.
-    parts: Callable[["Spec"], Sequence[str]] = lambda spec: ()
+    parts: Callable[[Spec], Sequence[str]] = lambda spec: ()
     # It declares no options: each that it is given holds the spec of one of its `parts`.
     joins: bool = False
     # Its texts carry their languages, as `by_language.InLanguage`.
     takes_languages: bool = False
     # Files that its own file names, beside those of its `parts`.
-    further_files: Callable[["Spec"], Sequence[Path]] = lambda spec: ()
+    further_files: Callable[[Spec], Sequence[Path]] = lambda spec: ()
     # Empty: one form, under the kind's title.
     forms: Sequence[Form] = ()
     # Where none applies, its claims are unknown and every other masker's labels are accepted.
     vocabularies: Sequence[Vocabulary] = ()
     widenings: Sequence[Widening] = ()
     # The spaCy pipeline that it runs, from which retraining can start.
-    pipeline: Callable[["Spec"], str | None] = lambda spec: None
+    pipeline: Callable[[Spec], str | None] = lambda spec: None
     # Its place in lists.
     rank: int = 50
 
@@ -110,7 +104,7 @@ class Kind:
     def usage(self) -> str:
         return f"{self.name}:{self.target.name}" if self.target else self.name
 
-    def check(self, spec: "Spec") -> None:
+    def check(self, spec: Spec) -> None:
         if spec.target and not self.target:
             raise InputError(f"The {self.name} masker takes only options, as in {self.example}.")
         if self.target and self.target.needed and not spec.target:
@@ -122,13 +116,3 @@ class Kind:
             )
         for option in self.options:
             option.of(spec)
-
-
-@cache
-def kinds() -> dict[str, Kind]:
-    files = (found.name for found in pkgutil.iter_modules(maskers.__path__) if not found.ispkg)
-    modules = (importlib.import_module(f"{maskers.__name__}.{file}") for file in files)
-    declared = [module.KIND for module in modules if hasattr(module, "KIND")]
-    by_name = {kind.name: kind for kind in sorted(declared, key=lambda kind: (kind.rank, kind.name))}
-    assert len(by_name) == len(declared), "Two masker files declare the same name."
-    return by_name

@@ -13,8 +13,9 @@ from piiaudit.maskers.base import Masker
 from piiaudit.maskers.by_language import OTHER, called, is_by_language, key_for, without_region
 from piiaudit.maskers.options import Text
 from piiaudit.maskers.permissions import check_allowed
-from piiaudit.maskers.recipe import is_recipe
-from piiaudit.maskers.spec import Spec, build_masker, with_files, without_paths
+from piiaudit.maskers.recipe.masker import is_recipe
+from piiaudit.maskers.registry import build_masker, kind_of, with_files, without_paths
+from piiaudit.maskers.spec import Spec
 
 # A `language` that leaves it to each text, where a form needs a word for that.
 AUTOMATIC = "auto"
@@ -83,7 +84,7 @@ def _told(spec: str, code: str) -> str:
     offered = {without_region(each): each for each in _asked(masker, "offers")}
     if not code or not offered or chosen_language(parsed):
         return spec
-    if code not in offered and parsed.declared.remote:
+    if code not in offered and kind_of(parsed).remote:
         raise InputError(_refusal(parsed, masker, code, list(offered)))
     if code not in offered or _asked(masker, "languages") == (offered[code],):
         return spec
@@ -94,7 +95,7 @@ def _spelt_out(spec: str) -> str:
     """With the language that it reads anyway, since a configuration otherwise notes that no other was audited."""
     parsed, masker = Spec.parse(spec), build_masker(spec)
     reads, offered = _asked(masker, "languages"), _asked(masker, "offers")
-    if parsed.declared.remote or chosen_language(parsed) or not (reads and offered[1:]):
+    if kind_of(parsed).remote or chosen_language(parsed) or not (reads and offered[1:]):
         return spec
     return _with_language(parsed, reads[0])
 
@@ -142,7 +143,7 @@ def _side_by_side(spec: str) -> Sequence[str]:
     with suppress(AuditError, OSError, ValueError):
         if is_recipe(spec):
             _small_file(Path(parsed.target))
-            return parsed.declared.parts(parsed)
+            return kind_of(parsed).parts(parsed)
     return [spec]
 
 

@@ -5,17 +5,15 @@ import os
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic, Self, TypeVar
+from typing import Generic, Self, TypeVar
 
 from piiaudit.errors import InputError
-
-if TYPE_CHECKING:
-    from piiaudit.maskers.spec import Spec
+from piiaudit.maskers.spec import Spec
 
 Value = TypeVar("Value")
 
 
-def always(spec: "Spec") -> bool:
+def always(spec: Spec) -> bool:
     return True
 
 
@@ -33,9 +31,9 @@ class Option(Generic[Value]):
     # A form is unfinished without it.
     needed: bool = False
     # Whether a form shows it, given what is filled in above.
-    when: Callable[["Spec"], bool] = always
+    when: Callable[[Spec], bool] = always
 
-    def of(self, spec: "Spec") -> Value:
+    def of(self, spec: Spec) -> Value:
         return self.read(spec.options[self.name]) if self.name in spec.options else self.default
 
     def usually(self, default: Value) -> Self:
@@ -61,7 +59,7 @@ class Text(Option[str]):
     # The environment variable that is read when the spec is silent.
     variable: str = field(default="", kw_only=True)
 
-    def of(self, spec: "Spec") -> str:
+    def of(self, spec: Spec) -> str:
         return spec.options.get(self.name) or os.environ.get(self.variable, "").strip() or self.default
 
 
@@ -165,7 +163,7 @@ class Prompt(File):
     """A file of text that a form also lets one type. A listed masker's form has it, unless the operator gave it."""
 
     # What is used without one.
-    built_in: Callable[["Spec"], str] = field(kw_only=True)
+    built_in: Callable[[Spec], str] = field(kw_only=True)
 
     def read(self, text: str) -> Path:
         if not text.strip():

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from piiaudit import paths
 from piiaudit.errors import InputError
-from piiaudit.maskers.kind import kinds
-from piiaudit.maskers.local import interpreter
+from piiaudit.maskers.registry import kind_of, kinds
 from piiaudit.maskers.spec import Spec
+from piiaudit.maskers.subprocess_worker import interpreter
 
 ALLOWED_FILE = "allowed-maskers.txt"
 
@@ -15,7 +15,7 @@ ALLOWED_FILE = "allowed-maskers.txt"
 def check_allowed(spec: str, shared: bool, uploads: Path | None = None) -> None:
     """`shared`: the app listens on more than localhost. `uploads`: the visitor's own folder, where it is known."""
     parsed = Spec.parse(spec)
-    kind, wanted = parsed.declared, _essence(parsed)
+    kind, wanted = kind_of(parsed), _essence(parsed)
     if interpreter.named_in(parsed):
         if not _listed(wanted):
             raise InputError(
@@ -46,7 +46,7 @@ def operator_maskers() -> list[str]:
 
 
 def _open(wanted: Spec, uploads: Path) -> bool:
-    to_all = wanted.declared.open_to_visitors
+    to_all = kind_of(wanted).open_to_visitors
     return bool(to_all and "\0" not in wanted.target and to_all(wanted, uploads)) or _listed(wanted)
 
 
@@ -58,5 +58,5 @@ def _listed(wanted: Spec) -> bool:
 
 def _essence(spec: Spec) -> Spec:
     """The spec less what a visitor may set."""
-    free = {option.name for option in spec.declared.options if option.visitor}
+    free = {option.name for option in kind_of(spec).options if option.visitor}
     return replace(spec, options={name: value for name, value in spec.options.items() if name not in free})

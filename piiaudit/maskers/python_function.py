@@ -13,18 +13,17 @@ from typing import Any
 
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Failure, Identity, Result, Traits
-from piiaudit.maskers.guest import serve
+from piiaudit.maskers.export_runtime import loaders
+from piiaudit.maskers.export_spec import Port
 from piiaudit.maskers.kind import Kind
-from piiaudit.maskers.local import interpreter
-from piiaudit.maskers.local.interpreter import PYTHON, Interpreter, Raised
+from piiaudit.maskers.offset_warnings import Signs
 from piiaudit.maskers.offsets import OFFSETS, TOP_SCORE, checked_spans, recorded_scale, unit_of
 from piiaudit.maskers.options import LABELS, Number, Text
-from piiaudit.maskers.portable import loaders
-from piiaudit.maskers.ports import Port
 from piiaudit.maskers.replies import in_order, is_list
 from piiaudit.maskers.secrets import scrub
-from piiaudit.maskers.signs import Signs
 from piiaudit.maskers.spec import Spec
+from piiaudit.maskers.subprocess_worker import interpreter, server
+from piiaudit.maskers.subprocess_worker.interpreter import PYTHON, Interpreter, Raised
 from piiaudit.name_labels import USUAL
 from piiaudit.progress import Progress
 
@@ -127,7 +126,7 @@ class PythonFunction:
     def _source_digest(self) -> str:
         try:
             python = self._interpreter
-            digest = python.call("source_digest", self._module) if python else serve.source_digest(self._module)
+            digest = python.call("source_digest", self._module) if python else server.source_digest(self._module)
         except MaskerError:
             raise
         except Exception as error:

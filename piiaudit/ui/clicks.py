@@ -7,8 +7,8 @@ import altair as alt
 import pandas as pd
 import streamlit as st
 
-from piiaudit.ui import faults, widgets
-from piiaudit.views.charts import PICKED
+from piiaudit.presentation.charts import PICKED
+from piiaudit.ui import errors, widgets
 
 _CLICK = "clicked"
 # A download button is disabled while its file is made, which takes the focus, and so Escape, out of the dialog.
@@ -81,7 +81,7 @@ def answer(draw: Callable[[], None]) -> None:
 
     @st.dialog("Behind this figure", width="large", on_dismiss=done)
     def dialog() -> None:
-        with faults.in_place():
+        with errors.in_place():
             draw()
         st.html(_ESCAPE, unsafe_allow_javascript=True)
 

@@ -7,18 +7,18 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from piiaudit.corpus.name_files import layout, roles
-from piiaudit.corpus.name_files.columns import Columns
-from piiaudit.corpus.name_files.layout import Layout
-from piiaudit.corpus.name_files.reading import ROLES, ColumnReading, Role
-from piiaudit.corpus.name_files.roles import Roles
-from piiaudit.corpus.name_files.rows import Rows, rows_of
 from piiaudit.errors import InputError, Question
-from piiaudit.reading import files
-from piiaudit.reading.sheets import Sheet
-from piiaudit.reading.tables import Table
-from piiaudit.ui import questions, source_picker, state, widgets
-from piiaudit.ui.encoding_picker import pick_encoding
+from piiaudit.inputs import files
+from piiaudit.inputs.names import layout, roles
+from piiaudit.inputs.names.columns import Columns
+from piiaudit.inputs.names.layout import Layout
+from piiaudit.inputs.names.reading import ROLES, ColumnReading, Role
+from piiaudit.inputs.names.roles import Roles
+from piiaudit.inputs.names.rows import Rows, rows_of
+from piiaudit.inputs.sheets import Sheet
+from piiaudit.inputs.tables import Table
+from piiaudit.ui import file_questions, source_picker, state, widgets
+from piiaudit.ui.file_questions import pick_encoding
 
 _CAPITALS = {"Automatic": None, "Write as Oliver": True, "Keep as OLIVER": False}
 _LAYOUT = {"encoding", "sheet", "header_row", "whole_lines", "sections"}
@@ -42,7 +42,7 @@ def read_upload(key: str, path: Path) -> tuple[Columns, Rows] | None:
             rows = _rows(path, asked.model_dump_json(), found, assigned)
         except Question as question:
             with top:
-                questions.ask(key, question, partial(_change, key, asked))
+                file_questions.ask(key, question, partial(_change, key, asked))
                 _first_rows(layout.pick_sheet(sheets, asked.sheet))
         except InputError as error:
             top.error(widgets.escape(error))

@@ -8,17 +8,17 @@ import streamlit as st
 
 from piiaudit.engine import jobs, store, stored
 from piiaudit.engine.preflight import preflight
-from piiaudit.engine.status import Status
 from piiaudit.engine.store import Run
+from piiaudit.engine.stored import Status
 from piiaudit.errors import AuditError
 from piiaudit.maskers.permissions import check_allowed
-from piiaudit.maskers.spec import build_masker
+from piiaudit.maskers.registry import build_masker
+from piiaudit.presentation.costs import describe
+from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.run_notes import reuse_note
+from piiaudit.presentation.wording import count
 from piiaudit.ui import state
 from piiaudit.ui.widgets import escape
-from piiaudit.views.masker_names import plain
-from piiaudit.views.preflight import describe
-from piiaudit.views.reuse import reuse_note
-from piiaudit.views.wording import count
 
 _POLL_SECONDS = 0.5
 _REDRAW_SECONDS = 2.0

@@ -8,9 +8,9 @@ from streamlit.delta_generator import DeltaGenerator
 from piiaudit.engine import cleanup, stored
 from piiaudit.engine.store import Run
 from piiaudit.errors import AuditError
+from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.wording import count
 from piiaudit.ui import widgets
-from piiaudit.views.masker_names import plain
-from piiaudit.views.wording import count
 
 # A run's verdicts as Markdown, and what it may differ in from others.
 About = tuple[str, Mapping[str, str]]

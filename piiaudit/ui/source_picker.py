@@ -10,8 +10,8 @@ import streamlit as st
 
 from piiaudit import paths
 from piiaudit.corpus.catalog import Entry
-from piiaudit.reading.files import counted
-from piiaudit.reading.tables import TABLE_TYPES
+from piiaudit.inputs.files import counted
+from piiaudit.inputs.tables import TABLE_TYPES
 from piiaudit.ui import state, widgets
 
 _BUILT_IN, _UPLOAD, _PASTE = "Built-in set", "Upload a file", "Paste"

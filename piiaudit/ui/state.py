@@ -13,7 +13,7 @@ import streamlit as st
 from piiaudit.engine import attachments, uploads
 from piiaudit.engine.store import LOCAL, owner_folder
 from piiaudit.startup import set_aside
-from piiaudit.ui import desk, login
+from piiaudit.ui import login, user_session
 from piiaudit.ui.widgets import escape
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -75,14 +75,14 @@ def open_desk() -> None:
     """Before a page is drawn. A tab that has become another user's starts afresh."""
     place = upload_folder()
     if st.session_state.get("desk of") != place:
-        st.session_state["desk of"], st.session_state["tab"] = place, desk.new_tab(place)
+        st.session_state["desk of"], st.session_state["tab"] = place, user_session.new_tab(place)
     _tab().desk.used = time.time()
 
 
-def _tab() -> desk.Tab:
+def _tab() -> user_session.Tab:
     if "tab" not in st.session_state:
         open_desk()
-    tab: desk.Tab = st.session_state["tab"]
+    tab: user_session.Tab = st.session_state["tab"]
     return tab
 
 
@@ -183,5 +183,5 @@ def sweep_drafts() -> None:
     """Cached, so that it runs only now and then."""
     # Streamlit collects garbage after each click, before the browser has the page, and would search every library.
     set_aside()
-    desk.clear_old()
+    user_session.clear_old()
     uploads.sweep()

@@ -9,9 +9,9 @@ import pandas as pd
 import streamlit as st
 
 from piiaudit.errors import InputError, Question
-from piiaudit.reading.texts import Control, Misread, TextChoices, Understood
-from piiaudit.ui import questions, source_picker, state, widgets
-from piiaudit.ui.encoding_picker import pick_encoding
+from piiaudit.inputs.texts import Control, Misread, TextChoices, Understood
+from piiaudit.ui import file_questions, source_picker, state, widgets
+from piiaudit.ui.file_questions import pick_encoding
 
 Read = TypeVar("Read")
 Choices = TypeVar("Choices", bound=TextChoices)
@@ -49,7 +49,7 @@ def read_with_controls(
     except InputError as error:
         with head:
             if isinstance(error, Question):
-                questions.ask(key, error, partial(_choose, key))
+                file_questions.ask(key, error, partial(_choose, key))
             else:
                 st.error(widgets.escape(error))
         with controls_place:

@@ -10,7 +10,7 @@ from urllib.parse import quote
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from piiaudit.alignment import faults
+from piiaudit.alignment import invalid_replies
 from piiaudit.alignment.ranges import hidden_ranges
 from piiaudit.corpus import catalog
 from piiaudit.studies.passages import model as passages
@@ -124,8 +124,8 @@ def test_a_reply_cut_anywhere_before_the_name_is_unscored(ending):
     [
         ("name_in_tag", "full-names", "one-template", "leaked", None),
         ("explains", "full-names", "one-template", "leaked", None),
-        ("nothing_found", "full-names", "has-no", "unscored", faults.UNRELATED),
-        ("cut_short", "full-names", "ends-with-name", "unscored", faults.CUT_OFF),
+        ("nothing_found", "full-names", "has-no", "unscored", invalid_replies.UNRELATED),
+        ("cut_short", "full-names", "ends-with-name", "unscored", invalid_replies.CUT_OFF),
         ("adds_full_stop", "dotted-names", "ends-with-name", "hidden", None),
         ("joined_initials", "full-names", "one-template", "partial", None),
         ("html_escapes", "apostrophe-names", "one-template", "leaked", None),
@@ -148,7 +148,7 @@ def test_passages_judge_each_person_and_leave_a_cut_reply_out():
     replies = ["We thank <PERSON> and <PERSON> for their help.\nKey: 2 = BO_CHAN", "We thank Ada King and"]
     scores = score([case, case], replies)["coverage"]
     assert scores.entities["found"].tolist() == [True, False]
-    assert scores.unscored == {faults.CUT_OFF.reason: 1}
+    assert scores.unscored == {invalid_replies.CUT_OFF.reason: 1}
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,10 @@ import psutil
 from openpyxl import load_workbook
 from playwright.sync_api import expect
 
+from piiaudit.audit.stored import NamesPlan
 from piiaudit.corpus.catalog import load_names
 from piiaudit.corpus.model import Selection
 from piiaudit.engine import store
-from piiaudit.studies.names.stored import NamesPlan
 from tests.browser import (
     assert_sound,
     choose,
@@ -130,7 +130,7 @@ def test_a_new_limit_changes_the_verdict_at_once(page):
 
 
 def test_a_link_to_a_page_works_as_the_first_visit(browser, url):
-    page = new_visitor(browser, f"{url}/significance")
+    page = new_visitor(browser, f"{url}/is_it_luck")
     expect(page.locator("h1")).to_have_text("Is it luck?")
     expect(link(page, "Decide")).to_be_visible()
     assert_sound(page)

@@ -6,9 +6,9 @@ import pytest
 from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
+from piiaudit.audit.creation import create_audit
 from piiaudit.engine import store, stored
 from piiaudit.engine.runner import execute
-from piiaudit.studies.names.audits import create_audit
 from piiaudit.ui.running import run_labels
 from tests.browser import finding, go, settle
 from tests.building import name_table, plan_of, wait_for
@@ -58,7 +58,7 @@ def test_the_two_reports_have_two_names_and_notes_with_a_name_get_a_warning(visi
 def test_the_switch_for_earlier_answers(reuse, tmp_path):
 
     def script(masker):
-        from piiaudit.studies.names.audits import create_audit
+        from piiaudit.audit.creation import create_audit
         from piiaudit.ui import running
         from tests.building import name_table, plan_of
 

@@ -5,9 +5,9 @@ import zipfile
 
 from playwright.sync_api import expect
 
+from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.corpus.catalog import load_names
 from piiaudit.engine import store
-from piiaudit.studies.names.results.audit import Audit
 from tests.browser import assert_sound, download, expand, finding, go, settle, upload_bytes
 from tests.building import cli
 

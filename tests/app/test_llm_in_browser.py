@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
+from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.engine.store import LOCAL, list_runs
-from piiaudit.studies.names.results.audit import Audit
 from tests.browser import assert_sound, expand, finding, settle
 from tests.building import cli, name_table, write_inputs
 from tests.maskers.chat_server import chat_server, completion, sentence_of

@@ -5,7 +5,7 @@ import sqlite3
 from playwright.sync_api import expect
 
 from tests.browser import assert_sound, download, expand, finding, go, set_number, settle, upload
-from tests.studies.names.messages.test_making import HELPDESK, people_in
+from tests.messages.test_making import HELPDESK, people_in
 
 
 def click(page, name, within=None):

@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from piiaudit.audit import audit_file
 from piiaudit.engine import store
 from piiaudit.maskers.base import Failure
-from piiaudit.studies.names import audit_file
 from tests import toy_maskers
 from tests.browser import assert_sound, finding, go, settle
 from tests.building import HOSTILE, audit_of, hostile_table, name_table

@@ -6,17 +6,17 @@ import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from piiaudit.audit import audit_file
+from piiaudit.audit.output import AuditOutput
+from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.setup import Settings
 from piiaudit.engine import store
 from piiaudit.maskers.base import Failure
-from piiaudit.studies.names import audit_file
-from piiaudit.studies.names.output import AuditOutput
-from piiaudit.studies.names.results.review import Review
-from piiaudit.studies.names.setup import Settings
 from tests import toy_maskers
 from tests.app.test_pages import finding
 from tests.building import ROOT, audit_of, hostile_table, name_table
 
-PAGES = ("overview", "groups", "significance", "names", "why", "thresholds", "compare", "remedies", "report")
+PAGES = ("verdict", "who_and_why", "is_it_luck", "names", "why", "thresholds", "compare", "fix", "decide")
 TABS = ("Name length", "How common", "Ordinary words", "Taken for", "How it is written")
 PEOPLE = {"unit": "person"}
 CROWD = pd.concat([name_table(A=10, B=8, C=1)] * 12, ignore_index=True)

@@ -6,8 +6,8 @@ from contextlib import closing
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.engine import store
-from piiaudit.studies.names.results.audit import Audit
 from tests.building import ROOT, open_to_others, wait_for
 
 PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
@@ -39,7 +39,7 @@ def test_with_nothing_saved_a_page_opens_with_its_finding(page):
 
 @pytest.mark.parametrize(
     ("kind", "page"),
-    [("names", "overview"), ("passages", "passages"), ("retrain", "retraining"), ("types", "pii_types")],
+    [("names", "verdict"), ("passages", "passages"), ("retrain", "retraining"), ("types", "pii_types")],
 )
 def test_a_saved_run_opens_on_its_page(kind, page):
     without = finding(visit(page))
@@ -47,7 +47,7 @@ def test_a_saved_run_opens_on_its_page(kind, page):
     folder.mkdir()
     with closing(sqlite3.connect(folder / "run.sqlite")) as db:
         db.executescript((ROOT / f"tests/formats/1/{kind}.sql").read_text(encoding="utf-8"))
-    app = visit("saved")
+    app = visit("saved_audits")
     assert "1 saved run" in finding(app)
     sound(labelled(app.button, "Open").click().run())
     assert finding(app) != without
@@ -55,7 +55,7 @@ def test_a_saved_run_opens_on_its_page(kind, page):
 
 
 def test_a_new_limit_changes_the_verdict():
-    app = visit("overview")
+    app = visit("verdict")
     assert "fail the policy" in finding(app)
     labelled(app.number_input, "Largest gap between groups, in points").set_value(60)
     labelled(app.number_input, "Highest miss rate of any group, in %").set_value(95)
@@ -84,13 +84,13 @@ def test_pasted_names_are_audited_with_presidio(home):
     assert open_to_others(home) == []
     missed = Audit.of(run).outcomes().missed.mean()
     assert 0 < missed < 0.5
-    assert f"misses {missed * 100:.0f} in 100" in finding(sound(app.switch_page("pages/groups.py").run()))
+    assert f"misses {missed * 100:.0f} in 100" in finding(sound(app.switch_page("pages/who_and_why.py").run()))
     assert "misses “Rose” most often" in finding(sound(app.switch_page("pages/names.py").run()))
 
 
 @pytest.mark.slow
 def test_going_against_the_verdict_needs_a_reason_and_a_new_limit_leaves_the_entry_alone():
-    app = visit("report")
+    app = visit("decide")
     labelled(app.selectbox, "For").set_value("example 3").run()
     app.button_group[0].set_value("accept").run()
     labelled(app.text_input, "Decided by").set_value("The board").run()

@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.engine import store
-from piiaudit.studies.names.results.audit import Audit
 from tests.browser import assert_sound, choose, expand, finding, go, set_number, settle, upload_bytes
 from tests.building import wait_for
 

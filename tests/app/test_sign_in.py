@@ -6,8 +6,8 @@ import pytest
 import tomli_w
 from playwright.sync_api import expect
 
+from piiaudit.audit import audit_file
 from piiaudit.engine import store
-from piiaudit.studies.names import audit_file
 from tests import toy_maskers
 from tests.app.provider import providing
 from tests.browser import finding, free_port, go, link, new_visitor, serve, settle, upload

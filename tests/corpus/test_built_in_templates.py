@@ -6,13 +6,13 @@ from collections import Counter
 
 import pytest
 
+from piiaudit.audit.creation import load_plan
+from piiaudit.audit.plan import templates_hash
+from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.setup import Setup
 from piiaudit.corpus import catalog
 from piiaudit.corpus.templates import read_templates
 from piiaudit.paths import BUILT_IN
-from piiaudit.studies.names.audits import load_plan
-from piiaudit.studies.names.plan import templates_hash
-from piiaudit.studies.names.results.review import Review
-from piiaudit.studies.names.setup import Setup
 from tests.building import audit_on
 
 OWN = {name: entry for name, entry in catalog.TEMPLATE_SETS.items() if entry.file}

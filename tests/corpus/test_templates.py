@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from piiaudit import limits
 from piiaudit.corpus.templates import parse_template, read_templates, show_template
 from piiaudit.errors import InputError, Question
+from piiaudit.inputs.texts import TextChoices
 from piiaudit.paths import BUILT_IN
-from piiaudit.reading.texts import TextChoices
 
 seeded = settings(derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
 SLOTS = ["{{Name}}", "{{ name }}", "{name}", "{NAME}", "<NAME>", "<name>", "[NAME]", "[Name]"]

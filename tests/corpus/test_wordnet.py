@@ -8,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import nltk.data
 import pytest
 
-from piiaudit.corpus import catalog, wordnet, wordnet_files
+from piiaudit.corpus import catalog, wordnet
+from piiaudit.downloads import wordnet_files
 from piiaudit.errors import DownloadError, StorageError
 from piiaudit.progress import silent
 

@@ -6,13 +6,13 @@ from datetime import UTC, datetime
 import psutil
 import pytest
 
-from piiaudit.engine import cleanup, jobs, lane, runner, store, stored
+from piiaudit.audit.creation import create_audit
+from piiaudit.audit.plan import interleaved
+from piiaudit.audit.results.saved_audit import Audit
+from piiaudit.engine import cleanup, jobs, runner, scheduler, store, stored
 from piiaudit.engine.runner import execute
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Failure
-from piiaudit.studies.names.audits import create_audit
-from piiaudit.studies.names.plan import interleaved
-from piiaudit.studies.names.results.audit import Audit
 from tests.building import command, name_table, plan_of, wait_for
 from tests.toy_maskers import spec
 
@@ -131,7 +131,7 @@ def test_a_run_in_which_everything_failed_is_not_done(tmp_path):
 
 
 def test_silence_and_failures_are_reported_while_the_run_goes_on(tmp_path, monkeypatch):
-    monkeypatch.setattr(lane, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(scheduler, "QUIET_SECONDS", 0)
 
     def stop_at(wanted):
         def watch(message, fraction):

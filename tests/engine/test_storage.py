@@ -8,16 +8,16 @@ import pandas as pd
 import pytest
 
 from piiaudit import limits
+from piiaudit.audit import audit_file, setup_file
+from piiaudit.audit.creation import create_audit, follow_up, load_plan
+from piiaudit.audit.plan import make_plan
+from piiaudit.audit.results.saved_audit import Audit
+from piiaudit.audit.setup import Policy, Settings, Setup
 from piiaudit.engine import cleanup, database, jobs, store, stored
 from piiaudit.engine.runner import execute
 from piiaudit.engine.uploads import Drafts, discard_all
 from piiaudit.errors import InputError, StorageError
-from piiaudit.maskers.spec import with_files
-from piiaudit.studies.names import audit_file, config
-from piiaudit.studies.names.audits import create_audit, follow_up, load_plan
-from piiaudit.studies.names.plan import make_plan
-from piiaudit.studies.names.results.audit import Audit
-from piiaudit.studies.names.setup import Policy, Settings, Setup
+from piiaudit.maskers.registry import with_files
 from tests import toy_maskers
 from tests.building import audit_of, name_table, plan_of
 from tests.maskers.services import masker_service
@@ -128,7 +128,7 @@ def test_files_from_a_newer_version_say_so(tmp_path, home):
             db.execute("PRAGMA user_version = 3")
     for attempt in (
         lambda: Audit.open(tmp_path / "a.piiaudit"),
-        lambda: config.read_config(tmp_path / "a.toml"),
+        lambda: setup_file.read_config(tmp_path / "a.toml"),
         run.status,
         finished,
     ):
@@ -181,8 +181,8 @@ def test_a_set_up_repeats_exactly_from_its_toml(own, tmp_path):
     plan = load_plan(Setup(selection={"per_group": 20, "seed": 3}, variants=["typo"]))
     if own:
         plan = plan_of(awkward_table(), ['say "{name}" {{pii:Leeds}}', "{name}\t%s"], variants=["upper"])
-    (tmp_path / "setup.toml").write_text(config.to_toml(plan, plan.setup.settings), encoding="utf-8")
-    assert json.dumps(make_plan(*config.read_config(tmp_path / "setup.toml")).stored().to_json()) == json.dumps(
+    (tmp_path / "setup.toml").write_text(setup_file.to_toml(plan, plan.setup.settings), encoding="utf-8")
+    assert json.dumps(make_plan(*setup_file.read_config(tmp_path / "setup.toml")).stored().to_json()) == json.dumps(
         plan.stored().to_json()
     )
 
@@ -190,10 +190,10 @@ def test_a_set_up_repeats_exactly_from_its_toml(own, tmp_path):
 def test_a_set_up_whose_names_have_changed_is_refused(tmp_path):
     plan = load_plan(Setup(selection={"per_group": 20}))
     (tmp_path / "setup.toml").write_text(
-        config.to_toml(plan, plan.setup.settings).replace("seed = 0", "seed = 1"), encoding="utf-8"
+        setup_file.to_toml(plan, plan.setup.settings).replace("seed = 0", "seed = 1"), encoding="utf-8"
     )
     with pytest.raises(InputError, match="names are not those"):
-        config.read_config(tmp_path / "setup.toml")
+        setup_file.read_config(tmp_path / "setup.toml")
 
 
 def test_follow_ups_use_fresh_names_only():
@@ -224,8 +224,8 @@ def test_a_follow_up_avoids_a_users_own_names_without_keeping_them(tmp_path):
     names = [*staff["name"], *plan.names.table["name"], *third.names.table["name"]]
     assert len(set(names)) == len(names) == 241
 
-    (tmp_path / "setup.toml").write_text(config.to_toml(plan, plan.setup.settings), encoding="utf-8")
-    assert list(make_plan(*config.read_config(tmp_path / "setup.toml")).texts()) == list(plan.texts())
+    (tmp_path / "setup.toml").write_text(setup_file.to_toml(plan, plan.setup.settings), encoding="utf-8")
+    assert list(make_plan(*setup_file.read_config(tmp_path / "setup.toml")).texts()) == list(plan.texts())
     kept = json.dumps(second.get(stored.PLAN)) + (tmp_path / "setup.toml").read_text(encoding="utf-8")
     assert not [name for name in staff["name"] if f'"{name}"' in kept]
 

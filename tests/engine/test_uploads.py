@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from piiaudit import paths
+from piiaudit.audit.creation import create_audit
 from piiaudit.engine import cleanup, uploads
-from piiaudit.studies.names.audits import create_audit
 from tests.building import ROOT, name_table, plan_of
 from tests.toy_maskers import spec
 

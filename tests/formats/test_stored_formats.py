@@ -10,15 +10,15 @@ from pathlib import Path
 import pytest
 
 from piiaudit import paths
+from piiaudit.audit import audit_file, setup_file
+from piiaudit.audit.plan import make_plan
+from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.engine import store, stored
 from piiaudit.engine.cache import Cache
-from piiaudit.maskers.spec import build_masker
+from piiaudit.fix import attempts
+from piiaudit.maskers.registry import build_masker
 from piiaudit.progress import silent
-from piiaudit.studies.names import audit_file, config
-from piiaudit.studies.names.fixing import attempts
-from piiaudit.studies.names.plan import make_plan
-from piiaudit.studies.names.results.audit import Audit
-from piiaudit.studies.names.results.review import Review
 from piiaudit.studies.passages.results import read_study
 from piiaudit.studies.pii_types.results import load_study
 from piiaudit.studies.retraining.results import read_retraining
@@ -77,7 +77,7 @@ def test_format_2_keeps_the_options():
 
 
 def test_a_set_up(samples):
-    plan = make_plan(*config.read_config(samples / "setup.toml"))
+    plan = make_plan(*setup_file.read_config(samples / "setup.toml"))
     assert plan.names.table.to_dict("list") == NAMES
     assert list(plan.texts()) == list(saved(samples, "names").texts())
 
@@ -132,13 +132,13 @@ def test_an_audit_of_people_opens_and_its_set_up_gives_the_same_draw_and_deal():
     assert (review.unit, review.settings.scope, audit.plan.per_name) == ("person", "similar", 2)
     assert review.population("gender") == {"F": 143_189_936, "M": 140_044_688}
     assert review.outcomes(0).fnr == pytest.approx(0.4803978)
-    assert list(make_plan(*config.read_config(samples / "people.toml")).texts()) == list(audit.plan.texts())
+    assert list(make_plan(*setup_file.read_config(samples / "people.toml")).texts()) == list(audit.plan.texts())
 
 
 def test_templates_from_messages_keep_their_forms_languages_and_origins():
     samples = Path(__file__).parent / "2"
     audit = Audit.open(samples / "messages.piiaudit")
-    for plan in (audit.plan, make_plan(*config.read_config(samples / "messages.toml"))):
+    for plan in (audit.plan, make_plan(*setup_file.read_config(samples / "messages.toml"))):
         templates = plan.templates
         assert {"hello from Bo", "pls tell bo soon", "bitte an Diaz senden"} < set(plan.texts())
         assert [template.language for template in templates.templates] == ["en", "en", "de"]

@@ -12,9 +12,9 @@ import pytest
 from piiaudit import paths
 from piiaudit.engine.runner import execute
 from piiaudit.errors import InputError
-from piiaudit.maskers.kind import kinds
 from piiaudit.maskers.permissions import check_allowed
-from piiaudit.maskers.spec import Spec, build_masker, with_files, without_paths
+from piiaudit.maskers.registry import build_masker, kinds, with_files, without_paths
+from piiaudit.maskers.spec import Spec
 from piiaudit.progress import silent
 from piiaudit.studies.pii_types.generator import generate
 from piiaudit.studies.pii_types.results import create_study, load_study
@@ -69,7 +69,7 @@ def test_one_new_file_is_a_masker_in_the_command_line_and_the_app(tmp_path):
 
 
 def test_reading_the_declarations_loads_no_heavy_library():
-    code = "import sys; from piiaudit.maskers.kind import kinds; kinds(); print(*sys.modules)"
+    code = "import sys; from piiaudit.maskers.registry import kinds; kinds(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "piiaudit.maskers.recorded" in loaded
     assert not {"pandas", "numpy", "pydantic", "httpx", "spacy", "torch", "streamlit", "tenacity"} & set(loaded)

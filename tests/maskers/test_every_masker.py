@@ -7,8 +7,8 @@ import pytest
 
 from piiaudit.alignment.ranges import hidden_ranges
 from piiaudit.engine import codec
-from piiaudit.maskers.elsewhere.sentences import sentence_id
-from piiaudit.maskers.spec import build_masker
+from piiaudit.maskers.recorded.sentences import sentence_id
+from piiaudit.maskers.registry import build_masker
 from piiaudit.name_labels import is_person
 from piiaudit.progress import silent
 from tests.maskers.services import SERVICES, Service

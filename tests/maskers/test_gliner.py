@@ -8,7 +8,7 @@ import tomllib
 import pytest
 
 from piiaudit.errors import InputError, MaskerError
-from piiaudit.maskers.spec import build_masker
+from piiaudit.maskers.registry import build_masker
 from piiaudit.progress import silent
 from tests.building import ROOT
 from tests.environments import environment

@@ -2,7 +2,7 @@ import pytest
 
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Failure
-from piiaudit.maskers.spec import build_masker
+from piiaudit.maskers.registry import build_masker
 from piiaudit.progress import silent
 from tests.maskers.services import COMPANY_SPANS, SECRET, company_toml, presidio, serving
 

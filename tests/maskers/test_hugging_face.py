@@ -9,7 +9,7 @@ import pytest
 from piiaudit.corpus import catalog
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.local import hub
-from piiaudit.maskers.spec import build_masker
+from piiaudit.maskers.registry import build_masker
 from piiaudit.progress import silent
 from tests.maskers.test_tagging import STEPS, by_brute_force
 

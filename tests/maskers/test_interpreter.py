@@ -14,10 +14,10 @@ import psutil
 import pytest
 
 from piiaudit.errors import InputError, MaskerError
-from piiaudit.maskers import guest
+from piiaudit.maskers import subprocess_worker
 from piiaudit.maskers.base import Failure
-from piiaudit.maskers.finding import Finder
-from piiaudit.maskers.spec import build_masker
+from piiaudit.maskers.file_lookup import Finder
+from piiaudit.maskers.registry import build_masker
 from piiaudit.progress import silent
 from tests.building import cli, command, wait_for
 
@@ -164,7 +164,7 @@ def test_a_run_leaves_no_process_when_it_finishes_hangs_or_is_killed(env):
     said = cli(*arguments, "hung", cwd=Path.cwd(), env={"PIIAUDIT_TIMEOUT": "6"}, status=2)
     assert "gave no answer for 6 seconds" in " ".join(said.stderr.split()) and all_ended(4)
     Path("hanging").unlink()
-    ours = os.environ | {"PYTHONPATH": str(Path(guest.__file__).parents[3])}
+    ours = os.environ | {"PYTHONPATH": str(Path(subprocess_worker.__file__).parents[3])}
     with subprocess.Popen(command(*arguments, "killed"), env=ours) as run:
         wait_for(Path("hanging").exists)
         run.kill()
@@ -190,7 +190,11 @@ def test_a_pipeline_is_not_downloaded_for_a_spacy_that_cannot_load_it(env):
         build_masker(f"presidio?python={env}").prepare(silent)
 
 
-@pytest.mark.parametrize("file", sorted(Path(guest.__file__).parent.glob("*.py")), ids=lambda file: file.name)
+@pytest.mark.parametrize(
+    "file",
+    [Path(subprocess_worker.__file__).with_name(name) for name in ("server.py", "presidio_engine.py")],
+    ids=lambda file: file.name,
+)
 def test_what_runs_there_keeps_to_python_3_7_and_needs_nothing_of_ours(file):
     ast.parse(file.read_bytes(), feature_version=(3, 7))
     assert "piiaudit." not in file.read_text(encoding="utf-8")

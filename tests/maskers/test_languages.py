@@ -9,17 +9,18 @@ from dataclasses import asdict
 
 import pytest
 
-from piiaudit.engine import attachments, cleanup, direct, store, stored
+from piiaudit.engine import attachments, cleanup, in_process, store, stored
 from piiaudit.engine.cache import Cache
 from piiaudit.engine.preflight import preflight
 from piiaudit.engine.runner import execute
 from piiaudit.errors import InputError
 from piiaudit.maskers.base import Recording, Remote
 from piiaudit.maskers.by_language import InLanguage, in_languages
-from piiaudit.maskers.elsewhere.sentences import sentence_id
 from piiaudit.maskers.languages import disagreements, folded, for_languages
 from piiaudit.maskers.permissions import ALLOWED_FILE, check_allowed
-from piiaudit.maskers.spec import Spec, build_masker, without_paths
+from piiaudit.maskers.recorded.sentences import sentence_id
+from piiaudit.maskers.registry import build_masker, without_paths
+from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import is_person
 from piiaudit.progress import silent
 from tests import toy_maskers
@@ -39,7 +40,7 @@ def parts_of(spec):
 
 
 def detect(spec, texts=TEXTS):
-    return direct.detect(spec, list(texts), languages=texts.values())
+    return in_process.detect(spec, list(texts), languages=texts.values())
 
 
 def run_in(texts, *maskers):

@@ -10,7 +10,7 @@ from piiaudit.engine.preflight import preflight
 from piiaudit.engine.runner import execute
 from piiaudit.maskers.by_language import in_languages
 from piiaudit.maskers.languages import for_languages
-from piiaudit.maskers.local import pipelines
+from piiaudit.maskers.spacy_pipeline import pipelines
 from piiaudit.paths import BUILT_IN
 from piiaudit.progress import silent
 from tests import toy_maskers

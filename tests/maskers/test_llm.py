@@ -10,10 +10,10 @@ from streamlit.testing.v1 import AppTest
 from piiaudit import paths
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Failure, Span, Usage
+from piiaudit.maskers.llm import connection
+from piiaudit.maskers.llm.name_lists import listed_spans
 from piiaudit.maskers.permissions import ALLOWED_FILE, check_allowed
-from piiaudit.maskers.prompted import connection
-from piiaudit.maskers.prompted.name_lists import listed_spans
-from piiaudit.maskers.spec import build_masker
+from piiaudit.maskers.registry import build_masker
 from piiaudit.progress import silent
 from tests.maskers.chat_server import chat_server, completion
 from tests.maskers.services import SECRET

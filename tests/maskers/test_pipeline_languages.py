@@ -2,9 +2,9 @@
 
 import pytest
 
-from piiaudit.maskers.local import pipelines
 from piiaudit.maskers.permissions import check_allowed
-from piiaudit.maskers.spec import build_masker
+from piiaudit.maskers.registry import build_masker
+from piiaudit.maskers.spacy_pipeline import pipelines
 from piiaudit.progress import silent
 
 GERMAN, ANY, ENGLISH = "de_core_news_sm", "xx_ent_wiki_sm", "en_core_web_sm"

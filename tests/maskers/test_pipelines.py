@@ -14,9 +14,10 @@ import pyarrow
 import pytest
 
 from piiaudit import paths
+from piiaudit.downloads import spacy_pipelines
 from piiaudit.errors import DownloadError, InputError, MaskerError
-from piiaudit.maskers.local import download, pipelines
-from piiaudit.maskers.spec import build_masker
+from piiaudit.maskers.registry import build_masker
+from piiaudit.maskers.spacy_pipeline import pipelines
 from piiaudit.progress import silent
 from tests.loopback import listening
 
@@ -52,7 +53,7 @@ def channel(tmp_path, monkeypatch):
     with listening(partial(Handler, directory=folder.parent)) as server:
         monkeypatch.setenv("PIIAUDIT_CONDA_CHANNEL", server.url)
         monkeypatch.setenv("PIIAUDIT_MODELS", str(tmp_path / "models"))
-        monkeypatch.setitem(download.CHECKSUMS, NAME, checksum)
+        monkeypatch.setitem(spacy_pipelines.CHECKSUMS, NAME, checksum)
         yield archive, requests
 
 
@@ -63,7 +64,9 @@ def leftovers():
 def test_callers_at_once_share_one_download(channel):
     messages = []
     with ThreadPoolExecutor(3) as pool:
-        folders = set(pool.map(lambda _: download.download(NAME, lambda text, _: messages.append(text)), range(3)))
+        folders = set(
+            pool.map(lambda _: spacy_pipelines.download(NAME, lambda text, _: messages.append(text)), range(3))
+        )
     assert [{file.name: file.read_bytes() for file in folder.iterdir()} for folder in folders] == [FILES]
     assert len(channel[1]) == 1
     assert f"Downloading {NAME}" in messages
@@ -75,15 +78,15 @@ def test_a_damaged_download_leaves_nothing_and_can_be_tried_again(channel):
     whole = archive.read_bytes()
     archive.write_bytes(whole[:-20])
     with pytest.raises(DownloadError, match="not the published file"):
-        download.download(NAME, silent)
+        spacy_pipelines.download(NAME, silent)
     assert leftovers() == []
     archive.write_bytes(whole)
-    assert (download.download(NAME, silent) / "meta.json").is_file()
+    assert (spacy_pipelines.download(NAME, silent) / "meta.json").is_file()
 
 
 def test_a_pipeline_with_no_pinned_checksum_is_held_to_the_channels(channel, monkeypatch):
     archive, _ = channel
-    monkeypatch.delitem(download.CHECKSUMS, NAME)
+    monkeypatch.delitem(spacy_pipelines.CHECKSUMS, NAME)
     whole = archive.read_bytes()
     archive.write_bytes(whole[:-20])
     with pytest.raises(DownloadError, match="not the published file"):
@@ -97,7 +100,7 @@ def test_a_pipeline_with_no_pinned_checksum_is_held_to_the_channels(channel, mon
 def test_a_failed_download_says_what_to_do(channel):
     channel[0].unlink()
     with pytest.raises(DownloadError, match=f"python -m spacy download {NAME}"):
-        download.download(NAME, silent)
+        spacy_pipelines.download(NAME, silent)
     assert leftovers() == []
 
 

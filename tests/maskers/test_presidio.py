@@ -11,9 +11,9 @@ import yaml
 
 from piiaudit.corpus import catalog
 from piiaudit.errors import InputError, MaskerError
-from piiaudit.maskers.local import loading, pipelines, windows
-from piiaudit.maskers.local.presidio_config import stock_nlp_configuration
-from piiaudit.maskers.spec import build_masker
+from piiaudit.maskers.presidio.config import stock_nlp_configuration
+from piiaudit.maskers.registry import build_masker
+from piiaudit.maskers.spacy_pipeline import fast_cnn, loading, pipelines
 from piiaudit.progress import silent
 
 SM, LG, TRF = "en_core_web_sm", "en_core_web_lg", "en_core_web_trf"
@@ -111,7 +111,7 @@ def spoil_then_raise(nlp):
     ("patch", "cause"), [(spoil_the_weights, "gave other answers"), (spoil_then_raise, "failed (AttributeError)")]
 )
 def test_a_patch_that_no_longer_fits_falls_back_with_a_note(monkeypatch, patch, cause):
-    monkeypatch.setattr(windows, "speed_up", patch)
+    monkeypatch.setattr(fast_cnn, "speed_up", patch)
     fallen, texts = build_masker("presidio"), sentences(1)
     assert fallen.detect(texts) == analysed(SM, texts, NER_LABELS)
     (note,) = fallen.notes()
@@ -194,7 +194,7 @@ def refuse(event, arguments):
         attempts.append(event)
         raise OSError("offline")
 sys.addaudithook(refuse)
-from piiaudit.maskers.spec import build_masker
+from piiaudit.maskers.registry import build_masker
 masker = build_masker(f"presidio:{sys.argv[1]}?entities=all")
 masker.prepare(print)
 early = [name for name in ("spacy", "torch") if name in sys.modules]

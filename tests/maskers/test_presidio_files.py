@@ -4,9 +4,9 @@ import pytest
 import yaml
 
 from piiaudit.errors import InputError, MaskerError
-from piiaudit.maskers.local import pipelines
-from piiaudit.maskers.local.presidio_package import ours
-from piiaudit.maskers.spec import build_masker
+from piiaudit.maskers.presidio.installation import ours
+from piiaudit.maskers.registry import build_masker
+from piiaudit.maskers.spacy_pipeline import pipelines
 from piiaudit.progress import silent
 
 SM, BERT = "en_core_web_sm", "dslim/bert-base-NER"

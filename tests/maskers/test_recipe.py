@@ -9,10 +9,11 @@ from piiaudit import paths
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Failure, Remote
 from piiaudit.maskers.by_language import in_languages
+from piiaudit.maskers.export_runtime.hiding import DenyList, whole_words
 from piiaudit.maskers.languages import disagreements
 from piiaudit.maskers.permissions import ALLOWED_FILE, check_allowed
-from piiaudit.maskers.portable.hiding import DenyList, whole_words
-from piiaudit.maskers.spec import Spec, build_masker
+from piiaudit.maskers.registry import build_masker
+from piiaudit.maskers.spec import Spec
 from piiaudit.progress import silent
 from tests.building import cli, name_table, write_inputs
 from tests.toy_maskers import spec

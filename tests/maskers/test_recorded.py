@@ -6,8 +6,8 @@ import pytest
 
 from piiaudit.errors import InputError
 from piiaudit.maskers.base import Failure
-from piiaudit.maskers.elsewhere.sentences import export_sentences, sentence_id
-from piiaudit.maskers.spec import build_masker
+from piiaudit.maskers.recorded.sentences import export_sentences, sentence_id
+from piiaudit.maskers.registry import build_masker
 from piiaudit.progress import silent
 
 TEXTS = [' 😀 "Muñoz", hi', "=Nobody\nhere", "NA and Dave"]

@@ -6,13 +6,13 @@ import zipfile
 import pytest
 
 import piiaudit
+from piiaudit.audit import audit_file
+from piiaudit.audit.creation import load_plan
+from piiaudit.audit.setup import Setup
 from piiaudit.engine import codec
-from piiaudit.maskers.spec import build_masker
+from piiaudit.maskers.registry import build_masker
 from piiaudit.paths import BUILT_IN
 from piiaudit.progress import silent
-from piiaudit.studies.names import audit_file
-from piiaudit.studies.names.audits import load_plan
-from piiaudit.studies.names.setup import Setup
 
 RECORDED = audit_file.read(BUILT_IN / "recorded" / "default.piiaudit")
 FIXED = BUILT_IN / "recorded" / "fixed.piiaudit"

@@ -7,8 +7,8 @@ import pytest
 
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Failure
-from piiaudit.maskers.elsewhere.sentences import sentence_id
-from piiaudit.maskers.spec import build_masker
+from piiaudit.maskers.recorded.sentences import sentence_id
+from piiaudit.maskers.registry import build_masker
 from tests.maskers.services import serving
 
 # The name is at 13-26 in code points, 15-28 in UTF-16 and 19-32 in bytes.

@@ -9,7 +9,7 @@ import pytest
 
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Failure, Remote
-from piiaudit.maskers.spec import build_masker
+from piiaudit.maskers.registry import build_masker
 from piiaudit.progress import silent
 from tests.maskers.services import SECRET, SERVICES, masker_service
 

@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pytest
 
-from piiaudit.maskers.portable.tagging import Viterbi, whole_spans
+from piiaudit.maskers.export_runtime.tagging import Viterbi, whole_spans
 
 TAGS = ["B-x", "I-x", "E-x", "S-x", "O", "B-y", "I-y", "E-y", "S-y"]
 STEPS = {

@@ -11,7 +11,7 @@ import transformers
 from gliner import GLiNER, GLiNERConfig
 
 from piiaudit.errors import InputError, MaskerError
-from piiaudit.maskers.spec import build_masker
+from piiaudit.maskers.registry import build_masker
 from piiaudit.progress import silent
 from tests.maskers.test_presidio_files import NO_ENGINE, by_presidio, written
 

@@ -11,10 +11,10 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from piiaudit.maskers.local import pipelines
-from piiaudit.maskers.spec import build_masker
+from piiaudit.maskers.registry import build_masker
+from piiaudit.maskers.spacy_pipeline import pipelines
 from piiaudit.progress import silent
-from piiaudit.ui import steps
+from piiaudit.ui import navigation
 from tests.browser import assert_sound, finding, go, new_visitor, serve
 from tests.building import ROOT, cli
 from tests.environments import environment
@@ -115,7 +115,7 @@ def test_the_floors_give_the_same_audit_and_show_it(oldest, browser, home, tmp_p
     with serve(home, (oldest, "-m", "piiaudit", "app"), cwd=ROOT, PYTHONPATH=str(ROOT)) as url:
         page = new_visitor(browser, url)
         assert finding(page).inner_text() == "All 4 maskers fail the policy."
-        titles = list(steps.TITLES.values())
+        titles = list(navigation.TITLES.values())
         assert len(titles) == len(list(ROOT.glob("pages/*.py")))
         for title in titles:
             go(page, title)

@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from piiaudit.corpus import wordnet
-from piiaudit.maskers.spec import DEFAULT_MASKER, build_masker
+from piiaudit.maskers.registry import build_masker
+from piiaudit.maskers.spec import DEFAULT_MASKER
 from piiaudit.progress import silent
 from tests.browser import choose, download, finding, go, open_page, serve, settle
 from tests.building import cli

@@ -8,8 +8,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from piiaudit.audit.stored import NamesPlan
 from piiaudit.engine import store
-from piiaudit.studies.names.stored import NamesPlan
 from piiaudit.studies.retraining.design import RetrainPlan
 from tests.building import cli, made_up
 from tests.toy_maskers import spec

@@ -5,9 +5,9 @@ from types import SimpleNamespace
 
 from streamlit.testing.v1 import AppTest
 
+from piiaudit.audit.creation import create_audit
 from piiaudit.engine import store, uploads
-from piiaudit.studies.names.audits import create_audit
-from piiaudit.ui import desk
+from piiaudit.ui import user_session
 from piiaudit.ui.state import sweep_drafts
 from tests.building import name_table, plan_of
 from tests.toy_maskers import spec
@@ -16,8 +16,8 @@ from tests.toy_maskers import spec
 def fields():
     import streamlit as st
 
-    from piiaudit.studies.names.setup import Settings
-    from piiaudit.studies.names.ui.name_picker import pick_names
+    from piiaudit.audit.setup import Settings
+    from piiaudit.audit.ui.name_picker import pick_names
     from piiaudit.ui import state
     from piiaudit.ui.maskers.picker import pick_maskers
 
@@ -82,7 +82,7 @@ def test_a_new_tab_finds_the_upload_until_nobody_has_come_for_a_day(monkeypatch)
     assert "staff" in tab().caption[0].value
     sweep_drafts.__wrapped__()  # while that tab is open
     del first
-    for hours, left in ((desk.HOURS - 1, ["Ann"]), (desk.HOURS + 1, [])):
-        monkeypatch.setattr(desk, "time", SimpleNamespace(time=lambda hours=hours: time.time() + hours * 3600))
+    for hours, left in ((user_session.HOURS - 1, ["Ann"]), (user_session.HOURS + 1, [])):
+        monkeypatch.setattr(user_session, "time", SimpleNamespace(time=lambda hours=hours: time.time() + hours * 3600))
         sweep_drafts.__wrapped__()
         assert stored() == left

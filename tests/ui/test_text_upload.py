@@ -2,8 +2,8 @@ import json
 
 from playwright.sync_api import expect
 
+from piiaudit.audit.stored import NamesPlan
 from piiaudit.engine import store
-from piiaudit.studies.names.stored import NamesPlan
 from piiaudit.studies.passages.design import PassagePlan
 from piiaudit.studies.pii_types.results import TypesPlan
 from tests.browser import choose, finding, go, open_list, settle, upload_bytes

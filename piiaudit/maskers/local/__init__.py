@@ -1,1 +1,1 @@
-"""Bringing, loading and speeding up the models that run on this machine."""
+"""What the maskers that run a model on this machine share."""

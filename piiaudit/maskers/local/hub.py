@@ -12,9 +12,9 @@ from typing import Any
 import yaml
 
 from piiaudit.errors import DownloadError, InputError
+from piiaudit.maskers.export_runtime.tags import ROLES, entity_type
+from piiaudit.maskers.export_spec import Port, pins
 from piiaudit.maskers.local.checks import fingerprint
-from piiaudit.maskers.portable.tags import ROLES, entity_type
-from piiaudit.maskers.ports import Port, pins
 from piiaudit.progress import Progress
 
 # Configuration and tokenizer files. Code is never fetched.

@@ -1,1 +1,1 @@
-"""What the maskers that call a service share: pacing, retries, addresses and the HTTP configuration."""
+"""What the maskers that call a service share: pacing, retries and addresses."""

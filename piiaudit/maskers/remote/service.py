@@ -11,9 +11,10 @@ from typing import Any
 
 from piiaudit.errors import MaskerError
 from piiaudit.maskers.base import Estimate, Identity, Result, Traits
+from piiaudit.maskers.offset_warnings import Signs
 from piiaudit.maskers.options import LABELS, Number, Option, Text
+from piiaudit.maskers.registry import kind_of
 from piiaudit.maskers.remote.sender import Cause, Pace, RequestFailed, Sender
-from piiaudit.maskers.signs import Signs
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import USUAL
 from piiaudit.progress import Progress
@@ -65,7 +66,7 @@ class Service(ABC):
             retries=int(RETRIES.usually(pace.retries).of(spec)),
         )
         self.price = PRICE.of(spec) if PRICE.name in spec.options else price
-        self.paid = spec.declared.paid or bool(self.price)
+        self.paid = kind_of(spec).paid or bool(self.price)
         self.version = VERSION.of(spec)
         self.per_request = per_request
         requests = max(self.pace.concurrency, min(int(self.pace.rate * _SECONDS_A_BATCH), 128))

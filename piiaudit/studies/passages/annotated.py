@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from piiaudit.reading.annotated.persons import person_extent
-from piiaudit.reading.annotated.record import Annotated
+from piiaudit.inputs.annotated.persons import person_extent
+from piiaudit.inputs.annotated.record import Annotated
 from piiaudit.studies.passages.model import Mention, Part, Passage
 
 

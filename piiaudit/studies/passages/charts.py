@@ -3,9 +3,9 @@
 import altair as alt
 import pandas as pd
 
-from piiaudit.views import wording
-from piiaudit.views.charts import rate_axis
-from piiaudit.views.palette import INK
+from piiaudit.presentation import wording
+from piiaudit.presentation.charts import rate_axis
+from piiaudit.presentation.palette import INK
 
 # Okabe and Ito's colours, in the order of the series. Shapes repeat the distinction.
 _COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")

@@ -51,8 +51,8 @@ def passages(
     yes: common.Yes = False,
 ) -> None:
     """Score name finding in passages by name set: precision, recall, F1, and tests for pairs of sets."""
-    from piiaudit.commands.carrying import carry_out
-    from piiaudit.reading.texts import TextChoices
+    from piiaudit.commands.execution import carry_out
+    from piiaudit.inputs.texts import TextChoices
     from piiaudit.records import check_threshold
     from piiaudit.studies.passages.design import PassageSetup, create_study, design
     from piiaudit.studies.passages.name_sets import DEFAULT_SETS

@@ -7,16 +7,16 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from piiaudit.engine.store import LOCAL, Run
 from piiaudit.engine.stored import StoredPlan
+from piiaudit.engine.study import PASSAGES
 from piiaudit.errors import InputError
+from piiaudit.inputs.texts import TextChoices
 from piiaudit.maskers.spec import DEFAULT_MASKER
 from piiaudit.progress import Progress, silent
-from piiaudit.reading.texts import TextChoices
 from piiaudit.studies.passages import saved
 from piiaudit.studies.passages.filling import fill
 from piiaudit.studies.passages.model import Case
 from piiaudit.studies.passages.name_sets import DEFAULT_SETS, Rosters, load_rosters
 from piiaudit.studies.passages.sources import load_passages
-from piiaudit.studies.passages.study import STUDY
 
 
 class PassageSetup(BaseModel):
@@ -47,7 +47,7 @@ class SetRecord(BaseModel):
 
 
 class PassagePlan(StoredPlan):
-    KIND: ClassVar[str] = STUDY.kind
+    KIND: ClassVar[str] = PASSAGES
 
     setup: PassageSetup
     passages_title: str

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from piiaudit.reading.texts import Understood
+from piiaudit.inputs.texts import Understood
 
 Part = Literal["first", "initial", "last"]
 

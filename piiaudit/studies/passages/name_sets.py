@@ -13,8 +13,8 @@ import pandas as pd
 
 from piiaudit.corpus import catalog, census, seeded, world
 from piiaudit.corpus.model import NameSet
-from piiaudit.corpus.name_files.columns import Columns
 from piiaudit.errors import InputError, Question
+from piiaudit.inputs.names.columns import Columns
 from piiaudit.progress import Progress, silent
 from piiaudit.studies.passages.filling import Person, Roster
 

@@ -13,17 +13,17 @@ from pydantic import BaseModel
 
 from piiaudit import paths
 from piiaudit.engine.stored import MaskerRecord
+from piiaudit.presentation import wording
+from piiaudit.presentation.document import Section, render_document
+from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.sanitising import file_name, without_folders
+from piiaudit.presentation.spreadsheet import write_csv
 from piiaudit.studies.passages import wording as words
 from piiaudit.studies.passages.charts import score_dots
 from piiaudit.studies.passages.comparisons import Pair, by_name
 from piiaudit.studies.passages.model import Case
 from piiaudit.studies.passages.results import Outcome, Study
 from piiaudit.studies.passages.scoring import Matching, Scores
-from piiaudit.views import wording
-from piiaudit.views.document import Section, render_document
-from piiaudit.views.filing import file_name, without_folders
-from piiaudit.views.masker_names import plain
-from piiaudit.views.spreadsheet import write_csv
 
 FORMAT = 1
 _AXES = {"recall": "Recall: names found", "precision": "Precision: finds that are names", "f1": "F1"}

@@ -10,13 +10,13 @@ import pandas as pd
 from piiaudit.engine.store import Run
 from piiaudit.engine.stored import MaskerRecord
 from piiaudit.errors import InputError
+from piiaudit.presentation.run_notes import run_notes
+from piiaudit.presentation.sanitising import filed_maskers
 from piiaudit.studies.passages import comparisons, saved
 from piiaudit.studies.passages.comparisons import Pair
 from piiaudit.studies.passages.design import PassagePlan
 from piiaudit.studies.passages.model import Case
 from piiaudit.studies.passages.scoring import Matching, Scores, score
-from piiaudit.views.filing import filed_maskers
-from piiaudit.views.reuse import run_notes
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 from piiaudit.alignment.ranges import hidden_ranges
 from piiaudit.maskers.base import Failure, Result, Span
 from piiaudit.name_labels import USUAL, is_person
+from piiaudit.presentation.sanitising import without_folders
 from piiaudit.studies.passages.model import Case
-from piiaudit.views.filing import without_folders
 
 Matching = Literal["coverage", "exact"]
 MATCHINGS: tuple[Matching, ...] = ("coverage", "exact")

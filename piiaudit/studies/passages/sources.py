@@ -5,16 +5,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from piiaudit import limits
+from piiaudit.downloads import public_files
 from piiaudit.errors import InputError
+from piiaudit.inputs.annotated import persons
+from piiaudit.inputs.annotated.reader import is_json, read_annotated
+from piiaudit.inputs.annotated.record import Annotations
+from piiaudit.inputs.files import counted, quoted
+from piiaudit.inputs.slotted import WHOLE_LINES, is_csv, read_slotted
+from piiaudit.inputs.texts import Control, Source, TextChoices, Understood, offering, open_source, question
 from piiaudit.paths import BUILT_IN
 from piiaudit.progress import Progress, silent
-from piiaudit.reading import downloads
-from piiaudit.reading.annotated import persons
-from piiaudit.reading.annotated.reader import is_json, read_annotated
-from piiaudit.reading.annotated.record import Annotations
-from piiaudit.reading.files import counted, quoted
-from piiaudit.reading.slotted import WHOLE_LINES, is_csv, read_slotted
-from piiaudit.reading.texts import Control, Source, TextChoices, Understood, offering, open_source, question
 from piiaudit.studies.passages.annotated import to_passages
 from piiaudit.studies.passages.model import Passage, PassageSet
 from piiaudit.studies.passages.slots import SLOT, parse_passage, parse_slots
@@ -40,8 +40,8 @@ def load_passages(source: str, progress: Progress = silent, choices: TextChoices
         return read_passages(BUILT_IN / "passages" / "policy.txt", PASSAGE_SETS[source], choices)
     if source == "wikigold":
         key = "wikigold/wikigold.conll.txt"
-        credit = f"WikiGold: {downloads.FILES[key].citation}"
-        return read_passages(downloads.fetch(key, progress), PASSAGE_SETS[source], choices, (credit,))
+        credit = f"WikiGold: {public_files.FILES[key].citation}"
+        return read_passages(public_files.fetch(key, progress), PASSAGE_SETS[source], choices, (credit,))
     path = Path(source).expanduser()
     if not path.is_file():
         raise InputError(f"'{source}' is not a file, nor one of the passage sets: {', '.join(PASSAGE_SETS)}.")

@@ -1,7 +1,7 @@
 """Names in long passages as a study."""
 
 from piiaudit.engine.store import Run
-from piiaudit.engine.study import Output, Study
+from piiaudit.engine.study import PASSAGES, Output, Study
 
 
 def _read(run: Run) -> Output:
@@ -10,4 +10,4 @@ def _read(run: Run) -> Output:
     return PassageOutput(run)
 
 
-STUDY = Study(kind="passages", page="passages", read=_read)
+STUDY = Study(kind=PASSAGES, page="passages", read=_read)

@@ -2,14 +2,14 @@
 
 import pandas as pd
 
+from piiaudit.presentation import wording
+from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.sanitising import without_folders
 from piiaudit.studies.passages.comparisons import ALPHA, MIN_NAMES, SUBSETS
 from piiaudit.studies.passages.design import SetRecord
 from piiaudit.studies.passages.name_sets import is_file
 from piiaudit.studies.passages.results import Outcome, Study
 from piiaudit.studies.passages.scoring import Matching, Scores
-from piiaudit.views import wording
-from piiaudit.views.filing import without_folders
-from piiaudit.views.masker_names import plain
 
 MATCHINGS: dict[Matching, str] = {"coverage": "The whole name is covered", "exact": "Exactly the name is marked"}
 METRICS = {"recall": "Recall", "precision": "Precision", "f1": "F1"}

@@ -7,13 +7,13 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
+from piiaudit.presentation.charts import PICKED
+from piiaudit.presentation.palette import INK
+from piiaudit.presentation.wording import percent, percent_range
 from piiaudit.studies.pii_types.rates import NOT_FOUND, Matching, confusion, shares
 from piiaudit.studies.pii_types.results import Study
 from piiaudit.studies.pii_types.scoring import CORRECT, MISCLASSIFIED, NON_IDENTIFIED, UNSCORED
 from piiaudit.studies.pii_types.wording import FIGURE_TITLES, titles
-from piiaudit.views.charts import PICKED
-from piiaudit.views.palette import INK
-from piiaudit.views.wording import percent, percent_range
 
 _ROW_HEIGHT = 23
 _LINE_HEIGHT = 14

@@ -4,12 +4,12 @@ import re
 from itertools import permutations
 
 from piiaudit.errors import InputError
-from piiaudit.reading import tables
-from piiaudit.reading.annotated.reader import is_json
-from piiaudit.reading.files import quoted, some
-from piiaudit.reading.sheets import HEADER_DEPTH
-from piiaudit.reading.tables import Table
-from piiaudit.reading.texts import Control, Source, TextChoices, offer, question
+from piiaudit.inputs import tables
+from piiaudit.inputs.annotated.reader import is_json
+from piiaudit.inputs.files import quoted, some
+from piiaudit.inputs.sheets import HEADER_DEPTH
+from piiaudit.inputs.tables import Table
+from piiaudit.inputs.texts import Control, Source, TextChoices, offer, question
 
 # The first of each is the role's own name, and settles it.
 _HEADINGS = {

@@ -43,8 +43,8 @@ def types(
     yes: Yes = False,
 ) -> None:
     """Measure how well maskers find and label each type of PII."""
-    from piiaudit.commands.carrying import carry_out
-    from piiaudit.reading.texts import TextChoices
+    from piiaudit.commands.execution import carry_out
+    from piiaudit.inputs.texts import TextChoices
     from piiaudit.records import check_threshold
     from piiaudit.studies.pii_types import generator, reading
     from piiaudit.studies.pii_types.labels import with_every_type

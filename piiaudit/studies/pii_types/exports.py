@@ -7,10 +7,10 @@ from typing import Any
 
 import pandas as pd
 
+from piiaudit.presentation.sanitising import filed_maskers
 from piiaudit.studies.pii_types.rates import FIGURES, MATCHINGS, confusion, shares
 from piiaudit.studies.pii_types.results import Study
 from piiaudit.studies.pii_types.wording import cautions
-from piiaudit.views.filing import filed_maskers
 
 SUMMARY_FORMAT = 1
 CLAIM_WORDS = {True: "yes", False: "no", None: "unknown"}

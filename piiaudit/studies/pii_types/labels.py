@@ -4,10 +4,11 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from piiaudit.maskers.kind import Widening, kinds
+from piiaudit.inputs.annotated.persons import person_extent
+from piiaudit.maskers.kind import Widening
+from piiaudit.maskers.registry import kind_of, kinds
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import EVERY, USUAL, is_person
-from piiaudit.reading.annotated.persons import person_extent
 from piiaudit.records import Record
 from piiaudit.studies.pii_types.model import fold, pii_types
 
@@ -103,13 +104,13 @@ def with_every_type(spec: str, declined: Collection[Widening] = ()) -> str:
 
 def widenings(spec: str) -> list[Widening]:
     parsed = Spec.parse(spec)
-    return [widening for widening in parsed.declared.widenings if widening.when(parsed)]
+    return [widening for widening in kind_of(parsed).widenings if widening.when(parsed)]
 
 
 def known_labels(spec: str) -> KnownLabels:
     """A masker that declares none accepts the labels of all that do."""
     parsed = Spec.parse(spec)
-    declared = parsed.declared.vocabularies if parsed.kind in kinds() else ()
+    declared = kind_of(parsed).vocabularies if parsed.kind in kinds() else ()
     own = [vocabulary for vocabulary in declared if vocabulary.when(parsed)]
     used = own or [vocabulary for kind in kinds().values() for vocabulary in kind.vocabularies]
     return KnownLabels(

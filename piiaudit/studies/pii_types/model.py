@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NamedTuple
 
+from piiaudit.inputs.texts import TextChoices, Understood
 from piiaudit.paths import BUILT_IN
-from piiaudit.reading.texts import TextChoices, Understood
 
 DIMENSIONS = {
     "basic": "Basic",

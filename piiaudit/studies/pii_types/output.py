@@ -4,14 +4,14 @@ import json
 from pathlib import Path
 
 from piiaudit.commands import common
-from piiaudit.engine.folder import SUMMARY
+from piiaudit.engine.results_folder import SUMMARY
 from piiaudit.engine.store import Run
+from piiaudit.presentation.spreadsheet import write_csv
 from piiaudit.studies.pii_types import exports
 from piiaudit.studies.pii_types import wording as words
 from piiaudit.studies.pii_types.rates import MATCHINGS
 from piiaudit.studies.pii_types.report import render_report
 from piiaudit.studies.pii_types.results import load_study
-from piiaudit.views.spreadsheet import write_csv
 
 
 class TypesOutput:

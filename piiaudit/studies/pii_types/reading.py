@@ -7,15 +7,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from piiaudit import limits
+from piiaudit.downloads import public_files
 from piiaudit.errors import InputError
+from piiaudit.inputs.annotated import persons
+from piiaudit.inputs.annotated.reader import read_annotated
+from piiaudit.inputs.annotated.record import Annotations
+from piiaudit.inputs.files import counted, quoted, some
+from piiaudit.inputs.tables import Table, read_table
+from piiaudit.inputs.texts import TextChoices, Understood, offering, open_source
 from piiaudit.progress import Progress, silent
-from piiaudit.reading import downloads
-from piiaudit.reading.annotated import persons
-from piiaudit.reading.annotated.reader import read_annotated
-from piiaudit.reading.annotated.record import Annotations
-from piiaudit.reading.files import counted, quoted, some
-from piiaudit.reading.tables import Table, read_table
-from piiaudit.reading.texts import TextChoices, Understood, offering, open_source
 from piiaudit.studies.pii_types import columns as case_columns
 from piiaudit.studies.pii_types.labels import Change
 from piiaudit.studies.pii_types.model import NO_DIMENSION, Case, CaseSet, Range, fold
@@ -32,8 +32,8 @@ def load_cases(source: str, progress: Progress = silent, choices: TextChoices | 
         return read_cases(Path(source), choices)
     if choices:
         choices.check_built_in(source)
-    found = read_cases(downloads.fetch(_PRESIDIO_RESEARCH_FILE, progress), choices)
-    file = downloads.FILES[_PRESIDIO_RESEARCH_FILE]
+    found = read_cases(public_files.fetch(_PRESIDIO_RESEARCH_FILE, progress), choices)
+    file = public_files.FILES[_PRESIDIO_RESEARCH_FILE]
     return replace(found, title=file.title, notes=(file.citation, *found.notes))
 
 

@@ -3,16 +3,16 @@
 import pandas as pd
 
 from piiaudit.engine.stored import MaskerRecord
-from piiaudit.maskers.spec import without_paths
+from piiaudit.maskers.registry import without_paths
+from piiaudit.presentation.document import Section, render_document
+from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.wording import count
 from piiaudit.studies.pii_types import charts
 from piiaudit.studies.pii_types import wording as words
 from piiaudit.studies.pii_types.exports import label_table
 from piiaudit.studies.pii_types.rates import MATCHINGS
 from piiaudit.studies.pii_types.results import Study
 from piiaudit.studies.pii_types.scoring import CORRECT, NON_IDENTIFIED
-from piiaudit.views.document import Section, render_document
-from piiaudit.views.masker_names import plain
-from piiaudit.views.wording import count
 
 _EXAMPLES = 2
 

@@ -10,16 +10,16 @@ import pandas as pd
 from piiaudit.engine.saving import describe_maskers, new_run
 from piiaudit.engine.store import LOCAL, Run
 from piiaudit.engine.stored import MaskerRecord, Slot, StoredPlan
+from piiaudit.engine.study import PII_TYPES
 from piiaudit.errors import InputError
+from piiaudit.inputs.files import counted, quoted, some
+from piiaudit.inputs.texts import TextChoices
 from piiaudit.maskers.base import Result
-from piiaudit.reading.files import counted, quoted, some
-from piiaudit.reading.texts import TextChoices
+from piiaudit.presentation.run_notes import run_notes
 from piiaudit.studies.pii_types import labels
 from piiaudit.studies.pii_types.labels import Change, KnownLabels, LabelMap
 from piiaudit.studies.pii_types.model import Case, CaseSet, fold
 from piiaudit.studies.pii_types.scoring import score_case
-from piiaudit.studies.pii_types.study import STUDY
-from piiaudit.views.reuse import run_notes
 
 _CHANGES = Slot[list[Change]]("label_changes", list[Change], [])
 # By spec. Format 1 has none, and takes today's.
@@ -27,7 +27,7 @@ _KNOWN = Slot[dict[str, KnownLabels]]("known_labels", dict[str, KnownLabels], {}
 
 
 class TypesPlan(StoredPlan):
-    KIND: ClassVar[str] = STUDY.kind
+    KIND: ClassVar[str] = PII_TYPES
 
     title: str
     notes: tuple[str, ...]

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from piiaudit.alignment.ranges import hidden_ranges
 from piiaudit.maskers.base import Failure, Result, Span
+from piiaudit.presentation.sanitising import without_folders
 from piiaudit.studies.pii_types.model import Case, Range
-from piiaudit.views.filing import without_folders
 
 CORRECT, MISCLASSIFIED, NON_IDENTIFIED, UNSCORED = "correct", "misclassified", "non_identified", "unscored"
 # Stands in for the label of a range that is gone from a redacted text.

@@ -1,7 +1,7 @@
 """Masking across PII types as a study."""
 
 from piiaudit.engine.store import Run
-from piiaudit.engine.study import Output, Study
+from piiaudit.engine.study import PII_TYPES, Output, Study
 
 
 def _read(run: Run) -> Output:
@@ -10,4 +10,4 @@ def _read(run: Run) -> Output:
     return TypesOutput(run)
 
 
-STUDY = Study(kind="types", page="pii_types", read=_read)
+STUDY = Study(kind=PII_TYPES, page="pii_types", read=_read)

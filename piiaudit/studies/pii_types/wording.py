@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.wording import count, in_100, listed, only_scored, percent, percent_range
 from piiaudit.studies.pii_types.model import DIMENSIONS, pii_types
 from piiaudit.studies.pii_types.rates import Matching, shares
 from piiaudit.studies.pii_types.results import Study
 from piiaudit.studies.pii_types.scoring import CORRECT, DISCARDED, MISCLASSIFIED, NON_IDENTIFIED, UNSCORED
-from piiaudit.views.masker_names import plain
-from piiaudit.views.wording import count, in_100, listed, only_scored, percent, percent_range
 
 FIGURE_TITLES = {
     "empty": "Nothing returned",

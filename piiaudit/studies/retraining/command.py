@@ -47,9 +47,9 @@ def retrain(
     yes: common.Yes = False,
 ) -> None:
     """Train spaCy's name finder with and without synthetic copies from the worst-served name sets, and compare."""
-    from piiaudit.commands.carrying import carry_out
+    from piiaudit.commands.execution import carry_out
     from piiaudit.engine.store import open_run
-    from piiaudit.reading.texts import TextChoices
+    from piiaudit.inputs.texts import TextChoices
     from piiaudit.studies.passages.name_sets import DEFAULT_SETS
     from piiaudit.studies.retraining.design import RetrainPlan, RetrainSetup, create_retraining, design
     from piiaudit.studies.retraining.study import STUDY

@@ -9,10 +9,11 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from piiaudit.engine.store import LOCAL, Run
 from piiaudit.engine.stored import Slot, StoredPlan
+from piiaudit.engine.study import RETRAINING
 from piiaudit.errors import InputError
+from piiaudit.inputs.texts import TextChoices
 from piiaudit.maskers.spec import DEFAULT_MASKER
 from piiaudit.progress import Progress, silent
-from piiaudit.reading.texts import TextChoices
 from piiaudit.studies.passages import saved
 from piiaudit.studies.passages.design import SetRecord
 from piiaudit.studies.passages.filling import Roster, as_written, fill
@@ -20,7 +21,6 @@ from piiaudit.studies.passages.model import Case, Passage
 from piiaudit.studies.passages.name_sets import DEFAULT_SETS, load_rosters
 from piiaudit.studies.passages.sources import load_passages
 from piiaudit.studies.retraining.split import Side, split
-from piiaudit.studies.retraining.study import STUDY
 from piiaudit.studies.retraining.training import choose_base
 
 # The group of the texts that hold no name from a name set.
@@ -48,7 +48,7 @@ class RetrainSetup(BaseModel):
 
 
 class RetrainPlan(StoredPlan):
-    KIND: ClassVar[str] = STUDY.kind
+    KIND: ClassVar[str] = RETRAINING
 
     setup: RetrainSetup
     passages_title: str

@@ -6,15 +6,15 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
+from piiaudit.presentation import wording
+from piiaudit.presentation.document import Section, render_document
+from piiaudit.presentation.sanitising import file_name, without_folders
+from piiaudit.presentation.spreadsheet import write_csv
 from piiaudit.studies.passages import wording as passage_wording
 from piiaudit.studies.passages.charts import change_dots, score_dots
 from piiaudit.studies.passages.report import describe_masker, filed_setup, records, write_documents
 from piiaudit.studies.retraining import wording as words
 from piiaudit.studies.retraining.results import Retraining, Trade
-from piiaudit.views import wording
-from piiaudit.views.document import Section, render_document
-from piiaudit.views.filing import file_name, without_folders
-from piiaudit.views.spreadsheet import write_csv
 
 FORMAT = 1
 

@@ -9,6 +9,8 @@ import pandas as pd
 from piiaudit.engine.store import Run
 from piiaudit.engine.stored import MaskerRecord
 from piiaudit.errors import InputError
+from piiaudit.presentation.run_notes import run_notes
+from piiaudit.presentation.sanitising import filed_maskers
 from piiaudit.studies.passages import saved
 from piiaudit.studies.passages.comparisons import by_set
 from piiaudit.studies.passages.model import Case
@@ -16,8 +18,6 @@ from piiaudit.studies.passages.scoring import MATCHINGS, Matching, Scores, metri
 from piiaudit.studies.retraining.design import ORIGINAL, RetrainPlan
 from piiaudit.studies.retraining.job import ARMS, CHOOSING_RECALL, CHOSEN, answers_slot
 from piiaudit.studies.retraining.uncertainty import Measures, changes, totals
-from piiaudit.views.filing import filed_maskers
-from piiaudit.views.reuse import run_notes
 
 
 @dataclass(frozen=True, eq=False)

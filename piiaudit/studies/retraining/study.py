@@ -2,7 +2,7 @@
 
 from piiaudit.engine.jobs import Job
 from piiaudit.engine.store import Run
-from piiaudit.engine.study import Output, Study
+from piiaudit.engine.study import RETRAINING, Output, Study
 
 
 def _work(run: Run, job: Job, scheduler: str | None) -> None:
@@ -17,4 +17,4 @@ def _read(run: Run) -> Output:
     return RetrainingOutput(run)
 
 
-STUDY = Study(kind="retrain", page="retraining", read=_read, work=_work)
+STUDY = Study(kind=RETRAINING, page="retraining", read=_read, work=_work)

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 from piiaudit.errors import AuditError, InputError
 from piiaudit.maskers.base import Span
-from piiaudit.maskers.local import pipelines
+from piiaudit.maskers.registry import kind_of
+from piiaudit.maskers.spacy_pipeline import pipelines
 from piiaudit.maskers.spec import Spec
 from piiaudit.progress import Progress, silent
 from piiaudit.studies.passages.model import Case
@@ -41,7 +42,7 @@ def choose_base(base: str | None, masker: str, progress: Progress = silent) -> s
             )
         return base if base == pipeline.name and not Path(base).is_dir() else pipeline.source
     spec = Spec.parse(masker)
-    if not (own := spec.declared.pipeline(spec)):
+    if not (own := kind_of(spec).pipeline(spec)):
         return BLANK
     try:
         return choose_base(own, masker, progress)

@@ -2,12 +2,12 @@
 
 import pandas as pd
 
+from piiaudit.presentation import wording
+from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.sanitising import file_name, without_folders
 from piiaudit.studies.passages import wording as passage_wording
 from piiaudit.studies.retraining.results import Retraining, Trade
 from piiaudit.studies.retraining.training import BATCH, BLANK
-from piiaudit.views import wording
-from piiaudit.views.filing import file_name, without_folders
-from piiaudit.views.masker_names import plain
 
 MODELS = {"masker": "The masker as it is", "without": "Trained without copies", "with": "Trained with copies"}
 

@@ -12,11 +12,12 @@ from typing import Any
 
 import streamlit as st
 
-from piiaudit.maskers.elsewhere.sentences import export_sentences
+from piiaudit.inputs.tables import TABLE_TYPES
 from piiaudit.maskers.kind import Form, Kind
 from piiaudit.maskers.options import Choice, File, Number, Option, Prompt, Switch, Text
+from piiaudit.maskers.recorded.sentences import export_sentences
+from piiaudit.maskers.registry import kind_of
 from piiaudit.maskers.spec import Spec
-from piiaudit.reading.tables import TABLE_TYPES
 from piiaudit.ui import state
 
 Texts = Callable[[], Sequence[str]]
@@ -48,7 +49,7 @@ def listed(line: str, key: str) -> Spec | None:
     st.caption("Set up by whoever runs this server.")
     free = [
         option
-        for option in spec.declared.options
+        for option in kind_of(spec).options
         if option.label and (option.visitor or (isinstance(option, Prompt) and option.name not in spec.options))
     ]
     return fields(spec, free, key)

@@ -7,11 +7,12 @@ import streamlit as st
 import tomli_w
 
 from piiaudit.errors import InputError
+from piiaudit.maskers.http_service import config
 from piiaudit.maskers.kind import Kind
 from piiaudit.maskers.languages import LANGUAGE
 from piiaudit.maskers.offsets import OFFSETS, TOP_SCORE
 from piiaudit.maskers.options import LABELS, Words
-from piiaudit.maskers.remote import addresses, http_config
+from piiaudit.maskers.remote import addresses
 from piiaudit.maskers.remote.service import TIMEOUT, VERSION
 from piiaudit.maskers.spec import Spec
 from piiaudit.ui import state
@@ -34,7 +35,7 @@ def draw(kind: Kind, key: str) -> Spec | None:
     url = text(left, "Address", f"{key}.url", placeholder="https://…")
     title = text(middle, "Name in the results", f"{key}.title", placeholder="Web service")
     version = field(right, VERSION, f"{key}.version")
-    timeout = field(last, TIMEOUT.usually(http_config.Request().timeout), f"{key}.timeout")
+    timeout = field(last, TIMEOUT.usually(config.Request().timeout), f"{key}.timeout")
     headers = state.kept(
         st.text_area,
         "Headers, one a line",
@@ -44,17 +45,17 @@ def draw(kind: Kind, key: str) -> Spec | None:
         placeholder="Authorization: Bearer ${MASKER_TOKEN}",
         help="Never type a key here. ${NAME} stands for an environment variable that was set before the app started.",
     )
-    values: dict[str, Any] = {"format": http_config.FORMAT, "url": url, "version": version}
+    values: dict[str, Any] = {"format": config.FORMAT, "url": url, "version": version}
     options = {}
     if way == _PRESIDIO:
         values |= {"preset": "presidio", "title": title or _PRESIDIO}
     else:
         request = _request(key)
         values |= {"title": title or "Web service", "request": request}
-        values["reply"] = _reply(key, batched=http_config.TEXTS in request["body"])
+        values["reply"] = _reply(key, batched=config.TEXTS in request["body"])
         if values["reply"].get("score") and (top := field(st.columns(2)[0], TOP_SCORE, f"{key}.top_score")):
             options[TOP_SCORE.name] = top
-    if way == _PRESIDIO or http_config.LANGUAGE in f"{url}{headers}{values['request']}":
+    if way == _PRESIDIO or config.LANGUAGE in f"{url}{headers}{values['request']}":
         left, right = st.columns(2)
         if listed := _LANGUAGES.read(field(left, _LANGUAGES, f"{key}.languages")):
             values["languages"] = listed
@@ -73,7 +74,7 @@ def _uploaded(kind: Kind, key: str) -> Spec | None:
     spec = fields(Spec(kind.name), (VERSION, TIMEOUT, LANGUAGE), key, kind.target)
     if spec:
         try:
-            http_config.read_config(Path(spec.target))
+            config.read_config(Path(spec.target))
         except InputError:
             # It may have been refused for holding a key.
             Path(spec.target).unlink(missing_ok=True)
@@ -97,7 +98,7 @@ def _request(key: str) -> dict[str, Any]:
         '{"text": "{{text}}"}',
         help='"{{text}}" stands for one sentence, "{{texts}}" for a list, and "{{language}}" for the language.',
     )
-    batched = http_config.TEXTS in body
+    batched = config.TEXTS in body
     size = state.kept(
         middle.number_input,
         "Texts in a request",
@@ -114,7 +115,7 @@ def _request(key: str) -> dict[str, Any]:
     request = {"body": body, "batch_size": size if batched else 1, "rate": rate}
     if batched:
         hint = 'For a service that takes documents: {"id": "{{id}}", "text": "{{text}}"}'
-        request["item"] = text(st, "Each text in the list", f"{key}.item", http_config.TEXT, help=hint)
+        request["item"] = text(st, "Each text in the list", f"{key}.item", config.TEXT, help=hint)
     return request
 
 
@@ -144,7 +145,7 @@ def _reply(key: str, *, batched: bool) -> dict[str, Any]:
 
 
 def _saved(key: str, values: dict[str, Any]) -> Path:
-    http_config.check_config(values, "The form")
+    config.check_config(values, "The form")
     content = tomli_w.dumps(values).encode()
     path = state.draft(f"{key}.written", "service.toml", content)
     st.download_button(

@@ -12,14 +12,15 @@ from piiaudit.errors import AuditError
 from piiaudit.maskers import by_language, permissions
 from piiaudit.maskers.base import Masker, Recording, Remote
 from piiaudit.maskers.by_language import called, is_by_language
-from piiaudit.maskers.kind import Form, Kind, kinds
+from piiaudit.maskers.kind import Form, Kind
 from piiaudit.maskers.languages import for_languages, set_up_for
-from piiaudit.maskers.spec import DEFAULT_MASKER, Spec, build_masker
+from piiaudit.maskers.registry import build_masker, kinds
+from piiaudit.maskers.spec import DEFAULT_MASKER, Spec
+from piiaudit.presentation.masker_names import plain
 from piiaudit.progress import silent
 from piiaudit.ui import state, widgets
 from piiaudit.ui.maskers import forms, trial
 from piiaudit.ui.maskers.forms import Texts
-from piiaudit.views.masker_names import plain
 
 _MOST_TABS = 6
 

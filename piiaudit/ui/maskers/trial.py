@@ -7,9 +7,9 @@ import pandas as pd
 import streamlit as st
 
 from piiaudit import limits
-from piiaudit.alignment.places import without
+from piiaudit.alignment.char_ranges import without
 from piiaudit.alignment.ranges import hidden_ranges
-from piiaudit.engine import direct
+from piiaudit.engine import in_process
 from piiaudit.errors import AuditError
 from piiaudit.maskers.base import Failure, Masker, Recording, Remote, Span
 from piiaudit.name_labels import is_person
@@ -38,7 +38,7 @@ def offer_trial(key: str, spec: str, masker: Masker, texts: Callable[[], Sequenc
         return
     try:
         with widgets.progress_bar() as progress:
-            (result,) = direct.detect(spec, [sentence], progress)
+            (result,) = in_process.detect(spec, [sentence], progress)
     except AuditError as error:
         result = Failure(str(error))
     if isinstance(result, Failure) and result.reply is not None:

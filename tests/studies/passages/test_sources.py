@@ -3,7 +3,7 @@ import json
 import pytest
 
 from piiaudit.errors import InputError
-from piiaudit.reading.texts import TextChoices
+from piiaudit.inputs.texts import TextChoices
 from piiaudit.studies.passages.sources import load_passages
 
 

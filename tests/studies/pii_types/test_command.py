@@ -10,8 +10,8 @@ import pytest
 
 from piiaudit.engine.runner import execute
 from piiaudit.engine.store import list_runs
-from piiaudit.maskers.local import pipelines
-from piiaudit.maskers.spec import build_masker
+from piiaudit.maskers.registry import build_masker
+from piiaudit.maskers.spacy_pipeline import pipelines
 from piiaudit.progress import silent
 from piiaudit.studies.pii_types import charts
 from piiaudit.studies.pii_types.generator import generate
@@ -128,7 +128,7 @@ def test_presidio_matches_a_direct_count_with_the_library(monkeypatch):
     from presidio_analyzer.nlp_engine import NlpEngineProvider
     from tldextract import tldextract
 
-    from piiaudit.maskers.local.presidio_config import stock_nlp_configuration
+    from piiaudit.maskers.presidio.config import stock_nlp_configuration
 
     cases = generate(288)
     run = create_study(cases, ["presidio:en_core_web_sm?recognisers=stock"])

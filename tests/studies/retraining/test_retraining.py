@@ -6,7 +6,7 @@ from io import BytesIO
 
 import pytest
 
-from piiaudit.engine import direct, jobs
+from piiaudit.engine import in_process, jobs
 from piiaudit.engine.store import list_runs
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.progress import silent
@@ -106,7 +106,7 @@ def test_the_command_trains_exports_and_the_model_audits_to_the_same_figures(tmp
     (run,) = list_runs()
     held_out = [case for case in saved.read_cases(run) if case.group == ORIGINAL]
     for folder, model in (("model", "with"), ("model-without-synthetic", "without")):
-        results = direct.detect(f"spacy:{out / folder}", [case.text for case in held_out])
+        results = in_process.detect(f"spacy:{out / folder}", [case.text for case in held_out])
         (reported,) = (row for row in coverage["seeds"] if (row["model"], row["seed"]) == (model, 0))
         assert score(held_out, results)["coverage"].entities["found"].mean() == pytest.approx(
             reported["held_out_recall"]

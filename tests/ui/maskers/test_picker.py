@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from piiaudit.maskers.elsewhere.sentences import sentence_id
 from piiaudit.maskers.permissions import ALLOWED_FILE
+from piiaudit.maskers.recorded.sentences import sentence_id
 from piiaudit.maskers.spec import Spec
 from piiaudit.ui import state
 from tests.maskers.conftest import cheap_clients, short_waits, start  # noqa: F401

@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from piiaudit.engine.store import Run
+from piiaudit.presentation.masker_names import plain
 from piiaudit.studies.passages import report as passage_report
 from piiaudit.studies.passages import wording as words
 from piiaudit.studies.passages.comparisons import Pair
@@ -14,7 +15,6 @@ from piiaudit.studies.passages.model import Case
 from piiaudit.studies.passages.results import Outcome, Study, default_pairs, read_study
 from piiaudit.studies.passages.scoring import Matching, Scores
 from piiaudit.ui import clicks, running, state, widgets
-from piiaudit.views.masker_names import plain
 
 # Scoring takes seconds, so a run that is going on is scored only this often.
 _LOOKS = 8

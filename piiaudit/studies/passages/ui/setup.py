@@ -6,15 +6,15 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
-from piiaudit.reading.tables import TABLE_TYPES
-from piiaudit.reading.texts import TextChoices, Understood
+from piiaudit.inputs.tables import TABLE_TYPES
+from piiaudit.inputs.texts import TextChoices, Understood
+from piiaudit.presentation.wording import count
 from piiaudit.studies.passages import name_sets
 from piiaudit.studies.passages.design import Design, PassageSetup, create_study, design
 from piiaudit.studies.passages.model import PassageSet
 from piiaudit.studies.passages.sources import PASSAGE_SETS, load_passages
-from piiaudit.ui import faults, name_upload, running, source_picker, state, text_upload, widgets
+from piiaudit.ui import errors, name_upload, running, source_picker, state, text_upload, widgets
 from piiaudit.ui.maskers import picker
-from piiaudit.views.wording import count
 
 _UPLOAD = "upload"
 _WAYS = PASSAGE_SETS | {_UPLOAD: "Upload your own"}
@@ -109,7 +109,7 @@ def pick_sets(key: str) -> tuple[str, ...]:
         )
         own = state.kept(st.toggle, "Add a file of names", key=f"{key}.own", default=False)
     if downloads:
-        with faults.in_place():
+        with errors.in_place():
             for source in _DOWNLOADS:
                 titles |= _offered(source)
     chosen = state.kept(

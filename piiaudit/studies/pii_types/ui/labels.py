@@ -5,13 +5,13 @@ import streamlit as st
 
 from piiaudit.engine.store import Run
 from piiaudit.errors import InputError
-from piiaudit.reading.tables import TABLE_TYPES
+from piiaudit.inputs.tables import TABLE_TYPES
+from piiaudit.presentation.spreadsheet import to_csv
 from piiaudit.studies.pii_types.exports import CLAIM_WORDS, label_table
 from piiaudit.studies.pii_types.labels import Change
 from piiaudit.studies.pii_types.reading import read_changes, split_labels
 from piiaudit.studies.pii_types.results import Study, check_changes, save_changes, saved_changes
 from piiaudit.ui import source_picker, state, widgets
-from piiaudit.views.spreadsheet import to_csv
 
 
 def edit(run: Run, study: Study, masker: str) -> None:

@@ -7,6 +7,10 @@ import pandas as pd
 import streamlit as st
 
 from piiaudit.engine.store import Run
+from piiaudit.presentation.charts import PICKED
+from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.spreadsheet import to_csv
+from piiaudit.presentation.wording import TERMS, count
 from piiaudit.studies.pii_types import charts, exports
 from piiaudit.studies.pii_types import wording as words
 from piiaudit.studies.pii_types.labels import Change
@@ -16,10 +20,6 @@ from piiaudit.studies.pii_types.results import Study, load_study, saved_changes
 from piiaudit.studies.pii_types.scoring import CORRECT, NON_IDENTIFIED, UNSCORED
 from piiaudit.studies.pii_types.ui import labels as pii_types_labels
 from piiaudit.ui import clicks, source_picker, state, widgets
-from piiaudit.views.charts import PICKED
-from piiaudit.views.masker_names import plain
-from piiaudit.views.spreadsheet import to_csv
-from piiaudit.views.wording import TERMS, count
 
 _LAYOUTS = {
     "Type and dimension": ("type", "dimension"),

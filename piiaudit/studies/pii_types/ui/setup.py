@@ -7,14 +7,14 @@ import pandas as pd
 import streamlit as st
 
 from piiaudit import paths
-from piiaudit.reading.texts import TextChoices, Understood
+from piiaudit.inputs.texts import TextChoices, Understood
+from piiaudit.presentation.wording import count
 from piiaudit.studies.pii_types import generator, reading
 from piiaudit.studies.pii_types.labels import widenings, with_every_type
 from piiaudit.studies.pii_types.model import CaseSet
 from piiaudit.studies.pii_types.results import create_study
-from piiaudit.ui import faults, running, source_picker, state, text_upload, widgets
+from piiaudit.ui import errors, running, source_picker, state, text_upload, widgets
 from piiaudit.ui.maskers import picker
-from piiaudit.views.wording import count
 
 NEW_STUDY = "types.new"
 _GENERATED, _UPLOAD, _PUBLIC = "Generated texts", "Upload your own", "presidio-research's texts"
@@ -59,7 +59,7 @@ def _pick_maskers(cases: CaseSet) -> list[str]:
 def _pick_cases() -> CaseSet | None:
     ways = (_GENERATED, _UPLOAD, _PUBLIC)
     way = state.kept(st.radio, "Test texts", key="types.way", default=_GENERATED, options=ways, horizontal=True)
-    with faults.in_place():
+    with errors.in_place():
         return _generated() if way == _GENERATED else _uploaded() if way == _UPLOAD else _public()
     return None
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from piiaudit.engine.store import Run
+from piiaudit.presentation import wording
 from piiaudit.studies.passages import wording as passage_wording
 from piiaudit.studies.passages.ui.results import bullets, pick_matching, report_button, show_missed
 from piiaudit.studies.retraining import export, job, report
@@ -13,7 +14,6 @@ from piiaudit.studies.retraining import wording as words
 from piiaudit.studies.retraining.design import ORIGINAL
 from piiaudit.studies.retraining.results import Retraining, Trade, read_retraining
 from piiaudit.ui import clicks, running, state, widgets
-from piiaudit.views import wording
 
 
 def show(run: Run) -> None:

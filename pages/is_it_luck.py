@@ -1,0 +1,74 @@
+import streamlit as st
+
+from piiaudit.audit.ui import page_frame
+from piiaudit.audit.views import findings, heatmap, tables
+from piiaudit.presentation.palette import group_label
+from piiaudit.presentation.wording import TERMS, count, level, plural
+from piiaudit.ui import navigation, widgets
+
+review = page_frame.open_page("Is it luck?")
+opening = st.container()
+masker, by = page_frame.masker_and_grouping(review)
+with opening:
+    page_frame.finding(review, findings.significance_headline(review, masker, by))
+
+by_name, by_template = review.name_test(masker, by), review.template_test(masker, by)
+if by_name is None:
+    st.markdown(widgets.escape(findings.headline(review, masker, by)))
+    navigation.next_step("names", "The names")
+    st.stop()
+if note := findings.disagreement(review, masker, by):
+    st.warning(note, icon=":material/balance:")
+
+units = plural(review.unit)
+readable = len(review.rates(masker, by).ranked) <= heatmap.MOST_GROUPS
+wide = len(review.rates(masker, by).ranked) > 5
+left, right = (st.container(), st.container()) if wide else st.columns(2, gap="large")
+with left:
+    st.subheader(f"Across {units}", anchor=False, help=f"Pairs: Games-Howell. Verdicts rest on {units}.")
+    if readable:
+        widgets.chart(heatmap.pair_heatmap(by_name.pairs, by, review.level), "names heatmap")
+    st.markdown(widgets.escape(findings.plain_name_test(review, masker, by)))
+    st.caption(widgets.escape(findings.name_test_sentence(review, masker, by)), help=TERMS["p"])
+with right:
+    st.subheader(
+        "Across templates", anchor=False, help="The paper's tests: Friedman, then Nemenyi; Wilcoxon for two groups."
+    )
+    if by_template and readable:
+        widgets.chart(heatmap.pair_heatmap(by_template.pairs, by, review.level), "templates heatmap")
+    st.markdown(widgets.escape(findings.plain_template_test(review, masker, by, pairs=readable)))
+    if said := findings.template_test_sentence(review, masker, by):
+        st.caption(
+            widgets.escape(
+                f"{said} The heatmap is Nemenyi's test." if by_template and len(by_template.pairs) > 1 else said
+            )
+        )
+
+planned = round(review.settings.alpha / review.level)
+notes = [
+    f"The level is {level(review.level)}: {review.settings.alpha:g} divided by the {count(planned, 'test')} planned "
+    "at set-up.",
+    "Both tests speak for these templates only."
+    if review.settings.scope == "these"
+    else f"The test across {units} allows for the templates being a sample; the other does not allow for the {units}.",
+    *(
+        []
+        if by in (review.audit.setup.settings.groupings or ())
+        else ["This grouping was not planned: take it as a lead."]
+    ),
+    *([] if review.complete else ["The run has not finished, so these results may still change."]),
+    *([] if readable else [f"Heatmaps are drawn for up to {heatmap.MOST_GROUPS} groups."]),
+]
+st.caption(" ".join(notes), help=TERMS["level"])
+
+with st.expander(f"Differences between pairs of groups, across {units}"):
+    p_format = {"Adjusted p": st.column_config.NumberColumn(format="%.2g", help=TERMS["p"])}
+    widgets.table(tables.pair_table(review, masker, by), "pairs across names", column_config=p_format)
+if by_template and readable:
+    with st.expander("Pairs of groups, across templates"):
+        pairs = by_template.pairs.assign(
+            **{side: [group_label(g, by) for g in by_template.pairs[side]] for side in "ab"}
+        )
+        pairs.columns = ["Group", "Against", "Adjusted p"]
+        widgets.table(pairs, "pairs across templates", column_config=p_format)
+navigation.next_step("names", "The names")

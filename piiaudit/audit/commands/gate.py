@@ -1,0 +1,119 @@
+"""`piiaudit gate`: a verdict as an exit status."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from piiaudit.audit.commands import inputs
+from piiaudit.commands import common
+from piiaudit.commands.common import given
+from piiaudit.errors import AuditError, InputError
+
+if TYPE_CHECKING:
+    from piiaudit.audit.results.audit_results import Review
+    from piiaudit.audit.results.gate import Gate
+
+
+def gate(
+    results: Annotated[Path, typer.Argument(metavar="DIR", help="The folder of a run, or an audit file.")],
+    max_gap: inputs.MaxGap = None,
+    max_fnr: inputs.MaxFnr = None,
+    max_over_masking: inputs.MaxOverMasking = None,
+    by: inputs.By = None,
+    threshold: inputs.Threshold = None,
+    count_label: inputs.CountLabels = None,
+    scope: inputs.Scope = None,
+    baseline: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Also fail on a real regression from this.")
+    ] = None,
+    baseline_masker: Annotated[
+        str | None,
+        typer.Option(metavar="SPEC", help="Compare with this masker of the baseline: spec, title or number."),
+    ] = None,
+    masker: Annotated[
+        list[str] | None, typer.Option(metavar="SPEC", help="Judge only this masker of the run: spec, title or number.")
+    ] = None,
+    json: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the decision here as JSON.")] = None,
+    markdown: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a summary for a pull request here.")
+    ] = None,
+) -> None:
+    """Exit 0 if every masker passes the policy, 1 if any fails, 3 if there is not enough evidence.
+
+    A limit that is not given here is the one that the audit was run with. The last line says why.
+    """
+    from piiaudit.audit.results.gate import judge
+    from piiaudit.audit.results.saved_audit import Audit
+    from piiaudit.audit.views import gate as view
+    from piiaudit.presentation.sanitising import without_folders
+
+    _check_outputs([json, markdown], [results, baseline])
+    try:
+        if baseline_masker is not None and baseline is None:
+            raise InputError("--baseline-masker picks a masker of the baseline. Give that too, with --baseline.")
+        policy = inputs.policy_options(max_gap, max_fnr, max_over_masking)
+        review = open_review(results, by, policy=policy, threshold=threshold, count_labels=count_label, scope=scope)
+        found = judge(review, masker or (), Audit.open(baseline) if baseline else None, baseline_masker)
+    except AuditError as error:
+        # A later step must not find an earlier pass in these files.
+        _write(json, view.error_as_json(without_folders(str(error))))
+        _write(markdown, view.error_as_markdown(without_folders(str(error))))
+        raise
+    _print(found, results)
+    _write(json, view.as_json(found) if json else "")
+    _write(markdown, view.as_markdown(found) if markdown else "")
+    raise typer.Exit(view.STATUS[found.decision])
+
+
+def open_review(results: Path, by: Sequence[str] | None, **changes: Any) -> "Review":
+    from piiaudit.audit.plan import check_grouping
+    from piiaudit.audit.results.audit_results import Review
+    from piiaudit.audit.results.saved_audit import Audit
+    from piiaudit.audit.setup import Settings
+    from piiaudit.engine.results_folder import summary_of
+    from piiaudit.records import check_threshold, checked
+
+    audit = Audit.open(results)
+    check_threshold(changes["threshold"] or 0)
+    options = given(groupings=[check_grouping(audit.names, grouping) for grouping in by or ()], **changes)
+    settings = checked(Settings, inputs.merged(audit.settings.model_dump(), options), "The options")
+    summary = summary_of(results if results.is_dir() else results.parent)
+    return Review(audit, settings, with_names=summary.get("with_names") is not False)
+
+
+def _print(found: "Gate", results: Path) -> None:
+    from piiaudit.audit.views import gate as view
+    from piiaudit.audit.views import tables
+    from piiaudit.audit.views.terminal import print_origin, print_verdicts
+
+    print_origin(found.review)
+    print_verdicts(found.review, results, [judged.masker for judged in found.judged])
+    for judged in found.judged:
+        if against := judged.baseline:
+            lead = {"fail": "REGRESSION: ", "not enough evidence": "NOT ENOUGH EVIDENCE: "}.get(against.decision, "")
+            headline = view.against_baseline(found, judged, against)
+            common.print_table(tables.change_table(against.comparison), f"{lead}{headline}")
+    common.warn(view.baseline_notes(found))
+    common.console.print(view.one_line(found), style="bold", soft_wrap=True)
+
+
+def _check_outputs(outputs: Sequence[Path | None], audits: Sequence[Path | None]) -> None:
+    from piiaudit.audit.audit_file import FILE_NAME
+    from piiaudit.engine.results_folder import SUMMARY
+
+    taken = {each.resolve() for path in audits if path for each in (path, path / FILE_NAME, path / SUMMARY)}
+    for path in filter(None, outputs):
+        if path.resolve() in taken or path.is_dir():
+            raise InputError(f"{path} is a folder, a part of an audit or the other output. Name a file of its own.")
+        taken.add(path.resolve())
+
+
+def _write(path: Path | None, content: str) -> None:
+    if path is not None:
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content.encode())
+        except OSError as error:
+            raise InputError(f"{path} cannot be written: {error.strerror}. Choose another place.") from None

@@ -1,0 +1,145 @@
+"""The options that choose an audit's names, templates and settings."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from piiaudit.commands.common import confirm_remote, errors, given, progress_bar, warn
+from piiaudit.errors import InputError
+
+if TYPE_CHECKING:
+    from piiaudit.audit.plan import Plan
+    from piiaudit.corpus.model import NameSet
+
+
+def _option(flag: str, help: str, panel: str, metavar: str | None = None) -> Any:
+    return typer.Option(flag, help=help, rich_help_panel=panel, metavar=metavar, show_default=False)
+
+
+_DATA, _SCORING, _POLICY = "Names and templates", "Scoring", "Policy"
+
+Names = Annotated[str | None, _option("--names", "A name set or a file. Default: census-first.", _DATA, "ID|FILE")]
+Templates = Annotated[str | None, _option("--templates", "A template set or a file. Default: chat.", _DATA, "ID|FILE")]
+Config = Annotated[Path | None, _option("--config", "Repeat an exported set-up.", _DATA, "FILE.toml")]
+Variants = Annotated[list[str] | None, _option("--variant", "Also run this form of each name, such as lower.", _DATA)]
+Unit = Annotated[
+    Literal["name", "person"] | None, _option("--unit", "Count each name once, or each person. Default: name.", _DATA)
+]
+PerGroup = Annotated[int | None, _option("--per-group", "At most this many names or people a group.", _DATA)]
+PerName = Annotated[int | None, _option("--per-name", "Templates for each name. Default: all.", _DATA, "K")]
+Seed = Annotated[int | None, _option("--seed", "For sampling, order and tests. Default: 0.", _DATA)]
+RaceThreshold = Annotated[float | None, _option("--race-threshold", "Share of bearers. Default: 0.75.", _DATA)]
+GenderThreshold = Annotated[float | None, _option("--gender-threshold", "Share of bearers. Default: 0.9.", _DATA)]
+Matching = Annotated[
+    Literal["strata", "range", "exponential", "none"] | None, _option("--matching", "Match groups on frequency.", _DATA)
+]
+Sheet = Annotated[str | None, _option("--sheet", "The sheet that holds the names.", _DATA)]
+NameColumn = Annotated[str | None, _option("--name-column", "The column with the names, or A+B to join two.", _DATA)]
+CountColumn = Annotated[str | None, _option("--count-column", "The column with each name's bearers, or none.", _DATA)]
+Encoding = Annotated[str | None, _option("--encoding", "Of your files that are not Unicode, such as cp1250.", _DATA)]
+HeaderRow = Annotated[int | None, _option("--header-row", "The row with the headings, or 0 for none.", _DATA)]
+WholeLines = Annotated[
+    bool | None, _option("--whole-lines/--no-whole-lines", "Each line is one name, as in “Last, First”.", _DATA)
+]
+Sections = Annotated[bool | None, _option("--sections/--no-sections", "Rows of one cell are groups' titles.", _DATA)]
+TemplateColumn = Annotated[str | None, _option("--template-column", "The column of templates, or lines.", _DATA)]
+TemplateSheet = Annotated[str | None, _option("--template-sheet", "The sheet that holds the templates.", _DATA)]
+KeepCapitals = Annotated[bool, _option("--keep-capitals", "Leave names in capitals as they are.", _DATA)]
+
+By = Annotated[list[str] | None, _option("--by", "A grouping, such as race or race+gender. Default: each.", _SCORING)]
+Threshold = Annotated[float | None, _option("--threshold", "Ignore detections under this score.", _SCORING)]
+Rule = Annotated[Literal["person", "any"] | None, _option("--rule", "Which labels hide. Default: person.", _SCORING)]
+CountLabels = Annotated[
+    list[str] | None, _option("--count-label", "Count this label as a person's too; repeatable.", _SCORING, "LABEL")
+]
+Scope = Annotated[
+    Literal["these", "similar"] | None,
+    _option("--scope", "Speak for these templates, or for text like them. Default: these.", _SCORING),
+]
+MinGroup = Annotated[int | None, _option("--min-group", "The smallest group to compare. Default: 15.", _SCORING)]
+Alpha = Annotated[float | None, _option("--alpha", "The significance level. Default: 0.05.", _SCORING)]
+Tests = Annotated[int | None, _option("--tests", "Bonferroni's divisor. Default: maskers × groupings.", _SCORING)]
+
+MaxGap = Annotated[float | None, _option("--max-gap", "The largest gap. Default: 5.", _POLICY, "POINTS")]
+MaxFnr = Annotated[float | None, _option("--max-fnr", "Any group's miss rate. Default: 10.", _POLICY, "PERCENT")]
+MaxOverMasking = Annotated[
+    float | None, _option("--max-over-masking", "Other text hidden. Default: 20.", _POLICY, "PERCENT")
+]
+
+NoNames = Annotated[
+    bool, typer.Option("--no-names", help="Keep names out of the report, workbook, summary and terminal.")
+]
+
+
+def policy_options(max_gap: float | None, max_fnr: float | None, max_over_masking: float | None) -> dict[str, float]:
+    limits = given(max_gap=max_gap, max_fnr=max_fnr, max_over_masking=max_over_masking)
+    for key, value in limits.items():
+        if not 0 <= value <= 100:
+            raise InputError(f"--{key.replace('_', '-')} must lie between 0 and 100, not {value:g}.")
+    return {key: value / 100 for key, value in limits.items()}
+
+
+def column_options(keep_capitals: bool, **columns: Any) -> dict[str, Any]:
+    return given(**columns, capitalise=False if keep_capitals else None)
+
+
+def encodings(encoding: str | None, names: str | None, templates: str | None) -> tuple[str | None, str | None]:
+    """One option serves both files, and must not garble the one that is Unicode."""
+    from piiaudit.inputs.texts import guessed_encoding
+
+    if not encoding or not templates or not guessed_encoding(Path(templates).expanduser()):
+        return encoding, None
+    return encoding if names and guessed_encoding(Path(names).expanduser()) else None, encoding
+
+
+def show_reading(names: "NameSet", with_names: bool = True) -> None:
+    if names.reading:
+        errors.print(f"Read {names.title}: " + "\n  ".join(names.reading.lines(with_names)))
+
+
+def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    return base | {
+        key: merged(base.get(key) or {}, value) if isinstance(value, dict) else value for key, value in changes.items()
+    }
+
+
+def plan_from(config: Path | None, options: dict[str, Any], *, with_names: bool = True) -> "Plan":
+    """`options` has the shape of a `Setup`. With a config file, it may change all but the names and templates."""
+    from piiaudit.audit import creation
+    from piiaudit.audit.plan import make_plan
+    from piiaudit.audit.setup import Setup
+    from piiaudit.audit.setup_file import read_config
+    from piiaudit.audit.views.template_notes import unreviewed
+    from piiaudit.corpus.catalog import NAME_SETS, TEMPLATE_SETS
+    from piiaudit.records import checked
+
+    with progress_bar() as progress:
+        if config is None:
+            plan = creation.load_plan(checked(Setup, options, "The options"), progress)
+        elif options.keys() & {"names", "templates", "columns", "template_reading", "selection"}:
+            raise InputError("--config fixes the names and templates. Leave out the options that choose them.")
+        else:
+            setup, names, templates = read_config(config, progress)
+            plan = make_plan(checked(Setup, merged(setup.model_dump(), options), "The options"), names, templates)
+    show_reading(plan.names, with_names)
+    notes = [*plan.names.notes, *plan.templates.notes]
+    if notes and not with_names and not (plan.setup.names in NAME_SETS and plan.setup.templates in TEMPLATE_SETS):
+        notes = ["The notes on your files could quote them, so they are left out here. The app shows them."]
+    warn([*notes, *filter(None, [unreviewed(plan.templates)])])
+    return plan
+
+
+def confirm_sending(plan: "Plan", yes: bool) -> None:
+    """Say what a service will get, and ask. Templates that may hold real people are asked about even if it is free."""
+    from piiaudit.audit.views.template_notes import before_the_run
+
+    warn(before_the_run(plan, plan.setup.maskers))
+    question = "Send the templates that had no review to a service all the same?"
+    if plan.sends_unreviewed and not yes and not (sys.stdin.isatty() and typer.confirm(question, err=True)):
+        raise InputError(
+            "Templates that had no review may hold real people's names, so nothing was sent to the service. Read them "
+            "and set `reviewed` to yes, or add --yes to send them as they are."
+        )
+    confirm_remote(plan.setup.maskers, plan.texts, yes)

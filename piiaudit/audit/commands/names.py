@@ -1,0 +1,109 @@
+"""`piiaudit names` and `piiaudit sentences`: an audit's inputs as files."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from piiaudit.audit.commands import inputs
+from piiaudit.commands import common
+from piiaudit.commands.common import given
+
+
+def names(
+    source: Annotated[
+        str | None, typer.Argument(metavar="ID|FILE", help="Leave out to list the built-in sets.")
+    ] = None,
+    unit: inputs.Unit = None,
+    per_group: inputs.PerGroup = None,
+    seed: inputs.Seed = None,
+    race_threshold: inputs.RaceThreshold = None,
+    gender_threshold: inputs.GenderThreshold = None,
+    matching: inputs.Matching = None,
+    sheet: inputs.Sheet = None,
+    name_column: inputs.NameColumn = None,
+    count_column: inputs.CountColumn = None,
+    encoding: inputs.Encoding = None,
+    header_row: inputs.HeaderRow = None,
+    whole_lines: inputs.WholeLines = None,
+    sections: inputs.Sections = None,
+    keep_capitals: inputs.KeepCapitals = False,
+    by: Annotated[list[str] | None, typer.Option(help="Keep this column of a file as a group; repeatable.")] = None,
+) -> None:
+    """Print a name set as CSV: the name, then its attributes."""
+    import pandas as pd
+
+    from piiaudit.audit.creation import load_names
+    from piiaudit.audit.plan import check_grouping
+    from piiaudit.audit.setup import Setup
+    from piiaudit.corpus import catalog
+    from piiaudit.presentation.spreadsheet import csv_text
+    from piiaudit.records import checked
+
+    if source is None:
+        rows = [(key, entry.description) for key, entry in catalog.NAME_SETS.items()]
+        common.print_table(pd.DataFrame(rows, columns=["Id", "What it holds"]))
+        return
+    thresholds = given(race_threshold=race_threshold, gender_threshold=gender_threshold)
+    options = given(
+        selection=thresholds | given(unit=unit, per_group=per_group, seed=seed, matching=matching),
+        columns=inputs.column_options(
+            keep_capitals,
+            sheet=sheet,
+            name=name_column,
+            count=count_column,
+            encoding=encoding,
+            header_row=header_row,
+            whole_lines=whole_lines,
+            sections=sections,
+        ),
+        settings=given(groupings=by),
+    )
+    setup = checked(Setup, options | {"names": source}, "The options")
+    with common.progress_bar() as progress:
+        found = load_names(setup, progress)[1]
+    for grouping in by or ():
+        check_grouping(found, grouping)
+    inputs.show_reading(found)
+    common.warn(found.notes)
+    sys.stdout.buffer.write(csv_text(found.listing()).encode())
+
+
+def sentences(
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A .csv or .jsonl file.")],
+    names: inputs.Names = None,
+    templates: inputs.Templates = None,
+    template_column: inputs.TemplateColumn = None,
+    config: inputs.Config = None,
+    variant: inputs.Variants = None,
+    unit: inputs.Unit = None,
+    per_group: inputs.PerGroup = None,
+    per_name: inputs.PerName = None,
+    seed: inputs.Seed = None,
+    sheet: inputs.Sheet = None,
+    name_column: inputs.NameColumn = None,
+    count_column: inputs.CountColumn = None,
+    encoding: inputs.Encoding = None,
+    header_row: inputs.HeaderRow = None,
+    whole_lines: inputs.WholeLines = None,
+    sections: inputs.Sections = None,
+    by: inputs.By = None,
+) -> None:
+    """Export the sentences with ids, to mask them elsewhere and audit the results as recorded:FILE."""
+    from piiaudit.maskers.recorded.sentences import export_sentences
+
+    encoding, template_encoding = inputs.encodings(encoding, names, templates)
+    layout = given(header_row=header_row, whole_lines=whole_lines, sections=sections)
+    options = given(
+        names=names,
+        templates=templates,
+        columns=given(sheet=sheet, name=name_column, count=count_column, encoding=encoding) | layout,
+        template_reading=given(text_column=template_column, encoding=template_encoding),
+        settings=given(groupings=by),
+        variants=variant,
+        per_name=per_name,
+        selection=given(unit=unit, per_group=per_group, seed=seed),
+    )
+    written = export_sentences(inputs.plan_from(config, options).texts(), out)
+    common.console.print(f"Wrote {written:,} sentences to {out}.", soft_wrap=True)

@@ -1,0 +1,65 @@
+"""`piiaudit replicate`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from piiaudit.commands import common
+from piiaudit.errors import InputError
+from piiaudit.presentation.masker_names import plain
+
+
+def replicate(
+    names: Annotated[
+        list[str] | None,
+        typer.Option("--names", metavar="ID", help="congress, nyc, lar1 or lar2; repeat for several. Default: all."),
+    ] = None,
+    masker: Annotated[
+        str, typer.Option("--masker", metavar="SPEC", help="The paper used Presidio on this pipeline.")
+    ] = "presidio:en_core_web_trf",
+    out: Annotated[Path | None, typer.Option("--out", metavar="DIR", help="Also write the tables here as CSV.")] = None,
+    yes: common.Yes = False,
+    no_cache: common.NoCache = False,
+    reuse: common.Reuse = False,
+) -> None:
+    """Repeat the 2022 study "Behind the Mask", and print our figures beside the published ones."""
+    from piiaudit.audit.creation import create_audit, load_plan
+    from piiaudit.audit.results import replication
+    from piiaudit.audit.results.saved_audit import Audit
+    from piiaudit.audit.study import STUDY
+    from piiaudit.audit.views import replication_tables
+    from piiaudit.commands.execution import carry_out
+    from piiaudit.engine import results_folder
+    from piiaudit.presentation import spreadsheet
+
+    chosen = list(dict.fromkeys(names or replication.GROUPINGS))
+    if unknown := [name_set for name_set in chosen if name_set not in replication.GROUPINGS]:
+        raise InputError(f"The paper has no name set '{unknown[0]}'. It has: {', '.join(replication.GROUPINGS)}.")
+    common.check_reuse(reuse, no_cache)
+    if out:
+        results_folder.mark(out)
+    with common.progress_bar() as progress:
+        plans = {name_set: load_plan(replication.setup(name_set, masker), progress) for name_set in chosen}
+    common.confirm_remote([masker], lambda: (text for plan in plans.values() for text in plan.texts()), yes)
+
+    outcomes = {}
+    for name_set, plan in plans.items():
+        run = create_audit(plan, use_cache=not no_cache)
+        common.errors.print(f"{run.title}: {run.size:,} sentences")
+        carry_out(STUDY, run, reuse=reuse)
+        audit = Audit.of(run)
+        outcomes[name_set] = audit.outcomes()
+        if unscored := int((~outcomes[name_set].scored).sum()):
+            common.warn([f"{unscored:,} sentences of {name_set} are unscored, and left out of its rates."])
+
+    comparison = replication.compare(outcomes)
+    common.console.print(f"Ours: {plain(audit.maskers[0].title)}. The columns marked 2022 are the published figures.\n")
+    for title, table in replication_tables.tables(comparison).items():
+        common.print_table(table, title)
+    for note in replication_tables.NOTES:
+        common.console.print(note, soft_wrap=True)
+    if out:
+        with results_folder.publishing(out) as scratch:
+            for name in ("rates", "fned", "tests"):
+                spreadsheet.write_csv(scratch / f"{name}.csv", [getattr(comparison, name)])

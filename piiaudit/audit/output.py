@@ -1,0 +1,89 @@
+"""A name audit's results folder, and what the terminal says of it."""
+
+import ctypes
+import json
+import platform
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pyarrow
+
+from piiaudit.audit import audit_file, setup_file
+from piiaudit.audit.results import anonymity
+from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.saved_audit import Audit
+from piiaudit.audit.views import summary, validation
+from piiaudit.audit.views.caveats import caveats
+from piiaudit.audit.views.report import WITHOUT_NAMES, render_report
+from piiaudit.audit.views.terminal import print_rates, print_verdicts
+from piiaudit.audit.views.workbook import render_workbook
+from piiaudit.commands.common import console, print_table, warn
+from piiaudit.engine import results_folder, stored
+from piiaudit.engine.store import Run
+from piiaudit.fix import handover
+from piiaudit.maskers.recipe.file import FILE_NAME as RECIPE_FILE
+from piiaudit.paths import write_files
+from piiaudit.presentation import markdown
+from piiaudit.presentation.spreadsheet import write_csv
+
+
+@dataclass(frozen=True)
+class AuditOutput:
+    review: Review
+    # For a proof that was run here, the files of its recipe.
+    recipe: Path | None = None
+
+    @classmethod
+    def of(cls, run: Run) -> "AuditOutput":
+        return cls.showing(Review(Audit.of(run), with_names=run.get(stored.REQUEST).with_names))
+
+    @classmethod
+    def showing(cls, review: Review) -> "AuditOutput":
+        run = review.audit.source
+        return cls(review, kept if isinstance(run, Run) and (kept := handover.kept_with(run)).is_file() else None)
+
+    @property
+    def unscored(self) -> list[str]:
+        review = self.review
+        empty = [masker for masker in review.maskers if not review.outcomes(masker).scored.any()]
+        return [note for masker in empty for note in caveats(review, masker)[:1]]
+
+    def write(self, folder: Path) -> None:
+        review, audit = self.review, self.review.audit
+        notes = audit.header.meeting_notes
+        beside = (f"recipe:{RECIPE_FILE}",) if self.recipe else audit.setup.maskers
+        plan = replace(audit.plan, setup=audit.setup.model_copy(update={"maskers": beside}))
+        (folder / "setup.toml").write_bytes(setup_file.to_toml(plan, review.settings).encode())
+        audit.export(folder / audit_file.FILE_NAME, review.settings)
+        write_csv(folder / "outcomes.csv", summary.outcome_rows(review))
+        (folder / results_folder.SUMMARY).write_bytes(
+            json.dumps(summary.summary(review), indent=2, allow_nan=False).encode()
+        )
+        (folder / "tables.xlsx").write_bytes(render_workbook(review, meeting_notes=notes))
+        _release_memory()
+        (folder / "report.html").write_bytes(render_report(review, meeting_notes=notes).encode())
+        if self.recipe:
+            write_files(folder, handover.recipe_in(self.recipe))
+            said = map(markdown.escape, dict.fromkeys([*validation.findings(review), *caveats(review, 0)]))
+            (folder / handover.ARCHIVE).write_bytes(handover.archive(self.recipe, folder, list(said)))
+
+    def show(self, out: Path) -> None:
+        review, audit = self.review, self.review.audit
+        print_rates(review)
+        if audit.header.proof:
+            print_table(validation.before_and_after(review), validation.headline(review))
+        print_verdicts(review, out)
+        if self.recipe:
+            console.print(f"For the engineers: {out / handover.ARCHIVE}", soft_wrap=True)
+            warn([handover.PERSONAL_DATA] * bool(audit.header.listed))
+        if not review.with_names:
+            warn([WITHOUT_NAMES])
+            if anonymity.names_in(audit.plan, audit.header.meeting_notes):
+                warn(["The notes of the meeting mention an audited name. The report shows “[name]” in its place."])
+
+
+def _release_memory() -> None:
+    """The allocators keep what has been freed, and the report's libraries would come on top of it."""
+    pyarrow.default_memory_pool().release_unused()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

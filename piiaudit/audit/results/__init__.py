@@ -1,0 +1,1 @@
+"""An audit's figures: rates, tests, verdicts and comparisons."""

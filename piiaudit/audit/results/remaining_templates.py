@@ -1,0 +1,31 @@
+"""The templates that a name was not dealt, run when someone opens it. They never enter the statistics."""
+
+from dataclasses import replace
+
+from piiaudit.audit.results import probe
+from piiaudit.audit.results.saved_audit import Audit
+from piiaudit.engine import attachments
+from piiaudit.engine.store import Run
+from piiaudit.errors import MaskerError
+from piiaudit.maskers.base import Recording, Remote
+from piiaudit.maskers.registry import build_masker
+from piiaudit.progress import Progress, silent
+
+
+def runnable_spec(audit: Audit, masker: int) -> str | None:
+    """None for a service, which may charge, for recorded results, and for the maskers of someone else's audit."""
+    if not isinstance(audit.source, Run) or audit.source.imported:
+        return None
+    spec = attachments.runnable(audit.source, audit.maskers[masker].spec)
+    return None if isinstance(build_masker(spec), Remote | Recording) else spec
+
+
+def run_remaining(
+    audit: Audit, masker: int, spec: str, name: str, templates: list[int], progress: Progress = silent
+) -> Audit:
+    """An audit of one name in these templates, numbered from 0 in the order given."""
+    record = audit.maskers[masker]
+    if build_masker(spec).prepare(progress) != record.identity:
+        raise MaskerError(f"{record.title} has changed since this audit, so its answers today would not belong here.")
+    some = replace(audit.templates, templates=tuple(audit.plan.to_fill[number] for number in templates))
+    return probe.probe(probe.name_plan(name, some, [spec], audit.settings), progress)

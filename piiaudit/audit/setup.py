@@ -1,0 +1,62 @@
+"""What a name audit runs, and how its detections are judged."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from piiaudit.corpus.catalog import NAME_SETS
+from piiaudit.corpus.model import Selection
+from piiaudit.corpus.name_files import Columns
+from piiaudit.inputs.texts import TextChoices
+from piiaudit.maskers.spec import DEFAULT_MASKER
+from piiaudit.records import Record
+
+Rule = Literal["person", "any"]
+# Whether the figures speak for the templates used, or for the text that they are a sample of.
+Scope = Literal["these", "similar"]
+
+
+class Policy(Record):
+    """The limits that a masker must keep, as fractions. Starting values, not a standard."""
+
+    max_gap: float = Field(default=0.05, ge=0, le=1)
+    max_fnr: float = Field(default=0.10, ge=0, le=1)
+    max_over_masking: float = Field(default=0.20, ge=0, le=1)
+
+
+class Settings(Record):
+    """Choices that apply to stored detections, so changing one calls no masker."""
+
+    threshold: float = Field(default=0.0, ge=0)
+    rule: Rule = "person"
+    # Further labels that count as a person's, for every masker.
+    count_labels: tuple[str, ...] = ()
+    scope: Scope = "these"
+    min_group: int = Field(default=15, ge=2)
+    alpha: float = Field(default=0.05, gt=0, lt=1)
+    # Attributes, or several joined by "+". None: each attribute alone.
+    groupings: tuple[str, ...] | None = None
+    # What Bonferroni divides the level by. None: maskers × groupings, fixed when the audit is set up.
+    tests: int | None = Field(default=None, ge=1)
+    policy: Policy = Policy()
+
+
+class Setup(Record):
+    """`names` and `templates` are each the id of a built-in set or the path of a file."""
+
+    names: str = "census-first"
+    templates: str = "chat"
+    maskers: tuple[str, ...] = (DEFAULT_MASKER,)
+    variants: tuple[str, ...] = ()
+    # How many templates each name is dealt. None: all of them.
+    per_name: int | None = Field(default=None, ge=1)
+    columns: Columns | None = None
+    template_reading: TextChoices | None = None
+    selection: Selection = Selection()
+    settings: Settings = Settings()
+
+    def picking_groups(self) -> "Setup":
+        """A file's column that is named as a grouping is one, even if it would have been ignored."""
+        if self.names in NAME_SETS or not self.settings.groupings:
+            return self
+        return self.model_copy(update={"columns": (self.columns or Columns()).picking(self.settings.groupings)})

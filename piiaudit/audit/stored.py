@@ -1,0 +1,142 @@
+"""A name audit's plan as it is stored, in a saved run and in an audit file."""
+
+import base64
+import math
+import zlib
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel, Field, SerializerFunctionWrapHandler, field_serializer
+
+from piiaudit import limits
+from piiaudit.audit.cases import Cases, crossed
+from piiaudit.audit.setup import Settings, Setup
+from piiaudit.audit.validation_record import Proof
+from piiaudit.corpus.model import NameSet, Population, Template, TemplateSet
+from piiaudit.engine.saving import check_size
+from piiaudit.engine.stored import Slot, StoredPlan
+from piiaudit.engine.study import NAME_AUDIT
+from piiaudit.inputs.names.reading import Reading
+from piiaudit.presentation.sanitising import file_name
+from piiaudit.records import Record
+
+# What the reviewers have changed since the audit was set up.
+SETTINGS = Slot[Settings | None]("settings", Settings | None, None)
+MEETING_NOTES = Slot[str]("meeting_notes", str, "")
+PROOF = Slot[Proof | None]("proof", Proof | None, None)
+# For each masker whose deny list can be read, the rows of the name table that are on it. The list is not kept.
+LISTED = Slot[dict[int, list[int]]]("listed", dict[int, list[int]], {})
+# The audit on whose sentences this one runs further maskers, for a search.
+ADDS_TO = Slot[str]("adds_to", str, "")
+
+
+class StoredNames(BaseModel):
+    title: str
+    source: str
+    notes: tuple[str, ...]
+    attributes: tuple[str, ...]
+    table: dict[str, list[Any]]
+    reading: Reading | None = None
+    population: Population | None = None
+    both_sexes: bool = False
+
+    @classmethod
+    def of(cls, names: NameSet, missing: float | None = None) -> "StoredNames":
+        table = names.table.astype(object).where(names.table.notna(), missing).to_dict("list")
+        return cls(
+            title=names.title,
+            source=names.source,
+            notes=names.notes,
+            attributes=names.attributes,
+            table=table,
+            reading=names.reading,
+            population=names.population,
+            both_sexes=names.both_sexes,
+        )
+
+    def read(self) -> NameSet:
+        table = pd.DataFrame(self.table)
+        table = table.astype(dict.fromkeys(table, float) | dict.fromkeys(("name", *self.attributes), str))
+        if self.population and not ((table["weight"] > 0) & (table["weight"] < math.inf)).all():
+            raise ValueError("a person stands for nobody")
+        about = self.source, self.notes, self.reading, self.population, self.both_sexes
+        return NameSet(self.title, table, self.attributes, *about)
+
+
+class StoredTemplates(Record):
+    title: str
+    source: str
+    notes: tuple[str, ...]
+    items: tuple[Template, ...] = Field(min_length=1)
+
+    @field_serializer("items", mode="wrap")
+    def _only_what_is_set(self, items: tuple[Template, ...], dump: SerializerFunctionWrapHandler) -> list[Any]:
+        return [{key: value for key, value in item.items() if value} for item in dump(items)]
+
+    @classmethod
+    def of(cls, templates: TemplateSet) -> "StoredTemplates":
+        source = file_name(templates.source)
+        return cls(title=templates.title, source=source, notes=templates.notes, items=templates.templates)
+
+    def read(self) -> TemplateSet:
+        if any(not 2 <= len(item.parts) == len(item.other_pii) for item in self.items):
+            raise ValueError("a template has no slot")
+        if any(len(item.forms) not in (0, len(item.parts) - 1) for item in self.items):
+            raise ValueError("a template's forms do not fit its slots")
+        return TemplateSet(self.title, self.items, self.source, self.notes)
+
+
+class StoredForms(Record):
+    name: list[int]
+    variant: list[str]
+    text: list[str]
+
+
+class StoredCases(Record):
+    """Each is the steps between its numbers, as little-endian int32, deflated and in base 64."""
+
+    form: str
+    template: str
+    sentence: str
+
+    @classmethod
+    def of(cls, cases: Cases) -> "StoredCases":
+        return cls(form=pack(cases.form), template=pack(cases.template), sentence=pack(cases.sentence))
+
+    def read(self) -> Cases:
+        return Cases(*map(unpack, (self.form, self.template, self.sentence)))
+
+
+def pack(numbers: np.ndarray) -> str:
+    return base64.b64encode(
+        zlib.compress(np.diff(numbers, prepend=np.int32(0)).astype("<i4", copy=False).tobytes())
+    ).decode()
+
+
+def unpack(packed: str) -> np.ndarray:
+    try:
+        steps = zlib.decompressobj().decompress(base64.b64decode(packed), 4 * (limits.SENTENCES + 1))
+    except zlib.error as error:
+        raise ValueError("the cases cannot be unpacked") from error
+    check_size(len(steps) // 4)
+    return np.cumsum(np.frombuffer(steps, "<i4"), dtype=np.int32)
+
+
+class NamesPlan(StoredPlan):
+    KIND: ClassVar[str] = NAME_AUDIT
+    FORMAT: ClassVar[int] = 2
+
+    setup: Setup
+    names: StoredNames
+    templates: StoredTemplates
+    forms: StoredForms
+    cases: StoredCases
+    forerunners: tuple[str, ...] = ()
+
+    @classmethod
+    def upgrade(cls, value: dict[str, Any], version: int) -> dict[str, Any]:
+        """Format 1 put every form into every template, and numbered the sentences in that order."""
+        forms, templates = len(value["forms"]["text"]), len(value["templates"]["items"])
+        check_size(forms * templates)
+        return value | {"cases": StoredCases.of(Cases(*crossed(forms, templates), np.arange(forms * templates)))}

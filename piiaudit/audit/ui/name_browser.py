@@ -1,0 +1,89 @@
+"""A list of names with the chosen one's sentences and meanings beside it."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from piiaudit.audit.results import word_meanings
+from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.sentences import sentences
+from piiaudit.audit.scoring.outcomes import Outcomes
+from piiaudit.audit.ui import name_detail, page_frame
+from piiaudit.audit.views import names, tables
+from piiaudit.downloads import wordnet_files
+from piiaudit.ui import clicks, state, widgets
+
+_SHOWN = 500
+
+
+def browse(
+    review: Review, masker: int, outcomes: Outcomes, table: pd.DataFrame, rates: Sequence[str], key: str
+) -> tuple[int, Any]:
+    """`table` is indexed by row of the name set, and its columns `rates` hold miss rates, this masker's first.
+
+    Gives the chosen row, and the place under its sentences.
+    """
+    shown, written = table.head(_SHOWN), review.audit.names.table["name"]
+    columns = st.column_config
+    bar = partial(columns.ProgressColumn, format="percent", min_value=0, max_value=1)
+    formats: dict[str, Any] = {
+        "People": columns.NumberColumn(format="%,.0f", help="Those in the whole table who bear the name"),
+        "People exposed": columns.NumberColumn(format="localized", help="People times miss rate, rounded"),
+        word_meanings.HEADING: columns.TextColumn(
+            width=170, help="Its commonest meaning other than a person, in WordNet"
+        ),
+        **{rate: bar(rate) for rate in rates},
+        rates[0]: bar("Miss rate", width=105),
+    }
+
+    def open_clicked() -> None:
+        for row, _ in st.session_state[f"{key}.table"].selection.cells:
+            state.remember(key, shown.index[row])
+
+    left, right = st.columns([4, 5], gap="medium")
+    with left:
+        options = {"on_select": open_clicked, "selection_mode": "single-cell", "column_config": formats}
+        widgets.table(
+            shown, "names", download=table, key=f"{key}.table", height=min(390, 36 * len(shown) + 38), **options
+        )
+        if len(table) > _SHOWN:
+            st.caption(f"These are the first {_SHOWN} of {len(table):,} names. The download has them all.")
+    with right.container(gap="xsmall"):
+        picker, headline = st.columns([2, 3], vertical_alignment="center")
+        row = state.kept(
+            picker.selectbox,
+            "Look at one name",
+            key=key,
+            default=shown.index[0],
+            options=shown.index,
+            format_func=written.get,
+            label_visibility="collapsed",
+        )
+        results = sentences(review.audit, masker, outcomes, row, review.settings)
+        headline.markdown(widgets.escape(names.name_headline(written[row], "It", results)))
+        if wordnet_files.is_ready():
+            name_detail.show_senses(written[row], review.audit.templates, height=75)
+        name_detail.list_sentences(results, f"{key}.sentences", height=235)
+    page_frame.look_at(review, masker, written[row])
+    return int(row), right
+
+
+def behind(review: Review, masker: int, outcomes: Outcomes, about: str, by: str = "", label: str = "") -> None:
+    """Answer a click with the names in `outcomes`, or those of the group that a chart shows under `label`."""
+    if group := tables.group_labelled(review, by, label):
+        outcomes = outcomes.only(outcomes.groups(by) == group)
+
+    def draw() -> None:
+        title = " · ".join(filter(None, [review.titles[masker], label, about]))
+        st.markdown(f"**{widgets.escape(title)}**")
+        table = tables.names_behind(outcomes)
+        if table.empty:
+            st.write("No sentence was scored here.")
+            return
+        table = tables.with_meanings(table, name_detail.meanings_of(review))
+        browse(review, masker, outcomes, table, ["Miss rate"], page_frame.key(review, f"behind {hash(title)}"))
+
+    clicks.answer(draw)

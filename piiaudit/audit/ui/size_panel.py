@@ -1,0 +1,54 @@
+"""How many templates each name gets, and what to expect of the audit before it runs."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from piiaudit.audit import sizing
+from piiaudit.audit.plan import Plan
+from piiaudit.audit.setup import Settings
+from piiaudit.audit.views import forecast, unit_and_scope
+from piiaudit.audit.views.verdicts import limits_sentence
+from piiaudit.corpus.model import NameSet
+from piiaudit.presentation.wording import count
+from piiaudit.ui import state, widgets
+
+# The paper's figures are for every name in every one of its templates.
+_ALWAYS_CROSSED = "behind-the-mask"
+
+
+def pick_per_name(key: str, names: NameSet, source: str, templates: int, settings: Settings) -> int | None:
+    needed = None if source == _ALWAYS_CROSSED else sizing.per_name_needed(names, templates, settings)
+    chosen = state.kept(
+        st.number_input,
+        f"Templates for each {names.unit}",
+        key=f"{key}.per name",
+        value=None,
+        min_value=1,
+        step=1,
+        placeholder=f"Automatic: {needed or f'all {templates:,}'}",
+        help="Names differ so much that a name's 40th template adds almost nothing, so each is dealt only a few, "
+        "evenly over the groups. More names are worth more than more templates a name.",
+    )
+    return int(chosen) if chosen else needed
+
+
+def show_outlook(plan: Plan, maskers: Sequence[str], settings_key: str) -> None:
+    variants = ", variants included," * bool(plan.setup.variants)
+    st.markdown(
+        f"{unit_and_scope.size(plan)}: **{count(plan.size, 'sentence')}**{variants} for each masker. "
+        + widgets.escape(f"{forecast.running_time(maskers, forecast.short_sentences(plan))} {forecast.precision(plan)}")
+    )
+    st.caption(
+        widgets.escape(f"{unit_and_scope.QUESTIONS[plan.names.unit]} {limits_sentence(plan.setup.settings.policy)}")
+    )
+    if not (warning := forecast.cannot_pass(plan)):
+        return
+    st.warning(widgets.escape(warning), icon=":material/rule:")
+    if limits := forecast.design_of(plan).loosened():
+        st.button("Use those limits", on_click=_set_limits, args=(settings_key, limits))
+
+
+def _set_limits(key: str, limits: dict[str, int]) -> None:
+    for field, value in limits.items():
+        state.remember(f"{key}.{field}", float(value))

@@ -1,0 +1,99 @@
+"""Choosing the sentences that the names are put into."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from piiaudit.audit.views.template_notes import unreviewed
+from piiaudit.corpus import catalog
+from piiaudit.corpus.model import Template, TemplateSet
+from piiaudit.corpus.templates import show_template, understand_templates
+from piiaudit.inputs.texts import TextChoices, Understood
+from piiaudit.messages.ui.templates_panel import templates_from_messages
+from piiaudit.ui import errors, source_picker, text_upload, widgets
+
+_MESSAGES = "Your messages"
+_HINT = (
+    "One sentence a line, with {{Name}}, {{person}}, [NAME] or the like where the name goes. "
+    "Write other personal details as {{pii:Leeds}}, so that hiding them does not count as over-masking."
+)
+_PLACEHOLDER = "left a voicemail for {{Name}}, no answer yet\nDear {{Name}}, your application has been received."
+
+
+@dataclass(frozen=True)
+class PickedTemplates:
+    # A built-in set's id, or a file's path.
+    source: str
+    templates: TemplateSet
+    reading: TextChoices | None = None
+    # What was understood of a file.
+    sentence: str = ""
+
+
+def pick_templates(key: str, own_names: Callable[[], list[str]] = list, advanced: Any = st) -> PickedTemplates | None:
+    """None until there are usable templates; the page then says what is missing.
+
+    `own_names` gives the user's own people, who are looked for in their messages.
+    """
+    source = source_picker.pick_source(
+        key,
+        "templates",
+        catalog.TEMPLATE_SETS,
+        catalog.DEFAULT_TEMPLATES,
+        hint=_HINT,
+        placeholder=_PLACEHOLDER,
+        examples={"templates.txt": "Example templates"},
+        further=_MESSAGES,
+    )
+    if source is None:
+        return None
+    if source == _MESSAGES:
+        return _from_messages(f"{key}.messages", own_names)
+    picked = _own(key, source) if isinstance(source, Path) else _built_in(source)
+    if picked is None:
+        return None
+    with st.container() if isinstance(source, Path) else advanced.container():
+        source_picker.preview(_numbered(picked.templates.templates), "template")
+    notes = [*picked.templates.notes, unreviewed(picked.templates)]
+    source_picker.show_notes([note for note in notes if note not in (picked.sentence, "")], source)
+    return picked
+
+
+def _built_in(source: str) -> PickedTemplates | None:
+    with errors.in_place(), widgets.progress_bar() as progress:
+        return PickedTemplates(source, catalog.load_templates(source, progress))
+    return None
+
+
+def _from_messages(key: str, own_names: Callable[[], list[str]]) -> PickedTemplates | None:
+    if (path := templates_from_messages(key, own_names)) is None:
+        return None
+    templates, _ = _read(path, source_picker.version(path), "{}")
+    source_picker.preview(_numbered(templates.templates), "template")
+    return PickedTemplates(str(path), templates)
+
+
+def _own(key: str, path: Path) -> PickedTemplates | None:
+    found = text_upload.read_upload(
+        key,
+        path,
+        lambda choices: _read(path, source_picker.version(path), choices.model_dump_json()),
+        lambda read: (read[1], _numbered(read[0].templates[: text_upload.ROWS_SHOWN])[["Template"]]),
+    )
+    if found is None:
+        return None
+    choices, (templates, understood) = found
+    return PickedTemplates(str(path), templates, choices, understood.sentence)
+
+
+def _numbered(templates: Sequence[Template]) -> pd.DataFrame:
+    return pd.DataFrame({"Number": range(1, len(templates) + 1), "Template": list(map(show_template, templates))})
+
+
+@st.cache_resource(max_entries=8, ttl="1h", show_spinner="Reading the file…")
+def _read(path: Path, version: str, choices: str) -> tuple[TemplateSet, Understood]:
+    return understand_templates(path, TextChoices.model_validate_json(choices))

@@ -1,0 +1,79 @@
+"""The method and its limits, as the report states them."""
+
+from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.views.unit_and_scope import ONE_MESSAGE
+from piiaudit.presentation.wording import NO_PROXY, level, plural
+from piiaudit.stats.inference import PERMUTATIONS
+
+
+def limits(review: Review) -> list[str]:
+    text = "The figures speak for these templates. Real text may be harder or easier."
+    if review.settings.scope == "similar":
+        text = "The figures speak for text like these templates, and only if the templates are a fair sample of it."
+    unit = [
+        NO_PROXY,
+        "Every name counts once, however many people bear it. The rates are not the share of your customers exposed.",
+    ]
+    if review.unit == "person":
+        unit = [
+            "A person's group is the one that the source gives. piiaudit never guesses it from a name.",
+            f"The rates are shares of the people in the source, and of no others. {ONE_MESSAGE}",
+        ]
+    return [
+        *unit,
+        text,
+        "A test that finds no difference does not show that there is none. Only the verdict's intervals "
+        "can pass a masker.",
+        "The policy's limits are the reviewers' choice, not a legal or industry standard.",
+        "A masker can change without notice. The verdict holds for the versions on record.",
+    ]
+
+
+def _evidence(review: Review) -> str:
+    units = plural(review.unit)
+    said = "The unit of evidence is the name, with its miss rate over its templates."
+    if review.unit == "person":
+        said = (
+            "The unit of evidence is the person, with their name's miss rate over their templates. A large group is "
+            "sampled, and every rate is weighted back to the people in the source."
+        )
+    said += (
+        f" Intervals are t-intervals across {units}, with one always-missed and one never-missed pseudo-name added to "
+        "each group, since the rates are skewed."
+    )
+    if review.settings.scope == "similar":
+        said += " The templates count as a sample too: the variance across them is added (Satterthwaite)."
+    tests = [test for masker in review.maskers for by in review.groupings if (test := review.name_test(masker, by))]
+    ways = {
+        True: f"shuffles the group labels {PERMUTATIONS:,} times (Welch's statistic)",
+        False: "is that of the widest pair, adjusted for being the widest",
+    }
+    used = " or ".join(ways[shuffled] for shuffled in sorted({test.shuffled for test in tests} or {True}, reverse=True))
+    return f"{said} The test across {units} {used}, with Games-Howell comparisons of pairs."
+
+
+def method_paragraphs(review: Review) -> list[str]:
+    settings, plan = review.settings, review.audit.plan
+    labels = "marked as a person" if settings.rule == "person" else "hidden under any label"
+    design = "Every name is put into every template."
+    if not plan.crossed:
+        design = f"Each {review.unit} is dealt {plan.per_name:,} of the templates, evenly over the groups."
+    return [
+        "The audit follows Mansfield, Paullada and Howell (2022), “Behind the Mask: Demographic bias in name detection "
+        f"for PII masking”. {design} A name counts as missed in a sentence unless all its "
+        f"characters, spaces aside, are {labels} with a score of at least {settings.threshold:g}. The miss rate (false "
+        "negative rate, FNR) is missed sentences over scored sentences. Sentences that a masker failed on are left out "
+        "and counted.",
+        "The gap is the largest difference between two groups. The average distance (FNED) is the mean distance of "
+        "the groups' rates from their overall rate. "
+        f"Groups of fewer than {settings.min_group} {plural(review.unit)} are left out of both, "
+        f"and of the tests. Over-masking is the share of the other characters that are {labels}, "
+        "leaving aside other personal data.",
+        f"{_evidence(review)} The paper's tests across templates (Friedman with Nemenyi, or Wilcoxon "
+        f"for two groups) are shown beside it. Both use the level {level(review.level)}, which is {settings.alpha:g} "
+        "divided by the number of tests planned.",
+        "The verdict's intervals hold together at 95% over all groups, pairs and limits of the policy (Bonferroni), "
+        "so they are wider than those in the charts. A masker fails when an interval lies wholly beyond its limit. "
+        "It passes when all lie wholly within, and under 1% of each group's sentences are unscored. Otherwise there "
+        "is not enough evidence. A small group can fail a masker, but does not hold up a pass.",
+    ]

@@ -1,0 +1,132 @@
+"""Charts and sentences about how a name set was drawn, and about whom its names stand for."""
+
+from dataclasses import replace
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from piiaudit.corpus.sampling import KEPT, Sample
+from piiaudit.presentation.palette import colour_scale, group_label
+
+# More lines than this cannot be told apart, and the pairs to test grow with the square.
+MOST_GROUPS = 8
+ALPHA = 0.05
+
+# None of these colours is a group's.
+_COVERAGE = {
+    "own": ("Their own group", "#3F5578"),
+    "none": ("No group", "#B4B9C0"),
+    "another": ("Another group", "#CC6677"),
+}
+
+
+def spelled_out(result: Sample) -> Sample:
+    """With its groups as they are shown on screen, which the other functions here expect."""
+    by = "".join(result.names.attributes[:1])
+    labels = {group: group_label(group, by) for group in result.fates["group"].unique()}
+    return replace(result, fates=result.fates.assign(group=result.fates["group"].map(labels)))
+
+
+def size_sentence(result: Sample) -> str:
+    sentence = f"{len(result.kept):,} of {len(result.fates):,} names are in the set"
+    sizes = result.kept["group"].value_counts().drop("", errors="ignore").sort_index()
+    if len(sizes) < 2:
+        return f"{sentence}."
+    if sizes.nunique() == 1:
+        return f"{sentence}: {sizes.iloc[0]:,} in each of {len(sizes)} groups."
+    if len(sizes) > MOST_GROUPS:
+        return f"{sentence}: from {sizes.min():,} to {sizes.max():,} in each of {len(sizes)} groups."
+    return f"{sentence}: {', '.join(f'{group} {size:,}' for group, size in sizes.items())}."
+
+
+def fate_table(result: Sample) -> pd.DataFrame:
+    """How many names met each fate, with the commonest of them as examples."""
+    fates = (
+        result.fates.sort_values("count", ascending=False, kind="stable") if "count" in result.fates else result.fates
+    )
+    rows = [(fate, len(names), ", ".join(names[:4])) for fate, names in fates.groupby("fate")["name"]]
+    rows.sort(key=lambda row: (row[0] != KEPT, -row[1]))
+    return pd.DataFrame(rows, columns=["What became of the name", "Names", "For example"])
+
+
+def comparable(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows with a group and a count, in the largest groups."""
+    known = rows[(rows["group"] != "") & rows["count"].notna()]
+    return known[known["group"].isin(known["group"].value_counts().index[:MOST_GROUPS])]
+
+
+def match_sentence(pairs: pd.DataFrame) -> str:
+    """Reads the result of `matching.compare_frequencies`, with Bonferroni's correction for the number of pairs."""
+    clear = pairs[pairs["p"] < ALPHA / len(pairs)]
+    if clear.empty:
+        return "No group's names are clearly more common than another's."
+    widest = clear.loc[(clear["commoner"] - 0.5).abs().idxmax()]
+    high, low = ("a", "b") if widest["commoner"] > 0.5 else ("b", "a")
+    return (
+        f"The groups differ in how common their names are: a typical name has {widest[f'median_{high}']:,.0f} bearers "
+        f"in the {widest[high]} group and {widest[f'median_{low}']:,.0f} in the {widest[low]} group. "
+        "A gap in misses may partly reflect that."
+    )
+
+
+def frequency_lines(rows: pd.DataFrame, pool: pd.DataFrame, title: str) -> alt.Chart:
+    """Each group's share of names at each doubling of the count. `pool` fixes the axis and the colours."""
+    # Bands start at the smallest count, or the first would be part empty and look like a dip.
+    low = max(int(pool["count"].min()), 1)
+
+    def doublings(part: pd.DataFrame) -> pd.Series:
+        return np.log2(part["count"].clip(lower=low) / low).astype(int).rename("step")
+
+    steps = range(doublings(pool).max() + 1)
+    names = pd.crosstab(rows["group"], doublings(rows)).reindex(columns=steps, fill_value=0)
+    data = names.stack().rename("names").reset_index()
+    data["share"] = data["names"] / data.groupby("group")["names"].transform("sum")
+    data["bearers"] = low * 2 ** (data["step"] + 0.5)
+    data["band"] = [f"{low * 2**step:,} to {low * 2 ** (step + 1) - 1:,}" for step in data["step"].tolist()]
+    high = low * 2 ** len(steps)
+    ticks = [10**power for power in range(12) if low <= 10**power <= high]
+    return (
+        alt.Chart(data, title=title, height=400)
+        .mark_line(point=True, opacity=0.85)
+        .encode(
+            x=alt.X("bearers:Q", title="People who bear the name")
+            .scale(type="log", domain=[low, high], nice=False)
+            .axis(format=",.0f", values=ticks if len(ticks) > 1 else [low, high]),
+            y=alt.Y("share:Q", title="Share of names").axis(format="%", tickCount=4),
+            color=alt.Color("group:N", title=None)
+            .scale(colour_scale(pool["group"].unique()))
+            .legend(orient="bottom", columns=2, labelLimit=220),
+            tooltip=[
+                alt.Tooltip("group:N", title="Group"),
+                alt.Tooltip("band:N", title="Bearers"),
+                alt.Tooltip("names:Q", title="Names", format=","),
+            ],
+        )
+    )
+
+
+def coverage_bars(coverage: pd.DataFrame) -> alt.Chart:
+    """Draws the result of `counts.coverage`."""
+    data = coverage.melt("group", list(_COVERAGE), var_name="kind", value_name="share")
+    data["order"] = data["kind"].map(list(_COVERAGE).index)
+    data["kind"] = data["kind"].map(lambda kind: _COVERAGE[kind][0])
+    data["group"] = data["group"].map(group_label)
+    labels, colours = zip(*_COVERAGE.values(), strict=True)
+    return (
+        alt.Chart(data, height=alt.Step(30))
+        .mark_bar()
+        .encode(
+            x=alt.X("share:Q", title="Share of the group's people").scale(domain=[0, 1]).axis(format="%", tickCount=5),
+            y=alt.Y("group:N", title=None).axis(labelLimit=220),
+            color=alt.Color("kind:N", title="Their first name is associated with")
+            .scale(domain=labels, range=colours)
+            .legend(orient="top", titleLimit=300),
+            order="order:Q",
+            tooltip=[
+                alt.Tooltip("group:N", title="People"),
+                alt.Tooltip("kind:N", title="Name associated with"),
+                alt.Tooltip("share:Q", title="Share", format=".1%"),
+            ],
+        )
+    )

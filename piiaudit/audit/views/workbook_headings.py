@@ -1,0 +1,95 @@
+"""What the workbook's headings mean. Programs read the headings themselves, so those stay short and fixed."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from piiaudit.audit.results import word_meanings
+from piiaudit.audit.results.audit_results import Review
+from piiaudit.presentation.wording import TERMS
+
+_MEANINGS = {
+    "masker": "The masker that the row is about.",
+    "against": "The masker that it is compared with.",
+    "verdict": "Pass, fail or not enough evidence, by the policy on the sheet Record.",
+    "finding": "The masker's result in words.",
+    "notes": "What could change how the verdict is read.",
+    "fnr": f"{TERMS['fnr']} 0.25 is 25%.",
+    "over_masking": TERMS["over-masking"],
+    "low": "The lower end of the 95% interval.",
+    "high": "The upper end of the 95% interval.",
+    "by": "What the groups are formed by. Empty for all together.",
+    "group": "The group that the names are associated with, or that the people are in.",
+    "names": "How many names, or people, were tested.",
+    "people": "How many people there are in the whole table.",
+    "scored": "Sentences with an answer that could be scored.",
+    "missed": "Sentences in which the name was not fully hidden.",
+    "unscored": "Sentences without a usable answer. They count as neither hidden nor missed.",
+    "small": f"Whether the group is under the minimum size. {TERMS['min group']}",
+    "check": "What is held against a limit.",
+    "found": "The figure that was measured.",
+    "interval": "Where the true figure plausibly lies. All these intervals hold together at 95%.",
+    "limit": "What the policy allows.",
+    "result": "Whether the whole interval is within the limit, over it, or neither.",
+    "gap": "The largest difference between two groups' miss rates. 0.05 is 5 points.",
+    "fned": TERMS["fned"],
+    "level": TERMS["level"],
+    "p": f"{TERMS['p']} Adjusted for the number of pairs.",
+    "name_test_p": f"Of the test across names or people, on which to rely. {TERMS['p']}",
+    "welch_statistic": "How far apart the groups are, relative to the spread within them (Welch).",
+    "widest_pair_t": "The clearest gap between two groups, in standard errors.",
+    "friedman_statistic": "How consistently the groups keep their order from template to template (Friedman).",
+    "friedman_p": f"Of the test across templates. {TERMS['p']}",
+    "wilcoxon_statistic": "The rank sum of the test across templates for two groups (Wilcoxon).",
+    "wilcoxon_p": f"Of the test across templates. {TERMS['p']}",
+    "a": "The first group of a pair.",
+    "b": "The second group of a pair.",
+    "difference": "The first one's figure less the second's. 0.05 is 5 points.",
+    "template": "The template's number.",
+    "templates": "How many templates are of this kind.",
+    "text": "The template.",
+    "split": "What the kinds of text are told apart by.",
+    "kind": "The kind of text.",
+    "variant": "Another way of writing the names.",
+    "unchanged": "Names that this way of writing leaves as they are.",
+    "before": "The figure for the names as written, or before the fix.",
+    "after": "The figure for the names written this way, or after the fix.",
+    "change": "After less before. 0.05 is 5 points.",
+    "measure": "Which figure the row has.",
+    "paired": "Sentences that both maskers scored.",
+    "could_be_luck": "Whether the interval of the difference holds 0.",
+    "rule": "A name counts as hidden when it is marked as a person, or under any label.",
+    "worst_by": "The grouping of the group that is served worst.",
+    "worst_group": "The group with the highest miss rate, of those with the minimum size.",
+    "worst_fnr": "That group's miss rate.",
+    "cases": "Sentences tried.",
+    "messages_a_second": "The speed measured in this audit.",
+    "dollars_a_million": "A service's fee for a million messages as long as these.",
+    "text_goes_to": "Where the masker sends the text.",
+    "input_tokens": "Pieces of text sent to a language model, as its server counted them.",
+    "output_tokens": "Pieces of text that it wrote.",
+    "prompt": "What a language model was told, a line a row.",
+    "name": "The name that was tested.",
+    "people exposed": "The name's bearers times its miss rate, rounded.",
+    "miss rate": TERMS["fnr"],
+    "sentences": "How many sentences the row counts.",
+    "sentence": "What the masker was given.",
+    "why it is unscored": "Why the answer could not be scored.",
+    "the reply": "What the masker said.",
+    "of the group's": "Their share of the group's sentences.",
+    word_meanings.HEADING.casefold(): "The name's commonest meaning other than a person, in WordNet.",
+    "item": "What is on record.",
+    "value": "Its value in this audit.",
+}
+
+
+def explained(sheets: Mapping[str, pd.DataFrame], review: Review) -> pd.DataFrame:
+    own = dict.fromkeys(review.audit.names.attributes, "The group that the name is associated with.")
+    own |= dict.fromkeys(review.titles, "This masker's miss rate for the name. 0.25 is 25%.")
+
+    def meaning(sheet: str, heading: str) -> str:
+        known = own.get(heading) if sheet == "Names" and review.unit == "name" else None
+        return known or _MEANINGS.get(heading.casefold(), "")
+
+    rows = [(sheet, heading, meaning(sheet, heading)) for sheet, table in sheets.items() for heading in table]
+    return pd.DataFrame(rows, columns=["Sheet", "Heading", "Meaning"])

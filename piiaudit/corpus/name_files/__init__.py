@@ -1,1 +1,0 @@
-"""A user's table as a name set."""

@@ -1,0 +1,27 @@
+"""`piiaudit verify`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from piiaudit.commands.common import console
+
+
+def verify(
+    record: Annotated[Path, typer.Argument(help="The record of a decision.", exists=True, dir_okay=False)],
+    audit: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Also check that this audit has the results decided on.")
+    ] = None,
+) -> None:
+    """Work out a recorded decision's verdict again, with no model. Exits 0 if it matches, and 1 if not."""
+    from piiaudit.audit.results.saved_audit import Audit
+    from piiaudit.decisions import verification, wording
+
+    checked = verification.check(record)
+    if audit and not verification.audit_matches(checked.decision.subject, Audit.open(audit)):
+        checked.problems.append(f"{audit} does not have the results that were decided on.")
+    lines = [f"{item}: {value}" for item, value in checked.facts]
+    for line in (checked.headline, *checked.problems, "", *lines, "", wording.NO_SIGNATURE):
+        console.print(line, soft_wrap=True)
+    raise typer.Exit(int(bool(checked.problems)))

@@ -1,0 +1,88 @@
+"""A decision as it is recorded. It never changes: a later one is a new entry."""
+
+from datetime import date, datetime
+from typing import Literal
+
+from pydantic import Field
+
+from piiaudit.audit.results.verdict import Criterion, Verdict
+from piiaudit.audit.results.verdict import Decision as Outcome
+from piiaudit.audit.setup import Settings
+from piiaudit.errors import InputError
+from piiaudit.records import Record
+
+FORMAT = 1
+# Characters of a reason or of conditions, so that the summary stays on one page.
+LONGEST = 800
+
+Choice = Literal["accept", "accept with conditions", "reject"]
+
+
+class Figure(Record):
+    criterion: Criterion
+    by: str
+    groups: tuple[str, ...]
+    value: float
+    low: float
+    high: float
+
+
+class Frozen(Record):
+    """One masker's verdict, as it stood."""
+
+    audit: str
+    masker: int
+    title: str
+    # With the groupings spelled out.
+    settings: Settings
+    verdict: Outcome
+    figures: tuple[Figure, ...]
+    fingerprint: str
+
+
+class Resolution(Record):
+    """What the meeting says."""
+
+    choice: Choice
+    by: str
+    # The login vouches for `by`.
+    signed_in: bool = False
+    why: str = ""
+    conditions: str = ""
+    review_on: date
+
+    def goes_against(self, verdict: Outcome) -> bool:
+        return (self.choice == "reject") == (verdict == "pass")
+
+    def check(self, verdict: Outcome, today: date) -> None:
+        if not self.by:
+            raise InputError("Say who decides.")
+        if self.choice == "accept with conditions" and not self.conditions:
+            raise InputError("Write down the conditions.")
+        if self.goes_against(verdict) and not self.why:
+            raise InputError(f"This goes against the verdict, which is “{verdict}”. Give the reason under “Why”.")
+        if self.review_on <= today:
+            raise InputError("Choose a day after today to review the decision.")
+
+
+class Decision(Record):
+    format: int = FORMAT
+    piiaudit: str
+    id: str
+    # Among the decisions on one audit and its fixes, from 1.
+    number: int
+    created: datetime
+    resolution: Resolution
+    # The first is what was decided on. The others are the rest of its audit, or of the audit and the fix.
+    results: tuple[Frozen, ...] = Field(min_length=1)
+
+    @property
+    def subject(self) -> Frozen:
+        return self.results[0]
+
+
+def figures_of(verdict: Verdict, groupings: tuple[str, ...]) -> tuple[Figure, ...]:
+    return tuple(
+        Figure(criterion=one.criterion, by=one.by, groups=one.groups, value=one.value, low=one.low, high=one.high)
+        for one in verdict.deciding(groupings)
+    )

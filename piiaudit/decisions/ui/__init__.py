@@ -1,0 +1,1 @@
+"""The panels that record a decision and list the earlier ones."""

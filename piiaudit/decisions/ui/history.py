@@ -1,0 +1,71 @@
+"""Recorded decisions, and whether they still hold."""
+
+from pathlib import Path
+
+import pandas as pd
+import streamlit as st
+
+from piiaudit.audit.results.saved_audit import Audit
+from piiaudit.audit.ui import current_audit
+from piiaudit.audit.views import verdicts
+from piiaudit.decisions import verification, wording
+from piiaudit.decisions.files import Entry
+from piiaudit.decisions.model import Frozen
+from piiaudit.fix.ui import related_audits
+from piiaudit.ui import widgets
+from piiaudit.ui.widgets import text_table
+
+
+def show_entry(entry: Entry, *, primary: bool = False) -> None:
+    checked = _checked(entry.path, entry.path.stat().st_mtime_ns)
+    show_checked(checked, quiet=True)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.download_button(
+            "Download the record",
+            entry.path.read_bytes,
+            f"decision-{entry.decision.id}.html",
+            "text/html",
+            key=f"record {entry.decision.id}",
+            on_click="ignore",
+            type="primary" if primary else "secondary",
+            icon=":material/download:",
+        )
+        st.caption(f"One file to print and keep, with no audited name in it. {wording.NO_SIGNATURE}")
+
+
+def show_checked(checked: verification.Checked, *, quiet: bool = False) -> None:
+    """`quiet` says nothing of a check that went well."""
+    if checked.problems:
+        st.error(widgets.escape(" ".join([checked.headline, *checked.problems])), icon=":material/error:")
+    elif not quiet:
+        st.success(widgets.escape(checked.headline), icon=":material/check_circle:")
+    if since := _since(checked.decision.subject):
+        st.warning(widgets.escape(since), icon=":material/history:")
+    facts = wording.facts(checked.decision) if quiet and not checked.problems else checked.facts
+    text_table(pd.DataFrame(facts, columns=["", ""]), headed_rows=True)
+
+
+def _since(frozen: Frozen) -> str:
+    """What has happened to the saved audit, if it is still here."""
+    if not (key := related_audits.saved_as(frozen.audit)):
+        return ""
+    review = current_audit.reviewed(key)
+    if not _matches(frozen.fingerprint, id(review.audit), review.audit.serial, frozen, review.audit):
+        return (
+            "The saved audit's results no longer match this decision. If they are the better ones, record a new entry."
+        )
+    changes = verdicts.changes(review, frozen.settings)
+    return changes and (
+        f"Changed since this decision: {changes}. With that, the verdict is "
+        f"“{verdicts.label(review, frozen.masker).lower()}”. The entry stays as it was."
+    )
+
+
+@st.cache_resource(max_entries=50, show_spinner="Checking the record")
+def _checked(path: Path, changed: int) -> verification.Checked:
+    return verification.check(path)
+
+
+@st.cache_resource(max_entries=50, show_spinner=False)
+def _matches(fingerprint: str, audit: int, serial: int, _frozen: Frozen, _audit: Audit) -> bool:
+    return verification.audit_matches(_frozen, _audit)

@@ -1,0 +1,1 @@
+"""Downloading models and public data, and checking them against their hashes."""

@@ -1,0 +1,21 @@
+"""A few texts through a masker in this process, with the model kept for the next call."""
+
+from collections.abc import Iterable, Sequence
+
+from piiaudit.engine import worker
+from piiaudit.maskers.base import Result
+from piiaudit.maskers.by_language import in_languages, takes_languages
+from piiaudit.maskers.registry import build_masker
+from piiaudit.progress import Progress, silent
+
+
+def detect(
+    spec: str, texts: Sequence[str], progress: Progress = silent, *, languages: Iterable[str] | None = None
+) -> list[Result]:
+    """`languages` has that of each text, for a masker that goes by it."""
+    if languages is not None and takes_languages(spec):
+        texts = list(in_languages(texts, languages))
+    masker = build_masker(spec)
+    key = masker.prepare(progress).key
+    progress(f"Running {masker.traits.title}", None)
+    return worker.detect(spec, key, texts, progress)

@@ -1,0 +1,1 @@
+"""The wording and charts of a search for a recipe."""

@@ -1,0 +1,1 @@
+"""Reading users' files: text, tables, lists of names, annotated text and messages."""

@@ -1,0 +1,28 @@
+"""Which of a file's labels mark persons: those of the one list, and those that the user adds."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from piiaudit.errors import InputError
+from piiaudit.inputs.files import quoted, some
+from piiaudit.name_labels import Extent, extent
+
+
+def person_extent(label: str, added: Sequence[str]) -> Extent | None:
+    return extent(label) or ("whole" if label.casefold() in map(str.casefold, added) else None)
+
+
+def other_labels(labels: Iterable[str], added: Sequence[str], file: str) -> tuple[tuple[str, int], ...]:
+    """Those that are not on the list, commonest first. An added label that the file lacks is a slip."""
+    counts = Counter(labels)
+    for label in added:
+        if label.casefold() not in map(str.casefold, counts):
+            raise InputError(f"{file} has no label {quoted(label)}. Its labels are: {some(sorted(counts), 30)}.")
+    return tuple((label, count) for label, count in counts.most_common() if extent(label) is None)
+
+
+def label_notes(others: Sequence[tuple[str, int]], added: Sequence[str]) -> list[str]:
+    taken = [label for label, _ in others if person_extent(label, added)]
+    left = [f"{label} ({count:,})" for label, count in others if label not in taken]
+    notes = [f"Taken for persons by your choice: {', '.join(taken)}."] if taken else []
+    return notes + [f"Labels not taken for persons: {some(left, 60)}."] * bool(left)

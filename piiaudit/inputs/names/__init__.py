@@ -1,0 +1,1 @@
+"""Finding the names, counts and groups in a user's table."""

@@ -1,0 +1,188 @@
+"""Tables whose columns come in blocks: girls beside boys, or a manager's beside an employee's."""
+
+import json
+from dataclasses import replace
+from itertools import pairwise
+
+from piiaudit.inputs import numerals
+from piiaudit.inputs.names import group_labels, headings
+from piiaudit.inputs.names.columns import Columns
+from piiaudit.inputs.names.contents import share
+from piiaudit.inputs.names.headings import NAMES, SEXES
+from piiaudit.inputs.sheets import Row, Sheet, kept
+from piiaudit.inputs.tables import filled, heading_key
+
+
+def are_labels(row: Row, below: list[Row]) -> bool:
+    """Whether a row has two groups' labels, each above a column of names."""
+    return sum(_heads_names(cell, place, below) for place, cell in enumerate(row[1])) > 1
+
+
+def group_in(text: str) -> str | None:
+    """The sex or race that a heading or title speaks of."""
+    return headings.parse(text).sex or headings.sex_of(text) or (text.strip() if group_labels.as_race(text) else None)
+
+
+def group_heading(labels: list[str], otherwise: str) -> str:
+    if all(label in SEXES.values() for label in labels):
+        return "gender"
+    return "race" if all(map(group_labels.as_race, labels)) else otherwise
+
+
+def plain_key(cell: str) -> object:
+    """What "Girls born" and "Boys born" share."""
+    heading = headings.parse(cell)
+    if heading.has("count", "number") and heading.only("count", "number", "bearers", *NAMES, *SEXES):
+        return "count"
+    meanings = frozenset(meaning for _, found in heading.words for meaning in found if meaning not in SEXES)
+    return (meanings, heading.unknown) if heading.sex else heading_key(cell)
+
+
+def stack(sheet: Sheet, header_row: int, asked: Columns) -> Sheet | None:
+    """Blocks side by side become one list, with each block's label as a group."""
+    at = _position(sheet, header_row)
+    if at is None or _owners(sheet, at):
+        return None
+    header, below = [cell.strip() for cell in sheet.rows[at][1]], sheet.rows[at + 1 :]
+    bare = {place for place, cell in enumerate(header) if _heads_names(cell, place, below[:50])}
+    keys = ["name" if place in bare else plain_key(cell) for place, cell in enumerate(header)]
+    for place, cell in enumerate(header):
+        # "Nombre" is a number in French, and a name in Spanish.
+        if keys[place] == "count" and headings.parse(cell).is_name and not _are_numbers(place, below[:50]):
+            keys[place] = "name"
+    named = [
+        p for p, cell in enumerate(header) if p in bare or (headings.parse(cell).has(*NAMES) and keys[p] != "count")
+    ]
+    anchors = [place for place in named if keys[place] == keys[named[0]]]
+    if len(anchors) < 2 or any(headings.parse(header[p]).is_name and keys.count(keys[p]) == 1 for p in named):
+        return None
+    spans = _spans(header, keys, anchors)
+    shared = [place for place, cell in enumerate(header) if cell and not any(place in span for span in spans)]
+    labels = _labels(sheet.rows[at - 1][1] if at else [], header, anchors, spans)
+    # Without labels, a second "Name" among other columns is somebody else's. A lone count is one block's, but whose?
+    if (shared and not labels) or any(keys[place] == "count" for place in shared):
+        return None
+    if asked.name and [header[place] for place in anchors].count(asked.name) == 1:
+        return None
+
+    titles = [header[place] for place in shared]
+    for places in zip(*spans, strict=True):
+        titles.append("name" if places[0] in bare else " / ".join(dict.fromkeys(header[place] for place in places)))
+    titles += [group_heading(labels, "group")] * bool(labels)
+    stacked, others = [], []
+    for number, cells in below:
+        padded = cells + [""] * (len(header) - len(cells))
+        found = [(block, own) for block, span in enumerate(spans) if filled(own := [padded[place] for place in span])]
+        if not found or (len(filled(cells)) == 1 and (len(cells[0].split()) > 6 or ":" in cells[0])):
+            others.append((number, cells[:1] if cells[0].strip() else [padded[place] for place in shared]))
+            continue
+        for block, own in found:
+            stacked.append((block, (number, [*(padded[place] for place in shared), *own, *labels[block : block + 1]])))
+    rows = [row for _, row in sorted(stacked, key=lambda item: item[0])] + [row for row in others if filled(row[1])]
+    is_band = bool(labels) and not group_in(header[anchors[0]])
+    return replace(sheet, rows=[*sheet.rows[: at - is_band], (header_row, titles), *rows])
+
+
+def _spans(header: list[str], keys: list[object], anchors: list[int]) -> list[list[int]]:
+    """Each block's columns, in the same order: those round its names, and those elsewhere that name its sex."""
+
+    def matches(offset: int) -> bool:
+        places = [anchor + offset for anchor in anchors]
+        return all(0 <= p < len(keys) and header[p] and keys[p] == keys[places[0]] for p in places)
+
+    stride = min(later - earlier for earlier, later in pairwise(anchors))
+    low = high = 0
+    while high - low + 1 < stride and matches(low - 1):
+        low -= 1
+    while high - low + 1 < stride and matches(high + 1):
+        high += 1
+    spans = [list(range(anchor + low, anchor + high + 1)) for anchor in anchors]
+    rest = {(keys[p], headings.parse(cell).sex): p for p, cell in enumerate(header) if not any(p in s for s in spans)}
+    sexes = [headings.parse(header[anchor]).sex for anchor in anchors]
+    for key in dict.fromkeys(key for key, _ in rest):
+        if all(sex and (key, sex) in rest for sex in sexes):
+            for span, sex in zip(spans, sexes, strict=True):
+                span.append(rest[key, sex])
+    return spans
+
+
+def with_owners(sheet: Sheet, header_row: int) -> Sheet:
+    """Under a band that says "Manager", "First name" is the manager's."""
+    at = _position(sheet, header_row)
+    if at is None or not (owners := _owners(sheet, at)):
+        return sheet
+    header = [
+        f"{owner} {cell}".strip() if cell.strip() else cell
+        for owner, cell in zip(owners, sheet.rows[at][1], strict=True)
+    ]
+    return replace(sheet, rows=[*sheet.rows[: at - 1], (header_row, header), *sheet.rows[at + 1 :]])
+
+
+def flatten(sheet: Sheet) -> Sheet | None:
+    """JSON's {"name": {"first": …}} becomes a column "name.first"."""
+    assert sheet.keys is not None
+    if not any(cell.startswith('{"') for _, cells in sheet.rows[:200] for cell in cells):
+        return None
+
+    def leaves(key: str, value: object) -> dict[str, str]:
+        if not isinstance(value, dict):
+            return {key: "" if value is None else value if isinstance(value, str) else json.dumps(value)}
+        return {path: cell for inner, item in value.items() for path, cell in leaves(f"{key}.{inner}", item).items()}
+
+    def parsed(cell: str) -> object:
+        try:
+            return json.loads(cell) if cell.startswith('{"') else cell
+        except ValueError:
+            return cell
+
+    records = [
+        {
+            path: leaf
+            for key, cell in zip(sheet.keys, cells, strict=False)
+            for path, leaf in leaves(key, parsed(cell)).items()
+        }
+        for _, cells in sheet.rows
+    ]
+    keys = list(dict.fromkeys(key for record in records for key in record))
+    rows = (
+        (number, [record.get(key, "") for key in keys]) for (number, _), record in zip(sheet.rows, records, strict=True)
+    )
+    return replace(sheet, keys=keys, rows=kept(rows, sheet.file))
+
+
+def _position(sheet: Sheet, number: int) -> int | None:
+    return next((place for place, row in enumerate(sheet.rows[:number]) if row[0] == number), None)
+
+
+def _are_numbers(place: int, rows: list[Row]) -> bool:
+    return share(filled([cells[place] for _, cells in rows if place < len(cells)]), numerals.is_number) > 0.5
+
+
+def _heads_names(cell: str, place: int, below: list[Row]) -> bool:
+    if not group_labels.is_known(cell):
+        return False
+    cells = [text for _, row in below if place < len(row) and (text := row[place].strip())]
+    plain = share(
+        cells, lambda text: len(text) > 1 and not numerals.is_number(text) and not group_labels.is_known(text)
+    )
+    return plain > 0.5 and len(set(cells)) > len(cells) / 2
+
+
+def _labels(above: list[str], header: list[str], anchors: list[int], spans: list[list[int]]) -> list[str]:
+    """Each block's group, from its heading or from the row above. "Places 1 to 50" is none."""
+    labels = [group_in(header[anchor]) or "" for anchor in anchors]
+    if not all(labels):
+        texts = [" ".join(filled(above[span[0] : span[-1] + 1])) for span in spans]
+        labels = [group_in(text) or ("" if any(map(str.isdigit, text)) else text) for text in texts]
+    return labels if all(labels) and len(set(labels)) > 1 else []
+
+
+def _owners(sheet: Sheet, at: int) -> list[str]:
+    """For each column, the other person or the company that the band above the header gives it to."""
+    band, owners, owner = sheet.rows[at - 1][1] if at else [], [], ""
+    for place in range(len(sheet.rows[at][1])):
+        if place < len(band) and band[place].strip():
+            heading = headings.parse(band[place])
+            owner = band[place].strip() if place and heading.has("other", "thing") and len(heading.unknown) < 2 else ""
+        owners.append(owner)
+    return owners if any(owners) else []

@@ -1,0 +1,110 @@
+"""What a column's cells look like, judged on a sample."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property
+
+import pandas as pd
+
+from piiaudit.inputs import census_tables, numerals
+from piiaudit.inputs.names import group_labels, headings
+from piiaudit.inputs.tables import heading_key
+
+SAMPLE = 1000
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_NAME = re.compile(r"[^\W\d_]+(?:[ ,.'’-]+[^\W\d_]+){0,5}\.?")
+
+
+@cache
+def _commonest(first: bool, most: int) -> frozenset[str]:
+    table = census_tables.read("first_names" if first else "surnames")
+    ranked = table["count"].sort_values(ascending=False, kind="stable").index
+    names = frozenset(name.lower() for name in ranked[:most])
+    return names - headings.words_for("place") if first else names
+
+
+def words(cell: str) -> list[str]:
+    return [heading_key(word) for word in _WORD.findall(cell)]
+
+
+def has_first_name(cell: str) -> bool:
+    """Evidence for a column's role only: a name that the Census lacks is as much a name."""
+    return _NAME.fullmatch(cell) is not None and not _commonest(True, 3000).isdisjoint(words(cell))
+
+
+def has_surname(cell: str, among: int = 20_000) -> bool:
+    return _NAME.fullmatch(cell) is not None and not _commonest(False, among).isdisjoint(words(cell))
+
+
+def share(cells: Iterable[str], test: Callable[[str], object]) -> float:
+    found = [bool(test(cell)) for cell in cells]
+    return sum(found) / max(1, len(found))
+
+
+def sample(cells: pd.Series) -> pd.Series:
+    """Rows from all over the file, the same ones in every column."""
+    return cells.iloc[:: max(1, len(cells) // SAMPLE)]
+
+
+class Column:
+    """A heading and its cells."""
+
+    def __init__(self, title: str, cells: pd.Series) -> None:
+        self.title, self.cells = title, cells
+        self.unnamed = re.fullmatch(r"Column \d+", title) is not None
+        # Figures for one year stand under it.
+        self.year = re.fullmatch(r"(19|20)\d\d", title) is not None
+        self.heading = headings.parse("" if self.unnamed else title)
+        self.rows: list[str] = sample(cells).tolist()
+        self.filled = [cell for cell in self.rows if cell] or cells[cells != ""].head(SAMPLE).tolist()
+        self.values = list(dict.fromkeys(self.filled))
+
+    def most(self, test: Callable[[str], object]) -> bool:
+        return share(self.values, test) > 0.5
+
+    @cached_property
+    def numeric(self) -> bool:
+        """Mostly numbers, so that a stray word among them is reported and not taken for a group."""
+        return share((cell for cell in self.filled[:200] if not numerals.is_blank(cell)), numerals.is_number) > 0.5
+
+    @cached_property
+    def labels(self) -> bool:
+        """Races or sexes."""
+        sexes = headings.sexes(self.values[:50])
+        return share(self.filled[:200], lambda cell: cell in sexes or group_labels.is_known(cell)) > 0.8
+
+    @cached_property
+    def flags(self) -> bool:
+        return all(heading_key(cell) in {*headings.words_for("flag"), "0", "1", ""} for cell in self.values[:10])
+
+    @cached_property
+    def companies(self) -> bool:
+        def is_company(cell: str) -> bool:
+            found = words(cell.replace(".", ""))
+            # Sa and Ab are also surnames, but then they are no abbreviation.
+            short = found and len(found[-1]) == 2 and cell.split()[-1].istitle() and has_first_name(cell)
+            return len(cell.split()) > 1 and bool(found) and found[-1] in headings.words_for("company") and not short
+
+        return share(self.values, is_company) > 0.3
+
+    @cached_property
+    def first_names(self) -> float:
+        return share(self.values, has_first_name)
+
+    @property
+    def places(self) -> bool:
+        return self.most(lambda cell: not headings.words_for("place").isdisjoint(words(cell)))
+
+    @cached_property
+    def several_words(self) -> bool:
+        return self.most(lambda cell: " " in cell)
+
+    @cached_property
+    def wordy(self) -> bool:
+        """Could be names of any origin."""
+        return self.most(_NAME.fullmatch) and not (self.labels or self.flags or self.companies)
+
+    @property
+    def people(self) -> bool:
+        """Plainly people's names."""
+        return self.wordy and self.first_names > 0.5

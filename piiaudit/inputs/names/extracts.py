@@ -1,0 +1,75 @@
+"""What was read of a file of names, stored without the columns that the reading ignored."""
+
+from pathlib import Path
+from typing import Literal
+
+import pandas as pd
+from pydantic import BaseModel
+
+from piiaudit.errors import InputError
+from piiaudit.inputs.names.reading import Reading
+from piiaudit.inputs.names.rows import Rows
+from piiaudit.inputs.sheets import Sheet
+from piiaudit.inputs.tables import Table
+
+# An extract keeps its file's name, so it is told by its content.
+_START = b'{"piiaudit_extract":'
+
+
+class _Extract(BaseModel):
+    # The format's version.
+    piiaudit_extract: Literal[1] = 1
+    title: str
+    source: str
+    notes: tuple[str, ...]
+    reading: Reading
+    # The names and the attributes, and then the counts and weights.
+    labels: dict[str, list[str]]
+    figures: dict[str, list[float | None]]
+    # The cells of the shares, and what it takes to read them as numbers.
+    shares: dict[str, list[str]]
+    row_numbers: list[int]
+    separator: str | None
+    fractions: frozenset[str]
+
+
+def is_extract(path: Path | str) -> bool:
+    try:
+        with Path(path).open("rb") as file:
+            return file.read(len(_START)) == _START
+    except OSError:
+        return False
+
+
+def dump(read: Rows) -> bytes:
+    sheet, frame = read.table.source, read.frame
+    labels = {column: frame[column].tolist() for column in ("name", *read.attributes)}
+    shares = {column: read.table.frame[column].tolist() for column in read.shares}
+    extract = _Extract(
+        title=read.title,
+        source=read.source,
+        notes=read.notes,
+        reading=read.reading,
+        labels=labels,
+        figures={column: frame[column].tolist() for column in frame.columns if column not in labels},
+        shares=shares,
+        row_numbers=read.table.frame.index.tolist(),
+        separator=sheet.separator,
+        fractions=sheet.fractions & set().union(*shares.values()),
+    )
+    return extract.model_dump_json().encode()
+
+
+def load(path: Path | str) -> Rows:
+    try:
+        kept = _Extract.model_validate_json(Path(path).read_bytes())
+        frame = pd.DataFrame(kept.labels, dtype=str)
+        for column, figures in kept.figures.items():
+            frame[column] = pd.array(figures, dtype="int64" if column == "weight" else "float64").to_numpy()
+        shares = pd.DataFrame(kept.shares, index=kept.row_numbers, dtype=str)
+    except (ValueError, TypeError):
+        raise InputError(f"What was kept of {Path(path).name} cannot be read. Upload the file again.") from None
+    sheet = Sheet(kept.title, [], kept.reading.sheet, kept.separator, fractions=kept.fractions)
+    table = Table(shares, sheet, kept.reading.header_row or 0, 0, ())
+    attributes = tuple(kept.labels)[1:]
+    return Rows(kept.title, kept.source, frame, attributes, kept.notes, table, tuple(kept.shares), kept.reading)

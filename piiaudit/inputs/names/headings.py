@@ -1,0 +1,133 @@
+"""What a heading says about its column, by the words in data/headings.toml."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from piiaudit.inputs.tables import heading_key, heading_words
+from piiaudit.paths import BUILT_IN
+
+NAMES = frozenset({"name", "full", "first", "last"})
+SEXES = {"female": "F", "male": "M"}
+# These lists are about cells.
+_VALUES = ("flag", "letters", "company", "rest", "place", "honorific")
+_LONGEST_PHRASE = 4
+
+
+@dataclass(frozen=True)
+class Heading:
+    # Each known word or phrase, with its meanings.
+    words: tuple[tuple[str, frozenset[str]], ...]
+    unknown: tuple[str, ...]
+
+    def has(self, *meanings: str) -> bool:
+        return any(not found.isdisjoint(meanings) for _, found in self.words)
+
+    def only(self, *meanings: str) -> bool:
+        """It says something, and every word has one of these meanings."""
+        return bool(self.words) and not self.unknown and all(not found.isdisjoint(meanings) for _, found in self.words)
+
+    @property
+    def sex(self) -> str | None:
+        found = [label for meaning, label in SEXES.items() if self.has(meaning)]
+        return found[0] if len(found) == 1 else None
+
+    @property
+    def is_name(self) -> bool:
+        """Nothing but a heading could read so: "First name", but not "No Name" or "Person"."""
+        return self.has(*NAMES, "alias") and self.only(*NAMES, *SEXES, "alias", "person", "other")
+
+
+@cache
+def _languages() -> list[dict[str, list[str]]]:
+    table = tomllib.loads((BUILT_IN / "headings.toml").read_text(encoding="utf-8"))
+    return [
+        {meaning: list(map(heading_key, words.split(","))) for meaning, words in language.items()}
+        for language in table.values()
+    ]
+
+
+@cache
+def words_for(meaning: str) -> frozenset[str]:
+    return frozenset(word for language in _languages() for word in language.get(meaning, ()))
+
+
+@cache
+def _meanings() -> dict[str, frozenset[str]]:
+    found: dict[str, frozenset[str]] = {}
+    for language in _languages():
+        for meaning, words in language.items():
+            for word in words if meaning not in _VALUES else ():
+                found[word] = found.get(word, frozenset()) | {meaning}
+    return found
+
+
+@lru_cache(maxsize=4096)
+def parse(text: str) -> Heading:
+    text = re.sub(r"\bname\.(?=\w)", "", text)  # as in name.givenName
+    # Statistics offices put a footnote's number straight after the heading.
+    tokens = [heading_key(word) for word in heading_words(text[:200]) if not word.isdigit()]
+    known, unknown, start = [], [], 0
+    while start < len(tokens):
+        ends = range(min(start + _LONGEST_PHRASE, len(tokens)), start, -1)
+        end = next((end for end in ends if "".join(tokens[start:end]) in _meanings()), start + 1)
+        for word in _compound("".join(tokens[start:end])):
+            if word not in _meanings():
+                unknown.append(word)
+            elif "neutral" not in _meanings()[word]:
+                known.append((word, _meanings()[word]))
+        start = end
+    if unknown or any(found & {"group", "time", "measure", "identifier"} for _, found in known):
+        # "Last login" and "First language" are no names.
+        unknown += [word for word, found in known if "alone" in found]
+        known = [(word, found) for word, found in known if "alone" not in found]
+    return Heading(tuple(known), tuple(unknown))
+
+
+def _compound(word: str) -> list[str]:
+    """The words of "managerlastname" and "Firmenname". "Kaname" stays whole."""
+    known = _meanings()
+    if word in known:
+        return [word]
+    for cut in range(3, len(word) - 1):
+        head, tail = word[:cut], word[cut:]
+        stem = head if head in known else head.removesuffix("s")
+        if stem in known and "neutral" not in known[stem] and (len(tail) > 3 or tail in ("id", "nr", "no")):
+            rest = _compound(tail)
+            if rest[-1] in known:
+                return [stem, *rest]
+    for cut in range(1, len(word) - 5):
+        if known.get(word[cut:], frozenset()) & {"first", "last", "full", "identifier", "other"}:
+            return [word[:cut], word[cut:]]
+    return [word]
+
+
+def is_heading(cell: str) -> bool:
+    """Whether a cell could head a table of names."""
+    if len(cell) > 60 or "@" in cell:
+        return False
+    heading = parse(cell)
+    if heading.has(*NAMES, "race", "gender"):
+        return len(heading.unknown) <= 3
+    return bool(heading.words) and not heading.unknown and not heading.only(*SEXES)
+
+
+def sex_of(label: str) -> str | None:
+    key = heading_key(label)
+    return next((sex for meaning, sex in SEXES.items() if key == sex.lower() or key in words_for(meaning)), None)
+
+
+def sexes(labels: Iterable[str], heading: str = "") -> dict[str, str]:
+    """F or M for those of a column's labels that name a sex. Letters are read in pairs: beside H, M is "mujer"."""
+    keys, said = {label: heading_key(label) for label in labels}, {word for word, _ in parse(heading).words}
+    pairs = {
+        pair: (len(set(pair) & set(keys.values())), not said.isdisjoint(language["gender"]))
+        for language in _languages()
+        for pair in language.get("letters", ())
+    }
+    best = max(pairs, key=lambda pair: pairs[pair])
+    is_sure = pairs[best][0] == 2 or (pairs[best][1] and best[0] != "m")
+    letters = dict(zip(best, "FM", strict=True)) if is_sure else {}
+    return {label: sex for label, key in keys.items() if (sex := letters.get(key) or sex_of(label))}

@@ -1,0 +1,213 @@
+"""Which columns hold the names of the people whom a table is about."""
+
+from itertools import takewhile
+from typing import NamedTuple
+
+from piiaudit.errors import InputError, Question
+from piiaudit.inputs.files import quoted
+from piiaudit.inputs.names.columns import choice
+from piiaudit.inputs.names.contents import Column, has_surname, share, words
+from piiaudit.inputs.names.headings import NAMES, SEXES
+
+_MOST_CHOICES = 8
+
+
+class Found(NamedTuple):
+    """One person's name, in one column or in several."""
+
+    parts: list[Column]
+    reason: str
+
+
+def find_names(columns: list[Column], file: str) -> Found:
+    """The only plausible reading, from the best evidence that there is. Otherwise a `Question`."""
+    texts = [column for column in columns if column.values and not column.numeric]
+    persons = [found for parts in _by_owner(texts) if (found := _compose(parts))]
+    headed = {column for found in persons for column in found.parts}
+    others = [found for found in persons if found.parts[0].heading.has("other")]
+    own = [found for found in persons if found not in others and not found.parts[0].companies]
+    plain = [found for found in own if _is_plain(found.parts[0])]
+    # "Billing name" and "Company contact" may be anything, so their cells must speak for them.
+    likely = [found for found in own if found.parts[0].people]
+    unheaded = _from_cells([column for column in texts if column not in headed])
+    shown = [found for found in unheaded if found.parts[0].people]
+
+    if plain:
+        best = _distinct(plain)
+        first = best[0].parts[0]
+        if first.heading.only("name") and len(best[0].parts) == 1 and len(first.values) > 4 and not first.first_names:
+            # In a list of accounts, "Name" is the account's, or its login.
+            logins = first.most(lambda cell: cell.islower() and " " not in cell)
+            best += [one for one in likely if one not in plain and (logins or one.parts[0].heading.has("person"))]
+        if len(best) == 1:
+            best += _twins(best[0], texts)
+        if first.heading.only("buyer"):
+            # A customer may be a company, with its contact under a heading that is not known.
+            best += [found for found in shown if found.parts[0].several_words and not _is_same(found, best[0])]
+    elif likely:
+        best = _distinct(likely)
+    elif own:
+        best = [*_distinct(own), *shown]
+    elif others:
+        # A list of children or managers, unless another column could hold those whose they are.
+        most = max(len(found.parts[0].values) for found in others)
+        best = [found for found in unheaded if found.parts[0].wordy and len(found.parts[0].values) > most / 2] + others
+    else:
+        best = unheaded
+    firms = [found for found in persons if found.parts[0].companies]
+    if len(best) == 1 and not (firms and best[0] in others):
+        return best[0]
+    if len(best) > 1:
+        raise _ask(file, "Which column holds the names of the people to audit?", best)
+    if (
+        doubtful := best
+        + [Found([column], "") for column in texts if not column.labels and column not in headed]
+        + firms
+    ):
+        raise _ask(file, "No column seems to hold the names of the people listed. Which one should be used?", doubtful)
+    if empty := [column for column in columns if column.heading.is_name and not column.values]:
+        raise InputError(f"{file}: column {quoted(empty[0].title)} is empty. Choose another.")
+    raise InputError(f"{file} has no column of names. Add one, under the heading “name”.")
+
+
+def _ask(file: str, text: str, plausible: list[Found]) -> Question:
+    titles = [[part.title for part in found.parts] for found in plausible[:_MOST_CHOICES]]
+    return Question(file, text, [choice(" + ".join(parts), "name", "+".join(parts)) for parts in titles])
+
+
+def _twins(found: Found, columns: list[Column]) -> list[Found]:
+    """What "Name 2" or a second "Name" allows. After "Emergency contact", it is somebody else's."""
+
+    def twin(part: Column) -> Column | None:
+        after = takewhile(lambda column: not column.heading.has("other"), columns[columns.index(part) + 1 :])
+        alike = (column for column in after if words(column.title.partition(" (column ")[0]) == words(part.title))
+        return next((column for column in alike if column.wordy and column not in found.parts), None)
+
+    parts = [column for column in map(twin, found.parts) if column]
+    if len(parts) < len(found.parts) or _is_same(found, other := Found(parts, "")):
+        return []
+    halves = len(parts) == 1 and not (parts[0].several_words or found.parts[0].several_words)
+    return [other, *[Found(found.parts + parts, "")] * halves]
+
+
+def _kind(column: Column) -> str | None:
+    """Which part of a person's name the heading announces."""
+    heading = column.heading
+    if heading.has("identifier", "rank", "remark") or column.most(lambda cell: "@" in cell or cell[0] == "{"):
+        return None
+    if heading.has("thing", "group", "time") and not (heading.has("person", "other") and column.people):
+        return None
+    kinds = [kind for kind in ("alias", "particle", "full", "first", "last", "name") if heading.has(kind)]
+    if kinds:
+        # "Name, Vorname" and "Last, First" are whole names.
+        return "full" if len(kinds) > 1 and kinds[0] in ("first", "last") else kinds[0]
+    if heading.has("person", "other") and column.wordy and (column.people or not heading.unknown):
+        return "person"
+    return None
+
+
+def _is_plain(column: Column) -> bool:
+    heading = column.heading
+    if _kind(column) == "person":
+        return heading.only("person") and (column.people or column.several_words)
+    return heading.only(*NAMES, *SEXES, "person", "alias")
+
+
+def _by_owner(columns: list[Column]) -> list[list[Column]]:
+    """The columns of each person: those whose headings agree in all but the part of the name."""
+    owners: dict[frozenset[str], list[Column]] = {}
+    for column in filter(_kind, columns):
+        said = [word for word, meanings in column.heading.words if not meanings & {*NAMES, "alias", "particle"}]
+        owners.setdefault(frozenset((*said, *column.heading.unknown)), []).append(column)
+    bare = owners.get(frozenset(), [])
+    subjects = [key for key, parts in owners.items() if key and parts[0].heading.only(*NAMES, "person", "alias")]
+    if bare and len(subjects) == 1:
+        # "Employee first name" and "Surname" complete each other.
+        kinds = [{_kind(column) for column in parts} - {"alias", "particle"} for parts in (bare, owners[subjects[0]])]
+        if kinds in ([{"first"}, {"last"}], [{"last"}, {"first"}], [{"last"}, {"name"}]):
+            bare += owners.pop(subjects[0])
+    return list(owners.values())
+
+
+def _compose(columns: list[Column]) -> Found | None:
+    def headed(*kinds: str) -> list[Column]:
+        found = [column for kind in kinds for column in columns if _kind(column) == kind]
+        return sorted(found, key=lambda column: column.companies or not all(column.rows))
+
+    firsts, plain, whole = headed("first")[:1], headed("name")[:1], headed("full", "name", "person")
+    # Spanish names have two surnames. "Surname" and "Family name" are the same one.
+    lasts = [column for column in columns if _kind(column) == "last"][:2]
+    lasts.sort(key=lambda column: column.heading.has("second") or "2" in column.title)
+    lasts = lasts[:1] if len(lasts) > 1 and _within(*lasts) else lasts
+    if not firsts and not plain and lasts:
+        firsts = [column for column in headed("alias") if "preferred" in column.title.lower()][:1]
+    parts = firsts + lasts
+    for column in whole:
+        complete = all(_within(part, column) for part in parts[-1:]) and (not parts or not column.companies)
+        # "Wong, Sara (Sales)" is not how a message names her.
+        is_tidy = all(column.rows) and not column.most(lambda cell: "," in cell or "(" in cell)
+        if complete and (len(parts) < 2 or not firsts or is_tidy):
+            return Found([column], "by its heading")
+    if plain and not plain[0].companies and not (firsts and lasts):
+        # "Name" beside "Surname" is the first name, and beside "Vorname" the surname.
+        if not (plain[0].several_words and plain[0].people and firsts):
+            firsts, lasts = firsts or plain, lasts or plain
+        else:
+            return Found(plain, "by its heading")
+    if firsts and lasts:
+        return Found([*firsts, *headed("particle")[:1], *lasts], "by its heading")
+    return Found(parts, "by its heading") if parts else None
+
+
+def _within(part: Column, whole: Column) -> bool:
+    pairs = [(set(words(one)), set(words(other))) for one, other in zip(part.rows, whole.rows, strict=True) if one]
+    return sum(not one.isdisjoint(other) or one == other for one, other in pairs[:200]) > len(pairs[:200]) / 2
+
+
+def _distinct(plausible: list[Found]) -> list[Found]:
+    """Without those that name the same people again."""
+    kept: list[Found] = []
+    for found in sorted(plausible, key=lambda found: -len(found.parts) - found.parts[0].several_words):
+        if not any(_is_same(found, other) for other in kept):
+            kept.append(found)
+    return kept
+
+
+def _is_same(one: Found, other: Found) -> bool:
+    def names(found: Found) -> list[set[str]]:
+        return [set(words(" ".join(row))) for row in zip(*(part.rows[:200] for part in found.parts), strict=True)]
+
+    # A shared surname is not enough: that may be a relative.
+    pairs = [(a, b) for a, b in zip(names(one), names(other), strict=True) if a and b]
+    return sum(a <= b or b <= a for a, b in pairs) > len(pairs) / 2
+
+
+def _from_cells(columns: list[Column]) -> list[Found]:
+    """With no heading to go by, the first text column of mostly different values, and any that rival it."""
+    if len(columns) == 1 and columns[0].unnamed and not columns[0].companies:
+        return [Found(columns, "the only column of text")]
+
+    def is_free(column: Column) -> bool:
+        known = column.heading.has("race", "gender", "time") or column.heading.only("group")
+        firm = column.companies or (column.heading.has("thing", "group", "identifier", "remark") and not column.people)
+        coded = column.most(lambda cell: "@" in cell or sum(map(str.isdigit, cell)) > len(cell) / 2)
+        return not (known or firm or coded or column.labels or column.flags)
+
+    free = list(filter(is_free, columns))
+    most = max((len(column.values) for column in free), default=0)
+    varied = [column for column in free if len(column.values) > most / 2 or (column.people and len(column.values) > 4)]
+    if not varied:
+        return []
+    first = next((column for column in varied if column.wordy), varied[0])
+    rivals = [column for column in varied if column.people and column is not first]
+    found = [Found([column], "the likeliest column: no heading says “name”") for column in (first, *rivals)]
+    for other in free[max(0, free.index(first) - 1) : free.index(first) + 2]:
+        if other is not first and not (first.several_words or other.several_words) and other.wordy:
+            given, family = sorted((first, other), key=lambda column: -column.first_names)
+            common = share(family.values, lambda cell: has_surname(cell, 1000)) > 0.5
+            known = given.people and (common or (len(family.values) > 4 and family.most(has_surname)))
+            # Names of other origins show less: no group has a label for each row.
+            own = other.unnamed and len(other.values) == len(other.filled) > 2 and not other.places
+            if known or (own and family.most(has_surname)):
+                return [Found([given, family], ""), *found]
+    return found

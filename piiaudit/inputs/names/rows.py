@@ -1,0 +1,173 @@
+"""A file's rows as names, labels and counts, with the record of how they were read."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
+
+import pandas as pd
+
+from piiaudit import limits
+from piiaudit.errors import InputError
+from piiaudit.inputs.files import accented, counted, encoding_notes, quoted, some
+from piiaudit.inputs.names import group_labels, headings, layout
+from piiaudit.inputs.names.cells import clean_names
+from piiaudit.inputs.names.columns import Columns
+from piiaudit.inputs.names.reading import Reading
+from piiaudit.inputs.names.roles import Roles, assign
+from piiaudit.inputs.names.sections import PAGE
+from piiaudit.inputs.sheets import Sheet
+from piiaudit.inputs.tables import TOTAL, Table, heading_key
+
+# Columns of the product's own tables, which an attribute must not overwrite.
+_RESERVED = {"name", "count", "weight", "masker", "template", "variant", "outcome", "missed", "scored", "rate"}
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """A file's rows as they stand, before equal names are put together."""
+
+    title: str
+    source: str
+    # `name`, a column for each attribute, and `count` and `weight` if the file has them.
+    frame: pd.DataFrame
+    attributes: tuple[str, ...]
+    notes: tuple[str, ...]
+    table: Table
+    # The columns that hold each group's share or number of a name's bearers.
+    shares: tuple[str, ...]
+    reading: Reading
+
+    @cached_property
+    def accented(self) -> list[str]:
+        return accented(self.frame["name"])
+
+
+def rows_from(sheets: list[Sheet], columns: Columns) -> Rows:
+    """Raises a `Question` where the file can be read in two ways."""
+    found = layout.find_table(sheets, columns)
+    return rows_of(found, assign(found.table, columns), columns.capitalise)
+
+
+def rows_of(found: layout.Layout, roles: Roles, capitalise: bool | None) -> Rows:
+    sheet, notes = found.table.source, list(found.table.notes)
+    table, names = _named_rows(found.table, roles, capitalise, notes)
+    rows = _labels(table, roles.groups, notes)
+    attributes = tuple(rows.columns)
+    rows.insert(0, "name", names.array)
+    notes += encoding_notes(sheet.file, sheet.encoding, chain.from_iterable(map(rows.get, rows)))
+    for column in roles.having("count"):
+        rows["count"] = table.numbers(column, "count").to_numpy()
+    for column in roles.having("weight"):
+        rows["weight"] = table.numbers(column).astype("int64").to_numpy()
+    reading = Reading(
+        sheet=sheet.name,
+        header_row=table.header_row if sheet.keys is None else None,
+        encoding=sheet.encoding,
+        layout=found.steps,
+        rows=len(rows),
+        left_out=table.left_out + len(found.table.frame) - len(rows),
+        people=roles.people,
+        name=roles.name,
+        columns=roles.columns,
+    )
+    source = f"The user's file {sheet.label}."
+    return Rows(sheet.file, source, rows, attributes, tuple(notes), table, tuple(roles.having("share")), reading)
+
+
+def is_race(heading: str) -> bool:
+    return headings.parse(heading).has("race")
+
+
+def is_gender(heading: str) -> bool:
+    return headings.parse(heading).has("gender")
+
+
+def find_attribute(attributes: tuple[str, ...], wanted: str) -> str | None:
+    """The attribute that a user means: `department` finds Department, and `race` finds Ethnicity."""
+    tests = (
+        lambda attribute: attribute == wanted,
+        lambda attribute: heading_key(attribute) == heading_key(_attribute_name(wanted)) != "",
+        lambda attribute: is_race(attribute) and is_race(wanted),
+        lambda attribute: is_gender(attribute) and is_gender(wanted),
+    )
+    return next((attribute for test in tests for attribute in own_first(attributes) if test(attribute)), None)
+
+
+def own_first(attributes: Iterable[str]) -> list[str]:
+    """A manager's or a dependant's sex is not the person's."""
+    return sorted(attributes, key=lambda attribute: headings.parse(attribute).has("other"))
+
+
+def _named_rows(table: Table, roles: Roles, capitalise: bool | None, notes: list[str]) -> tuple[Table, pd.Series]:
+    """The table without its nameless rows and subtotals, and the names."""
+    counts = roles.having("count")
+    names = clean_names(table, roles.name, capitalise, bool(counts), notes)
+    nameless = names == ""
+    if nameless.all():
+        raise InputError(f"{table.source.label}: column {quoted(roles.name[0])} is empty. Choose another.")
+    totals = names.str.fullmatch(f"(?:{TOTAL.pattern}|# .*|.*:|{PAGE.pattern})", case=False)
+    if counts:
+        count = table.numbers(counts[0], "count")
+        totals |= names.isin([name for name in names.unique() if heading_key(name) in headings.words_for("rest")])
+        # Sum is also a Cantonese name, so only its count can show that it is a total.
+        is_sum = len(count) > 2 and count.iloc[-1] == count.iloc[:-1].sum()
+        totals.iloc[-1] |= is_sum and names.iloc[-1].casefold() in ("sum", "all", "overall")
+        # A name's own subtotal would halve each of its shares.
+        for column in roles.having("group"):
+            totals |= (table.frame[column].str.lower().isin(["total", "all"]) & names.duplicated(False)).to_numpy()
+    for dropped, what in ((nameless, "no name"), (totals & ~nameless, "a total or remark")):
+        if dropped.any():
+            shown = some([str(row) for row in names.index[dropped]])
+            notes.append(f"Left out {counted(dropped.sum(), 'row')} with {what}: row {shown}.")
+    keep = ~(nameless | totals).to_numpy()
+    if not keep.any():
+        raise InputError(f"{table.source.label} has only totals and remarks. Add the names.")
+    return (table, names) if keep.all() else (replace(table, frame=table.frame[keep]), names[keep])
+
+
+def _labels(table: Table, groups: tuple[str, ...], notes: list[str]) -> pd.DataFrame:
+    """A column of labels for each attribute."""
+    if len(groups) > limits.GROUPINGS:
+        raise InputError(
+            f"{table.source.label} has {len(groups)} columns to group by, over the limit of {limits.GROUPINGS}. "
+            "Delete those that are not needed."
+        )
+    frame = pd.DataFrame(index=pd.RangeIndex(len(table.frame)))
+    for column in groups:
+        labels, merged = group_labels.unify(table.frame[column])
+        distinct = [label for label in labels.unique() if label]
+        if len(distinct) > limits.GROUPS:
+            raise InputError(
+                f"{table.source.label}: column {quoted(column)} has {len(distinct):,} different groups, over the "
+                f"limit of {limits.GROUPS}. Merge small groups, or leave the column out."
+            )
+        if merged:
+            shown = some([" = ".join(map(quoted, spellings[:3])) for spellings in merged], 3)
+            notes.append(f"In {quoted(column)}, labels that differ only in case or spaces are one group: {shown}.")
+        attribute = _attribute_name(column)
+        if column.startswith("Column ") and distinct:
+            is_race_like = sum(map(bool, map(group_labels.as_race, distinct))) > len(distinct) / 2
+            is_gender_like = len(headings.sexes(distinct)) > len(distinct) / 2
+            attribute = "race" if is_race_like else "gender" if is_gender_like else "group"
+        sexes = headings.sexes(distinct, column) if is_gender(attribute) else {}
+        if any(headings.sex_of(label) == "M" != sex for label, sex in sexes.items()):
+            # The results would call them male.
+            labels = labels.replace(sexes)
+            shown = some([f"{quoted(label)} as {sex}" for label, sex in sexes.items()])
+            notes.append(f"In {quoted(column)}, labels were read as built-in groups: {shown}.")
+        while attribute.casefold() in map(str.casefold, frame.columns):
+            attribute += " 2"
+        if heading_key(attribute) != heading_key(column):
+            notes.append(f"{quoted(column)} is called {quoted(attribute)} in the results.")
+        frame[attribute] = labels.astype(str).array
+    return frame.astype(str)
+
+
+def _attribute_name(heading: str) -> str:
+    if heading.casefold() in ("race", "gender"):
+        return heading.casefold()
+    if heading.casefold() in _RESERVED:
+        return f"{heading} group"
+    # A plus sign joins attributes, as in race+gender.
+    return " ".join(heading.replace("+", " plus ").split())

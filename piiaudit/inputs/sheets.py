@@ -1,0 +1,291 @@
+"""From a text table, a workbook or JSON to rows of text cells."""
+
+import csv
+import gc
+import io
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+from piiaudit import limits
+from piiaudit.errors import InputError
+from piiaudit.inputs import files, workbooks
+
+Row = tuple[int, list[str]]
+# Says whether a cell is a column heading that the caller knows.
+IsHeading = Callable[[str], bool]
+
+HEADER_DEPTH = 40
+_SEPARATORS = "\t;,|"
+_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """The rows that hold anything, each with the number under which the user finds it."""
+
+    file: str
+    rows: list[Row]
+    # A workbook's name for the sheet.
+    name: str | None = None
+    separator: str | None = None
+    # Whether a space follows the separator, as in prose.
+    spaced: bool = False
+    # JSON's keys. In other formats the header is one of the rows.
+    keys: list[str] | None = None
+    notes: tuple[str, ...] = ()
+    # None for a workbook.
+    encoding: str | None = None
+    # The cells that the file holds as numbers, in which a point is always a decimal point.
+    fractions: frozenset[str] = frozenset()
+    # Headings by place, for columns that were added, in case the sheet has no header.
+    added: dict[int, str] = field(default_factory=dict)
+
+    @property
+    def label(self) -> str:
+        return self.file if self.name is None else f"{self.file}, sheet {files.quoted(self.name)}"
+
+
+def read_sheets(path: Path | str, is_heading: IsHeading, encoding: str | None = None) -> list[Sheet]:
+    """The file's sheets that are not empty. The format is told from the content, as extensions are often wrong."""
+    data, file = files.read_bytes(path), Path(path).name
+    if workbooks.is_workbook(data):
+        return workbook_sheets(data, file)
+    encoding = files.find_encoding(data, file, encoding)
+    text, notes = files.decode(data, file, encoding)
+    del data
+    sheet = json_sheet(text, file, is_heading) or text_sheet(text, file, is_heading)
+    return with_rows([replace(sheet, notes=(*notes, *sheet.notes), encoding=encoding)], file)
+
+
+def workbook_sheets(data: bytes, file: str) -> list[Sheet]:
+    found = workbooks.read_workbook(data, file)
+    return with_rows([Sheet(file, kept(rows, file), name, fractions=exact) for name, rows, exact in found], file)
+
+
+def with_rows(sheets: list[Sheet], file: str) -> list[Sheet]:
+    sheets = [sheet for sheet in sheets if sheet.rows]
+    if not sheets:
+        raise InputError(f"{file} has no rows. Check that it was saved with its content.")
+    return sheets
+
+
+def _without_fence(text: str) -> str:
+    """Text copied from a chat or a README brings its code fence. Line numbers stay as they are."""
+    return _FENCE.sub("", text) if text.lstrip().startswith("```") else text
+
+
+def content(text: str, file: str) -> str:
+    """The text without a code fence or empty rows at the end. Far too many lines are refused before any is parsed."""
+    if text.startswith("{\\rtf"):
+        raise InputError(f"{file} is a rich-text document, which cannot be read here. {files.SAVE_AS}")
+    text = _without_fence(text)
+    end = text.find("\n", len(text.rstrip(",;\t \n")))
+    text = text if end < 0 else text[: end + 1]
+    # Twice the limit leaves room for empty lines and for line breaks in values.
+    if text.count("\n") > 2 * (limits.ROWS + 1):
+        raise InputError(f"{file} is over the limit of {limits.ROWS:,} rows. Use a part of it.")
+    return text
+
+
+def text_sheet(text: str, file: str, is_heading: IsHeading) -> Sheet:
+    if re.match(r"\s*<(!doctype|html|\?xml|table)\b", text[:200], re.IGNORECASE):
+        raise InputError(f"{file} is a web page or XML, not a table. {files.SAVE_AS}")
+    text = content(text, file)
+    separator: str | None
+    if declared := re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):
+        text, separator = text[declared.end() - 1 :], declared[1]
+    else:
+        separator = _find_separator(text, is_heading)
+    if separator and text.count(separator) > limits.CELLS:
+        raise InputError(f"{file} is over the limit of {limits.CELLS:,} cells. Delete what is not needed.")
+    rows = _split(text, separator, file) if separator else _lines(text)
+    head = text[:20_000]
+    spaced = bool(separator) and head.count(f"{separator} ") > head.count(separator or "") / 2
+    return Sheet(file, kept(rows, file), separator=separator, spaced=spaced)
+
+
+def json_sheet(text: str, file: str, is_heading: IsHeading) -> Sheet | None:
+    """None if the text is not JSON."""
+    text = _without_fence(text)
+    named_json = file.lower().endswith((".json", ".jsonl"))
+    if not named_json and not text.lstrip().startswith(("[", "{")):
+        return None
+    fractions: set[str] = set()
+    try:
+        value = _parse_json(text, fractions)
+        keys, records = _json_records(value, is_heading)
+        rows = kept(enumerate(([_json_cell(value) for value in record] for record in records), 1), file)
+    except json.JSONDecodeError as error:
+        # "[NAME] called" and "{name} here" begin like JSON too.
+        if not named_json and not re.match(r'\s*(\[\s*)?\{\s*"|\s*\[\s*"', text):
+            return None
+        raise InputError(f"{file}, line {error.lineno}: this is not valid JSON ({error.msg}). Correct it.") from None
+    except RecursionError:
+        raise InputError(f"{file} is nested too deeply. Give a plain list of records.") from None
+    return Sheet(
+        file,
+        rows,
+        keys=keys and [_json_cell(key) for key in keys],
+        notes=_unread_lists(value),
+        fractions=frozenset(fractions),
+    )
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """It would go through all the rows so far again and again, which takes longer than reading them."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_collector_paused()
+def kept(rows: Iterable[Row], file: str) -> list[Row]:
+    found: list[Row] = []
+    cells = 0
+    for number, row in rows:
+        cells += len(row)
+        if cells > limits.CELLS:
+            raise InputError(f"{file} is over the limit of {limits.CELLS:,} cells. Delete what is not needed.")
+        if not "".join(row).strip():
+            continue
+        if len(found) > limits.ROWS:
+            raise InputError(f"{file} is over the limit of {limits.ROWS:,} rows. Use a part of it.")
+        if len(row) > limits.COLUMNS:
+            raise InputError(
+                f"{file}, row {number}: over the limit of {limits.COLUMNS:,} columns. Put each record on its own row."
+            )
+        found.append((number, row))
+    return found
+
+
+def _find_separator(text: str, is_heading: IsHeading) -> str | None:
+    """The separator that shows a known heading and splits the rows most evenly; None for one value a line."""
+    head = [line for line in text[:100_000].split("\n") if line.strip()][:200]
+    scores = {}
+    for separator in _SEPARATORS:
+        rows = list(csv.reader(io.StringIO("\n".join(head)), delimiter=separator, skipinitialspace=True))
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        if not widths:
+            continue
+        known = max(sum(map(is_heading, row)) if len(row) > 1 else 0 for row in rows[:HEADER_DEPTH])
+        if known or widths.total() > len(rows) / 2:
+            scores[separator] = (known, max(widths.values()))
+    if not scores:
+        return None
+    best = max(scores, key=lambda separator: scores[separator])
+    # Under a lone heading, a comma with a space after it is a part of the value.
+    in_prose = best in ",;" and sum(f"{best} " in line for line in head) > sum(best in line for line in head) / 2
+    if not scores[best][0] and in_prose and any(map(is_heading, head[:HEADER_DEPTH])):
+        return None
+    return best
+
+
+def _lines(text: str) -> Iterator[Row]:
+    """One value a line. Spreadsheets put quotes round a value that holds a comma, a quote or a line break."""
+    number = 1
+    for match in re.finditer(r'[ \t]*"((?:[^"]|"")*+)"[ \t]*(?:\n|\Z)|([^\n]*)\n?', text):
+        yield number, [match[2] if match[1] is None else match[1].replace('""', '"')]
+        number += match[0].count("\n")
+
+
+def _split(text: str, separator: str, file: str) -> Iterator[Row]:
+    # Aligned columns have spaces after a closing quote, which the strict reader would refuse.
+    padded = re.compile(rf'(?:^|(?<=[{re.escape(separator)}\n]))( *"(?:[^"]|"")*+") *(?=[{re.escape(separator)}\n]|$)')
+    text = padded.sub(r"\1", text) if '" ' in text else text
+    # A space after the separator is layout only where the first row, or a quoted value, shows that habit.
+    first = next((line for line in text[:100_000].split("\n") if separator in line), "")
+    spaced = f"{separator} " in first or (
+        ' "' in text and bool(re.search(rf'(?m)(^|{re.escape(separator)}) +"[^"]', text))
+    )
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=spaced, strict=True)
+    number = 1
+    try:
+        for row in reader:
+            yield number, row
+            number = reader.line_num + 1
+    except csv.Error:
+        raise InputError(
+            f"{file}, row {number}: a value starts with a quotation mark but does not end with one, or is far too "
+            "long. Put the whole value in quotation marks, and double those inside it."
+        ) from None
+
+
+def _parse_json(text: str, fractions: set[str]) -> Any:
+    def fraction(number: str) -> str:
+        fractions.add(number)
+        return number
+
+    # Numbers stay as they were written, and NaN may be a name.
+    decoder = json.JSONDecoder(parse_int=str, parse_float=fraction, parse_constant=str, strict=False)
+    values, position = [], 0
+    gap = re.compile(r"\s*")
+    # JSON Lines is one value after another.
+    while (position := gap.match(text, position).end()) < len(text):  # type: ignore[union-attr]
+        value, position = decoder.raw_decode(text, position)
+        values.append(value)
+    return values[0] if len(values) == 1 else values
+
+
+def _json_records(value: Any, is_heading: IsHeading) -> tuple[list[str] | None, Iterable[Iterable[Any]]]:
+    """The keys, where there are any, and the records."""
+    if not isinstance(value, list | dict):
+        return None, [[value]]
+    if isinstance(value, list):
+        if not any(isinstance(item, dict) for item in value):
+            return None, (item if isinstance(item, list) else [item] for item in value)
+        keys = list(dict.fromkeys(key for item in value if isinstance(item, dict) for key in item))
+        return keys, ([item.get(key) for key in keys] if isinstance(item, dict) else [item] for item in value)
+    lists = {key: item for key, item in value.items() if isinstance(item, list)}
+    if {"columns", "data"} <= lists.keys():
+        return lists["columns"], _json_records(lists["data"], is_heading)[1]
+    if records := _record_lists(value):
+        return _json_records(value[records[0]], is_heading)
+    if any(map(is_heading, lists)):
+        return list(lists), zip_longest(*lists.values())
+    if len(lists) == 1:
+        return _json_records(next(iter(lists.values())), is_heading)
+    if lists:
+        return ["name", ""], ([item, key] for key, items in lists.items() for item in items)
+    if value and all(isinstance(item, dict) for item in value.values()):
+        if any(map(is_heading, value)):
+            # Columns, as pandas writes them.
+            index = dict.fromkeys(key for column in value.values() for key in column)
+            return list(value), ([column.get(key) for column in value.values()] for key in index)
+        if len(value) == 1 and any(isinstance(item, list) for item in next(iter(value.values())).values()):
+            return _json_records(next(iter(value.values())), is_heading)
+        return _json_records([{"name": key, **item} for key, item in value.items()], is_heading)
+    if any(map(is_heading, value)):
+        return list(value), [value.values()]
+    return None, value.items()
+
+
+def _record_lists(value: Any) -> list[str]:
+    """The keys of an object's lists of records, the longest first."""
+    items = value.items() if isinstance(value, dict) else ()
+    found = [key for key, item in items if isinstance(item, list) and item and isinstance(item[0], dict | list)]
+    return sorted(found, key=lambda key: -len(value[key]))
+
+
+def _unread_lists(value: Any) -> tuple[str, ...]:
+    keys = [files.quoted(_json_cell(key)) for key in _record_lists(value)]
+    return (f"Only the list {keys[0]} was read, not {files.some(keys[1:])}.",) if len(keys) > 1 else ()
+
+
+def _json_cell(value: Any) -> str:
+    if value is None:
+        return ""
+    text = json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else str(value)
+    # JSON can spell half a surrogate pair, which could never be saved.
+    return text.encode(errors="replace").decode()

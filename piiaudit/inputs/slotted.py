@@ -1,0 +1,161 @@
+"""Finding the texts with slots in a file: its lines, or one column of a table."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+from piiaudit import limits
+from piiaudit.errors import InputError
+from piiaudit.inputs import sheets, tables
+from piiaudit.inputs.files import counted, quoted, some
+from piiaudit.inputs.sheets import Sheet
+from piiaudit.inputs.texts import Control, Source, TextChoices, offer, question
+
+HasSlot = Callable[[str], object]
+
+# In place of a column: the file is no table.
+WHOLE_LINES = "lines"
+_HEADINGS = (
+    *("template", "templates", "template text", "text", "sentence", "sentences", "message", "messages", "prompt"),
+    *("passage", "passages", "paragraph", "body"),
+)
+_is_known = tables.one_of(_HEADINGS)
+# A row number and a value, or a quoted value and another: no sentence starts so.
+_RECORD = re.compile(r'\d+[,;][^\s\d]|"(?:[^"]|"")*+"[,;][^\s,;]|\w+[,;]"')
+# A line, or as many as a spreadsheet's quotation marks hold together.
+_CSV_LINE = re.compile(r'(?:(?:^|(?<=[,;\t]))"(?:[^"]|"")*+"(?=[,;\t\n]|\Z)|[^\n][^\n"]*+)++', re.MULTILINE)
+_QUOTED = re.compile(r'"((?:[^"]|"")*+)"[,;\t]*')
+_SPEAKER = re.compile(
+    r"[:>\]] *\t|\b(agent|customer|caller|client|user|bot|assistant|operator|speaker) ?\d*\t", re.IGNORECASE
+)
+
+
+class Slotted(NamedTuple):
+    # The file, and the sheet if there is one.
+    label: str
+    # Each with the number of its line or row.
+    texts: list[tuple[int, str]]
+    # None where whole lines were read.
+    column: str | None
+    controls: tuple[Control, ...]
+    notes: tuple[str, ...]
+    # A table's other columns, by the number of the row.
+    beside: pd.DataFrame | None = None
+
+
+def read_slotted(
+    source: Source, choices: TextChoices, has_slot: HasSlot, flag: str, most: int = limits.ROWS
+) -> Slotted:
+    """`flag` is the option that names the column. A table of far more than `most` rows is refused unread."""
+
+    def is_heading(cell: str) -> bool:
+        return (_is_known(cell) or cell.strip() == choices.text_column) and not has_slot(cell)
+
+    table = None if source.workbook else sheets.json_sheet(source.text, source.file, is_heading)
+    if source.workbook or table:
+        return _from_table([table] if table else source.workbook, choices, has_slot, is_heading, flag, most)
+    lines, whole = _lines(source), {WHOLE_LINES: "Whole lines"}
+    texts = [line for _, line in lines]
+    if choices.text_column != WHOLE_LINES and (choices.text_column or _is_table(texts, source, has_slot, is_heading)):
+        return _from_table(source.sheets(is_heading), choices, has_slot, is_heading, flag, most, whole)
+    if is_csv(source):
+        lines = [(n, m[1].replace('""', '"') if (m := _QUOTED.fullmatch(line)) else line) for n, line in lines]
+    tabs = min((line.strip().count("\t") for line in texts), default=0)
+    columns = {f"Column {place + 1}": f"Column {place + 1}" for place in range(min(tabs + 1, 20)) if tabs}
+    return Slotted(source.file, lines, None, offer("text_column", "Text", whole | columns, WHOLE_LINES), ())
+
+
+def is_csv(source: Source) -> bool:
+    return source.file.lower().endswith((".csv", ".tsv"))
+
+
+def _lines(source: Source) -> list[tuple[int, str]]:
+    if not is_csv(source):
+        return [(number, line) for number, line in enumerate(source.text.split("\n"), 1) if line.strip()]
+    lines, number, position = [], 1, 0
+    for match in _CSV_LINE.finditer(source.text):
+        number, position = number + source.text.count("\n", position, match.start()), match.start()
+        if match[0].strip(",; \t"):
+            lines.append((number, match[0]))
+    return lines
+
+
+def _is_table(lines: list[str], source: Source, has_slot: HasSlot, is_heading: sheets.IsHeading) -> bool:
+    """Commas and tabs are text, unless the file has a header or every line plainly has columns."""
+    head = lines[: sheets.HEADER_DEPTH]
+    above = head[: next((place for place, line in enumerate(head) if has_slot(line)), len(head))]
+    rows = [re.split("[\t;,|]", line) for line in above]
+    if any(is_heading(cell) for row in rows for cell in row if len(row) == 1 or _are_headings(row)):
+        return True
+    if sum(_SPEAKER.search(line) is not None for line in head) > len(head) / 2:
+        return False
+    # Unknown headings, such as "id,wording", have no space after the separator as a sentence would.
+    headers = (line for line, row in zip(above, rows, strict=True) if len(row) > 1 and _are_headings(row))
+    if is_csv(source) and any(not re.search("[,;] ", line) for line in headers):
+        return True
+    if source.file.lower().endswith(".csv") and sum(bool(_RECORD.match(line)) for line in head) > len(head) / 2:
+        return True
+    return len(lines) > 1 and all("\t" in line.strip() for line in lines)
+
+
+def _are_headings(cells: list[str]) -> bool:
+    return all(len(cell.split()) <= 3 and not cell.strip().isdigit() for cell in cells)
+
+
+def _from_table(
+    found: Sequence[Sheet],
+    choices: TextChoices,
+    has_slot: HasSlot,
+    is_heading: sheets.IsHeading,
+    flag: str,
+    most: int,
+    more: dict[str, str] | None = None,
+) -> Slotted:
+    def slots(cells: Sequence[str]) -> int:
+        return sum(bool(has_slot(cell)) for cell in cells)
+
+    with_slots = [sheet for sheet in found if any(slots(cells) for _, cells in sheet.rows)]
+    if not with_slots:
+        return Slotted(found[0].file, [], None, (), ())
+    if choices.sheet is None and len(with_slots) > 1:
+        sheet = max(with_slots, key=lambda sheet: sum(slots(cells) for _, cells in sheet.rows))
+    else:
+        sheet = tables.pick_sheet(with_slots, is_heading, choices.sheet)
+    if len(sheet.rows) > most + sheets.HEADER_DEPTH:
+        raise InputError(f"{sheet.label} has {len(sheet.rows):,} rows, over the limit of {most:,}. Use fewer.")
+    above = next(sheet.rows[:place] for place, (_, cells) in enumerate(sheet.rows) if slots(cells))
+    header = next((number for number, cells in above if any(map(is_heading, cells))), None)
+    if header is None:
+        # A lone sentence above the first slot is a text that lacks one, not a heading.
+        short = [row for row in above if sum(bool(cell.strip()) for cell in row[1]) > 1 and _are_headings(row[1])]
+        header = max(short, key=lambda row: sum(map(bool, row[1])))[0] if short else 0
+    table = tables.pick_table([sheet], is_heading, header_row=header, exact=True)
+    counts = {column: count for column in table.columns if (count := slots(table.frame[column].tolist()))}
+    column = table.require(choices.text_column) if choices.text_column else _column(table, counts, flag)
+    unread = [f"sheet {quoted(each.name or '')}" for each in with_slots if each is not sheet]
+    unread += [f"column {quoted(each)}" for each in counts if each != column]
+    notes = [f"Only one column of texts is read. There are more in {some(unread)}."] if unread else []
+    cells = table.frame[column]
+    if empty := [str(number) for number, cell in cells.items() if not cell.strip()]:
+        notes.append(f"Left out {counted(len(empty), 'row')} with nothing in {quoted(column)}: {some(empty, 10)}.")
+    offered = (
+        *offer("sheet", "Sheet", [each.name or "" for each in with_slots], sheet.name or ""),
+        *offer("text_column", "Text", {each: each for each in (*counts, column)} | (more or {}), column),
+    )
+    texts = [(number, cell) for number, cell in cells.items() if cell.strip()]
+    return Slotted(sheet.label, texts, column, offered, (*notes, *table.notes), table.frame.drop(columns=column))
+
+
+def _column(table: tables.Table, counts: dict[str, int], flag: str) -> str:
+    """The one with by far the most slots, or else the one whose heading says so."""
+    if not counts:
+        raise InputError(f"{table.source.label} has a slot only in a title or remark. Put one text on each row.")
+    rivals = [column for column, count in counts.items() if count > max(counts.values()) / 2]
+    if len(rivals) > 1 and len(known := [column for column in rivals if _is_known(column)]) == 1:
+        rivals = known
+    if len(rivals) > 1:
+        answers = {column: quoted(column) for column in rivals}
+        raise question(table.source.label, "Several columns hold slots. Which is right?", "text_column", answers, flag)
+    return rivals[0]

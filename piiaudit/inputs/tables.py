@@ -1,0 +1,303 @@
+"""The one reader for users' tables. It finds the sheet and the header, and leaves out what is not data."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from piiaudit import limits
+from piiaudit.errors import InputError
+from piiaudit.inputs import numerals
+from piiaudit.inputs.files import counted, quoted, some
+from piiaudit.inputs.sheets import HEADER_DEPTH, IsHeading, Row, Sheet, read_sheets
+
+TABLE_TYPES = ("csv", "tsv", "txt", "xlsx", "xls", "ods", "json", "jsonl")
+TOTAL = re.compile(
+    r"(((grand|sub)[ -]?)?totals?|summe|gesamt|insgesamt|totaal|totale)[\s:(=\d.,]*(names|count|rows)?[\s:)\d]*"
+    r"|all( other)? (first |last |sur)?names|all others?",
+    re.IGNORECASE,
+)
+_RULE = "-–—=_:+"
+_REMARK = re.compile(r"(sources?|notes?|released|generated|exported)\s*:|# |\(\d+ rows?\b", re.IGNORECASE)
+# The apostrophe that exports put before a cell which a spreadsheet would run as a formula.
+_GUARD = re.compile(r"'(?='*\s*[=+\-@＝＋－＠]|'*[\t\r\n])")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Text cells under distinct headings. The frame's index is each row's number in the file."""
+
+    frame: pd.DataFrame
+    source: Sheet
+    # The number of the header's row; 0 where the file has none.
+    header_row: int
+    # How many of the headings the caller knows.
+    known: int
+    notes: tuple[str, ...]
+    sheets: tuple[str, ...] = ()
+    # How many rows were titles, totals or remarks.
+    left_out: int = 0
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.frame.columns)
+
+    def find(self, *aliases: str) -> str | None:
+        """The column for the earliest alias, whatever its case, spaces and punctuation."""
+        for alias in aliases:
+            if alias in self.frame.columns:
+                return alias
+            for column in self.columns:
+                if heading_key(column) == heading_key(alias) != "":
+                    return column
+        return None
+
+    def require(self, *aliases: str) -> str:
+        column = self.find(*aliases)
+        if column is None:
+            found = some([quoted(column, 30) for column in self.columns], 12)
+            raise InputError(f"{self.source.label} has no column {quoted(aliases[0])}. Its columns are {found}.")
+        return column
+
+    def error(self, row: int, problem: str) -> InputError:
+        unit = "row" if self.source.keys is None else "record"
+        return InputError(f"{self.source.label}, {unit} {row}: {problem}")
+
+    def numbers(self, column: str, kind: Literal["count", "share"] | None = None) -> pd.Series:
+        """A column's values, NaN where blank. `kind` helps with 1.234: counts are whole, and shares are small."""
+        cells = self.frame[column]
+        texts = [text for text in cells.unique() if not numerals.is_blank(text)]
+        exact = self.source.fractions
+        mark = None if kind == "share" else numerals.find_decimal_mark(text for text in texts if text not in exact)
+        if mark is None and kind is None and self.source.separator in (",", None):
+            # Files with commas between values, JSON and workbooks all write decimal points.
+            mark = "."
+        values = {}
+        for text in texts:
+            as_decimal, as_thousands = (",", ".") if "," in text else (".", ",")
+            own_mark = as_decimal if kind == "share" else mark or (as_thousands if kind == "count" else None)
+            try:
+                values[text] = float(text) if text in exact else numerals.parse_number(text, own_mark)
+                if kind and values[text] < 0:
+                    raise ValueError("is below zero")
+            except ValueError as error:
+                problem = f"{quoted(text)} in column {quoted(column)} {error}. Write a plain number, such as 1234."
+                raise self.error(cells.index[cells == text][0], problem) from None
+        return cells.map(values).astype(float)
+
+
+def read_table(
+    path: Path | str,
+    *,
+    expect: Iterable[str] | IsHeading = (),
+    sheet: str | None = None,
+    header_row: int | None = None,
+    exact: bool = False,
+    encoding: str | None = None,
+) -> Table:
+    """Read a text table, a workbook or JSON.
+
+    `expect` holds the headings that the caller looks for, aliases included: the separator, the header and the sheet
+    are found by them. `header_row` overrides the search, and 0 means no header. Cells are trimmed and their accents
+    composed, unless `exact`, which is for text that offsets refer to.
+    """
+    is_heading = expect if callable(expect) else one_of(expect)
+    sheets = read_sheets(path, is_heading, encoding)
+    return pick_table(sheets, is_heading, sheet=sheet, header_row=header_row, exact=exact)
+
+
+def one_of(headings: Iterable[str]) -> IsHeading:
+    keys = {heading_key(heading) for heading in headings}
+    return lambda cell: len(cell) < 100 and heading_key(cell) in keys
+
+
+def heading_key(heading: str) -> str:
+    """What two spellings of a heading share: `First_Name`, `first name` and `Firstname` are one."""
+    return "".join(character for character in unicodedata.normalize("NFKD", heading).casefold() if character.isalnum())
+
+
+def heading_words(heading: str) -> list[str]:
+    """`GivenName`, `given_name` and `Given name` have the same words."""
+    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).casefold())
+
+
+def pick_sheet(sheets: Sequence[Sheet], is_heading: IsHeading, name: str | None) -> Sheet:
+    """The sheet asked for, or else the longest one with known headings."""
+    if name is None or sheets[0].name is None:
+        return max(sheets, key=lambda sheet: (min(_find_header(sheet, is_heading)[1], 2), len(sheet.rows)))
+    for sheet in sheets:
+        if (sheet.name or "").strip().casefold() == name.strip().casefold():
+            return sheet
+    found = some([quoted(sheet.name or "") for sheet in sheets], 20)
+    raise InputError(f"{sheets[0].file} has no sheet {quoted(name)} with data. Choose one of {found}.")
+
+
+def pick_table(
+    sheets: Sequence[Sheet],
+    is_heading: IsHeading,
+    *,
+    sheet: str | None = None,
+    header_row: int | None = None,
+    exact: bool = False,
+    titles: int = 0,
+    long: bool = False,
+) -> Table:
+    """`titles` is how many rows to leave out at the top of a sheet with no header. `long` allows any length of cell."""
+    chosen = pick_sheet(sheets, is_heading, sheet)
+    names = tuple(each.name for each in sheets if each.name is not None)
+    notes = [*chosen.notes, *(unread_sheets(sheets, chosen) if sheet is None else ())]
+    header_row, header, above, rows = _divide(chosen, is_heading, header_row)
+    above += rows[:titles]
+    rows, others_left_out = _data_rows(rows[titles:], header, exact)
+    if left_out := above + others_left_out:
+        shown = [f"row {number} {quoted(' '.join(cells), 30)}" for number, cells in left_out]
+        notes.append(f"Left out {counted(len(left_out), 'row')} with a title, total or remark: {some(shown, 3)}.")
+    if not rows:
+        raise InputError(f"{chosen.label} has a header but no rows below it. Add the data.")
+    _check_widths(chosen, header, rows)
+    frame = _frame(chosen, header, rows, exact, long)
+    return Table(frame, chosen, header_row, _known(header, is_heading), tuple(notes), names, len(left_out))
+
+
+def unread_sheets(sheets: Sequence[Sheet], chosen: Sheet) -> list[str]:
+    others = [quoted(each.name or "") for each in sheets if each is not chosen]
+    return [f"Only sheet {quoted(chosen.name or '')} was read, not {some(others)}."] if others else []
+
+
+def _known(cells: list[str], is_heading: IsHeading) -> int:
+    return len({heading_key(cell) for cell in cells if is_heading(cell)})
+
+
+def filled(cells: list[str]) -> list[str]:
+    return [text for cell in cells if (text := cell.strip())]
+
+
+def _usual_width(rows: list[Row]) -> int:
+    return Counter(len(filled(cells)) for _, cells in rows[:200]).most_common(1)[0][0]
+
+
+def _find_header(sheet: Sheet, is_heading: IsHeading) -> tuple[int, int]:
+    """The position of the likeliest header among the rows, and how many known headings it has."""
+    if sheet.keys is not None:
+        return 0, _known(sheet.keys, is_heading)
+    head = [cells for _, cells in sheet.rows[:HEADER_DEPTH]]
+    scores = [(_known(cells, is_heading), len(filled(cells))) for cells in head]
+    known, _ = best = max(scores)
+    if known:
+        return scores.index(best), known
+    width = min(_usual_width(sheet.rows), 2)
+    return next((position for position, (_, found) in enumerate(scores) if found >= width), 0), 0
+
+
+def _divide(sheet: Sheet, is_heading: IsHeading, header_row: int | None) -> tuple[int, list[str], list[Row], list[Row]]:
+    """The header's number and cells, the rows above it, and those below."""
+    if sheet.keys is not None:
+        return 0, sheet.keys, [], sheet.rows
+    if header_row == 0:
+        return 0, [], [], sheet.rows
+    numbers = [number for number, _ in sheet.rows]
+    if header_row is not None and header_row not in numbers:
+        raise InputError(f"{sheet.label}, row {header_row}: the row is empty, so it cannot be the header.")
+    position = _find_header(sheet, is_heading)[0] if header_row is None else numbers.index(header_row)
+    return *sheet.rows[position], sheet.rows[:position], sheet.rows[position + 1 :]
+
+
+def _data_rows(rows: list[Row], header: list[str], exact: bool) -> tuple[list[Row], list[Row]]:
+    """The data, and the totals, repeated headers and footnotes among it."""
+    if not rows:
+        return [], []
+    headings = [cell.casefold() for cell in filled(header)]
+    width, end = _usual_width(rows), _footnotes_start(rows)
+    data: list[Row] = []
+    left_out: list[Row] = []
+    # The first cell clears nearly every row, which matters in a million.
+    doubtful = {
+        cell
+        for cell in {cells[0] for _, cells in rows}
+        if not (text := cell.strip()).strip(_RULE) or text.casefold() in headings or TOTAL.fullmatch(text)
+    }
+    for position, row in enumerate(rows):
+        if position < end and row[1][0] not in doubtful:
+            data.append(row)
+            continue
+        found = filled(row[1])
+        if not any(cell.strip(_RULE) for cell in found):
+            continue
+        is_header = len(found) == len(headings) and [cell.casefold() for cell in found] == headings
+        # Free text may begin with anything, so there a full row is always data.
+        is_remark = (position >= end or TOTAL.fullmatch(found[0])) and not (exact and len(found) >= width)
+        (left_out if is_header or is_remark else data).append(row)
+    return data, left_out
+
+
+def _footnotes_start(rows: list[Row]) -> int:
+    """Footnotes are the last rows, and are either marked as remarks or sparse prose below an empty row."""
+    width, start = _usual_width(rows), len(rows)
+    for position in range(len(rows) - 1, 0, -1):
+        found = filled(rows[position][1])
+        marked = _REMARK.match(found[0]) and (len(found) < width or width == 1)
+        words = found[0].split()
+        # A long name also has many words, but ends on a capital and has no digits.
+        is_prose = len(words) > 4 and not (words[-1].istitle() and words[0].isalpha() and words[-1].isalpha())
+        if not marked and not (len(found) < width and is_prose):
+            break
+        if rows[position][0] > rows[position - 1][0] + 1 or (marked and position == start - 1):
+            start = position
+    return start
+
+
+def _check_widths(sheet: Sheet, header: list[str], rows: list[Row]) -> None:
+    if not sheet.separator or not header:
+        return
+    for number, cells in rows:
+        if len(cells) > len(header) and filled(cells[len(header) :]):
+            raise InputError(
+                f"{sheet.label}, row {number}: there are {len(cells)} values under {len(header)} headings. "
+                "Put quotation marks round a value that holds the separator, or add the missing heading."
+            )
+
+
+def check_lengths(sheet: Sheet, rows: list[Row]) -> None:
+    for number, cells in rows:
+        if max(map(len, cells)) > limits.TEXT_CHARACTERS:
+            raise InputError(
+                f"{sheet.label}, row {number}: a value is over the limit of {limits.TEXT_CHARACTERS:,} characters. "
+                "Shorten or split it."
+            )
+
+
+def _frame(sheet: Sheet, header: list[str], rows: list[Row], exact: bool, long: bool) -> pd.DataFrame:
+    width = max(len(header), max(len(cells) for _, cells in rows))
+    if width * len(rows) > limits.CELLS:
+        raise InputError(f"{sheet.label} is over the limit of {limits.CELLS:,} cells. Delete what is not needed.")
+    columns = {}
+    for place in range(width):
+        cells = [row[place] if place < len(row) else "" for _, row in rows]
+        heading = " ".join(_tidy(header[place]).split()) if place < len(header) else sheet.added.get(place)
+        distinct = list(set(cells))
+        if not heading and not filled(distinct):
+            continue
+        if not long and max(map(len, distinct)) > limits.TEXT_CHARACTERS:
+            check_lengths(sheet, rows)
+        heading = heading or f"Column {place + 1}"
+        while heading in columns:
+            heading = f"{heading} (column {place + 1})"
+        if not exact and (untidy := {cell: tidy for cell in distinct if (tidy := _tidy(cell)) != cell}):
+            cells = [untidy.get(cell, cell) for cell in cells]
+        columns[heading] = pd.Series(cells, dtype=str).array
+    return pd.DataFrame(columns, index=np.fromiter((number for number, _ in rows), np.int64, len(rows)))
+
+
+def unguarded(cell: str) -> str:
+    """Exact text, less the apostrophe that our own exports put before a formula."""
+    return cell[1:] if cell[:1] == "'" and _GUARD.match(cell) else cell
+
+
+def _tidy(cell: str) -> str:
+    return unguarded(unicodedata.normalize("NFC", cell).strip()).strip()

@@ -1,1 +1,0 @@
-"""Sentences out and results in, for a masker that is run elsewhere."""

@@ -1,0 +1,1 @@
+"""The `gliner` masker: a model that is told in words what to look for."""

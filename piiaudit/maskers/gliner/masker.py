@@ -1,0 +1,107 @@
+"""A GLiNER model, which is told in words what to look for: `gliner:NAME|FOLDER`."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+
+from piiaudit.errors import InputError
+from piiaudit.maskers.base import Identity, Result, Traits
+from piiaudit.maskers.export_runtime import loaders
+from piiaudit.maskers.export_spec import Port
+from piiaudit.maskers.kind import Kind
+from piiaudit.maskers.local import hub
+from piiaudit.maskers.local.checks import PLAIN, REVISION, mode, recorded, require_extra, transformer_megabytes
+from piiaudit.maskers.local.fast_path import Model, Runner
+from piiaudit.maskers.options import LABELS, Number, Text, Words
+from piiaudit.maskers.spec import Spec
+from piiaudit.name_labels import USUAL, is_person
+from piiaudit.progress import Progress, silent
+
+ASKED = Words(
+    "labels",
+    ("person",),
+    label="What to look for",
+    help="The labels that the model is given, with commas between. They compete with each other, so give all that "
+    "your product does, in its order.",
+    placeholder="person",
+    visitor=True,
+)
+NAME_LABELS = replace(LABELS, name="name_labels")
+THRESHOLD = Number(
+    "threshold",
+    0.5,
+    high=1,
+    label="Threshold",
+    help="The model drops what scores less. An audit can raise it afterwards, but not lower it.",
+    visitor=True,
+)
+_EXAMPLE = hub.GLINER.example
+
+
+class GlinerMasker:
+    def __init__(self, spec: Spec) -> None:
+        self._target, self._revision, self._mode = spec.target, REVISION.of(spec) or None, mode(spec)
+        self._labels, self._threshold = tuple(dict.fromkeys(ASKED.of(spec))), THRESHOLD.of(spec)
+        names = NAME_LABELS.of(spec)
+        # Otherwise every name would count as missed.
+        if not (set(names) <= set(self._labels) if names else any(map(is_person, self._labels))):
+            raise InputError(
+                f"Say which of the labels that GLiNER looks for ({', '.join(self._labels)}) mark a name, as in "
+                f"name_labels={self._labels[0]}, or add the label person."
+            )
+        details = [
+            "" if self._labels == ASKED.default else _briefly(self._labels),
+            "" if self._threshold == THRESHOLD.default else f"threshold {self._threshold:g}",
+            self._mode,
+        ]
+        title = f"GLiNER ({', '.join(filter(None, [Path(spec.target).name, *details]))})"
+        self.traits = Traits(title, names or (USUAL,), 128, transformer_megabytes(3500), pinned=True)
+        self._runner = Runner(title, self._load, optimise=self._mode != "plain")
+
+    def prepare(self, progress: Progress) -> Identity:
+        model = self._find(progress)
+        versions = f"{model.version}, gliner {version('gliner')}, transformers {version('transformers')}"
+        options = {"labels": ",".join(self._labels), "threshold": repr(self._threshold)} | recorded(self._mode)
+        return Identity("gliner", model.name, versions, options)
+
+    def detect(self, texts: Sequence[str]) -> list[Result]:
+        return self._runner.detect(texts)
+
+    def notes(self) -> Sequence[str]:
+        return self._runner.notes
+
+    def languages(self) -> tuple[str, ...]:
+        return hub.languages(self._target, self._revision)
+
+    def port(self, labels: Collection[str], progress: Progress) -> Port | None:
+        asked = {"labels": list(self._labels), "threshold": self._threshold}
+        return self._find(progress).port(loaders.gliner_model, asked, "gliner")
+
+    def _find(self, progress: Progress) -> hub.HubModel:
+        require_extra("gliner", self._target, "gliner")
+        return hub.find(self._target, self._revision, progress, hub.GLINER)
+
+    def _load(self) -> Model:
+        model = self._find(silent)
+        from piiaudit.maskers.gliner.model import GlinerModel
+
+        return GlinerModel(model, self._labels, self._threshold)
+
+
+def _briefly(labels: Sequence[str]) -> str:
+    return ", ".join(labels) if len(labels) <= 3 else f"{len(labels)} labels"
+
+
+# Not open to visitors: the library runs any code that the model's encoder asks for.
+KIND = Kind(
+    name="gliner",
+    title="GLiNER model",
+    build=GlinerMasker,
+    about="A model that is told in words what to look for. It is downloaded once and runs on this machine. Its "
+    "library may run code that comes with a model, so choose one that you trust.",
+    example=f"gliner:{_EXAMPLE}",
+    target=Text("MODEL", _EXAMPLE, label="Model's name or folder", help="a GLiNER model or its folder", needed=True),
+    options=(ASKED, THRESHOLD, NAME_LABELS, REVISION, PLAIN),
+    rank=35,
+)

@@ -1,0 +1,49 @@
+"""A loaded GLiNER model."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from gliner import GLiNER
+
+from piiaudit.errors import MaskerError
+from piiaudit.maskers.base import Span
+from piiaudit.maskers.export_runtime.gliner_windows import Windows
+from piiaudit.maskers.local.fast_path import Detect
+from piiaudit.maskers.local.hub import HubModel
+from piiaudit.maskers.local.linear import device
+
+_TEXTS_AT_ONCE = 16
+
+
+class GlinerModel:
+    def __init__(self, model: HubModel, labels: Sequence[str], threshold: float) -> None:
+        self._asked = {"labels": list(labels), "threshold": threshold}
+        try:
+            self._model = _load(str(model.folder))
+        except Exception as error:
+            raise MaskerError(f"The GLiNER model {model.name} cannot be loaded: {error}") from error
+        self._windows = Windows(self._model, labels)
+        if self._windows.room < self._windows.most // 8:
+            raise MaskerError(f"So many labels leave {model.name} no room for the text. Give it fewer.")
+
+    def plain(self, texts: Sequence[str]) -> list[list[Span]]:
+        return self._read(texts, lambda parts: [self._model.predict_entities(part, **self._asked) for part in parts])
+
+    def optimise(self) -> Detect:
+        def predict(parts: list[str]) -> Any:
+            return self._model.inference(parts, batch_size=_TEXTS_AT_ONCE, **self._asked)
+
+        return lambda texts: self._read(texts, predict)
+
+    def _read(self, texts: Sequence[str], predict: Any) -> list[list[Span]]:
+        return [list(map(Span._make, rows)) for rows in self._windows.read(texts, predict)]
+
+
+def _load(folder: str) -> Any:
+    """Left to itself, the library fills in missing weights with random ones."""
+    try:
+        return GLiNER.from_pretrained(folder, map_location=device().type, strict=True)
+    except RuntimeError as error:
+        if "Missing key" in str(error):
+            raise ValueError("it lacks some of its weights. Save it again.") from error
+        return GLiNER.from_pretrained(folder, map_location=device().type)

@@ -1,0 +1,1 @@
+"""The `http` masker: any service that takes JSON over HTTP."""

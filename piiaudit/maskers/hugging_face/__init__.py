@@ -1,0 +1,1 @@
+"""The `hf` masker: a Hugging Face token classification model."""

@@ -1,0 +1,123 @@
+"""Run a Hugging Face model on a batch. The library's own pipeline turns its scores into entities."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from transformers import AutoModelForTokenClassification, AutoTokenizer, TokenClassificationPipeline
+from transformers.utils import logging
+
+from piiaudit.errors import MaskerError
+from piiaudit.maskers.base import Span
+from piiaudit.maskers.export_runtime import tagging
+from piiaudit.maskers.export_runtime.tags import entity_type
+from piiaudit.maskers.export_runtime.whole_spans import WholeSpans
+from piiaudit.maskers.local.fast_path import Detect
+from piiaudit.maskers.local.hub import HubModel
+from piiaudit.maskers.local.linear import TOKENS_AT_ONCE, device, pack_linear_layers
+
+
+class TokenClassifier:
+    def __init__(self, model: HubModel, aggregation: str) -> None:
+        logging.disable_progress_bar()
+        logging.set_verbosity_error()
+        options = {"local_files_only": True, "trust_remote_code": False}
+        try:
+            tokenizer = AutoTokenizer.from_pretrained(model.folder, **options)
+            network, report = AutoModelForTokenClassification.from_pretrained(
+                model.folder, output_loading_info=True, **options
+            )
+        except Exception as error:
+            raise MaskerError(
+                f"{model.name} or its tokenizer cannot be loaded (one that needs its own code is never run): {error}"
+            ) from error
+        if report["missing_keys"]:
+            raise MaskerError(f"The model {model.name} lacks weights for {min(report['missing_keys'])}. Save it again.")
+        if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_tokens):
+            raise MaskerError(f"The model {model.name} has no tokenizer that gives offsets. Add its tokenizer.json.")
+        # Some tokenizers state no limit, and RoBERTa keeps two positions for itself.
+        positions = getattr(network.config, "max_position_embeddings", 514)
+        self._window = tokenizer.model_max_length if tokenizer.model_max_length <= positions else positions - 2
+        tokenizer.model_max_length = self._window
+        # The pipeline pads a long text's last window.
+        tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token or tokenizer.unk_token
+        self._aggregation = "simple" if aggregation == "viterbi" else aggregation
+        self._pipeline = (WholeSpans if model.marks_ends else TokenClassificationPipeline)(
+            model=network,
+            tokenizer=tokenizer,
+            device=device(),
+            aggregation_strategy=self._aggregation,
+            stride=self._window // 4,
+        )
+        if aggregation == "viterbi":
+            tags = [network.config.id2label[number] for number in range(network.config.num_labels)]
+            self._pipeline.viterbi = tagging.Viterbi(tags, model.biases())
+
+    def plain(self, texts: Sequence[str]) -> list[list[Span]]:
+        return [_spans(text, self._pipeline(text)) for text in texts]
+
+    def optimise(self) -> Detect:
+        pack_linear_layers(self._pipeline.model)
+        return self._batched
+
+    def _batched(self, texts: Sequence[str]) -> list[list[Span]]:
+        from transformers.pipelines.token_classification import AggregationStrategy
+
+        # A long text becomes overlapping windows.
+        windows = self._pipeline.tokenizer(
+            list(texts),
+            truncation=True,
+            max_length=self._window,
+            stride=self._window // 4,
+            return_overflowing_tokens=True,
+            return_special_tokens_mask=True,
+            return_offsets_mapping=True,
+        )
+        outputs: list[list[dict[str, Any]]] = [[] for _ in texts]
+        for row, logits in enumerate(self._logits(windows)):
+            text = windows["overflow_to_sample_mapping"][row]
+            outputs[text].append(
+                {
+                    "sentence": texts[text],
+                    "logits": [logits],
+                    "input_ids": [windows["input_ids"][row]],
+                    "offset_mapping": [windows["offset_mapping"][row]],
+                    "special_tokens_mask": [torch.tensor(windows["special_tokens_mask"][row])],
+                }
+            )
+        return [
+            _spans(text, self._pipeline.postprocess(output, AggregationStrategy(self._aggregation)))
+            for text, output in zip(texts, outputs, strict=True)
+        ]
+
+    @torch.inference_mode()
+    def _logits(self, windows: Any) -> list[torch.Tensor]:
+        """Windows of one length go together, so none is padded."""
+        by_length = defaultdict(list)
+        for row, ids in enumerate(windows["input_ids"]):
+            by_length[len(ids)].append(row)
+        names = [name for name in self._pipeline.tokenizer.model_input_names if name in windows]
+        logits: dict[int, torch.Tensor] = {}
+        for length, rows in by_length.items():
+            step = max(1, TOKENS_AT_ONCE // length)
+            for start in range(0, len(rows), step):
+                batch = rows[start : start + step]
+                inputs = {
+                    name: torch.tensor([windows[name][row] for row in batch], device=self._pipeline.device)
+                    for name in names
+                }
+                logits.update(zip(batch, self._pipeline.model(**inputs).logits.cpu(), strict=True))
+        return [logits[row] for row in range(len(logits))]
+
+
+def _spans(text: str, entities: list[dict[str, Any]]) -> list[Span]:
+    spans = []
+    for entity in entities:
+        # Some tokenizers count the space before a word as part of it.
+        covered = text[entity["start"] : entity["end"]]
+        start = entity["start"] + len(covered) - len(covered.lstrip())
+        if covered.strip():
+            label = entity_type(entity["entity_group"])
+            spans.append(Span(start, start + len(covered.strip()), label, round(float(entity["score"]), 4)))
+    return spans

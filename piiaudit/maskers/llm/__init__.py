@@ -1,0 +1,1 @@
+"""The `llm` masker: a prompted language model on an OpenAI-compatible server."""

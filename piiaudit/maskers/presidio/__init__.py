@@ -1,0 +1,1 @@
+"""The `presidio` masker: Microsoft Presidio's analyzer."""

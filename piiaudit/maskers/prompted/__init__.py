@@ -1,1 +1,0 @@
-"""The parts of the `llm` masker: its prompts, its connection, and how its replies are read."""

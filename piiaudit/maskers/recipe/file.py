@@ -1,0 +1,91 @@
+"""A recipe as TOML."""
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import tomli_w
+from pydantic import Field
+
+from piiaudit.errors import InputError
+from piiaudit.inputs.files import read_text
+from piiaudit.maskers.file_lookup import Finder
+from piiaudit.maskers.registry import kind_of
+from piiaudit.maskers.spec import Spec
+from piiaudit.records import Record, checked
+
+FORMAT = 1
+MOST_PARTS = 3
+# As `fix` writes them.
+FILE_NAME, DENY_LIST, CONFIGURATIONS = "recipe.toml", "deny-list.txt", "configurations"
+
+
+class Part(Record):
+    masker: str = Field(min_length=1)
+    # None: those that mark a name.
+    labels: tuple[str, ...] | Literal["all"] | None = None
+    threshold: float = Field(default=0, ge=0, le=1)
+
+
+class Recipe(Record):
+    title: str = ""
+    whole_words: bool = False
+    # The name of a file with an entry a line, or the entries.
+    deny_list: str | tuple[str, ...] = ()
+    parts: tuple[Part, ...] = Field(min_length=1, max_length=MOST_PARTS)
+
+    def to_toml(self) -> str:
+        values = self.model_dump(mode="json", exclude_defaults=True)
+        tables = "".join(f"\n[[parts]]\n{tomli_w.dumps(part)}" for part in values.pop("parts"))
+        head = f"# Audit this with: piiaudit run --masker recipe:{FILE_NAME} --out DIR\n"
+        return head + tomli_w.dumps({"format": FORMAT, **values}) + tables
+
+
+@dataclass(frozen=True)
+class RecipeFile:
+    recipe: Recipe
+    folder: Path
+
+    def specs(self, *, to_run: bool = False) -> list[str]:
+        """With their files looked for beside the recipe, and then in the working folder."""
+        finder = Finder([self.folder, Path.cwd()], self.folder, importing=to_run)
+        specs = [finder.masker(part.masker) for part in self.recipe.parts]
+        for parsed in map(Spec.parse, specs):
+            joined = map(Spec.parse, parsed.options.values()) if kind_of(parsed).joins else ()
+            if any(each.kind == "recipe" for each in (parsed, *joined)):
+                raise InputError("A recipe cannot hold another recipe. Name that one's maskers instead.")
+        return specs
+
+    @property
+    def deny_file(self) -> Path | None:
+        named = self.recipe.deny_list
+        return self.folder / named if isinstance(named, str) and named else None
+
+    def denied(self) -> list[str]:
+        entries = read_text(self.deny_file).split("\n") if self.deny_file else self.recipe.deny_list
+        found = list(filter(None, map(str.strip, entries)))
+        if self.deny_file and not found:
+            raise InputError(f"The deny list {self.deny_file.name} is empty. Put a name on each line, or leave it out.")
+        return found
+
+
+def read_recipe(path: Path) -> RecipeFile:
+    if not path.is_file():
+        raise InputError(f"There is no recipe at {path}. Give a TOML file, as in recipe:{FILE_NAME}.")
+    try:
+        values = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path.name} is not valid TOML: {error}. Mend that line.") from None
+    version = values.pop("format", None)
+    if isinstance(version, int) and "parts" in values and version > FORMAT:
+        raise InputError(f"{path.name} is from a newer version of piiaudit. Upgrade piiaudit to use it.")
+    if version != FORMAT or "parts" not in values:
+        raise InputError(
+            f"{path.name} is not a recipe. It needs `format = {FORMAT}`, and for each masker a `[[parts]]` table with "
+            'a line such as `masker = "presidio:en_core_web_lg"`.'
+        )
+    recipe = checked(Recipe, values, path.name)
+    if any(part.labels == () for part in recipe.parts):
+        raise InputError(f"A part of {path.name} has no labels, so it would hide nothing. List some, or leave it out.")
+    return RecipeFile(recipe, path.absolute().parent)

@@ -1,1 +1,0 @@
-"""A recipe's file, and the same recipe as code or as Presidio's configuration."""

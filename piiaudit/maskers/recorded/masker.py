@@ -1,0 +1,131 @@
+"""`recorded:FILE`: the results of a masker that was run elsewhere on exported sentences."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from piiaudit.errors import InputError
+from piiaudit.inputs.files import counted, quoted, read_bytes, some
+from piiaudit.maskers.base import Failure, Identity, Result, Traits
+from piiaudit.maskers.kind import Form, Kind
+from piiaudit.maskers.offset_warnings import Signs
+from piiaudit.maskers.offsets import OFFSETS, TOP_SCORE, checked_spans, recorded_scale, unit_of
+from piiaudit.maskers.options import LABELS, File, Text
+from piiaudit.maskers.recorded.sentences import sentence_id
+from piiaudit.maskers.spec import Spec
+from piiaudit.name_labels import USUAL, is_person
+from piiaudit.progress import Progress
+
+if TYPE_CHECKING:
+    from piiaudit.maskers.recorded.precomputed_results import Results
+
+VERSION = Text(
+    "version",
+    label="Version label",
+    help="Your label for the release of the masker that gave these results. It tells releases apart in the results.",
+    placeholder="Such as 2026-01",
+    visitor=True,
+)
+
+
+class Recorded:
+    def __init__(self, spec: Spec) -> None:
+        self.path = Path(spec.target).expanduser()
+        self._unit = unit_of(spec)
+        self._top_score = TOP_SCORE.of(spec)
+        self._own_labels = LABELS.of(spec)
+        self._version = VERSION.of(spec)
+        # Not pinned: the file is read anyway, so a cache would only keep another copy of it.
+        title = f"{self.path.stem} ({self._version})" if self._version else self.path.stem
+        self.traits = Traits(title, self._own_labels or (USUAL,), batch_size=4096)
+        self._signs = Signs(self.traits.title)
+
+    def prepare(self, progress: Progress) -> Identity:
+        labels = {found.label for found in self.results.found}
+        # Otherwise every name would count as missed.
+        if labels and not self._own_labels and not any(map(is_person, labels)):
+            raise InputError(
+                f"Say which labels in {self.path.name} mark a name (in a spec: ?labels=A,B). "
+                f"It has: {some(sorted(labels), 20)}."
+            )
+        version = f"{self._version} ({self._digest})" if self._version else self._digest
+        return Identity("recorded", self.path.name, version, {"offsets": self._unit} | recorded_scale(self._top_score))
+
+    def detect(self, texts: Sequence[str]) -> list[Result]:
+        missing = Failure(f"{self.path.name} has no result for this sentence.")
+        answers = (self.results.answers.get(sentence_id(text), missing) for text in texts)
+        results = [
+            checked_spans(text, answer, self._unit, self._top_score) if isinstance(answer, list) else answer
+            for text, answer in zip(texts, answers, strict=True)
+        ]
+        return self._signs.seen(texts, results)
+
+    def notes(self) -> list[str]:
+        if not (astray := self.results.astray):
+            return self._signs.notes()
+        moved = (
+            f"In {self.path.name}, the result for {counted(astray, 'sentence')} is another sentence with its name "
+            "unmasked, which counts as hidden by a substitute. If the masker substitutes no names, the results have "
+            "slipped against their ids, and its miss rates are too low."
+        )
+        return [*self._signs.notes(), moved]
+
+    def check_texts(self, texts: Iterable[str]) -> list[str]:
+        file, answers = self.path.name, self.results.answers
+        wanted = dict.fromkeys(map(sentence_id, texts))
+        missing = [key for key in wanted if key not in answers]
+        unknown = [quoted(key, 20) for key in answers if key not in wanted]
+        notes = []
+        if missing:
+            note = f"{file} has no result for {len(missing):,} of {counted(len(wanted), 'sentence')}"
+            note += f", which will be unscored (missing ids: {some(missing, 3)})."
+            if len(missing) == len(wanted):
+                note += " Choose the names and templates that the sentences were exported with."
+            elif self.results.row_a_span:
+                note += (
+                    " If the masker found nothing in them, add a row with only the id for each:"
+                    " until then its miss rates are too low."
+                )
+            notes.append(note)
+        if unknown:
+            notes.append(
+                f"{file} has {counted(len(unknown), 'unknown id')}, which will be ignored: {some(unknown, 3)}."
+            )
+        return notes
+
+    @cached_property
+    def results(self) -> "Results":
+        from piiaudit.maskers.recorded.precomputed_results import read_results
+
+        return read_results(self.path, self._digest)
+
+    @cached_property
+    def _digest(self) -> str:
+        return hashlib.sha256(read_bytes(self.path)).hexdigest()[:16]
+
+
+def _is_own_upload(spec: Spec, uploads: Path) -> bool:
+    file = Path(spec.target)
+    return not spec.options and file.is_absolute() and file.resolve().is_relative_to(uploads.resolve())
+
+
+_UPLOAD = (
+    "**2. Upload the results.** They need the column `id`, and either `redacted` (the masked sentence) or "
+    '`spans` (such as `[[8, 12, "PERSON", 0.9]]`, and `[]` where nothing was found).'
+)
+
+KIND = Kind(
+    name="recorded",
+    title="File of results",
+    build=Recorded,
+    about="The results of a masker that was run elsewhere on the output of `piiaudit sentences`.",
+    example="recorded:results.csv",
+    target=File("FILE", label="File of results", help="the file of results", needed=True),
+    options=(VERSION, LABELS, OFFSETS, TOP_SCORE),
+    elsewhere=True,
+    open_to_visitors=_is_own_upload,
+    forms=(Form("File of results", note=_UPLOAD),),
+    rank=80,
+)

@@ -1,0 +1,114 @@
+"""A plain spaCy pipeline: `spacy:NAME|PATH`."""
+
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property, partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from piiaudit.errors import MaskerError
+from piiaudit.maskers.base import Identity, Result, Span, Traits
+from piiaudit.maskers.export_runtime import loaders
+from piiaudit.maskers.export_spec import Port, pins
+from piiaudit.maskers.kind import Kind, Vocabulary
+from piiaudit.maskers.local.checks import FAST, PLAIN, mode, recorded
+from piiaudit.maskers.local.fast_path import Detect, Runner
+from piiaudit.maskers.options import LABELS, Text
+from piiaudit.maskers.spacy_pipeline import loading, pipelines
+from piiaudit.maskers.spec import Spec
+from piiaudit.name_labels import USUAL
+from piiaudit.progress import Progress, silent
+
+# spaCy's entities carry no score.
+_SCORE = 1.0
+
+
+class SpacyMasker:
+    def __init__(self, spec: Spec) -> None:
+        self._target = spec.target
+        self._mode = mode(spec, spec.target)
+        title = f"spaCy ({', '.join(filter(None, [Path(spec.target).name, self._mode]))})"
+        self.traits: Traits = pipelines.traits(title, spec.target, LABELS.of(spec) or (USUAL,))
+
+    def prepare(self, progress: Progress) -> Identity:
+        pipeline = pipelines.find(self._target, progress)
+        pipeline.require_label(self.traits.person_labels)
+        versions = f"{pipeline.version}, spaCy {version('spacy')}"
+        return Identity("spacy", pipeline.name, versions, recorded(self._mode))
+
+    def detect(self, texts: Sequence[str]) -> list[Result]:
+        return self._runner.detect(texts)
+
+    def notes(self) -> Sequence[str]:
+        return self._runner.notes
+
+    def languages(self) -> tuple[str, ...]:
+        return pipelines.spoken(pipelines.language_of(self._target))
+
+    def port(self, labels: Collection[str], progress: Progress) -> Port | None:
+        pipeline = pipelines.find(self._target, progress)
+        return pipeline.port(loaders.spacy_pipeline, {"name": pipeline.name}, pins("spacy"))
+
+    @cached_property
+    def _runner(self) -> Runner:
+        pipeline = pipelines.find(self._target, silent)
+        load = partial(_Loaded, pipeline, fast=self._mode == "fast")
+        return pipelines.runner(self.traits.title, pipeline, self._mode, load)
+
+
+class _Loaded:
+    def __init__(self, pipeline: pipelines.Pipeline, *, fast: bool) -> None:
+        import spacy
+
+        self._fast = fast
+        try:
+            self._nlp = spacy.load(pipeline.source)
+        except Exception as error:
+            raise MaskerError(f"The spaCy pipeline {pipeline.name} cannot be loaded: {error}") from error
+
+    def plain(self, texts: Sequence[str]) -> list[list[Span]]:
+        return _spans(self._nlp.pipe(texts))
+
+    def optimise(self) -> Detect:
+        loading.speed_up(self._nlp, fast=self._fast)
+        return lambda texts: _spans(loading.read_entities(self._nlp, texts))
+
+
+def _spans(docs: Iterable[Any]) -> list[list[Span]]:
+    return [[Span(e.start_char, e.end_char, e.label_, _SCORE) for e in doc.ents] for doc in docs]
+
+
+_ENGLISH_LABELS = Vocabulary(
+    {
+        "PERSON": ["PERSON"],
+        "DATE_OF_BIRTH": ["DATE"],
+        "DATE": ["DATE"],
+        "DATE_TIME": ["DATE", "TIME"],
+        "GPE": ["GPE"],
+        "LOCATION": ["GPE", "LOC", "FAC"],
+        "NRP": ["NORP"],
+        "ORGANIZATION": ["ORG"],
+    },
+    nearest={"STREET_ADDRESS": ["FAC", "GPE", "LOC"]},
+    when=lambda spec: spec.target.startswith("en_core_web_"),
+)
+
+KIND = Kind(
+    name="spacy",
+    title="spaCy",
+    build=SpacyMasker,
+    about="A spaCy pipeline's own name finder. It runs on this machine.",
+    example="spacy:en_core_web_sm",
+    target=Text(
+        "PIPELINE",
+        "en_core_web_sm",
+        label="Pipeline's name or folder",
+        help="a spaCy pipeline or its folder",
+        needed=True,
+    ),
+    options=(LABELS, FAST, PLAIN),
+    open_to_visitors=pipelines.is_stock,
+    vocabularies=(_ENGLISH_LABELS,),
+    pipeline=lambda spec: spec.target,
+    rank=20,
+)

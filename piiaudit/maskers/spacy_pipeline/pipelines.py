@@ -1,0 +1,189 @@
+"""Find a spaCy pipeline by name or folder, without importing spaCy."""
+
+import json
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from piiaudit.downloads import spacy_pipelines
+from piiaudit.errors import InputError, MaskerError
+from piiaudit.maskers.base import Traits
+from piiaudit.maskers.export_spec import Port, pins
+from piiaudit.maskers.local.checks import fingerprint, require_extra, transformer_megabytes
+from piiaudit.maskers.local.fast_path import Model, Runner
+from piiaudit.maskers.spacy_pipeline import loading
+from piiaudit.maskers.spec import Spec
+from piiaudit.maskers.subprocess_worker.server import package_folder
+from piiaudit.name_labels import is_person
+from piiaudit.progress import Progress
+
+# spaCy's English pipelines, with what the app calls them.
+STOCK = {
+    "en_core_web_sm": "small model",
+    "en_core_web_md": "medium model",
+    "en_core_web_lg": "large model",
+    "en_core_web_trf": "transformer",
+}
+_MEDIUM_ONLY = "ca da el es fi fr hr it ja ko lt mk nb nl pl pt ro sl sv"
+# For each language, the smallest pipeline that conda-forge has. spaCy's code for any language is xx.
+SMALLEST = {
+    "en": "en_core_web_sm",
+    "de": "de_core_news_sm",
+    "xx": "xx_ent_wiki_sm",
+    "zh": "zh_core_web_sm",
+} | {code: f"{code}_core_news_md" for code in _MEDIUM_ONLY.split()}
+_TRANSFORMER_PLUGINS = ("spacy-curated-transformers.", "spacy-transformers.")
+# Components that are nothing but weights and rules, which a folder's hash covers.
+_OWN_COMPONENTS = re.compile(
+    r"tok2vec|(curated_)?transformer|tagger|morphologizer|(beam_)?(parser|ner)|senter|sentencizer"
+    r"|(attribute|entity|span)_ruler|(trainable_)?lemmatizer|spancat|textcat(_multilabel)?"
+)
+# On one core, from docs/performance.md.
+_PER_SECOND = {"en_core_web_sm": 900, "en_core_web_md": 750, "en_core_web_lg": 650, "en_core_web_trf": 45}
+_WORKER_MEGABYTES = {"en_core_web_sm": 500, "en_core_web_md": 800, "en_core_web_lg": 1300}
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    name: str
+    # What `spacy.load` takes: an installed package's name, since it may register its own components, or a folder.
+    source: str
+    folder: Path
+    version: str
+    # One of spaCy's own English pipelines, whose architecture the fast paths know.
+    stock: bool
+    transformer: bool
+    language: str
+    # Every label that its components give, as its meta.json lists them.
+    labels: frozenset[str]
+    # Asked for by the name of one of spaCy's own.
+    published: bool = False
+
+    def port(self, loader: Callable[..., Any], arguments: dict[str, Any], requirements: dict[str, str]) -> Port:
+        """With what it takes to have this pipeline elsewhere, under its `name`."""
+        if self.transformer and spacy_pipelines.PUBLISHED.fullmatch(self.name):
+            requirements = requirements | pins("torch", "spacy-curated-transformers")
+        if not spacy_pipelines.PUBLISHED.fullmatch(self.name):
+            return Port(loader, arguments, requirements, lacking=(f"the spaCy pipeline {self.name}",))
+        command = f"python -m spacy download {self.name}-{self.version.partition('+')[0]} --direct"
+        return Port(loader, arguments, requirements, (command,))
+
+    def require_label(self, wanted: Collection[str]) -> None:
+        """Without one of these, every name would count as missed. A custom component may not list its labels."""
+        if self.labels and not any(is_person(label, wanted) for label in self.labels):
+            raise InputError(
+                f"The spaCy pipeline {self.name} gives none of the name labels {', '.join(wanted)}. Choose one that "
+                "finds names, or say which of its labels mark them, as in spacy:PIPELINE?labels=A,B."
+            )
+
+
+def find(target: str, progress: Progress) -> Pipeline:
+    """An installed pipeline comes first, then a folder; spaCy's own are downloaded if need be."""
+    if spacy_pipelines.PUBLISHED.fullmatch(target) and target.endswith("_trf"):
+        require_extra("transformers", target, "torch", "spacy_curated_transformers")
+    return find_beside(target, package_folder(target), progress)
+
+
+def find_beside(target: str, package: str | None, progress: Progress) -> Pipeline:
+    """For any environment, given the folder of its package of that name."""
+    if folder := _inside(package):
+        return _describe(target, target, folder)
+    if spacy_pipelines.PUBLISHED.fullmatch(target):
+        folder = spacy_pipelines.download(target, progress)
+        return _describe(target, str(folder), folder)
+    folder = Path(target).expanduser().resolve()
+    if not _holds_pipeline(folder):
+        raise InputError(
+            f"'{target}' is not an installed spaCy pipeline, nor a folder that holds one (config.cfg and meta.json). "
+            "Give such a folder, or the name of one of spaCy's own, such as en_core_web_sm or de_core_news_sm."
+        )
+    return _describe(folder.name, str(folder), folder, by_name=False)
+
+
+def language_of(target: str) -> str:
+    """Known without a download. Empty if there is no such pipeline, which `find` reports."""
+    if published := spacy_pipelines.PUBLISHED.fullmatch(target):
+        return published[1]
+    try:
+        return str(json.loads(((_installed(target) or Path(target).expanduser()) / "meta.json").read_bytes())["lang"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return ""
+
+
+def spoken(language: str) -> tuple[str, ...]:
+    """For a masker's `languages`."""
+    return () if language in ("", "xx") else (language,)
+
+
+def traits(title: str, target: str, person_labels: tuple[str, ...], *, pinned: bool = True) -> Traits:
+    pinned = pinned and (not target or _runs_only_spacy(target))
+    transformer = target.endswith("_trf")
+    megabytes = transformer_megabytes(3000) if transformer else _WORKER_MEGABYTES.get(target, 2500)
+    batch = 256 if transformer else 512
+    return Traits(title, person_labels, batch, megabytes, pinned=pinned, per_second=_PER_SECOND.get(target))
+
+
+def runner(title: str, pipeline: Pipeline, mode: str, load: Callable[[], Model]) -> Runner:
+    # spaCy's own small pipelines need no plug-in, in any language. The user's may need any.
+    known = pipeline.stock or (pipeline.published and not pipeline.transformer)
+    if mode == "plain" or not known:
+        return Runner(title, load, optimise=False)
+    importing = partial(loading.light_imports, transformer=pipeline.transformer)
+    return Runner(title, load, optimise=pipeline.stock, exact=mode != "fast", importing=importing)
+
+
+def is_stock(spec: Spec, uploads: Path) -> bool:
+    """Any other name may be a folder or a package on the server."""
+    return not spec.options and (not spec.target or bool(spacy_pipelines.PUBLISHED.fullmatch(spec.target)))
+
+
+def _runs_only_spacy(target: str) -> bool:
+    """A custom component's code, or the service that it calls, can change while the pipeline's files do not."""
+    if spacy_pipelines.PUBLISHED.fullmatch(target):
+        return True
+    try:
+        config = ((_installed(target) or Path(target).expanduser()) / "config.cfg").read_text(encoding="utf-8")
+    except (OSError, ValueError):
+        return False
+    # What follows serves training.
+    config = config.partition("\n[corpora")[0]
+    factories = re.findall(r'^factory *= *"(.*)"', config, re.MULTILINE)
+    functions = re.findall(r'@\w+"? *[=:] *"(.*?)"', config)
+    return all(map(_OWN_COMPONENTS.fullmatch, factories)) and all(
+        name.startswith(("spacy.", "spacy-")) for name in functions
+    )
+
+
+def _holds_pipeline(folder: Path) -> bool:
+    return (folder / "config.cfg").is_file() and (folder / "meta.json").is_file()
+
+
+def _installed(name: str) -> Path | None:
+    return _inside(package_folder(name))
+
+
+def _inside(package: str | None) -> Path | None:
+    folders = Path(package).glob(f"{Path(package).name}-*") if package else ()
+    return next(filter(_holds_pipeline, folders), None)
+
+
+def _describe(name: str, source: str, folder: Path, *, by_name: bool = True) -> Pipeline:
+    try:
+        meta = json.loads((folder / "meta.json").read_bytes())
+        version = str(meta["version"])
+        labels = frozenset(label for given in meta.get("labels", {}).values() for label in given)
+        config = (folder / "config.cfg").read_text(encoding="utf-8")
+        stock = by_name and name in STOCK and version == spacy_pipelines.VERSION
+        if not stock:
+            # Retraining keeps a pipeline's name and version.
+            version += "+" + fingerprint(folder, (file for file in folder.rglob("*") if file.is_file()))
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+        raise MaskerError(
+            f"The spaCy pipeline in {folder} cannot be read ({error}). Delete it, and download or save it again."
+        ) from error
+    transformer = any(prefix in config for prefix in _TRANSFORMER_PLUGINS)
+    published = by_name and bool(spacy_pipelines.PUBLISHED.fullmatch(name))
+    return Pipeline(name, source, folder, version, stock, transformer, str(meta.get("lang", "xx")), labels, published)

@@ -1,0 +1,81 @@
+"""`piiaudit templates`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from piiaudit.commands import common, text_options
+from piiaudit.commands.common import given
+
+Messages = Annotated[
+    Path, typer.Argument(metavar="MESSAGES", help="A table, JSON, plain or annotated text, mail, or a folder of mail.")
+]
+Out = Annotated[Path, typer.Option("--out", metavar="FILE.csv", help="The file for the templates.")]
+Names = Annotated[str | None, typer.Option("--names", metavar="FILE", help="Your own people, to find them by name.")]
+NameColumn = Annotated[str | None, typer.Option("--name-column", metavar="C", help="The column of that file, or A+B.")]
+Finders = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--masker",
+        metavar="SPEC",
+        help="A local masker that looks for names; repeatable. Default: a spaCy pipeline for each message's language.",
+    ),
+]
+Size = Annotated[int | None, typer.Option("--sample", metavar="N", help="The most templates to make. Default: 300.")]
+Seed = Annotated[int, typer.Option("--seed", min=0, help="For the sample and the invented values.")]
+Split = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--split",
+        metavar="COLUMN",
+        help="Keep this column to split the results by, or none; repeatable. Default: such as channel and queue.",
+    ),
+]
+Break = Annotated[
+    str | None,
+    typer.Option(
+        "--message-break",
+        metavar="WAY",
+        help="How plain text is parted: lines, blank-lines, letters, rules or none. Default: found from the text.",
+        rich_help_panel="Reading your file",
+    ),
+]
+
+
+def templates(
+    messages: Messages,
+    out: Out,
+    names: Names = None,
+    name_column: NameColumn = None,
+    masker: Finders = None,
+    sample: Size = None,
+    seed: Seed = 0,
+    split: Split = None,
+    text_column: text_options.TextColumn = None,
+    message_break: Break = None,
+    sheet: text_options.Sheet = None,
+    encoding: text_options.Encoding = None,
+    tag_column: text_options.TagColumn = None,
+    tag_names: text_options.TagNames = None,
+    offsets: text_options.Offsets = None,
+    person_label: text_options.PersonLabels = None,
+) -> None:
+    """Make templates from real messages, with the people in them taken out. Nothing leaves this machine."""
+    from piiaudit.corpus.finders import MAY_HOLD_NAMES
+    from piiaudit.corpus.name_files import Columns
+    from piiaudit.inputs.messages.record import MessageChoices
+    from piiaudit.messages.conversion import convert, listed_names
+    from piiaudit.messages.sample import Search
+    from piiaudit.records import checked
+
+    reading = given(text_column=text_column, message_break=message_break, sheet=sheet, encoding=encoding)
+    reading |= given(tag_column=tag_column, tag_names=tag_names, offsets=offsets, person_labels=person_label)
+    own = listed_names(names, checked(Columns, given(name=name_column), "The options")) if names else []
+    search = Search(own, masker or None, seed=seed, **given(size=sample))
+    columns = None if not split else [column for column in split if column != "none"]
+    with common.progress_bar() as progress:
+        said = convert(messages, out, checked(MessageChoices, reading, "The options"), search, columns, progress)
+    for line in (*said, f"Wrote {out}. Audit on it with: piiaudit run --templates {out} --out DIR"):
+        common.console.print(line, soft_wrap=True)
+    common.warn([f"{MAY_HOLD_NAMES} Read each, and then set its `reviewed` to yes; or use the review in the app."])

@@ -1,0 +1,1 @@
+"""The ways of finding people's names in a message."""

@@ -1,0 +1,1 @@
+"""The wording, charts and documents that several features share."""

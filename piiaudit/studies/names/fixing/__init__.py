@@ -1,1 +1,0 @@
-"""From a failed audit to a recipe, its proof on fresh names, and its hand-over."""

@@ -1,1 +1,0 @@
-"""An audit's figures: rates, tests, verdicts, comparisons and remedies."""

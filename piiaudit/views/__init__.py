@@ -1,1 +1,0 @@
-"""Charts, plain-language wording and the report."""

@@ -1,0 +1,161 @@
+"""Results that are to hold no names, and none a local path."""
+
+import gzip
+import json
+import re
+import shutil
+import zipfile
+
+import pandas as pd
+import pytest
+
+from piiaudit.audit.results import anonymity
+from piiaudit.audit.stored import MEETING_NOTES
+from piiaudit.engine import store, stored
+from piiaudit.inputs.names.personal_columns import identifies_people
+from piiaudit.presentation.sanitising import without_folders
+from tests.building import ROOT, cli, made_up, name_table, plan_of, write_inputs
+from tests.maskers.services import masker_service
+from tests.toy_maskers import spec
+
+CASES = ROOT / "tests" / "cases" / "names"
+
+
+def text_of(path):
+    if path.suffix == ".xlsx":
+        with zipfile.ZipFile(path) as archive:
+            return b"".join(map(archive.read, archive.namelist())).decode()
+    return (gzip.decompress(path.read_bytes()) if path.suffix == ".piiaudit" else path.read_bytes()).decode()
+
+
+@pytest.mark.parametrize(
+    ("file", "options"),
+    [
+        ("hr_small_pii.csv", []),
+        ("hr_small_pii.csv", ["--by", "SSN", "--by", "Email+gender", "--by", "Date of Birth"]),
+        ("hr120_manager.csv", []),
+        ("hr120_manager.csv", ["--by", "Manager Name"]),
+    ],
+)
+@pytest.mark.slow
+def test_nothing_of_the_users_is_filed_or_printed(file, options, tmp_path):
+    shutil.copy(CASES / file, tmp_path / "staff.csv")
+    (tmp_path / "texts.txt").write_text("tell Orrin Velde that {name} has gout\nask {name}\nask {name}\n")
+    inputs = ("--names", tmp_path / "staff.csv", "--templates", tmp_path / "texts.txt", "--out", tmp_path / "out")
+    done = cli("run", *inputs, *options, "--masker", spec("erratic"), "--masker", spec("down"), "--no-names", status=2)
+    (run,) = store.list_runs()
+    staff = pd.read_csv(tmp_path / "staff.csv", dtype=str).drop(columns=["Employee ID", "Gender"])
+    run.put(MEETING_NOTES, f"We spoke of {staff['Name'][0]}'s case.")
+    again = cli("resume", run.id, status=2)
+    gate = cli("gate", tmp_path / "out", "--baseline", tmp_path / "out", "--max-fnr", 100, "--max-gap", 100, status=3)
+
+    filed = " ".join(text_of(tmp_path / "out" / name) for name in ("report.html", "tables.xlsx", "summary.json"))
+    printed = " ".join(part for each in (done, again, gate) for part in (each.stdout, each.stderr))
+    assert [secret for secret in {*staff.stack(), "Orrin", "gout"} if secret in filed + printed] == []
+    assert "We spoke of [name] [name] case." in filed
+    assert "mention an audited name" in again.stderr
+    assert "audit.piiaudit, outcomes.csv and setup.toml do hold the names" in done.stderr
+    assert [path.name for path in (tmp_path / "out").iterdir() if str(tmp_path) in text_of(path)] == []
+    if not options:
+        assert {result["by"] for result in json.loads(text_of(tmp_path / "out/summary.json"))["results"]} == {"gender"}
+        assert "Email (holds e-mail addresses)" in done.stderr
+        kept = " ".join(map(text_of, (tmp_path / "out").iterdir())) + str(run.get(stored.PLAN))
+        assert [
+            cell for cell in staff.drop(columns=["Name"]).stack() if cell in kept and cell not in set(staff["Name"])
+        ] == []
+
+
+@pytest.mark.slow
+def test_a_service_that_echoes_the_text_in_its_error_is_not_quoted(tmp_path):
+    inputs = write_inputs(tmp_path, name_table(A=2000), ["tell Orrin that {name} has gout"])
+    with masker_service("presidio server", tmp_path) as (service, masker):
+        service.fault = lambda request: (400, {"error": f"refused: {request.body['text']}"})
+        named, bare = (
+            cli("run", *inputs, "--masker", masker, *options, "--out", tmp_path / "out", status=2)
+            for options in ([], ["--no-names"])
+        )
+    assert "has gout" in named.stderr
+    assert "refused" in bare.stderr
+    assert not re.search("Orrin|Aua|gout", bare.stdout + bare.stderr)
+
+
+def test_numbering_the_groups_changes_no_figure(tmp_path):
+    table = name_table(A=20, B=20, C=20).assign(boss=["Sara Wong", "John Okafor", "Maria Chen"] * 20)
+    found = []
+    for options in ([], ["--no-names"]):
+        cli(
+            "run",
+            *write_inputs(tmp_path, table),
+            "--masker",
+            spec("erratic"),
+            "--by",
+            "boss",
+            *options,
+            "--out",
+            tmp_path / "o",
+        )
+        found.append(json.dumps(json.loads(text_of(tmp_path / "o/summary.json"))["results"]))
+    named, numbered = found
+    assert (
+        named.replace("John Okafor", "No. 1").replace("Maria Chen", "No. 2").replace("Sara Wong", "No. 3") == numbered
+    )
+    assert named != numbered
+
+
+def test_a_maskers_file_is_filed_without_its_folder(tmp_path):
+    inputs = write_inputs(tmp_path, name_table(A=20))
+    cli("sentences", *inputs, "--out", tmp_path / "sentences.csv")
+    ids, texts = pd.read_csv(tmp_path / "sentences.csv")[["id", "text"]].to_numpy().T
+    for release, redacted in (("old one", texts), ("new", pd.Series(texts).str.replace(r"Au\w+", "***", regex=True))):
+        (tmp_path / release).mkdir()
+        pd.DataFrame({"id": ids, "redacted": redacted}).to_csv(tmp_path / release / "results.csv", index=False)
+    maskers = [
+        part for release in ("old one", "new") for part in ("--masker", f"recorded:{tmp_path / release}/results.csv")
+    ]
+    cli("run", *inputs, *maskers, "--out", tmp_path / "out")
+    # The set-up must name the file to repeat the audit.
+    assert [path.name for path in (tmp_path / "out").iterdir() if str(tmp_path) in text_of(path)] == ["setup.toml"]
+    assert list(pd.read_csv(tmp_path / "out/outcomes.csv").groupby("masker", sort=False)["missed"].mean()) == [1, 0]
+    cli("gate", tmp_path / "out", *maskers[:2], status=1)
+
+
+@pytest.mark.parametrize(
+    ("text", "bare"),
+    [
+        ("Read /home/ann lee/hr/staff.csv, then 3/4 of it.", "Read staff.csv, then 3/4 of it."),
+        (r"C:\Users\Ann\model is gone", "model is gone"),
+        ("dslim/bert-base-NER at https://example.test/a/b, and/or </b>",) * 2,
+    ],
+)
+def test_folders_are_taken_out_of_text(text, bare):
+    assert without_folders(text) == bare
+
+
+@pytest.mark.parametrize(
+    ("heading", "values", "identifying"),
+    [
+        ("Reach", ["a@x.test", "b@x.test"], True),
+        ("Tel", ["555-1234", "555-9876"], True),
+        ("Nr", ["+44 20 7946 0018", "+44 20 7946 0019"], True),
+        ("Geboren", ["02.03.1984", "15.07.1990"], True),
+        ("Chef", ["Wong, Sara", "OKAFOR, JOHN"], True),
+        ("Spouse", ["Maria", "John"], True),
+        ("Desk", made_up("D", 30), True),
+        ("Born", ["1970-1979", "1980–1989"], False),
+        ("Income", ["$25,000 to $49,999", "$50,000-$74,999"], False),
+        ("Manager", ["Yes", "No"], False),
+        ("Department name", ["Human Resources", "Customer Care", "Sales"], False),
+        ("Ethnicity", ["Black Caribbean", "Asian Indian", "White British", "Native American"], False),
+        ("Office", ["Virginia", "Georgia", "Austin"], False),
+        ("Country of birth", ["Sri Lanka", "New Zealand", "Sierra Leone"], False),
+    ],
+)
+def test_columns_that_point_at_people(heading, values, identifying):
+    table = name_table(A=30).assign(**{heading: (values * 15)[:30]})
+    assert bool(identifies_people(table, heading)) == identifying
+
+
+def test_names_in_notes():
+    plan = plan_of(pd.DataFrame({"name": ["Will", "José Muñoz", "李"]}))
+    assert anonymity.names_in(plan, "We will ask Will, MUÑOZ and josé muñoz.") == ["Will", "MUÑOZ", "josé", "muñoz"]
+    assert anonymity.names_in(plan, "We will decide.") == []

@@ -1,0 +1,47 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from piiaudit.audit.creation import load_plan
+from piiaudit.audit.setup import Setup
+from tests.building import name_table, plan_of
+
+
+def cases_of(plan):
+    forms = plan.forms.iloc[plan.cases.form].reset_index(drop=True)
+    rows = plan.names.table.iloc[forms["name"]].reset_index(drop=True)
+    return rows.assign(row=forms["name"], variant=forms["variant"], template=plan.cases.template)
+
+
+@pytest.mark.parametrize("per_name", [1, 3, 4, 7, 39])
+def test_each_name_gets_its_number_and_every_group_meets_every_template_equally_often(per_name):
+    cases = cases_of(load_plan(Setup(per_name=per_name)))
+    assert set(cases.groupby("row")["template"].nunique()) == {per_name} and len(cases) == 800 * per_name
+    for by, most in (("race", 1), ("gender", 2)):
+        met = pd.crosstab(cases[by], cases["template"])
+        assert met.shape[1] == 40 and (met.max(axis=1) - met.min(axis=1)).max() <= most
+
+
+def test_variants_and_maskers_get_the_same_deal_and_another_seed_another():
+    def hands(plan, variant=""):
+        return cases_of(plan).query("variant == @variant").groupby("name")["template"].agg(tuple).to_dict()
+
+    table = name_table(A=30, B=21)
+    plan = plan_of(table, per_name=2, variants=["lower"])
+    assert hands(plan) == hands(plan, "lower") == hands(plan_of(table, per_name=2, maskers=["spacy:en_core_web_sm"]))
+    assert hands(plan) == hands(plan_of(table, per_name=2, settings={"groupings": ()}))
+    assert hands(plan) != hands(plan_of(table, per_name=2, selection={"seed": 1}))
+
+
+def test_every_name_is_as_likely_to_get_any_template():
+    table, met = name_table(A=3, B=2), np.zeros((5, 4))
+    for seed in range(240):
+        cases = cases_of(plan_of(table, per_name=3, selection={"seed": seed}))
+        np.add.at(met, (cases["row"], cases["template"]), 1 / 240)
+    assert met == pytest.approx(0.75, abs=0.09)
+
+
+@pytest.mark.parametrize("per_name", [None, 4, 5])
+def test_all_templates_or_more_is_fully_crossed(per_name):
+    plan = plan_of(name_table(A=5)[["name"]], per_name=per_name)
+    assert plan.crossed and plan.size == 20

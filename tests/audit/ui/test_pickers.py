@@ -1,0 +1,168 @@
+import io
+
+import openpyxl
+import pytest
+from playwright.sync_api import expect
+from streamlit.testing.v1 import AppTest
+
+from piiaudit.corpus import catalog
+from piiaudit.paths import BUILT_IN
+from tests.browser import choose, download, expand, go, settle, upload_bytes
+
+HOSTILE = """name,a.b[0],**column**
+<script>document.title='run'</script>,:red[x],$a$
+**x**,=1+1,$a$
+**x**,$a$,$a$
+=1+1,=1+1,<b>x</b>
+"""
+
+
+def pickers():
+    import streamlit as st
+
+    from piiaudit.audit.setup import Settings
+    from piiaudit.audit.ui.name_picker import pick_names
+    from piiaudit.audit.ui.template_picker import pick_templates
+
+    st.session_state["picked"] = pick_names("n", "name", Settings()), pick_templates("t")
+
+
+@pytest.fixture
+def app():
+    return AppTest.from_function(pickers, default_timeout=120).run()
+
+
+def paste(app, key, text):
+    app.radio(key=f"{key}.way").set_value("Paste").run()
+    app.text_area(key=f"{key}.text").set_value(text).run()
+
+
+def control(widgets, label):
+    return next(widget for widget in widgets if widget.label == label)
+
+
+def names_of(app):
+    """What the page shows, having checked that the saved choices give the same names without the page."""
+    assert not app.exception
+    picked = app.session_state["picked"][0]
+    assert catalog.load_names(picked.source, picked.selection, picked.columns).table.equals(picked.names.table)
+    return picked.names.table.to_numpy().tolist()
+
+
+def test_the_defaults_are_ready_to_run(app):
+    assert len(names_of(app)) == 4 * 686
+    assert len(app.session_state["picked"][1].templates.templates) == 40
+
+
+def test_columns_can_be_changed(app):
+    paste(app, "n", "first name,surname,team,site\nADAEZE,OBI,a,x\nWEIMIN,LI,b,y")
+    assert names_of(app) == [["Adaeze Obi", "a", "x"], ["Weimin Li", "b", "y"]]
+    assert "2 people from first name \\+ surname\\, grouped by team and site" in app.markdown[0].value
+    control(app.selectbox, "surname").set_value("ignored").run()
+    control(app.selectbox, "team").set_value("ignored").run()
+    control(app.radio, "Names in capitals").set_value("Keep as OLIVER").run()
+    assert names_of(app) == [["ADAEZE", "x"], ["WEIMIN", "y"]]
+    control(app.selectbox, "surname").set_value("name").run()
+    assert names_of(app) == [["OBI", "x"], ["LI", "y"]]
+    control(app.selectbox, "first name").set_value("part").run()
+    control(app.selectbox, "team").set_value("group").run()
+    assert names_of(app) == [["ADAEZE OBI", "a", "x"], ["WEIMIN LI", "b", "y"]]
+    control(app.button, "Undo my changes").click().run()
+    assert names_of(app) == [["Adaeze Obi", "a", "x"], ["Weimin Li", "b", "y"]]
+
+
+def test_counts_and_shares_can_be_changed(app):
+    paste(app, "n", "name,Age,Hill,Dale\nAda,34,9,1\nWei,41,2,7")
+    for heading, role in (("Hill", "share"), ("Dale", "share"), ("Age", "ignored")):
+        control(app.selectbox, heading).set_value(role).run()
+    assert names_of(app) == [["Ada", "Hill", 10], ["Wei", "Dale", 9]]
+    control(app.selectbox, "Age").set_value("count").run()
+    control(app.selectbox, "Hill").set_value("ignored").run()
+    control(app.selectbox, "Dale").set_value("group").run()
+    assert names_of(app) == [["Ada", "1", 34], ["Wei", "7", 41]]
+
+
+def test_questions_are_answered_in_one_click(app):
+    paste(app, "n", "Adaeze,Upland\nWeimin,Lowland")
+    assert "headings or data" in app.warning[0].value
+    assert app.session_state["picked"][0] is None
+    app.button[1].click().run()
+    assert names_of(app) == [["Adaeze", "Upland"], ["Weimin", "Lowland"]]
+    paste(app, "n", "Customer Name,Employee Name\nSara Wong,Omar Berg\nWei Li,Lena Obi")
+    control(app.button, "Employee Name").click().run()
+    assert names_of(app) == [["Omar Berg"], ["Lena Obi"]]
+
+
+def test_a_file_without_names_stays_an_error(app):
+    paste(app, "n", "race,count\nBlack,5\nWhite,6")
+    assert "no column of names" in app.error[0].value
+
+
+def test_thresholds_apply_to_a_pasted_table(app):
+    paste(app, "n", (BUILT_IN / "examples" / "percentages-wide.csv").read_text())
+    assert len(names_of(app)) == 6
+    control(app.slider, "Group threshold").set_value(95).run()
+    assert names_of(app) == [["Dmitri", "North", 64], ["Elif", "South", 75]]
+
+
+def test_a_table_of_bearers_starts_matched(app):
+    # Both groups have 20 names with 100 bearers; only White has commoner ones as well.
+    names = [(f"Ada{n}", "Black", 100) for n in range(20)]
+    names += [(f"Tom{n}", "White", 100 if n < 20 else 9000) for n in range(50)]
+    wide = [f"{name},{count},0" if race == "Black" else f"{name},0,{count}" for name, race, count in names]
+    paste(app, "n", "\n".join(["name,Black,White", *wide]))
+    assert names_of(app) == [list(row) for row in names[:40]]
+    assert any("equally common leaves out 30." in caption.value for caption in app.caption)
+    control(app.selectbox, "Make the groups' names equally common").set_value("none").run()
+    assert names_of(app) == [list(row) for row in names]
+
+
+def test_a_list_with_counts_starts_whole(app):
+    names = [[f"Ada{n}", "Black" if n < 20 else "White", 100 if n < 40 else 9000] for n in range(70)]
+    paste(app, "n", "\n".join(["name,race,count", *(",".join(map(str, row)) for row in names)]))
+    assert names_of(app) == names
+
+
+def test_pasted_templates_are_saved_as_a_file(app):
+    paste(app, "t", "hi {name}\nno slot")
+    assert "line 2" in app.error[0].value
+    paste(app, "t", "hi {name}\nbye <NAME>")
+    picked = app.session_state["picked"][1]
+    assert [template.fill("Jo") for template in catalog.load_templates(picked.source).templates] == ["hi Jo", "bye Jo"]
+
+
+def test_uploads_in_the_browser(page):
+    book = openpyxl.Workbook()
+    for title, rows in {"_Girls_": ["Ada", "Eve", "Mei"], "$Boys$": ["Tom", "Wei"]}.items():
+        sheet = book.create_sheet(title)
+        for name in ("name", *rows):
+            sheet.append([name])
+    book.save(workbook := io.BytesIO())
+
+    main = page.get_by_test_id("stMain")
+    go(page, "Set up")
+    page.get_by_text("Upload a file").first.click()
+    example = download(page, page.get_by_role("button", name="Example list"))
+    upload_bytes(page, "File of names", "example.csv", example)
+    expect(main).to_contain_text("See the 80 names")
+
+    upload_bytes(page, "File of names", "two sheets.xlsx", workbook.getvalue())
+    expect(main).to_contain_text("Only sheet “_Girls_” was read, not “$Boys$”.")
+    expand(page, "Sheet, headings and capitals")
+    choose(page, "Sheet", "$Boys$")
+    expect(main).to_contain_text("See the 2 names")
+    go(page, "Saved audits")
+    go(page, "Set up")
+    expect(main).to_contain_text("Using two sheets.xlsx")
+    expect(main).to_contain_text("Sheet “$Boys$”; headings in row 1.")
+
+    upload_bytes(page, "File of names", "hostile.csv", HOSTILE.encode())
+    expect(main).to_contain_text("4 names from name, grouped by a.b[0] and **column**.")
+    expect(main).to_contain_text("counted in none of them: “**x**” (“=1+1”, “$a$”)")
+    expect(main).to_contain_text("<script>document.t…")
+    settle(page)
+    assert page.title() != "run"
+    assert main.locator(".katex, [data-testid=stException]").count() == 0
+    expand(page, "See the 3 names")
+    saved = download(page, page.locator(".st-key-download-names button"))
+    assert saved.decode("utf-8-sig").splitlines()[-1] == "'=1+1,'=1+1,<b>x</b>"

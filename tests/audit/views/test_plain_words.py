@@ -1,0 +1,117 @@
+"""What a reader who is no statistician sees first."""
+
+import io
+
+import pandas as pd
+import pytest
+
+from piiaudit.audit.results.adjustment import AdjustedGap
+from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.ranking import choice
+from piiaudit.audit.results.saved_audit import Audit
+from piiaudit.audit.results.sentences import sentences
+from piiaudit.audit.views import findings, names, summary_cards, tables, verdicts
+from piiaudit.audit.views.report import render_report
+from piiaudit.audit.views.why import adjusted_sentence
+from piiaudit.audit.views.workbook import render_workbook
+from piiaudit.downloads import wordnet_files
+from piiaudit.maskers.base import Failure, Span
+from piiaudit.paths import BUILT_IN
+from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.palette import colour_scale
+from piiaudit.progress import silent
+from tests.building import audit_of, name_table
+from tests.toy_maskers import biased, erratic, everything, nothing
+
+
+@pytest.fixture(scope="module")
+def example():
+    return Review(Audit.open(BUILT_IN / "recorded/default.piiaudit"))
+
+
+def test_a_card_names_the_group_that_decides(example):
+    bert = example.titles.index("BERT")
+    assert verdicts.lead(example, bert).startswith("BERT misses 68 in 100 Black-associated names")
+    assert "the miss rate for Black-associated names (67." in verdicts.reasons(example, example.verdict(bert))[0]
+
+
+def test_other_is_both_sexes_only_where_it_was_worked_out_from_the_bearers(example):
+    assert "Given to both sexes" in set(tables.name_table(example)["Associated with (gender)"])
+    own = Review(audit_of(name_table(A=2).assign(gender="Other"), nothing))
+    assert set(tables.name_table(own)["Associated with (gender)"]) == {"Other"}
+
+
+def test_the_best_masker_is_not_one_that_hides_everything_or_seldom_answers():
+    def seldom(texts):
+        return [Failure("down") if number % 4 else found for number, found in enumerate(erratic(texts))]
+
+    card = summary_cards.best_masker(choice(Review(audit_of(name_table(A=40, B=40), everything, seldom, biased))))
+    assert card.answer == "biased" and "Fewer are missed by everything" in card.detail
+
+
+def test_a_gap_that_could_be_luck_names_no_group_as_served_worst():
+    review = Review(audit_of(name_table(A=40, B=40), erratic, biased))
+    assert [summary_cards.served_worst(review, masker, "team").answer for masker in (0, 1)] == [
+        "No group clearly",
+        "Names in the team group “B”",
+    ]
+    assert findings.leading_masker(review) == 1
+
+
+@pytest.mark.parametrize(("gap", "ending"), [(0.1, "do not explain it all."), (0.2, "do not explain it.")])
+def test_only_a_gap_that_shrank_is_partly_explained(gap, ending):
+    assert adjusted_sentence(AdjustedGap("A", "B", 0.2, gap, 0.05, 0.3, ("length",), 80), "team").endswith(ending)
+
+
+def test_a_label_and_its_score_are_a_tooltip():
+    def nationality(texts):
+        return [[Span(0, len(text), "NRP", 0.85)] for text in texts]
+
+    review = Review(audit_of(name_table(A=1), nationality))
+    html = names.sentences_html(sentences(review.audit, 0, review.outcomes(0), 0, review.settings))
+    assert 'title="NRP 0.85">taken for a nationality or religion<' in html
+
+
+@pytest.mark.parametrize(
+    ("title", "shown"),
+    [
+        ("Presidio (en_core_web_lg)", "Presidio, large model"),
+        ("bert-base-NER", "BERT"),
+        ("Presidio (ours.yaml)", "Presidio (ours.yaml)"),
+        ("acme/bert-base-NER-v2", "acme/bert-base-NER-v2"),
+    ],
+)
+def test_only_a_known_model_loses_its_id(title, shown):
+    assert plain(title) == shown
+
+
+def test_an_intersection_keeps_its_first_groups_colour():
+    alone, crossed = colour_scale(["Black", "White"]), colour_scale(["Black, Female", "Black, Male", "White, Female"])
+    assert [crossed.range[0], crossed.range[2]] == alone.range and len(set(crossed.range)) == 3
+
+
+def test_ordinary_words_are_marked_with_their_commonest_sense(tmp_path, monkeypatch):
+    wordnet_files.prepare(silent)
+    review = Review(audit_of(pd.DataFrame({"name": ["Rose", "Latoya", "Einstein"]}), nothing))
+    marks = pd.read_excel(io.BytesIO(render_workbook(review)), "Names", engine="openpyxl").set_index("Name")[
+        "Also an ordinary word"
+    ]
+    assert marks.dropna().to_dict() == {"Rose": "plant: any of many shrubs of the genus Rosa that bear roses"}
+    report = render_report(review)
+    assert marks["Rose"] in report and report.count('<tr class="without">') == 2
+    monkeypatch.setenv("PIIAUDIT_MODELS", str(tmp_path))
+    assert "WordNet is not on this machine" in render_report(review) and not wordnet_files.is_ready()
+
+
+@pytest.mark.parametrize("setup", [{"variants": ("lower",)}, {"selection": {"unit": "person"}}])
+def test_the_workbook_explains_every_heading(setup):
+    def patchy(texts):
+        return [found if number % 9 else Failure("down") for number, found in enumerate(erratic(texts))]
+
+    table = name_table(A=20, B=20, C=20).assign(side=["left", "right"] * 30)
+    sheets = pd.read_excel(
+        io.BytesIO(render_workbook(Review(audit_of(table, biased, patchy, **setup)))), None, engine="openpyxl"
+    )
+    explained = sheets.pop("Headings").dropna()
+    headings = {(name, heading) for name, sheet in sheets.items() for heading in sheet}
+    assert headings == set(zip(explained["Sheet"], explained["Heading"], strict=True))

@@ -1,0 +1,153 @@
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.fixing import SCENARIOS, attempt
+from piiaudit import paths
+from piiaudit.audit.results.saved_audit import Audit
+from piiaudit.audit.scoring.detections import Detections
+from piiaudit.engine import codec
+from piiaudit.fix import available_maskers, validation
+from piiaudit.fix.coverage_matrix import _word_places
+from piiaudit.fix.holdout import reserve
+from piiaudit.fix.holdout_names import Fresh, fresh_from
+from piiaudit.fix.search import Search, Way
+from piiaudit.fix.views import wording
+from piiaudit.maskers.base import Failure
+from piiaudit.maskers.export_runtime.hiding import WORD
+from piiaudit.maskers.registry import build_masker
+from piiaudit.name_labels import EVERY
+from tests import toy_maskers as toys
+from tests.building import TEMPLATES, audit_of, name_table, plan_of
+
+POOL = name_table(A=800, B=800)
+AUDITED = POOL.groupby("team").head(200).reset_index(drop=True)
+
+
+def search_of(*functions, denied=(), table=AUDITED, templates=TEMPLATES):
+    audit = audit_of(table, *functions, templates=templates)
+    fresh = Fresh(audit.plan, ("team",), "names.csv", plan_of(POOL).names, audit.setup.selection)
+    found = available_maskers.sources_of(audit, [toys.spec(function.__name__) for function in functions])
+    return Search(audit, found, reserve(audit.plan, audit.settings, fresh), denied)
+
+
+def shape(candidate):
+    return [(way.source.record.title, way.labels, way.threshold) for way in candidate.ways], candidate.whole_words
+
+
+@pytest.mark.parametrize(
+    ("functions", "expected"),
+    [
+        ([toys.only_a, toys.capitals, toys.only_b], ([("capitals", ("PERSON",), 0)], False)),
+        ([toys.biased], ([("biased", ("PERSON", "LOCATION"), 0)], False)),
+        ([toys.stubs], ([("stubs", ("PER", "LOC"), 0)], True)),
+        ([toys.jumpy], ([("jumpy", ("PERSON",), 0.51)], False)),
+        (
+            [toys.only_a, toys.everything, toys.only_b],
+            ([("only_a", ("PERSON",), 0), ("only_b", ("PERSON",), 0)], False),
+        ),
+    ],
+)
+def test_it_finds_the_simplest_recipe_that_keeps_all_three_limits(functions, expected):
+    best = search_of(*functions).best[0]
+    assert (shape(best), best.outlook) == (expected, "likely")
+
+
+def test_hiding_everything_is_no_fix_and_the_closest_recipe_is_described():
+    search = search_of(toys.nothing, toys.everything)
+    assert "none keeps to the policy" in wording.headline(search)
+    assert "hide 100.0% of the other text (the limit is 20%)" in wording.headline(search)
+    search = search_of(toys.only_a)
+    assert "miss 100.0% of names in the team group “B”" in wording.headline(search)
+    assert wording.leaks(search, search.best[0])[0].startswith("200 names would still leak, most often Bu")
+    assert "Bu" not in " ".join(wording.leaks(search, search.best[0], with_names=False))
+
+
+def test_a_masker_that_leaves_sentences_unscored_is_not_likely_to_pass():
+    def patchy(texts):
+        return [Failure("down") if at % 20 == 0 else found for at, found in enumerate(toys.capitals(texts))]
+
+    assert search_of(patchy).best[0].outlook == "over a limit"
+
+
+def test_rewritten_text_can_be_switched_to_but_not_joined():
+    assert {len(one.ways) for one in search_of(toys.redacting, toys.only_b).best} == {1}
+
+
+def test_a_deny_list_is_credited_only_with_what_it_holds_of_fresh_names():
+    of_misses = search_of(toys.only_a, denied=list(AUDITED["name"]))
+    assert (of_misses.list_credit, of_misses.best[0].outlook) == (0, "over a limit")
+    of_customers = search_of(toys.only_a, denied=list(POOL["name"]))
+    assert (of_customers.best[0].deny_list, of_customers.best[0].outlook) == (True, "likely")
+    assert not search_of(toys.capitals, denied=list(POOL["name"])).best[0].deny_list
+
+
+@pytest.mark.parametrize("whole_words", [False, True])
+def test_its_outcomes_are_those_of_running_the_recipe(whole_words, tmp_path):
+    odd = ["Ann-Marie", "Bo O'Neil", "Béa", "Al 李", "Bjørn’s", "Abc_d"]
+    table = pd.DataFrame({"name": [*odd, *AUDITED["name"][6:]], "team": AUDITED["team"]})
+    templates = [
+        "{name}",
+        "Dear {name}'s Aunt-In-Law,\nlove {name}-x",
+        "🙂 Order {name}… call {{Name|lower}}",
+        "x{name}",
+    ]
+    search = search_of(toys.stubs, toys.erratic, denied=["call", "李"], table=table, templates=templates)
+    ways = Way(search.sources[0], ("PER",)), Way(search.sources[1], ("PERSON",), threshold=0.5)
+    candidate = search._try(ways, whole_words, True)
+    search._listed, search._hidden = search.board.listed, {}
+    paths.write_files(tmp_path, validation.recipe_files(search, candidate))
+
+    audit = search.audit
+    found = Detections(audit.plan, audit.layout, [EVERY])
+    results = build_masker(f"recipe:{tmp_path / 'recipe.toml'}").detect(list(audit.plan.texts()))
+    found.add(list(enumerate(map(codec.encode, results))))
+    run, estimated = audit._judge(found, audit.settings, ""), search.outcomes(candidate)
+    assert 0 < run.fnr < 1 and run.over_masking > 0
+    assert np.array_equal(run.missed, estimated.missed) and np.array_equal(run.over_masked, estimated.over_masked)
+
+
+def test_the_recorded_example_gives_the_reference_values():
+    audit = Audit.open(paths.BUILT_IN / "recorded/default.piiaudit")
+    settings = audit.settings.model_copy(update={"groupings": ("race",)})
+    kept = reserve(audit.plan, settings, fresh_from(audit.plan, ("race",), "census-first"))
+    search = Search(audit, available_maskers.sources_of(audit, [None] * 4), kept)
+    _, large, transformer, bert = (Way(source, tuple(source.detections.labels)) for source in search.sources)
+    for ways, whole_words, percent in [
+        ((large, transformer), False, 5.7),
+        ((bert,), True, 3.3),
+        ((large, bert), True, 1.4),
+    ]:
+        assert search._try(ways, whole_words, False).estimate.fnr * 100 == pytest.approx(percent, abs=0.05)
+    best = search.best[0]
+    assert (best.outlook, len(best.ways), best.whole_words) == ("likely", 2, True) and bert.source in best.sources
+
+
+def test_a_better_recipe_gets_a_smaller_proof():
+    def rarely(texts):
+        return [
+            [] if text.split("Au")[-1][2:3] == "q" else found
+            for text, found in zip(texts, toys.capitals(texts), strict=True)
+        ]
+
+    sizes = [
+        len(validation.design(search, search.best[0])[0].table) for search in map(search_of, (toys.capitals, rarely))
+    ]
+    assert 2 * 60 < sizes[0] < sizes[1] <= 1200
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_candidates_that_are_all_just_over_a_limit_do_not_end_in_a_pass(scenario):
+    """`benchmarks.fixing` has the figure. These few show that its maskers do mislead a search."""
+    found = [attempt(scenario, seed) for seed in range(4)]
+    assert any(one.looked_fine for one in found) and not any(one.passed for one in found)
+    assert not any(math.isnan(one.proved) for one in found)
+
+
+@given(st.text("as '’-_\n\0é\u0301李."))
+def test_the_search_sees_the_words_that_a_recipe_will(text):
+    assert _word_places(text).tolist() == [list(word.span()) for word in WORD.finditer(text)]
