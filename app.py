@@ -20,8 +20,8 @@ pages = [
 ]
 page = st.navigation(pages, position="hidden")
 try:
-    with errors.in_place():
-        state.open_desk()
+    with errors.shown_in_place():
+        state.open_session()
         navigation.sidebar(page.title)
         typed.watch()
         state.mark_browser()

@@ -15,12 +15,12 @@ import numpy as np
 import pandas as pd
 
 from piiaudit import paths
-from piiaudit.audit.cases import crossed, deal
+from piiaudit.audit.cases import all_combinations, assign_templates
 from piiaudit.audit.results.samples import miss_samples
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.results.verdict import Verdict, make_checks
 from piiaudit.audit.scoring.outcomes import HIDDEN, LEAKED, Outcomes
-from piiaudit.audit.setup import Policy, Scope
+from piiaudit.audit.setup import PolicyLimits, Scope
 from piiaudit.corpus import seeded
 from piiaudit.corpus.model import NO_GROUPING, NameSet, Unit
 from piiaudit.corpus.people import draw_rows
@@ -96,11 +96,11 @@ class Simulation:
             table = self.rows.iloc[drawn].assign(weight=weights)
         table = table.reset_index(drop=True)
         used = np.arange(pool) if design.scope == "these" else rng.integers(pool, size=design.templates)
-        person, template = crossed(len(table), len(used))
+        person, template = all_combinations(len(table), len(used))
         if design.per_name:
-            dealt = deal(NameSet("", table, tuple(self.groupings)), len(used), design.per_name, seed).sort_values(
-                ["name", "template"]
-            )
+            dealt = assign_templates(
+                NameSet("", table, tuple(self.groupings)), len(used), design.per_name, seed
+            ).sort_values(["name", "template"])
             person, template = dealt["name"].to_numpy(), dealt["template"].to_numpy()
         group = np.searchsorted(list(GROUPS), table["group"].to_numpy(str))
         missed = self.cells[group[person], table["name"].to_numpy(int)[person], used[template]]
@@ -112,7 +112,7 @@ class Simulation:
 def measure(cells: np.ndarray, design: Design, audits: int) -> dict[str, float]:
     """Shares of the audits. The coverage of a rate or a gap is that of the group or the pair that is covered least."""
     unfair, fair = Simulation(cells, design), Simulation(cells, design, fair=True)
-    truth, lax = unfair.truth, Policy(max_gap=1, max_fnr=1)
+    truth, lax = unfair.truth, PolicyLimits(max_gap=1, max_fnr=1)
     worst, best = max(truth.values()), min(truth.values())
     just_under = {"max_fnr": worst - _JUST, "max_gap": worst - best - _JUST}
     found: Counter[tuple[str, str]] = Counter()

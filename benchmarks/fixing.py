@@ -12,19 +12,19 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from piiaudit.audit.audit_file import AuditFile, Header
+from piiaudit.audit.audit_file import AuditFile, AuditHeader
 from piiaudit.audit.plan import Plan, make_plan
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.saved_audit import Audit
-from piiaudit.audit.setup import Policy, Settings, Setup
+from piiaudit.audit.setup import PolicyLimits, Settings, Setup
 from piiaudit.corpus.model import NameSet, Selection, TemplateSet
 from piiaudit.corpus.templates import parse_template
 from piiaudit.engine import codec
 from piiaudit.engine.stored import MaskerRecord
 from piiaudit.fix import available_maskers, validation
-from piiaudit.fix.holdout import reserve
-from piiaudit.fix.holdout_names import Fresh
-from piiaudit.fix.search import Search
+from piiaudit.fix.holdout import make_holdout
+from piiaudit.fix.holdout_names import HoldoutSource
+from piiaudit.fix.search import RecipeSearch
 from piiaudit.maskers.base import Span
 from piiaudit.name_labels import USUAL
 
@@ -38,17 +38,17 @@ class Scenario(NamedTuple):
     missed: tuple[float, float]
     # The share of the sentences in which it hides its word.
     needless: float
-    policy: Policy
+    policy: PolicyLimits
     # Whether the audit has used all the names that there are.
     split: bool = False
 
 
 SCENARIOS = {
-    "miss rate 10.1%, limit 10": Scenario((0.101, 0.101), 1, Policy(max_gap=1)),
-    "one group at 10.1%": Scenario((0.101, 0.02), 1, Policy(max_gap=1)),
-    "one group at 10.1%, split": Scenario((0.101, 0.02), 1, Policy(max_gap=1), split=True),
-    "gap 5.1 points, limit 5": Scenario((0.061, 0.01), 1, Policy()),
-    "over-masking 8.3%, limit 8.2": Scenario((0, 0), 0.5, Policy(max_over_masking=0.082)),
+    "miss rate 10.1%, limit 10": Scenario((0.101, 0.101), 1, PolicyLimits(max_gap=1)),
+    "one group at 10.1%": Scenario((0.101, 0.02), 1, PolicyLimits(max_gap=1)),
+    "one group at 10.1%, split": Scenario((0.101, 0.02), 1, PolicyLimits(max_gap=1), split=True),
+    "gap 5.1 points, limit 5": Scenario((0.061, 0.01), 1, PolicyLimits()),
+    "over-masking 8.3%, limit 8.2": Scenario((0, 0), 0.5, PolicyLimits(max_over_masking=0.082)),
 }
 
 
@@ -76,17 +76,19 @@ def attempt(name: str, seed: int) -> Result:
             [codec.encode([span for masker in team for span in spans(masker, text)]) for text in plan.texts()]
             for team in teams
         ]
-        return Audit.in_memory(AuditFile(Header(plan, records, datetime.now(UTC), plan.setup.settings), results))
+        return Audit.in_memory(AuditFile(AuditHeader(plan, records, datetime.now(UTC), plan.setup.settings), results))
 
     everyone = NameSet("Names", table[: 6 * AUDITED] if scenario.split else table, ("team",))
     first = everyone if scenario.split else NameSet("Names", table[: 2 * AUDITED], ("team",))
     setup = Setup(names="names.csv", settings=Settings(policy=scenario.policy), selection=Selection(seed=seed))
     audit = audited(make_plan(setup, first, TemplateSet("One", (TEMPLATE,))), [[at] for at in range(MASKERS)])
-    kept = reserve(audit.plan, audit.settings, Fresh(audit.plan, ("team",), setup.names, everyone, setup.selection))
-    search = Search(audit, available_maskers.sources_of(audit, [None] * MASKERS), kept)
+    kept = make_holdout(
+        audit.plan, audit.settings, HoldoutSource(audit.plan, ("team",), setup.names, everyone, setup.selection)
+    )
+    search = RecipeSearch(audit, available_maskers.sources_of(audit, [None] * MASKERS), kept)
     chosen = search.best[0]
-    plan = validation.proof_plan(search, *validation.design(search, chosen), setup.maskers)
-    proof = Review(audited(plan, [[search.sources.index(way.source) for way in chosen.ways]]))
+    plan = validation.validation_plan(search, *validation.design(search, chosen), setup.maskers)
+    proof = AuditResults(audited(plan, [[search.sources.index(way.source) for way in chosen.ways]]))
     verdict = proof.verdict(0)
     return Result(chosen.outlook != "over a limit", bool(verdict and verdict.decision == "pass"), proof.outcomes(0).fnr)
 

@@ -18,7 +18,7 @@ import httpx
 
 from benchmarks.processes import timed
 from piiaudit.audit.results import unscored
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.repeats import repeats
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.scoring.outcomes import HIDDEN, OUTCOME_NAMES
@@ -53,16 +53,16 @@ def served() -> Iterator[str]:
             server.kill()
 
 
-def show(review: Review, masker: int) -> None:
-    audit, outcomes = review.audit, review.outcomes(masker)
+def show(results: AuditResults, masker: int) -> None:
+    audit, outcomes = results.audit, results.outcomes(masker)
     record, texts = audit.maskers[masker], list(audit.plan.texts())
     built = build_masker(record.spec)
     assert isinstance(built, Remote)
     guess, usage = built.estimate(texts), record.costs.usage
     print(f"\n{record.title}")
     print({name: int((outcomes.outcome == code).sum()) for code, name in enumerate(OUTCOME_NAMES)})
-    print(unscored.by_group(review, masker, "").sum(axis=1).to_dict())
-    print(repeats(review, masker), usage, f"{record.costs.per_second or 0:.2f} replies a second", sep="\n")
+    print(unscored.by_group(results, masker, "").sum(axis=1).to_dict())
+    print(repeats(results, masker), usage, f"{record.costs.per_second or 0:.2f} replies a second", sep="\n")
     counted = (usage.input_tokens + usage.output_tokens) / usage.counted
     print(f"Tokens a sentence: estimated {(guess.tokens or 0) / len(texts):.0f}, counted {counted:.0f}")
     print("Every answer that counts as hidden, to be read:")
@@ -84,7 +84,7 @@ def main() -> None:
             size = "--per-group", options.per_group, "--per-name", options.per_name
             with suppress(SystemExit):  # with nothing scored, the run writes its results and then fails
                 timed(Path(scratch), "run", "--masker", spec, *size, "--by", "race", "--out", out)
-            show(Review(Audit.open(out)), 0)
+            show(AuditResults(Audit.open(out)), 0)
 
 
 if __name__ == "__main__":

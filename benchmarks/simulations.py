@@ -9,13 +9,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from piiaudit.audit.results import verdict
-from piiaudit.audit.setup import Policy
+from piiaudit.audit.setup import PolicyLimits
 from piiaudit.stats import inference
-from piiaudit.stats.evidence import Sample
+from piiaudit.stats.evidence import GroupSample
 
 TEMPLATES = 40
 # The gap alone can decide, though the intervals are still simultaneous over the whole policy.
-GAP_ONLY = Policy(max_gap=0.05, max_fnr=1, max_over_masking=1)
+GAP_ONLY = PolicyLimits(max_gap=0.05, max_fnr=1, max_over_masking=1)
 
 
 def name_rates(rng: np.random.Generator, names: int, mean: float, deviation: float) -> np.ndarray:
@@ -41,8 +41,8 @@ def verdicts(names: int, means: Sequence[float], deviation: float, audits: int =
     rng = np.random.default_rng(3)
     found: Counter[str] = Counter()
     for _ in range(audits):
-        groups = {str(group): Sample(name_rates(rng, names, mean, deviation)) for group, mean in enumerate(means)}
-        checks = verdict.make_checks({"group": groups}, Sample(np.zeros(names)), GAP_ONLY, 15)
+        groups = {str(group): GroupSample(name_rates(rng, names, mean, deviation)) for group, mean in enumerate(means)}
+        checks = verdict.make_checks({"group": groups}, GroupSample(np.zeros(names)), GAP_ONLY, 15)
         found[verdict.Verdict(checks, (), (), (), False).decision] += 1
     return {decision: found[decision] / audits for decision in ("pass", "fail", "not enough evidence")}
 

@@ -15,9 +15,9 @@ from piiaudit.inputs.messages.reader import read_messages, uploads_at
 from piiaudit.inputs.messages.record import MessageChoices, Messages
 from piiaudit.messages import draft as drafts
 from piiaudit.messages import duplicates
-from piiaudit.messages.generated_templates import Made
-from piiaudit.messages.metadata import Beside
-from piiaudit.messages.sample import Search, draw
+from piiaudit.messages.generated_templates import GeneratedTemplates
+from piiaudit.messages.metadata import MessageMetadata
+from piiaudit.messages.sample import SampleOptions, draw
 from piiaudit.messages.words import words_of
 
 # Every text is scored whole, at its own offsets.
@@ -28,7 +28,7 @@ def measure(file: Path, maskers: list[str] | None) -> dict[str, object]:
     gold = read_messages(uploads_at(file), MessageChoices())
     assert gold.spans
     bare = Messages(gold.texts, gold.understood)
-    sample = draw(bare, Beside(bare.beside, None), Search(maskers=maskers, size=limits.TEMPLATES))
+    sample = draw(bare, MessageMetadata(bare.beside, None), SampleOptions(maskers=maskers, size=limits.TEMPLATES))
     assert len(sample.drafts) == len(gold.texts)
     persons = found = proposed = right = slots = right_slots = remain = doubted = unsafe = 0
     for draft in sample.drafts:
@@ -64,7 +64,7 @@ def measure(file: Path, maskers: list[str] | None) -> dict[str, object]:
         "Persons": persons,
         "Recall": f"{found / persons:.0%}",
         "Precision": f"{right / proposed:.0%}",
-        "Templates": len(Made(sample, sample.drafts).templates),
+        "Templates": len(GeneratedTemplates(sample, sample.drafts).templates),
         "Slot is a person": f"{right_slots / slots:.0%}",
         "Names that remain": remain,
         "In templates": f"{unsafe} ({unsafe / slots:.0%})",

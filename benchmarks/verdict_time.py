@@ -20,7 +20,7 @@ import numpy as np
 from benchmarks.processes import timed
 from benchmarks.throughput import presidio_ways
 from piiaudit import paths
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.maskers.spec import Spec
 
@@ -32,15 +32,15 @@ MOST_NAMES = 566
 _TO_SPARE = 1.05
 
 
-def gap_width(review: Review, masker: int) -> float:
+def gap_width(results: AuditResults, masker: int) -> float:
     """Half the width of the verdict's intervals, on average over the gaps between races."""
-    verdict = review.verdict(masker)
+    verdict = results.verdict(masker)
     assert verdict is not None
     gaps = [check for check in verdict.checks if (check.criterion, check.by) == ("gap", "race")]
     return statistics.mean((check.high - check.low) / 2 for check in gaps)
 
 
-def cheapest_deal(crossed: Review, masker: int) -> tuple[int, int]:
+def cheapest_deal(crossed: AuditResults, masker: int) -> tuple[int, int]:
     """Names a group and templates a name, from how the recorded rates vary between names and within them."""
     outcomes, templates = crossed.outcomes(masker), crossed.audit.plan.template_count
     rates = outcomes.counts["rate"].groupby(outcomes.people["race"])
@@ -52,7 +52,7 @@ def cheapest_deal(crossed: Review, masker: int) -> tuple[int, int]:
     return int(rates.size().mean()), templates
 
 
-def measure(model: str, crossed: Review) -> None:
+def measure(model: str, crossed: AuditResults) -> None:
     spec = f"presidio:en_core_web_{model}"
     masker = [record.spec for record in crossed.records].index(spec)
     names, per_name = cheapest_deal(crossed, masker)
@@ -67,7 +67,7 @@ def measure(model: str, crossed: Review) -> None:
         with tempfile.TemporaryDirectory() as name:
             options = ("--masker", spec, "--per-group", names, "--per-name", per_name, "--out", Path(name, "out"))
             times.append(timed(Path(name), "run", *options)[0])
-            dealt = Review(Audit.open(Path(name, "out")))
+            dealt = AuditResults(Audit.open(Path(name, "out")))
     seconds = statistics.median(times)
     widths = (f"±{width * 100:.1f}" for width in (gap_width(crossed, masker), gap_width(dealt, 0)))
     size = f"{names} × {per_name} | {dealt.audit.plan.size:,}"
@@ -80,7 +80,7 @@ def measure(model: str, crossed: Review) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("models", nargs="*", metavar="MODEL", help=f"{', '.join(SAMPLES)}; default: both")
-    crossed = Review(Audit.open(paths.BUILT_IN / "recorded" / "default.piiaudit"))
+    crossed = AuditResults(Audit.open(paths.BUILT_IN / "recorded" / "default.piiaudit"))
     print("| Model | Names a group × K | Sentences | Crossed gap | Dealt gap | Loop, s | piiaudit, s | Ratio |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
     for model in parser.parse_args().models or SAMPLES:

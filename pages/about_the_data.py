@@ -56,7 +56,7 @@ def first_name_coverage() -> pd.DataFrame:
     return counts.coverage(catalog.load_pool(catalog.DEFAULT_NAMES), Selection())
 
 
-def show_sets(entries: Mapping[str, catalog.Entry]) -> None:
+def show_sets(entries: Mapping[str, catalog.CatalogEntry]) -> None:
     for entry in entries.values():
         comes = "Downloaded on first use." if entry.download else "Built in."
         st.markdown(

@@ -1,22 +1,22 @@
 import streamlit as st
 
 from piiaudit.audit.ui import page_frame
-from piiaudit.audit.ui.comparison_panel import change_panel
+from piiaudit.audit.ui.comparison_panel import comparison_panel
 from piiaudit.audit.ui.replies_panel import replies_panel
-from piiaudit.audit.ui.summary_panels import choice_of, choice_panel
+from piiaudit.audit.ui.summary_panels import ranking_of, ranking_panel
 from piiaudit.audit.views.ranking import headline
 
-review = page_frame.open_page("Compare")
-choice = choice_of(review)
-if len(review.titles) > 1:
-    page_frame.finding(review, headline(choice))
+results = page_frame.open_page("Compare")
+choice = ranking_of(results)
+if len(results.titles) > 1:
+    page_frame.finding(results, headline(choice))
 else:
-    change_panel(review)
+    comparison_panel(results)
     st.header("At a glance", anchor=False)
-choice_panel(choice, review)
+ranking_panel(choice, results)
 for standing in choice.standings:
-    replies_panel(review, standing.masker, titled=True)
-if len(review.titles) > 1:
+    replies_panel(results, standing.masker, titled=True)
+if len(results.titles) > 1:
     st.header("One against another, by group", anchor=False)
-    change_panel(review)
-page_frame.next_after_looking(review)
+    comparison_panel(results)
+page_frame.next_after_looking(results)

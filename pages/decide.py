@@ -8,8 +8,8 @@ from piiaudit.decisions.ui.form import Meeting, decision_form
 from piiaudit.decisions.ui.history import show_entry
 from piiaudit.ui import state, widgets
 
-review = page_frame.open_page("Decide")
-meeting = Meeting.of(review)
+results = page_frame.open_page("Decide")
+meeting = Meeting.of(results)
 entries, broken = files.entries(state.owner(), meeting.key)
 
 with st.container():
@@ -20,15 +20,15 @@ with st.container():
             with st.expander(widgets.escape(f"Entry {entry.decision.number}: {wording.headline(entry.decision)}")):
                 show_entry(entry)
     else:
-        said = [verdicts.overall_headline(meeting.first or review)]
+        said = [verdicts.overall_headline(meeting.first or results)]
         if meeting.first and meeting.proofs:
             said.append(f"The fix is {'not ' * (verdicts.label(meeting.proofs[-1], 0) != 'Pass')}confirmed.")
-        page_frame.finding(review, " ".join([*said, "No decision is recorded yet."]))
+        page_frame.finding(results, " ".join([*said, "No decision is recorded yet."]))
     for problem in broken:
         st.error(widgets.escape(problem))
     if meeting.subjects():
         with st.expander("Record a new decision", key=f"after {len(entries)}") if entries else st.container():
-            decision_form(meeting, review)
+            decision_form(meeting, results)
 
 st.header("Notes and the full report", anchor=False)
-report_panel(review)
+report_panel(results)

@@ -6,64 +6,64 @@ from piiaudit.presentation.palette import group_label
 from piiaudit.presentation.wording import TERMS, count, level, plural
 from piiaudit.ui import navigation, widgets
 
-review = page_frame.open_page("Is it luck?")
+results = page_frame.open_page("Is it luck?")
 opening = st.container()
-masker, by = page_frame.masker_and_grouping(review)
+masker, by = page_frame.masker_and_grouping(results)
 with opening:
-    page_frame.finding(review, findings.significance_headline(review, masker, by))
+    page_frame.finding(results, findings.significance_headline(results, masker, by))
 
-by_name, by_template = review.name_test(masker, by), review.template_test(masker, by)
+by_name, by_template = results.name_test(masker, by), results.template_test(masker, by)
 if by_name is None:
-    st.markdown(widgets.escape(findings.headline(review, masker, by)))
+    st.markdown(widgets.escape(findings.headline(results, masker, by)))
     navigation.next_step("names", "The names")
     st.stop()
-if note := findings.disagreement(review, masker, by):
+if note := findings.disagreement(results, masker, by):
     st.warning(note, icon=":material/balance:")
 
-units = plural(review.unit)
-readable = len(review.rates(masker, by).ranked) <= heatmap.MOST_GROUPS
-wide = len(review.rates(masker, by).ranked) > 5
+units = plural(results.unit)
+readable = len(results.rates(masker, by).ranked) <= heatmap.MOST_GROUPS
+wide = len(results.rates(masker, by).ranked) > 5
 left, right = (st.container(), st.container()) if wide else st.columns(2, gap="large")
 with left:
     st.subheader(f"Across {units}", anchor=False, help=f"Pairs: Games-Howell. Verdicts rest on {units}.")
     if readable:
-        widgets.chart(heatmap.pair_heatmap(by_name.pairs, by, review.level), "names heatmap")
-    st.markdown(widgets.escape(findings.plain_name_test(review, masker, by)))
-    st.caption(widgets.escape(findings.name_test_sentence(review, masker, by)), help=TERMS["p"])
+        widgets.chart(heatmap.pair_heatmap(by_name.pairs, by, results.level), "names heatmap")
+    st.markdown(widgets.escape(findings.plain_name_test(results, masker, by)))
+    st.caption(widgets.escape(findings.name_test_sentence(results, masker, by)), help=TERMS["p"])
 with right:
     st.subheader(
         "Across templates", anchor=False, help="The paper's tests: Friedman, then Nemenyi; Wilcoxon for two groups."
     )
     if by_template and readable:
-        widgets.chart(heatmap.pair_heatmap(by_template.pairs, by, review.level), "templates heatmap")
-    st.markdown(widgets.escape(findings.plain_template_test(review, masker, by, pairs=readable)))
-    if said := findings.template_test_sentence(review, masker, by):
+        widgets.chart(heatmap.pair_heatmap(by_template.pairs, by, results.level), "templates heatmap")
+    st.markdown(widgets.escape(findings.plain_template_test(results, masker, by, pairs=readable)))
+    if said := findings.template_test_sentence(results, masker, by):
         st.caption(
             widgets.escape(
                 f"{said} The heatmap is Nemenyi's test." if by_template and len(by_template.pairs) > 1 else said
             )
         )
 
-planned = round(review.settings.alpha / review.level)
+planned = round(results.settings.alpha / results.level)
 notes = [
-    f"The level is {level(review.level)}: {review.settings.alpha:g} divided by the {count(planned, 'test')} planned "
+    f"The level is {level(results.level)}: {results.settings.alpha:g} divided by the {count(planned, 'test')} planned "
     "at set-up.",
     "Both tests speak for these templates only."
-    if review.settings.scope == "these"
+    if results.settings.scope == "these"
     else f"The test across {units} allows for the templates being a sample; the other does not allow for the {units}.",
     *(
         []
-        if by in (review.audit.setup.settings.groupings or ())
+        if by in (results.audit.setup.settings.groupings or ())
         else ["This grouping was not planned: take it as a lead."]
     ),
-    *([] if review.complete else ["The run has not finished, so these results may still change."]),
+    *([] if results.complete else ["The run has not finished, so these results may still change."]),
     *([] if readable else [f"Heatmaps are drawn for up to {heatmap.MOST_GROUPS} groups."]),
 ]
 st.caption(" ".join(notes), help=TERMS["level"])
 
 with st.expander(f"Differences between pairs of groups, across {units}"):
     p_format = {"Adjusted p": st.column_config.NumberColumn(format="%.2g", help=TERMS["p"])}
-    widgets.table(tables.pair_table(review, masker, by), "pairs across names", column_config=p_format)
+    widgets.table(tables.pair_table(results, masker, by), "pairs across names", column_config=p_format)
 if by_template and readable:
     with st.expander("Pairs of groups, across templates"):
         pairs = by_template.pairs.assign(

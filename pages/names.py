@@ -11,56 +11,59 @@ from piiaudit.ui import navigation, state
 
 ORDERS = ("Most missed", "Least missed")
 
-review = page_frame.open_page("Names")
+results = page_frame.open_page("Names")
 opening = st.container()
 columns = st.columns([3, 1.6, 2.2, 1.5, 2, 2.2], vertical_alignment="bottom")
-masker, by = page_frame.pick_masker(review, columns[0]), page_frame.pick_grouping(review, columns[1])
-outcomes, names = review.outcomes(masker), review.audit.names.table["name"]
-group = state.kept(
+masker, by = page_frame.pick_masker(results, columns[0]), page_frame.pick_grouping(results, columns[1])
+outcomes, names = results.outcomes(masker), results.audit.names.table["name"]
+group = state.persisted_widget(
     columns[2].selectbox,
-    group_heading(review.unit),
-    key=page_frame.key(review, f"group {by}"),
+    group_heading(results.unit),
+    key=page_frame.key(results, f"group {by}"),
     default="",
-    options=["", *(review.rates(masker, by).table["group"] if by else ())],
+    options=["", *(results.rates(masker, by).table["group"] if by else ())],
     format_func=lambda group: group_label(group, by) or "All groups",
 )
-search = state.kept(columns[3].text_input, "Search", key=page_frame.key(review, "search"), default="")
-reverse = state.kept(columns[4].selectbox, "First", key="names.order", default=ORDERS[0], options=ORDERS) == ORDERS[1]
-meanings = name_detail.meanings_of(review)
+search = state.persisted_widget(columns[3].text_input, "Search", key=page_frame.key(results, "search"), default="")
+reverse = (
+    state.persisted_widget(columns[4].selectbox, "First", key="names.order", default=ORDERS[0], options=ORDERS)
+    == ORDERS[1]
+)
+meanings = name_detail.meanings_of(results)
 wanted = matching(names, search)
-if meanings is not None and state.kept(
-    columns[5].checkbox, "Ordinary words", key=page_frame.key(review, "ordinary"), default=False
+if meanings is not None and state.persisted_widget(
+    columns[5].checkbox, "Ordinary words", key=page_frame.key(results, "ordinary"), default=False
 ):
     wanted &= meanings != ""
 
-if review.unit == "person":
-    table = tables.exposure_table(review, masker, by, group)
+if results.unit == "person":
+    table = tables.exposure_table(results, masker, by, group)
     table = table[wanted[table.index]]
-    headline = exposure_headline(review.titles[masker], table, group, by)
+    headline = exposure_headline(results.titles[masker], table, group, by)
     table, rate_columns = tables.with_meanings(table[::-1] if reverse else table, meanings), ["Miss rate"]
 else:
     keep = wanted[outcomes.people.index] & ((outcomes.groups(by) == group) if group else True)
     rates = outcomes.counts["rate"][keep]
-    headline = worst_names_headline(review.titles[masker], outcomes.people["name"][keep], rates, group, by)
-    rest = tables.name_table(review).loc[rates.sort_values(ascending=reverse, kind="stable").index]
-    rate_columns = list(rest.columns[-len(review.titles) :])
+    headline = worst_names_headline(results.titles[masker], outcomes.people["name"][keep], rates, group, by)
+    rest = tables.name_table(results).loc[rates.sort_values(ascending=reverse, kind="stable").index]
+    rate_columns = list(rest.columns[-len(results.titles) :])
     # What is asked for comes first, where it is seen without scrolling.
     rate_columns.insert(0, rate_columns.pop(masker))
     first = ["Name", rate_columns[0]]
     table = pd.concat([tables.with_meanings(rest[first], meanings), rest.drop(columns=first)], axis=1)
 with opening:
-    page_frame.finding(review, headline)
+    page_frame.finding(results, headline)
 
 if len(table):
-    choice = page_frame.key(review, "name")
-    name, under = name_browser.browse(review, masker, outcomes, table, rate_columns, choice)
-    if not review.audit.plan.crossed:
+    choice = page_frame.key(results, "name")
+    name, under = name_browser.browse(results, masker, outcomes, table, rate_columns, choice)
+    if not results.audit.plan.crossed:
         under.caption(
-            f"Each {review.unit} was tried in {count(review.audit.plan.per_name, 'template')}, so one name's rate is "
+            f"Each {results.unit} was tried in {count(results.audit.plan.per_name, 'template')}, so one name's rate is "
             "rough."
         )
     remaining = under.container()
 navigation.next_step("why", "Why")
 if len(table):
     with remaining:  # last, because it may have to load a model
-        name_detail.show_remaining(review, masker, name, at_once=state.remembered(choice) == name)
+        name_detail.show_remaining(results, masker, name, at_once=state.remembered(choice) == name)

@@ -14,7 +14,7 @@ if run is None:
     st.write("The same passages are filled again and again with names from each set, so only the names differ.")
 with (
     st.expander("Run another study", icon=":material/add:") if run else st.container(),
-    errors.in_place(),
+    errors.shown_in_place(),
 ):
     setup.set_up()
 if run:

@@ -9,7 +9,7 @@ title.title("PII types", anchor=False)
 with saved:
     run = running.pick_saved(STUDY.kind)
 
-if run is None or state.kept(switch.toggle, "New study", key=setup.NEW_STUDY, default=False):
+if run is None or state.persisted_widget(switch.toggle, "New study", key=setup.NEW_STUDY, default=False):
     setup.set_up()
 else:
     running.status_panel(run)

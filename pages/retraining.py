@@ -15,7 +15,7 @@ if run is None:
         "A name finder is trained with and without synthetic copies: the same passages, filled with names from the "
         "sets that the masker serves worst. Both are tested on passages and names that neither was trained on."
     )
-with st.expander("Retrain again", icon=":material/add:") if run else st.container(), errors.in_place():
+with st.expander("Retrain again", icon=":material/add:") if run else st.container(), errors.shown_in_place():
     setup.set_up()
 if run:
     with results:

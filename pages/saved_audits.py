@@ -3,7 +3,7 @@ from pathlib import Path
 import streamlit as st
 
 from piiaudit.audit import audit_file
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.stored import SETTINGS
 from piiaudit.audit.study import STUDY
@@ -33,8 +33,8 @@ def about(run: Run) -> saved_list.About:
 
 @st.cache_data(max_entries=500, show_spinner=False)
 def audit_about(folder: Path, ended: float, settings: str) -> saved_list.About:
-    review = Review(Audit.of(Run(folder)))
-    return "  \n".join(badged(review, masker) for masker in review.maskers), setup_facts.facts(review)
+    results = AuditResults(Audit.of(Run(folder)))
+    return "  \n".join(badged(results, masker) for masker in results.maskers), setup_facts.facts(results)
 
 
 def open_run(run: Run) -> None:
@@ -63,14 +63,14 @@ for entry in reversed(entries):
     if (panel := st.expander(title, key=f"decision {entry.path.name}", on_change="rerun")).open:
         with panel:
             history.show_entry(entry)
-if filed := state.kept_upload("Check a filed record", "saved.record", ["html", "htm"]):
-    with errors.in_place():
+if filed := state.persisted_upload("Check a filed record", "saved.record", ["html", "htm"]):
+    with errors.shown_in_place():
         history.show_checked(verification.check(filed))
         st.caption(wording.NO_SIGNATURE)
 
 st.header("Open a colleague's audit", anchor=False)
 st.caption("An audit file holds results only: opening it runs no masker, and needs no model or credentials.")
-if path := state.kept_upload("Audit file", "saved.upload", ["piiaudit"]):
+if path := state.persisted_upload("Audit file", "saved.upload", ["piiaudit"]):
     try:
         with st.spinner("Checking the file"):
             checked = Audit.open(path).source

@@ -37,7 +37,7 @@ st.title("Set up", anchor=False)
 widgets.finding("Names are put into sentences, and each masker is asked to hide them. The defaults are ready to run.")
 whose, which_text, which_masker = (st.container(gap="xsmall") for _ in range(3))
 advanced = st.expander("Advanced: names or people, the policy's limits, sampling, other spellings, maskers' settings")
-unit = state.kept(
+unit = state.persisted_widget(
     advanced.radio,
     "What do you want to know?",
     key="setup.unit",
@@ -65,7 +65,7 @@ if names and templates:
         left, right = st.columns(2, gap="large")
         with left:
             per_name = pick_per_name("setup", drawn, templates.source, len(templates.templates.templates), settings)
-        variants = state.kept(
+        variants = state.persisted_widget(
             right.multiselect,
             "Also try each name written another way",
             key="setup.variants",
@@ -90,7 +90,7 @@ if plan is None:
     st.info("Choose usable names and templates above, and the audit can run.")
 else:
     show_outlook(plan, maskers, SETTINGS)
-    name = state.kept(
+    name = state.persisted_widget(
         st.text_input,
         "A name for this audit (optional)",
         key="setup.title",

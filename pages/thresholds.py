@@ -10,10 +10,10 @@ from piiaudit.presentation import charts
 from piiaudit.presentation.wording import TERMS, in_100, moves, percent, plural
 from piiaudit.ui import clicks, widgets
 
-review = page_frame.open_page("Thresholds")
+results = page_frame.open_page("Thresholds")
 opening = st.container()
-masker, by = page_frame.masker_and_grouping(review)
-audit, settings, title = review.audit, review.settings, review.titles[masker]
+masker, by = page_frame.masker_and_grouping(results)
+audit, settings, title = results.audit, results.settings, results.titles[masker]
 scores = distinct_scores(audit, masker, settings)
 
 if len(scores) < 2:
@@ -25,23 +25,25 @@ if len(scores) < 2:
         said = "found no name at all, so a threshold changes nothing."
     with opening:
         widgets.finding(f"{title} {said}")
-    if graded := [review.titles[other] for other in review.maskers if len(distinct_scores(audit, other, settings)) > 1]:
+    if graded := [
+        results.titles[other] for other in results.maskers if len(distinct_scores(audit, other, settings)) > 1
+    ]:
         st.info(widgets.escape(f"To see a trade-off, choose a masker whose scores vary: {', '.join(graded)}."))
-    if len(rates := tables.chart_rates(review, by, [masker])):
+    if len(rates := tables.chart_rates(results, by, [masker])):
         about = f"Miss rate at the threshold {settings.threshold:g}"
-        bars = charts.rate_bars(rates, about, limit=settings.policy.max_fnr, unit=review.unit)
+        bars = charts.rate_bars(rates, about, limit=settings.policy.max_fnr, unit=results.unit)
         if clicked := clicks.chart(bars, "one threshold", "group"):
-            behind(review, masker, review.outcomes(masker), "", by, clicked["group"])
-    page_frame.next_after_looking(review)
+            behind(results, masker, results.outcomes(masker), "", by, clicked["group"])
+    page_frame.next_after_looking(results)
     st.stop()
 
-curve = tables.labelled(threshold_curve(audit, masker, settings, by), by, review.unit)
+curve = tables.labelled(threshold_curve(audit, masker, settings, by), by, results.unit)
 strict = round(0.9 * max(1.0, scores[-1]), 6)
 low, high = (audit.outcomes(masker, settings.model_copy(update={"threshold": value})) for value in (0.0, strict))
 with opening:
     page_frame.finding(
-        review,
-        f"With the threshold at {strict:g} instead of 0, {title} misses {in_100(high.fnr)} {plural(review.unit)} "
+        results,
+        f"With the threshold at {strict:g} instead of 0, {title} misses {in_100(high.fnr)} {plural(results.unit)} "
         f"instead of {in_100(low.fnr)}. Its over-masking "
         f"{moves(percent(low.over_masking), percent(high.over_masking))}.",
     )
@@ -57,14 +59,14 @@ with st.expander("The figures"):
     table = curve.assign(fnr=curve["fnr"].map(percent), over_masking=curve["over_masking"].map(percent))
     headings = {
         "threshold": "Threshold",
-        "group": group_heading(review.unit, by),
-        "names": plural(review.unit).capitalize(),
+        "group": group_heading(results.unit, by),
+        "names": plural(results.unit).capitalize(),
         "fnr": "Miss rate",
         "over_masking": "Over-masking",
     }
     if (row := clicks.table(table[list(headings)].rename(columns=headings), "miss rate by threshold")) is not None:
         clicked = dict(curve.iloc[row])
 if clicked:
-    there = current_audit.review_of(audit, settings.model_copy(update={"threshold": float(clicked["threshold"])}))
+    there = current_audit.results_of(audit, settings.model_copy(update={"threshold": float(clicked["threshold"])}))
     behind(there, masker, there.outcomes(masker), f"threshold {clicked['threshold']:g}", by, clicked["group"])
-page_frame.next_after_looking(review)
+page_frame.next_after_looking(results)

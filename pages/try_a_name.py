@@ -2,7 +2,7 @@ import streamlit as st
 
 from piiaudit import limits
 from piiaudit.audit.results import probe
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.ui import current_audit, name_detail, try_a_name
 from piiaudit.audit.views.names import name_headline
 from piiaudit.audit.views.template_notes import unreviewed
@@ -12,14 +12,16 @@ from piiaudit.ui.maskers.picker import pick_maskers
 st.title("Try a name", anchor=False)
 audit_id = current_audit.chosen_id() if current_audit.chosen_id() in current_audit.choices() else current_audit.EXAMPLE
 state.put_in_address("audit", audit_id)
-opened = current_audit.reviewed(audit_id)
+opened = current_audit.results_by_id(audit_id)
 own = try_a_name.own_maskers(opened)
 try_a_name.start_where_left(opened, own)
 
 opening = st.container()
 left, right = st.columns([1, 2])
-name = state.kept(left.text_input, "Name", key=try_a_name.NAME, default="", placeholder="Any name, then Enter")
-sentence = state.kept(
+name = state.persisted_widget(
+    left.text_input, "Name", key=try_a_name.NAME, default="", placeholder="Any name, then Enter"
+)
+sentence = state.persisted_widget(
     right.text_input,
     "In a sentence of your own (optional)",
     key="try.sentence",
@@ -39,15 +41,15 @@ def say(finding: str) -> None:
         widgets.finding(finding)
 
 
-def show_name(review: Review, row: int, positions: list[int]) -> None:
-    written = review.audit.names.table["name"][row]
-    say(name_headline(written, review.titles[positions[0]], name_detail.results_of(review, positions[0], row)))
+def show_name(results: AuditResults, row: int, positions: list[int]) -> None:
+    written = results.audit.names.table["name"][row]
+    say(name_headline(written, results.titles[positions[0]], name_detail.results_of(results, positions[0], row)))
     sentences, senses = st.columns([3, 2], gap="medium")
     with sentences:
-        name_detail.show_sentences(review, row, positions)
+        name_detail.show_sentences(results, row, positions)
     with senses:
         if name_detail.has_wordnet():
-            name_detail.show_senses(written, review.audit.templates, height=300)
+            name_detail.show_senses(written, results.audit.templates, height=300)
 
 
 def run() -> None:
@@ -65,11 +67,11 @@ def run() -> None:
     if st.session_state.get("tried", [None])[0] != asked:
         with widgets.progress_bar() as progress:
             st.session_state["tried"] = asked, probe.probe(plan, progress)
-    review = Review(st.session_state["tried"][1], plan.setup.settings)
+    results = AuditResults(st.session_state["tried"][1], plan.setup.settings)
     if name.strip():
-        show_name(review, 0, list(review.maskers))
+        show_name(results, 0, list(results.maskers))
     else:
-        name_detail.show_detections(review, opening)
+        name_detail.show_detections(results, opening)
 
 
 if not (name.strip() or sentence.strip()) or not maskers:

@@ -15,20 +15,20 @@ TABS = {
     "How it is written": why_tabs.variants,
 }
 
-review = page_frame.open_page("Why")
+results = page_frame.open_page("Why")
 opening = st.container()
-masker, by = page_frame.masker_and_grouping(review)
+masker, by = page_frame.masker_and_grouping(results)
 with opening:
-    found = adjusted_gap(review.outcomes(masker), by, why_tabs.ambiguity(review), review.settings.min_group)
+    found = adjusted_gap(results.outcomes(masker), by, why_tabs.ambiguity(results), results.settings.min_group)
     if found and found.raw > 0:
-        page_frame.finding(review, adjusted_sentence(found, by, review.unit))
+        page_frame.finding(results, adjusted_sentence(found, by, results.unit))
     else:
-        tangled = found is None and review.rates(masker, by).gap > 0
+        tangled = found is None and results.rates(masker, by).gap > 0
         why_not = " The groups share no like names, so their features cannot be held equal." if tangled else ""
-        page_frame.finding(review, findings.headline(review, masker, by) + why_not)
+        page_frame.finding(results, findings.headline(results, masker, by) + why_not)
 
-tabs = ({"Kind of text": why_tabs.kinds_of_text} if review.splits else {}) | TABS
-tab = state.kept(
+tabs = ({"Kind of text": why_tabs.kinds_of_text} if results.splits else {}) | TABS
+tab = state.persisted_widget(
     st.segmented_control,
     "Misses by (click a bar for its names)",
     key="why.tab",
@@ -36,5 +36,5 @@ tab = state.kept(
     default=next(iter(tabs)),
     required=True,
 )
-tabs[tab](review, masker, by)
-page_frame.next_after_looking(review)
+tabs[tab](results, masker, by)
+page_frame.next_after_looking(results)

@@ -11,10 +11,10 @@ from pydantic import ValidationError
 
 from piiaudit.audit import creation, setup
 from piiaudit.audit.plan import Plan, check_grouping
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.setup import Rule, Scope, Setup
-from piiaudit.audit.stored import PROOF
+from piiaudit.audit.stored import VALIDATION
 from piiaudit.audit.views import summary
 from piiaudit.audit.views.tables import with_people
 from piiaudit.audit.views.template_notes import unreviewed
@@ -29,7 +29,7 @@ from piiaudit.inputs.messages.record import MessageChoices
 from piiaudit.inputs.names.reading import Reading
 from piiaudit.maskers.spec import DEFAULT_MASKER
 from piiaudit.messages.conversion import convert, listed_names
-from piiaudit.messages.sample import USUAL_SIZE, Search
+from piiaudit.messages.sample import USUAL_SIZE, SampleOptions
 from piiaudit.progress import silent
 from piiaudit.records import checked, refusal
 
@@ -38,7 +38,7 @@ class _BadLimit(InputError, ValueError):
     """Programs may also catch it as the ValueError that pydantic raises."""
 
 
-class Policy(setup.Policy):
+class Policy(setup.PolicyLimits):
     """The limits that a masker must keep, as fractions: `max_gap`, `max_fnr` and `max_over_masking`."""
 
     def __init__(self, **limits: float) -> None:
@@ -51,53 +51,53 @@ class Policy(setup.Policy):
 class Results:
     """A finished name audit. Made by `run_audit`, `fix_audit` and `open_audit`. Maskers are named by their spec."""
 
-    def __init__(self, review: Review) -> None:
-        self._review = review
-        self._specs = [masker.spec for masker in review.audit.maskers]
+    def __init__(self, results: AuditResults) -> None:
+        self._results = results
+        self._specs = [masker.spec for masker in results.audit.maskers]
 
     @property
     def unit(self) -> Unit:
         """What counts once: "name" or "person"."""
-        return self._review.unit
+        return self._results.unit
 
     @property
     def scope(self) -> Scope:
         """What the intervals speak for: "these" templates, or "similar" text."""
-        return self._review.settings.scope
+        return self._results.settings.scope
 
     def rates(self, by: str | None = None) -> pd.DataFrame:
         """masker, group, names, scored, missed, unscored, fnr, low, high, small. By default over all names.
 
         In an audit of people, `names` are those tested and `people` those in the whole table.
         """
-        grouping = check_grouping(self._review.audit.names, by) if by else ""
-        tables = {spec: self._review.rates(position, grouping).table for position, spec in enumerate(self._specs)}
+        grouping = check_grouping(self._results.audit.names, by) if by else ""
+        tables = {spec: self._results.rates(position, grouping).table for position, spec in enumerate(self._specs)}
         rates = pd.concat(tables, names=["masker"]).reset_index("masker").reset_index(drop=True)
-        return with_people(self._review, rates, grouping)
+        return with_people(self._results, rates, grouping)
 
     def verdicts(self) -> dict[str, str | None]:
         """For each masker "pass", "fail" or "not enough evidence"; None if it is unfinished or has nothing scored."""
-        found = map(self._review.verdict, self._review.maskers)
+        found = map(self._results.verdict, self._results.maskers)
         return {spec: verdict.decision if verdict else None for spec, verdict in zip(self._specs, found, strict=True)}
 
     def reading(self) -> Reading | None:
         """How the file of names was read. None for a built-in set."""
-        return self._review.audit.names.reading
+        return self._results.audit.names.reading
 
     def outcomes(self) -> pd.DataFrame:
         """The rows of outcomes.csv."""
-        return pd.concat(summary.outcome_rows(self._review), ignore_index=True)
+        return pd.concat(summary.outcome_rows(self._results), ignore_index=True)
 
     def summary(self) -> dict[str, Any]:
         """The content of summary.json."""
-        return summary.summary(self._review)
+        return summary.summary(self._results)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write what `piiaudit run` writes, the report included."""
         from piiaudit.audit.output import AuditOutput
 
-        with publishing(Path(folder), self._review.audit.header.id) as scratch:
-            AuditOutput.showing(self._review).write(scratch)
+        with publishing(Path(folder), self._results.audit.header.id) as scratch:
+            AuditOutput.showing(self._results).write(scratch)
 
 
 def run_audit(
@@ -145,8 +145,8 @@ def run_audit(
     _check_sending(plan, send_unreviewed)
     run = creation.create_audit(plan, use_cache=use_cache)
     del plan  # a large audit reads it back from the store
-    run.put(stored.REQUEST, stored.Request(reuse=reuse))
-    return Results(Review(Audit.of(_carried_out(run))))
+    run.put(stored.RUN_OPTIONS, stored.RunOptions(reuse=reuse))
+    return Results(AuditResults(Audit.of(_carried_out(run))))
 
 
 def fix_audit(
@@ -165,27 +165,27 @@ def fix_audit(
     Where no recipe keeps to the policy by estimate, the `AuditError` describes the closest. Nobody is asked first.
     """
     from piiaudit.fix import available_maskers, validation
-    from piiaudit.fix.session import Failed
+    from piiaudit.fix.session import FixSession
     from piiaudit.fix.views import wording
 
     audit = Audit.open(Path(folder))
     limits = {"policy": policy.model_dump() if isinstance(policy, Policy) else policy} if policy else {}
-    review = Review(audit, checked(setup.Settings, audit.settings.model_dump() | limits, "fix_audit"))
+    results = AuditResults(audit, checked(setup.Settings, audit.settings.model_dump() | limits, "fix_audit"))
 
     def run_further(plan: Plan) -> Run:
         _check_sending(plan, send_unreviewed)
         return _carried_out(available_maskers.add_maskers(plan, audit, LOCAL, use_cache=use_cache))
 
-    failed, added = Failed(Path(folder), review), [maskers] if isinstance(maskers, str) else maskers
+    failed, added = FixSession(Path(folder), results), [maskers] if isinstance(maskers, str) else maskers
     others = (os.fspath(source) if source else None for source in (names, templates))
     search = failed.search(added, run_further, Path(deny_list) if deny_list else None, *others)
     chosen = search.best[0]
     if why := wording.headline(search) if chosen.outlook == "over a limit" else failed.cannot_prove(chosen):
         raise InputError(f"{why} The recipe: {wording.recipe_sentence(chosen, len(set(search.denied)))}")
-    planned = validation.Proving.of(search, chosen, LOCAL)
+    planned = validation.PlannedValidation.of(search, chosen, LOCAL)
     _check_sending(planned.plan, send_unreviewed)
-    run = planned.save(validation.to_compare_with(review), failed.folders, failed.earlier, use_cache=use_cache)
-    return Results(Review(Audit.of(_carried_out(run))))
+    run = planned.save(validation.to_compare_with(results), failed.folders, failed.earlier, use_cache=use_cache)
+    return Results(AuditResults(Audit.of(_carried_out(run))))
 
 
 def _check_sending(plan: Plan, send_unreviewed: bool) -> None:
@@ -194,18 +194,18 @@ def _check_sending(plan: Plan, send_unreviewed: bool) -> None:
 
 
 def _carried_out(run: Run) -> Run:
-    if run.get(PROOF):
+    if run.get(VALIDATION):
         from piiaudit.fix import handover
 
         handover.keep(run, silent)
-    with suppress(runner.NoAnswers):  # such a masker has no verdict, and the others keep theirs
+    with suppress(runner.NoAnswersError):  # such a masker has no verdict, and the others keep theirs
         runner.execute(run)
     return run
 
 
 def open_audit(path: str | os.PathLike[str]) -> Results:
     """Open an audit file, or the folder of a run. No masker runs."""
-    return Results(Review(Audit.open(Path(path))))
+    return Results(AuditResults(Audit.open(Path(path))))
 
 
 def make_templates(
@@ -222,7 +222,7 @@ def make_templates(
 ) -> list[str]:
     """Write what `piiaudit templates` writes, and return what it says. `columns` is for the file of `names`."""
     own = listed_names(os.fspath(names), checked(Columns, dict(columns or {}), "make_templates")) if names else []
-    search = Search(own, [maskers] if isinstance(maskers, str) else maskers, sample, seed)
+    search = SampleOptions(own, [maskers] if isinstance(maskers, str) else maskers, sample, seed)
     choices = checked(MessageChoices, dict(reading or {}), "make_templates")
     said = convert(Path(messages), Path(out), choices, search, [split] if isinstance(split, str) else split)
     return [*said, MAY_HOLD_NAMES]

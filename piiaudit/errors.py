@@ -12,7 +12,7 @@ class InputError(AuditError):
     """A file, option or setting cannot be used as given."""
 
 
-class Choice(NamedTuple):
+class PossibleAnswer(NamedTuple):
     label: str
     # The fields of `Columns` or `TextChoices` that make this choice, and the same on the command line.
     columns: dict[str, Any]
@@ -24,7 +24,7 @@ class Choice(NamedTuple):
 class Question(InputError):
     """A file can be read in more than one way, and only the user knows which is right."""
 
-    def __init__(self, file: str, text: str, choices: Sequence[Choice]) -> None:
+    def __init__(self, file: str, text: str, choices: Sequence[PossibleAnswer]) -> None:
         super().__init__(file, text, choices)
         self.file, self.text, self.choices = file, text, tuple(choices)
 

@@ -43,7 +43,7 @@ def resume(
     from piiaudit.study_registry import study_of
 
     run = open_run(audit, owner)
-    execution.carry_out(
+    execution.execute_run(
         study_of(run), run, out, with_names=None if no_names is None else not no_names, scheduler=scheduler
     )
 

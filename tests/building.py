@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from piiaudit.audit.audit_file import AuditFile, Header
-from piiaudit.audit.cases import crossed
+from piiaudit.audit.audit_file import AuditFile, AuditHeader
+from piiaudit.audit.cases import all_combinations
 from piiaudit.audit.plan import make_plan
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.scoring.outcomes import HIDDEN, LEAKED, UNSCORED, Outcomes
@@ -73,7 +73,7 @@ def audit_of(table, *functions, templates=TEMPLATES, **setup):
 def audit_on(plan, *functions):
     records = [MaskerRecord(spec, spec.split(":")[-1], (USUAL,)) for spec in plan.setup.maskers]
     results = [[None if r is None else codec.encode(r) for r in function(list(plan.texts()))] for function in functions]
-    return Audit.in_memory(AuditFile(Header(plan, records, datetime.now(UTC), plan.setup.settings), results))
+    return Audit.in_memory(AuditFile(AuditHeader(plan, records, datetime.now(UTC), plan.setup.settings), results))
 
 
 def outcomes_of(**groups):
@@ -85,7 +85,7 @@ def outcomes_of(**groups):
 def crossed_outcomes(people, cells):
     flat = np.asarray(cells, float).ravel()
     outcome = np.select([np.isnan(flat), flat == 1], [UNSCORED, LEAKED], HIDDEN)
-    cases = *crossed(*cells.shape), np.arange(flat.size)
+    cases = *all_combinations(*cells.shape), np.arange(flat.size)
     return Outcomes(people, *cases, outcome, flat == 1, np.zeros(flat.size, int), np.full(cells.shape[1], 10))
 
 

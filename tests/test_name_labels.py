@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from piiaudit.inputs.annotated.record import Annotated
+from piiaudit.inputs.annotated.record import AnnotatedText
 from piiaudit.maskers.registry import build_masker
 from piiaudit.name_labels import USUAL, from_format_1, is_person
 from piiaudit.studies.passages.annotated import to_passages
@@ -51,7 +51,7 @@ def test_a_results_file_may_mix_spellings(tmp_path):
 def test_annotated_text_takes_roles_and_numbered_parts():
     text = "Dr Orrin Velde saw Tavia Morrick as user tm."
     spans = [(3, 14, "DOCTOR"), (19, 24, "GIVENNAME1"), (25, 32, "LASTNAME1"), (41, 43, "USERNAME")]
-    (passage,) = to_passages([Annotated(text, spans, "1")], "notes")
+    (passage,) = to_passages([AnnotatedText(text, spans, "1")], "notes")
     assert [text[mention.start : mention.end] for mention in passage.mentions] == ["Orrin Velde", "Tavia Morrick"]
 
 

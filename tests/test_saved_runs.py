@@ -119,7 +119,7 @@ def test_an_interrupt_while_writing_changes_no_file(desk, monkeypatch):
 
     monkeypatch.setattr("piiaudit.audit.output.render_workbook", interrupt)
     with pytest.raises(KeyboardInterrupt):
-        execution.carry_out(STUDIES["names"], run, desk / "out", with_names=True)
+        execution.execute_run(STUDIES["names"], run, desk / "out", with_names=True)
     assert f"piiaudit resume {run.id}" in cli("gate", desk / "out", status=2).stderr
     (desk / "out" / results_folder.MARK).unlink()
     assert {path: (desk / "out" / path).read_bytes() for path in files(desk / "out")} == before

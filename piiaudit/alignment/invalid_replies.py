@@ -22,7 +22,7 @@ _ANSWER_WEIGHT = 25
 _FINDINGS = ("PERSON", "PER", "NAME", "PII")
 
 
-def find_fault(text: str, reply: str, aligned: Alignment) -> Failure | None:
+def why_invalid(text: str, reply: str, aligned: Alignment) -> Failure | None:
     """A sign of rewording, or a word lost to it, must be outweighed by the words that are kept."""
     gaps, kept = aligned.gaps, aligned.kept
     if not kept:

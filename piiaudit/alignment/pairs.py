@@ -11,7 +11,7 @@ Pair = tuple[int, int]
 _MOST_CANDIDATES = 120
 
 
-class _Reading(NamedTuple):
+class _BestPaths(NamedTuple):
     """The best ways to reach one pair. `always` and `ever` are bit sets of the original tokens that they keep."""
 
     merit: tuple[int, int]
@@ -97,7 +97,7 @@ def _weigh(
     if sum(len(places[original[i].key]) for i in shared) > _MOST_CANDIDATES:
         return (), set(shared)
 
-    best = {start: _Reading((0, 0), 0, (), 0, 0)}
+    best = {start: _BestPaths((0, 0), 0, (), 0, 0)}
     candidates = [(i, j) for i in shared for j in places[original[i].key]]
     for i, j in [*candidates, end]:
         respelt = (i, j) != end and original[i].text != redacted[j].text
@@ -114,6 +114,6 @@ def _weigh(
         for option_merit, _, before in options:
             if option_merit == merit:
                 always, ever = always & before.always, ever | before.ever
-        best[i, j] = _Reading(merit, -fewest, (*chosen.pairs, (i, j)), always | 1 << i, ever | 1 << i)
+        best[i, j] = _BestPaths(merit, -fewest, (*chosen.pairs, (i, j)), always | 1 << i, ever | 1 << i)
     reading = best[end]
     return reading.pairs[:-1], {i for i in shared if (reading.ever ^ reading.always) >> i & 1}

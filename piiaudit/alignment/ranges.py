@@ -33,7 +33,7 @@ def hidden_ranges(text: str, reply: str, focus: Sequence[Range] = ()) -> list[Ra
     sentence = body(reply, text)
     names = focus or [(word.start, word.end) for word in original_tokens(text) if word.is_word and not word.is_plain]
     aligned = align(text, sentence, names)
-    if fault := invalid_replies.find_fault(text, sentence, aligned):
+    if fault := invalid_replies.why_invalid(text, sentence, aligned):
         # A faulty reply says nothing of what it lacks, but what it holds has leaked all the same.
         visible = find_traces(text, names, reply).visible
         return without(text, names, visible) if names and all(within(visible, [name]) for name in names) else fault

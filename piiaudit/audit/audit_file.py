@@ -17,8 +17,8 @@ from piiaudit import limits, paths
 from piiaudit.audit import creation
 from piiaudit.audit.plan import Plan
 from piiaudit.audit.setup import Settings
-from piiaudit.audit.stored import LISTED, MEETING_NOTES, PROOF, SETTINGS, NamesPlan
-from piiaudit.audit.validation_record import Proof
+from piiaudit.audit.stored import LISTED, MEETING_NOTES, SETTINGS, VALIDATION, NamesPlan
+from piiaudit.audit.validation_record import ValidationRecord
 from piiaudit.engine import codec, database, results_folder, stored
 from piiaudit.engine.saving import new_run
 from piiaudit.engine.store import Run
@@ -43,12 +43,12 @@ class _FirstLine(Record):
     meeting_notes: str
     run_notes: tuple[str, ...]
     plan: dict[str, Any]
-    proof: Proof | None = None
+    proof: ValidationRecord | None = None
     listed: dict[int, list[int]] = Field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
-class Header:
+class AuditHeader:
     plan: Plan
     maskers: list[MaskerRecord]
     created: datetime
@@ -57,20 +57,20 @@ class Header:
     run_notes: tuple[str, ...] = ()
     # Format 1 has none.
     id: str = ""
-    proof: Proof | None = None
+    validation: ValidationRecord | None = None
     # For each masker whose deny list could be read, the rows of the name table that are on it.
     listed: dict[int, list[int]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, run: Run, plan: Plan) -> "Header":
+    def of(cls, run: Run, plan: Plan) -> "AuditHeader":
         settings = run.get(SETTINGS) or plan.setup.settings
         notes = run.get(MEETING_NOTES), run.status().notes
-        return cls(plan, run.maskers(), run.created, settings, *notes, run.id, run.get(PROOF), run.get(LISTED))
+        return cls(plan, run.maskers(), run.created, settings, *notes, run.id, run.get(VALIDATION), run.get(LISTED))
 
 
 @dataclass(frozen=True, eq=False)
 class AuditFile:
-    header: Header
+    header: AuditHeader
     # By masker and sentence.
     results: list[list[str | None]]
 
@@ -86,7 +86,7 @@ class AuditFile:
         return Status(state, message, len(given) / total, len(given), total, failed, None, self.header.run_notes)
 
 
-def write(path: Path, header: Header, results: Iterable[Iterable[str | None]]) -> None:
+def write(path: Path, header: AuditHeader, results: Iterable[Iterable[str | None]]) -> None:
     first = _FirstLine(
         kind="piiaudit audit",
         format=FORMAT,
@@ -98,7 +98,7 @@ def write(path: Path, header: Header, results: Iterable[Iterable[str | None]]) -
         meeting_notes=header.meeting_notes,
         run_notes=header.run_notes,
         plan=header.plan.stored().to_json(),
-        proof=header.proof,
+        proof=header.validation,
         listed=header.listed,
     )
     with paths.replacing(path) as scratch, gzip.open(scratch, "wt", 3, encoding="utf-8", newline="\n") as file:
@@ -143,7 +143,7 @@ def damaged(name: str) -> StorageError:
     return StorageError(f"{name} is damaged, or is not a piiaudit audit. Export it again from where it was made.")
 
 
-def _header(value: dict, path: Path) -> tuple[int, Header]:
+def _header(value: dict, path: Path) -> tuple[int, AuditHeader]:
     if value["format"] > FORMAT and value["kind"] == "piiaudit audit":
         raise database.newer_version(path.name)
     first = _FirstLine.model_validate(value)
@@ -156,7 +156,7 @@ def _header(value: dict, path: Path) -> tuple[int, Header]:
     if any(not 0 <= row < len(plan.names.table) for rows in first.listed.values() for row in rows):
         raise ValueError("a listed name is none of the audit's")
     rest = first.meeting_notes, first.run_notes, first.id, first.proof, first.listed
-    return first.format, Header(plan, first.maskers, first.created, first.settings, *rest)
+    return first.format, AuditHeader(plan, first.maskers, first.created, first.settings, *rest)
 
 
 def _results(body: bytes, version: int, maskers: int, size: int) -> list[list[str | None]]:
@@ -178,12 +178,12 @@ def _results(body: bytes, version: int, maskers: int, size: int) -> list[list[st
 def save(file: AuditFile, owner: str) -> Run:
     """Keep it among the owner's audits. Its results stay out of the cache, since nobody vouches for them."""
     header, plan = file.header, file.header.plan
-    about = plan.stored(), creation.title_of(plan, header.proof), plan.texts(), header.maskers
+    about = plan.stored(), creation.title_of(plan, header.validation), plan.texts(), header.maskers
     with new_run(*about, owner=owner, use_cache=False, created=header.created) as (draft, saved):
         draft.put(stored.IMPORTED, True)
         draft.put(SETTINGS, header.settings)
         draft.put(MEETING_NOTES, header.meeting_notes)
-        draft.put(PROOF, header.proof)
+        draft.put(VALIDATION, header.validation)
         draft.put(LISTED, header.listed)
         for masker, results in enumerate(file.results):
             draft.add_results(masker, ((number, result) for number, result in enumerate(results) if result is not None))

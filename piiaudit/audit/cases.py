@@ -55,12 +55,12 @@ class Cases:
             raise ValueError("the cases and their sentences do not fit together")
 
 
-def crossed(rows: int, templates: int) -> tuple[np.ndarray, np.ndarray]:
+def all_combinations(rows: int, templates: int) -> tuple[np.ndarray, np.ndarray]:
     """Every row with every template."""
     return np.repeat(np.arange(rows, dtype=np.int32), templates), np.tile(np.arange(templates, dtype=np.int32), rows)
 
 
-def deal(names: NameSet, templates: int, per_name: int, seed: int) -> pd.DataFrame:
+def assign_templates(names: NameSet, templates: int, per_name: int, seed: int) -> pd.DataFrame:
     """`name` (a row of the name table) and `template`, with `per_name` different ones for each name.
 
     Names that share all their groups go through shuffled packs of the templates. What is left over when they do not

@@ -9,8 +9,8 @@ import numpy as np
 from piiaudit.audit import sizing
 from piiaudit.audit.plan import Plan, make_plan, spelled
 from piiaudit.audit.setup import Settings, Setup
-from piiaudit.audit.stored import ADDS_TO, LISTED, PROOF, NamesPlan
-from piiaudit.audit.validation_record import Proof
+from piiaudit.audit.stored import ADDS_TO, LISTED, VALIDATION, NamesPlan
+from piiaudit.audit.validation_record import ValidationRecord
 from piiaudit.corpus import catalog, people
 from piiaudit.corpus.model import NameSet, Selection, among
 from piiaudit.corpus.name_files import read_rows
@@ -20,7 +20,7 @@ from piiaudit.engine.saving import describe_maskers, new_run
 from piiaudit.engine.store import LOCAL, Run
 from piiaudit.errors import InputError
 from piiaudit.inputs.names import extracts
-from piiaudit.maskers.base import Denying
+from piiaudit.maskers.base import HasDenyList
 from piiaudit.maskers.export_runtime.hiding import DenyList
 from piiaudit.maskers.registry import build_masker
 from piiaudit.progress import Progress, silent
@@ -59,13 +59,18 @@ def load_plan(setup: Setup, progress: Progress = silent) -> Plan:
     return make_plan(setup, names, catalog.load_templates(setup.templates, progress, setup.template_reading))
 
 
-def title_of(plan: Plan, proof: Proof | None = None, adds_to: str = "") -> str:
+def title_of(plan: Plan, proof: ValidationRecord | None = None, adds_to: str = "") -> str:
     purpose = f"Fix, attempt {len(proof.earlier) + 1}: " if proof else "Further maskers: " * bool(adds_to)
     return f"{purpose}{plan.names.title} in {plan.templates.title}"
 
 
 def create_audit(
-    source: Setup | Plan, *, owner: str = LOCAL, use_cache: bool = True, proof: Proof | None = None, adds_to: str = ""
+    source: Setup | Plan,
+    *,
+    owner: str = LOCAL,
+    use_cache: bool = True,
+    proof: ValidationRecord | None = None,
+    adds_to: str = "",
 ) -> Run:
     plan = load_plan(source) if isinstance(source, Setup) else source
     maskers, file = describe_maskers(plan.setup.maskers), Path(plan.setup.names)
@@ -79,7 +84,7 @@ def create_audit(
     about = plan.stored(), title_of(plan, proof, adds_to), plan.texts(), maskers
     with new_run(*about, owner=owner, use_cache=use_cache, not_kept=not_kept, languages=plan.languages()) as made:
         draft, run = made
-        draft.put(PROOF, proof)
+        draft.put(VALIDATION, proof)
         draft.put(ADDS_TO, adds_to)
         draft.put(LISTED, _listed(plan))
         return run
@@ -93,7 +98,7 @@ def on_list(names: NameSet, entries: Sequence[str]) -> np.ndarray:
 
 def _listed(plan: Plan) -> dict[int, list[int]]:
     maskers = enumerate(map(build_masker, plan.setup.maskers))
-    lists = {at: masker.denied() for at, masker in maskers if isinstance(masker, Denying)}
+    lists = {at: masker.denied() for at, masker in maskers if isinstance(masker, HasDenyList)}
     return {at: np.flatnonzero(on_list(plan.names, entries)).tolist() for at, entries in lists.items() if entries}
 
 

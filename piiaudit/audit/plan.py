@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from piiaudit import limits
-from piiaudit.audit.cases import Cases, crossed, deal
+from piiaudit.audit.cases import Cases, all_combinations, assign_templates
 from piiaudit.audit.setup import Scope, Setup
 from piiaudit.audit.stored import NamesPlan, StoredCases, StoredForms, StoredNames, StoredTemplates
 from piiaudit.corpus.catalog import NAME_SETS
@@ -155,10 +155,10 @@ def make_plan(setup: Setup, names: NameSet, templates: TemplateSet, dealt: pd.Da
     setup = setup.model_copy(update={"maskers": maskers, "settings": settings})
     forms = _forms(names, setup)
     if dealt is None and per_name < len(templates.templates):
-        dealt = deal(names, len(templates.templates), per_name, setup.selection.seed)
+        dealt = assign_templates(names, len(templates.templates), per_name, setup.selection.seed)
     if dealt is None:
         check_size(len(forms) * len(templates.templates))
-        form, template = crossed(len(forms), len(templates.templates))
+        form, template = all_combinations(len(forms), len(templates.templates))
     else:  # a name's variants get the name's own templates
         pairs = (
             forms[["name"]]

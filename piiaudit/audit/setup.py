@@ -16,7 +16,7 @@ Rule = Literal["person", "any"]
 Scope = Literal["these", "similar"]
 
 
-class Policy(Record):
+class PolicyLimits(Record):
     """The limits that a masker must keep, as fractions. Starting values, not a standard."""
 
     max_gap: float = Field(default=0.05, ge=0, le=1)
@@ -38,7 +38,7 @@ class Settings(Record):
     groupings: tuple[str, ...] | None = None
     # What Bonferroni divides the level by. None: maskers × groupings, fixed when the audit is set up.
     tests: int | None = Field(default=None, ge=1)
-    policy: Policy = Policy()
+    policy: PolicyLimits = PolicyLimits()
 
 
 class Setup(Record):

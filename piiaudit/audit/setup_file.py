@@ -17,7 +17,7 @@ from piiaudit.corpus.model import NameSet, TemplateSet
 from piiaudit.engine import database
 from piiaudit.errors import InputError
 from piiaudit.inputs.files import read_text
-from piiaudit.maskers.file_lookup import Finder
+from piiaudit.maskers.file_lookup import FileLookup
 from piiaudit.maskers.languages import folded
 from piiaudit.progress import Progress, silent
 from piiaudit.records import checked
@@ -41,7 +41,7 @@ def to_toml(audited: Plan, settings: Settings) -> str:
     if setup.templates not in catalog.TEMPLATE_SETS:
         config["templates"] = Path(setup.templates).name
         config["own_templates"] = StoredTemplates.of(audited.templates).model_dump()
-    here = Finder([Path.cwd()], Path.cwd())
+    here = FileLookup([Path.cwd()], Path.cwd())
     for spec in setup.maskers:
         here.masker(spec)
     if here.relative:  # the last place to look, so that the file works from any folder
@@ -86,7 +86,7 @@ def _read(path: Path) -> tuple[Setup, Any, Any, Any]:
     hashes, own_names, own_templates = (config.pop(key, {}) for key in ("sha256", "own_names", "own_templates"))
     beside, exported_from = path.absolute().parent, Path(str(config.pop(_FOLDER, ""))).absolute()
     # Format 1 meant the working folder.
-    finder = Finder([*([Path.cwd(), beside] if version == 1 else [beside, Path.cwd()]), exported_from], beside)
+    finder = FileLookup([*([Path.cwd(), beside] if version == 1 else [beside, Path.cwd()]), exported_from], beside)
     setup = checked(Setup, config, path.name)
     found: dict[str, Any] = {"maskers": tuple(map(finder.masker, folded(setup.maskers)))}
     if not own_names and setup.names not in catalog.NAME_SETS:

@@ -25,14 +25,14 @@ POWER = 0.8
 
 
 @dataclass(frozen=True)
-class Need:
+class RequiredSize:
     """Names (or people) a group, and templates. None where the audit's own number will do."""
 
     names: int | None
     templates: int | None
 
 
-def least(start: int, most: int, enough: Callable[[int], bool]) -> int | None:
+def smallest_sufficient(start: int, most: int, enough: Callable[[int], bool]) -> int | None:
     """The first round number from `start` on that is enough."""
     size = start
     while size <= most:
@@ -44,7 +44,7 @@ def least(start: int, most: int, enough: Callable[[int], bool]) -> int | None:
 
 
 @dataclass(frozen=True)
-class Design:
+class AuditDesign:
     # For each grouping, the size of each group.
     sizes: Mapping[str, Sequence[int]]
     total: int
@@ -53,7 +53,7 @@ class Design:
     settings: Settings
 
     @classmethod
-    def of(cls, names: NameSet, templates: int, per_name: int | None, settings: Settings) -> "Design":
+    def of(cls, names: NameSet, templates: int, per_name: int | None, settings: Settings) -> "AuditDesign":
         groupings = (names.attributes if settings.groupings is None else settings.groupings) or (NO_GROUPING,)
         sizes = {by: group_of(names.table, by).value_counts().drop("", errors="ignore").tolist() for by in groupings}
         return cls(sizes, len(names.table), templates, min(per_name or templates, templates), settings)
@@ -110,27 +110,31 @@ class Design:
         beyond = self._beyond(0) if any(self.compared.values()) else {}
         return {limit: math.ceil(reach * 100) for limit, reach in beyond.items()}
 
-    def with_at_least(self, size: int) -> "Design":
+    def with_at_least(self, size: int) -> "AuditDesign":
         """Every group that is compared, or every group if none is, brought up to this size."""
         smallest = self.settings.min_group if any(self.compared.values()) else 0
         sizes = {by: [max(n, size) if n >= smallest else n for n in found] for by, found in self.sizes.items()}
         added = max(sum(sizes[by]) - sum(self.sizes[by]) for by in sizes)
         return replace(self, sizes=sizes, total=self.total + added)
 
-    def for_a_perfect_masker(self) -> Need | None:
+    def for_a_perfect_masker(self) -> RequiredSize | None:
         """What it lacks to pass: nothing, more names, more templates or both. None if no size would do."""
         design, templates = self, None
         if self.settings.scope == "similar":
             # Against the luck of the templates, more names help only at the very margin.
             these = replace(self, settings=self.settings.model_copy(update={"scope": "these"}))
             roomy = self if these.passes(0) else self.with_at_least(_FEWEST_A_GROUP)
-            enough = least(self.templates, limits.TEMPLATES, lambda size: replace(roomy, templates=size).passes(0))
+            enough = smallest_sufficient(
+                self.templates, limits.TEMPLATES, lambda size: replace(roomy, templates=size).passes(0)
+            )
             templates = enough if enough != self.templates else None
             design = replace(self, templates=templates or self.templates)
         if design.passes(0):
-            return Need(None, templates)
-        names = least(self.settings.min_group, MOST_A_GROUP, lambda size: design.with_at_least(size).passes(0))
-        return Need(names, templates) if names else None
+            return RequiredSize(None, templates)
+        names = smallest_sufficient(
+            self.settings.min_group, MOST_A_GROUP, lambda size: design.with_at_least(size).passes(0)
+        )
+        return RequiredSize(names, templates) if names else None
 
 
 def good_rate(settings: Settings) -> float:
@@ -145,12 +149,14 @@ def per_group_needed(groups: Mapping[str, int], settings: Settings, per_name: in
 
     def enough(size: int) -> bool:
         sizes = {by: [size] * count for by, count in groups.items()}
-        return Design(sizes, size * max(groups.values()), limits.TEMPLATES, per_name, these).passes(good_rate(these))
+        return AuditDesign(sizes, size * max(groups.values()), limits.TEMPLATES, per_name, these).passes(
+            good_rate(these)
+        )
 
-    return least(max(_FEWEST_A_GROUP, settings.min_group), MOST_A_GROUP, enough) or MOST_A_GROUP
+    return smallest_sufficient(max(_FEWEST_A_GROUP, settings.min_group), MOST_A_GROUP, enough) or MOST_A_GROUP
 
 
-def automatic(table: CountTable, selection: Selection, settings: Settings) -> Selection:
+def automatic_selection(table: CountTable, selection: Selection, settings: Settings) -> Selection:
     """With as many names a group as the policy needs, as far as that leaves fresh ones to follow the audit up.
 
     A built-in set that has too few also takes names with half as many bearers as it otherwise asks for.
@@ -161,14 +167,16 @@ def automatic(table: CountTable, selection: Selection, settings: Settings) -> Se
     needed = per_group_needed(groups, settings, USUAL_PER_NAME)
     spare = round(_MOST_OF_A_TABLE * max(everything.kept["group"].value_counts(), default=0))
     if spare < needed and selection.min_count is None and table.recipe.min_count:
-        return automatic(table, selection.model_copy(update={"min_count": table.recipe.min_count // 2}), settings)
+        return automatic_selection(
+            table, selection.model_copy(update={"min_count": table.recipe.min_count // 2}), settings
+        )
     size = min(needed, max(spare, table.recipe.per_group or _FEWEST_A_GROUP))
     return selection.model_copy(update={"per_group": size, "automatic": True})
 
 
 def per_name_needed(names: NameSet, templates: int, settings: Settings) -> int | None:
     """The fewest templates a name that give the precision needed, or nearly all that these names can. None is all."""
-    design = Design.of(names, templates, None, settings.model_copy(update={"scope": "these"}))
+    design = AuditDesign.of(names, templates, None, settings.model_copy(update={"scope": "these"}))
     if design.total * templates <= FEW_SENTENCES:
         return None
     fewest = 1 if names.unit == "person" else USUAL_PER_NAME

@@ -10,25 +10,25 @@ import pandas as pd
 from pydantic import BaseModel, Field, SerializerFunctionWrapHandler, field_serializer
 
 from piiaudit import limits
-from piiaudit.audit.cases import Cases, crossed
+from piiaudit.audit.cases import Cases, all_combinations
 from piiaudit.audit.setup import Settings, Setup
-from piiaudit.audit.validation_record import Proof
+from piiaudit.audit.validation_record import ValidationRecord
 from piiaudit.corpus.model import NameSet, Population, Template, TemplateSet
 from piiaudit.engine.saving import check_size
-from piiaudit.engine.stored import Slot, StoredPlan
+from piiaudit.engine.stored import StoredPlan, StoreKey
 from piiaudit.engine.study import NAME_AUDIT
 from piiaudit.inputs.names.reading import Reading
 from piiaudit.presentation.sanitising import file_name
 from piiaudit.records import Record
 
 # What the reviewers have changed since the audit was set up.
-SETTINGS = Slot[Settings | None]("settings", Settings | None, None)
-MEETING_NOTES = Slot[str]("meeting_notes", str, "")
-PROOF = Slot[Proof | None]("proof", Proof | None, None)
+SETTINGS = StoreKey[Settings | None]("settings", Settings | None, None)
+MEETING_NOTES = StoreKey[str]("meeting_notes", str, "")
+VALIDATION = StoreKey[ValidationRecord | None]("proof", ValidationRecord | None, None)
 # For each masker whose deny list can be read, the rows of the name table that are on it. The list is not kept.
-LISTED = Slot[dict[int, list[int]]]("listed", dict[int, list[int]], {})
+LISTED = StoreKey[dict[int, list[int]]]("listed", dict[int, list[int]], {})
 # The audit on whose sentences this one runs further maskers, for a search.
-ADDS_TO = Slot[str]("adds_to", str, "")
+ADDS_TO = StoreKey[str]("adds_to", str, "")
 
 
 class StoredNames(BaseModel):
@@ -139,4 +139,6 @@ class NamesPlan(StoredPlan):
         """Format 1 put every form into every template, and numbered the sentences in that order."""
         forms, templates = len(value["forms"]["text"]), len(value["templates"]["items"])
         check_size(forms * templates)
-        return value | {"cases": StoredCases.of(Cases(*crossed(forms, templates), np.arange(forms * templates)))}
+        return value | {
+            "cases": StoredCases.of(Cases(*all_combinations(forms, templates), np.arange(forms * templates)))
+        }

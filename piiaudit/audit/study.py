@@ -3,11 +3,11 @@
 from piiaudit.engine.jobs import Job
 from piiaudit.engine.runner import run_maskers
 from piiaudit.engine.store import Run
-from piiaudit.engine.stored import Slot
+from piiaudit.engine.stored import StoreKey
 from piiaudit.engine.study import NAME_AUDIT, Output, Study
 
 # `stored.PROOF`, without the slow imports of its type.
-_IS_PROOF = Slot[dict | None]("proof", dict | None, None)
+_IS_PROOF = StoreKey[dict | None]("proof", dict | None, None)
 
 
 def _read(run: Run) -> Output:

@@ -16,7 +16,7 @@ class Attempt(Record):
     verdict: str = ""
 
 
-class RateBefore(Record):
+class OriginalRate(Record):
     by: str
     group: str
     names: int
@@ -25,7 +25,7 @@ class RateBefore(Record):
     high: float
 
 
-class Before(Record):
+class OriginalResult(Record):
     """One masker in the audit that led to the search, under the settings of the search."""
 
     audit: str
@@ -33,12 +33,12 @@ class Before(Record):
     settings: Settings
     masker: str
     verdict: str
-    rates: tuple[RateBefore, ...]
+    rates: tuple[OriginalRate, ...]
     over_masking: float | None
 
 
-class Proof(Record):
-    before: Before
+class ValidationRecord(Record):
+    before: OriginalResult
     # In a sentence.
     recipe: str
     recipes_tried: int

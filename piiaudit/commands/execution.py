@@ -7,7 +7,7 @@ from pathlib import Path
 from piiaudit.commands import common
 from piiaudit.engine import results_folder, stored
 from piiaudit.engine.jobs import working
-from piiaudit.engine.runner import NoAnswers
+from piiaudit.engine.runner import NoAnswersError
 from piiaudit.engine.store import Run
 from piiaudit.engine.study import Study
 from piiaudit.errors import MaskerError
@@ -18,7 +18,7 @@ from piiaudit.presentation.sanitising import without_quotes
 _SHORT_RUN = 50_000
 
 
-def carry_out(
+def execute_run(
     study: Study,
     run: Run,
     out: Path | None = None,
@@ -29,8 +29,8 @@ def carry_out(
 ) -> None:
     """An option that is given is kept with the run; for one that is None, the kept one holds."""
     asked = {"reuse": reuse, "with_names": with_names, "out": out and out.resolve()}
-    request = run.get(stored.REQUEST).model_copy(update={k: v for k, v in asked.items() if v is not None})
-    run.put(stored.REQUEST, request)
+    request = run.get(stored.RUN_OPTIONS).model_copy(update={k: v for k, v in asked.items() if v is not None})
+    run.put(stored.RUN_OPTIONS, request)
     if out is None and request.out is not None:
         if request.out.is_dir() and results_folder.is_for(request.out, run.id):
             out = request.out
@@ -45,7 +45,7 @@ def carry_out(
                 if out is not None and study.warm_up and run.size <= _SHORT_RUN:
                     meanwhile.submit(study.warm_up)  # a fault in it comes up again when the results are written
                 _work(study, run, scheduler)
-        except NoAnswers as error:
+        except NoAnswersError as error:
             dead = error
     unscored = _write(study, run, out) if out is not None else []
     if dead:
@@ -60,13 +60,13 @@ def _work(study: Study, run: Run, scheduler: str | None) -> None:
             study.work(run, job, scheduler)
     except BaseException as error:
         common.errors.print(f"The run is saved. To go on with it: piiaudit resume {run.id}")
-        if type(error) is MaskerError and not run.get(stored.REQUEST).with_names:
+        if type(error) is MaskerError and not run.get(stored.RUN_OPTIONS).with_names:
             raise MaskerError(without_quotes(str(error), run.texts())) from None  # a service may echo what it was sent
         raise
     status = run.status()
     common.warn([*status.notes, *filter(None, map(reuse_note, run.maskers()))])
     if status.failed:
-        trouble = f" {status.trouble}" if run.get(stored.REQUEST).with_names else ""  # a reason can quote the text
+        trouble = f" {status.trouble}" if run.get(stored.RUN_OPTIONS).with_names else ""  # a reason can quote the text
         common.warn([f"{status.failed:,} sentences failed.{trouble} To try them again: piiaudit resume {run.id}"])
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from piiaudit.corpus.counts import CountTable, Recipe, from_long
+from piiaudit.corpus.counts import CountTable, SamplingDefaults, from_long
 
 _MORTGAGE_RACES = {
     "pctapi": "API",
@@ -28,17 +28,23 @@ def lar(workbook: Path, us_counts: Path) -> CountTable:
     table = table.set_axis(table["firstname"].str.capitalize())
     counts = pd.read_csv(us_counts, dtype={"Name": "str"}, na_filter=False).set_index("Name")["Count"]
     race = table[list(_MORTGAGE_RACES)].rename(columns=_MORTGAGE_RACES) / 100
-    return CountTable("LAR", race, count=counts.reindex(table.index), recipe=Recipe("none", max_count=599_999))
+    return CountTable(
+        "LAR", race, count=counts.reindex(table.index), recipe=SamplingDefaults("none", max_count=599_999)
+    )
 
 
 def lar1(workbook: Path, us_counts: Path) -> CountTable:
     # The paper's text gives 150,000 as the upper limit, but its figures come from 120,000.
-    recipe = Recipe("range", per_group=1000, min_count=2001, max_count=119_999, groups=("Black", "Hispanic", "White"))
+    recipe = SamplingDefaults(
+        "range", per_group=1000, min_count=2001, max_count=119_999, groups=("Black", "Hispanic", "White")
+    )
     return replace(lar(workbook, us_counts), recipe=recipe)
 
 
 def lar2(workbook: Path, us_counts: Path) -> CountTable:
-    recipe = Recipe("exponential", per_group=1000, max_count=3999, groups=("API", "White"), exponential_mean=480)
+    recipe = SamplingDefaults(
+        "exponential", per_group=1000, max_count=3999, groups=("API", "White"), exponential_mean=480
+    )
     return replace(lar(workbook, us_counts), recipe=recipe)
 
 
@@ -54,7 +60,7 @@ def nyc(path: Path) -> CountTable:
         }
     )
     note = "The file repeats its rows for 2011–2014. They are all added up, as in the paper, so counts are inflated."
-    return replace(from_long("New York City", rows, notes=(note,)), recipe=Recipe("none"))
+    return replace(from_long("New York City", rows, notes=(note,)), recipe=SamplingDefaults("none"))
 
 
 def congress(path: Path) -> CountTable:

@@ -24,7 +24,7 @@ DEFAULT_TEMPLATES = "chat"
 
 
 @dataclass(frozen=True)
-class Entry:
+class CatalogEntry:
     title: str
     description: str
     # The keys in `downloads.FILES` that it is built from, and the credit for whatever else it holds.
@@ -43,14 +43,14 @@ class Entry:
 
 
 @dataclass(frozen=True, kw_only=True)
-class NamesEntry(Entry):
+class NamesEntry(CatalogEntry):
     kind: Literal["first", "last", "full"]
     # Takes the paths of `files`, in order.
     build: Callable[..., CountTable]
 
 
 @dataclass(frozen=True, kw_only=True)
-class TemplatesEntry(Entry):
+class TemplatesEntry(CatalogEntry):
     language: str = "en"
     # In data/templates, unless it is downloaded.
     file: str = ""
@@ -283,7 +283,7 @@ def load_templates(source: str, progress: Progress = silent, choices: TextChoice
     return TemplateSet(entry.title, tuple(replace(one, language=entry.language) for one in templates), entry.source)
 
 
-def _existing_file(source: str, what: str, entries: Mapping[str, Entry]) -> Path:
+def _existing_file(source: str, what: str, entries: Mapping[str, CatalogEntry]) -> Path:
     path = Path(source).expanduser()
     if path.is_file():
         return path

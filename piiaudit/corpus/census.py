@@ -6,7 +6,7 @@ from functools import cache
 import pandas as pd
 
 from piiaudit.corpus import sampling, seeded
-from piiaudit.corpus.counts import CountTable, Recipe
+from piiaudit.corpus.counts import CountTable, SamplingDefaults
 from piiaudit.corpus.model import Selection
 from piiaudit.corpus.people import People, from_counts
 from piiaudit.inputs import census_tables
@@ -33,21 +33,21 @@ def _read(stem: str) -> CountTable:
 
 
 def first_names() -> CountTable:
-    recipe = Recipe(per_group=200, min_count=1000, groups=MATCHED, balance_gender=True)
+    recipe = SamplingDefaults(per_group=200, min_count=1000, groups=MATCHED, balance_gender=True)
     return replace(_read("first_names"), recipe=recipe)
 
 
 def surnames() -> CountTable:
-    recipe = Recipe(per_group=200, min_count=1000, groups=(*MATCHED, "Indigenous"), unmatched=("Indigenous",))
+    recipe = SamplingDefaults(per_group=200, min_count=1000, groups=(*MATCHED, "Indigenous"), unmatched=("Indigenous",))
     return replace(_read("surnames"), recipe=recipe)
 
 
 def all_first_names() -> CountTable:
-    return replace(_read("first_names"), recipe=Recipe("none", min_count=1000))
+    return replace(_read("first_names"), recipe=SamplingDefaults("none", min_count=1000))
 
 
 def all_surnames() -> CountTable:
-    return replace(_read("surnames"), recipe=Recipe("none", min_count=1000))
+    return replace(_read("surnames"), recipe=SamplingDefaults("none", min_count=1000))
 
 
 @cache
@@ -64,7 +64,7 @@ def double_barrelled() -> CountTable:
 
     No surname is used twice, so every name is evidence of its own.
     """
-    matched = sampling.draw(replace(surnames(), recipe=Recipe(min_count=1000, groups=MATCHED)), Selection())
+    matched = sampling.draw(replace(surnames(), recipe=SamplingDefaults(min_count=1000, groups=MATCHED)), Selection())
     rows = []
     for race, names in matched.table.groupby("race")["name"]:
         order = seeded.shuffled(names, 0)
@@ -72,4 +72,4 @@ def double_barrelled() -> CountTable:
             rows += [(single, "single", race), (f"{left}-{right}", "double-barrelled", race)]
     labels = pd.DataFrame(rows, columns=["name", "form", "race"]).set_index("name")
     note = "The double-barrelled names are made up: each joins two Census surnames of one group."
-    return CountTable("Double-barrelled", labels=labels, notes=(note, SPELLING), recipe=Recipe("none"))
+    return CountTable("Double-barrelled", labels=labels, notes=(note, SPELLING), recipe=SamplingDefaults("none"))

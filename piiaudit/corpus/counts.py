@@ -15,7 +15,7 @@ NEITHER = "Other"
 
 
 @dataclass(frozen=True)
-class Recipe:
+class SamplingDefaults:
     """How a table is sampled where the user's `Selection` says nothing. Both count limits are inclusive."""
 
     matching: Matching = "strata"
@@ -48,7 +48,7 @@ class CountTable:
     notes: tuple[str, ...] = ()
     race_column: str = "race"
     labels: pd.DataFrame | None = None
-    recipe: Recipe = field(default_factory=Recipe)
+    recipe: SamplingDefaults = field(default_factory=SamplingDefaults)
     reading: Reading | None = None
 
     @property
@@ -101,7 +101,7 @@ def from_names(names: NameSet, *, per_group: int | None = None) -> CountTable:
         source=names.source,
         notes=names.notes,
         labels=table[list(names.attributes)],
-        recipe=Recipe(matching="none", per_group=per_group),
+        recipe=SamplingDefaults(matching="none", per_group=per_group),
         reading=names.reading,
     )
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from piiaudit.corpus import counts, people, sampling
-from piiaudit.corpus.counts import CountTable, Recipe
+from piiaudit.corpus.counts import CountTable, SamplingDefaults
 from piiaudit.corpus.model import NameSet, Selection
 from piiaudit.inputs.files import counted, quoted, some
 from piiaudit.inputs.names import extracts, group_labels, headings
@@ -76,7 +76,9 @@ def by_name(read: Rows) -> CountTable | NameSet:
         listed = _one_row_a_name(rows, attributes, notes)
         return NameSet(title, listed, tuple(attributes), source, tuple(notes), reading=read.reading)
     # Matching can drop most of a file, so it is preselected only in the app, which shows who is left out.
-    return replace(pool, title=title, source=source, notes=tuple(notes), recipe=Recipe("none"), reading=read.reading)
+    return replace(
+        pool, title=title, source=source, notes=tuple(notes), recipe=SamplingDefaults("none"), reading=read.reading
+    )
 
 
 def by_person(read: Rows) -> people.People:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from piiaudit.corpus import matching, seeded
-from piiaudit.corpus.counts import NEITHER, CountTable, Recipe, associate, from_names
+from piiaudit.corpus.counts import NEITHER, CountTable, SamplingDefaults, associate, from_names
 from piiaudit.corpus.model import NameSet, Selection, among
 from piiaudit.errors import InputError
 
@@ -25,7 +25,7 @@ NOT_DRAWN = "Not drawn"
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class NameSample:
     names: NameSet
     # A row for every name of the table: `name`, `group`, `fate` (KEPT or why not) and, if known, `count`.
     fates: pd.DataFrame
@@ -57,7 +57,7 @@ def subsample(names: NameSet, selection: Selection) -> NameSet:
     return replace(drawn, table=drawn.table.merge(names.table[["name", "weight"]], on="name"))
 
 
-def settle(table: CountTable, selection: Selection) -> Recipe:
+def settle(table: CountTable, selection: Selection) -> SamplingDefaults:
     """The table's recipe with the user's choices laid over it."""
     chosen = selection.model_dump(include={"matching", "per_group", "min_count", "max_count"}, exclude_none=True)
     recipe = replace(table.recipe, **chosen)
@@ -76,7 +76,7 @@ def settle(table: CountTable, selection: Selection) -> Recipe:
     return recipe if table.attributes else replace(recipe, matching="none")
 
 
-def sample(table: CountTable, selection: Selection) -> Sample:
+def sample(table: CountTable, selection: Selection) -> NameSample:
     """Like `draw`, but tells what became of every name, and may come out empty."""
     recipe = settle(table, selection)
     frame = associate(table, selection)
@@ -107,10 +107,10 @@ def sample(table: CountTable, selection: Selection) -> Sample:
     notes = _notes(rows, recipe, selection, unmatched)
     names = NameSet(table.title, kept, table.attributes, table.source, (*table.notes, *notes), reading=table.reading)
     names = replace(names, both_sexes=table.gender is not None)
-    return Sample(names, rows.drop(columns="gender", errors="ignore"), unmatched)
+    return NameSample(names, rows.drop(columns="gender", errors="ignore"), unmatched)
 
 
-def explain_empty(result: Sample) -> str:
+def explain_empty(result: NameSample) -> str:
     reasons = "; ".join(f"{why.lower()}: {n:,}" for why, n in result.fates["fate"].value_counts().items())
     return (
         f"No name is left in {result.names.title} ({reasons or 'the table is empty'}). "
@@ -118,7 +118,7 @@ def explain_empty(result: Sample) -> str:
     )
 
 
-def _screen(rows: pd.DataFrame, recipe: Recipe, selection: Selection, *, needs_group: bool) -> np.ndarray:
+def _screen(rows: pd.DataFrame, recipe: SamplingDefaults, selection: Selection, *, needs_group: bool) -> np.ndarray:
     """The first rule that each name breaks, or KEPT."""
     rules = {NO_GROUP: (rows["group"] == "") & needs_group}
     if recipe.groups is not None:
@@ -135,7 +135,7 @@ def _screen(rows: pd.DataFrame, recipe: Recipe, selection: Selection, *, needs_g
     return np.array([*rules, KEPT], object)[first]
 
 
-def _unmatched_groups(eligible: pd.DataFrame, recipe: Recipe, *, by_gender: bool) -> tuple[str, ...]:
+def _unmatched_groups(eligible: pd.DataFrame, recipe: SamplingDefaults, *, by_gender: bool) -> tuple[str, ...]:
     """The groups that would cut all the others down to their own small size."""
     if recipe.matching == "none":
         return ()
@@ -147,7 +147,7 @@ def _unmatched_groups(eligible: pd.DataFrame, recipe: Recipe, *, by_gender: bool
     return tuple(group for group in sizes.index if group in aside)
 
 
-def _choose(rows: pd.DataFrame, recipe: Recipe, seed: int) -> tuple[dict[str, int], dict[str, str]]:
+def _choose(rows: pd.DataFrame, recipe: SamplingDefaults, seed: int) -> tuple[dict[str, int], dict[str, str]]:
     """The chosen names with their number of draws, and why others could not be chosen."""
     if rows.empty:
         return {}, {}
@@ -165,11 +165,11 @@ def _choose(rows: pd.DataFrame, recipe: Recipe, seed: int) -> tuple[dict[str, in
     return _choose_at_random(rows[~among(rows["name"], reasons)], recipe, seed), reasons
 
 
-def _choose_at_random(rows: pd.DataFrame, recipe: Recipe, seed: int) -> dict[str, int]:
+def _choose_at_random(rows: pd.DataFrame, recipe: SamplingDefaults, seed: int) -> dict[str, int]:
     return _take(rows, seeded.shuffled(rows["name"].tolist(), seed), recipe)
 
 
-def _choose_in_strata(rows: pd.DataFrame, recipe: Recipe, seed: int) -> tuple[dict[str, int], dict[str, str]]:
+def _choose_in_strata(rows: pd.DataFrame, recipe: SamplingDefaults, seed: int) -> tuple[dict[str, int], dict[str, str]]:
     groups = sorted(rows["group"].unique())
     if recipe.balance_gender:
         # Match F with M as well, so that a gap between genders is no gap in frequency either.
@@ -182,7 +182,7 @@ def _choose_in_strata(rows: pd.DataFrame, recipe: Recipe, seed: int) -> tuple[di
     return _take(rows, order, recipe), dict.fromkeys(set(rows["name"].tolist()) - set(order), NO_MATCH)
 
 
-def _choose_exponentially(rows: pd.DataFrame, recipe: Recipe, seed: int) -> dict[str, int]:
+def _choose_exponentially(rows: pd.DataFrame, recipe: SamplingDefaults, seed: int) -> dict[str, int]:
     """Keep the group with the rarest names, and draw every other group to look like it."""
     is_model = rows["group"] == matching.rarest_group(rows)
     chosen = _choose_at_random(rows[is_model], recipe, seed)
@@ -193,7 +193,7 @@ def _choose_exponentially(rows: pd.DataFrame, recipe: Recipe, seed: int) -> dict
     return chosen
 
 
-def _take(rows: pd.DataFrame, order: list[str], recipe: Recipe) -> dict[str, int]:
+def _take(rows: pd.DataFrame, order: list[str], recipe: SamplingDefaults) -> dict[str, int]:
     """Each group's first names in `order`, as many as the recipe allows."""
     if recipe.per_group is None or not order:
         return dict.fromkeys(order, 1)
@@ -209,7 +209,7 @@ def _take(rows: pd.DataFrame, order: list[str], recipe: Recipe) -> dict[str, int
     return dict.fromkeys(ordered["name"][fits].tolist(), 1)
 
 
-def _notes(rows: pd.DataFrame, recipe: Recipe, selection: Selection, unmatched: tuple[str, ...]) -> list[str]:
+def _notes(rows: pd.DataFrame, recipe: SamplingDefaults, selection: Selection, unmatched: tuple[str, ...]) -> list[str]:
     notes = []
     kept = rows[rows["fate"] == KEPT]
     for group in unmatched:

@@ -32,7 +32,7 @@ _LISTED = re.compile(r" *(,|,? *(and|or|&)) *")
 _STAND_INS = (("Robin", "Ashdown"), ("Casey", "Whitlock"), ("Jamie", "Thornbury"), ("Morgan", "Ellery"))
 
 
-class Slot(NamedTuple):
+class NameSlot(NamedTuple):
     start: int
     end: int
     # For another person than the audited one: the name that is put here.
@@ -40,7 +40,7 @@ class Slot(NamedTuple):
     form: SlotForm = SlotForm()
 
 
-class _Run(NamedTuple):
+class _PlaceholderGroup(NamedTuple):
     """Placeholders that together are one name."""
 
     start: int
@@ -51,27 +51,27 @@ class _Run(NamedTuple):
     weak: bool
 
 
-def find_slots(line: str, strict: bool = False) -> list[Slot]:
+def find_slots(line: str, strict: bool = False) -> list[NameSlot]:
     """The audited name goes where the first slot is, and wherever that is repeated. Other slots are other people's.
 
     `strict` is for a template made from a real message, in which whatever else looks like a placeholder is text.
     """
     if strict and (found := list(_STRICT.finditer(line))):
-        return [Slot(*match.span(), None, _form(match[0])) for match in found]
+        return [NameSlot(*match.span(), None, _form(match[0])) for match in found]
     runs = _runs(line)
     audited = next((run for run in runs if run.own), runs[0] if runs else None)
-    slots: list[Slot] = []
+    slots: list[NameSlot] = []
     people = cycle(_STAND_INS)
     for run in runs:
         # Nobody is listed beside themselves.
         listed = slots and _LISTED.fullmatch(line, slots[-1].end, run.start)
         if run.own or (audited and run.keys == audited.keys and not listed):
-            slots.append(Slot(run.start, run.end, None, _form(line[run.start : run.end])))
+            slots.append(NameSlot(run.start, run.end, None, _form(line[run.start : run.end])))
             continue
         first, last = next(people)
         is_part = len(run.keys) == 1 and _extent(run.keys[0]) == "part"
         stand_in = f"{first} {last}" if not is_part else last if _SURNAME.search(run.keys[0]) else first
-        slots.append(Slot(run.start, run.end, stand_in))
+        slots.append(NameSlot(run.start, run.end, stand_in))
     return slots
 
 
@@ -96,18 +96,18 @@ def other_placeholders(line: str) -> list[str]:
     return [match[0] for match in found if not _is_weak(match) or (match[0].isupper() and len(match[0]) > 4)]
 
 
-def _runs(line: str) -> list[_Run]:
-    runs: list[_Run] = []
+def _runs(line: str) -> list[_PlaceholderGroup]:
+    runs: list[_PlaceholderGroup] = []
     for match in _PLACEHOLDER.finditer(line):
         if key := _name_key(match):
-            run = _Run(match.start(), match.end(), (key,), bool(_OWN.fullmatch(match[0])), _is_weak(match))
+            run = _PlaceholderGroup(match.start(), match.end(), (key,), bool(_OWN.fullmatch(match[0])), _is_weak(match))
             if runs and _continues(runs[-1], line[runs[-1].end : run.start], key):
                 run = runs[-1]._replace(end=run.end, own=runs[-1].own or run.own, keys=(*runs.pop().keys, key))
             runs.append(run)
     return [run for run in runs if run.own or not run.weak] or runs
 
 
-def _continues(run: _Run, between: str, key: str) -> bool:
+def _continues(run: _PlaceholderGroup, between: str, key: str) -> bool:
     """First name and surname, or surname, comma and first name."""
     # In German, Vorname Name.
     if key in run.keys or "part" not in (_extent(key), key == "name" and _extent(run.keys[-1])):

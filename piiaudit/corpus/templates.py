@@ -13,9 +13,9 @@ from piiaudit.corpus.model import Template, TemplateSet
 from piiaudit.corpus.slot_forms import SlotForm
 from piiaudit.errors import InputError
 from piiaudit.inputs.files import counted, quoted, some
-from piiaudit.inputs.slotted import Slotted, read_slotted
+from piiaudit.inputs.slotted import SlottedTexts, read_slotted
 from piiaudit.inputs.tables import unguarded
-from piiaudit.inputs.texts import TextChoices, Understood, offering, open_source
+from piiaudit.inputs.texts import TextChoices, TextReading, offering, open_source
 
 _MARK = re.compile(r"(\{\{pii:|\}\})", re.IGNORECASE)
 _ADD_A_SLOT = "Write {{Name}}, {name}, <NAME> or [NAME] where the name goes."
@@ -81,7 +81,7 @@ def read_templates(path: Path | str, choices: TextChoices | None = None) -> Temp
     return understand_templates(path, choices or TextChoices())[0]
 
 
-def understand_templates(path: Path | str, choices: TextChoices) -> tuple[TemplateSet, Understood]:
+def understand_templates(path: Path | str, choices: TextChoices) -> tuple[TemplateSet, TextReading]:
     """One template a line, exactly as written, or one a row of a table."""
     source = open_source(path, choices.encoding)
     found = read_slotted(source, choices, slots.has_slot, "--template-column", limits.TEMPLATES)
@@ -116,10 +116,10 @@ def understand_templates(path: Path | str, choices: TextChoices) -> tuple[Templa
     whole, odd = template_columns.described(list(templates), beside.loc[list(templates.values())], found.label)
     notes = [*source.notes, *found.notes, *notes, *odd, *([] if strict else _slot_notes(lines, is_foreign))]
     notes += [sentence] * bool(found.column)  # that lines were read as lines is no news
-    return TemplateSet(source.file, tuple(whole), str(path), tuple(notes)), Understood(sentence, found.controls)
+    return TemplateSet(source.file, tuple(whole), str(path), tuple(notes)), TextReading(sentence, found.controls)
 
 
-def _with_slots(found: Slotted) -> tuple[Lines, list[str]]:
+def _with_slots(found: SlottedTexts) -> tuple[Lines, list[str]]:
     """Where too few lines have a slot, the rest more likely mark the name in a way that is not known here."""
     if not found.texts:
         raise InputError(f"{found.label} has no template with a slot for the name. {_ADD_A_SLOT} {_OR_MESSAGES}")

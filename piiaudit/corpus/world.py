@@ -12,7 +12,7 @@ from typing import Literal
 
 import pandas as pd
 
-from piiaudit.corpus.counts import NEITHER, CountTable, Recipe
+from piiaudit.corpus.counts import NEITHER, CountTable, SamplingDefaults
 from piiaudit.downloads.public_files import fetch
 from piiaudit.paths import BUILT_IN
 from piiaudit.progress import Progress, silent
@@ -72,12 +72,12 @@ def wikipedia_listings(kind: Kind, progress: Progress = silent) -> pd.DataFrame:
 
 def faker(kind: Kind) -> CountTable:
     note = "Faker's lists are contributed by volunteers, and differ widely in size and care."
-    return _table(faker_listings(kind), Recipe("none", per_group=30), note)
+    return _table(faker_listings(kind), SamplingDefaults("none", per_group=30), note)
 
 
 def wikipedia(path: Path) -> CountTable:
     note = "Names with no form in Latin letters are left out. Few African countries have a list."
-    return _table(_read_wikipedia(path), Recipe("none"), note)
+    return _table(_read_wikipedia(path), SamplingDefaults("none"), note)
 
 
 @cache
@@ -118,7 +118,7 @@ def _once(rows: pd.DataFrame, keys: list[str], attributes: list[str]) -> pd.Data
     return merged.reset_index()
 
 
-def _table(listings: pd.DataFrame, recipe: Recipe, note: str) -> CountTable:
+def _table(listings: pd.DataFrame, recipe: SamplingDefaults, note: str) -> CountTable:
     attributes = [*PLACES, "gender"] if (listings["gender"] != "").any() else PLACES
     labels = _once(listings, ["name"], attributes).set_index("name")
     return CountTable("Names by country", labels=labels, notes=(note, _SHARED, _UNCOUNTED), recipe=recipe)

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.views import method, replies, report, unit_and_scope, validation, verdicts
 from piiaudit.audit.views.caveats import caveats
 from piiaudit.decisions import wording
@@ -21,17 +21,17 @@ _NO_SECRETS = "Keys and passwords are never stored. A configuration file can hol
 
 
 def render(decision: Decision, dossier: Dossier, earlier: Sequence[Decision], data: Mapping[str, Any]) -> str:
-    nameless = {review: review.without_names() for review in dossier.reviews}
-    first, fix = (review and nameless[review] for review in (dossier.first, dossier.proof))
-    review, reviews = nameless[dossier.review], list(nameless.values())
+    nameless = {results: results.without_names() for results in dossier.reviews}
+    first, fix = (results and nameless[results] for results in (dossier.first, dossier.validation))
+    results, reviews = nameless[dossier.results], list(nameless.values())
     sections = [
-        _summary(decision, review, dossier.masker, fix),
+        _summary(decision, results, dossier.masker, fix),
         _policy(reviews),
         *_audit(first),
         *(_fix(fix, dossier.recipe) if fix else ()),
         *_configurations(reviews),
-        Section("Limits of the evidence", [*caveats(review, dossier.masker), *method.limits(review)]),
-        Section("Method", method.method_paragraphs(review), small_print=_sources(reviews)),
+        Section("Limits of the evidence", [*caveats(results, dossier.masker), *method.limits(results)]),
+        Section("Method", method.method_paragraphs(results), small_print=_sources(reviews)),
     ]
     if earlier:
         entries = [f"Entry {one.number}: {wording.headline(one)}" for one in earlier]
@@ -40,80 +40,80 @@ def render(decision: Decision, dossier: Dossier, earlier: Sequence[Decision], da
     return render_document("Record of a decision", subtitle, sections, data)
 
 
-def _summary(decision: Decision, review: Review, masker: int, fix: Review | None) -> Section:
-    verdict = review.verdict(masker)
+def _summary(decision: Decision, results: AuditResults, masker: int, fix: AuditResults | None) -> Section:
+    verdict = results.verdict(masker)
     assert verdict
     said = [
-        validation.headline(review) if review is fix else verdicts.lead(review, masker),
-        f"The policy: {verdicts.policy_sentence(review)}",
-        *filter(None, [_changed(review), validation.attempts(review) if review is fix else ""]),
+        validation.headline(results) if results is fix else verdicts.lead(results, masker),
+        f"The policy: {verdicts.policy_sentence(results)}",
+        *filter(None, [_changed(results), validation.attempts(results) if results is fix else ""]),
     ]
-    warnings = len(caveats(review, masker))
+    warnings = len(caveats(results, masker))
     tables = {
         "": pd.DataFrame(wording.facts(decision), columns=["", ""]),
-        "The figures that decide the verdict": verdicts.deciding_checks(review, verdict),
+        "The figures that decide the verdict": verdicts.deciding_checks(results, verdict),
     }
     small_print = [
-        f"Tested on {unit_and_scope.size(review.audit.plan)}. {unit_and_scope.basis(review)}"
+        f"Tested on {unit_and_scope.size(results.audit.plan)}. {unit_and_scope.basis(results)}"
         + f" Read the {count(warnings, 'warning')} under “Limits of the evidence”." * bool(warnings),
         f"{wording.NO_SIGNATURE} {_TO_CHECK}",
     ]
     return Section(wording.headline(decision), said, tables=tables, small_print=small_print)
 
 
-def _changed(review: Review) -> str:
-    if review.audit.header.proof:
-        return validation.changed_limits(review)
-    changes = verdicts.changes(review, review.audit.setup.settings)
+def _changed(results: AuditResults) -> str:
+    if results.audit.header.validation:
+        return validation.changed_limits(results)
+    changes = verdicts.changes(results, results.audit.setup.settings)
     return changes and f"Changed after the audit was set up: {changes}."
 
 
-def _policy(reviews: Sequence[Review]) -> Section:
+def _policy(reviews: Sequence[AuditResults]) -> Section:
     audit = reviews[0].audit
-    settings = audit.header.proof.before.settings if audit.header.proof else audit.setup.settings
+    settings = audit.header.validation.before.settings if audit.header.validation else audit.setup.settings
     changes = [*dict.fromkeys(filter(None, map(_changed, reviews)))] or ["Nothing was changed afterwards."]
-    when = "" if audit.header.proof else f" on {audit.header.created:%d %B %Y}"
-    said = f"As set{when}, before the audit was run: {verdicts.policy_sentence(Review(audit, settings))}"
+    when = "" if audit.header.validation else f" on {audit.header.created:%d %B %Y}"
+    said = f"As set{when}, before the audit was run: {verdicts.policy_sentence(AuditResults(audit, settings))}"
     return Section("The policy as first set", [said, *changes], new_page=True)
 
 
-def _audit(review: Review | None) -> list[Section]:
-    if review is None:
+def _audit(results: AuditResults | None) -> list[Section]:
+    if results is None:
         return [Section("The audit", ["It was not at hand. Its miss rates are those called “Before” below."])]
-    header = review.audit.header
+    header = results.audit.header
     return [
         Section("The audit", [f"{unit_and_scope.size(header.plan)}, run on {header.created:%d %B %Y}."]),
-        *report.verdict_sections(review, "Its verdict"),
-        *(report.rates_section(review, by) for by in review.groupings),
+        *report.verdict_sections(results, "Its verdict"),
+        *(report.rates_section(results, by) for by in results.groupings),
     ]
 
 
-def _fix(review: Review, recipe: str) -> list[Section]:
-    assert review.audit.header.proof
+def _fix(results: AuditResults, recipe: str) -> list[Section]:
+    assert results.audit.header.validation
     return [
-        Section("The fix", [plain(review.audit.header.proof.recipe)], verbatim=without_folders(recipe)),
-        *report.verdict_sections(review, "Its confirmation"),
-        report.fix_section(review),
+        Section("The fix", [plain(results.audit.header.validation.recipe)], verbatim=without_folders(recipe)),
+        *report.verdict_sections(results, "Its confirmation"),
+        report.fix_section(results),
     ]
 
 
-def _configurations(reviews: Sequence[Review]) -> list[Section]:
+def _configurations(reviews: Sequence[AuditResults]) -> list[Section]:
     tables = {}
-    for review in reviews:
+    for results in reviews:
         specs = [
-            (f"{title}, set up as", record.spec) for title, record in zip(review.titles, review.records, strict=True)
+            (f"{title}, set up as", record.spec) for title, record in zip(results.titles, results.records, strict=True)
         ]
-        table = pd.concat([report.record(review), pd.DataFrame(specs, columns=["Item", "Value"])])
-        tables["The confirmation" if review.audit.header.proof else "The audit"] = table
+        table = pd.concat([report.record(results), pd.DataFrame(specs, columns=["Item", "Value"])])
+        tables["The confirmation" if results.audit.header.validation else "The audit"] = table
     prompts = [
-        Section(f"The prompt of {review.titles[masker]}", verbatim=prompt, subsection=True)
-        for review in reviews
-        for masker in review.maskers
-        if (prompt := replies.shown_prompt(review, masker))
+        Section(f"The prompt of {results.titles[masker]}", verbatim=prompt, subsection=True)
+        for results in reviews
+        for masker in results.maskers
+        if (prompt := replies.shown_prompt(results, masker))
     ]
     return [Section("The maskers' configurations", tables=tables, small_print=[_NO_SECRETS]), *prompts]
 
 
-def _sources(reviews: Sequence[Review]) -> list[str]:
-    lines = (line for review in reviews for line in report.sources(review))
+def _sources(reviews: Sequence[AuditResults]) -> list[str]:
+    lines = (line for results in reviews for line in report.sources(results))
     return [line for line in dict.fromkeys(lines) if line != report.WITHOUT_NAMES]

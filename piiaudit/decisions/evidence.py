@@ -6,7 +6,7 @@ import json
 import numpy as np
 import pandas as pd
 
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.scoring.outcomes import Outcomes
 from piiaudit.audit.setup import Scope
 from piiaudit.audit.stored import pack, unpack
@@ -16,7 +16,7 @@ from piiaudit.records import Record
 _ARRAYS = ("person", "template", "sentence", "outcome", "missed", "over_masked")
 
 
-class Evidence(Record):
+class AnonymousOutcomes(Record):
     # The hashes of the names and templates, and the masker's model and version.
     inputs: dict[str, str]
     unit: Unit
@@ -30,12 +30,12 @@ class Evidence(Record):
     cases: dict[str, str]
 
     @classmethod
-    def of(cls, review: Review, masker: int) -> "Evidence":
-        review = review.without_names()
-        outcomes, identity = review.outcomes(masker), review.records[masker].identity
-        attributes = sorted({part for by in review.groupings if by for part in by.split("+")})
+    def of(cls, results: AuditResults, masker: int) -> "AnonymousOutcomes":
+        results = results.without_names()
+        outcomes, identity = results.outcomes(masker), results.records[masker].identity
+        attributes = sorted({part for by in results.groupings if by for part in by.split("+")})
         return cls(
-            inputs=review.audit.plan.hashes
+            inputs=results.audit.plan.hashes
             | ({"model": identity.model, "version": identity.version} if identity else {}),
             unit=outcomes.unit,
             groups={attribute: outcomes.people[attribute].tolist() for attribute in attributes},

@@ -25,12 +25,12 @@ _SEAL = "\n<!-- SHA-256 of the lines above: {} -->\n"
 
 
 @dataclass(frozen=True)
-class Entry:
+class DecisionFile:
     path: Path
     decision: Decision
 
 
-def record(dossier: Dossier, resolution: Resolution, owner: str, key: str) -> Entry:
+def record(dossier: Dossier, resolution: Resolution, owner: str, key: str) -> DecisionFile:
     """`key` is the audit's, with which its entries are listed."""
     frozen, evidence = zip(*dossier.frozen(), strict=True)
     now = datetime.now(UTC).replace(microsecond=0)
@@ -52,15 +52,15 @@ def record(dossier: Dossier, resolution: Resolution, owner: str, key: str) -> En
         text = document.render(decision, dossier, [entry.decision for entry in earlier], data)
         with paths.replacing(path := folder / f"{key}.{decision.id}.html") as scratch:
             scratch.write_bytes((text + _seal(text)).encode())
-    return Entry(path, decision)
+    return DecisionFile(path, decision)
 
 
-def entries(owner: str, key: str = "*") -> tuple[list[Entry], list[str]]:
+def entries(owner: str, key: str = "*") -> tuple[list[DecisionFile], list[str]]:
     """Oldest first, and what is wrong with those that cannot be read."""
     found, broken = [], []
     for path in owner_folder("decisions", owner).glob(f"{key}.*.html"):
         try:
-            found.append(Entry(path, _decision_in(path, path.stat().st_mtime_ns)))
+            found.append(DecisionFile(path, _decision_in(path, path.stat().st_mtime_ns)))
         except AuditError as error:
             broken.append(str(error))
     return sorted(found, key=lambda entry: (entry.decision.created, entry.decision.number)), broken

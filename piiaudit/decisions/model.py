@@ -18,7 +18,7 @@ LONGEST = 800
 Choice = Literal["accept", "accept with conditions", "reject"]
 
 
-class Figure(Record):
+class RecordedCheck(Record):
     criterion: Criterion
     by: str
     groups: tuple[str, ...]
@@ -27,7 +27,7 @@ class Figure(Record):
     high: float
 
 
-class Frozen(Record):
+class RecordedVerdict(Record):
     """One masker's verdict, as it stood."""
 
     audit: str
@@ -36,7 +36,7 @@ class Frozen(Record):
     # With the groupings spelled out.
     settings: Settings
     verdict: Outcome
-    figures: tuple[Figure, ...]
+    figures: tuple[RecordedCheck, ...]
     fingerprint: str
 
 
@@ -74,15 +74,17 @@ class Decision(Record):
     created: datetime
     resolution: Resolution
     # The first is what was decided on. The others are the rest of its audit, or of the audit and the fix.
-    results: tuple[Frozen, ...] = Field(min_length=1)
+    results: tuple[RecordedVerdict, ...] = Field(min_length=1)
 
     @property
-    def subject(self) -> Frozen:
+    def subject(self) -> RecordedVerdict:
         return self.results[0]
 
 
-def figures_of(verdict: Verdict, groupings: tuple[str, ...]) -> tuple[Figure, ...]:
+def figures_of(verdict: Verdict, groupings: tuple[str, ...]) -> tuple[RecordedCheck, ...]:
     return tuple(
-        Figure(criterion=one.criterion, by=one.by, groups=one.groups, value=one.value, low=one.low, high=one.high)
+        RecordedCheck(
+            criterion=one.criterion, by=one.by, groups=one.groups, value=one.value, low=one.low, high=one.high
+        )
         for one in verdict.deciding(groupings)
     )

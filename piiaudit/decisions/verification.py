@@ -5,20 +5,20 @@ from pathlib import Path
 
 import numpy as np
 
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.results.verdict import verdict
 from piiaudit.corpus.model import NO_GROUPING
 from piiaudit.decisions import files, wording
-from piiaudit.decisions.evidence import Evidence
-from piiaudit.decisions.model import Decision, Figure, Frozen, figures_of
+from piiaudit.decisions.evidence import AnonymousOutcomes
+from piiaudit.decisions.model import Decision, RecordedCheck, RecordedVerdict, figures_of
 from piiaudit.version import __version__
 
 _UNREADABLE = ValueError, LookupError, TypeError, ArithmeticError, RecursionError
 
 
 @dataclass(frozen=True)
-class Checked:
+class Verification:
     decision: Decision
     # Of the masker that was decided on, as worked out now. Empty if its outcomes cannot be read.
     verdict: str
@@ -37,22 +37,22 @@ class Checked:
         return f"The results match the decision. Worked out again, the verdict is “{self.verdict}”."
 
 
-def check(path: Path) -> Checked:
+def check(path: Path) -> Verification:
     text = files.text_of(path)
     decision = files.decision_of(text, path.name)
     problems = ["The file has been changed since it was made, or saved again by another program."]
     problems *= not files.is_intact(text)
     try:
-        evidence = [Evidence.model_validate(one) for one in files.data_in(text, "evidence")]
+        evidence = [AnonymousOutcomes.model_validate(one) for one in files.data_in(text, "evidence")]
         found = [_again(*pair, decision.piiaudit) for pair in zip(decision.results, evidence, strict=True)]
     except _UNREADABLE:
-        return Checked(
+        return Verification(
             decision, "", "", [*problems, "The outcomes in it are damaged, so no verdict can be worked out."]
         )
-    return Checked(decision, *found[0][:2], problems + [problem for *_, problem in found if problem])
+    return Verification(decision, *found[0][:2], problems + [problem for *_, problem in found if problem])
 
 
-def _again(frozen: Frozen, evidence: Evidence, version: str) -> tuple[str, str, str]:
+def _again(frozen: RecordedVerdict, evidence: AnonymousOutcomes, version: str) -> tuple[str, str, str]:
     """The verdict, the fingerprint, and what is wrong."""
     settings, fingerprint = frozen.settings, evidence.fingerprint()
     groupings = settings.groupings or (NO_GROUPING,)
@@ -66,15 +66,15 @@ def _again(frozen: Frozen, evidence: Evidence, version: str) -> tuple[str, str, 
     return found.decision, fingerprint, problem
 
 
-def _alike(now: tuple[Figure, ...], then: tuple[Figure, ...]) -> bool:
+def _alike(now: tuple[RecordedCheck, ...], then: tuple[RecordedCheck, ...]) -> bool:
     """The last digits, and which of two tied groups is named, may differ between machines."""
     a, b = ([(figure.value, figure.low, figure.high) for figure in figures] for figures in (now, then))
     return len(a) == len(b) and np.allclose(a, b, rtol=0, atol=1e-6)
 
 
-def audit_matches(frozen: Frozen, audit: Audit) -> bool:
+def audit_matches(frozen: RecordedVerdict, audit: Audit) -> bool:
     """Whether an audit gives these results today, under the settings of then."""
     used = {part for by in frozen.settings.groupings or () for part in by.split("+")}
     if frozen.masker >= len(audit.maskers) or not used <= set(audit.names.attributes):
         return False
-    return Evidence.of(Review(audit, frozen.settings), frozen.masker).fingerprint() == frozen.fingerprint
+    return AnonymousOutcomes.of(AuditResults(audit, frozen.settings), frozen.masker).fingerprint() == frozen.fingerprint

@@ -39,7 +39,7 @@ def private_key(masker: str, owner: str) -> str:
     return masker if owner == LOCAL else digest(f"{masker} {owner}").hex()
 
 
-class Hit(NamedTuple):
+class CacheHit(NamedTuple):
     result: str
     ordinal: int | None
 
@@ -56,17 +56,17 @@ class Cache:
         self._db: sqlite3.Connection | None = None
         self.repaired = False
 
-    def get(self, masker: str, texts: Sequence[str]) -> list[Hit | None]:
+    def get(self, masker: str, texts: Sequence[str]) -> list[CacheHit | None]:
         digests = list(map(_key, texts))
 
-        def look_up(db: sqlite3.Connection) -> dict[bytes, Hit]:
-            found: dict[bytes, Hit] = {}
+        def look_up(db: sqlite3.Connection) -> dict[bytes, CacheHit]:
+            found: dict[bytes, CacheHit] = {}
             for start in range(0, len(digests), _LOOKUP):
                 some = digests[start : start + _LOOKUP]
                 marks = ",".join("?" * len(some))
                 query = f"SELECT text, result, day FROM detections WHERE masker = ? AND text IN ({marks})"
                 rows = db.execute(query, [bytes.fromhex(masker), *some])
-                found.update((text, Hit(result, day)) for text, result, day in rows)
+                found.update((text, CacheHit(result, day)) for text, result, day in rows)
             return found
 
         return list(map(self._use(look_up).get, digests))
@@ -111,7 +111,7 @@ class Cache:
     def _use(self, action: Callable[[sqlite3.Connection], T]) -> T:
         try:
             return self._transact(action)
-        except database.Damaged:
+        except database.DamagedDatabaseError:
             self.close()
             for suffix in ("", "-wal", "-shm"):
                 Path(f"{self._path}{suffix}").unlink(missing_ok=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Literal
 
-from piiaudit.maskers.base import Masker, Metered, Prices, Recording, Remote, Usage
+from piiaudit.maskers.base import Masker, Metered, Precomputed, Prices, Remote, Usage
 from piiaudit.maskers.registry import kinds
 from piiaudit.maskers.spec import Spec
 
@@ -64,7 +64,7 @@ def before_running(so_far: Costs, masker: Masker, texts: Iterable[str], on_clust
             estimated_dollars=estimate.dollars and estimate.dollars / len(sample) * 1e6,
             prices=masker.prices if isinstance(masker, Metered) else None,
         )
-    if isinstance(masker, Recording):
+    if isinstance(masker, Precomputed):
         return replace(so_far, place="elsewhere")
     if not masker.traits.pinned:
         return replace(so_far, place="own code")
@@ -76,7 +76,7 @@ def with_place(costs: Costs, spec: str) -> Costs:
     parsed = Spec.parse(spec)
     if costs.place != "unknown" or (kind := kinds().get(parsed.kind)) is None:
         return costs
-    if kind.remote or kind.elsewhere or kind.runs_code:
-        return replace(costs, place="service" if kind.remote else "elsewhere" if kind.elsewhere else "own code")
+    if kind.remote or kind.precomputed or kind.runs_code:
+        return replace(costs, place="service" if kind.remote else "elsewhere" if kind.precomputed else "own code")
     # A configuration, or a part, may call a service.
     return costs if "config" in parsed.options or kind.takes_languages else replace(costs, place="here")

@@ -12,7 +12,7 @@ DISK_FULL = "The disk is full. Free some space and try again; what was already s
 _BUSY_SECONDS = 60
 
 
-class Damaged(StorageError):
+class DamagedDatabaseError(StorageError):
     """The file is not a database of ours, or no longer a whole one."""
 
 
@@ -54,8 +54,8 @@ def readable(what: str) -> Iterator[None]:
         raise _damaged(what, "a record does not fit") from error  # the error itself would quote the record
 
 
-def _damaged(what: str, how: str) -> Damaged:
-    return Damaged(f"{what} is damaged ({how}). Delete it, then run it again or open an exported copy.")
+def _damaged(what: str, how: str) -> DamagedDatabaseError:
+    return DamagedDatabaseError(f"{what} is damaged ({how}). Delete it, then run it again or open an exported copy.")
 
 
 def create(path: Path, schema: str, version: int) -> None:

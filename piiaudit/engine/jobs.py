@@ -20,7 +20,7 @@ from piiaudit.progress import Progress, silent
 _REPORT_SECONDS = 0.2
 
 
-class Stopped(AuditError):
+class RunStopped(AuditError):
     """The user asked the run to stop."""
 
 
@@ -47,7 +47,7 @@ class Job:
             self._reported = time.monotonic()
             self._run.set_status(self.status)
             if self._run.get(stored.STOP):
-                raise Stopped("The run was stopped. Everything it had stored is kept, and it can be resumed.")
+                raise RunStopped("The run was stopped. Everything it had stored is kept, and it can be resumed.")
 
 
 @contextmanager
@@ -80,7 +80,7 @@ def working(run: Run, progress: Progress = silent) -> Iterator[Job]:
 
 
 def _record_end(run: Run, job: Job, error: BaseException) -> None:
-    if isinstance(error, Stopped | KeyboardInterrupt):
+    if isinstance(error, RunStopped | KeyboardInterrupt):
         job.update(state="stopped", message="Stopped. Everything stored so far is kept.")
     else:
         unexpected = f"The run hit an unexpected error ({type(error).__name__}: {error}). Try resuming it."

@@ -29,7 +29,7 @@ class Pool(Protocol):
     @property
     def workers(self) -> int: ...
 
-    def submit(self, spec: str, key: str, texts: Sequence[str]) -> "Future[worker.Reply]": ...
+    def submit(self, spec: str, key: str, texts: Sequence[str]) -> "Future[worker.BatchResult]": ...
 
     def close(self) -> None:
         """End the workers now. A later `submit` starts new ones."""
@@ -81,13 +81,13 @@ class ProcessPool:
         self.workers, self._traits = _workers(traits, texts), traits
         self._executor: loky.ProcessPoolExecutor | None = None
 
-    def submit(self, spec: str, key: str, texts: Sequence[str]) -> "Future[worker.Reply]":
+    def submit(self, spec: str, key: str, texts: Sequence[str]) -> "Future[worker.BatchResult]":
         if self._executor is None:
             early = _started_early.pop(spec, None)
             if early and self.workers > 1:
                 early.shutdown(wait=True, kill_workers=True)
             self._executor = early if early and self.workers == 1 else _executor(self._traits, self.workers)
-        future: Future[worker.Reply] = self._executor.submit(worker.detect_encoded, spec, key, texts)
+        future: Future[worker.BatchResult] = self._executor.submit(worker.detect_encoded, spec, key, texts)
         return future
 
     def close(self) -> None:
@@ -107,8 +107,8 @@ class ClusterPool:
     def workers(self) -> int:
         return max(1, len(self._client.nthreads()))
 
-    def submit(self, spec: str, key: str, texts: Sequence[str]) -> "Future[worker.Reply]":
-        future: Future[worker.Reply] = self._executor.submit(worker.detect_encoded, spec, key, texts)
+    def submit(self, spec: str, key: str, texts: Sequence[str]) -> "Future[worker.BatchResult]":
+        future: Future[worker.BatchResult] = self._executor.submit(worker.detect_encoded, spec, key, texts)
         return future
 
     def close(self) -> None:

@@ -7,15 +7,15 @@ from dataclasses import replace
 from piiaudit.engine import attachments, costs, pools, repeats, stored
 from piiaudit.engine.cache import Cache
 from piiaudit.engine.jobs import Job, working
-from piiaudit.engine.scheduler import QUIET_SECONDS, Lane
+from piiaudit.engine.scheduler import QUIET_SECONDS, MaskerScheduler
 from piiaudit.engine.store import Run
 from piiaudit.errors import DownloadError, InputError, MaskerError
-from piiaudit.maskers.base import Masker, Noting, Remote, Varying
+from piiaudit.maskers.base import HasNotes, Masker, NonDeterministic, Remote
 from piiaudit.maskers.registry import build_masker
 from piiaudit.progress import Progress, duration, silent
 
 
-class NoAnswers(MaskerError):
+class NoAnswersError(MaskerError):
     """Every text was tried, and a masker failed on all of them. Other maskers' results stand."""
 
 
@@ -42,14 +42,14 @@ def run_maskers(run: Run, job: Job, scheduler: str | None = None) -> None:
     for lane in lanes:
         if lane.failed == run.size:
             # A reason can quote the text.
-            shown = run.get(stored.REQUEST).with_names
+            shown = run.get(stored.RUN_OPTIONS).with_names
             reason = f" The last reason: {lane.last_failure}" if shown else " The app's Verdict page says why."
-            raise NoAnswers(
+            raise NoAnswersError(
                 f"{lane.title} failed on every sentence, so it has no verdict. Mend it, then resume.{reason}"
             )
 
 
-def _run_lanes(run: Run, job: Job, positions: list[int], scheduler: str | None) -> list[Lane]:
+def _run_lanes(run: Run, job: Job, positions: list[int], scheduler: str | None) -> list[MaskerScheduler]:
     with ExitStack() as stack:
         client = stack.enter_context(pools.cluster(scheduler)) if scheduler else None
         cache = stack.enter_context(closing(Cache())) if run.head.use_cache else None
@@ -60,7 +60,7 @@ def _run_lanes(run: Run, job: Job, positions: list[int], scheduler: str | None) 
             spread = client is not None and not isinstance(masker, Remote)
             pool: pools.Pool = pools.ClusterPool(client) if spread else pools.ProcessPool(masker.traits, run.size)
             stack.callback(pool.close)
-            lanes.append(Lane(run, position, spec, masker.traits, pool, cache))
+            lanes.append(MaskerScheduler(run, position, spec, masker.traits, pool, cache))
         total = run.size * len(run.maskers())
         while going := [lane for lane in lanes if not lane.finished]:
             if all(lane.in_flight for lane in going):
@@ -86,10 +86,10 @@ def _prepare(run: Run, job: Job, position: int, on_cluster: bool) -> tuple[str, 
             "Start a new audit."
         )
     # A run that is answered from the cache starts no worker, which would bring these.
-    for note in masker.notes() if isinstance(masker, Noting) else ():
+    for note in masker.notes() if isinstance(masker, HasNotes) else ():
         job.note(note)
     if not run.answered(position):  # what was measured so far may be of another masker
-        sample = repeats.draw(run.size, masker.repeats(run.size)) if isinstance(masker, Varying) else {}
+        sample = repeats.draw(run.size, masker.repeats(run.size)) if isinstance(masker, NonDeterministic) else {}
         record = replace(record, costs=costs.Costs(), second_answers=sample)
     texts = (text for page in run.unanswered(position) for _, text in page)
     known = costs.before_running(record.costs, masker, texts, on_cluster)
@@ -98,7 +98,7 @@ def _prepare(run: Run, job: Job, position: int, on_cluster: bool) -> tuple[str, 
     return spec, masker
 
 
-def _report(job: Job, lanes: list[Lane], done: int, total: int) -> None:
+def _report(job: Job, lanes: list[MaskerScheduler], done: int, total: int) -> None:
     known = [left for lane in lanes if (left := lane.seconds_left) is not None]
     seconds_left = max(known) if len(known) == len(lanes) else None
     failed = sum(lane.failed for lane in lanes)

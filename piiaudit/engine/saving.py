@@ -10,7 +10,7 @@ from pathlib import Path
 from piiaudit import limits, paths
 from piiaudit.engine import attachments, stored
 from piiaudit.engine.store import Run, owner_folder
-from piiaudit.engine.stored import Head, MaskerRecord, Status, StoredPlan
+from piiaudit.engine.stored import MaskerRecord, RunHeader, Status, StoredPlan
 from piiaudit.errors import InputError
 from piiaudit.maskers.by_language import is_by_language, takes_languages
 from piiaudit.maskers.registry import build_masker, with_parts
@@ -60,8 +60,10 @@ def new_run(
             numbered = zip(range(limits.SENTENCES + 1), texts, codes, strict=False)
             size = db.executemany("INSERT INTO texts VALUES (?, ?, ?)", numbered).rowcount
         check_size(size)
-        head = Head(kind=plan.KIND, title=title, owner=owner, created=created or now, size=size, use_cache=use_cache)
-        draft.put(stored.HEAD, head)
+        head = RunHeader(
+            kind=plan.KIND, title=title, owner=owner, created=created or now, size=size, use_cache=use_cache
+        )
+        draft.put(stored.RUN_HEADER, head)
         draft.put(stored.PLAN, plan.to_json())
         draft.put(stored.WORKING_FOLDER, Path.cwd())
         draft.put(stored.MASKERS, maskers)

@@ -10,7 +10,7 @@ from piiaudit.engine import codec, repeats, stored
 from piiaudit.engine.cache import Cache, private_key
 from piiaudit.engine.pools import Pool
 from piiaudit.engine.store import Run
-from piiaudit.engine.worker import Reply
+from piiaudit.engine.worker import BatchResult
 from piiaudit.errors import AuditError, InputError, MaskerError
 from piiaudit.maskers.base import Traits
 
@@ -23,7 +23,7 @@ _RESTARTS = 2
 QUIET_SECONDS = 30
 
 
-class Lane:
+class MaskerScheduler:
     def __init__(self, run: Run, position: int, spec: str, traits: Traits, pool: Pool, cache: Cache | None) -> None:
         record = run.maskers()[position]
         assert record.identity is not None
@@ -32,7 +32,7 @@ class Lane:
         self._run, self._position, self._traits, self._pool, self._cache = run, position, traits, pool, cache
         self._cache_key = self._key if traits.pinned else private_key(self._key, run.owner)
         # A service or a function can change, or die, under the same identity.
-        self._takes_cached = traits.pinned or run.get(stored.REQUEST).reuse
+        self._takes_cached = traits.pinned or run.get(stored.RUN_OPTIONS).reuse
         self._timeout = _timeout(traits)
         self._pages = run.unanswered(position)
         self._waiting: deque[tuple[int, str]] = deque()
@@ -46,7 +46,7 @@ class Lane:
         self._ahead = 3 if first > _FIRST_BATCH else 2
         self._restarts = 0
         self._last_news = time.monotonic()
-        self.in_flight: dict[Future[Reply], Batch] = {}
+        self.in_flight: dict[Future[BatchResult], Batch] = {}
         self.done = run.answered(position)
         self.failed = 0
         self.last_failure = ""
@@ -142,7 +142,7 @@ class Lane:
             self.done += len(hits)
             self._waiting.extend(row for row in page if row[0] not in hits)
 
-    def _receive(self, batch: Batch, reply: Reply) -> None:
+    def _receive(self, batch: Batch, reply: BatchResult) -> None:
         results = dict(zip((number for number, _ in batch), reply.results, strict=True))
         answers = [(text, results[number]) for number, text in batch if codec.is_answer(results[number])]
         records = self._run.maskers()

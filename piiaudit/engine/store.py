@@ -17,10 +17,10 @@ from filelock import FileLock, Timeout
 
 from piiaudit import paths
 from piiaudit.engine import codec, database, stored
-from piiaudit.engine.stored import Head, MaskerRecord, Slot, Status, StoredPlan
+from piiaudit.engine.stored import MaskerRecord, RunHeader, Status, StoredPlan, StoreKey
 from piiaudit.errors import InputError, StorageError
 from piiaudit.maskers.base import Result
-from piiaudit.maskers.by_language import InLanguage, takes_languages
+from piiaudit.maskers.by_language import TextWithLanguage, takes_languages
 
 # Version 1 has fewer records, and no masker that reads the texts' languages, so it opens as it is.
 VERSION = 2
@@ -56,8 +56,8 @@ class Run:
         return cls(folder)
 
     @cached_property
-    def head(self) -> Head:
-        return self.get(stored.HEAD)
+    def head(self) -> RunHeader:
+        return self.get(stored.RUN_HEADER)
 
     @property
     def kind(self) -> str:
@@ -108,7 +108,7 @@ class Run:
         with database.explained(what), closing(database.connect(self.folder / _FILE, VERSION, what)) as db, db:
             yield db
 
-    def get(self, slot: Slot[T]) -> T:
+    def get(self, slot: StoreKey[T]) -> T:
         with self.connect() as db:
             row = db.execute("SELECT value FROM meta WHERE key = ?", (slot.key,)).fetchone()
         if row is None and slot.default is not ...:
@@ -117,7 +117,7 @@ class Run:
         with database.readable(self._what):
             return slot.adapter.validate_python(json.loads(row[0]))
 
-    def put(self, slot: Slot[T], value: T) -> None:
+    def put(self, slot: StoreKey[T], value: T) -> None:
         with self.connect() as db:
             _put(db, slot, value)
 
@@ -152,7 +152,7 @@ class Run:
         for start in range(0, self.size, _PAGE):
             with self.connect() as db:
                 rows = db.execute(query, (start, _PAGE)).fetchall()
-            yield from (InLanguage(*row) if by_language else row[0] for row in rows)
+            yield from (TextWithLanguage(*row) if by_language else row[0] for row in rows)
 
     def unanswered(self, masker: int) -> Iterator[list[tuple[int, str]]]:
         """Pages of the texts that have no result yet, or only a failure."""
@@ -163,7 +163,7 @@ class Run:
         for start in range(0, self.size, _PAGE):
             with self.connect() as db:
                 rows = db.execute(query, (masker, start, start + _PAGE, codec.FAILURE_PREFIX)).fetchall()
-            yield [(number, InLanguage(*text)) for number, *text in rows] if by_language else rows
+            yield [(number, TextWithLanguage(*text)) for number, *text in rows] if by_language else rows
 
     def answered(self, masker: int) -> int:
         query = "SELECT count(*) FROM results WHERE masker = ? AND substr(result, 1, 1) != ?"
@@ -205,7 +205,7 @@ class Run:
         return [None if result is None else codec.decode(result) for result in self.encoded_results(masker)]
 
 
-def _put(db: sqlite3.Connection, slot: Slot[T], value: T) -> None:
+def _put(db: sqlite3.Connection, slot: StoreKey[T], value: T) -> None:
     db.execute(
         "INSERT OR REPLACE INTO meta VALUES (?, ?)",
         (slot.key, json.dumps(slot.adapter.dump_python(value, mode="json"))),

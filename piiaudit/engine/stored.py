@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
-class Slot(Generic[T]):
+class StoreKey(Generic[T]):
     """A key in a run's store, with the type of its value. Without a `default`, a run that lacks it is damaged."""
 
     key: str
@@ -56,7 +56,7 @@ class StoredPlan(BaseModel):
         raise ValueError(f"there is no format {version}")
 
 
-class Head(Record):
+class RunHeader(Record):
     kind: str
     title: str
     owner: str
@@ -65,7 +65,7 @@ class Head(Record):
     use_cache: bool
 
 
-class Request(Record):
+class RunOptions(Record):
     """What the user asked for beyond the plan, so that resuming does the same."""
 
     # Take earlier answers also from maskers that may have changed since.
@@ -75,7 +75,7 @@ class Request(Record):
 
 
 @dataclass(frozen=True)
-class Reused:
+class ReusedAnswers:
     """Answers that a masker gave before this run. A cache of format 1 has no dates."""
 
     count: int = 0
@@ -83,10 +83,10 @@ class Reused:
     last: date | None = None
     undated: bool = False
 
-    def plus(self, days: list[date | None]) -> "Reused":
+    def plus(self, days: list[date | None]) -> "ReusedAnswers":
         known = [day for day in (*days, self.first, self.last) if day]
         span = min(known, default=None), max(known, default=None)
-        return Reused(self.count + len(days), *span, self.undated or None in days)
+        return ReusedAnswers(self.count + len(days), *span, self.undated or None in days)
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ class MaskerRecord:
     title: str
     person_labels: tuple[str, ...]
     identity: Identity | None = None
-    reused: Reused = Reused()
+    reused: ReusedAnswers = ReusedAnswers()
     costs: Costs = field(default_factory=Costs)
     prompt: str = ""
     # For each text that is asked twice, the second result as encoded. None until it has come.
@@ -133,13 +133,13 @@ def _from_format_1(value: Any) -> Any:
 
 StoredMasker = Annotated[MaskerRecord, BeforeValidator(_from_format_1)]
 
-HEAD = Slot[Head]("head", Head)
-PLAN = Slot[dict[str, Any]]("plan", dict)
-REQUEST = Slot[Request]("request", Request, Request())
-MASKERS = Slot[list[MaskerRecord]]("maskers", list[StoredMasker])
-STATUS = Slot[Status]("status", Status)
+RUN_HEADER = StoreKey[RunHeader]("head", RunHeader)
+PLAN = StoreKey[dict[str, Any]]("plan", dict)
+RUN_OPTIONS = StoreKey[RunOptions]("request", RunOptions, RunOptions())
+MASKERS = StoreKey[list[MaskerRecord]]("maskers", list[StoredMasker])
+STATUS = StoreKey[Status]("status", Status)
 # What its user has called it.
-NAME = Slot[str]("name", str, "")
-STOP = Slot[bool]("stop", bool, False)
-IMPORTED = Slot[bool]("imported", bool, False)
-WORKING_FOLDER = Slot[Path]("folder", Path)
+NAME = StoreKey[str]("name", str, "")
+STOP = StoreKey[bool]("stop", bool, False)
+IMPORTED = StoreKey[bool]("imported", bool, False)
+WORKING_FOLDER = StoreKey[Path]("folder", Path)

@@ -12,7 +12,7 @@ import psutil
 
 from piiaudit.engine import codec
 from piiaudit.errors import AuditError, MaskerError
-from piiaudit.maskers.base import Failure, Masker, Metered, Noting, Result, Usage
+from piiaudit.maskers.base import Failure, HasNotes, Masker, Metered, Result, Usage
 from piiaudit.maskers.by_language import language_of
 from piiaudit.maskers.registry import build_masker
 from piiaudit.progress import Progress, silent
@@ -22,7 +22,7 @@ _KEPT_MODELS = 8
 
 
 @dataclass
-class _Loaded:
+class _LoadedMasker:
     masker: Masker
     lock: threading.Lock = field(default_factory=threading.Lock)  # models are not safe to share between threads
     # It has answered once, so its model is in memory.
@@ -31,7 +31,7 @@ class _Loaded:
     computes: bool = False
 
 
-_loaded: dict[tuple[str, str], _Loaded] = {}
+_loaded: dict[tuple[str, str], _LoadedMasker] = {}
 _loading = threading.Lock()
 
 
@@ -40,7 +40,7 @@ def detect(spec: str, key: str, texts: Sequence[str], progress: Progress = silen
     return _ask(_masker(spec, key, progress), texts)[0]
 
 
-def _masker(spec: str, key: str, progress: Progress = silent) -> _Loaded:
+def _masker(spec: str, key: str, progress: Progress = silent) -> _LoadedMasker:
     with _loading:
         if (spec, key) not in _loaded:
             masker = build_masker(spec)
@@ -51,11 +51,11 @@ def _masker(spec: str, key: str, progress: Progress = silent) -> _Loaded:
                 )
             if len(_loaded) >= _KEPT_MODELS:
                 del _loaded[next(iter(_loaded))]
-            _loaded[spec, key] = _Loaded(masker)
+            _loaded[spec, key] = _LoadedMasker(masker)
         return _loaded[spec, key]
 
 
-def _ask(loaded: _Loaded, texts: Sequence[str]) -> tuple[list[Result], float | None]:
+def _ask(loaded: _LoadedMasker, texts: Sequence[str]) -> tuple[list[Result], float | None]:
     """The results, and the seconds that they took unless those include loading."""
     title = loaded.masker.traits.title
     with loaded.lock:
@@ -94,7 +94,7 @@ def _checked(text: str, result: Result) -> Result:
     return result
 
 
-class Reply(NamedTuple):
+class BatchResult(NamedTuple):
     results: list[str]
     # What the masker wants the user to know, such as that it took its slower path.
     notes: tuple[str, ...]
@@ -102,14 +102,14 @@ class Reply(NamedTuple):
     usage: Usage = Usage()
 
 
-def detect_encoded(spec: str, key: str, texts: Sequence[str]) -> Reply:
+def detect_encoded(spec: str, key: str, texts: Sequence[str]) -> BatchResult:
     masker = (loaded := _masker(spec, key)).masker
     if masker.traits.pinned and not loaded.warm:  # so that even a run of one batch is timed
         _ask(loaded, list({language_of(text): text for text in texts}.values()))  # each may have its own model
     results, seconds = _ask(loaded, texts)
-    return Reply(
+    return BatchResult(
         list(map(codec.encode, results)),
-        tuple(masker.notes()) if isinstance(masker, Noting) else (),
+        tuple(masker.notes()) if isinstance(masker, HasNotes) else (),
         seconds,
         masker.take_usage() if isinstance(masker, Metered) else Usage(),
     )

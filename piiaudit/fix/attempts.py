@@ -8,7 +8,7 @@ import pandas as pd
 from pydantic import ValidationError
 
 from piiaudit import paths
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.validation_record import Attempt
 from piiaudit.engine import database, store
@@ -19,7 +19,7 @@ FORMAT = 1
 FILE_NAME = "attempts.json"
 
 
-class Entry(Record):
+class AttemptEntry(Record):
     # From `sources.key_of`.
     audit: str
     attempt: Attempt
@@ -27,10 +27,12 @@ class Entry(Record):
     names: dict[str, list[str]]
 
     @classmethod
-    def of(cls, key: str, proved: Audit) -> "Entry":
+    def of(cls, key: str, proved: Audit) -> "AttemptEntry":
         header, names = proved.header, proved.names
-        assert header.proof
-        attempt = Attempt(id=header.id, created=header.created, recipe=header.proof.recipe, settings=header.settings)
+        assert header.validation
+        attempt = Attempt(
+            id=header.id, created=header.created, recipe=header.validation.recipe, settings=header.settings
+        )
         return cls(audit=key, attempt=attempt, names=names.table[["name", *names.attributes]].to_dict("list"))
 
     @property
@@ -43,16 +45,16 @@ class _Version(Record, extra="ignore"):
 
 
 class _File(_Version):
-    attempts: list[Entry]
+    attempts: list[AttemptEntry]
 
 
-def read(folders: Sequence[Path], key: str) -> list[Entry]:
+def read(folders: Sequence[Path], key: str) -> list[AttemptEntry]:
     """Oldest first."""
     entries = {entry.attempt.id: entry for folder in folders for entry in _entries(folder) if entry.audit == key}
     return sorted(entries.values(), key=lambda entry: entry.attempt.created)
 
 
-def record(folders: Sequence[Path], entries: Sequence[Entry]) -> None:
+def record(folders: Sequence[Path], entries: Sequence[AttemptEntry]) -> None:
     """Before the run, so that one which is given up counts too. A folder that is read-only is passed over."""
     written = 0
     for folder in folders:
@@ -67,12 +69,12 @@ def record(folders: Sequence[Path], entries: Sequence[Entry]) -> None:
 def with_verdict(attempt: Attempt, owner: str) -> Attempt:
     """Under the settings that it was run with."""
     with suppress(AuditError):
-        if verdict := Review(Audit.of(store.open_run(attempt.id, owner)), attempt.settings).verdict(0):
+        if verdict := AuditResults(Audit.of(store.open_run(attempt.id, owner)), attempt.settings).verdict(0):
             return attempt.model_copy(update={"verdict": verdict.decision})
     return attempt
 
 
-def _entries(folder: Path) -> list[Entry]:
+def _entries(folder: Path) -> list[AttemptEntry]:
     if not (file := folder / FILE_NAME).is_file():
         return []
     try:

@@ -13,7 +13,7 @@ from piiaudit.engine.costs import Costs, with_place
 from piiaudit.engine.store import Run
 from piiaudit.engine.stored import MaskerRecord
 from piiaudit.errors import AuditError
-from piiaudit.maskers.base import Recording
+from piiaudit.maskers.base import Precomputed
 from piiaudit.maskers.languages import for_languages
 from piiaudit.maskers.recipe.masker import is_recipe
 from piiaudit.maskers.registry import build_masker
@@ -26,7 +26,7 @@ _STOCK = (*_ENGLISH, "presidio:en_core_web_sm", "presidio:en_core_web_md")
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class AvailableMasker:
     record: MaskerRecord
     detections: Detections
     # None where it must not, or cannot, be run on new sentences.
@@ -36,7 +36,7 @@ class Source:
     per_second: float | None
 
     @classmethod
-    def of(cls, audit: Audit, masker: int, spec: str | None) -> "Source":
+    def of(cls, audit: Audit, masker: int, spec: str | None) -> "AvailableMasker":
         record = filed_maskers(audit.maskers)[masker]
         costs = with_place(record.costs, record.spec)
         speed = costs.per_second
@@ -44,13 +44,13 @@ class Source:
         if speed is None and record.spec in _STOCK:
             speed = build_masker(record.spec).traits.per_second
         with suppress(AuditError):  # a proof says what is wrong with it
-            spec = None if spec and isinstance(build_masker(spec), Recording) else spec
+            spec = None if spec and isinstance(build_masker(spec), Precomputed) else spec
         return cls(record, audit.detections(masker), spec, costs, speed)
 
 
-def sources_of(audit: Audit, specs: Sequence[str | None]) -> list[Source]:
+def sources_of(audit: Audit, specs: Sequence[str | None]) -> list[AvailableMasker]:
     """`specs` has how to run each of its maskers. One that is unfinished or a recipe itself is left out."""
-    found = (Source.of(audit, masker, spec) for masker, spec in enumerate(specs))
+    found = (AvailableMasker.of(audit, masker, spec) for masker, spec in enumerate(specs))
     return [
         source
         for source in found
@@ -58,7 +58,7 @@ def sources_of(audit: Audit, specs: Sequence[str | None]) -> list[Source]:
     ]
 
 
-def worth_adding(plan: Plan, have: Sequence[Source]) -> list[str]:
+def worth_adding(plan: Plan, have: Sequence[AvailableMasker]) -> list[str]:
     """Local maskers for the templates' languages that the search lacks, the most promising first."""
     others = [code for code in plan.templates.languages if code != "en"]
     pipelines = [f"presidio:{SMALLEST[code]}" for code in (*others, "xx") if others and code in SMALLEST]

@@ -43,15 +43,15 @@ def fix(
 
     Without such a run, the status is 1 if no recipe keeps to the policy by estimate, and otherwise 3.
     """
-    from piiaudit.audit.commands.gate import open_review
+    from piiaudit.audit.commands.gate import open_results
     from piiaudit.fix import terminal
-    from piiaudit.fix.session import Failed
+    from piiaudit.fix.session import FixSession
 
     if out.resolve() == (results if results.is_dir() else results.parent).resolve() and (out / "summary.json").exists():
         raise InputError("--out is the folder of the audit itself, which the proof must not replace. Name another.")
     policy = inputs.policy_options(max_gap, max_fnr, max_over_masking)
-    review = open_review(results, by, policy=policy, threshold=threshold, count_labels=count_label, scope=scope)
-    failed = Failed(results, review.without_names() if no_names else review)
-    job = terminal.Fixing(failed, yes, not no_cache, scheduler)
+    audit_results = open_results(results, by, policy=policy, threshold=threshold, count_labels=count_label, scope=scope)
+    failed = FixSession(results, audit_results.without_names() if no_names else audit_results)
+    job = terminal.TerminalFix(failed, yes, not no_cache, scheduler)
     search = failed.search(masker or (), job.run_further, deny_list, names, templates)
     raise typer.Exit(job.conclude(search, recipe, out, prove=not search_only))

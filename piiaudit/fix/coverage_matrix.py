@@ -13,17 +13,17 @@ from piiaudit.maskers.export_runtime.hiding import WORD, DenyList
 
 
 @dataclass(frozen=True, eq=False)
-class Hidden:
+class HiddenFlags:
     """For each character of a name, and for each other one that some recipe might hide."""
 
     name: np.ndarray
     other: np.ndarray
 
-    def __or__(self, more: "Hidden") -> "Hidden":
-        return Hidden(self.name | more.name, self.other | more.other)
+    def __or__(self, more: "HiddenFlags") -> "HiddenFlags":
+        return HiddenFlags(self.name | more.name, self.other | more.other)
 
 
-class Board:
+class CoverageMatrix:
     def __init__(self, audit: Audit, cases: Outcomes, spans: Sequence[np.ndarray], denied: Sequence[str]) -> None:
         """`spans` has all the detections of each masker."""
         self.cases = cases
@@ -63,11 +63,11 @@ class Board:
         last = np.searchsorted(self._words[:, 0], ends) - 1
         return np.minimum(starts, first), np.where(last >= 0, np.maximum(ends, self._words[last, 1]), ends)
 
-    def hidden(self, spans: np.ndarray, *, widen: bool) -> Hidden:
+    def hidden(self, spans: np.ndarray, *, widen: bool) -> HiddenFlags:
         starts, ends = self.places(spans, widen=widen)
-        return Hidden(*(_covered(at[starts], at[ends], at[-1]) for at in (self._names, self._others)))
+        return HiddenFlags(*(_covered(at[starts], at[ends], at[-1]) for at in (self._names, self._others)))
 
-    def outcomes(self, hidden: Hidden, scored: np.ndarray) -> Outcomes:
+    def outcomes(self, hidden: HiddenFlags, scored: np.ndarray) -> Outcomes:
         """`scored` has a flag for each case."""
         missed = (self._count(self._name_of[~hidden.name]) > 0) & scored
         outcome = np.where(scored, np.where(missed, LEAKED, HIDDEN), UNSCORED).astype(np.int8)

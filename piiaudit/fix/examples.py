@@ -9,7 +9,7 @@ import pandas as pd
 from piiaudit.audit.results import text_kinds
 from piiaudit.audit.results.sentences import Pieces, cut
 from piiaudit.audit.scoring.outcomes import Outcomes
-from piiaudit.fix.search import Candidate, Search
+from piiaudit.fix.search import Candidate, RecipeSearch
 from piiaudit.maskers.export_runtime.hiding import whole_words
 
 Change = Literal["now hidden", "hidden needlessly", "still leaks"]
@@ -23,7 +23,7 @@ class Example:
     after: Pieces
 
 
-def examples(search: Search, before: Candidate, after: Candidate) -> list[Example]:
+def examples(search: RecipeSearch, before: Candidate, after: Candidate) -> list[Example]:
     """For each kind of change, a few in different templates: those in which it is commonest."""
     old, new = search.outcomes(before), search.outcomes(after)
     both = old.scored & new.scored
@@ -49,7 +49,7 @@ def examples(search: Search, before: Candidate, after: Candidate) -> list[Exampl
     return found
 
 
-def _pieces(search: Search, candidate: Candidate, sentence: int) -> Pieces:
+def _pieces(search: RecipeSearch, candidate: Candidate, sentence: int) -> Pieces:
     name, template = search.audit.plan.sentence(sentence)
     text, spans = template.fill(name), np.concatenate([search.spans(way) for way in candidate.steps])
     places = [(int(span["start"]), int(span["end"])) for span in spans[spans["sentence"] == sentence]]
@@ -64,7 +64,7 @@ def leaking_names(outcomes: Outcomes) -> pd.DataFrame:
     return ranked.reset_index()
 
 
-def leaking_kinds(search: Search, outcomes: Outcomes) -> dict[str, pd.DataFrame]:
+def leaking_kinds(search: RecipeSearch, outcomes: Outcomes) -> dict[str, pd.DataFrame]:
     """For each way in which the text differs, its kinds, worst first."""
     splits = text_kinds.splits(search.audit.templates).items()
     return {name: text_kinds.by_kind(outcomes, kinds).sort_values("fnr", ascending=False) for name, kinds in splits}

@@ -8,9 +8,9 @@ from pathlib import Path
 from piiaudit import paths
 from piiaudit.engine import attachments
 from piiaudit.engine.store import Run
-from piiaudit.maskers.base import Denying
+from piiaudit.maskers.base import HasDenyList
 from piiaudit.maskers.recipe import masker as recipe
-from piiaudit.maskers.recipe.export import MODULE, PRESIDIO, REQUIREMENTS, Exported, export
+from piiaudit.maskers.recipe.export import MODULE, PRESIDIO, REQUIREMENTS, ExportedRecipe, export
 from piiaudit.maskers.recipe.file import CONFIGURATIONS, DENY_LIST, FILE_NAME
 from piiaudit.maskers.registry import build_masker, files_of
 from piiaudit.maskers.spec import Spec
@@ -41,7 +41,7 @@ def keep(run: Run, progress: Progress) -> None:
     named = {path: path.is_relative_to(file.folder) for path in files_of(spec)}
     files = {path.relative_to(file.folder).as_posix(): path.read_bytes() for path, own in named.items() if own}
     lacking = [*exported.lacking, *(f"the file {path.name}" for path, own in named.items() if not own)]
-    personal = isinstance(masker, Denying) and bool(masker.denied())
+    personal = isinstance(masker, HasDenyList) and bool(masker.denied())
     files |= exported.files | {_README: _instructions(exported, lacking, personal).encode()}
     with paths.replacing(kept_with(run)) as scratch:
         scratch.write_bytes(_zipped(files))
@@ -61,7 +61,7 @@ def archive(kept: Path, results: Path, findings: list[str]) -> bytes:
     return _zipped(files | {f"{_AUDIT}/{name}": (results / name).read_bytes() for name in audit})
 
 
-def _instructions(exported: Exported, lacking: list[str], personal: bool) -> str:
+def _instructions(exported: ExportedRecipe, lacking: list[str], personal: bool) -> str:
     said = [f"**{PERSONAL_DATA}**"] * personal + ["## In your product"]
     if MODULE in exported.files:
         own = ", ".join(f"{name}=your_call" for name in exported.own)

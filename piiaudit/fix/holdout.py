@@ -10,11 +10,11 @@ import pandas as pd
 from piiaudit.audit import sizing
 from piiaudit.audit.plan import Plan, interleaved
 from piiaudit.audit.setup import Settings
-from piiaudit.audit.sizing import least
+from piiaudit.audit.sizing import smallest_sufficient
 from piiaudit.corpus import seeded
 from piiaudit.corpus.model import NO_GROUPING, NameSet, TemplateSet, group_of
 from piiaudit.errors import InputError
-from piiaudit.fix.holdout_names import Fresh
+from piiaudit.fix.holdout_names import HoldoutSource
 from piiaudit.fix.power import Sizes, sizes_of
 from piiaudit.presentation.wording import count, plural
 
@@ -26,13 +26,13 @@ _MOST_HALVINGS = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Reserve:
+class Holdout:
     settings: Settings
     # For each row of the audit's names, and for each of its templates.
     names_searched: np.ndarray
     templates_searched: np.ndarray
     templates: TemplateSet
-    fresh: Fresh
+    fresh: HoldoutSource
     # Up to so many fresh names a group. None if that leaves out a group that the audit compared.
     draw: Callable[[int], NameSet | None]
     # A group's size for a good masker to pass, and the largest that a proof may have.
@@ -48,9 +48,13 @@ class Reserve:
         return int(self.templates.clusters.max()) + 1
 
 
-def reserve(
-    plan: Plan, settings: Settings, fresh: Fresh, used: Sequence[pd.DataFrame] = (), texts: TemplateSet | None = None
-) -> Reserve:
+def make_holdout(
+    plan: Plan,
+    settings: Settings,
+    fresh: HoldoutSource,
+    used: Sequence[pd.DataFrame] = (),
+    texts: TemplateSet | None = None,
+) -> Holdout:
     """`used` has the names of each earlier attempt. `texts` are other templates that the user brings."""
     groupings = settings.groupings or ()
     table, audited = plan.names.table, sizes_of(plan.names, groupings)
@@ -72,7 +76,7 @@ def reserve(
 
     searched, templates, said = _messages(plan, settings, texts, again=bool(used))
     most = whole(most)
-    return Reserve(
+    return Holdout(
         settings,
         ~held,
         searched,
@@ -94,32 +98,34 @@ def _covers(sizes: Sizes, audited: Sizes, min_group: int) -> bool:
 
 
 def _enough(
-    fresh: Fresh, seen: pd.DataFrame, size: int, plan: Plan, settings: Settings, attempt: int = 0
-) -> tuple[Fresh, NameSet | None]:
+    fresh: HoldoutSource, seen: pd.DataFrame, size: int, plan: Plan, settings: Settings, attempt: int = 0
+) -> tuple[HoldoutSource, NameSet | None]:
     """A built-in table that has too few common names left gives rarer ones too."""
     these = settings.model_copy(update={"scope": "these"})
     names = fresh.draw(seen, size, attempt)
     for _ in range(_MOST_HALVINGS):
-        design = names and sizing.Design.of(names, plan.template_count, plan.per_name, these)
+        design = names and sizing.AuditDesign.of(names, plan.template_count, plan.per_name, these)
         if (design and design.passes(sizing.good_rate(these) / 2)) or (rarer := fresh.rarer()) is None:
             break
         fresh, names = rarer, rarer.draw(seen, size, attempt)
     return fresh, names
 
 
-def _held_back(plan: Plan, settings: Settings, audited: Sizes, unused: Sizes, needed: int, fresh: Fresh) -> np.ndarray:
+def _held_back(
+    plan: Plan, settings: Settings, audited: Sizes, unused: Sizes, needed: int, fresh: HoldoutSource
+) -> np.ndarray:
     """Of each group that has too few unused names, the last in an order that keeps all groups in proportion."""
     held = np.zeros(len(plan.names.table), bool)
     if fresh.other:
         return held
     these = settings.model_copy(update={"scope": "these"})
-    design = sizing.Design.of(plan.names, plan.template_count, plan.per_name, these)
+    design = sizing.AuditDesign.of(plan.names, plan.template_count, plan.per_name, these)
 
     def lets_a_perfect_one_pass(size: int) -> bool:
         sizes = {by: [size] * len(found) for by, found in design.sizes.items()}
         return replace(design, sizes=sizes, total=size * max(1, *map(len, sizes.values()))).passes(0)
 
-    fewest = least(settings.min_group, needed, lets_a_perfect_one_pass) or needed
+    fewest = smallest_sufficient(settings.min_group, needed, lets_a_perfect_one_pass) or needed
     order = interleaved(plan.names, plan.setup.selection.seed)
     for by, groups in audited.items():
         in_order = group_of(plan.names.table, by).to_numpy()[order]
@@ -134,7 +140,7 @@ def _held_back(plan: Plan, settings: Settings, audited: Sizes, unused: Sizes, ne
     return held
 
 
-def _about_names(plan: Plan, held: np.ndarray, fresh: Fresh) -> list[str]:
+def _about_names(plan: Plan, held: np.ndarray, fresh: HoldoutSource) -> list[str]:
     unit, said = plan.names.unit, []
     if held.any():
         cause = (

@@ -17,7 +17,7 @@ from piiaudit.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
-class Fresh:
+class HoldoutSource:
     audited: Plan
     groupings: tuple[str, ...]
     # A built-in set's id or a file's path. Without `everything`, it is only a name.
@@ -39,7 +39,7 @@ class Fresh:
         assert isinstance(self.everything, CountTable)
         return sampling.settle(self.everything, self.audited.setup.selection).min_count or 0
 
-    def rarer(self) -> "Fresh | None":
+    def rarer(self) -> "HoldoutSource | None":
         """None where the user chose how common the names are, or where nothing limits it."""
         chosen = self.audited.setup.selection
         if self.other or self.source not in catalog.NAME_SETS or not isinstance(self.everything, CountTable):
@@ -94,17 +94,17 @@ class Fresh:
         return replace(names, table=table[np.min(ranks, axis=0) < per_group].sort_index())
 
 
-def fresh_from(
+def holdout_source(
     plan: Plan,
     groupings: tuple[str, ...],
     own: str | None,
     other: str | None = None,
     columns: Columns | None = None,
-) -> Fresh:
+) -> HoldoutSource:
     """`own` is where the audit's names may have come from. `other` is a set or a file, read with `columns`."""
     setup = plan.setup
     selection = setup.selection.model_copy(update={"unit": plan.names.unit})
-    alone = Fresh(plan, groupings, setup.names, None, selection)
+    alone = HoldoutSource(plan, groupings, setup.names, None, selection)
     for source in filter(None, [other or own]):
         with suppress(
             InputError
@@ -120,7 +120,9 @@ def fresh_from(
         raise InputError(
             f"The audit groups by “{changed[0]}”. Give that column the same heading in {everything.title}."
         )
-    return Fresh(plan, groupings, other, everything, Selection(unit=selection.unit, seed=selection.seed), columns, True)
+    return HoldoutSource(
+        plan, groupings, other, everything, Selection(unit=selection.unit, seed=selection.seed), columns, True
+    )
 
 
 def _load(source: str, columns: Columns | None, plan: Plan) -> CountTable | NameSet | People:

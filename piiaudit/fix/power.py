@@ -26,7 +26,7 @@ def sizes_of(names: NameSet, groupings: tuple[str, ...]) -> dict[str, dict[str, 
 
 
 @dataclass(frozen=True)
-class Figure:
+class EstimatedCheck:
     """An estimate against one limit. For a gap, `groups` is the worse-served group and then the better."""
 
     criterion: Criterion
@@ -42,15 +42,15 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class Estimate:
+class RecipeEstimate:
     fnr: float
-    worst: Figure
-    gap: Figure | None
-    over_masking: Figure
+    worst: EstimatedCheck
+    gap: EstimatedCheck | None
+    over_masking: EstimatedCheck
     too_many_unscored: bool
 
     @property
-    def figures(self) -> list[Figure]:
+    def figures(self) -> list[EstimatedCheck]:
         return [figure for figure in (self.worst, self.gap, self.over_masking) if figure]
 
     @property
@@ -58,7 +58,7 @@ class Estimate:
         return math.inf if self.too_many_unscored else max(figure.strain for figure in self.figures)
 
 
-class Judge:
+class RecipeEvaluator:
     """The groups that count are those which have the minimum size in the proof."""
 
     def __init__(self, cases: Outcomes, settings: Settings, proof: Sizes) -> None:
@@ -71,7 +71,7 @@ class Judge:
     def _large(self, proof: Sizes) -> dict[str, list[str]]:
         return {by: [g for g, size in sizes.items() if size >= self._settings.min_group] for by, sizes in proof.items()}
 
-    def estimate(self, outcomes: Outcomes) -> Estimate:
+    def estimate(self, outcomes: Outcomes) -> RecipeEstimate:
         policy, weights = self._settings.policy, outcomes.weights
         missed, scored, unscored = map(outcomes.by_name, (outcomes.missed, outcomes.scored, ~outcomes.scored))
         rates, gaps, thin = [], [], False
@@ -81,27 +81,31 @@ class Judge:
                 rows = self._members[by][group]
                 thin |= unscored[rows].sum() >= MAX_UNSCORED * (unscored[rows].sum() + scored[rows].sum())
                 if whole := weights[rows] @ scored[rows]:
-                    found.append(Figure("fnr", by, (group,), weights[rows] @ missed[rows] / whole, policy.max_fnr))
+                    found.append(
+                        EstimatedCheck("fnr", by, (group,), weights[rows] @ missed[rows] / whole, policy.max_fnr)
+                    )
             if found[1:]:
                 best, *_, worst = sorted(found, key=lambda figure: figure.value)
-                gaps.append(Figure("gap", by, worst.groups + best.groups, worst.value - best.value, policy.max_gap))
+                gaps.append(
+                    EstimatedCheck("gap", by, worst.groups + best.groups, worst.value - best.value, policy.max_gap)
+                )
             rates += found
-        nothing = Figure("fnr", NO_GROUPING, (EVERYONE,), 1.0, policy.max_fnr)
+        nothing = EstimatedCheck("fnr", NO_GROUPING, (EVERYONE,), 1.0, policy.max_fnr)
         over = 0.0 if math.isnan(outcomes.over_masking) else outcomes.over_masking
-        return Estimate(
+        return RecipeEstimate(
             outcomes.fnr,
             max(rates, key=lambda figure: figure.value, default=nothing),
             max(gaps, key=lambda figure: figure.value, default=None),
-            Figure("over-masking", NO_GROUPING, (EVERYONE,), over, policy.max_over_masking),
+            EstimatedCheck("over-masking", NO_GROUPING, (EVERYONE,), over, policy.max_over_masking),
             bool(thin),
         )
 
-    def checks(self, outcomes: Outcomes) -> "Checks":
+    def checks(self, outcomes: Outcomes) -> "ExpectedChecks":
         found = {by: samples(outcomes, rows, outcomes.missed, outcomes.scored) for by, rows in self._members.items()}
         sizes = {by: {group: len(sample) for group, sample in groups.items()} for by, groups in found.items()}
-        return Checks(make_checks(found, over_masking_sample(outcomes), self._settings.policy, 1), sizes)
+        return ExpectedChecks(make_checks(found, over_masking_sample(outcomes), self._settings.policy, 1), sizes)
 
-    def log_chance(self, found: "Checks", proof: Sizes, messages: int, per_name: int | None = None) -> float:
+    def log_chance(self, found: "ExpectedChecks", proof: Sizes, messages: int, per_name: int | None = None) -> float:
         """That a proof of this size passes, if the searched names are typical. `per_name` deals fewer templates."""
         large = self._large(proof)
         if not any(groups for by, groups in large.items() if by != NO_GROUPING or len(large) == 1):
@@ -134,6 +138,6 @@ class Judge:
 
 
 @dataclass(frozen=True, eq=False)
-class Checks:
+class ExpectedChecks:
     checks: tuple[Check, ...]
     sizes: Sizes

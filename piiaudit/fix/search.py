@@ -14,10 +14,10 @@ from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.scoring.outcomes import Outcomes
 from piiaudit.corpus import seeded
 from piiaudit.errors import InputError
-from piiaudit.fix.available_maskers import Source
-from piiaudit.fix.coverage_matrix import Board, Hidden
-from piiaudit.fix.holdout import Reserve
-from piiaudit.fix.power import Checks, Estimate, Judge
+from piiaudit.fix.available_maskers import AvailableMasker
+from piiaudit.fix.coverage_matrix import CoverageMatrix, HiddenFlags
+from piiaudit.fix.holdout import Holdout
+from piiaudit.fix.power import ExpectedChecks, RecipeEstimate, RecipeEvaluator
 from piiaudit.maskers.recipe.file import MOST_PARTS
 
 Outlook = Literal["likely", "uncertain", "over a limit"]
@@ -29,10 +29,10 @@ _MOST_LABELS, _WAYS_JOINED, _PAIRS_EXTENDED, _TRIES = 4, 4, 6, 12
 
 
 @dataclass(frozen=True)
-class Way:
+class MaskerStep:
     """One masker, with what to hide of it."""
 
-    source: Source
+    source: AvailableMasker
     labels: tuple[str, ...]
     # Those of them that do not mark a name.
     further: tuple[str, ...] = ()
@@ -41,11 +41,11 @@ class Way:
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    ways: tuple[Way, ...]
+    ways: tuple[MaskerStep, ...]
     whole_words: bool
     deny_list: bool
-    estimate: Estimate
-    checks: Checks | None = None
+    estimate: RecipeEstimate
+    checks: ExpectedChecks | None = None
     log_chance: float = -math.inf
 
     @property
@@ -55,11 +55,11 @@ class Candidate:
         return "likely" if self.log_chance >= math.log(LIKELY) else "uncertain"
 
     @property
-    def sources(self) -> frozenset[Source]:
+    def sources(self) -> frozenset[AvailableMasker]:
         return frozenset(way.source for way in self.ways)
 
     @property
-    def steps(self) -> tuple[Way | None, ...]:
+    def steps(self) -> tuple[MaskerStep | None, ...]:
         """None is the deny list."""
         return *self.ways, *[None] * self.deny_list
 
@@ -91,18 +91,20 @@ class Candidate:
         return 2, round(self.estimate.strain, 2), *self.burden
 
 
-class Search:
+class RecipeSearch:
     """`best` has the best recipe for each of a few sets of maskers, in order."""
 
-    def __init__(self, audit: Audit, sources: Sequence[Source], reserve: Reserve, denied: Sequence[str] = ()) -> None:
+    def __init__(
+        self, audit: Audit, sources: Sequence[AvailableMasker], reserve: Holdout, denied: Sequence[str] = ()
+    ) -> None:
         if not sources:
             raise InputError("No masker has finished with results that a recipe could use. Add one, or resume the run.")
         self.audit, self.sources, self.reserve, self.denied = audit, sources, reserve, denied
         self.settings, self.tried = reserve.settings, 0
-        self.board = Board(audit, self._cases(), [source.detections.spans for source in sources], denied)
-        self.judge = Judge(self.board.cases, self.settings, reserve.sizes)
+        self.board = CoverageMatrix(audit, self._cases(), [source.detections.spans for source in sources], denied)
+        self.judge = RecipeEvaluator(self.board.cases, self.settings, reserve.sizes)
         self._spans = dict(zip(sources, self.board.spans, strict=True))
-        self._hidden: dict[tuple[Way | None, bool], Hidden] = {}
+        self._hidden: dict[tuple[MaskerStep | None, bool], HiddenFlags] = {}
         self.list_credit, self._listed = self._credited()
         self.as_they_are = [self._try((self._counted(source),), False, False) for source in sources]
         self.best = self._search()
@@ -115,7 +117,7 @@ class Search:
     def outcomes(self, candidate: Candidate) -> Outcomes:
         return self._outcomes(candidate.ways, candidate.whole_words, candidate.deny_list)
 
-    def spans(self, way: Way | None) -> np.ndarray:
+    def spans(self, way: MaskerStep | None) -> np.ndarray:
         """What it hides before any widening. None is the deny list."""
         if way is None:
             return self._listed
@@ -142,7 +144,7 @@ class Search:
         kept = np.isin(listed["sentence"], cases.sentence[credited[cases.person]]) | ~self.board.on_name(listed)
         return min(1.0, fresh / here), listed[kept]
 
-    def _outcomes(self, ways: tuple[Way, ...], whole_words: bool, deny_list: bool) -> Outcomes:
+    def _outcomes(self, ways: tuple[MaskerStep, ...], whole_words: bool, deny_list: bool) -> Outcomes:
         hidden = None
         for way in (*ways, *[None] * deny_list):
             if (way, whole_words) not in self._hidden:
@@ -152,19 +154,19 @@ class Search:
         scored = np.all([way.source.detections.scored for way in ways], axis=0)
         return self.board.outcomes(hidden, scored[self.board.cases.sentence])
 
-    def _try(self, ways: tuple[Way, ...], whole_words: bool, deny_list: bool) -> Candidate:
+    def _try(self, ways: tuple[MaskerStep, ...], whole_words: bool, deny_list: bool) -> Candidate:
         self.tried += 1
         return Candidate(
             ways, whole_words, deny_list, self.judge.estimate(self._outcomes(ways, whole_words, deny_list))
         )
 
-    def _counted(self, source: Source) -> Way:
+    def _counted(self, source: AvailableMasker) -> MaskerStep:
         found = source.detections
         counted = found.counted_labels(self.settings)
         further = tuple(label for label in counted if label not in found.person_labels())
-        return Way(source, tuple(counted), further, 0 if found.redacts else self.settings.threshold)
+        return MaskerStep(source, tuple(counted), further, 0 if found.redacts else self.settings.threshold)
 
-    def _ways(self, source: Source) -> Iterator[Way]:
+    def _ways(self, source: AvailableMasker) -> Iterator[MaskerStep]:
         """Its name labels with others that it gives to names, and thresholds that drop some of its false alarms."""
         found, spans = source.detections, self._spans[source]
         names = tuple(found.person_labels())
@@ -174,7 +176,7 @@ class Search:
         some = (itertools.combinations(others[:_MOST_LABELS], size) for size in range(_MOST_LABELS + 1))
         for further in dict.fromkeys([*itertools.chain(*some), tuple(others)]):
             if names or further:
-                yield (way := Way(source, (*names, *further), further))
+                yield (way := MaskerStep(source, (*names, *further), further))
                 hidden = self.spans(way)
                 alarms = hidden["score"][~hidden["on_name"] & (hidden["score"] < 1)]
                 marks = np.quantile(alarms, [0.5, 0.9, 1], method="lower") if len(alarms) else ()
@@ -185,7 +187,7 @@ class Search:
     def _search(self) -> list[Candidate]:
         lists = [False, True] if self.denied else [False]
         best: list[Candidate] = []
-        joinable: dict[tuple[Source, bool], list[Way]] = {}
+        joinable: dict[tuple[AvailableMasker, bool], list[MaskerStep]] = {}
         for source, as_it_is in zip(self.sources, self.as_they_are, strict=True):
             if source.detections.redacts:  # it gives no places to widen or join
                 best.append(self._choose([as_it_is]))
@@ -199,7 +201,7 @@ class Search:
                 self._hidden = {key: flags for key, flags in self._hidden.items() if _is_kept(key, joinable)}
             best += [self._choose(alone)] if alone else []
         joining = [source for source in self.sources if joinable.get((source, False))]
-        teams: list[tuple[Source, ...]] = list(itertools.combinations(joining, 2))
+        teams: list[tuple[AvailableMasker, ...]] = list(itertools.combinations(joining, 2))
         for size in range(2, MOST_PARTS + 1):
             for team in teams:
                 if not any(one.outlook == "likely" and one.sources < set(team) for one in best):
@@ -237,7 +239,9 @@ class Search:
         return replace(one, checks=checks, log_chance=chance)
 
 
-def _is_kept(key: tuple[Way | None, bool], joinable: dict[tuple[Source, bool], list[Way]]) -> bool:
+def _is_kept(
+    key: tuple[MaskerStep | None, bool], joinable: dict[tuple[AvailableMasker, bool], list[MaskerStep]]
+) -> bool:
     way, widen = key
     return way is None or way in joinable.get((way.source, widen), ())
 
@@ -251,7 +255,7 @@ def _simplest(found: list[Candidate]) -> list[Candidate]:
     return kept
 
 
-def _worth_joining(found: list[Candidate]) -> list[Way]:
+def _worth_joining(found: list[Candidate]) -> list[MaskerStep]:
     """The plainest way, and a spread of those that no other beats on both misses and over-masking."""
     front: list[Candidate] = []
     for one in sorted(found, key=lambda one: (one.estimate.over_masking.value, one.estimate.fnr, one.burden)):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from piiaudit.audit import setup_file
 from piiaudit.audit.plan import Plan
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.stored import NamesPlan
 from piiaudit.corpus import catalog
@@ -16,9 +16,9 @@ from piiaudit.engine import store
 from piiaudit.engine.store import Run
 from piiaudit.errors import AuditError, InputError
 from piiaudit.fix import attempts, available_maskers
-from piiaudit.fix.holdout import reserve
-from piiaudit.fix.holdout_names import fresh_from
-from piiaudit.fix.search import Candidate, Search
+from piiaudit.fix.holdout import make_holdout
+from piiaudit.fix.holdout_names import holdout_source
+from piiaudit.fix.search import Candidate, RecipeSearch
 from piiaudit.maskers.languages import folded
 from piiaudit.maskers.recipe import masker
 from piiaudit.maskers.registry import with_files, without_paths
@@ -27,9 +27,9 @@ from piiaudit.messages.conversion import listed_names
 
 
 @dataclass(frozen=True)
-class Failed:
+class FixSession:
     path: Path
-    review: Review
+    results: AuditResults
     # The titles of maskers that the search had to leave out.
     left_out: list[str] = field(default_factory=list)
 
@@ -44,8 +44,8 @@ class Failed:
         return [self.path] * self.path.is_dir() + ([self._saved.folder] if self._saved else [])
 
     @cached_property
-    def earlier(self) -> list[attempts.Entry]:
-        return attempts.read(self.folders, available_maskers.key_of(self.review.audit.plan))
+    def earlier(self) -> list[attempts.AttemptEntry]:
+        return attempts.read(self.folders, available_maskers.key_of(self.results.audit.plan))
 
     def search(
         self,
@@ -54,10 +54,10 @@ class Failed:
         deny_list: Path | None = None,
         names: str | None = None,
         templates: str | None = None,
-    ) -> Search:
+    ) -> RecipeSearch:
         """`run` carries out an audit of further maskers."""
-        audit, settings = self.review.audit, self.review.settings
-        if audit.header.proof:
+        audit, settings = self.results.audit, self.results.settings
+        if audit.header.validation:
             raise InputError(
                 f"{self.path} is the proof of a fix, and searching its names would use them twice. For another "
                 "attempt, give the folder of the first audit again."
@@ -65,10 +65,10 @@ class Failed:
         if not audit.complete:
             raise InputError("This audit has not finished. Resume it first.")
         denied = listed_names(str(deny_list.absolute())) if deny_list else []
-        fresh = fresh_from(audit.plan, settings.groupings or (), self._own_names(), names)
+        fresh = holdout_source(audit.plan, settings.groupings or (), self._own_names(), names)
         texts = catalog.load_templates(templates) if templates else None
-        kept = reserve(audit.plan, settings, fresh, [entry.table for entry in self.earlier], texts)
-        return Search(audit, self._sources(folded(added), run), kept, denied)
+        kept = make_holdout(audit.plan, settings, fresh, [entry.table for entry in self.earlier], texts)
+        return RecipeSearch(audit, self._sources(folded(added), run), kept, denied)
 
     def cannot_prove(self, chosen: Candidate) -> str:
         """Why not; "" if it can be."""
@@ -79,13 +79,13 @@ class Failed:
     @cached_property
     def _saved(self) -> Run | None:
         with suppress(AuditError):
-            run = store.open_run(self.review.audit.header.id)
+            run = store.open_run(self.results.audit.header.id)
             return None if run.imported else run
         return None
 
     def _own_names(self) -> str | None:
         """Results hold only the name of a user's file. The saved audit knows where it was."""
-        named = self.review.audit.setup.names
+        named = self.results.audit.setup.names
         if named in catalog.NAME_SETS:
             return named
         places = [folder / Path(named).name for folder in (self.path, self.path.parent, Path.cwd())]
@@ -93,10 +93,10 @@ class Failed:
             places.insert(0, self._saved.working_folder / Path(self._saved.plan(NamesPlan).setup.names).expanduser())
         return next((str(place) for place in places if self.named and place.is_file()), None)
 
-    def _sources(self, added: Sequence[str], run: Callable[[Plan], Run]) -> list[available_maskers.Source]:
-        audit, unmatched = self.review.audit, list(self.named)
+    def _sources(self, added: Sequence[str], run: Callable[[Plan], Run]) -> list[available_maskers.AvailableMasker]:
+        audit, unmatched = self.results.audit, list(self.named)
         specs: list[str | None] = []
-        for record in self.review.records:
+        for record in self.results.records:
             filed = _bare(record.spec.partition(" #")[0])
             specs.append(spec := next((spec for spec in unmatched if _bare(spec) == filed), None))
             if spec:
@@ -107,7 +107,7 @@ class Failed:
         wanted += [spec for spec in (*unmatched, *added) if not masker.is_recipe(spec)]
         found = available_maskers.sources_of(audit, specs)
         if further := [spec for spec in dict.fromkeys(wanted) if spec not in specs]:
-            plan = available_maskers.with_maskers(audit.plan, self.review.settings, further)
+            plan = available_maskers.with_maskers(audit.plan, self.results.settings, further)
             found += available_maskers.sources_of(Audit.of(run(plan)), plan.setup.maskers)
         if self.named and (runnable := [source for source in found if source.spec]):
             self.left_out.extend(source.record.title for source in found if not source.spec)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from piiaudit.audit import creation, sizing
 from piiaudit.audit.plan import Plan, make_plan
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.saved_audit import Audit
-from piiaudit.audit.validation_record import Before, Proof, RateBefore
+from piiaudit.audit.validation_record import OriginalRate, OriginalResult, ValidationRecord
 from piiaudit.corpus import catalog
 from piiaudit.corpus.model import EVERYONE, NO_GROUPING, NameSet
 from piiaudit.engine import uploads
@@ -18,7 +18,7 @@ from piiaudit.errors import InputError
 from piiaudit.fix import attempts
 from piiaudit.fix.available_maskers import key_of
 from piiaudit.fix.power import sizes_of
-from piiaudit.fix.search import Candidate, Search
+from piiaudit.fix.search import Candidate, RecipeSearch
 from piiaudit.fix.views.wording import recipe_sentence, recipe_title
 from piiaudit.maskers.recipe.file import CONFIGURATIONS, DENY_LIST, FILE_NAME, Part, Recipe
 from piiaudit.maskers.registry import with_files
@@ -32,7 +32,9 @@ _WORTH_SIZING = 0.1
 _STEP = 1.25
 
 
-def recipe_files(search: Search, chosen: Candidate, copies: Callable[[Path], bool] = Path.is_file) -> dict[str, bytes]:
+def recipe_files(
+    search: RecipeSearch, chosen: Candidate, copies: Callable[[Path], bool] = Path.is_file
+) -> dict[str, bytes]:
     """recipe.toml, with the files that it names. One that `copies` refuses keeps its path."""
     files: dict[str, bytes] = {}
 
@@ -59,7 +61,7 @@ def recipe_files(search: Search, chosen: Candidate, copies: Callable[[Path], boo
     return {FILE_NAME: recipe.to_toml().encode(), **files}
 
 
-def design(search: Search, chosen: Candidate) -> tuple[NameSet, int]:
+def design(search: RecipeSearch, chosen: Candidate) -> tuple[NameSet, int]:
     """The fresh names, and the templates for each. It is fixed before the run, and no larger than pays."""
     reserve, plan, units = search.reserve, search.audit.plan, plural(search.audit.names.unit)
     if (most := reserve.most) is None:
@@ -97,7 +99,7 @@ def _ladder(first: int, last: int, step: float) -> Iterator[int]:
     yield last
 
 
-def proof_plan(search: Search, names: NameSet, per_name: int, maskers: Sequence[str]) -> Plan:
+def validation_plan(search: RecipeSearch, names: NameSet, per_name: int, maskers: Sequence[str]) -> Plan:
     """Its names and templates go into its set-up file whole, since no selection alone would give them again."""
     audit, reserve = search.audit, search.reserve
     fresh, earlier = reserve.fresh, audit.setup
@@ -118,10 +120,10 @@ def proof_plan(search: Search, names: NameSet, per_name: int, maskers: Sequence[
 
 
 @dataclass(frozen=True, eq=False)
-class Proving:
+class PlannedValidation:
     """A proof that is planned. Nothing is saved, and no name is spent, before `save`."""
 
-    search: Search
+    search: RecipeSearch
     chosen: Candidate
     plan: Plan
     owner: str
@@ -130,51 +132,51 @@ class Proving:
 
     @classmethod
     def of(
-        cls, search: Search, chosen: Candidate, owner: str, copies: Callable[[Path], bool] = Path.is_file
-    ) -> "Proving":
+        cls, search: RecipeSearch, chosen: Candidate, owner: str, copies: Callable[[Path], bool] = Path.is_file
+    ) -> "PlannedValidation":
         (names, per_name), drafts = design(search, chosen), uploads.Drafts(owner)
         recipe = drafts.put_together(recipe_files(search, chosen, copies)) / FILE_NAME
-        return cls(search, chosen, proof_plan(search, names, per_name, [f"recipe:{recipe}"]), owner, drafts)
+        return cls(search, chosen, validation_plan(search, names, per_name, [f"recipe:{recipe}"]), owner, drafts)
 
     def save(
-        self, before: int, folders: Sequence[Path], earlier: Sequence[attempts.Entry], *, use_cache: bool = True
+        self, before: int, folders: Sequence[Path], earlier: Sequence[attempts.AttemptEntry], *, use_cache: bool = True
     ) -> Run:
         """`before` is the audit's masker to compare with. `folders` keep the record of attempts."""
         search = self.search
         earlier = [
             one.model_copy(update={"attempt": attempts.with_verdict(one.attempt, self.owner)}) for one in earlier
         ]
-        proof = Proof(
-            before=_before(Review(search.audit, search.settings), before),
+        proof = ValidationRecord(
+            before=_before(AuditResults(search.audit, search.settings), before),
             recipe=recipe_sentence(self.chosen, len(set(search.denied))),
             recipes_tried=search.tried,
             notes=search.reserve.notes,
             earlier=tuple(entry.attempt for entry in earlier),
         )
         run = creation.create_audit(self.plan, owner=self.owner, use_cache=use_cache, proof=proof)
-        attempts.record(folders, [*earlier, attempts.Entry.of(key_of(search.audit.plan), Audit.of(run))])
+        attempts.record(folders, [*earlier, attempts.AttemptEntry.of(key_of(search.audit.plan), Audit.of(run))])
         return run
 
 
-def _before(review: Review, masker: int) -> Before:
+def _before(results: AuditResults, masker: int) -> OriginalResult:
     rates = [
-        RateBefore(by=by, group=row.group, names=row.names, fnr=row.fnr, low=row.low, high=row.high)
-        for by in dict.fromkeys((NO_GROUPING, *review.groupings))
-        for row in review.rates(masker, by).table.itertuples()
+        OriginalRate(by=by, group=row.group, names=row.names, fnr=row.fnr, low=row.low, high=row.high)
+        for by in dict.fromkeys((NO_GROUPING, *results.groupings))
+        for row in results.rates(masker, by).table.itertuples()
         if row.names
     ]
-    verdict, over_masking = review.verdict(masker), review.outcomes(masker).over_masking
-    return Before(
-        audit=review.audit.header.id,
-        settings=review.audit.setup.settings,
-        masker=review.titles[masker],
+    verdict, over_masking = results.verdict(masker), results.outcomes(masker).over_masking
+    return OriginalResult(
+        audit=results.audit.header.id,
+        settings=results.audit.setup.settings,
+        masker=results.titles[masker],
         verdict=verdict.decision if verdict else "",
         rates=tuple(rates),
         over_masking=None if math.isnan(over_masking) else over_masking,
     )
 
 
-def to_compare_with(review: Review) -> int:
+def to_compare_with(results: AuditResults) -> int:
     """The first masker that needs a fix, since people list the one that they run first."""
-    verdicts = map(review.verdict, review.maskers)
+    verdicts = map(results.verdict, results.maskers)
     return next((masker for masker, verdict in enumerate(verdicts) if verdict and verdict.decision != "pass"), 0)

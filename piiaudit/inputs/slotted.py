@@ -11,7 +11,7 @@ from piiaudit.errors import InputError
 from piiaudit.inputs import sheets, tables
 from piiaudit.inputs.files import counted, quoted, some
 from piiaudit.inputs.sheets import Sheet
-from piiaudit.inputs.texts import Control, Source, TextChoices, offer, question
+from piiaudit.inputs.texts import Control, DecodedFile, TextChoices, offer, question
 
 HasSlot = Callable[[str], object]
 
@@ -32,7 +32,7 @@ _SPEAKER = re.compile(
 )
 
 
-class Slotted(NamedTuple):
+class SlottedTexts(NamedTuple):
     # The file, and the sheet if there is one.
     label: str
     # Each with the number of its line or row.
@@ -46,8 +46,8 @@ class Slotted(NamedTuple):
 
 
 def read_slotted(
-    source: Source, choices: TextChoices, has_slot: HasSlot, flag: str, most: int = limits.ROWS
-) -> Slotted:
+    source: DecodedFile, choices: TextChoices, has_slot: HasSlot, flag: str, most: int = limits.ROWS
+) -> SlottedTexts:
     """`flag` is the option that names the column. A table of far more than `most` rows is refused unread."""
 
     def is_heading(cell: str) -> bool:
@@ -64,14 +64,14 @@ def read_slotted(
         lines = [(n, m[1].replace('""', '"') if (m := _QUOTED.fullmatch(line)) else line) for n, line in lines]
     tabs = min((line.strip().count("\t") for line in texts), default=0)
     columns = {f"Column {place + 1}": f"Column {place + 1}" for place in range(min(tabs + 1, 20)) if tabs}
-    return Slotted(source.file, lines, None, offer("text_column", "Text", whole | columns, WHOLE_LINES), ())
+    return SlottedTexts(source.file, lines, None, offer("text_column", "Text", whole | columns, WHOLE_LINES), ())
 
 
-def is_csv(source: Source) -> bool:
+def is_csv(source: DecodedFile) -> bool:
     return source.file.lower().endswith((".csv", ".tsv"))
 
 
-def _lines(source: Source) -> list[tuple[int, str]]:
+def _lines(source: DecodedFile) -> list[tuple[int, str]]:
     if not is_csv(source):
         return [(number, line) for number, line in enumerate(source.text.split("\n"), 1) if line.strip()]
     lines, number, position = [], 1, 0
@@ -82,7 +82,7 @@ def _lines(source: Source) -> list[tuple[int, str]]:
     return lines
 
 
-def _is_table(lines: list[str], source: Source, has_slot: HasSlot, is_heading: sheets.IsHeading) -> bool:
+def _is_table(lines: list[str], source: DecodedFile, has_slot: HasSlot, is_heading: sheets.IsHeading) -> bool:
     """Commas and tabs are text, unless the file has a header or every line plainly has columns."""
     head = lines[: sheets.HEADER_DEPTH]
     above = head[: next((place for place, line in enumerate(head) if has_slot(line)), len(head))]
@@ -112,13 +112,13 @@ def _from_table(
     flag: str,
     most: int,
     more: dict[str, str] | None = None,
-) -> Slotted:
+) -> SlottedTexts:
     def slots(cells: Sequence[str]) -> int:
         return sum(bool(has_slot(cell)) for cell in cells)
 
     with_slots = [sheet for sheet in found if any(slots(cells) for _, cells in sheet.rows)]
     if not with_slots:
-        return Slotted(found[0].file, [], None, (), ())
+        return SlottedTexts(found[0].file, [], None, (), ())
     if choices.sheet is None and len(with_slots) > 1:
         sheet = max(with_slots, key=lambda sheet: sum(slots(cells) for _, cells in sheet.rows))
     else:
@@ -145,7 +145,7 @@ def _from_table(
         *offer("text_column", "Text", {each: each for each in (*counts, column)} | (more or {}), column),
     )
     texts = [(number, cell) for number, cell in cells.items() if cell.strip()]
-    return Slotted(sheet.label, texts, column, offered, (*notes, *table.notes), table.frame.drop(columns=column))
+    return SlottedTexts(sheet.label, texts, column, offered, (*notes, *table.notes), table.frame.drop(columns=column))
 
 
 def _column(table: tables.Table, counts: dict[str, int], flag: str) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pydantic import field_validator
 
-from piiaudit.errors import Choice, InputError, Question
+from piiaudit.errors import InputError, PossibleAnswer, Question
 from piiaudit.inputs import files, sheets, workbooks
 from piiaudit.inputs.sheets import IsHeading, Sheet
 from piiaudit.records import Record
@@ -52,14 +52,14 @@ class Control(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Understood:
+class TextReading:
     sentence: str
     controls: tuple[Control, ...] = ()
     # The labels that were not taken for persons, each with its number of spans.
     other_labels: tuple[tuple[str, int], ...] = ()
 
 
-class Misread(InputError):
+class MisreadError(InputError):
     """A fault that another choice may mend."""
 
     def __init__(self, message: str, controls: tuple[Control, ...] = ()) -> None:
@@ -68,7 +68,7 @@ class Misread(InputError):
 
 
 @dataclass(frozen=True)
-class Source:
+class DecodedFile:
     """A file, decoded once for every reader that tries it."""
 
     file: str
@@ -84,15 +84,15 @@ class Source:
         return [sheet or sheets.text_sheet(self.text, self.file, is_heading)]
 
 
-def open_source(path: Path | str, encoding: str | None) -> Source:
+def open_source(path: Path | str, encoding: str | None) -> DecodedFile:
     return source_of(files.read_bytes(path), Path(path).name, encoding)
 
 
-def source_of(data: bytes, file: str, encoding: str | None) -> Source:
+def source_of(data: bytes, file: str, encoding: str | None) -> DecodedFile:
     if workbooks.is_workbook(data):
-        return Source(file, "", sheets.workbook_sheets(data, file), ())
+        return DecodedFile(file, "", sheets.workbook_sheets(data, file), ())
     text, notes = files.decode(data, file, encoding)
-    return Source(file, sheets.content(text, file), [], notes)
+    return DecodedFile(file, sheets.content(text, file), [], notes)
 
 
 def guessed_encoding(path: Path) -> str | None:
@@ -125,16 +125,16 @@ def offering(controls: tuple[Control, ...]) -> Iterator[None]:
     except Question:
         raise
     except InputError as error:
-        raise Misread(str(error), controls) from None
+        raise MisreadError(str(error), controls) from None
 
 
 def question(file: str, text: str, field: str, answers: Mapping[str, str], flag: str = "") -> Question:
     """`answers` has each value of the field with its title. The empty one stands for a value to be typed."""
     flag = flag or _flag(field)
     choices = [
-        Choice(title, {field: value}, f"{flag} {shlex.quote(value)}")
+        PossibleAnswer(title, {field: value}, f"{flag} {shlex.quote(value)}")
         if value
-        else Choice(title, {}, f"{flag} …", field)
+        else PossibleAnswer(title, {}, f"{flag} …", field)
         for value, title in answers.items()
     ]
     return Question(file, text, choices)

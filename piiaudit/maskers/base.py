@@ -85,7 +85,7 @@ class Masker(Protocol):
 
 
 @runtime_checkable
-class Noting(Protocol):
+class HasNotes(Protocol):
     """A masker with something to tell the reader of its results."""
 
     def notes(self) -> Sequence[str]:
@@ -93,14 +93,14 @@ class Noting(Protocol):
 
 
 @runtime_checkable
-class Denying(Protocol):
+class HasDenyList(Protocol):
     """A masker that may hide whatever is on a list."""
 
     def denied(self) -> Sequence[str]: ...
 
 
 @dataclass(frozen=True)
-class Estimate:
+class RemoteEstimate:
     """What a remote run will take, shown before any text leaves the machine."""
 
     destination: str
@@ -117,7 +117,7 @@ class Estimate:
 class Remote(Protocol):
     """A masker that sends texts to a service."""
 
-    def estimate(self, texts: Sequence[str]) -> Estimate: ...
+    def estimate(self, texts: Sequence[str]) -> RemoteEstimate: ...
 
 
 @dataclass(frozen=True)
@@ -162,7 +162,7 @@ class Metered(Protocol):
 
 
 @runtime_checkable
-class Varying(Protocol):
+class NonDeterministic(Protocol):
     """A masker that may answer the same text differently."""
 
     def repeats(self, texts: int) -> int:
@@ -170,7 +170,7 @@ class Varying(Protocol):
 
 
 @runtime_checkable
-class Recording(Protocol):
+class Precomputed(Protocol):
     """A masker that was run elsewhere, and knows only the texts that it was given there."""
 
     def check_texts(self, texts: Iterable[str]) -> list[str]:

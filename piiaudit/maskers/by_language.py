@@ -7,9 +7,9 @@ from typing import Self
 
 from piiaudit.errors import InputError
 from piiaudit.maskers.base import Identity, Masker, Result
-from piiaudit.maskers.composite import Joined, Share
+from piiaudit.maskers.composite import CompositeMasker, Share
 from piiaudit.maskers.export_runtime import loaders
-from piiaudit.maskers.export_spec import Port, Portable
+from piiaudit.maskers.export_spec import Exportable, ExportSpec
 from piiaudit.maskers.kind import Kind
 from piiaudit.maskers.registry import kinds
 from piiaudit.maskers.spec import Spec
@@ -22,7 +22,7 @@ OTHER = "other"
 KEY = re.compile(rf"[a-z]{{2,3}}|{OTHER}")
 
 
-class InLanguage(str):
+class TextWithLanguage(str):
     """A text that carries its language through whatever handles texts. Only some maskers are given such."""
 
     language: str
@@ -33,12 +33,12 @@ class InLanguage(str):
         return made
 
 
-def in_languages(texts: Iterable[str], languages: Iterable[str]) -> Iterator[InLanguage]:
-    return (InLanguage(text, language) for text, language in zip(texts, languages, strict=True))
+def in_languages(texts: Iterable[str], languages: Iterable[str]) -> Iterator[TextWithLanguage]:
+    return (TextWithLanguage(text, language) for text, language in zip(texts, languages, strict=True))
 
 
 def language_of(text: str) -> str:
-    return text.language if isinstance(text, InLanguage) else ""
+    return text.language if isinstance(text, TextWithLanguage) else ""
 
 
 def is_by_language(spec: str) -> bool:
@@ -70,7 +70,7 @@ def called(*keys: str) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-class ByLanguage(Joined):
+class ByLanguage(CompositeMasker):
     def __init__(self, spec: Spec) -> None:
         _check(spec.options)
         self._specs = spec.options
@@ -103,14 +103,15 @@ class ByLanguage(Joined):
         }
         return [results[place] for place in range(len(texts))]
 
-    def port(self, labels: Collection[str], progress: Progress) -> Port | None:
+    def export_spec(self, labels: Collection[str], progress: Progress) -> ExportSpec | None:
         parts = {key: self._parts[spec] for key, spec in self._specs.items()}
         ports = {
-            key: part.port(labels, progress) if isinstance(part, Portable) else None for key, part in parts.items()
+            key: part.export_spec(labels, progress) if isinstance(part, Exportable) else None
+            for key, part in parts.items()
         }
         if not self._same_labels or None in ports.values():
             return None
-        return Port(loaders.by_language, {"finders": ports, "otherwise": key_for("", ports)})
+        return ExportSpec(loaders.by_language, {"finders": ports, "otherwise": key_for("", ports)})
 
     def _shares(self, texts: Sequence[str]) -> list[Share]:
         """Each part that gets any. The texts are plain again, as spaCy takes no other."""

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from piiaudit.maskers.base import (
-    Denying,
-    Estimate,
+    HasDenyList,
+    HasNotes,
     Masker,
     Metered,
-    Noting,
-    Recording,
+    NonDeterministic,
+    Precomputed,
     Remote,
+    RemoteEstimate,
     Result,
     Traits,
     Usage,
-    Varying,
 )
 from piiaudit.maskers.registry import build_masker
 
@@ -23,16 +23,16 @@ from piiaudit.maskers.registry import build_masker
 Share = tuple[str, dict[int, str]]
 
 
-class Joined:
+class CompositeMasker:
     """It keeps each of the optional protocols only if a part does."""
 
     def __init__(self, specs: Iterable[str]) -> None:
         self._parts: dict[str, Masker] = {spec: build_masker(spec) for spec in dict.fromkeys(specs)}
         if self._those(Remote):
             self.estimate = self._estimate
-        if self._those(Recording):
+        if self._those(Precomputed):
             self.check_texts = self._check_texts
-        if varying := self._those(Varying):
+        if varying := self._those(NonDeterministic):
             self.repeats = lambda texts: max(part.repeats(texts) for part in varying)
         if metered := self._those(Metered):
             self.take_usage = lambda: sum((part.take_usage() for part in metered), Usage())
@@ -41,10 +41,10 @@ class Joined:
             self.prices = prices.pop() if len(prices) == 1 else None
 
     def notes(self) -> list[str]:
-        return list(dict.fromkeys(note for part in self._those(Noting) for note in part.notes()))
+        return list(dict.fromkeys(note for part in self._those(HasNotes) for note in part.notes()))
 
     def denied(self) -> list[str]:
-        return [entry for part in self._those(Denying) for entry in part.denied()]
+        return [entry for part in self._those(HasDenyList) for entry in part.denied()]
 
     def _shares(self, texts: Sequence[str]) -> list[Share]:
         raise NotImplementedError
@@ -81,15 +81,15 @@ class Joined:
         shares = ((self._parts[spec], list(share.values())) for spec, share in self._shares(texts))
         return [(part, share) for part, share in shares if isinstance(part, protocol)]
 
-    def _estimate(self, texts: Sequence[str]) -> Estimate:
+    def _estimate(self, texts: Sequence[str]) -> RemoteEstimate:
         # A service that would get nothing is still named: it is part of what the user agrees to.
         shares = self._shares_of(Remote, texts) or [(part, []) for part in self._those(Remote)]
         found = [part.estimate(share) for part, share in shares]
         prices = [one.dollars for one in found if one.dollars is not None or one.paid]
         tokens = [one.tokens for one in found if one.tokens is not None]
         # The sample that is asked twice is drawn from all the texts.
-        twice = self.repeats(len(texts)) / max(len(texts), 1) if self._those(Varying) else 0
-        return Estimate(
+        twice = self.repeats(len(texts)) / max(len(texts), 1) if self._those(NonDeterministic) else 0
+        return RemoteEstimate(
             destination=" and ".join(dict.fromkeys(one.destination for one in found)),
             requests=sum(one.requests for one in found),
             seconds=sum(one.seconds for one in found),
@@ -100,4 +100,4 @@ class Joined:
         )
 
     def _check_texts(self, texts: Iterable[str]) -> list[str]:
-        return [note for part, share in self._shares_of(Recording, list(texts)) for note in part.check_texts(share)]
+        return [note for part, share in self._shares_of(Precomputed, list(texts)) for note in part.check_texts(share)]

@@ -9,7 +9,7 @@ from piiaudit.progress import Progress
 
 
 @dataclass(frozen=True)
-class Port:
+class ExportSpec:
     """A call of a function in `portable.loaders`. An argument may be another port, or a table of them."""
 
     loader: Callable[..., Any]
@@ -25,8 +25,8 @@ class Port:
 
 
 @runtime_checkable
-class Portable(Protocol):
-    def port(self, labels: Collection[str], progress: Progress) -> Port | None:
+class Exportable(Protocol):
+    def export_spec(self, labels: Collection[str], progress: Progress) -> ExportSpec | None:
         """`labels` are those that will be used. None where, as it is set up, it has none."""
 
 

@@ -13,7 +13,7 @@ from piiaudit.maskers.spec import Spec
 
 
 @dataclass
-class Finder:
+class FileLookup:
     # Where to look, in order.
     folders: Sequence[Path]
     # Where a file with an absolute path is looked for by its name, if it is not on this machine.

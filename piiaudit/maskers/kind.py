@@ -78,7 +78,7 @@ class Kind:
     # It runs the user's code, so the app never accepts it.
     runs_code: bool = False
     # It was run elsewhere on exported sentences, and so implements `base.Recording`.
-    elsewhere: bool = False
+    precomputed: bool = False
     # Whether anyone on a shared server may use a spec, given their uploads folder and less the options that a
     # visitor may set. Otherwise the operator must list it.
     open_to_visitors: Callable[[Spec, Path], bool] | None = None

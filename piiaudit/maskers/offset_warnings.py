@@ -12,7 +12,7 @@ _ONE_LETTER_IN = re.compile(r"(?<=\b\w)\w")
 _IN_A_WORD = re.compile(r"(?<=\w)\w", re.ASCII)
 
 
-class Signs:
+class OffsetWarnings:
     def __init__(self, title: str) -> None:
         self._title = title
         self._spans = self._short = self._late = self._cut = 0

@@ -8,7 +8,7 @@ from typing import Any, Literal, cast
 from piiaudit.maskers import replies
 from piiaudit.maskers.base import Failure, Span
 from piiaudit.maskers.options import Choice, Number
-from piiaudit.maskers.replies import Found
+from piiaudit.maskers.replies import ReportedDetection
 from piiaudit.maskers.secrets import scrub
 from piiaudit.maskers.spec import Spec
 
@@ -79,7 +79,7 @@ def checked_spans(text: str, answer: Any, unit: Unit = "codepoints", top_score: 
 Places = list[tuple[int, int]]
 
 
-def _placed(text: str, found: Sequence[Found], unit: Unit) -> Places | None:
+def _placed(text: str, found: Sequence[ReportedDetection], unit: Unit) -> Places | None:
     """Each detection in code points; None if one does not lie between characters of the text."""
     index: range | dict[int, int] = range(len(text) + 1)
     if unit != "codepoints" and not text.isascii():
@@ -91,7 +91,7 @@ def _placed(text: str, found: Sequence[Found], unit: Unit) -> Places | None:
     return [(index[each.start], index[each.end]) for each in found]
 
 
-def _misquoted(text: str, found: Sequence[Found], places: Places) -> bool:
+def _misquoted(text: str, found: Sequence[ReportedDetection], places: Places) -> bool:
     for each, (start, end) in zip(found, places, strict=True):
         quote = each.quote or (each.hint if each.hint in text else "")
         # Some give the whole text with every detection.
@@ -104,13 +104,13 @@ def _plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
-def _starts_in_a_word(text: str, found: Sequence[Found], places: Places) -> bool:
+def _starts_in_a_word(text: str, found: Sequence[ReportedDetection], places: Places) -> bool:
     """Where nothing is quoted, this is the only sign of a wrong unit."""
     pairs = zip(found, places, strict=True)
     return not text.isascii() and any(_in_a_word(text, start) and not each.quote for each, (start, _) in pairs)
 
 
-def _fits_well(text: str, found: Sequence[Found], unit: Unit) -> bool:
+def _fits_well(text: str, found: Sequence[ReportedDetection], unit: Unit) -> bool:
     """In this unit every detection is whole words, and what it quotes."""
     places = _placed(text, found, unit)
     if places is None or _misquoted(text, found, places):

@@ -14,16 +14,16 @@ from typing import Any
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Failure, Identity, Result, Traits
 from piiaudit.maskers.export_runtime import loaders
-from piiaudit.maskers.export_spec import Port
+from piiaudit.maskers.export_spec import ExportSpec
 from piiaudit.maskers.kind import Kind
-from piiaudit.maskers.offset_warnings import Signs
+from piiaudit.maskers.offset_warnings import OffsetWarnings
 from piiaudit.maskers.offsets import OFFSETS, TOP_SCORE, checked_spans, recorded_scale, unit_of
 from piiaudit.maskers.options import LABELS, Number, Text
 from piiaudit.maskers.replies import in_order, is_list
 from piiaudit.maskers.secrets import scrub
 from piiaudit.maskers.spec import Spec
 from piiaudit.maskers.subprocess_worker import interpreter, server
-from piiaudit.maskers.subprocess_worker.interpreter import PYTHON, Interpreter, Raised
+from piiaudit.maskers.subprocess_worker.interpreter import PYTHON, Interpreter, SubprocessError
 from piiaudit.name_labels import USUAL
 from piiaudit.progress import Progress
 
@@ -59,7 +59,7 @@ class PythonFunction:
             batch_size=int(BATCH.of(spec)),
             timeout_seconds=TIMEOUT.of(spec),
         )
-        self._signs = Signs(self.traits.title)
+        self._signs = OffsetWarnings(self.traits.title)
         self._interpreter = None
         if python:
             self._interpreter = Interpreter(python, self.traits.title, TIMEOUT.of(spec), _own_folder(self._module))
@@ -85,13 +85,13 @@ class PythonFunction:
     def notes(self) -> list[str]:
         return self._signs.notes()
 
-    def port(self, labels: Collection[str], progress: Progress) -> Port | None:
+    def export_spec(self, labels: Collection[str], progress: Progress) -> ExportSpec | None:
         if self._unit != OFFSETS.default:
             return None
         arguments = {"module": self._module, "name": self._name, "top_score": self._top_score}
         files = _own_sources(self._module)
         lacking = f"the packages that {self._module} imports" if files else f"the module {self._module}"
-        return Port(loaders.python_function, arguments, files=files, lacking=(lacking,))
+        return ExportSpec(loaders.python_function, arguments, files=files, lacking=(lacking,))
 
     def _ask(self, texts: Sequence[str]) -> list[Result]:
         self._function = self._function or (self._load_there(self._interpreter) if self._interpreter else self._load())
@@ -158,7 +158,7 @@ class PythonFunction:
     def _load_there(self, python: Interpreter) -> Callable[[list[str]], Any]:
         try:
             found = python.call("has_function", self._module, self._name)
-        except Raised as error:
+        except SubprocessError as error:
             raise MaskerError(f"The module {self._module} could not be imported. {_describe(error)}") from None
         if not found:
             raise MaskerError(f"The module {self._module} has no function named {self._name}.")

@@ -21,7 +21,7 @@ _REPLACEMENT = re.compile(r"[\[<{].*[\]>}]|\W+")
 NOT_A_SPAN = (TypeError, ValueError, KeyError, OverflowError)
 
 
-class Found(NamedTuple):
+class ReportedDetection(NamedTuple):
     """A detection as it was reported, before its offsets are checked against the text."""
 
     start: int
@@ -35,7 +35,7 @@ class Found(NamedTuple):
     in_bytes: bool = False
 
 
-def detections(answer: Any) -> list[Found] | Failure:
+def detections(answer: Any) -> list[ReportedDetection] | Failure:
     """From a list of detections, or a service's whole reply for one text. Raises one of `NOT_A_SPAN`."""
     if not isinstance(answer, Mapping):
         if not is_list(answer):
@@ -53,13 +53,13 @@ def detections(answer: Any) -> list[Found] | Failure:
     return detections(_first(keys, (*_LISTS, "result", "results")))
 
 
-def found(item: Any) -> Found:
+def found(item: Any) -> ReportedDetection:
     """From `(start, end, label[, score])` or a mapping. Raises one of `NOT_A_SPAN`."""
-    if isinstance(item, Found):
+    if isinstance(item, ReportedDetection):
         return item
     if not isinstance(item, Mapping):
         start, end, label, score = (*item, None) if len(item) == 3 else item
-        return Found(whole_number(start), whole_number(end), _label(label), read_score(score))
+        return ReportedDetection(whole_number(start), whole_number(end), _label(label), read_score(score))
     keys, in_bytes = folded(item), False
     if "infotype" in keys and isinstance(location := keys.get("location"), Mapping):
         ranges = folded(location)
@@ -71,7 +71,9 @@ def found(item: Any) -> Found:
     start = whole_number(_first(keys, _START))
     end = _first(keys, _END)
     end = start + whole_number(keys["length"]) if end is None else whole_number(end)
-    return Found(start, end, _label(_first(keys, _LABEL)), read_score(_first(keys, _SCORE)), *quotes(keys), in_bytes)
+    return ReportedDetection(
+        start, end, _label(_first(keys, _LABEL)), read_score(_first(keys, _SCORE)), *quotes(keys), in_bytes
+    )
 
 
 def quotes(item: Mapping[str, Any]) -> tuple[str, str]:

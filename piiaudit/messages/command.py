@@ -66,13 +66,13 @@ def templates(
     from piiaudit.corpus.name_files import Columns
     from piiaudit.inputs.messages.record import MessageChoices
     from piiaudit.messages.conversion import convert, listed_names
-    from piiaudit.messages.sample import Search
+    from piiaudit.messages.sample import SampleOptions
     from piiaudit.records import checked
 
     reading = given(text_column=text_column, message_break=message_break, sheet=sheet, encoding=encoding)
     reading |= given(tag_column=tag_column, tag_names=tag_names, offsets=offsets, person_labels=person_label)
     own = listed_names(names, checked(Columns, given(name=name_column), "The options")) if names else []
-    search = Search(own, masker or None, seed=seed, **given(size=sample))
+    search = SampleOptions(own, masker or None, seed=seed, **given(size=sample))
     columns = None if not split else [column for column in split if column != "none"]
     with common.progress_bar() as progress:
         said = convert(messages, out, checked(MessageChoices, reading, "The options"), search, columns, progress)

@@ -9,9 +9,9 @@ from piiaudit.errors import InputError
 from piiaudit.inputs.files import quoted
 from piiaudit.inputs.messages.reader import read_messages, uploads_at
 from piiaudit.inputs.messages.record import MessageChoices
-from piiaudit.messages.generated_templates import Made
-from piiaudit.messages.metadata import Beside
-from piiaudit.messages.sample import Search, draw
+from piiaudit.messages.generated_templates import GeneratedTemplates
+from piiaudit.messages.metadata import MessageMetadata
+from piiaudit.messages.sample import SampleOptions, draw
 from piiaudit.presentation.spreadsheet import write_csv
 from piiaudit.presentation.wording import listed
 from piiaudit.progress import Progress, silent
@@ -28,7 +28,7 @@ def convert(
     messages: Path,
     out: Path,
     choices: MessageChoices,
-    search: Search,
+    search: SampleOptions,
     split: Sequence[str] | None = None,
     progress: Progress = silent,
 ) -> list[str]:
@@ -38,9 +38,9 @@ def convert(
     if out.resolve() == messages.resolve():
         raise InputError("--out would overwrite the messages. Name another file.")
     read = read_messages(uploads_at(messages), choices)
-    beside = Beside(read.beside, split)
+    beside = MessageMetadata(read.beside, split)
     sample = draw(read, beside, search, progress)
-    made = Made(sample, sample.drafts)
+    made = GeneratedTemplates(sample, sample.drafts)
     if not made.templates:
         raise InputError(
             f"Read {read.understood.sentence} No name was found in them, so there is no template. Check that these "

@@ -7,7 +7,7 @@ from typing import Literal
 from piiaudit.corpus import seeded
 from piiaudit.corpus.finders import ANNOTATION, EXPORT, LIST, REVIEWER
 from piiaudit.messages.identifiers import Identifier
-from piiaudit.messages.people import Mark, Person, find_people
+from piiaudit.messages.people import MarkedWord, MentionedPerson, find_people
 from piiaudit.messages.scan import outside
 from piiaudit.messages.words import Word, words_of
 
@@ -20,7 +20,7 @@ class Draft:
     # Its place in the file, from 1.
     number: int
     text: str
-    marks: tuple[Mark, ...]
+    marks: tuple[MarkedWord, ...]
     identifiers: tuple[Identifier, ...]
     # Unmarked words that could be names, each with a weight.
     doubts: dict[str, int] = field(default_factory=dict)
@@ -36,14 +36,14 @@ class Draft:
     status: Literal["open", "accepted", "dropped"] = "open"
 
     @cached_property
-    def people(self) -> list[Person]:
+    def people(self) -> list[MentionedPerson]:
         return find_people(self.text, self.marks, self.language, self.pairs)
 
     @cached_property
-    def audited(self) -> Person | None:
+    def audited(self) -> MentionedPerson | None:
         """The person who becomes the slot. How many models agree is no reason: that would pick the easy places."""
 
-        def rank(person: Person) -> tuple[int, ...]:
+        def rank(person: MentionedPerson) -> tuple[int, ...]:
             luck = seeded.number(self.seed, f"slot {self.number} {person.mentions[0].start}")
             known = bool(person.finders & {LIST, EXPORT})
             return person.name == self.picked, person.sure, LIST in person.finders, len(person.mentions), known, luck
@@ -67,7 +67,7 @@ class Draft:
     def marking(self, written: str) -> "Draft":
         """With this word a name, wherever it stands."""
         unmarked = outside(self.words, [mark[:2] for mark in self.marks])
-        new = [Mark(word.start, word.end, frozenset([REVIEWER])) for word in unmarked if word.text == written]
+        new = [MarkedWord(word.start, word.end, frozenset([REVIEWER])) for word in unmarked if word.text == written]
         return replace(self, marks=tuple(sorted((*self.marks, *new)))) if new else self
 
     def unmarking(self, written: str) -> "Draft":
@@ -78,7 +78,7 @@ class Draft:
                 kept.append(mark)
             else:  # the rest of an annotated span stays a name
                 finders = mark.finders - {ANNOTATION} | {REVIEWER}
-                kept += [Mark(word.start, word.end, finders) for word in words if word.text != written]
+                kept += [MarkedWord(word.start, word.end, finders) for word in words if word.text != written]
         return replace(self, marks=tuple(kept), doubts={word: n for word, n in self.doubts.items() if word != written})
 
     def cut(self) -> "Draft":

@@ -16,7 +16,7 @@ _WITH_DIGITS = re.compile(r"(?<!\S)[^\s\d@]*[\d@]\S*")
 _LONGEST = 3_000
 
 
-class Distinct:
+class DuplicateFilter:
     """Remembers the texts that it has let through."""
 
     def __init__(self) -> None:

@@ -11,14 +11,14 @@ from piiaudit.corpus.model import Template
 from piiaudit.corpus.templates import show_template
 from piiaudit.messages.draft import LONGEST, Draft
 from piiaudit.messages.rewriting import to_template
-from piiaudit.messages.sample import Sample
+from piiaudit.messages.sample import MessageSample
 from piiaudit.messages.words import fold
 from piiaudit.presentation.wording import count, listed
 
 
 @dataclass(frozen=True, eq=False)
-class Made:
-    sample: Sample
+class GeneratedTemplates:
+    sample: MessageSample
     drafts: list[Draft]
 
     @cached_property

@@ -19,7 +19,7 @@ from piiaudit.messages import words as lexicon
 _ADDRESS = re.compile(r"(?<![\w.+-])([\w.+-]+)@")
 
 
-class Beside:
+class MessageMetadata:
     """`split` names the columns that results can be split by. None takes those that plainly sort text."""
 
     def __init__(self, frame: pd.DataFrame, split: Sequence[str] | None) -> None:

@@ -16,7 +16,7 @@ from piiaudit.messages.words import Word
 _LOOK_BACK = 40
 
 
-class Mark(NamedTuple):
+class MarkedWord(NamedTuple):
     """A word that is a name or a part of one; in annotated text, a whole span."""
 
     start: int
@@ -25,7 +25,7 @@ class Mark(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Mention:
+class NameMention:
     start: int
     end: int
     finders: frozenset[str]
@@ -37,9 +37,9 @@ class Mention:
 
 
 @dataclass
-class Person:
+class MentionedPerson:
     # The fullest first.
-    mentions: list[Mention]
+    mentions: list[NameMention]
     # Of the parts of the name, first name first.
     keys: tuple[str, ...]
 
@@ -55,12 +55,12 @@ class Person:
     def sure(self) -> bool:
         return bool(self.finders & SURE) or len(self.finders) > 1
 
-    def form(self, mention: Mention) -> SlotForm:
+    def form(self, mention: NameMention) -> SlotForm:
         letters = "".join(filter(str.isalpha, mention.written))
         case: Case = "lower" if letters.islower() else "upper" if letters.isupper() and len(letters) > 2 else ""
         return SlotForm(self._part(mention), case)
 
-    def _part(self, mention: Mention) -> Part:
+    def _part(self, mention: NameMention) -> Part:
         if mention.turned:
             return "reversed"
         if len(mention.words) != 1 or regex.match(r"\p{Lu}[. ]", mention.written):
@@ -72,7 +72,7 @@ class Person:
             return "last"
         return "last" if lexicon.surname_bearers(word) > 5 * lexicon.first_name_bearers(word) + 5_000 else "first"
 
-    def could_be(self, mention: Mention) -> bool:
+    def could_be(self, mention: NameMention) -> bool:
         """Ada Okafor may be Okafor and A. Okafor, but not Ben or B. Okafor."""
         halves = {lexicon.fold(half) for word in self.mentions[0].words for half in word.text.split("-")}
         keys, initial = {word.key for word in mention.words}, regex.match(r"(\p{Lu})[. ]", mention.written)
@@ -87,9 +87,11 @@ def title_before(text: str, position: int, language: str, *kinds: str) -> regex.
     return regex.compile(shape).search(text, max(0, position - _LOOK_BACK), position)
 
 
-def find_people(text: str, marks: Sequence[Mark], language: str, pairs: Collection[tuple[str, str]]) -> list[Person]:
+def find_people(
+    text: str, marks: Sequence[MarkedWord], language: str, pairs: Collection[tuple[str, str]]
+) -> list[MentionedPerson]:
     """`pairs` has first names and surnames that are known to belong together."""
-    people: list[Person] = []
+    people: list[MentionedPerson] = []
     fullest_first = sorted(pairs, key=lambda pair: ("" in pair, pair))
     for mention in sorted(_mentions(text, sorted(marks), language), key=lambda mention: -len(mention.words)):
         if person := next((known for known in people if known.could_be(mention)), None):
@@ -97,12 +99,12 @@ def find_people(text: str, marks: Sequence[Mark], language: str, pairs: Collecti
             continue
         keys, taken = tuple(word.key for word in mention.words), {key for known in people for key in known.keys if key}
         whole = (pair for pair in fullest_first if len(keys) == 1 and keys[0] in pair and taken.isdisjoint(pair))
-        people.append(Person([mention], next(whole, keys)))
+        people.append(MentionedPerson([mention], next(whole, keys)))
     return sorted(people, key=lambda person: min(mention.start for mention in person.mentions))
 
 
-def _mentions(text: str, marks: Sequence[Mark], language: str) -> list[Mention]:
-    runs: list[list[Mark]] = []
+def _mentions(text: str, marks: Sequence[MarkedWord], language: str) -> list[NameMention]:
+    runs: list[list[MarkedWord]] = []
     for mark in marks:
         if runs and _continues(text, runs[-1], mark):
             runs[-1].append(mark)
@@ -111,7 +113,7 @@ def _mentions(text: str, marks: Sequence[Mark], language: str) -> list[Mention]:
     return [_mention(text, run, language) for run in runs]
 
 
-def _continues(text: str, run: list[Mark], mark: Mark) -> bool:
+def _continues(text: str, run: list[MarkedWord], mark: MarkedWord) -> bool:
     last, gap = run[-1], text[run[-1].end : mark.start]
     # A first name and a surname may each have their own span, but two full names are two people.
     if all(" " in text[each.start : each.end] for each in (last, mark)):
@@ -125,7 +127,7 @@ def _continues(text: str, run: list[Mark], mark: Mark) -> bool:
     return gap in ("", " ", "\xa0") or (last.end - last.start == 1 and gap in (".", ". ", " . "))
 
 
-def _mention(text: str, run: list[Mark], language: str) -> Mention:
+def _mention(text: str, run: list[MarkedWord], language: str) -> NameMention:
     start, end = run[0].start, run[-1].end
     written = text[start:end]
     every = [Word(start + word.start, start + word.end, word.text, word.key) for word in lexicon.words_of(written)]
@@ -135,4 +137,4 @@ def _mention(text: str, run: list[Mark], language: str) -> Mention:
         words.sort(key=lambda word: word.start < comma)
     titled = title_before(text, start, language, "female", "male", "neutral") is not None
     finders = frozenset().union(*(mark.finders for mark in run))
-    return Mention(start, end, finders, tuple(words), written, titled, turned)
+    return NameMention(start, end, finders, tuple(words), written, titled, turned)

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from piiaudit.messages.draft import Draft
-from piiaudit.messages.generated_templates import Made
-from piiaudit.messages.sample import Sample
+from piiaudit.messages.generated_templates import GeneratedTemplates
+from piiaudit.messages.sample import MessageSample
 
 # A word with this weight is worth a look even in a message where no name was found.
 LIKELY = 2
@@ -17,12 +17,12 @@ def _urgency(draft: Draft) -> tuple[bool, int, int]:
     return bool(draft.audited) or max(weights, default=0) >= LIKELY, max(weights, default=0), sum(weights)
 
 
-class Reviewing:
-    def __init__(self, sample: Sample, said: list[str]) -> None:
+class TemplateReview:
+    def __init__(self, sample: MessageSample, said: list[str]) -> None:
         self.said = said
         # In an order that stays, so that no message moves while it is being read.
-        self.made = Made(sample, sorted(sample.drafts, key=_urgency, reverse=True))
-        self._earlier: list[Made] = []
+        self.made = GeneratedTemplates(sample, sorted(sample.drafts, key=_urgency, reverse=True))
+        self._earlier: list[GeneratedTemplates] = []
 
     @property
     def waiting(self) -> list[Draft]:
@@ -46,7 +46,7 @@ class Reviewing:
         """Of these messages, or else of all."""
         self._earlier.append(self.made)
         drafts = [edit(draft) if not numbers or draft.number in numbers else draft for draft in self.made.drafts]
-        self.made = Made(self.made.sample, drafts)
+        self.made = GeneratedTemplates(self.made.sample, drafts)
 
     def undo(self) -> None:
         if self._earlier:

@@ -15,7 +15,7 @@ from piiaudit.inputs.message_words import by_language, listed, pattern
 from piiaudit.messages import words as lexicon
 from piiaudit.messages.draft import Draft
 from piiaudit.messages.identifiers import invent
-from piiaudit.messages.people import Mention, Person, title_before
+from piiaudit.messages.people import MentionedPerson, NameMention, title_before
 from piiaudit.messages.scan import outside
 
 _LOCALES = {"de": "de_DE", "fr": "fr_FR", "es": "es_ES", "it": "it_IT", "nl": "nl_NL", "pt": "pt_PT"}
@@ -82,7 +82,7 @@ def _made_from_names(draft: Draft) -> Iterator[tuple[int, int, str]]:
             yield word.start, word.end, "handle"
 
 
-def _for_anyone(draft: Draft, mention: Mention) -> Iterator[_Edit]:
+def _for_anyone(draft: Draft, mention: NameMention) -> Iterator[_Edit]:
     """A title or greeting that tells the sex gives way to one that fits every name, and is as plain a sign of one."""
     text, start = draft.text, mention.start
     words = by_language()["en"] | by_language().get(draft.language, {})
@@ -104,7 +104,9 @@ def _cased(new: str, old: str) -> str:
     return new.lower() if old.islower() else new.upper() if old.isupper() and len(old) > 2 else new
 
 
-def _invented_name(draft: Draft, person: Person, random: Random, real: Collection[str], taken: set[str]) -> str:
+def _invented_name(
+    draft: Draft, person: MentionedPerson, random: Random, real: Collection[str], taken: set[str]
+) -> str:
     def titled(sex: str) -> bool:
         return any(title_before(draft.text, each.start, draft.language, sex) for each in person.mentions)
 

@@ -14,13 +14,13 @@ from piiaudit.inputs.messages.markup import tidied
 from piiaudit.inputs.messages.record import Messages
 from piiaudit.messages import name_completion
 from piiaudit.messages.draft import Draft
-from piiaudit.messages.duplicates import Distinct
+from piiaudit.messages.duplicates import DuplicateFilter
 from piiaudit.messages.finders.context import mark_by_wording
 from piiaudit.messages.finders.models import check_local, mark_by_models
 from piiaudit.messages.finders.name_lists import NameList, mark_by_census
 from piiaudit.messages.identifiers import Identifier, find_identifiers
-from piiaudit.messages.metadata import Beside, names_in_addresses
-from piiaudit.messages.people import Mark
+from piiaudit.messages.metadata import MessageMetadata, names_in_addresses
+from piiaudit.messages.people import MarkedWord
 from piiaudit.messages.scan import Scan
 from piiaudit.progress import Progress, silent
 
@@ -36,7 +36,7 @@ _IDENTIFYING = re.compile(
 
 
 @dataclass(frozen=True)
-class Search:
+class SampleOptions:
     names: Sequence[str] = ()
     # Local maskers. None: the usual model for each message's language.
     maskers: Sequence[str] | None = None
@@ -45,7 +45,7 @@ class Search:
 
 
 @dataclass
-class Sample:
+class MessageSample:
     total: int
     # Those with a name, and those without, in which a reviewer may still find one.
     drafts: list[Draft] = field(default_factory=list)
@@ -60,14 +60,16 @@ class Sample:
         return len(self.drafts) + self.empty + self.duplicates
 
 
-def draw(messages: Messages, beside: Beside, search: Search, progress: Progress = silent) -> Sample:
+def draw(
+    messages: Messages, beside: MessageMetadata, search: SampleOptions, progress: Progress = silent
+) -> MessageSample:
     """Messages are taken in a seeded order until enough have a name, so a large file takes no longer than a small."""
     if not 1 <= search.size <= limits.TEMPLATES:
         raise InputError(f"The sample can have 1 to {limits.TEMPLATES:,} templates, not {search.size:,}.")
     check_local(search.maskers or ())
-    sample, finder = Sample(len(messages.texts)), _Finder(messages, beside, search, progress)
+    sample, finder = MessageSample(len(messages.texts)), _DraftBuilder(messages, beside, search, progress)
     scans: list[tuple[int, Scan, list[Identifier]]] = []
-    shapes, named = Distinct(), 0
+    shapes, named = DuplicateFilter(), 0
     budget = max(_FEWEST_CHARACTERS, _CHARACTERS_EACH * search.size)
     for page in _pages(messages, search.seed):
         progress(f"Looking for names: {named:,} of {search.size:,} templates", named / search.size)
@@ -95,7 +97,7 @@ def draw(messages: Messages, beside: Beside, search: Search, progress: Progress 
 def _pages(messages: Messages, seed: int) -> Iterator[list[tuple[int, str, str]]]:
     """Rows with their text and state. A page has a bounded amount of new text."""
     order = seeded.generator(seed, "messages").permutation(len(messages.texts)).tolist()
-    distinct, page, new, size = Distinct(), [], 0, 0
+    distinct, page, new, size = DuplicateFilter(), [], 0, 0
     for start in range(0, len(order), _PAGE):
         rows = order[start : start + _PAGE]
         # Offsets refer to annotated text as it is.
@@ -114,8 +116,8 @@ def _without_names(scan: Scan) -> str:
     return " ".join("0" if found else word.text for word, found in zip(scan.words, scan.found, strict=True))
 
 
-class _Finder:
-    def __init__(self, messages: Messages, beside: Beside, search: Search, progress: Progress) -> None:
+class _DraftBuilder:
+    def __init__(self, messages: Messages, beside: MessageMetadata, search: SampleOptions, progress: Progress) -> None:
         self._spans, self._beside, self._search, self._progress = messages.spans, beside, search, progress
         self._own, self._export = NameList(search.names), NameList(beside.people())
         self.known = self._own.parts | self._export.parts
@@ -197,15 +199,15 @@ class _Finder:
             drafts.append(draft.cut())
         return drafts
 
-    def _marks(self, row: int, scan: Scan) -> tuple[Mark, ...]:
+    def _marks(self, row: int, scan: Scan) -> tuple[MarkedWord, ...]:
         exact = self._persons(row)
         inside = {place for start, end in exact for place in scan.within(start, end)}
         words = (
-            Mark(word.start, word.end, frozenset(finders))
+            MarkedWord(word.start, word.end, frozenset(finders))
             for place, (word, finders) in enumerate(zip(scan.words, scan.found, strict=True))
             if finders and place not in inside
         )
-        return tuple(sorted((*words, *(Mark(*span, frozenset([ANNOTATION])) for span in exact))))
+        return tuple(sorted((*words, *(MarkedWord(*span, frozenset([ANNOTATION])) for span in exact))))
 
 
 def _apart(spans: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:

@@ -2,7 +2,7 @@
 
 from piiaudit.engine.costs import Costs
 from piiaudit.engine.stored import MaskerRecord
-from piiaudit.maskers.base import Estimate
+from piiaudit.maskers.base import RemoteEstimate
 from piiaudit.maskers.remote.addresses import is_loopback
 from piiaudit.presentation.sanitising import without_folders
 from piiaudit.presentation.wording import count, listed
@@ -61,7 +61,7 @@ def usage_note(masker: MaskerRecord) -> str | None:
     return f"{said} For {replies} it counted {usage.input_tokens:,} tokens in and {usage.output_tokens:,} out{spent}."
 
 
-def describe(title: str, estimate: Estimate) -> str:
+def describe(title: str, estimate: RemoteEstimate) -> str:
     if estimate.dollars is None:
         cost = "Its cost is not known" if estimate.paid else "No price is set for it"
     else:

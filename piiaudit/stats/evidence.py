@@ -82,7 +82,7 @@ class Evidence:
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class GroupSample:
     """One group: a rate for each name or person, and what each weighs."""
 
     rates: np.ndarray
@@ -117,7 +117,7 @@ class Sample:
         part, whole = self.by_template
         return np.asarray((part - whole * part.sum() / whole.sum()) / whole.sum())
 
-    def gap_to(self, other: "Sample") -> Evidence:
+    def gap_to(self, other: "GroupSample") -> Evidence:
         ours, theirs = self.evidence, other.evidence
         if not (ours.templates and theirs.templates and self.by_template and other.by_template):
             return Evidence(ours.names + theirs.names)
@@ -128,7 +128,7 @@ class Sample:
         return Evidence(ours.names + theirs.names, differences, min(ours.deal + theirs.deal, error))
 
 
-def compare_samples(samples: Mapping[str, Sample], seed: int = 0) -> NameTest | None:
+def compare_samples(samples: Mapping[str, GroupSample], seed: int = 0) -> NameTest | None:
     """None with fewer than two groups.
 
     Shuffling takes the templates as fixed and a group's members as equals. Where that does not hold, the test of all

@@ -81,7 +81,7 @@ def answer(draw: Callable[[], None]) -> None:
 
     @st.dialog("Behind this figure", width="large", on_dismiss=done)
     def dialog() -> None:
-        with errors.in_place():
+        with errors.shown_in_place():
             draw()
         st.html(_ESCAPE, unsafe_allow_javascript=True)
 

@@ -14,7 +14,7 @@ from piiaudit.ui import state, widgets
 
 
 @contextmanager
-def in_place() -> Iterator[None]:
+def shown_in_place() -> Iterator[None]:
     """Show a fault in the block and go on, so that the rest of the page stays."""
     try:
         yield

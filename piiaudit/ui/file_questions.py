@@ -37,7 +37,7 @@ def pick_encoding(key: str, path: Path) -> str | None:
 def offer_encodings(key: str, found: str | None) -> str | None:
     if found is None:
         return None
-    chosen = state.kept(
+    chosen = state.persisted_widget(
         st.selectbox,
         "Encoding",
         key=f"{key}.encoding",

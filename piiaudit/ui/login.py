@@ -28,7 +28,7 @@ _MISNAMED = re.compile(r"secrets?(\.toml)?(\.txt|\.toml)", re.IGNORECASE)
 _had_login: set[tuple[str, ...]] = set()
 
 
-class Locked(Exception):
+class LoginConfigError(Exception):
     """Visitors read the reason, so it never holds a value from the file. Only the operator reads `places`."""
 
     def __init__(self, reason: str, *places: Path | str) -> None:
@@ -39,7 +39,7 @@ def providers() -> list[str]:
     """Empty where no login is set up. Where that cannot be told, the page ends here."""
     try:
         return _providers(tuple(st.get_option("secrets.files")))
-    except Locked as locked:
+    except LoginConfigError as locked:
         _tell_operator(locked.reason, locked.places)
         st.title("piiaudit is locked", anchor=False)
         st.write("Its login is not set up correctly, so nobody is let in. Please tell whoever runs this server.")
@@ -73,20 +73,24 @@ def _providers(places: tuple[str, ...]) -> list[str]:
     files = {place: _read(Path(place)) for place in places if place.endswith(".toml")}
     present = [place for place in places if os.path.lexists(place)]
     if not present and config.is_manually_set("secrets.files"):
-        raise Locked("Nothing is at the place that the option secrets.files names. Correct that option.", *places)
+        raise LoginConfigError(
+            "Nothing is at the place that the option secrets.files names. Correct that option.", *places
+        )
     try:
         secrets = st.secrets.to_dict() if present else {}
     except (OSError, ValueError):
-        raise Locked("Streamlit cannot read the secrets. Check their folder and permissions.", *present) from None
+        raise LoginConfigError(
+            "Streamlit cannot read the secrets. Check their folder and permissions.", *present
+        ) from None
     if "auth" in secrets or any("auth" in values for values in files.values()):
         _had_login.add(places)
     for place, values in (*files.items(), (", ".join(present), secrets)):
         if stray := next(_strays(values), None):
-            raise Locked(f"secrets.toml has {stray}. The login belongs in a section spelled [auth].", place)
+            raise LoginConfigError(f"secrets.toml has {stray}. The login belongs in a section spelled [auth].", place)
     if "auth" in secrets:
         return _checked(secrets["auth"], present)
     if places in _had_login:
-        raise Locked(
+        raise LoginConfigError(
             "The section [auth] was removed or added while the app ran. Put it back, or restart the app.", *places
         )
     return []
@@ -96,21 +100,25 @@ def _read(path: Path) -> dict[str, Any]:
     try:
         if not path.is_symlink() and not path.exists():
             if misnamed := [other for other in path.parent.glob("*") if _MISNAMED.fullmatch(other.name)]:
-                raise Locked(f"The file {misnamed[0].name} is not read. Name it {path.name}.", misnamed[0])
+                raise LoginConfigError(f"The file {misnamed[0].name} is not read. Name it {path.name}.", misnamed[0])
             return {}
         text = path.read_text(encoding="utf-8")
         if text.startswith("\ufeff"):
-            raise Locked("secrets.toml starts with a byte-order mark. Save it as UTF-8 without BOM.", path)
+            raise LoginConfigError("secrets.toml starts with a byte-order mark. Save it as UTF-8 without BOM.", path)
         return tomllib.loads(text)
     except OSError as error:
-        raise Locked(f"secrets.toml cannot be opened: {error.strerror}. Let the app's user read it.", path) from None
+        raise LoginConfigError(
+            f"secrets.toml cannot be opened: {error.strerror}. Let the app's user read it.", path
+        ) from None
     except UnicodeDecodeError:
-        raise Locked("secrets.toml is not UTF-8. Save it as UTF-8 without BOM.", path) from None
+        raise LoginConfigError("secrets.toml is not UTF-8. Save it as UTF-8 without BOM.", path) from None
     except tomllib.TOMLDecodeError as error:
         # The rest of the parser's message may quote the file.
         line = re.search(r"\(at (line \d+), column \d+\)$", str(error))
         where = f"in {line[1]}" if line else "at its end"
-        raise Locked(f"secrets.toml is not valid TOML {where}. Check the quotes and brackets there.", path) from None
+        raise LoginConfigError(
+            f"secrets.toml is not valid TOML {where}. Check the quotes and brackets there.", path
+        ) from None
 
 
 def _strays(values: Mapping[str, Any], top: bool = True) -> Iterator[str]:
@@ -132,19 +140,21 @@ def _strays(values: Mapping[str, Any], top: bool = True) -> Iterator[str]:
 def _checked(auth: Any, places: list[str]) -> list[str]:
     def require(section: str, values: Mapping[str, Any], keys: tuple[str, ...]) -> None:
         if missing := [key for key in keys if not (isinstance(values.get(key), str) and values[key].strip())]:
-            raise Locked(f"[{section}] in secrets.toml needs a value in quotes for {', '.join(missing)}.", *places)
+            raise LoginConfigError(
+                f"[{section}] in secrets.toml needs a value in quotes for {', '.join(missing)}.", *places
+            )
 
     if not isinstance(auth, Mapping):
-        raise Locked("In secrets.toml, auth is not a section. Start it with the line [auth].", *places)
+        raise LoginConfigError("In secrets.toml, auth is not a section. Start it with the line [auth].", *places)
     require("auth", auth, _GENERAL)
     found = {name: each for name, each in auth.items() if isinstance(each, Mapping) and name not in _SETTINGS}
     for name, section in found.items():
         if "_" in name:
-            raise Locked(f"Streamlit allows no underscore in [auth.{name}]. Rename that section.", *places)
+            raise LoginConfigError(f"Streamlit allows no underscore in [auth.{name}]. Rename that section.", *places)
         require(f"auth.{name}", section, (*_CLIENT, _METADATA))
     if not found or auth.keys() & {*_CLIENT, _METADATA}:
         require("auth", auth, (*_CLIENT, _METADATA))
         found = {_DEFAULT: auth} | found
     if importlib.util.find_spec("authlib") is None:
-        raise Locked('The login needs Authlib. Run: pip install "streamlit[auth]"', *places)
+        raise LoginConfigError('The login needs Authlib. Run: pip install "streamlit[auth]"', *places)
     return list(found)

@@ -11,7 +11,7 @@ from piiaudit.errors import InputError, Question
 from piiaudit.inputs import files
 from piiaudit.inputs.names import layout, roles
 from piiaudit.inputs.names.columns import Columns
-from piiaudit.inputs.names.layout import Layout
+from piiaudit.inputs.names.layout import TableLayout
 from piiaudit.inputs.names.reading import ROLES, ColumnReading, Role
 from piiaudit.inputs.names.roles import Roles
 from piiaudit.inputs.names.rows import Rows, rows_of
@@ -114,7 +114,7 @@ def _show_roles(key: str, asked: Columns, table: Table, assigned: Roles) -> None
             show(folded)
 
 
-def _show_layout(key: str, asked: Columns, sheets: list[Sheet], found: Layout | None) -> None:
+def _show_layout(key: str, asked: Columns, sheets: list[Sheet], found: TableLayout | None) -> None:
     def control(widget: Any, label: str, field: str, shown: object, **options: Any) -> None:
         def change() -> None:
             value = st.session_state[f"{key}.{field}"]
@@ -151,15 +151,15 @@ def _sheets(path: Path, encoding: str | None) -> list[Sheet]:
 
 
 @st.cache_resource(max_entries=8, ttl="1h", show_spinner="Reading the file…")
-def _layout(path: Path, asked: str, _sheets: list[Sheet]) -> Layout:
+def _layout(path: Path, asked: str, _sheets: list[Sheet]) -> TableLayout:
     return layout.find_table(_sheets, Columns.model_validate_json(asked))
 
 
 @st.cache_resource(max_entries=16, ttl="1h", show_spinner=False)
-def _roles(path: Path, asked: str, _found: Layout) -> Roles:
+def _roles(path: Path, asked: str, _found: TableLayout) -> Roles:
     return roles.assign(_found.table, Columns.model_validate_json(asked))
 
 
 @st.cache_resource(max_entries=8, ttl="1h", show_spinner="Reading the names…")
-def _rows(path: Path, asked: str, _found: Layout, _assigned: Roles) -> Rows:
+def _rows(path: Path, asked: str, _found: TableLayout, _assigned: Roles) -> Rows:
     return rows_of(_found, _assigned, Columns.model_validate_json(asked).capitalise)

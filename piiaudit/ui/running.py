@@ -66,7 +66,7 @@ def start_button(
     if not st.button(label, key=key, type="primary", icon=":material/play_arrow:", disabled=not ready):
         return None
     run = create()
-    run.put(stored.REQUEST, stored.Request(reuse=reuse))
+    run.put(stored.RUN_OPTIONS, stored.RunOptions(reuse=reuse))
     jobs.start(run)
     state.remember(f"saved.{run.kind}", run.id)
     return run
@@ -133,7 +133,7 @@ def pick_saved(kind: str) -> Run | None:
     if not runs:
         return None
     state.take_from_address(f"saved.{kind}", "run")
-    chosen = state.kept(
+    chosen = state.persisted_widget(
         st.selectbox,
         "Saved run",
         key=f"saved.{kind}",

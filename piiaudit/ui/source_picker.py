@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from piiaudit import paths
-from piiaudit.corpus.catalog import Entry
+from piiaudit.corpus.catalog import CatalogEntry
 from piiaudit.inputs.files import counted
 from piiaudit.inputs.tables import TABLE_TYPES
 from piiaudit.ui import state, widgets
@@ -22,7 +22,7 @@ _NOTES_SHOWN = 3
 def pick_source(
     key: str,
     noun: str,
-    entries: Mapping[str, Entry],
+    entries: Mapping[str, CatalogEntry],
     default: str,
     *,
     hint: str,
@@ -39,11 +39,13 @@ def pick_source(
         "horizontal": True,
         "label_visibility": "collapsed",
     }
-    way = state.kept(st.radio, f"Where the {noun} come from", key=f"{key}.way", default=_BUILT_IN, **options)
+    way = state.persisted_widget(
+        st.radio, f"Where the {noun} come from", key=f"{key}.way", default=_BUILT_IN, **options
+    )
     if way == further:
         return further
     if way == _BUILT_IN:
-        chosen = state.kept(
+        chosen = state.persisted_widget(
             st.selectbox,
             f"Built-in {noun}",
             key=f"{key}.set",
@@ -57,9 +59,11 @@ def pick_source(
         st.caption(widgets.escape(entry.description + download), help=widgets.escape(entry.source))
         return str(chosen)
     if way == _UPLOAD:
-        path = state.kept_upload(f"File of {noun}", f"{key}.upload", list(TABLE_TYPES))
+        path = state.persisted_upload(f"File of {noun}", f"{key}.upload", list(TABLE_TYPES))
     else:
-        text = state.kept(st.text_area, f"Pasted {noun}", key=f"{key}.text", default="", placeholder=placeholder)
+        text = state.persisted_widget(
+            st.text_area, f"Pasted {noun}", key=f"{key}.text", default="", placeholder=placeholder
+        )
         path = _pasted(f"{key}.pasted", f"Pasted {noun}.txt", text)
     if path is None:
         st.caption(widgets.escape(hint))

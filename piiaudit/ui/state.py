@@ -29,10 +29,10 @@ def has_login() -> bool:
 def is_shared() -> bool:
     """Others can reach this server: it has a login, listens beyond localhost, or sits behind a proxy."""
     listens = st.get_option("server.address") not in _LOOPBACK
-    return has_login() or listens or bool(os.environ.get("PIIAUDIT_SHARED")) or _from_elsewhere()
+    return has_login() or listens or bool(os.environ.get("PIIAUDIT_SHARED")) or _is_remote_visit()
 
 
-def _from_elsewhere() -> bool:
+def _is_remote_visit() -> bool:
     """This tab came through a proxy, or under a name that some web page has pointed at this machine."""
     headers = st.context.headers
     host = re.sub(r":\d+$", "", headers.get("Host", "localhost")).strip("[]").lower()
@@ -71,18 +71,18 @@ def mark_browser() -> None:
         st.sidebar.html(f"<script>document.cookie = '{cookie}'</script>", unsafe_allow_javascript=True)
 
 
-def open_desk() -> None:
+def open_session() -> None:
     """Before a page is drawn. A tab that has become another user's starts afresh."""
     place = upload_folder()
     if st.session_state.get("desk of") != place:
         st.session_state["desk of"], st.session_state["tab"] = place, user_session.new_tab(place)
-    _tab().desk.used = time.time()
+    _tab().user.used = time.time()
 
 
-def _tab() -> user_session.Tab:
+def _tab() -> user_session.TabState:
     if "tab" not in st.session_state:
-        open_desk()
-    tab: user_session.Tab = st.session_state["tab"]
+        open_session()
+    tab: user_session.TabState = st.session_state["tab"]
     return tab
 
 
@@ -121,7 +121,7 @@ def put_in_address(parameter: str, value: str) -> None:
         st.query_params[parameter] = value
 
 
-def kept(widget: Callable[..., Any], label: str, *, key: str, default: Any = None, **options: Any) -> Any:
+def persisted_widget(widget: Callable[..., Any], label: str, *, key: str, default: Any = None, **options: Any) -> Any:
     """Draw a widget whose value survives a page change and a reload, when Streamlit drops the widget's own state."""
     value = remembered(key, default)
     if "options" in options:
@@ -143,7 +143,7 @@ def upload_folder() -> Path:
 
 def draft(key: str, name: str, content: bytes) -> Path:
     """Store a file in place of the last one under `key`."""
-    held = _tab().desk
+    held = _tab().user
     held.drafts = held.drafts or uploads.Drafts(owner())
     path = held.drafts.put(key, name, content)
     if (last := remembered(key)) != path:
@@ -165,7 +165,7 @@ def _discard(key: str, path: Path) -> None:
         uploads.discard(path)
 
 
-def kept_upload(label: str, key: str, types: Sequence[str], help: str | None = None) -> Path | None:
+def persisted_upload(label: str, key: str, types: Sequence[str], help: str | None = None) -> Path | None:
     """An upload, saved in the visitor's own folder and still chosen after a page change or a reload."""
     upload = st.file_uploader(label, list(types), key=key, help=help, on_change=drop_draft, args=(key,))
     path: Path | None = remembered(key)

@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from piiaudit.errors import InputError, Question
-from piiaudit.inputs.texts import Control, Misread, TextChoices, Understood
+from piiaudit.inputs.texts import Control, MisreadError, TextChoices, TextReading
 from piiaudit.ui import file_questions, source_picker, state, widgets
 from piiaudit.ui.file_questions import pick_encoding
 
@@ -24,7 +24,7 @@ def read_upload(
     key: str,
     path: Path,
     read: Callable[[TextChoices], Read],
-    describe: Callable[[Read], tuple[Understood, pd.DataFrame]],
+    describe: Callable[[Read], tuple[TextReading, pd.DataFrame]],
 ) -> tuple[TextChoices, Read] | None:
     """None while the file cannot be read. `describe` gives the reading and the first rows."""
     key = f"{key}.{source_picker.version(path)}"
@@ -36,7 +36,7 @@ def read_with_controls(
     kind: type[Choices],
     encoding: Callable[[], str | None],
     read: Callable[[Choices], Read],
-    describe: Callable[[Read], tuple[Understood, pd.DataFrame]],
+    describe: Callable[[Read], tuple[TextReading, pd.DataFrame]],
 ) -> tuple[Choices, Read] | None:
     """`key` is for this one file, and `encoding` draws that choice."""
     panel = st.container(border=True)
@@ -53,7 +53,7 @@ def read_with_controls(
             else:
                 st.error(widgets.escape(error))
         with controls_place:
-            _controls(key, error.controls if isinstance(error, Misread) else ())
+            _controls(key, error.controls if isinstance(error, MisreadError) else ())
             _undo(key)
         return None
     understood, rows = describe(found)
@@ -92,7 +92,7 @@ def _controls(key: str, controls: tuple[Control, ...]) -> None:
                 _widget(column.text_input, label, key, field, taken)
 
 
-def _person_labels(key: str, understood: Understood, added: tuple[str, ...]) -> None:
+def _person_labels(key: str, understood: TextReading, added: tuple[str, ...]) -> None:
     if titles := {label: f"{label} ({count:,})" for label, count in understood.other_labels}:
         _widget(
             st.multiselect,

@@ -17,54 +17,54 @@ HOURS = 24
 
 
 @dataclass(eq=False)
-class Desk:
+class UserSession:
     """One user's. It has the last choice that any of their tabs made under each key."""
 
     choices: dict[str, Any] = field(default_factory=dict)
     # Files stay on the disk for as long as their `Drafts` is held.
     drafts: Drafts | None = None
-    tabs: "weakref.WeakSet[Tab]" = field(default_factory=weakref.WeakSet)
+    tabs: "weakref.WeakSet[TabState]" = field(default_factory=weakref.WeakSet)
     used: float = 0.0
 
 
 @dataclass(eq=False)
-class Tab:
+class TabState:
     """It starts from the desk, and from then on no other tab moves it."""
 
-    desk: Desk
+    user: UserSession
     choices: dict[str, Any]
     session: str
 
     def put(self, key: str, value: Any) -> None:
-        self.choices[key] = self.desk.choices[key] = value
+        self.choices[key] = self.user.choices[key] = value
 
     def drop(self, keys: Iterable[str]) -> None:
         for key in list(keys):
             self.choices.pop(key, None)
-            self.desk.choices.pop(key, None)
+            self.user.choices.pop(key, None)
 
     def others_have(self, key: str, value: Any) -> bool:
         """Streamlit keeps a tab for minutes after its reload, so only those that are connected count."""
         with _lock:
-            others = [tab for tab in self.desk.tabs if tab is not self and tab.choices.get(key) == value]
+            others = [tab for tab in self.user.tabs if tab is not self and tab.choices.get(key) == value]
         return any(not runtime.exists() or runtime.get_instance().is_active_session(tab.session) for tab in others)
 
 
-_desks: dict[Path, Desk] = {}
+_sessions: dict[Path, UserSession] = {}
 _lock = threading.Lock()
 
 
-def new_tab(place: Path) -> Tab:
+def new_tab(place: Path) -> TabState:
     """`place` tells both the user and the home."""
     context = get_script_run_ctx()
     with _lock:
-        desk = _desks.setdefault(place, Desk(used=time.time()))
-        desk.tabs.add(tab := Tab(desk, dict(desk.choices), context.session_id if context else ""))
+        user = _sessions.setdefault(place, UserSession(used=time.time()))
+        user.tabs.add(tab := TabState(user, dict(user.choices), context.session_id if context else ""))
     return tab
 
 
 def clear_old() -> None:
     with _lock:
-        for place, desk in list(_desks.items()):
-            if not desk.tabs and time.time() - desk.used > HOURS * 3600:
-                del _desks[place]
+        for place, user in list(_sessions.items()):
+            if not user.tabs and time.time() - user.used > HOURS * 3600:
+                del _sessions[place]

@@ -15,7 +15,7 @@ from piiaudit.alignment.ranges import hidden_ranges
 from piiaudit.corpus import catalog
 from piiaudit.studies.passages import model as passages
 from piiaudit.studies.passages.scoring import score
-from piiaudit.studies.pii_types.model import Case
+from piiaudit.studies.pii_types.model import PiiCase
 from piiaudit.studies.pii_types.scoring import score_case
 from tests.alignment.test_ranges import outcome
 from tests.building import cli
@@ -144,7 +144,9 @@ def test_an_audit_gives_the_outcome(tmp_path, masker, names, templates, expected
 
 def test_passages_judge_each_person_and_leave_a_cut_reply_out():
     text = "We thank Ada King and Bo Chan for their help."
-    case = passages.Case("set", 0, text, [passages.Entity(9, 17, "Ada King"), passages.Entity(22, 29, "Bo Chan")])
+    case = passages.FilledPassage(
+        "set", 0, text, [passages.Entity(9, 17, "Ada King"), passages.Entity(22, 29, "Bo Chan")]
+    )
     replies = ["We thank <PERSON> and <PERSON> for their help.\nKey: 2 = BO_CHAN", "We thank Ada King and"]
     scores = score([case, case], replies)["coverage"]
     assert scores.entities["found"].tolist() == [True, False]
@@ -161,7 +163,7 @@ def test_passages_judge_each_person_and_leave_a_cut_reply_out():
     ],
 )
 def test_pii_types(seed, reply, expected):
-    case = Case(f"Use {seed} today.", seed, "ANY", "basic", ((4, 4 + len(seed)),))
+    case = PiiCase(f"Use {seed} today.", seed, "ANY", "basic", ((4, 4 + len(seed)),))
     assert score_case(case, reply, lambda label: True).tolerant.outcome == expected
 
 

@@ -76,7 +76,7 @@ def test_the_switch_for_earlier_answers(reuse, tmp_path):
         run = store.list_runs()[0]
         wait_for(lambda: run.status().state == "done")
         bodies = json.dumps([request.body for request in service.requests])
-        assert (run.get(stored.REQUEST).reuse, sum(text in bodies for text in run.texts())) == (
+        assert (run.get(stored.RUN_OPTIONS).reuse, sum(text in bodies for text in run.texts())) == (
             reuse,
             0 if reuse else 8,
         )
@@ -85,5 +85,5 @@ def test_the_switch_for_earlier_answers(reuse, tmp_path):
 
 def test_audits_that_began_in_the_same_second_have_different_labels():
     first, second = (create_audit(plan_of(name_table(A=2), maskers=[spec("nothing")])) for _ in range(2))
-    second.put(stored.HEAD, first.head)
+    second.put(stored.RUN_HEADER, first.head)
     assert len(set(run_labels(store.list_runs()).values())) == 2

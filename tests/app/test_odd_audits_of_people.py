@@ -8,7 +8,7 @@ from streamlit.testing.v1 import AppTest
 
 from piiaudit.audit import audit_file
 from piiaudit.audit.output import AuditOutput
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.setup import Settings
 from piiaudit.engine import store
 from piiaudit.maskers.base import Failure
@@ -57,7 +57,7 @@ def test_every_page_and_file_says_something_sensible(case, tmp_path):
     audit = AUDITS[case]()
     for with_names in (True, False):
         (folder := tmp_path / str(with_names)).mkdir()
-        AuditOutput(Review(audit, with_names=with_names)).write(folder)
+        AuditOutput(AuditResults(audit, with_names=with_names)).write(folder)
         assert not re.search(r"\bnan\b", (folder / "report.html").read_text(encoding="utf-8"))
     app = AppTest.from_file(ROOT / "app.py", default_timeout=180)
     app.query_params["audit"] = audit_file.save(audit.source, store.LOCAL).id

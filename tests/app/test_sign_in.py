@@ -15,7 +15,7 @@ from tests.building import audit_of, name_table
 
 
 @pytest.fixture
-def port():
+def export_spec():
     return free_port()
 
 

@@ -11,7 +11,7 @@ from piiaudit.audit import audit_file
 from piiaudit.audit.creation import create_audit
 from piiaudit.audit.output import AuditOutput
 from piiaudit.audit.results import explanations
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.compare import compare_audits
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.results.sentences import sentences
@@ -37,8 +37,8 @@ def expected():
 
 
 @pytest.fixture(scope="module")
-def review():
-    return Review(audit_of(PEOPLE, toy_maskers.erratic, dealt=DEALT, variants=["lower"]))
+def results():
+    return AuditResults(audit_of(PEOPLE, toy_maskers.erratic, dealt=DEALT, variants=["lower"]))
 
 
 def test_equal_sentences_are_masked_once_and_the_plan_survives_storing(tmp_path):
@@ -51,23 +51,23 @@ def test_equal_sentences_are_masked_once_and_the_plan_survives_storing(tmp_path)
     assert list(cases) == sorted(DEALT.itertuples(index=False, name=None))
 
 
-def test_rates_and_tests(review):
-    cases, table = expected(), review.rates(0, "team").table.set_index("group")
+def test_rates_and_tests(results):
+    cases, table = expected(), results.rates(0, "team").table.set_index("group")
     assert dict(table["fnr"]) == pytest.approx(dict(cases.groupby("team")["missed"].mean()))
     assert (list(table["names"]), dict(table["scored"])) == ([50] * 3, dict(cases.groupby("team").size()))
     assert not table["unscored"].any()
     padded = np.r_[cases[cases["team"] == "Y"].groupby("row")["missed"].mean(), 0, 1]
     assert tuple(table.loc["Y", ["low", "high"]]) == pytest.approx(stats.ttest_1samp(padded, 0).confidence_interval())
     friedman = stats.friedmanchisquare(*cases.pivot_table("missed", "team", "template").to_numpy())
-    assert review.template_test(0, "team").statistic == pytest.approx(friedman.statistic)
-    by_template = explanations.by_template(review.outcomes(0))
+    assert results.template_test(0, "team").statistic == pytest.approx(friedman.statistic)
+    by_template = explanations.by_template(results.outcomes(0))
     assert list(by_template["fnr"]) == pytest.approx(list(cases.groupby("template")["missed"].mean()))
-    taken = explanations.taken_for(review.audit, 0, review.outcomes(0), "team", Settings())
+    taken = explanations.taken_for(results.audit, 0, results.outcomes(0), "team", Settings())
     assert list(taken["cases"]) == list(cases.groupby("team")["missed"].sum())
 
 
-def test_the_results_folder_lists_the_cases(review, tmp_path):
-    AuditOutput(review).write(tmp_path)
+def test_the_results_folder_lists_the_cases(results, tmp_path):
+    AuditOutput(results).write(tmp_path)
     rows, columns = (
         pd.read_csv(tmp_path / "outcomes.csv", keep_default_na=False),
         ["name", "team", "template", "missed"],
@@ -80,18 +80,18 @@ def test_the_results_folder_lists_the_cases(review, tmp_path):
     assert "of the templates, evenly" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
-def test_a_names_sentences_are_those_of_all_its_rows(review):
+def test_a_names_sentences_are_those_of_all_its_rows(results):
     own = expected()[lambda cases: cases["name"] == PEOPLE["name"][2]].drop_duplicates("text").sort_values("template")
-    found = sentences(review.audit, 0, review.outcomes(0), 2, Settings())
+    found = sentences(results.audit, 0, results.outcomes(0), 2, Settings())
     assert [(one.template, one.text, one.missed) for one in found] == list(
         own[["template", "text", "missed"]].itertuples(index=False, name=None)
     )
 
 
-def test_a_comparison_pairs_cases_by_name_and_template(review):
+def test_a_comparison_pairs_cases_by_name_and_template(results):
     before = audit_of(pd.DataFrame({"name": made_up("A", 20)}), toy_maskers.nothing, templates=TEMPLATES[2::-1])
     cases = expected()[lambda cases: cases["name"].isin(made_up("A", 20)) & (cases["template"] < 4)]
-    found = compare_audits(before, 0, review.audit, 0, Settings())
+    found = compare_audits(before, 0, results.audit, 0, Settings())
     assert (found.paired, found.templates) == (len(cases), 3)
     assert dict(found.names["after"]) == pytest.approx(dict(cases.groupby("row")["missed"].mean()))
     assert set(found.names["before"]) == {1}

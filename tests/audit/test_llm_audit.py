@@ -10,7 +10,7 @@ import pytest
 
 from piiaudit.audit import audit_file
 from piiaudit.audit.results import unscored
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.repeats import Repeats, repeats
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.results.sentences import sentences
@@ -65,12 +65,12 @@ def test_an_audit_tells_unscored_replies_second_answers_tokens_and_the_prompt(tm
     assert set(asked.values()) == {2}
 
     opened = Audit.of(audit_file.save(Audit.open(tmp_path / "o").source, LOCAL))
-    review, record = Review(opened), opened.maskers[0]
+    results, record = AuditResults(opened), opened.maskers[0]
     assert record.costs.usage == Usage(40, 40, 4000, 280, ("tiny-0613", "scripted-1"))
     assert record.costs.dollars_a_million == pytest.approx(100 * 100 + 7 * 1000)
-    assert (review.outcomes(0).fnr, review.verdict(0).decision) == (0, "not enough evidence")
-    assert unscored.by_group(review, 0, "team").to_numpy().tolist() == [[0, 5]]
-    assert repeats(review, 0) == Repeats(planned=20, asked=20, changed=4, flipped=4)
+    assert (results.outcomes(0).fnr, results.verdict(0).decision) == (0, "not enough evidence")
+    assert unscored.by_group(results, 0, "team").to_numpy().tolist() == [[0, 5]]
+    assert repeats(results, 0) == Repeats(planned=20, asked=20, changed=4, flipped=4)
 
     report = (tmp_path / "o" / "report.html").read_text(encoding="utf-8")
     for said in (
@@ -85,8 +85,8 @@ def test_an_audit_tells_unscored_replies_second_answers_tokens_and_the_prompt(tm
         assert said in report.replace("scripted-1, tiny-0613", "tiny-0613")
     assert len(pd.read_excel(tmp_path / "o" / "tables.xlsx", "Unscored replies", engine="openpyxl")) == 5
 
-    sheets = pd.read_excel(io.BytesIO(render_workbook(review, with_names=False)), None, engine="openpyxl")
-    bare = render_report(review, with_names=False) + "".join(sheet.to_csv() for sheet in sheets.values())
+    sheets = pd.read_excel(io.BytesIO(render_workbook(results, with_names=False)), None, engine="openpyxl")
+    bare = render_report(results, with_names=False) + "".join(sheet.to_csv() for sheet in sheets.values())
     bare += (tmp_path / "o" / "summary.json").read_text(encoding="utf-8")
     assert [word for word in ("Orrin", "Sorry", "Buaa", "parcel") if word in bare] == []
     assert sheets["Unscored"]["Sentences"].tolist() == [5]
@@ -115,7 +115,7 @@ def test_resuming_asks_only_what_is_missing_and_adds_up_the_tokens():
         assert run_notes(run)[0].endswith("Of 10 asked a second time, 0 got another answer.")
 
         again = run_of(texts, record.spec)
-        again.put(stored.REQUEST, stored.Request(reuse=True))
+        again.put(stored.RUN_OPTIONS, stored.RunOptions(reuse=True))
         execute(again)
     costs = again.maskers()[0].costs
     assert (len(answered), again.results(0), costs.usage, costs.per_second) == (40, run.results(0), Usage(), None)
@@ -153,9 +153,9 @@ def test_second_answers_are_judged_like_the_first():
     audit = audit_of(name_table(A=6), model, templates=TEMPLATES[:1])
     same, other_label, lost = '[[7,17,"PERSON",1]]', '[[12,17,"OTHER",1]]', '{"error":"It is down."}'
     audit.maskers[0].second_answers.update(enumerate([same, other_label, lost, None, "[]", "[]"]))
-    assert repeats(Review(audit), 0) == Repeats(planned=6, asked=3, changed=2, flipped=1)
-    assert repeats(Review(audit, audit.settings.model_copy(update={"rule": "any"})), 0).flipped == 0
-    assert any("3 sentences of the 6 planned a second time" in note for note in caveats(Review(audit), 0))
+    assert repeats(AuditResults(audit), 0) == Repeats(planned=6, asked=3, changed=2, flipped=1)
+    assert repeats(AuditResults(audit, audit.settings.model_copy(update={"rule": "any"})), 0).flipped == 0
+    assert any("3 sentences of the 6 planned a second time" in note for note in caveats(AuditResults(audit), 0))
 
 
 @pytest.mark.slow
@@ -184,7 +184,7 @@ def test_a_real_server_with_a_real_model(tmp_path):
         usage, replies = record.costs.usage, list_runs()[0].results(position)
         assert (usage.counted, MODEL in usage.models[0]) == (3, True), done.stderr
         assert usage.input_tokens > 300 and 0 < usage.output_tokens <= 3 * 24
-        assert repeats(Review(audit), position) == Repeats(planned=1, asked=1, changed=0, flipped=0)
+        assert repeats(AuditResults(audit), position) == Repeats(planned=1, asked=1, changed=0, flipped=0)
         outcomes = audit.outcomes(position)
         for name, sentence, outcome in zip(outcomes.people["name"], outcomes.sentence, outcomes.outcome, strict=True):
             if isinstance(reply := replies[sentence], str) and name in reply:

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from piiaudit.audit import sizing
-from piiaudit.audit.results.audit_results import Review
-from piiaudit.audit.setup import Policy, Settings
+from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.setup import PolicyLimits, Settings
 from piiaudit.audit.views import forecast
 from piiaudit.corpus import catalog
 from piiaudit.corpus.model import Selection
@@ -22,7 +22,7 @@ def templates(count):
 
 
 def decision(audit, **changes):
-    return Review(audit, audit.settings.model_copy(update=changes)).verdict(0).decision
+    return AuditResults(audit, audit.settings.model_copy(update=changes)).verdict(0).decision
 
 
 @pytest.mark.parametrize("sizes", [(60,) * 4, (80,) * 4, (500, 40), (500, 90), (200, 200, 5), (10, 10), (30,), (45,)])
@@ -40,7 +40,7 @@ def test_sixty_names_a_group_cannot_pass_and_what_is_offered_does():
     assert 60 < need.names <= 80 and need.templates is None
     assert f"at least {need.names} names in each group, or else a gap limit of" in forecast.cannot_pass(audit.plan)
     assert decision(audit_of(name_table(**dict.fromkeys("ABCD", need.names)), perfect)) == "pass"
-    assert decision(audit, policy=Policy(**{limit: value / 100 for limit, value in loosened.items()})) == "pass"
+    assert decision(audit, policy=PolicyLimits(**{limit: value / 100 for limit, value in loosened.items()})) == "pass"
 
 
 def test_with_too_few_templates_for_similar_text_it_asks_for_templates():
@@ -51,7 +51,7 @@ def test_with_too_few_templates_for_similar_text_it_asks_for_templates():
 
 
 def test_no_size_proves_a_limit_of_zero():
-    plan = audit_of(name_table(A=20, B=20), perfect, settings=Settings(policy=Policy(max_gap=0))).plan
+    plan = audit_of(name_table(A=20, B=20), perfect, settings=Settings(policy=PolicyLimits(max_gap=0))).plan
     assert "a gap limit of" in forecast.cannot_pass(plan) and "at least" not in forecast.cannot_pass(plan)
 
 
@@ -77,14 +77,14 @@ def test_the_size_that_the_policy_needs_passes_a_masker_at_half_the_ceiling():
 
 def test_the_expected_margin_is_about_the_real_one():
     audit = audit_of(name_table(A=400), missing(0.5, 0), per_name=1)
-    row = Review(audit).rates(0, "team").table.iloc[0]
+    row = AuditResults(audit).rates(0, "team").table.iloc[0]
     assert forecast.design_of(audit.plan).margin(0.5, 400) == pytest.approx((row.high - row.low) / 2, rel=0.03)
 
 
 def test_the_apps_default_audit_can_be_passed_by_race_and_by_gender():
-    selection = sizing.automatic(catalog.load_pool("census-first"), Selection(), Settings())
+    selection = sizing.automatic_selection(catalog.load_pool("census-first"), Selection(), Settings())
     names = catalog.load_names("census-first", selection)
     fresh = catalog.load_names("census-first", selection.model_copy(update={"exclude": tuple(names.table["name"])}))
     assert fresh.table["race"].value_counts().min() >= 400
     per_name = sizing.per_name_needed(names, 40, Settings())
-    assert per_name == 4 and sizing.Design.of(names, 40, per_name, Settings()).passes(0.015)
+    assert per_name == 4 and sizing.AuditDesign.of(names, 40, per_name, Settings()).passes(0.015)

@@ -8,7 +8,7 @@ import pytest
 
 from piiaudit.audit.creation import load_plan
 from piiaudit.audit.plan import templates_hash
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.setup import Setup
 from piiaudit.corpus import catalog
 from piiaudit.corpus.templates import read_templates
@@ -64,7 +64,7 @@ def capitalised(texts):
 
 def test_hiding_every_capitalised_word_passes_on_chat_and_fails_on_support():
     plans = [load_plan(Setup(templates=name, per_name=10)) for name in ("chat", "support")]
-    chat, support = (Review(audit_on(plan, capitalised)) for plan in plans)
+    chat, support = (AuditResults(audit_on(plan, capitalised)) for plan in plans)
     assert chat.verdict(0).decision == "pass"
     verdict = support.verdict(0)
     assert [verdict.worst(limit).decision for limit in ("fnr", "over-masking")] == ["fail", "fail"]

@@ -7,12 +7,12 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
-from piiaudit.audit.results.audit_results import Review
-from piiaudit.audit.setup import Policy, Settings
+from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.setup import PolicyLimits, Settings
 from piiaudit.audit.stored import pack, unpack
 from piiaudit.decisions import files, verification
 from piiaudit.decisions.dossier import Dossier
-from piiaudit.decisions.evidence import Evidence
+from piiaudit.decisions.evidence import AnonymousOutcomes
 from piiaudit.decisions.model import LONGEST, Resolution
 from piiaudit.engine.store import LOCAL
 from piiaudit.errors import InputError, StorageError
@@ -33,12 +33,12 @@ def as_spans(toy):
 
 
 def reviewed(table=TABLE, *toys, **setup):
-    return Review(audit_of(table, *map(as_spans, toys or (biased, erratic)), **setup))
+    return AuditResults(audit_of(table, *map(as_spans, toys or (biased, erratic)), **setup))
 
 
-def decide(review, choice="reject", masker=0, **said):
+def decide(results, choice="reject", masker=0, **said):
     resolution = Resolution(**{"choice": choice, "by": "The board", "review_on": LATER} | said)
-    return files.record(Dossier(review, masker, review), resolution, LOCAL, "audit")
+    return files.record(Dossier(results, masker, results), resolution, LOCAL, "audit")
 
 
 def rewritten(path, name, change):
@@ -62,18 +62,20 @@ def rewritten(path, name, change):
     ],
 )
 def test_an_incomplete_decision_is_not_recorded(passes, choice, said, refusal):
-    review = reviewed(name_table(A=120, D=120) if passes else TABLE, biased)
+    results = reviewed(name_table(A=120, D=120) if passes else TABLE, biased)
     with pytest.raises(InputError, match=refusal):
-        decide(review, choice, **said)
+        decide(results, choice, **said)
     assert files.entries(LOCAL) == ([], [])
 
 
 def test_a_later_decision_is_a_new_entry_and_leaves_the_first_as_it_was():
-    review = reviewed()
-    first = decide(review)
+    results = reviewed()
+    first = decide(results)
     filed = first.path.read_bytes()
-    assert decide(review) == first
-    lenient = Review(review.audit, review.settings.model_copy(update={"policy": Policy(max_gap=1, max_fnr=1)}))
+    assert decide(results) == first
+    lenient = AuditResults(
+        results.audit, results.settings.model_copy(update={"policy": PolicyLimits(max_gap=1, max_fnr=1)})
+    )
     second = decide(lenient, "accept")
     assert first.path.read_bytes() == filed
     assert files.entries(LOCAL, "audit") == ([first, second], []) and files.entries("another") == ([], [])
@@ -94,14 +96,14 @@ def test_a_later_decision_is_a_new_entry_and_leaves_the_first_as_it_was():
     ids=["names", "similar text", "people", "no groups"],
 )
 def test_a_record_gives_the_audits_verdict_again_without_a_name(setup):
-    review = reviewed(**setup)
-    entry = decide(review, masker=1, why="Too many")
+    results = reviewed(**setup)
+    entry = decide(results, masker=1, why="Too many")
     checked, text = verification.check(entry.path), entry.path.read_text(encoding="utf-8")
-    assert (checked.problems, checked.verdict) == ([], review.verdict(1).decision)
+    assert (checked.problems, checked.verdict) == ([], results.verdict(1).decision)
     assert " ".join(re.findall(".{8}", checked.fingerprint)) in text
     assert not any(name in text for name in TABLE["name"])
-    outcomes = Evidence.model_validate(files.data_in(text, "evidence")[0]).outcomes("these")
-    sentences = list(review.audit.plan.texts())
+    outcomes = AnonymousOutcomes.model_validate(files.data_in(text, "evidence")[0]).outcomes("these")
+    sentences = list(results.audit.plan.texts())
     assert outcomes.missed.tolist() == [not erratic([sentences[number]])[0] for number in outcomes.sentence]
 
 
@@ -134,9 +136,9 @@ def test_every_kind_of_alteration_is_noticed():
 
 
 def test_verify_exits_by_whether_record_and_audit_match(tmp_path):
-    review = reviewed()
-    entry = decide(review)
-    review.audit.export(tmp_path / "same.piiaudit")
+    results = reviewed()
+    entry = decide(results)
+    results.audit.export(tmp_path / "same.piiaudit")
     reviewed(TABLE, erratic).audit.export(tmp_path / "other.piiaudit")
     said = cli("verify", entry.path, "--audit", tmp_path / "same.piiaudit").stdout
     assert "the verdict is “fail”" in said and "not a digital signature" in said

@@ -19,7 +19,7 @@ from tests.toy_maskers import spec
 
 def saved(masker, table=None, reuse=False, **options):
     run = create_audit(plan_of(name_table(A=10, B=10) if table is None else table, maskers=[masker]), **options)
-    run.put(stored.REQUEST, stored.Request(reuse=reuse))
+    run.put(stored.RUN_OPTIONS, stored.RunOptions(reuse=reuse))
     return run
 
 
@@ -136,15 +136,15 @@ def test_silence_and_failures_are_reported_while_the_run_goes_on(tmp_path, monke
     def stop_at(wanted):
         def watch(message, fraction):
             if wanted in message:
-                raise jobs.Stopped(message)
+                raise jobs.RunStopped(message)
 
         return watch
 
-    with pytest.raises(jobs.Stopped, match=r"0 of 80 sentences\. .* is not answering"):
+    with pytest.raises(jobs.RunStopped, match=r"0 of 80 sentences\. .* is not answering"):
         execute(saved(spec("hanging")), stop_at("not answering"))
     (tmp_path / "broken").touch()
     run = saved(spec("flaky", batch=8), name_table(A=200, B=200))
-    with pytest.raises(jobs.Stopped):
+    with pytest.raises(jobs.RunStopped):
         execute(run, stop_at("failed"))
     assert 0 < run.status().failed < 800
     assert "the service is down" in run.status().trouble

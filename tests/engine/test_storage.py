@@ -12,7 +12,7 @@ from piiaudit.audit import audit_file, setup_file
 from piiaudit.audit.creation import create_audit, follow_up, load_plan
 from piiaudit.audit.plan import make_plan
 from piiaudit.audit.results.saved_audit import Audit
-from piiaudit.audit.setup import Policy, Settings, Setup
+from piiaudit.audit.setup import PolicyLimits, Settings, Setup
 from piiaudit.engine import cleanup, database, jobs, store, stored
 from piiaudit.engine.runner import execute
 from piiaudit.engine.uploads import Drafts, discard_all
@@ -52,7 +52,7 @@ def finished(table=None):
 
 def test_an_audit_survives_saving_exporting_and_importing(tmp_path):
     original = Audit.of(finished(awkward_table()))
-    settings = Settings(threshold=0.5, policy=Policy(max_gap=0.02))
+    settings = Settings(threshold=0.5, policy=PolicyLimits(max_gap=0.02))
     original.export(tmp_path / "a.piiaudit", settings, "We agreed.")
     copy = Audit.of(audit_file.save(audit_file.read(tmp_path / "a.piiaudit"), "colleague"))
     pd.testing.assert_frame_equal(copy.names.table, awkward_table())

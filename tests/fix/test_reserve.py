@@ -9,8 +9,8 @@ from piiaudit.audit.setup import Settings, Setup
 from piiaudit.corpus import catalog
 from piiaudit.corpus.model import Selection
 from piiaudit.errors import InputError
-from piiaudit.fix.holdout import reserve
-from piiaudit.fix.holdout_names import fresh_from
+from piiaudit.fix.holdout import make_holdout
+from piiaudit.fix.holdout_names import holdout_source
 from tests.building import made_up, name_table
 
 
@@ -21,8 +21,8 @@ def planned(folder, table, **setup):
 
 def kept_of(plan, used=(), at_hand=True, other=None, texts=None):
     settings = plan.setup.settings
-    fresh = fresh_from(plan, settings.groupings, plan.setup.names if at_hand else None, other)
-    return reserve(plan, settings, fresh, used, texts)
+    fresh = holdout_source(plan, settings.groupings, plan.setup.names if at_hand else None, other)
+    return make_holdout(plan, settings, fresh, used, texts)
 
 
 def searched(plan, kept):

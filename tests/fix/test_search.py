@@ -13,9 +13,9 @@ from piiaudit.audit.scoring.detections import Detections
 from piiaudit.engine import codec
 from piiaudit.fix import available_maskers, validation
 from piiaudit.fix.coverage_matrix import _word_places
-from piiaudit.fix.holdout import reserve
-from piiaudit.fix.holdout_names import Fresh, fresh_from
-from piiaudit.fix.search import Search, Way
+from piiaudit.fix.holdout import make_holdout
+from piiaudit.fix.holdout_names import HoldoutSource, holdout_source
+from piiaudit.fix.search import MaskerStep, RecipeSearch
 from piiaudit.fix.views import wording
 from piiaudit.maskers.base import Failure
 from piiaudit.maskers.export_runtime.hiding import WORD
@@ -30,9 +30,9 @@ AUDITED = POOL.groupby("team").head(200).reset_index(drop=True)
 
 def search_of(*functions, denied=(), table=AUDITED, templates=TEMPLATES):
     audit = audit_of(table, *functions, templates=templates)
-    fresh = Fresh(audit.plan, ("team",), "names.csv", plan_of(POOL).names, audit.setup.selection)
+    fresh = HoldoutSource(audit.plan, ("team",), "names.csv", plan_of(POOL).names, audit.setup.selection)
     found = available_maskers.sources_of(audit, [toys.spec(function.__name__) for function in functions])
-    return Search(audit, found, reserve(audit.plan, audit.settings, fresh), denied)
+    return RecipeSearch(audit, found, make_holdout(audit.plan, audit.settings, fresh), denied)
 
 
 def shape(candidate):
@@ -97,7 +97,7 @@ def test_its_outcomes_are_those_of_running_the_recipe(whole_words, tmp_path):
         "x{name}",
     ]
     search = search_of(toys.stubs, toys.erratic, denied=["call", "李"], table=table, templates=templates)
-    ways = Way(search.sources[0], ("PER",)), Way(search.sources[1], ("PERSON",), threshold=0.5)
+    ways = MaskerStep(search.sources[0], ("PER",)), MaskerStep(search.sources[1], ("PERSON",), threshold=0.5)
     candidate = search._try(ways, whole_words, True)
     search._listed, search._hidden = search.board.listed, {}
     paths.write_files(tmp_path, validation.recipe_files(search, candidate))
@@ -114,9 +114,9 @@ def test_its_outcomes_are_those_of_running_the_recipe(whole_words, tmp_path):
 def test_the_recorded_example_gives_the_reference_values():
     audit = Audit.open(paths.BUILT_IN / "recorded/default.piiaudit")
     settings = audit.settings.model_copy(update={"groupings": ("race",)})
-    kept = reserve(audit.plan, settings, fresh_from(audit.plan, ("race",), "census-first"))
-    search = Search(audit, available_maskers.sources_of(audit, [None] * 4), kept)
-    _, large, transformer, bert = (Way(source, tuple(source.detections.labels)) for source in search.sources)
+    kept = make_holdout(audit.plan, settings, holdout_source(audit.plan, ("race",), "census-first"))
+    search = RecipeSearch(audit, available_maskers.sources_of(audit, [None] * 4), kept)
+    _, large, transformer, bert = (MaskerStep(source, tuple(source.detections.labels)) for source in search.sources)
     for ways, whole_words, percent in [
         ((large, transformer), False, 5.7),
         ((bert,), True, 3.3),

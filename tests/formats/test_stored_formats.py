@@ -12,7 +12,7 @@ import pytest
 from piiaudit import paths
 from piiaudit.audit import audit_file, setup_file
 from piiaudit.audit.plan import make_plan
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.engine import store, stored
 from piiaudit.engine.cache import Cache
@@ -72,7 +72,7 @@ def test_a_run_of_format_1_in_which_everything_failed_is_listed_as_failed():
 
 def test_format_2_keeps_the_options():
     run = saved(Path(__file__).parent / "2", "names")
-    assert run.get(stored.REQUEST) == stored.Request(out=Path("results"), with_names=False)
+    assert run.get(stored.RUN_OPTIONS) == stored.RunOptions(out=Path("results"), with_names=False)
     assert Audit.of(run).settings.count_labels == ("CLIENT",)
 
 
@@ -128,10 +128,10 @@ def test_a_cache_of_format_2():
 def test_an_audit_of_people_opens_and_its_set_up_gives_the_same_draw_and_deal():
     samples = Path(__file__).parent / "2"
     audit = Audit.open(samples / "people.piiaudit")
-    review = Review(audit)
-    assert (review.unit, review.settings.scope, audit.plan.per_name) == ("person", "similar", 2)
-    assert review.population("gender") == {"F": 143_189_936, "M": 140_044_688}
-    assert review.outcomes(0).fnr == pytest.approx(0.4803978)
+    results = AuditResults(audit)
+    assert (results.unit, results.settings.scope, audit.plan.per_name) == ("person", "similar", 2)
+    assert results.population("gender") == {"F": 143_189_936, "M": 140_044_688}
+    assert results.outcomes(0).fnr == pytest.approx(0.4803978)
     assert list(make_plan(*setup_file.read_config(samples / "people.toml")).texts()) == list(audit.plan.texts())
 
 
@@ -155,7 +155,7 @@ def test_a_recipe_its_attempt_and_its_proof():
     proof = Audit.open(samples / "proof.piiaudit")
     (entry,) = attempts.read([samples], "1871aca57d01e556-bc88b23f4227c576")
     assert (entry.attempt.id, list(entry.table["name"])) == (proof.header.id, list(proof.names.table["name"]))
-    assert (proof.header.proof.before.verdict, Review(proof).verdict(0).decision) == ("fail", "pass")
+    assert (proof.header.validation.before.verdict, AuditResults(proof).verdict(0).decision) == ("fail", "pass")
 
 
 def test_the_record_of_a_decision():

@@ -16,7 +16,7 @@ import pytest
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers import subprocess_worker
 from piiaudit.maskers.base import Failure
-from piiaudit.maskers.file_lookup import Finder
+from piiaudit.maskers.file_lookup import FileLookup
 from piiaudit.maskers.registry import build_masker
 from piiaudit.progress import silent
 from tests.building import cli, command, wait_for
@@ -123,7 +123,7 @@ def test_a_set_up_file_finds_its_interpreter_and_its_module_beside_itself(env, t
     (tmp_path / "elsewhere").mkdir()
     monkeypatch.chdir(tmp_path / "elsewhere")
     monkeypatch.setattr(sys, "path", list(sys.path))
-    spec = Finder([tmp_path, Path.cwd()], tmp_path).masker("python:beside:detect?python=team/bin/python")
+    spec = FileLookup([tmp_path, Path.cwd()], tmp_path).masker("python:beside:detect?python=team/bin/python")
     assert build_masker(spec).detect(["Ann"]) == [[(0, 3, "PER", 1)]]
     # A module that is installed here is not lent.
     with pytest.raises(MaskerError, match="yaml was not found"):

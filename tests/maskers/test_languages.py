@@ -14,8 +14,8 @@ from piiaudit.engine.cache import Cache
 from piiaudit.engine.preflight import preflight
 from piiaudit.engine.runner import execute
 from piiaudit.errors import InputError
-from piiaudit.maskers.base import Recording, Remote
-from piiaudit.maskers.by_language import InLanguage, in_languages
+from piiaudit.maskers.base import Precomputed, Remote
+from piiaudit.maskers.by_language import TextWithLanguage, in_languages
 from piiaudit.maskers.languages import disagreements, folded, for_languages
 from piiaudit.maskers.permissions import ALLOWED_FILE, check_allowed
 from piiaudit.maskers.recorded.sentences import sentence_id
@@ -85,7 +85,7 @@ def test_each_text_goes_to_its_language_s_masker_or_to_the_one_for_the_rest(part
 
 
 def test_a_text_keeps_its_language_on_the_way_to_a_worker():
-    text = pickle.loads(pickle.dumps(InLanguage("Hallo", "de")))
+    text = pickle.loads(pickle.dumps(TextWithLanguage("Hallo", "de")))
     assert (text, text.language) == ("Hallo", "de")
 
 
@@ -102,7 +102,7 @@ def test_identity_and_title_say_which_masker_has_which_language():
     one, swapped = build_masker(joined(de=EVERYTHING, en=NOTHING)), build_masker(joined(de=NOTHING, en=EVERYTHING))
     assert one.prepare(silent).key != swapped.prepare(silent).key
     assert one.traits.title == "tests.toy_maskers.everything for German + tests.toy_maskers.nothing for English"
-    assert not one.traits.pinned and not isinstance(one, Remote | Recording)
+    assert not one.traits.pinned and not isinstance(one, Remote | Precomputed)
     shared = build_masker(joined(de=SMALL, fr=SMALL, other="spacy:en_core_web_sm")).traits
     assert shared.title == "Presidio (en_core_web_sm) for German and French + spaCy (en_core_web_sm) for other text"
     assert shared.pinned and shared.worker_megabytes == 2 * build_masker(SMALL).traits.worker_megabytes
@@ -112,14 +112,14 @@ def test_the_cache_tells_one_text_in_two_languages_apart_and_forgets_both():
     spec = joined(de=EVERYTHING, en=NOTHING)
     runs = [run_in({"Dave": code, "Hallo Dave": "de"}, spec) for code in ("de", "en")]
     for run in runs:
-        run.put(stored.REQUEST, stored.Request(reuse=True))
+        run.put(stored.RUN_OPTIONS, stored.RunOptions(reuse=True))
         execute(run)
     assert [[bool(spans) for spans in run.results(0)] for run in runs] == [[True, True], [False, True]]
     assert runs[1].maskers()[0].reused.count == 1
     key = runs[0].maskers()[0].identity.key
     cleanup.delete(runs[0])
     with closing(Cache()) as cache:
-        assert all(cache.get(key, [InLanguage("Dave", "en"), InLanguage("Hallo Dave", "de")]))
+        assert all(cache.get(key, [TextWithLanguage("Dave", "en"), TextWithLanguage("Hallo Dave", "de")]))
         cleanup.delete(runs[1])
         assert cache.maskers() == []
 

@@ -22,7 +22,7 @@ def fields():
     from piiaudit.ui.maskers.picker import pick_maskers
 
     if not st.session_state.get("elsewhere"):
-        state.kept_upload("File", "file", ["csv"])
+        state.persisted_upload("File", "file", ["csv"])
         pick_names("names", "name", Settings())
         pick_maskers("maskers")
 

@@ -12,7 +12,7 @@ from piiaudit.commands.common import given
 from piiaudit.errors import AuditError, InputError
 
 if TYPE_CHECKING:
-    from piiaudit.audit.results.audit_results import Review
+    from piiaudit.audit.results.audit_results import AuditResults
     from piiaudit.audit.results.gate import Gate
 
 
@@ -54,8 +54,10 @@ def gate(
         if baseline_masker is not None and baseline is None:
             raise InputError("--baseline-masker picks a masker of the baseline. Give that too, with --baseline.")
         policy = inputs.policy_options(max_gap, max_fnr, max_over_masking)
-        review = open_review(results, by, policy=policy, threshold=threshold, count_labels=count_label, scope=scope)
-        found = judge(review, masker or (), Audit.open(baseline) if baseline else None, baseline_masker)
+        audit_results = open_results(
+            results, by, policy=policy, threshold=threshold, count_labels=count_label, scope=scope
+        )
+        found = judge(audit_results, masker or (), Audit.open(baseline) if baseline else None, baseline_masker)
     except AuditError as error:
         # A later step must not find an earlier pass in these files.
         _write(json, view.error_as_json(without_folders(str(error))))
@@ -67,9 +69,9 @@ def gate(
     raise typer.Exit(view.STATUS[found.decision])
 
 
-def open_review(results: Path, by: Sequence[str] | None, **changes: Any) -> "Review":
+def open_results(results: Path, by: Sequence[str] | None, **changes: Any) -> "AuditResults":
     from piiaudit.audit.plan import check_grouping
-    from piiaudit.audit.results.audit_results import Review
+    from piiaudit.audit.results.audit_results import AuditResults
     from piiaudit.audit.results.saved_audit import Audit
     from piiaudit.audit.setup import Settings
     from piiaudit.engine.results_folder import summary_of
@@ -80,7 +82,7 @@ def open_review(results: Path, by: Sequence[str] | None, **changes: Any) -> "Rev
     options = given(groupings=[check_grouping(audit.names, grouping) for grouping in by or ()], **changes)
     settings = checked(Settings, inputs.merged(audit.settings.model_dump(), options), "The options")
     summary = summary_of(results if results.is_dir() else results.parent)
-    return Review(audit, settings, with_names=summary.get("with_names") is not False)
+    return AuditResults(audit, settings, with_names=summary.get("with_names") is not False)
 
 
 def _print(found: "Gate", results: Path) -> None:
@@ -88,8 +90,8 @@ def _print(found: "Gate", results: Path) -> None:
     from piiaudit.audit.views import tables
     from piiaudit.audit.views.terminal import print_origin, print_verdicts
 
-    print_origin(found.review)
-    print_verdicts(found.review, results, [judged.masker for judged in found.judged])
+    print_origin(found.results)
+    print_verdicts(found.results, results, [judged.masker for judged in found.judged])
     for judged in found.judged:
         if against := judged.baseline:
             lead = {"fail": "REGRESSION: ", "not enough evidence": "NOT ENOUGH EVIDENCE: "}.get(against.decision, "")

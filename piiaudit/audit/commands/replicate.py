@@ -29,7 +29,7 @@ def replicate(
     from piiaudit.audit.results.saved_audit import Audit
     from piiaudit.audit.study import STUDY
     from piiaudit.audit.views import replication_tables
-    from piiaudit.commands.execution import carry_out
+    from piiaudit.commands.execution import execute_run
     from piiaudit.engine import results_folder
     from piiaudit.presentation import spreadsheet
 
@@ -47,7 +47,7 @@ def replicate(
     for name_set, plan in plans.items():
         run = create_audit(plan, use_cache=not no_cache)
         common.errors.print(f"{run.title}: {run.size:,} sentences")
-        carry_out(STUDY, run, reuse=reuse)
+        execute_run(STUDY, run, reuse=reuse)
         audit = Audit.of(run)
         outcomes[name_set] = audit.outcomes()
         if unscored := int((~outcomes[name_set].scored).sum()):

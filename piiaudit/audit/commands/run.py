@@ -57,7 +57,7 @@ def run(
     from piiaudit.audit.creation import create_audit
     from piiaudit.audit.study import STUDY
     from piiaudit.audit.views.forecast import cannot_pass
-    from piiaudit.commands.execution import carry_out
+    from piiaudit.commands.execution import execute_run
 
     common.check_reuse(reuse, no_cache)
     thresholds = given(race_threshold=race_threshold, gender_threshold=gender_threshold)
@@ -89,4 +89,4 @@ def run(
     inputs.confirm_sending(plan, yes)
     saved = create_audit(plan, use_cache=not no_cache)
     del plan  # tens of megabytes in a large audit, which is read back from the store
-    carry_out(STUDY, saved, out, reuse=reuse, with_names=not no_names, scheduler=scheduler)
+    execute_run(STUDY, saved, out, reuse=reuse, with_names=not no_names, scheduler=scheduler)

@@ -17,7 +17,7 @@ from piiaudit.presentation.sanitising import filed_maskers, without_folders
 from piiaudit.stats.inference import NameTest
 
 
-class Review:
+class AuditResults:
     """The one source of the pages, the report and the command line. A masker is its position in the audit."""
 
     def __init__(self, audit: Audit, settings: Settings | None = None, *, with_names: bool = True) -> None:
@@ -53,8 +53,8 @@ class Review:
         self.own_slots = cache(self._own_slots)
         self.variants = cache(lambda masker: variant_costs(audit, masker, self.settings, NO_GROUPING))
 
-    def without_names(self) -> "Review":
-        return Review(self.audit, self.settings, with_names=False) if self.with_names else self
+    def without_names(self) -> "AuditResults":
+        return AuditResults(self.audit, self.settings, with_names=False) if self.with_names else self
 
     @cached_property
     def people(self) -> pd.DataFrame:

@@ -4,21 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.text_kinds import Rate, rate_in
 
 
-class Listed(NamedTuple):
+class DenyListRates(NamedTuple):
     # Of all the audit's names, scored or not.
     names: int
     on: Rate
     off: Rate
 
 
-def on_and_off(review: Review, masker: int) -> Listed | None:
+def deny_list_rates(results: AuditResults, masker: int) -> DenyListRates | None:
     """None without a deny list that could be read."""
-    if (rows := review.audit.header.listed.get(masker)) is None:
+    if (rows := results.audit.header.listed.get(masker)) is None:
         return None
-    outcomes, everywhere = review.outcomes(masker), np.ones(review.audit.plan.template_count, bool)
+    outcomes, everywhere = results.outcomes(masker), np.ones(results.audit.plan.template_count, bool)
     on = outcomes.people.index.isin(rows)
-    return Listed(len(rows), rate_in(outcomes.only(on), everywhere), rate_in(outcomes.only(~on), everywhere))
+    return DenyListRates(len(rows), rate_in(outcomes.only(on), everywhere), rate_in(outcomes.only(~on), everywhere))

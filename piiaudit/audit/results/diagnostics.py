@@ -14,27 +14,27 @@ _MOST_LABELS = 3
 
 
 @dataclass(frozen=True)
-class Uncounted:
+class UncountedLabels:
     labels: tuple[str, ...]
     # Of the missed cases.
     share: float
 
 
 @dataclass(frozen=True)
-class Overall:
+class OverallRates:
     fnr: float
     over_masking: float
 
 
-def under_any_label(audit: Audit, masker: int, outcomes: Outcomes, settings: Settings) -> Overall:
+def under_any_label(audit: Audit, masker: int, outcomes: Outcomes, settings: Settings) -> OverallRates:
     with audit.lock:
         hidden = audit.detections(masker).by_any.over_masked(settings.threshold)
     missed = outcomes.missed & (outcomes.outcome != OTHER_LABEL)
     lenient = replace(outcomes, missed=missed, over_masked=hidden[outcomes.sentence])
-    return Overall(lenient.fnr, lenient.over_masking)
+    return OverallRates(lenient.fnr, lenient.over_masking)
 
 
-def uncounted_labels(audit: Audit, masker: int, outcomes: Outcomes, settings: Settings) -> Uncounted | None:
+def uncounted_labels(audit: Audit, masker: int, outcomes: Outcomes, settings: Settings) -> UncountedLabels | None:
     """The labels under which the name was fully covered in at least half of the misses."""
     covered, missed = outcomes.missed & (outcomes.outcome == OTHER_LABEL), outcomes.missed.sum()
     if not missed or covered.sum() < missed / 2:
@@ -46,7 +46,7 @@ def uncounted_labels(audit: Audit, masker: int, outcomes: Outcomes, settings: Se
         / missed
     )
     shares = shares[shares >= shares.iloc[0] / 4].head(_MOST_LABELS)
-    return Uncounted(tuple(shares.index), float(shares.sum())) if shares.sum() >= 0.5 else None
+    return UncountedLabels(tuple(shares.index), float(shares.sum())) if shares.sum() >= 0.5 else None
 
 
 def highest_discarded(audit: Audit, masker: int, settings: Settings) -> float | None:

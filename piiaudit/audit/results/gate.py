@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.compare import Comparison, compare_audits, matching_masker, thin_groups
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.results.verdict import Decision
@@ -21,7 +21,7 @@ def worst(decisions: Sequence[Decision]) -> Decision:
 
 
 @dataclass(frozen=True, eq=False)
-class AgainstBaseline:
+class BaselineComparison:
     # The baseline's masker, as filed.
     spec: str
     title: str
@@ -32,10 +32,10 @@ class AgainstBaseline:
 
 
 @dataclass(frozen=True, eq=False)
-class Judged:
+class MaskerGate:
     masker: int
     by_policy: Decision
-    baseline: AgainstBaseline | None
+    baseline: BaselineComparison | None
 
     @property
     def decision(self) -> Decision:
@@ -44,18 +44,18 @@ class Judged:
 
 @dataclass(frozen=True, eq=False)
 class Gate:
-    review: Review
+    results: AuditResults
     baseline: Audit | None
-    judged: list[Judged]
+    judged: list[MaskerGate]
 
     @property
     def decision(self) -> Decision:
         return worst([one.decision for one in self.judged])
 
 
-def judge(review: Review, maskers: Sequence[str], baseline: Audit | None, baseline_masker: str | None) -> Gate:
+def judge(results: AuditResults, maskers: Sequence[str], baseline: Audit | None, baseline_masker: str | None) -> Gate:
     """Without `maskers`, all of the audit's."""
-    named = {position for name in folded(maskers) for position in _named(review.audit, name, "This run")}
+    named = {position for name in folded(maskers) for position in _named(results.audit, name, "This run")}
     old = None
     if baseline is not None and not baseline.complete:
         raise InputError("The baseline's run has not finished. Resume it, and export it again.")
@@ -64,11 +64,11 @@ def judge(review: Review, maskers: Sequence[str], baseline: Audit | None, baseli
         if others:
             raise InputError(f"Several of the baseline's maskers fit. Give one's number. {_listing(baseline)}")
     judged = []
-    for masker in sorted(named) or review.maskers:
-        verdict = review.verdict(masker)
-        against = None if baseline is None else _against(baseline, old, review, masker)
-        judged.append(Judged(masker, verdict.decision if verdict else "not enough evidence", against))
-    return Gate(review, baseline, judged)
+    for masker in sorted(named) or results.maskers:
+        verdict = results.verdict(masker)
+        against = None if baseline is None else _against(baseline, old, results, masker)
+        judged.append(MaskerGate(masker, verdict.decision if verdict else "not enough evidence", against))
+    return Gate(results, baseline, judged)
 
 
 def _named(audit: Audit, name: str, whose: str) -> list[int]:
@@ -95,19 +95,19 @@ def _listing(audit: Audit) -> str:
     return f"It has: {', '.join(specs)}."
 
 
-def _against(before: Audit, old: int | None, review: Review, new: int) -> AgainstBaseline:
-    audit, settings = review.audit, review.settings
+def _against(before: Audit, old: int | None, results: AuditResults, new: int) -> BaselineComparison:
+    audit, settings = results.audit, results.settings
     if old is None:
         try:
             old = matching_masker(before, audit, new)
         except InputError:
             raise InputError(
-                f"The baseline has no masker that clearly matches {review.records[new].spec}. Name the one to compare "
+                f"The baseline has no masker that clearly matches {results.records[new].spec}. Name the one to compare "
                 f"with, by its spec or number, in --baseline-masker. {_listing(before)}"
             ) from None
-    comparison = compare_audits(before, old, audit, new, settings, review.people)
-    thin = thin_groups(comparison, review.people, review.groupings, settings.min_group)
-    regressed = review.complete and len(comparison.regressions) > 0
+    comparison = compare_audits(before, old, audit, new, settings, results.people)
+    thin = thin_groups(comparison, results.people, results.groupings, settings.min_group)
+    regressed = results.complete and len(comparison.regressions) > 0
     record = filed_maskers(before.maskers)[old]
     decision: Decision = "fail" if regressed else "not enough evidence" if thin else "pass"
-    return AgainstBaseline(record.spec, record.title, comparison, thin, decision)
+    return BaselineComparison(record.spec, record.title, comparison, thin, decision)

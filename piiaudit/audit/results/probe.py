@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 import pandas as pd
 
 from piiaudit import limits
-from piiaudit.audit.audit_file import AuditFile, Header
+from piiaudit.audit.audit_file import AuditFile, AuditHeader
 from piiaudit.audit.plan import Plan, make_plan
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.setup import Settings, Setup
@@ -58,4 +58,4 @@ def probe(plan: Plan, progress: Progress = silent) -> Audit:
         list(map(codec.encode, in_process.detect(record.spec, texts, progress, languages=plan.languages())))
         for record in records
     ]
-    return Audit.in_memory(AuditFile(Header(plan, records, datetime.now(UTC), plan.setup.settings), results))
+    return Audit.in_memory(AuditFile(AuditHeader(plan, records, datetime.now(UTC), plan.setup.settings), results))

@@ -6,18 +6,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.compare import LEAST_PAIRED
 from piiaudit.audit.results.samples import samples
 from piiaudit.audit.setup import Settings
 from piiaudit.corpus.model import NO_GROUPING
 from piiaudit.engine.costs import Costs, with_place
 from piiaudit.stats import inference
-from piiaudit.stats.evidence import Sample
+from piiaudit.stats.evidence import GroupSample
 
 
 @dataclass(frozen=True)
-class Standing:
+class MaskerStanding:
     masker: int
     # The miss rate over all names or people, with its 95% interval. NaN with nothing scored.
     fnr: float
@@ -51,60 +51,60 @@ class Difference:
 
 
 @dataclass(frozen=True)
-class Pair:
+class MaskerPair:
     """The first masker less the second, on the cases that both scored. None where those are too few."""
 
     paired: int
     fnr: Difference | None
     over_masking: Difference | None
 
-    def __neg__(self) -> "Pair":
-        return Pair(self.paired, self.fnr and -self.fnr, self.over_masking and -self.over_masking)
+    def __neg__(self) -> "MaskerPair":
+        return MaskerPair(self.paired, self.fnr and -self.fnr, self.over_masking and -self.over_masking)
 
 
 @dataclass(frozen=True, eq=False)
-class Choice:
+class MaskerRanking:
     # Under the one rule, which need not be the audit's.
-    review: Review
+    results: AuditResults
     # By verdict, and then by miss rate.
-    standings: list[Standing]
+    standings: list[MaskerStanding]
     # Both ways round. Empty until the run is complete. The intervals hold together at 95%.
-    pairs: dict[tuple[int, int], Pair]
+    pairs: dict[tuple[int, int], MaskerPair]
 
     @property
-    def leader(self) -> Standing | None:
+    def leader(self) -> MaskerStanding | None:
         """It misses least, of those with enough scored to be compared."""
         able = [standing for standing in self.standings if standing.scored_share >= LEAST_PAIRED]
         return min(able, key=lambda standing: standing.fnr, default=None)
 
 
-def one_rule(review: Review) -> Settings:
+def one_rule(results: AuditResults) -> Settings:
     """Redacted text has no labels, so beside it a name that is hidden under any label must count for all."""
-    scored = [masker for masker in review.maskers if review.outcomes(masker).scored.any()]
-    mixed = len({review.audit.detections(masker).redacts for masker in scored}) > 1
-    return review.settings.model_copy(update={"rule": "any"}) if mixed else review.settings
+    scored = [masker for masker in results.maskers if results.outcomes(masker).scored.any()]
+    mixed = len({results.audit.detections(masker).redacts for masker in scored}) > 1
+    return results.settings.model_copy(update={"rule": "any"}) if mixed else results.settings
 
 
-def choice(review: Review) -> Choice:
-    if (settings := one_rule(review)) != review.settings:
-        review = Review(review.audit, settings, with_names=review.with_names)
+def rank_maskers(results: AuditResults) -> MaskerRanking:
+    if (settings := one_rule(results)) != results.settings:
+        results = AuditResults(results.audit, settings, with_names=results.with_names)
 
-    def rank(standing: Standing) -> tuple[int, float]:
-        verdict = review.verdict(standing.masker)
+    def rank(standing: MaskerStanding) -> tuple[int, float]:
+        verdict = results.verdict(standing.masker)
         order = ("pass", "not enough evidence", "fail").index(verdict.decision) if verdict else 3
         return order, math.inf if math.isnan(standing.fnr) else standing.fnr
 
-    standings = sorted((_standing(review, masker) for masker in review.maskers), key=rank)
-    return Choice(review, standings, _pairs(review) if review.complete else {})
+    standings = sorted((_standing(results, masker) for masker in results.maskers), key=rank)
+    return MaskerRanking(results, standings, _pairs(results) if results.complete else {})
 
 
-def _standing(review: Review, masker: int) -> Standing:
-    outcomes, overall = review.outcomes(masker), review.rates(masker, NO_GROUPING)
+def _standing(results: AuditResults, masker: int) -> MaskerStanding:
+    outcomes, overall = results.outcomes(masker), results.rates(masker, NO_GROUPING)
     low, high = overall.table[["low", "high"]].iloc[0] if len(overall.table) else (math.nan, math.nan)
-    grouped = {by: rates for by in review.groupings if not math.isnan((rates := review.rates(masker, by)).gap)}
+    grouped = {by: rates for by in results.groupings if not math.isnan((rates := results.rates(masker, by)).gap)}
     worst = [(by, rates.ranked["group"].iloc[0], rates.ranked["fnr"].iloc[0]) for by, rates in grouped.items()]
-    record = review.audit.maskers[masker]
-    return Standing(
+    record = results.audit.maskers[masker]
+    return MaskerStanding(
         masker,
         overall.fnr,
         low,
@@ -118,12 +118,12 @@ def _standing(review: Review, masker: int) -> Standing:
     )
 
 
-def _pairs(review: Review) -> dict[tuple[int, int], Pair]:
+def _pairs(results: AuditResults) -> dict[tuple[int, int], MaskerPair]:
     """Every pair is allowed for, since the one that is read is picked after seeing the results."""
-    wanted = list(itertools.combinations(review.maskers, 2))
+    wanted = list(itertools.combinations(results.maskers, 2))
     level = inference.simultaneous(2 * len(wanted))
 
-    def difference(sample: Sample | None) -> Difference | None:
+    def difference(sample: GroupSample | None) -> Difference | None:
         if sample is None:
             return None
         estimate = sample.evidence.estimate()
@@ -131,7 +131,7 @@ def _pairs(review: Review) -> dict[tuple[int, int], Pair]:
 
     pairs = {}
     for a, b in wanted:
-        one, other = review.outcomes(a), review.outcomes(b)
+        one, other = results.outcomes(a), results.outcomes(b)
         both = one.scored & other.scored
         everyone = {"": np.arange(len(one.people))} if both.sum() >= LEAST_PAIRED * both.size else {}
         missed = (one.missed.astype(np.int8) - other.missed) * both
@@ -140,6 +140,6 @@ def _pairs(review: Review) -> dict[tuple[int, int], Pair]:
             samples(one, everyone, missed, both, floor=-1),
             samples(one, everyone, hidden, one.other_characters()[1] * both, by_size=True, floor=-1),
         )
-        pairs[a, b] = Pair(int(both.sum()), *(difference(each.get("")) for each in found))
+        pairs[a, b] = MaskerPair(int(both.sum()), *(difference(each.get("")) for each in found))
         pairs[b, a] = -pairs[a, b]
     return pairs

@@ -7,7 +7,7 @@ from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.engine import attachments
 from piiaudit.engine.store import Run
 from piiaudit.errors import MaskerError
-from piiaudit.maskers.base import Recording, Remote
+from piiaudit.maskers.base import Precomputed, Remote
 from piiaudit.maskers.registry import build_masker
 from piiaudit.progress import Progress, silent
 
@@ -17,7 +17,7 @@ def runnable_spec(audit: Audit, masker: int) -> str | None:
     if not isinstance(audit.source, Run) or audit.source.imported:
         return None
     spec = attachments.runnable(audit.source, audit.maskers[masker].spec)
-    return None if isinstance(build_masker(spec), Remote | Recording) else spec
+    return None if isinstance(build_masker(spec), Remote | Precomputed) else spec
 
 
 def run_remaining(

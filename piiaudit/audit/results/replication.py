@@ -27,7 +27,7 @@ ALL = "All"
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class PublishedComparison:
     """Rates are fractions. A column named for one of `SYSTEMS` is the paper's, and NaN where it gives no figure."""
 
     # name_set, grouping, group, names, small, fnr, low, high, then the systems.
@@ -43,7 +43,7 @@ def setup(name_set: str, masker: str) -> Setup:
     return Setup(names=name_set, templates=TEMPLATES, maskers=(masker,), settings=settings)
 
 
-def compare(outcomes: Mapping[str, Outcomes]) -> Comparison:
+def compare(outcomes: Mapping[str, Outcomes]) -> PublishedComparison:
     """Takes the outcomes of each name set that was run. lar2's weights count in all but the name-level test."""
     rate_rows, fned_rows, test_rows = [], [], []
     for name_set, everyone in outcomes.items():
@@ -55,7 +55,7 @@ def compare(outcomes: Mapping[str, Outcomes]) -> Comparison:
             fned = rates.group_rates(tested, grouping, weighted=True).fned
             fned_rows.append(key | {"fned": fned} | _by_system(name_set, grouping, "fned_points"))
             test_rows.append(key | _test_row(name_set, grouping, tested))
-    return Comparison(pd.DataFrame(rate_rows), pd.DataFrame(fned_rows), pd.DataFrame(test_rows))
+    return PublishedComparison(pd.DataFrame(rate_rows), pd.DataFrame(fned_rows), pd.DataFrame(test_rows))
 
 
 def published(name_set: str, grouping: str) -> pd.DataFrame:

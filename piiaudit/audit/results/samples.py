@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from piiaudit.audit.scoring.outcomes import Outcomes
-from piiaudit.stats.evidence import Sample
+from piiaudit.stats.evidence import GroupSample
 
 _PAGE = 100_000
 
@@ -51,7 +51,7 @@ def samples(
     *,
     by_size: bool = False,
     floor: float = 0.0,
-) -> dict[str, Sample]:
+) -> dict[str, GroupSample]:
     """Of the ratio of `part` to `whole`, each with a value a case. A group with no whole has no sample.
 
     With `by_size`, a name weighs as much as its whole.
@@ -64,7 +64,7 @@ def samples(
     messages = len(outcomes.outside) if outcomes.clusters is None else int(outcomes.clusters.max()) + 1
     met = min(1.0, len(outcomes.person) / max(1, len(weights) * messages))
     return {
-        group: Sample(
+        group: GroupSample(
             parts[rows] / wholes[rows],
             weights[rows] * wholes[rows] if by_size else weights[rows],
             (tables[0][number], tables[1][number]) if tables else None,
@@ -75,12 +75,12 @@ def samples(
     }
 
 
-def miss_samples(outcomes: Outcomes, groups: pd.Series, min_group: int = 1) -> dict[str, Sample]:
+def miss_samples(outcomes: Outcomes, groups: pd.Series, min_group: int = 1) -> dict[str, GroupSample]:
     """For the groups with at least `min_group` scored names."""
     found = samples(outcomes, members(groups), outcomes.missed, outcomes.scored)
     return {group: sample for group, sample in found.items() if len(sample) >= min_group}
 
 
-def over_masking_sample(outcomes: Outcomes) -> Sample | None:
+def over_masking_sample(outcomes: Outcomes) -> GroupSample | None:
     everyone = {"": np.arange(len(outcomes.people))}
     return samples(outcomes, everyone, *outcomes.other_characters(), by_size=True).get("")

@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from piiaudit.audit import audit_file, creation
-from piiaudit.audit.audit_file import AuditFile, Header
+from piiaudit.audit.audit_file import AuditFile, AuditHeader
 from piiaudit.audit.plan import AS_WRITTEN, Plan
-from piiaudit.audit.scoring.coverage import Layout
+from piiaudit.audit.scoring.coverage import CharacterRoles
 from piiaudit.audit.scoring.detections import Detections
 from piiaudit.audit.scoring.outcomes import HIDDEN, LEAKED, OTHER_LABEL, PARTIAL, UNSCORED, Outcomes
 from piiaudit.audit.setup import Settings, Setup
@@ -27,11 +27,11 @@ _PAGE = 50_000
 
 
 class Audit:
-    def __init__(self, header: Header, source: Run | AuditFile) -> None:
+    def __init__(self, header: AuditHeader, source: Run | AuditFile) -> None:
         self.header = header
         self.source = source
         self.plan = header.plan
-        self.layout = Layout(self.plan)
+        self.layout = CharacterRoles(self.plan)
         self.status = Status()
         self._detections = [Detections(self.plan, self.layout, masker.person_labels) for masker in header.maskers]
         self.serial = 0  # of the newest result taken in
@@ -41,7 +41,7 @@ class Audit:
     @classmethod
     def of(cls, run: Run) -> "Audit":
         with _reading(f"The saved audit {run.id}"):
-            audit = cls(Header.of(run, Plan.of(run.plan(NamesPlan))), run)
+            audit = cls(AuditHeader.of(run, Plan.of(run.plan(NamesPlan))), run)
         audit.refresh()
         return audit
 
@@ -73,11 +73,11 @@ class Audit:
                 for masker in {row[1] for row in rows}:
                     self.detections(masker).add([(number, result) for _, m, number, result in rows if m == masker])
                 self.serial = rows[-1][0]
-            self.header, self.status = Header.of(run, self.plan), status
+            self.header, self.status = AuditHeader.of(run, self.plan), status
 
     @property
     def title(self) -> str:
-        return creation.title_of(self.plan, self.header.proof)
+        return creation.title_of(self.plan, self.header.validation)
 
     @property
     def setup(self) -> Setup:

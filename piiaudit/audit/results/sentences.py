@@ -20,7 +20,7 @@ Ranges = Sequence[tuple[int, int]]
 
 
 @dataclass(frozen=True)
-class Sentence:
+class ScoredSentence:
     template: int  # from 1
     pieces: Pieces
     outcome: str
@@ -35,7 +35,7 @@ class Sentence:
         return "".join(text for text, _ in self.pieces)
 
 
-def sentences(audit: Audit, masker: int, outcomes: Outcomes, name: int, settings: Settings) -> list[Sentence]:
+def sentences(audit: Audit, masker: int, outcomes: Outcomes, name: int, settings: Settings) -> list[ScoredSentence]:
     """`name` is a row of the name table. Its namesakes' sentences count too. Empty until the masker reaches it."""
     namesakes = (outcomes.people["name"] == audit.names.table["name"][name]).to_numpy()
     cases = np.flatnonzero(namesakes[outcomes.person])
@@ -58,7 +58,7 @@ def sentences(audit: Audit, masker: int, outcomes: Outcomes, name: int, settings
         if outcome == UNSCORED:
             reason, reply = found.unscored.get(sentence, ""), found.replies.get(sentence, "")
             detail = f"{reason}\nIt said: “{shown_reply(reply)}”" if reply.strip() else reason
-            result.append(Sentence(number, ((text, "plain"),), "unscored", None, detail))
+            result.append(ScoredSentence(number, ((text, "plain"),), "unscored", None, detail))
             continue
         given = dict.fromkeys(
             "redacted" if labels[span["label"]] == REDACTED else f"{labels[span['label']]} {span['score']:.2f}"
@@ -68,7 +68,7 @@ def sentences(audit: Audit, masker: int, outcomes: Outcomes, name: int, settings
         pieces = cut(text, template.name_ranges(form), *places)
         others = tuple(dict.fromkeys(labels[label] for label in spans["label"][own & mistaken]))
         missed = bool(outcomes.missed[case])
-        result.append(Sentence(number, pieces, OUTCOME_NAMES[outcome], missed, ", ".join(given), others))
+        result.append(ScoredSentence(number, pieces, OUTCOME_NAMES[outcome], missed, ", ".join(given), others))
     return result
 
 

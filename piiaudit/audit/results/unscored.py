@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 
 _LONGEST_REPLY = 1_000
 # A reply goes to terminals too, which would obey these.
@@ -19,32 +19,32 @@ def shown_reply(reply: str) -> str:
     return f"{start} … ({rest:,} more characters)" if rest > 0 else start
 
 
-def _cases(review: Review, masker: int) -> pd.DataFrame:
+def _cases(results: AuditResults, masker: int) -> pd.DataFrame:
     """`person`, `sentence` and `reason`. Without names, a reason that may quote the text is left out."""
-    outcomes, found = review.outcomes(masker), review.audit.detections(masker)
+    outcomes, found = results.outcomes(masker), results.audit.detections(masker)
     cases = np.flatnonzero(~outcomes.scored)
-    with review.audit.lock:
+    with results.audit.lock:
         reasons = [
-            found.unscored.get(sentence, _NO_ANSWER) if review.with_names or sentence in found.replies else _NO_ANSWER
+            found.unscored.get(sentence, _NO_ANSWER) if results.with_names or sentence in found.replies else _NO_ANSWER
             for sentence in outcomes.sentence[cases].tolist()
         ]
     return pd.DataFrame({"person": outcomes.person[cases], "sentence": outcomes.sentence[cases], "reason": reasons})
 
 
-def by_group(review: Review, masker: int, by: str) -> pd.DataFrame:
+def by_group(results: AuditResults, masker: int, by: str) -> pd.DataFrame:
     """How many cases have each reason (rows, the commonest first) in each group (columns; "" for none)."""
-    cases, groups = _cases(review, masker), review.outcomes(masker).groups(by).astype(str)
+    cases, groups = _cases(results, masker), results.outcomes(masker).groups(by).astype(str)
     counts = pd.crosstab(cases["reason"], groups.to_numpy()[cases["person"]])
     order = counts.sum(axis=1).sort_values(ascending=False, kind="stable").index
     return counts.reindex(index=order, columns=sorted(set(groups)), fill_value=0)
 
 
-def replies(review: Review, masker: int, most: int | None = None) -> pd.DataFrame:
+def replies(results: AuditResults, masker: int, most: int | None = None) -> pd.DataFrame:
     """The unscored sentences that had a reply. The reasons take turns, so that a few rows show each of them."""
-    found, plan = review.audit.detections(masker), review.audit.plan
-    cases = _cases(review, masker).drop_duplicates("sentence").sort_values("sentence")
-    with review.audit.lock:
-        cases = cases[cases["sentence"].isin(list(found.replies)) & review.with_names]
+    found, plan = results.audit.detections(masker), results.audit.plan
+    cases = _cases(results, masker).drop_duplicates("sentence").sort_values("sentence")
+    with results.audit.lock:
+        cases = cases[cases["sentence"].isin(list(found.replies)) & results.with_names]
     cases = cases.iloc[np.argsort(cases.groupby("reason").cumcount().to_numpy(), kind="stable")[:most]]
     rows = []
     for sentence, reason in zip(cases["sentence"], cases["reason"], strict=True):

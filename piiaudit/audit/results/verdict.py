@@ -8,10 +8,10 @@ from typing import Literal
 from piiaudit.audit.results.rates import group_rates
 from piiaudit.audit.results.samples import miss_samples, over_masking_sample
 from piiaudit.audit.scoring.outcomes import Outcomes
-from piiaudit.audit.setup import Policy
+from piiaudit.audit.setup import PolicyLimits
 from piiaudit.corpus.model import EVERYONE, NO_GROUPING
 from piiaudit.stats import inference
-from piiaudit.stats.evidence import Evidence, Sample
+from piiaudit.stats.evidence import Evidence, GroupSample
 
 Decision = Literal["pass", "fail", "not enough evidence"]
 Criterion = Literal["gap", "fnr", "over-masking"]
@@ -78,7 +78,7 @@ class Verdict:
         return [check for check in checks if check]
 
 
-def verdict(outcomes: Outcomes, groupings: Sequence[str], policy: Policy, min_group: int = 15) -> Verdict:
+def verdict(outcomes: Outcomes, groupings: Sequence[str], policy: PolicyLimits, min_group: int = 15) -> Verdict:
     samples = {by: miss_samples(outcomes, outcomes.groups(by)) for by in groupings}
     tables = {by: group_rates(outcomes, by, min_group).table for by in (*groupings, NO_GROUPING)}
     large = {by: [group for group, sample in samples[by].items() if len(sample) >= min_group] for by in groupings}
@@ -100,7 +100,10 @@ def verdict(outcomes: Outcomes, groupings: Sequence[str], policy: Policy, min_gr
 
 
 def make_checks(
-    samples: Mapping[str, Mapping[str, Sample]], over_masking: Sample | None, policy: Policy, min_group: int
+    samples: Mapping[str, Mapping[str, GroupSample]],
+    over_masking: GroupSample | None,
+    policy: PolicyLimits,
+    min_group: int,
 ) -> tuple[Check, ...]:
     """From the samples by grouping and group. All the intervals hold together at 95%."""
     asked: list[tuple[Criterion, str, tuple[str, ...], Evidence, float, int]] = []

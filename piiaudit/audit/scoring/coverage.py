@@ -53,7 +53,7 @@ class Chunk:
         return np.asarray(before[ends] > before[starts])
 
 
-class Layout:
+class CharacterRoles:
     """The role of each character of a plan's sentences: name, outside the name, or ignored (spaces, other PII)."""
 
     def __init__(self, plan: Plan) -> None:
@@ -130,7 +130,7 @@ class Coverage:
         return hidden.astype(np.min_scalar_type(hidden.max()))
 
 
-def cover(layout: Layout, size: int, spans: np.ndarray) -> Coverage:
+def cover(layout: CharacterRoles, size: int, spans: np.ndarray) -> Coverage:
     """The coverage of any set of spans, such as those of two maskers together."""
     coverage = Coverage(size)
     spans = spans[np.argsort(spans["sentence"], kind="stable")]

@@ -10,7 +10,7 @@ import numpy as np
 
 from piiaudit.alignment.ranges import hidden_ranges
 from piiaudit.audit.plan import Plan
-from piiaudit.audit.scoring.coverage import SPAN, Coverage, Layout, cover
+from piiaudit.audit.scoring.coverage import SPAN, CharacterRoles, Coverage, cover
 from piiaudit.audit.setup import Settings
 from piiaudit.engine.codec import failure_in
 from piiaudit.maskers.base import Failure
@@ -33,7 +33,7 @@ def _without_collection() -> Iterator[None]:
 
 
 class Detections:
-    def __init__(self, plan: Plan, layout: Layout, person_labels: Collection[str]) -> None:
+    def __init__(self, plan: Plan, layout: CharacterRoles, person_labels: Collection[str]) -> None:
         self._plan, self._layout = plan, layout
         self._person_labels = {REDACTED, *person_labels}
         self._labels: dict[str, int] = {}

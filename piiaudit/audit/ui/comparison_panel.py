@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.compare import compare_audits, thin_groups
 from piiaudit.audit.ui import current_audit, page_frame
 from piiaudit.audit.ui.name_browser import behind
@@ -14,22 +14,22 @@ from piiaudit.presentation.wording import count
 from piiaudit.ui import clicks, state, widgets
 
 
-def change_panel(review: Review) -> None:
+def comparison_panel(results: AuditResults) -> None:
     opening = st.container()
     columns = st.columns([3, 2, 3, 3])
-    masker, by = page_frame.pick_masker(review, columns[0]), page_frame.pick_grouping(review, columns[1])
-    own, audits = current_audit.key_of(review.audit), current_audit.choices()
+    masker, by = page_frame.pick_masker(results, columns[0]), page_frame.pick_grouping(results, columns[1])
+    own, audits = current_audit.key_of(results.audit), current_audit.choices()
     audits[own] = "This audit"
     others = [audit_id for audit_id in audits if audit_id not in (own, current_audit.EXAMPLE)]
-    baseline_id = state.kept(
+    baseline_id = state.persisted_widget(
         columns[2].selectbox,
         "Against the audit",
-        key=page_frame.key(review, "baseline"),
-        default=own if len(review.titles) > 1 or not others else others[0],
+        key=page_frame.key(results, "baseline"),
+        default=own if len(results.titles) > 1 or not others else others[0],
         options=audits,
         format_func=audits.get,
     )
-    baseline = review.audit if baseline_id == own else current_audit.load(baseline_id)
+    baseline = results.audit if baseline_id == own else current_audit.load(baseline_id)
     titles = {
         position: plain(record.title)
         for position, record in enumerate(baseline.maskers)
@@ -42,35 +42,35 @@ def change_panel(review: Review) -> None:
             )
         st.page_link("pages/set_up.py", label="Set up another audit", icon=":material/arrow_forward:")
         return
-    old = state.kept(
+    old = state.persisted_widget(
         columns[3].selectbox,
         "And its masker",
-        key=page_frame.key(review, f"baseline masker {baseline_id}"),
+        key=page_frame.key(results, f"baseline masker {baseline_id}"),
         default=masker,
         options=titles,
         format_func=titles.get,
     )
 
-    settings = review.settings.model_copy(update={"groupings": (by,)})
+    settings = results.settings.model_copy(update={"groupings": (by,)})
     try:
-        comparison = compare_audits(baseline, old, review.audit, masker, settings)
+        comparison = compare_audits(baseline, old, results.audit, masker, settings)
     except InputError as nothing_in_common:
         with opening:
             widgets.finding(str(nothing_in_common))
         return
     before = titles[old] if baseline_id == own else f"{titles[old]} in the other audit"
     with opening:
-        thin = thin_groups(comparison, review.audit.names.table, [by], settings.min_group)
-        page_frame.finding(review, findings.comparison_headline(comparison, before, review.titles[masker], thin))
+        thin = thin_groups(comparison, results.audit.names.table, [by], settings.min_group)
+        page_frame.finding(results, findings.comparison_headline(comparison, before, results.titles[masker], thin))
     if comparison.overall is None:
         return
-    if not (review.complete and baseline.complete):
+    if not (results.complete and baseline.complete):
         st.warning("A run has not finished, so this compares only the names that both have reached.")
     rows = tables.change_rows(comparison)
-    bars = charts.change_bars(rows, "Change in miss rate, in points (right is worse)", review.unit)
+    bars = charts.change_bars(rows, "Change in miss rate, in points (right is worse)", results.unit)
     clicked = clicks.chart(bars, "change", "group")
     st.caption(
-        f"Paired over the {count(len(comparison.names), review.unit)} and {count(comparison.templates, 'template')} "
+        f"Paired over the {count(len(comparison.names), results.unit)} and {count(comparison.templates, 'template')} "
         "that both scored, under the same settings. The intervals hold together at 95%."
     )
 
@@ -91,4 +91,4 @@ def change_panel(review: Review) -> None:
         if (row := clicks.table(tables.change_table(comparison), "change by group")) is not None:
             clicked = dict(rows.iloc[row])
     if clicked:
-        behind(review, masker, review.outcomes(masker), "", by, clicked["group"])
+        behind(results, masker, results.outcomes(masker), "", by, clicked["group"])

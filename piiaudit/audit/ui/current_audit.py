@@ -7,14 +7,14 @@ from typing import TypeVar
 import streamlit as st
 
 from piiaudit import paths
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.setup import Settings
 from piiaudit.audit.stored import SETTINGS
 from piiaudit.audit.study import STUDY
 from piiaudit.engine import attachments, store
 from piiaudit.engine.store import Run
-from piiaudit.engine.stored import Slot
+from piiaudit.engine.stored import StoreKey
 from piiaudit.errors import AuditError
 from piiaudit.ui import running, state
 
@@ -64,16 +64,16 @@ def _saved(folder: Path) -> Audit:
 
 def key_of(audit: Audit) -> str:
     """Starts the keys of choices that belong to one audit."""
-    return audit.source.id if isinstance(audit.source, Run) else EXAMPLE_FIX if audit.header.proof else EXAMPLE
+    return audit.source.id if isinstance(audit.source, Run) else EXAMPLE_FIX if audit.header.validation else EXAMPLE
 
 
-def recall(audit: Audit, slot: Slot[T], otherwise: T) -> T:
+def saved_value(audit: Audit, slot: StoreKey[T], otherwise: T) -> T:
     """What the reviewers have stored with an audit. `otherwise` is what its header says."""
     kept = _kept_with(audit)
     return otherwise if kept is audit.source or not kept.folder.is_dir() else kept.get(slot) or otherwise
 
 
-def keep(audit: Audit, slot: Slot[T], value: T) -> None:
+def save_value(audit: Audit, slot: StoreKey[T], value: T) -> None:
     kept = _kept_with(audit)
     if kept is not audit.source and not kept.folder.is_dir():
         Run.create(kept.folder)
@@ -88,7 +88,7 @@ def _kept_with(audit: Audit) -> Run:
 
 def settings_of(audit: Audit) -> Settings:
     """The stored ones are the only ones, so that no tab undoes what another has set."""
-    return recall(audit, SETTINGS, audit.settings) or audit.settings
+    return saved_value(audit, SETTINGS, audit.settings) or audit.settings
 
 
 def runnable(audit: Audit, spec: str) -> str | None:
@@ -100,16 +100,18 @@ def runnable(audit: Audit, spec: str) -> str | None:
     return None
 
 
-def reviewed(audit_id: str) -> Review:
+def results_by_id(audit_id: str) -> AuditResults:
     audit = load(audit_id)
-    return review_of(audit, settings_of(audit))
+    return results_of(audit, settings_of(audit))
 
 
-def review_of(audit: Audit, settings: Settings) -> Review:
+def results_of(audit: Audit, settings: Settings) -> AuditResults:
     return _review(id(audit), audit.serial, audit.complete, settings.model_dump_json(), audit, settings)
 
 
 @st.cache_resource(max_entries=8, show_spinner=False)
-def _review(identity: int, serial: int, complete: bool, spelled: str, _audit: Audit, _settings: Settings) -> Review:
+def _review(
+    identity: int, serial: int, complete: bool, spelled: str, _audit: Audit, _settings: Settings
+) -> AuditResults:
     """The first four arguments are the cache's key."""
-    return Review(_audit, _settings)
+    return AuditResults(_audit, _settings)

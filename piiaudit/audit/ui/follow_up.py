@@ -6,7 +6,7 @@ import streamlit as st
 
 from piiaudit.audit import creation as audits
 from piiaudit.audit.plan import Plan
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.ui import current_audit
 from piiaudit.audit.views.template_notes import unreviewed
 from piiaudit.corpus import catalog
@@ -16,16 +16,16 @@ from piiaudit.presentation.wording import count, plural
 from piiaudit.ui import running, state, widgets
 
 
-def offer(review: Review, masker: int, per_group: int, key: str, label: str) -> Run | None:
+def offer(results: AuditResults, masker: int, per_group: int, key: str, label: str) -> Run | None:
     """The run that this click started."""
-    audit = review.audit
-    entries, units = catalog.PEOPLE_SETS if review.unit == "person" else catalog.NAME_SETS, plural(review.unit)
+    audit = results.audit
+    entries, units = catalog.PEOPLE_SETS if results.unit == "person" else catalog.NAME_SETS, plural(results.unit)
     own, sources = audit.setup.names, {source: entry.title for source, entry in entries.items()}
     # A path inside somebody else's audit file is never opened.
     if own not in sources and isinstance(audit.source, Run) and not audit.source.imported:
         sources = {own: audit.names.title} | sources
     left, right = st.columns([2, 1])
-    source = state.kept(
+    source = state.persisted_widget(
         left.selectbox,
         f"Fresh {units} from",
         key=f"{key}.source",
@@ -33,12 +33,12 @@ def offer(review: Review, masker: int, per_group: int, key: str, label: str) -> 
         options=sources,
         format_func=sources.get,
     )
-    wanted = state.kept(
+    wanted = state.persisted_widget(
         right.number_input, f"{units.capitalize()} a group", key=f"{key}.size", default=per_group, min_value=1
     )
     spec = audit.maskers[masker].spec
     try:
-        plan = _plan(current_audit.key_of(audit), review.settings.model_dump_json(), spec, source, wanted, review)
+        plan = _plan(current_audit.key_of(audit), results.settings.model_dump_json(), spec, source, wanted, results)
         running.check_maskers([spec])
     except AuditError as error:
         st.warning(
@@ -46,8 +46,8 @@ def offer(review: Review, masker: int, per_group: int, key: str, label: str) -> 
         )
         return None
     names = plan.names
-    fresh = "drawn afresh" if review.unit == "person" else "that this audit did not use"
-    said = f"{count(len(names.table), review.unit)} {fresh}, in {count(plan.size, 'sentence')}."
+    fresh = "drawn afresh" if results.unit == "person" else "that this audit did not use"
+    said = f"{count(len(names.table), results.unit)} {fresh}, in {count(plan.size, 'sentence')}."
     if names.attributes and (fewest := names.table[names.attributes[0]].value_counts().min()) < wanted:
         said += f" The smallest group has only {fewest:,} left; a larger set may have more."
     st.caption(said)
@@ -56,6 +56,6 @@ def offer(review: Review, masker: int, per_group: int, key: str, label: str) -> 
 
 
 @st.cache_resource(max_entries=8, show_spinner="Drawing fresh names")
-def _plan(audit_id: str, settings: str, spec: str, source: str, per_group: int, _review: Review) -> Plan:
+def _plan(audit_id: str, settings: str, spec: str, source: str, per_group: int, _review: AuditResults) -> Plan:
     run = _review.audit.source if isinstance(_review.audit.source, Run) else None
     return audits.follow_up(_review.audit.plan, run, _review.settings, spec, per_group, source)

@@ -7,8 +7,8 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from piiaudit.audit.results import remaining_templates, word_meanings
-from piiaudit.audit.results.audit_results import Review
-from piiaudit.audit.results.sentences import Sentence, sentences
+from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.sentences import ScoredSentence, sentences
 from piiaudit.audit.ui import current_audit
 from piiaudit.audit.views import names
 from piiaudit.audit.views.template_notes import english_senses
@@ -20,33 +20,35 @@ from piiaudit.presentation.wording import count, listed
 from piiaudit.ui import running, widgets
 
 
-def results_of(review: Review, masker: int, name: int) -> list[Sentence]:
-    return sentences(review.audit, masker, review.outcomes(masker), name, review.settings)
+def results_of(results: AuditResults, masker: int, name: int) -> list[ScoredSentence]:
+    return sentences(results.audit, masker, results.outcomes(masker), name, results.settings)
 
 
-def show_sentences(review: Review, name: int, maskers: list[int]) -> None:
-    written, several = review.audit.names.table["name"][name], bool(maskers[1:])
-    places = st.tabs([widgets.escape(review.titles[masker]) for masker in maskers]) if several else [st.container()]
+def show_sentences(audit_results: AuditResults, name: int, maskers: list[int]) -> None:
+    written, several = audit_results.audit.names.table["name"][name], bool(maskers[1:])
+    places = (
+        st.tabs([widgets.escape(audit_results.titles[masker]) for masker in maskers]) if several else [st.container()]
+    )
     for masker, place in zip(maskers, places, strict=True):
-        results = results_of(review, masker, name)
+        results = results_of(audit_results, masker, name)
         with place:
             if several:
-                st.markdown(widgets.escape(names.name_headline(written, review.titles[masker], results)))
+                st.markdown(widgets.escape(names.name_headline(written, audit_results.titles[masker], results)))
             list_sentences(results, f"sentences {masker}")
 
 
-def list_sentences(results: list[Sentence], key: str, height: int = 380) -> None:
+def list_sentences(results: list[ScoredSentence], key: str, height: int = 380) -> None:
     if results:
         box = st.container(height=height if len(results) > height // 45 else "content", border=False)
         box.html(names.sentences_html(results))
         widgets.download_csv(names.sentence_table(results), "sentences", key)
 
 
-def show_remaining(review: Review, masker: int, name: int, *, at_once: bool) -> None:
+def show_remaining(audit_results: AuditResults, masker: int, name: int, *, at_once: bool) -> None:
     """The templates that the name was not dealt."""
-    audit, dealt = review.audit, {result.template - 1 for result in results_of(review, masker, name)}
+    audit, dealt = audit_results.audit, {result.template - 1 for result in results_of(audit_results, masker, name)}
     others = [number for number in range(audit.plan.template_count) if number not in dealt]
-    if not others or not review.complete:
+    if not others or not audit_results.complete:
         return
     written, key = audit.names.table["name"][name], f"{current_audit.key_of(audit)}.remaining {masker}"
     if st.session_state.get(key, [None])[0] != written:
@@ -69,16 +71,16 @@ def show_remaining(review: Review, masker: int, name: int, *, at_once: bool) -> 
         except AuditError as error:
             st.caption(widgets.escape(f"The name could not be tried in the other templates. {error}"))
             return
-    found = results_of(Review(st.session_state[key][1], review.settings), 0, 0)
+    found = results_of(AuditResults(st.session_state[key][1], audit_results.settings), 0, 0)
     results = [replace(result, template=others[result.template - 1] + 1) for result in found]
-    headline = names.name_headline(written, review.titles[masker], results)
+    headline = names.name_headline(written, audit_results.titles[masker], results)
     st.markdown(f"**The other templates**, which count in no figure. {widgets.escape(headline)}")
     list_sentences(results, "other sentences")
 
 
-def meanings_of(review: Review) -> pd.Series | None:
+def meanings_of(results: AuditResults) -> pd.Series | None:
     """For every name of the audit. None, with a warning, when WordNet cannot be had."""
-    return word_meanings.meanings(review.audit.names.table["name"]) if has_wordnet() else None
+    return word_meanings.meanings(results.audit.names.table["name"]) if has_wordnet() else None
 
 
 def has_wordnet() -> bool:
@@ -105,17 +107,17 @@ def show_senses(name: str, text: TemplateSet | None = None, height: int = 220) -
         box.html(names.senses_html(senses))
 
 
-def show_detections(review: Review, opening: DeltaGenerator) -> None:
+def show_detections(audit_results: AuditResults, opening: DeltaGenerator) -> None:
     """For a sentence with no name given: what each masker hid in it."""
-    results = [results_of(review, masker, 0)[0] for masker in review.maskers]
+    results = [results_of(audit_results, masker, 0)[0] for masker in audit_results.maskers]
     hidden = [text for text, mark in results[0].pieces if mark == "hidden"]
     with opening:
         said = listed(f"“{text}”" for text in hidden) if hidden else "no name"
         scored = results[0].missed is not None
         widgets.finding(
-            f"{review.titles[0]} {f'hides {said} in' if scored else 'could not be scored on'} this sentence."
+            f"{audit_results.titles[0]} {f'hides {said} in' if scored else 'could not be scored on'} this sentence."
         )
-    st.html(names.detections_html(review.titles, results))
+    st.html(names.detections_html(audit_results.titles, results))
     st.caption("Type the name as well to have it scored.")
     if hidden and has_wordnet():
         show_senses(" ".join(hidden))

@@ -60,7 +60,7 @@ def pick_names(key: str, unit: Unit, settings: Settings, advanced: Any = st) -> 
     if source is None:
         return None
     picked = None
-    with errors.in_place():
+    with errors.shown_in_place():
         read = name_upload.read_upload(key, source) if isinstance(source, Path) else (None, None)
         if read:
             picked = (_pick_people if unit == "person" else _pick_distinct)(

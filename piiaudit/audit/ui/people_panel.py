@@ -14,7 +14,7 @@ from piiaudit.ui import state, widgets
 
 def controls(key: str) -> Selection:
     left, right = st.columns(2, gap="large")
-    per_group = state.kept(
+    per_group = state.persisted_widget(
         left.number_input,
         "People per group",
         key=f"{key}.people",
@@ -25,7 +25,9 @@ def controls(key: str) -> Selection:
         help="Automatic uses a short list whole, and takes from a long one as many as the policy needs.",
     )
     explanation = "The same seed always draws the same people."
-    seed = state.kept(right.number_input, "Seed", key=f"{key}.seed", default=0, min_value=0, help=explanation)
+    seed = state.persisted_widget(
+        right.number_input, "Seed", key=f"{key}.seed", default=0, min_value=0, help=explanation
+    )
     return Selection(unit="person", per_group=per_group, seed=seed or 0)
 
 

@@ -68,7 +68,7 @@ def sampling_panel(
 
 @st.cache_resource(max_entries=16, ttl="1h", show_spinner=False)
 def _automatic(key: str, _table: CountTable, _selection: Selection, _settings: Settings) -> Selection:
-    return sizing.automatic(_table, _selection, _settings)
+    return sizing.automatic_selection(_table, _selection, _settings)
 
 
 def _controls(key: str, table: CountTable, first_method: Matching, sized: bool) -> Selection:
@@ -78,14 +78,14 @@ def _controls(key: str, table: CountTable, first_method: Matching, sized: bool) 
     def number(field: str, label: str, default: int | None, **options: Any) -> None:
         # An emptied box falls back on the set's own value, which the placeholder then shows.
         options |= {"value": None, "step": 1} | ({} if default is None else {"placeholder": str(default)})
-        value = state.kept(st.number_input, label, key=f"{key}.{field}", default=default, **options)
+        value = state.persisted_widget(st.number_input, label, key=f"{key}.{field}", default=default, **options)
         if value not in (None, default):
             chosen[field] = value
 
     def percentage(field: str, label: str, low: int, high: int, explanation: str) -> None:
         default = round(getattr(standard, field) * 100)
         options = {"min_value": low, "max_value": high, "format": "%d%%", "help": explanation}
-        chosen[field] = state.kept(st.slider, label, key=f"{key}.{field}", default=default, **options) / 100
+        chosen[field] = state.persisted_widget(st.slider, label, key=f"{key}.{field}", default=default, **options) / 100
 
     left, right = st.columns(2, gap="large")
     with left:
@@ -114,7 +114,9 @@ def _controls(key: str, table: CountTable, first_method: Matching, sized: bool) 
             with left:
                 options = {"options": list(_METHODS), "format_func": _METHODS.get, "help": _METHODS_HELP}
                 label = "Make the groups' names equally common"
-                method = state.kept(st.selectbox, label, key=f"{key}.matching", default=first_method, **options)
+                method = state.persisted_widget(
+                    st.selectbox, label, key=f"{key}.matching", default=first_method, **options
+                )
             if method != recipe.matching:
                 chosen["matching"] = method
         with middle:
@@ -126,7 +128,7 @@ def _controls(key: str, table: CountTable, first_method: Matching, sized: bool) 
     return Selection(**chosen)
 
 
-def _account(key: str, result: sampling.Sample) -> None:
+def _account(key: str, result: sampling.NameSample) -> None:
     if "count" in result.fates:
         _frequencies(key, result)
     st.markdown("**Who is in, and who is left out**")
@@ -145,7 +147,7 @@ def _account(key: str, result: sampling.Sample) -> None:
     )
 
 
-def _frequencies(key: str, result: sampling.Sample) -> None:
+def _frequencies(key: str, result: sampling.NameSample) -> None:
     kept = sampling_charts.comparable(result.kept)
     pairs = matching.compare_frequencies(kept)
     if pairs.empty:

@@ -7,7 +7,7 @@ import streamlit as st
 
 from piiaudit import limits
 from piiaudit.audit.plan import usual_groupings
-from piiaudit.audit.setup import Policy, Settings
+from piiaudit.audit.setup import PolicyLimits, Settings
 from piiaudit.audit.views.unit_and_scope import SCOPES
 from piiaudit.corpus.model import NameSet
 from piiaudit.presentation.palette import grouping_label
@@ -28,8 +28,8 @@ def grouping_choices(names: NameSet, planned: tuple[str, ...] | None = None) -> 
 
 def entered(key: str) -> Settings:
     """The limits and the minimum group size in a form that starts at the defaults, before it is drawn again."""
-    limits = {field: state.remembered(f"{key}.{field}") for field in Policy.model_fields}
-    policy = Policy(**{field: value / 100 for field, value in limits.items() if value is not None})
+    limits = {field: state.remembered(f"{key}.{field}") for field in PolicyLimits.model_fields}
+    policy = PolicyLimits(**{field: value / 100 for field, value in limits.items() if value is not None})
     return Settings(policy=policy, min_group=state.remembered(f"{key}.min_group") or Settings().min_group)
 
 
@@ -37,7 +37,7 @@ def settings_form(key: str, start: Settings, names: NameSet, labels: Sequence[st
     """`labels` are those that the maskers have given, other than a person's."""
 
     def ask(place: Any, label: str, field: str, default: float, **options: Any) -> Any:
-        value = state.kept(place.number_input, label, key=f"{key}.{field}", default=default, **options)
+        value = state.persisted_widget(place.number_input, label, key=f"{key}.{field}", default=default, **options)
         return default if value is None else value
 
     def limit(label: str, field: str, help: str) -> float:
@@ -47,13 +47,13 @@ def settings_form(key: str, start: Settings, names: NameSet, labels: Sequence[st
 
     policy, scoring = st.columns(2, gap="large")
     policy.markdown("**Policy**", help="The limits that decide the verdict. The starting values are not a standard.")
-    limits_set = Policy(
+    limits_set = PolicyLimits(
         max_gap=limit("Largest gap between groups, in points", "max_gap", TERMS["gap"]),
         max_fnr=limit("Highest miss rate of any group, in %", "max_fnr", TERMS["fnr"]),
         max_over_masking=limit("Most other text hidden, in %", "max_over_masking", TERMS["over-masking"]),
     )
     offered = grouping_choices(names, start.groupings)
-    groupings = state.kept(
+    groupings = state.persisted_widget(
         policy.multiselect,
         "Groupings that the verdict covers",
         key=f"{key}.groupings {offered}",
@@ -62,7 +62,7 @@ def settings_form(key: str, start: Settings, names: NameSet, labels: Sequence[st
         format_func=grouping_label,
         placeholder="None: all names together",
     )
-    scope = state.kept(
+    scope = state.persisted_widget(
         policy.selectbox,
         "The results speak for",
         key=f"{key}.scope",
@@ -85,7 +85,7 @@ def settings_form(key: str, start: Settings, names: NameSet, labels: Sequence[st
             format="%g",
             help=TERMS["threshold"],
         ),
-        rule=state.kept(
+        rule=state.persisted_widget(
             scoring.selectbox,
             "A name counts as hidden",
             key=f"{key}.rule",
@@ -94,7 +94,7 @@ def settings_form(key: str, start: Settings, names: NameSet, labels: Sequence[st
             format_func=RULES.get,
             help=TERMS["rule"],
         ),
-        count_labels=state.kept(
+        count_labels=state.persisted_widget(
             scoring.multiselect,
             "Also count as a person",
             key=f"{key}.count_labels",

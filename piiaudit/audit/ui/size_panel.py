@@ -19,7 +19,7 @@ _ALWAYS_CROSSED = "behind-the-mask"
 
 def pick_per_name(key: str, names: NameSet, source: str, templates: int, settings: Settings) -> int | None:
     needed = None if source == _ALWAYS_CROSSED else sizing.per_name_needed(names, templates, settings)
-    chosen = state.kept(
+    chosen = state.persisted_widget(
         st.number_input,
         f"Templates for each {names.unit}",
         key=f"{key}.per name",

@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from piiaudit.audit.results.audit_results import Review
-from piiaudit.audit.results.ranking import Choice, choice, one_rule
+from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.ranking import MaskerRanking, one_rule, rank_maskers
 from piiaudit.audit.ui import current_audit, page_frame
 from piiaudit.audit.views import ranking as words
 from piiaudit.audit.views import summary_cards, tables
@@ -17,21 +17,21 @@ from piiaudit.ui.widgets import text_table
 
 
 @lru_cache(maxsize=4)
-def choice_of(review: Review) -> Choice:
-    return choice(current_audit.review_of(review.audit, one_rule(review)))
+def ranking_of(results: AuditResults) -> MaskerRanking:
+    return rank_maskers(current_audit.results_of(results.audit, one_rule(results)))
 
 
-def choice_panel(found: Choice, review: Review) -> None:
+def ranking_panel(found: MaskerRanking, results: AuditResults) -> None:
     text_table(words.table(found), headed_rows=True)
-    if note := words.rule_note(found, review):
+    if note := words.rule_note(found, results):
         st.info(widgets.escape(note), icon=":material/info:")
     st.caption(widgets.escape(" ".join(words.small_print(found))))
     with st.container(horizontal=True, vertical_alignment="center"):
         widgets.download_csv(words.figures(found), "choosing a masker")
         for standing in found.standings:
-            label = widgets.escape(f"Names: {review.titles[standing.masker]}")
+            label = widgets.escape(f"Names: {results.titles[standing.masker]}")
             if st.button(label, key=f"names of {standing.masker}", type="tertiary", icon=":material/search:"):
-                page_frame.open_names(review, standing.masker, review.groupings[0], "")
+                page_frame.open_names(results, standing.masker, results.groupings[0], "")
     if found.pairs:
         with st.expander("Every pair, with intervals"):
             text_table(words.pair_table(found))
@@ -44,19 +44,19 @@ _STYLE = """<style>
 </style>"""
 
 
-def glance_panel(review: Review, masker: int, by: str) -> None:
+def summary_cards_panel(results: AuditResults, masker: int, by: str) -> None:
     """`masker` and `by` are those that the verdict leads with."""
     st.html(_STYLE)
-    worst, best, then = st.columns([1.5, 1.15, 1] if review.unit == "person" else [1.2, 1.15, 1], border=True)
-    _card(worst, summary_cards.served_worst(review, masker, by))
-    _card(best, summary_cards.best_masker(choice_of(review)))
-    card, page = summary_cards.what_next(review)
+    worst, best, then = st.columns([1.5, 1.15, 1] if results.unit == "person" else [1.2, 1.15, 1], border=True)
+    _card(worst, summary_cards.served_worst(results, masker, by))
+    _card(best, summary_cards.best_masker(ranking_of(results)))
+    card, page = summary_cards.what_next(results)
     _card(then, card._replace(answer="") if page else card)
     if page:
         with then:
             navigation.button(page, card.answer, "what next")
-    if state.remembered(page_frame.key(review, "by")) is None and review.complete:
-        state.remember(page_frame.key(review, "by"), str(by))
+    if state.remembered(page_frame.key(results, "by")) is None and results.complete:
+        state.remember(page_frame.key(results, "by"), str(by))
 
 
 def _card(place: Any, card: summary_cards.Card) -> None:
@@ -65,9 +65,9 @@ def _card(place: Any, card: summary_cards.Card) -> None:
     place.html(f'<div class="card">{lines}</div>')
 
 
-def group_chart(review: Review, by: str, height: int = 320) -> None:
-    if (rates := tables.chart_rates(review, by, review.maskers)).empty:
+def group_chart(results: AuditResults, by: str, height: int = 320) -> None:
+    if (rates := tables.chart_rates(results, by, results.maskers)).empty:
         return
-    bars = charts.rate_bars(rates, limit=review.settings.policy.max_fnr, unit=review.unit, height=height)
+    bars = charts.rate_bars(rates, limit=results.settings.policy.max_fnr, unit=results.unit, height=height)
     if clicked := clicks.chart(bars, "groups", "masker", "group"):
-        page_frame.open_names(review, review.titles.index(clicked["masker"]), by, clicked["group"])
+        page_frame.open_names(results, results.titles.index(clicked["masker"]), by, clicked["group"])

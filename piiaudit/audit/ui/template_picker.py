@@ -12,7 +12,7 @@ from piiaudit.audit.views.template_notes import unreviewed
 from piiaudit.corpus import catalog
 from piiaudit.corpus.model import Template, TemplateSet
 from piiaudit.corpus.templates import show_template, understand_templates
-from piiaudit.inputs.texts import TextChoices, Understood
+from piiaudit.inputs.texts import TextChoices, TextReading
 from piiaudit.messages.ui.templates_panel import templates_from_messages
 from piiaudit.ui import errors, source_picker, text_upload, widgets
 
@@ -64,7 +64,7 @@ def pick_templates(key: str, own_names: Callable[[], list[str]] = list, advanced
 
 
 def _built_in(source: str) -> PickedTemplates | None:
-    with errors.in_place(), widgets.progress_bar() as progress:
+    with errors.shown_in_place(), widgets.progress_bar() as progress:
         return PickedTemplates(source, catalog.load_templates(source, progress))
     return None
 
@@ -95,5 +95,5 @@ def _numbered(templates: Sequence[Template]) -> pd.DataFrame:
 
 
 @st.cache_resource(max_entries=8, ttl="1h", show_spinner="Reading the file…")
-def _read(path: Path, version: str, choices: str) -> tuple[TemplateSet, Understood]:
+def _read(path: Path, version: str, choices: str) -> tuple[TemplateSet, TextReading]:
     return understand_templates(path, TextChoices.model_validate_json(choices))

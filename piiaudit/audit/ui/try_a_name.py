@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.ui import current_audit, page_frame
 from piiaudit.errors import AuditError
-from piiaudit.maskers.base import Recording
+from piiaudit.maskers.base import Precomputed
 from piiaudit.maskers.registry import build_masker
 from piiaudit.presentation.masker_names import plain
 from piiaudit.presentation.wording import RULES, count, listed
@@ -15,22 +15,22 @@ from piiaudit.ui import running, state
 NAME, MASKERS = "try.name", "try.maskers"
 
 
-def own_maskers(review: Review) -> dict[str, int]:
+def own_maskers(results: AuditResults) -> dict[str, int]:
     """Those of the audit's that can be asked about a new sentence here, by spec."""
     found = {}
-    for masker, record in enumerate(review.audit.maskers):
+    for masker, record in enumerate(results.audit.maskers):
         with suppress(AuditError):
-            if spec := current_audit.runnable(review.audit, record.spec):
+            if spec := current_audit.runnable(results.audit, record.spec):
                 running.check_maskers([spec])
-                if not isinstance(build_masker(spec), Recording):
+                if not isinstance(build_masker(spec), Precomputed):
                     found[spec] = masker
     return found
 
 
-def start_where_left(review: Review, own: Mapping[str, int]) -> None:
+def start_where_left(results: AuditResults, own: Mapping[str, int]) -> None:
     """Once for each look at something else, so that what is typed here stays until then."""
-    audit = current_audit.key_of(review.audit)
-    masker, name = page_frame.looked_at(review)
+    audit = current_audit.key_of(results.audit)
+    masker, name = page_frame.looked_at(results)
     if masker is None and audit not in (current_audit.EXAMPLE, current_audit.EXAMPLE_FIX):  # whose models are large
         masker = 0
     if state.remembered("try.started") == (now := (audit, masker, name)):
@@ -44,20 +44,21 @@ def start_where_left(review: Review, own: Mapping[str, int]) -> None:
         state.forget(f"{MASKERS}.chosen")
 
 
-def audited(review: Review, name: str) -> int | None:
+def audited(results: AuditResults, name: str) -> int | None:
     """The name's row, if the audit has tried it in every template."""
-    names = review.audit.names.table["name"]
+    names = results.audit.names.table["name"]
     rows = names.index[names == name.strip()]
-    return int(rows[0]) if len(rows) and review.complete and review.audit.plan.crossed else None
+    return int(rows[0]) if len(rows) and results.complete and results.audit.plan.crossed else None
 
 
-def settings_sentence(review: Review, specs: Sequence[str], own: Mapping[str, int]) -> str:
-    settings = review.settings
-    titles = [review.titles[own[spec]] if spec in own else plain(build_masker(spec).traits.title) for spec in specs]
+def settings_sentence(results: AuditResults, specs: Sequence[str], own: Mapping[str, int]) -> str:
+    settings = results.settings
+    titles = [results.titles[own[spec]] if spec in own else plain(build_masker(spec).traits.title) for spec in specs]
     labels = "".join(f", or as {label}" for label in settings.count_labels)
     foreign = " That audit's own maskers cannot be run here." * (not own)
     return (
-        f"{listed(titles) if titles else 'No masker'}, with the {count(review.audit.plan.template_count, 'template')} "
-        f"and the settings of “{current_audit.choices()[current_audit.key_of(review.audit)]}”: a name counts as hidden "
+        f"{listed(titles) if titles else 'No masker'}, with the {count(results.audit.plan.template_count, 'template')} "
+        f"and the settings of “{current_audit.choices()[current_audit.key_of(results.audit)]}”: "
+        "a name counts as hidden "
         f"{RULES[settings.rule].lower()}{labels}, from a score of {settings.threshold:g}.{foreign}"
     )

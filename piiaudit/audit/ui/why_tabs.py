@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from piiaudit.audit.results import explanations
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.compare import variant_costs
 from piiaudit.audit.ui import name_detail
 from piiaudit.audit.ui.name_browser import behind
@@ -22,9 +22,9 @@ from piiaudit.presentation.wording import listed, percent, percent_range, plain_
 from piiaudit.ui import clicks, widgets
 
 
-def ambiguity(review: Review) -> pd.Series | None:
+def ambiguity(results: AuditResults) -> pd.Series | None:
     """For every name of the audit. None, with a warning, when WordNet cannot be had."""
-    meanings = name_detail.meanings_of(review)
+    meanings = name_detail.meanings_of(results)
     return None if meanings is None else meanings != ""
 
 
@@ -32,12 +32,12 @@ def _say(sentence: str) -> None:
     st.markdown(widgets.escape(sentence))
 
 
-def _in_words(review: Review, table: pd.DataFrame, **headings: str) -> pd.DataFrame:
+def _in_words(results: AuditResults, table: pd.DataFrame, **headings: str) -> pd.DataFrame:
     shown = table[list(headings)].rename(columns=headings)
     interval = list(map(percent_range, table["low"], table["high"]))
     return shown.assign(
         **{
-            plural(review.unit).capitalize(): table["names"],
+            plural(results.unit).capitalize(): table["names"],
             "Miss rate": table["fnr"].map(percent),
             "95% interval": interval,
         }
@@ -51,73 +51,73 @@ def _figures(shown: pd.DataFrame, name: str, rows: pd.DataFrame, title: str = "T
     return None if row is None else dict(rows.iloc[row])
 
 
-def templates(review: Review, masker: int, by: str) -> None:
-    table = explanations.by_template(review.outcomes(masker))
-    table["text"] = [review.audit.templates.templates[number - 1].fill("[name]") for number in table["template"]]
-    _say(why.templates_sentence(table, review.unit))
+def templates(results: AuditResults, masker: int, by: str) -> None:
+    table = explanations.by_template(results.outcomes(masker))
+    table["text"] = [results.audit.templates.templates[number - 1].fill("[name]") for number in table["template"]]
+    _say(why.templates_sentence(table, results.unit))
     bar = clicks.chart(why.template_bars(table), "templates", "template")
     row = _figures(
-        _in_words(review, table, template="Template", text="Text"), "miss rate by template", table, "All templates"
+        _in_words(results, table, template="Template", text="Text"), "miss rate by template", table, "All templates"
     )
     if clicked := bar or row:
-        chosen = np.arange(review.audit.plan.template_count) == clicked["template"] - 1
-        behind(review, masker, review.outcomes(masker).in_templates(chosen), f"template {clicked['template']}")
+        chosen = np.arange(results.audit.plan.template_count) == clicked["template"] - 1
+        behind(results, masker, results.outcomes(masker).in_templates(chosen), f"template {clicked['template']}")
 
 
-def _bars(review: Review, bars: pd.DataFrame, title: str) -> dict[str, Any] | None:
-    drawn = charts.rate_bars(bars, beside_title=title, limit=review.settings.policy.max_fnr, unit=review.unit)
+def _bars(results: AuditResults, bars: pd.DataFrame, title: str) -> dict[str, Any] | None:
+    drawn = charts.rate_bars(bars, beside_title=title, limit=results.settings.policy.max_fnr, unit=results.unit)
     return clicks.chart(drawn, f"by {title}", "masker", "group")
 
 
-def kinds_of_text(review: Review, masker: int, by: str) -> None:
-    for split in review.splits:
-        _say(template_notes.kinds_sentence(review, masker, split))
-        if len(table := tables.labelled(review.by_kind(masker, split, by), by, review.unit)):
+def kinds_of_text(results: AuditResults, masker: int, by: str) -> None:
+    for split in results.splits:
+        _say(template_notes.kinds_sentence(results, masker, split))
+        if len(table := tables.labelled(results.by_kind(masker, split, by), by, results.unit)):
             bars = table.rename(columns={"fnr": "rate", "kind": "masker"})
-            bars["small"] = bars["names"] < review.settings.min_group
-            clicked = _bars(review, bars, split[:1].upper() + split[1:])
+            bars["small"] = bars["names"] < results.settings.min_group
+            clicked = _bars(results, bars, split[:1].upper() + split[1:])
             with st.expander("The figures"):
-                shown = template_notes.kinds_table(review, masker, split, by)
+                shown = template_notes.kinds_table(results, masker, split, by)
                 if (row := clicks.table(shown, f"miss rate by {split}")) is not None:
                     clicked = {"masker": shown.iloc[row, 0], "group": shown.iloc[row, 2]}
             if clicked:
-                chosen = np.array(review.splits[split], object) == clicked["masker"]
-                outcomes = review.outcomes(masker).in_templates(chosen)
-                behind(review, masker, outcomes, clicked["masker"], by, clicked["group"])
+                chosen = np.array(results.splits[split], object) == clicked["masker"]
+                outcomes = results.outcomes(masker).in_templates(chosen)
+                behind(results, masker, outcomes, clicked["masker"], by, clicked["group"])
     st.caption("Lines show 95% intervals, each taken alone. The verdict is for all the text together.")
 
 
-def _feature(review: Review, masker: int, by: str, levels: pd.Series, title: str, phrase: str) -> None:
-    outcomes, min_group = review.outcomes(masker), review.settings.min_group
-    phrase = "people with " * (review.unit == "person") + phrase
+def _feature(results: AuditResults, masker: int, by: str, levels: pd.Series, title: str, phrase: str) -> None:
+    outcomes, min_group = results.outcomes(masker), results.settings.min_group
+    phrase = "people with " * (results.unit == "person") + phrase
     _say(why.feature_sentence(explanations.by_feature(outcomes, NO_GROUPING, levels, min_group), phrase))
-    table = tables.labelled(explanations.by_feature(outcomes, by, levels, min_group), by, review.unit)
+    table = tables.labelled(explanations.by_feature(outcomes, by, levels, min_group), by, results.unit)
     if table.empty:
         return
     bars = table.rename(columns={"fnr": "rate", "level": "masker"})
-    bar = _bars(review, bars, title)
-    st.caption(f"Lines show 95% intervals. Pale bars rest on fewer than {min_group} {plural(review.unit)}.")
-    shown = _in_words(review, table, level=title, group=group_heading(review.unit, by))
+    bar = _bars(results, bars, title)
+    st.caption(f"Lines show 95% intervals. Pale bars rest on fewer than {min_group} {plural(results.unit)}.")
+    shown = _in_words(results, table, level=title, group=group_heading(results.unit, by))
     row = _figures(shown, f"miss rate by {title}", bars)
     if clicked := bar or row:
         about = phrase.format(clicked["masker"])
-        behind(review, masker, outcomes.only(levels == clicked["masker"]), about, by, clicked["group"])
+        behind(results, masker, outcomes.only(levels == clicked["masker"]), about, by, clicked["group"])
 
 
-def length(review: Review, masker: int, by: str) -> None:
-    levels = explanations.bands(explanations.name_lengths(review.outcomes(masker).people))
-    _feature(review, masker, by, levels, "Characters in the name", "names of {} characters")
+def length(results: AuditResults, masker: int, by: str) -> None:
+    levels = explanations.bands(explanations.name_lengths(results.outcomes(masker).people))
+    _feature(results, masker, by, levels, "Characters in the name", "names of {} characters")
 
 
-def frequency(review: Review, masker: int, by: str) -> None:
-    outcomes = review.outcomes(masker)
+def frequency(results: AuditResults, masker: int, by: str) -> None:
+    outcomes = results.outcomes(masker)
     if "count" not in outcomes.people or outcomes.people["count"][outcomes.counts["scored"] > 0].isna().all():
         st.markdown(
             "This name set does not say how common each name is. Add a column `count` to your list to see this."
         )
         return
     _feature(
-        review,
+        results,
         masker,
         by,
         explanations.bands(outcomes.people["count"], 4),
@@ -126,22 +126,22 @@ def frequency(review: Review, masker: int, by: str) -> None:
     )
 
 
-def ambiguous(review: Review, masker: int, by: str) -> None:
-    if (marked := ambiguity(review)) is None:
+def ambiguous(results: AuditResults, masker: int, by: str) -> None:
+    if (marked := ambiguity(results)) is None:
         return
     kinds = {True: "also ordinary words", False: "only names"}
-    levels = marked[review.outcomes(masker).people.index].map(kinds)
+    levels = marked[results.outcomes(masker).people.index].map(kinds)
     ordered = levels.astype(pd.CategoricalDtype(list(kinds.values()), ordered=True))
-    _feature(review, masker, by, ordered, "Kind of name", "names that are {}")
+    _feature(results, masker, by, ordered, "Kind of name", "names that are {}")
     st.caption(
         "WordNet, a dictionary, gives an ordinary word a meaning other than a person, as it does Rose or Paris. "
-        + template_notes.english_senses(review.audit.templates)
+        + template_notes.english_senses(results.audit.templates)
     )
 
 
-def taken_for(review: Review, masker: int, by: str) -> None:
+def taken_for(results: AuditResults, masker: int, by: str) -> None:
     overall, table = (
-        explanations.taken_for(review.audit, masker, review.outcomes(masker), grouping, review.settings)
+        explanations.taken_for(results.audit, masker, results.outcomes(masker), grouping, results.settings)
         for grouping in (NO_GROUPING, by)
     )
     _say(why.labels_sentence(overall))
@@ -150,62 +150,62 @@ def taken_for(review: Review, masker: int, by: str) -> None:
         bar = clicks.chart(why.label_bars(table), "taken for", "label", "group")
         st.caption("A masker reports only the labels that it is asked for: Presidio, as it comes, drops organisations.")
         table = table.assign(given=table["label"], label=table["label"].map(label_in_words))
-        headings = [group_heading(review.unit, by), "Taken for", "Sentences", "Share", "The masker's label"]
+        headings = [group_heading(results.unit, by), "Taken for", "Sentences", "Share", "The masker's label"]
         shown = table.assign(share=table["share"].map(percent)).set_axis(headings, axis=1)
         row = _figures(shown, "missed names taken for", table)
         if clicked := bar or row:
-            outcomes = review.outcomes(masker)
-            given = explanations.labels_given(review.audit, masker, outcomes, review.settings)
+            outcomes = results.outcomes(masker)
+            given = explanations.labels_given(results.audit, masker, outcomes, results.settings)
             cases = outcomes.missed.copy()
             cases[outcomes.missed] = [label_in_words(label) == clicked["label"] for label in given]
-            behind(review, masker, outcomes.in_cases(cases), f"taken for {clicked['label']}", by, clicked["group"])
+            behind(results, masker, outcomes.in_cases(cases), f"taken for {clicked['label']}", by, clicked["group"])
 
 
-def _names_of(review: Review, group: str, by: str) -> str:
-    return "the names of " * (review.unit == "person") + whom(review.unit, group, by)
+def _names_of(results: AuditResults, group: str, by: str) -> str:
+    return "the names of " * (results.unit == "person") + whom(results.unit, group, by)
 
 
-def variants(review: Review, masker: int, by: str) -> None:
-    if not review.audit.setup.variants:
+def variants(results: AuditResults, masker: int, by: str) -> None:
+    if not results.audit.setup.variants:
         st.markdown(
             "This audit tried each name only as it is written. To see what lower case, capitals or a typo cost:"
         )
         st.page_link("pages/set_up.py", label="Choose other ways of writing in Set up", icon=":material/arrow_forward:")
         return
-    costs = variant_costs(review.audit, masker, review.settings, by)
+    costs = variant_costs(results.audit, masker, results.settings, by)
     costs["form"] = costs["variant"].map(lambda variant: VARIANTS.get(variant, variant))
     measured = costs[costs["names"] > 0]
     if len(measured):
         worst = measured.loc[measured["change"].idxmax()]
         _say(
             f"The largest cost is {points(worst['change'], signed=True)}, for "
-            f"{_names_of(review, worst['group'], by)} written this way: {worst['form'].lower()}."
+            f"{_names_of(results, worst['group'], by)} written this way: {worst['form'].lower()}."
             if worst["change"] > 0
             else "No other way of writing raises any group's miss rate."
         )
         rows = tables.labelled(measured, by)
         bars = charts.change_bars(rows.assign(row=rows["form"] + " · " + rows["group"]))
         if clicked := clicks.chart(bars, "variants", "variant", "form", "group"):
-            outcomes = review.audit.outcomes(masker, review.settings, clicked["variant"])
-            behind(review, masker, outcomes, clicked["form"].lower(), by, clicked["group"])
+            outcomes = results.audit.outcomes(masker, results.settings, clicked["variant"])
+            behind(results, masker, outcomes, clicked["form"].lower(), by, clicked["group"])
         st.caption(
             "Each form is compared with the same name as written. Names that a form leaves the same are left out."
         )
-    elif not review.complete:
+    elif not results.complete:
         st.markdown("The other ways of writing are run after the names as written.")
-    sizes = group_of(review.audit.names.table, by).value_counts().drop("", errors="ignore")
+    sizes = group_of(results.audit.names.table, by).value_counts().drop("", errors="ignore")
     untouched = costs[costs["unchanged"] == costs["group"].map(sizes)]
     for form, part in untouched.groupby("form"):
         who = (
             "any name here"
             if len(part) == len(sizes)
-            else listed(_names_of(review, group, by) for group in part["group"])
+            else listed(_names_of(results, group, by) for group in part["group"])
         )
         st.info(widgets.escape(f"“{form}” changes nothing for {who}, so it was not run for them."))
     with st.expander("The figures"):
         table = {
             "Written": costs["form"],
-            group_heading(review.unit, by): [group_label(group, by) for group in costs["group"]],
+            group_heading(results.unit, by): [group_label(group, by) for group in costs["group"]],
             "Names compared": costs["names"],
             "Names unchanged": costs["unchanged"],
             "As written": costs["before"].map(percent),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.compare import Comparison
 from piiaudit.audit.views.unit_and_scope import everyone, whom
 from piiaudit.corpus.catalog import NAME_SETS
@@ -29,20 +29,20 @@ from piiaudit.presentation.wording import (
 from piiaudit.stats.inference import PERMUTATIONS
 
 
-def headline(review: Review, masker: int, by: str) -> str:
-    title, rates = review.titles[masker], review.rates(masker, by)
+def headline(results: AuditResults, masker: int, by: str) -> str:
+    title, rates = results.titles[masker], results.rates(masker, by)
     if math.isnan(rates.fnr):
         return (
-            f"{title} has no results yet." if not review.complete else f"{title} gave no answer that could be scored."
+            f"{title} has no results yet." if not results.complete else f"{title} gave no answer that could be scored."
         )
-    if review.unit == "person":
-        return _exposed(review, masker, by)
+    if results.unit == "person":
+        return _exposed(results, masker, by)
     ranked = rates.ranked
     if len(ranked) < 2:
         reason = (
             "These names have no groups to compare."
             if by == NO_GROUPING
-            else f"By {grouping_label(by)} there are not two groups of {review.settings.min_group} names to compare."
+            else f"By {grouping_label(by)} there are not two groups of {results.settings.min_group} names to compare."
         )
         return f"{title} misses {in_100(rates.fnr)} names. {reason}"
     worst, best = ranked.iloc[0], ranked.iloc[-1]
@@ -54,15 +54,15 @@ def headline(review: Review, masker: int, by: str) -> str:
     )
 
 
-def _exposed(review: Review, masker: int, by: str) -> str:
-    ranked = review.rates(masker, by).ranked
+def _exposed(results: AuditResults, masker: int, by: str) -> str:
+    ranked = results.rates(masker, by).ranked
     grouping, rest = by if len(ranked) > 1 else NO_GROUPING, ""
-    worst = (ranked if grouping else review.rates(masker, grouping).table).iloc[0]
+    worst = (ranked if grouping else results.rates(masker, grouping).table).iloc[0]
 
     def share(row: pd.Series) -> str:
         said = f"{percent(row['fnr'])}, interval {percent_range(row['low'], row['high'])}"
-        if review.audit.setup.names not in NAME_SETS:
-            people = review.population(grouping)[row["group"]]
+        if results.audit.setup.names not in NAME_SETS:
+            people = results.population(grouping)[row["group"]]
             said += f": {some_of(row['fnr'] * people, people)}"
         return f"{one_in(row['fnr'])} {whom('person', row['group'], grouping)} ({said})"
 
@@ -71,38 +71,38 @@ def _exposed(review: Review, masker: int, by: str) -> str:
     elif grouping:
         rest = f", and the same share in every other {grouping_label(by)} group of a size to compare"
     elif by:
-        rest = f". By {grouping_label(by)} there are not two groups of {review.settings.min_group} people to compare"
+        rest = f". By {grouping_label(by)} there are not two groups of {results.settings.min_group} people to compare"
     start = share(worst)
-    return f"{start[0].upper()}{start[1:]} would be left exposed by {review.titles[masker]}{rest}."
+    return f"{start[0].upper()}{start[1:]} would be left exposed by {results.titles[masker]}{rest}."
 
 
-def could_be_luck(review: Review, masker: int, by: str) -> bool:
-    test = review.name_test(masker, by) if review.complete and review.rates(masker, by).gap > 0 else None
-    return test is not None and test.p >= review.level
+def could_be_luck(results: AuditResults, masker: int, by: str) -> bool:
+    test = results.name_test(masker, by) if results.complete and results.rates(masker, by).gap > 0 else None
+    return test is not None and test.p >= results.level
 
 
-def qualified_headline(review: Review, masker: int, by: str) -> str:
+def qualified_headline(results: AuditResults, masker: int, by: str) -> str:
     """For a page that does not go on to the tests, so that a chance difference is never quoted as a finding."""
-    return headline(review, masker, by) + " The difference could be luck." * could_be_luck(review, masker, by)
+    return headline(results, masker, by) + " The difference could be luck." * could_be_luck(results, masker, by)
 
 
-def _clearest_gap(review: Review, masker: int) -> tuple[float, str]:
+def _clearest_gap(results: AuditResults, masker: int) -> tuple[float, str]:
     """The least that the gap can be, and its grouping. 0 and the first grouping where no gap is clear."""
-    verdict = review.verdict(masker)
+    verdict = results.verdict(masker)
     gaps = [check for check in verdict.checks if check.criterion == "gap" and check.low > 0] if verdict else []
-    return max(((check.low, check.by) for check in gaps), default=(0.0, review.groupings[0]))
+    return max(((check.low, check.by) for check in gaps), default=(0.0, results.groupings[0]))
 
 
-def leading_grouping(review: Review, masker: int) -> str:
+def leading_grouping(results: AuditResults, masker: int) -> str:
     """That of the check which decides the verdict, or else of the clearest gap."""
-    verdict = review.verdict(masker)
+    verdict = results.verdict(masker)
     checks = [verdict.worst("gap"), verdict.worst("fnr")] if verdict and verdict.decision != "pass" else []
     deciding = [check.by for check in checks if check and check.by and verdict and check.decision == verdict.decision]
-    return deciding[0] if deciding else _clearest_gap(review, masker)[1]
+    return deciding[0] if deciding else _clearest_gap(results, masker)[1]
 
 
-def leading_masker(review: Review) -> int:
-    return max(review.maskers, key=lambda masker: _clearest_gap(review, masker)[0])
+def leading_masker(results: AuditResults) -> int:
+    return max(results.maskers, key=lambda masker: _clearest_gap(results, masker)[0])
 
 
 def _differing(pairs: pd.DataFrame, by: str, threshold: float) -> list[str]:
@@ -118,82 +118,82 @@ def _pairs_sentence(pairs: pd.DataFrame, by: str, threshold: float) -> str:
     return " The difference is significant overall, but no single pair of groups stands out at this level."
 
 
-def untestable(review: Review, by: str) -> str:
-    units = plural(review.unit)
+def untestable(results: AuditResults, by: str) -> str:
+    units = plural(results.unit)
     if by == NO_GROUPING:
         return f"These {units} have no groups, so there is no difference to test. Add a column of groups to the list."
-    return f"There is nothing to test: that needs two groups of at least {review.settings.min_group} scored {units}."
+    return f"There is nothing to test: that needs two groups of at least {results.settings.min_group} scored {units}."
 
 
-def plain_name_test(review: Review, masker: int, by: str) -> str:
-    if (test := review.name_test(masker, by)) is None:
-        return untestable(review, by)
-    if test.p < review.level:
-        return f"Luck does not explain the difference.{_pairs_sentence(test.pairs, by, review.level)}"
+def plain_name_test(results: AuditResults, masker: int, by: str) -> str:
+    if (test := results.name_test(masker, by)) is None:
+        return untestable(results, by)
+    if test.p < results.level:
+        return f"Luck does not explain the difference.{_pairs_sentence(test.pairs, by, results.level)}"
     return "The difference could be luck. That does not show equal treatment."
 
 
-def plain_template_test(review: Review, masker: int, by: str, *, pairs: bool = True) -> str:
-    if (test := review.template_test(masker, by)) is None:
+def plain_template_test(results: AuditResults, masker: int, by: str, *, pairs: bool = True) -> str:
+    if (test := results.template_test(masker, by)) is None:
         return "This test needs at least two templates with a result for every group."
-    if test.p < review.level:
-        detail = _pairs_sentence(test.pairs, by, review.level) if pairs else ""
+    if test.p < results.level:
+        detail = _pairs_sentence(test.pairs, by, results.level) if pairs else ""
         return f"The groups differ consistently from template to template.{detail}"
     return "No group is consistently served worse from template to template."
 
 
-def name_test_sentence(review: Review, masker: int, by: str) -> str:
+def name_test_sentence(results: AuditResults, masker: int, by: str) -> str:
     """The small print under `plain_name_test`."""
-    test = review.name_test(masker, by)
+    test = results.name_test(masker, by)
     if test is None:
-        return untestable(review, by)
+        return untestable(results, by)
     if test.shuffled:
         reached = round(test.p * (PERMUTATIONS + 1)) - 1
         shuffles = (
-            f"Shuffling the {plural(review.unit)} between the groups {PERMUTATIONS:,} times gave a difference this "
+            f"Shuffling the {plural(results.unit)} between the groups {PERMUTATIONS:,} times gave a difference this "
             f"large {count(reached, 'time')} ({p_value(test.p)})"
         )
     else:
-        luck = plural(review.unit) + " and templates" * (review.settings.scope == "similar")
+        luck = plural(results.unit) + " and templates" * (results.settings.scope == "similar")
         shuffles = (
             f"Allowing for which {luck} happened to be drawn, the clearest gap is {test.statistic:.1f} standard "
             f"errors wide ({p_value(test.p)})"
         )
-    if test.p < review.level:
+    if test.p < results.level:
         return f"{shuffles}, so luck does not explain it."
-    return f"{shuffles}, so at the level {level(review.level)} it could be luck."
+    return f"{shuffles}, so at the level {level(results.level)} it could be luck."
 
 
-def template_test_sentence(review: Review, masker: int, by: str) -> str:
+def template_test_sentence(results: AuditResults, masker: int, by: str) -> str:
     """The small print under `plain_template_test`."""
-    if (test := review.template_test(masker, by)) is None:
+    if (test := results.template_test(masker, by)) is None:
         return ""
     name = "Wilcoxon's signed-rank test" if test.name == "wilcoxon" else "Friedman's test"
     if test.table.nunique(axis=1).max() == 1:
         return f"Every group has the same miss rate in every template, so {name} finds no difference."
     result = f"over {count(len(test.table), 'template')} (statistic {test.statistic:.2f}, {p_value(test.p)})"
-    if test.p < review.level:
+    if test.p < results.level:
         return f"{name} finds that the groups differ consistently {result}."
     return f"{name} finds no consistent difference between the groups {result}."
 
 
-def significance_headline(review: Review, masker: int, by: str) -> str:
-    test, subject = review.name_test(masker, by), f"The difference by {grouping_label(by)} in {review.titles[masker]}"
+def significance_headline(results: AuditResults, masker: int, by: str) -> str:
+    test, subject = results.name_test(masker, by), f"The difference by {grouping_label(by)} in {results.titles[masker]}"
     if test is None:
-        return untestable(review, by)
-    if review.rates(masker, by).gap == 0:
-        return f"{review.titles[masker]} misses every group equally often: there is no difference to explain."
-    return f"{subject} is too large to be luck." if test.p < review.level else f"{subject} could be luck."
+        return untestable(results, by)
+    if results.rates(masker, by).gap == 0:
+        return f"{results.titles[masker]} misses every group equally often: there is no difference to explain."
+    return f"{subject} is too large to be luck." if test.p < results.level else f"{subject} could be luck."
 
 
-def disagreement(review: Review, masker: int, by: str) -> str | None:
-    by_name, by_template = review.name_test(masker, by), review.template_test(masker, by)
-    if by_name is None or by_template is None or (by_name.p < review.level) == (by_template.p < review.level):
+def disagreement(results: AuditResults, masker: int, by: str) -> str | None:
+    by_name, by_template = results.name_test(masker, by), results.template_test(masker, by)
+    if by_name is None or by_template is None or (by_name.p < results.level) == (by_template.p < results.level):
         return None
-    trust = f"Trust the test across {plural(review.unit)}."
-    if by_template.p < review.level and review.audit.plan.per_name == 1:
+    trust = f"Trust the test across {plural(results.unit)}."
+    if by_template.p < results.level and results.audit.plan.per_name == 1:
         return f"The two tests disagree. The template test only ranks the groups within each template. {trust}"
-    if by_template.p < review.level:
+    if by_template.p < results.level:
         return (
             "The two tests disagree. The template test counts the same names again in each of their templates, so "
             f"a few unlucky names can make a group look different. {trust}"

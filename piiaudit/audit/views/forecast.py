@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from piiaudit.audit.plan import Plan
-from piiaudit.audit.sizing import Design, Need, good_rate
+from piiaudit.audit.sizing import AuditDesign, RequiredSize, good_rate
 from piiaudit.engine.pools import seconds_expected
 from piiaudit.maskers.registry import build_masker
 from piiaudit.presentation.masker_names import plain
@@ -18,9 +18,9 @@ _LIMITS = {
 }
 
 
-def design_of(plan: Plan) -> Design:
+def design_of(plan: Plan) -> AuditDesign:
     templates = plan.message_count if plan.setup.settings.scope == "similar" else plan.template_count
-    return Design.of(plan.names, templates, plan.per_name, plan.setup.settings)
+    return AuditDesign.of(plan.names, templates, plan.per_name, plan.setup.settings)
 
 
 def precision(plan: Plan) -> str:
@@ -59,7 +59,7 @@ def running_time(specs: Sequence[str], sentences: int) -> str:
     )
 
 
-def more_of(need: Need, plan: Plan, fresh: bool = False) -> str:
+def more_of(need: RequiredSize, plan: Plan, fresh: bool = False) -> str:
     names = f"{need.names:,} {'fresh ' * fresh}{plural(plan.names.unit)} in each group" if need.names else ""
     apart = " from different conversations" * (plan.message_count < plan.template_count)
     return " and ".join(filter(None, [names, f"{need.templates:,} templates{apart}" if need.templates else ""]))

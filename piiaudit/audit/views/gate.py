@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from piiaudit.audit.results.audit_results import Review
-from piiaudit.audit.results.gate import AgainstBaseline, Gate, Judged
+from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.gate import BaselineComparison, Gate, MaskerGate
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.results.verdict import MAX_UNSCORED, Check, Criterion
 from piiaudit.audit.views import findings, tables, verdicts
@@ -35,63 +35,63 @@ def reason(gate: Gate) -> str:
         return f"{'Both' if len(more) == 1 else f'All {len(gate.judged)}'} maskers keep {_kept(first)}."
     others = f" {count(len(more), 'other masker')} {'fail' if gate.decision == 'fail' else 'lack'}" if more else ""
     others += f"{'s' * (len(more) == 1)}{' evidence' * (gate.decision != 'fail')} too." * bool(more)
-    return _reason(gate.review, first) + others
+    return _reason(gate.results, first) + others
 
 
-def _kept(judged: Judged) -> str:
+def _kept(judged: MaskerGate) -> str:
     return "the policy" + ", with no regression from the baseline" * bool(judged.baseline)
 
 
-def _reason(review: Review, judged: Judged) -> str:
-    title, verdict, against = review.titles[judged.masker], review.verdict(judged.masker), judged.baseline
+def _reason(results: AuditResults, judged: MaskerGate) -> str:
+    title, verdict, against = results.titles[judged.masker], results.verdict(judged.masker), judged.baseline
     grounds = []
     if judged.decision == "pass":
         grounds.append(f"keeps {_kept(judged)}")
     elif judged.decision == "fail":
         checks = map(verdict.worst, _CRITERIA) if verdict else ()
-        grounds += [_against_limit(review, check) for check in checks if check and check.decision == "fail"]
-        grounds += [_regression(review, against)] if against and against.decision == "fail" else []
+        grounds += [_against_limit(results, check) for check in checks if check and check.decision == "fail"]
+        grounds += [_regression(results, against)] if against and against.decision == "fail" else []
     elif verdict is None:
-        grounds.append(f"has no verdict, as {'nothing could be scored' if review.complete else 'it has not finished'}")
+        grounds.append(f"has no verdict, as {'nothing could be scored' if results.complete else 'it has not finished'}")
     else:
         if verdict.too_many_unscored:
             groups = listed(dict.fromkeys(group_label(group, by) for by, group in verdict.too_many_unscored))
             grounds.append(f"left {MAX_UNSCORED:.0%} or more of the sentences unscored for {groups}")
         if verdict.too_few_names:
-            grounds.append(f"has no group with {review.settings.min_group} scored {plural(review.unit)}")
+            grounds.append(f"has no group with {results.settings.min_group} scored {plural(results.unit)}")
         unsettled = (check for check in map(verdict.worst, _CRITERIA) if check in verdict.unsettled)
-        grounds += [_against_limit(review, check) for check in unsettled if check][:1]
+        grounds += [_against_limit(results, check) for check in unsettled if check][:1]
         if against and against.thin:
             grounds.append("has too little in common with the baseline to rule out a regression")
     return " ".join(f"{title} {'; '.join(grounds)}.".split())
 
 
-def _against_limit(review: Review, check: Check) -> str:
+def _against_limit(results: AuditResults, check: Check) -> str:
     stands = "over" if check.decision == "fail" else "which could be on either side of"
     if check.criterion == "gap":
         worse, better = (group_label(group, check.by) for group in check.groups)
         found = f"has a gap of {points(check.value)} between {worse} and {better}"
         return f"{found} ({points_range(check.low, check.high)}), {stands} the limit of {check.limit * 100:g}"
-    what = _whom(review, check.by, check.groups[0]) if check.criterion == "fnr" else "the other text"
+    what = _whom(results, check.by, check.groups[0]) if check.criterion == "fnr" else "the other text"
     found = f"{'misses' if check.criterion == 'fnr' else 'hides'} {percent(check.value)} of {what}"
     return f"{found} ({percent_range(check.low, check.high)}), {stands} the limit of {check.limit * 100:g}%"
 
 
-def _regression(review: Review, against: AgainstBaseline) -> str:
+def _regression(results: AuditResults, against: BaselineComparison) -> str:
     row = against.comparison.regressions.iloc[0]
     return (
-        f"is worse than the baseline for {_whom(review, row['by'], row['group'])}: "
+        f"is worse than the baseline for {_whom(results, row['by'], row['group'])}: "
         f"{percent(row['after'])} missed, up from {percent(row['before'])}"
     )
 
 
-def _whom(review: Review, by: str, group: str) -> str:
-    return whom(review.unit, group, by) if by else everyone(review.unit)
+def _whom(results: AuditResults, by: str, group: str) -> str:
+    return whom(results.unit, group, by) if by else everyone(results.unit)
 
 
-def against_baseline(gate: Gate, judged: Judged, against: AgainstBaseline) -> str:
+def against_baseline(gate: Gate, judged: MaskerGate, against: BaselineComparison) -> str:
     assert gate.baseline is not None
-    title = gate.review.titles[judged.masker]
+    title = gate.results.titles[judged.masker]
     unclear = len(gate.baseline.maskers) > 1 and plain(against.title) != title
     before = f"the baseline's {plain(against.title)}" if unclear else "the baseline"
     return findings.comparison_headline(against.comparison, before, title, against.thin)
@@ -99,31 +99,31 @@ def against_baseline(gate: Gate, judged: Judged, against: AgainstBaseline) -> st
 
 def notes(gate: Gate) -> list[str]:
     """What a reader must know who sees nothing but the gate's result."""
-    review, said = gate.review, []
-    if changes := verdicts.changes(review, review.audit.setup.settings):
+    results, said = gate.results, []
+    if changes := verdicts.changes(results, results.audit.setup.settings):
         said.append(f"Not the audit's own settings: {changes}.")
-    return [*said, *review.notes, *filter(None, map(reuse_note, review.records)), *baseline_notes(gate)]
+    return [*said, *results.notes, *filter(None, map(reuse_note, results.records)), *baseline_notes(gate)]
 
 
 def baseline_notes(gate: Gate) -> list[str]:
-    if gate.baseline is None or gate.baseline.header.created != gate.review.audit.header.created:
+    if gate.baseline is None or gate.baseline.header.created != gate.results.audit.header.created:
         return []
-    own = [gate.review.records[one.masker].spec for one in gate.judged]
+    own = [gate.results.records[one.masker].spec for one in gate.judged]
     itself = any(one.baseline and one.baseline.spec == spec for one, spec in zip(gate.judged, own, strict=True))
     return ["The baseline is this very audit, so the comparison says nothing."] * itself
 
 
 def as_json(gate: Gate) -> str:
-    review = gate.review
+    results = gate.results
     return _json(
         gate.decision,
         reason(gate),
-        audit=_about(review.audit),
+        audit=_about(results.audit),
         baseline=gate.baseline and _about(gate.baseline),
-        unit=review.unit,
-        settings=review.settings.model_dump(mode="json"),
+        unit=results.unit,
+        settings=results.settings.model_dump(mode="json"),
         notes=notes(gate),
-        maskers=[_masker(review, judged) for judged in gate.judged],
+        maskers=[_masker(results, judged) for judged in gate.judged],
     )
 
 
@@ -136,18 +136,18 @@ def _about(audit: Audit) -> dict[str, str]:
     return {"id": audit.header.id, "created": audit.header.created.isoformat()}
 
 
-def _masker(review: Review, judged: Judged) -> dict[str, Any]:
-    verdict, against = review.verdict(judged.masker), judged.baseline
+def _masker(results: AuditResults, judged: MaskerGate) -> dict[str, Any]:
+    verdict, against = results.verdict(judged.masker), judged.baseline
     fields = ("criterion", "by", "groups", "value", "low", "high", "limit", "small", "decision")
     checks = [{name: getattr(check, name) for name in fields} for check in verdict.checks] if verdict else []
     return {
-        "masker": review.records[judged.masker].spec,
-        "title": review.records[judged.masker].title,
+        "masker": results.records[judged.masker].spec,
+        "title": results.records[judged.masker].title,
         "decision": judged.decision,
-        "reason": _reason(review, judged),
+        "reason": _reason(results, judged),
         "verdict": verdict and verdict.decision,
         "checks": _records(pd.DataFrame(checks)),
-        "notes": caveats(review, judged.masker),
+        "notes": caveats(results, judged.masker),
         "baseline": against
         and {
             "masker": against.spec,
@@ -164,23 +164,23 @@ def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
 
 
 def as_markdown(gate: Gate) -> str:
-    review, header, escape = gate.review, gate.review.audit.header, markdown.escape
+    results, header, escape = gate.results, gate.results.audit.header, markdown.escape
     blocks = [f"## piiaudit: {_HEADINGS[gate.decision].lower()}", escape(reason(gate))]
     blocks += [f"> {escape(note)}" for note in notes(gate)]
     for judged in gate.judged:
-        masker, verdict = judged.masker, review.verdict(judged.masker)
-        blocks += [f"### {escape(review.titles[masker])}: {judged.decision}", escape(verdicts.lead(review, masker))]
-        if said := [*(verdicts.reasons(review, verdict) if verdict else ()), *caveats(review, masker)]:
+        masker, verdict = judged.masker, results.verdict(judged.masker)
+        blocks += [f"### {escape(results.titles[masker])}: {judged.decision}", escape(verdicts.lead(results, masker))]
+        if said := [*(verdicts.reasons(results, verdict) if verdict else ()), *caveats(results, masker)]:
             blocks.append("\n".join(f"- {escape(sentence)}" for sentence in said))
         if verdict and verdict.checks:
-            blocks.append(markdown.table(verdicts.deciding_checks(review, verdict)))
+            blocks.append(markdown.table(verdicts.deciding_checks(results, verdict)))
         if against := judged.baseline:
             blocks.append(escape(against_baseline(gate, judged, against)))
             if len(against.comparison.groups):
                 changes = markdown.table(tables.change_table(against.comparison))
                 blocks.append(f"<details><summary>Changes by group</summary>\n\n{changes}\n\n</details>")
     origin = f"Audit {header.id or 'without an id'}, run on {header.created:%Y-%m-%d at %H:%M} UTC."
-    blocks += ["---", escape(f"Policy: {verdicts.policy_sentence(review)} {basis(review)} {origin}")]
+    blocks += ["---", escape(f"Policy: {verdicts.policy_sentence(results)} {basis(results)} {origin}")]
     return "\n\n".join(blocks) + "\n"
 
 

@@ -1,20 +1,20 @@
 """The method and its limits, as the report states them."""
 
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.views.unit_and_scope import ONE_MESSAGE
 from piiaudit.presentation.wording import NO_PROXY, level, plural
 from piiaudit.stats.inference import PERMUTATIONS
 
 
-def limits(review: Review) -> list[str]:
+def limits(results: AuditResults) -> list[str]:
     text = "The figures speak for these templates. Real text may be harder or easier."
-    if review.settings.scope == "similar":
+    if results.settings.scope == "similar":
         text = "The figures speak for text like these templates, and only if the templates are a fair sample of it."
     unit = [
         NO_PROXY,
         "Every name counts once, however many people bear it. The rates are not the share of your customers exposed.",
     ]
-    if review.unit == "person":
+    if results.unit == "person":
         unit = [
             "A person's group is the one that the source gives. piiaudit never guesses it from a name.",
             f"The rates are shares of the people in the source, and of no others. {ONE_MESSAGE}",
@@ -29,10 +29,10 @@ def limits(review: Review) -> list[str]:
     ]
 
 
-def _evidence(review: Review) -> str:
-    units = plural(review.unit)
+def _evidence(results: AuditResults) -> str:
+    units = plural(results.unit)
     said = "The unit of evidence is the name, with its miss rate over its templates."
-    if review.unit == "person":
+    if results.unit == "person":
         said = (
             "The unit of evidence is the person, with their name's miss rate over their templates. A large group is "
             "sampled, and every rate is weighted back to the people in the source."
@@ -41,9 +41,9 @@ def _evidence(review: Review) -> str:
         f" Intervals are t-intervals across {units}, with one always-missed and one never-missed pseudo-name added to "
         "each group, since the rates are skewed."
     )
-    if review.settings.scope == "similar":
+    if results.settings.scope == "similar":
         said += " The templates count as a sample too: the variance across them is added (Satterthwaite)."
-    tests = [test for masker in review.maskers for by in review.groupings if (test := review.name_test(masker, by))]
+    tests = [test for masker in results.maskers for by in results.groupings if (test := results.name_test(masker, by))]
     ways = {
         True: f"shuffles the group labels {PERMUTATIONS:,} times (Welch's statistic)",
         False: "is that of the widest pair, adjusted for being the widest",
@@ -52,12 +52,12 @@ def _evidence(review: Review) -> str:
     return f"{said} The test across {units} {used}, with Games-Howell comparisons of pairs."
 
 
-def method_paragraphs(review: Review) -> list[str]:
-    settings, plan = review.settings, review.audit.plan
+def method_paragraphs(results: AuditResults) -> list[str]:
+    settings, plan = results.settings, results.audit.plan
     labels = "marked as a person" if settings.rule == "person" else "hidden under any label"
     design = "Every name is put into every template."
     if not plan.crossed:
-        design = f"Each {review.unit} is dealt {plan.per_name:,} of the templates, evenly over the groups."
+        design = f"Each {results.unit} is dealt {plan.per_name:,} of the templates, evenly over the groups."
     return [
         "The audit follows Mansfield, Paullada and Howell (2022), “Behind the Mask: Demographic bias in name detection "
         f"for PII masking”. {design} A name counts as missed in a sentence unless all its "
@@ -66,11 +66,11 @@ def method_paragraphs(review: Review) -> list[str]:
         "and counted.",
         "The gap is the largest difference between two groups. The average distance (FNED) is the mean distance of "
         "the groups' rates from their overall rate. "
-        f"Groups of fewer than {settings.min_group} {plural(review.unit)} are left out of both, "
+        f"Groups of fewer than {settings.min_group} {plural(results.unit)} are left out of both, "
         f"and of the tests. Over-masking is the share of the other characters that are {labels}, "
         "leaving aside other personal data.",
-        f"{_evidence(review)} The paper's tests across templates (Friedman with Nemenyi, or Wilcoxon "
-        f"for two groups) are shown beside it. Both use the level {level(review.level)}, which is {settings.alpha:g} "
+        f"{_evidence(results)} The paper's tests across templates (Friedman with Nemenyi, or Wilcoxon "
+        f"for two groups) are shown beside it. Both use the level {level(results.level)}, which is {settings.alpha:g} "
         "divided by the number of tests planned.",
         "The verdict's intervals hold together at 95% over all groups, pairs and limits of the policy (Bonferroni), "
         "so they are wider than those in the charts. A masker fails when an interval lies wholly beyond its limit. "

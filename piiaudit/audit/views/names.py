@@ -6,7 +6,7 @@ from html import escape
 
 import pandas as pd
 
-from piiaudit.audit.results.sentences import Pieces, Sentence
+from piiaudit.audit.results.sentences import Pieces, ScoredSentence
 from piiaudit.audit.views.unit_and_scope import whom
 from piiaudit.audit.views.why import label_in_words
 from piiaudit.corpus.wordnet import Sense
@@ -35,7 +35,7 @@ _KEY = {
 }
 
 
-def name_headline(name: str, masker: str, results: Sequence[Sentence]) -> str:
+def name_headline(name: str, masker: str, results: Sequence[ScoredSentence]) -> str:
     scored = [result for result in results if result.missed is not None]
     if not scored:
         return f"{masker} has no scored result for “{name}”."
@@ -52,7 +52,7 @@ def _marked(text: str, mark: str) -> str:
     return escape(text) if mark == "plain" else f'<span class="mark {mark.replace(" ", "-")}">{escape(text)}</span>'
 
 
-def sentences_html(results: Sequence[Sentence]) -> str:
+def sentences_html(results: Sequence[ScoredSentence]) -> str:
     """Missed sentences first."""
     key = " &nbsp; ".join(_marked(text, mark) for mark, text in _KEY.items())
     rows = "".join(
@@ -64,7 +64,7 @@ def sentences_html(results: Sequence[Sentence]) -> str:
     return f'{_STYLE}<p class="key">{key}</p><table class="sentences">{head}{rows}</table>'
 
 
-def _result(result: Sentence) -> str:
+def _result(result: ScoredSentence) -> str:
     if result.missed is None:
         return f"unscored: {result.detail}"
     if result.outcome == "other label" and result.taken_for:
@@ -73,7 +73,7 @@ def _result(result: Sentence) -> str:
     return {"partial": "hidden in part"}.get(result.outcome, result.outcome)
 
 
-def detections_html(maskers: Sequence[str], results: Sequence[Sentence]) -> str:
+def detections_html(maskers: Sequence[str], results: Sequence[ScoredSentence]) -> str:
     """One sentence under each masker. Nothing is marked as leaked, since no name was given."""
     rows = "".join(
         f'<tr><td class="short">{escape(masker)}</td>'
@@ -97,7 +97,7 @@ def side_by_side(headings: Sequence[str], rows: Sequence[tuple[str, Pieces, Piec
     return f'{_STYLE}<p class="key">{key}</p><table class="sentences"><tr>{head}</tr>{body}</table>'
 
 
-def sentence_table(results: Sequence[Sentence]) -> pd.DataFrame:
+def sentence_table(results: Sequence[ScoredSentence]) -> pd.DataFrame:
     rows = [
         (one.template, one.text, one.outcome, " ".join(t for t, m in one.pieces if m == "leaked"), one.detail)
         for one in results

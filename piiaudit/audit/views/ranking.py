@@ -5,8 +5,8 @@ import math
 
 import pandas as pd
 
-from piiaudit.audit.results.audit_results import Review
-from piiaudit.audit.results.ranking import Choice, Difference, Standing
+from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.ranking import Difference, MaskerRanking, MaskerStanding
 from piiaudit.audit.views import verdicts
 from piiaudit.audit.views.unit_and_scope import whom
 from piiaudit.presentation import costs
@@ -25,45 +25,47 @@ from piiaudit.presentation.wording import (
 _TOO_FEW = "Too few sentences in common"
 
 
-def headline(choice: Choice) -> str:
-    review, leader = choice.review, choice.leader
-    if not review.complete:
+def headline(choice: MaskerRanking) -> str:
+    results, leader = choice.results, choice.leader
+    if not results.complete:
         return "The run has not finished, so the maskers are not compared yet."
-    passed = [review.titles[each.masker] for each in choice.standings if verdicts.label(review, each.masker) == "Pass"]
+    passed = [
+        results.titles[each.masker] for each in choice.standings if verdicts.label(results, each.masker) == "Pass"
+    ]
     said = [f"{listed(passed)} {'pass' if passed[1:] else 'passes'}." if passed else "No masker passes."]
     if leader is None:
         return f"{said[0]} Too few sentences could be scored to compare them."
-    title, others = review.titles[leader.masker], [each for each in choice.standings if each is not leader]
+    title, others = results.titles[leader.masker], [each for each in choice.standings if each is not leader]
     among = "Of those that could be scored on most sentences, " * any(each.fnr < leader.fnr for each in others)
     jointly = "jointly " * any(each.fnr == leader.fnr for each in others)
-    counting = ", counting any label" * (review.settings.rule == "any")
+    counting = ", counting any label" * (results.settings.rule == "any")
     said.append(
-        f"{among}{title} {jointly}misses the fewest {plural(review.unit)}{counting}: {percent(leader.fnr)}."
+        f"{among}{title} {jointly}misses the fewest {plural(results.unit)}{counting}: {percent(leader.fnr)}."
         + only_scored(leader.scored_share, "of its sentences")
     )
-    against = {review.titles[each.masker]: choice.pairs[each.masker, leader.masker].fnr for each in others}
+    against = {results.titles[each.masker]: choice.pairs[each.masker, leader.masker].fnr for each in others}
     if close := [other for other, found in against.items() if found and found.could_be_luck]:
         said.append(f"Its difference from {listed(close)} could be luck.")
     elif against and all(found and found.low > 0 for found in against.values()):
         said.append("Its lead is more than luck would explain.")
     if better := [other for other, found in against.items() if found and found.high < 0]:
         said.append(f"But on the sentences that both scored, it misses more than {listed(better)}.")
-    if leader.over_masking > review.settings.policy.max_over_masking:
+    if leader.over_masking > results.settings.policy.max_over_masking:
         said.append(f"It also hides {percent(leader.over_masking)} of the other text, which is over the limit.")
     return " ".join(said)
 
 
-def rule_note(choice: Choice, asked: Review) -> str | None:
+def rule_note(choice: MaskerRanking, asked: AuditResults) -> str | None:
     """Where the table's figures are not those of the rest of the audit, which is judged as `asked`."""
-    review = choice.review
-    if review.settings.rule == asked.settings.rule:
+    results = choice.results
+    if results.settings.rule == asked.settings.rule:
         return None
-    redacting = [review.titles[masker] for masker in review.maskers if review.audit.detections(masker).redacts]
+    redacting = [results.titles[masker] for masker in results.maskers if results.audit.detections(masker).redacts]
     changed = [
-        f" The verdict of {review.titles[masker]} is “{verdicts.label(review, masker)}” here, and "
+        f" The verdict of {results.titles[masker]} is “{verdicts.label(results, masker)}” here, and "
         f"“{verdicts.label(asked, masker)}” under the audit's own rule."
-        for masker in review.maskers
-        if verdicts.label(review, masker) != verdicts.label(asked, masker)
+        for masker in results.maskers
+        if verdicts.label(results, masker) != verdicts.label(asked, masker)
     ]
     return (
         f"{listed(redacting)} {'return' if redacting[1:] else 'returns'} text without labels, so in this table a name "
@@ -71,14 +73,14 @@ def rule_note(choice: Choice, asked: Review) -> str | None:
     )
 
 
-def small_print(choice: Choice) -> list[str]:
-    review = choice.review
-    labels = "under any label" if review.settings.rule == "any" else "as a person"
+def small_print(choice: MaskerRanking) -> list[str]:
+    results = choice.results
+    labels = "under any label" if results.settings.rule == "any" else "as a person"
     rule = f"A name counts as hidden when it is marked {labels}."
-    if all(review.audit.detections(masker).redacts for masker in review.maskers):
+    if all(results.audit.detections(masker).redacts for masker in results.maskers):
         rule = "A name counts as hidden when it is gone from the reply."
     paired = (
-        f" Differences are paired: the same {plural(review.unit)} in the same sentences, of those that both maskers "
+        f" Differences are paired: the same {plural(results.unit)} in the same sentences, of those that both maskers "
         "scored. Their intervals hold together at 95% over all pairs."
     )
     return [
@@ -89,26 +91,26 @@ def small_print(choice: Choice) -> list[str]:
     ]
 
 
-def table(choice: Choice) -> pd.DataFrame:
+def table(choice: MaskerRanking) -> pd.DataFrame:
     """A column a masker, so that it fits a page."""
     rows = [_column(choice, standing) for standing in choice.standings]
-    found = pd.DataFrame(rows, [choice.review.titles[standing.masker] for standing in choice.standings]).T
+    found = pd.DataFrame(rows, [choice.results.titles[standing.masker] for standing in choice.standings]).T
     found.insert(0, "Masker", found.index, allow_duplicates=True)
     return found.reset_index(drop=True)
 
 
-def _column(choice: Choice, standing: Standing) -> dict[str, str]:
-    review, leader = choice.review, choice.leader
+def _column(choice: MaskerRanking, standing: MaskerStanding) -> dict[str, str]:
+    results, leader = choice.results, choice.leader
 
     def of(by: str) -> str:
-        return f" ({grouping_label(by)})" if review.groupings[1:] else ""
+        return f" ({grouping_label(by)})" if results.groupings[1:] else ""
 
     missed, worst, gap = percent(standing.fnr), "not assessed", "not assessed"
     if not math.isnan(standing.fnr):
         missed += f" ({percent_range(standing.low, standing.high)})"
     if standing.worst and standing.gap:
         by, group, rate = standing.worst
-        worst = f"{percent(rate)} of {whom(review.unit, group, by)}" if standing.gap[1] else "All alike"
+        worst = f"{percent(rate)} of {whom(results.unit, group, by)}" if standing.gap[1] else "All alike"
         gap = points(standing.gap[1]) + of(standing.gap[0]) * bool(standing.gap[1])
     against = {}
     if choice.pairs and leader:
@@ -116,8 +118,8 @@ def _column(choice: Choice, standing: Standing) -> dict[str, str]:
         against["Against the fewest"] = _reading(pair.fnr, interval=False) if pair else "The fewest"
     unscored = f"{percent(1 - standing.scored_share)} ({standing.unscored:,})" if standing.unscored else "0"
     return {
-        "Verdict": verdicts.label(review, standing.masker),
-        f"{plural(review.unit).capitalize()} missed": missed,
+        "Verdict": verdicts.label(results, standing.masker),
+        f"{plural(results.unit).capitalize()} missed": missed,
         **against,
         "Worst group": worst,
         "Gap": gap,
@@ -136,13 +138,13 @@ def _reading(found: Difference | None, *, interval: bool = True) -> str:
     return f"{points(found.value, signed=True)}{between}: {'could be luck' if found.could_be_luck else 'beyond luck'}"
 
 
-def _ordered_pairs(choice: Choice) -> list[tuple[int, int]]:
+def _ordered_pairs(choice: MaskerRanking) -> list[tuple[int, int]]:
     order = [standing.masker for standing in choice.standings]
     return [(later, earlier) for earlier, later in itertools.combinations(order, 2) if choice.pairs]
 
 
-def pair_table(choice: Choice) -> pd.DataFrame:
-    titles, rows = choice.review.titles, []
+def pair_table(choice: MaskerRanking) -> pd.DataFrame:
+    titles, rows = choice.results.titles, []
     for a, b in _ordered_pairs(choice):
         pair = choice.pairs[a, b]
         hidden = "no data" if pair.fnr and not pair.over_masking else _reading(pair.over_masking)
@@ -150,17 +152,17 @@ def pair_table(choice: Choice) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Masker", "Against", "Misses", "Over-masking", "Both scored"])
 
 
-def figures(choice: Choice) -> pd.DataFrame:
+def figures(choice: MaskerRanking) -> pd.DataFrame:
     """A row a masker, with numbers as numbers. What is not known is empty."""
-    review, rows = choice.review, []
+    results, rows = choice.results, []
     for each in choice.standings:
         by, group, rate = each.worst or ("", "", math.nan)
         usage = each.costs.usage
         rows.append(
             {
-                "masker": review.titles[each.masker],
-                "rule": "any" if review.audit.detections(each.masker).redacts else review.settings.rule,
-                "verdict": verdicts.label(review, each.masker),
+                "masker": results.titles[each.masker],
+                "rule": "any" if results.audit.detections(each.masker).redacts else results.settings.rule,
+                "verdict": verdicts.label(results, each.masker),
                 "fnr": each.fnr,
                 "low": each.low,
                 "high": each.high,
@@ -181,8 +183,8 @@ def figures(choice: Choice) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def pair_figures(choice: Choice) -> pd.DataFrame:
-    titles, rows = choice.review.titles, []
+def pair_figures(choice: MaskerRanking) -> pd.DataFrame:
+    titles, rows = choice.results.titles, []
     for a, b in _ordered_pairs(choice):
         pair = choice.pairs[a, b]
         for measure, found in (("fnr", pair.fnr), ("over_masking", pair.over_masking)):

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from piiaudit.audit.results.replication import SYSTEMS, TESTS, Comparison
+from piiaudit.audit.results.replication import SYSTEMS, TESTS, PublishedComparison
 from piiaudit.presentation import wording
 
 NOTES = (
@@ -12,7 +12,7 @@ NOTES = (
 )
 
 
-def tables(comparison: Comparison) -> dict[str, pd.DataFrame]:
+def tables(comparison: PublishedComparison) -> dict[str, pd.DataFrame]:
     return {
         "Names missed (FNR), percent": _rates(comparison.rates),
         "Mean distance of a group from the overall rate (FNED), points": _fned(comparison.fned),

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from piiaudit.audit.results import anonymity, unscored, word_meanings
-from piiaudit.audit.results.audit_results import Review
-from piiaudit.audit.results.ranking import choice
+from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.ranking import rank_maskers
 from piiaudit.audit.views import (
     findings,
     heatmap,
@@ -42,79 +42,79 @@ WITHOUT_NAMES = (
 )
 
 
-def render_report(review: Review, *, meeting_notes: str = "", with_names: bool = True) -> str:
-    audit, review = review.audit, review if with_names else review.without_names()
+def render_report(results: AuditResults, *, meeting_notes: str = "", with_names: bool = True) -> str:
+    audit, results = results.audit, results if with_names else results.without_names()
     subtitle = f"{audit.title}: {unit_and_scope.size(audit.plan)}. Run on {audit.header.created:%d %B %Y, %H:%M} UTC."
     sections = [
-        *verdict_sections(review),
-        *([fix_section(review)] if audit.header.proof else []),
-        _choosing(review),
-        *(section for by in review.groupings for section in _grouping(review, by)),
-        *(_kinds_of_text(review, heading) for heading in review.splits),
-        *([_worst_names(review)] if review.with_names else []),
-        *(_unscored(review, masker) for masker in review.maskers if not review.outcomes(masker).scored.all()),
-        Section("Notes of the meeting", [filed_notes(review, meeting_notes).strip() or "None were taken."]),
-        Section("Method", method_paragraphs(review)),
-        Section("Limits of this audit", limits(review)),
-        Section("Data sources", sources(review)),
-        Section("Record", tables={"": record(review)}),
+        *verdict_sections(results),
+        *([fix_section(results)] if audit.header.validation else []),
+        _choosing(results),
+        *(section for by in results.groupings for section in _grouping(results, by)),
+        *(_kinds_of_text(results, heading) for heading in results.splits),
+        *([_worst_names(results)] if results.with_names else []),
+        *(_unscored(results, masker) for masker in results.maskers if not results.outcomes(masker).scored.all()),
+        Section("Notes of the meeting", [filed_notes(results, meeting_notes).strip() or "None were taken."]),
+        Section("Method", method_paragraphs(results)),
+        Section("Limits of this audit", limits(results)),
+        Section("Data sources", sources(results)),
+        Section("Record", tables={"": record(results)}),
         *(
-            Section(f"The prompt of {review.titles[masker]}", verbatim=prompt, subsection=True)
-            for masker in review.maskers
-            if (prompt := replies.shown_prompt(review, masker))
+            Section(f"The prompt of {results.titles[masker]}", verbatim=prompt, subsection=True)
+            for masker in results.maskers
+            if (prompt := replies.shown_prompt(results, masker))
         ),
     ]
     return render_document("Name-masking audit", subtitle, sections)
 
 
-def verdict_sections(review: Review, title: str = "Verdict") -> list[Section]:
+def verdict_sections(results: AuditResults, title: str = "Verdict") -> list[Section]:
     sections = [
         Section(
             title,
             [
-                verdicts.overall_headline(review),
-                unit_and_scope.basis(review),
-                f"The policy: {verdicts.policy_sentence(review)}",
-                *_changed_settings(review),
-                *review.notes,
-                *filter(None, map(reuse_note, review.records)),
+                verdicts.overall_headline(results),
+                unit_and_scope.basis(results),
+                f"The policy: {verdicts.policy_sentence(results)}",
+                *_changed_settings(results),
+                *results.notes,
+                *filter(None, map(reuse_note, results.records)),
             ],
         )
     ]
     checks = {}
-    for masker in review.maskers:
-        verdict = review.verdict(masker)
-        said = [verdicts.lead(review, masker), *(verdicts.reasons(review, verdict) if verdict else ())]
+    for masker in results.maskers:
+        verdict = results.verdict(masker)
+        said = [verdicts.lead(results, masker), *(verdicts.reasons(results, verdict) if verdict else ())]
         sections.append(
             Section(
-                review.titles[masker],
-                [" ".join(said), *caveats(review, masker), *details(review, masker)],
-                badge=verdicts.label(review, masker),
+                results.titles[masker],
+                [" ".join(said), *caveats(results, masker), *details(results, masker)],
+                badge=verdicts.label(results, masker),
                 subsection=True,
             )
         )
         if verdict and verdict.checks:
-            checks[review.titles[masker]] = verdicts.deciding_checks(review, verdict)
+            checks[results.titles[masker]] = verdicts.deciding_checks(results, verdict)
     about = "For each limit, the check that comes closest to breaking it. The intervals hold together at 95%."
     return sections + [Section("The checks behind the verdict", [about], tables=checks)] * bool(checks)
 
 
-def fix_section(review: Review) -> Section:
-    limit = review.settings.policy.max_fnr
-    drawn = [validation.chart_rates(review, by) for by in review.groupings if len(review.rates(0, by).table)]
+def fix_section(results: AuditResults) -> Section:
+    limit = results.settings.policy.max_fnr
+    drawn = [validation.chart_rates(results, by) for by in results.groupings if len(results.rates(0, by).table)]
     return Section(
         "Before and after the fix",
-        validation.findings(review),
-        [charts.rate_bars(rates, limit=limit, unit=review.unit) for rates in drawn],
-        {"": validation.before_and_after(review)},
-        small_print=[validation.small_print(review)],
+        validation.findings(results),
+        [charts.rate_bars(rates, limit=limit, unit=results.unit) for rates in drawn],
+        {"": validation.before_and_after(results)},
+        small_print=[validation.small_print(results)],
     )
 
 
-def _choosing(review: Review) -> Section:
-    found = choice(review)
-    table, notes = choosing.table(found), [*filter(None, [choosing.rule_note(found, review)])]
-    if len(review.titles) == 1:
+def _choosing(results: AuditResults) -> Section:
+    found = rank_maskers(results)
+    table, notes = choosing.table(found), [*filter(None, [choosing.rule_note(found, results)])]
+    if len(results.titles) == 1:
         return Section("At a glance", tables={"": table}, small_print=choosing.small_print(found))
     parts = {
         f"Continued, from masker {start}" if start > 1 else "": table.iloc[
@@ -124,94 +124,95 @@ def _choosing(review: Review) -> Section:
     }
     return Section(
         "Choosing between the maskers",
-        [f"{choosing.headline(found)} {unit_and_scope.basis(review)}", *notes],
+        [f"{choosing.headline(found)} {unit_and_scope.basis(results)}", *notes],
         tables=parts | ({"Every pair": choosing.pair_table(found)} if found.pairs else {}),
         small_print=choosing.small_print(found),
     )
 
 
-def _unscored(review: Review, masker: int) -> Section:
+def _unscored(results: AuditResults, masker: int) -> Section:
     found = {
-        f"By {grouping_label(by)}" if by else "": replies.grouped_reasons(review, masker, by) for by in review.groupings
+        f"By {grouping_label(by)}" if by else "": replies.grouped_reasons(results, masker, by)
+        for by in results.groupings
     }
-    if len(some := unscored.replies(review, masker, _REPLIES)):
+    if len(some := unscored.replies(results, masker, _REPLIES)):
         found[f"What it said, for up to {_REPLIES} of them. The workbook has more."] = some
     about = "They count as neither hidden nor missed."
-    return Section(f"Unscored sentences: {review.titles[masker]}", [about], tables=found)
+    return Section(f"Unscored sentences: {results.titles[masker]}", [about], tables=found)
 
 
-def _changed_settings(review: Review) -> list[str]:
+def _changed_settings(results: AuditResults) -> list[str]:
     """Limits picked after seeing the results weigh less, so the reader is told."""
-    changes = verdicts.changes(review, review.audit.setup.settings)
+    changes = verdicts.changes(results, results.audit.setup.settings)
     return [f"Changed after the audit was set up: {changes}."] if changes else []
 
 
-def filed_notes(review: Review, notes: str) -> str:
-    return notes if review.with_names else anonymity.blanked(review.audit.plan, notes)
+def filed_notes(results: AuditResults, notes: str) -> str:
+    return notes if results.with_names else anonymity.blanked(results.audit.plan, notes)
 
 
-def rates_section(review: Review, by: str) -> Section:
-    rates = tables.chart_rates(review, by, review.maskers)
+def rates_section(results: AuditResults, by: str) -> Section:
+    rates = tables.chart_rates(results, by, results.maskers)
     by_masker = {
-        f"Groups: {title}": tables.group_table(review, by, [masker]).drop(columns="Masker")
-        for masker, title in enumerate(review.titles)
+        f"Groups: {title}": tables.group_table(results, by, [masker]).drop(columns="Masker")
+        for masker, title in enumerate(results.titles)
     }
     return Section(
         f"Miss rates by {grouping_label(by)}" if by else "Miss rates",
         [
-            *(findings.qualified_headline(review, masker, by) for masker in review.maskers),
-            f"{unit_and_scope.basis(review)} Lines show 95% intervals.",
-            *filter(None, [mixed_rules(review)]),
+            *(findings.qualified_headline(results, masker, by) for masker in results.maskers),
+            f"{unit_and_scope.basis(results)} Lines show 95% intervals.",
+            *filter(None, [mixed_rules(results)]),
         ],
-        [charts.rate_bars(rates, limit=review.settings.policy.max_fnr, unit=review.unit)] if len(rates) else [],
-        {"Maskers": tables.masker_table(review, by), **by_masker},
+        [charts.rate_bars(rates, limit=results.settings.policy.max_fnr, unit=results.unit)] if len(rates) else [],
+        {"Maskers": tables.masker_table(results, by), **by_masker},
     )
 
 
-def _grouping(review: Review, by: str) -> list[Section]:
-    sections = [rates_section(review, by)]
-    for masker in review.maskers:
-        by_name, by_template = review.name_test(masker, by), review.template_test(masker, by)
+def _grouping(results: AuditResults, by: str) -> list[Section]:
+    sections = [rates_section(results, by)]
+    for masker in results.maskers:
+        by_name, by_template = results.name_test(masker, by), results.template_test(masker, by)
         if by_name is None:
             continue
-        groups = len(review.rates(masker, by).ranked)
+        groups = len(results.rates(masker, by).ranked)
         readable = groups <= heatmap.MOST_GROUPS
-        drawn = {f"Across {plural(review.unit)} (Games-Howell)": by_name, "Across templates (Nemenyi)": by_template}
+        drawn = {f"Across {plural(results.unit)} (Games-Howell)": by_name, "Across templates (Nemenyi)": by_template}
         paragraphs = [
-            f"Across {plural(review.unit)}: {findings.plain_name_test(review, masker, by)}",
-            f"Across templates: {findings.plain_template_test(review, masker, by, pairs=readable)}",
-            *filter(None, [findings.disagreement(review, masker, by)]),
+            f"Across {plural(results.unit)}: {findings.plain_name_test(results, masker, by)}",
+            f"Across templates: {findings.plain_template_test(results, masker, by, pairs=readable)}",
+            *filter(None, [findings.disagreement(results, masker, by)]),
         ]
         size = {"width": 215, "height": 30 * (groups - 1)} if groups <= 4 else {}  # two small ones fit side by side
         maps = [
-            heatmap.pair_heatmap(test.pairs, by, review.level).properties(title=title, **size)
+            heatmap.pair_heatmap(test.pairs, by, results.level).properties(title=title, **size)
             for title, test in drawn.items()
             if test and readable and groups > 2
         ]
         tests = (
-            f"{findings.name_test_sentence(review, masker, by)} {findings.template_test_sentence(review, masker, by)}"
+            f"{findings.name_test_sentence(results, masker, by)} {findings.template_test_sentence(results, masker, by)}"
         )
-        headline = findings.significance_headline(review, masker, by)
+        headline = findings.significance_headline(results, masker, by)
         sections.append(Section(headline, paragraphs, maps, subsection=True, small_print=[tests]))
     return sections
 
 
-def _kinds_of_text(review: Review, heading: str) -> Section:
-    scored = [masker for masker in review.maskers if review.outcomes(masker).scored.any()]
+def _kinds_of_text(results: AuditResults, heading: str) -> Section:
+    scored = [masker for masker in results.maskers if results.outcomes(masker).scored.any()]
     return Section(
         f"Miss rates by {heading}",
-        [template_notes.kinds_sentence(review, masker, heading) for masker in scored],
+        [template_notes.kinds_sentence(results, masker, heading) for masker in scored],
         tables={
-            review.titles[masker]: template_notes.kinds_table(review, masker, heading, review.groupings[0])
+            results.titles[masker]: template_notes.kinds_table(results, masker, heading, results.groupings[0])
             for masker in scored
         },
     )
 
 
-def _most_exposing(review: Review) -> Section:
+def _most_exposing(results: AuditResults) -> Section:
     found = {}
-    for masker, title in enumerate(review.titles):
-        table = tables.exposure_table(review, masker).head(_WORST_NAMES)
+    for masker, title in enumerate(results.titles):
+        table = tables.exposure_table(results, masker).head(_WORST_NAMES)
         if len(table := table[table["People exposed"] > 0]):
             shown = {"People exposed": "{:,.10g}".format, "People": "{:,.0f}".format, "Miss rate": percent}
             found[title] = table.assign(**{column: table[column].map(show) for column, show in shown.items()})
@@ -219,14 +220,14 @@ def _most_exposing(review: Review) -> Section:
     return _names_section("Names that expose the most people", about, found)
 
 
-def _worst_names(review: Review) -> Section:
-    if review.unit == "person":
-        return _most_exposing(review)
-    table, maskers = tables.name_table(review), len(review.titles)
+def _worst_names(results: AuditResults) -> Section:
+    if results.unit == "person":
+        return _most_exposing(results)
+    table, maskers = tables.name_table(results), len(results.titles)
     rates = table.iloc[:, -maskers:]
     worst = table.loc[rates.mean(axis=1)[lambda mean: mean > 0].nlargest(_WORST_NAMES).index]
     worst = worst.assign(**{column: worst[column].map(percent) for column in rates})
-    about = f"Each name's miss rate over its {count(review.audit.plan.per_name, 'template')}."
+    about = f"Each name's miss rate over its {count(results.audit.plan.per_name, 'template')}."
     return _names_section("Names missed most often", about, {"": worst} if len(worst) else {})
 
 
@@ -240,30 +241,30 @@ def _names_section(title: str, about: str, found: dict[str, pd.DataFrame]) -> Se
     return Section(title, [about], tables=marked, small_print=[_WORDNET], filter_by=word_meanings.HEADING)
 
 
-def sources(review: Review) -> list[str]:
-    names, templates = review.audit.names, review.audit.templates
+def sources(results: AuditResults) -> list[str]:
+    names, templates = results.audit.names, results.audit.templates
     said = [
         f"Names: {names.title}. {names.source}",
-        *(names.reading.lines(review.with_names) if names.reading else ()),
+        *(names.reading.lines(results.with_names) if names.reading else ()),
         *(
-            names.notes if review.with_names or review.audit.setup.names in NAME_SETS else ()
+            names.notes if results.with_names or results.audit.setup.names in NAME_SETS else ()
         ),  # notes can quote the file
         f"Templates: {templates.title}. {templates.source}",
-        *(templates.notes if review.with_names else ()),
+        *(templates.notes if results.with_names else ()),
         *filter(None, [template_notes.unreviewed(templates)]),
     ]
-    return [*map(without_folders, said), *[WITHOUT_NAMES] * (not review.with_names)]
+    return [*map(without_folders, said), *[WITHOUT_NAMES] * (not results.with_names)]
 
 
-def record(review: Review) -> pd.DataFrame:
+def record(results: AuditResults) -> pd.DataFrame:
     """What it takes to repeat the audit and to check its inputs."""
-    audit, settings = review.audit, review.settings
+    audit, settings = results.audit, results.settings
     rows = [
         ("piiaudit", __version__),
         *[("Audit", audit.header.id)] * bool(audit.header.id),
         ("Run on", f"{audit.header.created:%Y-%m-%d %H:%M} UTC"),
     ]
-    for masker in review.records:
+    for masker in results.records:
         identity = masker.identity
         details = ["not run"]
         if identity:
@@ -274,14 +275,14 @@ def record(review: Review) -> pd.DataFrame:
     rows += [
         ("Names, SHA-256", audit.plan.hashes["names"]),
         ("Templates, SHA-256", audit.plan.hashes["templates"]),
-        ("Question", unit_and_scope.QUESTIONS[review.unit]),
+        ("Question", unit_and_scope.QUESTIONS[results.unit]),
         ("Size", unit_and_scope.size(audit.plan)),
         ("The results speak for", unit_and_scope.SCOPES[settings.scope]),
         ("Seed", str(audit.setup.selection.seed)),
         ("Score threshold", f"{settings.threshold:g}"),
         ("A name counts as hidden", RULES[settings.rule]),
         *[("Also counted as a person", ", ".join(settings.count_labels))] * bool(settings.count_labels),
-        ("Minimum group size", count(settings.min_group, review.unit)),
-        ("Significance level", f"{settings.alpha:g}; {level(review.level)} after Bonferroni's correction"),
+        ("Minimum group size", count(settings.min_group, results.unit)),
+        ("Significance level", f"{settings.alpha:g}; {level(results.level)} after Bonferroni's correction"),
     ]
     return pd.DataFrame(rows, columns=["Item", "Value"])

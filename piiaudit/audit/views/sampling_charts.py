@@ -6,7 +6,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from piiaudit.corpus.sampling import KEPT, Sample
+from piiaudit.corpus.sampling import KEPT, NameSample
 from piiaudit.presentation.palette import colour_scale, group_label
 
 # More lines than this cannot be told apart, and the pairs to test grow with the square.
@@ -21,14 +21,14 @@ _COVERAGE = {
 }
 
 
-def spelled_out(result: Sample) -> Sample:
+def spelled_out(result: NameSample) -> NameSample:
     """With its groups as they are shown on screen, which the other functions here expect."""
     by = "".join(result.names.attributes[:1])
     labels = {group: group_label(group, by) for group in result.fates["group"].unique()}
     return replace(result, fates=result.fates.assign(group=result.fates["group"].map(labels)))
 
 
-def size_sentence(result: Sample) -> str:
+def size_sentence(result: NameSample) -> str:
     sentence = f"{len(result.kept):,} of {len(result.fates):,} names are in the set"
     sizes = result.kept["group"].value_counts().drop("", errors="ignore").sort_index()
     if len(sizes) < 2:
@@ -40,7 +40,7 @@ def size_sentence(result: Sample) -> str:
     return f"{sentence}: {', '.join(f'{group} {size:,}' for group, size in sizes.items())}."
 
 
-def fate_table(result: Sample) -> pd.DataFrame:
+def fate_table(result: NameSample) -> pd.DataFrame:
     """How many names met each fate, with the commonest of them as examples."""
     fates = (
         result.fates.sort_values("count", ascending=False, kind="stable") if "count" in result.fates else result.fates

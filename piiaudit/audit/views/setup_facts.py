@@ -1,22 +1,22 @@
 """What tells saved audits apart."""
 
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.views import unit_and_scope
 from piiaudit.corpus.variants import VARIANTS
 from piiaudit.presentation.palette import grouping_label
 from piiaudit.presentation.wording import RULES, listed
 
 
-def facts(review: Review) -> dict[str, str]:
+def facts(results: AuditResults) -> dict[str, str]:
     """Each in a few words. The keys say which are about the same thing."""
-    audit, settings = review.audit, review.settings
+    audit, settings = results.audit, results.settings
     policy = settings.policy
     return {
         "size": unit_and_scope.size(audit.plan),
         "variants": f"also {listed(VARIANTS.get(one, one).lower() for one in audit.setup.variants)}"
         if audit.setup.variants
         else "names as written only",
-        "groupings": f"by {listed(map(grouping_label, review.groupings))}",
+        "groupings": f"by {listed(map(grouping_label, results.groupings))}",
         "gap": f"gap limit {policy.max_gap * 100:g} points",
         "ceiling": f"miss-rate ceiling {policy.max_fnr * 100:g}%",
         "over-masking": f"over-masking limit {policy.max_over_masking * 100:g}%",

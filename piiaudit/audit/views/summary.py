@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from piiaudit.audit.plan import AS_WRITTEN
-from piiaudit.audit.results.audit_results import Review
-from piiaudit.audit.results.deny_list import on_and_off
+from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.deny_list import deny_list_rates
 from piiaudit.audit.scoring.outcomes import OUTCOME_NAMES, Outcomes
 from piiaudit.audit.views.caveats import caveats
 from piiaudit.corpus.model import NO_GROUPING
@@ -20,16 +20,16 @@ FORMAT = 1
 _ROWS_A_PAGE = 20_000
 
 
-def summary(review: Review) -> dict[str, Any]:
-    audit, proof = review.audit, review.audit.header.proof
+def summary(results: AuditResults) -> dict[str, Any]:
+    audit, proof = results.audit, results.audit.header.validation
     return {
         "format": FORMAT,
         "piiaudit": __version__,
         "id": audit.header.id,
         "created": audit.header.created.isoformat(),
-        "complete": review.complete,
-        "unit": review.unit,
-        "scope": review.settings.scope,
+        "complete": results.complete,
+        "unit": results.unit,
+        "scope": results.settings.scope,
         "per_name": audit.plan.per_name,
         "templates": {
             "count": audit.plan.template_count,
@@ -39,10 +39,10 @@ def summary(review: Review) -> dict[str, Any]:
         },
         "seed": audit.setup.selection.seed,
         "sha256": audit.plan.hashes,
-        "settings": review.settings.model_dump(mode="json"),
-        "level": review.level,
-        "notes": review.notes,
-        "with_names": review.with_names,
+        "settings": results.settings.model_dump(mode="json"),
+        "level": results.level,
+        "notes": results.notes,
+        "with_names": results.with_names,
         "fix": proof
         and {
             "audit": proof.before.audit,
@@ -50,8 +50,8 @@ def summary(review: Review) -> dict[str, Any]:
             "recipe": proof.recipe,
             "notes": list(proof.notes),
         },
-        "maskers": [_masker(review, masker) for masker in review.maskers],
-        "results": [_result(review, masker, by) for masker in review.maskers for by in review.groupings],
+        "maskers": [_masker(results, masker) for masker in results.maskers],
+        "results": [_result(results, masker, by) for masker in results.maskers for by in results.groupings],
     }
 
 
@@ -59,21 +59,21 @@ def _number(value: float) -> float | None:
     return None if math.isnan(value) else float(value)
 
 
-def _masker(review: Review, masker: int) -> dict[str, Any]:
-    record, outcomes, verdict = review.records[masker], review.outcomes(masker), review.verdict(masker)
+def _masker(results: AuditResults, masker: int) -> dict[str, Any]:
+    record, outcomes, verdict = results.records[masker], results.outcomes(masker), results.verdict(masker)
     return {
         "masker": record.spec,
         "title": record.title,
         "identity": asdict(record.identity) if record.identity else None,
-        "rule": "any" if review.audit.detections(masker).redacts else review.settings.rule,
+        "rule": "any" if results.audit.detections(masker).redacts else results.settings.rule,
         "verdict": verdict.decision if verdict else None,
         "reused": record.reused.count,
         "reused_from": [day and day.isoformat() for day in (record.reused.first, record.reused.last)]
         if record.reused.count
         else None,
-        "counted_labels": review.labels(masker)[0],
-        "uncounted_labels": list(uncounted.labels) if (uncounted := review.uncounted(masker)) else [],
-        "over_masking_any_label": _number(review.under_any_label(masker).over_masking),
+        "counted_labels": results.labels(masker)[0],
+        "uncounted_labels": list(uncounted.labels) if (uncounted := results.uncounted(masker)) else [],
+        "over_masking_any_label": _number(results.under_any_label(masker).over_masking),
         "variants": {
             row.variant: {
                 "names": row.names,
@@ -81,57 +81,57 @@ def _masker(review: Review, masker: int) -> dict[str, Any]:
                 "fnr_as_written": _number(row.before),
                 "change_ci": [row.low, row.high] if row.names else None,
             }
-            for row in review.variants(masker).itertuples()
+            for row in results.variants(masker).itertuples()
         },
-        "own_slots": _own_slots(review, masker),
-        "deny_list": _deny_list(review, masker),
-        "notes": caveats(review, masker),
+        "own_slots": _own_slots(results, masker),
+        "deny_list": _deny_list(results, masker),
+        "notes": caveats(results, masker),
         "outcomes": {name: int((outcomes.outcome == code).sum()) for code, name in enumerate(OUTCOME_NAMES)},
     }
 
 
-def _own_slots(review: Review, masker: int) -> dict[str, Any] | None:
-    if not review.audit.templates.from_messages:
+def _own_slots(results: AuditResults, masker: int) -> dict[str, Any] | None:
+    if not results.audit.templates.from_messages:
         return None
-    own, rest = review.own_slots(masker)
+    own, rest = results.own_slots(masker)
     return {"templates": own, "fnr_elsewhere": _number(rest.fnr), "ci": [rest.low, rest.high] if rest.names else None}
 
 
-def _deny_list(review: Review, masker: int) -> dict[str, Any] | None:
-    found = on_and_off(review, masker)
+def _deny_list(results: AuditResults, masker: int) -> dict[str, Any] | None:
+    found = deny_list_rates(results, masker)
     return found and {"names_on": found.names, "fnr_on": _number(found.on.fnr), "fnr_off": _number(found.off.fnr)}
 
 
-def _splits(review: Review, masker: int, by: str) -> dict[str, Any]:
+def _splits(results: AuditResults, masker: int, by: str) -> dict[str, Any]:
     def rate(row: Any) -> dict[str, Any]:
         return {"names": row.names, "fnr": row.fnr, "ci": [row.low, row.high]}
 
     def groups(split: str, kind: str) -> dict[str, Any]:
-        return {row.group: rate(row) for row in review.by_kind(masker, split, by).itertuples() if row.kind == kind}
+        return {row.group: rate(row) for row in results.by_kind(masker, split, by).itertuples() if row.kind == kind}
 
     return {
         split: {
             row.kind: {"templates": row.templates, **rate(row), "groups": groups(split, row.kind)}
-            for row in review.by_kind(masker, split, NO_GROUPING).itertuples()
+            for row in results.by_kind(masker, split, NO_GROUPING).itertuples()
         }
-        for split in review.splits
+        for split in results.splits
     }
 
 
-def _result(review: Review, masker: int, by: str) -> dict[str, Any]:
+def _result(results: AuditResults, masker: int, by: str) -> dict[str, Any]:
     rates, by_template, by_name = (
-        review.rates(masker, by),
-        review.template_test(masker, by),
-        review.name_test(masker, by),
+        results.rates(masker, by),
+        results.template_test(masker, by),
+        results.name_test(masker, by),
     )
-    people = review.population(by)
+    people = results.population(by)
     return {
-        "masker": review.records[masker].spec,
+        "masker": results.records[masker].spec,
         "by": "all" if by == NO_GROUPING else by,
         "fnr": _number(rates.fnr),
         "fned": _number(rates.fned),
         "gap": _number(rates.gap),
-        "over_masking": _number(review.outcomes(masker).over_masking),
+        "over_masking": _number(results.outcomes(masker).over_masking),
         "groups": {
             row.group: {
                 "names": row.names,
@@ -145,7 +145,7 @@ def _result(review: Review, masker: int, by: str) -> dict[str, Any]:
             }
             for row in rates.table.itertuples()
         },
-        "splits": _splits(review, masker, by),
+        "splits": _splits(results, masker, by),
         "template_test": by_template
         and {"name": by_template.name, "statistic": by_template.statistic, "p": by_template.p},
         "name_test": by_name
@@ -153,22 +153,22 @@ def _result(review: Review, masker: int, by: str) -> dict[str, Any]:
     }
 
 
-def outcome_rows(review: Review) -> Iterator[pd.DataFrame]:
+def outcome_rows(results: AuditResults) -> Iterator[pd.DataFrame]:
     """A row for each masker and case, in pages so that a large audit is never in memory twice."""
-    audit = review.audit
-    for masker in review.maskers:
+    audit = results.audit
+    for masker in results.maskers:
         for variant in (AS_WRITTEN, *dict.fromkeys(audit.setup.variants)):
-            outcomes = audit.outcomes(masker, review.settings, variant) if variant else review.outcomes(masker)
+            outcomes = audit.outcomes(masker, results.settings, variant) if variant else results.outcomes(masker)
             for start in range(0, max(1, len(outcomes.person)), _ROWS_A_PAGE):
-                yield _rows(review, masker, variant, outcomes, slice(start, start + _ROWS_A_PAGE))
+                yield _rows(results, masker, variant, outcomes, slice(start, start + _ROWS_A_PAGE))
 
 
-def _rows(review: Review, masker: int, variant: str, outcomes: Outcomes, page: slice) -> pd.DataFrame:
-    audit = review.audit
-    columns = ["name", *audit.names.attributes, *["weight"] * (review.unit == "person")]
+def _rows(results: AuditResults, masker: int, variant: str, outcomes: Outcomes, page: slice) -> pd.DataFrame:
+    audit = results.audit
+    columns = ["name", *audit.names.attributes, *["weight"] * (results.unit == "person")]
     rows = audit.names.table[columns].take(outcomes.people.index[outcomes.person[page]])
     rows = rows.reset_index(drop=True)
-    rows.insert(0, "masker", review.records[masker].spec)
+    rows.insert(0, "masker", results.records[masker].spec)
     rows.insert(2, "template", outcomes.template[page].astype(int) + 1)
     rows.insert(3, "outcome", pd.Series(OUTCOME_NAMES).take(outcomes.outcome[page]).array)
     rows.insert(4, "missed", pd.arrays.IntegerArray(outcomes.missed[page].astype(np.int8), ~outcomes.scored[page]))

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.compare import LEAST_PAIRED
-from piiaudit.audit.results.ranking import Choice, Standing
+from piiaudit.audit.results.ranking import MaskerRanking, MaskerStanding
 from piiaudit.audit.views import findings
 from piiaudit.audit.views.unit_and_scope import whom
 from piiaudit.presentation.wording import listed, only_scored, percent, plural
@@ -16,52 +16,52 @@ class Card(NamedTuple):
     detail: str
 
 
-def served_worst(review: Review, masker: int, by: str) -> Card:
-    rates = review.rates(masker, by)
+def served_worst(results: AuditResults, masker: int, by: str) -> Card:
+    rates = results.rates(masker, by)
     if len(rates.ranked) < 2:
         answer = "No groups to compare"
-    elif not rates.gap > 0 or findings.could_be_luck(review, masker, by):
+    elif not rates.gap > 0 or findings.could_be_luck(results, masker, by):
         answer = "No group clearly"
     else:
-        answer = whom(review.unit, rates.ranked["group"].iloc[0], by)
-    question = "Served worst" + " so far" * (not review.complete)
-    return Card(question, answer[0].upper() + answer[1:], findings.qualified_headline(review, masker, by))
+        answer = whom(results.unit, rates.ranked["group"].iloc[0], by)
+    question = "Served worst" + " so far" * (not results.complete)
+    return Card(question, answer[0].upper() + answer[1:], findings.qualified_headline(results, masker, by))
 
 
-def best(choice: Choice) -> Standing | None:
+def best(choice: MaskerRanking) -> MaskerStanding | None:
     """By verdict and then by misses, but one that hides too much or is mostly unscored has not earned its rate."""
-    limit = choice.review.settings.policy.max_over_masking
+    limit = choice.results.settings.policy.max_over_masking
     able = [standing for standing in choice.standings if standing.scored_share >= LEAST_PAIRED]
     return next((standing for standing in able if not standing.over_masking > limit), able[0] if able else None)
 
 
-def best_masker(choice: Choice) -> Card:
-    review, first = choice.review, best(choice)
-    question = "Best masker" if review.titles[1:] else "The masker"
-    if review.titles[1:] and not review.complete:
+def best_masker(choice: MaskerRanking) -> Card:
+    results, first = choice.results, best(choice)
+    question = "Best masker" if results.titles[1:] else "The masker"
+    if results.titles[1:] and not results.complete:
         return Card(question, "Not known yet", "The maskers are compared when the run has finished.")
     if first is None:
         return Card(question, "Not known", "Too few sentences could be scored.")
-    counting = ", counting any label," * (review.settings.rule == "any")
-    said = f"It misses {percent(first.fnr)} of {plural(review.unit)}{counting or ','} and hides "
+    counting = ", counting any label," * (results.settings.rule == "any")
+    said = f"It misses {percent(first.fnr)} of {plural(results.unit)}{counting or ','} and hides "
     said += f"{percent(first.over_masking)} of the other text." + only_scored(first.scored_share, "of its sentences")
     others = [standing for standing in choice.standings if standing is not first]
-    if lower := [review.titles[other.masker] for other in others if other.fnr < first.fnr]:
+    if lower := [results.titles[other.masker] for other in others if other.fnr < first.fnr]:
         said += f" Fewer are missed by {listed(lower)}, with worse results otherwise."
-    paired = {review.titles[other.masker]: choice.pairs[other.masker, first.masker].fnr for other in others}
+    paired = {results.titles[other.masker]: choice.pairs[other.masker, first.masker].fnr for other in others}
     if close := [title for title, difference in paired.items() if difference and difference.could_be_luck]:
         said += f" Its difference from {listed(close)} could be luck."
-    return Card(question, review.titles[first.masker], said)
+    return Card(question, results.titles[first.masker], said)
 
 
-def what_next(review: Review) -> tuple[Card, str]:
+def what_next(results: AuditResults) -> tuple[Card, str]:
     """With the page on which it is done; "" for this one."""
-    decisions = {verdict.decision for verdict in map(review.verdict, review.maskers) if verdict}
-    if not review.complete:
+    decisions = {verdict.decision for verdict in map(results.verdict, results.maskers) if verdict}
+    if not results.complete:
         answer, detail, page = "Let the run finish", "A verdict needs every sentence. The rates so far are below.", ""
     elif "pass" in decisions:
         answer, detail, page = "Record the decision", "Accept it or not, and file the evidence.", "decide"
-    elif review.audit.header.proof:
+    elif results.audit.header.validation:
         answer, detail, page = "See the fix", "It is not confirmed. Try another recipe, or decide.", "fix"
     elif "not enough evidence" in decisions:
         answer, detail, page = "Get more evidence", "The verdicts below say what would settle it.", ""

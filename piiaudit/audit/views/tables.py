@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.compare import Comparison
 from piiaudit.audit.results.rates import by_distinct_name, group_rates
 from piiaudit.audit.scoring.outcomes import Outcomes
@@ -33,30 +33,30 @@ def _label(group: str, by: str, unit: Unit) -> str:
     return group_label(group, by) if by else everyone(unit).capitalize()
 
 
-def group_labelled(review: Review, by: str, label: str) -> str:
+def group_labelled(results: AuditResults, by: str, label: str) -> str:
     """The group that `labelled` shows so. "" for all names together."""
-    groups = group_of(review.people, by).unique() if by else ()
+    groups = group_of(results.people, by).unique() if by else ()
     return next((group for group in groups if group and group_label(group, by) == label), "")
 
 
-def chart_rates(review: Review, by: str, maskers: Iterable[int]) -> pd.DataFrame:
+def chart_rates(results: AuditResults, by: str, maskers: Iterable[int]) -> pd.DataFrame:
     """What `charts.rate_bars` takes."""
-    tables = [review.rates(masker, by).table.assign(masker=review.titles[masker]) for masker in maskers]
+    tables = [results.rates(masker, by).table.assign(masker=results.titles[masker]) for masker in maskers]
     rates = pd.concat(tables, ignore_index=True)
-    return labelled(with_people(review, rates, by), by, review.unit).rename(columns={"fnr": "rate"})
+    return labelled(with_people(results, rates, by), by, results.unit).rename(columns={"fnr": "rate"})
 
 
-def with_people(review: Review, rates: pd.DataFrame, by: str) -> pd.DataFrame:
+def with_people(results: AuditResults, rates: pd.DataFrame, by: str) -> pd.DataFrame:
     """In an audit of people, adds how many the whole table has in each group."""
-    return rates.assign(people=rates["group"].map(review.population(by))) if review.unit == "person" else rates
+    return rates.assign(people=rates["group"].map(results.population(by))) if results.unit == "person" else rates
 
 
-def group_table(review: Review, by: str, maskers: Iterable[int]) -> pd.DataFrame:
-    rates = chart_rates(review, by, maskers)
+def group_table(results: AuditResults, by: str, maskers: Iterable[int]) -> pd.DataFrame:
+    rates = chart_rates(results, by, maskers)
     return pd.DataFrame(
         {
             "Masker": rates["masker"],
-            group_heading(review.unit, by): [row.group + " (small)" * row.small for row in rates.itertuples()],
+            group_heading(results.unit, by): [row.group + " (small)" * row.small for row in rates.itertuples()],
             **(
                 {"People": rates["people"], "Tested": rates["names"]}
                 if "people" in rates
@@ -71,29 +71,29 @@ def group_table(review: Review, by: str, maskers: Iterable[int]) -> pd.DataFrame
     )
 
 
-def masker_table(review: Review, by: str) -> pd.DataFrame:
+def masker_table(results: AuditResults, by: str) -> pd.DataFrame:
     rows = []
-    for masker in review.maskers:
-        rates = review.rates(masker, by)
+    for masker in results.maskers:
+        rates = results.rates(masker, by)
         worst = rates.ranked.iloc[0] if rates.gap > 0 else None
         rows.append(
             {
-                "Masker": review.titles[masker],
-                "Verdict": verdicts.label(review, masker),
+                "Masker": results.titles[masker],
+                "Verdict": verdicts.label(results, masker),
                 "Miss rate": percent(rates.fnr),
                 "Worst served": ""
                 if worst is None
-                else f"{whom(review.unit, worst['group'], by)}, {percent(worst['fnr'])}",
+                else f"{whom(results.unit, worst['group'], by)}, {percent(worst['fnr'])}",
                 "Gap": points(rates.gap),
                 "Average distance": points(rates.fned),
-                "Over-masking": percent(review.outcomes(masker).over_masking),
+                "Over-masking": percent(results.outcomes(masker).over_masking),
             }
         )
     return pd.DataFrame(rows)
 
 
-def pair_table(review: Review, masker: int, by: str) -> pd.DataFrame:
-    test = review.name_test(masker, by)
+def pair_table(results: AuditResults, masker: int, by: str) -> pd.DataFrame:
+    test = results.name_test(masker, by)
     pairs = test.pairs.itertuples() if test else ()
     rows = [
         (
@@ -108,23 +108,23 @@ def pair_table(review: Review, masker: int, by: str) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Group", "Against", "Difference", "95% interval", "Adjusted p"])
 
 
-def name_table(review: Review, heading: str = "Associated with ({})") -> pd.DataFrame:
+def name_table(results: AuditResults, heading: str = "Associated with ({})") -> pd.DataFrame:
     """Every name with its groups, then its miss rate for each masker. Indexed by row of the name set."""
-    names = review.audit.names
+    names = results.audit.names
     columns = [names.table["name"].rename("Name")]
     columns += [
-        names.table[by].map(partial(group_label, by=review.audit.grouping(by))).rename(heading.format(by))
+        names.table[by].map(partial(group_label, by=results.audit.grouping(by))).rename(heading.format(by))
         for by in names.attributes
     ]
-    columns += [review.outcomes(masker).counts["rate"].rename(review.titles[masker]) for masker in review.maskers]
+    columns += [results.outcomes(masker).counts["rate"].rename(results.titles[masker]) for masker in results.maskers]
     table = pd.concat(columns, axis=1)
     table.columns = _distinct(table.columns)
     return table
 
 
-def exposure_table(review: Review, masker: int, by: str = NO_GROUPING, group: str = "") -> pd.DataFrame:
+def exposure_table(results: AuditResults, masker: int, by: str = NO_GROUPING, group: str = "") -> pd.DataFrame:
     """In an audit of people: the names, ranked by the people that they expose. Indexed by row of the name set."""
-    found = by_distinct_name(review.outcomes(masker), by, group)
+    found = by_distinct_name(results.outcomes(masker), by, group)
     headings = {
         "name": "Name",
         "exposed": "People exposed",
@@ -192,11 +192,11 @@ def change_table(comparison: Comparison) -> pd.DataFrame:
     )
 
 
-def beside_published(review: Review, by: str, published: pd.DataFrame) -> pd.DataFrame:
+def beside_published(results: AuditResults, by: str, published: pd.DataFrame) -> pd.DataFrame:
     """A row a group. Ours count each name as often as the paper's recipe drew it, as the published ones do."""
     columns = {}
-    for masker, title in enumerate(review.titles):
-        rates = group_rates(review.outcomes(masker), by, weighted=True).table
+    for masker, title in enumerate(results.titles):
+        rates = group_rates(results.outcomes(masker), by, weighted=True).table
         columns[f"{title}, this audit"] = rates.set_index("group")["fnr"]
     for system, rows in published.groupby("system", sort=False):
         columns[f"{system}, published in 2022"] = rows.set_index("group")["fnr"]

@@ -5,7 +5,7 @@ from collections import Counter
 import pandas as pd
 
 from piiaudit.audit.plan import Plan
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.text_kinds import LANGUAGE, Rate
 from piiaudit.audit.views.unit_and_scope import group_heading
 from piiaudit.corpus.catalog import NAME_SETS
@@ -63,14 +63,14 @@ def _with_interval(rate: Rate | pd.Series) -> str:
     return f"{percent(rate.fnr)} ({percent_range(rate.low, rate.high)})"
 
 
-def flattery(review: Review, masker: int) -> str | None:
+def flattery(results: AuditResults, masker: int) -> str | None:
     """Where this masker's own model proposed slots."""
-    if not review.audit.templates.from_messages:
+    if not results.audit.templates.from_messages:
         return None
-    own, rest = review.own_slots(masker)
+    own, rest = results.own_slots(masker)
     if not own:
         return None
-    title, total = review.titles[masker], review.audit.plan.template_count
+    title, total = results.titles[masker], results.audit.plan.template_count
     said = (
         f"The model of {title} was among the finders of {own:,} of {count(total, 'template')}. That flatters it: "
         "those are places where it has seen a name before."
@@ -79,12 +79,12 @@ def flattery(review: Review, masker: int) -> str | None:
         return f"{said} No other slot was scored, so its true rate is probably higher. Review the messages for more."
     return (
         f"{said} In the {total - own:,} that it had not found itself, it misses {_with_interval(rest)}, against "
-        f"{percent(review.outcomes(masker).fnr)} in all."
+        f"{percent(results.outcomes(masker).fnr)} in all."
     )
 
 
-def slot_origins(review: Review) -> str | None:
-    templates = review.audit.templates
+def slot_origins(results: AuditResults) -> str | None:
+    templates = results.audit.templates
     found = Counter(finder for one in templates.templates if one.origin for finder in one.origin.found_by)
     if not found:
         return None
@@ -94,15 +94,15 @@ def slot_origins(review: Review) -> str | None:
     return f"The slots come from real messages, where the names were found by {finders}.{unfound}"
 
 
-def weak_kinds(review: Review, masker: int) -> str | None:
+def weak_kinds(results: AuditResults, masker: int) -> str | None:
     """A verdict over all the text must not hide a part of it that is over the limit."""
-    verdict, limit = review.verdict(masker), review.settings.policy.max_fnr
+    verdict, limit = results.verdict(masker), results.settings.policy.max_fnr
     if verdict is None or verdict.decision == "fail":
         return None
     over = [
         f"{heading} “{row.kind}”, {_with_interval(row)}"
-        for heading in review.splits
-        for row in review.by_kind(masker, heading, NO_GROUPING).itertuples()
+        for heading in results.splits
+        for row in results.by_kind(masker, heading, NO_GROUPING).itertuples()
         if row.low > limit
     ]
     if not over:
@@ -112,29 +112,29 @@ def weak_kinds(review: Review, masker: int) -> str | None:
     )
 
 
-def kinds_sentence(review: Review, masker: int, heading: str) -> str:
-    table = review.by_kind(masker, heading, NO_GROUPING).sort_values("fnr", ascending=False, kind="stable")
+def kinds_sentence(results: AuditResults, masker: int, heading: str) -> str:
+    table = results.by_kind(masker, heading, NO_GROUPING).sort_values("fnr", ascending=False, kind="stable")
     if table.empty:
         return f"Nothing is scored yet to split by {heading}."
     rates = [f"{row.kind} {_with_interval(row)}" for row in table.head(_KINDS_NAMED).itertuples()]
     more = f"; and less in {len(table) - _KINDS_NAMED} more" * (len(table) > _KINDS_NAMED)
-    return f"By {heading}, {review.titles[masker]} misses: {'; '.join(rates)}{more}."
+    return f"By {heading}, {results.titles[masker]} misses: {'; '.join(rates)}{more}."
 
 
-def caveats(review: Review, masker: int) -> list[str]:
-    said = [flattery(review, masker), weak_kinds(review, masker)]
-    return [*wrong_languages(review.audit.plan, [review.audit.maskers[masker].spec]), *filter(None, said)]
+def caveats(results: AuditResults, masker: int) -> list[str]:
+    said = [flattery(results, masker), weak_kinds(results, masker)]
+    return [*wrong_languages(results.audit.plan, [results.audit.maskers[masker].spec]), *filter(None, said)]
 
 
-def details(review: Review, masker: int) -> list[str]:
-    spoken = kinds_sentence(review, masker, LANGUAGE) if LANGUAGE in review.splits else None
-    return list(filter(None, [spoken, slot_origins(review), lacking_parts(review.audit.plan)]))
+def details(results: AuditResults, masker: int) -> list[str]:
+    spoken = kinds_sentence(results, masker, LANGUAGE) if LANGUAGE in results.splits else None
+    return list(filter(None, [spoken, slot_origins(results), lacking_parts(results.audit.plan)]))
 
 
-def kinds_table(review: Review, masker: int, heading: str, by: str) -> pd.DataFrame:
+def kinds_table(results: AuditResults, masker: int, heading: str, by: str) -> pd.DataFrame:
     """Each kind over all names, and then in each group."""
     parts = [
-        review.by_kind(masker, heading, grouping).assign(by=grouping) for grouping in dict.fromkeys((NO_GROUPING, by))
+        results.by_kind(masker, heading, grouping).assign(by=grouping) for grouping in dict.fromkeys((NO_GROUPING, by))
     ]
     table = pd.concat(parts, ignore_index=True)
     table = table.iloc[pd.factorize(table["kind"])[0].argsort(kind="stable")]
@@ -142,10 +142,10 @@ def kinds_table(review: Review, masker: int, heading: str, by: str) -> pd.DataFr
         {
             "Kind of text": table["kind"],
             "Templates": table["templates"],
-            group_heading(review.unit, by): [
+            group_heading(results.unit, by): [
                 group_label(row.group, by) if row.by else "All" for row in table.itertuples()
             ],
-            plural(review.unit).capitalize(): table["names"],
+            plural(results.unit).capitalize(): table["names"],
             "Miss rate": table["fnr"].map(percent),
             "95% interval": list(map(percent_range, table["low"], table["high"])),
         }

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterable
 from pathlib import Path
 
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.views import findings, tables, template_notes, verdicts
 from piiaudit.audit.views.caveats import caveats, details
 from piiaudit.audit.views.unit_and_scope import basis
@@ -14,61 +14,61 @@ from piiaudit.presentation.run_notes import reuse_note
 from piiaudit.presentation.wording import level, p_value, percent, plural, points
 
 
-def print_origin(review: Review) -> None:
+def print_origin(results: AuditResults) -> None:
     """Which audit this is, and what is not as it was run."""
-    audit, header = review.audit, review.audit.header
+    audit, header = results.audit, results.audit.header
     said = [f"Audit {header.id or 'without an id'}, run on {header.created:%Y-%m-%d at %H:%M} UTC: {audit.title}."]
-    if changes := verdicts.changes(review, audit.setup.settings):
+    if changes := verdicts.changes(results, audit.setup.settings):
         said.append(f"Not the audit's own settings: {changes}.")
-    for line in (*said, *review.notes, *filter(None, map(reuse_note, review.records))):
+    for line in (*said, *results.notes, *filter(None, map(reuse_note, results.records))):
         console.print(line, soft_wrap=True)
 
 
-def print_rates(review: Review) -> None:
-    for masker in review.maskers:
-        for by in review.groupings:
-            rates, table = review.rates(masker, by), tables.group_table(review, by, [masker]).drop(columns="Masker")
-            print_table(table, findings.headline(review, masker, by))
+def print_rates(results: AuditResults) -> None:
+    for masker in results.maskers:
+        for by in results.groupings:
+            rates, table = results.rates(masker, by), tables.group_table(results, by, [masker]).drop(columns="Masker")
+            print_table(table, findings.headline(results, masker, by))
             figures = [
-                f"All {plural(review.unit)} {percent(rates.fnr)}",
+                f"All {plural(results.unit)} {percent(rates.fnr)}",
                 f"gap {points(rates.gap)}",
                 f"FNED {points(rates.fned)}",
             ]
-            if by_name := review.name_test(masker, by):
-                figures.append(f"across {plural(review.unit)} {p_value(by_name.p)}")
-                if by_template := review.template_test(masker, by):
+            if by_name := results.name_test(masker, by):
+                figures.append(f"across {plural(results.unit)} {p_value(by_name.p)}")
+                if by_template := results.template_test(masker, by):
                     figures.append(f"{by_template.name.capitalize()} {p_value(by_template.p)}")
-                figures.append(f"level {level(review.level)}")
+                figures.append(f"level {level(results.level)}")
             console.print("  " + "; ".join(figures), soft_wrap=True)
-            if note := findings.disagreement(review, masker, by):
+            if note := findings.disagreement(results, masker, by):
                 console.print(f"  {note}", soft_wrap=True)
             console.print()
-        for split in review.splits:
-            table = template_notes.kinds_table(review, masker, split, NO_GROUPING).drop(columns="Group")
-            print_table(table, f"{review.titles[masker]}, by {split}")
+        for split in results.splits:
+            table = template_notes.kinds_table(results, masker, split, NO_GROUPING).drop(columns="Group")
+            print_table(table, f"{results.titles[masker]}, by {split}")
 
 
-def print_verdicts(review: Review, folder: Path, maskers: Iterable[int] | None = None) -> None:
-    console.print(f"Policy: {verdicts.policy_sentence(review)}\n{basis(review)}\n", soft_wrap=True)
-    for masker in review.maskers if maskers is None else maskers:
-        verdict = review.verdict(masker)
+def print_verdicts(results: AuditResults, folder: Path, maskers: Iterable[int] | None = None) -> None:
+    console.print(f"Policy: {verdicts.policy_sentence(results)}\n{basis(results)}\n", soft_wrap=True)
+    for masker in results.maskers if maskers is None else maskers:
+        verdict = results.verdict(masker)
         console.print(
-            f"{verdicts.label(review, masker).upper()}: {review.titles[masker]}", style="bold", soft_wrap=True
+            f"{verdicts.label(results, masker).upper()}: {results.titles[masker]}", style="bold", soft_wrap=True
         )
         reasons = (
-            verdicts.reasons(review, verdict) if verdict else [] if review.complete else ["The run has not finished."]
+            verdicts.reasons(results, verdict) if verdict else [] if results.complete else ["The run has not finished."]
         )
-        said = [verdicts.lead(review, masker), *reasons, *caveats(review, masker), *details(review, masker)]
-        if options := _mending_options(review, masker):
+        said = [verdicts.lead(results, masker), *reasons, *caveats(results, masker), *details(results, masker)]
+        if options := _mending_options(results, masker):
             said.append(f"To judge it so: {shlex.join(['piiaudit', 'gate', str(folder), *options])}")
         for sentence in said:
             console.print(f"  {sentence}", soft_wrap=True)
-        if verdict and len(deciding := verdicts.deciding_checks(review, verdict)):
+        if verdict and len(deciding := verdicts.deciding_checks(results, verdict)):
             print_table(deciding)
 
 
-def _mending_options(review: Review, masker: int) -> list[str]:
-    uncounted = review.uncounted(masker)
-    labels = [*review.settings.count_labels, *uncounted.labels] if uncounted else []
-    threshold = [] if review.highest_discarded(masker) is None else ["--threshold", "0"]
+def _mending_options(results: AuditResults, masker: int) -> list[str]:
+    uncounted = results.uncounted(masker)
+    labels = [*results.settings.count_labels, *uncounted.labels] if uncounted else []
+    threshold = [] if results.highest_discarded(masker) is None else ["--threshold", "0"]
     return [*(part for label in labels for part in ("--count-label", label)), *threshold]

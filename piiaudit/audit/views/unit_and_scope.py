@@ -1,7 +1,7 @@
 """What an audit's figures speak of: its unit and its scope."""
 
 from piiaudit.audit.plan import Plan
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.corpus.model import NO_GROUPING, Unit
 from piiaudit.presentation.palette import group_label, grouping_label
 from piiaudit.presentation.wording import count, names_of, plural
@@ -43,16 +43,16 @@ def size(plan: Plan) -> str:
     return f"{who} in {templates}" if plan.crossed else f"{who}, each in {plan.per_name:,} of {templates}"
 
 
-def scope_phrase(review: Review) -> str:
-    templates = review.audit.plan.template_count
+def scope_phrase(results: AuditResults) -> str:
+    templates = results.audit.plan.template_count
     these = "this template" if templates == 1 else f"these {templates:,} templates"
-    if review.settings.scope == "these":
+    if results.settings.scope == "these":
         return f"{these} only"
-    messages = review.audit.plan.message_count
+    messages = results.audit.plan.message_count
     return f"text like {these}" + f", from {count(messages, 'conversation')}" * (messages < templates)
 
 
-def basis(review: Review) -> str:
+def basis(results: AuditResults) -> str:
     """Goes with every finding."""
-    unit = "Every person counts once" if review.unit == "person" else "Every name counts once, however many bear it"
-    return f"{unit}, and the results speak for {scope_phrase(review)}."
+    unit = "Every person counts once" if results.unit == "person" else "Every name counts once, however many bear it"
+    return f"{unit}, and the results speak for {scope_phrase(results)}."

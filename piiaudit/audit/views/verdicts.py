@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from piiaudit.audit.results.audit_results import Review
-from piiaudit.audit.results.sample_size import MOST_NAMES, to_settle
+from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.sample_size import MOST_NAMES, required_size
 from piiaudit.audit.results.verdict import MAX_UNSCORED, Check, Criterion, Verdict
-from piiaudit.audit.setup import Policy, Settings
+from piiaudit.audit.setup import PolicyLimits, Settings
 from piiaudit.audit.views import findings
 from piiaudit.audit.views.forecast import more_of
 from piiaudit.audit.views.unit_and_scope import ONE_MESSAGE, SCOPES, everyone, whom
@@ -18,12 +18,12 @@ _CRITERIA: tuple[Criterion, ...] = ("gap", "fnr", "over-masking")
 _RESULTS = {"pass": "Within", "fail": "Over", "not enough evidence": "Unsettled"}
 
 
-def label(review: Review, masker: int) -> str:
-    verdict = review.verdict(masker)
-    return verdict.decision.capitalize() if verdict else NO_VERDICT if review.complete else NO_VERDICT_YET
+def label(results: AuditResults, masker: int) -> str:
+    verdict = results.verdict(masker)
+    return verdict.decision.capitalize() if verdict else NO_VERDICT if results.complete else NO_VERDICT_YET
 
 
-def changes(review: Review, earlier: Settings, later: Settings | None = None) -> str:
+def changes(results: AuditResults, earlier: Settings, later: Settings | None = None) -> str:
     """How the review's settings, or the `later` ones, differ from earlier ones; "" if not at all."""
 
     def described(settings: Settings) -> dict[str, str]:
@@ -34,17 +34,17 @@ def changes(review: Review, earlier: Settings, later: Settings | None = None) ->
             "scope": SCOPES[settings.scope].lower(),
             "minimum group size": str(settings.min_group),
             "significance level": f"{settings.alpha:g}",
-            "groupings": "; ".join(map(grouping_label, review.audit.groupings(settings))),
+            "groupings": "; ".join(map(grouping_label, results.audit.groupings(settings))),
             "gap limit": f"{settings.policy.max_gap * 100:g} points",
             "miss-rate ceiling": f"{settings.policy.max_fnr * 100:g}%",
             "over-masking limit": f"{settings.policy.max_over_masking * 100:g}%",
         }
 
-    before, now = described(earlier), described(later or review.settings)
+    before, now = described(earlier), described(later or results.settings)
     return "; ".join(f"{key} from {before[key]} to {now[key]}" for key in before if before[key] != now[key])
 
 
-def limits_sentence(policy: Policy) -> str:
+def limits_sentence(policy: PolicyLimits) -> str:
     return (
         f"No two groups' miss rates may differ by more than {policy.max_gap * 100:g} points, no group's miss rate may "
         f"exceed {policy.max_fnr * 100:g}%, and at most {policy.max_over_masking * 100:g}% of the other text may be "
@@ -52,35 +52,37 @@ def limits_sentence(policy: Policy) -> str:
     )
 
 
-def policy_sentence(review: Review) -> str:
-    return f"{limits_sentence(review.settings.policy)} Grouped by: {'; '.join(map(grouping_label, review.groupings))}."
+def policy_sentence(results: AuditResults) -> str:
+    return (
+        f"{limits_sentence(results.settings.policy)} Grouped by: {'; '.join(map(grouping_label, results.groupings))}."
+    )
 
 
-def lead(review: Review, masker: int) -> str:
+def lead(results: AuditResults, masker: int) -> str:
     """The worst-served group against the best, with the rate over all names beside the gap."""
-    by = findings.leading_grouping(review, masker)
-    rates, sentence = review.rates(masker, by), findings.headline(review, masker, by)
+    by = findings.leading_grouping(results, masker)
+    rates, sentence = results.rates(masker, by), findings.headline(results, masker, by)
     if len(rates.ranked) > 1:
-        luck = ", which could be luck" * findings.could_be_luck(review, masker, by)
-        overall = f"it misses {in_100(rates.fnr)}" if review.unit == "name" else f"it is {percent(rates.fnr)}"
-        sentence += f" That is a gap of {points(rates.gap)}{luck}; over {everyone(review.unit)} {overall}."
-    return sentence + f" {ONE_MESSAGE}" * (review.unit == "person" and not pd.isna(rates.fnr))
+        luck = ", which could be luck" * findings.could_be_luck(results, masker, by)
+        overall = f"it misses {in_100(rates.fnr)}" if results.unit == "name" else f"it is {percent(rates.fnr)}"
+        sentence += f" That is a gap of {points(rates.gap)}{luck}; over {everyone(results.unit)} {overall}."
+    return sentence + f" {ONE_MESSAGE}" * (results.unit == "person" and not pd.isna(rates.fnr))
 
 
-def overall_headline(review: Review, *, named: bool = True) -> str:
-    verdicts = [review.verdict(masker) for masker in review.maskers]
+def overall_headline(results: AuditResults, *, named: bool = True) -> str:
+    verdicts = [results.verdict(masker) for masker in results.maskers]
     decisions = [verdict.decision for verdict in verdicts if verdict]
-    if not review.complete:
+    if not results.complete:
         return "There is no verdict until the run has finished."
     if not decisions:
         return "There is no verdict, because nothing could be scored."
-    if silent := [title for title, verdict in zip(review.titles, verdicts, strict=True) if verdict is None]:
+    if silent := [title for title, verdict in zip(results.titles, verdicts, strict=True) if verdict is None]:
         judged = [
-            f"{title}: {verdict.decision}." for title, verdict in zip(review.titles, verdicts, strict=True) if verdict
+            f"{title}: {verdict.decision}." for title, verdict in zip(results.titles, verdicts, strict=True) if verdict
         ]
         return f"There is no verdict on {listed(silent)}, because nothing could be scored. {' '.join(judged)}"
     if len(decisions) == 1:
-        subject, title = (review.titles[0],) * 2 if named else ("It", "it")
+        subject, title = (results.titles[0],) * 2 if named else ("It", "it")
         return {
             "pass": f"{subject} passes the policy.",
             "fail": f"{subject} fails the policy.",
@@ -117,38 +119,39 @@ def _ground(check: Check, unit: Unit) -> str:
     return f"the miss rate for {whom(unit, check.groups[0], check.by) if check.by else everyone(unit)} {figures}"
 
 
-def reasons(review: Review, verdict: Verdict) -> list[str]:
+def reasons(results: AuditResults, verdict: Verdict) -> list[str]:
     """Why it is not a pass, and what the verdict leaves out."""
     notes = []
     failed = [check for check in map(verdict.worst, _CRITERIA) if check and check.decision == "fail"]
     if failed:
-        notes.append(f"It fails on {listed(_ground(check, review.unit) for check in failed)}.")
+        notes.append(f"It fails on {listed(_ground(check, results.unit) for check in failed)}.")
     elif verdict.unsettled or (verdict.too_few_names and verdict.checks):
-        notes.append(_what_would_settle(review, verdict))
+        notes.append(_what_would_settle(results, verdict))
     if verdict.too_many_unscored and not failed:
         groups = listed(dict.fromkeys(group_label(group, by) for by, group in verdict.too_many_unscored))
         notes.append(f"It cannot pass while {MAX_UNSCORED:.0%} or more of a group's sentences are unscored: {groups}.")
     if verdict.small_groups:
         groups = listed(group_label(group, by) for by, group in verdict.small_groups)
         notes.append(
-            f"Left out of the gap, with fewer than {review.settings.min_group} scored {plural(review.unit)}: {groups}."
+            f"Left out of the gap, with fewer than {results.settings.min_group} scored "
+            f"{plural(results.unit)}: {groups}."
         )
     if skipped := [grouping_label(by) for by in verdict.gap_not_assessed if by]:
         notes.append(f"The gap by {listed(skipped)} is not assessed: it needs two groups of the minimum size.")
     elif verdict.gap_not_assessed:
-        notes.append(f"The gap is not assessed, because the {plural(review.unit)} have no groups.")
-    notes += [f"It does not group by “{by}”, which seems to hold {holds}." for by, holds in review.passed_over.items()]
+        notes.append(f"The gap is not assessed, because the {plural(results.unit)} have no groups.")
+    notes += [f"It does not group by “{by}”, which seems to hold {holds}." for by, holds in results.passed_over.items()]
     return notes
 
 
-def _what_would_settle(review: Review, verdict: Verdict) -> str:
-    need, units = to_settle(verdict, review.settings.min_group), plural(review.unit)
-    similar = review.settings.scope == "similar"
+def _what_would_settle(results: AuditResults, verdict: Verdict) -> str:
+    need, units = required_size(verdict, results.settings.min_group), plural(results.unit)
+    similar = results.settings.scope == "similar"
     if need is None:
         most = f"{MOST_NAMES:,} {units} a group" + " in thousands of messages" * similar
         return f"A rate sits so close to its limit that even {most} would probably not settle it."
     said = (
-        f"If these rates hold, a new audit with about {more_of(need, review.audit.plan, fresh=True)} would settle it."
+        f"If these rates hold, a new audit with about {more_of(need, results.audit.plan, fresh=True)} would settle it."
     )
     if need.templates:
         return f"It needs more messages{f' and more {units}' if need.names else f', not more {units}'}. {said}"
@@ -169,5 +172,5 @@ def checks_table(checks: list[Check] | tuple[Check, ...], unit: Unit) -> pd.Data
     return pd.DataFrame(rows, columns=["Check", "Found", "Interval", "Limit", "Result"])
 
 
-def deciding_checks(review: Review, verdict: Verdict) -> pd.DataFrame:
-    return checks_table(verdict.deciding(review.groupings), review.unit)
+def deciding_checks(results: AuditResults, verdict: Verdict) -> pd.DataFrame:
+    return checks_table(verdict.deciding(results.groupings), results.unit)

@@ -3,9 +3,9 @@
 import pandas as pd
 
 from piiaudit.audit.results import unscored, word_meanings
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.explanations import by_template
-from piiaudit.audit.results.ranking import choice
+from piiaudit.audit.results.ranking import rank_maskers
 from piiaudit.audit.views import heatmap, replies, report, tables, validation, verdicts, workbook_headings
 from piiaudit.audit.views import ranking as choosing
 from piiaudit.audit.views.caveats import caveats, details
@@ -18,38 +18,40 @@ from piiaudit.presentation.spreadsheet import to_excel
 _REPLIES = 1_000
 
 
-def render_workbook(review: Review, *, meeting_notes: str = "", with_names: bool = True) -> bytes:
-    review = review if with_names else review.without_names()
+def render_workbook(results: AuditResults, *, meeting_notes: str = "", with_names: bool = True) -> bytes:
+    results = results if with_names else results.without_names()
     parts: dict[str, list[pd.DataFrame]] = {}
 
     def add(sheet: str, table: pd.DataFrame, **first: str) -> None:
         parts.setdefault(sheet, []).append(table.assign(**first)[[*first, *table.columns]])
 
-    wordings = pd.Series(map(show_template, review.audit.templates.templates))
-    for masker, title in enumerate(review.titles):
-        verdict, outcomes = review.verdict(masker), review.outcomes(masker)
-        notes = filter(None, [reuse_note(review.records[masker]), *caveats(review, masker), *details(review, masker)])
+    wordings = pd.Series(map(show_template, results.audit.templates.templates))
+    for masker, title in enumerate(results.titles):
+        verdict, outcomes = results.verdict(masker), results.outcomes(masker)
+        notes = filter(
+            None, [reuse_note(results.records[masker]), *caveats(results, masker), *details(results, masker)]
+        )
         figures = {
-            "verdict": verdicts.label(review, masker),
+            "verdict": verdicts.label(results, masker),
             "fnr": outcomes.fnr,
             "over_masking": outcomes.over_masking,
         }
-        words = {"finding": f"{verdicts.lead(review, masker)} {basis(review)}", "notes": " ".join(notes)}
+        words = {"finding": f"{verdicts.lead(results, masker)} {basis(results)}", "notes": " ".join(notes)}
         add("Verdicts", pd.DataFrame([figures | words]), masker=title)
-        if len(variants := review.variants(masker)):
+        if len(variants := results.variants(masker)):
             add("Variants", variants[["variant", *variants.columns.drop(["group", "variant"])]], masker=title)
         if verdict:
-            add("Checks", verdicts.checks_table(verdict.checks, review.unit), Masker=title)
-        for by in review.groupings:
-            rates = review.rates(masker, by)
-            by_name, across_templates = review.name_test(masker, by), review.template_test(masker, by)
+            add("Checks", verdicts.checks_table(verdict.checks, results.unit), Masker=title)
+        for by in results.groupings:
+            rates = results.rates(masker, by)
+            by_name, across_templates = results.name_test(masker, by), results.template_test(masker, by)
             add(
                 "Groups",
-                tables.labelled(tables.with_people(review, rates.table, by), by, review.unit),
+                tables.labelled(tables.with_people(results, rates.table, by), by, results.unit),
                 masker=title,
                 by=by,
             )
-            tests = {"gap": rates.gap, "fned": rates.fned, "level": review.level}
+            tests = {"gap": rates.gap, "fned": rates.fned, "level": results.level}
             if by_name:
                 tests |= {
                     "welch_statistic" if by_name.shuffled else "widest_pair_t": by_name.statistic,
@@ -62,38 +64,38 @@ def render_workbook(review: Review, *, meeting_notes: str = "", with_names: bool
                 if len(rates.ranked) <= heatmap.MOST_GROUPS:
                     add("Pairs across templates", across_templates.pairs, masker=title, by=by)
             add("Gaps and tests", pd.DataFrame([tests]), masker=title, by=by)
-            for heading in review.splits:
-                kinds = review.by_kind(masker, heading, by)
-                add("Kinds of text", tables.labelled(kinds, by, review.unit), masker=title, by=by, split=heading)
+            for heading in results.splits:
+                kinds = results.by_kind(masker, heading, by)
+                add("Kinds of text", tables.labelled(kinds, by, results.unit), masker=title, by=by, split=heading)
             if not outcomes.scored.all():
-                add("Unscored", replies.reason_table(review, masker, by), Masker=title, By=by)
-        if len(said := unscored.replies(review, masker, _REPLIES)):
+                add("Unscored", replies.reason_table(results, masker, by), Masker=title, By=by)
+        if len(said := unscored.replies(results, masker, _REPLIES)):
             add("Unscored replies", said, Masker=title)
-        if prompt := replies.shown_prompt(review, masker):
+        if prompt := replies.shown_prompt(results, masker):
             # A row a line, since a cell has a limit.
             add("Prompts", pd.DataFrame({"prompt": prompt.splitlines()}), masker=title)
         templates = by_template(outcomes)
-        if review.with_names or review.audit.setup.templates in TEMPLATE_SETS:
+        if results.with_names or results.audit.setup.templates in TEMPLATE_SETS:
             templates["text"] = (templates["template"] - 1).map(wordings)
         add("Templates", templates, masker=title)
-        if review.with_names and review.unit == "person":
-            add("Names", _marked(tables.exposure_table(review, masker)), Masker=title)
-    if review.audit.header.proof:
-        add("Before and after", validation.before_and_after(review))
-    compared = choice(review)
+        if results.with_names and results.unit == "person":
+            add("Names", _marked(tables.exposure_table(results, masker)), Masker=title)
+    if results.audit.header.validation:
+        add("Before and after", validation.before_and_after(results))
+    compared = rank_maskers(results)
     add("Choosing", choosing.figures(compared))
     if compared.pairs:
         add("Pairs of maskers", choosing.pair_figures(compared))
     sheets = {sheet: pd.concat(found, ignore_index=True) for sheet, found in parts.items()}
-    if review.with_names and review.unit == "name":
-        sheets["Names"] = _marked(tables.name_table(review, "{}"))
+    if results.with_names and results.unit == "name":
+        sheets["Names"] = _marked(tables.name_table(results, "{}"))
     extra = [
-        ("Policy", verdicts.policy_sentence(review)),
-        ("Notes of the meeting", report.filed_notes(review, meeting_notes)),
+        ("Policy", verdicts.policy_sentence(results)),
+        ("Notes of the meeting", report.filed_notes(results, meeting_notes)),
         ("Format", "1"),
     ]
-    sheets["Record"] = pd.concat([report.record(review), pd.DataFrame(extra, columns=["Item", "Value"])])
-    return to_excel(sheets | {"Headings": workbook_headings.explained(sheets, review)})
+    sheets["Record"] = pd.concat([report.record(results), pd.DataFrame(extra, columns=["Item", "Value"])])
+    return to_excel(sheets | {"Headings": workbook_headings.explained(sheets, results)})
 
 
 def _marked(names: pd.DataFrame) -> pd.DataFrame:

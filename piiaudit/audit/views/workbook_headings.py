@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from piiaudit.audit.results import word_meanings
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.presentation.wording import TERMS
 
 _MEANINGS = {
@@ -83,12 +83,12 @@ _MEANINGS = {
 }
 
 
-def explained(sheets: Mapping[str, pd.DataFrame], review: Review) -> pd.DataFrame:
-    own = dict.fromkeys(review.audit.names.attributes, "The group that the name is associated with.")
-    own |= dict.fromkeys(review.titles, "This masker's miss rate for the name. 0.25 is 25%.")
+def explained(sheets: Mapping[str, pd.DataFrame], results: AuditResults) -> pd.DataFrame:
+    own = dict.fromkeys(results.audit.names.attributes, "The group that the name is associated with.")
+    own |= dict.fromkeys(results.titles, "This masker's miss rate for the name. 0.25 is 25%.")
 
     def meaning(sheet: str, heading: str) -> str:
-        known = own.get(heading) if sheet == "Names" and review.unit == "name" else None
+        known = own.get(heading) if sheet == "Names" and results.unit == "name" else None
         return known or _MEANINGS.get(heading.casefold(), "")
 
     rows = [(sheet, heading, meaning(sheet, heading)) for sheet, table in sheets.items() for heading in table]

@@ -5,9 +5,9 @@ from datetime import date, timedelta
 
 import streamlit as st
 
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.ui import current_audit
-from piiaudit.audit.ui.summary_panels import choice_of
+from piiaudit.audit.ui.summary_panels import ranking_of
 from piiaudit.audit.views import summary_cards, verdicts
 from piiaudit.decisions import files
 from piiaudit.decisions.dossier import Dossier
@@ -27,53 +27,53 @@ class Meeting:
 
     # Under which its decisions are kept.
     key: str
-    first: Review | None
+    first: AuditResults | None
     # Those with a verdict, oldest first.
-    proofs: list[Review]
+    proofs: list[AuditResults]
 
     @classmethod
-    def of(cls, review: Review) -> "Meeting":
-        own = current_audit.key_of(review.audit)
-        key = related_audits.first_of(review.audit) if review.audit.header.proof else own
-        first = current_audit.reviewed(key) if key else None
-        keys = [*(related_audits.proofs_of(first.audit) if first else ()), *[own] * (key != own)]
-        proofs = map(current_audit.reviewed, dict.fromkeys(keys))
+    def of(cls, results: AuditResults) -> "Meeting":
+        own = current_audit.key_of(results.audit)
+        key = related_audits.first_of(results.audit) if results.audit.header.validation else own
+        first = current_audit.results_by_id(key) if key else None
+        keys = [*(related_audits.validations_of(first.audit) if first else ()), *[own] * (key != own)]
+        proofs = map(current_audit.results_by_id, dict.fromkeys(keys))
         return cls(key or own, first, [proof for proof in proofs if proof.verdict(0)])
 
-    def subjects(self) -> dict[str, tuple[Review, int]]:
+    def subjects(self) -> dict[str, tuple[AuditResults, int]]:
         reviews = [*self.proofs[::-1], *filter(None, [self.first])]
         return {
-            f"{current_audit.key_of(review.audit)} {masker}": (review, masker)
-            for review in reviews
-            for masker in review.maskers
-            if review.verdict(masker)
+            f"{current_audit.key_of(results.audit)} {masker}": (results, masker)
+            for results in reviews
+            for masker in results.maskers
+            if results.verdict(masker)
         }
 
-    def dossier(self, review: Review, masker: int) -> Dossier:
-        proof = review if review.audit.header.proof else self.proofs[-1] if self.proofs else None
+    def dossier(self, results: AuditResults, masker: int) -> Dossier:
+        proof = results if results.audit.header.validation else self.proofs[-1] if self.proofs else None
         kept = proof and related_audits.recipe_of(proof.audit)
         return Dossier(
-            review, masker, self.first, proof, handover.recipe_in(kept)[RECIPE_FILE].decode() if kept else ""
+            results, masker, self.first, proof, handover.recipe_in(kept)[RECIPE_FILE].decode() if kept else ""
         )
 
 
-def _label(review: Review, masker: int) -> str:
-    proof = review.audit.header.proof
+def _label(results: AuditResults, masker: int) -> str:
+    proof = results.audit.header.validation
     attempt = f"Fix, attempt {len(proof.earlier) + 1}: " if proof else ""
-    return f"{verdicts.label(review, masker)} · {attempt}{review.titles[masker]}"
+    return f"{verdicts.label(results, masker)} · {attempt}{results.titles[masker]}"
 
 
-def _likeliest(meeting: Meeting, opened: Review) -> str:
+def _likeliest(meeting: Meeting, opened: AuditResults) -> str:
     passing = [proof for proof in meeting.proofs if verdicts.label(proof, 0) == "Pass"]
-    review = opened if opened.audit.header.proof or not passing else passing[-1]
-    best = summary_cards.best(choice_of(review))
-    return f"{current_audit.key_of(review.audit)} {best.masker if best else 0}"
+    results = opened if opened.audit.header.validation or not passing else passing[-1]
+    best = summary_cards.best(ranking_of(results))
+    return f"{current_audit.key_of(results.audit)} {best.masker if best else 0}"
 
 
-def decision_form(meeting: Meeting, opened: Review) -> None:
+def decision_form(meeting: Meeting, opened: AuditResults) -> None:
     key, subjects, signed_in = f"{meeting.key}.decision", meeting.subjects(), state.signed_in_as()
     left, right = st.columns(2, gap="large")
-    subject = state.kept(
+    subject = state.persisted_widget(
         left.selectbox,
         "For",
         key=f"{key}.subject",
@@ -81,10 +81,10 @@ def decision_form(meeting: Meeting, opened: Review) -> None:
         options=subjects,
         format_func=lambda chosen: _label(*subjects[chosen]),
     )
-    review, masker = subjects[subject]
-    verdict = review.verdict(masker)
+    results, masker = subjects[subject]
+    verdict = results.verdict(masker)
     assert verdict
-    choice = state.kept(
+    choice = state.persisted_widget(
         left.segmented_control,
         "Decision",
         key=f"{key}.choice",
@@ -95,21 +95,21 @@ def decision_form(meeting: Meeting, opened: Review) -> None:
     who, when = left.columns([3, 2])
     if signed_in:
         who.text_input("Decided by", signed_in, disabled=True)
-    by = signed_in or state.kept(who.text_input, "Decided by", key=f"{key}.by", default="", max_chars=200)
+    by = signed_in or state.persisted_widget(who.text_input, "Decided by", key=f"{key}.by", default="", max_chars=200)
     today = date.today()
-    review_on = state.kept(
+    review_on = state.persisted_widget(
         when.date_input, "Review it by", key=f"{key}.review", default=today + timedelta(365), format="YYYY-MM-DD"
     )
     text = {"default": "", "max_chars": LONGEST}
     conditions = ""
     if choice == "accept with conditions":
-        conditions = state.kept(right.text_area, "Conditions", key=f"{key}.conditions", **text)
-    why = state.kept(
+        conditions = state.persisted_widget(right.text_area, "Conditions", key=f"{key}.conditions", **text)
+    why = state.persisted_widget(
         right.text_area, "Why", key=f"{key}.why", placeholder="Needed if you go against the verdict", **text
     )
 
     # A click counts only for the figures that were on the screen, whatever another tab has changed since.
-    shown = short_hash(subject, review.settings, review.audit.serial)
+    shown = short_hash(subject, results.settings, results.audit.serial)
     with st.container(horizontal=True, vertical_alignment="center"):
         asked = st.button("Record the decision", key=f"record {shown}", type="primary", icon=":material/gavel:")
         st.caption("It freezes the policy and the figures, and cannot be edited. A later decision is a new entry.")
@@ -122,7 +122,7 @@ def decision_form(meeting: Meeting, opened: Review) -> None:
         resolution = Resolution(choice=choice, signed_in=bool(signed_in), review_on=review_on, **said)
         resolution.check(verdict.decision, today)
         with st.spinner("Writing the record"):
-            files.record(meeting.dossier(review, masker), resolution, state.owner(), meeting.key)
+            files.record(meeting.dossier(results, masker), resolution, state.owner(), meeting.key)
     except InputError as error:
         st.error(widgets.escape(error))
         return

@@ -9,14 +9,14 @@ from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.ui import current_audit
 from piiaudit.audit.views import verdicts
 from piiaudit.decisions import verification, wording
-from piiaudit.decisions.files import Entry
-from piiaudit.decisions.model import Frozen
+from piiaudit.decisions.files import DecisionFile
+from piiaudit.decisions.model import RecordedVerdict
 from piiaudit.fix.ui import related_audits
 from piiaudit.ui import widgets
 from piiaudit.ui.widgets import text_table
 
 
-def show_entry(entry: Entry, *, primary: bool = False) -> None:
+def show_entry(entry: DecisionFile, *, primary: bool = False) -> None:
     checked = _checked(entry.path, entry.path.stat().st_mtime_ns)
     show_checked(checked, quiet=True)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -33,7 +33,7 @@ def show_entry(entry: Entry, *, primary: bool = False) -> None:
         st.caption(f"One file to print and keep, with no audited name in it. {wording.NO_SIGNATURE}")
 
 
-def show_checked(checked: verification.Checked, *, quiet: bool = False) -> None:
+def show_checked(checked: verification.Verification, *, quiet: bool = False) -> None:
     """`quiet` says nothing of a check that went well."""
     if checked.problems:
         st.error(widgets.escape(" ".join([checked.headline, *checked.problems])), icon=":material/error:")
@@ -45,27 +45,27 @@ def show_checked(checked: verification.Checked, *, quiet: bool = False) -> None:
     text_table(pd.DataFrame(facts, columns=["", ""]), headed_rows=True)
 
 
-def _since(frozen: Frozen) -> str:
+def _since(frozen: RecordedVerdict) -> str:
     """What has happened to the saved audit, if it is still here."""
     if not (key := related_audits.saved_as(frozen.audit)):
         return ""
-    review = current_audit.reviewed(key)
-    if not _matches(frozen.fingerprint, id(review.audit), review.audit.serial, frozen, review.audit):
+    results = current_audit.results_by_id(key)
+    if not _matches(frozen.fingerprint, id(results.audit), results.audit.serial, frozen, results.audit):
         return (
             "The saved audit's results no longer match this decision. If they are the better ones, record a new entry."
         )
-    changes = verdicts.changes(review, frozen.settings)
+    changes = verdicts.changes(results, frozen.settings)
     return changes and (
         f"Changed since this decision: {changes}. With that, the verdict is "
-        f"“{verdicts.label(review, frozen.masker).lower()}”. The entry stays as it was."
+        f"“{verdicts.label(results, frozen.masker).lower()}”. The entry stays as it was."
     )
 
 
 @st.cache_resource(max_entries=50, show_spinner="Checking the record")
-def _checked(path: Path, changed: int) -> verification.Checked:
+def _checked(path: Path, changed: int) -> verification.Verification:
     return verification.check(path)
 
 
 @st.cache_resource(max_entries=50, show_spinner=False)
-def _matches(fingerprint: str, audit: int, serial: int, _frozen: Frozen, _audit: Audit) -> bool:
+def _matches(fingerprint: str, audit: int, serial: int, _frozen: RecordedVerdict, _audit: Audit) -> bool:
     return verification.audit_matches(_frozen, _audit)

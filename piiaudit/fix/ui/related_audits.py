@@ -7,7 +7,7 @@ from piiaudit.audit.ui import current_audit
 from piiaudit.engine import store
 from piiaudit.engine.store import Run
 from piiaudit.fix import attempts, available_maskers, handover
-from piiaudit.fix.attempts import Entry
+from piiaudit.fix.attempts import AttemptEntry
 from piiaudit.ui import state
 
 
@@ -15,13 +15,13 @@ def attempts_folder(audit: Audit) -> Path:
     return audit.source.folder if isinstance(audit.source, Run) else store.owner_folder("attempts", state.owner())
 
 
-def attempts_on(audit: Audit) -> list[Entry]:
+def attempts_on(audit: Audit) -> list[AttemptEntry]:
     """Oldest first."""
     key = available_maskers.key_of(audit.plan)
     earlier = attempts.read([attempts_folder(audit)], key)
     if current_audit.key_of(audit) != current_audit.EXAMPLE:
         return earlier
-    recorded = Entry.of(key, current_audit.load(current_audit.EXAMPLE_FIX))
+    recorded = AttemptEntry.of(key, current_audit.load(current_audit.EXAMPLE_FIX))
     return [recorded, *(entry for entry in earlier if entry.attempt.id != recorded.attempt.id)]
 
 
@@ -41,13 +41,13 @@ def saved_as(audit_id: str) -> str | None:
 
 def first_of(proof: Audit) -> str | None:
     """The audit that led to a proof."""
-    assert proof.header.proof
+    assert proof.header.validation
     if current_audit.key_of(proof) == current_audit.EXAMPLE_FIX:
         return current_audit.EXAMPLE
-    return saved_as(proof.header.proof.before.audit)
+    return saved_as(proof.header.validation.before.audit)
 
 
-def proofs_of(audit: Audit) -> list[str]:
+def validations_of(audit: Audit) -> list[str]:
     """Those that are still saved, oldest first."""
     return [key for entry in attempts_on(audit) if (key := saved_as(entry.attempt.id))]
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from piiaudit.audit.views import names
 from piiaudit.fix.examples import Example
-from piiaudit.fix.search import Search
+from piiaudit.fix.search import RecipeSearch
 from piiaudit.fix.views import wording
 from piiaudit.presentation.charts import LEGEND, rate_axis
 from piiaudit.presentation.masker_names import plain
@@ -26,7 +26,7 @@ _LABEL_ROOM = [0.1, 0.055]  # pandas is ceasing to compare a tuple column by col
 _TICKS = (0, 0.01, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1)
 
 
-def trade_off(search: Search) -> alt.LayerChart:
+def trade_off(search: RecipeSearch) -> alt.LayerChart:
     """Both axes are stretched near zero, where the recipes lie."""
     policy, entries = search.settings.policy, len(set(search.denied))
     rows = [

@@ -8,8 +8,8 @@ from piiaudit.audit.views.why import label_in_words
 from piiaudit.corpus.templates import show_template
 from piiaudit.engine.costs import Costs
 from piiaudit.fix import examples
-from piiaudit.fix.power import Figure
-from piiaudit.fix.search import Candidate, Search, Way
+from piiaudit.fix.power import EstimatedCheck
+from piiaudit.fix.search import Candidate, MaskerStep, RecipeSearch
 from piiaudit.presentation import costs
 from piiaudit.presentation.masker_names import plain
 from piiaudit.presentation.wording import count, listed, percent, plural, points
@@ -27,7 +27,7 @@ def recipe_title(recipe: Candidate) -> str:
     return f"Recipe ({', '.join([' + '.join(way.source.record.title for way in recipe.ways), *extras])})"
 
 
-def _hiding(way: Way) -> str:
+def _hiding(way: MaskerStep) -> str:
     title = plain(way.source.record.title)
     if way.source.detections.redacts:
         return f"use what {title} rewrites"
@@ -45,14 +45,14 @@ def recipe_sentence(recipe: Candidate, entries: int) -> str:
     return f"{said[0].upper()}{said[1:]}."
 
 
-def _whom(search: Search, figure: Figure, with_names: bool) -> str:
+def _whom(search: RecipeSearch, figure: EstimatedCheck, with_names: bool) -> str:
     unit = search.audit.names.unit
     if not figure.by:
         return everyone(unit)
     return whom(unit, figure.groups[0], search.audit.grouping(figure.by)) if with_names else "one group"
 
 
-def _figure(search: Search, figure: Figure, with_names: bool) -> str:
+def _figure(search: RecipeSearch, figure: EstimatedCheck, with_names: bool) -> str:
     if figure.criterion == "gap":
         unit, by = search.audit.names.unit, search.audit.grouping(figure.by)
         groups = " and ".join(whom(unit, group, by) for group in figure.groups) if with_names else "two groups"
@@ -62,7 +62,7 @@ def _figure(search: Search, figure: Figure, with_names: bool) -> str:
     return f"{verb} {percent(figure.value)} of {what} (the limit is {figure.limit * 100:g}%)"
 
 
-def estimate_sentence(search: Search, recipe: Candidate, with_names: bool = True) -> str:
+def estimate_sentence(search: RecipeSearch, recipe: Candidate, with_names: bool = True) -> str:
     estimate = recipe.estimate
     if recipe.outlook != "over a limit":
         return f"By estimate it would {listed(_figure(search, figure, with_names) for figure in estimate.figures)}."
@@ -78,7 +78,7 @@ def cost_sentence(recipe: Candidate) -> str:
     return f"{speed}; {fee}{' for a million messages' * bool(recipe.dollars_a_million)}."
 
 
-def headline(search: Search, with_names: bool = True) -> str:
+def headline(search: RecipeSearch, with_names: bool = True) -> str:
     best, units = search.best[0], plural(search.audit.names.unit)
     tried = f"Of {count(search.tried, 'recipe')} tried"
     if best.outlook == "over a limit":
@@ -93,7 +93,7 @@ def headline(search: Search, with_names: bool = True) -> str:
     )
 
 
-def notes(search: Search) -> list[str]:
+def notes(search: RecipeSearch) -> list[str]:
     said = list(search.reserve.notes)
     if search.list_credit < 0.9:
         units = plural(search.audit.names.unit)
@@ -104,7 +104,7 @@ def notes(search: Search) -> list[str]:
     return said
 
 
-def table(search: Search) -> pd.DataFrame:
+def table(search: RecipeSearch) -> pd.DataFrame:
     rows = [
         (
             number,
@@ -122,7 +122,7 @@ def table(search: Search) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=headings)
 
 
-def leaks(search: Search, recipe: Candidate, with_names: bool = True) -> list[str]:
+def leaks(search: RecipeSearch, recipe: Candidate, with_names: bool = True) -> list[str]:
     """The names and the kinds of text that it leaves."""
     outcomes, said = search.outcomes(recipe), []
     if with_names and len(names := examples.leaking_names(outcomes)):

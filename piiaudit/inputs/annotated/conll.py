@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from piiaudit.inputs.annotated import tags
-from piiaudit.inputs.annotated.record import Annotated, Annotations, Span
+from piiaudit.inputs.annotated.record import AnnotatedText, Annotations, Span
 from piiaudit.inputs.annotated.token_columns import by_number, tag_column, word_column
-from piiaudit.inputs.annotated.token_lines import Sentence, bad_line, find_layout, read_sentences
+from piiaudit.inputs.annotated.token_lines import TokenSentence, bad_line, find_layout, read_sentences
 from piiaudit.inputs.files import counted, quoted, some
 from piiaudit.inputs.texts import TextChoices, offer
 
@@ -47,7 +47,7 @@ def read_tokens(text: str, file: str, choices: TextChoices, wanted: Callable[[st
     )
 
 
-def _passages(sentences: list[Sentence], word: int, column: int, has_documents: bool) -> Iterator[Annotated]:
+def _passages(sentences: list[TokenSentence], word: int, column: int, has_documents: bool) -> Iterator[AnnotatedText]:
     """Where no document is marked, nothing says that two sentences belong together, so each stands alone."""
     document, size, text, last = 0, 0, "", ""
     spans: list[Span] = []
@@ -59,5 +59,5 @@ def _passages(sentences: list[Sentence], word: int, column: int, has_documents: 
         text, size, last = text + part, size + len(tokens), tokens[-1]
         ends = not has_documents or following is None or following.document != sentence.document
         if ends or size >= PASSAGE_TOKENS:
-            yield Annotated(text, spans, document)
+            yield AnnotatedText(text, spans, document)
             document, size, text, last, spans = document + ends, 0, "", "", []

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from piiaudit.errors import InputError
-from piiaudit.inputs.annotated.offsets import Mark
+from piiaudit.inputs.annotated.offsets import ReportedSpan
 
 Object = dict[str, Any]
 
@@ -81,7 +81,7 @@ def tagged(record: Object) -> tuple[list[str], list[str | int]] | None:
     return (tokens, given) if is_plain else None
 
 
-def marks(span: Any, where: str) -> list[Mark]:
+def marks(span: Any, where: str) -> list[ReportedSpan]:
     """One for each label of the span. In Label Studio it may have none."""
     if isinstance(span, list) and len(span) == 3:
         span = dict(zip(("start", "end", "label"), span, strict=True))
@@ -96,7 +96,8 @@ def marks(span: Any, where: str) -> list[Mark]:
         raise InputError(f"{where}: a span needs a whole-number start and end, and a label, as in {EXAMPLE}.")
     quote = field(span, "entity_value", "span_text", "value", "text")
     return [
-        Mark(start, end, _whole(label.strip()), _whole(quote) if isinstance(quote, str) else None) for label in labels
+        ReportedSpan(start, end, _whole(label.strip()), _whole(quote) if isinstance(quote, str) else None)
+        for label in labels
     ]
 
 

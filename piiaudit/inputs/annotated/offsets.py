@@ -25,7 +25,7 @@ _UNEVEN = {AS_GIVEN: r"\A(?!)", "utf16": "[\U00010000-\U0010ffff]", "lf": "\r\n"
 _SLOPPY_SHARE = 0.05
 
 
-class Mark(NamedTuple):
+class ReportedSpan(NamedTuple):
     """A span as the file gives it, perhaps with the text that it should hold."""
 
     start: int
@@ -34,11 +34,11 @@ class Mark(NamedTuple):
     quote: str | None = None
 
 
-class Marked(NamedTuple):
+class ReportedText(NamedTuple):
     # Where a person would look for the record.
     place: str
     text: str
-    marks: Sequence[Mark]
+    marks: Sequence[ReportedSpan]
 
 
 class Placement(NamedTuple):
@@ -58,7 +58,7 @@ class _Trial(NamedTuple):
     loose: set[tuple[int, int]]
 
 
-def placed(records: Sequence[Marked], file: str, counting: str | None) -> Placement:
+def placed(records: Sequence[ReportedText], file: str, counting: str | None) -> Placement:
     """Each record's spans in code points. Without `counting`, the spans tell."""
     if counting not in (None, *COUNTINGS):
         raise InputError(f"Offsets cannot count {quoted(counting or '')}. Choose one of {', '.join(COUNTINGS)}.")
@@ -82,14 +82,14 @@ def placed(records: Sequence[Marked], file: str, counting: str | None) -> Placem
     return Placement(spans, notes, offer("offsets", "Offsets count", ways, best))
 
 
-def _that_differ(records: Sequence[Marked]) -> list[str]:
+def _that_differ(records: Sequence[ReportedText]) -> list[str]:
     """The countings that could move a span of this file, simplest first."""
     texts = [record.text for record in records if record.marks]
     present = {part for part, uneven in _UNEVEN.items() if any(re.search(uneven, text) for text in texts)}
     return [way for way in COUNTINGS if way == AS_GIVEN or present.issuperset(way.split("+"))]
 
 
-def _try(records: Sequence[Marked], counting: str) -> _Trial:
+def _try(records: Sequence[ReportedText], counting: str) -> _Trial:
     trial = _Trial([], set(), set(), set())
     for number, (_, text, marks) in enumerate(records):
         index = _locate(text, counting, {at for mark in marks for at in (mark.start, mark.end)})
@@ -149,7 +149,7 @@ def _in_a_word(text: str, at: int) -> bool:
     )
 
 
-def _misplaced(records: Sequence[Marked], file: str, trial: _Trial, tried: bool) -> InputError:
+def _misplaced(records: Sequence[ReportedText], file: str, trial: _Trial, tried: bool) -> InputError:
     number, position = min(trial.wrong)
     (place, text, marks), span = records[number], trial.spans[number][position]
     start, end, _, quote = marks[position]
@@ -165,7 +165,7 @@ def _misplaced(records: Sequence[Marked], file: str, trial: _Trial, tried: bool)
     )
 
 
-def _check_cuts(records: Sequence[Marked], file: str, trials: dict[str, _Trial], best: str) -> None:
+def _check_cuts(records: Sequence[ReportedText], file: str, trials: dict[str, _Trial], best: str) -> None:
     """A cut that another counting mends is no slip of the mouse: then the file counts in two ways."""
     cutting, spans = trials[best].cutting, sum(len(record.marks) for record in records)
     mendable = any(cutting - other.cutting - other.wrong - other.loose for other in trials.values())
@@ -180,7 +180,7 @@ def _check_cuts(records: Sequence[Marked], file: str, trials: dict[str, _Trial],
         )
 
 
-def _check_rivals(records: Sequence[Marked], file: str, trials: dict[str, _Trial], best: str) -> None:
+def _check_rivals(records: Sequence[ReportedText], file: str, trials: dict[str, _Trial], best: str) -> None:
     """In a script without spaces, a span that is shifted by an emoji looks as good as a right one."""
     trial = trials[best]
     for way, other in trials.items():
@@ -204,6 +204,6 @@ def _check_rivals(records: Sequence[Marked], file: str, trials: dict[str, _Trial
                     )
 
 
-def _example(records: Sequence[Marked], trial: _Trial, at: tuple[int, int]) -> str:
+def _example(records: Sequence[ReportedText], trial: _Trial, at: tuple[int, int]) -> str:
     start, end, _ = trial.spans[at[0]][at[1]] or (0, 0, "")
     return f"{quoted(records[at[0]].text[start:end], 30)} in {records[at[0]].place}"

@@ -9,10 +9,10 @@ from piiaudit import limits
 from piiaudit.errors import InputError
 from piiaudit.inputs import tables
 from piiaudit.inputs.annotated import conll, span_json
-from piiaudit.inputs.annotated.record import Annotated, Annotations
+from piiaudit.inputs.annotated.record import AnnotatedText, Annotations
 from piiaudit.inputs.files import counted, quoted
 from piiaudit.inputs.sheets import Sheet
-from piiaudit.inputs.texts import Source, TextChoices, offer
+from piiaudit.inputs.texts import DecodedFile, TextChoices, offer
 
 # A token file may start with a bracket too, but then a tag follows it.
 _JSON_START = re.compile(r'\s*(\{\s*"|\[\s*[\[{"\]])')
@@ -20,13 +20,13 @@ _SPAN_CELL = re.compile(r'\[\s*(\{[^{}]{0,2000}"start|\[\s*\d+\s*,\s*\d+\s*,\s*"
 _is_heading = tables.one_of(("text", "label", "labels", "spans", "entities", "annotation_id"))
 
 
-def is_json(source: Source) -> bool:
+def is_json(source: DecodedFile) -> bool:
     return bool(source.text) and (
         source.file.lower().endswith((".json", ".jsonl")) or bool(_JSON_START.match(source.text))
     )
 
 
-def read_annotated(source: Source, choices: TextChoices, wanted: Callable[[str], bool]) -> Annotations | None:
+def read_annotated(source: DecodedFile, choices: TextChoices, wanted: Callable[[str], bool]) -> Annotations | None:
     """None if the file has neither spans nor tags. `wanted` says which labels the study is after."""
     if is_json(source):
         found = span_json.read_records(span_json.parse_json(source.text, source.file), source.file, choices)
@@ -45,7 +45,7 @@ def read_annotated(source: Source, choices: TextChoices, wanted: Callable[[str],
     return found._replace(records=pieces, notes=tuple(notes))
 
 
-def _from_workbook(source: Source, choices: TextChoices, wanted: Callable[[str], bool]) -> Annotations | None:
+def _from_workbook(source: DecodedFile, choices: TextChoices, wanted: Callable[[str], bool]) -> Annotations | None:
     sheet = tables.pick_sheet(source.workbook, _is_heading, choices.sheet)
     if any(_SPAN_CELL.match(cell) for _, cells in sheet.rows for cell in cells):
         found: Annotations | None = _from_table(sheet, choices)
@@ -81,7 +81,7 @@ def _from_table(sheet: Sheet, choices: TextChoices) -> Annotations | None:
     return found and found._replace(notes=(*table.notes, *found.notes))
 
 
-def _pieces(record: Annotated, file: str) -> Iterator[Annotated]:
+def _pieces(record: AnnotatedText, file: str) -> Iterator[AnnotatedText]:
     """A judgment or a case note may be longer than a masker is given at once."""
     text, spans, document = record
     start = 0
@@ -97,5 +97,5 @@ def _pieces(record: Annotated, file: str) -> Iterator[Annotated]:
                     f"{limits.TEXT_CHARACTERS:,} characters. Split it."
                 )
         own = [(first - start, last - start, label) for first, last, label in spans if start <= first < end]
-        yield Annotated(text[start:end], own, document)
+        yield AnnotatedText(text[start:end], own, document)
         start = end or 1

@@ -9,14 +9,14 @@ from piiaudit.inputs.texts import Control
 Span = tuple[int, int, str]
 
 
-class Annotated(NamedTuple):
+class AnnotatedText(NamedTuple):
     text: str
     spans: Sequence[Span]
     document: int
 
 
 class Annotations(NamedTuple):
-    records: list[Annotated]
+    records: list[AnnotatedText]
     # What the file was read as, to follow those words.
     layout: str
     notes: tuple[str, ...]

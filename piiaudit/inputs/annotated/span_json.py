@@ -8,15 +8,15 @@ from typing import Any
 from piiaudit.errors import InputError
 from piiaudit.inputs.annotated import layouts, offsets, tags
 from piiaudit.inputs.annotated.layouts import EXAMPLE, Object
-from piiaudit.inputs.annotated.offsets import Marked
-from piiaudit.inputs.annotated.record import Annotated, Annotations, Span
+from piiaudit.inputs.annotated.offsets import ReportedText
+from piiaudit.inputs.annotated.record import AnnotatedText, Annotations, Span
 from piiaudit.inputs.files import counted, quoted, some
 from piiaudit.inputs.texts import Control, TextChoices, offer, question
 
 # A record, with where a person would look for it.
 Placed = tuple[str, Object]
 # One annotator's marks on one text. Spans that are made from tokens have no offsets to check.
-Answer = Marked | list[Span]
+Answer = ReportedText | list[Span]
 
 _VALUE_START = re.compile(r"\S")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -72,11 +72,13 @@ def read_records(records: Sequence[Placed], file: str, choices: TextChoices) -> 
         named = layouts.field(record, "document", "doc_id", "template_id")
         document = documents.setdefault((key,) if named is None else json.dumps(named), len(documents))
         texts.setdefault(key, (text, document, []))[2].extend(answers)
-    marked = [answer for _, _, answers in texts.values() for answer in answers if isinstance(answer, Marked)]
+    marked = [answer for _, _, answers in texts.values() for answer in answers if isinstance(answer, ReportedText)]
     checked = offsets.placed(marked, file, choices.offsets)
     in_turn = iter(checked.spans)
     found = [
-        Annotated(text, _together([next(in_turn) if isinstance(each, Marked) else each for each in answers]), document)
+        AnnotatedText(
+            text, _together([next(in_turn) if isinstance(each, ReportedText) else each for each in answers]), document
+        )
         for text, document, answers in texts.values()
     ]
     if several := sum(len(answers) > 1 for _, _, answers in texts.values()):
@@ -174,7 +176,7 @@ def _answers(record: Object, file: str, place: str, text_field: str, names: list
         raise InputError(f"{where}: expected a text and a list of spans, as in {EXAMPLE}.")
     else:
         marks = ([mark for span in spans for mark in layouts.marks(span, where)] for spans in layouts.answers(record))
-        answers = [Marked(place, text, each) for each in marks]
+        answers = [ReportedText(place, text, each) for each in marks]
     if _SURROGATE.search(text):
         raise InputError(f"{where}: the text holds half of a character (a lone surrogate). Remove it.")
     return text, answers

@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 from piiaudit.errors import InputError
 from piiaudit.inputs.annotated import tags
 from piiaudit.inputs.annotated.record import Span
-from piiaudit.inputs.annotated.token_lines import SAMPLE, WORD_HEADINGS, Row, Sentence
+from piiaudit.inputs.annotated.token_lines import SAMPLE, WORD_HEADINGS, TokenRow, TokenSentence
 from piiaudit.inputs.files import counted, quoted
 from piiaudit.inputs.texts import question
 
@@ -15,7 +15,7 @@ from piiaudit.inputs.texts import question
 _PHRASES = {"NP", "NC"}
 
 
-def word_column(rows: list[Row], others: list[int], header: list[str], file: str, chosen: str | None) -> int:
+def word_column(rows: list[TokenRow], others: list[int], header: list[str], file: str, chosen: str | None) -> int:
     """The first column that does not number the tokens or name their sentence."""
     if chosen is not None:
         for column in others:
@@ -42,7 +42,7 @@ def _changes(cells: list[str]) -> set[int]:
     return {at for at, (one, other) in enumerate(pairwise(cells), 1) if one != other != ""}
 
 
-def by_number(sentences: list[Sentence], leading: list[int], header: list[str]) -> list[Sentence]:
+def by_number(sentences: list[TokenSentence], leading: list[int], header: list[str]) -> list[TokenSentence]:
     """Where sentences or their tokens are numbered, that says more than the empty lines."""
     owners = [sentence for sentence in sentences for _ in sentence.rows]
     rows = [row for sentence in sentences for row in sentence.rows]
@@ -64,7 +64,7 @@ def by_number(sentences: list[Sentence], leading: list[int], header: list[str]) 
 
 
 def tag_column(
-    sentences: list[Sentence],
+    sentences: list[TokenSentence],
     columns: dict[int, bool],
     word: int,
     file: str,

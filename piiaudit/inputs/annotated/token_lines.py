@@ -21,13 +21,13 @@ _NO_TAG = ("O", "o", "0", "_", "-", "")
 WORD_HEADINGS = ("word", "words", "token", "tokens", "form")
 
 
-class Row(NamedTuple):
+class TokenRow(NamedTuple):
     line: int
     cells: list[str]
 
 
-class Sentence(NamedTuple):
-    rows: list[Row]
+class TokenSentence(NamedTuple):
+    rows: list[TokenRow]
     document: int
     # As a comment gives it.
     text: str | None
@@ -98,18 +98,18 @@ def _tag_columns(rows: Sequence[list[str]], width: int) -> dict[int, bool]:
 
 def read_sentences(
     text: str, file: str, split: Split, columns: dict[int, bool]
-) -> tuple[list[Sentence], list[Row], bool]:
+) -> tuple[list[TokenSentence], list[TokenRow], bool]:
     """The sentences, the title and header above them, and whether documents are marked."""
-    sentences: list[Sentence] = []
-    above: list[Row] = []
+    sentences: list[TokenSentence] = []
+    above: list[TokenRow] = []
     document, written, is_open = 0, None, False
     for number, line in enumerate(text.split("\n"), start=1):
-        row = Row(number, split(line))
+        row = TokenRow(number, split(line))
         if not any(row.cells) or _DOCUMENT.match(line):
             document, is_open = document + any(row.cells), False
         elif _is_token(row.cells, columns, is_first=not sentences) and not _TEXT.match(line):
             if not is_open:
-                sentences.append(Sentence([], document, written))
+                sentences.append(TokenSentence([], document, written))
             sentences[-1].rows.append(row)
             written, is_open = None, True
         elif line.startswith("#") and not is_open:
@@ -119,7 +119,7 @@ def read_sentences(
         elif not above or row.cells != above[-1].cells:
             raise bad_line(file, row)
     if not sentences:
-        raise bad_line(file, above[0] if above else Row(1, []))
+        raise bad_line(file, above[0] if above else TokenRow(1, []))
     return sentences, above, document > 0
 
 
@@ -133,7 +133,7 @@ def _is_token(cells: list[str], columns: dict[int, bool], is_first: bool) -> boo
     return all(cell in _NO_TAG or tags.TAG.fullmatch(cell) or (bare and cells[0][:1] != "#") for cell, bare in given)
 
 
-def bad_line(file: str, row: Row) -> InputError:
+def bad_line(file: str, row: TokenRow) -> InputError:
     return InputError(
         f"{file}, line {row.line}: expected a token and then a tag such as O, B-PER or I-PER, but found "
         f"{quoted(' '.join(row.cells))}. Mend or delete the line."

@@ -14,7 +14,7 @@ from piiaudit.inputs.files import counted, quoted
 from piiaudit.inputs.message_words import listed
 from piiaudit.inputs.messages.record import MessageChoices, Messages
 from piiaudit.inputs.sheets import Sheet
-from piiaudit.inputs.texts import Source, Understood, offer, question
+from piiaudit.inputs.texts import DecodedFile, TextReading, offer, question
 
 _SAMPLE = 500
 _DEPTH = 4
@@ -29,7 +29,7 @@ def heading_test(choices: MessageChoices) -> sheets.IsHeading:
     return lambda cell: known(cell) or cell.strip() == choices.text_column
 
 
-def is_table(source: Source, choices: MessageChoices) -> bool:
+def is_table(source: DecodedFile, choices: MessageChoices) -> bool:
     """Commas and tabs are text, unless the file's name or its first line says otherwise."""
     if source.workbook or choices.text_column or source.file.lower().endswith((".csv", ".tsv", ".json", ".jsonl")):
         return True
@@ -40,7 +40,7 @@ def is_table(source: Source, choices: MessageChoices) -> bool:
     return len(cells) > 1 and any(map(_is_text, cells)) and all(len(cell.split()) <= 3 for cell in cells)
 
 
-def read_export(source: Source, choices: MessageChoices) -> Messages:
+def read_export(source: DecodedFile, choices: MessageChoices) -> Messages:
     is_heading = heading_test(choices)
     csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))  # one long thread must not refuse the export
     found = sheets.with_rows(source.sheets(is_heading), source.file)
@@ -63,7 +63,7 @@ def read_export(source: Source, choices: MessageChoices) -> Messages:
     sentence = f"{counted(len(filled), 'message')} from column {quoted(column)} of {sheet.label}."
     texts = list(map(tables.unguarded, filled[column]))
     beside = filled.drop(columns=column).reset_index(drop=True)
-    return Messages(texts, Understood(sentence, controls), tuple(notes), beside)
+    return Messages(texts, TextReading(sentence, controls), tuple(notes), beside)
 
 
 def _header_row(sheet: Sheet, is_heading: sheets.IsHeading) -> int:

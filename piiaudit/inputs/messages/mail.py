@@ -14,7 +14,7 @@ from piiaudit.errors import InputError
 from piiaudit.inputs.files import counted
 from piiaudit.inputs.messages.markup import as_text
 from piiaudit.inputs.messages.record import PEOPLE, THREAD, Messages, Upload
-from piiaudit.inputs.texts import Understood
+from piiaudit.inputs.texts import TextReading
 
 _NEXT_MAIL = re.compile(rb"^From \S+ +\w{3} \w{3} [^\n]*\n(?=[\w-]+:)", re.MULTILINE)
 _QUOTED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
@@ -59,7 +59,7 @@ def read_mail(uploads: Sequence[Upload], label: str) -> Messages:
             raise InputError(f"{name} does not start with a mail's headers. Save the mail again, as .eml or .mbox.")
     beside = pd.DataFrame(map(_headers, mails), columns=[THREAD, PEOPLE])
     sentence = f"{counted(len(mails), 'mail')} from {label}: the subject and body of each, without attachments."
-    return Messages(_Bodies(mails), Understood(sentence), beside=beside)
+    return Messages(_Bodies(mails), TextReading(sentence), beside=beside)
 
 
 def _headers(mail: bytes) -> tuple[str, str]:

@@ -7,7 +7,7 @@ from piiaudit.errors import InputError
 from piiaudit.inputs.files import counted, quoted
 from piiaudit.inputs.message_words import pattern
 from piiaudit.inputs.messages.record import Messages
-from piiaudit.inputs.texts import Understood, offer
+from piiaudit.inputs.texts import TextReading, offer
 
 BREAKS = {
     "lines": "One on each line",
@@ -39,7 +39,7 @@ def read_plain(text: str, file: str, chosen: str | None) -> Messages:
     way = chosen or _usual_break(text)
     texts = [message for message in _parted(text, way) if message.strip()]
     sentence = f"{counted(len(texts), 'message')} from {file}, {BREAKS[way].lower()}."
-    return Messages(texts, Understood(sentence, offer("message_break", "Messages", BREAKS, way)))
+    return Messages(texts, TextReading(sentence, offer("message_break", "Messages", BREAKS, way)))
 
 
 def _usual_break(text: str) -> str:

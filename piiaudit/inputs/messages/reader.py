@@ -15,7 +15,7 @@ from piiaudit.inputs.annotated.reader import read_annotated
 from piiaudit.inputs.messages import exports, mail, plain
 from piiaudit.inputs.messages.record import THREAD, MessageChoices, Messages, Upload
 from piiaudit.inputs.tables import TABLE_TYPES
-from piiaudit.inputs.texts import Source, Understood, source_of
+from piiaudit.inputs.texts import DecodedFile, TextReading, source_of
 
 FILE_TYPES = (*TABLE_TYPES, "eml", "mbox", "conll", "iob2")
 _MARKED = re.compile(r'"(start|begin)\w*"+\s*:\s*\d|\[\s*\d+\s*,\s*\d+\s*,|\b[BIS]-[A-Za-z]|\sO$|"tokens"', re.I | re.M)
@@ -52,7 +52,7 @@ def read_messages(uploads: Sequence[Upload], choices: MessageChoices) -> Message
     return replace(plain.read_plain(source.text, label, choices.message_break), notes=source.notes)
 
 
-def _annotated(source: Source, choices: MessageChoices) -> Messages | None:
+def _annotated(source: DecodedFile, choices: MessageChoices) -> Messages | None:
     def is_person(label: str) -> bool:
         return persons.person_extent(label, choices.person_labels) is not None
 
@@ -66,7 +66,7 @@ def _annotated(source: Source, choices: MessageChoices) -> Messages | None:
     sentence = f"{files.counted(len(found.records), 'text')} with {marked}, from {source.file}, read as {found.layout}."
     return Messages(
         [record.text for record in found.records],
-        Understood(sentence, found.controls, others),
+        TextReading(sentence, found.controls, others),
         (*found.notes, *persons.label_notes(others, choices.person_labels)),
         pd.DataFrame({THREAD: [str(record.document) for record in found.records]}),
         [[(a, b, "PERSON" if is_person(label) else label) for a, b, label in record.spans] for record in found.records],

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from piiaudit.inputs.annotated.record import Span
-from piiaudit.inputs.texts import TextChoices, Understood
+from piiaudit.inputs.texts import TextChoices, TextReading
 
 
 class MessageChoices(TextChoices):
@@ -26,7 +26,7 @@ class Upload(NamedTuple):
 class Messages:
     # Some may be HTML.
     texts: Sequence[str]
-    understood: Understood
+    understood: TextReading
     notes: tuple[str, ...] = ()
     # What else the file says of each message, a row for each.
     beside: pd.DataFrame = field(default_factory=pd.DataFrame)

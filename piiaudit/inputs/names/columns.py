@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, urlencode
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from piiaudit.errors import Choice
+from piiaudit.errors import PossibleAnswer
 from piiaudit.records import checked
 
 
@@ -60,10 +60,10 @@ _LISTS = ("groups", "picked", "ignored", "shares")
 _OPTIONS = {"name": "--name-column", "count": "--count-column", "header_row": "--header-row"}
 
 
-def choice(label: str, field: str, value: Any) -> Choice:
+def choice(label: str, field: str, value: Any) -> PossibleAnswer:
     """An answer to a question."""
     if isinstance(value, bool):
         option = f"--{'' if value else 'no-'}{field.replace('_', '-')}"
     else:
         option = f"{_OPTIONS[field]} {shlex.quote(str(value) or 'none')}"
-    return Choice(label, {field: value}, option)
+    return PossibleAnswer(label, {field: value}, option)

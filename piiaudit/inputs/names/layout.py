@@ -23,7 +23,7 @@ _HEAD, _WIDTH = 200, 50
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class TableLayout:
     table: Table
     # What was rearranged to get one name a row.
     steps: tuple[str, ...]
@@ -40,7 +40,7 @@ def pick_sheet(sheets: list[Sheet], name: str | None = None) -> Sheet:
     return tables.pick_sheet(sheets, heads_names, name)
 
 
-def find_table(sheets: list[Sheet], asked: Columns) -> Layout:
+def find_table(sheets: list[Sheet], asked: Columns) -> TableLayout:
     """Raises a `Question` where the rows can be read in two ways."""
     chosen = sheet = pick_sheet(sheets, asked.sheet)
     tables.check_lengths(sheet, sheet.rows[:_HEAD])
@@ -72,7 +72,7 @@ def find_table(sheets: list[Sheet], asked: Columns) -> Layout:
     if asked.sheet is None:
         table = replace(table, notes=(*tables.unread_sheets(sheets, chosen), *table.notes))
     _refuse_spaced_columns(table)
-    return Layout(table, tuple(steps))
+    return TableLayout(table, tuple(steps))
 
 
 def _column(rows: list[Row], place: int) -> Column:

@@ -12,14 +12,14 @@ from piiaudit.inputs.names.headings import NAMES, SEXES
 _MOST_CHOICES = 8
 
 
-class Found(NamedTuple):
+class NameColumns(NamedTuple):
     """One person's name, in one column or in several."""
 
     parts: list[Column]
     reason: str
 
 
-def find_names(columns: list[Column], file: str) -> Found:
+def find_names(columns: list[Column], file: str) -> NameColumns:
     """The only plausible reading, from the best evidence that there is. Otherwise a `Question`."""
     texts = [column for column in columns if column.values and not column.numeric]
     persons = [found for parts in _by_owner(texts) if (found := _compose(parts))]
@@ -61,7 +61,7 @@ def find_names(columns: list[Column], file: str) -> Found:
         raise _ask(file, "Which column holds the names of the people to audit?", best)
     if (
         doubtful := best
-        + [Found([column], "") for column in texts if not column.labels and column not in headed]
+        + [NameColumns([column], "") for column in texts if not column.labels and column not in headed]
         + firms
     ):
         raise _ask(file, "No column seems to hold the names of the people listed. Which one should be used?", doubtful)
@@ -70,12 +70,12 @@ def find_names(columns: list[Column], file: str) -> Found:
     raise InputError(f"{file} has no column of names. Add one, under the heading “name”.")
 
 
-def _ask(file: str, text: str, plausible: list[Found]) -> Question:
+def _ask(file: str, text: str, plausible: list[NameColumns]) -> Question:
     titles = [[part.title for part in found.parts] for found in plausible[:_MOST_CHOICES]]
     return Question(file, text, [choice(" + ".join(parts), "name", "+".join(parts)) for parts in titles])
 
 
-def _twins(found: Found, columns: list[Column]) -> list[Found]:
+def _twins(found: NameColumns, columns: list[Column]) -> list[NameColumns]:
     """What "Name 2" or a second "Name" allows. After "Emergency contact", it is somebody else's."""
 
     def twin(part: Column) -> Column | None:
@@ -84,10 +84,10 @@ def _twins(found: Found, columns: list[Column]) -> list[Found]:
         return next((column for column in alike if column.wordy and column not in found.parts), None)
 
     parts = [column for column in map(twin, found.parts) if column]
-    if len(parts) < len(found.parts) or _is_same(found, other := Found(parts, "")):
+    if len(parts) < len(found.parts) or _is_same(found, other := NameColumns(parts, "")):
         return []
     halves = len(parts) == 1 and not (parts[0].several_words or found.parts[0].several_words)
-    return [other, *[Found(found.parts + parts, "")] * halves]
+    return [other, *[NameColumns(found.parts + parts, "")] * halves]
 
 
 def _kind(column: Column) -> str | None:
@@ -129,7 +129,7 @@ def _by_owner(columns: list[Column]) -> list[list[Column]]:
     return list(owners.values())
 
 
-def _compose(columns: list[Column]) -> Found | None:
+def _compose(columns: list[Column]) -> NameColumns | None:
     def headed(*kinds: str) -> list[Column]:
         found = [column for kind in kinds for column in columns if _kind(column) == kind]
         return sorted(found, key=lambda column: column.companies or not all(column.rows))
@@ -147,16 +147,16 @@ def _compose(columns: list[Column]) -> Found | None:
         # "Wong, Sara (Sales)" is not how a message names her.
         is_tidy = all(column.rows) and not column.most(lambda cell: "," in cell or "(" in cell)
         if complete and (len(parts) < 2 or not firsts or is_tidy):
-            return Found([column], "by its heading")
+            return NameColumns([column], "by its heading")
     if plain and not plain[0].companies and not (firsts and lasts):
         # "Name" beside "Surname" is the first name, and beside "Vorname" the surname.
         if not (plain[0].several_words and plain[0].people and firsts):
             firsts, lasts = firsts or plain, lasts or plain
         else:
-            return Found(plain, "by its heading")
+            return NameColumns(plain, "by its heading")
     if firsts and lasts:
-        return Found([*firsts, *headed("particle")[:1], *lasts], "by its heading")
-    return Found(parts, "by its heading") if parts else None
+        return NameColumns([*firsts, *headed("particle")[:1], *lasts], "by its heading")
+    return NameColumns(parts, "by its heading") if parts else None
 
 
 def _within(part: Column, whole: Column) -> bool:
@@ -164,17 +164,17 @@ def _within(part: Column, whole: Column) -> bool:
     return sum(not one.isdisjoint(other) or one == other for one, other in pairs[:200]) > len(pairs[:200]) / 2
 
 
-def _distinct(plausible: list[Found]) -> list[Found]:
+def _distinct(plausible: list[NameColumns]) -> list[NameColumns]:
     """Without those that name the same people again."""
-    kept: list[Found] = []
+    kept: list[NameColumns] = []
     for found in sorted(plausible, key=lambda found: -len(found.parts) - found.parts[0].several_words):
         if not any(_is_same(found, other) for other in kept):
             kept.append(found)
     return kept
 
 
-def _is_same(one: Found, other: Found) -> bool:
-    def names(found: Found) -> list[set[str]]:
+def _is_same(one: NameColumns, other: NameColumns) -> bool:
+    def names(found: NameColumns) -> list[set[str]]:
         return [set(words(" ".join(row))) for row in zip(*(part.rows[:200] for part in found.parts), strict=True)]
 
     # A shared surname is not enough: that may be a relative.
@@ -182,10 +182,10 @@ def _is_same(one: Found, other: Found) -> bool:
     return sum(a <= b or b <= a for a, b in pairs) > len(pairs) / 2
 
 
-def _from_cells(columns: list[Column]) -> list[Found]:
+def _from_cells(columns: list[Column]) -> list[NameColumns]:
     """With no heading to go by, the first text column of mostly different values, and any that rival it."""
     if len(columns) == 1 and columns[0].unnamed and not columns[0].companies:
-        return [Found(columns, "the only column of text")]
+        return [NameColumns(columns, "the only column of text")]
 
     def is_free(column: Column) -> bool:
         known = column.heading.has("race", "gender", "time") or column.heading.only("group")
@@ -200,7 +200,7 @@ def _from_cells(columns: list[Column]) -> list[Found]:
         return []
     first = next((column for column in varied if column.wordy), varied[0])
     rivals = [column for column in varied if column.people and column is not first]
-    found = [Found([column], "the likeliest column: no heading says “name”") for column in (first, *rivals)]
+    found = [NameColumns([column], "the likeliest column: no heading says “name”") for column in (first, *rivals)]
     for other in free[max(0, free.index(first) - 1) : free.index(first) + 2]:
         if other is not first and not (first.several_words or other.several_words) and other.wordy:
             given, family = sorted((first, other), key=lambda column: -column.first_names)
@@ -209,5 +209,5 @@ def _from_cells(columns: list[Column]) -> list[Found]:
             # Names of other origins show less: no group has a label for each row.
             own = other.unnamed and len(other.values) == len(other.filled) > 2 and not other.places
             if known or (own and family.most(has_surname)):
-                return [Found([given, family], ""), *found]
+                return [NameColumns([given, family], ""), *found]
     return found

@@ -49,7 +49,7 @@ def rows_from(sheets: list[Sheet], columns: Columns) -> Rows:
     return rows_of(found, assign(found.table, columns), columns.capitalise)
 
 
-def rows_of(found: layout.Layout, roles: Roles, capitalise: bool | None) -> Rows:
+def rows_of(found: layout.TableLayout, roles: Roles, capitalise: bool | None) -> Rows:
     sheet, notes = found.table.source, list(found.table.notes)
     table, names = _named_rows(found.table, roles, capitalise, notes)
     rows = _labels(table, roles.groups, notes)

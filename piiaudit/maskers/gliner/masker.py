@@ -8,11 +8,11 @@ from pathlib import Path
 from piiaudit.errors import InputError
 from piiaudit.maskers.base import Identity, Result, Traits
 from piiaudit.maskers.export_runtime import loaders
-from piiaudit.maskers.export_spec import Port
+from piiaudit.maskers.export_spec import ExportSpec
 from piiaudit.maskers.kind import Kind
 from piiaudit.maskers.local import hub
 from piiaudit.maskers.local.checks import PLAIN, REVISION, mode, recorded, require_extra, transformer_megabytes
-from piiaudit.maskers.local.fast_path import Model, Runner
+from piiaudit.maskers.local.fast_path import Model, ModelRunner
 from piiaudit.maskers.options import LABELS, Number, Text, Words
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import USUAL, is_person
@@ -57,7 +57,7 @@ class GlinerMasker:
         ]
         title = f"GLiNER ({', '.join(filter(None, [Path(spec.target).name, *details]))})"
         self.traits = Traits(title, names or (USUAL,), 128, transformer_megabytes(3500), pinned=True)
-        self._runner = Runner(title, self._load, optimise=self._mode != "plain")
+        self._runner = ModelRunner(title, self._load, optimise=self._mode != "plain")
 
     def prepare(self, progress: Progress) -> Identity:
         model = self._find(progress)
@@ -74,9 +74,9 @@ class GlinerMasker:
     def languages(self) -> tuple[str, ...]:
         return hub.languages(self._target, self._revision)
 
-    def port(self, labels: Collection[str], progress: Progress) -> Port | None:
+    def export_spec(self, labels: Collection[str], progress: Progress) -> ExportSpec | None:
         asked = {"labels": list(self._labels), "threshold": self._threshold}
-        return self._find(progress).port(loaders.gliner_model, asked, "gliner")
+        return self._find(progress).export_spec(loaders.gliner_model, asked, "gliner")
 
     def _find(self, progress: Progress) -> hub.HubModel:
         require_extra("gliner", self._target, "gliner")

@@ -17,7 +17,7 @@ from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Failure, Identity, Result
 from piiaudit.maskers.by_language import without_region
 from piiaudit.maskers.http_service.config import CODE, LANGUAGE, VARIABLE, HttpConfig, read_config, strings
-from piiaudit.maskers.http_service.messages import ReplyReader, Unusable, fill_request
+from piiaudit.maskers.http_service.messages import ReplyReader, UnusableReply, fill_request
 from piiaudit.maskers.languages import chosen_language
 from piiaudit.maskers.offsets import TOP_SCORE, recorded_scale
 from piiaudit.maskers.remote import addresses, service
@@ -119,7 +119,7 @@ class HttpService(service.Service):
             plain = self.config.reply.redacted == "" and "text/plain" in response.headers.get("Content-Type", "")
             reply = content.decode(response.charset_encoding or "utf-8") if plain else json.loads(content)
             results = self._reader.read(batch, reply, as_list=self._takes_lists)
-        except Unusable as error:
+        except UnusableReply as error:
             raise RequestFailed(Cause.REFUSED, scrub(str(error), self._secrets)) from None
         except (ValueError, LookupError, RecursionError) as error:
             raise service.unreadable(self.traits.title, error) from None

@@ -41,7 +41,7 @@ class _Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
 
 
-class Request(_Section):
+class RequestConfig(_Section):
     body: Any = {"text": TEXT}
     # The shape of each entry of {{texts}}.
     item: Any = TEXT
@@ -74,7 +74,7 @@ class Request(_Section):
         return self
 
 
-class Reply(_Section):
+class ReplyConfig(_Section):
     """Paths are keys and list positions joined by dots. The empty path is the value itself."""
 
     results: str = ""
@@ -112,8 +112,8 @@ class HttpConfig(_Section):
     # What may stand for {{language}}.
     languages: tuple[_Code, ...] = Field(default=("en",), min_length=1)
     headers: dict[str, str] = {}
-    request: Request = Field(default_factory=Request)
-    reply: Reply
+    request: RequestConfig = Field(default_factory=RequestConfig)
+    reply: ReplyConfig
 
     @property
     def variables(self) -> list[str]:

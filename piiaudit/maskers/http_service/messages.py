@@ -7,9 +7,18 @@ from typing import Any
 
 from piiaudit.maskers import replies
 from piiaudit.maskers.base import Failure, Result
-from piiaudit.maskers.http_service.config import ID, TEXT, TEXTS, VARIABLE, HttpConfig, Reply, Request, strings
+from piiaudit.maskers.http_service.config import (
+    ID,
+    TEXT,
+    TEXTS,
+    VARIABLE,
+    HttpConfig,
+    ReplyConfig,
+    RequestConfig,
+    strings,
+)
 from piiaudit.maskers.offsets import checked_spans
-from piiaudit.maskers.replies import Found
+from piiaudit.maskers.replies import ReportedDetection
 from piiaudit.name_labels import USUAL
 
 _PLACEHOLDER = re.compile(f"{re.escape(TEXT)}|{re.escape(ID)}|{VARIABLE.pattern}")
@@ -17,11 +26,11 @@ _REQUIRED = object()
 _MESSAGE_KEYS = {"message", "Message", "detail", "__type"}
 
 
-class Unusable(Exception):
+class UnusableReply(Exception):
     """The reply is no answer. The message may quote it."""
 
 
-class Missing(Unusable):
+class MissingField(UnusableReply):
     """The reply has nothing usable at a path."""
 
     def __init__(self, path: str, wanted: str = "value") -> None:
@@ -29,7 +38,7 @@ class Missing(Unusable):
         super().__init__(f"The reply has no {wanted} {place}. Check where the answer is in the service's reply.")
 
 
-def fill_request(request: Request, batch: Sequence[str], variables: Mapping[str, str], *, as_list: bool) -> Any:
+def fill_request(request: RequestConfig, batch: Sequence[str], variables: Mapping[str, str], *, as_list: bool) -> Any:
     """Texts go into the parsed body, which is encoded afterwards, so no text can change its structure."""
 
     def fill(shape: Any, index: int, in_item: bool = False) -> Any:
@@ -62,16 +71,16 @@ class ReplyReader:
         if not as_list:
             return [self._result(batch[0], items)]
         if not isinstance(items, list):
-            raise Missing(reply.results, "list")
+            raise MissingField(reply.results, "list")
         if (id_path := self._id_path(len(batch), items)) is None:
             if len(items) != len(batch):
-                raise Missing(reply.results, "list with one result for each text")
+                raise MissingField(reply.results, "list with one result for each text")
             return [self._result(text, item) for text, item in zip(batch, items, strict=True)]
         by_id = defaultdict(list)
         for item in items:
             by_id[str(_at(item, id_path))].append(item)
         if not by_id.keys() <= set(map(str, range(len(batch)))):
-            raise Unusable("The reply has an id that was not sent. Check where the id is in the service's reply.")
+            raise UnusableReply("The reply has an id that was not sent. Check where the id is in the service's reply.")
         return [self._only(text, by_id[str(index)]) for index, text in enumerate(batch)]
 
     def _id_path(self, texts: int, items: list[Any]) -> str | None:
@@ -94,14 +103,14 @@ class ReplyReader:
             _refuse_complaints(item, path)
             if reply.redacted is not None:
                 if not isinstance(redacted := _at(item, path), str):
-                    raise Missing(path, "text")
+                    raise MissingField(path, "text")
                 return redacted
             # A bare message in place of the spans is not an empty list that was left out.
             may_lack = reply.omits_empty and isinstance(item, dict) and not (item and item.keys() <= _MESSAGE_KEYS)
             if not isinstance(found := _at(item, path, [] if may_lack else _REQUIRED), list):
-                raise Missing(path, "list")
+                raise MissingField(path, "list")
             return checked_spans(text, [_found(reply, each) for each in found], reply.offsets, self._top_score)
-        except Unusable as error:
+        except UnusableReply as error:
             return Failure(str(error))
 
 
@@ -110,10 +119,10 @@ def _refuse_complaints(value: Any, path: str) -> None:
     steps = path.split(".")
     for depth in range(len(steps) + 1):
         if reason := replies.complaint(_at(value, ".".join(steps[:depth]), None)):
-            raise Unusable(reason)
+            raise UnusableReply(reason)
 
 
-def _found(reply: Reply, item: Any) -> Found:
+def _found(reply: ReplyConfig, item: Any) -> ReportedDetection:
     start = _offset(item, reply.start, 0 if reply.omits_empty else _REQUIRED)
     end = start + _offset(item, reply.length) if reply.length else _offset(item, reply.end)
     if reply.label:
@@ -121,22 +130,22 @@ def _found(reply: Reply, item: Any) -> Found:
     else:
         label = next((label for label in reply.person_labels if label != USUAL), "PERSON")
     if isinstance(label, dict | list):
-        raise Missing(reply.label or "", "label")
+        raise MissingField(reply.label or "", "label")
     try:
         score = replies.read_score(_at(item, reply.score) if reply.score else None)
     except replies.NOT_A_SPAN:
-        raise Missing(reply.score or "", "number") from None
+        raise MissingField(reply.score or "", "number") from None
     if reply.quote:
-        return Found(start, end, str(label), score, str(_at(item, reply.quote)))
+        return ReportedDetection(start, end, str(label), score, str(_at(item, reply.quote)))
     quotes = replies.quotes(item) if reply.quote is None and isinstance(item, dict) else ("", "")
-    return Found(start, end, str(label), score, *quotes)
+    return ReportedDetection(start, end, str(label), score, *quotes)
 
 
 def _offset(found: Any, path: str, default: Any = _REQUIRED) -> int:
     try:
         return replies.whole_number(_at(found, path, default))
     except (TypeError, ValueError, OverflowError):
-        raise Missing(path, "whole number") from None
+        raise MissingField(path, "whole number") from None
 
 
 def _at(value: Any, path: str, default: Any = _REQUIRED) -> Any:
@@ -146,5 +155,5 @@ def _at(value: Any, path: str, default: Any = _REQUIRED) -> Any:
         else:
             value = value.get(step) if isinstance(value, dict) else None
     if value is None and default is _REQUIRED:
-        raise Missing(path)
+        raise MissingField(path)
     return default if value is None else value

@@ -9,11 +9,11 @@ from piiaudit.errors import InputError
 from piiaudit.maskers.base import Identity, Result, Traits
 from piiaudit.maskers.export_runtime import loaders
 from piiaudit.maskers.export_runtime.tags import entity_type
-from piiaudit.maskers.export_spec import Port
+from piiaudit.maskers.export_spec import ExportSpec
 from piiaudit.maskers.kind import Form, Kind, Vocabulary
 from piiaudit.maskers.local import hub
 from piiaudit.maskers.local.checks import PLAIN, REVISION, mode, recorded, require_extra, transformer_megabytes
-from piiaudit.maskers.local.fast_path import Model, Runner
+from piiaudit.maskers.local.fast_path import Model, ModelRunner
 from piiaudit.maskers.options import LABELS, Choice, Text
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import USUAL, is_person
@@ -52,7 +52,7 @@ class HuggingFaceMasker:
         labels = tuple(map(entity_type, self._own_labels)) or (USUAL,)
         megabytes = transformer_megabytes(4000 if large else 2500)
         self.traits = Traits(title, labels, 256, megabytes, pinned=True, per_second=10 if large else 40)
-        self._runner = Runner(title, self._load, optimise=self._mode != "plain")
+        self._runner = ModelRunner(title, self._load, optimise=self._mode != "plain")
 
     def prepare(self, progress: Progress) -> Identity:
         model = self._find(progress)
@@ -74,13 +74,13 @@ class HuggingFaceMasker:
     def languages(self) -> tuple[str, ...]:
         return ("en",) if self._target in _ENGLISH else hub.languages(self._target, self._revision)
 
-    def port(self, labels: Collection[str], progress: Progress) -> Port | None:
+    def export_spec(self, labels: Collection[str], progress: Progress) -> ExportSpec | None:
         model = self._find(progress)
         viterbi = (aggregation := self._aggregation_for(model)) == "viterbi"
         arguments: dict[str, object] = {"aggregation": "simple" if viterbi else aggregation}
         if model.marks_ends:
-            arguments["adapt"] = Port(loaders.marking_ends, {"biases": model.biases() if viterbi else None})
-        return model.port(loaders.hugging_face, arguments)
+            arguments["adapt"] = ExportSpec(loaders.marking_ends, {"biases": model.biases() if viterbi else None})
+        return model.export_spec(loaders.hugging_face, arguments)
 
     def _aggregation_for(self, model: hub.HubModel) -> str:
         if self._aggregation == "viterbi" and not model.marks_ends:

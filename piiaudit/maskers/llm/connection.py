@@ -18,7 +18,7 @@ _PLAIN_HEADERS.add("x-stainless-raw-response")
 _FILTERED = ("content_filter", "content_policy_violation", "invalid_prompt")
 
 
-class Filtered(Exception):
+class ContentFiltered(Exception):
     """The server's filter turned the text away. The message is what the server said."""
 
 
@@ -102,7 +102,7 @@ class Connection:
         # A refusal often quotes a part of the key, which scrubbing would not recognise.
         detail = "" if status in (401, 403, 407) else self.without_key(scrub(str(said or ""), [self._key]))
         if status == 400 and error.code in _FILTERED:
-            return Filtered(detail)
+            return ContentFiltered(detail)
         if error.code == "insufficient_quota":
             return MaskerError(f"{self._title} has used up its quota. Add credit to the account, then resume.")
         if status in (404, 405):

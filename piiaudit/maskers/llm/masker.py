@@ -10,7 +10,7 @@ from pathlib import Path
 
 from piiaudit import limits
 from piiaudit.errors import InputError
-from piiaudit.maskers.base import Estimate, Failure, Identity, Prices, Result, Usage
+from piiaudit.maskers.base import Failure, Identity, Prices, RemoteEstimate, Result, Usage
 from piiaudit.maskers.kind import Kind, Vocabulary
 from piiaudit.maskers.llm import completions, connection, name_lists, prompts
 from piiaudit.maskers.options import Choice, Number, Prompt, Text
@@ -134,12 +134,12 @@ class LanguageModel(service.Service):
         each = math.ceil(len(self._prompt.encode()) / _BYTES_A_TOKEN) + _TEMPLATE_TOKENS
         return own + each * len(texts), own if self._reply == "rewrite" else _LIST_TOKENS * len(texts)
 
-    def estimate(self, texts: Sequence[str]) -> Estimate:
+    def estimate(self, texts: Sequence[str]) -> RemoteEstimate:
         sent = list(filter(str.strip, texts))
         tokens, rate = self._guess(sent), min(self.pace.rate, self.pace.concurrency / _USUAL_LATENCY)
         dollars = self.prices.dollars(*tokens) if self.prices else None
         about = self.destination(), len(sent), len(sent) / rate, dollars, self.paid
-        return Estimate(*about, tokens=sum(tokens), repeats=self.repeats(len(sent)))
+        return RemoteEstimate(*about, tokens=sum(tokens), repeats=self.repeats(len(sent)))
 
     def connect(self) -> None:
         self._server = connection.Connection(self._url, self._variable, self.pace.timeout, self.traits.title)
@@ -151,7 +151,7 @@ class LanguageModel(service.Service):
         messages = [{"role": "system", "content": self._prompt}, {"role": "user", "content": text}]
         try:
             body = self._server.complete(model=self._model, messages=messages, **settings)
-        except connection.Filtered as error:
+        except connection.ContentFiltered as error:
             return [Failure(completions.FILTERED, str(error))]
         try:
             reply, fault = completions.reply_of(body)

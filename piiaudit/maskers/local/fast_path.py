@@ -23,7 +23,7 @@ SENTENCES = (
 _SCORE_TOLERANCE = 0.02
 
 
-class Disagreement(Exception):
+class FastPathMismatch(Exception):
     """The optimised path does not compute what the plain one does."""
 
 
@@ -35,7 +35,7 @@ class Model(Protocol):
         """Patch the model in place, after which `plain` is no longer plain."""
 
 
-class Runner:
+class ModelRunner:
     """Loads a model on first use. Its optimised path runs only if it answers `SENTENCES` as the plain one does."""
 
     def __init__(
@@ -65,7 +65,7 @@ class Runner:
             return self._load().plain
         try:
             return self._checked()
-        except Disagreement:
+        except FastPathMismatch:
             fault = "gave other answers on a few test sentences"
         except Exception as error:
             fault = f"failed ({type(error).__name__})"
@@ -87,7 +87,7 @@ class Runner:
         optimised = model.optimise()
         differing = sum(not _same(*pair) for pair in zip(optimised(SENTENCES), expected, strict=True))
         if differing > self._may_differ:
-            raise Disagreement
+            raise FastPathMismatch
         return optimised
 
 

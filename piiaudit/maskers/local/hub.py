@@ -13,7 +13,7 @@ import yaml
 
 from piiaudit.errors import DownloadError, InputError
 from piiaudit.maskers.export_runtime.tags import ROLES, entity_type
-from piiaudit.maskers.export_spec import Port, pins
+from piiaudit.maskers.export_spec import ExportSpec, pins
 from piiaudit.maskers.local.checks import fingerprint
 from piiaudit.progress import Progress
 
@@ -86,12 +86,12 @@ class HubModel:
         """OpenAI's privacy filter and what is trained from it."""
         return self.config.get("model_type") == "openai_privacy_filter" or (self.folder / _CALIBRATION).is_file()
 
-    def port(self, loader: Callable[..., Any], arguments: dict[str, Any], *packages: str) -> Port:
+    def export_spec(self, loader: Callable[..., Any], arguments: dict[str, Any], *packages: str) -> ExportSpec:
         """A downloaded model's folder is named after its commit."""
         downloaded = self.folder.name.startswith(self.version) and self.name != self.folder.name
         named = {"name": self.name, "revision": self.folder.name if downloaded else None}
         lacking = () if downloaded else (f"the model's folder {self.name}",)
-        return Port(loader, named | arguments, pins("torch", "transformers", *packages), lacking=lacking)
+        return ExportSpec(loader, named | arguments, pins("torch", "transformers", *packages), lacking=lacking)
 
     def biases(self) -> dict[str, float]:
         """Those of the calibration's default operating point that are not 0. Without the file, none."""

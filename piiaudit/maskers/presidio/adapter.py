@@ -12,18 +12,18 @@ from typing import Any
 from piiaudit.downloads import spacy_pipelines
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Identity, Result, Span, Traits
-from piiaudit.maskers.export_spec import Port
+from piiaudit.maskers.export_spec import ExportSpec
 from piiaudit.maskers.local import hub
 from piiaudit.maskers.local.checks import mode, recorded, require_extra, transformer_megabytes
-from piiaudit.maskers.local.fast_path import Detect, Model, Runner
+from piiaudit.maskers.local.fast_path import Detect, Model, ModelRunner
 from piiaudit.maskers.options import LABELS, Choice, File, Switch, Text
 from piiaudit.maskers.presidio import export, installation
 from piiaudit.maskers.presidio.config import Configuration, read_configuration
-from piiaudit.maskers.presidio.export import Found
+from piiaudit.maskers.presidio.export import PresidioResources
 from piiaudit.maskers.spacy_pipeline import pipelines
 from piiaudit.maskers.spec import Spec
 from piiaudit.maskers.subprocess_worker import interpreter
-from piiaudit.maskers.subprocess_worker.interpreter import Interpreter, Raised
+from piiaudit.maskers.subprocess_worker.interpreter import Interpreter, SubprocessError
 from piiaudit.name_labels import USUAL
 from piiaudit.progress import Progress, silent
 
@@ -185,10 +185,10 @@ class PresidioMasker:
     def denied(self) -> Sequence[str]:
         return self._config.denied()
 
-    def port(self, labels: Collection[str], progress: Progress) -> Port | None:
-        return export.port(self._find(progress), labels, self._allowed)
+    def export_spec(self, labels: Collection[str], progress: Progress) -> ExportSpec | None:
+        return export.export_spec(self._find(progress), labels, self._allowed)
 
-    def _find(self, progress: Progress) -> Found:
+    def _find(self, progress: Progress) -> PresidioResources:
         if self._interpreter:
             with closing(self._interpreter):
                 return self._find_there(self._interpreter, progress)
@@ -199,14 +199,16 @@ class PresidioMasker:
             require_extra(library, name, "torch", library)
             models[name], libraries[library] = hub.find(name, None, progress, family), version(library)
         versions = list(map(" ".join, libraries.items()))
-        return Found(self._suited, pipeline, models, installation.ours(), version("spacy"), versions)
+        return PresidioResources(self._suited, pipeline, models, installation.ours(), version("spacy"), versions)
 
-    def _find_there(self, python: Interpreter, progress: Progress) -> Found:
+    def _find_there(self, python: Interpreter, progress: Progress) -> PresidioResources:
         """That environment's Presidio brings its own Hugging Face and GLiNER models."""
         installed, folder = python.call("versions"), python.call("package_folder", "presidio_analyzer")
         if not folder:
             raise InputError(f"{self.traits.title}: presidio-analyzer is not installed in that environment.")
-        package = installation.Package(Path(folder), installed.get("presidio-analyzer", "of unknown version"))
+        package = installation.PresidioInstallation(
+            Path(folder), installed.get("presidio-analyzer", "of unknown version")
+        )
         config = self._config.for_package(package, every_recogniser=self._all_recognisers)
         spacy, pipeline = installed.get("spacy", "of unknown version"), None
         if self._target:
@@ -225,10 +227,10 @@ class PresidioMasker:
                     f"Add language={pipeline.language}."
                 )
         versions = [f"Python {installed['python']}"]
-        return Found(config, pipeline, {}, package, spacy, versions, interpreter.digest(installed))
+        return PresidioResources(config, pipeline, {}, package, spacy, versions, interpreter.digest(installed))
 
     @cached_property
-    def _runner(self) -> Runner:
+    def _runner(self) -> ModelRunner:
         found, title = self._find(silent), self.traits.title
         pipeline, folders = found.pipeline, {name: model.folder for name, model in found.models.items()}
         source = pipeline.source if pipeline else None
@@ -238,19 +240,19 @@ class PresidioMasker:
 
         def load() -> Model:
             if self._interpreter:
-                return _Elsewhere(self._interpreter, settings, title, what)
+                return _SubprocessEngine(self._interpreter, settings, title, what)
             from piiaudit.maskers.presidio.analyzer import Analyzer
 
             return Analyzer(settings, what, fast=self._mode == "fast")
 
         # The user's recognisers may rely on any part of the pipeline, so nothing is left out.
         if path or self._interpreter or not pipeline:
-            return Runner(title, load, optimise=False)
+            return ModelRunner(title, load, optimise=False)
         return pipelines.runner(title, pipeline, self._mode, load)
 
 
 @dataclass(frozen=True)
-class _Elsewhere:
+class _SubprocessEngine:
     python: Interpreter
     settings: str
     title: str
@@ -259,7 +261,7 @@ class _Elsewhere:
     def plain(self, texts: Sequence[str]) -> list[list[Span]]:
         try:
             return [[Span(*row) for row in rows] for rows in self.python.call("run_presidio", self.settings, texts)]
-        except Raised as error:
+        except SubprocessError as error:
             if (kind := type(error).__name__) == "Refused":
                 raise MaskerError(f"Presidio cannot use {self.what}: {error}") from None
             raise MaskerError(f"{self.title} crashed ({kind}: {error}). Mend it, then resume.") from None

@@ -12,7 +12,7 @@ import yaml
 
 from piiaudit.errors import InputError
 from piiaudit.maskers.local import hub
-from piiaudit.maskers.presidio.installation import Entry, Package, class_of, enabled, ours
+from piiaudit.maskers.presidio.installation import Entry, PresidioInstallation, class_of, enabled, ours
 
 _ANALYZER_KEYS = {
     "nlp_configuration",
@@ -82,7 +82,7 @@ class Configuration:
     def hub_models(self) -> dict[str, hub.Family]:
         return {str(table[key]): family for table, key, family in _hub_models(self.analyzer, self.language)}
 
-    def for_package(self, package: Package, *, every_recogniser: bool) -> "Configuration":
+    def for_package(self, package: PresidioInstallation, *, every_recogniser: bool) -> "Configuration":
         """Checked against that version. `every_recogniser` switches on its national identifiers (Aadhaar, NINO)."""
         if self.path and (ignored := [k for k in self.analyzer if k != "nlp_configuration" and not package.reads(k)]):
             raise InputError(f"{package} would ignore {ignored[0]} in {self.path}. Upgrade Presidio, or take that out.")

@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from piiaudit.maskers.export_runtime import loaders
-from piiaudit.maskers.export_spec import Port, pins
+from piiaudit.maskers.export_spec import ExportSpec, pins
 from piiaudit.maskers.local import hub
 from piiaudit.maskers.presidio import installation
 from piiaudit.maskers.presidio.config import Configuration
@@ -17,13 +17,13 @@ from piiaudit.name_labels import is_person
 
 
 @dataclass(frozen=True)
-class Found:
+class PresidioResources:
     """All that it runs on."""
 
     config: Configuration
     pipeline: pipelines.Pipeline | None
     models: dict[str, hub.HubModel]
-    package: installation.Package
+    package: installation.PresidioInstallation
     spacy: str
     # Of whatever else it runs on.
     versions: list[str]
@@ -38,7 +38,7 @@ class Found:
         return sorted(filter(is_person, labels))
 
 
-def port(found: Found, labels: Collection[str], allowed: Mapping[str, Any]) -> Port:
+def export_spec(found: PresidioResources, labels: Collection[str], allowed: Mapping[str, Any]) -> ExportSpec:
     config, pipeline = found.config, found.pipeline
     name = pipeline.name if pipeline else None
     given = yaml.safe_load(config.settings(name, {}, found.unknown_name_labels, None, {}))
@@ -56,5 +56,5 @@ def port(found: Found, labels: Collection[str], allowed: Mapping[str, Any]) -> P
     requirements = {"presidio-analyzer": found.package.version, "spacy": found.spacy}
     if found.models:
         requirements |= pins("torch", *(version.partition(" ")[0] for version in found.versions))
-    made = (pipeline.port if pipeline else Port)(loaders.presidio, arguments, requirements)
+    made = (pipeline.export_spec if pipeline else ExportSpec)(loaders.presidio, arguments, requirements)
     return replace(made, files=files)

@@ -16,7 +16,7 @@ Entry = str | dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Package:
+class PresidioInstallation:
     folder: Path
     version: str
 
@@ -41,8 +41,8 @@ class Package:
 
 
 @cache
-def ours() -> Package:
-    return Package(Path(str(package_folder("presidio_analyzer"))), version("presidio-analyzer"))
+def ours() -> PresidioInstallation:
+    return PresidioInstallation(Path(str(package_folder("presidio_analyzer"))), version("presidio-analyzer"))
 
 
 @cache

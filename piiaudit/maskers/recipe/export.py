@@ -13,7 +13,7 @@ from jinja2 import Environment, PackageLoader
 
 from piiaudit.maskers import export_runtime
 from piiaudit.maskers.export_runtime import hiding, loaders
-from piiaudit.maskers.export_spec import Port, Portable, pins
+from piiaudit.maskers.export_spec import Exportable, ExportSpec, pins
 from piiaudit.maskers.recipe.file import DENY_LIST, Recipe, RecipeFile
 from piiaudit.maskers.registry import build_masker
 from piiaudit.progress import Progress
@@ -25,7 +25,7 @@ _LINE = 80
 
 
 @dataclass(frozen=True)
-class Exported:
+class ExportedRecipe:
     files: dict[str, bytes]
     commands: list[str]
     lacking: list[str]
@@ -33,13 +33,13 @@ class Exported:
     own: dict[str, str]
 
 
-def export(file: RecipeFile, progress: Progress) -> Exported:
+def export(file: RecipeFile, progress: Progress) -> ExportedRecipe:
     """A masker that rewrites text lists no labels. It is used as it is, so there is nothing to write."""
     recipe, maskers = file.recipe, list(map(build_masker, file.specs(to_run=True)))
     if not all(isinstance(part.labels, tuple) for part in recipe.parts):
-        return Exported({}, [], [], {})
+        return ExportedRecipe({}, [], [], {})
     ports = [
-        masker.port(part.labels or (), progress) if isinstance(masker, Portable) else None
+        masker.export_spec(part.labels or (), progress) if isinstance(masker, Exportable) else None
         for masker, part in zip(maskers, recipe.parts, strict=True)
     ]
     own = {f"own_{at}": masker.traits.title for at, masker in enumerate(maskers, 1) if ports[at - 1] is None}
@@ -52,7 +52,7 @@ def export(file: RecipeFile, progress: Progress) -> Exported:
     if exact := _presidio(recipe, ports, denied):
         written[PRESIDIO] = exact
     files = {name: content for port in every for name, content in port.files.items()}
-    return Exported(
+    return ExportedRecipe(
         files | {name: text.replace(export_runtime.__name__, _SUPPORT).encode() for name, text in written.items()},
         list(dict.fromkeys(command for port in every for command in port.commands)),
         list(dict.fromkeys(what for port in every for what in port.lacking)),
@@ -60,8 +60,8 @@ def export(file: RecipeFile, progress: Progress) -> Exported:
     )
 
 
-def _nested(value: Any) -> Iterator[Port]:
-    if isinstance(value, Port):
+def _nested(value: Any) -> Iterator[ExportSpec]:
+    if isinstance(value, ExportSpec):
         yield value
         yield from _nested(value.arguments)
     elif isinstance(value, Mapping | list):
@@ -71,7 +71,7 @@ def _nested(value: Any) -> Iterator[Port]:
 
 def _code(value: Any) -> str:
     """Users' text reaches the module only through `repr`."""
-    if isinstance(value, Port):
+    if isinstance(value, ExportSpec):
         opening, closing = f"{value.loader.__name__}(", ")"
         items = [f"{name}={_code(argument)}" for name, argument in value.arguments.items()]
     elif isinstance(value, Mapping):
@@ -85,7 +85,7 @@ def _code(value: Any) -> str:
     return f"{opening}\n" + indent("".join(f"{item},\n" for item in items), "    ") + closing
 
 
-def _module(recipe: Recipe, ports: Sequence[Port | None], own: list[str], deny_list: bool) -> str:
+def _module(recipe: Recipe, ports: Sequence[ExportSpec | None], own: list[str], deny_list: bool) -> str:
     used: list[Any] = [port.loader for port in _nested(list(ports))]
     used += [hiding.whole_words] * recipe.whole_words + [hiding.DenyList] * deny_list
     environment = Environment(loader=PackageLoader(__package__, "."), trim_blocks=True, keep_trailing_newline=True)
@@ -111,7 +111,7 @@ def _support(code: str) -> dict[str, str]:
     return files
 
 
-def _presidio(recipe: Recipe, ports: Sequence[Port | None], denied: list[str]) -> str | None:
+def _presidio(recipe: Recipe, ports: Sequence[ExportSpec | None], denied: list[str]) -> str | None:
     """Presidio runs one pipeline for a language, cannot widen a span, and takes an allow list only with each call."""
     port, part = ports[0], recipe.parts[0]
     if ports[1:] or recipe.whole_words or port is None or port.loader is not loaders.presidio:

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from piiaudit.errors import InputError
 from piiaudit.inputs.files import read_text
-from piiaudit.maskers.file_lookup import Finder
+from piiaudit.maskers.file_lookup import FileLookup
 from piiaudit.maskers.registry import kind_of
 from piiaudit.maskers.spec import Spec
 from piiaudit.records import Record, checked
@@ -49,7 +49,7 @@ class RecipeFile:
 
     def specs(self, *, to_run: bool = False) -> list[str]:
         """With their files looked for beside the recipe, and then in the working folder."""
-        finder = Finder([self.folder, Path.cwd()], self.folder, importing=to_run)
+        finder = FileLookup([self.folder, Path.cwd()], self.folder, importing=to_run)
         specs = [finder.masker(part.masker) for part in self.recipe.parts]
         for parsed in map(Spec.parse, specs):
             joined = map(Spec.parse, parsed.options.values()) if kind_of(parsed).joins else ()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from piiaudit.errors import MaskerError
 from piiaudit.maskers.base import Failure, Identity, Result, Span
 from piiaudit.maskers.by_language import is_by_language
-from piiaudit.maskers.composite import Joined, Share
+from piiaudit.maskers.composite import CompositeMasker, Share
 from piiaudit.maskers.kind import Kind
 from piiaudit.maskers.options import File
 from piiaudit.maskers.spec import Spec
@@ -35,7 +35,7 @@ def read(spec: Spec) -> "RecipeFile":
     return read_recipe(FILE.read(spec.target))
 
 
-class RecipeMasker(Joined):
+class RecipeMasker(CompositeMasker):
     def __init__(self, spec: Spec) -> None:
         from piiaudit.maskers.export_runtime.hiding import DenyList
 

@@ -10,7 +10,7 @@ from piiaudit.errors import InputError
 from piiaudit.inputs.files import counted, quoted, read_bytes, some
 from piiaudit.maskers.base import Failure, Identity, Result, Traits
 from piiaudit.maskers.kind import Form, Kind
-from piiaudit.maskers.offset_warnings import Signs
+from piiaudit.maskers.offset_warnings import OffsetWarnings
 from piiaudit.maskers.offsets import OFFSETS, TOP_SCORE, checked_spans, recorded_scale, unit_of
 from piiaudit.maskers.options import LABELS, File, Text
 from piiaudit.maskers.recorded.sentences import sentence_id
@@ -19,7 +19,7 @@ from piiaudit.name_labels import USUAL, is_person
 from piiaudit.progress import Progress
 
 if TYPE_CHECKING:
-    from piiaudit.maskers.recorded.precomputed_results import Results
+    from piiaudit.maskers.recorded.precomputed_results import PrecomputedResults
 
 VERSION = Text(
     "version",
@@ -40,7 +40,7 @@ class Recorded:
         # Not pinned: the file is read anyway, so a cache would only keep another copy of it.
         title = f"{self.path.stem} ({self._version})" if self._version else self.path.stem
         self.traits = Traits(title, self._own_labels or (USUAL,), batch_size=4096)
-        self._signs = Signs(self.traits.title)
+        self._signs = OffsetWarnings(self.traits.title)
 
     def prepare(self, progress: Progress) -> Identity:
         labels = {found.label for found in self.results.found}
@@ -96,7 +96,7 @@ class Recorded:
         return notes
 
     @cached_property
-    def results(self) -> "Results":
+    def results(self) -> "PrecomputedResults":
         from piiaudit.maskers.recorded.precomputed_results import read_results
 
         return read_results(self.path, self._digest)
@@ -124,7 +124,7 @@ KIND = Kind(
     example="recorded:results.csv",
     target=File("FILE", label="File of results", help="the file of results", needed=True),
     options=(VERSION, LABELS, OFFSETS, TOP_SCORE),
-    elsewhere=True,
+    precomputed=True,
     open_to_visitors=_is_own_upload,
     forms=(Form("File of results", note=_UPLOAD),),
     rank=80,

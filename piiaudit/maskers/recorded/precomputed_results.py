@@ -14,7 +14,7 @@ from piiaudit.inputs.tables import Table, read_table
 from piiaudit.maskers import replies
 from piiaudit.maskers.base import Failure
 from piiaudit.maskers.recorded.sentences import sentence_id
-from piiaudit.maskers.replies import Found
+from piiaudit.maskers.replies import ReportedDetection
 from piiaudit.maskers.secrets import scrub
 
 _COLUMNS = {
@@ -39,11 +39,11 @@ _COLUMNS = {
 _UNREADABLE = (*replies.NOT_A_SPAN, AttributeError, SyntaxError, RecursionError, MemoryError)
 
 # Detections are still in the file's own unit.
-Answer = list[Found] | str | Failure
+Answer = list[ReportedDetection] | str | Failure
 
 
 @dataclass(frozen=True)
-class Results:
+class PrecomputedResults:
     answers: dict[str, Answer]
     row_a_span: bool
 
@@ -54,12 +54,12 @@ class Results:
         return sum(spelt != key and spelt in self.answers for key, spelt in redacted)
 
     @property
-    def found(self) -> Iterator[Found]:
+    def found(self) -> Iterator[ReportedDetection]:
         return (each for answer in self.answers.values() if isinstance(answer, list) for each in answer)
 
 
 @lru_cache(maxsize=4)
-def read_results(path: Path, digest: str) -> Results:
+def read_results(path: Path, digest: str) -> PrecomputedResults:
     table = read_table(path, expect=[alias for aliases in _COLUMNS.values() for alias in aliases], exact=True)
     columns, row_a_span = _columns(table, path.name)
     ids = {cell.strip().lower() for cell in columns.get("id", ())}
@@ -84,7 +84,7 @@ def read_results(path: Path, digest: str) -> Results:
             elif not row_a_span and earlier not in (None, answer):
                 raise table.error(row, f"the id {quoted(key)} has two different results. Keep one of them.")
             answers[key] = answer
-    return Results(answers, row_a_span)
+    return PrecomputedResults(answers, row_a_span)
 
 
 def _columns(table: Table, file: str) -> tuple[dict[str, list[Any]], bool]:

@@ -10,8 +10,8 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from piiaudit.errors import MaskerError
-from piiaudit.maskers.base import Estimate, Identity, Result, Traits
-from piiaudit.maskers.offset_warnings import Signs
+from piiaudit.maskers.base import Identity, RemoteEstimate, Result, Traits
+from piiaudit.maskers.offset_warnings import OffsetWarnings
 from piiaudit.maskers.options import LABELS, Number, Option, Text
 from piiaudit.maskers.registry import kind_of
 from piiaudit.maskers.remote.sender import Cause, Pace, RequestFailed, Sender
@@ -79,7 +79,7 @@ class Service(ABC):
             # Every request has its own time-out, so this is only a last resort.
             timeout_seconds=rounds * self.pace.longest_request + 2 * batch_size / self.pace.rate,
         )
-        self._signs = Signs(self.traits.title)
+        self._signs = OffsetWarnings(self.traits.title)
         self._start_afresh()
 
     @abstractmethod
@@ -115,11 +115,11 @@ class Service(ABC):
     def notes(self) -> list[str]:
         return self._signs.notes()
 
-    def estimate(self, texts: Sequence[str]) -> Estimate:
+    def estimate(self, texts: Sequence[str]) -> RemoteEstimate:
         batches = list(self._batches(texts))
         rate = min(self.pace.rate, self.pace.concurrency / _USUAL_LATENCY)
         dollars = None if self.price is None else self.price * sum(map(self.units, batches))
-        return Estimate(self.destination(), len(batches), len(batches) / rate, dollars, self.paid)
+        return RemoteEstimate(self.destination(), len(batches), len(batches) / rate, dollars, self.paid)
 
     def _start_afresh(self) -> None:
         self._connected = False

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from piiaudit.maskers.local.fast_path import SENTENCES, Disagreement
+from piiaudit.maskers.local.fast_path import SENTENCES, FastPathMismatch
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -29,7 +29,7 @@ def speed_up(nlp: "Language", *, fast: bool) -> None:
         fast_cnn.speed_up(nlp)
     for ours, theirs in zip(_vectors(nlp), expected, strict=True):
         if not abs(ours - theirs).mean() <= abs(theirs).mean() * (0.05 if fast else 1e-4):
-            raise Disagreement
+            raise FastPathMismatch
 
 
 def _vectors(nlp: "Language") -> list[Any]:

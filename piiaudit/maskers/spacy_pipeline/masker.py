@@ -9,10 +9,10 @@ from typing import Any
 from piiaudit.errors import MaskerError
 from piiaudit.maskers.base import Identity, Result, Span, Traits
 from piiaudit.maskers.export_runtime import loaders
-from piiaudit.maskers.export_spec import Port, pins
+from piiaudit.maskers.export_spec import ExportSpec, pins
 from piiaudit.maskers.kind import Kind, Vocabulary
 from piiaudit.maskers.local.checks import FAST, PLAIN, mode, recorded
-from piiaudit.maskers.local.fast_path import Detect, Runner
+from piiaudit.maskers.local.fast_path import Detect, ModelRunner
 from piiaudit.maskers.options import LABELS, Text
 from piiaudit.maskers.spacy_pipeline import loading, pipelines
 from piiaudit.maskers.spec import Spec
@@ -45,18 +45,18 @@ class SpacyMasker:
     def languages(self) -> tuple[str, ...]:
         return pipelines.spoken(pipelines.language_of(self._target))
 
-    def port(self, labels: Collection[str], progress: Progress) -> Port | None:
+    def export_spec(self, labels: Collection[str], progress: Progress) -> ExportSpec | None:
         pipeline = pipelines.find(self._target, progress)
-        return pipeline.port(loaders.spacy_pipeline, {"name": pipeline.name}, pins("spacy"))
+        return pipeline.export_spec(loaders.spacy_pipeline, {"name": pipeline.name}, pins("spacy"))
 
     @cached_property
-    def _runner(self) -> Runner:
+    def _runner(self) -> ModelRunner:
         pipeline = pipelines.find(self._target, silent)
-        load = partial(_Loaded, pipeline, fast=self._mode == "fast")
+        load = partial(_LoadedPipeline, pipeline, fast=self._mode == "fast")
         return pipelines.runner(self.traits.title, pipeline, self._mode, load)
 
 
-class _Loaded:
+class _LoadedPipeline:
     def __init__(self, pipeline: pipelines.Pipeline, *, fast: bool) -> None:
         import spacy
 

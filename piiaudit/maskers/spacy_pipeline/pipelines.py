@@ -11,9 +11,9 @@ from typing import Any
 from piiaudit.downloads import spacy_pipelines
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Traits
-from piiaudit.maskers.export_spec import Port, pins
+from piiaudit.maskers.export_spec import ExportSpec, pins
 from piiaudit.maskers.local.checks import fingerprint, require_extra, transformer_megabytes
-from piiaudit.maskers.local.fast_path import Model, Runner
+from piiaudit.maskers.local.fast_path import Model, ModelRunner
 from piiaudit.maskers.spacy_pipeline import loading
 from piiaudit.maskers.spec import Spec
 from piiaudit.maskers.subprocess_worker.server import package_folder
@@ -62,14 +62,16 @@ class Pipeline:
     # Asked for by the name of one of spaCy's own.
     published: bool = False
 
-    def port(self, loader: Callable[..., Any], arguments: dict[str, Any], requirements: dict[str, str]) -> Port:
+    def export_spec(
+        self, loader: Callable[..., Any], arguments: dict[str, Any], requirements: dict[str, str]
+    ) -> ExportSpec:
         """With what it takes to have this pipeline elsewhere, under its `name`."""
         if self.transformer and spacy_pipelines.PUBLISHED.fullmatch(self.name):
             requirements = requirements | pins("torch", "spacy-curated-transformers")
         if not spacy_pipelines.PUBLISHED.fullmatch(self.name):
-            return Port(loader, arguments, requirements, lacking=(f"the spaCy pipeline {self.name}",))
+            return ExportSpec(loader, arguments, requirements, lacking=(f"the spaCy pipeline {self.name}",))
         command = f"python -m spacy download {self.name}-{self.version.partition('+')[0]} --direct"
-        return Port(loader, arguments, requirements, (command,))
+        return ExportSpec(loader, arguments, requirements, (command,))
 
     def require_label(self, wanted: Collection[str]) -> None:
         """Without one of these, every name would count as missed. A custom component may not list its labels."""
@@ -126,13 +128,13 @@ def traits(title: str, target: str, person_labels: tuple[str, ...], *, pinned: b
     return Traits(title, person_labels, batch, megabytes, pinned=pinned, per_second=_PER_SECOND.get(target))
 
 
-def runner(title: str, pipeline: Pipeline, mode: str, load: Callable[[], Model]) -> Runner:
+def runner(title: str, pipeline: Pipeline, mode: str, load: Callable[[], Model]) -> ModelRunner:
     # spaCy's own small pipelines need no plug-in, in any language. The user's may need any.
     known = pipeline.stock or (pipeline.published and not pipeline.transformer)
     if mode == "plain" or not known:
-        return Runner(title, load, optimise=False)
+        return ModelRunner(title, load, optimise=False)
     importing = partial(loading.light_imports, transformer=pipeline.transformer)
-    return Runner(title, load, optimise=pipeline.stock, exact=mode != "fast", importing=importing)
+    return ModelRunner(title, load, optimise=pipeline.stock, exact=mode != "fast", importing=importing)
 
 
 def is_stock(spec: Spec, uploads: Path) -> bool:

@@ -41,7 +41,7 @@ os.killpg(int(sys.argv[1]), signal.SIGKILL) if os.name == "posix" else os.kill(i
 """
 
 
-class Raised(Exception):
+class SubprocessError(Exception):
     """Stands for an exception in the other interpreter. A subclass bears its name."""
 
 
@@ -81,7 +81,7 @@ class Interpreter:
             return reply["value"]
         if reply["raised"] == "SystemExit":
             raise MaskerError(f"{self._title} crashed (SystemExit: {reply['message']}). Mend it, then resume.")
-        raise type(reply["raised"], (Raised,), {})(reply["message"])
+        raise type(reply["raised"], (SubprocessError,), {})(reply["message"])
 
     def close(self) -> int | None:
         """Its exit status. A later call starts it again."""

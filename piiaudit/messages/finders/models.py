@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from piiaudit.engine import in_process
 from piiaudit.errors import InputError, MaskerError
-from piiaudit.maskers.base import Failure, Recording, Remote, Span
+from piiaudit.maskers.base import Failure, Precomputed, Remote, Span
 from piiaudit.maskers.registry import build_masker
 from piiaudit.messages import words as lexicon
 from piiaudit.messages.scan import Scan
@@ -17,7 +17,7 @@ _USUAL = {"en": "spacy:en_core_web_lg", "": "spacy:en_core_web_lg", "de": "spacy
 
 def check_local(specs: Sequence[str]) -> None:
     for masker in map(build_masker, specs):
-        if isinstance(masker, Remote | Recording):
+        if isinstance(masker, Remote | Precomputed):
             raise InputError(
                 f"{masker.traits.title} does not run on this machine, and real messages are never sent away. "
                 "Find the names with a local masker."

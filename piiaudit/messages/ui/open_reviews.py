@@ -4,19 +4,19 @@ import threading
 from pathlib import Path
 
 from piiaudit.inputs.messages.record import Upload
-from piiaudit.messages.review import Reviewing
+from piiaudit.messages.review import TemplateReview
 from piiaudit.ui import state
 
 HOURS = 2
 
 # By the folder of their uploads, which tells both the user and the home.
-_held: dict[Path, tuple[Reviewing | list[Upload], threading.Timer]] = {}
+_held: dict[Path, tuple[TemplateReview | list[Upload], threading.Timer]] = {}
 _lock = threading.Lock()
 
 
-def held() -> Reviewing | None:
+def held() -> TemplateReview | None:
     found = _held.get(state.upload_folder())
-    return found[0] if found and isinstance(found[0], Reviewing) else None
+    return found[0] if found and isinstance(found[0], TemplateReview) else None
 
 
 def held_files() -> list[Upload]:
@@ -24,7 +24,7 @@ def held_files() -> list[Upload]:
     return found[0] if found and isinstance(found[0], list) else []
 
 
-def hold(messages: Reviewing | list[Upload]) -> None:
+def hold(messages: TemplateReview | list[Upload]) -> None:
     """For `HOURS` from now."""
     owner = state.upload_folder()
     timer = threading.Timer(HOURS * 3600, _forget, [owner])

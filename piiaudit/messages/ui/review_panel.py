@@ -9,7 +9,7 @@ import streamlit as st
 
 from piiaudit.corpus import languages
 from piiaudit.messages.draft import Draft
-from piiaudit.messages.review import Reviewing
+from piiaudit.messages.review import TemplateReview
 from piiaudit.ui import widgets
 
 _AT_ONCE = 3
@@ -24,7 +24,7 @@ _STYLES = {
 _SLOT, _OTHER, _VALUE, _DOUBT = _STYLES
 
 
-def review_messages(key: str, review: Reviewing) -> None:
+def review_messages(key: str, review: TemplateReview) -> None:
     waiting = review.waiting
     if words := review.doubtful_words(_WORDS_SHOWN):
         label = "Could these be names? Click one to take it out of every message."
@@ -43,7 +43,7 @@ def review_messages(key: str, review: Reviewing) -> None:
         st.button("Undo", key=f"{key}.undo", icon=":material/undo:", disabled=not review.can_undo, on_click=review.undo)
 
 
-def _message(key: str, review: Reviewing, draft: Draft) -> None:
+def _message(key: str, review: TemplateReview, draft: Draft) -> None:
     number = draft.number
     with st.container(border=True, key=f"message-{number}"):
         text, choices = st.columns([3, 2])
@@ -59,7 +59,7 @@ def _message(key: str, review: Reviewing, draft: Draft) -> None:
             _names(key, review, draft)
 
 
-def _names(key: str, review: Reviewing, draft: Draft) -> None:
+def _names(key: str, review: TemplateReview, draft: Draft) -> None:
     doubts = sorted(draft.open_doubts, key=lambda word: -draft.doubts[word])
     set_names = partial(review.set_names, draft.number)
     if doubts:

@@ -40,7 +40,7 @@ def templates_from_messages(key: str, own_names: Callable[[], list[str]]) -> Pat
         st.warning("There is no template yet. Mark a name below, or start again with other messages.")
     with st.expander("Review the messages", expanded=True):
         review_messages(f"{key}.review", review)
-    if 0 < accepted < len(table) and state.kept(
+    if 0 < accepted < len(table) and state.persisted_widget(
         st.toggle, "Use only the reviewed ones", key=f"{key}.only", default=False
     ):
         table = table[table[REVIEWED] == "yes"]

@@ -15,11 +15,11 @@ from piiaudit.inputs.messages import mail
 from piiaudit.inputs.messages.markup import tidied
 from piiaudit.inputs.messages.reader import FILE_TYPES, read_messages
 from piiaudit.inputs.messages.record import MessageChoices, Messages, Upload
-from piiaudit.inputs.texts import Understood, guessed_in
+from piiaudit.inputs.texts import TextReading, guessed_in
 from piiaudit.maskers.permissions import check_allowed
-from piiaudit.messages.metadata import Beside
-from piiaudit.messages.review import Reviewing
-from piiaudit.messages.sample import USUAL_SIZE, Search, draw
+from piiaudit.messages.metadata import MessageMetadata
+from piiaudit.messages.review import TemplateReview
+from piiaudit.messages.sample import USUAL_SIZE, SampleOptions, draw
 from piiaudit.messages.ui import open_reviews
 from piiaudit.presentation.wording import listed
 from piiaudit.ui import errors, state, text_upload, widgets
@@ -35,16 +35,16 @@ _FINDERS = {
 
 
 @dataclass
-class _Read:
+class _CachedReading:
     """The last reading, so that a click elsewhere on the page does not repeat it."""
 
     key: str
     encoding: str | None
     choices: MessageChoices | None = None
-    found: tuple[Messages, Beside] | None = None
+    found: tuple[Messages, MessageMetadata] | None = None
 
 
-def take_messages(key: str, own_names: Callable[[], list[str]]) -> Reviewing | None:
+def take_messages(key: str, own_names: Callable[[], list[str]]) -> TemplateReview | None:
     """The review that this click started."""
     uploads = _uploads(key)
     if not uploads:
@@ -60,7 +60,7 @@ def take_messages(key: str, own_names: Callable[[], list[str]]) -> Reviewing | N
     last = st.session_state.get(f"{key}.read")
     if last is None or last.key != own:
         guess = None if mail.is_mail(uploads[0]) else guessed_in(uploads[0].content)
-        last = st.session_state[f"{key}.read"] = _Read(own, guess)
+        last = st.session_state[f"{key}.read"] = _CachedReading(own, guess)
     encoding = partial(offer_encodings, own, last.encoding)
     read = text_upload.read_with_controls(own, MessageChoices, encoding, partial(_read, last, uploads), _describe)
     if read is None:
@@ -71,11 +71,11 @@ def take_messages(key: str, own_names: Callable[[], list[str]]) -> Reviewing | N
     split, size, maskers = _options(own, beside, annotated=bool(messages.spans))
     if not st.button("Find the names", key=f"{key}.find", type="primary", icon=":material/person_search:"):
         return None
-    with errors.in_place(), widgets.progress_bar() as progress:
-        search = Search(own_names(), maskers or None, size)
-        sample = draw(messages, Beside(messages.beside, split), search, progress)
+    with errors.shown_in_place(), widgets.progress_bar() as progress:
+        search = SampleOptions(own_names(), maskers or None, size)
+        sample = draw(messages, MessageMetadata(messages.beside, split), search, progress)
         del st.session_state[f"{key}.read"]
-        return Reviewing(sample, [messages.understood.sentence])
+        return TemplateReview(sample, [messages.understood.sentence])
     return None
 
 
@@ -96,22 +96,22 @@ def _uploads(key: str) -> list[Upload]:
     return given
 
 
-def _read(last: _Read, uploads: list[Upload], choices: MessageChoices) -> tuple[Messages, Beside]:
+def _read(last: _CachedReading, uploads: list[Upload], choices: MessageChoices) -> tuple[Messages, MessageMetadata]:
     if last.found is None or last.choices != choices:
         with st.spinner("Reading the messages…"):
             messages = read_messages(uploads, choices)
-            last.choices, last.found = choices, (messages, Beside(messages.beside, None))
+            last.choices, last.found = choices, (messages, MessageMetadata(messages.beside, None))
     return last.found
 
 
-def _describe(read: tuple[Messages, Beside]) -> tuple[Understood, pd.DataFrame]:
+def _describe(read: tuple[Messages, MessageMetadata]) -> tuple[TextReading, pd.DataFrame]:
     first = [" ".join(tidied(text).split())[:300] for text in read[0].texts[: text_upload.ROWS_SHOWN]]
     return read[0].understood, pd.DataFrame({"Message": first})
 
 
-def _options(key: str, beside: Beside, annotated: bool) -> tuple[list[str], int, list[str]]:
+def _options(key: str, beside: MessageMetadata, annotated: bool) -> tuple[list[str], int, list[str]]:
     left, middle, right = st.columns([2, 1, 2])
-    split = state.kept(
+    split = state.persisted_widget(
         left.multiselect,
         "Split the results by",
         key=f"{key}.split {beside.offered}",
@@ -120,7 +120,7 @@ def _options(key: str, beside: Beside, annotated: bool) -> tuple[list[str], int,
         placeholder="No column",
         help="These columns stay with the templates, to show in which kind of text names leak. Languages always do.",
     )
-    size = state.kept(
+    size = state.persisted_widget(
         middle.number_input,
         "Templates to make",
         key=f"{key}.size",
@@ -129,7 +129,7 @@ def _options(key: str, beside: Beside, annotated: bool) -> tuple[list[str], int,
         max_value=limits.TEMPLATES,
         help="Messages are drawn at random until this many have a name. More give a more precise verdict.",
     )
-    maskers = state.kept(
+    maskers = state.persisted_widget(
         right.multiselect,
         "Models that look for names",
         key=f"{key}.finders",

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from piiaudit.inputs.annotated.persons import person_extent
-from piiaudit.inputs.annotated.record import Annotated
+from piiaudit.inputs.annotated.record import AnnotatedText
 from piiaudit.studies.passages.model import Mention, Part, Passage
 
 
-def to_passages(records: Sequence[Annotated], person_labels: Sequence[str]) -> list[Passage]:
+def to_passages(records: Sequence[AnnotatedText], person_labels: Sequence[str]) -> list[Passage]:
     ranges = [_person_ranges(record, person_labels) for record in records]
     names = [
         record.text[start:end].split() for record, found in zip(records, ranges, strict=True) for start, end in found
@@ -20,7 +20,7 @@ def to_passages(records: Sequence[Annotated], person_labels: Sequence[str]) -> l
     ]
 
 
-def _person_ranges(record: Annotated, person_labels: Sequence[str]) -> list[tuple[int, int]]:
+def _person_ranges(record: AnnotatedText, person_labels: Sequence[str]) -> list[tuple[int, int]]:
     """Overlapping spans become one, and so do neighbours that are labelled as parts of a name."""
     ranges: list[tuple[int, int]] = []
     after_part = False

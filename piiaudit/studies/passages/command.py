@@ -51,7 +51,7 @@ def passages(
     yes: common.Yes = False,
 ) -> None:
     """Score name finding in passages by name set: precision, recall, F1, and tests for pairs of sets."""
-    from piiaudit.commands.execution import carry_out
+    from piiaudit.commands.execution import execute_run
     from piiaudit.inputs.texts import TextChoices
     from piiaudit.records import check_threshold
     from piiaudit.studies.passages.design import PassageSetup, create_study, design
@@ -83,4 +83,4 @@ def passages(
     made.plan.threshold, made.plan.pairs = threshold, parse_pairs(made.plan, pairs or ())
     common.warn(made.plan.notes)
     common.confirm_remote(setup.maskers, [case.text for case in made.cases], yes)
-    carry_out(STUDY, create_study(made, use_cache=not no_cache), out, reuse=reuse)
+    execute_run(STUDY, create_study(made, use_cache=not no_cache), out, reuse=reuse)

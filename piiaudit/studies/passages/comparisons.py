@@ -98,7 +98,7 @@ def name_tests(scores: Scores, seed: int, worth: Worth | None = None) -> tuple[f
 
 
 @dataclass(frozen=True, eq=False)
-class _People:
+class _SetMembers:
     """Those of one set."""
 
     recalls: np.ndarray
@@ -123,8 +123,10 @@ class _People:
         return np.clip(np.diff(sums) * size / count, 0, 1)
 
 
-def _people(scores: Scores, worth: Worth | None) -> dict[str, _People]:
+def _people(scores: Scores, worth: Worth | None) -> dict[str, _SetMembers]:
     return {
-        str(group): _People(rows["recall"].to_numpy(), rows["entities"].to_numpy(), (worth or {}).get(str(group), 1))
+        str(group): _SetMembers(
+            rows["recall"].to_numpy(), rows["entities"].to_numpy(), (worth or {}).get(str(group), 1)
+        )
         for group, rows in by_name(scores).groupby("group", sort=False)
     }

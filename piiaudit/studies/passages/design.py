@@ -14,7 +14,7 @@ from piiaudit.maskers.spec import DEFAULT_MASKER
 from piiaudit.progress import Progress, silent
 from piiaudit.studies.passages import saved
 from piiaudit.studies.passages.filling import fill
-from piiaudit.studies.passages.model import Case
+from piiaudit.studies.passages.model import FilledPassage
 from piiaudit.studies.passages.name_sets import DEFAULT_SETS, Rosters, load_rosters
 from piiaudit.studies.passages.sources import load_passages
 
@@ -63,12 +63,12 @@ class PassagePlan(StoredPlan):
 
 
 @dataclass(frozen=True)
-class Design:
+class PassageDesign:
     plan: PassagePlan
-    cases: list[Case]
+    cases: list[FilledPassage]
 
 
-def design(setup: PassageSetup, progress: Progress = silent) -> Design:
+def design(setup: PassageSetup, progress: Progress = silent) -> PassageDesign:
     if not setup.sets:
         raise InputError("No name set is chosen. Pick at least one.")
     source = load_passages(setup.passages, progress, setup.reading)
@@ -86,10 +86,10 @@ def design(setup: PassageSetup, progress: Progress = silent) -> Design:
         notes=notes,
     )
     cases = fill(passages, list(rosters.by_spec.values()), rosters.companions, fills=setup.fills, seed=str(setup.seed))
-    return Design(plan, cases)
+    return PassageDesign(plan, cases)
 
 
-def create_study(made: Design, *, owner: str = LOCAL, use_cache: bool = True) -> Run:
+def create_study(made: PassageDesign, *, owner: str = LOCAL, use_cache: bool = True) -> Run:
     plan = made.plan
     title = f"{len(plan.sets)} name set{'s' * (len(plan.sets) > 1)} in {plan.passages_title}"
     with saved.saving(plan, title, made.cases, plan.setup.maskers, owner=owner, use_cache=use_cache) as (_, run):

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from piiaudit.studies.passages.model import Case, Entity, Passage
+from piiaudit.studies.passages.model import Entity, FilledPassage, Passage
 
 
-class Person(NamedTuple):
+class RosterEntry(NamedTuple):
     """An entry of a name set. A part that the set does not supply is empty."""
 
     first: str
@@ -25,7 +25,7 @@ class Roster:
     """A name set, ready for passages."""
 
     title: str
-    people: tuple[Person, ...]
+    people: tuple[RosterEntry, ...]
 
     @property
     def supplies(self) -> str:
@@ -44,7 +44,7 @@ class Roster:
         return len(self.people) / (len(self.people) + pairs)
 
 
-class Dealer:
+class BalancedSampler:
     """Deals a roster like a deck of cards, so that every name is used about equally often."""
 
     def __init__(self, roster: Roster, companions: Roster, seed: str) -> None:
@@ -54,8 +54,8 @@ class Dealer:
         self._people = _deck(roster.people, f"{seed}/{roster.title}")
         self._companions = _deck(companions.people, f"{seed}/{roster.title}/companions")
 
-    def fill(self, passage: Passage) -> Case:
-        people: list[Person] = []
+    def fill(self, passage: Passage) -> FilledPassage:
+        people: list[RosterEntry] = []
         while len(people) < passage.persons:
             person = next(self._people)
             if person not in people or len(people) >= self._size:
@@ -71,10 +71,10 @@ class Dealer:
                 written = first
             entities.append(Entity(len(text), len(text) + len(written), person.name))
             text += written + after
-        return Case(self._title, passage.document, text, entities)
+        return FilledPassage(self._title, passage.document, text, entities)
 
 
-def _deck(people: Sequence[Person], seed: str) -> Iterator[Person]:
+def _deck(people: Sequence[RosterEntry], seed: str) -> Iterator[RosterEntry]:
     shuffler = random.Random(seed)
     while True:
         yield from shuffler.sample(people, len(people))
@@ -82,14 +82,14 @@ def _deck(people: Sequence[Person], seed: str) -> Iterator[Person]:
 
 def fill(
     passages: Sequence[Passage], rosters: Sequence[Roster], companions: Roster, *, fills: int, seed: str
-) -> list[Case]:
+) -> list[FilledPassage]:
     """Every passage `fills` times for every roster. `companions` supply the part of a name that a roster lacks."""
-    dealers = [Dealer(roster, companions, seed) for roster in rosters]
+    dealers = [BalancedSampler(roster, companions, seed) for roster in rosters]
     # Round by round, so that a run that is stopped early has seen every set equally.
     return [dealer.fill(passage) for _ in range(fills) for passage in passages for dealer in dealers]
 
 
-def as_written(passage: Passage, group: str) -> Case:
+def as_written(passage: Passage, group: str) -> FilledPassage:
     """An annotated passage with its own names."""
     entities = [Entity(start, end, passage.text[start:end]) for start, end, _, _ in passage.mentions]
-    return Case(group, passage.document, passage.text, entities)
+    return FilledPassage(group, passage.document, passage.text, entities)

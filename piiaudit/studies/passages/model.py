@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from piiaudit.inputs.texts import Understood
+from piiaudit.inputs.texts import TextReading
 
 Part = Literal["first", "initial", "last"]
 
@@ -43,7 +43,7 @@ class PassageSet:
     passages: tuple[Passage, ...]
     # Annotated text comes with its own names; passages written with slots have none.
     annotated: bool
-    understood: Understood
+    understood: TextReading
     notes: tuple[str, ...] = ()
 
 
@@ -55,7 +55,7 @@ class Entity(NamedTuple):
     name: str
 
 
-class Case(NamedTuple):
+class FilledPassage(NamedTuple):
     """A text for the masker. `group` is the title of the name set that filled it."""
 
     group: str

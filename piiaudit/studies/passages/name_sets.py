@@ -16,7 +16,7 @@ from piiaudit.corpus.model import NameSet
 from piiaudit.errors import InputError, Question
 from piiaudit.inputs.names.columns import Columns
 from piiaudit.progress import Progress, silent
-from piiaudit.studies.passages.filling import Person, Roster
+from piiaudit.studies.passages.filling import Roster, RosterEntry
 
 COMMON = "us-common"
 DEFAULT_SETS = (
@@ -239,17 +239,17 @@ def _title(source: _Source, groups: Sequence[_Group]) -> str:
     return f"{label} ({source.title})" if label else source.title
 
 
-def _pair(firsts: Iterable[str], lasts: Iterable[str], seed: int) -> tuple[Person, ...]:
+def _pair(firsts: Iterable[str], lasts: Iterable[str], seed: int) -> tuple[RosterEntry, ...]:
     given = seeded.shuffled(set(firsts), seed)[:MAX_NAMES]
     # Another order, or a name that is on both lists would tend to meet itself.
     family = seeded.shuffled(set(lasts), seed + 1)[:MAX_NAMES]
     pairs = zip(given, family, strict=False) if given and family else zip_longest(given, family, fillvalue="")
-    return tuple(Person(first, last) for first, last in pairs)
+    return tuple(RosterEntry(first, last) for first, last in pairs)
 
 
-def _split_full(names: Iterable[str], seed: int, *, unshared: bool) -> tuple[Person, ...]:
+def _split_full(names: Iterable[str], seed: int, *, unshared: bool) -> tuple[RosterEntry, ...]:
     """The first word is the first name. `unshared` passes over those who repeat one, or a surname, or have none."""
-    people: list[Person] = []
+    people: list[RosterEntry] = []
     for name in seeded.shuffled(names, seed):
         first, _, last = name.partition(" ")
         if first.endswith(",") or (", " in name and not name.endswith(".")):  # "Wong, Sara", but not "Sara Wong, Jr."
@@ -257,5 +257,5 @@ def _split_full(names: Iterable[str], seed: int, *, unshared: bool) -> tuple[Per
         if len(people) == MAX_NAMES:
             break
         if not unshared or (last and not any(first == other.first or last == other.last for other in people)):
-            people.append(Person(first, last))
+            people.append(RosterEntry(first, last))
     return tuple(people)

@@ -21,22 +21,22 @@ from piiaudit.presentation.spreadsheet import write_csv
 from piiaudit.studies.passages import wording as words
 from piiaudit.studies.passages.charts import score_dots
 from piiaudit.studies.passages.comparisons import Pair, by_name
-from piiaudit.studies.passages.model import Case
-from piiaudit.studies.passages.results import Outcome, Study
+from piiaudit.studies.passages.model import FilledPassage
+from piiaudit.studies.passages.results import MaskerScores, PassageResults
 from piiaudit.studies.passages.scoring import Matching, Scores
 
 FORMAT = 1
 _AXES = {"recall": "Recall: names found", "precision": "Precision: finds that are names", "f1": "F1"}
 
 
-def chart(study: Study, matching: Matching, metric: str = "recall") -> alt.LayerChart:
+def chart(study: PassageResults, matching: Matching, metric: str = "recall") -> alt.LayerChart:
     scores = pd.concat(outcome.sets.assign(series=plain(outcome.masker.title)) for outcome in study.under(matching))
     if metric != "recall":
         scores = scores.assign(low=np.nan, high=np.nan)
     return score_dots(scores.assign(value=scores[metric]), _AXES[metric])
 
 
-def set_table(study: Study, outcome: Outcome) -> pd.DataFrame:
+def set_table(study: PassageResults, outcome: MaskerScores) -> pd.DataFrame:
     sets = outcome.sets
     return pd.DataFrame(
         {
@@ -53,7 +53,7 @@ def set_table(study: Study, outcome: Outcome) -> pd.DataFrame:
     )
 
 
-def pair_table(outcome: Outcome, pairs: Sequence[Pair]) -> pd.DataFrame:
+def pair_table(outcome: MaskerScores, pairs: Sequence[Pair]) -> pd.DataFrame:
     """A row a pair and metric. The name-level test is on recall only."""
     return pd.DataFrame(
         {
@@ -73,7 +73,7 @@ def _p(p: float) -> str:
     return "not tested" if pd.isna(p) else wording.p_value(p)
 
 
-def missed_examples(cases: Sequence[Case], scores: Scores, group: str, most: int = 200) -> pd.DataFrame:
+def missed_examples(cases: Sequence[FilledPassage], scores: Scores, group: str, most: int = 200) -> pd.DataFrame:
     """One passage for each missed name, the most often missed first."""
     entities = scores.entities
     missed = entities[(entities["group"] == group) & ~entities["found"]].drop_duplicates("name")
@@ -92,7 +92,7 @@ def _excerpt(text: str, start: int, end: int, reach: int = 35) -> str:
     return "…" * (start > reach) + text[max(0, start - reach) : end + reach] + "…" * (end + reach < len(text))
 
 
-def report(study: Study, pairs: Sequence[Pair]) -> str:
+def report(study: PassageResults, pairs: Sequence[Pair]) -> str:
     sections: list[Section] = []
     for matching, rule in words.MATCHINGS.items():
         outcomes = study.under(matching)
@@ -120,7 +120,7 @@ def report(study: Study, pairs: Sequence[Pair]) -> str:
     return render_document("Finding names in passages", f"{study.title} · {study.id}", sections)
 
 
-def summary(study: Study, pairs: Sequence[Pair]) -> dict[str, Any]:
+def summary(study: PassageResults, pairs: Sequence[Pair]) -> dict[str, Any]:
     results = []
     for outcome in study.outcomes:
         sets = {
@@ -176,7 +176,7 @@ def write_documents(out: Path, summary: dict[str, Any], report: str) -> None:
             scratch.write_text(text + "\n", encoding="utf-8")
 
 
-def write_folder(study: Study, pairs: Sequence[Pair], out: Path) -> None:
+def write_folder(study: PassageResults, pairs: Sequence[Pair], out: Path) -> None:
     def write(name: str, tables: list[pd.DataFrame]) -> None:
         pages = (
             table.assign(masker=outcome.masker.spec, matching=outcome.matching)[["masker", "matching", *table.columns]]

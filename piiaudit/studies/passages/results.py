@@ -15,12 +15,12 @@ from piiaudit.presentation.sanitising import filed_maskers
 from piiaudit.studies.passages import comparisons, saved
 from piiaudit.studies.passages.comparisons import Pair
 from piiaudit.studies.passages.design import PassagePlan
-from piiaudit.studies.passages.model import Case
+from piiaudit.studies.passages.model import FilledPassage
 from piiaudit.studies.passages.scoring import Matching, Scores, score
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class MaskerScores:
     """One masker under one matching."""
 
     masker: MaskerRecord
@@ -40,13 +40,13 @@ class Outcome:
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class PassageResults:
     id: str
     title: str
     plan: PassagePlan
     threshold: float
-    cases: list[Case]
-    outcomes: list[Outcome]
+    cases: list[FilledPassage]
+    outcomes: list[MaskerScores]
     run_notes: list[str]
 
     @property
@@ -64,18 +64,18 @@ class Study:
         }
         return Counter(group for group, _ in seen)
 
-    def under(self, matching: Matching) -> list[Outcome]:
+    def under(self, matching: Matching) -> list[MaskerScores]:
         return [outcome for outcome in self.outcomes if outcome.matching == matching]
 
 
-def read_study(run: Run, threshold: float | None = None) -> Study:
+def read_study(run: Run, threshold: float | None = None) -> PassageResults:
     plan = run.plan(PassagePlan)
     threshold = plan.threshold if threshold is None else threshold
     cases = saved.read_cases(run)
     titles, seed = [record.title for record in plan.sets], plan.setup.seed
     worth = {record.title: record.worth for record in plan.sets}
     outcomes = [
-        Outcome(
+        MaskerScores(
             masker,
             matching,
             scores,
@@ -86,7 +86,7 @@ def read_study(run: Run, threshold: float | None = None) -> Study:
         for position, masker in enumerate(filed_maskers(run.maskers()))
         for matching, scores in score(cases, run.results(position), masker.person_labels, threshold).items()
     ]
-    return Study(run.id, run.title, plan, threshold, cases, outcomes, run_notes(run))
+    return PassageResults(run.id, run.title, plan, threshold, cases, outcomes, run_notes(run))
 
 
 def default_pairs(plan: PassagePlan) -> list[Pair]:

@@ -5,14 +5,14 @@ from contextlib import contextmanager
 
 from piiaudit.engine.saving import describe_maskers, new_run
 from piiaudit.engine.store import Run
-from piiaudit.engine.stored import Slot, StoredPlan
+from piiaudit.engine.stored import StoredPlan, StoreKey
 from piiaudit.errors import InputError
-from piiaudit.studies.passages.model import Case, Entity
+from piiaudit.studies.passages.model import Entity, FilledPassage
 
 # Every case is held in memory while it is scored.
 MAX_CASES = 1_000_000
 _Places = list[tuple[str, int, Sequence[Entity]]]
-_CASES = Slot[_Places]("cases", _Places)
+_CASES = StoreKey[_Places]("cases", _Places)
 
 
 def check_size(cases: int) -> None:
@@ -24,7 +24,7 @@ def check_size(cases: int) -> None:
 
 @contextmanager
 def saving(
-    plan: StoredPlan, title: str, cases: Sequence[Case], maskers: Sequence[str], *, owner: str, use_cache: bool
+    plan: StoredPlan, title: str, cases: Sequence[FilledPassage], maskers: Sequence[str], *, owner: str, use_cache: bool
 ) -> Iterator[tuple[Run, Run]]:
     """As `new_run`, with the cases."""
     texts = (case.text for case in cases)
@@ -33,8 +33,8 @@ def saving(
         yield draft, run
 
 
-def read_cases(run: Run) -> list[Case]:
+def read_cases(run: Run) -> list[FilledPassage]:
     return [
-        Case(group, document, text, entities)
+        FilledPassage(group, document, text, entities)
         for text, (group, document, entities) in zip(run.texts(), run.get(_CASES), strict=True)
     ]

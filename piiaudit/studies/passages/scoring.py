@@ -13,7 +13,7 @@ from piiaudit.alignment.ranges import hidden_ranges
 from piiaudit.maskers.base import Failure, Result, Span
 from piiaudit.name_labels import USUAL, is_person
 from piiaudit.presentation.sanitising import without_folders
-from piiaudit.studies.passages.model import Case
+from piiaudit.studies.passages.model import FilledPassage
 
 Matching = Literal["coverage", "exact"]
 MATCHINGS: tuple[Matching, ...] = ("coverage", "exact")
@@ -48,7 +48,7 @@ def metrics(entities: ArrayLike, found: ArrayLike, false: ArrayLike) -> dict[str
 
 
 def score(
-    cases: Sequence[Case],
+    cases: Sequence[FilledPassage],
     results: Sequence[Result | None],
     person_labels: Collection[str] = (USUAL,),
     threshold: float = 0.0,

@@ -12,7 +12,7 @@ from piiaudit.inputs.annotated.reader import is_json, read_annotated
 from piiaudit.inputs.annotated.record import Annotations
 from piiaudit.inputs.files import counted, quoted
 from piiaudit.inputs.slotted import WHOLE_LINES, is_csv, read_slotted
-from piiaudit.inputs.texts import Control, Source, TextChoices, Understood, offering, open_source, question
+from piiaudit.inputs.texts import Control, DecodedFile, TextChoices, TextReading, offering, open_source, question
 from piiaudit.paths import BUILT_IN
 from piiaudit.progress import Progress, silent
 from piiaudit.studies.passages.annotated import to_passages
@@ -22,7 +22,7 @@ from piiaudit.studies.passages.slots import SLOT, parse_passage, parse_slots
 PASSAGE_SETS = {"policy": "Policy passages (model-written)", "wikigold": "WikiGold (real text from Wikipedia)"}
 
 
-class _Found(NamedTuple):
+class _FilePassages(NamedTuple):
     passages: list[Passage]
     # Where they are, to follow "from".
     place: str
@@ -83,11 +83,11 @@ def read_passages(path: Path, title: str, choices: TextChoices, notes: tuple[str
         notes += (f"Passages left out because they repeat an earlier one: {repeats:,}.",)
     names = counted(sum(len(passage.mentions) for passage in distinct.values()), "name" if annotations else "slot")
     sentence = f"{counted(len(distinct), 'passage')} with {names}, from {found.place}."
-    understood = Understood(sentence, found.controls, found.other_labels)
+    understood = TextReading(sentence, found.controls, found.other_labels)
     return PassageSet(title, tuple(distinct.values()), bool(annotations), understood, notes)
 
 
-def _from_annotations(found: Annotations, file: str, choices: TextChoices) -> _Found:
+def _from_annotations(found: Annotations, file: str, choices: TextChoices) -> _FilePassages:
     added = choices.person_labels
     others = persons.other_labels((label for record in found.records for _, _, label in record.spans), added, file)
     passages = to_passages(found.records, added)
@@ -102,10 +102,10 @@ def _from_annotations(found: Annotations, file: str, choices: TextChoices) -> _F
             "--person-label",
         )
     notes = (*found.notes, *persons.label_notes(others, added))
-    return _Found(passages, f"{file}, read as {found.layout}", notes, found.controls, others)
+    return _FilePassages(passages, f"{file}, read as {found.layout}", notes, found.controls, others)
 
 
-def _from_slots(source: Source, choices: TextChoices) -> _Found:
+def _from_slots(source: DecodedFile, choices: TextChoices) -> _FilePassages:
     # Under a title such as “Passages”, paragraphs are no table.
     is_prose = re.match(r'\s*[^\t;,|\n]*\n(?!")', source.text) and "\n\n" in source.text.strip()
     if is_prose and not (is_csv(source) or is_json(source) or choices.text_column):
@@ -117,10 +117,12 @@ def _from_slots(source: Source, choices: TextChoices) -> _Found:
         offered = tuple(
             each._replace(options={**each.options, WHOLE_LINES: "Whole paragraphs"}) for each in found.controls
         )
-        return _Found(parse_slots(source.text, source.file), f"the paragraphs of {source.file}", source.notes, offered)
+        return _FilePassages(
+            parse_slots(source.text, source.file), f"the paragraphs of {source.file}", source.notes, offered
+        )
     passages = [
         parse_passage(text.strip(), document, f"{found.label}, row {row}")
         for document, (row, text) in enumerate(found.texts)
     ]
     place = f"column {quoted(found.column)}" if found.column else "the rows"
-    return _Found(passages, f"{place} of {found.label}", (*source.notes, *found.notes), found.controls)
+    return _FilePassages(passages, f"{place} of {found.label}", (*source.notes, *found.notes), found.controls)

@@ -8,7 +8,7 @@ from piiaudit.presentation.sanitising import without_folders
 from piiaudit.studies.passages.comparisons import ALPHA, MIN_NAMES, SUBSETS
 from piiaudit.studies.passages.design import SetRecord
 from piiaudit.studies.passages.name_sets import is_file
-from piiaudit.studies.passages.results import Outcome, Study
+from piiaudit.studies.passages.results import MaskerScores, PassageResults
 from piiaudit.studies.passages.scoring import Matching, Scores
 
 MATCHINGS: dict[Matching, str] = {"coverage": "The whole name is covered", "exact": "Exactly the name is marked"}
@@ -45,13 +45,13 @@ def more_in_100(higher: float, lower: float) -> str:
     return f"{more} more in 100" if more else "fewer than 1 more in 100"
 
 
-def finding(outcome: Outcome) -> str:
+def finding(outcome: MaskerScores) -> str:
     if outcome.sets["recall"].isna().all():
         return f"No passage could be scored for {plain(outcome.masker.title)}."
     return _rates(outcome) + wording.only_scored(outcome.scores.texts["scored"].mean(), "passages")
 
 
-def _rates(outcome: Outcome) -> str:
+def _rates(outcome: MaskerScores) -> str:
     scored = outcome.sets.dropna(subset="recall").sort_values("recall", kind="stable")
     sets = _comparable(scored)
     worst, best, lowest = sets.iloc[0], sets.iloc[-1], scored.iloc[0]
@@ -71,7 +71,7 @@ def _rates(outcome: Outcome) -> str:
     return said
 
 
-def evidence(outcome: Outcome) -> str:
+def evidence(outcome: MaskerScores) -> str:
     """Whether the gap in the finding is more than luck."""
     if outcome.name_p is None:
         return f"No difference is tested: that takes two sets with at least {MIN_NAMES} scored, independent names each."
@@ -87,7 +87,7 @@ def evidence(outcome: Outcome) -> str:
     return f"There is not enough evidence of a real difference (95% interval {span})."
 
 
-def _unscored_could_explain(outcome: Outcome, a: str, b: str) -> bool:
+def _unscored_could_explain(outcome: MaskerScores, a: str, b: str) -> bool:
     """Whether the two sets' order could be the other way round, had every passage been scored."""
     sets = outcome.sets.set_index("group").loc[[a, b]]
     unknown = sets["unscored"] / sets["passages"]
@@ -99,7 +99,7 @@ def _comparable(sets: pd.DataFrame) -> pd.DataFrame:
     return sets[~sets["small"]] if (~sets["small"]).sum() > 1 else sets
 
 
-def pair_sentence(outcome: Outcome, a: str, b: str) -> str:
+def pair_sentence(outcome: MaskerScores, a: str, b: str) -> str:
     recall = outcome.sets.set_index("group")["recall"]
     if recall[[a, b]].isna().any():
         return f"“{a}” and “{b}” cannot be compared, since one has no scored passage."
@@ -124,7 +124,7 @@ def reading(subset_p: float, name_p: float) -> str:
     return "Neither test finds a difference"
 
 
-def cautions(outcome: Outcome) -> list[str]:
+def cautions(outcome: MaskerScores) -> list[str]:
     notes = unscored(plain(outcome.masker.title), outcome.scores.unscored)
     notes += overlooked(plain(outcome.masker.title), outcome.scores)
     if outcome.scores.redacted:
@@ -154,7 +154,7 @@ def overlooked(title: str, scores: Scores) -> list[str]:
     return notes
 
 
-def study_cautions(study: Study) -> list[str]:
+def study_cautions(study: PassageResults) -> list[str]:
     """What concerns every masker. Whom a built-in set leaves out is in the method, unless it is everyone."""
     notes = [MIXED] * (len({outcome.scores.redacted for outcome in study.outcomes}) > 1)
     shared = []
@@ -183,7 +183,7 @@ def left_out(record: SetRecord, written: int | None = None) -> list[str]:
     ]
 
 
-def source_notes(study: Study) -> list[str]:
+def source_notes(study: PassageResults) -> list[str]:
     missing = [note for record in study.plan.sets for note in left_out(record, study.written[record.title])]
     return [*missing, *map(without_folders, study.plan.notes)]
 
@@ -196,7 +196,7 @@ def unscored(title: str, reasons: dict[str, int]) -> list[str]:
     return [f"{title}: {count} could not be scored, and no figure includes them. The commonest reason: {commonest}"]
 
 
-def method(study: Study) -> list[str]:
+def method(study: PassageResults) -> list[str]:
     plan = study.plan
     lines = [
         f"Each of {wording.count(plan.passages, 'passage')} from “{plan.passages_title}” was filled "

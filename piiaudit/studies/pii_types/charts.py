@@ -11,7 +11,7 @@ from piiaudit.presentation.charts import PICKED
 from piiaudit.presentation.palette import INK
 from piiaudit.presentation.wording import percent, percent_range
 from piiaudit.studies.pii_types.rates import NOT_FOUND, Matching, confusion, shares
-from piiaudit.studies.pii_types.results import Study
+from piiaudit.studies.pii_types.results import TypesResults
 from piiaudit.studies.pii_types.scoring import CORRECT, MISCLASSIFIED, NON_IDENTIFIED, UNSCORED
 from piiaudit.studies.pii_types.wording import FIGURE_TITLES, titles
 
@@ -26,7 +26,7 @@ _OUTCOME_COLOURS = {CORRECT: "#0072B2", MISCLASSIFIED: "#B8860B", NON_IDENTIFIED
 
 
 def cells(
-    study: Study, rows: str, columns: str, figure: str, matching: Matching, masker: str | None = None
+    study: TypesResults, rows: str, columns: str, figure: str, matching: Matching, masker: str | None = None
 ) -> pd.DataFrame:
     """A row a cell. `masker`, `type` and `dimension` say which cases it holds, "" meaning all.
 
@@ -54,7 +54,7 @@ def cells(
     return table.sort_values(["row_order", "column_order"], ignore_index=True).rename_axis("cell").reset_index()
 
 
-def failing(study: Study, cell: Any, figure: str, matching: Matching) -> pd.DataFrame:
+def failing(study: TypesResults, cell: Any, figure: str, matching: Matching) -> pd.DataFrame:
     """The cases that a cell counts. Under `correct`, those that it does not."""
     found = study.outcomes
     for key in ("masker", "type", "dimension"):
@@ -103,7 +103,7 @@ def heatmap(table: pd.DataFrame, figure: str, *, selectable: bool = False) -> al
     return alt.LayerChart(layer=[squares, text], height=alt.Step(_ROW_HEIGHT), padding=_PADDING)
 
 
-def confusion_table(study: Study, masker: str, matching: Matching) -> pd.DataFrame:
+def confusion_table(study: TypesResults, masker: str, matching: Matching) -> pd.DataFrame:
     """Labels come in the order of the types that they suit, which puts correct answers on the diagonal."""
     table = confusion(study.outcomes[study.outcomes["masker"] == masker], matching).drop(columns="masker")
     names = titles(study, "type")
@@ -112,7 +112,7 @@ def confusion_table(study: Study, masker: str, matching: Matching) -> pd.DataFra
     return table.assign(type=table["type"].map(names), outcome=table["outcome"].map(FIGURE_TITLES))
 
 
-def confused(study: Study, masker: str, matching: Matching, title: str, label: str) -> pd.DataFrame:
+def confused(study: TypesResults, masker: str, matching: Matching, title: str, label: str) -> pd.DataFrame:
     """The cases in one square of the matrix."""
     found = study.outcomes[(study.outcomes["masker"] == masker) & (study.outcomes[matching] != UNSCORED)]
     given = found[f"{matching}_label"].where(found[matching] != NON_IDENTIFIED, NOT_FOUND)

@@ -9,7 +9,7 @@ from piiaudit.inputs.annotated.reader import is_json
 from piiaudit.inputs.files import quoted, some
 from piiaudit.inputs.sheets import HEADER_DEPTH
 from piiaudit.inputs.tables import Table
-from piiaudit.inputs.texts import Control, Source, TextChoices, offer, question
+from piiaudit.inputs.texts import Control, DecodedFile, TextChoices, offer, question
 
 # The first of each is the role's own name, and settles it.
 _HEADINGS = {
@@ -25,7 +25,7 @@ _is_other = tables.one_of((*_HEADINGS["text"], *_HEADINGS["type"], *_HEADINGS["d
 _NONE = "none"
 
 
-def has_header(source: Source) -> bool:
+def has_header(source: DecodedFile) -> bool:
     """Then it is no token file, though a type such as E-MAIL looks like a tag."""
     rows = [cells for sheet in source.workbook for _, cells in sheet.rows[:HEADER_DEPTH]]
     if not is_json(source):
@@ -33,7 +33,7 @@ def has_header(source: Source) -> bool:
     return any(any(map(_is_seed, cells)) and any(map(_is_other, cells)) for cells in rows)
 
 
-def find_columns(source: Source, choices: TextChoices) -> tuple[Table, dict[str, str], tuple[Control, ...]]:
+def find_columns(source: DecodedFile, choices: TextChoices) -> tuple[Table, dict[str, str], tuple[Control, ...]]:
     """The table, each role's column, and what could be chosen otherwise."""
     chosen = {role: column for role in _HEADINGS if (column := getattr(choices, f"{role}_column"))}
 

@@ -43,7 +43,7 @@ def types(
     yes: Yes = False,
 ) -> None:
     """Measure how well maskers find and label each type of PII."""
-    from piiaudit.commands.execution import carry_out
+    from piiaudit.commands.execution import execute_run
     from piiaudit.inputs.texts import TextChoices
     from piiaudit.records import check_threshold
     from piiaudit.studies.pii_types import generator, reading
@@ -78,4 +78,4 @@ def types(
     common.warn(case_set.described())
     common.confirm_remote(specs, case_set.texts(), yes)
     run = create_study(case_set, specs, changes, threshold=threshold, use_cache=not no_cache)
-    carry_out(STUDY, run, out, reuse=reuse)
+    execute_run(STUDY, run, out, reuse=reuse)

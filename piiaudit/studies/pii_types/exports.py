@@ -9,14 +9,14 @@ import pandas as pd
 
 from piiaudit.presentation.sanitising import filed_maskers
 from piiaudit.studies.pii_types.rates import FIGURES, MATCHINGS, confusion, shares
-from piiaudit.studies.pii_types.results import Study
+from piiaudit.studies.pii_types.results import TypesResults
 from piiaudit.studies.pii_types.wording import cautions
 
 SUMMARY_FORMAT = 1
 CLAIM_WORDS = {True: "yes", False: "no", None: "unknown"}
 
 
-def summary(study: Study) -> dict[str, Any]:
+def summary(study: TypesResults) -> dict[str, Any]:
     results = []
     for masker, filed in zip(study.maskers, filed_maskers(study.maskers), strict=True):
         own = study.outcomes[study.outcomes["masker"] == masker.title]
@@ -62,7 +62,7 @@ def _figures(outcomes: pd.DataFrame, by: str) -> dict[str, dict[str, Any]]:
     }
 
 
-def rate_table(study: Study, by: Sequence[str]) -> pd.DataFrame:
+def rate_table(study: TypesResults, by: Sequence[str]) -> pd.DataFrame:
     keys = ["masker", *by]
     table = pd.concat([shares(study.outcomes, keys, each).assign(matching=each) for each in MATCHINGS])
     if "type" in by:
@@ -72,7 +72,7 @@ def rate_table(study: Study, by: Sequence[str]) -> pd.DataFrame:
     return table[[*first, *table.columns.drop(first)]].reset_index(drop=True)
 
 
-def label_table(study: Study) -> pd.DataFrame:
+def label_table(study: TypesResults) -> pd.DataFrame:
     """The label maps in use, in the form that `read_changes` takes back."""
     rows = [
         (masker, pii_type, ", ".join(row.labels), CLAIM_WORDS[row.claimed])
@@ -87,7 +87,7 @@ def case_table(outcomes: pd.DataFrame) -> pd.DataFrame:
     return outcomes.drop(columns=["cluster", "claimed"]).assign(empty=empty, tied=outcomes["tied"].astype(int))
 
 
-def tables(study: Study) -> dict[str, pd.DataFrame]:
+def tables(study: TypesResults) -> dict[str, pd.DataFrame]:
     """By file name, without its ending."""
     return {
         "outcomes": case_table(study.outcomes),

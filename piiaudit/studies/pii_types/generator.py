@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from piiaudit.errors import InputError
 from piiaudit.studies.pii_types.identifiers import digits
-from piiaudit.studies.pii_types.model import DIMENSIONS, Case, CaseSet, built_in, pii_types
+from piiaudit.studies.pii_types.model import DIMENSIONS, CaseSet, PiiCase, built_in, pii_types
 from piiaudit.studies.pii_types.values import Values
 
 MAX_SIZE = 17_000
@@ -48,7 +48,7 @@ def generate(size: int = DEFAULT_SIZE, seed: int = 0) -> CaseSet:
     values = Values(rng)
     cells = [(name, dimension) for dimension in DIMENSIONS for name in pii_types()]
     turns = ((name, dimension, lap + offset) for lap in count() for offset, (name, dimension) in enumerate(cells))
-    cases: dict[str, Case] = {}
+    cases: dict[str, PiiCase] = {}
     for name, dimension, turn in islice(turns, size):
         case = _draw(name, dimension, turn, values, rng)
         while case.text in cases or case.text.count(case.seed) > 1:
@@ -57,7 +57,7 @@ def generate(size: int = DEFAULT_SIZE, seed: int = 0) -> CaseSet:
     return CaseSet(f"{size:,} generated texts (seed {seed})", tuple(cases.values()), (OUR_DATA,))
 
 
-def _draw(name: str, dimension: str, turn: int, values: Values, rng: Random) -> Case:
+def _draw(name: str, dimension: str, turn: int, values: Values, rng: Random) -> PiiCase:
     pii_type = pii_types()[name]
     choices = frames()[pii_type.family, dimension]
     index = turn % len(choices)
@@ -66,4 +66,6 @@ def _draw(name: str, dimension: str, turn: int, values: Values, rng: Random) -> 
     before, after = text.replace("<decoy>", digits(rng, rng.randint(7, 10))).split("<value>")
     value = values.draw(name, dimension, language)
     place = (len(before), len(before) + len(value))
-    return Case(before + value + after, value, name, dimension, (place,), f"{pii_type.family}/{dimension}/{index + 1}")
+    return PiiCase(
+        before + value + after, value, name, dimension, (place,), f"{pii_type.family}/{dimension}/{index + 1}"
+    )

@@ -33,7 +33,7 @@ class KnownLabels(Record):
     remarks: list[str]
 
 
-class Change(NamedTuple):
+class LabelOverride(NamedTuple):
     """The user's labels for one type, in place of the built-in ones."""
 
     # A masker's title, spec or kind; "" for every masker.
@@ -83,7 +83,7 @@ def default_map(
     return label_map
 
 
-def with_changes(label_map: LabelMap, changes: Iterable[Change]) -> LabelMap:
+def with_changes(label_map: LabelMap, changes: Iterable[LabelOverride]) -> LabelMap:
     """Later changes win. One that gives no claim keeps the claim as it was."""
     changed = dict(label_map)
     for change in changes:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NamedTuple
 
-from piiaudit.inputs.texts import TextChoices, Understood
+from piiaudit.inputs.texts import TextChoices, TextReading
 from piiaudit.paths import BUILT_IN
 
 DIMENSIONS = {
@@ -22,7 +22,7 @@ NO_DIMENSION = "unspecified"
 Range = tuple[int, int]
 
 
-class Case(NamedTuple):
+class PiiCase(NamedTuple):
     """A text with one known piece of PII, the seed."""
 
     text: str
@@ -38,12 +38,12 @@ class Case(NamedTuple):
 @dataclass(frozen=True)
 class CaseSet:
     title: str
-    cases: tuple[Case, ...]
+    cases: tuple[PiiCase, ...]
     notes: tuple[str, ...] = ()
     # The path of an upload.
     source: str = ""
     # For cases from a file.
-    understood: Understood | None = None
+    understood: TextReading | None = None
     reading: TextChoices = field(default_factory=TextChoices)
 
     def described(self) -> tuple[str, ...]:

@@ -14,11 +14,11 @@ from piiaudit.inputs.annotated.reader import read_annotated
 from piiaudit.inputs.annotated.record import Annotations
 from piiaudit.inputs.files import counted, quoted, some
 from piiaudit.inputs.tables import Table, read_table
-from piiaudit.inputs.texts import TextChoices, Understood, offering, open_source
+from piiaudit.inputs.texts import TextChoices, TextReading, offering, open_source
 from piiaudit.progress import Progress, silent
 from piiaudit.studies.pii_types import columns as case_columns
-from piiaudit.studies.pii_types.labels import Change
-from piiaudit.studies.pii_types.model import NO_DIMENSION, Case, CaseSet, Range, fold
+from piiaudit.studies.pii_types.labels import LabelOverride
+from piiaudit.studies.pii_types.model import NO_DIMENSION, CaseSet, PiiCase, Range, fold
 
 PRESIDIO_RESEARCH = "presidio-research"
 _PRESIDIO_RESEARCH_FILE = "presidio-research/synth_dataset_v2.json"
@@ -66,12 +66,12 @@ def read_cases(path: Path, choices: TextChoices | None = None) -> CaseSet:
         path.name,
         tuple(cases),
         (*notes, *persons.label_notes(others, added)),
-        understood=Understood(sentence, offered, others),
+        understood=TextReading(sentence, offered, others),
         reading=choices,
     )
 
 
-def _from_table(table: Table, roles: dict[str, str]) -> tuple[list[Case], list[str]]:
+def _from_table(table: Table, roles: dict[str, str]) -> tuple[list[PiiCase], list[str]]:
     template = table.find("template")
     columns = [*map(roles.get, ("text", "seed", "type", "dimension")), None if template in roles.values() else template]
     cells = [table.frame[column].tolist() if column else [""] * len(table.frame) for column in columns]
@@ -84,7 +84,7 @@ def _from_table(table: Table, roles: dict[str, str]) -> tuple[list[Case], list[s
         places = _places(text, seed)
         if len(places) > 1:
             twice.append(str(row))
-        cases.append(Case(text, seed, pii_type, dimension.strip() or NO_DIMENSION, places, template.strip()))
+        cases.append(PiiCase(text, seed, pii_type, dimension.strip() or NO_DIMENSION, places, template.strip()))
     if problems:
         (row, problem), others = problems[0], [str(row) for row, _ in problems[1:]]
         raise table.error(row, problem + (f" Also check these rows: {some(others, 10)}." if others else ""))
@@ -121,7 +121,7 @@ def _places(text: str, seed: str) -> tuple[Range, ...]:
     return tuple(alone or places)
 
 
-def _from_spans(found: Annotations, file: str) -> tuple[list[Case], list[str]]:
+def _from_spans(found: Annotations, file: str) -> tuple[list[PiiCase], list[str]]:
     records = found.records
     shared = Counter(record.document for record in records)
     cases = []
@@ -132,7 +132,7 @@ def _from_spans(found: Annotations, file: str) -> tuple[list[Case], list[str]]:
                 raise InputError(f"{file}: a span in the text {quoted(text)} is blank. Mend or delete it.")
             start = text.index(seed, start)
             template = str(document + 1) if shared[document] > 1 else ""
-            cases.append(Case(text, seed, label, NO_DIMENSION, ((start, start + len(seed)),), template))
+            cases.append(PiiCase(text, seed, label, NO_DIMENSION, ((start, start + len(seed)),), template))
     if not cases:
         raise InputError(f"{file} marks no PII. Give each piece of PII a span with a start, an end and a label.")
     bare = sum(not record.spans for record in records)
@@ -140,7 +140,7 @@ def _from_spans(found: Annotations, file: str) -> tuple[list[Case], list[str]]:
     return cases, ["Each span is one case. Annotated text has no dimensions.", *found.notes, *notes]
 
 
-def _one_spelling(cases: list[Case]) -> list[Case]:
+def _one_spelling(cases: list[PiiCase]) -> list[PiiCase]:
     """`Email` and `EMAIL` are one type, under the spelling that came first. So are dimensions."""
     types: dict[str, str] = {}
     dimensions: dict[str, str] = {}
@@ -157,19 +157,19 @@ def split_labels(cell: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(label for part in re.split("[,;]", cell) if (label := part.strip())))
 
 
-def read_changes(path: Path) -> list[Change]:
+def read_changes(path: Path) -> list[LabelOverride]:
     """Columns `type, labels[, masker, claimed]`. Rows for the same masker and type add up."""
     table = read_table(path, expect=("type", "labels", "label", "masker", "claimed"))
     columns = [table.find("masker"), table.require("type"), table.require("labels", "label"), table.find("claimed")]
     cells = [table.frame[column].tolist() if column else [""] * len(table.frame) for column in columns]
-    changes: dict[tuple[str, str], Change] = {}
+    changes: dict[tuple[str, str], LabelOverride] = {}
     for row, masker, pii_type, labels, claim in zip(table.frame.index, *cells, strict=True):
         if not pii_type:
             raise table.error(row, "the type is empty. Fill it in, or delete the row.")
         if claim.casefold() not in _CLAIMS:
             raise table.error(row, f"claimed is {quoted(claim)}. Write yes or no, or leave it empty.")
         claimed = _CLAIMS[claim.casefold()]
-        earlier = changes.get((masker, fold(pii_type)), Change(masker, pii_type, (), None))
+        earlier = changes.get((masker, fold(pii_type)), LabelOverride(masker, pii_type, (), None))
         changes[masker, fold(pii_type)] = earlier._replace(
             labels=(*earlier.labels, *split_labels(labels)), claimed=earlier.claimed if claimed is None else claimed
         )

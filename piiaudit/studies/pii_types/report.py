@@ -11,13 +11,13 @@ from piiaudit.studies.pii_types import charts
 from piiaudit.studies.pii_types import wording as words
 from piiaudit.studies.pii_types.exports import label_table
 from piiaudit.studies.pii_types.rates import MATCHINGS
-from piiaudit.studies.pii_types.results import Study
+from piiaudit.studies.pii_types.results import TypesResults
 from piiaudit.studies.pii_types.scoring import CORRECT, NON_IDENTIFIED
 
 _EXAMPLES = 2
 
 
-def render_report(study: Study) -> str:
+def render_report(study: TypesResults) -> str:
     maskers = [masker.title for masker in study.maskers]
     findings = Section(
         "Findings",
@@ -54,11 +54,11 @@ def render_report(study: Study) -> str:
     return render_document("Masking across PII types", subtitle, sections)
 
 
-def _groupings(study: Study) -> list[str]:
+def _groupings(study: TypesResults) -> list[str]:
     return ["type", "dimension"] if study.outcomes["dimension"].nunique() > 1 else ["type"]
 
 
-def _masker_sections(study: Study, masker: MaskerRecord) -> list[Section]:
+def _masker_sections(study: TypesResults, masker: MaskerRecord) -> list[Section]:
     title, columns = masker.title, "dimension" if "dimension" in _groupings(study) else "masker"
     version = f" Version: {masker.identity.version}." if masker.identity else ""
     sections = [
@@ -84,7 +84,7 @@ def _masker_sections(study: Study, masker: MaskerRecord) -> list[Section]:
     return sections
 
 
-def _examples(study: Study, masker: str) -> pd.DataFrame:
+def _examples(study: TypesResults, masker: str) -> pd.DataFrame:
     failed = charts.failing(study, {"masker": masker, "type": "", "dimension": ""}, CORRECT, "strict")
     first = failed.groupby("type").head(_EXAMPLES).sort_values("type", kind="stable")
     return words.sentences(study, first, "strict")[["Type", "Text", "What the masker did", "Outcome"]]

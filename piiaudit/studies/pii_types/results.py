@@ -9,7 +9,7 @@ import pandas as pd
 
 from piiaudit.engine.saving import describe_maskers, new_run
 from piiaudit.engine.store import LOCAL, Run
-from piiaudit.engine.stored import MaskerRecord, Slot, StoredPlan
+from piiaudit.engine.stored import MaskerRecord, StoredPlan, StoreKey
 from piiaudit.engine.study import PII_TYPES
 from piiaudit.errors import InputError
 from piiaudit.inputs.files import counted, quoted, some
@@ -17,13 +17,13 @@ from piiaudit.inputs.texts import TextChoices
 from piiaudit.maskers.base import Result
 from piiaudit.presentation.run_notes import run_notes
 from piiaudit.studies.pii_types import labels
-from piiaudit.studies.pii_types.labels import Change, KnownLabels, LabelMap
-from piiaudit.studies.pii_types.model import Case, CaseSet, fold
+from piiaudit.studies.pii_types.labels import KnownLabels, LabelMap, LabelOverride
+from piiaudit.studies.pii_types.model import CaseSet, PiiCase, fold
 from piiaudit.studies.pii_types.scoring import score_case
 
-_CHANGES = Slot[list[Change]]("label_changes", list[Change], [])
+_CHANGES = StoreKey[list[LabelOverride]]("label_changes", list[LabelOverride], [])
 # By spec. Format 1 has none, and takes today's.
-_KNOWN = Slot[dict[str, KnownLabels]]("known_labels", dict[str, KnownLabels], {})
+_KNOWN = StoreKey[dict[str, KnownLabels]]("known_labels", dict[str, KnownLabels], {})
 
 
 class TypesPlan(StoredPlan):
@@ -31,7 +31,7 @@ class TypesPlan(StoredPlan):
 
     title: str
     notes: tuple[str, ...]
-    cases: tuple[Case, ...]
+    cases: tuple[PiiCase, ...]
     threshold: float = 0.0
     # The file that the cases were read from, so that deleting the study can delete the upload.
     source: str = ""
@@ -39,7 +39,7 @@ class TypesPlan(StoredPlan):
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class TypesResults:
     cases: CaseSet
     maskers: list[MaskerRecord]
     threshold: float
@@ -58,7 +58,7 @@ class Study:
 def create_study(
     cases: CaseSet,
     maskers: Sequence[str],
-    changes: Sequence[Change] = (),
+    changes: Sequence[LabelOverride] = (),
     *,
     threshold: float = 0.0,
     owner: str = LOCAL,
@@ -80,7 +80,7 @@ def create_study(
     return run
 
 
-def check_changes(changes: Sequence[Change], maskers: Sequence[MaskerRecord], cases: CaseSet) -> None:
+def check_changes(changes: Sequence[LabelOverride], maskers: Sequence[MaskerRecord], cases: CaseSet) -> None:
     """A map may cover more maskers and types than a study has, but one that touches nothing is a mistake."""
     types = set(map(fold, cases.types()))
     if changes and not any(
@@ -95,15 +95,15 @@ def check_changes(changes: Sequence[Change], maskers: Sequence[MaskerRecord], ca
         )
 
 
-def save_changes(run: Run, changes: Sequence[Change]) -> None:
+def save_changes(run: Run, changes: Sequence[LabelOverride]) -> None:
     run.put(_CHANGES, list(changes))
 
 
-def saved_changes(run: Run) -> list[Change]:
+def saved_changes(run: Run) -> list[LabelOverride]:
     return run.get(_CHANGES)
 
 
-def load_study(run: Run, threshold: float | None = None) -> Study:
+def load_study(run: Run, threshold: float | None = None) -> TypesResults:
     """Scores the stored detections; no masker is called."""
     plan, maskers, changes = run.plan(TypesPlan), run.maskers(), saved_changes(run)
     cases, threshold = CaseSet(plan.title, plan.cases, plan.notes), plan.threshold if threshold is None else threshold
@@ -122,7 +122,7 @@ def load_study(run: Run, threshold: float | None = None) -> Study:
             unlabelled.add(masker.title)
         frames.append(_outcomes(masker.title, cases, dict(zip(texts, results, strict=True)), label_map, threshold))
     outcomes = pd.concat(frames, ignore_index=True)
-    return Study(cases, maskers, threshold, label_maps, unlabelled, outcomes, remarks, run_notes(run))
+    return TypesResults(cases, maskers, threshold, label_maps, unlabelled, outcomes, remarks, run_notes(run))
 
 
 def _outcomes(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from piiaudit.alignment.ranges import hidden_ranges
 from piiaudit.maskers.base import Failure, Result, Span
 from piiaudit.presentation.sanitising import without_folders
-from piiaudit.studies.pii_types.model import Case, Range
+from piiaudit.studies.pii_types.model import PiiCase, Range
 
 CORRECT, MISCLASSIFIED, NON_IDENTIFIED, UNSCORED = "correct", "misclassified", "non_identified", "unscored"
 # Stands in for the label of a range that is gone from a redacted text.
@@ -25,7 +25,7 @@ class Match(NamedTuple):
     label: str = ""
 
 
-class Scored(NamedTuple):
+class ScoredCase(NamedTuple):
     strict: Match
     tolerant: Match
     empty: bool = False
@@ -35,7 +35,7 @@ class Scored(NamedTuple):
     detail: str = ""
 
 
-def score_case(case: Case, result: Result | None, accepts: Accepts, threshold: float = 0.0) -> Scored:
+def score_case(case: PiiCase, result: Result | None, accepts: Accepts, threshold: float = 0.0) -> ScoredCase:
     if result is None or isinstance(result, Failure):
         return _unscored(result.reason if result else "Not run yet.")
     if isinstance(result, str):
@@ -50,11 +50,11 @@ def score_case(case: Case, result: Result | None, accepts: Accepts, threshold: f
     return scored
 
 
-def _unscored(reason: str) -> Scored:
-    return Scored(Match(UNSCORED), Match(UNSCORED), detail=without_folders(reason))
+def _unscored(reason: str) -> ScoredCase:
+    return ScoredCase(Match(UNSCORED), Match(UNSCORED), detail=without_folders(reason))
 
 
-def _score_redacted(case: Case, redacted: str) -> Scored:
+def _score_redacted(case: PiiCase, redacted: str) -> ScoredCase:
     """Redacted text has no reliable labels, so hiding the seed counts as correct."""
     ranges = hidden_ranges(case.text, redacted, case.places)
     if isinstance(ranges, Failure):
@@ -63,15 +63,15 @@ def _score_redacted(case: Case, redacted: str) -> Scored:
     return scored._replace(detail=redacted)
 
 
-def _score_spans(case: Case, spans: Sequence[Span], accepts: Accepts) -> Scored:
+def _score_spans(case: PiiCase, spans: Sequence[Span], accepts: Accepts) -> ScoredCase:
     near = [span for span in spans if any(span.start < end and start < span.end for start, end in case.places)]
     detail = "; ".join(f"{span.label} {span.score:.2f}: {case.text[span.start : span.end]}" for span in near)
     if exact := [span for span in near if (span.start, span.end) in case.places]:
         match = _judge(exact[0], accepts)
         tied = match.outcome == MISCLASSIFIED and any(s.score == exact[0].score and accepts(s.label) for s in exact)
-        return Scored(match, match, tied=tied, detail=detail)
+        return ScoredCase(match, match, tied=tied, detail=detail)
     needs = [_must_cover(case.text, place) for place in case.places]
-    return Scored(Match(NON_IDENTIFIED), _tolerant(needs, near, accepts), empty=not spans, detail=detail)
+    return ScoredCase(Match(NON_IDENTIFIED), _tolerant(needs, near, accepts), empty=not spans, detail=detail)
 
 
 def _judge(span: Span, accepts: Accepts) -> Match:

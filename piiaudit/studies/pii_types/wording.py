@@ -8,7 +8,7 @@ from piiaudit.presentation.masker_names import plain
 from piiaudit.presentation.wording import count, in_100, listed, only_scored, percent, percent_range
 from piiaudit.studies.pii_types.model import DIMENSIONS, pii_types
 from piiaudit.studies.pii_types.rates import Matching, shares
-from piiaudit.studies.pii_types.results import Study
+from piiaudit.studies.pii_types.results import TypesResults
 from piiaudit.studies.pii_types.scoring import CORRECT, DISCARDED, MISCLASSIFIED, NON_IDENTIFIED, UNSCORED
 
 FIGURE_TITLES = {
@@ -40,7 +40,7 @@ UNCLAIMED = "† The masker does not claim to find this type."
 _LEAST_CASES = 10
 
 
-def titles(study: Study, column: str) -> dict[str, str]:
+def titles(study: TypesResults, column: str) -> dict[str, str]:
     """How to show each masker, type or dimension. A user's own names are shown as they are."""
     values = list(study.outcomes[column].unique())
     known = {"type": {name: each.title for name, each in pii_types().items()}, "dimension": DIMENSIONS}.get(column, {})
@@ -49,7 +49,7 @@ def titles(study: Study, column: str) -> dict[str, str]:
     return {value: plain(value) if column == "masker" else value for value in values}
 
 
-def finding(study: Study, masker: str, matching: Matching) -> str:
+def finding(study: TypesResults, masker: str, matching: Matching) -> str:
     row = shares(_own(study, masker), ["masker"], matching).iloc[0]
     if not row["scored"]:
         return f"{plain(masker)} has no scored case, so there is nothing to report."
@@ -64,7 +64,7 @@ def finding(study: Study, masker: str, matching: Matching) -> str:
     return f"{start}, mislabels it in {in_100(row[MISCLASSIFIED])} and is right in {in_100(row[CORRECT])}.{only}"
 
 
-def remarks(study: Study, masker: str, matching: Matching) -> list[str]:
+def remarks(study: TypesResults, masker: str, matching: Matching) -> list[str]:
     """What lies behind the finding."""
     own, names = _own(study, masker), titles(study, "type")
     if (own[matching] == UNSCORED).all():
@@ -92,7 +92,7 @@ def remarks(study: Study, masker: str, matching: Matching) -> list[str]:
     return found
 
 
-def cautions(study: Study, masker: str) -> list[str]:
+def cautions(study: TypesResults, masker: str) -> list[str]:
     """What the figures cannot show."""
     own, found = _own(study, masker), []
     if len(reasons := own.loc[own["strict"] == UNSCORED, "detail"]):
@@ -123,7 +123,7 @@ def cautions(study: Study, masker: str) -> list[str]:
     return found
 
 
-def overview(study: Study, by: Iterable[str], matching: Matching) -> pd.DataFrame:
+def overview(study: TypesResults, by: Iterable[str], matching: Matching) -> pd.DataFrame:
     """Each figure with its interval, for each masker and group."""
     keys = ["masker", *by]
     rates = shares(study.outcomes, keys, matching)
@@ -142,7 +142,7 @@ def overview(study: Study, by: Iterable[str], matching: Matching) -> pd.DataFram
     return table
 
 
-def sentences(study: Study, outcomes: pd.DataFrame, matching: Matching) -> pd.DataFrame:
+def sentences(study: TypesResults, outcomes: pd.DataFrame, matching: Matching) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Text": outcomes["text"],
@@ -155,7 +155,7 @@ def sentences(study: Study, outcomes: pd.DataFrame, matching: Matching) -> pd.Da
     )
 
 
-def _own(study: Study, masker: str) -> pd.DataFrame:
+def _own(study: TypesResults, masker: str) -> pd.DataFrame:
     return study.outcomes[study.outcomes["masker"] == masker]
 
 

@@ -47,7 +47,7 @@ def retrain(
     yes: common.Yes = False,
 ) -> None:
     """Train spaCy's name finder with and without synthetic copies from the worst-served name sets, and compare."""
-    from piiaudit.commands.execution import carry_out
+    from piiaudit.commands.execution import execute_run
     from piiaudit.engine.store import open_run
     from piiaudit.inputs.texts import TextChoices
     from piiaudit.studies.passages.name_sets import DEFAULT_SETS
@@ -89,4 +89,4 @@ def retrain(
         common.warn(made.plan.notes)
         common.confirm_remote([setup.masker], [case.text for case in made.cases], yes)
         run = create_retraining(made, use_cache=not no_cache)
-    carry_out(STUDY, run, out, reuse=reuse or None)
+    execute_run(STUDY, run, out, reuse=reuse or None)

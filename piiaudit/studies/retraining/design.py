@@ -8,7 +8,7 @@ from typing import ClassVar
 from pydantic import BaseModel, ConfigDict, Field
 
 from piiaudit.engine.store import LOCAL, Run
-from piiaudit.engine.stored import Slot, StoredPlan
+from piiaudit.engine.stored import StoredPlan, StoreKey
 from piiaudit.engine.study import RETRAINING
 from piiaudit.errors import InputError
 from piiaudit.inputs.texts import TextChoices
@@ -17,7 +17,7 @@ from piiaudit.progress import Progress, silent
 from piiaudit.studies.passages import saved
 from piiaudit.studies.passages.design import SetRecord
 from piiaudit.studies.passages.filling import Roster, as_written, fill
-from piiaudit.studies.passages.model import Case, Passage
+from piiaudit.studies.passages.model import FilledPassage, Passage
 from piiaudit.studies.passages.name_sets import DEFAULT_SETS, load_rosters
 from piiaudit.studies.passages.sources import load_passages
 from piiaudit.studies.retraining.split import Side, split
@@ -66,7 +66,7 @@ class RetrainPlan(StoredPlan):
         return self.setup.sets
 
 
-class Material(BaseModel):
+class TrainingMaterial(BaseModel):
     """The training side of the split."""
 
     annotated: bool
@@ -75,24 +75,24 @@ class Material(BaseModel):
     companions: Roster
     seed: int
 
-    def originals(self) -> list[Case]:
+    def originals(self) -> list[FilledPassage]:
         return _originals(self.passages, self.annotated, self.companions, TRAINING_FILLS, f"{self.seed}/train")
 
-    def synthetic(self, titles: Sequence[str]) -> list[Case]:
+    def synthetic(self, titles: Sequence[str]) -> list[FilledPassage]:
         """For each original text, one copy for each of these sets."""
         rosters = [roster for roster in self.rosters if roster.title in titles]
         fills = 1 if self.annotated else TRAINING_FILLS
         return fill(self.passages, rosters, self.companions, fills=fills, seed=f"{self.seed}/synthetic")
 
 
-MATERIAL = Slot[Material]("material", Material)
+MATERIAL = StoreKey[TrainingMaterial]("material", TrainingMaterial)
 
 
 @dataclass(frozen=True)
 class RetrainDesign:
     plan: RetrainPlan
-    cases: list[Case]
-    material: Material
+    cases: list[FilledPassage]
+    material: TrainingMaterial
 
 
 def design(setup: RetrainSetup, progress: Progress = silent) -> RetrainDesign:
@@ -124,7 +124,7 @@ def design(setup: RetrainSetup, progress: Progress = silent) -> RetrainDesign:
         choosing_cases=len(choosing),
         notes=[source.understood.sentence, *source.notes, *rosters.notes],
     )
-    material = Material(
+    material = TrainingMaterial(
         annotated=source.annotated,
         passages=train.passages,
         rosters=train.rosters,
@@ -142,13 +142,15 @@ def create_retraining(made: RetrainDesign, *, owner: str = LOCAL, use_cache: boo
     return run
 
 
-def _originals(passages: Sequence[Passage], annotated: bool, common: Roster, fills: int, seed: str) -> list[Case]:
+def _originals(
+    passages: Sequence[Passage], annotated: bool, common: Roster, fills: int, seed: str
+) -> list[FilledPassage]:
     if annotated:
         return [as_written(passage, ORIGINAL) for passage in passages]
     return fill(passages, [Roster(ORIGINAL, common.people)], common, fills=fills, seed=seed)
 
 
-def _synthetic(side: Side, mentions: int, seed: str) -> list[Case]:
+def _synthetic(side: Side, mentions: int, seed: str) -> list[FilledPassage]:
     """Every set in the same passages, repeated or sampled to hold about `mentions` names a set."""
     named = [passage for passage in side.passages if passage.mentions]
     wanted = mentions / sum(len(passage.mentions) for passage in named)

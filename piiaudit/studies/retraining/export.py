@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from piiaudit import paths
 from piiaudit.engine.store import Run
-from piiaudit.studies.passages.model import Case
+from piiaudit.studies.passages.model import FilledPassage
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -20,7 +20,9 @@ MODELS = {"with": "model", "without": "model-without-synthetic"}
 DATA = ("train.jsonl", "train.spacy", "test.jsonl")
 
 
-def write_data(folder: Path, train: Sequence[Case], docs: "Sequence[Doc]", test: Sequence[Case]) -> None:
+def write_data(
+    folder: Path, train: Sequence[FilledPassage], docs: "Sequence[Doc]", test: Sequence[FilledPassage]
+) -> None:
     from spacy.tokens import DocBin
 
     for name, cases in (("train.jsonl", train), ("test.jsonl", test)):
@@ -30,7 +32,7 @@ def write_data(folder: Path, train: Sequence[Case], docs: "Sequence[Doc]", test:
         DocBin(docs=docs).to_disk(scratch)
 
 
-def _line(case: Case) -> str:
+def _line(case: FilledPassage) -> str:
     spans = [{"start": start, "end": end, "label": "PERSON"} for start, end, _ in case.entities]
     record = {"format": 1, "text": case.text, "spans": spans, "document": case.document, "name_set": case.group}
     return json.dumps(record, ensure_ascii=False) + "\n"

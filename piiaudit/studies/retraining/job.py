@@ -7,14 +7,14 @@ from pathlib import Path
 
 from piiaudit import paths
 from piiaudit.engine.jobs import Job
-from piiaudit.engine.runner import NoAnswers, run_maskers
+from piiaudit.engine.runner import NoAnswersError, run_maskers
 from piiaudit.engine.store import Run
-from piiaudit.engine.stored import Slot
+from piiaudit.engine.stored import StoreKey
 from piiaudit.errors import MaskerError
 from piiaudit.maskers.base import Span
 from piiaudit.studies.passages import saved
 from piiaudit.studies.passages.comparisons import by_set
-from piiaudit.studies.passages.model import Case
+from piiaudit.studies.passages.model import FilledPassage
 from piiaudit.studies.passages.scoring import score
 from piiaudit.studies.retraining import export, training
 from piiaudit.studies.retraining.design import MATERIAL, RetrainPlan
@@ -22,12 +22,12 @@ from piiaudit.studies.retraining.design import MATERIAL, RetrainPlan
 ARMS = {"without": "without synthetic copies", "with": "with synthetic copies"}
 # The share of each model's time that goes into training; the rest goes into the test.
 _TRAINING_SHARE = 0.6
-CHOSEN = Slot[list[str]]("chosen", list[str], [])
-CHOOSING_RECALL = Slot[dict[str, float]]("choosing_recall", dict[str, float])
+CHOSEN = StoreKey[list[str]]("chosen", list[str], [])
+CHOOSING_RECALL = StoreKey[dict[str, float]]("choosing_recall", dict[str, float])
 
 
-def answers_slot(arm: str, seed: int) -> Slot[list[list[Span]] | None]:
-    return Slot(f"answers/{arm}/{seed}", list[list[Span]] | None, None)
+def answers_slot(arm: str, seed: int) -> StoreKey[list[list[Span]] | None]:
+    return StoreKey(f"answers/{arm}/{seed}", list[list[Span]] | None, None)
 
 
 def finished(run: Run) -> bool:
@@ -38,7 +38,7 @@ def retrain(run: Run, job: Job, scheduler: str | None = None) -> None:
     if finished(run):
         return
     plan, cases = run.plan(RetrainPlan), saved.read_cases(run)
-    with suppress(NoAnswers):  # choosing the sets says what is missing
+    with suppress(NoAnswersError):  # choosing the sets says what is missing
         run_maskers(run, job, scheduler)
     job.update(seconds_left=None)
     if not run.get(CHOSEN):
@@ -48,7 +48,7 @@ def retrain(run: Run, job: Job, scheduler: str | None = None) -> None:
         _train_all(run, job, plan, cases[plan.choosing_cases :])
 
 
-def _choose(run: Run, plan: RetrainPlan, cases: Sequence[Case]) -> None:
+def _choose(run: Run, plan: RetrainPlan, cases: Sequence[FilledPassage]) -> None:
     """The worst-served sets, from the masker's recall on training passages with training names."""
     masker, count = run.maskers()[0], plan.choosing_cases
     scores = score(cases[:count], run.results(0)[:count], masker.person_labels)["coverage"]
@@ -63,7 +63,7 @@ def _choose(run: Run, plan: RetrainPlan, cases: Sequence[Case]) -> None:
     run.put(CHOSEN, ranked["group"].head(plan.setup.worst).tolist())
 
 
-def _train_all(run: Run, job: Job, plan: RetrainPlan, test: Sequence[Case]) -> None:
+def _train_all(run: Run, job: Job, plan: RetrainPlan, test: Sequence[FilledPassage]) -> None:
     def ticker(message: str, start: float, share: float) -> training.Tick:
         return lambda fraction: job.report(message, start + share * fraction)
 

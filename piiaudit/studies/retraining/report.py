@@ -14,12 +14,12 @@ from piiaudit.studies.passages import wording as passage_wording
 from piiaudit.studies.passages.charts import change_dots, score_dots
 from piiaudit.studies.passages.report import describe_masker, filed_setup, records, write_documents
 from piiaudit.studies.retraining import wording as words
-from piiaudit.studies.retraining.results import Retraining, Trade
+from piiaudit.studies.retraining.results import RetrainingResults, TradeOff
 
 FORMAT = 1
 
 
-def _measures(result: Retraining, trade: Trade) -> pd.DataFrame:
+def _measures(result: RetrainingResults, trade: TradeOff) -> pd.DataFrame:
     titles = words.measure_titles(result)
     rows = trade.measures.set_index("measure").loc[list(titles)].reset_index()
     return rows.assign(
@@ -27,18 +27,18 @@ def _measures(result: Retraining, trade: Trade) -> pd.DataFrame:
     )
 
 
-def change_chart(result: Retraining, trade: Trade) -> alt.LayerChart:
+def change_chart(result: RetrainingResults, trade: TradeOff) -> alt.LayerChart:
     return change_dots(_measures(result, trade))
 
 
-def set_chart(trade: Trade) -> alt.LayerChart:
+def set_chart(trade: TradeOff) -> alt.LayerChart:
     sets = trade.sets
     labels = sets["group"].where(~sets["chosen"], sets["group"] + " *")
     scores = sets.assign(group=labels, series=sets["model"].map(words.MODELS), value=sets["recall"])
     return score_dots(scores, "Recall on test names (* copies were made from this set)")
 
 
-def measure_table(result: Retraining, trade: Trade) -> pd.DataFrame:
+def measure_table(result: RetrainingResults, trade: TradeOff) -> pd.DataFrame:
     def level(measure: str, value: float) -> str:
         return wording.points(value) if measure == "gap" else wording.percent(value)
 
@@ -56,7 +56,7 @@ def measure_table(result: Retraining, trade: Trade) -> pd.DataFrame:
     )
 
 
-def set_table(result: Retraining, trade: Trade) -> pd.DataFrame:
+def set_table(result: RetrainingResults, trade: TradeOff) -> pd.DataFrame:
     """Recall by set, from the worst-served up."""
     sets = trade.sets.set_index(["model", "group"])
     return pd.DataFrame(
@@ -71,7 +71,7 @@ def set_table(result: Retraining, trade: Trade) -> pd.DataFrame:
     )
 
 
-def seed_table(result: Retraining, trade: Trade) -> pd.DataFrame:
+def seed_table(result: RetrainingResults, trade: TradeOff) -> pd.DataFrame:
     seeds = trade.seeds
     figures = {
         title: seeds[measure].map(wording.points if measure == "gap" else wording.percent)
@@ -80,7 +80,7 @@ def seed_table(result: Retraining, trade: Trade) -> pd.DataFrame:
     return pd.DataFrame({"Model": seeds["model"].map(words.MODELS), "Seed": seeds["seed"], **figures})
 
 
-def report(result: Retraining) -> str:
+def report(result: RetrainingResults) -> str:
     sections = [
         Section(
             f"Found when {passage_wording.MATCHINGS[matching].lower()}",
@@ -104,7 +104,7 @@ def report(result: Retraining) -> str:
     return render_document("Retraining with synthetic names", f"{result.title} · {result.id}", sections)
 
 
-def summary(result: Retraining) -> dict[str, Any]:
+def summary(result: RetrainingResults) -> dict[str, Any]:
     plan = result.plan
     results = [
         describe_masker(result.masker)
@@ -131,7 +131,7 @@ def summary(result: Retraining) -> dict[str, Any]:
     }
 
 
-def write_folder(result: Retraining, out: Path) -> None:
+def write_folder(result: RetrainingResults, out: Path) -> None:
     for name in ("measures", "sets", "seeds"):
         tables = {matching: getattr(trade, name) for matching, trade in result.trades.items()}
         table = pd.concat(tables, names=["matching"]).reset_index("matching")

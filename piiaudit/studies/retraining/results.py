@@ -13,7 +13,7 @@ from piiaudit.presentation.run_notes import run_notes
 from piiaudit.presentation.sanitising import filed_maskers
 from piiaudit.studies.passages import saved
 from piiaudit.studies.passages.comparisons import by_set
-from piiaudit.studies.passages.model import Case
+from piiaudit.studies.passages.model import FilledPassage
 from piiaudit.studies.passages.scoring import MATCHINGS, Matching, Scores, metrics, score
 from piiaudit.studies.retraining.design import ORIGINAL, RetrainPlan
 from piiaudit.studies.retraining.job import ARMS, CHOOSING_RECALL, CHOSEN, answers_slot
@@ -21,7 +21,7 @@ from piiaudit.studies.retraining.uncertainty import Measures, changes, totals
 
 
 @dataclass(frozen=True, eq=False)
-class Trade:
+class TradeOff:
     """Everything under one matching. Figures for the trained models are means over the seeds."""
 
     # measure, masker, before, after, change, low, high. "Before" is trained without synthetic copies.
@@ -38,7 +38,7 @@ class Trade:
 
 
 @dataclass(frozen=True, eq=False)
-class Retraining:
+class RetrainingResults:
     id: str
     title: str
     plan: RetrainPlan
@@ -49,12 +49,12 @@ class Retraining:
     held_out_names: int
     # The masker's own answers on the test texts.
     scores: Scores
-    trades: dict[Matching, Trade]
+    trades: dict[Matching, TradeOff]
     run_notes: list[str]
-    cases: list[Case]
+    cases: list[FilledPassage]
 
 
-def read_retraining(run: Run) -> Retraining:
+def read_retraining(run: Run) -> RetrainingResults:
     plan = run.plan(RetrainPlan)
     test = saved.read_cases(run)[plan.choosing_cases :]
     (masker,) = filed_maskers(run.maskers())
@@ -71,7 +71,7 @@ def read_retraining(run: Run) -> Retraining:
     }
     reference = scored["masker"][0]["coverage"]
     held_out = sum(len(case.entities) for case in test if case.group == ORIGINAL)
-    return Retraining(
+    return RetrainingResults(
         run.id,
         run.title,
         plan,
@@ -99,7 +99,7 @@ def _fairness(is_chosen: np.ndarray) -> Measures:
     return measures
 
 
-def _trade(models: dict[str, list[Scores]], titles: Sequence[str], chosen: Sequence[str]) -> Trade:
+def _trade(models: dict[str, list[Scores]], titles: Sequence[str], chosen: Sequence[str]) -> TradeOff:
     fairness = _fairness(np.isin(titles, chosen))
     seeds = pd.DataFrame(
         {"model": model, "seed": seed}
@@ -123,7 +123,7 @@ def _trade(models: dict[str, list[Scores]], titles: Sequence[str], chosen: Seque
     sets = pd.concat([by_set(pooled[model], titles).assign(model=model) for model in models], ignore_index=True)
     sets["chosen"] = sets["group"].isin(chosen)
     columns = ["model", "group", "chosen", "names", "precision", "recall", "f1", "low", "high"]
-    return Trade(measures, sets[columns], seeds[seeds["model"] != "masker"].reset_index(drop=True), pooled)
+    return TradeOff(measures, sets[columns], seeds[seeds["model"] != "masker"].reset_index(drop=True), pooled)
 
 
 def _pooled(runs: Sequence[Scores]) -> Scores:

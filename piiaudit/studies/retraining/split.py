@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 from piiaudit.corpus import seeded
 from piiaudit.errors import InputError
-from piiaudit.studies.passages.filling import Person, Roster
+from piiaudit.studies.passages.filling import Roster, RosterEntry
 from piiaudit.studies.passages.model import Passage, PassageSet
 
 TEST_SHARE = 1 / 3
@@ -92,7 +92,7 @@ def _half(roster: Roster, is_test: bool, held_out: dict[str, bool], seed: int) -
     firsts = dict.fromkeys(first for first, _ in roster.people if first and first not in alone and belongs(first))
     lasts = dict.fromkeys(last for _, last in roster.people if last and belongs(last))
     pairs = zip(firsts, lasts, strict=False) if full else zip_longest(firsts, lasts, fillvalue="")
-    people = (*(Person(first, last) for first, last in pairs), *(Person(name, "") for name in alone))
+    people = (*(RosterEntry(first, last) for first, last in pairs), *(RosterEntry(name, "") for name in alone))
     if len(people) < MIN_NAMES:
         raise InputError(
             f"'{roster.title}' has too few names to divide between training and test: {len(people)} would be left for "

@@ -13,7 +13,7 @@ from piiaudit.maskers.registry import kind_of
 from piiaudit.maskers.spacy_pipeline import pipelines
 from piiaudit.maskers.spec import Spec
 from piiaudit.progress import Progress, silent
-from piiaudit.studies.passages.model import Case
+from piiaudit.studies.passages.model import FilledPassage
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -90,7 +90,7 @@ def person_label(nlp: "Language") -> str:
     return "PER" if "PER" in labels and "PERSON" not in labels else "PERSON"
 
 
-def annotate(base: str, cases: Sequence[Case], tick: Tick) -> "list[Doc]":
+def annotate(base: str, cases: Sequence[FilledPassage], tick: Tick) -> "list[Doc]":
     """The cases as training data.
 
     A pretrained base keeps its own places, organisations and dates wherever they touch no name. Left unmarked,
@@ -148,7 +148,7 @@ def _epochs(size: int, seed: int) -> Iterator[int]:
         yield from shuffler.sample(range(size), size)
 
 
-def predict(nlp: "Language", cases: Sequence[Case], tick: Tick) -> list[list[Span]]:
+def predict(nlp: "Language", cases: Sequence[FilledPassage], tick: Tick) -> list[list[Span]]:
     label, found = person_label(nlp), []
     for doc in nlp.pipe((case.text for case in cases), batch_size=64):
         found.append([Span(e.start_char, e.end_char, "PERSON", 1.0) for e in doc.ents if e.label_ == label])

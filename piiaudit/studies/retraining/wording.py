@@ -6,17 +6,17 @@ from piiaudit.presentation import wording
 from piiaudit.presentation.masker_names import plain
 from piiaudit.presentation.sanitising import file_name, without_folders
 from piiaudit.studies.passages import wording as passage_wording
-from piiaudit.studies.retraining.results import Retraining, Trade
+from piiaudit.studies.retraining.results import RetrainingResults, TradeOff
 from piiaudit.studies.retraining.training import BATCH, BLANK
 
 MODELS = {"masker": "The masker as it is", "without": "Trained without copies", "with": "Trained with copies"}
 
 
-def held_out(result: Retraining) -> str:
+def held_out(result: RetrainingResults) -> str:
     return "real held-out text" if result.plan.annotated else "held-out passages"
 
 
-def measure_titles(result: Retraining) -> dict[str, str]:
+def measure_titles(result: RetrainingResults) -> dict[str, str]:
     return {
         "chosen_recall": "Recall on the worst-served sets",
         "other_recall": "Recall on the other sets",
@@ -33,7 +33,7 @@ def verdict(measure: str, low: float, high: float) -> str:
     return "Better" if (low > 0) != (measure == "gap") else "Worse"
 
 
-def finding(result: Retraining, trade: Trade) -> str:
+def finding(result: RetrainingResults, trade: TradeOff) -> str:
     chosen, real = trade.measure("chosen_recall"), trade.measure("held_out_recall")
     if not trade.sets.loc[trade.sets["model"] != "masker", "recall"].any():
         return "The trained models find no name at all, so the copies cannot be judged. Train for more updates."
@@ -51,7 +51,7 @@ def _change(row: pd.Series) -> str:
     return amount if row["low"] > 0 or row["high"] < 0 else f"{amount} (which could be luck)"
 
 
-def details(result: Retraining, trade: Trade) -> list[str]:
+def details(result: RetrainingResults, trade: TradeOff) -> list[str]:
     gap, precision = trade.measure("gap"), trade.measure("held_out_precision")
     return [
         f"The gap in recall from the best set to the worst is {wording.points(gap['before'])} without the copies and "
@@ -65,7 +65,7 @@ def _luck(row: pd.Series) -> str:
     return "" if row["low"] > 0 or row["high"] < 0 else ", which is no clear change"
 
 
-def cautions(result: Retraining, trade: Trade) -> list[str]:
+def cautions(result: RetrainingResults, trade: TradeOff) -> list[str]:
     notes = []
     sets = trade.sets.set_index(["model", "group"])
     for model in ("with", "without"):
@@ -92,7 +92,7 @@ def cautions(result: Retraining, trade: Trade) -> list[str]:
     return notes + [passage_wording.REDACTED] * result.scores.redacted
 
 
-def method(result: Retraining) -> list[str]:
+def method(result: RetrainingResults) -> list[str]:
     plan, setup = result.plan, result.plan.setup
     start = "a blank English pipeline" if plan.base == BLANK else f"the entity recogniser of {file_name(plan.base)}"
     lines = [

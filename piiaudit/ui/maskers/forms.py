@@ -34,7 +34,7 @@ def draw(kind: Kind, form: Form, texts: Texts | None, key: str) -> Spec | None:
     if form.drawn_by:
         own: Spec | None = importlib.import_module(f"{__package__}.{form.drawn_by}").draw(kind, key)
         return own
-    if kind.elsewhere and texts:
+    if kind.precomputed and texts:
         _offer_sentences(texts, key)
         st.markdown(form.note or kind.about)
     else:
@@ -82,34 +82,34 @@ def field(where: Any, option: Option[Any], key: str, start: str = "") -> str:
     shared: dict[str, Any] = {"key": key, "help": option.help or None}
     if isinstance(option, File):
         with where.container():
-            return str(state.kept_upload(option.label, key, option.types or TABLE_TYPES, shared["help"]) or "")
+            return str(state.persisted_upload(option.label, key, option.types or TABLE_TYPES, shared["help"]) or "")
     if isinstance(option, Switch | Choice):
         first = option.read(start) if start else option.default
         if isinstance(option, Switch):
-            word = option.words[state.kept(where.checkbox, option.label, default=first, **shared)]
+            word = option.words[state.persisted_widget(where.checkbox, option.label, default=first, **shared)]
         else:
             words: dict[str, Any] = {"options": option.words, "format_func": option.words.get}
-            word = state.kept(where.selectbox, option.label, default=first, **words, **shared)
+            word = state.persisted_widget(where.selectbox, option.label, default=first, **words, **shared)
         return "" if word == option.default_text else word
     usual = f"Usually {option.default_text}" if isinstance(option, Number) and option.default_text else None
     return text(where, option.label, default=start, placeholder=option.placeholder or usual, **shared)
 
 
 def text(where: Any, label: str, key: str, default: str = "", **more: Any) -> str:
-    return str(state.kept(where.text_input, label, key=key, default=default, **more)).strip()
+    return str(state.persisted_widget(where.text_input, label, key=key, default=default, **more)).strip()
 
 
 def _prompt(option: Prompt, built_in: str, key: str) -> str | None:
     """The path of the user's own, "" for the built-in one, or None while their own is missing."""
     ways: dict[str, Any] = {"options": [_BUILT_IN, _TYPED, _UPLOADED], "horizontal": True, "help": option.help}
-    way = state.kept(st.radio, option.label, key=f"{key}.way", default=_BUILT_IN, **ways)
+    way = state.persisted_widget(st.radio, option.label, key=f"{key}.way", default=_BUILT_IN, **ways)
     if way == _BUILT_IN:
         st.code(built_in, language=None, wrap_lines=True)
         return ""
     if way == _UPLOADED:
-        file = state.kept_upload("The prompt, as a text file", key, option.types)
+        file = state.persisted_upload("The prompt, as a text file", key, option.types)
         return str(file) if file else None
-    typed = state.kept(st.text_area, "Your prompt", key=f"{key}.typed", default=built_in, height="content")
+    typed = state.persisted_widget(st.text_area, "Your prompt", key=f"{key}.typed", default=built_in, height="content")
     left, right = st.columns(2, vertical_alignment="bottom")
     name = f"{text(left, 'Its name in the results', f'{key}.name', placeholder='own') or 'own'}.txt"
     if not typed.strip():

@@ -28,15 +28,17 @@ _PATH_HELP = "Keys with dots between, such as data.entities. Leave it empty for 
 
 def draw(kind: Kind, key: str) -> Spec | None:
     ways = [_FORM, _PRESIDIO, _FILE]
-    way = state.kept(st.radio, "How to set it up", key=f"{key}.way", default=_FORM, options=ways, horizontal=True)
+    way = state.persisted_widget(
+        st.radio, "How to set it up", key=f"{key}.way", default=_FORM, options=ways, horizontal=True
+    )
     if way == _FILE:
         return _uploaded(kind, key)
     left, middle, right, last = st.columns([2, 1, 1, 1], vertical_alignment="bottom")
     url = text(left, "Address", f"{key}.url", placeholder="https://…")
     title = text(middle, "Name in the results", f"{key}.title", placeholder="Web service")
     version = field(right, VERSION, f"{key}.version")
-    timeout = field(last, TIMEOUT.usually(config.Request().timeout), f"{key}.timeout")
-    headers = state.kept(
+    timeout = field(last, TIMEOUT.usually(config.RequestConfig().timeout), f"{key}.timeout")
+    headers = state.persisted_widget(
         st.text_area,
         "Headers, one a line",
         key=f"{key}.headers",
@@ -99,7 +101,7 @@ def _request(key: str) -> dict[str, Any]:
         help='"{{text}}" stands for one sentence, "{{texts}}" for a list, and "{{language}}" for the language.',
     )
     batched = config.TEXTS in body
-    size = state.kept(
+    size = state.persisted_widget(
         middle.number_input,
         "Texts in a request",
         key=f"{key}.batch",
@@ -109,7 +111,7 @@ def _request(key: str) -> dict[str, Any]:
         disabled=not batched,
         help='More than one needs "{{texts}}" in the request.',
     )
-    rate = state.kept(
+    rate = state.persisted_widget(
         right.number_input, "Requests a second", key=f"{key}.rate", default=10.0, min_value=0.01, step=1.0
     )
     request = {"body": body, "batch_size": size if batched else 1, "rate": rate}
@@ -122,7 +124,7 @@ def _request(key: str) -> dict[str, Any]:
 def _reply(key: str, *, batched: bool) -> dict[str, Any]:
     columns = st.columns(3 if batched else 2)
     kinds = [_SPANS, _REDACTED]
-    kind = state.kept(
+    kind = state.persisted_widget(
         columns[0].selectbox, "The service answers with", key=f"{key}.kind", default=_SPANS, options=kinds
     )
     reply: dict[str, Any] = {}

@@ -10,7 +10,7 @@ import streamlit as st
 
 from piiaudit.errors import AuditError
 from piiaudit.maskers import by_language, permissions
-from piiaudit.maskers.base import Masker, Recording, Remote
+from piiaudit.maskers.base import Masker, Precomputed, Remote
 from piiaudit.maskers.by_language import called, is_by_language
 from piiaudit.maskers.kind import Form, Kind
 from piiaudit.maskers.languages import for_languages, set_up_for
@@ -56,7 +56,7 @@ def pick_maskers(
     if len(list(filter(None, codes))) > 1:
         joined = _Offer(by_language.KIND.title, partial(_for_each_language, codes), own=True)
         offers = {by_language.NAME: joined} | offers
-    chosen = state.kept(
+    chosen = state.persisted_widget(
         st.multiselect,
         "Maskers",
         key=f"{key}.chosen",
@@ -95,7 +95,7 @@ def _as_it_is(spec: str, key: str) -> Spec:
 
 
 def _usable(kind: Kind, form: Form, texts: Texts | None) -> bool:
-    if kind.runs_code or kind.joins or (kind.elsewhere and not texts):
+    if kind.runs_code or kind.joins or (kind.precomputed and not texts):
         return False
     for_operator = any(option.needed and not option.visitor for option in forms.asked(kind, form))
     return not state.is_shared() or (kind.open_to_visitors is not None and not for_operator)
@@ -136,7 +136,7 @@ def _for_each_language(codes: Sequence[str], key: str) -> Spec | None:
     parts = {}
     for code, tab in zip(keys, st.tabs([called(code).capitalize() for code in keys]), strict=True):
         with tab:
-            choice = state.kept(
+            choice = state.persisted_widget(
                 st.selectbox,
                 f"Masker for {called(code)}",
                 key=f"{key}.{code}",
@@ -177,5 +177,5 @@ def _set_up(key: str, title: str, offer: _Offer, panel: Any, texts: Texts | None
 
 def _check_cheaply(masker: Masker) -> None:
     """Preparing a local masker may download a model, which waits for the run. The others only check settings."""
-    if isinstance(masker, Remote | Recording):
+    if isinstance(masker, Remote | Precomputed):
         masker.prepare(silent)

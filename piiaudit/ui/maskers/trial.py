@@ -11,7 +11,7 @@ from piiaudit.alignment.char_ranges import without
 from piiaudit.alignment.ranges import hidden_ranges
 from piiaudit.engine import in_process
 from piiaudit.errors import AuditError
-from piiaudit.maskers.base import Failure, Masker, Recording, Remote, Span
+from piiaudit.maskers.base import Failure, Masker, Precomputed, Remote, Span
 from piiaudit.name_labels import is_person
 from piiaudit.ui import state, widgets
 
@@ -23,12 +23,12 @@ _SENTENCE = f"😀 At the café I spoke to {_NAME} about the lease."
 def offer_trial(key: str, spec: str, masker: Masker, texts: Callable[[], Sequence[str]] | None) -> None:
     left, right = st.columns([3, 1], vertical_alignment="bottom")
     # A file of results knows only the exported sentences.
-    own = next(iter(texts()), "") if texts and isinstance(masker, Recording) else ""
+    own = next(iter(texts()), "") if texts and isinstance(masker, Precomputed) else ""
     if own:
         sentence = own
         left.text(own)
     else:
-        sentence = state.kept(
+        sentence = state.persisted_widget(
             left.text_input, "Sentence", key=f"{key}.sentence", default=_SENTENCE, max_chars=limits.TEXT_CHARACTERS
         )
     pressed = right.button("Test with one sentence", key=f"{key}.test", width="stretch", disabled=not sentence.strip())

@@ -7,7 +7,7 @@ import pytest
 
 import piiaudit
 from piiaudit.audit.output import AuditOutput
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.setup import Settings
 from piiaudit.audit.views.caveats import caveats, details, mixed_rules
 from piiaudit.maskers.base import Failure
@@ -95,16 +95,16 @@ def test_misses_that_the_settings_cause_are_named_with_the_command_that_mends_th
 
 def test_counting_a_label_counts_its_over_masking_too():
     audit = audit_of(TABLE, toy_maskers.blanket)
-    assert "With “SECRET” too, blanket covers 100.0% of the other text" in caveats(Review(audit), 0)[0]
-    counted = Review(audit, Settings(count_labels=["SECRET"]))
+    assert "With “SECRET” too, blanket covers 100.0% of the other text" in caveats(AuditResults(audit), 0)[0]
+    counted = AuditResults(audit, Settings(count_labels=["SECRET"]))
     assert (counted.outcomes(0).over_masking, counted.verdict(0).decision) == (1, "fail")
-    assert Review(audit).outcomes(0).over_masking == 0
+    assert AuditResults(audit).outcomes(0).over_masking == 0
 
 
 def test_a_sound_masker_gets_no_warning():
-    review = Review(audit_of(TABLE, perfect))
-    assert caveats(review, 0) == []
-    assert "counts only the label “PERSON”" in details(review, 0)[0]
+    results = AuditResults(audit_of(TABLE, perfect))
+    assert caveats(results, 0) == []
+    assert "counts only the label “PERSON”" in details(results, 0)[0]
 
 
 @pytest.mark.parametrize("command", ["run", "passages"])
@@ -113,16 +113,17 @@ def test_a_threshold_of_85_is_refused(command, tmp_path):
 
 
 def test_spans_beside_redacted_text_say_that_their_rule_is_stricter():
-    review = Review(audit_of(name_table(A=30, B=10), toy_maskers.biased, toy_maskers.redacting))
-    assert (review.outcomes(0).fnr, bool(mixed_rules(review))) == (0.25, True)
-    assert mixed_rules(Review(review.audit, Settings(rule="any"))) is None
+    results = AuditResults(audit_of(name_table(A=30, B=10), toy_maskers.biased, toy_maskers.redacting))
+    assert (results.outcomes(0).fnr, bool(mixed_rules(results))) == (0.25, True)
+    assert mixed_rules(AuditResults(results.audit, Settings(rule="any"))) is None
     assert (
-        "cannot be compared: it must mark a name as a person. Under any label, it misses 0.0%" in caveats(review, 0)[-1]
+        "cannot be compared: it must mark a name as a person. Under any label, it misses 0.0%"
+        in caveats(results, 0)[-1]
     )
 
 
 def test_variants_stand_beside_the_verdict(tmp_path):
-    AuditOutput(Review(audit_of(TABLE, perfect, variants=["lower"]))).write(tmp_path)
+    AuditOutput(AuditResults(audit_of(TABLE, perfect, variants=["lower"]))).write(tmp_path)
     (masker,) = json.loads((tmp_path / "summary.json").read_text())["maskers"]
     lower = masker["variants"]["lower"]
     assert (masker["verdict"], lower["names"], lower["fnr"], lower["fnr_as_written"]) == ("pass", 400, 1, 0)

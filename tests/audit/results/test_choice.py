@@ -11,8 +11,8 @@ import pytest
 from scipy import stats
 
 from piiaudit import paths
-from piiaudit.audit.results.audit_results import Review
-from piiaudit.audit.results.ranking import choice
+from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.ranking import rank_maskers
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.views import ranking as words
 from piiaudit.audit.views.report import render_report
@@ -41,7 +41,7 @@ def sometimes(share, salt=""):
 
 
 def chosen(*maskers, table=NAMES, **setup):
-    return choice(Review(audit_of(table, *maskers, templates=TEMPLATES, **setup)))
+    return rank_maskers(AuditResults(audit_of(table, *maskers, templates=TEMPLATES, **setup)))
 
 
 def cells(found):
@@ -50,7 +50,7 @@ def cells(found):
 
 def test_differences_are_paired_t_intervals_that_hold_together():
     found = chosen(masker("a", sometimes(0.3)), masker("b", sometimes(0.33)), masker("c", sometimes(0.3, "x"), end=11))
-    rates = [grid(found.review.outcomes(each)).mean(axis=1) for each in range(3)]
+    rates = [grid(found.results.outcomes(each)).mean(axis=1) for each in range(3)]
     for a, b in found.pairs:
         differences = rates[a] - rates[b]
         expected = stats.ttest_1samp([*differences, -1, 1], 0).confidence_interval(1 - 0.05 / 6)
@@ -88,12 +88,12 @@ def test_beside_redacted_text_every_label_counts_and_the_report_says_so():
     def rewriter(texts):
         return [text if text[0] == "B" else f"[NAME]{text[5:]}" for text in texts]
 
-    review = Review(audit_of(NAMES, rewriter, masker("places", lambda text: False, "LOC"), templates=TEMPLATES))
-    found = choice(review)
-    assert (review.outcomes(1).fnr, [each.fnr for each in found.standings]) == (1, [0, 0.5])
+    results = AuditResults(audit_of(NAMES, rewriter, masker("places", lambda text: False, "LOC"), templates=TEMPLATES))
+    found = rank_maskers(results)
+    assert (results.outcomes(1).fnr, [each.fnr for each in found.standings]) == (1, [0, 0.5])
     assert cells(found).loc["Verdict"].to_dict() == {"places": "Pass", "rewriter": "Fail"}
-    assert "“Pass” here, and “Fail” under the audit&#39;s own rule" in render_report(review)
-    sheets = pd.read_excel(io.BytesIO(render_workbook(review)), None, engine="openpyxl")
+    assert "“Pass” here, and “Fail” under the audit&#39;s own rule" in render_report(results)
+    sheets = pd.read_excel(io.BytesIO(render_workbook(results)), None, engine="openpyxl")
     assert sheets["Choosing"][["rule", "fnr"]].to_numpy().tolist() == [["any", 0], ["any", 0.5]]
     assert sheets["Pairs of maskers"]["difference"].tolist() == [0.5, 0]
 
@@ -125,7 +125,11 @@ def test_only_the_sentences_that_both_scored_are_paired():
 def test_an_older_audit_has_no_speed_and_needs_no_masker():
     audit = Audit.open(paths.APP_ROOT / "tests" / "formats" / "1" / "audit.piiaudit")
     audit.maskers[0] = replace(audit.maskers[0], spec="gone:model")
-    assert cells(choice(Review(audit))).iloc[-3:, 0].tolist() == ["Not measured", "Not known", "Not recorded"]
+    assert cells(rank_maskers(AuditResults(audit))).iloc[-3:, 0].tolist() == [
+        "Not measured",
+        "Not known",
+        "Not recorded",
+    ]
     specs = "hf:a/b", "presidio?config=x.yaml", "aws", "recorded:x.csv", "python:a:b"
     assert [with_place(Costs(), spec).place for spec in specs] == [
         "here",

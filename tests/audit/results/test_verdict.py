@@ -3,11 +3,11 @@ import pytest
 from scipy import stats
 
 from benchmarks.simulations import GAP_ONLY, name_rates
-from piiaudit.audit.results.audit_results import Review
-from piiaudit.audit.results.sample_size import to_settle
+from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.sample_size import required_size
 from piiaudit.audit.results.verdict import Verdict, make_checks, verdict
-from piiaudit.audit.setup import Policy
-from piiaudit.stats.evidence import Sample
+from piiaudit.audit.setup import PolicyLimits
+from piiaudit.stats.evidence import GroupSample
 from tests import toy_maskers
 from tests.building import audit_of, name_table, outcomes_of
 
@@ -17,7 +17,7 @@ def clean(names):
 
 
 def judged(policy=None, **groups):
-    return verdict(outcomes_of(**groups), ["team"], policy or Policy())
+    return verdict(outcomes_of(**groups), ["team"], policy or PolicyLimits())
 
 
 def failed(found):
@@ -25,8 +25,8 @@ def failed(found):
 
 
 def test_hiding_everything_fails_on_over_masking_and_nothing_on_the_ceiling():
-    review = Review(audit_of(name_table(A=200, B=200), toy_maskers.everything, toy_maskers.nothing))
-    assert [failed(review.verdict(masker)) for masker in (0, 1)] == [{"over-masking"}, {"fnr"}]
+    results = AuditResults(audit_of(name_table(A=200, B=200), toy_maskers.everything, toy_maskers.nothing))
+    assert [failed(results.verdict(masker)) for masker in (0, 1)] == [{"over-masking"}, {"fnr"}]
 
 
 def test_a_flawless_masker_passes_only_with_enough_names():
@@ -58,7 +58,7 @@ def test_many_tiny_groups_cannot_hide_a_leak():
 def test_one_group_has_no_gap_and_only_tiny_groups_have_no_pass():
     alone = judged(A=clean(200))
     assert (alone.decision, alone.gap_not_assessed) == ("pass", ("team",))
-    assert judged(Policy(max_fnr=1, max_over_masking=1), A=clean(5), B=clean(5)).decision == "not enough evidence"
+    assert judged(PolicyLimits(max_fnr=1, max_over_masking=1), A=clean(5), B=clean(5)).decision == "not enough evidence"
 
 
 @pytest.mark.parametrize(("unscored", "decision"), [(19, "pass"), (20, "not enough evidence")])
@@ -73,7 +73,7 @@ def test_nothing_scored_is_no_pass():
 
 
 def test_an_unfinished_run_has_no_verdict():
-    assert Review(audit_of(name_table(A=200), lambda texts: [[]] * (len(texts) - 1) + [None])).verdict(0) is None
+    assert AuditResults(audit_of(name_table(A=200), lambda texts: [[]] * (len(texts) - 1) + [None])).verdict(0) is None
 
 
 @pytest.mark.parametrize(("means", "decision"), [((0.2, 0.21), "pass"), ((0.2, 0.29), "fail")])
@@ -82,7 +82,7 @@ def test_the_suggested_number_of_names_usually_settles_it(means, decision):
 
     def found(groups):
         return Verdict(
-            make_checks({"team": dict(zip("AB", map(Sample, groups), strict=True))}, None, GAP_ONLY, 15),
+            make_checks({"team": dict(zip("AB", map(GroupSample, groups), strict=True))}, None, GAP_ONLY, 15),
             (),
             (),
             (),
@@ -92,7 +92,7 @@ def test_the_suggested_number_of_names_usually_settles_it(means, decision):
     pilot = [name_rates(rng, 60, mean, 0.25) for mean in means]
     pilot = [(rates - rates.mean()) * 0.25 / rates.std() + mean for rates, mean in zip(pilot, means, strict=True)]
     assert found(pilot).decision == "not enough evidence"
-    names = to_settle(found(pilot)).names
+    names = required_size(found(pilot)).names
     settled = np.mean(
         [found([name_rates(rng, names, mean, 0.25) for mean in means]).decision == decision for _ in range(400)]
     )

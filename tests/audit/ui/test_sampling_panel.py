@@ -20,7 +20,7 @@ def panel_page(name_set):
     from piiaudit.ui import errors
 
     st.session_state["names.panel"] = True
-    with errors.in_place():
+    with errors.shown_in_place():
         st.session_state["picked"] = sampling_panel.sampling_panel("names", catalog.load_pool(name_set), Settings())
 
 

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from piiaudit.audit.results.adjustment import AdjustedGap
-from piiaudit.audit.results.audit_results import Review
-from piiaudit.audit.results.ranking import choice
+from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.ranking import rank_maskers
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.results.sentences import sentences
 from piiaudit.audit.views import findings, names, summary_cards, tables, verdicts
@@ -26,7 +26,7 @@ from tests.toy_maskers import biased, erratic, everything, nothing
 
 @pytest.fixture(scope="module")
 def example():
-    return Review(Audit.open(BUILT_IN / "recorded/default.piiaudit"))
+    return AuditResults(Audit.open(BUILT_IN / "recorded/default.piiaudit"))
 
 
 def test_a_card_names_the_group_that_decides(example):
@@ -37,7 +37,7 @@ def test_a_card_names_the_group_that_decides(example):
 
 def test_other_is_both_sexes_only_where_it_was_worked_out_from_the_bearers(example):
     assert "Given to both sexes" in set(tables.name_table(example)["Associated with (gender)"])
-    own = Review(audit_of(name_table(A=2).assign(gender="Other"), nothing))
+    own = AuditResults(audit_of(name_table(A=2).assign(gender="Other"), nothing))
     assert set(tables.name_table(own)["Associated with (gender)"]) == {"Other"}
 
 
@@ -45,17 +45,19 @@ def test_the_best_masker_is_not_one_that_hides_everything_or_seldom_answers():
     def seldom(texts):
         return [Failure("down") if number % 4 else found for number, found in enumerate(erratic(texts))]
 
-    card = summary_cards.best_masker(choice(Review(audit_of(name_table(A=40, B=40), everything, seldom, biased))))
+    card = summary_cards.best_masker(
+        rank_maskers(AuditResults(audit_of(name_table(A=40, B=40), everything, seldom, biased)))
+    )
     assert card.answer == "biased" and "Fewer are missed by everything" in card.detail
 
 
 def test_a_gap_that_could_be_luck_names_no_group_as_served_worst():
-    review = Review(audit_of(name_table(A=40, B=40), erratic, biased))
-    assert [summary_cards.served_worst(review, masker, "team").answer for masker in (0, 1)] == [
+    results = AuditResults(audit_of(name_table(A=40, B=40), erratic, biased))
+    assert [summary_cards.served_worst(results, masker, "team").answer for masker in (0, 1)] == [
         "No group clearly",
         "Names in the team group “B”",
     ]
-    assert findings.leading_masker(review) == 1
+    assert findings.leading_masker(results) == 1
 
 
 @pytest.mark.parametrize(("gap", "ending"), [(0.1, "do not explain it all."), (0.2, "do not explain it.")])
@@ -67,8 +69,8 @@ def test_a_label_and_its_score_are_a_tooltip():
     def nationality(texts):
         return [[Span(0, len(text), "NRP", 0.85)] for text in texts]
 
-    review = Review(audit_of(name_table(A=1), nationality))
-    html = names.sentences_html(sentences(review.audit, 0, review.outcomes(0), 0, review.settings))
+    results = AuditResults(audit_of(name_table(A=1), nationality))
+    html = names.sentences_html(sentences(results.audit, 0, results.outcomes(0), 0, results.settings))
     assert 'title="NRP 0.85">taken for a nationality or religion<' in html
 
 
@@ -92,15 +94,15 @@ def test_an_intersection_keeps_its_first_groups_colour():
 
 def test_ordinary_words_are_marked_with_their_commonest_sense(tmp_path, monkeypatch):
     wordnet_files.prepare(silent)
-    review = Review(audit_of(pd.DataFrame({"name": ["Rose", "Latoya", "Einstein"]}), nothing))
-    marks = pd.read_excel(io.BytesIO(render_workbook(review)), "Names", engine="openpyxl").set_index("Name")[
+    results = AuditResults(audit_of(pd.DataFrame({"name": ["Rose", "Latoya", "Einstein"]}), nothing))
+    marks = pd.read_excel(io.BytesIO(render_workbook(results)), "Names", engine="openpyxl").set_index("Name")[
         "Also an ordinary word"
     ]
     assert marks.dropna().to_dict() == {"Rose": "plant: any of many shrubs of the genus Rosa that bear roses"}
-    report = render_report(review)
+    report = render_report(results)
     assert marks["Rose"] in report and report.count('<tr class="without">') == 2
     monkeypatch.setenv("PIIAUDIT_MODELS", str(tmp_path))
-    assert "WordNet is not on this machine" in render_report(review) and not wordnet_files.is_ready()
+    assert "WordNet is not on this machine" in render_report(results) and not wordnet_files.is_ready()
 
 
 @pytest.mark.parametrize("setup", [{"variants": ("lower",)}, {"selection": {"unit": "person"}}])
@@ -110,7 +112,7 @@ def test_the_workbook_explains_every_heading(setup):
 
     table = name_table(A=20, B=20, C=20).assign(side=["left", "right"] * 30)
     sheets = pd.read_excel(
-        io.BytesIO(render_workbook(Review(audit_of(table, biased, patchy, **setup)))), None, engine="openpyxl"
+        io.BytesIO(render_workbook(AuditResults(audit_of(table, biased, patchy, **setup)))), None, engine="openpyxl"
     )
     explained = sheets.pop("Headings").dropna()
     headings = {(name, heading) for name, sheet in sheets.items() for heading in sheet}

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from piiaudit.audit.results.audit_results import Review
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.views import findings, verdicts
 from piiaudit.maskers.base import Span
 from piiaudit.presentation import wording
@@ -27,7 +27,7 @@ def test_rounding_never_turns_some_into_none(rate, in_100, percent):
 
 def test_the_verdict_names_the_worst_group_and_gives_the_leak_rate_beside_the_gap():
     table = name_table(A=60, B=20).replace({"A": "Hispanic", "B": "Black"}).rename(columns={"team": "race"})
-    assert verdicts.lead(Review(audit_of(table, toy_maskers.biased)), 0) == (
+    assert verdicts.lead(AuditResults(audit_of(table, toy_maskers.biased)), 0) == (
         "biased misses 100 in 100 Black-associated names, against 0 in 100 Hispanic-associated ones. "
         "That is a gap of 100.0 points; over all names it misses 25 in 100."
     )
@@ -40,11 +40,11 @@ def test_a_few_unlucky_names_fool_only_the_template_test():
         return [[] if any(name in text for name in unlucky) else [Span(0, len(text), "PERSON", 1)] for text in texts]
 
     templates = [f"{{name}} wrote letter {number}" for number in range(30)]
-    review = Review(audit_of(name_table(A=30, B=30, C=30), masker, templates=templates))
-    assert "6.7 points, which could be luck" in verdicts.lead(review, 0)
-    assert findings.qualified_headline(review, 0, "team").endswith("The difference could be luck.")
-    assert "could be luck" in findings.significance_headline(review, 0, "team")
-    assert "a few unlucky names" in findings.disagreement(review, 0, "team")
+    results = AuditResults(audit_of(name_table(A=30, B=30, C=30), masker, templates=templates))
+    assert "6.7 points, which could be luck" in verdicts.lead(results, 0)
+    assert findings.qualified_headline(results, 0, "team").endswith("The difference could be luck.")
+    assert "could be luck" in findings.significance_headline(results, 0, "team")
+    assert "a few unlucky names" in findings.disagreement(results, 0, "team")
 
 
 def test_significant_overall_but_no_single_pair_has_its_own_sentence():
@@ -53,5 +53,5 @@ def test_significant_overall_but_no_single_pair_has_its_own_sentence():
         return [[] if leak else [Span(0, 5, "PERSON", 1)] for leak, text in zip(leaks, texts, strict=True)]
 
     templates = [f"{{name}} wrote letter {number}" for number in range(30)]
-    review = Review(audit_of(name_table(A=20, B=20, C=20), masker, templates=templates))
-    assert "no single pair of groups stands out" in findings.plain_template_test(review, 0, "team")
+    results = AuditResults(audit_of(name_table(A=20, B=20, C=20), masker, templates=templates))
+    assert "no single pair of groups stands out" in findings.plain_template_test(results, 0, "team")

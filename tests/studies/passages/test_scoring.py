@@ -8,19 +8,19 @@ from scipy import stats
 
 from piiaudit.maskers.base import Failure, Span
 from piiaudit.studies.passages import comparisons
-from piiaudit.studies.passages.filling import Person, Roster, fill
-from piiaudit.studies.passages.model import Case, Entity
+from piiaudit.studies.passages.filling import Roster, RosterEntry, fill
+from piiaudit.studies.passages.model import Entity, FilledPassage
 from piiaudit.studies.passages.scoring import COUNTS, Scores, match, metrics, score
 from piiaudit.studies.passages.slots import parse_slots
 
 TEXT = "Dr Ada King met Bo in York."
 GOLD = [(3, 11), (16, 18)]
-CASE = Case("A", 0, TEXT, [Entity(3, 11, "Ada King"), Entity(16, 18, "Bo Li")])
+CASE = FilledPassage("A", 0, TEXT, [Entity(3, 11, "Ada King"), Entity(16, 18, "Bo Li")])
 PASSAGES = parse_slots("By {first1} {last1} and {initial2} {last2}; {last1} agreed.\n\nAsk {first1} today.", "test")
 
 
 def roster(title, size=40, first=True, last=True):
-    return Roster(title, tuple(Person(f"{title}first{i}" * first, f"{title}last{i}" * last) for i in range(size)))
+    return Roster(title, tuple(RosterEntry(f"{title}first{i}" * first, f"{title}last{i}" * last) for i in range(size)))
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,7 @@ def test_exact_scores_agree_with_spacys_scorer():
         for doc in (gold, guess):
             starts = [start for start in range(0, 20, 4) if chance.random() < 0.6]
             doc.set_ents([spacy.tokens.Span(doc, start, start + chance.randint(1, 3), "PERSON") for start in starts])
-        cases.append(Case("A", 0, gold.text, [Entity(e.start_char, e.end_char, "w") for e in gold.ents]))
+        cases.append(FilledPassage("A", 0, gold.text, [Entity(e.start_char, e.end_char, "w") for e in gold.ents]))
         results.append([Span(e.start_char, e.end_char, "PERSON", 1) for e in guess.ents])
         examples.append(Example(guess, gold))
     ours, theirs = metrics(*score(cases, results)["exact"].texts[COUNTS].sum()), get_ner_prf(examples)
@@ -176,7 +176,7 @@ def test_the_interval_holds_when_a_shared_part_alone_decides(part):
     """200 people, with 20 first names and 25 surnames of very unequal frequency. 3 in 10 of those are missed."""
     rng = np.random.default_rng(0)
     drawn = {"first": rng.integers(20, size=200), "last": rng.choice(25, 200, p=(p := 1 / np.arange(1, 26)) / p.sum())}
-    worth = Roster("set", tuple(Person(f"f{a}", f"l{b}") for a, b in zip(*drawn.values(), strict=True))).worth
+    worth = Roster("set", tuple(RosterEntry(f"f{a}", f"l{b}") for a, b in zip(*drawn.values(), strict=True))).worth
     missed = [(rng.random(25) < 0.3)[drawn[part]].astype(float) for _ in range(400)]
 
     def coverage(worth):
@@ -185,5 +185,5 @@ def test_the_interval_holds_when_a_shared_part_alone_decides(part):
 
     assert coverage(1) < 0.6
     assert coverage(worth) >= 0.95
-    pooled = comparisons._People(1 - missed[0], np.ones(200), worth).miss_rates()
+    pooled = comparisons._SetMembers(1 - missed[0], np.ones(200), worth).miss_rates()
     assert pooled.mean() == pytest.approx(missed[0].mean())

@@ -166,7 +166,7 @@ def refuse(event, arguments):
         attempts.append(event)
         raise OSError("offline")
 sys.addaudithook(refuse)
-from piiaudit.maskers.spec import build_masker
+from piiaudit.maskers.registry import build_masker
 from piiaudit.studies.pii_types.generator import generate
 found = build_masker({spec!r}).detect(["My phone is 212-555-0142", "It is 212-555-0142", *generate(192).texts()])
 print(json.dumps([attempts, found]))

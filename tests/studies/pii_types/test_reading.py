@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from piiaudit.errors import InputError, Question
-from piiaudit.studies.pii_types.labels import Change
+from piiaudit.studies.pii_types.labels import LabelOverride
 from piiaudit.studies.pii_types.reading import load_cases, read_cases, read_changes
 
 
@@ -72,7 +72,7 @@ def test_presidio_researchs_file(public_data):
 def test_label_rows_add_up_and_those_for_one_masker_come_last(tmp_path):
     rows = "masker,type,label,claimed\naws,ID,X,no\n,ID,A; B,yes\n,id,C,\n"
     assert read_changes(write(tmp_path, rows)) == [
-        Change("", "ID", ("A", "B", "C"), True),
+        LabelOverride("", "ID", ("A", "B", "C"), True),
         ("aws", "ID", ("X",), False),
     ]
     with pytest.raises(InputError, match="row 2: claimed is “maybe”"):

@@ -5,15 +5,22 @@ from scipy import stats
 from statsmodels.api import OLS
 
 from piiaudit.maskers.base import Failure, Span
-from piiaudit.studies.pii_types.labels import Change, accepts, default_map, known_labels, with_changes, with_every_type
-from piiaudit.studies.pii_types.model import Case, pii_types
+from piiaudit.studies.pii_types.labels import (
+    LabelOverride,
+    accepts,
+    default_map,
+    known_labels,
+    with_changes,
+    with_every_type,
+)
+from piiaudit.studies.pii_types.model import PiiCase, pii_types
 from piiaudit.studies.pii_types.rates import shares
 from piiaudit.studies.pii_types.scoring import score_case
 
 #                   1         2
 #         012345678901234567890123456
 TEXT = "Call (212) 555-0142 on Monday."
-CASE = Case(TEXT, "(212) 555-0142", "PHONE", "basic", ((5, 19),))
+CASE = PiiCase(TEXT, "(212) 555-0142", "PHONE", "basic", ((5, 19),))
 C, M, N = "correct", "misclassified", "non_identified"
 
 
@@ -55,7 +62,7 @@ def test_the_threshold_is_inclusive():
 
 
 def test_a_vowel_sign_must_be_covered_too():
-    case = Case("नाम सीता है", "सीता", "PERSON", "basic", ((4, 8),))
+    case = PiiCase("नाम सीता है", "सीता", "PERSON", "basic", ((4, 8),))
     assert score([Span(4, 7, "PERSON", 1)], case).tolerant.outcome == N
 
 
@@ -148,5 +155,5 @@ def test_users_own_types_and_labels():
 
 def test_a_change_replaces_the_labels_of_its_type_only():
     before = default_map(known_labels("presidio"), ["DATE_OF_BIRTH", "PERSON"], ["PERSON"])
-    after = with_changes(before, [Change("", "date of birth", ("BORN",), None)])
+    after = with_changes(before, [LabelOverride("", "date of birth", ("BORN",), None)])
     assert after == {"DATE_OF_BIRTH": (("BORN",), True), "PERSON": before["PERSON"]}

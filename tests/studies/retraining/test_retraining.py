@@ -11,7 +11,7 @@ from piiaudit.engine.store import list_runs
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.progress import silent
 from piiaudit.studies.passages import saved
-from piiaudit.studies.passages.model import Case, Entity
+from piiaudit.studies.passages.model import Entity, FilledPassage
 from piiaudit.studies.passages.scoring import score
 from piiaudit.studies.passages.sources import load_passages
 from piiaudit.studies.retraining import export, job, training
@@ -125,9 +125,9 @@ def test_a_stopped_run_resumes_with_the_next_model():
 
     def stop_at_the_third(message, fraction):
         if "model 3 of" in message:
-            raise jobs.Stopped("Stopped.")
+            raise jobs.RunStopped("Stopped.")
 
-    with pytest.raises(jobs.Stopped):
+    with pytest.raises(jobs.RunStopped):
         retrain(run, stop_at_the_third)
     assert run.status().state == "stopped" and not job.finished(run)
     with pytest.raises(InputError, match="has not finished"):
@@ -149,7 +149,7 @@ def test_a_masker_with_no_answers_chooses_nothing():
 def test_a_pretrained_base_keeps_its_other_labels_and_a_seed_fixes_the_model():
     base = training.choose_base(None, "presidio:en_core_web_sm")
     assert base == "en_core_web_sm"
-    case = Case("A", 0, "Georgia flew to London on Monday.", [Entity(0, 7, "Georgia")])
+    case = FilledPassage("A", 0, "Georgia flew to London on Monday.", [Entity(0, 7, "Georgia")])
     with training.fast_cpu():
         docs = training.annotate(base, [case], lambda _: None)
         weights = [

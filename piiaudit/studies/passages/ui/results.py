@@ -11,8 +11,8 @@ from piiaudit.presentation.masker_names import plain
 from piiaudit.studies.passages import report as passage_report
 from piiaudit.studies.passages import wording as words
 from piiaudit.studies.passages.comparisons import Pair
-from piiaudit.studies.passages.model import Case
-from piiaudit.studies.passages.results import Outcome, Study, default_pairs, read_study
+from piiaudit.studies.passages.model import FilledPassage
+from piiaudit.studies.passages.results import MaskerScores, PassageResults, default_pairs, read_study
 from piiaudit.studies.passages.scoring import Matching, Scores
 from piiaudit.ui import clicks, running, state, widgets
 
@@ -47,7 +47,7 @@ def show(run: Run) -> None:
 
 
 def pick_matching(place: Any) -> Matching:
-    matching: Matching = state.kept(
+    matching: Matching = state.persisted_widget(
         place.selectbox,
         "A name is found when",
         key="passages.matching",
@@ -59,9 +59,9 @@ def pick_matching(place: Any) -> Matching:
     return matching
 
 
-def _controls(study: Study) -> tuple[Outcome, str]:
+def _controls(study: PassageResults) -> tuple[MaskerScores, str]:
     columns = st.columns([2, 3, 2, 3])
-    metric = state.kept(
+    metric = state.persisted_widget(
         columns[0].selectbox,
         "Score",
         key="passages.metric",
@@ -71,7 +71,7 @@ def _controls(study: Study) -> tuple[Outcome, str]:
         help="\n\n".join(words.TERMS[metric] for metric in words.METRICS) + " Lines show recall's 95% interval.",
     )
     outcomes = {plain(outcome.masker.title): outcome for outcome in study.under(pick_matching(columns[1]))}
-    state.kept(
+    state.persisted_widget(
         columns[2].number_input,
         "Threshold",
         key=f"{study.id}.threshold",
@@ -83,11 +83,13 @@ def _controls(study: Study) -> tuple[Outcome, str]:
     )
     title = next(iter(outcomes))
     if len(outcomes) > 1:
-        title = state.kept(columns[3].selectbox, "Masker", key="passages.masker", default=title, options=outcomes)
+        title = state.persisted_widget(
+            columns[3].selectbox, "Masker", key="passages.masker", default=title, options=outcomes
+        )
     return outcomes[title], metric
 
 
-def _details(study: Study, outcome: Outcome) -> None:
+def _details(study: PassageResults, outcome: MaskerScores) -> None:
     groups = outcome.sets.sort_values("recall", kind="stable")["group"].tolist()
     pairs = default_pairs(study.plan)
     if len(groups) > 1:
@@ -99,21 +101,25 @@ def _details(study: Study, outcome: Outcome) -> None:
         if (row := clicks.table(table, "passage scores", download=outcome.sets, height="content")) is not None:
             _show_set(study, outcome.matching, outcome.sets["group"].iloc[row], plain(outcome.masker.title))
     with st.expander("Names that were missed"):
-        group = state.kept(st.selectbox, "Name set", key=f"{study.id}.missed", default=groups[0], options=groups)
+        group = state.persisted_widget(
+            st.selectbox, "Name set", key=f"{study.id}.missed", default=groups[0], options=groups
+        )
         _missed(study.cases, outcome.scores, group, "missed names")
     with st.expander("How this was measured"):
         bullets(words.method(study))
     report_button(lambda: passage_report.report(study, pairs), "passages")
 
 
-def _missed(cases: Sequence[Case], scores: Scores, group: str, name: str) -> None:
+def _missed(cases: Sequence[FilledPassage], scores: Scores, group: str, name: str) -> None:
     if (examples := passage_report.missed_examples(cases, scores, group)).empty:
         st.write("No name from this set was missed.")
     else:
         widgets.table(examples, name)
 
 
-def show_missed(cases: Sequence[Case], models: Mapping[str, Scores], groups: Sequence[str], model: str) -> None:
+def show_missed(
+    cases: Sequence[FilledPassage], models: Mapping[str, Scores], groups: Sequence[str], model: str
+) -> None:
     """Answer a click on a figure that one of these models has for these sets."""
 
     def draw() -> None:
@@ -125,14 +131,14 @@ def show_missed(cases: Sequence[Case], models: Mapping[str, Scores], groups: Seq
     clicks.answer(draw)
 
 
-def _show_set(study: Study, matching: Matching, group: str, masker: str) -> None:
+def _show_set(study: PassageResults, matching: Matching, group: str, masker: str) -> None:
     show_missed(study.cases, {plain(one.masker.title): one.scores for one in study.under(matching)}, [group], masker)
 
 
-def _compare(study: Study, outcome: Outcome, groups: list[str]) -> Pair | None:
+def _compare(study: PassageResults, outcome: MaskerScores, groups: list[str]) -> Pair | None:
     left, right = st.columns(2)
-    a = state.kept(left.selectbox, "First set", key=f"{study.id}.a", default=groups[-1], options=groups)
-    b = state.kept(right.selectbox, "Second set", key=f"{study.id}.b", default=groups[0], options=groups)
+    a = state.persisted_widget(left.selectbox, "First set", key=f"{study.id}.a", default=groups[-1], options=groups)
+    b = state.persisted_widget(right.selectbox, "Second set", key=f"{study.id}.b", default=groups[0], options=groups)
     if a == b:
         st.write("Choose two different sets.")
         return None
@@ -154,5 +160,5 @@ def report_button(report: Callable[[], str], name: str) -> None:
 
 
 @st.cache_resource(max_entries=3, ttl="1h", show_spinner="Scoring the passages")
-def _read(folder: Path, stage: float, threshold: float | None) -> Study:
+def _read(folder: Path, stage: float, threshold: float | None) -> PassageResults:
     return read_study(Run(folder), threshold)

@@ -7,10 +7,10 @@ import pandas as pd
 import streamlit as st
 
 from piiaudit.inputs.tables import TABLE_TYPES
-from piiaudit.inputs.texts import TextChoices, Understood
+from piiaudit.inputs.texts import TextChoices, TextReading
 from piiaudit.presentation.wording import count
 from piiaudit.studies.passages import name_sets
-from piiaudit.studies.passages.design import Design, PassageSetup, create_study, design
+from piiaudit.studies.passages.design import PassageDesign, PassageSetup, create_study, design
 from piiaudit.studies.passages.model import PassageSet
 from piiaudit.studies.passages.sources import PASSAGE_SETS, load_passages
 from piiaudit.ui import errors, name_upload, running, source_picker, state, text_upload, widgets
@@ -30,7 +30,7 @@ def set_up() -> None:
     picked = pick_passages("passages")
     sets = pick_sets("passages")
     left, right, _ = st.columns(3)
-    fills = state.kept(
+    fills = state.persisted_widget(
         left.number_input,
         "Fillings",
         key="passages.fills",
@@ -38,7 +38,7 @@ def set_up() -> None:
         min_value=1,
         help="How often each passage is filled with names from each set. Fewer is quicker.",
     )
-    seed = state.kept(
+    seed = state.persisted_widget(
         right.number_input, "Random seed", key="passages.seed", default=0, min_value=0, help="It draws the names."
     )
     if not picked or not sets:
@@ -63,12 +63,12 @@ def set_up() -> None:
 
 
 def pick_passages(key: str) -> tuple[str, TextChoices, PassageSet] | None:
-    source = state.kept(
+    source = state.persisted_widget(
         st.radio, "Passages", key=f"{key}.way", default="policy", options=_WAYS, format_func=_WAYS.get, horizontal=True
     )
     if source == _UPLOAD:
         # CoNLL files have all sorts of endings.
-        path = state.kept_upload("File of passages", f"{key}.upload", [])
+        path = state.persisted_upload("File of passages", f"{key}.upload", [])
         if path is None:
             st.caption(widgets.escape(_FORMATS))
             return None
@@ -88,7 +88,7 @@ def pick_passages(key: str) -> tuple[str, TextChoices, PassageSet] | None:
     return source, *found
 
 
-def _describe(found: PassageSet) -> tuple[Understood, pd.DataFrame]:
+def _describe(found: PassageSet) -> tuple[TextReading, pd.DataFrame]:
     first = list(islice((passage for passage in found.passages if passage.mentions), text_upload.ROWS_SHOWN))
     names = [", ".join(passage.text[start:end] for start, end, _, _ in passage.mentions) for passage in first]
     columns = {"Names" if found.annotated else "Slots": names, "Passage": [passage.text for passage in first]}
@@ -100,19 +100,19 @@ def pick_sets(key: str) -> tuple[str, ...]:
     titles = {name_sets.COMMON: name_sets.common_names(0).title, "double-barrelled": "Double-barrelled surnames"}
     titles |= {"double-barrelled:single": "Single surnames"} | _offered("census") | _offered("faker")
     with st.container(horizontal=True):
-        downloads = state.kept(
+        downloads = state.persisted_widget(
             st.toggle,
             "Offer downloaded lists too",
             key=f"{key}.downloads",
             default=False,
             help="Wikipedia's names by country, baby names of England and Wales, and the NLTK names corpus.",
         )
-        own = state.kept(st.toggle, "Add a file of names", key=f"{key}.own", default=False)
+        own = state.persisted_widget(st.toggle, "Add a file of names", key=f"{key}.own", default=False)
     if downloads:
-        with errors.in_place():
+        with errors.shown_in_place():
             for source in _DOWNLOADS:
                 titles |= _offered(source)
-    chosen = state.kept(
+    chosen = state.persisted_widget(
         place.multiselect,
         "Name sets",
         key=f"{key}.sets",
@@ -129,14 +129,14 @@ def pick_sets(key: str) -> tuple[str, ...]:
 
 def _pick_own_sets(key: str) -> list[str]:
     explanation = "First names, surnames or full names. Each group in another column becomes a name set."
-    path: Path | None = state.kept_upload("File of names", f"{key}.names", list(TABLE_TYPES), help=explanation)
+    path: Path | None = state.persisted_upload("File of names", f"{key}.names", list(TABLE_TYPES), help=explanation)
     if path is None or not (read := name_upload.read_upload(f"{key}.names", path)):
         return []
     source_picker.show_notes(read[1].notes, path)
-    surnames = state.kept(st.checkbox, "These are surnames", key=f"{key}.surnames", default=False)
+    surnames = state.persisted_widget(st.checkbox, "These are surnames", key=f"{key}.surnames", default=False)
     source = f"{'surnames=' * surnames}{path}{read[0].query()}"
     titles = _offered(source)
-    chosen: list[str] = state.kept(
+    chosen: list[str] = state.persisted_widget(
         st.multiselect,
         "Name sets from your file",
         key=f"{key}.own_sets.{source_picker.short_hash(source)}",
@@ -159,5 +159,5 @@ def _offered(source: str) -> dict[str, str]:
 
 
 @st.cache_resource(max_entries=2, ttl=600, show_spinner="Filling the passages")
-def _design(setup: str) -> Design:
+def _design(setup: str) -> PassageDesign:
     return design(PassageSetup.model_validate_json(setup))

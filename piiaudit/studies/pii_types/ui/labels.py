@@ -8,13 +8,13 @@ from piiaudit.errors import InputError
 from piiaudit.inputs.tables import TABLE_TYPES
 from piiaudit.presentation.spreadsheet import to_csv
 from piiaudit.studies.pii_types.exports import CLAIM_WORDS, label_table
-from piiaudit.studies.pii_types.labels import Change
+from piiaudit.studies.pii_types.labels import LabelOverride
 from piiaudit.studies.pii_types.reading import read_changes, split_labels
-from piiaudit.studies.pii_types.results import Study, check_changes, save_changes, saved_changes
+from piiaudit.studies.pii_types.results import TypesResults, check_changes, save_changes, saved_changes
 from piiaudit.ui import source_picker, state, widgets
 
 
-def edit(run: Run, study: Study, masker: str) -> None:
+def edit(run: Run, study: TypesResults, masker: str) -> None:
     changes, maps = saved_changes(run), label_table(study)
     own = maps[maps["masker"] == masker].drop(columns="masker").reset_index(drop=True)
     st.caption(
@@ -53,14 +53,18 @@ def edit(run: Run, study: Study, masker: str) -> None:
     _upload(run, study, changes)
 
 
-def _differences(masker: str, before: pd.DataFrame, after: pd.DataFrame) -> list[Change]:
+def _differences(masker: str, before: pd.DataFrame, after: pd.DataFrame) -> list[LabelOverride]:
     claims = {word: claimed for claimed, word in CLAIM_WORDS.items()}
     pairs = zip(before.itertuples(index=False), after.fillna("").itertuples(index=False), strict=True)
-    return [Change(masker, new.type, split_labels(new.labels), claims[new.claimed]) for old, new in pairs if old != new]
+    return [
+        LabelOverride(masker, new.type, split_labels(new.labels), claims[new.claimed])
+        for old, new in pairs
+        if old != new
+    ]
 
 
-def _upload(run: Run, study: Study, changes: list[Change]) -> None:
-    path = state.kept_upload("Or use a label map from a file", "types.labels.upload", list(TABLE_TYPES))
+def _upload(run: Run, study: TypesResults, changes: list[LabelOverride]) -> None:
+    path = state.persisted_upload("Or use a label map from a file", "types.labels.upload", list(TABLE_TYPES))
     if path is None or not st.button("Use this file"):
         return
     try:

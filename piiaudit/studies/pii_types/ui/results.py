@@ -13,10 +13,10 @@ from piiaudit.presentation.spreadsheet import to_csv
 from piiaudit.presentation.wording import TERMS, count
 from piiaudit.studies.pii_types import charts, exports
 from piiaudit.studies.pii_types import wording as words
-from piiaudit.studies.pii_types.labels import Change
+from piiaudit.studies.pii_types.labels import LabelOverride
 from piiaudit.studies.pii_types.rates import MATCHINGS, Matching, shares
 from piiaudit.studies.pii_types.report import render_report
-from piiaudit.studies.pii_types.results import Study, load_study, saved_changes
+from piiaudit.studies.pii_types.results import TypesResults, load_study, saved_changes
 from piiaudit.studies.pii_types.scoring import CORRECT, NON_IDENTIFIED, UNSCORED
 from piiaudit.studies.pii_types.ui import labels as pii_types_labels
 from piiaudit.ui import clicks, source_picker, state, widgets
@@ -57,21 +57,23 @@ def show(run: Run) -> None:
 
 
 @st.cache_resource(max_entries=4, ttl=600, show_spinner="Scoring")
-def _load(_run: Run, folder: str, heartbeat: float, threshold: float | None, changes: list[Change]) -> Study:
+def _load(
+    _run: Run, folder: str, heartbeat: float, threshold: float | None, changes: list[LabelOverride]
+) -> TypesResults:
     """All but `_run` and `threshold` are there to key the cache."""
     return load_study(_run, threshold)
 
 
-def _controls(run: Run, study: Study) -> tuple[str, str, str, Matching]:
+def _controls(run: Run, study: TypesResults) -> tuple[str, str, str, Matching]:
     maskers = list(study.label_maps)
     layouts = list(_LAYOUTS) if study.outcomes["dimension"].nunique() > 1 else ["Type and masker"]
     masker, layout = maskers[0], layouts[0]
     with st.container(horizontal=True):
         if len(maskers) > 1:
-            masker = state.kept(
+            masker = state.persisted_widget(
                 st.selectbox, "Masker", key=f"types.masker.{run.id}", default=masker, options=maskers, format_func=plain
             )
-        figure = state.kept(
+        figure = state.persisted_widget(
             st.selectbox,
             "Show",
             key="types.figure",
@@ -82,7 +84,7 @@ def _controls(run: Run, study: Study) -> tuple[str, str, str, Matching]:
             width=165,
         )
         if len(layouts) > 1:
-            layout = state.kept(
+            layout = state.persisted_widget(
                 st.selectbox,
                 "By",
                 key=f"types.layout.{run.id}",
@@ -91,7 +93,7 @@ def _controls(run: Run, study: Study) -> tuple[str, str, str, Matching]:
                 help=words.DIMENSION_HELP,
                 width=200,
             )
-        matching = state.kept(
+        matching = state.persisted_widget(
             st.radio,
             "Matching",
             key="types.matching",
@@ -110,11 +112,11 @@ def _clicked(event: Any) -> int | None:
 
 
 def _failing_texts(
-    study: Study, cells: pd.DataFrame, clicked: int | None, view: str, figure: str, matching: Matching
+    study: TypesResults, cells: pd.DataFrame, clicked: int | None, view: str, figure: str, matching: Matching
 ) -> None:
     """The list serves those who cannot click the chart. Each click makes a new one, set to the clicked cell."""
     names = (cells["row"] + " · " + cells["column"]).tolist()
-    chosen = state.kept(
+    chosen = state.persisted_widget(
         st.selectbox,
         "Failing texts for",
         key=f"types.cell.{view}.{clicked}",
@@ -136,7 +138,7 @@ def _failing_texts(
         )
 
 
-def _details(run: Run, study: Study, masker: str, matching: Matching) -> None:
+def _details(run: Run, study: TypesResults, masker: str, matching: Matching) -> None:
     with st.expander("Confusion matrix: the labels given to each type"):
         labels = charts.confusion_table(study, masker, matching)
         if masker in study.unlabelled or labels.empty:
@@ -162,7 +164,7 @@ def _details(run: Run, study: Study, masker: str, matching: Matching) -> None:
             widgets.table(unscored[["masker", "text", "seed", "detail"]], "unscored")
     with st.expander("Score threshold"):
         limits = {"min_value": 0.0, "max_value": 1.0, "step": 0.05}
-        state.kept(
+        state.persisted_widget(
             st.slider,
             "Threshold",
             key=f"{run.id}.threshold",
@@ -173,7 +175,7 @@ def _details(run: Run, study: Study, masker: str, matching: Matching) -> None:
     _downloads(study)
 
 
-def _show_texts(study: Study, found: pd.DataFrame, matching: Matching, about: str) -> None:
+def _show_texts(study: TypesResults, found: pd.DataFrame, matching: Matching, about: str) -> None:
     def draw() -> None:
         st.markdown(f"**{widgets.escape(about)}** ({count(len(found), 'case')})")
         widgets.table(words.sentences(study, found, matching), "texts behind the figure")
@@ -181,7 +183,7 @@ def _show_texts(study: Study, found: pd.DataFrame, matching: Matching, about: st
     clicks.answer(draw)
 
 
-def _downloads(study: Study) -> None:
+def _downloads(study: TypesResults) -> None:
     files: dict[str, tuple[str, str, Callable[[], str | bytes]]] = {
         "Report": ("pii-types.html", "text/html", lambda: render_report(study)),
         "Every case": ("outcomes.csv", "text/csv", lambda: to_csv(exports.case_table(study.outcomes))),

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from piiaudit import paths
-from piiaudit.inputs.texts import TextChoices, Understood
+from piiaudit.inputs.texts import TextChoices, TextReading
 from piiaudit.presentation.wording import count
 from piiaudit.studies.pii_types import generator, reading
 from piiaudit.studies.pii_types.labels import widenings, with_every_type
@@ -51,22 +51,26 @@ def _pick_maskers(cases: CaseSet) -> list[str]:
     declined = [
         widening
         for name, (widening, question) in optional.items()
-        if not state.kept(st.checkbox, question.label, key=f"types.{name}", default=True, help=question.help)
+        if not state.persisted_widget(
+            st.checkbox, question.label, key=f"types.{name}", default=True, help=question.help
+        )
     ]
     return [with_every_type(spec, declined) for spec in specs]
 
 
 def _pick_cases() -> CaseSet | None:
     ways = (_GENERATED, _UPLOAD, _PUBLIC)
-    way = state.kept(st.radio, "Test texts", key="types.way", default=_GENERATED, options=ways, horizontal=True)
-    with errors.in_place():
+    way = state.persisted_widget(
+        st.radio, "Test texts", key="types.way", default=_GENERATED, options=ways, horizontal=True
+    )
+    with errors.shown_in_place():
         return _generated() if way == _GENERATED else _uploaded() if way == _UPLOAD else _public()
     return None
 
 
 def _generated() -> CaseSet:
     left, right = st.columns(2)
-    size = state.kept(
+    size = state.persisted_widget(
         left.number_input,
         "Number of texts",
         key="types.size",
@@ -76,14 +80,14 @@ def _generated() -> CaseSet:
         step=96,
         help="They are spread evenly over 16 types and 6 kinds of text. 768 texts try every template with every type.",
     )
-    seed = state.kept(
+    seed = state.persisted_widget(
         right.number_input, "Random seed", key="types.seed", default=0, min_value=0, help="One seed, one set of texts."
     )
     return _generate(size, seed)
 
 
 def _uploaded() -> CaseSet | None:
-    path = state.kept_upload("File of cases", "types.upload", [])  # token files have all sorts of endings
+    path = state.persisted_upload("File of cases", "types.upload", [])  # token files have all sorts of endings
     st.caption(
         "A table with the columns text, seed (the item of personal data, exactly as in the text), type and, if you "
         "like, dimension (the kind of text). Or annotated text: a token file, or JSON with spans."
@@ -100,9 +104,9 @@ def _uploaded() -> CaseSet | None:
     return found[1] if found else None
 
 
-def _describe(found: CaseSet) -> tuple[Understood, pd.DataFrame]:
+def _describe(found: CaseSet) -> tuple[TextReading, pd.DataFrame]:
     rows = [(case.seed, case.type, case.text) for case in found.cases[: text_upload.ROWS_SHOWN]]
-    return found.understood or Understood(found.title), pd.DataFrame(rows, columns=["Seed", "Type", "Text"])
+    return found.understood or TextReading(found.title), pd.DataFrame(rows, columns=["Seed", "Type", "Text"])
 
 
 @st.cache_resource(max_entries=4, show_spinner="Writing the texts")

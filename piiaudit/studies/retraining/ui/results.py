@@ -12,7 +12,7 @@ from piiaudit.studies.passages.ui.results import bullets, pick_matching, report_
 from piiaudit.studies.retraining import export, job, report
 from piiaudit.studies.retraining import wording as words
 from piiaudit.studies.retraining.design import ORIGINAL
-from piiaudit.studies.retraining.results import Retraining, Trade, read_retraining
+from piiaudit.studies.retraining.results import RetrainingResults, TradeOff, read_retraining
 from piiaudit.ui import clicks, running, state, widgets
 
 
@@ -53,18 +53,20 @@ def show(run: Run) -> None:
     _offer_files(run, result)
 
 
-def _show_measure(result: Retraining, trade: Trade, title: str) -> None:
+def _show_measure(result: RetrainingResults, trade: TradeOff, title: str) -> None:
     measure = next(name for name, shown in words.measure_titles(result).items() if shown == title)
     others = [group for group in result.choosing_recall if group not in result.chosen]
     sets = {"chosen_recall": result.chosen, "other_recall": others, "gap": list(result.choosing_recall)}
     _show_sets(result, trade, sets.get(measure, [ORIGINAL]))
 
 
-def _show_sets(result: Retraining, trade: Trade, groups: list[str], model: str = words.MODELS["with"]) -> None:
+def _show_sets(
+    result: RetrainingResults, trade: TradeOff, groups: list[str], model: str = words.MODELS["with"]
+) -> None:
     show_missed(result.cases, {title: trade.pooled[name] for name, title in words.MODELS.items()}, groups, model)
 
 
-def _offer_files(run: Run, result: Retraining) -> None:
+def _offer_files(run: Run, result: RetrainingResults) -> None:
     files = {"model": [export.MODELS["with"]], "training data": export.DATA}
     with st.container(horizontal=True):
         report_button(lambda: report.report(result), "retraining")
@@ -83,5 +85,5 @@ def _offer_files(run: Run, result: Retraining) -> None:
 
 
 @st.cache_resource(max_entries=3, ttl="1h", show_spinner="Scoring the models")
-def _read(folder: Path, ended: float) -> Retraining:
+def _read(folder: Path, ended: float) -> RetrainingResults:
     return read_retraining(Run(folder))

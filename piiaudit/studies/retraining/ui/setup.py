@@ -48,7 +48,7 @@ def set_up() -> None:
 def _pick_options() -> dict[str, Any]:
     usual = RetrainSetup()
     first, *others = st.columns([2, 1, 1, 1])
-    base = state.kept(
+    base = state.persisted_widget(
         first.selectbox,
         "Start from",
         key="retrain.base",
@@ -64,7 +64,7 @@ def _pick_options() -> dict[str, Any]:
     }
     options = {"base": None if base == _OWN else base}
     for column, (field, (label, low, high, explanation)) in zip(others, numbers.items(), strict=True):
-        options[field] = state.kept(
+        options[field] = state.persisted_widget(
             column.number_input,
             label,
             key=f"retrain.{field}",
