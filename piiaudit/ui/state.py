@@ -12,7 +12,6 @@ import streamlit as st
 
 from piiaudit.engine import attachments, uploads
 from piiaudit.engine.store import LOCAL, owner_folder
-from piiaudit.startup import set_aside
 from piiaudit.ui import login, user_session
 from piiaudit.ui.widgets import escape
 
@@ -181,7 +180,5 @@ def persisted_upload(label: str, key: str, types: Sequence[str], help: str | Non
 @st.cache_resource(ttl="5m", show_spinner=False)
 def sweep_drafts() -> None:
     """Cached, so that it runs only now and then."""
-    # Streamlit collects garbage after each click, before the browser has the page, and would search every library.
-    set_aside()
     user_session.clear_old()
     uploads.sweep()

@@ -1,5 +1,6 @@
 """What a tab uploads, pastes or fills in is on the disk for as long as it is of use."""
 
+import gc
 import time
 from types import SimpleNamespace
 
@@ -82,6 +83,7 @@ def test_a_new_tab_finds_the_upload_until_nobody_has_come_for_a_day(monkeypatch)
     assert "staff" in tab().caption[0].value
     sweep_drafts.__wrapped__()  # while that tab is open
     del first
+    gc.collect()
     for hours, left in ((user_session.HOURS - 1, ["Ann"]), (user_session.HOURS + 1, [])):
         monkeypatch.setattr(user_session, "time", SimpleNamespace(time=lambda hours=hours: time.time() + hours * 3600))
         sweep_drafts.__wrapped__()
