@@ -51,7 +51,6 @@ cache.command("clear")(saved_runs.clear_cache)
 cli.add_typer(cache, name="cache", rich_help_panel="Saved audits")
 for study in (passages, retrain, types, replicate.replicate):
     cli.command(rich_help_panel="Other studies")(study)
-cli.command("retrain-job", hidden=True)(saved_runs.retrain_job)
 
 
 def _show_version(asked: bool) -> None:

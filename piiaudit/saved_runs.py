@@ -48,11 +48,6 @@ def resume(
     )
 
 
-def retrain_job(run_id: str, owner: str = "local") -> None:
-    """The same as `resume`."""
-    resume(run_id, owner=owner)
-
-
 def delete(audit: Id) -> None:
     """Delete a saved audit, with the cached answers and the uploads that no other audit uses."""
     from piiaudit.engine import cleanup, store

@@ -32,9 +32,6 @@ def retrain(
     steps: Annotated[int, typer.Option(min=1, help="Updates for each model, of 16 texts each.")] = 200,
     mentions: Annotated[int, typer.Option(min=10, help="About how many test mentions each set gets.")] = 600,
     seed: Annotated[int, typer.Option(min=0, help="Divides passages and names into training and test.")] = 0,
-    resume: Annotated[
-        str | None, typer.Option(metavar="ID", help="Finish or export a saved retraining, with its own settings.")
-    ] = None,
     encoding: text_options.Encoding = None,
     sheet: text_options.Sheet = None,
     text_column: text_options.TextColumn = None,
@@ -48,10 +45,9 @@ def retrain(
 ) -> None:
     """Train spaCy's name finder with and without synthetic copies from the worst-served name sets, and compare."""
     from piiaudit.commands.execution import execute_run
-    from piiaudit.engine.store import open_run
     from piiaudit.inputs.texts import TextChoices
     from piiaudit.studies.passages.name_sets import DEFAULT_SETS
-    from piiaudit.studies.retraining.design import RetrainPlan, RetrainSetup, create_retraining, design
+    from piiaudit.studies.retraining.design import RetrainSetup, create_retraining, design
     from piiaudit.studies.retraining.study import STUDY
 
     if maskers and len(maskers) > 1:
@@ -68,25 +64,21 @@ def retrain(
         offsets=offsets,
         person_labels=tuple(person_labels or ()),
     )
-    if resume:
-        run = open_run(resume)
-        run.plan(RetrainPlan)  # refuses another kind of run
-    else:
-        setup = RetrainSetup(
-            passages=passages,
-            reading=choices,
-            sets=tuple(sets or DEFAULT_SETS),
-            masker=maskers[0] if maskers else DEFAULT_MASKER,
-            base=base,
-            worst=worst,
-            seeds=seeds,
-            steps=steps,
-            mentions=mentions,
-            seed=seed,
-        )
-        with common.progress_bar() as progress:
-            made = design(setup, progress)
-        common.warn(made.plan.notes)
-        common.confirm_remote([setup.masker], [case.text for case in made.cases], yes)
-        run = create_retraining(made, use_cache=not no_cache)
+    setup = RetrainSetup(
+        passages=passages,
+        reading=choices,
+        sets=tuple(sets or DEFAULT_SETS),
+        masker=maskers[0] if maskers else DEFAULT_MASKER,
+        base=base,
+        worst=worst,
+        seeds=seeds,
+        steps=steps,
+        mentions=mentions,
+        seed=seed,
+    )
+    with common.progress_bar() as progress:
+        made = design(setup, progress)
+    common.warn(made.plan.notes)
+    common.confirm_remote([setup.masker], [case.text for case in made.cases], yes)
+    run = create_retraining(made, use_cache=not no_cache)
     execute_run(STUDY, run, out, reuse=reuse or None)
