@@ -19,7 +19,6 @@ from piiaudit.engine.database import disk_fault
 from piiaudit.errors import AuditError
 from piiaudit.fix.command import fix
 from piiaudit.messages.command import templates
-from piiaudit.startup import collect_less
 from piiaudit.studies.passages.command import passages
 from piiaudit.studies.pii_types.command import types
 from piiaudit.studies.retraining.command import retrain
@@ -83,7 +82,6 @@ def _mark_earlier_results(arguments: list[str]) -> None:
 
 
 def main() -> None:
-    collect_less()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a legacy console cannot show every name
     try:

@@ -16,7 +16,6 @@ from piiaudit.maskers.base import Failure, HasNotes, Masker, Metered, Result, Us
 from piiaudit.maskers.by_language import language_of
 from piiaudit.maskers.registry import build_masker
 from piiaudit.progress import Progress, silent
-from piiaudit.startup import collect_less
 
 _KEPT_MODELS = 8
 
@@ -117,7 +116,6 @@ def detect_encoded(spec: str, key: str, texts: Sequence[str]) -> BatchResult:
 
 def start(parent: int) -> None:
     """A worker ends with its parent: a killed run must not leave models behind in memory."""
-    collect_less()
 
     def watch() -> None:
         try:
