@@ -1,4 +1,4 @@
-"""The `llm` masker, through the real SDK against a scripted server."""
+"""The `llm` masker, against a scripted server."""
 
 import os
 import time
@@ -7,10 +7,10 @@ from dataclasses import asdict
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from piiaudit import paths
+from piiaudit import limits, paths
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Failure, Span, Usage
-from piiaudit.maskers.llm import connection
+from piiaudit.maskers.llm import credentials
 from piiaudit.maskers.llm.name_lists import listed_spans
 from piiaudit.maskers.permissions import ALLOWED_FILE, check_allowed
 from piiaudit.maskers.registry import build_masker
@@ -225,16 +225,37 @@ def test_credentials_go_only_where_they_are_meant_to(server, monkeypatch):
 
     assert sent() == (None, [])
     assert sent("&key=MASKER_TOKEN") == (f"Bearer {SECRET}", [])
-    assert connection.key_for(connection.OPENAI_URL, "", "") == "ambient-a"
-    assert connection.key_for("https://api.openai.com.example/v1", "", "") == ""
-    assert connection.key_for("http://api.openai.com/v1", "", "") == ""
+    assert credentials.key_for(credentials.OPENAI_URL, "", "") == "ambient-a"
+    assert credentials.key_for("https://api.openai.com.example/v1", "", "") == ""
+    assert credentials.key_for("http://api.openai.com/v1", "", "") == ""
 
     monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/other/v1")
     assert sent() == (None, [])
     monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1/")
     key, others = sent()
     assert (key, "ambient-c" in others) == ("Bearer ambient-a", True)
-    assert connection.key_for(connection.OPENAI_URL, "", "") == ""
+    assert credentials.key_for(credentials.OPENAI_URL, "", "") == ""
+
+
+def test_openais_own_address_gets_the_organisation_the_project_and_custom_headers(server, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1")
+    monkeypatch.setenv("OPENAI_ORG_ID", "org-1")
+    monkeypatch.setenv("OPENAI_PROJECT_ID", "project-1")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", " X-Team : a:b \r\nno header\nauthorization: Bearer other")
+    ask(server)
+    headers = server.requests[0].headers
+    assert (headers["openai-organization"], headers["openai-project"]) == ("org-1", "project-1")
+    assert headers["x-team"] == "a:b"
+    assert "authorization" not in headers
+
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Team: Zoë")
+    with pytest.raises(MaskerError, match="X-Team has a line break or an accent"):
+        ask(server)
+
+
+def test_a_reply_that_is_far_too_long_is_a_failure(server, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_BYTES", 50)
+    assert ask(server) == Failure("tiny (rewriting) gave an answer that is far too long.")
 
 
 def test_neither_a_redirect_nor_a_proxy_gets_the_text(server, monkeypatch):

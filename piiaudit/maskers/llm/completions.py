@@ -11,7 +11,7 @@ _DECLINED = "The model declined."
 _TOOL = "The model called a tool instead of replying."
 _UNFINISHED = "The server says that the reply did not end as usual."
 _EMPTY = "The reply was empty."
-_FAULTS = {
+_PROBLEMS = {
     **dict.fromkeys(("length", "max_tokens", "model_length"), _CUT_OFF),
     **dict.fromkeys(("content_filter", "safety"), FILTERED),
     **dict.fromkeys(("tool_calls", "function_call"), _TOOL),
@@ -21,32 +21,47 @@ _FINISHED = ("stop", "eos", "eos_token", "end_turn", "stop_sequence", "complete"
 NOT_A_COMPLETION = (LookupError, TypeError, AttributeError)
 
 
-def reply_of(body: Any) -> tuple[str, str]:
-    """What the model said, and why that cannot be scored, or "". Raises one of `NOT_A_COMPLETION`."""
+def read_reply(body: Any) -> tuple[str, str]:
+    """Return what the model said, and why that cannot be scored ("" if it can). Raises one of `NOT_A_COMPLETION`."""
     choice = body["choices"][0]
-    finish = str(choice.get("finish_reason") or "").lower()
-    if finish == "error" or choice.get("error"):
+    finish_reason = str(choice.get("finish_reason") or "").lower()
+    if finish_reason == "error" or choice.get("error"):
         raise LookupError("error")
-    message = choice.get("message") or {} if finish in _FAULTS else choice["message"]
-    content = message.get("content") or ""
-    parts = [{"text": content}] if isinstance(content, str) else content
-    said = "".join(part.get("text") or "" for part in parts if part.get("type", "text") == "text")
-    if refusal := "".join(each.get("refusal") or "" for each in (message, *parts)):
+    # A reply that was stopped early may have no message at all.
+    message = (choice.get("message") or {}) if finish_reason in _PROBLEMS else choice["message"]
+    text, refusal = _text_and_refusal(message)
+    if refusal:
         return refusal, _DECLINED
     if message.get("tool_calls"):
-        return said or json.dumps(message["tool_calls"], ensure_ascii=False), _TOOL
-    if finish not in _FINISHED:
-        return said, _FAULTS.get(finish, _UNFINISHED)
-    return said, "" if said.strip() else _EMPTY
+        return text or json.dumps(message["tool_calls"], ensure_ascii=False), _TOOL
+    if finish_reason not in _FINISHED:
+        return text, _PROBLEMS.get(finish_reason, _UNFINISHED)
+    if not text.strip():
+        return text, _EMPTY
+    return text, ""
 
 
-def usage_of(body: dict[str, Any], model: str) -> Usage:
-    """A server that does not count tokens leaves them out, or gives zeros."""
-    given = body["usage"] if isinstance(body.get("usage"), dict) else {}
-    sent, written, total = (
-        count if isinstance(count := given.get(f"{part}_tokens"), int) and count > 0 else 0
-        for part in ("prompt", "completion", "total")
-    )
-    models = (model,) * bool(model)
+def _text_and_refusal(message: Any) -> tuple[str, str]:
+    """A message's content is a string, or a list of typed parts of which only the texts are the reply."""
+    content = message.get("content") or ""
+    parts = [{"text": content}] if isinstance(content, str) else content
+    text = "".join(part.get("text") or "" for part in parts if part.get("type", "text") == "text")
+    refusal = "".join(part.get("refusal") or "" for part in (message, *parts))
+    return text, refusal
+
+
+def read_usage(body: dict[str, Any], model: str) -> Usage:
+    """Return the tokens that the server counted for one reply. One that does not count gives none, or zeros."""
+    models = (model,) if model else ()
+    input_tokens = _token_count(body, "prompt_tokens")
+    if not input_tokens:
+        return Usage(replies=1, models=models)
     # Some count a model's thinking only in the total.
-    return Usage(1, 1, sent, max(written, total - sent), models) if sent else Usage(1, models=models)
+    output_tokens = max(_token_count(body, "completion_tokens"), _token_count(body, "total_tokens") - input_tokens)
+    return Usage(replies=1, counted=1, input_tokens=input_tokens, output_tokens=output_tokens, models=models)
+
+
+def _token_count(body: dict[str, Any], field: str) -> int:
+    usage = body.get("usage")
+    count = usage.get(field) if isinstance(usage, dict) else None
+    return count if isinstance(count, int) and count > 0 else 0

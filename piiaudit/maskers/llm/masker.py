@@ -7,12 +7,13 @@ import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from piiaudit import limits
 from piiaudit.errors import InputError
 from piiaudit.maskers.base import Failure, Identity, Prices, RemoteEstimate, Result, Usage
 from piiaudit.maskers.kind import Kind, Vocabulary
-from piiaudit.maskers.llm import completions, connection, name_lists, prompts
+from piiaudit.maskers.llm import completions, connection, credentials, name_lists, prompts
 from piiaudit.maskers.options import Choice, Number, Prompt, Text
 from piiaudit.maskers.permissions import check_allowed
 from piiaudit.maskers.remote import addresses, service
@@ -23,9 +24,9 @@ from piiaudit.progress import Progress
 PACE = Pace(rate=10, concurrency=4, timeout=120)
 URL = Text(
     "url",
-    variable=connection.OPENAI_ADDRESS,
+    variable=credentials.URL_VARIABLE,
     label="Server's address",
-    help=f"The base URL, such as {connection.OPENAI_URL} or http://localhost:11434/v1.",
+    help=f"The base URL, such as {credentials.OPENAI_URL} or http://localhost:11434/v1.",
     placeholder="https://…/v1",
     needed=True,
 )
@@ -33,7 +34,7 @@ KEY = Text(
     "key",
     label="Variable that holds the key",
     help="The name of an environment variable, never the key itself. Without it no key is sent, except that "
-    f"{connection.OPENAI_KEY} goes to OpenAI, or to {connection.OPENAI_ADDRESS} if that is set.",
+    f"{credentials.KEY_VARIABLE} goes to OpenAI, or to {credentials.URL_VARIABLE} if that is set.",
     placeholder="None, or OpenAI's own",
 )
 REPLY = Choice(
@@ -82,97 +83,129 @@ REPEAT = Number(
 )
 
 # For the estimate only: a token is about four bytes of English, and a chat template adds some to each request.
-_BYTES_A_TOKEN, _TEMPLATE_TOKENS, _LIST_TOKENS, _USUAL_LATENCY = 4, 12, 8, 1.0
+_BYTES_PER_TOKEN = 4
+_TEMPLATE_TOKENS = 12
+_NAME_LIST_TOKENS = 8
+_SECONDS_PER_REPLY = 1.0
 _SLOT = re.compile(r"\{+\s*(?:text|input|message|sentence)\s*\}+", re.IGNORECASE)
 
 
 class LanguageModel(service.Service):
+    """A masker that sends each text to a chat model, and reads the reply as a redacted text or a list of names."""
+
     def __init__(self, spec: Spec) -> None:
-        self._model, self._reply, self._url, self._variable = spec.target, REPLY.of(spec), _url(spec), _variable(spec)
-        file = PROMPT.of(spec)
-        self._prompt = prompts.read_prompt(file) if file else prompts.BUILT_IN[self._reply]
-        self._settings: dict[str, float] = {TEMPERATURE.name: TEMPERATURE.of(spec)}
-        self._settings |= {each.name: int(each.of(spec)) for each in (SEED, MAX_TOKENS) if each.name in spec.options}
+        self._model = spec.target
+        self._reply_format = REPLY.of(spec)
+        self._url = _base_url(spec)
+        self._key_variable = _key_variable(spec)
+        prompt_file = PROMPT.of(spec)
+        self._prompt = prompts.read_prompt(prompt_file) if prompt_file else prompts.BUILT_IN[self._reply_format]
+        self._sampling = _sampling_settings(spec)
         self._repeat = REPEAT.of(spec)
-        super().__init__(spec, title=self._title(file), pace=PACE, per_request=1, price=None)
+        super().__init__(spec, title=self._title(prompt_file), pace=PACE, per_request=1, price=None)
         self.traits = replace(self.traits, smallest_batch=self.pace.concurrency, prompt=self._prompt)
-        if self.price is None and OUTPUT_PRICE.name in spec.options:
-            raise InputError("Give the price of the tokens that are sent too (in a spec: price=).")
-        self.prices = None if self.price is None else Prices(self.price, OUTPUT_PRICE.usually(self.price).of(spec))
+        self.prices = _prices(spec, self.price)
         # Somebody else's server is taken to charge, unless its price is given as 0.
         self.paid = any(self.prices) if self.prices else not addresses.is_loopback(self._url)
-        self._usage, self._counting, self._thinks_aloud = Usage(), threading.Lock(), False
+        self._usage = Usage()
+        self._usage_lock = threading.Lock()
+        self._replies_hold_thinking = False
 
-    def _title(self, file: Path | None) -> str:
-        """Two prompts can have one file name, so a few digits of the hash stand beside it."""
-        parts = ["rewriting" if self._reply == "rewrite" else "listing"]
-        parts += [f"prompt “{file.stem}” {prompts.digest(self._prompt)[:6]}"] if file else []
-        parts += [f"temperature {temperature:g}"] if (temperature := self._settings[TEMPERATURE.name]) else []
-        parts += [f"seed {self._settings[SEED.name]}"] if SEED.name in self._settings else []
-        return f"{self._model.rstrip('/').rpartition('/')[2]} ({', '.join(parts)})"
+    def _title(self, prompt_file: Path | None) -> str:
+        details = ["rewriting" if self._reply_format == "rewrite" else "listing"]
+        if prompt_file:
+            # Two prompts can have one file name, so a few digits of the hash stand beside it.
+            details.append(f"prompt “{prompt_file.stem}” {prompts.digest(self._prompt)[:6]}")
+        if temperature := self._sampling[TEMPERATURE.name]:
+            details.append(f"temperature {temperature:g}")
+        if SEED.name in self._sampling:
+            details.append(f"seed {self._sampling[SEED.name]}")
+        short_name = self._model.rstrip("/").rpartition("/")[2]
+        return f"{short_name} ({', '.join(details)})"
 
     def prepare(self, progress: Progress) -> Identity:
-        connection.key_for(self._url, self._variable, self.traits.title)
-        # The hash stands for the prompt, since a user's may quote names and an identity is filed without them.
-        whose = "built-in, " * (self._prompt in prompts.BUILT_IN.values())
-        options = {"url": self._url, "reply": self._reply, "prompt": f"{whose}SHA-256 {prompts.digest(self._prompt)}"}
-        settings = {name: f"{value:.16g}" for name, value in self._settings.items()}
-        return Identity("llm", self._model, self.version, options | {SEED.name: "none"} | settings)
+        credentials.key_for(self._url, self._key_variable, self.traits.title)  # to report a missing key early
+        # The hash stands for the prompt, since a user's may quote names and an identity is shared without them.
+        prompt = f"SHA-256 {prompts.digest(self._prompt)}"
+        if self._prompt in prompts.BUILT_IN.values():
+            prompt = f"built-in, {prompt}"
+        options = {"url": self._url, "reply": self._reply_format, "prompt": prompt, SEED.name: "none"}
+        options |= {name: f"{value:.16g}" for name, value in self._sampling.items()}
+        return Identity("llm", self._model, self.version, options)
 
     def destination(self) -> str:
         return addresses.origin(self._url)
 
     def repeats(self, texts: int) -> int:
-        return min(texts, min(max(texts // 10, 20), 200) if math.isnan(self._repeat) else int(self._repeat))
+        default = min(max(texts // 10, 20), 200)
+        wanted = default if math.isnan(self._repeat) else int(self._repeat)
+        return min(texts, wanted)
 
     def units(self, batch: Sequence[str]) -> float:
-        return sum(self._guess(batch)) / 1e6
+        return sum(self._estimate_tokens(batch)) / 1e6
 
-    def _guess(self, texts: Sequence[str]) -> tuple[int, int]:
-        """The tokens sent and received."""
-        own = sum(math.ceil(len(text.encode(errors="replace")) / _BYTES_A_TOKEN) for text in texts)
-        each = math.ceil(len(self._prompt.encode()) / _BYTES_A_TOKEN) + _TEMPLATE_TOKENS
-        return own + each * len(texts), own if self._reply == "rewrite" else _LIST_TOKENS * len(texts)
+    def _estimate_tokens(self, texts: Sequence[str]) -> tuple[int, int]:
+        """Guess how many tokens will be sent for these texts, and how many received."""
+        text_tokens = sum(math.ceil(len(text.encode(errors="replace")) / _BYTES_PER_TOKEN) for text in texts)
+        prompt_tokens = math.ceil(len(self._prompt.encode()) / _BYTES_PER_TOKEN) + _TEMPLATE_TOKENS
+        input_tokens = text_tokens + prompt_tokens * len(texts)
+        output_tokens = text_tokens if self._reply_format == "rewrite" else _NAME_LIST_TOKENS * len(texts)
+        return input_tokens, output_tokens
 
     def estimate(self, texts: Sequence[str]) -> RemoteEstimate:
-        sent = list(filter(str.strip, texts))
-        tokens, rate = self._guess(sent), min(self.pace.rate, self.pace.concurrency / _USUAL_LATENCY)
-        dollars = self.prices.dollars(*tokens) if self.prices else None
-        about = self.destination(), len(sent), len(sent) / rate, dollars, self.paid
-        return RemoteEstimate(*about, tokens=sum(tokens), repeats=self.repeats(len(sent)))
+        to_send = [text for text in texts if text.strip()]
+        input_tokens, output_tokens = self._estimate_tokens(to_send)
+        rate = min(self.pace.rate, self.pace.concurrency / _SECONDS_PER_REPLY)
+        return RemoteEstimate(
+            destination=self.destination(),
+            requests=len(to_send),
+            seconds=len(to_send) / rate,
+            dollars=self.prices.dollars(input_tokens, output_tokens) if self.prices else None,
+            paid=self.paid,
+            tokens=input_tokens + output_tokens,
+            repeats=self.repeats(len(to_send)),
+        )
 
     def connect(self) -> None:
-        self._server = connection.Connection(self._url, self._variable, self.pace.timeout, self.traits.title)
+        self._server = connection.Connection(
+            self._url, key_variable=self._key_variable, timeout=self.pace.timeout, title=self.traits.title
+        )
 
     def send(self, batch: Sequence[str]) -> list[Result]:
         (text,) = batch
-        names = {MAX_TOKENS.name: connection.limit_field(self._url)}
-        settings = {names.get(name, name): value for name, value in self._settings.items()}
-        messages = [{"role": "system", "content": self._prompt}, {"role": "user", "content": text}]
         try:
-            body = self._server.complete(model=self._model, messages=messages, **settings)
+            body = self._server.complete(self._request(text))
         except connection.ContentFiltered as error:
             return [Failure(completions.FILTERED, str(error))]
         try:
-            reply, fault = completions.reply_of(body)
+            reply, problem = completions.read_reply(body)
         except completions.NOT_A_COMPLETION:
-            raise self._server.no_completion(body) from None
+            raise self._server.no_completion_error(body) from None
         model = self._server.without_key(str(body.get("model") or ""))[: limits.NAME_CHARACTERS]
-        with self._counting:
-            self._usage += completions.usage_of(body, model)
-        return [self._result(text, self._server.without_key(reply), fault)]
+        with self._usage_lock:
+            self._usage += completions.read_usage(body, model)
+        return [self._result(text, self._server.without_key(reply), problem)]
 
-    def _result(self, text: str, reply: str, fault: str) -> Result:
-        if fault:
-            return Failure(fault, reply)
-        if self._reply == "names":
+    def _request(self, text: str) -> dict[str, Any]:
+        messages = [{"role": "system", "content": self._prompt}, {"role": "user", "content": text}]
+        request: dict[str, Any] = {"messages": messages, "model": self._model, **self._sampling}
+        if MAX_TOKENS.name in request:
+            request[connection.max_tokens_field(self._url)] = request.pop(MAX_TOKENS.name)
+        return request
+
+    def _result(self, text: str, reply: str, problem: str) -> Result:
+        if problem:
+            return Failure(problem, reply)
+        if self._reply_format == "names":
             return name_lists.listed_spans(text, reply)
-        self._thinks_aloud |= bool(name_lists.THINKING_ENDS.search(reply))
+        if name_lists.THINKING_END.search(reply):
+            self._replies_hold_thinking = True
         return reply
 
     def take_usage(self) -> Usage:
-        with self._counting:
-            usage, self._usage = self._usage, Usage()
+        with self._usage_lock:
+            usage = self._usage
+            self._usage = Usage()
         return usage
 
     def notes(self) -> list[str]:
@@ -182,7 +215,7 @@ class LanguageModel(service.Service):
                 f"The prompt of {self.traits.title} holds {slot[0]}, which is sent as it stands. Each sentence follows "
                 "as a message of its own."
             )
-        if self._thinks_aloud:
+        if self._replies_hold_thinking:
             notes.append(
                 f"{self.traits.title} puts its thinking into its replies, and a name in it counts as leaked. If your "
                 "system drops the thinking, have the server leave it out of the reply too."
@@ -190,13 +223,30 @@ class LanguageModel(service.Service):
         return notes
 
 
-def _url(spec: Spec) -> str:
+def _sampling_settings(spec: Spec) -> dict[str, float]:
+    """The temperature is always sent; a seed and a limit of tokens only if the spec gives them."""
+    settings = {TEMPERATURE.name: TEMPERATURE.of(spec)}
+    for option in (SEED, MAX_TOKENS):
+        if option.name in spec.options:
+            settings[option.name] = int(option.of(spec))
+    return settings
+
+
+def _prices(spec: Spec, input_price: float | None) -> Prices | None:
+    if input_price is not None:
+        return Prices(input_price, OUTPUT_PRICE.usually(input_price).of(spec))
+    if OUTPUT_PRICE.name in spec.options:
+        raise InputError("Give the price of the tokens that are sent too (in a spec: price=).")
+    return None
+
+
+def _base_url(spec: Spec) -> str:
     if not (url := URL.of(spec)):
-        raise InputError(f"Give the model's server, as in {KIND.example}. OpenAI's is {connection.OPENAI_URL}.")
+        raise InputError(f"Give the model's server, as in {KIND.example}. OpenAI's is {credentials.OPENAI_URL}.")
     return addresses.cloud_endpoint(url).removesuffix("/chat/completions")
 
 
-def _variable(spec: Spec) -> str:
+def _key_variable(spec: Spec) -> str:
     """A spec is saved with audits, so what may be a key is refused, and not repeated."""
     name = KEY.of(spec)
     if name and name not in os.environ and not re.fullmatch(r"[A-Z]+\d?(?:_[A-Z0-9]{1,15})*", name):
@@ -212,8 +262,8 @@ def _listed_with_own_prompt(spec: Spec, uploads: Path) -> bool:
     prompt = PROMPT.of(spec)
     if prompt is None or "\0" in str(prompt) or not prompt.resolve().is_relative_to(uploads.resolve()):
         return False
-    rest = {name: value for name, value in spec.options.items() if name != PROMPT.name}
-    check_allowed(str(replace(spec, options=rest)), shared=True, uploads=uploads)
+    other_options = {name: value for name, value in spec.options.items() if name != PROMPT.name}
+    check_allowed(str(replace(spec, options=other_options)), shared=True, uploads=uploads)
     return True
 
 

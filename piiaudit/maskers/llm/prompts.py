@@ -5,7 +5,7 @@ from pathlib import Path
 
 from piiaudit.errors import InputError
 
-_LONGEST = 100_000
+_MAX_CHARACTERS = 100_000
 # They give no example of a name, which would favour names like it.
 _WHAT_COUNTS = (
     "A name is a first name, surname, full name or nickname, from any culture and in any script or letter case. It "
@@ -31,18 +31,20 @@ BUILT_IN = {
 
 
 def read_prompt(path: Path) -> str:
+    """Read the user's own prompt, refusing one that is empty or too long."""
     from piiaudit.inputs.files import read_text
 
     prompt = read_text(path)
     if not prompt.strip():
         raise InputError(f"The prompt {path.name} is empty. Write the instructions in it, or use the built-in prompt.")
-    if len(prompt) > _LONGEST:
+    if len(prompt) > _MAX_CHARACTERS:
         raise InputError(
             f"The prompt {path.name} has {len(prompt):,} characters, and would be sent with every sentence. "
-            f"The most is {_LONGEST:,}."
+            f"The most is {_MAX_CHARACTERS:,}."
         )
     return prompt
 
 
 def digest(prompt: str) -> str:
+    """Return the hash that stands for a prompt in titles and identities."""
     return hashlib.sha256(prompt.encode()).hexdigest()
