@@ -29,8 +29,8 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 @contextmanager
-def served() -> Iterator[str]:
-    """The base URL of `transformers serve`, which needs the `transformers` extra, accelerate and fastapi."""
+def running_server() -> Iterator[str]:
+    """Run `transformers serve` and give its base URL. It needs the `transformers` extra, accelerate and fastapi."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
@@ -53,18 +53,22 @@ def served() -> Iterator[str]:
             server.kill()
 
 
-def show(results: AuditResults, masker: int) -> None:
-    audit, outcomes = results.audit, results.outcomes(masker)
-    record, texts = audit.maskers[masker], list(audit.plan.texts())
-    built = build_masker(record.spec)
-    assert isinstance(built, Remote)
-    guess, usage = built.estimate(texts), record.costs.usage
+def print_results(results: AuditResults, masker: int) -> None:
+    """Print one masker's outcomes, its tokens as estimated and as counted, and the replies that count as hidden."""
+    audit = results.audit
+    outcomes = results.outcomes(masker)
+    record = audit.maskers[masker]
+    texts = list(audit.plan.texts())
+    model = build_masker(record.spec)
+    assert isinstance(model, Remote)
+    estimate = model.estimate(texts)
+    usage = record.costs.usage
     print(f"\n{record.title}")
     print({name: int((outcomes.outcome == code).sum()) for code, name in enumerate(OUTCOME_NAMES)})
     print(unscored.by_group(results, masker, "").sum(axis=1).to_dict())
     print(repeats(results, masker), usage, f"{record.costs.per_second or 0:.2f} replies a second", sep="\n")
     counted = (usage.input_tokens + usage.output_tokens) / usage.counted
-    print(f"Tokens a sentence: estimated {(guess.tokens or 0) / len(texts):.0f}, counted {counted:.0f}")
+    print(f"Tokens a sentence: estimated {(estimate.tokens or 0) / len(texts):.0f}, counted {counted:.0f}")
     print("Every answer that counts as hidden, to be read:")
     answers = list(audit.source.encoded_results(masker))
     for sentence in outcomes.sentence[outcomes.outcome == HIDDEN]:
@@ -72,19 +76,20 @@ def show(results: AuditResults, masker: int) -> None:
 
 
 def main() -> None:
+    """Audit the model once for each kind of reply."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--per-group", type=int, default=15)
     parser.add_argument("--per-name", type=int, default=2)
     parser.add_argument("--out", type=Path, help="Keep the results folder here.")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch, served() as url:
+    with tempfile.TemporaryDirectory() as scratch, running_server() as url:
         for reply in ("rewrite", "names"):  # one after the other, since they share the server
             out = (options.out or Path(scratch)).resolve() / reply
             spec = f"llm:{MODEL}?url={url}&reply={reply}&max_tokens=80&concurrency=1"
             size = "--per-group", options.per_group, "--per-name", options.per_name
             with suppress(SystemExit):  # with nothing scored, the run writes its results and then fails
                 timed(Path(scratch), "run", "--masker", spec, *size, "--by", "race", "--out", out)
-            show(AuditResults(Audit.open(out)), 0)
+            print_results(AuditResults(Audit.open(out)), 0)
 
 
 if __name__ == "__main__":
