@@ -1,6 +1,5 @@
 """Choose between a model's plain path and its optimised one, which patches private parts of its libraries."""
 
-import gc
 import math
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -70,7 +69,6 @@ class ModelRunner:
         except Exception as error:
             fault = f"failed ({type(error).__name__})"
         # The model may be half patched, so it is loaded again. One that cannot be loaded at all says so here.
-        gc.collect()
         plain = self._load().plain
         self.notes.append(
             f"{self._title} ran through its library's ordinary calls, which is slower. With the versions installed "

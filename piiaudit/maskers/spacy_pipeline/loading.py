@@ -17,8 +17,11 @@ DOCS_AT_ONCE = 1024
 
 
 def speed_up(nlp: "Language", *, fast: bool) -> None:
-    """Compares the token vectors too: a slightly wrong encoder still finds the entities in a few easy sentences."""
-    expected = _vectors(nlp)
+    """Patch a stock pipeline's encoder in place, and raise `FastPathMismatch` if its token vectors change.
+
+    The vectors are compared because a slightly wrong encoder still finds the entities in a few easy sentences.
+    """
+    expected = _token_vectors(nlp)
     if nlp.has_pipe("transformer"):
         from piiaudit.maskers.spacy_pipeline import fast_roberta
 
@@ -27,66 +30,95 @@ def speed_up(nlp: "Language", *, fast: bool) -> None:
         from piiaudit.maskers.spacy_pipeline import fast_cnn
 
         fast_cnn.speed_up(nlp)
-    for ours, theirs in zip(_vectors(nlp), expected, strict=True):
-        if not abs(ours - theirs).mean() <= abs(theirs).mean() * (0.05 if fast else 1e-4):
+    tolerance = 0.05 if fast else 1e-4
+    for patched, original in zip(_token_vectors(nlp), expected, strict=True):
+        # Written with `not`, so that NaN is a mismatch too.
+        if not abs(patched - original).mean() <= abs(original).mean() * tolerance:
             raise FastPathMismatch
 
 
-def _vectors(nlp: "Language") -> list[Any]:
+def _token_vectors(nlp: "Language") -> list[Any]:
     docs = [nlp.make_doc(text) for text in SENTENCES[1:3]]
-    _run(nlp, ["transformer", "tok2vec"], docs)
+    _run_components(nlp, ["transformer", "tok2vec"], docs)
     return [nlp.get_pipe(name).model.get_ref("tok2vec").predict(docs) for name in ("parser", "ner")]
 
 
 def read_entities(nlp: "Language", texts: Sequence[str]) -> "list[Doc]":
-    """The entities that the whole pipeline finds, in docs that may lack tags, lemmas and a parse.
+    """Find the entities that the whole pipeline would, in docs that may lack tags, lemmas and a parse.
 
     The parser's only effect on NER is to forbid an entity that crosses a sentence boundary. NER is greedy, so where
     it crosses none unaided, the ban would have changed none of its choices.
     """
     docs = [nlp.make_doc(text) for text in texts]
-    _run(nlp, ["transformer", "ner"], docs)
-    unsure = [doc for doc in docs if any(len(entity) > 1 for entity in doc.ents)]
-    _run(nlp, ["tok2vec", "parser"], unsure)
-    crossing = [doc for doc in unsure if any(token.is_sent_start for entity in doc.ents for token in entity[1:])]
+    _run_components(nlp, ["transformer", "ner"], docs)
+    with_long_entities = [doc for doc in docs if any(len(entity) > 1 for entity in doc.ents)]
+    _run_components(nlp, ["tok2vec", "parser"], with_long_entities)
+    crossing = [
+        doc for doc in with_long_entities if any(token.is_sent_start for entity in doc.ents for token in entity[1:])
+    ]
     for doc in crossing:
         doc.set_ents([], default="missing")
-    _run(nlp, ["ner"], crossing)
+    _run_components(nlp, ["ner"], crossing)
     return docs
 
 
-def _run(nlp: "Language", components: list[str], docs: "list[Doc]") -> None:
+def _run_components(nlp: "Language", components: list[str], docs: "list[Doc]") -> None:
+    """Annotate the docs in place, with those of the components that the pipeline has."""
     for name in components:
-        if nlp.has_pipe(name):
-            for start in range(0, len(docs), DOCS_AT_ONCE):
-                batch, component = docs[start : start + DOCS_AT_ONCE], nlp.get_pipe(name)
-                component.set_annotations(batch, component.predict(batch))
+        if not nlp.has_pipe(name):
+            continue
+        component = nlp.get_pipe(name)
+        for start in range(0, len(docs), DOCS_AT_ONCE):
+            batch = docs[start : start + DOCS_AT_ONCE]
+            component.set_annotations(batch, component.predict(batch))
 
 
 @contextmanager
 def light_imports(transformer: bool) -> Iterator[None]:
-    """Hide large libraries that spaCy and Presidio import whenever they are installed, which takes up to ten seconds.
+    """Keep spaCy and Presidio from importing large libraries that a stock pipeline does not use.
 
-    Only in a worker, which serves one masker: both remember for good what they did not find.
+    They import these whenever they are installed, which adds seconds to every first audit: see
+    `python -m benchmarks.model_start`. Both remember for good what they did not find, so this acts only in a worker
+    process, which serves one masker.
     """
-    if os.environ.get("PIIAUDIT_WORKER") != "1" or "spacy" in sys.modules:
+    in_worker = os.environ.get("PIIAUDIT_WORKER") == "1"
+    if not in_worker or "spacy" in sys.modules:
         yield
         return
-    unused = ["transformers", "azure"] if transformer else ["transformers", "azure", "torch"]
-    hidden = [name for name in unused if name not in sys.modules]
-    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
-    try:
-        from spacy.util import registry
+    unused = ["transformers", "azure"]
+    if not transformer:
+        unused.append("torch")
+    with _modules_hidden(unused), _spacy_plugins_off():
+        if transformer:
+            importlib.import_module("spacy_curated_transformers.pipeline.transformer")  # the one plug-in that it needs
+        yield
 
-        # Otherwise spaCy imports every installed plug-in.
-        plug_ins = registry._entry_point_factories
-        plug_ins.entry_points = False
-        try:
-            if transformer:
-                importlib.import_module("spacy_curated_transformers.pipeline.transformer")
-            yield
-        finally:
-            plug_ins.entry_points = True
+
+@contextmanager
+def _modules_hidden(names: list[str]) -> Iterator[None]:
+    """Python's import system takes None in `sys.modules` to mean that a module cannot be imported."""
+    hidden = [name for name in names if name not in sys.modules]
+    for name in hidden:
+        sys.modules[name] = None  # type: ignore[assignment]
+    try:
+        yield
     finally:
         for name in hidden:
             del sys.modules[name]
+
+
+@contextmanager
+def _spacy_plugins_off() -> Iterator[None]:
+    """Stop spaCy from importing every installed plug-in. The switch is private: without it, loading is only slower."""
+    from spacy.util import registry
+
+    plugins: Any = getattr(registry, "_entry_point_factories", None)
+    if not hasattr(plugins, "entry_points"):
+        yield
+        return
+    was_on = plugins.entry_points
+    plugins.entry_points = False
+    try:
+        yield
+    finally:
+        plugins.entry_points = was_on
