@@ -1,1 +1,7 @@
-"""From redacted text to the spans that it hides."""
+"""Works out which spans of a text were hidden, for maskers that return only the redacted text.
+
+`ranges.hidden_ranges` is the way in. It reads the usual replies directly (`shortcuts`). Any other reply is unwrapped
+(`wrapping`), cut into `tokens` and matched with the text (`pairs`). Each stretch that differs (`gaps`) is searched for
+pieces of what it replaced (`remnants`), and the whole reply for the names (`traces`). A reply that is no redaction of
+the text is left unscored (`invalid_replies`, `answers`).
+"""

@@ -1,11 +1,11 @@
-"""Find what is left of some words in the text that took their place: `D***`, `<PERSON>son`, `OBrien`, `JosÃ©`."""
+"""Finds what is left of some words in the text that took their place: `D***`, `<PERSON>son`, `OBrien`, `JosÃ©`."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from piiaudit.alignment.char_ranges import Range
-from piiaudit.alignment.tokens import RANDOM, TAG_KEY, WORD, Token, fold
+from piiaudit.alignment.tokens import RANDOM_CODE, WORD, Token, fold
 
 # Stands for a tag, and for letters used as a mask: XXXX, Dxxx, LX.
 _BLANK = "*"
@@ -18,112 +18,163 @@ _SHORTEST_CIPHER = 24
 
 @dataclass
 class Remnants:
+    """Remnants are the parts of some lost words that can still be read in what replaced them."""
+
     visible: list[Range] = field(default_factory=list)
     # "Dan" for "Daniel" is either what a deletion left or another name.
-    doubtful: list[Range] = field(default_factory=list)
+    uncertain: list[Range] = field(default_factory=list)
     # Words that came from somewhere else, such as substitute names.
-    foreign: list[str] = field(default_factory=list)
-    ciphered: bool = False
+    new_words: list[str] = field(default_factory=list)
+    has_cipher: bool = False
 
 
 def find_remnants(text: str, lost: Sequence[Token], added: Sequence[Token]) -> Remnants:
-    words = [token for token in lost if token.is_word]
-    new_words = [token for token in added if token.is_word]
-    if not new_words:
+    """Return which parts of the lost tokens the added ones still show, as ranges of the original text."""
+    lost_words = [token for token in lost if token.is_word]
+    added_words = [token for token in added if token.is_word]
+    if not added_words:
         return Remnants()
-    if not words or max(len(words), len(new_words)) > _MOST_WORDS:
-        return Remnants(foreign=[token.text for token in new_words if not _LETTER_MASK.fullmatch(token.text)])
-    if "".join(token.key for token in words) == "".join(token.key for token in new_words):
-        return Remnants(visible=[(token.start, token.end) for token in words])
+    if not lost_words or max(len(lost_words), len(added_words)) > _MOST_WORDS:
+        return Remnants(new_words=[word.text for word in added_words if not _LETTER_MASK.fullmatch(word.text)])
+    if _joined_keys(lost_words) == _joined_keys(added_words):
+        return Remnants(visible=[word.span for word in lost_words])
+    return _remnants_in_chunks(text, lost_words, _chunks(added))
 
-    found = Remnants()
+
+def _joined_keys(words: Sequence[Token]) -> str:
+    return "".join(word.key for word in words)
+
+
+def _chunks(tokens: Sequence[Token]) -> list[str]:
+    """Return the stretches between spaces, with a blank for each tag."""
+    chunks: list[str] = []
+    previous_end = -1
+    for token in tokens:
+        if token.start != previous_end:
+            chunks.append("")
+        chunks[-1] += _BLANK if token.is_tag else token.text
+        previous_end = token.end
+    return chunks
+
+
+def _remnants_in_chunks(text: str, lost_words: Sequence[Token], chunks: Sequence[str]) -> Remnants:
+    """Take each chunk for a cipher, whole words in another form, pieces of words, or something new."""
+    remnants = Remnants()
     initials: list[Range] = []
-    endings = {word.text[-1] for word in words if not word.text.isalpha()}
-    at = words[0].start
-    for chunk in _chunks(added):
-        if (code := RANDOM.search(chunk)) and len(code[0]) >= _SHORTEST_CIPHER and code[0] not in text:
-            found.ciphered = True
+    search_start = lost_words[0].start
+    for chunk in chunks:
+        if _is_cipher(chunk, text):
+            remnants.has_cipher = True
             continue
         masked = _LETTER_MASK.sub(_BLANK, chunk)
         pieces = WORD.findall(masked)
         if not pieces:
             continue
-        if whole := _garbled(chunk, words) or _run_together(chunk, words):
-            found.visible += whole
-        elif placed := _place(masked, text, at, words):
-            at = placed[-1][1]
-            if WORD.sub("", masked).strip(_ORDINARY_PUNCTUATION) or ".." in masked or "--" in masked:
-                found.visible += placed
-            elif all(len(piece) == 1 and piece not in endings for piece in pieces):
-                initials += placed
-            else:
-                found.visible += placed
-                found.doubtful += placed
-        else:
-            found.foreign += pieces
-    # In "Person A" or "Mary J. Smith" the letter belongs to the substitute.
-    if not found.foreign:
-        found.visible += initials
-    return found
-
-
-def _chunks(tokens: Sequence[Token]) -> list[str]:
-    """The stretches between spaces, with a blank for each tag."""
-    chunks: list[str] = []
-    end = -1
-    for token in tokens:
-        if token.start != end:
-            chunks.append("")
-        chunks[-1] += _BLANK if token.key == TAG_KEY else token.text
-        end = token.end
-    return chunks
-
-
-def _garbled(chunk: str, words: Sequence[Token]) -> list[Range]:
-    """Words that only passed through the wrong encoding."""
-    found = []
-    for word in words:
-        if word.text.isascii():
+        whole_words = _garbled_words(chunk, lost_words) or _words_run_together(chunk, lost_words)
+        if whole_words:
+            remnants.visible += whole_words
             continue
-        raw = word.text.encode(errors="replace")
-        forms = [raw.decode(encoding, "ignore") for encoding in ("cp1252", "mac-roman")]
-        forms += [word.text.encode("ascii", how).decode() for how in ("replace", "ignore")]
-        forms.append(re.sub(r"[^\x00-\x7f]", "\ufffd", word.text))
-        if any(
-            form in chunk and len(form.strip("?\ufffd")) > 1 and re.search(rf"{re.escape(form)}(?![a-z])", chunk)
-            for form in forms
-        ):
-            found.append((word.start, word.end))
-    return found
+        located = _locate_pieces(masked, text, search_start, lost_words)
+        if not located:
+            remnants.new_words += pieces
+            continue
+        search_start = located[-1][1]
+        if _has_mask(masked):
+            remnants.visible += located
+        elif _are_initials(pieces, lost_words):
+            initials += located
+        else:
+            remnants.visible += located
+            remnants.uncertain += located
+    # In "Person A" or "Mary J. Smith" the letter belongs to the substitute.
+    if not remnants.new_words:
+        remnants.visible += initials
+    return remnants
 
 
-def _run_together(chunk: str, words: Sequence[Token]) -> list[Range]:
-    """Whole words that lost the spaces or punctuation between them."""
-    rest = "".join(map(fold, WORD.findall(chunk)))
-    found = []
+def _is_cipher(chunk: str, text: str) -> bool:
+    code = RANDOM_CODE.search(chunk)
+    return code is not None and len(code[0]) >= _SHORTEST_CIPHER and code[0] not in text
+
+
+def _has_mask(chunk: str) -> bool:
+    """Tell whether the chunk has more than words and ordinary punctuation, as `D***` and `D...` do."""
+    symbols = WORD.sub("", chunk).strip(_ORDINARY_PUNCTUATION)
+    return bool(symbols) or ".." in chunk or "--" in chunk
+
+
+def _are_initials(pieces: Sequence[str], lost_words: Sequence[Token]) -> bool:
+    """Tell whether the pieces are single letters, none of which may be the end of a code, as in seat "1D"."""
+    code_endings = {word.text[-1] for word in lost_words if not word.text.isalpha()}
+    return all(len(piece) == 1 and piece not in code_endings for piece in pieces)
+
+
+def _garbled_words(chunk: str, words: Sequence[Token]) -> list[Range]:
+    """Return the words that are in the chunk, and only passed through the wrong encoding."""
+    return [
+        word.span
+        for word in words
+        if not word.text.isascii() and any(_holds_form(chunk, form) for form in _garbled_forms(word.text))
+    ]
+
+
+def _garbled_forms(word: str) -> list[str]:
+    utf8 = word.encode(errors="replace")
+    return [
+        utf8.decode("cp1252", "ignore"),
+        utf8.decode("mac-roman", "ignore"),
+        word.encode("ascii", "replace").decode(),
+        word.encode("ascii", "ignore").decode(),
+        re.sub(r"[^\x00-\x7f]", "\ufffd", word),
+    ]
+
+
+def _holds_form(chunk: str, form: str) -> bool:
+    """Tell whether enough of a garbled word is left to know it by, and it does not just begin a longer word."""
+    if form not in chunk or len(form.strip("?\ufffd")) <= 1:
+        return False
+    return re.search(rf"{re.escape(form)}(?![a-z])", chunk) is not None
+
+
+def _words_run_together(chunk: str, words: Sequence[Token]) -> list[Range]:
+    """Return the whole words that make up the chunk, having lost the spaces or punctuation between them."""
+    unexplained = "".join(fold(piece) for piece in WORD.findall(chunk))
+    spans = []
     for word in words:
-        if rest.startswith(word.key):
-            rest = rest[len(word.key) :]
-            found.append((word.start, word.end))
-    return [] if rest else found
+        if unexplained.startswith(word.key):
+            unexplained = unexplained.removeprefix(word.key)
+            spans.append(word.span)
+    return [] if unexplained else spans
 
 
-def _place(masked: str, text: str, at: int, words: Sequence[Token]) -> list[Range]:
-    """Where each piece of a partly masked chunk stood, or nothing unless all of them fit."""
-    starts, ends = {word.start for word in words}, {word.end for word in words}
-    pieces = list(WORD.finditer(masked))
-    placed = []
-    for piece in pieces:
-        opens, closes = piece.start() == 0, piece.end() == len(masked)
-        start = text.find(piece[0], at, words[-1].end)
-        while start >= 0:
-            fits = (not opens or start in starts, not closes or start + len(piece[0]) in ends)
-            # A piece with no mask beside it is either end of a word.
-            if any(fits) if opens and closes else all(fits):
-                break
-            start = text.find(piece[0], start + 1, words[-1].end)
+def _locate_pieces(masked: str, text: str, search_start: int, words: Sequence[Token]) -> list[Range]:
+    """Return where each piece of a partly masked chunk stood, or nothing unless all of them fit."""
+    search_end = words[-1].end
+    located = []
+    for piece in WORD.finditer(masked):
+        start = text.find(piece[0], search_start, search_end)
+        while start >= 0 and not _fits_at(start, piece, masked, words):
+            start = text.find(piece[0], start + 1, search_end)
         if start < 0:
             return []
-        at = start + len(piece[0])
-        placed.append((start, at))
-    return placed
+        end = start + len(piece[0])
+        located.append((start, end))
+        search_start = end
+    return located
+
+
+def _fits_at(start: int, piece: re.Match[str], masked: str, words: Sequence[Token]) -> bool:
+    """Tell whether a piece could have stood here: what opens or closes its chunk must open or close a word."""
+    end = start + len(piece[0])
+    opens_word = any(word.start == start for word in words)
+    closes_word = any(word.end == end for word in words)
+    opens_chunk = piece.start() == 0
+    closes_chunk = piece.end() == len(masked)
+    if opens_chunk and closes_chunk:
+        # A piece with no mask beside it is either end of a word.
+        return opens_word or closes_word
+    if opens_chunk:
+        return opens_word
+    if closes_chunk:
+        return closes_word
+    return True

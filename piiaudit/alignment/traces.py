@@ -1,4 +1,4 @@
-"""Look for a name anywhere in a reply: in a tag, a key or a note, in any case, joined up or spelt out."""
+"""Looks for a name anywhere in a reply: in a tag, a key or a note, in any case, joined up or spelt out."""
 
 import re
 from collections.abc import Sequence
@@ -7,159 +7,266 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from piiaudit.alignment.char_ranges import Range
-from piiaudit.alignment.tokens import RANDOM, SEAM, TAG, WORD, fold, is_known, is_tag
+from piiaudit.alignment.tokens import (
+    CASE_OR_DIGIT_BOUNDARY,
+    RANDOM_CODE,
+    TAG,
+    WORD,
+    fold,
+    is_known_tag,
+    is_placeholder,
+)
 
 # Words that a reply may use for itself, and that some people are called or have for initials.
-_EVERYDAY = frozenset(
+_EVERYDAY_WORDS = frozenset(
     """a am an and any are as at be been but by can do for from had has he her here hi his hope i if in is it let may
     me more my no none not note of ok on one or out per please see she so sorry sure than that the them then there this
     to up us was we will with you your customer data entity found given hidden json key label last markdown mask masked
     message name names output person plain redacted removed result score start end text true type value""".split()  # noqa: SIM905
 )
 _NAME_WORD = re.compile(r"(?:[^\W_]|[^\x00-\u02ff\s\u2000-\u206f\u3000-\u303f])+")
-_CHUNK = re.compile(r"(\S+)(\s+)")
-_ROUND_A_WORD = "\"'`*(){}[.,:;!?"
+_CHUNK_AND_SPACE = re.compile(r"(\S+)(\s+)")
+_SURROUNDING_PUNCTUATION = "\"'`*(){}[.,:;!?"
 # In UTF-8 bytes, which allows for scripts that say more in a character. So long a word is no chance part of another.
-_DISTINCT = 5
-_ALIKE = 0.8
+_SHORTEST_DISTINCTIVE_WORD = 5
+# From here on, as in Chinese, Japanese and Korean, one character can be a name.
+_FIRST_CJK_CHARACTER = "\u3000"
+_LEAST_SIMILARITY = 0.8
 
 
 class Traces(NamedTuple):
+    """Traces are the parts of some names that a reply holds somewhere, as ranges of the original text."""
+
     visible: list[Range]
     # "Danial" may be Daniel or a substitute; "No" at the start of a sentence may be someone called No.
-    doubtful: list[Range]
-
-
-class _Piece(NamedTuple):
-    text: str
-    key: str
-    # An everyday word, used as one: in lower case, or opening a sentence.
-    everyday: bool = False
-    # No word follows it, as in "I took out will."
-    ends: bool = False
-    random: bool = False
+    uncertain: list[Range]
 
 
 def find_traces(text: str, names: Sequence[Range], reply: str) -> Traces:
-    """The words of `names` that the reply holds more often than the rest of the text explains."""
-    traces = Traces([], [])
+    """Find the words of `names` that the reply holds more often than the rest of the text explains."""
+    traces = Traces(visible=[], uncertain=[])
     if not names:
         return traces
-    rest = list(text)
-    for start, end in names:
-        rest[start:end] = " " * (end - start)
-    own = _template("".join(rest))
-    held = _Pieces(TAG.sub(lambda tag: " " if is_known(tag[0]) and is_tag(tag[0], text) else tag[0], reply))
-    new = [piece for piece in held.all if piece.key not in own.keys and not piece.random and not piece.everyday]
-
+    search = _ReplySearch(
+        reply=_PieceIndex(_without_known_tags(reply, text)),
+        context=_index_context(_blank_out(text, names)),
+    )
     for start, end in names:
         words = list(_NAME_WORD.finditer(text, start, end))
-        wanted = [(word.span(), word[0]) for word in words]
+        sought = [(word.span(), word[0]) for word in words]
         if len(words) > 1:
-            wanted.append(((start, end), "".join(word[0] for word in words)))
-            initials = [word.start() for word in words if word[0][0].isalpha()]
-            letters = fold("".join(text[at] for at in initials))
-            if any(_are_initials(piece, letters) for piece in new) or (
-                len(letters) > 2 and not all(map(_everyday, _extra(letters, held, own)))
-            ):
-                traces.visible.extend((at, at + 1) for at in initials)
-        for place, word in wanted:
+            whole_name = "".join(word[0] for word in words)
+            sought.append(((start, end), whole_name))
+            traces.visible.extend(_visible_initials(text, words, search))
+        for span, word in sought:
             for key in _spellings(word):
-                extra = _extra(key, held, own)
-                if not all(map(_everyday, extra)):
-                    traces.visible.append(place)
-                elif any(run[0].text == word or run[-1].ends for run in extra):
-                    traces.doubtful.append(place)
-                if any(_resembles(piece, key, word) for piece in new if piece.key[0] == key[0]):
-                    traces.doubtful.append(place)
+                if search.holds(key):
+                    traces.visible.append(span)
+                elif search.may_hold_as_everyday_word(key, word):
+                    traces.uncertain.append(span)
+                if search.holds_lookalike(key, word):
+                    traces.uncertain.append(span)
     return traces
 
 
-class _Pieces:
-    """A text's words, cut where case changes or digits begin, and laid end to end."""
-
-    def __init__(self, text: str) -> None:
-        self.all: list[_Piece] = []
-        opens = True
-        for chunk, space in _CHUNK.findall(f"{text}\n"):
-            self.all += _cut(chunk, opens, "\n" in space)
-            opens = chunk[-1] in ".!?" or "\n" in space
-        self.keys = {piece.key for piece in self.all}
-        self._joined = "".join(piece.key for piece in self.all)
-
-    def runs(self, key: str) -> list[list[_Piece]]:
-        """Where whole pieces spell the key, or one piece has it inside."""
-        if key not in self._joined:
-            return []
-        distinct = len(key.encode(errors="replace")) >= _DISTINCT
-        found = []
-        for first, piece in enumerate(self.all):
-            if key in piece.key and (distinct or (piece.key == f"{key}s" and len(key) > 2)):
-                found.append([piece])
-                continue
-            last, spelt = first + 1, piece.key
-            while last < len(self.all) and spelt != key and key.startswith(spelt):
-                last, spelt = last + 1, spelt + self.all[last].key
-            if spelt == key and (distinct or not piece.random):
-                found.append(self.all[first:last])
-        return found
+def _blank_out(text: str, ranges: Sequence[Range]) -> str:
+    characters = list(text)
+    for start, end in ranges:
+        characters[start:end] = " " * (end - start)
+    return "".join(characters)
 
 
-@lru_cache(maxsize=2**14)
-def _cut(chunk: str, opens_sentence: bool, ends_line: bool) -> tuple[_Piece, ...]:
-    word = chunk.strip(_ROUND_A_WORD)
-    if word.lower() in _EVERYDAY and (word.islower() or (opens_sentence and word.istitle())):
-        return (_Piece(word, word.lower(), everyday=True, ends=ends_line or chunk[-1] in ".)"),)
-    return tuple(
-        _Piece(part, fold(part), random=bool(place % 2))
-        for place, stretch in enumerate(RANDOM.split(chunk))
-        for word in WORD.findall(stretch)
-        for part in ([word] if place % 2 else SEAM.split(word))
-    )
+def _without_known_tags(reply: str, text: str) -> str:
+    def blank_if_known(tag: re.Match[str]) -> str:
+        return " " if is_known_tag(tag[0]) and is_placeholder(tag[0], text) else tag[0]
 
-
-# Most names of an audit meet the same few templates.
-_template = lru_cache(maxsize=256)(_Pieces)
+    return TAG.sub(blank_if_known, reply)
 
 
 @lru_cache(maxsize=2**16)
 def _spellings(word: str) -> tuple[str, ...]:
-    """In its own script and in Latin letters. An initial or a short number turns up by chance, so it has none."""
+    """Return the keys to look for: the word in its own script, and in Latin letters."""
     keys = {fold(word)}
     if not word.isascii():
         from faker.decode import unidecode
 
         keys.add(re.sub("[^a-z0-9]", "", unidecode(word).lower()))
-    return tuple(key for key in keys if len(key) > (2 if key.isdigit() else 1) or key > "\u3000")
+    return tuple(key for key in keys if _is_long_enough(key))
 
 
-def _extra(key: str, held: _Pieces, own: _Pieces) -> list[list[_Piece]]:
-    """Where the reply spells the key, but for as many places as the text does outside its names."""
-    found = held.runs(key)
-    explained = own.runs(key) if found else []
-    if len(found) <= len(explained):
+def _is_long_enough(key: str) -> bool:
+    """An initial or a short number turns up by chance, so it is not looked for."""
+    shortest = 3 if key.isdigit() else 2
+    return len(key) >= shortest or key > _FIRST_CJK_CHARACTER
+
+
+class _Piece(NamedTuple):
+    """A word, or a part of one up to where its case changes or digits begin."""
+
+    text: str
+    key: str
+    # An everyday word, used as one: in lower case, or opening a sentence.
+    is_everyday: bool = False
+    # No word follows it, as in "I took out will."
+    ends_sentence: bool = False
+    is_random_code: bool = False
+
+
+# The consecutive pieces that hold one occurrence of a key.
+_Occurrence = list[_Piece]
+
+
+class _PieceIndex:
+    """A text's pieces laid end to end, so that a name is found however it was spaced or joined."""
+
+    def __init__(self, text: str) -> None:
+        self.pieces: list[_Piece] = []
+        opens_sentence = True
+        for chunk, space in _CHUNK_AND_SPACE.findall(f"{text}\n"):
+            ends_line = "\n" in space
+            self.pieces += _cut_into_pieces(chunk, opens_sentence, ends_line)
+            opens_sentence = ends_line or chunk[-1] in ".!?"
+        self.keys = {piece.key for piece in self.pieces}
+        self._joined_keys = "".join(piece.key for piece in self.pieces)
+
+    def occurrences(self, key: str) -> list[_Occurrence]:
+        """Return the places where whole pieces spell the key, or one piece has it inside."""
+        if key not in self._joined_keys:
+            return []
+        is_distinctive = len(key.encode(errors="replace")) >= _SHORTEST_DISTINCTIVE_WORD
+        occurrences = []
+        for first, piece in enumerate(self.pieces):
+            is_plural = len(key) > 2 and piece.key == f"{key}s"
+            if is_plural or (is_distinctive and key in piece.key):
+                occurrences.append([piece])
+            elif is_distinctive or not piece.is_random_code:
+                spelling = self._pieces_that_spell(key, first)
+                if spelling:
+                    occurrences.append(spelling)
+        return occurrences
+
+    def _pieces_that_spell(self, key: str, first: int) -> list[_Piece]:
+        """Return the pieces from `first` on that together spell exactly the key, or nothing if they do not."""
+        spelt = self.pieces[first].key
+        end = first + 1
+        while end < len(self.pieces) and spelt != key and key.startswith(spelt):
+            spelt += self.pieces[end].key
+            end += 1
+        return self.pieces[first:end] if spelt == key else []
+
+
+# Most names of an audit meet the same few templates.
+_index_context = lru_cache(maxsize=256)(_PieceIndex)
+
+
+@lru_cache(maxsize=2**14)
+def _cut_into_pieces(chunk: str, opens_sentence: bool, ends_line: bool) -> tuple[_Piece, ...]:
+    """Cut a stretch between spaces into pieces. A random code stays whole, though its case keeps changing."""
+    bare = chunk.strip(_SURROUNDING_PUNCTUATION)
+    has_everyday_case = bare.islower() or (opens_sentence and bare.istitle())
+    if has_everyday_case and bare.lower() in _EVERYDAY_WORDS:
+        ends_sentence = ends_line or chunk[-1] in ".)"
+        return (_Piece(bare, bare.lower(), is_everyday=True, ends_sentence=ends_sentence),)
+
+    pieces = []
+    for index, stretch in enumerate(RANDOM_CODE.split(chunk)):
+        is_random_code = index % 2 == 1  # `split` gives the text between matches and the matches in turn
+        for word in WORD.findall(stretch):
+            parts = [word] if is_random_code else CASE_OR_DIGIT_BOUNDARY.split(word)
+            pieces += [_Piece(part, fold(part), is_random_code=is_random_code) for part in parts]
+    return tuple(pieces)
+
+
+class _ReplySearch:
+    """Looks for words in a reply, allowing for the context: what the text itself has outside its names."""
+
+    def __init__(self, reply: _PieceIndex, context: _PieceIndex) -> None:
+        self._reply = reply
+        self._context = context
+        self._new_pieces = [
+            piece
+            for piece in reply.pieces
+            if piece.key not in context.keys and not piece.is_random_code and not piece.is_everyday
+        ]
+
+    def holds(self, key: str) -> bool:
+        """Tell whether the reply has the key, other than from the context or as an everyday word."""
+        return any(not _is_everyday(occurrence) for occurrence in self._unexplained_occurrences(key))
+
+    def may_hold_as_everyday_word(self, key: str, word: str) -> bool:
+        """Tell whether an everyday word may be the name after all, having its exact spelling or ending a sentence."""
+        return any(
+            occurrence[0].text == word or occurrence[-1].ends_sentence
+            for occurrence in self._unexplained_occurrences(key)
+        )
+
+    def holds_lookalike(self, key: str, word: str) -> bool:
+        return any(_resembles(piece, key, word) for piece in self._new_pieces if piece.key[0] == key[0])
+
+    def holds_initials(self, initials: str) -> bool:
+        if any(_is_made_of_initials(piece, initials) for piece in self._new_pieces):
+            return True
+        return len(initials) > 2 and self.holds(initials)
+
+    def _unexplained_occurrences(self, key: str) -> list[_Occurrence]:
+        """Return the places where the reply spells the key, but for as many of them as the context has."""
+        in_reply = self._reply.occurrences(key)
+        if not in_reply:
+            return []
+        in_context = self._context.occurrences(key)
+        if len(in_reply) <= len(in_context):
+            return []
+        for explained in in_context:
+            in_reply.remove(_most_alike(explained, in_reply))
+        return in_reply
+
+
+def _visible_initials(text: str, words: Sequence[re.Match[str]], search: _ReplySearch) -> list[Range]:
+    """Return the places of a name's initials if the reply holds them, as `[PERSON_DJ]` does."""
+    positions = [word.start() for word in words if word[0][0].isalpha()]
+    initials = fold("".join(text[position] for position in positions))
+    if not search.holds_initials(initials):
         return []
-    for run in explained:
-        # The text's own word may have changed its case.
-        found.remove(max(found, key=lambda other: (other[0].text == run[0].text, _everyday(other) == _everyday(run))))
-    return found
+    return [(position, position + 1) for position in positions]
 
 
-def _everyday(run: Sequence[_Piece]) -> bool:
-    return all(piece.everyday for piece in run)
+def _is_everyday(occurrence: _Occurrence) -> bool:
+    return all(piece.is_everyday for piece in occurrence)
 
 
-def _are_initials(piece: _Piece, initials: str) -> bool:
-    letters = iter(initials)
-    return len(piece.key) > 1 and not piece.text.istitle() and all(letter in letters for letter in piece.key)
+def _most_alike(explained: _Occurrence, candidates: Sequence[_Occurrence]) -> _Occurrence:
+    """Pick the reply's copy of a word of the context, which may have changed its case."""
+
+    def likeness(candidate: _Occurrence) -> tuple[bool, bool]:
+        same_spelling = candidate[0].text == explained[0].text
+        same_use = _is_everyday(candidate) == _is_everyday(explained)
+        return same_spelling, same_use
+
+    return max(candidates, key=likeness)
+
+
+def _is_made_of_initials(piece: _Piece, initials: str) -> bool:
+    """Tell whether the piece is two or more of the initials, in their order, and does not look like a name."""
+    if len(piece.key) < 2 or piece.text.istitle():
+        return False
+    position = 0
+    for letter in piece.key:
+        index = initials.find(letter, position)
+        if index < 0:
+            return False
+        position = index + 1
+    return True
 
 
 def _resembles(piece: _Piece, key: str, word: str) -> bool:
-    """Shortened or respelt, as when a language model corrects a name instead of hiding it."""
-    if len(key) < 4 or len(piece.key) < 3 or not key[0].isalpha() or (piece.text.islower() and word[0].isupper()):
+    """Tell whether the piece is the word shortened or respelt, as when a language model corrects a name."""
+    if len(key) < 4 or len(piece.key) < 3 or not key[0].isalpha():
+        return False
+    if piece.text.islower() and word[0].isupper():
         return False
     if key.startswith(piece.key):
         return piece.key != key
-    if len(set(key) ^ set(piece.key)) > 3:
+    unshared_letters = set(key) ^ set(piece.key)
+    if len(unshared_letters) > 3:
         return False
-    return SequenceMatcher(None, key, piece.key).ratio() >= _ALIKE
+    return SequenceMatcher(None, key, piece.key).ratio() >= _LEAST_SIMILARITY
