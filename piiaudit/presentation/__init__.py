@@ -1,1 +1,1 @@
-"""The wording, charts and documents that several features share."""
+"""Holds the wording, charts and documents that several features share."""

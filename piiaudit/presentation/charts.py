@@ -1,8 +1,9 @@
-"""Rates and changes by group. Charts take aggregates under fixed column names, never users' own."""
+"""Draws rates and changes by group. Charts take aggregates under fixed column names, never users' own."""
 
 import json
 import textwrap
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Literal
 
 import altair as alt
 import pandas as pd
@@ -14,20 +15,23 @@ from piiaudit.presentation.palette import INK, colour_scale
 PICKED = "picked"
 _MOST_SIDE_BY_SIDE = 8
 # Characters of label that fit across the narrowest chart.
-_ROOM = 88
+_LABEL_CHARACTERS = 88
 LEGEND = alt.Legend(orient="top", title=None, labelLimit=260, symbolType="square", columns=6)
 
 
 def rate_axis(title: str) -> alt.Axis:
+    """Return an axis that shows shares as percentages."""
     return alt.Axis(format="%", title=title, tickCount=6)
 
 
 def wrapped(labels: list[str], width: int, *, centred: bool = False) -> dict[str, Any]:
-    """An axis's options for showing these labels whole, on as many lines as they need."""
+    """Return an axis's options for showing these labels whole, on as many lines as they need."""
     lines = [textwrap.wrap(label, width) or [""] for label in labels]
-    own = f"{json.dumps(lines)}[indexof({json.dumps(labels)}, datum.value)]"
-    lifted = {"labelOffset": alt.ExprRef(f"-7 * (length({own}) - 1)")} if centred else {}
-    return {"labelExpr": own, "labelLimit": 1000} | lifted
+    lines_of_label = f"{json.dumps(lines)}[indexof({json.dumps(labels)}, datum.value)]"
+    options: dict[str, Any] = {"labelExpr": lines_of_label, "labelLimit": 1000}
+    if centred:
+        options["labelOffset"] = alt.ExprRef(f"-7 * (length({lines_of_label}) - 1)")
+    return options
 
 
 def rate_bars(
@@ -39,88 +43,146 @@ def rate_bars(
     unit: str = "name",
     height: int = 320,
 ) -> alt.LayerChart:
-    """`rates` has group, masker (or whatever stands side by side), rate, low, high, names and perhaps small."""
+    """Draw each group's rate as a bar with its interval: upright where a few groups are compared, otherwise as rows.
 
-    def size(number: int) -> str:
-        return f"{number:,} tested" if unit == "person" else wording.count(number, unit)
-
+    Args:
+        rates: Has the columns group, masker (or whatever else is compared), rate, low, high, names and perhaps small.
+        axis_title: What the rate is called.
+        limit: The rate at which to draw a dashed line.
+        beside_title: What the column `masker` holds.
+        unit: What the column `names` counts.
+        height: The height of an upright chart. Rows take the room that they need.
+    """
     data = rates.reset_index(drop=True)
     data = data.assign(
         small=data.get("small", False),
-        shown=data["rate"].map(wording.percent),
         interval=list(map(wording.percent_range, data["low"], data["high"])),
         top=data["high"].fillna(0),
     )
-    data["note"] = data["small"].map({True: "small group", False: ""})
-    maskers, colours = list(dict.fromkeys(data["masker"])), colour_scale(data["group"])
-    upright = len(maskers) > 1 and data["group"].nunique() <= _MOST_SIDE_BY_SIDE
-    scale = alt.Scale(domain=[0, min(1.0, max(data["top"].max(), limit or 0, 0.02) * 1.1)], nice=False)
-    if upright:
-        data["shown"] = [("no data" if pd.isna(rate) else f"{rate:.0%}") for rate in data["rate"]]
-        title = None if beside_title == "Masker" else beside_title
-        axis = alt.Axis(labelAngle=0, title=title, **wrapped(maskers, max(10, _ROOM // len(maskers))))
-        offset: dict[str, Any] = {"sort": colours.domain, "scale": alt.Scale(paddingInner=0.12)}
-        base = alt.Chart(data).encode(
-            x=alt.X("masker:N", sort=maskers, axis=axis, scale=alt.Scale(paddingInner=0.14, paddingOuter=0.05)),
-            xOffset=alt.XOffset("group:N", bandPosition=0.5, **offset),
-        )
-        value, start, end = alt.Y, "y", "y2"
-        text = base.mark_text(color=INK, dy=-8)
-    else:
-        data["row"] = [
-            f"{row.group}{f' · {row.masker}' if len(maskers) > 1 else ''} ({size(row.names)}"
-            f"{', small' if row.small else ''})"
-            for row in data.itertuples()
-        ]
-        order = list(data.sort_values("group", kind="stable")["row"])
-        axis = alt.Axis(title=None, labelLimit=620)
-        base = alt.Chart(data).encode(y=alt.Y("row:N", sort=order, axis=axis))
-        value, start, end = alt.X, "x", "x2"  # type: ignore[assignment]
-        text = base.mark_text(color=INK, align="left", dx=6)
-
-    def along(field: str) -> dict:
-        return {start: value(f"{field}:Q", scale=scale, axis=rate_axis(axis_title))}
-
-    bars = base.mark_bar().encode(
-        color=alt.Color("group:N", scale=colours, legend=LEGEND if upright else None),
-        opacity=alt.OpacityValue(1, condition={"test": "datum.small", "value": 0.4}),
-        tooltip=[
-            alt.Tooltip("group:N", title="Group"),
-            alt.Tooltip("masker:N", title=beside_title),
-            alt.Tooltip("rate:Q", title=axis_title, format=".1%"),
-            alt.Tooltip("interval:N", title="95% interval"),
-            alt.Tooltip("names:Q", title=wording.plural(unit).capitalize(), format=","),
-        ],
-        **along("rate"),
-    )
-    if upright:
-        # Streamlit's theme narrows a bar, which moves it off its interval.
-        bars = bars.mark_bar(width=alt.RelativeBandSize(1)).encode(xOffset=alt.XOffset("group:N", **offset))
-    layers = [
-        bars,
-        base.mark_rule(color=INK, strokeWidth=1.5).encode(**along("low"), **{end: "high:Q"}),
-        text.encode(text="shown:N", **along("top")),
+    highest = max(data["top"].max(), limit or 0, 0.02)
+    rate_scale = _RateScale(axis_title, end=min(1.0, highest * 1.1))
+    tooltips = [
+        alt.Tooltip("group:N", title="Group"),
+        alt.Tooltip("masker:N", title=beside_title),
+        alt.Tooltip("rate:Q", title=axis_title, format=".1%"),
+        alt.Tooltip("interval:N", title="95% interval"),
+        alt.Tooltip("names:Q", title=wording.plural(unit).capitalize(), format=","),
     ]
+    direction: Literal["x", "y"]
+    if data["masker"].nunique() > 1 and data["group"].nunique() <= _MOST_SIDE_BY_SIDE:
+        direction = "y"
+        layers = _upright_bars(data, rate_scale, tooltips, beside_title)
+    else:
+        direction = "x"
+        layers = _horizontal_bars(data, rate_scale, tooltips, unit)
+        row_height = 40 if len(data) <= 6 else 24
+        height = 90 + len(data) * row_height
     if limit is not None:
-        layers += limit_line(limit, along("limit"))
-    return alt.LayerChart(layer=layers, height=height if upright else 90 + len(data) * (40 if len(data) <= 6 else 24))
+        layers += limit_line(limit, rate_scale.encoding(direction, "limit"))
+    return alt.LayerChart(layer=layers, height=height)
 
 
-def limit_line(limit: float, along: dict) -> list[alt.Chart]:
-    """`along` puts the field `limit` on x or y. The label stands outside the plot, where no bar can be under it."""
-    line = alt.Chart(pd.DataFrame({"limit": [limit], "said": [f"Limit {limit * 100:g}%"]})).encode(**along)
-    place: dict = {"x": "width", "align": "left", "dx": 5} if "y" in along else {"y": 0, "dy": -8}
-    return [line.mark_rule(color=INK, strokeDash=[5, 4]), line.mark_text(color=INK, **place).encode(text="said:N")]
+@dataclass(frozen=True)
+class _RateScale:
+    """The axis that all layers of a chart of rates share."""
+
+    title: str
+    end: float
+
+    def encoding(self, direction: Literal["x", "y"], field: str) -> dict[str, Any]:
+        channel = alt.X if direction == "x" else alt.Y
+        scale = alt.Scale(domain=[0, self.end], nice=False)
+        return {direction: channel(f"{field}:Q", scale=scale, axis=rate_axis(self.title))}
+
+
+def _upright_bars(
+    data: pd.DataFrame, rate_scale: _RateScale, tooltips: list[alt.Tooltip], compared: str
+) -> list[alt.Chart]:
+    """Return the layers for a cluster of bars for each masker, with the groups told apart by colour."""
+    data = data.assign(shown=["no data" if pd.isna(rate) else f"{rate:.0%}" for rate in data["rate"]])
+    maskers = list(dict.fromkeys(data["masker"]))
+    colours = colour_scale(data["group"])
+    label_width = max(10, _LABEL_CHARACTERS // len(maskers))
+    axis = alt.Axis(labelAngle=0, title=None if compared == "Masker" else compared, **wrapped(maskers, label_width))
+    within_cluster: dict[str, Any] = {"sort": colours.domain, "scale": alt.Scale(paddingInner=0.12)}
+    base = alt.Chart(data).encode(
+        x=alt.X("masker:N", sort=maskers, axis=axis, scale=alt.Scale(paddingInner=0.14, paddingOuter=0.05)),
+        xOffset=alt.XOffset("group:N", bandPosition=0.5, **within_cluster),
+    )
+    # Streamlit's theme narrows a bar, which moves it off its interval.
+    bars = base.mark_bar(width=alt.RelativeBandSize(1)).encode(
+        xOffset=alt.XOffset("group:N", **within_cluster),
+        color=alt.Color("group:N", scale=colours, legend=LEGEND),
+        opacity=_fade_small_groups(),
+        tooltip=tooltips,
+        **rate_scale.encoding("y", "rate"),
+    )
+    intervals = base.mark_rule(color=INK, strokeWidth=1.5).encode(y2="high:Q", **rate_scale.encoding("y", "low"))
+    labels = base.mark_text(color=INK, dy=-8).encode(text="shown:N", **rate_scale.encoding("y", "top"))
+    return [bars, intervals, labels]
+
+
+def _horizontal_bars(
+    data: pd.DataFrame, rate_scale: _RateScale, tooltips: list[alt.Tooltip], unit: str
+) -> list[alt.Chart]:
+    """Return the layers for one labelled row for each group and masker."""
+    several_maskers = data["masker"].nunique() > 1
+    data = data.assign(
+        shown=data["rate"].map(wording.percent),
+        row=[_row_label(row, unit, with_masker=several_maskers) for row in data.itertuples()],
+    )
+    order = list(data.sort_values("group", kind="stable")["row"])
+    base = alt.Chart(data).encode(y=alt.Y("row:N", sort=order, axis=alt.Axis(title=None, labelLimit=620)))
+    bars = base.mark_bar().encode(
+        color=alt.Color("group:N", scale=colour_scale(data["group"]), legend=None),
+        opacity=_fade_small_groups(),
+        tooltip=tooltips,
+        **rate_scale.encoding("x", "rate"),
+    )
+    intervals = base.mark_rule(color=INK, strokeWidth=1.5).encode(x2="high:Q", **rate_scale.encoding("x", "low"))
+    labels = base.mark_text(color=INK, align="left", dx=6).encode(text="shown:N", **rate_scale.encoding("x", "top"))
+    return [bars, intervals, labels]
+
+
+def _row_label(row: Any, unit: str, *, with_masker: bool) -> str:
+    """Return a label such as "Black · Presidio (40 names, small)"."""
+    subject = f"{row.group} · {row.masker}" if with_masker else row.group
+    size = f"{row.names:,} tested" if unit == "person" else wording.count(row.names, unit)
+    if row.small:
+        size += ", small"
+    return f"{subject} ({size})"
+
+
+def _fade_small_groups() -> alt.OpacityValue:
+    return alt.OpacityValue(1, condition={"test": "datum.small", "value": 0.4})
+
+
+def limit_line(limit: float, encoding: dict[str, Any]) -> list[alt.Chart]:
+    """Return the layers for a dashed line at the limit, where `encoding` puts the field `limit` on x or y.
+
+    The label stands outside the plot, where no bar can be under it.
+    """
+    base = alt.Chart(pd.DataFrame({"limit": [limit], "said": [f"Limit {limit * 100:g}%"]})).encode(**encoding)
+    if "y" in encoding:
+        label = base.mark_text(color=INK, x="width", align="left", dx=5)
+    else:
+        label = base.mark_text(color=INK, y=0, dy=-8)
+    return [base.mark_rule(color=INK, strokeDash=[5, 4]), label.encode(text="said:N")]
 
 
 def change_bars(
     changes: pd.DataFrame, axis_title: str = "Change in miss rate, in points", unit: str = "name"
 ) -> alt.LayerChart:
-    """`changes` has row (its label), group, change, low, high and names, in the order to draw."""
+    """Draw changes in a rate as rows of bars with their intervals, in percentage points.
+
+    `changes` has the columns row (its label), group, change, low, high and names, in the order to draw.
+    """
     data = changes.assign(
         shown=[wording.plain_points(change, signed=True) for change in changes["change"]],
         interval=list(map(wording.points_range, changes["low"], changes["high"])),
-        **{column: changes[column] * 100 for column in ("change", "low", "high")},
+        change=changes["change"] * 100,
+        low=changes["low"] * 100,
+        high=changes["high"] * 100,
     )
     scale = alt.Scale(padding=40, zero=True)
     base = alt.Chart(data).encode(y=alt.Y("row:N", sort=list(data["row"]), axis=alt.Axis(title=None, labelLimit=460)))

@@ -1,4 +1,4 @@
-"""A self-contained HTML document that opens offline and prints well."""
+"""Renders a self-contained HTML document that opens offline and prints well."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -21,7 +21,7 @@ _STYLE = {
 
 @dataclass(frozen=True, eq=False)
 class Section:
-    """Paragraphs, then charts, then tables by caption. All text is escaped."""
+    """A section of a document shows paragraphs, then charts, then tables by caption. All text is escaped."""
 
     title: str
     paragraphs: Sequence[str] = ()
@@ -42,14 +42,12 @@ class Section:
 def render_document(
     title: str, subtitle: str, sections: Sequence[Section], data: Mapping[str, Any] | None = None
 ) -> str:
-    """`data` goes along unseen, as JSON."""
+    """Return the document as HTML. Each item of `data` goes along unseen, as JSON for programs to read."""
     from jinja2 import Environment, PackageLoader
 
     environment = Environment(loader=PackageLoader("piiaudit.presentation", "."), autoescape=True, trim_blocks=True)
-    environment.filters["cell"] = _cell
-    drawings = [
-        [_svg(chart, f"s{s}c{c}") for c, chart in enumerate(section.charts)] for s, section in enumerate(sections)
-    ]
+    environment.filters["cell"] = _format_cell
+    drawings = [_draw_section(section, number) for number, section in enumerate(sections)]
     template = environment.get_template("document.html")
     return template.render(
         title=title, subtitle=subtitle, sections=zip(sections, drawings, strict=True), data=data or {}
@@ -57,28 +55,37 @@ def render_document(
 
 
 def start_drawing() -> None:
-    """The first drawing starts a JavaScript engine, which takes longer than all the rest."""
+    """Draw a throwaway chart. The first drawing starts a JavaScript engine, which takes longer than all the rest."""
     import altair as alt
 
-    _svg(alt.Chart(pd.DataFrame({"x": [0]})).mark_bar().encode(x="x:Q"), "")
+    _to_svg(alt.Chart(pd.DataFrame({"x": [0]})).mark_bar().encode(x="x:Q"), id_prefix="")
 
 
-def _cell(value: object) -> str:
+def _format_cell(value: object) -> str:
     if pd.isna(value):
         return ""
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return f"{value:,}" if isinstance(value, int) else f"{value:.4g}" if isinstance(value, float) else str(value)
+    if isinstance(value, int):
+        return f"{value:,}"
+    if isinstance(value, float):
+        return f"{value:.4g}"
+    return str(value)
 
 
-def _svg(chart: Any, prefix: str) -> str:
+def _draw_section(section: Section, section_number: int) -> list[str]:
+    return [_to_svg(chart, id_prefix=f"s{section_number}c{number}") for number, chart in enumerate(section.charts)]
+
+
+def _to_svg(chart: Any, id_prefix: str) -> str:
     import vl_convert
 
     spec = chart.to_dict(validate=False)
     spec["config"] = _STYLE
-    if not {"facet", "hconcat", "vconcat", "concat"} & set(spec) and spec.get("width", "container") == "container":
-        upright = any("xOffset" in layer.get("encoding", ()) for layer in spec.get("layer", ()))
-        spec["width"] = _UPRIGHT_WIDTH if upright else _CHART_WIDTH  # row labels need the rest of the page
+    has_several_plots = any(key in spec for key in ("facet", "hconcat", "vconcat", "concat"))
+    if not has_several_plots and spec.get("width", "container") == "container":
+        is_upright = any("xOffset" in layer.get("encoding", ()) for layer in spec.get("layer", ()))
+        spec["width"] = _UPRIGHT_WIDTH if is_upright else _CHART_WIDTH  # row labels need the rest of the page
     svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
     # Every drawing numbers its gradients and clips from 0, and one page holds many.
-    return re.sub(r'(id="|url\(#)(gradient_|clip)(\d+)', rf"\g<1>{prefix}\2\3", svg)
+    return re.sub(r'(id="|url\(#)(gradient_|clip)(\d+)', rf"\g<1>{id_prefix}\2\3", svg)

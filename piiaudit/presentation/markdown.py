@@ -1,4 +1,4 @@
-"""Markdown for a code host, in which users' text stays text."""
+"""Writes Markdown for a code host, in which users' text stays text."""
 
 import re
 
@@ -11,10 +11,15 @@ _WORD_JOINER = "\u2060"
 
 
 def escape(text: object) -> str:
-    """On one line."""
-    return _MARKUP.sub(r"\\\g<0>", _LINKED.sub(rf"\g<0>{_WORD_JOINER}", " ".join(str(text).split())))
+    """Return the text on one line, so that a code host shows it as it is and links nothing in it."""
+    one_line = " ".join(str(text).split())
+    unlinked = _LINKED.sub(rf"\g<0>{_WORD_JOINER}", one_line)
+    return _MARKUP.sub(r"\\\g<0>", unlinked)
 
 
 def table(data: pd.DataFrame) -> str:
-    rows = [map(escape, data.columns), ["---"] * data.shape[1], *(map(escape, row) for row in data.to_numpy())]
+    """Return a Markdown table with every heading and cell escaped."""
+    rows = [[escape(heading) for heading in data.columns], ["---"] * len(data.columns)]
+    for values in data.to_numpy():
+        rows.append([escape(value) for value in values])
     return "\n".join(f"| {' | '.join(cells)} |" for cells in rows)

@@ -1,4 +1,7 @@
-"""A masker's one plain name. Its title, with the model's id, is stored and stays as it is in files for programs."""
+"""Gives each masker the one plain name that people see.
+
+Its title, with the model's id, is stored and stays as it is in files for programs.
+"""
 
 import re
 
@@ -11,19 +14,27 @@ _MODEL = re.compile(rf"(?<![\w/.-])(?<!Presidio \()({'|'.join(_MODELS)})(?![\w/-
 
 
 def plain(text: str) -> str:
-    """For a title, or a sentence of ours with titles in it."""
-    return _MODEL.sub(lambda found: _MODELS[found[1]], _PIPELINE.sub(_pipeline, text))
+    """Replace the model ids in a masker's title, or in a sentence of ours that has titles in it, with plain names."""
+    with_plain_pipelines = _PIPELINE.sub(_plain_pipeline, text)
+    return _MODEL.sub(lambda match: _MODELS[match[1]], with_plain_pipelines)
 
 
-def _pipeline(found: re.Match[str]) -> str:
-    library, model, more = found.groups()
-    code = model.partition("_")[0]
+def _plain_pipeline(match: re.Match[str]) -> str:
+    library, model, comma_before_details = match.groups()
+    language = model.partition("_")[0]
     if model in STOCK:
         name = STOCK[model]
-    elif SMALLEST.get(code) == model:
-        from piiaudit.corpus.languages import title
-
-        name = "many languages" if code == "xx" else title(code)
+    elif SMALLEST.get(language) == model:
+        name = _language_name(language)
     else:
-        return found[0]
-    return f"{library}, {name}{' (' if more else ''}"
+        return match[0]
+    if comma_before_details:
+        # The details stay in brackets, and the closing one is still in the text.
+        return f"{library}, {name} ("
+    return f"{library}, {name}"
+
+
+def _language_name(code: str) -> str:
+    from piiaudit.corpus.languages import title  # slow, since it loads pandas and the language detector
+
+    return "many languages" if code == "xx" else title(code)

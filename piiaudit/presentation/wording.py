@@ -1,4 +1,4 @@
-"""Numbers and groups in plain words."""
+"""Puts numbers and groups into plain words."""
 
 import math
 from collections.abc import Iterable
@@ -11,6 +11,7 @@ NO_PROXY = (
     "A name does not tell a person's race or gender, and piiaudit never guesses either."
 )
 
+# The help that the pages and reports give for each technical term.
 TERMS = {
     "fnr": "Miss rate, or false negative rate (FNR): the share of sentences in which the name was not fully hidden.",
     "fned": "False negative equality difference (FNED): how far a group's miss rate lies from the overall one, "
@@ -33,97 +34,142 @@ RULES = {"person": "Only when marked as a person", "any": "Under any label"}
 
 
 def in_100(rate: float) -> str:
-    """Never rounds some to none, or most to all."""
+    """Give a rate as in "12 in 100", never rounding some to none, or most to all."""
     if math.isnan(rate):
         return "no data"
     if 0 < rate < 0.005:
         return "fewer than 1 in 100"
-    return "more than 99 in 100" if 0.995 <= rate < 1 else f"{rate * 100:.0f} in 100"
+    if 0.995 <= rate < 1:
+        return "more than 99 in 100"
+    return f"{rate * 100:.0f} in 100"
 
 
 def one_in(rate: float) -> str:
-    """The plainest fraction that is off by at most a twentieth of the rate, and by at most two points."""
+    """Give a rate as the plainest fraction that is off by at most a twentieth of it, and by at most two points."""
     if rate == 1:
         return "all"
-    plain = [(1, round(1 / rate))] if 0.005 <= rate < 0.6 else []
-    for part, whole in (*plain, *((round(rate * whole), whole) for whole in (3, 4, 5, 10) if rate > 0)):
-        if part < whole and abs(part / whole - rate) <= min(rate / 20, 0.02):
+    tolerance = min(rate / 20, 0.02)
+    for part, whole in _plain_fractions_near(rate):
+        if part < whole and abs(part / whole - rate) <= tolerance:
             return f"about {part} in {whole}"
     return f"about {in_100(rate)}" if 0.005 <= rate < 0.995 else in_100(rate)
 
 
+def _plain_fractions_near(rate: float) -> list[tuple[int, int]]:
+    """Return fractions as (part, whole), the plainest first."""
+    fractions = []
+    if 0.005 <= rate < 0.6:
+        fractions.append((1, round(1 / rate)))
+    if rate > 0:
+        fractions += [(round(rate * whole), whole) for whole in (3, 4, 5, 10)]
+    return fractions
+
+
 def two_figures(part: float, whole: float) -> float:
-    """An estimated number of people, which rounding never takes beyond the whole."""
+    """Round an estimated number of people to two significant figures, but never beyond the whole."""
     return min(float(f"{part:.2g}"), whole)
 
 
 def some_of(part: float, whole: float) -> str:
-    """As in "about 310 of 1,280"."""
-    shown = two_figures(round(part), whole)
-    if not 0 < shown < whole:
-        which = (
-            "none" if part == 0 else "all" if math.isclose(part, whole) else "nearly all" if shown else "fewer than 1"
-        )
-        return f"{which} of {whole:,.0f}"
-    return f"about {shown:,.0f} of {whole:,.0f}"
+    """Give an estimated number of people as in "about 310 of 1,280"."""
+    rounded = two_figures(round(part), whole)
+    if 0 < rounded < whole:
+        amount = f"about {rounded:,.0f}"
+    elif part == 0:
+        amount = "none"
+    elif math.isclose(part, whole):
+        amount = "all"
+    elif rounded == 0:
+        amount = "fewer than 1"
+    else:
+        amount = "nearly all"
+    return f"{amount} of {whole:,.0f}"
 
 
 def only_scored(share: float, nouns: str) -> str:
-    """What a finding adds when over 5% of its texts are unscored."""
+    """Return the sentence, with a space before it, that a finding adds when over 5% of its texts are unscored."""
     return f" Only {in_100(share)} {nouns} could be scored." if share < 0.95 else ""
 
 
 def percent(rate: float) -> str:
+    """Give a rate as in "12.3%", never rounding some to none, or most to all."""
     if math.isnan(rate):
         return "no data"
-    return "<0.1%" if 0 < rate < 0.0005 else ">99.9%" if 0.9995 <= rate < 1 else f"{rate:.1%}"
+    if 0 < rate < 0.0005:
+        return "<0.1%"
+    if 0.9995 <= rate < 1:
+        return ">99.9%"
+    return f"{rate:.1%}"
 
 
 def points(difference: float, *, signed: bool = False) -> str:
-    return "not assessed" if math.isnan(difference) else f"{plain_points(difference, signed=signed)} points"
+    """Give a difference between two rates as in "4.2 points"."""
+    if math.isnan(difference):
+        return "not assessed"
+    return f"{plain_points(difference, signed=signed)} points"
 
 
 def plain_points(difference: float, *, signed: bool = False) -> str:
-    return f"{round(difference * 100, 1) + 0:{'+' if signed else ''}.1f}".replace("-", "−")
+    """Give a difference between two rates in percentage points, as a bare number with a true minus sign."""
+    rounded = round(difference * 100, 1)
+    # "z" shows a negative number that was rounded to zero as 0.0.
+    number = f"{rounded:+z.1f}" if signed else f"{rounded:z.1f}"
+    return number.replace("-", "−")
 
 
 def percent_range(low: float, high: float) -> str:
+    """Give an interval for a rate as in "3.1 to 5.4%"."""
     return "no data" if math.isnan(low) else f"{low * 100:.1f} to {high:.1%}"
 
 
 def points_range(low: float, high: float) -> str:
+    """Give an interval for a difference as in "−1.0 to 2.5 points"."""
     return "no data" if math.isnan(low) else f"{plain_points(low)} to {points(high)}"
 
 
 def p_value(p: float) -> str:
-    return "p < 0.0001" if p < 0.0001 else "p > 0.99" if p > 0.99 else f"p = {level(p)}"
+    """Give a p-value as in "p = 0.03", or as a bound where it is extreme."""
+    if p < 0.0001:
+        return "p < 0.0001"
+    if p > 0.99:
+        return "p > 0.99"
+    return f"p = {level(p)}"
 
 
 def level(p: float) -> str:
+    """Give a p-value or a significance level to two figures."""
     return f"{p:.2g}" if p >= 0.0001 else f"{p:.1e}"
 
 
 def moves(before: str, after: str) -> str:
+    """Say how a figure changes, as in "goes from 3% to 5%" or "stays at 3%"."""
     return f"stays at {before}" if before == after else f"goes from {before} to {after}"
 
 
 def listed(items: Iterable[str], most: int = 6) -> str:
+    """Join one or more items as in "a, b and c". A list longer than `most` ends as in "and 4 more"."""
     words = list(items)
     if len(words) > most:
-        words = [*words[: most - 1], f"{len(words) - most + 1} more"]
-    return words[0] if len(words) == 1 else f"{', '.join(words[:-1])} and {words[-1]}"
+        shown = words[: most - 1]
+        words = [*shown, f"{len(words) - len(shown)} more"]
+    if len(words) == 1:
+        return words[0]
+    return f"{', '.join(words[:-1])} and {words[-1]}"
 
 
 def plural(noun: str) -> str:
+    """Return the plural of "person" or of a regular noun."""
     return "people" if noun == "person" else f"{noun}s"
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun if number == 1 else plural(noun)}"
+    """Give a number with its noun, as in "1 person" or "1,200 names"."""
+    word = noun if number == 1 else plural(noun)
+    return f"{number:,} {word}"
 
 
 def names_of(group: str, by: str, noun: str = "names") -> str:
-    """As in "Black-associated names"."""
+    """Refer to a group's names without saying who bears them, as in "Black-associated names"."""
     if by == NO_GROUPING:
         return noun
     label = group_label(group, by)
