@@ -89,8 +89,10 @@ def attempt(name: str, seed: int) -> Result:
     chosen = search.best[0]
     plan = validation.validation_plan(search, *validation.design(search, chosen), setup.maskers)
     proof = AuditResults(audited(plan, [[search.sources.index(way.source) for way in chosen.ways]]))
-    verdict = proof.verdict(0)
-    return Result(chosen.outlook != "over a limit", bool(verdict and verdict.decision == "pass"), proof.outcomes(0).fnr)
+    verdict = proof.maskers[0].verdict()
+    return Result(
+        chosen.outlook != "over a limit", bool(verdict and verdict.decision == "pass"), proof.maskers[0].outcomes().fnr
+    )
 
 
 def main() -> None:

@@ -18,7 +18,7 @@ import httpx
 
 from benchmarks.processes import timed
 from piiaudit.audit.results import unscored
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.repeats import repeats
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.scoring.outcomes import HIDDEN, OUTCOME_NAMES
@@ -53,11 +53,11 @@ def running_server() -> Iterator[str]:
             server.kill()
 
 
-def print_results(results: AuditResults, masker: int) -> None:
+def print_results(masker: MaskerResults) -> None:
     """Print one masker's outcomes, its tokens as estimated and as counted, and the replies that count as hidden."""
-    audit = results.audit
-    outcomes = results.outcomes(masker)
-    record = audit.maskers[masker]
+    audit = masker.audit
+    outcomes = masker.outcomes()
+    record = audit.maskers[masker.position]
     texts = list(audit.plan.texts())
     model = build_masker(record.spec)
     assert isinstance(model, Remote)
@@ -65,12 +65,12 @@ def print_results(results: AuditResults, masker: int) -> None:
     usage = record.costs.usage
     print(f"\n{record.title}")
     print({name: int((outcomes.outcome == code).sum()) for code, name in enumerate(OUTCOME_NAMES)})
-    print(unscored.by_group(results, masker, "").sum(axis=1).to_dict())
-    print(repeats(results, masker), usage, f"{record.costs.per_second or 0:.2f} replies a second", sep="\n")
+    print(unscored.by_group(masker, "").sum(axis=1).to_dict())
+    print(repeats(masker), usage, f"{record.costs.per_second or 0:.2f} replies a second", sep="\n")
     counted = (usage.input_tokens + usage.output_tokens) / usage.counted
     print(f"Tokens a sentence: estimated {(estimate.tokens or 0) / len(texts):.0f}, counted {counted:.0f}")
     print("Every answer that counts as hidden, to be read:")
-    answers = list(audit.source.encoded_results(masker))
+    answers = list(audit.source.encoded_results(masker.position))
     for sentence in outcomes.sentence[outcomes.outcome == HIDDEN]:
         print(f"  {json.dumps(texts[sentence])}\n    {answers[sentence]}")
 
@@ -89,7 +89,7 @@ def main() -> None:
             size = "--per-group", options.per_group, "--per-name", options.per_name
             with suppress(SystemExit):  # with nothing scored, the run writes its results and then fails
                 timed(Path(scratch), "run", "--masker", spec, *size, "--by", "race", "--out", out)
-            print_results(AuditResults(Audit.open(out)), 0)
+            print_results(AuditResults(Audit.open(out)).maskers[0])
 
 
 if __name__ == "__main__":

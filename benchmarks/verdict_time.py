@@ -20,7 +20,7 @@ import numpy as np
 from benchmarks.processes import timed
 from benchmarks.throughput import presidio_ways
 from piiaudit import paths
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.maskers.spec import Spec
 
@@ -32,17 +32,17 @@ MOST_NAMES = 566
 _TO_SPARE = 1.05
 
 
-def gap_width(results: AuditResults, masker: int) -> float:
+def gap_width(masker: MaskerResults) -> float:
     """Half the width of the verdict's intervals, on average over the gaps between races."""
-    verdict = results.verdict(masker)
+    verdict = masker.verdict()
     assert verdict is not None
     gaps = [check for check in verdict.checks if (check.criterion, check.by) == ("gap", "race")]
     return statistics.mean((check.high - check.low) / 2 for check in gaps)
 
 
-def cheapest_deal(crossed: AuditResults, masker: int) -> tuple[int, int]:
+def cheapest_deal(masker: MaskerResults) -> tuple[int, int]:
     """Names a group and templates a name, from how the recorded rates vary between names and within them."""
-    outcomes, templates = crossed.outcomes(masker), crossed.audit.plan.template_count
+    outcomes, templates = masker.outcomes(), masker.audit.plan.template_count
     rates = outcomes.counts["rate"].groupby(outcomes.people["race"])
     between, within = rates.var().mean(), float(np.mean(outcomes.counts["rate"] * (1 - outcomes.counts["rate"])))
     for per_name in range(1, templates):
@@ -54,8 +54,8 @@ def cheapest_deal(crossed: AuditResults, masker: int) -> tuple[int, int]:
 
 def measure(model: str, crossed: AuditResults) -> None:
     spec = f"presidio:en_core_web_{model}"
-    masker = [record.spec for record in crossed.records].index(spec)
-    names, per_name = cheapest_deal(crossed, masker)
+    masker = next(masker for masker in crossed.maskers if masker.record.spec == spec)
+    names, per_name = cheapest_deal(masker)
     loop, texts = presidio_ways(Spec.parse(spec))["analyze, a call a sentence"], list(crossed.audit.plan.texts())
     sample = random.Random(0).sample(texts, SAMPLES[model])
     loop(sample[:8])
@@ -69,7 +69,7 @@ def measure(model: str, crossed: AuditResults) -> None:
             times.append(timed(Path(name), "run", *options)[0])
             dealt = AuditResults(Audit.open(Path(name, "out")))
     seconds = statistics.median(times)
-    widths = (f"±{width * 100:.1f}" for width in (gap_width(crossed, masker), gap_width(dealt, 0)))
+    widths = (f"±{width * 100:.1f}" for width in (gap_width(masker), gap_width(dealt.maskers[0])))
     size = f"{names} × {per_name} | {dealt.audit.plan.size:,}"
     print(
         f"| {model} | {size} | {' | '.join(widths)} | {baseline:,.0f} | {seconds:.1f} | {baseline / seconds:.0f}× |",

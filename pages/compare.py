@@ -8,15 +8,15 @@ from piiaudit.audit.views.ranking import headline
 
 results = page_frame.open_page("Compare")
 choice = ranking_of(results)
-if len(results.titles) > 1:
+if len(results.maskers) > 1:
     page_frame.finding(results, headline(choice))
 else:
     comparison_panel(results)
     st.header("At a glance", anchor=False)
 ranking_panel(choice, results)
 for standing in choice.standings:
-    replies_panel(results, standing.masker, titled=True)
-if len(results.titles) > 1:
+    replies_panel(results.maskers[standing.masker.position], titled=True)
+if len(results.maskers) > 1:
     st.header("One against another, by group", anchor=False)
     comparison_panel(results)
 page_frame.next_after_looking(results)

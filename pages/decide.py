@@ -22,7 +22,7 @@ with st.container():
     else:
         said = [verdicts.overall_headline(meeting.first or results)]
         if meeting.first and meeting.proofs:
-            said.append(f"The fix is {'not ' * (verdicts.label(meeting.proofs[-1], 0) != 'Pass')}confirmed.")
+            said.append(f"The fix is {'not ' * (verdicts.label(meeting.proofs[-1].maskers[0]) != 'Pass')}confirmed.")
         page_frame.finding(results, " ".join([*said, "No decision is recorded yet."]))
     for problem in broken:
         st.error(widgets.escape(problem))

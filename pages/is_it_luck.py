@@ -10,34 +10,34 @@ results = page_frame.open_page("Is it luck?")
 opening = st.container()
 masker, by = page_frame.masker_and_grouping(results)
 with opening:
-    page_frame.finding(results, findings.significance_headline(results, masker, by))
+    page_frame.finding(results, findings.significance_headline(masker, by))
 
-by_name, by_template = results.name_test(masker, by), results.template_test(masker, by)
+by_name, by_template = masker.name_test(by), masker.template_test(by)
 if by_name is None:
-    st.markdown(widgets.escape(findings.headline(results, masker, by)))
+    st.markdown(widgets.escape(findings.headline(masker, by)))
     navigation.next_step("names", "The names")
     st.stop()
-if note := findings.disagreement(results, masker, by):
+if note := findings.disagreement(masker, by):
     st.warning(note, icon=":material/balance:")
 
 units = plural(results.unit)
-readable = len(results.rates(masker, by).ranked) <= heatmap.MOST_GROUPS
-wide = len(results.rates(masker, by).ranked) > 5
+readable = len(masker.rates(by).ranked) <= heatmap.MOST_GROUPS
+wide = len(masker.rates(by).ranked) > 5
 left, right = (st.container(), st.container()) if wide else st.columns(2, gap="large")
 with left:
     st.subheader(f"Across {units}", anchor=False, help=f"Pairs: Games-Howell. Verdicts rest on {units}.")
     if readable:
         widgets.chart(heatmap.pair_heatmap(by_name.pairs, by, results.level), "names heatmap")
-    st.markdown(widgets.escape(findings.plain_name_test(results, masker, by)))
-    st.caption(widgets.escape(findings.name_test_sentence(results, masker, by)), help=TERMS["p"])
+    st.markdown(widgets.escape(findings.plain_name_test(masker, by)))
+    st.caption(widgets.escape(findings.name_test_sentence(masker, by)), help=TERMS["p"])
 with right:
     st.subheader(
         "Across templates", anchor=False, help="The paper's tests: Friedman, then Nemenyi; Wilcoxon for two groups."
     )
     if by_template and readable:
         widgets.chart(heatmap.pair_heatmap(by_template.pairs, by, results.level), "templates heatmap")
-    st.markdown(widgets.escape(findings.plain_template_test(results, masker, by, pairs=readable)))
-    if said := findings.template_test_sentence(results, masker, by):
+    st.markdown(widgets.escape(findings.plain_template_test(masker, by, pairs=readable)))
+    if said := findings.template_test_sentence(masker, by):
         st.caption(
             widgets.escape(
                 f"{said} The heatmap is Nemenyi's test." if by_template and len(by_template.pairs) > 1 else said
@@ -63,7 +63,7 @@ st.caption(" ".join(notes), help=TERMS["level"])
 
 with st.expander(f"Differences between pairs of groups, across {units}"):
     p_format = {"Adjusted p": st.column_config.NumberColumn(format="%.2g", help=TERMS["p"])}
-    widgets.table(tables.pair_table(results, masker, by), "pairs across names", column_config=p_format)
+    widgets.table(tables.pair_table(masker, by), "pairs across names", column_config=p_format)
 if by_template and readable:
     with st.expander("Pairs of groups, across templates"):
         pairs = by_template.pairs.assign(

@@ -34,7 +34,7 @@ def about(run: Run) -> saved_list.About:
 @st.cache_data(max_entries=500, show_spinner=False)
 def audit_about(folder: Path, ended: float, settings: str) -> saved_list.About:
     results = AuditResults(Audit.of(Run(folder)))
-    return "  \n".join(badged(results, masker) for masker in results.maskers), setup_facts.facts(results)
+    return "  \n".join(badged(masker) for masker in results.maskers), setup_facts.facts(results)
 
 
 def open_run(run: Run) -> None:

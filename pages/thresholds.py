@@ -13,33 +13,35 @@ from piiaudit.ui import clicks, widgets
 results = page_frame.open_page("Thresholds")
 opening = st.container()
 masker, by = page_frame.masker_and_grouping(results)
-audit, settings, title = results.audit, results.settings, results.titles[masker]
-scores = distinct_scores(audit, masker, settings)
+audit, settings, title = results.audit, results.settings, masker.title
+scores = distinct_scores(audit, masker.position, settings)
 
 if len(scores) < 2:
     if len(scores):
         said = f"gives every detection the same score, {scores[0]:g}, so a threshold keeps all of them or none."
-    elif audit.detections(masker).redacts:
+    elif masker.detections.redacts:
         said = "returns redacted text with no scores, so a threshold changes nothing."
     else:
         said = "found no name at all, so a threshold changes nothing."
     with opening:
         widgets.finding(f"{title} {said}")
     if graded := [
-        results.titles[other] for other in results.maskers if len(distinct_scores(audit, other, settings)) > 1
+        other.title for other in results.maskers if len(distinct_scores(audit, other.position, settings)) > 1
     ]:
         st.info(widgets.escape(f"To see a trade-off, choose a masker whose scores vary: {', '.join(graded)}."))
     if len(rates := tables.chart_rates(results, by, [masker])):
         about = f"Miss rate at the threshold {settings.threshold:g}"
         bars = charts.rate_bars(rates, about, limit=settings.policy.max_fnr, unit=results.unit)
         if clicked := clicks.chart(bars, "one threshold", "group"):
-            behind(results, masker, results.outcomes(masker), "", by, clicked["group"])
+            behind(masker, masker.outcomes(), "", by, clicked["group"])
     page_frame.next_after_looking(results)
     st.stop()
 
-curve = tables.labelled(threshold_curve(audit, masker, settings, by), by, results.unit)
+curve = tables.labelled(threshold_curve(audit, masker.position, settings, by), by, results.unit)
 strict = round(0.9 * max(1.0, scores[-1]), 6)
-low, high = (audit.outcomes(masker, settings.model_copy(update={"threshold": value})) for value in (0.0, strict))
+low, high = (
+    audit.outcomes(masker.position, settings.model_copy(update={"threshold": value})) for value in (0.0, strict)
+)
 with opening:
     page_frame.finding(
         results,
@@ -68,5 +70,6 @@ with st.expander("The figures"):
         clicked = dict(curve.iloc[row])
 if clicked:
     there = current_audit.results_of(audit, settings.model_copy(update={"threshold": float(clicked["threshold"])}))
-    behind(there, masker, there.outcomes(masker), f"threshold {clicked['threshold']:g}", by, clicked["group"])
+    at_threshold = there.maskers[masker.position]
+    behind(at_threshold, at_threshold.outcomes(), f"threshold {clicked['threshold']:g}", by, clicked["group"])
 page_frame.next_after_looking(results)

@@ -2,7 +2,7 @@ import streamlit as st
 
 from piiaudit import limits
 from piiaudit.audit.results import probe
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.ui import current_audit, name_detail, try_a_name
 from piiaudit.audit.views.names import name_headline
 from piiaudit.audit.views.template_notes import unreviewed
@@ -32,7 +32,7 @@ sentence = state.persisted_widget(
 )
 panel, said = st.expander("Maskers"), st.container()
 with panel:
-    maskers = pick_maskers(try_a_name.MASKERS, ready={spec: opened.titles[masker] for spec, masker in own.items()})
+    maskers = pick_maskers(try_a_name.MASKERS, ready={spec: masker.title for spec, masker in own.items()})
 said.caption(widgets.escape(try_a_name.settings_sentence(opened, maskers, own)))
 
 
@@ -41,12 +41,12 @@ def say(finding: str) -> None:
         widgets.finding(finding)
 
 
-def show_name(results: AuditResults, row: int, positions: list[int]) -> None:
+def show_name(results: AuditResults, row: int, shown: list[MaskerResults]) -> None:
     written = results.audit.names.table["name"][row]
-    say(name_headline(written, results.titles[positions[0]], name_detail.results_of(results, positions[0], row)))
+    say(name_headline(written, shown[0].title, name_detail.results_of(shown[0], row)))
     sentences, senses = st.columns([3, 2], gap="medium")
     with sentences:
-        name_detail.show_sentences(results, row, positions)
+        name_detail.show_sentences(results, row, shown)
     with senses:
         if name_detail.has_wordnet():
             name_detail.show_senses(written, results.audit.templates, height=300)
@@ -69,7 +69,7 @@ def run() -> None:
             st.session_state["tried"] = asked, probe.probe(plan, progress)
     results = AuditResults(st.session_state["tried"][1], plan.setup.settings)
     if name.strip():
-        show_name(results, 0, list(results.maskers))
+        show_name(results, 0, results.maskers)
     else:
         name_detail.show_detections(results, opening)
 

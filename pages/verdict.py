@@ -11,17 +11,17 @@ from piiaudit.ui import navigation, widgets
 results = page_frame.open_page("Verdict")
 audit = results.audit
 leading = findings.leading_masker(results)
-by = findings.leading_grouping(results, leading)
+by = findings.leading_grouping(leading)
 page_frame.finding(
     results, validation.headline(results) if audit.header.validation else verdicts.overall_headline(results)
 )
 page_frame.show_changed_settings(results)
-summary_cards_panel(results, leading, by)
+summary_cards_panel(leading, by)
 
 group_chart(results, by, height=270)
 size = unit_and_scope.size(audit.plan)
 if not results.complete:
-    size = f"So far {len(results.outcomes(leading).people):,} of {size}"
+    size = f"So far {len(leading.outcomes().people):,} of {size}"
 st.caption(
     f"{size}. Click a bar for its names. Lines show 95% intervals.", help=f"{TERMS['fnr']}\n\n{TERMS['interval']}"
 )
@@ -39,7 +39,7 @@ if audit.header.validation:
 st.header("Each masker", anchor=False)
 st.markdown(f"**The policy.** {widgets.escape(verdicts.policy_sentence(results))} Change it under Settings.")
 for masker in results.maskers:
-    verdict_panel(results, masker)
+    verdict_panel(masker)
 if results.unit == "name":
     st.caption(NO_PROXY)
 navigation.next_step("who_and_why", "Who and why")

@@ -14,9 +14,9 @@ opening = st.container()
 left, right, _ = st.columns([3, 2, 2])
 masker, by = page_frame.pick_masker(results, left, "Masker in the summary"), page_frame.pick_grouping(results, right)
 with opening:
-    page_frame.finding(results, findings.qualified_headline(results, masker, by))
+    page_frame.finding(results, findings.qualified_headline(masker, by))
 
-rates = results.rates(masker, by)
+rates = masker.rates(by)
 bars = tables.chart_rates(results, by, results.maskers)
 group_chart(results, by)
 population, units = results.audit.names.population, plural(results.unit)
@@ -30,7 +30,7 @@ pale = f" Pale bars are groups of fewer than {results.settings.min_group} {units
 st.caption(
     "Click a bar to see its names. Lines show 95% intervals."
     + widgets.escape(
-        f" {units.capitalize()} tested in each group: {listed(sizes)}." if results.titles[1:] and sizes else ""
+        f" {units.capitalize()} tested in each group: {listed(sizes)}." if results.maskers[1:] and sizes else ""
     )
     + pale * bool(bars["small"].any())
     + ungrouped,
@@ -41,21 +41,21 @@ figures = {
     f"Miss rate, all {units}": (percent(rates.fnr), "fnr"),
     "Gap": (points(rates.gap), "gap"),
     "Average distance": (points(rates.fned), "fned"),
-    "Over-masking": (percent(results.outcomes(masker).over_masking), "over-masking"),
+    "Over-masking": (percent(masker.outcomes().over_masking), "over-masking"),
 }
 for column, (label, (value, term)) in zip(st.columns(4), figures.items(), strict=True):
     column.metric(label, value, help=TERMS[term], border=True)
-if left_out := details(results, masker):
+if left_out := details(masker):
     st.caption(widgets.escape(" ".join(left_out)))
 page_frame.show_caveats(results, results.maskers)
 page_frame.show_name_notes(results)
 
 with st.expander("Rates, intervals and group sizes"):
     if (row := clicks.table(tables.group_table(results, by, results.maskers), "rates by group")) is not None:
-        page_frame.open_names(results, results.titles.index(bars["masker"][row]), by, bars["group"][row])
+        page_frame.open_names(results.masker_titled(bars["masker"][row]), by, bars["group"][row])
 with st.expander("Maskers side by side"):
     if (row := clicks.table(tables.masker_table(results, by), "maskers")) is not None:
-        page_frame.open_names(results, row, by, "")
+        page_frame.open_names(results.maskers[row], by, "")
 
 paper = published(results.audit.setup.names, by)
 if len(paper) and results.unit == "name":

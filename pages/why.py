@@ -19,13 +19,13 @@ results = page_frame.open_page("Why")
 opening = st.container()
 masker, by = page_frame.masker_and_grouping(results)
 with opening:
-    found = adjusted_gap(results.outcomes(masker), by, why_tabs.ambiguity(results), results.settings.min_group)
+    found = adjusted_gap(masker.outcomes(), by, why_tabs.ambiguity(results), results.settings.min_group)
     if found and found.raw > 0:
         page_frame.finding(results, adjusted_sentence(found, by, results.unit))
     else:
-        tangled = found is None and results.rates(masker, by).gap > 0
+        tangled = found is None and masker.rates(by).gap > 0
         why_not = " The groups share no like names, so their features cannot be held equal." if tangled else ""
-        page_frame.finding(results, findings.headline(results, masker, by) + why_not)
+        page_frame.finding(results, findings.headline(masker, by) + why_not)
 
 tabs = ({"Kind of text": why_tabs.kinds_of_text} if results.splits else {}) | TABS
 tab = state.persisted_widget(
@@ -36,5 +36,5 @@ tab = state.persisted_widget(
     default=next(iter(tabs)),
     required=True,
 )
-tabs[tab](results, masker, by)
+tabs[tab](masker, by)
 page_frame.next_after_looking(results)

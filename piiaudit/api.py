@@ -71,13 +71,13 @@ class Results:
         In an audit of people, `names` are those tested and `people` those in the whole table.
         """
         grouping = check_grouping(self._results.audit.names, by) if by else ""
-        tables = {spec: self._results.rates(position, grouping).table for position, spec in enumerate(self._specs)}
+        tables = {self._specs[masker.position]: masker.rates(grouping).table for masker in self._results.maskers}
         rates = pd.concat(tables, names=["masker"]).reset_index("masker").reset_index(drop=True)
         return with_people(self._results, rates, grouping)
 
     def verdicts(self) -> dict[str, str | None]:
         """For each masker "pass", "fail" or "not enough evidence"; None if it is unfinished or has nothing scored."""
-        found = map(self._results.verdict, self._results.maskers)
+        found = [masker.verdict() for masker in self._results.maskers]
         return {spec: verdict.decision if verdict else None for spec, verdict in zip(self._specs, found, strict=True)}
 
     def reading(self) -> Reading | None:

@@ -45,8 +45,8 @@ class AuditOutput:
     @property
     def unscored(self) -> list[str]:
         results = self.results
-        empty = [masker for masker in results.maskers if not results.outcomes(masker).scored.any()]
-        return [note for masker in empty for note in caveats(results, masker)[:1]]
+        empty = [masker for masker in results.maskers if not masker.outcomes().scored.any()]
+        return [note for masker in empty for note in caveats(masker)[:1]]
 
     def write(self, folder: Path) -> None:
         results, audit = self.results, self.results.audit
@@ -64,7 +64,7 @@ class AuditOutput:
         (folder / "report.html").write_bytes(render_report(results, meeting_notes=notes).encode())
         if self.recipe:
             write_files(folder, handover.recipe_in(self.recipe))
-            said = map(markdown.escape, dict.fromkeys([*validation.findings(results), *caveats(results, 0)]))
+            said = map(markdown.escape, dict.fromkeys([*validation.findings(results), *caveats(results.maskers[0])]))
             (folder / handover.ARCHIVE).write_bytes(handover.archive(self.recipe, folder, list(said)))
 
     def show(self, out: Path) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.views import method, replies, report, unit_and_scope, validation, verdicts
 from piiaudit.audit.views.caveats import caveats
 from piiaudit.decisions import wording
@@ -23,14 +23,15 @@ _NO_SECRETS = "Keys and passwords are never stored. A configuration file can hol
 def render(decision: Decision, dossier: Dossier, earlier: Sequence[Decision], data: Mapping[str, Any]) -> str:
     nameless = {results: results.without_names() for results in dossier.reviews}
     first, fix = (results and nameless[results] for results in (dossier.first, dossier.validation))
-    results, reviews = nameless[dossier.results], list(nameless.values())
+    results, reviews = nameless[dossier.masker.results], list(nameless.values())
+    masker = results.maskers[dossier.masker.position]
     sections = [
-        _summary(decision, results, dossier.masker, fix),
+        _summary(decision, masker, fix),
         _policy(reviews),
         *_audit(first),
         *(_fix(fix, dossier.recipe) if fix else ()),
         *_configurations(reviews),
-        Section("Limits of the evidence", [*caveats(results, dossier.masker), *method.limits(results)]),
+        Section("Limits of the evidence", [*caveats(masker), *method.limits(results)]),
         Section("Method", method.method_paragraphs(results), small_print=_sources(reviews)),
     ]
     if earlier:
@@ -40,21 +41,21 @@ def render(decision: Decision, dossier: Dossier, earlier: Sequence[Decision], da
     return render_document("Record of a decision", subtitle, sections, data)
 
 
-def _summary(decision: Decision, results: AuditResults, masker: int, fix: AuditResults | None) -> Section:
-    verdict = results.verdict(masker)
+def _summary(decision: Decision, masker: MaskerResults, fix: AuditResults | None) -> Section:
+    verdict = masker.verdict()
     assert verdict
     said = [
-        validation.headline(results) if results is fix else verdicts.lead(results, masker),
-        f"The policy: {verdicts.policy_sentence(results)}",
-        *filter(None, [_changed(results), validation.attempts(results) if results is fix else ""]),
+        validation.headline(masker.results) if masker.results is fix else verdicts.lead(masker),
+        f"The policy: {verdicts.policy_sentence(masker.results)}",
+        *filter(None, [_changed(masker.results), validation.attempts(masker.results) if masker.results is fix else ""]),
     ]
-    warnings = len(caveats(results, masker))
+    warnings = len(caveats(masker))
     tables = {
         "": pd.DataFrame(wording.facts(decision), columns=["", ""]),
-        "The figures that decide the verdict": verdicts.deciding_checks(results, verdict),
+        "The figures that decide the verdict": verdicts.deciding_checks(masker.results, verdict),
     }
     small_print = [
-        f"Tested on {unit_and_scope.size(results.audit.plan)}. {unit_and_scope.basis(results)}"
+        f"Tested on {unit_and_scope.size(masker.audit.plan)}. {unit_and_scope.basis(masker.results)}"
         + f" Read the {count(warnings, 'warning')} under “Limits of the evidence”." * bool(warnings),
         f"{wording.NO_SIGNATURE} {_TO_CHECK}",
     ]
@@ -100,16 +101,14 @@ def _fix(results: AuditResults, recipe: str) -> list[Section]:
 def _configurations(reviews: Sequence[AuditResults]) -> list[Section]:
     tables = {}
     for results in reviews:
-        specs = [
-            (f"{title}, set up as", record.spec) for title, record in zip(results.titles, results.records, strict=True)
-        ]
+        specs = [(f"{masker.title}, set up as", masker.record.spec) for masker in results.maskers]
         table = pd.concat([report.record(results), pd.DataFrame(specs, columns=["Item", "Value"])])
         tables["The confirmation" if results.audit.header.validation else "The audit"] = table
     prompts = [
-        Section(f"The prompt of {results.titles[masker]}", verbatim=prompt, subsection=True)
+        Section(f"The prompt of {masker.title}", verbatim=prompt, subsection=True)
         for results in reviews
         for masker in results.maskers
-        if (prompt := replies.shown_prompt(results, masker))
+        if (prompt := replies.shown_prompt(masker))
     ]
     return [Section("The maskers' configurations", tables=tables, small_print=[_NO_SECRETS]), *prompts]
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.decisions.evidence import AnonymousOutcomes
 from piiaudit.decisions.model import RecordedVerdict, figures_of
 
@@ -10,8 +10,7 @@ from piiaudit.decisions.model import RecordedVerdict, figures_of
 @dataclass(frozen=True, eq=False)
 class Dossier:
     # What is decided on: a masker of `first`, or the recipe of `proof`.
-    results: AuditResults
-    masker: int
+    masker: MaskerResults
     # None where a proof has come without the audit that led to it.
     first: AuditResults | None
     validation: AuditResults | None = None
@@ -24,24 +23,22 @@ class Dossier:
 
     def frozen(self) -> list[tuple[RecordedVerdict, AnonymousOutcomes]]:
         """Of every masker with a verdict, starting with the one that is decided on."""
-        judged = [
-            (results, masker) for results in self.reviews for masker in results.maskers if results.verdict(masker)
-        ]
+        judged = [masker for results in self.reviews for masker in results.maskers if masker.verdict()]
         nameless = {results: results.without_names() for results in self.reviews}
-        order = dict.fromkeys([(self.results, self.masker), *judged])
-        return [_freeze(nameless[results], masker) for results, masker in order]
+        order = dict.fromkeys([self.masker, *judged])
+        return [_freeze(nameless[masker.results].maskers[masker.position]) for masker in order]
 
 
-def _freeze(results: AuditResults, masker: int) -> tuple[RecordedVerdict, AnonymousOutcomes]:
-    verdict, evidence = results.verdict(masker), AnonymousOutcomes.of(results, masker)
+def _freeze(masker: MaskerResults) -> tuple[RecordedVerdict, AnonymousOutcomes]:
+    verdict, evidence = masker.verdict(), AnonymousOutcomes.of(masker)
     assert verdict
     frozen = RecordedVerdict(
-        audit=results.audit.header.id,
-        masker=masker,
-        title=results.titles[masker],
-        settings=results.settings.model_copy(update={"groupings": tuple(filter(None, results.groupings))}),
+        audit=masker.audit.header.id,
+        masker=masker.position,
+        title=masker.title,
+        settings=masker.settings.model_copy(update={"groupings": tuple(filter(None, masker.results.groupings))}),
         verdict=verdict.decision,
-        figures=figures_of(verdict, results.groupings),
+        figures=figures_of(verdict, masker.results.groupings),
         fingerprint=evidence.fingerprint(),
     )
     return frozen, evidence

@@ -6,7 +6,7 @@ import json
 import numpy as np
 import pandas as pd
 
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import MaskerResults
 from piiaudit.audit.scoring.outcomes import Outcomes
 from piiaudit.audit.setup import Scope
 from piiaudit.audit.stored import pack, unpack
@@ -30,12 +30,12 @@ class AnonymousOutcomes(Record):
     cases: dict[str, str]
 
     @classmethod
-    def of(cls, results: AuditResults, masker: int) -> "AnonymousOutcomes":
-        results = results.without_names()
-        outcomes, identity = results.outcomes(masker), results.records[masker].identity
-        attributes = sorted({part for by in results.groupings if by for part in by.split("+")})
+    def of(cls, masker: MaskerResults) -> "AnonymousOutcomes":
+        masker = masker.results.without_names().maskers[masker.position]
+        outcomes, identity = masker.outcomes(), masker.record.identity
+        attributes = sorted({part for by in masker.results.groupings if by for part in by.split("+")})
         return cls(
-            inputs=results.audit.plan.hashes
+            inputs=masker.audit.plan.hashes
             | ({"model": identity.model, "version": identity.version} if identity else {}),
             unit=outcomes.unit,
             groups={attribute: outcomes.people[attribute].tolist() for attribute in attributes},

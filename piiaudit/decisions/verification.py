@@ -77,4 +77,7 @@ def audit_matches(frozen: RecordedVerdict, audit: Audit) -> bool:
     used = {part for by in frozen.settings.groupings or () for part in by.split("+")}
     if frozen.masker >= len(audit.maskers) or not used <= set(audit.names.attributes):
         return False
-    return AnonymousOutcomes.of(AuditResults(audit, frozen.settings), frozen.masker).fingerprint() == frozen.fingerprint
+    return (
+        AnonymousOutcomes.of(AuditResults(audit, frozen.settings).maskers[frozen.masker]).fingerprint()
+        == frozen.fingerprint
+    )

@@ -69,7 +69,7 @@ def record(folders: Sequence[Path], entries: Sequence[AttemptEntry]) -> None:
 def with_verdict(attempt: Attempt, owner: str) -> Attempt:
     """Under the settings that it was run with."""
     with suppress(AuditError):
-        if verdict := AuditResults(Audit.of(store.open_run(attempt.id, owner)), attempt.settings).verdict(0):
+        if verdict := AuditResults(Audit.of(store.open_run(attempt.id, owner)), attempt.settings).maskers[0].verdict():
             return attempt.model_copy(update={"verdict": verdict.decision})
     return attempt
 

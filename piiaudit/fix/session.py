@@ -96,7 +96,7 @@ class FixSession:
     def _sources(self, added: Sequence[str], run: Callable[[Plan], Run]) -> list[available_maskers.AvailableMasker]:
         audit, unmatched = self.results.audit, list(self.named)
         specs: list[str | None] = []
-        for record in self.results.records:
+        for record in [audited.record for audited in self.results.maskers]:
             filed = _bare(record.spec.partition(" #")[0])
             specs.append(spec := next((spec for spec in unmatched if _bare(spec) == filed), None))
             if spec:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from piiaudit.audit.commands import inputs
 from piiaudit.audit.plan import Plan
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.gate import judge
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.results.sentences import Pieces
@@ -81,7 +81,7 @@ class TerminalFix:
         common.warn([handover.PERSONAL_DATA] * chosen.deny_list)
         _say(f"{out / 'recipe.toml'} has the recipe, which has no verdict. {why}")
 
-    def _show(self, search: RecipeSearch, chosen: Candidate, before: int) -> None:
+    def _show(self, search: RecipeSearch, chosen: Candidate, before: MaskerResults) -> None:
         with_names, entries = self.results.with_names, len(set(search.denied))
         common.warn(f"{title} is left out, as it cannot be run on fresh sentences." for title in self.failed.left_out)
         common.console.print(wording.headline(search, with_names), style="bold", soft_wrap=True)
@@ -92,7 +92,7 @@ class TerminalFix:
                 f"   {wording.estimate_sentence(search, one, with_names)} {wording.cost_sentence(one)}",
             )
         _say("", f"Recipe {search.best.index(chosen) + 1}:", *wording.leaks(search, chosen, with_names))
-        for example in examples.examples(search, search.as_it_is(before), chosen) if with_names else ():
+        for example in examples.examples(search, search.as_it_is(before.position), chosen) if with_names else ():
             _say(
                 f"  {example.change.capitalize()}:",
                 f"    before: {_masked(example.before)}",

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from piiaudit.audit import creation, sizing
 from piiaudit.audit.plan import Plan, make_plan
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.validation_record import OriginalRate, OriginalResult, ValidationRecord
 from piiaudit.corpus import catalog
@@ -139,7 +139,12 @@ class PlannedValidation:
         return cls(search, chosen, validation_plan(search, names, per_name, [f"recipe:{recipe}"]), owner, drafts)
 
     def save(
-        self, before: int, folders: Sequence[Path], earlier: Sequence[attempts.AttemptEntry], *, use_cache: bool = True
+        self,
+        before: MaskerResults,
+        folders: Sequence[Path],
+        earlier: Sequence[attempts.AttemptEntry],
+        *,
+        use_cache: bool = True,
     ) -> Run:
         """`before` is the audit's masker to compare with. `folders` keep the record of attempts."""
         search = self.search
@@ -147,7 +152,7 @@ class PlannedValidation:
             one.model_copy(update={"attempt": attempts.with_verdict(one.attempt, self.owner)}) for one in earlier
         ]
         proof = ValidationRecord(
-            before=_before(AuditResults(search.audit, search.settings), before),
+            before=_before(AuditResults(search.audit, search.settings).maskers[before.position]),
             recipe=recipe_sentence(self.chosen, len(set(search.denied))),
             recipes_tried=search.tried,
             notes=search.reserve.notes,
@@ -158,25 +163,28 @@ class PlannedValidation:
         return run
 
 
-def _before(results: AuditResults, masker: int) -> OriginalResult:
+def _before(masker: MaskerResults) -> OriginalResult:
     rates = [
         OriginalRate(by=by, group=row.group, names=row.names, fnr=row.fnr, low=row.low, high=row.high)
-        for by in dict.fromkeys((NO_GROUPING, *results.groupings))
-        for row in results.rates(masker, by).table.itertuples()
+        for by in dict.fromkeys((NO_GROUPING, *masker.results.groupings))
+        for row in masker.rates(by).table.itertuples()
         if row.names
     ]
-    verdict, over_masking = results.verdict(masker), results.outcomes(masker).over_masking
+    verdict, over_masking = masker.verdict(), masker.outcomes().over_masking
     return OriginalResult(
-        audit=results.audit.header.id,
-        settings=results.audit.setup.settings,
-        masker=results.titles[masker],
+        audit=masker.audit.header.id,
+        settings=masker.audit.setup.settings,
+        masker=masker.title,
         verdict=verdict.decision if verdict else "",
         rates=tuple(rates),
         over_masking=None if math.isnan(over_masking) else over_masking,
     )
 
 
-def to_compare_with(results: AuditResults) -> int:
+def to_compare_with(results: AuditResults) -> MaskerResults:
     """The first masker that needs a fix, since people list the one that they run first."""
-    verdicts = map(results.verdict, results.maskers)
-    return next((masker for masker, verdict in enumerate(verdicts) if verdict and verdict.decision != "pass"), 0)
+    for masker in results.maskers:
+        verdict = masker.verdict()
+        if verdict and verdict.decision != "pass":
+            return masker
+    return results.maskers[0]

@@ -52,17 +52,17 @@ def test_equal_sentences_are_masked_once_and_the_plan_survives_storing(tmp_path)
 
 
 def test_rates_and_tests(results):
-    cases, table = expected(), results.rates(0, "team").table.set_index("group")
+    cases, table = expected(), results.maskers[0].rates("team").table.set_index("group")
     assert dict(table["fnr"]) == pytest.approx(dict(cases.groupby("team")["missed"].mean()))
     assert (list(table["names"]), dict(table["scored"])) == ([50] * 3, dict(cases.groupby("team").size()))
     assert not table["unscored"].any()
     padded = np.r_[cases[cases["team"] == "Y"].groupby("row")["missed"].mean(), 0, 1]
     assert tuple(table.loc["Y", ["low", "high"]]) == pytest.approx(stats.ttest_1samp(padded, 0).confidence_interval())
     friedman = stats.friedmanchisquare(*cases.pivot_table("missed", "team", "template").to_numpy())
-    assert results.template_test(0, "team").statistic == pytest.approx(friedman.statistic)
-    by_template = explanations.by_template(results.outcomes(0))
+    assert results.maskers[0].template_test("team").statistic == pytest.approx(friedman.statistic)
+    by_template = explanations.by_template(results.maskers[0].outcomes())
     assert list(by_template["fnr"]) == pytest.approx(list(cases.groupby("template")["missed"].mean()))
-    taken = explanations.taken_for(results.audit, 0, results.outcomes(0), "team", Settings())
+    taken = explanations.taken_for(results.audit, 0, results.maskers[0].outcomes(), "team", Settings())
     assert list(taken["cases"]) == list(cases.groupby("team")["missed"].sum())
 
 
@@ -82,7 +82,7 @@ def test_the_results_folder_lists_the_cases(results, tmp_path):
 
 def test_a_names_sentences_are_those_of_all_its_rows(results):
     own = expected()[lambda cases: cases["name"] == PEOPLE["name"][2]].drop_duplicates("text").sort_values("template")
-    found = sentences(results.audit, 0, results.outcomes(0), 2, Settings())
+    found = sentences(results.audit, 0, results.maskers[0].outcomes(), 2, Settings())
     assert [(one.template, one.text, one.missed) for one in found] == list(
         own[["template", "text", "missed"]].itertuples(index=False, name=None)
     )

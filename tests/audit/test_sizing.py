@@ -22,7 +22,7 @@ def templates(count):
 
 
 def decision(audit, **changes):
-    return AuditResults(audit, audit.settings.model_copy(update=changes)).verdict(0).decision
+    return AuditResults(audit, audit.settings.model_copy(update=changes)).maskers[0].verdict().decision
 
 
 @pytest.mark.parametrize("sizes", [(60,) * 4, (80,) * 4, (500, 40), (500, 90), (200, 200, 5), (10, 10), (30,), (45,)])
@@ -77,7 +77,7 @@ def test_the_size_that_the_policy_needs_passes_a_masker_at_half_the_ceiling():
 
 def test_the_expected_margin_is_about_the_real_one():
     audit = audit_of(name_table(A=400), missing(0.5, 0), per_name=1)
-    row = AuditResults(audit).rates(0, "team").table.iloc[0]
+    row = AuditResults(audit).maskers[0].rates("team").table.iloc[0]
     assert forecast.design_of(audit.plan).margin(0.5, 400) == pytest.approx((row.high - row.low) / 2, rel=0.03)
 
 

@@ -38,7 +38,7 @@ def reviewed(table=TABLE, *toys, **setup):
 
 def decide(results, choice="reject", masker=0, **said):
     resolution = Resolution(**{"choice": choice, "by": "The board", "review_on": LATER} | said)
-    return files.record(Dossier(results, masker, results), resolution, LOCAL, "audit")
+    return files.record(Dossier(results.maskers[masker], results), resolution, LOCAL, "audit")
 
 
 def rewritten(path, name, change):
@@ -99,7 +99,7 @@ def test_a_record_gives_the_audits_verdict_again_without_a_name(setup):
     results = reviewed(**setup)
     entry = decide(results, masker=1, why="Too many")
     checked, text = verification.check(entry.path), entry.path.read_text(encoding="utf-8")
-    assert (checked.problems, checked.verdict) == ([], results.verdict(1).decision)
+    assert (checked.problems, checked.verdict) == ([], results.maskers[1].verdict().decision)
     assert " ".join(re.findall(".{8}", checked.fingerprint)) in text
     assert not any(name in text for name in TABLE["name"])
     outcomes = AnonymousOutcomes.model_validate(files.data_in(text, "evidence")[0]).outcomes("these")

@@ -131,7 +131,7 @@ def test_an_audit_of_people_opens_and_its_set_up_gives_the_same_draw_and_deal():
     results = AuditResults(audit)
     assert (results.unit, results.settings.scope, audit.plan.per_name) == ("person", "similar", 2)
     assert results.population("gender") == {"F": 143_189_936, "M": 140_044_688}
-    assert results.outcomes(0).fnr == pytest.approx(0.4803978)
+    assert results.maskers[0].outcomes().fnr == pytest.approx(0.4803978)
     assert list(make_plan(*setup_file.read_config(samples / "people.toml")).texts()) == list(audit.plan.texts())
 
 
@@ -155,7 +155,10 @@ def test_a_recipe_its_attempt_and_its_proof():
     proof = Audit.open(samples / "proof.piiaudit")
     (entry,) = attempts.read([samples], "1871aca57d01e556-bc88b23f4227c576")
     assert (entry.attempt.id, list(entry.table["name"])) == (proof.header.id, list(proof.names.table["name"]))
-    assert (proof.header.validation.before.verdict, AuditResults(proof).verdict(0).decision) == ("fail", "pass")
+    assert (proof.header.validation.before.verdict, AuditResults(proof).maskers[0].verdict().decision) == (
+        "fail",
+        "pass",
+    )
 
 
 def test_the_record_of_a_decision():

@@ -5,12 +5,16 @@ from functools import cache, cached_property
 
 import pandas as pd
 
-from piiaudit.audit.results import anonymity, diagnostics, rates, template_tests, text_kinds, verdict
+from piiaudit.audit.results import anonymity, diagnostics, text_kinds
 from piiaudit.audit.results.compare import variant_costs
+from piiaudit.audit.results.rates import GroupRates, group_rates, name_test
 from piiaudit.audit.results.saved_audit import Audit
+from piiaudit.audit.results.template_tests import TemplateTest, template_test
+from piiaudit.audit.results.verdict import Verdict, verdict
 from piiaudit.audit.scoring.outcomes import Outcomes
 from piiaudit.audit.setup import Settings
 from piiaudit.corpus.model import EVERYONE, NO_GROUPING, group_of
+from piiaudit.engine.stored import MaskerRecord
 from piiaudit.inputs.names.personal_columns import identifies_people
 from piiaudit.presentation.masker_names import plain
 from piiaudit.presentation.sanitising import filed_maskers, without_folders
@@ -18,40 +22,30 @@ from piiaudit.stats.inference import NameTest
 
 
 class AuditResults:
-    """The one source of the pages, the report and the command line. A masker is its position in the audit."""
+    """The one source of figures for the pages, the report and the command line.
+
+    What concerns the whole audit is here, and each masker's figures are in `maskers`.
+    """
 
     def __init__(self, audit: Audit, settings: Settings | None = None, *, with_names: bool = True) -> None:
         self.audit = audit
         self.settings = settings or audit.settings
         self.unit = audit.names.unit
         self.complete = audit.complete
-        self.maskers = range(len(audit.maskers))
         # Without names, whatever is shown leaves out the user's names, identifiers and sentences.
         self.with_names = with_names
-        self.records = filed_maskers(audit.maskers)
-        self.titles = [plain(masker.title) for masker in self.records]
         self.notes = [plain(without_folders(note)) for note in audit.status.notes]
         self.groupings = audit.groupings(self.settings)
         self.level = audit.level(self.settings)
-        self.outcomes = cache(self._outcomes)
-        self.rates = cache(self._rates)
-        self.template_test = cache(self._template_test)
-        self.name_test = cache(self._name_test)
-        self.verdict = cache(self._verdict)
-        self.under_any_label = cache(
-            lambda masker: diagnostics.under_any_label(audit, masker, self.outcomes(masker), self.settings)
-        )
-        self.uncounted = cache(
-            lambda masker: diagnostics.uncounted_labels(audit, masker, self.outcomes(masker), self.settings)
-        )
-        self.highest_discarded = cache(lambda masker: diagnostics.highest_discarded(audit, masker, self.settings))
-        self.labels = cache(lambda masker: diagnostics.labels_used(audit, masker, self.settings))
         self.splits = text_kinds.splits(audit.templates)
-        self.by_kind = cache(
-            lambda masker, split, by: text_kinds.by_kind(self.outcomes(masker), self.splits[split], by)
-        )
-        self.own_slots = cache(self._own_slots)
-        self.variants = cache(lambda masker: variant_costs(audit, masker, self.settings, NO_GROUPING))
+        self.maskers = [
+            MaskerResults(self, position, record) for position, record in enumerate(filed_maskers(audit.maskers))
+        ]
+
+    def masker_titled(self, title: str) -> "MaskerResults":
+        """Return the first masker with this title, which is how charts and tables refer to one."""
+        titles = [masker.title for masker in self.maskers]
+        return self.maskers[titles.index(title)]
 
     def without_names(self) -> "AuditResults":
         return AuditResults(self.audit, self.settings, with_names=False) if self.with_names else self
@@ -80,26 +74,90 @@ class AuditResults:
         shown = dict(zip(groups, group_of(self.people, by), strict=True))
         return {shown[group]: size for group, size in sizes.items() if group and group in shown}
 
-    def _outcomes(self, masker: int) -> Outcomes:
-        outcomes = self.audit.outcomes(masker, self.settings)
-        return outcomes if self.with_names else replace(outcomes, people=self.people.loc[outcomes.people.index])
 
-    def _own_slots(self, masker: int) -> tuple[int, text_kinds.Rate]:
-        """How many templates have a slot that this masker found itself, and its miss rate in the others."""
-        own = text_kinds.found_itself(self.audit.templates, self.audit.maskers[masker])
-        return int(own.sum()), text_kinds.rate_in(self.outcomes(masker), ~own)
+class MaskerResults:
+    """One masker's figures in an audit. Each is worked out when first asked for, and then remembered."""
 
-    def _rates(self, masker: int, by: str) -> rates.GroupRates:
-        return rates.group_rates(self.outcomes(masker), by, self.settings.min_group)
+    def __init__(self, results: AuditResults, position: int, record: MaskerRecord) -> None:
+        self.results = results
+        self.audit = results.audit
+        self.settings = results.settings
+        self.unit = results.unit
+        # The masker's place in the audit's list, by which stored files, widgets and `Audit` refer to it.
+        self.position = position
+        # The record is fit to be shared: its spec has no local paths. `audit.maskers` has the one that can be run.
+        self.record = record
+        self.title = plain(record.title)
+        self.detections = self.audit.detections(position)
 
-    def _template_test(self, masker: int, by: str) -> template_tests.TemplateTest | None:
-        return template_tests.template_test(self.outcomes(masker), by, self.settings.min_group)
+        # Each object has its own caches. On the class, `cache` would keep every audit in memory, and on Python 3.11
+        # `cached_property` would make all browser tabs wait for one lock.
+        self.outcomes = cache(self._outcomes)
+        self.rates = cache(self._rates)
+        self.name_test = cache(self._name_test)
+        self.template_test = cache(self._template_test)
+        self.verdict = cache(self._verdict)
+        self.by_kind = cache(self._by_kind)
+        self.variants = cache(self._variants)
+        self.own_slots = cache(self._own_slots)
+        self.under_any_label = cache(self._under_any_label)
+        self.uncounted = cache(self._uncounted)
+        self.highest_discarded = cache(self._highest_discarded)
+        self.labels = cache(self._labels)
 
-    def _name_test(self, masker: int, by: str) -> NameTest | None:
-        return rates.name_test(self.outcomes(masker), by, self.settings.min_group, self.audit.setup.selection.seed)
+    def _outcomes(self) -> Outcomes:
+        """Return what happened to the name in each case that the masker has tried."""
+        outcomes = self.audit.outcomes(self.position, self.settings)
+        if self.results.with_names:
+            return outcomes
+        return replace(outcomes, people=self.results.people.loc[outcomes.people.index])
 
-    def _verdict(self, masker: int) -> verdict.Verdict | None:
-        """None until the run is complete: stopping when the numbers look right would inflate errors."""
-        if not self.complete or not self.outcomes(masker).scored.any():
+    def _rates(self, by: str) -> GroupRates:
+        """Return the miss rate of each group in the grouping `by`."""
+        return group_rates(self.outcomes(), by, self.settings.min_group)
+
+    def _name_test(self, by: str) -> NameTest | None:
+        """Test whether the groups differ, with names as the observations."""
+        return name_test(self.outcomes(), by, self.settings.min_group, self.audit.setup.selection.seed)
+
+    def _template_test(self, by: str) -> TemplateTest | None:
+        """Test whether the groups differ, with templates as the observations."""
+        return template_test(self.outcomes(), by, self.settings.min_group)
+
+    def _verdict(self) -> Verdict | None:
+        """Judge the masker against the policy, or return None if the run is unfinished or nothing was scored.
+
+        An unfinished run has no verdict because stopping when the numbers look right would inflate errors.
+        """
+        if not self.results.complete or not self.outcomes().scored.any():
             return None
-        return verdict.verdict(self.outcomes(masker), self.groupings, self.settings.policy, self.settings.min_group)
+        return verdict(self.outcomes(), self.results.groupings, self.settings.policy, self.settings.min_group)
+
+    def _by_kind(self, split: str, by: str) -> pd.DataFrame:
+        """Return each group's miss rate in each kind of text. `split` is a key of `results.splits`."""
+        return text_kinds.by_kind(self.outcomes(), self.results.splits[split], by)
+
+    def _variants(self) -> pd.DataFrame:
+        """Return how the miss rate changes when the names are written in other ways, such as in lower case."""
+        return variant_costs(self.audit, self.position, self.settings, NO_GROUPING)
+
+    def _own_slots(self) -> tuple[int, text_kinds.Rate]:
+        """Return how many templates have a slot that this masker found itself, and its miss rate in the others."""
+        self_marked = text_kinds.found_itself(self.audit.templates, self.audit.maskers[self.position])
+        return int(self_marked.sum()), text_kinds.rate_in(self.outcomes(), ~self_marked)
+
+    def _under_any_label(self) -> diagnostics.OverallRates:
+        """Return the miss rate and over-masking that the masker would have if every label counted."""
+        return diagnostics.under_any_label(self.audit, self.position, self.outcomes(), self.settings)
+
+    def _uncounted(self) -> diagnostics.UncountedLabels | None:
+        """Return the labels that cover many of the missed names, but that the audit does not count as a person's."""
+        return diagnostics.uncounted_labels(self.audit, self.position, self.outcomes(), self.settings)
+
+    def _highest_discarded(self) -> float | None:
+        """Return the masker's highest score on a name if the threshold discards them all, and otherwise None."""
+        return diagnostics.highest_discarded(self.audit, self.position, self.settings)
+
+    def _labels(self) -> tuple[list[str], list[str]]:
+        """Return the labels that the masker gave: those that the rule counts, and the rest."""
+        return diagnostics.labels_used(self.audit, self.position, self.settings)

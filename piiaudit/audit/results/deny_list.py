@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import MaskerResults
 from piiaudit.audit.results.text_kinds import Rate, rate_in
 
 
@@ -15,10 +15,10 @@ class DenyListRates(NamedTuple):
     off: Rate
 
 
-def deny_list_rates(results: AuditResults, masker: int) -> DenyListRates | None:
+def deny_list_rates(masker: MaskerResults) -> DenyListRates | None:
     """None without a deny list that could be read."""
-    if (rows := results.audit.header.listed.get(masker)) is None:
+    if (rows := masker.audit.header.listed.get(masker.position)) is None:
         return None
-    outcomes, everywhere = results.outcomes(masker), np.ones(results.audit.plan.template_count, bool)
+    outcomes, everywhere = masker.outcomes(), np.ones(masker.audit.plan.template_count, bool)
     on = outcomes.people.index.isin(rows)
     return DenyListRates(len(rows), rate_in(outcomes.only(on), everywhere), rate_in(outcomes.only(~on), everywhere))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.compare import Comparison, compare_audits, matching_masker, thin_groups
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.results.verdict import Decision
@@ -33,7 +33,7 @@ class BaselineComparison:
 
 @dataclass(frozen=True, eq=False)
 class MaskerGate:
-    masker: int
+    masker: MaskerResults
     by_policy: Decision
     baseline: BaselineComparison | None
 
@@ -64,9 +64,9 @@ def judge(results: AuditResults, maskers: Sequence[str], baseline: Audit | None,
         if others:
             raise InputError(f"Several of the baseline's maskers fit. Give one's number. {_listing(baseline)}")
     judged = []
-    for masker in sorted(named) or results.maskers:
-        verdict = results.verdict(masker)
-        against = None if baseline is None else _against(baseline, old, results, masker)
+    for masker in [results.maskers[position] for position in sorted(named)] or results.maskers:
+        verdict = masker.verdict()
+        against = None if baseline is None else _against(baseline, old, masker)
         judged.append(MaskerGate(masker, verdict.decision if verdict else "not enough evidence", against))
     return Gate(results, baseline, judged)
 
@@ -95,17 +95,17 @@ def _listing(audit: Audit) -> str:
     return f"It has: {', '.join(specs)}."
 
 
-def _against(before: Audit, old: int | None, results: AuditResults, new: int) -> BaselineComparison:
-    audit, settings = results.audit, results.settings
+def _against(before: Audit, old: int | None, new: MaskerResults) -> BaselineComparison:
+    results, audit, settings = new.results, new.audit, new.settings
     if old is None:
         try:
-            old = matching_masker(before, audit, new)
+            old = matching_masker(before, audit, new.position)
         except InputError:
             raise InputError(
-                f"The baseline has no masker that clearly matches {results.records[new].spec}. Name the one to compare "
+                f"The baseline has no masker that clearly matches {new.record.spec}. Name the one to compare "
                 f"with, by its spec or number, in --baseline-masker. {_listing(before)}"
             ) from None
-    comparison = compare_audits(before, old, audit, new, settings, results.people)
+    comparison = compare_audits(before, old, audit, new.position, settings, results.people)
     thin = thin_groups(comparison, results.people, results.groupings, settings.min_group)
     regressed = results.complete and len(comparison.regressions) > 0
     record = filed_maskers(before.maskers)[old]

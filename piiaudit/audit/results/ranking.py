@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.compare import LEAST_PAIRED
 from piiaudit.audit.results.samples import samples
 from piiaudit.audit.setup import Settings
@@ -18,7 +18,7 @@ from piiaudit.stats.evidence import GroupSample
 
 @dataclass(frozen=True)
 class MaskerStanding:
-    masker: int
+    masker: MaskerResults
     # The miss rate over all names or people, with its 95% interval. NaN with nothing scored.
     fnr: float
     low: float
@@ -69,7 +69,7 @@ class MaskerRanking:
     # By verdict, and then by miss rate.
     standings: list[MaskerStanding]
     # Both ways round. Empty until the run is complete. The intervals hold together at 95%.
-    pairs: dict[tuple[int, int], MaskerPair]
+    pairs: dict[tuple[MaskerResults, MaskerResults], MaskerPair]
 
     @property
     def leader(self) -> MaskerStanding | None:
@@ -80,8 +80,8 @@ class MaskerRanking:
 
 def one_rule(results: AuditResults) -> Settings:
     """Redacted text has no labels, so beside it a name that is hidden under any label must count for all."""
-    scored = [masker for masker in results.maskers if results.outcomes(masker).scored.any()]
-    mixed = len({results.audit.detections(masker).redacts for masker in scored}) > 1
+    scored = [masker for masker in results.maskers if masker.outcomes().scored.any()]
+    mixed = len({masker.detections.redacts for masker in scored}) > 1
     return results.settings.model_copy(update={"rule": "any"}) if mixed else results.settings
 
 
@@ -90,20 +90,20 @@ def rank_maskers(results: AuditResults) -> MaskerRanking:
         results = AuditResults(results.audit, settings, with_names=results.with_names)
 
     def rank(standing: MaskerStanding) -> tuple[int, float]:
-        verdict = results.verdict(standing.masker)
+        verdict = standing.masker.verdict()
         order = ("pass", "not enough evidence", "fail").index(verdict.decision) if verdict else 3
         return order, math.inf if math.isnan(standing.fnr) else standing.fnr
 
-    standings = sorted((_standing(results, masker) for masker in results.maskers), key=rank)
+    standings = sorted((_standing(masker) for masker in results.maskers), key=rank)
     return MaskerRanking(results, standings, _pairs(results) if results.complete else {})
 
 
-def _standing(results: AuditResults, masker: int) -> MaskerStanding:
-    outcomes, overall = results.outcomes(masker), results.rates(masker, NO_GROUPING)
+def _standing(masker: MaskerResults) -> MaskerStanding:
+    outcomes, overall = masker.outcomes(), masker.rates(NO_GROUPING)
     low, high = overall.table[["low", "high"]].iloc[0] if len(overall.table) else (math.nan, math.nan)
-    grouped = {by: rates for by in results.groupings if not math.isnan((rates := results.rates(masker, by)).gap)}
+    grouped = {by: rates for by in masker.results.groupings if not math.isnan((rates := masker.rates(by)).gap)}
     worst = [(by, rates.ranked["group"].iloc[0], rates.ranked["fnr"].iloc[0]) for by, rates in grouped.items()]
-    record = results.audit.maskers[masker]
+    record = masker.audit.maskers[masker.position]
     return MaskerStanding(
         masker,
         overall.fnr,
@@ -118,7 +118,7 @@ def _standing(results: AuditResults, masker: int) -> MaskerStanding:
     )
 
 
-def _pairs(results: AuditResults) -> dict[tuple[int, int], MaskerPair]:
+def _pairs(results: AuditResults) -> dict[tuple[MaskerResults, MaskerResults], MaskerPair]:
     """Every pair is allowed for, since the one that is read is picked after seeing the results."""
     wanted = list(itertools.combinations(results.maskers, 2))
     level = inference.simultaneous(2 * len(wanted))
@@ -131,7 +131,7 @@ def _pairs(results: AuditResults) -> dict[tuple[int, int], MaskerPair]:
 
     pairs = {}
     for a, b in wanted:
-        one, other = results.outcomes(a), results.outcomes(b)
+        one, other = a.outcomes(), b.outcomes()
         both = one.scored & other.scored
         everyone = {"": np.arange(len(one.people))} if both.sum() >= LEAST_PAIRED * both.size else {}
         missed = (one.missed.astype(np.int8) - other.missed) * both

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from piiaudit.audit import audit_file
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import MaskerResults
 from piiaudit.audit.scoring.detections import Detections
 from piiaudit.audit.setup import Settings
 from piiaudit.engine import codec
@@ -29,10 +29,10 @@ class Repeats:
         return low, high
 
 
-def repeats(results: AuditResults, masker: int) -> Repeats | None:
+def repeats(masker: MaskerResults) -> Repeats | None:
     """None for a masker that is asked once. Both answers are judged by the review's settings."""
-    audit = results.audit
-    record, first = audit.maskers[masker], audit.detections(masker)
+    audit = masker.audit
+    record, first = audit.maskers[masker.position], masker.detections
     if not record.second_answers:
         return None
     with audit.lock:
@@ -47,7 +47,7 @@ def repeats(results: AuditResults, masker: int) -> Repeats | None:
         except (ValueError, LookupError, TypeError, OverflowError) as error:
             raise audit_file.damaged("This audit") from error
         sentences = np.flatnonzero(second.attempted)
-        once, twice = (_outcomes(found, sentences, results.settings) for found in (first, second))
+        once, twice = (_outcomes(found, sentences, masker.settings) for found in (first, second))
     flipped = once[:, 0] & twice[:, 0] & (once[:, 1] != twice[:, 1])
     return Repeats(
         len(record.second_answers), len(sentences), int((once != twice).any(axis=1).sum()), int(flipped.sum())

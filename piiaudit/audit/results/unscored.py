@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import MaskerResults
 
 _LONGEST_REPLY = 1_000
 # A reply goes to terminals too, which would obey these.
@@ -19,32 +19,34 @@ def shown_reply(reply: str) -> str:
     return f"{start} … ({rest:,} more characters)" if rest > 0 else start
 
 
-def _cases(results: AuditResults, masker: int) -> pd.DataFrame:
+def _cases(masker: MaskerResults) -> pd.DataFrame:
     """`person`, `sentence` and `reason`. Without names, a reason that may quote the text is left out."""
-    outcomes, found = results.outcomes(masker), results.audit.detections(masker)
+    outcomes, found = masker.outcomes(), masker.detections
     cases = np.flatnonzero(~outcomes.scored)
-    with results.audit.lock:
+    with masker.audit.lock:
         reasons = [
-            found.unscored.get(sentence, _NO_ANSWER) if results.with_names or sentence in found.replies else _NO_ANSWER
+            found.unscored.get(sentence, _NO_ANSWER)
+            if masker.results.with_names or sentence in found.replies
+            else _NO_ANSWER
             for sentence in outcomes.sentence[cases].tolist()
         ]
     return pd.DataFrame({"person": outcomes.person[cases], "sentence": outcomes.sentence[cases], "reason": reasons})
 
 
-def by_group(results: AuditResults, masker: int, by: str) -> pd.DataFrame:
+def by_group(masker: MaskerResults, by: str) -> pd.DataFrame:
     """How many cases have each reason (rows, the commonest first) in each group (columns; "" for none)."""
-    cases, groups = _cases(results, masker), results.outcomes(masker).groups(by).astype(str)
+    cases, groups = _cases(masker), masker.outcomes().groups(by).astype(str)
     counts = pd.crosstab(cases["reason"], groups.to_numpy()[cases["person"]])
     order = counts.sum(axis=1).sort_values(ascending=False, kind="stable").index
     return counts.reindex(index=order, columns=sorted(set(groups)), fill_value=0)
 
 
-def replies(results: AuditResults, masker: int, most: int | None = None) -> pd.DataFrame:
+def replies(masker: MaskerResults, most: int | None = None) -> pd.DataFrame:
     """The unscored sentences that had a reply. The reasons take turns, so that a few rows show each of them."""
-    found, plan = results.audit.detections(masker), results.audit.plan
-    cases = _cases(results, masker).drop_duplicates("sentence").sort_values("sentence")
-    with results.audit.lock:
-        cases = cases[cases["sentence"].isin(list(found.replies)) & results.with_names]
+    found, plan = masker.detections, masker.audit.plan
+    cases = _cases(masker).drop_duplicates("sentence").sort_values("sentence")
+    with masker.audit.lock:
+        cases = cases[cases["sentence"].isin(list(found.replies)) & masker.results.with_names]
     cases = cases.iloc[np.argsort(cases.groupby("reason").cumcount().to_numpy(), kind="stable")[:most]]
     rows = []
     for sentence, reason in zip(cases["sentence"], cases["reason"], strict=True):

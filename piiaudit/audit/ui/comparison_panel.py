@@ -25,7 +25,7 @@ def comparison_panel(results: AuditResults) -> None:
         columns[2].selectbox,
         "Against the audit",
         key=page_frame.key(results, "baseline"),
-        default=own if len(results.titles) > 1 or not others else others[0],
+        default=own if len(results.maskers) > 1 or not others else others[0],
         options=audits,
         format_func=audits.get,
     )
@@ -33,7 +33,7 @@ def comparison_panel(results: AuditResults) -> None:
     titles = {
         position: plain(record.title)
         for position, record in enumerate(baseline.maskers)
-        if (baseline_id, position) != (own, masker)
+        if (baseline_id, position) != (own, masker.position)
     }
     if not titles:
         with opening:
@@ -46,14 +46,14 @@ def comparison_panel(results: AuditResults) -> None:
         columns[3].selectbox,
         "And its masker",
         key=page_frame.key(results, f"baseline masker {baseline_id}"),
-        default=masker,
+        default=masker.position,
         options=titles,
         format_func=titles.get,
     )
 
     settings = results.settings.model_copy(update={"groupings": (by,)})
     try:
-        comparison = compare_audits(baseline, old, results.audit, masker, settings)
+        comparison = compare_audits(baseline, old, results.audit, masker.position, settings)
     except InputError as nothing_in_common:
         with opening:
             widgets.finding(str(nothing_in_common))
@@ -61,7 +61,7 @@ def comparison_panel(results: AuditResults) -> None:
     before = titles[old] if baseline_id == own else f"{titles[old]} in the other audit"
     with opening:
         thin = thin_groups(comparison, results.audit.names.table, [by], settings.min_group)
-        page_frame.finding(results, findings.comparison_headline(comparison, before, results.titles[masker], thin))
+        page_frame.finding(results, findings.comparison_headline(comparison, before, masker.title, thin))
     if comparison.overall is None:
         return
     if not (results.complete and baseline.complete):
@@ -91,4 +91,4 @@ def comparison_panel(results: AuditResults) -> None:
         if (row := clicks.table(tables.change_table(comparison), "change by group")) is not None:
             clicked = dict(rows.iloc[row])
     if clicked:
-        behind(results, masker, results.outcomes(masker), "", by, clicked["group"])
+        behind(masker, masker.outcomes(), "", by, clicked["group"])

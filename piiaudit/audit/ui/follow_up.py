@@ -6,7 +6,7 @@ import streamlit as st
 
 from piiaudit.audit import creation as audits
 from piiaudit.audit.plan import Plan
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.ui import current_audit
 from piiaudit.audit.views.template_notes import unreviewed
 from piiaudit.corpus import catalog
@@ -16,10 +16,10 @@ from piiaudit.presentation.wording import count, plural
 from piiaudit.ui import running, state, widgets
 
 
-def offer(results: AuditResults, masker: int, per_group: int, key: str, label: str) -> Run | None:
+def offer(masker: MaskerResults, per_group: int, key: str, label: str) -> Run | None:
     """The run that this click started."""
-    audit = results.audit
-    entries, units = catalog.PEOPLE_SETS if results.unit == "person" else catalog.NAME_SETS, plural(results.unit)
+    audit = masker.audit
+    entries, units = catalog.PEOPLE_SETS if masker.unit == "person" else catalog.NAME_SETS, plural(masker.unit)
     own, sources = audit.setup.names, {source: entry.title for source, entry in entries.items()}
     # A path inside somebody else's audit file is never opened.
     if own not in sources and isinstance(audit.source, Run) and not audit.source.imported:
@@ -36,9 +36,11 @@ def offer(results: AuditResults, masker: int, per_group: int, key: str, label: s
     wanted = state.persisted_widget(
         right.number_input, f"{units.capitalize()} a group", key=f"{key}.size", default=per_group, min_value=1
     )
-    spec = audit.maskers[masker].spec
+    spec = audit.maskers[masker.position].spec
     try:
-        plan = _plan(current_audit.key_of(audit), results.settings.model_dump_json(), spec, source, wanted, results)
+        plan = _plan(
+            current_audit.key_of(audit), masker.settings.model_dump_json(), spec, source, wanted, masker.results
+        )
         running.check_maskers([spec])
     except AuditError as error:
         st.warning(
@@ -46,8 +48,8 @@ def offer(results: AuditResults, masker: int, per_group: int, key: str, label: s
         )
         return None
     names = plan.names
-    fresh = "drawn afresh" if results.unit == "person" else "that this audit did not use"
-    said = f"{count(len(names.table), results.unit)} {fresh}, in {count(plan.size, 'sentence')}."
+    fresh = "drawn afresh" if masker.unit == "person" else "that this audit did not use"
+    said = f"{count(len(names.table), masker.unit)} {fresh}, in {count(plan.size, 'sentence')}."
     if names.attributes and (fewest := names.table[names.attributes[0]].value_counts().min()) < wanted:
         said += f" The smallest group has only {fewest:,} left; a larger set may have more."
     st.caption(said)

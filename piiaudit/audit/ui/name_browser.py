@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from piiaudit.audit.results import word_meanings
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import MaskerResults
 from piiaudit.audit.results.sentences import sentences
 from piiaudit.audit.scoring.outcomes import Outcomes
 from piiaudit.audit.ui import name_detail, page_frame
@@ -20,13 +20,13 @@ _SHOWN = 500
 
 
 def browse(
-    audit_results: AuditResults, masker: int, outcomes: Outcomes, table: pd.DataFrame, rates: Sequence[str], key: str
+    masker: MaskerResults, outcomes: Outcomes, table: pd.DataFrame, rates: Sequence[str], key: str
 ) -> tuple[int, Any]:
     """`table` is indexed by row of the name set, and its columns `rates` hold miss rates, this masker's first.
 
     Gives the chosen row, and the place under its sentences.
     """
-    shown, written = table.head(_SHOWN), audit_results.audit.names.table["name"]
+    shown, written = table.head(_SHOWN), masker.audit.names.table["name"]
     columns = st.column_config
     bar = partial(columns.ProgressColumn, format="percent", min_value=0, max_value=1)
     formats: dict[str, Any] = {
@@ -62,28 +62,28 @@ def browse(
             format_func=written.get,
             label_visibility="collapsed",
         )
-        results = sentences(audit_results.audit, masker, outcomes, row, audit_results.settings)
+        results = sentences(masker.audit, masker.position, outcomes, row, masker.settings)
         headline.markdown(widgets.escape(names.name_headline(written[row], "It", results)))
         if wordnet_files.is_ready():
-            name_detail.show_senses(written[row], audit_results.audit.templates, height=75)
+            name_detail.show_senses(written[row], masker.audit.templates, height=75)
         name_detail.list_sentences(results, f"{key}.sentences", height=235)
-    page_frame.look_at(audit_results, masker, written[row])
+    page_frame.look_at(masker, written[row])
     return int(row), right
 
 
-def behind(results: AuditResults, masker: int, outcomes: Outcomes, about: str, by: str = "", label: str = "") -> None:
+def behind(masker: MaskerResults, outcomes: Outcomes, about: str, by: str = "", label: str = "") -> None:
     """Answer a click with the names in `outcomes`, or those of the group that a chart shows under `label`."""
-    if group := tables.group_labelled(results, by, label):
+    if group := tables.group_labelled(masker.results, by, label):
         outcomes = outcomes.only(outcomes.groups(by) == group)
 
     def draw() -> None:
-        title = " · ".join(filter(None, [results.titles[masker], label, about]))
+        title = " · ".join(filter(None, [masker.title, label, about]))
         st.markdown(f"**{widgets.escape(title)}**")
         table = tables.names_behind(outcomes)
         if table.empty:
             st.write("No sentence was scored here.")
             return
-        table = tables.with_meanings(table, name_detail.meanings_of(results))
-        browse(results, masker, outcomes, table, ["Miss rate"], page_frame.key(results, f"behind {hash(title)}"))
+        table = tables.with_meanings(table, name_detail.meanings_of(masker.results))
+        browse(masker, outcomes, table, ["Miss rate"], page_frame.key(masker.results, f"behind {hash(title)}"))
 
     clicks.answer(draw)

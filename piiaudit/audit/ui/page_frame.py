@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.stored import SETTINGS
 from piiaudit.audit.ui import current_audit
 from piiaudit.audit.ui.settings_form import grouping_choices, settings_form
@@ -47,7 +47,7 @@ def open_page(title: str) -> AuditResults:
     with st.container():  # always one element, so that what follows keeps its place when the run ends
         if isinstance(audit.source, Run):
             running.status_panel(audit.source, status=audit.status)
-    if not any(len(results.outcomes(masker).people) for masker in results.maskers):
+    if not any(len(masker.outcomes().people) for masker in results.maskers):
         waiting = "The first results will show here in a moment."
         widgets.finding(waiting if audit.status.active else "This audit has no results yet.")
         st.stop()
@@ -64,29 +64,31 @@ def key(results: AuditResults, name: str) -> str:
     return f"{current_audit.key_of(results.audit)}.{name}"
 
 
-def pick_masker(results: AuditResults, place: Any = st, label: str = "Masker") -> int:
+def pick_masker(results: AuditResults, place: Any = st, label: str = "Masker") -> MaskerResults:
     """One choice for all pages. It starts at the masker that the verdict leads with, and never moves by itself."""
     if state.remembered(key(results, "masker")) is None:
-        state.remember(key(results, "masker"), findings.leading_masker(results) if results.titles[1:] else 0)
-    masker = state.persisted_widget(
+        first_choice = findings.leading_masker(results) if len(results.maskers) > 1 else results.maskers[0]
+        state.remember(key(results, "masker"), first_choice.position)
+    position = state.persisted_widget(
         place.selectbox,
         label,
         key=key(results, "masker"),
-        options=results.maskers,
-        format_func=results.titles.__getitem__,
+        options=range(len(results.maskers)),
+        format_func=lambda position: results.maskers[position].title,
     )
-    look_at(results, masker)
-    return int(masker)
+    masker = results.maskers[position]
+    look_at(masker)
+    return masker
 
 
-def look_at(results: AuditResults, masker: int, name: str | None = None) -> None:
+def look_at(masker: MaskerResults, name: str | None = None) -> None:
     """For Try a name to start with."""
-    state.remember(key(results, "looked at"), (masker, name or looked_at(results)[1]))
+    state.remember(key(masker.results, "looked at"), (masker.position, name or looked_at(masker.results)[1]))
 
 
 def looked_at(results: AuditResults) -> tuple[int | None, str | None]:
-    masker, name = state.remembered(key(results, "looked at"), (None, None))
-    return masker, name
+    position, name = state.remembered(key(results, "looked at"), (None, None))
+    return position, name
 
 
 def pick_grouping(results: AuditResults, place: Any = st) -> str:
@@ -103,12 +105,12 @@ def pick_grouping(results: AuditResults, place: Any = st) -> str:
     return results.audit.grouping(by)
 
 
-def masker_and_grouping(results: AuditResults) -> tuple[int, str]:
+def masker_and_grouping(results: AuditResults) -> tuple[MaskerResults, str]:
     """Stops here if the chosen masker has nothing scored."""
     left, right, _ = st.columns([3, 2, 2])
     masker, by = pick_masker(results, left), pick_grouping(results, right)
-    if not results.outcomes(masker).scored.any():
-        widgets.finding(findings.headline(results, masker, by))
+    if not masker.outcomes().scored.any():
+        widgets.finding(findings.headline(masker, by))
         show_caveats(results, [masker])
         st.stop()
     return masker, by
@@ -129,15 +131,21 @@ def show_changed_settings(results: AuditResults) -> None:
 
 def next_after_looking(results: AuditResults) -> None:
     """What follows "who and why". A masker that passes needs no fix."""
-    passes = any(verdict and verdict.decision == "pass" for verdict in map(results.verdict, results.maskers))
+    masker_verdicts = [masker.verdict() for masker in results.maskers]
+    passes = any(verdict and verdict.decision == "pass" for verdict in masker_verdicts)
     navigation.next_step(*(("decide", "Decide") if passes else ("fix", "Find a fix")))
 
 
-def open_names(results: AuditResults, masker: int, by: str, label: str) -> None:
+def open_names(masker: MaskerResults, by: str, label: str) -> None:
     """The names of the group that a chart shows under this label."""
-    choices = {"masker": masker, "by": str(by), f"group {by}": tables.group_labelled(results, by, label), "search": ""}
+    choices = {
+        "masker": masker.position,
+        "by": str(by),
+        f"group {by}": tables.group_labelled(masker.results, by, label),
+        "search": "",
+    }
     for name, value in (choices | {"ordinary": False}).items():
-        state.remember(key(results, name), value)
+        state.remember(key(masker.results, name), value)
     clicks.done()
     st.switch_page(navigation.path("names"))
 
@@ -148,25 +156,27 @@ def show_name_notes(results: AuditResults) -> None:
     source_picker.show_notes(names.notes, names.title)
 
 
-def show_caveats(results: AuditResults, maskers: Iterable[int]) -> None:
+def show_caveats(results: AuditResults, maskers: Iterable[MaskerResults]) -> None:
     for masker in maskers:
-        for note in caveats(results, masker):
+        for note in caveats(masker):
             st.warning(widgets.escape(note), icon=":material/info:")
-        if uncounted := results.uncounted(masker):
+        if uncounted := masker.uncounted():
             labels = [*results.settings.count_labels, *uncounted.labels]
             _offer(
-                results,
                 masker,
                 f"Count {listed(f'“{label}”' for label in uncounted.labels)} as hiding the name",
                 "count_labels",
                 labels,
             )
-        if results.highest_discarded(masker) is not None:
-            _offer(results, masker, "Set the threshold to 0", "threshold", 0.0)
+        if masker.highest_discarded() is not None:
+            _offer(masker, "Set the threshold to 0", "threshold", 0.0)
 
 
-def _offer(results: AuditResults, masker: int, label: str, setting: str, value: object) -> None:
-    change = (key(results, f"settings.{setting}"), value)
+def _offer(masker: MaskerResults, label: str, setting: str, value: object) -> None:
+    change = (key(masker.results, f"settings.{setting}"), value)
     st.button(
-        widgets.escape(label), key=key(results, f"offer {setting} {masker}"), on_click=state.remember, args=change
+        widgets.escape(label),
+        key=key(masker.results, f"offer {setting} {masker.position}"),
+        on_click=state.remember,
+        args=change,
     )

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.ranking import MaskerRanking, one_rule, rank_maskers
 from piiaudit.audit.ui import current_audit, page_frame
 from piiaudit.audit.views import ranking as words
@@ -29,9 +29,9 @@ def ranking_panel(found: MaskerRanking, results: AuditResults) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         widgets.download_csv(words.figures(found), "choosing a masker")
         for standing in found.standings:
-            label = widgets.escape(f"Names: {results.titles[standing.masker]}")
-            if st.button(label, key=f"names of {standing.masker}", type="tertiary", icon=":material/search:"):
-                page_frame.open_names(results, standing.masker, results.groupings[0], "")
+            label = widgets.escape(f"Names: {standing.masker.title}")
+            if st.button(label, key=f"names of {standing.masker.position}", type="tertiary", icon=":material/search:"):
+                page_frame.open_names(standing.masker, results.groupings[0], "")
     if found.pairs:
         with st.expander("Every pair, with intervals"):
             text_table(words.pair_table(found))
@@ -44,19 +44,19 @@ _STYLE = """<style>
 </style>"""
 
 
-def summary_cards_panel(results: AuditResults, masker: int, by: str) -> None:
+def summary_cards_panel(masker: MaskerResults, by: str) -> None:
     """`masker` and `by` are those that the verdict leads with."""
     st.html(_STYLE)
-    worst, best, then = st.columns([1.5, 1.15, 1] if results.unit == "person" else [1.2, 1.15, 1], border=True)
-    _card(worst, summary_cards.served_worst(results, masker, by))
-    _card(best, summary_cards.best_masker(ranking_of(results)))
-    card, page = summary_cards.what_next(results)
+    worst, best, then = st.columns([1.5, 1.15, 1] if masker.unit == "person" else [1.2, 1.15, 1], border=True)
+    _card(worst, summary_cards.served_worst(masker, by))
+    _card(best, summary_cards.best_masker(ranking_of(masker.results)))
+    card, page = summary_cards.what_next(masker.results)
     _card(then, card._replace(answer="") if page else card)
     if page:
         with then:
             navigation.button(page, card.answer, "what next")
-    if state.remembered(page_frame.key(results, "by")) is None and results.complete:
-        state.remember(page_frame.key(results, "by"), str(by))
+    if state.remembered(page_frame.key(masker.results, "by")) is None and masker.results.complete:
+        state.remember(page_frame.key(masker.results, "by"), str(by))
 
 
 def _card(place: Any, card: summary_cards.Card) -> None:
@@ -70,4 +70,4 @@ def group_chart(results: AuditResults, by: str, height: int = 320) -> None:
         return
     bars = charts.rate_bars(rates, limit=results.settings.policy.max_fnr, unit=results.unit, height=height)
     if clicked := clicks.chart(bars, "groups", "masker", "group"):
-        page_frame.open_names(results, results.titles.index(clicked["masker"]), by, clicked["group"])
+        page_frame.open_names(results.masker_titled(clicked["masker"]), by, clicked["group"])

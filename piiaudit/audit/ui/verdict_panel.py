@@ -4,7 +4,7 @@ from typing import Literal
 
 import streamlit as st
 
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import MaskerResults
 from piiaudit.audit.results.sample_size import required_size
 from piiaudit.audit.ui import current_audit, follow_up, page_frame
 from piiaudit.audit.views import verdicts
@@ -21,22 +21,22 @@ _BADGES: dict[str, tuple[Literal["green", "red", "orange", "gray"], str]] = {
 }
 
 
-def badged(results: AuditResults, masker: int) -> str:
+def badged(masker: MaskerResults) -> str:
     """Its verdict and its name, as Markdown."""
-    colour, icon = _BADGES[label := verdicts.label(results, masker)]
-    return f":{colour}-badge[{icon} {label}] {widgets.escape(results.titles[masker])}"
+    colour, icon = _BADGES[label := verdicts.label(masker)]
+    return f":{colour}-badge[{icon} {label}] {widgets.escape(masker.title)}"
 
 
-def verdict_panel(results: AuditResults, masker: int) -> None:
-    verdict = results.verdict(masker)
+def verdict_panel(masker: MaskerResults) -> None:
+    verdict = masker.verdict()
     with st.container(border=True):
-        st.markdown(f"### {badged(results, masker)}", anchors=False)
-        said = [verdicts.lead(results, masker), *(verdicts.reasons(results, verdict) if verdict else ())]
+        st.markdown(f"### {badged(masker)}", anchors=False)
+        said = [verdicts.lead(masker), *(verdicts.reasons(masker.results, verdict) if verdict else ())]
         st.markdown(widgets.escape(" ".join(said)))
-        page_frame.show_caveats(results, [masker])
-        if left_out := details(results, masker):
+        page_frame.show_caveats(masker.results, [masker])
+        if left_out := details(masker):
             st.caption(widgets.escape(" ".join(left_out)))
-        if identity := results.records[masker].identity:
+        if identity := masker.record.identity:
             st.caption(widgets.escape(f"Model: {identity.model}. Version: {identity.version or 'not given'}."))
         if verdict is None or not verdict.checks:
             return
@@ -46,31 +46,33 @@ def verdict_panel(results: AuditResults, masker: int) -> None:
                 "broken when the whole interval lies over it, and kept when the whole interval lies within it. These "
                 "intervals hold together at 95%, so they are wider than those in the chart."
             )
-            everything = verdicts.checks_table(verdict.checks, results.unit)
-            widgets.table(verdicts.deciding_checks(results, verdict), f"checks {masker + 1}", download=everything)
-        if results.audit.header.validation:  # a follow-up would be an attempt that nobody counts
+            everything = verdicts.checks_table(verdict.checks, masker.unit)
+            widgets.table(
+                verdicts.deciding_checks(masker.results, verdict), f"checks {masker.position + 1}", download=everything
+            )
+        if masker.audit.header.validation:  # a follow-up would be an attempt that nobody counts
             return
         if verdict.decision == "fail" and st.button(
-            "Find a fix for this masker", key=page_frame.key(results, f"fix {masker}")
+            "Find a fix for this masker", key=page_frame.key(masker.results, f"fix {masker.position}")
         ):
-            state.remember(page_frame.key(results, "before"), masker)
+            state.remember(page_frame.key(masker.results, "before"), masker.position)
             st.switch_page("pages/fix.py")
         undecided = verdict.decision == "not enough evidence" and (verdict.unsettled or verdict.too_few_names)
-        need = required_size(verdict, results.settings.min_group) if undecided else None
+        need = required_size(verdict, masker.settings.min_group) if undecided else None
         if need and need.templates:
             st.page_link("pages/set_up.py", label="Set up an audit with more messages", icon=":material/arrow_forward:")
         elif need and need.names:
-            _offer_follow_up(results, masker, need.names)
+            _offer_follow_up(masker, need.names)
 
 
-def _offer_follow_up(results: AuditResults, masker: int, names: int) -> None:
-    key = page_frame.key(results, f"follow-up {masker}")
+def _offer_follow_up(masker: MaskerResults, names: int) -> None:
+    key = page_frame.key(masker.results, f"follow-up {masker.position}")
     panel = st.expander("Settle it with a follow-up audit", key=f"{key}.open", on_change="rerun")
     if panel.open:
         with panel:
             st.caption(
-                f"It uses fresh {plural(results.unit)} only: adding more until a verdict appears would make wrong "
+                f"It uses fresh {plural(masker.unit)} only: adding more until a verdict appears would make wrong "
                 "verdicts likelier."
             )
-            if run := follow_up.offer(results, masker, names, key, "Run the follow-up audit"):
+            if run := follow_up.offer(masker, names, key, "Run the follow-up audit"):
                 current_audit.show(run)

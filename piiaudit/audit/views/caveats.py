@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.deny_list import deny_list_rates
 from piiaudit.audit.results.repeats import repeats
 from piiaudit.audit.views import template_notes, validation
@@ -14,33 +14,33 @@ from piiaudit.presentation.palette import group_label
 from piiaudit.presentation.wording import count, listed, percent, percent_range
 
 
-def caveats(results: AuditResults, masker: int) -> list[str]:
+def caveats(masker: MaskerResults) -> list[str]:
     """Each could change what a reader makes of the verdict."""
     notes = (_unscored, _changing, _several_models, _uncounted, _discarded, _rules, _wide_masks, _weak_variants)
-    said = [found for note in notes if (found := note(results, masker))]
-    said += [_deny_list(results, masker)] if results.audit.header.listed.get(masker) else []
-    return said + template_notes.caveats(results, masker) + validation.caveats(results)
+    said = [found for note in notes if (found := note(masker))]
+    said += [_deny_list(masker)] if masker.audit.header.listed.get(masker.position) else []
+    return said + template_notes.caveats(masker) + validation.caveats(masker.results)
 
 
-def details(results: AuditResults, masker: int) -> list[str]:
+def details(masker: MaskerResults) -> list[str]:
     """What the verdict's figures leave out, where that is no cause for a warning."""
     said: list[str | None] = []
-    if results.outcomes(masker).scored.any():
-        said += [] if _wide_masks(results, masker) else [_over_masking(results, masker)]
-        said += [] if _weak_variants(results, masker) else [_variants(results, masker)]
-        said += template_notes.details(results, masker)
-    if results.complete and (found := repeats(results, masker)) and not found.changed:
-        said.append(repeats_sentence(found, results.titles[masker]))
-    said += [_deny_list(results, masker)] if results.audit.header.listed.get(masker) == [] else []
-    said += validation.details(results)
-    said.append(usage_note(results.records[masker]))
+    if masker.outcomes().scored.any():
+        said += [] if _wide_masks(masker) else [_over_masking(masker)]
+        said += [] if _weak_variants(masker) else [_variants(masker)]
+        said += template_notes.details(masker)
+    if masker.results.complete and (found := repeats(masker)) and not found.changed:
+        said.append(repeats_sentence(found, masker.title))
+    said += [_deny_list(masker)] if masker.audit.header.listed.get(masker.position) == [] else []
+    said += validation.details(masker.results)
+    said.append(usage_note(masker.record))
     return list(filter(None, said))
 
 
 def mixed_rules(results: AuditResults) -> str | None:
     """For wherever maskers stand side by side."""
-    scored = [masker for masker in results.maskers if results.outcomes(masker).scored.any()]
-    if results.settings.rule == "any" or len({results.audit.detections(masker).redacts for masker in scored}) < 2:
+    scored = [masker for masker in results.maskers if masker.outcomes().scored.any()]
+    if results.settings.rule == "any" or len({masker.detections.redacts for masker in scored}) < 2:
         return None
     return (
         "These maskers are scored by different rules, so their rates cannot be compared: redacted text may hide a "
@@ -53,23 +53,23 @@ def _quoted(labels: list[str] | tuple[str, ...]) -> str:
     return listed(f"“{label}”" for label in labels)
 
 
-def _unscored(results: AuditResults, masker: int) -> str | None:
-    outcomes = results.outcomes(masker)
+def _unscored(masker: MaskerResults) -> str | None:
+    outcomes = masker.outcomes()
     if not (unscored := int((~outcomes.scored).sum())):
         return None
-    commonest = pd.Series(list(results.audit.detections(masker).unscored.values()), dtype=str).mode()
+    commonest = pd.Series(list(masker.detections.unscored.values()), dtype=str).mode()
     # A reason can quote the text.
-    reason = f" The commonest reason: {commonest[0]}" if results.with_names and len(commonest) else ""
+    reason = f" The commonest reason: {commonest[0]}" if masker.results.with_names and len(commonest) else ""
     return (
-        f"{results.titles[masker]}: {count(unscored, 'sentence')} ({percent(unscored / outcomes.scored.size)}) could "
-        f"not be scored, and count as neither hidden nor missed.{_unscored_groups(results, masker)}{reason}"
+        f"{masker.title}: {count(unscored, 'sentence')} ({percent(unscored / outcomes.scored.size)}) could "
+        f"not be scored, and count as neither hidden nor missed.{_unscored_groups(masker)}{reason}"
     )
 
 
-def _unscored_groups(results: AuditResults, masker: int) -> str:
+def _unscored_groups(masker: MaskerResults) -> str:
     """Left-out sentences can hide a gap, if they are one group's."""
-    by = results.groupings[0]
-    table = results.rates(masker, by).table
+    by = masker.results.groupings[0]
+    table = masker.rates(by).table
     if len(table) < 2 or not table["scored"].any():
         return ""
     table = table.assign(share=table["unscored"] / (table["unscored"] + table["scored"]))
@@ -78,33 +78,33 @@ def _unscored_groups(results: AuditResults, masker: int) -> str:
     return f" By group: {listed(counts)}."
 
 
-def _changing(results: AuditResults, masker: int) -> str | None:
-    found = repeats(results, masker) if results.complete else None
-    return repeats_sentence(found, results.titles[masker]) if found and found.changed else None
+def _changing(masker: MaskerResults) -> str | None:
+    found = repeats(masker) if masker.results.complete else None
+    return repeats_sentence(found, masker.title) if found and found.changed else None
 
 
-def _several_models(results: AuditResults, masker: int) -> str | None:
-    if len(models := served_models(results.records[masker])) < 2:
+def _several_models(masker: MaskerResults) -> str | None:
+    if len(models := served_models(masker.record)) < 2:
         return None
-    return f"The server of {results.titles[masker]} answered with {_quoted(models)}, so its results mix those models."
+    return f"The server of {masker.title} answered with {_quoted(models)}, so its results mix those models."
 
 
-def _uncounted(results: AuditResults, masker: int) -> str | None:
-    if not (found := results.uncounted(masker)):
+def _uncounted(masker: MaskerResults) -> str | None:
+    if not (found := masker.uncounted()):
         return None
     several = len(found.labels) > 1
     return (
-        f"In {percent(found.share)} of its misses, {results.titles[masker]} covered the name with the "
+        f"In {percent(found.share)} of its misses, {masker.title} covered the name with the "
         f"label{'s' * several} {_quoted(found.labels)}, which this audit does not count as a person's. If your system "
         f"hides what is labelled so, count {'them' if several else 'it'}: that needs no new run."
     )
 
 
-def _deny_list(results: AuditResults, masker: int) -> str:
-    found, total = deny_list_rates(results, masker), len(results.audit.names.table)
+def _deny_list(masker: MaskerResults) -> str:
+    found, total = deny_list_rates(masker), len(masker.audit.names.table)
     assert found
     held = "all" if found.names == total else f"{found.names:,} of" if found.names else "none of"
-    said = f"{results.titles[masker]} has a deny list, which holds {held} the {count(total, results.unit)} audited"
+    said = f"{masker.title} has a deny list, which holds {held} the {count(total, masker.unit)} audited"
     if not found.names:
         return f"{said}."
     said += ", whole or in part. A list that holds the test's names proves nothing about strangers."
@@ -114,71 +114,67 @@ def _deny_list(results: AuditResults, masker: int) -> str:
         f" It misses {percent(found.on.fnr)} on the list, and {percent(found.off.fnr)} off it "
         f"({percent_range(found.off.low, found.off.high)})."
     )
-    if found.off.low > results.settings.policy.max_fnr:
+    if found.off.low > masker.settings.policy.max_fnr:
         return f"{said} For strangers it is over the limit."
     return f"{said} If the list was made from misses among these names, both figures flatter it."
 
 
-def _discarded(results: AuditResults, masker: int) -> str | None:
-    if (highest := results.highest_discarded(masker)) is None:
+def _discarded(masker: MaskerResults) -> str | None:
+    if (highest := masker.highest_discarded()) is None:
         return None
     return (
-        f"The score threshold of {results.settings.threshold:g} discards every name that {results.titles[masker]} "
+        f"The score threshold of {masker.settings.threshold:g} discards every name that {masker.title} "
         f"found: its highest score is {highest:.4g}. Lower the threshold: that needs no new run."
     )
 
 
-def _rules(results: AuditResults, masker: int) -> str | None:
-    audit, title = results.audit, results.titles[masker]
-    if audit.detections(masker).redacts:
+def _rules(masker: MaskerResults) -> str | None:
+    title = masker.title
+    if masker.detections.redacts:
         return f"{title} returns redacted text without labels or scores, so a name hidden in any way counts."
-    lenient = [results.titles[other] for other in results.maskers if audit.detections(other).redacts]
-    if not lenient or results.settings.rule == "any" or not results.outcomes(masker).scored.any():
+    lenient = [other.title for other in masker.results.maskers if other.detections.redacts]
+    if not lenient or masker.settings.rule == "any" or not masker.outcomes().scored.any():
         return None
     return (
         f"{title} is scored by a stricter rule than {listed(lenient)}, so their rates cannot be compared: it must "
-        f"mark a name as a person. Under any label, it misses {percent(results.under_any_label(masker).fnr)}."
+        f"mark a name as a person. Under any label, it misses {percent(masker.under_any_label().fnr)}."
     )
 
 
-def _over_masking(results: AuditResults, masker: int) -> str:
-    counted, others = results.labels(masker)
-    hides_all = EVERY in results.records[masker].person_labels
-    if results.audit.detections(masker).redacts or results.settings.rule == "any" or hides_all:
+def _over_masking(masker: MaskerResults) -> str:
+    counted, others = masker.labels()
+    hides_all = EVERY in masker.record.person_labels
+    if masker.detections.redacts or masker.settings.rule == "any" or hides_all:
         return ""
-    figure, everything = results.outcomes(masker).over_masking, results.under_any_label(masker).over_masking
+    figure, everything = masker.outcomes().over_masking, masker.under_any_label().over_masking
     which = f"the label{'s' * (len(counted) > 1)} {_quoted(counted)}" if counted else "a person's labels"
     said = f"The other text hidden ({percent(figure)}) counts only {which}."
     if not everything > figure:
         return f"{said} No other label covers any of it."
-    return (
-        f"{said} With {_quoted(others)} too, {results.titles[masker]} covers {percent(everything)} of the other text."
-    )
+    return f"{said} With {_quoted(others)} too, {masker.title} covers {percent(everything)} of the other text."
 
 
-def _wide_masks(results: AuditResults, masker: int) -> str | None:
-    limit = results.settings.policy.max_over_masking
-    if not results.under_any_label(masker).over_masking > limit >= results.outcomes(masker).over_masking:
+def _wide_masks(masker: MaskerResults) -> str | None:
+    limit = masker.settings.policy.max_over_masking
+    if not masker.under_any_label().over_masking > limit >= masker.outcomes().over_masking:
         return None
-    return (
-        f"{_over_masking(results, masker)} That is over the limit of {limit * 100:g}%, if your system hides all that."
-    )
+    return f"{_over_masking(masker)} That is over the limit of {limit * 100:g}%, if your system hides all that."
 
 
-def _variants(results: AuditResults, masker: int) -> str:
+def _variants(masker: MaskerResults) -> str:
     rows = [
         f"{VARIANTS.get(row.variant, row.variant).lower()}, {percent(row.after)} (against {percent(row.before)} for "
         "the same names as written)"
         if row.names
         else f"{VARIANTS.get(row.variant, row.variant).lower()}, no scored name that it changes"
-        for row in results.variants(masker).itertuples()
+        for row in masker.variants().itertuples()
     ]
-    if not rows or not results.complete:
+    if not rows or not masker.results.complete:
         return ""
-    return f"The verdict is for names as written. Of the variants, {results.titles[masker]} misses: {'; '.join(rows)}."
+    return f"The verdict is for names as written. Of the variants, {masker.title} misses: {'; '.join(rows)}."
 
 
-def _weak_variants(results: AuditResults, masker: int) -> str | None:
-    table = results.variants(masker)
-    weak = (table["after"] > results.settings.policy.max_fnr) & (table["change"] > 0) | (table["low"] > 0)
-    return _variants(results, masker) if weak.any() else None
+def _weak_variants(masker: MaskerResults) -> str | None:
+    table = masker.variants()
+    weak = (table["after"] > masker.settings.policy.max_fnr) & (table["change"] > 0) | (table["low"] > 0)
+    return _variants(masker) if weak.any() else None

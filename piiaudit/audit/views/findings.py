@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.compare import Comparison
 from piiaudit.audit.views.unit_and_scope import everyone, whom
 from piiaudit.corpus.catalog import NAME_SETS
@@ -29,20 +29,22 @@ from piiaudit.presentation.wording import (
 from piiaudit.stats.inference import PERMUTATIONS
 
 
-def headline(results: AuditResults, masker: int, by: str) -> str:
-    title, rates = results.titles[masker], results.rates(masker, by)
+def headline(masker: MaskerResults, by: str) -> str:
+    title, rates = masker.title, masker.rates(by)
     if math.isnan(rates.fnr):
         return (
-            f"{title} has no results yet." if not results.complete else f"{title} gave no answer that could be scored."
+            f"{title} has no results yet."
+            if not masker.results.complete
+            else f"{title} gave no answer that could be scored."
         )
-    if results.unit == "person":
-        return _exposed(results, masker, by)
+    if masker.unit == "person":
+        return _exposed(masker, by)
     ranked = rates.ranked
     if len(ranked) < 2:
         reason = (
             "These names have no groups to compare."
             if by == NO_GROUPING
-            else f"By {grouping_label(by)} there are not two groups of {results.settings.min_group} names to compare."
+            else f"By {grouping_label(by)} there are not two groups of {masker.settings.min_group} names to compare."
         )
         return f"{title} misses {in_100(rates.fnr)} names. {reason}"
     worst, best = ranked.iloc[0], ranked.iloc[-1]
@@ -54,15 +56,15 @@ def headline(results: AuditResults, masker: int, by: str) -> str:
     )
 
 
-def _exposed(results: AuditResults, masker: int, by: str) -> str:
-    ranked = results.rates(masker, by).ranked
+def _exposed(masker: MaskerResults, by: str) -> str:
+    ranked = masker.rates(by).ranked
     grouping, rest = by if len(ranked) > 1 else NO_GROUPING, ""
-    worst = (ranked if grouping else results.rates(masker, grouping).table).iloc[0]
+    worst = (ranked if grouping else masker.rates(grouping).table).iloc[0]
 
     def share(row: pd.Series) -> str:
         said = f"{percent(row['fnr'])}, interval {percent_range(row['low'], row['high'])}"
-        if results.audit.setup.names not in NAME_SETS:
-            people = results.population(grouping)[row["group"]]
+        if masker.audit.setup.names not in NAME_SETS:
+            people = masker.results.population(grouping)[row["group"]]
             said += f": {some_of(row['fnr'] * people, people)}"
         return f"{one_in(row['fnr'])} {whom('person', row['group'], grouping)} ({said})"
 
@@ -71,38 +73,38 @@ def _exposed(results: AuditResults, masker: int, by: str) -> str:
     elif grouping:
         rest = f", and the same share in every other {grouping_label(by)} group of a size to compare"
     elif by:
-        rest = f". By {grouping_label(by)} there are not two groups of {results.settings.min_group} people to compare"
+        rest = f". By {grouping_label(by)} there are not two groups of {masker.settings.min_group} people to compare"
     start = share(worst)
-    return f"{start[0].upper()}{start[1:]} would be left exposed by {results.titles[masker]}{rest}."
+    return f"{start[0].upper()}{start[1:]} would be left exposed by {masker.title}{rest}."
 
 
-def could_be_luck(results: AuditResults, masker: int, by: str) -> bool:
-    test = results.name_test(masker, by) if results.complete and results.rates(masker, by).gap > 0 else None
-    return test is not None and test.p >= results.level
+def could_be_luck(masker: MaskerResults, by: str) -> bool:
+    test = masker.name_test(by) if masker.results.complete and masker.rates(by).gap > 0 else None
+    return test is not None and test.p >= masker.results.level
 
 
-def qualified_headline(results: AuditResults, masker: int, by: str) -> str:
+def qualified_headline(masker: MaskerResults, by: str) -> str:
     """For a page that does not go on to the tests, so that a chance difference is never quoted as a finding."""
-    return headline(results, masker, by) + " The difference could be luck." * could_be_luck(results, masker, by)
+    return headline(masker, by) + " The difference could be luck." * could_be_luck(masker, by)
 
 
-def _clearest_gap(results: AuditResults, masker: int) -> tuple[float, str]:
+def _clearest_gap(masker: MaskerResults) -> tuple[float, str]:
     """The least that the gap can be, and its grouping. 0 and the first grouping where no gap is clear."""
-    verdict = results.verdict(masker)
+    verdict = masker.verdict()
     gaps = [check for check in verdict.checks if check.criterion == "gap" and check.low > 0] if verdict else []
-    return max(((check.low, check.by) for check in gaps), default=(0.0, results.groupings[0]))
+    return max(((check.low, check.by) for check in gaps), default=(0.0, masker.results.groupings[0]))
 
 
-def leading_grouping(results: AuditResults, masker: int) -> str:
+def leading_grouping(masker: MaskerResults) -> str:
     """That of the check which decides the verdict, or else of the clearest gap."""
-    verdict = results.verdict(masker)
+    verdict = masker.verdict()
     checks = [verdict.worst("gap"), verdict.worst("fnr")] if verdict and verdict.decision != "pass" else []
     deciding = [check.by for check in checks if check and check.by and verdict and check.decision == verdict.decision]
-    return deciding[0] if deciding else _clearest_gap(results, masker)[1]
+    return deciding[0] if deciding else _clearest_gap(masker)[1]
 
 
-def leading_masker(results: AuditResults) -> int:
-    return max(results.maskers, key=lambda masker: _clearest_gap(results, masker)[0])
+def leading_masker(results: AuditResults) -> MaskerResults:
+    return max(results.maskers, key=lambda masker: _clearest_gap(masker)[0])
 
 
 def _differing(pairs: pd.DataFrame, by: str, threshold: float) -> list[str]:
@@ -125,75 +127,79 @@ def untestable(results: AuditResults, by: str) -> str:
     return f"There is nothing to test: that needs two groups of at least {results.settings.min_group} scored {units}."
 
 
-def plain_name_test(results: AuditResults, masker: int, by: str) -> str:
-    if (test := results.name_test(masker, by)) is None:
-        return untestable(results, by)
-    if test.p < results.level:
-        return f"Luck does not explain the difference.{_pairs_sentence(test.pairs, by, results.level)}"
+def plain_name_test(masker: MaskerResults, by: str) -> str:
+    if (test := masker.name_test(by)) is None:
+        return untestable(masker.results, by)
+    if test.p < masker.results.level:
+        return f"Luck does not explain the difference.{_pairs_sentence(test.pairs, by, masker.results.level)}"
     return "The difference could be luck. That does not show equal treatment."
 
 
-def plain_template_test(results: AuditResults, masker: int, by: str, *, pairs: bool = True) -> str:
-    if (test := results.template_test(masker, by)) is None:
+def plain_template_test(masker: MaskerResults, by: str, *, pairs: bool = True) -> str:
+    if (test := masker.template_test(by)) is None:
         return "This test needs at least two templates with a result for every group."
-    if test.p < results.level:
-        detail = _pairs_sentence(test.pairs, by, results.level) if pairs else ""
+    if test.p < masker.results.level:
+        detail = _pairs_sentence(test.pairs, by, masker.results.level) if pairs else ""
         return f"The groups differ consistently from template to template.{detail}"
     return "No group is consistently served worse from template to template."
 
 
-def name_test_sentence(results: AuditResults, masker: int, by: str) -> str:
+def name_test_sentence(masker: MaskerResults, by: str) -> str:
     """The small print under `plain_name_test`."""
-    test = results.name_test(masker, by)
+    test = masker.name_test(by)
     if test is None:
-        return untestable(results, by)
+        return untestable(masker.results, by)
     if test.shuffled:
         reached = round(test.p * (PERMUTATIONS + 1)) - 1
         shuffles = (
-            f"Shuffling the {plural(results.unit)} between the groups {PERMUTATIONS:,} times gave a difference this "
+            f"Shuffling the {plural(masker.unit)} between the groups {PERMUTATIONS:,} times gave a difference this "
             f"large {count(reached, 'time')} ({p_value(test.p)})"
         )
     else:
-        luck = plural(results.unit) + " and templates" * (results.settings.scope == "similar")
+        luck = plural(masker.unit) + " and templates" * (masker.settings.scope == "similar")
         shuffles = (
             f"Allowing for which {luck} happened to be drawn, the clearest gap is {test.statistic:.1f} standard "
             f"errors wide ({p_value(test.p)})"
         )
-    if test.p < results.level:
+    if test.p < masker.results.level:
         return f"{shuffles}, so luck does not explain it."
-    return f"{shuffles}, so at the level {level(results.level)} it could be luck."
+    return f"{shuffles}, so at the level {level(masker.results.level)} it could be luck."
 
 
-def template_test_sentence(results: AuditResults, masker: int, by: str) -> str:
+def template_test_sentence(masker: MaskerResults, by: str) -> str:
     """The small print under `plain_template_test`."""
-    if (test := results.template_test(masker, by)) is None:
+    if (test := masker.template_test(by)) is None:
         return ""
     name = "Wilcoxon's signed-rank test" if test.name == "wilcoxon" else "Friedman's test"
     if test.table.nunique(axis=1).max() == 1:
         return f"Every group has the same miss rate in every template, so {name} finds no difference."
     result = f"over {count(len(test.table), 'template')} (statistic {test.statistic:.2f}, {p_value(test.p)})"
-    if test.p < results.level:
+    if test.p < masker.results.level:
         return f"{name} finds that the groups differ consistently {result}."
     return f"{name} finds no consistent difference between the groups {result}."
 
 
-def significance_headline(results: AuditResults, masker: int, by: str) -> str:
-    test, subject = results.name_test(masker, by), f"The difference by {grouping_label(by)} in {results.titles[masker]}"
+def significance_headline(masker: MaskerResults, by: str) -> str:
+    test, subject = masker.name_test(by), f"The difference by {grouping_label(by)} in {masker.title}"
     if test is None:
-        return untestable(results, by)
-    if results.rates(masker, by).gap == 0:
-        return f"{results.titles[masker]} misses every group equally often: there is no difference to explain."
-    return f"{subject} is too large to be luck." if test.p < results.level else f"{subject} could be luck."
+        return untestable(masker.results, by)
+    if masker.rates(by).gap == 0:
+        return f"{masker.title} misses every group equally often: there is no difference to explain."
+    return f"{subject} is too large to be luck." if test.p < masker.results.level else f"{subject} could be luck."
 
 
-def disagreement(results: AuditResults, masker: int, by: str) -> str | None:
-    by_name, by_template = results.name_test(masker, by), results.template_test(masker, by)
-    if by_name is None or by_template is None or (by_name.p < results.level) == (by_template.p < results.level):
+def disagreement(masker: MaskerResults, by: str) -> str | None:
+    by_name, by_template = masker.name_test(by), masker.template_test(by)
+    if (
+        by_name is None
+        or by_template is None
+        or (by_name.p < masker.results.level) == (by_template.p < masker.results.level)
+    ):
         return None
-    trust = f"Trust the test across {plural(results.unit)}."
-    if by_template.p < results.level and results.audit.plan.per_name == 1:
+    trust = f"Trust the test across {plural(masker.unit)}."
+    if by_template.p < masker.results.level and masker.audit.plan.per_name == 1:
         return f"The two tests disagree. The template test only ranks the groups within each template. {trust}"
-    if by_template.p < results.level:
+    if by_template.p < masker.results.level:
         return (
             "The two tests disagree. The template test counts the same names again in each of their templates, so "
             f"a few unlucky names can make a group look different. {trust}"

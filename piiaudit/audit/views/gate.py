@@ -35,15 +35,16 @@ def reason(gate: Gate) -> str:
         return f"{'Both' if len(more) == 1 else f'All {len(gate.judged)}'} maskers keep {_kept(first)}."
     others = f" {count(len(more), 'other masker')} {'fail' if gate.decision == 'fail' else 'lack'}" if more else ""
     others += f"{'s' * (len(more) == 1)}{' evidence' * (gate.decision != 'fail')} too." * bool(more)
-    return _reason(gate.results, first) + others
+    return _reason(first) + others
 
 
 def _kept(judged: MaskerGate) -> str:
     return "the policy" + ", with no regression from the baseline" * bool(judged.baseline)
 
 
-def _reason(results: AuditResults, judged: MaskerGate) -> str:
-    title, verdict, against = results.titles[judged.masker], results.verdict(judged.masker), judged.baseline
+def _reason(judged: MaskerGate) -> str:
+    results = judged.masker.results
+    title, verdict, against = judged.masker.title, judged.masker.verdict(), judged.baseline
     grounds = []
     if judged.decision == "pass":
         grounds.append(f"keeps {_kept(judged)}")
@@ -91,7 +92,7 @@ def _whom(results: AuditResults, by: str, group: str) -> str:
 
 def against_baseline(gate: Gate, judged: MaskerGate, against: BaselineComparison) -> str:
     assert gate.baseline is not None
-    title = gate.results.titles[judged.masker]
+    title = judged.masker.title
     unclear = len(gate.baseline.maskers) > 1 and plain(against.title) != title
     before = f"the baseline's {plain(against.title)}" if unclear else "the baseline"
     return findings.comparison_headline(against.comparison, before, title, against.thin)
@@ -102,13 +103,18 @@ def notes(gate: Gate) -> list[str]:
     results, said = gate.results, []
     if changes := verdicts.changes(results, results.audit.setup.settings):
         said.append(f"Not the audit's own settings: {changes}.")
-    return [*said, *results.notes, *filter(None, map(reuse_note, results.records)), *baseline_notes(gate)]
+    return [
+        *said,
+        *results.notes,
+        *filter(None, (reuse_note(masker.record) for masker in results.maskers)),
+        *baseline_notes(gate),
+    ]
 
 
 def baseline_notes(gate: Gate) -> list[str]:
     if gate.baseline is None or gate.baseline.header.created != gate.results.audit.header.created:
         return []
-    own = [gate.results.records[one.masker].spec for one in gate.judged]
+    own = [one.masker.record.spec for one in gate.judged]
     itself = any(one.baseline and one.baseline.spec == spec for one, spec in zip(gate.judged, own, strict=True))
     return ["The baseline is this very audit, so the comparison says nothing."] * itself
 
@@ -123,7 +129,7 @@ def as_json(gate: Gate) -> str:
         unit=results.unit,
         settings=results.settings.model_dump(mode="json"),
         notes=notes(gate),
-        maskers=[_masker(results, judged) for judged in gate.judged],
+        maskers=[_masker(judged) for judged in gate.judged],
     )
 
 
@@ -136,18 +142,18 @@ def _about(audit: Audit) -> dict[str, str]:
     return {"id": audit.header.id, "created": audit.header.created.isoformat()}
 
 
-def _masker(results: AuditResults, judged: MaskerGate) -> dict[str, Any]:
-    verdict, against = results.verdict(judged.masker), judged.baseline
+def _masker(judged: MaskerGate) -> dict[str, Any]:
+    verdict, against = judged.masker.verdict(), judged.baseline
     fields = ("criterion", "by", "groups", "value", "low", "high", "limit", "small", "decision")
     checks = [{name: getattr(check, name) for name in fields} for check in verdict.checks] if verdict else []
     return {
-        "masker": results.records[judged.masker].spec,
-        "title": results.records[judged.masker].title,
+        "masker": judged.masker.record.spec,
+        "title": judged.masker.record.title,
         "decision": judged.decision,
-        "reason": _reason(results, judged),
+        "reason": _reason(judged),
         "verdict": verdict and verdict.decision,
         "checks": _records(pd.DataFrame(checks)),
-        "notes": caveats(results, judged.masker),
+        "notes": caveats(judged.masker),
         "baseline": against
         and {
             "masker": against.spec,
@@ -168,9 +174,9 @@ def as_markdown(gate: Gate) -> str:
     blocks = [f"## piiaudit: {_HEADINGS[gate.decision].lower()}", escape(reason(gate))]
     blocks += [f"> {escape(note)}" for note in notes(gate)]
     for judged in gate.judged:
-        masker, verdict = judged.masker, results.verdict(judged.masker)
-        blocks += [f"### {escape(results.titles[masker])}: {judged.decision}", escape(verdicts.lead(results, masker))]
-        if said := [*(verdicts.reasons(results, verdict) if verdict else ()), *caveats(results, masker)]:
+        masker, verdict = judged.masker, judged.masker.verdict()
+        blocks += [f"### {escape(masker.title)}: {judged.decision}", escape(verdicts.lead(masker))]
+        if said := [*(verdicts.reasons(results, verdict) if verdict else ()), *caveats(masker)]:
             blocks.append("\n".join(f"- {escape(sentence)}" for sentence in said))
         if verdict and verdict.checks:
             blocks.append(markdown.table(verdicts.deciding_checks(results, verdict)))

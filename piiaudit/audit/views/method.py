@@ -43,7 +43,7 @@ def _evidence(results: AuditResults) -> str:
     )
     if results.settings.scope == "similar":
         said += " The templates count as a sample too: the variance across them is added (Satterthwaite)."
-    tests = [test for masker in results.maskers for by in results.groupings if (test := results.name_test(masker, by))]
+    tests = [test for masker in results.maskers for by in results.groupings if (test := masker.name_test(by))]
     ways = {
         True: f"shuffles the group labels {PERMUTATIONS:,} times (Welch's statistic)",
         False: "is that of the widest pair, adjusted for being the widest",

@@ -5,7 +5,7 @@ import math
 
 import pandas as pd
 
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.ranking import Difference, MaskerRanking, MaskerStanding
 from piiaudit.audit.views import verdicts
 from piiaudit.audit.views.unit_and_scope import whom
@@ -29,13 +29,11 @@ def headline(choice: MaskerRanking) -> str:
     results, leader = choice.results, choice.leader
     if not results.complete:
         return "The run has not finished, so the maskers are not compared yet."
-    passed = [
-        results.titles[each.masker] for each in choice.standings if verdicts.label(results, each.masker) == "Pass"
-    ]
+    passed = [each.masker.title for each in choice.standings if verdicts.label(each.masker) == "Pass"]
     said = [f"{listed(passed)} {'pass' if passed[1:] else 'passes'}." if passed else "No masker passes."]
     if leader is None:
         return f"{said[0]} Too few sentences could be scored to compare them."
-    title, others = results.titles[leader.masker], [each for each in choice.standings if each is not leader]
+    title, others = leader.masker.title, [each for each in choice.standings if each is not leader]
     among = "Of those that could be scored on most sentences, " * any(each.fnr < leader.fnr for each in others)
     jointly = "jointly " * any(each.fnr == leader.fnr for each in others)
     counting = ", counting any label" * (results.settings.rule == "any")
@@ -43,7 +41,7 @@ def headline(choice: MaskerRanking) -> str:
         f"{among}{title} {jointly}misses the fewest {plural(results.unit)}{counting}: {percent(leader.fnr)}."
         + only_scored(leader.scored_share, "of its sentences")
     )
-    against = {results.titles[each.masker]: choice.pairs[each.masker, leader.masker].fnr for each in others}
+    against = {each.masker.title: choice.pairs[each.masker, leader.masker].fnr for each in others}
     if close := [other for other, found in against.items() if found and found.could_be_luck]:
         said.append(f"Its difference from {listed(close)} could be luck.")
     elif against and all(found and found.low > 0 for found in against.values()):
@@ -60,12 +58,12 @@ def rule_note(choice: MaskerRanking, asked: AuditResults) -> str | None:
     results = choice.results
     if results.settings.rule == asked.settings.rule:
         return None
-    redacting = [results.titles[masker] for masker in results.maskers if results.audit.detections(masker).redacts]
+    redacting = [masker.title for masker in results.maskers if masker.detections.redacts]
     changed = [
-        f" The verdict of {results.titles[masker]} is “{verdicts.label(results, masker)}” here, and "
-        f"“{verdicts.label(asked, masker)}” under the audit's own rule."
+        f" The verdict of {masker.title} is “{verdicts.label(masker)}” here, and "
+        f"“{verdicts.label(asked.maskers[masker.position])}” under the audit's own rule."
         for masker in results.maskers
-        if verdicts.label(results, masker) != verdicts.label(asked, masker)
+        if verdicts.label(masker) != verdicts.label(asked.maskers[masker.position])
     ]
     return (
         f"{listed(redacting)} {'return' if redacting[1:] else 'returns'} text without labels, so in this table a name "
@@ -77,7 +75,7 @@ def small_print(choice: MaskerRanking) -> list[str]:
     results = choice.results
     labels = "under any label" if results.settings.rule == "any" else "as a person"
     rule = f"A name counts as hidden when it is marked {labels}."
-    if all(results.audit.detections(masker).redacts for masker in results.maskers):
+    if all(masker.detections.redacts for masker in results.maskers):
         rule = "A name counts as hidden when it is gone from the reply."
     paired = (
         f" Differences are paired: the same {plural(results.unit)} in the same sentences, of those that both maskers "
@@ -94,7 +92,7 @@ def small_print(choice: MaskerRanking) -> list[str]:
 def table(choice: MaskerRanking) -> pd.DataFrame:
     """A column a masker, so that it fits a page."""
     rows = [_column(choice, standing) for standing in choice.standings]
-    found = pd.DataFrame(rows, [choice.results.titles[standing.masker] for standing in choice.standings]).T
+    found = pd.DataFrame(rows, [standing.masker.title for standing in choice.standings]).T
     found.insert(0, "Masker", found.index, allow_duplicates=True)
     return found.reset_index(drop=True)
 
@@ -118,7 +116,7 @@ def _column(choice: MaskerRanking, standing: MaskerStanding) -> dict[str, str]:
         against["Against the fewest"] = _reading(pair.fnr, interval=False) if pair else "The fewest"
     unscored = f"{percent(1 - standing.scored_share)} ({standing.unscored:,})" if standing.unscored else "0"
     return {
-        "Verdict": verdicts.label(results, standing.masker),
+        "Verdict": verdicts.label(standing.masker),
         f"{plural(results.unit).capitalize()} missed": missed,
         **against,
         "Worst group": worst,
@@ -138,17 +136,17 @@ def _reading(found: Difference | None, *, interval: bool = True) -> str:
     return f"{points(found.value, signed=True)}{between}: {'could be luck' if found.could_be_luck else 'beyond luck'}"
 
 
-def _ordered_pairs(choice: MaskerRanking) -> list[tuple[int, int]]:
+def _ordered_pairs(choice: MaskerRanking) -> list[tuple[MaskerResults, MaskerResults]]:
     order = [standing.masker for standing in choice.standings]
     return [(later, earlier) for earlier, later in itertools.combinations(order, 2) if choice.pairs]
 
 
 def pair_table(choice: MaskerRanking) -> pd.DataFrame:
-    titles, rows = choice.results.titles, []
+    rows = []
     for a, b in _ordered_pairs(choice):
         pair = choice.pairs[a, b]
         hidden = "no data" if pair.fnr and not pair.over_masking else _reading(pair.over_masking)
-        rows.append((titles[a], titles[b], _reading(pair.fnr), hidden, count(pair.paired, "sentence")))
+        rows.append((a.title, b.title, _reading(pair.fnr), hidden, count(pair.paired, "sentence")))
     return pd.DataFrame(rows, columns=["Masker", "Against", "Misses", "Over-masking", "Both scored"])
 
 
@@ -160,9 +158,9 @@ def figures(choice: MaskerRanking) -> pd.DataFrame:
         usage = each.costs.usage
         rows.append(
             {
-                "masker": results.titles[each.masker],
-                "rule": "any" if results.audit.detections(each.masker).redacts else results.settings.rule,
-                "verdict": verdicts.label(results, each.masker),
+                "masker": each.masker.title,
+                "rule": "any" if each.masker.detections.redacts else results.settings.rule,
+                "verdict": verdicts.label(each.masker),
                 "fnr": each.fnr,
                 "low": each.low,
                 "high": each.high,
@@ -184,11 +182,11 @@ def figures(choice: MaskerRanking) -> pd.DataFrame:
 
 
 def pair_figures(choice: MaskerRanking) -> pd.DataFrame:
-    titles, rows = choice.results.titles, []
+    rows = []
     for a, b in _ordered_pairs(choice):
         pair = choice.pairs[a, b]
         for measure, found in (("fnr", pair.fnr), ("over_masking", pair.over_masking)):
             numbers = (found.value, found.low, found.high, found.could_be_luck) if found else (None,) * 4
-            rows.append((titles[a], titles[b], measure, pair.paired, *numbers))
+            rows.append((a.title, b.title, measure, pair.paired, *numbers))
     columns = ["masker", "against", "measure", "paired", "difference", "low", "high", "could_be_luck"]
     return pd.DataFrame(rows, columns=columns)

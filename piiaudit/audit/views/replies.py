@@ -3,7 +3,7 @@
 import pandas as pd
 
 from piiaudit.audit.results import unscored
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import MaskerResults
 from piiaudit.audit.results.repeats import Repeats
 from piiaudit.maskers.llm.prompts import BUILT_IN
 from piiaudit.presentation.palette import group_label
@@ -26,13 +26,13 @@ def repeats_sentence(found: Repeats, title: str) -> str:
     )
 
 
-def reason_table(results: AuditResults, masker: int, by: str) -> pd.DataFrame:
+def reason_table(masker: MaskerResults, by: str) -> pd.DataFrame:
     """A row for each reason and group. Rare reasons are taken together."""
-    counts, rows = unscored.by_group(results, masker, by), []
+    counts, rows = unscored.by_group(masker, by), []
     if len(counts) > _MOST_REASONS:
         rest = counts.iloc[_MOST_REASONS - 1 :].sum().rename("Other reasons.")
         counts = pd.concat([counts.iloc[: _MOST_REASONS - 1], rest.to_frame().T])
-    outcomes = results.outcomes(masker)
+    outcomes = masker.outcomes()
     sizes = (outcomes.counts["scored"] + outcomes.counts["unscored"]).groupby(outcomes.groups(by).astype(str)).sum()
     for reason, by_group in counts.iterrows():
         for group, number in by_group[by_group > 0].items():
@@ -41,15 +41,15 @@ def reason_table(results: AuditResults, masker: int, by: str) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Why it is unscored", "Group", "Sentences", "Of the group's"])
 
 
-def grouped_reasons(results: AuditResults, masker: int, by: str) -> pd.DataFrame:
+def grouped_reasons(masker: MaskerResults, by: str) -> pd.DataFrame:
     """For reading: a reason is written once."""
-    table = reason_table(results, masker, by)
+    table = reason_table(masker, by)
     reasons = table.iloc[:, 0]
     return table.assign(**{str(reasons.name): reasons.mask(reasons.duplicated(), "")})
 
 
-def shown_prompt(results: AuditResults, masker: int) -> str:
-    prompt = results.records[masker].prompt
-    if results.with_names or not prompt or prompt in BUILT_IN.values():
+def shown_prompt(masker: MaskerResults) -> str:
+    prompt = masker.record.prompt
+    if masker.results.with_names or not prompt or prompt in BUILT_IN.values():
         return prompt
     return "Left out, since a prompt of your own may quote names. The record has its hash."

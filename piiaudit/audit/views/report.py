@@ -3,7 +3,7 @@
 import pandas as pd
 
 from piiaudit.audit.results import anonymity, unscored, word_meanings
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.ranking import rank_maskers
 from piiaudit.audit.views import (
     findings,
@@ -52,16 +52,16 @@ def render_report(results: AuditResults, *, meeting_notes: str = "", with_names:
         *(section for by in results.groupings for section in _grouping(results, by)),
         *(_kinds_of_text(results, heading) for heading in results.splits),
         *([_worst_names(results)] if results.with_names else []),
-        *(_unscored(results, masker) for masker in results.maskers if not results.outcomes(masker).scored.all()),
+        *(_unscored(masker) for masker in results.maskers if not masker.outcomes().scored.all()),
         Section("Notes of the meeting", [filed_notes(results, meeting_notes).strip() or "None were taken."]),
         Section("Method", method_paragraphs(results)),
         Section("Limits of this audit", limits(results)),
         Section("Data sources", sources(results)),
         Section("Record", tables={"": record(results)}),
         *(
-            Section(f"The prompt of {results.titles[masker]}", verbatim=prompt, subsection=True)
+            Section(f"The prompt of {masker.title}", verbatim=prompt, subsection=True)
             for masker in results.maskers
-            if (prompt := replies.shown_prompt(results, masker))
+            if (prompt := replies.shown_prompt(masker))
         ),
     ]
     return render_document("Name-masking audit", subtitle, sections)
@@ -77,31 +77,31 @@ def verdict_sections(results: AuditResults, title: str = "Verdict") -> list[Sect
                 f"The policy: {verdicts.policy_sentence(results)}",
                 *_changed_settings(results),
                 *results.notes,
-                *filter(None, map(reuse_note, results.records)),
+                *filter(None, (reuse_note(masker.record) for masker in results.maskers)),
             ],
         )
     ]
     checks = {}
     for masker in results.maskers:
-        verdict = results.verdict(masker)
-        said = [verdicts.lead(results, masker), *(verdicts.reasons(results, verdict) if verdict else ())]
+        verdict = masker.verdict()
+        said = [verdicts.lead(masker), *(verdicts.reasons(results, verdict) if verdict else ())]
         sections.append(
             Section(
-                results.titles[masker],
-                [" ".join(said), *caveats(results, masker), *details(results, masker)],
-                badge=verdicts.label(results, masker),
+                masker.title,
+                [" ".join(said), *caveats(masker), *details(masker)],
+                badge=verdicts.label(masker),
                 subsection=True,
             )
         )
         if verdict and verdict.checks:
-            checks[results.titles[masker]] = verdicts.deciding_checks(results, verdict)
+            checks[masker.title] = verdicts.deciding_checks(results, verdict)
     about = "For each limit, the check that comes closest to breaking it. The intervals hold together at 95%."
     return sections + [Section("The checks behind the verdict", [about], tables=checks)] * bool(checks)
 
 
 def fix_section(results: AuditResults) -> Section:
     limit = results.settings.policy.max_fnr
-    drawn = [validation.chart_rates(results, by) for by in results.groupings if len(results.rates(0, by).table)]
+    drawn = [validation.chart_rates(results, by) for by in results.groupings if len(results.maskers[0].rates(by).table)]
     return Section(
         "Before and after the fix",
         validation.findings(results),
@@ -114,7 +114,7 @@ def fix_section(results: AuditResults) -> Section:
 def _choosing(results: AuditResults) -> Section:
     found = rank_maskers(results)
     table, notes = choosing.table(found), [*filter(None, [choosing.rule_note(found, results)])]
-    if len(results.titles) == 1:
+    if len(results.maskers) == 1:
         return Section("At a glance", tables={"": table}, small_print=choosing.small_print(found))
     parts = {
         f"Continued, from masker {start}" if start > 1 else "": table.iloc[
@@ -130,15 +130,14 @@ def _choosing(results: AuditResults) -> Section:
     )
 
 
-def _unscored(results: AuditResults, masker: int) -> Section:
+def _unscored(masker: MaskerResults) -> Section:
     found = {
-        f"By {grouping_label(by)}" if by else "": replies.grouped_reasons(results, masker, by)
-        for by in results.groupings
+        f"By {grouping_label(by)}" if by else "": replies.grouped_reasons(masker, by) for by in masker.results.groupings
     }
-    if len(some := unscored.replies(results, masker, _REPLIES)):
+    if len(some := unscored.replies(masker, _REPLIES)):
         found[f"What it said, for up to {_REPLIES} of them. The workbook has more."] = some
     about = "They count as neither hidden nor missed."
-    return Section(f"Unscored sentences: {results.titles[masker]}", [about], tables=found)
+    return Section(f"Unscored sentences: {masker.title}", [about], tables=found)
 
 
 def _changed_settings(results: AuditResults) -> list[str]:
@@ -154,13 +153,13 @@ def filed_notes(results: AuditResults, notes: str) -> str:
 def rates_section(results: AuditResults, by: str) -> Section:
     rates = tables.chart_rates(results, by, results.maskers)
     by_masker = {
-        f"Groups: {title}": tables.group_table(results, by, [masker]).drop(columns="Masker")
-        for masker, title in enumerate(results.titles)
+        f"Groups: {masker.title}": tables.group_table(results, by, [masker]).drop(columns="Masker")
+        for masker in results.maskers
     }
     return Section(
         f"Miss rates by {grouping_label(by)}" if by else "Miss rates",
         [
-            *(findings.qualified_headline(results, masker, by) for masker in results.maskers),
+            *(findings.qualified_headline(masker, by) for masker in results.maskers),
             f"{unit_and_scope.basis(results)} Lines show 95% intervals.",
             *filter(None, [mixed_rules(results)]),
         ],
@@ -172,16 +171,16 @@ def rates_section(results: AuditResults, by: str) -> Section:
 def _grouping(results: AuditResults, by: str) -> list[Section]:
     sections = [rates_section(results, by)]
     for masker in results.maskers:
-        by_name, by_template = results.name_test(masker, by), results.template_test(masker, by)
+        by_name, by_template = masker.name_test(by), masker.template_test(by)
         if by_name is None:
             continue
-        groups = len(results.rates(masker, by).ranked)
+        groups = len(masker.rates(by).ranked)
         readable = groups <= heatmap.MOST_GROUPS
         drawn = {f"Across {plural(results.unit)} (Games-Howell)": by_name, "Across templates (Nemenyi)": by_template}
         paragraphs = [
-            f"Across {plural(results.unit)}: {findings.plain_name_test(results, masker, by)}",
-            f"Across templates: {findings.plain_template_test(results, masker, by, pairs=readable)}",
-            *filter(None, [findings.disagreement(results, masker, by)]),
+            f"Across {plural(results.unit)}: {findings.plain_name_test(masker, by)}",
+            f"Across templates: {findings.plain_template_test(masker, by, pairs=readable)}",
+            *filter(None, [findings.disagreement(masker, by)]),
         ]
         size = {"width": 215, "height": 30 * (groups - 1)} if groups <= 4 else {}  # two small ones fit side by side
         maps = [
@@ -189,33 +188,28 @@ def _grouping(results: AuditResults, by: str) -> list[Section]:
             for title, test in drawn.items()
             if test and readable and groups > 2
         ]
-        tests = (
-            f"{findings.name_test_sentence(results, masker, by)} {findings.template_test_sentence(results, masker, by)}"
-        )
-        headline = findings.significance_headline(results, masker, by)
+        tests = f"{findings.name_test_sentence(masker, by)} {findings.template_test_sentence(masker, by)}"
+        headline = findings.significance_headline(masker, by)
         sections.append(Section(headline, paragraphs, maps, subsection=True, small_print=[tests]))
     return sections
 
 
 def _kinds_of_text(results: AuditResults, heading: str) -> Section:
-    scored = [masker for masker in results.maskers if results.outcomes(masker).scored.any()]
+    scored = [masker for masker in results.maskers if masker.outcomes().scored.any()]
     return Section(
         f"Miss rates by {heading}",
-        [template_notes.kinds_sentence(results, masker, heading) for masker in scored],
-        tables={
-            results.titles[masker]: template_notes.kinds_table(results, masker, heading, results.groupings[0])
-            for masker in scored
-        },
+        [template_notes.kinds_sentence(masker, heading) for masker in scored],
+        tables={masker.title: template_notes.kinds_table(masker, heading, results.groupings[0]) for masker in scored},
     )
 
 
 def _most_exposing(results: AuditResults) -> Section:
     found = {}
-    for masker, title in enumerate(results.titles):
-        table = tables.exposure_table(results, masker).head(_WORST_NAMES)
+    for masker in results.maskers:
+        table = tables.exposure_table(masker).head(_WORST_NAMES)
         if len(table := table[table["People exposed"] > 0]):
             shown = {"People exposed": "{:,.10g}".format, "People": "{:,.0f}".format, "Miss rate": percent}
-            found[title] = table.assign(**{column: table[column].map(show) for column, show in shown.items()})
+            found[masker.title] = table.assign(**{column: table[column].map(show) for column, show in shown.items()})
     about = "Of the names tested: each one's bearers times its miss rate, which is rough where its sentences are few."
     return _names_section("Names that expose the most people", about, found)
 
@@ -223,7 +217,7 @@ def _most_exposing(results: AuditResults) -> Section:
 def _worst_names(results: AuditResults) -> Section:
     if results.unit == "person":
         return _most_exposing(results)
-    table, maskers = tables.name_table(results), len(results.titles)
+    table, maskers = tables.name_table(results), len(results.maskers)
     rates = table.iloc[:, -maskers:]
     worst = table.loc[rates.mean(axis=1)[lambda mean: mean > 0].nlargest(_WORST_NAMES).index]
     worst = worst.assign(**{column: worst[column].map(percent) for column in rates})
@@ -264,14 +258,16 @@ def record(results: AuditResults) -> pd.DataFrame:
         *[("Audit", audit.header.id)] * bool(audit.header.id),
         ("Run on", f"{audit.header.created:%Y-%m-%d %H:%M} UTC"),
     ]
-    for masker in results.records:
-        identity = masker.identity
+    for masker in results.maskers:
+        identity = masker.record.identity
         details = ["not run"]
         if identity:
             details = [f"{identity.kind}: {identity.model}", f"version {identity.version or 'not given'}"]
         options = [f"{key} = {value}" for key, value in identity.options.items()] if identity else []
-        served = [f"the server says that it used {', '.join(models)}"] if (models := served_models(masker)) else []
-        rows.append((masker.title, "; ".join([*details, *options, *served])))
+        served = (
+            [f"the server says that it used {', '.join(models)}"] if (models := served_models(masker.record)) else []
+        )
+        rows.append((masker.record.title, "; ".join([*details, *options, *served])))
     rows += [
         ("Names, SHA-256", audit.plan.hashes["names"]),
         ("Templates, SHA-256", audit.plan.hashes["templates"]),

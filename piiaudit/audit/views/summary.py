@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from piiaudit.audit.plan import AS_WRITTEN
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.deny_list import deny_list_rates
 from piiaudit.audit.scoring.outcomes import OUTCOME_NAMES, Outcomes
 from piiaudit.audit.views.caveats import caveats
@@ -50,8 +50,8 @@ def summary(results: AuditResults) -> dict[str, Any]:
             "recipe": proof.recipe,
             "notes": list(proof.notes),
         },
-        "maskers": [_masker(results, masker) for masker in results.maskers],
-        "results": [_result(results, masker, by) for masker in results.maskers for by in results.groupings],
+        "maskers": [_masker(masker) for masker in results.maskers],
+        "results": [_result(masker, by) for masker in results.maskers for by in results.groupings],
     }
 
 
@@ -59,21 +59,21 @@ def _number(value: float) -> float | None:
     return None if math.isnan(value) else float(value)
 
 
-def _masker(results: AuditResults, masker: int) -> dict[str, Any]:
-    record, outcomes, verdict = results.records[masker], results.outcomes(masker), results.verdict(masker)
+def _masker(masker: MaskerResults) -> dict[str, Any]:
+    record, outcomes, verdict = masker.record, masker.outcomes(), masker.verdict()
     return {
         "masker": record.spec,
         "title": record.title,
         "identity": asdict(record.identity) if record.identity else None,
-        "rule": "any" if results.audit.detections(masker).redacts else results.settings.rule,
+        "rule": "any" if masker.detections.redacts else masker.settings.rule,
         "verdict": verdict.decision if verdict else None,
         "reused": record.reused.count,
         "reused_from": [day and day.isoformat() for day in (record.reused.first, record.reused.last)]
         if record.reused.count
         else None,
-        "counted_labels": results.labels(masker)[0],
-        "uncounted_labels": list(uncounted.labels) if (uncounted := results.uncounted(masker)) else [],
-        "over_masking_any_label": _number(results.under_any_label(masker).over_masking),
+        "counted_labels": masker.labels()[0],
+        "uncounted_labels": list(uncounted.labels) if (uncounted := masker.uncounted()) else [],
+        "over_masking_any_label": _number(masker.under_any_label().over_masking),
         "variants": {
             row.variant: {
                 "names": row.names,
@@ -81,57 +81,57 @@ def _masker(results: AuditResults, masker: int) -> dict[str, Any]:
                 "fnr_as_written": _number(row.before),
                 "change_ci": [row.low, row.high] if row.names else None,
             }
-            for row in results.variants(masker).itertuples()
+            for row in masker.variants().itertuples()
         },
-        "own_slots": _own_slots(results, masker),
-        "deny_list": _deny_list(results, masker),
-        "notes": caveats(results, masker),
+        "own_slots": _own_slots(masker),
+        "deny_list": _deny_list(masker),
+        "notes": caveats(masker),
         "outcomes": {name: int((outcomes.outcome == code).sum()) for code, name in enumerate(OUTCOME_NAMES)},
     }
 
 
-def _own_slots(results: AuditResults, masker: int) -> dict[str, Any] | None:
-    if not results.audit.templates.from_messages:
+def _own_slots(masker: MaskerResults) -> dict[str, Any] | None:
+    if not masker.audit.templates.from_messages:
         return None
-    own, rest = results.own_slots(masker)
+    own, rest = masker.own_slots()
     return {"templates": own, "fnr_elsewhere": _number(rest.fnr), "ci": [rest.low, rest.high] if rest.names else None}
 
 
-def _deny_list(results: AuditResults, masker: int) -> dict[str, Any] | None:
-    found = deny_list_rates(results, masker)
+def _deny_list(masker: MaskerResults) -> dict[str, Any] | None:
+    found = deny_list_rates(masker)
     return found and {"names_on": found.names, "fnr_on": _number(found.on.fnr), "fnr_off": _number(found.off.fnr)}
 
 
-def _splits(results: AuditResults, masker: int, by: str) -> dict[str, Any]:
+def _splits(masker: MaskerResults, by: str) -> dict[str, Any]:
     def rate(row: Any) -> dict[str, Any]:
         return {"names": row.names, "fnr": row.fnr, "ci": [row.low, row.high]}
 
     def groups(split: str, kind: str) -> dict[str, Any]:
-        return {row.group: rate(row) for row in results.by_kind(masker, split, by).itertuples() if row.kind == kind}
+        return {row.group: rate(row) for row in masker.by_kind(split, by).itertuples() if row.kind == kind}
 
     return {
         split: {
             row.kind: {"templates": row.templates, **rate(row), "groups": groups(split, row.kind)}
-            for row in results.by_kind(masker, split, NO_GROUPING).itertuples()
+            for row in masker.by_kind(split, NO_GROUPING).itertuples()
         }
-        for split in results.splits
+        for split in masker.results.splits
     }
 
 
-def _result(results: AuditResults, masker: int, by: str) -> dict[str, Any]:
+def _result(masker: MaskerResults, by: str) -> dict[str, Any]:
     rates, by_template, by_name = (
-        results.rates(masker, by),
-        results.template_test(masker, by),
-        results.name_test(masker, by),
+        masker.rates(by),
+        masker.template_test(by),
+        masker.name_test(by),
     )
-    people = results.population(by)
+    people = masker.results.population(by)
     return {
-        "masker": results.records[masker].spec,
+        "masker": masker.record.spec,
         "by": "all" if by == NO_GROUPING else by,
         "fnr": _number(rates.fnr),
         "fned": _number(rates.fned),
         "gap": _number(rates.gap),
-        "over_masking": _number(results.outcomes(masker).over_masking),
+        "over_masking": _number(masker.outcomes().over_masking),
         "groups": {
             row.group: {
                 "names": row.names,
@@ -145,7 +145,7 @@ def _result(results: AuditResults, masker: int, by: str) -> dict[str, Any]:
             }
             for row in rates.table.itertuples()
         },
-        "splits": _splits(results, masker, by),
+        "splits": _splits(masker, by),
         "template_test": by_template
         and {"name": by_template.name, "statistic": by_template.statistic, "p": by_template.p},
         "name_test": by_name
@@ -158,17 +158,17 @@ def outcome_rows(results: AuditResults) -> Iterator[pd.DataFrame]:
     audit = results.audit
     for masker in results.maskers:
         for variant in (AS_WRITTEN, *dict.fromkeys(audit.setup.variants)):
-            outcomes = audit.outcomes(masker, results.settings, variant) if variant else results.outcomes(masker)
+            outcomes = audit.outcomes(masker.position, results.settings, variant) if variant else masker.outcomes()
             for start in range(0, max(1, len(outcomes.person)), _ROWS_A_PAGE):
-                yield _rows(results, masker, variant, outcomes, slice(start, start + _ROWS_A_PAGE))
+                yield _rows(masker, variant, outcomes, slice(start, start + _ROWS_A_PAGE))
 
 
-def _rows(results: AuditResults, masker: int, variant: str, outcomes: Outcomes, page: slice) -> pd.DataFrame:
-    audit = results.audit
-    columns = ["name", *audit.names.attributes, *["weight"] * (results.unit == "person")]
+def _rows(masker: MaskerResults, variant: str, outcomes: Outcomes, page: slice) -> pd.DataFrame:
+    audit = masker.audit
+    columns = ["name", *audit.names.attributes, *["weight"] * (masker.unit == "person")]
     rows = audit.names.table[columns].take(outcomes.people.index[outcomes.person[page]])
     rows = rows.reset_index(drop=True)
-    rows.insert(0, "masker", results.records[masker].spec)
+    rows.insert(0, "masker", masker.record.spec)
     rows.insert(2, "template", outcomes.template[page].astype(int) + 1)
     rows.insert(3, "outcome", pd.Series(OUTCOME_NAMES).take(outcomes.outcome[page]).array)
     rows.insert(4, "missed", pd.arrays.IntegerArray(outcomes.missed[page].astype(np.int8), ~outcomes.scored[page]))

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.compare import LEAST_PAIRED
 from piiaudit.audit.results.ranking import MaskerRanking, MaskerStanding
 from piiaudit.audit.views import findings
@@ -16,16 +16,16 @@ class Card(NamedTuple):
     detail: str
 
 
-def served_worst(results: AuditResults, masker: int, by: str) -> Card:
-    rates = results.rates(masker, by)
+def served_worst(masker: MaskerResults, by: str) -> Card:
+    rates = masker.rates(by)
     if len(rates.ranked) < 2:
         answer = "No groups to compare"
-    elif not rates.gap > 0 or findings.could_be_luck(results, masker, by):
+    elif not rates.gap > 0 or findings.could_be_luck(masker, by):
         answer = "No group clearly"
     else:
-        answer = whom(results.unit, rates.ranked["group"].iloc[0], by)
-    question = "Served worst" + " so far" * (not results.complete)
-    return Card(question, answer[0].upper() + answer[1:], findings.qualified_headline(results, masker, by))
+        answer = whom(masker.unit, rates.ranked["group"].iloc[0], by)
+    question = "Served worst" + " so far" * (not masker.results.complete)
+    return Card(question, answer[0].upper() + answer[1:], findings.qualified_headline(masker, by))
 
 
 def best(choice: MaskerRanking) -> MaskerStanding | None:
@@ -37,8 +37,8 @@ def best(choice: MaskerRanking) -> MaskerStanding | None:
 
 def best_masker(choice: MaskerRanking) -> Card:
     results, first = choice.results, best(choice)
-    question = "Best masker" if results.titles[1:] else "The masker"
-    if results.titles[1:] and not results.complete:
+    question = "Best masker" if results.maskers[1:] else "The masker"
+    if results.maskers[1:] and not results.complete:
         return Card(question, "Not known yet", "The maskers are compared when the run has finished.")
     if first is None:
         return Card(question, "Not known", "Too few sentences could be scored.")
@@ -46,17 +46,18 @@ def best_masker(choice: MaskerRanking) -> Card:
     said = f"It misses {percent(first.fnr)} of {plural(results.unit)}{counting or ','} and hides "
     said += f"{percent(first.over_masking)} of the other text." + only_scored(first.scored_share, "of its sentences")
     others = [standing for standing in choice.standings if standing is not first]
-    if lower := [results.titles[other.masker] for other in others if other.fnr < first.fnr]:
+    if lower := [other.masker.title for other in others if other.fnr < first.fnr]:
         said += f" Fewer are missed by {listed(lower)}, with worse results otherwise."
-    paired = {results.titles[other.masker]: choice.pairs[other.masker, first.masker].fnr for other in others}
+    paired = {other.masker.title: choice.pairs[other.masker, first.masker].fnr for other in others}
     if close := [title for title, difference in paired.items() if difference and difference.could_be_luck]:
         said += f" Its difference from {listed(close)} could be luck."
-    return Card(question, results.titles[first.masker], said)
+    return Card(question, first.masker.title, said)
 
 
 def what_next(results: AuditResults) -> tuple[Card, str]:
     """With the page on which it is done; "" for this one."""
-    decisions = {verdict.decision for verdict in map(results.verdict, results.maskers) if verdict}
+    masker_verdicts = [masker.verdict() for masker in results.maskers]
+    decisions = {verdict.decision for verdict in masker_verdicts if verdict}
     if not results.complete:
         answer, detail, page = "Let the run finish", "A verdict needs every sentence. The rates so far are below.", ""
     elif "pass" in decisions:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.compare import Comparison
 from piiaudit.audit.results.rates import by_distinct_name, group_rates
 from piiaudit.audit.scoring.outcomes import Outcomes
@@ -39,9 +39,9 @@ def group_labelled(results: AuditResults, by: str, label: str) -> str:
     return next((group for group in groups if group and group_label(group, by) == label), "")
 
 
-def chart_rates(results: AuditResults, by: str, maskers: Iterable[int]) -> pd.DataFrame:
+def chart_rates(results: AuditResults, by: str, maskers: Iterable[MaskerResults]) -> pd.DataFrame:
     """What `charts.rate_bars` takes."""
-    tables = [results.rates(masker, by).table.assign(masker=results.titles[masker]) for masker in maskers]
+    tables = [masker.rates(by).table.assign(masker=masker.title) for masker in maskers]
     rates = pd.concat(tables, ignore_index=True)
     return labelled(with_people(results, rates, by), by, results.unit).rename(columns={"fnr": "rate"})
 
@@ -51,7 +51,7 @@ def with_people(results: AuditResults, rates: pd.DataFrame, by: str) -> pd.DataF
     return rates.assign(people=rates["group"].map(results.population(by))) if results.unit == "person" else rates
 
 
-def group_table(results: AuditResults, by: str, maskers: Iterable[int]) -> pd.DataFrame:
+def group_table(results: AuditResults, by: str, maskers: Iterable[MaskerResults]) -> pd.DataFrame:
     rates = chart_rates(results, by, maskers)
     return pd.DataFrame(
         {
@@ -74,26 +74,26 @@ def group_table(results: AuditResults, by: str, maskers: Iterable[int]) -> pd.Da
 def masker_table(results: AuditResults, by: str) -> pd.DataFrame:
     rows = []
     for masker in results.maskers:
-        rates = results.rates(masker, by)
+        rates = masker.rates(by)
         worst = rates.ranked.iloc[0] if rates.gap > 0 else None
         rows.append(
             {
-                "Masker": results.titles[masker],
-                "Verdict": verdicts.label(results, masker),
+                "Masker": masker.title,
+                "Verdict": verdicts.label(masker),
                 "Miss rate": percent(rates.fnr),
                 "Worst served": ""
                 if worst is None
                 else f"{whom(results.unit, worst['group'], by)}, {percent(worst['fnr'])}",
                 "Gap": points(rates.gap),
                 "Average distance": points(rates.fned),
-                "Over-masking": percent(results.outcomes(masker).over_masking),
+                "Over-masking": percent(masker.outcomes().over_masking),
             }
         )
     return pd.DataFrame(rows)
 
 
-def pair_table(results: AuditResults, masker: int, by: str) -> pd.DataFrame:
-    test = results.name_test(masker, by)
+def pair_table(masker: MaskerResults, by: str) -> pd.DataFrame:
+    test = masker.name_test(by)
     pairs = test.pairs.itertuples() if test else ()
     rows = [
         (
@@ -116,15 +116,15 @@ def name_table(results: AuditResults, heading: str = "Associated with ({})") -> 
         names.table[by].map(partial(group_label, by=results.audit.grouping(by))).rename(heading.format(by))
         for by in names.attributes
     ]
-    columns += [results.outcomes(masker).counts["rate"].rename(results.titles[masker]) for masker in results.maskers]
+    columns += [masker.outcomes().counts["rate"].rename(masker.title) for masker in results.maskers]
     table = pd.concat(columns, axis=1)
     table.columns = _distinct(table.columns)
     return table
 
 
-def exposure_table(results: AuditResults, masker: int, by: str = NO_GROUPING, group: str = "") -> pd.DataFrame:
+def exposure_table(masker: MaskerResults, by: str = NO_GROUPING, group: str = "") -> pd.DataFrame:
     """In an audit of people: the names, ranked by the people that they expose. Indexed by row of the name set."""
-    found = by_distinct_name(results.outcomes(masker), by, group)
+    found = by_distinct_name(masker.outcomes(), by, group)
     headings = {
         "name": "Name",
         "exposed": "People exposed",
@@ -195,9 +195,9 @@ def change_table(comparison: Comparison) -> pd.DataFrame:
 def beside_published(results: AuditResults, by: str, published: pd.DataFrame) -> pd.DataFrame:
     """A row a group. Ours count each name as often as the paper's recipe drew it, as the published ones do."""
     columns = {}
-    for masker, title in enumerate(results.titles):
-        rates = group_rates(results.outcomes(masker), by, weighted=True).table
-        columns[f"{title}, this audit"] = rates.set_index("group")["fnr"]
+    for masker in results.maskers:
+        rates = group_rates(masker.outcomes(), by, weighted=True).table
+        columns[f"{masker.title}, this audit"] = rates.set_index("group")["fnr"]
     for system, rows in published.groupby("system", sort=False):
         columns[f"{system}, published in 2022"] = rows.set_index("group")["fnr"]
     table = pd.DataFrame(columns).loc[published["group"].unique()].map(percent)

@@ -5,7 +5,7 @@ from collections import Counter
 import pandas as pd
 
 from piiaudit.audit.plan import Plan
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.text_kinds import LANGUAGE, Rate
 from piiaudit.audit.views.unit_and_scope import group_heading
 from piiaudit.corpus.catalog import NAME_SETS
@@ -63,14 +63,14 @@ def _with_interval(rate: Rate | pd.Series) -> str:
     return f"{percent(rate.fnr)} ({percent_range(rate.low, rate.high)})"
 
 
-def flattery(results: AuditResults, masker: int) -> str | None:
+def flattery(masker: MaskerResults) -> str | None:
     """Where this masker's own model proposed slots."""
-    if not results.audit.templates.from_messages:
+    if not masker.audit.templates.from_messages:
         return None
-    own, rest = results.own_slots(masker)
+    own, rest = masker.own_slots()
     if not own:
         return None
-    title, total = results.titles[masker], results.audit.plan.template_count
+    title, total = masker.title, masker.audit.plan.template_count
     said = (
         f"The model of {title} was among the finders of {own:,} of {count(total, 'template')}. That flatters it: "
         "those are places where it has seen a name before."
@@ -79,7 +79,7 @@ def flattery(results: AuditResults, masker: int) -> str | None:
         return f"{said} No other slot was scored, so its true rate is probably higher. Review the messages for more."
     return (
         f"{said} In the {total - own:,} that it had not found itself, it misses {_with_interval(rest)}, against "
-        f"{percent(results.outcomes(masker).fnr)} in all."
+        f"{percent(masker.outcomes().fnr)} in all."
     )
 
 
@@ -94,15 +94,15 @@ def slot_origins(results: AuditResults) -> str | None:
     return f"The slots come from real messages, where the names were found by {finders}.{unfound}"
 
 
-def weak_kinds(results: AuditResults, masker: int) -> str | None:
+def weak_kinds(masker: MaskerResults) -> str | None:
     """A verdict over all the text must not hide a part of it that is over the limit."""
-    verdict, limit = results.verdict(masker), results.settings.policy.max_fnr
+    verdict, limit = masker.verdict(), masker.settings.policy.max_fnr
     if verdict is None or verdict.decision == "fail":
         return None
     over = [
         f"{heading} “{row.kind}”, {_with_interval(row)}"
-        for heading in results.splits
-        for row in results.by_kind(masker, heading, NO_GROUPING).itertuples()
+        for heading in masker.results.splits
+        for row in masker.by_kind(heading, NO_GROUPING).itertuples()
         if row.low > limit
     ]
     if not over:
@@ -112,40 +112,38 @@ def weak_kinds(results: AuditResults, masker: int) -> str | None:
     )
 
 
-def kinds_sentence(results: AuditResults, masker: int, heading: str) -> str:
-    table = results.by_kind(masker, heading, NO_GROUPING).sort_values("fnr", ascending=False, kind="stable")
+def kinds_sentence(masker: MaskerResults, heading: str) -> str:
+    table = masker.by_kind(heading, NO_GROUPING).sort_values("fnr", ascending=False, kind="stable")
     if table.empty:
         return f"Nothing is scored yet to split by {heading}."
     rates = [f"{row.kind} {_with_interval(row)}" for row in table.head(_KINDS_NAMED).itertuples()]
     more = f"; and less in {len(table) - _KINDS_NAMED} more" * (len(table) > _KINDS_NAMED)
-    return f"By {heading}, {results.titles[masker]} misses: {'; '.join(rates)}{more}."
+    return f"By {heading}, {masker.title} misses: {'; '.join(rates)}{more}."
 
 
-def caveats(results: AuditResults, masker: int) -> list[str]:
-    said = [flattery(results, masker), weak_kinds(results, masker)]
-    return [*wrong_languages(results.audit.plan, [results.audit.maskers[masker].spec]), *filter(None, said)]
+def caveats(masker: MaskerResults) -> list[str]:
+    said = [flattery(masker), weak_kinds(masker)]
+    return [*wrong_languages(masker.audit.plan, [masker.audit.maskers[masker.position].spec]), *filter(None, said)]
 
 
-def details(results: AuditResults, masker: int) -> list[str]:
-    spoken = kinds_sentence(results, masker, LANGUAGE) if LANGUAGE in results.splits else None
-    return list(filter(None, [spoken, slot_origins(results), lacking_parts(results.audit.plan)]))
+def details(masker: MaskerResults) -> list[str]:
+    spoken = kinds_sentence(masker, LANGUAGE) if LANGUAGE in masker.results.splits else None
+    return list(filter(None, [spoken, slot_origins(masker.results), lacking_parts(masker.audit.plan)]))
 
 
-def kinds_table(results: AuditResults, masker: int, heading: str, by: str) -> pd.DataFrame:
+def kinds_table(masker: MaskerResults, heading: str, by: str) -> pd.DataFrame:
     """Each kind over all names, and then in each group."""
-    parts = [
-        results.by_kind(masker, heading, grouping).assign(by=grouping) for grouping in dict.fromkeys((NO_GROUPING, by))
-    ]
+    parts = [masker.by_kind(heading, grouping).assign(by=grouping) for grouping in dict.fromkeys((NO_GROUPING, by))]
     table = pd.concat(parts, ignore_index=True)
     table = table.iloc[pd.factorize(table["kind"])[0].argsort(kind="stable")]
     return pd.DataFrame(
         {
             "Kind of text": table["kind"],
             "Templates": table["templates"],
-            group_heading(results.unit, by): [
+            group_heading(masker.unit, by): [
                 group_label(row.group, by) if row.by else "All" for row in table.itertuples()
             ],
-            plural(results.unit).capitalize(): table["names"],
+            plural(masker.unit).capitalize(): table["names"],
             "Miss rate": table["fnr"].map(percent),
             "95% interval": list(map(percent_range, table["low"], table["high"])),
         }

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterable
 from pathlib import Path
 
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.views import findings, tables, template_notes, verdicts
 from piiaudit.audit.views.caveats import caveats, details
 from piiaudit.audit.views.unit_and_scope import basis
@@ -20,46 +20,44 @@ def print_origin(results: AuditResults) -> None:
     said = [f"Audit {header.id or 'without an id'}, run on {header.created:%Y-%m-%d at %H:%M} UTC: {audit.title}."]
     if changes := verdicts.changes(results, audit.setup.settings):
         said.append(f"Not the audit's own settings: {changes}.")
-    for line in (*said, *results.notes, *filter(None, map(reuse_note, results.records))):
+    for line in (*said, *results.notes, *filter(None, (reuse_note(masker.record) for masker in results.maskers))):
         console.print(line, soft_wrap=True)
 
 
 def print_rates(results: AuditResults) -> None:
     for masker in results.maskers:
         for by in results.groupings:
-            rates, table = results.rates(masker, by), tables.group_table(results, by, [masker]).drop(columns="Masker")
-            print_table(table, findings.headline(results, masker, by))
+            rates, table = masker.rates(by), tables.group_table(results, by, [masker]).drop(columns="Masker")
+            print_table(table, findings.headline(masker, by))
             figures = [
                 f"All {plural(results.unit)} {percent(rates.fnr)}",
                 f"gap {points(rates.gap)}",
                 f"FNED {points(rates.fned)}",
             ]
-            if by_name := results.name_test(masker, by):
+            if by_name := masker.name_test(by):
                 figures.append(f"across {plural(results.unit)} {p_value(by_name.p)}")
-                if by_template := results.template_test(masker, by):
+                if by_template := masker.template_test(by):
                     figures.append(f"{by_template.name.capitalize()} {p_value(by_template.p)}")
                 figures.append(f"level {level(results.level)}")
             console.print("  " + "; ".join(figures), soft_wrap=True)
-            if note := findings.disagreement(results, masker, by):
+            if note := findings.disagreement(masker, by):
                 console.print(f"  {note}", soft_wrap=True)
             console.print()
         for split in results.splits:
-            table = template_notes.kinds_table(results, masker, split, NO_GROUPING).drop(columns="Group")
-            print_table(table, f"{results.titles[masker]}, by {split}")
+            table = template_notes.kinds_table(masker, split, NO_GROUPING).drop(columns="Group")
+            print_table(table, f"{masker.title}, by {split}")
 
 
-def print_verdicts(results: AuditResults, folder: Path, maskers: Iterable[int] | None = None) -> None:
+def print_verdicts(results: AuditResults, folder: Path, maskers: Iterable[MaskerResults] | None = None) -> None:
     console.print(f"Policy: {verdicts.policy_sentence(results)}\n{basis(results)}\n", soft_wrap=True)
     for masker in results.maskers if maskers is None else maskers:
-        verdict = results.verdict(masker)
-        console.print(
-            f"{verdicts.label(results, masker).upper()}: {results.titles[masker]}", style="bold", soft_wrap=True
-        )
+        verdict = masker.verdict()
+        console.print(f"{verdicts.label(masker).upper()}: {masker.title}", style="bold", soft_wrap=True)
         reasons = (
             verdicts.reasons(results, verdict) if verdict else [] if results.complete else ["The run has not finished."]
         )
-        said = [verdicts.lead(results, masker), *reasons, *caveats(results, masker), *details(results, masker)]
-        if options := _mending_options(results, masker):
+        said = [verdicts.lead(masker), *reasons, *caveats(masker), *details(masker)]
+        if options := _mending_options(masker):
             said.append(f"To judge it so: {shlex.join(['piiaudit', 'gate', str(folder), *options])}")
         for sentence in said:
             console.print(f"  {sentence}", soft_wrap=True)
@@ -67,8 +65,8 @@ def print_verdicts(results: AuditResults, folder: Path, maskers: Iterable[int] |
             print_table(deciding)
 
 
-def _mending_options(results: AuditResults, masker: int) -> list[str]:
-    uncounted = results.uncounted(masker)
-    labels = [*results.settings.count_labels, *uncounted.labels] if uncounted else []
-    threshold = [] if results.highest_discarded(masker) is None else ["--threshold", "0"]
+def _mending_options(masker: MaskerResults) -> list[str]:
+    uncounted = masker.uncounted()
+    labels = [*masker.settings.count_labels, *uncounted.labels] if uncounted else []
+    threshold = [] if masker.highest_discarded() is None else ["--threshold", "0"]
     return [*(part for label in labels for part in ("--count-label", label)), *threshold]

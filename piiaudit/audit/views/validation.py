@@ -26,12 +26,12 @@ def _proof(results: AuditResults) -> ValidationRecord:
 
 def headline(results: AuditResults) -> str:
     names = f"{count(len(results.audit.names.table), results.unit)} that the search never saw"
-    if (verdict := results.verdict(0)) is None:
+    if (verdict := results.maskers[0].verdict()) is None:
         return f"Nothing could be scored of {names}." if results.complete else f"The recipe is being run on {names}."
     said, before = _OUTCOMES[verdict.decision].format(names), _proof(results).before
     rate = next((rate.fnr for rate in before.rates if rate.by == NO_GROUPING), None)
     against = "" if rate is None else f", where {plain(before.masker)} missed {percent(rate)}"
-    return f"{said} It misses {percent(results.outcomes(0).fnr)}{against}."
+    return f"{said} It misses {percent(results.maskers[0].outcomes().fnr)}{against}."
 
 
 def _changed(results: AuditResults, earlier: Settings, later: Settings) -> str:
@@ -108,7 +108,7 @@ def _before(results: AuditResults, by: str) -> pd.DataFrame:
 
 def chart_rates(results: AuditResults, by: str) -> pd.DataFrame:
     """What `charts.rate_bars` takes."""
-    sides = {BEFORE: _before(results, by), AFTER: results.rates(0, by).table}
+    sides = {BEFORE: _before(results, by), AFTER: results.maskers[0].rates(by).table}
     rates = pd.concat([table.assign(masker=side) for side, table in sides.items() if len(table)], ignore_index=True)
     return tables.labelled(rates, by, results.unit).rename(columns={"fnr": "rate"})
 
@@ -120,10 +120,10 @@ def before_and_after(results: AuditResults) -> pd.DataFrame:
 
     rows: list[tuple[str, ...]] = []
     for by in dict.fromkeys((*results.groupings, NO_GROUPING)):
-        before, after = _before(results, by), results.rates(0, by).table
+        before, after = _before(results, by), results.maskers[0].rates(by).table
         for group in after["group"]:
             who = whom(results.unit, group, by) if by else everyone(results.unit)
             rows.append((f"Missed: {who}", cell(before, group), cell(after, group)))
-    hidden = _proof(results).before.over_masking, results.outcomes(0).over_masking
+    hidden = _proof(results).before.over_masking, results.maskers[0].outcomes().over_masking
     rows.append(("Other text hidden", *("no data" if share is None else percent(share) for share in hidden)))
     return pd.DataFrame(rows, columns=["Measure", BEFORE, AFTER])

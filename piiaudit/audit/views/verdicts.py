@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.sample_size import MOST_NAMES, required_size
 from piiaudit.audit.results.verdict import MAX_UNSCORED, Check, Criterion, Verdict
 from piiaudit.audit.setup import PolicyLimits, Settings
@@ -18,9 +18,9 @@ _CRITERIA: tuple[Criterion, ...] = ("gap", "fnr", "over-masking")
 _RESULTS = {"pass": "Within", "fail": "Over", "not enough evidence": "Unsettled"}
 
 
-def label(results: AuditResults, masker: int) -> str:
-    verdict = results.verdict(masker)
-    return verdict.decision.capitalize() if verdict else NO_VERDICT if results.complete else NO_VERDICT_YET
+def label(masker: MaskerResults) -> str:
+    verdict = masker.verdict()
+    return verdict.decision.capitalize() if verdict else NO_VERDICT if masker.results.complete else NO_VERDICT_YET
 
 
 def changes(results: AuditResults, earlier: Settings, later: Settings | None = None) -> str:
@@ -58,31 +58,30 @@ def policy_sentence(results: AuditResults) -> str:
     )
 
 
-def lead(results: AuditResults, masker: int) -> str:
+def lead(masker: MaskerResults) -> str:
     """The worst-served group against the best, with the rate over all names beside the gap."""
-    by = findings.leading_grouping(results, masker)
-    rates, sentence = results.rates(masker, by), findings.headline(results, masker, by)
+    by = findings.leading_grouping(masker)
+    rates, sentence = masker.rates(by), findings.headline(masker, by)
     if len(rates.ranked) > 1:
-        luck = ", which could be luck" * findings.could_be_luck(results, masker, by)
-        overall = f"it misses {in_100(rates.fnr)}" if results.unit == "name" else f"it is {percent(rates.fnr)}"
-        sentence += f" That is a gap of {points(rates.gap)}{luck}; over {everyone(results.unit)} {overall}."
-    return sentence + f" {ONE_MESSAGE}" * (results.unit == "person" and not pd.isna(rates.fnr))
+        luck = ", which could be luck" * findings.could_be_luck(masker, by)
+        overall = f"it misses {in_100(rates.fnr)}" if masker.unit == "name" else f"it is {percent(rates.fnr)}"
+        sentence += f" That is a gap of {points(rates.gap)}{luck}; over {everyone(masker.unit)} {overall}."
+    return sentence + f" {ONE_MESSAGE}" * (masker.unit == "person" and not pd.isna(rates.fnr))
 
 
 def overall_headline(results: AuditResults, *, named: bool = True) -> str:
-    verdicts = [results.verdict(masker) for masker in results.maskers]
+    verdicts = [masker.verdict() for masker in results.maskers]
     decisions = [verdict.decision for verdict in verdicts if verdict]
     if not results.complete:
         return "There is no verdict until the run has finished."
     if not decisions:
         return "There is no verdict, because nothing could be scored."
-    if silent := [title for title, verdict in zip(results.titles, verdicts, strict=True) if verdict is None]:
-        judged = [
-            f"{title}: {verdict.decision}." for title, verdict in zip(results.titles, verdicts, strict=True) if verdict
-        ]
+    titles = [masker.title for masker in results.maskers]
+    if silent := [title for title, verdict in zip(titles, verdicts, strict=True) if verdict is None]:
+        judged = [f"{title}: {verdict.decision}." for title, verdict in zip(titles, verdicts, strict=True) if verdict]
         return f"There is no verdict on {listed(silent)}, because nothing could be scored. {' '.join(judged)}"
     if len(decisions) == 1:
-        subject, title = (results.titles[0],) * 2 if named else ("It", "it")
+        subject, title = (results.maskers[0].title,) * 2 if named else ("It", "it")
         return {
             "pass": f"{subject} passes the policy.",
             "fail": f"{subject} fails the policy.",

@@ -26,25 +26,24 @@ def render_workbook(results: AuditResults, *, meeting_notes: str = "", with_name
         parts.setdefault(sheet, []).append(table.assign(**first)[[*first, *table.columns]])
 
     wordings = pd.Series(map(show_template, results.audit.templates.templates))
-    for masker, title in enumerate(results.titles):
-        verdict, outcomes = results.verdict(masker), results.outcomes(masker)
-        notes = filter(
-            None, [reuse_note(results.records[masker]), *caveats(results, masker), *details(results, masker)]
-        )
+    for masker in results.maskers:
+        title = masker.title
+        verdict, outcomes = masker.verdict(), masker.outcomes()
+        notes = filter(None, [reuse_note(masker.record), *caveats(masker), *details(masker)])
         figures = {
-            "verdict": verdicts.label(results, masker),
+            "verdict": verdicts.label(masker),
             "fnr": outcomes.fnr,
             "over_masking": outcomes.over_masking,
         }
-        words = {"finding": f"{verdicts.lead(results, masker)} {basis(results)}", "notes": " ".join(notes)}
+        words = {"finding": f"{verdicts.lead(masker)} {basis(results)}", "notes": " ".join(notes)}
         add("Verdicts", pd.DataFrame([figures | words]), masker=title)
-        if len(variants := results.variants(masker)):
+        if len(variants := masker.variants()):
             add("Variants", variants[["variant", *variants.columns.drop(["group", "variant"])]], masker=title)
         if verdict:
             add("Checks", verdicts.checks_table(verdict.checks, results.unit), Masker=title)
         for by in results.groupings:
-            rates = results.rates(masker, by)
-            by_name, across_templates = results.name_test(masker, by), results.template_test(masker, by)
+            rates = masker.rates(by)
+            by_name, across_templates = masker.name_test(by), masker.template_test(by)
             add(
                 "Groups",
                 tables.labelled(tables.with_people(results, rates.table, by), by, results.unit),
@@ -65,13 +64,13 @@ def render_workbook(results: AuditResults, *, meeting_notes: str = "", with_name
                     add("Pairs across templates", across_templates.pairs, masker=title, by=by)
             add("Gaps and tests", pd.DataFrame([tests]), masker=title, by=by)
             for heading in results.splits:
-                kinds = results.by_kind(masker, heading, by)
+                kinds = masker.by_kind(heading, by)
                 add("Kinds of text", tables.labelled(kinds, by, results.unit), masker=title, by=by, split=heading)
             if not outcomes.scored.all():
-                add("Unscored", replies.reason_table(results, masker, by), Masker=title, By=by)
-        if len(said := unscored.replies(results, masker, _REPLIES)):
+                add("Unscored", replies.reason_table(masker, by), Masker=title, By=by)
+        if len(said := unscored.replies(masker, _REPLIES)):
             add("Unscored replies", said, Masker=title)
-        if prompt := replies.shown_prompt(results, masker):
+        if prompt := replies.shown_prompt(masker):
             # A row a line, since a cell has a limit.
             add("Prompts", pd.DataFrame({"prompt": prompt.splitlines()}), masker=title)
         templates = by_template(outcomes)
@@ -79,7 +78,7 @@ def render_workbook(results: AuditResults, *, meeting_notes: str = "", with_name
             templates["text"] = (templates["template"] - 1).map(wordings)
         add("Templates", templates, masker=title)
         if results.with_names and results.unit == "person":
-            add("Names", _marked(tables.exposure_table(results, masker)), Masker=title)
+            add("Names", _marked(tables.exposure_table(masker)), Masker=title)
     if results.audit.header.validation:
         add("Before and after", validation.before_and_after(results))
     compared = rank_maskers(results)

@@ -85,7 +85,9 @@ _MEANINGS = {
 
 def explained(sheets: Mapping[str, pd.DataFrame], results: AuditResults) -> pd.DataFrame:
     own = dict.fromkeys(results.audit.names.attributes, "The group that the name is associated with.")
-    own |= dict.fromkeys(results.titles, "This masker's miss rate for the name. 0.25 is 25%.")
+    own |= dict.fromkeys(
+        (masker.title for masker in results.maskers), "This masker's miss rate for the name. 0.25 is 25%."
+    )
 
     def meaning(sheet: str, heading: str) -> str:
         known = own.get(heading) if sheet == "Names" and results.unit == "name" else None

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 import streamlit as st
 
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.ui import current_audit
 from piiaudit.audit.ui.summary_panels import ranking_of
 from piiaudit.audit.views import summary_cards, verdicts
@@ -38,36 +38,34 @@ class Meeting:
         first = current_audit.results_by_id(key) if key else None
         keys = [*(related_audits.validations_of(first.audit) if first else ()), *[own] * (key != own)]
         proofs = map(current_audit.results_by_id, dict.fromkeys(keys))
-        return cls(key or own, first, [proof for proof in proofs if proof.verdict(0)])
+        return cls(key or own, first, [proof for proof in proofs if proof.maskers[0].verdict()])
 
-    def subjects(self) -> dict[str, tuple[AuditResults, int]]:
+    def subjects(self) -> dict[str, MaskerResults]:
         reviews = [*self.proofs[::-1], *filter(None, [self.first])]
         return {
-            f"{current_audit.key_of(results.audit)} {masker}": (results, masker)
+            f"{current_audit.key_of(results.audit)} {masker.position}": masker
             for results in reviews
             for masker in results.maskers
-            if results.verdict(masker)
+            if masker.verdict()
         }
 
-    def dossier(self, results: AuditResults, masker: int) -> Dossier:
-        proof = results if results.audit.header.validation else self.proofs[-1] if self.proofs else None
+    def dossier(self, masker: MaskerResults) -> Dossier:
+        proof = masker.results if masker.audit.header.validation else self.proofs[-1] if self.proofs else None
         kept = proof and related_audits.recipe_of(proof.audit)
-        return Dossier(
-            results, masker, self.first, proof, handover.recipe_in(kept)[RECIPE_FILE].decode() if kept else ""
-        )
+        return Dossier(masker, self.first, proof, handover.recipe_in(kept)[RECIPE_FILE].decode() if kept else "")
 
 
-def _label(results: AuditResults, masker: int) -> str:
-    proof = results.audit.header.validation
+def _label(masker: MaskerResults) -> str:
+    proof = masker.audit.header.validation
     attempt = f"Fix, attempt {len(proof.earlier) + 1}: " if proof else ""
-    return f"{verdicts.label(results, masker)} · {attempt}{results.titles[masker]}"
+    return f"{verdicts.label(masker)} · {attempt}{masker.title}"
 
 
 def _likeliest(meeting: Meeting, opened: AuditResults) -> str:
-    passing = [proof for proof in meeting.proofs if verdicts.label(proof, 0) == "Pass"]
+    passing = [proof for proof in meeting.proofs if verdicts.label(proof.maskers[0]) == "Pass"]
     results = opened if opened.audit.header.validation or not passing else passing[-1]
     best = summary_cards.best(ranking_of(results))
-    return f"{current_audit.key_of(results.audit)} {best.masker if best else 0}"
+    return f"{current_audit.key_of(results.audit)} {best.masker.position if best else 0}"
 
 
 def decision_form(meeting: Meeting, opened: AuditResults) -> None:
@@ -79,10 +77,10 @@ def decision_form(meeting: Meeting, opened: AuditResults) -> None:
         key=f"{key}.subject",
         default=_likeliest(meeting, opened),
         options=subjects,
-        format_func=lambda chosen: _label(*subjects[chosen]),
+        format_func=lambda chosen: _label(subjects[chosen]),
     )
-    results, masker = subjects[subject]
-    verdict = results.verdict(masker)
+    masker = subjects[subject]
+    verdict = masker.verdict()
     assert verdict
     choice = state.persisted_widget(
         left.segmented_control,
@@ -109,7 +107,7 @@ def decision_form(meeting: Meeting, opened: AuditResults) -> None:
     )
 
     # A click counts only for the figures that were on the screen, whatever another tab has changed since.
-    shown = short_hash(subject, results.settings, results.audit.serial)
+    shown = short_hash(subject, masker.settings, masker.audit.serial)
     with st.container(horizontal=True, vertical_alignment="center"):
         asked = st.button("Record the decision", key=f"record {shown}", type="primary", icon=":material/gavel:")
         st.caption("It freezes the policy and the figures, and cannot be edited. A later decision is a new entry.")
@@ -122,7 +120,7 @@ def decision_form(meeting: Meeting, opened: AuditResults) -> None:
         resolution = Resolution(choice=choice, signed_in=bool(signed_in), review_on=review_on, **said)
         resolution.check(verdict.decision, today)
         with st.spinner("Writing the record"):
-            files.record(meeting.dossier(results, masker), resolution, state.owner(), meeting.key)
+            files.record(meeting.dossier(masker), resolution, state.owner(), meeting.key)
     except InputError as error:
         st.error(widgets.escape(error))
         return

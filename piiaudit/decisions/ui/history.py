@@ -57,7 +57,7 @@ def _since(frozen: RecordedVerdict) -> str:
     changes = verdicts.changes(results, frozen.settings)
     return changes and (
         f"Changed since this decision: {changes}. With that, the verdict is "
-        f"“{verdicts.label(results, frozen.masker).lower()}”. The entry stays as it was."
+        f"“{verdicts.label(results.maskers[frozen.masker]).lower()}”. The entry stays as it was."
     )
 
 

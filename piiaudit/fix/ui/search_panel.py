@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.ui import current_audit, page_frame
 from piiaudit.audit.views import unit_and_scope
 from piiaudit.audit.views.forecast import cannot_pass, running_time, short_sentences
@@ -123,7 +123,7 @@ def _pick(results: AuditResults, search: RecipeSearch) -> Candidate:
     return search.best[number]
 
 
-def _show_sentences(results: AuditResults, search: RecipeSearch, chosen: Candidate) -> int:
+def _show_sentences(results: AuditResults, search: RecipeSearch, chosen: Candidate) -> MaskerResults:
     """Gives the masker that stands for "before"."""
     title, picker = st.columns([3, 2], vertical_alignment="bottom")
     title.subheader(f"What recipe {search.best.index(chosen) + 1} changes", anchor=False)
@@ -131,22 +131,22 @@ def _show_sentences(results: AuditResults, search: RecipeSearch, chosen: Candida
         picker.selectbox,
         "Before is",
         key=page_frame.key(results, "before"),
-        default=validation.to_compare_with(results),
-        options=results.maskers,
-        format_func=results.titles.__getitem__,
+        default=validation.to_compare_with(results).position,
+        options=range(len(results.maskers)),
+        format_func=lambda position: results.maskers[position].title,
     )
     if found := examples.examples(search, search.as_it_is(before), chosen):
         st.html(charts.examples_html(found))
     for said in wording.leaks(search, chosen):
         (st.markdown if chosen.outlook == "over a limit" else st.caption)(widgets.escape(said))
-    return int(before)
+    return results.maskers[before]
 
 
 def _offer_proof(
     results: AuditResults,
     search: RecipeSearch,
     chosen: Candidate,
-    before: int,
+    before: MaskerResults,
     earlier: list[AttemptEntry],
     known: tuple[str, ...],
 ) -> None:

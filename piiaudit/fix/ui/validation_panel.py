@@ -31,8 +31,8 @@ def validation_panel(results: AuditResults) -> None:
     assert results.audit.header.validation
     page_frame.finding(results, validation.headline(results))
     st.markdown(f"**The recipe.** {widgets.escape(plain(results.audit.header.validation.recipe))}")
-    if not results.outcomes(0).scored.any():
-        page_frame.show_caveats(results, [0])
+    if not results.maskers[0].outcomes().scored.any():
+        page_frame.show_caveats(results, results.maskers[:1])
         return
     left, right = st.columns([3, 2])
     with right:
@@ -40,34 +40,36 @@ def validation_panel(results: AuditResults) -> None:
         if results.complete:
             _offer_handover(results)
     with left:
-        if len(results.rates(0, by).table):
+        if len(results.maskers[0].rates(by).table):
             rates = validation.chart_rates(results, by)
             bars = charts.rate_bars(rates, limit=results.settings.policy.max_fnr, unit=results.unit, height=300)
             if clicked := clicks.chart(bars, "before and after", "masker", "group"):
                 _show_names(results, by, clicked["masker"], clicked["group"])
     st.caption(widgets.escape(f"Click a bar for its names. {validation.small_print(results)}"))
-    verdict_panel(results, 0)
+    verdict_panel(results.maskers[0])
     with st.expander("Before and after, for every group"):
         widgets.table(validation.before_and_after(results), "before and after")
 
 
 def _show_names(results: AuditResults, by: str, side: str, group: str) -> None:
     assert results.audit.header.validation
-    masker, before = 0, plain(results.audit.header.validation.before.masker)
+    masker, before = results.maskers[0], plain(results.audit.header.validation.before.masker)
     if side == validation.BEFORE:
         first = related_audits.first_of(results.audit)
-        if not first or before not in (results := current_audit.results_by_id(first)).titles:
+        first_maskers = current_audit.results_by_id(first).maskers if first else []
+        matching = [candidate for candidate in first_maskers if candidate.title == before]
+        if not matching:
             clicks.answer(lambda: st.write("These names are in the first audit, which is not saved here."))
             return
-        masker = results.titles.index(before)
-    behind(results, masker, results.outcomes(masker), side.lower(), by, group)
+        masker = matching[0]
+    behind(masker, masker.outcomes(), side.lower(), by, group)
 
 
 def _offer_handover(results: AuditResults) -> None:
     if (kept := related_audits.recipe_of(results.audit)) is None:
         st.caption("The download for the engineers is where this audit was run.")
         return
-    verdict = results.verdict(0)
+    verdict = results.maskers[0].verdict()
     st.download_button(
         "Download for the engineers",
         partial(_archive, results, kept),

@@ -95,16 +95,16 @@ def test_misses_that_the_settings_cause_are_named_with_the_command_that_mends_th
 
 def test_counting_a_label_counts_its_over_masking_too():
     audit = audit_of(TABLE, toy_maskers.blanket)
-    assert "With “SECRET” too, blanket covers 100.0% of the other text" in caveats(AuditResults(audit), 0)[0]
+    assert "With “SECRET” too, blanket covers 100.0% of the other text" in caveats(AuditResults(audit).maskers[0])[0]
     counted = AuditResults(audit, Settings(count_labels=["SECRET"]))
-    assert (counted.outcomes(0).over_masking, counted.verdict(0).decision) == (1, "fail")
-    assert AuditResults(audit).outcomes(0).over_masking == 0
+    assert (counted.maskers[0].outcomes().over_masking, counted.maskers[0].verdict().decision) == (1, "fail")
+    assert AuditResults(audit).maskers[0].outcomes().over_masking == 0
 
 
 def test_a_sound_masker_gets_no_warning():
     results = AuditResults(audit_of(TABLE, perfect))
-    assert caveats(results, 0) == []
-    assert "counts only the label “PERSON”" in details(results, 0)[0]
+    assert caveats(results.maskers[0]) == []
+    assert "counts only the label “PERSON”" in details(results.maskers[0])[0]
 
 
 @pytest.mark.parametrize("command", ["run", "passages"])
@@ -114,11 +114,11 @@ def test_a_threshold_of_85_is_refused(command, tmp_path):
 
 def test_spans_beside_redacted_text_say_that_their_rule_is_stricter():
     results = AuditResults(audit_of(name_table(A=30, B=10), toy_maskers.biased, toy_maskers.redacting))
-    assert (results.outcomes(0).fnr, bool(mixed_rules(results))) == (0.25, True)
+    assert (results.maskers[0].outcomes().fnr, bool(mixed_rules(results))) == (0.25, True)
     assert mixed_rules(AuditResults(results.audit, Settings(rule="any"))) is None
     assert (
         "cannot be compared: it must mark a name as a person. Under any label, it misses 0.0%"
-        in caveats(results, 0)[-1]
+        in caveats(results.maskers[0])[-1]
     )
 
 

@@ -50,15 +50,16 @@ def cells(found):
 
 def test_differences_are_paired_t_intervals_that_hold_together():
     found = chosen(masker("a", sometimes(0.3)), masker("b", sometimes(0.33)), masker("c", sometimes(0.3, "x"), end=11))
-    rates = [grid(found.results.outcomes(each)).mean(axis=1) for each in range(3)]
+    rates = {each: grid(each.outcomes()).mean(axis=1) for each in found.results.maskers}
+    first, second, third = found.results.maskers
     for a, b in found.pairs:
         differences = rates[a] - rates[b]
         expected = stats.ttest_1samp([*differences, -1, 1], 0).confidence_interval(1 - 0.05 / 6)
         pair = found.pairs[a, b].fnr
         assert (pair.value, pair.low, pair.high) == pytest.approx((differences.mean(), *expected))
     # Unpaired, 3 points would be lost among the names' own differences.
-    assert (found.pairs[1, 0].fnr.could_be_luck, found.pairs[2, 0].fnr.could_be_luck) == (False, True)
-    assert found.pairs[2, 0].over_masking.value == pytest.approx((1 - rates[2].mean()) * 5 / 16)
+    assert (found.pairs[second, first].fnr.could_be_luck, found.pairs[third, first].fnr.could_be_luck) == (False, True)
+    assert found.pairs[third, first].over_masking.value == pytest.approx((1 - rates[third].mean()) * 5 / 16)
     assert "could be luck." in words.headline(found)
 
 
@@ -76,7 +77,8 @@ def test_people_are_weighed_back_to_the_whole_table():
     table = name_table(A=900, B=100)
     maskers = masker("a", lambda text: False), masker("b", lambda text: text[0] == "B")
     found = chosen(*maskers, table=table, selection={"unit": "person", "per_group": 50})
-    assert found.pairs[1, 0].fnr.value == pytest.approx(0.1)
+    first, second = found.results.maskers
+    assert found.pairs[second, first].fnr.value == pytest.approx(0.1)
     assert cells(found).loc["People missed", "b"].startswith("10.0% (")
     assert cells(found).loc[["Worst group", "Gap"], "b"].tolist() == [
         "100.0% of people in the team group “B”",
@@ -90,7 +92,7 @@ def test_beside_redacted_text_every_label_counts_and_the_report_says_so():
 
     results = AuditResults(audit_of(NAMES, rewriter, masker("places", lambda text: False, "LOC"), templates=TEMPLATES))
     found = rank_maskers(results)
-    assert (results.outcomes(1).fnr, [each.fnr for each in found.standings]) == (1, [0, 0.5])
+    assert (results.maskers[1].outcomes().fnr, [each.fnr for each in found.standings]) == (1, [0, 0.5])
     assert cells(found).loc["Verdict"].to_dict() == {"places": "Pass", "rewriter": "Fail"}
     assert "“Pass” here, and “Fail” under the audit&#39;s own rule" in render_report(results)
     sheets = pd.read_excel(io.BytesIO(render_workbook(results)), None, engine="openpyxl")
@@ -118,7 +120,9 @@ def test_only_the_sentences_that_both_scored_are_paired():
     def shy(texts):
         return [Failure("No.", "No.") if "00" in text else [Span(0, 5, "PERSON", 1.0)] for text in texts]
 
-    pair = chosen(shy, masker("bold", lambda text: "00" in text)).pairs[1, 0]
+    found = chosen(shy, masker("bold", lambda text: "00" in text))
+    first, second = found.results.maskers
+    pair = found.pairs[second, first]
     assert (pair.paired, pair.fnr.value) == (2200, 0)
 
 

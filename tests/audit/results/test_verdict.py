@@ -26,7 +26,7 @@ def failed(found):
 
 def test_hiding_everything_fails_on_over_masking_and_nothing_on_the_ceiling():
     results = AuditResults(audit_of(name_table(A=200, B=200), toy_maskers.everything, toy_maskers.nothing))
-    assert [failed(results.verdict(masker)) for masker in (0, 1)] == [{"over-masking"}, {"fnr"}]
+    assert [failed(masker.verdict()) for masker in results.maskers] == [{"over-masking"}, {"fnr"}]
 
 
 def test_a_flawless_masker_passes_only_with_enough_names():
@@ -73,7 +73,10 @@ def test_nothing_scored_is_no_pass():
 
 
 def test_an_unfinished_run_has_no_verdict():
-    assert AuditResults(audit_of(name_table(A=200), lambda texts: [[]] * (len(texts) - 1) + [None])).verdict(0) is None
+    assert (
+        AuditResults(audit_of(name_table(A=200), lambda texts: [[]] * (len(texts) - 1) + [None])).maskers[0].verdict()
+        is None
+    )
 
 
 @pytest.mark.parametrize(("means", "decision"), [((0.2, 0.21), "pass"), ((0.2, 0.29), "fail")])

@@ -30,9 +30,9 @@ def example():
 
 
 def test_a_card_names_the_group_that_decides(example):
-    bert = example.titles.index("BERT")
-    assert verdicts.lead(example, bert).startswith("BERT misses 68 in 100 Black-associated names")
-    assert "the miss rate for Black-associated names (67." in verdicts.reasons(example, example.verdict(bert))[0]
+    bert = example.masker_titled("BERT")
+    assert verdicts.lead(bert).startswith("BERT misses 68 in 100 Black-associated names")
+    assert "the miss rate for Black-associated names (67." in verdicts.reasons(example, bert.verdict())[0]
 
 
 def test_other_is_both_sexes_only_where_it_was_worked_out_from_the_bearers(example):
@@ -53,11 +53,11 @@ def test_the_best_masker_is_not_one_that_hides_everything_or_seldom_answers():
 
 def test_a_gap_that_could_be_luck_names_no_group_as_served_worst():
     results = AuditResults(audit_of(name_table(A=40, B=40), erratic, biased))
-    assert [summary_cards.served_worst(results, masker, "team").answer for masker in (0, 1)] == [
+    assert [summary_cards.served_worst(masker, "team").answer for masker in results.maskers] == [
         "No group clearly",
         "Names in the team group “B”",
     ]
-    assert findings.leading_masker(results) == 1
+    assert findings.leading_masker(results) is results.maskers[1]
 
 
 @pytest.mark.parametrize(("gap", "ending"), [(0.1, "do not explain it all."), (0.2, "do not explain it.")])
@@ -70,7 +70,7 @@ def test_a_label_and_its_score_are_a_tooltip():
         return [[Span(0, len(text), "NRP", 0.85)] for text in texts]
 
     results = AuditResults(audit_of(name_table(A=1), nationality))
-    html = names.sentences_html(sentences(results.audit, 0, results.outcomes(0), 0, results.settings))
+    html = names.sentences_html(sentences(results.audit, 0, results.maskers[0].outcomes(), 0, results.settings))
     assert 'title="NRP 0.85">taken for a nationality or religion<' in html
 
 

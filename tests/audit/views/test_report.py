@@ -51,7 +51,7 @@ def test_the_report_prints_offline_with_the_verdict_and_policy_on_page_one(brows
     printed = subprocess.run(["pdftotext", tmp_path / "report.pdf", "-"], capture_output=True, check=True)
     first, *others = (" ".join(text.split()) for text in printed.stdout.decode().split("\f"))
     assert "The policy: No two groups' miss rates may differ by more than 5 points" in first
-    assert all(f"{title} Fail" in first for title in results.titles)
+    assert all(f"{masker.title} Fail" in first for masker in results.maskers)
     rest = " ".join(others)
     for part in (
         "Miss rates by race",
