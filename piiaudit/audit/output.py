@@ -1,12 +1,8 @@
 """A name audit's results folder, and what the terminal says of it."""
 
-import ctypes
 import json
-import platform
 from dataclasses import dataclass, replace
 from pathlib import Path
-
-import pyarrow
 
 from piiaudit.audit import audit_file, setup_file
 from piiaudit.audit.results import anonymity
@@ -60,7 +56,6 @@ class AuditOutput:
             json.dumps(summary.summary(results), indent=2, allow_nan=False).encode()
         )
         (folder / "tables.xlsx").write_bytes(render_workbook(results, meeting_notes=notes))
-        _release_memory()
         (folder / "report.html").write_bytes(render_report(results, meeting_notes=notes).encode())
         if self.recipe:
             write_files(folder, handover.recipe_in(self.recipe))
@@ -80,10 +75,3 @@ class AuditOutput:
             warn([WITHOUT_NAMES])
             if anonymity.names_in(audit.plan, audit.header.meeting_notes):
                 warn(["The notes of the meeting mention an audited name. The report shows “[name]” in its place."])
-
-
-def _release_memory() -> None:
-    """The allocators keep what has been freed, and the report's libraries would come on top of it."""
-    pyarrow.default_memory_pool().release_unused()
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)

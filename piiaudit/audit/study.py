@@ -25,14 +25,4 @@ def _work(run: Run, job: Job, scheduler: str | None) -> None:
     run_maskers(run, job, scheduler)
 
 
-def _warm_up() -> None:
-    import openpyxl  # noqa: F401
-    import scipy.stats  # noqa: F401
-
-    import piiaudit.audit.output  # noqa: F401
-    from piiaudit.presentation.document import start_drawing
-
-    start_drawing()
-
-
-STUDY = Study(kind=NAME_AUDIT, page="verdict", read=_read, work=_work, warm_up=_warm_up)
+STUDY = Study(kind=NAME_AUDIT, page="verdict", read=_read, work=_work)
