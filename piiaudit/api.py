@@ -14,7 +14,6 @@ from piiaudit.audit.plan import Plan, check_grouping
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.setup import Rule, Scope, Setup
-from piiaudit.audit.stored import VALIDATION
 from piiaudit.audit.views import summary
 from piiaudit.audit.views.tables import with_people
 from piiaudit.audit.views.template_notes import unreviewed
@@ -22,6 +21,7 @@ from piiaudit.corpus.finders import MAY_HOLD_NAMES
 from piiaudit.corpus.model import Unit
 from piiaudit.corpus.name_files import Columns
 from piiaudit.engine import runner, stored
+from piiaudit.engine.jobs import working
 from piiaudit.engine.results_folder import publishing
 from piiaudit.engine.store import LOCAL, Run
 from piiaudit.errors import InputError
@@ -30,8 +30,8 @@ from piiaudit.inputs.names.reading import Reading
 from piiaudit.maskers.spec import DEFAULT_MASKER
 from piiaudit.messages.conversion import convert, listed_names
 from piiaudit.messages.sample import USUAL_SIZE, SampleOptions
-from piiaudit.progress import silent
 from piiaudit.records import checked, refusal
+from piiaudit.study_registry import study_of
 
 
 class _BadLimit(InputError, ValueError):
@@ -94,10 +94,10 @@ class Results:
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write what `piiaudit run` writes, the report included."""
-        from piiaudit.audit.output import AuditOutput
+        from piiaudit.fix.output import output_for
 
         with publishing(Path(folder), self._results.audit.header.id) as scratch:
-            AuditOutput.showing(self._results).write(scratch)
+            output_for(self._results).write(scratch)
 
 
 def run_audit(
@@ -194,12 +194,9 @@ def _check_sending(plan: Plan, send_unreviewed: bool) -> None:
 
 
 def _carried_out(run: Run) -> Run:
-    if run.get(VALIDATION):
-        from piiaudit.fix import handover
-
-        handover.keep(run, silent)
-    with suppress(runner.NoAnswersError):  # such a masker has no verdict, and the others keep theirs
-        runner.execute(run)
+    # A masker that answers nothing has no verdict, and the others keep theirs.
+    with suppress(runner.NoAnswersError), working(run) as job:
+        study_of(run).work(run, job, None)
     return run
 
 

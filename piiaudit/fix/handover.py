@@ -1,4 +1,7 @@
-"""What the engineers get: the recipe as files and code, with the audit that put it to the proof."""
+"""Packs the hand-over for the engineers: the recipe as files and code, with the audit that validated it.
+
+The part that does not depend on the results, the recipe archive, is saved with the run before it starts.
+"""
 
 import io
 import zipfile
@@ -23,87 +26,123 @@ PERSONAL_DATA = (
     "This holds a deny list. A list of customers is personal data: store and share it as you would the customer "
     "records, and keep it out of public repositories."
 )
-# Beside a run's database: all of the hand-over that does not depend on its results.
-_KEPT = "recipe.zip"
-_README, _AUDIT, _SETUP = "README.md", "confirming-audit", "setup.toml"
-_CONFIGURED = (FILE_NAME, DENY_LIST, f"{CONFIGURATIONS}/")
+
+_README = "README.md"
+_SETUP = "setup.toml"
+_AUDIT_FOLDER = "confirming-audit"
+_AUDIT_FILES = ("audit.piiaudit", "report.html", "summary.json")
 
 
-def kept_with(run: Run) -> Path:
-    return run.folder / _KEPT
+def recipe_archive_path(run: Run) -> Path:
+    """Return where a validation keeps its exported recipe. Other runs have no such file."""
+    return run.folder / "recipe.zip"
 
 
-def keep(run: Run, progress: Progress) -> None:
-    """While the models are here, so that the versions are those which the proof runs on."""
+def save_recipe_archive(run: Run, progress: Progress) -> None:
+    """Export a validation's recipe, pinned to the models and libraries that are installed, and save it with the run."""
     spec = attachments.runnable(run, run.maskers()[0].spec)
-    file = recipe.read(Spec.parse(spec))
-    exported, masker = export(file, progress), build_masker(spec)
-    named = {path: path.is_relative_to(file.folder) for path in files_of(spec)}
-    files = {path.relative_to(file.folder).as_posix(): path.read_bytes() for path, own in named.items() if own}
-    lacking = [*exported.lacking, *(f"the file {path.name}" for path, own in named.items() if not own)]
-    personal = isinstance(masker, HasDenyList) and bool(masker.denied())
-    files |= exported.files | {_README: _instructions(exported, lacking, personal).encode()}
-    with paths.replacing(kept_with(run)) as scratch:
-        scratch.write_bytes(_zipped(files))
+    recipe_file = recipe.read(Spec.parse(spec))
+    exported = export(recipe_file, progress)
+
+    files = {}
+    not_included = list(exported.lacking)
+    for path in files_of(spec):
+        if path.is_relative_to(recipe_file.folder):
+            files[path.relative_to(recipe_file.folder).as_posix()] = path.read_bytes()
+        else:
+            not_included.append(f"the file {path.name}")
+    files.update(exported.files)
+
+    masker = build_masker(spec)
+    has_deny_list = isinstance(masker, HasDenyList) and bool(masker.denied())
+    files[_README] = _instructions(exported, not_included, has_deny_list=has_deny_list).encode()
+    with paths.replacing(recipe_archive_path(run)) as scratch:
+        scratch.write_bytes(_zip(files))
 
 
-def recipe_in(kept: Path) -> dict[str, bytes]:
-    """recipe.toml and the files that it names."""
-    return {name: content for name, content in _unzipped(kept).items() if name.startswith(_CONFIGURED)}
+def recipe_in(recipe_archive: Path) -> dict[str, bytes]:
+    """Return recipe.toml and the files that it names, by their relative paths."""
+    prefixes = (FILE_NAME, DENY_LIST, f"{CONFIGURATIONS}/")
+    return {name: content for name, content in _unzip(recipe_archive).items() if name.startswith(prefixes)}
 
 
-def archive(kept: Path, results: Path, findings: list[str]) -> bytes:
-    """`results` is the confirming audit's folder."""
-    files = _unzipped(kept)
-    files[_README] = "\n\n".join(["# A recipe for hiding names", *findings, ""]).encode() + files[_README]
-    files[_SETUP] = (results / _SETUP).read_bytes()
-    audit = ("audit.piiaudit", "report.html", "summary.json")
-    return _zipped(files | {f"{_AUDIT}/{name}": (results / name).read_bytes() for name in audit})
+def build_archive(recipe_archive: Path, results_folder: Path, findings: list[str]) -> bytes:
+    """Join a recipe archive and the validation's results into the hand-over. `findings` open its README."""
+    files = _unzip(recipe_archive)
+    opening = "\n\n".join(["# A recipe for hiding names", *findings, ""])
+    files[_README] = opening.encode() + files[_README]
+    files[_SETUP] = (results_folder / _SETUP).read_bytes()
+    for name in _AUDIT_FILES:
+        files[f"{_AUDIT_FOLDER}/{name}"] = (results_folder / name).read_bytes()
+    return _zip(files)
 
 
-def _instructions(exported: ExportedRecipe, lacking: list[str], personal: bool) -> str:
-    said = [f"**{PERSONAL_DATA}**"] * personal + ["## In your product"]
+def _instructions(exported: ExportedRecipe, not_included: list[str], *, has_deny_list: bool) -> str:
+    """Write the part of the README that does not depend on the results."""
+    paragraphs = []
+    if has_deny_list:
+        paragraphs.append(f"**{PERSONAL_DATA}**")
+    paragraphs += _product_section(exported, not_included)
+    paragraphs += _ci_section(exported)
+    return "\n\n".join(paragraphs) + "\n"
+
+
+def _product_section(exported: ExportedRecipe, not_included: list[str]) -> list[str]:
+    paragraphs = ["## In your product"]
     if MODULE in exported.files:
-        own = ", ".join(f"{name}=your_call" for name in exported.own)
-        said += [
+        arguments = ", ".join(f"{name}=your_call" for name in exported.own)
+        usage = f'NameMasker({arguments}).mask("Please call Ada")'
+        paragraphs += [
             f"`{MODULE}` does what `{FILE_NAME}` says, without piiaudit. The versions are those that were audited.",
-            _block("sh", f"pip install -r {REQUIREMENTS}", *exported.commands),
-            _block("python", "from name_masker import NameMasker", "", f'NameMasker({own}).mask("Please call Ada")'),
-            *(
-                f"`{name}` is your own call of {title}, as the module describes."
-                for name, title in exported.own.items()
-            ),
+            _code_block("sh", f"pip install -r {REQUIREMENTS}", *exported.commands),
+            _code_block("python", "from name_masker import NameMasker", "", usage),
         ]
+        for name, title in exported.own.items():
+            paragraphs.append(f"`{name}` is your own call of {title}, as the module describes.")
     else:
-        said.append(f"Use the masker in `{FILE_NAME}` as it is. It rewrites the text itself, so it needs no code.")
+        paragraphs.append(
+            f"Use the masker in `{FILE_NAME}` as it is. It rewrites the text itself, so it needs no code."
+        )
     if PRESIDIO in exported.files:
-        said.append(f"Or load `{PRESIDIO}` into Presidio's `AnalyzerEngineProvider`, and hide all that it returns.")
-    if lacking:
-        said.append(f"This does not hold {listed(lacking, most=20)}, which you must supply.")
-    run = f"piiaudit run --config {_SETUP} --yes --out results"
-    said += [
+        paragraphs.append(
+            f"Or load `{PRESIDIO}` into Presidio's `AnalyzerEngineProvider`, and hide all that it returns."
+        )
+    if not_included:
+        paragraphs.append(f"This does not hold {listed(not_included, most=20)}, which you must supply.")
+    return paragraphs
+
+
+def _ci_section(exported: ExportedRecipe) -> list[str]:
+    paragraphs = [
         "## In your CI",
         f"With piiaudit {__version__} or later. The gate exits with 0 on a pass, 1 on a fail or a regression, and 3 "
         "without enough evidence.",
-        _block("sh", run, f"piiaudit gate results --baseline {_AUDIT} --baseline-masker 1"),
+        _code_block(
+            "sh",
+            f"piiaudit run --config {_SETUP} --yes --out results",
+            f"piiaudit gate results --baseline {_AUDIT_FOLDER} --baseline-masker 1",
+        ),
     ]
     if MODULE in exported.files and not exported.own:
-        said.append("To test the module in place of the recipe, add `--masker python:name_masker:detect` to the run.")
-    said.append(f"`{_SETUP}` and `{_AUDIT}/audit.piiaudit` hold the audited names and templates.")
-    return "\n\n".join(said) + "\n"
+        paragraphs.append(
+            "To test the module in place of the recipe, add `--masker python:name_masker:detect` to the run."
+        )
+    paragraphs.append(f"`{_SETUP}` and `{_AUDIT_FOLDER}/audit.piiaudit` hold the audited names and templates.")
+    return paragraphs
 
 
-def _block(language: str, *lines: str) -> str:
+def _code_block(language: str, *lines: str) -> str:
     return "\n".join([f"```{language}", *lines, "```"])
 
 
-def _zipped(files: Mapping[str, bytes]) -> bytes:
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as zipped:
+def _zip(files: Mapping[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in sorted(files.items()):
-            zipped.writestr(name, content)
+            archive.writestr(name, content)
     return buffer.getvalue()
 
 
-def _unzipped(path: Path) -> dict[str, bytes]:
-    with zipfile.ZipFile(path) as zipped:
-        return {name: zipped.read(name) for name in zipped.namelist()}
+def _unzip(path: Path) -> dict[str, bytes]:
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}

@@ -19,7 +19,7 @@ from piiaudit.engine import results_folder
 from piiaudit.engine.runner import NoAnswersError
 from piiaudit.engine.store import LOCAL, Run
 from piiaudit.errors import InputError
-from piiaudit.fix import available_maskers, examples, handover, validation
+from piiaudit.fix import available_maskers, examples, handover, study, validation
 from piiaudit.fix.search import Candidate, RecipeSearch
 from piiaudit.fix.session import FixSession
 from piiaudit.fix.views import wording
@@ -69,7 +69,7 @@ class TerminalFix:
         common.warn(filter(None, [cannot_pass(planned.plan)]))
         inputs.confirm_sending(planned.plan, self.yes)
         run = planned.save(before, self.failed.folders, self.failed.earlier, use_cache=self.use_cache)
-        execute_run(STUDY, run, out, with_names=self.results.with_names, scheduler=self.scheduler)
+        execute_run(study.STUDY, run, out, with_names=self.results.with_names, scheduler=self.scheduler)
         found = judge(AuditResults(Audit.of(run), with_names=self.results.with_names), (), None, None)
         common.console.print(gate.one_line(found), style="bold", soft_wrap=True)
         return gate.STATUS[found.decision]

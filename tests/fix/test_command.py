@@ -8,6 +8,7 @@ import pytest
 import piiaudit
 from piiaudit.engine import store
 from piiaudit.engine.cleanup import delete
+from piiaudit.fix import handover
 from tests.building import HOSTILE, cli, name_table, write_inputs
 from tests.maskers.chat_server import completion, sentence_of
 from tests.maskers.services import serving
@@ -165,3 +166,21 @@ def test_the_library_does_the_same(tmp_path):
     proof.save(tmp_path / "out")
     assert "ceiling from 10% to 8%" in cli("gate", tmp_path / "out").stdout
     assert (tmp_path / "out/handover.zip").is_file()
+
+
+def test_a_resumed_validation_exports_its_recipe_before_its_first_sentence(tmp_path, monkeypatch):
+    """The app starts every run through `resume`."""
+
+    def stop(*_):
+        raise piiaudit.AuditError("Stopped.")
+
+    first = failed(tmp_path, spec("stubs"))
+    with monkeypatch.context() as patch:
+        patch.setattr(handover, "save_recipe_archive", stop)
+        cli("fix", first, "--out", tmp_path / "out", status=2)
+    validation, audit = store.list_runs()
+    assert validation.attempted(0) == 0
+    cli("resume", validation.id)
+    assert (tmp_path / "out/handover.zip").is_file() and (tmp_path / "out/recipe.toml").is_file()
+    cli("resume", audit.id)
+    assert not handover.recipe_archive_path(audit).exists()

@@ -55,5 +55,7 @@ def validations_of(audit: Audit) -> list[str]:
 def recipe_of(proof: Audit) -> Path | None:
     """The files of its recipe, unless it was run elsewhere."""
     source = proof.source
-    kept = handover.kept_with(source) if isinstance(source, Run) else current_audit.RECORDED / "fixed-recipe.zip"
+    kept = (
+        handover.recipe_archive_path(source) if isinstance(source, Run) else current_audit.RECORDED / "fixed-recipe.zip"
+    )
     return kept if kept.is_file() else None

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import streamlit as st
 
-from piiaudit.audit.output import AuditOutput
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.ui import current_audit, page_frame
 from piiaudit.audit.ui.name_browser import behind
 from piiaudit.audit.ui.verdict_panel import verdict_panel
 from piiaudit.audit.views import validation
 from piiaudit.fix import handover
+from piiaudit.fix.output import ValidationOutput
 from piiaudit.fix.ui import related_audits
 from piiaudit.presentation import charts
 from piiaudit.presentation.masker_names import plain
@@ -85,5 +85,5 @@ def _offer_handover(results: AuditResults) -> None:
 
 def _archive(results: AuditResults, kept: Path) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
-        AuditOutput(results, kept).write(Path(folder))
+        ValidationOutput(results, kept).write(Path(folder))
         return Path(folder, handover.ARCHIVE).read_bytes()
