@@ -1,4 +1,7 @@
-"""The `piiaudit` command. Exit status: 0 done or pass, 1 fail, 2 bad input or error, 3 not enough evidence."""
+"""This module assembles the `piiaudit` command.
+
+Its exit status is 0 for done or pass, 1 for fail, 2 for bad input or an error, and 3 for not enough evidence.
+"""
 
 import io
 import itertools
@@ -39,12 +42,12 @@ for command in (
     templates,
     names.names,
     names.sentences,
+    maskers.maskers,
 ):
     cli.command()(command)
-cli.command()(maskers.maskers)
 cli.command("list", rich_help_panel="Saved audits")(saved_runs.list_audits)
-for upkeep in (saved_runs.resume, saved_runs.delete):
-    cli.command(rich_help_panel="Saved audits")(upkeep)
+cli.command(rich_help_panel="Saved audits")(saved_runs.resume)
+cli.command(rich_help_panel="Saved audits")(saved_runs.delete)
 cache = typer.Typer(no_args_is_help=True, help="The cache of maskers' answers.")
 cache.command("clear")(saved_runs.clear_cache)
 cli.add_typer(cache, name="cache", rich_help_panel="Saved audits")
@@ -66,22 +69,38 @@ def _options(
 
 
 def _mark_earlier_results(arguments: list[str]) -> None:
-    """Before the options are checked: after any failed command, a typo included, `gate` must not find an old Pass."""
+    """Mark the --out folder as unfinished if it holds an earlier audit.
+
+    This comes before the options are checked: after any failed command, a typo included, `gate` must not find an old
+    Pass.
+    """
     if "--help" in arguments:
         return
-    words = [
-        part for argument in arguments for part in (argument.split("=", 1) if argument.startswith("--") else [argument])
-    ]
+    words = _split_at_equals(arguments)
     pairs = list(itertools.pairwise(words))
     # `fix` refuses to write into the folder that it reads, and must leave that as it is.
-    read = {Path(word).resolve() for before, word in pairs if before != "--out" and words[0] == "fix"}
-    for option, out in pairs:
-        audit = Path(out, "audit.piiaudit")
-        if option == "--out" and audit.exists() and read.isdisjoint({audit.resolve(), audit.resolve().parent}):
-            results_folder.mark(Path(out))
+    inputs: set[Path] = set()
+    if words[:1] == ["fix"]:
+        inputs = {Path(word).resolve() for option, word in pairs if option != "--out"}
+    for out in [Path(word) for option, word in pairs if option == "--out"]:
+        audit = out / "audit.piiaudit"
+        if audit.exists() and inputs.isdisjoint({audit.resolve(), audit.resolve().parent}):
+            results_folder.mark(out)
+
+
+def _split_at_equals(arguments: list[str]) -> list[str]:
+    """Return the arguments with each `--option=value` as two."""
+    words = []
+    for argument in arguments:
+        if argument.startswith("--"):
+            words += argument.split("=", 1)
+        else:
+            words.append(argument)
+    return words
 
 
 def main() -> None:
+    """Run the command line, and turn any error into a message and exit status 2."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a legacy console cannot show every name
     try:

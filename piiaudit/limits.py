@@ -1,4 +1,4 @@
-"""Sizes past which input is refused. Each lies well above real use."""
+"""Input that is larger than these sizes is refused. Each lies well above real use."""
 
 FILE_BYTES = 50 * 2**20
 UNPACKED_BYTES = 200 * 2**20

@@ -1,4 +1,4 @@
-"""Where the product's own files and the user's stored files are."""
+"""This module says where the product's own files and the user's stored files are, and writes files safely."""
 
 import logging
 import os
@@ -17,9 +17,10 @@ _PACKAGE = Path(__file__).resolve().parent
 APP_ROOT = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
 BUILT_IN = APP_ROOT / "data"
 
+_CACHE_FILES = ("cache.sqlite", "cache.sqlite-wal", "cache.sqlite-shm", "cache.sqlite.lock")
 # What earlier versions left readable in a home. Nothing else is touched: the folder may hold the user's other things.
-_LEFT_OPEN = ("audits", "uploads", "data", "models", *(f"cache.sqlite{end}" for end in ("", "-wal", "-shm", ".lock")))
-_OTHERS = stat.S_IRWXG | stat.S_IRWXO
+_MAYBE_READABLE_BY_OTHERS = ("audits", "uploads", "data", "models", *_CACHE_FILES)
+_GROUP_AND_OTHERS = stat.S_IRWXG | stat.S_IRWXO
 
 
 def _root() -> Path:
@@ -28,54 +29,60 @@ def _root() -> Path:
 
 
 def home(*parts: str) -> Path:
-    """A folder under everything that the product stores, made if need be, and for its owner alone."""
+    """Return a folder inside the one that holds all stored data. It is made if need be, for its owner alone."""
     folder = _root()
     folder.mkdir(0o700, parents=True, exist_ok=True)
-    _close(folder)
-    for name in _LEFT_OPEN:
-        if _close(folder / name):
-            keep_private(folder / name)
+    _restrict_to_owner(folder)
+    for name in _MAYBE_READABLE_BY_OTHERS:
+        if _restrict_to_owner(folder / name):
+            make_private(folder / name)
     for part in Path(*parts).parts:
         folder /= part
         folder.mkdir(0o700, exist_ok=True)
     return folder
 
 
-def keep_private(path: Path) -> None:
-    """Take a file, or a folder and all in it, from everyone but its owner."""
-    _close(path)
+def make_private(path: Path) -> None:
+    """Take away everyone's access but the owner's to a file, or to a folder and all in it."""
+    _restrict_to_owner(path)
     if not path.is_symlink():
         for folder, folders, files in os.walk(path):
             for name in (*folders, *files):
-                _close(Path(folder, name))
+                _restrict_to_owner(Path(folder, name))
 
 
-def _close(path: Path) -> bool:
-    """True if it was open and is closed now. Links, and folders for all such as /tmp, are not ours to close."""
+def _restrict_to_owner(path: Path) -> bool:
+    """Take away others' access to one path, and say whether that changed anything.
+
+    Links, and folders for all such as /tmp, are not ours to change.
+    """
     if os.name != "posix":
         return False  # a Windows profile is private through its access list
     try:
         mode = path.lstat().st_mode
-        if not mode & _OTHERS or mode & stat.S_ISVTX or stat.S_ISLNK(mode):
+        if not mode & _GROUP_AND_OTHERS or mode & stat.S_ISVTX or stat.S_ISLNK(mode):
             return False
         with suppress(OSError):  # somebody else's, or on a disk without permissions
-            path.chmod(stat.S_IMODE(mode) & ~_OTHERS)
-        if not path.lstat().st_mode & _OTHERS:
+            path.chmod(stat.S_IMODE(mode) & ~_GROUP_AND_OTHERS)
+        if not path.lstat().st_mode & _GROUP_AND_OTHERS:
             return True
     except FileNotFoundError:
         return False
-    _warn_open(path)
+    _warn_readable_by_others(path)
     return False
 
 
 @cache
-def _warn_open(path: Path) -> None:
+def _warn_readable_by_others(path: Path) -> None:
     message = "Other users can open %s, and piiaudit cannot change that. Set PIIAUDIT_HOME to a folder of your own."
     logging.getLogger("piiaudit").warning(message, path)
 
 
 def models() -> Path:
-    """Where pipelines and WordNet go. Several homes may share `PIIAUDIT_MODELS`, so its permissions are left alone."""
+    """Return the folder for downloaded pipelines and WordNet.
+
+    Several homes may share `PIIAUDIT_MODELS`, so its permissions are left alone.
+    """
     shared = os.environ.get("PIIAUDIT_MODELS")
     if not shared:
         return home("models")
@@ -87,7 +94,8 @@ def models() -> Path:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch file that takes the place of `path` only if the block finishes."""
-    private = path.is_relative_to(root := _root())
+    root = _root()
+    private = path.is_relative_to(root)
     if private:
         home(*path.parent.relative_to(root).parts)
     else:
@@ -96,12 +104,12 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch = Path(folder) / path.name
         yield scratch
         if private:
-            keep_private(scratch)
+            make_private(scratch)
         scratch.replace(path)
 
 
 def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
-    """By their paths inside the folder, which are of our own making."""
+    """Write files by their paths inside a folder. The paths are not checked, so they must not come from a user."""
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)

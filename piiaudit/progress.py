@@ -1,4 +1,4 @@
-"""How slow work tells its caller where it stands."""
+"""Slow work tells its caller how far it has come through a progress callback."""
 
 from collections.abc import Callable
 
@@ -7,10 +7,13 @@ Progress = Callable[[str, float | None], None]
 
 
 def silent(message: str, fraction: float | None) -> None:
-    """The progress callback for callers that do not watch."""
+    """Ignore the progress. This is the callback for callers that do not watch."""
 
 
 def duration(seconds: float) -> str:
+    """Put a length of time in rough words, such as "about 3 min"."""
     if seconds < 90:
         return f"about {max(1, round(seconds))} s"
-    return f"about {seconds / 60:.0f} min" if seconds < 5400 else f"about {seconds / 3600:.1f} h"
+    if seconds < 90 * 60:
+        return f"about {seconds / 60:.0f} min"
+    return f"about {seconds / 3600:.1f} h"

@@ -1,4 +1,4 @@
-"""Typed records of what users set and what the product stores."""
+"""Records give types to what users set and what the product stores, and check their values."""
 
 from typing import TypeVar
 
@@ -8,6 +8,8 @@ from piiaudit.errors import InputError
 
 
 class Record(BaseModel):
+    """A record is an immutable model that refuses unknown fields, infinity and NaN."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
@@ -23,12 +25,14 @@ def checked(model: type[Model], values: object, where: str) -> Model:
 
 
 def refusal(error: ValidationError, where: str) -> InputError:
+    """Return pydantic's first complaint as an error for the user. `where` says which input it is about."""
     first = error.errors()[0]
-    return InputError(f"{where}: '{'.'.join(map(str, first['loc']))}' cannot be used. {first['msg']}.")
+    field = ".".join(map(str, first["loc"]))
+    return InputError(f"{where}: '{field}' cannot be used. {first['msg']}.")
 
 
 def check_threshold(threshold: float) -> None:
-    """For a new run. A stored one may hold any threshold, and must still open."""
+    """Refuse a score threshold outside 0 to 1. Only new runs are checked, since a stored one must still open."""
     if not 0 <= threshold <= 1:
-        meant = f" For {threshold:g}%, write {threshold / 100:g}." if 1 < threshold <= 100 else ""
-        raise InputError(f"The score threshold must lie between 0 and 1, not {threshold:g}.{meant}")
+        hint = f" For {threshold:g}%, write {threshold / 100:g}." if 1 < threshold <= 100 else ""
+        raise InputError(f"The score threshold must lie between 0 and 1, not {threshold:g}.{hint}")

@@ -1,4 +1,4 @@
-"""The commands for saved runs of any study: `list`, `resume`, `delete` and `cache clear`."""
+"""The commands `list`, `resume`, `delete` and `cache clear` look after the saved runs of any study."""
 
 from contextlib import closing
 from pathlib import Path
@@ -8,7 +8,7 @@ import typer
 
 from piiaudit.commands import common
 
-Id = Annotated[str, typer.Argument(help="An id from `piiaudit list`.")]
+RunId = Annotated[str, typer.Argument(help="An id from `piiaudit list`.")]
 
 
 def list_audits() -> None:
@@ -24,7 +24,7 @@ def list_audits() -> None:
 
 
 def resume(
-    audit: Id,
+    audit: RunId,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write the results here. Default: the run's own --out.")
     ] = None,
@@ -43,12 +43,11 @@ def resume(
     from piiaudit.study_registry import study_of
 
     run = open_run(audit, owner)
-    execution.execute_run(
-        study_of(run), run, out, with_names=None if no_names is None else not no_names, scheduler=scheduler
-    )
+    with_names = None if no_names is None else not no_names
+    execution.execute_run(study_of(run), run, out, with_names=with_names, scheduler=scheduler)
 
 
-def delete(audit: Id) -> None:
+def delete(audit: RunId) -> None:
     """Delete a saved audit, with the cached answers and the uploads that no other audit uses."""
     from piiaudit.engine import cleanup, store
 

@@ -1,1 +1,1 @@
-"""The options and steps that several commands share, and the commands that belong to no feature."""
+"""This package has the options and steps that commands share, and the commands that belong to no feature."""

@@ -1,4 +1,4 @@
-"""What the commands share: options, progress, tables and the question before a remote run."""
+"""Commands share these options, the progress bar, tables and the question before a remote run."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -25,8 +25,11 @@ console = Console(markup=False, highlight=False, emoji=False, width=None if sys.
 errors = Console(markup=False, highlight=False, emoji=False, stderr=True, soft_wrap=True)
 
 
-def _folded(specs: list[str] | None) -> list[str] | None:
-    return specs and list(folded(specs))
+def _join_language_specs(specs: list[str] | None) -> list[str] | None:
+    """Join specs such as `de=SPEC` and `en=SPEC` into one masker that goes by language."""
+    if not specs:
+        return specs
+    return list(folded(specs))
 
 
 Maskers = Annotated[
@@ -37,7 +40,7 @@ Maskers = Annotated[
         help=f"A masker: {', '.join(f'`{kind.usage}`' for kind in kinds().values() if not kind.joins)}. "
         "Repeat for several, or with `de=SPEC` and `en=SPEC` for a masker for each language. "
         f"`piiaudit maskers` shows their options. Default: {DEFAULT_MASKER}.",
-        callback=_folded,
+        callback=_join_language_specs,
     ),
 ]
 Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder for the results.")]
@@ -50,16 +53,18 @@ Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Spread t
 
 
 def given(**values: Any) -> dict[str, Any]:
-    """The options that were set, so that the rest keep their stored or default value."""
+    """Return only the options that were set, so that the rest keep their stored or default value."""
     return {key: value for key, value in values.items() if value is not None and value != {} and value != []}
 
 
 def warn(notes: Iterable[str]) -> None:
+    """Print each note to stderr."""
     for note in notes:
         errors.print(f"Note: {note}")
 
 
 def check_reuse(reuse: bool, no_cache: bool) -> None:
+    """Refuse --reuse together with --no-cache."""
     if reuse and no_cache:
         raise InputError("--reuse takes answers from the cache, and --no-cache forbids that. Leave one out.")
 
@@ -69,43 +74,54 @@ def confirm_remote(specs: Sequence[str], texts: Iterable[str] | Callable[[], Ite
     from piiaudit.engine.preflight import preflight
     from piiaudit.presentation.costs import describe
 
-    found = preflight(specs, texts)
-    warn(found.warnings)
-    for title, estimate in found.remote:
+    checks = preflight(specs, texts)
+    warn(checks.warnings)
+    for title, estimate in checks.remote:
         errors.print(describe(title, estimate))
-    if yes or not found.remote:
+    if yes or not checks.remote:
         return
     if sys.stdin.isatty():
         if not typer.confirm("Send the texts?", err=True):
             raise InputError("Nothing was sent.")
-    elif any(estimate.paid for _, estimate in found.remote):
+    elif any(estimate.paid for _, estimate in checks.remote):
         raise InputError("This service charges for its use, so nothing was sent. Add --yes to go ahead.")
 
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
+    """Yield a progress callback that draws a bar on a terminal, and writes a few lines to a log."""
     columns = (rich.progress.BarColumn(), rich.progress.TextColumn("{task.description}", markup=False))
     with rich.progress.Progress(*columns, console=errors, transient=True, redirect_stdout=False) as bar:
-        task, logged = bar.add_task("", total=None), None
+        task = bar.add_task("", total=None)
+        last_logged = None
 
         def show(message: str, fraction: float | None) -> None:
-            nonlocal logged
+            nonlocal last_logged
             bar.update(task, description=message, completed=fraction or 0, total=1)
-            step = message if fraction is None else (int(fraction * 10), message.partition(". ")[2])
-            if not errors.is_terminal and step != logged:  # a log gets a line at each tenth, and for each alarm
-                logged = step
+            step = _log_step(message, fraction)
+            if not errors.is_terminal and step != last_logged:
+                last_logged = step
                 errors.print(message)
 
         yield show
 
 
+def _log_step(message: str, fraction: float | None) -> tuple[int | None, str]:
+    """Return what must change before a log gets another line: the tenth of the work, or the alarms after the count."""
+    if fraction is None:
+        return None, message
+    _count, _, alarms = message.partition(". ")
+    return int(fraction * 10), alarms
+
+
 def print_table(table: "pd.DataFrame", title: str = "") -> None:
+    """Print a table to stdout, with numbers to four significant digits."""
     from rich import box
     from rich.text import Text
 
-    shown = Table(*map(str, table.columns), box=box.SIMPLE_HEAD)
+    rich_table = Table(*map(str, table.columns), box=box.SIMPLE_HEAD)
     for row in table.itertuples(index=False):
-        shown.add_row(*(Text(f"{value:.4g}" if isinstance(value, float) else str(value)) for value in row))
+        rich_table.add_row(*(Text(f"{value:.4g}" if isinstance(value, float) else str(value)) for value in row))
     if title:
         console.print(title, style="bold", soft_wrap=True)
-    console.print(shown)
+    console.print(rich_table)

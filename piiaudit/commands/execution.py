@@ -1,4 +1,4 @@
-"""Carrying a saved run of any study to its end and into its results folder."""
+"""This module carries a saved run of any study to its end on the command line, and writes its results folder."""
 
 import contextlib
 from concurrent.futures import ThreadPoolExecutor
@@ -27,18 +27,17 @@ def execute_run(
     with_names: bool | None = None,
     scheduler: str | None = None,
 ) -> None:
-    """An option that is given is kept with the run; for one that is None, the kept one holds."""
-    asked = {"reuse": reuse, "with_names": with_names, "out": out and out.resolve()}
-    request = run.get(stored.RUN_OPTIONS).model_copy(update={k: v for k, v in asked.items() if v is not None})
-    run.put(stored.RUN_OPTIONS, request)
-    if out is None and request.out is not None:
-        if request.out.is_dir() and results_folder.is_for(request.out, run.id):
-            out = request.out
-        else:
-            common.warn([f"{request.out} is gone or holds another run by now. To write the results, give --out."])
+    """Do a run's remaining work with a progress bar, then write and print its results.
+
+    An option that is given is stored with the run. For one that is None, the stored one holds. If a masker has no
+    answers at all, the others' results are written before the error is raised.
+    """
+    options = _update_options(run, reuse=reuse, with_names=with_names, out=out.resolve() if out else None)
+    if out is None:
+        out = _earlier_folder(run, options)
     if out is not None:
         results_folder.mark(out, run.id)
-    dead = None
+    no_answers = None
     if out is None or not run.imported:
         try:
             with ThreadPoolExecutor(1) as meanwhile:
@@ -46,12 +45,29 @@ def execute_run(
                     meanwhile.submit(study.warm_up)  # a fault in it comes up again when the results are written
                 _work(study, run, scheduler)
         except NoAnswersError as error:
-            dead = error
-    unscored = _write(study, run, out) if out is not None else []
-    if dead:
-        raise dead
+            no_answers = error
+    unscored = _write_results(study, run, out) if out is not None else []
+    if no_answers:
+        raise no_answers
     if unscored:
         raise MaskerError(f"{unscored[0]} Mend the masker, then run it again.")
+
+
+def _update_options(run: Run, **changes: object) -> stored.RunOptions:
+    """Store the options that are not None with the run, and return all its options."""
+    options = run.get(stored.RUN_OPTIONS).model_copy(update=common.given(**changes))
+    run.put(stored.RUN_OPTIONS, options)
+    return options
+
+
+def _earlier_folder(run: Run, options: stored.RunOptions) -> Path | None:
+    """Return the results folder that the run was started with, if it had one and that is still its own."""
+    if options.out is None:
+        return None
+    if options.out.is_dir() and results_folder.belongs_to(options.out, run.id):
+        return options.out
+    common.warn([f"{options.out} is gone or holds another run by now. To write the results, give --out."])
+    return None
 
 
 def _work(study: Study, run: Run, scheduler: str | None) -> None:
@@ -63,14 +79,22 @@ def _work(study: Study, run: Run, scheduler: str | None) -> None:
         if type(error) is MaskerError and not run.get(stored.RUN_OPTIONS).with_names:
             raise MaskerError(without_quotes(str(error), run.texts())) from None  # a service may echo what it was sent
         raise
+    _print_notes(run)
+
+
+def _print_notes(run: Run) -> None:
     status = run.status()
-    common.warn([*status.notes, *filter(None, map(reuse_note, run.maskers()))])
+    common.warn(status.notes)
+    for masker in run.maskers():
+        if note := reuse_note(masker):
+            common.warn([note])
     if status.failed:
         trouble = f" {status.trouble}" if run.get(stored.RUN_OPTIONS).with_names else ""  # a reason can quote the text
         common.warn([f"{status.failed:,} sentences failed.{trouble} To try them again: piiaudit resume {run.id}"])
 
 
-def _write(study: Study, run: Run, out: Path) -> list[str]:
+def _write_results(study: Study, run: Run, out: Path) -> list[str]:
+    """Write and print the results, and return a sentence for each masker that has nothing scored."""
     output = study.read(run)
     with results_folder.publishing(out, run.id) as scratch:
         output.write(scratch)

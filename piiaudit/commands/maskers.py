@@ -1,4 +1,4 @@
-"""`piiaudit maskers`."""
+"""`piiaudit maskers` lists the kinds of masker and their options."""
 
 from typing import Annotated
 
@@ -16,17 +16,29 @@ from piiaudit.maskers.spec import Spec
 def maskers(kind: Annotated[str | None, typer.Argument(help="The kind whose options to show.")] = None) -> None:
     """List the kinds of masker, or show one kind's options."""
     if kind:
-        _show(kind_of(Spec.parse(kind)))
+        _print_options(kind_of(Spec.parse(kind)))
         return
     table = Table("Spec", "Masker", "Texts go to", "Languages", box=box.SIMPLE_HEAD)
-    for each in kinds().values():
-        place = "a paid service" if each.paid else "a service" if each.remote else "this machine only"
-        table.add_row(each.usage, each.title, place, ", ".join(each.languages) or "its own")
+    for masker_kind in kinds().values():
+        table.add_row(
+            masker_kind.usage,
+            masker_kind.title,
+            _destination(masker_kind),
+            ", ".join(masker_kind.languages) or "its own",
+        )
     console.print(table)
     console.print("For one kind's options: piiaudit maskers KIND")
 
 
-def _show(kind: Kind) -> None:
+def _destination(kind: Kind) -> str:
+    if kind.paid:
+        return "a paid service"
+    if kind.remote:
+        return "a service"
+    return "this machine only"
+
+
+def _print_options(kind: Kind) -> None:
     console.print(f"{kind.usage}[?option=value&…]", style="bold")
     console.print(f"{kind.title}. {kind.about}", soft_wrap=True)
     if kind.target:

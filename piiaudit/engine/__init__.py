@@ -1,1 +1,1 @@
-"""Running maskers, the detection cache and saved audits."""
+"""The engine runs maskers over texts, caches their answers and saves each run, whichever study it belongs to."""

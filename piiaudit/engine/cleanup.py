@@ -1,4 +1,4 @@
-"""Deleting a saved run, with the cached answers and the uploads that no other run uses."""
+"""Deleting a saved run also deletes the cached answers and the uploads that no other run uses."""
 
 import shutil
 from contextlib import closing, suppress
@@ -12,17 +12,20 @@ from piiaudit.errors import InputError, StorageError
 
 
 def delete(run: Run) -> None:
-    if _active(run):
+    """Delete a run and whatever only it uses. A run that is still going is refused."""
+    if _is_active(run):
         raise InputError("This audit is still running. Stop it first, then delete it.")
-    others = [other for other in store.survey(None)[0] if other.folder != run.folder]
+    every_run, _ = store.survey(None)
+    others = [other for other in every_run if other.folder != run.folder]
     _forget_cached(run, others)
-    neighbours = [other for other in others if other.folder.parent == run.folder.parent]
-    for path in attachments.sources_of(run).difference(*map(attachments.sources_of, neighbours)):
+    same_owner = [other for other in others if other.folder.parent == run.folder.parent]
+    for path in attachments.sources_of(run).difference(*map(attachments.sources_of, same_owner)):
         uploads.discard(path)
     shutil.rmtree(run.folder)
 
 
-def _active(run: Run) -> bool:
+def _is_active(run: Run) -> bool:
+    """Say whether a process is at work on the run. For a damaged run only its lock can tell."""
     with suppress(StorageError):
         return run.status().active
     try:
@@ -32,7 +35,7 @@ def _active(run: Run) -> bool:
         return True
 
 
-def _keys(run: Run) -> set[str]:
+def _cache_keys(run: Run) -> set[str]:
     keys = {masker.identity.key for masker in run.maskers() if masker.identity}
     return keys | {private_key(key, run.owner) for key in keys}
 
@@ -40,7 +43,7 @@ def _keys(run: Run) -> set[str]:
 def _forget_cached(run: Run, others: list[Run]) -> None:
     with closing(Cache()) as cache:
         try:
-            keys = _keys(run)
+            keys = _cache_keys(run)
         except StorageError:  # it cannot say which maskers it ran
             keys = set(cache.maskers())
         # Whatever no other run accounts for goes, so the texts of a damaged run need not be read.
@@ -48,6 +51,6 @@ def _forget_cached(run: Run, others: list[Run]) -> None:
             unused = cache.digests(key)
             for other in others:
                 with suppress(StorageError):
-                    if unused and key in _keys(other):
+                    if unused and key in _cache_keys(other):
                         unused.difference_update(map(digest, other.texts()))
             cache.forget(key, unused)

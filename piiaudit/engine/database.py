@@ -1,4 +1,4 @@
-"""Versioned SQLite files that several processes share, with faults put in plain words."""
+"""This module opens versioned SQLite files that several processes share, and puts their errors in plain words."""
 
 import errno
 import sqlite3
@@ -17,10 +17,12 @@ class DamagedDatabaseError(StorageError):
 
 
 def newer_version(what: str) -> StorageError:
+    """Return the error for a file in a format that this version cannot read. `what` names the file to the user."""
     return StorageError(f"{what} was made by a newer version of piiaudit. Upgrade piiaudit to open it.")
 
 
 def disk_fault(error: OSError) -> StorageError:
+    """Return an error of the operating system as one that tells the user what to do."""
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return StorageError(DISK_FULL)
     return StorageError(
@@ -30,6 +32,7 @@ def disk_fault(error: OSError) -> StorageError:
 
 @contextmanager
 def explained(what: str) -> Iterator[None]:
+    """Turn SQLite's errors inside the block into ones that tell the user what to do. `what` names the file."""
     try:
         yield
     except sqlite3.Error as error:
@@ -47,27 +50,29 @@ def explained(what: str) -> Iterator[None]:
 
 @contextmanager
 def readable(what: str) -> Iterator[None]:
-    """Around code that takes stored values apart."""
+    """Report the file as damaged if the block fails to parse the values that it has read from there."""
     try:
         yield
     except (ValueError, LookupError, TypeError, OverflowError) as error:
         raise _damaged(what, "a record does not fit") from error  # the error itself would quote the record
 
 
-def _damaged(what: str, how: str) -> DamagedDatabaseError:
-    return DamagedDatabaseError(f"{what} is damaged ({how}). Delete it, then run it again or open an exported copy.")
+def _damaged(what: str, detail: str) -> DamagedDatabaseError:
+    return DamagedDatabaseError(f"{what} is damaged ({detail}). Delete it, then run it again or open an exported copy.")
 
 
 def create(path: Path, schema: str, version: int) -> None:
+    """Create a database with this schema and format version, in the mode that lets others read during a write."""
     with closing(sqlite3.connect(path)) as db:
         db.executescript(f"PRAGMA journal_mode = WAL; {schema}; PRAGMA user_version = {version}")
 
 
 def connect(path: Path, version: int, what: str) -> sqlite3.Connection:
+    """Open a database that exists. One whose format is newer than `version` is refused."""
     db = sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True, timeout=_BUSY_SECONDS, isolation_level="IMMEDIATE")
     try:
-        (found,) = db.execute("PRAGMA user_version").fetchone()
-        if found > version:
+        (stored_version,) = db.execute("PRAGMA user_version").fetchone()
+        if stored_version > version:
             raise newer_version(what)
         # In WAL mode this survives a killed process, without a sync at every commit.
         db.execute("PRAGMA synchronous = NORMAL")

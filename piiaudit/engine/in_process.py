@@ -1,4 +1,4 @@
-"""A few texts through a masker in this process, with the model kept for the next call."""
+"""A few texts can go through a masker in this process, with no saved run and no cache."""
 
 from collections.abc import Iterable, Sequence
 
@@ -12,7 +12,10 @@ from piiaudit.progress import Progress, silent
 def detect(
     spec: str, texts: Sequence[str], progress: Progress = silent, *, languages: Iterable[str] | None = None
 ) -> list[Result]:
-    """`languages` has that of each text, for a masker that goes by it."""
+    """Return a masker's result for each text. Its model stays loaded for the next call.
+
+    `languages` has the language of each text, for a masker that chooses its model by language.
+    """
     if languages is not None and takes_languages(spec):
         texts = list(in_languages(texts, languages))
     masker = build_masker(spec)

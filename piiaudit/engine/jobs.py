@@ -1,4 +1,4 @@
-"""Starting, stopping and owning the work on a run."""
+"""This module starts and stops the work on a run, and lets only one process do it at a time."""
 
 import os
 import subprocess
@@ -25,26 +25,29 @@ class RunStopped(AuditError):
 
 
 class Job:
-    """The working process's side of a run's status."""
+    """A job keeps a run's status up to date from the process that works on it, and notices a request to stop."""
 
     def __init__(self, run: Run, progress: Progress) -> None:
         self._run = run
         self._progress = progress
-        self._reported = 0.0
+        self._last_stored = 0.0
         self.status = replace(run.status(), state="running", message="Starting", seconds_left=None, trouble="")
 
     def update(self, **changes: Any) -> None:
+        """Change fields of the status. They are stored with the next report."""
         self.status = replace(self.status, **changes)
 
     def note(self, text: str) -> None:
+        """Add a note for the user to the status, unless it is there already."""
         if text not in self.status.notes:
             self.update(notes=(*self.status.notes, text))
 
     def report(self, message: str, fraction: float | None) -> None:
+        """Pass on the progress and store the status. Raises `RunStopped` if the user has asked the run to stop."""
         self.update(message=message, fraction=fraction)
         self._progress(message, fraction)
-        if time.monotonic() - self._reported >= _REPORT_SECONDS:
-            self._reported = time.monotonic()
+        if time.monotonic() - self._last_stored >= _REPORT_SECONDS:
+            self._last_stored = time.monotonic()
             self._run.set_status(self.status)
             if self._run.get(stored.STOP):
                 raise RunStopped("The run was stopped. Everything it had stored is kept, and it can be resumed.")
@@ -68,23 +71,26 @@ def working(run: Run, progress: Progress = silent) -> Iterator[Job]:
             run.set_status(job.status)
             try:
                 yield job
-            except BaseException as error:
-                explained = database.disk_fault(error) if isinstance(error, OSError) else error
-                _record_end(run, job, explained)
-                if explained is error:
-                    raise
+            except OSError as error:
+                explained = database.disk_fault(error)
+                _record_error(run, job, explained)
                 raise explained from error
+            except BaseException as error:
+                _record_error(run, job, error)
+                raise
             run.set_status(replace(job.status, state="done", message="Finished", fraction=1.0, seconds_left=None))
     finally:
         lock.release()
 
 
-def _record_end(run: Run, job: Job, error: BaseException) -> None:
+def _record_error(run: Run, job: Job, error: BaseException) -> None:
     if isinstance(error, RunStopped | KeyboardInterrupt):
         job.update(state="stopped", message="Stopped. Everything stored so far is kept.")
+    elif isinstance(error, AuditError):
+        job.update(state="failed", message=str(error))
     else:
-        unexpected = f"The run hit an unexpected error ({type(error).__name__}: {error}). Try resuming it."
-        job.update(state="failed", message=str(error) if isinstance(error, AuditError) else unexpected)
+        message = f"The run hit an unexpected error ({type(error).__name__}: {error}). Try resuming it."
+        job.update(state="failed", message=message)
     with suppress(StorageError):  # on a full disk the first error is the one to show
         run.set_status(replace(job.status, seconds_left=None))
 
@@ -120,4 +126,5 @@ def start(run: Run) -> None:
 
 
 def stop(run: Run) -> None:
+    """Ask the process that works on the run to stop at its next report."""
     run.put(stored.STOP, True)

@@ -1,4 +1,4 @@
-"""Where batches run: spawned processes on this machine, or a Dask cluster."""
+"""A pool runs batches of texts through a masker, in processes on this machine or on a Dask cluster."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -19,41 +19,48 @@ _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 # loky replaces a worker that grows by 300 MB, which a transformer does in normal use.
-_WORKER = {"PIIAUDIT_WORKER": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}
+_WORKER_ENVIRONMENT = {"PIIAUDIT_WORKER": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}
 _LOADING_SECONDS = 5
 # Sentences a second.
 _QUICK = 500
 
 
 class Pool(Protocol):
+    """A pool is a set of workers that one masker's batches are sent to."""
+
     @property
     def workers(self) -> int: ...
 
-    def submit(self, spec: str, key: str, texts: Sequence[str]) -> "Future[worker.BatchResult]": ...
+    def submit(self, spec: str, key: str, texts: Sequence[str]) -> "Future[worker.BatchResult]":
+        """Send a batch to the masker `spec`, whose identity must have this key."""
 
     def close(self) -> None:
         """End the workers now. A later `submit` starts new ones."""
 
 
-def _workers(traits: Traits, texts: int) -> int:
+def _worker_count(traits: Traits, texts: int) -> int:
     if traits.worker_megabytes is None:
         return 1
-    fit = psutil.virtual_memory().available // 2**21 // max(traits.worker_megabytes, 1)  # in half the memory
+    free_megabytes = psutil.virtual_memory().available // 2**20
+    fit_in_half_the_memory = free_megabytes // 2 // max(traits.worker_megabytes, 1)
     # Loading a model takes a second or more, so a worker is started only for at least that much work.
-    return int(max(1, min(loky.cpu_count(), fit, texts // max(traits.batch_size, traits.per_second or 0))))
+    worth_starting = texts // max(traits.batch_size, traits.per_second or 0)
+    return int(max(1, min(loky.cpu_count(), fit_in_half_the_memory, worth_starting)))
 
 
 def seconds_expected(traits: Traits, texts: int) -> float | None:
-    """A rough figure for this machine, before anything has run."""
-    return traits.per_second and _LOADING_SECONDS + texts / traits.per_second / _workers(traits, texts)
+    """Estimate roughly how long a masker takes on this machine. Returns None if its speed is not known."""
+    if not traits.per_second:
+        return None
+    return _LOADING_SECONDS + texts / traits.per_second / _worker_count(traits, texts)
 
 
 def _executor(traits: Traits, workers: int) -> loky.ProcessPoolExecutor:
     # loky spawns without importing the caller's script again, so library users need no __main__ guard.
-    environment = _WORKER | (_ONE_THREAD if traits.worker_megabytes is not None else {})
+    environment = _WORKER_ENVIRONMENT | (_ONE_THREAD if traits.worker_megabytes is not None else {})
     # Once joblib is imported, the default context is that of its own copy of loky, whose workers import NumPy.
     return loky.ProcessPoolExecutor(
-        workers, context=LokyContext(), env=environment, initializer=worker.start, initargs=(os.getpid(),)
+        workers, context=LokyContext(), env=environment, initializer=worker.exit_with_parent, initargs=(os.getpid(),)
     )
 
 
@@ -75,10 +82,11 @@ def head_start(spec: str) -> Iterator[None]:
 
 
 class ProcessPool:
-    """Starts on the first batch, so that a fully cached audit waits for no model."""
+    """This pool has processes on this machine. They start with the first batch, so a cached audit loads no model."""
 
     def __init__(self, traits: Traits, texts: int) -> None:
-        self.workers, self._traits = _workers(traits, texts), traits
+        self.workers = _worker_count(traits, texts)
+        self._traits = traits
         self._executor: loky.ProcessPoolExecutor | None = None
 
     def submit(self, spec: str, key: str, texts: Sequence[str]) -> "Future[worker.BatchResult]":
@@ -97,7 +105,7 @@ class ProcessPool:
 
 
 class ClusterPool:
-    """Dask sends a lost worker's batches to the others."""
+    """This pool has the workers of a Dask cluster. Dask sends a lost worker's batches to the others."""
 
     def __init__(self, client: Any) -> None:
         self._client = client
@@ -118,6 +126,7 @@ class ClusterPool:
 
 @contextmanager
 def cluster(address: str) -> Iterator[Any]:
+    """Connect to the Dask scheduler at this address, and yield its client."""
     try:
         from distributed import Client
     except ImportError:

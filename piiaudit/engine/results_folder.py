@@ -1,4 +1,4 @@
-"""The results folder: marked unfinished from the start of a run until all its files are in place."""
+"""A results folder is marked as unfinished from the start of a run until all its files are in place."""
 
 import json
 import tempfile
@@ -15,7 +15,7 @@ _WARNING = "A piiaudit run into this folder has not finished. The files here are
 
 
 def mark(folder: Path, run_id: str = "") -> None:
-    """Before the run, so that a wrong path costs no time."""
+    """Mark a folder as unfinished, making it if need be. Call it before the run, so that a wrong path costs no time."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         (folder / MARK).write_text(f"{_WARNING}\n{run_id}\n", encoding="utf-8")
@@ -26,6 +26,7 @@ def mark(folder: Path, run_id: str = "") -> None:
 
 
 def summary_of(folder: Path) -> dict[str, Any]:
+    """Return the folder's summary.json, or an empty dictionary if it has none that can be read."""
     try:
         summary = json.loads((folder / SUMMARY).read_bytes())
     except (OSError, ValueError):
@@ -33,24 +34,24 @@ def summary_of(folder: Path) -> dict[str, Any]:
     return summary if isinstance(summary, dict) else {}
 
 
-def _marked_by(folder: Path) -> str:
-    return (folder / MARK).read_text(encoding="utf-8", errors="replace").partition("\n")[2].strip()
+def _unfinished_run_id(folder: Path) -> str:
+    _warning, _, run_id = (folder / MARK).read_text(encoding="utf-8", errors="replace").partition("\n")
+    return run_id.strip()
 
 
-def is_for(folder: Path, run_id: str) -> bool:
-    """No other run has begun to use the folder since this one did."""
+def belongs_to(folder: Path, run_id: str) -> bool:
+    """Say whether no other run has begun to use the folder since this one did."""
     if (folder / MARK).exists():
-        return _marked_by(folder) == run_id
+        return _unfinished_run_id(folder) == run_id
     return summary_of(folder).get("id", run_id) == run_id
 
 
 def check_finished(folder: Path) -> None:
+    """Refuse a folder whose last run did not finish."""
     if (folder / MARK).exists():
-        run_id = _marked_by(folder)
-        raise InputError(
-            f"The last run into {folder} did not finish, so its files are from an earlier run. "
-            + (f"Finish it with: piiaudit resume {run_id}" if run_id else "Run the audit again.")
-        )
+        run_id = _unfinished_run_id(folder)
+        advice = f"Finish it with: piiaudit resume {run_id}" if run_id else "Run the audit again."
+        raise InputError(f"The last run into {folder} did not finish, so its files are from an earlier run. {advice}")
 
 
 @contextmanager

@@ -1,8 +1,9 @@
-"""Carry a run to its end: prepare the maskers, then run them side by side."""
+"""The runner carries a run to its end: it prepares the maskers, then runs them side by side."""
 
 from concurrent.futures import FIRST_COMPLETED, wait
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from typing import Any
 
 from piiaudit.engine import attachments, costs, pools, repeats, stored
 from piiaudit.engine.cache import Cache
@@ -20,60 +21,89 @@ class NoAnswersError(MaskerError):
 
 
 def execute(run: Run, progress: Progress = silent, *, scheduler: str | None = None) -> None:
-    """Run whatever has no answer yet, so this both starts and resumes."""
+    """Claim a run and ask for whatever has no answer yet, which both starts and resumes it."""
     with working(run, progress) as job:
         run_maskers(run, job, scheduler)
 
 
 def run_maskers(run: Run, job: Job, scheduler: str | None = None) -> None:
-    """A masker that has answered everything is not even built, so it may have changed or gone."""
+    """Ask each masker for the answers that the run lacks. `scheduler` is the address of a Dask cluster.
+
+    A masker that has answered everything is not even built, so it may have changed or gone.
+    """
     answered = [run.answered(position) for position in range(len(run.maskers()))]
-    wanted = [position for position, count in enumerate(answered) if count < run.size or repeats.due(run, position)]
-    only_retries = all(answered) and all(run.attempted(position) == run.size for position in wanted)
+    unfinished = [
+        position
+        for position, count in enumerate(answered)
+        if count < run.size or repeats.unrepeated_texts(run, position)
+    ]
+    only_retries = all(answered) and all(run.attempted(position) == run.size for position in unfinished)
+    schedulers: list[MaskerScheduler] = []
     try:
-        lanes = _run_lanes(run, job, wanted, scheduler) if wanted else []
+        if unfinished:
+            schedulers = _run_side_by_side(run, job, unfinished, scheduler)
     except (MaskerError, InputError, DownloadError) as error:
         if not only_retries:
             raise
-        lanes = []
         job.update(trouble=f"They could not be tried again. {error}")
     total = run.size * len(answered)
-    job.update(done=total, total=total, failed=sum(run.size - run.answered(position) for position in wanted))
-    for lane in lanes:
-        if lane.failed == run.size:
-            # A reason can quote the text.
-            shown = run.get(stored.RUN_OPTIONS).with_names
-            reason = f" The last reason: {lane.last_failure}" if shown else " The app's Verdict page says why."
-            raise NoAnswersError(
-                f"{lane.title} failed on every sentence, so it has no verdict. Mend it, then resume.{reason}"
-            )
+    job.update(done=total, total=total, failed=sum(run.size - run.answered(position) for position in unfinished))
+    for masker in schedulers:
+        _check_any_answer(run, masker)
 
 
-def _run_lanes(run: Run, job: Job, positions: list[int], scheduler: str | None) -> list[MaskerScheduler]:
+def _check_any_answer(run: Run, masker: MaskerScheduler) -> None:
+    if masker.failed != run.size:
+        return
+    if run.get(stored.RUN_OPTIONS).with_names:  # a reason can quote the text
+        reason = f"The last reason: {masker.last_failure}"
+    else:
+        reason = "The app's Verdict page says why."
+    raise NoAnswersError(
+        f"{masker.title} failed on every sentence, so it has no verdict. Mend it, then resume. {reason}"
+    )
+
+
+def _run_side_by_side(run: Run, job: Job, positions: list[int], cluster_address: str | None) -> list[MaskerScheduler]:
+    """Run the maskers at these positions until all have finished, and return their schedulers."""
     with ExitStack() as stack:
-        client = stack.enter_context(pools.cluster(scheduler)) if scheduler else None
+        client = stack.enter_context(pools.cluster(cluster_address)) if cluster_address else None
         cache = stack.enter_context(closing(Cache())) if run.head.use_cache else None
-        lanes = []
-        prepared = {position: _prepare(run, job, position, client is not None) for position in positions}
+        prepared = {position: _prepare(run, job, position, on_cluster=client is not None) for position in positions}
+        schedulers = []
         for position, (spec, masker) in prepared.items():
-            # A service's pacing holds only if one process sends all its requests.
-            spread = client is not None and not isinstance(masker, Remote)
-            pool: pools.Pool = pools.ClusterPool(client) if spread else pools.ProcessPool(masker.traits, run.size)
-            stack.callback(pool.close)
-            lanes.append(MaskerScheduler(run, position, spec, masker.traits, pool, cache))
+            pool = stack.enter_context(closing(_pool_for(masker, run.size, client)))
+            schedulers.append(MaskerScheduler(run, position, spec=spec, traits=masker.traits, pool=pool, cache=cache))
         total = run.size * len(run.maskers())
-        while going := [lane for lane in lanes if not lane.finished]:
-            if all(lane.in_flight for lane in going):
-                wait([future for lane in going for future in lane.in_flight], 0.2, FIRST_COMPLETED)
-            for lane in going:
-                lane.step()
+        while not all(scheduler.finished for scheduler in schedulers):
+            _step([scheduler for scheduler in schedulers if not scheduler.finished])
             if cache is not None and cache.repaired:
                 job.note("The cache of detections was damaged, so it was emptied. No saved audit is affected.")
-            _report(job, lanes, total - sum(run.size - lane.done for lane in lanes), total)
-    return lanes
+            _report(job, schedulers, run.size, total)
+    return schedulers
+
+
+def _pool_for(masker: Masker, texts: int, cluster_client: Any) -> pools.Pool:
+    # A service's pacing holds only if one process sends all its requests.
+    if cluster_client is None or isinstance(masker, Remote):
+        return pools.ProcessPool(masker.traits, texts)
+    return pools.ClusterPool(cluster_client)
+
+
+def _step(schedulers: list[MaskerScheduler]) -> None:
+    """Let each scheduler go on. If all of them are waiting for a batch, first wait a moment for one to come back."""
+    if all(scheduler.in_flight for scheduler in schedulers):
+        futures = [future for scheduler in schedulers for future in scheduler.in_flight]
+        wait(futures, timeout=0.2, return_when=FIRST_COMPLETED)
+    for scheduler in schedulers:
+        scheduler.step()
 
 
 def _prepare(run: Run, job: Job, position: int, on_cluster: bool) -> tuple[str, Masker]:
+    """Build a masker, check that it is unchanged since the run began, and record its identity and costs.
+
+    Returns the spec that its workers are to build, and the masker.
+    """
     records = run.maskers()
     record = records[position]
     job.report(f"Preparing {record.title}", None)
@@ -86,34 +116,62 @@ def _prepare(run: Run, job: Job, position: int, on_cluster: bool) -> tuple[str, 
             "Start a new audit."
         )
     # A run that is answered from the cache starts no worker, which would bring these.
-    for note in masker.notes() if isinstance(masker, HasNotes) else ():
-        job.note(note)
+    if isinstance(masker, HasNotes):
+        for note in masker.notes():
+            job.note(note)
     if not run.answered(position):  # what was measured so far may be of another masker
-        sample = repeats.draw(run.size, masker.repeats(run.size)) if isinstance(masker, NonDeterministic) else {}
+        sample = repeats.draw_sample(run.size, masker.repeats(run.size)) if isinstance(masker, NonDeterministic) else {}
         record = replace(record, costs=costs.Costs(), second_answers=sample)
     texts = (text for page in run.unanswered(position) for _, text in page)
-    known = costs.before_running(record.costs, masker, texts, on_cluster)
-    records[position] = replace(record, identity=identity, costs=known, prompt=masker.traits.prompt)
+    known_costs = costs.before_running(record.costs, masker, texts, on_cluster)
+    records[position] = replace(record, identity=identity, costs=known_costs, prompt=masker.traits.prompt)
     run.put(stored.MASKERS, records)
     return spec, masker
 
 
-def _report(job: Job, lanes: list[MaskerScheduler], done: int, total: int) -> None:
-    known = [left for lane in lanes if (left := lane.seconds_left) is not None]
-    seconds_left = max(known) if len(known) == len(lanes) else None
-    failed = sum(lane.failed for lane in lanes)
-    trouble = next((f"The last reason: {lane.last_failure}" for lane in lanes if lane.failed), "")
-    job.update(done=done, total=total, failed=failed, seconds_left=seconds_left, trouble=trouble)
-    counts = f"{done:,} of {total:,} sentences" if done or any(lane.quiet for lane in lanes) else "Loading the maskers"
-    counts += f", {failed:,} failed" * bool(failed) + (f", {duration(seconds_left)} left" if seconds_left else "")
-    alarms = []
-    for lane in lanes:
-        for note in lane.notes:
+def _report(job: Job, schedulers: list[MaskerScheduler], texts: int, total: int) -> None:
+    """Report the progress. `total` counts the texts of all the run's maskers, also those that had nothing to do."""
+    done = total - sum(texts - scheduler.done for scheduler in schedulers)
+    failing = [scheduler for scheduler in schedulers if scheduler.failed]
+    job.update(
+        done=done,
+        total=total,
+        failed=sum(scheduler.failed for scheduler in failing),
+        seconds_left=_seconds_left(schedulers),
+        trouble=f"The last reason: {failing[0].last_failure}" if failing else "",
+    )
+    for scheduler in schedulers:
+        for note in scheduler.notes:
             job.note(note)
-        if lane.quiet:
-            alarms.append(f"{lane.title} is not answering: no reply for over {QUIET_SECONDS} seconds")
-        elif lane.failed:
-            alarms.append(f"{lane.title} is failing")
-        elif lane.repeating and not lane.finished:
-            alarms.append(f"{lane.title} is being asked a sample a second time")
-    job.report(". ".join([counts, *alarms]), done / max(total, 1))
+    job.report(". ".join([_progress_sentence(job.status, schedulers), *_alarms(schedulers)]), done / max(total, 1))
+
+
+def _seconds_left(schedulers: list[MaskerScheduler]) -> float | None:
+    """Return the time that the slowest masker still needs, or None until every masker's pace is known."""
+    known = [scheduler.seconds_left for scheduler in schedulers if scheduler.seconds_left is not None]
+    return max(known) if len(known) == len(schedulers) else None
+
+
+def _progress_sentence(status: stored.Status, schedulers: list[MaskerScheduler]) -> str:
+    if status.done or any(scheduler.quiet for scheduler in schedulers):
+        sentence = f"{status.done:,} of {status.total:,} sentences"
+    else:
+        sentence = "Loading the maskers"
+    if status.failed:
+        sentence += f", {status.failed:,} failed"
+    if status.seconds_left:
+        sentence += f", {duration(status.seconds_left)} left"
+    return sentence
+
+
+def _alarms(schedulers: list[MaskerScheduler]) -> list[str]:
+    """Return a sentence for each masker that is silent, failing or being asked a second time."""
+    alarms = []
+    for scheduler in schedulers:
+        if scheduler.quiet:
+            alarms.append(f"{scheduler.title} is not answering: no reply for over {QUIET_SECONDS} seconds")
+        elif scheduler.failed:
+            alarms.append(f"{scheduler.title} is failing")
+        elif scheduler.repeating and not scheduler.finished:
+            alarms.append(f"{scheduler.title} is being asked a sample a second time")
+    return alarms

@@ -1,4 +1,4 @@
-"""Saving a plan of any study as a new run."""
+"""This module saves the plan of any study as a new run."""
 
 import itertools
 import secrets
@@ -42,28 +42,28 @@ def new_run(
     not_kept: tuple[str, ...] = (),
     languages: Iterable[str] | None = None,
 ) -> Iterator[tuple[Run, Run]]:
-    """Yield a draft for the study's own records and the run that it becomes, so that none is listed half written.
+    """Save a plan and its texts as a new run, which is listed only once the block has finished.
 
-    `languages` has that of each text, or "". `created` is for a run that was made elsewhere, and never runs here.
+    Yields a draft, in which the study stores its own records, and the run that the draft becomes. `languages` has the
+    language of each text, or "". `created` is for a run that was made elsewhere, and never runs here. `not_kept` adds
+    to `StoredPlan.not_kept`.
     """
     by_language = any(takes_languages(masker.spec) for masker in maskers)
-    if by_language and languages is None and created is None and any(map(is_by_language, _every_spec(maskers))):
-        raise InputError(
-            "This study does not know its texts' languages, so it cannot take a masker for each. Give it one masker."
-        )
+    if by_language and languages is None and created is None:
+        _check_needs_no_languages(maskers)
     now = datetime.now(UTC)
     folder = owner_folder("audits", owner) / f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
     with paths.replacing(folder) as scratch:
         draft = Run.create(scratch)
         with draft.connect() as db:
-            codes = languages if by_language and languages is not None else itertools.repeat(None)
-            numbered = zip(range(limits.SENTENCES + 1), texts, codes, strict=False)
+            language_codes = languages if by_language and languages is not None else itertools.repeat(None)
+            numbered = zip(range(limits.SENTENCES + 1), texts, language_codes, strict=False)
             size = db.executemany("INSERT INTO texts VALUES (?, ?, ?)", numbered).rowcount
         check_size(size)
-        head = RunHeader(
+        header = RunHeader(
             kind=plan.KIND, title=title, owner=owner, created=created or now, size=size, use_cache=use_cache
         )
-        draft.put(stored.RUN_HEADER, head)
+        draft.put(stored.RUN_HEADER, header)
         draft.put(stored.PLAN, plan.to_json())
         draft.put(stored.WORKING_FOLDER, Path.cwd())
         draft.put(stored.MASKERS, maskers)
@@ -72,10 +72,14 @@ def new_run(
         attachments.attach(draft, (*not_kept, *plan.not_kept()))
 
 
-def _every_spec(maskers: list[MaskerRecord]) -> list[str]:
-    return [spec for masker in maskers for spec in with_parts(masker.spec)]
+def _check_needs_no_languages(maskers: list[MaskerRecord]) -> None:
+    if any(is_by_language(spec) for masker in maskers for spec in with_parts(masker.spec)):
+        raise InputError(
+            "This study does not know its texts' languages, so it cannot take a masker for each. Give it one masker."
+        )
 
 
 def check_size(sentences: int) -> None:
+    """Refuse a run with more sentences than one can hold."""
     if sentences > limits.SENTENCES:
         raise InputError(f"An audit can hold {limits.SENTENCES:,} sentences at most. Use fewer names or templates.")

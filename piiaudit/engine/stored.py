@@ -1,4 +1,4 @@
-"""The records that a saved run holds beside its texts and results."""
+"""These are the records that a saved run holds beside its texts and results, and the keys that they go by."""
 
 from dataclasses import dataclass, field
 from datetime import date, datetime
@@ -19,19 +19,19 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, eq=False)
 class StoreKey(Generic[T]):
-    """A key in a run's store, with the type of its value. Without a `default`, a run that lacks it is damaged."""
+    """A key names one record of a run, and gives its type. Without a `default`, a run that lacks it is damaged."""
 
-    key: str
-    kind: Any
+    name: str
+    value_type: Any
     default: Any = ...
 
     @cached_property
     def adapter(self) -> TypeAdapter[T]:
-        return TypeAdapter(self.kind)
+        return TypeAdapter(self.value_type)
 
 
 class StoredPlan(BaseModel):
-    """What a study will ask, fixed before any masker runs. Each study has one subclass."""
+    """A plan says what a study will ask, and is fixed before any masker runs. Each study has one subclass."""
 
     KIND: ClassVar[str]
     FORMAT: ClassVar[int] = 1
@@ -40,23 +40,28 @@ class StoredPlan(BaseModel):
         return {"format": self.FORMAT, **self.model_dump(mode="json")}
 
     def not_kept(self) -> tuple[str, ...]:
-        """Sources that it names and never reads again. An upload among them goes as any unused one does."""
+        """Return the sources that the plan names and never reads again. An upload among them may expire."""
         return ()
 
     @classmethod
     def from_json(cls, value: dict[str, Any], what: str) -> Self:
+        """Read a stored plan of this format or an older one. `what` names it in an error."""
         version = value.get("format", 1)
         if version > cls.FORMAT:
             raise database.newer_version(what)
-        return cls.model_validate(value if version == cls.FORMAT else cls.upgrade(value, version))
+        if version < cls.FORMAT:
+            value = cls.upgrade(value, version)
+        return cls.model_validate(value)
 
     @classmethod
     def upgrade(cls, value: dict[str, Any], version: int) -> dict[str, Any]:
-        """A plan of an older format in today's."""
+        """Convert a plan of an older format to the current one."""
         raise ValueError(f"there is no format {version}")
 
 
 class RunHeader(Record):
+    """The header has the facts about a run that never change. `size` is the number of its texts."""
+
     kind: str
     title: str
     owner: str
@@ -66,7 +71,7 @@ class RunHeader(Record):
 
 
 class RunOptions(Record):
-    """What the user asked for beyond the plan, so that resuming does the same."""
+    """The options keep what the user asked for beyond the plan, so that resuming does the same."""
 
     # Take earlier answers also from maskers that may have changed since.
     reuse: bool = False
@@ -76,7 +81,7 @@ class RunOptions(Record):
 
 @dataclass(frozen=True)
 class ReusedAnswers:
-    """Answers that a masker gave before this run. A cache of format 1 has no dates."""
+    """This counts the answers that came from before this run, with their dates. A cache of format 1 has no dates."""
 
     count: int = 0
     first: date | None = None
@@ -84,13 +89,20 @@ class ReusedAnswers:
     undated: bool = False
 
     def plus(self, days: list[date | None]) -> "ReusedAnswers":
+        """Return the count with one more answer for each of these days."""
         known = [day for day in (*days, self.first, self.last) if day]
-        span = min(known, default=None), max(known, default=None)
-        return ReusedAnswers(self.count + len(days), *span, self.undated or None in days)
+        return ReusedAnswers(
+            count=self.count + len(days),
+            first=min(known, default=None),
+            last=max(known, default=None),
+            undated=self.undated or None in days,
+        )
 
 
 @dataclass(frozen=True)
 class MaskerRecord:
+    """A masker record is what a run knows of one of its maskers, apart from the results."""
+
     spec: str
     title: str
     person_labels: tuple[str, ...]
@@ -107,6 +119,8 @@ State = Literal["new", "starting", "running", "stopped", "interrupted", "failed"
 
 @dataclass(frozen=True)
 class Status:
+    """The status says how far a run has come, for any process that watches it."""
+
     state: State = "new"
     message: str = ""
     fraction: float | None = None
@@ -126,6 +140,7 @@ class Status:
 
 
 def _from_format_1(value: Any) -> Any:
+    """Upgrade a masker record of format 1, which is told by its lack of `reused`."""
     if isinstance(value, dict) and "reused" not in value:
         return value | {"person_labels": name_labels.from_format_1(str(value["spec"]), tuple(value["person_labels"]))}
     return value
@@ -138,7 +153,7 @@ PLAN = StoreKey[dict[str, Any]]("plan", dict)
 RUN_OPTIONS = StoreKey[RunOptions]("request", RunOptions, RunOptions())
 MASKERS = StoreKey[list[MaskerRecord]]("maskers", list[StoredMasker])
 STATUS = StoreKey[Status]("status", Status)
-# What its user has called it.
+# The title that the user has given the run.
 NAME = StoreKey[str]("name", str, "")
 STOP = StoreKey[bool]("stop", bool, False)
 IMPORTED = StoreKey[bool]("imported", bool, False)

@@ -1,4 +1,4 @@
-"""What every study is to the code that resumes runs and writes their results."""
+"""This is what a study must provide, so that shared code can resume its runs and write their results."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,11 +17,11 @@ PII_TYPES = "types"
 
 
 class Output(Protocol):
-    """A run's result, read from the store alone."""
+    """An output writes and prints a run's results, from the saved run alone."""
 
     @property
     def unscored(self) -> list[str]:
-        """A sentence for each masker that has nothing scored."""
+        """Return a sentence for each masker that has nothing scored."""
 
     def write(self, folder: Path) -> None:
         """Fill an empty folder. One of the files is summary.json, with the run's `id`."""
@@ -32,9 +32,10 @@ class Output(Protocol):
 
 @dataclass(frozen=True)
 class Study:
-    """A study plans in its own way, and saves a `StoredPlan` of its `kind` through `saving.new_run`.
+    """A study tells the engine how to work on the runs of one kind, and how to read their results.
 
-    Declaring one must be cheap, so that the work starts before pandas has loaded: import inside `read`.
+    Each study plans in its own way, and saves a `StoredPlan` of its `kind` through `saving.new_run`. Declaring one must
+    be cheap, so that the work starts before pandas has loaded: import inside `read`.
     """
 
     kind: str

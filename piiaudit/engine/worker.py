@@ -1,4 +1,4 @@
-"""What runs beside a model: in a worker process, on a cluster, or in the app for a single name."""
+"""This code runs where the model is loaded: in a worker process, on a cluster, or in the app for a single name."""
 
 import math
 import os
@@ -17,7 +17,7 @@ from piiaudit.maskers.by_language import language_of
 from piiaudit.maskers.registry import build_masker
 from piiaudit.progress import Progress, silent
 
-_KEPT_MODELS = 8
+_MOST_LOADED_MASKERS = 8
 
 
 @dataclass
@@ -27,7 +27,7 @@ class _LoadedMasker:
     # It has answered once, so its model is in memory.
     warm: bool = False
     # All its work is computing in this process.
-    computes: bool = False
+    cpu_bound: bool = False
 
 
 _loaded: dict[tuple[str, str], _LoadedMasker] = {}
@@ -36,10 +36,11 @@ _loading = threading.Lock()
 
 def detect(spec: str, key: str, texts: Sequence[str], progress: Progress = silent) -> list[Result]:
     """Run a masker whose identity must be `key`, loading it once in this process."""
-    return _ask(_masker(spec, key, progress), texts)[0]
+    results, _ = _detect_timed(_load_once(spec, key, progress), texts)
+    return results
 
 
-def _masker(spec: str, key: str, progress: Progress = silent) -> _LoadedMasker:
+def _load_once(spec: str, key: str, progress: Progress = silent) -> _LoadedMasker:
     with _loading:
         if (spec, key) not in _loaded:
             masker = build_masker(spec)
@@ -48,17 +49,18 @@ def _masker(spec: str, key: str, progress: Progress = silent) -> _LoadedMasker:
                     f"{masker.traits.title} is not the same model or version here as where the run began. "
                     "Install the same versions on every machine, and leave the masker unchanged during a run."
                 )
-            if len(_loaded) >= _KEPT_MODELS:
+            if len(_loaded) >= _MOST_LOADED_MASKERS:
                 del _loaded[next(iter(_loaded))]
             _loaded[spec, key] = _LoadedMasker(masker)
         return _loaded[spec, key]
 
 
-def _ask(loaded: _LoadedMasker, texts: Sequence[str]) -> tuple[list[Result], float | None]:
-    """The results, and the seconds that they took unless those include loading."""
+def _detect_timed(loaded: _LoadedMasker, texts: Sequence[str]) -> tuple[list[Result], float | None]:
+    """Return the results and the seconds that they took. The seconds are None if they include loading the model."""
     title = loaded.masker.traits.title
     with loaded.lock:
-        began, processor = time.perf_counter(), time.process_time()
+        began = time.perf_counter()
+        processor_began = time.process_time()
         try:
             results = loaded.masker.detect(texts)
         except AuditError:
@@ -66,14 +68,16 @@ def _ask(loaded: _LoadedMasker, texts: Sequence[str]) -> tuple[list[Result], flo
         except (Exception, SystemExit) as error:
             raise MaskerError(f"{title} crashed ({type(error).__name__}: {error}). Mend it, then resume.") from error
         seconds = time.perf_counter() - began
-        if loaded.computes:  # the time that it waited for a core says nothing about the model
-            seconds = min(seconds, time.process_time() - processor)
-        timed, loaded.warm = loaded.warm, True
-        if not timed:
-            loaded.computes = loaded.masker.traits.pinned and not psutil.Process().children()
+        if loaded.cpu_bound:  # the time that it waited for a core says nothing about the model
+            seconds = min(seconds, time.process_time() - processor_began)
+        was_warm = loaded.warm
+        if not was_warm:
+            loaded.warm = True
+            loaded.cpu_bound = loaded.masker.traits.pinned and not psutil.Process().children()
     if len(results) != len(texts):
         raise MaskerError(f"{title} gave {len(results)} results for {len(texts)} texts. It must give one a text.")
-    return [_checked(text, result) for text, result in zip(texts, results, strict=True)], seconds if timed else None
+    checked = [_check_spans(text, result) for text, result in zip(texts, results, strict=True)]
+    return checked, (seconds if was_warm else None)
 
 
 def load(spec: str) -> None:
@@ -85,7 +89,8 @@ def load(spec: str) -> None:
     detect(spec, build_masker(spec).prepare(refuse).key, ["Ready"])
 
 
-def _checked(text: str, result: Result) -> Result:
+def _check_spans(text: str, result: Result) -> Result:
+    """Return the result, or a failure if one of its spans is impossible."""
     if isinstance(result, list):
         for start, end, _, score in result:
             if not (0 <= start <= end <= len(text) and math.isfinite(score)):
@@ -94,6 +99,8 @@ def _checked(text: str, result: Result) -> Result:
 
 
 class BatchResult(NamedTuple):
+    """A batch result is a worker's reply: the encoded results, and what the batch cost."""
+
     results: list[str]
     # What the masker wants the user to know, such as that it took its slower path.
     notes: tuple[str, ...]
@@ -102,20 +109,23 @@ class BatchResult(NamedTuple):
 
 
 def detect_encoded(spec: str, key: str, texts: Sequence[str]) -> BatchResult:
-    masker = (loaded := _masker(spec, key)).masker
+    """Run one batch of a run, and return the results as they are stored. Pools call this in their workers."""
+    loaded = _load_once(spec, key)
+    masker = loaded.masker
     if masker.traits.pinned and not loaded.warm:  # so that even a run of one batch is timed
-        _ask(loaded, list({language_of(text): text for text in texts}.values()))  # each may have its own model
-    results, seconds = _ask(loaded, texts)
+        one_per_language = {language_of(text): text for text in texts}  # each may have its own model
+        _detect_timed(loaded, list(one_per_language.values()))
+    results, seconds = _detect_timed(loaded, texts)
     return BatchResult(
-        list(map(codec.encode, results)),
-        tuple(masker.notes()) if isinstance(masker, HasNotes) else (),
-        seconds,
-        masker.take_usage() if isinstance(masker, Metered) else Usage(),
+        results=[codec.encode(result) for result in results],
+        notes=tuple(masker.notes()) if isinstance(masker, HasNotes) else (),
+        seconds=seconds,
+        usage=masker.take_usage() if isinstance(masker, Metered) else Usage(),
     )
 
 
-def start(parent: int) -> None:
-    """A worker ends with its parent: a killed run must not leave models behind in memory."""
+def exit_with_parent(parent: int) -> None:
+    """Make this worker end when its parent does, so that a killed run leaves no model behind in memory."""
 
     def watch() -> None:
         try:
