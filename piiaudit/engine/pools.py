@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any, Protocol
 
 import loky
@@ -11,9 +11,8 @@ import psutil
 from loky.backend.context import LokyContext
 
 from piiaudit.engine import worker
-from piiaudit.errors import AuditError, InputError, MaskerError
+from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Traits
-from piiaudit.maskers.registry import build_masker
 
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
@@ -21,8 +20,6 @@ _ONE_THREAD = dict.fromkeys(
 # loky replaces a worker that grows by 300 MB, which a transformer does in normal use.
 _WORKER_ENVIRONMENT = {"PIIAUDIT_WORKER": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}
 _LOADING_SECONDS = 5
-# Sentences a second.
-_QUICK = 500
 
 
 class Pool(Protocol):
@@ -55,30 +52,13 @@ def seconds_expected(traits: Traits, texts: int) -> float | None:
     return _LOADING_SECONDS + texts / traits.per_second / _worker_count(traits, texts)
 
 
-def _executor(traits: Traits, workers: int) -> loky.ProcessPoolExecutor:
+def _start_processes(traits: Traits, workers: int) -> loky.ProcessPoolExecutor:
     # loky spawns without importing the caller's script again, so library users need no __main__ guard.
     environment = _WORKER_ENVIRONMENT | (_ONE_THREAD if traits.worker_megabytes is not None else {})
     # Once joblib is imported, the default context is that of its own copy of loky, whose workers import NumPy.
     return loky.ProcessPoolExecutor(
         workers, context=LokyContext(), env=environment, initializer=worker.exit_with_parent, initargs=(os.getpid(),)
     )
-
-
-_started_early: dict[str, loky.ProcessPoolExecutor] = {}
-
-
-@contextmanager
-def head_start(spec: str) -> Iterator[None]:
-    """Load a quick model on another core while the run is still being planned: loading is most of a short run."""
-    with suppress(AuditError):  # the run reports it in its turn
-        if (traits := build_masker(spec).traits).pinned and (traits.per_second or 0) >= _QUICK:
-            _started_early[spec] = _executor(traits, 1)
-            _started_early[spec].submit(worker.load, spec)
-    try:
-        yield
-    finally:
-        if unused := _started_early.pop(spec, None):
-            unused.shutdown(wait=True, kill_workers=True)
 
 
 class ProcessPool:
@@ -91,10 +71,7 @@ class ProcessPool:
 
     def submit(self, spec: str, key: str, texts: Sequence[str]) -> "Future[worker.BatchResult]":
         if self._executor is None:
-            early = _started_early.pop(spec, None)
-            if early and self.workers > 1:
-                early.shutdown(wait=True, kill_workers=True)
-            self._executor = early if early and self.workers == 1 else _executor(self._traits, self.workers)
+            self._executor = _start_processes(self._traits, self.workers)
         future: Future[worker.BatchResult] = self._executor.submit(worker.detect_encoded, spec, key, texts)
         return future
 

@@ -80,15 +80,6 @@ def _detect_timed(loaded: _LoadedMasker, texts: Sequence[str]) -> tuple[list[Res
     return checked, (seconds if was_warm else None)
 
 
-def load(spec: str) -> None:
-    """Have the model ready for the first batch. A download is left to the run, which shows its progress."""
-
-    def refuse(message: str, fraction: float | None) -> None:
-        raise MaskerError(message)
-
-    detect(spec, build_masker(spec).prepare(refuse).key, ["Ready"])
-
-
 def _check_spans(text: str, result: Result) -> Result:
     """Return the result, or a failure if one of its spans is impossible."""
     if isinstance(result, list):

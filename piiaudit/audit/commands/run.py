@@ -1,16 +1,11 @@
 """`piiaudit run`."""
 
-import typer
-
 from piiaudit.audit.commands import inputs
 from piiaudit.commands import common
 from piiaudit.commands.common import given
-from piiaudit.engine.pools import head_start
-from piiaudit.maskers.spec import DEFAULT_MASKER
 
 
 def run(
-    context: typer.Context,
     out: common.Out,
     masker: common.Maskers = None,
     names: inputs.Names = None,
@@ -52,8 +47,6 @@ def run(
     scheduler: common.Scheduler = None,
 ) -> None:
     """Put the names into the templates, run the maskers, and write the results and the report."""
-    if not (config or scheduler):  # before the slow imports
-        context.with_resource(head_start(masker[0] if masker else DEFAULT_MASKER))
     from piiaudit.audit.creation import create_audit
     from piiaudit.audit.study import STUDY
     from piiaudit.audit.views.forecast import cannot_pass
