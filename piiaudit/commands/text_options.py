@@ -23,7 +23,11 @@ TagColumn = Annotated[str | None, _option("--tag-column", "N", "The number of a 
 TagNames = Annotated[str | None, _option("--tag-names", "O,B-PER,…", "The names of numbered tags, in order.")]
 Offsets = Annotated[
     str | None,
-    _option("--offsets", "UNIT", "codepoints, utf16, lf, crlf, utf16+lf or utf16+crlf. Default: found from the spans."),
+    _option(
+        "--offsets",
+        "UNIT",
+        "codepoints, utf16, bytes, lf or crlf; utf16 and bytes also with +lf or +crlf. Default: found from the spans.",
+    ),
 ]
 PersonLabels = Annotated[
     list[str] | None, _option("--person-label", "LABEL", "Take this label of the file for a person too; repeatable.")

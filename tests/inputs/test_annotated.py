@@ -298,17 +298,75 @@ def test_offsets_are_corrected_where_one_counting_explains_them(read, text, coun
 @pytest.mark.parametrize(
     "records",
     [
-        [marked("Grüße an Tavia Morrick heute", "Tavia Morrick", lambda text: len(text.encode()))],
+        [marked("Grüße an Tavia Morrick heute", "Tavia Morrick", lambda text: len(text) + 3)],
         [marked("🙏 thanks Tavia Morrick again", "Tavia Morrick", utf16), marked(RING, "via Morr")],
         [marked(f"{n} {RING}", "Tavia Morrick") for n in range(50)]
         + [marked("🙏 thanks Tavia Morrick again", "Tavia Morrick", count) for count in (utf16, len)],
     ],
-    ids=["bytes", "UTF-16 explains only some", "two countings in one file"],
+    ids=["no known unit", "UTF-16 explains only some", "two countings in one file"],
 )
 def test_cuts_that_nothing_explains_are_refused(read, records):
     with pytest.raises(InputError, match=r"cut through words.*Neither UTF-16 nor line ends"):
         read(records)
     assert len(names(read(records, offsets="codepoints"))) == len({record["text"] for record in records})
+
+
+def utf8(text):
+    return len(text.encode("utf-8"))
+
+
+@pytest.mark.parametrize("is_quoted", [False, True])
+@pytest.mark.parametrize(
+    ("text", "name", "count", "counting"),
+    [
+        ("Grüße an Zoë Muñoz heute und morgen", "Zoë Muñoz", utf8, "bytes"),
+        ("谢谢王伟的帮助", "王伟", utf8, "bytes"),
+        ("🙏 thanks Tavia Morrick again", "Tavia Morrick", utf8, "bytes"),
+        (
+            "Grüße für\r\n\r\nTavia Morrick heute",
+            "Tavia Morrick",
+            lambda text: utf8(text.replace("\r", "")),
+            "bytes+lf",
+        ),
+        (
+            "Grüße für\n\nTavia Morrick heute",
+            "Tavia Morrick",
+            lambda text: utf8(text.replace("\n", "\r\n")),
+            "bytes+crlf",
+        ),
+    ],
+)
+def test_offsets_in_bytes_are_found_and_can_be_set(read, text, name, count, counting, is_quoted):
+    quote = {"text": name} if is_quoted else {}
+    records = [marked(RING, "Tavia Morrick"), marked(text, name, count, **quote)]
+    for source in (read(records), read(records, offsets=counting)):
+        assert names(source) == ["Tavia Morrick", name]
+        (note,) = source.notes
+        assert "count UTF-8 bytes" in note
+        assert [control.taken for control in source.understood.controls if control.field == "offsets"] == [counting]
+
+
+def test_bytes_are_among_the_answers_where_several_units_fit(read):
+    records = [marked("🙏谢谢王伟的帮助，我们下个星期一再联系你", "王伟", utf8)]
+    with pytest.raises(Question, match=r"(?s)several ways.*“王伟”, counting UTF-8 bytes.*--offsets bytes"):
+        read(records)
+    assert names(read(records, offsets="bytes")) == ["王伟"]
+
+
+def test_line_ends_that_leave_bytes_in_doubt_are_asked_about(read):
+    records = [marked("谢谢\r\n\r\n\r\n的王伟的帮助", "王伟", utf8)]
+    with pytest.raises(Question, match=r"(?s)two ways.*“王伟”.*“伟的”.*--offsets bytes\+lf"):
+        read(records)
+
+
+def test_a_file_that_fits_as_characters_and_as_bytes_is_read_by_characters_with_a_warning(read):
+    records = [marked("谢谢王伟的帮助，我们下个星期一再联系你", "王伟", utf8)]
+    source = read(records)
+    assert names(source) == ["助，我们下个"]
+    assert "also fit as UTF-8 bytes. In line 1 they would then mark “王伟”" in source.notes[0]
+    assert [list(control.options) for control in source.understood.controls] == [["codepoints", "bytes"]]
+    assert names(read(records, offsets="bytes")) == ["王伟"]
+    assert read(records, offsets="codepoints").notes == ()
 
 
 def test_a_few_sloppy_spans_are_listed_and_do_not_hide_utf16(read):

@@ -1,28 +1,45 @@
-"""Checking spans against their text, and finding out how a file's offsets were counted."""
+"""Checks a file's spans against their text, and finds out how its offsets were counted."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from piiaudit.errors import InputError
 from piiaudit.inputs.annotated.record import Span
 from piiaudit.inputs.files import counted, quoted, some
+from piiaudit.inputs.offset_units import LineEnds, Unit, moves_offsets, to_code_points
 from piiaudit.inputs.texts import Control, offer, question
 
+
+class Counting(NamedTuple):
+    """One way in which an annotation tool may have counted its offsets."""
+
+    unit: Unit
+    line_ends: LineEnds
+    # Follows the words "The offsets count".
+    title: str
+
+
 AS_GIVEN = "codepoints"
+# By the value of --offsets, simplest first.
 COUNTINGS = {
-    AS_GIVEN: "every character as one",
-    "utf16": "an emoji as two (UTF-16)",
-    "lf": "a Windows line end as one character",
-    "crlf": "a line end as two characters",
-    "utf16+lf": "an emoji as two (UTF-16) and a Windows line end as one character",
-    "utf16+crlf": "an emoji and a line end as two characters each",
+    AS_GIVEN: Counting("codepoints", "as written", "every character as one"),
+    "utf16": Counting("utf16", "as written", "an emoji as two (UTF-16)"),
+    "lf": Counting("codepoints", "lf", "a Windows line end as one character"),
+    "crlf": Counting("codepoints", "crlf", "a line end as two characters"),
+    "utf16+lf": Counting("utf16", "lf", "an emoji as two (UTF-16) and a Windows line end as one character"),
+    "utf16+crlf": Counting("utf16", "crlf", "an emoji and a line end as two characters each"),
+    "bytes": Counting("bytes", "as written", "UTF-8 bytes"),
+    "bytes+lf": Counting("bytes", "lf", "UTF-8 bytes, with a Windows line end as one"),
+    "bytes+crlf": Counting("bytes", "crlf", "UTF-8 bytes, with a line end as two"),
 }
-# What each of these does not count as it stands.
-_UNEVEN = {AS_GIVEN: r"\A(?!)", "utf16": "[\U00010000-\U0010ffff]", "lf": "\r\n", "crlf": "(?<!\r)\n"}
 # People who mark text with a mouse miss a letter now and then.
 _SLOPPY_SHARE = 0.05
+_NO_COUNTING = "Neither UTF-16 nor line ends nor UTF-8 bytes"
+
+# The index of a record, and the index of a span in it.
+_SpanKey = tuple[int, int]
 
 
 class ReportedSpan(NamedTuple):
@@ -35,113 +52,144 @@ class ReportedSpan(NamedTuple):
 
 
 class ReportedText(NamedTuple):
+    """A text with one annotator's spans, whose offsets are not checked yet."""
+
     # Where a person would look for the record.
     place: str
     text: str
-    marks: Sequence[ReportedSpan]
+    spans: Sequence[ReportedSpan]
 
 
 class Placement(NamedTuple):
+    """Each record's spans in code points, with the notes and the control that say how offsets were counted."""
+
     spans: list[list[Span]]
     notes: list[str]
     controls: tuple[Control, ...]
 
 
-class _Trial(NamedTuple):
-    """The file under one way of counting. The sets hold positions: of a record, and of a mark in it."""
+@dataclass
+class _CountingTrial:
+    """A file's spans under one way of counting, and the faults that they then have."""
 
-    spans: list[list[Span | None]]
+    counting: str
+    records: Sequence[ReportedText]
+    # Without those that do not fit their text.
+    spans: dict[_SpanKey, Span] = field(default_factory=dict)
     # Outside the text, or not what is quoted.
-    wrong: set[tuple[int, int]]
-    cutting: set[tuple[int, int]]
+    wrong: set[_SpanKey] = field(default_factory=set)
+    # Through a word.
+    cutting: set[_SpanKey] = field(default_factory=set)
     # With a space at an edge, which is harmless but speaks against a counting.
-    loose: set[tuple[int, int]]
+    loose: set[_SpanKey] = field(default_factory=set)
+
+    @property
+    def title(self) -> str:
+        return COUNTINGS[self.counting].title
+
+    def marked_text(self, key: _SpanKey) -> str:
+        start, end, _ = self.spans[key]
+        return self.records[key[0]].text[start:end]
+
+    def place(self, key: _SpanKey) -> str:
+        return self.records[key[0]].place
+
+    def cut_examples(self) -> list[str]:
+        return [f"{quoted(self.marked_text(key), 30)} in {self.place(key)}" for key in sorted(self.cutting)]
+
+    def disagreements(self, other: "_CountingTrial") -> list[_SpanKey]:
+        """List the spans that mark other words in the other trial. Neither trial may have a wrong span."""
+        return [key for key in self.spans if self.marked_text(key).strip() != other.marked_text(key).strip()]
 
 
-def placed(records: Sequence[ReportedText], file: str, counting: str | None) -> Placement:
-    """Each record's spans in code points. Without `counting`, the spans tell."""
-    if counting not in (None, *COUNTINGS):
-        raise InputError(f"Offsets cannot count {quoted(counting or '')}. Choose one of {', '.join(COUNTINGS)}.")
-    possible = _that_differ(records)
-    trials = {way: _try(records, way) for way in ([counting] if counting else possible)}
-    best = min(trials, key=lambda way: (len(trials[way].wrong), len(trials[way].cutting)))
-    trial = trials[best]
-    if trial.wrong:
-        raise _misplaced(records, file, trial, tried=len(trials) > 1)
+def place_spans(records: Sequence[ReportedText], file: str, counting: str | None) -> Placement:
+    """Convert each record's spans to code points. Without a `counting`, the one that fits the spans is found."""
+    if counting is not None and counting not in COUNTINGS:
+        raise InputError(f"Offsets cannot count {quoted(counting)}. Choose one of {', '.join(COUNTINGS)}.")
+    possible = _possible_countings(records)
     if counting is None:
-        _check_cuts(records, file, trials, best)
-        _check_rivals(records, file, trials, best)
-    notes = [] if best == AS_GIVEN else [f"The offsets in {file} count {COUNTINGS[best]}, and were corrected."]
-    if trial.cutting:
-        examples = [_example(records, trial, at) for at in sorted(trial.cutting)]
+        trials = [_try_counting(records, name) for name in possible]
+        best = _detect_counting(trials, file)
+    else:
+        trials = [_try_counting(records, counting)]
+        best = _fewest_faults(trials, file)
+
+    notes = []
+    if best.counting != AS_GIVEN:
+        notes.append(f"The offsets in {file} count {best.title}, and were corrected.")
+    if examples := best.cut_examples():
         notes.append(
             f"Kept as marked, though cutting through a word: {counted(len(examples), 'span')}, {some(examples)}."
         )
-    ways = {way: COUNTINGS[way] for way in (*possible, best)}
-    spans = [[span for span in spans if span] for spans in trial.spans]
-    return Placement(spans, notes, offer("offsets", "Offsets count", ways, best))
+    notes += _bytes_also_fit_notes(best, trials, file)
+
+    spans: list[list[Span]] = [[] for _ in records]
+    for (record_index, _), span in best.spans.items():
+        spans[record_index].append(span)
+    titles = {name: COUNTINGS[name].title for name in (*possible, best.counting)}
+    return Placement(spans, notes, offer("offsets", "Offsets count", titles, best.counting))
 
 
-def _that_differ(records: Sequence[ReportedText]) -> list[str]:
-    """The countings that could move a span of this file, simplest first."""
-    texts = [record.text for record in records if record.marks]
-    present = {part for part, uneven in _UNEVEN.items() if any(re.search(uneven, text) for text in texts)}
-    return [way for way in COUNTINGS if way == AS_GIVEN or present.issuperset(way.split("+"))]
+def _possible_countings(records: Sequence[ReportedText]) -> list[str]:
+    """List the countings that could give different spans in this file, simplest first."""
+    texts = [record.text for record in records if record.spans]
+    rules: tuple[Unit | LineEnds, ...] = ("utf16", "bytes", "lf", "crlf")
+    relevant = {"codepoints", "as written"}
+    relevant.update(rule for rule in rules if any(moves_offsets(text, rule) for text in texts))
+    return [name for name, counting in COUNTINGS.items() if {counting.unit, counting.line_ends} <= relevant]
 
 
-def _try(records: Sequence[ReportedText], counting: str) -> _Trial:
-    trial = _Trial([], set(), set(), set())
-    for number, (_, text, marks) in enumerate(records):
-        index = _locate(text, counting, {at for mark in marks for at in (mark.start, mark.end)})
-        spans = [
-            (index[start], index[end], label) if start < end and start in index and end in index else None
-            for start, end, label, _ in marks
-        ]
-        trial.spans.append(spans)
-        joints = {span[0] for span in spans if span} & {span[1] for span in spans if span}
-        for position, (span, mark) in enumerate(zip(spans, marks, strict=True)):
-            held = text[span[0] : span[1]] if span else ""
-            if span is None or (mark.quote is not None and _plain(mark.quote) != _plain(held)):
-                trial.wrong.add((number, position))
-            elif mark.quote is None and _cuts(text, span, joints):
-                trial.cutting.add((number, position))
-            elif held != held.strip() and held != mark.quote:
-                trial.loose.add((number, position))
+def _try_counting(records: Sequence[ReportedText], counting: str) -> _CountingTrial:
+    trial = _CountingTrial(counting, records)
+    for record_index, record in enumerate(records):
+        spans = _fitting_spans(record, COUNTINGS[counting])
+        joints = {start for start, _, _ in spans.values()} & {end for _, end, _ in spans.values()}
+        for span_index, reported in enumerate(record.spans):
+            key = (record_index, span_index)
+            if span_index not in spans:
+                trial.wrong.add(key)
+                continue
+            trial.spans[key] = spans[span_index]
+            marked = trial.marked_text(key)
+            if reported.quote is not None and _comparable(reported.quote) != _comparable(marked):
+                trial.wrong.add(key)
+            elif reported.quote is None and _cuts_a_word(record.text, spans[span_index], joints):
+                trial.cutting.add(key)
+            elif marked != marked.strip() and marked != reported.quote:
+                trial.loose.add(key)
     return trial
 
 
-def _locate(text: str, counting: str, offsets: set[int]) -> dict[int, int]:
-    """The code point of each offset that lies between two characters of the text."""
-    uneven = "|".join(_UNEVEN[part] for part in counting.split("+"))
-    matches = re.finditer(uneven, text)
-    located, shift, match = {}, 0, next(matches, None)
-    for offset in sorted(offsets):
-        while match and match.start() + shift < offset:
-            shift += -1 if match[0] == "\r\n" else 1
-            end, match = match.end(), next(matches, None)
-            if end + shift > offset:
-                break
-        else:
-            if 0 <= offset - shift <= len(text):
-                located[offset] = offset - shift
-    return located
+def _fitting_spans(record: ReportedText, counting: Counting) -> dict[int, Span]:
+    """Return, by their index in the record, the spans that start and end between characters of its text."""
+    offsets = {offset for span in record.spans for offset in (span.start, span.end)}
+    indexes = to_code_points(record.text, offsets, counting.unit, counting.line_ends)
+    return {
+        span_index: (indexes[span.start], indexes[span.end], span.label)
+        for span_index, span in enumerate(record.spans)
+        if span.start < span.end and span.start in indexes and span.end in indexes
+    }
 
 
-def _plain(text: str) -> str:
-    """Label Studio's quotes have single spaces, and spell a line end with a backslash."""
+def _comparable(text: str) -> str:
+    """Even out white space, since Label Studio's quotes have single spaces and spell a line end with a backslash."""
     return " ".join(unicodedata.normalize("NFC", text).replace("\\n", " ").split())
 
 
-def _cuts(text: str, span: Span, joints: set[int]) -> bool:
-    """Two spans may meet inside a word, as in a user name, and a genitive may follow with no apostrophe."""
+def _cuts_a_word(text: str, span: Span, joints: set[int]) -> bool:
+    """Say whether a span starts or ends inside a word.
+
+    Two spans may meet there, at one of the `joints`, as in a user name. A genitive may follow with no apostrophe.
+    """
     start, end, _ = span
-    genitive = text[end : end + 1] == "s" and not text[end + 1 : end + 2].isalpha()
-    return any(_in_a_word(text, at) and at not in joints for at in ([start] if genitive else [start, end]))
+    is_genitive = text[end : end + 1] == "s" and not text[end + 1 : end + 2].isalpha()
+    edges = [start] if is_genitive else [start, end]
+    return any(_is_inside_word(text, edge) and edge not in joints for edge in edges)
 
 
-def _in_a_word(text: str, at: int) -> bool:
-    """Only digits and letters with case tell: most other scripts have no spaces, or join particles to a name."""
-    before, after = text[at - 1 : at], text[at : at + 1]
+def _is_inside_word(text: str, index: int) -> bool:
+    """Judge by digits and letters with case only: most other scripts have no spaces, or join particles to a name."""
+    before, after = text[index - 1 : index], text[index : index + 1]
     return (
         (before.isdigit() and after.isdigit())
         or (before.isupper() and after.isupper())
@@ -149,61 +197,107 @@ def _in_a_word(text: str, at: int) -> bool:
     )
 
 
-def _misplaced(records: Sequence[ReportedText], file: str, trial: _Trial, tried: bool) -> InputError:
-    number, position = min(trial.wrong)
-    (place, text, marks), span = records[number], trial.spans[number][position]
-    start, end, _, quote = marks[position]
-    if span is None:
-        fault = f"does not fit a text of {len(text):,} characters"
+def _detect_counting(trials: list[_CountingTrial], file: str) -> _CountingTrial:
+    """Find how a file counts. Bytes are considered only where no way of counting characters settles it.
+
+    Offsets that count characters often fit as bytes too: a Korean name of three characters is as long as one
+    character's bytes. Such a file is read by its characters.
+    """
+    try:
+        return _unambiguous_counting([trial for trial in trials if not _counts_bytes(trial)], file)
+    except InputError:
+        return _unambiguous_counting(trials, file)
+
+
+def _counts_bytes(trial: _CountingTrial) -> bool:
+    return COUNTINGS[trial.counting].unit == "bytes"
+
+
+def _unambiguous_counting(trials: list[_CountingTrial], file: str) -> _CountingTrial:
+    """Return the one trial that explains the spans. Raises a `Question` if it is in doubt."""
+    best = _fewest_faults(trials, file)
+    _check_cuts(best, trials, file)
+    _check_rivals(best, trials, file)
+    return best
+
+
+def _fewest_faults(trials: list[_CountingTrial], file: str) -> _CountingTrial:
+    """Return the trial that fits best, or refuse the file if even that one has a wrong span."""
+    best = min(trials, key=lambda trial: (len(trial.wrong), len(trial.cutting)))
+    if not best.wrong:
+        return best
+    key = min(best.wrong)
+    record = best.records[key[0]]
+    span = record.spans[key[1]]
+    if key in best.spans:
+        fault = f"holds {quoted(best.marked_text(key))}, not {quoted(span.quote or '')}"
     else:
-        fault = f"holds {quoted(text[span[0] : span[1]])}, not {quoted(quote or '')}"
-    others = f" So it is with {counted(len(trial.wrong) - 1, 'other span')}." if len(trial.wrong) > 1 else ""
-    return InputError(
-        f"{file}, {place}: the span from {start} to {end} {fault}.{others} "
-        + "Neither UTF-16 nor line ends explain every span. " * tried
-        + "Count characters from 0, and end one past the last."
-    )
+        fault = f"does not fit a text of {len(record.text):,} characters"
+    sentences = [f"{file}, {record.place}: the span from {span.start} to {span.end} {fault}."]
+    if len(best.wrong) > 1:
+        sentences.append(f"So it is with {counted(len(best.wrong) - 1, 'other span')}.")
+    if len(trials) > 1:
+        sentences.append(f"{_NO_COUNTING} explain every span.")
+    sentences.append("Count characters from 0, and end one past the last.")
+    raise InputError(" ".join(sentences))
 
 
-def _check_cuts(records: Sequence[ReportedText], file: str, trials: dict[str, _Trial], best: str) -> None:
-    """A cut that another counting mends is no slip of the mouse: then the file counts in two ways."""
-    cutting, spans = trials[best].cutting, sum(len(record.marks) for record in records)
-    mendable = any(cutting - other.cutting - other.wrong - other.loose for other in trials.values())
-    if mendable or len(cutting) > _SLOPPY_SHARE * spans:
-        examples = some([_example(records, trials[best], at) for at in sorted(cutting)], 3)
+def _check_cuts(best: _CountingTrial, trials: list[_CountingTrial], file: str) -> None:
+    """Ask about spans that cut through words, unless they are a few slips of the mouse.
+
+    A cut that another counting mends is no slip: then the file counts in two ways.
+    """
+    is_mendable = any(best.cutting - other.cutting - other.wrong - other.loose for other in trials)
+    if is_mendable or len(best.cutting) > _SLOPPY_SHARE * len(best.spans):
         raise question(
             file,
-            f"Spans cut through words ({len(cutting):,} of {spans:,}): {examples}. Neither UTF-16 nor line "
-            "ends explain them all. Correct the offsets, unless the spans are meant so.",
+            f"Spans cut through words ({len(best.cutting):,} of {len(best.spans):,}): {some(best.cut_examples(), 3)}. "
+            f"{_NO_COUNTING} explain them all. Correct the offsets, unless the spans are meant so.",
             "offsets",
-            {best: "Keep the spans as they are"},
+            {best.counting: "Keep the spans as they are"},
         )
 
 
-def _check_rivals(records: Sequence[ReportedText], file: str, trials: dict[str, _Trial], best: str) -> None:
-    """In a script without spaces, a span that is shifted by an emoji looks as good as a right one."""
-    trial = trials[best]
-    for way, other in trials.items():
-        # Line ends that the text does not show need evidence.
-        if "crlf" in way or other.wrong or other.cutting - trial.cutting or len(other.loose) > len(trial.loose):
-            continue
-        for number, (spans, others) in enumerate(zip(trial.spans, other.spans, strict=True)):
-            place, text, _ = records[number]
-            for span, rival in zip(spans, others, strict=True):
-                held = [text[each[0] : each[1]].strip() for each in (span, rival) if each]
-                if held[0] != held[1]:
-                    answers = {
-                        each: f"{quoted(words, 30)}, counting {COUNTINGS[each]}"
-                        for each, words in zip((best, way), held, strict=True)
-                    }
-                    raise question(
-                        file,
-                        f"In {place}, the offsets can be counted in two ways. Which text is marked?",
-                        "offsets",
-                        answers,
-                    )
+def _rivals(best: _CountingTrial, trials: list[_CountingTrial]) -> list[_CountingTrial]:
+    """List the other trials that fit as well as the best. Line ends that the text does not show need evidence."""
+    return [
+        trial
+        for trial in trials
+        if trial is not best
+        and COUNTINGS[trial.counting].line_ends != "crlf"
+        and not trial.wrong
+        and trial.cutting <= best.cutting
+        and len(trial.loose) <= len(best.loose)
+    ]
 
 
-def _example(records: Sequence[ReportedText], trial: _Trial, at: tuple[int, int]) -> str:
-    start, end, _ = trial.spans[at[0]][at[1]] or (0, 0, "")
-    return f"{quoted(records[at[0]].text[start:end], 30)} in {records[at[0]].place}"
+def _check_rivals(best: _CountingTrial, trials: list[_CountingTrial], file: str) -> None:
+    """Ask which text is marked, if countings that fit equally well disagree.
+
+    In a script without spaces, a span that is shifted by an emoji looks as good as a right one.
+    """
+    rivals = _rivals(best, trials)
+    disputed = [key for rival in rivals for key in best.disagreements(rival)]
+    if not disputed:
+        return
+    trial_by_text: dict[str, _CountingTrial] = {}
+    for trial in (best, *rivals):
+        trial_by_text.setdefault(trial.marked_text(disputed[0]).strip(), trial)
+    answers = {trial.counting: f"{quoted(text, 30)}, counting {trial.title}" for text, trial in trial_by_text.items()}
+    ways = "two ways" if len(answers) == 2 else "several ways"
+    asked = f"In {best.place(disputed[0])}, the offsets can be counted in {ways}. Which text is marked?"
+    raise question(file, asked, "offsets", answers)
+
+
+def _bytes_also_fit_notes(best: _CountingTrial, trials: list[_CountingTrial], file: str) -> list[str]:
+    """Warn of a file that is read by its characters, though as bytes its spans would mark other words as well."""
+    for rival in filter(_counts_bytes, _rivals(best, trials)):
+        for key in best.disagreements(rival):
+            # A lone character is what a name of three Korean or Chinese characters gives by chance.
+            if len(rival.marked_text(key)) > 1:
+                return [
+                    f"The offsets in {file} also fit as UTF-8 bytes. In {best.place(key)} they would then mark "
+                    f"{quoted(rival.marked_text(key), 30)}, not {quoted(best.marked_text(key), 30)}. If that is "
+                    f"right, set the offsets to count bytes (--offsets {rival.counting})."
+                ]
+    return []

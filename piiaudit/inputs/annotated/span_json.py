@@ -73,7 +73,7 @@ def read_records(records: Sequence[Placed], file: str, choices: TextChoices) -> 
         document = documents.setdefault((key,) if named is None else json.dumps(named), len(documents))
         texts.setdefault(key, (text, document, []))[2].extend(answers)
     marked = [answer for _, _, answers in texts.values() for answer in answers if isinstance(answer, ReportedText)]
-    checked = offsets.placed(marked, file, choices.offsets)
+    checked = offsets.place_spans(marked, file, choices.offsets)
     in_turn = iter(checked.spans)
     found = [
         AnnotatedText(
