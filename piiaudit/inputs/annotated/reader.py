@@ -14,8 +14,8 @@ from piiaudit.inputs.files import counted, quoted
 from piiaudit.inputs.sheets import Sheet
 from piiaudit.inputs.texts import DecodedFile, TextChoices, offer
 
-# A token file may start with a bracket too, but then a tag follows it.
-_JSON_START = re.compile(r'\s*(\{\s*"|\[\s*[\[{"\]])')
+# A token file may start with a bracket too, but then a tag follows it. A passage may start with the slot [[name]].
+_JSON_START = re.compile(r'\s*(?!\[\[[^\W\d][\w. -]*\]\])(\{\s*"|\[\s*[\[{"\]])')
 _SPAN_CELL = re.compile(r'\[\s*(\{[^{}]{0,2000}"start|\[\s*\d+\s*,\s*\d+\s*,\s*")')
 _is_heading = tables.one_of(("text", "label", "labels", "spans", "entities", "annotation_id"))
 

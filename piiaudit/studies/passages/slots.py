@@ -1,45 +1,139 @@
-"""Passages written with slots: `{first1} {last1}`, `{initial2} {last2}`, `{last1}`."""
+"""Turns text with slots into passages: `{first1} {last1}`, `{initial2} {last2}`, or any slot that templates take."""
 
 import re
-from typing import cast
+from typing import NamedTuple, cast
 
+from piiaudit.corpus import slots as slot_parser
+from piiaudit.corpus.slots import Placeholder, PlaceholderGroup
 from piiaudit.errors import InputError
 from piiaudit.studies.passages.model import Mention, Part, Passage
 
+# The numbered slots, which only passages have.
 SLOT = re.compile(r"\{(first|initial|last)(\d{0,3})\}")
-_MARKER = re.compile(r"\{+\s*\w+\s*\}+")
-_ADJACENT = re.compile(rf"{SLOT.pattern}(?:[ \xa0]*{SLOT.pattern})*")
+_WORD_IN_BRACES = re.compile(r"\{+\s*\w+\s*\}+")
 _PARAGRAPH = re.compile(r"^.*\S.*(?:\n.*\S.*)*", re.MULTILINE)
+_HOW_TO_WRITE = "Write {first1}, {last1} or {initial1}, with another number for each person, or {{Name}}."
+
+
+class _Bearer(NamedTuple):
+    """Whose name a slot takes. `{last2}` and `{{person2}}` are one person, and `{{agent_name}}` is another."""
+
+    role: str
+    number: int
+
+
+class _PassageSlot(NamedTuple):
+    start: int
+    end: int
+    bearer: _Bearer
+    parts: tuple[Part, ...]
 
 
 def parse_slots(text: str, source: str) -> list[Passage]:
-    """Blank lines separate passages."""
+    """Read a file's text as passages, which blank lines separate."""
+    numbered = SLOT.search(text) is not None
     passages: list[Passage] = []
     line, position = 1, 0
     for paragraph in _PARAGRAPH.finditer(text):
         line += text.count("\n", position, paragraph.start())
         position = paragraph.start()
-        passages.append(parse_passage(paragraph.group().strip(), len(passages), f"{source}, passage at line {line}"))
+        where = f"{source}, passage at line {line}"
+        passages.append(parse_passage(paragraph.group().strip(), len(passages), where, numbered=numbered))
     return passages
 
 
-def parse_passage(text: str, document: int, where: str) -> Passage:
-    for marker in _MARKER.findall(text):
-        if not SLOT.fullmatch(marker):
-            raise InputError(
-                f"{where}: {marker} is not a slot. Write {{first1}}, {{last1}} or {{initial1}}, "
-                "with another number for each person."
-            )
-    persons: dict[int, int] = {}
+def parse_passage(text: str, document: int, where: str, *, numbered: bool = True) -> Passage:
+    """Find the mentions in one passage. Slots with only spaces between them are one mention.
+
+    `numbered` says that the file has numbered slots. Its author marks slots with braces, so there `[NAME]` is text.
+    """
+    slots = sorted(_numbered_slots(text) + _named_slots(text, where, braces_only=numbered))
+    _refuse_other_placeholders(text, slots, where, numbered)
+    persons: dict[_Bearer, int] = {}
     mentions = []
-    for run in _ADJACENT.finditer(text):
-        slots = SLOT.findall(run.group())
-        numbers = {int(number or 1) for _, number in slots}
-        if len(numbers) > 1:
+    for run in _adjacent_runs(text, slots):
+        start, end = run[0].start, run[-1].end
+        if any(slot.bearer != run[0].bearer for slot in run):
             raise InputError(
-                f"{where}: {run.group()} joins two people into one name. "
+                f"{where}: {text[start:end]} joins two people into one name. "
                 "Give the slots the same number, or put a comma between them."
             )
-        person = persons.setdefault(numbers.pop(), len(persons))
-        mentions.append(Mention(run.start(), run.end(), person, tuple(cast(Part, part) for part, _ in slots)))
+        person = persons.setdefault(run[0].bearer, len(persons))
+        mentions.append(Mention(start, end, person, tuple(part for slot in run for part in slot.parts)))
     return Passage(text, tuple(mentions), document)
+
+
+def _numbered_slots(text: str) -> list[_PassageSlot]:
+    return [
+        _PassageSlot(match.start(), match.end(), _Bearer("", int(match[2] or 1)), (cast(Part, match[1]),))
+        for match in SLOT.finditer(text)
+    ]
+
+
+def _named_slots(text: str, where: str, *, braces_only: bool) -> list[_PassageSlot]:
+    """Find the slots that are spelt as in templates."""
+    # Blanked, or the parser would take {initial1} between two placeholders for a part of their name.
+    blanked = SLOT.sub(lambda match: "\0" * len(match[0]), text)
+    groups = slot_parser.find_name_groups(blanked)
+    if braces_only:
+        groups = [group for group in groups if all("{" in placeholder.text for placeholder in group.placeholders)]
+    slots: list[_PassageSlot] = []
+    for index, group in enumerate(groups):
+        if group.form.case or group.form.part == "reversed":
+            raise InputError(
+                f"{where}: {text[group.start : group.end]} asks for a form of the name that only templates have. "
+                f"Passages write a name as its list does. {_HOW_TO_WRITE}"
+            )
+        first = group.placeholders[0]
+        bearer = _Bearer(first.bearer, first.number)
+        repeats_previous = index > 0 and group.keys == groups[index - 1].keys and not group.is_native
+        if repeats_previous and slot_parser.are_listed(text, groups[index - 1].end, group.start):
+            bearer = _Bearer(f"listed at {group.start}", 1)
+        slots += _slots_of_group(group, bearer, text)
+    return slots
+
+
+def _slots_of_group(group: PlaceholderGroup, bearer: _Bearer, text: str) -> list[_PassageSlot]:
+    """Make one slot of a name's placeholders, unless a comma or their numbers part them."""
+    if group.form.part in ("first", "last"):
+        return [_PassageSlot(group.start, group.end, bearer, (group.form.part,))]
+    if len({placeholder.number for placeholder in group.placeholders}) > 1:
+        return [
+            _PassageSlot(piece.start, piece.end, _Bearer(piece.bearer, piece.number), _parts_of(piece))
+            for piece in group.placeholders
+        ]
+    parts = tuple(dict.fromkeys(part for placeholder in group.placeholders for part in _parts_of(placeholder)))
+    first, *others = group.placeholders
+    if others and text[first.end : others[0].start].strip() == ",":
+        return [
+            _PassageSlot(first.start, first.end, bearer, ("last",)),
+            _PassageSlot(others[0].start, group.end, bearer, ("first",)),
+        ]
+    return [_PassageSlot(group.start, group.end, bearer, parts)]
+
+
+def _parts_of(placeholder: Placeholder) -> tuple[Part, ...]:
+    if placeholder.extent == "whole":
+        return ("first", "last")
+    return ("last",) if placeholder.is_surname else ("first",)
+
+
+def _refuse_other_placeholders(text: str, slots: list[_PassageSlot], where: str, numbered: bool) -> None:
+    """Refuse a placeholder that no name fills, since the masker would read it as text."""
+    ranges = [match.span() for match in _WORD_IN_BRACES.finditer(text)]
+    if not numbered:
+        ranges += [(field.start, field.end) for field in slot_parser.find_placeholders(text) if not field.is_weak]
+        ranges += [match.span() for match in re.finditer(r"(?i)\{\{pii:[^{}]*\}*", text)]
+    for start, end in sorted(ranges):
+        if not any(slot.start <= start and end <= slot.end for slot in slots):
+            raise InputError(f"{where}: {text[start:end]} is not a slot for a name. {_HOW_TO_WRITE}")
+
+
+def _adjacent_runs(text: str, slots: list[_PassageSlot]) -> list[list[_PassageSlot]]:
+    runs: list[list[_PassageSlot]] = []
+    for slot in slots:
+        if runs and not text[runs[-1][-1].end : slot.start].strip(" \xa0"):
+            runs[-1].append(slot)
+        else:
+            runs.append([slot])
+    return runs

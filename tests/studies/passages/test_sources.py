@@ -4,6 +4,7 @@ import pytest
 
 from piiaudit.errors import InputError
 from piiaudit.inputs.texts import TextChoices
+from piiaudit.studies.passages.slots import parse_slots
 from piiaudit.studies.passages.sources import load_passages
 
 
@@ -39,6 +40,58 @@ def test_adjacent_slots_are_one_entity(read):
         (0, ("last",)),
         (2, ("first",)),
     ]
+
+
+WHOLE, FIRST, LAST = ("first", "last"), ("first",), ("last",)
+SPELLINGS = [
+    "{{Name}}",
+    "{name}",
+    "<NAME>",
+    "[NAME]",
+    "[[name]]",
+    "${full_name}",
+    "%NAME%",
+    "{{ticket.requester.name}}",
+]
+
+
+@pytest.mark.parametrize("slot", SPELLINGS)
+def test_a_templates_slot_for_a_whole_name_is_first_name_and_surname(slot):
+    (passage,) = parse_slots(f"{slot} called.", "file")
+    assert passage.frame == ("", " called.")
+    assert [mention.parts for mention in passage.mentions] == [WHOLE]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("{{Name}} met {first2}. {last1} left.", [(0, WHOLE), (1, FIRST), (0, LAST)]),
+        ("{{first_name}} {{middle_initial}}. {{last_name}} is {{Name|last}}.", [(0, WHOLE), (0, LAST)]),
+        ("*|FNAME|* *|LNAME|* is *|FNAME|*.", [(0, WHOLE), (0, FIRST)]),
+        ("{{Vorname}} {{Name}} kam.", [(0, WHOLE)]),
+        ("{{last_name}}, {{first_name}} came.", [(0, LAST), (0, FIRST)]),
+        ("{{first_name}} {initial1} {{last_name}} came.", [(0, ("first", "initial", "last"))]),
+        ("{{customer_name}} told {{agent_name}}. {{customer_first_name}} left.", [(0, WHOLE), (1, WHOLE), (0, FIRST)]),
+        ("{{person1}} met {{person2}}, or {initial2} {last2}.", [(0, WHOLE), (1, WHOLE), (1, ("initial", "last"))]),
+        ("{{person}} and {{person}} met.", [(0, WHOLE), (1, WHOLE)]),
+    ],
+)
+def test_a_templates_slots_say_whose_name_and_which_part(text, expected):
+    (passage,) = parse_slots(text, "file")
+    assert [(mention.person, mention.parts) for mention in passage.mentions] == expected
+    assert not set("{}|") & set("".join(passage.frame))
+
+
+@pytest.mark.parametrize("placeholder", ["{{order.id}}", "*|CITY|*", "{{pii:Leeds}}"])
+def test_a_templates_placeholder_that_is_no_name_is_refused(placeholder):
+    with pytest.raises(InputError, match="is not a slot for a name") as caught:
+        parse_slots(f"{{{{Name}}}} asked about {placeholder}.", "file")
+    assert placeholder in str(caught.value)
+
+
+def test_beside_numbered_slots_only_braces_mark_a_slot(read):
+    passages = read("Pay ${first1} as [NAME].\n\nThe masker wrote <NAME> for {name}.").passages
+    assert [passage.frame for passage in passages] == [("Pay $", " as [NAME]."), ("The masker wrote <NAME> for ", ".")]
 
 
 @pytest.mark.parametrize(
@@ -111,7 +164,10 @@ def test_span_json_layouts(read, record, layout):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("Fine {last1}.\n\n\nBy {first1} {surname1}.", "line 4: {surname1} is not a slot"),
+        ("Fine {last1}.\n\n\nBy {first1} {city1}.", "line 4: {city1} is not a slot for a name"),
+        ("By {first1} in {{City}}.", "{{City}} is not a slot for a name"),
+        ("By {first1} and {{Name|lower}}.", "a form of the name that only templates have"),
+        ("By {first1}, {{first_name1}} {{last_name2}}.", "joins two people"),
         ("By {first1} {last2}.", "joins two people"),
         ("Ada B-PER\nJust some prose here.", "line 2: expected a token and then a tag"),
         ("York B-LOC\n", "LOC (1): --person-label LOC"),
