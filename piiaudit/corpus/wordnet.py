@@ -1,9 +1,12 @@
-"""A name's senses in WordNet. A name is ambiguous if one of them is not a person: Grace, Austin, Will."""
+"""Looks up a name's senses in WordNet. A name is ambiguous if one of them is not a person: Grace, Austin, Will."""
 
 import threading
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 from piiaudit.downloads import wordnet_files
@@ -12,7 +15,6 @@ from piiaudit.progress import Progress, silent
 
 PERSON = "noun.person"
 _PROPER_THINGS = ("noun.location", "noun.time", "adj.pert")
-_NAMES_REMEMBERED = 1000
 
 # NLTK's reader seeks in files that it keeps open, and the app has a thread for each visitor.
 _ONE_AT_A_TIME = threading.Lock()
@@ -20,6 +22,8 @@ _ONE_AT_A_TIME = threading.Lock()
 
 @dataclass(frozen=True)
 class Sense:
+    """One meaning that WordNet gives for a name."""
+
     # The name, or the part of it, that has this sense.
     word: str
     synset: str
@@ -29,38 +33,36 @@ class Sense:
 
     @property
     def kind(self) -> str:
-        """Its category in a word."""
+        """The sense's category in a word, such as "plant" or "verb"."""
         part, _, topic = self.lexname.partition(".")
         return {"adj": "adjective", "adv": "adverb", "verb": "verb"}.get(part, "general" if topic == "Tops" else topic)
 
 
 def senses(name: str, progress: Progress = silent) -> list[Sense]:
-    """Every sense of each part of a name."""
+    """List every sense of each part of a name."""
     with _reading(progress) as reader:
         return list(_senses(reader, name))
 
 
 def ambiguous(names: Sequence[str], progress: Progress = silent) -> list[bool]:
+    """Say of each name whether it has a sense other than a person."""
     return list(map(bool, ordinary_senses(names, progress)))
 
 
 def ordinary_senses(names: Sequence[str], progress: Progress = silent) -> list[Sense | None]:
-    """For each, its first sense other than a person. WordNet lists nouns first, and the commonest sense first."""
-    found = []
+    """Return each name's first sense other than a person, or None. WordNet lists nouns first, commonest first."""
     with _reading(progress) as reader:
-        for at, name in enumerate(names, 1):
-            found.append(next((sense for sense in _senses(reader, name) if not sense.is_person), None))
-            if at % _NAMES_REMEMBERED == 0:
-                reader.forget()
-    return found
+        return [next((sense for sense in _senses(reader, name) if not sense.is_person), None) for name in names]
 
 
 def everyday_senses(word: str) -> int:
-    """How many meanings it has as a word in lower case, a place, a time or a people: many for bill, few for john."""
+    """Count a word's meanings in lower case or as a place, a time or a people: many for bill, few for john."""
     with _reading(silent) as reader:
         forms = {word, *(reader.morphy(word, part) for part in "nva")}
-        found = set(reader.synsets(word))
-        return sum(not forms.isdisjoint(one.lemma_names()) or one.lexname() in _PROPER_THINGS for one in found)
+        synsets = set(reader.synsets(word))
+        return sum(
+            not forms.isdisjoint(synset.lemma_names()) or synset.lexname() in _PROPER_THINGS for synset in synsets
+        )
 
 
 def _senses(reader: Any, name: str) -> Iterator[Sense]:
@@ -71,13 +73,28 @@ def _senses(reader: Any, name: str) -> Iterator[Sense]:
 
 @contextmanager
 def _reading(progress: Progress) -> Iterator[Any]:
-    from piiaudit.corpus.wordnet_reader import reader_of
-
+    """Lend the reader to one thread at a time, after fetching and loading WordNet if need be."""
     folder = wordnet_files.prepare(progress)
     with _ONE_AT_A_TIME:
         try:
-            yield reader_of(folder)
+            yield _load_reader(folder)
         except Exception as error:  # NLTK has no one error for a damaged file
             raise StorageError(
                 f"WordNet in {folder} is damaged. Delete that folder, and it is brought again."
             ) from error
+
+
+@cache
+def _load_reader(folder: Path) -> Any:
+    import nltk.data
+    from nltk.corpus.reader.wordnet import WordNetCorpusReader
+
+    class EnglishWordNet(WordNetCorpusReader):
+        def map_wn(self, version: str = "wordnet") -> None:
+            """Skip the map between versions, which serves other languages and needs NLTK's own download."""
+
+    # NLTK reads only under its data folders.
+    nltk.data.path.append(str(folder))
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The multilingual functions")
+        return EnglishWordNet(str(folder), omw_reader=None)
