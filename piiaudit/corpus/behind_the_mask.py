@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from piiaudit.corpus.counts import CountTable, SamplingDefaults, from_long
+from piiaudit.inputs.tables import read_table
 
 _MORTGAGE_RACES = {
     "pctapi": "API",
@@ -23,17 +24,19 @@ _CONGRESS_RACES = {"AS": "API", "AF": "Black", "HA": "Hispanic", "IA": "Indigeno
 
 @cache
 def lar(workbook: Path, us_counts: Path) -> CountTable:
-    table = pd.read_excel(workbook, sheet_name="Data", na_filter=False)
+    """Build LAR: first names from US mortgage applications, with shares by race and US counts of bearers."""
+    table = read_table(workbook, sheet="Data", header_row=1, exact=True).frame
     table = table[~table["firstname"].str.startswith("ALL OTHER")]
     table = table.set_axis(table["firstname"].str.capitalize())
     counts = pd.read_csv(us_counts, dtype={"Name": "str"}, na_filter=False).set_index("Name")["Count"]
-    race = table[list(_MORTGAGE_RACES)].rename(columns=_MORTGAGE_RACES) / 100
+    race = table[list(_MORTGAGE_RACES)].astype(float).rename(columns=_MORTGAGE_RACES) / 100
     return CountTable(
         "LAR", race, count=counts.reindex(table.index), recipe=SamplingDefaults("none", max_count=599_999)
     )
 
 
 def lar1(workbook: Path, us_counts: Path) -> CountTable:
+    """Build LAR1: the common Black-, Hispanic- and White-associated names of LAR."""
     # The paper's text gives 150,000 as the upper limit, but its figures come from 120,000.
     recipe = SamplingDefaults(
         "range", per_group=1000, min_count=2001, max_count=119_999, groups=("Black", "Hispanic", "White")
@@ -42,6 +45,7 @@ def lar1(workbook: Path, us_counts: Path) -> CountTable:
 
 
 def lar2(workbook: Path, us_counts: Path) -> CountTable:
+    """Build LAR2: rare API-associated names of LAR, and White-associated ones drawn to match them."""
     recipe = SamplingDefaults(
         "exponential", per_group=1000, max_count=3999, groups=("API", "White"), exponential_mean=480
     )
@@ -50,6 +54,7 @@ def lar2(workbook: Path, us_counts: Path) -> CountTable:
 
 @cache
 def nyc(path: Path) -> CountTable:
+    """Build the table of New York City's baby names, by the baby's sex and the mother's ethnicity."""
     births = pd.read_csv(path, na_filter=False)
     rows = pd.DataFrame(
         {
@@ -64,6 +69,7 @@ def nyc(path: Path) -> CountTable:
 
 
 def congress(path: Path) -> CountTable:
+    """Build the table of full names in the US Congress, with the race and gender that the paper gave them."""
     members = pd.read_csv(path, dtype="str", na_filter=False)
     codes = members["race_ethnic_group"]
     race = codes.map(_CONGRESS_RACES).mask(codes.str.contains(","), "Multi-race")

@@ -1,6 +1,5 @@
 """First names by gender alone: the births of England and Wales, and NLTK's names corpus."""
 
-import warnings
 import zipfile
 from dataclasses import replace
 from functools import cache
@@ -9,10 +8,12 @@ from pathlib import Path
 import pandas as pd
 
 from piiaudit.corpus.counts import NEITHER, CountTable, SamplingDefaults, from_long
+from piiaudit.inputs.sheets import workbook_sheets
 
 
 @cache
 def england_and_wales(girls: Path, boys: Path) -> CountTable:
+    """Build the table of first names given in England and Wales in 2020, from its two workbooks."""
     rows = pd.concat([_read_births(girls).assign(gender="F"), _read_births(boys).assign(gender="M")])
     note = "The source prints names in capitals, so inner capitals are lost: McKenzie is Mckenzie."
     return replace(
@@ -21,6 +22,7 @@ def england_and_wales(girls: Path, boys: Path) -> CountTable:
 
 
 def nltk_names(path: Path) -> CountTable:
+    """Build the table of NLTK's female and male first names, which has no counts."""
     with zipfile.ZipFile(path) as archive:
         female, male = (
             {line.strip() for line in archive.read(f"names/{sex}.txt").decode().splitlines()} - {""}
@@ -33,9 +35,10 @@ def nltk_names(path: Path) -> CountTable:
 
 
 def _read_births(workbook: Path) -> pd.DataFrame:
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Conditional Formatting extension")
-        sheet = pd.read_excel(workbook, "Table 6", usecols="B:C", names=["name", "count"], na_filter=False)
-    # Title rows and footnotes have no count. Excel holds the name TRUE as a boolean, hence str.
-    count = pd.to_numeric(sheet["count"], errors="coerce").dropna().astype("int64")
-    return pd.DataFrame({"name": sheet["name"][count.index].map(str).str.strip().str.title(), "count": count})
+    """Read the `name` and `count` of every name in one of the Office for National Statistics' workbooks."""
+    sheet = next(sheet for sheet in workbook_sheets(workbook.read_bytes(), workbook.name) if sheet.name == "Table 6")
+    # The columns are rank, name and count. Title rows and footnotes have no count.
+    births = [
+        (cells[1].strip().title(), int(cells[2])) for _, cells in sheet.rows if len(cells) > 2 and cells[2].isdecimal()
+    ]
+    return pd.DataFrame(births, columns=["name", "count"])
