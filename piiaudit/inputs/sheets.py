@@ -1,13 +1,11 @@
 """From a text table, a workbook or JSON to rows of text cells."""
 
 import csv
-import gc
 import io
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from pathlib import Path
@@ -17,7 +15,9 @@ from piiaudit import limits
 from piiaudit.errors import InputError
 from piiaudit.inputs import files, workbooks
 
-Row = tuple[int, list[str]]
+# A row's number and cells. A sheet holds them as a tuple: Python's garbage collector passes over tuples of text, while it
+# would go through a million lists again and again, for a quarter of the time that reading takes.
+Row = tuple[int, Sequence[str]]
 # Says whether a cell is a column heading that the caller knows.
 IsHeading = Callable[[str], bool]
 
@@ -66,7 +66,7 @@ def read_sheets(path: Path | str, is_heading: IsHeading, encoding: str | None = 
 
 def workbook_sheets(data: bytes, file: str) -> list[Sheet]:
     found = workbooks.read_workbook(data, file)
-    return with_rows([Sheet(file, kept(rows, file), name, fractions=exact) for name, rows, exact in found], file)
+    return with_rows([Sheet(file, filled_rows(rows, file), name, fractions=exact) for name, rows, exact in found], file)
 
 
 def with_rows(sheets: list[Sheet], file: str) -> list[Sheet]:
@@ -108,7 +108,7 @@ def text_sheet(text: str, file: str, is_heading: IsHeading) -> Sheet:
     rows = _split(text, separator, file) if separator else _lines(text)
     head = text[:20_000]
     spaced = bool(separator) and head.count(f"{separator} ") > head.count(separator or "") / 2
-    return Sheet(file, kept(rows, file), separator=separator, spaced=spaced)
+    return Sheet(file, filled_rows(rows, file), separator=separator, spaced=spaced)
 
 
 def json_sheet(text: str, file: str, is_heading: IsHeading) -> Sheet | None:
@@ -121,7 +121,7 @@ def json_sheet(text: str, file: str, is_heading: IsHeading) -> Sheet | None:
     try:
         value = _parse_json(text, fractions)
         keys, records = _json_records(value, is_heading)
-        rows = kept(enumerate(([_json_cell(value) for value in record] for record in records), 1), file)
+        rows = filled_rows(enumerate(([_json_cell(value) for value in record] for record in records), 1), file)
     except json.JSONDecodeError as error:
         # "[NAME] called" and "{name} here" begin like JSON too.
         if not named_json and not re.match(r'\s*(\[\s*)?\{\s*"|\s*\[\s*"', text):
@@ -138,36 +138,24 @@ def json_sheet(text: str, file: str, is_heading: IsHeading) -> Sheet | None:
     )
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """It would go through all the rows so far again and again, which takes longer than reading them."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_collector_paused()
-def kept(rows: Iterable[Row], file: str) -> list[Row]:
-    found: list[Row] = []
-    cells = 0
-    for number, row in rows:
-        cells += len(row)
-        if cells > limits.CELLS:
+def filled_rows(rows: Iterable[Row], file: str) -> list[Row]:
+    """Keep the rows that hold anything, and refuse a file that is over a limit on its size."""
+    filled: list[Row] = []
+    cell_count = 0
+    for number, cells in rows:
+        cell_count += len(cells)
+        if cell_count > limits.CELLS:
             raise InputError(f"{file} is over the limit of {limits.CELLS:,} cells. Delete what is not needed.")
-        if not "".join(row).strip():
+        if not "".join(cells).strip():
             continue
-        if len(found) > limits.ROWS:
+        if len(filled) > limits.ROWS:
             raise InputError(f"{file} is over the limit of {limits.ROWS:,} rows. Use a part of it.")
-        if len(row) > limits.COLUMNS:
+        if len(cells) > limits.COLUMNS:
             raise InputError(
                 f"{file}, row {number}: over the limit of {limits.COLUMNS:,} columns. Put each record on its own row."
             )
-        found.append((number, row))
-    return found
+        filled.append((number, tuple(cells)))
+    return filled
 
 
 def _find_separator(text: str, is_heading: IsHeading) -> str | None:

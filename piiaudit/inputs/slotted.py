@@ -100,7 +100,7 @@ def _is_table(lines: list[str], source: DecodedFile, has_slot: HasSlot, is_headi
     return len(lines) > 1 and all("\t" in line.strip() for line in lines)
 
 
-def _are_headings(cells: list[str]) -> bool:
+def _are_headings(cells: Sequence[str]) -> bool:
     return all(len(cell.split()) <= 3 and not cell.strip().isdigit() for cell in cells)
 
 

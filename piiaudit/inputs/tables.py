@@ -170,11 +170,11 @@ def unread_sheets(sheets: Sequence[Sheet], chosen: Sheet) -> list[str]:
     return [f"Only sheet {quoted(chosen.name or '')} was read, not {some(others)}."] if others else []
 
 
-def _known(cells: list[str], is_heading: IsHeading) -> int:
+def _known(cells: Sequence[str], is_heading: IsHeading) -> int:
     return len({heading_key(cell) for cell in cells if is_heading(cell)})
 
 
-def filled(cells: list[str]) -> list[str]:
+def filled(cells: Sequence[str]) -> list[str]:
     return [text for cell in cells if (text := cell.strip())]
 
 
@@ -195,7 +195,9 @@ def _find_header(sheet: Sheet, is_heading: IsHeading) -> tuple[int, int]:
     return next((position for position, (_, found) in enumerate(scores) if found >= width), 0), 0
 
 
-def _divide(sheet: Sheet, is_heading: IsHeading, header_row: int | None) -> tuple[int, list[str], list[Row], list[Row]]:
+def _divide(
+    sheet: Sheet, is_heading: IsHeading, header_row: int | None
+) -> tuple[int, Sequence[str], list[Row], list[Row]]:
     """The header's number and cells, the rows above it, and those below."""
     if sheet.keys is not None:
         return 0, sheet.keys, [], sheet.rows
@@ -208,7 +210,7 @@ def _divide(sheet: Sheet, is_heading: IsHeading, header_row: int | None) -> tupl
     return *sheet.rows[position], sheet.rows[:position], sheet.rows[position + 1 :]
 
 
-def _data_rows(rows: list[Row], header: list[str], exact: bool) -> tuple[list[Row], list[Row]]:
+def _data_rows(rows: list[Row], header: Sequence[str], exact: bool) -> tuple[list[Row], list[Row]]:
     """The data, and the totals, repeated headers and footnotes among it."""
     if not rows:
         return [], []
@@ -252,7 +254,7 @@ def _footnotes_start(rows: list[Row]) -> int:
     return start
 
 
-def _check_widths(sheet: Sheet, header: list[str], rows: list[Row]) -> None:
+def _check_widths(sheet: Sheet, header: Sequence[str], rows: list[Row]) -> None:
     if not sheet.separator or not header:
         return
     for number, cells in rows:
@@ -272,7 +274,7 @@ def check_lengths(sheet: Sheet, rows: list[Row]) -> None:
             )
 
 
-def _frame(sheet: Sheet, header: list[str], rows: list[Row], exact: bool, long: bool) -> pd.DataFrame:
+def _frame(sheet: Sheet, header: Sequence[str], rows: list[Row], exact: bool, long: bool) -> pd.DataFrame:
     width = max(len(header), max(len(cells) for _, cells in rows))
     if width * len(rows) > limits.CELLS:
         raise InputError(f"{sheet.label} is over the limit of {limits.CELLS:,} cells. Delete what is not needed.")

@@ -1,6 +1,7 @@
 """Tables whose columns come in blocks: girls beside boys, or a manager's beside an employee's."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -9,7 +10,7 @@ from piiaudit.inputs.names import group_labels, headings
 from piiaudit.inputs.names.columns import Columns
 from piiaudit.inputs.names.contents import share
 from piiaudit.inputs.names.headings import NAMES, SEXES
-from piiaudit.inputs.sheets import Row, Sheet, kept
+from piiaudit.inputs.sheets import Row, Sheet, filled_rows
 from piiaudit.inputs.tables import filled, heading_key
 
 
@@ -58,7 +59,7 @@ def stack(sheet: Sheet, header_row: int, asked: Columns) -> Sheet | None:
         return None
     spans = _spans(header, keys, anchors)
     shared = [place for place, cell in enumerate(header) if cell and not any(place in span for span in spans)]
-    labels = _labels(sheet.rows[at - 1][1] if at else [], header, anchors, spans)
+    labels = _labels(sheet.rows[at - 1][1] if at else (), header, anchors, spans)
     # Without labels, a second "Name" among other columns is somebody else's. A lone count is one block's, but whose?
     if (shared and not labels) or any(keys[place] == "count" for place in shared):
         return None
@@ -68,19 +69,32 @@ def stack(sheet: Sheet, header_row: int, asked: Columns) -> Sheet | None:
     titles = [header[place] for place in shared]
     for places in zip(*spans, strict=True):
         titles.append("name" if places[0] in bare else " / ".join(dict.fromkeys(header[place] for place in places)))
-    titles += [group_heading(labels, "group")] * bool(labels)
-    stacked, others = [], []
-    for number, cells in below:
-        padded = cells + [""] * (len(header) - len(cells))
-        found = [(block, own) for block, span in enumerate(spans) if filled(own := [padded[place] for place in span])]
-        if not found or (len(filled(cells)) == 1 and (len(cells[0].split()) > 6 or ":" in cells[0])):
-            others.append((number, cells[:1] if cells[0].strip() else [padded[place] for place in shared]))
+    if labels:
+        titles.append(group_heading(labels, "group"))
+    rows = _stacked_rows(below, len(header), spans, shared, labels)
+    has_band = bool(labels) and not group_in(header[anchors[0]])
+    above = sheet.rows[: at - 1] if has_band else sheet.rows[:at]
+    return replace(sheet, rows=[*above, (header_row, tuple(titles)), *rows])
+
+
+def _stacked_rows(
+    rows: list[Row], width: int, spans: list[list[int]], shared: list[int], labels: list[str]
+) -> list[Row]:
+    """List the rows of each block in turn, and then the remarks that belong to none."""
+    blocks: list[list[Row]] = [[] for _ in spans]
+    remarks: list[Row] = []
+    for number, cells in rows:
+        padded = [*cells, *[""] * (width - len(cells))]
+        shared_cells = tuple(padded[place] for place in shared)
+        cells_by_block = [[padded[place] for place in span] for span in spans]
+        is_remark = len(filled(cells)) == 1 and (len(cells[0].split()) > 6 or ":" in cells[0])
+        if is_remark or not any(map(filled, cells_by_block)):
+            remarks.append((number, cells[:1] if cells[0].strip() else shared_cells))
             continue
-        for block, own in found:
-            stacked.append((block, (number, [*(padded[place] for place in shared), *own, *labels[block : block + 1]])))
-    rows = [row for _, row in sorted(stacked, key=lambda item: item[0])] + [row for row in others if filled(row[1])]
-    is_band = bool(labels) and not group_in(header[anchors[0]])
-    return replace(sheet, rows=[*sheet.rows[: at - is_band], (header_row, titles), *rows])
+        for block, block_cells in enumerate(cells_by_block):
+            if filled(block_cells):
+                blocks[block].append((number, (*shared_cells, *block_cells, *labels[block : block + 1])))
+    return [row for block_rows in blocks for row in block_rows] + [row for row in remarks if filled(row[1])]
 
 
 def _spans(header: list[str], keys: list[object], anchors: list[int]) -> list[list[int]]:
@@ -115,7 +129,7 @@ def with_owners(sheet: Sheet, header_row: int) -> Sheet:
         f"{owner} {cell}".strip() if cell.strip() else cell
         for owner, cell in zip(owners, sheet.rows[at][1], strict=True)
     ]
-    return replace(sheet, rows=[*sheet.rows[: at - 1], (header_row, header), *sheet.rows[at + 1 :]])
+    return replace(sheet, rows=[*sheet.rows[: at - 1], (header_row, tuple(header)), *sheet.rows[at + 1 :]])
 
 
 def flatten(sheet: Sheet) -> Sheet | None:
@@ -147,7 +161,7 @@ def flatten(sheet: Sheet) -> Sheet | None:
     rows = (
         (number, [record.get(key, "") for key in keys]) for (number, _), record in zip(sheet.rows, records, strict=True)
     )
-    return replace(sheet, keys=keys, rows=kept(rows, sheet.file))
+    return replace(sheet, keys=keys, rows=filled_rows(rows, sheet.file))
 
 
 def _position(sheet: Sheet, number: int) -> int | None:
@@ -168,7 +182,7 @@ def _heads_names(cell: str, place: int, below: list[Row]) -> bool:
     return plain > 0.5 and len(set(cells)) > len(cells) / 2
 
 
-def _labels(above: list[str], header: list[str], anchors: list[int], spans: list[list[int]]) -> list[str]:
+def _labels(above: Sequence[str], header: list[str], anchors: list[int], spans: list[list[int]]) -> list[str]:
     """Each block's group, from its heading or from the row above. "Places 1 to 50" is none."""
     labels = [group_in(header[anchor]) or "" for anchor in anchors]
     if not all(labels):
@@ -179,7 +193,9 @@ def _labels(above: list[str], header: list[str], anchors: list[int], spans: list
 
 def _owners(sheet: Sheet, at: int) -> list[str]:
     """For each column, the other person or the company that the band above the header gives it to."""
-    band, owners, owner = sheet.rows[at - 1][1] if at else [], [], ""
+    band = sheet.rows[at - 1][1] if at else ()
+    owners = []
+    owner = ""
     for place in range(len(sheet.rows[at][1])):
         if place < len(band) and band[place].strip():
             heading = headings.parse(band[place])

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -47,12 +48,13 @@ def find_table(sheets: list[Sheet], asked: Columns) -> TableLayout:
     steps, header_row = [], asked.header_row
     if sheet.keys is None:
         if _is_one_name_a_line(sheet, asked):
-            rows = [(number, [f"{sheet.separator} ".join(filled(cells))]) for number, cells in sheet.rows]
+            rows: list[Row] = [(number, (f"{sheet.separator} ".join(filled(cells)),)) for number, cells in sheet.rows]
             sheet = replace(sheet, rows=rows, separator=None)
             steps.append(WHOLE_LINES)
         elif len(sheet.rows) == 1 and header_row is None and _is_list(sheet.rows[0][1]):
             number, cells = sheet.rows[0]
-            sheet, header_row = replace(sheet, rows=[(number, [cell]) for cell in filled(cells)], separator=None), 0
+            sheet = replace(sheet, rows=[(number, (cell,)) for cell in filled(cells)], separator=None)
+            header_row = 0
         if header_row is None:
             header_row = _find_header(sheet, asked)
         if stacked := blocks.stack(sheet, header_row, asked):
@@ -102,7 +104,7 @@ def _is_one_name_a_line(sheet: Sheet, asked: Columns) -> bool:
     raise Question(sheet.label, "Is each line one name with a comma in it, or two columns?", choices)
 
 
-def _is_list(cells: list[str]) -> bool:
+def _is_list(cells: Sequence[str]) -> bool:
     """Names one after the other on a single line."""
     found = filled(cells)
     is_data = any(group_labels.is_known(cell) or numerals.is_number(cell) for cell in found)

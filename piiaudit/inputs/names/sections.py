@@ -1,6 +1,7 @@
 """Sheets that are divided by titles, such as "Girls:" above some rows and "Boys:" above others."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from piiaudit.errors import Question
@@ -54,7 +55,7 @@ def label(sheet: Sheet, header_row: int, asked: Columns) -> Sheet | None:
     at = next((place for place, row in enumerate(rows[:header_row]) if row[0] == header_row), -1)
     if asked.sections is False or (header_row and at < 0):
         return None
-    header = rows[at][1] if at >= 0 else []
+    header = rows[at][1] if at >= 0 else ()
     titles = _find_titles(sheet, at, asked)
     if len(titles) < 2:
         return None
@@ -77,8 +78,8 @@ def label(sheet: Sheet, header_row: int, asked: Columns) -> Sheet | None:
             title, labels = kinds.pop(), {place: rest.strip() for place, (_, _, rest) in split.items()}
     width = max(len(cells) for _, cells in rows)
 
-    def padded(cells: list[str], last: str) -> list[str]:
-        return [*cells, *[""] * (width - len(cells)), last]
+    def padded(cells: Sequence[str], last: str) -> tuple[str, ...]:
+        return (*cells, *[""] * (width - len(cells)), last)
 
     labelled, current = [], ""
     for place, (number, cells) in enumerate(rows):
@@ -94,7 +95,7 @@ def label(sheet: Sheet, header_row: int, asked: Columns) -> Sheet | None:
 def _find_titles(sheet: Sheet, at: int, asked: Columns) -> list[int]:
     """Their positions among the rows. The first stands above all the data."""
     rows = sheet.rows
-    header = rows[at][1] if at >= 0 else []
+    header = rows[at][1] if at >= 0 else ()
     if any(headings.parse(cell).has(*SEXES) for cell in header):
         # "Girls, Count" and later "Boys, Count".
         keys = list(map(blocks.plain_key, header))
