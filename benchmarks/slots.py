@@ -17,7 +17,7 @@ from piiaudit.messages import draft as drafts
 from piiaudit.messages import duplicates
 from piiaudit.messages.generated_templates import GeneratedTemplates
 from piiaudit.messages.metadata import MessageMetadata
-from piiaudit.messages.sample import SampleOptions, draw
+from piiaudit.messages.sample import SampleOptions, sample_messages
 from piiaudit.messages.words import words_of
 
 # Every text is scored whole, at its own offsets.
@@ -28,7 +28,9 @@ def measure(file: Path, maskers: list[str] | None) -> dict[str, object]:
     gold = read_messages(uploads_at(file), MessageChoices())
     assert gold.spans
     bare = Messages(gold.texts, gold.understood)
-    sample = draw(bare, MessageMetadata(bare.beside, None), SampleOptions(maskers=maskers, size=limits.TEMPLATES))
+    sample = sample_messages(
+        bare, MessageMetadata(bare.beside, None), SampleOptions(maskers=maskers, size=limits.TEMPLATES)
+    )
     assert len(sample.drafts) == len(gold.texts)
     persons = found = proposed = right = slots = right_slots = remain = doubted = unsafe = 0
     for draft in sample.drafts:
@@ -57,7 +59,7 @@ def measure(file: Path, maskers: list[str] | None) -> dict[str, object]:
             found += not missed
             left += [missed] * bool(missed and draft.audited)
         remain += len(left)
-        doubted += sum(any(word.text in draft.doubts for word in missed) for missed in left)
+        doubted += sum(any(word.text in draft.suspects for word in missed) for missed in left)
         unsafe += bool(left)
     return {
         "File": file.name,

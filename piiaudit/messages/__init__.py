@@ -1,1 +1,1 @@
-"""From real messages to templates that hold no real person."""
+"""This package turns real messages into templates that hold no real person."""

@@ -1,4 +1,4 @@
-"""`piiaudit templates`."""
+"""`piiaudit templates` makes templates from real messages."""
 
 from pathlib import Path
 from typing import Annotated
@@ -32,7 +32,7 @@ Split = Annotated[
         help="Keep this column to split the results by, or none; repeatable. Default: such as channel and queue.",
     ),
 ]
-Break = Annotated[
+MessageBreak = Annotated[
     str | None,
     typer.Option(
         "--message-break",
@@ -53,7 +53,7 @@ def templates(
     seed: Seed = 0,
     split: Split = None,
     text_column: text_options.TextColumn = None,
-    message_break: Break = None,
+    message_break: MessageBreak = None,
     sheet: text_options.Sheet = None,
     encoding: text_options.Encoding = None,
     tag_column: text_options.TagColumn = None,
@@ -71,11 +71,13 @@ def templates(
 
     reading = given(text_column=text_column, message_break=message_break, sheet=sheet, encoding=encoding)
     reading |= given(tag_column=tag_column, tag_names=tag_names, offsets=offsets, person_labels=person_label)
-    own = listed_names(names, checked(Columns, given(name=name_column), "The options")) if names else []
-    search = SampleOptions(own, masker or None, seed=seed, **given(size=sample))
-    columns = None if not split else [column for column in split if column != "none"]
+    own_names = listed_names(names, checked(Columns, given(name=name_column), "The options")) if names else []
+    options = SampleOptions(own_names, masker or None, seed=seed, **given(size=sample))
+    split_columns = [column for column in split if column != "none"] if split else None
     with common.progress_bar() as progress:
-        said = convert(messages, out, checked(MessageChoices, reading, "The options"), search, columns, progress)
-    for line in (*said, f"Wrote {out}. Audit on it with: piiaudit run --templates {out} --out DIR"):
+        sentences = convert(
+            messages, out, checked(MessageChoices, reading, "The options"), options, split_columns, progress
+        )
+    for line in (*sentences, f"Wrote {out}. Audit on it with: piiaudit run --templates {out} --out DIR"):
         common.console.print(line, soft_wrap=True)
     common.warn([f"{MAY_HOLD_NAMES} Read each, and then set its `reviewed` to yes; or use the review in the app."])

@@ -1,4 +1,4 @@
-"""From a file of messages to a file of templates, for the command line and the library."""
+"""This module converts a file of messages to a file of templates, for the command line and the library."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,42 +11,44 @@ from piiaudit.inputs.messages.reader import read_messages, uploads_at
 from piiaudit.inputs.messages.record import MessageChoices
 from piiaudit.messages.generated_templates import GeneratedTemplates
 from piiaudit.messages.metadata import MessageMetadata
-from piiaudit.messages.sample import SampleOptions, draw
+from piiaudit.messages.sample import SampleOptions, sample_messages
 from piiaudit.presentation.spreadsheet import write_csv
 from piiaudit.presentation.wording import listed
 from piiaudit.progress import Progress, silent
 
 
 def listed_names(source: str, columns: Columns | None = None) -> list[str]:
-    """Everyone in the user's file, and not only those whom an audit would draw."""
+    """Return every name in the user's file, and not only those that an audit would draw."""
     if source in catalog.NAME_SETS:
         raise InputError(f"--names is for a file of your own people, and {source} is built in. Leave it out.")
     return list(read_rows(Path(source).expanduser(), columns).frame["name"].unique())
 
 
 def convert(
-    messages: Path,
+    source: Path,
     out: Path,
     choices: MessageChoices,
-    search: SampleOptions,
+    options: SampleOptions,
     split: Sequence[str] | None = None,
     progress: Progress = silent,
 ) -> list[str]:
-    """Returns what to tell the user."""
+    """Write the templates of the messages in `source` to `out`, and return the sentences to tell the user."""
     if out.suffix.lower() != ".csv" or out.is_dir():
         raise InputError(f"The templates are written as CSV, so --out needs a file such as templates.csv, not {out}.")
-    if out.resolve() == messages.resolve():
+    if out.resolve() == source.resolve():
         raise InputError("--out would overwrite the messages. Name another file.")
-    read = read_messages(uploads_at(messages), choices)
-    beside = MessageMetadata(read.beside, split)
-    sample = draw(read, beside, search, progress)
-    made = GeneratedTemplates(sample, sample.drafts)
-    if not made.templates:
+    messages = read_messages(uploads_at(source), choices)
+    metadata = MessageMetadata(messages.beside, split)
+    sample = sample_messages(messages, metadata, options, progress)
+    generated = GeneratedTemplates(sample, sample.drafts)
+    if not generated.templates:
         raise InputError(
-            f"Read {read.understood.sentence} No name was found in them, so there is no template. Check that these "
+            f"Read {messages.understood.sentence} No name was found in them, so there is no template. Check that these "
             "are the messages, or give your own list of names with --names."
         )
     out.parent.mkdir(parents=True, exist_ok=True)
-    write_csv(out, [made.table()])
-    splits = [f"Results can be split by {listed(map(quoted, beside.split))}."] if beside.split else []
-    return [f"Read {read.understood.sentence}", *read.notes, *beside.notes, *made.account(), *splits]
+    write_csv(out, [generated.table()])
+    sentences = [f"Read {messages.understood.sentence}", *messages.notes, *metadata.notes, *generated.summary()]
+    if metadata.split:
+        sentences.append(f"Results can be split by {listed(map(quoted, metadata.split))}.")
+    return sentences

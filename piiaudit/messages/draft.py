@@ -1,5 +1,6 @@
-"""A sampled message with the names proposed in it, and what a reviewer has made of them."""
+"""A draft is a sampled message on its way to becoming a template."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
@@ -8,22 +9,27 @@ from piiaudit.corpus import seeded
 from piiaudit.corpus.finders import ANNOTATION, EXPORT, LIST, REVIEWER
 from piiaudit.messages.identifiers import Identifier
 from piiaudit.messages.people import MarkedWord, MentionedPerson, find_people
-from piiaudit.messages.scan import outside
+from piiaudit.messages.scan import words_outside
 from piiaudit.messages.words import Word, words_of
 
 # A model that reads 512 tokens at once sees all of this.
 LONGEST = 1_500
+# A cut may move this many characters, to follow the first of these endings that it can.
+_CUT_SEARCH = 300
+_CUT_AFTER = ("\n", (". ", "! ", "? "), " ")
 
 
 @dataclass(frozen=True)
 class Draft:
+    """A draft has a message, the names and identifiers proposed in it, and what a reviewer has decided so far."""
+
     # Its place in the file, from 1.
     number: int
     text: str
     marks: tuple[MarkedWord, ...]
     identifiers: tuple[Identifier, ...]
     # Unmarked words that could be names, each with a weight.
-    doubts: dict[str, int] = field(default_factory=dict)
+    suspects: dict[str, int] = field(default_factory=dict)
     # First names and surnames that a list or a form has shown to be one person's.
     pairs: frozenset[tuple[str, str]] = frozenset()
     language: str = ""
@@ -41,74 +47,108 @@ class Draft:
 
     @cached_property
     def audited(self) -> MentionedPerson | None:
-        """The person who becomes the slot. How many models agree is no reason: that would pick the easy places."""
+        """Return the person who becomes the slot, if there is anyone.
+
+        How many models agree on a person is no reason to choose them, since that would pick the easy places.
+        """
 
         def rank(person: MentionedPerson) -> tuple[int, ...]:
-            luck = seeded.number(self.seed, f"slot {self.number} {person.mentions[0].start}")
-            known = bool(person.finders & {LIST, EXPORT})
-            return person.name == self.picked, person.sure, LIST in person.finders, len(person.mentions), known, luck
+            tie_break = seeded.number(self.seed, f"slot {self.number} {person.mentions[0].start}")
+            is_picked = person.name == self.picked
+            is_listed = LIST in person.finders
+            is_known = is_listed or EXPORT in person.finders
+            return is_picked, person.is_certain, is_listed, len(person.mentions), is_known, tie_break
 
         return max(self.people, key=rank, default=None)
 
     @cached_property
     def words(self) -> list[Word]:
-        return outside(words_of(self.text), self.identifiers)
+        return words_outside(words_of(self.text), self.identifiers)
 
     @cached_property
-    def marked(self) -> list[str]:
-        """The distinct words that are names."""
-        unmarked = set(outside(self.words, [mark[:2] for mark in self.marks]))
+    def unmarked_words(self) -> list[Word]:
+        return words_outside(self.words, [(mark.start, mark.end) for mark in self.marks])
+
+    @cached_property
+    def marked_words(self) -> list[str]:
+        """Return the distinct words that are marked as names."""
+        unmarked = set(self.unmarked_words)
         return list(dict.fromkeys(word.text for word in self.words if word not in unmarked))
 
     @property
-    def open_doubts(self) -> dict[str, int]:
-        return {word: weight for word, weight in self.doubts.items() if word not in self.marked}
+    def open_suspects(self) -> dict[str, int]:
+        """Return the suspects that have not been marked since, with their weights."""
+        return {word: weight for word, weight in self.suspects.items() if word not in self.marked_words}
 
-    def marking(self, written: str) -> "Draft":
-        """With this word a name, wherever it stands."""
-        unmarked = outside(self.words, [mark[:2] for mark in self.marks])
-        new = [MarkedWord(word.start, word.end, frozenset([REVIEWER])) for word in unmarked if word.text == written]
-        return replace(self, marks=tuple(sorted((*self.marks, *new)))) if new else self
+    def with_name(self, written: str) -> "Draft":
+        """Return the draft with this word marked as a name wherever it stands."""
+        words = [word for word in self.unmarked_words if word.text == written]
+        if not words:
+            return self
+        new_marks = [MarkedWord(word.start, word.end, frozenset([REVIEWER])) for word in words]
+        return replace(self, marks=tuple(sorted((*self.marks, *new_marks))))
 
-    def unmarking(self, written: str) -> "Draft":
-        kept = []
+    def without_name(self, written: str) -> "Draft":
+        """Return the draft with this word neither marked as a name nor suspected of being one."""
+        marks = []
         for mark in self.marks:
             words = [word for word in self.words if mark.start < word.end and word.start < mark.end]
             if all(word.text != written for word in words):
-                kept.append(mark)
+                marks.append(mark)
             else:  # the rest of an annotated span stays a name
                 finders = mark.finders - {ANNOTATION} | {REVIEWER}
-                kept += [MarkedWord(word.start, word.end, finders) for word in words if word.text != written]
-        return replace(self, marks=tuple(kept), doubts={word: n for word, n in self.doubts.items() if word != written})
+                marks += [MarkedWord(word.start, word.end, finders) for word in words if word.text != written]
+        return replace(self, marks=tuple(marks)).without_suspects([written])
 
-    def cut(self) -> "Draft":
-        """A long message is cut round its slot, at the end of a line or sentence where there is one."""
+    def without_suspects(self, words: Collection[str]) -> "Draft":
+        """Return the draft with these words taken off its list of possible names."""
+        return replace(self, suspects={word: weight for word, weight in self.suspects.items() if word not in words})
+
+    def shortened(self) -> "Draft":
+        """Return the draft with a long message cut round its slot, at the end of a line or sentence if there is one."""
         if len(self.text) <= LONGEST:
             return self
-        doubted = (word.start for word in self.words if word.text in self.doubts)
-        centre = min(each.start for each in self.audited.mentions) if self.audited else next(doubted, 0)
-        start = max(0, min(centre - LONGEST // 2, len(self.text) - LONGEST))
-        end = start + LONGEST
-        start = start and self._boundary(range(start, min(start + 300, centre + 1)))
-        end = end if end >= len(self.text) else self._boundary(range(end, end - 300, -1))
-        start += len(self.text[start:end]) - len(self.text[start:end].lstrip())
-        text = self.text[start:end].rstrip()
+        start, end = self._excerpt_range()
+        text = self.text[start:end]
 
         def moved(spans: tuple) -> tuple:
-            inside = (span for span in spans if start <= span.start and span.end <= start + len(text))
+            inside = (span for span in spans if start <= span.start and span.end <= end)
             return tuple(span._replace(start=span.start - start, end=span.end - start) for span in inside)
 
-        doubts = {word: weight for word, weight in self.doubts.items() if word in text}
-        marks, identifiers = moved(self.marks), moved(self.identifiers)
-        return replace(self, text=text, marks=marks, identifiers=identifiers, doubts=doubts, was_cut=True)
+        return replace(
+            self,
+            text=text,
+            marks=moved(self.marks),
+            identifiers=moved(self.identifiers),
+            suspects={word: weight for word, weight in self.suspects.items() if word in text},
+            was_cut=True,
+        )
 
-    def _boundary(self, positions: range) -> int:
-        """Never inside a name or an identifier, whose remains nothing would replace."""
-        whole = [one[:2] for one in self.identifiers]
-        whole += [(mention.start, mention.end) for person in self.people for mention in person.mentions]
-        free = [at for at in positions if not any(start < at < end for start, end in whole)]
-        for ends in (("\n",), (". ", "! ", "? "), (" ",), ("",)):
-            if found := [at for at in free if self.text.endswith(ends, 0, at)]:
-                return found[0]
-        start, end = next(span for span in whole if span[0] < positions.start < span[1])
-        return end if positions.step > 0 else start
+    def _excerpt_range(self) -> tuple[int, int]:
+        if self.audited:
+            centre = min(mention.start for mention in self.audited.mentions)
+        else:
+            centre = next((word.start for word in self.words if word.text in self.suspects), 0)
+        start = max(0, min(centre - LONGEST // 2, len(self.text) - LONGEST))
+        end = start + LONGEST
+        if start > 0:
+            start = self._best_cut(range(start, min(start + _CUT_SEARCH, centre + 1)))
+        if end < len(self.text):
+            end = self._best_cut(range(end, end - _CUT_SEARCH, -1))
+        excerpt = self.text[start:end]
+        start += len(excerpt) - len(excerpt.lstrip())
+        return start, start + len(excerpt.strip())
+
+    def _best_cut(self, offsets: range) -> int:
+        """Choose where to cut: never inside a name or an identifier, whose remains nothing would replace."""
+        protected = [(identifier.start, identifier.end) for identifier in self.identifiers]
+        protected += [(mention.start, mention.end) for person in self.people for mention in person.mentions]
+        allowed = [offset for offset in offsets if not any(start < offset < end for start, end in protected)]
+        for endings in _CUT_AFTER:
+            for offset in allowed:
+                if self.text.endswith(endings, 0, offset):
+                    return offset
+        if allowed:
+            return allowed[0]
+        start, end = next(span for span in protected if span[0] < offsets.start < span[1])
+        return end if offsets.step > 0 else start

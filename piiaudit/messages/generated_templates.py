@@ -1,4 +1,4 @@
-"""The templates that a sample gives, as a file and in words."""
+"""This module gives a sample's templates as a table, and says in words what became of its messages."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,46 +18,67 @@ from piiaudit.presentation.wording import count, listed
 
 @dataclass(frozen=True, eq=False)
 class GeneratedTemplates:
+    """These are the templates that a sample gives, with its drafts as a reviewer has left them."""
+
     sample: MessageSample
     drafts: list[Draft]
 
     @cached_property
     def templates(self) -> list[Template]:
-        real = self.sample.real | {fold(word) for draft in self.drafts for word in draft.marked}
-        kept = sorted((draft for draft in self.drafts if draft.status != "dropped"), key=lambda draft: draft.number)
-        return list(dict.fromkeys(filter(None, (to_template(draft, real) for draft in kept))))
+        """Return the distinct templates of the drafts that name somebody and were not dropped, in the file's order."""
+        real_name_keys = self.sample.real_name_keys | {
+            fold(word) for draft in self.drafts for word in draft.marked_words
+        }
+        drafts = sorted(self._used_drafts(), key=lambda draft: draft.number)
+        return list(dict.fromkeys(to_template(draft, real_name_keys) for draft in drafts))
 
     def table(self) -> pd.DataFrame:
-        """A thread's own id could lead back to its people, so threads are numbered."""
-        threads: dict[object, int] = {}
+        """Return the file of templates. Threads are numbered, since an id could lead back to their people."""
+        thread_numbers: dict[object, int] = {}
         rows = []
-        for place, template in enumerate(self.templates):
+        for position, template in enumerate(self.templates):
             assert template.origin
-            own = (
+            cells = (
                 show_template(template),
-                threads.setdefault(template.message or place, len(threads) + 1),
+                thread_numbers.setdefault(template.message or position, len(thread_numbers) + 1),
                 template.language,
                 "+".join(template.origin.found_by),
                 "yes" if template.origin.reviewed else "no",
             )
-            rows.append(dict(zip(template_columns.OWN, own, strict=True)) | dict(template.kinds))
+            rows.append(dict(zip(template_columns.OWN, cells, strict=True)) | dict(template.kinds))
         return pd.DataFrame(rows, columns=None if rows else template_columns.OWN)
 
-    def account(self) -> list[str]:
-        """What became of the messages. It quotes none of them."""
-        sample, drafts = self.sample, self.drafts
-        nameless = sum(draft.audited is None for draft in drafts)
-        dropped = sum(draft.status == "dropped" and draft.audited is not None for draft in drafts)
-        repeats = sample.duplicates + len(drafts) - nameless - dropped - len(self.templates)
-        rest = [f"{nameless:,} with no name found", *[count(repeats, "near-duplicate")] * bool(repeats)]
-        rest += [f"{number:,} {fate}" for fate, number in (("empty", sample.empty), ("dropped", dropped)) if number]
-        whole = sample.read == sample.total
-        source = count(sample.total, "message") if whole else f"a random {sample.read:,} of {sample.total:,} messages"
-        said = [f"{count(len(self.templates), 'template')} from {source}. Left out: {listed(rest)}."]
-        if cut := sum(draft.was_cut and draft.audited is not None and draft.status != "dropped" for draft in drafts):
-            said.append(f"Cut {count(cut, 'long message')} to {LONGEST:,} characters round the slot.")
-        spoken = pd.Series([template.language for template in self.templates], dtype=str).value_counts()
-        if len(spoken):
-            said.append(f"Languages: {listed(f'{languages.title(code)} {n:,}' for code, n in spoken.items())}.")
-        finders = sorted(FINDERS.get(finder, finder) for finder in sample.finders)
-        return [*said, f"Names were looked for with {listed(finders)}."]
+    def summary(self) -> list[str]:
+        """Return sentences that say what became of the messages. They quote none of them."""
+        sentences = [f"{count(len(self.templates), 'template')} from {self._source()}. Left out: {self._left_out()}."]
+        if cut := sum(draft.was_cut for draft in self._used_drafts()):
+            sentences.append(f"Cut {count(cut, 'long message')} to {LONGEST:,} characters round the slot.")
+        if self.templates:
+            by_language = pd.Series([template.language for template in self.templates], dtype=str).value_counts()
+            counts = [f"{languages.title(code)} {number:,}" for code, number in by_language.items()]
+            sentences.append(f"Languages: {listed(counts)}.")
+        finders = sorted(FINDERS.get(finder, finder) for finder in self.sample.finders)
+        sentences.append(f"Names were looked for with {listed(finders)}.")
+        return sentences
+
+    def _used_drafts(self) -> list[Draft]:
+        return [draft for draft in self.drafts if draft.status != "dropped" and draft.audited is not None]
+
+    def _source(self) -> str:
+        if self.sample.read == self.sample.total:
+            return count(self.sample.total, "message")
+        return f"a random {self.sample.read:,} of {self.sample.total:,} messages"
+
+    def _left_out(self) -> str:
+        used = len(self._used_drafts())
+        nameless = sum(draft.audited is None for draft in self.drafts)
+        dropped = len(self.drafts) - used - nameless
+        duplicates = self.sample.duplicates + used - len(self.templates)
+        reasons = [f"{nameless:,} with no name found"]
+        if duplicates:
+            reasons.append(count(duplicates, "near-duplicate"))
+        if self.sample.empty:
+            reasons.append(f"{self.sample.empty:,} empty")
+        if dropped:
+            reasons.append(f"{dropped:,} dropped")
+        return listed(reasons)

@@ -1,4 +1,4 @@
-"""Addresses, numbers and codes in a message, and invented ones of the same shape."""
+"""This module finds the addresses, numbers and codes in a message, and invents others of the same shape."""
 
 import string
 from collections.abc import Callable
@@ -11,11 +11,14 @@ from stdnum import iban, luhn
 
 from piiaudit.inputs.message_words import listed, pattern
 
-_VOWELS, _CONSONANTS = "aeiou", "bdfghklmnprstvz"
+_VOWELS = "aeiou"
+_CONSONANTS = "bdfghklmnprstvz"
 _ORDINAL = r"(?:st|nd|rd|th|\.)?"
 
 
 class Identifier(NamedTuple):
+    """An identifier is a span of personal data that is no name, with the kind that says how to invent another."""
+
     start: int
     end: int
     kind: str = "code"
@@ -23,11 +26,11 @@ class Identifier(NamedTuple):
 
 @cache
 def _patterns() -> dict[str, regex.Pattern[str]]:
-    """Earlier ones win. Where there is a group `value`, the rest is only what announces it."""
-    english = "|".join(listed("street", language="en"))
-    joined = "|".join(listed("street", language="de"))
-    leading = "|".join(listed("street", language="fr") | listed("street", language="es"))
-    shapes = {
+    """Return a pattern for each kind, of which earlier ones win. Beside a group `value`, the rest is only a label."""
+    english_streets = "|".join(listed("street", language="en"))
+    street_suffixes = "|".join(listed("street", language="de"))
+    street_prefixes = "|".join(listed("street", language="fr") | listed("street", language="es"))
+    sources = {
         "url": r"""(?i)\b(?:https?://|www\.)[^\s<>"'{}]*[^\s<>"'{}.,;:!?)\]]""",
         "email": r"(?<![\w.+'-])[\w.+'-]{1,64}(?:@| ?[(\[]at[)\]] ?)[\w-]+(?:\.[\w-]+)+",
         "secret": rf"""{pattern("secret")}"?(?: is(?= \S*[\d._]\w)| *[:=]) *"?(?P<value>[^\s"{{}}]*[^\s"{{}}.,;])""",
@@ -39,10 +42,10 @@ def _patterns() -> dict[str, regex.Pattern[str]]:
         "date": r"(?<![\w./-])(?:\d\d?([./-])\d\d?\1(?:19|20)?\d\d|(?:19|20)\d\d([./-])\d\d?\2\d\d?)(?![\d]|[./-]\d)"
         rf"|\b(?:\d\d?{_ORDINAL} (?:of |de )?\p{{L}}{{3,10}}\.?(?: de)?"
         rf"|\p{{Lu}}\p{{L}}{{2,8}}\.? \d\d?{_ORDINAL}),? (?:19|20)\d\d\b",
-        "street": rf"\b\d{{1,5}}[a-zA-Z]? (?:(?:\p{{Lu}}[\p{{L}}'’]+ ){{1,3}}(?=\p{{Lu}})(?i:{english})"
+        "street": rf"\b\d{{1,5}}[a-zA-Z]? (?:(?:\p{{Lu}}[\p{{L}}'’]+ ){{1,3}}(?=\p{{Lu}})(?i:{english_streets})"
         rf"|(?:\p{{Ll}}{{3,}} ){{1,2}}(?:street|road|avenue|lane|crescent|terrace))\b"
-        rf"|\b\p{{L}}[\p{{L}}-]{{2,40}}(?:(?<=\p{{Lu}}\p{{Ll}}+er) )?(?i:{joined})\.? \d{{1,4}}[a-z]?\b"
-        rf"|\b(?:\d{{1,4}},? )?(?i:{leading})(?: (?:de|du|des|la|del))*"
+        rf"|\b\p{{L}}[\p{{L}}-]{{2,40}}(?:(?<=\p{{Lu}}\p{{Ll}}+er) )?(?i:{street_suffixes})\.? \d{{1,4}}[a-z]?\b"
+        rf"|\b(?:\d{{1,4}},? )?(?i:{street_prefixes})(?: (?:de|du|des|la|del))*"
         rf"(?: \p{{Lu}}[\p{{L}}-]+){{1,3}}(?:,? \d{{1,4}}\b)?",
         "postcode": r"\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b|\b[a-z]{1,2}\d[a-z\d]? \d(?![ap]m|st|nd|rd|th)[a-z]{2}\b",
         "number": r"(?<![\w-])(?!(?:19|20)\d\d ?[-/] ?(?:19|20)\d\d\b)"
@@ -51,100 +54,110 @@ def _patterns() -> dict[str, regex.Pattern[str]]:
         "code": r"(?<![\w-])(?!(?:19|20)\d\d(?![\w-])|\d+[.,]\d\d\b|\d+\p{Ll}{1,7}\b(?<!\d{5}\p{Ll}+))"
         r"(?:(?=(?:[\p{L}_-]{0,40}\d){4})\w[\w-]*\w|(?=(?:\p{L}{0,40}\d){2}|\p{L}+\d\p{L})[\p{L}\d]{6,})",
     }
-    return {kind: regex.compile(shape) for kind, shape in shapes.items()}
+    return {kind: regex.compile(source) for kind, source in sources.items()}
 
 
 def find_identifiers(text: str) -> list[Identifier]:
-    found = []
-    for kind, shape in _patterns().items():
-        spans = [match.span("value" if "value" in shape.groupindex else 0) for match in shape.finditer(text)]
-        found += [Identifier(start, end, kind) for start, end in spans]
+    """Return a text's identifiers in order. None overlaps another."""
+    identifiers = []
+    for kind, compiled in _patterns().items():
+        group = "value" if "value" in compiled.groupindex else 0
+        spans = [match.span(group) for match in compiled.finditer(text)]
+        identifiers += [Identifier(start, end, kind) for start, end in spans]
         for start, end in spans:  # so that no later pattern matches here
             text = text[:start] + "\0" * (end - start) + text[end:]
-    return sorted(found)
+    return sorted(identifiers)
 
 
 def invent(value: str, kind: str, random: Random) -> str:
-    """It depends on the real value only through its shape, so nothing leads back to that."""
+    """Return another value of this kind. It depends on the real one only through its shape, so nothing leads back."""
+    inventor = _INVENTORS.get(kind, _scrambled)
     for _ in range(20):
-        if (invented := _INVENTORS.get(kind, _scrambled)(value, random)) != value:
+        invented = inventor(value, random)
+        if invented != value:
             break
     return invented
 
 
 def _scrambled(value: str, random: Random) -> str:
-    def other(place: int, character: str) -> str:
-        if character.isdigit():
-            return random.choice(string.digits[not place and character != "0" :])
-        letter = random.choice(_VOWELS if place % 2 else _CONSONANTS)
-        return letter.upper() if character.isupper() else letter if character.isalpha() else character
-
-    return "".join(other(*each) for each in enumerate(value))
+    """Return random digits for the digits, and pronounceable letters of the same case for the letters."""
+    return "".join(_random_like(character, position, random) for position, character in enumerate(value))
 
 
-def _digits(value: str, random: Random) -> str:
+def _random_like(character: str, position: int, random: Random) -> str:
+    if character.isdigit():
+        needs_no_zero = position == 0 and character != "0"
+        return random.choice("123456789" if needs_no_zero else string.digits)
+    # Drawn for punctuation too: leaving the draw out would change the values that each seed gives.
+    letter = random.choice(_VOWELS if position % 2 else _CONSONANTS)
+    if character.isupper():
+        return letter.upper()
+    return letter if character.isalpha() else character
+
+
+def _with_random_digits(value: str, random: Random) -> str:
     return regex.sub(r"\d", lambda _: random.choice(string.digits), value)
 
 
-def _code(value: str, random: Random) -> str:
+def _invent_code(value: str, random: Random) -> str:
     prefix = regex.match(r"(?:\p{Lu}{1,3}(?=[-_]?\d))?", value)[0]
     return prefix + _scrambled(value[len(prefix) :], random)
 
 
-def _email(value: str, random: Random) -> str:
-    own, at, domain = regex.fullmatch(r"(.*?)(@| ?[(\[]at[)\]] ?)(.*)", value).groups()
-    return f"{_scrambled(own, random)}{at}{'EXAMPLE.COM' if domain.isupper() else 'example.com'}"
+def _invent_email(value: str, random: Random) -> str:
+    local_part, at_sign, domain = regex.fullmatch(r"(.*?)(@| ?[(\[]at[)\]] ?)(.*)", value).groups()
+    return f"{_scrambled(local_part, random)}{at_sign}{'EXAMPLE.COM' if domain.isupper() else 'example.com'}"
 
 
-def _url(value: str, random: Random) -> str:
+def _invent_url(value: str, random: Random) -> str:
     start, rest = regex.fullmatch(r"(?i)((?:https?://)?(?:www\.)?)[^/?#]*(.*)", value).groups()
     return f"{start}example.com{_scrambled(rest, random)}"
 
 
-def _iban(value: str, random: Random) -> str:
-    invented = value[:4] + _digits(value[4:], random)
+def _invent_iban(value: str, random: Random) -> str:
+    invented = value[:4] + _with_random_digits(value[4:], random)
     return value[:2] + iban.calc_check_digits(invented) + invented[4:]
 
 
-def _number(value: str, random: Random) -> str:
-    """A card's or phone's first digits say what kind of number it is, and a card's last one checks the others."""
+def _invent_number(value: str, random: Random) -> str:
+    """Keep the first digits, which say what kind of number it is, and give a card a valid check digit."""
     digits = regex.sub(r"\D", "", value)
-    kept = regex.match(r"(?:\D*\d){2}" if len(digits) > 9 else "0?", value)[0]
-    invented = kept + _digits(value[len(kept) :], random)
+    prefix = regex.match(r"(?:\D*\d){2}" if len(digits) > 9 else "0?", value)[0]
+    invented = prefix + _with_random_digits(value[len(prefix) :], random)
     if len(digits) >= 13 and luhn.is_valid(digits):
         return invented[:-1] + luhn.calc_check_digit(regex.sub(r"\D", "", invented[:-1]))
     return invented
 
 
-def _date(value: str, random: Random) -> str:
-    def other(number: regex.Match[str]) -> str:
+def _invent_date(value: str, random: Random) -> str:
+    def invent_part(number: regex.Match[str]) -> str:
         if len(number[0]) == 4:
             return str(random.randint(1950, 2020))
         return str(random.randint(4, 12 if len(number[0]) > 1 else 9)).zfill(len(number[0]))
 
-    return regex.sub(r"(?<=\d)(st|nd|rd)\b", "th", regex.sub(r"\d+", other, value))
+    return regex.sub(r"(?<=\d)(st|nd|rd)\b", "th", regex.sub(r"\d+", invent_part, value))
 
 
-def _street(value: str, random: Random) -> str:
+def _invent_street(value: str, random: Random) -> str:
     endings = "|".join(sorted(listed("street", language="de"), key=len, reverse=True))
 
-    def other(word: regex.Match[str]) -> str:
+    def invent_word(word: regex.Match[str]) -> str:
         if word[0].lower() in listed("street", "particle"):
             return word[0]
-        own, ending = regex.fullmatch(rf"(.*?)((?i:{endings})?)", word[0]).groups()
-        return _scrambled(own, random) + ending
+        stem, ending = regex.fullmatch(rf"(.*?)((?i:{endings})?)", word[0]).groups()
+        return _scrambled(stem, random) + ending
 
-    return regex.sub(r"\w+", other, value)
+    return regex.sub(r"\w+", invent_word, value)
 
 
 _INVENTORS: dict[str, Callable[[str, Random], str]] = {
-    "url": _url,
-    "email": _email,
-    "iban": _iban,
+    "url": _invent_url,
+    "email": _invent_email,
+    "iban": _invent_iban,
     "ip": lambda _, random: f"203.0.113.{random.randint(1, 254)}",  # set aside for documentation
     "address": lambda value, random: regex.sub(r"\w", lambda _: random.choice("0123456789abcdef"), value),
-    "date": _date,
-    "street": _street,
-    "number": _number,
-    "code": _code,
+    "date": _invent_date,
+    "street": _invent_street,
+    "number": _invent_number,
+    "code": _invent_code,
 }

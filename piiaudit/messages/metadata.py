@@ -1,7 +1,7 @@
-"""What an export's other columns say of each message: its people, thread, language and kind."""
+"""An export's other columns tell of each message's people, thread, language and kind."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
@@ -20,66 +20,98 @@ _ADDRESS = re.compile(r"(?<![\w.+-])([\w.+-]+)@")
 
 
 class MessageMetadata:
-    """`split` names the columns that results can be split by. None takes those that plainly sort text."""
+    """The metadata answers what an export's other columns say of a message, which goes by its row.
+
+    `split` names the columns that results are to be split by. With None, those are taken that plainly sort text into
+    kinds, such as a channel or queue.
+    """
 
     def __init__(self, frame: pd.DataFrame, split: Sequence[str] | None) -> None:
         self._frame = frame
         self._people = [column for column in frame if column == PEOPLE or _holds_people(frame[column])]
         self._thread = next(filter(one_of(listed("conversation")), frame), None)
-        spoken = next((column for column in frame if template_columns.is_language(column.rpartition(".")[2])), None)
-        self.languages, self.notes = template_columns.language_codes(frame[spoken]) if spoken else ([], [])
-        others = [column for column in frame if column not in (*self._people, self._thread, spoken)]
-        own = one_of(template_columns.OWN)
-        self.offered = [
-            column
-            for column in others
-            if not own(column)
-            and template_columns.can_split(frame[column])
-            and not holds(Column(column, frame[column]), Column("name", frame[column].map(lambda _: "")))
-        ]
-        usual = [column for column in self.offered if template_columns.sorts_text(frame[column])]
-        asked = [column for column in split or () if not template_columns.is_language(column)]
-        self.split = usual if split is None else list(dict.fromkeys(map(self._checked, asked)))
+        language = next((column for column in frame if template_columns.is_language(column.rpartition(".")[2])), None)
+        # A code for each message, if a column has them.
+        self.languages: list[str] = []
+        self.notes: list[str] = []
+        if language:
+            self.languages, self.notes = template_columns.language_codes(frame[language])
+        others = [column for column in frame if column not in (*self._people, self._thread, language)]
+        self.split_choices = [column for column in others if _can_split_by(column, frame[column])]
+        self.split = self._choose_split(split)
 
-    def _checked(self, wanted: str) -> str:
-        if found := [column for column in self.offered if heading_key(column) == heading_key(wanted)]:
-            return found[0]
-        choice = f"Choose from {some(list(map(quoted, self.offered)), 12)}." if self.offered else "This file has none."
+    def _choose_split(self, requested: Sequence[str] | None) -> list[str]:
+        if requested is None:
+            return [column for column in self.split_choices if template_columns.sorts_text(self._frame[column])]
+        # Results can always be split by language.
+        columns = [self._split_column(name) for name in requested if not template_columns.is_language(name)]
+        return list(dict.fromkeys(columns))
+
+    def _split_column(self, wanted: str) -> str:
+        for column in self.split_choices:
+            if heading_key(column) == heading_key(wanted):
+                return column
+        if self.split_choices:
+            advice = f"Choose from {some(list(map(quoted, self.split_choices)), 12)}."
+        else:
+            advice = "This file has none."
         raise InputError(
             f"The results cannot be split by {quoted(wanted)}: that takes a column with 2 to "
-            f"{template_columns.MOST_KINDS} short values, none of them people. {choice}"
+            f"{template_columns.MOST_KINDS} short values, none of them people. {advice}"
         )
 
     def thread(self, row: int) -> str:
+        """Return the id of the message's conversation, or "" if no column has one."""
         return self._frame[self._thread].iat[row].strip() if self._thread else ""
 
     def kinds(self, row: int) -> tuple[tuple[str, str], ...]:
+        """Return the message's value in each column that results are split by, with that column's heading."""
         return tuple((column, self._frame[column].iat[row].strip()) for column in self.split)
 
-    def people(self, row: int | None = None) -> list[str]:
-        """Those of one message, or of all."""
-        columns = (self._frame[column] for column in self._people)
-        cells = [cell for column in columns for cell in (column.unique() if row is None else [column.iat[row]])]
-        names = [name for cell in cells for name in (*cell.split(";"), *names_in_addresses(cell))]
-        # "Acme Support" is nobody.
-        return [name for name in names if not any(map(_is_an_office, lexicon.words_of(re.sub(r"\S*@\S*", "", name))))]
+    def people_of(self, row: int) -> list[str]:
+        """Return the names that the other columns give for one message."""
+        return _names_in_cells(self._frame[column].iat[row] for column in self._people)
+
+    def all_people(self) -> list[str]:
+        """Return the names that the other columns give for any message."""
+        return _names_in_cells(cell for column in self._people for cell in self._frame[column].unique())
 
 
-def _is_an_office(word: lexicon.Word) -> bool:
-    return word.text.lower() in listed("nobody")
+def _can_split_by(heading: str, cells: pd.Series) -> bool:
+    """Say whether a column has a few short values that are nothing personal, and may go into a file of templates."""
+    is_reserved = one_of(template_columns.OWN)
+    if is_reserved(heading) or not template_columns.can_split(cells):
+        return False
+    no_names = Column("name", cells.map(lambda _: ""))
+    return not holds(Column(heading, cells), no_names)
+
+
+def _names_in_cells(cells: Iterable[str]) -> list[str]:
+    names = [name for cell in cells for name in (*cell.split(";"), *names_in_addresses(cell))]
+    return [name for name in names if not _is_an_office(name)]
+
+
+def _is_an_office(name: str) -> bool:
+    """Recognise a name such as "Acme Support", which is nobody's."""
+    without_addresses = re.sub(r"\S*@\S*", "", name)
+    return any(word.text.lower() in listed("nobody") for word in lexicon.words_of(without_addresses))
 
 
 def names_in_addresses(text: str) -> list[str]:
-    """Ada Okafor, from ada.okafor@example.com."""
-    return [re.sub(r"[\W\d_]+", " ", own) for own in _ADDRESS.findall(text) if re.search(r"[a-z][._][a-z]", own, re.I)]
+    """Return the names that a text's email addresses spell out: "ada okafor" for ada.okafor@example.com."""
+    local_parts = [part for part in _ADDRESS.findall(text) if re.search(r"[a-z][._][a-z]", part, re.I)]
+    return [re.sub(r"[\W\d_]+", " ", part) for part in local_parts]
 
 
 def _holds_people(cells: pd.Series) -> bool:
     column = Column(" ".join(heading_words(str(cells.name))), cells.str.strip())
     if not column.values or column.most(lambda cell: len(cell) > 120):
         return False
-    heading, last = column.heading, "".join(heading_words(str(cells.name))[-1:])
-    named = heading.has("person", "other", *NAMES) or last in listed("field") or last in ("author", "by")
-    if named and not heading.has("group", "thing", "time", "rank") and column.wordy:
+    heading = column.heading
+    last_word = "".join(heading_words(str(cells.name))[-1:])
+    is_headed_as_people = (
+        heading.has("person", "other", *NAMES) or last_word in listed("field") or last_word in ("author", "by")
+    )
+    if is_headed_as_people and not heading.has("group", "thing", "time", "rank") and column.wordy:
         return True
     return (column.several_words and column.people) or column.most(lambda cell: re.search(r"\w@\w", cell))

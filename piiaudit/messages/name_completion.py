@@ -1,6 +1,5 @@
-"""From the words that finders marked to whole names, wherever they come up again, and the words still in doubt."""
+"""This step extends the words that finders marked to whole names, and marks those names wherever they come up again."""
 
-import re
 from collections.abc import Mapping
 
 from piiaudit.corpus.finders import SURE
@@ -9,106 +8,106 @@ from piiaudit.messages.finders.name_lists import used_as_name
 from piiaudit.messages.scan import Scan
 from piiaudit.messages.words import Word
 
+# How many words away from a marked one another part of the name may be.
+_FURTHEST = 4
+
 
 def complete_names(scan: Scan) -> None:
-    """A first name brings its surname, and a surname the first name before it."""
-    for place in range(len(scan.words)):
-        if scan.found[place]:
-            scan.mark(_beside(scan, place, 1), *scan.found[place])
-    for place in reversed(range(len(scan.words))):
-        if scan.found[place]:
-            scan.mark(_beside(scan, place, -1), *scan.found[place])
+    """Mark the surname after each marked word, and then the first name before it."""
+    for index in range(len(scan.words)):
+        if scan.marks[index]:
+            scan.mark(_adjoining_parts(scan, index, 1), *scan.marks[index])
+    for index in reversed(range(len(scan.words))):
+        if scan.marks[index]:
+            scan.mark(_adjoining_parts(scan, index, -1), *scan.marks[index])
 
 
-def _beside(scan: Scan, place: int, step: int) -> list[int]:
-    """The next word in this direction if it belongs to the name, with the initials and particles between."""
-    run: list[int] = []
-    at = place + step
-    while scan.joined(max(at, at - step)) and len(run) < 4:
-        run.append(at)
-        if scan.found[at]:
-            between = [scan.words[each].text.lower() for each in run[:-1]]
-            # "Ada von Tom" are two people, and "Ada von Trapp" is one.
-            two = (
-                between in (["von"], ["zu"], ["de"]) and lexicon.first_name_bearers(scan.words[max(at, place)]) > 5_000
-            )
-            return [] if two else run[:-1]
-        if not (scan.is_initial(at) or scan.is_particle(at)):
-            if _belongs(scan, place, at):
-                return run
+def _adjoining_parts(scan: Scan, marked: int, step: int) -> list[int]:
+    """Return the next word in this direction if it belongs to the name, with the initials and particles between."""
+    between: list[int] = []
+    index = marked + step
+    while scan.joins_previous(max(index, index - step)) and len(between) < _FURTHEST:
+        if scan.marks[index]:
+            return [] if _separates_two_people(scan, between, max(index, marked)) else between
+        if not (scan.is_initial(index) or scan.is_particle(index)):
+            if _belongs_to_name(scan, marked, index):
+                return [*between, index]
             break
-        at += step
-    return run[:1] if run and scan.is_initial(run[0]) else []
+        between.append(index)
+        index += step
+    if between and scan.is_initial(between[0]):
+        return between[:1]
+    return []
 
 
-def _belongs(scan: Scan, place: int, at: int) -> bool:
-    own, word = scan.words[place], scan.words[at]
-    if lexicon.is_never_a_name(word) or scan.is_stop(at) or word.text.islower() != own.text.islower():
+def _separates_two_people(scan: Scan, between: list[int], second: int) -> bool:
+    """Tell "Ada von Tom", who are two people, from "Ada von Trapp", who is one."""
+    is_preposition = len(between) == 1 and scan.words[between[0]].text.lower() in ("von", "zu", "de")
+    return is_preposition and lexicon.first_name_bearers(scan.words[second]) > 5_000
+
+
+def _belongs_to_name(scan: Scan, marked: int, index: int) -> bool:
+    """Say whether a word is the surname after a marked word, or the first name before it."""
+    name = scan.words[marked]
+    word = scan.words[index]
+    if lexicon.is_never_a_name(word) or scan.is_stop_word(index) or word.text.islower() != name.text.islower():
         return False
-    as_part = lexicon.surname_bearers(word) if at > place else lexicon.first_name_bearers(word)
-    after_first = at < place or lexicon.first_name_bearers(own) > 0
-    if word.text.islower() or word.text.isupper():
-        if word.text.isupper() != own.text.isupper():
-            return len(word.text) > 3 and as_part > 0 and not scan.is_ordinary(at)
-        if scan.is_ordinary(at):
-            return after_first and as_part >= 100_000 and scan.ends_phrase(at)
-        return after_first and (as_part > 0 or (scan.has_dictionary and at > place and len(word.text) > 4))
-    if scan.is_ordinary(at):
-        return after_first and as_part >= (500 if at > place else 5_000)
-    if scan.language == "de":  # where every noun has a capital
-        return after_first and (as_part > 0 or (at > place and scan.ends_phrase(at) and scan.ends_phrase(place - 1)))
-    return at > place or as_part > 0 or not scan.starts_sentence(at)
+    if word.text.isupper() and not name.text.isupper():  # as in "Ada OKAFOR"
+        bearers = lexicon.surname_bearers(word) if index > marked else lexicon.first_name_bearers(word)
+        return len(word.text) > 3 and bearers > 0 and not scan.is_ordinary(index)
+    if index > marked:
+        return _is_surname(scan, index, marked)
+    return _is_first_name(scan, index)
 
 
-def names_in(scan: Scan, only_sure: bool = False) -> dict[str, set[str]]:
-    """Each marked word's key, with its finders."""
-    known: dict[str, set[str]] = {}
-    for word, finders in zip(scan.words, scan.found, strict=True):
+def _is_surname(scan: Scan, index: int, first_name: int) -> bool:
+    word = scan.words[index]
+    bearers = lexicon.surname_bearers(word)
+    if _capital_suggests_a_name(scan, word) and not scan.is_ordinary(index):
+        return True
+    if not lexicon.first_name_bearers(scan.words[first_name]):
+        return False
+    if scan.is_ordinary(index):
+        if _is_all_one_case(word):
+            return bearers >= 100_000 and scan.ends_phrase(index)
+        return bearers >= 500
+    if bearers > 0:
+        return True
+    if _is_all_one_case(word):
+        return scan.has_dictionary and len(word.text) > 4
+    stands_alone = scan.ends_phrase(first_name - 1) and scan.ends_phrase(index)
+    return stands_alone
+
+
+def _is_first_name(scan: Scan, index: int) -> bool:
+    word = scan.words[index]
+    bearers = lexicon.first_name_bearers(word)
+    if scan.is_ordinary(index):
+        if _is_all_one_case(word):
+            return bearers >= 100_000 and scan.ends_phrase(index)
+        return bearers >= 5_000
+    return bearers > 0 or (_capital_suggests_a_name(scan, word) and not scan.starts_sentence(index))
+
+
+def _is_all_one_case(word: Word) -> bool:
+    return word.text.islower() or word.text.isupper()
+
+
+def _capital_suggests_a_name(scan: Scan, word: Word) -> bool:
+    return not _is_all_one_case(word) and scan.language != "de"  # in German every noun has a capital
+
+
+def marked_names(scan: Scan, *, only_sure: bool = False) -> dict[str, set[str]]:
+    """Return the key of each marked word with its finders. `only_sure` asks for a finder that is enough by itself."""
+    names: dict[str, set[str]] = {}
+    for word, finders in zip(scan.words, scan.marks, strict=True):
         if finders and len(word.key) > 1 and (not only_sure or finders & SURE):
-            known.setdefault(word.key, set()).update(finders)
-    return known
+            names.setdefault(word.key, set()).update(finders)
+    return names
 
 
-def repeat_names(scan: Scan, known: Mapping[str, set[str]], *, expected: bool) -> None:
-    for place, word in scan.unmarked():
-        if word.key in known and used_as_name(scan, place, expected):
-            scan.mark([place], *known[word.key])
-
-
-def doubtful_words(scan: Scan, listed: set[str]) -> dict[str, int]:
-    """Unmarked words that could be names, each with a weight from 1 to 4. `listed` has the keys of known names."""
-    doubts: dict[str, int] = {}
-    for place, word in scan.unmarked():
-        if (
-            len(word.text) < 3
-            or _is_contraction(scan, word)
-            or lexicon.is_never_a_name(word)
-            or scan.after(place, "determiner", 1)
-        ):
-            continue
-        first, last = lexicon.first_name_bearers(word), lexicon.surname_bearers(word)
-        capital = word.text[0].isupper()
-        if scan.is_ordinary(place):
-            borne = word.key in listed or first >= 1_000 or (last >= 1_000 and capital)
-            called = scan.after(place, "cue") or scan.stands_out(place)
-            weight = borne * (called + (not scan.is_stop(place) and (word.key in listed or first >= 20_000)))
-        elif scan.has_dictionary:
-            weight = 2 + bool(first or last) + (scan.stands_out(place) or scan.after(place, "cue"))
-        else:
-            weight = (capital or bool(first)) * (
-                bool(first or last) + scan.after(place, "cue") + scan.stands_out(place)
-            )
-        if weight:
-            doubts[word.text] = max(weight, doubts.get(word.text, 0))
-    return doubts
-
-
-def _is_contraction(scan: Scan, word: Word) -> bool:
-    """Typed without its apostrophe, as in "theres" and "hasnt"."""
-    stem = re.sub(r"(nt|s|ve|re|ll)$", "", word.text)
-    return (
-        stem != word.text
-        and stem.islower()
-        and len(stem) > 2
-        and lexicon.is_stop(word._replace(text=stem), scan.language)
-    )
+def mark_repeats(scan: Scan, names: Mapping[str, set[str]], *, expected: bool) -> None:
+    """Mark the other places at which these keys are used as names. `expected` is as for `NameList.mark`."""
+    for index, word in scan.unmarked():
+        if word.key in names and used_as_name(scan, index, expected=expected):
+            scan.mark([index], *names[word.key])

@@ -1,4 +1,4 @@
-"""Which marked words make one mention, and which mentions are one person."""
+"""This module groups a message's marked words into mentions, and the mentions into people."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -10,14 +10,15 @@ from piiaudit.corpus.finders import SURE
 from piiaudit.corpus.slot_forms import Case, Part, SlotForm
 from piiaudit.inputs.message_words import listed, pattern
 from piiaudit.messages import words as lexicon
-from piiaudit.messages.finders.context import titles
+from piiaudit.messages.finders.context import title_pattern
 from piiaudit.messages.words import Word
 
 _LOOK_BACK = 40
+_INITIAL = regex.compile(r"(\p{Lu})[. ]")
 
 
 class MarkedWord(NamedTuple):
-    """A word that is a name or a part of one; in annotated text, a whole span."""
+    """A marked word is a name or a part of one, with its finders. In annotated text it is a whole span."""
 
     start: int
     end: int
@@ -26,21 +27,25 @@ class MarkedWord(NamedTuple):
 
 @dataclass(frozen=True)
 class NameMention:
+    """A mention is one place in a message at which somebody is named."""
+
     start: int
     end: int
     finders: frozenset[str]
     # Without initials and particles, first name first.
     words: tuple[Word, ...]
     written: str
-    titled: bool
-    turned: bool
+    has_title: bool
+    surname_first: bool
 
 
 @dataclass
 class MentionedPerson:
-    # The fullest first.
+    """A mentioned person is all the mentions in a message that are taken for the same person."""
+
+    # The fullest mention comes first.
     mentions: list[NameMention]
-    # Of the parts of the name, first name first.
+    # The keys of the name's parts, first name first.
     keys: tuple[str, ...]
 
     @property
@@ -52,55 +57,82 @@ class MentionedPerson:
         return frozenset().union(*(mention.finders for mention in self.mentions))
 
     @property
-    def sure(self) -> bool:
+    def is_certain(self) -> bool:
+        """Say whether two finders agree on this person, or one that is enough by itself has found them."""
         return bool(self.finders & SURE) or len(self.finders) > 1
 
     def form(self, mention: NameMention) -> SlotForm:
-        letters = "".join(filter(str.isalpha, mention.written))
-        case: Case = "lower" if letters.islower() else "upper" if letters.isupper() and len(letters) > 2 else ""
-        return SlotForm(self._part(mention), case)
+        """Return which part of the name a mention is and in what case, so that another name can be written alike."""
+        return SlotForm(self._part(mention), _case_of(mention.written))
 
     def _part(self, mention: NameMention) -> Part:
-        if mention.turned:
+        if mention.surname_first:
             return "reversed"
-        if len(mention.words) != 1 or regex.match(r"\p{Lu}[. ]", mention.written):
+        if len(mention.words) != 1 or _INITIAL.match(mention.written):
             return "full"
         (word,) = mention.words
         if len(self.keys) > 1 and word.key in (self.keys[0], self.keys[-1]):
             return "first" if word.key == self.keys[0] else "last"
-        if any(each.titled for each in self.mentions) or word.start > mention.start:
+        if any(other.has_title for other in self.mentions) or word.start > mention.start:
             return "last"
         return "last" if lexicon.surname_bearers(word) > 5 * lexicon.first_name_bearers(word) + 5_000 else "first"
 
     def could_be(self, mention: NameMention) -> bool:
-        """Ada Okafor may be Okafor and A. Okafor, but not Ben or B. Okafor."""
+        """Say whether a mention may be of this person. Ada Okafor may be Okafor or A. Okafor, but not B. Okafor."""
         halves = {lexicon.fold(half) for word in self.mentions[0].words for half in word.text.split("-")}
-        keys, initial = {word.key for word in mention.words}, regex.match(r"(\p{Lu})[. ]", mention.written)
-        fits = not initial or not (self.keys[1:] and self.keys[0]) or self.keys[0].startswith(lexicon.fold(initial[1]))
-        return bool(keys) and keys <= {*self.keys, *halves} and fits
+        keys = {word.key for word in mention.words}
+        if not keys or not keys <= {*self.keys, *halves}:
+            return False
+        initial = _INITIAL.match(mention.written)
+        has_first_name = len(self.keys) > 1 and self.keys[0] != ""
+        if initial and has_first_name:
+            return self.keys[0].startswith(lexicon.fold(initial[1]))
+        return True
+
+
+def _case_of(written: str) -> Case:
+    letters = "".join(filter(str.isalpha, written))
+    if letters.islower():
+        return "lower"
+    if letters.isupper() and len(letters) > 2:
+        return "upper"
+    return ""
 
 
 def title_before(text: str, position: int, language: str, *kinds: str) -> regex.Match[str] | None:
-    """The nearest title of these kinds, perhaps before another: the Frau of "Frau Dr. Berg"."""
-    wife = rf"(?<!{pattern('determiner', language=language or 'en')} )"  # "meine Frau Anna"
-    shape = rf"{wife}({titles(language, *kinds).pattern}) +(?:{titles(language, 'neutral').pattern} +)*\Z"
-    return regex.compile(shape).search(text, max(0, position - _LOOK_BACK), position)
+    """Find the title of these kinds before an offset, perhaps before another title: the Frau of "Frau Dr. Berg"."""
+    not_after_determiner = rf"(?<!{pattern('determiner', language=language or 'en')} )"  # "meine Frau" is a wife
+    title = title_pattern(language, *kinds).pattern
+    further_title = title_pattern(language, "neutral").pattern
+    source = rf"{not_after_determiner}({title}) +(?:{further_title} +)*\Z"
+    return regex.compile(source).search(text, max(0, position - _LOOK_BACK), position)
 
 
 def find_people(
     text: str, marks: Sequence[MarkedWord], language: str, pairs: Collection[tuple[str, str]]
 ) -> list[MentionedPerson]:
-    """`pairs` has first names and surnames that are known to belong together."""
+    """Return the people in a text, in order of first mention. `pairs` has names known to belong together."""
     people: list[MentionedPerson] = []
     fullest_first = sorted(pairs, key=lambda pair: ("" in pair, pair))
     for mention in sorted(_mentions(text, sorted(marks), language), key=lambda mention: -len(mention.words)):
-        if person := next((known for known in people if known.could_be(mention)), None):
+        if person := next((other for other in people if other.could_be(mention)), None):
             person.mentions.append(mention)
-            continue
-        keys, taken = tuple(word.key for word in mention.words), {key for known in people for key in known.keys if key}
-        whole = (pair for pair in fullest_first if len(keys) == 1 and keys[0] in pair and taken.isdisjoint(pair))
-        people.append(MentionedPerson([mention], next(whole, keys)))
+        else:
+            people.append(MentionedPerson([mention], _keys_of_new_person(mention, fullest_first, people)))
     return sorted(people, key=lambda person: min(mention.start for mention in person.mentions))
+
+
+def _keys_of_new_person(
+    mention: NameMention, pairs: Sequence[tuple[str, str]], others: Sequence[MentionedPerson]
+) -> tuple[str, ...]:
+    """Return the keys of the mention's words. A single word brings the other half of a pair that is nobody else's."""
+    keys = tuple(word.key for word in mention.words)
+    if len(keys) == 1:
+        taken = {key for person in others for key in person.keys if key}
+        for pair in pairs:
+            if keys[0] in pair and taken.isdisjoint(pair):
+                return pair
+    return keys
 
 
 def _mentions(text: str, marks: Sequence[MarkedWord], language: str) -> list[NameMention]:
@@ -114,27 +146,46 @@ def _mentions(text: str, marks: Sequence[MarkedWord], language: str) -> list[Nam
 
 
 def _continues(text: str, run: list[MarkedWord], mark: MarkedWord) -> bool:
-    last, gap = run[-1], text[run[-1].end : mark.start]
+    """Say whether a mark is part of the same mention as the run of marks before it."""
+    last = run[-1]
+    gap = text[last.end : mark.start]
     # A first name and a surname may each have their own span, but two full names are two people.
-    if all(" " in text[each.start : each.end] for each in (last, mark)):
+    if " " in text[last.start : last.end] and " " in text[mark.start : mark.end]:
         return False
     if gap == ", ":
-        before = text[max(0, run[0].start - _LOOK_BACK) : run[0].start]
-        in_a_form = regex.search(rf"{pattern('field', 'last')}\W{{1,6}}\Z|\"\Z", before) and not before.endswith(", ")
-        alone = not regex.match(r",| (?:and|und|&) ", text[mark.end : mark.end + 5])
-        is_surname = len(run) == 1 or text[run[0].start : run[0].end].lower() in listed("particle")
-        return bool(in_a_form and alone and is_surname and regex.search(r'[:="]', before[-6:]))
-    return gap in ("", " ", "\xa0") or (last.end - last.start == 1 and gap in (".", ". ", " . "))
+        return _is_surname_first(text, run, mark)
+    is_after_initial = last.end - last.start == 1 and gap in (".", ". ", " . ")
+    return gap in ("", " ", "\xa0") or is_after_initial
+
+
+def _is_surname_first(text: str, run: list[MarkedWord], after_comma: MarkedWord) -> bool:
+    """Tell one person in a field or in quotes, as in "Name: Okafor, Ada", from a list of people."""
+    before = text[max(0, run[0].start - _LOOK_BACK) : run[0].start]
+    follows_label = regex.search(rf"{pattern('field', 'last')}\W{{1,6}}\Z|\"\Z", before)
+    has_separator = regex.search(r'[:="]', before[-6:])
+    if not follows_label or not has_separator or before.endswith(", "):
+        return False
+    list_goes_on = regex.match(r",| (?:and|und|&) ", text[after_comma.end : after_comma.end + 5])
+    is_surname = len(run) == 1 or text[run[0].start : run[0].end].lower() in listed("particle")
+    return is_surname and not list_goes_on
 
 
 def _mention(text: str, run: list[MarkedWord], language: str) -> NameMention:
     start, end = run[0].start, run[-1].end
     written = text[start:end]
-    every = [Word(start + word.start, start + word.end, word.text, word.key) for word in lexicon.words_of(written)]
-    words = [word for word in every if len(word.text) > 1 and word.text.lower() not in listed("particle")] or every
+    all_words = [Word(start + word.start, start + word.end, word.text, word.key) for word in lexicon.words_of(written)]
+    main_words = [word for word in all_words if len(word.text) > 1 and word.text.lower() not in listed("particle")]
+    words = main_words or all_words
     comma = start + written.find(", ")
-    if turned := comma > start and len(words) > 1 and not regex.search(r"(?i), (jr|sr)\b", written):
+    surname_first = comma > start and len(words) > 1 and not regex.search(r"(?i), (jr|sr)\b", written)
+    if surname_first:
         words.sort(key=lambda word: word.start < comma)
-    titled = title_before(text, start, language, "female", "male", "neutral") is not None
-    finders = frozenset().union(*(mark.finders for mark in run))
-    return NameMention(start, end, finders, tuple(words), written, titled, turned)
+    return NameMention(
+        start=start,
+        end=end,
+        finders=frozenset().union(*(mark.finders for mark in run)),
+        words=tuple(words),
+        written=written,
+        has_title=title_before(text, start, language, "female", "male", "neutral") is not None,
+        surname_first=surname_first,
+    )

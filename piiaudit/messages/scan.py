@@ -1,4 +1,4 @@
-"""One message's words, with the finders that have marked each as a name."""
+"""A scan holds one message's words while the finders mark the names among them."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,84 +13,108 @@ from piiaudit.messages.words import Word
 
 
 class Scan:
+    """A scan has the words of one message, without its identifiers, and the finders that have marked each as a name.
+
+    Its methods take a word's index in `words`, and answer what finders ask about that word's surroundings.
+    """
+
     def __init__(self, text: str, language: str, identifiers: Sequence[Identifier]) -> None:
-        self.text, self.language = text, language
-        self.words = outside(lexicon.words_of(text), identifiers)
-        self.found: list[set[str]] = [set() for _ in self.words]
+        self.text = text
+        self.language = language
+        self.identifiers = identifiers
+        self.words = words_outside(lexicon.words_of(text), identifiers)
+        # For each word, the finders that take it for a name.
+        self.marks: list[set[str]] = [set() for _ in self.words]
         # The keys of a first name and a surname that are one person's, wherever they stand. One may be unknown: "".
         self.pairs: set[tuple[str, str]] = set()
         self._starts = [word.start for word in self.words]
 
-    def mark(self, places: Iterable[int], *finders: str) -> None:
-        for place in places:
-            self.found[place].update(finders)
+    def mark(self, indices: Iterable[int], *finders: str) -> None:
+        """Record that these finders take these words for names."""
+        for index in indices:
+            self.marks[index].update(finders)
 
-    def first_from(self, position: int) -> int:
+    def first_word_from(self, position: int) -> int:
+        """Return the index of the first word that starts at or after this offset in the text."""
         return bisect_left(self._starts, position)
 
-    def within(self, start: int, end: int) -> list[int]:
-        near = range(max(0, bisect_right(self._starts, start) - 1), self.first_from(end))
-        return [place for place in near if self.words[place].end > start]
+    def words_within(self, start: int, end: int) -> list[int]:
+        """Return the indices of the words that overlap this range of the text."""
+        near = range(max(0, bisect_right(self._starts, start) - 1), self.first_word_from(end))
+        return [index for index in near if self.words[index].end > start]
 
-    def gap(self, place: int) -> str:
-        """What stands between this word and the one before."""
-        start = self.words[place - 1].end if place else 0
-        return self.text[start : self.words[place].start if place < len(self.words) else None]
+    def gap_before(self, index: int) -> str:
+        """Return the text between this word and the one before."""
+        start = self.words[index - 1].end if index else 0
+        end = self.words[index].start if index < len(self.words) else len(self.text)
+        return self.text[start:end]
 
-    def joined(self, place: int) -> bool:
-        """Whether this word and the one before could be parts of one name."""
-        if not 0 < place < len(self.words):
+    def joins_previous(self, index: int) -> bool:
+        """Say whether this word and the one before stand close enough to be parts of one name."""
+        if not 0 < index < len(self.words):
             return False
-        gap = self.gap(place)
-        return gap in (" ", "\xa0") or (self.is_initial(place - 1) and gap in (".", ". ", " . "))
+        gap = self.gap_before(index)
+        return gap in (" ", "\xa0") or (self.is_initial(index - 1) and gap in (".", ". ", " . "))
 
-    def is_initial(self, place: int) -> bool:
-        word = self.words[place].text
-        return len(word) == 1 and word.isupper() and (word not in "IA" or self.gap(place + 1).startswith("."))
+    def is_initial(self, index: int) -> bool:
+        """Say whether the word is a single capital. "I" and "A" count only before a full stop."""
+        word = self.words[index].text
+        return len(word) == 1 and word.isupper() and (word not in "IA" or self.gap_before(index + 1).startswith("."))
 
-    def is_particle(self, place: int) -> bool:
-        return self.words[place].text.lower() in listed("particle")
+    def is_particle(self, index: int) -> bool:
+        """Say whether the word is a particle of surnames, such as "van" or "de"."""
+        return self.words[index].text.lower() in listed("particle")
 
-    def ends_phrase(self, place: int) -> bool:
-        return place + 1 == len(self.words) or bool(self.gap(place + 1).strip(" "))
+    def ends_phrase(self, index: int) -> bool:
+        """Say whether punctuation, a line break or the end of the text follows the word."""
+        return index + 1 == len(self.words) or bool(self.gap_before(index + 1).strip(" "))
 
-    def starts_sentence(self, place: int) -> bool:
-        return not place or bool(regex.search(r"[.!?:\n|]", self.gap(place)))
+    def starts_sentence(self, index: int) -> bool:
+        return index == 0 or bool(regex.search(r"[.!?:\n|]", self.gap_before(index)))
 
-    def after(self, place: int, kind: str, reach: int = 2) -> bool:
-        """Whether a word or phrase of this kind, in the message's language, stands right before."""
-        if not self.joined(place):
+    def follows(self, index: int, kind: str, *, reach: int = 2) -> bool:
+        """Say whether a phrase of this kind in data/message_words.toml, of up to `reach` words, stands right before."""
+        if not self.joins_previous(index):
             return False
-        phrases = (self.words[max(0, place - length) : place] for length in range(1, reach + 1))
-        spoken = listed(kind, language=self.language or "en")
-        return any(" ".join(word.text for word in phrase).lower().replace("’", "'") in spoken for phrase in phrases)
+        phrases = (self.words[max(0, index - length) : index] for length in range(1, reach + 1))
+        cues = listed(kind, language=self.language or "en")
+        return any(" ".join(word.text for word in phrase).lower().replace("’", "'") in cues for phrase in phrases)
 
-    def is_ordinary(self, place: int) -> bool:
-        return lexicon.is_ordinary(self.words[place], self.language)
+    def is_ordinary(self, index: int) -> bool:
+        return lexicon.is_ordinary(self.words[index], self.language)
 
-    def is_stop(self, place: int) -> bool:
-        return lexicon.is_stop(self.words[place], self.language)
+    def is_stop_word(self, index: int) -> bool:
+        return lexicon.is_stop_word(self.words[index], self.language)
 
-    def stands_out(self, place: int) -> bool:
-        """It has a capital that neither the sentence, nor shouting, nor German grammar explains."""
-        word = self.words[place].text
-        noun = self.language == "de" and not self.is_stop(place) and not lexicon.first_name_bearers(self.words[place])
-        return word[0].isupper() and not (self.starts_sentence(place) or noun or (word.isupper() and self.shouts))
+    def has_unexplained_capital(self, index: int) -> bool:
+        """Say whether the word has a capital that neither the sentence, nor shouting, nor German grammar explains."""
+        word = self.words[index]
+        if not word.text[0].isupper() or self.starts_sentence(index):
+            return False
+        if word.text.isupper() and self._is_mostly_upper_case:
+            return False
+        is_german_noun = self.language == "de" and not self.is_stop_word(index) and not lexicon.first_name_bearers(word)
+        return not is_german_noun
 
     @cached_property
-    def shouts(self) -> bool:
+    def _is_mostly_upper_case(self) -> bool:
         return sum(word.text.isupper() for word in self.words) > len(self.words) / 2
 
     @property
     def has_dictionary(self) -> bool:
+        """Say whether WordNet covers the language, so that a word which it lacks is likely a name."""
         return self.language in ("", "en")
 
     def unmarked(self) -> Iterator[tuple[int, Word]]:
-        return ((place, word) for place, word in enumerate(self.words) if not self.found[place])
+        return ((index, word) for index, word in enumerate(self.words) if not self.marks[index])
 
 
-def outside(words: Sequence[Word], spans: Sequence[tuple[int, int] | Identifier]) -> list[Word]:
-    """`spans` are in order, and do not overlap."""
+def words_outside(words: Sequence[Word], spans: Sequence[tuple[int, int] | Identifier]) -> list[Word]:
+    """Return the words that overlap none of the spans, which must be in order and must not overlap each other."""
     ends = [span[1] for span in spans]
-    following = (bisect_right(ends, word.start) for word in words)
-    return [word for word, at in zip(words, following, strict=True) if at == len(spans) or spans[at][0] >= word.end]
+
+    def overlaps_a_span(word: Word) -> bool:
+        following = bisect_right(ends, word.start)
+        return following < len(spans) and spans[following][0] < word.end
+
+    return [word for word in words if not overlaps_a_span(word)]

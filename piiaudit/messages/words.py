@@ -1,4 +1,4 @@
-"""A message's words, and what is known of each without its context."""
+"""This module splits a message into words, and says what is known of each without its context."""
 
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -15,11 +15,14 @@ _LETTERS = rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]"
 _WORD = regex.compile(
     rf"[{_UNSPACED}]|(?:[dl]|qu)(?=['’]\p{{Lu}})|{_LETTERS}+(?:(?:-|['’](?!(?i:s|ll|d|ve|re)\b)){_LETTERS}+)*", regex.V1
 )
+_VOWEL_SPELLINGS = (("æ", "ae"), ("œ", "oe"), ("ae", "a"), ("oe", "o"), ("ue", "u"))
 # A word with n ordinary meanings is still taken for a first name if n² times this many Americans bear it.
 _BEARERS_A_SENSE = 100_000
 
 
 class Word(NamedTuple):
+    """A word has its offsets in the message, its text, and the key that `fold` gives it."""
+
     start: int
     end: int
     text: str
@@ -28,44 +31,43 @@ class Word(NamedTuple):
 
 @lru_cache(maxsize=100_000)
 def fold(word: str) -> str:
-    """What the spellings of a name share: Müller, MUELLER and muller are one, and so are O'Neil and Oneil."""
-    plain = without_accents(word).casefold() if not word.isascii() else word.lower()
-    for written, kept in (
-        ("'", ""),
-        ("’", ""),
-        ("-", ""),
-        ("æ", "ae"),
-        ("œ", "oe"),
-        ("ae", "a"),
-        ("oe", "o"),
-        ("ue", "u"),
-    ):
-        plain = plain.replace(written, kept) if len(plain) > 4 or not kept else plain
-    return plain
+    """Return the key that the spellings of a name share: Müller, MUELLER and muller, or O'Neil and Oneil."""
+    key = word.lower() if word.isascii() else without_accents(word).casefold()
+    for punctuation in "'’-":
+        key = key.replace(punctuation, "")
+    for spelling, shorter in _VOWEL_SPELLINGS:
+        if len(key) > 4:  # a short name such as Joe or Sue would become another
+            key = key.replace(spelling, shorter)
+    return key
 
 
 def words_of(text: str) -> list[Word]:
+    """Split a text into words. In a script without spaces, each character is one."""
     return [Word(match.start(), match.end(), match[0], fold(match[0])) for match in _WORD.finditer(text)]
 
 
 def is_unspaced(word: Word) -> bool:
+    """Say whether the word is a character of a script that has no spaces, such as Chinese."""
     return regex.match(rf"[{_UNSPACED}]", word.text) is not None
 
 
 @cache
-def _bearers(first: bool) -> dict[str, int]:
-    counts = (census.first_names() if first else census.surnames()).count
+def _bearers_by_key(*, first_names: bool) -> dict[str, int]:
+    counts = (census.first_names() if first_names else census.surnames()).count
     assert counts is not None
-    rarest_first = counts.sort_values()
-    return dict(zip(map(fold.__wrapped__, rarest_first.index.tolist()), rarest_first.tolist(), strict=True))
+    rarest_first = counts.sort_values()  # so that the commonest spelling of a key wins
+    keys = map(fold.__wrapped__, rarest_first.index.tolist())  # past the cache, which so many names would flush
+    return dict(zip(keys, rarest_first.tolist(), strict=True))
 
 
 def first_name_bearers(word: Word) -> int:
-    return _bearers(True).get(word.key, 0)
+    """Return how many Americans have this word as their first name."""
+    return _bearers_by_key(first_names=True).get(word.key, 0)
 
 
 def surname_bearers(word: Word) -> int:
-    return _bearers(False).get(word.key, 0)
+    """Return how many Americans have this word as their surname."""
+    return _bearers_by_key(first_names=False).get(word.key, 0)
 
 
 @cache
@@ -79,20 +81,22 @@ def _stop_words(language: str) -> frozenset[str]:
 
 
 def is_never_a_name(word: Word) -> bool:
+    """Say whether the word is a title, a greeting, a closing or an office such as "support"."""
     return word.text.lower() in listed("nobody", "greeting", "closing", "female", "male", "neutral")
 
 
-def is_stop(word: Word, language: str) -> bool:
-    """Such as "will" and "dann"."""
-    return word.text.lower().replace("’", "'").partition("'")[0] in _stop_words(language) and "'" not in word.text[1:2]
+def is_stop_word(word: Word, language: str) -> bool:
+    """Say whether the word is one of the language's stop words, such as "will" and "dann"."""
+    before_apostrophe = word.text.lower().replace("’", "'").partition("'")[0]
+    return before_apostrophe in _stop_words(language) and "'" not in word.text[1:2]
 
 
 _senses = lru_cache(maxsize=100_000)(wordnet.everyday_senses)
 
 
 def is_ordinary(word: Word, language: str) -> bool:
-    """More likely a word than a name, if nothing else speaks for it. The dictionary is an English one."""
-    if len(word.text) < 3 or is_stop(word, language) or is_never_a_name(word):
+    """Say whether this is more likely a word than a name, if nothing else tells. The dictionary is English."""
+    if len(word.text) < 3 or is_stop_word(word, language) or is_never_a_name(word):
         return True
     if word.text.lower().replace("’", "'").startswith(("i'", "n't")):
         return True

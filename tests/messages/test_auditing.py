@@ -38,15 +38,15 @@ def summary_in(folder):
 
 
 def test_results_are_split_by_language_and_column_and_speak_for_similar_text(inputs, tmp_path):
-    said = cli("run", *inputs, "--masker", spec("capitals")).stdout
+    output = cli("run", *inputs, "--masker", spec("capitals")).stdout
     summary = summary_in(tmp_path / "out")
     assert summary["scope"] == "similar"
     assert summary["templates"] == {"count": 5, "messages": 4, "unreviewed": 1, "languages": {"en": 3, "de": 2}}
     splits = summary["results"][0]["splits"]
-    rates = {split: {kind: found["fnr"] for kind, found in kinds.items()} for split, kinds in splits.items()}
+    rates = {split: {kind: figures["fnr"] for kind, figures in kinds.items()} for split, kinds in splits.items()}
     assert rates == {"language": {"English": pytest.approx(1 / 3), "German": 0.5}, "channel": {"mail": 0, "chat": 1}}
     report = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
-    for shown in (said, report):
+    for shown in (output, report):
         assert "misses: German 50" in shown
         assert "single names, but 2 of 5 templates had a full name or a surname" in shown
         assert "a reviewer (1)" in shown
@@ -64,14 +64,14 @@ def test_results_are_split_by_language_and_column_and_speak_for_similar_text(inp
 
 
 def test_a_masker_is_told_apart_from_the_slots_that_it_found_itself(inputs, tmp_path):
-    said = cli("run", *inputs, "--masker", "presidio:en_core_web_sm", "--masker", spec("capitals")).stdout
+    output = cli("run", *inputs, "--masker", "presidio:en_core_web_sm", "--masker", spec("capitals")).stdout
     rows = pd.read_csv(tmp_path / "out" / "outcomes.csv").query("masker == 'presidio:en_core_web_sm' and template > 2")
     presidio, other = summary_in(tmp_path / "out")["maskers"]
     assert presidio["own_slots"]["templates"] == 2
     assert presidio["own_slots"]["fnr_elsewhere"] == pytest.approx(rows["missed"].mean())
     assert other["own_slots"]["templates"] == 0
-    assert said.count("was among the finders of 2 of 5 templates") == 1
-    assert "is set up for English, but 40% of the text is in German" in said
+    assert output.count("was among the finders of 2 of 5 templates") == 1
+    assert "is set up for English, but 40% of the text is in German" in output
 
 
 @pytest.mark.slow
@@ -118,7 +118,9 @@ def test_copies_of_a_template_within_one_message_add_no_evidence():
     random = np.random.default_rng(0)
     cells = {group: random.random((40, 12)) < random.beta(1, 2, 12) for group in "AB"}
     once = replace(outcomes_of(**cells), scope="similar")
-    copied = replace(outcomes_of(**{group: np.repeat(one, 5, axis=1) for group, one in cells.items()}), scope="similar")
+    copied = replace(
+        outcomes_of(**{group: np.repeat(missed, 5, axis=1) for group, missed in cells.items()}), scope="similar"
+    )
     clustered = replace(copied, clusters=np.repeat(np.arange(12), 5))
 
     def widths(outcomes):

@@ -29,7 +29,7 @@ def convert(tmp_path):
         if names:
             (tmp_path / "names.txt").write_text("\n".join(["name", *names]), encoding="utf-8")
         out = tmp_path / "templates.csv"
-        convert.said = piiaudit.make_templates(
+        convert.output = piiaudit.make_templates(
             tmp_path / "messages.csv", out, names and tmp_path / "names.txt", NO_MODEL, **options
         )
         return read_templates(out).templates
@@ -37,7 +37,7 @@ def convert(tmp_path):
     return convert
 
 
-def others(template):
+def invented_values(template):
     return [
         part[start:end]
         for part, ranges in zip(template.parts, template.other_pii, strict=True)
@@ -75,7 +75,7 @@ def test_one_person_is_the_slot_in_every_mention_and_form(convert, message, fill
 
 
 def test_the_users_list_is_matched_without_case_or_accents_and_by_either_part(convert):
-    found = convert(
+    templates = convert(
         "the one for ZOLTÁN is late",
         "parcel for kjaergaard left in the rain",
         "did you get the note that rose bush sent",
@@ -84,20 +84,20 @@ def test_the_users_list_is_matched_without_case_or_accents_and_by_either_part(co
         "invoice copy to MUELLER",
         names=["Zoltan Kjærgaard", "Rose Bush", "Will Mark", "Bill Müller"],
     )
-    assert [one.fill("Ada Okafor") for one in found] == [
+    assert [template.fill("Ada Okafor") for template in templates] == [
         "the one for ADA is late",
         "parcel for okafor left in the rain",
         "did you get the note that ada okafor sent",
         "pls tell ada about the rose in the garden",
         "invoice copy to OKAFOR",
     ]
-    assert all("list" in one.origin.found_by for one in found)
-    assert "5 templates from 6 messages. Left out: 1 with no name found." in convert.said
+    assert all("list" in template.origin.found_by for template in templates)
+    assert "5 templates from 6 messages. Left out: 1 with no name found." in convert.output
 
 
 def test_everyone_else_gets_one_invented_name_throughout(convert):
     (template,) = convert("Hi Jennifer, Mr Zielinski rang. Jennifer, is Piotr Zielinski in? Jennifer?? ask pzielinski")
-    surname, full, login = others(template)
+    surname, full, login = invented_values(template)
     assert full.split()[1] == surname
     assert template.fill("Ada") == f"Hi Ada, Mr {surname} rang. Ada, is {full} in? Ada?? ask {login}"
     assert not re.search("piotr|zielinski", template.fill("Ada"), re.IGNORECASE)
@@ -112,7 +112,7 @@ IDENTIFIERS = [
 @pytest.mark.parametrize("value", IDENTIFIERS)
 def test_an_identifier_gets_another_of_the_same_shape(convert, value):
     (template,) = convert(f"Hi Jennifer, it is {value} as I said: {value}. That was 49.99 at 10:30 in 2024.")
-    new, again = others(template)
+    new, again = invented_values(template)
     assert new == again != value
     assert re.sub(r"\w", "x", new) == re.sub(r"\w", "x", value)
     assert template.fill("Ada") == f"Hi Ada, it is {new} as I said: {new}. That was 49.99 at 10:30 in 2024."
@@ -129,7 +129,7 @@ def test_addresses_lead_nowhere(convert):
         "Hi Jennifer, jo.bloggs@acme.co.uk, https://acme.co.uk/u/bloggs, 14 Larch Road, password: hunter"
     )
     assert not re.search("bloggs|acme|Larch|hunter", template.fill("Ada"))
-    assert re.fullmatch(r"\w\w\.\w{6}@example\.com", others(template)[0])
+    assert re.fullmatch(r"\w\w\.\w{6}@example\.com", invented_values(template)[0])
 
 
 def test_a_long_message_is_cut_round_its_slot(convert):
@@ -143,16 +143,16 @@ def test_a_long_message_is_cut_round_its_slot(convert):
 def test_the_sample_is_seeded_and_has_no_near_duplicates(convert):
     things = ["sofa", "kettle", "lamp", "tent", "bike", "piano", "drill", "rug"]
     faults = ["came late and wet", "is the wrong colour", "makes a loud noise", "has a part missing", "was never sent"]
-    own = [f"Hi Jennifer, my {thing} {fault}" for thing in things for fault in faults]
+    distinct = [f"Hi Jennifer, my {thing} {fault}" for thing in things for fault in faults]
     macro = "Dear {}, we have received your request {} and one of us will reply within two working days."
     macros = [macro.format(name, 1000 + n) for n, name in enumerate(["Maria", "Joseph", "Kenneth Park"] * 200)]
-    everything = convert(*own, *macros)
-    assert sum("working days" in one.parts[-1] for one in everything) == 1
+    everything = convert(*distinct, *macros)
+    assert sum("working days" in template.parts[-1] for template in everything) == 1
     assert len(everything) > 30
-    first, again, other = (convert(*own, *macros, sample=10, seed=seed) for seed in (1, 1, 2))
+    first, again, other = (convert(*distinct, *macros, sample=10, seed=seed) for seed in (1, 1, 2))
     assert len(first) == 10
     assert first == again != other
-    assert re.match(r"10 templates from a random \d+ of 640 messages", convert.said[1])
+    assert re.match(r"10 templates from a random \d+ of 640 messages", convert.output[1])
 
 
 def test_annotated_text_gives_exact_slots(tmp_path):
@@ -162,12 +162,12 @@ def test_annotated_text_gives_exact_slots(tmp_path):
     ]
     (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, records)))
     cli("templates", tmp_path / "a.jsonl", "--out", tmp_path / "t.csv")
-    found = read_templates(tmp_path / "t.csv")
-    first, second = found.templates
+    templates = read_templates(tmp_path / "t.csv")
+    first, second = templates.templates
     assert first.fill("Ada Okafor") == "ask ada or the Jennifer Building"
     assert re.fullmatch(r"Dr Okafor of (?!Elm Yard)\w{3} \w{4}", second.fill("Ada Okafor"))
     assert first.origin.found_by == ("annotation",)
-    assert found.clusters.tolist() == [0, 0]
+    assert templates.clusters.tolist() == [0, 0]
 
 
 # Everyone in the export, but for the one whom only a review finds.
@@ -188,17 +188,17 @@ def people_in(text):
 
 @pytest.mark.slow
 def test_nobody_in_a_mixed_export_remains_with_the_usual_finders(tmp_path):
-    said = cli("templates", HELPDESK, "--out", tmp_path / "t.csv")
+    output = cli("templates", HELPDESK, "--out", tmp_path / "t.csv")
     assert len(people_in(HELPDESK.read_text(encoding="utf-8"))) == len(PEOPLE.split()) - 1  # chen88 is inside a login
-    assert people_in((tmp_path / "t.csv").read_text(encoding="utf-8") + said.stdout + said.stderr) == []
+    assert people_in((tmp_path / "t.csv").read_text(encoding="utf-8") + output.stdout + output.stderr) == []
     table = pd.read_csv(tmp_path / "t.csv")
     assert list(table) == ["template", "message_id", "language", "found_by", "reviewed", "Channel", "Queue"]
     assert table["language"].value_counts().to_dict() == {"en": 27, "de": 13}
-    assert "may still hold a real person's name" in said.stderr
+    assert "may still hold a real person's name" in output.stderr
 
 
 @pytest.mark.parametrize(
-    ("options", "said"),
+    ("options", "output"),
     [
         (["--split", "Assignee"], "none of them people. Choose from “Channel”, “Queue”"),
         (["--masker", "aws?region=eu-west-1"], "real messages are never sent away"),
@@ -206,8 +206,8 @@ def test_nobody_in_a_mixed_export_remains_with_the_usual_finders(tmp_path):
         (["--text-column", "Body"], "has no column “Body”"),
     ],
 )
-def test_bad_options_are_refused_and_write_nothing(tmp_path, options, said):
-    assert said in cli("templates", HELPDESK, *options, "--out", tmp_path / "t.csv", status=2).stderr
+def test_bad_options_are_refused_and_write_nothing(tmp_path, options, output):
+    assert output in cli("templates", HELPDESK, *options, "--out", tmp_path / "t.csv", status=2).stderr
     assert not (tmp_path / "t.csv").exists()
 
 

@@ -1,1 +1,1 @@
-"""The ways of finding people's names in a message."""
+"""Each finder marks the people's names in a message in its own way."""

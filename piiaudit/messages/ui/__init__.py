@@ -1,1 +1,1 @@
-"""The panels that take a user's real messages and let them review the templates."""
+"""These panels take a user's real messages and let them review the templates."""

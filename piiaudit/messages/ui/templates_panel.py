@@ -1,4 +1,4 @@
-"""From a user's real messages to a file of templates, on Set up."""
+"""This panel on Set up takes a user from their real messages to a file of templates."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -18,19 +18,20 @@ _FILE = "your messages.csv"
 
 
 def templates_from_messages(key: str, own_names: Callable[[], list[str]]) -> Path | None:
-    """None until there is a template."""
-    if (review := open_reviews.held()) is None:
+    """Show the upload or the open review, and return the file of templates once there is a template."""
+    review = open_reviews.current_review()
+    if review is None:
         state.drop_draft(f"{key}.file")
         if review := take_messages(key, own_names):
             open_reviews.hold(review)
             st.rerun()
         return None
     open_reviews.hold(review)
-    made = review.made
-    lead, *rest = made.account()
-    st.markdown(f"**{widgets.escape(lead)}**")
-    st.caption(widgets.escape(" ".join([*review.said, *rest])))
-    table = made.table()
+    generated = review.generated
+    headline, *details = generated.summary()
+    st.markdown(f"**{widgets.escape(headline)}**")
+    st.caption(widgets.escape(" ".join([*review.notes, *details])))
+    table = generated.table()
     accepted = int((table[REVIEWED] == "yes").sum())
     if accepted < len(table):
         st.warning(f"{accepted:,} of {len(table):,} are reviewed. {MAY_HOLD_NAMES}", icon=":material/visibility:")
@@ -40,10 +41,12 @@ def templates_from_messages(key: str, own_names: Callable[[], list[str]]) -> Pat
         st.warning("There is no template yet. Mark a name below, or start again with other messages.")
     with st.expander("Review the messages", expanded=True):
         review_messages(f"{key}.review", review)
-    if 0 < accepted < len(table) and state.persisted_widget(
-        st.toggle, "Use only the reviewed ones", key=f"{key}.only", default=False
-    ):
-        table = table[table[REVIEWED] == "yes"]
+    if 0 < accepted < len(table):
+        only_reviewed = state.persisted_widget(
+            st.toggle, "Use only the reviewed ones", key=f"{key}.only", default=False
+        )
+        if only_reviewed:
+            table = table[table[REVIEWED] == "yes"]
     with st.container(horizontal=True, vertical_alignment="center"):
         widgets.download_csv(table, "templates", f"{key}.download")
         st.button("Forget these messages", key=f"{key}.forget", type="tertiary", on_click=open_reviews.forget)
@@ -51,4 +54,6 @@ def templates_from_messages(key: str, own_names: Callable[[], list[str]]) -> Pat
             f"The sampled messages stay in memory for the review, until {open_reviews.HOURS} hours after your last "
             "click here. Only the templates are saved."
         )
-    return state.draft(f"{key}.file", _FILE, csv_text(table).encode()) if len(table) else None
+    if table.empty:
+        return None
+    return state.draft(f"{key}.file", _FILE, csv_text(table).encode())

@@ -1,10 +1,9 @@
-"""Taking a user's real messages, and looking for the names in them. Nothing here is written to disk."""
+"""This panel takes a user's real messages and looks for the names in them. Nothing here is written to disk."""
 
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -19,13 +18,13 @@ from piiaudit.inputs.texts import TextReading, guessed_in
 from piiaudit.maskers.permissions import check_allowed
 from piiaudit.messages.metadata import MessageMetadata
 from piiaudit.messages.review import TemplateReview
-from piiaudit.messages.sample import USUAL_SIZE, SampleOptions, draw
+from piiaudit.messages.sample import USUAL_SIZE, SampleOptions, sample_messages
 from piiaudit.messages.ui import open_reviews
 from piiaudit.presentation.wording import listed
 from piiaudit.ui import errors, state, text_upload, widgets
 from piiaudit.ui.file_questions import offer_encodings
 
-_FINDERS = {
+_MODELS = {
     "spacy:en_core_web_lg": "English, large",
     "spacy:en_core_web_sm": "English, small",
     "spacy:de_core_news_sm": "German",
@@ -36,17 +35,17 @@ _FINDERS = {
 
 @dataclass
 class _CachedReading:
-    """The last reading, so that a click elsewhere on the page does not repeat it."""
+    """This keeps the last reading of the files, so that a click elsewhere on the page does not repeat it."""
 
     key: str
     encoding: str | None
     choices: MessageChoices | None = None
-    found: tuple[Messages, MessageMetadata] | None = None
+    result: tuple[Messages, MessageMetadata] | None = None
 
 
 def take_messages(key: str, own_names: Callable[[], list[str]]) -> TemplateReview | None:
-    """The review that this click started."""
-    uploads = _uploads(key)
+    """Show the upload and its options. Returns a new review if the user has just asked to find the names."""
+    uploads = _ask_for_files(key)
     if not uploads:
         st.session_state.pop(f"{key}.read", None)
         st.caption(
@@ -54,69 +53,91 @@ def take_messages(key: str, own_names: Callable[[], list[str]]) -> TemplateRevie
             "and the file is never saved."
         )
         return None
-    own = (
-        f"{key}.{hashlib.sha256(repr([(name, hash(content)) for name, content in uploads]).encode()).hexdigest()[:16]}"
-    )
-    last = st.session_state.get(f"{key}.read")
-    if last is None or last.key != own:
+    files_key = f"{key}.{_fingerprint(uploads)}"
+    cached = st.session_state.get(f"{key}.read")
+    if cached is None or cached.key != files_key:
         guess = None if mail.is_mail(uploads[0]) else guessed_in(uploads[0].content)
-        last = st.session_state[f"{key}.read"] = _CachedReading(own, guess)
-    encoding = partial(offer_encodings, own, last.encoding)
-    read = text_upload.read_with_controls(own, MessageChoices, encoding, partial(_read, last, uploads), _describe)
+        cached = _CachedReading(files_key, guess)
+        st.session_state[f"{key}.read"] = cached
+    encoding = partial(offer_encodings, files_key, cached.encoding)
+    read = text_upload.read_with_controls(
+        files_key, MessageChoices, encoding, partial(_read, cached, uploads), _describe
+    )
     if read is None:
         return None
-    messages, beside = read[1]
-    if notes := [*messages.notes, *beside.notes]:
+    _, (messages, metadata) = read
+    if notes := [*messages.notes, *metadata.notes]:
         st.info("  \n".join(map(widgets.escape, notes)))
-    split, size, maskers = _options(own, beside, annotated=bool(messages.spans))
+    split, size, maskers = _ask_for_options(files_key, metadata, annotated=bool(messages.spans))
     if not st.button("Find the names", key=f"{key}.find", type="primary", icon=":material/person_search:"):
         return None
     with errors.shown_in_place(), widgets.progress_bar() as progress:
-        search = SampleOptions(own_names(), maskers or None, size)
-        sample = draw(messages, MessageMetadata(messages.beside, split), search, progress)
+        options = SampleOptions(names=own_names(), maskers=maskers or None, size=size)
+        sample = sample_messages(messages, MessageMetadata(messages.beside, split), options, progress)
         del st.session_state[f"{key}.read"]
         return TemplateReview(sample, [messages.understood.sentence])
     return None
 
 
-def _uploads(key: str) -> list[Upload]:
+def _fingerprint(uploads: list[Upload]) -> str:
+    """Return a short hash of the files, so that other files get widgets of their own."""
+    files = [(name, hash(content)) for name, content in uploads]
+    return hashlib.sha256(repr(files).encode()).hexdigest()[:16]
+
+
+def _ask_for_files(key: str) -> list[Upload]:
     left, right = st.columns(2)
-    anew: dict[str, Any] = {"on_change": open_reviews.forget}
-    files = left.file_uploader("File of messages", list(FILE_TYPES), True, key=f"{key}.files", **anew)
-    text = right.text_area("Or paste them", key=f"{key}.text", disabled=bool(files), **anew)
-    given = [Upload(file.name, file.getvalue()) for file in files]
-    if not given and text.strip():
-        given = [Upload("the pasted text", text.encode(errors="replace"))]
-    if not given and (given := open_reviews.held_files()):
+    files = left.file_uploader(
+        "File of messages",
+        list(FILE_TYPES),
+        accept_multiple_files=True,
+        key=f"{key}.files",
+        on_change=open_reviews.forget,
+    )
+    text = right.text_area("Or paste them", key=f"{key}.text", disabled=bool(files), on_change=open_reviews.forget)
+    uploads = [Upload(file.name, file.getvalue()) for file in files]
+    if not uploads and text.strip():
+        uploads = [Upload("the pasted text", text.encode(errors="replace"))]
+    if not uploads:
+        uploads = _files_from_before_reload(key)
+    if uploads:
+        open_reviews.hold(uploads)
+    return uploads
+
+
+def _files_from_before_reload(key: str) -> list[Upload]:
+    files = open_reviews.current_files()
+    if files:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(widgets.escape(f"Using {listed(file.name for file in given)}"), width="content")
+            st.caption(widgets.escape(f"Using {listed(file.name for file in files)}"), width="content")
             st.button("Remove", key=f"{key}.remove", type="tertiary", on_click=open_reviews.forget)
-    if given:
-        open_reviews.hold(given)
-    return given
+    return files
 
 
-def _read(last: _CachedReading, uploads: list[Upload], choices: MessageChoices) -> tuple[Messages, MessageMetadata]:
-    if last.found is None or last.choices != choices:
+def _read(cached: _CachedReading, uploads: list[Upload], choices: MessageChoices) -> tuple[Messages, MessageMetadata]:
+    if cached.result is None or cached.choices != choices:
         with st.spinner("Reading the messages…"):
             messages = read_messages(uploads, choices)
-            last.choices, last.found = choices, (messages, MessageMetadata(messages.beside, None))
-    return last.found
+            cached.result = (messages, MessageMetadata(messages.beside, None))
+            cached.choices = choices
+    return cached.result
 
 
 def _describe(read: tuple[Messages, MessageMetadata]) -> tuple[TextReading, pd.DataFrame]:
-    first = [" ".join(tidied(text).split())[:300] for text in read[0].texts[: text_upload.ROWS_SHOWN]]
-    return read[0].understood, pd.DataFrame({"Message": first})
+    messages, _ = read
+    preview = [" ".join(tidied(text).split())[:300] for text in messages.texts[: text_upload.ROWS_SHOWN]]
+    return messages.understood, pd.DataFrame({"Message": preview})
 
 
-def _options(key: str, beside: MessageMetadata, annotated: bool) -> tuple[list[str], int, list[str]]:
+def _ask_for_options(key: str, metadata: MessageMetadata, annotated: bool) -> tuple[list[str], int, list[str]]:
+    """Return the columns to split by, the number of templates and the models that the user has chosen."""
     left, middle, right = st.columns([2, 1, 2])
     split = state.persisted_widget(
         left.multiselect,
         "Split the results by",
-        key=f"{key}.split {beside.offered}",
-        default=beside.split,
-        options=beside.offered,
+        key=f"{key}.split {metadata.split_choices}",
+        default=metadata.split,
+        options=metadata.split_choices,
         placeholder="No column",
         help="These columns stay with the templates, to show in which kind of text names leak. Languages always do.",
     )
@@ -134,8 +155,8 @@ def _options(key: str, beside: MessageMetadata, annotated: bool) -> tuple[list[s
         "Models that look for names",
         key=f"{key}.finders",
         default=[],
-        options=filter(_is_allowed, _FINDERS),
-        format_func=_FINDERS.get,
+        options=filter(_is_allowed, _MODELS),
+        format_func=_MODELS.get,
         placeholder="None needed: the file marks them" if annotated else "One for each message's language",
         disabled=annotated,
         help="Greetings, signatures, the Census's first names and your own list of names above are always used too.",
