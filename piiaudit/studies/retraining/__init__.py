@@ -1,1 +1,1 @@
-"""Does training on synthetic copies with the worst-served names help, and what does it cost?"""
+"""This study asks whether training on synthetic copies with the worst-served names helps, and what it costs."""

@@ -1,4 +1,4 @@
-"""`piiaudit retrain`."""
+"""`piiaudit retrain` runs a retraining and writes its results."""
 
 from typing import Annotated
 
@@ -77,8 +77,8 @@ def retrain(
         seed=seed,
     )
     with common.progress_bar() as progress:
-        made = design(setup, progress)
-    common.warn(made.plan.notes)
-    common.confirm_remote([setup.masker], [case.text for case in made.cases], yes)
-    run = create_retraining(made, use_cache=not no_cache)
+        planned = design(setup, progress)
+    common.warn(planned.plan.notes)
+    common.confirm_remote([setup.masker], [case.text for case in planned.cases], yes)
+    run = create_retraining(planned, use_cache=not no_cache)
     execute_run(STUDY, run, out, reuse=reuse or None)

@@ -1,4 +1,4 @@
-"""Setting up a retraining: the split, the texts that the masker reads, and the material for training."""
+"""The design of a retraining has its split, the texts that the masker reads, and the material for training."""
 
 import random
 from collections.abc import Sequence
@@ -31,6 +31,8 @@ TEST_FILLS = 10
 
 
 class RetrainSetup(BaseModel):
+    """The set-up is what a user chooses for a retraining."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     passages: str = "policy"
@@ -48,6 +50,8 @@ class RetrainSetup(BaseModel):
 
 
 class RetrainPlan(StoredPlan):
+    """The plan is what a saved retraining records of its set-up and of how the passages were divided."""
+
     KIND: ClassVar[str] = RETRAINING
 
     setup: RetrainSetup
@@ -67,7 +71,7 @@ class RetrainPlan(StoredPlan):
 
 
 class TrainingMaterial(BaseModel):
-    """The training side of the split."""
+    """The material is the training side of the split. It becomes texts once the worst-served sets are known."""
 
     annotated: bool
     passages: list[Passage]
@@ -76,10 +80,13 @@ class TrainingMaterial(BaseModel):
     seed: int
 
     def originals(self) -> list[FilledPassage]:
-        return _originals(self.passages, self.annotated, self.companions, TRAINING_FILLS, f"{self.seed}/train")
+        """Return the training texts with their own names, or with common US names if they have none."""
+        return _originals(
+            self.passages, self.companions, annotated=self.annotated, fills=TRAINING_FILLS, seed=f"{self.seed}/train"
+        )
 
     def synthetic(self, titles: Sequence[str]) -> list[FilledPassage]:
-        """For each original text, one copy for each of these sets."""
+        """Return one copy of each original text for each of the name sets with these titles."""
         rosters = [roster for roster in self.rosters if roster.title in titles]
         fills = 1 if self.annotated else TRAINING_FILLS
         return fill(self.passages, rosters, self.companions, fills=fills, seed=f"{self.seed}/synthetic")
@@ -90,12 +97,15 @@ MATERIAL = StoreKey[TrainingMaterial]("material", TrainingMaterial)
 
 @dataclass(frozen=True)
 class RetrainDesign:
+    """A design is a retraining that is ready to be saved. Its `cases` are the texts that the masker reads."""
+
     plan: RetrainPlan
     cases: list[FilledPassage]
     material: TrainingMaterial
 
 
 def design(setup: RetrainSetup, progress: Progress = silent) -> RetrainDesign:
+    """Load and split the passages and names, and make the texts for choosing the sets and for the test."""
     if setup.worst >= len(set(setup.sets)):
         raise InputError(
             f"To train on the {setup.worst} worst-served name sets and compare them with the rest, at least "
@@ -105,12 +115,14 @@ def design(setup: RetrainSetup, progress: Progress = silent) -> RetrainDesign:
     source = load_passages(setup.passages, progress, setup.reading)
     rosters = load_rosters(setup.sets, setup.seed, progress)
     parts = split(source, list(rosters.by_spec.values()), rosters.companions, setup.seed)
-    train, test = parts.train, parts.test
-    choosing = _synthetic(train, setup.mentions, f"{setup.seed}/choose")
+    train = parts.train
+    test = parts.test
+    choosing = _fill_with_every_set(train, setup.mentions, f"{setup.seed}/choose")
+    test_seed = f"{setup.seed}/test"
     cases = [
         *choosing,
-        *_synthetic(test, setup.mentions, f"{setup.seed}/test"),
-        *_originals(test.passages, source.annotated, test.companions, TEST_FILLS, f"{setup.seed}/test"),
+        *_fill_with_every_set(test, setup.mentions, test_seed),
+        *_originals(test.passages, test.companions, annotated=source.annotated, fills=TEST_FILLS, seed=test_seed),
     ]
     plan = RetrainPlan(
         setup=setup,
@@ -134,26 +146,27 @@ def design(setup: RetrainSetup, progress: Progress = silent) -> RetrainDesign:
     return RetrainDesign(plan, cases, material)
 
 
-def create_retraining(made: RetrainDesign, *, owner: str = LOCAL, use_cache: bool = True) -> Run:
-    title = f"Retraining on {made.plan.passages_title}"
-    maskers = [made.plan.setup.masker]
-    with saved.saving(made.plan, title, made.cases, maskers, owner=owner, use_cache=use_cache) as (draft, run):
-        draft.put(MATERIAL, made.material)
+def create_retraining(planned: RetrainDesign, *, owner: str = LOCAL, use_cache: bool = True) -> Run:
+    """Save a design as a new run, without starting it."""
+    title = f"Retraining on {planned.plan.passages_title}"
+    maskers = [planned.plan.setup.masker]
+    with saved.saving(planned.plan, title, planned.cases, maskers, owner=owner, use_cache=use_cache) as (draft, run):
+        draft.put(MATERIAL, planned.material)
     return run
 
 
 def _originals(
-    passages: Sequence[Passage], annotated: bool, common: Roster, fills: int, seed: str
+    passages: Sequence[Passage], common_names: Roster, *, annotated: bool, fills: int, seed: str
 ) -> list[FilledPassage]:
     if annotated:
         return [as_written(passage, ORIGINAL) for passage in passages]
-    return fill(passages, [Roster(ORIGINAL, common.people)], common, fills=fills, seed=seed)
+    return fill(passages, [Roster(ORIGINAL, common_names.people)], common_names, fills=fills, seed=seed)
 
 
-def _synthetic(side: Side, mentions: int, seed: str) -> list[FilledPassage]:
-    """Every set in the same passages, repeated or sampled to hold about `mentions` names a set."""
+def _fill_with_every_set(side: Side, mentions: int, seed: str) -> list[FilledPassage]:
+    """Put every set into the same passages, repeated or sampled to hold about `mentions` names a set."""
     named = [passage for passage in side.passages if passage.mentions]
-    wanted = mentions / sum(len(passage.mentions) for passage in named)
-    if wanted < 1:
-        named = random.Random(seed).sample(named, min(len(named), max(5, round(len(named) * wanted))))
-    return fill(named, side.rosters, side.companions, fills=max(1, round(wanted)), seed=seed)
+    fills_needed = mentions / sum(len(passage.mentions) for passage in named)
+    if fills_needed < 1:
+        named = random.Random(seed).sample(named, min(len(named), max(5, round(len(named) * fills_needed))))
+    return fill(named, side.rosters, side.companions, fills=max(1, round(fills_needed)), seed=seed)

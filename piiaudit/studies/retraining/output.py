@@ -1,4 +1,4 @@
-"""A retraining's results folder, and what the terminal says of it."""
+"""This module gives the command line a retraining's results."""
 
 from pathlib import Path
 
@@ -9,8 +9,11 @@ from piiaudit.studies.retraining.results import read_retraining
 
 
 class RetrainingOutput:
+    """This output writes a retraining's results folder, with its models and data, and prints its finding."""
+
     def __init__(self, run: Run) -> None:
-        self._run, self._result = run, read_retraining(run)
+        self._run = run
+        self._result = read_retraining(run)
 
     @property
     def unscored(self) -> list[str]:
@@ -21,7 +24,8 @@ class RetrainingOutput:
         report.write_folder(self._result, folder)
 
     def show(self, out: Path) -> None:
-        result, trade = self._result, self._result.trades["coverage"]
+        result = self._result
+        trade = result.trades["coverage"]
         common.print_table(report.measure_table(result, trade), wording.finding(result, trade))
         common.warn(wording.cautions(result, trade))
         common.console.print(f"To audit the model: --masker spacy:{out / export.MODELS['with']}", soft_wrap=True)

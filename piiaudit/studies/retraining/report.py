@@ -1,4 +1,4 @@
-"""A retraining's tables, summary and report."""
+"""This module makes a retraining's charts, tables, summary and report."""
 
 from pathlib import Path
 from typing import Any
@@ -19,19 +19,20 @@ from piiaudit.studies.retraining.results import RetrainingResults, TradeOff
 FORMAT = 1
 
 
-def _measures(result: RetrainingResults, trade: TradeOff) -> pd.DataFrame:
+def _titled_measures(result: RetrainingResults, trade: TradeOff) -> pd.DataFrame:
     titles = words.measure_titles(result)
     rows = trade.measures.set_index("measure").loc[list(titles)].reset_index()
-    return rows.assign(
-        row=list(titles.values()), verdict=list(map(words.verdict, rows["measure"], rows["low"], rows["high"]))
-    )
+    verdicts = [words.verdict(row.measure, row.low, row.high) for row in rows.itertuples()]
+    return rows.assign(row=list(titles.values()), verdict=verdicts)
 
 
 def change_chart(result: RetrainingResults, trade: TradeOff) -> alt.LayerChart:
-    return change_dots(_measures(result, trade))
+    """Draw how much the synthetic copies change each measure, with its interval."""
+    return change_dots(_titled_measures(result, trade))
 
 
 def set_chart(trade: TradeOff) -> alt.LayerChart:
+    """Draw each name set's recall under the masker and both trained models."""
     sets = trade.sets
     labels = sets["group"].where(~sets["chosen"], sets["group"] + " *")
     scores = sets.assign(group=labels, series=sets["model"].map(words.MODELS), value=sets["recall"])
@@ -39,25 +40,27 @@ def set_chart(trade: TradeOff) -> alt.LayerChart:
 
 
 def measure_table(result: RetrainingResults, trade: TradeOff) -> pd.DataFrame:
-    def level(measure: str, value: float) -> str:
+    """Return each measure without and with the copies, and its change, as text for the reader."""
+
+    def formatted(measure: str, value: float) -> str:
         return wording.points(value) if measure == "gap" else wording.percent(value)
 
     return pd.DataFrame(
         {
             "Figure": row.row,
-            "Masker as it is": level(row.measure, row.masker),
-            "Without copies": level(row.measure, row.before),
-            "With copies": level(row.measure, row.after),
+            "Masker as it is": formatted(row.measure, row.masker),
+            "Without copies": formatted(row.measure, row.before),
+            "With copies": formatted(row.measure, row.after),
             "Change": wording.points(row.change, signed=True),
             "95% interval": "no variation" if pd.isna(row.low) else wording.points_range(row.low, row.high),
             "Reading": row.verdict,
         }
-        for row in _measures(result, trade).itertuples()
+        for row in _titled_measures(result, trade).itertuples()
     )
 
 
 def set_table(result: RetrainingResults, trade: TradeOff) -> pd.DataFrame:
-    """Recall by set, from the worst-served up."""
+    """Return the recall on each name set as text for the reader, from the worst-served set up."""
     sets = trade.sets.set_index(["model", "group"])
     return pd.DataFrame(
         {
@@ -72,6 +75,7 @@ def set_table(result: RetrainingResults, trade: TradeOff) -> pd.DataFrame:
 
 
 def seed_table(result: RetrainingResults, trade: TradeOff) -> pd.DataFrame:
+    """Return each trained model's own measures as text for the reader."""
     seeds = trade.seeds
     figures = {
         title: seeds[measure].map(wording.points if measure == "gap" else wording.percent)
@@ -81,6 +85,7 @@ def seed_table(result: RetrainingResults, trade: TradeOff) -> pd.DataFrame:
 
 
 def report(result: RetrainingResults) -> str:
+    """Return the HTML report, which has a section for each way of matching names."""
     sections = [
         Section(
             f"Found when {passage_wording.MATCHINGS[matching].lower()}",
@@ -105,6 +110,7 @@ def report(result: RetrainingResults) -> str:
 
 
 def summary(result: RetrainingResults) -> dict[str, Any]:
+    """Return the content of summary.json."""
     plan = result.plan
     results = [
         describe_masker(result.masker)
@@ -132,6 +138,7 @@ def summary(result: RetrainingResults) -> dict[str, Any]:
 
 
 def write_folder(result: RetrainingResults, out: Path) -> None:
+    """Write the tables, the summary and the report into a folder."""
     for name in ("measures", "sets", "seeds"):
         tables = {matching: getattr(trade, name) for matching, trade in result.trades.items()}
         table = pd.concat(tables, names=["matching"]).reset_index("matching")

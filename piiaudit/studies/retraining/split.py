@@ -1,8 +1,8 @@
-"""Dividing passages and names so that training and test share neither."""
+"""This module divides passages and names so that training and test share neither."""
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
@@ -18,6 +18,8 @@ MIN_NAMES = 5
 
 @dataclass(frozen=True)
 class Side:
+    """A side has the passages and the people of either training or the test."""
+
     passages: list[Passage]
     rosters: list[Roster]
     companions: Roster
@@ -25,6 +27,8 @@ class Side:
 
 @dataclass(frozen=True)
 class Split:
+    """A split has both sides, which share no passage and no word of a name."""
+
     train: Side
     test: Side
     # Training passages left out because the test has one of their names, or the same wording.
@@ -32,37 +36,46 @@ class Split:
 
 
 def name_words(name: str) -> set[str]:
-    """What counts as sharing a name: any word but an initial, whatever its case and accents."""
+    """Return the words by which two names count as shared: all but initials, without case and accents."""
     letters = unicodedata.normalize("NFKD", name.casefold())
     return set(re.findall(r"\w{2,}", "".join(letter for letter in letters if not unicodedata.combining(letter))))
 
 
 def split(passages: PassageSet, rosters: Sequence[Roster], companions: Roster, seed: int) -> Split:
+    """Divide the passages, each name set and the companions between training and the test."""
     train, test = _split_documents(passages, seed)
 
-    def words(chosen: Iterable[Passage]) -> set[str]:
+    def name_words_in(chosen: Iterable[Passage]) -> set[str]:
+        if not passages.annotated:  # slots hold no names
+            return set()
         names = (passage.text[start:end] for passage in chosen for start, end, _, _ in passage.mentions)
-        return set().union(*map(name_words, names)) if passages.annotated else set()
+        return set().union(*map(name_words, names))
 
     # Clashes are taken out of training, so that the test stays a fair sample of the text.
-    test_words, test_frames = words(test), {passage.frame for passage in test}
-    kept = [passage for passage in train if passage.frame not in test_frames and not words([passage]) & test_words]
-    if not any(passage.mentions for passage in kept):
+    test_words = name_words_in(test)
+    test_frames = {passage.frame for passage in test}
+    usable = [
+        passage for passage in train if passage.frame not in test_frames and not name_words_in([passage]) & test_words
+    ]
+    if not any(passage.mentions for passage in usable):
         raise InputError(
             f"Every training passage of {passages.title} with a name shares that name or its wording with a test "
             "passage. Give more varied text."
         )
-    held_out = dict.fromkeys(words(kept), False) | dict.fromkeys(test_words, True)
+    # The names in the passages have their side already.
+    is_test_word = dict.fromkeys(name_words_in(usable), False) | dict.fromkeys(test_words, True)
 
-    def side(chosen: list[Passage], is_test: bool) -> Side:
-        *halves, rest = (_half(roster, is_test, held_out, seed) for roster in (*rosters, companions))
-        return Side(chosen, halves, rest)
+    def side(chosen: list[Passage], *, is_test: bool) -> Side:
+        def half(roster: Roster) -> Roster:
+            return _half_of(roster, is_test=is_test, is_test_word=is_test_word, seed=seed)
 
-    return Split(side(kept, False), side(test, True), len(train) - len(kept))
+        return Side(chosen, [half(roster) for roster in rosters], half(companions))
+
+    return Split(train=side(usable, is_test=False), test=side(test, is_test=True), dropped=len(train) - len(usable))
 
 
 def _split_documents(passages: PassageSet, seed: int) -> tuple[list[Passage], list[Passage]]:
-    """A third of the documents that name somebody are held out, and a third of those that do not."""
+    """Hold out a third of the documents that name somebody, and a third of those that do not."""
     named = {str(passage.document) for passage in passages.passages if passage.mentions}
     if len(named) < MIN_DOCUMENTS:
         raise InputError(
@@ -79,23 +92,34 @@ def _split_documents(passages: PassageSet, seed: int) -> tuple[list[Passage], li
     )
 
 
-def _half(roster: Roster, is_test: bool, held_out: dict[str, bool], seed: int) -> Roster:
-    """A word has one side in every set. A name whose words lie on both sides is not used."""
+def _half_of(roster: Roster, *, is_test: bool, is_test_word: dict[str, bool], seed: int) -> Roster:
+    """Return one side's people of a set. A word has the same side in every set, and a name on both is not used."""
 
-    def belongs(name: str) -> bool:
+    def is_on_this_side(name: str) -> bool:
         words = name_words(name) or {name}
-        return all(held_out.get(word, seeded.uniform(seed, f"side/{word}") < 0.5) == is_test for word in words)
+        return all(is_test_word.get(word, seeded.uniform(seed, f"side/{word}") < 0.5) == is_test for word in words)
 
-    full = roster.supplies == "full names"
-    alone = dict.fromkeys(first for first, last in roster.people if full and not last and belongs(first))
-    # Each part is used once, so that the people are independent evidence.
-    firsts = dict.fromkeys(first for first, _ in roster.people if first and first not in alone and belongs(first))
-    lasts = dict.fromkeys(last for _, last in roster.people if last and belongs(last))
-    pairs = zip(firsts, lasts, strict=False) if full else zip_longest(firsts, lasts, fillvalue="")
-    people = (*(RosterEntry(first, last) for first, last in pairs), *(RosterEntry(name, "") for name in alone))
+    people = _pair_anew(roster, is_on_this_side)
     if len(people) < MIN_NAMES:
         raise InputError(
             f"'{roster.title}' has too few names to divide between training and test: {len(people)} would be left for "
             f"{'the test' if is_test else 'training'}, and {MIN_NAMES} are needed. Choose a larger set."
         )
-    return Roster(roster.title, people)
+    return Roster(roster.title, tuple(people))
+
+
+def _pair_anew(roster: Roster, is_usable: Callable[[str], bool]) -> list[RosterEntry]:
+    """Pair the usable first names and surnames, each once, so that the people are independent evidence."""
+
+    def distinct_usable(names: Iterable[str]) -> list[str]:
+        return [name for name in dict.fromkeys(names) if name and is_usable(name)]
+
+    first_names = distinct_usable(first for first, _ in roster.people)
+    surnames = distinct_usable(last for _, last in roster.people)
+    if roster.supplies != "full names":
+        return [RosterEntry(first, last) for first, last in zip_longest(first_names, surnames, fillvalue="")]
+    # Those who have a single name keep it so.
+    single_names = dict.fromkeys(first for first, last in roster.people if not last and is_usable(first))
+    first_names = [name for name in first_names if name not in single_names]
+    pairs = [RosterEntry(first, last) for first, last in zip(first_names, surnames, strict=False)]
+    return pairs + [RosterEntry(name, "") for name in single_names]

@@ -1,4 +1,4 @@
-"""Retraining as a study."""
+"""This declares retraining as a study. Its code is imported only when needed, since that loads pandas."""
 
 from piiaudit.engine.jobs import Job
 from piiaudit.engine.store import Run

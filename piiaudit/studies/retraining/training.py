@@ -1,4 +1,4 @@
-"""Training spaCy's entity recogniser."""
+"""This module trains spaCy's entity recogniser."""
 
 import random
 from collections.abc import Callable, Iterator, Sequence
@@ -26,37 +26,49 @@ LEARN_RATE = 0.001
 BLANK_LEARN_RATE = 0.003
 DROPOUT = 0.2
 
-# Told the fraction done; it may raise to stop the work.
+# A callback that is told the fraction done. It may raise to stop the work.
 Tick = Callable[[float], None]
 
 
 def choose_base(base: str | None, masker: str, progress: Progress = silent) -> str:
-    """What training starts from: by default the masker's own spaCy pipeline, if it has one that suits."""
+    """Return the pipeline that training starts from: by default the masker's own if it suits, and else a blank one."""
     if base == BLANK:
         return BLANK
     if base:
-        if base.endswith("_trf") or not _trainable(pipeline := pipelines.find(base, progress)):
-            raise InputError(
-                f"{base} cannot be retrained here: it needs an 'ner' component and no transformer. "
-                f"Start from en_core_web_sm, or from {BLANK}."
-            )
-        return base if base == pipeline.name and not Path(base).is_dir() else pipeline.source
+        return _checked_base(base, progress)
     spec = Spec.parse(masker)
-    if not (own := kind_of(spec).pipeline(spec)):
+    maskers_pipeline = kind_of(spec).pipeline(spec)
+    if not maskers_pipeline or maskers_pipeline == BLANK:
         return BLANK
     try:
-        return choose_base(own, masker, progress)
+        return _checked_base(maskers_pipeline, progress)
     except InputError:
         return BLANK
 
 
-def _trainable(pipeline: pipelines.Pipeline) -> bool:
+def _checked_base(base: str, progress: Progress) -> str:
+    """Return a pipeline's name, or its folder if no name finds it. One that cannot be trained here is refused."""
+    if not base.endswith("_trf"):  # which is refused without being downloaded
+        pipeline = pipelines.find(base, progress)
+        if _is_trainable(pipeline):
+            is_named = base == pipeline.name and not Path(base).is_dir()
+            return base if is_named else pipeline.source
+    raise InputError(
+        f"{base} cannot be retrained here: it needs an 'ner' component and no transformer. "
+        f"Start from en_core_web_sm, or from {BLANK}."
+    )
+
+
+def _is_trainable(pipeline: pipelines.Pipeline) -> bool:
     return not pipeline.transformer and (pipeline.folder / "ner").is_dir()
 
 
 @contextmanager
 def fast_cpu() -> Iterator[None]:
-    """NumPy's BLAS trains about twice as fast as thinc's BLIS, and a second thread only spins on small matrices."""
+    """Compute with NumPy on one thread inside the block.
+
+    NumPy's BLAS trains about twice as fast as thinc's BLIS, and a second thread only spins on small matrices.
+    """
     from thinc.api import use_ops
     from threadpoolctl import threadpool_limits
 
@@ -65,7 +77,7 @@ def fast_cpu() -> Iterator[None]:
 
 
 def load_base(base: str) -> "Language":
-    """A pipeline that holds only an entity recogniser."""
+    """Load a pipeline with every component removed but its entity recogniser."""
     import spacy
 
     if base == BLANK:
@@ -86,12 +98,13 @@ def load_base(base: str) -> "Language":
 
 
 def person_label(nlp: "Language") -> str:
+    """Return the label that this pipeline gives to people."""
     labels = nlp.get_pipe("ner").labels
     return "PER" if "PER" in labels and "PERSON" not in labels else "PERSON"
 
 
 def annotate(base: str, cases: Sequence[FilledPassage], tick: Tick) -> "list[Doc]":
-    """The cases as training data.
+    """Return the cases as spaCy documents to train on, with their names marked.
 
     A pretrained base keeps its own places, organisations and dates wherever they touch no name. Left unmarked,
     they would teach it that nothing but a person is an entity.
@@ -101,10 +114,9 @@ def annotate(base: str, cases: Sequence[FilledPassage], tick: Tick) -> "list[Doc
     nlp = load_base(base)
     label = person_label(nlp)
     texts = (case.text for case in cases)
+    read_by_base = map(nlp.make_doc, texts) if base == BLANK else nlp.pipe(texts, batch_size=64)
     docs = []
-    for case, doc in zip(
-        cases, map(nlp.make_doc, texts) if base == BLANK else nlp.pipe(texts, batch_size=64), strict=True
-    ):
+    for case, doc in zip(cases, read_by_base, strict=True):
         names = filter_spans(
             doc.char_span(start, end, label, alignment_mode="expand") for start, end, _ in case.entities
         )
@@ -120,7 +132,7 @@ def annotate(base: str, cases: Sequence[FilledPassage], tick: Tick) -> "list[Doc
 
 
 def train(base: str, docs: "Sequence[Doc]", *, steps: int, seed: int, tick: Tick) -> "Language":
-    """A fixed number of updates, so that more data never also means more training."""
+    """Train a model for a fixed number of updates, so that more data never also means more training."""
     from spacy.training import Example
     from spacy.util import fix_random_seed
 
@@ -143,14 +155,18 @@ def train(base: str, docs: "Sequence[Doc]", *, steps: int, seed: int, tick: Tick
 
 
 def _epochs(size: int, seed: int) -> Iterator[int]:
+    """Yield the examples' indices without end, shuffled anew for each pass."""
     shuffler = random.Random(seed)
     while True:
         yield from shuffler.sample(range(size), size)
 
 
 def predict(nlp: "Language", cases: Sequence[FilledPassage], tick: Tick) -> list[list[Span]]:
-    label, found = person_label(nlp), []
+    """Return the people that a model finds in each case."""
+    label = person_label(nlp)
+    answers = []
     for doc in nlp.pipe((case.text for case in cases), batch_size=64):
-        found.append([Span(e.start_char, e.end_char, "PERSON", 1.0) for e in doc.ents if e.label_ == label])
-        tick(len(found) / len(cases))
-    return found
+        people = [entity for entity in doc.ents if entity.label_ == label]
+        answers.append([Span(entity.start_char, entity.end_char, "PERSON", 1.0) for entity in people])
+        tick(len(answers) / len(cases))
+    return answers

@@ -1,4 +1,4 @@
-"""A retraining in plain sentences."""
+"""This module puts a retraining into plain sentences."""
 
 import pandas as pd
 
@@ -12,60 +12,73 @@ from piiaudit.studies.retraining.training import BATCH, BLANK
 MODELS = {"masker": "The masker as it is", "without": "Trained without copies", "with": "Trained with copies"}
 
 
-def held_out(result: RetrainingResults) -> str:
+def held_out_title(result: RetrainingResults) -> str:
+    """Return what to call the original test texts, which are real only if the passages were annotated."""
     return "real held-out text" if result.plan.annotated else "held-out passages"
 
 
 def measure_titles(result: RetrainingResults) -> dict[str, str]:
+    """Return the title of each measure, in the order in which they are shown."""
     return {
         "chosen_recall": "Recall on the worst-served sets",
         "other_recall": "Recall on the other sets",
         "gap": "Gap from best to worst set",
-        "held_out_recall": f"Recall on {held_out(result)}",
-        "held_out_precision": f"Precision on {held_out(result)}",
-        "held_out_f1": f"F1 on {held_out(result)}",
+        "held_out_recall": f"Recall on {held_out_title(result)}",
+        "held_out_precision": f"Precision on {held_out_title(result)}",
+        "held_out_f1": f"F1 on {held_out_title(result)}",
     }
 
 
 def verdict(measure: str, low: float, high: float) -> str:
-    if not (low > 0 or high < 0):
+    """Judge a change by its interval as "Better", "Worse" or "Unclear". For the gap, lower is better."""
+    if not _excludes_zero(low, high):
         return "Unclear"
-    return "Better" if (low > 0) != (measure == "gap") else "Worse"
+    improved = high < 0 if measure == "gap" else low > 0
+    return "Better" if improved else "Worse"
+
+
+def _excludes_zero(low: float, high: float) -> bool:
+    return low > 0 or high < 0
 
 
 def finding(result: RetrainingResults, trade: TradeOff) -> str:
-    chosen, real = trade.measure("chosen_recall"), trade.measure("held_out_recall")
+    """Return the one sentence that says what the copies gain and what they cost."""
+    chosen = trade.measure("chosen_recall")
+    held_out_recall = trade.measure("held_out_recall")
     if not trade.sets.loc[trade.sets["model"] != "masker", "recall"].any():
         return "The trained models find no name at all, so the copies cannot be judged. Train for more updates."
     return (
-        f"Adding synthetic copies makes the model find {_change(chosen)} names from the worst-served sets, "
-        f"and {_change(real)} on {held_out(result)}."
+        f"Adding synthetic copies makes the model find {_change_in_words(chosen)} names from the worst-served sets, "
+        f"and {_change_in_words(held_out_recall)} on {held_out_title(result)}."
     )
 
 
-def _change(row: pd.Series) -> str:
+def _change_in_words(row: pd.Series) -> str:
     size = abs(row["change"]) * 100
     if size < 0.5:
         return "about as many"
     amount = f"{size:.0f} {'more' if row['change'] > 0 else 'fewer'} in 100"
-    return amount if row["low"] > 0 or row["high"] < 0 else f"{amount} (which could be luck)"
+    return amount if _excludes_zero(row["low"], row["high"]) else f"{amount} (which could be luck)"
 
 
 def details(result: RetrainingResults, trade: TradeOff) -> list[str]:
-    gap, precision = trade.measure("gap"), trade.measure("held_out_precision")
+    """Return the sentences about the gap and about precision that follow the finding."""
+    gap = trade.measure("gap")
+    precision = trade.measure("held_out_precision")
     return [
         f"The gap in recall from the best set to the worst is {wording.points(gap['before'])} without the copies and "
-        f"{wording.points(gap['after'])} with them{_luck(gap)}.",
-        f"Precision on {held_out(result)} goes from {wording.percent(precision['before'])} to "
-        f"{wording.percent(precision['after'])}{_luck(precision)}.",
+        f"{wording.points(gap['after'])} with them{_if_unclear(gap)}.",
+        f"Precision on {held_out_title(result)} goes from {wording.percent(precision['before'])} to "
+        f"{wording.percent(precision['after'])}{_if_unclear(precision)}.",
     ]
 
 
-def _luck(row: pd.Series) -> str:
-    return "" if row["low"] > 0 or row["high"] < 0 else ", which is no clear change"
+def _if_unclear(row: pd.Series) -> str:
+    return "" if _excludes_zero(row["low"], row["high"]) else ", which is no clear change"
 
 
 def cautions(result: RetrainingResults, trade: TradeOff) -> list[str]:
+    """Return a sentence for each thing that limits how far the finding can be trusted."""
     notes = []
     sets = trade.sets.set_index(["model", "group"])
     for model in ("with", "without"):
@@ -81,19 +94,23 @@ def cautions(result: RetrainingResults, trade: TradeOff) -> list[str]:
             "text. To see the cost on real text, retrain on WikiGold or on your own annotated text."
         )
     recalls = result.choosing_recall
-    last = max(recalls[title] for title in result.chosen)
-    if any(recall == last for title, recall in recalls.items() if title not in result.chosen):
+    best_chosen = max(recalls[title] for title in result.chosen)
+    if any(recall == best_chosen for title, recall in recalls.items() if title not in result.chosen):
         notes.append(
             f"{plain(result.masker.title)} served some other sets just as badly, so which count as the worst-served "
             "was settled by their order."
         )
     notes += passage_wording.unscored(plain(result.masker.title), result.scores.unscored)
     notes += passage_wording.overlooked(plain(result.masker.title), result.scores)
-    return notes + [passage_wording.REDACTED] * result.scores.redacted
+    if result.scores.redacted:
+        notes.append(passage_wording.REDACTED)
+    return notes
 
 
 def method(result: RetrainingResults) -> list[str]:
-    plan, setup = result.plan, result.plan.setup
+    """Return the paragraphs that say how the figures were measured."""
+    plan = result.plan
+    setup = plan.setup
     start = "a blank English pipeline" if plan.base == BLANK else f"the entity recogniser of {file_name(plan.base)}"
     lines = [
         f"“{plan.passages_title}” was divided into {wording.count(plan.training_passages, 'passage')} for training and "

@@ -65,10 +65,14 @@ def without_names(case):
 def test_training_and_test_share_no_passage_and_no_name(passages, seed, request):
     if passages == "wikigold":
         request.getfixturevalue("public_data")
-    made = design(RetrainSetup(passages=passages, masker=MASKER, seed=seed))
-    choosing, test = made.cases[: made.plan.choosing_cases], made.cases[made.plan.choosing_cases :]
+    planned = design(RetrainSetup(passages=passages, masker=MASKER, seed=seed))
+    choosing, test = planned.cases[: planned.plan.choosing_cases], planned.cases[planned.plan.choosing_cases :]
     # Whichever sets turn out worst, and the texts that decide it.
-    train = made.material.originals() + made.material.synthetic([record.title for record in made.plan.sets]) + choosing
+    train = (
+        planned.material.originals()
+        + planned.material.synthetic([record.title for record in planned.plan.sets])
+        + choosing
+    )
     assert len(name_words(train)) > 1000 and len(name_words(test)) > 1000
     assert not name_words(train) & name_words(test)
     assert not {case.document for case in train} & {case.document for case in test}
@@ -76,8 +80,8 @@ def test_training_and_test_share_no_passage_and_no_name(passages, seed, request)
 
 
 def test_real_test_text_is_whole_and_unchanged(public_data):
-    made = design(RetrainSetup(passages="wikigold", masker=MASKER))
-    real = [case for case in made.cases if case.group == ORIGINAL]
+    planned = design(RetrainSetup(passages="wikigold", masker=MASKER))
+    real = [case for case in planned.cases if case.group == ORIGINAL]
     documents = {case.document for case in real}
     expected = [passage.text for passage in load_passages("wikigold").passages if passage.document in documents]
     assert [case.text for case in real] == expected

@@ -1,1 +1,1 @@
-"""The retraining's panels in the app."""
+"""These panels set up a retraining in the app and show its results."""

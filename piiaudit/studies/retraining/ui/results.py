@@ -1,4 +1,4 @@
-"""The results of a retraining."""
+"""This panel shows the results of a retraining."""
 
 from functools import partial
 from pathlib import Path
@@ -17,6 +17,7 @@ from piiaudit.ui import clicks, running, state, widgets
 
 
 def show(run: Run) -> None:
+    """Show a retraining's progress or, once it has finished, its finding, charts, tables and downloads."""
     status = run.status()
     with st.container():
         running.status_panel(run, status)
@@ -25,27 +26,30 @@ def show(run: Run) -> None:
         if chosen := run.get(job.CHOSEN):
             st.write(widgets.escape(f"The masker served these sets worst: {wording.listed(chosen, len(chosen))}."))
         return
-    result = _read(run.folder, status.heartbeat)
+    result = _cached_results(run.folder, status.heartbeat)
     top = st.container()
-    trade = result.trades[pick_matching(st.columns([1, 2])[0])]
+    left, _ = st.columns([1, 2])
+    trade = result.trades[pick_matching(left)]
     with top:
         widgets.finding(words.finding(result, trade))
         terms = "\n\n".join(passage_wording.TERMS[metric] for metric in passage_wording.METRICS)
         st.markdown(widgets.escape(" ".join(words.details(result, trade))), help=terms)
         if clicked := clicks.chart(report.change_chart(result, trade), "changes", "row"):
-            _show_measure(result, trade, clicked["row"])
+            _show_misses_behind(result, trade, clicked["row"])
         for note in words.cautions(result, trade):
             st.warning(widgets.escape(note), icon=":material/info:")
     with st.expander("Before and after", expanded=True):
         table = report.measure_table(result, trade)
-        if (row := clicks.table(table, "before and after", download=trade.measures)) is not None:
-            _show_measure(result, trade, table["Figure"][row])
+        row = clicks.table(table, "before and after", download=trade.measures)
+        if row is not None:
+            _show_misses_behind(result, trade, table["Figure"][row])
     with st.expander("By name set"):
         if clicked := clicks.chart(report.set_chart(trade), "sets", "series", "group"):
-            _show_sets(result, trade, [clicked["group"].removesuffix(" *")], clicked["series"])
+            _show_misses_in(result, trade, [clicked["group"].removesuffix(" *")], clicked["series"])
         table = report.set_table(result, trade)
-        if (row := clicks.table(table, "recall by set", download=trade.sets, height="content")) is not None:
-            _show_sets(result, trade, [table["Name set"][row]])
+        row = clicks.table(table, "recall by set", download=trade.sets, height="content")
+        if row is not None:
+            _show_misses_in(result, trade, [table["Name set"][row]])
     with st.expander("Each seed"):
         widgets.table(report.seed_table(result, trade), "seeds", download=trade.seeds)
     with st.expander("How this was measured"):
@@ -53,14 +57,15 @@ def show(run: Run) -> None:
     _offer_files(run, result)
 
 
-def _show_measure(result: RetrainingResults, trade: TradeOff, title: str) -> None:
+def _show_misses_behind(result: RetrainingResults, trade: TradeOff, title: str) -> None:
+    """Show the missed names in the sets that the measure with this title is about."""
     measure = next(name for name, shown in words.measure_titles(result).items() if shown == title)
     others = [group for group in result.choosing_recall if group not in result.chosen]
     sets = {"chosen_recall": result.chosen, "other_recall": others, "gap": list(result.choosing_recall)}
-    _show_sets(result, trade, sets.get(measure, [ORIGINAL]))
+    _show_misses_in(result, trade, sets.get(measure, [ORIGINAL]))
 
 
-def _show_sets(
+def _show_misses_in(
     result: RetrainingResults, trade: TradeOff, groups: list[str], model: str = words.MODELS["with"]
 ) -> None:
     show_missed(result.cases, {title: trade.pooled[name] for name, title in words.MODELS.items()}, groups, model)
@@ -73,9 +78,9 @@ def _offer_files(run: Run, result: RetrainingResults) -> None:
         for what, names in files.items():
             st.download_button(
                 f"Download the {what}",
-                partial(export.as_zip, run, names),
-                f"{what.replace(' ', '-')}.zip",
-                "application/zip",
+                data=partial(export.as_zip, run, names),
+                file_name=f"{what.replace(' ', '-')}.zip",
+                mime="application/zip",
                 on_click="ignore",
                 icon=":material/download:",
             )
@@ -85,5 +90,6 @@ def _offer_files(run: Run, result: RetrainingResults) -> None:
 
 
 @st.cache_resource(max_entries=3, ttl="1h", show_spinner="Scoring the models")
-def _read(folder: Path, ended: float) -> RetrainingResults:
+def _cached_results(folder: Path, ended: float) -> RetrainingResults:
+    """Score the run in this folder. `ended` is only part of the cache's key, so that a resumed run is read again."""
     return read_retraining(Run(folder))

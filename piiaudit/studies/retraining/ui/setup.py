@@ -1,4 +1,4 @@
-"""Setting up a retraining."""
+"""This panel sets up a retraining."""
 
 from typing import Any
 
@@ -16,16 +16,19 @@ _BASES = {_OWN: "The masker's own model", "en_core_web_sm": "spaCy's small Engli
 
 
 def set_up() -> None:
+    """Show the choices for a retraining, and the button that starts it."""
     picked = passage_setup.pick_passages("retrain")
     sets = passage_setup.pick_sets("retrain")
     options = _pick_options()
     if not picked or not sets:
         return
-    setup = RetrainSetup(passages=picked[0], reading=picked[1], sets=sets, **options)
+    passages, reading, _ = picked
+    setup = RetrainSetup(passages=passages, reading=reading, sets=sets, **options)
 
     def texts() -> list[str]:
         # The texts do not depend on the base, and finding one may download it.
-        return [case.text for case in _design(setup.model_copy(update={"base": BLANK}).model_dump_json()).cases]
+        from_blank = setup.model_copy(update={"base": BLANK})
+        return [case.text for case in _cached_design(from_blank.model_dump_json()).cases]
 
     maskers = picker.pick_maskers("retrain.maskers", texts=texts)
     if len(maskers) > 1:
@@ -38,15 +41,15 @@ def set_up() -> None:
 
     def create() -> Run:
         with widgets.progress_bar() as progress:
-            made = design(setup.model_copy(update={"masker": maskers[0]}), progress)
-        return create_retraining(made, owner=state.owner())
+            planned = design(setup.model_copy(update={"masker": maskers[0]}), progress)
+        return create_retraining(planned, owner=state.owner())
 
     if running.start_button("Start retraining", "retrain.start", maskers, texts, create):
         st.rerun()
 
 
 def _pick_options() -> dict[str, Any]:
-    usual = RetrainSetup()
+    defaults = RetrainSetup()
     first, *others = st.columns([2, 1, 1, 1])
     base = state.persisted_widget(
         first.selectbox,
@@ -68,7 +71,7 @@ def _pick_options() -> dict[str, Any]:
             column.number_input,
             label,
             key=f"retrain.{field}",
-            default=getattr(usual, field),
+            default=getattr(defaults, field),
             min_value=low,
             max_value=high,
             help=explanation,
@@ -77,5 +80,5 @@ def _pick_options() -> dict[str, Any]:
 
 
 @st.cache_resource(max_entries=2, ttl=600, show_spinner="Filling the passages")
-def _design(setup: str) -> RetrainDesign:
+def _cached_design(setup: str) -> RetrainDesign:
     return design(RetrainSetup.model_validate_json(setup))
