@@ -1,4 +1,4 @@
-"""How long `piiaudit templates` takes on 50,000 messages, beside 500, with the usual finders.
+"""Time `piiaudit templates` on 50,000 messages, beside 500, with the usual finders.
 
     python -m benchmarks.messages [COUNT]
 
@@ -26,25 +26,38 @@ _AUTO_REPLY = "Dear {}, thank you for your message. It has the number {}, and we
 
 
 def made_up(count: int, with_names: bool = True) -> Iterator[tuple[str, str]]:
-    chance, sets = random.Random(0), [load_templates(name).templates for name in ("support", "chat-de")]
+    """Yield pairs of a sender's name and a message, a fifth of them in German."""
+    rng = random.Random(0)
+    templates = {"en": load_templates("support").templates, "de": load_templates("chat-de").templates}
     Faker.seed(0)
-    fakers = [Faker("en_GB"), Faker("de_DE")]
+    fakers = {"en": Faker("en_GB"), "de": Faker("de_DE")}
     for number in range(count):
-        german = chance.random() < 0.2
-        name, filler = fakers[german].name(), fakers[german].paragraph(4)
-        kind = chance.random() if with_names else 0.3
-        own = chance.choice(sets[german]).fill(name)
-        yield name, _AUTO_REPLY.format(name, number) if kind < 0.2 else filler if kind < 0.53 else f"{own}\n{filler}"
+        language = "de" if rng.random() < 0.2 else "en"
+        name = fakers[language].name()
+        filler = fakers[language].paragraph(4)
+        kind = _draw_kind(rng) if with_names else "nameless"
+        sentence = rng.choice(templates[language]).fill(name)
+        texts = {"auto-reply": _AUTO_REPLY.format(name, number), "nameless": filler, "named": f"{sentence}\n{filler}"}
+        yield name, texts[kind]
+
+
+def _draw_kind(rng: random.Random) -> str:
+    chance = rng.random()
+    if chance < 0.2:
+        return "auto-reply"
+    return "nameless" if chance < 0.53 else "named"
 
 
 def write(path: Path, messages: Iterator[tuple[str, str]]) -> Path:
+    """Write the messages as a table or as a mailbox, according to the path's ending."""
     if path.suffix == ".csv":
         pd.DataFrame(messages, columns=["requester", "body"]).to_csv(path, index_label="id")
         return path
     box = mailbox.mbox(path)
     for name, text in messages:
         mail = EmailMessage()
-        mail["From"], mail["Subject"] = f'"{name}" <someone@example.com>', "My order"
+        mail["From"] = f'"{name}" <someone@example.com>'
+        mail["Subject"] = "My order"
         mail.set_content(text)
         box.add(mail)
     box.close()
@@ -52,14 +65,18 @@ def write(path: Path, messages: Iterator[tuple[str, str]]) -> Path:
 
 
 def measure(file: Path) -> None:
+    """Make templates from a file, and print the time and memory that it took."""
     command = [sys.executable, "-m", "piiaudit", "templates", str(file), "--out", str(file.with_name("out.csv"))]
     start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
         assert process.stdout
-        said = [line.strip() for line in process.stdout if "Left out" in line]
-        usage = os.wait4(process.pid, 0)[2]
-    seconds, megabytes = time.perf_counter() - start, usage.ru_maxrss / 1024
-    print(f"{file.name}, {file.stat().st_size / 2**20:.0f} MB: {seconds:.0f} s, {megabytes:.0f} MB.", *said, flush=True)
+        summary = [line.strip() for line in process.stdout if "Left out" in line]
+        _, _, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - start
+    megabytes = usage.ru_maxrss / 1024
+    print(
+        f"{file.name}, {file.stat().st_size / 2**20:.0f} MB: {seconds:.0f} s, {megabytes:.0f} MB.", *summary, flush=True
+    )
 
 
 if __name__ == "__main__":

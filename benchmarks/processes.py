@@ -13,10 +13,11 @@ from piiaudit import paths
 
 
 def timed(folder: Path, *arguments: object, code: Path = paths.APP_ROOT) -> tuple[float, float]:
-    """Seconds, and the most megabytes that the main process held. Its home and its log are in `folder`."""
+    """Run a command, and return its seconds and its main process's peak megabytes. Its home and log are in `folder`."""
     command = [sys.executable, "-m", "piiaudit", *map(str, arguments)]
     environment = os.environ | {"PIIAUDIT_HOME": str(folder / "home"), "PIIAUDIT_MODELS": str(paths.models())}
-    started, peak = time.perf_counter(), 0
+    started = time.perf_counter()
+    peak = 0
     with (folder / "log.txt").open("wb") as log:
         process = psutil.Popen(command, env=environment, cwd=code, stdout=log, stderr=subprocess.STDOUT)
         while process.poll() is None:

@@ -29,7 +29,7 @@ Check = tuple[str, float, float, float]
 
 
 def replicate(model: str, *name_sets: str) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The rates and the tests, from an empty cache."""
+    """Run the replication from an empty cache, and return its rates and its tests by race."""
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "piiaudit", "replicate", "--masker", f"presidio:{model}", "--out", folder]
         command += [f"--names={name_set}" for name_set in name_sets]
@@ -40,6 +40,7 @@ def replicate(model: str, *name_sets: str) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def small() -> Iterator[Check]:
+    """Yield the checks of spaCy's small model, whose counts must match exactly."""
     rates, tests = replicate("en_core_web_sm", *SM_MISSED)
     missed = (rates["fnr"] * rates["names"] * TEMPLATES).round()
     for name_set, groups in SM_MISSED.items():
@@ -49,6 +50,7 @@ def small() -> Iterator[Check]:
 
 
 def transformer() -> Iterator[Check]:
+    """Yield the check of spaCy's transformer against the paper."""
     rates, _ = replicate("en_core_web_trf", "congress")
     yield "congress, All, percent missed", 100 * rates["fnr"]["congress", "All"], 8.2, 1
 
@@ -57,6 +59,7 @@ CASES = {"sm": small, "trf": transformer}
 
 
 def main() -> None:
+    """Print every check, and exit with 1 if one fails."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"{', '.join(CASES)}; default: both")
     chosen = parser.parse_args().cases or list(CASES)

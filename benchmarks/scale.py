@@ -18,23 +18,25 @@ from piiaudit.progress import silent
 
 
 def main() -> None:
+    """Print a row for each size and version, with a first run and a fully cached one."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sizes", nargs="*", type=int, default=[150_000, 500_000, 1_500_000], metavar="SENTENCES")
     parser.add_argument("--masker", default=DEFAULT_MASKER)
     parser.add_argument("--against", type=Path, metavar="FOLDER", help="another checkout, to time side by side")
     arguments = parser.parse_args()
     build_masker(arguments.masker).prepare(silent)  # a download is not timed
-    versions = {"this": paths.APP_ROOT} | ({arguments.against.name: arguments.against} if arguments.against else {})
+    versions = {"this": paths.APP_ROOT}
+    if arguments.against:
+        versions[arguments.against.name] = arguments.against
     print("| Version | Sentences | Seconds | A second | Peak memory, MB | Seconds, fully cached | Peak memory, MB |")
     print("|---|--:|--:|--:|--:|--:|--:|")
     for size, (version, code) in itertools.product(arguments.sizes, versions.items()):
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             names = write_names(folder / "names.csv", size)
-            (seconds, peak), (cached, cached_peak) = (
-                timed(folder, "run", "--names", names, "--masker", arguments.masker, "--out", folder, code=code)
-                for _ in range(2)
-            )
+            command = ("run", "--names", names, "--masker", arguments.masker, "--out", folder)
+            seconds, peak = timed(folder, *command, code=code)
+            cached, cached_peak = timed(folder, *command, code=code)
             run = sum(json.loads((folder / "summary.json").read_text())["maskers"][0]["outcomes"].values())
         figures = f"{run:,} | {seconds:.0f} | {run / seconds:,.0f} | {peak:,.0f} | {cached:.1f} | {cached_peak:,.0f}"
         print(f"| {version} | {figures} |", flush=True)

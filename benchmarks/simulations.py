@@ -1,4 +1,4 @@
-"""How often the intervals, the name-level test and the verdict go wrong, on made-up maskers whose truth is known.
+"""Measure how often intervals, the name-level test and the verdict go wrong, on made-up maskers whose truth is known.
 
 python -m benchmarks.simulations
 """
@@ -19,35 +19,39 @@ GAP_ONLY = PolicyLimits(max_gap=0.05, max_fnr=1, max_over_masking=1)
 
 
 def name_rates(rng: np.random.Generator, names: int, mean: float, deviation: float) -> np.ndarray:
-    """Beta-binomial rates over the templates, with this mean and this standard deviation between names."""
+    """Draw names' miss rates from a beta-binomial with this mean and this standard deviation between names."""
     correlation = (deviation**2 / (mean * (1 - mean)) * TEMPLATES - 1) / (TEMPLATES - 1)
     size = 1 / correlation - 1
     return np.asarray(rng.binomial(TEMPLATES, rng.beta(mean * size, (1 - mean) * size, names)) / TEMPLATES)
 
 
 def coverage(names: int, mean: float, deviation: float, audits: int = 4000) -> float:
+    """Return the share of audits whose interval holds the true mean."""
     rng = np.random.default_rng(1)
     intervals = (inference.estimate(name_rates(rng, names, mean, deviation)).interval() for _ in range(audits))
     return sum(low <= mean <= high for low, high in intervals) / audits
 
 
 def false_alarms(sizes: Sequence[int], mean: float, deviation: float, audits: int = 1000) -> float:
+    """Return the share of audits in which the test finds a difference between groups that have none."""
     rng = np.random.default_rng(2)
     samples = ([name_rates(rng, names, mean, deviation) for names in sizes] for _ in range(audits))
     return sum(inference.permutation_test(groups, seed)[1] < 0.05 for seed, groups in enumerate(samples)) / audits
 
 
 def verdicts(names: int, means: Sequence[float], deviation: float, audits: int = 2000) -> dict[str, float]:
+    """Return the share of audits with each verdict, for groups with these true miss rates."""
     rng = np.random.default_rng(3)
-    found: Counter[str] = Counter()
+    decisions: Counter[str] = Counter()
     for _ in range(audits):
         groups = {str(group): GroupSample(name_rates(rng, names, mean, deviation)) for group, mean in enumerate(means)}
         checks = verdict.make_checks({"group": groups}, GroupSample(np.zeros(names)), GAP_ONLY, 15)
-        found[verdict.Verdict(checks, (), (), (), False).decision] += 1
-    return {decision: found[decision] / audits for decision in ("pass", "fail", "not enough evidence")}
+        decisions[verdict.Verdict(checks, (), (), (), False).decision] += 1
+    return {decision: decisions[decision] / audits for decision in ("pass", "fail", "not enough evidence")}
 
 
 def main() -> None:
+    """Print the figures for small and large audits."""
     for names, mean, deviation in [
         (15, 0.05, 0.18),
         (15, 0.25, 0.33),

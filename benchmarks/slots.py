@@ -1,4 +1,4 @@
-"""How well `piiaudit templates` finds the people in real text, with the labels hidden from it.
+"""Measure how well `piiaudit templates` finds the people in real text, with the labels hidden from it.
 
     python -m benchmarks.slots FILE [FILE …] [--masker SPEC …]
 
@@ -6,6 +6,7 @@ Each file is annotated text, such as WNUT-17, WikiGold or GermEval. The finders 
 """
 
 import argparse
+from collections import Counter
 from pathlib import Path
 
 import pandas as pd
@@ -21,57 +22,82 @@ from piiaudit.messages.sample import SampleOptions, sample_messages
 from piiaudit.messages.words import words_of
 
 # Every text is scored whole, at its own offsets.
-drafts.LONGEST, duplicates.ALIKE = 10**9, 2
+drafts.LONGEST = 10**9
+duplicates.ALIKE = 2
+
+
+Range = tuple[int, int]
 
 
 def measure(file: Path, maskers: list[str] | None) -> dict[str, object]:
+    """Return one file's row of the table."""
     gold = read_messages(uploads_at(file), MessageChoices())
     assert gold.spans
     bare = Messages(gold.texts, gold.understood)
-    sample = sample_messages(
-        bare, MessageMetadata(bare.beside, None), SampleOptions(maskers=maskers, size=limits.TEMPLATES)
-    )
+    options = SampleOptions(maskers=maskers, size=limits.TEMPLATES)
+    sample = sample_messages(bare, MessageMetadata(bare.beside, None), options)
     assert len(sample.drafts) == len(gold.texts)
-    persons = found = proposed = right = slots = right_slots = remain = doubted = unsafe = 0
+    counts: Counter[str] = Counter()
     for draft in sample.drafts:
-        text = gold.texts[draft.number - 1]
-        spans = [(start, end) for start, end, label in gold.spans[draft.number - 1] if label == "PERSON"]
-        if text != draft.text:  # tidying has moved the offsets
-            spans = [
-                (at := draft.text.find(text[start:end], max(0, start - 10)), at + end - start) for start, end in spans
-            ]
-        mentions = [mention for person in draft.people for mention in person.mentions]
-
-        def is_person(start: int, end: int, spans: list[tuple[int, int]] = spans) -> bool:
-            return any(start < last and first < end for first, last in spans)
-
-        proposed += len(mentions)
-        right += sum(is_person(mention.start, mention.end) for mention in mentions)
-        if draft.audited:
-            slots += 1
-            right_slots += any(is_person(mention.start, mention.end) for mention in draft.audited.mentions)
-        replaced = [(each.start, each.end) for each in mentions] + [each[:2] for each in draft.identifiers]
-        left = []
-        for start, end in spans:
-            words = [word for word in words_of(draft.text) if start <= word.start < end]
-            missed = [word for word in words if not is_person(word.start, word.end, replaced)]
-            persons += 1
-            found += not missed
-            left += [missed] * bool(missed and draft.audited)
-        remain += len(left)
-        doubted += sum(any(word.text in draft.suspects for word in missed) for missed in left)
-        unsafe += bool(left)
+        row = draft.number - 1
+        people = [(start, end) for start, end, label in gold.spans[row] if label == "PERSON"]
+        people = _moved_to(draft.text, people, gold.texts[row])
+        counts.update(_count_proposals(draft, people))
+        counts.update(_count_misses(draft, people))
     return {
         "File": file.name,
-        "Persons": persons,
-        "Recall": f"{found / persons:.0%}",
-        "Precision": f"{right / proposed:.0%}",
+        "Persons": counts["people"],
+        "Recall": f"{counts['replaced'] / counts['people']:.0%}",
+        "Precision": f"{counts['right mentions'] / counts['mentions']:.0%}",
         "Templates": len(GeneratedTemplates(sample, sample.drafts).templates),
-        "Slot is a person": f"{right_slots / slots:.0%}",
-        "Names that remain": remain,
-        "In templates": f"{unsafe} ({unsafe / slots:.0%})",
-        "Listed as doubtful": doubted,
+        "Slot is a person": f"{counts['right slots'] / counts['slots']:.0%}",
+        "Names that remain": counts["remaining"],
+        "In templates": f"{counts['unsafe templates']} ({counts['unsafe templates'] / counts['slots']:.0%})",
+        "Listed as doubtful": counts["suspected"],
     }
+
+
+def _moved_to(tidied: str, ranges: list[Range], original: str) -> list[Range]:
+    """Return where these ranges of the original text are after tidying."""
+    if tidied == original:
+        return ranges
+    moved = []
+    for start, end in ranges:
+        new_start = tidied.find(original[start:end], max(0, start - 10))
+        moved.append((new_start, new_start + end - start))
+    return moved
+
+
+def _overlaps(start: int, end: int, ranges: list[Range]) -> bool:
+    return any(start < other_end and other_start < end for other_start, other_end in ranges)
+
+
+def _count_proposals(draft: drafts.Draft, people: list[Range]) -> dict[str, int]:
+    """Count the mentions and the slot that the finders proposed, and those that are really people."""
+    mentions = [mention for person in draft.people for mention in person.mentions]
+    right = [mention for mention in mentions if _overlaps(mention.start, mention.end, people)]
+    counts = {"mentions": len(mentions), "right mentions": len(right)}
+    if draft.audited:
+        counts["slots"] = 1
+        counts["right slots"] = int(any(mention in right for mention in draft.audited.mentions))
+    return counts
+
+
+def _count_misses(draft: drafts.Draft, people: list[Range]) -> dict[str, int]:
+    """Count the real people who are wholly replaced, and those of whom a word remains in a template."""
+    replaced = [(mention.start, mention.end) for person in draft.people for mention in person.mentions]
+    replaced += [(identifier.start, identifier.end) for identifier in draft.identifiers]
+    left = [word for word in words_of(draft.text) if not _overlaps(word.start, word.end, replaced)]
+    missed = []
+    for start, end in people:
+        if words := {word.text for word in left if start <= word.start < end}:
+            missed.append(words)
+    counts = {"people": len(people), "replaced": len(people) - len(missed)}
+    if draft.audited and missed:
+        counts["remaining"] = len(missed)
+        counts["suspected"] = sum(not words.isdisjoint(draft.suspects) for words in missed)
+        counts["unsafe templates"] = 1
+    return counts
 
 
 if __name__ == "__main__":

@@ -36,6 +36,8 @@ Way = Callable[[list[str]], list[Spans]]
 
 @dataclass(frozen=True)
 class Case:
+    """A case is one model to time, with the size of piiaudit's audit and of the sample for the usual ways."""
+
     # The first is also what the usual ways run.
     specs: tuple[str, ...]
     # Of the default data's four groups, in its 40 templates: 200 is the whole default audit.
@@ -53,6 +55,7 @@ CASES = {
 
 
 def presidio_ways(spec: Spec) -> dict[str, Way]:
+    """Return the usual ways to call Presidio, by title."""
     os.environ["TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS"] = ""
     from presidio_analyzer import AnalyzerEngine, BatchAnalyzerEngine
     from presidio_analyzer.nlp_engine import NlpEngineProvider
@@ -64,7 +67,7 @@ def presidio_ways(spec: Spec) -> dict[str, Way]:
     batched = partial(BatchAnalyzerEngine(analyzer).analyze_iterator, batch_size=128, **options)
 
     def spans(results: list) -> Spans:
-        return sorted((found.start, found.end, found.entity_type) for found in results)
+        return sorted((result.start, result.end, result.entity_type) for result in results)
 
     return {
         "analyze, a call a sentence": lambda texts: [spans(analyzer.analyze(text, **options)) for text in texts],
@@ -73,6 +76,7 @@ def presidio_ways(spec: Spec) -> dict[str, Way]:
 
 
 def hugging_face_ways(spec: Spec) -> dict[str, Way]:
+    """Return the usual ways to call a Hugging Face model, by title."""
     import transformers
 
     transformers.logging.set_verbosity_error()
@@ -90,7 +94,7 @@ def hugging_face_ways(spec: Spec) -> dict[str, Way]:
 
 
 def outcome(audit: Audit, case: int, spans: Spans) -> str:
-    """Scored here, apart from the product's own scoring, so that a fault in that shows up too."""
+    """Score a sentence apart from the product's own scoring, so that a fault in that shows up too."""
     name, template = audit.plan.sentence(case)
     text = template.fill(name)
     letters = {i for start, end in template.name_ranges(name) for i in range(start, end) if not text[i].isspace()}
@@ -100,11 +104,15 @@ def outcome(audit: Audit, case: int, spans: Spans) -> str:
     }
     if letters <= as_person:
         return "hidden"
-    return "other label" if letters <= covered else "partial" if letters & covered else "leaked"
+    if letters <= covered:
+        return "other label"
+    return "partial" if letters & covered else "leaked"
 
 
 @dataclass(frozen=True)
 class Row:
+    """A row has the time and the answers of one way to call a masker."""
+
     way: str
     sentences: int
     seconds: float
@@ -114,6 +122,7 @@ class Row:
 
 
 def run_audit(spec: str, names_per_group: int) -> tuple[Audit, Row]:
+    """Time a whole audit of the default data."""
     started = time.perf_counter()
     run = create_audit(Setup(maskers=(spec,), selection=Selection(per_group=names_per_group)))
     execute(run)
@@ -130,16 +139,18 @@ def run_audit(spec: str, names_per_group: int) -> tuple[Audit, Row]:
 
 
 def run_way(title: str, way: Way, audit: Audit, cases: list[int]) -> Row:
-    every = list(audit.plan.texts())
+    """Time one of the usual ways on these sentences of the audit."""
+    texts = list(audit.plan.texts())
     way(["A first call, for Ann Lee, is not timed."] * 8)
     started = time.perf_counter()
-    found = way([every[case] for case in cases])
+    detections = way([texts[case] for case in cases])
     seconds = time.perf_counter() - started
-    spans = dict(zip(cases, found, strict=True))
+    spans = dict(zip(cases, detections, strict=True))
     return Row(title, len(cases), seconds, spans, {case: outcome(audit, case, spans[case]) for case in cases})
 
 
 def measure(name: str, case: Case, scale: float) -> None:
+    """Print a row for each way to run a case, compared with the first."""
     ours = []
     for text in case.specs:
         build_masker(text).prepare(silent)  # a download is not timed
@@ -160,12 +171,14 @@ def measure(name: str, case: Case, scale: float) -> None:
 
 
 def differences(row: Row, reference: Row) -> tuple[str, str]:
+    """Return how many of the reference's outcomes, and how many of its spans, differ in this row."""
     outcomes = sum(row.outcomes.get(case) != expected for case, expected in reference.outcomes.items())
     spans = sum(row.spans.get(case) != expected for case, expected in reference.spans.items())
     return f"{outcomes} of {reference.sentences:,}", str(spans)
 
 
 def main() -> None:
+    """Measure the chosen cases, each from an empty cache."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"{', '.join(CASES)}; default: all")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the numbers of sentences")
