@@ -27,4 +27,4 @@ def test_a_crash_exits_2_and_not_as_a_failed_gate(monkeypatch):
     monkeypatch.setattr(store, "survey", crash)
     done = in_this_process(["list"], ROOT, {})
     assert done.returncode == 2
-    assert all(said in done.stderr for said in ("logged", "warned", "KeyError: 'crashed'"))
+    assert all(text in done.stderr for text in ("logged", "warned", "KeyError: 'crashed'"))

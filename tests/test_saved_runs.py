@@ -27,25 +27,24 @@ OPTIONS = {
     "types": "types --cases cases.csv --threshold 0.5",
     "retrain": f"retrain {SETS} --worst 1 --seeds 2 --steps 1 --mentions 10",
 }
-KINDS = [pytest.param(kind, marks=[pytest.mark.slow] * (kind == "retrain")) for kind in STUDIES]
 
 
 @pytest.fixture
-def desk(tmp_path):
+def project(tmp_path):
     """A user's folder, with their own masker in it."""
-    desk = tmp_path / "desk"
-    desk.mkdir()
-    write_inputs(desk, name_table(A=40, B=40, C=40))
-    (desk / "ours.py").write_text(MASKER)
-    (desk / "p.txt").write_text("\n\n".join(f"letter {number} is from {{first1}} today" for number in range(20)))
+    project = tmp_path / "project"
+    project.mkdir()
+    write_inputs(project, name_table(A=40, B=40, C=40))
+    (project / "ours.py").write_text(MASKER)
+    (project / "p.txt").write_text("\n\n".join(f"letter {number} is from {{first1}} today" for number in range(20)))
     cases = (f"ask {name} now,{name},PERSON" for name in (*made_up("A", 3), *made_up("B", 3)))
-    (desk / "cases.csv").write_text("\n".join(["text,seed,type", *cases]))
-    return desk
+    (project / "cases.csv").write_text("\n".join(["text,seed,type", *cases]))
+    return project
 
 
-def start(desk, kind, out="out", **expected):
-    pair = ["--pair", "names.csv:C vs names.csv:B"] * (kind == "passages")
-    cli(*OPTIONS[kind].split(), *pair, "--masker", "python:ours:mask", "--out", out, cwd=desk, **expected)
+def start(project, kind, out="out", **expected):
+    pair = ["--pair", "names.csv:C vs names.csv:B"] if kind == "passages" else []
+    cli(*OPTIONS[kind].split(), *pair, "--masker", "python:ours:mask", "--out", out, cwd=project, **expected)
     return store.list_runs()[0]
 
 
@@ -57,94 +56,98 @@ def files(out):
     return sorted(path.relative_to(out) for path in out.rglob("*"))
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", STUDIES)
 @pytest.mark.slow
-def test_a_dead_masker_fails_the_run_which_resumes_from_anywhere_with_its_options(kind, desk, tmp_path):
-    (desk / "down").touch()
-    run = start(desk, kind, status=2)
+def test_a_dead_masker_fails_the_run_which_resumes_from_anywhere_with_its_options(kind, project, tmp_path):
+    (project / "down").touch()
+    run = start(project, kind, status=2)
     assert [line.split()[-1] for line in cli("list").stdout.splitlines() if run.id in line] == ["failed"]
-    (desk / "down").unlink()
+    (project / "down").unlink()
     cli("resume", run.id, cwd=tmp_path)
-    start(desk, kind, out="direct")
-    assert files(desk / "out") == files(desk / "direct")
-    assert summary(desk / "out")["results"] == summary(desk / "direct")["results"]
+    start(project, kind, out="direct")
+    assert files(project / "out") == files(project / "direct")
+    assert summary(project / "out")["results"] == summary(project / "direct")["results"]
     if kind == "names":
-        assert [group["fnr"] for group in summary(desk / "out")["results"][0]["groups"].values()] == [0, 1, 1]
-        assert "Buaaa" not in (desk / "out/report.html").read_text(encoding="utf-8")
+        assert [group["fnr"] for group in summary(project / "out")["results"][0]["groups"].values()] == [0, 1, 1]
+        assert "Buaaa" not in (project / "out/report.html").read_text(encoding="utf-8")
 
     # A finished run needs no masker.
-    (desk / "ours.py").write_text("raise SystemExit('gone')")
+    (project / "ours.py").write_text("raise SystemExit('gone')")
     cli("resume", run.id, "--out", "copy", cwd=tmp_path)
-    assert summary(tmp_path / "copy") == summary(desk / "out")
+    assert summary(tmp_path / "copy") == summary(project / "out")
     assert run.status().state == "done"
 
 
-def test_a_finished_run_with_failures_is_exported_although_its_masker_has_changed(desk):
-    (desk / "half").touch()
-    run = start(desk, "names")
-    (desk / "ours.py").write_text(MASKER + "\nVERSION = 2\n")
-    said = cli("resume", run.id, "--out", desk / "copy", "--with-names").stderr
-    assert "could not be tried again" in said
+def test_a_finished_run_with_failures_is_exported_although_its_masker_has_changed(project):
+    (project / "half").touch()
+    run = start(project, "names")
+    (project / "ours.py").write_text(MASKER + "\nVERSION = 2\n")
+    output = cli("resume", run.id, "--out", project / "copy", "--with-names").stderr
+    assert "could not be tried again" in output
     assert (run.status().state, run.status().failed) == ("done", 160)
-    assert summary(desk / "copy")["results"] == summary(desk / "out")["results"]
+    assert summary(project / "copy")["results"] == summary(project / "out")["results"]
 
 
-def test_resuming_leaves_a_folder_alone_that_a_later_run_has_taken(desk):
-    first, second = start(desk, "names"), start(desk, "names")
+def test_resuming_leaves_a_folder_alone_that_a_later_run_has_taken(project):
+    first, second = start(project, "names"), start(project, "names")
     assert "holds another run" in cli("resume", first.id).stderr
-    assert summary(desk / "out")["id"] == second.id
+    assert summary(project / "out")["id"] == second.id
 
 
 @pytest.mark.parametrize("fault", [["--names", "missing.csv"], ["--treshold", "1"], ["--masker", "python:ours:absent"]])
 @pytest.mark.slow
-def test_a_failed_run_leaves_no_pass_behind_and_deletes_nothing(fault, desk):
-    good = [*write_inputs(desk, name_table(A=200)), "--masker", "python:ours:mask"]
-    cli("run", *good, "--out", "out", cwd=desk)
-    before = {path: (desk / "out" / path).read_bytes() for path in files(desk / "out")}
-    cli("gate", desk / "out")
-    cli("run", *good, *fault, "--out=out", cwd=desk, status=2)
-    for judged in (desk / "out", desk / "out/audit.piiaudit"):
+def test_a_failed_run_leaves_no_pass_behind_and_deletes_nothing(fault, project):
+    good = [*write_inputs(project, name_table(A=200)), "--masker", "python:ours:mask"]
+    cli("run", *good, "--out", "out", cwd=project)
+    before = {path: (project / "out" / path).read_bytes() for path in files(project / "out")}
+    cli("gate", project / "out")
+    cli("run", *good, *fault, "--out=out", cwd=project, status=2)
+    for judged in (project / "out", project / "out/audit.piiaudit"):
         assert "did not finish" in cli("gate", judged, status=2).stderr
-    assert all((desk / "out" / path).read_bytes() == content for path, content in before.items())
-    cli("run", *good, "--out", "out", cwd=desk)
-    cli("gate", desk / "out")
+    assert all((project / "out" / path).read_bytes() == content for path, content in before.items())
+    cli("run", *good, "--out", "out", cwd=project)
+    cli("gate", project / "out")
 
 
-def test_an_interrupt_while_writing_changes_no_file(desk, monkeypatch):
-    run = start(desk, "names")
-    before = {path: (desk / "out" / path).read_bytes() for path in files(desk / "out")}
+def test_an_interrupt_while_writing_changes_no_file(project, monkeypatch):
+    run = start(project, "names")
+    before = {path: (project / "out" / path).read_bytes() for path in files(project / "out")}
 
     def interrupt(*_, **__):
         raise KeyboardInterrupt
 
     monkeypatch.setattr("piiaudit.audit.output.render_workbook", interrupt)
     with pytest.raises(KeyboardInterrupt):
-        execution.execute_run(STUDIES["names"], run, desk / "out", with_names=True)
-    assert f"piiaudit resume {run.id}" in cli("gate", desk / "out", status=2).stderr
-    (desk / "out" / results_folder.MARK).unlink()
-    assert {path: (desk / "out" / path).read_bytes() for path in files(desk / "out")} == before
+        execution.execute_run(STUDIES["names"], run, project / "out", with_names=True)
+    assert f"piiaudit resume {run.id}" in cli("gate", project / "out", status=2).stderr
+    (project / "out" / results_folder.MARK).unlink()
+    assert {path: (project / "out" / path).read_bytes() for path in files(project / "out")} == before
 
 
 @pytest.mark.slow
-def test_the_gate_refuses_a_folder_of_mixed_runs(desk):
-    start(desk, "names")
-    start(desk, "names", out="later")
-    shutil.copy(desk / "later/summary.json", desk / "out")
-    start(desk, "types", out="later")
+def test_the_gate_refuses_a_folder_of_mixed_runs(project):
+    start(project, "names")
+    start(project, "names", out="later")
+    shutil.copy(project / "later/summary.json", project / "out")
+    start(project, "types", out="later")
     for mixed in ("out", "later"):
-        assert "different runs" in cli("gate", desk / mixed, status=2).stderr
+        assert "different runs" in cli("gate", project / mixed, status=2).stderr
 
 
-def test_reused_answers_are_said_everywhere_and_go_with_the_cache(desk):
-    arguments = ("run", *write_inputs(desk, name_table(A=200)), "--masker", "python:ours:mask", "--out", "out")
-    cli(*arguments, cwd=desk)
-    assert summary(desk / "out")["maskers"][0]["reused"] == 0
-    (desk / "down").touch()
-    done = cli(*arguments, "--reuse", cwd=desk)
-    assert summary(desk / "out")["maskers"][0]["reused"] == 800
-    for said in (done.stderr, cli("gate", desk / "out").stdout, (desk / "out/report.html").read_text(encoding="utf-8")):
-        assert "800 answers were reused from" in said
+def test_reused_answers_are_said_everywhere_and_go_with_the_cache(project):
+    arguments = ("run", *write_inputs(project, name_table(A=200)), "--masker", "python:ours:mask", "--out", "out")
+    cli(*arguments, cwd=project)
+    assert summary(project / "out")["maskers"][0]["reused"] == 0
+    (project / "down").touch()
+    done = cli(*arguments, "--reuse", cwd=project)
+    assert summary(project / "out")["maskers"][0]["reused"] == 800
+    for output in (
+        done.stderr,
+        cli("gate", project / "out").stdout,
+        (project / "out/report.html").read_text(encoding="utf-8"),
+    ):
+        assert "800 answers were reused from" in output
     assert "800" in cli("cache", "clear").stdout
-    assert "NO VERDICT" in cli(*arguments, "--reuse", cwd=desk, status=2).stdout
-    assert summary(desk / "out")["maskers"][0]["verdict"] is None
-    cli("gate", desk / "out", status=3)
+    assert "NO VERDICT" in cli(*arguments, "--reuse", cwd=project, status=2).stdout
+    assert summary(project / "out")["maskers"][0]["verdict"] is None
+    cli("gate", project / "out", status=3)

@@ -155,19 +155,19 @@ def test_a_worker_that_dies_once_is_replaced():
 
 
 @pytest.mark.parametrize(
-    ("masker", "said"), [(spec("dying"), "crashed 3 times"), (spec("hanging", timeout=3), "no answer for 3 seconds")]
+    ("masker", "message"), [(spec("dying"), "crashed 3 times"), (spec("hanging", timeout=3), "no answer for 3 seconds")]
 )
 @pytest.mark.slow
-def test_a_masker_that_keeps_crashing_or_hangs_is_ended(masker, said):
+def test_a_masker_that_keeps_crashing_or_hangs_is_ended(masker, message):
     run = saved(masker)
-    with pytest.raises(MaskerError, match=said):
+    with pytest.raises(MaskerError, match=message):
         execute(run)
     assert run.status().state == "failed"
-    assert said in run.status().message
+    assert message in run.status().message
     assert not [child for child in psutil.Process().children() if "popen_loky" in " ".join(child.cmdline())]
 
 
-def held(tmp_path):
+def run_that_pauses(tmp_path):
     """A run that stores its first names, and then waits at a name of team C."""
     (tmp_path / "hold").touch()
     table = name_table(A=60, B=60, C=2)
@@ -178,7 +178,7 @@ def held(tmp_path):
 
 @pytest.mark.slow
 def test_a_killed_run_keeps_its_results_and_resumes(tmp_path, sent):
-    run = held(tmp_path)
+    run = run_that_pauses(tmp_path)
     with subprocess.Popen(command("resume", run.id), stderr=subprocess.DEVNULL) as process:
         wait_for(lambda: run.answered(0) == 480)
         assert run.status().state == "running"
@@ -197,7 +197,7 @@ def test_a_killed_run_keeps_its_results_and_resumes(tmp_path, sent):
 
 
 def test_a_detached_run_stops_and_resumes(tmp_path):
-    run = held(tmp_path)
+    run = run_that_pauses(tmp_path)
     jobs.start(run)
     wait_for(lambda: run.answered(0) == 480)
     live = Audit.of(run)
