@@ -8,7 +8,6 @@ import platformdirs
 import pytest
 from streamlit import config
 
-from piiaudit.startup import collect_less
 from tests.browser import chromium, new_context, new_tab, serve_home, serving
 from tests.maskers.services import SECRET
 
@@ -18,7 +17,8 @@ os.environ.setdefault("PIIAUDIT_MODELS", platformdirs.user_cache_dir("piiaudit-t
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 # For the same reason a run's second worker would only load the model again.
 os.environ.setdefault("LOKY_MAX_CPU_COUNT", "1")
-collect_less()
+# The usual setting searches the large libraries' objects again and again.
+gc.set_threshold(50_000)
 
 
 @pytest.hookimpl(tryfirst=True)  # before -m chooses
