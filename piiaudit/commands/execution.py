@@ -1,7 +1,6 @@
 """This module carries a saved run of any study to its end on the command line, and writes its results folder."""
 
 import contextlib
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from piiaudit.commands import common
@@ -13,9 +12,6 @@ from piiaudit.engine.study import Study
 from piiaudit.errors import MaskerError
 from piiaudit.presentation.run_notes import reuse_note
 from piiaudit.presentation.sanitising import without_quotes
-
-# In a longer run the seconds saved do not matter, and the memory would be held all along.
-_SHORT_RUN = 50_000
 
 
 def execute_run(
@@ -40,10 +36,7 @@ def execute_run(
     no_answers = None
     if out is None or not run.imported:
         try:
-            with ThreadPoolExecutor(1) as meanwhile:
-                if out is not None and study.warm_up and run.size <= _SHORT_RUN:
-                    meanwhile.submit(study.warm_up)  # a fault in it comes up again when the results are written
-                _work(study, run, scheduler)
+            _work(study, run, scheduler)
         except NoAnswersError as error:
             no_answers = error
     unscored = _write_results(study, run, out) if out is not None else []

@@ -44,5 +44,3 @@ class Study:
     read: Callable[[Run], Output]
     # Takes the address of a cluster, if there is one. It must skip what an earlier call has finished.
     work: Callable[[Run, Job, str | None], None] = run_maskers
-    # Loads what writing the results will need. It runs on a thread while the maskers do.
-    warm_up: Callable[[], None] | None = None
