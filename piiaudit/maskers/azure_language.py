@@ -1,4 +1,4 @@
-"""Azure AI Language's PII detection: `azure`."""
+"""The `azure` masker, which calls Azure AI Language's PII detection."""
 
 import math
 import os
@@ -38,16 +38,19 @@ _LANGUAGES = (
 )
 CATEGORIES = Words("categories", ("Person", "Organization", "Address"), help="What to look for.", visitor=True)
 MODEL = Text("model", "latest", help="The version of Azure's model.")
-_ADVICE = f"Set {KEY_VARIABLE} to a key of this Language resource, and check that its quota is not used up."
+_CREDENTIALS_ADVICE = f"Set {KEY_VARIABLE} to a key of this Language resource, and check that its quota is not used up."
 
 
 class AzureLanguage(service.Service):
+    """A masker that sends texts to an Azure Language resource, five in a request."""
+
     def __init__(self, spec: Spec) -> None:
         super().__init__(spec, title=TITLE, pace=PACE, per_request=5, price=PRICE)
         self._language = chosen_language(spec) or "en"
-        self._categories, self._model = CATEGORIES.of(spec), MODEL.of(spec)
+        self._categories = CATEGORIES.of(spec)
+        self._model = MODEL.of(spec)
         endpoint = ENDPOINT.of(spec)
-        self._endpoint = endpoint and addresses.cloud_endpoint(endpoint)
+        self._endpoint = addresses.cloud_endpoint(endpoint) if endpoint else ""
 
     def prepare(self, progress: Progress) -> Identity:
         service.require_extra(TITLE, "azure", "azure.ai.textanalytics")
@@ -81,7 +84,7 @@ class AzureLanguage(service.Service):
 
         self._key = os.environ.get(KEY_VARIABLE, "").strip()
         if not (self._key and self._key.isascii() and self._key.isprintable()):
-            raise MaskerError(f"{TITLE} has no usable credentials. {_ADVICE}")
+            raise MaskerError(f"{TITLE} has no usable credentials. {_CREDENTIALS_ADVICE}")
         self._client = TextAnalyticsClient(
             self.destination(),
             AzureKeyCredential(self._key),
@@ -113,8 +116,8 @@ class AzureLanguage(service.Service):
             if error.response is None or not error.status_code or error.status_code < 300:
                 raise service.unreadable(TITLE, error) from None
             detail = scrub(str(error.message).partition("\n")[0], [self._key])
-            wait = getattr(error.response, "headers", {}).get("Retry-After")
-            raise service.status_error(TITLE, error.status_code, detail, _ADVICE, wait) from None
+            retry_after = getattr(error.response, "headers", {}).get("Retry-After")
+            raise service.status_error(TITLE, error.status_code, detail, _CREDENTIALS_ADVICE, retry_after) from None
         except (exceptions.AzureError, AttributeError, KeyError, TypeError, ValueError) as error:
             raise service.unreadable(TITLE, error) from None
 

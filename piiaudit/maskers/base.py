@@ -1,4 +1,7 @@
-"""What every masker is: a batch of texts in, spans or redacted texts out."""
+"""The protocol that every masker follows: it takes a batch of texts, and returns spans or redacted texts.
+
+The smaller protocols describe what only some maskers can do. Callers test for them with `isinstance`.
+"""
 
 import hashlib
 import json
@@ -9,11 +12,11 @@ from typing import NamedTuple, Protocol, runtime_checkable
 from piiaudit.name_labels import USUAL
 from piiaudit.progress import Progress
 
-_MOST_MODELS = 20
+_MAX_MODELS = 20
 
 
 class Span(NamedTuple):
-    """A detection, in half-open code points, with the masker's own label."""
+    """One thing that a masker detected. Offsets count code points, the end is excluded, and the label is its own."""
 
     start: int
     end: int
@@ -23,7 +26,10 @@ class Span(NamedTuple):
 
 @dataclass(frozen=True)
 class Failure:
-    """No usable answer for a text, so never a hit or a miss. Without a `reply`, never cached and tried again."""
+    """The masker gave no usable answer for a text, which then counts as neither hidden nor missed.
+
+    A failure without a `reply` is never cached, so the text is tried again.
+    """
 
     reason: str
     # What a model said instead. That is its answer: asking until it says something usable would flatter it.
@@ -37,7 +43,7 @@ Result = list[Span] | str | Failure
 
 @dataclass(frozen=True)
 class Identity:
-    """Everything that can change a masker's answers. It is saved with audits, so it holds no secret."""
+    """An identity lists everything that can change a masker's answers. It is saved, so it holds no secret."""
 
     kind: str
     model: str
@@ -46,12 +52,13 @@ class Identity:
 
     @property
     def key(self) -> str:
+        """Return the hash under which this masker's answers are cached."""
         return hashlib.sha256(json.dumps(asdict(self), sort_keys=True).encode()).hexdigest()[:32]
 
 
 @dataclass(frozen=True)
 class Traits:
-    """How to show a masker, read its labels and run it."""
+    """Traits tell the rest of the program how to show a masker, read its labels and run it."""
 
     title: str
     # Read with `name_labels.is_person`.
@@ -72,16 +79,19 @@ class Traits:
 
 
 class Masker(Protocol):
-    """Construction checks the spec and is cheap. Heavy libraries load on the first `detect`."""
+    """A masker finds personal details in texts.
+
+    Building one checks its spec and is cheap. Heavy libraries load on the first `detect`.
+    """
 
     @property
     def traits(self) -> Traits: ...
 
     def prepare(self, progress: Progress) -> Identity:
-        """Bring and check what the masker needs, without loading a model or sending a text."""
+        """Download and check what the masker needs, without loading a model or sending a text."""
 
     def detect(self, texts: Sequence[str]) -> list[Result]:
-        """One result a text, in order. Raises `MaskerError` when going on would be pointless."""
+        """Return one result for each text, in order. Raises `MaskerError` when going on would be pointless."""
 
 
 @runtime_checkable
@@ -89,19 +99,20 @@ class HasNotes(Protocol):
     """A masker with something to tell the reader of its results."""
 
     def notes(self) -> Sequence[str]:
-        """Whole sentences. Asked after `prepare` and after each batch, since loading a model may add one."""
+        """Return whole sentences. It is asked after `prepare` and each batch, since loading a model may add one."""
 
 
 @runtime_checkable
 class HasDenyList(Protocol):
     """A masker that may hide whatever is on a list."""
 
-    def denied(self) -> Sequence[str]: ...
+    def denied(self) -> Sequence[str]:
+        """Return the entries of its deny lists."""
 
 
 @dataclass(frozen=True)
 class RemoteEstimate:
-    """What a remote run will take, shown before any text leaves the machine."""
+    """An estimate says what a remote run will take. It is shown before any text leaves the machine."""
 
     destination: str
     requests: int
@@ -117,12 +128,13 @@ class RemoteEstimate:
 class Remote(Protocol):
     """A masker that sends texts to a service."""
 
-    def estimate(self, texts: Sequence[str]) -> RemoteEstimate: ...
+    def estimate(self, texts: Sequence[str]) -> RemoteEstimate:
+        """Work out the requests, time and cost that these texts would take, without sending any."""
 
 
 @dataclass(frozen=True)
 class Usage:
-    """What a server said about its own replies."""
+    """Usage adds up the tokens and the model names that a server reported with its replies."""
 
     replies: int = 0
     # The replies that came with their tokens.
@@ -137,12 +149,12 @@ class Usage:
             self.counted + other.counted,
             self.input_tokens + other.input_tokens,
             self.output_tokens + other.output_tokens,
-            tuple(dict.fromkeys(self.models + other.models))[:_MOST_MODELS],
+            tuple(dict.fromkeys(self.models + other.models))[:_MAX_MODELS],
         )
 
 
 class Prices(NamedTuple):
-    """Dollars for a million tokens."""
+    """A language model's prices are in dollars for a million tokens, sent and received."""
 
     input: float
     output: float
@@ -158,7 +170,7 @@ class Metered(Protocol):
     prices: Prices | None
 
     def take_usage(self) -> Usage:
-        """Since the last call."""
+        """Return the usage since the last call, and start counting again."""
 
 
 @runtime_checkable
@@ -166,7 +178,7 @@ class NonDeterministic(Protocol):
     """A masker that may answer the same text differently."""
 
     def repeats(self, texts: int) -> int:
-        """How many of a run's texts to ask twice."""
+        """Return how many of a run's texts to ask twice."""
 
 
 @runtime_checkable
@@ -174,4 +186,4 @@ class Precomputed(Protocol):
     """A masker that was run elsewhere, and knows only the texts that it was given there."""
 
     def check_texts(self, texts: Iterable[str]) -> list[str]:
-        """What to tell the user about texts without a result, and results without a text."""
+        """Return warnings about texts that have no result, and results that have no text."""

@@ -1,4 +1,4 @@
-"""One masker for each language of a mixed set of texts: `by-language?de=SPEC&en=SPEC`."""
+"""The `by-language` masker, which sends each text to the masker for its language: `by-language?de=SPEC&en=SPEC`."""
 
 import re
 from collections import defaultdict
@@ -7,9 +7,9 @@ from typing import Self
 
 from piiaudit.errors import InputError
 from piiaudit.maskers.base import Identity, Masker, Result
-from piiaudit.maskers.composite import CompositeMasker, Share
+from piiaudit.maskers.composite import CompositeMasker, PartTexts
 from piiaudit.maskers.export_runtime import loaders
-from piiaudit.maskers.export_spec import Exportable, ExportSpec
+from piiaudit.maskers.export_spec import ExportSpec, export_spec_of
 from piiaudit.maskers.kind import Kind
 from piiaudit.maskers.registry import kinds
 from piiaudit.maskers.spec import Spec
@@ -23,124 +23,129 @@ KEY = re.compile(rf"[a-z]{{2,3}}|{OTHER}")
 
 
 class TextWithLanguage(str):
-    """A text that carries its language through whatever handles texts. Only some maskers are given such."""
+    """A string that carries its language through code that handles texts. See `takes_languages`."""
 
     language: str
 
     def __new__(cls, text: str, language: str = "") -> Self:
-        made = super().__new__(cls, text)
-        made.language = language
-        return made
+        tagged = super().__new__(cls, text)
+        tagged.language = language
+        return tagged
 
 
 def in_languages(texts: Iterable[str], languages: Iterable[str]) -> Iterator[TextWithLanguage]:
+    """Attach each language to its text."""
     return (TextWithLanguage(text, language) for text, language in zip(texts, languages, strict=True))
 
 
 def language_of(text: str) -> str:
+    """Return the language that a text carries, or "" for a plain string."""
     return text.language if isinstance(text, TextWithLanguage) else ""
 
 
 def is_by_language(spec: str) -> bool:
+    """Say whether a spec names a masker for each language."""
     return Spec.parse(spec).kind == NAME
 
 
 def takes_languages(spec: str) -> bool:
-    """Whether its texts should carry their languages. No file is read for this."""
+    """Say whether this masker's texts should carry their languages. No file is read to find out."""
     kind = kinds().get(Spec.parse(spec).kind)
     return bool(kind and kind.takes_languages)
 
 
 def without_region(code: str) -> str:
-    """As templates have it: `pt` for `pt-BR`, and `nb` for Norwegian."""
+    """Return a language's code as templates have it: `pt` for `pt-BR`, and `nb` for Norwegian."""
     language = re.split("[-_]", code.strip().lower())[0]
     return "nb" if language == "no" else language
 
 
-def key_for(language: str, keys: Collection[str]) -> str:
-    """Which of the maskers gets a language: its own, else that for the others, else the English one, else the first."""
+def part_key_for(language: str, keys: Collection[str]) -> str:
+    """Choose the masker for a language: its own, else that for other text, else the English one, else the first."""
     return next(key for key in (without_region(language), OTHER, "en", *keys) if key in keys)
 
 
 def called(*keys: str) -> str:
-    """Such as "German, French and other text"."""
+    """Name languages in words, as in "German, French and other text"."""
     from piiaudit.corpus.languages import title
 
-    names = ["other text" if key == OTHER else title(without_region(key)) for key in keys]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    *names, last = ["other text" if key == OTHER else title(without_region(key)) for key in keys]
+    return f"{', '.join(names)} and {last}" if names else last
 
 
 class ByLanguage(CompositeMasker):
+    """A masker that holds one masker for each language, and gives every text to exactly one of them."""
+
     def __init__(self, spec: Spec) -> None:
-        _check(spec.options)
+        _check_parts(spec.options)
         self._specs = spec.options
         super().__init__(self._specs.values())
-        traits = [part.traits for part in self._parts.values()]
-        speeds = [one.per_second for one in traits]
-        self.traits = self._together(
-            " + ".join(f"{title} for {names}" for title, names in self._languages_by("title").items()),
-            min(filter(None, speeds)) if all(speeds) else None,
-            "\n\n".join(f"For {names}:\n{prompt}" for prompt, names in self._languages_by("prompt").items()),
+        speeds = self._speeds()
+        titles = self._languages_by("title")
+        prompts = self._languages_by("prompt")
+        self.traits = self._combined_traits(
+            title=" + ".join(f"{title} for {languages}" for title, languages in titles.items()),
+            per_second=min(speeds, default=None),
+            prompt="\n\n".join(f"For {languages}:\n{prompt}" for prompt, languages in prompts.items()),
         )
-        self._same_labels = len({frozenset(one.person_labels) for one in traits}) == 1
+        self._same_labels = len({frozenset(part.traits.person_labels) for part in self._parts.values()}) == 1
 
     def prepare(self, progress: Progress) -> Identity:
         prepared = {spec: part.prepare(progress) for spec, part in self._parts.items()}
-        found = {key: prepared[spec] for key, spec in self._specs.items()}
-        options = {f"{key}.{name}": value for key, one in found.items() for name, value in one.options.items()}
+        identities = {key: prepared[spec] for key, spec in self._specs.items()}
+        options = {f"{key}.{name}": value for key, part in identities.items() for name, value in part.options.items()}
         if not self._same_labels:  # they then decide which spans are renamed
             for key, spec in self._specs.items():
                 options[f"{key}.name labels"] = ",".join(self._parts[spec].traits.person_labels)
-        models = "; ".join(f"{key}: {one.kind} {one.model}" for key, one in found.items())
-        versions = "; ".join(f"{key}: {one.version}" for key, one in found.items() if one.version)
+        models = "; ".join(f"{key}: {part.kind} {part.model}" for key, part in identities.items())
+        versions = "; ".join(f"{key}: {part.version}" for key, part in identities.items() if part.version)
         return Identity(NAME, models, versions, options)
 
     def detect(self, texts: Sequence[str]) -> list[Result]:
         results = {
-            place: self._as_counted(self._parts[spec], answer)
-            for spec, answers in self._answers(texts).items()
-            for place, answer in answers.items()
+            index: self._relabel(self._parts[spec], answer)
+            for spec, answers in self._detect_by_part(texts).items()
+            for index, answer in answers.items()
         }
-        return [results[place] for place in range(len(texts))]
+        return [results[index] for index in range(len(texts))]
 
     def export_spec(self, labels: Collection[str], progress: Progress) -> ExportSpec | None:
-        parts = {key: self._parts[spec] for key, spec in self._specs.items()}
-        ports = {
-            key: part.export_spec(labels, progress) if isinstance(part, Exportable) else None
-            for key, part in parts.items()
-        }
-        if not self._same_labels or None in ports.values():
+        exports = {key: export_spec_of(self._parts[spec], labels, progress) for key, spec in self._specs.items()}
+        if not self._same_labels or None in exports.values():
             return None
-        return ExportSpec(loaders.by_language, {"finders": ports, "otherwise": key_for("", ports)})
+        return ExportSpec(loaders.by_language, {"finders": exports, "otherwise": part_key_for("", exports)})
 
-    def _shares(self, texts: Sequence[str]) -> list[Share]:
-        """Each part that gets any. The texts are plain again, as spaCy takes no other."""
-        part_for = {code: self._specs[key_for(code, self._specs)] for code in set(map(language_of, texts))}
-        shares: dict[str, dict[int, str]] = defaultdict(dict)
-        for place, text in enumerate(texts):
-            shares[part_for[language_of(text)]][place] = str(text)
-        return [(spec, shares[spec]) for spec in self._parts if spec in shares]
+    def _assign_texts(self, texts: Sequence[str]) -> list[PartTexts]:
+        """Leaves out parts that get no text. The texts become plain strings again, as spaCy takes no other."""
+        spec_by_language = {code: self._specs[part_key_for(code, self._specs)] for code in set(map(language_of, texts))}
+        assignments: dict[str, dict[int, str]] = defaultdict(dict)
+        for index, text in enumerate(texts):
+            assignments[spec_by_language[language_of(text)]][index] = str(text)
+        return [(spec, assignments[spec]) for spec in self._parts if spec in assignments]
 
-    def _as_counted(self, part: Masker, result: Result) -> Result:
+    def _relabel(self, part: Masker, result: Result) -> Result:
         """Results are read with all the parts' name labels, and one part's must not make a name of another's span."""
         if self._same_labels or not isinstance(result, list):
             return result
-        return [
-            span._replace(label=f"{span.label} (not counted)")
-            if is_person(span.label, self.traits.person_labels) and not is_person(span.label, part.traits.person_labels)
-            else span
-            for span in result
-        ]
+        spans = []
+        for span in result:
+            if is_person(span.label, self.traits.person_labels) and not is_person(
+                span.label, part.traits.person_labels
+            ):
+                spans.append(span._replace(label=f"{span.label} (not counted)"))
+            else:
+                spans.append(span)
+        return spans
 
     def _languages_by(self, trait: str) -> dict[str, str]:
-        """Each value that the parts have for a trait, with the languages that it holds for."""
-        served = defaultdict(list)
+        """Map each value that the parts have for a trait to the names of the languages that it holds for."""
+        keys_by_value = defaultdict(list)
         for key, spec in self._specs.items():
-            served[getattr(self._parts[spec].traits, trait)].append(key)
-        return {value: called(*keys) for value, keys in served.items() if value}
+            keys_by_value[getattr(self._parts[spec].traits, trait)].append(key)
+        return {value: called(*keys) for value, keys in keys_by_value.items() if value}
 
 
-def _check(parts: Mapping[str, str]) -> None:
+def _check_parts(parts: Mapping[str, str]) -> None:
     if not parts:
         raise InputError(f"Give a masker for each language, as in {KIND.example}.")
     for key, part in parts.items():

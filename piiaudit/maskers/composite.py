@@ -1,4 +1,4 @@
-"""What every masker that runs other maskers has in common."""
+"""The base class of maskers that run other maskers, which are called their parts."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -11,6 +11,7 @@ from piiaudit.maskers.base import (
     Metered,
     NonDeterministic,
     Precomputed,
+    Prices,
     Remote,
     RemoteEstimate,
     Result,
@@ -19,85 +20,117 @@ from piiaudit.maskers.base import (
 )
 from piiaudit.maskers.registry import build_masker
 
-# A part, with the texts that it gets by their place.
-Share = tuple[str, dict[int, str]]
+# A part's spec, and the texts that it gets by their index in the batch.
+PartTexts = tuple[str, dict[int, str]]
 
 
 class CompositeMasker:
-    """It keeps each of the optional protocols only if a part does."""
+    """A masker made of parts. It follows an optional protocol, such as `Remote`, only if one of its parts does."""
 
     def __init__(self, specs: Iterable[str]) -> None:
         self._parts: dict[str, Masker] = {spec: build_masker(spec) for spec in dict.fromkeys(specs)}
-        if self._those(Remote):
+        # `isinstance` finds a protocol by its attributes, so these are set on the instance and not on the class.
+        if self._parts_with(Remote):
             self.estimate = self._estimate
-        if self._those(Precomputed):
+        if self._parts_with(Precomputed):
             self.check_texts = self._check_texts
-        if varying := self._those(NonDeterministic):
-            self.repeats = lambda texts: max(part.repeats(texts) for part in varying)
-        if metered := self._those(Metered):
-            self.take_usage = lambda: sum((part.take_usage() for part in metered), Usage())
-            # The tokens give the cost of a message only where every part charges for them alike.
-            prices = {part.prices if isinstance(part, Metered) else None for part in self._parts.values()}
-            self.prices = prices.pop() if len(prices) == 1 else None
+        if self._parts_with(NonDeterministic):
+            self.repeats = self._repeats
+        if self._parts_with(Metered):
+            self.take_usage = self._take_usage
+            self.prices = self._common_prices()
 
     def notes(self) -> list[str]:
-        return list(dict.fromkeys(note for part in self._those(HasNotes) for note in part.notes()))
+        return list(dict.fromkeys(note for part in self._parts_with(HasNotes) for note in part.notes()))
 
     def denied(self) -> list[str]:
-        return [entry for part in self._those(HasDenyList) for entry in part.denied()]
+        return [entry for part in self._parts_with(HasDenyList) for entry in part.denied()]
 
-    def _shares(self, texts: Sequence[str]) -> list[Share]:
+    def _assign_texts(self, texts: Sequence[str]) -> list[PartTexts]:
+        """Decide which parts get which texts."""
         raise NotImplementedError
 
-    def _answers(self, texts: Sequence[str]) -> dict[str, dict[int, Result]]:
+    def _detect_by_part(self, texts: Sequence[str]) -> dict[str, dict[int, Result]]:
+        """Return each part's results, by the index of the text in the batch."""
         # A worker hides the libraries that its masker does without, and the next part may need them.
         if len(self._parts) > 1:
             os.environ.pop("PIIAUDIT_WORKER", None)
         return {
-            spec: dict(zip(share, self._parts[spec].detect(list(share.values())), strict=True))
-            for spec, share in self._shares(texts)
+            spec: dict(zip(part_texts, self._parts[spec].detect(list(part_texts.values())), strict=True))
+            for spec, part_texts in self._assign_texts(texts)
         }
 
-    def _together(self, title: str, per_second: float | None, prompt: str) -> Traits:
-        traits = [part.traits for part in self._parts.values()]
-        megabytes = [one.worker_megabytes for one in traits]
+    def _speeds(self) -> list[float]:
+        """Return each part's sentences a second, or nothing if any is unknown."""
+        known = [part.traits.per_second for part in self._parts.values() if part.traits.per_second]
+        return known if len(known) == len(self._parts) else []
+
+    def _combined_traits(self, *, title: str, per_second: float | None, prompt: str) -> Traits:
+        parts = [part.traits for part in self._parts.values()]
         return Traits(
             title=title,
-            person_labels=tuple(dict.fromkeys(label for one in traits for label in one.person_labels)),
+            person_labels=tuple(dict.fromkeys(label for part in parts for label in part.person_labels)),
             # One part may get a whole batch, and the parts take their turns in one process.
-            batch_size=min(one.batch_size for one in traits),
-            worker_megabytes=None if None in megabytes else sum(filter(None, megabytes)),
-            timeout_seconds=sum(one.timeout_seconds for one in traits),
-            pinned=all(one.pinned for one in traits),
+            batch_size=min(part.batch_size for part in parts),
+            worker_megabytes=_sum_if_all_known([part.worker_megabytes for part in parts]),
+            timeout_seconds=sum(part.timeout_seconds for part in parts),
+            pinned=all(part.pinned for part in parts),
             per_second=per_second,
-            smallest_batch=min(one.smallest_batch for one in traits),
+            smallest_batch=min(part.smallest_batch for part in parts),
             prompt=prompt,
         )
 
-    def _those(self, protocol: type) -> list[Any]:
+    def _parts_with(self, protocol: type) -> list[Any]:
         return [part for part in self._parts.values() if isinstance(part, protocol)]
 
-    def _shares_of(self, protocol: type, texts: Sequence[str]) -> list[tuple[Any, list[str]]]:
-        shares = ((self._parts[spec], list(share.values())) for spec, share in self._shares(texts))
-        return [(part, share) for part, share in shares if isinstance(part, protocol)]
+    def _texts_of_parts_with(self, protocol: type, texts: Sequence[str]) -> list[tuple[Any, list[str]]]:
+        """Return the parts that follow a protocol, each with the texts that it would get."""
+        return [
+            (self._parts[spec], list(part_texts.values()))
+            for spec, part_texts in self._assign_texts(texts)
+            if isinstance(self._parts[spec], protocol)
+        ]
 
     def _estimate(self, texts: Sequence[str]) -> RemoteEstimate:
-        # A service that would get nothing is still named: it is part of what the user agrees to.
-        shares = self._shares_of(Remote, texts) or [(part, []) for part in self._those(Remote)]
-        found = [part.estimate(share) for part, share in shares]
-        prices = [one.dollars for one in found if one.dollars is not None or one.paid]
-        tokens = [one.tokens for one in found if one.tokens is not None]
+        services = self._texts_of_parts_with(Remote, texts)
+        if not services:
+            # A service that would get nothing is still named: it is part of what the user agrees to.
+            services = [(part, []) for part in self._parts_with(Remote)]
         # The sample that is asked twice is drawn from all the texts.
-        twice = self.repeats(len(texts)) / max(len(texts), 1) if self._those(NonDeterministic) else 0
-        return RemoteEstimate(
-            destination=" and ".join(dict.fromkeys(one.destination for one in found)),
-            requests=sum(one.requests for one in found),
-            seconds=sum(one.seconds for one in found),
-            dollars=None if None in prices or not prices else sum(filter(None, prices)),
-            paid=any(one.paid for one in found),
-            tokens=sum(tokens) if tokens else None,
-            repeats=round(twice * sum(len(share) for _, share in shares)),
-        )
+        repeated_share = self._repeats(len(texts)) / max(len(texts), 1)
+        repeats = round(repeated_share * sum(len(part_texts) for _, part_texts in services))
+        return _total_estimate([part.estimate(part_texts) for part, part_texts in services], repeats)
 
     def _check_texts(self, texts: Iterable[str]) -> list[str]:
-        return [note for part, share in self._shares_of(Precomputed, list(texts)) for note in part.check_texts(share)]
+        parts = self._texts_of_parts_with(Precomputed, list(texts))
+        return [note for part, part_texts in parts for note in part.check_texts(part_texts)]
+
+    def _repeats(self, texts: int) -> int:
+        return max((part.repeats(texts) for part in self._parts_with(NonDeterministic)), default=0)
+
+    def _take_usage(self) -> Usage:
+        return sum((part.take_usage() for part in self._parts_with(Metered)), Usage())
+
+    def _common_prices(self) -> Prices | None:
+        """The tokens give the cost of a message only where every part charges for them alike."""
+        prices = {part.prices if isinstance(part, Metered) else None for part in self._parts.values()}
+        return prices.pop() if len(prices) == 1 else None
+
+
+def _total_estimate(estimates: Sequence[RemoteEstimate], repeats: int) -> RemoteEstimate:
+    # A free service without a price adds nothing, but a paid one without a price makes the total unknown.
+    costs = [estimate.dollars for estimate in estimates if estimate.dollars is not None or estimate.paid]
+    tokens = [estimate.tokens for estimate in estimates if estimate.tokens is not None]
+    return RemoteEstimate(
+        destination=" and ".join(dict.fromkeys(estimate.destination for estimate in estimates)),
+        requests=sum(estimate.requests for estimate in estimates),
+        seconds=sum(estimate.seconds for estimate in estimates),
+        dollars=_sum_if_all_known(costs) if costs else None,
+        paid=any(estimate.paid for estimate in estimates),
+        tokens=sum(tokens) if tokens else None,
+        repeats=repeats,
+    )
+
+
+def _sum_if_all_known(amounts: Sequence[Any]) -> Any:
+    return None if None in amounts else sum(amounts)

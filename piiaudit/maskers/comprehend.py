@@ -1,4 +1,4 @@
-"""Amazon Comprehend's DetectPiiEntities: `aws`."""
+"""The `aws` masker, which calls Amazon Comprehend's DetectPiiEntities."""
 
 import math
 from collections.abc import Sequence
@@ -37,10 +37,12 @@ LANGUAGE = Choice(
     help="The service is told each text's language. Choose one to send every text as that.",
     visitor=True,
 )
-_ADVICE = "Run `aws configure` or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY; allow comprehend:DetectPiiEntities."
+_CREDENTIALS_ADVICE = (
+    "Run `aws configure` or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY; allow comprehend:DetectPiiEntities."
+)
 # AWS sends both of these kinds with status 400.
-_THROTTLED = {"ThrottlingException", "TooManyRequestsException"}
-_REJECTED = {
+_THROTTLING_CODES = {"ThrottlingException", "TooManyRequestsException"}
+_CREDENTIALS_CODES = {
     "AccessDeniedException",
     "ExpiredTokenException",
     "IncompleteSignatureException",
@@ -54,10 +56,13 @@ _REJECTED = {
 
 
 class Comprehend(service.Service):
+    """A masker that sends texts to Amazon Comprehend, one in a request."""
+
     def __init__(self, spec: Spec) -> None:
         super().__init__(spec, title=TITLE, pace=PACE, per_request=1, price=PRICE)
         self._language = chosen_language(spec).lower() or "en"
-        self._region, self._profile = REGION.of(spec) or None, PROFILE.of(spec) or None
+        self._region = REGION.of(spec) or None
+        self._profile = PROFILE.of(spec) or None
         self._endpoint = addresses.cloud_endpoint(spec.options["endpoint"]) if "endpoint" in spec.options else None
 
     def prepare(self, progress: Progress) -> Identity:
@@ -84,19 +89,23 @@ class Comprehend(service.Service):
 
         try:
             entities = self._client.detect_pii_entities(Text=batch[0], LanguageCode=self._language)["Entities"]
-            found = [(e["BeginOffset"], e["EndOffset"], e["Type"], e["Score"]) for e in entities]
+            rows = [
+                (entity["BeginOffset"], entity["EndOffset"], entity["Type"], entity["Score"]) for entity in entities
+            ]
         except exceptions.ClientError as error:
-            raise _explained(error.response) from None
+            raise _client_error(error.response) from None
         except exceptions.ReadTimeoutError:
             raise service.timed_out(TITLE, self.pace.timeout) from None
         except exceptions.ConnectionError as error:
-            where = addresses.origin(self._client.meta.endpoint_url)
-            raise service.unreachable(TITLE, where, type(error).__name__) from None
+            destination = addresses.origin(self._client.meta.endpoint_url)
+            raise service.unreachable(TITLE, destination, type(error).__name__) from None
         except (exceptions.HTTPClientError, parsers.ResponseParserError, KeyError, TypeError, AttributeError) as error:
             raise service.unreadable(TITLE, error) from None
         except exceptions.BotoCoreError as error:
-            raise MaskerError(f"{TITLE} has no usable credentials ({scrub(str(error))}). {_ADVICE}") from None
-        return [checked_spans(batch[0], found)]
+            raise MaskerError(
+                f"{TITLE} has no usable credentials ({scrub(str(error))}). {_CREDENTIALS_ADVICE}"
+            ) from None
+        return [checked_spans(batch[0], rows)]
 
     @cached_property
     def _origin(self) -> str:
@@ -125,16 +134,17 @@ class Comprehend(service.Service):
             raise MaskerError(f"{TITLE} cannot be set up: {scrub(str(error))}. Check the AWS settings.") from None
 
 
-def _explained(response: dict[str, Any]) -> Exception:
-    code, about = response["Error"].get("Code", ""), response["ResponseMetadata"]
-    status = about["HTTPStatusCode"]
+def _client_error(response: dict[str, Any]) -> Exception:
+    code = response["Error"].get("Code", "")
+    metadata = response["ResponseMetadata"]
+    status = metadata["HTTPStatusCode"]
     # The message of a signature error quotes the signed request, session token included.
-    if code in _REJECTED or status in (401, 403):
-        return MaskerError(f"{TITLE} rejected the credentials ({scrub(code)}). {_ADVICE}")
-    if code in _THROTTLED:
+    if code in _CREDENTIALS_CODES or status in (401, 403):
+        return MaskerError(f"{TITLE} rejected the credentials ({scrub(code)}). {_CREDENTIALS_ADVICE}")
+    if code in _THROTTLING_CODES:
         return RequestFailed(Cause.THROTTLED, f"{TITLE} answered {code}.")
     detail = scrub(f"{code}. {response['Error'].get('Message', '')}")
-    return service.status_error(TITLE, status, detail, _ADVICE, about["HTTPHeaders"].get("retry-after"))
+    return service.status_error(TITLE, status, detail, _CREDENTIALS_ADVICE, metadata["HTTPHeaders"].get("retry-after"))
 
 
 _LABELS = Vocabulary(

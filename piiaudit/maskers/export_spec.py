@@ -1,16 +1,20 @@
-"""How a masker is run without piiaudit."""
+"""Describe how a masker is run without piiaudit, for the code that a fix hands over."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Any, Protocol, runtime_checkable
 
+from piiaudit.maskers.base import Masker
 from piiaudit.progress import Progress
 
 
 @dataclass(frozen=True)
 class ExportSpec:
-    """A call of a function in `portable.loaders`. An argument may be another port, or a table of them."""
+    """An export spec describes a call of a function in `export_runtime.loaders`, and what that call needs.
+
+    An argument may itself be an export spec, or a dict of them.
+    """
 
     loader: Callable[..., Any]
     arguments: Mapping[str, Any]
@@ -26,10 +30,17 @@ class ExportSpec:
 
 @runtime_checkable
 class Exportable(Protocol):
+    """A masker that can be written out as code."""
+
     def export_spec(self, labels: Collection[str], progress: Progress) -> ExportSpec | None:
-        """`labels` are those that will be used. None where, as it is set up, it has none."""
+        """Describe how to find these `labels` without piiaudit, or return None if its options rule that out."""
 
 
-def pins(*packages: str) -> dict[str, str]:
-    """Without a local part such as +cpu, which no index has."""
+def export_spec_of(masker: Masker, labels: Collection[str], progress: Progress) -> ExportSpec | None:
+    """Return any masker's export spec, or None if it cannot be written out as code."""
+    return masker.export_spec(labels, progress) if isinstance(masker, Exportable) else None
+
+
+def pinned_versions(*packages: str) -> dict[str, str]:
+    """Return the packages' installed versions, without a local part such as +cpu, which no index has."""
     return {package: version(package).partition("+")[0] for package in packages}

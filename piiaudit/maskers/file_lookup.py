@@ -1,4 +1,4 @@
-"""Finding the files that a set-up file or a recipe names."""
+"""Find the files that a set-up file or a recipe names, which may have been moved along with it."""
 
 import sys
 from collections.abc import Sequence
@@ -14,6 +14,8 @@ from piiaudit.maskers.spec import Spec
 
 @dataclass
 class FileLookup:
+    """Looks for named files in several folders, and notes where the choice was not clear."""
+
     # Where to look, in order.
     folders: Sequence[Path]
     # Where a file with an absolute path is looked for by its name, if it is not on this machine.
@@ -25,48 +27,58 @@ class FileLookup:
     relative: list[Path] = field(default_factory=list)
 
     def file(self, named: Path) -> Path:
-        """As it is named if that is right, or if it is nowhere."""
+        """Return where a named file is. The path stays as it is if that is right, or if the file is nowhere."""
         if named.is_absolute():
             moved = self.beside / named.name
             return moved if not named.exists() and moved.exists() else named
         # Links are not followed: an environment's interpreter is one.
-        found = [place for folder in self.folders if (place := folder / named).exists()]
-        if not found:
+        candidates = [folder / named for folder in self.folders if (folder / named).exists()]
+        if not candidates:
             return named
-        if passed_over := [other for other in found if not _same(other, found[0])]:
-            self.notes.append(f"The set-up names {named}. {found[0]} is used, and not {passed_over[0]}.")
-        if named.exists() and named.samefile(found[0]):
+        if different := [other for other in candidates if not _same_content(other, candidates[0])]:
+            self.notes.append(f"The set-up names {named}. {candidates[0]} is used, and not {different[0]}.")
+        if named.exists() and named.samefile(candidates[0]):
             self.relative.append(named)
             return named
-        return found[0]
+        return candidates[0]
 
     def source(self, named: str) -> str:
-        place = self.file(path := Path(named).expanduser())
-        return named if place == path else str(place)
+        """Like `file`, for a text that may be a path or the name of something built in."""
+        path = Path(named).expanduser()
+        located = self.file(path)
+        return named if located == path else str(located)
 
     def masker(self, spec: str) -> str:
+        """Return a masker's spec with each of its files replaced by where that is."""
         with suppress(InputError):  # the run explains a spec that cannot be read
             return self._with_target(with_files(spec, self.file))
         return spec
 
     def _with_target(self, spec: str) -> str:
-        """A model's folder or a Python module, neither of which is a file that a run keeps."""
+        """Look up a model's folder or a Python module, neither of which is a file that a run keeps."""
         parsed = Spec.parse(spec)
-        kind, changed = kind_of(parsed), parsed
+        kind = kind_of(parsed)
+        changed = parsed
         if kind.joins:
             changed = replace(parsed, options={key: self._with_target(part) for key, part in parsed.options.items()})
         elif kind.runs_code:
-            self._importable(parsed.target.partition(":")[0].partition(".")[0])
+            module = parsed.target.partition(":")[0]
+            self._make_importable(module.partition(".")[0])
         elif isinstance(kind.target, Text) and parsed.target and not kind.remote:
             changed = replace(parsed, target=self.source(parsed.target))
         return spec if changed == parsed else str(changed)
 
-    def _importable(self, module: str) -> None:
-        named = (Path(f"{module}.py"), Path(module)) if module else ()
-        place = next((self.file(each) for each in named if any((at / each).exists() for at in self.folders)), None)
-        if self.importing and place and place.is_absolute() and str(place.parent) not in sys.path:
-            sys.path.insert(0, str(place.parent))
+    def _make_importable(self, module: str) -> None:
+        path = self._find_module(module) if module else None
+        if self.importing and path and path.is_absolute() and str(path.parent) not in sys.path:
+            sys.path.insert(0, str(path.parent))
+
+    def _find_module(self, module: str) -> Path | None:
+        for candidate in (Path(f"{module}.py"), Path(module)):
+            if any((folder / candidate).exists() for folder in self.folders):
+                return self.file(candidate)
+        return None
 
 
-def _same(one: Path, other: Path) -> bool:
+def _same_content(one: Path, other: Path) -> bool:
     return one.samefile(other) or (one.is_file() and other.is_file() and one.read_bytes() == other.read_bytes())

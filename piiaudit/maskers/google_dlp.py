@@ -1,4 +1,4 @@
-"""Google Sensitive Data Protection (DLP), `content.inspect`: `gcp`."""
+"""The `gcp` masker, which calls `content.inspect` of Google Sensitive Data Protection (DLP)."""
 
 import re
 from collections.abc import Sequence
@@ -41,8 +41,8 @@ LIKELIHOOD = Choice(
 ENDPOINT = service.ENDPOINT.usually("https://dlp.googleapis.com")
 INFO_TYPES = Words("info_types", ("PERSON_NAME", "LOCATION"), help="What to look for.", visitor=True)
 BATCH = Number("batch", 200, low=1, high=50_000, help="Texts in a request.")
-_RANGES: dict[Unit, str] = {"codepoints": "codepoint_range", "bytes": "byte_range"}
-_ADVICE = (
+_RANGE_FIELDS: dict[Unit, str] = {"codepoints": "codepoint_range", "bytes": "byte_range"}
+_CREDENTIALS_ADVICE = (
     "Run `gcloud auth application-default login` or set GOOGLE_APPLICATION_CREDENTIALS, "
     "and check that the DLP API and billing are on for the project. A user's own login also needs the "
     "permission serviceusage.services.use there."
@@ -50,12 +50,15 @@ _ADVICE = (
 
 
 class GoogleDlp(service.Service):
+    """A masker that sends texts to Google DLP as the rows of a table."""
+
     def __init__(self, spec: Spec) -> None:
         super().__init__(spec, title=TITLE, pace=PACE, per_request=int(BATCH.of(spec)), price=PRICE)
         self._info_types = INFO_TYPES.of(spec)
         self._likelihood = LIKELIHOOD.of(spec).upper()
         self._endpoint = addresses.cloud_endpoint(ENDPOINT.of(spec))
-        self._project, self._location = PROJECT.of(spec), LOCATION.of(spec)
+        self._project = PROJECT.of(spec)
+        self._location = LOCATION.of(spec)
         if not re.fullmatch(r"[\w.:-]*", self._project + self._location):
             raise InputError("A Google project or location has only letters, digits and hyphens. Check both.")
 
@@ -81,13 +84,16 @@ class GoogleDlp(service.Service):
         from google.cloud import dlp_v2
         from google.oauth2.credentials import Credentials as UserCredentials
 
-        credentials, usual_project = self._credentials()
-        if not (project := self._project or usual_project):
+        credentials, default_project = self._credentials()
+        project = self._project or default_project
+        if not project:
             raise InputError(f"{TITLE} needs a project. Give it one, or set GOOGLE_CLOUD_PROJECT.")
         # A user's own login is refused unless it names a project whose quota it uses. A service account has its own.
         if isinstance(credentials, UserCredentials) and not credentials.quota_project_id:
             credentials = credentials.with_quota_project(project)
-        self._parent = f"projects/{project}" + (f"/locations/{self._location}" if self._location else "")
+        self._parent = f"projects/{project}"
+        if self._location:
+            self._parent += f"/locations/{self._location}"
         self._client = dlp_v2.DlpServiceClient(
             transport="rest", credentials=credentials, client_options={"api_endpoint": self._endpoint}
         )
@@ -105,13 +111,9 @@ class GoogleDlp(service.Service):
             raise service.unreadable(TITLE, error) from None
         return [_spans(text, findings) for text, findings in zip(batch, by_row, strict=True)]
 
-    def _inspect(self, batch: Sequence[str]) -> Any:
-        from google.api_core.exceptions import GoogleAPICallError
-        from google.auth.exceptions import GoogleAuthError, TransportError
-        from google.protobuf.json_format import ParseError
-        from requests import exceptions
-
-        request = {
+    def _request(self, batch: Sequence[str]) -> dict[str, Any]:
+        rows = [{"values": [{"string_value": text}]} for text in batch]
+        return {
             "parent": self._parent,
             "inspect_config": {
                 "info_types": [{"name": name} for name in self._info_types],
@@ -119,16 +121,24 @@ class GoogleDlp(service.Service):
                 "include_quote": True,
             },
             # The service takes a heading as a hint, so "name" would flatter it.
-            "item": {
-                "table": {"headers": [{"name": "text"}], "rows": [{"values": [{"string_value": t}]} for t in batch]}
-            },
+            "item": {"table": {"headers": [{"name": "text"}], "rows": rows}},
         }
+
+    def _inspect(self, batch: Sequence[str]) -> Any:
+        from google.api_core.exceptions import GoogleAPICallError
+        from google.auth.exceptions import GoogleAuthError, TransportError
+        from google.protobuf.json_format import ParseError
+        from requests import exceptions
+
+        request = self._request(batch)
         try:
             response = self._client.inspect_content(request=request, retry=None, timeout=self.pace.timeout)
         except GoogleAPICallError as error:
-            wait = error.response.headers.get("Retry-After") if error.response is not None else None
+            retry_after = error.response.headers.get("Retry-After") if error.response is not None else None
             detail = scrub(re.sub(r"^POST \S+ ", "", error.message))
-            raise service.status_error(TITLE, int(error.code or 500), detail, _ADVICE, wait) from None
+            raise service.status_error(
+                TITLE, int(error.code or 500), detail, _CREDENTIALS_ADVICE, retry_after
+            ) from None
         except (exceptions.ConnectTimeout, TransportError) as error:
             raise service.unreachable(TITLE, self._endpoint, type(error).__name__) from None
         except exceptions.Timeout:
@@ -136,7 +146,9 @@ class GoogleDlp(service.Service):
         except exceptions.ConnectionError as error:
             raise service.unreachable(TITLE, self._endpoint, type(error).__name__) from None
         except GoogleAuthError as error:
-            raise MaskerError(f"{TITLE} rejected the credentials ({type(error).__name__}). {_ADVICE}") from None
+            raise MaskerError(
+                f"{TITLE} rejected the credentials ({type(error).__name__}). {_CREDENTIALS_ADVICE}"
+            ) from None
         except (exceptions.RequestException, ParseError, ValueError) as error:
             raise service.unreadable(TITLE, error) from None
         # The SDK reads any JSON at all, a proxy's too, as a reply without findings.
@@ -155,20 +167,23 @@ class GoogleDlp(service.Service):
         try:
             credentials, project = google.auth.default(scopes=["https://www.googleapis.com/auth/cloud-platform"])
         except GoogleAuthError:
-            raise MaskerError(f"{TITLE} found no usable credentials. {_ADVICE}") from None
+            raise MaskerError(f"{TITLE} found no usable credentials. {_CREDENTIALS_ADVICE}") from None
         return credentials, project
 
 
 def _spans(text: str, findings: Sequence[Any]) -> Result:
     """Each finding quotes its text, which shows whether the offsets were read rightly."""
-    for unit, field in _RANGES.items():
-        places = [getattr(finding.location, field) for finding in findings]
-        # Likelihood is a rank from 1 to 5, not a probability.
-        found = [(p.start, p.end, f.info_type.name, f.likelihood / 5) for p, f in zip(places, findings, strict=True)]
-        spans = checked_spans(text, found, unit)
+    for unit, field in _RANGE_FIELDS.items():
+        rows = []
+        for finding in findings:
+            offsets = getattr(finding.location, field)
+            # Likelihood is a rank from 1 to 5, not a probability.
+            rows.append((offsets.start, offsets.end, finding.info_type.name, finding.likelihood / 5))
+        spans = checked_spans(text, rows, unit)
         if isinstance(spans, Failure) or len(spans) != len(findings):
             continue
-        if all(f.quote in ("", text[span.start : span.end]) for span, f in zip(spans, findings, strict=True)):
+        pairs = zip(spans, findings, strict=True)
+        if all(finding.quote in ("", text[span.start : span.end]) for span, finding in pairs):
             return list(spans)
     return Failure(f"{TITLE} gave offsets that do not match the text that it quoted.")
 

@@ -1,4 +1,4 @@
-"""What a masker's file declares as `KIND`."""
+"""The declaration that each masker's file makes as `KIND`, from which help, forms and permissions follow."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
@@ -13,7 +13,7 @@ from piiaudit.maskers.spec import Spec
 
 @dataclass(frozen=True)
 class Form:
-    """One entry in the app's list of maskers."""
+    """A form is one entry in the app's list of maskers, with the fields that it asks for."""
 
     title: str
     _: KW_ONLY
@@ -28,7 +28,7 @@ class Form:
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """For each type of the PII-types study, the masker's labels that count as correct for it."""
+    """A vocabulary says which of a masker's labels count as correct for each type of the PII-types study."""
 
     # The types that it offers to find.
     claims: Mapping[str, Sequence[str]]
@@ -43,12 +43,13 @@ class Vocabulary:
 
     @property
     def offered(self) -> set[str]:
+        """Return every label that the masker offers to find."""
         return {*self.others, *(label for labels in self.claims.values() for label in labels)}
 
 
 @dataclass(frozen=True)
 class Widening:
-    """An option that the PII-types study sets, so that the masker looks for all that it can find."""
+    """A widening is an option that the PII-types study sets, so that a masker looks for all that it can find."""
 
     option: Option[Any]
     value: str
@@ -60,7 +61,10 @@ class Widening:
 
 @dataclass(frozen=True, kw_only=True)
 class Kind:
-    """Every command imports every declaration, so a masker's file imports its heavy libraries only when it runs."""
+    """A kind declares one sort of masker: its name in specs, its options, and how to build it.
+
+    Every command imports every declaration, so a masker's file imports its heavy libraries only when it runs.
+    """
 
     name: str
     title: str
@@ -77,7 +81,7 @@ class Kind:
     paid: bool = False
     # It runs the user's code, so the app never accepts it.
     runs_code: bool = False
-    # It was run elsewhere on exported sentences, and so implements `base.Recording`.
+    # It was run elsewhere on exported sentences, and so implements `base.Precomputed`.
     precomputed: bool = False
     # Whether anyone on a shared server may use a spec, given their uploads folder and less the options that a
     # visitor may set. Otherwise the operator must list it.
@@ -86,7 +90,7 @@ class Kind:
     parts: Callable[[Spec], Sequence[str]] = lambda spec: ()
     # It declares no options: each that it is given holds the spec of one of its `parts`.
     joins: bool = False
-    # Its texts carry their languages, as `by_language.InLanguage`.
+    # Its texts carry their languages, as `by_language.TextWithLanguage`.
     takes_languages: bool = False
     # Files that its own file names, beside those of its `parts`.
     further_files: Callable[[Spec], Sequence[Path]] = lambda spec: ()
@@ -102,17 +106,20 @@ class Kind:
 
     @property
     def usage(self) -> str:
+        """Return how a spec starts, for help, as in `spacy:PIPELINE`."""
         return f"{self.name}:{self.target.name}" if self.target else self.name
 
     def check(self, spec: Spec) -> None:
+        """Raise `InputError` if a spec's target or options are not what this kind takes."""
         if spec.target and not self.target:
             raise InputError(f"The {self.name} masker takes only options, as in {self.example}.")
         if self.target and self.target.needed and not spec.target:
             raise InputError(f"Name {self.target.help}, as in {self.example}.")
         known = sorted(option.name for option in self.options)
-        if (unknown := sorted(set(spec.options) - set(known))) and not self.joins:
+        unknown = sorted(set(spec.options) - set(known))
+        if unknown and not self.joins:
             raise InputError(
                 f"The {self.name} masker has no option '{unknown[0]}'. It takes: {', '.join(known) or 'none'}."
             )
         for option in self.options:
-            option.of(spec)
+            option.of(spec)  # raises if the value is wrong

@@ -14,11 +14,14 @@ Value = TypeVar("Value")
 
 
 def always(spec: Spec) -> bool:
+    """Accept every spec. This is the default wherever a declaration takes a `when`."""
     return True
 
 
 @dataclass(frozen=True)
 class Option(Generic[Value]):
+    """An option is one `name=value` of a masker's spec, with its default, its help and its place on a form."""
+
     name: str
     default: Value
     _: KW_ONLY
@@ -34,27 +37,32 @@ class Option(Generic[Value]):
     when: Callable[[Spec], bool] = always
 
     def of(self, spec: Spec) -> Value:
+        """Return this option's value in a spec, or its default. Raises `InputError` if the value is wrong."""
         return self.read(spec.options[self.name]) if self.name in spec.options else self.default
 
     def usually(self, default: Value) -> Self:
+        """Return the same option with another default."""
         return replace(self, default=default)
 
     def read(self, text: str) -> Value:
+        """Turn the text after the equals sign into a value."""
         raise NotImplementedError
 
     @property
     def takes(self) -> str:
-        """What may follow the equals sign, for help."""
+        """Show what may follow the equals sign, for help."""
         return "TEXT"
 
     @property
     def default_text(self) -> str:
-        """The default as one would type it."""
+        """Return the default as one would type it."""
         return str(self.default or "")
 
 
 @dataclass(frozen=True)
 class Text(Option[str]):
+    """An option that takes any text, and may fall back on an environment variable."""
+
     default: str = ""
     # The environment variable that is read when the spec is silent.
     variable: str = field(default="", kw_only=True)
@@ -65,7 +73,7 @@ class Text(Option[str]):
 
 @dataclass(frozen=True)
 class Number(Option[float]):
-    """A default of NaN says that the masker finds its own."""
+    """An option that takes a number within bounds. A default of NaN means that the masker finds its own."""
 
     default: float = math.nan
     low: float = field(default=0, kw_only=True)
@@ -95,6 +103,8 @@ class Number(Option[float]):
 
 @dataclass(frozen=True)
 class Choice(Option[str]):
+    """An option that takes one of a few words."""
+
     # Each word, with what a form shows for it.
     words: Mapping[str, str] = field(kw_only=True)
 
@@ -108,12 +118,15 @@ class Choice(Option[str]):
 
 @dataclass(frozen=True)
 class Switch(Option[bool]):
+    """An option that is on or off."""
+
     default: bool = False
     # How a spec says off, and on.
     words: tuple[str, str] = field(default=("false", "true"), kw_only=True)
 
     def read(self, text: str) -> bool:
-        return _one_of(self, text, self.words) == self.words[True]
+        _, on = self.words
+        return _one_of(self, text, self.words) == on
 
     @property
     def takes(self) -> str:
@@ -121,11 +134,14 @@ class Switch(Option[bool]):
 
     @property
     def default_text(self) -> str:
-        return self.words[self.default]
+        off, on = self.words
+        return on if self.default else off
 
 
 @dataclass(frozen=True)
 class Words(Option[tuple[str, ...]]):
+    """An option that takes a list of words with commas between."""
+
     default: tuple[str, ...] = ()
 
     def read(self, text: str) -> tuple[str, ...]:
@@ -142,7 +158,7 @@ class Words(Option[tuple[str, ...]]):
 
 @dataclass(frozen=True)
 class File(Option[Path | None]):
-    """A form takes it as an upload, and a run keeps its own copy of that."""
+    """An option that names a file. A form takes it as an upload, and a run keeps its own copy of that."""
 
     default: Path | None = None
     # The endings that a form accepts. Empty: those of a table.
@@ -160,7 +176,10 @@ class File(Option[Path | None]):
 
 @dataclass(frozen=True)
 class Prompt(File):
-    """A file of text that a form also lets one type. A listed masker's form has it, unless the operator gave it."""
+    """An option that names a file of text, which a form also lets one type.
+
+    The form of a masker that the operator listed has it too, unless the operator gave the prompt.
+    """
 
     # What is used without one.
     built_in: Callable[[Spec], str] = field(kw_only=True)
@@ -172,7 +191,8 @@ class Prompt(File):
 
 
 def _one_of(option: Choice | Switch, text: str, words: tuple[str, ...]) -> str:
-    if (word := text.strip().lower()) not in words:
+    word = text.strip().lower()
+    if word not in words:
         raise InputError(f"The option '{option.name}' is '{word}'. Use one of: {', '.join(words)}.")
     return word
 

@@ -1,4 +1,4 @@
-"""`python:MODULE:FUNCTION`: the user's own function from a list of texts to spans or redacted texts."""
+"""The `python:MODULE:FUNCTION` masker, which calls the user's own function on a list of texts."""
 
 import importlib
 import re
@@ -19,7 +19,7 @@ from piiaudit.maskers.kind import Kind
 from piiaudit.maskers.offset_warnings import OffsetWarnings
 from piiaudit.maskers.offsets import OFFSETS, TOP_SCORE, checked_spans, recorded_scale, unit_of
 from piiaudit.maskers.options import LABELS, Number, Text
-from piiaudit.maskers.replies import in_order, is_list
+from piiaudit.maskers.replies import is_list, resend_if_misordered
 from piiaudit.maskers.secrets import scrub
 from piiaudit.maskers.spec import Spec
 from piiaudit.maskers.subprocess_worker import interpreter, server
@@ -37,10 +37,12 @@ _FOLDERS = re.compile(r"""(?<=['"])(?:[A-Z]:)?[/\\][^'"]*[/\\]|(?<=[\s(=])(?:[A-
 _LIBRARIES = ("presidio-analyzer", "spacy", "transformers", "torch", "gliner", "flair", "stanza", "scrubadub")
 
 # The source that each module had when this process imported it.
-_imported: dict[str, str] = {}
+_imported_digests: dict[str, str] = {}
 
 
 class PythonFunction:
+    """A masker that calls the user's function, in this process or in the user's own interpreter."""
+
     def __init__(self, spec: Spec) -> None:
         self._module, _, self._name = spec.target.partition(":")
         if not all(part.isidentifier() for part in (*self._module.split("."), self._name)):
@@ -50,26 +52,30 @@ class PythonFunction:
             )
         self._target = spec.target
         self._version = VERSION.of(spec)
-        self._unit, self._top_score = unit_of(spec), TOP_SCORE.of(spec)
+        self._unit = unit_of(spec)
+        self._top_score = TOP_SCORE.of(spec)
         self._function: Callable[[list[str]], Any] | None = None
         python = interpreter.named_in(spec)
+        title = f"{self._module}.{self._name}"
+        if python:
+            title += f" ({interpreter.title_detail(python)})"
         self.traits = Traits(
-            title=f"{self._module}.{self._name}" + (f" ({interpreter.place(python)})" if python else ""),
+            title=title,
             person_labels=LABELS.of(spec) or (USUAL,),
             batch_size=int(BATCH.of(spec)),
             timeout_seconds=TIMEOUT.of(spec),
         )
-        self._signs = OffsetWarnings(self.traits.title)
+        self._offset_warnings = OffsetWarnings(self.traits.title)
         self._interpreter = None
         if python:
-            self._interpreter = Interpreter(python, self.traits.title, TIMEOUT.of(spec), _own_folder(self._module))
+            self._interpreter = Interpreter(python, title, TIMEOUT.of(spec), module_folder=_module_folder(self._module))
 
     def prepare(self, progress: Progress) -> Identity:
-        versions = [self._version]
+        versions = [self._version] if self._version else []
         if self._interpreter:
             with closing(self._interpreter):
                 installed = self._interpreter.call("versions")
-                settings = {"source": self._source_digest(), "environment": interpreter.digest(installed)}
+                settings = {"source": self._source_digest(), "environment": interpreter.environment_digest(installed)}
             versions += [f"Python {installed['python']}"]
             versions += [f"{name} {installed[name]}" for name in _LIBRARIES if name in installed]
         else:
@@ -77,27 +83,34 @@ class PythonFunction:
         settings |= recorded_scale(self._top_score)
         if self._unit != OFFSETS.default:
             settings[OFFSETS.name] = self._unit
-        return Identity("python", self._target, ", ".join(filter(None, versions)), settings)
+        return Identity("python", self._target, ", ".join(versions), settings)
 
     def detect(self, texts: Sequence[str]) -> list[Result]:
-        return self._signs.seen(texts, in_order(texts, self._ask(texts), self._ask)) if texts else []
+        if not texts:
+            return []
+        results = resend_if_misordered(texts, self._call(texts), self._call)
+        self._offset_warnings.observe(texts, results)
+        return results
 
     def notes(self) -> list[str]:
-        return self._signs.notes()
+        return self._offset_warnings.notes()
 
     def export_spec(self, labels: Collection[str], progress: Progress) -> ExportSpec | None:
         if self._unit != OFFSETS.default:
             return None
         arguments = {"module": self._module, "name": self._name, "top_score": self._top_score}
-        files = _own_sources(self._module)
+        files = _module_sources(self._module)
         lacking = f"the packages that {self._module} imports" if files else f"the module {self._module}"
         return ExportSpec(loaders.python_function, arguments, files=files, lacking=(lacking,))
 
-    def _ask(self, texts: Sequence[str]) -> list[Result]:
-        self._function = self._function or (self._load_there(self._interpreter) if self._interpreter else self._load())
+    def _call(self, texts: Sequence[str]) -> list[Result]:
+        if self._function is None:
+            self._function = self._load_in_interpreter(self._interpreter) if self._interpreter else self._load()
+        argument = list(texts)  # a copy, since the function may change it
         try:
-            answers = self._function(given := list(texts))
-            answers = list(answers) if is_list(answers) else answers
+            answers = self._function(argument)
+            if is_list(answers):
+                answers = list(answers)
         except MaskerError:
             raise
         except Exception as error:
@@ -105,14 +118,18 @@ class PythonFunction:
                 return [Failure(_describe(error))]
             # Halving finds the texts at fault, so that their neighbours are still scored.
             half = len(texts) // 2
-            return self._ask(texts[:half]) + self._ask(texts[half:])
+            return self._call(texts[:half]) + self._call(texts[half:])
+        self._check_contract(texts, argument, answers)
+        return [self._result(text, answer) for text, answer in zip(texts, answers, strict=True)]
+
+    def _check_contract(self, texts: Sequence[str], argument: list[str], answers: Any) -> None:
+        """Stop unless the answers can be matched to the texts. `argument` is their list as the function left it."""
         if not isinstance(answers, list):
             raise MaskerError(f"{self._target} returned {type(answers).__name__} instead of a list. {_CONTRACT}")
         if len(answers) != len(texts):
             raise MaskerError(f"{self._target} returned {len(answers)} results for {len(texts)} texts. {_CONTRACT}")
-        if given != list(texts) and len(given) == len(texts) and all(text in given for text in texts):
+        if argument != list(texts) and len(argument) == len(texts) and all(text in argument for text in texts):
             raise MaskerError(f"{self._target} sorts the texts that it is given. Results must keep their order.")
-        return [self._result(text, answer) for text, answer in zip(texts, answers, strict=True)]
 
     def _result(self, text: str, answer: Any) -> Result:
         if isinstance(answer, str):
@@ -125,8 +142,10 @@ class PythonFunction:
 
     def _source_digest(self) -> str:
         try:
-            python = self._interpreter
-            digest = python.call("source_digest", self._module) if python else server.source_digest(self._module)
+            if self._interpreter:
+                digest = self._interpreter.call("source_digest", self._module)
+            else:
+                digest = server.source_digest(self._module)
         except MaskerError:
             raise
         except Exception as error:
@@ -142,52 +161,56 @@ class PythonFunction:
         digest = self._source_digest()
         try:
             module = importlib.import_module(self._module)
-            if _imported.get(self._module, digest) != digest:
+            if _imported_digests.get(self._module, digest) != digest:
                 # Python would reuse its bytecode after an edit that keeps the file's size and second.
                 if module.__spec__ and module.__spec__.cached:
                     Path(module.__spec__.cached).unlink(missing_ok=True)
                 module = importlib.reload(module)
         except (Exception, SystemExit) as error:
             raise MaskerError(f"The module {self._module} could not be imported. {_describe(error)}") from None
-        _imported[self._module] = digest
+        _imported_digests[self._module] = digest
         function = getattr(module, self._name, None)
         if not callable(function):
             raise MaskerError(f"The module {self._module} has no function named {self._name}.")
         return function
 
-    def _load_there(self, python: Interpreter) -> Callable[[list[str]], Any]:
+    def _load_in_interpreter(self, python: Interpreter) -> Callable[[list[str]], Any]:
         try:
-            found = python.call("has_function", self._module, self._name)
+            exists = python.call("has_function", self._module, self._name)
         except SubprocessError as error:
             raise MaskerError(f"The module {self._module} could not be imported. {_describe(error)}") from None
-        if not found:
+        if not exists:
             raise MaskerError(f"The module {self._module} has no function named {self._name}.")
 
         def function(texts: list[str]) -> Any:
-            answers, texts[:] = python.call("run_function", self._module, self._name, texts)
+            answers, texts_afterwards = python.call("run_function", self._module, self._name, texts)
+            texts[:] = texts_afterwards  # so that a function which sorts its argument is noticed here too
             return answers
 
         return function
 
 
-def _own_folder(module: str) -> list[str]:
-    """Where it would be found here, such as beside a set-up file, unless that is among this environment's packages."""
+def _module_folder(module: str) -> str | None:
+    """Return the folder that the module would be imported from, unless it is among this environment's packages."""
     installed = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
     folders = [str(Path(folder).absolute()) for folder in sys.path if not folder.startswith(installed)]
-    return [folder for folder in folders if PathFinder.find_spec(module.partition(".")[0], [folder])][:1]
+    top_level = module.partition(".")[0]
+    return next((folder for folder in folders if PathFinder.find_spec(top_level, [folder])), None)
 
 
-def _own_sources(module: str) -> dict[str, bytes]:
-    """Its file, and those in the same place that it imports. None is run."""
+def _module_sources(module: str) -> dict[str, bytes]:
+    """Read the module's file, and those in the same folder that it imports, without running any."""
     from modulefinder import ModuleFinder
 
-    for folder in _own_folder(module):
-        finder = ModuleFinder([folder], excludes=["piiaudit"])
-        with suppress(ImportError, SyntaxError, AttributeError):  # the last for a package without __init__.py
-            finder.import_hook(module)
-        files = [Path(file) for found in finder.modules.values() if (file := getattr(found, "__file__", None))]
-        return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files if file.suffix == ".py"}
-    return {}
+    folder = _module_folder(module)
+    if folder is None:
+        return {}
+    finder = ModuleFinder([folder], excludes=["piiaudit"])
+    with suppress(ImportError, SyntaxError, AttributeError):  # the last for a package without __init__.py
+        finder.import_hook(module)
+    names = [getattr(imported, "__file__", None) for imported in finder.modules.values()]
+    files = [Path(name) for name in names if name]
+    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files if file.suffix == ".py"}
 
 
 def _describe(error: BaseException) -> str:

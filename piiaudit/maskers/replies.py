@@ -22,7 +22,7 @@ NOT_A_SPAN = (TypeError, ValueError, KeyError, OverflowError)
 
 
 class ReportedDetection(NamedTuple):
-    """A detection as it was reported, before its offsets are checked against the text."""
+    """This is a detection as a masker reported it, before its offsets are checked against the text."""
 
     start: int
     end: int
@@ -36,95 +36,128 @@ class ReportedDetection(NamedTuple):
 
 
 def detections(answer: Any) -> list[ReportedDetection] | Failure:
-    """From a list of detections, or a service's whole reply for one text. Raises one of `NOT_A_SPAN`."""
+    """Read a list of detections, or a service's whole reply for one text. Raises one of `NOT_A_SPAN`."""
     if not isinstance(answer, Mapping):
         if not is_list(answer):
             raise TypeError(answer)
-        return [found(item) for item in answer]
-    if reason := complaint(answer):
+        return [read_detection(item) for item in answer]
+    if reason := reported_error(answer):
         return Failure(reason)
-    keys = folded(answer)
+    fields = normalise_keys(answer)
     # Google leaves out an empty list.
-    if isinstance(result := keys.get("result"), Mapping) and {"findings", "findingstruncated"} >= folded(result).keys():
+    result = fields.get("result")
+    if isinstance(result, Mapping) and normalise_keys(result).keys() <= {"findings", "findingstruncated"}:
         return detections({"findings": [], **result})
-    if is_list(keys.get("documents")):
-        (document,) = keys["documents"]
+    if is_list(fields.get("documents")):
+        (document,) = fields["documents"]
         return detections(document)
-    return detections(_first(keys, (*_LISTS, "result", "results")))
+    return detections(_first_value(fields, (*_LISTS, "result", "results")))
 
 
-def found(item: Any) -> ReportedDetection:
-    """From `(start, end, label[, score])` or a mapping. Raises one of `NOT_A_SPAN`."""
+def read_detection(item: Any) -> ReportedDetection:
+    """Read one detection, from `(start, end, label[, score])` or a mapping. Raises one of `NOT_A_SPAN`."""
     if isinstance(item, ReportedDetection):
         return item
-    if not isinstance(item, Mapping):
-        start, end, label, score = (*item, None) if len(item) == 3 else item
-        return ReportedDetection(whole_number(start), whole_number(end), _label(label), read_score(score))
-    keys, in_bytes = folded(item), False
-    if "infotype" in keys and isinstance(location := keys.get("location"), Mapping):
-        ranges = folded(location)
-        in_bytes = not ranges.get("codepointrange")
-        # Google leaves out a start of 0, and its likelihood is a rank from 1 to 5.
-        keys = keys | {"start": 0} | folded(ranges["byterange" if in_bytes else "codepointrange"])
-        if str(rank := keys.get("likelihood")).isdecimal():
-            keys["likelihood"] = int(str(rank)) / len(_LIKELIHOODS)
-    start = whole_number(_first(keys, _START))
-    end = _first(keys, _END)
-    end = start + whole_number(keys["length"]) if end is None else whole_number(end)
-    return ReportedDetection(
-        start, end, _label(_first(keys, _LABEL)), read_score(_first(keys, _SCORE)), *quotes(keys), in_bytes
-    )
+    if isinstance(item, Mapping):
+        return _from_mapping(normalise_keys(item))
+    start, end, label, score = (*item, None) if len(item) == 3 else item
+    return ReportedDetection(whole_number(start), whole_number(end), _read_label(label), read_score(score))
 
 
-def quotes(item: Mapping[str, Any]) -> tuple[str, str]:
-    """A detection's quote and hint."""
-    keys = folded(item)
-    quote, hint = _first(keys, ("quote", "text")), _first(keys, ("word", "value", "match"))
+def _from_mapping(fields: dict[str, Any]) -> ReportedDetection:
+    in_bytes = False
+    if "infotype" in fields and isinstance(fields.get("location"), Mapping):
+        fields, in_bytes = _flatten_google_finding(fields)
+    start = whole_number(_first_value(fields, _START))
+    given_end = _first_value(fields, _END)
+    end = start + whole_number(fields["length"]) if given_end is None else whole_number(given_end)
+    label = _read_label(_first_value(fields, _LABEL))
+    score = read_score(_first_value(fields, _SCORE))
+    quote, hint = read_quotes(fields)
+    return ReportedDetection(start, end, label, score, quote=quote, hint=hint, in_bytes=in_bytes)
+
+
+def _flatten_google_finding(fields: dict[str, Any]) -> tuple[dict[str, Any], bool]:
+    """Bring its offsets to the top level, and say whether they count bytes."""
+    ranges = normalise_keys(fields["location"])
+    in_bytes = not ranges.get("codepointrange")
+    # Google leaves out a start of 0, and its likelihood is a rank from 1 to 5.
+    flat = fields | {"start": 0} | normalise_keys(ranges["byterange" if in_bytes else "codepointrange"])
+    rank = str(flat.get("likelihood"))
+    if rank.isdecimal():
+        flat["likelihood"] = int(rank) / len(_LIKELIHOODS)
+    return flat, in_bytes
+
+
+def read_quotes(item: Mapping[str, Any]) -> tuple[str, str]:
+    """Return the `quote` and the `hint` of a detection, each "" if it has none."""
+    fields = normalise_keys(item)
+    quote = _string_or_empty(_first_value(fields, ("quote", "text")))
+    hint = _string_or_empty(_first_value(fields, ("word", "value", "match")))
     # A replacement quotes nothing. But Presidio's anonymizer, which names an operator, counts places in its output.
-    if isinstance(quote, str) and _REPLACEMENT.fullmatch(quote) and "operator" not in keys:
+    if _REPLACEMENT.fullmatch(quote) and "operator" not in fields:
         quote = ""
-    return quote if isinstance(quote, str) else "", hint if isinstance(hint, str) else ""
+    return quote, hint
 
 
-def complaint(reply: Any) -> str:
-    """What a successful reply says has gone wrong. Its empty list then does not mean that nothing was found."""
+def _string_or_empty(value: Any) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def reported_error(reply: Any) -> str:
+    """Return what a successful reply says has gone wrong, or "". Its empty list then does not mean "nothing found"."""
     if not isinstance(reply, Mapping):
         return ""
-    keys = folded(reply)
-    if errors := [keys[key] for key in _ERRORS if says_yes(keys.get(key))]:
-        return f"The reply reports an error: {errors[0]}"
-    status = str(_first(keys, ("status", "statuscode", "code"))).lower()
-    refused = status in ("error", "failed", "failure") or (len(status) == 3 and "400" <= status <= "599")
-    if refused or str(_first(keys, ("success", "ok"))).lower() == "false":
-        return f"The reply reports an error: {_first(keys, ('message', 'detail', 'status')) or 'no success'}"
-    if (
-        says_yes(_first(keys, ("truncated", "istruncated", "findingstruncated")))
-        or keys.get("finishreason") in ("length", "content_filter")
-        or "truncated" in str(keys.get("warnings")).lower()
-    ):
+    fields = normalise_keys(reply)
+    for key in _ERRORS:
+        if is_set(fields.get(key)):
+            return f"The reply reports an error: {fields[key]}"
+    if _has_failed_status(fields):
+        return f"The reply reports an error: {_first_value(fields, ('message', 'detail', 'status')) or 'no success'}"
+    if _is_truncated(fields):
         return "The reply says that it is incomplete."
     return ""
 
 
-def says_yes(value: Any) -> bool:
+def _has_failed_status(fields: Mapping[str, Any]) -> bool:
+    status = str(_first_value(fields, ("status", "statuscode", "code"))).lower()
+    is_http_error = len(status) == 3 and "400" <= status <= "599"
+    success = str(_first_value(fields, ("success", "ok"))).lower()
+    return is_http_error or status in ("error", "failed", "failure") or success == "false"
+
+
+def _is_truncated(fields: Mapping[str, Any]) -> bool:
+    return (
+        is_set(_first_value(fields, ("truncated", "istruncated", "findingstruncated")))
+        or fields.get("finishreason") in ("length", "content_filter")
+        or "truncated" in str(fields.get("warnings")).lower()
+    )
+
+
+def is_set(value: Any) -> bool:
+    """Say whether a flag or an error field is set, given the many ways in which JSON and tables write "no"."""
     return str(value).strip().lower() not in ("", "false", "0", "none", "null", "nan", "ok", "[]", "{}")
 
 
-def in_order(texts: Sequence[str], results: list[Result], ask: Callable[[Sequence[str]], list[Result]]) -> list[Result]:
-    """Results that are matched by position, or each text's own if the masker mixes up their order.
+def resend_if_misordered(
+    texts: Sequence[str], results: list[Result], detect: Callable[[Sequence[str]], list[Result]]
+) -> list[Result]:
+    """Return the results as they are, or ask for each text alone if the masker mixes up their order.
 
     A leaked sentence in a neighbour's place would pass for a substitute name. A substitute can also equal a
     neighbour by chance, so that neighbour is asked about alone.
     """
     redacted = {result for result in results if isinstance(result, str)}
-    astray = next((text for text, own in zip(texts, results, strict=True) if text in redacted and own != text), None)
-    if astray is None or ask([astray]) != [astray]:
+    misplaced = next(
+        (text for text, result in zip(texts, results, strict=True) if text in redacted and result != text), None
+    )
+    if misplaced is None or detect([misplaced]) != [misplaced]:
         return results
-    return [result for text in texts for result in ask([text])]
+    return [result for text in texts for result in detect([text])]
 
 
 def whole_number(value: Any) -> int:
-    """Also from "12" and 12.0, which is how JSON services and spreadsheets write offsets."""
+    """Read an offset, also from "12" and 12.0, which is how JSON services and spreadsheets write them."""
     number = float(value)
     if isinstance(value, bool) or not number.is_integer():
         raise ValueError(value)
@@ -132,33 +165,36 @@ def whole_number(value: Any) -> int:
 
 
 def read_score(value: Any) -> float:
-    """A masker that gives no score has already decided, so its detections pass every threshold."""
+    """Read a score. A masker that gives none has already decided, so its detections pass every threshold."""
     if isinstance(value, str) and value in _LIKELIHOODS:
         return (_LIKELIHOODS.index(value) + 1) / len(_LIKELIHOODS)
-    if not math.isfinite(score := 1.0 if value is None else float(value)):
+    score = 1.0 if value is None else float(value)
+    if not math.isfinite(score):
         raise ValueError(value)
     return score
 
 
 def is_list(value: Any) -> bool:
+    """Say whether a value holds a run of items, as a list, a tuple, an array or a generator does."""
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
 
 
-def folded(item: Mapping[Any, Any]) -> dict[str, Any]:
-    """`BeginOffset`, `beginOffset` and `begin_offset` are one key."""
-    return {_fold(key): value for key, value in item.items()}
+def normalise_keys(item: Mapping[Any, Any]) -> dict[str, Any]:
+    """Drop case and underscores from the keys, so that `BeginOffset` and `begin_offset` are one key."""
+    return {_normalise_key(key): value for key, value in item.items()}
 
 
 @lru_cache(maxsize=1024)
-def _fold(key: object) -> str:
+def _normalise_key(key: object) -> str:
     return str(key).replace("_", "").lower()
 
 
-def _first(keys: Mapping[str, Any], names: Iterable[str]) -> Any:
-    return next((keys[name] for name in names if keys.get(name) is not None), None)
+def _first_value(fields: Mapping[str, Any], names: Iterable[str]) -> Any:
+    """Return the value of the first of these keys that has one."""
+    return next((fields[name] for name in names if fields.get(name) is not None), None)
 
 
-def _label(value: Any) -> str:
+def _read_label(value: Any) -> str:
     label = value.get("name") if isinstance(value, Mapping) else value
     if not (label and isinstance(label, str)):
         raise ValueError(value)

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from piiaudit.errors import InputError, MaskerError
-from piiaudit.maskers.presidio.installation import ours
+from piiaudit.maskers.presidio.installation import installed_presidio
 from piiaudit.maskers.registry import build_masker
 from piiaudit.maskers.spacy_pipeline import pipelines
 from piiaudit.progress import silent
@@ -92,7 +92,7 @@ def test_engines_without_an_entity_recogniser(tmp_path, name):
     nlp = NO_ENGINE if name == "no_op" else engine("slim", en=folder_of(SM))
     file = written(tmp_path, {"nlp_configuration": nlp, "recognizer_registry": {"recognizers": [STAFF]}})
     masker = build_masker(f"presidio?config={file}")
-    assert str(ours()) in masker.prepare(silent).version
+    assert str(installed_presidio()) in masker.prepare(silent).version
     assert masker.detect(TEXTS) == by_presidio(file, TEXTS)
     assert names_in(masker.detect(TEXTS)) == {"zzyzx", "Wei"}
 

@@ -1,4 +1,4 @@
-"""What a recipe adds to its maskers."""
+"""The two steps that a recipe can add to its maskers: widening spans to whole words, and a deny list."""
 
 from collections.abc import Iterable
 
@@ -9,28 +9,35 @@ WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+(?:(?:[-_]|['’](?![sS]\b))[\p{L}\p{M}
 
 
 def whole_words(text: str, spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
-    """Each span, grown over every word that it touches."""
-    words, grown = [word.span() for word in WORD.finditer(text)], []
+    """Widen each span over every word that it touches."""
+    words = [word.span() for word in WORD.finditer(text)]
+    widened = []
     for start, end in spans:
-        touched = [at for word in words if word[0] < end and start < word[1] for at in word]
-        grown.append((min([start, *touched]), max([end, *touched])))
-    return grown
+        edges = [edge for word in words if word[0] < end and start < word[1] for edge in word]
+        widened.append((min([start, *edges]), max([end, *edges])))
+    return widened
 
 
 class DenyList:
-    """Matches as Presidio does: whole words, in any case, the longest entry first."""
+    """Finds listed names in a text as Presidio does: whole words, in any case, the longest entry first."""
 
     def __init__(self, entries: Iterable[str]) -> None:
         self._entries = {entry.lower() for entry in entries if entry}
         self._longest = max(map(len, self._entries), default=0)
 
     def find(self, text: str) -> list[tuple[int, int]]:
+        """Return the start and end of each match. Matches do not overlap."""
         breaks = [match.start() for match in regex.finditer(r"\W", text)]
-        ends, found, free = [*breaks, len(text)], [], 0
-        for index, start in enumerate([0, *(position + 1 for position in breaks)]):
-            if start >= free:
-                near = (end for end in ends[index : index + self._longest + 1] if end - start <= self._longest)
-                if fits := [end for end in near if text[start:end].lower() in self._entries]:
-                    free = fits[-1]
-                    found.append((start, free))
-        return found
+        starts = [0, *(position + 1 for position in breaks)]
+        ends = [*breaks, len(text)]
+        matches = []
+        covered_until = 0
+        for index, start in enumerate(starts):
+            if start < covered_until:
+                continue
+            near_ends = (end for end in ends[index : index + self._longest + 1] if end - start <= self._longest)
+            matching_ends = [end for end in near_ends if text[start:end].lower() in self._entries]
+            if matching_ends:
+                covered_until = matching_ends[-1]
+                matches.append((start, covered_until))
+        return matches

@@ -1,4 +1,4 @@
-"""Each kind of masker through its library's own calls. A hand-over has the source of those that it needs."""
+"""Load each kind of masker through its library's own calls. A hand-over gets the source of those that it needs."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -9,8 +9,8 @@ HERE = Path(__file__).parent
 Finder = Callable[[str, str], Iterable[tuple[int, int, str, float]]]
 
 
-def presidio(configuration: dict[str, Any] | str, language: str, entities: list[str] | None, **asked: Any) -> Finder:
-    """`configuration` is that of an NLP engine, or the name of an analyzer's file."""
+def presidio(configuration: dict[str, Any] | str, language: str, entities: list[str] | None, **options: Any) -> Finder:
+    """Load Presidio. `configuration` is that of an NLP engine, or the name of an analyzer's file."""
     from presidio_analyzer import AnalyzerEngine
     from presidio_analyzer.nlp_engine import NlpEngineProvider
 
@@ -23,19 +23,21 @@ def presidio(configuration: dict[str, Any] | str, language: str, entities: list[
         analyzer = AnalyzerEngine(nlp_engine=engine, supported_languages=[language])
     entities = entities or sorted(analyzer.get_supported_entities(language))
     return lambda text, _: [
-        (found.start, found.end, found.entity_type, found.score)
-        for found in analyzer.analyze(text, language, entities, **asked)
+        (result.start, result.end, result.entity_type, result.score)
+        for result in analyzer.analyze(text, language, entities, **options)
     ]
 
 
 def spacy_pipeline(name: str) -> Finder:
+    """Load a spaCy pipeline. Its entities have no score, so each gets 1."""
     import spacy
 
     nlp = spacy.load(name)
-    return lambda text, _: [(found.start_char, found.end_char, found.label_, 1.0) for found in nlp(text).ents]
+    return lambda text, _: [(entity.start_char, entity.end_char, entity.label_, 1.0) for entity in nlp(text).ents]
 
 
 def hugging_face(name: str, revision: str | None, aggregation: str, adapt: Callable[..., Any] | None = None) -> Finder:
+    """Load a Hugging Face token classifier. `adapt` takes the place of the library's pipeline class."""
     from transformers import AutoModelForTokenClassification, AutoTokenizer, TokenClassificationPipeline
 
     tokenizer = AutoTokenizer.from_pretrained(name, revision=revision)
@@ -45,26 +47,27 @@ def hugging_face(name: str, revision: str | None, aggregation: str, adapt: Calla
     window = tokenizer.model_max_length if tokenizer.model_max_length <= positions else positions - 2
     tokenizer.model_max_length = window
     tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token or tokenizer.unk_token
-    make = adapt or TokenClassificationPipeline
-    pipeline = make(model=model, tokenizer=tokenizer, aggregation_strategy=aggregation, stride=window // 4)
+    make_pipeline = adapt or TokenClassificationPipeline
+    pipeline = make_pipeline(model=model, tokenizer=tokenizer, aggregation_strategy=aggregation, stride=window // 4)
 
     def find(text: str, _: str) -> Iterable[tuple[int, int, str, float]]:
-        for found in pipeline(text):
-            covered = text[found["start"] : found["end"]]
+        for entity in pipeline(text):
+            covered = text[entity["start"] : entity["end"]]
             if word := covered.strip():  # some tokenizers count the space before a word as part of it
-                start = found["start"] + covered.index(word)
-                yield start, start + len(word), found["entity_group"], round(float(found["score"]), 4)
+                start = entity["start"] + covered.index(word)
+                yield start, start + len(word), entity["entity_group"], round(float(entity["score"]), 4)
 
     return find
 
 
 def marking_ends(biases: dict[str, float] | None) -> Callable[..., Any]:
-    """For tags that mark a span's end. With `biases`, they are decoded by Viterbi."""
+    """Return a maker of pipelines for tags that mark a span's end. With `biases`, it decodes by Viterbi."""
     from piiaudit.maskers.export_runtime.tagging import Viterbi
     from piiaudit.maskers.export_runtime.whole_spans import WholeSpans
 
     def make(**settings: Any) -> Any:
-        pipeline, tags = WholeSpans(**settings), settings["model"].config.id2label
+        pipeline = WholeSpans(**settings)
+        tags = settings["model"].config.id2label
         if biases is not None:
             pipeline.viterbi = Viterbi([tags[number] for number in range(len(tags))], biases)
         return pipeline
@@ -73,6 +76,7 @@ def marking_ends(biases: dict[str, float] | None) -> Callable[..., Any]:
 
 
 def gliner_model(name: str, revision: str | None, labels: list[str], threshold: float) -> Finder:
+    """Load a GLiNER model that looks for these labels, in texts of any length."""
     from gliner import GLiNER
 
     from piiaudit.maskers.export_runtime.gliner_windows import Windows
@@ -87,17 +91,18 @@ def gliner_model(name: str, revision: str | None, labels: list[str], threshold: 
 
 
 def python_function(module: str, name: str, top_score: float) -> Finder:
+    """Import your own function, which takes a list of texts. Its scores are divided by `top_score`."""
     from importlib import import_module
 
     function = getattr(import_module(module), name)
 
     def find(text: str, _: str) -> Iterable[tuple[int, int, str, float]]:
         (answer,) = function([text])
-        for found in answer:
-            if isinstance(found, dict):
-                label = found.get("label") or found.get("entity_type") or found["entity_group"]
-                found = found["start"], found["end"], label, found.get("score")
-            start, end, label, *rest = found
+        for detection in answer:
+            if isinstance(detection, dict):
+                label = detection.get("label") or detection.get("entity_type") or detection["entity_group"]
+                detection = detection["start"], detection["end"], label, detection.get("score")
+            start, end, label, *rest = detection
             score = rest[0] if rest else None
             yield start, end, label, (1.0 if score is None else float(score)) / top_score
 
@@ -105,4 +110,5 @@ def python_function(module: str, name: str, top_score: float) -> Finder:
 
 
 def by_language(finders: dict[str, Finder], otherwise: str) -> Finder:
+    """Give each text to the finder for its language, or else to the one under the key `otherwise`."""
     return lambda text, language: finders.get(language, finders[otherwise])(text, language)

@@ -15,33 +15,34 @@ Token = dict[str, Any]
 
 
 class Viterbi:
-    """The likeliest tags among those that make whole spans, as the card of openai/privacy-filter specifies."""
+    """Finds the likeliest tags among those that make whole spans, as the card of openai/privacy-filter says."""
 
     def __init__(self, tags: Sequence[str], biases: Mapping[str, float]) -> None:
         self._first = np.array([0 if role(tag) in "OBS" else -np.inf for tag in tags])
         self._last = np.array([0 if role(tag) in "OES" else -np.inf for tag in tags])
-        steps = [[_step(before, after) for after in tags] for before in tags]
-        self._steps = np.array([[biases.get(step, 0.0) if step else -np.inf for step in row] for row in steps])
+        steps = [[_transition(before, after) for after in tags] for before in tags]
+        self._transitions = np.array([[biases.get(step, 0.0) if step else -np.inf for step in row] for row in steps])
 
     def best(self, probabilities: np.ndarray) -> list[int]:
-        """From a row for each token, the column of each one's tag."""
+        """Return the column of each token's tag, given a row of probabilities for each token."""
         if not len(probabilities):
             return []
         # A probability that was rounded to 0 must not rule out the last path.
         logs = np.log(np.maximum(probabilities.astype(np.float64), 1e-300))
-        totals, came_from = self._first + logs[0], []
+        totals = self._first + logs[0]
+        came_from = []
         for row in logs[1:]:
-            ways = totals[:, None] + self._steps
-            came_from.append(ways.argmax(axis=0))
-            totals = ways.max(axis=0) + row
+            candidates = totals[:, None] + self._transitions
+            came_from.append(candidates.argmax(axis=0))
+            totals = candidates.max(axis=0) + row
         path = [int((totals + self._last).argmax())]
         for earlier in reversed(came_from):
             path.append(int(earlier[path[-1]]))
         return path[::-1]
 
 
-def _step(before: str, after: str) -> str:
-    """The name of this step's bias; empty if no valid path takes it."""
+def _transition(before: str, after: str) -> str:
+    """Name the transition between two tags as the biases do, or return "" if no valid path takes it."""
     if role(before) in "BI":
         same = entity_type(before) == entity_type(after)
         return {"I": "inside_to_continue", "E": "inside_to_end"}.get(role(after), "") if same else ""
@@ -53,22 +54,21 @@ def _step(before: str, after: str) -> str:
 
 
 def whole_spans(tokens: Sequence[Token], *, join_pieces: bool) -> list[list[Token]]:
-    """The tokens of each span. With `join_pieces` none ends inside a word: many models give all its pieces one tag."""
+    """Group tokens into spans. With `join_pieces` none ends inside a word: many models give all its pieces one tag."""
     spans: list[list[Token]] = []
-    for before, token in zip([None, *tokens], tokens, strict=False):
-        tag = token["entity"]
-        if role(tag) == "O":
+    for index, token in enumerate(tokens):
+        if role(token["entity"]) == "O":
             continue
-        goes_on = (
-            before is not None
-            and entity_type(before["entity"]) == entity_type(tag)
-            and (
-                (role(before["entity"]) in "BI" and role(tag) in "IE")
-                or (join_pieces and token["start"] <= before["end"])
-            )
-        )
-        if goes_on:
+        if index > 0 and _continues(tokens[index - 1], token, join_pieces):
             spans[-1].append(token)
         else:
             spans.append([token])
     return spans
+
+
+def _continues(before: Token, token: Token, join_pieces: bool) -> bool:
+    if entity_type(before["entity"]) != entity_type(token["entity"]):
+        return False
+    if role(before["entity"]) in "BI" and role(token["entity"]) in "IE":
+        return True
+    return join_pieces and token["start"] <= before["end"]

@@ -1,4 +1,4 @@
-"""The transformers pipeline, for tags that mark a span's end."""
+"""Adapt the transformers pipeline to tags that mark a span's end."""
 
 from typing import Any
 
@@ -9,6 +9,8 @@ from piiaudit.maskers.export_runtime import tagging
 
 
 class WholeSpans(TokenClassificationPipeline):
+    """A token classification pipeline that keeps BIOES spans whole, and decodes by `viterbi` if that is set."""
+
     viterbi: tagging.Viterbi | None = None
 
     def gather_pre_entities(self, sentence: str, *others: Any, **more: Any) -> list[tagging.Token]:

@@ -1,4 +1,4 @@
-"""A GLiNER model, which is told in words what to look for: `gliner:NAME|FOLDER`."""
+"""The `gliner:NAME|FOLDER` masker, which runs a model that is told in words what to look for."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -11,14 +11,22 @@ from piiaudit.maskers.export_runtime import loaders
 from piiaudit.maskers.export_spec import ExportSpec
 from piiaudit.maskers.kind import Kind
 from piiaudit.maskers.local import hub
-from piiaudit.maskers.local.checks import PLAIN, REVISION, mode, recorded, require_extra, transformer_megabytes
+from piiaudit.maskers.local.checks import (
+    PLAIN,
+    REVISION,
+    has_name_labels,
+    mode_options,
+    require_extra,
+    run_mode,
+    transformer_megabytes,
+)
 from piiaudit.maskers.local.fast_path import Model, ModelRunner
 from piiaudit.maskers.options import LABELS, Number, Text, Words
 from piiaudit.maskers.spec import Spec
-from piiaudit.name_labels import USUAL, is_person
+from piiaudit.name_labels import USUAL
 from piiaudit.progress import Progress, silent
 
-ASKED = Words(
+SOUGHT_LABELS = Words(
     "labels",
     ("person",),
     label="What to look for",
@@ -40,29 +48,39 @@ _EXAMPLE = hub.GLINER.example
 
 
 class GlinerMasker:
+    """A masker that runs a GLiNER model on this machine."""
+
     def __init__(self, spec: Spec) -> None:
-        self._target, self._revision, self._mode = spec.target, REVISION.of(spec) or None, mode(spec)
-        self._labels, self._threshold = tuple(dict.fromkeys(ASKED.of(spec))), THRESHOLD.of(spec)
-        names = NAME_LABELS.of(spec)
-        # Otherwise every name would count as missed.
-        if not (set(names) <= set(self._labels) if names else any(map(is_person, self._labels))):
+        self._target = spec.target
+        self._revision = REVISION.of(spec) or None
+        self._mode = run_mode(spec)
+        self._labels = tuple(dict.fromkeys(SOUGHT_LABELS.of(spec)))
+        self._threshold = THRESHOLD.of(spec)
+        name_labels = NAME_LABELS.of(spec)
+        if not has_name_labels(self._labels, name_labels):
             raise InputError(
                 f"Say which of the labels that GLiNER looks for ({', '.join(self._labels)}) mark a name, as in "
                 f"name_labels={self._labels[0]}, or add the label person."
             )
-        details = [
-            "" if self._labels == ASKED.default else _briefly(self._labels),
-            "" if self._threshold == THRESHOLD.default else f"threshold {self._threshold:g}",
-            self._mode,
-        ]
-        title = f"GLiNER ({', '.join(filter(None, [Path(spec.target).name, *details]))})"
-        self.traits = Traits(title, names or (USUAL,), 128, transformer_megabytes(3500), pinned=True)
+        title = self._title()
+        self.traits = Traits(
+            title, name_labels or (USUAL,), batch_size=128, worker_megabytes=transformer_megabytes(3500), pinned=True
+        )
         self._runner = ModelRunner(title, self._load, optimise=self._mode != "plain")
+
+    def _title(self) -> str:
+        details = [Path(self._target).name]
+        if self._labels != SOUGHT_LABELS.default:
+            details.append(_summarise_labels(self._labels))
+        if self._threshold != THRESHOLD.default:
+            details.append(f"threshold {self._threshold:g}")
+        details.append(self._mode)
+        return f"GLiNER ({', '.join(detail for detail in details if detail)})"
 
     def prepare(self, progress: Progress) -> Identity:
         model = self._find(progress)
         versions = f"{model.version}, gliner {version('gliner')}, transformers {version('transformers')}"
-        options = {"labels": ",".join(self._labels), "threshold": repr(self._threshold)} | recorded(self._mode)
+        options = {"labels": ",".join(self._labels), "threshold": repr(self._threshold)} | mode_options(self._mode)
         return Identity("gliner", model.name, versions, options)
 
     def detect(self, texts: Sequence[str]) -> list[Result]:
@@ -75,8 +93,8 @@ class GlinerMasker:
         return hub.languages(self._target, self._revision)
 
     def export_spec(self, labels: Collection[str], progress: Progress) -> ExportSpec | None:
-        asked = {"labels": list(self._labels), "threshold": self._threshold}
-        return self._find(progress).export_spec(loaders.gliner_model, asked, "gliner")
+        arguments = {"labels": list(self._labels), "threshold": self._threshold}
+        return self._find(progress).export_spec(loaders.gliner_model, arguments, "gliner")
 
     def _find(self, progress: Progress) -> hub.HubModel:
         require_extra("gliner", self._target, "gliner")
@@ -89,7 +107,7 @@ class GlinerMasker:
         return GlinerModel(model, self._labels, self._threshold)
 
 
-def _briefly(labels: Sequence[str]) -> str:
+def _summarise_labels(labels: Sequence[str]) -> str:
     return ", ".join(labels) if len(labels) <= 3 else f"{len(labels)} labels"
 
 
@@ -102,6 +120,6 @@ KIND = Kind(
     "library may run code that comes with a model, so choose one that you trust.",
     example=f"gliner:{_EXAMPLE}",
     target=Text("MODEL", _EXAMPLE, label="Model's name or folder", help="a GLiNER model or its folder", needed=True),
-    options=(ASKED, THRESHOLD, NAME_LABELS, REVISION, PLAIN),
+    options=(SOUGHT_LABELS, THRESHOLD, NAME_LABELS, REVISION, PLAIN),
     rank=35,
 )

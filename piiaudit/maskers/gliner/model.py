@@ -1,4 +1,4 @@
-"""A loaded GLiNER model."""
+"""Load and run a GLiNER model. Importing this file imports torch."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -16,22 +16,26 @@ _TEXTS_AT_ONCE = 16
 
 
 class GlinerModel:
+    """A loaded GLiNER model that follows the `fast_path.Model` protocol. Its optimised path batches the texts."""
+
     def __init__(self, model: HubModel, labels: Sequence[str], threshold: float) -> None:
-        self._asked = {"labels": list(labels), "threshold": threshold}
+        self._call_options = {"labels": list(labels), "threshold": threshold}
         try:
             self._model = _load(str(model.folder))
         except Exception as error:
             raise MaskerError(f"The GLiNER model {model.name} cannot be loaded: {error}") from error
         self._windows = Windows(self._model, labels)
-        if self._windows.room < self._windows.most // 8:
+        if self._windows.text_tokens < self._windows.max_tokens // 8:
             raise MaskerError(f"So many labels leave {model.name} no room for the text. Give it fewer.")
 
     def plain(self, texts: Sequence[str]) -> list[list[Span]]:
-        return self._read(texts, lambda parts: [self._model.predict_entities(part, **self._asked) for part in parts])
+        return self._read(
+            texts, lambda parts: [self._model.predict_entities(part, **self._call_options) for part in parts]
+        )
 
     def optimise(self) -> Detect:
         def predict(parts: list[str]) -> Any:
-            return self._model.inference(parts, batch_size=_TEXTS_AT_ONCE, **self._asked)
+            return self._model.inference(parts, batch_size=_TEXTS_AT_ONCE, **self._call_options)
 
         return lambda texts: self._read(texts, predict)
 

@@ -13,14 +13,14 @@ from urllib.parse import parse_qsl, quote, unquote, urlsplit
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Failure, Identity, Result
 from piiaudit.maskers.by_language import without_region
-from piiaudit.maskers.http_service.config import CODE, LANGUAGE, VARIABLE, HttpConfig, read_config, strings
+from piiaudit.maskers.http_service.config import CODE, LANGUAGE, VARIABLE, HttpConfig, read_config, strings_in
 from piiaudit.maskers.http_service.messages import ReplyReader, UnusableReply, fill_request
 from piiaudit.maskers.languages import chosen_language
 from piiaudit.maskers.offsets import TOP_SCORE, recorded_scale
 from piiaudit.maskers.remote import addresses, service
 from piiaudit.maskers.remote.http_client import HttpResponse, JsonClient
 from piiaudit.maskers.remote.sender import Cause, Pace, RequestFailed
-from piiaudit.maskers.replies import in_order
+from piiaudit.maskers.replies import resend_if_misordered
 from piiaudit.maskers.secrets import scrub
 from piiaudit.maskers.spec import Spec
 from piiaudit.progress import Progress
@@ -65,7 +65,7 @@ class HttpService(service.Service):
         results = super().detect(texts)
         matched_by_position = self.per_request > 1 and self.config.reply.id is None
         if matched_by_position:
-            return in_order(texts, results, super().detect)
+            return resend_if_misordered(texts, results, super().detect)
         return results
 
     def languages(self) -> tuple[str, ...]:
@@ -73,7 +73,7 @@ class HttpService(service.Service):
             return (self._language_code,)
         if "languages" in self.config.model_fields_set:
             return self.config.languages
-        fixed_codes = (value for key, value in strings(self.config.request.body) if key.lower().startswith("lang"))
+        fixed_codes = (value for key, value in strings_in(self.config.request.body) if key.lower().startswith("lang"))
         return tuple(filter(CODE.fullmatch, fixed_codes))
 
     def offers(self) -> tuple[str, ...]:
@@ -179,6 +179,7 @@ def _secrets_in(url: str) -> list[str]:
     secrets = [value for _, value in parse_qsl(parts.query) if len(value) >= 8]
     secrets += [step for step in parts.path.split("/") if len(step) >= 16]
     if parts.username:
-        user, password = unquote(parts.username), unquote(parts.password or "")
+        user = unquote(parts.username)
+        password = unquote(parts.password or "")
         secrets += [password or user, base64.b64encode(f"{user}:{password}".encode()).decode()]
     return secrets

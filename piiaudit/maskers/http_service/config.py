@@ -1,4 +1,4 @@
-"""The TOML file that describes an HTTP masker."""
+"""Read and check the TOML file that describes an `http` masker's service."""
 
 import json
 import re
@@ -17,7 +17,10 @@ from piiaudit.name_labels import USUAL
 
 FORMAT = 1
 VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
-TEXT, TEXTS, ID, LANGUAGE = "{{text}}", "{{texts}}", "{{id}}", "{{language}}"
+TEXT = "{{text}}"
+TEXTS = "{{texts}}"
+ID = "{{id}}"
+LANGUAGE = "{{language}}"
 
 PRESETS: dict[str, dict[str, Any]] = {
     "presidio": {
@@ -31,7 +34,7 @@ _SECRET_NAME = re.compile(
     r"(.*(authori[sz]ation|[-_]auth|api.?key|[-_]key|token|secret|password|signature)|auth|key|sig|code|cookie)",
     re.IGNORECASE,
 )
-# It goes into addresses, headers and JSON as it is.
+# A language's code, which goes into addresses, headers and JSON as it is.
 CODE = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*")
 _Code = Annotated[str, Field(pattern=f"^{CODE.pattern}$")]
 _KEY_LIKE = re.compile(r"[\w+/=.-]{12,}")
@@ -42,6 +45,8 @@ class _Section(BaseModel):
 
 
 class RequestConfig(_Section):
+    """The `[request]` table says what to send, and how fast."""
+
     body: Any = {"text": TEXT}
     # The shape of each entry of {{texts}}.
     item: Any = TEXT
@@ -53,7 +58,8 @@ class RequestConfig(_Section):
 
     @property
     def batched(self) -> bool:
-        return any(value == TEXTS for _, value in strings(self.body))
+        """Say whether the body takes a list of texts."""
+        return any(value == TEXTS for _, value in strings_in(self.body))
 
     @field_validator("body", "item")
     @classmethod
@@ -67,7 +73,7 @@ class RequestConfig(_Section):
 
     @model_validator(mode="after")
     def _has_a_place_for_the_text(self) -> Self:
-        if not any(TEXT in value for _, value in strings(self.item if self.batched else self.body)):
+        if not any(TEXT in value for _, value in strings_in(self.item if self.batched else self.body)):
             raise ValueError(f'the body needs "{TEXT}" or "{TEXTS}", and an item needs "{TEXT}"')
         if self.batch_size > 1 and not self.batched:
             raise ValueError(f'a batch_size over 1 needs "{TEXTS}" in the body')
@@ -75,7 +81,10 @@ class RequestConfig(_Section):
 
 
 class ReplyConfig(_Section):
-    """Paths are keys and list positions joined by dots. The empty path is the value itself."""
+    """The `[reply]` table says where the answer is in the service's JSON.
+
+    Paths are keys and list positions joined by dots. The empty path is the value itself.
+    """
 
     results: str = ""
     id: str | None = None
@@ -102,6 +111,8 @@ class ReplyConfig(_Section):
 
 
 class HttpConfig(_Section):
+    """The whole file describes one service: its address, its headers, its request and its reply."""
+
     format: Literal[1]
     url: str
     preset: Literal["presidio"] | None = None
@@ -117,31 +128,36 @@ class HttpConfig(_Section):
 
     @property
     def variables(self) -> list[str]:
-        """The environment variables that it names."""
-        return sorted({name for value in self._sent() for name in VARIABLE.findall(value)})
+        """List the environment variables that the file names."""
+        return sorted({name for value in self._request_strings() for name in VARIABLE.findall(value)})
 
     @property
     def takes_language(self) -> bool:
-        return any(LANGUAGE in value for value in self._sent())
+        """Say whether the request has a place for the language."""
+        return any(LANGUAGE in value for value in self._request_strings())
 
     def in_language(self, code: str) -> Self:
+        """Return a copy with this code in the place of {{language}}."""
+
         def fill(shape: Any) -> Any:
             return json.loads(json.dumps(shape).replace(LANGUAGE, code))
 
         request = self.request.model_copy(update={"body": fill(self.request.body), "item": fill(self.request.item)})
         return self.model_copy(update={"url": fill(self.url), "headers": fill(self.headers), "request": request})
 
-    def _sent(self) -> list[str]:
-        return [value for _, value in strings([self.url, self.headers, self.request.body, self.request.item])]
+    def _request_strings(self) -> list[str]:
+        return [value for _, value in strings_in([self.url, self.headers, self.request.body, self.request.item])]
 
     @model_validator(mode="after")
     def _holds_no_secret(self) -> Self:
         """The file gets copied, shared and uploaded, so it may only name the variables that hold secrets."""
-        login = re.match(r"[^/]*//([^/]*)@", self.url)
         # In a body, "mask_token" or "code" is mostly a setting, so the value must look like a key too.
-        in_body = [(name, value) for name, value in strings(self.request.body) if _KEY_LIKE.fullmatch(value)]
+        in_body = [(name, value) for name, value in strings_in(self.request.body) if _KEY_LIKE.fullmatch(value)]
         named = [*self.headers.items(), *parse_qsl(self.url.partition("?")[2]), *in_body]
-        for name, value in [*named, *([("password", login[1].rpartition(":")[2])] if login else [])]:
+        login = re.match(r"[^/]*//([^/]*)@", self.url)
+        if login:
+            named.append(("password", login[1].rpartition(":")[2]))
+        for name, value in named:
             if _SECRET_NAME.fullmatch(name) and value and not VARIABLE.search(value):
                 raise ValueError(f"'{name}' looks like a secret. Put it in an environment variable and write ${{NAME}}")
         if not all(re.fullmatch(r"[\w.-]+", name, re.ASCII) for name in self.headers):
@@ -150,6 +166,7 @@ class HttpConfig(_Section):
 
 
 def read_config(path: Path) -> HttpConfig:
+    """Read a service's TOML file. Raises `InputError` if it is wrong."""
     try:
         return check_config(tomllib.loads(read_text(path)), path.name)
     except tomllib.TOMLDecodeError as error:
@@ -159,16 +176,14 @@ def read_config(path: Path) -> HttpConfig:
 
 
 def check_config(values: dict[str, Any], where: str) -> HttpConfig:
+    """Check a file's values, and fill in its preset. `where` names the file in errors."""
     version = values.get("format")
     if isinstance(version, int) and version > FORMAT:
         raise InputError(f"{where} is in format {version}, from a newer version of piiaudit. Upgrade to read it.")
     if version != FORMAT:
         raise InputError(f"{where} must start with the line: format = {FORMAT}")
-    for key, preset in PRESETS.get(str(values.get("preset")), {}).items():
-        own = values.get(key, preset)
-        values = values | {key: preset | own if isinstance(preset, dict) and isinstance(own, dict) else own}
     try:
-        return HttpConfig.model_validate(values)
+        return HttpConfig.model_validate(_with_preset(values))
     except ValidationError as error:
         # Pydantic's own text would repeat the value, which may be a secret.
         first = error.errors()[0]
@@ -177,13 +192,22 @@ def check_config(values: dict[str, Any], where: str) -> HttpConfig:
         raise InputError(f"{where}{place}: {problem.removeprefix('Value error, ')}.") from None
 
 
-def strings(shape: Any, key: str = "") -> Iterator[tuple[str, str]]:
-    """Every string in a JSON value, with the key that it stands under."""
+def _with_preset(values: dict[str, Any]) -> dict[str, Any]:
+    """The file's own values override the preset's, key by key inside a table."""
+    merged = dict(values)
+    for key, preset in PRESETS.get(str(values.get("preset")), {}).items():
+        given = values.get(key, preset)
+        merged[key] = preset | given if isinstance(preset, dict) and isinstance(given, dict) else given
+    return merged
+
+
+def strings_in(shape: Any, key: str = "") -> Iterator[tuple[str, str]]:
+    """Yield every string in a JSON value, with the key that it stands under."""
     if isinstance(shape, str):
         yield key, shape
     elif isinstance(shape, dict):
         for name, value in shape.items():
-            yield from strings(value, name)
+            yield from strings_in(value, name)
     elif isinstance(shape, list):
         for value in shape:
-            yield from strings(value, key)
+            yield from strings_in(value, key)

@@ -1,4 +1,4 @@
-"""Any service that takes JSON over HTTP: `http:FILE.toml`."""
+"""Declare the `http:FILE.toml` masker, for any service that takes JSON over HTTP."""
 
 from piiaudit.maskers.base import Masker
 from piiaudit.maskers.kind import Form, Kind
@@ -10,7 +10,7 @@ from piiaudit.maskers.spec import Spec
 
 
 def _build(spec: Spec) -> Masker:
-    from piiaudit.maskers.http_service.client import HttpService
+    from piiaudit.maskers.http_service.client import HttpService  # httpx and pydantic are slow to import
 
     return HttpService(spec)
 

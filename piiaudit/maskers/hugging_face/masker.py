@@ -1,4 +1,4 @@
-"""A Hugging Face token classification model: `hf:NAME|FOLDER`."""
+"""The `hf:NAME|FOLDER` masker, which runs a Hugging Face token classification model."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -12,11 +12,19 @@ from piiaudit.maskers.export_runtime.tags import entity_type
 from piiaudit.maskers.export_spec import ExportSpec
 from piiaudit.maskers.kind import Form, Kind, Vocabulary
 from piiaudit.maskers.local import hub
-from piiaudit.maskers.local.checks import PLAIN, REVISION, mode, recorded, require_extra, transformer_megabytes
+from piiaudit.maskers.local.checks import (
+    PLAIN,
+    REVISION,
+    has_name_labels,
+    mode_options,
+    require_extra,
+    run_mode,
+    transformer_megabytes,
+)
 from piiaudit.maskers.local.fast_path import Model, ModelRunner
 from piiaudit.maskers.options import LABELS, Choice, Text
 from piiaudit.maskers.spec import Spec
-from piiaudit.name_labels import USUAL, is_person
+from piiaudit.name_labels import USUAL
 from piiaudit.progress import Progress, silent
 
 AGGREGATION = Choice(
@@ -29,36 +37,47 @@ AGGREGATION = Choice(
     visitor=True,
 )
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
-_BERT, _PRIVACY_FILTER = "dslim/bert-base-NER", "openai/privacy-filter"
+_BERT = "dslim/bert-base-NER"
+_PRIVACY_FILTER = "openai/privacy-filter"
 # By their cards, which are not here before the first download.
-_ENGLISH = (_BERT, "dslim/distilbert-NER", _PRIVACY_FILTER)
-_HALF_PRECISION = (
+_ENGLISH_MODELS = (_BERT, "dslim/distilbert-NER", _PRIVACY_FILTER)
+_HALF_PRECISION_NOTE = (
     "{} is saved with few digits, so a close call can go either way with the processor, and with the sentences that "
     "it reads at the same time. plain=true reads one at a time."
 )
 
 
 class HuggingFaceMasker:
+    """A masker that runs a Hugging Face token classifier on this machine."""
+
     def __init__(self, spec: Spec) -> None:
         self._target = spec.target
         self._revision = REVISION.of(spec) or None
         self._aggregation = AGGREGATION.of(spec)
-        self._own_labels = LABELS.of(spec)
-        self._mode, self._rounds = mode(spec), False
-        large = "privacy-filter" in spec.target
-        usual = ("", "auto", "viterbi" if large else "simple")
+        self._given_labels = LABELS.of(spec)
+        self._mode = run_mode(spec)
+        self._batching_affects_scores = False
+        is_privacy_filter = "privacy-filter" in spec.target
+        usual = ("", "auto", "viterbi" if is_privacy_filter else "simple")
         details = ", ".join(word for word in (self._aggregation, self._mode) if word not in usual)
-        title = Path(spec.target).name + (f" ({details})" if details else "")
-        labels = tuple(map(entity_type, self._own_labels)) or (USUAL,)
-        megabytes = transformer_megabytes(4000 if large else 2500)
-        self.traits = Traits(title, labels, 256, megabytes, pinned=True, per_second=10 if large else 40)
+        title = Path(spec.target).name
+        if details:
+            title += f" ({details})"
+        self.traits = Traits(
+            title=title,
+            person_labels=tuple(map(entity_type, self._given_labels)) or (USUAL,),
+            batch_size=256,
+            worker_megabytes=transformer_megabytes(4000 if is_privacy_filter else 2500),
+            pinned=True,
+            per_second=10 if is_privacy_filter else 40,
+        )
         self._runner = ModelRunner(title, self._load, optimise=self._mode != "plain")
 
     def prepare(self, progress: Progress) -> Identity:
         model = self._find(progress)
-        self._rounds = model.half_precision and self._mode != "plain"
+        self._batching_affects_scores = model.half_precision and self._mode != "plain"
         versions = f"{model.version}, transformers {version('transformers')}"
-        options = {"aggregation": self._aggregation_for(model)} | recorded(self._mode)
+        options = {"aggregation": self._aggregation_for(model)} | mode_options(self._mode)
         if options["aggregation"] == "viterbi":
             options |= {step: repr(bias) for step, bias in model.biases().items()}
         elif model.marks_ends:
@@ -69,14 +88,18 @@ class HuggingFaceMasker:
         return self._runner.detect(texts)
 
     def notes(self) -> Sequence[str]:
-        return [_HALF_PRECISION.format(self.traits.title)] * self._rounds + self._runner.notes
+        notes = []
+        if self._batching_affects_scores:
+            notes.append(_HALF_PRECISION_NOTE.format(self.traits.title))
+        return notes + self._runner.notes
 
     def languages(self) -> tuple[str, ...]:
-        return ("en",) if self._target in _ENGLISH else hub.languages(self._target, self._revision)
+        return ("en",) if self._target in _ENGLISH_MODELS else hub.languages(self._target, self._revision)
 
     def export_spec(self, labels: Collection[str], progress: Progress) -> ExportSpec | None:
         model = self._find(progress)
-        viterbi = (aggregation := self._aggregation_for(model)) == "viterbi"
+        aggregation = self._aggregation_for(model)
+        viterbi = aggregation == "viterbi"
         arguments: dict[str, object] = {"aggregation": "simple" if viterbi else aggregation}
         if model.marks_ends:
             arguments["adapt"] = ExportSpec(loaders.marking_ends, {"biases": model.biases() if viterbi else None})
@@ -91,12 +114,8 @@ class HuggingFaceMasker:
     def _find(self, progress: Progress) -> hub.HubModel:
         require_extra("transformers", self._target, "torch", "transformers")
         model = hub.find(self._target, self._revision, progress)
-        # Otherwise every name would count as missed.
-        if not (
-            set(self.traits.person_labels) <= set(model.labels)
-            if self._own_labels
-            else any(map(is_person, model.labels))
-        ):
+        name_labels = self.traits.person_labels if self._given_labels else ()
+        if not has_name_labels(model.labels, name_labels):
             raise InputError(
                 f"Say which labels of {model.name} mark a name, as in hf:{self._target}?labels=A,B. "
                 f"It has: {', '.join(model.labels) or 'none'}."
@@ -112,8 +131,8 @@ class HuggingFaceMasker:
 
 def _is_public(spec: Spec, uploads: Path) -> bool:
     # A name that is also a folder here would be read as the folder.
-    by_name = _HUB_NAME.fullmatch(spec.target) and not Path(spec.target).exists()
-    return bool(by_name) and spec.options.keys() <= {REVISION.name} and ".." not in REVISION.of(spec)
+    by_name = bool(_HUB_NAME.fullmatch(spec.target)) and not Path(spec.target).exists()
+    return by_name and spec.options.keys() <= {REVISION.name} and ".." not in REVISION.of(spec)
 
 
 _BERT_LABELS = Vocabulary(

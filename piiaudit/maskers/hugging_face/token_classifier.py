@@ -19,23 +19,10 @@ from piiaudit.maskers.local.linear import TOKENS_AT_ONCE, device, pack_linear_la
 
 
 class TokenClassifier:
+    """A loaded Hugging Face model that follows the `fast_path.Model` protocol."""
+
     def __init__(self, model: HubModel, aggregation: str) -> None:
-        logging.disable_progress_bar()
-        logging.set_verbosity_error()
-        options = {"local_files_only": True, "trust_remote_code": False}
-        try:
-            tokenizer = AutoTokenizer.from_pretrained(model.folder, **options)
-            network, report = AutoModelForTokenClassification.from_pretrained(
-                model.folder, output_loading_info=True, **options
-            )
-        except Exception as error:
-            raise MaskerError(
-                f"{model.name} or its tokenizer cannot be loaded (one that needs its own code is never run): {error}"
-            ) from error
-        if report["missing_keys"]:
-            raise MaskerError(f"The model {model.name} lacks weights for {min(report['missing_keys'])}. Save it again.")
-        if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_tokens):
-            raise MaskerError(f"The model {model.name} has no tokenizer that gives offsets. Add its tokenizer.json.")
+        tokenizer, network = _load(model)
         # Some tokenizers state no limit, and RoBERTa keeps two positions for itself.
         positions = getattr(network.config, "max_position_embeddings", 514)
         self._window = tokenizer.model_max_length if tokenizer.model_max_length <= positions else positions - 2
@@ -43,7 +30,8 @@ class TokenClassifier:
         # The pipeline pads a long text's last window.
         tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token or tokenizer.unk_token
         self._aggregation = "simple" if aggregation == "viterbi" else aggregation
-        self._pipeline = (WholeSpans if model.marks_ends else TokenClassificationPipeline)(
+        pipeline_class = WholeSpans if model.marks_ends else TokenClassificationPipeline
+        self._pipeline = pipeline_class(
             model=network,
             tokenizer=tokenizer,
             device=device(),
@@ -76,10 +64,10 @@ class TokenClassifier:
         )
         outputs: list[list[dict[str, Any]]] = [[] for _ in texts]
         for row, logits in enumerate(self._logits(windows)):
-            text = windows["overflow_to_sample_mapping"][row]
-            outputs[text].append(
+            text_index = windows["overflow_to_sample_mapping"][row]
+            outputs[text_index].append(
                 {
-                    "sentence": texts[text],
+                    "sentence": texts[text_index],
                     "logits": [logits],
                     "input_ids": [windows["input_ids"][row]],
                     "offset_mapping": [windows["offset_mapping"][row]],
@@ -109,6 +97,27 @@ class TokenClassifier:
                 }
                 logits.update(zip(batch, self._pipeline.model(**inputs).logits.cpu(), strict=True))
         return [logits[row] for row in range(len(logits))]
+
+
+def _load(model: HubModel) -> tuple[Any, Any]:
+    """Load the tokenizer and the network, and refuse a pair that would seem to work but give wrong answers."""
+    logging.disable_progress_bar()
+    logging.set_verbosity_error()
+    options = {"local_files_only": True, "trust_remote_code": False}
+    try:
+        tokenizer = AutoTokenizer.from_pretrained(model.folder, **options)
+        network, report = AutoModelForTokenClassification.from_pretrained(
+            model.folder, output_loading_info=True, **options
+        )
+    except Exception as error:
+        raise MaskerError(
+            f"{model.name} or its tokenizer cannot be loaded (one that needs its own code is never run): {error}"
+        ) from error
+    if report["missing_keys"]:
+        raise MaskerError(f"The model {model.name} lacks weights for {min(report['missing_keys'])}. Save it again.")
+    if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_tokens):
+        raise MaskerError(f"The model {model.name} has no tokenizer that gives offsets. Add its tokenizer.json.")
+    return tokenizer, network
 
 
 def _spans(text: str, entities: list[dict[str, Any]]) -> list[Span]:

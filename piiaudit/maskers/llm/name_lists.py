@@ -71,7 +71,7 @@ def _listed_strings(value: Any) -> list[tuple[str, str]]:
     """Return each string that a JSON value lists, with its label."""
     if isinstance(value, list):
         return [_read_item(item, _NAME) for item in value]
-    if replies.complaint(value):
+    if replies.reported_error(value):
         raise _Unreadable(_ERROR)
     lists = {key: items for key, items in value.items() if isinstance(items, list)}
     if len(lists) == 1:
@@ -88,7 +88,7 @@ def _listed_strings(value: Any) -> list[tuple[str, str]]:
 
 def _read_item(item: Any, label: str) -> tuple[str, str]:
     if isinstance(item, dict):
-        keys = replies.folded(item)
+        keys = replies.normalise_keys(item)
         entity_type = next((keys[key] for key in ("type", "label", "entitytype", "category") if keys.get(key)), None)
         item = next((keys[key] for key in ("name", "text", "value") if key in keys), None)
         label = _label(entity_type) if isinstance(entity_type, str) else label

@@ -1,15 +1,16 @@
-"""What can be learnt about a model without importing its library, which takes seconds."""
+"""The options and checks that local models share. None imports a model's library, which takes seconds."""
 
 import hashlib
 import importlib.util
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.options import Switch, Text
 from piiaudit.maskers.spec import Spec
+from piiaudit.name_labels import is_person
 
 FAST = Switch(
     "fast",
@@ -28,6 +29,7 @@ REVISION = Text("revision", help="A branch, tag or commit.")
 
 
 def require_extra(extra: str, model: str, *modules: str) -> None:
+    """Raise `MaskerError` unless these modules, which the `extra` installs and the `model` needs, are there."""
     if missing := [module for module in modules if importlib.util.find_spec(module) is None]:
         raise MaskerError(
             f"{model} needs {' and '.join(missing)}, from the '{extra}' extra. "
@@ -35,26 +37,42 @@ def require_extra(extra: str, model: str, *modules: str) -> None:
         )
 
 
-def mode(spec: Spec, pipeline: str = "") -> str:
-    """ "plain", "fast" or "". Only the transformer has a fast mode: elsewhere that option changes nothing."""
+def has_name_labels(model_labels: Sequence[str], name_labels: Sequence[str]) -> bool:
+    """Say whether a model gives all the user's `name_labels`, or a usual one if the user gave none.
+
+    Otherwise every name would count as missed.
+    """
+    if name_labels:
+        return set(name_labels) <= set(model_labels)
+    return any(is_person(label) for label in model_labels)
+
+
+def run_mode(spec: Spec, pipeline: str = "") -> str:
+    """Return "plain", "fast", or "" for the usual way. Only spaCy's transformer has a fast mode."""
     fast = FAST.of(spec) and pipeline == "en_core_web_trf"
-    if fast and PLAIN.of(spec):
+    plain = PLAIN.of(spec)
+    if fast and plain:
         raise InputError("A model runs with plain=true or with fast=true. Leave one of them out.")
-    return "fast" if fast else "plain" if PLAIN.of(spec) else ""
+    if fast:
+        return "fast"
+    return "plain" if plain else ""
 
 
-def recorded(mode: str) -> dict[str, str]:
-    """For an identity. Plain has its own, or a run meant to check the optimised path would get its cached answers."""
+def mode_options(mode: str) -> dict[str, str]:
+    """Return a mode as options of an identity.
+
+    Plain mode has its own identity, or a run meant to check the optimised path would get that path's cached answers.
+    """
     return {mode: "true"} if mode else {}
 
 
 def transformer_megabytes(on_cpu: int) -> int | None:
-    """A worker's memory; or None, for a single worker, where each would put its own copy of the model on one GPU."""
+    """Return a worker's memory, or None for one worker only where each would put its own model on one GPU."""
     return None if shutil.which("nvidia-smi") else on_cpu
 
 
 def fingerprint(folder: Path, files: Iterable[Path]) -> str:
-    """A short hash of the files' names and contents, so that a retrained model never meets the old one's cache."""
+    """Hash the files' names and contents, so that a retrained model never meets the old one's cached answers."""
     digest = hashlib.sha256()
     for file in sorted(files):
         status = file.stat()
@@ -65,5 +83,6 @@ def fingerprint(folder: Path, files: Iterable[Path]) -> str:
 
 @cache
 def _file_digest(file: Path, *unchanged_while: int) -> bytes:
+    """The file's size and times are arguments only so that a changed file is hashed again."""
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").digest()

@@ -27,11 +27,13 @@ class FastPathMismatch(Exception):
 
 
 class Model(Protocol):
+    """A loaded model that can be run in two ways, which must agree."""
+
     def plain(self, texts: Sequence[str]) -> list[list[Span]]:
-        """Through the library's public calls alone."""
+        """Detect through the library's public calls alone."""
 
     def optimise(self) -> Detect:
-        """Patch the model in place, after which `plain` is no longer plain."""
+        """Patch the model in place, and return the quicker way to detect. `plain` is then no longer plain."""
 
 
 class ModelRunner:
@@ -46,51 +48,56 @@ class ModelRunner:
         exact: bool = True,
         importing: Callable[[], AbstractContextManager[None]] | None = None,
     ) -> None:
-        self._title, self._load, self._optimise, self._importing = title, load, optimise, importing
+        self._title = title
+        self._load = load
+        self._optimise = optimise
+        self._importing = importing
         # Fast mode changes about one answer in a thousand by design, and that one may be here.
-        self._may_differ = 0 if exact else 1
+        self._allowed_differences = 0 if exact else 1
         self._detect: Detect | None = None
         self.notes: list[str] = []
 
     def detect(self, texts: Sequence[str]) -> list[Result]:
-        self._detect = self._detect or self._choose()
+        if self._detect is None:
+            self._detect = self._load_detector()
         # A text of nothing but spaces has no entities, and crashes a transformer pipeline.
-        written = [text for text in texts if text.strip()]
-        found = iter(self._detect(written) if written else [])
-        return [next(found) if text.strip() else [] for text in texts]
+        nonblank = [text for text in texts if text.strip()]
+        answers = iter(self._detect(nonblank) if nonblank else [])
+        return [next(answers) if text.strip() else [] for text in texts]
 
-    def _choose(self) -> Detect:
+    def _load_detector(self) -> Detect:
+        """Load the model with its shortcuts, or else plainly and with a note that says why."""
         if not (self._optimise or self._importing):
             return self._load().plain
         try:
-            return self._checked()
+            return self._load_with_shortcuts()
         except FastPathMismatch:
-            fault = "gave other answers on a few test sentences"
+            problem = "gave other answers on a few test sentences"
         except Exception as error:
-            fault = f"failed ({type(error).__name__})"
+            problem = f"failed ({type(error).__name__})"
         # The model may be half patched, so it is loaded again. One that cannot be loaded at all says so here.
         plain = self._load().plain
         self.notes.append(
             f"{self._title} ran through its library's ordinary calls, which is slower. With the versions installed "
-            f"here, the quicker way {fault}. The results are not affected."
+            f"here, the quicker way {problem}. The results are not affected."
         )
         return plain
 
-    def _checked(self) -> Detect:
-        with (self._importing or nullcontext)():
+    def _load_with_shortcuts(self) -> Detect:
+        with self._importing() if self._importing else nullcontext():
             model = self._load()
         if not self._optimise:
             return model.plain
         expected = model.plain(SENTENCES)
         optimised = model.optimise()
-        differing = sum(not _same(*pair) for pair in zip(optimised(SENTENCES), expected, strict=True))
-        if differing > self._may_differ:
+        differing = sum(not _same_spans(*pair) for pair in zip(optimised(SENTENCES), expected, strict=True))
+        if differing > self._allowed_differences:
             raise FastPathMismatch
         return optimised
 
 
-def _same(ours: list[Span], theirs: list[Span]) -> bool:
-    return len(ours) == len(theirs) and all(
+def _same_spans(optimised: list[Span], plain: list[Span]) -> bool:
+    return len(optimised) == len(plain) and all(
         a[:3] == b[:3] and math.isclose(a.score, b.score, abs_tol=_SCORE_TOLERANCE)
-        for a, b in zip(ours, theirs, strict=True)
+        for a, b in zip(optimised, plain, strict=True)
     )

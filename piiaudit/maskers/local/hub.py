@@ -13,7 +13,7 @@ import yaml
 
 from piiaudit.errors import DownloadError, InputError
 from piiaudit.maskers.export_runtime.tags import ROLES, entity_type
-from piiaudit.maskers.export_spec import ExportSpec, pins
+from piiaudit.maskers.export_spec import ExportSpec, pinned_versions
 from piiaudit.maskers.local.checks import fingerprint
 from piiaudit.progress import Progress
 
@@ -21,7 +21,7 @@ from piiaudit.progress import Progress
 _SUPPORT_SUFFIXES = (".json", ".txt", ".model")
 _CARD = "README.md"
 _CALIBRATION = "viterbi_calibration.json"
-_STEPS = (
+_TRANSITIONS = (
     "background_stay",
     "background_to_start",
     "inside_to_continue",
@@ -33,7 +33,7 @@ _STEPS = (
 
 @dataclass(frozen=True)
 class Family:
-    """The files of one library's models."""
+    """A family says which files the models of one library consist of."""
 
     name: str
     example: str
@@ -59,6 +59,8 @@ GLINER = Family(
 
 @dataclass(frozen=True)
 class HubModel:
+    """This is what is known of a Hugging Face model on this machine from its files, before it is loaded."""
+
     name: str
     folder: Path
     version: str
@@ -66,15 +68,17 @@ class HubModel:
 
     @property
     def tags(self) -> list[str]:
+        """List the tags that it gives to tokens, such as B-PER."""
         return list(map(str, (self.config.get("id2label") or {}).values()))
 
     @property
     def labels(self) -> list[str]:
-        """Entity types, without their prefix."""
+        """List its entity types, which are its tags without their prefixes."""
         return sorted(set(map(entity_type, self.tags)) - {"O"})
 
     @property
     def marks_ends(self) -> bool:
+        """Say whether its tags mark a span's end, as BIOES and BILOU do."""
         return any(ROLES.get(tag[:2]) in ("E", "S") for tag in self.tags)
 
     @property
@@ -83,23 +87,27 @@ class HubModel:
 
     @property
     def wants_viterbi(self) -> bool:
-        """OpenAI's privacy filter and what is trained from it."""
+        """Say whether it is OpenAI's privacy filter, or trained from that."""
         return self.config.get("model_type") == "openai_privacy_filter" or (self.folder / _CALIBRATION).is_file()
 
     def export_spec(self, loader: Callable[..., Any], arguments: dict[str, Any], *packages: str) -> ExportSpec:
-        """A downloaded model's folder is named after its commit."""
+        """Describe a loader's call for this model, at the same commit if it was downloaded."""
+        # A downloaded model's folder is named after its commit.
         downloaded = self.folder.name.startswith(self.version) and self.name != self.folder.name
         named = {"name": self.name, "revision": self.folder.name if downloaded else None}
         lacking = () if downloaded else (f"the model's folder {self.name}",)
-        return ExportSpec(loader, named | arguments, pins("torch", "transformers", *packages), lacking=lacking)
+        return ExportSpec(
+            loader, named | arguments, pinned_versions("torch", "transformers", *packages), lacking=lacking
+        )
 
     def biases(self) -> dict[str, float]:
-        """Those of the calibration's default operating point that are not 0. Without the file, none."""
-        if not (file := self.folder / _CALIBRATION).is_file():
+        """Return the Viterbi biases that are not 0, from the default operating point of its calibration file."""
+        file = self.folder / _CALIBRATION
+        if not file.is_file():
             return {}
         try:
             given = json.loads(file.read_bytes())["operating_points"]["default"]["biases"]
-            biases = {step: float(given[f"transition_bias_{step}"]) for step in _STEPS}
+            biases = {step: float(given[f"transition_bias_{step}"]) for step in _TRANSITIONS}
             if not all(map(math.isfinite, biases.values())):
                 raise ValueError("one is not finite")
         except (OSError, ValueError, TypeError, KeyError) as error:
@@ -111,43 +119,63 @@ class HubModel:
 
 
 def find(target: str, revision: str | None, progress: Progress, family: Family = TOKEN_CLASSIFIER) -> HubModel:
-    """A model that was downloaded before is used as it is, so that an audit works offline and stays repeatable."""
-    if saved := (folder := Path(target).expanduser()).is_dir():
+    """Find a model as a folder, or else by its name on the Hub.
+
+    One that was downloaded before is used as it is, so that an audit works offline and stays repeatable.
+    """
+    folder = Path(target).expanduser()
+    is_local_folder = folder.is_dir()
+    if is_local_folder:
         folder = folder.resolve()
     else:
-        folder = _downloaded(target, revision, family) or _download(target, revision, progress, family)
-    config = _config(target, folder, family)
-    if not (weights := _weights(folder, family)):
+        folder = _find_in_cache(target, revision, family) or _download(target, revision, progress, family)
+    config = _read_config(target, folder, family)
+    weights = _weight_files(folder, family)
+    if not weights:
         raise InputError(f"{target} has no PyTorch weights (model.safetensors or pytorch_model.bin).")
-    if not saved:
+    if not is_local_folder:
         return HubModel(target, folder, folder.name[:12], config)
     files = [file for file in folder.iterdir() if file.suffix in _SUPPORT_SUFFIXES] + weights
     return HubModel(folder.name, folder, fingerprint(folder, files), config)
 
 
 def languages(target: str, revision: str | None) -> tuple[str, ...]:
-    """Those that the model's card lists, if the card is on this machine. Empty for any, or unknown."""
+    """Return the languages that the model's card lists, if that is on this machine. Empty means any, or unknown."""
     with suppress(ImportError, OSError, ValueError, TypeError, LookupError, yaml.YAMLError):
-        card = Path(target).expanduser() / _CARD
-        if not card.parent.is_dir():
-            from huggingface_hub import try_to_load_from_cache
-
-            if not isinstance(cached := try_to_load_from_cache(target, _CARD, revision=revision), str):
-                return ()
-            card = Path(cached)
+        card = _find_card(target, revision)
+        if card is None:
+            return ()
+        front_matter = card.read_text(encoding="utf-8").split("---")[1]
         # The usual loader would read Norwegian, `no`, as false.
-        listed = yaml.load(card.read_text(encoding="utf-8").split("---")[1], yaml.BaseLoader)["language"]
-        codes = [code.lower().partition("-")[0] for code in ([listed] if isinstance(listed, str) else map(str, listed))]
+        listed = yaml.load(front_matter, yaml.BaseLoader)["language"]
+        if isinstance(listed, str):
+            listed = [listed]
+        codes = [str(code).lower().partition("-")[0] for code in listed]
         if all(re.fullmatch("[a-z]{2}", code) for code in codes):
             return tuple(dict.fromkeys(codes))
     return ()
 
 
-def _weights(folder: Path, family: Family) -> list[Path]:
-    return next((files for pattern in family.weights if (files := list(folder.glob(pattern)))), [])
+def _find_card(target: str, revision: str | None) -> Path | None:
+    folder = Path(target).expanduser()
+    if folder.is_dir():
+        return folder / _CARD
+    from huggingface_hub import try_to_load_from_cache
+
+    cached = try_to_load_from_cache(target, _CARD, revision=revision)
+    return Path(cached) if isinstance(cached, str) else None
 
 
-def _downloaded(name: str, revision: str | None, family: Family) -> Path | None:
+def _weight_files(folder: Path, family: Family) -> list[Path]:
+    """Return the weight files of the first of the family's formats that the folder has."""
+    for pattern in family.weights:
+        if files := list(folder.glob(pattern)):
+            return files
+    return []
+
+
+def _find_in_cache(name: str, revision: str | None, family: Family) -> Path | None:
+    """Return the model's folder in Hugging Face's cache, if all its files are there."""
     from huggingface_hub import try_to_load_from_cache
 
     try:
@@ -157,7 +185,7 @@ def _downloaded(name: str, revision: str | None, family: Family) -> Path | None:
     if not isinstance(config, str):
         return None
     folder = Path(config).parent
-    weights = {file.name for file in _weights(folder, family)}
+    weights = {file.name for file in _weight_files(folder, family)}
     for index in folder.glob("*.index.json"):
         if weights and weights < set(json.loads(index.read_bytes())["weight_map"].values()):
             return None
@@ -176,12 +204,13 @@ def _download(name: str, revision: str | None, progress: Progress, family: Famil
     try:
         # Weights come last: having them marks a download as whole, and a model of the wrong kind is refused first.
         folder = fetch([_CARD, *(f"*{suffix}" for suffix in _SUPPORT_SUFFIXES)])
-        _config(name, folder, family)
+        _read_config(name, folder, family)
         if family is GLINER:
             fetch(["*_tokenizer/*"], "*.py")
         for pattern in family.weights:
             progress(f"Downloading the weights of {name}", None)
-            if _weights(folder := fetch([pattern]), family):
+            folder = fetch([pattern])
+            if _weight_files(folder, family):
                 break
     except InputError:
         raise
@@ -194,7 +223,7 @@ def _download(name: str, revision: str | None, progress: Progress, family: Famil
     return folder
 
 
-def _config(name: str, folder: Path, family: Family) -> dict[str, Any]:
+def _read_config(name: str, folder: Path, family: Family) -> dict[str, Any]:
     if family is not GLINER and (folder / GLINER.config).is_file():
         raise InputError(f"{name} is a GLiNER model. Audit it as gliner:{name}.")
     try:

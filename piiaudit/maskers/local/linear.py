@@ -1,4 +1,4 @@
-"""Quicker linear layers, which are nine tenths of a transformer's work on a CPU."""
+"""Speed up linear layers, which are nine tenths of a transformer's work on a CPU."""
 
 import torch
 from torch import Tensor, nn
@@ -8,11 +8,12 @@ TOKENS_AT_ONCE = 1024
 
 
 def device() -> torch.device:
+    """Return the GPU if torch has one, or else the CPU."""
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 def fast_precision() -> torch.dtype:
-    """bfloat16 where the hardware computes in it. Elsewhere it is emulated, and slower than float32."""
+    """Return bfloat16 where the hardware computes in it. Elsewhere it is emulated, and slower than float32."""
     if device().type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:

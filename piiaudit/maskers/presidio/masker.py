@@ -1,34 +1,60 @@
-"""Microsoft Presidio's `AnalyzerEngine`: `presidio:PIPELINE`."""
+"""Declare the `presidio:PIPELINE` masker, with its forms and the labels that it gives."""
 
 from dataclasses import replace
 
 from piiaudit.maskers.kind import Form, Kind, Vocabulary, Widening
 from piiaudit.maskers.local.checks import FAST, PLAIN
 from piiaudit.maskers.options import LABELS, Text
-from piiaudit.maskers.presidio.adapter import (
+from piiaudit.maskers.presidio.adapter import PresidioMasker
+from piiaudit.maskers.presidio.installation import ships_recogniser
+from piiaudit.maskers.presidio.options import (
     ALLOW_LIST,
     ALLOW_LIST_MATCH,
     CONFIG,
     ENTITIES,
     LANGUAGE,
     RECOGNISERS,
-    PresidioMasker,
 )
-from piiaudit.maskers.presidio.installation import ships
 from piiaudit.maskers.spacy_pipeline import pipelines
 from piiaudit.maskers.spec import Spec
 from piiaudit.maskers.subprocess_worker.interpreter import PYTHON, named_in
 
-_IN_THE_APP = {"de": "German", "es": "Spanish", "fr": "French", "xx": "many languages"}
+_LANGUAGES_IN_THE_APP = {"de": "German", "es": "Spanish", "fr": "French", "xx": "many languages"}
 
 
-def _as_it_comes(spec: Spec) -> bool:
-    """In the version that is installed here, whose recognisers are known."""
+def _is_unconfigured(spec: Spec) -> bool:
+    """Say whether it is the Presidio that is installed here, as it comes, whose recognisers are known."""
     return CONFIG.name not in spec.options and not named_in(spec)
 
 
-def _stock_english(spec: Spec) -> bool:
-    return _as_it_comes(spec) and (LANGUAGE.of(spec) or pipelines.language_of(spec.target)) in ("", "en")
+def _pipeline_name(spec: Spec) -> str | None:
+    if spec.target:
+        return spec.target
+    return pipelines.SMALLEST.get(LANGUAGE.of(spec) or "en") if _is_unconfigured(spec) else None
+
+
+def _english_form(model: str, size: str) -> Form:
+    return Form(
+        f"Presidio, {size}",
+        note=f"Microsoft Presidio as it comes, with the model {model}. It runs on this machine.",
+        target=model,
+        asks=(ENTITIES, FAST),
+    )
+
+
+def _language_form(code: str, language: str) -> Form:
+    model = pipelines.SMALLEST[code]
+    return Form(
+        f"Presidio, {language}",
+        note=f"Microsoft Presidio with the model {model}, set up as its manual says. It runs on this machine. "
+        "To test it, type a sentence in the language of your texts.",
+        target=model,
+        asks=(ENTITIES,),
+    )
+
+
+def _is_stock_english(spec: Spec) -> bool:
+    return _is_unconfigured(spec) and (LANGUAGE.of(spec) or pipelines.language_of(spec.target)) in ("", "en")
 
 
 _STOCK_LABELS = Vocabulary(
@@ -53,7 +79,7 @@ _STOCK_LABELS = Vocabulary(
     },
     nearest={"STREET_ADDRESS": ["LOCATION"]},
     others=["CRYPTO", "MAC_ADDRESS", "MEDICAL_LICENSE", "URL", "US_DRIVER_LICENSE", "US_PASSPORT", "UUID"],
-    when=_stock_english,
+    when=_is_stock_english,
 )
 _SWITCHED_OFF_LABELS = Vocabulary(
     {
@@ -72,13 +98,13 @@ _SWITCHED_OFF_LABELS = Vocabulary(
         "UK_POSTCODE",
         "UK_VEHICLE_REGISTRATION",
     ],
-    when=lambda spec: _stock_english(spec) and RECOGNISERS.of(spec),
+    when=lambda spec: _is_stock_english(spec) and RECOGNISERS.of(spec),
     remark="This run includes the recognisers that Presidio ships switched off. As it comes, Presidio does not look "
     "for Aadhaar, PAN, National Insurance or routing numbers.",
 )
 _RECENT_LABELS = Vocabulary(
     {"ROUTING_NUMBER": ["ABA_ROUTING_NUMBER"]},
-    when=lambda spec: _SWITCHED_OFF_LABELS.when(spec) and ships("AbaRoutingRecognizer"),
+    when=lambda spec: _SWITCHED_OFF_LABELS.when(spec) and ships_recogniser("AbaRoutingRecognizer"),
 )
 _ASK_FOR_SWITCHED_OFF = replace(
     RECOGNISERS,
@@ -97,26 +123,8 @@ KIND = Kind(
     options=(ENTITIES, RECOGNISERS, FAST, PLAIN, CONFIG, ALLOW_LIST, ALLOW_LIST_MATCH, LANGUAGE, LABELS, PYTHON),
     open_to_visitors=pipelines.is_stock,
     forms=(
-        *(
-            Form(
-                f"Presidio, {size}",
-                note=f"Microsoft Presidio as it comes, with the model {model}. It runs on this machine.",
-                target=model,
-                asks=(ENTITIES, FAST),
-            )
-            for model, size in pipelines.STOCK.items()
-        ),
-        *(
-            Form(
-                f"Presidio, {language}",
-                note=f"Microsoft Presidio with the model {model}, set up as its manual says. It runs on this machine. "
-                "To test it, type a sentence in the language of your texts.",
-                target=model,
-                asks=(ENTITIES,),
-            )
-            for code, language in _IN_THE_APP.items()
-            for model in [pipelines.SMALLEST[code]]
-        ),
+        *(_english_form(model, size) for model, size in pipelines.STOCK.items()),
+        *(_language_form(code, language) for code, language in _LANGUAGES_IN_THE_APP.items()),
         Form(
             "Presidio, your configuration",
             target="",
@@ -126,10 +134,8 @@ KIND = Kind(
     vocabularies=(_STOCK_LABELS, _SWITCHED_OFF_LABELS, _RECENT_LABELS),
     widenings=(
         Widening(ENTITIES, "all"),
-        Widening(RECOGNISERS, "all", when=_as_it_comes, question=_ASK_FOR_SWITCHED_OFF),
+        Widening(RECOGNISERS, "all", when=_is_unconfigured, question=_ASK_FOR_SWITCHED_OFF),
     ),
-    pipeline=lambda spec: (
-        spec.target or (pipelines.SMALLEST.get(LANGUAGE.of(spec) or "en") if _as_it_comes(spec) else None)
-    ),
+    pipeline=_pipeline_name,
     rank=10,
 )

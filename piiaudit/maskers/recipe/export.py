@@ -1,4 +1,4 @@
-"""A recipe that lists its labels, as a Python module and, where Presidio can do the same, as its configuration."""
+"""Write a recipe out as a Python module and, where Presidio can do the same, as a Presidio configuration."""
 
 import inspect
 import re
@@ -13,19 +13,24 @@ from jinja2 import Environment, PackageLoader
 
 from piiaudit.maskers import export_runtime
 from piiaudit.maskers.export_runtime import hiding, loaders
-from piiaudit.maskers.export_spec import Exportable, ExportSpec, pins
+from piiaudit.maskers.export_spec import ExportSpec, export_spec_of, pinned_versions
 from piiaudit.maskers.recipe.file import DENY_LIST, Recipe, RecipeFile
 from piiaudit.maskers.registry import build_masker
 from piiaudit.progress import Progress
 
-MODULE, PRESIDIO, REQUIREMENTS = "name_masker.py", "presidio.yaml", "requirements.txt"
-_SUPPORT = "name_masker_parts"
+MODULE = "name_masker.py"
+PRESIDIO = "presidio.yaml"
+REQUIREMENTS = "requirements.txt"
+# What `export_runtime` is called in a hand-over.
+_RUNTIME_PACKAGE = "name_masker_parts"
 _NER_LABELS = {"PERSON", "LOCATION", "NRP", "DATE_TIME", "ORGANIZATION"}
-_LINE = 80
+_LINE_LENGTH = 80
 
 
 @dataclass(frozen=True)
 class ExportedRecipe:
+    """An exported recipe holds the files to hand over, the commands that fetch its models, and what it lacks."""
+
     files: dict[str, bytes]
     commands: list[str]
     lacking: list[str]
@@ -34,109 +39,156 @@ class ExportedRecipe:
 
 
 def export(file: RecipeFile, progress: Progress) -> ExportedRecipe:
-    """A masker that rewrites text lists no labels. It is used as it is, so there is nothing to write."""
-    recipe, maskers = file.recipe, list(map(build_masker, file.specs(to_run=True)))
+    """Write the code that hides what a recipe hides, for use without piiaudit.
+
+    A masker that rewrites text lists no labels. It is used as it is, so there is nothing to write.
+    """
+    recipe = file.recipe
+    maskers = [build_masker(spec) for spec in file.specs(to_run=True)]
     if not all(isinstance(part.labels, tuple) for part in recipe.parts):
-        return ExportedRecipe({}, [], [], {})
-    ports = [
-        masker.export_spec(part.labels or (), progress) if isinstance(masker, Exportable) else None
-        for masker, part in zip(maskers, recipe.parts, strict=True)
-    ]
-    own = {f"own_{at}": masker.traits.title for at, masker in enumerate(maskers, 1) if ports[at - 1] is None}
-    every, denied = list(_nested(ports)), file.denied()
-    module = _module(recipe, ports, list(own), bool(denied))
-    required = pins("regex").items() if recipe.whole_words or denied else ()
-    lines = {f"{name}=={version}\n" for port in every for name, version in port.requirements.items()}
-    lines |= {f"{name}=={version}\n" for name, version in required}
-    written = {MODULE: module, REQUIREMENTS: "".join(sorted(lines))} | _support(module)
-    if exact := _presidio(recipe, ports, denied):
-        written[PRESIDIO] = exact
-    files = {name: content for port in every for name, content in port.files.items()}
+        return ExportedRecipe(files={}, commands=[], lacking=[], own={})
+    exports = []
+    own_calls = {}
+    for number, (masker, part) in enumerate(zip(maskers, recipe.parts, strict=True), 1):
+        exported = export_spec_of(masker, part.labels or (), progress)
+        exports.append(exported)
+        if exported is None:
+            own_calls[f"own_{number}"] = masker.traits.title
+    all_exports = list(_export_specs_in(exports))
+    files = {name: content for exported in all_exports for name, content in exported.files.items()}
     return ExportedRecipe(
-        files | {name: text.replace(export_runtime.__name__, _SUPPORT).encode() for name, text in written.items()},
-        list(dict.fromkeys(command for port in every for command in port.commands)),
-        list(dict.fromkeys(what for port in every for what in port.lacking)),
-        own,
+        files=files | _generated_files(recipe, exports, list(own_calls), file.denied()),
+        commands=list(dict.fromkeys(command for exported in all_exports for command in exported.commands)),
+        lacking=list(dict.fromkeys(missing for exported in all_exports for missing in exported.lacking)),
+        own=own_calls,
     )
 
 
-def _nested(value: Any) -> Iterator[ExportSpec]:
+def _generated_files(
+    recipe: Recipe, exports: list[ExportSpec | None], own_calls: list[str], denied: list[str]
+) -> dict[str, bytes]:
+    module = _render_module(recipe, exports, own_calls, has_deny_list=bool(denied))
+    requirements = _requirements(exports, needs_regex=recipe.whole_words or bool(denied))
+    texts = {MODULE: module, REQUIREMENTS: requirements} | _runtime_files(module)
+    if configuration := _presidio_configuration(recipe, exports, denied):
+        texts[PRESIDIO] = configuration
+    return {name: text.replace(export_runtime.__name__, _RUNTIME_PACKAGE).encode() for name, text in texts.items()}
+
+
+def _requirements(exports: list[ExportSpec | None], *, needs_regex: bool) -> str:
+    packages = [package for exported in _export_specs_in(exports) for package in exported.requirements.items()]
+    if needs_regex:
+        packages += pinned_versions("regex").items()
+    return "".join(sorted({f"{name}=={version}\n" for name, version in packages}))
+
+
+def _export_specs_in(value: Any) -> Iterator[ExportSpec]:
+    """Yield every export spec in a value, including those among another's arguments."""
     if isinstance(value, ExportSpec):
         yield value
-        yield from _nested(value.arguments)
-    elif isinstance(value, Mapping | list):
-        for item in value.values() if isinstance(value, Mapping) else value:
-            yield from _nested(item)
-
-
-def _code(value: Any) -> str:
-    """Users' text reaches the module only through `repr`."""
-    if isinstance(value, ExportSpec):
-        opening, closing = f"{value.loader.__name__}(", ")"
-        items = [f"{name}={_code(argument)}" for name, argument in value.arguments.items()]
+        yield from _export_specs_in(value.arguments)
     elif isinstance(value, Mapping):
-        opening, closing, items = "{", "}", [f"{key!r}: {_code(item)}" for key, item in value.items()]
-    elif isinstance(value, list | tuple):
-        opening, closing, items = "[", "]", list(map(_code, value))
-    else:
-        return repr(value)
-    if len(line := ", ".join(items)) <= _LINE:
+        yield from _export_specs_in(list(value.values()))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _export_specs_in(item)
+
+
+def _as_source(value: Any) -> str:
+    """Write a value as Python source. Users' text reaches the module only through `repr`."""
+    if isinstance(value, ExportSpec):
+        arguments = [f"{name}={_as_source(argument)}" for name, argument in value.arguments.items()]
+        return _bracketed(f"{value.loader.__name__}(", arguments, ")")
+    if isinstance(value, Mapping):
+        return _bracketed("{", [f"{key!r}: {_as_source(item)}" for key, item in value.items()], "}")
+    if isinstance(value, list | tuple):
+        return _bracketed("[", [_as_source(item) for item in value], "]")
+    return repr(value)
+
+
+def _bracketed(opening: str, items: list[str], closing: str) -> str:
+    """Put the items on one line if they fit, or else each on its own."""
+    line = ", ".join(items)
+    if len(line) <= _LINE_LENGTH:
         return f"{opening}{line}{closing}"
     return f"{opening}\n" + indent("".join(f"{item},\n" for item in items), "    ") + closing
 
 
-def _module(recipe: Recipe, ports: Sequence[ExportSpec | None], own: list[str], deny_list: bool) -> str:
-    used: list[Any] = [port.loader for port in _nested(list(ports))]
-    used += [hiding.whole_words] * recipe.whole_words + [hiding.DenyList] * deny_list
+def _render_module(
+    recipe: Recipe, exports: list[ExportSpec | None], own_calls: list[str], *, has_deny_list: bool
+) -> str:
+    to_copy: list[Any] = [exported.loader for exported in _export_specs_in(exports)]
+    if recipe.whole_words:
+        to_copy.append(hiding.whole_words)
+    if has_deny_list:
+        to_copy.append(hiding.DenyList)
+    parts = []
+    for number, (exported, part) in enumerate(zip(exports, recipe.parts, strict=True), 1):
+        finder = _as_source(exported) if exported else f"own_{number}"
+        parts.append((finder, _as_source(part.labels), repr(part.threshold)))
     environment = Environment(loader=PackageLoader(__package__, "."), trim_blocks=True, keep_trailing_newline=True)
     return environment.get_template("module.py.jinja").render(
-        parts=[
-            (_code(port) if port else f"own_{at}", _code(part.labels), repr(part.threshold))
-            for at, (port, part) in enumerate(zip(ports, recipe.parts, strict=True), 1)
-        ],
-        own=own,
+        parts=parts,
+        own=own_calls,
         whole_words=recipe.whole_words,
         word=f'r"{hiding.WORD.pattern}"',
-        deny_list=deny_list and DENY_LIST,
-        sources=[inspect.getsource(each).rstrip() for each in dict.fromkeys(used)],
+        deny_list=DENY_LIST if has_deny_list else None,
+        sources=[inspect.getsource(definition).rstrip() for definition in dict.fromkeys(to_copy)],
     )
 
 
-def _support(code: str) -> dict[str, str]:
-    """The files of `portable` that the code imports, directly or not."""
+def _runtime_files(code: str) -> dict[str, str]:
+    """Return the files of `export_runtime` that the code imports, directly or not."""
     files: dict[str, str] = {}
-    for dotted, plain in re.findall(rf"from {export_runtime.__name__}(?:\.(\w+)| import (\w+))", code):
-        source = Path(export_runtime.__file__).with_name(f"{dotted or plain}.py").read_text(encoding="utf-8")
-        files |= {f"{_SUPPORT}/__init__.py": "", f"{_SUPPORT}/{dotted or plain}.py": source} | _support(source)
+    for after_dot, after_import in re.findall(rf"from {export_runtime.__name__}(?:\.(\w+)| import (\w+))", code):
+        name = f"{after_dot or after_import}.py"
+        source = Path(export_runtime.__file__).with_name(name).read_text(encoding="utf-8")
+        files |= {f"{_RUNTIME_PACKAGE}/__init__.py": "", f"{_RUNTIME_PACKAGE}/{name}": source} | _runtime_files(source)
     return files
 
 
-def _presidio(recipe: Recipe, ports: Sequence[ExportSpec | None], denied: list[str]) -> str | None:
-    """Presidio runs one pipeline for a language, cannot widen a span, and takes an allow list only with each call."""
-    port, part = ports[0], recipe.parts[0]
-    if ports[1:] or recipe.whole_words or port is None or port.loader is not loaders.presidio:
+def _presidio_configuration(recipe: Recipe, exports: Sequence[ExportSpec | None], denied: list[str]) -> str | None:
+    """Return a Presidio configuration that hides exactly what the recipe does, or None if none can.
+
+    Presidio runs one pipeline for a language, cannot widen a span, and takes an allow list only with each call.
+    """
+    exported = exports[0]
+    if len(exports) > 1 or recipe.whole_words or exported is None or exported.loader is not loaders.presidio:
         return None
-    engine, language, labels = (port.arguments[key] for key in ("configuration", "language", "entities"))
-    if not (isinstance(engine, dict) and labels and set(labels) <= _NER_LABELS) or "allow_list" in port.arguments:
+    engine = exported.arguments["configuration"]
+    language = exported.arguments["language"]
+    labels = exported.arguments["entities"]
+    if not (isinstance(engine, dict) and labels and set(labels) <= _NER_LABELS) or "allow_list" in exported.arguments:
         return None
+    analyzer = {
+        "supported_languages": [language],
+        "default_score_threshold": recipe.parts[0].threshold,
+        "nlp_configuration": engine,
+        "recognizer_registry": {
+            "supported_languages": [language],
+            "global_regex_flags": int(re.DOTALL | re.MULTILINE | re.IGNORECASE),
+            "recognizers": _recognisers(language, labels, denied),
+        },
+    }
+    head = f'# Load with AnalyzerEngineProvider("{PRESIDIO}").create_engine(), and hide all that analyze() returns.\n'
+    return head + yaml.safe_dump(analyzer, sort_keys=False)
+
+
+def _recognisers(language: str, labels: list[str], denied: list[str]) -> list[dict[str, Any]]:
     predefined = {"type": "predefined", "supported_languages": [language]}
     recognisers: list[dict[str, Any]] = [{"name": "SpacyRecognizer", **predefined, "supported_entities": labels}]
     if "DATE_TIME" in labels:
         recognisers.append({"name": "DateRecognizer", **predefined})
     if denied:
-        # Presidio takes the first entry that fits.
-        entries = sorted(set(denied), key=lambda entry: (-len(entry), entry))
-        own = {"name": "Deny list", "type": "custom", "supported_language": language, "supported_entity": "PERSON"}
-        recognisers.append(own | {"deny_list": entries, "deny_list_score": 1.0})
-    analyzer = {
-        "supported_languages": [language],
-        "default_score_threshold": part.threshold,
-        "nlp_configuration": engine,
-        "recognizer_registry": {
-            "supported_languages": [language],
-            "global_regex_flags": 26,
-            "recognizers": recognisers,
-        },
-    }
-    head = f'# Load with AnalyzerEngineProvider("{PRESIDIO}").create_engine(), and hide all that analyze() returns.\n'
-    return head + yaml.safe_dump(analyzer, sort_keys=False)
+        recognisers.append(
+            {
+                "name": "Deny list",
+                "type": "custom",
+                "supported_language": language,
+                "supported_entity": "PERSON",
+                # The longest first, since Presidio takes the first entry that fits.
+                "deny_list": sorted(set(denied), key=lambda entry: (-len(entry), entry)),
+                "deny_list_score": 1.0,
+            }
+        )
+    return recognisers

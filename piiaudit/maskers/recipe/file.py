@@ -1,4 +1,4 @@
-"""A recipe as TOML."""
+"""Read and write a recipe's TOML file."""
 
 import tomllib
 from dataclasses import dataclass
@@ -18,10 +18,14 @@ from piiaudit.records import Record, checked
 FORMAT = 1
 MOST_PARTS = 3
 # As `fix` writes them.
-FILE_NAME, DENY_LIST, CONFIGURATIONS = "recipe.toml", "deny-list.txt", "configurations"
+FILE_NAME = "recipe.toml"
+DENY_LIST = "deny-list.txt"
+CONFIGURATIONS = "configurations"
 
 
 class Part(Record):
+    """A part is one masker of a recipe, with the labels to hide and the lowest score to hide."""
+
     masker: str = Field(min_length=1)
     # None: those that mark a name.
     labels: tuple[str, ...] | Literal["all"] | None = None
@@ -29,6 +33,8 @@ class Part(Record):
 
 
 class Recipe(Record):
+    """A recipe hides whatever any of its parts finds, and whatever is on its deny list."""
+
     title: str = ""
     whole_words: bool = False
     # The name of a file with an entry a line, or the entries.
@@ -36,6 +42,7 @@ class Recipe(Record):
     parts: tuple[Part, ...] = Field(min_length=1, max_length=MOST_PARTS)
 
     def to_toml(self) -> str:
+        """Write the recipe as its file, leaving out defaults."""
         values = self.model_dump(mode="json", exclude_defaults=True)
         tables = "".join(f"\n[[parts]]\n{tomli_w.dumps(part)}" for part in values.pop("parts"))
         head = f"# Audit this with: piiaudit run --masker recipe:{FILE_NAME} --out DIR\n"
@@ -44,16 +51,21 @@ class Recipe(Record):
 
 @dataclass(frozen=True)
 class RecipeFile:
+    """This is a recipe with the folder that it was read from, where the files that it names are looked for."""
+
     recipe: Recipe
     folder: Path
 
     def specs(self, *, to_run: bool = False) -> list[str]:
-        """With their files looked for beside the recipe, and then in the working folder."""
-        finder = FileLookup([self.folder, Path.cwd()], self.folder, importing=to_run)
-        specs = [finder.masker(part.masker) for part in self.recipe.parts]
+        """Return the parts' specs, with their files looked for beside the recipe, then in the working folder.
+
+        With `to_run`, a Python module that is found there is made importable.
+        """
+        lookup = FileLookup([self.folder, Path.cwd()], self.folder, importing=to_run)
+        specs = [lookup.masker(part.masker) for part in self.recipe.parts]
         for parsed in map(Spec.parse, specs):
             joined = map(Spec.parse, parsed.options.values()) if kind_of(parsed).joins else ()
-            if any(each.kind == "recipe" for each in (parsed, *joined)):
+            if any(inner.kind == "recipe" for inner in (parsed, *joined)):
                 raise InputError("A recipe cannot hold another recipe. Name that one's maskers instead.")
         return specs
 
@@ -63,14 +75,16 @@ class RecipeFile:
         return self.folder / named if isinstance(named, str) and named else None
 
     def denied(self) -> list[str]:
+        """Return the entries of the deny list, from its file if it has one."""
         entries = read_text(self.deny_file).split("\n") if self.deny_file else self.recipe.deny_list
-        found = list(filter(None, map(str.strip, entries)))
-        if self.deny_file and not found:
+        words = [entry.strip() for entry in entries if entry.strip()]
+        if self.deny_file and not words:
             raise InputError(f"The deny list {self.deny_file.name} is empty. Put a name on each line, or leave it out.")
-        return found
+        return words
 
 
 def read_recipe(path: Path) -> RecipeFile:
+    """Read and check a recipe's file. Raises `InputError` if it is wrong."""
     if not path.is_file():
         raise InputError(f"There is no recipe at {path}. Give a TOML file, as in recipe:{FILE_NAME}.")
     try:

@@ -1,4 +1,4 @@
-"""`recorded:FILE`: the results of a masker that was run elsewhere on exported sentences."""
+"""The `recorded:FILE` masker, which reads the results of a masker that was run elsewhere on exported sentences."""
 
 import hashlib
 from collections.abc import Iterable, Sequence
@@ -30,22 +30,24 @@ VERSION = Text(
 )
 
 
-class Recorded:
+class RecordedMasker:
+    """A masker that looks each text up in a file of results, by the id that it was exported with."""
+
     def __init__(self, spec: Spec) -> None:
         self.path = Path(spec.target).expanduser()
         self._unit = unit_of(spec)
         self._top_score = TOP_SCORE.of(spec)
-        self._own_labels = LABELS.of(spec)
+        self._given_labels = LABELS.of(spec)
         self._version = VERSION.of(spec)
         # Not pinned: the file is read anyway, so a cache would only keep another copy of it.
         title = f"{self.path.stem} ({self._version})" if self._version else self.path.stem
-        self.traits = Traits(title, self._own_labels or (USUAL,), batch_size=4096)
-        self._signs = OffsetWarnings(self.traits.title)
+        self.traits = Traits(title, self._given_labels or (USUAL,), batch_size=4096)
+        self._offset_warnings = OffsetWarnings(self.traits.title)
 
     def prepare(self, progress: Progress) -> Identity:
-        labels = {found.label for found in self.results.found}
+        labels = {detection.label for detection in self.results.detections}
         # Otherwise every name would count as missed.
-        if labels and not self._own_labels and not any(map(is_person, labels)):
+        if labels and not self._given_labels and not any(map(is_person, labels)):
             raise InputError(
                 f"Say which labels in {self.path.name} mark a name (in a spec: ?labels=A,B). "
                 f"It has: {some(sorted(labels), 20)}."
@@ -60,20 +62,23 @@ class Recorded:
             checked_spans(text, answer, self._unit, self._top_score) if isinstance(answer, list) else answer
             for text, answer in zip(texts, answers, strict=True)
         ]
-        return self._signs.seen(texts, results)
+        self._offset_warnings.observe(texts, results)
+        return results
 
     def notes(self) -> list[str]:
-        if not (astray := self.results.astray):
-            return self._signs.notes()
-        moved = (
-            f"In {self.path.name}, the result for {counted(astray, 'sentence')} is another sentence with its name "
+        misplaced = self.results.misplaced
+        if not misplaced:
+            return self._offset_warnings.notes()
+        warning = (
+            f"In {self.path.name}, the result for {counted(misplaced, 'sentence')} is another sentence with its name "
             "unmasked, which counts as hidden by a substitute. If the masker substitutes no names, the results have "
             "slipped against their ids, and its miss rates are too low."
         )
-        return [*self._signs.notes(), moved]
+        return [*self._offset_warnings.notes(), warning]
 
     def check_texts(self, texts: Iterable[str]) -> list[str]:
-        file, answers = self.path.name, self.results.answers
+        file = self.path.name
+        answers = self.results.answers
         wanted = dict.fromkeys(map(sentence_id, texts))
         missing = [key for key in wanted if key not in answers]
         unknown = [quoted(key, 20) for key in answers if key not in wanted]
@@ -83,7 +88,7 @@ class Recorded:
             note += f", which will be unscored (missing ids: {some(missing, 3)})."
             if len(missing) == len(wanted):
                 note += " Choose the names and templates that the sentences were exported with."
-            elif self.results.row_a_span:
+            elif self.results.row_per_span:
                 note += (
                     " If the masker found nothing in them, add a row with only the id for each:"
                     " until then its miss rates are too low."
@@ -111,7 +116,7 @@ def _is_own_upload(spec: Spec, uploads: Path) -> bool:
     return not spec.options and file.is_absolute() and file.resolve().is_relative_to(uploads.resolve())
 
 
-_UPLOAD = (
+_UPLOAD_NOTE = (
     "**2. Upload the results.** They need the column `id`, and either `redacted` (the masked sentence) or "
     '`spans` (such as `[[8, 12, "PERSON", 0.9]]`, and `[]` where nothing was found).'
 )
@@ -119,13 +124,13 @@ _UPLOAD = (
 KIND = Kind(
     name="recorded",
     title="File of results",
-    build=Recorded,
+    build=RecordedMasker,
     about="The results of a masker that was run elsewhere on the output of `piiaudit sentences`.",
     example="recorded:results.csv",
     target=File("FILE", label="File of results", help="the file of results", needed=True),
     options=(VERSION, LABELS, OFFSETS, TOP_SCORE),
     precomputed=True,
     open_to_visitors=_is_own_upload,
-    forms=(Form("File of results", note=_UPLOAD),),
+    forms=(Form("File of results", note=_UPLOAD_NOTE),),
     rank=80,
 )

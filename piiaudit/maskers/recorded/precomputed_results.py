@@ -1,4 +1,4 @@
-"""Reading a file of results."""
+"""Read a file of results, in any of the layouts that docs/maskers.md lists."""
 
 import ast
 import json
@@ -44,113 +44,130 @@ Answer = list[ReportedDetection] | str | Failure
 
 @dataclass(frozen=True)
 class PrecomputedResults:
+    """These are the answers in a file of results, by the id of their sentence."""
+
     answers: dict[str, Answer]
-    row_a_span: bool
+    # The file has a row for each span, and not one for each sentence.
+    row_per_span: bool
 
     @cached_property
-    def astray(self) -> int:
-        """How many redacted texts are, unchanged, the sentence of another id."""
+    def misplaced(self) -> int:
+        """Count the redacted texts that are, unchanged, the sentence of another id."""
         redacted = ((key, sentence_id(answer)) for key, answer in self.answers.items() if isinstance(answer, str))
-        return sum(spelt != key and spelt in self.answers for key, spelt in redacted)
+        return sum(answer_id != key and answer_id in self.answers for key, answer_id in redacted)
 
     @property
-    def found(self) -> Iterator[ReportedDetection]:
-        return (each for answer in self.answers.values() if isinstance(answer, list) for each in answer)
+    def detections(self) -> Iterator[ReportedDetection]:
+        """Yield every detection in the file."""
+        for answer in self.answers.values():
+            if isinstance(answer, list):
+                yield from answer
 
 
 @lru_cache(maxsize=4)
 def read_results(path: Path, digest: str) -> PrecomputedResults:
+    """Read and check a file of results. `digest` is an argument only so that a changed file is read again."""
     table = read_table(path, expect=[alias for aliases in _COLUMNS.values() for alias in aliases], exact=True)
-    columns, row_a_span = _columns(table, path.name)
+    columns, row_per_span = _read_columns(table, path.name)
     ids = {cell.strip().lower() for cell in columns.get("id", ())}
     answers: dict[str, Answer] = {}
     for row, *cells in zip(table.frame.index, *columns.values(), strict=True):
         record = dict(zip(columns, cells, strict=True))
         try:
-            read = list(_read_row(record, row_a_span))
+            row_answers = list(_read_row(record, row_per_span))
         except _UNREADABLE:
             problem = 'a span needs a whole-number start and end, and a label, as in [[8, 12, "PERSON", 0.9]].'
             raise table.error(row, f"{problem} Correct it.") from None
-        for key, answer in read:
+        for key, answer in row_answers:
             if not key:
                 raise table.error(row, "there is no id. Give every row the id of its sentence.")
-            if "text" in record and (own := sentence_id(record["text"])) != key and own in ids:
-                raise table.error(row, f"its text belongs to the id {quoted(own)}. Were the columns sorted apart?")
-            earlier = answers.get(key)
-            if row_a_span and isinstance(earlier, list) and isinstance(answer, list):
-                answer = sorted({*earlier, *answer})
-            elif row_a_span and isinstance(earlier, Failure):
-                answer = earlier
-            elif not row_a_span and earlier not in (None, answer):
+            text_id = sentence_id(record["text"]) if "text" in record else key
+            if text_id != key and text_id in ids:
+                raise table.error(row, f"its text belongs to the id {quoted(text_id)}. Were the columns sorted apart?")
+            if key in answers and row_per_span:
+                answer = _merge_rows(answers[key], answer)
+            elif key in answers and answers[key] != answer:
                 raise table.error(row, f"the id {quoted(key)} has two different results. Keep one of them.")
             answers[key] = answer
-    return PrecomputedResults(answers, row_a_span)
+    return PrecomputedResults(answers, row_per_span)
 
 
-def _columns(table: Table, file: str) -> tuple[dict[str, list[Any]], bool]:
-    """The cells under our names for the columns, and whether a row is one span."""
-    found = {name: column for name, aliases in _COLUMNS.items() if (column := table.find(*aliases))}
-    row_a_span = "spans" not in found and "start" in found and ("end" in found or "length" in found)
-    if row_a_span or "spans" in found or "redacted" in found:
-        found.pop("reply", None)
-    elif "reply" not in found and found.keys() & {"id", "text"}:
+def _merge_rows(earlier: Answer, later: Answer) -> Answer:
+    """Join two rows of one sentence. An error in either fails the sentence."""
+    if isinstance(earlier, Failure):
+        return earlier
+    if isinstance(earlier, list) and isinstance(later, list):
+        return sorted({*earlier, *later})
+    return later
+
+
+def _read_columns(table: Table, file: str) -> tuple[dict[str, list[Any]], bool]:
+    """Return the cells under our names for the columns, and whether a row is one span."""
+    headers = {name: column for name, aliases in _COLUMNS.items() if (column := table.find(*aliases))}
+    row_per_span = "spans" not in headers and "start" in headers and ("end" in headers or "length" in headers)
+    if row_per_span or "spans" in headers or "redacted" in headers:
+        headers.pop("reply", None)
+    elif "reply" not in headers and headers.keys() & {"id", "text"}:
         raise InputError(
             f"{file} holds no results. Beside 'id' it needs a column 'redacted', a column 'spans', "
             "or the columns 'start', 'end' and 'label'."
         )
-    if not found.keys() & {"id", "text", "reply"}:
+    if not headers.keys() & {"id", "text", "reply"}:
         table.require("id")
-    columns = {name: table.frame[column].tolist() for name, column in found.items()}
-    if row_a_span:
+    columns = {name: table.frame[column].tolist() for name, column in headers.items()}
+    if row_per_span:
         table.require(*_COLUMNS["label"])
-        for name in {"start", "end", "length", "score"} & found.keys():
-            numbers = table.numbers(found[name], "share" if name == "score" else "count")
+        for name in {"start", "end", "length", "score"} & headers.keys():
+            numbers = table.numbers(headers[name], "share" if name == "score" else "count")
             columns[name] = numbers.astype(object).where(numbers.notna(), None).tolist()
-    return columns, row_a_span
+    return columns, row_per_span
 
 
-def _read_row(record: dict[str, Any], row_a_span: bool) -> Iterator[tuple[str, Answer]]:
-    if "id" in record or "text" in record:
-        yield (
-            record["id"].strip().lower() if "id" in record else sentence_id(record["text"]),
-            _answer(record, row_a_span),
-        )
-        return
-    # Azure's reply holds several documents, each with the id that it was sent under.
-    reply = _parsed(record["reply"])
+def _read_row(record: dict[str, Any], row_per_span: bool) -> Iterator[tuple[str, Answer]]:
+    """Yield each sentence's id that a row has, with its answer. The id is "" if the row has none."""
+    if "id" in record:
+        yield record["id"].strip().lower(), _read_answer(record, row_per_span)
+    elif "text" in record:
+        yield sentence_id(record["text"]), _read_answer(record, row_per_span)
+    else:
+        yield from _read_azure_reply(_parse_cell(record["reply"]))
+
+
+def _read_azure_reply(reply: Any) -> Iterator[tuple[str, Answer]]:
+    """Azure's reply holds several documents, each with the id that it was sent under."""
     documents = [*reply.get("documents", ()), *reply.get("errors", ())] if isinstance(reply, dict) else []
     for document in documents:
-        yield str(document["id"]).strip().lower(), _detections(document)
+        yield str(document["id"]).strip().lower(), _read_detections(document)
     if not documents:
         yield "", []
 
 
-def _answer(record: dict[str, Any], row_a_span: bool) -> Answer:
-    if replies.says_yes(record.get("error")):
+def _read_answer(record: dict[str, Any], row_per_span: bool) -> Answer:
+    if replies.is_set(record.get("error")):
         return Failure(scrub(record["error"]))
-    if reason := replies.complaint(record):
+    if reason := replies.reported_error(record):
         return Failure(reason)
-    if row_a_span:
+    if row_per_span:
         if record["start"] is None and record.get("end") is None:
             return []
         # `text` may be the span's text, the sentence, or the masked sentence.
         span = record | {"label": record["label"].strip(), "text": None, "word": record.get("text")}
-        return [replies.found(span)]
+        return [replies.read_detection(span)]
     if cell := record.get("spans", "").strip():
-        return _detections(_parsed(cell))
+        return _read_detections(_parse_cell(cell))
     if cell := record.get("reply", "").strip():
-        return _detections({"result": _parsed(cell)})
+        return _read_detections({"result": _parse_cell(cell)})
     if "redacted" in record:
         return str(record["redacted"])
     return Failure("The cell of spans is blank. Write [] where the masker found nothing.")
 
 
-def _detections(value: Any) -> Answer:
-    found = replies.detections(value)
-    return Failure(scrub(found.reason)) if isinstance(found, Failure) else found
+def _read_detections(value: Any) -> Answer:
+    detections = replies.detections(value)
+    return Failure(scrub(detections.reason)) if isinstance(detections, Failure) else detections
 
 
-def _parsed(cell: str) -> Any:
+def _parse_cell(cell: str) -> Any:
     try:
         return json.loads(cell)
     except ValueError:

@@ -1,4 +1,4 @@
-"""Exporting sentences with ids, for a masker that is run elsewhere."""
+"""Export sentences with ids, for a masker that is run elsewhere."""
 
 import csv
 import hashlib
@@ -11,7 +11,7 @@ from piiaudit.errors import InputError, StorageError
 
 
 def sentence_id(text: str) -> str:
-    """The same for a text in any audit. The letter keeps spreadsheets from reading it as a number."""
+    """Return a text's id, which is the same in any audit. Its letter keeps spreadsheets from reading a number."""
     return "s" + hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:16]
 
 

@@ -7,10 +7,13 @@ from piiaudit.errors import InputError
 
 
 def origin(url: str) -> str:
-    """Scheme, host and port. A key may be in the login, the path or the query, so errors never repeat the URL."""
+    """Check an address, and return its scheme, host and port.
+
+    A key may be in the login, the path or the query, so errors never repeat the URL.
+    """
     try:
         parts = urlsplit(url)
-        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
     except ValueError:
         valid = False
     if not valid or any(character.isspace() for character in url):
@@ -19,7 +22,7 @@ def origin(url: str) -> str:
 
 
 def cloud_endpoint(url: str) -> str:
-    """An endpoint is saved with the audit, so it must be one that can be shown."""
+    """Check an address that is saved with the audit, and so must be one that can be shown."""
     origin(url)
     if any(mark in url for mark in "@?#"):
         raise InputError("An endpoint must not hold a login or a query. Credentials are read from the environment.")
@@ -27,6 +30,7 @@ def cloud_endpoint(url: str) -> str:
 
 
 def is_loopback(url: str) -> bool:
+    """Say whether an address is on this machine."""
     host = urlsplit(url).hostname or ""
     try:
         return ipaddress.ip_address(host).is_loopback

@@ -29,9 +29,11 @@ _HOPELESS_TEXTS = 500
 
 
 class Cause(enum.Enum):
+    """The cause of a failed request decides whether and how it is tried again."""
+
     REFUSED = enum.auto()  # the same request would fail again
-    BROKEN = enum.auto()
-    SLOW = enum.auto()
+    BROKEN = enum.auto()  # a server error, or a reply that cannot be read
+    SLOW = enum.auto()  # a time-out
     THROTTLED = enum.auto()
     UNREACHABLE = enum.auto()
 
@@ -41,11 +43,14 @@ class RequestFailed(Exception):
 
     def __init__(self, cause: Cause, message: str, retry_after: float = 0.0) -> None:
         super().__init__(message)
-        self.cause, self.retry_after = cause, retry_after
+        self.cause = cause
+        self.retry_after = retry_after
 
 
 @dataclass(frozen=True)
 class Pace:
+    """The pace says how fast a service is called, and how long and how often a request is tried."""
+
     rate: float  # requests a second
     concurrency: int = 8
     timeout: float = 30
@@ -53,7 +58,7 @@ class Pace:
 
     @property
     def longest_request(self) -> float:
-        """Seconds, with every retry and wait."""
+        """Return the most seconds that one request can take, with every retry and wait."""
         return (self.retries + 1) * self.timeout + _THROTTLED_ATTEMPTS * LONGEST_WAIT
 
 
@@ -61,82 +66,104 @@ Send = Callable[[Sequence[str]], list[Result]]
 
 
 class Sender:
-    """`send` makes one request, and raises `RequestFailed`, or `MaskerError` to stop everything."""
+    """Sends batches from several threads, slows down when throttled, and stops when the service is down.
+
+    `send` makes one request. It raises `RequestFailed` if that one failed, or `MaskerError` to stop everything.
+    """
 
     def __init__(self, send: Send, pace: Pace, title: str = "The service") -> None:
-        self._send, self._pace, self._title = send, pace, title
+        self._send = send
+        self._pace = pace
+        self._title = title
         self._lock = threading.Lock()
         self._stopped = threading.Event()
         self._interval = 1 / pace.rate
-        self._next_turn = self._slowed = 0.0
-        self._reached = self._worked = False
-        self._failures_in_a_row = self._failed_texts = 0
+        self._next_turn = 0.0
+        self._slowed_at = 0.0
+        self._reached = False  # the service has responded, if only with an error
+        self._worked = False  # it has given a result that can be scored
+        self._failures_in_a_row = 0
+        self._failed_texts = 0
         self._answered_at = self._idle_since = time.monotonic()
         self._last_error: RequestFailed | None = None
-        self._greeted = False
+        self._probed = False
 
     def send_all(self, batches: Sequence[Sequence[str]]) -> list[Result]:
+        """Return one result for each text of each batch, in order."""
         self._stopped.clear()
+        # The time between two calls is not the service's silence.
         self._answered_at += time.monotonic() - self._idle_since
         pool = ThreadPoolExecutor(self._pace.concurrency)
         try:
             # The first request has a head start, so that wrong credentials are tried only once.
-            first = 0 if self._reached else 1
-            sent = [pool.submit(self._deliver, batch) for batch in batches[:first]]
-            wait(sent, PATIENCE / 6)
-            sent += [pool.submit(self._deliver, batch) for batch in batches[first:]]
+            head_start = 0 if self._reached else 1
+            futures = [pool.submit(self._send_batch, batch) for batch in batches[:head_start]]
+            wait(futures, PATIENCE / 6)
+            futures += [pool.submit(self._send_batch, batch) for batch in batches[head_start:]]
             while True:
-                done, waiting = wait(sent, min(PATIENCE / 60, 1), FIRST_EXCEPTION)
-                for request in done:
-                    request.result()
+                done, waiting = wait(futures, min(PATIENCE / 60, 1), FIRST_EXCEPTION)
+                for future in done:
+                    future.result()
                 if not waiting:
-                    return [result for request in sent for result in request.result()]
-                self._watch()
+                    return [result for future in futures for result in future.result()]
+                self._stop_if_silent()
         finally:
             self._stopped.set()
             # Requests that hang are left to their time-outs.
             pool.shutdown(wait=False, cancel_futures=True)
             self._idle_since = time.monotonic()
 
-    def _watch(self) -> None:
-        """Stop when the service is down, which a greeting tells from a stretch of texts that it cannot handle."""
-        error, quiet = self._last_error, time.monotonic() - self._answered_at
+    def _stop_if_silent(self) -> None:
+        """Stop when the service is down. A probe tells that from a stretch of texts that it cannot handle."""
+        error = self._last_error
         throttled = error is not None and error.cause is Cause.THROTTLED
-        limit = max(PATIENCE, self._pace.timeout * (2 if self._worked else 1)) + 2 * self._interval
-        # A quota that is counted by the minute comes back.
-        if quiet > limit + (2 * LONGEST_WAIT if throttled and self._worked else 0):
+        silent_seconds = time.monotonic() - self._answered_at
+        limit = self._silence_limit(throttled)
+        if silent_seconds > limit:
+            last_error = f"{error} " if error else ""
             advice = "Lower the rate or wait" if throttled else "Check the service or allow a longer timeout"
             raise MaskerError(
-                f"{self._title} is not answering: nothing usable came for {quiet:.0f} seconds. "
-                f"{f'{error} ' if error else ''}{advice}, then resume."
+                f"{self._title} is not answering: nothing usable came for {silent_seconds:.0f} seconds. "
+                f"{last_error}{advice}, then resume."
             )
-        if quiet > limit / 2 and not throttled and not self._greeted:
-            self._greeted = True
-            threading.Thread(target=self._greet, daemon=True).start()
+        if silent_seconds > limit / 2 and not throttled and not self._probed:
+            self._probed = True
+            threading.Thread(target=self._probe, daemon=True).start()
 
-    def _greet(self) -> None:
+    def _silence_limit(self, throttled: bool) -> float:
+        """Return how many seconds may pass without a usable answer. A service that has worked gets longer."""
+        timeouts = 2 if self._worked else 1
+        limit = max(PATIENCE, self._pace.timeout * timeouts) + 2 * self._interval
+        if throttled and self._worked:
+            limit += 2 * LONGEST_WAIT  # a quota that is counted by the minute comes back
+        return limit
+
+    def _probe(self) -> None:
         with suppress(RequestFailed, MaskerError):
             if _replied(self._send(["Hello."])[0]):
-                self._heard()
+                self._record_answer()
 
-    def _heard(self) -> None:
-        self._answered_at, self._last_error, self._greeted = time.monotonic(), None, False
+    def _record_answer(self) -> None:
+        self._answered_at = time.monotonic()
+        self._last_error = None
+        self._probed = False
 
-    def _deliver(self, batch: Sequence[str]) -> list[Result]:
+    def _send_batch(self, batch: Sequence[str]) -> list[Result]:
         down = self._failures_in_a_row >= _DOWN_AFTER
         try:
             results = self._request(batch, retries=0 if down else self._pace.retries, down=down)
-            self._count(results)
+            self._record_results(results)
         except BaseException:
             self._stopped.set()
             raise
         return results
 
-    def _count(self, results: Sequence[Result]) -> None:
+    def _record_results(self, results: Sequence[Result]) -> None:
         failures = [result for result in results if isinstance(result, Failure)]
         with self._lock:
             if len(failures) < len(results):
-                self._worked, self._failures_in_a_row = True, 0
+                self._worked = True
+                self._failures_in_a_row = 0
             elif not self._stopped.is_set():
                 self._failures_in_a_row = 0 if any(map(_replied, results)) else self._failures_in_a_row + 1
                 self._failed_texts += len(failures)
@@ -144,33 +171,44 @@ class Sender:
                     raise MaskerError(f"The first {self._failed_texts:,} texts all failed. {failures[0].reason}")
 
     def _request(self, batch: Sequence[str], retries: int, down: bool) -> list[Result]:
+        """Send a batch, and halve it if it fails, so that one bad text or too many findings spoil no other answer."""
+        try:
+            return self._send_with_retries(batch, retries)
+        except RequestFailed as error:
+            self._stop_if_hopeless(error, down)
+            halving_may_help = error.cause is Cause.REFUSED or (error.cause is Cause.BROKEN and not down)
+            if len(batch) <= 1 or not halving_may_help:
+                return [Failure(str(error))] * len(batch)
+            half = len(batch) // 2
+            retries_left = retries if error.cause is Cause.REFUSED else 0
+            return self._request(batch[:half], retries_left, down) + self._request(batch[half:], retries_left, down)
+
+    def _send_with_retries(self, batch: Sequence[str], retries: int) -> list[Result]:
         import tenacity  # slow to import, and every command reads the services' declarations
 
-        attempts = {Cause.REFUSED: 1, Cause.THROTTLED: _THROTTLED_ATTEMPTS}
+        attempts_by_cause = {Cause.REFUSED: 1, Cause.THROTTLED: _THROTTLED_ATTEMPTS}
+
+        def should_stop(state: tenacity.RetryCallState) -> bool:
+            if state.attempt_number >= attempts_by_cause.get(_error_of(state).cause, retries + 1):
+                return True
+            return not self._worked and (state.seconds_since_start or 0) >= PATIENCE
+
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(RequestFailed),
-            stop=lambda state: (
-                state.attempt_number >= attempts.get(_error(state).cause, retries + 1)
-                or (not self._worked and (state.seconds_since_start or 0) >= PATIENCE)
-            ),
+            stop=should_stop,
             wait=_backoff,
             sleep=self._sleep,
             reraise=True,
         )
-        try:
-            return retrying(self._attempt, batch)
-        except RequestFailed as error:
-            if error.cause is Cause.UNREACHABLE and (down or not self._reached):
-                raise MaskerError(f"{error} Check its address and the network, then resume.") from None
-            if error.cause is Cause.THROTTLED and down:
-                raise MaskerError(f"{error} Its quota may be used up. Lower the rate or wait, then resume.") from None
-            if error.cause is Cause.SLOW and self._failures_in_a_row >= _HOPELESS_TIMEOUTS:
-                raise MaskerError(f"{error} Check the service or allow a longer timeout, then resume.") from None
-            # One bad text, or too many findings, must not cost the whole batch its answers.
-            if len(batch) > 1 and (error.cause is Cause.REFUSED or (error.cause is Cause.BROKEN and not down)):
-                half, again = len(batch) // 2, retries if error.cause is Cause.REFUSED else 0
-                return self._request(batch[:half], again, down) + self._request(batch[half:], again, down)
-            return [Failure(str(error))] * len(batch)
+        return retrying(self._attempt, batch)
+
+    def _stop_if_hopeless(self, error: RequestFailed, down: bool) -> None:
+        if error.cause is Cause.UNREACHABLE and (down or not self._reached):
+            raise MaskerError(f"{error} Check its address and the network, then resume.") from None
+        if error.cause is Cause.THROTTLED and down:
+            raise MaskerError(f"{error} Its quota may be used up. Lower the rate or wait, then resume.") from None
+        if error.cause is Cause.SLOW and self._failures_in_a_row >= _HOPELESS_TIMEOUTS:
+            raise MaskerError(f"{error} Check the service or allow a longer timeout, then resume.") from None
 
     def _attempt(self, batch: Sequence[str]) -> list[Result]:
         self._wait_for_turn()
@@ -180,14 +218,16 @@ class Sender:
             results = self._send(batch)
         except RequestFailed as error:
             self._last_error = error
-            self._reached |= error.cause is not Cause.UNREACHABLE
+            if error.cause is not Cause.UNREACHABLE:
+                self._reached = True
             if error.cause is Cause.THROTTLED:
                 self._slow_down(error.retry_after)
             raise
         with self._lock:
             self._reached = True
             if any(map(_replied, results)):
-                self._heard()
+                self._record_answer()
+            # After being throttled, creep back to the full rate.
             self._interval = max(1 / self._pace.rate, self._interval * 0.98)
         return results
 
@@ -206,8 +246,8 @@ class Sender:
         with self._lock:
             now = time.monotonic()
             self._next_turn = max(self._next_turn, now + min(retry_after, LONGEST_WAIT))
-            if now - self._slowed > 1:
-                self._slowed = now
+            if now - self._slowed_at > 1:
+                self._slowed_at = now
                 self._interval = max(self._interval, min(2 * self._interval, 2.0))
 
     def _sleep(self, seconds: float) -> None:
@@ -219,12 +259,12 @@ def _replied(result: Result) -> bool:
     return not isinstance(result, Failure) or result.reply is not None
 
 
-def _error(state: "tenacity.RetryCallState") -> RequestFailed:
-    error = state.outcome and state.outcome.exception()
+def _error_of(state: "tenacity.RetryCallState") -> RequestFailed:
+    error = state.outcome.exception() if state.outcome else None
     assert isinstance(error, RequestFailed)
     return error
 
 
 def _backoff(state: "tenacity.RetryCallState") -> float:
     doubling = FIRST_WAIT * 2 ** (state.attempt_number - 1) * random.uniform(0.5, 1)
-    return float(min(max(doubling, _error(state).retry_after), LONGEST_WAIT))
+    return float(min(max(doubling, _error_of(state).retry_after), LONGEST_WAIT))

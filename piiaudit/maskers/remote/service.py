@@ -1,4 +1,4 @@
-"""The part of a masker that is the same for every service."""
+"""The base class, options and error messages that every masker which calls a service shares."""
 
 import importlib.util
 import math
@@ -36,15 +36,15 @@ PRICE = Number("price", help="Dollars for 1,000 texts.")
 ENDPOINT = Text("endpoint", label="Endpoint", help="The service's address.", placeholder="The usual one")
 
 # Under Google's 0.5 MB and Azure's 1 MB, and under the 1 MB that web servers often allow.
-_REQUEST_BYTES = 300_000
+_MAX_REQUEST_BYTES = 300_000
 # A guess at one round trip, for the estimate only.
 _USUAL_LATENCY = 0.2
 # Answers are stored after about this long, so little that was paid for is lost when a run is stopped.
-_SECONDS_A_BATCH = 5
+_SECONDS_PER_BATCH = 5
 
 
 class Service(ABC):
-    """A subclass makes one request in `send`. Batching, pacing, retries and the estimate are here."""
+    """A masker that calls a service. A subclass makes one request in `send`; this batches, paces and retries."""
 
     _connected: bool
     _sender: Sender
@@ -69,7 +69,7 @@ class Service(ABC):
         self.paid = kind_of(spec).paid or bool(self.price)
         self.version = VERSION.of(spec)
         self.per_request = per_request
-        requests = max(self.pace.concurrency, min(int(self.pace.rate * _SECONDS_A_BATCH), 128))
+        requests = max(self.pace.concurrency, min(int(self.pace.rate * _SECONDS_PER_BATCH), 128))
         batch_size = max(per_request, min(per_request * requests, 4096))
         rounds = math.ceil(requests / self.pace.concurrency) + 1
         self.traits = Traits(
@@ -79,26 +79,27 @@ class Service(ABC):
             # Every request has its own time-out, so this is only a last resort.
             timeout_seconds=rounds * self.pace.longest_request + 2 * batch_size / self.pace.rate,
         )
-        self._signs = OffsetWarnings(self.traits.title)
-        self._start_afresh()
+        self._offset_warnings = OffsetWarnings(self.traits.title)
+        self._reset_connection()
 
     @abstractmethod
     def prepare(self, progress: Progress) -> Identity: ...
 
     @abstractmethod
     def destination(self) -> str:
-        """Where the texts go, without any secret."""
+        """Say where the texts go, without any secret."""
 
     @abstractmethod
     def units(self, batch: Sequence[str]) -> float:
-        """How many times the price one request costs."""
+        """Return how many times the price one request costs."""
 
     @abstractmethod
     def connect(self) -> None:
         """Read the credentials and make the client."""
 
     @abstractmethod
-    def send(self, batch: Sequence[str]) -> list[Result]: ...
+    def send(self, batch: Sequence[str]) -> list[Result]:
+        """Make one request. Raises `RequestFailed` if it failed, or `MaskerError` to stop the run."""
 
     def detect(self, texts: Sequence[str]) -> list[Result]:
         try:
@@ -108,12 +109,14 @@ class Service(ABC):
             answers = iter(self._sender.send_all(list(self._batches(texts))))
         except MaskerError:
             # The app keeps its maskers, and the user may mend the credentials and press the button again.
-            self._start_afresh()
+            self._reset_connection()
             raise
-        return self._signs.seen(texts, [next(answers) if text.strip() else [] for text in texts])
+        results = [next(answers) if text.strip() else [] for text in texts]
+        self._offset_warnings.observe(texts, results)
+        return results
 
     def notes(self) -> list[str]:
-        return self._signs.notes()
+        return self._offset_warnings.notes()
 
     def estimate(self, texts: Sequence[str]) -> RemoteEstimate:
         batches = list(self._batches(texts))
@@ -121,27 +124,28 @@ class Service(ABC):
         dollars = None if self.price is None else self.price * sum(map(self.units, batches))
         return RemoteEstimate(self.destination(), len(batches), len(batches) / rate, dollars, self.paid)
 
-    def _start_afresh(self) -> None:
+    def _reset_connection(self) -> None:
         self._connected = False
         self._sender = Sender(self.send, self.pace, self.traits.title)
 
     def _batches(self, texts: Sequence[str]) -> Iterator[list[str]]:
-        """Services refuse blank texts, in which there is nothing to find anyway."""
+        """Group the texts into requests. Services refuse blank ones, in which there is nothing to find anyway."""
         batch: list[str] = []
-        total = 0
+        batch_bytes = 0
         for text in filter(str.strip, texts):
             size = len(text.encode(errors="replace"))
-            if batch and (len(batch) == self.per_request or total + size > _REQUEST_BYTES):
+            if batch and (len(batch) == self.per_request or batch_bytes + size > _MAX_REQUEST_BYTES):
                 yield batch
-                batch, total = [], 0
+                batch = []
+                batch_bytes = 0
             batch.append(text)
-            total += size
+            batch_bytes += size
         if batch:
             yield batch
 
 
 def cloud_options(pace: Pace, price: float, unit: str) -> tuple[Option[Any], ...]:
-    """What every cloud service takes, with this one's defaults."""
+    """Return the options that every cloud service takes, with this one's defaults."""
     return (
         VERSION,
         RATE.usually(pace.rate),
@@ -156,18 +160,22 @@ def cloud_options(pace: Pace, price: float, unit: str) -> tuple[Option[Any], ...
 
 
 def require_extra(title: str, extra: str, module: str) -> None:
+    """Raise `MaskerError` unless the service's SDK is installed."""
     try:
-        found = importlib.util.find_spec(module) is not None
+        installed = importlib.util.find_spec(module) is not None
     except ModuleNotFoundError:
-        found = False
-    if not found:
+        installed = False
+    if not installed:
         raise MaskerError(
             f"{title} needs the '{extra}' extra. In the project's folder, run: pip install \".[{extra}]\""
         )
 
 
 def status_error(title: str, status: int, detail: str, advice: str, retry_after: str | None = None) -> Exception:
-    """What an HTTP status means for the run. `advice` says how to mend the credentials."""
+    """Return the exception for an HTTP status: one that stops the run, or one that fails a request.
+
+    `advice` says how to mend the credentials.
+    """
     answer = f"HTTP {status}: {detail.rstrip('.')}" if detail else f"HTTP {status}"
     if status in (401, 402, 403, 407):
         return MaskerError(f"{title} rejected the credentials ({answer}). {advice}")
@@ -177,23 +185,31 @@ def status_error(title: str, status: int, detail: str, advice: str, retry_after:
         )
     if status in (404, 405):
         return MaskerError(f"{title} has no such service at this address ({answer}). Check the address.")
-    cause = Cause.THROTTLED if status == 429 else Cause.BROKEN if status >= 500 or status == 408 else Cause.REFUSED
-    return RequestFailed(cause, f"{title} answered {answer}.", _seconds(retry_after))
+    if status == 429:
+        cause = Cause.THROTTLED
+    elif status >= 500 or status == 408:
+        cause = Cause.BROKEN
+    else:
+        cause = Cause.REFUSED
+    return RequestFailed(cause, f"{title} answered {answer}.", _retry_after_seconds(retry_after))
 
 
 def unreachable(title: str, destination: str, detail: str) -> RequestFailed:
+    """Describe a request for which no connection could be made."""
     return RequestFailed(Cause.UNREACHABLE, f"{title} could not be reached at {destination} ({detail}).")
 
 
 def timed_out(title: str, seconds: float) -> RequestFailed:
+    """Describe a request that was not answered in time."""
     return RequestFailed(Cause.SLOW, f"{title} gave no answer within {seconds:g} seconds.")
 
 
 def unreadable(title: str, error: BaseException) -> RequestFailed:
+    """Describe a reply that cannot be read. Only the error's type is named, since its message may quote a text."""
     return RequestFailed(Cause.BROKEN, f"{title} gave an answer that cannot be read ({type(error).__name__}).")
 
 
-def _seconds(retry_after: str | None) -> float:
+def _retry_after_seconds(retry_after: str | None) -> float:
     """The header holds either seconds or a date."""
     if not retry_after:
         return 0.0

@@ -17,6 +17,7 @@ _FEATURES = [ORTH, NORM, SPACY]
 
 
 def speed_up(nlp: Language) -> None:
+    """Replace the pipeline's two encoders, the shared one and the NER's own, with ones that skip repeats."""
     # thinc's own BLAS falls back to a generic kernel on processors that are newer than it.
     ops = NumpyOps(use_blis=False)
     for name in ("tok2vec", "parser", "ner"):
@@ -25,8 +26,8 @@ def speed_up(nlp: Language) -> None:
     shared = nlp.get_pipe("tok2vec")
     shared.model = _without_repeats(shared.model)
     ner = nlp.get_pipe("ner").model
-    own = ner.get_ref("tok2vec").layers[0]
-    ner.replace_node(own, _without_repeats(own))
+    ner_encoder = ner.get_ref("tok2vec").layers[0]
+    ner.replace_node(ner_encoder, _without_repeats(ner_encoder))
 
 
 def _without_repeats(tok2vec: Model) -> Model:
@@ -37,26 +38,26 @@ def _without_repeats(tok2vec: Model) -> Model:
 
     def forward(_: Model, docs: Sequence[Doc], is_train: bool) -> tuple[list[np.ndarray], None]:
         lengths = np.array([len(doc) for doc in docs])
-        tokens, kinds = _distinct_tokens(docs)
+        tokens, token_ids = _distinct_tokens(docs)
         vectors = np.vstack([np.zeros((1, width), np.float32), embed.predict([tokens])[0]])
         # As in spaCy, the texts lie end to end, parted by a blank row for each layer. `rows` points into `vectors`.
-        places = np.arange(len(kinds)) + len(layers) * np.repeat(np.arange(1, len(docs) + 1), lengths)
-        rows = np.zeros(places[-1] + 1 + len(layers), np.int64)
-        rows[places] = kinds + 1
+        positions = np.arange(len(token_ids)) + len(layers) * np.repeat(np.arange(1, len(docs) + 1), lengths)
+        rows = np.zeros(positions[-1] + 1 + len(layers), np.int64)
+        rows[positions] = token_ids + 1
         for layer in layers:
             windows, rows = _distinct_rows(np.column_stack([np.roll(rows, 1), rows, np.roll(rows, -1)]))
             vectors = vectors[windows[:, 1]] + layer.predict(vectors[windows].reshape(len(windows), -1))
-        return np.split(vectors[rows[places]], lengths.cumsum()[:-1]), None
+        return np.split(vectors[rows[positions]], lengths.cumsum()[:-1]), None
 
     return Model("without_repeats", forward, dims={"nO": width})
 
 
 def _distinct_tokens(docs: Sequence[Doc]) -> tuple[Doc, np.ndarray]:
-    """A doc with one of each kind of token, and where each token of `docs` is in it."""
-    features, kinds = _distinct_rows(np.vstack([doc.to_array(_FEATURES) for doc in docs]))
+    """Return a doc with each distinct token once, and where each token of `docs` is in it."""
+    features, token_ids = _distinct_rows(np.vstack([doc.to_array(_FEATURES) for doc in docs]))
     vocab = docs[0].vocab
     tokens = Doc(vocab, [vocab.strings[orth] for orth in features[:, 0].tolist()], features[:, 2].astype(bool).tolist())
-    return tokens.from_array([NORM], features[:, 1].copy()), kinds
+    return tokens.from_array([NORM], features[:, 1].copy()), token_ids
 
 
 def _distinct_rows(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

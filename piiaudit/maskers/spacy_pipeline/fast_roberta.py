@@ -31,6 +31,8 @@ def speed_up(nlp: Language, *, fast: bool) -> None:
 
 
 class _Layer:
+    """One transformer layer, which takes the tokens of several sequences laid end to end."""
+
     def __init__(self, layer: Any, precision: torch.dtype) -> None:
         self._heads = layer.mha.num_heads
         self._project = PackedLinear(layer.mha.input, precision)
@@ -53,6 +55,8 @@ class _Layer:
 
 
 class _Encoder:
+    """Takes sequences of token ids, and returns the last layer's states for each."""
+
     def __init__(self, encoder: Any, precision: torch.dtype) -> None:
         self._device = device()
         encoder.to(self._device).eval()
@@ -74,13 +78,14 @@ class _Encoder:
 
 
 def _batches(sequences: list[np.ndarray]) -> Iterator[list[int]]:
-    """Positions of the sequences, shortest first."""
+    """Yield the positions of the sequences, shortest first, in batches of about `TOKENS_AT_ONCE` tokens."""
     batch: list[int] = []
     tokens = 0
     for i in sorted(range(len(sequences)), key=lambda i: len(sequences[i])):
         if batch and tokens + len(sequences[i]) > TOKENS_AT_ONCE:
             yield batch
-            batch, tokens = [], 0
+            batch = []
+            tokens = 0
         batch.append(i)
         tokens += len(sequences[i])
     if batch:

@@ -1,4 +1,4 @@
-"""A plain spaCy pipeline: `spacy:NAME|PATH`."""
+"""The `spacy:NAME|FOLDER` masker, which runs a spaCy pipeline's own entity recogniser."""
 
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property, partial
@@ -9,9 +9,9 @@ from typing import Any
 from piiaudit.errors import MaskerError
 from piiaudit.maskers.base import Identity, Result, Span, Traits
 from piiaudit.maskers.export_runtime import loaders
-from piiaudit.maskers.export_spec import ExportSpec, pins
+from piiaudit.maskers.export_spec import ExportSpec, pinned_versions
 from piiaudit.maskers.kind import Kind, Vocabulary
-from piiaudit.maskers.local.checks import FAST, PLAIN, mode, recorded
+from piiaudit.maskers.local.checks import FAST, PLAIN, mode_options, run_mode
 from piiaudit.maskers.local.fast_path import Detect, ModelRunner
 from piiaudit.maskers.options import LABELS, Text
 from piiaudit.maskers.spacy_pipeline import loading, pipelines
@@ -24,17 +24,20 @@ _SCORE = 1.0
 
 
 class SpacyMasker:
+    """A masker whose spans are the entities that a spaCy pipeline finds."""
+
     def __init__(self, spec: Spec) -> None:
         self._target = spec.target
-        self._mode = mode(spec, spec.target)
-        title = f"spaCy ({', '.join(filter(None, [Path(spec.target).name, self._mode]))})"
+        self._mode = run_mode(spec, spec.target)
+        details = [detail for detail in (Path(spec.target).name, self._mode) if detail]
+        title = f"spaCy ({', '.join(details)})"
         self.traits: Traits = pipelines.traits(title, spec.target, LABELS.of(spec) or (USUAL,))
 
     def prepare(self, progress: Progress) -> Identity:
         pipeline = pipelines.find(self._target, progress)
         pipeline.require_label(self.traits.person_labels)
         versions = f"{pipeline.version}, spaCy {version('spacy')}"
-        return Identity("spacy", pipeline.name, versions, recorded(self._mode))
+        return Identity("spacy", pipeline.name, versions, mode_options(self._mode))
 
     def detect(self, texts: Sequence[str]) -> list[Result]:
         return self._runner.detect(texts)
@@ -43,11 +46,11 @@ class SpacyMasker:
         return self._runner.notes
 
     def languages(self) -> tuple[str, ...]:
-        return pipelines.spoken(pipelines.language_of(self._target))
+        return pipelines.as_languages(pipelines.language_of(self._target))
 
     def export_spec(self, labels: Collection[str], progress: Progress) -> ExportSpec | None:
         pipeline = pipelines.find(self._target, progress)
-        return pipeline.export_spec(loaders.spacy_pipeline, {"name": pipeline.name}, pins("spacy"))
+        return pipeline.export_spec(loaders.spacy_pipeline, {"name": pipeline.name}, pinned_versions("spacy"))
 
     @cached_property
     def _runner(self) -> ModelRunner:
@@ -75,7 +78,7 @@ class _LoadedPipeline:
 
 
 def _spans(docs: Iterable[Any]) -> list[list[Span]]:
-    return [[Span(e.start_char, e.end_char, e.label_, _SCORE) for e in doc.ents] for doc in docs]
+    return [[Span(entity.start_char, entity.end_char, entity.label_, _SCORE) for entity in doc.ents] for doc in docs]
 
 
 _ENGLISH_LABELS = Vocabulary(

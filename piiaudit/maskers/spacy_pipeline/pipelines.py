@@ -11,7 +11,7 @@ from typing import Any
 from piiaudit.downloads import spacy_pipelines
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Traits
-from piiaudit.maskers.export_spec import ExportSpec, pins
+from piiaudit.maskers.export_spec import ExportSpec, pinned_versions
 from piiaudit.maskers.local.checks import fingerprint, require_extra, transformer_megabytes
 from piiaudit.maskers.local.fast_path import Model, ModelRunner
 from piiaudit.maskers.spacy_pipeline import loading
@@ -37,7 +37,7 @@ SMALLEST = {
 } | {code: f"{code}_core_news_md" for code in _MEDIUM_ONLY.split()}
 _TRANSFORMER_PLUGINS = ("spacy-curated-transformers.", "spacy-transformers.")
 # Components that are nothing but weights and rules, which a folder's hash covers.
-_OWN_COMPONENTS = re.compile(
+_BUILT_IN_COMPONENTS = re.compile(
     r"tok2vec|(curated_)?transformer|tagger|morphologizer|(beam_)?(parser|ner)|senter|sentencizer"
     r"|(attribute|entity|span)_ruler|(trainable_)?lemmatizer|spancat|textcat(_multilabel)?"
 )
@@ -48,6 +48,8 @@ _WORKER_MEGABYTES = {"en_core_web_sm": 500, "en_core_web_md": 800, "en_core_web_
 
 @dataclass(frozen=True)
 class Pipeline:
+    """A pipeline here is what is known of a spaCy model on this machine from its files, before it is loaded."""
+
     name: str
     # What `spacy.load` takes: an installed package's name, since it may register its own components, or a folder.
     source: str
@@ -65,16 +67,19 @@ class Pipeline:
     def export_spec(
         self, loader: Callable[..., Any], arguments: dict[str, Any], requirements: dict[str, str]
     ) -> ExportSpec:
-        """With what it takes to have this pipeline elsewhere, under its `name`."""
-        if self.transformer and spacy_pipelines.PUBLISHED.fullmatch(self.name):
-            requirements = requirements | pins("torch", "spacy-curated-transformers")
+        """Describe a loader's call, with what it takes to have this pipeline elsewhere under its `name`."""
         if not spacy_pipelines.PUBLISHED.fullmatch(self.name):
             return ExportSpec(loader, arguments, requirements, lacking=(f"the spaCy pipeline {self.name}",))
+        if self.transformer:
+            requirements = requirements | pinned_versions("torch", "spacy-curated-transformers")
         command = f"python -m spacy download {self.name}-{self.version.partition('+')[0]} --direct"
-        return ExportSpec(loader, arguments, requirements, (command,))
+        return ExportSpec(loader, arguments, requirements, commands=(command,))
 
     def require_label(self, wanted: Collection[str]) -> None:
-        """Without one of these, every name would count as missed. A custom component may not list its labels."""
+        """Refuse a pipeline that gives none of these labels, since every name would count as missed.
+
+        One that lists no labels passes, as a custom component may not list its own.
+        """
         if self.labels and not any(is_person(label, wanted) for label in self.labels):
             raise InputError(
                 f"The spaCy pipeline {self.name} gives none of the name labels {', '.join(wanted)}. Choose one that "
@@ -83,62 +88,68 @@ class Pipeline:
 
 
 def find(target: str, progress: Progress) -> Pipeline:
-    """An installed pipeline comes first, then a folder; spaCy's own are downloaded if need be."""
+    """Find a pipeline among the installed ones, or else as a folder. spaCy's own are downloaded if need be."""
     if spacy_pipelines.PUBLISHED.fullmatch(target) and target.endswith("_trf"):
         require_extra("transformers", target, "torch", "spacy_curated_transformers")
-    return find_beside(target, package_folder(target), progress)
+    return find_in_environment(target, package_folder(target), progress)
 
 
-def find_beside(target: str, package: str | None, progress: Progress) -> Pipeline:
-    """For any environment, given the folder of its package of that name."""
-    if folder := _inside(package):
-        return _describe(target, target, folder)
+def find_in_environment(target: str, package: str | None, progress: Progress) -> Pipeline:
+    """Like `find`, for any environment. `package` is the folder of its package of that name, if it has one."""
+    if folder := _pipeline_in_package(package):
+        return _read_pipeline(target, target, folder)
     if spacy_pipelines.PUBLISHED.fullmatch(target):
         folder = spacy_pipelines.download(target, progress)
-        return _describe(target, str(folder), folder)
+        return _read_pipeline(target, str(folder), folder)
     folder = Path(target).expanduser().resolve()
     if not _holds_pipeline(folder):
         raise InputError(
             f"'{target}' is not an installed spaCy pipeline, nor a folder that holds one (config.cfg and meta.json). "
             "Give such a folder, or the name of one of spaCy's own, such as en_core_web_sm or de_core_news_sm."
         )
-    return _describe(folder.name, str(folder), folder, by_name=False)
+    return _read_pipeline(folder.name, str(folder), folder, by_name=False)
 
 
 def language_of(target: str) -> str:
-    """Known without a download. Empty if there is no such pipeline, which `find` reports."""
+    """Return a pipeline's language without a download, or "" if there is no such pipeline, which `find` reports."""
     if published := spacy_pipelines.PUBLISHED.fullmatch(target):
         return published[1]
     try:
-        return str(json.loads(((_installed(target) or Path(target).expanduser()) / "meta.json").read_bytes())["lang"])
+        return str(json.loads((_local_folder(target) / "meta.json").read_bytes())["lang"])
     except (OSError, ValueError, KeyError, TypeError):
         return ""
 
 
-def spoken(language: str) -> tuple[str, ...]:
-    """For a masker's `languages`."""
+def as_languages(language: str) -> tuple[str, ...]:
+    """Turn a pipeline's language into a masker's `languages`, which is empty for any language or an unknown one."""
     return () if language in ("", "xx") else (language,)
 
 
 def traits(title: str, target: str, person_labels: tuple[str, ...], *, pinned: bool = True) -> Traits:
-    pinned = pinned and (not target or _runs_only_spacy(target))
+    """Return the traits of a masker that runs this pipeline. It is `pinned` only if the pipeline has no custom code."""
     transformer = target.endswith("_trf")
-    megabytes = transformer_megabytes(3000) if transformer else _WORKER_MEGABYTES.get(target, 2500)
-    batch = 256 if transformer else 512
-    return Traits(title, person_labels, batch, megabytes, pinned=pinned, per_second=_PER_SECOND.get(target))
+    return Traits(
+        title=title,
+        person_labels=person_labels,
+        batch_size=256 if transformer else 512,
+        worker_megabytes=transformer_megabytes(3000) if transformer else _WORKER_MEGABYTES.get(target, 2500),
+        pinned=pinned and (not target or _runs_only_spacy(target)),
+        per_second=_PER_SECOND.get(target),
+    )
 
 
 def runner(title: str, pipeline: Pipeline, mode: str, load: Callable[[], Model]) -> ModelRunner:
+    """Return a runner that uses the shortcuts which are safe for this pipeline: light imports, the fast path."""
     # spaCy's own small pipelines need no plug-in, in any language. The user's may need any.
-    known = pipeline.stock or (pipeline.published and not pipeline.transformer)
-    if mode == "plain" or not known:
+    has_known_imports = pipeline.stock or (pipeline.published and not pipeline.transformer)
+    if mode == "plain" or not has_known_imports:
         return ModelRunner(title, load, optimise=False)
     importing = partial(loading.light_imports, transformer=pipeline.transformer)
     return ModelRunner(title, load, optimise=pipeline.stock, exact=mode != "fast", importing=importing)
 
 
 def is_stock(spec: Spec, uploads: Path) -> bool:
-    """Any other name may be a folder or a package on the server."""
+    """Say whether a spec asks only for one of spaCy's own pipelines. Any other may be a folder on the server."""
     return not spec.options and (not spec.target or bool(spacy_pipelines.PUBLISHED.fullmatch(spec.target)))
 
 
@@ -147,36 +158,35 @@ def _runs_only_spacy(target: str) -> bool:
     if spacy_pipelines.PUBLISHED.fullmatch(target):
         return True
     try:
-        config = ((_installed(target) or Path(target).expanduser()) / "config.cfg").read_text(encoding="utf-8")
+        config = (_local_folder(target) / "config.cfg").read_text(encoding="utf-8")
     except (OSError, ValueError):
         return False
     # What follows serves training.
     config = config.partition("\n[corpora")[0]
     factories = re.findall(r'^factory *= *"(.*)"', config, re.MULTILINE)
     functions = re.findall(r'@\w+"? *[=:] *"(.*?)"', config)
-    return all(map(_OWN_COMPONENTS.fullmatch, factories)) and all(
-        name.startswith(("spacy.", "spacy-")) for name in functions
-    )
+    built_in_components = all(_BUILT_IN_COMPONENTS.fullmatch(factory) for factory in factories)
+    return built_in_components and all(name.startswith(("spacy.", "spacy-")) for name in functions)
 
 
 def _holds_pipeline(folder: Path) -> bool:
     return (folder / "config.cfg").is_file() and (folder / "meta.json").is_file()
 
 
-def _installed(name: str) -> Path | None:
-    return _inside(package_folder(name))
+def _local_folder(target: str) -> Path:
+    return _pipeline_in_package(package_folder(target)) or Path(target).expanduser()
 
 
-def _inside(package: str | None) -> Path | None:
+def _pipeline_in_package(package: str | None) -> Path | None:
     folders = Path(package).glob(f"{Path(package).name}-*") if package else ()
     return next(filter(_holds_pipeline, folders), None)
 
 
-def _describe(name: str, source: str, folder: Path, *, by_name: bool = True) -> Pipeline:
+def _read_pipeline(name: str, source: str, folder: Path, *, by_name: bool = True) -> Pipeline:
     try:
         meta = json.loads((folder / "meta.json").read_bytes())
         version = str(meta["version"])
-        labels = frozenset(label for given in meta.get("labels", {}).values() for label in given)
+        labels = frozenset(label for component_labels in meta.get("labels", {}).values() for label in component_labels)
         config = (folder / "config.cfg").read_text(encoding="utf-8")
         stock = by_name and name in STOCK and version == spacy_pipelines.VERSION
         if not stock:
@@ -187,5 +197,14 @@ def _describe(name: str, source: str, folder: Path, *, by_name: bool = True) -> 
             f"The spaCy pipeline in {folder} cannot be read ({error}). Delete it, and download or save it again."
         ) from error
     transformer = any(prefix in config for prefix in _TRANSFORMER_PLUGINS)
-    published = by_name and bool(spacy_pipelines.PUBLISHED.fullmatch(name))
-    return Pipeline(name, source, folder, version, stock, transformer, str(meta.get("lang", "xx")), labels, published)
+    return Pipeline(
+        name=name,
+        source=source,
+        folder=folder,
+        version=version,
+        stock=stock,
+        transformer=transformer,
+        language=str(meta.get("lang", "xx")),
+        labels=labels,
+        published=by_name and bool(spacy_pipelines.PUBLISHED.fullmatch(name)),
+    )

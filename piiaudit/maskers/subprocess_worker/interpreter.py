@@ -1,4 +1,4 @@
-"""The user's own Python, as a process that runs guest/serve.py."""
+"""Start the user's own Python on `server.py`, and call that file's functions there."""
 
 import hashlib
 import json
@@ -11,7 +11,6 @@ import sys
 import threading
 import time
 import weakref
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -29,7 +28,7 @@ PYTHON = File(
 )
 
 _START_SECONDS = 60
-_RESTARTS = 2
+_MAX_RESTARTS = 2
 # Ends the interpreter and all that it started once our end of a pipe closes, which it does however we end. The fork
 # takes it out of our tree of processes, which is killed whole when a worker hangs.
 _KEEPER = """
@@ -37,7 +36,10 @@ import os, signal, sys
 if os.name == "posix" and os.fork():
     os._exit(0)
 sys.stdin.read()
-os.killpg(int(sys.argv[1]), signal.SIGKILL) if os.name == "posix" else os.kill(int(sys.argv[1]), signal.SIGTERM)
+if os.name == "posix":
+    os.killpg(int(sys.argv[1]), signal.SIGKILL)
+else:
+    os.kill(int(sys.argv[1]), signal.SIGTERM)
 """
 
 
@@ -46,27 +48,32 @@ class SubprocessError(Exception):
 
 
 def named_in(spec: Spec) -> str:
-    """As it was typed, since `./python` and `python` differ."""
+    """Return a spec's `python=` as it was typed, since `./python` and `python` differ, or "" if it has none."""
     return spec.options.get(PYTHON.name, "")
 
 
 class Interpreter:
-    """Nothing starts before the first call: a spec is also read where it may not be run."""
+    """Calls functions in the user's own Python, and restarts it after a crash.
 
-    def __init__(self, command: str, title: str, timeout: float, folders: Sequence[str] = ()) -> None:
-        """It looks for modules in `folders` first."""
-        self._command, self._title, self._timeout, self._folders = command, title, timeout, folders
+    Nothing starts before the first call, because a spec is also read where it may not be run.
+    """
+
+    def __init__(self, command: str, title: str, timeout: float, module_folder: str | None = None) -> None:
+        """The interpreter looks for modules in `module_folder` first."""
+        self._command = command
+        self._title = title
+        self._timeout = timeout
+        self._module_folder = module_folder
         self._process: _Process | None = None
         self._crashes = 0
 
     def call(self, task: str, *arguments: Any) -> Any:
-        """One of the functions of guest/serve.py."""
+        """Call the function of `server.py` that `task` names. An exception there is a `SubprocessError` here."""
         seconds = self._timeout
         with suppress(ValueError):  # a run reports it
             seconds = float(os.environ.get("PIIAUDIT_TIMEOUT") or seconds)
         try:
-            while (reply := self._started().ask([task, arguments], seconds)) is None:
-                self._crashed()
+            reply = self._ask_until_answered([task, arguments], seconds)
         except TimeoutError:
             self.close()
             raise MaskerError(
@@ -81,17 +88,26 @@ class Interpreter:
             return reply["value"]
         if reply["raised"] == "SystemExit":
             raise MaskerError(f"{self._title} crashed (SystemExit: {reply['message']}). Mend it, then resume.")
-        raise type(reply["raised"], (SubprocessError,), {})(reply["message"])
+        error_class = type(reply["raised"], (SubprocessError,), {})
+        raise error_class(reply["message"])
 
     def close(self) -> int | None:
-        """Its exit status. A later call starts it again."""
-        process, self._process = self._process, None
+        """End the process, if one is running, and return its exit status. A later call starts it again."""
+        process = self._process
+        self._process = None
         return process.end() if process else None
 
-    def _started(self) -> "_Process":
+    def _ask_until_answered(self, request: Any, seconds: float) -> dict[str, Any]:
+        while True:
+            reply = self._running_process().ask(request, seconds)
+            if reply is not None:
+                return reply
+            self._record_crash()
+
+    def _running_process(self) -> "_Process":
         if self._process is None:
             try:
-                self._process = _Process(_executable(self._command), self._folders)
+                self._process = _Process(_find_executable(self._command), self._module_folder)
                 ready = self._process.reply(_START_SECONDS) is not None
             except OSError as error:
                 raise MaskerError(
@@ -103,11 +119,12 @@ class Interpreter:
                 )
         return self._process
 
-    def _crashed(self) -> None:
+    def _record_crash(self) -> None:
         status = self.close()
         self._crashes += 1
-        if self._crashes > _RESTARTS:
-            crashes, self._crashes = self._crashes, 0
+        if self._crashes > _MAX_RESTARTS:
+            crashes = self._crashes
+            self._crashes = 0
             raise MaskerError(
                 f"{self._title} crashed {crashes} times: its process died with status {status}, perhaps for lack of "
                 "memory. What it had finished is kept. Mend it or close other programs, then resume."
@@ -115,83 +132,99 @@ class Interpreter:
 
 
 class _Process:
-    def __init__(self, executable: Path, folders: Sequence[str]) -> None:
+    """One running interpreter, with the keeper that ends it and the thread that talks to it."""
+
+    def __init__(self, executable: Path, module_folder: str | None) -> None:
         mark = secrets.token_hex(8)
-        # As if its environment were activated.
-        environment = {name: value for name, value in os.environ.items() if name not in ("PYTHONHOME", "VIRTUAL_ENV")}
-        environment["PATH"] = os.pathsep.join([str(executable.parent), *os.get_exec_path()])
-        if folders:
-            environment["PYTHONPATH"] = os.pathsep.join(filter(None, [*folders, os.environ.get("PYTHONPATH")]))
+        environment = _activated_environment(executable, module_folder)
         pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "start_new_session": True}
-        self._guest = subprocess.Popen([executable, server.__file__, mark], env=environment, **pipes)
+        self._worker = subprocess.Popen([executable, server.__file__, mark], env=environment, **pipes)
         keeper = subprocess.Popen(
-            [sys.executable, "-I", "-S", "-c", _KEEPER, str(self._guest.pid)], stderr=subprocess.DEVNULL, **pipes
+            [sys.executable, "-I", "-S", "-c", _KEEPER, str(self._worker.pid)], stderr=subprocess.DEVNULL, **pipes
         )
         self._requests: queue.Queue[bytes] = queue.Queue()
         self._replies: queue.Queue[bytes] = queue.Queue()
-        self.end = weakref.finalize(self, _end, self._guest, keeper, self._requests)
+        self.end = weakref.finalize(self, _end_process, self._worker, keeper, self._requests)
         # In a thread, since both writing and reading can block for good.
-        ends = (self._guest, mark.encode(), self._requests, self._replies)
-        threading.Thread(target=_relay, args=ends, daemon=True).start()
+        relay_arguments = (self._worker, mark.encode(), self._requests, self._replies)
+        threading.Thread(target=_relay, args=relay_arguments, daemon=True).start()
 
     def ask(self, request: Any, seconds: float) -> dict[str, Any] | None:
         self._requests.put(json.dumps(request).encode() + b"\n")
         return self.reply(seconds)
 
     def reply(self, seconds: float) -> dict[str, Any] | None:
-        """None if it has died, even while a child of its own keeps the pipe open."""
+        """Wait for the next reply. Returns None if the process has died, even if its child keeps the pipe open."""
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline:
             try:
                 return dict(json.loads(self._replies.get(timeout=0.1), object_hook=_stand_in))
             except queue.Empty:
-                if self._guest.poll() is not None:
+                if self._worker.poll() is not None:
                     return None
         raise TimeoutError
 
 
-def _relay(guest: Any, mark: bytes, requests: "queue.Queue[bytes]", replies: "queue.Queue[bytes]") -> None:
-    with suppress(OSError), guest.stdin, guest.stdout:
-        for line in guest.stdout:
+def _activated_environment(executable: Path, module_folder: str | None) -> dict[str, str]:
+    """Return our environment variables as they would be if the interpreter's environment were activated."""
+    environment = {name: value for name, value in os.environ.items() if name not in ("PYTHONHOME", "VIRTUAL_ENV")}
+    environment["PATH"] = os.pathsep.join([str(executable.parent), *os.get_exec_path()])
+    if module_folder:
+        inherited = os.environ.get("PYTHONPATH")
+        environment["PYTHONPATH"] = module_folder + os.pathsep + inherited if inherited else module_folder
+    return environment
+
+
+def _relay(worker: Any, mark: bytes, requests: "queue.Queue[bytes]", replies: "queue.Queue[bytes]") -> None:
+    """Pass on each reply, which is a line that starts with `mark`, and then send the next request. b"" ends it."""
+    with suppress(OSError), worker.stdin, worker.stdout:
+        for line in worker.stdout:
             if line.startswith(mark) and line.endswith(b"\n"):
                 replies.put(line.removeprefix(mark))
-                if not (request := requests.get()):
+                request = requests.get()
+                if not request:
                     return
-                guest.stdin.write(request)
-                guest.stdin.flush()
+                worker.stdin.write(request)
+                worker.stdin.flush()
 
 
-def _end(guest: Any, keeper: Any, requests: "queue.Queue[bytes]") -> int:
+def _end_process(worker: Any, keeper: Any, requests: "queue.Queue[bytes]") -> int:
     keeper.communicate()
-    guest.kill()
+    worker.kill()
     requests.put(b"")
-    return int(guest.wait())
+    return int(worker.wait())
 
 
 def _stand_in(value: dict[str, Any]) -> Any:
-    return type(str(value["$type"]), (), {})() if value.keys() == {"$type"} else value
+    """Where the server could send only a type's name, make an empty object of that name, for error messages."""
+    if value.keys() != {"$type"}:
+        return value
+    empty_class = type(str(value["$type"]), (), {})
+    return empty_class()
 
 
-def _executable(command: str) -> Path:
+def _find_executable(command: str) -> Path:
     # Not as a Path, which would drop a leading ./ and so send `which` to the PATH.
     given = os.path.expanduser(command)  # noqa: PTH111
     for candidate in (given, f"{given}/bin/python", f"{given}/Scripts/python.exe", f"{given}/python.exe"):
-        if found := shutil.which(candidate):
-            return Path(found).absolute()
+        if executable := shutil.which(candidate):
+            return Path(executable).absolute()
     raise MaskerError(
         f"python={command} was not found. Give an interpreter, as in python=/srv/app/.venv/bin/python, or its "
         "environment's folder."
     )
 
 
-def place(command: str) -> str:
-    """For a title: "in masking" for /srv/masking/bin/python."""
-    parts = Path(command).parts
-    if parts[-2:-1] in (("bin",), ("Scripts",)) and parts[:-2] not in ((), ("/",), ("/", "usr"), ("/", "usr", "local")):
-        parts = parts[:-2]
-    return f"in {parts[-1] if parts else command}"
+def title_detail(command: str) -> str:
+    """Name an interpreter for a title, by its environment if it has one: "in masking" for /srv/masking/bin/python."""
+    path = Path(command)
+    environment = path.parent.parent
+    is_system_python = environment.parts in ((), ("/",), ("/", "usr"), ("/", "usr", "local"))
+    if path.parent.name in ("bin", "Scripts") and not is_system_python:
+        path = environment
+    return f"in {path.parts[-1] if path.parts else command}"
 
 
-def digest(versions: dict[str, str]) -> str:
-    """Of every package's version, since any of them can change an answer."""
+def environment_digest(versions: dict[str, str]) -> str:
+    """Return a hash of every package's version, since any of them can change an answer."""
     return hashlib.sha256(json.dumps(versions, sort_keys=True).encode()).hexdigest()[:12]

@@ -1,4 +1,4 @@
-"""A Presidio `AnalyzerEngine`, through the public calls that old versions have too."""
+"""Build and call a Presidio `AnalyzerEngine`, through the public calls that old versions have too."""
 
 from __future__ import annotations
 
@@ -16,52 +16,64 @@ from tldextract import tldextract
 
 
 class Refused(Exception):
-    """With Presidio's reason."""
+    """Presidio could not be set up. The message is its reason. `adapter.py` knows this class by its name."""
 
 
 class Engine:
+    """A Presidio analyzer for one language, with the options that it is called with."""
+
     def __init__(self, settings: str) -> None:
-        """`settings` is YAML, from `presidio_config.Configuration.settings`."""
-        given = yaml.safe_load(settings)
-        self.language = given["language"]
+        """`settings` is YAML, from `presidio.config.Configuration.settings`."""
+        options = yaml.safe_load(settings)
+        self.language = options["language"]
         # The email recogniser would fetch the public suffix list. The bundled copy also keeps results repeatable.
         tldextract.TLD_EXTRACTOR = tldextract.TLDExtract(cache_dir=None, suffix_list_urls=())
         try:
-            self.analyzer = _create(given["analyzer"], given["whole"], given["stock_engine"])
-            self.entities = None if given["labels"] is None else self._name_entities(given["labels"])
+            self.analyzer = _create_analyzer(options["analyzer"], options["whole"], options["stock_engine"])
+            self.entities = None if options["labels"] is None else self._name_entities(options["labels"])
             self.recognisers = self.analyzer.registry.get_recognizers(
                 self.language, self.entities, all_fields=self.entities is None
             )
-            self.asked, self._unwanted = dict(given["allowed"], entities=self.entities), set()
+            self.call_options = dict(options["allowed"], entities=self.entities)
+            self._unwanted = set()
             if not all(map(_is_rule_or_ner, self.analyzer.get_recognizers(self.language))):
                 # GLiNER takes whatever is asked for as further labels, so all is asked for, as Presidio does by
                 # default. Presidio would do so in another order in each process.
-                self.asked["entities"] = every = sorted(self.analyzer.get_supported_entities(self.language))
-                self._unwanted = set(every) - set(self.entities or every)
+                all_entities = sorted(self.analyzer.get_supported_entities(self.language))
+                self.call_options["entities"] = all_entities
+                self._unwanted = set(all_entities) - set(self.entities or all_entities)
         except (Exception, SystemExit) as error:
-            raise Refused(reason(error)) from error
+            raise Refused(describe_error(error)) from error
 
     def one_by_one(self, texts: Iterable[str]) -> list[list[tuple[int, int, str, float]]]:
-        return [self.rows(self.analyzer.analyze(text, self.language, **self.asked)) for text in texts]
+        """Analyse each text by itself."""
+        return [self.rows(self.analyzer.analyze(text, self.language, **self.call_options)) for text in texts]
 
     def rows(self, results: Iterable[Any]) -> list[tuple[int, int, str, float]]:
-        kept = (found for found in results if found.entity_type not in self._unwanted)
-        return sorted((found.start, found.end, found.entity_type, float(found.score)) for found in kept)
+        """Turn Presidio's results into sorted (start, end, label, score), without those that nobody asked for."""
+        wanted = (result for result in results if result.entity_type not in self._unwanted)
+        return sorted((result.start, result.end, result.entity_type, float(result.score)) for result in wanted)
 
     def _name_entities(self, labels: list[str]) -> list[str]:
-        """All that the NER and the user's own recognisers give. Presidio's own patterns look for identifiers."""
-        others = (each for each in self.analyzer.get_recognizers(self.language) if not _is_for_identifiers(each))
+        """Return all that the NER and the user's own recognisers give. Presidio's patterns look for identifiers."""
+        others = (
+            recogniser
+            for recogniser in self.analyzer.get_recognizers(self.language)
+            if not _is_for_identifiers(recogniser)
+        )
         known = self.analyzer.get_supported_entities(self.language)
-        return sorted({*(label for each in others for label in each.supported_entities), *set(labels) & set(known)})
+        return sorted(
+            {*(label for recogniser in others for label in recogniser.supported_entities), *set(labels) & set(known)}
+        )
 
 
-def reason(error: BaseException) -> str:
-    """Presidio often gives the part that helps only as the cause of its error."""
+def describe_error(error: BaseException) -> str:
+    """Return an error's message with its cause, where Presidio often puts the only part that helps."""
     cause: Any = error.__cause__
     if not callable(getattr(cause, "errors", None)):
         return str(error)
-    faults = (".".join(map(str, fault["loc"])) + ": " + fault["msg"] for fault in cause.errors())
-    return "; ".join([str(error), *(fault.lstrip(": ") for fault in faults if fault not in str(error))])
+    problems = (".".join(map(str, problem["loc"])) + ": " + problem["msg"] for problem in cause.errors())
+    return "; ".join([str(error), *(problem.lstrip(": ") for problem in problems if problem not in str(error))])
 
 
 def _is_for_identifiers(recogniser: Any) -> bool:
@@ -73,7 +85,8 @@ def _is_rule_or_ner(recogniser: Any) -> bool:
     return isinstance(recogniser, (presidio_analyzer.PatternRecognizer, PhoneRecognizer, SpacyRecognizer))
 
 
-def _create(configuration: dict[str, Any], whole: dict[str, Any], stock_engine: bool) -> Any:
+def _create_analyzer(configuration: dict[str, Any], whole: dict[str, Any], stock_engine: bool) -> Any:
+    """Build the analyzer for `configuration`, which is the audited language's share of the user's `whole` file."""
     if stock_engine:
         stock = NlpEngineProvider().nlp_configuration
         configuration["nlp_configuration"] = dict(stock, **configuration["nlp_configuration"])
