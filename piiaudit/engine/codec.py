@@ -1,47 +1,74 @@
-"""Masker results as JSON: a list of spans, a redacted string, or {"error": reason}.
+"""Writes and reads a masker's results as JSON: a list of spans, a redacted string, or {"error": reason}.
 
 A reply that cannot be scored is [{"error": reason, "reply": text}]. It is an answer, so it must not start like a
 failure, which is asked again.
+
+Every result passes through here on its way to any output, so this is the one place where local paths are taken out of
+the reasons for failures. That is done on reading as well as on writing, for results that were stored with their paths.
 """
 
 import json
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from piiaudit.maskers.base import Failure, Result, Span
+from piiaudit.maskers.local_paths import without_folders
 
 FAILURE_PREFIX = "{"
 
-_encode = json.JSONEncoder(separators=(",", ":")).encode
+# Each span is a plain `[start, end, label, score]`.
+SpanRows = list[list[Any]]
+
+# Enough to spread the cost of a call to the parser, and so few that the lists are freed before a garbage collection.
+_PARSED_AT_ONCE = 50
+
+_to_json = json.JSONEncoder(separators=(",", ":")).encode
 
 
 def encode(result: Result) -> str:
+    """Return the result as it is stored."""
     if not isinstance(result, Failure):
-        return _encode(result)
-    error = {"error": result.reason}
-    return _encode(error if result.reply is None else [error | {"reply": result.reply}])
+        return _to_json(result)
+    error = {"error": without_folders(result.reason)}
+    if result.reply is None:
+        return _to_json(error)
+    return _to_json([error | {"reply": result.reply}])
 
 
 def is_answer(payload: str) -> bool:
+    """Tell whether a stored result is the masker's answer, and not a failure that is to be tried again."""
     return not payload.startswith(FAILURE_PREFIX)
 
 
 def decode(payload: str) -> Result:
-    return from_json(json.loads(payload))
+    """Return the result that `encode` stored."""
+    result = _from_json(json.loads(payload))
+    if not isinstance(result, list):
+        return result
+    return [Span(int(start), int(end), str(label), float(score)) for start, end, label, score in result]
 
 
-def reason(failure: str) -> str:
-    return str(json.loads(failure)["error"])
+def decode_many(payloads: Sequence[str]) -> Iterator[SpanRows | str | Failure]:
+    """Yield each stored result, several times faster than `decode`, since no `Span` is built."""
+    for first in range(0, len(payloads), _PARSED_AT_ONCE):
+        batch = ",".join(payloads[first : first + _PARSED_AT_ONCE])
+        yield from map(_from_json, json.loads(f"[{batch}]"))
 
 
-def from_json(value: Any) -> Result:
-    if isinstance(value, str):
-        return value
-    return failure_in(value) or [Span(int(at), int(end), str(label), float(score)) for at, end, label, score in value]
+def reason(payload: str) -> str:
+    """Return the reason in a stored failure."""
+    return _failure(json.loads(payload)).reason
 
 
-def failure_in(value: Any) -> Failure | None:
+def _from_json(value: Any) -> SpanRows | str | Failure:
     if isinstance(value, dict):
-        return Failure(str(value["error"]))
+        return _failure(value)
     if value and isinstance(value[0], dict):
-        return Failure(str(value[0]["error"]), str(value[0]["reply"]))
-    return None
+        return _failure(value[0], reply=str(value[0]["reply"]))
+    if not isinstance(value, (list, str)):
+        raise TypeError("a result is a list of spans, a redacted text or a failure")
+    return value
+
+
+def _failure(record: dict[str, Any], reply: str | None = None) -> Failure:
+    return Failure(without_folders(str(record["error"])), reply)

@@ -1,128 +1,152 @@
-"""One masker's raw results over a plan's sentences, as arrays that grow while the run goes on."""
+"""Holds one masker's raw results over a plan's sentences, as arrays that grow while the run goes on."""
 
-import gc
-import json
-import math
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
+from typing import Any
 
 import numpy as np
 
-from piiaudit.alignment.ranges import hidden_ranges
 from piiaudit.audit.plan import Plan
 from piiaudit.audit.scoring.coverage import SPAN, CharacterRoles, Coverage, cover
 from piiaudit.audit.setup import Settings
-from piiaudit.engine.codec import failure_in
-from piiaudit.maskers.base import Failure
+from piiaudit.engine import codec
+from piiaudit.maskers.base import Failure, Span
 from piiaudit.name_labels import is_person
-
-# The label of what redacted text has hidden. It counts under either rule and at any threshold.
-REDACTED = "(redacted)"
-
-
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """A chunk's many short-lived lists set off full garbage collections, which took two thirds of the time."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
+from piiaudit.scoring.spans import REDACTED, to_spans
 
 
 class Detections:
+    """One masker's spans in a name audit, with how well they cover each sentence's name at any threshold.
+
+    A sentence is known by its number in the plan.
+    """
+
     def __init__(self, plan: Plan, layout: CharacterRoles, person_labels: Collection[str]) -> None:
-        self._plan, self._layout = plan, layout
+        self._plan = plan
+        self._layout = layout
         self._person_labels = {REDACTED, *person_labels}
+        # Each label's number in the array of spans.
         self._labels: dict[str, int] = {}
         # One block that is filled as results come. Joining pieces would hold them twice, and room unused costs nothing.
-        self._room, self._filled = np.empty(2 * plan.size, SPAN), 0
+        self._buffer = np.empty(2 * plan.size, SPAN)
+        self._span_count = 0
+        # A flag for each sentence.
         self.attempted = np.zeros(plan.size, bool)
         self.scored = np.zeros(plan.size, bool)
+        # The reason for each unscored sentence.
         self.unscored: dict[int, str] = {}
         # What was said in place of a usable answer, for those of the unscored that had a reply.
         self.replies: dict[int, str] = {}
+        # Whether any answer was redacted text.
         self.redacts = False
-        self._by_person = Coverage(plan.size, whole_only=True)
-        self._widened: tuple[list[str], Coverage] | None = None
+        # The coverage by spans of any label.
         self.by_any = Coverage(plan.size)
+        self._by_person = Coverage(plan.size, whole_only=True)
+        # The labels that `by_person` was last asked to count beyond the masker's own, and their coverage.
+        self._with_extra_labels: tuple[list[str], Coverage] | None = None
 
     @property
     def labels(self) -> list[str]:
+        """Every label that the masker has given. A span's `label` is a position in this list."""
         return list(self._labels)
 
     @property
     def spans(self) -> np.ndarray:
-        return self._room[: self._filled]
+        """All spans so far, as an array of `SPAN`."""
+        return self._buffer[: self._span_count]
 
     def person_labels(self, also: Collection[str] = ()) -> list[str]:
-        """Of those that it has given."""
+        """Return the labels given that mark a person. `also` has those that the user counts as well."""
         return [label for label in self._labels if label in also or is_person(label, self._person_labels)]
 
     def is_person(self, spans: np.ndarray, also: Collection[str] = ()) -> np.ndarray:
+        """Flag the spans whose label marks a person, or is among `also`."""
         return self.has_label(spans, self.person_labels(also))
 
     def counted_labels(self, settings: Settings) -> list[str]:
+        """Return the labels given that the audit's rule accepts as hiding a name."""
         return self.labels if settings.rule == "any" else self.person_labels(settings.count_labels)
 
     def counts(self, spans: np.ndarray, settings: Settings) -> np.ndarray:
-        """Which spans the rule accepts as hiding."""
+        """Flag the spans that the audit's rule accepts as hiding a name, whatever their score."""
         return self.has_label(spans, self.counted_labels(settings))
 
     def by_person(self, also: Collection[str] = ()) -> Coverage:
+        """Return the coverage by the spans whose label marks a person, or is among `also`."""
         labels = self.person_labels(also)
         if labels == self.person_labels():
             return self._by_person
-        if self._widened is None or self._widened[0] != labels:
-            self._widened = labels, cover(self._layout, self._plan.size, self.spans[self.has_label(self.spans, labels)])
-        return self._widened[1]
+        if self._with_extra_labels is None or self._with_extra_labels[0] != labels:
+            spans = self.spans[self.has_label(self.spans, labels)]
+            self._with_extra_labels = (labels, cover(self._layout, self._plan.size, spans))
+        _, coverage = self._with_extra_labels
+        return coverage
 
     def has_label(self, spans: np.ndarray, labels: Collection[str]) -> np.ndarray:
+        """Flag the spans that have one of these labels."""
         return np.array([label in labels for label in self._labels], bool)[spans["label"]]
 
     def add(self, results: Sequence[tuple[int, str]]) -> None:
-        """Take in (sentence, encoded result). Only a failure is ever replaced, so no span goes stale."""
+        """Take in each sentence with its encoded result. Only a failure is ever replaced, so no span goes stale."""
         ordered = sorted(dict(results).items())
         for start in range(0, len(ordered), self._layout.sentences_a_chunk):
             sentences, encoded = zip(*ordered[start : start + self._layout.sentences_a_chunk], strict=True)
-            with _without_collection():
-                self._add_chunk(sentences, json.loads(f"[{','.join(encoded)}]"))
+            self._add_chunk(sentences, encoded)
 
-    def _add_chunk(self, sentences: Sequence[int], results: list) -> None:
-        rows, labels = [], self._labels
-        unscored = {}
-        for sentence, result in zip(sentences, results, strict=True):
-            result = self._align(sentence, result) if isinstance(result, str) else failure_in(result) or result
-            if isinstance(result, Failure):
-                unscored[sentence] = result.reason
-                if result.reply is not None:
-                    self.replies[sentence] = result.reply
-                continue
-            for start, end, label, score in result:
-                rows.append((sentence, start, end, labels.setdefault(str(label), len(labels)), score, False))
+    def _add_chunk(self, sentences: Sequence[int], encoded: Sequence[str]) -> None:
+        spans, failures = self._read(sentences, encoded)
         chunk = self._layout.chunk(np.array(sentences))
-        spans = np.array(rows, SPAN)
         spans["on_name"] = chunk.touches_name(spans)
         self.by_any.add(chunk, spans)
         self._by_person.add(chunk, spans[self.is_person(spans)])
-        self._widened = None
-        end = self._filled + len(spans)
-        if end > len(self._room):
-            kept, self._room = self.spans, np.empty(2 * end, SPAN)
-            self._room[: self._filled] = kept
-        self._room[self._filled : end], self._filled = spans, end
-        for retried in chunk.sentences[self.attempted[chunk.sentences]].tolist():
-            self.unscored.pop(retried, None)
-        self.unscored.update(unscored)
-        self.attempted[chunk.sentences] = self.scored[chunk.sentences] = True
-        self.scored[list(unscored)] = False
+        self._with_extra_labels = None
+        self._append(spans)
+        self._mark_attempted(chunk.sentences, failures)
 
-    def _align(self, sentence: int, redacted: str) -> list | Failure:
+    def _read(self, sentences: Sequence[int], encoded: Sequence[str]) -> tuple[np.ndarray, dict[int, Failure]]:
+        """Return the spans in these results, and the failure of each sentence that cannot be scored."""
+        # Flat, since a list or tuple kept for each span would set off garbage collections that cost more than scoring.
+        values: list[Any] = []
+        failures = {}
+        for sentence, result in zip(sentences, codec.decode_many(encoded), strict=True):
+            spans = self._align(sentence, result) if isinstance(result, str) else result
+            if isinstance(spans, Failure):
+                failures[sentence] = spans
+                continue
+            for start, end, label, score in spans:
+                label_number = self._labels.setdefault(str(label), len(self._labels))
+                values += (sentence, start, end, label_number, score)
+        return _span_array(values), failures
+
+    def _align(self, sentence: int, redacted: str) -> list[Span] | Failure:
         self.redacts = True
         name, template = self._plan.sentence(sentence)
-        found = hidden_ranges(template.fill(name), redacted, template.name_ranges(name))
-        if isinstance(found, Failure):
-            return Failure(found.reason, redacted)
-        return [(*at, REDACTED, math.inf) for at in found]
+        return to_spans(template.fill(name), redacted, template.name_ranges(name))
+
+    def _append(self, spans: np.ndarray) -> None:
+        end = self._span_count + len(spans)
+        if end > len(self._buffer):
+            larger = np.empty(2 * end, SPAN)
+            larger[: self._span_count] = self.spans
+            self._buffer = larger
+        self._buffer[self._span_count : end] = spans
+        self._span_count = end
+
+    def _mark_attempted(self, sentences: np.ndarray, failures: dict[int, Failure]) -> None:
+        for retried in sentences[self.attempted[sentences]].tolist():
+            self.unscored.pop(retried, None)
+        for sentence, failure in failures.items():
+            self.unscored[sentence] = failure.reason
+            if failure.reply is not None:
+                self.replies[sentence] = failure.reply
+        self.attempted[sentences] = True
+        self.scored[sentences] = True
+        self.scored[list(failures)] = False
+
+
+def _span_array(values: list[Any]) -> np.ndarray:
+    """Build an array of `SPAN` from each span's sentence, start, end, label and score, laid end to end."""
+    fields = ("sentence", "start", "end", "label", "score")
+    spans = np.zeros(len(values) // len(fields), SPAN)
+    for offset, field in enumerate(fields):
+        spans[field] = np.fromiter(values[offset :: len(fields)], SPAN[field])
+    return spans
