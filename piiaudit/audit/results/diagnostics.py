@@ -1,32 +1,28 @@
-"""Misses that come from the audit's own settings rather than from the masker."""
+"""Counts the misses that come from a name audit's own settings, for the diagnostics that all studies share."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from piiaudit.audit.results.explanations import labels_given
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.scoring.outcomes import OTHER_LABEL, Outcomes
 from piiaudit.audit.setup import Settings
-
-_MOST_LABELS = 3
-
-
-@dataclass(frozen=True)
-class UncountedLabels:
-    labels: tuple[str, ...]
-    # Of the missed cases.
-    share: float
+from piiaudit.scoring import diagnostics
+from piiaudit.scoring.diagnostics import DiscardedByThreshold, UncountedLabels
 
 
 @dataclass(frozen=True)
 class OverallRates:
+    """A masker's miss rate and over-masking across all groups."""
+
     fnr: float
     over_masking: float
 
 
 def under_any_label(audit: Audit, masker: int, outcomes: Outcomes, settings: Settings) -> OverallRates:
+    """Return the rates that the masker would have if every label counted as hiding."""
     with audit.lock:
         hidden = audit.detections(masker).by_any.over_masked(settings.threshold)
     missed = outcomes.missed & (outcomes.outcome != OTHER_LABEL)
@@ -35,40 +31,53 @@ def under_any_label(audit: Audit, masker: int, outcomes: Outcomes, settings: Set
 
 
 def uncounted_labels(audit: Audit, masker: int, outcomes: Outcomes, settings: Settings) -> UncountedLabels | None:
-    """The labels under which the name was fully covered in at least half of the misses."""
-    covered, missed = outcomes.missed & (outcomes.outcome == OTHER_LABEL), outcomes.missed.sum()
-    if not missed or covered.sum() < missed / 2:
+    """Return the few labels, not counted by the audit, that fully cover the name in at least half of the misses."""
+    covered = outcomes.outcome[outcomes.missed] == OTHER_LABEL
+    if not covered.any():
         return None
-    shares = (
-        pd.Series(
-            labels_given(audit, masker, outcomes, settings)[covered[outcomes.missed]], dtype=object
-        ).value_counts()
-        / missed
-    )
-    shares = shares[shares >= shares.iloc[0] / 4].head(_MOST_LABELS)
-    return UncountedLabels(tuple(shares.index), float(shares.sum())) if shares.sum() >= 0.5 else None
+    cases_by_label = Counter(labels_given(audit, masker, outcomes, settings)[covered])
+    diagnostic = diagnostics.uncounted_labels(cases_by_label, cases=len(covered))
+    # The user is offered to count these labels, which is little help unless they alone make half of the misses.
+    if diagnostic and diagnostic.share >= diagnostics.HALF:
+        return diagnostic
+    return None
 
 
-def highest_discarded(audit: Audit, masker: int, settings: Settings) -> float | None:
-    """The highest score on any name, if the threshold lies above it and so discards them all."""
+def discarded_by_threshold(audit: Audit, masker: int, settings: Settings) -> DiscardedByThreshold | None:
+    """Diagnose a threshold that discards all that the masker found on names, or alone makes most cases misses."""
     if not settings.threshold:
         return None
     with audit.lock:
-        found = audit.detections(masker)
-        spans = found.spans[found.spans["on_name"]]
-        counted = spans[found.counts(spans, settings)]
-    scores = (counted if len(counted) else spans)["score"]
-    return float(scores.max()) if len(scores) and scores.max() < settings.threshold else None
+        detections = audit.detections(masker)
+        on_names = detections.spans[detections.spans["on_name"]]
+        counted = on_names[detections.counts(on_names, settings)]
+        outcomes = audit.outcomes(masker, settings)
+        coverage = detections.by_any if settings.rule == "any" else detections.by_person(settings.count_labels)
+        covered_at_some_threshold = coverage.whole[outcomes.sentence] > -np.inf
+    scores = counted["score"] if len(counted) else on_names["score"]
+    return diagnostics.discarded_by_threshold(
+        settings.threshold,
+        highest_score=float(scores.max()) if len(scores) else None,
+        discarded=int((outcomes.missed & covered_at_some_threshold).sum()),
+        scored=int(outcomes.scored.sum()),
+    )
+
+
+def highest_discarded(audit: Audit, masker: int, settings: Settings) -> float | None:
+    """Return the highest score on any name, if the threshold discards so much that lowering it should be offered."""
+    diagnostic = discarded_by_threshold(audit, masker, settings)
+    return diagnostic.highest_score if diagnostic else None
 
 
 def labels_used(audit: Audit, masker: int, settings: Settings) -> tuple[list[str], list[str]]:
-    """The labels that the masker gave: those that the rule counts, and the rest. Those covering most come first."""
+    """Return the labels that the masker gave: those that the rule counts, and the rest, the most covering first."""
     with audit.lock:
-        found = audit.detections(masker)
-        labels, sizes = found.labels, np.zeros(len(found.labels))
-        for spans in np.array_split(found.spans, 16):  # in parts, to save memory
-            kept = spans[spans["score"] >= settings.threshold]
-            sizes += np.bincount(kept["label"], kept["end"] - kept["start"], len(labels))
-        counted = found.counted_labels(settings)
-    given = [labels[index] for index in np.argsort(-sizes, kind="stable") if sizes[index]]
+        detections = audit.detections(masker)
+        labels = detections.labels
+        characters = np.zeros(len(labels))
+        for part in np.array_split(detections.spans, 16):  # in parts, to save memory
+            spans = part[part["score"] >= settings.threshold]
+            characters += np.bincount(spans["label"], spans["end"] - spans["start"], len(labels))
+        counted = detections.counted_labels(settings)
+    given = [labels[index] for index in np.argsort(-characters, kind="stable") if characters[index]]
     return [label for label in given if label in counted], [label for label in given if label not in counted]

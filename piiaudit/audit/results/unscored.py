@@ -1,4 +1,4 @@
-"""The cases that could not be scored: why, in which groups, and what the masker said instead."""
+"""Tabulates the cases that could not be scored: why, in which groups, and what the masker said instead."""
 
 import re
 
@@ -14,42 +14,51 @@ _NO_ANSWER = "The masker gave no answer."
 
 
 def shown_reply(reply: str) -> str:
-    """The audit file has all of it."""
-    start, rest = _CONTROL.sub("\ufffd", reply[:_LONGEST_REPLY].replace("\r\n", "\n")), len(reply) - _LONGEST_REPLY
-    return f"{start} … ({rest:,} more characters)" if rest > 0 else start
+    """Return the start of a reply, without control characters. The audit file has all of it."""
+    start = _CONTROL.sub("\ufffd", reply[:_LONGEST_REPLY].replace("\r\n", "\n"))
+    omitted = len(reply) - _LONGEST_REPLY
+    return f"{start} … ({omitted:,} more characters)" if omitted > 0 else start
 
 
 def _cases(masker: MaskerResults) -> pd.DataFrame:
-    """`person`, `sentence` and `reason`. Without names, a reason that may quote the text is left out."""
-    outcomes, found = masker.outcomes(), masker.detections
+    """Return a row for each unscored case: `person`, `sentence` and `reason`."""
+    outcomes = masker.outcomes()
     cases = np.flatnonzero(~outcomes.scored)
+    sentences = outcomes.sentence[cases]
     with masker.audit.lock:
-        reasons = [
-            found.unscored.get(sentence, _NO_ANSWER)
-            if masker.results.with_names or sentence in found.replies
-            else _NO_ANSWER
-            for sentence in outcomes.sentence[cases].tolist()
-        ]
-    return pd.DataFrame({"person": outcomes.person[cases], "sentence": outcomes.sentence[cases], "reason": reasons})
+        reasons = [_shown_reason(masker, sentence) for sentence in sentences.tolist()]
+    return pd.DataFrame({"person": outcomes.person[cases], "sentence": sentences, "reason": reasons})
+
+
+def _shown_reason(masker: MaskerResults, sentence: int) -> str:
+    # A reason that comes with a reply is in our own words. Any other may quote the text.
+    may_quote = sentence not in masker.detections.replies
+    if may_quote and not masker.results.with_names:
+        return _NO_ANSWER
+    return masker.detections.unscored.get(sentence, _NO_ANSWER)
 
 
 def by_group(masker: MaskerResults, by: str) -> pd.DataFrame:
-    """How many cases have each reason (rows, the commonest first) in each group (columns; "" for none)."""
-    cases, groups = _cases(masker), masker.outcomes().groups(by).astype(str)
+    """Count the cases with each reason (rows, the commonest first) in each group (columns; "" for none)."""
+    cases = _cases(masker)
+    groups = masker.outcomes().groups(by).astype(str)
     counts = pd.crosstab(cases["reason"], groups.to_numpy()[cases["person"]])
     order = counts.sum(axis=1).sort_values(ascending=False, kind="stable").index
     return counts.reindex(index=order, columns=sorted(set(groups)), fill_value=0)
 
 
 def replies(masker: MaskerResults, most: int | None = None) -> pd.DataFrame:
-    """The unscored sentences that had a reply. The reasons take turns, so that a few rows show each of them."""
-    found, plan = masker.detections, masker.audit.plan
+    """List the unscored sentences that had a reply. The reasons take turns, so that a few rows show each of them."""
+    columns = ["Sentence", "Why it is unscored", "The reply"]
+    if not masker.results.with_names:
+        return pd.DataFrame([], columns=columns)
     cases = _cases(masker).drop_duplicates("sentence").sort_values("sentence")
     with masker.audit.lock:
-        cases = cases[cases["sentence"].isin(list(found.replies)) & masker.results.with_names]
-    cases = cases.iloc[np.argsort(cases.groupby("reason").cumcount().to_numpy(), kind="stable")[:most]]
+        cases = cases[cases["sentence"].isin(list(masker.detections.replies))]
+    turn = cases.groupby("reason").cumcount().to_numpy()
+    cases = cases.iloc[np.argsort(turn, kind="stable")[:most]]
     rows = []
     for sentence, reason in zip(cases["sentence"], cases["reason"], strict=True):
-        name, template = plan.sentence(sentence)
-        rows.append((template.fill(name), reason, shown_reply(found.replies[sentence])))
-    return pd.DataFrame(rows, columns=["Sentence", "Why it is unscored", "The reply"])
+        name, template = masker.audit.plan.sentence(sentence)
+        rows.append((template.fill(name), reason, shown_reply(masker.detections.replies[sentence])))
+    return pd.DataFrame(rows, columns=columns)

@@ -1,1 +1,1 @@
-"""From raw detections to the outcome of each case."""
+"""Scores a name audit: from a masker's raw detections to the outcome of each case."""

@@ -1,4 +1,4 @@
-"""The outcome of every case for one masker, at one threshold and rule."""
+"""Holds the outcome of every case for one masker, at one threshold and rule."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,7 +15,10 @@ OUTCOME_NAMES = ("hidden", "other label", "partial", "leaked", "unscored")
 
 @dataclass(frozen=True, eq=False)
 class Outcomes:
-    """A value a case, ordered by name and template. A name is here only once all its cases have been tried."""
+    """The outcomes of one masker's cases, as arrays with a value a case, ordered by name and template.
+
+    A name is here only once all its cases have been tried.
+    """
 
     # Rows of the name set's table, under their index in it. Each row is one observation, whatever its name.
     people: pd.DataFrame
@@ -23,6 +26,7 @@ class Outcomes:
     person: np.ndarray
     template: np.ndarray
     sentence: np.ndarray
+    # A position in `OUTCOME_NAMES`, and whether the audit's rule counts it as a miss.
     outcome: np.ndarray
     missed: np.ndarray
     # Characters outside the name that the labels which the rule counts have hidden.
@@ -36,41 +40,44 @@ class Outcomes:
 
     @cached_property
     def weights(self) -> np.ndarray:
-        """For each of `people`: 1 for a name, and for a person the people that they stand for."""
+        """The weight of each of `people`: 1 for a name, and for a person the people that they stand for."""
         return self.people["weight"].to_numpy(float) if self.unit == "person" else np.ones(len(self.people))
 
     @cached_property
     def scored(self) -> np.ndarray:
+        """A flag for each case: it is not unscored."""
         return np.asarray(self.outcome != UNSCORED)
 
     def by_name(self, values: np.ndarray) -> np.ndarray:
-        """Whole numbers, one a case, added up for each of `people`."""
+        """Add up whole numbers, one a case, for each of `people`."""
         starts = np.searchsorted(self.person, np.arange(len(self.people), dtype=self.person.dtype))
         return np.add.reduceat(values, starts, dtype=np.int32).astype(np.int64)
 
     @cached_property
     def counts(self) -> pd.DataFrame:
-        """For each name: cases `scored`, `missed` and `unscored`, and its miss `rate` (NaN if none was scored)."""
+        """A row a name: cases `scored`, `missed` and `unscored`, and its miss `rate` (NaN if none was scored)."""
         cases = {"scored": self.scored, "missed": self.missed, "unscored": ~self.scored}
         counts = pd.DataFrame({key: self.by_name(flags) for key, flags in cases.items()}, index=self.people.index)
         return counts.assign(rate=counts["missed"] / counts["scored"].where(counts["scored"] > 0))
 
     @property
     def names(self) -> pd.DataFrame:
-        """`people` beside `counts`. A user's column named like one of the counts gets a suffix."""
+        """The table of `people` joined with `counts`. A user's column named like one of the counts gets a suffix."""
         return self.people.rename(columns={column: f"{column} (group)" for column in self.counts}).join(self.counts)
 
     @property
     def fnr(self) -> float:
+        """The miss rate over all scored cases, or NaN if there is none."""
         return self._ratio(self.missed, self.scored)
 
     def other_characters(self) -> tuple[np.ndarray, np.ndarray]:
-        """For each case, if it is scored: those hidden, and all."""
+        """Return, for each case, the characters outside the name that are hidden, and all of them; 0 if unscored."""
         outside = self.outside.astype(np.min_scalar_type(self.outside.max()))[self.template]
         return self.over_masked * self.scored, outside * self.scored
 
     @cached_property
     def over_masking(self) -> float:
+        """The share of the characters outside the name that are hidden."""
         return self._ratio(*self.other_characters())
 
     def _ratio(self, part: np.ndarray, whole: np.ndarray) -> float:
@@ -78,22 +85,32 @@ class Outcomes:
         return float(self.weights @ self.by_name(part) / total) if total else float("nan")
 
     def groups(self, by: str) -> pd.Series:
-        """Each name's group; "" where it has none."""
+        """Return each name's group, which is "" for a name in no group."""
         return group_of(self.people, by)
 
     def only(self, keep: np.ndarray | pd.Series) -> "Outcomes":
+        """Keep the cases of the names that are flagged, with a flag for each of `people`."""
         keep = np.asarray(keep, bool)
-        return self._some(keep, keep[self.person])
+        return self._subset(keep, keep[self.person])
 
     def in_templates(self, keep: np.ndarray) -> "Outcomes":
-        """`keep` has a flag for each template. A name that met none of them is left out."""
+        """Keep the cases in the templates that are flagged. A name that met none of them is left out."""
         return self.in_cases(keep[self.template])
 
     def in_cases(self, cases: np.ndarray) -> "Outcomes":
-        return self._some(np.bincount(self.person[cases], minlength=len(self.people)) > 0, cases)
+        """Keep the flagged cases. A name that has none of them is left out."""
+        has_cases = np.bincount(self.person[cases], minlength=len(self.people)) > 0
+        return self._subset(has_cases, cases)
 
-    def _some(self, keep: np.ndarray, cases: np.ndarray) -> "Outcomes":
-        arrays = {
-            name: getattr(self, name)[cases] for name in ("template", "sentence", "outcome", "missed", "over_masked")
-        }
-        return replace(self, people=self.people[keep], person=(np.cumsum(keep) - 1)[self.person[cases]], **arrays)
+    def _subset(self, people: np.ndarray, cases: np.ndarray) -> "Outcomes":
+        new_positions = np.cumsum(people) - 1
+        return replace(
+            self,
+            people=self.people[people],
+            person=new_positions[self.person[cases]],
+            template=self.template[cases],
+            sentence=self.sentence[cases],
+            outcome=self.outcome[cases],
+            missed=self.missed[cases],
+            over_masked=self.over_masked[cases],
+        )

@@ -1,9 +1,11 @@
-"""What a reader must know, beside a verdict, about how a masker's cases were scored."""
+"""Words what a reader must know, beside a verdict, about how a masker's cases were scored."""
 
-import pandas as pd
+from collections import Counter
+from collections.abc import Iterable
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.deny_list import deny_list_rates
+from piiaudit.audit.results.diagnostics import discarded_by_threshold
 from piiaudit.audit.results.repeats import repeats
 from piiaudit.audit.views import template_notes, validation
 from piiaudit.audit.views.replies import repeats_sentence
@@ -12,33 +14,47 @@ from piiaudit.name_labels import EVERY
 from piiaudit.presentation.costs import served_models, usage_note
 from piiaudit.presentation.palette import group_label
 from piiaudit.presentation.wording import count, listed, percent, percent_range
+from piiaudit.scoring.diagnostics import unscored_cases
 
 
 def caveats(masker: MaskerResults) -> list[str]:
-    """Each could change what a reader makes of the verdict."""
-    notes = (_unscored, _changing, _several_models, _uncounted, _discarded, _rules, _wide_masks, _weak_variants)
-    said = [found for note in notes if (found := note(masker))]
-    said += [_deny_list(masker)] if masker.audit.header.listed.get(masker.position) else []
-    return said + template_notes.caveats(masker) + validation.caveats(masker.results)
+    """Return the warnings that could change what a reader makes of a masker's verdict."""
+    notes = [
+        _unscored(masker),
+        _changing_answers(masker),
+        _several_models(masker),
+        _uncounted(masker),
+        _discarded(masker),
+        _different_rule(masker),
+        _wide_masks(masker),
+        _weak_variants(masker),
+    ]
+    if _audited_names_on_deny_list(masker):
+        notes.append(_deny_list(masker))
+    notes += template_notes.caveats(masker)
+    notes += validation.caveats(masker.results)
+    return [note for note in notes if note]
 
 
 def details(masker: MaskerResults) -> list[str]:
-    """What the verdict's figures leave out, where that is no cause for a warning."""
-    said: list[str | None] = []
+    """Return what the verdict's figures leave out, where that is no cause for a warning."""
+    notes: list[str | None] = []
     if masker.outcomes().scored.any():
-        said += [] if _wide_masks(masker) else [_over_masking(masker)]
-        said += [] if _weak_variants(masker) else [_variants(masker)]
-        said += template_notes.details(masker)
-    if masker.results.complete and (found := repeats(masker)) and not found.changed:
-        said.append(repeats_sentence(found, masker.title))
-    said += [_deny_list(masker)] if masker.audit.header.listed.get(masker.position) == [] else []
-    said += validation.details(masker.results)
-    said.append(usage_note(masker.record))
-    return list(filter(None, said))
+        if not _wide_masks(masker):
+            notes.append(_over_masking(masker))
+        if not _weak_variants(masker):
+            notes.append(_variants(masker))
+        notes += template_notes.details(masker)
+    notes.append(_steady_answers(masker))
+    if _has_deny_list(masker) and not _audited_names_on_deny_list(masker):
+        notes.append(_deny_list(masker))
+    notes += validation.details(masker.results)
+    notes.append(usage_note(masker.record))
+    return [note for note in notes if note]
 
 
 def mixed_rules(results: AuditResults) -> str | None:
-    """For wherever maskers stand side by side."""
+    """Warn, wherever maskers stand side by side, if they are scored by different rules."""
     scored = [masker for masker in results.maskers if masker.outcomes().scored.any()]
     if results.settings.rule == "any" or len({masker.detections.redacts for masker in scored}) < 2:
         return None
@@ -49,25 +65,22 @@ def mixed_rules(results: AuditResults) -> str | None:
     )
 
 
-def _quoted(labels: list[str] | tuple[str, ...]) -> str:
+def _quoted(labels: Iterable[str]) -> str:
     return listed(f"“{label}”" for label in labels)
 
 
 def _unscored(masker: MaskerResults) -> str | None:
     outcomes = masker.outcomes()
-    if not (unscored := int((~outcomes.scored).sum())):
-        return None
-    commonest = pd.Series(list(masker.detections.unscored.values()), dtype=str).mode()
     # A reason can quote the text.
-    reason = f" The commonest reason: {commonest[0]}" if masker.results.with_names and len(commonest) else ""
-    return (
-        f"{masker.title}: {count(unscored, 'sentence')} ({percent(unscored / outcomes.scored.size)}) could "
-        f"not be scored, and count as neither hidden nor missed.{_unscored_groups(masker)}{reason}"
-    )
+    reasons = Counter(masker.detections.unscored.values()) if masker.results.with_names else Counter()
+    diagnostic = unscored_cases(int((~outcomes.scored).sum()), outcomes.scored.size, reasons)
+    if not diagnostic:
+        return None
+    return diagnostic.describe(masker.title, "sentence", breakdown=_unscored_groups(masker))
 
 
 def _unscored_groups(masker: MaskerResults) -> str:
-    """Left-out sentences can hide a gap, if they are one group's."""
+    """Give each group's unscored sentences, which can hide a gap if they are one group's."""
     by = masker.results.groupings[0]
     table = masker.rates(by).table
     if len(table) < 2 or not table["scored"].any():
@@ -75,60 +88,75 @@ def _unscored_groups(masker: MaskerResults) -> str:
     table = table.assign(share=table["unscored"] / (table["unscored"] + table["scored"]))
     rows = table.sort_values("share", ascending=False, kind="stable").itertuples()
     counts = [f"{group_label(row.group, by)} {row.unscored:,} ({percent(row.share)})" for row in rows]
-    return f" By group: {listed(counts)}."
+    return f"By group: {listed(counts)}."
 
 
-def _changing(masker: MaskerResults) -> str | None:
-    found = repeats(masker) if masker.results.complete else None
-    return repeats_sentence(found, masker.title) if found and found.changed else None
+def _changing_answers(masker: MaskerResults) -> str | None:
+    repeated = repeats(masker) if masker.results.complete else None
+    return repeats_sentence(repeated, masker.title) if repeated and repeated.changed else None
+
+
+def _steady_answers(masker: MaskerResults) -> str | None:
+    repeated = repeats(masker) if masker.results.complete else None
+    return repeats_sentence(repeated, masker.title) if repeated and not repeated.changed else None
 
 
 def _several_models(masker: MaskerResults) -> str | None:
-    if len(models := served_models(masker.record)) < 2:
+    models = served_models(masker.record)
+    if len(models) < 2:
         return None
     return f"The server of {masker.title} answered with {_quoted(models)}, so its results mix those models."
 
 
 def _uncounted(masker: MaskerResults) -> str | None:
-    if not (found := masker.uncounted()):
+    diagnostic = masker.uncounted()
+    if not diagnostic:
         return None
-    several = len(found.labels) > 1
-    return (
-        f"In {percent(found.share)} of its misses, {masker.title} covered the name with the "
-        f"label{'s' * several} {_quoted(found.labels)}, which this audit does not count as a person's. If your system "
-        f"hides what is labelled so, count {'them' if several else 'it'}: that needs no new run."
-    )
-
-
-def _deny_list(masker: MaskerResults) -> str:
-    found, total = deny_list_rates(masker), len(masker.audit.names.table)
-    assert found
-    held = "all" if found.names == total else f"{found.names:,} of" if found.names else "none of"
-    said = f"{masker.title} has a deny list, which holds {held} the {count(total, masker.unit)} audited"
-    if not found.names:
-        return f"{said}."
-    said += ", whole or in part. A list that holds the test's names proves nothing about strangers."
-    if not found.off.names:
-        return f"{said} No name off the list was scored, so this verdict does not speak for them."
-    said += (
-        f" It misses {percent(found.on.fnr)} on the list, and {percent(found.off.fnr)} off it "
-        f"({percent_range(found.off.low, found.off.high)})."
-    )
-    if found.off.low > masker.settings.policy.max_fnr:
-        return f"{said} For strangers it is over the limit."
-    return f"{said} If the list was made from misses among these names, both figures flatter it."
+    pronoun = "them" if len(diagnostic.labels) > 1 else "it"
+    remedy = f"count {pronoun}: that needs no new run"
+    return diagnostic.describe(masker.title, "name", among="its misses", remedy=remedy)
 
 
 def _discarded(masker: MaskerResults) -> str | None:
-    if (highest := masker.highest_discarded()) is None:
+    if masker.highest_discarded() is None:  # which is cached
         return None
-    return (
-        f"The score threshold of {masker.settings.threshold:g} discards every name that {masker.title} "
-        f"found: its highest score is {highest:.4g}. Lower the threshold: that needs no new run."
+    diagnostic = discarded_by_threshold(masker.audit, masker.position, masker.settings)
+    return diagnostic.describe(masker.title, "name") if diagnostic else None
+
+
+def _has_deny_list(masker: MaskerResults) -> bool:
+    return masker.position in masker.audit.header.listed
+
+
+def _audited_names_on_deny_list(masker: MaskerResults) -> bool:
+    return bool(masker.audit.header.listed.get(masker.position))
+
+
+def _deny_list(masker: MaskerResults) -> str:
+    """Say how many audited names are on the masker's deny list, and how it does on and off the list."""
+    rates = deny_list_rates(masker)
+    assert rates
+    total = len(masker.audit.names.table)
+    audited = f"the {count(total, masker.unit)} audited"
+    if not rates.names:
+        return f"{masker.title} has a deny list, which holds none of {audited}."
+    how_many = "all" if rates.names == total else f"{rates.names:,} of"
+    text = (
+        f"{masker.title} has a deny list, which holds {how_many} {audited}, whole or in part. "
+        "A list that holds the test's names proves nothing about strangers."
     )
+    if not rates.off.names:
+        return f"{text} No name off the list was scored, so this verdict does not speak for them."
+    text += (
+        f" It misses {percent(rates.on.fnr)} on the list, and {percent(rates.off.fnr)} off it "
+        f"({percent_range(rates.off.low, rates.off.high)})."
+    )
+    if rates.off.low > masker.settings.policy.max_fnr:
+        return f"{text} For strangers it is over the limit."
+    return f"{text} If the list was made from misses among these names, both figures flatter it."
 
 
-def _rules(masker: MaskerResults) -> str | None:
+def _different_rule(masker: MaskerResults) -> str | None:
     title = masker.title
     if masker.detections.redacts:
         return f"{title} returns redacted text without labels or scores, so a name hidden in any way counts."
@@ -142,39 +170,53 @@ def _rules(masker: MaskerResults) -> str | None:
 
 
 def _over_masking(masker: MaskerResults) -> str:
-    counted, others = masker.labels()
+    """Say which labels the over-masking figure counts, and what it would be with all. Empty if it counts all."""
     hides_all = EVERY in masker.record.person_labels
     if masker.detections.redacts or masker.settings.rule == "any" or hides_all:
         return ""
-    figure, everything = masker.outcomes().over_masking, masker.under_any_label().over_masking
-    which = f"the label{'s' * (len(counted) > 1)} {_quoted(counted)}" if counted else "a person's labels"
-    said = f"The other text hidden ({percent(figure)}) counts only {which}."
-    if not everything > figure:
-        return f"{said} No other label covers any of it."
-    return f"{said} With {_quoted(others)} too, {masker.title} covers {percent(everything)} of the other text."
+    counted, others = masker.labels()
+    figure = masker.outcomes().over_masking
+    with_all_labels = masker.under_any_label().over_masking
+    text = f"The other text hidden ({percent(figure)}) counts only {_counted_labels(counted)}."
+    if with_all_labels > figure:
+        return f"{text} With {_quoted(others)} too, {masker.title} covers {percent(with_all_labels)} of the other text."
+    return f"{text} No other label covers any of it."
+
+
+def _counted_labels(labels: list[str]) -> str:
+    if not labels:
+        return "a person's labels"
+    noun = "label" if len(labels) == 1 else "labels"
+    return f"the {noun} {_quoted(labels)}"
 
 
 def _wide_masks(masker: MaskerResults) -> str | None:
+    """Warn if over-masking is within its limit only because some labels are not counted."""
     limit = masker.settings.policy.max_over_masking
-    if not masker.under_any_label().over_masking > limit >= masker.outcomes().over_masking:
-        return None
-    return f"{_over_masking(masker)} That is over the limit of {limit * 100:g}%, if your system hides all that."
+    if masker.outcomes().over_masking <= limit < masker.under_any_label().over_masking:
+        return f"{_over_masking(masker)} That is over the limit of {limit * 100:g}%, if your system hides all that."
+    return None
 
 
 def _variants(masker: MaskerResults) -> str:
-    rows = [
-        f"{VARIANTS.get(row.variant, row.variant).lower()}, {percent(row.after)} (against {percent(row.before)} for "
-        "the same names as written)"
-        if row.names
-        else f"{VARIANTS.get(row.variant, row.variant).lower()}, no scored name that it changes"
-        for row in masker.variants().itertuples()
-    ]
-    if not rows or not masker.results.complete:
+    """Give the miss rate of each name variant. Empty if none was run, or the run has not finished."""
+    rates = []
+    for row in masker.variants().itertuples():
+        variant = VARIANTS.get(row.variant, row.variant).lower()
+        if row.names:
+            rates.append(
+                f"{variant}, {percent(row.after)} (against {percent(row.before)} for the same names as written)"
+            )
+        else:
+            rates.append(f"{variant}, no scored name that it changes")
+    if not rates or not masker.results.complete:
         return ""
-    return f"The verdict is for names as written. Of the variants, {masker.title} misses: {'; '.join(rows)}."
+    return f"The verdict is for names as written. Of the variants, {masker.title} misses: {'; '.join(rates)}."
 
 
 def _weak_variants(masker: MaskerResults) -> str | None:
+    """Warn if a variant is missed clearly more often than the names as written, or more often and over the limit."""
     table = masker.variants()
-    weak = (table["after"] > masker.settings.policy.max_fnr) & (table["change"] > 0) | (table["low"] > 0)
-    return _variants(masker) if weak.any() else None
+    worse_and_over_limit = (table["change"] > 0) & (table["after"] > masker.settings.policy.max_fnr)
+    clearly_worse = table["low"] > 0
+    return _variants(masker) if (worse_and_over_limit | clearly_worse).any() else None

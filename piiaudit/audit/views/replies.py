@@ -1,4 +1,4 @@
-"""What is told of a masker's own replies: the unscored ones, the second ones, and the prompt that they answer."""
+"""Describes a masker's own replies: the unscored ones, the second ones, and the prompt that they answer."""
 
 import pandas as pd
 
@@ -12,43 +12,53 @@ from piiaudit.presentation.wording import count, percent, percent_range
 _MOST_REASONS = 8
 
 
-def repeats_sentence(found: Repeats, title: str) -> str:
-    if not found.asked:
+def repeats_sentence(repeats: Repeats, title: str) -> str:
+    """Say how often the outcome changed when the masker was asked a second time."""
+    if not repeats.asked:
         return f"{title} has not answered any sentence a second time, so how much its answers vary is not known."
-    asked = count(found.asked, "sentence") + f" of the {found.planned:,} planned" * (found.asked < found.planned)
-    interval = f"95% interval {percent_range(*found.interval)}"
-    if not found.changed:
+    asked = count(repeats.asked, "sentence")
+    if repeats.asked < repeats.planned:
+        asked += f" of the {repeats.planned:,} planned"
+    interval = f"95% interval {percent_range(*repeats.interval)}"
+    if not repeats.changed:
         return f"{title} was asked {asked} a second time, and no outcome changed ({interval})."
     return (
-        f"{title} was asked {asked} a second time, and the outcome changed in {found.changed:,} "
-        f"({percent(found.changed / found.asked)}; {interval}). In {found.flipped:,} the name was hidden once and "
-        "missed once. The rates use the first answers."
+        f"{title} was asked {asked} a second time, and the outcome changed in {repeats.changed:,} "
+        f"({percent(repeats.changed / repeats.asked)}; {interval}). In {repeats.flipped:,} the name was hidden once "
+        "and missed once. The rates use the first answers."
     )
 
 
 def reason_table(masker: MaskerResults, by: str) -> pd.DataFrame:
-    """A row for each reason and group. Rare reasons are taken together."""
-    counts, rows = unscored.by_group(masker, by), []
+    """Count the unscored sentences, with a row for each reason and group. Rare reasons are taken together."""
+    counts = unscored.by_group(masker, by)
     if len(counts) > _MOST_REASONS:
         rest = counts.iloc[_MOST_REASONS - 1 :].sum().rename("Other reasons.")
         counts = pd.concat([counts.iloc[: _MOST_REASONS - 1], rest.to_frame().T])
     outcomes = masker.outcomes()
     sizes = (outcomes.counts["scored"] + outcomes.counts["unscored"]).groupby(outcomes.groups(by).astype(str)).sum()
+    rows = []
     for reason, by_group in counts.iterrows():
         for group, number in by_group[by_group > 0].items():
-            label = (group_label(group, by) if by else "All") if group else "No group"
-            rows.append((reason, label, int(number), percent(number / sizes[group])))
+            rows.append((reason, _shown_group(group, by), int(number), percent(number / sizes[group])))
     return pd.DataFrame(rows, columns=["Why it is unscored", "Group", "Sentences", "Of the group's"])
 
 
+def _shown_group(group: str, by: str) -> str:
+    if not group:
+        return "No group"
+    return group_label(group, by) if by else "All"
+
+
 def grouped_reasons(masker: MaskerResults, by: str) -> pd.DataFrame:
-    """For reading: a reason is written once."""
+    """Return `reason_table` for reading, with each reason written only on its first row."""
     table = reason_table(masker, by)
     reasons = table.iloc[:, 0]
     return table.assign(**{str(reasons.name): reasons.mask(reasons.duplicated(), "")})
 
 
 def shown_prompt(masker: MaskerResults) -> str:
+    """Return a language model's prompt, unless it is the user's own and names must be left out."""
     prompt = masker.record.prompt
     if masker.results.with_names or not prompt or prompt in BUILT_IN.values():
         return prompt
