@@ -1,4 +1,4 @@
-"""Charts of the passage study and of retraining."""
+"""Draws the charts of the passage study and of retraining."""
 
 import altair as alt
 import pandas as pd
@@ -12,7 +12,10 @@ _COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
 
 
 def score_dots(scores: pd.DataFrame, axis_title: str) -> alt.LayerChart:
-    """`scores` has group, series, value, low, high and names. Groups run from the first series' lowest value up."""
+    """Draw a dot with its interval for each name set and series, from the first series' lowest value up.
+
+    `scores` has the columns group, series, value, low, high and names.
+    """
     data = scores[["group", "series", "value", "low", "high", "names"]].dropna(subset="value")
     data = data.assign(
         shown=[wording.percent(value) for value in data["value"]],
@@ -23,8 +26,10 @@ def score_dots(scores: pd.DataFrame, axis_title: str) -> alt.LayerChart:
         high=data["high"].fillna(data["value"]),
     )
     series = list(dict.fromkeys(data["series"]))
-    order = list(dict.fromkeys([*data[data["series"].isin(series[:1])].sort_values("value")["group"], *data["group"]]))
-    scale = alt.Scale(domain=[max(0.0, min([1.0, *data["low"]]) - 0.03), 1], nice=False)
+    first_series = data[data["series"].isin(series[:1])]
+    order = list(dict.fromkeys([*first_series.sort_values("value")["group"], *data["group"]]))
+    lowest = min([1.0, *data["low"]])
+    scale = alt.Scale(domain=[max(0.0, lowest - 0.03), 1], nice=False)
     legend = alt.Legend(orient="top", title=None, labelLimit=320, columns=3) if len(series) > 1 else None
     colours = alt.Scale(domain=series, range=list(_COLOURS))
     base = alt.Chart(data).encode(
@@ -60,7 +65,10 @@ def score_dots(scores: pd.DataFrame, axis_title: str) -> alt.LayerChart:
 
 
 def change_dots(changes: pd.DataFrame) -> alt.LayerChart:
-    """`changes` has row, change, low, high (fractions) and verdict (Better, Worse or Unclear), in the order to draw."""
+    """Draw how much each figure changed with retraining, with its interval.
+
+    `changes` has row, change, low, high (fractions) and verdict (Better, Worse or Unclear), in the order to draw.
+    """
     data = pd.DataFrame(
         {
             "row": changes["row"],

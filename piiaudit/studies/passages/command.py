@@ -1,4 +1,4 @@
-"""`piiaudit passages`."""
+"""The command `piiaudit passages`."""
 
 from typing import Annotated
 
@@ -79,8 +79,9 @@ def passages(
         seed=seed,
     )
     with common.progress_bar() as progress:
-        made = design(setup, progress)
-    made.plan.threshold, made.plan.pairs = threshold, parse_pairs(made.plan, pairs or ())
-    common.warn(made.plan.notes)
-    common.confirm_remote(setup.maskers, [case.text for case in made.cases], yes)
-    execute_run(STUDY, create_study(made, use_cache=not no_cache), out, reuse=reuse)
+        study = design(setup, progress)
+    study.plan.threshold = threshold
+    study.plan.pairs = parse_pairs(study.plan, pairs or ())
+    common.warn(study.plan.notes)
+    common.confirm_remote(setup.maskers, [case.text for case in study.cases], yes)
+    execute_run(STUDY, create_study(study, use_cache=not no_cache), out, reuse=reuse)

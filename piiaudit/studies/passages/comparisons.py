@@ -1,4 +1,4 @@
-"""Scores by name set, and the two kinds of test for a pair of sets."""
+"""Adds up scores by name set, and tests pairs of sets: on subsets of the passages, and across names."""
 
 import itertools
 import random
@@ -23,19 +23,19 @@ Worth = Mapping[str, float]
 
 
 def by_name(scores: Scores) -> pd.DataFrame:
-    """group, name, entities, found, recall."""
+    """Return a row for each name of each set: group, name, entities, found, recall."""
     table = scores.entities.groupby(["group", "name"], sort=False)["found"].agg(entities="size", found="sum")
     return table.assign(recall=table["found"] / table["entities"]).reset_index()
 
 
 def by_set(scores: Scores, groups: Sequence[str], worth: Worth | None = None) -> pd.DataFrame:
-    """A row a set. `low` and `high` bound recall, and are taken across its `independent` names."""
+    """Return the counts and metrics of each set. `low` and `high` bound recall, across its `independent` names."""
     texts = scores.texts.assign(passages=1, unscored=~scores.texts["scored"])
     table = texts.groupby("group")[["passages", "unscored", *COUNTS]].sum().reindex(groups, fill_value=0)
-    people = _people(scores, worth)
-    bounds = [people[group].recall().interval() if group in people else (np.nan, np.nan) for group in groups]
+    members = _members_by_set(scores, worth)
+    bounds = [members[group].recall().interval() if group in members else (np.nan, np.nan) for group in groups]
     table.insert(0, "names", scores.entities.groupby("group")["name"].nunique().reindex(groups, fill_value=0))
-    independent = np.array([people[group].independent if group in people else 0 for group in groups])
+    independent = np.array([members[group].independent if group in members else 0 for group in groups])
     return table.assign(
         **metrics(*table[COUNTS].to_numpy().T),
         low=[low for low, _ in bounds],
@@ -46,7 +46,7 @@ def by_set(scores: Scores, groups: Sequence[str], worth: Worth | None = None) ->
 
 
 def by_subset(scores: Scores, seed: int) -> pd.DataFrame:
-    """Each set's scored passages, dealt at random into 20 disjoint subsets: group, subset, counts, metrics."""
+    """Split each set's scored passages at random into 20 disjoint subsets: group, subset, counts, metrics."""
     texts = scores.texts[scores.texts["scored"]].assign(subset=0)
     for group, rows in texts.groupby("group").groups.items():
         order = random.Random(f"{seed}/subsets/{group}").sample(range(len(rows)), len(rows))
@@ -56,13 +56,15 @@ def by_subset(scores: Scores, seed: int) -> pd.DataFrame:
 
 
 def subset_tests(sets: pd.DataFrame, subsets: pd.DataFrame, pairs: Sequence[Pair]) -> pd.DataFrame:
-    """Student's two-sample t-test on the subsets' scores: a, b, metric, difference (a − b), t, p."""
+    """Run Student's two-sample t-test on the subsets' scores: a, b, metric, difference (a − b), t, p."""
     totals = sets.set_index("group")
     rows = []
     for a, b in pairs:
         for metric in METRICS:
             first, second = (subsets.loc[subsets["group"] == group, metric].dropna().to_numpy() for group in (a, b))
-            rows.append((a, b, metric, totals.at[a, metric] - totals.at[b, metric], *_t_test(first, second)))
+            difference = totals.at[a, metric] - totals.at[b, metric]
+            statistic, p = _t_test(first, second)
+            rows.append((a, b, metric, difference, statistic, p))
     return pd.DataFrame(rows, columns=["a", "b", "metric", "difference", "t", "p"])
 
 
@@ -80,26 +82,29 @@ def _t_test(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
 
 
 def name_tests(scores: Scores, seed: int, worth: Worth | None = None) -> tuple[float | None, pd.DataFrame]:
-    """The omnibus p, and every pair both ways round: a, b, difference in recall (a − b), low, high, p.
+    """Test recall with the name as the unit of evidence.
 
+    Returns the omnibus p, and every pair both ways round: a, b, difference in recall (a − b), low, high, p.
     The intervals and p-values hold for all pairs at once, so a pair may be chosen after seeing the scores.
     """
-    large = {group: people for group, people in _people(scores, worth).items() if people.independent >= MIN_NAMES}
+    large = {
+        group: members for group, members in _members_by_set(scores, worth).items() if members.independent >= MIN_NAMES
+    }
     if len(large) < 2:
         return None, pd.DataFrame(columns=["a", "b", "difference", "low", "high", "p"])
-    recalls = {group: people.recall() for group, people in large.items()}
+    recalls = {group: members.recall() for group, members in large.items()}
     gaps = {(a, b): recalls[a].minus(recalls[b]) for a, b in itertools.combinations(large, 2)}
     pairs = games_howell(gaps, len(large), ALPHA)
-    back = pairs.assign(
+    reversed_pairs = pairs.assign(
         a=pairs["b"], b=pairs["a"], difference=-pairs["difference"], low=-pairs["high"], high=-pairs["low"]
     )
-    _, p = permutation_test([people.miss_rates() for people in large.values()], seed)
-    return p, pd.concat([pairs, back], ignore_index=True)
+    _, p = permutation_test([members.miss_rates() for members in large.values()], seed)
+    return p, pd.concat([pairs, reversed_pairs], ignore_index=True)
 
 
 @dataclass(frozen=True, eq=False)
 class _SetMembers:
-    """Those of one set."""
+    """The people of one name set, with each one's recall and number of mentions."""
 
     recalls: np.ndarray
     mentions: np.ndarray
@@ -107,26 +112,28 @@ class _SetMembers:
 
     @property
     def independent(self) -> int:
+        """The number of people that the set is worth as independent evidence."""
         return max(1, round(len(self.recalls) * self.worth))
 
     def recall(self) -> Estimate:
-        """A person weighs as many as their mentions, as in recall itself. A plain mean would be of something else."""
+        """Estimate the set's recall. A person weighs as much as their mentions, as in recall itself."""
         spread = Spread.of(self.recalls, self.mentions)
         return replace(spread, size=spread.size * self.worth).padded()
 
     def miss_rates(self) -> np.ndarray:
-        """As many as the people are worth. Those with like rates are pooled, which keeps the mean and the spread."""
-        rates, size, count = 1 - self.recalls, self.independent, len(self.recalls)
+        """Return one miss rate for each independent person. Like rates are pooled, which keeps mean and spread."""
+        rates = 1 - self.recalls
+        size = self.independent
+        count = len(self.recalls)
         if size == count:
             return rates
         sums = np.interp(np.linspace(0, count, size + 1), np.arange(count + 1), np.r_[0, np.sort(rates).cumsum()])
         return np.clip(np.diff(sums) * size / count, 0, 1)
 
 
-def _people(scores: Scores, worth: Worth | None) -> dict[str, _SetMembers]:
+def _members_by_set(scores: Scores, worth: Worth | None) -> dict[str, _SetMembers]:
+    worth = worth or {}
     return {
-        str(group): _SetMembers(
-            rows["recall"].to_numpy(), rows["entities"].to_numpy(), (worth or {}).get(str(group), 1)
-        )
+        str(group): _SetMembers(rows["recall"].to_numpy(), rows["entities"].to_numpy(), worth.get(str(group), 1))
         for group, rows in by_name(scores).groupby("group", sort=False)
     }

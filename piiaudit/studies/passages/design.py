@@ -1,4 +1,4 @@
-"""Setting up a passage study."""
+"""Sets up a passage study: from the user's choices to its plan, its filled passages and a saved run."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -11,6 +11,7 @@ from piiaudit.engine.study import PASSAGES
 from piiaudit.errors import InputError
 from piiaudit.inputs.texts import TextChoices
 from piiaudit.maskers.spec import DEFAULT_MASKER
+from piiaudit.presentation.wording import count
 from piiaudit.progress import Progress, silent
 from piiaudit.studies.passages import saved
 from piiaudit.studies.passages.filling import fill
@@ -20,6 +21,8 @@ from piiaudit.studies.passages.sources import load_passages
 
 
 class PassageSetup(BaseModel):
+    """What the user chooses for a passage study."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     passages: str = "policy"
@@ -31,22 +34,35 @@ class PassageSetup(BaseModel):
 
 
 class SetRecord(BaseModel):
+    """What a saved study keeps about one of its name sets."""
+
     spec: str
     title: str
     supplies: str
     # 0 where it was not recorded.
     people: int = 0
+    # As `Roster.worth`.
     worth: float = 1.0
+    # How many of the set's names are not among its people, by reason.
     left_out: dict[str, int] = Field(default_factory=dict)
 
     @classmethod
     def of(cls, spec: str, rosters: Rosters) -> "SetRecord":
-        roster, left_out = rosters.by_spec[spec], rosters.left_out.get(spec, {})
-        size = {"people": len(roster.people), "worth": roster.worth, "left_out": left_out}
-        return cls.model_validate({"spec": spec, "title": roster.title, "supplies": roster.supplies} | size)
+        """Describe the set that the spec names."""
+        roster = rosters.by_spec[spec]
+        return cls(
+            spec=spec,
+            title=roster.title,
+            supplies=roster.supplies,
+            people=len(roster.people),
+            worth=roster.worth,
+            left_out=rosters.left_out.get(spec, {}),
+        )
 
 
 class PassagePlan(StoredPlan):
+    """The stored description of a passage study, without its texts."""
+
     KIND: ClassVar[str] = PASSAGES
 
     setup: PassageSetup
@@ -64,11 +80,14 @@ class PassagePlan(StoredPlan):
 
 @dataclass(frozen=True)
 class PassageDesign:
+    """A passage study that is ready to be saved: its plan, and the texts for the maskers."""
+
     plan: PassagePlan
     cases: list[FilledPassage]
 
 
 def design(setup: PassageSetup, progress: Progress = silent) -> PassageDesign:
+    """Read the passages and name sets, and fill every passage with names from every set."""
     if not setup.sets:
         raise InputError("No name set is chosen. Pick at least one.")
     source = load_passages(setup.passages, progress, setup.reading)
@@ -89,8 +108,9 @@ def design(setup: PassageSetup, progress: Progress = silent) -> PassageDesign:
     return PassageDesign(plan, cases)
 
 
-def create_study(made: PassageDesign, *, owner: str = LOCAL, use_cache: bool = True) -> Run:
-    plan = made.plan
-    title = f"{len(plan.sets)} name set{'s' * (len(plan.sets) > 1)} in {plan.passages_title}"
-    with saved.saving(plan, title, made.cases, plan.setup.maskers, owner=owner, use_cache=use_cache) as (_, run):
+def create_study(study: PassageDesign, *, owner: str = LOCAL, use_cache: bool = True) -> Run:
+    """Save a designed study as a run that has not started."""
+    plan = study.plan
+    title = f"{count(len(plan.sets), 'name set')} in {plan.passages_title}"
+    with saved.saving(plan, title, study.cases, plan.setup.maskers, owner=owner, use_cache=use_cache) as (_, run):
         return run

@@ -1,4 +1,4 @@
-"""Passages with slots for names, and the texts made from them."""
+"""The types for passages with slots for names, and for the texts that are made by filling them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ Part = Literal["first", "initial", "last"]
 
 
 class Mention(NamedTuple):
-    """One entity: adjacent slots for the same person. Persons are numbered from 0 within a passage."""
+    """A place where a passage names someone: adjacent slots for one person, numbered from 0 within the passage."""
 
     start: int
     end: int
@@ -20,7 +20,10 @@ class Mention(NamedTuple):
 
 @dataclass(frozen=True)
 class Passage:
-    """`text` holds slot markers or real names at the mentions. Passages of one `document` are never split up."""
+    """A text with places for names, which hold slot markers or real names.
+
+    Passages of one `document` are never split between training and test.
+    """
 
     text: str
     mentions: tuple[Mention, ...]
@@ -28,6 +31,7 @@ class Passage:
 
     @property
     def persons(self) -> int:
+        """The number of different people that it names."""
         return len({mention.person for mention in self.mentions})
 
     @property
@@ -39,6 +43,8 @@ class Passage:
 
 @dataclass(frozen=True)
 class PassageSet:
+    """The passages of one source, with how they were read."""
+
     title: str
     passages: tuple[Passage, ...]
     # Annotated text comes with its own names; passages written with slots have none.
@@ -48,7 +54,7 @@ class PassageSet:
 
 
 class Entity(NamedTuple):
-    """Where a name stands. `name` is the entry of the name set, which is the unit of evidence."""
+    """A name in a filled passage. `name` is the entry of the name set, which is the unit of evidence."""
 
     start: int
     end: int

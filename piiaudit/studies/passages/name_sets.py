@@ -1,4 +1,4 @@
-"""From a spec such as `census:Black` or `faker:Nigeria` to the people who fill the passages."""
+"""Turns a spec such as `census:Black` or `faker:Nigeria` into the people who fill the passages."""
 
 import re
 from collections import Counter
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache, cached_property
-from itertools import chain, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 
 import pandas as pd
@@ -50,6 +50,8 @@ _Group = tuple[str, str]
 
 @dataclass(frozen=True, eq=False)
 class _Source:
+    """A list of names from which sets are chosen by group."""
+
     title: str
     # Keyed "first", "last" or "full". Each has `name`, then a column an attribute.
     tables: dict[str, pd.DataFrame]
@@ -58,25 +60,34 @@ class _Source:
 
     @cached_property
     def groups(self) -> list[_Group]:
-        tables = self.tables.values()
-        columns = (table[attribute] for table in tables for attribute in table.columns.drop("name"))
-        return list(dict.fromkeys((str(cells.name), label) for cells in columns for label in cells.unique() if label))
+        groups: list[_Group] = []
+        for table in self.tables.values():
+            for attribute in table.columns.drop("name"):
+                groups += [(str(attribute), label) for label in table[attribute].unique() if label]
+        return list(dict.fromkeys(groups))
 
     @cached_property
     def by_term(self) -> dict[str, _Group]:
-        """Where two attributes share a label, the later and wider one has it. A file's other is `attribute=label`."""
+        """The groups by what a spec calls them, in lower case.
+
+        Where two attributes share a label, the later and wider one has it. A file's other is `attribute=label`.
+        """
         named = {} if self.built_in else {"=".join(group).casefold(): group for group in self.groups}
         return named | {group[1].casefold(): group for group in self.groups}
 
     @cached_property
-    def shared(self) -> set[_Group]:
-        """A file's groups whose label is in another column too."""
+    def ambiguous_groups(self) -> set[_Group]:
+        """The groups of a user's file whose label is in another column too."""
+        if self.built_in:
+            return set()
         labels = Counter(label.casefold() for _, label in self.groups)
-        return set() if self.built_in else {group for group in self.groups if labels[group[1].casefold()] > 1}
+        return {group for group in self.groups if labels[group[1].casefold()] > 1}
 
 
 @dataclass(frozen=True)
 class Rosters:
+    """The name sets of one study, with the common names that complete a set which has only one part of a name."""
+
     by_spec: dict[str, Roster]
     companions: Roster
     notes: tuple[str, ...]
@@ -85,6 +96,7 @@ class Rosters:
 
 
 def load_rosters(specs: Sequence[str], seed: int = 0, progress: Progress = silent) -> Rosters:
+    """Load the name set of each spec, and draw its people."""
     by_spec: dict[str, Roster] = {}
     sources: dict[str, _Source] = {}
     chosen: dict[str, set[str]] = {}
@@ -102,44 +114,53 @@ def load_rosters(specs: Sequence[str], seed: int = 0, progress: Progress = silen
         if any(roster.title == other.title for other in by_spec.values()):
             roster = Roster(f"{roster.title} #{len(by_spec) + 1}", roster.people)
         by_spec[spec] = roster
-    notes = dict.fromkeys(note for source in sources.values() for note in source.notes if note)
-    if not any("Indigenous" in roster.title for roster in by_spec.values()):
-        notes = {note: None for note in notes if not note.startswith("Indigenous")}
-    for key, loaded in sources.items():
-        if not loaded.built_in and (rest := sum(map(len, loaded.tables.values())) - len(chosen[key])):
-            notes[f"Names of {loaded.title} that are in none of the chosen sets: {rest:,}."] = None
-    return Rosters(by_spec, common_names(seed), tuple(notes), left_out)
+    notes = _source_notes(sources, chosen, list(by_spec.values()))
+    return Rosters(by_spec, common_names(seed), notes, left_out)
+
+
+def _source_notes(sources: dict[str, _Source], chosen: dict[str, set[str]], rosters: list[Roster]) -> tuple[str, ...]:
+    """Return the sources' own notes, and say how many of a file's names are not among those `chosen` from it."""
+    notes = [note for source in sources.values() for note in source.notes if note]
+    if not any("Indigenous" in roster.title for roster in rosters):
+        notes = [note for note in notes if not note.startswith("Indigenous")]
+    for key, source in sources.items():
+        unused = sum(map(len, source.tables.values())) - len(chosen[key])
+        if unused and not source.built_in:
+            notes.append(f"Names of {source.title} that are in none of the chosen sets: {unused:,}.")
+    return tuple(dict.fromkeys(notes))
 
 
 @cache
 def common_names(seed: int) -> Roster:
-    """The commonest US first names and surnames. They also complete the names of a set that has only one part."""
+    """Return the commonest US first names and surnames, paired at random."""
     firsts, lasts = (table.commonest()[:MAX_NAMES] for table in (census.first_names(), census.surnames()))
     return Roster("Common US names", _pair(firsts, lasts, seed))
 
 
 def offered(source: str, progress: Progress = silent) -> dict[str, str]:
-    """Every set that a source gives, as spec and title."""
+    """Return the title of every set that a source gives, by its spec."""
     loaded = _load(source, progress)
-    titles = {
-        f"{source}:{'='.join(group) if group in loaded.shared else group[1]}": _title(loaded, [group])
-        for group in sorted(set(loaded.by_term.values()))
-    }
+    titles = {}
+    for group in sorted(set(loaded.by_term.values())):
+        attribute, label = group
+        term = f"{attribute}={label}" if group in loaded.ambiguous_groups else label
+        titles[f"{source}:{term}"] = _title(loaded, [group])
     return titles or {source: loaded.title}
 
 
 def is_file(spec: str) -> bool:
+    """Tell whether a set comes from the user's own file."""
     return spec != COMMON and spec.partition(":")[0] not in (*FAMILIES, *catalog.NAME_SETS)
 
 
 def _parse(spec: str) -> tuple[str, str]:
-    """The source and the group. A path may hold colons of its own."""
+    """Split a spec into its source and its group. A path may hold colons of its own."""
     if spec == "double-barrelled":
         return spec, spec
     cuts = [place for place, character in enumerate(spec) if character == ":"]
     for cut in [len(spec), *reversed(cuts)]:
         source = spec[:cut]
-        if source in FAMILIES or source in catalog.NAME_SETS or _file(source)[0].is_file():
+        if source in FAMILIES or source in catalog.NAME_SETS or _path_and_query(source)[0].is_file():
             return source, spec[cut + 1 :]
     raise InputError(
         f"'{spec}' is not a name set. Give {COMMON}, or SOURCE:GROUP as in census:Black or faker:Nigeria, where SOURCE "
@@ -147,22 +168,25 @@ def _parse(spec: str) -> tuple[str, str]:
     )
 
 
-def _file(source: str) -> tuple[Path, str]:
-    """The path, and what follows it on how to read the file."""
-    path, query = source.removeprefix("surnames="), ""
-    if options := re.fullmatch(r"(.+)\?(\w+=[^?:]*)", path):
-        path, query = options.groups()
+def _path_and_query(source: str) -> tuple[Path, str]:
+    """Split a file's source into its path, and what follows that on how to read the file."""
+    path = source.removeprefix("surnames=")
+    query = ""
+    if with_query := re.fullmatch(r"(.+)\?(\w+=[^?:]*)", path):
+        path, query = with_query.groups()
     return Path(path).expanduser(), query
 
 
 def _read_file(source: str) -> NameSet:
-    path, query = _file(source)
+    path, query = _path_and_query(source)
     columns = Columns.of_query(query, path.name)
     try:
         return catalog.load_names(str(path), columns=columns)
     except Question as question:
-        specs = [f"--set '{path.name}{columns.model_copy(update=c.columns).query()}'" for c in question.choices]
-        choices = [choice._replace(option=spec) for choice, spec in zip(question.choices, specs, strict=True)]
+        choices = []
+        for choice in question.choices:
+            answer = columns.model_copy(update=choice.columns).query()
+            choices.append(choice._replace(option=f"--set '{path.name}{answer}'"))
         raise Question(question.file, question.text, choices) from None
 
 
@@ -177,26 +201,32 @@ def _load(source: str, progress: Progress) -> _Source:
     if entry and entry.kind != "full" and source.startswith("wikipedia-"):
         return _Source(entry.title, {entry.kind: world.wikipedia_listings(entry.kind, progress)}, (entry.source,))
     names = catalog.load_names(source, progress=progress) if entry else _read_file(source)
-    kind: str
-    if entry:
-        kind = entry.kind
-    elif source.startswith("surnames="):
-        kind = "last"
-    else:
-        kind = "full" if names.table["name"].str.contains(" ").mean() > 0.5 else "first"
-    tables = {kind: names.table[["name", *names.attributes]]}
+    kind = entry.kind if entry else _kind_of_names(source, names)
+    tables: dict[str, pd.DataFrame] = {kind: names.table[["name", *names.attributes]]}
     about = f"Read {names.title}: {' '.join(names.reading.lines())}" if names.reading else names.source
     return _Source(names.title, tables, (about, *names.notes), built_in=bool(entry))
 
 
+def _kind_of_names(source: str, names: NameSet) -> str:
+    """Say whether a user's file holds "first", "last" or "full" names."""
+    if source.startswith("surnames="):
+        return "last"
+    mostly_several_words = names.table["name"].str.contains(" ").mean() > 0.5
+    return "full" if mostly_several_words else "first"
+
+
 def _roster(source: _Source, group: str, seed: int) -> tuple[Roster, list[str]]:
-    """With the group's names. A part is supplied only if the group says something of it: surnames have no gender."""
-    wanted = [_find(source, term) for term in _terms(source, group)]
+    """Return a group's roster, and all the names that it was drawn from.
+
+    A part of the name is supplied only if the group says something of it: surnames have no gender.
+    """
+    wanted = [_find_group(source, term) for term in _terms(source, group)]
     lists: dict[str, list[str]] = {}
     for kind, table in source.tables.items():
         conditions = [table[attribute] == value for attribute, value in wanted if attribute in table]
         if conditions or not wanted:
-            lists[kind] = table["name"][pd.concat([table["name"] != "", *conditions], axis=1).all(axis=1)].tolist()
+            in_group = pd.concat([table["name"] != "", *conditions], axis=1).all(axis=1)
+            lists[kind] = table["name"][in_group].tolist()
     if "full" in lists:
         people = _split_full(lists["full"], seed, unshared=source.built_in)
     else:
@@ -207,8 +237,10 @@ def _roster(source: _Source, group: str, seed: int) -> tuple[Roster, list[str]]:
 
 
 def _left_out(source: _Source, roster: Roster, names: Sequence[str]) -> dict[str, int]:
-    whole = "full" in source.tables
-    missing = len(names) - (len(roster.people) if whole else sum(map(bool, chain(*roster.people))))
+    """Count the names that did not get into the roster, by reason."""
+    first_names_and_surnames = sum(bool(part) for person in roster.people for part in person)
+    used = len(roster.people) if "full" in source.tables else first_names_and_surnames
+    missing = len(names) - used
     if len(roster.people) == MAX_NAMES:
         reason = f"a set has at most {MAX_NAMES} people, drawn at random"
     else:
@@ -217,13 +249,13 @@ def _left_out(source: _Source, roster: Roster, names: Sequence[str]) -> dict[str
 
 
 def _terms(source: _Source, group: str) -> list[str]:
-    """`Black+F` is two conditions, unless a group is really called that."""
+    """Split a group such as `Black+F` into its conditions, unless a group is really called that."""
     if not group:
         return []
     return [group] if group.casefold() in source.by_term else [term.strip() for term in group.split("+")]
 
 
-def _find(source: _Source, term: str) -> _Group:
+def _find_group(source: _Source, term: str) -> _Group:
     groups = source.by_term
     if term.casefold() in groups:
         return groups[term.casefold()]
@@ -234,12 +266,14 @@ def _find(source: _Source, term: str) -> _Group:
 def _title(source: _Source, groups: Sequence[_Group]) -> str:
     if len(groups) == 1 and groups[0] in _FORMS:
         return _FORMS[groups[0]]
-    labels = (": ".join(group) if group in source.shared else _SPELLED_OUT.get(group, group[1]) for group in groups)
-    label = ", ".join(labels)
+    label = ", ".join(
+        ": ".join(group) if group in source.ambiguous_groups else _SPELLED_OUT.get(group, group[1]) for group in groups
+    )
     return f"{label} ({source.title})" if label else source.title
 
 
 def _pair(firsts: Iterable[str], lasts: Iterable[str], seed: int) -> tuple[RosterEntry, ...]:
+    """Pair first names with surnames at random. If either list is empty, that part stays empty."""
     given = seeded.shuffled(set(firsts), seed)[:MAX_NAMES]
     # Another order, or a name that is on both lists would tend to meet itself.
     family = seeded.shuffled(set(lasts), seed + 1)[:MAX_NAMES]
@@ -248,14 +282,27 @@ def _pair(firsts: Iterable[str], lasts: Iterable[str], seed: int) -> tuple[Roste
 
 
 def _split_full(names: Iterable[str], seed: int, *, unshared: bool) -> tuple[RosterEntry, ...]:
-    """The first word is the first name. `unshared` passes over those who repeat one, or a surname, or have none."""
+    """Draw people from full names. `unshared` passes over those who repeat a first name or a surname, or have none."""
     people: list[RosterEntry] = []
     for name in seeded.shuffled(names, seed):
-        first, _, last = name.partition(" ")
-        if first.endswith(",") or (", " in name and not name.endswith(".")):  # "Wong, Sara", but not "Sara Wong, Jr."
-            last, _, first = name.partition(", ")
         if len(people) == MAX_NAMES:
             break
-        if not unshared or (last and not any(first == other.first or last == other.last for other in people)):
-            people.append(RosterEntry(first, last))
+        person = _split_name(name)
+        if not unshared or _has_unshared_name(person, people):
+            people.append(person)
     return tuple(people)
+
+
+def _split_name(name: str) -> RosterEntry:
+    """Take the first word for the first name, unless the name is written like "Wong, Sara"."""
+    first, _, last = name.partition(" ")
+    has_suffix = name.endswith(".")  # "Sara Wong, Jr."
+    if first.endswith(",") or (", " in name and not has_suffix):
+        last, _, first = name.partition(", ")
+    return RosterEntry(first, last)
+
+
+def _has_unshared_name(person: RosterEntry, others: Iterable[RosterEntry]) -> bool:
+    if not person.last:
+        return False
+    return not any(person.first == other.first or person.last == other.last for other in others)

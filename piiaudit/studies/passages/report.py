@@ -1,4 +1,4 @@
-"""The passage study's tables, summary and report."""
+"""Builds the passage study's tables, its summary.json and its HTML report."""
 
 import json
 from collections.abc import Sequence
@@ -13,10 +13,10 @@ from pydantic import BaseModel
 
 from piiaudit import paths
 from piiaudit.engine.stored import MaskerRecord
+from piiaudit.maskers.local_paths import file_name, without_folders
 from piiaudit.presentation import wording
 from piiaudit.presentation.document import Section, render_document
 from piiaudit.presentation.masker_names import plain
-from piiaudit.presentation.sanitising import file_name, without_folders
 from piiaudit.presentation.spreadsheet import write_csv
 from piiaudit.studies.passages import wording as words
 from piiaudit.studies.passages.charts import score_dots
@@ -30,14 +30,16 @@ _AXES = {"recall": "Recall: names found", "precision": "Precision: finds that ar
 
 
 def chart(study: PassageResults, matching: Matching, metric: str = "recall") -> alt.LayerChart:
-    scores = pd.concat(outcome.sets.assign(series=plain(outcome.masker.title)) for outcome in study.under(matching))
+    """Draw one metric for every set and masker. Only recall has intervals."""
+    scores = pd.concat(result.sets.assign(series=plain(result.masker.title)) for result in study.under(matching))
     if metric != "recall":
         scores = scores.assign(low=np.nan, high=np.nan)
     return score_dots(scores.assign(value=scores[metric]), _AXES[metric])
 
 
-def set_table(study: PassageResults, outcome: MaskerScores) -> pd.DataFrame:
-    sets = outcome.sets
+def set_table(study: PassageResults, result: MaskerScores) -> pd.DataFrame:
+    """Return one masker's scores by name set, formatted for reading."""
+    sets = result.sets
     return pd.DataFrame(
         {
             "Name set": sets["group"],
@@ -53,28 +55,28 @@ def set_table(study: PassageResults, outcome: MaskerScores) -> pd.DataFrame:
     )
 
 
-def pair_table(outcome: MaskerScores, pairs: Sequence[Pair]) -> pd.DataFrame:
-    """A row a pair and metric. The name-level test is on recall only."""
+def pair_table(result: MaskerScores, pairs: Sequence[Pair]) -> pd.DataFrame:
+    """Return both tests for each pair and metric, formatted for reading. The name-level test is on recall only."""
     return pd.DataFrame(
         {
             "First set": row.a,
             "Second set": row.b,
             "Score": words.METRICS[row.metric],
             "First less second": wording.points(row.difference, signed=True),
-            "Subset test": _p(row.p),
-            "Name-level test": _p(row.name_p) if row.metric == "recall" else "",
+            "Subset test": _p_value(row.p),
+            "Name-level test": _p_value(row.name_p) if row.metric == "recall" else "",
             "95% interval": wording.points_range(row.name_low, row.name_high) if row.metric == "recall" else "",
         }
-        for row in outcome.compare(pairs).itertuples()
+        for row in result.compare(pairs).itertuples()
     )
 
 
-def _p(p: float) -> str:
+def _p_value(p: float) -> str:
     return "not tested" if pd.isna(p) else wording.p_value(p)
 
 
 def missed_examples(cases: Sequence[FilledPassage], scores: Scores, group: str, most: int = 200) -> pd.DataFrame:
-    """One passage for each missed name, the most often missed first."""
+    """Return one passage for each missed name of a set, the most often missed first."""
     entities = scores.entities
     missed = entities[(entities["group"] == group) & ~entities["found"]].drop_duplicates("name")
     rows = missed.merge(by_name(scores), on=["group", "name"]).sort_values("recall", kind="stable").head(most)
@@ -89,84 +91,102 @@ def missed_examples(cases: Sequence[FilledPassage], scores: Scores, group: str, 
 
 
 def _excerpt(text: str, start: int, end: int, reach: int = 35) -> str:
-    return "…" * (start > reach) + text[max(0, start - reach) : end + reach] + "…" * (end + reach < len(text))
+    excerpt = text[max(0, start - reach) : end + reach]
+    if start > reach:
+        excerpt = f"…{excerpt}"
+    if end + reach < len(text):
+        excerpt = f"{excerpt}…"
+    return excerpt
 
 
-def report(study: PassageResults, pairs: Sequence[Pair]) -> str:
+def render_report(study: PassageResults, pairs: Sequence[Pair]) -> str:
+    """Return the study as one HTML file, with a part for each matching."""
     sections: list[Section] = []
-    for matching, rule in words.MATCHINGS.items():
-        outcomes = study.under(matching)
-        paragraphs = [
-            line
-            for outcome in outcomes
-            for line in (f"{words.finding(outcome)} {words.evidence(outcome)}", *words.cautions(outcome))
-        ]
-        paragraphs += [] if sections else [*words.study_cautions(study), *study.run_notes]
-        tables = {plain(outcome.masker.title): set_table(study, outcome) for outcome in outcomes}
-        title = f"Found when {rule.lower()}"
-        sections.append(Section(title, paragraphs, [chart(study, matching)], tables, new_page=bool(sections)))
-        sections += [
-            Section(
-                f"Pairs of sets: {plain(outcome.masker.title)}",
-                [words.pair_sentence(outcome, *pair) for pair in pairs],
-                tables={"Both tests": pair_table(outcome, pairs)},
-                subsection=True,
-            )
-            for outcome in outcomes
-            if pairs
-        ]
+    for matching in words.MATCHINGS:
+        sections.append(_findings_section(study, matching, is_first=not sections))
+        if pairs:
+            sections += [_pairs_section(result, pairs) for result in study.under(matching)]
     method = [words.RARITY, *words.method(study), words.TWO_TESTS, *words.TERMS.values()]
     sections.append(Section("How this was measured", method))
     return render_document("Finding names in passages", f"{study.title} · {study.id}", sections)
 
 
+def _findings_section(study: PassageResults, matching: Matching, *, is_first: bool) -> Section:
+    paragraphs = []
+    tables = {}
+    for result in study.under(matching):
+        paragraphs.append(f"{words.finding(result)} {words.evidence(result)}")
+        paragraphs += words.cautions(result)
+        tables[plain(result.masker.title)] = set_table(study, result)
+    if is_first:
+        paragraphs += [*words.study_cautions(study), *study.run_notes]
+    title = f"Found when {words.MATCHINGS[matching].lower()}"
+    return Section(title, paragraphs, [chart(study, matching)], tables, new_page=not is_first)
+
+
+def _pairs_section(result: MaskerScores, pairs: Sequence[Pair]) -> Section:
+    return Section(
+        f"Pairs of sets: {plain(result.masker.title)}",
+        [words.pair_sentence(result, *pair) for pair in pairs],
+        tables={"Both tests": pair_table(result, pairs)},
+        subsection=True,
+    )
+
+
 def summary(study: PassageResults, pairs: Sequence[Pair]) -> dict[str, Any]:
-    results = []
-    for outcome in study.outcomes:
-        sets = {
-            row["group"]: {key: value for key, value in row.items() if key not in ("group", "low", "high")}
-            | {
-                "spec": without_folders(record.spec),
-                "left_out": record.left_out,
-                "recall_ci": [row["low"], row["high"]],
-            }
-            for record, row in zip(study.plan.sets, records(outcome.sets), strict=True)
-        }
-        results.append(
-            describe_masker(outcome.masker)
-            | {
-                "matching": outcome.matching,
-                "redacted": outcome.scores.redacted,
-                "unscored": outcome.scores.unscored,
-                "notes": words.cautions(outcome),
-                "sets": sets,
-                "name_test": {"p": outcome.name_p},
-                "pairs": records(outcome.compare(pairs)),
-            }
-        )
+    """Return the content of summary.json."""
     setup = filed_setup(study.plan.setup) | {"threshold": study.threshold}
-    setup["maskers"] = [outcome.masker.spec for outcome in study.under("coverage")]
+    setup["maskers"] = [result.masker.spec for result in study.under("coverage")]
     notes = [*words.study_cautions(study), *study.run_notes, *words.source_notes(study)]
-    head = {"format": FORMAT, "kind": "passages", "id": study.id}
-    return head | {"setup": setup, "notes": list(dict.fromkeys(notes)), "results": results}
+    return {
+        "format": FORMAT,
+        "kind": "passages",
+        "id": study.id,
+        "setup": setup,
+        "notes": list(dict.fromkeys(notes)),
+        "results": [_masker_summary(study, result, pairs) for result in study.results],
+    }
+
+
+def _masker_summary(study: PassageResults, result: MaskerScores, pairs: Sequence[Pair]) -> dict[str, Any]:
+    sets = {}
+    for record, row in zip(study.plan.sets, records(result.sets), strict=True):
+        figures = {key: value for key, value in row.items() if key not in ("group", "low", "high")}
+        sets[row["group"]] = figures | {
+            "spec": without_folders(record.spec),
+            "left_out": record.left_out,
+            "recall_ci": [row["low"], row["high"]],
+        }
+    return describe_masker(result.masker) | {
+        "matching": result.matching,
+        "redacted": result.scores.redacted,
+        "unscored": result.scores.unscored,
+        "notes": words.cautions(result),
+        "sets": sets,
+        "name_test": {"p": result.name_p},
+        "pairs": records(result.compare(pairs)),
+    }
 
 
 def filed_setup(setup: BaseModel) -> dict[str, Any]:
+    """Return a set-up's fields for summary.json, without local paths."""
     fields = setup.model_dump()
     return fields | {"passages": file_name(fields["passages"]), "sets": list(map(without_folders, fields["sets"]))}
 
 
 def describe_masker(masker: MaskerRecord) -> dict[str, Any]:
+    """Return the fields of summary.json that say which masker gave a result."""
     identity = asdict(masker.identity) if masker.identity else None
     return {"masker": masker.spec, "title": masker.title, "identity": identity, "reused": masker.reused.count}
 
 
 def records(table: pd.DataFrame) -> list[dict[str, Any]]:
-    """Rows for JSON, which has null and no NaN."""
+    """Return a table's rows for JSON, which has null and no NaN."""
     return list(table.astype(object).where(table.notna(), None).to_dict("records"))
 
 
 def write_documents(out: Path, summary: dict[str, Any], report: str) -> None:
+    """Write summary.json and report.html into the folder."""
     documents = {
         "summary.json": json.dumps(summary, indent=2, ensure_ascii=False, allow_nan=False),
         "report.html": report,
@@ -177,15 +197,17 @@ def write_documents(out: Path, summary: dict[str, Any], report: str) -> None:
 
 
 def write_folder(study: PassageResults, pairs: Sequence[Pair], out: Path) -> None:
+    """Write all the study's tables and documents into the folder."""
+
     def write(name: str, tables: list[pd.DataFrame]) -> None:
         pages = (
-            table.assign(masker=outcome.masker.spec, matching=outcome.matching)[["masker", "matching", *table.columns]]
-            for outcome, table in zip(study.outcomes, tables, strict=True)
+            table.assign(masker=result.masker.spec, matching=result.matching)[["masker", "matching", *table.columns]]
+            for result, table in zip(study.results, tables, strict=True)
         )
         write_csv(out / name, (page.rename(columns={"group": "set"}) for page in pages))
 
-    write("sets.csv", [outcome.sets for outcome in study.outcomes])
-    write("pairs.csv", [outcome.compare(pairs) for outcome in study.outcomes])
-    write("subsets.csv", [outcome.subsets for outcome in study.outcomes])
-    write("names.csv", [by_name(outcome.scores) for outcome in study.outcomes])
-    write_documents(out, summary(study, pairs), report(study, pairs))
+    write("sets.csv", [result.sets for result in study.results])
+    write("pairs.csv", [result.compare(pairs) for result in study.results])
+    write("subsets.csv", [result.subsets for result in study.results])
+    write("names.csv", [by_name(result.scores) for result in study.results])
+    write_documents(out, summary(study, pairs), render_report(study, pairs))

@@ -1,4 +1,4 @@
-"""Cases in a saved run: the engine keeps the texts, and the names' places go beside them."""
+"""Stores filled passages in a saved run: the engine keeps the texts, and the names' places go beside them."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -16,6 +16,7 @@ _CASES = StoreKey[_Places]("cases", _Places)
 
 
 def check_size(cases: int) -> None:
+    """Refuse a study with more texts than can be scored in memory."""
     if cases > MAX_CASES:
         raise InputError(
             f"That makes {cases:,} texts, and the limit is {MAX_CASES:,}. Use fewer passages, name sets or fills."
@@ -26,7 +27,7 @@ def check_size(cases: int) -> None:
 def saving(
     plan: StoredPlan, title: str, cases: Sequence[FilledPassage], maskers: Sequence[str], *, owner: str, use_cache: bool
 ) -> Iterator[tuple[Run, Run]]:
-    """As `new_run`, with the cases."""
+    """Create a run that holds the cases. Yields the draft and the finished run, as `new_run` does."""
     texts = (case.text for case in cases)
     with new_run(plan, title, texts, describe_maskers(maskers), owner=owner, use_cache=use_cache) as (draft, run):
         draft.put(_CASES, [(case.group, case.document, case.entities) for case in cases])
@@ -34,6 +35,7 @@ def saving(
 
 
 def read_cases(run: Run) -> list[FilledPassage]:
+    """Return the filled passages of a saved run."""
     return [
         FilledPassage(group, document, text, entities)
         for text, (group, document, entities) in zip(run.texts(), run.get(_CASES), strict=True)

@@ -1,6 +1,7 @@
-"""Where passages come from: the built-in set, WikiGold, or the user's file."""
+"""Loads passages from the built-in set, from WikiGold, or from the user's file."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,16 +24,19 @@ PASSAGE_SETS = {"policy": "Policy passages (model-written)", "wikigold": "WikiGo
 
 
 class _FilePassages(NamedTuple):
+    """The passages of a file as they were read, before empty ones and repeats are left out."""
+
     passages: list[Passage]
     # Where they are, to follow "from".
     place: str
     notes: tuple[str, ...]
     controls: tuple[Control, ...]
     other_labels: tuple[tuple[str, int], ...] = ()
+    annotated: bool = False
 
 
 def load_passages(source: str, progress: Progress = silent, choices: TextChoices | None = None) -> PassageSet:
-    """`source` is a key of `PASSAGE_SETS` or a path."""
+    """Load the passages of `source`, which is a key of `PASSAGE_SETS` or a path."""
     choices = choices or TextChoices()
     if source in PASSAGE_SETS:
         choices.check_built_in(source)
@@ -49,48 +53,67 @@ def load_passages(source: str, progress: Progress = silent, choices: TextChoices
 
 
 def read_passages(path: Path, title: str, choices: TextChoices, notes: tuple[str, ...] = ()) -> PassageSet:
-    source = open_source(path, choices.encoding)
+    """Read a file of annotated text, or of passages with slots."""
+    contents = _read_file(open_source(path, choices.encoding), choices)
+    _check_lengths(contents.passages, path.name)
+    passages, left_out = _distinct(contents.passages)
+    names = counted(sum(len(passage.mentions) for passage in passages), "name" if contents.annotated else "slot")
+    sentence = f"{counted(len(passages), 'passage')} with {names}, from {contents.place}."
+    return PassageSet(
+        title=title,
+        passages=passages,
+        annotated=contents.annotated,
+        understood=TextReading(sentence, contents.controls, contents.other_labels),
+        notes=(*notes, *contents.notes, *left_out),
+    )
+
+
+def _read_file(source: DecodedFile, choices: TextChoices) -> _FilePassages:
     cells = (cell for sheet in source.workbook for _, row in sheet.rows for cell in row)
     has_slots = any(map(SLOT.search, (source.text, *cells)))
-    annotations = None
     if is_json(source) or not has_slots:
         annotations = read_annotated(
             source, choices, lambda label: bool(persons.person_extent(label, choices.person_labels))
         )
-    if annotations:
-        with offering(annotations.controls):
-            found = _from_annotations(annotations, source.file, choices)
-    elif has_slots:
-        found = _from_slots(source, choices)
-    else:
-        raise InputError(
-            f"{source.file} marks no names. Give passages with slots such as {{first1}} {{last1}}, a token a line with "
-            'a tag such as O or B-PER, or JSON such as {"text": "Ask Ada.", "spans": [[4, 7, "PERSON"]]}.'
-        )
-    notes += found.notes
-    distinct: dict[str, Passage] = {}
-    for passage in found.passages:
+        if annotations:
+            with offering(annotations.controls):
+                return _from_annotations(annotations, source.file, choices)
+    if has_slots:
+        return _from_slots(source, choices)
+    raise InputError(
+        f"{source.file} marks no names. Give passages with slots such as {{first1}} {{last1}}, a token a line with "
+        'a tag such as O or B-PER, or JSON such as {"text": "Ask Ada.", "spans": [[4, 7, "PERSON"]]}.'
+    )
+
+
+def _check_lengths(passages: Sequence[Passage], file: str) -> None:
+    for passage in passages:
         if len(passage.text) > limits.TEXT_CHARACTERS:
             raise InputError(
-                f"{path.name}: the passage that starts '{passage.text[:40]}' has {len(passage.text):,} characters. "
+                f"{file}: the passage that starts '{passage.text[:40]}' has {len(passage.text):,} characters. "
                 f"Split it into passages of at most {limits.TEXT_CHARACTERS:,}."
             )
-        if passage.text.strip():
-            distinct.setdefault(passage.text, passage)
-    if empty := sum(not passage.text.strip() for passage in found.passages):
-        notes += (f"Passages left out because they are empty: {empty:,}.",)
-    if repeats := len(found.passages) - empty - len(distinct):
-        notes += (f"Passages left out because they repeat an earlier one: {repeats:,}.",)
-    names = counted(sum(len(passage.mentions) for passage in distinct.values()), "name" if annotations else "slot")
-    sentence = f"{counted(len(distinct), 'passage')} with {names}, from {found.place}."
-    understood = TextReading(sentence, found.controls, found.other_labels)
-    return PassageSet(title, tuple(distinct.values()), bool(annotations), understood, notes)
 
 
-def _from_annotations(found: Annotations, file: str, choices: TextChoices) -> _FilePassages:
+def _distinct(passages: Sequence[Passage]) -> tuple[tuple[Passage, ...], list[str]]:
+    """Return the passages that are neither empty nor repeats, and notes on how many were."""
+    with_text = [passage for passage in passages if passage.text.strip()]
+    by_text: dict[str, Passage] = {}
+    for passage in with_text:
+        by_text.setdefault(passage.text, passage)
+    notes = []
+    if empty := len(passages) - len(with_text):
+        notes.append(f"Passages left out because they are empty: {empty:,}.")
+    if repeats := len(with_text) - len(by_text):
+        notes.append(f"Passages left out because they repeat an earlier one: {repeats:,}.")
+    return tuple(by_text.values()), notes
+
+
+def _from_annotations(annotations: Annotations, file: str, choices: TextChoices) -> _FilePassages:
     added = choices.person_labels
-    others = persons.other_labels((label for record in found.records for _, _, label in record.spans), added, file)
-    passages = to_passages(found.records, added)
+    labels = (label for record in annotations.records for _, _, label in record.spans)
+    others = persons.other_labels(labels, added, file)
+    passages = to_passages(annotations.records, added)
     if not others and not any(passage.mentions for passage in passages):
         raise InputError(f"{file} marks no person, nor anything else. Label the names PER, PERSON or NAME.")
     if not any(passage.mentions for passage in passages):
@@ -101,8 +124,14 @@ def _from_annotations(found: Annotations, file: str, choices: TextChoices) -> _F
             {label: f"{label} ({count:,})" for label, count in others[:30]},
             "--person-label",
         )
-    notes = (*found.notes, *persons.label_notes(others, added))
-    return _FilePassages(passages, f"{file}, read as {found.layout}", notes, found.controls, others)
+    return _FilePassages(
+        passages=passages,
+        place=f"{file}, read as {annotations.layout}",
+        notes=(*annotations.notes, *persons.label_notes(others, added)),
+        controls=annotations.controls,
+        other_labels=others,
+        annotated=True,
+    )
 
 
 def _from_slots(source: DecodedFile, choices: TextChoices) -> _FilePassages:
@@ -110,19 +139,20 @@ def _from_slots(source: DecodedFile, choices: TextChoices) -> _FilePassages:
     is_prose = re.match(r'\s*[^\t;,|\n]*\n(?!")', source.text) and "\n\n" in source.text.strip()
     if is_prose and not (is_csv(source) or is_json(source) or choices.text_column):
         choices = choices.model_copy(update={"text_column": WHOLE_LINES})
-    found = read_slotted(source, choices, SLOT.search, "--text-column")
-    if not found.texts:
+    slotted = read_slotted(source, choices, SLOT.search, "--text-column")
+    if not slotted.texts:
         raise InputError(f"{source.file} has no passage with a slot such as {{first1}} {{last1}}. Put one on each row.")
-    if found.column is None and not is_csv(source):
+    if slotted.column is None and not is_csv(source):
         offered = tuple(
-            each._replace(options={**each.options, WHOLE_LINES: "Whole paragraphs"}) for each in found.controls
+            control._replace(options={**control.options, WHOLE_LINES: "Whole paragraphs"})
+            for control in slotted.controls
         )
         return _FilePassages(
             parse_slots(source.text, source.file), f"the paragraphs of {source.file}", source.notes, offered
         )
     passages = [
-        parse_passage(text.strip(), document, f"{found.label}, row {row}")
-        for document, (row, text) in enumerate(found.texts)
+        parse_passage(text.strip(), document, f"{slotted.label}, row {row}")
+        for document, (row, text) in enumerate(slotted.texts)
     ]
-    place = f"column {quoted(found.column)}" if found.column else "the rows"
-    return _FilePassages(passages, f"{place} of {found.label}", (*source.notes, *found.notes), found.controls)
+    place = f"column {quoted(slotted.column)}" if slotted.column else "the rows"
+    return _FilePassages(passages, f"{place} of {slotted.label}", (*source.notes, *slotted.notes), slotted.controls)

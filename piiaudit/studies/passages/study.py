@@ -1,4 +1,4 @@
-"""Names in long passages as a study."""
+"""Declares the passage study to the engine."""
 
 from piiaudit.engine.store import Run
 from piiaudit.engine.study import PASSAGES, Output, Study

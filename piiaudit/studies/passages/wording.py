@@ -1,10 +1,11 @@
-"""The passage study in plain sentences."""
+"""Puts the passage study's findings and cautions into plain sentences."""
 
 import pandas as pd
 
+from piiaudit.maskers.local_paths import without_folders
 from piiaudit.presentation import wording
 from piiaudit.presentation.masker_names import plain
-from piiaudit.presentation.sanitising import without_folders
+from piiaudit.scoring.diagnostics import unscored_cases
 from piiaudit.studies.passages.comparisons import ALPHA, MIN_NAMES, SUBSETS
 from piiaudit.studies.passages.design import SetRecord
 from piiaudit.studies.passages.name_sets import is_file
@@ -40,67 +41,76 @@ MIXED = (
 
 
 def more_in_100(higher: float, lower: float) -> str:
-    """From the rounded rates, so that a sentence that gives all three numbers adds up."""
+    """Word a difference from the rounded rates, so that a sentence that gives all three numbers adds up."""
     more = round(higher * 100) - round(lower * 100)
     return f"{more} more in 100" if more else "fewer than 1 more in 100"
 
 
-def finding(outcome: MaskerScores) -> str:
-    if outcome.sets["recall"].isna().all():
-        return f"No passage could be scored for {plain(outcome.masker.title)}."
-    return _rates(outcome) + wording.only_scored(outcome.scores.texts["scored"].mean(), "passages")
+def finding(result: MaskerScores) -> str:
+    """Return the headline: how many names the masker finds in its best and its worst set."""
+    if result.sets["recall"].isna().all():
+        return f"No passage could be scored for {plain(result.masker.title)}."
+    return _recall_range(result) + wording.only_scored(result.scores.texts["scored"].mean(), "passages")
 
 
-def _rates(outcome: MaskerScores) -> str:
-    scored = outcome.sets.dropna(subset="recall").sort_values("recall", kind="stable")
-    sets = _comparable(scored)
-    worst, best, lowest = sets.iloc[0], sets.iloc[-1], scored.iloc[0]
-    finds = f"{plain(outcome.masker.title)} finds{' exactly' if outcome.matching == 'exact' else ''} "
-    finds += f"{wording.in_100(best.recall)} names"
-    if len(sets) == 1:
-        return f"{finds} from “{best.group}”."
-    if best.recall == worst.recall:
-        said = f"{finds} in every set{'' if len(sets) == len(outcome.sets) else ' that can be compared'}."
-    else:
-        said = (
-            f"{finds} from “{best.group}” and {wording.in_100(worst.recall)} from “{worst.group}”, where it misses "
+def _recall_range(result: MaskerScores) -> str:
+    """Say how many names the masker finds in the sets that it serves best and worst."""
+    scored = result.sets.dropna(subset="recall").sort_values("recall", kind="stable")
+    comparable = _comparable(scored)
+    worst = comparable.iloc[0]
+    best = comparable.iloc[-1]
+    verb = "finds exactly" if result.matching == "exact" else "finds"
+    opening = f"{plain(result.masker.title)} {verb} {wording.in_100(best.recall)} names"
+    if len(comparable) == 1:
+        return f"{opening} from “{best.group}”."
+    if best.recall != worst.recall:
+        text = (
+            f"{opening} from “{best.group}” and {wording.in_100(worst.recall)} from “{worst.group}”, where it misses "
             f"{more_in_100(best.recall, worst.recall)}."
         )
+    elif len(comparable) == len(result.sets):
+        text = f"{opening} in every set."
+    else:
+        text = f"{opening} in every set that can be compared."
+    lowest = scored.iloc[0]
     if lowest.recall < worst.recall:
-        said += f" From “{lowest.group}”, which is too small to test, it finds {wording.in_100(lowest.recall)}."
-    return said
+        text += f" From “{lowest.group}”, which is too small to test, it finds {wording.in_100(lowest.recall)}."
+    return text
 
 
-def evidence(outcome: MaskerScores) -> str:
-    """Whether the gap in the finding is more than luck."""
-    if outcome.name_p is None:
+def evidence(result: MaskerScores) -> str:
+    """Say whether the gap in the finding is more than luck."""
+    if result.name_p is None:
         return f"No difference is tested: that takes two sets with at least {MIN_NAMES} scored, independent names each."
-    sets = _comparable(outcome.sets.dropna(subset="recall")).sort_values("recall", kind="stable")
-    pair = outcome.name_pairs.set_index(["a", "b"]).loc[sets["group"].iloc[-1], sets["group"].iloc[0]]
-    span = wording.points_range(pair.low, pair.high)
-    if pair.p < ALPHA and _unscored_could_explain(outcome, *pair.name):
-        return f"The passages that could not be scored are enough to explain that gap (among the others, {span})."
+    sets = _comparable(result.sets.dropna(subset="recall")).sort_values("recall", kind="stable")
+    pair = result.name_pairs.set_index(["a", "b"]).loc[sets["group"].iloc[-1], sets["group"].iloc[0]]
+    interval = wording.points_range(pair.low, pair.high)
+    if pair.p < ALPHA and _unscored_could_explain(result, *pair.name):
+        return f"The passages that could not be scored are enough to explain that gap (among the others, {interval})."
     if pair.p < ALPHA:
-        return f"That gap is more than the luck of which names were drawn (95% interval {span})."
-    if outcome.name_p < ALPHA:
-        return f"The sets differ overall, but that one gap could be luck (95% interval {span})."
-    return f"There is not enough evidence of a real difference (95% interval {span})."
+        return f"That gap is more than the luck of which names were drawn (95% interval {interval})."
+    if result.name_p < ALPHA:
+        return f"The sets differ overall, but that one gap could be luck (95% interval {interval})."
+    return f"There is not enough evidence of a real difference (95% interval {interval})."
 
 
-def _unscored_could_explain(outcome: MaskerScores, a: str, b: str) -> bool:
-    """Whether the two sets' order could be the other way round, had every passage been scored."""
-    sets = outcome.sets.set_index("group").loc[[a, b]]
+def _unscored_could_explain(result: MaskerScores, a: str, b: str) -> bool:
+    """Tell whether the two sets' order could be the other way round, had every passage been scored."""
+    sets = result.sets.set_index("group").loc[[a, b]]
     unknown = sets["unscored"] / sets["passages"]
     least = sets["recall"] * (1 - unknown)
     return bool(unknown.any() and least.max() <= (least + unknown).min())
 
 
 def _comparable(sets: pd.DataFrame) -> pd.DataFrame:
-    return sets[~sets["small"]] if (~sets["small"]).sum() > 1 else sets
+    """Return the sets that are large enough to test, or all of them if fewer than two are."""
+    large = sets[~sets["small"]]
+    return large if len(large) > 1 else sets
 
 
-def pair_sentence(outcome: MaskerScores, a: str, b: str) -> str:
-    recall = outcome.sets.set_index("group")["recall"]
+def pair_sentence(result: MaskerScores, a: str, b: str) -> str:
+    """Say how two sets differ in recall, and what the two tests make of it."""
+    recall = result.sets.set_index("group")["recall"]
     if recall[[a, b]].isna().any():
         return f"“{a}” and “{b}” cannot be compared, since one has no scored passage."
     higher, lower = (a, b) if recall[a] >= recall[b] else (b, a)
@@ -108,13 +118,13 @@ def pair_sentence(outcome: MaskerScores, a: str, b: str) -> str:
         size = f"It finds names from “{a}” and “{b}” equally often."
     else:
         size = f"It finds {more_in_100(recall[higher], recall[lower])} names from “{higher}” than from “{lower}”."
-    test = outcome.compare([(a, b)]).set_index("metric").loc["recall"]
-    if test.name_p < ALPHA and _unscored_could_explain(outcome, a, b):
+    test = result.compare([(a, b)]).set_index("metric").loc["recall"]
+    if test.name_p < ALPHA and _unscored_could_explain(result, a, b):
         return f"{size} The passages that could not be scored are enough to explain that."
-    return f"{size} {reading(test.p, test.name_p)}."
+    return f"{size} {_what_the_tests_find(test.p, test.name_p)}."
 
 
-def reading(subset_p: float, name_p: float) -> str:
+def _what_the_tests_find(subset_p: float, name_p: float) -> str:
     if pd.isna(name_p):
         return "There are too few names to tell whether the sets differ"
     if name_p < ALPHA:
@@ -124,45 +134,53 @@ def reading(subset_p: float, name_p: float) -> str:
     return "Neither test finds a difference"
 
 
-def cautions(outcome: MaskerScores) -> list[str]:
-    notes = unscored(plain(outcome.masker.title), outcome.scores.unscored)
-    notes += overlooked(plain(outcome.masker.title), outcome.scores)
-    if outcome.scores.redacted:
+def cautions(result: MaskerScores) -> list[str]:
+    """Return what a reader must know about how one masker's passages were scored."""
+    title = plain(result.masker.title)
+    notes = unscored(title, result.scores.unscored, passages=len(result.scores.texts))
+    notes += overlooked(title, result.scores)
+    if result.scores.redacted:
         notes.append(REDACTED)
-    if small := outcome.sets.loc[outcome.sets["small"] & (outcome.sets["names"] > 0), "group"].tolist():
+    if small := result.sets.loc[result.sets["small"] & (result.sets["names"] > 0), "group"].tolist():
         notes.append(
             f"Left out of the name-level test, having under {MIN_NAMES} independent names: {wording.listed(small)}."
         )
     return notes
 
 
+def unscored(title: str, reasons: dict[str, int], passages: int | None = None) -> list[str]:
+    """Return the warning about passages that could not be scored, if there are any."""
+    diagnostic = unscored_cases(sum(reasons.values()), passages, reasons)
+    return [diagnostic.describe(title, "passage")] if diagnostic else []
+
+
 def overlooked(title: str, scores: Scores) -> list[str]:
-    """Said where most names are missed only because of what counts."""
-    most, notes = len(scores.entities) / 2, []
-    if scores.discarded > most:
-        notes.append(
-            f"{title} marks {wording.in_100(scores.discarded / len(scores.entities))} names with a score under the "
-            "threshold, so they count as missed. Lower the threshold."
-        )
-    if (covered := sum(scores.other_labels.values())) > most:
-        labels = sorted(scores.other_labels, key=lambda label: -scores.other_labels[label])
-        notes.append(
-            f"{title} covers {wording.in_100(covered / len(scores.entities))} names with a label that does not count "
-            f"as a name, so they count as missed: {wording.listed(labels, 3)}. If that is its word for a name, add it "
-            "to the masker's name labels."
-        )
+    """Return the warnings that names are missed because of the threshold, or of labels that do not count."""
+    notes = []
+    if scores.discarded:
+        notes.append(scores.discarded.describe(title, "name"))
+    if scores.uncounted:
+        remedy = "add that to the masker's name labels"
+        notes.append(scores.uncounted.describe(title, "name", among="the mentions", remedy=remedy))
     return notes
 
 
 def study_cautions(study: PassageResults) -> list[str]:
-    """What concerns every masker. Whom a built-in set leaves out is in the method, unless it is everyone."""
-    notes = [MIXED] * (len({outcome.scores.redacted for outcome in study.outcomes}) > 1)
+    """Return the cautions that concern every masker.
+
+    Whom a built-in set leaves out is told in the method instead, unless it is everyone.
+    """
+    notes = []
+    if len({result.scores.redacted for result in study.results}) > 1:
+        notes.append(MIXED)
     shared = []
     for record in study.plan.sets:
-        if is_file(record.spec) or not study.written[record.title]:
-            notes += left_out(record, study.written[record.title])
-        if (worth := max(1, round(record.people * record.worth))) < record.people:
-            shared.append(f"{record.people:,} people as {worth:,} in “{record.title}”")
+        written = study.people_written[record.title]
+        if is_file(record.spec) or not written:
+            notes += left_out(record, written)
+        independent = max(1, round(record.people * record.worth))
+        if independent < record.people:
+            shared.append(f"{record.people:,} people as {independent:,} in “{record.title}”")
     if shared:
         notes.append(
             "People who share a first name or a surname are not independent evidence, so intervals and tests count "
@@ -172,11 +190,11 @@ def study_cautions(study: PassageResults) -> list[str]:
 
 
 def left_out(record: SetRecord, written: int | None = None) -> list[str]:
+    """Say how many of a set's names are not in the study, and why. `written` is how many reached a passage."""
     reasons = dict(record.left_out)
     if written is not None and written < record.people:
-        reasons[f"the passages have too few slots for {record.supplies}; add some, or fill them more often"] = (
-            record.people - written
-        )
+        reason = f"the passages have too few slots for {record.supplies}; add some, or fill them more often"
+        reasons[reason] = record.people - written
     return [
         f"Left out of “{record.title}”: {wording.count(number, 'name')}, since {reason}."
         for reason, number in reasons.items()
@@ -184,19 +202,13 @@ def left_out(record: SetRecord, written: int | None = None) -> list[str]:
 
 
 def source_notes(study: PassageResults) -> list[str]:
-    missing = [note for record in study.plan.sets for note in left_out(record, study.written[record.title])]
+    """Return the notes on where the passages and names came from, and on what was left out."""
+    missing = [note for record in study.plan.sets for note in left_out(record, study.people_written[record.title])]
     return [*missing, *map(without_folders, study.plan.notes)]
 
 
-def unscored(title: str, reasons: dict[str, int]) -> list[str]:
-    if not reasons:
-        return []
-    count = wording.count(sum(reasons.values()), "passage")
-    commonest = max(reasons, key=lambda reason: reasons[reason])
-    return [f"{title}: {count} could not be scored, and no figure includes them. The commonest reason: {commonest}"]
-
-
 def method(study: PassageResults) -> list[str]:
+    """Return the paragraphs on how the study was run."""
     plan = study.plan
     lines = [
         f"Each of {wording.count(plan.passages, 'passage')} from “{plan.passages_title}” was filled "

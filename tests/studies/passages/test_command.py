@@ -68,7 +68,7 @@ def test_figures_are_those_of_a_direct_count(passages, tmp_path):
 
     plain, _ = found["fails_on_letters", "coverage"]["sets"].values()
     assert (plain["unscored"], plain["entities"], plain["recall"]) == (30, 30, 1)
-    assert "60 passages could not be scored" in done.stderr
+    assert "60 passages (50.0%) could not be scored" in done.stderr
 
     report = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
     assert "<svg" in report and "<script>alert" not in report
@@ -103,10 +103,9 @@ def said(done):
 
 def test_misses_that_only_a_label_or_the_threshold_makes_are_pointed_out(passages):
     text = said(passages(*OWN, "--masker=python:maskers:says_human"))
-    assert "covers 75 in 100 names with a label that does not count as a name" in text
-    assert "HUMAN_BEING" in text
+    assert "In 75.0% of the mentions, maskers.says_human covered the name with the label “HUMAN_BEING”" in text
     text = said(passages(*OWN, "--masker=python:maskers:spans", "--masker=python:maskers:redacts", "--threshold=0.7"))
-    assert text.count("marks 75 in 100 names with a score under the threshold") == 1
+    assert text.count("threshold of 0.7 discards every name that maskers.spans found: its highest") == 1
     assert "not scored alike" in text
 
 

@@ -40,7 +40,8 @@ def roster(title, size=40, first=True, last=True):
     ids=["none", "both", "title", "half", "in two", "repeats", "spaces", "neighbour", "a place", "everything"],
 )
 def test_matching(predicted, coverage, exact):
-    assert match(TEXT, GOLD, predicted) == {"coverage": coverage, "exact": exact}
+    spans = [Span(start, end, "PERSON", 1) for start, end in predicted]
+    assert match(TEXT, GOLD, spans) == {"coverage": coverage, "exact": exact}
 
 
 def test_exact_scores_agree_with_spacys_scorer():

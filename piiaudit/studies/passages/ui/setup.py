@@ -1,4 +1,4 @@
-"""Choosing the passages, name sets and maskers of a passage study. Retraining shares the first two."""
+"""Lets the user choose the passages, name sets and maskers of a passage study. Retraining shares the first two."""
 
 from itertools import islice
 from pathlib import Path
@@ -27,6 +27,7 @@ _OWN_SETS_CHOSEN = 12
 
 
 def set_up() -> None:
+    """Draw the form for a new passage study, and the button that starts it."""
     picked = pick_passages("passages")
     sets = pick_sets("passages")
     left, right, _ = st.columns(3)
@@ -63,6 +64,7 @@ def set_up() -> None:
 
 
 def pick_passages(key: str) -> tuple[str, TextChoices, PassageSet] | None:
+    """Ask for the passages. Returns their source, how to read it and the passages, or None while a file is awaited."""
     source = state.persisted_widget(
         st.radio, "Passages", key=f"{key}.way", default="policy", options=_WAYS, format_func=_WAYS.get, horizontal=True
     )
@@ -79,23 +81,25 @@ def pick_passages(key: str) -> tuple[str, TextChoices, PassageSet] | None:
         size = f"{count(len(passages.passages), 'passage')}, with {count(mentions, 'place')} for a name."
         st.caption(widgets.escape(" ".join([size, *passages.notes])))
         return source, TextChoices(), passages
-    found = text_upload.read_upload(
-        key, Path(source), lambda choices: _passages(source, choices.model_dump_json()), _describe
+    upload = text_upload.read_upload(
+        key, Path(source), lambda choices: _passages(source, choices.model_dump_json()), _preview
     )
-    if found is None:
+    if upload is None:
         return None
-    source_picker.show_notes(found[1].notes, Path(source))
-    return source, *found
+    reading, passages = upload
+    source_picker.show_notes(passages.notes, Path(source))
+    return source, reading, passages
 
 
-def _describe(found: PassageSet) -> tuple[TextReading, pd.DataFrame]:
-    first = list(islice((passage for passage in found.passages if passage.mentions), text_upload.ROWS_SHOWN))
+def _preview(source: PassageSet) -> tuple[TextReading, pd.DataFrame]:
+    first = list(islice((passage for passage in source.passages if passage.mentions), text_upload.ROWS_SHOWN))
     names = [", ".join(passage.text[start:end] for start, end, _, _ in passage.mentions) for passage in first]
-    columns = {"Names" if found.annotated else "Slots": names, "Passage": [passage.text for passage in first]}
-    return found.understood, pd.DataFrame(columns)
+    columns = {"Names" if source.annotated else "Slots": names, "Passage": [passage.text for passage in first]}
+    return source.understood, pd.DataFrame(columns)
 
 
 def pick_sets(key: str) -> tuple[str, ...]:
+    """Ask for the name sets, and return their specs."""
     place = st.container()
     titles = {name_sets.COMMON: name_sets.common_names(0).title, "double-barrelled": "Double-barrelled surnames"}
     titles |= {"double-barrelled:single": "Single surnames"} | _offered("census") | _offered("faker")
@@ -107,7 +111,7 @@ def pick_sets(key: str) -> tuple[str, ...]:
             default=False,
             help="Wikipedia's names by country, baby names of England and Wales, and the NLTK names corpus.",
         )
-        own = state.persisted_widget(st.toggle, "Add a file of names", key=f"{key}.own", default=False)
+        with_file = state.persisted_widget(st.toggle, "Add a file of names", key=f"{key}.own", default=False)
     if downloads:
         with errors.shown_in_place():
             for source in _DOWNLOADS:
@@ -121,20 +125,28 @@ def pick_sets(key: str) -> tuple[str, ...]:
         format_func=titles.get,
         help="Names associated with a gender, ethnicity, country or continent. Type to search.",
     )
-    sets = (*chosen, *(_pick_own_sets(key) if own else ()))
+    sets = tuple(chosen)
+    if with_file:
+        sets += tuple(_pick_own_sets(key))
     if not sets:
         st.info("Choose at least one name set.")
     return sets
 
 
 def _pick_own_sets(key: str) -> list[str]:
+    """Ask for a file of names, and return the specs of the sets that are chosen from it."""
     explanation = "First names, surnames or full names. Each group in another column becomes a name set."
     path: Path | None = state.persisted_upload("File of names", f"{key}.names", list(TABLE_TYPES), help=explanation)
-    if path is None or not (read := name_upload.read_upload(f"{key}.names", path)):
+    if path is None:
         return []
-    source_picker.show_notes(read[1].notes, path)
-    surnames = state.persisted_widget(st.checkbox, "These are surnames", key=f"{key}.surnames", default=False)
-    source = f"{'surnames=' * surnames}{path}{read[0].query()}"
+    upload = name_upload.read_upload(f"{key}.names", path)
+    if not upload:
+        return []
+    columns, names = upload
+    source_picker.show_notes(names.notes, path)
+    source = f"{path}{columns.query()}"
+    if state.persisted_widget(st.checkbox, "These are surnames", key=f"{key}.surnames", default=False):
+        source = f"surnames={source}"
     titles = _offered(source)
     chosen: list[str] = state.persisted_widget(
         st.multiselect,
