@@ -1,4 +1,4 @@
-"""Heatmaps and the confusion matrix of the PII-types study, and the cases behind a cell."""
+"""Draws the heatmaps and the confusion matrix of the PII-types study, and finds the cases behind a cell."""
 
 import json
 import textwrap
@@ -25,15 +25,18 @@ _PADDING = {"left": 14, "right": 5, "top": 5, "bottom": 5}
 _OUTCOME_COLOURS = {CORRECT: "#0072B2", MISCLASSIFIED: "#B8860B", NON_IDENTIFIED: "#C2410C"}
 
 
-def cells(
+def heatmap_cells(
     study: TypesResults, rows: str, columns: str, figure: str, matching: Matching, masker: str | None = None
 ) -> pd.DataFrame:
-    """A row a cell. `masker`, `type` and `dimension` say which cases it holds, "" meaning all.
+    """Return a row for each cell of a heatmap, its totals included.
 
-    `rows` and `columns` are each one of those three; `masker` is needed when neither is.
+    The columns `masker`, `type` and `dimension` say which cases a cell holds, "" meaning all. `rows` and `columns` are
+    each one of those three; `masker` is needed when neither is.
     """
-    outcomes = study.outcomes if masker is None else study.outcomes[study.outcomes["masker"] == masker]
-    groupings = [[rows, columns], [columns]] + ([] if columns == "masker" else [[rows], []])
+    outcomes = study.outcomes if masker is None else study.outcomes_of(masker)
+    groupings = [[rows, columns], [columns]]
+    if columns != "masker":  # maskers are never pooled
+        groupings += [[rows], []]
     parts = [shares(outcomes, list(dict.fromkeys(["masker", *by])), matching) for by in groupings]
     rates = pd.concat(parts, ignore_index=True)
     table = rates.reindex(columns=["masker", "type", "dimension"]).astype(object).fillna("")
@@ -43,8 +46,10 @@ def cells(
         table[f"{axis}_order"] = table[key].map({name: place for place, name in enumerate(names)})
     unknown = table["masker"].isin(study.unlabelled) & (figure == MISCLASSIFIED)
     table["rate"] = rates[figure].mask(unknown)
-    table["low"], table["high"] = rates[f"{figure}_low"].mask(unknown), rates[f"{figure}_high"].mask(unknown)
-    table["scored"], table["unscored"] = rates["scored"], rates["unscored"]
+    table["low"] = rates[f"{figure}_low"].mask(unknown)
+    table["high"] = rates[f"{figure}_high"].mask(unknown)
+    table["scored"] = rates["scored"]
+    table["unscored"] = rates["unscored"]
     table["unclaimed"] = [
         bool(name) and study.label_maps[title][name].claimed is False
         for title, name in zip(table["masker"], table["type"], strict=True)
@@ -54,18 +59,20 @@ def cells(
     return table.sort_values(["row_order", "column_order"], ignore_index=True).rename_axis("cell").reset_index()
 
 
-def failing(study: TypesResults, cell: Any, figure: str, matching: Matching) -> pd.DataFrame:
-    """The cases that a cell counts. Under `correct`, those that it does not."""
-    found = study.outcomes
+def failing_cases(study: TypesResults, cell: Any, figure: str, matching: Matching) -> pd.DataFrame:
+    """Return the cases that a cell counts, or under the figure `correct` those that it does not."""
+    cases = study.outcomes
     for key in ("masker", "type", "dimension"):
         if cell[key]:
-            found = found[found[key] == cell[key]]
+            cases = cases[cases[key] == cell[key]]
     if figure == "empty":
-        return found[found["empty"]]
-    return found[found[matching].isin([NON_IDENTIFIED, MISCLASSIFIED] if figure == CORRECT else [figure])]
+        return cases[cases["empty"]]
+    failures = [NON_IDENTIFIED, MISCLASSIFIED] if figure == CORRECT else [figure]
+    return cases[cases[matching].isin(failures)]
 
 
 def heatmap(table: pd.DataFrame, figure: str, *, selectable: bool = False) -> alt.LayerChart:
+    """Draw the cells that `heatmap_cells` gives."""
     data = table[["cell", "row", "column", "rate", "shown", "scored", "unscored"]].assign(
         exact=table["rate"].map(percent),
         interval=list(map(percent_range, table["low"], table["high"])),
@@ -104,22 +111,24 @@ def heatmap(table: pd.DataFrame, figure: str, *, selectable: bool = False) -> al
 
 
 def confusion_table(study: TypesResults, masker: str, matching: Matching) -> pd.DataFrame:
-    """Labels come in the order of the types that they suit, which puts correct answers on the diagonal."""
-    table = confusion(study.outcomes[study.outcomes["masker"] == masker], matching).drop(columns="masker")
+    """Count the labels given to each type, in the types' order, which puts correct answers on the diagonal."""
+    table = confusion(study.outcomes_of(masker), matching).drop(columns="masker")
     names = titles(study, "type")
     table = table.assign(place=table["type"].map({name: place for place, name in enumerate(names)}))
     table = table.sort_values(["place", "cases"], ascending=[True, False]).drop(columns="place")
     return table.assign(type=table["type"].map(names), outcome=table["outcome"].map(FIGURE_TITLES))
 
 
-def confused(study: TypesResults, masker: str, matching: Matching, title: str, label: str) -> pd.DataFrame:
-    """The cases in one square of the matrix."""
-    found = study.outcomes[(study.outcomes["masker"] == masker) & (study.outcomes[matching] != UNSCORED)]
-    given = found[f"{matching}_label"].where(found[matching] != NON_IDENTIFIED, NOT_FOUND)
-    return found[(found["type"].map(titles(study, "type")) == title) & (given == label)]
+def confusion_cases(study: TypesResults, masker: str, matching: Matching, title: str, label: str) -> pd.DataFrame:
+    """Return the cases in one square of the confusion matrix."""
+    outcomes = study.outcomes_of(masker)
+    scored = outcomes[outcomes[matching] != UNSCORED]
+    given = scored[f"{matching}_label"].where(scored[matching] != NON_IDENTIFIED, NOT_FOUND)
+    return scored[(scored["type"].map(titles(study, "type")) == title) & (given == label)]
 
 
 def confusion_matrix(table: pd.DataFrame) -> alt.LayerChart:
+    """Draw the counts that `confusion_table` gives."""
     right = table.loc[table["outcome"] == FIGURE_TITLES[CORRECT], "label"]
     labels = sorted(dict.fromkeys([*right, *table["label"]]), key=lambda label: label == NOT_FOUND)
     base = alt.Chart(table).encode(
@@ -137,7 +146,9 @@ def confusion_matrix(table: pd.DataFrame) -> alt.LayerChart:
             alt.Tooltip("share:Q", title="Share of the type", format=".1%"),
         ],
     )
-    colours = alt.Scale(domain=[FIGURE_TITLES[each] for each in _OUTCOME_COLOURS], range=[*_OUTCOME_COLOURS.values()])
+    colours = alt.Scale(
+        domain=[FIGURE_TITLES[outcome] for outcome in _OUTCOME_COLOURS], range=[*_OUTCOME_COLOURS.values()]
+    )
     squares = base.mark_rect().encode(
         color=alt.Color("outcome:N", scale=colours, legend=alt.Legend(orient="top", title=None)),
         opacity=alt.Opacity("share:Q", scale=alt.Scale(domain=[0, 1], range=[0.2, 0.7]), legend=None),
@@ -147,7 +158,7 @@ def confusion_matrix(table: pd.DataFrame) -> alt.LayerChart:
 
 
 def _headings(columns: list[str]) -> alt.Axis:
-    """Above the cells, where a projector shows them, and wrapped so that they do not run into each other."""
+    """Put the headings above the cells, where a projector shows them, wrapped so that they do not collide."""
     axis: dict[str, Any] = {"orient": "top", "title": None, "labelLimit": 300, "labelOverlap": False, "ticks": False}
     if len(columns) > 8:
         return alt.Axis(labelAngle=-40, **axis)
@@ -165,4 +176,8 @@ def _headings(columns: list[str]) -> alt.Axis:
 def _whole_percent(rate: float) -> str:
     if pd.isna(rate):
         return "no data"
-    return "<1%" if 0 < rate < 0.005 else ">99%" if 0.995 <= rate < 1 else f"{rate:.0%}"
+    if 0 < rate < 0.005:
+        return "<1%"
+    if 0.995 <= rate < 1:
+        return ">99%"
+    return f"{rate:.0%}"

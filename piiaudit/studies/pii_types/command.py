@@ -1,4 +1,4 @@
-"""`piiaudit types`."""
+"""The command `piiaudit types`."""
 
 from pathlib import Path
 from typing import Annotated

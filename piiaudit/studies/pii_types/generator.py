@@ -1,5 +1,6 @@
-"""Seeded test sentences: our own data, in the shape that Singh and Narayanan describe."""
+"""Generates test sentences from a random seed: our own data, in the shape that Singh and Narayanan describe."""
 
+from collections.abc import Iterator
 from functools import cache
 from itertools import count, islice
 from random import Random
@@ -8,7 +9,7 @@ from typing import NamedTuple
 from piiaudit.errors import InputError
 from piiaudit.studies.pii_types.identifiers import digits
 from piiaudit.studies.pii_types.model import DIMENSIONS, CaseSet, PiiCase, built_in, pii_types
-from piiaudit.studies.pii_types.values import Values
+from piiaudit.studies.pii_types.values import ValueGenerator
 
 MAX_SIZE = 17_000
 # 16 types × 6 dimensions × 8 templates × 3 values.
@@ -19,37 +20,38 @@ OUR_DATA = (
 )
 
 
-class Frame(NamedTuple):
-    """A template with a `<value>` slot."""
+class ValueTemplate(NamedTuple):
+    """A sentence with a `<value>` slot, and its language."""
 
     text: str
     language: str
 
 
 @cache
-def frames() -> dict[tuple[str, str], list[Frame]]:
-    """The templates of each family and dimension."""
-    written, found = built_in("templates"), {}
+def value_templates() -> dict[tuple[str, str], list[ValueTemplate]]:
+    """Return the templates of each family of types and each dimension."""
+    written = built_in("templates")
+    templates = {}
     for family in {pii_type.family for pii_type in pii_types().values()}:
         for dimension, texts in written[family].items():
             by_language = texts if isinstance(texts, dict) else {"en": texts}
-            found[family, dimension] = [Frame(text, code) for code in by_language for text in by_language[code]]
-    return found
+            templates[family, dimension] = [
+                ValueTemplate(text, code) for code in by_language for text in by_language[code]
+            ]
+    return templates
 
 
 def generate(size: int = DEFAULT_SIZE, seed: int = 0) -> CaseSet:
-    """Distinct texts, spread evenly over types, dimensions and templates.
+    """Generate distinct texts, spread evenly over types, dimensions and templates.
 
     A larger set starts with the smaller one, so its run finds those answers in the cache.
     """
     if not 1 <= size <= MAX_SIZE:
         raise InputError(f"The generator makes 1 to {MAX_SIZE:,} texts, not {size:,}. Choose a size in that range.")
     rng = Random(seed)
-    values = Values(rng)
-    cells = [(name, dimension) for dimension in DIMENSIONS for name in pii_types()]
-    turns = ((name, dimension, lap + offset) for lap in count() for offset, (name, dimension) in enumerate(cells))
+    values = ValueGenerator(rng)
     cases: dict[str, PiiCase] = {}
-    for name, dimension, turn in islice(turns, size):
+    for name, dimension, turn in islice(_rotation(), size):
         case = _draw(name, dimension, turn, values, rng)
         while case.text in cases or case.text.count(case.seed) > 1:
             case = _draw(name, dimension, turn, values, rng)
@@ -57,9 +59,17 @@ def generate(size: int = DEFAULT_SIZE, seed: int = 0) -> CaseSet:
     return CaseSet(f"{size:,} generated texts (seed {seed})", tuple(cases.values()), (OUR_DATA,))
 
 
-def _draw(name: str, dimension: str, turn: int, values: Values, rng: Random) -> PiiCase:
+def _rotation() -> Iterator[tuple[str, str, int]]:
+    """Go round the types and dimensions for ever. The number that comes with each picks its template."""
+    cells = [(name, dimension) for dimension in DIMENSIONS for name in pii_types()]
+    for lap in count():
+        for offset, (name, dimension) in enumerate(cells):
+            yield name, dimension, lap + offset
+
+
+def _draw(name: str, dimension: str, turn: int, values: ValueGenerator, rng: Random) -> PiiCase:
     pii_type = pii_types()[name]
-    choices = frames()[pii_type.family, dimension]
+    choices = value_templates()[pii_type.family, dimension]
     index = turn % len(choices)
     text, language = choices[index]
     text = text.replace("<kind>", pii_type.kind.get(language, "")).replace("<short>", pii_type.short)
@@ -67,5 +77,10 @@ def _draw(name: str, dimension: str, turn: int, values: Values, rng: Random) -> 
     value = values.draw(name, dimension, language)
     place = (len(before), len(before) + len(value))
     return PiiCase(
-        before + value + after, value, name, dimension, (place,), f"{pii_type.family}/{dimension}/{index + 1}"
+        text=before + value + after,
+        seed=value,
+        type=name,
+        dimension=dimension,
+        places=(place,),
+        template=f"{pii_type.family}/{dimension}/{index + 1}",
     )

@@ -1,4 +1,4 @@
-"""Random card, bank and national numbers that pass their published checks.
+"""Draws random card, bank and national numbers that pass their published checks.
 
 Each function returns the number in the groups in which it is printed.
 """
@@ -20,6 +20,7 @@ _NINO_UNUSED = {"BG", "GB", "KN", "NK", "NT", "TN", "ZZ"}
 
 
 def digits(rng: Random, length: int) -> str:
+    """Return a string of random digits, which may start with zeros."""
     return f"{rng.randrange(10**length):0{length}d}"
 
 
@@ -28,6 +29,7 @@ def _fours(number: str) -> list[str]:
 
 
 def card(rng: Random, new: bool) -> list[str]:
+    """Draw a payment card's number; if `new`, from a range that was introduced recently."""
     prefix, length = rng.choice(_NEW_CARDS if new else _CARDS)
     number = prefix + digits(rng, length - len(prefix) - 1)
     number += luhn.calc_check_digit(number)
@@ -35,6 +37,7 @@ def card(rng: Random, new: bool) -> list[str]:
 
 
 def iban_code(rng: Random, new: bool) -> list[str]:
+    """Draw a British IBAN, or if `new` a Lithuanian one."""
     # App-only banks often issue Lithuanian IBANs.
     bank = rng.choice(("BARC", "HBUK", "LOYD", "NWBK"))
     country, account = ("LT", digits(rng, 16)) if new else ("GB", bank + digits(rng, 14))
@@ -42,15 +45,18 @@ def iban_code(rng: Random, new: bool) -> list[str]:
 
 
 def bank_account(rng: Random) -> list[str]:
+    """Draw an account number of 10 to 12 digits."""
     return [str(rng.randint(1, 9)) + digits(rng, rng.randint(9, 11))]
 
 
 def routing_number(rng: Random) -> list[str]:
+    """Draw a US bank's routing number."""
     number = f"{rng.randint(1, 12):02d}{digits(rng, 6)}"
     return [number + rtn.calc_check_digit(number)]
 
 
 def in_aadhaar(rng: Random) -> list[str]:
+    """Draw an Indian Aadhaar number."""
     while True:
         number = str(rng.randint(2, 9)) + digits(rng, 10)
         number += verhoeff.calc_check_digit(number)
@@ -59,12 +65,15 @@ def in_aadhaar(rng: Random) -> list[str]:
 
 
 def in_pan(rng: Random) -> list[str]:
+    """Draw an Indian tax number, the PAN."""
     # P marks a person. The last letter is a check character whose rule is not published.
-    series, initial, check = "".join(rng.choices(ascii_uppercase, k=3)), *rng.choices(ascii_uppercase, k=2)
+    series = "".join(rng.choices(ascii_uppercase, k=3))
+    initial, check = rng.choices(ascii_uppercase, k=2)
     return [f"{series}P{initial}{rng.randint(1, 9999):04d}{check}"]
 
 
 def uk_nino(rng: Random) -> list[str]:
+    """Draw a UK National Insurance number."""
     while True:
         prefix = rng.choice("ABCEGHJKLMNOPRSTWXYZ") + rng.choice("ABCEGHJKLMNPRSTWXYZ")
         if prefix not in _NINO_UNUSED:
@@ -72,6 +81,7 @@ def uk_nino(rng: Random) -> list[str]:
 
 
 def uk_nhs(rng: Random) -> list[str]:
+    """Draw a UK National Health Service number."""
     while True:
         number = "999" + digits(rng, 7)  # the range kept for test patients
         if nhs.is_valid(number):
@@ -79,6 +89,7 @@ def uk_nhs(rng: Random) -> list[str]:
 
 
 def us_ssn(rng: Random) -> list[str]:
+    """Draw a US Social Security number."""
     while True:
         groups = [digits(rng, 3), digits(rng, 2), digits(rng, 4)]
         if ssn.is_valid("-".join(groups)):
@@ -86,4 +97,5 @@ def us_ssn(rng: Random) -> list[str]:
 
 
 def us_itin(rng: Random) -> list[str]:
+    """Draw a US Individual Taxpayer Identification Number."""
     return ["9" + digits(rng, 2), str(rng.choice(_ITIN_GROUPS)), digits(rng, 4)]

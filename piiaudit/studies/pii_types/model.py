@@ -1,4 +1,4 @@
-"""The inputs of the study: cases, and the types and dimensions that we generate."""
+"""The inputs of the PII-types study: its cases, and the built-in types and dimensions."""
 
 import re
 import tomllib
@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NamedTuple
 
+from piiaudit.alignment.char_ranges import Range
 from piiaudit.inputs.texts import TextChoices, TextReading
 from piiaudit.paths import BUILT_IN
 
@@ -18,8 +19,6 @@ DIMENSIONS = {
     "adversarial": "Misleading context",
 }
 NO_DIMENSION = "unspecified"
-
-Range = tuple[int, int]
 
 
 class PiiCase(NamedTuple):
@@ -37,6 +36,8 @@ class PiiCase(NamedTuple):
 
 @dataclass(frozen=True)
 class CaseSet:
+    """The cases of one study, with where they came from."""
+
     title: str
     cases: tuple[PiiCase, ...]
     notes: tuple[str, ...] = ()
@@ -47,10 +48,11 @@ class CaseSet:
     reading: TextChoices = field(default_factory=TextChoices)
 
     def described(self) -> tuple[str, ...]:
+        """Return the notes, after a sentence on how the file was read if there was one."""
         return (self.understood.sentence, *self.notes) if self.understood else self.notes
 
     def texts(self) -> list[str]:
-        """Each text once, though it may hold the seeds of several cases."""
+        """Return each text once, though it may hold the seeds of several cases."""
         return list(dict.fromkeys(case.text for case in self.cases))
 
     def types(self) -> list[str]:
@@ -59,6 +61,8 @@ class CaseSet:
 
 @dataclass(frozen=True)
 class PiiType:
+    """A built-in type of PII, as data/pii_types/types.toml describes it."""
+
     title: str
     family: str
     synonyms: list[str]
@@ -67,15 +71,17 @@ class PiiType:
 
 
 def built_in(name: str) -> dict[str, Any]:
+    """Read one of the TOML files in data/pii_types."""
     return tomllib.loads((BUILT_IN / "pii_types" / f"{name}.toml").read_text(encoding="utf-8"))
 
 
 @cache
 def pii_types() -> dict[str, PiiType]:
+    """Return the built-in types by name."""
     return {name: PiiType(**fields) for name, fields in built_in("types")["types"].items()}
 
 
 @cache
 def fold(name: str) -> str:
-    """A type or label without case and separators, so that `PhoneNumber` equals `PHONE_NUMBER`."""
+    """Return a type or label without case and separators, so that `PhoneNumber` equals `PHONE_NUMBER`."""
     return re.sub(r"[\s_-]+", "", name).casefold()

@@ -1,29 +1,36 @@
-"""A types study's results folder, and what the terminal says of it."""
+"""Writes a PII-types study's results folder, and prints its findings in the terminal."""
 
 import json
+from collections import Counter
 from pathlib import Path
 
 from piiaudit.commands import common
 from piiaudit.engine.results_folder import SUMMARY
 from piiaudit.engine.store import Run
 from piiaudit.presentation.spreadsheet import write_csv
+from piiaudit.scoring.diagnostics import commonest_reason
 from piiaudit.studies.pii_types import exports
 from piiaudit.studies.pii_types import wording as words
 from piiaudit.studies.pii_types.rates import MATCHINGS
 from piiaudit.studies.pii_types.report import render_report
 from piiaudit.studies.pii_types.results import load_study
+from piiaudit.studies.pii_types.scoring import UNSCORED
 
 
 class TypesOutput:
+    """A finished PII-types study, as the command line presents it."""
+
     def __init__(self, run: Run) -> None:
-        self._id, self._study = run.id, load_study(run)
+        self._id = run.id
+        self._study = load_study(run)
 
     @property
     def unscored(self) -> list[str]:
+        """A message for each masker for which nothing could be scored."""
         return [
-            f"No case could be scored for {title}: {outcomes['detail'].iloc[0]}"
+            f"No case could be scored for {title}: {commonest_reason(Counter(outcomes['detail']))}"
             for title, outcomes in self._study.outcomes.groupby("masker")
-            if (outcomes["strict"] == "unscored").all()
+            if (outcomes["strict"] == UNSCORED).all()
         ]
 
     def write(self, folder: Path) -> None:
@@ -40,7 +47,7 @@ class TypesOutput:
             for line in (words.finding(study, masker, "strict"), *words.remarks(study, masker, "strict")):
                 common.console.print(line, soft_wrap=True)
             common.warn(words.cautions(study, masker))
-            own = by_type[by_type["Masker"] == masker].drop(columns="Masker")
-            common.print_table(own, "By type, under strict matching, with 95% intervals († not claimed)")
+            table = by_type[by_type["Masker"] == masker].drop(columns="Masker")
+            common.print_table(table, "By type, under strict matching, with 95% intervals († not claimed)")
         for matching in MATCHINGS:
             common.print_table(words.overview(study, [], matching), f"All cases, under {matching} matching")

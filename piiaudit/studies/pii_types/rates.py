@@ -1,4 +1,4 @@
-"""Shares of outcomes, with intervals that allow for cases sharing a template."""
+"""Works out the shares of outcomes, with intervals that allow for cases sharing a template."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -15,7 +15,7 @@ NOT_FOUND = "(not found)"
 
 
 def shares(outcomes: pd.DataFrame, by: Sequence[str], matching: Matching) -> pd.DataFrame:
-    """A row for each group of `by`: cases, scored, unscored, then each figure with its `_low` and `_high`.
+    """Return a row for each group of `by`: cases, scored, unscored, then each figure with its `_low` and `_high`.
 
     A group with no scored case has NaN for every figure.
     """
@@ -29,16 +29,21 @@ def shares(outcomes: pd.DataFrame, by: Sequence[str], matching: Matching) -> pd.
     clusters = counts.groupby([*by, "cluster"], sort=False).sum()
     levels = list(range(len(by)))
     groups = clusters.groupby(level=levels, sort=False)
-    totals, own_totals = groups.sum(), groups.transform("sum")
+    totals = groups.sum()
+    # The same totals, repeated on the row of each of the group's clusters.
+    group_totals = groups.transform("sum")
     table = totals[["cases", "scored"]].assign(unscored=totals["cases"] - totals["scored"])
     scored = totals["scored"].where(totals["scored"] > 0)
-    used = (clusters["scored"] > 0).groupby(level=levels, sort=False).sum()
+    scored_clusters = (clusters["scored"] > 0).groupby(level=levels, sort=False).sum()
     for figure in FIGURES:
-        residuals = clusters[figure] - clusters["scored"] * own_totals[figure] / own_totals["scored"]
+        residuals = clusters[figure] - clusters["scored"] * group_totals[figure] / group_totals["scored"]
         squares = (residuals**2).groupby(level=levels, sort=False).sum()
         table[figure] = totals[figure] / scored
         table[f"{figure}_low"], table[f"{figure}_high"] = _interval(
-            table[figure].to_numpy(float), scored.to_numpy(float), used.to_numpy(float), squares.to_numpy(float)
+            rate=table[figure].to_numpy(float),
+            cases=scored.to_numpy(float),
+            clusters=scored_clusters.to_numpy(float),
+            squares=squares.to_numpy(float),
         )
     return table.reset_index()
 
@@ -46,7 +51,10 @@ def shares(outcomes: pd.DataFrame, by: Sequence[str], matching: Matching) -> pd.
 def _interval(
     rate: np.ndarray, cases: np.ndarray, clusters: np.ndarray, squares: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Korn and Graubard's 95% interval: Clopper-Pearson on the sample size that the clusters are worth."""
+    """Return Korn and Graubard's 95% interval: Clopper-Pearson on the sample size that the clusters are worth.
+
+    `squares` is the sum of the clusters' squared residuals.
+    """
     from scipy.special import betaincinv, stdtrit
 
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -62,7 +70,7 @@ def _interval(
 
 
 def confusion(outcomes: pd.DataFrame, matching: Matching) -> pd.DataFrame:
-    """masker, type, label, outcome, cases, and those cases as a share of the type's scored ones."""
+    """Count the labels given to each type: masker, type, label, outcome, cases, share (of the type's scored ones)."""
     scored = outcomes[outcomes[matching] != UNSCORED]
     label = scored[f"{matching}_label"].where(scored[matching] != NON_IDENTIFIED, NOT_FOUND)
     pairs = scored[["masker", "type"]].assign(label=label, outcome=scored[matching])

@@ -1,12 +1,15 @@
-"""Users' files: cases as a table or as annotated text, and changes to the label maps."""
+"""Reads users' files: cases as a table or as annotated text, and changes to the label maps."""
 
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, NamedTuple, NoReturn
 
 from piiaudit import limits
+from piiaudit.alignment.char_ranges import Range
 from piiaudit.downloads import public_files
 from piiaudit.errors import InputError
 from piiaudit.inputs.annotated import persons
@@ -14,11 +17,12 @@ from piiaudit.inputs.annotated.reader import read_annotated
 from piiaudit.inputs.annotated.record import Annotations
 from piiaudit.inputs.files import counted, quoted, some
 from piiaudit.inputs.tables import Table, read_table
-from piiaudit.inputs.texts import TextChoices, TextReading, offering, open_source
+from piiaudit.inputs.texts import Control, DecodedFile, TextChoices, TextReading, offering, open_source
 from piiaudit.progress import Progress, silent
+from piiaudit.scoring.spans import trimmed
 from piiaudit.studies.pii_types import columns as case_columns
 from piiaudit.studies.pii_types.labels import LabelOverride
-from piiaudit.studies.pii_types.model import NO_DIMENSION, CaseSet, PiiCase, Range, fold
+from piiaudit.studies.pii_types.model import NO_DIMENSION, CaseSet, PiiCase, fold
 
 PRESIDIO_RESEARCH = "presidio-research"
 _PRESIDIO_RESEARCH_FILE = "presidio-research/synth_dataset_v2.json"
@@ -27,84 +31,121 @@ _CLAIMS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0
 
 
 def load_cases(source: str, progress: Progress = silent, choices: TextChoices | None = None) -> CaseSet:
-    """`source` is a file, or the name of presidio-research's public one."""
+    """Load the cases of `source`, which is a file or the name of presidio-research's public one."""
     if source != PRESIDIO_RESEARCH:
         return read_cases(Path(source), choices)
     if choices:
         choices.check_built_in(source)
-    found = read_cases(public_files.fetch(_PRESIDIO_RESEARCH_FILE, progress), choices)
+    case_set = read_cases(public_files.fetch(_PRESIDIO_RESEARCH_FILE, progress), choices)
     file = public_files.FILES[_PRESIDIO_RESEARCH_FILE]
-    return replace(found, title=file.title, notes=(file.citation, *found.notes))
+    return replace(case_set, title=file.title, notes=(file.citation, *case_set.notes))
 
 
 def read_cases(path: Path, choices: TextChoices | None = None) -> CaseSet:
+    """Read a table of text, seed and type, or annotated text in which each span is a case."""
     choices = choices or TextChoices()
-    source = open_source(path, choices.encoding)
-    is_table = choices.seed_column or case_columns.has_header(source)
-    if found := None if is_table else read_annotated(source, choices, lambda _: True):
-        cases, notes = _from_spans(found, path.name)
-        place, offered = f"{path.name}, read as {found.layout}", found.controls
-    else:
-        table, roles, offered = case_columns.find_columns(source, choices)
-        with offering(offered):
-            cases, notes = _from_table(table, roles)
-        notes = [*source.notes, *notes]
-        place = f"{table.source.label}: " + ", ".join(f"the {role} in {quoted(each)}" for role, each in roles.items())
-    cases = _one_spelling(cases)
+    contents = _read_file(open_source(path, choices.encoding), path.name, choices)
+    cases = _one_spelling(contents.cases)
+    _check_group_counts(cases, path.name)
+    notes = list(contents.notes)
     if repeats := len(cases) - len(set(cases)):
         notes.append(f"{counted(repeats, 'case')} repeated an earlier one exactly. Every repeat is counted.")
+    others = persons.other_labels((case.type for case in cases), choices.person_labels, path.name)
+    notes += persons.label_notes(others, choices.person_labels)
+    types = {case.type for case in cases}
+    sentence = f"{counted(len(cases), 'case')} of {counted(len(types), 'type')}, from {contents.place}."
+    understood = TextReading(sentence, contents.controls, others)
+    return CaseSet(path.name, tuple(cases), tuple(notes), understood=understood, reading=choices)
+
+
+class _FileCases(NamedTuple):
+    """The cases of a file as they were read."""
+
+    cases: list[PiiCase]
+    notes: list[str]
+    # Where they are, to follow "from".
+    place: str
+    controls: tuple[Control, ...]
+
+
+def _read_file(source: DecodedFile, file: str, choices: TextChoices) -> _FileCases:
+    is_table = choices.seed_column or case_columns.has_header(source)
+    annotations = None if is_table else read_annotated(source, choices, lambda _: True)
+    if annotations:
+        cases, notes = _from_spans(annotations, file)
+        return _FileCases(cases, notes, f"{file}, read as {annotations.layout}", annotations.controls)
+    table, roles, controls = case_columns.find_columns(source, choices)
+    with offering(controls):
+        cases, notes = _from_table(table, roles)
+    columns = ", ".join(f"the {role} in {quoted(column)}" for role, column in roles.items())
+    return _FileCases(cases, [*source.notes, *notes], f"{table.source.label}: {columns}", controls)
+
+
+def _check_group_counts(cases: list[PiiCase], file: str) -> None:
     for column in ("type", "dimension"):
-        if (number := len({getattr(case, column) for case in cases})) > limits.GROUPS:
+        number = len({getattr(case, column) for case in cases})
+        if number > limits.GROUPS:
             raise InputError(
-                f"{path.name} has {number:,} different values of {column}, and the limit is {limits.GROUPS}. "
+                f"{file} has {number:,} different values of {column}, and the limit is {limits.GROUPS}. "
                 "Check that the columns are in the right place."
             )
-    added = choices.person_labels
-    others = persons.other_labels((case.type for case in cases), added, path.name)
-    sentence = f"{counted(len(cases), 'case')} of {counted(len({case.type for case in cases}), 'type')}, from {place}."
-    return CaseSet(
-        path.name,
-        tuple(cases),
-        (*notes, *persons.label_notes(others, added)),
-        understood=TextReading(sentence, offered, others),
-        reading=choices,
-    )
+
+
+def _rows(table: Table, columns: list[str | None]) -> Iterator[tuple[Any, ...]]:
+    """Yield each row's number, followed by its cells in these columns. A column that is None is all empty."""
+    cells = [table.frame[column].tolist() if column else [""] * len(table.frame) for column in columns]
+    return zip(table.frame.index, *cells, strict=True)
 
 
 def _from_table(table: Table, roles: dict[str, str]) -> tuple[list[PiiCase], list[str]]:
-    template = table.find("template")
-    columns = [*map(roles.get, ("text", "seed", "type", "dimension")), None if template in roles.values() else template]
-    cells = [table.frame[column].tolist() if column else [""] * len(table.frame) for column in columns]
-    cases, problems, twice = [], [], []
-    for row, text, seed, pii_type, dimension, template in zip(table.frame.index, *cells, strict=True):
-        seed, pii_type = _as_in(text, seed.strip()), pii_type.strip()
+    template_column = table.find("template")
+    if template_column in roles.values():
+        template_column = None
+    columns = [roles["text"], roles["seed"], roles["type"], roles.get("dimension"), template_column]
+    cases = []
+    problems: list[tuple[int, str]] = []
+    ambiguous_rows = []
+    for row, text, seed_cell, type_cell, dimension, template in _rows(table, columns):
+        seed = _as_spelt_in(text, seed_cell.strip())
+        pii_type = type_cell.strip()
         if problem := _problem(text, seed, pii_type):
             problems.append((row, problem))
             continue
         places = _places(text, seed)
         if len(places) > 1:
-            twice.append(str(row))
+            ambiguous_rows.append(str(row))
         cases.append(PiiCase(text, seed, pii_type, dimension.strip() or NO_DIMENSION, places, template.strip()))
     if problems:
-        (row, problem), others = problems[0], [str(row) for row, _ in problems[1:]]
-        raise table.error(row, problem + (f" Also check these rows: {some(others, 10)}." if others else ""))
+        _refuse_rows(table, problems)
     notes = list(table.notes)
-    if twice:
+    if ambiguous_rows:
         notes.append(
-            f"In {counted(len(twice), 'row')} ({some(twice)}) the seed occurs more than once, and finding it in one "
-            "place is enough. To test each place, give span JSON."
+            f"In {counted(len(ambiguous_rows), 'row')} ({some(ambiguous_rows)}) the seed occurs more than once, and "
+            "finding it in one place is enough. To test each place, give span JSON."
         )
     return cases, notes
 
 
-def _as_in(text: str, seed: str) -> str:
-    """The seed as the text spells it. Accents have two encodings, and spreadsheets guard +44… with an apostrophe."""
+def _refuse_rows(table: Table, problems: list[tuple[int, str]]) -> NoReturn:
+    """Raise the first row's problem, and list the other rows that have one."""
+    first_row, message = problems[0]
+    if other_rows := [str(row) for row, _ in problems[1:]]:
+        message += f" Also check these rows: {some(other_rows, 10)}."
+    raise table.error(first_row, message)
+
+
+def _as_spelt_in(text: str, seed: str) -> str:
+    """Return the seed as the text spells it.
+
+    Accents have two encodings, and spreadsheets guard +44… with an apostrophe.
+    """
     bare = seed.removeprefix("'")
     spellings = (seed, bare, unicodedata.normalize("NFC", bare), unicodedata.normalize("NFD", bare))
     return next((spelling for spelling in spellings if spelling in text), seed)
 
 
 def _problem(text: str, seed: str, pii_type: str) -> str | None:
+    """Say what is wrong with a row, if anything is."""
     for name, value in (("text", text.strip()), ("seed", seed), ("type", pii_type)):
         if not value:
             return f"the {name} is empty. Fill it in, or delete the row."
@@ -115,33 +156,34 @@ def _problem(text: str, seed: str, pii_type: str) -> str | None:
 
 
 def _places(text: str, seed: str) -> tuple[Range, ...]:
-    """Where the seed stands by itself; "Ann" inside "Annual" counts only if it stands nowhere else."""
+    """Return where the seed stands by itself. "Ann" inside "Annual" counts only if it stands nowhere else."""
     places = [match.span() for match in re.finditer(re.escape(seed), text)]
     alone = [(start, end) for start, end in places if not (text[:start][-1:].isalnum() or text[end:][:1].isalnum())]
     return tuple(alone or places)
 
 
-def _from_spans(found: Annotations, file: str) -> tuple[list[PiiCase], list[str]]:
-    records = found.records
-    shared = Counter(record.document for record in records)
+def _from_spans(annotations: Annotations, file: str) -> tuple[list[PiiCase], list[str]]:
+    records = annotations.records
+    texts_by_document = Counter(record.document for record in records)
     cases = []
     for text, spans, document in records:
         for start, end, label in spans:
-            seed = text[start:end].strip()
-            if not seed:
+            place = trimmed(text, (start, end))
+            if place is None:
                 raise InputError(f"{file}: a span in the text {quoted(text)} is blank. Mend or delete it.")
-            start = text.index(seed, start)
-            template = str(document + 1) if shared[document] > 1 else ""
-            cases.append(PiiCase(text, seed, label, NO_DIMENSION, ((start, start + len(seed)),), template))
+            seed = text[place[0] : place[1]]
+            template = str(document + 1) if texts_by_document[document] > 1 else ""
+            cases.append(PiiCase(text, seed, label, NO_DIMENSION, (place,), template))
     if not cases:
         raise InputError(f"{file} marks no PII. Give each piece of PII a span with a start, an end and a label.")
-    bare = sum(not record.spans for record in records)
-    notes = [f"Left out {counted(bare, 'text')} without a span."] if bare else []
-    return cases, ["Each span is one case. Annotated text has no dimensions.", *found.notes, *notes]
+    notes = ["Each span is one case. Annotated text has no dimensions.", *annotations.notes]
+    if without_spans := sum(not record.spans for record in records):
+        notes.append(f"Left out {counted(without_spans, 'text')} without a span.")
+    return cases, notes
 
 
 def _one_spelling(cases: list[PiiCase]) -> list[PiiCase]:
-    """`Email` and `EMAIL` are one type, under the spelling that came first. So are dimensions."""
+    """Make `Email` and `EMAIL` one type, under the spelling that came first, and likewise for dimensions."""
     types: dict[str, str] = {}
     dimensions: dict[str, str] = {}
     return [
@@ -154,16 +196,20 @@ def _one_spelling(cases: list[PiiCase]) -> list[PiiCase]:
 
 
 def split_labels(cell: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(label for part in re.split("[,;]", cell) if (label := part.strip())))
+    """Return the distinct labels in a cell, where commas or semicolons separate them."""
+    labels = (part.strip() for part in re.split("[,;]", cell))
+    return tuple(dict.fromkeys(label for label in labels if label))
 
 
 def read_changes(path: Path) -> list[LabelOverride]:
-    """Columns `type, labels[, masker, claimed]`. Rows for the same masker and type add up."""
+    """Read changes to the label maps from a table of `type, labels[, masker, claimed]`.
+
+    Rows for the same masker and type add up.
+    """
     table = read_table(path, expect=("type", "labels", "label", "masker", "claimed"))
     columns = [table.find("masker"), table.require("type"), table.require("labels", "label"), table.find("claimed")]
-    cells = [table.frame[column].tolist() if column else [""] * len(table.frame) for column in columns]
     changes: dict[tuple[str, str], LabelOverride] = {}
-    for row, masker, pii_type, labels, claim in zip(table.frame.index, *cells, strict=True):
+    for row, masker, pii_type, labels, claim in _rows(table, columns):
         if not pii_type:
             raise table.error(row, "the type is empty. Fill it in, or delete the row.")
         if claim.casefold() not in _CLAIMS:

@@ -1,4 +1,4 @@
-"""The PII-types study as one HTML file."""
+"""Renders the PII-types study as one HTML report."""
 
 import pandas as pd
 
@@ -18,40 +18,52 @@ _EXAMPLES = 2
 
 
 def render_report(study: TypesResults) -> str:
-    maskers = [masker.title for masker in study.maskers]
-    findings = Section(
-        "Findings",
-        [
-            *(words.finding(study, masker, "strict") for masker in maskers),
-            *(caution for masker in maskers for caution in words.cautions(study, masker)),
-            *study.run_notes,
-            *study.cases.notes,
-        ],
-        tables={f"{each.capitalize()} matching": words.overview(study, [], each) for each in MATCHINGS},
-    )
-    method = Section(
-        "How to read this",
-        [
-            "A case is a text with one known item of personal data. Other detections in the text are ignored.",
-            *(words.FIGURES_HELP, words.MATCHING_HELP, words.INTERVAL_HELP, words.UNCLAIMED),
-            *([f"Detections that scored under {study.threshold:g} were ignored."] if study.threshold else []),
-        ],
-    )
-    sections = [findings, method]
-    if len(maskers) > 1:
-        grids = [charts.cells(study, rows, "masker", CORRECT, "strict") for rows in _groupings(study)]
-        compared = [charts.heatmap(grid, CORRECT) for grid in grids]
-        sections.append(Section("The maskers side by side", ["The share correct, under strict matching."], compared))
+    """Return the study as one HTML file: findings, method, each masker's charts, and then all figures."""
+    sections = [_findings_section(study), _method_section(study)]
+    if len(study.maskers) > 1:
+        sections.append(_comparison_section(study))
     for masker in study.maskers:
         sections += _masker_sections(study, masker)
+    sections.append(_figures_section(study))
+    subtitle = f"{study.cases.title}: {count(len(study.cases.cases), 'case')}"
+    return render_document("Masking across PII types", subtitle, sections)
+
+
+def _findings_section(study: TypesResults) -> Section:
+    paragraphs = [words.finding(study, masker.title, "strict") for masker in study.maskers]
+    for masker in study.maskers:
+        paragraphs += words.cautions(study, masker.title)
+    paragraphs += [*study.run_notes, *study.cases.notes]
+    tables = {f"{matching.capitalize()} matching": words.overview(study, [], matching) for matching in MATCHINGS}
+    return Section("Findings", paragraphs, tables=tables)
+
+
+def _method_section(study: TypesResults) -> Section:
+    paragraphs = [
+        "A case is a text with one known item of personal data. Other detections in the text are ignored.",
+        words.FIGURES_HELP,
+        words.MATCHING_HELP,
+        words.INTERVAL_HELP,
+        words.UNCLAIMED,
+    ]
+    if study.threshold:
+        paragraphs.append(f"Detections that scored under {study.threshold:g} were ignored.")
+    return Section("How to read this", paragraphs)
+
+
+def _comparison_section(study: TypesResults) -> Section:
+    grids = [charts.heatmap_cells(study, rows, "masker", CORRECT, "strict") for rows in _groupings(study)]
+    heatmaps = [charts.heatmap(grid, CORRECT) for grid in grids]
+    return Section("The maskers side by side", ["The share correct, under strict matching."], heatmaps)
+
+
+def _figures_section(study: TypesResults) -> Section:
     tables = {
         f"By {key}, {matching} matching": words.overview(study, [key], matching)
         for key in _groupings(study)
         for matching in MATCHINGS
     }
-    sections.append(Section("All figures", tables=tables | {"Label maps": label_table(study)}, new_page=True))
-    subtitle = f"{study.cases.title}: {count(len(study.cases.cases), 'case')}"
-    return render_document("Masking across PII types", subtitle, sections)
+    return Section("All figures", tables=tables | {"Label maps": label_table(study)}, new_page=True)
 
 
 def _groupings(study: TypesResults) -> list[str]:
@@ -59,7 +71,8 @@ def _groupings(study: TypesResults) -> list[str]:
 
 
 def _masker_sections(study: TypesResults, masker: MaskerRecord) -> list[Section]:
-    title, columns = masker.title, "dimension" if "dimension" in _groupings(study) else "masker"
+    title = masker.title
+    columns = "dimension" if "dimension" in _groupings(study) else "masker"
     version = f" Version: {masker.identity.version}." if masker.identity else ""
     sections = [
         Section(
@@ -72,19 +85,21 @@ def _masker_sections(study: TypesResults, masker: MaskerRecord) -> list[Section]
         ("Correct, under strict matching", CORRECT, MATCHINGS[0]),
         ("Left at least partly readable: not found, under tolerant matching", NON_IDENTIFIED, MATCHINGS[1]),
     ):
-        grid = charts.cells(study, "type", columns, figure, matching, title)
+        grid = charts.heatmap_cells(study, "type", columns, figure, matching, title)
         notes = [words.UNCLAIMED] if grid["unclaimed"].any() else []
         sections.append(Section(heading, notes, [charts.heatmap(grid, figure)], subsection=True))
-    if title not in study.unlabelled and len(labels := charts.confusion_table(study, title, "strict")):
+    labels = charts.confusion_table(study, title, "strict")
+    if len(labels) and title not in study.unlabelled:
         matrix = charts.confusion_matrix(labels)
         sections.append(Section("Labels given to each type, under strict matching", charts=[matrix], subsection=True))
-    if len(examples := _examples(study, title)):
+    examples = _examples(study, title)
+    if len(examples):
         caption = f"The first {_EXAMPLES} failures of each type"
         sections.append(Section("Failing texts", tables={caption: examples}, subsection=True))
     return sections
 
 
 def _examples(study: TypesResults, masker: str) -> pd.DataFrame:
-    failed = charts.failing(study, {"masker": masker, "type": "", "dimension": ""}, CORRECT, "strict")
+    failed = charts.failing_cases(study, {"masker": masker, "type": "", "dimension": ""}, CORRECT, "strict")
     first = failed.groupby("type").head(_EXAMPLES).sort_values("type", kind="stable")
-    return words.sentences(study, first, "strict")[["Type", "Text", "What the masker did", "Outcome"]]
+    return words.case_details(study, first, "strict")[["Type", "Text", "What the masker did", "Outcome"]]

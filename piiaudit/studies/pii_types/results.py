@@ -1,4 +1,4 @@
-"""A types study as a saved run, and its outcomes. The page, the report and the command all read these."""
+"""Saves a PII-types study as a run, and scores it. The page, the report and the command all read it from here."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,6 +27,8 @@ _KNOWN = StoreKey[dict[str, KnownLabels]]("known_labels", dict[str, KnownLabels]
 
 
 class TypesPlan(StoredPlan):
+    """The stored description of a PII-types study, with its cases."""
+
     KIND: ClassVar[str] = PII_TYPES
 
     title: str
@@ -40,6 +42,8 @@ class TypesPlan(StoredPlan):
 
 @dataclass(frozen=True, eq=False)
 class TypesResults:
+    """Every masker's outcomes in a saved PII-types study, at one threshold."""
+
     cases: CaseSet
     maskers: list[MaskerRecord]
     threshold: float
@@ -48,11 +52,15 @@ class TypesResults:
     # Maskers that gave redacted text, for which a wrong label cannot be seen.
     unlabelled: set[str]
     # A row a masker and case: masker, case, type, dimension, text, seed, template, cluster, claimed, empty,
-    # tied, detail, and for each of strict and tolerant the outcome and its `_label`.
+    # tied, detail, discarded, highest_score, and for each of strict and tolerant the outcome and its `_label`.
     outcomes: pd.DataFrame
     # What each masker's declaration says of how it was run.
     remarks: dict[str, list[str]]
     run_notes: list[str]
+
+    def outcomes_of(self, masker: str) -> pd.DataFrame:
+        """Return the rows of `outcomes` for the masker with this title."""
+        return self.outcomes[self.outcomes["masker"] == masker]
 
 
 def create_study(
@@ -64,6 +72,7 @@ def create_study(
     owner: str = LOCAL,
     use_cache: bool = True,
 ) -> Run:
+    """Save a study as a run that has not started. Each masker is asked for every type that it can find."""
     records = describe_maskers([labels.with_every_type(spec) for spec in maskers])
     check_changes(changes, records, cases)
     plan = TypesPlan(
@@ -81,7 +90,7 @@ def create_study(
 
 
 def check_changes(changes: Sequence[LabelOverride], maskers: Sequence[MaskerRecord], cases: CaseSet) -> None:
-    """A map may cover more maskers and types than a study has, but one that touches nothing is a mistake."""
+    """Refuse changes of which none fits the study. A map may cover more maskers and types than the study has."""
     types = set(map(fold, cases.types()))
     if changes and not any(
         fold(change.type) in types and change.applies_to(masker.spec, masker.title)
@@ -96,33 +105,49 @@ def check_changes(changes: Sequence[LabelOverride], maskers: Sequence[MaskerReco
 
 
 def save_changes(run: Run, changes: Sequence[LabelOverride]) -> None:
+    """Store the user's changes to the label maps with the study, in place of any earlier ones."""
     run.put(_CHANGES, list(changes))
 
 
 def saved_changes(run: Run) -> list[LabelOverride]:
+    """Return the user's changes to the study's label maps."""
     return run.get(_CHANGES)
 
 
 def load_study(run: Run, threshold: float | None = None) -> TypesResults:
-    """Scores the stored detections; no masker is called."""
-    plan, maskers, changes = run.plan(TypesPlan), run.maskers(), saved_changes(run)
-    cases, threshold = CaseSet(plan.title, plan.cases, plan.notes), plan.threshold if threshold is None else threshold
-    texts, types = cases.texts(), cases.types()
-    label_maps, unlabelled, frames, remarks = {}, set(), [], {}
+    """Score a run's stored results, at its own threshold unless another is given. No masker is called."""
+    plan = run.plan(TypesPlan)
+    maskers = run.maskers()
+    changes = saved_changes(run)
+    cases = CaseSet(plan.title, plan.cases, plan.notes)
+    if threshold is None:
+        threshold = plan.threshold
+    label_maps = {}
+    unlabelled = set()
+    remarks = {}
+    outcomes = []
     for position, masker in enumerate(maskers):
         results = run.results(position)
-        seen = {span.label for result in results if isinstance(result, list) for span in result}
         known = run.get(_KNOWN).get(masker.spec) or labels.known_labels(masker.spec)
+        seen = {span.label for result in results if isinstance(result, list) for span in result}
+        default = labels.default_map(known, cases.types(), masker.person_labels, seen, plan.reading.person_labels)
+        applicable = [change for change in changes if change.applies_to(masker.spec, masker.title)]
+        label_maps[masker.title] = labels.with_changes(default, applicable)
         remarks[masker.title] = known.remarks
-        label_map = label_maps[masker.title] = labels.with_changes(
-            labels.default_map(known, types, masker.person_labels, seen, plan.reading.person_labels),
-            [change for change in changes if change.applies_to(masker.spec, masker.title)],
-        )
         if any(isinstance(result, str) for result in results):
             unlabelled.add(masker.title)
-        frames.append(_outcomes(masker.title, cases, dict(zip(texts, results, strict=True)), label_map, threshold))
-    outcomes = pd.concat(frames, ignore_index=True)
-    return TypesResults(cases, maskers, threshold, label_maps, unlabelled, outcomes, remarks, run_notes(run))
+        by_text = dict(zip(cases.texts(), results, strict=True))
+        outcomes.append(_outcomes(masker.title, cases, by_text, label_maps[masker.title], threshold))
+    return TypesResults(
+        cases=cases,
+        maskers=maskers,
+        threshold=threshold,
+        label_maps=label_maps,
+        unlabelled=unlabelled,
+        outcomes=pd.concat(outcomes, ignore_index=True),
+        remarks=remarks,
+        run_notes=run_notes(run),
+    )
 
 
 def _outcomes(
@@ -149,6 +174,8 @@ def _outcomes(
                 "empty": scored.empty,
                 "tied": scored.tied,
                 "detail": scored.detail,
+                "discarded": scored.discarded,
+                "highest_score": scored.highest_score,
             }
         )
-    return pd.DataFrame(rows).astype({"claimed": "boolean"})
+    return pd.DataFrame(rows).astype({"claimed": "boolean", "highest_score": float})

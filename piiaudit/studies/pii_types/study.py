@@ -1,4 +1,4 @@
-"""Masking across PII types as a study."""
+"""Declares the PII-types study to the engine."""
 
 from piiaudit.engine.store import Run
 from piiaudit.engine.study import PII_TYPES, Output, Study

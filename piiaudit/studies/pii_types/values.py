@@ -1,4 +1,4 @@
-"""A random value of each type, written the way that a dimension calls for."""
+"""Draws a random value of each type of PII, written the way that a dimension calls for."""
 
 import re
 from collections.abc import Callable
@@ -43,7 +43,7 @@ _DOMAINS = ("example.com", "example.org", "example.net")
 _NETWORKS = ("192.0.2", "198.51.100", "203.0.113")
 
 
-class Values:
+class ValueGenerator:
     """Draws every value from one random stream, so that a seed fixes them all."""
 
     def __init__(self, rng: Random) -> None:
@@ -51,7 +51,9 @@ class Values:
         self._fakers: dict[str, Faker] = {}
 
     def draw(self, pii_type: str, dimension: str, language: str) -> str:
-        rng, new = self._rng, dimension == "novel"
+        """Draw a value of a built-in type."""
+        rng = self._rng
+        new = dimension == "novel"
         makers: dict[str, Callable[[], str]] = {
             "PERSON": lambda: self._name(dimension, language),
             "DATE_OF_BIRTH": lambda: self._birth_date(dimension, language),
@@ -82,7 +84,9 @@ class Values:
         return self._fakers[locale]
 
     def _join(self, groups: list[str], usual: tuple[str, ...], dimension: str) -> str:
-        return self._rng.choice(("", " ", "-", ".", "  ") if dimension == "noisy" else usual).join(groups)
+        """Join a number's groups with one of the `usual` separators, or in noisy text with any."""
+        separators = ("", " ", "-", ".", "  ") if dimension == "noisy" else usual
+        return self._rng.choice(separators).join(groups)
 
     def _name(self, dimension: str, language: str) -> str:
         fake = self._faker(self._rng.choice(_LOCALES[language]))
@@ -103,7 +107,8 @@ class Values:
     def _email(self, new: bool) -> str:
         rng = self._rng
         first, _, last = re.sub("[^a-z ]", "", self._name("basic", "en").lower()).partition(" ")
-        last, domain = last.replace(" ", ""), rng.choice(_DOMAINS)
+        last = last.replace(" ", "")
+        domain = rng.choice(_DOMAINS)
         if new:
             relay = f"{rng.getrandbits(40):010x}@relay.{domain}"
             return rng.choice((f"{first}+{rng.choice(('shop', 'news', 'bank'))}@{domain}", relay))
@@ -111,7 +116,8 @@ class Values:
 
     def _phone(self, dimension: str) -> str:
         rng = self._rng
-        area, line = rng.choice(_US_AREAS), "01" + digits(rng, 2)
+        area = rng.choice(_US_AREAS)
+        line = "01" + digits(rng, 2)
         town, block = rng.choice(_UK_BLOCKS)
         # India keeps no range for fiction.
         code, trunk, groups = rng.choice(
@@ -139,7 +145,9 @@ class Values:
             address = f"{fake.street_address()}, {fake.city()}, {fake.state_abbr()} {fake.postcode()}"
         else:
             address = re.sub(r"[ ,]*\n\s*", ", ", fake.address())
-        return " ".join((address.replace(",", " ") if dimension == "noisy" else address).split())
+        if dimension == "noisy":
+            address = address.replace(",", " ")
+        return " ".join(address.split())
 
     def _ip_address(self, new: bool) -> str:
         rng = self._rng

@@ -1,15 +1,17 @@
-"""The PII-types study in plain words, and its tables as people read them."""
+"""Puts the PII-types study into plain sentences, and into tables that people read."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 import pandas as pd
 
 from piiaudit.presentation.masker_names import plain
 from piiaudit.presentation.wording import count, in_100, listed, only_scored, percent, percent_range
+from piiaudit.scoring.diagnostics import discarded_by_threshold, uncounted_labels, unscored_cases
 from piiaudit.studies.pii_types.model import DIMENSIONS, pii_types
 from piiaudit.studies.pii_types.rates import Matching, shares
 from piiaudit.studies.pii_types.results import TypesResults
-from piiaudit.studies.pii_types.scoring import CORRECT, DISCARDED, MISCLASSIFIED, NON_IDENTIFIED, UNSCORED
+from piiaudit.studies.pii_types.scoring import CORRECT, MISCLASSIFIED, NON_IDENTIFIED, UNSCORED
 
 FIGURE_TITLES = {
     "empty": "Nothing returned",
@@ -41,16 +43,19 @@ _LEAST_CASES = 10
 
 
 def titles(study: TypesResults, column: str) -> dict[str, str]:
-    """How to show each masker, type or dimension. A user's own names are shown as they are."""
+    """Return how to show each masker, type or dimension, in order. A user's own names are shown as they are."""
     values = list(study.outcomes[column].unique())
-    known = {"type": {name: each.title for name, each in pii_types().items()}, "dimension": DIMENSIONS}.get(column, {})
-    if all(value in known for value in values):
-        return {value: title for value, title in known.items() if value in values}
-    return {value: plain(value) if column == "masker" else value for value in values}
+    if column == "masker":
+        return {value: plain(value) for value in values}
+    built_in = DIMENSIONS if column == "dimension" else {name: pii_type.title for name, pii_type in pii_types().items()}
+    if all(value in built_in for value in values):
+        return {value: title for value, title in built_in.items() if value in values}
+    return {value: value for value in values}
 
 
 def finding(study: TypesResults, masker: str, matching: Matching) -> str:
-    row = shares(_own(study, masker), ["masker"], matching).iloc[0]
+    """Return the headline: how often the masker misses, mislabels and gets right the item."""
+    row = shares(study.outcomes_of(masker), ["masker"], matching).iloc[0]
     if not row["scored"]:
         return f"{plain(masker)} has no scored case, so there is nothing to report."
     item = "the exact item" if matching == "strict" else "all or part of the item"
@@ -65,73 +70,95 @@ def finding(study: TypesResults, masker: str, matching: Matching) -> str:
 
 
 def remarks(study: TypesResults, masker: str, matching: Matching) -> list[str]:
-    """What lies behind the finding."""
-    own, names = _own(study, masker), titles(study, "type")
-    if (own[matching] == UNSCORED).all():
+    """Return what lies behind the finding: the weakest types, those that are not claimed, and ties."""
+    outcomes = study.outcomes_of(masker)
+    if (outcomes[matching] == UNSCORED).all():
         return []
-    label_map, found = study.label_maps[masker], []
-    by_type = shares(own, ["type"], "tolerant")
-    fair = by_type[[label_map[name].claimed is not False for name in by_type["type"]]]
-    exposed = f"The item stays at least partly readable in {in_100(_rate(own, 'tolerant', NON_IDENTIFIED))} cases"
-    weak = fair[(fair["scored"] >= _LEAST_CASES) & (fair[NON_IDENTIFIED] > 0)].nlargest(3, NON_IDENTIFIED)
-    if len(fair) > 1 and len(weak):
-        worst = (f"{names[row.type]} ({in_100(row.non_identified)})" for row in weak.itertuples())
-        among = "among the types that it claims, " if len(fair) < len(by_type) else ""
-        exposed += f"; {among}most often for {listed(worst)}"
-    found.append(f"{exposed}.")
-    if unclaimed := [name for name, row in label_map.items() if row.claimed is False]:
-        rest = own[~own["type"].isin(unclaimed)]
-        without = f" On the other types it is right in {in_100(_rate(rest, matching, CORRECT))}."
-        scored = (rest[matching] != UNSCORED).any()
-        found.append(
-            f"It does not claim to find {listed(names[name] for name in unclaimed)}.{without if scored else ''}"
+    sentences = [_exposure(study, masker)]
+    if unclaimed := [name for name, row in study.label_maps[masker].items() if row.claimed is False]:
+        sentences.append(_unclaimed(study, masker, unclaimed, matching))
+    sentences += study.remarks[masker]
+    if ties := int(outcomes["tied"].sum()):
+        sentences.append(
+            f"In {count(ties, 'case')} with a wrong label, the right one had the same score but came later."
         )
-    found += study.remarks[masker]
-    if ties := int(own["tied"].sum()):
-        found.append(f"In {count(ties, 'case')} with a wrong label, the right one had the same score but came later.")
-    return found
+    return sentences
+
+
+def _exposure(study: TypesResults, masker: str) -> str:
+    """Say how often the item stays readable, and for which of the types that the masker claims it does most often."""
+    outcomes = study.outcomes_of(masker)
+    exposed = f"The item stays at least partly readable in {in_100(_rate(outcomes, 'tolerant', NON_IDENTIFIED))} cases"
+    by_type = shares(outcomes, ["type"], "tolerant")
+    claimed = by_type[[study.label_maps[masker][name].claimed is not False for name in by_type["type"]]]
+    weakest = claimed[(claimed["scored"] >= _LEAST_CASES) & (claimed[NON_IDENTIFIED] > 0)].nlargest(3, NON_IDENTIFIED)
+    if len(claimed) < 2 or weakest.empty:
+        return f"{exposed}."
+    names = titles(study, "type")
+    worst = listed(f"{names[row.type]} ({in_100(row.non_identified)})" for row in weakest.itertuples())
+    among = "among the types that it claims, " if len(claimed) < len(by_type) else ""
+    return f"{exposed}; {among}most often for {worst}."
+
+
+def _unclaimed(study: TypesResults, masker: str, unclaimed: list[str], matching: Matching) -> str:
+    names = titles(study, "type")
+    text = f"It does not claim to find {listed(names[name] for name in unclaimed)}."
+    outcomes = study.outcomes_of(masker)
+    others = outcomes[~outcomes["type"].isin(unclaimed)]
+    if (others[matching] != UNSCORED).any():
+        text += f" On the other types it is right in {in_100(_rate(others, matching, CORRECT))}."
+    return text
 
 
 def cautions(study: TypesResults, masker: str) -> list[str]:
-    """What the figures cannot show."""
-    own, found = _own(study, masker), []
-    if len(reasons := own.loc[own["strict"] == UNSCORED, "detail"]):
-        found.append(
-            f"{plain(masker)}: {len(reasons):,} of {count(len(own), 'case')} could not be scored and are in no rate. "
-            f"The commonest reason: {reasons.mode().iloc[0]}"
-        )
+    """Return what a reader must know about how one masker's cases were scored."""
+    title = plain(masker)
+    outcomes = study.outcomes_of(masker)
+    scored = outcomes[outcomes["strict"] != UNSCORED]
+    notes = []
+
+    reasons = Counter(outcomes.loc[outcomes["strict"] == UNSCORED, "detail"])
+    if unscored := unscored_cases(reasons.total(), len(outcomes), reasons):
+        notes.append(unscored.describe(title, "case"))
+
     if masker in study.unlabelled:
-        found.append(
-            f"{plain(masker)} returns redacted text, which has no reliable labels or scores. A hidden item counts as "
-            "correct, and wrong labels cannot be known. The edges of what it hid are inferred, so prefer the tolerant "
-            "figures."
-        )
-        if len(study.unlabelled) < len(study.maskers):
-            found[-1] += " Compare it with a masker that gives labels by “Not found”, not by “Correct”."
-    scored = own[own["strict"] != UNSCORED]
-    if (discarded := scored["detail"].str.startswith(DISCARDED).mean()) > 0.5:
-        found.append(
-            f"{plain(masker)} marks the item in {in_100(discarded)} cases with a score under the threshold of "
-            f"{study.threshold:g}, so they count as not found. Lower the threshold."
-        )
-    wrong = scored.loc[scored["tolerant"] == MISCLASSIFIED, "tolerant_label"]
-    if len(wrong) > len(scored) / 2:
-        found.append(
-            f"{plain(masker)} mostly finds the item under a label that does not count for its type, most often "
-            f"{listed(wrong.value_counts().index[:3])}. If those are its words for the types, change its label map."
-        )
-    return found
+        notes.append(_redaction_caution(study, title))
+
+    discarded = discarded_by_threshold(
+        study.threshold,
+        highest_score=max(scored["highest_score"].dropna(), default=None),
+        discarded=int(scored["discarded"].sum()),
+        scored=len(scored),
+    )
+    if discarded:
+        notes.append(discarded.describe(title, "item"))
+
+    wrong_labels = Counter(scored.loc[scored["tolerant"] == MISCLASSIFIED, "tolerant_label"])
+    if uncounted := uncounted_labels(wrong_labels, len(scored)):
+        notes.append(uncounted.describe(title, "item", among="the cases", remedy="change the masker's label map"))
+    return notes
+
+
+def _redaction_caution(study: TypesResults, title: str) -> str:
+    text = (
+        f"{title} returns redacted text, which has no reliable labels or scores. A hidden item counts as correct, and "
+        "wrong labels cannot be known. The edges of what it hid are inferred, so prefer the tolerant figures."
+    )
+    if len(study.unlabelled) < len(study.maskers):
+        text += " Compare it with a masker that gives labels by “Not found”, not by “Correct”."
+    return text
 
 
 def overview(study: TypesResults, by: Iterable[str], matching: Matching) -> pd.DataFrame:
-    """Each figure with its interval, for each masker and group."""
+    """Return a table of each figure with its interval, for each masker and group."""
     keys = ["masker", *by]
     rates = shares(study.outcomes, keys, matching)
     table = pd.DataFrame({key.capitalize(): rates[key].map(titles(study, key)) for key in keys})
     if "type" in keys:
         pairs = zip(rates["masker"], rates["type"], strict=True)
         table["Type"] += [" †" if study.label_maps[masker][name].claimed is False else "" for masker, name in pairs]
-    table["Cases"], table["Unscored"] = rates["cases"], rates["unscored"]
+    table["Cases"] = rates["cases"]
+    table["Unscored"] = rates["unscored"]
     for figure, title in FIGURE_TITLES.items():
         values = zip(rates[figure], rates[f"{figure}_low"], rates[f"{figure}_high"], strict=True)
         table[title] = [
@@ -142,7 +169,8 @@ def overview(study: TypesResults, by: Iterable[str], matching: Matching) -> pd.D
     return table
 
 
-def sentences(study: TypesResults, outcomes: pd.DataFrame, matching: Matching) -> pd.DataFrame:
+def case_details(study: TypesResults, outcomes: pd.DataFrame, matching: Matching) -> pd.DataFrame:
+    """Return a table of these cases, with what the masker did in each."""
     return pd.DataFrame(
         {
             "Text": outcomes["text"],
@@ -153,10 +181,6 @@ def sentences(study: TypesResults, outcomes: pd.DataFrame, matching: Matching) -
             "Dimension": outcomes["dimension"].map(titles(study, "dimension")),
         }
     )
-
-
-def _own(study: TypesResults, masker: str) -> pd.DataFrame:
-    return study.outcomes[study.outcomes["masker"] == masker]
 
 
 def _rate(outcomes: pd.DataFrame, matching: Matching, figure: str) -> float:

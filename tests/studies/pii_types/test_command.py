@@ -85,8 +85,8 @@ def test_own_cases_types_and_maskers(types, tmp_path):
     assert load_study(list_runs(kind="types")[0], threshold=0.7).outcomes["empty"][:5].all()
     for rows, columns, masker in (("type", "dimension", spans["title"]), ("dimension", "masker", None)):
         for figure in FIGURES:
-            for _, cell in charts.cells(study, rows, columns, figure, "strict", masker).dropna().iterrows():
-                share = len(charts.failing(study, cell, figure, "strict")) / cell["scored"]
+            for _, cell in charts.heatmap_cells(study, rows, columns, figure, "strict", masker).dropna().iterrows():
+                share = len(charts.failing_cases(study, cell, figure, "strict")) / cell["scored"]
                 assert share == pytest.approx(1 - cell["rate"] if figure == "correct" else cell["rate"])
 
 
@@ -210,8 +210,8 @@ def test_what_makes_a_figure_misleading_is_said_beside_it(tmp_path):
 
     text = report()
     assert "Only 80 in 100 cases could be scored" in text
-    assert "does not count for its type, most often STAFF_ID" in text
+    assert "covered the item with the label “STAFF_ID”, which does not count here" in text
     assert "Compare it with a masker that gives labels" in text
     text = report("--threshold=0.7", "--reuse")
-    assert "in 100 in 100 cases with a score under the threshold of 0.7" in text
+    assert "The score threshold of 0.7 discards every item that own.staff found" in text
     assert "10 answers were reused" in text

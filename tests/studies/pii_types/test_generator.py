@@ -11,7 +11,7 @@ from stdnum.in_ import pan
 from stdnum.us import itin
 
 from piiaudit.errors import InputError
-from piiaudit.studies.pii_types.generator import MAX_SIZE, frames, generate
+from piiaudit.studies.pii_types.generator import MAX_SIZE, generate, value_templates
 from piiaudit.studies.pii_types.model import DIMENSIONS, pii_types
 
 
@@ -98,11 +98,16 @@ def test_the_largest_set_is_distinct_and_balanced(cases):
 def test_every_family_has_eight_templates_a_dimension_and_four_languages():
     for pii_type in pii_types().values():
         for dimension in DIMENSIONS:
-            written = frames()[pii_type.family, dimension]
+            written = value_templates()[pii_type.family, dimension]
             assert len(set(written)) >= 8
             assert all(pii_type.kind[language] for text, language in written if "<kind>" in text)
             assert all(pii_type.short for text, _ in written if "<short>" in text)
-        assert {frame.language for frame in frames()[pii_type.family, "cross_lingual"]} == {"es", "fr", "hi", "zh"}
+        assert {frame.language for frame in value_templates()[pii_type.family, "cross_lingual"]} == {
+            "es",
+            "fr",
+            "hi",
+            "zh",
+        }
 
 
 def test_the_seed_fixes_the_texts_in_any_process(cases):

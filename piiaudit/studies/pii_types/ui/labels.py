@@ -1,4 +1,4 @@
-"""Seeing and changing a masker's label map. Changes are saved with the study and call no masker."""
+"""Lets the user see and change a masker's label map. Changes are saved with the study and call no masker."""
 
 import pandas as pd
 import streamlit as st
@@ -15,8 +15,10 @@ from piiaudit.ui import source_picker, state, widgets
 
 
 def edit(run: Run, study: TypesResults, masker: str) -> None:
-    changes, maps = saved_changes(run), label_table(study)
-    own = maps[maps["masker"] == masker].drop(columns="masker").reset_index(drop=True)
+    """Draw one masker's label map as an editable table, with its download, upload and reset."""
+    changes = saved_changes(run)
+    maps = label_table(study)
+    masker_map = maps[maps["masker"] == masker].drop(columns="masker").reset_index(drop=True)
     st.caption(
         widgets.escape(
             f"For each type, the labels of {masker} that count as correct. A label equal to the type always does. "
@@ -27,7 +29,7 @@ def edit(run: Run, study: TypesResults, masker: str) -> None:
     key = f"types.labels.{source_picker.short_hash(run.id, masker, changes)}"
     with st.form(key, border=False):
         edited = st.data_editor(
-            own,
+            masker_map,
             key=f"{key}.table",
             hide_index=True,
             disabled=["type"],
@@ -36,14 +38,14 @@ def edit(run: Run, study: TypesResults, masker: str) -> None:
                 "labels": st.column_config.TextColumn("Labels", width="large"),
                 "claimed": st.column_config.SelectboxColumn(
                     "Claimed",
-                    options=list(CLAIM_WORDS.values()) if "unknown" in set(own["claimed"]) else ["yes", "no"],
+                    options=list(CLAIM_WORDS.values()) if "unknown" in set(masker_map["claimed"]) else ["yes", "no"],
                     required=True,
                     help="Whether the masker offers to find this type. Those that it does not are marked †.",
                 ),
             },
         )
         if st.form_submit_button("Save and score again"):
-            save_changes(run, [*changes, *_differences(masker, own, edited)])
+            save_changes(run, [*changes, *_differences(masker, masker_map, edited)])
             st.rerun()
     with st.container(horizontal=True):
         st.download_button("Label maps", to_csv(maps), "labels.csv", on_click="ignore", icon=":material/download:")
@@ -54,6 +56,7 @@ def edit(run: Run, study: TypesResults, masker: str) -> None:
 
 
 def _differences(masker: str, before: pd.DataFrame, after: pd.DataFrame) -> list[LabelOverride]:
+    """Return a change for each row that the user edited."""
     claims = {word: claimed for claimed, word in CLAIM_WORDS.items()}
     pairs = zip(before.itertuples(index=False), after.fillna("").itertuples(index=False), strict=True)
     return [

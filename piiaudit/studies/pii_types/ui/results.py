@@ -1,4 +1,4 @@
-"""The results of a PII-types study: finding, heatmap, failing texts, then details."""
+"""Shows the results of a PII-types study: finding, heatmap, failing texts, then details."""
 
 from collections.abc import Callable
 from typing import Any
@@ -29,6 +29,7 @@ _LAYOUTS = {
 
 
 def show(run: Run) -> None:
+    """Draw a run's results once it has stopped."""
     status = run.status()
     if status.active or not status.done:
         return
@@ -38,12 +39,12 @@ def show(run: Run) -> None:
     masker, layout, figure, matching = _controls(run, study)
     with top:
         widgets.finding(words.finding(study, masker, matching))
-        for each in study.label_maps:
-            for caution in words.cautions(study, each):
+        for title in study.label_maps:
+            for caution in words.cautions(study, title):
                 st.warning(widgets.escape(caution))
 
     rows, columns = _LAYOUTS[layout]
-    cells = charts.cells(study, rows, columns, figure, matching, None if columns == "masker" else masker)
+    cells = charts.heatmap_cells(study, rows, columns, figure, matching, None if columns == "masker" else masker)
     view = source_picker.short_hash(run.id, layout, masker)
     event = widgets.chart(charts.heatmap(cells, figure, selectable=True), f"types.map.{view}", on_select="rerun")
     unclaimed = f" {words.UNCLAIMED}" if cells["unclaimed"].any() else ""
@@ -60,14 +61,16 @@ def show(run: Run) -> None:
 def _load(
     _run: Run, folder: str, heartbeat: float, threshold: float | None, changes: list[LabelOverride]
 ) -> TypesResults:
-    """All but `_run` and `threshold` are there to key the cache."""
+    """Score the run. All arguments but `_run` and `threshold` are there to key the cache."""
     return load_study(_run, threshold)
 
 
 def _controls(run: Run, study: TypesResults) -> tuple[str, str, str, Matching]:
+    """Draw the controls, and return the chosen masker, layout, figure and matching."""
     maskers = list(study.label_maps)
     layouts = list(_LAYOUTS) if study.outcomes["dimension"].nunique() > 1 else ["Type and masker"]
-    masker, layout = maskers[0], layouts[0]
+    masker = maskers[0]
+    layout = layouts[0]
     with st.container(horizontal=True):
         if len(maskers) > 1:
             masker = state.persisted_widget(
@@ -114,7 +117,10 @@ def _clicked(event: Any) -> int | None:
 def _failing_texts(
     study: TypesResults, cells: pd.DataFrame, clicked: int | None, view: str, figure: str, matching: Matching
 ) -> None:
-    """The list serves those who cannot click the chart. Each click makes a new one, set to the clicked cell."""
+    """List a cell's failing texts. The box that picks the cell serves those who cannot click the chart.
+
+    Each click makes a new box, set to the clicked cell.
+    """
     names = (cells["row"] + " · " + cells["column"]).tolist()
     chosen = state.persisted_widget(
         st.selectbox,
@@ -125,60 +131,73 @@ def _failing_texts(
         format_func=names.__getitem__,
     )
     cell = cells.iloc[chosen]
-    found = charts.failing(study, cell, figure, matching)
+    cases = charts.failing_cases(study, cell, figure, matching)
     outcome = "not correct" if figure == CORRECT else words.FIGURE_TITLES[figure].lower()
-    st.write(f"{outcome.capitalize()}: {len(found):,} of {count(cell['scored'], 'scored case')}.")
-    if len(found):
+    st.write(f"{outcome.capitalize()}: {len(cases):,} of {count(cell['scored'], 'scored case')}.")
+    if len(cases):
         widths = {"Text": 380, "Item": 170, "What the masker did": 260}
         widgets.table(
-            words.sentences(study, found, matching),
+            words.case_details(study, cases, matching),
             "failing-texts",
-            height=min(250, 38 + 35 * len(found)),
+            height=min(250, 38 + 35 * len(cases)),
             column_config={name: st.column_config.TextColumn(width=width) for name, width in widths.items()},
         )
 
 
 def _details(run: Run, study: TypesResults, masker: str, matching: Matching) -> None:
     with st.expander("Confusion matrix: the labels given to each type"):
-        labels = charts.confusion_table(study, masker, matching)
-        if masker in study.unlabelled or labels.empty:
-            st.write("This masker gave no labels.")
-        else:
-            if clicked := clicks.chart(charts.confusion_matrix(labels), "confusion", "type", "label"):
-                found = charts.confused(study, masker, matching, clicked["type"], clicked["label"])
-                _show_texts(study, found, matching, f"{clicked['type']}, labelled {clicked['label']}")
-            widgets.download_csv(labels, "confusion")
+        _confusion_matrix(study, masker, matching)
     with st.expander("Label map: the labels that count as correct"):
         pii_types_labels.edit(run, study, masker)
     with st.expander("All figures, with intervals"):
         st.caption(words.INTERVAL_HELP)
         for by in ([], ["type"], ["dimension"]):
-            table, keys = words.overview(study, by, matching), ["masker", *by]
-            if (row := clicks.table(table, f"{matching}-by-{''.join(by) or 'masker'}")) is not None:
-                cell = {"type": "", "dimension": ""} | dict(shares(study.outcomes, keys, matching).iloc[row])
-                about = " · ".join(table.iloc[row, : len(keys)])
-                _show_texts(study, charts.failing(study, cell, CORRECT, matching), matching, f"{about}: not correct")
+            _figures_table(study, by, matching)
     unscored = study.outcomes[study.outcomes[matching] == UNSCORED]
     if len(unscored):
         with st.expander(f"{count(len(unscored), 'case')} that could not be scored"):
             widgets.table(unscored[["masker", "text", "seed", "detail"]], "unscored")
     with st.expander("Score threshold"):
-        limits = {"min_value": 0.0, "max_value": 1.0, "step": 0.05}
         state.persisted_widget(
             st.slider,
             "Threshold",
             key=f"{run.id}.threshold",
             default=study.threshold,
             help=TERMS["threshold"],
-            **limits,
+            min_value=0.0,
+            max_value=1.0,
+            step=0.05,
         )
     _downloads(study)
 
 
-def _show_texts(study: TypesResults, found: pd.DataFrame, matching: Matching, about: str) -> None:
+def _confusion_matrix(study: TypesResults, masker: str, matching: Matching) -> None:
+    labels = charts.confusion_table(study, masker, matching)
+    if masker in study.unlabelled or labels.empty:
+        st.write("This masker gave no labels.")
+        return
+    if clicked := clicks.chart(charts.confusion_matrix(labels), "confusion", "type", "label"):
+        cases = charts.confusion_cases(study, masker, matching, clicked["type"], clicked["label"])
+        _show_texts(study, cases, matching, f"{clicked['type']}, labelled {clicked['label']}")
+    widgets.download_csv(labels, "confusion")
+
+
+def _figures_table(study: TypesResults, by: list[str], matching: Matching) -> None:
+    """Draw the figures by these groups. A click on a row lists its cases that are not correct."""
+    table = words.overview(study, by, matching)
+    row = clicks.table(table, f"{matching}-by-{''.join(by) or 'masker'}")
+    if row is None:
+        return
+    keys = ["masker", *by]
+    cell = {"type": "", "dimension": ""} | dict(shares(study.outcomes, keys, matching).iloc[row])
+    about = " · ".join(table.iloc[row, : len(keys)])
+    _show_texts(study, charts.failing_cases(study, cell, CORRECT, matching), matching, f"{about}: not correct")
+
+
+def _show_texts(study: TypesResults, cases: pd.DataFrame, matching: Matching, about: str) -> None:
     def draw() -> None:
-        st.markdown(f"**{widgets.escape(about)}** ({count(len(found), 'case')})")
-        widgets.table(words.sentences(study, found, matching), "texts behind the figure")
+        st.markdown(f"**{widgets.escape(about)}** ({count(len(cases), 'case')})")
+        widgets.table(words.case_details(study, cases, matching), "texts behind the figure")
 
     clicks.answer(draw)
 

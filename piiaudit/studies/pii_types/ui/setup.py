@@ -1,4 +1,4 @@
-"""Choosing the cases and maskers of a PII-types study."""
+"""Lets the user choose the cases and maskers of a PII-types study."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -21,6 +21,7 @@ _GENERATED, _UPLOAD, _PUBLIC = "Generated texts", "Upload your own", "presidio-r
 
 
 def set_up() -> None:
+    """Draw the form for a new PII-types study, and the button that starts it."""
     widgets.finding("Find out which kinds of personal data a masker misses or mislabels.")
     st.write(
         "The texts hold contact details, cards, bank details, national identifiers and more, in plain, noisy and "
@@ -46,7 +47,10 @@ def set_up() -> None:
 def _pick_maskers(cases: CaseSet) -> list[str]:
     specs = picker.pick_maskers("types.maskers", texts=cases.texts)
     optional = {
-        each.question.name: (each, each.question) for spec in specs for each in widenings(spec) if each.question
+        widening.question.name: (widening, widening.question)
+        for spec in specs
+        for widening in widenings(spec)
+        if widening.question
     }
     declined = [
         widening
@@ -64,7 +68,11 @@ def _pick_cases() -> CaseSet | None:
         st.radio, "Test texts", key="types.way", default=_GENERATED, options=ways, horizontal=True
     )
     with errors.shown_in_place():
-        return _generated() if way == _GENERATED else _uploaded() if way == _UPLOAD else _public()
+        if way == _GENERATED:
+            return _generated()
+        if way == _UPLOAD:
+            return _uploaded()
+        return _public()
     return None
 
 
@@ -98,15 +106,18 @@ def _uploaded() -> CaseSet | None:
     )
     if path is None:
         return None
-    found = text_upload.read_upload(
-        "types", path, lambda choices: _read(path, source_picker.version(path), choices.model_dump_json()), _describe
+    upload = text_upload.read_upload(
+        "types", path, lambda choices: _read(path, source_picker.version(path), choices.model_dump_json()), _preview
     )
-    return found[1] if found else None
+    if upload is None:
+        return None
+    _, cases = upload
+    return cases
 
 
-def _describe(found: CaseSet) -> tuple[TextReading, pd.DataFrame]:
-    rows = [(case.seed, case.type, case.text) for case in found.cases[: text_upload.ROWS_SHOWN]]
-    return found.understood or TextReading(found.title), pd.DataFrame(rows, columns=["Seed", "Type", "Text"])
+def _preview(cases: CaseSet) -> tuple[TextReading, pd.DataFrame]:
+    rows = [(case.seed, case.type, case.text) for case in cases.cases[: text_upload.ROWS_SHOWN]]
+    return cases.understood or TextReading(cases.title), pd.DataFrame(rows, columns=["Seed", "Type", "Text"])
 
 
 @st.cache_resource(max_entries=4, show_spinner="Writing the texts")
@@ -116,6 +127,7 @@ def _generate(size: int, seed: int) -> CaseSet:
 
 @st.cache_resource(max_entries=4, ttl=600, show_spinner="Reading the file")
 def _read(path: Path, version: str, choices: str) -> CaseSet:
+    """Read an upload. `version` is there to key the cache."""
     return replace(reading.read_cases(path, TextChoices.model_validate_json(choices)), source=str(path))
 
 
