@@ -1,7 +1,7 @@
-"""`piiaudit app`."""
+"""The command `piiaudit app`, which starts the Streamlit server."""
 
-import importlib
-import threading
+import runpy
+import sys
 
 import typer
 
@@ -12,9 +12,10 @@ def app(
     context: typer.Context, port: int | None = typer.Option(None, help="Default: 8501, or the next free one.")
 ) -> None:
     """Open the app. Further options, such as --server.headless true, go to Streamlit."""
-    from streamlit.web import cli
-
-    threading.Thread(target=importlib.import_module, args=("piiaudit.libraries",), daemon=True).start()
     # Streamlit finds the theme and the safe defaults in .streamlit/ beside the script.
-    options = [*(["--server.port", str(port)] if port else []), *context.args]
-    cli.main(["run", str(APP_ROOT / "app.py"), *options], prog_name="piiaudit app")
+    arguments = ["run", str(APP_ROOT / "app.py")]
+    if port:
+        arguments += ["--server.port", str(port)]
+    # This is `python -m streamlit run`, in the same process, so that a signal to end it reaches the server.
+    sys.argv = ["streamlit", *arguments, *context.args]
+    runpy.run_module("streamlit", run_name="__main__")
