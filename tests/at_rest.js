@@ -9,7 +9,8 @@
 
   // The top-level fields of a protobuf message, which in Streamlit's are all varints or length-delimited.
   const fields = (buffer) => {
-    const bytes = new Uint8Array(buffer), found = {};
+    const bytes = new Uint8Array(buffer);
+    const values = {};
     let at = 0;
     const varint = () => {
       let value = 0, scale = 1;
@@ -17,10 +18,13 @@
       return value;
     };
     while (at < bytes.length) {
-      const tag = varint(), value = (found[tag >> 3] = varint());
-      if ((tag & 7) === 2) found[tag >> 3] = bytes.subarray(at, (at += value));
+      const tag = varint();
+      const value = varint();
+      const isLength = (tag & 7) === 2;
+      values[tag >> 3] = isLength ? bytes.subarray(at, at + value) : value;
+      if (isLength) at += value;
     }
-    return found;
+    return values;
   };
 
   // The page says "not running" between a click and the server's first answer, so the messages themselves are followed.
@@ -67,14 +71,18 @@
     moving.forEach((each) => each.finish());
     document.getAnimations().forEach((spinner) => spinner.playState === "running" && spinner.pause());
     const state = document.querySelector("[data-testid=stApp]")?.dataset.testScriptState;
-    const shown = (moving.length && "an animation") || (state !== "notRunning" && `the state ${state}`)
-      || document.querySelector("[data-testid=stSkeleton], [data-stale=true]")?.outerHTML.slice(0, 300);
+    if (moving.length) return "an animation";
+    if (state !== "notRunning") return `the state ${state}`;
+    const unfinished = document.querySelector("[data-testid=stSkeleton], [data-stale=true]");
+    if (unfinished) return unfinished.outerHTML.slice(0, 300);
     // Streamlit drops some requests without a word, so what is only inferred is not waited for in long silence.
-    return shown || (silence < UNANSWERED && ((waiting.size && "a timer or upload")
-      || (script !== "finished" && `a script that was ${script}`)
-      // A chart in a closed panel may not be drawn until the panel opens.
-      || ([...document.querySelectorAll("[data-testid=stVegaLiteChart]:empty")].some((chart) => chart.checkVisibility())
-        && "an empty chart")));
+    if (silence >= UNANSWERED) return false;
+    if (waiting.size) return "a timer or upload";
+    if (script !== "finished") return `a script that was ${script}`;
+    // A chart in a closed panel may not be drawn until the panel opens.
+    const emptyCharts = [...document.querySelectorAll("[data-testid=stVegaLiteChart]:empty")];
+    if (emptyCharts.some((chart) => chart.checkVisibility())) return "an empty chart";
+    return false;
   };
 
   // React runs an effect after the next paint, so one quiet frame is too few.

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -107,17 +108,24 @@ def _answers(url):
 
 @contextlib.contextmanager
 def chromium(flags=(SHORT_LIVED, "--process-per-site")):
-    found = filter(None, map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser")))
-    path = os.environ.get("CHROMIUM") or next(found, None)
+    path = os.environ.get("CHROMIUM") or _installed_chromium()
     if not path:
         import pytest
 
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("install Chromium, or name it in CHROMIUM")
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up("install Chromium, or name it in CHROMIUM")
     with (
         sync_playwright() as playwright,
         contextlib.closing(playwright.chromium.launch(executable_path=path, args=[*FLAGS, *flags])) as browser,
     ):
         yield browser
+
+
+def _installed_chromium():
+    for name in ("chromium-headless-shell", "chromium", "chromium-browser"):
+        if path := shutil.which(name):
+            return path
+    return None
 
 
 def new_context(browser, dark=False):
@@ -157,13 +165,13 @@ def settle(page):
 
 
 def link(page, title):
-    """In the sidebar, with "More" opened if need be."""
+    """Find a page's link in the sidebar, with "More" opened if need be."""
     sidebar = page.get_by_test_id("stSidebar")
-    found = sidebar.get_by_test_id("stPageLink-NavLink").filter(has=page.get_by_text(title, exact=True))
-    if not found.is_visible():
+    page_link = sidebar.get_by_test_id("stPageLink-NavLink").filter(has=page.get_by_text(title, exact=True))
+    if not page_link.is_visible():
         sidebar.locator("summary").click()
         settle(page)  # a click on a panel that is still sliding open is lost
-    return found
+    return page_link
 
 
 def go(page, title):
@@ -193,10 +201,34 @@ def choose(page, label, option):
 
 
 def download(page, button):
+    """Return the file that a button leads to, at once or through the dialog that offers it."""
     settle(page)
+    if button.evaluate("button => !button.closest('[data-testid=stDownloadButton]')"):
+        button.click()
+        return save_offered_file(page)
     with page.expect_download() as started:
         button.click()
     return started.value.path().read_bytes()
+
+
+def save_offered_file(page):
+    dialog = page.get_by_role("dialog")
+    content = download(page, dialog.get_by_test_id("stDownloadButton").get_by_role("button"))
+    expect(dialog).to_be_hidden()
+    settle(page)
+    return content
+
+
+def write(page, label, noun, text):
+    """Put a text into a field that has a Save button, which is opened first if need be."""
+    settle(page)
+    opener = page.get_by_role("button", name=re.compile(f"(Write|Edit the) {noun}"))
+    if opener.count():
+        opener.click()
+        settle(page)
+    page.get_by_role("textbox", name=label, exact=True).fill(text)
+    page.get_by_role("button", name=f"Save the {noun}").click()
+    settle(page)
 
 
 def finding(page):

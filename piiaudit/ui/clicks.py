@@ -10,79 +10,85 @@ import streamlit as st
 from piiaudit.presentation.charts import PICKED
 from piiaudit.ui import errors, widgets
 
-_CLICK = "clicked"
-# A download button is disabled while its file is made, which takes the focus, and so Escape, out of the dialog.
-_ESCAPE = """<script>
-  document.body.onkeydown = ({ key, target }) => {
-    if (key !== "Escape" || target !== document.body) return;
-    document.querySelector("[role=dialog] button[aria-label=Close]")?.click();
-  };
-</script>"""
+_LAST_CLICK = "last click"
+_CLICKABLE_MARKS = ("bar", "point", "rect")
 
 
 def chart(drawing: alt.Chart | alt.LayerChart, key: str, *fields: str) -> dict[str, Any] | None:
-    """The `fields` of the mark that was clicked, until `done`."""
-    selection = alt.selection_point(PICKED, fields=list(fields), toggle=False)
-    if isinstance(drawing, alt.LayerChart):
-        marks = next(at for at, layer in enumerate(drawing.layer) if _kind(layer) in ("bar", "point", "rect"))
-        layers = [layer.add_params(selection) if at == marks else layer for at, layer in enumerate(drawing.layer)]
-        drawing = alt.LayerChart(data=drawing.data, layer=layers, height=drawing.height, padding=drawing.padding)
-    else:
-        drawing = drawing.add_params(selection)
-    widget = _widget(key)
+    """Draw a chart, and return the `fields` of the mark that was clicked, until `done` is called."""
+    widget_key = _widget_key(key)
 
-    def note() -> None:
-        points = st.session_state[widget]["selection"].get(PICKED) or [{}]
-        _note(key, dict(points[0]) if all(points[0].get(field) is not None for field in fields) else None)
+    def record_selection() -> None:
+        points = st.session_state[widget_key]["selection"].get(PICKED)
+        point = dict(points[0]) if points else {}
+        is_mark = all(point.get(field) is not None for field in fields)
+        _record_click(key, point if is_mark else None)
 
-    widgets.chart(drawing, widget, on_select=note)
-    clicked: dict[str, Any] | None = _taken(key)
+    widgets.chart(_with_selection(drawing, fields), widget_key, on_select=record_selection)
+    clicked: dict[str, Any] | None = _last_click_on(key)
     return clicked
 
 
-def _kind(layer: Any) -> str:
+def _with_selection(drawing: alt.Chart | alt.LayerChart, fields: tuple[str, ...]) -> alt.Chart | alt.LayerChart:
+    """In a layered chart only the first layer of bars, points or cells takes clicks."""
+    selection = alt.selection_point(PICKED, fields=list(fields), toggle=False)
+    if not isinstance(drawing, alt.LayerChart):
+        return drawing.add_params(selection)
+    layers = list(drawing.layer)
+    position = next(position for position, layer in enumerate(layers) if _mark_type(layer) in _CLICKABLE_MARKS)
+    layers[position] = layers[position].add_params(selection)
+    return alt.LayerChart(data=drawing.data, layer=layers, height=drawing.height, padding=drawing.padding)
+
+
+def _mark_type(layer: Any) -> str:
     return str(getattr(layer.mark, "type", layer.mark))
 
 
 def table(data: pd.DataFrame, name: str, **options: Any) -> int | None:
-    """The position of the row that was clicked, until `done`."""
+    """Draw a table, and return the position of the row that was clicked, until `done` is called."""
     key = f"table of {name}"
-    widget = _widget(key)
+    widget_key = _widget_key(key)
 
-    def note() -> None:
-        _note(key, next((row for row, _ in st.session_state[widget].selection.cells), None))
+    def record_selection() -> None:
+        rows = [row for row, _ in st.session_state[widget_key].selection.cells]
+        _record_click(key, rows[0] if rows else None)
 
-    widgets.table(data, name, key=widget, on_select=note, selection_mode="single-cell", **options)
-    row: int | None = _taken(key)
-    return row if row is not None and row < len(data) else None
-
-
-def _widget(key: str) -> str:
-    """A new one after every click, so that the same mark can be clicked twice."""
-    return f"{key} {st.session_state.get(f'{key}.clicks', 0)}"
+    widgets.table(data, name, key=widget_key, on_select=record_selection, selection_mode="single-cell", **options)
+    row: int | None = _last_click_on(key)
+    if row is None or row >= len(data):
+        return None
+    return row
 
 
-def _note(key: str, clicked: object) -> None:
-    st.session_state[f"{key}.clicks"] = st.session_state.get(f"{key}.clicks", 0) + 1
-    st.session_state[_CLICK] = key, clicked
+def _click_count(key: str) -> int:
+    return int(st.session_state.get(f"{key}.clicks", 0))
 
 
-def _taken(key: str) -> Any:
-    where, clicked = st.session_state.get(_CLICK, (None, None))
-    return clicked if where == key else None
+def _widget_key(key: str) -> str:
+    """Return a key that is new after every click, so that the same mark can be clicked twice."""
+    return f"{key} {_click_count(key)}"
+
+
+def _record_click(key: str, clicked: object) -> None:
+    st.session_state[f"{key}.clicks"] = _click_count(key) + 1
+    st.session_state[_LAST_CLICK] = {key: clicked}
+
+
+def _last_click_on(key: str) -> Any:
+    return st.session_state.get(_LAST_CLICK, {}).get(key)
 
 
 def done() -> None:
-    st.session_state.pop(_CLICK, None)
+    """Forget the last click, which closes its dialog."""
+    st.session_state.pop(_LAST_CLICK, None)
 
 
 def answer(draw: Callable[[], None]) -> None:
-    """In a dialog, which stays open while a run redraws the page under it."""
+    """Show the answer to a click in a dialog, which stays open while a run redraws the page under it."""
 
     @st.dialog("Behind this figure", width="large", on_dismiss=done)
     def dialog() -> None:
         with errors.shown_in_place():
             draw()
-        st.html(_ESCAPE, unsafe_allow_javascript=True)
 
     dialog()

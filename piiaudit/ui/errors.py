@@ -1,4 +1,4 @@
-"""Showing a fault where it happens, with its fix."""
+"""Showing an error where it happens, with its fix."""
 
 import logging
 import traceback
@@ -15,21 +15,26 @@ from piiaudit.ui import state, widgets
 
 @contextmanager
 def shown_in_place() -> Iterator[None]:
-    """Show a fault in the block and go on, so that the rest of the page stays."""
+    """Show an expected error in the block and go on, so that the rest of the page stays."""
     try:
         yield
     except public_files.MissingFile as error:
         _offer_upload(error)
-    except (AuditError, OSError) as error:
-        st.error(widgets.escape(disk_fault(error) if isinstance(error, OSError) else error))
+    except OSError as error:
+        st.error(widgets.escape(disk_fault(error)))
+    except AuditError as error:
+        st.error(widgets.escape(error))
 
 
 def log(error: Exception, page: str) -> None:
-    """An error's message may quote a name, and a server's log is read by others and outlives the audit."""
+    """Log an unexpected error, but on a shared server not its message.
+
+    The message may quote a name, and a server's log is read by others and outlives the audit.
+    """
     logger = logging.getLogger("piiaudit")
     if state.is_shared():
-        where = "".join(traceback.format_tb(error.__traceback__))
-        logger.error("The page %s failed with %s\n%s", page, type(error).__name__, where)
+        stack = "".join(traceback.format_tb(error.__traceback__))
+        logger.error("The page %s failed with %s\n%s", page, type(error).__name__, stack)
     else:
         logger.error("The page %s failed", page, exc_info=error)
 

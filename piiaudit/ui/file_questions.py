@@ -13,43 +13,45 @@ from piiaudit.ui import source_picker, state, widgets
 
 
 def ask(key: str, question: Question, answer: Callable[[dict[str, Any]], None]) -> None:
-    """A button for each answer, or a field where the answer is to be typed."""
+    """Ask a question, with a button for each answer, or a field where the answer is to be typed."""
     st.warning(widgets.escape(question.text), icon=":material/help:")
 
-    def typed(field: str, widget: str) -> None:
-        answer({field: st.session_state[widget]})
+    def answer_as_typed(field: str, widget_key: str) -> None:
+        answer({field: st.session_state[widget_key]})
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        for place, choice in enumerate(question.choices):
-            label, widget = widgets.escape(choice.label), f"{key}.answer.{place}"
+        for position, choice in enumerate(question.choices):
+            label = widgets.escape(choice.label)
             if choice.typed:
-                st.text_input(label, key=f"{widget}.typed", on_change=typed, args=(choice.typed, f"{widget}.typed"))
+                widget_key = f"{key}.answer.{position}.typed"
+                st.text_input(label, key=widget_key, on_change=answer_as_typed, args=(choice.typed, widget_key))
             else:
-                st.button(label, key=widget, on_click=answer, args=(choice.columns,))
+                st.button(label, key=f"{key}.answer.{position}", on_click=answer, args=(choice.columns,))
 
 
 def pick_encoding(key: str, path: Path) -> str | None:
-    """The user's choice, or None. It is offered only where the encoding had to be guessed."""
+    """Offer other encodings where a file's had to be guessed. Return the user's choice, or None if the guess stands."""
     version = source_picker.version(path)
-    return offer_encodings(f"{key}.{version}", _guess(path, version))
+    return offer_encodings(f"{key}.{version}", _guessed_encoding(path, version))
 
 
-def offer_encodings(key: str, found: str | None) -> str | None:
-    if found is None:
+def offer_encodings(key: str, guessed: str | None) -> str | None:
+    """Offer other encodings than the guessed one, if any. Return the user's choice, or None if the guess stands."""
+    if guessed is None:
         return None
     chosen = state.persisted_widget(
         st.selectbox,
         "Encoding",
         key=f"{key}.encoding",
-        default=found,
+        default=guessed,
         options=files.ENCODINGS,
         format_func=files.ENCODINGS.get,
         help="The file does not say how its letters are stored. If accents look wrong, try another.",
         width=340,
     )
-    return None if chosen == found else str(chosen)
+    return None if chosen == guessed else str(chosen)
 
 
 @st.cache_data(max_entries=16, ttl="1h", show_spinner=False)
-def _guess(path: Path, version: str) -> str | None:
+def _guessed_encoding(path: Path, version: str) -> str | None:
     return guessed_encoding(path)

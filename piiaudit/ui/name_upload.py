@@ -1,5 +1,6 @@
 """What was understood of a user's file of names, and the controls that correct it."""
 
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,148 +19,212 @@ from piiaudit.inputs.names.rows import Rows, rows_of
 from piiaudit.inputs.sheets import Sheet
 from piiaudit.inputs.tables import Table
 from piiaudit.ui import file_questions, source_picker, state, widgets
-from piiaudit.ui.file_questions import pick_encoding
 
 _CAPITALS = {"Automatic": None, "Write as Oliver": True, "Keep as OLIVER": False}
-_LAYOUT = {"encoding", "sheet", "header_row", "whole_lines", "sections"}
-_ABREAST, _FIRST_ROWS = 5, 3
+_LAYOUT_FIELDS = {"encoding", "sheet", "header_row", "whole_lines", "sections"}
+_COLUMNS_IN_A_ROW = 5
+_CELLS_SHOWN = 3
+_RAW_ROWS_SHOWN = 8
+
+
+@dataclass
+class _ReadingSteps:
+    """The result of each step of reading a file, as far as the reading got, and the error that stopped it."""
+
+    sheets: list[Sheet] = field(default_factory=list)
+    layout: TableLayout | None = None
+    roles: Roles | None = None
+    rows: Rows | None = None
+    error: InputError | None = None
 
 
 def read_upload(key: str, path: Path) -> tuple[Columns, Rows] | None:
-    """None while a question or a fault is shown. The controls stay, since another choice may mend it."""
+    """Read a file of names and show how it was understood. Return the user's choices and the rows.
+
+    Return None while a question or an error is shown. The controls stay then, since another choice may mend it.
+    """
     key = f"{key}.{source_picker.version(path)}.reading"
     with st.container(border=True):
-        top, letters, middle = st.container(), st.container(), st.container()
-        with letters:
-            encoding = pick_encoding(key, path)
-        asked: Columns = state.remembered(key, Columns()).model_copy(update={"encoding": encoding})
-        sheets: list[Sheet] = []
-        found = assigned = rows = None
-        try:
-            sheets = _sheets(path, encoding)
-            found = _layout(path, asked.model_dump_json(include=_LAYOUT | {"name"}), sheets)
-            assigned = _roles(path, asked.model_dump_json(), found)
-            rows = _rows(path, asked.model_dump_json(), found, assigned)
-        except Question as question:
-            with top:
-                file_questions.ask(key, question, partial(_change, key, asked))
-                _first_rows(layout.pick_sheet(sheets, asked.sheet))
-        except InputError as error:
-            top.error(widgets.escape(error))
-            if found and not assigned:
-                assigned = _unassigned(found.table)
-        if rows:
-            with top:
-                _summarise(rows)
-        if found and assigned:
-            with middle:
-                _show_roles(key, asked, found.table, assigned)
-        if sheets:
-            _show_layout(key, asked, sheets, found)
-    return (asked, rows) if rows else None
+        summary_area = st.container()
+        with st.container():
+            encoding = file_questions.pick_encoding(key, path)
+        roles_area = st.container()
+        choices: Columns = state.remembered(key, Columns()).model_copy(update={"encoding": encoding})
+        steps = _read(path, choices)
+        with summary_area:
+            _show_outcome(key, choices, steps)
+        if steps.layout and steps.roles:
+            with roles_area:
+                _show_roles(key, choices, steps.layout.table, steps.roles)
+        if steps.sheets:
+            _show_layout(key, choices, steps.sheets, steps.layout)
+    if not steps.rows:
+        return None
+    return choices, steps.rows
+
+
+def _read(path: Path, choices: Columns) -> _ReadingSteps:
+    steps = _ReadingSteps()
+    try:
+        steps.sheets = _read_sheets(path, choices.encoding)
+        steps.layout = _find_layout(path, choices.model_dump_json(include=_LAYOUT_FIELDS | {"name"}), steps.sheets)
+        steps.roles = _assign_roles(path, choices.model_dump_json(), steps.layout)
+        steps.rows = _read_rows(path, choices.model_dump_json(), steps.layout, steps.roles)
+    except Question as question:
+        steps.error = question
+    except InputError as error:
+        steps.error = error
+        if steps.layout and not steps.roles:  # so that the user can give the roles
+            steps.roles = _all_ignored(steps.layout.table)
+    return steps
+
+
+def _all_ignored(table: Table) -> Roles:
+    return Roles((), tuple(ColumnReading(heading=title, role="ignored", reason="") for title in table.columns))
+
+
+def _show_outcome(key: str, choices: Columns, steps: _ReadingSteps) -> None:
+    if isinstance(steps.error, Question):
+        file_questions.ask(key, steps.error, partial(_store_corrections, key, choices))
+        _show_raw_rows(layout.pick_sheet(steps.sheets, choices.sheet))
+    elif steps.error:
+        st.error(widgets.escape(steps.error))
+    elif steps.rows:
+        _summarise(steps.rows)
 
 
 def _summarise(rows: Rows) -> None:
     reading = rows.reading
     st.markdown(f"**{widgets.escape(reading.sentence())}**")
-    said = reading.origin()
-    if found := files.is_legacy(reading.encoding) and rows.accented:
-        said += f" Names with accents: {', '.join(files.quoted(name, 30) for name in found)}."
-    st.caption(widgets.escape(said))
+    caption = reading.origin()
+    if files.is_legacy(reading.encoding) and rows.accented:
+        caption += f" Names with accents: {', '.join(files.quoted(name, 30) for name in rows.accented)}."
+    st.caption(widgets.escape(caption))
 
 
-def _first_rows(sheet: Sheet) -> None:
-    head = pd.DataFrame({number: dict(enumerate(cells)) for number, cells in sheet.rows[:8]}).T.fillna("")
-    titles = [f"Column {place + 1}" for place in head.columns]
-    st.dataframe(head.set_axis([*(sheet.keys or ()), *titles][: len(titles)], axis=1).rename_axis("Row"))
+def _show_raw_rows(sheet: Sheet) -> None:
+    cells_by_row = {number: dict(enumerate(cells)) for number, cells in sheet.rows[:_RAW_ROWS_SHOWN]}
+    table = pd.DataFrame(cells_by_row).T.fillna("")
+    titles = list(sheet.keys or ()) + [f"Column {position + 1}" for position in table.columns]
+    st.dataframe(table.set_axis(titles[: len(table.columns)], axis=1).rename_axis("Row"))
 
 
-def _change(key: str, asked: Columns, changes: dict[str, Any]) -> None:
-    if changes.keys() & _LAYOUT:  # the columns may be others then
-        kept = {"capitalise"} | (set() if "sheet" in changes else _LAYOUT)
-        asked = Columns.model_validate(asked.model_dump(include=kept))
-    state.remember(key, asked.model_copy(update=changes))
+def _store_corrections(key: str, choices: Columns, changes: dict[str, Any]) -> None:
+    # Another layout may have other columns, and another sheet another layout.
+    if "sheet" in changes:
+        choices = Columns.model_validate(choices.model_dump(include={"capitalise"}))
+    elif changes.keys() & _LAYOUT_FIELDS:
+        choices = Columns.model_validate(choices.model_dump(include=_LAYOUT_FIELDS | {"capitalise"}))
+    state.remember(key, choices.model_copy(update=changes))
 
 
-def _unassigned(table: Table) -> Roles:
-    return Roles((), tuple(ColumnReading(heading=title, role="ignored", reason="") for title in table.columns))
+def _show_roles(key: str, choices: Columns, table: Table, assigned: Roles) -> None:
+    """Show each column's first cells under its role. In a wide export, the ignored columns are folded away."""
 
+    def store_role(widget_key: str, heading: str) -> None:
+        state.remember(key, roles.changed(choices, assigned, heading, st.session_state[widget_key]))
 
-def _show_roles(key: str, asked: Columns, table: Table, assigned: Roles) -> None:
-    """Each column's first cells under its role. In a wide export, the ignored ones are folded away."""
+    def show_column(column: ColumnReading) -> None:
+        widget_key = f"{key}.role.{source_picker.short_hash(column.heading)}"
+        options: list[Role] = [role for role in ROLES if role != "weight" or column.role == role]
+        st.session_state[widget_key] = column.role
+        st.selectbox(
+            widgets.escape(column.heading),
+            options,
+            format_func=ROLES.__getitem__,
+            key=widget_key,
+            on_change=store_role,
+            args=(widget_key, column.heading),
+        )
+        cells = table.frame[column.heading].head(_CELLS_SHOWN)
+        st.text("\n".join(files.quoted(cell, 19)[1:-1] or "–" for cell in cells))
+        st.caption(widgets.escape(column.reason[:1].upper() + column.reason[1:]))
 
-    def change(widget: str, title: str) -> None:
-        state.remember(key, roles.changed(asked, assigned, title, st.session_state[widget]))
+    def show_in_rows(columns: list[ColumnReading]) -> None:
+        for start in range(0, len(columns), _COLUMNS_IN_A_ROW):
+            for container, column in zip(st.columns(_COLUMNS_IN_A_ROW), columns[start:], strict=False):
+                with container:
+                    show_column(column)
 
-    def show(columns: list[ColumnReading]) -> None:
-        for start in range(0, len(columns), _ABREAST):
-            for place, column in zip(st.columns(_ABREAST), columns[start : start + _ABREAST], strict=False):
-                title, widget = column.heading, f"{key}.role.{source_picker.short_hash(column.heading)}"
-                options: list[Role] = [role for role in ROLES if role != "weight" or column.role == role]
-                st.session_state[widget] = column.role
-                label = widgets.escape(title)
-                place.selectbox(
-                    label, options, format_func=ROLES.__getitem__, key=widget, on_change=change, args=(widget, title)
-                )
-                cells = table.frame[title].head(_FIRST_ROWS)
-                place.text("\n".join(files.quoted(cell, 19)[1:-1] or "–" for cell in cells))
-                place.caption(widgets.escape(column.reason[:1].upper() + column.reason[1:]))
-
-    is_wide = len(assigned.columns) > _ABREAST and bool(assigned.name)
+    is_wide = len(assigned.columns) > _COLUMNS_IN_A_ROW and bool(assigned.name)
     folded = [column for column in assigned.columns if is_wide and column.role == "ignored"]
-    show([column for column in assigned.columns if column not in folded])
+    show_in_rows([column for column in assigned.columns if column not in folded])
     if folded:
         titles = files.some([column.heading for column in folded], 4)
         with st.expander(widgets.escape(f"Ignored: {titles}")):
-            show(folded)
+            show_in_rows(folded)
 
 
-def _show_layout(key: str, asked: Columns, sheets: list[Sheet], found: TableLayout | None) -> None:
-    def control(widget: Any, label: str, field: str, shown: object, **options: Any) -> None:
-        def change() -> None:
-            value = st.session_state[f"{key}.{field}"]
-            _change(key, asked, {field: _CAPITALS[value] if field == "capitalise" else value})
+def _show_layout(key: str, choices: Columns, sheets: list[Sheet], table_layout: TableLayout | None) -> None:
+    def control(widget: Any, label: str, *, choice: str, value: object, **options: Any) -> None:
+        """Draw a widget that shows `value`, and corrects the field of `Columns` that `choice` names."""
+        widget_key = f"{key}.{choice}"
 
-        st.session_state[f"{key}.{field}"] = shown
-        widget(label, key=f"{key}.{field}", on_change=change, **options)
+        def store() -> None:
+            chosen = st.session_state[widget_key]
+            _store_corrections(key, choices, {choice: _CAPITALS[chosen] if choice == "capitalise" else chosen})
+
+        st.session_state[widget_key] = value
+        widget(label, key=widget_key, on_change=store, **options)
 
     with st.expander("Sheet, headings and capitals" if len(sheets) > 1 else "Headings and capitals"):
-        sheet = layout.pick_sheet(sheets, asked.sheet)
+        sheet = layout.pick_sheet(sheets, choices.sheet)
         left, right = st.columns(2)
         if len(sheets) > 1:
-            control(right.selectbox, "Sheet", "sheet", sheet.name, options=[each.name for each in sheets])
+            control(right.selectbox, "Sheet", choice="sheet", value=sheet.name, options=[one.name for one in sheets])
         if sheet.keys is None:
-            row, none = found.table.header_row if found else asked.header_row, "0 if the file has no headings."
-            control(left.number_input, "Row with the headings", "header_row", row, min_value=0, step=1, help=none)
-            steps = found.steps if found else ()
+            control(
+                left.number_input,
+                "Row with the headings",
+                choice="header_row",
+                value=table_layout.table.header_row if table_layout else choices.header_row,
+                min_value=0,
+                step=1,
+                help="0 if the file has no headings.",
+            )
+            applied = table_layout.steps if table_layout else ()
             if sheet.separator == ",":
-                label = "Each line is one name, as in “Last, First”"
-                control(st.checkbox, label, "whole_lines", layout.WHOLE_LINES in steps or bool(asked.whole_lines))
-            label = "Rows with a single cell are the titles of groups"
-            control(st.checkbox, label, "sections", layout.SECTIONS in steps or bool(asked.sections))
-        why = "Maskers treat capitals differently. Automatic changes them only if the file was exported so."
-        now = next(label for label, value in _CAPITALS.items() if value is asked.capitalise)
-        control(st.radio, "Names in capitals", "capitalise", now, options=_CAPITALS, horizontal=True, help=why)
-    if asked != Columns(encoding=asked.encoding):
+                control(
+                    st.checkbox,
+                    "Each line is one name, as in “Last, First”",
+                    choice="whole_lines",
+                    value=layout.WHOLE_LINES in applied or bool(choices.whole_lines),
+                )
+            control(
+                st.checkbox,
+                "Rows with a single cell are the titles of groups",
+                choice="sections",
+                value=layout.SECTIONS in applied or bool(choices.sections),
+            )
+        control(
+            st.radio,
+            "Names in capitals",
+            choice="capitalise",
+            value=next(label for label, value in _CAPITALS.items() if value is choices.capitalise),
+            options=_CAPITALS,
+            horizontal=True,
+            help="Maskers treat capitals differently. Automatic changes them only if the file was exported so.",
+        )
+    if choices != Columns(encoding=choices.encoding):
         st.button("Undo my changes", key=f"{key}.undo", type="tertiary", on_click=state.remember, args=(key, Columns()))
 
 
 # An upload's path holds a hash of its content, so the path is enough of a key.
 @st.cache_resource(max_entries=4, ttl="1h", show_spinner="Reading the file…")
-def _sheets(path: Path, encoding: str | None) -> list[Sheet]:
+def _read_sheets(path: Path, encoding: str | None) -> list[Sheet]:
     return layout.read_name_sheets(path, encoding)
 
 
 @st.cache_resource(max_entries=8, ttl="1h", show_spinner="Reading the file…")
-def _layout(path: Path, asked: str, _sheets: list[Sheet]) -> TableLayout:
-    return layout.find_table(_sheets, Columns.model_validate_json(asked))
+def _find_layout(path: Path, choices_json: str, _sheets: list[Sheet]) -> TableLayout:
+    return layout.find_table(_sheets, Columns.model_validate_json(choices_json))
 
 
 @st.cache_resource(max_entries=16, ttl="1h", show_spinner=False)
-def _roles(path: Path, asked: str, _found: TableLayout) -> Roles:
-    return roles.assign(_found.table, Columns.model_validate_json(asked))
+def _assign_roles(path: Path, choices_json: str, _layout: TableLayout) -> Roles:
+    return roles.assign(_layout.table, Columns.model_validate_json(choices_json))
 
 
 @st.cache_resource(max_entries=8, ttl="1h", show_spinner="Reading the names…")
-def _rows(path: Path, asked: str, _found: TableLayout, _assigned: Roles) -> Rows:
-    return rows_of(_found, _assigned, Columns.model_validate_json(asked).capitalise)
+def _read_rows(path: Path, choices_json: str, _layout: TableLayout, _roles: Roles) -> Rows:
+    return rows_of(_layout, _roles, Columns.model_validate_json(choices_json).capitalise)

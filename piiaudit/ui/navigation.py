@@ -6,7 +6,7 @@ from piiaudit.ui import clicks
 
 # Each page's file, which is also its address, with its title.
 STEPS = {"set_up": "Set up", "verdict": "Verdict", "who_and_why": "Who and why", "fix": "Fix", "decide": "Decide"}
-_UNDER = "who_and_why"
+# These are listed under the step "Who and why".
 CLOSER = {"is_it_luck": "Is it luck?", "names": "Names", "why": "Why", "try_a_name": "Try a name"}
 _MORE = {
     "saved_audits": "Saved audits",
@@ -26,11 +26,12 @@ _STYLE = """<style>
 
 
 def path(page: str) -> str:
+    """Return a page's file as Streamlit wants it."""
     return f"pages/{page}.py"
 
 
 def sidebar(title: str) -> None:
-    """`title` is that of the page which is open."""
+    """Draw the links to all pages. `title` is that of the page which is open."""
     if st.session_state.get("page") != title:
         st.session_state["page"] = title
         clicks.done()
@@ -38,24 +39,25 @@ def sidebar(title: str) -> None:
     with st.sidebar.container(gap="xsmall"):
         for number, (page, label) in enumerate(STEPS.items(), 1):
             st.page_link(path(page), label=label, icon=f":material/counter_{number}:", width="stretch")
-            if page == _UNDER:
+            if page == "who_and_why":
                 with st.container(key="closer", gap="xsmall"):
-                    _links(CLOSER)
+                    _draw_links(CLOSER)
     with st.sidebar.expander("More", expanded=title in _MORE.values()), st.container(gap="xsmall"):
-        _links(_MORE)
+        _draw_links(_MORE)
 
 
-def _links(pages: dict[str, str]) -> None:
+def _draw_links(pages: dict[str, str]) -> None:
     for page, label in pages.items():
         st.page_link(path(page), label=label, width="stretch")
 
 
 def button(page: str, label: str, key: str) -> None:
+    """Draw a button that leads to another page."""
     if st.button(label, key=key, type="primary", icon=":material/arrow_forward:", icon_position="right"):
         st.switch_page(path(page))
 
 
 def next_step(page: str, label: str) -> None:
-    """What a page ends with."""
+    """Draw the button to the next step, which a page ends with."""
     st.divider()
     button(page, f"Next: {label[0].lower()}{label[1:]}", "next step")

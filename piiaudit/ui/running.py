@@ -17,7 +17,7 @@ from piiaudit.presentation.costs import describe
 from piiaudit.presentation.masker_names import plain
 from piiaudit.presentation.run_notes import reuse_note
 from piiaudit.presentation.wording import count
-from piiaudit.ui import state
+from piiaudit.ui import download_dialog, state
 from piiaudit.ui.widgets import escape
 
 _POLL_SECONDS = 0.5
@@ -25,26 +25,30 @@ _REDRAW_SECONDS = 2.0
 
 
 def check_maskers(specs: Iterable[str]) -> None:
+    """Raise an error for a masker that this user may not run on this server."""
     for spec in specs:
         check_allowed(spec, state.is_shared(), state.upload_folder())
 
 
 def consent(key: str, maskers: Sequence[str], texts: Callable[[], Iterable[str]], risk: str = "") -> bool:
-    """Say what a remote run will take. True once the user agrees, or when no text leaves the machine.
+    """Say what a remote run will take, and return whether the user agrees. Local maskers need no consent.
 
     `risk` says why the texts may hold real people.
     """
     check_maskers(maskers)
-    found = preflight(maskers, texts)
-    for warning in found.warnings:
+    checks = preflight(maskers, texts)
+    for warning in checks.warnings:
         st.warning(escape(plain(warning)))
-    if not found.remote:
+    if not checks.remote:
         return True
-    said = [describe(title, estimate) for title, estimate in found.remote] + [risk] * bool(risk)
-    st.warning("\n\n".join(map(escape, said)), icon=":material/cloud_upload:")
+    paragraphs = [describe(title, estimate) for title, estimate in checks.remote]
+    label = "I agree to send these texts"
+    if risk:
+        paragraphs.append(risk)
+        label += ", although they may hold real people's names"
+    st.warning("\n\n".join(map(escape, paragraphs)), icon=":material/cloud_upload:")
     # The estimate is part of the key, so that a changed run is asked about again.
-    label = "I agree to send these texts" + ", although they may hold real people's names" * bool(risk)
-    return st.checkbox(label, key=f"{key}.consent {hash(tuple(said))}")
+    return st.checkbox(label, key=f"{key}.consent {hash(tuple(paragraphs))}")
 
 
 def start_button(
@@ -55,14 +59,9 @@ def start_button(
     create: Callable[[], Run],
     risk: str = "",
 ) -> Run | None:
-    """The run that this click started."""
+    """Draw the button that starts a run, with the questions that come first. Return the run that a click started."""
     ready = bool(maskers) and consent(key, maskers, texts, risk)
-    reuse = not all(build_masker(spec).traits.pinned for spec in maskers) and st.toggle(
-        "Reuse earlier answers, to save money",
-        key=f"{key}.reuse",
-        help="A service is asked afresh in every audit, since it can change or fail without notice. With this on, "
-        "sentences that it has answered for you before are not sent again, and the results say so.",
-    )
+    reuse = _ask_about_reuse(key, maskers)
     if not st.button(label, key=key, type="primary", icon=":material/play_arrow:", disabled=not ready):
         return None
     run = create()
@@ -72,24 +71,46 @@ def start_button(
     return run
 
 
+def _ask_about_reuse(key: str, maskers: Sequence[str]) -> bool:
+    """Ask whether earlier answers may be used again, unless every masker always gives the same ones."""
+    if all(build_masker(spec).traits.pinned for spec in maskers):
+        return False
+    return st.toggle(
+        "Reuse earlier answers, to save money",
+        key=f"{key}.reuse",
+        help="A service is asked afresh in every audit, since it can change or fail without notice. With this on, "
+        "sentences that it has answered for you before are not sent again, and the results say so.",
+    )
+
+
 def status_panel(run: Run, status: Status | None = None) -> None:
-    """`status` is the one that the page is drawn from; the page is drawn again when the run has moved on."""
+    """Show a run's progress, or what kept it from finishing.
+
+    `status` is the one that the page is drawn from. The page is drawn again when the run has moved on.
+    """
     status = status or run.status()
     if status.active:
         _watch(run, status, time.monotonic())
         return
     for note in status.notes:
         st.info(escape(plain(note)))
-    for note in filter(None, map(reuse_note, run.maskers())):
-        st.warning(escape(note), icon=":material/history:")
-    if status.state == "done" and not status.failed:
-        return
+    for masker in run.maskers():
+        if note := reuse_note(masker):
+            st.warning(escape(note), icon=":material/history:")
+    if status.state != "done" or status.failed:
+        _offer_to_resume(run, status)
+
+
+def _offer_to_resume(run: Run, status: Status) -> None:
     if status.state == "done":
-        message, action = f"The masker failed on {count(status.failed, 'sentence')}. {status.trouble}", "Try them again"
+        message = f"The masker failed on {count(status.failed, 'sentence')}. {status.trouble}"
+        action = "Try them again"
     else:
-        message, action = status.message or "This run has not started.", "Resume"
+        message = status.message or "This run has not started."
+        action = "Resume"
+    show = st.error if status.state == "failed" else st.warning
     with st.container(horizontal=True, vertical_alignment="center"):
-        (st.error if status.state == "failed" else st.warning)(escape(plain(message)))
+        show(escape(plain(message)))
         if not run.imported and st.button(action, key=f"resume {run.id}", icon=":material/play_arrow:"):
             check_maskers(masker.spec for masker in run.maskers())
             jobs.start(run)
@@ -98,14 +119,15 @@ def status_panel(run: Run, status: Status | None = None) -> None:
 
 @st.fragment(run_every=_POLL_SECONDS)
 def _watch(run: Run, drawn: Status, drawn_at: float) -> None:
+    """Draw the progress of a run. `drawn` is the status that the page shows, since the time `drawn_at`."""
     try:
         status = run.status()
     except AuditError:
         st.rerun()  # the whole page says what is wrong
-    waited = time.monotonic() - drawn_at
     # The first results are shown at once; after that the page holds still long enough to be read and clicked.
-    moved = status.done != drawn.done and waited > (_REDRAW_SECONDS if drawn.done else _POLL_SECONDS / 2)
-    if moved or not status.active:
+    pause = _REDRAW_SECONDS if drawn.done else _POLL_SECONDS / 2
+    has_news = status.done != drawn.done and time.monotonic() - drawn_at > pause
+    if (has_news or not status.active) and not download_dialog.is_open():
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(min(status.fraction or 0.0, 1.0), escape(plain(status.message)))
@@ -116,19 +138,26 @@ def _watch(run: Run, drawn: Status, drawn_at: float) -> None:
 
 
 def run_labels(runs: Sequence[Run]) -> dict[str, str]:
-    """By id. No two are alike, because a select box knows its choice by the label and would switch to the twin."""
+    """Return a label for each run, by its id.
 
-    def label(run: Run) -> str:
-        first, *more = (plain(masker.title) for masker in run.maskers())
-        maskers = [] if run.get(stored.NAME) else [first + f" and {len(more)} more" * bool(more)]
-        return " · ".join([run.title, *maskers, f"{run.created.astimezone():%d %b %H:%M:%S}"])
-
-    labels = {run.id: label(run) for run in runs}
+    No two are alike, because a select box knows its choice by the label and would switch to the twin.
+    """
+    labels = {run.id: _run_label(run) for run in runs}
     uses = Counter(labels.values())
     return {run_id: f"{label} · {run_id[-6:]}" if uses[label] > 1 else label for run_id, label in labels.items()}
 
 
+def _run_label(run: Run) -> str:
+    parts = [run.title]
+    if not run.get(stored.NAME):
+        first, *others = (plain(masker.title) for masker in run.maskers())
+        parts.append(f"{first} and {len(others)} more" if others else first)
+    parts.append(f"{run.created.astimezone():%d %b %H:%M:%S}")
+    return " · ".join(parts)
+
+
 def pick_saved(kind: str) -> Run | None:
+    """Draw a list of the user's saved runs of one kind, and return the chosen one, or None if there is none."""
     runs = {run.id: run for run in store.list_runs(state.owner(), kind)}
     if not runs:
         return None

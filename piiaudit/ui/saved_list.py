@@ -1,9 +1,9 @@
-"""The list of saved runs."""
+"""The list of saved runs, with buttons to open, rename and delete each."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from piiaudit.engine import cleanup, stored
 from piiaudit.engine.store import Run
@@ -12,7 +12,7 @@ from piiaudit.presentation.masker_names import plain
 from piiaudit.presentation.wording import count
 from piiaudit.ui import widgets
 
-# A run's verdicts as Markdown, and what it may differ in from others.
+# A run's verdicts as Markdown, and the facts in which it may differ from other runs.
 About = tuple[str, Mapping[str, str]]
 # These differ whenever anything else does, so they are a last resort.
 _HASHES = ("names", "templates", "versions")
@@ -20,60 +20,83 @@ NAME_LENGTH = 80
 
 
 def saved_list(runs: Sequence[Run], about: Callable[[Run], About], open_run: Callable[[Run], None]) -> None:
-    """The list is drawn first, because verdicts take a while to work out."""
-    places = {run.id: _row(run, open_run) for run in runs}
+    """Draw a row for each run. All rows are drawn before any is filled, because verdicts take a while to work out."""
+    rows = {run.id: _draw_row(run, open_run) for run in runs}
     facts: dict[str, dict[str, str]] = {}
     for run in runs:
         try:
-            verdicts, own = about(run)
+            verdicts, run_facts = about(run)
         except AuditError as error:
-            places[run.id].error(widgets.escape(error))
+            rows[run.id].error(widgets.escape(error))
             continue
         titles = [plain(masker.title) for masker in run.maskers()]
-        places[run.id].markdown(verdicts or widgets.escape(" · ".join(titles)))
-        facts[run.id] = {"maskers": " ".join(titles), **own}
-    for run in (run for run in runs if run.id in facts):
-        alike = [facts[other.id] for other in runs if other.id in facts and other.head.title == run.head.title]
-        if apart := what_sets_apart(facts[run.id], alike):
-            places[run.id].caption(widgets.escape(apart))
+        rows[run.id].markdown(verdicts or widgets.escape(" · ".join(titles)))
+        facts[run.id] = {"maskers": " ".join(titles), **run_facts}
+    readable = [run for run in runs if run.id in facts]
+    for run in readable:
+        namesakes = [facts[other.id] for other in readable if other.head.title == run.head.title]
+        if differences := what_sets_apart(facts[run.id], namesakes):
+            rows[run.id].caption(widgets.escape(differences))
 
 
-def what_sets_apart(own: Mapping[str, str], alike: Sequence[Mapping[str, str]]) -> str:
-    """`alike` are all those with its title, itself included. The maskers are shown anyway."""
-    if len(alike) < 2:
+def what_sets_apart(facts: Mapping[str, str], namesakes: Sequence[Mapping[str, str]]) -> str:
+    """Say how a run differs from `namesakes`, which are the facts of all runs with its title, its own included."""
+    if len(namesakes) < 2:
         return ""
-    differing = [key for key in own if key not in _HASHES and any(other.get(key) != own[key] for other in alike)]
-    twins = [other for other in alike if all(other.get(key) == own[key] for key in differing)]
-    differing += [key for key in _HASHES if key in own and any(other.get(key) != own[key] for other in twins)]
-    said = [own[key] if key != "maskers" else "its maskers" for key in differing]
-    repeat = sum(other == own for other in alike) > 1
-    return " ".join([f"Sets it apart: {'; '.join(said)}."] * bool(said) + ["Another has the same set-up."] * repeat)
+    sentences = []
+    if keys := _differing_keys(facts, namesakes):
+        # The row shows the maskers anyway.
+        differences = ["its maskers" if key == "maskers" else facts[key] for key in keys]
+        sentences.append(f"Sets it apart: {'; '.join(differences)}.")
+    if namesakes.count(facts) > 1:
+        sentences.append("Another has the same set-up.")
+    return " ".join(sentences)
 
 
-def _row(run: Run, open_run: Callable[[Run], None]) -> DeltaGenerator:
+def _differing_keys(facts: Mapping[str, str], namesakes: Sequence[Mapping[str, str]]) -> list[str]:
+    def differs(key: str, others: Sequence[Mapping[str, str]]) -> bool:
+        return any(other.get(key) != facts[key] for other in others)
+
+    keys = [key for key in facts if key not in _HASHES and differs(key, namesakes)]
+    twins = [other for other in namesakes if all(other.get(key) == facts[key] for key in keys)]
+    return keys + [key for key in _HASHES if key in facts and differs(key, twins)]
+
+
+def _draw_row(run: Run, open_run: Callable[[Run], None]) -> Any:
+    """Draw a run's title and buttons, and return the container for what follows the title."""
     left, right = st.container(border=True).columns([5, 3], vertical_alignment="center")
-    state_now = "opened from a file" if run.imported else run.status().state
-    about = [run.head.title] * (run.title != run.head.title)
-    about += [f"{run.created.astimezone():%d %b %Y, %H:%M}", count(run.size, "text"), state_now]
-    place = left.container(gap="xsmall")
-    place.markdown(f"**{widgets.escape(run.title)}**  \n:small[{widgets.escape(' · '.join(about))}]")
+    container = left.container(gap="xsmall")
+    container.markdown(f"**{widgets.escape(run.title)}**  \n:small[{widgets.escape(_subtitle(run))}]")
     with right.container(horizontal=True, horizontal_alignment="right"):
         if st.button("Open", key=f"open {run.id}"):
             open_run(run)
-        with st.popover("Rename", key=f"rename {run.id}"):
-            key = f"name of {run.id}"
-            st.text_input(
-                "Its name",
-                run.get(stored.NAME),
-                NAME_LENGTH,
-                key,
-                on_change=lambda: run.put(stored.NAME, " ".join(st.session_state[key].split())),
-            )
+        _rename_button(run)
         delete_button(run)
-    return place
+    return container
+
+
+def _subtitle(run: Run) -> str:
+    parts = []
+    if run.title != run.head.title:
+        parts.append(run.head.title)
+    parts.append(f"{run.created.astimezone():%d %b %Y, %H:%M}")
+    parts.append(count(run.size, "text"))
+    parts.append("opened from a file" if run.imported else run.status().state)
+    return " · ".join(parts)
+
+
+def _rename_button(run: Run) -> None:
+    key = f"name of {run.id}"
+
+    def rename() -> None:
+        run.put(stored.NAME, " ".join(st.session_state[key].split()))
+
+    with st.popover("Rename", key=f"rename {run.id}"):
+        st.text_input("Its name", run.get(stored.NAME), max_chars=NAME_LENGTH, key=key, on_change=rename)
 
 
 def delete_button(run: Run) -> None:
+    """Draw the button that deletes a run, once the user has confirmed it."""
     with st.popover("Delete", key=f"delete {run.id}"):
         st.write(
             "This also removes the cached texts and uploads that no other audit uses. It cannot be undone. Recorded "

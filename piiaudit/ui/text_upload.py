@@ -17,7 +17,7 @@ Read = TypeVar("Read")
 Choices = TypeVar("Choices", bound=TextChoices)
 # How many of the first rows a preview needs.
 ROWS_SHOWN = 4
-_IN_A_ROW = 4
+_CONTROLS_IN_A_ROW = 4
 
 
 def read_upload(
@@ -26,7 +26,10 @@ def read_upload(
     read: Callable[[TextChoices], Read],
     describe: Callable[[Read], tuple[TextReading, pd.DataFrame]],
 ) -> tuple[TextChoices, Read] | None:
-    """None while the file cannot be read. `describe` gives the reading and the first rows."""
+    """Read an upload and show how it was understood. Return the choices and the content, or None until it can be read.
+
+    `describe` gives the reading and the first rows of what `read` returned.
+    """
     key = f"{key}.{source_picker.version(path)}"
     return read_with_controls(key, TextChoices, partial(pick_encoding, key, path), read, describe)
 
@@ -38,36 +41,38 @@ def read_with_controls(
     read: Callable[[Choices], Read],
     describe: Callable[[Read], tuple[TextReading, pd.DataFrame]],
 ) -> tuple[Choices, Read] | None:
-    """`key` is for this one file, and `encoding` draws that choice."""
+    """Do as `read_upload` does, for any source. `key` is for this one source, and `encoding` draws that choice."""
     panel = st.container(border=True)
-    head, controls_place = panel.container(), panel.container()
-    chosen = state.remembered(key, {})
-    with controls_place:
-        choices = kind.model_validate(chosen | {"encoding": encoding()})
+    summary_area = panel.container()
+    controls_area = panel.container()
+    corrections = state.remembered(key, {})
+    with controls_area:
+        choices = kind.model_validate(corrections | {"encoding": encoding()})
     try:
-        found = read(choices)
+        content = read(choices)
     except InputError as error:
-        with head:
+        with summary_area:
             if isinstance(error, Question):
-                file_questions.ask(key, error, partial(_choose, key))
+                file_questions.ask(key, error, partial(_store_corrections, key))
             else:
                 st.error(widgets.escape(error))
-        with controls_place:
-            _controls(key, error.controls if isinstance(error, MisreadError) else ())
-            _undo(key)
+        with controls_area:
+            if isinstance(error, MisreadError):
+                _draw_controls(key, error.controls)
+            _undo_button(key)
         return None
-    understood, rows = describe(found)
-    with head:
-        st.markdown(f"**{widgets.escape(understood.sentence)}**")
-        st.dataframe(rows, hide_index=True)
-    with controls_place:
-        _controls(key, understood.controls)
-        _person_labels(key, understood, choices.person_labels)
-        _undo(key)
-    return choices, found
+    reading, first_rows = describe(content)
+    with summary_area:
+        st.markdown(f"**{widgets.escape(reading.sentence)}**")
+        st.dataframe(first_rows, hide_index=True)
+    with controls_area:
+        _draw_controls(key, reading.controls)
+        _pick_person_labels(key, reading, choices.person_labels)
+        _undo_button(key)
+    return choices, content
 
 
-def _choose(key: str, changes: dict[str, Any]) -> None:
+def _store_corrections(key: str, changes: dict[str, Any]) -> None:
     # The columns of one sheet mean nothing in another, and the labels of one column of tags nothing in the next.
     earlier = {} if "sheet" in changes else dict(state.remembered(key, {}))
     if "tag_column" in changes or "type_column" in changes or "tag_names" in changes:
@@ -75,38 +80,45 @@ def _choose(key: str, changes: dict[str, Any]) -> None:
     state.remember(key, earlier | changes)
 
 
-def _widget(widget: Callable[..., Any], label: str, key: str, field: str, value: Any, **options: Any) -> None:
-    """It shows the reading as it is, whoever made it so."""
-    own = f"{key}.{field}"
-    st.session_state[own] = value
-    widget(label, key=own, on_change=lambda: _choose(key, {field: st.session_state[own]}), **options)
+def _draw_control(widget: Callable[..., Any], label: str, *, key: str, field: str, value: Any, **options: Any) -> None:
+    """Draw a widget that shows one field of the reading, whether it was guessed or chosen, and corrects it."""
+    widget_key = f"{key}.{field}"
+
+    def store() -> None:
+        _store_corrections(key, {field: st.session_state[widget_key]})
+
+    st.session_state[widget_key] = value
+    widget(label, key=widget_key, on_change=store, **options)
 
 
-def _controls(key: str, controls: tuple[Control, ...]) -> None:
-    for start in range(0, len(controls), _IN_A_ROW):
-        columns = st.columns(max(3, min(len(controls), _IN_A_ROW)))
-        for column, (field, label, options, taken) in zip(columns, controls[start:], strict=False):
-            if options:
-                _widget(column.selectbox, label, key, field, taken, options=list(options), format_func=options.get)
+def _draw_controls(key: str, controls: tuple[Control, ...]) -> None:
+    for start in range(0, len(controls), _CONTROLS_IN_A_ROW):
+        columns = st.columns(max(3, min(len(controls), _CONTROLS_IN_A_ROW)))
+        for column, (field, label, titles, value) in zip(columns, controls[start:], strict=False):
+            draw = partial(_draw_control, key=key, field=field, value=value)
+            if titles:
+                draw(column.selectbox, label, options=list(titles), format_func=titles.get)
             else:
-                _widget(column.text_input, label, key, field, taken)
+                draw(column.text_input, label)
 
 
-def _person_labels(key: str, understood: TextReading, added: tuple[str, ...]) -> None:
-    if titles := {label: f"{label} ({count:,})" for label, count in understood.other_labels}:
-        _widget(
-            st.multiselect,
-            "Other labels that mark a person",
-            key,
-            "person_labels",
-            [label for label in added if label in titles],
-            options=list(titles),
-            format_func=titles.get,
-            placeholder="None. Choose any that do.",
-            help="Usual labels such as PER, NAME and FIRST_NAME are known already.",
-        )
+def _pick_person_labels(key: str, reading: TextReading, chosen: tuple[str, ...]) -> None:
+    titles = {label: f"{label} ({count:,})" for label, count in reading.other_labels}
+    if not titles:
+        return
+    _draw_control(
+        st.multiselect,
+        "Other labels that mark a person",
+        key=key,
+        field="person_labels",
+        value=[label for label in chosen if label in titles],
+        options=list(titles),
+        format_func=titles.get,
+        placeholder="None. Choose any that do.",
+        help="Usual labels such as PER, NAME and FIRST_NAME are known already.",
+    )
 
 
-def _undo(key: str) -> None:
+def _undo_button(key: str) -> None:
     if state.remembered(key):
         st.button("Undo my changes", key=f"{key}.undo", type="tertiary", on_click=state.remember, args=(key, {}))

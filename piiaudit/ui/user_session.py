@@ -1,70 +1,92 @@
-"""What a user has chosen and typed, held in memory to outlive a reload. It may hold names, so never on disk."""
+"""What a user has chosen and typed, held in memory to outlive a reload. It may hold names, so it is never on disk."""
 
+import secrets
 import threading
 import time
-import weakref
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from streamlit import runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
+import streamlit as st
 
-from piiaudit.engine.uploads import Drafts
-
-HOURS = 24
+from piiaudit.engine.uploads import EXPIRY_HOURS, Drafts
 
 
 @dataclass(eq=False)
 class UserSession:
-    """One user's. It has the last choice that any of their tabs made under each key."""
+    """One user's uploads, and the last choice that any of their tabs made under each key."""
 
     choices: dict[str, Any] = field(default_factory=dict)
-    # Files stay on the disk for as long as their `Drafts` is held.
     drafts: Drafts | None = None
-    tabs: "weakref.WeakSet[TabState]" = field(default_factory=weakref.WeakSet)
-    used: float = 0.0
+    connected_tabs: set["TabState"] = field(default_factory=set)
+    last_used: float = field(default_factory=time.time)
 
 
 @dataclass(eq=False)
 class TabState:
-    """It starts from the desk, and from then on no other tab moves it."""
+    """One browser tab's choices. They start as a copy of the user's, and from then on no other tab changes them."""
 
+    # The user's folder of uploads, which tells both the user and the home.
+    folder: Path
     user: UserSession
     choices: dict[str, Any]
-    session: str
+    token: str = field(default_factory=secrets.token_hex)
 
     def put(self, key: str, value: Any) -> None:
-        self.choices[key] = self.user.choices[key] = value
+        """Store a choice for this tab, and for the tabs that the user opens later."""
+        self.choices[key] = value
+        self.user.choices[key] = value
 
     def drop(self, keys: Iterable[str]) -> None:
+        """Forget choices in this tab, and for the tabs that the user opens later."""
         for key in list(keys):
             self.choices.pop(key, None)
             self.user.choices.pop(key, None)
 
-    def others_have(self, key: str, value: Any) -> bool:
-        """Streamlit keeps a tab for minutes after its reload, so only those that are connected count."""
+    def another_tab_has(self, key: str, value: Any) -> bool:
+        """Tell whether another connected tab of the user's has made the same choice."""
         with _lock:
-            others = [tab for tab in self.user.tabs if tab is not self and tab.choices.get(key) == value]
-        return any(not runtime.exists() or runtime.get_instance().is_active_session(tab.session) for tab in others)
+            return any(tab is not self and tab.choices.get(key) == value for tab in self.user.connected_tabs)
+
+    def renew(self) -> None:
+        """Put off the expiry of the user's choices and uploads."""
+        with _lock:
+            # The session has expired if the tab's computer slept for long enough.
+            self.user = _sessions.setdefault(self.folder, self.user)
+            self.user.last_used = time.time()
+        if self.user.drafts:
+            self.user.drafts.renew()
+        _connect(self.token, self)
 
 
 _sessions: dict[Path, UserSession] = {}
 _lock = threading.Lock()
 
 
-def new_tab(place: Path) -> TabState:
-    """`place` tells both the user and the home."""
-    context = get_script_run_ctx()
+def new_tab(folder: Path) -> TabState:
+    """Start a tab with the choices of the user whose uploads are in `folder`."""
     with _lock:
-        user = _sessions.setdefault(place, UserSession(used=time.time()))
-        user.tabs.add(tab := TabState(user, dict(user.choices), context.session_id if context else ""))
-    return tab
+        user = _sessions.setdefault(folder, UserSession())
+        return TabState(folder, user, dict(user.choices))
 
 
-def clear_old() -> None:
+def forget_expired() -> None:
+    """Forget the choices of the users whose tabs have not renewed them for `EXPIRY_HOURS`."""
     with _lock:
-        for place, user in list(_sessions.items()):
-            if not user.tabs and time.time() - user.used > HOURS * 3600:
-                del _sessions[place]
+        for folder, user in list(_sessions.items()):
+            if time.time() - user.last_used > EXPIRY_HOURS * 3600:
+                del _sessions[folder]
+
+
+def _disconnect(tab: TabState) -> None:
+    with _lock:
+        tab.user.connected_tabs.discard(tab)
+
+
+@st.cache_resource(scope="session", on_release=_disconnect, show_spinner=False)
+def _connect(token: str, _tab: TabState) -> TabState:
+    """Count a tab as connected until Streamlit releases its cache, which it does at a reload or when the tab closes."""
+    with _lock:
+        _tab.user.connected_tabs.add(_tab)
+    return _tab

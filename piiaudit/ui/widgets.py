@@ -1,8 +1,10 @@
 """The pieces that every page is made of. Users' text stays text in all of them."""
 
+import hashlib
 import html
 import re
-from collections.abc import Iterable, Iterator
+import secrets
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -17,66 +19,12 @@ _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit turns these into emoji, icons, links and arrows after it has read the escapes.
 _REWRITTEN = re.compile(r":(?=[\w+/-]+:|//)|www(?=\.)|(?<=\w)@|(?<!\S)[<>~-](?=[-=>]>?(?!\S))", re.IGNORECASE)
 _WORD_JOINER = "\u2060"
-_LABELS = {"labelFontSize": 13, "labelColor": "currentColor"}
-_CHART_TEXT_TABLE_STYLE = {
-    "axis": _LABELS | {"titleFontSize": 13, "titleColor": "currentColor"},
-    "legend": _LABELS,
+_LABEL_STYLE = {"labelFontSize": 13, "labelColor": "currentColor"}
+_CHART_STYLE = {
+    "axis": _LABEL_STYLE | {"titleFontSize": 13, "titleColor": "currentColor"},
+    "legend": _LABEL_STYLE,
     "text": {"fontSize": 13},
 }
-
-
-def escape(text: object) -> str:
-    """For wherever Streamlit reads Markdown: labels, captions, tabs, messages."""
-    return _PUNCTUATION.sub(r"\\\g<0>", _REWRITTEN.sub(rf"\g<0>{_WORD_JOINER}", str(text)))
-
-
-def finding(text: str) -> None:
-    """The one sentence that a page opens with."""
-    st.html(f'<p class="finding" style="font-size: 1.3rem; line-height: 1.4; margin: 0">{html.escape(text)}</p>')
-
-
-def table(
-    data: pd.DataFrame, name: str, *, download: pd.DataFrame | None = None, key: str | None = None, **options: Any
-) -> Any:
-    """A table with its CSV button. `download` is the whole table, where only a part is shown."""
-    event = st.dataframe(data, key=key, hide_index=options.pop("hide_index", True), **options)
-    download_csv(data if download is None else download, name, key)
-    return event
-
-
-def download_csv(data: pd.DataFrame, name: str, key: str | None = None) -> None:
-    file_name = re.sub(r"\W+", "-", name.removesuffix(".csv").lower()).strip("-") + ".csv"
-    st.download_button(
-        "Download CSV",
-        lambda: to_csv(data),
-        file_name,
-        "text/csv",
-        key=f"download {key or name}",
-        on_click="ignore",
-        type="tertiary",
-        icon=":material/download:",
-    )
-
-
-def chart(drawing: Any, key: str | None = None, on_select: Any = "ignore") -> Any:
-    styled = drawing.copy(deep=False)
-    styled.config = _CHART_TEXT_TABLE_STYLE | ({} if on_select == "ignore" else {"mark": {"cursor": "pointer"}})
-    return st.altair_chart(styled, key=key, width="stretch", on_select=on_select)
-
-
-@contextmanager
-def progress_bar() -> Iterator[Progress]:
-    place = st.empty()
-
-    def show(message: str, fraction: float | None) -> None:
-        place.progress(min(max(fraction or 0.0, 0.0), 1.0), escape(plain(message)))
-
-    try:
-        yield show
-    finally:
-        place.empty()
-
-
 _TEXT_TABLE_STYLE = """<style>
 .words { border-collapse: collapse; width: 100%; font-size: .875rem; line-height: 1.3 }
 .words td, .words th { padding: .3rem .5rem; text-align: left; vertical-align: top; border-bottom: 1px solid #8884 }
@@ -85,13 +33,88 @@ _TEXT_TABLE_STYLE = """<style>
 </style>"""
 
 
-def text_table(table: pd.DataFrame, *, headed_rows: bool = False) -> None:
-    def row(cells: Iterable[object], tag: str) -> str:
-        shown = (f"{cell:,}" if isinstance(cell, int) else html.escape(str(cell)) for cell in cells)
-        return f"<tr>{''.join(f'<{tag}>{cell}</{tag}>' for cell in shown)}</tr>"
+def escape(text: object) -> str:
+    """Keep a text as it is wherever Streamlit reads Markdown: in labels, captions, tabs and messages."""
+    return _PUNCTUATION.sub(r"\\\g<0>", _REWRITTEN.sub(rf"\g<0>{_WORD_JOINER}", str(text)))
 
-    rows = row(table.columns, "th") * any(table.columns) + "".join(
-        row(cells, "td") for cells in table.itertuples(index=False)
+
+def finding(text: str) -> None:
+    """Draw the one sentence that a page opens with."""
+    st.html(f'<p class="finding" style="font-size: 1.3rem; line-height: 1.4; margin: 0">{html.escape(text)}</p>')
+
+
+def table(
+    data: pd.DataFrame, name: str, *, download: pd.DataFrame | None = None, key: str | None = None, **options: Any
+) -> Any:
+    """Draw a table with its CSV button. `download` is the whole table, where only a part is shown."""
+    options.setdefault("hide_index", True)
+    event = st.dataframe(data, key=key, **options)
+    download_csv(data if download is None else download, name, key)
+    return event
+
+
+def download_csv(data: pd.DataFrame, name: str, key: str | None = None) -> None:
+    """Draw a button that downloads a table as a CSV file called after `name`."""
+    file_name = re.sub(r"\W+", "-", name.removesuffix(".csv").lower()).strip("-") + ".csv"
+    download_button(
+        "Download CSV", lambda: to_csv(data), file_name, mime="text/csv", key=f"download {key or name}", type="tertiary"
     )
+
+
+def download_button(
+    label: str,
+    content: str | bytes | Callable[[], str | bytes],
+    file_name: str,
+    *,
+    mime: str = "application/octet-stream",
+    **options: Any,
+) -> bool:
+    """Draw Streamlit's download button, which never serves another file in this one's place.
+
+    Streamlit knows a file of over 1 MiB by its type, name, length and three samples, so two that differ elsewhere
+    would be served as one. A parameter of the type tells them apart.
+    """
+    if isinstance(content, str):
+        content = content.encode()
+    edition = secrets.token_hex(8) if callable(content) else hashlib.sha256(content).hexdigest()[:16]
+    options.setdefault("on_click", "ignore")
+    options.setdefault("icon", ":material/download:")
+    return st.download_button(label, content, file_name, f"{mime}; edition={edition}", **options)
+
+
+def chart(drawing: Any, key: str | None = None, on_select: Any = "ignore") -> Any:
+    """Draw an Altair chart across the page, in the app's style."""
+    config = dict(_CHART_STYLE)
+    if on_select != "ignore":
+        config["mark"] = {"cursor": "pointer"}
+    styled = drawing.copy(deep=False)
+    styled.config = config
+    return st.altair_chart(styled, key=key, width="stretch", on_select=on_select)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """Yield a callback that draws a progress bar, which goes when the block ends."""
+    placeholder = st.empty()
+
+    def show(message: str, fraction: float | None) -> None:
+        placeholder.progress(min(max(fraction or 0.0, 0.0), 1.0), escape(plain(message)))
+
+    try:
+        yield show
+    finally:
+        placeholder.empty()
+
+
+def text_table(table: pd.DataFrame, *, headed_rows: bool = False) -> None:
+    """Draw a table whose cells wrap, for sentences. With `headed_rows`, each row's first cell is its heading."""
+    rows = [_html_row(cells, "td") for cells in table.itertuples(index=False)]
+    if any(table.columns):
+        rows.insert(0, _html_row(table.columns, "th"))
     style = "words headed" if headed_rows else "words"
-    st.html(f'{_TEXT_TABLE_STYLE}<div style="overflow-x: auto"><table class="{style}">{rows}</table></div>')
+    st.html(f'{_TEXT_TABLE_STYLE}<div style="overflow-x: auto"><table class="{style}">{"".join(rows)}</table></div>')
+
+
+def _html_row(cells: Iterable[object], tag: str) -> str:
+    texts = [f"{cell:,}" if isinstance(cell, int) else html.escape(str(cell)) for cell in cells]
+    return "<tr>" + "".join(f"<{tag}>{text}</{tag}>" for text in texts) + "</tr>"

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.engine.store import LOCAL, list_runs
-from tests.browser import assert_sound, expand, finding, settle
+from tests.browser import assert_sound, expand, finding, settle, write
 from tests.building import cli, name_table, write_inputs
 from tests.maskers.chat_server import chat_server, completion, sentence_of
 from tests.ui.maskers.test_picker_in_browser import add_masker
@@ -23,7 +23,7 @@ def test_a_prompt_is_typed_and_tested(visit):
         fill(page, form, "Model", "tiny")
         fill(page, form, "Server's address", f"{server.url}/v1")
         form.get_by_text("Write my own").click()
-        fill(page, form, "Your prompt", "Hide {names}.")
+        write(page, "Your prompt", "prompt", "Hide {names}.")
         assert not server.requests
         for reply, said in (
             (None, "It works. It hid “Sarah Smith”"),

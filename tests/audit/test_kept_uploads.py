@@ -1,5 +1,7 @@
 """No study holds on to the columns of an upload that identify people."""
 
+import os
+
 import pandas as pd
 import pytest
 
@@ -39,7 +41,7 @@ def test_follow_ups_work_once_the_upload_is_swept(home, staff, unit):
     path = tab.put("names", "staff.csv", staff)
     first = create_audit(Setup(names=str(path), maskers=[MASKER], selection={"unit": unit, "per_group": 20}))
     assert identifying(home) == [path]
-    del tab
+    os.utime(path.parents[1], (0, 0))  # its drafts have expired
     uploads.sweep()
     assert identifying(home) == []
 
@@ -74,7 +76,7 @@ def test_the_other_studies_keep_no_file_of_names(home, staff, monkeypatch):
     sets = [f"{path}?count=:{sex}" for sex in "FM"]
     passages.create_study(passages.design(passages.PassageSetup(sets=sets, maskers=[MASKER], fills=1)))
     retraining.create_retraining(retraining.design(retraining.RetrainSetup(sets=sets, masker=MASKER, worst=1)))
-    del tab
+    os.utime(path.parents[1], (0, 0))  # its drafts have expired
     uploads.sweep()
     assert identifying(home) == uploads.stored("local") == []
 

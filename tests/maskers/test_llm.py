@@ -350,7 +350,9 @@ def test_a_shared_app_offers_only_the_listed_model_and_asks_for_no_address(serve
     assert "Language model (LLM)" not in app.multiselect[0].options
     app.multiselect[0].set_value([f"listed {server.spec}&key=MASKER_TOKEN"]).run()
     app.radio[0].set_value("Write my own").run()
-    app.text_area[0].set_value("Hide them.").run()
+    next(button for button in app.button if button.label == "Edit the prompt").click().run()
+    app.text_area[0].set_value("Hide them.")
+    next(button for button in app.button if button.label == "Save the prompt").click().run()
     assert [each.label for each in app.text_input] == ["Its name in the results", "Temperature", "Seed", "Sentence"]
     next(button for button in app.button if "Test" in button.label).click().run()
     (request,) = server.requests

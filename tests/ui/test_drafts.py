@@ -1,17 +1,16 @@
 """What a tab uploads, pastes or fills in is on the disk for as long as it is of use."""
 
-import gc
+import os
 import time
-from types import SimpleNamespace
 
 from streamlit.testing.v1 import AppTest
 
 from piiaudit.audit.creation import create_audit
 from piiaudit.engine import store, uploads
-from piiaudit.ui import user_session
-from piiaudit.ui.state import sweep_drafts
+from piiaudit.ui.state import sweep_expired
 from tests.building import name_table, plan_of
 from tests.toy_maskers import spec
+from tests.ui.forms import save_text
 
 
 def fields():
@@ -40,6 +39,10 @@ def upload(app, text):
     app.file_uploader(key="file").set_value(("staff.csv", text.encode(), "text/csv")).run()
 
 
+def paste(app, text):
+    save_text(app, "names.text", text)
+
+
 def test_replacing_clearing_and_removing_an_upload_leave_another_tab_its_copy():
     one, other = tab(), tab()
     upload(one, "Ann")
@@ -60,13 +63,13 @@ def test_replacing_clearing_and_removing_an_upload_leave_another_tab_its_copy():
 def test_only_the_last_pasted_text_is_kept_and_what_an_audit_read():
     app = tab().radio(key="names.way").set_value("Paste").run()
     for text in ("Ann", "Ann\nBo"):
-        app.text_area(key="names.text").set_value(text).run()
+        paste(app, text)
     assert stored() == ["Ann\nBo"]
     create_audit(plan_of(name_table(A=2), names=str(*uploads.stored(store.LOCAL)), maskers=[spec("nothing")]))
-    app.text_area(key="names.text").set_value("Cy").run()
+    paste(app, "Cy")
     pasted, read = stored()
     assert pasted == "Cy" and '["Ann","Bo"]' in read
-    app.text_area(key="names.text").set_value("").run()
+    paste(app, "")
     assert stored() == [read]
 
 
@@ -79,12 +82,51 @@ def test_a_services_form_keeps_one_file():
 
 
 def test_a_new_tab_finds_the_upload_until_nobody_has_come_for_a_day(monkeypatch):
-    upload(first := tab(), "Ann")
-    assert "staff" in tab().caption[0].value
-    sweep_drafts.__wrapped__()  # while that tab is open
-    del first
-    gc.collect()
-    for hours, left in ((user_session.HOURS - 1, ["Ann"]), (user_session.HOURS + 1, [])):
-        monkeypatch.setattr(user_session, "time", SimpleNamespace(time=lambda hours=hours: time.time() + hours * 3600))
-        sweep_drafts.__wrapped__()
-        assert stored() == left
+    def sweep_after(hours):
+        later = time.time() + hours * 3600
+        with monkeypatch.context() as patch:
+            patch.setattr(time, "time", lambda: later)
+            sweep_expired.__wrapped__()
+
+    first = tab()
+    upload(first, "Ann")
+    sweep_after(uploads.EXPIRY_HOURS - 1)
+    assert stored() == ["Ann"] and "staff" in tab().caption[0].value
+    sweep_after(uploads.EXPIRY_HOURS + 1)
+    assert stored() == [] and not any("staff" in caption.value for caption in tab().caption)
+    first.run()  # its field still holds the file
+    assert stored() == ["Ann"]
+
+
+def test_an_open_tab_renews_its_upload():
+    def idle():
+        from piiaudit.ui import state
+
+        state.renew_while_open()
+
+    upload(tab(), "Ann")
+    (path,) = uploads.stored(store.LOCAL)
+    os.utime(path.parents[1], (0, 0))
+    assert not AppTest.from_function(idle, default_timeout=120).run().exception
+    sweep_expired.__wrapped__()
+    assert stored() == ["Ann"]
+
+
+def test_pasted_text_is_not_used_while_it_is_being_edited():
+    def picker():
+        import streamlit as st
+
+        from piiaudit.corpus.catalog import NAME_SETS
+        from piiaudit.ui.source_picker import pick_source
+
+        st.code(pick_source("names", "names", NAME_SETS, "", hint="", placeholder="", examples={}))
+
+    app = AppTest.from_function(picker, default_timeout=120).run()
+    app.radio(key="names.way").set_value("Paste").run()
+    paste(app, "Ann")
+    saved = app.code[0].value
+    assert saved.endswith("Pasted names.txt")
+    assert app.button(key="names.text.edit").click().run().code[0].value == "None"
+    app.text_area(key="names.text").set_value("Bo")
+    assert app.button(key="names.text.cancel").click().run().code[0].value == saved
+    assert stored() == ["Ann"]

@@ -113,6 +113,11 @@ def test_a_missing_file_that_the_operator_named_locks_the_app(places, monkeypatc
     assert "secrets.files" in why_locked()
 
 
+def test_a_missing_file_locks_the_app_even_if_streamlit_cannot_say_who_named_it(places, monkeypatch):
+    monkeypatch.delattr(config, "is_manually_set")
+    assert "secrets.files" in why_locked()
+
+
 def test_a_login_without_its_library_says_what_to_install(places, monkeypatch):
     places[1].write_text(GOOD)
     real = importlib.util.find_spec

@@ -6,7 +6,7 @@ from piiaudit.audit.stored import NamesPlan
 from piiaudit.engine import store
 from piiaudit.studies.passages.design import PassagePlan
 from piiaudit.studies.pii_types.results import TypesPlan
-from tests.browser import choose, finding, go, open_list, settle, upload_bytes
+from tests.browser import choose, finding, go, open_list, settle, upload_bytes, write
 
 TOKENS = "Ada B-PER B-PER\nmet O O\nBo B-PER O\nand O O\nJiří B-WITNESS B-PER\npřišel O O\n"
 
@@ -77,7 +77,7 @@ def test_templates_ask_about_a_column_which_the_audit_keeps(visit):
     page = visit("Set up")
     page.get_by_text("Paste", exact=True).first.click()
     settle(page)
-    page.get_by_label("Pasted names").fill("Ann\nBea")
+    write(page, "Pasted names", "names", "Ann\nBea")
     page.get_by_text("Upload a file", exact=True).nth(1).click()
     table = "English,German\nHi {{person}},Hallo {{person}} aus {{city}}\nBye {{person}},Tschüss {{person}}\n"
     upload_bytes(page, "File of templates", "a.csv", table.encode())

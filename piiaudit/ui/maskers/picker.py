@@ -27,11 +27,13 @@ _MOST_TABS = 6
 
 @dataclass(frozen=True)
 class _Offer:
+    """One entry in the list of maskers."""
+
     title: str
     # Draws the settings under a key. None while something is still to be filled in.
     form: Callable[[str], Spec | None]
     # It needs filling in, so its settings start open, and there may be several of it.
-    own: bool
+    needs_setup: bool
 
 
 def pick_maskers(
@@ -43,7 +45,7 @@ def pick_maskers(
     ready: Mapping[str, str] | None = None,
     advanced: Any = st,
 ) -> list[str]:
-    """The specs of the chosen maskers; none until all of them are usable.
+    """Draw the list of maskers and their settings. Return the chosen ones' specs, or none until all are usable.
 
     `texts` gives the sentences to export for a masker that is run elsewhere. `languages` has the language of each
     template, or a count of them by language; the specs are fitted to those. `ready` has further specs to offer, with
@@ -51,16 +53,19 @@ def pick_maskers(
     """
     offers = _offers(texts)
     for spec, title in (ready or {}).items():
-        offers.setdefault(spec, _Offer(f"{title}, as audited", partial(_as_it_is, spec), own=False))
+        offers.setdefault(spec, _Offer(f"{title}, as audited", partial(_unchanged_spec, spec), needs_setup=False))
     codes = [code for code, _ in Counter(languages).most_common()]
-    if len(list(filter(None, codes))) > 1:
-        joined = _Offer(by_language.KIND.title, partial(_for_each_language, codes), own=True)
+    if sum(1 for code in codes if code) > 1:
+        joined = _Offer(by_language.KIND.title, partial(_pick_by_language, codes), needs_setup=True)
         offers = {by_language.NAME: joined} | offers
+    preselected = [spec for spec in default if spec in offers]
+    if default and not preselected:
+        preselected = [DEFAULT_MASKER]
     chosen = state.persisted_widget(
         st.multiselect,
         "Maskers",
         key=f"{key}.chosen",
-        default=[spec for spec in default if spec in offers] or [DEFAULT_MASKER] * bool(default),
+        default=preselected,
         options=_choices(offers, state.remembered(f"{key}.chosen", [])),
         format_func=partial(_title, offers),
         placeholder="Choose one or more maskers",
@@ -70,89 +75,115 @@ def pick_maskers(
         st.info("Choose at least one masker.")
     specs = []
     for choice in chosen:
-        title, offer = _title(offers, choice), offers.get(choice) or offers[_base(choice)]
-        panel = (st if offer.own else advanced).expander(f"Settings and test: {widgets.escape(title)}", offer.own)
-        specs.append(_set_up(f"{key}.{choice}", title, offer, panel, texts, codes))
-    return [] if None in specs else list(dict.fromkeys(filter(None, specs)))
+        title = _title(offers, choice)
+        offer = offers.get(choice) or offers[_without_number(choice)]
+        container = st if offer.needs_setup else advanced
+        panel = container.expander(f"Settings and test: {widgets.escape(title)}", expanded=offer.needs_setup)
+        specs.append(_set_up(f"{key}.{choice}", offer, title=title, panel=panel, texts=texts, codes=codes))
+    if None in specs:
+        return []
+    return list(dict.fromkeys(spec for spec in specs if spec))
 
 
 def _offers(texts: Texts | None) -> dict[str, _Offer]:
     offers = {}
     for kind in kinds().values():
         for form in kind.forms or [Form(kind.title)]:
-            if _usable(kind, form, texts):
+            if _can_offer(kind, form, texts):
                 draw = partial(forms.draw, kind, form, texts)
-                offers[str(Spec(kind.name, form.target or ""))] = _Offer(form.title, draw, own=not form.target)
+                offers[str(Spec(kind.name, form.target or ""))] = _Offer(form.title, draw, needs_setup=not form.target)
     for line in permissions.operator_maskers():
-        if line not in offers or offers[line].own:
-            offers[f"listed {line.replace('#', '')}"] = _Offer(_listed_title(line), partial(forms.listed, line), False)
+        if line not in offers or offers[line].needs_setup:
+            draw = partial(forms.draw_operator_masker, line)
+            offers[f"listed {line.replace('#', '')}"] = _Offer(_operator_masker_title(line), draw, needs_setup=False)
     # Those that are ready to use come first.
-    return dict(sorted(offers.items(), key=lambda item: item[1].own))
+    return dict(sorted(offers.items(), key=lambda item: item[1].needs_setup))
 
 
-def _as_it_is(spec: str, key: str) -> Spec:
+def _unchanged_spec(spec: str, key: str) -> Spec:
     return Spec.parse(spec)
 
 
-def _usable(kind: Kind, form: Form, texts: Texts | None) -> bool:
+def _can_offer(kind: Kind, form: Form, texts: Texts | None) -> bool:
     if kind.runs_code or kind.joins or (kind.precomputed and not texts):
         return False
-    for_operator = any(option.needed and not option.visitor for option in forms.asked(kind, form))
+    for_operator = any(option.needed and not option.visitor for option in forms.options_asked(kind, form))
     return not state.is_shared() or (kind.open_to_visitors is not None and not for_operator)
 
 
 def _choices(offers: dict[str, _Offer], chosen: Sequence[str]) -> list[str]:
-    """Once a kind is chosen a second is offered, as `KIND#2`, so that two of a kind can be compared."""
+    """List what can be chosen. Once a kind is chosen a second is offered, as `KIND#2`, to compare two of a kind."""
     choices = []
     for name, offer in offers.items():
-        taken = [int(choice.partition("#")[2] or 1) for choice in chosen if offer.own and _base(choice) == name]
-        choices += [name, *(f"{name}#{number}" for number in range(2, max(taken, default=0) + 2))]
+        choices.append(name)
+        numbers = [_number_of(choice) for choice in chosen if offer.needs_setup and _without_number(choice) == name]
+        next_number = max(numbers, default=0) + 1
+        choices += [f"{name}#{number}" for number in range(2, next_number + 1)]
     return choices
 
 
-def _base(choice: str) -> str:
+def _without_number(choice: str) -> str:
     return choice.partition("#")[0]
 
 
+def _number_of(choice: str) -> int:
+    return int(choice.partition("#")[2] or 1)
+
+
 def _title(offers: dict[str, _Offer], choice: str) -> str:
-    name, _, number = (choice, "", "") if choice in offers else choice.partition("#")
-    return f"{offers[name].title} ({number})" if number else offers[name].title
+    if choice in offers:
+        return offers[choice].title
+    return f"{offers[_without_number(choice)].title} ({_number_of(choice)})"
 
 
-def _listed_title(line: str) -> str:
+def _operator_masker_title(line: str) -> str:
     try:
         return f"{plain(build_masker(line).traits.title)}, on this server"
     except AuditError:
         return f"{line.partition('?')[0]}, on this server"
 
 
-def _for_each_language(codes: Sequence[str], key: str) -> Spec | None:
-    """`codes` start with the commonest. The rarest, and text of no known language, share a masker."""
-    own = list(filter(None, codes))[:_MOST_TABS]
-    keys = own + [by_language.OTHER] * (len(own) < len(codes))
+def _pick_by_language(codes: Sequence[str], key: str) -> Spec | None:
+    """Draw a tab for each language's masker.
+
+    `codes` start with the commonest language. The rarest, and text of no known language, share a masker.
+    """
+    languages = [code for code in codes if code][:_MOST_TABS]
+    tab_codes = list(languages)
+    if len(languages) < len(codes):
+        tab_codes.append(by_language.OTHER)
     offers = _offers(None)
-    ready = {name: set_up_for(name)[1] for name, offer in offers.items() if not offer.own}
+    languages_read = {name: set_up_for(name)[1] for name, offer in offers.items() if not offer.needs_setup}
     st.caption("Each text goes to the masker for its language. Together they get one verdict.")
     parts = {}
-    for code, tab in zip(keys, st.tabs([called(code).capitalize() for code in keys]), strict=True):
+    for code, tab in zip(tab_codes, st.tabs([called(code).capitalize() for code in tab_codes]), strict=True):
         with tab:
             choice = state.persisted_widget(
                 st.selectbox,
                 f"Masker for {called(code)}",
                 key=f"{key}.{code}",
-                default=next((name for name, reads in ready.items() if code in reads), DEFAULT_MASKER),
+                default=next((name for name, read in languages_read.items() if code in read), DEFAULT_MASKER),
                 options=offers,
                 format_func=lambda name: offers[name].title,
             )
-            offer, told = offers[choice], [code] * (code in own)
-            parts[code] = _set_up(f"{key}.{code}.{choice}", offer.title, offer, st.container(), None, told)
+            parts[code] = _set_up(
+                f"{key}.{code}.{choice}",
+                offers[choice],
+                title=offers[choice].title,
+                panel=st.container(),
+                texts=None,
+                codes=[code] if code in languages else [],
+            )
     if unfinished := [code for code, part in parts.items() if not part]:
         st.caption(f"Still to be set up: {called(*unfinished)}.")
         return None
     return Spec(by_language.NAME, "", {code: part for code, part in parts.items() if part})
 
 
-def _set_up(key: str, title: str, offer: _Offer, panel: Any, texts: Texts | None, codes: Sequence[str]) -> str | None:
+def _set_up(
+    key: str, offer: _Offer, *, title: str, panel: Any, texts: Texts | None, codes: Sequence[str]
+) -> str | None:
+    """Draw a masker's form and test in `panel`. Return its spec, fitted to the languages `codes`, if it is usable."""
     try:
         with panel:
             parsed = offer.form(key)
@@ -170,12 +201,13 @@ def _set_up(key: str, title: str, offer: _Offer, panel: Any, texts: Texts | None
             with panel:
                 trial.offer_trial(key, tested, masker, texts)
     except AuditError as error:
-        st.error(widgets.escape(said if title in (said := plain(str(error))) else f"{title}: {said}"))
+        message = plain(str(error))
+        st.error(widgets.escape(message if title in message else f"{title}: {message}"))
         return None
     return fitted
 
 
 def _check_cheaply(masker: Masker) -> None:
-    """Preparing a local masker may download a model, which waits for the run. The others only check settings."""
+    """Check a masker's settings, unless it is local: preparing that may download a model, which waits for the run."""
     if isinstance(masker, Remote | Precomputed):
         masker.prepare(silent)

@@ -21,12 +21,13 @@ _SENTENCE = f"😀 At the café I spoke to {_NAME} about the lease."
 
 
 def offer_trial(key: str, spec: str, masker: Masker, texts: Callable[[], Sequence[str]] | None) -> None:
+    """Draw a sentence and a button that sends it to the masker, and show the masker's answer."""
     left, right = st.columns([3, 1], vertical_alignment="bottom")
-    # A file of results knows only the exported sentences.
-    own = next(iter(texts()), "") if texts and isinstance(masker, Precomputed) else ""
-    if own:
-        sentence = own
-        left.text(own)
+    sentence = ""
+    if texts and isinstance(masker, Precomputed):  # a file of results knows only the exported sentences
+        sentence = next(iter(texts()), "")
+    if sentence:
+        left.text(sentence)
     else:
         sentence = state.persisted_widget(
             left.text_input, "Sentence", key=f"{key}.sentence", default=_SENTENCE, max_chars=limits.TEXT_CHARACTERS
@@ -54,24 +55,24 @@ def offer_trial(key: str, spec: str, masker: Masker, texts: Callable[[], Sequenc
 
 def _show_redacted(sentence: str, redacted: str) -> None:
     # Where the name is known, the reply is judged as in an audit.
-    name = [found.span() for found in re.finditer(_NAME, sentence)]
-    hidden = hidden_ranges(sentence, redacted, name)
+    name_ranges = [match.span() for match in re.finditer(_NAME, sentence)]
+    hidden = hidden_ranges(sentence, redacted, name_ranges)
     if isinstance(hidden, Failure):
         st.warning(f"It answered, but an audit could not score this. {hidden.reason}")
     elif not hidden:
         st.warning("It answered, but hid nothing: every word of the sentence can still be read in its reply.")
-    elif left := without(sentence, name, hidden):
-        still = _listed([sentence[start:end] for start, end in left])
-        st.warning(widgets.escape(f"It answered, but {still} can still be read in its reply."))
+    elif visible := without(sentence, name_ranges, hidden):
+        readable = _quoted_list([sentence[start:end] for start, end in visible])
+        st.warning(widgets.escape(f"It answered, but {readable} can still be read in its reply."))
     else:
-        st.success(widgets.escape(f"It works. It hid {_listed([sentence[start:end] for start, end in hidden])}."))
+        st.success(widgets.escape(f"It works. It hid {_quoted_list([sentence[start:end] for start, end in hidden])}."))
     st.code(redacted, language=None, wrap_lines=True)
 
 
 def _show_spans(key: str, sentence: str, spans: list[Span], person_labels: Sequence[str]) -> None:
     names = [sentence[span.start : span.end] for span in spans if is_person(span.label, person_labels)]
     if names:
-        st.success(widgets.escape(f"It works. It marked {_listed(names)} as a name."))
+        st.success(widgets.escape(f"It works. It marked {_quoted_list(names)} as a name."))
     else:
         advice = " If it used another label for the name, add that to the labels that mark a name." if spans else ""
         st.warning(f"It answered, but marked no name in this sentence.{advice}")
@@ -80,5 +81,5 @@ def _show_spans(key: str, sentence: str, spans: list[Span], person_labels: Seque
         st.dataframe(pd.DataFrame(rows, columns=["Found", "Label", "Score"]), hide_index=True, key=f"{key}.found")
 
 
-def _listed(parts: Sequence[str]) -> str:
+def _quoted_list(parts: Sequence[str]) -> str:
     return ", ".join(f"“{part}”" for part in parts)

@@ -8,6 +8,7 @@ from streamlit.testing.v1 import AppTest
 from piiaudit.corpus import catalog
 from piiaudit.paths import BUILT_IN
 from tests.browser import choose, download, expand, go, settle, upload_bytes
+from tests.ui.forms import save_text
 
 HOSTILE = """name,a.b[0],**column**
 <script>document.title='run'</script>,:red[x],$a$
@@ -34,7 +35,7 @@ def app():
 
 def paste(app, key, text):
     app.radio(key=f"{key}.way").set_value("Paste").run()
-    app.text_area(key=f"{key}.text").set_value(text).run()
+    save_text(app, f"{key}.text", text)
 
 
 def control(widgets, label):
@@ -57,7 +58,7 @@ def test_the_defaults_are_ready_to_run(app):
 def test_columns_can_be_changed(app):
     paste(app, "n", "first name,surname,team,site\nADAEZE,OBI,a,x\nWEIMIN,LI,b,y")
     assert names_of(app) == [["Adaeze Obi", "a", "x"], ["Weimin Li", "b", "y"]]
-    assert "2 people from first name \\+ surname\\, grouped by team and site" in app.markdown[0].value
+    assert "2 people from first name \\+ surname\\, grouped by team and site" in app.markdown[1].value
     control(app.selectbox, "surname").set_value("ignored").run()
     control(app.selectbox, "team").set_value("ignored").run()
     control(app.radio, "Names in capitals").set_value("Keep as OLIVER").run()
@@ -86,7 +87,7 @@ def test_questions_are_answered_in_one_click(app):
     paste(app, "n", "Adaeze,Upland\nWeimin,Lowland")
     assert "headings or data" in app.warning[0].value
     assert app.session_state["picked"][0] is None
-    app.button[1].click().run()
+    next(button for button in app.button if button.key.endswith(".answer.1")).click().run()
     assert names_of(app) == [["Adaeze", "Upland"], ["Weimin", "Lowland"]]
     paste(app, "n", "Customer Name,Employee Name\nSara Wong,Omar Berg\nWei Li,Lena Obi")
     control(app.button, "Employee Name").click().run()
