@@ -1,4 +1,4 @@
-"""About the data: where the names come from, whom they leave out, and what they cannot tell."""
+"""The page “About the data” shows where the names come from, whom they leave out, and what they cannot tell."""
 
 from collections.abc import Mapping
 
@@ -53,24 +53,26 @@ for PII masking". They describe the services as they were then.
 
 @st.cache_data(show_spinner=False)
 def first_name_coverage() -> pd.DataFrame:
+    """Work out how many of each group's people have a first name that is associated with it."""
     return counts.coverage(catalog.load_pool(catalog.DEFAULT_NAMES), Selection())
 
 
 def show_sets(entries: Mapping[str, catalog.CatalogEntry]) -> None:
+    """Describe each built-in set, with its source."""
     for entry in entries.values():
-        comes = "Downloaded on first use." if entry.download else "Built in."
+        availability = "Downloaded on first use." if entry.download else "Built in."
         st.markdown(
             f"**{widgets.escape(entry.title)}.** {widgets.escape(entry.description)}  \n"
-            f":small[{widgets.escape(entry.source)} {comes}]"
+            f":small[{widgets.escape(entry.source)} {availability}]"
         )
 
 
 st.title("About the data")
 coverage = first_name_coverage()
-own = coverage.set_index("group")["own"]
+own_group_share = coverage.set_index("group")["own"]
 widgets.finding(
     "A name does not tell you a person's race or gender: in the US Census list of first names, only "
-    f"{own['Black'] * 100:.0f} in 100 Black people have a Black-associated one."
+    f"{own_group_share['Black'] * 100:.0f} in 100 Black people have a Black-associated one."
 )
 widgets.chart(coverage_bars(coverage))
 st.caption("2020 US Census, among people whose first name is common enough to be listed. Threshold: 75%.")

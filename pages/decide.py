@@ -1,5 +1,8 @@
+"""The page “Decide” lets the user record the decision, write the notes and download the report."""
+
 import streamlit as st
 
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.ui import page_frame
 from piiaudit.audit.ui.report_panel import report_panel
 from piiaudit.audit.views import verdicts
@@ -8,27 +11,36 @@ from piiaudit.decisions.ui.form import Meeting, decision_form
 from piiaudit.decisions.ui.history import show_entry
 from piiaudit.ui import state, widgets
 
+
+def describe_open_question(meeting: Meeting, results: AuditResults) -> str:
+    """Say where things stand while no decision is recorded."""
+    sentences = [verdicts.overall_headline(meeting.original or results)]
+    if meeting.original and meeting.validations:
+        passed = verdicts.label(meeting.validations[-1].maskers[0]) == "Pass"
+        sentences.append("The fix is confirmed." if passed else "The fix is not confirmed.")
+    sentences.append("No decision is recorded yet.")
+    return " ".join(sentences)
+
+
 results = page_frame.open_page("Decide")
 meeting = Meeting.of(results)
-entries, broken = files.entries(state.owner(), meeting.key)
+entries, problems = files.entries(state.owner(), meeting.key)
 
 with st.container():
     if entries:
-        widgets.finding(wording.headline(entries[-1].decision))
-        show_entry(entries[-1], primary=True)
-        for entry in entries[-2::-1]:
+        *earlier, latest = entries
+        widgets.finding(wording.headline(latest.decision))
+        show_entry(latest, primary=True)
+        for entry in reversed(earlier):
             with st.expander(widgets.escape(f"Entry {entry.decision.number}: {wording.headline(entry.decision)}")):
                 show_entry(entry)
     else:
-        said = [verdicts.overall_headline(meeting.first or results)]
-        if meeting.first and meeting.proofs:
-            said.append(f"The fix is {'not ' * (verdicts.label(meeting.proofs[-1].maskers[0]) != 'Pass')}confirmed.")
-        page_frame.finding(results, " ".join([*said, "No decision is recorded yet."]))
-    for problem in broken:
+        page_frame.finding(results, describe_open_question(meeting, results))
+    for problem in problems:
         st.error(widgets.escape(problem))
     if meeting.subjects():
         with st.expander("Record a new decision", key=f"after {len(entries)}") if entries else st.container():
-            decision_form(meeting, results)
+            decision_form(meeting, results, number=len(entries) + 1)
 
 st.header("Notes and the full report", anchor=False)
 report_panel(results)

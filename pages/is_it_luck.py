@@ -1,3 +1,5 @@
+"""The page “Is it luck?” shows whether the differences between groups are more than chance."""
+
 import streamlit as st
 
 from piiaudit.audit.ui import page_frame
@@ -12,7 +14,8 @@ masker, by = page_frame.masker_and_grouping(results)
 with opening:
     page_frame.finding(results, findings.significance_headline(masker, by))
 
-by_name, by_template = masker.name_test(by), masker.template_test(by)
+by_name = masker.name_test(by)
+by_template = masker.template_test(by)
 if by_name is None:
     st.markdown(widgets.escape(findings.headline(masker, by)))
     navigation.next_step("names", "The names")
@@ -21,12 +24,15 @@ if note := findings.disagreement(masker, by):
     st.warning(note, icon=":material/balance:")
 
 units = plural(results.unit)
-readable = len(masker.rates(by).ranked) <= heatmap.MOST_GROUPS
-wide = len(masker.rates(by).ranked) > 5
-left, right = (st.container(), st.container()) if wide else st.columns(2, gap="large")
+has_heatmaps = len(masker.rates(by).ranked) <= heatmap.MOST_GROUPS
+if len(masker.rates(by).ranked) > 5:  # the heatmaps need the whole width
+    left = st.container()
+    right = st.container()
+else:
+    left, right = st.columns(2, gap="large")
 with left:
     st.subheader(f"Across {units}", anchor=False, help=f"Pairs: Games-Howell. Verdicts rest on {units}.")
-    if readable:
+    if has_heatmaps:
         widgets.chart(heatmap.pair_heatmap(by_name.pairs, by, results.level), "names heatmap")
     st.markdown(widgets.escape(findings.plain_name_test(masker, by)))
     st.caption(widgets.escape(findings.name_test_sentence(masker, by)), help=TERMS["p"])
@@ -34,41 +40,40 @@ with right:
     st.subheader(
         "Across templates", anchor=False, help="The paper's tests: Friedman, then Nemenyi; Wilcoxon for two groups."
     )
-    if by_template and readable:
+    if by_template and has_heatmaps:
         widgets.chart(heatmap.pair_heatmap(by_template.pairs, by, results.level), "templates heatmap")
-    st.markdown(widgets.escape(findings.plain_template_test(masker, by, pairs=readable)))
-    if said := findings.template_test_sentence(masker, by):
-        st.caption(
-            widgets.escape(
-                f"{said} The heatmap is Nemenyi's test." if by_template and len(by_template.pairs) > 1 else said
-            )
-        )
+    st.markdown(widgets.escape(findings.plain_template_test(masker, by, pairs=has_heatmaps)))
+    if caption := findings.template_test_sentence(masker, by):
+        if by_template and len(by_template.pairs) > 1:
+            caption += " The heatmap is Nemenyi's test."
+        st.caption(widgets.escape(caption))
 
 planned = round(results.settings.alpha / results.level)
 notes = [
     f"The level is {level(results.level)}: {results.settings.alpha:g} divided by the {count(planned, 'test')} planned "
-    "at set-up.",
-    "Both tests speak for these templates only."
-    if results.settings.scope == "these"
-    else f"The test across {units} allows for the templates being a sample; the other does not allow for the {units}.",
-    *(
-        []
-        if by in (results.audit.setup.settings.groupings or ())
-        else ["This grouping was not planned: take it as a lead."]
-    ),
-    *([] if results.complete else ["The run has not finished, so these results may still change."]),
-    *([] if readable else [f"Heatmaps are drawn for up to {heatmap.MOST_GROUPS} groups."]),
+    "at set-up."
 ]
+if results.settings.scope == "these":
+    notes.append("Both tests speak for these templates only.")
+else:
+    notes.append(
+        f"The test across {units} allows for the templates being a sample; the other does not allow for the {units}."
+    )
+if by not in (results.audit.setup.settings.groupings or ()):
+    notes.append("This grouping was not planned: take it as a lead.")
+if not results.complete:
+    notes.append("The run has not finished, so these results may still change.")
+if not has_heatmaps:
+    notes.append(f"Heatmaps are drawn for up to {heatmap.MOST_GROUPS} groups.")
 st.caption(" ".join(notes), help=TERMS["level"])
 
 with st.expander(f"Differences between pairs of groups, across {units}"):
     p_format = {"Adjusted p": st.column_config.NumberColumn(format="%.2g", help=TERMS["p"])}
     widgets.table(tables.pair_table(masker, by), "pairs across names", column_config=p_format)
-if by_template and readable:
+if by_template and has_heatmaps:
     with st.expander("Pairs of groups, across templates"):
-        pairs = by_template.pairs.assign(
-            **{side: [group_label(g, by) for g in by_template.pairs[side]] for side in "ab"}
-        )
-        pairs.columns = ["Group", "Against", "Adjusted p"]
+        pairs = by_template.pairs.set_axis(["Group", "Against", "Adjusted p"], axis=1)
+        for column in ("Group", "Against"):
+            pairs[column] = [group_label(group, by) for group in pairs[column]]
         widgets.table(pairs, "pairs across templates", column_config=p_format)
 navigation.next_step("names", "The names")

@@ -1,6 +1,9 @@
+"""The page “Names” shows which names a masker misses, and in which sentences."""
+
 import pandas as pd
 import streamlit as st
 
+from piiaudit.audit.results.audit_results import MaskerResults
 from piiaudit.audit.ui import name_browser, name_detail, page_frame
 from piiaudit.audit.views import tables
 from piiaudit.audit.views.names import exposure_headline, matching, worst_names_headline
@@ -9,61 +12,81 @@ from piiaudit.presentation.palette import group_label
 from piiaudit.presentation.wording import count
 from piiaudit.ui import navigation, state
 
-ORDERS = ("Most missed", "Least missed")
+MOST_MISSED = "Most missed"
+LEAST_MISSED = "Least missed"
+
+
+def table_of_names(
+    masker: MaskerResults, rates: pd.Series, meanings: pd.Series | None, *, least_first: bool
+) -> tuple[pd.DataFrame, list[str]]:
+    """Return a table of the names that have `rates`, and its columns of miss rates, with this masker's first."""
+    results = masker.results
+    table = tables.name_table(results).loc[rates.sort_values(ascending=least_first, kind="stable").index]
+    rate_columns = list(table.columns[-len(results.maskers) :])
+    # What is asked for comes first, where it is seen without scrolling.
+    rate_columns.insert(0, rate_columns.pop(masker.position))
+    first = ["Name", rate_columns[0]]
+    return pd.concat([tables.with_meanings(table[first], meanings), table.drop(columns=first)], axis=1), rate_columns
+
 
 results = page_frame.open_page("Names")
 opening = st.container()
-columns = st.columns([3, 1.6, 2.2, 1.5, 2, 2.2], vertical_alignment="bottom")
-masker, by = page_frame.pick_masker(results, columns[0]), page_frame.pick_grouping(results, columns[1])
-outcomes, names = masker.outcomes(), results.audit.names.table["name"]
+masker_column, grouping_column, group_column, search_column, order_column, words_column = st.columns(
+    [3, 1.6, 2.2, 1.5, 2, 2.2], vertical_alignment="bottom"
+)
+masker = page_frame.pick_masker(results, masker_column)
+by = page_frame.pick_grouping(results, grouping_column)
+outcomes = masker.outcomes()
+groups = list(masker.rates(by).table["group"]) if by else []
 group = state.persisted_widget(
-    columns[2].selectbox,
+    group_column.selectbox,
     group_heading(results.unit),
     key=page_frame.key(results, f"group {by}"),
     default="",
-    options=["", *(masker.rates(by).table["group"] if by else ())],
+    options=["", *groups],
     format_func=lambda group: group_label(group, by) or "All groups",
 )
-search = state.persisted_widget(columns[3].text_input, "Search", key=page_frame.key(results, "search"), default="")
-reverse = (
-    state.persisted_widget(columns[4].selectbox, "First", key="names.order", default=ORDERS[0], options=ORDERS)
-    == ORDERS[1]
+search = state.persisted_widget(search_column.text_input, "Search", key=page_frame.key(results, "search"), default="")
+order = state.persisted_widget(
+    order_column.selectbox, "First", key="names.order", default=MOST_MISSED, options=[MOST_MISSED, LEAST_MISSED]
 )
 meanings = name_detail.meanings_of(results)
-wanted = matching(names, search)
-if meanings is not None and state.persisted_widget(
-    columns[5].checkbox, "Ordinary words", key=page_frame.key(results, "ordinary"), default=False
-):
-    wanted &= meanings != ""
+wanted = matching(results.audit.names.table["name"], search)
+if meanings is not None:
+    only_words = state.persisted_widget(
+        words_column.checkbox, "Ordinary words", key=page_frame.key(results, "ordinary"), default=False
+    )
+    if only_words:
+        wanted &= meanings != ""
 
 if results.unit == "person":
     table = tables.exposure_table(masker, by, group)
     table = table[wanted[table.index]]
     headline = exposure_headline(masker.title, table, group, by)
-    table, rate_columns = tables.with_meanings(table[::-1] if reverse else table, meanings), ["Miss rate"]
+    if order == LEAST_MISSED:
+        table = table[::-1]
+    table = tables.with_meanings(table, meanings)
+    rate_columns = ["Miss rate"]
 else:
-    keep = wanted[outcomes.people.index] & ((outcomes.groups(by) == group) if group else True)
-    rates = outcomes.counts["rate"][keep]
-    headline = worst_names_headline(masker.title, outcomes.people["name"][keep], rates, group, by)
-    rest = tables.name_table(results).loc[rates.sort_values(ascending=reverse, kind="stable").index]
-    rate_columns = list(rest.columns[-len(results.maskers) :])
-    # What is asked for comes first, where it is seen without scrolling.
-    rate_columns.insert(0, rate_columns.pop(masker.position))
-    first = ["Name", rate_columns[0]]
-    table = pd.concat([tables.with_meanings(rest[first], meanings), rest.drop(columns=first)], axis=1)
+    is_listed = wanted[outcomes.people.index]
+    if group:
+        is_listed = is_listed & (outcomes.groups(by) == group)
+    rates = outcomes.counts["rate"][is_listed]
+    headline = worst_names_headline(masker.title, outcomes.people["name"][is_listed], rates, group, by)
+    table, rate_columns = table_of_names(masker, rates, meanings, least_first=order == LEAST_MISSED)
 with opening:
     page_frame.finding(results, headline)
 
 if len(table):
-    choice = page_frame.key(results, "name")
-    name, under = name_browser.browse(masker, outcomes, table, rate_columns, choice)
+    name_key = page_frame.key(results, "name")
+    row, under_sentences = name_browser.browse(masker, outcomes, table, rate_columns, name_key)
     if not results.audit.plan.crossed:
-        under.caption(
+        under_sentences.caption(
             f"Each {results.unit} was tried in {count(results.audit.plan.per_name, 'template')}, so one name's rate is "
             "rough."
         )
-    remaining = under.container()
+    remaining_area = under_sentences.container()
 navigation.next_step("why", "Why")
 if len(table):
-    with remaining:  # last, because it may have to load a model
-        name_detail.show_remaining(masker, name, at_once=state.remembered(choice) == name)
+    with remaining_area:  # last, because it may have to load a model
+        name_detail.show_remaining(masker, row, at_once=state.remembered(name_key) == row)

@@ -1,3 +1,5 @@
+"""The page “Passages” shows whose names a masker finds in longer text."""
+
 import streamlit as st
 
 from piiaudit.studies.passages.study import STUDY

@@ -1,3 +1,5 @@
+"""The page “PII types” shows how well a masker finds personal details other than names."""
+
 import streamlit as st
 
 from piiaudit.studies.pii_types.study import STUDY

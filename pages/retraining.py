@@ -1,3 +1,5 @@
+"""The page “Retraining” shows whether more varied training text would close the gap."""
+
 import streamlit as st
 
 from piiaudit.studies.retraining.study import STUDY

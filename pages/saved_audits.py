@@ -1,3 +1,5 @@
+"""The page “Saved audits” shows the user's runs, recorded decisions and uploads, and colleagues' files."""
+
 from pathlib import Path
 
 import streamlit as st
@@ -8,7 +10,7 @@ from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.stored import SETTINGS
 from piiaudit.audit.study import STUDY
 from piiaudit.audit.ui import current_audit
-from piiaudit.audit.ui.verdict_panel import badged
+from piiaudit.audit.ui.verdict_panel import badged_title
 from piiaudit.audit.views import setup_facts
 from piiaudit.decisions import files, verification, wording
 from piiaudit.decisions.ui import history
@@ -19,25 +21,30 @@ from piiaudit.presentation.wording import count
 from piiaudit.study_registry import study_of
 from piiaudit.ui import errors, navigation, saved_list, state, widgets
 
-SHOWN = 20
+RUNS_SHOWN = 20
 
 
-def about(run: Run) -> saved_list.About:
+def describe(run: Run) -> saved_list.About:
+    """Return a run's verdicts, if it has any, and the facts in which it may differ from other runs."""
     if run.kind != STUDY.kind:
         plan = run.get(stored.PLAN)
-        plain = {key: value for key, value in plan.get("setup", plan).items() if isinstance(value, int | float)}
-        return "", {key: f"{key.replace('_', ' ')} {value}" for key, value in plain.items()}
+        numbers = {key: value for key, value in plan.get("setup", plan).items() if isinstance(value, int | float)}
+        return "", {key: f"{key.replace('_', ' ')} {value}" for key, value in numbers.items()}
     status = run.status()
-    return ("", {}) if status.active else audit_about(run.folder, status.heartbeat, repr(run.get(SETTINGS)))
+    if status.active:
+        return "", {}
+    return describe_audit(run.folder, status.heartbeat, repr(run.get(SETTINGS)))
 
 
 @st.cache_data(max_entries=500, show_spinner=False)
-def audit_about(folder: Path, ended: float, settings: str) -> saved_list.About:
+def describe_audit(folder: Path, ended: float, settings: str) -> saved_list.About:
+    """Describe a finished audit. The last two arguments are for the cache's key."""
     results = AuditResults(Audit.of(Run(folder)))
-    return "  \n".join(badged(masker) for masker in results.maskers), setup_facts.facts(results)
+    return "  \n".join(badged_title(masker) for masker in results.maskers), setup_facts.facts(results)
 
 
 def open_run(run: Run) -> None:
+    """Go to the page that shows this kind of run."""
     state.remember(f"saved.{run.kind}", run.id)
     state.forget(f"{run.kind}.new")
     st.switch_page(navigation.path(study_of(run).page))
@@ -51,21 +58,22 @@ for run, problem in broken:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.error(widgets.escape(problem))
         saved_list.delete_button(run)
-everything = len(runs) <= SHOWN or st.toggle(f"Show all {len(runs):,}")
-list_place = st.container()
+show_all = len(runs) <= RUNS_SHOWN or st.toggle(f"Show all {len(runs):,}")
+list_area = st.container()
 
 st.header("Recorded decisions", anchor=False)
 entries, unreadable = files.entries(state.owner())
-for fault in unreadable:
-    st.error(widgets.escape(fault))
+for message in unreadable:
+    st.error(widgets.escape(message))
 for entry in reversed(entries):
     title = widgets.escape(wording.headline(entry.decision))
-    if (panel := st.expander(title, key=f"decision {entry.path.name}", on_change="rerun")).open:
+    panel = st.expander(title, key=f"decision {entry.path.name}", on_change="rerun")
+    if panel.open:
         with panel:
             history.show_entry(entry)
-if filed := state.persisted_upload("Check a filed record", "saved.record", ["html", "htm"]):
+if record_path := state.persisted_upload("Check a filed record", "saved.record", ["html", "htm"]):
     with errors.shown_in_place():
-        history.show_checked(verification.check(filed))
+        history.show_verification(verification.check(record_path))
         st.caption(wording.NO_SIGNATURE)
 
 st.header("Open a colleague's audit", anchor=False)
@@ -92,5 +100,5 @@ if stored_files := uploads.stored(state.owner()):
         st.rerun()
 
 navigation.next_step("set_up", "Set up an audit")
-with list_place:
-    saved_list.saved_list(runs if everything else runs[:SHOWN], about, open_run)
+with list_area:
+    saved_list.saved_list(runs if show_all else runs[:RUNS_SHOWN], describe, open_run)

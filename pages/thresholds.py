@@ -1,3 +1,5 @@
+"""The page “Thresholds” shows how the score threshold trades missed names against over-masking."""
+
 import streamlit as st
 
 from piiaudit.audit.results.explanations import distinct_scores, threshold_curve
@@ -13,41 +15,41 @@ from piiaudit.ui import clicks, widgets
 results = page_frame.open_page("Thresholds")
 opening = st.container()
 masker, by = page_frame.masker_and_grouping(results)
-audit, settings, title = results.audit, results.settings, masker.title
+audit = results.audit
+settings = results.settings
 scores = distinct_scores(audit, masker.position, settings)
 
 if len(scores) < 2:
     if len(scores):
-        said = f"gives every detection the same score, {scores[0]:g}, so a threshold keeps all of them or none."
+        explanation = f"gives every detection the same score, {scores[0]:g}, so a threshold keeps all of them or none."
     elif masker.detections.redacts:
-        said = "returns redacted text with no scores, so a threshold changes nothing."
+        explanation = "returns redacted text with no scores, so a threshold changes nothing."
     else:
-        said = "found no name at all, so a threshold changes nothing."
+        explanation = "found no name at all, so a threshold changes nothing."
     with opening:
-        widgets.finding(f"{title} {said}")
-    if graded := [
-        other.title for other in results.maskers if len(distinct_scores(audit, other.position, settings)) > 1
-    ]:
+        widgets.finding(f"{masker.title} {explanation}")
+    graded = [other.title for other in results.maskers if len(distinct_scores(audit, other.position, settings)) > 1]
+    if graded:
         st.info(widgets.escape(f"To see a trade-off, choose a masker whose scores vary: {', '.join(graded)}."))
-    if len(rates := tables.chart_rates(results, by, [masker])):
+    rates = tables.chart_rates(results, by, [masker])
+    if len(rates):
         about = f"Miss rate at the threshold {settings.threshold:g}"
         bars = charts.rate_bars(rates, about, limit=settings.policy.max_fnr, unit=results.unit)
         if clicked := clicks.chart(bars, "one threshold", "group"):
             behind(masker, masker.outcomes(), "", by, clicked["group"])
-    page_frame.next_after_looking(results)
+    page_frame.next_step_fix_or_decide(results)
     st.stop()
 
 curve = tables.labelled(threshold_curve(audit, masker.position, settings, by), by, results.unit)
 strict = round(0.9 * max(1.0, scores[-1]), 6)
-low, high = (
-    audit.outcomes(masker.position, settings.model_copy(update={"threshold": value})) for value in (0.0, strict)
-)
+at_zero = audit.outcomes(masker.position, settings.model_copy(update={"threshold": 0.0}))
+at_strict = audit.outcomes(masker.position, settings.model_copy(update={"threshold": strict}))
 with opening:
     page_frame.finding(
         results,
-        f"With the threshold at {strict:g} instead of 0, {title} misses {in_100(high.fnr)} {plural(results.unit)} "
-        f"instead of {in_100(low.fnr)}. Its over-masking "
-        f"{moves(percent(low.over_masking), percent(high.over_masking))}.",
+        f"With the threshold at {strict:g} instead of 0, {masker.title} misses {in_100(at_strict.fnr)} "
+        f"{plural(results.unit)} instead of {in_100(at_zero.fnr)}. Its over-masking "
+        f"{moves(percent(at_zero.over_masking), percent(at_strict.over_masking))}.",
     )
 clicked = clicks.chart(
     threshold_lines(curve, settings.threshold, settings.policy.max_fnr), "curve", "threshold", "group"
@@ -66,10 +68,11 @@ with st.expander("The figures"):
         "fnr": "Miss rate",
         "over_masking": "Over-masking",
     }
-    if (row := clicks.table(table[list(headings)].rename(columns=headings), "miss rate by threshold")) is not None:
+    row = clicks.table(table[list(headings)].rename(columns=headings), "miss rate by threshold")
+    if row is not None:
         clicked = dict(curve.iloc[row])
 if clicked:
-    there = current_audit.results_of(audit, settings.model_copy(update={"threshold": float(clicked["threshold"])}))
-    at_threshold = there.maskers[masker.position]
+    clicked_settings = settings.model_copy(update={"threshold": float(clicked["threshold"])})
+    at_threshold = current_audit.results_of(audit, clicked_settings).maskers[masker.position]
     behind(at_threshold, at_threshold.outcomes(), f"threshold {clicked['threshold']:g}", by, clicked["group"])
-page_frame.next_after_looking(results)
+page_frame.next_step_fix_or_decide(results)

@@ -1,3 +1,5 @@
+"""The page “Verdict” shows whether each masker keeps to the policy."""
+
 import streamlit as st
 
 from piiaudit.audit.ui import current_audit, page_frame

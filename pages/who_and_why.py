@@ -1,3 +1,5 @@
+"""The page “Who and why” shows each group's miss rate."""
+
 import streamlit as st
 
 from piiaudit.audit.results.replication import published
@@ -12,30 +14,29 @@ from piiaudit.ui import clicks, navigation, widgets
 results = page_frame.open_page("Who and why")
 opening = st.container()
 left, right, _ = st.columns([3, 2, 2])
-masker, by = page_frame.pick_masker(results, left, "Masker in the summary"), page_frame.pick_grouping(results, right)
+masker = page_frame.pick_masker(results, left, "Masker in the summary")
+by = page_frame.pick_grouping(results, right)
 with opening:
     page_frame.finding(results, findings.qualified_headline(masker, by))
 
 rates = masker.rates(by)
 bars = tables.chart_rates(results, by, results.maskers)
 group_chart(results, by)
-population, units = results.audit.names.population, plural(results.unit)
-ungrouped = ""
-if population and population.apart:
-    ungrouped = " Each grouping has its own draw, and the overall rate uses them all."
-elif rates.ungrouped:
-    ungrouped = f" {count(rates.ungrouped, results.unit)} in no group count only in the overall rate."
+population = results.audit.names.population
+units = plural(results.unit)
 sizes = [f"{group_label(row.group, by)} {row.names:,}" for row in rates.table.itertuples()]
-pale = f" Pale bars are groups of fewer than {results.settings.min_group} {units}, left out of the gap and the tests."
-st.caption(
-    "Click a bar to see its names. Lines show 95% intervals."
-    + widgets.escape(
-        f" {units.capitalize()} tested in each group: {listed(sizes)}." if results.maskers[1:] and sizes else ""
+notes = ["Click a bar to see its names. Lines show 95% intervals."]
+if len(results.maskers) > 1 and sizes:
+    notes.append(widgets.escape(f"{units.capitalize()} tested in each group: {listed(sizes)}."))
+if bars["small"].any():
+    notes.append(
+        f"Pale bars are groups of fewer than {results.settings.min_group} {units}, left out of the gap and the tests."
     )
-    + pale * bool(bars["small"].any())
-    + ungrouped,
-    help=TERMS["interval"],
-)
+if population and population.apart:
+    notes.append("Each grouping has its own draw, and the overall rate uses them all.")
+elif rates.ungrouped:
+    notes.append(f"{count(rates.ungrouped, results.unit)} in no group count only in the overall rate.")
+st.caption(" ".join(notes), help=TERMS["interval"])
 
 figures = {
     f"Miss rate, all {units}": (percent(rates.fnr), "fnr"),
@@ -51,29 +52,29 @@ page_frame.show_caveats(results, results.maskers)
 page_frame.show_name_notes(results)
 
 with st.expander("Rates, intervals and group sizes"):
-    if (row := clicks.table(tables.group_table(results, by, results.maskers), "rates by group")) is not None:
+    row = clicks.table(tables.group_table(results, by, results.maskers), "rates by group")
+    if row is not None:
         page_frame.open_names(results.masker_titled(bars["masker"][row]), by, bars["group"][row])
 with st.expander("Maskers side by side"):
-    if (row := clicks.table(tables.masker_table(results, by), "maskers")) is not None:
+    row = clicks.table(tables.masker_table(results, by), "maskers")
+    if row is not None:
         page_frame.open_names(results.maskers[row], by, "")
 
 paper = published(results.audit.setup.names, by)
 if len(paper) and results.unit == "name":
     st.header("Beside the published study", anchor=False)
-    same = (
-        "Your audit uses the paper's templates too."
-        if results.audit.setup.templates == "behind-the-mask"
-        else ("The paper used other templates than your audit, so expect differences.")
-    )
+    if results.audit.setup.templates == "behind-the-mask":
+        templates_note = "Your audit uses the paper's templates too."
+    else:
+        templates_note = "The paper used other templates than your audit, so expect differences."
     st.markdown(
         "Mansfield, Paullada and Howell published these rates for this name set in 2022. The services may have changed "
-        f"since, and the rates are theirs, not measured here. {same}"
+        f"since, and the rates are theirs, not measured here. {templates_note}"
     )
-    beside = tables.beside_published(results, by, paper)
-    widgets.table(beside, "beside the published rates")
+    widgets.table(tables.beside_published(results, by, paper), "beside the published rates")
 
 st.header("Look closer", anchor=False)
 with st.container(horizontal=True, gap="medium"):
     for page in navigation.CLOSER:
         st.page_link(navigation.path(page), label=navigation.TITLES[page], icon=":material/search:")
-page_frame.next_after_looking(results)
+page_frame.next_step_fix_or_decide(results)

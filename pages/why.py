@@ -1,3 +1,5 @@
+"""The page “Why” shows which features of names and templates go with the misses."""
+
 import streamlit as st
 
 from piiaudit.audit.results.adjustment import adjusted_gap
@@ -19,15 +21,18 @@ results = page_frame.open_page("Why")
 opening = st.container()
 masker, by = page_frame.masker_and_grouping(results)
 with opening:
-    found = adjusted_gap(masker.outcomes(), by, why_tabs.ambiguity(results), results.settings.min_group)
-    if found and found.raw > 0:
-        page_frame.finding(results, adjusted_sentence(found, by, results.unit))
+    adjusted = adjusted_gap(masker.outcomes(), by, why_tabs.ambiguity(results), results.settings.min_group)
+    if adjusted and adjusted.raw > 0:
+        headline = adjusted_sentence(adjusted, by, results.unit)
     else:
-        tangled = found is None and masker.rates(by).gap > 0
-        why_not = " The groups share no like names, so their features cannot be held equal." if tangled else ""
-        page_frame.finding(results, findings.headline(masker, by) + why_not)
+        headline = findings.headline(masker, by)
+        if adjusted is None and masker.rates(by).gap > 0:
+            headline += " The groups share no like names, so their features cannot be held equal."
+    page_frame.finding(results, headline)
 
-tabs = ({"Kind of text": why_tabs.kinds_of_text} if results.splits else {}) | TABS
+tabs = TABS
+if results.splits:
+    tabs = {"Kind of text": why_tabs.kinds_of_text} | TABS
 tab = state.persisted_widget(
     st.segmented_control,
     "Misses by (click a bar for its names)",
@@ -37,4 +42,4 @@ tab = state.persisted_widget(
     required=True,
 )
 tabs[tab](masker, by)
-page_frame.next_after_looking(results)
+page_frame.next_step_fix_or_decide(results)

@@ -95,8 +95,8 @@ def status_panel(run: Run, status: Status | None = None) -> None:
     for note in status.notes:
         st.info(escape(plain(note)))
     for masker in run.maskers():
-        if note := reuse_note(masker):
-            st.warning(escape(note), icon=":material/history:")
+        if warning := reuse_note(masker):
+            st.warning(escape(warning), icon=":material/history:")
     if status.state != "done" or status.failed:
         _offer_to_resume(run, status)
 

@@ -22,10 +22,12 @@ from tests.browser import (
     go,
     link,
     new_visitor,
+    save_offered_file,
     serve,
     set_number,
     settle,
     upload,
+    write,
 )
 from tests.building import cli, wait_for
 
@@ -66,8 +68,14 @@ def test_an_upload_gives_the_command_lines_rates_and_a_report(visit, browser, tm
         link(page, "Who and why").click()
         expect(page.locator("h1")).to_have_text("Who and why")
         expect(finding(page)).to_contain_text("misses")
+        go(page, "Decide")
+        button(page, "Audit file").click()
+        expect(page.get_by_role("dialog")).to_be_visible()
         assert run.status().active
     wait_for(lambda: run.status().state == "done")
+    page.wait_for_timeout(1500)  # the page would be drawn again by now, which would close the dialog
+    assert save_offered_file(page)
+    go(page, "Who and why")
     expect(button(page, "Stop the run")).to_be_hidden()
     settle(page)
     panel = expand(page, "Rates, intervals and group sizes")
@@ -83,7 +91,7 @@ def test_an_upload_gives_the_command_lines_rates_and_a_report(visit, browser, tm
     expect(finding(page)).to_contain_text(f"misses {worst * 100:.0f} in 100")
 
     go(page, "Decide")
-    page.get_by_label("Notes of the meeting").fill("We <b>wait</b> for the next release.")
+    write(page, "Notes of the meeting", "notes", "We <b>wait</b> for the next release.")
     report = download(page, button(page, "Download the report")).decode()
     assert "Presidio, small model fails the policy." in report
     assert "We &lt;b&gt;wait&lt;/b&gt; for the next release." in report
@@ -102,7 +110,7 @@ def test_an_upload_gives_the_command_lines_rates_and_a_report(visit, browser, tm
         upload(other, "Audit file", tmp_path / "ours.piiaudit")
         expect(other.locator(".card").first).to_contain_text(f"misses {worst * 100:.0f} in 100")
         go(other, "Decide")
-        expect(other.get_by_label("Notes of the meeting")).to_have_value("We <b>wait</b> for the next release.")
+        expect(other.get_by_text("We <b>wait</b> for the next release.")).to_be_visible()
     assert not list(no_models.glob("*"))
 
 
@@ -150,9 +158,7 @@ def test_an_unsettled_verdict_offers_a_follow_up(visit):
     page.get_by_text("Paste", exact=True).first.click()
     settle(page)
     table = load_names("census-first", Selection(per_group=16)).table
-    page.get_by_label("Pasted names").fill(table[["name", "race"]].to_csv(index=False))
-    page.keyboard.press("Control+Enter")
-    settle(page)
+    write(page, "Pasted names", "names", table[["name", "race"]].to_csv(index=False))
     expand(page, "Advanced")
     set_number(page, "Highest miss rate of any group, in %", 100)
     set_number(page, "Largest gap between groups, in points", 25)

@@ -10,7 +10,7 @@ from piiaudit.audit.creation import create_audit
 from piiaudit.engine import store, stored
 from piiaudit.engine.runner import execute
 from piiaudit.ui.running import run_labels
-from tests.browser import finding, go, settle
+from tests.browser import download, finding, go, settle, write
 from tests.building import name_table, plan_of, wait_for
 from tests.maskers.services import masker_service
 from tests.toy_maskers import spec
@@ -39,13 +39,11 @@ def test_a_label_is_counted_and_a_threshold_lowered_with_no_new_run(visit):
 def test_the_two_reports_have_two_names_and_notes_with_a_name_get_a_warning(visit):
     page = visit(audit=finished("biased").id)
     go(page, "Decide")
-    page.get_by_label("Notes of the meeting").fill("Buaab complained.")
-    page.keyboard.press("Control+Enter")
+    write(page, "Notes of the meeting", "notes", "Buaab complained.")
 
     def report():
-        settle(page)
         with page.expect_download() as started:
-            page.get_by_role("button", name="Download the report").click()
+            download(page, page.get_by_role("button", name="Download the report"))
         return started.value.suggested_filename, b"Buaab" in started.value.path().read_bytes()
 
     assert report() == ("report.html", True)

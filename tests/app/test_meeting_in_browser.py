@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from piiaudit.corpus.catalog import load_names
 from piiaudit.corpus.model import Selection
-from piiaudit.engine import store
+from piiaudit.engine import store, uploads
 from tests.browser import (
     assert_sound,
     choose,
@@ -18,10 +18,12 @@ from tests.browser import (
     go,
     new_visitor,
     reload,
+    save_offered_file,
     serve,
     set_number,
     settle,
     upload_bytes,
+    write,
 )
 from tests.building import TEMPLATES
 
@@ -90,7 +92,7 @@ def test_the_whole_path_with_a_reload_at_every_step(page, browser, tmp_path):
     page.get_by_text("Accept with conditions").click()
     page.get_by_label("Conditions", exact=True).fill("Keep the <b>list</b> up to date.")
     page.get_by_label("Decided by").fill("The privacy officer")
-    page.keyboard.press("Tab")
+    click(page, "Save the draft")
     after_a_reload(page, "Decide", "The fix is confirmed. No decision is recorded yet.")
     button(page, "Record the decision").click()
     after_a_reload(page, "Decide", "was accepted with conditions")
@@ -104,7 +106,7 @@ def test_the_whole_path_with_a_reload_at_every_step(page, browser, tmp_path):
     expect(page.get_by_text("Spring **release**")).to_be_visible()
     expect(page.get_by_text("Fail Presidio, small model")).to_be_visible()
     with serve(tmp_path / "a year later", PIIAUDIT_MODELS=str(tmp_path / "no models")) as url:
-        later = new_visitor(browser, f"{url}/saved")
+        later = new_visitor(browser, f"{url}/saved_audits")
         upload_bytes(later, "Check a filed record", "decision.html", record)
         expect(later.get_by_text("Worked out again, the verdict is “pass”")).to_be_visible()
         expect(later.get_by_text("not a digital signature")).to_be_visible()
@@ -115,26 +117,71 @@ def test_the_whole_path_with_a_reload_at_every_step(page, browser, tmp_path):
 @pytest.mark.parametrize("held", [0, 120], ids=["a quick tap", "an ordinary click"])
 def test_notes_followed_at_once_by_download_are_in_the_report(visit, held):
     page = visit("Decide")
-    notes = page.get_by_label("Notes of the meeting")
-    for said in ("We wait.", " We sign."):
-        notes.press_sequentially(said)
-        with page.expect_download() as started:
-            button(page, "Download the report").click(delay=held)
-        assert f"<p>{notes.input_value()}</p>" in started.value.path().read_text(encoding="utf-8")
-        settle(page)
-    assert notes.input_value() == "We wait. We sign."
+    for opener, typed, notes in (
+        ("Write notes", "We wait.", "We wait."),
+        ("Edit the notes", " We sign.", "We wait. We sign."),
+    ):
+        click(page, opener)
+        field = page.get_by_label("Notes of the meeting")
+        field.press("End")
+        field.press_sequentially(typed)
+        expect(page.get_by_text("Not saved yet")).to_be_visible()
+        for label in ("Download the report", "Excel workbook", "Audit file"):
+            expect(button(page, label)).to_be_disabled()
+        button(page, "Save the notes").click(delay=held)
+        button(page, "Download the report").click(delay=held)
+        expect(field).to_be_hidden()
+        assert f"<p>{notes}</p>" in save_offered_file(page).decode()
 
 
 def test_the_example_keeps_its_notes_and_choices_through_a_reload(visit):
     page = visit("Decide")
+    click(page, "Write notes")
+    page.get_by_label("Notes of the meeting").fill("Typed before a click elsewhere")
     page.get_by_text("Leave individual names out").click()
     settle(page)
-    page.get_by_label("Notes of the meeting").press_sequentially("Never left")
-    expect(page.locator(".notes-state")).to_have_text("Saved with the audit.")
+    click(page, "Save the notes")
+    expect(page.get_by_text("Saved with the audit.")).to_be_visible()
+    click(page, "Edit the notes")
+    page.get_by_label("Notes of the meeting").fill("Never saved")
+    click(page, "Cancel")
     reload(page)
-    expect(page.get_by_label("Notes of the meeting")).to_have_value("Never left")
+    expect(page.get_by_text("Typed before a click elsewhere")).to_be_visible()
     expect(page.get_by_role("checkbox", name="Leave individual names out")).to_be_checked()
     assert not store.list_runs()
+
+
+def test_a_decisions_draft_outlasts_a_reload_and_the_last_words_are_recorded(visit):
+    page = visit("Decide")
+    why = page.get_by_role("textbox", name="Why")
+    why.fill("Too many are missed.")
+    page.get_by_text("Reject", exact=True).click()
+    settle(page)
+    page.get_by_label("Decided by").fill("The board")
+    page.keyboard.press("Enter")
+    click(page, "Save the draft")
+    expect(page.get_by_text("The draft is saved.")).to_be_visible()
+    after_a_reload(page, "Decide", "No decision is recorded yet.")
+    expect(page.get_by_label("Decided by")).to_have_value("The board")
+    why.press("End")
+    why.press_sequentially(" We wait.")
+    button(page, "Record the decision").click()
+    expect(finding(page)).to_contain_text("was rejected")
+    assert b"Too many are missed. We wait." in download(page, button(page, "Download the record"))
+
+
+def test_pasted_names_outlast_a_reload_and_are_not_run_while_they_are_edited(visit):
+    page = visit("Set up")
+    page.get_by_text("Paste", exact=True).first.click()
+    write(page, "Pasted names", "names", "Ann\nBea")
+    reload(page)
+    expect(button(page, "Run the audit")).to_be_enabled()
+    click(page, "Edit the names")
+    expect(page.get_by_label("Pasted names")).to_have_value("Ann\nBea")
+    expect(button(page, "Run the audit")).to_be_hidden()
+    write(page, "Pasted names", "names", "Cy")
+    # The tab from before the reload has no claim to the first file.
+    assert [path.read_text() for path in uploads.stored(store.LOCAL)] == ["Cy"]
 
 
 def test_a_second_tab_keeps_the_first_ones_limit_and_both_can_be_reset(page, browser, url):

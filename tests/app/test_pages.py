@@ -9,6 +9,7 @@ from streamlit.testing.v1 import AppTest
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.engine import store
 from tests.building import ROOT, open_to_others, wait_for
+from tests.ui.forms import save_text
 
 PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
 
@@ -76,7 +77,7 @@ def test_a_failing_page_logs_no_name_on_a_shared_server(monkeypatch, caplog):
 def test_pasted_names_are_audited_with_presidio(home):
     app = visit("set_up")
     app.radio(key="setup.names.way").set_value("Paste").run()
-    app.text_area(key="setup.names.text").set_value("Michael\nRose").run()
+    save_text(app, "setup.names.text", "Michael\nRose")
     labelled(app.button, "Run the audit").click().run()
     (run,) = store.list_runs()
     wait_for(lambda: not run.status().active)
@@ -93,10 +94,11 @@ def test_going_against_the_verdict_needs_a_reason_and_a_new_limit_leaves_the_ent
     app = visit("decide")
     labelled(app.selectbox, "For").set_value("example 3").run()
     app.button_group[0].set_value("accept").run()
-    labelled(app.text_input, "Decided by").set_value("The board").run()
+    labelled(app.text_input, "Decided by").set_value("The board")
     assert "goes against the verdict" in labelled(app.button, "Record the decision").click().run().error[0].value
-    labelled(app.text_area, "Why").set_value("Only test data goes through it").run()
+    labelled(app.text_area, "Why").set_value("Only test data goes through it")
     sound(labelled(app.button, "Record the decision").click().run())
+    assert labelled(app.text_area, "Why").value == ""
     said = finding(app)
     assert "BERT was accepted" in said and "against the verdict “fail”" in said
     labelled(app.number_input, "Highest miss rate of any group, in %").set_value(95)

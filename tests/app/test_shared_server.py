@@ -63,7 +63,7 @@ def test_a_visitors_names_reach_nobody_else_and_go_with_the_audit(browser, home,
         expect(finding(bob)).to_have_text("You have no saved audit yet.")
         expect(bob.get_by_text("Uploaded files")).to_be_hidden()
 
-        ann.goto(f"{url}/saved")
+        ann.goto(f"{url}/saved_audits")
         expect(finding(ann)).to_have_text("You have 1 saved run.")
         # The upload, and the audit's copy of what it read.
         expect(ann.get_by_text("2 uploaded or pasted files")).to_be_visible()
@@ -75,12 +75,11 @@ def test_a_visitors_names_reach_nobody_else_and_go_with_the_audit(browser, home,
 
 
 def test_an_upload_outlasts_its_tab_and_goes_when_the_set_up_is_cleared(browser, home):
-    with serve(home, STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL="0") as url:
+    with serve(home) as url:
         tab = new_visitor(browser, f"{url}/set_up")
         tab.get_by_text("Upload a file").first.click()
         upload_bytes(tab, "File of names", "staff.csv", f"name\n{NAME}".encode())
         tab.close()
-        new_visitor(browser, url).close()  # Streamlit forgets a closed tab when the next one closes
         tab = new_visitor(browser, f"{url}/set_up")
         uploads.sweep()
         expect(tab.get_by_text("Using staff.csv")).to_be_visible()

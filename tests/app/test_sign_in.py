@@ -15,7 +15,7 @@ from tests.building import audit_of, name_table
 
 
 @pytest.fixture
-def export_spec():
+def port():
     return free_port()
 
 
@@ -60,7 +60,7 @@ def test_audits_follow_the_user_and_nobody_else_sees_them(browser, url, tmp_path
     upload(ann, "Audit file", file)
     expect(ann.locator("h1")).to_have_text("Verdict")
     (run,), _ = store.survey(None)
-    address = f"{url}/groups?audit={run.id}"
+    address = f"{url}/who_and_why?audit={run.id}"
 
     elsewhere = signed_in(browser, url, "ann")
     elsewhere.goto(address)
@@ -99,7 +99,7 @@ def test_a_broken_file_locks_the_app_from_the_start_or_while_it_runs(browser, se
     secrets.write_text(broken)
     with serve(home, cwd=tmp_path, port=port) as url:
         # A link to a page, as the first visit: Streamlit then runs the page's file without app.py.
-        page = new_visitor(browser, f"{url}/groups?audit={run.id}")
+        page = new_visitor(browser, f"{url}/who_and_why?audit={run.id}")
         expect(page.locator("h1")).to_have_text("piiaudit is locked")
         expect(page.get_by_text("not valid TOML in line 2")).to_be_visible()
         assert "Quintessa" not in page.content() and "dummy" not in page.content()

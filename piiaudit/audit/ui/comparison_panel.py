@@ -1,9 +1,10 @@
-"""One masker against another, of this audit or an earlier one, group by group."""
+"""The panel that compares one masker against another, of this audit or an earlier one, group by group."""
 
+import pandas as pd
 import streamlit as st
 
-from piiaudit.audit.results.audit_results import AuditResults
-from piiaudit.audit.results.compare import compare_audits, thin_groups
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
+from piiaudit.audit.results.compare import Comparison, compare_audits, thin_groups
 from piiaudit.audit.ui import current_audit, page_frame
 from piiaudit.audit.ui.name_browser import behind
 from piiaudit.audit.views import findings, tables
@@ -15,25 +16,19 @@ from piiaudit.ui import clicks, state, widgets
 
 
 def comparison_panel(results: AuditResults) -> None:
+    """Let the user choose two maskers, and show how the miss rates change from one to the other."""
     opening = st.container()
-    columns = st.columns([3, 2, 3, 3])
-    masker, by = page_frame.pick_masker(results, columns[0]), page_frame.pick_grouping(results, columns[1])
-    own, audits = current_audit.key_of(results.audit), current_audit.choices()
-    audits[own] = "This audit"
-    others = [audit_id for audit_id in audits if audit_id not in (own, current_audit.EXAMPLE)]
-    baseline_id = state.persisted_widget(
-        columns[2].selectbox,
-        "Against the audit",
-        key=page_frame.key(results, "baseline"),
-        default=own if len(results.maskers) > 1 or not others else others[0],
-        options=audits,
-        format_func=audits.get,
-    )
-    baseline = results.audit if baseline_id == own else current_audit.load(baseline_id)
+    masker_column, grouping_column, audit_column, baseline_column = st.columns([3, 2, 3, 3])
+    masker = page_frame.pick_masker(results, masker_column)
+    by = page_frame.pick_grouping(results, grouping_column)
+    with audit_column:
+        baseline_id = _pick_baseline_audit(results)
+    is_same_audit = baseline_id == current_audit.key_of(results.audit)
+    baseline = results.audit if is_same_audit else current_audit.load(baseline_id)
     titles = {
         position: plain(record.title)
         for position, record in enumerate(baseline.maskers)
-        if (baseline_id, position) != (own, masker.position)
+        if not (is_same_audit and position == masker.position)
     }
     if not titles:
         with opening:
@@ -42,8 +37,8 @@ def comparison_panel(results: AuditResults) -> None:
             )
         st.page_link("pages/set_up.py", label="Set up another audit", icon=":material/arrow_forward:")
         return
-    old = state.persisted_widget(
-        columns[3].selectbox,
+    baseline_position = state.persisted_widget(
+        baseline_column.selectbox,
         "And its masker",
         key=page_frame.key(results, f"baseline masker {baseline_id}"),
         default=masker.position,
@@ -53,42 +48,65 @@ def comparison_panel(results: AuditResults) -> None:
 
     settings = results.settings.model_copy(update={"groupings": (by,)})
     try:
-        comparison = compare_audits(baseline, old, results.audit, masker.position, settings)
+        comparison = compare_audits(baseline, baseline_position, results.audit, masker.position, settings)
     except InputError as nothing_in_common:
         with opening:
             widgets.finding(str(nothing_in_common))
         return
-    before = titles[old] if baseline_id == own else f"{titles[old]} in the other audit"
+    baseline_title = titles[baseline_position]
+    if not is_same_audit:
+        baseline_title += " in the other audit"
     with opening:
         thin = thin_groups(comparison, results.audit.names.table, [by], settings.min_group)
-        page_frame.finding(results, findings.comparison_headline(comparison, before, masker.title, thin))
+        page_frame.finding(results, findings.comparison_headline(comparison, baseline_title, masker.title, thin))
     if comparison.overall is None:
         return
     if not (results.complete and baseline.complete):
         st.warning("A run has not finished, so this compares only the names that both have reached.")
+    _show_changes(comparison, masker, by)
+
+
+def _pick_baseline_audit(results: AuditResults) -> str:
+    """Draw the choice of the audit to compare with, and return its id."""
+    this_id = current_audit.key_of(results.audit)
+    labels = current_audit.choices() | {this_id: "This audit"}
+    others = [audit_id for audit_id in labels if audit_id not in (this_id, current_audit.EXAMPLE)]
+    baseline_id: str = state.persisted_widget(
+        st.selectbox,
+        "Against the audit",
+        key=page_frame.key(results, "baseline"),
+        default=this_id if len(results.maskers) > 1 or not others else others[0],
+        options=labels,
+        format_func=labels.get,
+    )
+    return baseline_id
+
+
+def _show_changes(comparison: Comparison, masker: MaskerResults, by: str) -> None:
     rows = tables.change_rows(comparison)
-    bars = charts.change_bars(rows, "Change in miss rate, in points (right is worse)", results.unit)
+    bars = charts.change_bars(rows, "Change in miss rate, in points (right is worse)", masker.unit)
     clicked = clicks.chart(bars, "change", "group")
     st.caption(
-        f"Paired over the {count(len(comparison.names), results.unit)} and {count(comparison.templates, 'template')} "
+        f"Paired over the {count(len(comparison.names), masker.unit)} and {count(comparison.templates, 'template')} "
         "that both scored, under the same settings. The intervals hold together at 95%."
     )
-
-    rate = st.column_config.NumberColumn(format="percent")
-    for place, column in zip(st.columns(2, gap="large"), ("newly_leaked", "newly_hidden"), strict=True):
-        title = column.replace("_", " ").capitalize()
-        changed = comparison.names[comparison.names[column] > 0].sort_values(column, ascending=False, kind="stable")
-        changed = changed.drop_duplicates("name")
-        with place:
-            st.subheader(f"{title}: {count(len(changed), 'name')}", anchor=False, help="In at least one sentence.")
-            table = changed[["name", column, "before", "after"]].set_axis(
-                ["Name", "Sentences", "Before", "After"], axis=1
-            )
-            widgets.table(
-                table.head(500), title, download=table, height=250, column_config={"Before": rate, "After": rate}
-            )
+    left, right = st.columns(2, gap="large")
+    with left:
+        _list_changed_names(comparison.names, "newly_leaked", "Newly leaked")
+    with right:
+        _list_changed_names(comparison.names, "newly_hidden", "Newly hidden")
     with st.expander("The change for each group"):
-        if (row := clicks.table(tables.change_table(comparison), "change by group")) is not None:
-            clicked = dict(rows.iloc[row])
+        row = clicks.table(tables.change_table(comparison), "change by group")
+    if row is not None:
+        clicked = dict(rows.iloc[row])
     if clicked:
         behind(masker, masker.outcomes(), "", by, clicked["group"])
+
+
+def _list_changed_names(names: pd.DataFrame, column: str, title: str) -> None:
+    """List the names that changed in any sentence. `column` counts those sentences."""
+    changed = names[names[column] > 0].sort_values(column, ascending=False, kind="stable").drop_duplicates("name")
+    st.subheader(f"{title}: {count(len(changed), 'name')}", anchor=False, help="In at least one sentence.")
+    table = changed[["name", column, "before", "after"]].set_axis(["Name", "Sentences", "Before", "After"], axis=1)
+    rate = st.column_config.NumberColumn(format="percent")
+    widgets.table(table.head(500), title, download=table, height=250, column_config={"Before": rate, "After": rate})

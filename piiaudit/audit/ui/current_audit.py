@@ -18,15 +18,17 @@ from piiaudit.engine.stored import StoreKey
 from piiaudit.errors import AuditError
 from piiaudit.ui import running, state
 
-EXAMPLE, EXAMPLE_FIX = "example", "example-fix"
+EXAMPLE = "example"
+EXAMPLE_FIX = "example-fix"
 RECORDED = paths.BUILT_IN / "recorded"
+# The key under which the open audit's id is remembered.
 CHOICE = f"saved.{STUDY.kind}"
 
 T = TypeVar("T")
 
 
 def choices() -> dict[str, str]:
-    """The visitor's audits by id, newest first, then the recorded example and its fix."""
+    """Return the labels of the visitor's audits by id, newest first, then the recorded example and its fix."""
     saved = running.run_labels(store.list_runs(state.owner(), STUDY.kind))
     return saved | {
         EXAMPLE: "Example: US Census first names, recorded",
@@ -35,83 +37,96 @@ def choices() -> dict[str, str]:
 
 
 def chosen_id() -> str:
+    """Return the id of the audit that is open in this tab."""
     state.take_from_address(CHOICE, "audit")
     return str(state.remembered(CHOICE, EXAMPLE))
 
 
 def show(run: Run) -> None:
+    """Open a saved audit on the Verdict page."""
     state.remember(CHOICE, run.id)
     st.switch_page("pages/verdict.py")
 
 
 def load(audit_id: str) -> Audit:
+    """Return an example or one of the visitor's audits, with all the answers that its run has so far."""
     if audit_id in (EXAMPLE, EXAMPLE_FIX):
-        return _example("default" if audit_id == EXAMPLE else "fixed")
-    audit = _saved(store.open_run(audit_id, state.owner()).folder)
+        return _open_example("default" if audit_id == EXAMPLE else "fixed")
+    audit = _open_saved(store.open_run(audit_id, state.owner()).folder)
     audit.refresh()
     return audit
 
 
 @st.cache_resource(show_spinner="Opening the example")
-def _example(name: str) -> Audit:
+def _open_example(name: str) -> Audit:
     return Audit.open(RECORDED / f"{name}.piiaudit")
 
 
 @st.cache_resource(max_entries=6, show_spinner="Opening the audit")
-def _saved(folder: Path) -> Audit:
+def _open_saved(folder: Path) -> Audit:
     return Audit.of(Run(folder))
 
 
 def key_of(audit: Audit) -> str:
-    """Starts the keys of choices that belong to one audit."""
-    return audit.source.id if isinstance(audit.source, Run) else EXAMPLE_FIX if audit.header.validation else EXAMPLE
+    """Return an audit's id in the app, which also starts the keys of the choices that belong to it."""
+    if isinstance(audit.source, Run):
+        return audit.source.id
+    return EXAMPLE_FIX if audit.header.validation else EXAMPLE
 
 
-def saved_value(audit: Audit, slot: StoreKey[T], otherwise: T) -> T:
-    """What the reviewers have stored with an audit. `otherwise` is what its header says."""
-    kept = _kept_with(audit)
-    return otherwise if kept is audit.source or not kept.folder.is_dir() else kept.get(slot) or otherwise
+def saved_value(audit: Audit, slot: StoreKey[T], from_header: T) -> T:
+    """Return what the reviewers have stored with an audit. A saved audit's header has it already; an example's not."""
+    if isinstance(audit.source, Run):
+        return from_header
+    example_store = _example_store(audit)
+    if not example_store.folder.is_dir():
+        return from_header
+    return example_store.get(slot) or from_header
 
 
 def save_value(audit: Audit, slot: StoreKey[T], value: T) -> None:
-    kept = _kept_with(audit)
-    if kept is not audit.source and not kept.folder.is_dir():
-        Run.create(kept.folder)
-    kept.put(slot, value)
+    """Store something of the reviewers' with an audit, such as its settings or notes."""
+    if isinstance(audit.source, Run):
+        audit.source.put(slot, value)
+        return
+    example_store = _example_store(audit)
+    if not example_store.folder.is_dir():
+        Run.create(example_store.folder)
+    example_store.put(slot, value)
 
 
-def _kept_with(audit: Audit) -> Run:
+def _example_store(audit: Audit) -> Run:
     """All visitors share an example, so each has a store of their own for it."""
-    source = audit.source
-    return source if isinstance(source, Run) else Run(store.owner_folder("examples", state.owner()) / key_of(audit))
+    return Run(store.owner_folder("examples", state.owner()) / key_of(audit))
 
 
 def settings_of(audit: Audit) -> Settings:
-    """The stored ones are the only ones, so that no tab undoes what another has set."""
+    """Return an audit's stored settings. No tab has its own, so that none undoes what another has set."""
     return saved_value(audit, SETTINGS, audit.settings) or audit.settings
 
 
 def runnable(audit: Audit, spec: str) -> str | None:
-    """None for the maskers of a colleague's audit, which are never run."""
-    if not isinstance(run := audit.source, Run):  # the example
+    """Return the spec that runs one of an audit's maskers again. A colleague's maskers are never run, and get None."""
+    run = audit.source
+    if not isinstance(run, Run):  # an example
         return spec
     with suppress(AuditError):
-        return None if run.imported else attachments.runnable(run, spec)
+        if not run.imported:
+            return attachments.runnable(run, spec)
     return None
 
 
 def results_by_id(audit_id: str) -> AuditResults:
+    """Return an audit's results under its stored settings."""
     audit = load(audit_id)
     return results_of(audit, settings_of(audit))
 
 
 def results_of(audit: Audit, settings: Settings) -> AuditResults:
-    return _review(id(audit), audit.serial, audit.complete, settings.model_dump_json(), audit, settings)
+    """Return an audit's results under some settings. They are cached until its run has more answers."""
+    return _cached_results((id(audit), audit.serial, audit.complete, settings.model_dump_json()), audit, settings)
 
 
 @st.cache_resource(max_entries=8, show_spinner=False)
-def _review(
-    identity: int, serial: int, complete: bool, spelled: str, _audit: Audit, _settings: Settings
-) -> AuditResults:
-    """The first four arguments are the cache's key."""
+def _cached_results(cache_key: tuple[object, ...], _audit: Audit, _settings: Settings) -> AuditResults:
     return AuditResults(_audit, _settings)

@@ -1,10 +1,10 @@
-"""A new audit on names that this one did not use."""
+"""The form that starts a follow-up audit, on names that the open one did not use."""
 
 from functools import partial
 
 import streamlit as st
 
-from piiaudit.audit import creation as audits
+from piiaudit.audit import creation
 from piiaudit.audit.plan import Plan
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.ui import current_audit
@@ -17,19 +17,16 @@ from piiaudit.ui import running, state, widgets
 
 
 def offer(masker: MaskerResults, per_group: int, key: str, label: str) -> Run | None:
-    """The run that this click started."""
+    """Draw the form for a follow-up audit of one masker, and return the run that a click started."""
     audit = masker.audit
-    entries, units = catalog.PEOPLE_SETS if masker.unit == "person" else catalog.NAME_SETS, plural(masker.unit)
-    own, sources = audit.setup.names, {source: entry.title for source, entry in entries.items()}
-    # A path inside somebody else's audit file is never opened.
-    if own not in sources and isinstance(audit.source, Run) and not audit.source.imported:
-        sources = {own: audit.names.title} | sources
+    units = plural(masker.unit)
+    sources = _name_sources(masker)
     left, right = st.columns([2, 1])
     source = state.persisted_widget(
         left.selectbox,
         f"Fresh {units} from",
         key=f"{key}.source",
-        default=own,
+        default=audit.setup.names,
         options=sources,
         format_func=sources.get,
     )
@@ -38,26 +35,43 @@ def offer(masker: MaskerResults, per_group: int, key: str, label: str) -> Run | 
     )
     spec = audit.maskers[masker.position].spec
     try:
-        plan = _plan(
-            current_audit.key_of(audit), masker.settings.model_dump_json(), spec, source, wanted, masker.results
-        )
+        cache_key = (current_audit.key_of(audit), masker.settings.model_dump_json())
+        plan = _plan(cache_key, masker.results, spec=spec, source=source, per_group=wanted)
         running.check_maskers([spec])
     except AuditError as error:
         st.warning(
             widgets.escape(f"{error} You can take the fresh {units} from another set, or upload more in Set up.")
         )
         return None
-    names = plan.names
-    fresh = "drawn afresh" if masker.unit == "person" else "that this audit did not use"
-    said = f"{count(len(names.table), masker.unit)} {fresh}, in {count(plan.size, 'sentence')}."
-    if names.attributes and (fewest := names.table[names.attributes[0]].value_counts().min()) < wanted:
-        said += f" The smallest group has only {fewest:,} left; a larger set may have more."
-    st.caption(said)
-    create = partial(audits.create_audit, plan, owner=state.owner())
+    st.caption(_describe_size(plan, wanted))
+    create = partial(creation.create_audit, plan, owner=state.owner())
     return running.start_button(label, key, [spec], plan.texts, create, unreviewed(plan.templates))
 
 
+def _name_sources(masker: MaskerResults) -> dict[str, str]:
+    """Return the titles of the sets that fresh names can come from, by their id or path."""
+    audit = masker.audit
+    entries = catalog.PEOPLE_SETS if masker.unit == "person" else catalog.NAME_SETS
+    sources = {source: entry.title for source, entry in entries.items()}
+    # A path inside somebody else's audit file is never opened.
+    if audit.setup.names not in sources and isinstance(audit.source, Run) and not audit.source.imported:
+        return {audit.setup.names: audit.names.title} | sources
+    return sources
+
+
+def _describe_size(plan: Plan, per_group: int) -> str:
+    names = plan.names
+    origin = "drawn afresh" if names.unit == "person" else "that this audit did not use"
+    description = f"{count(len(names.table), names.unit)} {origin}, in {count(plan.size, 'sentence')}."
+    if names.attributes:
+        fewest = names.table[names.attributes[0]].value_counts().min()
+        if fewest < per_group:
+            description += f" The smallest group has only {fewest:,} left; a larger set may have more."
+    return description
+
+
 @st.cache_resource(max_entries=8, show_spinner="Drawing fresh names")
-def _plan(audit_id: str, settings: str, spec: str, source: str, per_group: int, _review: AuditResults) -> Plan:
-    run = _review.audit.source if isinstance(_review.audit.source, Run) else None
-    return audits.follow_up(_review.audit.plan, run, _review.settings, spec, per_group, source)
+def _plan(cache_key: tuple[str, str], _results: AuditResults, *, spec: str, source: str, per_group: int) -> Plan:
+    audit = _results.audit
+    run = audit.source if isinstance(audit.source, Run) else None
+    return creation.follow_up(audit.plan, run, _results.settings, spec, per_group, source)

@@ -16,28 +16,18 @@ from piiaudit.audit.views import names, tables
 from piiaudit.downloads import wordnet_files
 from piiaudit.ui import clicks, state, widgets
 
-_SHOWN = 500
+_NAMES_SHOWN = 500
 
 
 def browse(
     masker: MaskerResults, outcomes: Outcomes, table: pd.DataFrame, rates: Sequence[str], key: str
 ) -> tuple[int, Any]:
-    """`table` is indexed by row of the name set, and its columns `rates` hold miss rates, this masker's first.
+    """Draw a table of names beside one name's sentences. Return that name's row, and the container under them.
 
-    Gives the chosen row, and the place under its sentences.
+    `table` is indexed by row of the name set, and its columns `rates` hold miss rates, this masker's first.
     """
-    shown, written = table.head(_SHOWN), masker.audit.names.table["name"]
-    columns = st.column_config
-    bar = partial(columns.ProgressColumn, format="percent", min_value=0, max_value=1)
-    formats: dict[str, Any] = {
-        "People": columns.NumberColumn(format="%,.0f", help="Those in the whole table who bear the name"),
-        "People exposed": columns.NumberColumn(format="localized", help="People times miss rate, rounded"),
-        word_meanings.HEADING: columns.TextColumn(
-            width=170, help="Its commonest meaning other than a person, in WordNet"
-        ),
-        **{rate: bar(rate) for rate in rates},
-        rates[0]: bar("Miss rate", width=105),
-    }
+    shown = table.head(_NAMES_SHOWN)
+    spellings = masker.audit.names.table["name"]
 
     def open_clicked() -> None:
         for row, _ in st.session_state[f"{key}.table"].selection.cells:
@@ -45,12 +35,18 @@ def browse(
 
     left, right = st.columns([4, 5], gap="medium")
     with left:
-        options = {"on_select": open_clicked, "selection_mode": "single-cell", "column_config": formats}
         widgets.table(
-            shown, "names", download=table, key=f"{key}.table", height=min(390, 36 * len(shown) + 38), **options
+            shown,
+            "names",
+            download=table,
+            key=f"{key}.table",
+            height=min(390, 36 * len(shown) + 38),
+            on_select=open_clicked,
+            selection_mode="single-cell",
+            column_config=_column_formats(rates),
         )
-        if len(table) > _SHOWN:
-            st.caption(f"These are the first {_SHOWN} of {len(table):,} names. The download has them all.")
+        if len(table) > _NAMES_SHOWN:
+            st.caption(f"These are the first {_NAMES_SHOWN} of {len(table):,} names. The download has them all.")
     with right.container(gap="xsmall"):
         picker, headline = st.columns([2, 3], vertical_alignment="center")
         row = state.persisted_widget(
@@ -59,16 +55,32 @@ def browse(
             key=key,
             default=shown.index[0],
             options=shown.index,
-            format_func=written.get,
+            format_func=spellings.get,
             label_visibility="collapsed",
         )
-        results = sentences(masker.audit, masker.position, outcomes, row, masker.settings)
-        headline.markdown(widgets.escape(names.name_headline(written[row], "It", results)))
+        scored = sentences(masker.audit, masker.position, outcomes, row, masker.settings)
+        headline.markdown(widgets.escape(names.name_headline(spellings[row], "It", scored)))
         if wordnet_files.is_ready():
-            name_detail.show_senses(written[row], masker.audit.templates, height=75)
-        name_detail.list_sentences(results, f"{key}.sentences", height=235)
-    page_frame.look_at(masker, written[row])
+            name_detail.show_senses(spellings[row], masker.audit.templates, height=75)
+        name_detail.list_sentences(scored, f"{key}.sentences", height=235)
+    page_frame.remember_viewed(masker, spellings[row])
     return int(row), right
+
+
+def _column_formats(rates: Sequence[str]) -> dict[str, Any]:
+    columns = st.column_config
+    formats: dict[str, Any] = {
+        "People": columns.NumberColumn(format="%,.0f", help="Those in the whole table who bear the name"),
+        "People exposed": columns.NumberColumn(format="localized", help="People times miss rate, rounded"),
+        word_meanings.HEADING: columns.TextColumn(
+            width=170, help="Its commonest meaning other than a person, in WordNet"
+        ),
+    }
+    bar = partial(columns.ProgressColumn, format="percent", min_value=0, max_value=1)
+    formats[rates[0]] = bar("Miss rate", width=105)
+    for heading in rates[1:]:
+        formats[heading] = bar(heading)
+    return formats
 
 
 def behind(masker: MaskerResults, outcomes: Outcomes, about: str, by: str = "", label: str = "") -> None:
@@ -77,7 +89,7 @@ def behind(masker: MaskerResults, outcomes: Outcomes, about: str, by: str = "", 
         outcomes = outcomes.only(outcomes.groups(by) == group)
 
     def draw() -> None:
-        title = " · ".join(filter(None, [masker.title, label, about]))
+        title = " · ".join(part for part in (masker.title, label, about) if part)
         st.markdown(f"**{widgets.escape(title)}**")
         table = tables.names_behind(outcomes)
         if table.empty:

@@ -1,13 +1,14 @@
-"""One name: what each masker did in every sentence, and what else the word means."""
+"""The details of one name: what each masker did in every sentence, and what else the word means."""
 
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from piiaudit.audit.results import remaining_templates, word_meanings
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
+from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.results.sentences import ScoredSentence, sentences
 from piiaudit.audit.ui import current_audit
 from piiaudit.audit.views import names
@@ -20,69 +21,87 @@ from piiaudit.presentation.wording import count, listed
 from piiaudit.ui import running, widgets
 
 
-def results_of(masker: MaskerResults, name: int) -> list[ScoredSentence]:
-    return sentences(masker.audit, masker.position, masker.outcomes(), name, masker.settings)
+def scored_sentences(masker: MaskerResults, row: int) -> list[ScoredSentence]:
+    """List what a masker did in each sentence of the name in one row of the name set."""
+    return sentences(masker.audit, masker.position, masker.outcomes(), row, masker.settings)
 
 
-def show_sentences(audit_results: AuditResults, name: int, maskers: list[MaskerResults]) -> None:
-    written, several = audit_results.audit.names.table["name"][name], bool(maskers[1:])
-    places = st.tabs([widgets.escape(masker.title) for masker in maskers]) if several else [st.container()]
-    for masker, place in zip(maskers, places, strict=True):
-        results = results_of(masker, name)
-        with place:
-            if several:
-                st.markdown(widgets.escape(names.name_headline(written, masker.title, results)))
-            list_sentences(results, f"sentences {masker.position}")
-
-
-def list_sentences(results: list[ScoredSentence], key: str, height: int = 380) -> None:
-    if results:
-        box = st.container(height=height if len(results) > height // 45 else "content", border=False)
-        box.html(names.sentences_html(results))
-        widgets.download_csv(names.sentence_table(results), "sentences", key)
-
-
-def show_remaining(masker: MaskerResults, name: int, *, at_once: bool) -> None:
-    """The templates that the name was not dealt."""
-    audit, dealt = masker.audit, {result.template - 1 for result in results_of(masker, name)}
-    others = [number for number in range(audit.plan.template_count) if number not in dealt]
-    if not others or not masker.results.complete:
+def show_sentences(results: AuditResults, row: int, maskers: list[MaskerResults]) -> None:
+    """Show a name's sentences, with a tab for each masker where there are several."""
+    if len(maskers) == 1:
+        list_sentences(scored_sentences(maskers[0], row), f"sentences {maskers[0].position}")
         return
-    written, key = audit.names.table["name"][name], f"{current_audit.key_of(audit)}.remaining {masker.position}"
-    if st.session_state.get(key, [None])[0] != written:
-        try:
-            if (spec := remaining_templates.runnable_spec(audit, masker.position)) is None:
-                st.caption(
-                    f"This masker is not at hand here for the other {count(len(others), 'template')}. Use Try a name."
-                )
-                return
-            running.check_maskers([spec])
-            offer, label = st.empty(), f"Try it in the other {count(len(others), 'template')}"
-            if not (at_once or offer.button(label, key=f"{key}.run")):
-                return
-            offer.empty()
-            with widgets.progress_bar() as progress:
-                st.session_state[key] = (
-                    written,
-                    remaining_templates.run_remaining(audit, masker.position, spec, written, others, progress),
-                )
-        except AuditError as error:
-            st.caption(widgets.escape(f"The name could not be tried in the other templates. {error}"))
-            return
-    found = results_of(AuditResults(st.session_state[key][1], masker.settings).maskers[0], 0)
-    results = [replace(result, template=others[result.template - 1] + 1) for result in found]
-    headline = names.name_headline(written, masker.title, results)
+    name = results.audit.names.table["name"][row]
+    for masker, tab in zip(maskers, st.tabs([widgets.escape(masker.title) for masker in maskers]), strict=True):
+        scored = scored_sentences(masker, row)
+        with tab:
+            st.markdown(widgets.escape(names.name_headline(name, masker.title, scored)))
+            list_sentences(scored, f"sentences {masker.position}")
+
+
+def list_sentences(scored: list[ScoredSentence], key: str, height: int = 380) -> None:
+    """Draw sentences with what was hidden in them. Those that do not fit into `height` scroll."""
+    if scored:
+        box = st.container(height=height if len(scored) > height // 45 else "content", border=False)
+        box.html(names.sentences_html(scored))
+        widgets.download_csv(names.sentence_table(scored), "sentences", key)
+
+
+def show_remaining(masker: MaskerResults, row: int, *, at_once: bool) -> None:
+    """Try a name in the templates that the audit did not give it, `at_once` or at the click of a button."""
+    tried = {sentence.template - 1 for sentence in scored_sentences(masker, row)}
+    remaining = [number for number in range(masker.audit.plan.template_count) if number not in tried]
+    if not remaining or not masker.results.complete:
+        return
+    name = masker.audit.names.table["name"][row]
+    try:
+        probe = _run_remaining(masker, name, remaining, at_once=at_once)
+    except AuditError as error:
+        st.caption(widgets.escape(f"The name could not be tried in the other templates. {error}"))
+        return
+    if probe is None:
+        return
+    # The probe numbers only its own templates.
+    scored = [
+        replace(sentence, template=remaining[sentence.template - 1] + 1)
+        for sentence in scored_sentences(AuditResults(probe, masker.settings).maskers[0], 0)
+    ]
+    headline = names.name_headline(name, masker.title, scored)
     st.markdown(f"**The other templates**, which count in no figure. {widgets.escape(headline)}")
-    list_sentences(results, "other sentences")
+    list_sentences(scored, "other sentences")
+
+
+def _run_remaining(masker: MaskerResults, name: str, templates: list[int], *, at_once: bool) -> Audit | None:
+    """Return an audit of one name in some templates, or None if it cannot be run or has not been asked for."""
+    key = f"{current_audit.key_of(masker.audit)}.remaining {masker.position}"
+    last_probe: dict[str, Audit] = st.session_state.get(key, {})
+    if name in last_probe:
+        return last_probe[name]
+    spec = remaining_templates.runnable_spec(masker.audit, masker.position)
+    if spec is None:
+        st.caption(
+            f"This masker is not at hand here for the other {count(len(templates), 'template')}. Use Try a name."
+        )
+        return None
+    running.check_maskers([spec])
+    placeholder = st.empty()
+    label = f"Try it in the other {count(len(templates), 'template')}"
+    if not (at_once or placeholder.button(label, key=f"{key}.run")):
+        return None
+    placeholder.empty()
+    with widgets.progress_bar() as progress:
+        probe = remaining_templates.run_remaining(masker.audit, masker.position, spec, name, templates, progress)
+        st.session_state[key] = {name: probe}
+    return probe
 
 
 def meanings_of(results: AuditResults) -> pd.Series | None:
-    """For every name of the audit. None, with a warning, when WordNet cannot be had."""
-    return word_meanings.meanings(results.audit.names.table["name"]) if has_wordnet() else None
+    """Return each audited name's meaning as an ordinary word, or None, with a warning, when WordNet cannot be had."""
+    return word_meanings.meanings(results.audit.names.table["name"]) if ensure_wordnet() else None
 
 
-def has_wordnet() -> bool:
-    """A failed download is not tried again at every click, but at a reload."""
+def ensure_wordnet() -> bool:
+    """Download WordNet if need be, and return whether it is there. A failed download is tried again at a reload."""
     if "no wordnet" not in st.session_state:
         try:
             with widgets.progress_bar() as progress:
@@ -94,10 +113,12 @@ def has_wordnet() -> bool:
     return False
 
 
-def show_senses(name: str, text: TemplateSet | None = None, height: int = 220) -> None:
+def show_senses(name: str, templates: TemplateSet | None = None, height: int = 220) -> None:
+    """Show what else a name means in WordNet."""
     senses = wordnet.senses(name)
+    language_note = english_senses(templates) if templates else ""
     st.markdown(
-        widgets.escape(f"{names.senses_headline(name, senses)} {english_senses(text) if text else ''}"),
+        widgets.escape(f"{names.senses_headline(name, senses)} {language_note}"),
         help="A name that is also an ordinary word or a place is easier to miss. The meanings are WordNet's.",
     )
     if senses:
@@ -105,16 +126,19 @@ def show_senses(name: str, text: TemplateSet | None = None, height: int = 220) -
         box.html(names.senses_html(senses))
 
 
-def show_detections(audit_results: AuditResults, opening: DeltaGenerator) -> None:
-    """For a sentence with no name given: what each masker hid in it."""
-    results = [results_of(masker, 0)[0] for masker in audit_results.maskers]
-    hidden = [text for text, mark in results[0].pieces if mark == "hidden"]
+def show_detections(results: AuditResults, opening: Any) -> None:
+    """Show what each masker hid in a sentence for which no name was given. The finding goes into `opening`."""
+    scored = [scored_sentences(masker, 0)[0] for masker in results.maskers]
+    hidden = [text for text, mark in scored[0].pieces if mark == "hidden"]
+    title = results.maskers[0].title
     with opening:
-        said = listed(f"“{text}”" for text in hidden) if hidden else "no name"
-        scored = results[0].missed is not None
-        title = audit_results.maskers[0].title
-        widgets.finding(f"{title} {f'hides {said} in' if scored else 'could not be scored on'} this sentence.")
-    st.html(names.detections_html([masker.title for masker in audit_results.maskers], results))
+        if scored[0].missed is None:
+            widgets.finding(f"{title} could not be scored on this sentence.")
+        elif hidden:
+            widgets.finding(f"{title} hides {listed(f'“{text}”' for text in hidden)} in this sentence.")
+        else:
+            widgets.finding(f"{title} hides no name in this sentence.")
+    st.html(names.detections_html([masker.title for masker in results.maskers], scored))
     st.caption("Type the name as well to have it scored.")
-    if hidden and has_wordnet():
+    if hidden and ensure_wordnet():
         show_senses(" ".join(hidden))

@@ -34,6 +34,8 @@ _EXAMPLES = {
 
 @dataclass(frozen=True, eq=False)
 class PickedNames:
+    """The names that the user has chosen, and how they were read and drawn."""
+
     # A built-in set's id, or a file's path.
     source: str
     columns: Columns | None
@@ -43,29 +45,46 @@ class PickedNames:
     everyone: People | None = None
 
     def own_people(self) -> list[str]:
+        """List the names in the user's own file, to be looked for in their messages."""
         return [] if self.source in catalog.NAME_SETS else listed_names(self.source, self.columns)
 
     def for_audit(self, settings: Settings) -> tuple[Setup, NameSet]:
-        """People are drawn for the groupings in `settings`."""
+        """Return the names' part of a set-up, and the names. People are drawn for the groupings in `settings`."""
         setup = Setup(names=self.source, columns=self.columns, selection=self.selection, settings=settings)
-        return (setup, self.names) if self.everyone is None else people_panel.drawn(setup, self.everyone)
+        if self.everyone is None:
+            return setup, self.names
+        return people_panel.cached_draw(setup, self.everyone)
+
+
+@dataclass(frozen=True, eq=False)
+class _NameSource:
+    """A built-in set's id, or a file's path with how it was read and its rows."""
+
+    location: str
+    columns: Columns | None = None
+    rows: Rows | None = None
 
 
 def pick_names(key: str, unit: Unit, settings: Settings, advanced: Any = st) -> PickedNames | None:
-    """None until there are usable names; the page then says what is missing. `settings` say how many are needed."""
-    entries, hint = (catalog.PEOPLE_SETS, _PEOPLE_HINT) if unit == "person" else (catalog.NAME_SETS, _HINT)
+    """Draw the choice of names, and return them, or None until they are usable. The page then says what is missing.
+
+    `settings` say how many names are needed. The controls that few users need are drawn in `advanced`.
+    """
+    entries = catalog.PEOPLE_SETS if unit == "person" else catalog.NAME_SETS
+    hint = _PEOPLE_HINT if unit == "person" else _HINT
     source = source_picker.pick_source(
         key, "names", entries, catalog.DEFAULT_NAMES, hint=hint, placeholder=_PLACEHOLDER, examples=_EXAMPLES
     )
     if source is None:
         return None
+    pick = _pick_people if unit == "person" else _pick_distinct
     picked = None
     with errors.shown_in_place():
-        read = name_upload.read_upload(key, source) if isinstance(source, Path) else (None, None)
-        if read:
-            picked = (_pick_people if unit == "person" else _pick_distinct)(
-                key, str(source), read[0], read[1], settings, advanced
-            )
+        if not isinstance(source, Path):
+            picked = pick(key, _NameSource(source), settings, advanced)
+        elif upload := name_upload.read_upload(key, source):
+            columns, rows = upload
+            picked = pick(key, _NameSource(str(source), columns, rows), settings, advanced)
     if picked is None:
         return None
     names = picked.names
@@ -75,29 +94,32 @@ def pick_names(key: str, unit: Unit, settings: Settings, advanced: Any = st) -> 
     return picked
 
 
-def _pick_distinct(
-    key: str, source: str, columns: Columns | None, rows: Rows | None, settings: Settings, advanced: Any
-) -> PickedNames:
+def _pick_distinct(key: str, source: _NameSource, settings: Settings, advanced: Any) -> PickedNames:
+    pool: CountTable | NameSet
     with widgets.progress_bar() as progress:
-        pool = catalog.load_pool(source, progress) if rows is None else _pool(source, repr(columns), rows)
-    drawn = sampling_panel.sampling_panel(key, pool, settings, uploaded=rows is not None, advanced=advanced)
-    return PickedNames(source, columns, *drawn)
+        if source.rows is None:
+            pool = catalog.load_pool(source.location, progress)
+        else:
+            pool = _pool(source.location, repr(source.columns), source.rows)
+    uploaded = source.rows is not None
+    selection, names = sampling_panel.sampling_panel(key, pool, settings, uploaded=uploaded, advanced=advanced)
+    return PickedNames(source.location, source.columns, selection, names)
 
 
-def _pick_people(
-    key: str, source: str, columns: Columns | None, rows: Rows | None, settings: Settings, advanced: Any
-) -> PickedNames:
+def _pick_people(key: str, source: _NameSource, settings: Settings, advanced: Any) -> PickedNames:
     with widgets.progress_bar() as progress:
-        everyone = catalog.load_people(source, None, progress) if rows is None else _people(source, repr(columns), rows)
+        if source.rows is None:
+            everyone = catalog.load_people(source.location, None, progress)
+        else:
+            everyone = _people(source.location, repr(source.columns), source.rows)
     summary = st.container()
     with advanced.expander("How the people are chosen"):
-        selection = people_panel.controls(key)
-        _, names = people_panel.drawn(
-            Setup(names=source, columns=columns, selection=selection, settings=settings), everyone
-        )
-        people_panel.account(key, names, settings.min_group)
-    summary.markdown(people_panel.summary(names))
-    return PickedNames(source, columns, selection, names, everyone)
+        selection = people_panel.draw_controls(key)
+        setup = Setup(names=source.location, columns=source.columns, selection=selection, settings=settings)
+        _, names = people_panel.cached_draw(setup, everyone)
+        people_panel.show_who_is_tested(key, names, settings.min_group)
+    summary.markdown(people_panel.size_sentence(names))
+    return PickedNames(source.location, source.columns, selection, names, everyone)
 
 
 # An upload's path holds a hash of its content.

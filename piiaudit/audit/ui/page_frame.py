@@ -1,4 +1,4 @@
-"""What every page of the main audit starts with."""
+"""What the pages of the main audit share: the heading, the choice of masker and grouping, and the caveats."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -6,6 +6,8 @@ from typing import Any
 import streamlit as st
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
+from piiaudit.audit.results.saved_audit import Audit
+from piiaudit.audit.setup import Settings
 from piiaudit.audit.stored import SETTINGS
 from piiaudit.audit.ui import current_audit
 from piiaudit.audit.ui.settings_form import grouping_choices, settings_form
@@ -20,29 +22,16 @@ from piiaudit.ui import clicks, navigation, running, source_picker, state, widge
 
 
 def open_page(title: str) -> AuditResults:
-    """The title, the choice of audit and settings, and the run's progress. Stops here while there are no results."""
-    heading, picker, settings_place = st.columns([4, 5, 1.7], vertical_alignment="bottom")
-    heading.title(title, anchor=False)
-    audits = current_audit.choices()
-    current_audit.chosen_id()
-    audit_id = state.persisted_widget(
-        picker.selectbox,
-        "Audit",
-        key=current_audit.CHOICE,
-        default=current_audit.EXAMPLE,
-        options=audits,
-        format_func=audits.get,
-        label_visibility="collapsed",
-    )
-    state.put_in_address("audit", audit_id)
-    audit = current_audit.load(audit_id)
-    stored, form = current_audit.settings_of(audit), f"{audit_id}.settings"
-    with settings_place.popover("Settings", icon=":material/tune:", width="stretch"), st.container(width=620):
-        settings = settings_form(form, stored, audit.names, audit.other_labels)
-        st.caption("Changes apply at once, without running a masker again. The report says what was changed.")
-    if settings != stored:
-        current_audit.save_value(audit, SETTINGS, settings)
-    state.forget(f"{form}.")
+    """Draw the title, the choice of audit and settings, and the run's progress, and return the audit's results.
+
+    The page ends here while there are no results.
+    """
+    title_column, audit_column, settings_column = st.columns([4, 5, 1.7], vertical_alignment="bottom")
+    title_column.title(title, anchor=False)
+    with audit_column:
+        audit = _pick_audit()
+    with settings_column:
+        settings = _edit_settings(audit)
     results = current_audit.results_of(audit, settings)
     with st.container():  # always one element, so that what follows keeps its place when the run ends
         if isinstance(audit.source, Run):
@@ -54,48 +43,87 @@ def open_page(title: str) -> AuditResults:
     return results
 
 
+def _pick_audit() -> Audit:
+    labels = current_audit.choices()
+    state.take_from_address(current_audit.CHOICE, "audit")
+    audit_id = state.persisted_widget(
+        st.selectbox,
+        "Audit",
+        key=current_audit.CHOICE,
+        default=current_audit.EXAMPLE,
+        options=labels,
+        format_func=labels.get,
+        label_visibility="collapsed",
+    )
+    state.put_in_address("audit", audit_id)
+    return current_audit.load(audit_id)
+
+
+def _edit_settings(audit: Audit) -> Settings:
+    """Draw the settings behind a button, and store a change with the audit."""
+    stored = current_audit.settings_of(audit)
+    form_key = f"{current_audit.key_of(audit)}.settings"
+    with st.popover("Settings", icon=":material/tune:", width="stretch"), st.container(width=620):
+        settings = settings_form(form_key, stored, audit.names, audit.other_labels)
+        st.caption("Changes apply at once, without running a masker again. The report says what was changed.")
+    if settings != stored:
+        current_audit.save_value(audit, SETTINGS, settings)
+    # The form starts from the stored settings each time, which another tab may change.
+    state.forget(f"{form_key}.")
+    return settings
+
+
 def finding(results: AuditResults, sentence: str) -> None:
-    """What a page opens with, and what that speaks of."""
+    """Draw the sentence that a page opens with, and under it the names and text that it speaks of."""
     widgets.finding(sentence)
-    st.caption(basis(results) + f" {ONE_MESSAGE}" * (results.unit == "person"))
+    caption = basis(results)
+    if results.unit == "person":
+        caption += f" {ONE_MESSAGE}"
+    st.caption(caption)
 
 
 def key(results: AuditResults, name: str) -> str:
+    """Return the key of a choice that belongs to one audit."""
     return f"{current_audit.key_of(results.audit)}.{name}"
 
 
-def pick_masker(results: AuditResults, place: Any = st, label: str = "Masker") -> MaskerResults:
-    """One choice for all pages. It starts at the masker that the verdict leads with, and never moves by itself."""
+def pick_masker(results: AuditResults, container: Any = st, label: str = "Masker") -> MaskerResults:
+    """Draw the choice of masker, which all pages share.
+
+    It starts at the masker that the verdict leads with, and never moves by itself.
+    """
     if state.remembered(key(results, "masker")) is None:
         first_choice = findings.leading_masker(results) if len(results.maskers) > 1 else results.maskers[0]
         state.remember(key(results, "masker"), first_choice.position)
     position = state.persisted_widget(
-        place.selectbox,
+        container.selectbox,
         label,
         key=key(results, "masker"),
         options=range(len(results.maskers)),
         format_func=lambda position: results.maskers[position].title,
     )
     masker = results.maskers[position]
-    look_at(masker)
+    remember_viewed(masker)
     return masker
 
 
-def look_at(masker: MaskerResults, name: str | None = None) -> None:
-    """For Try a name to start with."""
-    state.remember(key(masker.results, "looked at"), (masker.position, name or looked_at(masker.results)[1]))
+def remember_viewed(masker: MaskerResults, name: str | None = None) -> None:
+    """Remember the masker and the name that the user has looked at, for Try a name to start with."""
+    _, last_name = last_viewed(masker.results)
+    state.remember(key(masker.results, "viewed"), (masker.position, name or last_name))
 
 
-def looked_at(results: AuditResults) -> tuple[int | None, str | None]:
-    position, name = state.remembered(key(results, "looked at"), (None, None))
+def last_viewed(results: AuditResults) -> tuple[int | None, str | None]:
+    """Return the position of the masker and the name that the user last looked at, each None if there was none."""
+    position, name = state.remembered(key(results, "viewed"), (None, None))
     return position, name
 
 
-def pick_grouping(results: AuditResults, place: Any = st) -> str:
-    """One choice for all pages."""
+def pick_grouping(results: AuditResults, container: Any = st) -> str:
+    """Draw the choice of grouping, which all pages share."""
     offered = grouping_choices(results.audit.names, results.settings.groupings) or [NO_GROUPING]
     by = state.persisted_widget(
-        place.selectbox,
+        container.selectbox,
         "Group by",
         key=key(results, "by"),
         default=str(results.groupings[0]),
@@ -106,9 +134,10 @@ def pick_grouping(results: AuditResults, place: Any = st) -> str:
 
 
 def masker_and_grouping(results: AuditResults) -> tuple[MaskerResults, str]:
-    """Stops here if the chosen masker has nothing scored."""
+    """Draw the choices of masker and grouping. The page ends here if the chosen masker has nothing scored."""
     left, right, _ = st.columns([3, 2, 2])
-    masker, by = pick_masker(results, left), pick_grouping(results, right)
+    masker = pick_masker(results, left)
+    by = pick_grouping(results, right)
     if not masker.outcomes().scored.any():
         widgets.finding(findings.headline(masker, by))
         show_caveats(results, [masker])
@@ -117,66 +146,65 @@ def masker_and_grouping(results: AuditResults) -> tuple[MaskerResults, str]:
 
 
 def show_changed_settings(results: AuditResults) -> None:
-    first = results.audit.setup.settings
-    if changes := verdicts.changes(results, first):
+    """Say which settings have changed since the audit was set up, with a button that resets them."""
+    original = results.audit.setup.settings
+    if changes := verdicts.changes(results, original):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.warning(widgets.escape(f"Changed since the audit was set up: {changes}."), icon=":material/tune:")
             st.button(
                 "Reset",
                 icon=":material/undo:",
                 on_click=current_audit.save_value,
-                args=(results.audit, SETTINGS, first),
+                args=(results.audit, SETTINGS, original),
             )
 
 
-def next_after_looking(results: AuditResults) -> None:
-    """What follows "who and why". A masker that passes needs no fix."""
+def next_step_fix_or_decide(results: AuditResults) -> None:
+    """End a page with the button to Fix, or to Decide if a masker passes."""
     masker_verdicts = [masker.verdict() for masker in results.maskers]
-    passes = any(verdict and verdict.decision == "pass" for verdict in masker_verdicts)
-    navigation.next_step(*(("decide", "Decide") if passes else ("fix", "Find a fix")))
+    if any(verdict and verdict.decision == "pass" for verdict in masker_verdicts):
+        navigation.next_step("decide", "Decide")
+    else:
+        navigation.next_step("fix", "Find a fix")
 
 
 def open_names(masker: MaskerResults, by: str, label: str) -> None:
-    """The names of the group that a chart shows under this label."""
+    """Go to the page Names, for the group that a chart shows under `label`."""
     choices = {
         "masker": masker.position,
         "by": str(by),
         f"group {by}": tables.group_labelled(masker.results, by, label),
         "search": "",
+        "ordinary": False,
     }
-    for name, value in (choices | {"ordinary": False}).items():
+    for name, value in choices.items():
         state.remember(key(masker.results, name), value)
     clicks.done()
     st.switch_page(navigation.path("names"))
 
 
 def show_name_notes(results: AuditResults) -> None:
-    """Such as a group that is not matched on frequency, which changes how a gap should be read."""
+    """Show the notes on the name set that change how a gap should be read, such as a group that is not matched."""
     names = results.audit.names
     source_picker.show_notes(names.notes, names.title)
 
 
 def show_caveats(results: AuditResults, maskers: Iterable[MaskerResults]) -> None:
+    """Warn of what could make the maskers' figures mislead, with a button for each setting that would mend it."""
     for masker in maskers:
         for note in caveats(masker):
             st.warning(widgets.escape(note), icon=":material/info:")
         if uncounted := masker.uncounted():
-            labels = [*results.settings.count_labels, *uncounted.labels]
-            _offer(
-                masker,
-                f"Count {listed(f'“{label}”' for label in uncounted.labels)} as hiding the name",
-                "count_labels",
-                labels,
-            )
+            label = f"Count {listed(f'“{label}”' for label in uncounted.labels)} as hiding the name"
+            _offer_setting(masker, label, "count_labels", [*results.settings.count_labels, *uncounted.labels])
         if masker.highest_discarded() is not None:
-            _offer(masker, "Set the threshold to 0", "threshold", 0.0)
+            _offer_setting(masker, "Set the threshold to 0", "threshold", 0.0)
 
 
-def _offer(masker: MaskerResults, label: str, setting: str, value: object) -> None:
-    change = (key(masker.results, f"settings.{setting}"), value)
+def _offer_setting(masker: MaskerResults, label: str, setting: str, value: object) -> None:
     st.button(
         widgets.escape(label),
         key=key(masker.results, f"offer {setting} {masker.position}"),
         on_click=state.remember,
-        args=change,
+        args=(key(masker.results, f"settings.{setting}"), value),
     )

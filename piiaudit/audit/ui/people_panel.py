@@ -12,7 +12,8 @@ from piiaudit.presentation.wording import count
 from piiaudit.ui import state, widgets
 
 
-def controls(key: str) -> Selection:
+def draw_controls(key: str) -> Selection:
+    """Ask how many people to draw from each group, and with which seed."""
     left, right = st.columns(2, gap="large")
     per_group = state.persisted_widget(
         left.number_input,
@@ -31,17 +32,19 @@ def controls(key: str) -> Selection:
     return Selection(unit="person", per_group=per_group, seed=seed or 0)
 
 
-def drawn(setup: Setup, everyone: People) -> tuple[Setup, NameSet]:
-    return _drawn(setup.model_dump_json(), setup, everyone)
+def cached_draw(setup: Setup, everyone: People) -> tuple[Setup, NameSet]:
+    """Draw the people that a set-up asks for, once for each set-up."""
+    return _draw(setup.model_dump_json(), setup, everyone)
 
 
 # A file's path, which is in the set-up, holds a hash of its content.
 @st.cache_resource(max_entries=8, ttl="1h", show_spinner="Drawing the people…")
-def _drawn(spelled: str, _setup: Setup, _everyone: People) -> tuple[Setup, NameSet]:
+def _draw(setup_json: str, _setup: Setup, _everyone: People) -> tuple[Setup, NameSet]:
     return draw_people(_setup, _everyone)
 
 
-def summary(names: NameSet) -> str:
+def size_sentence(names: NameSet) -> str:
+    """Say how many people are tested, and how many they stand for."""
     assert names.population
     distinct = count(names.table["name"].nunique(), "different name")
     if (names.table["weight"] == 1).all():
@@ -52,14 +55,18 @@ def summary(names: NameSet) -> str:
     )
 
 
-def account(key: str, names: NameSet, min_group: int) -> None:
+def show_who_is_tested(key: str, names: NameSet, min_group: int) -> None:
+    """Draw a table of each group's people, and how many of them are tested."""
     assert names.population
     rows = []
     for by in names.attributes:
-        tested = names.table[by].value_counts()
+        tested_by_group = names.table[by].value_counts()
         for group, people in names.population.groups[by].items():
-            found = int(tested.get(group, 0))
-            rows.append((by, group_label(group, by) + " (small)" * (found < min_group), people, found))
+            tested = int(tested_by_group.get(group, 0))
+            label = group_label(group, by)
+            if tested < min_group:
+                label += " (small)"
+            rows.append((by, label, people, tested))
     if rows:
         numbers = dict.fromkeys(("People", "Tested"), st.column_config.NumberColumn(format="localized"))
         table = pd.DataFrame(rows, columns=["By", "Group", "People", "Tested"])

@@ -1,4 +1,4 @@
-"""The notes of a meeting, and an audit's files."""
+"""The notes of a meeting, and the buttons that download an audit's report and other files."""
 
 import tempfile
 from collections.abc import Callable
@@ -17,58 +17,91 @@ from piiaudit.audit.views.summary import outcome_rows
 from piiaudit.audit.views.workbook import render_workbook
 from piiaudit.presentation.spreadsheet import csv_text
 from piiaudit.presentation.wording import listed
-from piiaudit.ui import late_download, state, typed, widgets
+from piiaudit.ui import download_dialog, saved_text, state, widgets
 
 
 def report_panel(results: AuditResults) -> None:
-    notes = _notes(results)
-    no_names = state.persisted_widget(
+    """Draw the notes and the downloads. No file with notes in it can be had while the notes are being edited."""
+    notes = _edit_notes(results)
+    without_names = state.persisted_widget(
         st.checkbox,
         "Leave individual names out of the report and the workbook",
         key="report.no names",
         default=False,
         help="Your own templates are left out too, and a group that could point at a person gets a number.",
     )
-    with st.container():
-        if no_names and (mentioned := anonymity.names_in(results.audit.plan, notes)):
-            said = f"The notes mention an audited name: {listed(mentioned)}. The report shows “[name]” in its place."
-            st.warning(widgets.escape(said))
-    ending = "-without-names" * no_names
-
-    def filed(render: Callable[..., str | bytes]) -> str | bytes:
-        if not no_names:
-            name_detail.has_wordnet()
-        return render(results, meeting_notes=notes, with_names=not no_names)
-
-    offer = late_download.button
-    about = "Every figure and test, with the notes. It opens offline; print it for a PDF."
-    offer("Download the report", about, f"report{ending}.html", partial(filed, report.render_report))
-    offer(
-        "Excel workbook", "The report's tables, a sheet each.", f"tables{ending}.xlsx", partial(filed, render_workbook)
-    )
-    about = "A colleague opens it under Saved audits, with no model. It holds the names."
-    offer("Audit file", about, "audit.piiaudit", partial(_audit_file, results, notes))
+    with st.container():  # always one element, so that what follows keeps its place
+        if notes is None:
+            st.info("Save the notes first, so that they are in the files.", icon=":material/info:")
+        elif without_names:
+            _warn_of_names_in(notes, results)
+    _offer_files_with_notes(results, notes or "", with_names=not without_names, disabled=notes is None)
     with st.expander("For engineers: the set-up, every outcome, versions and hashes"):
-        about = "`piiaudit run --config` repeats this audit from it. It holds uploaded names."
-        offer("Set-up as TOML", about, "setup.toml", partial(to_toml, results.audit.plan, results.settings))
-        about = "A row for each masker and sentence. It holds the names."
-        offer("Every outcome as CSV", about, "outcomes.csv", partial(_outcomes_file, results))
+        download_dialog.button(
+            "Set-up as TOML",
+            about="`piiaudit run --config` repeats this audit from it. It holds uploaded names.",
+            file_name="setup.toml",
+            make=partial(to_toml, results.audit.plan, results.settings),
+        )
+        download_dialog.button(
+            "Every outcome as CSV",
+            about="A row for each masker and sentence. It holds the names.",
+            file_name="outcomes.csv",
+            make=partial(_outcomes_file, results),
+        )
         widgets.table(report.record(results), "record")
 
 
-def _notes(results: AuditResults) -> str:
-    audit, key = results.audit, page_frame.key(results, "meeting notes")
-    st.session_state[key] = notes = current_audit.saved_value(audit, MEETING_NOTES, audit.header.meeting_notes)
-    with st.container(key="notes", gap="xsmall"):
-        st.text_area(
-            "Notes of the meeting",
-            key=key,
-            placeholder="Who took part, and what was said",
-            max_chars=20_000,
-            on_change=lambda: current_audit.save_value(audit, MEETING_NOTES, st.session_state[key]),
-        )
-        typed.saved_state(notes, "Saved with the audit." if notes else "Notes are saved as you type.")
-    return notes
+def _edit_notes(results: AuditResults) -> str | None:
+    """Draw the notes, and return them as they are saved, or None while they are being edited."""
+    audit = results.audit
+    return saved_text.edit(
+        "Notes of the meeting",
+        key=page_frame.key(results, "meeting notes"),
+        noun="notes",
+        saved=current_audit.saved_value(audit, MEETING_NOTES, audit.header.meeting_notes),
+        save=partial(current_audit.save_value, audit, MEETING_NOTES),
+        saved_message="Saved with the audit.",
+        optional=True,
+        placeholder="Who took part, and what was said",
+        max_chars=20_000,
+    )
+
+
+def _warn_of_names_in(notes: str, results: AuditResults) -> None:
+    if mentioned := anonymity.names_in(results.audit.plan, notes):
+        warning = f"The notes mention an audited name: {listed(mentioned)}. The report shows “[name]” in its place."
+        st.warning(widgets.escape(warning))
+
+
+def _offer_files_with_notes(results: AuditResults, notes: str, *, with_names: bool, disabled: bool) -> None:
+    def render_with(render: Callable[..., str | bytes]) -> str | bytes:
+        if with_names:
+            name_detail.ensure_wordnet()
+        return render(results, meeting_notes=notes, with_names=with_names)
+
+    suffix = "" if with_names else "-without-names"
+    download_dialog.button(
+        "Download the report",
+        about="Every figure and test, with the notes. It opens offline; print it for a PDF.",
+        file_name=f"report{suffix}.html",
+        make=partial(render_with, report.render_report),
+        disabled=disabled,
+    )
+    download_dialog.button(
+        "Excel workbook",
+        about="The report's tables, a sheet each.",
+        file_name=f"tables{suffix}.xlsx",
+        make=partial(render_with, render_workbook),
+        disabled=disabled,
+    )
+    download_dialog.button(
+        "Audit file",
+        about="A colleague opens it under Saved audits, with no model. It holds the names.",
+        file_name="audit.piiaudit",
+        make=partial(_audit_file, results, notes),
+        disabled=disabled,
+    )
 
 
 def _audit_file(results: AuditResults, notes: str) -> bytes:

@@ -40,125 +40,173 @@ def sampling_panel(
     summary = st.container()
     panel = advanced.expander("How the names are chosen", key=f"{key}.panel", on_change="rerun")
     with panel:
+        automatic_size = _has_automatic_size(table, uploaded=uploaded)
         # Each table has its own recipe, so it keeps its own choices.
-        # Other built-in sets are a paper's, or hold all that there is.
-        sized = (
-            len(table.names) > SHORT_LIST
-            if uploaded
-            else table.recipe.matching == "strata" and bool(table.recipe.per_group)
-        )
-        selection = _controls(f"{key}.{table.title}", table, first_method, sized)
-        if sized and selection.per_group is None:
-            selection = _automatic(
-                f"{table.title} {id(pool) * uploaded} {selection!r} {settings!r}", table, selection, settings
-            )
+        selection = _draw_controls(f"{key}.{table.title}", table, first_method, automatic_size=automatic_size)
+        if automatic_size and selection.per_group is None:
+            # Two uploads may have one title.
+            table_id = f"{table.title} {id(pool)}" if uploaded else table.title
+            selection = _automatic_selection(f"{table_id} {selection!r} {settings!r}", table, selection, settings)
         result = sampling_charts.spelled_out(sampling.sample(table, selection))
         if panel.open:
-            _account(key, result)
+            _show_who_is_in(key, result)
     if result.kept.empty:
         raise InputError(sampling.explain_empty(result))
     summary.markdown(widgets.escape(sampling_charts.size_sentence(result)))
-    if uploaded and (lost := int((result.fates["fate"] == sampling.NO_MATCH).sum())):
-        summary.caption(
-            f"Making the groups' names equally common leaves out {lost:,}. "
-            "To keep them, choose “No matching” under Advanced, “How the names are chosen”."
-        )
-    return selection, result.names if isinstance(pool, CountTable) else sampling.subsample(pool, selection)
+    if uploaded:
+        unmatched = int((result.fates["fate"] == sampling.NO_MATCH).sum())
+        if unmatched:
+            summary.caption(
+                f"Making the groups' names equally common leaves out {unmatched:,}. "
+                "To keep them, choose “No matching” under Advanced, “How the names are chosen”."
+            )
+    if isinstance(pool, CountTable):
+        return selection, result.names
+    return selection, sampling.subsample(pool, selection)
+
+
+def _has_automatic_size(table: CountTable, *, uploaded: bool) -> bool:
+    """Tell whether the policy decides how many names are taken, unless the user gives a number."""
+    if uploaded:
+        return len(table.names) > SHORT_LIST
+    # Other built-in sets are a paper's, or hold all that there is.
+    return table.recipe.matching == "strata" and bool(table.recipe.per_group)
 
 
 @st.cache_resource(max_entries=16, ttl="1h", show_spinner=False)
-def _automatic(key: str, _table: CountTable, _selection: Selection, _settings: Settings) -> Selection:
+def _automatic_selection(cache_key: str, _table: CountTable, _selection: Selection, _settings: Settings) -> Selection:
     return sizing.automatic_selection(_table, _selection, _settings)
 
 
-def _controls(key: str, table: CountTable, first_method: Matching, sized: bool) -> Selection:
-    recipe, standard = table.recipe, Selection()
-    chosen: dict[str, Any] = {}
+def _draw_controls(key: str, table: CountTable, first_method: Matching, *, automatic_size: bool) -> Selection:
+    """Draw the controls that apply to a table. What is left at the table's own value stays out of the selection."""
+    fields = _draw_size(key, table, automatic_size=automatic_size)
+    fields |= _draw_thresholds(key, table)
+    if table.count is not None:
+        automatic_minimum = automatic_size and bool(table.recipe.min_count) and fields["per_group"] is None
+        fields |= _draw_matching(key, table, first_method, automatic_minimum=automatic_minimum)
+    return Selection(**{field: value for field, value in fields.items() if value is not None})
 
-    def number(field: str, label: str, default: int | None, **options: Any) -> None:
-        # An emptied box falls back on the set's own value, which the placeholder then shows.
-        options |= {"value": None, "step": 1} | ({} if default is None else {"placeholder": str(default)})
-        value = state.persisted_widget(st.number_input, label, key=f"{key}.{field}", default=default, **options)
-        if value not in (None, default):
-            chosen[field] = value
 
-    def percentage(field: str, label: str, low: int, high: int, explanation: str) -> None:
-        default = round(getattr(standard, field) * 100)
-        options = {"min_value": low, "max_value": high, "format": "%d%%", "help": explanation}
-        chosen[field] = state.persisted_widget(st.slider, label, key=f"{key}.{field}", default=default, **options) / 100
+def _changed_number(label: str, *, key: str, default: int | None, **options: Any) -> int | None:
+    """Draw a box for a whole number, and return the number, or None if the box is empty or at its default."""
+    if default is not None:
+        options["placeholder"] = str(default)  # an emptied box falls back on the default
+    value = state.persisted_widget(st.number_input, label, key=key, default=default, value=None, step=1, **options)
+    return None if value == default else value
 
+
+def _draw_size(key: str, table: CountTable, *, automatic_size: bool) -> dict[str, Any]:
+    explanation = "More names give narrower intervals and a longer run."
+    if automatic_size:
+        explanation += " Automatic takes as many as the policy needs, but leaves some for a follow-up."
     left, right = st.columns(2, gap="large")
     with left:
-        label = "Names per group" if table.attributes else "Number of names"
-        explanation = "More names give narrower intervals and a longer run."
-        explanation += " Automatic takes as many as the policy needs, but leaves some for a follow-up." * sized
-        default, placeholder = (None, "Automatic") if sized else (recipe.per_group, "All")
-        number("per_group", label, default, min_value=1, placeholder=placeholder, help=explanation)
+        per_group = _changed_number(
+            "Names per group" if table.attributes else "Number of names",
+            key=f"{key}.per_group",
+            default=None if automatic_size else table.recipe.per_group,
+            min_value=1,
+            placeholder="Automatic" if automatic_size else "All",
+            help=explanation,
+        )
     with right:
-        number("seed", "Seed", 0, min_value=0, help="The same seed always draws the same names.")
+        explanation = "The same seed always draws the same names."
+        seed = _changed_number("Seed", key=f"{key}.seed", default=0, min_value=0, help=explanation)
+    return {"per_group": per_group, "seed": seed}
 
+
+def _draw_thresholds(key: str, table: CountTable) -> dict[str, Any]:
+    def share(label: str, *, field: str, **options: Any) -> float:
+        default = round(getattr(Selection(), field) * 100)
+        percentage: int = state.persisted_widget(
+            st.slider, label, key=f"{key}.{field}", default=default, format="%d%%", **options
+        )
+        return percentage / 100
+
+    fields = {}
     left, right = st.columns(2, gap="large")
     if table.race is not None:
         with left:
-            explanation = "A name is associated with a group if at least this share of its bearers belong to it."
-            label = "Race threshold" if table.race_column == "race" else "Group threshold"
-            percentage("race_threshold", label, 51, 100, explanation)
+            fields["race_threshold"] = share(
+                "Race threshold" if table.race_column == "race" else "Group threshold",
+                field="race_threshold",
+                min_value=51,
+                max_value=100,
+                help="A name is associated with a group if at least this share of its bearers belong to it.",
+            )
     if table.gender is not None:
         with left if table.race is None else right:
-            explanation = "A name is associated with a gender if more than this share of its bearers have it."
-            percentage("gender_threshold", "Gender threshold", 50, 99, explanation)
-
-    if table.count is not None:
-        left, middle, right = st.columns([2, 1, 1])
-        if table.attributes:
-            with left:
-                options = {"options": list(_METHODS), "format_func": _METHODS.get, "help": _METHODS_HELP}
-                label = "Make the groups' names equally common"
-                method = state.persisted_widget(
-                    st.selectbox, label, key=f"{key}.matching", default=first_method, **options
-                )
-            if method != recipe.matching:
-                chosen["matching"] = method
-        with middle:
-            free = sized and recipe.min_count and "per_group" not in chosen
-            default, placeholder = (None, "Automatic") if free else (recipe.min_count, "No limit")
-            number("min_count", "Fewest bearers", default, min_value=0, placeholder=placeholder)
-        with right:
-            number("max_count", "Most bearers", recipe.max_count, min_value=1, placeholder="No limit")
-    return Selection(**chosen)
+            fields["gender_threshold"] = share(
+                "Gender threshold",
+                field="gender_threshold",
+                min_value=50,
+                max_value=99,
+                help="A name is associated with a gender if more than this share of its bearers have it.",
+            )
+    return fields
 
 
-def _account(key: str, result: sampling.NameSample) -> None:
+def _draw_matching(key: str, table: CountTable, first_method: Matching, *, automatic_minimum: bool) -> dict[str, Any]:
+    recipe = table.recipe
+    fields: dict[str, Any] = {}
+    left, middle, right = st.columns([2, 1, 1])
+    if table.attributes:
+        method = state.persisted_widget(
+            left.selectbox,
+            "Make the groups' names equally common",
+            key=f"{key}.matching",
+            default=first_method,
+            options=_METHODS,
+            format_func=_METHODS.get,
+            help=_METHODS_HELP,
+        )
+        if method != recipe.matching:
+            fields["matching"] = method
+    with middle:
+        fields["min_count"] = _changed_number(
+            "Fewest bearers",
+            key=f"{key}.min_count",
+            default=None if automatic_minimum else recipe.min_count,
+            min_value=0,
+            placeholder="Automatic" if automatic_minimum else "No limit",
+        )
+    with right:
+        fields["max_count"] = _changed_number(
+            "Most bearers", key=f"{key}.max_count", default=recipe.max_count, min_value=1, placeholder="No limit"
+        )
+    return fields
+
+
+def _show_who_is_in(key: str, result: sampling.NameSample) -> None:
     if "count" in result.fates:
-        _frequencies(key, result)
+        _show_frequencies(key, result)
     st.markdown("**Who is in, and who is left out**")
     formats = {"Names": st.column_config.NumberColumn(format="localized")}
     widgets.table(sampling_charts.fate_table(result), "who is left out", key=f"{key}.left-out", column_config=formats)
-    st.download_button(
+    widgets.download_button(
         "Download every name with its reason",
         # Made only on a click: the Census has 156,000 surnames.
         lambda: to_csv(result.fates),
         "every-name.csv",
-        "text/csv",
+        mime="text/csv",
         key=f"{key}.fates",
-        on_click="ignore",
         type="tertiary",
-        icon=":material/download:",
     )
 
 
-def _frequencies(key: str, result: sampling.NameSample) -> None:
-    kept = sampling_charts.comparable(result.kept)
-    pairs = matching.compare_frequencies(kept)
+def _show_frequencies(key: str, result: sampling.NameSample) -> None:
+    compared = sampling_charts.comparable(result.kept)
+    pairs = matching.compare_frequencies(compared)
     if pairs.empty:
         return
-    available = result.available[result.available["group"].isin(kept["group"])].dropna(subset="count")
+    available = result.available[result.available["group"].isin(compared["group"])].dropna(subset="count")
     st.markdown(f"**{widgets.escape(sampling_charts.match_sentence(pairs))}**")
     before, after = st.columns(2)
     with before:
         widgets.chart(sampling_charts.frequency_lines(available, available, "Names to choose from"), f"{key}.before")
     with after:
-        widgets.chart(sampling_charts.frequency_lines(kept, available, "Names in the set"), f"{key}.after")
+        widgets.chart(sampling_charts.frequency_lines(compared, available, "Names in the set"), f"{key}.after")
     st.caption("The closer the lines, the more alike the groups are in how common their names are.")
     if result.kept["group"][result.kept["group"] != ""].nunique() > sampling_charts.MOST_GROUPS:
         st.caption(f"Only the {sampling_charts.MOST_GROUPS} largest groups are drawn and compared.")

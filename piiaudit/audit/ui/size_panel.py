@@ -18,7 +18,9 @@ _ALWAYS_CROSSED = "behind-the-mask"
 
 
 def pick_per_name(key: str, names: NameSet, source: str, templates: int, settings: Settings) -> int | None:
+    """Ask how many of the `templates` each name gets, and return that number, or None for all of them."""
     needed = None if source == _ALWAYS_CROSSED else sizing.per_name_needed(names, templates, settings)
+    automatic = str(needed) if needed else f"all {templates:,}"
     chosen = state.persisted_widget(
         st.number_input,
         f"Templates for each {names.unit}",
@@ -26,7 +28,7 @@ def pick_per_name(key: str, names: NameSet, source: str, templates: int, setting
         value=None,
         min_value=1,
         step=1,
-        placeholder=f"Automatic: {needed or f'all {templates:,}'}",
+        placeholder=f"Automatic: {automatic}",
         help="Names differ so much that a name's 40th template adds almost nothing, so each is dealt only a few, "
         "evenly over the groups. More names are worth more than more templates a name.",
     )
@@ -34,7 +36,8 @@ def pick_per_name(key: str, names: NameSet, source: str, templates: int, setting
 
 
 def show_outlook(plan: Plan, maskers: Sequence[str], settings_key: str) -> None:
-    variants = ", variants included," * bool(plan.setup.variants)
+    """Say how large and precise the audit will be, and warn if no masker could pass it."""
+    variants = ", variants included," if plan.setup.variants else ""
     st.markdown(
         f"{unit_and_scope.size(plan)}: **{count(plan.size, 'sentence')}**{variants} for each masker. "
         + widgets.escape(f"{forecast.running_time(maskers, forecast.short_sentences(plan))} {forecast.precision(plan)}")
@@ -42,7 +45,8 @@ def show_outlook(plan: Plan, maskers: Sequence[str], settings_key: str) -> None:
     st.caption(
         widgets.escape(f"{unit_and_scope.QUESTIONS[plan.names.unit]} {limits_sentence(plan.setup.settings.policy)}")
     )
-    if not (warning := forecast.cannot_pass(plan)):
+    warning = forecast.cannot_pass(plan)
+    if not warning:
         return
     st.warning(widgets.escape(warning), icon=":material/rule:")
     if limits := forecast.design_of(plan).loosened():

@@ -26,6 +26,8 @@ _PLACEHOLDER = "left a voicemail for {{Name}}, no answer yet\nDear {{Name}}, you
 
 @dataclass(frozen=True)
 class PickedTemplates:
+    """The templates that the user has chosen, and how they were read."""
+
     # A built-in set's id, or a file's path.
     source: str
     templates: TemplateSet
@@ -35,7 +37,7 @@ class PickedTemplates:
 
 
 def pick_templates(key: str, own_names: Callable[[], list[str]] = list, advanced: Any = st) -> PickedTemplates | None:
-    """None until there are usable templates; the page then says what is missing.
+    """Draw the choice of templates, and return them, or None until they are usable. The page then says why.
 
     `own_names` gives the user's own people, who are looked for in their messages.
     """
@@ -53,7 +55,7 @@ def pick_templates(key: str, own_names: Callable[[], list[str]] = list, advanced
         return None
     if source == _MESSAGES:
         return _from_messages(f"{key}.messages", own_names)
-    picked = _own(key, source) if isinstance(source, Path) else _built_in(source)
+    picked = _from_file(key, source) if isinstance(source, Path) else _built_in(source)
     if picked is None:
         return None
     with st.container() if isinstance(source, Path) else advanced.container():
@@ -70,24 +72,27 @@ def _built_in(source: str) -> PickedTemplates | None:
 
 
 def _from_messages(key: str, own_names: Callable[[], list[str]]) -> PickedTemplates | None:
-    if (path := templates_from_messages(key, own_names)) is None:
+    path = templates_from_messages(key, own_names)
+    if path is None:
         return None
     templates, _ = _read(path, source_picker.version(path), "{}")
     source_picker.preview(_numbered(templates.templates), "template")
     return PickedTemplates(str(path), templates)
 
 
-def _own(key: str, path: Path) -> PickedTemplates | None:
-    found = text_upload.read_upload(
-        key,
-        path,
-        lambda choices: _read(path, source_picker.version(path), choices.model_dump_json()),
-        lambda read: (read[1], _numbered(read[0].templates[: text_upload.ROWS_SHOWN])[["Template"]]),
-    )
-    if found is None:
+def _from_file(key: str, path: Path) -> PickedTemplates | None:
+    def read(choices: TextChoices) -> tuple[TemplateSet, TextReading]:
+        return _read(path, source_picker.version(path), choices.model_dump_json())
+
+    def describe(content: tuple[TemplateSet, TextReading]) -> tuple[TextReading, pd.DataFrame]:
+        template_set, reading = content
+        return reading, _numbered(template_set.templates[: text_upload.ROWS_SHOWN])[["Template"]]
+
+    upload = text_upload.read_upload(key, path, read, describe)
+    if upload is None:
         return None
-    choices, (templates, understood) = found
-    return PickedTemplates(str(path), templates, choices, understood.sentence)
+    choices, (templates, reading) = upload
+    return PickedTemplates(str(path), templates, choices, reading.sentence)
 
 
 def _numbered(templates: Sequence[Template]) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""One masker's verdict, with its reasons."""
+"""The panel with one masker's verdict and its reasons."""
 
 from typing import Literal
 
@@ -6,6 +6,7 @@ import streamlit as st
 
 from piiaudit.audit.results.audit_results import MaskerResults
 from piiaudit.audit.results.sample_size import required_size
+from piiaudit.audit.results.verdict import Verdict
 from piiaudit.audit.ui import current_audit, follow_up, page_frame
 from piiaudit.audit.views import verdicts
 from piiaudit.audit.views.caveats import details
@@ -21,18 +22,22 @@ _BADGES: dict[str, tuple[Literal["green", "red", "orange", "gray"], str]] = {
 }
 
 
-def badged(masker: MaskerResults) -> str:
-    """Its verdict and its name, as Markdown."""
-    colour, icon = _BADGES[label := verdicts.label(masker)]
+def badged_title(masker: MaskerResults) -> str:
+    """Return a masker's title after a badge with its verdict, as Markdown."""
+    label = verdicts.label(masker)
+    colour, icon = _BADGES[label]
     return f":{colour}-badge[{icon} {label}] {widgets.escape(masker.title)}"
 
 
 def verdict_panel(masker: MaskerResults) -> None:
+    """Draw a masker's verdict with its reasons, caveats and checks, and what can be done about it."""
     verdict = masker.verdict()
     with st.container(border=True):
-        st.markdown(f"### {badged(masker)}", anchors=False)
-        said = [verdicts.lead(masker), *(verdicts.reasons(masker.results, verdict) if verdict else ())]
-        st.markdown(widgets.escape(" ".join(said)))
+        st.markdown(f"### {badged_title(masker)}", anchors=False)
+        sentences = [verdicts.lead(masker)]
+        if verdict:
+            sentences += verdicts.reasons(masker.results, verdict)
+        st.markdown(widgets.escape(" ".join(sentences)))
         page_frame.show_caveats(masker.results, [masker])
         if left_out := details(masker):
             st.caption(widgets.escape(" ".join(left_out)))
@@ -40,29 +45,35 @@ def verdict_panel(masker: MaskerResults) -> None:
             st.caption(widgets.escape(f"Model: {identity.model}. Version: {identity.version or 'not given'}."))
         if verdict is None or not verdict.checks:
             return
-        with st.expander("The checks behind this verdict"):
-            st.caption(
-                "For each limit, the check that comes closest to breaking it; the download has them all. A limit is "
-                "broken when the whole interval lies over it, and kept when the whole interval lies within it. These "
-                "intervals hold together at 95%, so they are wider than those in the chart."
-            )
-            everything = verdicts.checks_table(verdict.checks, masker.unit)
-            widgets.table(
-                verdicts.deciding_checks(masker.results, verdict), f"checks {masker.position + 1}", download=everything
-            )
-        if masker.audit.header.validation:  # a follow-up would be an attempt that nobody counts
-            return
-        if verdict.decision == "fail" and st.button(
-            "Find a fix for this masker", key=page_frame.key(masker.results, f"fix {masker.position}")
-        ):
+        _show_checks(masker, verdict)
+        # A follow-up to the validation of a fix would be an attempt that nobody counts.
+        if not masker.audit.header.validation:
+            _offer_next_step(masker, verdict)
+
+
+def _show_checks(masker: MaskerResults, verdict: Verdict) -> None:
+    with st.expander("The checks behind this verdict"):
+        st.caption(
+            "For each limit, the check that comes closest to breaking it; the download has them all. A limit is "
+            "broken when the whole interval lies over it, and kept when the whole interval lies within it. These "
+            "intervals hold together at 95%, so they are wider than those in the chart."
+        )
+        all_checks = verdicts.checks_table(verdict.checks, masker.unit)
+        deciding = verdicts.deciding_checks(masker.results, verdict)
+        widgets.table(deciding, f"checks {masker.position + 1}", download=all_checks)
+
+
+def _offer_next_step(masker: MaskerResults, verdict: Verdict) -> None:
+    if verdict.decision == "fail":
+        if st.button("Find a fix for this masker", key=page_frame.key(masker.results, f"fix {masker.position}")):
             state.remember(page_frame.key(masker.results, "before"), masker.position)
             st.switch_page("pages/fix.py")
-        undecided = verdict.decision == "not enough evidence" and (verdict.unsettled or verdict.too_few_names)
-        need = required_size(verdict, masker.settings.min_group) if undecided else None
-        if need and need.templates:
+    elif verdict.decision == "not enough evidence" and (verdict.unsettled or verdict.too_few_names):
+        needed = required_size(verdict, masker.settings.min_group)
+        if needed and needed.templates:
             st.page_link("pages/set_up.py", label="Set up an audit with more messages", icon=":material/arrow_forward:")
-        elif need and need.names:
-            _offer_follow_up(masker, need.names)
+        elif needed and needed.names:
+            _offer_follow_up(masker, needed.names)
 
 
 def _offer_follow_up(masker: MaskerResults, names: int) -> None:

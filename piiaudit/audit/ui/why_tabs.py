@@ -23,41 +23,41 @@ from piiaudit.ui import clicks, widgets
 
 
 def ambiguity(results: AuditResults) -> pd.Series | None:
-    """For every name of the audit. None, with a warning, when WordNet cannot be had."""
+    """Mark the audited names that are also ordinary words. Return None, with a warning, when WordNet cannot be had."""
     meanings = name_detail.meanings_of(results)
     return None if meanings is None else meanings != ""
 
 
-def _say(sentence: str) -> None:
+def _write(sentence: str) -> None:
     st.markdown(widgets.escape(sentence))
 
 
-def _in_words(results: AuditResults, table: pd.DataFrame, **headings: str) -> pd.DataFrame:
+def _rates_in_words(results: AuditResults, table: pd.DataFrame, **headings: str) -> pd.DataFrame:
+    """Write out a table of miss rates for the reader. `headings` has the columns that come first, with their titles."""
     shown = table[list(headings)].rename(columns=headings)
-    interval = list(map(percent_range, table["low"], table["high"]))
-    return shown.assign(
-        **{
-            plural(results.unit).capitalize(): table["names"],
-            "Miss rate": table["fnr"].map(percent),
-            "95% interval": interval,
-        }
-    )
+    shown[plural(results.unit).capitalize()] = table["names"]
+    shown["Miss rate"] = table["fnr"].map(percent)
+    shown["95% interval"] = list(map(percent_range, table["low"], table["high"]))
+    return shown
 
 
-def _figures(shown: pd.DataFrame, name: str, rows: pd.DataFrame, title: str = "The figures") -> dict[str, Any] | None:
-    """Of `rows`, which the table shows in words, the one that was clicked."""
+def _clickable_figures(
+    shown: pd.DataFrame, name: str, rows: pd.DataFrame, title: str = "The figures"
+) -> dict[str, Any] | None:
+    """Draw `shown`, which is `rows` in words, behind an expander, and return the one of `rows` that was clicked."""
     with st.expander(title):
         row = clicks.table(shown, name)
     return None if row is None else dict(rows.iloc[row])
 
 
 def templates(masker: MaskerResults, by: str) -> None:
+    """Show the miss rate in each template."""
     table = explanations.by_template(masker.outcomes())
     table["text"] = [masker.audit.templates.templates[number - 1].fill("[name]") for number in table["template"]]
-    _say(why.templates_sentence(table, masker.unit))
+    _write(why.templates_sentence(table, masker.unit))
     bar = clicks.chart(why.template_bars(table), "templates", "template")
-    row = _figures(
-        _in_words(masker.results, table, template="Template", text="Text"),
+    row = _clickable_figures(
+        _rates_in_words(masker.results, table, template="Template", text="Text"),
         "miss rate by template",
         table,
         "All templates",
@@ -67,74 +67,81 @@ def templates(masker: MaskerResults, by: str) -> None:
         behind(masker, masker.outcomes().in_templates(chosen), f"template {clicked['template']}")
 
 
-def _bars(results: AuditResults, bars: pd.DataFrame, title: str) -> dict[str, Any] | None:
-    drawn = charts.rate_bars(bars, beside_title=title, limit=results.settings.policy.max_fnr, unit=results.unit)
-    return clicks.chart(drawn, f"by {title}", "masker", "group")
+def _clickable_bars(results: AuditResults, bars: pd.DataFrame, title: str) -> dict[str, Any] | None:
+    """Draw miss rates by group. The chart's column "masker" holds the levels that stand side by side here."""
+    chart = charts.rate_bars(bars, beside_title=title, limit=results.settings.policy.max_fnr, unit=results.unit)
+    return clicks.chart(chart, f"by {title}", "masker", "group")
 
 
 def kinds_of_text(masker: MaskerResults, by: str) -> None:
+    """Show the miss rate in each kind of text, for every way in which the templates are divided."""
     for split in masker.results.splits:
-        _say(template_notes.kinds_sentence(masker, split))
-        if len(table := tables.labelled(masker.by_kind(split, by), by, masker.unit)):
-            bars = table.rename(columns={"fnr": "rate", "kind": "masker"})
-            bars["small"] = bars["names"] < masker.settings.min_group
-            clicked = _bars(masker.results, bars, split[:1].upper() + split[1:])
-            with st.expander("The figures"):
-                shown = template_notes.kinds_table(masker, split, by)
-                if (row := clicks.table(shown, f"miss rate by {split}")) is not None:
-                    clicked = {"masker": shown.iloc[row, 0], "group": shown.iloc[row, 2]}
-            if clicked:
-                chosen = np.array(masker.results.splits[split], object) == clicked["masker"]
-                outcomes = masker.outcomes().in_templates(chosen)
-                behind(masker, outcomes, clicked["masker"], by, clicked["group"])
+        _write(template_notes.kinds_sentence(masker, split))
+        table = tables.labelled(masker.by_kind(split, by), by, masker.unit)
+        if table.empty:
+            continue
+        bars = table.rename(columns={"fnr": "rate", "kind": "masker"})
+        bars["small"] = bars["names"] < masker.settings.min_group
+        clicked = _clickable_bars(masker.results, bars, split[:1].upper() + split[1:])
+        with st.expander("The figures"):
+            shown = template_notes.kinds_table(masker, split, by)
+            row = clicks.table(shown, f"miss rate by {split}")
+        if row is not None:
+            clicked = {"masker": shown.iloc[row, 0], "group": shown.iloc[row, 2]}
+        if clicked:
+            kind = clicked["masker"]
+            outcomes = masker.outcomes().in_templates(np.array(masker.results.splits[split], object) == kind)
+            behind(masker, outcomes, kind, by, clicked["group"])
     st.caption("Lines show 95% intervals, each taken alone. The verdict is for all the text together.")
 
 
-def _feature(masker: MaskerResults, by: str, levels: pd.Series, title: str, phrase: str) -> None:
-    outcomes, min_group = masker.outcomes(), masker.settings.min_group
-    phrase = "people with " * (masker.unit == "person") + phrase
-    _say(why.feature_sentence(explanations.by_feature(outcomes, NO_GROUPING, levels, min_group), phrase))
+def _show_feature(masker: MaskerResults, by: str, levels: pd.Series, *, title: str, phrase: str) -> None:
+    """Show the miss rate at each level of a feature of the names. `phrase` has a slot for the level."""
+    outcomes = masker.outcomes()
+    min_group = masker.settings.min_group
+    if masker.unit == "person":
+        phrase = f"people with {phrase}"
+    _write(why.feature_sentence(explanations.by_feature(outcomes, NO_GROUPING, levels, min_group), phrase))
     table = tables.labelled(explanations.by_feature(outcomes, by, levels, min_group), by, masker.unit)
     if table.empty:
         return
     bars = table.rename(columns={"fnr": "rate", "level": "masker"})
-    bar = _bars(masker.results, bars, title)
+    bar = _clickable_bars(masker.results, bars, title)
     st.caption(f"Lines show 95% intervals. Pale bars rest on fewer than {min_group} {plural(masker.unit)}.")
-    shown = _in_words(masker.results, table, level=title, group=group_heading(masker.unit, by))
-    row = _figures(shown, f"miss rate by {title}", bars)
+    shown = _rates_in_words(masker.results, table, level=title, group=group_heading(masker.unit, by))
+    row = _clickable_figures(shown, f"miss rate by {title}", bars)
     if clicked := bar or row:
         about = phrase.format(clicked["masker"])
         behind(masker, outcomes.only(levels == clicked["masker"]), about, by, clicked["group"])
 
 
 def length(masker: MaskerResults, by: str) -> None:
+    """Show the miss rate by the length of the name."""
     levels = explanations.bands(explanations.name_lengths(masker.outcomes().people))
-    _feature(masker, by, levels, "Characters in the name", "names of {} characters")
+    _show_feature(masker, by, levels, title="Characters in the name", phrase="names of {} characters")
 
 
 def frequency(masker: MaskerResults, by: str) -> None:
+    """Show the miss rate by how many people bear the name."""
     outcomes = masker.outcomes()
     if "count" not in outcomes.people or outcomes.people["count"][outcomes.counts["scored"] > 0].isna().all():
         st.markdown(
             "This name set does not say how common each name is. Add a column `count` to your list to see this."
         )
         return
-    _feature(
-        masker,
-        by,
-        explanations.bands(outcomes.people["count"], 4),
-        "People with the name",
-        "names with {} bearers",
-    )
+    levels = explanations.bands(outcomes.people["count"], 4)
+    _show_feature(masker, by, levels, title="People with the name", phrase="names with {} bearers")
 
 
 def ambiguous(masker: MaskerResults, by: str) -> None:
-    if (marked := ambiguity(masker.results)) is None:
+    """Show the miss rate of the names that are also ordinary words, and of the others."""
+    is_word = ambiguity(masker.results)
+    if is_word is None:
         return
     kinds = {True: "also ordinary words", False: "only names"}
-    levels = marked[masker.outcomes().people.index].map(kinds)
+    levels = is_word[masker.outcomes().people.index].map(kinds)
     ordered = levels.astype(pd.CategoricalDtype(list(kinds.values()), ordered=True))
-    _feature(masker, by, ordered, "Kind of name", "names that are {}")
+    _show_feature(masker, by, ordered, title="Kind of name", phrase="names that are {}")
     st.caption(
         "WordNet, a dictionary, gives an ordinary word a meaning other than a person, as it does Rose or Paris. "
         + template_notes.english_senses(masker.audit.templates)
@@ -142,32 +149,29 @@ def ambiguous(masker: MaskerResults, by: str) -> None:
 
 
 def taken_for(masker: MaskerResults, by: str) -> None:
-    overall, table = (
-        explanations.taken_for(masker.audit, masker.position, masker.outcomes(), grouping, masker.settings)
-        for grouping in (NO_GROUPING, by)
-    )
-    _say(why.labels_sentence(overall))
-    if len(table):
-        table = tables.labelled(table, by)
-        bar = clicks.chart(why.label_bars(table), "taken for", "label", "group")
-        st.caption("A masker reports only the labels that it is asked for: Presidio, as it comes, drops organisations.")
-        table = table.assign(given=table["label"], label=table["label"].map(label_in_words))
-        headings = [group_heading(masker.unit, by), "Taken for", "Sentences", "Share", "The masker's label"]
-        shown = table.assign(share=table["share"].map(percent)).set_axis(headings, axis=1)
-        row = _figures(shown, "missed names taken for", table)
-        if clicked := bar or row:
-            outcomes = masker.outcomes()
-            given = explanations.labels_given(masker.audit, masker.position, outcomes, masker.settings)
-            cases = outcomes.missed.copy()
-            cases[outcomes.missed] = [label_in_words(label) == clicked["label"] for label in given]
-            behind(masker, outcomes.in_cases(cases), f"taken for {clicked['label']}", by, clicked["group"])
-
-
-def _names_of(results: AuditResults, group: str, by: str) -> str:
-    return "the names of " * (results.unit == "person") + whom(results.unit, group, by)
+    """Show what the masker took the missed names for, such as places."""
+    outcomes = masker.outcomes()
+    overall = explanations.taken_for(masker.audit, masker.position, outcomes, NO_GROUPING, masker.settings)
+    table = explanations.taken_for(masker.audit, masker.position, outcomes, by, masker.settings)
+    _write(why.labels_sentence(overall))
+    if table.empty:
+        return
+    table = tables.labelled(table, by)
+    bar = clicks.chart(why.label_bars(table), "taken for", "label", "group")
+    st.caption("A masker reports only the labels that it is asked for: Presidio, as it comes, drops organisations.")
+    table = table.assign(given=table["label"], label=table["label"].map(label_in_words))
+    headings = [group_heading(masker.unit, by), "Taken for", "Sentences", "Share", "The masker's label"]
+    shown = table.assign(share=table["share"].map(percent)).set_axis(headings, axis=1)
+    row = _clickable_figures(shown, "missed names taken for", table)
+    if clicked := bar or row:
+        given = explanations.labels_given(masker.audit, masker.position, outcomes, masker.settings)
+        cases = outcomes.missed.copy()
+        cases[outcomes.missed] = [label_in_words(label) == clicked["label"] for label in given]
+        behind(masker, outcomes.in_cases(cases), f"taken for {clicked['label']}", by, clicked["group"])
 
 
 def variants(masker: MaskerResults, by: str) -> None:
+    """Show what other ways of writing a name, such as lower case, add to the miss rate."""
     if not masker.audit.setup.variants:
         st.markdown(
             "This audit tried each name only as it is written. To see what lower case, capitals or a typo cost:"
@@ -178,43 +182,59 @@ def variants(masker: MaskerResults, by: str) -> None:
     costs["form"] = costs["variant"].map(lambda variant: VARIANTS.get(variant, variant))
     measured = costs[costs["names"] > 0]
     if len(measured):
-        worst = measured.loc[measured["change"].idxmax()]
-        _say(
-            f"The largest cost is {points(worst['change'], signed=True)}, for "
-            f"{_names_of(masker.results, worst['group'], by)} written this way: {worst['form'].lower()}."
-            if worst["change"] > 0
-            else "No other way of writing raises any group's miss rate."
-        )
-        rows = tables.labelled(measured, by)
-        bars = charts.change_bars(rows.assign(row=rows["form"] + " · " + rows["group"]))
-        if clicked := clicks.chart(bars, "variants", "variant", "form", "group"):
-            outcomes = masker.audit.outcomes(masker.position, masker.settings, clicked["variant"])
-            behind(masker, outcomes, clicked["form"].lower(), by, clicked["group"])
-        st.caption(
-            "Each form is compared with the same name as written. Names that a form leaves the same are left out."
-        )
+        _show_variant_costs(masker, by, measured)
     elif not masker.results.complete:
         st.markdown("The other ways of writing are run after the names as written.")
-    sizes = group_of(masker.audit.names.table, by).value_counts().drop("", errors="ignore")
-    untouched = costs[costs["unchanged"] == costs["group"].map(sizes)]
-    for form, part in untouched.groupby("form"):
-        who = (
-            "any name here"
-            if len(part) == len(sizes)
-            else listed(_names_of(masker.results, group, by) for group in part["group"])
-        )
-        st.info(widgets.escape(f"“{form}” changes nothing for {who}, so it was not run for them."))
+    _note_unchanged_groups(masker, by, costs)
     with st.expander("The figures"):
-        table = {
+        widgets.table(_variant_table(masker, by, costs), "cost of each variant")
+
+
+def _names_of(masker: MaskerResults, group: str, by: str) -> str:
+    members = whom(masker.unit, group, by)
+    return f"the names of {members}" if masker.unit == "person" else members
+
+
+def _show_variant_costs(masker: MaskerResults, by: str, costs: pd.DataFrame) -> None:
+    worst = costs.loc[costs["change"].idxmax()]
+    if worst["change"] > 0:
+        _write(
+            f"The largest cost is {points(worst['change'], signed=True)}, for "
+            f"{_names_of(masker, worst['group'], by)} written this way: {worst['form'].lower()}."
+        )
+    else:
+        _write("No other way of writing raises any group's miss rate.")
+    rows = tables.labelled(costs, by)
+    bars = charts.change_bars(rows.assign(row=rows["form"] + " · " + rows["group"]))
+    if clicked := clicks.chart(bars, "variants", "variant", "form", "group"):
+        outcomes = masker.audit.outcomes(masker.position, masker.settings, clicked["variant"])
+        behind(masker, outcomes, clicked["form"].lower(), by, clicked["group"])
+    st.caption("Each form is compared with the same name as written. Names that a form leaves the same are left out.")
+
+
+def _note_unchanged_groups(masker: MaskerResults, by: str, costs: pd.DataFrame) -> None:
+    """Name the groups in which a way of writing changes no name at all."""
+    sizes = group_of(masker.audit.names.table, by).value_counts().drop("", errors="ignore")
+    unchanged = costs[costs["unchanged"] == costs["group"].map(sizes)]
+    for form, rows in unchanged.groupby("form"):
+        if len(rows) == len(sizes):
+            groups = "any name here"
+        else:
+            groups = listed(_names_of(masker, group, by) for group in rows["group"])
+        st.info(widgets.escape(f"“{form}” changes nothing for {groups}, so it was not run for them."))
+
+
+def _variant_table(masker: MaskerResults, by: str, costs: pd.DataFrame) -> pd.DataFrame:
+    changes = ["" if pd.isna(change) else plain_points(change, signed=True) for change in costs["change"]]
+    return pd.DataFrame(
+        {
             "Written": costs["form"],
             group_heading(masker.unit, by): [group_label(group, by) for group in costs["group"]],
             "Names compared": costs["names"],
             "Names unchanged": costs["unchanged"],
             "As written": costs["before"].map(percent),
             "This way": costs["after"].map(percent),
-            "Change, points": [
-                "" if pd.isna(change) else plain_points(change, signed=True) for change in costs["change"]
-            ],
+            "Change, points": changes,
             "Interval": list(map(points_range, costs["low"], costs["high"])),
         }
-        widgets.table(pd.DataFrame(table), "cost of each variant")
+    )

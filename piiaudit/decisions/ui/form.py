@@ -1,7 +1,9 @@
-"""Recording a decision."""
+"""The form that records a decision."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import Any
 
 import streamlit as st
 
@@ -23,106 +25,165 @@ from piiaudit.ui.source_picker import short_hash
 
 @dataclass(frozen=True, eq=False)
 class Meeting:
-    """The open audit with those that belong to it."""
+    """What a decision is about: an audit, and the validations of its fixes."""
 
-    # Under which its decisions are kept.
+    # The id under which its decisions are kept.
     key: str
-    first: AuditResults | None
+    # None where a validation is open whose audit is gone.
+    original: AuditResults | None
     # Those with a verdict, oldest first.
-    proofs: list[AuditResults]
+    validations: list[AuditResults]
 
     @classmethod
     def of(cls, results: AuditResults) -> "Meeting":
-        own = current_audit.key_of(results.audit)
-        key = related_audits.first_of(results.audit) if results.audit.header.validation else own
-        first = current_audit.results_by_id(key) if key else None
-        keys = [*(related_audits.validations_of(first.audit) if first else ()), *[own] * (key != own)]
-        proofs = map(current_audit.results_by_id, dict.fromkeys(keys))
-        return cls(key or own, first, [proof for proof in proofs if proof.maskers[0].verdict()])
+        """Gather the audits that belong with the open one, which may be the original or a validation."""
+        open_id = current_audit.key_of(results.audit)
+        original_id = related_audits.first_of(results.audit) if results.audit.header.validation else open_id
+        original = current_audit.results_by_id(original_id) if original_id else None
+        validation_ids = list(related_audits.validations_of(original.audit)) if original else []
+        if open_id != original_id:
+            validation_ids.append(open_id)
+        validations = [current_audit.results_by_id(audit_id) for audit_id in dict.fromkeys(validation_ids)]
+        with_verdict = [validation for validation in validations if validation.maskers[0].verdict()]
+        return cls(original_id or open_id, original, with_verdict)
 
     def subjects(self) -> dict[str, MaskerResults]:
-        reviews = [*self.proofs[::-1], *filter(None, [self.first])]
-        return {
-            f"{current_audit.key_of(results.audit)} {masker.position}": masker
-            for results in reviews
-            for masker in results.maskers
-            if masker.verdict()
-        }
+        """Return the maskers that can be decided on, which are those with a verdict. The latest fix comes first."""
+        audits = self.validations[::-1]
+        if self.original:
+            audits.append(self.original)
+        return {_subject_id(masker): masker for results in audits for masker in results.maskers if masker.verdict()}
 
     def dossier(self, masker: MaskerResults) -> Dossier:
-        proof = masker.results if masker.audit.header.validation else self.proofs[-1] if self.proofs else None
-        kept = proof and related_audits.recipe_of(proof.audit)
-        return Dossier(masker, self.first, proof, handover.recipe_in(kept)[RECIPE_FILE].decode() if kept else "")
+        """Gather what the record of a decision on one masker shows."""
+        if masker.audit.header.validation:
+            validation = masker.results
+        elif self.validations:
+            validation = self.validations[-1]
+        else:
+            return Dossier(masker, self.original, None, "")
+        recipe_path = related_audits.recipe_of(validation.audit)
+        recipe = handover.recipe_in(recipe_path)[RECIPE_FILE].decode() if recipe_path else ""
+        return Dossier(masker, self.original, validation, recipe)
 
 
-def _label(masker: MaskerResults) -> str:
-    proof = masker.audit.header.validation
-    attempt = f"Fix, attempt {len(proof.earlier) + 1}: " if proof else ""
+def _subject_id(masker: MaskerResults) -> str:
+    return f"{current_audit.key_of(masker.audit)} {masker.position}"
+
+
+def _subject_label(masker: MaskerResults) -> str:
+    validation = masker.audit.header.validation
+    attempt = f"Fix, attempt {len(validation.earlier) + 1}: " if validation else ""
     return f"{verdicts.label(masker)} · {attempt}{masker.title}"
 
 
-def _likeliest(meeting: Meeting, opened: AuditResults) -> str:
-    passing = [proof for proof in meeting.proofs if verdicts.label(proof.maskers[0]) == "Pass"]
-    results = opened if opened.audit.header.validation or not passing else passing[-1]
+def _likeliest_subject(meeting: Meeting, opened: AuditResults) -> str:
+    """Return the open validation, else the latest fix that passed, else the open audit's best masker."""
+    passed = [validation for validation in meeting.validations if verdicts.label(validation.maskers[0]) == "Pass"]
+    results = opened if opened.audit.header.validation or not passed else passed[-1]
     best = summary_cards.best(ranking_of(results))
-    return f"{current_audit.key_of(results.audit)} {best.masker.position if best else 0}"
+    return _subject_id(best.masker if best else results.maskers[0])
 
 
-def decision_form(meeting: Meeting, opened: AuditResults) -> None:
-    key, subjects, signed_in = f"{meeting.key}.decision", meeting.subjects(), state.signed_in_as()
+def decision_form(meeting: Meeting, opened: AuditResults, number: int) -> None:
+    """Draw the form for the meeting's entry with this number, and record the decision when it is submitted."""
+    key = f"{meeting.key}.decision"
+    subjects = meeting.subjects()
+    # These two are outside the form, because the form's fields depend on them.
     left, right = st.columns(2, gap="large")
     subject = state.persisted_widget(
         left.selectbox,
         "For",
         key=f"{key}.subject",
-        default=_likeliest(meeting, opened),
+        default=_likeliest_subject(meeting, opened),
         options=subjects,
-        format_func=lambda chosen: _label(subjects[chosen]),
+        format_func=lambda chosen: _subject_label(subjects[chosen]),
     )
-    masker = subjects[subject]
-    verdict = masker.verdict()
-    assert verdict
     choice = state.persisted_widget(
-        left.segmented_control,
+        right.segmented_control,
         "Decision",
         key=f"{key}.choice",
         options=CHOICES,
         format_func=CHOICES.get,
         required=False,
     )
-    who, when = left.columns([3, 2])
-    if signed_in:
-        who.text_input("Decided by", signed_in, disabled=True)
-    by = signed_in or state.persisted_widget(who.text_input, "Decided by", key=f"{key}.by", default="", max_chars=200)
-    today = date.today()
-    review_on = state.persisted_widget(
-        when.date_input, "Review it by", key=f"{key}.review", default=today + timedelta(365), format="YYYY-MM-DD"
-    )
-    text = {"default": "", "max_chars": LONGEST}
-    conditions = ""
-    if choice == "accept with conditions":
-        conditions = state.persisted_widget(right.text_area, "Conditions", key=f"{key}.conditions", **text)
-    why = state.persisted_widget(
-        right.text_area, "Why", key=f"{key}.why", placeholder="Needed if you go against the verdict", **text
-    )
-
-    # A click counts only for the figures that were on the screen, whatever another tab has changed since.
-    shown = short_hash(subject, masker.settings, masker.audit.serial)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        asked = st.button("Record the decision", key=f"record {shown}", type="primary", icon=":material/gavel:")
-        st.caption("It freezes the policy and the figures, and cannot be edited. A later decision is a new entry.")
-    if not asked:
+    masker = subjects[subject]
+    # Enter in a field must not record what cannot be edited.
+    with st.form(f"{key}.form", border=False, enter_to_submit=False):
+        fields = _draw_fields(f"{key}.{number}", with_conditions=choice == "accept with conditions")
+        # A click counts only for the figures that were on the screen, whatever another tab has changed since.
+        submitted = _draw_buttons(short_hash(subject, masker.settings, masker.audit.serial))
+    if not submitted:
         return
     try:
-        if not (choice and review_on):
-            raise InputError("Choose a day to review the decision." if choice else "Choose accept or reject.")
-        said = {"by": by.strip(), "why": why.strip(), "conditions": conditions.strip()}
-        resolution = Resolution(choice=choice, signed_in=bool(signed_in), review_on=review_on, **said)
-        resolution.check(verdict.decision, today)
-        with st.spinner("Writing the record"):
-            files.record(meeting.dossier(masker), resolution, state.owner(), meeting.key)
+        _record(meeting, masker, choice, fields)
     except InputError as error:
         st.error(widgets.escape(error))
         return
     state.forget(f"{key}.")
     st.rerun()
+
+
+def _saved_field(widget: Callable[..., Any], label: str, *, key: str, default: Any = "", **options: Any) -> Any:
+    """Draw a field of the form, and remember what was last submitted in it, so that it outlasts a reload."""
+    saved = state.remembered(key, default)
+    submitted = widget(label, value=saved, key=key, **options)
+    if submitted != saved:
+        state.remember(key, submitted)
+    return submitted
+
+
+def _draw_fields(key: str, *, with_conditions: bool) -> dict[str, Any]:
+    """Draw the form's fields, and return them under the names that a `Resolution` has for them."""
+    left, right = st.columns(2, gap="large")
+    who, when = left.columns([3, 2])
+    signed_in_as = state.signed_in_as()
+    if signed_in_as:
+        by = signed_in_as
+        who.text_input("Decided by", by, disabled=True)
+    else:
+        by = _saved_field(who.text_input, "Decided by", key=f"{key}.by", max_chars=200)
+    in_a_year = date.today() + timedelta(365)
+    review_on = _saved_field(
+        when.date_input, "Review it by", key=f"{key}.review", default=in_a_year, format="YYYY-MM-DD"
+    )
+    why = _saved_field(
+        right.text_area, "Why", key=f"{key}.why", placeholder="Needed if you go against the verdict", max_chars=LONGEST
+    )
+    conditions = ""
+    if with_conditions:
+        conditions = _saved_field(right.text_area, "Conditions", key=f"{key}.conditions", max_chars=LONGEST)
+    return {
+        "by": by.strip(),
+        "signed_in": bool(signed_in_as),
+        "review_on": review_on,
+        "why": why.strip(),
+        "conditions": conditions.strip(),
+    }
+
+
+def _draw_buttons(figures_hash: str) -> bool:
+    """Draw the form's buttons, and return whether the one that records the decision was clicked."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        submitted = st.form_submit_button(
+            "Record the decision", key=f"record {figures_hash}", type="primary", icon=":material/gavel:"
+        )
+        st.caption("It freezes the policy and the figures, and cannot be edited. A later decision is a new entry.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.form_submit_button("Save the draft"):
+            st.toast("The draft is saved.", icon=":material/check:")
+        st.caption("Save the draft before you reload or leave this page, or what you have typed here is lost.")
+    return submitted
+
+
+def _record(meeting: Meeting, masker: MaskerResults, choice: Any, fields: dict[str, Any]) -> None:
+    if not choice:
+        raise InputError("Choose accept or reject.")
+    if not fields["review_on"]:
+        raise InputError("Choose a day to review the decision.")
+    verdict = masker.verdict()
+    assert verdict
+    resolution = Resolution(choice=choice, **fields)
+    resolution.check(verdict.decision, date.today())
+    with st.spinner("Writing the record"):
+        files.record(meeting.dossier(masker), resolution, state.owner(), meeting.key)

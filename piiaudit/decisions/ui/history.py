@@ -1,4 +1,4 @@
-"""Recorded decisions, and whether they still hold."""
+"""The panels that show recorded decisions, and whether they still hold."""
 
 from pathlib import Path
 
@@ -17,55 +17,56 @@ from piiaudit.ui.widgets import text_table
 
 
 def show_entry(entry: DecisionFile, *, primary: bool = False) -> None:
-    checked = _checked(entry.path, entry.path.stat().st_mtime_ns)
-    show_checked(checked, quiet=True)
+    """Show a recorded decision, with the button that downloads its record."""
+    show_verification(_verify(entry.path, entry.path.stat().st_mtime_ns), quiet=True)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.download_button(
+        widgets.download_button(
             "Download the record",
             entry.path.read_bytes,
             f"decision-{entry.decision.id}.html",
-            "text/html",
+            mime="text/html",
             key=f"record {entry.decision.id}",
-            on_click="ignore",
             type="primary" if primary else "secondary",
-            icon=":material/download:",
         )
         st.caption(f"One file to print and keep, with no audited name in it. {wording.NO_SIGNATURE}")
 
 
-def show_checked(checked: verification.Verification, *, quiet: bool = False) -> None:
-    """`quiet` says nothing of a check that went well."""
+def show_verification(checked: verification.Verification, *, quiet: bool = False) -> None:
+    """Show a decision's facts, and whether its record still holds. `quiet` says nothing of a check that went well."""
     if checked.problems:
         st.error(widgets.escape(" ".join([checked.headline, *checked.problems])), icon=":material/error:")
     elif not quiet:
         st.success(widgets.escape(checked.headline), icon=":material/check_circle:")
-    if since := _since(checked.decision.subject):
-        st.warning(widgets.escape(since), icon=":material/history:")
+    if changes := _describe_changes(checked.decision.subject):
+        st.warning(widgets.escape(changes), icon=":material/history:")
     facts = wording.facts(checked.decision) if quiet and not checked.problems else checked.facts
     text_table(pd.DataFrame(facts, columns=["", ""]), headed_rows=True)
 
 
-def _since(frozen: RecordedVerdict) -> str:
-    """What has happened to the saved audit, if it is still here."""
-    if not (key := related_audits.saved_as(frozen.audit)):
+def _describe_changes(frozen: RecordedVerdict) -> str:
+    """Say what has happened to the saved audit since the decision, if it is still here."""
+    audit_id = related_audits.saved_as(frozen.audit)
+    if not audit_id:
         return ""
-    results = current_audit.results_by_id(key)
-    if not _matches(frozen.fingerprint, id(results.audit), results.audit.serial, frozen, results.audit):
+    results = current_audit.results_by_id(audit_id)
+    if not _matches((frozen.fingerprint, id(results.audit), results.audit.serial), frozen, results.audit):
         return (
             "The saved audit's results no longer match this decision. If they are the better ones, record a new entry."
         )
     changes = verdicts.changes(results, frozen.settings)
-    return changes and (
+    if not changes:
+        return ""
+    return (
         f"Changed since this decision: {changes}. With that, the verdict is "
         f"“{verdicts.label(results.maskers[frozen.masker]).lower()}”. The entry stays as it was."
     )
 
 
 @st.cache_resource(max_entries=50, show_spinner="Checking the record")
-def _checked(path: Path, changed: int) -> verification.Verification:
+def _verify(path: Path, modified: int) -> verification.Verification:
     return verification.check(path)
 
 
 @st.cache_resource(max_entries=50, show_spinner=False)
-def _matches(fingerprint: str, audit: int, serial: int, _frozen: RecordedVerdict, _audit: Audit) -> bool:
+def _matches(cache_key: tuple[object, ...], _frozen: RecordedVerdict, _audit: Audit) -> bool:
     return verification.audit_matches(_frozen, _audit)
