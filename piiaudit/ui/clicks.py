@@ -88,7 +88,7 @@ def answer(draw: Callable[[], None]) -> None:
 
     @st.dialog("Behind this figure", width="large", on_dismiss=done)
     def dialog() -> None:
-        with errors.shown_in_place():
+        with errors.shown_in_place(), widgets.files_made_at_once():
             draw()
 
     dialog()

@@ -12,7 +12,7 @@ import streamlit as st
 
 from piiaudit.ui import state
 
-NOT_SAVED = ":orange[:material/edit:] Not saved yet. Save before you reload or leave this page."
+_NOT_SAVED = ":orange[:material/edit:] Not saved yet. Save before you reload or leave this page."
 # Longer text scrolls.
 _LINES_SHOWN = 6
 _CHARACTERS_SHOWN = 800
@@ -67,7 +67,7 @@ def _draw_form(
             st.form_submit_button(f"Save the {noun}", key=f"{key}.save", type="primary", on_click=save_and_close)
             if can_cancel:
                 st.form_submit_button("Cancel", key=f"{key}.cancel", on_click=_set_editing, args=(key, False))
-            st.caption(NOT_SAVED)
+            st.markdown(_NOT_SAVED)
 
 
 def _draw_saved(label: str, *, key: str, noun: str, saved: str, saved_message: str) -> None:
@@ -82,4 +82,4 @@ def _draw_saved(label: str, *, key: str, noun: str, saved: str, saved_message: s
         status = f"There are no {noun} yet."
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(action, key=f"{key}.edit", icon=":material/edit:", on_click=_set_editing, args=(key, True))
-        st.caption(status)
+        st.markdown(status)

@@ -6,6 +6,7 @@ import re
 import secrets
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import pandas as pd
@@ -31,6 +32,7 @@ _TEXT_TABLE_STYLE = """<style>
 .words td { white-space: pre-wrap; overflow-wrap: break-word; max-width: 30rem }
 .words.headed td:first-child { font-weight: 600; white-space: nowrap }
 </style>"""
+_make_files_at_once = ContextVar("make files at once", default=False)
 
 
 def escape(text: object) -> str:
@@ -74,12 +76,27 @@ def download_button(
     Streamlit knows a file of over 1 MiB by its type, name, length and three samples, so two that differ elsewhere
     would be served as one. A parameter of the type tells them apart.
     """
+    if callable(content) and _make_files_at_once.get():
+        content = content()
     if isinstance(content, str):
         content = content.encode()
     edition = secrets.token_hex(8) if callable(content) else hashlib.sha256(content).hexdigest()[:16]
     options.setdefault("on_click", "ignore")
     options.setdefault("icon", ":material/download:")
     return st.download_button(label, content, file_name, f"{mime}; edition={edition}", **options)
+
+
+@contextmanager
+def files_made_at_once() -> Iterator[None]:
+    """Make the files of the download buttons in this block as they are drawn, and not at a click.
+
+    A button is disabled while its file is made. In a dialog that takes the focus away, and Escape stops closing it.
+    """
+    token = _make_files_at_once.set(True)
+    try:
+        yield
+    finally:
+        _make_files_at_once.reset(token)
 
 
 def chart(drawing: Any, key: str | None = None, on_select: Any = "ignore") -> Any:

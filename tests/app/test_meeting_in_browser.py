@@ -231,15 +231,15 @@ def test_a_bar_or_point_opens_the_names_behind_it(visit):
 
 
 def assert_opens(page, about):
-    for focus_lost in (False, True):
+    for downloads in (False, True):
         page.locator(".role-mark path:is([aria-roledescription=bar], [aria-roledescription=point])").nth(1).click()
         dialog = page.get_by_role("dialog")
         expect(dialog.locator("strong").first).to_contain_text(about)
         expect(dialog.locator(".sentences td").first).to_be_in_viewport()
         settle(page)
-        if focus_lost:  # as by a download that takes a moment
+        if downloads:
             download(page, button(dialog, "Download CSV"))
-            page.evaluate("document.activeElement.blur()")
+            assert page.evaluate("document.activeElement.closest('[role=dialog]') !== null")
         page.keyboard.press("Escape")
         expect(dialog).to_be_hidden()
         settle(page)
