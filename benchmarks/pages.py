@@ -33,35 +33,40 @@ times: dict[str, list[float]] = defaultdict(list)
 
 @contextmanager
 def timing(what: str) -> Iterator[None]:
+    """Record how long the block takes, under the heading `what`."""
     started = time.perf_counter()
     yield
     times[what].append(time.perf_counter() - started)
 
 
 def wait_until(page: Page, condition: str) -> None:
+    """Wait until a JavaScript expression is true in the page."""
     page.wait_for_function(f"() => {condition}", polling=20, timeout=PATIENCE)
 
 
-def opening_says(words: str) -> str:
+def finding_says(words: str) -> str:
+    """Return the condition that the page's opening sentence holds some words."""
     return f"document.querySelector('p.finding')?.textContent.includes('{words}')"
 
 
 def card_says(words: str) -> str:
+    """Return the condition that the verdict's first card holds some words."""
     return f"document.querySelector('.card')?.textContent.includes('{words}')"
 
 
-def drawn(condition: str) -> str:
+def when_idle(condition: str) -> str:
+    """Add to a condition that the whole page has been drawn."""
     return f"{condition} && ({IDLE})()"
 
 
-def one_visit(browser: Browser, home: Path, audit: str) -> None:
-    """Each visit has a new server and a new browser profile, so every page is shown for the first time."""
+def time_one_visit(browser: Browser, home: Path, audit: str) -> None:
+    """Time every wait once. With a new server and a new browser profile, each page is shown for the first time."""
     page = browser.new_context(viewport={"width": 1280, "height": 720}).new_page()
     page.add_init_script(AT_REST)
     launched = time.perf_counter()
     with serve(home) as url:
         page.goto(url, wait_until="commit")
-        wait_until(page, opening_says("policy"))
+        wait_until(page, finding_says("policy"))
         times["Launch to the first page's finding"].append(time.perf_counter() - launched)
         wait_until(page, "document.querySelector('svg .mark-rect')")
         times["Launch to its chart"].append(time.perf_counter() - launched)
@@ -73,13 +78,13 @@ def one_visit(browser: Browser, home: Path, audit: str) -> None:
             target = link(page, title)
             with timing(f"Change to {title}"):
                 target.dispatch_event("click")
-                wait_until(page, drawn(f"document.querySelector('h1')?.textContent === '{title}'"))
+                wait_until(page, when_idle(f"document.querySelector('h1')?.textContent === '{title}'"))
             settle(page)
         page.get_by_role("button", name="Settings").click()
         page.get_by_label("Score threshold", exact=True).fill("0.9")
         with timing("A new threshold"):
             page.keyboard.press("Enter")
-            wait_until(page, drawn(card_says("100 in 100")))
+            wait_until(page, when_idle(card_says("100 in 100")))
         page.get_by_label("Score threshold", exact=True).fill("0")
         page.keyboard.press("Enter")
         settle(page)
@@ -91,7 +96,7 @@ def one_visit(browser: Browser, home: Path, audit: str) -> None:
             page.get_by_label("Name", exact=True).fill(name)
             with timing(what):
                 page.keyboard.press("Enter")
-                wait_until(page, drawn(opening_says(name)))
+                wait_until(page, when_idle(finding_says(name)))
 
     with tempfile.TemporaryDirectory() as empty, serve(Path(empty)) as url:
         page.goto(url)
@@ -105,13 +110,14 @@ def one_visit(browser: Browser, home: Path, audit: str) -> None:
 
 
 def main() -> None:
+    """Run a large audit, visit it several times, and print the waits as a table."""
     os.environ["PIIAUDIT_MODELS"] = str(paths.models())
     wordnet.senses("Rose", silent)  # a download is not timed
     with tempfile.TemporaryDirectory() as home, chromium(flags=()) as browser:
         os.environ["PIIAUDIT_HOME"] = home
         piiaudit.run_audit(write_names(Path(home) / "names.csv", OUTCOMES))
         for _ in range(REPEATS):
-            one_visit(browser, Path(home), store.list_runs()[0].id)
+            time_one_visit(browser, Path(home), store.list_runs()[0].id)
     print("| What | Median, seconds | Slowest |\n|---|--:|--:|")
     for what, seconds in times.items():
         print(f"| {what} | {statistics.median(seconds):.2f} | {max(seconds):.2f} |")

@@ -58,7 +58,8 @@ def test_the_defaults_are_ready_to_run(app):
 def test_columns_can_be_changed(app):
     paste(app, "n", "first name,surname,team,site\nADAEZE,OBI,a,x\nWEIMIN,LI,b,y")
     assert names_of(app) == [["Adaeze Obi", "a", "x"], ["Weimin Li", "b", "y"]]
-    assert "2 people from first name \\+ surname\\, grouped by team and site" in app.markdown[1].value
+    summary = next(block.value for block in app.markdown if block.value.startswith("**"))
+    assert "2 people from first name \\+ surname\\, grouped by team and site" in summary
     control(app.selectbox, "surname").set_value("ignored").run()
     control(app.selectbox, "team").set_value("ignored").run()
     control(app.radio, "Names in capitals").set_value("Keep as OLIVER").run()
