@@ -1,3 +1,5 @@
+"""The Fix page searches the open audit for a recipe, or shows the validation of one."""
+
 from piiaudit.audit.ui import page_frame
 from piiaudit.fix.ui.search_panel import search_panel
 from piiaudit.fix.ui.validation_panel import validation_page

@@ -23,8 +23,11 @@ from piiaudit.corpus.name_files import Columns
 from piiaudit.engine import runner, stored
 from piiaudit.engine.jobs import working
 from piiaudit.engine.results_folder import publishing
-from piiaudit.engine.store import LOCAL, Run
+from piiaudit.engine.store import Run
 from piiaudit.errors import InputError
+from piiaudit.fix.access import access_to_results
+from piiaudit.fix.session import FixSession, SearchInputs
+from piiaudit.fix.views import wording
 from piiaudit.inputs.messages.record import MessageChoices
 from piiaudit.inputs.names.reading import Reading
 from piiaudit.maskers.spec import DEFAULT_MASKER
@@ -146,7 +149,7 @@ def run_audit(
     run = creation.create_audit(plan, use_cache=use_cache)
     del plan  # a large audit reads it back from the store
     run.put(stored.RUN_OPTIONS, stored.RunOptions(reuse=reuse))
-    return Results(AuditResults(Audit.of(_carried_out(run))))
+    return Results(AuditResults(_carry_out(run)))
 
 
 def fix_audit(
@@ -164,28 +167,40 @@ def fix_audit(
 
     Where no recipe keeps to the policy by estimate, the `AuditError` describes the closest. Nobody is asked first.
     """
-    from piiaudit.fix import available_maskers, validation
-    from piiaudit.fix.session import FixSession
-    from piiaudit.fix.views import wording
-
     audit = Audit.open(Path(folder))
-    limits = {"policy": policy.model_dump() if isinstance(policy, Policy) else policy} if policy else {}
-    results = AuditResults(audit, checked(setup.Settings, audit.settings.model_dump() | limits, "fix_audit"))
+    settings = audit.settings.model_dump()
+    if policy:
+        settings["policy"] = _limits_of(policy)
+    results = AuditResults(audit, checked(setup.Settings, settings, "fix_audit"))
+    session = FixSession(results, access_to_results(Path(folder), audit), use_cache=use_cache)
+    inputs = SearchInputs.from_paths(deny_list, names, templates)
+    holdout = session.make_holdout(inputs)
 
-    def run_further(plan: Plan) -> Run:
-        _check_sending(plan, send_unreviewed)
-        return _carried_out(available_maskers.add_maskers(plan, audit, LOCAL, use_cache=use_cache))
+    further_plan = session.plan_further_maskers([*session.unsearched_specs(), *_as_list(maskers)])
+    if further_plan is not None:
+        _check_sending(further_plan, send_unreviewed)
+        session = session.including(_carry_out(session.save_further_maskers(further_plan)))
 
-    failed, added = FixSession(Path(folder), results), [maskers] if isinstance(maskers, str) else maskers
-    others = (os.fspath(source) if source else None for source in (names, templates))
-    search = failed.search(added, run_further, Path(deny_list) if deny_list else None, *others)
-    chosen = search.best[0]
-    if why := wording.headline(search) if chosen.outlook == "over a limit" else failed.cannot_prove(chosen):
-        raise InputError(f"{why} The recipe: {wording.recipe_sentence(chosen, len(set(search.denied)))}")
-    planned = validation.PlannedValidation.of(search, chosen, LOCAL)
+    search = session.search(holdout, inputs)
+    best = search.best[0]
+    reason_to_stop = wording.headline(search) if best.outlook == "over a limit" else session.validation_obstacle(best)
+    if reason_to_stop:
+        raise InputError(f"{reason_to_stop} The recipe: {wording.recipe_sentence(search, best.recipe)}")
+
+    planned = session.plan_validation(search, best)
     _check_sending(planned.plan, send_unreviewed)
-    run = planned.save(validation.to_compare_with(results), failed.folders, failed.earlier, use_cache=use_cache)
-    return Results(AuditResults(Audit.of(_carried_out(run))))
+    run = session.save_validation(planned, session.masker_to_compare_with())
+    return Results(AuditResults(_carry_out(run)))
+
+
+def _as_list(values: str | Sequence[str]) -> Sequence[str]:
+    """Let a single string stand for a list of one."""
+    return [values] if isinstance(values, str) else values
+
+
+def _limits_of(policy: Policy | Mapping[str, float]) -> Mapping[str, float]:
+    """Let a plain mapping of limits stand for a policy."""
+    return policy.model_dump() if isinstance(policy, Policy) else policy
 
 
 def _check_sending(plan: Plan, send_unreviewed: bool) -> None:
@@ -193,11 +208,11 @@ def _check_sending(plan: Plan, send_unreviewed: bool) -> None:
         raise InputError(f"{unreviewed(plan.templates)} Nothing was sent. Review them, or pass send_unreviewed=True.")
 
 
-def _carried_out(run: Run) -> Run:
+def _carry_out(run: Run) -> Audit:
     # A masker that answers nothing has no verdict, and the others keep theirs.
     with suppress(runner.NoAnswersError), working(run) as job:
         study_of(run).work(run, job, None)
-    return run
+    return Audit.of(run)
 
 
 def open_audit(path: str | os.PathLike[str]) -> Results:

@@ -1,1 +1,1 @@
-"""From a failed audit to a recipe, its validation on held-out names, and its hand-over."""
+"""Fix leads from a failed audit to a recipe, its validation on held-out names, and its hand-over."""

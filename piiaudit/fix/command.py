@@ -1,4 +1,4 @@
-"""`piiaudit fix`: search for a recipe, and put it to the proof."""
+"""Declares `piiaudit fix`, which searches for a recipe and validates it on held-out names."""
 
 from pathlib import Path
 from typing import Annotated
@@ -43,15 +43,27 @@ def fix(
 
     Without such a run, the status is 1 if no recipe keeps to the policy by estimate, and otherwise 3.
     """
+    # These load pandas, which `--help` should not wait for.
     from piiaudit.audit.commands.gate import open_results
-    from piiaudit.fix import terminal
-    from piiaudit.fix.session import FixSession
+    from piiaudit.fix.access import access_to_results
+    from piiaudit.fix.session import FixSession, SearchInputs
+    from piiaudit.fix.terminal import FixOptions, run_fix
 
-    if out.resolve() == (results if results.is_dir() else results.parent).resolve() and (out / "summary.json").exists():
+    audit_folder = results if results.is_dir() else results.parent
+    if out.resolve() == audit_folder.resolve() and (out / "summary.json").exists():
         raise InputError("--out is the folder of the audit itself, which the proof must not replace. Name another.")
     policy = inputs.policy_options(max_gap, max_fnr, max_over_masking)
     audit_results = open_results(results, by, policy=policy, threshold=threshold, count_labels=count_label, scope=scope)
-    failed = FixSession(results, audit_results.without_names() if no_names else audit_results)
-    job = terminal.TerminalFix(failed, yes, not no_cache, scheduler)
-    search = failed.search(masker or (), job.run_further, deny_list, names, templates)
-    raise typer.Exit(job.conclude(search, recipe, out, prove=not search_only))
+    if no_names:
+        audit_results = audit_results.without_names()
+
+    session = FixSession(audit_results, access_to_results(results, audit_results.audit), use_cache=not no_cache)
+    options = FixOptions(
+        out=out,
+        further_maskers=masker or [],
+        recipe_number=recipe,
+        search_only=search_only,
+        yes=yes,
+        scheduler=scheduler,
+    )
+    raise typer.Exit(run_fix(session, SearchInputs.from_paths(deny_list, names, templates), options))

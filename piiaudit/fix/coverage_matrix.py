@@ -1,4 +1,4 @@
-"""The searched sentences as flags, one a character, so that trying a recipe is a few array operations."""
+"""The searched sentences as one flag a character, so that trying a recipe takes a few array operations."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ from piiaudit.maskers.export_runtime.hiding import WORD, DenyList
 
 @dataclass(frozen=True, eq=False)
 class HiddenFlags:
-    """For each character of a name, and for each other one that some recipe might hide."""
+    """Says which characters are hidden, among those of the names and the others that some recipe might hide."""
 
     name: np.ndarray
     other: np.ndarray
@@ -23,72 +23,129 @@ class HiddenFlags:
         return HiddenFlags(self.name | more.name, self.other | more.other)
 
 
+class _CharacterSubset:
+    """Some of the characters of the texts, numbered among themselves so that their flags take little room."""
+
+    def __init__(self, is_member: np.ndarray, text_starts: np.ndarray) -> None:
+        # For each offset in the texts, how many members come before it.
+        self._members_before = np.r_[0, np.cumsum(is_member, dtype=np.int32)]
+        self._text_count = len(text_starts)
+        members_per_text = np.diff(self._members_before[np.r_[text_starts, -1]])
+        self._text_of_member = np.repeat(np.arange(self._text_count), members_per_text)
+
+    def covered_by(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        """Return a flag for each member that says whether it lies in one of these ranges of offsets."""
+        before = self._members_before
+        return _covered(before[starts], before[ends], before[-1])
+
+    def count_per_text(self, flags: np.ndarray) -> np.ndarray:
+        return np.bincount(self._text_of_member[flags], minlength=self._text_count)
+
+
 class CoverageMatrix:
-    def __init__(self, audit: Audit, cases: Outcomes, spans: Sequence[np.ndarray], denied: Sequence[str]) -> None:
-        """`spans` has all the detections of each masker."""
+    """Turns any set of spans into the outcomes of the searched cases. Offsets are in the texts laid end to end."""
+
+    def __init__(
+        self, audit: Audit, cases: Outcomes, masker_spans: Sequence[np.ndarray], deny_list: Sequence[str]
+    ) -> None:
+        """`masker_spans` has all the detections of each masker, in the whole audit."""
         self.cases = cases
-        self.sentences, self.rows = np.unique(cases.sentence, return_inverse=True)
-        self._chunk = chunk = audit.layout.chunk(self.sentences)
-        self.texts = [template.fill(name) for name, template in map(audit.plan.sentence, self.sentences.tolist())]
-        words = _word_places("\n".join(self.texts))
-        # Less the line feeds that were put between the texts.
-        words -= (np.searchsorted(chunk.starts + np.arange(len(self.texts)), words[:, 0], "right") - 1)[:, None]
-        self._words = np.vstack([words, [[len(chunk.roles) + 1] * 2]])
-        self.spans = [found[np.isin(found["sentence"], self.sentences)] for found in spans]
-        self.listed = self._find(DenyList(denied)) if denied else np.empty(0, SPAN)
-        reached = _covered(*self.places(np.concatenate([*self.spans, self.listed]), widen=True), len(chunk.roles))
-        # For each place in the texts, how many characters of either kind come before it.
-        self._names, self._others = (
-            np.r_[0, np.cumsum(flags, dtype=np.int32)] for flags in (chunk.in_name, chunk.outside & reached)
-        )
-        # The sentence of each of those characters.
-        self._name_of, self._other_of = (
-            np.repeat(np.arange(len(self.texts)), np.diff(before[np.r_[chunk.starts, -1]]))
-            for before in (self._names, self._others)
-        )
+        sentences, self._text_of_case = np.unique(cases.sentence, return_inverse=True)
+        texts = [template.fill(name) for name, template in map(audit.plan.sentence, sentences.tolist())]
+        chunk = audit.layout.chunk(sentences)
+        self._chunk = chunk
+        self._words = _word_offsets_in_texts(texts, chunk.starts, len(chunk.roles))
 
-    def _find(self, deny: DenyList) -> np.ndarray:
-        pairs = zip(self.sentences.tolist(), self.texts, strict=True)
-        return np.array([(number, *found, 0, 1.0, False) for number, text in pairs for found in deny.find(text)], SPAN)
+        self.masker_spans = [spans[np.isin(spans["sentence"], sentences)] for spans in masker_spans]
+        self.deny_list_spans = _deny_list_spans(deny_list, sentences, texts)
 
-    def on_name(self, spans: np.ndarray) -> np.ndarray:
+        every_span = np.concatenate([*self.masker_spans, self.deny_list_spans])
+        starts, ends = self._offsets(every_span, whole_words=True)
+        might_be_hidden = _covered(starts, ends, len(chunk.roles))
+        self._name_characters = _CharacterSubset(chunk.in_name, chunk.starts)
+        self._other_characters = _CharacterSubset(chunk.outside & might_be_hidden, chunk.starts)
+
+    def touches_name(self, spans: np.ndarray) -> np.ndarray:
+        """Return a flag for each span that says whether it covers any part of a name."""
         return self._chunk.touches_name(spans)
 
-    def places(self, spans: np.ndarray, *, widen: bool) -> tuple[np.ndarray, np.ndarray]:
-        """In the texts laid end to end."""
-        starts, ends = self._chunk.place(spans[spans["start"] < spans["end"]])
-        if not widen:
-            return starts, ends
-        first = self._words[np.searchsorted(self._words[:, 1], starts, "right"), 0]
-        last = np.searchsorted(self._words[:, 0], ends) - 1
-        return np.minimum(starts, first), np.where(last >= 0, np.maximum(ends, self._words[last, 1]), ends)
-
-    def hidden(self, spans: np.ndarray, *, widen: bool) -> HiddenFlags:
-        starts, ends = self.places(spans, widen=widen)
-        return HiddenFlags(*(_covered(at[starts], at[ends], at[-1]) for at in (self._names, self._others)))
+    def hidden(self, spans: np.ndarray, *, whole_words: bool) -> HiddenFlags:
+        """Return the characters that these spans hide."""
+        starts, ends = self._offsets(spans, whole_words=whole_words)
+        return HiddenFlags(
+            name=self._name_characters.covered_by(starts, ends), other=self._other_characters.covered_by(starts, ends)
+        )
 
     def outcomes(self, hidden: HiddenFlags, scored: np.ndarray) -> Outcomes:
-        """`scored` has a flag for each case."""
-        missed = (self._count(self._name_of[~hidden.name]) > 0) & scored
+        """Return the outcome of each case when these characters are hidden. `scored` has a flag for each case."""
+        visible_name_characters = self._name_characters.count_per_text(~hidden.name)[self._text_of_case]
+        over_masked = self._other_characters.count_per_text(hidden.other)[self._text_of_case]
+        missed = (visible_name_characters > 0) & scored
         outcome = np.where(scored, np.where(missed, LEAKED, HIDDEN), UNSCORED).astype(np.int8)
-        over_masked = self._count(self._other_of[hidden.other])
         return replace(self.cases, outcome=outcome, missed=missed, over_masked=over_masked)
 
-    def _count(self, sentences: np.ndarray) -> np.ndarray:
-        """For each case."""
-        return np.bincount(sentences, minlength=len(self.texts))[self.rows]
+    def _offsets(self, spans: np.ndarray, *, whole_words: bool) -> tuple[np.ndarray, np.ndarray]:
+        """Return the starts and the ends of the spans that are not empty, widened to whole words if asked."""
+        starts, ends = self._chunk.place(spans[spans["start"] < spans["end"]])
+        if not whole_words:
+            return starts, ends
+        word_starts, word_ends = self._words.T
+        first_word = np.searchsorted(word_ends, starts, "right")
+        last_word = np.searchsorted(word_starts, ends) - 1
+        widened_starts = np.minimum(starts, word_starts[first_word])
+        widened_ends = np.where(last_word >= 0, np.maximum(ends, word_ends[last_word]), ends)
+        return widened_starts, widened_ends
 
 
-def _word_places(text: str) -> np.ndarray:
-    """[word, start or end]. No word holds a space, and the same few pieces between spaces come again and again."""
-    codes, pieces = pd.factorize(np.array(text.split(" "), object))
-    found = [[word.span() for word in WORD.finditer(piece)] for piece in pieces]
-    within = np.array([span for spans in found for span in spans], int).reshape(-1, 2)
-    counts, steps = np.array(list(map(len, found))), np.array(list(map(len, pieces)))[codes] + 1
-    each = counts[codes]
-    rows = np.repeat((np.cumsum(counts) - counts)[codes] - (np.cumsum(each) - each), each) + np.arange(each.sum())
-    return np.asarray(within[rows] + np.repeat(np.cumsum(steps) - steps, each)[:, None])
+def _deny_list_spans(entries: Sequence[str], sentences: np.ndarray, texts: list[str]) -> np.ndarray:
+    if not entries:
+        return np.empty(0, SPAN)
+    deny_list = DenyList(entries)
+    rows = [
+        (sentence, start, end, 0, 1.0, False)  # the label, the score and `on_name` are never read
+        for sentence, text in zip(sentences.tolist(), texts, strict=True)
+        for start, end in deny_list.find(text)
+    ]
+    return np.array(rows, SPAN)
+
+
+def _word_offsets_in_texts(texts: list[str], text_starts: np.ndarray, total_length: int) -> np.ndarray:
+    """Return the start and end of each word, and a last row beyond the texts, which every look-up can land on."""
+    # Line feeds keep a word from running on into the next text, and are then taken out of the offsets again.
+    words = _word_offsets("\n".join(texts))
+    starts_with_line_feeds = text_starts + np.arange(len(texts))
+    line_feeds_before = np.searchsorted(starts_with_line_feeds, words[:, 0], "right") - 1
+    beyond = total_length + 1
+    return np.vstack([words - line_feeds_before[:, None], [[beyond, beyond]]])
+
+
+def _word_offsets(text: str) -> np.ndarray:
+    """Return a row with the start and the end of each word.
+
+    No word holds a space, and the same few tokens between spaces come again and again. So the slow pattern runs only
+    once on each distinct token.
+    """
+    token_ids, distinct_tokens = pd.factorize(np.array(text.split(" "), object))
+    words_by_distinct = [[word.span() for word in WORD.finditer(token)] for token in distinct_tokens]
+    # The words of all distinct tokens in one table, with offsets from the start of their token.
+    word_table = np.array([span for spans in words_by_distinct for span in spans], int).reshape(-1, 2)
+    distinct_word_counts = np.array([len(spans) for spans in words_by_distinct])
+    first_table_rows = _sums_before(distinct_word_counts)[token_ids]
+
+    word_counts = distinct_word_counts[token_ids]
+    lengths_with_space = np.array([len(token) + 1 for token in distinct_tokens])[token_ids]
+    token_of_word = np.repeat(np.arange(len(token_ids)), word_counts)
+    position_in_token = np.arange(word_counts.sum()) - _sums_before(word_counts)[token_of_word]
+    offsets_in_token = word_table[first_table_rows[token_of_word] + position_in_token]
+    return np.asarray(offsets_in_token + _sums_before(lengths_with_space)[token_of_word, None])
+
+
+def _sums_before(values: np.ndarray) -> np.ndarray:
+    return np.asarray(np.cumsum(values) - values)
 
 
 def _covered(starts: np.ndarray, ends: np.ndarray, size: int) -> np.ndarray:
-    return np.cumsum(np.bincount(starts, minlength=size + 1) - np.bincount(ends, minlength=size + 1))[:size] > 0
+    """Return a flag for each of `size` positions that says whether it lies in one of these ranges."""
+    opened = np.bincount(starts, minlength=size + 1)
+    closed = np.bincount(ends, minlength=size + 1)
+    return np.cumsum(opened - closed)[:size] > 0

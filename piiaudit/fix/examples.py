@@ -1,4 +1,4 @@
-"""Sentences before and after a recipe, and what it leaves."""
+"""Picks sentences that show what a recipe changes, and finds the names and texts in which it still leaks."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -7,72 +7,91 @@ import numpy as np
 import pandas as pd
 
 from piiaudit.audit.results import text_kinds
+from piiaudit.audit.results.audit_results import MaskerResults
 from piiaudit.audit.results.sentences import Pieces, cut
 from piiaudit.audit.scoring.outcomes import Outcomes
-from piiaudit.fix.search import Candidate, RecipeSearch
+from piiaudit.fix.candidates import RecipeDesign
+from piiaudit.fix.search import RecipeSearch
 from piiaudit.maskers.export_runtime.hiding import whole_words
 
 Change = Literal["now hidden", "hidden needlessly", "still leaks"]
-_EACH = 3
+_EXAMPLES_PER_CHANGE = 3
 
 
 @dataclass(frozen=True)
-class Example:
+class ChangedSentence:
+    """One sentence as a masker hides it, and as a recipe would."""
+
     change: Change
     before: Pieces
     after: Pieces
 
 
-def examples(search: RecipeSearch, before: Candidate, after: Candidate) -> list[Example]:
-    """For each kind of change, a few in different templates: those in which it is commonest."""
-    old, new = search.outcomes(before), search.outcomes(after)
-    both = old.scored & new.scored
-    kinds: dict[Change, np.ndarray] = {
+def changed_sentences(search: RecipeSearch, before: MaskerResults, recipe: RecipeDesign) -> list[ChangedSentence]:
+    """Return a few examples of each kind of change from one of the audit's maskers to a recipe."""
+    baseline = search.baseline_of(before).recipe
+    old = search.estimator.outcomes(baseline)
+    new = search.estimator.outcomes(recipe)
+    cases_by_change: dict[Change, np.ndarray] = {
         "now hidden": old.missed & ~new.missed,
         "hidden needlessly": new.over_masked > old.over_masked,
         "still leaks": new.missed,
     }
-    found = []
-    for change, flags in kinds.items():
-        cases = pd.DataFrame({"template": new.template, "person": new.person})[flags & both]
-        shown: list[int] = []
-        for template in (
-            cases["template"].value_counts(sort=False).sort_values(ascending=False, kind="stable").index[:_EACH]
-        ):
-            here = cases[cases["template"] == template]
-            others = here[~here["person"].isin(cases["person"][shown])]
-            shown.append(int((others if len(others) else here).index[len(others) // 2]))
-        found += [
-            Example(change, *(_pieces(search, one, int(new.sentence[case])) for one in (before, after)))
-            for case in shown
-        ]
-    return found
+    examples = []
+    for change, has_change in cases_by_change.items():
+        for case in _typical_cases(new, has_change & old.scored & new.scored):
+            sentence = int(new.sentence[case])
+            examples.append(
+                ChangedSentence(change, _pieces(search, baseline, sentence), _pieces(search, recipe, sentence))
+            )
+    return examples
 
 
-def _pieces(search: RecipeSearch, candidate: Candidate, sentence: int) -> Pieces:
+def _typical_cases(outcomes: Outcomes, eligible: np.ndarray) -> list[int]:
+    """Pick a case in each of the templates that have the most eligible ones, with different names where possible."""
+    cases = pd.DataFrame({"template": outcomes.template, "person": outcomes.person})[eligible]
+    cases_per_template = cases["template"].value_counts(sort=False).sort_values(ascending=False, kind="stable")
+    picked: list[int] = []
+    for template in cases_per_template.index[:_EXAMPLES_PER_CHANGE]:
+        in_template = cases[cases["template"] == template]
+        with_new_name = in_template[~in_template["person"].isin(cases["person"][picked])]
+        if with_new_name.empty:
+            picked.append(int(in_template.index[0]))
+        else:
+            picked.append(int(with_new_name.index[len(with_new_name) // 2]))
+    return picked
+
+
+def _pieces(search: RecipeSearch, recipe: RecipeDesign, sentence: int) -> Pieces:
+    """Cut a sentence into the pieces that a recipe hides and those that it leaves."""
     name, template = search.audit.plan.sentence(sentence)
-    text, spans = template.fill(name), np.concatenate([search.spans(way) for way in candidate.steps])
-    places = [(int(span["start"]), int(span["end"])) for span in spans[spans["sentence"] == sentence]]
-    hidden = whole_words(text, places) if candidate.whole_words else places
+    text = template.fill(name)
+    spans = np.concatenate([search.estimator.spans(step) for step in recipe.steps])
+    hidden = [(int(span["start"]), int(span["end"])) for span in spans[spans["sentence"] == sentence]]
+    if recipe.whole_words:
+        hidden = whole_words(text, hidden)
     return cut(text, template.name_ranges(name), hidden, hidden)
 
 
 def leaking_names(outcomes: Outcomes) -> pd.DataFrame:
-    """name, missed and scored, for those with a miss; worst first."""
+    """Return the names with a miss, worst first, in the columns name, missed, scored and rate."""
     counts = outcomes.counts[["missed", "scored"]].groupby(outcomes.people["name"]).sum().query("missed > 0")
     ranked = counts.assign(rate=counts["missed"] / counts["scored"]).sort_values(["rate", "missed"], ascending=False)
     return ranked.reset_index()
 
 
 def leaking_kinds(search: RecipeSearch, outcomes: Outcomes) -> dict[str, pd.DataFrame]:
-    """For each way in which the text differs, its kinds, worst first."""
-    splits = text_kinds.splits(search.audit.templates).items()
-    return {name: text_kinds.by_kind(outcomes, kinds).sort_values("fnr", ascending=False) for name, kinds in splits}
+    """Return, for each way to split the text, such as by channel, the kinds of text with a miss, worst first."""
+    return {
+        split: text_kinds.by_kind(outcomes, kinds).sort_values("fnr", ascending=False).query("fnr > 0")
+        for split, kinds in text_kinds.splits(search.audit.templates).items()
+    }
 
 
 def leaking_templates(outcomes: Outcomes) -> list[tuple[int, float]]:
-    """Each template that has a miss, with its miss rate; worst first."""
+    """Return the position and the miss rate of each template with a miss, worst first."""
     weights = outcomes.weights[outcomes.person]
-    missed, scored = (np.bincount(outcomes.template, weights * flags) for flags in (outcomes.missed, outcomes.scored))
-    rates = [(int(template), float(missed[template] / scored[template])) for template in np.flatnonzero(missed)]
-    return sorted(rates, key=lambda pair: -pair[1])
+    missed = np.bincount(outcomes.template, weights * outcomes.missed)
+    scored = np.bincount(outcomes.template, weights * outcomes.scored)
+    rates = {int(template): float(missed[template] / scored[template]) for template in np.flatnonzero(missed)}
+    return sorted(rates.items(), key=lambda template_and_rate: -template_and_rate[1])

@@ -1,6 +1,5 @@
-"""Where names that a search has not seen come from."""
+"""Finds where a validation can get names that the search has not seen, and draws them."""
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,127 +14,172 @@ from piiaudit.corpus.name_files import Columns, read_source
 from piiaudit.corpus.people import People
 from piiaudit.errors import InputError
 
+# All that a built-in set or a file holds, before any sampling.
+NamePool = CountTable | NameSet | People
+
 
 @dataclass(frozen=True, eq=False)
 class HoldoutSource:
+    """The set or file from which a validation's names are drawn, and how they are drawn."""
+
     audited: Plan
     groupings: tuple[str, ...]
-    # A built-in set's id or a file's path. Without `everything`, it is only a name.
-    source: str
-    # None: only the audit's own names are known.
-    everything: CountTable | NameSet | People | None
+    # A built-in set's id or a file's path. Without a pool it is only a label.
+    location: str
+    # None where the file is not at hand, so that only the audit's own names are known.
+    pool: NamePool | None
     selection: Selection
     columns: Columns | None = None
     # It is not what the audit's names were drawn from.
-    other: bool = False
+    is_other_source: bool = False
+    # How often the least number of bearers has been halved, to find enough names.
     halvings: int = 0
 
     @property
-    def at_hand(self) -> bool:
-        return self.everything is not None
-
-    @property
     def audited_min_count(self) -> int:
-        assert isinstance(self.everything, CountTable)
-        return sampling.settle(self.everything, self.audited.setup.selection).min_count or 0
+        """The least number of bearers that a name needed to be in the audit."""
+        assert isinstance(self.pool, CountTable)
+        return sampling.settle(self.pool, self.audited.setup.selection).min_count or 0
 
-    def rarer(self) -> "HoldoutSource | None":
-        """None where the user chose how common the names are, or where nothing limits it."""
-        chosen = self.audited.setup.selection
-        if self.other or self.source not in catalog.NAME_SETS or not isinstance(self.everything, CountTable):
+    def with_rarer_names(self) -> "HoldoutSource | None":
+        """Halve the least number of bearers. Return None where the user chose it, or where nothing limits it."""
+        if self.is_other_source or self.location not in catalog.NAME_SETS or not isinstance(self.pool, CountTable):
             return None
-        if (chosen.min_count is not None and not chosen.automatic) or self.audited_min_count < 2 ** (self.halvings + 1):
+        audited_selection = self.audited.setup.selection
+        if audited_selection.min_count is not None and not audited_selection.automatic:
             return None
-        fewest = self.audited_min_count // 2 ** (self.halvings + 1)
-        selection = self.selection.model_copy(update={"min_count": fewest})
-        return replace(self, selection=selection, halvings=self.halvings + 1)
-
-    def draw(self, seen: pd.DataFrame, per_group: int, attempt: int) -> NameSet | None:
-        """`seen` has a row for each name or person that the search or an earlier attempt has had."""
-        with suppress(InputError):  # none is left
-            if self.everything is None:
-                return self._own_rows(seen, per_group)
-            if isinstance(self.everything, People):
-                return self._people(self.everything, seen, per_group, attempt)
-            drawing = {"per_group": per_group, "automatic": True, "exclude": (*self.selection.exclude, *seen["name"])}
-            selection = self.selection.model_copy(update=drawing)
-            if isinstance(self.everything, NameSet):
-                return sampling.subsample(self.everything, selection)
-            return sampling.draw(self.everything, selection)
-        return None
-
-    def _people(self, everyone: People, seen: pd.DataFrame, per_group: int, attempt: int) -> NameSet:
-        audited = self.audited
-        # In another source, a namesake of someone in the audit is another person.
-        seen = seen.iloc[len(audited.names.table) :] if self.other else seen
-        # Rows were taken at a rate for each group of the audit's, so the rest is weighted by those groups too.
-        strata = dict.fromkeys((*self.groupings, *(() if self.other else audited.setup.settings.groupings or ())))
-        groupings = everyone.attributes if self.source in catalog.NAME_SETS else tuple(strata)
-        return people.draw(everyone, groupings, per_group, self.selection.seed + 1 + attempt, seen)
-
-    def _own_rows(self, seen: pd.DataFrame, per_group: int) -> NameSet | None:
-        names = self.audited.names
-        table, keys = names.table, ["name", *names.attributes]
-        times = table[keys].merge(seen[keys].value_counts().rename("seen").reset_index(), how="left")["seen"].fillna(0)
-        rows = self.up_to(replace(names, table=table[table.groupby(keys).cumcount() >= times]), per_group).table
-        if rows.empty:
+        halvings = self.halvings + 1
+        min_count = self.audited_min_count // 2**halvings
+        if min_count == 0:
             return None
-        if names.unit == "person":  # the rest of a group stands for all of it
-            cells = table.assign(name="").groupby(keys).ngroup()
-            total, kept = (part["weight"].groupby(cells).sum() for part in (table, rows))
-            rows = rows.assign(weight=rows["weight"] * cells.map(total / kept))
-        return replace(names, table=rows.reset_index(drop=True))
+        return replace(self, selection=self.selection.model_copy(update={"min_count": min_count}), halvings=halvings)
 
-    def up_to(self, names: NameSet, per_group: int) -> NameSet:
-        """As in any draw, that is names in each group of the first attribute, or people in every group."""
+    def draw(self, used_names: pd.DataFrame, per_group: int, attempt: int) -> NameSet | None:
+        """Draw up to `per_group` unused names a group, or return None if none is left.
+
+        `used_names` has a row for each name or person that the search or an earlier attempt has had, the audit's first.
+        """
+        try:
+            if self.pool is None:
+                return self._draw_from_audit(used_names, per_group)
+            if isinstance(self.pool, People):
+                return self._draw_people(self.pool, used_names, per_group, attempt)
+            return self._draw_names(self.pool, used_names, per_group)
+        except InputError:
+            return None
+
+    def trim(self, names: NameSet, per_group: int) -> NameSet:
+        """Keep as many as a draw would: so many names in each group of the first attribute, or people in any group."""
         table = names.table.loc[interleaved(names, self.selection.seed)]
         groupings = self.groupings if names.unit == "person" else names.attributes[:1]
-        ranks = [table.groupby(group_of(table, by)).cumcount() for by in groupings or [NO_GROUPING]]
-        return replace(names, table=table[np.min(ranks, axis=0) < per_group].sort_index())
+        ranks_in_group = [table.groupby(group_of(table, by)).cumcount() for by in groupings or [NO_GROUPING]]
+        return replace(names, table=table[np.min(ranks_in_group, axis=0) < per_group].sort_index())
+
+    def _draw_names(self, pool: CountTable | NameSet, used_names: pd.DataFrame, per_group: int) -> NameSet:
+        excluded = (*self.selection.exclude, *used_names["name"])
+        selection = self.selection.model_copy(update={"per_group": per_group, "automatic": True, "exclude": excluded})
+        if isinstance(pool, NameSet):
+            return sampling.subsample(pool, selection)
+        return sampling.draw(pool, selection)
+
+    def _draw_people(self, everyone: People, used_names: pd.DataFrame, per_group: int, attempt: int) -> NameSet:
+        if self.is_other_source:  # there, a namesake of someone in the audit is another person
+            used_names = used_names.iloc[len(self.audited.names.table) :]
+        seed = self.selection.seed + 1 + attempt
+        return people.draw(everyone, self._strata(everyone), per_group, seed, used_names)
+
+    def _strata(self, everyone: People) -> tuple[str, ...]:
+        """Return the groupings by which people are drawn and weighted."""
+        if self.location in catalog.NAME_SETS:
+            return everyone.attributes
+        strata = list(self.groupings)
+        if not self.is_other_source:
+            # Rows were taken at a rate for each group of the audit's, so the rest is weighted by those groups too.
+            strata += self.audited.setup.settings.groupings or ()
+        return tuple(dict.fromkeys(strata))
+
+    def _draw_from_audit(self, used_names: pd.DataFrame, per_group: int) -> NameSet | None:
+        """Draw from the audit's own rows. Of rows that are alike, as many are passed over as have been used."""
+        names = self.audited.names
+        table = names.table
+        keys = ["name", *names.attributes]
+        use_counts = used_names[keys].value_counts().rename("times used").reset_index()
+        times_used = table[keys].merge(use_counts, how="left")["times used"].fillna(0)
+        unused = table[table.groupby(keys).cumcount() >= times_used]
+
+        drawn = self.trim(replace(names, table=unused), per_group).table
+        if drawn.empty:
+            return None
+        if names.unit == "person":  # the rest of a group stands for all of it
+            stratum = table.assign(name="").groupby(keys).ngroup()
+            audited_weight = table["weight"].groupby(stratum).sum()
+            drawn_weight = drawn["weight"].groupby(stratum).sum()
+            drawn = drawn.assign(weight=drawn["weight"] * stratum.map(audited_weight / drawn_weight))
+        return replace(names, table=drawn.reset_index(drop=True))
 
 
 def holdout_source(
     plan: Plan,
     groupings: tuple[str, ...],
-    own: str | None,
-    other: str | None = None,
-    columns: Columns | None = None,
+    own_location: str | None,
+    other_location: str | None = None,
+    other_columns: Columns | None = None,
 ) -> HoldoutSource:
-    """`own` is where the audit's names may have come from. `other` is a set or a file, read with `columns`."""
+    """Find the source of a validation's names.
+
+    `own_location` is where the audit's names may have come from, if that is known. `other_location` is a set or a file
+    that the user brings, to be read with `other_columns`. It may prove to be the audit's own source.
+    """
     setup = plan.setup
     selection = setup.selection.model_copy(update={"unit": plan.names.unit})
-    alone = HoldoutSource(plan, groupings, setup.names, None, selection)
-    for source in filter(None, [other or own]):
-        with suppress(
-            InputError
-        ):  # the audit's own file may have gone or changed, and another may be laid out otherwise
-            everything = _load(source, setup.columns, plan)
-            if source == setup.names in catalog.NAME_SETS or _holds(everything, plan.names):
-                return replace(alone, source=source, everything=everything, columns=setup.columns)
-    if other is None:
-        return alone
-    columns = None if other in catalog.NAME_SETS else (columns or Columns()).picking(groupings)
-    everything = _load(other, columns, plan)
-    if changed := [by for by in groupings if spelled(everything.attributes, by) != by]:
+    location = other_location or own_location
+    if location:
+        pool = _load_if_audited_pool(location, plan)
+        if pool is not None:
+            return HoldoutSource(plan, groupings, location, pool, selection, columns=setup.columns)
+    if other_location is not None:
+        return _other_source(plan, groupings, other_location, other_columns)
+    return HoldoutSource(plan, groupings, setup.names, pool=None, selection=selection)
+
+
+def _load_if_audited_pool(location: str, plan: Plan) -> NamePool | None:
+    """Read a set or a file as the audit read its own, and return it if the audit's names were drawn from it."""
+    try:
+        pool = _load_pool(location, plan.setup.columns, plan)
+    except InputError:  # the audit's own file may have gone or changed, and another may be laid out otherwise
+        return None
+    is_same_built_in_set = location == plan.setup.names and location in catalog.NAME_SETS
+    return pool if is_same_built_in_set or _contains(pool, plan.names) else None
+
+
+def _other_source(plan: Plan, groupings: tuple[str, ...], location: str, columns: Columns | None) -> HoldoutSource:
+    columns = None if location in catalog.NAME_SETS else (columns or Columns()).picking(groupings)
+    pool = _load_pool(location, columns, plan)
+    spelled_otherwise = [by for by in groupings if spelled(pool.attributes, by) != by]
+    if spelled_otherwise:
         raise InputError(
-            f"The audit groups by “{changed[0]}”. Give that column the same heading in {everything.title}."
+            f"The audit groups by “{spelled_otherwise[0]}”. Give that column the same heading in {pool.title}."
         )
-    return HoldoutSource(
-        plan, groupings, other, everything, Selection(unit=selection.unit, seed=selection.seed), columns, True
-    )
+    selection = Selection(unit=plan.names.unit, seed=plan.setup.selection.seed)
+    return HoldoutSource(plan, groupings, location, pool, selection, columns=columns, is_other_source=True)
 
 
-def _load(source: str, columns: Columns | None, plan: Plan) -> CountTable | NameSet | People:
+def _load_pool(location: str, columns: Columns | None, plan: Plan) -> NamePool:
     if plan.names.unit == "person":
-        return catalog.load_people(source, columns)
-    if source in catalog.NAME_SETS:
-        return catalog.load_pool(source)
-    return read_source(Path(source).expanduser(), columns)
+        return catalog.load_people(location, columns)
+    if location in catalog.NAME_SETS:
+        return catalog.load_pool(location)
+    return read_source(Path(location).expanduser(), columns)
 
 
-def _holds(everything: CountTable | NameSet | People, audited: NameSet) -> bool:
-    if isinstance(everything, People):
-        known = pd.concat(frame["name"] for frame in everything.frames)
+def _contains(pool: NamePool, audited: NameSet) -> bool:
+    """Say whether a pool has all the audited names and attributes."""
+    if not set(audited.attributes) <= set(pool.attributes):
+        return False
+    if isinstance(pool, People):
+        pool_names = pd.concat(frame["name"] for frame in pool.frames)
+    elif isinstance(pool, NameSet):
+        pool_names = pool.table["name"]
     else:
-        known = everything.table["name"] if isinstance(everything, NameSet) else pd.Series(everything.names)
-    return set(audited.attributes) <= set(everything.attributes) and bool(among(audited.table["name"], known).all())
+        pool_names = pd.Series(pool.names)
+    return bool(among(audited.table["name"], pool_names).all())

@@ -1,267 +1,248 @@
-"""Try recipes on stored detections. Choosing the best of many flatters it, so all of this is an estimate."""
+"""The search for the best recipes. Choosing the best of many flatters it, so its figures are only estimates."""
 
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
 import numpy as np
 
-from piiaudit.audit.creation import on_list
-from piiaudit.audit.plan import interleaved
+from piiaudit.audit.results.audit_results import MaskerResults
 from piiaudit.audit.results.saved_audit import Audit
-from piiaudit.audit.scoring.outcomes import Outcomes
-from piiaudit.corpus import seeded
 from piiaudit.errors import InputError
-from piiaudit.fix.available_maskers import AvailableMasker
-from piiaudit.fix.coverage_matrix import CoverageMatrix, HiddenFlags
+from piiaudit.fix.available_maskers import AvailableMasker, masker_key
+from piiaudit.fix.candidates import Candidate, MaskerStep, RecipeDesign
+from piiaudit.fix.estimator import RecipeEstimator
 from piiaudit.fix.holdout import Holdout
-from piiaudit.fix.power import ExpectedChecks, RecipeEstimate, RecipeEvaluator
 from piiaudit.maskers.recipe.file import MOST_PARTS
 
-Outlook = Literal["likely", "uncertain", "over a limit"]
-LIKELY = 0.8
-SHOWN = 5
-# Beyond this, a sample of the names gives as good an estimate.
-_MOST_CHARACTERS = 4_000_000
-_MOST_LABELS, _WAYS_JOINED, _PAIRS_EXTENDED, _TRIES = 4, 4, 6, 12
+_RECIPES_SHOWN = 5
+# Every combination is tried of a masker's extra labels that most often cover a name, up to this many labels.
+_LABELS_COMBINED = 4
+# Thresholds are tried that drop these shares of a step's false alarms.
+_FALSE_ALARM_QUANTILES = (0.5, 0.9, 1)
+# Besides its plainest step, this many of a masker's steps are joined with other maskers'.
+_STEPS_JOINED = 4
+# This many of the best pairs get a third masker.
+_COMBINATIONS_EXTENDED = 6
+# Of the recipes with the same maskers, power is worked out for the few safest, and then for some simpler ones.
+_SAFEST_ASSESSED = 3
+_SIMPLEST_ASSESSED = 12
 
-
-@dataclass(frozen=True)
-class MaskerStep:
-    """One masker, with what to hide of it."""
-
-    source: AvailableMasker
-    labels: tuple[str, ...]
-    # Those of them that do not mark a name.
-    further: tuple[str, ...] = ()
-    threshold: float = 0.0
-
-
-@dataclass(frozen=True, eq=False)
-class Candidate:
-    ways: tuple[MaskerStep, ...]
-    whole_words: bool
-    deny_list: bool
-    estimate: RecipeEstimate
-    checks: ExpectedChecks | None = None
-    log_chance: float = -math.inf
-
-    @property
-    def outlook(self) -> Outlook:
-        if self.estimate.strain > 1:
-            return "over a limit"
-        return "likely" if self.log_chance >= math.log(LIKELY) else "uncertain"
-
-    @property
-    def sources(self) -> frozenset[AvailableMasker]:
-        return frozenset(way.source for way in self.ways)
-
-    @property
-    def steps(self) -> tuple[MaskerStep | None, ...]:
-        """None is the deny list."""
-        return *self.ways, *[None] * self.deny_list
-
-    @property
-    def per_second(self) -> float | None:
-        speeds = [way.source.per_second for way in self.ways]
-        return 1 / sum(1 / speed for speed in filter(None, speeds)) if all(speeds) else None
-
-    @property
-    def dollars_a_million(self) -> float | None:
-        """The user's own code is taken to have no fee. None where a service's price is unknown."""
-        fees = [way.source.costs.dollars_a_million for way in self.ways if way.source.costs.place == "service"]
-        return None if None in fees else sum(filter(None, fees))
-
-    @property
-    def burden(self) -> tuple[float, ...]:
-        """Less is simpler and cheaper. Speeds within a factor of about two are alike."""
-        fee = math.inf if self.dollars_a_million is None else self.dollars_a_million
-        slow = -round(math.log2(min(self.per_second or 10, 500)))
-        changes = self.whole_words + sum(len(way.further) + bool(way.threshold) for way in self.ways)
-        return len(self.ways), fee, self.deny_list, slow, changes
-
-    @property
-    def rank(self) -> tuple[float, ...]:
-        if self.outlook == "likely":
-            return 0, *self.burden, self.estimate.strain
-        if self.outlook == "uncertain":
-            return 1, -round(self.log_chance, 2), round(self.estimate.strain, 2), *self.burden
-        return 2, round(self.estimate.strain, 2), *self.burden
+Combination = tuple[AvailableMasker, ...]
 
 
 class RecipeSearch:
-    """`best` has the best recipe for each of a few sets of maskers, in order."""
+    """A finished search for recipes. Making one carries it out.
+
+    `best` has the best recipe for each of a few sets of maskers, best first. `baselines` has each masker as the audit
+    ran it, with those in `left_out`, which are there to compare with and go into no recipe.
+    """
 
     def __init__(
-        self, audit: Audit, sources: Sequence[AvailableMasker], reserve: Holdout, denied: Sequence[str] = ()
+        self,
+        audit: Audit,
+        maskers: Sequence[AvailableMasker],
+        holdout: Holdout,
+        deny_list: Sequence[str] = (),
+        left_out: Sequence[AvailableMasker] = (),
     ) -> None:
-        if not sources:
+        if not maskers:
             raise InputError("No masker has finished with results that a recipe could use. Add one, or resume the run.")
-        self.audit, self.sources, self.reserve, self.denied = audit, sources, reserve, denied
-        self.settings, self.tried = reserve.settings, 0
-        self.board = CoverageMatrix(audit, self._cases(), [source.detections.spans for source in sources], denied)
-        self.judge = RecipeEvaluator(self.board.cases, self.settings, reserve.sizes)
-        self._spans = dict(zip(sources, self.board.spans, strict=True))
-        self._hidden: dict[tuple[MaskerStep | None, bool], HiddenFlags] = {}
-        self.list_credit, self._listed = self._credited()
-        self.as_they_are = [self._try((self._counted(source),), False, False) for source in sources]
+        self.audit = audit
+        self.maskers = maskers
+        self.left_out = left_out
+        self.holdout = holdout
+        self.settings = holdout.settings
+        self.deny_list = sorted(set(deny_list))
+        self.estimator = RecipeEstimator(audit, [*maskers, *left_out], holdout, deny_list)
+        self.baselines = {masker: self.estimator.estimate(self._as_audited(masker)) for masker in (*maskers, *left_out)}
+        self.recipes_tried = len(maskers)
+        # The steps that are worth joining with other maskers', by masker and by whether they hide whole words.
+        self._joinable_steps: dict[tuple[AvailableMasker, bool], list[MaskerStep]] = {}
         self.best = self._search()
 
-    def as_it_is(self, masker: int) -> Candidate:
-        """One of the audit's maskers; the first that was searched, if that one was not."""
-        found = self.audit.detections(masker)
-        return next((one for one in self.as_they_are if one.ways[0].source.detections is found), self.as_they_are[0])
+    def baseline_of(self, audited: MaskerResults) -> Candidate:
+        """Return the baseline of one of the audit's maskers, or the first baseline if that masker has none."""
+        for masker, baseline in self.baselines.items():
+            if masker_key(masker.record) == masker_key(audited.record):
+                return baseline
+        return self.baselines[self.maskers[0]]
 
-    def outcomes(self, candidate: Candidate) -> Outcomes:
-        return self._outcomes(candidate.ways, candidate.whole_words, candidate.deny_list)
+    def number_of(self, candidate: Candidate) -> int:
+        """Return the number, from 1, by which users know one of the best recipes."""
+        return self.best.index(candidate) + 1
 
-    def spans(self, way: MaskerStep | None) -> np.ndarray:
-        """What it hides before any widening. None is the deny list."""
-        if way is None:
-            return self._listed
-        spans = self._spans[way.source]
-        return spans[way.source.detections.has_label(spans, way.labels) & (spans["score"] >= way.threshold)]
+    def _as_audited(self, masker: AvailableMasker) -> RecipeDesign:
+        """Return the recipe that hides just what the audit's settings count for this masker."""
+        detections = masker.detections
+        labels = tuple(detections.counted_labels(self.settings))
+        extra_labels = tuple(label for label in labels if label not in detections.person_labels())
+        threshold = 0 if detections.redacts else self.settings.threshold
+        return RecipeDesign((MaskerStep(masker, labels, extra_labels, threshold),))
 
-    def _cases(self) -> Outcomes:
-        plan, cases = self.audit.plan, self.audit.outcomes(0, self.settings)
-        length = np.mean([sum(map(len, template.parts)) + 10 for template in plan.templates.templates])
-        a_name = length * plan.per_name * self.reserve.templates_searched.mean()
-        order = interleaved(plan.names, plan.setup.selection.seed)
-        order = order[self.reserve.names_searched[order]][: max(1000, int(_MOST_CHARACTERS / a_name))]
-        return cases.only(cases.people.index.isin(order)).in_templates(self.reserve.templates_searched)
-
-    def _credited(self) -> tuple[float, np.ndarray]:
-        """A list that was made from this audit holds its names and no others. So the search lets it hide no larger a
-        share of the searched names than it holds of the fresh ones."""
-        listed, cases = self.board.listed, self.board.cases
-        here = on_list(self.audit.names, self.denied)[cases.people.index].mean() if self.denied else 0
-        if not here:
-            return 1.0, listed
-        fresh = on_list(self.reserve.most, self.denied).mean() if self.reserve.most else 0
-        credited = np.array([seeded.uniform(0, name) < fresh / here for name in cases.people["name"]])
-        kept = np.isin(listed["sentence"], cases.sentence[credited[cases.person]]) | ~self.board.on_name(listed)
-        return min(1.0, fresh / here), listed[kept]
-
-    def _outcomes(self, ways: tuple[MaskerStep, ...], whole_words: bool, deny_list: bool) -> Outcomes:
-        hidden = None
-        for way in (*ways, *[None] * deny_list):
-            if (way, whole_words) not in self._hidden:
-                self._hidden[way, whole_words] = self.board.hidden(self.spans(way), widen=whole_words)
-            hidden = hidden | self._hidden[way, whole_words] if hidden else self._hidden[way, whole_words]
-        assert hidden
-        scored = np.all([way.source.detections.scored for way in ways], axis=0)
-        return self.board.outcomes(hidden, scored[self.board.cases.sentence])
-
-    def _try(self, ways: tuple[MaskerStep, ...], whole_words: bool, deny_list: bool) -> Candidate:
-        self.tried += 1
-        return Candidate(
-            ways, whole_words, deny_list, self.judge.estimate(self._outcomes(ways, whole_words, deny_list))
-        )
-
-    def _counted(self, source: AvailableMasker) -> MaskerStep:
-        found = source.detections
-        counted = found.counted_labels(self.settings)
-        further = tuple(label for label in counted if label not in found.person_labels())
-        return MaskerStep(source, tuple(counted), further, 0 if found.redacts else self.settings.threshold)
-
-    def _ways(self, source: AvailableMasker) -> Iterator[MaskerStep]:
-        """Its name labels with others that it gives to names, and thresholds that drop some of its false alarms."""
-        found, spans = source.detections, self._spans[source]
-        names = tuple(found.person_labels())
-        on_names = np.bincount(spans["label"], spans["on_name"], len(found.labels))
-        others = [found.labels[at] for at in np.argsort(-on_names, kind="stable") if on_names[at]]
-        others = [label for label in others if label not in names]
-        some = (itertools.combinations(others[:_MOST_LABELS], size) for size in range(_MOST_LABELS + 1))
-        for further in dict.fromkeys([*itertools.chain(*some), tuple(others)]):
-            if names or further:
-                yield (way := MaskerStep(source, (*names, *further), further))
-                hidden = self.spans(way)
-                alarms = hidden["score"][~hidden["on_name"] & (hidden["score"] < 1)]
-                marks = np.quantile(alarms, [0.5, 0.9, 1], method="lower") if len(alarms) else ()
-                for threshold in sorted({(math.floor(round(mark * 100, 6)) + 1) / 100 for mark in marks}):
-                    if threshold <= hidden["score"].max():
-                        yield replace(way, threshold=threshold)
+    def _try(self, recipe: RecipeDesign) -> Candidate:
+        self.recipes_tried += 1
+        return self.estimator.estimate(recipe)
 
     def _search(self) -> list[Candidate]:
-        lists = [False, True] if self.denied else [False]
-        best: list[Candidate] = []
-        joinable: dict[tuple[AvailableMasker, bool], list[MaskerStep]] = {}
-        for source, as_it_is in zip(self.sources, self.as_they_are, strict=True):
-            if source.detections.redacts:  # it gives no places to widen or join
-                best.append(self._choose([as_it_is]))
-                continue
-            alone = []
-            for widen in (False, True):
-                found = [self._try((way,), widen, False) for way in self._ways(source)]
-                joinable[source, widen] = kept = _worth_joining(found)
-                alone += found + [self._try((way,), widen, True) for way in kept if self.denied]
-                # Only what will be joined is worth its memory.
-                self._hidden = {key: flags for key, flags in self._hidden.items() if _is_kept(key, joinable)}
-            best += [self._choose(alone)] if alone else []
-        joining = [source for source in self.sources if joinable.get((source, False))]
-        teams: list[tuple[AvailableMasker, ...]] = list(itertools.combinations(joining, 2))
-        for size in range(2, MOST_PARTS + 1):
-            for team in teams:
-                if not any(one.outlook == "likely" and one.sources < set(team) for one in best):
-                    found = [
-                        self._try(ways, widen, deny)
-                        for widen, deny in itertools.product((False, True), lists)
-                        for ways in itertools.product(*(joinable[source, widen] for source in team))
-                    ]
-                    best.append(self._choose(found))
-            leading = sorted((one for one in best if len(one.ways) == size), key=lambda one: one.rank)
-            larger = {one.sources | {added} for one in leading[:_PAIRS_EXTENDED] for added in joining}
-            teams = [team for team in itertools.combinations(joining, size + 1) if frozenset(team) in larger]
-        ranked = sorted(best, key=lambda one: one.rank)
-        if not ranked:
+        single = self._best_of_each_masker()
+        if not single:
             raise InputError("These maskers found nothing in any name, so no recipe of them can help. Add another.")
-        # A further masker that brings nothing is no alternative.
-        useful = [one for at, one in enumerate(ranked) if not any(o.sources < one.sources for o in ranked[:at])]
-        return useful[:SHOWN]
+        ranked = sorted([*single, *self._best_of_each_combination(single)], key=lambda candidate: candidate.rank)
+        return _without_needless_maskers(ranked)[:_RECIPES_SHOWN]
 
-    def _choose(self, found: list[Candidate]) -> Candidate:
-        """Of recipes with the same maskers. Working out a chance is slow, so only the promising ones get it."""
-        by_strain = sorted(found, key=lambda one: (round(one.estimate.strain, 2), one.burden))
-        within = [one for one in by_strain if one.estimate.strain <= 1]
-        judged = [self._judged(one) for one in within[:3] or by_strain[:1]]
-        if any(one.outlook == "likely" for one in judged):
-            for one in _simplest(within)[:_TRIES]:
-                judged.append(self._judged(one))
-                if judged[-1].outlook == "likely":
+    def _best_of_each_masker(self) -> list[Candidate]:
+        best = []
+        for masker in self.maskers:
+            if masker.detections.redacts:  # rewritten text has no spans to widen or join
+                candidates = [self.baselines[masker]]
+            else:
+                candidates = self._try_alone(masker, whole_words=False) + self._try_alone(masker, whole_words=True)
+            if candidates:
+                best.append(self._best_of(candidates))
+        return best
+
+    def _try_alone(self, masker: AvailableMasker, *, whole_words: bool) -> list[Candidate]:
+        """Try each step of one masker, note those worth joining, and try those with the deny list too."""
+        candidates = [self._try(RecipeDesign((step,), whole_words)) for step in self._steps_of(masker)]
+        joinable = _steps_worth_joining(candidates)
+        self._joinable_steps[masker, whole_words] = joinable
+        if self.deny_list:
+            candidates += [self._try(RecipeDesign((step,), whole_words, uses_deny_list=True)) for step in joinable]
+        # Only what will be joined is worth its memory.
+        needed = {(step, widened) for (_, widened), steps in self._joinable_steps.items() for step in steps}
+        self.estimator.forget_all_but(needed)
+        return candidates
+
+    def _steps_of(self, masker: AvailableMasker) -> Iterator[MaskerStep]:
+        """Yield the steps to try for a masker, plainest first: each set of labels, and then its thresholds."""
+        person_labels = tuple(masker.detections.person_labels())
+        for extra_labels in self._extra_label_sets(masker):
+            if not person_labels and not extra_labels:
+                continue
+            step = MaskerStep(masker, (*person_labels, *extra_labels), extra_labels)
+            yield step
+            for threshold in _useful_thresholds(self.estimator.spans(step)):
+                yield replace(step, threshold=threshold)
+
+    def _extra_label_sets(self, masker: AvailableMasker) -> list[tuple[str, ...]]:
+        """Return sets of the other labels that a masker gives to names, from none of them up to all."""
+        labels = masker.detections.labels
+        spans = self.estimator.all_spans(masker)
+        hits_on_names = np.bincount(spans["label"], spans["on_name"], len(labels))
+        commonest_first = [labels[index] for index in np.argsort(-hits_on_names, kind="stable") if hits_on_names[index]]
+        extra_labels = [label for label in commonest_first if label not in masker.detections.person_labels()]
+
+        label_sets: list[tuple[str, ...]] = []
+        for size in range(_LABELS_COMBINED + 1):
+            label_sets += itertools.combinations(extra_labels[:_LABELS_COMBINED], size)
+        if len(extra_labels) > _LABELS_COMBINED:
+            label_sets.append(tuple(extra_labels))
+        return label_sets
+
+    def _best_of_each_combination(self, single: list[Candidate]) -> list[Candidate]:
+        """Join every pair of maskers, and extend the best pairs. `single` has the best recipe of each masker alone."""
+        joinable = [masker for masker in self.maskers if self._joinable_steps.get((masker, False))]
+        combinations: list[Combination] = list(itertools.combinations(joinable, 2))
+        joined: list[Candidate] = []
+        for size in range(2, MOST_PARTS + 1):
+            best_of_size = [
+                self._best_of(self._try_together(combination))
+                for combination in combinations
+                if not _fewer_maskers_suffice(combination, [*single, *joined])
+            ]
+            joined += best_of_size
+            combinations = _extensions(best_of_size, joinable, size + 1)
+        return joined
+
+    def _try_together(self, combination: Combination) -> list[Candidate]:
+        deny_list_choices = (False, True) if self.deny_list else (False,)
+        candidates = []
+        for whole_words, uses_deny_list in itertools.product((False, True), deny_list_choices):
+            steps_by_masker = [self._joinable_steps[masker, whole_words] for masker in combination]
+            for steps in itertools.product(*steps_by_masker):
+                candidates.append(self._try(RecipeDesign(steps, whole_words, uses_deny_list)))
+        return candidates
+
+    def _best_of(self, candidates: list[Candidate]) -> Candidate:
+        """Choose among recipes with the same maskers. Power is slow to work out, so only promising ones get it."""
+        safest_first = sorted(candidates, key=lambda one: (round(one.estimate.limit_ratio, 2), one.recipe.complexity))
+        within_limits = [candidate for candidate in safest_first if candidate.estimate.limit_ratio <= 1]
+        if not within_limits:
+            return self.estimator.with_power(safest_first[0])
+
+        assessed = [self.estimator.with_power(candidate) for candidate in within_limits[:_SAFEST_ASSESSED]]
+        if any(candidate.outlook == "likely" for candidate in assessed):
+            # A simpler recipe may be likely to pass as well.
+            for candidate in _simplest_first(within_limits)[:_SIMPLEST_ASSESSED]:
+                assessed.append(self.estimator.with_power(candidate))
+                if assessed[-1].outlook == "likely":
                     break
-        return min(judged, key=lambda one: one.rank)
-
-    def _judged(self, one: Candidate) -> Candidate:
-        checks = self.judge.checks(self.outcomes(one))
-        chance = self.judge.log_chance(checks, self.reserve.sizes, self.reserve.messages)
-        return replace(one, checks=checks, log_chance=chance)
+        return min(assessed, key=lambda candidate: candidate.rank)
 
 
-def _is_kept(
-    key: tuple[MaskerStep | None, bool], joinable: dict[tuple[AvailableMasker, bool], list[MaskerStep]]
-) -> bool:
-    way, widen = key
-    return way is None or way in joinable.get((way.source, widen), ())
+def _useful_thresholds(spans: np.ndarray) -> list[float]:
+    """Return thresholds, in hundredths, that drop some or all of the false alarms but not every span."""
+    false_alarm_scores = spans["score"][~spans["on_name"] & (spans["score"] < 1)]
+    if not len(false_alarm_scores):
+        return []
+    scores = np.quantile(false_alarm_scores, _FALSE_ALARM_QUANTILES, method="lower")
+    just_above = {(math.floor(round(score * 100, 6)) + 1) / 100 for score in scores}
+    return sorted(threshold for threshold in just_above if threshold <= spans["score"].max())
 
 
-def _simplest(found: list[Candidate]) -> list[Candidate]:
-    """Simplest first; each keeps further within the limits than all simpler ones."""
-    kept: list[Candidate] = []
-    for one in sorted(found, key=lambda one: (one.burden, one.estimate.strain)):
-        if not kept or (one.burden != kept[-1].burden and one.estimate.strain < kept[-1].estimate.strain):
-            kept.append(one)
-    return kept
-
-
-def _worth_joining(found: list[Candidate]) -> list[MaskerStep]:
-    """The plainest way, and a spread of those that no other beats on both misses and over-masking."""
-    front: list[Candidate] = []
-    for one in sorted(found, key=lambda one: (one.estimate.over_masking.value, one.estimate.fnr, one.burden)):
-        if not front or one.estimate.fnr < front[-1].estimate.fnr:
-            front.append(one)
+def _steps_worth_joining(candidates: list[Candidate]) -> list[MaskerStep]:
+    """Return the plainest step, and a spread of those that no other beats on both misses and over-masking."""
+    if not candidates:
+        return []
+    front = _pareto_front(candidates)
     # Joining only adds to what is hidden needlessly.
-    front = [one for one in front if one.estimate.over_masking.strain <= 1] or front[:1]
-    spread = [front[round(at)] for at in np.linspace(0, len(front) - 1, _WAYS_JOINED)] if front else []
-    return list(dict.fromkeys(one.ways[0] for one in [*found[:1], *spread]))
+    within_limit = [candidate for candidate in front if candidate.estimate.over_masking.limit_ratio <= 1]
+    front = within_limit or front[:1]
+    spread = [front[round(position)] for position in np.linspace(0, len(front) - 1, _STEPS_JOINED)]
+    return list(dict.fromkeys(candidate.recipe.masker_steps[0] for candidate in [candidates[0], *spread]))
+
+
+def _pareto_front(candidates: list[Candidate]) -> list[Candidate]:
+    """Order candidates by over-masking, and keep each that misses fewer names than all before it."""
+
+    def sort_key(candidate: Candidate) -> tuple[float, float, tuple[float, ...]]:
+        return candidate.estimate.over_masking.value, candidate.estimate.fnr, candidate.recipe.complexity
+
+    front: list[Candidate] = []
+    for candidate in sorted(candidates, key=sort_key):
+        if not front or candidate.estimate.fnr < front[-1].estimate.fnr:
+            front.append(candidate)
+    return front
+
+
+def _simplest_first(candidates: list[Candidate]) -> list[Candidate]:
+    """Order candidates by complexity, and keep each that is further within the limits than all simpler ones."""
+    simplest, *others = sorted(candidates, key=lambda one: (one.recipe.complexity, one.estimate.limit_ratio))
+    ladder = [simplest]
+    for candidate in others:
+        is_more_complex = candidate.recipe.complexity != ladder[-1].recipe.complexity
+        if is_more_complex and candidate.estimate.limit_ratio < ladder[-1].estimate.limit_ratio:
+            ladder.append(candidate)
+    return ladder
+
+
+def _fewer_maskers_suffice(combination: Combination, candidates: list[Candidate]) -> bool:
+    return any(one.outlook == "likely" and one.recipe.maskers < set(combination) for one in candidates)
+
+
+def _extensions(candidates: list[Candidate], maskers: list[AvailableMasker], size: int) -> list[Combination]:
+    """Return the combinations of `size` maskers that add one to the maskers of a leading candidate."""
+    leading = sorted(candidates, key=lambda candidate: candidate.rank)[:_COMBINATIONS_EXTENDED]
+    extended = {candidate.recipe.maskers | {masker} for candidate in leading for masker in maskers}
+    return [combination for combination in itertools.combinations(maskers, size) if frozenset(combination) in extended]
+
+
+def _without_needless_maskers(ranked: list[Candidate]) -> list[Candidate]:
+    """Drop each recipe that ranks below one with only some of its maskers, since it is no real alternative."""
+    return [
+        candidate
+        for position, candidate in enumerate(ranked)
+        if not any(better.recipe.maskers < candidate.recipe.maskers for better in ranked[:position])
+    ]

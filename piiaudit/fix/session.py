@@ -1,122 +1,222 @@
-"""An audit on the disk that needs a fix: what of it may be run, and where its attempts are recorded."""
+"""The steps of a fix, from an audit to a saved validation, as the library, the command and the app all take them."""
 
+import os
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from piiaudit.audit import setup_file
+from piiaudit.audit import creation
 from piiaudit.audit.plan import Plan
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.saved_audit import Audit
-from piiaudit.audit.stored import NamesPlan
+from piiaudit.audit.stored import ADDS_TO
 from piiaudit.corpus import catalog
-from piiaudit.engine import store
+from piiaudit.corpus.name_files import Columns
+from piiaudit.engine import store, uploads
 from piiaudit.engine.store import Run
-from piiaudit.errors import AuditError, InputError
-from piiaudit.fix import attempts, available_maskers
-from piiaudit.fix.holdout import make_holdout
+from piiaudit.engine.study import NAME_AUDIT
+from piiaudit.errors import InputError
+from piiaudit.fix import attempts, validation
+from piiaudit.fix.access import AuditAccess, runnable_specs
+from piiaudit.fix.attempts import AttemptEntry
+from piiaudit.fix.available_maskers import AvailableMasker, masker_key, maskers_of, promising_maskers
+from piiaudit.fix.candidates import Candidate
+from piiaudit.fix.holdout import Holdout, make_holdout
 from piiaudit.fix.holdout_names import holdout_source
-from piiaudit.fix.search import Candidate, RecipeSearch
-from piiaudit.maskers.languages import folded
-from piiaudit.maskers.recipe import masker
-from piiaudit.maskers.registry import with_files, without_paths
+from piiaudit.fix.recipe_files import recipe_files
+from piiaudit.fix.search import RecipeSearch
+from piiaudit.fix.validation import PlannedValidation
+from piiaudit.maskers.languages import folded, for_languages
+from piiaudit.maskers.recipe import masker as recipe_masker
+from piiaudit.maskers.recipe.file import FILE_NAME as RECIPE_FILE
 from piiaudit.maskers.spec import Spec
 from piiaudit.messages.conversion import listed_names
 
 
 @dataclass(frozen=True)
+class SearchInputs:
+    """What a user can give a search beyond the audit and further maskers."""
+
+    deny_list: tuple[str, ...] = ()
+    # Other names for the validation, as a built-in set's id or a file's path, and how to read that file.
+    names: str | None = None
+    columns: Columns | None = None
+    # Other templates for the validation, likewise.
+    templates: str | None = None
+
+    @classmethod
+    def from_paths(
+        cls,
+        deny_list: str | os.PathLike[str] | None,
+        names: str | os.PathLike[str] | None,
+        templates: str | os.PathLike[str] | None,
+    ) -> "SearchInputs":
+        """Take the options as the command and the library get them, and read the deny list."""
+        return cls(
+            deny_list=tuple(listed_names(str(Path(deny_list).absolute()))) if deny_list else (),
+            names=os.fspath(names) if names else None,
+            templates=os.fspath(templates) if templates else None,
+        )
+
+
+@dataclass(frozen=True, eq=False)
 class FixSession:
-    path: Path
+    """An audit that needs a fix, with every step towards one.
+
+    The session plans and saves runs, but never carries one out: its caller asks the user first, and then runs it in
+    the foreground or as a job. The steps are:
+
+    1. `make_holdout`, which goes first so that bad input is refused before any masker is paid for;
+    2. for further maskers, `plan_further_maskers`, `save_further_maskers`, the run, and `including`;
+    3. `search`;
+    4. unless there is a `validation_obstacle`, `plan_validation`, `save_validation`, and the run.
+    """
+
+    # The audit under the settings of the search, which may differ from those that it was run with.
     results: AuditResults
-    # The titles of maskers that the search had to leave out.
-    left_out: list[str] = field(default_factory=list)
+    access: AuditAccess
+    use_cache: bool = True
+    # Saved audits of further maskers on the same sentences.
+    added_audits: tuple[Audit, ...] = ()
 
-    @cached_property
-    def named(self) -> tuple[str, ...]:
-        """The maskers of the folder's set-up. An audit file's own are never run."""
-        setup = self.path / "setup.toml"
-        return setup_file.read_maskers(setup) if self.path.is_dir() and setup.is_file() else ()
-
-    @cached_property
-    def folders(self) -> list[Path]:
-        return [self.path] * self.path.is_dir() + ([self._saved.folder] if self._saved else [])
-
-    @cached_property
-    def earlier(self) -> list[attempts.AttemptEntry]:
-        return attempts.read(self.folders, available_maskers.key_of(self.results.audit.plan))
-
-    def search(
-        self,
-        added: Sequence[str],
-        run: Callable[[Plan], Run],
-        deny_list: Path | None = None,
-        names: str | None = None,
-        templates: str | None = None,
-    ) -> RecipeSearch:
-        """`run` carries out an audit of further maskers."""
-        audit, settings = self.results.audit, self.results.settings
-        if audit.header.validation:
+    def __post_init__(self) -> None:
+        if self.audit.header.validation:
             raise InputError(
-                f"{self.path} is the proof of a fix, and searching its names would use them twice. For another "
+                f"{self.access.label} is the proof of a fix, and searching its names would use them twice. For another "
                 "attempt, give the folder of the first audit again."
             )
-        if not audit.complete:
+        if not self.results.complete:
             raise InputError("This audit has not finished. Resume it first.")
-        denied = listed_names(str(deny_list.absolute())) if deny_list else []
-        fresh = holdout_source(audit.plan, settings.groupings or (), self._own_names(), names)
-        texts = catalog.load_templates(templates) if templates else None
-        kept = make_holdout(audit.plan, settings, fresh, [entry.table for entry in self.earlier], texts)
-        return RecipeSearch(audit, self._sources(folded(added), run), kept, denied)
 
-    def cannot_prove(self, chosen: Candidate) -> str:
-        """Why not; "" if it can be."""
-        if not self.named:
-            return "The maskers of an audit file are never run: to prove it, give the folder that `piiaudit run` wrote."
-        return "" if all(way.source.spec for way in chosen.ways) else "Its maskers cannot be run on fresh sentences."
+    @property
+    def audit(self) -> Audit:
+        return self.results.audit
+
+    def earlier_attempts(self) -> list[AttemptEntry]:
+        """Return the validations that have been started so far, oldest first."""
+        return self.access.read_attempts()
 
     @cached_property
-    def _saved(self) -> Run | None:
-        with suppress(AuditError):
-            run = store.open_run(self.results.audit.header.id)
-            return None if run.imported else run
+    def available_maskers(self) -> list[AvailableMasker]:
+        """The maskers with stored detections, each once. One that was added stands in for the audit's own."""
+        maskers = maskers_of(self.audit, self.access.masker_specs)
+        for audit in self.added_audits:
+            assert isinstance(audit.source, Run)
+            maskers += maskers_of(audit, runnable_specs(audit.source))
+        return list({masker_key(masker.record): masker for masker in maskers}.values())
+
+    def unsearched_specs(self) -> list[str]:
+        """Return the user's own maskers that have no detections yet: a recipe's parts, and any new to setup.toml."""
+        recipes = [spec for spec in self.access.masker_specs if spec and recipe_masker.is_recipe(spec)]
+        return self._not_yet_available([*recipes, *self.access.unaudited_specs])
+
+    def suggested_specs(self) -> list[str]:
+        """Return local maskers that are worth adding, the most promising first."""
+        present = {masker.record.spec for masker in self.available_maskers}
+        return [spec for spec in promising_maskers(self.audit.plan) if spec not in present]
+
+    def plan_further_maskers(self, specs: Sequence[str]) -> Plan | None:
+        """Plan to run these maskers on the audit's sentences, or return None if all are available already."""
+        new_specs = self._not_yet_available(folded(specs))
+        if not new_specs:
+            return None
+        plan = self.audit.plan
+        languages = [template.language for template in plan.templates.templates]
+        maskers = tuple(dict.fromkeys(for_languages(new_specs, languages)))
+        settings = self.results.settings
+        tests = len(maskers) * max(1, len(settings.groupings or ()))
+        changes = {"maskers": maskers, "settings": settings.model_copy(update={"tests": tests})}
+        return replace(plan, setup=plan.setup.model_copy(update=changes))
+
+    def save_further_maskers(self, plan: Plan) -> Run:
+        """Save a plan from `plan_further_maskers` as a run that belongs to this audit."""
+        return creation.create_audit(plan, owner=self.access.owner, use_cache=self.use_cache, adds_to=self._audit_id)
+
+    def further_masker_runs(self) -> list[Run]:
+        """Return all runs that `save_further_maskers` has saved for this audit, finished or not, oldest first."""
+        newest_first = store.list_runs(self.access.owner, NAME_AUDIT)
+        return [run for run in reversed(newest_first) if run.get(ADDS_TO) == self._audit_id]
+
+    def including(self, *audits: Audit) -> "FixSession":
+        """Return a session in which the maskers of these saved audits are available too."""
+        return replace(self, added_audits=(*self.added_audits, *audits))
+
+    def make_holdout(self, inputs: SearchInputs) -> Holdout:
+        """Set aside names and templates that neither the search nor an earlier attempt gets."""
+        plan = self.audit.plan
+        settings = self.results.settings
+        groupings = settings.groupings or ()
+        source = holdout_source(plan, groupings, self.access.names_location, inputs.names, inputs.columns)
+        other_templates = catalog.load_templates(inputs.templates) if inputs.templates else None
+        earlier_names = [entry.table for entry in self.earlier_attempts()]
+        return make_holdout(plan, settings, source, earlier_names, other_templates)
+
+    def search(self, holdout: Holdout, inputs: SearchInputs) -> RecipeSearch:
+        """Search for recipes.
+
+        A masker that cannot answer for new sentences is left out, since no recipe with it could be validated. But
+        somebody else's audit, or one with only such maskers, is still searched whole, to show what would help.
+        """
+        runnable = [masker for masker in self.available_maskers if masker.spec]
+        if not (runnable and self.access.may_run_maskers):
+            return RecipeSearch(self.audit, self.available_maskers, holdout, inputs.deny_list)
+        left_out = [masker for masker in self.available_maskers if not masker.spec]
+        return RecipeSearch(self.audit, runnable, holdout, inputs.deny_list, left_out)
+
+    def masker_to_compare_with(self) -> MaskerResults:
+        """Return the first masker that needs a fix, since people list first the one that they run."""
+        for masker in self.results.maskers:
+            verdict = masker.verdict()
+            if verdict and verdict.decision != "pass":
+                return masker
+        return self.results.maskers[0]
+
+    def validation_obstacle(self, candidate: Candidate) -> str | None:
+        """Say why a candidate cannot be validated, or return None if it can."""
+        if self.access.is_search_only:
+            return "The maskers of an audit file are never run: to prove it, give the folder that `piiaudit run` wrote."
+        if not all(masker.spec for masker in candidate.recipe.maskers):
+            return "Its maskers cannot be run on fresh sentences."
         return None
 
-    def _own_names(self) -> str | None:
-        """Results hold only the name of a user's file. The saved audit knows where it was."""
-        named = self.results.audit.setup.names
-        if named in catalog.NAME_SETS:
-            return named
-        places = [folder / Path(named).name for folder in (self.path, self.path.parent, Path.cwd())]
-        if self._saved:
-            places.insert(0, self._saved.working_folder / Path(self._saved.plan(NamesPlan).setup.names).expanduser())
-        return next((str(place) for place in places if self.named and place.is_file()), None)
+    def plan_validation(
+        self, search: RecipeSearch, candidate: Candidate, may_copy: Callable[[Path], bool] = Path.is_file
+    ) -> PlannedValidation:
+        """Size a candidate's validation and draw its names, which stay unspent until it is saved.
 
-    def _sources(self, added: Sequence[str], run: Callable[[Plan], Run]) -> list[available_maskers.AvailableMasker]:
-        audit, unmatched = self.results.audit, list(self.named)
-        specs: list[str | None] = []
-        for record in [audited.record for audited in self.results.maskers]:
-            filed = _bare(record.spec.partition(" #")[0])
-            specs.append(spec := next((spec for spec in unmatched if _bare(spec) == filed), None))
-            if spec:
-                unmatched.remove(spec)
-        # A recipe cannot hold a recipe, but it can use the same maskers.
-        recipes = [Spec.parse(spec) for spec in (*self.named, *added) if masker.is_recipe(spec)]
-        wanted = [part for spec in recipes for part in masker.read(spec).specs(to_run=True)]
-        wanted += [spec for spec in (*unmatched, *added) if not masker.is_recipe(spec)]
-        found = available_maskers.sources_of(audit, specs)
-        if further := [spec for spec in dict.fromkeys(wanted) if spec not in specs]:
-            plan = available_maskers.with_maskers(audit.plan, self.results.settings, further)
-            found += available_maskers.sources_of(Audit.of(run(plan)), plan.setup.maskers)
-        if self.named and (runnable := [source for source in found if source.spec]):
-            self.left_out.extend(source.record.title for source in found if not source.spec)
-            return runnable
-        return found
+        `may_copy` says which of the maskers' files may go into the recipe's folder, and so into the hand-over.
+        """
+        names, per_name = validation.choose_sample(search, candidate)
+        drafts = uploads.Drafts(self.access.owner)
+        folder = drafts.put_together(recipe_files(search, candidate.recipe, may_copy))
+        plan = validation.validation_plan(search, names, per_name, [f"recipe:{folder / RECIPE_FILE}"])
+        return PlannedValidation(search, candidate, plan, drafts)
 
+    def save_validation(self, planned: PlannedValidation, before: MaskerResults) -> Run:
+        """Save a validation as a run. `before` is the audit's masker that its report compares with.
 
-def _bare(spec: str) -> Spec:
-    """Its files may lie elsewhere by now."""
-    with suppress(AuditError):
-        return Spec.parse(with_files(without_paths(spec), lambda file: Path(file.name)))
-    return Spec.parse(spec)
+        The attempt is recorded at once, so that one which is given up counts too.
+        """
+        owner = self.access.owner
+        earlier = [entry.with_verdict(owner) for entry in self.earlier_attempts()]
+        record = validation.validation_record(planned, before, [entry.attempt for entry in earlier])
+        run = creation.create_audit(planned.plan, owner=owner, use_cache=self.use_cache, proof=record)
+        attempts.record(self.access.attempt_folders, [*earlier, AttemptEntry.of(self.audit.plan, Audit.of(run))])
+        return run
+
+    @property
+    def _audit_id(self) -> str:
+        """The audit's id. A file of format 1 has none, so its key stands in."""
+        return self.audit.header.id or attempts.audit_key(self.audit.plan)
+
+    def _not_yet_available(self, specs: Sequence[str]) -> list[str]:
+        """Return those of these maskers that must be run first. A recipe cannot hold another, so its parts count."""
+        wanted = []
+        for spec in specs:
+            if recipe_masker.is_recipe(spec):
+                wanted += recipe_masker.read(Spec.parse(spec)).specs(to_run=True)
+            else:
+                wanted.append(spec)
+        available = {masker.spec for masker in self.available_maskers}
+        return [spec for spec in dict.fromkeys(wanted) if spec not in available]

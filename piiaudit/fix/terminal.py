@@ -1,110 +1,150 @@
-"""The steps of `piiaudit fix`."""
+"""Takes a fix session through its steps in the terminal: it asks, prints, and runs the maskers in the foreground."""
 
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
-from piiaudit.audit.commands import inputs
-from piiaudit.audit.plan import Plan
-from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
+from piiaudit.audit.commands.inputs import confirm_sending
+from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.gate import judge
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.results.sentences import Pieces
-from piiaudit.audit.study import STUDY
+from piiaudit.audit.study import STUDY as AUDIT_STUDY
 from piiaudit.audit.views import gate, unit_and_scope
 from piiaudit.audit.views.forecast import cannot_pass
 from piiaudit.commands import common
 from piiaudit.commands.execution import execute_run
 from piiaudit.engine import results_folder
 from piiaudit.engine.runner import NoAnswersError
-from piiaudit.engine.store import LOCAL, Run
 from piiaudit.errors import InputError
-from piiaudit.fix import available_maskers, examples, handover, study, validation
-from piiaudit.fix.search import Candidate, RecipeSearch
-from piiaudit.fix.session import FixSession
+from piiaudit.fix import handover
+from piiaudit.fix.candidates import Candidate
+from piiaudit.fix.examples import changed_sentences
+from piiaudit.fix.recipe_files import recipe_files
+from piiaudit.fix.search import RecipeSearch
+from piiaudit.fix.session import FixSession, SearchInputs
+from piiaudit.fix.study import STUDY as VALIDATION_STUDY
 from piiaudit.fix.views import wording
 from piiaudit.paths import write_files
-from piiaudit.presentation.wording import plural
 
 
 @dataclass(frozen=True)
-class TerminalFix:
-    failed: FixSession
+class FixOptions:
+    """The options of `piiaudit fix` that say what to run, and how."""
+
+    out: Path
+    further_maskers: list[str]
+    # Of the recipe that the user chose, from 1. Only a chosen one is validated although it is over a limit.
+    recipe_number: int | None
+    search_only: bool
     yes: bool
-    use_cache: bool
     scheduler: str | None
 
-    @property
-    def results(self) -> AuditResults:
-        return self.failed.results
 
-    def run_further(self, plan: Plan) -> Run:
-        inputs.confirm_sending(plan, self.yes)
-        run = available_maskers.add_maskers(plan, self.results.audit, LOCAL, use_cache=self.use_cache)
-        try:
-            execute_run(STUDY, run, with_names=self.results.with_names, scheduler=self.scheduler)
-        except NoAnswersError as error:
-            common.warn([str(error)])
-        return run
+def run_fix(session: FixSession, inputs: SearchInputs, options: FixOptions) -> int:
+    """Search for a recipe, print the findings, validate the recipe if that is due, and return the exit status."""
+    holdout = session.make_holdout(inputs)
+    session = _with_further_maskers(session, options)
+    search = session.search(holdout, inputs)
 
-    def conclude(self, search: RecipeSearch, number: int | None, out: Path, *, prove: bool) -> int:
-        """The exit status."""
-        if (number or 1) > len(search.best):
-            raise InputError(f"--recipe takes a number from 1 to {len(search.best)}. --search-only lists the recipes.")
-        chosen, before = search.best[(number or 1) - 1], validation.to_compare_with(self.results)
-        self._show(search, chosen, before)
-        if chosen.outlook == "over a limit" and number is None:
-            more = available_maskers.worth_adding(search.audit.plan, search.sources)
-            options = shlex.join(word for spec in more for word in ("--masker", spec)) or "--masker SPEC"
-            _say(f"Nothing was run. Try further maskers ({options}), or prove the closest all the same (--recipe 1).")
-            return gate.STATUS["fail"]
-        if why := self.failed.cannot_prove(chosen) or "Leave out --search-only to prove it." * (not prove):
-            self._only_the_recipe(search, chosen, out, why)
-            return gate.STATUS["fail" if chosen.outlook == "over a limit" else "not enough evidence"]
-        planned = validation.PlannedValidation.of(search, chosen, LOCAL)
+    number = options.recipe_number or 1
+    if number > len(search.best):
+        raise InputError(f"--recipe takes a number from 1 to {len(search.best)}. --search-only lists the recipes.")
+    candidate = search.best[number - 1]
+    _print_recipes(search, session.results.with_names)
+    _print_details(session, search, candidate)
+
+    is_over_a_limit = candidate.outlook == "over a limit"
+    if is_over_a_limit and options.recipe_number is None:
+        _suggest_maskers(session)
+        return gate.STATUS["fail"]
+
+    reason_to_stop = session.validation_obstacle(candidate)
+    if options.search_only and not reason_to_stop:
+        reason_to_stop = "Leave out --search-only to prove it."
+    if reason_to_stop:
+        _write_recipe_alone(search, candidate, options.out, reason_to_stop)
+        return gate.STATUS["fail" if is_over_a_limit else "not enough evidence"]
+    return _validate(session, search, candidate, options)
+
+
+def _with_further_maskers(session: FixSession, options: FixOptions) -> FixSession:
+    """Run the maskers that have no detections on the audit's sentences yet."""
+    plan = session.plan_further_maskers([*session.unsearched_specs(), *options.further_maskers])
+    if plan is None:
+        return session
+    confirm_sending(plan, options.yes)
+    run = session.save_further_maskers(plan)
+    try:
+        execute_run(AUDIT_STUDY, run, with_names=session.results.with_names, scheduler=options.scheduler)
+    except NoAnswersError as error:
+        common.warn([str(error)])
+    return session.including(Audit.of(run))
+
+
+def _validate(session: FixSession, search: RecipeSearch, candidate: Candidate, options: FixOptions) -> int:
+    """Run a candidate's validation into the results folder, and return the status that `gate` would."""
+    planned = session.plan_validation(search, candidate)
+    attempt = len(session.earlier_attempts()) + 1
+    _say(f"Attempt {attempt}: running recipe {search.number_of(candidate)} on {unit_and_scope.size(planned.plan)}.")
+    too_small = cannot_pass(planned.plan)
+    if too_small:
+        common.warn([too_small])
+    confirm_sending(planned.plan, options.yes)
+
+    with_names = session.results.with_names
+    run = session.save_validation(planned, session.masker_to_compare_with())
+    execute_run(VALIDATION_STUDY, run, options.out, with_names=with_names, scheduler=options.scheduler)
+    judgement = judge(AuditResults(Audit.of(run), with_names=with_names), (), None, None)
+    common.console.print(gate.one_line(judgement), style="bold", soft_wrap=True)
+    return gate.STATUS[judgement.decision]
+
+
+def _write_recipe_alone(search: RecipeSearch, candidate: Candidate, out: Path, reason: str) -> None:
+    if (out / results_folder.SUMMARY).exists():
+        raise InputError(f"{out} holds an audit, which does not speak for this recipe. Name another for --out.")
+    write_files(out, recipe_files(search, candidate.recipe))
+    if candidate.recipe.uses_deny_list:
+        common.warn([handover.PERSONAL_DATA])
+    _say(f"{out / 'recipe.toml'} has the recipe, which has no verdict. {reason}")
+
+
+def _suggest_maskers(session: FixSession) -> None:
+    flags = [f"--masker {shlex.quote(spec)}" for spec in session.suggested_specs()]
+    example = " ".join(flags) or "--masker SPEC"
+    _say(f"Nothing was run. Try further maskers ({example}), or prove the closest all the same (--recipe 1).")
+
+
+def _print_recipes(search: RecipeSearch, with_names: bool) -> None:
+    common.warn(wording.left_out_notes(search))
+    common.console.print(wording.headline(search, with_names), style="bold", soft_wrap=True)
+    _say(wording.estimate_caveat(search), *wording.holdout_notes(search), "")
+    for number, candidate in enumerate(search.best, 1):
         _say(
-            f"Attempt {len(self.failed.earlier) + 1}: running recipe {number or 1} "
-            f"on {unit_and_scope.size(planned.plan)}."
+            f"{number}. {wording.OUTLOOKS[candidate.outlook]}. {wording.recipe_sentence(search, candidate.recipe)}",
+            f"   {wording.figures_and_cost(search, candidate, with_names)}",
         )
-        common.warn(filter(None, [cannot_pass(planned.plan)]))
-        inputs.confirm_sending(planned.plan, self.yes)
-        run = planned.save(before, self.failed.folders, self.failed.earlier, use_cache=self.use_cache)
-        execute_run(study.STUDY, run, out, with_names=self.results.with_names, scheduler=self.scheduler)
-        found = judge(AuditResults(Audit.of(run), with_names=self.results.with_names), (), None, None)
-        common.console.print(gate.one_line(found), style="bold", soft_wrap=True)
-        return gate.STATUS[found.decision]
 
-    def _only_the_recipe(self, search: RecipeSearch, chosen: Candidate, out: Path, why: str) -> None:
-        if (out / results_folder.SUMMARY).exists():
-            raise InputError(f"{out} holds an audit, which does not speak for this recipe. Name another for --out.")
-        write_files(out, validation.recipe_files(search, chosen))
-        common.warn([handover.PERSONAL_DATA] * chosen.deny_list)
-        _say(f"{out / 'recipe.toml'} has the recipe, which has no verdict. {why}")
 
-    def _show(self, search: RecipeSearch, chosen: Candidate, before: MaskerResults) -> None:
-        with_names, entries = self.results.with_names, len(set(search.denied))
-        common.warn(f"{title} is left out, as it cannot be run on fresh sentences." for title in self.failed.left_out)
-        common.console.print(wording.headline(search, with_names), style="bold", soft_wrap=True)
-        _say(wording.ESTIMATE.format(plural(self.results.unit)), *wording.notes(search), "")
-        for number, one in enumerate(search.best, 1):
+def _print_details(session: FixSession, search: RecipeSearch, candidate: Candidate) -> None:
+    """Print what one recipe still misses, and sentences before and after it."""
+    with_names = session.results.with_names
+    _say("", f"Recipe {search.number_of(candidate)}:", *wording.leak_sentences(search, candidate.recipe, with_names))
+    if with_names:
+        for sentence in changed_sentences(search, session.masker_to_compare_with(), candidate.recipe):
             _say(
-                f"{number}. {wording.OUTLOOKS[one.outlook]}. {wording.recipe_sentence(one, entries)}",
-                f"   {wording.estimate_sentence(search, one, with_names)} {wording.cost_sentence(one)}",
+                f"  {sentence.change.capitalize()}:",
+                f"    before: {_with_brackets(sentence.before)}",
+                f"    after:  {_with_brackets(sentence.after)}",
             )
-        _say("", f"Recipe {search.best.index(chosen) + 1}:", *wording.leaks(search, chosen, with_names))
-        for example in examples.examples(search, search.as_it_is(before.position), chosen) if with_names else ():
-            _say(
-                f"  {example.change.capitalize()}:",
-                f"    before: {_masked(example.before)}",
-                f"    after:  {_masked(example.after)}",
-            )
-        _say("")
+    _say("")
 
 
 def _say(*lines: str) -> None:
     common.console.print("\n".join(lines), soft_wrap=True)
 
 
-def _masked(pieces: Pieces) -> str:
-    shown = (f"[{text}]" if mark in ("hidden", "masked") else text for text, mark in pieces)
-    return " ".join("".join(shown).split())
+def _with_brackets(pieces: Pieces) -> str:
+    """Put a sentence on one line, with brackets round what is hidden."""
+    sentence = "".join(f"[{text}]" if mark in ("hidden", "masked") else text for text, mark in pieces)
+    return " ".join(sentence.split())

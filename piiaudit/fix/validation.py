@@ -1,176 +1,159 @@
-"""Saving the one audit that gives a chosen recipe its verdict."""
+"""Designs the validation: the one audit, on held-out names, that gives a chosen recipe its verdict."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
-from piiaudit.audit import creation, sizing
+from piiaudit.audit import sizing
 from piiaudit.audit.plan import Plan, make_plan
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
-from piiaudit.audit.results.saved_audit import Audit
-from piiaudit.audit.validation_record import OriginalRate, OriginalResult, ValidationRecord
+from piiaudit.audit.setup import Settings
+from piiaudit.audit.validation_record import Attempt, OriginalRate, OriginalResult, ValidationRecord
 from piiaudit.corpus import catalog
 from piiaudit.corpus.model import EVERYONE, NO_GROUPING, NameSet
 from piiaudit.engine import uploads
-from piiaudit.engine.store import Run
 from piiaudit.errors import InputError
-from piiaudit.fix import attempts
-from piiaudit.fix.available_maskers import key_of
-from piiaudit.fix.power import sizes_of
-from piiaudit.fix.search import Candidate, RecipeSearch
-from piiaudit.fix.views.wording import recipe_sentence, recipe_title
-from piiaudit.maskers.recipe.file import CONFIGURATIONS, DENY_LIST, FILE_NAME, Part, Recipe
-from piiaudit.maskers.registry import with_files
+from piiaudit.fix.candidates import Candidate
+from piiaudit.fix.power import GroupSizes, group_sizes
+from piiaudit.fix.search import RecipeSearch
+from piiaudit.fix.views.wording import recipe_sentence
 from piiaudit.presentation.wording import plural
 
-# Twice the sentences must add this share of the best chance of a pass. Twice the names must add a little more, since
-# another attempt needs them.
-_DOUBLING_COST, _NAMES_COST = 0.04, 0.25
-# Under this chance, a proof has the size that any audit would.
-_WORTH_SIZING = 0.1
-_STEP = 1.25
-
-
-def recipe_files(
-    search: RecipeSearch, chosen: Candidate, copies: Callable[[Path], bool] = Path.is_file
-) -> dict[str, bytes]:
-    """recipe.toml, with the files that it names. One that `copies` refuses keeps its path."""
-    files: dict[str, bytes] = {}
-
-    def beside(file: Path) -> Path:
-        if not copies(file):
-            return file
-        content = file.read_bytes()
-        places = (Path(CONFIGURATIONS, str(number) * (number > 1), file.name) for number in range(1, 100))
-        return next(place for place in places if files.setdefault(place.as_posix(), content) == content)
-
-    parts = [
-        Part(
-            masker=with_files(source.spec, beside, programs=False) if source.spec else source.record.spec,
-            labels=None if source.detections.redacts else way.labels,
-            threshold=way.threshold,
-        )
-        for way in chosen.ways
-        for source in [way.source]
-    ]
-    if chosen.deny_list:
-        files[DENY_LIST] = "".join(f"{entry}\n" for entry in sorted(set(search.denied))).encode()
-    listed = DENY_LIST if chosen.deny_list else ()
-    recipe = Recipe(title=recipe_title(chosen), whole_words=chosen.whole_words, deny_list=listed, parts=tuple(parts))
-    return {FILE_NAME: recipe.to_toml().encode(), **files}
-
-
-def design(search: RecipeSearch, chosen: Candidate) -> tuple[NameSet, int]:
-    """The fresh names, and the templates for each. It is fixed before the run, and no larger than pays."""
-    reserve, plan, units = search.reserve, search.audit.plan, plural(search.audit.names.unit)
-    if (most := reserve.most) is None:
-        raise InputError(
-            f"Too few unused {units} are left to prove a recipe on every group, and none is used twice. "
-            f"Bring further {units}."
-        )
-    templates = len(reserve.templates.templates)
-    usual = templates if plan.crossed else min(plan.per_name, templates)
-    if chosen.checks is None or chosen.outlook == "over a limit" or chosen.log_chance < math.log(_WORTH_SIZING):
-        return reserve.draw(reserve.needed) or most, usual
-    options = []
-    for per_group in _ladder(search.settings.min_group, reserve.largest, _STEP):
-        sizes = sizes_of(reserve.fresh.up_to(most, per_group), search.settings.groupings or ())
-        total = sizes[NO_GROUPING][EVERYONE]
-        # Every group should meet every template, and dealing a few sentences saves only seconds.
-        smallest = min((n for by in sizes.values() for n in by.values() if n >= search.settings.min_group), default=1)
-        fewest = max(sizing.USUAL_PER_NAME, math.ceil(templates / smallest), sizing.FEW_SENTENCES // total)
-        for per_name in _ladder(min(fewest, usual), usual, 2):
-            chance = math.exp(
-                search.judge.log_chance(chosen.checks, sizes, reserve.messages, per_name) - chosen.log_chance
-            )
-            effort = math.log2(max(total * per_name, sizing.FEW_SENTENCES)) + _NAMES_COST * math.log2(total)
-            options.append((chance - _DOUBLING_COST * effort, per_group, per_name))
-    for _, per_group, per_name in sorted(options, reverse=True):
-        if names := reserve.draw(per_group):
-            return names, per_name
-    return most, usual
-
-
-def _ladder(first: int, last: int, step: float) -> Iterator[int]:
-    while first < last:
-        yield first
-        first = math.ceil(first * step)
-    yield last
-
-
-def validation_plan(search: RecipeSearch, names: NameSet, per_name: int, maskers: Sequence[str]) -> Plan:
-    """Its names and templates go into its set-up file whole, since no selection alone would give them again."""
-    audit, reserve = search.audit, search.reserve
-    fresh, earlier = reserve.fresh, audit.setup
-    # The recipe says what is hidden.
-    settings = search.settings.model_copy(update={"threshold": 0.0, "count_labels": (), "tests": None})
-    same_text = reserve.templates is audit.templates
-    changes = {
-        "names": fresh.source if fresh.source in catalog.NAME_SETS else Path(fresh.source).name,
-        "templates": earlier.templates if same_text else "proof-templates",
-        "maskers": tuple(maskers),
-        "per_name": per_name if per_name < len(reserve.templates.templates) else None,
-        "columns": fresh.columns,
-        "selection": fresh.selection.model_copy(update={"exclude": (), "per_group": None, "automatic": False}),
-        "settings": type(settings).model_validate(settings.model_dump()),
-    }
-    plan = make_plan(earlier.model_copy(update=changes), names, reserve.templates)
-    return replace(plan, forerunners=(audit.header.id,))
+# Twice the sentences are worth running if they add this share of the highest power on offer.
+_POWER_PER_DOUBLING = 0.04
+# Twice the names must add this much more than twice the sentences, since another attempt needs names too.
+_EXTRA_COST_OF_NAMES = 0.25
+# Under this power, a validation has the size that any audit would.
+_LEAST_POWER_TO_SIZE_BY = 0.1
+# Each size of a group that is considered is this many times the one before.
+_GROUP_SIZE_FACTOR = 1.25
 
 
 @dataclass(frozen=True, eq=False)
 class PlannedValidation:
-    """A proof that is planned. Nothing is saved, and no name is spent, before `save`."""
+    """A validation that is ready to be saved. Until then, no name is spent."""
 
     search: RecipeSearch
-    chosen: Candidate
+    candidate: Candidate
     plan: Plan
-    owner: str
-    # Keeps the recipe's files from the sweep until a run has them.
+    # Holds the recipe's files until a run has its own copy.
     drafts: uploads.Drafts
 
-    @classmethod
-    def of(
-        cls, search: RecipeSearch, chosen: Candidate, owner: str, copies: Callable[[Path], bool] = Path.is_file
-    ) -> "PlannedValidation":
-        (names, per_name), drafts = design(search, chosen), uploads.Drafts(owner)
-        recipe = drafts.put_together(recipe_files(search, chosen, copies)) / FILE_NAME
-        return cls(search, chosen, validation_plan(search, names, per_name, [f"recipe:{recipe}"]), owner, drafts)
 
-    def save(
-        self,
-        before: MaskerResults,
-        folders: Sequence[Path],
-        earlier: Sequence[attempts.AttemptEntry],
-        *,
-        use_cache: bool = True,
-    ) -> Run:
-        """`before` is the audit's masker to compare with. `folders` keep the record of attempts."""
-        search = self.search
-        earlier = [
-            one.model_copy(update={"attempt": attempts.with_verdict(one.attempt, self.owner)}) for one in earlier
-        ]
-        proof = ValidationRecord(
-            before=_before(AuditResults(search.audit, search.settings).maskers[before.position]),
-            recipe=recipe_sentence(self.chosen, len(set(search.denied))),
-            recipes_tried=search.tried,
-            notes=search.reserve.notes,
-            earlier=tuple(entry.attempt for entry in earlier),
+class _SizeOption(NamedTuple):
+    # Its power, less the cost of its size.
+    utility: float
+    per_group: int
+    per_name: int
+
+
+def choose_sample(search: RecipeSearch, candidate: Candidate) -> tuple[NameSet, int]:
+    """Return a validation's names, and how many templates each gets. It is no larger than its power repays."""
+    holdout = search.holdout
+    plan = search.audit.plan
+    if holdout.names is None:
+        units = plural(plan.names.unit)
+        raise InputError(
+            f"Too few unused {units} are left to prove a recipe on every group, and none is used twice. "
+            f"Bring further {units}."
         )
-        run = creation.create_audit(self.plan, owner=self.owner, use_cache=use_cache, proof=proof)
-        attempts.record(folders, [*earlier, attempts.AttemptEntry.of(key_of(search.audit.plan), Audit.of(run))])
-        return run
+    template_count = len(holdout.templates.templates)
+    usual_per_name = template_count if plan.crossed else min(plan.per_name, template_count)
+    if candidate.outlook == "over a limit" or candidate.log_power < math.log(_LEAST_POWER_TO_SIZE_BY):
+        return holdout.draw(holdout.per_group_needed) or holdout.names, usual_per_name
+
+    for option in sorted(_size_options(search, candidate, usual_per_name), reverse=True):
+        names = holdout.draw(option.per_group)
+        if names:
+            return names, option.per_name
+    return holdout.names, usual_per_name
 
 
-def _before(masker: MaskerResults) -> OriginalResult:
+def _size_options(search: RecipeSearch, candidate: Candidate, most_per_name: int) -> Iterator[_SizeOption]:
+    """Weigh the power of each size that a validation could have against its cost."""
+    holdout = search.holdout
+    assert holdout.names is not None and candidate.checks is not None
+    for per_group in _geometric_steps(search.settings.min_group, holdout.per_group_limit, _GROUP_SIZE_FACTOR):
+        sizes = group_sizes(holdout.source.trim(holdout.names, per_group), search.settings.groupings or ())
+        name_count = sizes[NO_GROUPING][EVERYONE]
+        fewest_per_name = min(_fewest_per_name(search, sizes), most_per_name)
+        for per_name in _geometric_steps(fewest_per_name, most_per_name, 2):
+            log_power = search.estimator.evaluator.log_power(candidate.checks, sizes, holdout.message_count, per_name)
+            relative_power = math.exp(log_power - candidate.log_power)
+            sentence_count = max(name_count * per_name, sizing.FEW_SENTENCES)
+            doublings = math.log2(sentence_count) + _EXTRA_COST_OF_NAMES * math.log2(name_count)
+            yield _SizeOption(relative_power - _POWER_PER_DOUBLING * doublings, per_group, per_name)
+
+
+def _fewest_per_name(search: RecipeSearch, sizes: GroupSizes) -> int:
+    """Return the fewest templates that each name should get."""
+    compared = [size for groups in sizes.values() for size in groups.values() if size >= search.settings.min_group]
+    for_every_group_to_meet_every_template = math.ceil(
+        len(search.holdout.templates.templates) / min(compared, default=1)
+    )
+    # Making a small audit smaller still would save only seconds.
+    for_a_small_audit = sizing.FEW_SENTENCES // sizes[NO_GROUPING][EVERYONE]
+    return max(sizing.USUAL_PER_NAME, for_every_group_to_meet_every_template, for_a_small_audit)
+
+
+def _geometric_steps(first: int, last: int, factor: float) -> Iterator[int]:
+    value = first
+    while value < last:
+        yield value
+        value = math.ceil(value * factor)
+    yield last
+
+
+def validation_plan(search: RecipeSearch, names: NameSet, per_name: int, maskers: Sequence[str]) -> Plan:
+    """Plan the audit of these maskers on names from the holdout, and on its templates."""
+    audit = search.audit
+    holdout = search.holdout
+    source = holdout.source
+    # The recipe says what is hidden, so no threshold or further label applies on top of it.
+    settings = Settings.model_validate(
+        search.settings.model_dump() | {"threshold": 0.0, "count_labels": (), "tests": None}
+    )
+    changes = {
+        "names": source.location if source.location in catalog.NAME_SETS else Path(source.location).name,
+        "templates": audit.setup.templates if holdout.templates is audit.templates else "proof-templates",
+        "maskers": tuple(maskers),
+        "per_name": per_name if per_name < len(holdout.templates.templates) else None,
+        "columns": source.columns,
+        "selection": source.selection.model_copy(update={"exclude": (), "per_group": None, "automatic": False}),
+        "settings": settings,
+    }
+    plan = make_plan(audit.setup.model_copy(update=changes), names, holdout.templates)
+    # With a forerunner, the names go into the set-up file whole. No selection alone would give them again.
+    return replace(plan, forerunners=(audit.header.id,))
+
+
+def validation_record(
+    planned: PlannedValidation, before: MaskerResults, earlier: Sequence[Attempt]
+) -> ValidationRecord:
+    """Describe where a validation came from, for its verdict and its report."""
+    search = planned.search
+    # The record keeps the groups' real labels, also when `before` is shown without names.
+    before_with_names = AuditResults(search.audit, search.settings).maskers[before.position]
+    return ValidationRecord(
+        before=_original_result(before_with_names),
+        recipe=recipe_sentence(search, planned.candidate.recipe),
+        recipes_tried=search.recipes_tried,
+        notes=search.holdout.notes,
+        earlier=tuple(earlier),
+    )
+
+
+def _original_result(masker: MaskerResults) -> OriginalResult:
     rates = [
         OriginalRate(by=by, group=row.group, names=row.names, fnr=row.fnr, low=row.low, high=row.high)
         for by in dict.fromkeys((NO_GROUPING, *masker.results.groupings))
         for row in masker.rates(by).table.itertuples()
         if row.names
     ]
-    verdict, over_masking = masker.verdict(), masker.outcomes().over_masking
+    verdict = masker.verdict()
+    over_masking = masker.outcomes().over_masking
     return OriginalResult(
         audit=masker.audit.header.id,
         settings=masker.audit.setup.settings,
@@ -179,12 +162,3 @@ def _before(masker: MaskerResults) -> OriginalResult:
         rates=tuple(rates),
         over_masking=None if math.isnan(over_masking) else over_masking,
     )
-
-
-def to_compare_with(results: AuditResults) -> MaskerResults:
-    """The first masker that needs a fix, since people list the one that they run first."""
-    for masker in results.maskers:
-        verdict = masker.verdict()
-        if verdict and verdict.decision != "pass":
-            return masker
-    return results.maskers[0]

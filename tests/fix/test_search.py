@@ -11,11 +11,14 @@ from piiaudit import paths
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.scoring.detections import Detections
 from piiaudit.engine import codec
-from piiaudit.fix import available_maskers, validation
-from piiaudit.fix.coverage_matrix import _word_places
+from piiaudit.fix import validation
+from piiaudit.fix.available_maskers import maskers_of
+from piiaudit.fix.candidates import MaskerStep, RecipeDesign
+from piiaudit.fix.coverage_matrix import _word_offsets
 from piiaudit.fix.holdout import make_holdout
 from piiaudit.fix.holdout_names import HoldoutSource, holdout_source
-from piiaudit.fix.search import MaskerStep, RecipeSearch
+from piiaudit.fix.recipe_files import recipe_files
+from piiaudit.fix.search import RecipeSearch
 from piiaudit.fix.views import wording
 from piiaudit.maskers.base import Failure
 from piiaudit.maskers.export_runtime.hiding import WORD
@@ -30,13 +33,14 @@ AUDITED = POOL.groupby("team").head(200).reset_index(drop=True)
 
 def search_of(*functions, denied=(), table=AUDITED, templates=TEMPLATES):
     audit = audit_of(table, *functions, templates=templates)
-    fresh = HoldoutSource(audit.plan, ("team",), "names.csv", plan_of(POOL).names, audit.setup.selection)
-    found = available_maskers.sources_of(audit, [toys.spec(function.__name__) for function in functions])
-    return RecipeSearch(audit, found, make_holdout(audit.plan, audit.settings, fresh), denied)
+    source = HoldoutSource(audit.plan, ("team",), "names.csv", plan_of(POOL).names, audit.setup.selection)
+    found = maskers_of(audit, [toys.spec(function.__name__) for function in functions])
+    return RecipeSearch(audit, found, make_holdout(audit.plan, audit.settings, source), denied)
 
 
 def shape(candidate):
-    return [(way.source.record.title, way.labels, way.threshold) for way in candidate.ways], candidate.whole_words
+    recipe = candidate.recipe
+    return [(step.masker.record.title, step.labels, step.threshold) for step in recipe.masker_steps], recipe.whole_words
 
 
 @pytest.mark.parametrize(
@@ -63,8 +67,10 @@ def test_hiding_everything_is_no_fix_and_the_closest_recipe_is_described():
     assert "hide 100.0% of the other text (the limit is 20%)" in wording.headline(search)
     search = search_of(toys.only_a)
     assert "miss 100.0% of names in the team group “B”" in wording.headline(search)
-    assert wording.leaks(search, search.best[0])[0].startswith("200 names would still leak, most often Bu")
-    assert "Bu" not in " ".join(wording.leaks(search, search.best[0], with_names=False))
+    assert wording.leak_sentences(search, search.best[0].recipe)[0].startswith(
+        "200 names would still leak, most often Bu"
+    )
+    assert "Bu" not in " ".join(wording.leak_sentences(search, search.best[0].recipe, with_names=False))
 
 
 def test_a_masker_that_leaves_sentences_unscored_is_not_likely_to_pass():
@@ -75,15 +81,15 @@ def test_a_masker_that_leaves_sentences_unscored_is_not_likely_to_pass():
 
 
 def test_rewritten_text_can_be_switched_to_but_not_joined():
-    assert {len(one.ways) for one in search_of(toys.redacting, toys.only_b).best} == {1}
+    assert {len(one.recipe.masker_steps) for one in search_of(toys.redacting, toys.only_b).best} == {1}
 
 
 def test_a_deny_list_is_credited_only_with_what_it_holds_of_fresh_names():
     of_misses = search_of(toys.only_a, denied=list(AUDITED["name"]))
-    assert (of_misses.list_credit, of_misses.best[0].outlook) == (0, "over a limit")
+    assert (of_misses.estimator.deny_list_credit, of_misses.best[0].outlook) == (0, "over a limit")
     of_customers = search_of(toys.only_a, denied=list(POOL["name"]))
-    assert (of_customers.best[0].deny_list, of_customers.best[0].outlook) == (True, "likely")
-    assert not search_of(toys.capitals, denied=list(POOL["name"])).best[0].deny_list
+    assert (of_customers.best[0].recipe.uses_deny_list, of_customers.best[0].outlook) == (True, "likely")
+    assert not search_of(toys.capitals, denied=list(POOL["name"])).best[0].recipe.uses_deny_list
 
 
 @pytest.mark.parametrize("whole_words", [False, True])
@@ -97,16 +103,19 @@ def test_its_outcomes_are_those_of_running_the_recipe(whole_words, tmp_path):
         "x{name}",
     ]
     search = search_of(toys.stubs, toys.erratic, denied=["call", "李"], table=table, templates=templates)
-    ways = MaskerStep(search.sources[0], ("PER",)), MaskerStep(search.sources[1], ("PERSON",), threshold=0.5)
-    candidate = search._try(ways, whole_words, True)
-    search._listed, search._hidden = search.board.listed, {}
-    paths.write_files(tmp_path, validation.recipe_files(search, candidate))
+    steps = MaskerStep(search.maskers[0], ("PER",)), MaskerStep(search.maskers[1], ("PERSON",), threshold=0.5)
+    recipe = RecipeDesign(steps, whole_words, uses_deny_list=True)
+    estimator = search.estimator
+    # The recipe itself gives the deny list full credit.
+    estimator._deny_list_spans = estimator.matrix.deny_list_spans
+    estimator._hidden_flags.clear()
+    paths.write_files(tmp_path, recipe_files(search, recipe))
 
     audit = search.audit
     found = Detections(audit.plan, audit.layout, [EVERY])
     results = build_masker(f"recipe:{tmp_path / 'recipe.toml'}").detect(list(audit.plan.texts()))
     found.add(list(enumerate(map(codec.encode, results))))
-    run, estimated = audit._judge(found, audit.settings, ""), search.outcomes(candidate)
+    run, estimated = audit._judge(found, audit.settings, ""), estimator.outcomes(recipe)
     assert 0 < run.fnr < 1 and run.over_masking > 0
     assert np.array_equal(run.missed, estimated.missed) and np.array_equal(run.over_masked, estimated.over_masked)
 
@@ -114,20 +123,22 @@ def test_its_outcomes_are_those_of_running_the_recipe(whole_words, tmp_path):
 def test_the_recorded_example_gives_the_reference_values():
     audit = Audit.open(paths.BUILT_IN / "recorded/default.piiaudit")
     settings = audit.settings.model_copy(update={"groupings": ("race",)})
-    kept = make_holdout(audit.plan, settings, holdout_source(audit.plan, ("race",), "census-first"))
-    search = RecipeSearch(audit, available_maskers.sources_of(audit, [None] * 4), kept)
-    _, large, transformer, bert = (MaskerStep(source, tuple(source.detections.labels)) for source in search.sources)
-    for ways, whole_words, percent in [
+    holdout = make_holdout(audit.plan, settings, holdout_source(audit.plan, ("race",), "census-first"))
+    search = RecipeSearch(audit, maskers_of(audit, [None] * 4), holdout)
+    _, large, transformer, bert = (MaskerStep(source, tuple(source.detections.labels)) for source in search.maskers)
+    for steps, whole_words, percent in [
         ((large, transformer), False, 5.7),
         ((bert,), True, 3.3),
         ((large, bert), True, 1.4),
     ]:
-        assert search._try(ways, whole_words, False).estimate.fnr * 100 == pytest.approx(percent, abs=0.05)
+        candidate = search.estimator.estimate(RecipeDesign(steps, whole_words))
+        assert candidate.estimate.fnr * 100 == pytest.approx(percent, abs=0.05)
     best = search.best[0]
-    assert (best.outlook, len(best.ways), best.whole_words) == ("likely", 2, True) and bert.source in best.sources
+    assert (best.outlook, len(best.recipe.masker_steps), best.recipe.whole_words) == ("likely", 2, True)
+    assert bert.masker in best.recipe.maskers
 
 
-def test_a_better_recipe_gets_a_smaller_proof():
+def test_a_better_recipe_gets_a_smaller_validation():
     def rarely(texts):
         return [
             [] if text.split("Au")[-1][2:3] == "q" else found
@@ -135,7 +146,8 @@ def test_a_better_recipe_gets_a_smaller_proof():
         ]
 
     sizes = [
-        len(validation.design(search, search.best[0])[0].table) for search in map(search_of, (toys.capitals, rarely))
+        len(validation.choose_sample(search, search.best[0])[0].table)
+        for search in map(search_of, (toys.capitals, rarely))
     ]
     assert 2 * 60 < sizes[0] < sizes[1] <= 1200
 
@@ -145,9 +157,9 @@ def test_candidates_that_are_all_just_over_a_limit_do_not_end_in_a_pass(scenario
     """`benchmarks.fixing` has the figure. These few show that its maskers do mislead a search."""
     found = [attempt(scenario, seed) for seed in range(4)]
     assert any(one.looked_fine for one in found) and not any(one.passed for one in found)
-    assert not any(math.isnan(one.proved) for one in found)
+    assert not any(math.isnan(one.validated_fnr) for one in found)
 
 
 @given(st.text("as '’-_\n\0é\u0301李."))
 def test_the_search_sees_the_words_that_a_recipe_will(text):
-    assert _word_places(text).tolist() == [list(word.span()) for word in WORD.finditer(text)]
+    assert _word_offsets(text).tolist() == [list(word.span()) for word in WORD.finditer(text)]

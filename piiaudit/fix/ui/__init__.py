@@ -1,1 +1,1 @@
-"""The panels of the Fix page."""
+"""These are the panels of the Fix page."""

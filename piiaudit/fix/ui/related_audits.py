@@ -1,4 +1,7 @@
-"""An audit and the proofs of its fixes belong together, whichever of them is open."""
+"""Leads from an audit in the app to the validations of its fixes and back, whichever of them is open.
+
+Audits are referred to by their keys in `current_audit`: a saved run's id, or the key of an example.
+"""
 
 from pathlib import Path
 
@@ -6,56 +9,57 @@ from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.ui import current_audit
 from piiaudit.engine import store
 from piiaudit.engine.store import Run
-from piiaudit.fix import attempts, available_maskers, handover
+from piiaudit.fix import handover
+from piiaudit.fix.access import AuditAccess, access_to_saved_audit
 from piiaudit.fix.attempts import AttemptEntry
 from piiaudit.ui import state
 
 
-def attempts_folder(audit: Audit) -> Path:
-    return audit.source.folder if isinstance(audit.source, Run) else store.owner_folder("attempts", state.owner())
-
-
-def attempts_on(audit: Audit) -> list[AttemptEntry]:
-    """Oldest first."""
-    key = available_maskers.key_of(audit.plan)
-    earlier = attempts.read([attempts_folder(audit)], key)
-    if current_audit.key_of(audit) != current_audit.EXAMPLE:
-        return earlier
-    recorded = AttemptEntry.of(key, current_audit.load(current_audit.EXAMPLE_FIX))
-    return [recorded, *(entry for entry in earlier if entry.attempt.id != recorded.attempt.id)]
+def access_to(audit: Audit) -> AuditAccess:
+    """Say what a fix may use of one of the user's audits, or of the recorded example."""
+    if isinstance(audit.source, Run):
+        return access_to_saved_audit(audit)
+    recorded_fix = current_audit.load(current_audit.EXAMPLE_FIX)
+    return AuditAccess(
+        audit=audit,
+        label="The example",
+        owner=state.owner(),
+        masker_specs=tuple(masker.spec for masker in audit.maskers),
+        names_location=audit.setup.names,
+        # All users share the example, so each has a record of their own.
+        attempt_folders=(store.owner_folder("attempts", state.owner()),),
+        built_in_attempts=(AttemptEntry.of(audit.plan, recorded_fix),),
+    )
 
 
 def saved_as(audit_id: str) -> str | None:
-    """Its key among the visitor's audits, if it is still there."""
+    """Return the key of the audit with this id, or None if it is no longer among the user's audits."""
     if audit_id in current_audit.choices():
         return audit_id
-    return next(
-        (
-            key
-            for key in (current_audit.EXAMPLE, current_audit.EXAMPLE_FIX)
-            if current_audit.load(key).header.id == audit_id
-        ),
-        None,
-    )
+    for key in (current_audit.EXAMPLE, current_audit.EXAMPLE_FIX):
+        if current_audit.load(key).header.id == audit_id:
+            return key
+    return None
 
 
-def first_of(proof: Audit) -> str | None:
-    """The audit that led to a proof."""
-    assert proof.header.validation
-    if current_audit.key_of(proof) == current_audit.EXAMPLE_FIX:
+def first_of(validation: Audit) -> str | None:
+    """Return the key of the audit that led to a validation, or None if that is not saved here."""
+    assert validation.header.validation
+    if current_audit.key_of(validation) == current_audit.EXAMPLE_FIX:
         return current_audit.EXAMPLE
-    return saved_as(proof.header.validation.before.audit)
+    return saved_as(validation.header.validation.before.audit)
 
 
 def validations_of(audit: Audit) -> list[str]:
-    """Those that are still saved, oldest first."""
-    return [key for entry in attempts_on(audit) if (key := saved_as(entry.attempt.id))]
+    """Return the keys of an audit's validations that are still saved, oldest first."""
+    keys = [saved_as(entry.attempt.id) for entry in access_to(audit).read_attempts()]
+    return [key for key in keys if key]
 
 
-def recipe_of(proof: Audit) -> Path | None:
-    """The files of its recipe, unless it was run elsewhere."""
-    source = proof.source
-    kept = (
-        handover.recipe_archive_path(source) if isinstance(source, Run) else current_audit.RECORDED / "fixed-recipe.zip"
-    )
-    return kept if kept.is_file() else None
+def recipe_of(validation: Audit) -> Path | None:
+    """Return the archive with a validation's recipe, or None if it was run elsewhere."""
+    if isinstance(validation.source, Run):
+        archive = handover.recipe_archive_path(validation.source)
+    else:
+        archive = current_audit.RECORDED / "fixed-recipe.zip"
+    return archive if archive.is_file() else None

@@ -1,96 +1,93 @@
-"""What a user can give a search beyond the audit: maskers, a deny list, and other names or messages."""
+"""The widgets with which a user gives a search more: maskers, a deny list, and other names or messages."""
 
-from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 import streamlit as st
 
-from piiaudit.audit.results.audit_results import AuditResults
-from piiaudit.audit.results.saved_audit import Audit
-from piiaudit.audit.stored import ADDS_TO
-from piiaudit.audit.study import STUDY
 from piiaudit.audit.ui import current_audit, page_frame
 from piiaudit.audit.views.forecast import running_time, short_sentences
 from piiaudit.audit.views.template_notes import unreviewed
-from piiaudit.corpus.name_files import Columns
-from piiaudit.engine import store
-from piiaudit.engine.store import Run
 from piiaudit.errors import AuditError
-from piiaudit.fix import available_maskers
-from piiaudit.fix.available_maskers import AvailableMasker
+from piiaudit.fix.session import FixSession, SearchInputs
 from piiaudit.inputs.tables import TABLE_TYPES
+from piiaudit.maskers.registry import build_masker
 from piiaudit.presentation.wording import count, plural
 from piiaudit.ui import name_upload, running, state, widgets
 from piiaudit.ui.maskers.picker import pick_maskers
 
-
-@dataclass(frozen=True)
-class SearchInputs:
-    denied: tuple[str, ...]
-    names: Path | None
-    columns: Columns | None
-    templates: Path | None
+_SUGGESTIONS_CHOSEN = 2
 
 
-def added_runs(audit: Audit) -> list[Run]:
-    """Oldest first."""
-    key = audit.header.id or available_maskers.key_of(audit.plan)
-    return [run for run in store.list_runs(state.owner(), STUDY.kind)[::-1] if run.get(ADDS_TO) == key]
-
-
-def sources_in(audits: list[Audit]) -> list[AvailableMasker]:
-    """Each masker once. Those of a colleague's audit are searched, and never run."""
-    found: dict[object, AvailableMasker] = {}
-    for audit in audits:
-        for source in available_maskers.sources_of(
-            audit, [current_audit.runnable(audit, masker.spec) for masker in audit.maskers]
-        ):
-            found[source.record.spec, source.record.identity and source.record.identity.key] = source
-    return list(found.values())
-
-
-def inputs(results: AuditResults, have: list[AvailableMasker]) -> SearchInputs:
-    key, units = page_frame.key(results, "fix"), plural(results.unit)
-    maskers, listing, others = st.tabs(["More maskers", "A deny list", f"Other {units} or messages for the proof"])
-    with maskers:
-        _add_maskers(results, have, f"{key}.add")
-    with listing:
-        st.caption(
-            "Names that are always hidden, such as your customers'. The list does nothing for strangers, so results "
-            "are shown for names on it and off it."
-        )
-        path = state.persisted_upload("The deny list", f"{key}.deny", TABLE_TYPES)
-        read = name_upload.read_upload(f"{key}.deny", path) if path else None
-        denied = tuple(read[1].frame["name"].unique()) if read else ()
-    with others:
-        st.caption(f"Without these, the proof takes {units} that the search has not seen from the audit's own source.")
-        path = state.persisted_upload(f"Other {units}, in the same groups", f"{key}.names", TABLE_TYPES)
-        read = name_upload.read_upload(f"{key}.names", path) if path else None
-        templates = state.persisted_upload("Other templates", f"{key}.templates", TABLE_TYPES)
-    return SearchInputs(denied, path if read else None, read[0] if read else None, templates)
-
-
-def _add_maskers(results: AuditResults, have: list[AvailableMasker], key: str) -> None:
-    audit = results.audit
-    suggested = available_maskers.worth_adding(audit.plan, have)
-    st.caption(
-        f"A masker that errs in other places than yours covers its misses. It is run on this audit's "
-        f"{count(audit.plan.size, 'sentence')}, and then joins the search."
-        + " Those chosen below are worth adding."
-        * bool(suggested)
+def ask_for_inputs(session: FixSession) -> SearchInputs:
+    """Draw a tab for each kind of input, and return what the user has given so far."""
+    key = page_frame.key(session.results, "fix")
+    units = plural(session.results.unit)
+    maskers_tab, deny_list_tab, holdout_tab = st.tabs(
+        ["More maskers", "A deny list", f"Other {units} or messages for the proof"]
     )
-    chosen = pick_maskers(f"{key} {len(have)}", languages=audit.templates.languages, default=suggested[:2])
-    if not (specs := [spec for spec in chosen if all(spec != source.spec for source in have)]):
-        return
+    with maskers_tab:
+        _offer_further_maskers(session, f"{key}.add")
+    with deny_list_tab:
+        deny_list = _ask_for_deny_list(f"{key}.deny")
+    with holdout_tab:
+        st.caption(f"Without these, the proof takes {units} that the search has not seen from the audit's own source.")
+        names_path = state.persisted_upload(f"Other {units}, in the same groups", f"{key}.names", TABLE_TYPES)
+        names_reading = name_upload.read_upload(f"{key}.names", names_path) if names_path else None
+        templates_path = state.persisted_upload("Other templates", f"{key}.templates", TABLE_TYPES)
+
+    templates = str(templates_path) if templates_path else None
+    if names_reading is None:
+        return SearchInputs(deny_list=deny_list, templates=templates)
+    columns, _ = names_reading
+    return SearchInputs(deny_list=deny_list, names=str(names_path), columns=columns, templates=templates)
+
+
+def _ask_for_deny_list(key: str) -> tuple[str, ...]:
+    st.caption(
+        "Names that are always hidden, such as your customers'. The list does nothing for strangers, so results "
+        "are shown for names on it and off it."
+    )
+    path = state.persisted_upload("The deny list", key, TABLE_TYPES)
+    reading = name_upload.read_upload(key, path) if path else None
+    if reading is None:
+        return ()
+    _, rows = reading
+    return tuple(rows.frame["name"].unique())
+
+
+def _offer_further_maskers(session: FixSession, key: str) -> None:
+    audit = session.audit
+    own_titles = _titles_of_unsearched_maskers(session)
+    suggested = list(own_titles) or session.suggested_specs()[:_SUGGESTIONS_CHOSEN]
+    caption = (
+        "A masker that errs in other places than yours covers its misses. It is run on this audit's "
+        f"{count(audit.plan.size, 'sentence')}, and then joins the search."
+    )
+    if suggested:
+        caption += " Those chosen below are worth adding."
+    st.caption(caption)
+    # Once a masker has joined, a new key gives the picker its new suggestions.
+    picker_key = f"{key} {len(session.available_maskers)}"
+    chosen = pick_maskers(picker_key, languages=audit.templates.languages, default=suggested, ready=own_titles)
     try:
-        plan = available_maskers.with_maskers(audit.plan, results.settings, specs)
-        st.caption(widgets.escape(running_time(specs, short_sentences(plan))))
-        create = partial(available_maskers.add_maskers, plan, audit, state.owner())
-        started = running.start_button("Add to the search", key, specs, plan.texts, create, unreviewed(plan.templates))
+        plan = session.plan_further_maskers(chosen)
+        if plan is None:
+            return
+        maskers = plan.setup.maskers
+        st.caption(widgets.escape(running_time(maskers, short_sentences(plan))))
+        save = partial(session.save_further_maskers, plan)
+        started = running.start_button("Add to the search", key, maskers, plan.texts, save, unreviewed(plan.templates))
     except AuditError as error:
         st.error(widgets.escape(error))
         return
     if started:
         state.remember(current_audit.CHOICE, current_audit.key_of(audit))  # the audit that needs a fix stays open
         st.rerun()
+
+
+def _titles_of_unsearched_maskers(session: FixSession) -> dict[str, str]:
+    """Return the titles of the maskers inside an audited recipe, by spec. Each costs a run, so it is offered."""
+    try:
+        return {spec: build_masker(spec).traits.title for spec in session.unsearched_specs()}
+    except AuditError:  # the recipe's file has gone, but other maskers can still be added
+        return {}

@@ -1,9 +1,7 @@
-"""The search for a recipe, and the button that puts one to the proof."""
+"""The panel that shows the search for a recipe, with the button that starts a recipe's validation."""
 
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import streamlit as st
 
@@ -12,178 +10,226 @@ from piiaudit.audit.ui import current_audit, page_frame
 from piiaudit.audit.views import unit_and_scope
 from piiaudit.audit.views.forecast import cannot_pass, running_time, short_sentences
 from piiaudit.audit.views.template_notes import unreviewed
-from piiaudit.corpus import catalog
 from piiaudit.engine import store
 from piiaudit.engine.store import Run
 from piiaudit.errors import AuditError
-from piiaudit.fix import examples, validation
-from piiaudit.fix.attempts import AttemptEntry
-from piiaudit.fix.available_maskers import AvailableMasker
-from piiaudit.fix.holdout import make_holdout
-from piiaudit.fix.holdout_names import holdout_source
-from piiaudit.fix.search import Candidate, RecipeSearch
-from piiaudit.fix.ui import related_audits, search_inputs
-from piiaudit.fix.ui.search_inputs import SearchInputs
+from piiaudit.fix.candidates import Candidate
+from piiaudit.fix.examples import changed_sentences
+from piiaudit.fix.recipe_files import recipe_files
+from piiaudit.fix.search import RecipeSearch
+from piiaudit.fix.session import FixSession, SearchInputs
+from piiaudit.fix.ui import related_audits
+from piiaudit.fix.ui.search_inputs import ask_for_inputs
 from piiaudit.fix.ui.validation_panel import validation_panel
+from piiaudit.fix.validation import PlannedValidation
 from piiaudit.fix.views import charts, wording
+from piiaudit.maskers.recipe.file import FILE_NAME as RECIPE_FILE
 from piiaudit.presentation.wording import plural
 from piiaudit.ui import running, state, widgets
 
 
 def search_panel(results: AuditResults) -> None:
-    audit = results.audit
-    earlier = related_audits.attempts_on(audit)
+    """Show the search for a finished audit. Its latest validation, if it has one, comes first and folds the search."""
+    session = FixSession(results, related_audits.access_to(results.audit))
+    validation_key = _latest_validation_key(session)
     with st.container():
-        proved = _show_last_proof(earlier)
-    again: Any = st.container()
-    if proved:
-        again = st.expander(
-            "The search, and another attempt", key=page_frame.key(results, "fix.again"), on_change="rerun"
-        )
-    if not proved or again.open:
-        with again:
-            _search_panel(results, earlier, proved)
-
-
-def _search_panel(results: AuditResults, earlier: list[AttemptEntry], proved: bool) -> None:
-    audit = results.audit
-    opening, found, more = st.container(), st.container(), st.container()
-    added = search_inputs.added_runs(audit)
-    have = search_inputs.sources_in([audit, *(current_audit.load(run.id) for run in added)])
-    with more:
-        for run in added:
-            running.status_panel(run)
-        with st.expander("Give the search more to work with", key=page_frame.key(results, "fix.more")):
-            given = search_inputs.inputs(results, have)
-    used = [entry.attempt.id for entry in earlier], [(id(one.detections), one.spec) for one in have]
-    known = state.owner(), current_audit.key_of(audit), results.settings.model_dump_json(), repr(given), repr(used)
-    say = (lambda text: st.markdown(widgets.escape(text))) if proved else widgets.finding
-    try:
-        search = _search(known, results, have, earlier, given)
-    except AuditError as error:
-        with opening:
-            say(str(error))
+        if validation_key:
+            _show_validation(validation_key)
+    if not validation_key:
+        with st.container():
+            _show_search(session, opens_page=True)
         return
-    with opening:
-        say(wording.headline(search))
-        st.caption(wording.ESTIMATE.format(plural(results.unit)))
-    with found:
-        chosen = _pick(results, search)
-        before = _show_sentences(results, search, chosen)
-        _offer_proof(results, search, chosen, before, earlier, known)
+    key = page_frame.key(results, "fix.again")
+    expander = st.expander("The search, and another attempt", key=key, on_change="rerun")
+    if expander.open:
+        with expander:
+            _show_search(session, opens_page=False)
 
 
-def _show_last_proof(earlier: Sequence[AttemptEntry]) -> bool:
-    if not (earlier and (last := related_audits.saved_as(earlier[-1].attempt.id))):
-        return False
-    proof = current_audit.load(last)
-    if isinstance(proof.source, Run):
-        running.status_panel(proof.source, status=proof.status)
-    validation_panel(current_audit.results_of(proof, current_audit.settings_of(proof)))
-    return True
+def _latest_validation_key(session: FixSession) -> str | None:
+    attempts = session.earlier_attempts()
+    return related_audits.saved_as(attempts[-1].attempt.id) if attempts else None
 
 
-@st.cache_resource(max_entries=3, show_spinner="Trying recipes")
-def _search(
-    known: tuple[str, ...],
-    _review: AuditResults,
-    _have: list[AvailableMasker],
-    _earlier: list[AttemptEntry],
-    _given: SearchInputs,
-) -> RecipeSearch:
-    audit, settings, run = _review.audit, _review.settings, _review.audit.source
-    own: str | None = audit.setup.names
-    if own not in catalog.NAME_SETS:  # a path inside somebody else's audit file is never opened
-        own = str(run.working_folder / audit.setup.names) if isinstance(run, Run) and not run.imported else None
-    other = str(_given.names) if _given.names else None
-    fresh = holdout_source(audit.plan, settings.groupings or (), own, other, _given.columns)
-    texts = catalog.load_templates(str(_given.templates)) if _given.templates else None
-    return RecipeSearch(
-        audit, _have, make_holdout(audit.plan, settings, fresh, [e.table for e in _earlier], texts), _given.denied
+def _show_validation(key: str) -> None:
+    audit = current_audit.load(key)
+    if isinstance(audit.source, Run):
+        running.status_panel(audit.source, status=audit.status)
+    validation_panel(current_audit.results_of(audit, current_audit.settings_of(audit)))
+
+
+def _show_search(session: FixSession, *, opens_page: bool) -> None:
+    # The inputs stand last on the page, but must be read before the search.
+    headline_area = st.container()
+    recipes_area = st.container()
+    inputs_area = st.container()
+
+    further_runs = session.further_masker_runs()
+    session = session.including(*(current_audit.load(run.id) for run in further_runs))
+    with inputs_area:
+        for run in further_runs:
+            running.status_panel(run)
+        with st.expander("Give the search more to work with", key=page_frame.key(session.results, "fix.more")):
+            inputs = ask_for_inputs(session)
+
+    search_key = _search_key(session, inputs)
+    try:
+        search = _cached_search(search_key, session, inputs)
+    except AuditError as error:
+        with headline_area:
+            _show_headline(str(error), opens_page=opens_page)
+        return
+    with headline_area:
+        _show_headline(wording.headline(search), opens_page=opens_page)
+        st.caption(wording.estimate_caveat(search))
+        for note in wording.left_out_notes(search):
+            st.caption(widgets.escape(note))
+    with recipes_area:
+        candidate = _pick_recipe(session, search)
+        before = _pick_masker_to_compare_with(session, search.number_of(candidate))
+        _show_changes(search, before, candidate)
+        _offer_validation(session, search, candidate, before, search_key)
+
+
+def _show_headline(text: str, *, opens_page: bool) -> None:
+    if opens_page:
+        widgets.finding(text)
+    else:
+        st.markdown(widgets.escape(text))
+
+
+def _search_key(session: FixSession, inputs: SearchInputs) -> tuple[str, ...]:
+    """Return all that a search depends on, as the key of its cache."""
+    attempt_ids = [entry.attempt.id for entry in session.earlier_attempts()]
+    maskers = [(id(masker.detections), masker.spec) for masker in session.available_maskers]
+    return (
+        session.access.owner,
+        current_audit.key_of(session.audit),
+        session.results.settings.model_dump_json(),
+        repr(inputs),
+        repr(attempt_ids),
+        repr(maskers),
     )
 
 
-def _pick(results: AuditResults, search: RecipeSearch) -> Candidate:
+@st.cache_resource(max_entries=3, show_spinner="Trying recipes")
+def _cached_search(key: tuple[str, ...], _session: FixSession, _inputs: SearchInputs) -> RecipeSearch:
+    return _session.search(_session.make_holdout(_inputs), _inputs)
+
+
+def _pick_recipe(session: FixSession, search: RecipeSearch) -> Candidate:
+    table = wording.recipes_table(search)
+
+    def label(row: int) -> str:
+        return f"**{row + 1}\\. {table['Estimate'][row]}.** {widgets.escape(table['Recipe'][row])}"
+
     left, right = st.columns([3, 2])
-    table = wording.table(search)
-    about = [f"{wording.estimate_sentence(search, one)} {wording.cost_sentence(one)}" for one in search.best]
     with left:
-        number = state.persisted_widget(
+        row = state.persisted_widget(
             st.radio,
             "The best recipes, simplest and cheapest first",
-            key=page_frame.key(results, f"fix.recipe {hash(tuple(table['Recipe']))}"),
+            key=page_frame.key(session.results, f"fix.recipe {hash(tuple(table['Recipe']))}"),
             default=0,
             options=table.index,
-            format_func=lambda at: f"**{at + 1}\\. {table['Estimate'][at]}.** {widgets.escape(table['Recipe'][at])}",
-            captions=list(map(widgets.escape, about)),
+            format_func=label,
+            captions=[widgets.escape(wording.figures_and_cost(search, candidate)) for candidate in search.best],
         )
         widgets.download_csv(table, "recipes")
     with right:
         widgets.chart(charts.trade_off(search))
-    return search.best[number]
+    return search.best[row]
 
 
-def _show_sentences(results: AuditResults, search: RecipeSearch, chosen: Candidate) -> MaskerResults:
-    """Gives the masker that stands for "before"."""
+def _pick_masker_to_compare_with(session: FixSession, recipe_number: int) -> MaskerResults:
+    maskers = session.results.maskers
     title, picker = st.columns([3, 2], vertical_alignment="bottom")
-    title.subheader(f"What recipe {search.best.index(chosen) + 1} changes", anchor=False)
-    before = state.persisted_widget(
+    title.subheader(f"What recipe {recipe_number} changes", anchor=False)
+    position = state.persisted_widget(
         picker.selectbox,
         "Before is",
-        key=page_frame.key(results, "before"),
-        default=validation.to_compare_with(results).position,
-        options=range(len(results.maskers)),
-        format_func=lambda position: results.maskers[position].title,
+        key=page_frame.key(session.results, "before"),
+        default=session.masker_to_compare_with().position,
+        options=range(len(maskers)),
+        format_func=lambda position: maskers[position].title,
     )
-    if found := examples.examples(search, search.as_it_is(before), chosen):
-        st.html(charts.examples_html(found))
-    for said in wording.leaks(search, chosen):
-        (st.markdown if chosen.outlook == "over a limit" else st.caption)(widgets.escape(said))
-    return results.maskers[before]
+    return maskers[position]
 
 
-def _offer_proof(
-    results: AuditResults,
-    search: RecipeSearch,
-    chosen: Candidate,
-    before: MaskerResults,
-    earlier: list[AttemptEntry],
-    known: tuple[str, ...],
+def _show_changes(search: RecipeSearch, before: MaskerResults, candidate: Candidate) -> None:
+    sentences = changed_sentences(search, before, candidate.recipe)
+    if sentences:
+        st.html(charts.changed_sentences_html(sentences))
+    for leak in wording.leak_sentences(search, candidate.recipe):
+        if candidate.outlook == "over a limit":
+            st.markdown(widgets.escape(leak))
+        else:
+            st.caption(widgets.escape(leak))
+
+
+def _offer_validation(
+    session: FixSession, search: RecipeSearch, candidate: Candidate, before: MaskerResults, search_key: tuple[str, ...]
 ) -> None:
-    number, units = search.best.index(chosen) + 1, plural(results.unit)
-    st.subheader(f"Prove recipe {number} on fresh {units}", anchor=False)
-    if not all(way.source.spec for way in chosen.ways):
-        st.info("It uses a masker that cannot be run here: one from a colleague's audit, or a file of results.")
-        recipe = validation.recipe_files(search, chosen, lambda file: False)["recipe.toml"]
-        st.download_button("Download the recipe, unproven", recipe, "recipe.toml", on_click="ignore")
+    number = search.number_of(candidate)
+    st.subheader(f"Prove recipe {number} on fresh {plural(session.results.unit)}", anchor=False)
+    if session.validation_obstacle(candidate):
+        _offer_recipe_alone(search, candidate)
         return
     try:
-        planned = _planned((*known, str(number)), search, chosen)
+        planned = _cached_validation(search_key, number, session, search)
         plan = planned.plan
         running.check_maskers(plan.setup.maskers)
-        time = running_time(plan.setup.maskers, short_sentences(plan))
-        st.markdown(widgets.escape(f"This will be attempt {len(earlier) + 1}, on {unit_and_scope.size(plan)}. {time}"))
-        for note in wording.notes(search):
-            st.caption(widgets.escape(note))
-        hopeless = "By estimate this recipe is over a limit, so the proof will probably fail."
-        for warning in filter(None, [cannot_pass(plan), hopeless * (chosen.outlook == "over a limit")]):
-            st.warning(widgets.escape(warning), icon=":material/info:")
-        create = partial(planned.save, before, [related_audits.attempts_folder(results.audit)], earlier)
-        key, risk = page_frame.key(results, "fix.prove"), unreviewed(plan.templates)
-        started = running.start_button("Run the proof", key, plan.setup.maskers, plan.texts, create, risk)
+        _describe_validation(planned, attempt=len(session.earlier_attempts()) + 1)
+        started = running.start_button(
+            "Run the proof",
+            page_frame.key(session.results, "fix.prove"),
+            plan.setup.maskers,
+            plan.texts,
+            partial(session.save_validation, planned, before),
+            unreviewed(plan.templates),
+        )
     except AuditError as error:
-        st.warning(widgets.escape(error), icon=":material/info:")
+        _warn(str(error))
         return
     if started:
-        st.switch_page("pages/fix.py")  # to its top, where the proof shows
+        st.switch_page("pages/fix.py")  # to its top, where the validation shows
 
 
-@st.cache_resource(max_entries=6, show_spinner="Drawing fresh names")
-def _planned(known: tuple[str, ...], _search: RecipeSearch, _chosen: Candidate) -> validation.PlannedValidation:
-    own = [store.owner_folder(purpose, state.owner()) for purpose in ("audits", "uploads")]
+def _offer_recipe_alone(search: RecipeSearch, candidate: Candidate) -> None:
+    st.info("It uses a masker that cannot be run here: one from a colleague's audit, or a file of results.")
+    recipe_toml = recipe_files(search, candidate.recipe, may_copy=lambda file: False)[RECIPE_FILE]
+    st.download_button("Download the recipe, unproven", recipe_toml, RECIPE_FILE, on_click="ignore")
 
-    def copies(file: Path) -> bool:
-        """The operator's files stay where the allow list has them, and out of a visitor's download."""
-        return file.is_file() and (not state.is_shared() or any(map(file.resolve().is_relative_to, own)))
 
-    return validation.PlannedValidation.of(_search, _chosen, state.owner(), copies)
+def _describe_validation(planned: PlannedValidation, attempt: int) -> None:
+    plan = planned.plan
+    duration = running_time(plan.setup.maskers, short_sentences(plan))
+    st.markdown(widgets.escape(f"This will be attempt {attempt}, on {unit_and_scope.size(plan)}. {duration}"))
+    for note in wording.holdout_notes(planned.search):
+        st.caption(widgets.escape(note))
+    too_small = cannot_pass(plan)
+    if too_small:
+        _warn(too_small)
+    if planned.candidate.outlook == "over a limit":
+        _warn("By estimate this recipe is over a limit, so the proof will probably fail.")
+
+
+def _warn(text: str) -> None:
+    st.warning(widgets.escape(text), icon=":material/info:")
+
+
+# The recipe's files are drafts, so the plan is made anew long before they expire.
+@st.cache_resource(max_entries=6, ttl="1h", show_spinner="Drawing fresh names")
+def _cached_validation(
+    search_key: tuple[str, ...], recipe_number: int, _session: FixSession, _search: RecipeSearch
+) -> PlannedValidation:
+    return _session.plan_validation(_search, _search.best[recipe_number - 1], _may_copy)
+
+
+def _may_copy(file: Path) -> bool:
+    """On a shared server, the operator's files stay where the allow list has them, and out of a user's download."""
+    if not file.is_file():
+        return False
+    if not state.is_shared():
+        return True
+    own_folders = [store.owner_folder(purpose, state.owner()) for purpose in ("audits", "uploads")]
+    return any(file.resolve().is_relative_to(folder) for folder in own_folders)

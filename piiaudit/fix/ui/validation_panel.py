@@ -1,4 +1,4 @@
-"""A recipe's verdict on fresh names, before and after, and the download for the engineers."""
+"""The panel that shows a validation: the recipe's verdict, before and after, and the download for the engineers."""
 
 import tempfile
 from functools import partial
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.ui import current_audit, page_frame
 from piiaudit.audit.ui.name_browser import behind
 from piiaudit.audit.ui.verdict_panel import verdict_panel
@@ -20,19 +20,26 @@ from piiaudit.ui import clicks, state, widgets
 
 
 def validation_page(results: AuditResults) -> None:
+    """Show a validation that is the open audit, with a way back to the audit that led to it."""
     validation_panel(results)
-    if first := related_audits.first_of(results.audit):
+    original_key = related_audits.first_of(results.audit)
+    if original_key:
         st.button(
-            "Back to the search", on_click=state.remember, args=(current_audit.CHOICE, first), icon=":material/search:"
+            "Back to the search",
+            on_click=state.remember,
+            args=(current_audit.CHOICE, original_key),
+            icon=":material/search:",
         )
 
 
 def validation_panel(results: AuditResults) -> None:
+    """Show a validation's results, so far as they are in."""
     assert results.audit.header.validation
+    recipe = results.maskers[0]
     page_frame.finding(results, validation.headline(results))
     st.markdown(f"**The recipe.** {widgets.escape(plain(results.audit.header.validation.recipe))}")
-    if not results.maskers[0].outcomes().scored.any():
-        page_frame.show_caveats(results, results.maskers[:1])
+    if not recipe.outcomes().scored.any():
+        page_frame.show_caveats(results, [recipe])
         return
     left, right = st.columns([3, 2])
     with right:
@@ -40,42 +47,53 @@ def validation_panel(results: AuditResults) -> None:
         if results.complete:
             _offer_handover(results)
     with left:
-        if len(results.maskers[0].rates(by).table):
-            rates = validation.chart_rates(results, by)
-            bars = charts.rate_bars(rates, limit=results.settings.policy.max_fnr, unit=results.unit, height=300)
-            if clicked := clicks.chart(bars, "before and after", "masker", "group"):
-                _show_names(results, by, clicked["masker"], clicked["group"])
+        if not recipe.rates(by).table.empty:
+            _show_chart(results, by)
     st.caption(widgets.escape(f"Click a bar for its names. {validation.small_print(results)}"))
-    verdict_panel(results.maskers[0])
+    verdict_panel(recipe)
     with st.expander("Before and after, for every group"):
         widgets.table(validation.before_and_after(results), "before and after")
 
 
-def _show_names(results: AuditResults, by: str, side: str, group: str) -> None:
+def _show_chart(results: AuditResults, by: str) -> None:
+    """Draw each group's miss rate before and after, and list the names behind a bar that is clicked."""
+    rates = validation.chart_rates(results, by)
+    bars = charts.rate_bars(rates, limit=results.settings.policy.max_fnr, unit=results.unit, height=300)
+    clicked = clicks.chart(bars, "before and after", "masker", "group")
+    if not clicked:
+        return
+    side = clicked["masker"]
+    masker = _original_masker(results) if side == validation.BEFORE else results.maskers[0]
+    if masker is None:
+        clicks.answer(lambda: st.write("These names are in the first audit, which is not saved here."))
+    else:
+        behind(masker, masker.outcomes(), side.lower(), by, clicked["group"])
+
+
+def _original_masker(results: AuditResults) -> MaskerResults | None:
+    """Return the masker that a validation compares with, or None if its audit is not saved here."""
     assert results.audit.header.validation
-    masker, before = results.maskers[0], plain(results.audit.header.validation.before.masker)
-    if side == validation.BEFORE:
-        first = related_audits.first_of(results.audit)
-        first_maskers = current_audit.results_by_id(first).maskers if first else []
-        matching = [candidate for candidate in first_maskers if candidate.title == before]
-        if not matching:
-            clicks.answer(lambda: st.write("These names are in the first audit, which is not saved here."))
-            return
-        masker = matching[0]
-    behind(masker, masker.outcomes(), side.lower(), by, group)
+    original_key = related_audits.first_of(results.audit)
+    if not original_key:
+        return None
+    title = plain(results.audit.header.validation.before.masker)
+    maskers = current_audit.results_by_id(original_key).maskers
+    return next((masker for masker in maskers if masker.title == title), None)
 
 
 def _offer_handover(results: AuditResults) -> None:
-    if (kept := related_audits.recipe_of(results.audit)) is None:
+    recipe_archive = related_audits.recipe_of(results.audit)
+    if recipe_archive is None:
         st.caption("The download for the engineers is where this audit was run.")
         return
     verdict = results.maskers[0].verdict()
+    has_passed = verdict is not None and verdict.decision == "pass"
     st.download_button(
         "Download for the engineers",
-        partial(_archive, results, kept),
+        partial(_handover_bytes, results, recipe_archive),
         handover.ARCHIVE,
         on_click="ignore",
-        type="primary" if verdict and verdict.decision == "pass" else "secondary",
+        type="primary" if has_passed else "secondary",
         icon=":material/download:",
     )
     st.caption("It holds the recipe, the same as Python code, this audit with its names, and the check for their CI.")
@@ -83,7 +101,7 @@ def _offer_handover(results: AuditResults) -> None:
         st.warning(handover.PERSONAL_DATA, icon=":material/lock:")
 
 
-def _archive(results: AuditResults, kept: Path) -> bytes:
+def _handover_bytes(results: AuditResults, recipe_archive: Path) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
-        ValidationOutput(results, kept).write(Path(folder))
+        ValidationOutput(results, recipe_archive).write(Path(folder))
         return Path(folder, handover.ARCHIVE).read_bytes()

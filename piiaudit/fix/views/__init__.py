@@ -1,1 +1,1 @@
-"""The wording and charts of a search for a recipe."""
+"""These modules put a search for a recipe into words and charts."""

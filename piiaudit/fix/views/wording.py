@@ -1,4 +1,4 @@
-"""What a search for a recipe found, in words. All of it is called an estimate."""
+"""Puts what a search for a recipe found into words, all of which call it an estimate."""
 
 import pandas as pd
 
@@ -8,82 +8,129 @@ from piiaudit.audit.views.why import label_in_words
 from piiaudit.corpus.templates import show_template
 from piiaudit.engine.costs import Costs
 from piiaudit.fix import examples
+from piiaudit.fix.candidates import Candidate, MaskerStep, RecipeDesign
 from piiaudit.fix.power import EstimatedCheck
-from piiaudit.fix.search import Candidate, MaskerStep, RecipeSearch
+from piiaudit.fix.search import RecipeSearch
 from piiaudit.presentation import costs
 from piiaudit.presentation.masker_names import plain
 from piiaudit.presentation.wording import count, listed, percent, plural, points
 
-ESTIMATE = (
-    "These are estimates from stored detections, not verdicts: the best of many recipes looks better than it is. "
-    "Only a run on fresh {} gives a verdict."
-)
 OUTLOOKS = {"likely": "Likely to pass", "uncertain": "May not settle", "over a limit": "Over a limit"}
-_LEAKS = 8
+
+_LEAKS_LISTED = 8
+_TEMPLATES_LISTED = 3
+_QUOTED_CHARACTERS = 120
+# Under this credit, the user is told that the deny list fits the audited names better than others.
+_NOTABLE_DENY_LIST_CREDIT = 0.9
 
 
-def recipe_title(recipe: Candidate) -> str:
-    extras = ["whole words"] * recipe.whole_words + ["deny list"] * recipe.deny_list
-    return f"Recipe ({', '.join([' + '.join(way.source.record.title for way in recipe.ways), *extras])})"
+def estimate_caveat(search: RecipeSearch) -> str:
+    """Warn that the figures of a search are no verdict."""
+    return (
+        "These are estimates from stored detections, not verdicts: the best of many recipes looks better than it is. "
+        f"Only a run on fresh {plural(search.audit.names.unit)} gives a verdict."
+    )
 
 
-def _hiding(way: MaskerStep) -> str:
-    title = plain(way.source.record.title)
-    if way.source.detections.redacts:
+def left_out_notes(search: RecipeSearch) -> list[str]:
+    """Name each masker that goes into no recipe."""
+    return [f"{masker.record.title} is left out, as it cannot be run on fresh sentences." for masker in search.left_out]
+
+
+def recipe_title(recipe: RecipeDesign) -> str:
+    """Return the short name under which a recipe is audited."""
+    parts = [" + ".join(step.masker.record.title for step in recipe.masker_steps)]
+    if recipe.whole_words:
+        parts.append("whole words")
+    if recipe.uses_deny_list:
+        parts.append("deny list")
+    return f"Recipe ({', '.join(parts)})"
+
+
+def recipe_sentence(search: RecipeSearch, recipe: RecipeDesign) -> str:
+    """Say what a recipe does, in one sentence."""
+    phrases = [_step_phrase(step) for step in recipe.masker_steps]
+    if recipe.uses_deny_list:
+        phrases.append(f"hide the {count(len(search.deny_list), 'name')} on your deny list")
+    if recipe.whole_words:
+        phrases.append("always hide whole words")
+    sentence = "; ".join(phrases)
+    return f"{sentence[0].upper()}{sentence[1:]}."
+
+
+def _step_phrase(step: MaskerStep) -> str:
+    title = plain(step.masker.record.title)
+    if step.masker.detections.redacts:
         return f"use what {title} rewrites"
-    kinds = ["a person"] * (way.labels != way.further) + list(map(label_in_words, way.further))
-    *some, last = dict.fromkeys(kinds)
-    sure = f", with a score of {way.threshold:g} or more" * bool(way.threshold)
-    return f"hide what {title} takes for {' or '.join(filter(None, [', '.join(some), last]))}{sure}"
+    kinds = [label_in_words(label) for label in step.extra_labels]
+    if step.labels != step.extra_labels:
+        kinds.insert(0, "a person")
+    *others, last = dict.fromkeys(kinds)
+    alternatives = f"{', '.join(others)} or {last}" if others else last
+    phrase = f"hide what {title} takes for {alternatives}"
+    if step.threshold:
+        phrase += f", with a score of {step.threshold:g} or more"
+    return phrase
 
 
-def recipe_sentence(recipe: Candidate, entries: int) -> str:
-    steps = list(map(_hiding, recipe.ways))
-    steps += [f"hide the {count(entries, 'name')} on your deny list"] * recipe.deny_list
-    steps += ["always hide whole words"] * recipe.whole_words
-    said = "; ".join(steps)
-    return f"{said[0].upper()}{said[1:]}."
-
-
-def _whom(search: RecipeSearch, figure: EstimatedCheck, with_names: bool) -> str:
-    unit = search.audit.names.unit
-    if not figure.by:
-        return everyone(unit)
-    return whom(unit, figure.groups[0], search.audit.grouping(figure.by)) if with_names else "one group"
-
-
-def _figure(search: RecipeSearch, figure: EstimatedCheck, with_names: bool) -> str:
-    if figure.criterion == "gap":
-        unit, by = search.audit.names.unit, search.audit.grouping(figure.by)
-        groups = " and ".join(whom(unit, group, by) for group in figure.groups) if with_names else "two groups"
-        return f"leave a gap of {points(figure.value)} between {groups} (the limit is {figure.limit * 100:g})"
-    what = _whom(search, figure, with_names) if figure.criterion == "fnr" else "the other text"
-    verb = "miss" if figure.criterion == "fnr" else "hide"
-    return f"{verb} {percent(figure.value)} of {what} (the limit is {figure.limit * 100:g}%)"
-
-
-def estimate_sentence(search: RecipeSearch, recipe: Candidate, with_names: bool = True) -> str:
-    estimate = recipe.estimate
-    if recipe.outlook != "over a limit":
-        return f"By estimate it would {listed(_figure(search, figure, with_names) for figure in estimate.figures)}."
-    broken = [_figure(search, figure, with_names) for figure in estimate.figures if figure.strain > 1]
-    broken += [f"leave {MAX_UNSCORED:.0%} or more of a group's sentences unscored"] * estimate.too_many_unscored
+def estimate_sentence(search: RecipeSearch, candidate: Candidate, with_names: bool = True) -> str:
+    """Give a recipe's figures against the limits; for one that is over a limit, only those that it breaks."""
+    estimate = candidate.estimate
+    if candidate.outlook != "over a limit":
+        return f"By estimate it would {listed(_check_phrase(search, check, with_names) for check in estimate.checks)}."
+    broken = [_check_phrase(search, check, with_names) for check in estimate.checks if check.limit_ratio > 1]
+    if estimate.too_many_unscored:
+        broken.append(f"leave {MAX_UNSCORED:.0%} or more of a group's sentences unscored")
     return f"By estimate it would still {listed(broken)}."
 
 
-def cost_sentence(recipe: Candidate) -> str:
-    measured = Costs("service", "a service", recipe.dollars_a_million, 1, 1 / (recipe.per_second or 1))
-    speed = f"About {costs.speed(measured)} sentences a second" if recipe.per_second else "Speed not measured"
-    fee = costs.price(measured).lower()
-    return f"{speed}; {fee}{' for a million messages' * bool(recipe.dollars_a_million)}."
+def _check_phrase(search: RecipeSearch, check: EstimatedCheck, with_names: bool) -> str:
+    limit = f"{check.limit * 100:g}"
+    if check.criterion == "gap":
+        groups = _groups_phrase(search, check, with_names)
+        return f"leave a gap of {points(check.value)} between {groups} (the limit is {limit})"
+    if check.criterion == "fnr":
+        return f"miss {percent(check.value)} of {_groups_phrase(search, check, with_names)} (the limit is {limit}%)"
+    return f"hide {percent(check.value)} of the other text (the limit is {limit}%)"
+
+
+def _groups_phrase(search: RecipeSearch, check: EstimatedCheck, with_names: bool) -> str:
+    unit = search.audit.names.unit
+    if not check.by:
+        return everyone(unit)
+    if not with_names:
+        return "two groups" if check.criterion == "gap" else "one group"
+    return " and ".join(whom(unit, group, search.audit.grouping(check.by)) for group in check.groups)
+
+
+def cost_sentence(recipe: RecipeDesign) -> str:
+    """Say how fast a recipe is, and what it costs."""
+    recipe_costs = Costs(
+        place="service",
+        destination="a service",
+        estimated_dollars=recipe.dollars_a_million,
+        timed_texts=1,
+        seconds=1 / (recipe.per_second or 1),
+    )
+    speed = f"About {costs.speed(recipe_costs)} sentences a second" if recipe.per_second else "Speed not measured"
+    fee = costs.price(recipe_costs).lower()
+    if recipe.dollars_a_million:
+        fee += " for a million messages"
+    return f"{speed}; {fee}."
+
+
+def figures_and_cost(search: RecipeSearch, candidate: Candidate, with_names: bool = True) -> str:
+    """Return the line that stands under a recipe in the list of the best ones."""
+    return f"{estimate_sentence(search, candidate, with_names)} {cost_sentence(candidate.recipe)}"
 
 
 def headline(search: RecipeSearch, with_names: bool = True) -> str:
-    best, units = search.best[0], plural(search.audit.names.unit)
-    tried = f"Of {count(search.tried, 'recipe')} tried"
+    """Say whether the search found a fix, with the figures of its best recipe."""
+    best = search.best[0]
     if best.outlook == "over a limit":
         closest = estimate_sentence(search, best, with_names).replace("it would", "the closest would", 1)
-        return f"{tried}, none keeps to the policy. {closest}"
+        return f"Of {count(search.recipes_tried, 'recipe')} tried, none keeps to the policy. {closest}"
+    units = plural(search.audit.names.unit)
     figures = f"it would miss {percent(best.estimate.fnr)} and hide {percent(best.estimate.over_masking.value)}"
     if best.outlook == "likely":
         return f"A fix is likely to pass: by estimate {figures} of the other text. Fresh {units} can prove it."
@@ -93,46 +140,63 @@ def headline(search: RecipeSearch, with_names: bool = True) -> str:
     )
 
 
-def notes(search: RecipeSearch) -> list[str]:
-    said = list(search.reserve.notes)
-    if search.list_credit < 0.9:
+def holdout_notes(search: RecipeSearch) -> list[str]:
+    """Say where the held-out names and messages come from, and how they bear on the estimates."""
+    notes = list(search.holdout.notes)
+    if search.estimator.deny_list_credit < _NOTABLE_DENY_LIST_CREDIT:
         units = plural(search.audit.names.unit)
-        said.append(
+        notes.append(
             f"The deny list holds far more of this audit's {units} than of the fresh ones. The estimates credit it "
             "only with the share of fresh ones that it holds."
         )
-    return said
+    return notes
 
 
-def table(search: RecipeSearch) -> pd.DataFrame:
-    rows = [
-        (
-            number,
-            recipe_sentence(recipe, len(set(search.denied))),
-            OUTLOOKS[recipe.outlook],
-            percent(recipe.estimate.fnr),
-            percent(recipe.estimate.worst.value),
-            points(recipe.estimate.gap.value) if recipe.estimate.gap else "not assessed",
-            percent(recipe.estimate.over_masking.value),
-            cost_sentence(recipe),
+def recipes_table(search: RecipeSearch) -> pd.DataFrame:
+    """List the best recipes with their figures, a row for each."""
+    rows = []
+    for number, candidate in enumerate(search.best, 1):
+        estimate = candidate.estimate
+        rows.append(
+            {
+                "No.": number,
+                "Recipe": recipe_sentence(search, candidate.recipe),
+                "Estimate": OUTLOOKS[candidate.outlook],
+                "Missed": percent(estimate.fnr),
+                "Worst group": percent(estimate.worst_group.value),
+                "Gap": points(estimate.gap.value) if estimate.gap else "not assessed",
+                "Other text hidden": percent(estimate.over_masking.value),
+                "Speed and fee": cost_sentence(candidate.recipe),
+            }
         )
-        for number, recipe in enumerate(search.best, 1)
-    ]
-    headings = ["No.", "Recipe", "Estimate", "Missed", "Worst group", "Gap", "Other text hidden", "Speed and fee"]
-    return pd.DataFrame(rows, columns=headings)
+    return pd.DataFrame(rows)
 
 
-def leaks(search: RecipeSearch, recipe: Candidate, with_names: bool = True) -> list[str]:
-    """The names and the kinds of text that it leaves."""
-    outcomes, said = search.outcomes(recipe), []
-    if with_names and len(names := examples.leaking_names(outcomes)):
-        worst = (f"{row.name} ({row.missed} of {row.scored})" for row in names.head(_LEAKS).itertuples())
-        said.append(f"{count(len(names), 'name')} would still leak, most often {listed(worst, _LEAKS)}.")
-    for heading, kinds in examples.leaking_kinds(search, outcomes).items():
-        worst = (f"{row.kind} {percent(row.fnr)}" for row in kinds.query("fnr > 0").head(_LEAKS).itertuples())
-        said += [f"By {heading}, it would miss: {rates}."] if (rates := "; ".join(worst)) else []
-    for template, rate in examples.leaking_templates(outcomes)[:3]:
-        text = " ".join(show_template(search.audit.templates.templates[template]).split())
-        quoted = f": “{text[:120]}{'…' * (len(text) > 120)}”" * with_names
-        said.append(f"It would miss {percent(rate)} in template {template + 1}{quoted}")
-    return said
+def leak_sentences(search: RecipeSearch, recipe: RecipeDesign, with_names: bool = True) -> list[str]:
+    """Say which names, kinds of text and templates a recipe would still miss."""
+    outcomes = search.estimator.outcomes(recipe)
+    sentences = []
+
+    names = examples.leaking_names(outcomes)
+    if with_names and not names.empty:
+        worst = [f"{row.name} ({row.missed} of {row.scored})" for row in names.head(_LEAKS_LISTED).itertuples()]
+        sentences.append(f"{count(len(names), 'name')} would still leak, most often {listed(worst, _LEAKS_LISTED)}.")
+
+    for split, kinds in examples.leaking_kinds(search, outcomes).items():
+        if not kinds.empty:
+            rates = [f"{row.kind} {percent(row.fnr)}" for row in kinds.head(_LEAKS_LISTED).itertuples()]
+            sentences.append(f"By {split}, it would miss: {'; '.join(rates)}.")
+
+    for position, rate in examples.leaking_templates(outcomes)[:_TEMPLATES_LISTED]:
+        sentence = f"It would miss {percent(rate)} in template {position + 1}"
+        if with_names:
+            sentence += f": “{_excerpt(show_template(search.audit.templates.templates[position]))}”"
+        sentences.append(sentence)
+    return sentences
+
+
+def _excerpt(text: str) -> str:
+    one_line = " ".join(text.split())
+    if len(one_line) > _QUOTED_CHARACTERS:
+        return f"{one_line[:_QUOTED_CHARACTERS]}…"
+    return one_line
