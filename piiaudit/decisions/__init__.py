@@ -1,1 +1,1 @@
-"""A meeting's decision, with the evidence that it rests on."""
+"""This package records a meeting's decision with the evidence that it rests on, and verifies such records."""

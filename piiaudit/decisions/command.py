@@ -1,4 +1,4 @@
-"""`piiaudit verify`."""
+"""Declares `piiaudit verify`, which checks the record of a decision."""
 
 from pathlib import Path
 from typing import Annotated
@@ -15,13 +15,14 @@ def verify(
     ] = None,
 ) -> None:
     """Work out a recorded decision's verdict again, with no model. Exits 0 if it matches, and 1 if not."""
+    # These load pandas, which `--help` should not wait for.
     from piiaudit.audit.results.saved_audit import Audit
     from piiaudit.decisions import verification, wording
 
     checked = verification.check(record)
     if audit and not verification.audit_matches(checked.decision.subject, Audit.open(audit)):
         checked.problems.append(f"{audit} does not have the results that were decided on.")
-    lines = [f"{item}: {value}" for item, value in checked.facts]
-    for line in (checked.headline, *checked.problems, "", *lines, "", wording.NO_SIGNATURE):
+    facts = [f"{item}: {value}" for item, value in checked.facts]
+    for line in (checked.headline, *checked.problems, "", *facts, "", wording.NO_SIGNATURE):
         console.print(line, soft_wrap=True)
-    raise typer.Exit(int(bool(checked.problems)))
+    raise typer.Exit(1 if checked.problems else 0)

@@ -1,4 +1,4 @@
-"""The record of a decision, as its readers see it. It is filed for years, so it lists no audited name."""
+"""Writes the record of a decision as HTML. It is filed for years, so it lists no audited name."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -21,64 +21,79 @@ _NO_SECRETS = "Keys and passwords are never stored. A configuration file can hol
 
 
 def render(decision: Decision, dossier: Dossier, earlier: Sequence[Decision], data: Mapping[str, Any]) -> str:
-    nameless = {results: results.without_names() for results in dossier.reviews}
-    first, fix = (results and nameless[results] for results in (dossier.first, dossier.validation))
-    results, reviews = nameless[dossier.masker.results], list(nameless.values())
-    masker = results.maskers[dossier.masker.position]
-    sections = [
-        _summary(decision, masker, fix),
-        _policy(reviews),
-        *_audit(first),
-        *(_fix(fix, dossier.recipe) if fix else ()),
-        *_configurations(reviews),
-        Section("Limits of the evidence", [*caveats(masker), *method.limits(results)]),
-        Section("Method", method.method_paragraphs(results), small_print=_sources(reviews)),
+    """Return the record's HTML. `earlier` are the decisions on the same audit so far, and `data` goes along unseen."""
+    dossier = dossier.without_names()
+    masker = dossier.masker
+    audits = dossier.audits
+
+    sections = [_summary_section(decision, masker), _policy_section(audits), *_audit_sections(dossier.first)]
+    if dossier.validation:
+        sections += _fix_sections(dossier.validation, dossier.recipe)
+    sections += [
+        _configurations_section(audits),
+        *_prompt_sections(audits),
+        Section("Limits of the evidence", [*caveats(masker), *method.limits(masker.results)]),
+        Section("Method", method.method_paragraphs(masker.results), small_print=_sources(audits)),
     ]
     if earlier:
-        entries = [f"Entry {one.number}: {wording.headline(one)}" for one in earlier]
+        entries = [f"Entry {entry.number}: {wording.headline(entry)}" for entry in earlier]
         sections.append(Section("Earlier decisions on this audit", entries))
-    subtitle = f"Entry {decision.number} for {reviews[0].audit.title}."
+    subtitle = f"Entry {decision.number} for {audits[0].audit.title}."
     return render_document("Record of a decision", subtitle, sections, data)
 
 
-def _summary(decision: Decision, masker: MaskerResults, fix: AuditResults | None) -> Section:
+def _summary_section(decision: Decision, masker: MaskerResults) -> Section:
+    """Return the first page, which must stand alone."""
+    results = masker.results
     verdict = masker.verdict()
     assert verdict
-    said = [
-        validation.headline(masker.results) if masker.results is fix else verdicts.lead(masker),
-        f"The policy: {verdicts.policy_sentence(masker.results)}",
-        *filter(None, [_changed(masker.results), validation.attempts(masker.results) if masker.results is fix else ""]),
-    ]
-    warnings = len(caveats(masker))
     tables = {
         "": pd.DataFrame(wording.facts(decision), columns=["", ""]),
-        "The figures that decide the verdict": verdicts.deciding_checks(masker.results, verdict),
+        "The figures that decide the verdict": verdicts.deciding_checks(results, verdict),
     }
-    small_print = [
-        f"Tested on {unit_and_scope.size(masker.audit.plan)}. {unit_and_scope.basis(masker.results)}"
-        + f" Read the {count(warnings, 'warning')} under “Limits of the evidence”." * bool(warnings),
-        f"{wording.NO_SIGNATURE} {_TO_CHECK}",
-    ]
-    return Section(wording.headline(decision), said, tables=tables, small_print=small_print)
+    basis = f"Tested on {unit_and_scope.size(masker.audit.plan)}. {unit_and_scope.basis(results)}"
+    warnings = caveats(masker)
+    if warnings:
+        basis += f" Read the {count(len(warnings), 'warning')} under “Limits of the evidence”."
+    small_print = [basis, f"{wording.NO_SIGNATURE} {_TO_CHECK}"]
+    return Section(wording.headline(decision), _summary_paragraphs(masker), tables=tables, small_print=small_print)
 
 
-def _changed(results: AuditResults) -> str:
+def _summary_paragraphs(masker: MaskerResults) -> list[str]:
+    results = masker.results
+    policy = f"The policy: {verdicts.policy_sentence(results)}"
+    if masker.audit.header.validation:
+        paragraphs = [validation.headline(results), policy, _changed_settings(results), validation.attempts(results)]
+    else:
+        paragraphs = [verdicts.lead(masker), policy, _changed_settings(results)]
+    return [paragraph for paragraph in paragraphs if paragraph]
+
+
+def _changed_settings(results: AuditResults) -> str:
+    """Say which settings were changed after the first audit was set up, or return "" if none was."""
     if results.audit.header.validation:
         return validation.changed_limits(results)
     changes = verdicts.changes(results, results.audit.setup.settings)
-    return changes and f"Changed after the audit was set up: {changes}."
+    return f"Changed after the audit was set up: {changes}." if changes else ""
 
 
-def _policy(reviews: Sequence[AuditResults]) -> Section:
-    audit = reviews[0].audit
-    settings = audit.header.validation.before.settings if audit.header.validation else audit.setup.settings
-    changes = [*dict.fromkeys(filter(None, map(_changed, reviews)))] or ["Nothing was changed afterwards."]
-    when = "" if audit.header.validation else f" on {audit.header.created:%d %B %Y}"
-    said = f"As set{when}, before the audit was run: {verdicts.policy_sentence(AuditResults(audit, settings))}"
-    return Section("The policy as first set", [said, *changes], new_page=True)
+def _policy_section(audits: Sequence[AuditResults]) -> Section:
+    earliest = audits[0].audit
+    if earliest.header.validation:
+        # The first audit is not at hand, but its validation knows how it was set up.
+        settings = earliest.header.validation.before.settings
+        when = "As set"
+    else:
+        settings = earliest.setup.settings
+        when = f"As set on {earliest.header.created:%d %B %Y}"
+    policy = f"{when}, before the audit was run: {verdicts.policy_sentence(AuditResults(earliest, settings))}"
+    changes = [change for change in dict.fromkeys(map(_changed_settings, audits)) if change]
+    if not changes:
+        changes = ["Nothing was changed afterwards."]
+    return Section("The policy as first set", [policy, *changes], new_page=True)
 
 
-def _audit(results: AuditResults | None) -> list[Section]:
+def _audit_sections(results: AuditResults | None) -> list[Section]:
     if results is None:
         return [Section("The audit", ["It was not at hand. Its miss rates are those called “Before” below."])]
     header = results.audit.header
@@ -89,30 +104,34 @@ def _audit(results: AuditResults | None) -> list[Section]:
     ]
 
 
-def _fix(results: AuditResults, recipe: str) -> list[Section]:
+def _fix_sections(results: AuditResults, recipe_toml: str) -> list[Section]:
     assert results.audit.header.validation
     return [
-        Section("The fix", [plain(results.audit.header.validation.recipe)], verbatim=without_folders(recipe)),
+        Section("The fix", [plain(results.audit.header.validation.recipe)], verbatim=without_folders(recipe_toml)),
         *report.verdict_sections(results, "Its confirmation"),
         report.fix_section(results),
     ]
 
 
-def _configurations(reviews: Sequence[AuditResults]) -> list[Section]:
+def _configurations_section(audits: Sequence[AuditResults]) -> Section:
     tables = {}
-    for results in reviews:
+    for results in audits:
         specs = [(f"{masker.title}, set up as", masker.record.spec) for masker in results.maskers]
-        table = pd.concat([report.record(results), pd.DataFrame(specs, columns=["Item", "Value"])])
-        tables["The confirmation" if results.audit.header.validation else "The audit"] = table
-    prompts = [
-        Section(f"The prompt of {masker.title}", verbatim=prompt, subsection=True)
-        for results in reviews
-        for masker in results.maskers
-        if (prompt := replies.shown_prompt(masker))
-    ]
-    return [Section("The maskers' configurations", tables=tables, small_print=[_NO_SECRETS]), *prompts]
+        caption = "The confirmation" if results.audit.header.validation else "The audit"
+        tables[caption] = pd.concat([report.record(results), pd.DataFrame(specs, columns=["Item", "Value"])])
+    return Section("The maskers' configurations", tables=tables, small_print=[_NO_SECRETS])
 
 
-def _sources(reviews: Sequence[AuditResults]) -> list[str]:
-    lines = (line for results in reviews for line in report.sources(results))
+def _prompt_sections(audits: Sequence[AuditResults]) -> list[Section]:
+    sections = []
+    for results in audits:
+        for masker in results.maskers:
+            prompt = replies.shown_prompt(masker)
+            if prompt:
+                sections.append(Section(f"The prompt of {masker.title}", verbatim=prompt, subsection=True))
+    return sections
+
+
+def _sources(audits: Sequence[AuditResults]) -> list[str]:
+    lines = [line for results in audits for line in report.sources(results)]
     return [line for line in dict.fromkeys(lines) if line != report.WITHOUT_NAMES]

@@ -1,44 +1,60 @@
-"""What lies before a meeting: an audit, and perhaps the proof of its fix."""
+"""Gathers what lies before a meeting: an audit, and perhaps the validation of its fix."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
+from piiaudit.corpus.model import NO_GROUPING
 from piiaudit.decisions.evidence import AnonymousOutcomes
-from piiaudit.decisions.model import RecordedVerdict, figures_of
+from piiaudit.decisions.model import RecordedVerdict, recorded_checks
 
 
 @dataclass(frozen=True, eq=False)
 class Dossier:
-    # What is decided on: a masker of `first`, or the recipe of `proof`.
+    """The results that a decision rests on."""
+
+    # What is decided on: a masker of `first`, or the recipe of `validation`.
     masker: MaskerResults
-    # None where a proof has come without the audit that led to it.
+    # None where a validation has come without the audit that led to it.
     first: AuditResults | None
     validation: AuditResults | None = None
-    # The recipe's file, if it is at hand.
+    # The text of the validation's recipe.toml, if it is at hand.
     recipe: str = ""
 
     @property
-    def reviews(self) -> list[AuditResults]:
+    def audits(self) -> list[AuditResults]:
+        """The first audit and the validation, so far as they are there."""
         return [results for results in (self.first, self.validation) if results]
 
-    def frozen(self) -> list[tuple[RecordedVerdict, AnonymousOutcomes]]:
-        """Of every masker with a verdict, starting with the one that is decided on."""
-        judged = [masker for results in self.reviews for masker in results.maskers if masker.verdict()]
-        nameless = {results: results.without_names() for results in self.reviews}
-        order = dict.fromkeys([self.masker, *judged])
-        return [_freeze(nameless[masker.results].maskers[masker.position]) for masker in order]
+    def without_names(self) -> "Dossier":
+        """Return the same dossier with results that show none of the user's names."""
+        anonymous = {results: results.without_names() for results in self.audits}
+        return replace(
+            self,
+            masker=anonymous[self.masker.results].maskers[self.masker.position],
+            first=anonymous[self.first] if self.first else None,
+            validation=anonymous[self.validation] if self.validation else None,
+        )
+
+    def snapshot(self) -> list[tuple[RecordedVerdict, AnonymousOutcomes]]:
+        """Return the verdict and the evidence of every masker that has a verdict, the one decided on first."""
+        dossier = self.without_names()
+        judged = [masker for results in dossier.audits for masker in results.maskers if masker.verdict()]
+        return [_snapshot_of(masker) for masker in dict.fromkeys([dossier.masker, *judged])]
 
 
-def _freeze(masker: MaskerResults) -> tuple[RecordedVerdict, AnonymousOutcomes]:
-    verdict, evidence = masker.verdict(), AnonymousOutcomes.of(masker)
+def _snapshot_of(masker: MaskerResults) -> tuple[RecordedVerdict, AnonymousOutcomes]:
+    verdict = masker.verdict()
     assert verdict
-    frozen = RecordedVerdict(
+    evidence = AnonymousOutcomes.of(masker)
+    groupings = masker.results.groupings
+    named_groupings = tuple(by for by in groupings if by != NO_GROUPING)
+    recorded = RecordedVerdict(
         audit=masker.audit.header.id,
         masker=masker.position,
         title=masker.title,
-        settings=masker.settings.model_copy(update={"groupings": tuple(filter(None, masker.results.groupings))}),
+        settings=masker.settings.model_copy(update={"groupings": named_groupings}),
         verdict=verdict.decision,
-        figures=figures_of(verdict, masker.results.groupings),
+        figures=recorded_checks(verdict, groupings),
         fingerprint=evidence.fingerprint(),
     )
-    return frozen, evidence
+    return recorded, evidence

@@ -1,4 +1,4 @@
-"""A masker's outcomes without names or sentences: all that its verdict is worked out from."""
+"""Reduces a masker's results to the evidence that a record carries, which holds no name and no sentence."""
 
 import hashlib
 import json
@@ -13,55 +13,66 @@ from piiaudit.audit.stored import pack, unpack
 from piiaudit.corpus.model import Unit
 from piiaudit.records import Record
 
-_ARRAYS = ("person", "template", "sentence", "outcome", "missed", "over_masked")
+# The fields of `Outcomes` that have a value for each case.
+_CASE_FIELDS = ("person", "template", "sentence", "outcome", "missed", "over_masked")
 
 
 class AnonymousOutcomes(Record):
+    """All that a masker's verdict is worked out from, in a form that can be stored as JSON."""
+
     # The hashes of the names and templates, and the masker's model and version.
     inputs: dict[str, str]
     unit: Unit
-    # For each name or person.
+    # The group of each name or person, by attribute, and the weight of each.
     groups: dict[str, list[str]]
     weights: list[float]
-    # For each template.
+    # For each template: how many characters lie outside the name, and which message it was made from.
     outside: list[int]
     clusters: list[int] | None
-    # For each case, packed.
+    # Each of the fields with a value for each case, packed.
     cases: dict[str, str]
 
     @classmethod
     def of(cls, masker: MaskerResults) -> "AnonymousOutcomes":
+        """Take the evidence from a masker's results, with only the attributes that it is grouped by."""
         masker = masker.results.without_names().maskers[masker.position]
-        outcomes, identity = masker.outcomes(), masker.record.identity
+        outcomes = masker.outcomes()
+        inputs = dict(masker.audit.plan.hashes)
+        identity = masker.record.identity
+        if identity:
+            inputs.update(model=identity.model, version=identity.version)
         attributes = sorted({part for by in masker.results.groupings if by for part in by.split("+")})
         return cls(
-            inputs=masker.audit.plan.hashes
-            | ({"model": identity.model, "version": identity.version} if identity else {}),
+            inputs=inputs,
             unit=outcomes.unit,
             groups={attribute: outcomes.people[attribute].tolist() for attribute in attributes},
             weights=outcomes.weights.tolist(),
             outside=outcomes.outside.tolist(),
             clusters=None if outcomes.clusters is None else outcomes.clusters.tolist(),
-            cases={name: pack(getattr(outcomes, name).astype(np.int32)) for name in _ARRAYS},
+            cases={field: pack(getattr(outcomes, field).astype(np.int32)) for field in _CASE_FIELDS},
         )
 
     def fingerprint(self) -> str:
-        """Of the numbers, and not of their packing, which may differ between versions of zlib."""
+        """Return a hash of the numbers, and not of their packing, which may differ between versions of zlib."""
         digest = hashlib.sha256(json.dumps(self.model_dump(exclude={"cases"}), sort_keys=True).encode())
-        for name in _ARRAYS:
-            digest.update(unpack(self.cases[name]).astype("<i4").tobytes())
+        for field in _CASE_FIELDS:
+            digest.update(unpack(self.cases[field]).astype("<i4").tobytes())
         return digest.hexdigest()
 
     def outcomes(self, scope: Scope) -> Outcomes:
-        arrays = {name: unpack(self.cases[name]) for name in _ARRAYS}
-        clusters = None if self.clusters is None else np.array(self.clusters)
-        within = arrays["template"].max() < len(self.outside) > max(self.clusters or [0])
-        if not within or len(set(map(len, arrays.values()))) > 1:
+        """Unpack the evidence, so that a verdict can be worked out from it. Damaged evidence raises ValueError."""
+        arrays = {field: unpack(self.cases[field]) for field in _CASE_FIELDS}
+        highest_index = max(arrays["template"].max(), max(self.clusters or [0]))
+        lengths = {len(array) for array in arrays.values()}
+        if highest_index >= len(self.outside) or len(lengths) > 1:
             raise ValueError("the outcomes do not fit together")
-        people = pd.DataFrame(
-            {"weight": self.weights} | {by: pd.Series(of, dtype=str) for by, of in self.groups.items()}
-        )
         arrays["missed"] = arrays["missed"].astype(bool)
+        group_columns = {attribute: pd.Series(groups, dtype=str) for attribute, groups in self.groups.items()}
         return Outcomes(
-            people, **arrays, outside=np.array(self.outside), unit=self.unit, scope=scope, clusters=clusters
+            people=pd.DataFrame({"weight": self.weights} | group_columns),
+            outside=np.array(self.outside),
+            unit=self.unit,
+            scope=scope,
+            clusters=None if self.clusters is None else np.array(self.clusters),
+            **arrays,
         )

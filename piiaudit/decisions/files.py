@@ -1,4 +1,7 @@
-"""A record is one HTML file. It carries its decision and evidence as JSON, and ends with its own checksum."""
+"""Saves and reads the records of decisions.
+
+A record is one HTML file. It carries its decision and evidence as JSON, and ends with its own checksum.
+"""
 
 import hashlib
 import json
@@ -21,80 +24,102 @@ from piiaudit.engine.store import owner_folder
 from piiaudit.errors import AuditError, StorageError
 from piiaudit.version import __version__
 
-_SEAL = "\n<!-- SHA-256 of the lines above: {} -->\n"
+_CHECKSUM_LINE = "\n<!-- SHA-256 of the lines above: {} -->\n"
 
 
 @dataclass(frozen=True)
 class DecisionFile:
+    """A saved record, with the decision that it holds."""
+
     path: Path
     decision: Decision
 
 
-def record(dossier: Dossier, resolution: Resolution, owner: str, key: str) -> DecisionFile:
-    """`key` is the audit's, with which its entries are listed."""
-    frozen, evidence = zip(*dossier.frozen(), strict=True)
+def record(dossier: Dossier, resolution: Resolution, owner: str, audit_key: str) -> DecisionFile:
+    """Save a decision as the next entry for the audit with this key. A repeat of the latest entry returns that one."""
+    verdicts, evidence = zip(*dossier.snapshot(), strict=True)
     now = datetime.now(UTC).replace(microsecond=0)
-    resolution.check(frozen[0].verdict, now.astimezone().date())
+    resolution.check(verdicts[0].verdict, now.astimezone().date())
     folder = owner_folder("decisions", owner)
     with FileLock(folder / ".lock", mode=0o600):
-        earlier, broken = entries(owner, key)
-        if earlier and (earlier[-1].decision.resolution, earlier[-1].decision.results) == (resolution, frozen):
-            return earlier[-1]  # a double click
+        earlier_files, unreadable = entries(owner, audit_key)
+        earlier = [file.decision for file in earlier_files]
+        if earlier and earlier[-1].resolution == resolution and earlier[-1].results == verdicts:
+            return earlier_files[-1]  # a double click
         decision = Decision(
             piiaudit=__version__,
             id=f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}",
-            number=max([len(earlier) + len(broken), *(entry.decision.number for entry in earlier)]) + 1,
+            number=_next_number(earlier, len(unreadable)),
             created=now,
             resolution=resolution,
-            results=frozen,
+            results=verdicts,
         )
-        data = {"decision": decision.model_dump(mode="json"), "evidence": [one.model_dump() for one in evidence]}
-        text = document.render(decision, dossier, [entry.decision for entry in earlier], data)
-        with paths.replacing(path := folder / f"{key}.{decision.id}.html") as scratch:
-            scratch.write_bytes((text + _seal(text)).encode())
+        data = {
+            "decision": decision.model_dump(mode="json"),
+            "evidence": [outcomes.model_dump() for outcomes in evidence],
+        }
+        html = document.render(decision, dossier, earlier, data)
+        path = folder / f"{audit_key}.{decision.id}.html"
+        with paths.replacing(path) as scratch:
+            scratch.write_bytes((html + _checksum_line(html)).encode())
     return DecisionFile(path, decision)
 
 
-def entries(owner: str, key: str = "*") -> tuple[list[DecisionFile], list[str]]:
-    """Oldest first, and what is wrong with those that cannot be read."""
-    found, broken = [], []
-    for path in owner_folder("decisions", owner).glob(f"{key}.*.html"):
+def _next_number(earlier: list[Decision], unreadable_count: int) -> int:
+    """Return a number that no entry has had, although some may be damaged or deleted."""
+    highest = max((decision.number for decision in earlier), default=0)
+    return max(highest, len(earlier) + unreadable_count) + 1
+
+
+def entries(owner: str, audit_key: str = "*") -> tuple[list[DecisionFile], list[str]]:
+    """Return the records of one audit or of all, oldest first, and an error message for each that cannot be read."""
+    files = []
+    errors = []
+    for path in owner_folder("decisions", owner).glob(f"{audit_key}.*.html"):
         try:
-            found.append(DecisionFile(path, _decision_in(path, path.stat().st_mtime_ns)))
+            files.append(DecisionFile(path, _read_decision(path, path.stat().st_mtime_ns)))
         except AuditError as error:
-            broken.append(str(error))
-    return sorted(found, key=lambda entry: (entry.decision.created, entry.decision.number)), broken
+            errors.append(str(error))
+    return sorted(files, key=lambda file: (file.decision.created, file.decision.number)), errors
 
 
 @lru_cache(maxsize=500)
-def _decision_in(path: Path, changed: int) -> Decision:
-    return decision_of(text_of(path), path.name)
+def _read_decision(path: Path, modified: int) -> Decision:
+    """`modified` is only there for the cache, so that a file that has changed is read again."""
+    return parse_decision(read_html(path), path.name)
 
 
-def text_of(path: Path) -> str:
+def read_html(path: Path) -> str:
+    """Read a file that may be a record. Any other is read too, and refused when it is parsed."""
     return path.read_text(encoding="utf-8", errors="replace")
 
 
-def decision_of(text: str, name: str) -> Decision:
+def parse_decision(html: str, file_name: str) -> Decision:
+    """Return the decision that a record carries, or raise an error that says why there is none."""
     try:
-        if (value := data_in(text, "decision"))["format"] > FORMAT:
-            raise database.newer_version(name)
-        return Decision.model_validate(value)
+        values = embedded_json(html, "decision")
+        if values["format"] > FORMAT:
+            raise database.newer_version(file_name)
+        return Decision.model_validate(values)
     except (ValueError, LookupError, TypeError, RecursionError):
         raise StorageError(
-            f"{name} is not the record of a decision, or is damaged. Use the HTML file as it was downloaded from "
+            f"{file_name} is not the record of a decision, or is damaged. Use the HTML file as it was downloaded from "
             "Decide: a report, a PDF or a copy saved by a word processor cannot be checked."
         ) from None
 
 
-def data_in(text: str, name: str) -> Any:
-    return json.loads(re.findall(rf'<script type="application/json" id="{name}">([^<]*)</script>', text)[0])
+def embedded_json(html: str, element_id: str) -> Any:
+    """Parse the JSON in the script element with this id. A LookupError means that there is none."""
+    return json.loads(re.findall(rf'<script type="application/json" id="{element_id}">([^<]*)</script>', html)[0])
 
 
-def is_intact(text: str) -> bool:
-    return text.endswith(_seal(text[: -len(_seal(""))]))
+def is_intact(html: str) -> bool:
+    """Say whether a record ends with the checksum of all that comes before it."""
+    body = html[: -len(_checksum_line(""))]
+    return html.endswith(_checksum_line(body))
 
 
-def _seal(text: str) -> str:
-    """Line ends do not count, since mail and version control change them."""
-    return _SEAL.format(hashlib.sha256(re.sub(r"\r\n?", "\n", text).encode()).hexdigest())
+def _checksum_line(html: str) -> str:
+    # Line ends do not count, since mail and version control change them.
+    normalised = re.sub(r"\r\n?", "\n", html)
+    return _CHECKSUM_LINE.format(hashlib.sha256(normalised.encode()).hexdigest())

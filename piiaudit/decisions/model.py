@@ -1,4 +1,4 @@
-"""A decision as it is recorded. It never changes: a later one is a new entry."""
+"""Defines a decision as it is stored. It never changes: a later one is a new entry."""
 
 from datetime import date, datetime
 from typing import Literal
@@ -19,6 +19,8 @@ Choice = Literal["accept", "accept with conditions", "reject"]
 
 
 class RecordedCheck(Record):
+    """One of the figures that decided a verdict, with its interval."""
+
     criterion: Criterion
     by: str
     groups: tuple[str, ...]
@@ -28,8 +30,9 @@ class RecordedCheck(Record):
 
 
 class RecordedVerdict(Record):
-    """One masker's verdict, as it stood."""
+    """One masker's verdict, as it stood when the decision was made."""
 
+    # The audit's id, and the masker's position in it.
     audit: str
     masker: int
     title: str
@@ -37,11 +40,12 @@ class RecordedVerdict(Record):
     settings: Settings
     verdict: Outcome
     figures: tuple[RecordedCheck, ...]
+    # The hash of the outcomes that the verdict was worked out from.
     fingerprint: str
 
 
 class Resolution(Record):
-    """What the meeting says."""
+    """What the meeting chose, who answers for it, and why."""
 
     choice: Choice
     by: str
@@ -52,9 +56,13 @@ class Resolution(Record):
     review_on: date
 
     def goes_against(self, verdict: Outcome) -> bool:
-        return (self.choice == "reject") == (verdict == "pass")
+        """Say whether this rejects a masker that passed, or accepts one that did not."""
+        if self.choice == "reject":
+            return verdict == "pass"
+        return verdict != "pass"
 
     def check(self, verdict: Outcome, today: date) -> None:
+        """Raise an error that says what is missing, if this cannot be recorded yet."""
         if not self.by:
             raise InputError("Say who decides.")
         if self.choice == "accept with conditions" and not self.conditions:
@@ -66,7 +74,10 @@ class Resolution(Record):
 
 
 class Decision(Record):
+    """A resolution, with the verdicts that lay before the meeting."""
+
     format: int = FORMAT
+    # The version that recorded it.
     piiaudit: str
     id: str
     # Among the decisions on one audit and its fixes, from 1.
@@ -78,13 +89,20 @@ class Decision(Record):
 
     @property
     def subject(self) -> RecordedVerdict:
+        """The verdict of the masker that was decided on."""
         return self.results[0]
 
 
-def figures_of(verdict: Verdict, groupings: tuple[str, ...]) -> tuple[RecordedCheck, ...]:
+def recorded_checks(verdict: Verdict, groupings: tuple[str, ...]) -> tuple[RecordedCheck, ...]:
+    """Return the checks that decide a verdict, in the form in which a record stores them."""
     return tuple(
         RecordedCheck(
-            criterion=one.criterion, by=one.by, groups=one.groups, value=one.value, low=one.low, high=one.high
+            criterion=check.criterion,
+            by=check.by,
+            groups=check.groups,
+            value=check.value,
+            low=check.low,
+            high=check.high,
         )
-        for one in verdict.deciding(groupings)
+        for check in verdict.deciding(groupings)
     )

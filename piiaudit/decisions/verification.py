@@ -1,7 +1,8 @@
-"""Whether a record still holds: its verdicts are worked out again from the outcomes in it."""
+"""Checks that a record still holds, by working out its verdicts again from the outcomes in it."""
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,24 +12,31 @@ from piiaudit.audit.results.verdict import verdict
 from piiaudit.corpus.model import NO_GROUPING
 from piiaudit.decisions import files, wording
 from piiaudit.decisions.evidence import AnonymousOutcomes
-from piiaudit.decisions.model import Decision, RecordedCheck, RecordedVerdict, figures_of
+from piiaudit.decisions.model import Decision, RecordedCheck, RecordedVerdict, recorded_checks
 from piiaudit.version import __version__
 
-_UNREADABLE = ValueError, LookupError, TypeError, ArithmeticError, RecursionError
+# What damaged or altered evidence can raise on its way to a verdict.
+_DAMAGE_ERRORS = (ValueError, LookupError, TypeError, ArithmeticError, RecursionError)
 
 
 @dataclass(frozen=True)
 class Verification:
+    """The result of checking a record. It holds if there are no problems."""
+
     decision: Decision
-    # Of the masker that was decided on, as worked out now. Empty if its outcomes cannot be read.
+    # Both are worked out again for the masker that was decided on, and are empty if the outcomes cannot be read.
     verdict: str
     fingerprint: str
     problems: list[str]
 
     @property
     def facts(self) -> list[tuple[str, str]]:
-        now = [("Verdict now", self.verdict.capitalize()), ("Fingerprint now", wording.spaced(self.fingerprint))]
-        return wording.facts(self.decision) + now * bool(self.verdict)
+        """The recorded facts as labels and values, followed by what was worked out again."""
+        facts = wording.facts(self.decision)
+        if self.verdict:
+            facts.append(("Verdict now", self.verdict.capitalize()))
+            facts.append(("Fingerprint now", wording.in_blocks(self.fingerprint)))
+        return facts
 
     @property
     def headline(self) -> str:
@@ -37,47 +45,65 @@ class Verification:
         return f"The results match the decision. Worked out again, the verdict is “{self.verdict}”."
 
 
+class _Recalculation(NamedTuple):
+    verdict: str
+    fingerprint: str
+    # How it differs from the record, if it does.
+    problem: str | None
+
+
 def check(path: Path) -> Verification:
-    text = files.text_of(path)
-    decision = files.decision_of(text, path.name)
-    problems = ["The file has been changed since it was made, or saved again by another program."]
-    problems *= not files.is_intact(text)
+    """Check a record's checksum and each of its verdicts. A file that is no record raises an error."""
+    html = files.read_html(path)
+    decision = files.parse_decision(html, path.name)
+    problems = []
+    if not files.is_intact(html):
+        problems.append("The file has been changed since it was made, or saved again by another program.")
     try:
-        evidence = [AnonymousOutcomes.model_validate(one) for one in files.data_in(text, "evidence")]
-        found = [_again(*pair, decision.piiaudit) for pair in zip(decision.results, evidence, strict=True)]
-    except _UNREADABLE:
-        return Verification(
-            decision, "", "", [*problems, "The outcomes in it are damaged, so no verdict can be worked out."]
-        )
-    return Verification(decision, *found[0][:2], problems + [problem for *_, problem in found if problem])
+        evidence = [AnonymousOutcomes.model_validate(values) for values in files.embedded_json(html, "evidence")]
+        recalculations = [
+            _recalculate(recorded, outcomes, recorded_with=decision.piiaudit)
+            for recorded, outcomes in zip(decision.results, evidence, strict=True)
+        ]
+    except _DAMAGE_ERRORS:
+        problems.append("The outcomes in it are damaged, so no verdict can be worked out.")
+        return Verification(decision, verdict="", fingerprint="", problems=problems)
+    problems += [recalculation.problem for recalculation in recalculations if recalculation.problem]
+    subject = recalculations[0]
+    return Verification(decision, subject.verdict, subject.fingerprint, problems)
 
 
-def _again(frozen: RecordedVerdict, evidence: AnonymousOutcomes, version: str) -> tuple[str, str, str]:
-    """The verdict, the fingerprint, and what is wrong."""
-    settings, fingerprint = frozen.settings, evidence.fingerprint()
+def _recalculate(recorded: RecordedVerdict, evidence: AnonymousOutcomes, recorded_with: str) -> _Recalculation:
+    """Work out one verdict again. `recorded_with` is the version of piiaudit that made the record."""
+    settings = recorded.settings
     groupings = settings.groupings or (NO_GROUPING,)
-    found = verdict(evidence.outcomes(settings.scope), groupings, settings.policy, settings.min_group)
-    problem, now = "", f"The verdict is now “{found.decision}”, and was “{frozen.verdict}”."
-    if fingerprint != frozen.fingerprint:
-        problem = f"The results of {frozen.title} are not those that were recorded. {now}"
-    elif found.decision != frozen.verdict or not _alike(figures_of(found, groupings), frozen.figures):
-        versions = f" It was recorded with piiaudit {version}, and this is {__version__}." * (version != __version__)
-        problem = f"The results of {frozen.title} do not give the recorded figures. {now}{versions}"
-    return found.decision, fingerprint, problem
+    fingerprint = evidence.fingerprint()
+    current = verdict(evidence.outcomes(settings.scope), groupings, settings.policy, settings.min_group)
+
+    both_verdicts = f"The verdict is now “{current.decision}”, and was “{recorded.verdict}”."
+    problem = None
+    if fingerprint != recorded.fingerprint:
+        problem = f"The results of {recorded.title} are not those that were recorded. {both_verdicts}"
+    elif current.decision != recorded.verdict or not _agree(recorded_checks(current, groupings), recorded.figures):
+        problem = f"The results of {recorded.title} do not give the recorded figures. {both_verdicts}"
+        if recorded_with != __version__:
+            problem += f" It was recorded with piiaudit {recorded_with}, and this is {__version__}."
+    return _Recalculation(current.decision, fingerprint, problem)
 
 
-def _alike(now: tuple[RecordedCheck, ...], then: tuple[RecordedCheck, ...]) -> bool:
-    """The last digits, and which of two tied groups is named, may differ between machines."""
-    a, b = ([(figure.value, figure.low, figure.high) for figure in figures] for figures in (now, then))
-    return len(a) == len(b) and np.allclose(a, b, rtol=0, atol=1e-6)
+def _agree(current: tuple[RecordedCheck, ...], recorded: tuple[RecordedCheck, ...]) -> bool:
+    """Compare figures loosely: the last digits, and which of two tied groups is named, may differ between machines."""
+    return len(current) == len(recorded) and np.allclose(_numbers(current), _numbers(recorded), rtol=0, atol=1e-6)
 
 
-def audit_matches(frozen: RecordedVerdict, audit: Audit) -> bool:
-    """Whether an audit gives these results today, under the settings of then."""
-    used = {part for by in frozen.settings.groupings or () for part in by.split("+")}
-    if frozen.masker >= len(audit.maskers) or not used <= set(audit.names.attributes):
+def _numbers(checks: tuple[RecordedCheck, ...]) -> list[tuple[float, float, float]]:
+    return [(figure.value, figure.low, figure.high) for figure in checks]
+
+
+def audit_matches(recorded: RecordedVerdict, audit: Audit) -> bool:
+    """Say whether an audit gives the recorded results today, under the recorded settings."""
+    attributes = {part for by in recorded.settings.groupings or () for part in by.split("+")}
+    if recorded.masker >= len(audit.maskers) or not attributes <= set(audit.names.attributes):
         return False
-    return (
-        AnonymousOutcomes.of(AuditResults(audit, frozen.settings).maskers[frozen.masker]).fingerprint()
-        == frozen.fingerprint
-    )
+    masker = AuditResults(audit, recorded.settings).maskers[recorded.masker]
+    return AnonymousOutcomes.of(masker).fingerprint() == recorded.fingerprint

@@ -1,4 +1,4 @@
-"""A decision in words."""
+"""Puts a decision into words, for the app, the record and the terminal alike."""
 
 from piiaudit.decisions.model import Choice, Decision
 
@@ -7,7 +7,7 @@ CHOICES: dict[Choice, str] = {
     "accept with conditions": "Accept with conditions",
     "reject": "Reject",
 }
-_DONE = {"accept": "accepted", "accept with conditions": "accepted with conditions", "reject": "rejected"}
+_PAST_TENSE = {"accept": "accepted", "accept with conditions": "accepted with conditions", "reject": "rejected"}
 NO_SIGNATURE = (
     "The fingerprint is a checksum, not a digital signature. Anyone who alters a record can also work out a new one, "
     "so compare it with the filed copy. It does not show who made the record."
@@ -15,26 +15,32 @@ NO_SIGNATURE = (
 
 
 def headline(decision: Decision) -> str:
-    resolution, subject = decision.resolution, decision.subject
-    against = f", against the verdict “{subject.verdict}”" * resolution.goes_against(subject.verdict)
-    return f"{subject.title} was {_DONE[resolution.choice]} on {decision.created:%d %B %Y}{against}."
+    """Say in one sentence what was decided, and when."""
+    subject = decision.subject
+    sentence = f"{subject.title} was {_PAST_TENSE[decision.resolution.choice]} on {decision.created:%d %B %Y}"
+    if decision.resolution.goes_against(subject.verdict):
+        sentence += f", against the verdict “{subject.verdict}”"
+    return f"{sentence}."
 
 
-def spaced(fingerprint: str) -> str:
-    """For comparing by eye."""
+def in_blocks(fingerprint: str) -> str:
+    """Break a fingerprint into blocks of eight characters, so that it can be compared by eye."""
     return " ".join(fingerprint[start : start + 8] for start in range(0, len(fingerprint), 8))
 
 
 def facts(decision: Decision) -> list[tuple[str, str]]:
-    resolution, subject = decision.resolution, decision.subject
+    """Return the facts of a decision as labels and values, for a table."""
+    resolution = decision.resolution
+    subject = decision.subject
+    rows = [("Decision", CHOICES[resolution.choice]), ("For", subject.title), ("Verdict", subject.verdict.capitalize())]
+    if resolution.conditions:
+        rows.append(("Conditions", resolution.conditions))
+    identified = "signed in" if resolution.signed_in else "as typed"
     return [
-        ("Decision", CHOICES[resolution.choice]),
-        ("For", subject.title),
-        ("Verdict", subject.verdict.capitalize()),
-        *[("Conditions", resolution.conditions)] * bool(resolution.conditions),
+        *rows,
         ("Why", resolution.why or "No reason was given. The decision follows the verdict."),
-        ("Decided by", f"{resolution.by} ({'signed in' if resolution.signed_in else 'as typed'})"),
+        ("Decided by", f"{resolution.by} ({identified})"),
         ("When", f"{decision.created:%d %B %Y, %H:%M} UTC"),
         ("To be reviewed by", f"{resolution.review_on:%d %B %Y}"),
-        ("Fingerprint", spaced(subject.fingerprint)),
+        ("Fingerprint", in_blocks(subject.fingerprint)),
     ]

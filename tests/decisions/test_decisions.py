@@ -44,7 +44,7 @@ def decide(results, choice="reject", masker=0, **said):
 def rewritten(path, name, change):
     """As someone would who knows how the file is sealed."""
     text = path.read_text(encoding="utf-8").rpartition("\n<!--")[0]
-    data = files.data_in(text, name)
+    data = files.embedded_json(text, name)
     change(data)
     text = re.sub(rf'(id="{name}">)[^<]*', lambda found: found[1] + json.dumps(data), text)
     path.write_text(f"{text}\n<!-- SHA-256 of the lines above: {hashlib.sha256(text.encode()).hexdigest()} -->\n")
@@ -102,7 +102,7 @@ def test_a_record_gives_the_audits_verdict_again_without_a_name(setup):
     assert (checked.problems, checked.verdict) == ([], results.maskers[1].verdict().decision)
     assert " ".join(re.findall(".{8}", checked.fingerprint)) in text
     assert not any(name in text for name in TABLE["name"])
-    outcomes = AnonymousOutcomes.model_validate(files.data_in(text, "evidence")[0]).outcomes("these")
+    outcomes = AnonymousOutcomes.model_validate(files.embedded_json(text, "evidence")[0]).outcomes("these")
     sentences = list(results.audit.plan.texts())
     assert outcomes.missed.tolist() == [not erratic([sentences[number]])[0] for number in outcomes.sentence]
 
