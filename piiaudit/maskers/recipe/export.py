@@ -129,7 +129,7 @@ def _render_module(
     environment = Environment(loader=PackageLoader(__package__, "."), trim_blocks=True, keep_trailing_newline=True)
     return environment.get_template("module.py.jinja").render(
         parts=parts,
-        own=own_calls,
+        own_calls=own_calls,
         whole_words=recipe.whole_words,
         word=f'r"{hiding.WORD.pattern}"',
         deny_list=DENY_LIST if has_deny_list else None,
