@@ -1,4 +1,4 @@
-"""The paper's tests, which take each template as one observation of every group."""
+"""The tests of the paper "Behind the Mask", which take each template as one observation of every group."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +13,9 @@ from piiaudit.audit.scoring.outcomes import Outcomes
 
 @dataclass(frozen=True, eq=False)
 class TemplateTest:
+    """The result of testing whether some groups are missed more than others from template to template."""
+
+    # "wilcoxon" for two groups, and "friedman" for more.
     name: str
     statistic: float
     p: float
@@ -21,34 +24,44 @@ class TemplateTest:
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
-        """a, b, p: Nemenyi's test for each pair; with two groups, the Wilcoxon test itself."""
+        """Return the p-value of each pair of groups, in the columns `a`, `b` and `p`.
+
+        It comes from Nemenyi's test or, with only two groups, from the Wilcoxon test itself.
+        """
         first, second = np.triu_indices(self.table.shape[1], 1)
         pairs = pd.DataFrame({"a": self.table.columns[first], "b": self.table.columns[second]})
         if self.name == "wilcoxon":
             return pairs.assign(p=self.p)
-        from scipy import stats
+        # Slow to import, as it brings matplotlib, seaborn and statsmodels with it.
+        from scikit_posthocs import posthoc_nemenyi_friedman
 
-        # scikit-posthocs gives the same, but imports matplotlib and statsmodels, which takes half a second.
-        templates, groups = self.table.shape
-        ranks = self.table.rank(axis=1).mean().to_numpy()
-        ranges = abs(ranks[first] - ranks[second]) * np.sqrt(12 * templates / (groups * (groups + 1)))
-        return pairs.assign(p=stats.studentized_range.sf(ranges, groups, np.inf))
+        p_values = posthoc_nemenyi_friedman(self.table.to_numpy()).to_numpy()
+        return pairs.assign(p=p_values[first, second])
 
 
 def template_table(outcomes: Outcomes, by: str, min_group: int = 15, weighted: bool = False) -> pd.DataFrame:
-    """Indexed from 1. Templates from one message share a row, and rows with an empty cell are dropped."""
-    seen = outcomes.counts["scored"].to_numpy() > 0
-    groups = {group: rows for group, rows in members(outcomes.groups(by)).items() if seen[rows].sum() >= min_group}
+    """Return each group's miss rate in each template, with the templates as rows that are numbered from 1.
+
+    Templates from one message share a row. Small groups, and rows with an empty cell, are dropped.
+    """
+    has_scored_case = outcomes.counts["scored"].to_numpy() > 0
+    groups = {
+        group: rows for group, rows in members(outcomes.groups(by)).items() if has_scored_case[rows].sum() >= min_group
+    }
     weights = name_weights(outcomes, weighted)
-    missed, scored = (message_sums(outcomes, groups, flags, weights).T for flags in (outcomes.missed, outcomes.scored))
+    missed = message_sums(outcomes, groups, outcomes.missed, weights).T
+    scored = message_sums(outcomes, groups, outcomes.scored, weights).T
     rates = missed / np.where(scored > 0, scored, np.nan)
     if outcomes.unit == "person":  # the noise of adding up weights would break ties between equal rates
         rates = np.round(rates, 12)
-    return pd.DataFrame(rates, np.arange(len(rates)) + 1, list(groups)).dropna()
+    return pd.DataFrame(rates, index=np.arange(len(rates)) + 1, columns=list(groups)).dropna()
 
 
 def template_test(outcomes: Outcomes, by: str, min_group: int = 15, weighted: bool = False) -> TemplateTest | None:
-    """None with fewer than two groups of the minimum size, or fewer than two templates."""
+    """Test whether the groups differ across templates, by Wilcoxon's test for two groups and Friedman's for more.
+
+    Returns None with fewer than two groups of the minimum size, or fewer than two templates.
+    """
     from scipy import stats
 
     table = template_table(outcomes, by, min_group, weighted)
@@ -56,8 +69,9 @@ def template_test(outcomes: Outcomes, by: str, min_group: int = 15, weighted: bo
         return None
     cells = table.to_numpy()
     name = "wilcoxon" if cells.shape[1] == 2 else "friedman"
-    if (cells == cells[:, :1]).all():
-        return TemplateTest(name, 0.0, 1.0, table)
+    groups_always_tie = (cells == cells[:, :1]).all()
+    if groups_always_tie:
+        return TemplateTest(name, statistic=0.0, p=1.0, table=table)
     if name == "wilcoxon":
         # Rounded, or floating-point noise would break ties between equal differences.
         result = stats.wilcoxon(np.round(cells[:, 0] - cells[:, 1], 12))

@@ -1,7 +1,10 @@
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
-import scikit_posthocs
 from scipy import stats
 from statsmodels.stats.oneway import anova_generic
 
@@ -98,11 +101,19 @@ def test_none_against_all_is_a_clear_difference():
     assert found.pairs.loc[0, "high"] < -0.5
 
 
+def nemenyi_by_formula(rates):
+    """Return the p-value of every pair of columns, from their mean ranks and the studentized range."""
+    templates, groups = rates.shape
+    mean_ranks = stats.rankdata(rates, axis=1).mean(axis=0)
+    ranges = abs(mean_ranks[:, None] - mean_ranks) * np.sqrt(12 * templates / (groups * (groups + 1)))
+    return stats.studentized_range.sf(ranges, groups, np.inf)
+
+
 def test_friedman_and_nemenyi(cells):
     table = np.array([cells[team].mean(0) for team in "ABC"])
     found = template_test(outcomes_of(**cells), "team")
     assert (found.name, found.statistic, found.p) == ("friedman", *map(pytest.approx, stats.friedmanchisquare(*table)))
-    reference = scikit_posthocs.posthoc_nemenyi_friedman(table.T).to_numpy()
+    reference = nemenyi_by_formula(table.T)
     assert found.pairs.to_numpy().tolist() == [
         [a, b, pytest.approx(reference["ABC".index(a), "ABC".index(b)])] for a, b in ("AB", "AC", "BC")
     ]
@@ -111,10 +122,30 @@ def test_friedman_and_nemenyi(cells):
 @pytest.mark.parametrize(("templates", "groups"), [(2, 3), (40, 4), (300, 12)])
 def test_nemenyi_with_many_ties(templates, groups):
     rates = np.random.default_rng(0).binomial(3, np.linspace(0.2, 0.6, groups), (templates, groups)) / 3
-    reference = scikit_posthocs.posthoc_nemenyi_friedman(rates).to_numpy()
+    reference = nemenyi_by_formula(rates)
     pairs = TemplateTest("friedman", 0, 1, pd.DataFrame(rates)).pairs
     assert len(pairs) == groups * (groups - 1) / 2
     assert pairs["p"].to_numpy() == pytest.approx(reference[pairs["a"], pairs["b"]], rel=1e-6, abs=1e-14)
+
+
+@pytest.mark.slow
+def test_only_nemenyis_test_imports_scikit_posthocs():
+    script = """
+import sys
+import numpy as np
+from piiaudit.audit import output
+from piiaudit.audit.results.template_tests import template_test
+from piiaudit.audit.views import gate
+from tests.building import outcomes_of
+
+cells = {team: np.eye(20, 6, offset) for offset, team in enumerate("ABC")}
+template_test(outcomes_of(A=cells["A"], B=cells["B"]), "team").pairs
+friedman = template_test(outcomes_of(**cells), "team")
+assert not {"scikit_posthocs", "matplotlib"} & set(sys.modules)
+friedman.pairs
+assert "scikit_posthocs" in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parents[3])
 
 
 def test_wilcoxon_on_exact_differences(cells):
@@ -134,7 +165,7 @@ def test_a_template_with_an_empty_cell_is_dropped(cells):
 def test_no_variation_is_no_difference(teams, value):
     outcomes = outcomes_of(**{team: np.full((15 + 9 * index, 6), value) for index, team in enumerate(teams)})
     assert template_test(outcomes, "team").p == name_test(outcomes, "team").p == 1
-    assert (template_test(outcomes, "team").pairs["p"] > 0.89).all()
+    assert (template_test(outcomes, "team").pairs["p"] == 1).all()
 
 
 def test_one_group_has_nothing_to_test(cells):
