@@ -1,1 +1,1 @@
-"""Intervals and tests on plain arrays."""
+"""This package works out confidence intervals and significance tests from plain arrays."""

@@ -1,4 +1,7 @@
-"""The studentized range for many pairs at once. scipy's integrates one value at a time, which takes seconds."""
+"""This module gives the studentized range distribution for many pairs at once.
+
+scipy integrates one value at a time, which takes seconds.
+"""
 
 from functools import cache
 
@@ -6,21 +9,23 @@ import numpy as np
 from scipy import special
 
 _WIDTHS = np.linspace(0, 30, 1501)
+_STEP = 0.08  # of the integral over the largest value
+_BISECTIONS = 34
 
 
 @cache
 def _log_range_tail(groups: int) -> np.ndarray:
-    """log P(the range of `groups` standard normals > w), at each of `_WIDTHS`."""
-    largest = np.arange(-8, 24, 0.08)[:, None]
+    """Return log P(the range of `groups` standard normals > w), for each w in `_WIDTHS`."""
+    largest = np.arange(-8, 24, _STEP)[:, None]
     below = special.ndtr(largest)
     far_below = np.minimum(special.ndtr(largest - _WIDTHS) / below, 1 - 1e-16)
     # The largest value's density, times the chance that another lies over w below it.
     density = groups * np.exp(-(largest**2) / 2) / np.sqrt(2 * np.pi) * below ** (groups - 1)
-    return np.log((density * -np.expm1((groups - 1) * np.log1p(-far_below))).sum(0) * 0.08)
+    return np.log((density * -np.expm1((groups - 1) * np.log1p(-far_below))).sum(0) * _STEP)
 
 
 def tail(q: np.ndarray, groups: int, df: np.ndarray) -> np.ndarray:
-    """P(Q > q): the range's tail, averaged over the estimated standard deviation s."""
+    """Return P(Q > q), which is the range's tail averaged over the estimated standard deviation s."""
     df = np.asarray(df, float)[..., None]
     log_s = np.linspace(-22, 8, 151) / np.sqrt(2 * df)
     weights = np.exp(df * (log_s - np.expm1(2 * log_s) / 2))
@@ -29,11 +34,13 @@ def tail(q: np.ndarray, groups: int, df: np.ndarray) -> np.ndarray:
 
 
 def critical(alpha: float, groups: int, df: np.ndarray) -> np.ndarray:
-    """The q whose tail is `alpha`, by bisection, once for each distinct df."""
-    distinct, back = np.unique(df, return_inverse=True)
-    low, high = np.zeros(len(distinct)), np.full(len(distinct), 1000.0)
-    for _ in range(34):
+    """Return the q whose tail probability is `alpha`, found by bisection once for each distinct `df`."""
+    distinct_df, positions = np.unique(df, return_inverse=True)
+    low = np.zeros(len(distinct_df))
+    high = np.full(len(distinct_df), 1000.0)
+    for _ in range(_BISECTIONS):
         middle = (low + high) / 2
-        beyond = tail(middle, groups, distinct) > alpha
-        low, high = np.where(beyond, middle, low), np.where(beyond, high, middle)
-    return high[back]
+        too_small = tail(middle, groups, distinct_df) > alpha
+        low = np.where(too_small, middle, low)
+        high = np.where(too_small, high, middle)
+    return high[positions]

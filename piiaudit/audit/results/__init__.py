@@ -1,1 +1,1 @@
-"""An audit's figures: rates, tests, verdicts and comparisons."""
+"""This package works out an audit's figures: rates, tests, verdicts and comparisons."""

@@ -1,4 +1,4 @@
-"""An audit's figures under one choice of settings, each worked out once."""
+"""This module holds an audit's figures under one choice of settings, and works each out once."""
 
 from dataclasses import replace
 from functools import cache, cached_property
@@ -36,7 +36,9 @@ class AuditResults:
         self.with_names = with_names
         self.notes = [plain(without_folders(note)) for note in audit.status.notes]
         self.groupings = audit.groupings(self.settings)
+        # The significance level of each test, after Bonferroni's correction.
         self.level = audit.level(self.settings)
+        # For each heading under which the templates differ, such as language, each template's kind.
         self.splits = text_kinds.splits(audit.templates)
         self.maskers = [
             MaskerResults(self, position, record) for position, record in enumerate(filed_maskers(audit.maskers))
@@ -48,31 +50,33 @@ class AuditResults:
         return self.maskers[titles.index(title)]
 
     def without_names(self) -> "AuditResults":
+        """Return the same results in a form that shows none of the user's names, identifiers or sentences."""
         return AuditResults(self.audit, self.settings, with_names=False) if self.with_names else self
 
     @cached_property
     def people(self) -> pd.DataFrame:
-        """The name table, with its groups as they may be shown."""
+        """Return the name table, with its groups labelled as they may be shown."""
         return self.audit.names.table if self.with_names else anonymity.numbered_groups(self.audit.plan)
 
     @cached_property
     def passed_over(self) -> dict[str, str]:
-        """The attributes that no grouping uses and that point at people, with what each seems to hold."""
-        names, used = self.audit.names, {part for by in self.groupings for part in by.split("+")}
-        return {
-            by: holds for by in names.attributes if by not in used and (holds := identifies_people(names.table, by))
-        }
+        """Return the attributes that no grouping uses and that point at people, with what each seems to hold."""
+        names = self.audit.names
+        used = {part for by in self.groupings for part in by.split("+")}
+        contents = {by: identifies_people(names.table, by) for by in names.attributes if by not in used}
+        return {by: content for by, content in contents.items() if content}
 
     def population(self, by: str) -> dict[str, int]:
-        """In an audit of people: how many the whole table has in each group."""
-        table, population = self.audit.names.table, self.audit.names.population
+        """Return how many people the whole table has in each group. It is empty for an audit of names."""
+        population = self.audit.names.population
         if population is None:
             return {}
+        table = self.audit.names.table
         groups = group_of(table, by)
-        known = {EVERYONE: population.people} if by == NO_GROUPING else population.groups.get(by)
-        sizes = known or table["weight"].groupby(groups).sum().round().astype(int).to_dict()
-        shown = dict(zip(groups, group_of(self.people, by), strict=True))
-        return {shown[group]: size for group, size in sizes.items() if group and group in shown}
+        counted = {EVERYONE: population.people} if by == NO_GROUPING else population.groups.get(by)
+        sizes = counted or table["weight"].groupby(groups).sum().round().astype(int).to_dict()
+        labels = dict(zip(groups, group_of(self.people, by), strict=True))
+        return {labels[group]: size for group, size in sizes.items() if group and group in labels}
 
 
 class MaskerResults:
@@ -143,7 +147,7 @@ class MaskerResults:
 
     def _own_slots(self) -> tuple[int, text_kinds.Rate]:
         """Return how many templates have a slot that this masker found itself, and its miss rate in the others."""
-        self_marked = text_kinds.found_itself(self.audit.templates, self.audit.maskers[self.position])
+        self_marked = text_kinds.slots_found_by(self.audit.templates, self.audit.maskers[self.position])
         return int(self_marked.sum()), text_kinds.rate_in(self.outcomes(), ~self_marked)
 
     def _under_any_label(self) -> diagnostics.OverallRates:

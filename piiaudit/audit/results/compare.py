@@ -1,4 +1,4 @@
-"""Changes between two sets of outcomes, paired by name."""
+"""This module compares two sets of outcomes case by case: two maskers, two audits or two ways to write a name."""
 
 import math
 from collections.abc import Sequence
@@ -22,6 +22,8 @@ LEAST_PAIRED = 0.5
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
+    """How the miss rates changed from an earlier set of outcomes to a later one, on the cases that both scored."""
+
     # by, group, names, before, after, change, low, high. The intervals hold together at 95%.
     groups: pd.DataFrame
     # name, before, after, change, and how many of its sentences are `newly_leaked` and `newly_hidden`.
@@ -38,87 +40,124 @@ class Comparison:
 
     @property
     def partial(self) -> bool:
+        """Return whether either side has cases that were not compared."""
         return self.paired < max(self.sizes)
 
     @property
     def overall(self) -> pd.Series | None:
+        """Return the row of `groups` that is over all names, or None if no case was compared."""
         return self.groups.iloc[0] if len(self.groups) else None
 
     @property
     def regressions(self) -> pd.DataFrame:
+        """Return the groups whose miss rate rose beyond luck, largest rise first."""
         return self.groups[self.groups["low"] > 0].sort_values("change", ascending=False)
 
     @property
     def improvements(self) -> pd.DataFrame:
+        """Return the groups whose miss rate fell beyond luck, largest fall first."""
         return self.groups[self.groups["high"] < 0].sort_values("change")
 
 
 def compare(
     before: Outcomes, after: Outcomes, groupings: Sequence[str], templates: np.ndarray | None = None
 ) -> Comparison:
-    """Only cases scored on both sides count. Groups are those of `after`.
+    """Compare two sets of outcomes on the cases that both scored, in the groups that `after` gives its names.
 
-    `templates` has, for each template of `after`, its number in `before`, or -1.
+    `templates` has, for each template of `after`, its number in `before`, or -1. Without it the numbers are the same.
     """
-    old = _counterparts(before, after, templates)
-    both = (old >= 0) & after.scored & np.append(before.scored, False)[old]
-    was, now = np.append(before.missed, False)[old] & both, after.missed & both
-    overlap = pd.DataFrame({"shared": after.by_name(old >= 0), "paired": after.by_name(both)}, after.people.index)
-    paired = overlap["paired"].to_numpy() > 0
-    cases, people = overlap["paired"].to_numpy()[paired], after.people[paired]
-    missed_before, missed_now = after.by_name(was)[paired], after.by_name(now)[paired]
-    names = pd.DataFrame(
+    counterparts = _counterparts(before, after, templates)
+    shared = counterparts >= 0
+    # A case without a counterpart has -1, which picks the appended False.
+    paired = shared & after.scored & np.append(before.scored, False)[counterparts]
+    missed_before = np.append(before.missed, False)[counterparts] & paired
+    missed_after = after.missed & paired
+    return Comparison(
+        groups=_changes_by_group(after, groupings, paired, missed_before, missed_after),
+        names=_changes_by_name(after, paired, missed_before, missed_after),
+        templates=len(np.unique(after.template[paired])),
+        paired=int(paired.sum()),
+        sizes=(len(before.person), len(after.person)),
+        overlap=pd.DataFrame({"shared": after.by_name(shared), "paired": after.by_name(paired)}, after.people.index),
+        unit=after.unit,
+    )
+
+
+def _changes_by_name(
+    outcomes: Outcomes, paired: np.ndarray, missed_before: np.ndarray, missed_after: np.ndarray
+) -> pd.DataFrame:
+    """Return the table of `Comparison.names`. Each array has a flag for every case of `outcomes`."""
+    paired_cases = outcomes.by_name(paired)
+    compared = paired_cases > 0
+    cases = paired_cases[compared]
+    misses_before = outcomes.by_name(missed_before)[compared]
+    misses_after = outcomes.by_name(missed_after)[compared]
+    return pd.DataFrame(
         {
-            "name": people["name"],
-            "before": missed_before / cases,
-            "after": missed_now / cases,
-            "change": (missed_now - missed_before) / cases,
-            "newly_leaked": after.by_name(now & ~was)[paired],
-            "newly_hidden": after.by_name(was & ~now)[paired],
+            "name": outcomes.people["name"][compared],
+            "before": misses_before / cases,
+            "after": misses_after / cases,
+            "change": (misses_after - misses_before) / cases,
+            "newly_leaked": outcomes.by_name(missed_after & ~missed_before)[compared],
+            "newly_hidden": outcomes.by_name(missed_before & ~missed_after)[compared],
         }
     )
-    found = []
+
+
+def _changes_by_group(
+    outcomes: Outcomes,
+    groupings: Sequence[str],
+    paired: np.ndarray,
+    missed_before: np.ndarray,
+    missed_after: np.ndarray,
+) -> pd.DataFrame:
+    """Return the table of `Comparison.groups`, whose first row is over all names."""
+    group_samples = []
     for by in dict.fromkeys((NO_GROUPING, *groupings)):
-        groups = members(after.groups(by))
-        earlier, later = (samples(after, groups, missed, both) for missed in (was, now))
-        changes = samples(after, groups, now.astype(np.int8) - was, both, floor=-1)
-        found += [(by, group, earlier[group], later[group], changes[group]) for group in changes]
-    level = inference.simultaneous(len(found))
+        groups = members(outcomes.groups(by))
+        earlier = samples(outcomes, groups, missed_before, paired)
+        later = samples(outcomes, groups, missed_after, paired)
+        changes = samples(outcomes, groups, missed_after.astype(np.int8) - missed_before, paired, floor=-1)
+        group_samples += [(by, group, earlier[group], later[group], changes[group]) for group in changes]
+
+    level = inference.simultaneous(len(group_samples))
     rows = []
-    for by, group, *sides, sample in found:
-        change = sample.evidence.estimate()
-        rates = (np.average(side.rates, weights=side.weights) for side in sides)
-        rows.append((by, group, len(sample), *rates, change.value, *change.interval(level)))
-    columns = ["by", "group", "names", "before", "after", "change", "low", "high"]
-    used, sizes = len(np.unique(after.template[both])), (len(before.person), len(after.person))
-    return Comparison(
-        pd.DataFrame(rows, columns=columns), names, int(used), int(both.sum()), sizes, overlap, unit=after.unit
-    )
+    for by, group, earlier_sample, later_sample, change_sample in group_samples:
+        rate_before = np.average(earlier_sample.rates, weights=earlier_sample.weights)
+        rate_after = np.average(later_sample.rates, weights=later_sample.weights)
+        change = change_sample.evidence.estimate()
+        low, high = change.interval(level)
+        rows.append((by, group, len(change_sample), rate_before, rate_after, change.value, low, high))
+    return pd.DataFrame(rows, columns=["by", "group", "names", "before", "after", "change", "low", "high"])
 
 
 def _counterparts(before: Outcomes, after: Outcomes, templates: np.ndarray | None) -> np.ndarray:
-    """For each case of `after`, a case of `before` with the same name in the same template, or -1."""
-    codes = pd.factorize(pd.concat([before.people["name"], after.people["name"]]))[0] * len(before.outside)
+    """Return, for each case of `after`, a case of `before` with the same name in the same template, or -1."""
+    # A case's key is one number that stands for its name and its template.
+    name_codes = pd.factorize(pd.concat([before.people["name"], after.people["name"]]))[0]
+    name_keys = name_codes * len(before.outside)
+    before_keys = name_keys[before.person] + before.template
     template = after.template if templates is None else templates[after.template]
-    wanted = np.where(template >= 0, codes[len(before.people) :][after.person] + template, -1)
-    keys, first = np.unique(codes[before.person] + before.template, return_index=True)
-    return np.asarray(np.append(first, -1)[pd.Index(keys).get_indexer(wanted)])
+    after_keys = np.where(template >= 0, name_keys[len(before.people) :][after.person] + template, -1)
+    distinct_keys, first_cases = np.unique(before_keys, return_index=True)
+    return np.asarray(np.append(first_cases, -1)[pd.Index(distinct_keys).get_indexer(after_keys)])
 
 
 def compare_audits(
     before: Audit, old: int, after: Audit, new: int, settings: Settings, people: pd.DataFrame | None = None
 ) -> Comparison:
-    """Both sides are judged by the same settings, on the names and templates that they share.
+    """Compare a masker of one audit with a masker of another, on the names and templates that they share.
 
-    `people` stands in for the name table of `after`, to show its groups under other labels.
+    `old` and `new` are the maskers' positions, and both are judged by the same settings. `people` stands in for the
+    name table of `after`, to show its groups under other labels.
     """
     if before.names.unit != after.names.unit:
         raise InputError(
             "One audit counts names and the other counts people, so they answer different questions and cannot be "
             "compared. Run both with the same unit."
         )
-    earlier = {(one.parts, one.forms): index for index, one in enumerate(before.templates.templates)}
-    templates = np.array([earlier.get((one.parts, one.forms), -1) for one in after.templates.templates])
+    numbers = {(template.parts, template.forms): number for number, template in enumerate(before.templates.templates)}
+    templates = np.array([numbers.get((template.parts, template.forms), -1) for template in after.templates.templates])
     if (templates < 0).all():
         raise InputError("The two audits share no template, so they cannot be compared. Run both on the same ones.")
     if not after.names.table["name"].isin(before.names.table["name"]).any():
@@ -126,16 +165,20 @@ def compare_audits(
     rule_changed = settings.rule != "any" and before.detections(old).redacts != after.detections(new).redacts
     if rule_changed:
         settings = settings.model_copy(update={"rule": "any"})
-    was, now = before.outcomes(old, settings), after.outcomes(new, settings)
+    earlier = before.outcomes(old, settings)
+    later = after.outcomes(new, settings)
     if people is not None:
-        now = replace(now, people=people.loc[now.people.index])
-    return replace(compare(was, now, after.groupings(settings), templates), rule_changed=rule_changed)
+        later = replace(later, people=people.loc[later.people.index])
+    return replace(compare(earlier, later, after.groupings(settings), templates), rule_changed=rule_changed)
 
 
 def thin_groups(
     comparison: Comparison, people: pd.DataFrame, groupings: Sequence[str], min_group: int
 ) -> list[tuple[str, str]]:
-    """Each (grouping, group) for which "no regression" would rest on too little. `people` are the later side's."""
+    """Return each (grouping, group) in which too little was compared to say that there is no regression.
+
+    `people` is the later side's name table.
+    """
     thin = []
     for by in dict.fromkeys((NO_GROUPING, *groupings)):
         for group, rows in members(group_of(people, by)).items():
@@ -149,37 +192,44 @@ def thin_groups(
 
 
 def matching_masker(before: Audit, after: Audit, masker: int) -> int:
-    """The baseline's counterpart of a masker: the same spec, the only one, or the one in the same place."""
-    old, new = ([record.spec for record in filed_maskers(audit.maskers)] for audit in (before, after))
-    if new[masker] in old:
-        return old.index(new[masker])
-    if len(old) == 1:
+    """Return the position in the baseline of the counterpart of the masker at this position.
+
+    That is the masker with the same spec, or else the baseline's only one, or else the one that it replaced.
+    """
+    old_specs = [record.spec for record in filed_maskers(before.maskers)]
+    new_specs = [record.spec for record in filed_maskers(after.maskers)]
+    wanted = new_specs[masker]
+    if wanted in old_specs:
+        return old_specs.index(wanted)
+    if len(old_specs) == 1:
         return 0
-    dropped, added = [spec for spec in old if spec not in new], [spec for spec in new if spec not in old]
+    dropped = [spec for spec in old_specs if spec not in new_specs]
+    added = [spec for spec in new_specs if spec not in old_specs]
     if len(dropped) == len(added):
-        return old.index(dropped[added.index(new[masker])])
+        return old_specs.index(dropped[added.index(wanted)])
     raise InputError(
-        f"The baseline has no masker that clearly matches {new[masker]}. Give both runs the same maskers, or one each."
+        f"The baseline has no masker that clearly matches {wanted}. Give both runs the same maskers, or one each."
     )
 
 
 def variant_costs(audit: Audit, masker: int, settings: Settings, by: str) -> pd.DataFrame:
-    """A `Comparison.groups` row for each variant and group, and how many names the variant leaves `unchanged`."""
+    """Return how each variant of the names, such as lower case, changes each group's miss rate.
+
+    A row is as in `Comparison.groups`, with the `variant` and how many names it leaves `unchanged`.
+    """
+    rate_columns = ["before", "after", "change", "low", "high"]
     if not audit.setup.variants:
-        return pd.DataFrame(
-            columns=["group", "unchanged", "names", "before", "after", "change", "low", "high", "variant"]
-        )
-    written = audit.outcomes(masker, settings)
-    forms, tables = audit.plan.forms, []
+        return pd.DataFrame(columns=["group", "unchanged", "names", *rate_columns, "variant"])
+    as_written = audit.outcomes(masker, settings)
+    groups = members(group_of(audit.names.table, by))
+    forms = audit.plan.forms
+    tables = []
     for variant in dict.fromkeys(audit.setup.variants):
-        changes = compare(written, audit.outcomes(masker, settings, variant), [by]).groups
-        same = ~audit.names.table.index.isin(forms.loc[forms["variant"] == variant, "name"])
-        everyone = members(group_of(audit.names.table, by))
-        table = pd.DataFrame({"group": list(everyone), "unchanged": [int(same[r].sum()) for r in everyone.values()]})
+        changes = compare(as_written, audit.outcomes(masker, settings, variant), [by]).groups
+        is_unchanged = ~audit.names.table.index.isin(forms.loc[forms["variant"] == variant, "name"])
+        unchanged = [int(is_unchanged[rows].sum()) for rows in groups.values()]
+        table = pd.DataFrame({"group": list(groups), "unchanged": unchanged})
         table = table.merge(changes[changes["by"] == by].drop(columns="by"), how="left", on="group")
-        tables.append(
-            table.assign(variant=variant, names=table["names"].astype(float).replace(math.nan, 0).astype(int))
-        )
-    return pd.concat(tables, ignore_index=True).astype(
-        dict.fromkeys(("before", "after", "change", "low", "high"), float)
-    )
+        compared_names = table["names"].astype(float).replace(math.nan, 0).astype(int)
+        tables.append(table.assign(variant=variant, names=compared_names))
+    return pd.concat(tables, ignore_index=True).astype(dict.fromkeys(rate_columns, float))

@@ -1,4 +1,4 @@
-"""A masker's miss rate on the names that its deny list holds, and on the others."""
+"""This module separates a masker's miss rate on the names that its deny list holds from that on the others."""
 
 from typing import NamedTuple
 
@@ -9,16 +9,24 @@ from piiaudit.audit.results.text_kinds import Rate, rate_in
 
 
 class DenyListRates(NamedTuple):
-    # Of all the audit's names, scored or not.
+    """A masker's miss rates on the names that are on its deny list and on those that are off it."""
+
+    # How many of the audit's names the list holds, scored or not.
     names: int
     on: Rate
     off: Rate
 
 
 def deny_list_rates(masker: MaskerResults) -> DenyListRates | None:
-    """None without a deny list that could be read."""
-    if (rows := masker.audit.header.listed.get(masker.position)) is None:
+    """Return the miss rates on and off the masker's deny list, or None without a list that could be read."""
+    listed_rows = masker.audit.header.listed.get(masker.position)
+    if listed_rows is None:
         return None
-    outcomes, everywhere = masker.outcomes(), np.ones(masker.audit.plan.template_count, bool)
-    on = outcomes.people.index.isin(rows)
-    return DenyListRates(len(rows), rate_in(outcomes.only(on), everywhere), rate_in(outcomes.only(~on), everywhere))
+    outcomes = masker.outcomes()
+    is_listed = outcomes.people.index.isin(listed_rows)
+    all_templates = np.ones(masker.audit.plan.template_count, bool)
+    return DenyListRates(
+        names=len(listed_rows),
+        on=rate_in(outcomes.only(is_listed), all_templates),
+        off=rate_in(outcomes.only(~is_listed), all_templates),
+    )

@@ -1,4 +1,4 @@
-"""What the gate decides: each masker against the policy, and against its counterpart in a baseline."""
+"""This module decides the gate: each masker against the policy, and against its counterpart in a baseline."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -17,11 +17,18 @@ from piiaudit.presentation.sanitising import filed_maskers
 
 
 def worst(decisions: Sequence[Decision]) -> Decision:
-    return "fail" if "fail" in decisions else "pass" if set(decisions) == {"pass"} else "not enough evidence"
+    """Return "fail" if any decision is that, "pass" if all are, and otherwise "not enough evidence"."""
+    if "fail" in decisions:
+        return "fail"
+    if set(decisions) == {"pass"}:
+        return "pass"
+    return "not enough evidence"
 
 
 @dataclass(frozen=True, eq=False)
 class BaselineComparison:
+    """How a masker did against its counterpart in the baseline, and what follows for the gate."""
+
     # The baseline's masker, as filed.
     spec: str
     title: str
@@ -33,81 +40,111 @@ class BaselineComparison:
 
 @dataclass(frozen=True, eq=False)
 class MaskerGate:
+    """The gate's decisions on one masker: by the policy and, if there is one, against the baseline."""
+
     masker: MaskerResults
     by_policy: Decision
     baseline: BaselineComparison | None
 
     @property
     def decision(self) -> Decision:
-        return worst([self.by_policy, *([self.baseline.decision] if self.baseline else [])])
+        """Return the worse of the decisions by the policy and against the baseline."""
+        if self.baseline is None:
+            return self.by_policy
+        return worst([self.by_policy, self.baseline.decision])
 
 
 @dataclass(frozen=True, eq=False)
 class Gate:
+    """The gate's result for all the maskers that it was asked to judge."""
+
     results: AuditResults
     baseline: Audit | None
     judged: list[MaskerGate]
 
     @property
     def decision(self) -> Decision:
-        return worst([one.decision for one in self.judged])
+        """Return the worst of the maskers' decisions."""
+        return worst([masker_gate.decision for masker_gate in self.judged])
 
 
 def judge(results: AuditResults, maskers: Sequence[str], baseline: Audit | None, baseline_masker: str | None) -> Gate:
-    """Without `maskers`, all of the audit's."""
-    named = {position for name in folded(maskers) for position in _named(results.audit, name, "This run")}
-    old = None
+    """Judge the named maskers, or all of the audit's if none is named.
+
+    Each is compared with `baseline_masker` if that is given, and otherwise with its own counterpart in the baseline.
+    """
+    positions = {position for name in folded(maskers) for position in _positions_of(results.audit, name, "This run")}
+    selected = [results.maskers[position] for position in sorted(positions)] or results.maskers
     if baseline is not None and not baseline.complete:
         raise InputError("The baseline's run has not finished. Resume it, and export it again.")
-    if baseline is not None and baseline_masker is not None:
-        old, *others = _named(baseline, folded([baseline_masker])[0], "The baseline")
-        if others:
-            raise InputError(f"Several of the baseline's maskers fit. Give one's number. {_listing(baseline)}")
     judged = []
-    for masker in [results.maskers[position] for position in sorted(named)] or results.maskers:
+    for masker in selected:
+        against = None
+        if baseline is not None:
+            against = _compare_with_baseline(masker, baseline, _counterpart(masker, baseline, baseline_masker))
         verdict = masker.verdict()
-        against = None if baseline is None else _against(baseline, old, masker)
         judged.append(MaskerGate(masker, verdict.decision if verdict else "not enough evidence", against))
     return Gate(results, baseline, judged)
 
 
-def _named(audit: Audit, name: str, whose: str) -> list[int]:
-    """By number, title or spec. A file's folder is not filed, so a path stands for every file of that name."""
-    records = filed_maskers(audit.maskers)
-    exact = [at for at, record in enumerate(records) if name in (str(at + 1), record.title, plain(record.title))]
-    spellings = [name]
-    if not exact:
-        with suppress(AuditError):  # it may be as typed, before the masker was told the templates' languages
-            spellings += for_languages([name], [template.language for template in audit.templates.templates])
-    wanted = [Spec.parse(each) for spelling in spellings for each in (spelling, without_paths(spelling))]
-    by_spec = (
-        at
-        for at, record in enumerate(records)
+def _counterpart(masker: MaskerResults, baseline: Audit, name: str | None) -> int:
+    """Return the position of the baseline's masker to compare with: the one named, or else the one that matches."""
+    if name is not None:
+        positions = _positions_of(baseline, folded([name])[0], "The baseline")
+        if len(positions) > 1:
+            raise InputError(f"Several of the baseline's maskers fit. Give one's number. {_list_maskers(baseline)}")
+        return positions[0]
+    try:
+        return matching_masker(baseline, masker.audit, masker.position)
+    except InputError:
+        raise InputError(
+            f"The baseline has no masker that clearly matches {masker.record.spec}. Name the one to compare "
+            f"with, by its spec or number, in --baseline-masker. {_list_maskers(baseline)}"
+        ) from None
+
+
+def _positions_of(audit: Audit, name: str, audit_label: str) -> list[int]:
+    """Return the positions of the audit's maskers that have this number, title or spec."""
+    positions = [
+        position
+        for position, record in enumerate(filed_maskers(audit.maskers))
+        if name in (str(position + 1), record.title, plain(record.title))
+    ]
+    positions = positions or _positions_with_spec(audit, name)
+    if not positions:
+        raise InputError(f"{audit_label} has no masker {without_paths(name)}. {_list_maskers(audit)}")
+    return positions
+
+
+def _positions_with_spec(audit: Audit, spec: str) -> list[int]:
+    """Return the positions of the maskers with this spec.
+
+    A file's folder is not filed, so a path stands for every file of that name.
+    """
+    spellings = [spec]
+    with suppress(AuditError):  # it may be as typed, before the masker was told the templates' languages
+        spellings += for_languages([spec], [template.language for template in audit.templates.templates])
+    wanted = [Spec.parse(text) for spelling in spellings for text in (spelling, without_paths(spelling))]
+    return [
+        position
+        for position, record in enumerate(filed_maskers(audit.maskers))
         if Spec.parse(record.spec) in wanted or Spec.parse(record.spec.partition(" #")[0]) in wanted
-    )
-    if found := exact or list(by_spec):
-        return found
-    raise InputError(f"{whose} has no masker {without_paths(name)}. {_listing(audit)}")
+    ]
 
 
-def _listing(audit: Audit) -> str:
-    specs = (f"{record.spec} (number {at})" for at, record in enumerate(filed_maskers(audit.maskers), 1))
+def _list_maskers(audit: Audit) -> str:
+    specs = (f"{record.spec} (number {number})" for number, record in enumerate(filed_maskers(audit.maskers), 1))
     return f"It has: {', '.join(specs)}."
 
 
-def _against(before: Audit, old: int | None, new: MaskerResults) -> BaselineComparison:
-    results, audit, settings = new.results, new.audit, new.settings
-    if old is None:
-        try:
-            old = matching_masker(before, audit, new.position)
-        except InputError:
-            raise InputError(
-                f"The baseline has no masker that clearly matches {new.record.spec}. Name the one to compare "
-                f"with, by its spec or number, in --baseline-masker. {_listing(before)}"
-            ) from None
-    comparison = compare_audits(before, old, audit, new.position, settings, results.people)
-    thin = thin_groups(comparison, results.people, results.groupings, settings.min_group)
-    regressed = results.complete and len(comparison.regressions) > 0
-    record = filed_maskers(before.maskers)[old]
-    decision: Decision = "fail" if regressed else "not enough evidence" if thin else "pass"
+def _compare_with_baseline(masker: MaskerResults, baseline: Audit, counterpart: int) -> BaselineComparison:
+    results = masker.results
+    comparison = compare_audits(baseline, counterpart, masker.audit, masker.position, masker.settings, results.people)
+    thin = thin_groups(comparison, results.people, results.groupings, masker.settings.min_group)
+    decision: Decision = "pass"
+    if results.complete and len(comparison.regressions) > 0:
+        decision = "fail"
+    elif thin:
+        decision = "not enough evidence"
+    record = filed_maskers(baseline.maskers)[counterpart]
     return BaselineComparison(record.spec, record.title, comparison, thin, decision)

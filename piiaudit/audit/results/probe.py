@@ -1,4 +1,4 @@
-"""A few sentences through maskers at once, scored as an audit is and saved nowhere."""
+"""This module runs a few sentences through maskers at once, scores them as an audit does, and saves nothing."""
 
 import re
 import unicodedata
@@ -20,42 +20,51 @@ from piiaudit.errors import InputError
 from piiaudit.progress import Progress, silent
 
 
-def _tidy(text: str) -> str:
+def _normalised(text: str) -> str:
     return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 def probe_plan(name: str, templates: TemplateSet, maskers: Sequence[str], settings: Settings) -> Plan:
-    if not 0 < len(_tidy(name)) <= limits.NAME_CHARACTERS:
+    """Plan a probe of a name as someone typed it, after checking its length."""
+    if not 0 < len(_normalised(name)) <= limits.NAME_CHARACTERS:
         raise InputError(f"Type a name of 1 to {limits.NAME_CHARACTERS} characters.")
-    return name_plan(_tidy(name), templates, maskers, settings)
+    return name_plan(_normalised(name), templates, maskers, settings)
 
 
 def sentence_plan(sentence: str, maskers: Sequence[str], settings: Settings) -> Plan:
-    """A sentence with no name marked in it. All of it fills the slot, so every detection is shown."""
-    return name_plan(sentence, TemplateSet("Your sentence", (Template(("", ""), ((), ())),)), maskers, settings)
+    """Plan a probe of a sentence with no name marked in it.
+
+    The whole sentence fills the slot, so that every detection is shown.
+    """
+    only_a_slot = Template(parts=("", ""), other_pii=((), ()))
+    return name_plan(sentence, TemplateSet("Your sentence", (only_a_slot,)), maskers, settings)
 
 
 def own_sentence(sentence: str, name: str) -> TemplateSet:
-    """A typed sentence as a template. Its slots are the marked ones, or else where the name stands as a word."""
+    """Make a template of a typed sentence. Its slots are the marked ones, or else where the name stands as a word."""
     sentence = unicodedata.normalize("NFC", sentence)
     try:
         return TemplateSet("Your sentence", (parse_template(sentence),))
     except InputError:
-        parts = tuple(re.split(rf"(?<!\w){re.escape(_tidy(name))}(?!\w)", sentence))
+        parts = tuple(re.split(rf"(?<!\w){re.escape(_normalised(name))}(?!\w)", sentence))
     if len(parts) < 2:
         raise InputError("The sentence does not hold the name. Write the name in it as typed, or a slot: {name}.")
-    return TemplateSet("Your sentence", (Template(parts, ((),) * len(parts)),))
+    return TemplateSet("Your sentence", (Template(parts, other_pii=((),) * len(parts)),))
 
 
 def name_plan(name: str, templates: TemplateSet, maskers: Sequence[str], settings: Settings) -> Plan:
+    """Plan an audit of one name, exactly as given, in these templates."""
     setup = Setup(maskers=tuple(maskers), settings=settings.model_copy(update={"groupings": None}))
     return make_plan(setup, NameSet(name, pd.DataFrame({"name": [name]})), templates)
 
 
 def probe(plan: Plan, progress: Progress = silent) -> Audit:
-    texts, records = list(plan.texts()), describe_maskers(plan.setup.maskers)
-    results: list[list[str | None]] = [
-        list(map(codec.encode, in_process.detect(record.spec, texts, progress, languages=plan.languages())))
-        for record in records
-    ]
-    return Audit.in_memory(AuditFile(AuditHeader(plan, records, datetime.now(UTC), plan.setup.settings), results))
+    """Run the plan's maskers in this process, and return their results as an audit that is only in memory."""
+    texts = list(plan.texts())
+    records = describe_maskers(plan.setup.maskers)
+    results: list[list[str | None]] = []
+    for record in records:
+        answers = in_process.detect(record.spec, texts, progress, languages=plan.languages())
+        results.append([codec.encode(answer) for answer in answers])
+    header = AuditHeader(plan, records, datetime.now(UTC), plan.setup.settings)
+    return Audit.in_memory(AuditFile(header, results))

@@ -1,4 +1,7 @@
-"""The templates that a name was not dealt, run when someone opens it. They never enter the statistics."""
+"""This module tries a name, when someone opens it, in the templates that the audit did not assign to it.
+
+Those results never enter the statistics.
+"""
 
 from dataclasses import replace
 
@@ -13,7 +16,10 @@ from piiaudit.progress import Progress, silent
 
 
 def runnable_spec(audit: Audit, masker: int) -> str | None:
-    """None for a service, which may charge, for recorded results, and for the maskers of someone else's audit."""
+    """Return the spec with which the audit's masker can be run again unasked, or None if it cannot.
+
+    It cannot if it is a service, which may charge, or recorded results, or a masker of someone else's audit.
+    """
     if not isinstance(audit.source, Run) or audit.source.imported:
         return None
     spec = attachments.runnable(audit.source, audit.maskers[masker].spec)
@@ -23,9 +29,9 @@ def runnable_spec(audit: Audit, masker: int) -> str | None:
 def run_remaining(
     audit: Audit, masker: int, spec: str, name: str, templates: list[int], progress: Progress = silent
 ) -> Audit:
-    """An audit of one name in these templates, numbered from 0 in the order given."""
+    """Run one name through these templates, and return an audit that numbers them from 0 in the order given."""
     record = audit.maskers[masker]
     if build_masker(spec).prepare(progress) != record.identity:
         raise MaskerError(f"{record.title} has changed since this audit, so its answers today would not belong here.")
-    some = replace(audit.templates, templates=tuple(audit.plan.to_fill[number] for number in templates))
-    return probe.probe(probe.name_plan(name, some, [spec], audit.settings), progress)
+    subset = replace(audit.templates, templates=tuple(audit.plan.to_fill[number] for number in templates))
+    return probe.probe(probe.name_plan(name, subset, [spec], audit.settings), progress)

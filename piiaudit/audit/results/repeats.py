@@ -1,18 +1,22 @@
-"""How often a sentence's outcome changed when the masker was asked a second time."""
+"""This module counts how often a sentence's outcome changed when the masker was asked a second time."""
 
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from piiaudit.audit import audit_file
 from piiaudit.audit.results.audit_results import MaskerResults
 from piiaudit.audit.scoring.detections import Detections
 from piiaudit.audit.setup import Settings
 from piiaudit.engine import codec
+from piiaudit.engine.stored import MaskerRecord
 
 
 @dataclass(frozen=True)
 class Repeats:
+    """How many sentences a masker was asked about twice, and how many of them came out differently."""
+
     planned: int
     # Answered both times. A reply that is unscored is an answer, and a lost request is not.
     asked: int
@@ -22,7 +26,7 @@ class Repeats:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Exact, at 95%."""
+        """Return the exact 95% interval of the share of sentences that changed."""
         from scipy.stats import binomtest
 
         low, high = binomtest(self.changed, self.asked).proportion_ci()
@@ -30,33 +34,52 @@ class Repeats:
 
 
 def repeats(masker: MaskerResults) -> Repeats | None:
-    """None for a masker that is asked once. Both answers are judged by the review's settings."""
+    """Compare the masker's first and second answers under the same settings. Returns None if it is asked only once."""
     audit = masker.audit
-    record, first = audit.maskers[masker.position], masker.detections
+    record = audit.maskers[masker.position]
     if not record.second_answers:
         return None
     with audit.lock:
-        second = Detections(audit.plan, audit.layout, record.person_labels)
-        try:
-            given = [
-                (sentence, answer)
-                for sentence, answer in record.second_answers.items()
-                if answer and codec.is_answer(answer) and (first.scored[sentence] or sentence in first.replies)
-            ]
-            second.add(given)
-        except (ValueError, LookupError, TypeError, OverflowError) as error:
-            raise audit_file.damaged("This audit") from error
-        sentences = np.flatnonzero(second.attempted)
-        once, twice = (_outcomes(found, sentences, masker.settings) for found in (first, second))
-    flipped = once[:, 0] & twice[:, 0] & (once[:, 1] != twice[:, 1])
+        second_detections = _second_detections(masker, record)
+        sentences = np.flatnonzero(second_detections.attempted)
+        first = _judgements(masker.detections, sentences, masker.settings)
+        second = _judgements(second_detections, sentences, masker.settings)
+    differs = first != second
+    flipped = first["scored"] & second["scored"] & differs["hidden"]
     return Repeats(
-        len(record.second_answers), len(sentences), int((once != twice).any(axis=1).sum()), int(flipped.sum())
+        planned=len(record.second_answers),
+        asked=len(sentences),
+        changed=int(differs.any(axis=1).sum()),
+        flipped=int(flipped.sum()),
     )
 
 
-def _outcomes(found: Detections, sentences: np.ndarray, settings: Settings) -> np.ndarray:
-    """A row a sentence: whether it is scored, whether it counts as hidden, and what tells the other outcomes apart."""
-    by_person, by_any = found.by_person(settings.count_labels), found.by_any
+def _second_detections(masker: MaskerResults, record: MaskerRecord) -> Detections:
+    """Read the second answers to those sentences that were answered both times."""
+    first = masker.detections
+    second = Detections(masker.audit.plan, masker.audit.layout, record.person_labels)
+    try:
+        answers = [
+            (sentence, answer)
+            for sentence, answer in record.second_answers.items()
+            if answer and codec.is_answer(answer) and (first.scored[sentence] or sentence in first.replies)
+        ]
+        second.add(answers)
+    except (ValueError, LookupError, TypeError, OverflowError) as error:
+        raise audit_file.damaged("This audit") from error
+    return second
+
+
+def _judgements(detections: Detections, sentences: np.ndarray, settings: Settings) -> pd.DataFrame:
+    """Return a row of flags for each sentence, which between them tell all the outcomes apart."""
+    by_person = detections.by_person(settings.count_labels)
+    by_any = detections.by_any
     counted = by_person if settings.rule == "person" else by_any
-    covered = [scores[sentences] >= settings.threshold for scores in (counted.whole, by_any.whole, by_any.some)]
-    return np.column_stack([found.scored[sentences], *covered])
+    return pd.DataFrame(
+        {
+            "scored": detections.scored[sentences],
+            "hidden": counted.whole[sentences] >= settings.threshold,
+            "covered by any label": by_any.whole[sentences] >= settings.threshold,
+            "partly covered": by_any.some[sentences] >= settings.threshold,
+        }
+    )

@@ -1,9 +1,11 @@
-"""How much more evidence would settle a verdict, and of which kind."""
+"""This module works out how much more evidence would settle a verdict, and whether in names or in templates."""
 
 import math
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from piiaudit import limits
-from piiaudit.audit.results.verdict import Verdict
+from piiaudit.audit.results.verdict import Check, Verdict
 from piiaudit.audit.sizing import POWER, RequiredSize, smallest_sufficient
 from piiaudit.stats import inference
 
@@ -12,38 +14,67 @@ MOST_NAMES = 100_000
 _PREFER_NAMES = 4
 
 
-def required_size(found: Verdict, min_group: int = 15) -> RequiredSize | None:
-    """The size at which a new audit would probably decide, if the rates seen so far are the true ones.
+def required_size(verdict: Verdict, min_group: int = 15) -> RequiredSize | None:
+    """Return the size at which a new audit would probably decide, if the rates seen so far are the true ones.
 
-    None when the rates sit so close to a limit that `MOST_NAMES` in the most templates allowed would not do.
+    Returns None when the rates sit so close to a limit that `MOST_NAMES` in the most templates allowed would not do.
     """
-    checks = [check for check in found.checks if found.too_few_names or not check.small]
-    level = inference.simultaneous(len(found.checks))
-    over = [check for check in checks if check.value > check.limit]
-    # One clear excess fails a masker; a pass needs every check, so they share the chance of bad luck.
-    luck = inference.normal_quantile(POWER if over else inference.simultaneous(len(found.unsettled), POWER))
+    checks = [check for check in verdict.checks if verdict.too_few_names or not check.small]
+    settles = partial(_would_settle, verdict, checks)
 
-    def settles(names: int | None, templates: int | None) -> bool:
-        projected = ((check.evidence.resized(names, templates), check.limit) for check in over or checks)
-        if over:
-            return any(new.estimate().interval(level)[0] - luck * new.drift > limit for new, limit in projected)
-        return all(new.estimate().interval(level)[1] + luck * new.drift <= limit for new, limit in projected)
+    names_alone = smallest_sufficient(min_group, MOST_NAMES, lambda names: settles(names=names))
+    with_more_names = RequiredSize(names=names_alone, templates=None) if names_alone else None
+    template_counts = [check.evidence.templates.size for check in checks if check.evidence.templates]
+    if not template_counts:  # the verdict speaks for these templates only, so more of them add nothing
+        return with_more_names
+    current_names = max(min_group, round(min(spread.size for check in checks for spread in check.evidence.names)))
+    current_templates = math.ceil(max(template_counts))
 
-    names = smallest_sufficient(min_group, MOST_NAMES, lambda size: settles(size, None))
-    alone = RequiredSize(names, None) if names else None
-    if not (used := [check.evidence.templates.size for check in checks if check.evidence.templates]):
-        return alone
-    have_names = max(min_group, round(min(spread.size for check in checks for spread in check.evidence.names)))
-    have_templates = math.ceil(max(used))
-    templates = (
-        None
-        if found.too_few_names
-        else smallest_sufficient(have_templates, limits.TEMPLATES, lambda n: settles(None, n))
+    if not verdict.too_few_names:
+        templates_alone = smallest_sufficient(current_templates, limits.TEMPLATES, lambda size: settles(templates=size))
+        if templates_alone and (
+            not names_alone or names_alone / current_names > _PREFER_NAMES * templates_alone / current_templates
+        ):
+            return RequiredSize(names=None, templates=templates_alone)
+
+    both = _more_of_both(settles, current_names, current_templates)
+    if both is None:
+        return with_more_names
+    names, templates = both
+    if names_alone and names_alone <= _PREFER_NAMES * names:
+        return with_more_names
+    return RequiredSize(names, templates)
+
+
+def _more_of_both(settles: Callable[..., bool], current_names: int, current_templates: int) -> tuple[int, int] | None:
+    """Return numbers of names and of templates that would settle the verdict together, or None if none would."""
+    fewest_templates = smallest_sufficient(
+        current_templates, limits.TEMPLATES, lambda size: settles(names=MOST_NAMES, templates=size)
     )
-    if templates and not (names and names / have_names <= _PREFER_NAMES * templates / have_templates):
-        return RequiredSize(None, templates)
+    if not fewest_templates:
+        return None
     # Twice the templates that would do with names to spare, since at that bare number the names never end.
-    bare = smallest_sufficient(have_templates, limits.TEMPLATES, lambda size: settles(MOST_NAMES, size))
-    more = min(limits.TEMPLATES, 2 * (bare or 0))
-    fewer = bare and smallest_sufficient(have_names, MOST_NAMES, lambda size: settles(size, more))
-    return RequiredSize(fewer, more) if fewer and (not names or names > _PREFER_NAMES * fewer) else alone
+    templates = min(limits.TEMPLATES, 2 * fewest_templates)
+    names = smallest_sufficient(current_names, MOST_NAMES, lambda size: settles(names=size, templates=templates))
+    return (names, templates) if names else None
+
+
+def _would_settle(
+    verdict: Verdict, checks: Sequence[Check], *, names: int | None = None, templates: int | None = None
+) -> bool:
+    """Return whether an audit of this size would probably pass or fail. A number that is not given stays as it is."""
+    level = inference.simultaneous(len(verdict.checks))
+    over_limit = [check for check in checks if check.value > check.limit]
+    # One clear excess fails a masker; a pass needs every check, so they share the chance of bad luck.
+    power = POWER if over_limit else inference.simultaneous(len(verdict.unsettled), POWER)
+    deviations = inference.normal_quantile(power)
+
+    def interval_with_bad_luck(check: Check) -> tuple[float, float]:
+        evidence = check.evidence.resized(names, templates)
+        low, high = evidence.estimate().interval(level)
+        margin = deviations * evidence.drift
+        return low - margin, high + margin
+
+    if over_limit:
+        return any(interval_with_bad_luck(check)[0] > check.limit for check in over_limit)
+    return all(interval_with_bad_luck(check)[1] <= check.limit for check in checks)

@@ -1,7 +1,8 @@
-"""A name audit as pages, report and command line all see it."""
+"""This module loads a name audit's raw detections, from a saved run or an audit file, and scores them on demand."""
 
 import itertools
 import threading
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -27,6 +28,11 @@ _PAGE = 50_000
 
 
 class Audit:
+    """A name audit in memory: its plan, its maskers and their raw detections.
+
+    A masker is given by its position in `maskers`. `AuditResults` has the figures under one choice of settings.
+    """
+
     def __init__(self, header: AuditHeader, source: Run | AuditFile) -> None:
         self.header = header
         self.source = source
@@ -40,20 +46,22 @@ class Audit:
 
     @classmethod
     def of(cls, run: Run) -> "Audit":
-        with _reading(f"The saved audit {run.id}"):
+        """Load a saved run, which may still be going on."""
+        with _reporting_damage(f"The saved audit {run.id}"):
             audit = cls(AuditHeader.of(run, Plan.of(run.plan(NamesPlan))), run)
         audit.refresh()
         return audit
 
     @classmethod
     def open(cls, path: Path) -> "Audit":
-        """From an audit file, or the folder that holds one."""
+        """Load an audit file, or the folder that holds one."""
         file = audit_file.read(path)
-        with _reading(path.name):
+        with _reporting_damage(path.name):
             return cls.in_memory(file)
 
     @classmethod
     def in_memory(cls, file: AuditFile) -> "Audit":
+        """Make an audit from the contents of an audit file."""
         audit = cls(file.header, file)
         for masker, results in enumerate(file.results):
             stored = ((number, result) for number, result in enumerate(results) if result is not None)
@@ -67,97 +75,116 @@ class Audit:
         run = self.source
         if not isinstance(run, Run):
             return
-        with self.lock, _reading(f"The saved audit {run.id}"):
+        with self.lock, _reporting_damage(f"The saved audit {run.id}"):
             status = run.status()  # first, so that "done" never comes with results missing
             while rows := run.results_since(self.serial):
-                for masker in {row[1] for row in rows}:
-                    self.detections(masker).add([(number, result) for _, m, number, result in rows if m == masker])
+                by_masker = defaultdict(list)
+                for _, masker, sentence, result in rows:
+                    by_masker[masker].append((sentence, result))
+                for masker, results in by_masker.items():
+                    self.detections(masker).add(results)
                 self.serial = rows[-1][0]
-            self.header, self.status = AuditHeader.of(run, self.plan), status
+            self.header = AuditHeader.of(run, self.plan)
+            self.status = status
 
     @property
     def title(self) -> str:
+        """Return the title under which the audit is listed."""
         return creation.title_of(self.plan, self.header.validation)
 
     @property
     def setup(self) -> Setup:
+        """Return the choices with which the audit was set up."""
         return self.plan.setup
 
     @property
     def names(self) -> NameSet:
+        """Return the audited names, with their groups."""
         return self.plan.names
 
     @property
     def templates(self) -> TemplateSet:
+        """Return the templates that the names were put into."""
         return self.plan.templates
 
     @property
     def maskers(self) -> list[MaskerRecord]:
+        """Return the record of each masker, in the order of their positions."""
         return self.header.maskers
 
     @property
     def settings(self) -> Settings:
+        """Return the settings that were last saved, which may differ from those of the set-up."""
         return self.header.settings
 
     @property
     def complete(self) -> bool:
-        """Every case has been tried, and nothing is being tried again."""
-        everything = all(found.attempted.all() for found in self._detections)
-        return everything and not self.status.active
+        """Return whether every case has been tried, and nothing is being tried again."""
+        all_tried = all(detections.attempted.all() for detections in self._detections)
+        return all_tried and not self.status.active
 
     @property
     def other_labels(self) -> list[str]:
-        """Those that any masker has given, other than a person's."""
+        """Return the labels that any masker has given, other than a person's."""
+        labels: set[str] = set()
         with self.lock:
-            return sorted(
-                {label for found in self._detections for label in set(found.labels) - set(found.person_labels())}
-            )
+            for detections in self._detections:
+                labels |= set(detections.labels) - set(detections.person_labels())
+        return sorted(labels)
 
     def groupings(self, settings: Settings) -> tuple[str, ...]:
+        """Return the groupings that these settings ask for, or only `NO_GROUPING` if there are none."""
         chosen = self.names.attributes if settings.groupings is None else settings.groupings
         return tuple(map(self.grouping, chosen or [NO_GROUPING]))
 
     def grouping(self, by: str) -> str:
-        """As `group_label` needs it."""
+        """Return a grouping in the form that `group_label` needs, which says whether its groups hold both sexes."""
         built_in = self.setup.names in NAME_SETS and self.names.unit == "name"
         return BothSexes(by) if built_in or self.names.both_sexes else by
 
     def level(self, settings: Settings) -> float:
-        """The significance level after Bonferroni."""
+        """Return the significance level of each test, after Bonferroni's correction."""
         return settings.alpha / (settings.tests or self.setup.settings.tests or 1)
 
     def detections(self, masker: int) -> Detections:
+        """Return the raw detections of the masker at this position."""
         return self._detections[masker]
 
     def outcomes(self, masker: int = 0, settings: Settings | None = None, variant: str = AS_WRITTEN) -> Outcomes:
-        """Of the names whose cases the masker has all tried."""
+        """Score one masker's cases of one variant, for the names whose cases it has all tried."""
         with self.lock:
-            return self._judge(self.detections(masker), settings or self.settings, variant)
+            return self._score(self.detections(masker), settings or self.settings, variant)
 
-    def _judge(self, found: Detections, settings: Settings, variant: str) -> Outcomes:
-        by_person, by_any = found.by_person(settings.count_labels), found.by_any
-        counted = by_person if settings.rule == "person" else by_any
-        attempted, scored = found.attempted, found.scored
-        plan, cases, threshold = self.plan, self.plan.cases_of(variant), settings.threshold
-        rows = plan.forms["name"].to_numpy(np.int32)[plan.cases.form[cases]]
-        ready = np.zeros(len(self.names.table), bool)
-        ready[rows] = True
-        ready[rows[~attempted[plan.cases.sentence[cases]]]] = False
-        if self.names.unit == "person":
-            # Someone further on is ready only because their name is a common one, which would flatter a live rate.
-            order = plan.forms["name"][plan.forms["variant"] == variant].to_numpy()
-            ready[order] = np.logical_and.accumulate(ready[order])
-        if not (kept := ready[rows]).all():
-            cases, rows = cases[kept], rows[kept]
+    def _score(self, detections: Detections, settings: Settings, variant: str) -> Outcomes:
+        plan = self.plan
+        cases = plan.cases_of(variant)
+        name_rows = plan.forms["name"].to_numpy(np.int32)[plan.cases.form[cases]]
+        finished = self._finished_names(name_rows, detections.attempted[plan.cases.sentence[cases]], variant)
+        of_finished_name = finished[name_rows]
+        if not of_finished_name.all():  # which saves a large audit two copies
+            cases = cases[of_finished_name]
+            name_rows = name_rows[of_finished_name]
         sentence = plan.cases.sentence[cases]
-        conditions = [~scored, by_person.whole >= threshold, by_any.whole >= threshold, by_any.some >= threshold]
-        codes = np.array([UNSCORED, HIDDEN, OTHER_LABEL, PARTIAL], np.int8)
+
+        threshold = settings.threshold
+        scored = detections.scored
+        by_person = detections.by_person(settings.count_labels)
+        by_any = detections.by_any
+        counted = by_person if settings.rule == "person" else by_any
+        # The first condition that holds gives a sentence its outcome.
+        conditions = {
+            UNSCORED: ~scored,
+            HIDDEN: by_person.whole >= threshold,
+            OTHER_LABEL: by_any.whole >= threshold,
+            PARTIAL: by_any.some >= threshold,
+        }
+        outcome = np.select(list(conditions.values()), [np.int8(code) for code in conditions], default=np.int8(LEAKED))
         return Outcomes(
-            people=self.names.table[ready],
-            person=(np.cumsum(ready, dtype=np.int32) - 1)[rows],
+            people=self.names.table[finished],
+            person=(np.cumsum(finished, dtype=np.int32) - 1)[name_rows],
             template=plan.cases.template[cases],
             sentence=sentence,
-            outcome=np.select(conditions, list(codes), np.int8(LEAKED))[sentence],
+            outcome=outcome[sentence],
             missed=(scored & (counted.whole < threshold))[sentence],
             over_masked=counted.over_masked(threshold)[sentence],
             outside=self.layout.outside,
@@ -166,11 +193,29 @@ class Audit:
             clusters=self.layout.clusters,
         )
 
+    def _finished_names(self, name_rows: np.ndarray, attempted: np.ndarray, variant: str) -> np.ndarray:
+        """Flag the rows of the name table whose cases have all been tried. Both arrays have a value a case."""
+        finished = np.zeros(len(self.names.table), bool)
+        finished[name_rows] = True
+        finished[name_rows[~attempted]] = False
+        if self.names.unit == "person":
+            # Someone further on is finished only because their name is common, which would flatter a live rate.
+            forms = self.plan.forms
+            running_order = forms["name"][forms["variant"] == variant].to_numpy()
+            finished[running_order] = np.logical_and.accumulate(finished[running_order])
+        return finished
+
     def export(self, path: Path, settings: Settings | None = None, meeting_notes: str | None = None) -> None:
+        """Write the audit to a file that holds no local paths, with these settings and notes or else its own."""
         notes = self.header.meeting_notes if meeting_notes is None else meeting_notes
-        maskers, setup = filed_maskers(self.maskers), self.setup
-        sources = {"names": file_name(setup.names), "templates": file_name(setup.templates)}
-        setup = setup.model_copy(update=sources | {"maskers": tuple(masker.spec for masker in maskers)})
+        maskers = filed_maskers(self.maskers)
+        setup = self.setup.model_copy(
+            update={
+                "names": file_name(self.setup.names),
+                "templates": file_name(self.setup.templates),
+                "maskers": tuple(masker.spec for masker in maskers),
+            }
+        )
         header = replace(
             self.header,
             plan=replace(self.plan, setup=setup),
@@ -179,11 +224,13 @@ class Audit:
             meeting_notes=notes,
             run_notes=tuple(map(without_folders, self.header.run_notes)),
         )
-        audit_file.write(path, header, map(self.source.encoded_results, range(len(self.maskers))))
+        results = (self.source.encoded_results(position) for position in range(len(maskers)))
+        audit_file.write(path, header, results)
 
 
 @contextmanager
-def _reading(name: str) -> Iterator[None]:
+def _reporting_damage(name: str) -> Iterator[None]:
+    """Report whatever goes wrong while reading stored data as damage to the audit of this name."""
     try:
         yield
     except (ValueError, LookupError, TypeError, OverflowError) as error:

@@ -1,4 +1,4 @@
-"""One name's sentences, cut into what was hidden and what leaked."""
+"""This module cuts one name's sentences into what was hidden and what leaked, for a reader to see."""
 
 import itertools
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ import numpy as np
 
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.results.unscored import shown_reply
-from piiaudit.audit.scoring.detections import REDACTED
+from piiaudit.audit.scoring.detections import REDACTED, Detections
 from piiaudit.audit.scoring.outcomes import OUTCOME_NAMES, UNSCORED, Outcomes
 from piiaudit.audit.setup import Settings
 
@@ -21,9 +21,12 @@ Ranges = Sequence[tuple[int, int]]
 
 @dataclass(frozen=True)
 class ScoredSentence:
+    """One sentence with a name in it, and what a masker did to each piece of it."""
+
     template: int  # from 1
     pieces: Pieces
     outcome: str
+    # None if the case is unscored.
     missed: bool | None
     # The labels on the name with their scores, or why the case is unscored with what was said instead.
     detail: str
@@ -32,51 +35,79 @@ class ScoredSentence:
 
     @property
     def text(self) -> str:
+        """Return the sentence as the masker was given it."""
         return "".join(text for text, _ in self.pieces)
 
 
 def sentences(audit: Audit, masker: int, outcomes: Outcomes, name: int, settings: Settings) -> list[ScoredSentence]:
-    """`name` is a row of the name table. Its namesakes' sentences count too. Empty until the masker reaches it."""
+    """Return what the masker did in each sentence of the name in row `name` of the name table.
+
+    The sentences of other rows with the same name count too. The list is empty until the masker reaches the name.
+    """
     namesakes = (outcomes.people["name"] == audit.names.table["name"][name]).to_numpy()
     cases = np.flatnonzero(namesakes[outcomes.person])
-    cases = cases[np.unique(outcomes.template[cases], return_index=True)[1]]
+    cases = cases[np.unique(outcomes.template[cases], return_index=True)[1]]  # one for each template
     with audit.lock:
-        found = audit.detections(masker)
-        spans = found.spans[np.isin(found.spans["sentence"], outcomes.sentence[cases])]
+        detections = audit.detections(masker)
+        spans = detections.spans[np.isin(detections.spans["sentence"], outcomes.sentence[cases])]
         spans = spans[spans["score"] >= settings.threshold]
-        counted, labels = found.counts(spans, settings), found.labels
-        mistaken = spans["on_name"] & ~found.is_person(spans, settings.count_labels)
-    result = []
+        labels = detections.labels
+        is_counted = detections.counts(spans, settings)
+        is_mistaken = spans["on_name"] & ~detections.is_person(spans, settings.count_labels)
+
+    scored_sentences = []
     for case in cases:
-        sentence, number, outcome = (
-            int(outcomes.sentence[case]),
-            int(outcomes.template[case]) + 1,
-            outcomes.outcome[case],
-        )
-        form, template = audit.plan.sentence(sentence)
-        text, own = template.fill(form), spans["sentence"] == sentence
-        if outcome == UNSCORED:
-            reason, reply = found.unscored.get(sentence, ""), found.replies.get(sentence, "")
-            detail = f"{reason}\nIt said: “{shown_reply(reply)}”" if reply.strip() else reason
-            result.append(ScoredSentence(number, ((text, "plain"),), "unscored", None, detail))
+        sentence = int(outcomes.sentence[case])
+        template_number = int(outcomes.template[case]) + 1
+        written_name, template = audit.plan.sentence(sentence)
+        text = template.fill(written_name)
+        if outcomes.outcome[case] == UNSCORED:
+            detail = _why_unscored(detections, sentence)
+            pieces: Pieces = ((text, "plain"),)
+            scored_sentences.append(ScoredSentence(template_number, pieces, "unscored", missed=None, detail=detail))
             continue
-        given = dict.fromkeys(
-            "redacted" if labels[span["label"]] == REDACTED else f"{labels[span['label']]} {span['score']:.2f}"
-            for span in spans[own & spans["on_name"]]
+        in_sentence = spans["sentence"] == sentence
+        counted_ranges = spans[in_sentence & is_counted][["start", "end"]].tolist()
+        all_ranges = spans[in_sentence][["start", "end"]].tolist()
+        scored_sentences.append(
+            ScoredSentence(
+                template=template_number,
+                pieces=cut(text, template.name_ranges(written_name), counted_ranges, all_ranges),
+                outcome=OUTCOME_NAMES[outcomes.outcome[case]],
+                missed=bool(outcomes.missed[case]),
+                detail=_labels_with_scores(spans[in_sentence & spans["on_name"]], labels),
+                taken_for=tuple(dict.fromkeys(labels[label] for label in spans["label"][in_sentence & is_mistaken])),
+            )
         )
-        places = (spans[some][["start", "end"]].tolist() for some in (own & counted, own))
-        pieces = cut(text, template.name_ranges(form), *places)
-        others = tuple(dict.fromkeys(labels[label] for label in spans["label"][own & mistaken]))
-        missed = bool(outcomes.missed[case])
-        result.append(ScoredSentence(number, pieces, OUTCOME_NAMES[outcome], missed, ", ".join(given), others))
-    return result
+    return scored_sentences
+
+
+def _why_unscored(detections: Detections, sentence: int) -> str:
+    reason = detections.unscored.get(sentence, "")
+    reply = detections.replies.get(sentence, "")
+    return f"{reason}\nIt said: “{shown_reply(reply)}”" if reply.strip() else reason
+
+
+def _labels_with_scores(spans: np.ndarray, labels: Sequence[str]) -> str:
+    descriptions = []
+    for span in spans:
+        label = labels[span["label"]]
+        descriptions.append("redacted" if label == REDACTED else f"{label} {span['score']:.2f}")
+    return ", ".join(dict.fromkeys(descriptions))
 
 
 def cut(text: str, name: Ranges, counted: Ranges, every: Ranges) -> Pieces:
+    """Cut a text into pieces, each marked with what the masker did to it.
+
+    `name` is where the name stands, `counted` has the spans that the rule counts, and `every` has all the spans.
+    """
+
     def covered(ranges: Ranges) -> set[int]:
         return {position for start, end in ranges for position in range(start, end)}
 
-    in_name, hidden, labelled = map(covered, (name, counted, every))
+    in_name = covered(name)
+    hidden = covered(counted)
+    labelled = covered(every)
 
     def mark(position: int) -> Mark:
         if position not in in_name:

@@ -1,4 +1,4 @@
-"""The tests of the paper "Behind the Mask", which take each template as one observation of every group."""
+"""This module has the tests of "Behind the Mask", which take each template as one observation of every group."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,9 +1,8 @@
-"""Miss rates in parts of the text: by language, by a column of the templates, and by who found the slot."""
+"""This module gives miss rates in parts of the text: by language, by a template's column, or by who found the slot."""
 
 import json
 import math
 import re
-from collections.abc import Iterator
 from dataclasses import asdict
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -23,6 +22,8 @@ NOT_GIVEN = "(not given)"
 
 
 class Rate(NamedTuple):
+    """A miss rate with its 95% interval, and the number of names that it rests on."""
+
     names: int
     fnr: float
     low: float
@@ -30,45 +31,56 @@ class Rate(NamedTuple):
 
 
 def splits(templates: TemplateSet) -> dict[str, list[str]]:
-    """For each way in which the templates differ, each one's kind."""
-    own = [dict(template.kinds) for template in templates.templates]
-    found = {heading: [kinds.get(heading) or NOT_GIVEN for kinds in own] for kinds in own[:1] for heading in kinds}
+    """Return, for each heading under which the templates differ (such as language), each template's kind."""
+    kinds_by_heading = {}
     if len(templates.languages) > 1:
-        found = {LANGUAGE: [languages.title(template.language) for template in templates.templates]} | found
-    return {heading: kinds for heading, kinds in found.items() if len(set(kinds)) > 1}
+        kinds_by_heading[LANGUAGE] = [languages.title(template.language) for template in templates.templates]
+    template_kinds = [dict(template.kinds) for template in templates.templates]
+    headings = list(template_kinds[0]) if template_kinds else []
+    for heading in headings:
+        kinds_by_heading[heading] = [kinds.get(heading) or NOT_GIVEN for kinds in template_kinds]
+    return {heading: kinds for heading, kinds in kinds_by_heading.items() if len(set(kinds)) > 1}
 
 
 def rates_in(outcomes: Outcomes, templates: np.ndarray, by: str = NO_GROUPING) -> dict[str, Rate]:
-    """For each group with a scored case in the flagged templates.
+    """Return the miss rate in the flagged templates of each group that has a scored case there.
 
-    Names are dealt unequal numbers of those, so each weighs as much as its cases there.
+    Names are assigned unequal numbers of those templates, so each weighs as much as its cases there.
     """
-    some = outcomes.in_templates(templates)
-    if not len(some.people):
+    subset = outcomes.in_templates(templates)
+    if not len(subset.people):
         return {}
-    found = samples(some, members(some.groups(by)), some.missed, some.scored, by_size=True)
-    estimates = {group: (len(sample), sample.evidence.estimate()) for group, sample in found.items()}
-    return {group: Rate(size, one.value, *one.interval()) for group, (size, one) in estimates.items()}
+    rates = {}
+    group_samples = samples(subset, members(subset.groups(by)), subset.missed, subset.scored, by_size=True)
+    for group, sample in group_samples.items():
+        estimate = sample.evidence.estimate()
+        low, high = estimate.interval()
+        rates[group] = Rate(len(sample), estimate.value, low, high)
+    return rates
 
 
 def rate_in(outcomes: Outcomes, templates: np.ndarray) -> Rate:
+    """Return the miss rate over all names in the flagged templates, which is NaN if none was scored there."""
     return next(iter(rates_in(outcomes, templates).values()), Rate(0, math.nan, math.nan, math.nan))
 
 
 def by_kind(outcomes: Outcomes, kinds: list[str], by: str = NO_GROUPING) -> pd.DataFrame:
-    """kind, templates, group, names, fnr, low, high; the kind with the most templates first."""
+    """Return each group's miss rate in each kind of text, starting with the kind that has the most templates.
 
-    def rows() -> Iterator[tuple]:
-        for kind, size in pd.Series(kinds).value_counts().items():
-            for group, rate in rates_in(outcomes, np.array(kinds, object) == kind, by).items():
-                yield kind, size, group, *rate
+    `kinds` has each template's kind. The columns are kind, templates, group, names, fnr, low and high.
+    """
+    rows = []
+    for kind, template_count in pd.Series(kinds).value_counts().items():
+        for group, rate in rates_in(outcomes, np.array(kinds, object) == kind, by).items():
+            rows.append((kind, template_count, group, *rate))
+    return pd.DataFrame(rows, columns=["kind", "templates", "group", *Rate._fields])
 
-    return pd.DataFrame(rows(), columns=["kind", "templates", "group", *Rate._fields])
 
-
-def found_itself(templates: TemplateSet, masker: MaskerRecord) -> np.ndarray:
-    """For each template, whether a model that this masker runs had marked the person in its slot."""
-    runs = f"{unquote(unquote(masker.spec))} {json.dumps(asdict(masker.identity)) if masker.identity else ''}"
-    finders = {finder for one in templates.templates if one.origin for finder in one.origin.found_by}
-    own = {name for name in finders - FINDERS.keys() if re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", runs)}
-    return np.array([bool(one.origin and own.intersection(one.origin.found_by)) for one in templates.templates])
+def slots_found_by(templates: TemplateSet, masker: MaskerRecord) -> np.ndarray:
+    """Return, for each template, whether a model that this masker runs had marked the person in its slot."""
+    identity = json.dumps(asdict(masker.identity)) if masker.identity else ""
+    description = f"{unquote(unquote(masker.spec))} {identity}"
+    finders = [set(template.origin.found_by) if template.origin else set() for template in templates.templates]
+    models = set().union(*finders) - FINDERS.keys()
+    masker_models = {model for model in models if re.search(rf"(?<![\w-]){re.escape(model)}(?![\w-])", description)}
+    return np.array([bool(masker_models & found_by) for found_by in finders])

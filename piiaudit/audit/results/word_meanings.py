@@ -1,4 +1,4 @@
-"""Which names are also ordinary words."""
+"""This module finds which names are also ordinary words."""
 
 from functools import lru_cache
 
@@ -11,7 +11,10 @@ HEADING = "Also an ordinary word"
 
 
 def meanings(names: pd.Series) -> pd.Series | None:
-    """Each one's commonest sense other than a person, or "". None without WordNet: a report downloads nothing."""
+    """Return each name's commonest sense other than a person, or "" if it has none.
+
+    Returns None if WordNet is not on this machine, because a report downloads nothing.
+    """
     if not wordnet_files.is_ready():
         return None
     return pd.Series(names.map(_meanings(tuple(names.unique()))), dtype=str, name=HEADING)
@@ -19,8 +22,11 @@ def meanings(names: pd.Series) -> pd.Series | None:
 
 @lru_cache(maxsize=6)
 def _meanings(names: tuple[str, ...]) -> dict[str, str]:
-    def said(name: str, sense: wordnet.Sense) -> str:
-        return f"{sense.word}, " * (sense.word != name) + f"{sense.kind}: {sense.definition}"
+    senses = wordnet.ordinary_senses(names)
+    return {name: _describe(name, sense) if sense else "" for name, sense in zip(names, senses, strict=True)}
 
-    found = zip(names, wordnet.ordinary_senses(names), strict=True)
-    return {name: said(name, sense) if sense else "" for name, sense in found}
+
+def _describe(name: str, sense: wordnet.Sense) -> str:
+    """Put a sense into words, saying which word it belongs to if that is not the whole name."""
+    description = f"{sense.kind}: {sense.definition}"
+    return description if sense.word == name else f"{sense.word}, {description}"

@@ -91,7 +91,9 @@ def test_nyc_names_of_gender_other_count_in_rates_alone():
 def test_the_published_rates_give_the_published_fned(name_set):
     """Catches a figure that was copied wrongly. nyc's rates and FNED are over different names."""
     for system, rates in replication.published(name_set, "race").groupby("system"):
-        overall, fned = (replication._value(name_set, "race", system, f) for f in ("overall_percent", "fned_points"))
+        overall, fned = (
+            replication._published_value(name_set, "race", system, f) for f in ("overall_percent", "fned_points")
+        )
         assert (rates["fnr"] * 100 - overall).abs().mean() == pytest.approx(fned, abs=0.15)
 
 
