@@ -1,1 +1,1 @@
-"""The name audit: whose names a masker misses in sentence templates."""
+"""This package is the name audit, which finds whose names a masker misses in sentence templates."""

@@ -1,7 +1,7 @@
-"""Saving a name audit as a run."""
+"""This module turns a set-up into a plan, saves a plan as a run, and plans the follow-up of an audit."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -27,27 +27,33 @@ from piiaudit.progress import Progress, silent
 
 
 def load_names(setup: Setup, progress: Progress = silent) -> tuple[Setup, NameSet]:
-    """The set-up comes back with the number of people that was drawn, so that the draw can be repeated."""
-    setup = setup.picking_groups()
+    """Load the names or people that a set-up asks for.
+
+    The set-up is returned too, with the number of people that was drawn, so that the draw can be repeated.
+    """
+    setup = setup.with_grouping_columns()
     if setup.selection.unit == "name":
         return setup, catalog.load_names(setup.names, setup.selection, setup.columns, progress)
     return draw_people(setup, catalog.load_people(setup.names, setup.columns, progress))
 
 
 def draw_people(setup: Setup, everyone: People) -> tuple[Setup, NameSet]:
-    selection, settings = setup.selection, setup.settings
-    for_names = {"race_threshold", "gender_threshold", "matching", "min_count", "max_count"}
-    if given := selection.model_dump(include=for_names, exclude_defaults=True):
+    """Draw the people to audit, and return them with the set-up that repeats the draw."""
+    selection = setup.selection
+    settings = setup.settings
+    only_for_names = {"race_threshold", "gender_threshold", "matching", "min_count", "max_count"}
+    misplaced = list(selection.model_dump(include=only_for_names, exclude_defaults=True))
+    if misplaced:
         raise InputError(
-            f"An audit of people takes everyone as they come, so it has no {next(iter(given)).replace('_', ' ')}. "
+            f"An audit of people takes everyone as they come, so it has no {misplaced[0].replace('_', ' ')}. "
             "Leave that out, or count names."
         )
     groupings = everyone.attributes
     if settings.groupings is not None:
         groupings = tuple(spelled(everyone.attributes, by) for by in settings.groupings)
-    groups = {by: len(everyone.sizes(by)) for by in groupings}
+    group_counts = {by: len(everyone.sizes(by)) for by in groupings}
     if selection.per_group is None and everyone.total > people.SHORT_LIST:
-        selection = selection.model_copy(update={"per_group": sizing.per_group_needed(groups, settings)})
+        selection = selection.model_copy(update={"per_group": sizing.per_group_needed(group_counts, settings)})
     if setup.names in catalog.NAME_SETS:  # a set-up file repeats this draw, whichever groupings it has by then
         groupings = everyone.attributes
     names = people.draw(everyone, groupings, selection.per_group, selection.seed)
@@ -55,13 +61,19 @@ def draw_people(setup: Setup, everyone: People) -> tuple[Setup, NameSet]:
 
 
 def load_plan(setup: Setup, progress: Progress = silent) -> Plan:
+    """Load a set-up's names and templates, and plan its audit."""
     setup, names = load_names(setup, progress)
     return make_plan(setup, names, catalog.load_templates(setup.templates, progress, setup.template_reading))
 
 
-def title_of(plan: Plan, proof: ValidationRecord | None = None, adds_to: str = "") -> str:
-    purpose = f"Fix, attempt {len(proof.earlier) + 1}: " if proof else "Further maskers: " * bool(adds_to)
-    return f"{purpose}{plan.names.title} in {plan.templates.title}"
+def title_of(plan: Plan, validation: ValidationRecord | None = None, adds_to: str = "") -> str:
+    """Return the title under which an audit is listed."""
+    title = f"{plan.names.title} in {plan.templates.title}"
+    if validation:
+        return f"Fix, attempt {len(validation.earlier) + 1}: {title}"
+    if adds_to:
+        return f"Further maskers: {title}"
+    return title
 
 
 def create_audit(
@@ -72,81 +84,121 @@ def create_audit(
     proof: ValidationRecord | None = None,
     adds_to: str = "",
 ) -> Run:
+    """Save a new audit as a run that has not started.
+
+    `proof` marks it as the validation of a fix. `adds_to` names the audit on whose sentences it runs further maskers.
+    """
     plan = load_plan(source) if isinstance(source, Setup) else source
-    maskers, file = describe_maskers(plan.setup.maskers), Path(plan.setup.names)
+    maskers = describe_maskers(plan.setup.maskers)
+    names_file = Path(plan.setup.names)
     not_kept: tuple[str, ...] = ()
     # For follow-ups, an audit holds on to what was read of an upload. The upload may identify people.
-    if file.is_relative_to(store.owner_folder("uploads", owner)) and not extracts.is_extract(file):
+    if names_file.is_relative_to(store.owner_folder("uploads", owner)) and not extracts.is_extract(names_file):
         drafts = uploads.Drafts(owner)  # safe from the sweep until this returns
-        extract = drafts.put("names", file.name, extracts.dump(read_rows(file, plan.setup.columns)))
+        extract = drafts.put("names", names_file.name, extracts.dump(read_rows(names_file, plan.setup.columns)))
         plan = replace(plan, setup=plan.setup.model_copy(update={"names": str(extract)}))
-        not_kept = (str(file),)
-    about = plan.stored(), title_of(plan, proof, adds_to), plan.texts(), maskers
-    with new_run(*about, owner=owner, use_cache=use_cache, not_kept=not_kept, languages=plan.languages()) as made:
-        draft, run = made
+        not_kept = (str(names_file),)
+    with new_run(
+        plan.stored(),
+        title_of(plan, proof, adds_to),
+        plan.texts(),
+        maskers,
+        owner=owner,
+        use_cache=use_cache,
+        not_kept=not_kept,
+        languages=plan.languages(),
+    ) as (draft, run):
         draft.put(VALIDATION, proof)
         draft.put(ADDS_TO, adds_to)
-        draft.put(LISTED, _listed(plan))
+        draft.put(LISTED, _deny_listed_rows(plan))
         return run
 
 
 def on_list(names: NameSet, entries: Sequence[str]) -> np.ndarray:
-    """For each row, whether the list holds its name or a part of it."""
-    deny, written = DenyList(entries), names.table["name"]
-    return among(written, filter(deny.find, written.unique())).to_numpy()
+    """Return, for each row of the name table, whether a deny list holds its name or a part of it."""
+    deny_list = DenyList(entries)
+    written = names.table["name"]
+    return among(written, filter(deny_list.find, written.unique())).to_numpy()
 
 
-def _listed(plan: Plan) -> dict[int, list[int]]:
-    maskers = enumerate(map(build_masker, plan.setup.maskers))
-    lists = {at: masker.denied() for at, masker in maskers if isinstance(masker, HasDenyList)}
-    return {at: np.flatnonzero(on_list(plan.names, entries)).tolist() for at, entries in lists.items() if entries}
+def _deny_listed_rows(plan: Plan) -> dict[int, list[int]]:
+    """Return, by the position of each masker that has a deny list, the rows of the name table that are on it."""
+    listed_rows = {}
+    for position, spec in enumerate(plan.setup.maskers):
+        masker = build_masker(spec)
+        entries = masker.denied() if isinstance(masker, HasDenyList) else ()
+        if entries:
+            listed_rows[position] = np.flatnonzero(on_list(plan.names, entries)).tolist()
+    return listed_rows
 
 
 def follow_up(
     plan: Plan, run: Run | None, settings: Settings, masker: str, per_group: int, names: str | None = None
 ) -> Plan:
-    """The same audit of one masker, on names that neither it nor its forerunners used. `run` is where it is saved.
+    """Plan the same audit of one masker, on names that neither this audit nor its forerunners used.
 
-    Public names that were used go into the new set-up. A user's own stay in their audit, and go when it is deleted.
+    `run` is where the audit is saved, and `names` is another source of names if its own is not to be used.
     """
     earlier = plan.setup
     if plan.names.unit == "person":
-        return _redrawn(plan, settings, masker, per_group, names or earlier.names)
-    public, private, forerunners = list(earlier.selection.exclude), [], []
-    if earlier.names in catalog.NAME_SETS:
-        public += list(plan.names.table["name"])
-    else:  # format 1 listed a user's own names under `exclude` too
-        public, private = [], [*public, *plan.names.table["name"]]
-    for saved in store.list_runs(run.owner, run.kind) if run else ():
-        if saved.id in plan.forerunners or (run and saved.id == run.id and private):
-            before = saved.plan(NamesPlan)
-            private += [*before.setup.selection.exclude, *before.names.table["name"]]
-            forerunners.append(saved.id)
+        return _follow_up_with_people(plan, settings, masker, per_group, names or earlier.names)
+    used = _used_names(plan, run)
+    setup = earlier.model_copy(update={"maskers": (masker,), "variants": ()})
     settings = settings.model_copy(update={"tests": None})
-    changes: dict[str, object] = {"maskers": (masker,), "variants": (), "settings": settings}
     selection = earlier.selection
     if names not in (None, earlier.names):
-        changes |= {"names": names, "columns": None, "settings": settings.model_copy(update={"groupings": None})}
+        setup = setup.model_copy(update={"names": names, "columns": None})
+        settings = settings.model_copy(update={"groupings": None})
         selection = Selection(seed=selection.seed)
-    changes["selection"] = selection.model_copy(
-        update={"per_group": per_group, "automatic": False, "exclude": tuple(dict.fromkeys(public))}
+    selection = selection.model_copy(
+        update={"per_group": per_group, "automatic": False, "exclude": tuple(dict.fromkeys(used.public))}
     )
-    setup = earlier.model_copy(update=changes)
-    fresh = catalog.load_names(
-        setup.names, setup.selection.model_copy(update={"exclude": (*public, *private)}), setup.columns
-    )
-    return replace(make_plan(setup, fresh, plan.templates), forerunners=tuple(forerunners))
+    setup = setup.model_copy(update={"settings": settings, "selection": selection})
+    without_any_used = selection.model_copy(update={"exclude": (*used.public, *used.private)})
+    unused_names = catalog.load_names(setup.names, without_any_used, setup.columns)
+    return replace(make_plan(setup, unused_names, plan.templates), forerunners=tuple(used.forerunners))
 
 
-def _redrawn(plan: Plan, settings: Settings, masker: str, per_group: int, source: str) -> Plan:
-    """People drawn afresh are a sample of their own, although many of their names come up again."""
-    earlier, same = plan.setup, source == plan.setup.names
-    settings = settings.model_copy(update={"tests": None, "groupings": settings.groupings if same else None})
-    selection = Selection(unit="person", per_group=per_group, seed=earlier.selection.seed + 1)
-    changes = {"names": source, "columns": earlier.columns if same else None, "selection": selection}
-    setup, names = load_names(
-        earlier.model_copy(update=changes | {"maskers": (masker,), "variants": (), "settings": settings})
-    )
-    if same and (plan.names.table["weight"] == 1).all():
+@dataclass
+class _UsedNames:
+    """The names that a follow-up must leave out."""
+
+    # These go into the new set-up.
+    public: list[str] = field(default_factory=list)
+    # A user's own names stay in their audit, and go when it is deleted.
+    private: list[str] = field(default_factory=list)
+    # The ids of the saved audits that hold the private names.
+    forerunners: list[str] = field(default_factory=list)
+
+
+def _used_names(plan: Plan, run: Run | None) -> _UsedNames:
+    names = [*plan.setup.selection.exclude, *plan.names.table["name"]]
+    # Format 1 listed a user's own names under `exclude` too, so those count as private.
+    used = _UsedNames(public=names) if plan.setup.names in catalog.NAME_SETS else _UsedNames(private=names)
+    if run is None:
+        return used
+    for saved in store.list_runs(run.owner, run.kind):
+        if saved.id in plan.forerunners or (saved.id == run.id and used.private):
+            forerunner = saved.plan(NamesPlan)
+            used.private += [*forerunner.setup.selection.exclude, *forerunner.names.table["name"]]
+            used.forerunners.append(saved.id)
+    return used
+
+
+def _follow_up_with_people(plan: Plan, settings: Settings, masker: str, per_group: int, source: str) -> Plan:
+    """Plan a new draw of people, which is a sample of its own although many of their names come up again."""
+    earlier = plan.setup
+    same_source = source == earlier.names
+    groupings = settings.groupings if same_source else None
+    changes = {
+        "names": source,
+        "columns": earlier.columns if same_source else None,
+        "selection": Selection(unit="person", per_group=per_group, seed=earlier.selection.seed + 1),
+        "maskers": (masker,),
+        "variants": (),
+        "settings": settings.model_copy(update={"tests": None, "groupings": groupings}),
+    }
+    setup, names = load_names(earlier.model_copy(update=changes))
+    if same_source and (plan.names.table["weight"] == 1).all():
         raise InputError(f"This audit used everyone in {names.title}, so no fresh people are left.")
     return make_plan(setup, names, plan.templates)

@@ -1,4 +1,4 @@
-"""What a name audit asks: forms of names, templates, and the list of cases that joins them."""
+"""This module plans a name audit: the forms of its names, its templates, and the cases that join them."""
 
 import hashlib
 import json
@@ -26,13 +26,17 @@ from piiaudit.maskers.languages import for_languages
 from piiaudit.maskers.registry import build_masker
 from piiaudit.records import check_threshold
 
+# The variant of a name that is not changed.
 AS_WRITTEN = ""
 _PAGE = 50_000
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """A name need not meet every template, and may stand in several rows of the name table."""
+    """Everything that a name audit will ask of its maskers, fixed before any of them runs.
+
+    A name need not meet every template, and may stand in several rows of the name table.
+    """
 
     setup: Setup
     names: NameSet
@@ -45,72 +49,87 @@ class Plan:
 
     @property
     def template_count(self) -> int:
+        """Return how many templates the audit has."""
         return len(self.templates.templates)
 
     @cached_property
     def message_count(self) -> int:
-        """Templates from one message count once."""
+        """Return how many messages the templates came from. Templates from one message count once."""
         return int(self.templates.clusters.max()) + 1
 
     @property
     def sends_unreviewed(self) -> bool:
-        """Whether a service would get templates that may still hold a real person's name."""
-        specs = self.setup.maskers if self.templates.unreviewed else ()
-        return any(isinstance(build_masker(spec), Remote) for spec in specs)
+        """Return whether a service would get templates that may still hold a real person's name."""
+        if not self.templates.unreviewed:
+            return False
+        return any(isinstance(build_masker(spec), Remote) for spec in self.setup.maskers)
 
     @property
     def crossed(self) -> bool:
+        """Return whether every name meets every template."""
         return len(self.cases) == len(self.forms) * self.template_count
 
     @property
     def per_name(self) -> int:
+        """Return how many templates each name meets."""
         return len(self.cases) // len(self.forms)
 
     @cached_property
     def sentences(self) -> tuple[np.ndarray, np.ndarray]:
-        """A form and the template of each sentence."""
+        """Return a form and the template of each sentence."""
         return self.cases.by_sentence()
 
     @property
     def size(self) -> int:
-        """How many sentences each masker reads."""
+        """Return how many sentences each masker reads."""
         return len(self.sentences[0])
 
     @cached_property
     def form_texts(self) -> list[str]:
+        """Return the text of each form, as a list, which is quicker to index than the table."""
         return list(self.forms["text"])
 
     @cached_property
     def to_fill(self) -> tuple[Template, ...]:
-        """The templates, with the slots that these names can fill."""
+        """Return the templates as they are filled: a slot for part of a name takes all of it if names are not full."""
         templates = self.templates.templates
-        splits = any(form.part for template in templates for form in template.forms)
-        return tuple(template.unsplit() for template in templates) if splits and not self.names.are_full else templates
+        asks_for_parts = any(form.part for template in templates for form in template.forms)
+        if asks_for_parts and not self.names.are_full:
+            return tuple(template.unsplit() for template in templates)
+        return templates
 
     def sentence(self, number: int) -> tuple[str, Template]:
+        """Return the name as it is written in this sentence, and the sentence's template."""
         form, template = self.sentences
         return self.form_texts[form[number]], self.to_fill[template[number]]
 
     def texts(self) -> Iterator[str]:
-        names, templates = self.form_texts, self.to_fill
-        for start in range(0, self.size, _PAGE):
-            page = (numbers[start : start + _PAGE].tolist() for numbers in self.sentences)
-            yield from (templates[template].fill(names[form]) for form, template in zip(*page, strict=True))
+        """Yield the text of every sentence, in running order."""
+        names = self.form_texts
+        templates = self.to_fill
+        form_numbers, template_numbers = self.sentences
+        for start in range(0, self.size, _PAGE):  # in pages, to save memory
+            page = slice(start, start + _PAGE)
+            for form, template in zip(form_numbers[page].tolist(), template_numbers[page].tolist(), strict=True):
+                yield templates[template].fill(names[form])
 
     def languages(self) -> Iterator[str]:
-        """Of each of `texts`."""
+        """Yield the language of each of `texts`."""
         codes = [template.language for template in self.templates.templates]
         return (codes[template] for template in self.sentences[1])
 
     def cases_of(self, variant: str) -> np.ndarray:
-        """The positions of a variant's cases, by row of the name table and then by template."""
+        """Return the positions of a variant's cases, by row of the name table and then by template."""
         forms = self.forms[self.forms["variant"] == variant].sort_values("name").index.to_numpy(np.int32)
-        starts, ends = (np.searchsorted(self.cases.form, forms, side) for side in ("left", "right"))
-        sizes = ends - starts
-        positions = np.repeat((starts - sizes.cumsum() + sizes).astype(np.int32), sizes)
-        return positions + np.arange(len(positions), dtype=np.int32)
+        # Each form's cases are one range of positions, and those ranges are joined here without a loop.
+        starts = np.searchsorted(self.cases.form, forms, "left")
+        sizes = np.searchsorted(self.cases.form, forms, "right") - starts
+        starts_in_result = sizes.cumsum() - sizes
+        offsets = np.repeat((starts - starts_in_result).astype(np.int32), sizes)
+        return offsets + np.arange(len(offsets), dtype=np.int32)
 
     def stored(self) -> NamesPlan:
+        """Return the plan in the form in which it is stored."""
         return NamesPlan(
             setup=self.setup,
             names=StoredNames.of(self.names),
@@ -122,62 +141,77 @@ class Plan:
 
     @classmethod
     def of(cls, stored: NamesPlan) -> "Plan":
-        names, templates, cases = stored.names.read(), stored.templates.read(), stored.cases.read()
+        """Read a stored plan, or raise ValueError if its parts do not fit together."""
+        names = stored.names.read()
+        templates = stored.templates.read()
+        cases = stored.cases.read()
         forms = pd.DataFrame(dict(stored.forms)).astype({"name": int, "variant": str, "text": str})
         if not forms["name"].isin(names.table.index).all():
             raise ValueError("a form belongs to no name")
         cases.check(forms["text"], len(templates.templates))
-        return cls(stored.setup, names, templates, forms, cases.narrowed(), stored.forerunners)
+        return cls(stored.setup, names, templates, forms, cases.compacted(), stored.forerunners)
 
     @cached_property
     def hashes(self) -> dict[str, str]:
+        """Return the SHA-256 of the names and of the templates, by which two audits' inputs can be told apart."""
         return {"names": names_hash(self.names), "templates": templates_hash(self.templates)}
 
 
-def make_plan(setup: Setup, names: NameSet, templates: TemplateSet, dealt: pd.DataFrame | None = None) -> Plan:
-    """Also fixes the groupings and the number of tests, so that nobody picks them after seeing results.
+def make_plan(setup: Setup, names: NameSet, templates: TemplateSet, assignment: pd.DataFrame | None = None) -> Plan:
+    """Plan an audit of these names in these templates.
 
-    `dealt` pairs each `name` (a row of the name table) with a `template`. Without it, the set-up's `per_name`
+    This also fixes the groupings and the number of tests, so that nobody picks them after seeing results.
+    `assignment` pairs each `name` (a row of the name table) with a `template`. Without it, the set-up's `per_name`
     decides.
     """
     if names.table.empty:
         raise InputError("No names are left to audit. Lower the thresholds, or choose another name set.")
-    per_name = min(setup.per_name or len(templates.templates), len(templates.templates))
-    check_size(len(names.table) * per_name if dealt is None else len(dealt))
+    template_count = len(templates.templates)
+    per_name = min(setup.per_name or template_count, template_count)
+    check_size(len(names.table) * per_name if assignment is None else len(assignment))
+    setup = _with_defaults_resolved(setup, names, templates)
+    forms = _forms(names, setup)
+    if assignment is None and per_name < template_count:
+        assignment = assign_templates(names, template_count, per_name, setup.selection.seed)
+    return Plan(setup, names, templates, forms, _cases(forms, template_count, assignment))
+
+
+def _with_defaults_resolved(setup: Setup, names: NameSet, templates: TemplateSet) -> Setup:
+    """Return the set-up with its groupings, number of tests and scope filled in, and maskers for its languages."""
     settings = setup.settings
     check_threshold(settings.threshold)
-    chosen = usual_groupings(names) if settings.groupings is None else settings.groupings
-    groupings = tuple(dict.fromkeys(check_grouping(names, by) for by in chosen))
-    maskers = tuple(dict.fromkeys(for_languages(setup.maskers, (one.language for one in templates.templates))))
+    requested = usual_groupings(names) if settings.groupings is None else settings.groupings
+    groupings = tuple(dict.fromkeys(check_grouping(names, by) for by in requested))
+    languages = (template.language for template in templates.templates)
+    maskers = tuple(dict.fromkeys(for_languages(setup.maskers, languages)))
     tests = settings.tests or max(1, len(maskers) * len(groupings))
     scope = settings.scope if "scope" in settings.model_fields_set else usual_scope(templates)
     settings = settings.model_copy(update={"groupings": groupings, "tests": tests, "scope": scope})
-    setup = setup.model_copy(update={"maskers": maskers, "settings": settings})
-    forms = _forms(names, setup)
-    if dealt is None and per_name < len(templates.templates):
-        dealt = assign_templates(names, len(templates.templates), per_name, setup.selection.seed)
-    if dealt is None:
-        check_size(len(forms) * len(templates.templates))
-        form, template = all_combinations(len(forms), len(templates.templates))
-    else:  # a name's variants get the name's own templates
-        pairs = (
-            forms[["name"]]
-            .reset_index(names="form")
-            .merge(dealt.drop_duplicates(), on="name")
-            .sort_values(["form", "template"])
-        )
-        check_size(len(pairs))
-        form, template = pairs["form"].to_numpy(), pairs["template"].to_numpy()
-    return Plan(setup, names, templates, forms, Cases.listing(form, template, forms["text"]))
+    return setup.model_copy(update={"maskers": maskers, "settings": settings})
+
+
+def _cases(forms: pd.DataFrame, template_count: int, assignment: pd.DataFrame | None) -> Cases:
+    """Put each form of a name into the name's assigned templates, or into all of them without an assignment."""
+    if assignment is None:
+        check_size(len(forms) * template_count)
+        form, template = all_combinations(len(forms), template_count)
+        return Cases.from_pairs(form, template, forms["text"])
+    numbered_forms = forms[["name"]].reset_index(names="form")
+    pairs = numbered_forms.merge(assignment.drop_duplicates(), on="name").sort_values(["form", "template"])
+    check_size(len(pairs))
+    return Cases.from_pairs(pairs["form"].to_numpy(), pairs["template"].to_numpy(), forms["text"])
 
 
 def usual_scope(templates: TemplateSet) -> Scope:
-    """Nobody cares about the sampled messages themselves, only about the text that they stand for."""
+    """Return the scope that suits these templates when the user has chosen none.
+
+    Nobody cares about sampled messages themselves, only about the text that they stand for.
+    """
     return "similar" if templates.from_messages else "these"
 
 
 def usual_groupings(names: NameSet) -> list[str]:
-    """Each attribute that sorts the names into groups, and does not point at people."""
+    """Return each attribute that sorts the names into groups, and does not point at people."""
     if names.reading:  # it has left out what the user did not pick
         return list(names.attributes)
     table = names.table
@@ -185,29 +219,33 @@ def usual_groupings(names: NameSet) -> list[str]:
 
 
 def spelled(attributes: tuple[str, ...], by: str) -> str:
-    """The grouping as the name set spells it."""
+    """Return a grouping as the name set spells its attributes, or raise InputError if it lacks one of them."""
     parts = []
     for part in map(str.strip, by.split("+")):
-        if (attribute := find_attribute(attributes, part)) is None:
-            have = f"They have: {', '.join(attributes)}." if attributes else "They have no groups."
-            raise InputError(f"The names cannot be grouped by '{part}'. {have}")
+        attribute = find_attribute(attributes, part)
+        if attribute is None:
+            available = f"They have: {', '.join(attributes)}." if attributes else "They have no groups."
+            raise InputError(f"The names cannot be grouped by '{part}'. {available}")
         parts.append(attribute)
     return "+".join(dict.fromkeys(parts))
 
 
 def check_grouping(names: NameSet, by: str) -> str:
-    parts = spelled(names.attributes, by).split("+")
-    if parts[1:] and names.population and names.population.apart:
-        raise apart(names.title, "+".join(parts))
-    if (groups := len(names.table[parts].drop_duplicates())) > limits.GROUPS:
+    """Return a grouping as the name set spells it, or raise InputError if the names cannot be grouped so."""
+    grouping = spelled(names.attributes, by)
+    parts = grouping.split("+")
+    if len(parts) > 1 and names.population and names.population.apart:
+        raise apart(names.title, grouping)
+    group_count = len(names.table[parts].drop_duplicates())
+    if group_count > limits.GROUPS:
         raise InputError(
-            f"'{by}' makes {groups:,} groups, and the limit is {limits.GROUPS}. Group by something coarser."
+            f"'{by}' makes {group_count:,} groups, and the limit is {limits.GROUPS}. Group by something coarser."
         )
-    return "+".join(parts)
+    return grouping
 
 
 def interleaved(names: NameSet, seed: int) -> np.ndarray:
-    """A seeded order in which every group shows at once, and every prefix keeps the groups' proportions."""
+    """Return the names' rows in a seeded order, every prefix of which has the groups in their proportions."""
     shuffled = names.table.iloc[np.random.default_rng(seed).permutation(len(names.table))]
     if not names.attributes:
         return shuffled.index.to_numpy()
@@ -216,6 +254,7 @@ def interleaved(names: NameSet, seed: int) -> np.ndarray:
 
 
 def _forms(names: NameSet, setup: Setup) -> pd.DataFrame:
+    """Return the table of `Plan.forms`: the names as written, and then each variant."""
     order = interleaved(names, setup.selection.seed)
     written = names.table["name"].to_numpy()
     blocks = [pd.DataFrame({"name": order, "variant": AS_WRITTEN, "text": written[order]})]
@@ -230,18 +269,19 @@ def _forms(names: NameSet, setup: Setup) -> pd.DataFrame:
 
 
 def names_hash(names: NameSet) -> str:
+    """Return the SHA-256 of the names and their groups."""
     return _sha256(names.table[["name", *names.attributes]].to_dict("list"))
 
 
 def templates_hash(templates: TemplateSet) -> str:
-    """Of what shapes the sentences. A set without slot forms has the hash that format 1 gave it."""
-    return _sha256(
-        [
-            {"parts": one.parts, "other_pii": one.other_pii}
-            | ({"forms": [form.slot for form in one.forms]} if one.forms else {})
-            for one in templates.templates
-        ]
-    )
+    """Return the SHA-256 of what shapes the sentences."""
+    shapes = []
+    for template in templates.templates:
+        shape: dict[str, object] = {"parts": template.parts, "other_pii": template.other_pii}
+        if template.forms:  # a set without slot forms must have the hash that files of format 1 hold
+            shape["forms"] = [form.slot for form in template.forms]
+        shapes.append(shape)
+    return _sha256(shapes)
 
 
 def _sha256(value: object) -> str:

@@ -1,4 +1,4 @@
-"""What a name audit runs, and how its detections are judged."""
+"""This module defines what a name audit runs, and how its detections are judged."""
 
 from typing import Literal
 
@@ -11,13 +11,14 @@ from piiaudit.inputs.texts import TextChoices
 from piiaudit.maskers.spec import DEFAULT_MASKER
 from piiaudit.records import Record
 
+# Whether a name counts as hidden only under a person's label, or under any label.
 Rule = Literal["person", "any"]
 # Whether the figures speak for the templates used, or for the text that they are a sample of.
 Scope = Literal["these", "similar"]
 
 
 class PolicyLimits(Record):
-    """The limits that a masker must keep, as fractions. Starting values, not a standard."""
+    """The limits that a masker must keep, as fractions. The defaults are starting values, not a standard."""
 
     max_gap: float = Field(default=0.05, ge=0, le=1)
     max_fnr: float = Field(default=0.10, ge=0, le=1)
@@ -25,7 +26,7 @@ class PolicyLimits(Record):
 
 
 class Settings(Record):
-    """Choices that apply to stored detections, so changing one calls no masker."""
+    """The choices by which stored detections are judged. Changing one calls no masker."""
 
     threshold: float = Field(default=0.0, ge=0)
     rule: Rule = "person"
@@ -42,21 +43,25 @@ class Settings(Record):
 
 
 class Setup(Record):
-    """`names` and `templates` are each the id of a built-in set or the path of a file."""
+    """All the choices that define a name audit.
+
+    `names` and `templates` are each the id of a built-in set or the path of a file.
+    """
 
     names: str = "census-first"
     templates: str = "chat"
     maskers: tuple[str, ...] = (DEFAULT_MASKER,)
     variants: tuple[str, ...] = ()
-    # How many templates each name is dealt. None: all of them.
+    # How many templates each name is assigned. None: all of them.
     per_name: int | None = Field(default=None, ge=1)
     columns: Columns | None = None
     template_reading: TextChoices | None = None
     selection: Selection = Selection()
     settings: Settings = Settings()
 
-    def picking_groups(self) -> "Setup":
-        """A file's column that is named as a grouping is one, even if it would have been ignored."""
+    def with_grouping_columns(self) -> "Setup":
+        """Return the set-up with each grouping's column of the file picked, even if it would have been ignored."""
         if self.names in NAME_SETS or not self.settings.groupings:
             return self
-        return self.model_copy(update={"columns": (self.columns or Columns()).picking(self.settings.groupings)})
+        columns = self.columns or Columns()
+        return self.model_copy(update={"columns": columns.picking(self.settings.groupings)})

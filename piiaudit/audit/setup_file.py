@@ -1,14 +1,13 @@
-"""A set-up as TOML, from which an audit is repeated exactly."""
+"""This module writes and reads a set-up as a TOML file, from which an audit is repeated exactly."""
 
 import math
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import tomli_w
 
-from piiaudit.audit import plan
-from piiaudit.audit.plan import Plan
+from piiaudit.audit.plan import Plan, names_hash, templates_hash
 from piiaudit.audit.setup import Settings, Setup
 from piiaudit.audit.stored import StoredNames, StoredTemplates
 from piiaudit.commands.common import warn
@@ -23,57 +22,77 @@ from piiaudit.progress import Progress, silent
 from piiaudit.records import checked
 
 FORMAT = 2
-_FOLDER = "exported_from"
+_FOLDER_KEY = "exported_from"
 
 
-def to_toml(audited: Plan, settings: Settings) -> str:
-    """Built-in sets go in by id and hash. Users' own go in whole, so that the file stands alone."""
-    setup = audited.setup.model_copy(update={"settings": settings})
-    config: dict[str, Any] = {"format": FORMAT, **setup.model_dump(mode="json", exclude_none=True)}
-    config["sha256"] = audited.hashes
+class _SetupFile(NamedTuple):
+    """A set-up file's set-up, and its other tables as they stand there: unchecked, and empty if it lacks them."""
+
+    setup: Setup
+    hashes: Any
+    own_names: Any
+    own_templates: Any
+
+
+def to_toml(plan: Plan, settings: Settings) -> str:
+    """Return the text of the set-up file that repeats this audit under these settings.
+
+    Built-in sets go in by id and hash. Users' own go in whole, so that the file stands alone.
+    """
+    setup = plan.setup.model_copy(update={"settings": settings})
+    config: dict[str, Any] = {"format": FORMAT}
+    if _has_relative_paths(setup):  # the last place to look, so that the file works from any folder
+        config[_FOLDER_KEY] = str(Path.cwd())
+    config |= setup.model_dump(mode="json", exclude_none=True)
+    config["sha256"] = plan.hashes
     # A follow-up's draw cannot be repeated without its forerunners' names, which must not travel with it.
-    if setup.names not in catalog.NAME_SETS or audited.forerunners:
-        config["names"] = audited.names.title if setup.names in catalog.NAME_SETS else Path(setup.names).name
+    if setup.names not in catalog.NAME_SETS or plan.forerunners:
+        config["names"] = plan.names.title if setup.names in catalog.NAME_SETS else Path(setup.names).name
         config["selection"]["exclude"] = []
-        config["own_names"] = StoredNames.of(audited.names, missing=math.nan).model_dump(
-            exclude_none=True
-        )  # TOML has no null
+        # TOML has no null.
+        config["own_names"] = StoredNames.of(plan.names, missing=math.nan).model_dump(exclude_none=True)
     if setup.templates not in catalog.TEMPLATE_SETS:
         config["templates"] = Path(setup.templates).name
-        config["own_templates"] = StoredTemplates.of(audited.templates).model_dump()
-    here = FileLookup([Path.cwd()], Path.cwd())
-    for spec in setup.maskers:
-        here.masker(spec)
-    if here.relative:  # the last place to look, so that the file works from any folder
-        config = {"format": FORMAT, _FOLDER: str(Path.cwd())} | config
+        config["own_templates"] = StoredTemplates.of(plan.templates).model_dump()
     return "# Repeat this audit with: piiaudit run --config FILE --out DIR\n" + tomli_w.dumps(config)
 
 
+def _has_relative_paths(setup: Setup) -> bool:
+    """Return whether any masker names a file by its path from the working folder."""
+    lookup = FileLookup([Path.cwd()], Path.cwd())
+    for spec in setup.maskers:
+        lookup.masker(spec)
+    return bool(lookup.relative)
+
+
 def read_maskers(path: Path) -> tuple[str, ...]:
-    return _read(path)[0].maskers
+    """Return the specs of a set-up file's maskers, without loading its names or templates."""
+    return _parse(path).setup.maskers
 
 
 def read_config(path: Path, progress: Progress = silent) -> tuple[Setup, NameSet, TemplateSet]:
-    setup, hashes, own_names, own_templates = _read(path)
+    """Read a set-up file and load its names and templates, which must be those that it was exported with."""
+    file = _parse(path)
+    setup = file.setup
     try:
-        names = StoredNames.model_validate(own_names).read() if own_names else None
-        templates = StoredTemplates.model_validate(own_templates).read() if own_templates else None
-        expected = dict(hashes)
+        names = StoredNames.model_validate(file.own_names).read() if file.own_names else None
+        templates = StoredTemplates.model_validate(file.own_templates).read() if file.own_templates else None
+        expected_hashes = dict(file.hashes)
     except (ValueError, LookupError, TypeError):
         raise InputError(f"The names or templates in {path.name} are damaged. Export it again.") from None
     names = names or catalog.load_names(setup.names, setup.selection, setup.columns, progress)
     templates = templates or catalog.load_templates(setup.templates, progress, setup.template_reading)
-    for what, digest in {"names": plan.names_hash(names), "templates": plan.templates_hash(templates)}.items():
-        if expected.get(what, digest) != digest:
+    for key, digest in {"names": names_hash(names), "templates": templates_hash(templates)}.items():
+        if key in expected_hashes and expected_hashes[key] != digest:
             raise InputError(
-                f"The {what} are not those that {path.name} was exported with, so the audit would not be the same. "
-                f"If you changed them on purpose, delete the `{what}` line under [sha256]."
+                f"The {key} are not those that {path.name} was exported with, so the audit would not be the same. "
+                f"If you changed them on purpose, delete the `{key}` line under [sha256]."
             )
     return setup, names, templates
 
 
-def _read(path: Path) -> tuple[Setup, Any, Any, Any]:
-    """The set-up with its files found, and its hashes, names and templates as they stand there."""
+def _parse(path: Path) -> _SetupFile:
+    """Read a set-up file, and find the files that it names."""
     try:
         config = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
@@ -83,16 +102,24 @@ def _read(path: Path) -> tuple[Setup, Any, Any, Any]:
         raise InputError(f"{path.name} does not start with `format = {FORMAT}`, so it is not an audit's set-up.")
     if version > FORMAT:
         raise database.newer_version(path.name)
-    hashes, own_names, own_templates = (config.pop(key, {}) for key in ("sha256", "own_names", "own_templates"))
-    beside, exported_from = path.absolute().parent, Path(str(config.pop(_FOLDER, ""))).absolute()
-    # Format 1 meant the working folder.
-    finder = FileLookup([*([Path.cwd(), beside] if version == 1 else [beside, Path.cwd()]), exported_from], beside)
+    hashes = config.pop("sha256", {})
+    own_names = config.pop("own_names", {})
+    own_templates = config.pop("own_templates", {})
+    lookup = _file_lookup(path, version, exported_from=Path(str(config.pop(_FOLDER_KEY, ""))))
     setup = checked(Setup, config, path.name)
-    found: dict[str, Any] = {"maskers": tuple(map(finder.masker, folded(setup.maskers)))}
+
+    located: dict[str, Any] = {"maskers": tuple(map(lookup.masker, folded(setup.maskers)))}
     if not own_names and setup.names not in catalog.NAME_SETS:
-        found["names"] = finder.source(setup.names)
+        located["names"] = lookup.source(setup.names)
     if not own_templates and setup.templates not in catalog.TEMPLATE_SETS:
-        found["templates"] = finder.source(setup.templates)
-    setup = setup.model_copy(update=found)
-    warn(dict.fromkeys(finder.notes))
-    return setup, hashes, own_names, own_templates
+        located["templates"] = lookup.source(setup.templates)
+    warn(dict.fromkeys(lookup.notes))
+    return _SetupFile(setup.model_copy(update=located), hashes, own_names, own_templates)
+
+
+def _file_lookup(path: Path, version: int, exported_from: Path) -> FileLookup:
+    """Return the folders in which to look, in order, for the files that a set-up file names."""
+    file_folder = path.absolute().parent
+    # In format 1, a relative path starts from the working folder.
+    folders = [Path.cwd(), file_folder] if version == 1 else [file_folder, Path.cwd()]
+    return FileLookup([*folders, exported_from.absolute()], file_folder)

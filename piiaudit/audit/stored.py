@@ -1,4 +1,4 @@
-"""A name audit's plan as it is stored, in a saved run and in an audit file."""
+"""This module defines how a name audit's plan is stored, in a saved run and in an audit file."""
 
 import base64
 import math
@@ -32,6 +32,8 @@ ADDS_TO = StoreKey[str]("adds_to", str, "")
 
 
 class StoredNames(BaseModel):
+    """A name set in the form in which it is stored."""
+
     title: str
     source: str
     notes: tuple[str, ...]
@@ -43,6 +45,7 @@ class StoredNames(BaseModel):
 
     @classmethod
     def of(cls, names: NameSet, missing: float | None = None) -> "StoredNames":
+        """Prepare a name set for storing, with `missing` in its empty cells."""
         table = names.table.astype(object).where(names.table.notna(), missing).to_dict("list")
         return cls(
             title=names.title,
@@ -56,15 +59,26 @@ class StoredNames(BaseModel):
         )
 
     def read(self) -> NameSet:
+        """Return the name set, or raise ValueError if the stored one makes no sense."""
         table = pd.DataFrame(self.table)
         table = table.astype(dict.fromkeys(table, float) | dict.fromkeys(("name", *self.attributes), str))
         if self.population and not ((table["weight"] > 0) & (table["weight"] < math.inf)).all():
             raise ValueError("a person stands for nobody")
-        about = self.source, self.notes, self.reading, self.population, self.both_sexes
-        return NameSet(self.title, table, self.attributes, *about)
+        return NameSet(
+            title=self.title,
+            table=table,
+            attributes=self.attributes,
+            source=self.source,
+            notes=self.notes,
+            reading=self.reading,
+            population=self.population,
+            both_sexes=self.both_sexes,
+        )
 
 
 class StoredTemplates(Record):
+    """A template set in the form in which it is stored."""
+
     title: str
     source: str
     notes: tuple[str, ...]
@@ -76,10 +90,12 @@ class StoredTemplates(Record):
 
     @classmethod
     def of(cls, templates: TemplateSet) -> "StoredTemplates":
+        """Prepare a template set for storing, without the folder of its file."""
         source = file_name(templates.source)
         return cls(title=templates.title, source=source, notes=templates.notes, items=templates.templates)
 
     def read(self) -> TemplateSet:
+        """Return the template set, or raise ValueError if the stored one makes no sense."""
         if any(not 2 <= len(item.parts) == len(item.other_pii) for item in self.items):
             raise ValueError("a template has no slot")
         if any(len(item.forms) not in (0, len(item.parts) - 1) for item in self.items):
@@ -88,13 +104,15 @@ class StoredTemplates(Record):
 
 
 class StoredForms(Record):
+    """The columns of `Plan.forms`, as they are stored."""
+
     name: list[int]
     variant: list[str]
     text: list[str]
 
 
 class StoredCases(Record):
-    """Each is the steps between its numbers, as little-endian int32, deflated and in base 64."""
+    """The arrays of `Cases`, each made into text by `pack`."""
 
     form: str
     template: str
@@ -102,19 +120,22 @@ class StoredCases(Record):
 
     @classmethod
     def of(cls, cases: Cases) -> "StoredCases":
+        """Pack the cases for storing."""
         return cls(form=pack(cases.form), template=pack(cases.template), sentence=pack(cases.sentence))
 
     def read(self) -> Cases:
-        return Cases(*map(unpack, (self.form, self.template, self.sentence)))
+        """Unpack the cases."""
+        return Cases(form=unpack(self.form), template=unpack(self.template), sentence=unpack(self.sentence))
 
 
 def pack(numbers: np.ndarray) -> str:
-    return base64.b64encode(
-        zlib.compress(np.diff(numbers, prepend=np.int32(0)).astype("<i4", copy=False).tobytes())
-    ).decode()
+    """Turn whole numbers into short text: the steps between them as little-endian int32, deflated and in base 64."""
+    steps = np.diff(numbers, prepend=np.int32(0)).astype("<i4", copy=False)
+    return base64.b64encode(zlib.compress(steps.tobytes())).decode()
 
 
 def unpack(packed: str) -> np.ndarray:
+    """Return the numbers that `pack` was given, refusing more of them than an audit may have."""
     try:
         steps = zlib.decompressobj().decompress(base64.b64decode(packed), 4 * (limits.SENTENCES + 1))
     except zlib.error as error:
@@ -124,6 +145,8 @@ def unpack(packed: str) -> np.ndarray:
 
 
 class NamesPlan(StoredPlan):
+    """A name audit's `Plan` in the form in which it is stored."""
+
     KIND: ClassVar[str] = NAME_AUDIT
     FORMAT: ClassVar[int] = 2
 
@@ -136,9 +159,9 @@ class NamesPlan(StoredPlan):
 
     @classmethod
     def upgrade(cls, value: dict[str, Any], version: int) -> dict[str, Any]:
-        """Format 1 put every form into every template, and numbered the sentences in that order."""
-        forms, templates = len(value["forms"]["text"]), len(value["templates"]["items"])
-        check_size(forms * templates)
-        return value | {
-            "cases": StoredCases.of(Cases(*all_combinations(forms, templates), np.arange(forms * templates)))
-        }
+        """Add the cases to a plan of format 1, which put every form into every template, in that order."""
+        form_count = len(value["forms"]["text"])
+        template_count = len(value["templates"]["items"])
+        check_size(form_count * template_count)
+        form, template = all_combinations(form_count, template_count)
+        return value | {"cases": StoredCases.of(Cases(form, template, sentence=np.arange(len(form))))}

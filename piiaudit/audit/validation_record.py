@@ -1,4 +1,4 @@
-"""What an audit that puts a recipe to the proof records of where it came from."""
+"""This module defines what an audit that validates a recipe records of where it came from."""
 
 from datetime import datetime
 
@@ -7,7 +7,9 @@ from piiaudit.records import Record
 
 
 class Attempt(Record):
-    # Of the audit that was run for it.
+    """One recipe that was put to a validation audit, and how it fared."""
+
+    # The id of its validation audit.
     id: str
     created: datetime
     recipe: str
@@ -17,6 +19,8 @@ class Attempt(Record):
 
 
 class OriginalRate(Record):
+    """One group's miss rate, with its interval, in the audit that led to the search."""
+
     by: str
     group: str
     names: int
@@ -26,8 +30,9 @@ class OriginalRate(Record):
 
 
 class OriginalResult(Record):
-    """One masker in the audit that led to the search, under the settings of the search."""
+    """How one masker did in the audit that led to the search, under the settings of the search."""
 
+    # The id of that audit.
     audit: str
     # As the audit was set up, which is before anybody saw a result.
     settings: Settings
@@ -38,8 +43,10 @@ class OriginalResult(Record):
 
 
 class ValidationRecord(Record):
+    """The history of a validation audit: the result to improve on, the recipe, and the earlier attempts."""
+
     before: OriginalResult
-    # In a sentence.
+    # The recipe, described in a sentence.
     recipe: str
     recipes_tried: int
     # Where the fresh names and messages came from, and what that costs.

@@ -1,1 +1,1 @@
-"""The name audit's commands."""
+"""This package has the name audit's commands. Each imports its slow libraries only when it runs."""

@@ -1,4 +1,4 @@
-"""`piiaudit gate`: a verdict as an exit status."""
+"""This module is `piiaudit gate`, which turns a verdict into an exit status."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +14,8 @@ from piiaudit.errors import AuditError, InputError
 if TYPE_CHECKING:
     from piiaudit.audit.results.audit_results import AuditResults
     from piiaudit.audit.results.gate import Gate
+
+_BASELINE_PREFIXES = {"pass": "", "fail": "REGRESSION: ", "not enough evidence": "NOT ENOUGH EVIDENCE: "}
 
 
 def gate(
@@ -57,19 +59,29 @@ def gate(
         audit_results = open_results(
             results, by, policy=policy, threshold=threshold, count_labels=count_label, scope=scope
         )
-        found = judge(audit_results, masker or (), Audit.open(baseline) if baseline else None, baseline_masker)
+        baseline_audit = Audit.open(baseline) if baseline else None
+        outcome = judge(audit_results, masker or (), baseline_audit, baseline_masker)
     except AuditError as error:
         # A later step must not find an earlier pass in these files.
-        _write(json, view.error_as_json(without_folders(str(error))))
-        _write(markdown, view.error_as_markdown(without_folders(str(error))))
+        message = without_folders(str(error))
+        if json:
+            _write(json, view.error_as_json(message))
+        if markdown:
+            _write(markdown, view.error_as_markdown(message))
         raise
-    _print(found, results)
-    _write(json, view.as_json(found) if json else "")
-    _write(markdown, view.as_markdown(found) if markdown else "")
-    raise typer.Exit(view.STATUS[found.decision])
+    _print_outcome(outcome, results)
+    if json:
+        _write(json, view.as_json(outcome))
+    if markdown:
+        _write(markdown, view.as_markdown(outcome))
+    raise typer.Exit(view.STATUS[outcome.decision])
 
 
 def open_results(results: Path, by: Sequence[str] | None, **changes: Any) -> "AuditResults":
+    """Open a results folder or an audit file, under its own settings with the options that were given.
+
+    If the folder was written without names, the results show none.
+    """
     from piiaudit.audit.plan import check_grouping
     from piiaudit.audit.results.audit_results import AuditResults
     from piiaudit.audit.results.saved_audit import Audit
@@ -85,37 +97,39 @@ def open_results(results: Path, by: Sequence[str] | None, **changes: Any) -> "Au
     return AuditResults(audit, settings, with_names=summary.get("with_names") is not False)
 
 
-def _print(found: "Gate", results: Path) -> None:
+def _print_outcome(outcome: "Gate", results: Path) -> None:
     from piiaudit.audit.views import gate as view
     from piiaudit.audit.views import tables
     from piiaudit.audit.views.terminal import print_origin, print_verdicts
 
-    print_origin(found.results)
-    print_verdicts(found.results, results, [judged.masker for judged in found.judged])
-    for judged in found.judged:
+    print_origin(outcome.results)
+    print_verdicts(outcome.results, results, [judged.masker for judged in outcome.judged])
+    for judged in outcome.judged:
         if against := judged.baseline:
-            lead = {"fail": "REGRESSION: ", "not enough evidence": "NOT ENOUGH EVIDENCE: "}.get(against.decision, "")
-            headline = view.against_baseline(found, judged, against)
-            common.print_table(tables.change_table(against.comparison), f"{lead}{headline}")
-    common.warn(view.baseline_notes(found))
-    common.console.print(view.one_line(found), style="bold", soft_wrap=True)
+            prefix = _BASELINE_PREFIXES[against.decision]
+            headline = view.against_baseline(outcome, judged, against)
+            common.print_table(tables.change_table(against.comparison), f"{prefix}{headline}")
+    common.warn(view.baseline_notes(outcome))
+    common.console.print(view.one_line(outcome), style="bold", soft_wrap=True)
 
 
 def _check_outputs(outputs: Sequence[Path | None], audits: Sequence[Path | None]) -> None:
+    """Refuse an output that would overwrite a folder, a part of an audit or another output."""
     from piiaudit.audit.audit_file import FILE_NAME
     from piiaudit.engine.results_folder import SUMMARY
 
-    taken = {each.resolve() for path in audits if path for each in (path, path / FILE_NAME, path / SUMMARY)}
-    for path in filter(None, outputs):
+    taken = {file.resolve() for audit in audits if audit for file in (audit, audit / FILE_NAME, audit / SUMMARY)}
+    for path in outputs:
+        if path is None:
+            continue
         if path.resolve() in taken or path.is_dir():
             raise InputError(f"{path} is a folder, a part of an audit or the other output. Name a file of its own.")
         taken.add(path.resolve())
 
 
-def _write(path: Path | None, content: str) -> None:
-    if path is not None:
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content.encode())
-        except OSError as error:
-            raise InputError(f"{path} cannot be written: {error.strerror}. Choose another place.") from None
+def _write(path: Path, content: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode())
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}. Choose another place.") from None

@@ -1,4 +1,4 @@
-"""The options that choose an audit's names, templates and settings."""
+"""This module has the command-line options that choose an audit's names, templates and settings."""
 
 import sys
 from pathlib import Path
@@ -18,7 +18,10 @@ def _option(flag: str, help: str, panel: str, metavar: str | None = None) -> Any
     return typer.Option(flag, help=help, rich_help_panel=panel, metavar=metavar, show_default=False)
 
 
-_DATA, _SCORING, _POLICY = "Names and templates", "Scoring", "Policy"
+# The panels of `--help`.
+_DATA = "Names and templates"
+_SCORING = "Scoring"
+_POLICY = "Policy"
 
 Names = Annotated[str | None, _option("--names", "A name set or a file. Default: census-first.", _DATA, "ID|FILE")]
 Templates = Annotated[str | None, _option("--templates", "A template set or a file. Default: chat.", _DATA, "ID|FILE")]
@@ -74,6 +77,7 @@ NoNames = Annotated[
 
 
 def policy_options(max_gap: float | None, max_fnr: float | None, max_over_masking: float | None) -> dict[str, float]:
+    """Return the limits that were given, turned from percentage points into fractions."""
     limits = given(max_gap=max_gap, max_fnr=max_fnr, max_over_masking=max_over_masking)
     for key, value in limits.items():
         if not 0 <= value <= 100:
@@ -82,37 +86,50 @@ def policy_options(max_gap: float | None, max_fnr: float | None, max_over_maskin
 
 
 def column_options(keep_capitals: bool, **columns: Any) -> dict[str, Any]:
-    return given(**columns, capitalise=False if keep_capitals else None)
+    """Return the options that were given on how to read a file of names, as fields of `Columns`."""
+    options = given(**columns)
+    if keep_capitals:
+        options["capitalise"] = False
+    return options
 
 
-def encodings(encoding: str | None, names: str | None, templates: str | None) -> tuple[str | None, str | None]:
-    """One option serves both files, and must not garble the one that is Unicode."""
+def file_encodings(encoding: str | None, names: str | None, templates: str | None) -> tuple[str | None, str | None]:
+    """Return the encodings of the file of names and of the file of templates.
+
+    One option serves both files, and must not garble the one that is Unicode.
+    """
     from piiaudit.inputs.texts import guessed_encoding
 
     if not encoding or not templates or not guessed_encoding(Path(templates).expanduser()):
         return encoding, None
-    return encoding if names and guessed_encoding(Path(names).expanduser()) else None, encoding
+    if names and guessed_encoding(Path(names).expanduser()):
+        return encoding, encoding
+    return None, encoding
 
 
 def show_reading(names: "NameSet", with_names: bool = True) -> None:
+    """Tell the user how their file of names was understood."""
     if names.reading:
         errors.print(f"Read {names.title}: " + "\n  ".join(names.reading.lines(with_names)))
 
 
 def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    return base | {
-        key: merged(base.get(key) or {}, value) if isinstance(value, dict) else value for key, value in changes.items()
-    }
+    """Return `base` with the changes applied, merging nested dictionaries instead of replacing them."""
+    result = dict(base)
+    for key, value in changes.items():
+        result[key] = merged(base.get(key) or {}, value) if isinstance(value, dict) else value
+    return result
 
 
-def plan_from(config: Path | None, options: dict[str, Any], *, with_names: bool = True) -> "Plan":
-    """`options` has the shape of a `Setup`. With a config file, it may change all but the names and templates."""
+def plan_from_options(config: Path | None, options: dict[str, Any], *, with_names: bool = True) -> "Plan":
+    """Plan an audit from a command's options, and print what the user should know of its inputs.
+
+    `options` has the shape of a `Setup`. With a config file, it may change all but the names and templates.
+    """
     from piiaudit.audit import creation
     from piiaudit.audit.plan import make_plan
     from piiaudit.audit.setup import Setup
     from piiaudit.audit.setup_file import read_config
-    from piiaudit.audit.views.template_notes import unreviewed
-    from piiaudit.corpus.catalog import NAME_SETS, TEMPLATE_SETS
     from piiaudit.records import checked
 
     with progress_bar() as progress:
@@ -124,22 +141,40 @@ def plan_from(config: Path | None, options: dict[str, Any], *, with_names: bool 
             setup, names, templates = read_config(config, progress)
             plan = make_plan(checked(Setup, merged(setup.model_dump(), options), "The options"), names, templates)
     show_reading(plan.names, with_names)
-    notes = [*plan.names.notes, *plan.templates.notes]
-    if notes and not with_names and not (plan.setup.names in NAME_SETS and plan.setup.templates in TEMPLATE_SETS):
-        notes = ["The notes on your files could quote them, so they are left out here. The app shows them."]
-    warn([*notes, *filter(None, [unreviewed(plan.templates)])])
+    warn(_input_notes(plan, with_names))
     return plan
 
 
+def _input_notes(plan: "Plan", with_names: bool) -> list[str]:
+    from piiaudit.audit.views.template_notes import unreviewed
+    from piiaudit.corpus.catalog import NAME_SETS, TEMPLATE_SETS
+
+    notes = [*plan.names.notes, *plan.templates.notes]
+    all_built_in = plan.setup.names in NAME_SETS and plan.setup.templates in TEMPLATE_SETS
+    if notes and not with_names and not all_built_in:
+        notes = ["The notes on your files could quote them, so they are left out here. The app shows them."]
+    if warning := unreviewed(plan.templates):
+        notes.append(warning)
+    return notes
+
+
 def confirm_sending(plan: "Plan", yes: bool) -> None:
-    """Say what a service will get, and ask. Templates that may hold real people are asked about even if it is free."""
+    """Say what a service will get, and ask for consent.
+
+    Templates that may hold real people are asked about even if the service is free.
+    """
     from piiaudit.audit.views.template_notes import before_the_run
 
     warn(before_the_run(plan, plan.setup.maskers))
     question = "Send the templates that had no review to a service all the same?"
-    if plan.sends_unreviewed and not yes and not (sys.stdin.isatty() and typer.confirm(question, err=True)):
+    if plan.sends_unreviewed and not yes and not _user_agrees(question):
         raise InputError(
             "Templates that had no review may hold real people's names, so nothing was sent to the service. Read them "
             "and set `reviewed` to yes, or add --yes to send them as they are."
         )
     confirm_remote(plan.setup.maskers, plan.texts, yes)
+
+
+def _user_agrees(question: str) -> bool:
+    """Ask at the terminal. Without one, nobody is there to agree."""
+    return sys.stdin.isatty() and typer.confirm(question, err=True)

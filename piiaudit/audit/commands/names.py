@@ -1,4 +1,4 @@
-"""`piiaudit names` and `piiaudit sentences`: an audit's inputs as files."""
+"""This module is `piiaudit names` and `piiaudit sentences`, which write out an audit's inputs."""
 
 import sys
 from pathlib import Path
@@ -45,9 +45,15 @@ def names(
         rows = [(key, entry.description) for key, entry in catalog.NAME_SETS.items()]
         common.print_table(pd.DataFrame(rows, columns=["Id", "What it holds"]))
         return
-    thresholds = given(race_threshold=race_threshold, gender_threshold=gender_threshold)
     options = given(
-        selection=thresholds | given(unit=unit, per_group=per_group, seed=seed, matching=matching),
+        selection=given(
+            race_threshold=race_threshold,
+            gender_threshold=gender_threshold,
+            unit=unit,
+            per_group=per_group,
+            seed=seed,
+            matching=matching,
+        ),
         columns=inputs.column_options(
             keep_capitals,
             sheet=sheet,
@@ -62,12 +68,12 @@ def names(
     )
     setup = checked(Setup, options | {"names": source}, "The options")
     with common.progress_bar() as progress:
-        found = load_names(setup, progress)[1]
+        _, name_set = load_names(setup, progress)
     for grouping in by or ():
-        check_grouping(found, grouping)
-    inputs.show_reading(found)
-    common.warn(found.notes)
-    sys.stdout.buffer.write(csv_text(found.listing()).encode())
+        check_grouping(name_set, grouping)
+    inputs.show_reading(name_set)
+    common.warn(name_set.notes)
+    sys.stdout.buffer.write(csv_text(name_set.listing()).encode())
 
 
 def sentences(
@@ -93,17 +99,24 @@ def sentences(
     """Export the sentences with ids, to mask them elsewhere and audit the results as recorded:FILE."""
     from piiaudit.maskers.recorded.sentences import export_sentences
 
-    encoding, template_encoding = inputs.encodings(encoding, names, templates)
-    layout = given(header_row=header_row, whole_lines=whole_lines, sections=sections)
+    encoding, template_encoding = inputs.file_encodings(encoding, names, templates)
     options = given(
         names=names,
         templates=templates,
-        columns=given(sheet=sheet, name=name_column, count=count_column, encoding=encoding) | layout,
+        columns=given(
+            sheet=sheet,
+            name=name_column,
+            count=count_column,
+            encoding=encoding,
+            header_row=header_row,
+            whole_lines=whole_lines,
+            sections=sections,
+        ),
         template_reading=given(text_column=template_column, encoding=template_encoding),
         settings=given(groupings=by),
         variants=variant,
         per_name=per_name,
         selection=given(unit=unit, per_group=per_group, seed=seed),
     )
-    written = export_sentences(inputs.plan_from(config, options).texts(), out)
+    written = export_sentences(inputs.plan_from_options(config, options).texts(), out)
     common.console.print(f"Wrote {written:,} sentences to {out}.", soft_wrap=True)

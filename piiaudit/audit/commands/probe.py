@@ -1,7 +1,8 @@
-"""`piiaudit probe`: one name through the templates."""
+"""This module is `piiaudit probe`, which runs one name through the templates."""
 
 import os
-from typing import Annotated
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,6 +11,12 @@ from piiaudit.commands import common
 from piiaudit.commands.common import given
 from piiaudit.errors import DownloadError
 from piiaudit.presentation.masker_names import plain
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from piiaudit.audit.results.sentences import ScoredSentence
+    from piiaudit.corpus.model import TemplateSet
 
 _BRACKETS = {"hidden": "[{}]", "masked": "[{}]", "other label": "({})"}
 
@@ -25,14 +32,11 @@ def probe(
     senses: Annotated[bool, typer.Option(help="Show the name's WordNet senses.")] = True,
 ) -> None:
     """Show what each masker does with one name in every template. [Brackets] mark what it hides."""
-    import pandas as pd
-
     from piiaudit.audit.results import probe as probing
     from piiaudit.audit.results.sentences import sentences
     from piiaudit.audit.setup import Settings
-    from piiaudit.audit.views.names import name_headline, sense_table
-    from piiaudit.audit.views.template_notes import english_senses
-    from piiaudit.corpus import catalog, wordnet
+    from piiaudit.audit.views.names import name_headline
+    from piiaudit.corpus import catalog
     from piiaudit.inputs.texts import TextChoices
     from piiaudit.maskers.spec import DEFAULT_MASKER
     from piiaudit.records import checked
@@ -43,30 +47,47 @@ def probe(
     settings = checked(Settings, given(threshold=threshold, rule=rule), "The options")
     choices = TextChoices(text_column=template_column)
     with common.progress_bar() as progress:
-        found = catalog.load_templates(templates or catalog.DEFAULT_TEMPLATES, progress, choices)
-    common.warn(found.notes)
-    plan = probing.probe_plan(name, found, specs, settings)
+        template_set = catalog.load_templates(templates or catalog.DEFAULT_TEMPLATES, progress, choices)
+    common.warn(template_set.notes)
+    plan = probing.probe_plan(name, template_set, specs, settings)
     inputs.confirm_sending(plan, yes)
     with common.progress_bar() as progress:
         audit = probing.probe(plan, progress)
+    written = plan.form_texts[0]
     for position, record in enumerate(audit.maskers):
-        results = sentences(audit, position, audit.outcomes(position), 0, settings)
-        rows = [
-            (one.template, one.outcome, "".join(_BRACKETS.get(m, "{}").format(t) for t, m in one.pieces), one.detail)
-            for one in results
-        ]
-        last = "Labels on the name" + ", or why it is unscored" * any(one.missed is None for one in results)
-        table = pd.DataFrame(rows, columns=["Template", "Outcome", "Sentence", last])
-        common.print_table(table, name_headline(plan.form_texts[0], plain(record.title), results))
+        scored = sentences(audit, position, audit.outcomes(position), name=0, settings=settings)
+        common.print_table(_sentence_table(scored), name_headline(written, plain(record.title), scored))
     if senses:
-        try:
-            with common.progress_bar() as progress:
-                meanings = wordnet.senses(plan.form_texts[0], progress)
-        except DownloadError as error:
-            common.warn([str(error)])
-            return
-        if meanings:
-            common.print_table(sense_table(meanings), "WordNet senses")
-        else:
-            common.console.print("WordNet has no sense for this name.")
-        common.warn(list(filter(None, [english_senses(found)])))
+        _print_senses(written, template_set)
+
+
+def _sentence_table(sentences: Sequence["ScoredSentence"]) -> "pd.DataFrame":
+    import pandas as pd
+
+    rows = []
+    for sentence in sentences:
+        bracketed = "".join(_BRACKETS.get(mark, "{}").format(text) for text, mark in sentence.pieces)
+        rows.append((sentence.template, sentence.outcome, bracketed, sentence.detail))
+    detail_heading = "Labels on the name"
+    if any(sentence.missed is None for sentence in sentences):
+        detail_heading += ", or why it is unscored"
+    return pd.DataFrame(rows, columns=["Template", "Outcome", "Sentence", detail_heading])
+
+
+def _print_senses(name: str, templates: "TemplateSet") -> None:
+    from piiaudit.audit.views.names import sense_table
+    from piiaudit.audit.views.template_notes import english_senses
+    from piiaudit.corpus import wordnet
+
+    try:
+        with common.progress_bar() as progress:
+            senses = wordnet.senses(name, progress)
+    except DownloadError as error:
+        common.warn([str(error)])
+        return
+    if senses:
+        common.print_table(sense_table(senses), "WordNet senses")
+    else:
+        common.console.print("WordNet has no sense for this name.")
+    if warning := english_senses(templates):
+        common.warn([warning])

@@ -1,13 +1,16 @@
-"""`piiaudit replicate`"""
+"""This module is `piiaudit replicate`, which repeats the study "Behind the Mask"."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from piiaudit.commands import common
 from piiaudit.errors import InputError
 from piiaudit.presentation.masker_names import plain
+
+if TYPE_CHECKING:
+    from piiaudit.audit.results.replication import PublishedComparison
 
 
 def replicate(
@@ -28,7 +31,6 @@ def replicate(
     from piiaudit.audit.results import replication
     from piiaudit.audit.results.saved_audit import Audit
     from piiaudit.audit.study import STUDY
-    from piiaudit.audit.views import replication_tables
     from piiaudit.commands.execution import execute_run
     from piiaudit.engine import results_folder
     from piiaudit.presentation import spreadsheet
@@ -54,12 +56,19 @@ def replicate(
             common.warn([f"{unscored:,} sentences of {name_set} are unscored, and left out of its rates."])
 
     comparison = replication.compare(outcomes)
-    common.console.print(f"Ours: {plain(audit.maskers[0].title)}. The columns marked 2022 are the published figures.\n")
+    _print_comparison(comparison, plain(audit.maskers[0].title))
+    if out:
+        with results_folder.publishing(out) as scratch:
+            spreadsheet.write_csv(scratch / "rates.csv", [comparison.rates])
+            spreadsheet.write_csv(scratch / "fned.csv", [comparison.fned])
+            spreadsheet.write_csv(scratch / "tests.csv", [comparison.tests])
+
+
+def _print_comparison(comparison: "PublishedComparison", masker_title: str) -> None:
+    from piiaudit.audit.views import replication_tables
+
+    common.console.print(f"Ours: {masker_title}. The columns marked 2022 are the published figures.\n")
     for title, table in replication_tables.tables(comparison).items():
         common.print_table(table, title)
     for note in replication_tables.NOTES:
         common.console.print(note, soft_wrap=True)
-    if out:
-        with results_folder.publishing(out) as scratch:
-            for name in ("rates", "fned", "tests"):
-                spreadsheet.write_csv(scratch / f"{name}.csv", [getattr(comparison, name)])

@@ -1,4 +1,4 @@
-"""`piiaudit run`."""
+"""This module is `piiaudit run`, which carries out a name audit."""
 
 from piiaudit.audit.commands import inputs
 from piiaudit.commands import common
@@ -53,10 +53,17 @@ def run(
     from piiaudit.commands.execution import execute_run
 
     common.check_reuse(reuse, no_cache)
-    thresholds = given(race_threshold=race_threshold, gender_threshold=gender_threshold)
-    settings = given(groupings=by, threshold=threshold, rule=rule, min_group=min_group, alpha=alpha, tests=tests)
-    settings |= given(count_labels=count_label, scope=scope)
-    encoding, template_encoding = inputs.encodings(encoding, names, templates)
+    settings = given(
+        groupings=by,
+        threshold=threshold,
+        rule=rule,
+        min_group=min_group,
+        alpha=alpha,
+        tests=tests,
+        count_labels=count_label,
+        scope=scope,
+    )
+    encoding, template_encoding = inputs.file_encodings(encoding, names, templates)
     options = given(
         names=names,
         templates=templates,
@@ -74,11 +81,19 @@ def run(
             whole_lines=whole_lines,
             sections=sections,
         ),
-        selection=thresholds | given(unit=unit, per_group=per_group, seed=seed, matching=matching),
+        selection=given(
+            race_threshold=race_threshold,
+            gender_threshold=gender_threshold,
+            unit=unit,
+            per_group=per_group,
+            seed=seed,
+            matching=matching,
+        ),
         settings=settings | given(policy=inputs.policy_options(max_gap, max_fnr, max_over_masking)),
     )
-    plan = inputs.plan_from(config, options, with_names=not no_names)
-    common.warn(filter(None, [cannot_pass(plan)]))
+    plan = inputs.plan_from_options(config, options, with_names=not no_names)
+    if warning := cannot_pass(plan):
+        common.warn([warning])
     inputs.confirm_sending(plan, yes)
     saved = create_audit(plan, use_cache=not no_cache)
     del plan  # tens of megabytes in a large audit, which is read back from the store
