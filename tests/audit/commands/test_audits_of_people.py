@@ -104,8 +104,9 @@ def test_the_gate_follows_the_scope_and_compares_only_like_units(tmp_path):
     )
 
 
-def test_the_library_takes_unit_deal_and_scope(tmp_path):
-    _, names, _, templates = write_inputs(tmp_path, table := customers(500))
+def test_the_library_takes_unit_per_name_and_scope(tmp_path):
+    table = customers(500)
+    _, names, _, templates = write_inputs(tmp_path, table)
     results = piiaudit.run_audit(names, templates, spec("biased"), unit="person", per_name=2, scope="similar")
     overall = results.rates().iloc[0]
     assert (results.unit, results.scope, overall["people"], overall["scored"]) == ("person", "similar", 500, 1000)

@@ -1,3 +1,5 @@
+"""The name audit's commands, as a user runs them."""
+
 import io
 import json
 

@@ -53,10 +53,12 @@ def test_a_program_can_answer_a_question(sales):
 def test_a_passage_studys_set_takes_the_same_choices(sales):
     with pytest.raises(Question, match=r"--set 'sales.csv\?name=Employee\+Name'"):
         name_sets.load_rosters([f"{sales}:F"])
-    rosters = name_sets.load_rosters([chosen := f"{sales}?name=Employee+Name&count=&encoding=mac-roman:F"])
+    chosen = f"{sales}?name=Employee+Name&count=&encoding=mac-roman:F"
+    rosters = name_sets.load_rosters([chosen])
     assert rosters.by_spec[chosen].people == (("Omar", "Muñoz"),)
     assert "2 people from Employee Name" in rosters.notes[0]
-    people = name_sets.load_rosters([path := str(CASES / "last_first120.txt")]).by_spec[path].people
+    path = str(CASES / "last_first120.txt")
+    people = name_sets.load_rosters([path]).by_spec[path].people
     assert ("Sara", "Wong") in people
 
 

@@ -1,3 +1,5 @@
+"""How often the intervals, tests and verdicts are wrong in simulated audits."""
+
 import numpy as np
 import pytest
 

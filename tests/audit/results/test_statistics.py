@@ -1,3 +1,5 @@
+"""Rates, intervals and tests, against scipy, statsmodels and their formulas."""
+
 import subprocess
 import sys
 from pathlib import Path

@@ -1,3 +1,5 @@
+"""When a masker passes or fails, and how much more evidence would settle it."""
+
 import numpy as np
 import pytest
 from scipy import stats

@@ -40,32 +40,37 @@ def sometimes(share, salt=""):
     return lambda text: zlib.crc32(f"{text}{salt}"[::-1].encode()) % 1000 < share * 1000
 
 
-def chosen(*maskers, table=NAMES, **setup):
+def ranking_of(*maskers, table=NAMES, **setup):
     return rank_maskers(AuditResults(audit_of(table, *maskers, templates=TEMPLATES, **setup)))
 
 
-def cells(found):
-    return words.table(found).set_index("Masker")
+def cells(ranking):
+    return words.table(ranking).set_index("Masker")
 
 
 def test_differences_are_paired_t_intervals_that_hold_together():
-    found = chosen(masker("a", sometimes(0.3)), masker("b", sometimes(0.33)), masker("c", sometimes(0.3, "x"), end=11))
-    rates = {each: grid(each.outcomes()).mean(axis=1) for each in found.results.maskers}
-    first, second, third = found.results.maskers
-    for a, b in found.pairs:
+    ranking = ranking_of(
+        masker("a", sometimes(0.3)), masker("b", sometimes(0.33)), masker("c", sometimes(0.3, "x"), end=11)
+    )
+    rates = {each: grid(each.outcomes()).mean(axis=1) for each in ranking.results.maskers}
+    first, second, third = ranking.results.maskers
+    for a, b in ranking.pairs:
         differences = rates[a] - rates[b]
         expected = stats.ttest_1samp([*differences, -1, 1], 0).confidence_interval(1 - 0.05 / 6)
-        pair = found.pairs[a, b].fnr
+        pair = ranking.pairs[a, b].fnr
         assert (pair.value, pair.low, pair.high) == pytest.approx((differences.mean(), *expected))
     # Unpaired, 3 points would be lost among the names' own differences.
-    assert (found.pairs[second, first].fnr.could_be_luck, found.pairs[third, first].fnr.could_be_luck) == (False, True)
-    assert found.pairs[third, first].over_masking.value == pytest.approx((1 - rates[third].mean()) * 5 / 16)
-    assert "could be luck." in words.headline(found)
+    assert (ranking.pairs[second, first].fnr.could_be_luck, ranking.pairs[third, first].fnr.could_be_luck) == (
+        False,
+        True,
+    )
+    assert ranking.pairs[third, first].over_masking.value == pytest.approx((1 - rates[third].mean()) * 5 / 16)
+    assert "could be luck." in words.headline(ranking)
 
 
 def test_a_difference_in_one_template_could_be_luck_for_similar_text():
     maskers = masker("a", lambda text: False), masker("b", lambda text: "07" in text)
-    these, similar = (chosen(*maskers, settings={"scope": scope}) for scope in ("these", "similar"))
+    these, similar = (ranking_of(*maskers, settings={"scope": scope}) for scope in ("these", "similar"))
     assert cells(these).loc["Against the fewest"].tolist() == ["The fewest", "+8.3 points: beyond luck"]
     assert cells(similar).loc["Against the fewest", "b"] == "+8.3 points: could be luck"
     assert words.headline(these) == (
@@ -76,11 +81,11 @@ def test_a_difference_in_one_template_could_be_luck_for_similar_text():
 def test_people_are_weighed_back_to_the_whole_table():
     table = name_table(A=900, B=100)
     maskers = masker("a", lambda text: False), masker("b", lambda text: text[0] == "B")
-    found = chosen(*maskers, table=table, selection={"unit": "person", "per_group": 50})
-    first, second = found.results.maskers
-    assert found.pairs[second, first].fnr.value == pytest.approx(0.1)
-    assert cells(found).loc["People missed", "b"].startswith("10.0% (")
-    assert cells(found).loc[["Worst group", "Gap"], "b"].tolist() == [
+    ranking = ranking_of(*maskers, table=table, selection={"unit": "person", "per_group": 50})
+    first, second = ranking.results.maskers
+    assert ranking.pairs[second, first].fnr.value == pytest.approx(0.1)
+    assert cells(ranking).loc["People missed", "b"].startswith("10.0% (")
+    assert cells(ranking).loc[["Worst group", "Gap"], "b"].tolist() == [
         "100.0% of people in the team group “B”",
         "100.0 points",
     ]
@@ -91,9 +96,9 @@ def test_beside_redacted_text_every_label_counts_and_the_report_says_so():
         return [text if text[0] == "B" else f"[NAME]{text[5:]}" for text in texts]
 
     results = AuditResults(audit_of(NAMES, rewriter, masker("places", lambda text: False, "LOC"), templates=TEMPLATES))
-    found = rank_maskers(results)
-    assert (results.maskers[1].outcomes().fnr, [each.fnr for each in found.standings]) == (1, [0, 0.5])
-    assert cells(found).loc["Verdict"].to_dict() == {"places": "Pass", "rewriter": "Fail"}
+    ranking = rank_maskers(results)
+    assert (results.maskers[1].outcomes().fnr, [each.fnr for each in ranking.standings]) == (1, [0, 0.5])
+    assert cells(ranking).loc["Verdict"].to_dict() == {"places": "Pass", "rewriter": "Fail"}
     assert "“Pass” here, and “Fail” under the audit&#39;s own rule" in render_report(results)
     sheets = pd.read_excel(io.BytesIO(render_workbook(results)), None, engine="openpyxl")
     assert sheets["Choosing"][["rule", "fnr"]].to_numpy().tolist() == [["any", 0], ["any", 0.5]]
@@ -107,11 +112,11 @@ def test_neither_failing_nor_hiding_everything_wins():
     def down(texts):
         return [Failure("It is down.")] * len(texts)
 
-    found = chosen(picky, down, masker("fair", sometimes(0.01)), masker("blanket", sometimes(0.005), end=25))
-    assert list(cells(found)) == ["fair", "picky", "blanket", "down"]
-    assert cells(found).loc["Against the fewest", "picky"] == "Too few sentences in common"
-    assert cells(found).loc["Unscored"].tolist() == ["0", "91.7% (2,200)", "0", "100.0% (2,400)"]
-    said = words.headline(found)
+    ranking = ranking_of(picky, down, masker("fair", sometimes(0.01)), masker("blanket", sometimes(0.005), end=25))
+    assert list(cells(ranking)) == ["fair", "picky", "blanket", "down"]
+    assert cells(ranking).loc["Against the fewest", "picky"] == "Too few sentences in common"
+    assert cells(ranking).loc["Unscored"].tolist() == ["0", "91.7% (2,200)", "0", "100.0% (2,400)"]
+    said = words.headline(ranking)
     assert said.startswith("fair passes. Of those that could be scored on most sentences, blanket misses the fewest")
     assert said.endswith("of the other text, which is over the limit.")
 
@@ -120,9 +125,9 @@ def test_only_the_sentences_that_both_scored_are_paired():
     def shy(texts):
         return [Failure("No.", "No.") if "00" in text else [Span(0, 5, "PERSON", 1.0)] for text in texts]
 
-    found = chosen(shy, masker("bold", lambda text: "00" in text))
-    first, second = found.results.maskers
-    pair = found.pairs[second, first]
+    ranking = ranking_of(shy, masker("bold", lambda text: "00" in text))
+    first, second = ranking.results.maskers
+    pair = ranking.pairs[second, first]
     assert (pair.paired, pair.fnr.value) == (2200, 0)
 
 
@@ -165,7 +170,8 @@ def test_speed_leaves_out_loading_and_a_local_models_wait_for_a_core(monkeypatch
             return Identity("model", "", "")
 
         def detect(self, texts):
-            clock[:] += np.array([3, 1]) * len(texts) + 100 * (not self.loaded)
+            loading_seconds = 0 if self.loaded else 100
+            clock[:] += np.array([3, 1]) * len(texts) + loading_seconds
             self.loaded = True
             return [[] for _ in texts]
 

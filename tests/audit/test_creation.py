@@ -92,10 +92,14 @@ def test_the_other_studies_keep_no_file_of_names(home, staff, monkeypatch):
     ids=range(6),
 )
 def test_an_extract_reads_as_its_file_does(tmp_path, file):
-    if isinstance(text := file, str):
-        (file := tmp_path / "names.csv").write_text(text)
-    (kept := tmp_path / "kept").write_bytes(extracts.dump(read_rows(file)))
-    for unit in ("name", "person")[: 1 if isinstance(text, str) else 2]:
+    units = ["name", "person"]
+    if isinstance(file, str):
+        (tmp_path / "names.csv").write_text(file)
+        file = tmp_path / "names.csv"
+        units = ["name"]
+    kept = tmp_path / "kept"
+    kept.write_bytes(extracts.dump(read_rows(file)))
+    for unit in units:
         whole, short = (catalog.load_names(str(path), Selection(unit=unit), Columns()) for path in (file, kept))
         pd.testing.assert_frame_equal(whole.table, short.table)
         assert (whole.title, whole.notes, whole.reading) == (short.title, short.notes, short.reading)
