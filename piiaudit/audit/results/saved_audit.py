@@ -153,9 +153,9 @@ class Audit:
     def outcomes(self, masker: int = 0, settings: Settings | None = None, variant: str = AS_WRITTEN) -> Outcomes:
         """Score one masker's cases of one variant, for the names whose cases it has all tried."""
         with self.lock:
-            return self._score(self.detections(masker), settings or self.settings, variant)
+            return self._judge(self.detections(masker), settings or self.settings, variant)
 
-    def _score(self, detections: Detections, settings: Settings, variant: str) -> Outcomes:
+    def _judge(self, detections: Detections, settings: Settings, variant: str) -> Outcomes:
         plan = self.plan
         cases = plan.cases_of(variant)
         name_rows = plan.forms["name"].to_numpy(np.int32)[plan.cases.form[cases]]
