@@ -1,4 +1,12 @@
-"""Find out whose names a PII masker misses. The names in `__all__` are the public library; all else may change."""
+"""Find out whose names a PII masker misses.
+
+The names in `__all__` are the public library, and keep working in later releases. Start with `run_audit`.
+
+Example:
+    >>> import piiaudit
+    >>> results = piiaudit.run_audit(maskers="presidio:en_core_web_sm", per_group=20, per_name=4)
+    >>> rates = results.rates(by="race")
+"""
 
 import importlib
 from typing import TYPE_CHECKING, Any
@@ -23,7 +31,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    # On first use, because worker processes and `--help` should not wait for pandas.
+    # The library is imported on first use, because worker processes and `--help` should not wait for pandas.
     if name in __all__:
         return getattr(importlib.import_module("piiaudit.api"), name)
     raise AttributeError(f"module 'piiaudit' has no attribute {name!r}")

@@ -32,7 +32,7 @@ def test_the_example_shows_the_whole_path_without_a_run(page):
     assert not store.list_runs()
 
 
-def test_a_further_masker_and_a_deny_list_lead_to_a_proof(visit, tmp_path):
+def test_a_further_masker_and_a_deny_list_lead_to_a_validation(visit, tmp_path):
     options = "--per-group", 40, "--per-name", 3, "--by", "race", "--max-fnr", 15, "--max-gap", 20
     cli("run", *options, "--out", tmp_path / "first")
     (first,) = store.list_runs()
@@ -66,8 +66,8 @@ def test_a_further_masker_and_a_deny_list_lead_to_a_proof(visit, tmp_path):
     expect(page.get_by_text("A list of customers is personal data")).to_be_visible()
     expect(page.get_by_text("proves nothing about strangers")).to_be_visible()
     assert {"deny-list.txt", "presidio.yaml"} < set(handed_over(page).namelist())
-    proved = Audit.of(store.list_runs()[0])
-    assert set(proved.names.table["name"]).isdisjoint(Audit.of(first).names.table["name"])
+    validated = Audit.of(store.list_runs()[0])
+    assert set(validated.names.table["name"]).isdisjoint(Audit.of(first).names.table["name"])
 
     go(page, "Decide")
     assert_sound(page)

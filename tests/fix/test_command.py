@@ -55,7 +55,7 @@ def test_from_a_fail_to_a_pass_on_fresh_names(tmp_path):
 
 
 @pytest.mark.slow
-def test_only_the_proof_gives_the_verdict_and_every_attempt_is_counted(tmp_path):
+def test_only_the_validation_gives_the_verdict_and_every_attempt_is_counted(tmp_path):
     known = tmp_path / "known.txt"
     known.write_text(" ".join(POOL["name"]))
     first = failed(tmp_path, spec("by_heart"))
@@ -161,9 +161,11 @@ def test_the_library_does_the_same(tmp_path):
     first = failed(tmp_path, spec("only_a"))
     with pytest.raises(piiaudit.AuditError, match="none keeps to the policy"):
         piiaudit.fix_audit(first)
-    proof = piiaudit.fix_audit(first, spec("only_b"), policy=piiaudit.Policy(max_fnr=0.08))
-    assert list(proof.verdicts().values()) == ["pass"] and set(proof.outcomes()["name"]).isdisjoint(names_in(first))
-    proof.save(tmp_path / "out")
+    validation = piiaudit.fix_audit(first, spec("only_b"), policy=piiaudit.Policy(max_fnr=0.08))
+    assert list(validation.verdicts().values()) == ["pass"] and set(validation.outcomes()["name"]).isdisjoint(
+        names_in(first)
+    )
+    validation.save(tmp_path / "out")
     assert "ceiling from 10% to 8%" in cli("gate", tmp_path / "out").stdout
     assert (tmp_path / "out/handover.zip").is_file()
 
