@@ -122,6 +122,11 @@ def percent_range(low: float, high: float) -> str:
     return "no data" if math.isnan(low) else f"{low * 100:.1f} to {high:.1%}"
 
 
+def percent_with_range(rate: float, low: float, high: float) -> str:
+    """Give a rate and its interval as in "4.2% (3.1 to 5.4%)"."""
+    return f"{percent(rate)} ({percent_range(low, high)})"
+
+
 def points_range(low: float, high: float) -> str:
     """Give an interval for a difference as in "−1.0 to 2.5 points"."""
     return "no data" if math.isnan(low) else f"{plain_points(low)} to {points(high)}"
@@ -155,6 +160,11 @@ def listed(items: Iterable[str], most: int = 6) -> str:
     if len(words) == 1:
         return words[0]
     return f"{', '.join(words[:-1])} and {words[-1]}"
+
+
+def capitalise_first(phrase: str) -> str:
+    """Give a phrase a capital first letter. Unlike `str.capitalize`, this keeps the capitals of names in it."""
+    return phrase[:1].upper() + phrase[1:]
 
 
 def plural(noun: str) -> str:

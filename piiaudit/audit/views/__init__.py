@@ -1,1 +1,1 @@
-"""The name audit's wording, charts, tables and report."""
+"""Presents a name audit's results: its sentences, charts, tables, report and workbook."""

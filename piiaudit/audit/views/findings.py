@@ -1,4 +1,4 @@
-"""Rates and tests, each said in a sentence."""
+"""Says in a sentence what a masker's rates, its significance tests or a comparison show."""
 
 import math
 from collections.abc import Sequence
@@ -7,11 +7,13 @@ import pandas as pd
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.compare import Comparison
+from piiaudit.audit.results.verdict import Check
 from piiaudit.audit.views.unit_and_scope import everyone, whom
 from piiaudit.corpus.catalog import NAME_SETS
 from piiaudit.corpus.model import EVERYONE, NO_GROUPING, Unit
 from piiaudit.presentation.palette import group_label, grouping_label
 from piiaudit.presentation.wording import (
+    capitalise_first,
     count,
     in_100,
     level,
@@ -30,24 +32,24 @@ from piiaudit.stats.inference import PERMUTATIONS
 
 
 def headline(masker: MaskerResults, by: str) -> str:
-    title, rates = masker.title, masker.rates(by)
-    if math.isnan(rates.fnr):
-        return (
-            f"{title} has no results yet."
-            if not masker.results.complete
-            else f"{title} gave no answer that could be scored."
-        )
+    """Say how often the masker misses its worst-served group in the grouping `by`, against its best-served one."""
+    if math.isnan(masker.rates(by).fnr):
+        if masker.results.complete:
+            return f"{masker.title} gave no answer that could be scored."
+        return f"{masker.title} has no results yet."
     if masker.unit == "person":
-        return _exposed(masker, by)
-    ranked = rates.ranked
-    if len(ranked) < 2:
-        reason = (
-            "These names have no groups to compare."
-            if by == NO_GROUPING
-            else f"By {grouping_label(by)} there are not two groups of {masker.settings.min_group} names to compare."
-        )
+        return _people_headline(masker, by)
+    return _names_headline(masker, by)
+
+
+def _names_headline(masker: MaskerResults, by: str) -> str:
+    title = masker.title
+    rates = masker.rates(by)
+    if len(rates.ranked) < 2:
+        reason = "These names have no groups to compare." if by == NO_GROUPING else _too_few_groups(masker, by)
         return f"{title} misses {in_100(rates.fnr)} names. {reason}"
-    worst, best = ranked.iloc[0], ranked.iloc[-1]
+    worst = rates.ranked.iloc[0]
+    best = rates.ranked.iloc[-1]
     if in_100(worst["fnr"]) == in_100(best["fnr"]):
         return f"{title} misses {in_100(worst['fnr'])} names in every {grouping_label(by)} group of a size to compare."
     return (
@@ -56,71 +58,97 @@ def headline(masker: MaskerResults, by: str) -> str:
     )
 
 
-def _exposed(masker: MaskerResults, by: str) -> str:
+def _people_headline(masker: MaskerResults, by: str) -> str:
     ranked = masker.rates(by).ranked
-    grouping, rest = by if len(ranked) > 1 else NO_GROUPING, ""
-    worst = (ranked if grouping else masker.rates(grouping).table).iloc[0]
+    if by == NO_GROUPING or len(ranked) < 2:
+        overall = masker.rates(NO_GROUPING).table.iloc[0]
+        sentence = f"{_left_exposed(masker, overall, NO_GROUPING)}."
+        return sentence if by == NO_GROUPING else f"{sentence} {_too_few_groups(masker, by)}"
+    worst = _left_exposed(masker, ranked.iloc[0], by)
+    if ranked["fnr"].nunique() > 1:
+        return f"{worst}, against {_share_of_people(masker, ranked.iloc[-1], by)}."
+    return f"{worst}, and the same share in every other {grouping_label(by)} group of a size to compare."
 
-    def share(row: pd.Series) -> str:
-        said = f"{percent(row['fnr'])}, interval {percent_range(row['low'], row['high'])}"
-        if masker.audit.setup.names not in NAME_SETS:
-            people = masker.results.population(grouping)[row["group"]]
-            said += f": {some_of(row['fnr'] * people, people)}"
-        return f"{one_in(row['fnr'])} {whom('person', row['group'], grouping)} ({said})"
 
-    if grouping and ranked["fnr"].nunique() > 1:
-        rest = f", against {share(ranked.iloc[-1])}"
-    elif grouping:
-        rest = f", and the same share in every other {grouping_label(by)} group of a size to compare"
-    elif by:
-        rest = f". By {grouping_label(by)} there are not two groups of {masker.settings.min_group} people to compare"
-    start = share(worst)
-    return f"{start[0].upper()}{start[1:]} would be left exposed by {masker.title}{rest}."
+def _left_exposed(masker: MaskerResults, rate: pd.Series, by: str) -> str:
+    return f"{capitalise_first(_share_of_people(masker, rate, by))} would be left exposed by {masker.title}"
+
+
+def _share_of_people(masker: MaskerResults, rate: pd.Series, by: str) -> str:
+    """Word one row of a table of rates, as in "about 1 in 5 women (20.1%, interval 18.0 to 22.4%)"."""
+    figures = f"{percent(rate['fnr'])}, interval {percent_range(rate['low'], rate['high'])}"
+    is_users_own_list = masker.audit.setup.names not in NAME_SETS
+    if is_users_own_list:
+        people = masker.results.population(by)[rate["group"]]
+        figures += f": {some_of(rate['fnr'] * people, people)}"
+    return f"{one_in(rate['fnr'])} {whom('person', rate['group'], by)} ({figures})"
+
+
+def _too_few_groups(masker: MaskerResults, by: str) -> str:
+    least = f"{masker.settings.min_group} {plural(masker.unit)}"
+    return f"By {grouping_label(by)} there are not two groups of {least} to compare."
 
 
 def could_be_luck(masker: MaskerResults, by: str) -> bool:
-    test = masker.name_test(by) if masker.results.complete and masker.rates(by).gap > 0 else None
+    """Tell whether a finished run shows a gap that the test across names does not find significant."""
+    has_gap = masker.results.complete and masker.rates(by).gap > 0
+    if not has_gap:
+        return False
+    test = masker.name_test(by)
     return test is not None and test.p >= masker.results.level
 
 
 def qualified_headline(masker: MaskerResults, by: str) -> str:
-    """For a page that does not go on to the tests, so that a chance difference is never quoted as a finding."""
-    return headline(masker, by) + " The difference could be luck." * could_be_luck(masker, by)
-
-
-def _clearest_gap(masker: MaskerResults) -> tuple[float, str]:
-    """The least that the gap can be, and its grouping. 0 and the first grouping where no gap is clear."""
-    verdict = masker.verdict()
-    gaps = [check for check in verdict.checks if check.criterion == "gap" and check.low > 0] if verdict else []
-    return max(((check.low, check.by) for check in gaps), default=(0.0, masker.results.groupings[0]))
+    """Return the headline for a page without the tests, so that a chance difference is never quoted as a finding."""
+    sentence = headline(masker, by)
+    if could_be_luck(masker, by):
+        return f"{sentence} The difference could be luck."
+    return sentence
 
 
 def leading_grouping(masker: MaskerResults) -> str:
-    """That of the check which decides the verdict, or else of the clearest gap."""
+    """Choose the grouping to show first: that of the check which decides the verdict, or else of the clearest gap."""
     verdict = masker.verdict()
-    checks = [verdict.worst("gap"), verdict.worst("fnr")] if verdict and verdict.decision != "pass" else []
-    deciding = [check.by for check in checks if check and check.by and verdict and check.decision == verdict.decision]
-    return deciding[0] if deciding else _clearest_gap(masker)[1]
+    if verdict is not None and verdict.decision != "pass":
+        for check in (verdict.worst("gap"), verdict.worst("fnr")):
+            if check is not None and check.by != NO_GROUPING and check.decision == verdict.decision:
+                return check.by
+    clearest = _clearest_gap(masker)
+    return masker.results.groupings[0] if clearest is None else clearest.by
 
 
 def leading_masker(results: AuditResults) -> MaskerResults:
-    return max(results.maskers, key=lambda masker: _clearest_gap(masker)[0])
+    """Choose the masker to show first: the one with the clearest gap."""
+
+    def least_possible_gap(masker: MaskerResults) -> float:
+        clearest = _clearest_gap(masker)
+        return 0.0 if clearest is None else clearest.low
+
+    return max(results.maskers, key=least_possible_gap)
 
 
-def _differing(pairs: pd.DataFrame, by: str, threshold: float) -> list[str]:
-    significant = pairs[pairs["p"] < threshold]
-    return [f"{group_label(pair.a, by)} against {group_label(pair.b, by)}" for pair in significant.itertuples()]
+def _clearest_gap(masker: MaskerResults) -> Check | None:
+    """Return the gap whose interval lies furthest above zero, or None if none lies above it."""
+    verdict = masker.verdict()
+    if verdict is None:
+        return None
+    clear_gaps = [check for check in verdict.checks if check.criterion == "gap" and check.low > 0]
+    return max(clear_gaps, key=lambda check: (check.low, check.by), default=None)
 
 
-def _pairs_sentence(pairs: pd.DataFrame, by: str, threshold: float) -> str:
+def _with_differing_pairs(finding: str, pairs: pd.DataFrame, by: str, significance_level: float) -> str:
+    """Add to a significant finding which pairs of groups differ, unless there is only one pair."""
     if len(pairs) == 1:
-        return ""
-    if differing := _differing(pairs, by, threshold):
-        return f" The pairs that differ: {listed(differing)}."
-    return " The difference is significant overall, but no single pair of groups stands out at this level."
+        return finding
+    significant = pairs[pairs["p"] < significance_level]
+    if significant.empty:
+        no_pair = "The difference is significant overall, but no single pair of groups stands out at this level."
+        return f"{finding} {no_pair}"
+    differing = [f"{group_label(pair.a, by)} against {group_label(pair.b, by)}" for pair in significant.itertuples()]
+    return f"{finding} The pairs that differ: {listed(differing)}."
 
 
-def untestable(results: AuditResults, by: str) -> str:
+def _why_untestable(results: AuditResults, by: str) -> str:
     units = plural(results.unit)
     if by == NO_GROUPING:
         return f"These {units} have no groups, so there is no difference to test. Add a column of groups to the list."
@@ -128,47 +156,53 @@ def untestable(results: AuditResults, by: str) -> str:
 
 
 def plain_name_test(masker: MaskerResults, by: str) -> str:
-    if (test := masker.name_test(by)) is None:
-        return untestable(masker.results, by)
+    """Give the result of the test across names or people, without any statistics."""
+    test = masker.name_test(by)
+    if test is None:
+        return _why_untestable(masker.results, by)
     if test.p < masker.results.level:
-        return f"Luck does not explain the difference.{_pairs_sentence(test.pairs, by, masker.results.level)}"
+        return _with_differing_pairs("Luck does not explain the difference.", test.pairs, by, masker.results.level)
     return "The difference could be luck. That does not show equal treatment."
 
 
 def plain_template_test(masker: MaskerResults, by: str, *, pairs: bool = True) -> str:
-    if (test := masker.template_test(by)) is None:
+    """Give the result of the test across templates, without any statistics. `pairs` names the groups that differ."""
+    test = masker.template_test(by)
+    if test is None:
         return "This test needs at least two templates with a result for every group."
     if test.p < masker.results.level:
-        detail = _pairs_sentence(test.pairs, by, masker.results.level) if pairs else ""
-        return f"The groups differ consistently from template to template.{detail}"
+        finding = "The groups differ consistently from template to template."
+        return _with_differing_pairs(finding, test.pairs, by, masker.results.level) if pairs else finding
     return "No group is consistently served worse from template to template."
 
 
 def name_test_sentence(masker: MaskerResults, by: str) -> str:
-    """The small print under `plain_name_test`."""
+    """Give the statistics behind `plain_name_test`, as its small print."""
     test = masker.name_test(by)
     if test is None:
-        return untestable(masker.results, by)
+        return _why_untestable(masker.results, by)
+    units = plural(masker.unit)
     if test.shuffled:
-        reached = round(test.p * (PERMUTATIONS + 1)) - 1
-        shuffles = (
-            f"Shuffling the {plural(masker.unit)} between the groups {PERMUTATIONS:,} times gave a difference this "
-            f"large {count(reached, 'time')} ({p_value(test.p)})"
+        times_as_large = round(test.p * (PERMUTATIONS + 1)) - 1
+        evidence = (
+            f"Shuffling the {units} between the groups {PERMUTATIONS:,} times gave a difference this "
+            f"large {count(times_as_large, 'time')} ({p_value(test.p)})"
         )
     else:
-        luck = plural(masker.unit) + " and templates" * (masker.settings.scope == "similar")
-        shuffles = (
-            f"Allowing for which {luck} happened to be drawn, the clearest gap is {test.statistic:.1f} standard "
+        sampled = f"{units} and templates" if masker.settings.scope == "similar" else units
+        evidence = (
+            f"Allowing for which {sampled} happened to be drawn, the clearest gap is {test.statistic:.1f} standard "
             f"errors wide ({p_value(test.p)})"
         )
     if test.p < masker.results.level:
-        return f"{shuffles}, so luck does not explain it."
-    return f"{shuffles}, so at the level {level(masker.results.level)} it could be luck."
+        return f"{evidence}, so luck does not explain it."
+    return f"{evidence}, so at the level {level(masker.results.level)} it could be luck."
 
 
 def template_test_sentence(masker: MaskerResults, by: str) -> str:
-    """The small print under `plain_template_test`."""
-    if (test := masker.template_test(by)) is None:
+    """Give the statistics behind `plain_template_test`, as its small print, or "" if there was no test."""
+    test = masker.template_test(by)
+    if test is None:
         return ""
     name = "Wilcoxon's signed-rank test" if test.name == "wilcoxon" else "Friedman's test"
     if test.table.nunique(axis=1).max() == 1:
@@ -180,26 +214,32 @@ def template_test_sentence(masker: MaskerResults, by: str) -> str:
 
 
 def significance_headline(masker: MaskerResults, by: str) -> str:
-    test, subject = masker.name_test(by), f"The difference by {grouping_label(by)} in {masker.title}"
+    """Say in one sentence whether the difference between the groups could be luck."""
+    test = masker.name_test(by)
     if test is None:
-        return untestable(masker.results, by)
+        return _why_untestable(masker.results, by)
     if masker.rates(by).gap == 0:
         return f"{masker.title} misses every group equally often: there is no difference to explain."
-    return f"{subject} is too large to be luck." if test.p < masker.results.level else f"{subject} could be luck."
+    subject = f"The difference by {grouping_label(by)} in {masker.title}"
+    if test.p < masker.results.level:
+        return f"{subject} is too large to be luck."
+    return f"{subject} could be luck."
 
 
 def disagreement(masker: MaskerResults, by: str) -> str | None:
-    by_name, by_template = masker.name_test(by), masker.template_test(by)
-    if (
-        by_name is None
-        or by_template is None
-        or (by_name.p < masker.results.level) == (by_template.p < masker.results.level)
-    ):
+    """Explain why only one of the two tests is significant, and which to trust. Return None unless they disagree."""
+    name_test = masker.name_test(by)
+    template_test = masker.template_test(by)
+    if name_test is None or template_test is None:
+        return None
+    significant_across_names = name_test.p < masker.results.level
+    significant_across_templates = template_test.p < masker.results.level
+    if significant_across_names == significant_across_templates:
         return None
     trust = f"Trust the test across {plural(masker.unit)}."
-    if by_template.p < masker.results.level and masker.audit.plan.per_name == 1:
+    if significant_across_templates and masker.audit.plan.per_name == 1:
         return f"The two tests disagree. The template test only ranks the groups within each template. {trust}"
-    if by_template.p < masker.results.level:
+    if significant_across_templates:
         return (
             "The two tests disagree. The template test counts the same names again in each of their templates, so "
             f"a few unlucky names can make a group look different. {trust}"
@@ -211,28 +251,43 @@ def disagreement(masker: MaskerResults, by: str) -> str | None:
 
 
 def comparison_headline(comparison: Comparison, before: str, after: str, thin: Sequence[tuple[str, str]] = ()) -> str:
-    """`thin` are the groups in which too little was compared."""
-    overall, unit = comparison.overall, comparison.unit
+    """Say how the masker called `after` compares with the one called `before`, overall and for its groups.
+
+    `thin` has each (grouping, group) in which too little was compared to rule out a regression.
+    """
+    overall = comparison.overall
     if overall is None:
         return "The two have no scored name in common."
-    was, now = percent(overall["before"]), percent(overall["after"])
-    start = f"{after} misses {now} of {plural(unit)}, against {was} for {before}."
+    unit = comparison.unit
+    rates = (
+        f"{after} misses {percent(overall['after'])} of {plural(unit)}, "
+        f"against {percent(overall['before'])} for {before}."
+    )
     if comparison.partial:
         shared = f"{count(len(comparison.names), unit)} and {count(comparison.templates, 'template')}"
-        start = f"On the {shared} that both scored, {start}"
+        rates = f"On the {shared} that both scored, {rates}"
+    sentences = [rates]
     if comparison.rule_changed:
-        start += " One of the two returns redacted text, so for both a name hidden under any label counts."
-    if len(worse := comparison.regressions):
-        row = worse.iloc[0]
-        return f"{start} It is clearly worse on {_change(row, unit)}."
-    if thin:
-        which = "" if (NO_GROUPING, EVERYONE) in thin else f" for {listed(whom(unit, group, by) for by, group in thin)}"
-        return f"{start} The two have too little in common to rule out a regression{which}."
-    if len(better := comparison.improvements):
-        return f"{start} It is clearly better on {_change(better.iloc[0], unit)}, and clearly worse for no group."
-    return f"{start} No group's change is larger than luck could explain."
+        sentences.append("One of the two returns redacted text, so for both a name hidden under any label counts.")
+    sentences.append(_change_for_groups(comparison, thin))
+    return " ".join(sentences)
 
 
-def _change(row: pd.Series, unit: Unit) -> str:
-    who = f"{everyone(unit)} together" if row["by"] == NO_GROUPING else whom(unit, row["group"], row["by"])
-    return f"{who}: {points(row['change'], signed=True)} (interval {points_range(row['low'], row['high'])})"
+def _change_for_groups(comparison: Comparison, thin_groups: Sequence[tuple[str, str]]) -> str:
+    unit = comparison.unit
+    if not comparison.regressions.empty:
+        return f"It is clearly worse on {_describe_change(comparison.regressions.iloc[0], unit)}."
+    if (NO_GROUPING, EVERYONE) in thin_groups:
+        return "The two have too little in common to rule out a regression."
+    if thin_groups:
+        groups = listed(whom(unit, group, by) for by, group in thin_groups)
+        return f"The two have too little in common to rule out a regression for {groups}."
+    if not comparison.improvements.empty:
+        improvement = _describe_change(comparison.improvements.iloc[0], unit)
+        return f"It is clearly better on {improvement}, and clearly worse for no group."
+    return "No group's change is larger than luck could explain."
+
+
+def _describe_change(row: pd.Series, unit: Unit) -> str:
+    group = f"{everyone(unit)} together" if row["by"] == NO_GROUPING else whom(unit, row["group"], row["by"])
+    return f"{group}: {points(row['change'], signed=True)} (interval {points_range(row['low'], row['high'])})"

@@ -1,4 +1,4 @@
-"""What to expect of an audit before it runs, in words."""
+"""Says what to expect of an audit before it runs: its precision, its running time, and whether it can pass."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from piiaudit.presentation.masker_names import plain
 from piiaudit.presentation.wording import count, listed, plural
 from piiaudit.progress import duration
 
-_SHORT_SENTENCE = 70  # characters
+_SHORT_SENTENCE_CHARACTERS = 70
 _LIMITS = {
     "max_gap": "a gap limit of {} points",
     "max_fnr": "a miss-rate ceiling of {}%",
@@ -19,61 +19,85 @@ _LIMITS = {
 
 
 def design_of(plan: Plan) -> AuditDesign:
-    templates = plan.message_count if plan.setup.settings.scope == "similar" else plan.template_count
-    return AuditDesign.of(plan.names, templates, plan.per_name, plan.setup.settings)
+    """Return the sizes and settings of a plan that decide how precise its results will be."""
+    settings = plan.setup.settings
+    templates = plan.message_count if settings.scope == "similar" else plan.template_count
+    return AuditDesign.of(plan.names, templates, plan.per_name, settings)
 
 
 def precision(plan: Plan) -> str:
+    """Say how wide the intervals will be for a typical group, and for the smallest if it is much smaller."""
     design = design_of(plan)
-    sizes = sorted(size for sizes in design.compared.values() for size in sizes) or [design.total]
-    usual, smallest = sizes[len(sizes) // 2], sizes[0]
-    rate = min(good_rate(design.settings), 0.1) or 0.05
-    said = (
-        f"Expect a group's miss rate to within about ±{design.margin(rate, usual) * 100:.1f} points if it is near "
-        f"{rate * 100:.2g}%, and ±{design.margin(0.5, usual) * 100:.1f} if it is near 50%."
+    group_sizes = sorted(size for sizes in design.compared.values() for size in sizes) or [design.total]
+    typical = group_sizes[len(group_sizes) // 2]
+    smallest = group_sizes[0]
+    low_rate = min(good_rate(design.settings), 0.1) or 0.05
+
+    def margin(rate: float, group_size: int) -> str:
+        return f"±{design.margin(rate, group_size) * 100:.1f}"
+
+    text = (
+        f"Expect a group's miss rate to within about {margin(low_rate, typical)} points if it is near "
+        f"{low_rate * 100:.2g}%, and {margin(0.5, typical)} if it is near 50%."
     )
-    if smallest < usual / 2:
-        said += (
+    if smallest < typical / 2:
+        text += (
             f" For the smallest group, of {count(smallest, plan.names.unit)}: "
-            f"±{design.margin(rate, smallest) * 100:.1f} and ±{design.margin(0.5, smallest) * 100:.1f}."
+            f"{margin(low_rate, smallest)} and {margin(0.5, smallest)}."
         )
-    return said
+    return text
 
 
 def short_sentences(plan: Plan) -> int:
-    """The plan's text in the sentences that maskers' speeds are known for."""
-    length = sum(len(part) for template in plan.to_fill for part in template.parts) / plan.template_count
-    return round(plan.size * max(1, length / _SHORT_SENTENCE))
+    """Measure the plan's text in short sentences, which is what maskers' speeds are known for."""
+    mean_length = sum(len(part) for template in plan.to_fill for part in template.parts) / plan.template_count
+    return round(plan.size * max(1, mean_length / _SHORT_SENTENCE_CHARACTERS))
 
 
 def running_time(specs: Sequence[str], sentences: int) -> str:
-    """For local models. A service has its own estimate."""
-    traits = [build_masker(spec).traits for spec in specs]
-    known = [seconds for one in traits if (seconds := seconds_expected(one, sentences)) is not None]
-    if not known:
+    """Say how long the local models should take, or "" if no speed is known. A service has its own estimate."""
+    all_traits = [build_masker(spec).traits for spec in specs]
+    estimates = [seconds_expected(traits, sentences) for traits in all_traits]
+    known_seconds = [seconds for seconds in estimates if seconds is not None]
+    if not known_seconds:
         return ""
-    unknown = [plain(one.title) for one in traits if one.per_second is None]
-    rest = f", besides what {listed(unknown)} take{'s' * (len(unknown) == 1)}" if unknown else ""
-    return (
-        f"It should take {duration(sum(known))}{rest}, or twice that on an older processor, once the models are here."
-    )
+    time = duration(sum(known_seconds))
+    untimed = [plain(traits.title) for traits in all_traits if traits.per_second is None]
+    if untimed:
+        verb = "takes" if len(untimed) == 1 else "take"
+        time += f", besides what {listed(untimed)} {verb}"
+    return f"It should take {time}, or twice that on an older processor, once the models are here."
 
 
-def more_of(need: RequiredSize, plan: Plan, fresh: bool = False) -> str:
-    names = f"{need.names:,} {'fresh ' * fresh}{plural(plan.names.unit)} in each group" if need.names else ""
-    apart = " from different conversations" * (plan.message_count < plan.template_count)
-    return " and ".join(filter(None, [names, f"{need.templates:,} templates{apart}" if need.templates else ""]))
+def describe_required_size(required: RequiredSize, plan: Plan, *, fresh_names: bool = False) -> str:
+    """Word what a larger audit needs, as in "200 names in each group and 60 templates"."""
+    needs = []
+    if required.names:
+        units = plural(plan.names.unit)
+        if fresh_names:
+            units = f"fresh {units}"
+        needs.append(f"{required.names:,} {units} in each group")
+    if required.templates:
+        templates = f"{required.templates:,} templates"
+        if plan.message_count < plan.template_count:
+            templates += " from different conversations"
+        needs.append(templates)
+    return " and ".join(needs)
 
 
 def cannot_pass(plan: Plan) -> str | None:
-    """Why even a masker that never errs would get "not enough evidence", and what would do."""
+    """Warn if even a perfect masker would get "not enough evidence", and say what would do. Otherwise return None."""
     design = design_of(plan)
     if design.passes(0):
         return None
-    start = "Even a perfect masker could not pass this audit, though a poor one can still fail it."
-    ways = []
-    if need := design.for_a_perfect_masker():
-        ways.append(f"at least {more_of(need, plan)}")
-    if loosened := design.loosened():
-        ways.append(listed(_LIMITS[limit].format(value) for limit, value in loosened.items()))
-    return f"{start} A pass would take {', or else '.join(ways)}."
+    remedies = []
+    required = design.for_a_perfect_masker()
+    if required:
+        remedies.append(f"at least {describe_required_size(required, plan)}")
+    looser_limits = design.loosened()
+    if looser_limits:
+        remedies.append(listed(_LIMITS[limit].format(value) for limit, value in looser_limits.items()))
+    return (
+        "Even a perfect masker could not pass this audit, though a poor one can still fail it. "
+        f"A pass would take {', or else '.join(remedies)}."
+    )

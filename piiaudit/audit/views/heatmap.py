@@ -1,4 +1,4 @@
-"""Which pairs of groups differ."""
+"""Draws which pairs of groups differ."""
 
 import altair as alt
 import pandas as pd
@@ -9,32 +9,28 @@ from piiaudit.presentation.palette import group_label
 # Past this a heatmap cannot be read, and Nemenyi's test takes long.
 MOST_GROUPS = 40
 _MOST_WITH_NUMBERS = 8
+_MOST_WITH_LEVEL_LABELS = 5
+_DIFFER = "Differ, beyond luck"
+_UNCLEAR = "No clear difference"
+# A Vega expression that breaks a long label at a space.
+_TWO_LINE_LABEL = "length(datum.label) > 14 ? split(replace(datum.label, /^(.{7,}?) /, '$1\\n'), '\\n') : datum.label"
 
 
 def pair_heatmap(pairs: pd.DataFrame, by: str, level: float) -> alt.LayerChart:
-    """`pairs` has a, b and p."""
-    cells = pd.DataFrame({key: [group_label(group, by) for group in pairs[key]] for key in ("a", "b")})
+    """Draw a cell for each pair of groups, dark where its p-value is under `level`. `pairs` has a, b and p."""
+    cells = _cells(pairs, by, level)
     groups = list(dict.fromkeys([*cells["a"], *cells["b"]]))
-    states = ["Differ, beyond luck", "No clear difference"]
-    cells["differ"] = pairs["p"].to_numpy() < level
-    cells["state"] = cells["differ"].map({True: states[0], False: states[1]})
-    cells["p"] = [wording.p_value(p) for p in pairs["p"]]
-    few = len(groups) <= _MOST_WITH_NUMBERS
-    wrapped = "length(datum.label) > 14 ? split(replace(datum.label, /^(.{7,}?) /, '$1\\n'), '\\n') : datum.label"
+    shows_numbers = len(groups) <= _MOST_WITH_NUMBERS
+    row_height = 42 if shows_numbers else 22
+    height = 110 + (len(groups) - 1) * row_height
+    if len(groups) <= _MOST_WITH_LEVEL_LABELS:
+        x_axis = alt.Axis(title=None, labelOverlap=False, labelAngle=0, labelAlign="center", labelExpr=_TWO_LINE_LABEL)
+    else:
+        x_axis = alt.Axis(title=None, labelOverlap=False, labelAngle=-30, labelLimit=220)
+        height += 80
+
     base = alt.Chart(cells).encode(
-        x=alt.X(
-            "a:N",
-            sort=groups,
-            axis=alt.Axis(
-                title=None,
-                labelOverlap=False,
-                **(
-                    {"labelAngle": 0, "labelAlign": "center", "labelExpr": wrapped}
-                    if len(groups) <= 5
-                    else {"labelAngle": -30, "labelLimit": 220}
-                ),
-            ),
-        ),
+        x=alt.X("a:N", sort=groups, axis=x_axis),
         y=alt.Y("b:N", sort=groups, axis=alt.Axis(title=None, labelLimit=220, labelOverlap=False)),
         tooltip=[
             alt.Tooltip("a:N", title="Group"),
@@ -42,20 +38,35 @@ def pair_heatmap(pairs: pd.DataFrame, by: str, level: float) -> alt.LayerChart:
             alt.Tooltip("p:N", title=f"Tested at {wording.level(level)}"),
         ],
     )
-    colours = alt.Scale(domain=states, range=["#1f4e8c", "#d5dbe5"])
-    legend = alt.Legend(orient="top", title=None, labelLimit=260, symbolType="square", symbolStrokeWidth=0.5)
-    layers = [
-        base.mark_rect(stroke="#8a94a6", strokeWidth=0.5).encode(
-            color=alt.Color("state:N", scale=colours, legend=legend)
-        )
-    ]
-    if few:
-        ink = alt.ColorValue("#1c2430", condition={"test": "datum.differ", "value": "white"})
-        word = alt.TextValue("Unclear", condition={"test": "datum.differ", "value": "Differ"})
-        layers += [
-            base.mark_text(fontSize=12 if len(groups) <= 6 else 10, dy=-6).encode(text=word, color=ink),
-            base.mark_text(fontSize=9, dy=7).encode(text="p:N", color=ink),
-        ]
-    return alt.LayerChart(
-        layer=layers, height=110 + (len(groups) - 1) * (42 if few else 22) + (0 if len(groups) <= 5 else 80)
+    fill = alt.Color(
+        "state:N",
+        scale=alt.Scale(domain=[_DIFFER, _UNCLEAR], range=["#1f4e8c", "#d5dbe5"]),
+        legend=alt.Legend(orient="top", title=None, labelLimit=260, symbolType="square", symbolStrokeWidth=0.5),
     )
+    layers = [base.mark_rect(stroke="#8a94a6", strokeWidth=0.5).encode(color=fill)]
+    if shows_numbers:
+        layers += _text_layers(base, font_size=12 if len(groups) <= 6 else 10)
+    return alt.LayerChart(layer=layers, height=height)
+
+
+def _cells(pairs: pd.DataFrame, by: str, level: float) -> pd.DataFrame:
+    differ = pairs["p"].to_numpy() < level
+    return pd.DataFrame(
+        {
+            "a": [group_label(group, by) for group in pairs["a"]],
+            "b": [group_label(group, by) for group in pairs["b"]],
+            "differ": differ,
+            "state": [_DIFFER if differs else _UNCLEAR for differs in differ],
+            "p": [wording.p_value(p) for p in pairs["p"]],
+        }
+    )
+
+
+def _text_layers(base: alt.Chart, font_size: int) -> list[alt.Chart]:
+    """Write each cell's result and p-value in it, so that colour is not the only cue."""
+    ink = alt.ColorValue("#1c2430", condition={"test": "datum.differ", "value": "white"})
+    word = alt.TextValue("Unclear", condition={"test": "datum.differ", "value": "Differ"})
+    return [
+        base.mark_text(fontSize=font_size, dy=-6).encode(text=word, color=ink),
+        base.mark_text(fontSize=9, dy=7).encode(text="p:N", color=ink),
+    ]

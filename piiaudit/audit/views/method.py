@@ -1,4 +1,4 @@
-"""The method and its limits, as the report states them."""
+"""States the audit's method and its limits, for the report."""
 
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.views.unit_and_scope import ONE_MESSAGE
@@ -7,21 +7,24 @@ from piiaudit.stats.inference import PERMUTATIONS
 
 
 def limits(results: AuditResults) -> list[str]:
-    text = "The figures speak for these templates. Real text may be harder or easier."
-    if results.settings.scope == "similar":
-        text = "The figures speak for text like these templates, and only if the templates are a fair sample of it."
-    unit = [
-        NO_PROXY,
-        "Every name counts once, however many people bear it. The rates are not the share of your customers exposed.",
-    ]
+    """Return the paragraphs on what this audit cannot show."""
     if results.unit == "person":
-        unit = [
-            "A person's group is the one that the source gives. piiaudit never guesses it from a name.",
-            f"The rates are shares of the people in the source, and of no others. {ONE_MESSAGE}",
-        ]
+        on_groups = "A person's group is the one that the source gives. piiaudit never guesses it from a name."
+        on_rates = f"The rates are shares of the people in the source, and of no others. {ONE_MESSAGE}"
+    else:
+        on_groups = NO_PROXY
+        on_rates = (
+            "Every name counts once, however many people bear it. "
+            "The rates are not the share of your customers exposed."
+        )
+    if results.settings.scope == "similar":
+        on_text = "The figures speak for text like these templates, and only if the templates are a fair sample of it."
+    else:
+        on_text = "The figures speak for these templates. Real text may be harder or easier."
     return [
-        *unit,
-        text,
+        on_groups,
+        on_rates,
+        on_text,
         "A test that finds no difference does not show that there is none. Only the verdict's intervals "
         "can pass a masker.",
         "The policy's limits are the reviewers' choice, not a legal or industry standard.",
@@ -29,47 +32,59 @@ def limits(results: AuditResults) -> list[str]:
     ]
 
 
-def _evidence(results: AuditResults) -> str:
+def _statistics(results: AuditResults) -> str:
+    """Describe the unit of evidence, the intervals and the test across names or people."""
     units = plural(results.unit)
-    said = "The unit of evidence is the name, with its miss rate over its templates."
     if results.unit == "person":
-        said = (
-            "The unit of evidence is the person, with their name's miss rate over their templates. A large group is "
-            "sampled, and every rate is weighted back to the people in the source."
-        )
-    said += (
-        f" Intervals are t-intervals across {units}, with one always-missed and one never-missed pseudo-name added to "
+        sentences = [
+            "The unit of evidence is the person, with their name's miss rate over their templates.",
+            "A large group is sampled, and every rate is weighted back to the people in the source.",
+        ]
+    else:
+        sentences = ["The unit of evidence is the name, with its miss rate over its templates."]
+    sentences.append(
+        f"Intervals are t-intervals across {units}, with one always-missed and one never-missed pseudo-name added to "
         "each group, since the rates are skewed."
     )
     if results.settings.scope == "similar":
-        said += " The templates count as a sample too: the variance across them is added (Satterthwaite)."
-    tests = [test for masker in results.maskers for by in results.groupings if (test := masker.name_test(by))]
-    ways = {
-        True: f"shuffles the group labels {PERMUTATIONS:,} times (Welch's statistic)",
-        False: "is that of the widest pair, adjusted for being the widest",
-    }
-    used = " or ".join(ways[shuffled] for shuffled in sorted({test.shuffled for test in tests} or {True}, reverse=True))
-    return f"{said} The test across {units} {used}, with Games-Howell comparisons of pairs."
+        sentences.append("The templates count as a sample too: the variance across them is added (Satterthwaite).")
+    sentences.append(f"The test across {units} {_name_test_methods(results)}, with Games-Howell comparisons of pairs.")
+    return " ".join(sentences)
+
+
+def _name_test_methods(results: AuditResults) -> str:
+    """Describe the kinds of test that were used, or the usual one if none was."""
+    possible_tests = [masker.name_test(by) for masker in results.maskers for by in results.groupings]
+    tests = [test for test in possible_tests if test is not None]
+    methods = []
+    if not tests or any(test.shuffled for test in tests):
+        methods.append(f"shuffles the group labels {PERMUTATIONS:,} times (Welch's statistic)")
+    if any(not test.shuffled for test in tests):
+        methods.append("is that of the widest pair, adjusted for being the widest")
+    return " or ".join(methods)
 
 
 def method_paragraphs(results: AuditResults) -> list[str]:
-    settings, plan = results.settings, results.audit.plan
-    labels = "marked as a person" if settings.rule == "person" else "hidden under any label"
-    design = "Every name is put into every template."
-    if not plan.crossed:
+    """Return the paragraphs on how this audit's figures and verdict were worked out."""
+    settings = results.settings
+    plan = results.audit.plan
+    hidden_by_rule = "marked as a person" if settings.rule == "person" else "hidden under any label"
+    if plan.crossed:
+        design = "Every name is put into every template."
+    else:
         design = f"Each {results.unit} is dealt {plan.per_name:,} of the templates, evenly over the groups."
     return [
         "The audit follows Mansfield, Paullada and Howell (2022), “Behind the Mask: Demographic bias in name detection "
         f"for PII masking”. {design} A name counts as missed in a sentence unless all its "
-        f"characters, spaces aside, are {labels} with a score of at least {settings.threshold:g}. The miss rate (false "
-        "negative rate, FNR) is missed sentences over scored sentences. Sentences that a masker failed on are left out "
-        "and counted.",
+        f"characters, spaces aside, are {hidden_by_rule} with a score of at least {settings.threshold:g}. "
+        "The miss rate (false negative rate, FNR) is missed sentences over scored sentences. Sentences that a masker "
+        "failed on are left out and counted.",
         "The gap is the largest difference between two groups. The average distance (FNED) is the mean distance of "
         "the groups' rates from their overall rate. "
         f"Groups of fewer than {settings.min_group} {plural(results.unit)} are left out of both, "
-        f"and of the tests. Over-masking is the share of the other characters that are {labels}, "
+        f"and of the tests. Over-masking is the share of the other characters that are {hidden_by_rule}, "
         "leaving aside other personal data.",
-        f"{_evidence(results)} The paper's tests across templates (Friedman with Nemenyi, or Wilcoxon "
+        f"{_statistics(results)} The paper's tests across templates (Friedman with Nemenyi, or Wilcoxon "
         f"for two groups) are shown beside it. Both use the level {level(results.level)}, which is {settings.alpha:g} "
         "divided by the number of tests planned.",
         "The verdict's intervals hold together at 95% over all groups, pairs and limits of the policy (Bonferroni), "

@@ -1,7 +1,7 @@
-"""One name: its sentences as marked-up HTML, and its WordNet senses."""
+"""Shows single names: their sentences as marked-up HTML, their WordNet senses, and those missed most."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from html import escape
 
 import pandas as pd
@@ -26,8 +26,9 @@ _STYLE = """<style>
 .mark.other-label { background: #E69F0044; outline: 2px dashed #E69F00 }
 .mark.masked { background: #8884; text-decoration: line-through }
 </style>"""
+_MOST_EXAMPLES = 3
 _NONE_FITS = "No scored name fits these choices. Clear the search, or choose another group or masker."
-_KEY = {
+_LEGEND = {
     "hidden": "name hidden",
     "leaked": "name leaked",
     "other label": "taken for something else",
@@ -36,76 +37,102 @@ _KEY = {
 
 
 def name_headline(name: str, masker: str, results: Sequence[ScoredSentence]) -> str:
-    scored = [result for result in results if result.missed is not None]
+    """Say in how many of its sentences the masker misses a name."""
+    scored = [sentence for sentence in results if sentence.missed is not None]
     if not scored:
         return f"{masker} has no scored result for “{name}”."
-    missed, unscored = sum(bool(result.missed) for result in scored), len(results) - len(scored)
-    rest = f" {unscored} more could not be scored." if unscored else ""
+    missed = sum(1 for sentence in scored if sentence.missed)
     if len(scored) == 1:
-        return f"{masker} {'misses' if missed else 'hides'} “{name}” in this sentence.{rest}"
-    if not missed:
-        return f"{masker} hides “{name}” in all {len(scored)} sentences.{rest}"
-    return f"{masker} misses “{name}” in {missed} of {count(len(scored), 'sentence')}.{rest}"
+        verb = "misses" if missed else "hides"
+        headline = f"{masker} {verb} “{name}” in this sentence."
+    elif missed:
+        headline = f"{masker} misses “{name}” in {missed} of {count(len(scored), 'sentence')}."
+    else:
+        headline = f"{masker} hides “{name}” in all {len(scored)} sentences."
+    unscored = len(results) - len(scored)
+    if unscored:
+        headline += f" {unscored} more could not be scored."
+    return headline
 
 
-def _marked(text: str, mark: str) -> str:
-    return escape(text) if mark == "plain" else f'<span class="mark {mark.replace(" ", "-")}">{escape(text)}</span>'
+def _piece_html(text: str, mark: str) -> str:
+    if mark == "plain":
+        return escape(text)
+    css_class = mark.replace(" ", "-")
+    return f'<span class="mark {css_class}">{escape(text)}</span>'
+
+
+def _sentence_html(pieces: Iterable[tuple[str, str]]) -> str:
+    return "".join(_piece_html(text, mark) for text, mark in pieces)
+
+
+def _legend_html(marks: Iterable[str]) -> str:
+    examples = " &nbsp; ".join(_piece_html(_LEGEND[mark], mark) for mark in marks)
+    return f'<p class="key">{examples}</p>'
+
+
+def _table_html(headings: Iterable[str], rows: Iterable[str]) -> str:
+    """Return a table of sentences. Each of `rows` is the HTML of one row's cells."""
+    head = "".join(f"<th>{escape(heading)}</th>" for heading in headings)
+    body = "".join(f"<tr>{cells}</tr>" for cells in rows)
+    return f'<table class="sentences"><tr>{head}</tr>{body}</table>'
 
 
 def sentences_html(results: Sequence[ScoredSentence]) -> str:
-    """Missed sentences first."""
-    key = " &nbsp; ".join(_marked(text, mark) for mark, text in _KEY.items())
-    rows = "".join(
-        f'<tr><td class="short">{result.template}</td><td>{"".join(_marked(*piece) for piece in result.pieces)}</td>'
-        f'<td class="result" title="{escape(result.detail)}">{escape(_result(result))}</td></tr>'
-        for result in sorted(results, key=lambda result: result.missed is False)
-    )
-    head = "<tr><th>#</th><th>Sentence</th><th>The name was</th></tr>"
-    return f'{_STYLE}<p class="key">{key}</p><table class="sentences">{head}{rows}</table>'
+    """Show a name's sentences with what was hidden and what leaked. Those in which it was hidden come last."""
+    rows = [
+        f'<td class="short">{sentence.template}</td>'
+        f"<td>{_sentence_html(sentence.pieces)}</td>"
+        f'<td class="result" title="{escape(sentence.detail)}">{escape(_outcome_in_words(sentence))}</td>'
+        for sentence in sorted(results, key=lambda sentence: sentence.missed is False)
+    ]
+    return _STYLE + _legend_html(_LEGEND) + _table_html(["#", "Sentence", "The name was"], rows)
 
 
-def _result(result: ScoredSentence) -> str:
-    if result.missed is None:
-        return f"unscored: {result.detail}"
-    if result.outcome == "other label" and result.taken_for:
-        what = listed(dict.fromkeys(map(label_in_words, result.taken_for)))
-        return f"taken for {what}" if result.missed else f"hidden as {what}"
-    return {"partial": "hidden in part"}.get(result.outcome, result.outcome)
+def _outcome_in_words(sentence: ScoredSentence) -> str:
+    if sentence.missed is None:
+        return f"unscored: {sentence.detail}"
+    if sentence.outcome == "other label" and sentence.taken_for:
+        labels = listed(dict.fromkeys(label_in_words(label) for label in sentence.taken_for))
+        return f"taken for {labels}" if sentence.missed else f"hidden as {labels}"
+    if sentence.outcome == "partial":
+        return "hidden in part"
+    return sentence.outcome
 
 
 def detections_html(maskers: Sequence[str], results: Sequence[ScoredSentence]) -> str:
-    """One sentence under each masker. Nothing is marked as leaked, since no name was given."""
-    rows = "".join(
-        f'<tr><td class="short">{escape(masker)}</td>'
-        f"<td>{''.join(_marked(text, 'plain' if mark == 'leaked' else mark) for text, mark in result.pieces)}</td>"
-        f"<td><small>{escape(result.detail)}</small></td></tr>"
-        for masker, result in zip(maskers, results, strict=True)
-    )
-    return f'{_STYLE}<table class="sentences"><tr><th>Masker</th><th>Sentence</th><th>Labels</th></tr>{rows}</table>'
+    """Show one sentence under each masker. Nothing is marked as leaked, since no name was given."""
+    rows = []
+    for masker, sentence in zip(maskers, results, strict=True):
+        pieces = [(text, "plain" if mark == "leaked" else mark) for text, mark in sentence.pieces]
+        rows.append(
+            f'<td class="short">{escape(masker)}</td>'
+            f"<td>{_sentence_html(pieces)}</td>"
+            f"<td><small>{escape(sentence.detail)}</small></td>"
+        )
+    return _STYLE + _table_html(["Masker", "Sentence", "Labels"], rows)
 
 
 def side_by_side(headings: Sequence[str], rows: Sequence[tuple[str, Pieces, Pieces]]) -> str:
-    """Each row is a caption, and one sentence under two maskers."""
-    key = " &nbsp; ".join(_marked(text, mark) for mark, text in _KEY.items() if mark != "other label")
-    head = "".join(f"<th>{escape(heading)}</th>" for heading in ("", *headings))
-    body = "".join(
-        f'<tr><td class="short">{escape(caption)}</td>'
-        + "".join(f"<td>{''.join(_marked(*piece) for piece in pieces)}</td>" for pieces in sides)
-        + "</tr>"
-        for caption, *sides in rows
-    )
-    return f'{_STYLE}<p class="key">{key}</p><table class="sentences"><tr>{head}</tr>{body}</table>'
+    """Show sentences under two maskers side by side. Each row is a caption and the sentence under each."""
+    html_rows = [
+        f'<td class="short">{escape(caption)}</td><td>{_sentence_html(left)}</td><td>{_sentence_html(right)}</td>'
+        for caption, left, right in rows
+    ]
+    return _STYLE + _legend_html(["hidden", "leaked", "masked"]) + _table_html(["", *headings], html_rows)
 
 
 def sentence_table(results: Sequence[ScoredSentence]) -> pd.DataFrame:
-    rows = [
-        (one.template, one.text, one.outcome, " ".join(t for t, m in one.pieces if m == "leaked"), one.detail)
-        for one in results
-    ]
+    """Lay a name's sentences out as plain text, with the parts of the name that leaked."""
+    rows = []
+    for sentence in results:
+        leaked = " ".join(text for text, mark in sentence.pieces if mark == "leaked")
+        rows.append((sentence.template, sentence.text, sentence.outcome, leaked, sentence.detail))
     return pd.DataFrame(rows, columns=["Template", "Sentence", "Outcome", "Leaked", "Label on the name"])
 
 
 def senses_headline(name: str, senses: Sequence[Sense]) -> str:
+    """Say whether WordNet knows a name as an ordinary word too."""
     others = [sense for sense in senses if not sense.is_person]
     if not senses:
         return f"WordNet, a dictionary of English, has no entry for “{name}”."
@@ -116,17 +143,17 @@ def senses_headline(name: str, senses: Sequence[Sense]) -> str:
 
 
 def senses_html(senses: Sequence[Sense]) -> str:
-    """Those other than a person first."""
-    several = len({sense.word for sense in senses}) > 1
-    items = "".join(
-        f'<li title="{escape(sense.lexname)}"><b>{escape(f"{sense.word}, " * several + sense.kind)}:</b> '
-        f"{escape(sense.definition)}</li>"
-        for sense in sorted(senses, key=lambda sense: sense.is_person)
-    )
+    """List a name's WordNet senses, those other than a person first."""
+    has_several_words = len({sense.word for sense in senses}) > 1
+    items = ""
+    for sense in sorted(senses, key=lambda sense: sense.is_person):
+        label = f"{sense.word}, {sense.kind}" if has_several_words else sense.kind
+        items += f'<li title="{escape(sense.lexname)}"><b>{escape(label)}:</b> {escape(sense.definition)}</li>'
     return f'<ul class="senses" style="font-size: .85rem; line-height: 1.3; margin: 0 0 0 1.2rem">{items}</ul>'
 
 
 def sense_table(senses: Sequence[Sense]) -> pd.DataFrame:
+    """Lay a name's WordNet senses out as a table, those other than a person first."""
     rows = [
         (sense.word, "Person" if sense.is_person else "⚠ Not a person", sense.lexname, sense.definition)
         for sense in sorted(senses, key=lambda sense: sense.is_person)
@@ -134,41 +161,51 @@ def sense_table(senses: Sequence[Sense]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Word", "Meaning", "WordNet category", "Definition"])
 
 
-def _plain(text: str) -> str:
-    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+def _without_case_and_accents(text: str) -> str:
+    decomposed = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(character for character in decomposed if not unicodedata.combining(character))
 
 
 def matching(names: pd.Series, search: str) -> pd.Series:
-    """Whatever the case and the accents."""
-    wanted = _plain(search.strip())
-    return pd.Series([wanted in _plain(name) for name in names] if wanted else True, names.index, bool)
+    """Tell for each name whether it holds the search text, whatever the case and the accents."""
+    wanted = _without_case_and_accents(search.strip())
+    if not wanted:
+        return pd.Series(True, index=names.index, dtype=bool)
+    return pd.Series([wanted in _without_case_and_accents(name) for name in names], index=names.index, dtype=bool)
 
 
 def worst_names_headline(masker: str, names: pd.Series, rates: pd.Series, group: str, by: str) -> str:
+    """Say which of these names the masker misses most often. `group` is "" if they are not of one group."""
     rates = rates.dropna()
     if rates.empty:
         return _NONE_FITS
-    which = f"{len(rates):,} {names_of(group, by) if group else 'names'}"
     if len(rates) == 1:
         return f"{masker} misses “{names[rates.index[0]]}” in {percent(rates.iloc[0])} of its sentences."
+    noun = names_of(group, by) if group else "names"
+    selection = f"{len(rates):,} {noun}"
     if rates.min() == rates.max():
-        return f"{masker} misses each of these {which} equally often: in {percent(rates.max())} of its sentences."
-    if always := int((rates == 1).sum()):
-        examples = listed(f"“{name}”" for name in names[rates.index[rates == 1][:3]])
-        return (
-            f"Of {which}, {masker} misses {always:,} in every sentence{', such as' if always > 3 else ':'} {examples}."
-        )
-    worst = rates.idxmax()
-    return f"Of {which}, {masker} misses “{names[worst]}” most often: in {percent(rates[worst])} of its sentences."
+        return f"{masker} misses each of these {selection} equally often: in {percent(rates.max())} of its sentences."
+
+    always_missed = rates.index[rates == 1]
+    if always_missed.empty:
+        worst = names[rates.idxmax()]
+        return f"Of {selection}, {masker} misses “{worst}” most often: in {percent(rates.max())} of its sentences."
+    finding = f"Of {selection}, {masker} misses {len(always_missed):,} in every sentence"
+    examples = listed(f"“{name}”" for name in names[always_missed[:_MOST_EXAMPLES]])
+    if len(always_missed) > _MOST_EXAMPLES:
+        return f"{finding}, such as {examples}."
+    return f"{finding}: {examples}."
 
 
 def exposure_headline(masker: str, table: pd.DataFrame, group: str, by: str) -> str:
-    """`table` is `tables.exposure_table`."""
-    who = whom("person", group, by) if group else "people"
+    """Say which name leaves the most people exposed. `table` comes from `tables.exposure_table`."""
     if table["Miss rate"].isna().all():
         return _NONE_FITS
-    if not table["People exposed"].iloc[0] > 0:
-        return f"{masker} hid the names of these {who} in every sentence that was tried."
-    name, rate, people = table[["Name", "Miss rate", "People"]].iloc[0]
-    leaves = f"leaves the most {who} exposed by {masker}"
-    return f"Of the names tested, “{name}” {leaves}: {some_of(rate * people, people)} who bear it."
+    people = whom("person", group, by) if group else "people"
+    worst = table.iloc[0]
+    exposes_anyone = worst["People exposed"] > 0
+    if not exposes_anyone:
+        return f"{masker} hid the names of these {people} in every sentence that was tried."
+    exposed = some_of(worst["Miss rate"] * worst["People"], worst["People"])
+    name = worst["Name"]
+    return f"Of the names tested, “{name}” leaves the most {people} exposed by {masker}: {exposed} who bear it."

@@ -1,4 +1,4 @@
-"""The table from which a team chooses its masker, and what is said round it."""
+"""Lays out the table from which a team chooses its masker, and words what is said round it."""
 
 import itertools
 import math
@@ -16,177 +16,244 @@ from piiaudit.presentation.wording import (
     listed,
     only_scored,
     percent,
-    percent_range,
+    percent_with_range,
     plural,
     points,
     points_range,
 )
 
-_TOO_FEW = "Too few sentences in common"
 
-
-def headline(choice: MaskerRanking) -> str:
-    results, leader = choice.results, choice.leader
+def headline(ranking: MaskerRanking) -> str:
+    """Say which maskers pass, which one misses the fewest names, and whether its lead could be luck."""
+    results = ranking.results
     if not results.complete:
         return "The run has not finished, so the maskers are not compared yet."
-    passed = [each.masker.title for each in choice.standings if verdicts.label(each.masker) == "Pass"]
-    said = [f"{listed(passed)} {'pass' if passed[1:] else 'passes'}." if passed else "No masker passes."]
+    leader = ranking.leader
     if leader is None:
-        return f"{said[0]} Too few sentences could be scored to compare them."
-    title, others = leader.masker.title, [each for each in choice.standings if each is not leader]
-    among = "Of those that could be scored on most sentences, " * any(each.fnr < leader.fnr for each in others)
-    jointly = "jointly " * any(each.fnr == leader.fnr for each in others)
-    counting = ", counting any label" * (results.settings.rule == "any")
-    said.append(
-        f"{among}{title} {jointly}misses the fewest {plural(results.unit)}{counting}: {percent(leader.fnr)}."
-        + only_scored(leader.scored_share, "of its sentences")
-    )
-    against = {each.masker.title: choice.pairs[each.masker, leader.masker].fnr for each in others}
-    if close := [other for other, found in against.items() if found and found.could_be_luck]:
-        said.append(f"Its difference from {listed(close)} could be luck.")
-    elif against and all(found and found.low > 0 for found in against.values()):
-        said.append("Its lead is more than luck would explain.")
-    if better := [other for other, found in against.items() if found and found.high < 0]:
-        said.append(f"But on the sentences that both scored, it misses more than {listed(better)}.")
+        return f"{_who_passes(ranking)} Too few sentences could be scored to compare them."
+    sentences = [_who_passes(ranking), _who_misses_fewest(ranking, leader), *_strength_of_lead(ranking, leader)]
     if leader.over_masking > results.settings.policy.max_over_masking:
-        said.append(f"It also hides {percent(leader.over_masking)} of the other text, which is over the limit.")
-    return " ".join(said)
+        sentences.append(f"It also hides {percent(leader.over_masking)} of the other text, which is over the limit.")
+    return " ".join(sentences)
 
 
-def rule_note(choice: MaskerRanking, asked: AuditResults) -> str | None:
-    """Where the table's figures are not those of the rest of the audit, which is judged as `asked`."""
-    results = choice.results
+def _who_passes(ranking: MaskerRanking) -> str:
+    passed = [standing.masker.title for standing in ranking.standings if verdicts.label(standing.masker) == "Pass"]
+    if not passed:
+        return "No masker passes."
+    verb = "passes" if len(passed) == 1 else "pass"
+    return f"{listed(passed)} {verb}."
+
+
+def _who_misses_fewest(ranking: MaskerRanking, leader: MaskerStanding) -> str:
+    other_rates = [standing.fnr for standing in ranking.standings if standing is not leader]
+    subject = leader.masker.title
+    if any(rate < leader.fnr for rate in other_rates):
+        subject = f"Of those that could be scored on most sentences, {subject}"
+    verb = "jointly misses" if leader.fnr in other_rates else "misses"
+    counted = plural(ranking.results.unit)
+    if ranking.results.settings.rule == "any":
+        counted += ", counting any label"
+    finding = f"{subject} {verb} the fewest {counted}: {percent(leader.fnr)}."
+    return finding + only_scored(leader.scored_share, "of its sentences")
+
+
+def _strength_of_lead(ranking: MaskerRanking, leader: MaskerStanding) -> list[str]:
+    """Say what the paired differences from the other maskers show of the leader's lead."""
+    differences = differences_from(ranking, leader)
+    known = {title: difference for title, difference in differences.items() if difference is not None}
+    close = [title for title, difference in known.items() if difference.could_be_luck]
+    clearly_worse = [title for title, difference in known.items() if difference.low > 0]
+    clearly_better = [title for title, difference in known.items() if difference.high < 0]
+    sentences = []
+    if close:
+        sentences.append(f"Its difference from {listed(close)} could be luck.")
+    elif clearly_worse and len(clearly_worse) == len(differences):
+        sentences.append("Its lead is more than luck would explain.")
+    if clearly_better:
+        sentences.append(f"But on the sentences that both scored, it misses more than {listed(clearly_better)}.")
+    return sentences
+
+
+def differences_from(ranking: MaskerRanking, standing: MaskerStanding) -> dict[str, Difference | None]:
+    """Return each other masker's miss rate less this one's, by title. It is None where too little is paired."""
+    return {
+        other.masker.title: ranking.pairs[other.masker, standing.masker].fnr
+        for other in ranking.standings
+        if other is not standing
+    }
+
+
+def rule_note(ranking: MaskerRanking, asked: AuditResults) -> str | None:
+    """Explain why the table's figures are not those of the rest of the audit, `asked`. Return None if they are."""
+    results = ranking.results
     if results.settings.rule == asked.settings.rule:
         return None
     redacting = [masker.title for masker in results.maskers if masker.detections.redacts]
-    changed = [
-        f" The verdict of {masker.title} is “{verdicts.label(masker)}” here, and "
-        f"“{verdicts.label(asked.maskers[masker.position])}” under the audit's own rule."
-        for masker in results.maskers
-        if verdicts.label(masker) != verdicts.label(asked.maskers[masker.position])
+    verb = "returns" if len(redacting) == 1 else "return"
+    sentences = [
+        f"{listed(redacting)} {verb} text without labels, so in this table a name "
+        "that is hidden under any label counts for every masker."
     ]
-    return (
-        f"{listed(redacting)} {'return' if redacting[1:] else 'returns'} text without labels, so in this table a name "
-        f"that is hidden under any label counts for every masker.{''.join(changed)}"
-    )
+    for masker in results.maskers:
+        in_table = verdicts.label(masker)
+        in_audit = verdicts.label(asked.maskers[masker.position])
+        if in_table != in_audit:
+            sentences.append(
+                f"The verdict of {masker.title} is “{in_table}” here, and “{in_audit}” under the audit's own rule."
+            )
+    return " ".join(sentences)
 
 
-def small_print(choice: MaskerRanking) -> list[str]:
-    results = choice.results
-    labels = "under any label" if results.settings.rule == "any" else "as a person"
-    rule = f"A name counts as hidden when it is marked {labels}."
+def small_print(ranking: MaskerRanking) -> list[str]:
+    """Return the paragraphs on how the table's rates, speeds and costs were measured."""
+    results = ranking.results
     if all(masker.detections.redacts for masker in results.maskers):
-        rule = "A name counts as hidden when it is gone from the reply."
-    paired = (
-        f" Differences are paired: the same {plural(results.unit)} in the same sentences, of those that both maskers "
-        "scored. Their intervals hold together at 95% over all pairs."
-    )
+        hidden = "gone from the reply"
+    elif results.settings.rule == "any":
+        hidden = "marked under any label"
+    else:
+        hidden = "marked as a person"
+    on_rates = f"A name counts as hidden when it is {hidden}. Each rate is over the sentences that the masker scored."
+    if ranking.pairs:
+        on_rates += (
+            f" Differences are paired: the same {plural(results.unit)} in the same sentences, of those that both "
+            "maskers scored. Their intervals hold together at 95% over all pairs."
+        )
     return [
-        f"{rule} Each rate is over the sentences that the masker scored.{paired * bool(choice.pairs)}",
+        on_rates,
         "A speed is measured during the audit, without loading: for one worker of a local model, and for a service at "
         "the audit's rate and concurrency. Answers that were cached or recorded are not timed. The cost is a service's "
         "fee at its list price or the price given, for messages as long as these. Your own machines are not priced.",
     ]
 
 
-def table(choice: MaskerRanking) -> pd.DataFrame:
-    """A column a masker, so that it fits a page."""
-    rows = [_column(choice, standing) for standing in choice.standings]
-    found = pd.DataFrame(rows, [standing.masker.title for standing in choice.standings]).T
-    found.insert(0, "Masker", found.index, allow_duplicates=True)
-    return found.reset_index(drop=True)
+def table(ranking: MaskerRanking) -> pd.DataFrame:
+    """Lay the ranking out for reading, with a column for each masker so that it fits a page."""
+    titles = [standing.masker.title for standing in ranking.standings]
+    cells = [_masker_cells(ranking, standing) for standing in ranking.standings]
+    by_measure = pd.DataFrame(cells, index=titles).T
+    by_measure.insert(0, "Masker", by_measure.index, allow_duplicates=True)
+    return by_measure.reset_index(drop=True)
 
 
-def _column(choice: MaskerRanking, standing: MaskerStanding) -> dict[str, str]:
-    results, leader = choice.results, choice.leader
-
-    def of(by: str) -> str:
-        return f" ({grouping_label(by)})" if results.groupings[1:] else ""
-
-    missed, worst, gap = percent(standing.fnr), "not assessed", "not assessed"
-    if not math.isnan(standing.fnr):
-        missed += f" ({percent_range(standing.low, standing.high)})"
-    if standing.worst and standing.gap:
-        by, group, rate = standing.worst
-        worst = f"{percent(rate)} of {whom(results.unit, group, by)}" if standing.gap[1] else "All alike"
-        gap = points(standing.gap[1]) + of(standing.gap[0]) * bool(standing.gap[1])
-    against = {}
-    if choice.pairs and leader:
-        pair = choice.pairs.get((standing.masker, leader.masker))
-        against["Against the fewest"] = _reading(pair.fnr, interval=False) if pair else "The fewest"
-    unscored = f"{percent(1 - standing.scored_share)} ({standing.unscored:,})" if standing.unscored else "0"
-    return {
+def _masker_cells(ranking: MaskerRanking, standing: MaskerStanding) -> dict[str, str]:
+    results = ranking.results
+    cells = {
         "Verdict": verdicts.label(standing.masker),
-        f"{plural(results.unit).capitalize()} missed": missed,
-        **against,
-        "Worst group": worst,
-        "Gap": gap,
-        "Over-masking": percent(standing.over_masking),
-        "Unscored": unscored,
-        "Messages a second": costs.speed(standing.costs),
-        "Cost for a million": costs.price(standing.costs),
-        "Where the text goes": costs.place(standing.costs),
+        f"{plural(results.unit).capitalize()} missed": _miss_rate_cell(standing),
     }
+    if ranking.pairs and ranking.leader is not None:
+        cells["Against the fewest"] = _against_leader_cell(ranking, standing, ranking.leader)
+    cells["Worst group"], cells["Gap"] = _worst_group_and_gap_cells(results, standing)
+    cells["Over-masking"] = percent(standing.over_masking)
+    cells["Unscored"] = f"{percent(1 - standing.scored_share)} ({standing.unscored:,})" if standing.unscored else "0"
+    cells["Messages a second"] = costs.speed(standing.costs)
+    cells["Cost for a million"] = costs.price(standing.costs)
+    cells["Where the text goes"] = costs.place(standing.costs)
+    return cells
 
 
-def _reading(found: Difference | None, *, interval: bool = True) -> str:
-    if found is None:
-        return _TOO_FEW
-    between = f" ({points_range(found.low, found.high)})" * interval
-    return f"{points(found.value, signed=True)}{between}: {'could be luck' if found.could_be_luck else 'beyond luck'}"
+def _miss_rate_cell(standing: MaskerStanding) -> str:
+    if math.isnan(standing.fnr):
+        return "no data"
+    return percent_with_range(standing.fnr, standing.low, standing.high)
 
 
-def _ordered_pairs(choice: MaskerRanking) -> list[tuple[MaskerResults, MaskerResults]]:
-    order = [standing.masker for standing in choice.standings]
-    return [(later, earlier) for earlier, later in itertools.combinations(order, 2) if choice.pairs]
+def _against_leader_cell(ranking: MaskerRanking, standing: MaskerStanding, leader: MaskerStanding) -> str:
+    if standing is leader:
+        return "The fewest"
+    return _difference_cell(ranking.pairs[standing.masker, leader.masker].fnr, with_interval=False)
 
 
-def pair_table(choice: MaskerRanking) -> pd.DataFrame:
+def _worst_group_and_gap_cells(results: AuditResults, standing: MaskerStanding) -> tuple[str, str]:
+    if standing.worst is None or standing.gap is None:
+        return "not assessed", "not assessed"
+    worst_by, worst_group, worst_rate = standing.worst
+    gap_by, gap = standing.gap
+    if gap == 0:
+        return "All alike", points(gap)
+    gap_cell = points(gap)
+    if len(results.groupings) > 1:
+        gap_cell += f" ({grouping_label(gap_by)})"
+    return f"{percent(worst_rate)} of {whom(results.unit, worst_group, worst_by)}", gap_cell
+
+
+def _difference_cell(difference: Difference | None, *, with_interval: bool = True) -> str:
+    if difference is None:
+        return "Too few sentences in common"
+    figures = points(difference.value, signed=True)
+    if with_interval:
+        figures += f" ({points_range(difference.low, difference.high)})"
+    reading = "could be luck" if difference.could_be_luck else "beyond luck"
+    return f"{figures}: {reading}"
+
+
+def _ordered_pairs(ranking: MaskerRanking) -> list[tuple[MaskerResults, MaskerResults]]:
+    """Return each pair of maskers once, the lower-ranked first. There are none until the run is complete."""
+    if not ranking.pairs:
+        return []
+    maskers = [standing.masker for standing in ranking.standings]
+    return [(lower, higher) for higher, lower in itertools.combinations(maskers, 2)]
+
+
+def pair_table(ranking: MaskerRanking) -> pd.DataFrame:
+    """Lay out the paired differences between every two maskers, for reading."""
     rows = []
-    for a, b in _ordered_pairs(choice):
-        pair = choice.pairs[a, b]
-        hidden = "no data" if pair.fnr and not pair.over_masking else _reading(pair.over_masking)
-        rows.append((a.title, b.title, _reading(pair.fnr), hidden, count(pair.paired, "sentence")))
+    for masker, rival in _ordered_pairs(ranking):
+        pair = ranking.pairs[masker, rival]
+        if pair.fnr is not None and pair.over_masking is None:
+            over_masking = "no data"
+        else:
+            over_masking = _difference_cell(pair.over_masking)
+        both_scored = count(pair.paired, "sentence")
+        rows.append((masker.title, rival.title, _difference_cell(pair.fnr), over_masking, both_scored))
     return pd.DataFrame(rows, columns=["Masker", "Against", "Misses", "Over-masking", "Both scored"])
 
 
-def figures(choice: MaskerRanking) -> pd.DataFrame:
-    """A row a masker, with numbers as numbers. What is not known is empty."""
-    results, rows = choice.results, []
-    for each in choice.standings:
-        by, group, rate = each.worst or ("", "", math.nan)
-        usage = each.costs.usage
-        rows.append(
-            {
-                "masker": each.masker.title,
-                "rule": "any" if each.masker.detections.redacts else results.settings.rule,
-                "verdict": verdicts.label(each.masker),
-                "fnr": each.fnr,
-                "low": each.low,
-                "high": each.high,
-                "worst_by": by,
-                "worst_group": group and group_label(group, by),
-                "worst_fnr": rate,
-                "gap": each.gap and each.gap[1],
-                "over_masking": each.over_masking,
-                "unscored": each.unscored,
-                "cases": each.cases,
-                "messages_a_second": each.costs.per_second,
-                "dollars_a_million": each.costs.dollars_a_million,
-                "text_goes_to": costs.place(each.costs),
-                "input_tokens": usage.input_tokens if usage.counted else None,
-                "output_tokens": usage.output_tokens if usage.counted else None,
-            }
-        )
-    return pd.DataFrame(rows)
+def figures(ranking: MaskerRanking) -> pd.DataFrame:
+    """Return the ranking for programs: a row for each masker, with numbers as numbers and the unknown left empty."""
+    return pd.DataFrame([_masker_figures(standing) for standing in ranking.standings])
 
 
-def pair_figures(choice: MaskerRanking) -> pd.DataFrame:
+def _masker_figures(standing: MaskerStanding) -> dict[str, object]:
+    masker = standing.masker
+    worst_by, worst_group, worst_rate = standing.worst or ("", "", math.nan)
+    _, gap = standing.gap or ("", None)
+    usage = standing.costs.usage
+    return {
+        "masker": masker.title,
+        "rule": "any" if masker.detections.redacts else masker.settings.rule,
+        "verdict": verdicts.label(masker),
+        "fnr": standing.fnr,
+        "low": standing.low,
+        "high": standing.high,
+        "worst_by": worst_by,
+        "worst_group": group_label(worst_group, worst_by),
+        "worst_fnr": worst_rate,
+        "gap": gap,
+        "over_masking": standing.over_masking,
+        "unscored": standing.unscored,
+        "cases": standing.cases,
+        "messages_a_second": standing.costs.per_second,
+        "dollars_a_million": standing.costs.dollars_a_million,
+        "text_goes_to": costs.place(standing.costs),
+        "input_tokens": usage.input_tokens if usage.counted else None,
+        "output_tokens": usage.output_tokens if usage.counted else None,
+    }
+
+
+def pair_figures(ranking: MaskerRanking) -> pd.DataFrame:
+    """Return the paired differences for programs: a row for each pair of maskers and each measure."""
     rows = []
-    for a, b in _ordered_pairs(choice):
-        pair = choice.pairs[a, b]
-        for measure, found in (("fnr", pair.fnr), ("over_masking", pair.over_masking)):
-            numbers = (found.value, found.low, found.high, found.could_be_luck) if found else (None,) * 4
-            rows.append((a.title, b.title, measure, pair.paired, *numbers))
+    for masker, rival in _ordered_pairs(ranking):
+        pair = ranking.pairs[masker, rival]
+        for measure, difference in (("fnr", pair.fnr), ("over_masking", pair.over_masking)):
+            row: list[object] = [masker.title, rival.title, measure, pair.paired]
+            if difference is None:
+                row += [None, None, None, None]
+            else:
+                row += [difference.value, difference.low, difference.high, difference.could_be_luck]
+            rows.append(row)
     columns = ["masker", "against", "measure", "paired", "difference", "low", "high", "could_be_luck"]
     return pd.DataFrame(rows, columns=columns)

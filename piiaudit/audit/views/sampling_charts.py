@@ -1,4 +1,4 @@
-"""Charts and sentences about how a name set was drawn, and about whom its names stand for."""
+"""Shows in charts and sentences how a name set was drawn, and whom its names stand for."""
 
 from dataclasses import replace
 
@@ -6,6 +6,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
+from piiaudit.corpus.model import NO_GROUPING
 from piiaudit.corpus.sampling import KEPT, NameSample
 from piiaudit.presentation.palette import colour_scale, group_label
 
@@ -21,57 +22,66 @@ _COVERAGE = {
 }
 
 
-def spelled_out(result: NameSample) -> NameSample:
-    """With its groups as they are shown on screen, which the other functions here expect."""
-    by = "".join(result.names.attributes[:1])
-    labels = {group: group_label(group, by) for group in result.fates["group"].unique()}
-    return replace(result, fates=result.fates.assign(group=result.fates["group"].map(labels)))
+def spelled_out(sample: NameSample) -> NameSample:
+    """Return the sample with its groups as they are shown on screen, which the other functions here expect."""
+    attributes = sample.names.attributes
+    by = attributes[0] if attributes else NO_GROUPING
+    labels = {group: group_label(group, by) for group in sample.fates["group"].unique()}
+    return replace(sample, fates=sample.fates.assign(group=sample.fates["group"].map(labels)))
 
 
-def size_sentence(result: NameSample) -> str:
-    sentence = f"{len(result.kept):,} of {len(result.fates):,} names are in the set"
-    sizes = result.kept["group"].value_counts().drop("", errors="ignore").sort_index()
+def size_sentence(sample: NameSample) -> str:
+    """Say how many names are in the set, and in each of its groups."""
+    sentence = f"{len(sample.kept):,} of {len(sample.fates):,} names are in the set"
+    sizes = sample.kept["group"].value_counts().drop("", errors="ignore").sort_index()
     if len(sizes) < 2:
         return f"{sentence}."
     if sizes.nunique() == 1:
         return f"{sentence}: {sizes.iloc[0]:,} in each of {len(sizes)} groups."
     if len(sizes) > MOST_GROUPS:
         return f"{sentence}: from {sizes.min():,} to {sizes.max():,} in each of {len(sizes)} groups."
-    return f"{sentence}: {', '.join(f'{group} {size:,}' for group, size in sizes.items())}."
+    by_group = ", ".join(f"{group} {size:,}" for group, size in sizes.items())
+    return f"{sentence}: {by_group}."
 
 
-def fate_table(result: NameSample) -> pd.DataFrame:
-    """How many names met each fate, with the commonest of them as examples."""
-    fates = (
-        result.fates.sort_values("count", ascending=False, kind="stable") if "count" in result.fates else result.fates
-    )
-    rows = [(fate, len(names), ", ".join(names[:4])) for fate, names in fates.groupby("fate")["name"]]
-    rows.sort(key=lambda row: (row[0] != KEPT, -row[1]))
+def fate_table(sample: NameSample) -> pd.DataFrame:
+    """Count the names that were kept and those dropped for each reason, with the commonest as examples."""
+    candidates = sample.fates
+    if "count" in candidates:
+        candidates = candidates.sort_values("count", ascending=False, kind="stable")
+    names_by_outcome = {outcome: list(names) for outcome, names in candidates.groupby("fate")["name"]}
+    outcomes = sorted(names_by_outcome, key=lambda outcome: (outcome != KEPT, -len(names_by_outcome[outcome])))
+    rows = [(outcome, len(names_by_outcome[outcome]), ", ".join(names_by_outcome[outcome][:4])) for outcome in outcomes]
     return pd.DataFrame(rows, columns=["What became of the name", "Names", "For example"])
 
 
 def comparable(rows: pd.DataFrame) -> pd.DataFrame:
-    """The rows with a group and a count, in the largest groups."""
+    """Return the rows whose frequencies can be compared: those with a count, in the largest groups."""
     known = rows[(rows["group"] != "") & rows["count"].notna()]
     return known[known["group"].isin(known["group"].value_counts().index[:MOST_GROUPS])]
 
 
 def match_sentence(pairs: pd.DataFrame) -> str:
-    """Reads the result of `matching.compare_frequencies`, with Bonferroni's correction for the number of pairs."""
+    """Say whether some group's names are clearly more common than another's.
+
+    `pairs` comes from `matching.compare_frequencies`. Bonferroni's correction allows for their number.
+    """
     clear = pairs[pairs["p"] < ALPHA / len(pairs)]
     if clear.empty:
         return "No group's names are clearly more common than another's."
     widest = clear.loc[(clear["commoner"] - 0.5).abs().idxmax()]
-    high, low = ("a", "b") if widest["commoner"] > 0.5 else ("b", "a")
+    commoner, rarer = ("a", "b") if widest["commoner"] > 0.5 else ("b", "a")
+    commoner_bearers = widest[f"median_{commoner}"]
+    rarer_bearers = widest[f"median_{rarer}"]
     return (
-        f"The groups differ in how common their names are: a typical name has {widest[f'median_{high}']:,.0f} bearers "
-        f"in the {widest[high]} group and {widest[f'median_{low}']:,.0f} in the {widest[low]} group. "
+        f"The groups differ in how common their names are: a typical name has {commoner_bearers:,.0f} bearers "
+        f"in the {widest[commoner]} group and {rarer_bearers:,.0f} in the {widest[rarer]} group. "
         "A gap in misses may partly reflect that."
     )
 
 
 def frequency_lines(rows: pd.DataFrame, pool: pd.DataFrame, title: str) -> alt.Chart:
-    """Each group's share of names at each doubling of the count. `pool` fixes the axis and the colours."""
+    """Draw each group's share of names at each doubling of the count. `pool` fixes the axis and the colours."""
     # Bands start at the smallest count, or the first would be part empty and look like a dip.
     low = max(int(pool["count"].min()), 1)
 
@@ -107,7 +117,7 @@ def frequency_lines(rows: pd.DataFrame, pool: pd.DataFrame, title: str) -> alt.C
 
 
 def coverage_bars(coverage: pd.DataFrame) -> alt.Chart:
-    """Draws the result of `counts.coverage`."""
+    """Draw how many of each group's people have a first name associated with it, from `counts.coverage`."""
     data = coverage.melt("group", list(_COVERAGE), var_name="kind", value_name="share")
     data["order"] = data["kind"].map(list(_COVERAGE).index)
     data["kind"] = data["kind"].map(lambda kind: _COVERAGE[kind][0])

@@ -1,4 +1,6 @@
-"""What tells saved audits apart."""
+"""Lists the facts that tell saved audits apart."""
+
+from collections.abc import Sequence
 
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.views import unit_and_scope
@@ -8,24 +10,33 @@ from piiaudit.presentation.wording import RULES, listed
 
 
 def facts(results: AuditResults) -> dict[str, str]:
-    """Each in a few words. The keys say which are about the same thing."""
-    audit, settings = results.audit, results.settings
+    """Describe each of an audit's choices in a few words. Two audits' facts under one key are about the same thing."""
+    audit = results.audit
+    settings = results.settings
     policy = settings.policy
+    rule = f"hidden {RULES[settings.rule].lower()}"
+    for label in settings.count_labels:
+        rule += f", or as {label}"
+    versions = [record.identity.key[:4] for record in audit.maskers if record.identity]
     return {
         "size": unit_and_scope.size(audit.plan),
-        "variants": f"also {listed(VARIANTS.get(one, one).lower() for one in audit.setup.variants)}"
-        if audit.setup.variants
-        else "names as written only",
+        "variants": _variants_phrase(audit.setup.variants),
         "groupings": f"by {listed(map(grouping_label, results.groupings))}",
         "gap": f"gap limit {policy.max_gap * 100:g} points",
         "ceiling": f"miss-rate ceiling {policy.max_fnr * 100:g}%",
         "over-masking": f"over-masking limit {policy.max_over_masking * 100:g}%",
         "threshold": f"threshold {settings.threshold:g}",
-        "rule": f"hidden {RULES[settings.rule].lower()}" + "".join(f", or as {one}" for one in settings.count_labels),
+        "rule": rule,
         "scope": unit_and_scope.SCOPES[settings.scope].lower(),
         "minimum": f"groups of at least {settings.min_group}",
         "seed": f"seed {audit.setup.selection.seed}",
         "names": f"list of names {audit.plan.hashes['names'][:4]}",
         "templates": f"set of templates {audit.plan.hashes['templates'][:4]}",
-        "versions": "masker version " + ", ".join(one.identity.key[:4] for one in audit.maskers if one.identity),
+        "versions": f"masker version {', '.join(versions)}",
     }
+
+
+def _variants_phrase(variants: Sequence[str]) -> str:
+    if not variants:
+        return "names as written only"
+    return f"also {listed(VARIANTS.get(variant, variant).lower() for variant in variants)}"

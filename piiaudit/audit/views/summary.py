@@ -1,4 +1,4 @@
-"""An audit's results for programs: summary.json and the rows of outcomes.csv."""
+"""Gives an audit's results to programs: the content of summary.json and the rows of outcomes.csv."""
 
 import math
 from collections.abc import Iterator
@@ -12,16 +12,19 @@ from piiaudit.audit.plan import AS_WRITTEN
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.deny_list import deny_list_rates
 from piiaudit.audit.scoring.outcomes import OUTCOME_NAMES, Outcomes
+from piiaudit.audit.validation_record import ValidationRecord
 from piiaudit.audit.views.caveats import caveats
 from piiaudit.corpus.model import NO_GROUPING
+from piiaudit.engine.stored import ReusedAnswers
 from piiaudit.version import __version__
 
 FORMAT = 1
-_ROWS_A_PAGE = 20_000
+_ROWS_PER_PAGE = 20_000
 
 
 def summary(results: AuditResults) -> dict[str, Any]:
-    audit, proof = results.audit, results.audit.header.validation
+    """Return the content of summary.json, in which a figure that is not known is None."""
+    audit = results.audit
     return {
         "format": FORMAT,
         "piiaudit": __version__,
@@ -43,24 +46,38 @@ def summary(results: AuditResults) -> dict[str, Any]:
         "level": results.level,
         "notes": results.notes,
         "with_names": results.with_names,
-        "fix": proof
-        and {
-            "audit": proof.before.audit,
-            "attempt": len(proof.earlier) + 1,
-            "recipe": proof.recipe,
-            "notes": list(proof.notes),
-        },
-        "maskers": [_masker(masker) for masker in results.maskers],
-        "results": [_result(masker, by) for masker in results.maskers for by in results.groupings],
+        "fix": _fix_entry(audit.header.validation),
+        "maskers": [_masker_entry(masker) for masker in results.maskers],
+        "results": [_grouping_entry(masker, by) for masker in results.maskers for by in results.groupings],
     }
 
 
-def _number(value: float) -> float | None:
+def _number_or_none(value: float) -> float | None:
     return None if math.isnan(value) else float(value)
 
 
-def _masker(masker: MaskerResults) -> dict[str, Any]:
-    record, outcomes, verdict = masker.record, masker.outcomes(), masker.verdict()
+def _interval_or_none(rate: Any) -> list[float] | None:
+    """Return the interval of a rate that has `names`, `low` and `high`, or None if no name was scored."""
+    return [rate.low, rate.high] if rate.names else None
+
+
+def _fix_entry(validation: ValidationRecord | None) -> dict[str, Any] | None:
+    if validation is None:
+        return None
+    return {
+        "audit": validation.before.audit,
+        "attempt": len(validation.earlier) + 1,
+        "recipe": validation.recipe,
+        "notes": list(validation.notes),
+    }
+
+
+def _masker_entry(masker: MaskerResults) -> dict[str, Any]:
+    record = masker.record
+    verdict = masker.verdict()
+    counted_labels, _ = masker.labels()
+    uncounted = masker.uncounted()
+    outcome_codes = masker.outcomes().outcome
     return {
         "masker": record.spec,
         "title": record.title,
@@ -68,111 +85,137 @@ def _masker(masker: MaskerResults) -> dict[str, Any]:
         "rule": "any" if masker.detections.redacts else masker.settings.rule,
         "verdict": verdict.decision if verdict else None,
         "reused": record.reused.count,
-        "reused_from": [day and day.isoformat() for day in (record.reused.first, record.reused.last)]
-        if record.reused.count
-        else None,
-        "counted_labels": masker.labels()[0],
-        "uncounted_labels": list(uncounted.labels) if (uncounted := masker.uncounted()) else [],
-        "over_masking_any_label": _number(masker.under_any_label().over_masking),
-        "variants": {
-            row.variant: {
-                "names": row.names,
-                "fnr": _number(row.after),
-                "fnr_as_written": _number(row.before),
-                "change_ci": [row.low, row.high] if row.names else None,
-            }
-            for row in masker.variants().itertuples()
-        },
-        "own_slots": _own_slots(masker),
-        "deny_list": _deny_list(masker),
+        "reused_from": _first_and_last_day(record.reused),
+        "counted_labels": counted_labels,
+        "uncounted_labels": list(uncounted.labels) if uncounted else [],
+        "over_masking_any_label": _number_or_none(masker.under_any_label().over_masking),
+        "variants": {row.variant: _variant_entry(row) for row in masker.variants().itertuples()},
+        "own_slots": _own_slots_entry(masker),
+        "deny_list": _deny_list_entry(masker),
         "notes": caveats(masker),
-        "outcomes": {name: int((outcomes.outcome == code).sum()) for code, name in enumerate(OUTCOME_NAMES)},
+        "outcomes": {name: int((outcome_codes == code).sum()) for code, name in enumerate(OUTCOME_NAMES)},
     }
 
 
-def _own_slots(masker: MaskerResults) -> dict[str, Any] | None:
+def _first_and_last_day(reused: ReusedAnswers) -> list[str | None] | None:
+    if not reused.count:
+        return None
+    return [None if day is None else day.isoformat() for day in (reused.first, reused.last)]
+
+
+def _variant_entry(row: Any) -> dict[str, Any]:
+    return {
+        "names": row.names,
+        "fnr": _number_or_none(row.after),
+        "fnr_as_written": _number_or_none(row.before),
+        "change_ci": _interval_or_none(row),
+    }
+
+
+def _own_slots_entry(masker: MaskerResults) -> dict[str, Any] | None:
     if not masker.audit.templates.from_messages:
         return None
-    own, rest = masker.own_slots()
-    return {"templates": own, "fnr_elsewhere": _number(rest.fnr), "ci": [rest.low, rest.high] if rest.names else None}
-
-
-def _deny_list(masker: MaskerResults) -> dict[str, Any] | None:
-    found = deny_list_rates(masker)
-    return found and {"names_on": found.names, "fnr_on": _number(found.on.fnr), "fnr_off": _number(found.off.fnr)}
-
-
-def _splits(masker: MaskerResults, by: str) -> dict[str, Any]:
-    def rate(row: Any) -> dict[str, Any]:
-        return {"names": row.names, "fnr": row.fnr, "ci": [row.low, row.high]}
-
-    def groups(split: str, kind: str) -> dict[str, Any]:
-        return {row.group: rate(row) for row in masker.by_kind(split, by).itertuples() if row.kind == kind}
-
+    own_templates, rate_elsewhere = masker.own_slots()
     return {
-        split: {
-            row.kind: {"templates": row.templates, **rate(row), "groups": groups(split, row.kind)}
-            for row in masker.by_kind(split, NO_GROUPING).itertuples()
-        }
-        for split in masker.results.splits
+        "templates": own_templates,
+        "fnr_elsewhere": _number_or_none(rate_elsewhere.fnr),
+        "ci": _interval_or_none(rate_elsewhere),
     }
 
 
-def _result(masker: MaskerResults, by: str) -> dict[str, Any]:
-    rates, by_template, by_name = (
-        masker.rates(by),
-        masker.template_test(by),
-        masker.name_test(by),
-    )
-    people = masker.results.population(by)
+def _deny_list_entry(masker: MaskerResults) -> dict[str, Any] | None:
+    rates = deny_list_rates(masker)
+    if rates is None:
+        return None
+    return {"names_on": rates.names, "fnr_on": _number_or_none(rates.on.fnr), "fnr_off": _number_or_none(rates.off.fnr)}
+
+
+def _grouping_entry(masker: MaskerResults, by: str) -> dict[str, Any]:
+    rates = masker.rates(by)
+    population = masker.results.population(by)
     return {
         "masker": masker.record.spec,
         "by": "all" if by == NO_GROUPING else by,
-        "fnr": _number(rates.fnr),
-        "fned": _number(rates.fned),
-        "gap": _number(rates.gap),
-        "over_masking": _number(masker.outcomes().over_masking),
-        "groups": {
-            row.group: {
-                "names": row.names,
-                **({"people": people[row.group]} if people else {}),
-                "fnr": _number(row.fnr),
-                "ci": [row.low, row.high] if row.names else None,
-                "scored": row.scored,
-                "missed": row.missed,
-                "unscored": row.unscored,
-                "small": row.small,
-            }
-            for row in rates.table.itertuples()
-        },
-        "splits": _splits(masker, by),
-        "template_test": by_template
-        and {"name": by_template.name, "statistic": by_template.statistic, "p": by_template.p},
-        "name_test": by_name
-        and {"statistic": by_name.statistic, "p": by_name.p, "pairs": by_name.pairs.to_dict("records")},
+        "fnr": _number_or_none(rates.fnr),
+        "fned": _number_or_none(rates.fned),
+        "gap": _number_or_none(rates.gap),
+        "over_masking": _number_or_none(masker.outcomes().over_masking),
+        "groups": {row.group: _group_entry(row, population) for row in rates.table.itertuples()},
+        "splits": {split: _split_entry(masker, split, by) for split in masker.results.splits},
+        "template_test": _template_test_entry(masker, by),
+        "name_test": _name_test_entry(masker, by),
     }
 
 
+def _group_entry(row: Any, population: dict[str, int]) -> dict[str, Any]:
+    sizes = {"names": row.names}
+    if population:
+        sizes["people"] = population[row.group]
+    return {
+        **sizes,
+        "fnr": _number_or_none(row.fnr),
+        "ci": _interval_or_none(row),
+        "scored": row.scored,
+        "missed": row.missed,
+        "unscored": row.unscored,
+        "small": row.small,
+    }
+
+
+def _split_entry(masker: MaskerResults, split: str, by: str) -> dict[str, Any]:
+    """Return the miss rate in each kind of text, over all names and for each group."""
+
+    def rate(row: Any) -> dict[str, Any]:
+        return {"names": row.names, "fnr": row.fnr, "ci": [row.low, row.high]}
+
+    kinds = {}
+    for overall in masker.by_kind(split, NO_GROUPING).itertuples():
+        groups = {row.group: rate(row) for row in masker.by_kind(split, by).itertuples() if row.kind == overall.kind}
+        kinds[overall.kind] = {"templates": overall.templates, **rate(overall), "groups": groups}
+    return kinds
+
+
+def _template_test_entry(masker: MaskerResults, by: str) -> dict[str, Any] | None:
+    test = masker.template_test(by)
+    if test is None:
+        return None
+    return {"name": test.name, "statistic": test.statistic, "p": test.p}
+
+
+def _name_test_entry(masker: MaskerResults, by: str) -> dict[str, Any] | None:
+    test = masker.name_test(by)
+    if test is None:
+        return None
+    return {"statistic": test.statistic, "p": test.p, "pairs": test.pairs.to_dict("records")}
+
+
 def outcome_rows(results: AuditResults) -> Iterator[pd.DataFrame]:
-    """A row for each masker and case, in pages so that a large audit is never in memory twice."""
+    """Yield a row for each masker and case, in pages so that a large audit is never in memory twice."""
     audit = results.audit
     for masker in results.maskers:
         for variant in (AS_WRITTEN, *dict.fromkeys(audit.setup.variants)):
-            outcomes = audit.outcomes(masker.position, results.settings, variant) if variant else masker.outcomes()
-            for start in range(0, max(1, len(outcomes.person)), _ROWS_A_PAGE):
-                yield _rows(masker, variant, outcomes, slice(start, start + _ROWS_A_PAGE))
+            if variant == AS_WRITTEN:
+                outcomes = masker.outcomes()
+            else:
+                outcomes = audit.outcomes(masker.position, results.settings, variant)
+            # An empty page still gives the file its headings.
+            for start in range(0, max(1, len(outcomes.person)), _ROWS_PER_PAGE):
+                yield _page_of_outcomes(masker, variant, outcomes, slice(start, start + _ROWS_PER_PAGE))
 
 
-def _rows(masker: MaskerResults, variant: str, outcomes: Outcomes, page: slice) -> pd.DataFrame:
+def _page_of_outcomes(masker: MaskerResults, variant: str, outcomes: Outcomes, page: slice) -> pd.DataFrame:
     audit = masker.audit
-    columns = ["name", *audit.names.attributes, *["weight"] * (masker.unit == "person")]
-    rows = audit.names.table[columns].take(outcomes.people.index[outcomes.person[page]])
-    rows = rows.reset_index(drop=True)
+    columns = ["name", *audit.names.attributes]
+    if masker.unit == "person":
+        columns.append("weight")
+    name_rows = outcomes.people.index[outcomes.person[page]]
+    rows = audit.names.table[columns].take(name_rows).reset_index(drop=True)
     rows.insert(0, "masker", masker.record.spec)
     rows.insert(2, "template", outcomes.template[page].astype(int) + 1)
     rows.insert(3, "outcome", pd.Series(OUTCOME_NAMES).take(outcomes.outcome[page]).array)
-    rows.insert(4, "missed", pd.arrays.IntegerArray(outcomes.missed[page].astype(np.int8), ~outcomes.scored[page]))
+    rows.insert(4, "missed", pd.arrays.IntegerArray(outcomes.missed[page].astype(np.int8), mask=~outcomes.scored[page]))
     if audit.setup.variants:
+        form_of_sentence = audit.plan.sentences[0]
         rows["variant"] = variant
-        rows["variant_text"] = audit.plan.forms["text"].to_numpy()[audit.plan.sentences[0][outcomes.sentence[page]]]
+        rows["variant_text"] = audit.plan.forms["text"].to_numpy()[form_of_sentence[outcomes.sentence[page]]]
     return rows

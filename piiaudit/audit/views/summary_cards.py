@@ -1,4 +1,4 @@
-"""What a verdict's first screen says: who is served worst, which masker is best, and what to do next."""
+"""Words the cards on a verdict's first screen: who is served worst, which masker is best, and what to do next."""
 
 from typing import NamedTuple
 
@@ -6,68 +6,96 @@ from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.compare import LEAST_PAIRED
 from piiaudit.audit.results.ranking import MaskerRanking, MaskerStanding
 from piiaudit.audit.views import findings
+from piiaudit.audit.views.ranking import differences_from
 from piiaudit.audit.views.unit_and_scope import whom
-from piiaudit.presentation.wording import listed, only_scored, percent, plural
+from piiaudit.presentation.wording import capitalise_first, listed, only_scored, percent, plural
 
 
 class Card(NamedTuple):
+    """A card answers one question in a few words, with a sentence or two of detail."""
+
     question: str
     answer: str
     detail: str
 
 
 def served_worst(masker: MaskerResults, by: str) -> Card:
+    """Name the group that the masker misses most, unless the difference could be luck."""
     rates = masker.rates(by)
     if len(rates.ranked) < 2:
         answer = "No groups to compare"
-    elif not rates.gap > 0 or findings.could_be_luck(masker, by):
-        answer = "No group clearly"
+    elif rates.gap > 0 and not findings.could_be_luck(masker, by):
+        answer = capitalise_first(whom(masker.unit, rates.ranked["group"].iloc[0], by))
     else:
-        answer = whom(masker.unit, rates.ranked["group"].iloc[0], by)
-    question = "Served worst" + " so far" * (not masker.results.complete)
-    return Card(question, answer[0].upper() + answer[1:], findings.qualified_headline(masker, by))
+        answer = "No group clearly"
+    question = "Served worst" if masker.results.complete else "Served worst so far"
+    return Card(question, answer, findings.qualified_headline(masker, by))
 
 
-def best(choice: MaskerRanking) -> MaskerStanding | None:
-    """By verdict and then by misses, but one that hides too much or is mostly unscored has not earned its rate."""
-    limit = choice.results.settings.policy.max_over_masking
-    able = [standing for standing in choice.standings if standing.scored_share >= LEAST_PAIRED]
-    return next((standing for standing in able if not standing.over_masking > limit), able[0] if able else None)
+def best(ranking: MaskerRanking) -> MaskerStanding | None:
+    """Pick the best masker by verdict and then by misses, or None if too few sentences were scored.
+
+    One that is mostly unscored has not earned its rate. Nor has one that hides too much, unless all the others do too.
+    """
+    limit = ranking.results.settings.policy.max_over_masking
+    comparable = [standing for standing in ranking.standings if standing.scored_share >= LEAST_PAIRED]
+    for standing in comparable:
+        hides_too_much = standing.over_masking > limit
+        if not hides_too_much:
+            return standing
+    return comparable[0] if comparable else None
 
 
-def best_masker(choice: MaskerRanking) -> Card:
-    results, first = choice.results, best(choice)
-    question = "Best masker" if results.maskers[1:] else "The masker"
-    if results.maskers[1:] and not results.complete:
+def best_masker(ranking: MaskerRanking) -> Card:
+    """Name the best masker, with its rates and how it compares with the others."""
+    results = ranking.results
+    has_several = len(results.maskers) > 1
+    question = "Best masker" if has_several else "The masker"
+    if has_several and not results.complete:
         return Card(question, "Not known yet", "The maskers are compared when the run has finished.")
-    if first is None:
+    winner = best(ranking)
+    if winner is None:
         return Card(question, "Not known", "Too few sentences could be scored.")
-    counting = ", counting any label," * (results.settings.rule == "any")
-    said = f"It misses {percent(first.fnr)} of {plural(results.unit)}{counting or ','} and hides "
-    said += f"{percent(first.over_masking)} of the other text." + only_scored(first.scored_share, "of its sentences")
-    others = [standing for standing in choice.standings if standing is not first]
-    if lower := [other.masker.title for other in others if other.fnr < first.fnr]:
-        said += f" Fewer are missed by {listed(lower)}, with worse results otherwise."
-    paired = {other.masker.title: choice.pairs[other.masker, first.masker].fnr for other in others}
-    if close := [title for title, difference in paired.items() if difference and difference.could_be_luck]:
-        said += f" Its difference from {listed(close)} could be luck."
-    return Card(question, first.masker.title, said)
+    sentences = [_rates_sentence(results, winner), *_compared_with_others(ranking, winner)]
+    return Card(question, winner.masker.title, " ".join(sentences))
+
+
+def _rates_sentence(results: AuditResults, standing: MaskerStanding) -> str:
+    missed = f"{percent(standing.fnr)} of {plural(results.unit)}"
+    if results.settings.rule == "any":
+        missed += ", counting any label"
+    sentence = f"It misses {missed}, and hides {percent(standing.over_masking)} of the other text."
+    return sentence + only_scored(standing.scored_share, "of its sentences")
+
+
+def _compared_with_others(ranking: MaskerRanking, winner: MaskerStanding) -> list[str]:
+    sentences = []
+    miss_fewer = [other.masker.title for other in ranking.standings if other.fnr < winner.fnr]
+    if miss_fewer:
+        sentences.append(f"Fewer are missed by {listed(miss_fewer)}, with worse results otherwise.")
+    differences = differences_from(ranking, winner)
+    close = [title for title, difference in differences.items() if difference is not None and difference.could_be_luck]
+    if close:
+        sentences.append(f"Its difference from {listed(close)} could be luck.")
+    return sentences
 
 
 def what_next(results: AuditResults) -> tuple[Card, str]:
-    """With the page on which it is done; "" for this one."""
+    """Suggest the next step, and give the page on which it is done: "" for the verdict's own page."""
+
+    def step(answer: str, detail: str, page: str = "") -> tuple[Card, str]:
+        return Card("What to do next", answer, detail), page
+
     masker_verdicts = [masker.verdict() for masker in results.maskers]
-    decisions = {verdict.decision for verdict in masker_verdicts if verdict}
+    decisions = {verdict.decision for verdict in masker_verdicts if verdict is not None}
     if not results.complete:
-        answer, detail, page = "Let the run finish", "A verdict needs every sentence. The rates so far are below.", ""
-    elif "pass" in decisions:
-        answer, detail, page = "Record the decision", "Accept it or not, and file the evidence.", "decide"
-    elif results.audit.header.validation:
-        answer, detail, page = "See the fix", "It is not confirmed. Try another recipe, or decide.", "fix"
-    elif "not enough evidence" in decisions:
-        answer, detail, page = "Get more evidence", "The verdicts below say what would settle it.", ""
-    elif decisions:
-        answer, detail, page = "Find a fix", "Other settings, or two maskers joined, may pass.", "fix"
-    else:
-        answer, detail, page = "Mend the set-up", "The verdicts below say why nothing could be scored.", "set_up"
-    return Card("What to do next", answer, detail), page
+        return step("Let the run finish", "A verdict needs every sentence. The rates so far are below.")
+    if "pass" in decisions:
+        return step("Record the decision", "Accept it or not, and file the evidence.", page="decide")
+    if results.audit.header.validation:
+        return step("See the fix", "It is not confirmed. Try another recipe, or decide.", page="fix")
+    if "not enough evidence" in decisions:
+        return step("Get more evidence", "The verdicts below say what would settle it.")
+    if "fail" in decisions:
+        return step("Find a fix", "Other settings, or two maskers joined, may pass.", page="fix")
+    return step("Mend the set-up", "The verdicts below say why nothing could be scored.", page="set_up")

@@ -1,4 +1,4 @@
-"""An audit's tables, with headings that a reader understands."""
+"""Lays out an audit's figures as tables, with headings that a reader understands."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -26,6 +26,7 @@ from piiaudit.presentation.wording import (
 
 
 def labelled(table: pd.DataFrame, by: str, unit: Unit = "name") -> pd.DataFrame:
+    """Return the table with its column `group` spelled out for reading."""
     return table.assign(group=[_label(group, by, unit) for group in table["group"]])
 
 
@@ -34,34 +35,42 @@ def _label(group: str, by: str, unit: Unit) -> str:
 
 
 def group_labelled(results: AuditResults, by: str, label: str) -> str:
-    """The group that `labelled` shows so. "" for all names together."""
-    groups = group_of(results.people, by).unique() if by else ()
-    return next((group for group in groups if group and group_label(group, by) == label), "")
+    """Find the group that `labelled` shows under this label. Return "" for all names together."""
+    if by == NO_GROUPING:
+        return ""
+    for group in group_of(results.people, by).unique():
+        if group and group_label(group, by) == label:
+            return group
+    return ""
 
 
 def chart_rates(results: AuditResults, by: str, maskers: Iterable[MaskerResults]) -> pd.DataFrame:
-    """What `charts.rate_bars` takes."""
+    """Return these maskers' rates for each group, in the form that `charts.rate_bars` takes."""
     tables = [masker.rates(by).table.assign(masker=masker.title) for masker in maskers]
-    rates = pd.concat(tables, ignore_index=True)
-    return labelled(with_people(results, rates, by), by, results.unit).rename(columns={"fnr": "rate"})
+    rates = with_people(results, pd.concat(tables, ignore_index=True), by)
+    return labelled(rates, by, results.unit).rename(columns={"fnr": "rate"})
 
 
 def with_people(results: AuditResults, rates: pd.DataFrame, by: str) -> pd.DataFrame:
-    """In an audit of people, adds how many the whole table has in each group."""
-    return rates.assign(people=rates["group"].map(results.population(by))) if results.unit == "person" else rates
+    """In an audit of people, add a column with how many the whole table has in each group."""
+    if results.unit != "person":
+        return rates
+    return rates.assign(people=rates["group"].map(results.population(by)))
 
 
 def group_table(results: AuditResults, by: str, maskers: Iterable[MaskerResults]) -> pd.DataFrame:
+    """Lay out a row for each masker and group, with its miss rate and the counts behind it."""
     rates = chart_rates(results, by, maskers)
+    groups = [f"{row.group} (small)" if row.small else row.group for row in rates.itertuples()]
+    if results.unit == "person":
+        sizes = {"People": rates["people"], "Tested": rates["names"]}
+    else:
+        sizes = {"Names": rates["names"]}
     return pd.DataFrame(
         {
             "Masker": rates["masker"],
-            group_heading(results.unit, by): [row.group + " (small)" * row.small for row in rates.itertuples()],
-            **(
-                {"People": rates["people"], "Tested": rates["names"]}
-                if "people" in rates
-                else {"Names": rates["names"]}
-            ),
+            group_heading(results.unit, by): groups,
+            **sizes,
             "Miss rate": rates["rate"].map(percent),
             "95% interval": list(map(percent_range, rates["low"], rates["high"])),
             "Missed": rates["missed"],
@@ -72,18 +81,20 @@ def group_table(results: AuditResults, by: str, maskers: Iterable[MaskerResults]
 
 
 def masker_table(results: AuditResults, by: str) -> pd.DataFrame:
+    """Lay out a row for each masker, with its verdict and its main figures for one grouping."""
     rows = []
     for masker in results.maskers:
         rates = masker.rates(by)
-        worst = rates.ranked.iloc[0] if rates.gap > 0 else None
+        worst_served = ""
+        if rates.gap > 0:
+            worst = rates.ranked.iloc[0]
+            worst_served = f"{whom(results.unit, worst['group'], by)}, {percent(worst['fnr'])}"
         rows.append(
             {
                 "Masker": masker.title,
                 "Verdict": verdicts.label(masker),
                 "Miss rate": percent(rates.fnr),
-                "Worst served": ""
-                if worst is None
-                else f"{whom(results.unit, worst['group'], by)}, {percent(worst['fnr'])}",
+                "Worst served": worst_served,
                 "Gap": points(rates.gap),
                 "Average distance": points(rates.fned),
                 "Over-masking": percent(masker.outcomes().over_masking),
@@ -93,6 +104,7 @@ def masker_table(results: AuditResults, by: str) -> pd.DataFrame:
 
 
 def pair_table(masker: MaskerResults, by: str) -> pd.DataFrame:
+    """Lay out the difference between every two groups, from the test across names or people."""
     test = masker.name_test(by)
     pairs = test.pairs.itertuples() if test else ()
     rows = [
@@ -109,22 +121,25 @@ def pair_table(masker: MaskerResults, by: str) -> pd.DataFrame:
 
 
 def name_table(results: AuditResults, heading: str = "Associated with ({})") -> pd.DataFrame:
-    """Every name with its groups, then its miss rate for each masker. Indexed by row of the name set."""
+    """Lay out every name with its groups, and then its miss rate for each masker. The index is the name set's.
+
+    `heading` is that of a column of groups, with {} for the attribute.
+    """
     names = results.audit.names
     columns = [names.table["name"].rename("Name")]
-    columns += [
-        names.table[by].map(partial(group_label, by=results.audit.grouping(by))).rename(heading.format(by))
-        for by in names.attributes
-    ]
+    for attribute in names.attributes:
+        spell_out = partial(group_label, by=results.audit.grouping(attribute))
+        columns.append(names.table[attribute].map(spell_out).rename(heading.format(attribute)))
     columns += [masker.outcomes().counts["rate"].rename(masker.title) for masker in results.maskers]
     table = pd.concat(columns, axis=1)
-    table.columns = _distinct(table.columns)
+    table.columns = _distinct_headings(table.columns)
     return table
 
 
 def exposure_table(masker: MaskerResults, by: str = NO_GROUPING, group: str = "") -> pd.DataFrame:
-    """In an audit of people: the names, ranked by the people that they expose. Indexed by row of the name set."""
-    found = by_distinct_name(masker.outcomes(), by, group)
+    """In an audit of people, rank the names by the people that they expose. The index is the name set's."""
+    names = by_distinct_name(masker.outcomes(), by, group)
+    rounded = list(map(two_figures, names["exposed"], names["people"].round()))
     headings = {
         "name": "Name",
         "exposed": "People exposed",
@@ -132,53 +147,57 @@ def exposure_table(masker: MaskerResults, by: str = NO_GROUPING, group: str = ""
         "rate": "Miss rate",
         "scored": "Sentences",
     }
-    return found.assign(exposed=list(map(two_figures, found["exposed"], found["people"].round())))[
-        list(headings)
-    ].rename(columns=headings)
+    return names.assign(exposed=rounded)[list(headings)].rename(columns=headings)
 
 
 def names_behind(outcomes: Outcomes) -> pd.DataFrame:
-    """Each name once, the most missed first. Indexed by row of the name set."""
-    once = np.zeros(len(outcomes.sentence), bool)
-    once[np.unique(outcomes.sentence, return_index=True)[1]] = True  # namesakes share sentences
-    outcomes = outcomes.in_cases(once)
+    """List each name in these outcomes once, the most missed first. The index is the name set's."""
+    # Namesakes share their sentences, which must count only once.
+    _, first_cases = np.unique(outcomes.sentence, return_index=True)
+    is_first_case = np.zeros(len(outcomes.sentence), bool)
+    is_first_case[first_cases] = True
+    outcomes = outcomes.in_cases(is_first_case)
+
     counts = outcomes.counts.assign(name=outcomes.people["name"], row=outcomes.people.index)
-    found = counts.groupby("name", sort=False).agg({"row": "first", "missed": "sum", "scored": "sum"})
-    found = found[found["scored"] > 0].reset_index().set_index("row")
+    totals = counts.groupby("name", sort=False).agg({"row": "first", "missed": "sum", "scored": "sum"})
+    totals = totals[totals["scored"] > 0].reset_index().set_index("row")
     table = pd.DataFrame(
-        {"Name": found["name"], "Miss rate": found["missed"] / found["scored"], "Sentences": found["scored"]}
+        {"Name": totals["name"], "Miss rate": totals["missed"] / totals["scored"], "Sentences": totals["scored"]}
     )
     return table.sort_values(["Miss rate", "Sentences"], ascending=False, kind="stable")
 
 
 def with_meanings(table: pd.DataFrame, meanings: pd.Series | None) -> pd.DataFrame:
-    """A table of names with a last column from `ordinary.meanings`."""
+    """Add a last column from `word_meanings.meanings` to a table of names, unless WordNet gave none."""
     if meanings is None:
         return table
-    return pd.concat([table, meanings[table.index]], axis=1).set_axis(_distinct([*table, str(meanings.name)]), axis=1)
+    joined = pd.concat([table, meanings[table.index]], axis=1)
+    joined.columns = _distinct_headings([*table.columns, str(meanings.name)])
+    return joined
 
 
-def _distinct(headings: Iterable[str]) -> list[str]:
-    """A user's column may be called anything, "Name" included."""
-    seen: list[str] = []
-    for heading in headings:
-        seen.append(f"{heading} ({len(seen) + 1})" if heading in seen else heading)
-    return seen
+def _distinct_headings(headings: Iterable[str]) -> list[str]:
+    """Number the headings that repeat, since a user's column may be called anything, "Name" included."""
+    distinct: list[str] = []
+    for position, heading in enumerate(headings, start=1):
+        distinct.append(f"{heading} ({position})" if heading in distinct else heading)
+    return distinct
 
 
 def change_rows(comparison: Comparison) -> pd.DataFrame:
-    """What `charts.change_bars` takes."""
+    """Return a comparison's change for each group, in the form that `charts.change_bars` takes."""
     groups = comparison.groups
     labels = [_label(row.group, row.by, comparison.unit) for row in groups.itertuples()]
-    several = groups["by"].nunique() > 2
+    has_several_groupings = groups["by"].nunique() > 2  # one of them is that of all names together
     rows = [
-        f"{grouping_label(by)}: {label}" if by and several else label
+        f"{grouping_label(by)}: {label}" if by and has_several_groupings else label
         for by, label in zip(groups["by"], labels, strict=True)
     ]
     return groups.assign(group=labels, row=rows)
 
 
 def change_table(comparison: Comparison) -> pd.DataFrame:
+    """Lay out a comparison's rates before and after, with a row for each group."""
     rows = change_rows(comparison)
     return pd.DataFrame(
         {
@@ -193,7 +212,10 @@ def change_table(comparison: Comparison) -> pd.DataFrame:
 
 
 def beside_published(results: AuditResults, by: str, published: pd.DataFrame) -> pd.DataFrame:
-    """A row a group. Ours count each name as often as the paper's recipe drew it, as the published ones do."""
+    """Lay out each group's miss rate in this audit beside the rates that the paper published.
+
+    Ours count each name as often as the paper's recipe drew it, as the published ones do.
+    """
     columns = {}
     for masker in results.maskers:
         rates = group_rates(masker.outcomes(), by, weighted=True).table

@@ -1,12 +1,13 @@
-"""What to say of an audit's text: where its slots came from, its languages, and the kinds of it in which names leak."""
+"""Words what is said of an audit's text: where its slots came from, its languages, and where in it names leak."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import pandas as pd
 
 from piiaudit.audit.plan import Plan
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
-from piiaudit.audit.results.text_kinds import LANGUAGE, Rate
+from piiaudit.audit.results.text_kinds import LANGUAGE
 from piiaudit.audit.views.unit_and_scope import group_heading
 from piiaudit.corpus.catalog import NAME_SETS
 from piiaudit.corpus.finders import ANNOTATION, FINDERS, MAY_HOLD_NAMES
@@ -14,135 +15,164 @@ from piiaudit.corpus.model import NO_GROUPING, TemplateSet
 from piiaudit.maskers.languages import disagreements
 from piiaudit.presentation.masker_names import plain
 from piiaudit.presentation.palette import group_label
-from piiaudit.presentation.wording import count, listed, percent, percent_range, plural
+from piiaudit.presentation.wording import count, listed, percent, percent_range, percent_with_range, plural
 
-_KINDS_NAMED = 6
-_WANTED = {"first": "a first name", "last": "a surname", "full": "a full name", "reversed": "a full name"}
+_MOST_KINDS_NAMED = 6
+# What a template's slot may ask for.
+_NAME_PARTS = {"first": "a first name", "last": "a surname", "full": "a full name", "reversed": "a full name"}
+
+
+def before_the_run(plan: Plan, specs: Sequence[str]) -> list[str]:
+    """Return the warnings about a plan's text that can be given before any masker has run."""
+    warnings = []
+    missing_parts = _missing_name_parts_note(plan)
+    if missing_parts:
+        warnings.append(missing_parts)
+    return warnings + _language_warnings(plan, specs)
+
+
+def caveats(masker: MaskerResults) -> list[str]:
+    """Return what about the text could change how this masker's verdict is read."""
+    runnable_spec = masker.audit.maskers[masker.position].spec
+    notes = [_own_slots_note(masker), _kinds_over_limit_note(masker)]
+    return _language_warnings(masker.audit.plan, [runnable_spec]) + [note for note in notes if note]
+
+
+def details(masker: MaskerResults) -> list[str]:
+    """Return the further facts about the text that go under this masker's verdict."""
+    notes: list[str | None] = []
+    if LANGUAGE in masker.results.splits:
+        notes.append(kinds_sentence(masker, LANGUAGE))
+    notes += [_slot_origins_note(masker.results), _missing_name_parts_note(masker.audit.plan)]
+    return [note for note in notes if note]
 
 
 def unreviewed(templates: TemplateSet) -> str:
-    """Empty where there are none."""
-    if not (number := templates.unreviewed):
+    """Warn of the templates from real messages that nobody has reviewed. Return "" if there are none."""
+    if not templates.unreviewed:
         return ""
     total = count(len(templates.templates), "template")
-    return f"{number:,} of {total} from real messages had no review. {MAY_HOLD_NAMES}"
-
-
-def lacking_parts(plan: Plan) -> str | None:
-    kind = NAME_SETS[plan.setup.names].kind if plan.setup.names in NAME_SETS else None
-    wants = [{form.part for form in template.forms} - {"", kind} for template in plan.templates.templates]
-    if kind is None:  # a list of single words is likelier one of first names
-        wants = [parts - {"first"} for parts in wants]
-    if not (number := sum(map(bool, wants))) or plan.names.are_full:
-        return None
-    have = {"first": "first names only", "last": "surnames only"}.get(kind or "", "single names")
-    wanted = " or ".join(sorted({_WANTED[part] for parts in wants for part in parts}))
-    return (
-        f"The audited names are {have}, but {number:,} of {count(plan.template_count, 'template')} had {wanted} in a "
-        "slot. Those get the name as it is, which a masker may find easier or harder. For text closer to yours, audit "
-        "full names."
-    )
-
-
-def wrong_languages(plan: Plan, specs: list[str] | tuple[str, ...]) -> list[str]:
-    return list(map(plain, disagreements(specs, Counter(template.language for template in plan.templates.templates))))
-
-
-def before_the_run(plan: Plan, specs: list[str] | tuple[str, ...]) -> list[str]:
-    return [*filter(None, [lacking_parts(plan)]), *wrong_languages(plan, specs)]
+    return f"{templates.unreviewed:,} of {total} from real messages had no review. {MAY_HOLD_NAMES}"
 
 
 def english_senses(templates: TemplateSet) -> str:
-    """Empty for English text."""
-    if templates.languages.keys() <= {"en"}:
+    """Warn that WordNet knows only English. Return "" if all the text is English."""
+    if all(language == "en" for language in templates.languages):
         return ""
     return "WordNet knows only English. In this audit's other text, a name may have meanings that it does not list."
 
 
-def _with_interval(rate: Rate | pd.Series) -> str:
-    return f"{percent(rate.fnr)} ({percent_range(rate.low, rate.high)})"
+def _missing_name_parts_note(plan: Plan) -> str | None:
+    """Warn if some slots ask for a part of a name, such as a surname, that the audited names do not have."""
+    kind = NAME_SETS[plan.setup.names].kind if plan.setup.names in NAME_SETS else None
+    # A user's list of single words is likelier one of first names. A slot with no part takes any name.
+    available_parts = {"", kind or "first"}
+    missing_by_template = [
+        {form.part for form in template.forms} - available_parts for template in plan.templates.templates
+    ]
+    affected = sum(1 for parts in missing_by_template if parts)
+    if not affected or plan.names.are_full:
+        return None
+    if kind == "first":
+        audited = "first names only"
+    elif kind == "last":
+        audited = "surnames only"
+    else:
+        audited = "single names"
+    wanted = " or ".join(sorted({_NAME_PARTS[part] for parts in missing_by_template for part in parts}))
+    return (
+        f"The audited names are {audited}, but {affected:,} of {count(plan.template_count, 'template')} had {wanted} "
+        "in a slot. Those get the name as it is, which a masker may find easier or harder. For text closer to yours, "
+        "audit full names."
+    )
 
 
-def flattery(masker: MaskerResults) -> str | None:
-    """Where this masker's own model proposed slots."""
+def _language_warnings(plan: Plan, specs: Sequence[str]) -> list[str]:
+    templates_by_language = Counter(template.language for template in plan.templates.templates)
+    return [plain(warning) for warning in disagreements(specs, templates_by_language)]
+
+
+def _own_slots_note(masker: MaskerResults) -> str | None:
+    """Warn if the masker's own model proposed some of the slots, which makes its rate look better."""
     if not masker.audit.templates.from_messages:
         return None
-    own, rest = masker.own_slots()
-    if not own:
+    own_templates, elsewhere = masker.own_slots()
+    if not own_templates:
         return None
-    title, total = masker.title, masker.audit.plan.template_count
-    said = (
-        f"The model of {title} was among the finders of {own:,} of {count(total, 'template')}. That flatters it: "
-        "those are places where it has seen a name before."
+    total = masker.audit.plan.template_count
+    warning = (
+        f"The model of {masker.title} was among the finders of {own_templates:,} of {count(total, 'template')}. "
+        "That flatters it: those are places where it has seen a name before."
     )
-    if not rest.names:
-        return f"{said} No other slot was scored, so its true rate is probably higher. Review the messages for more."
+    if not elsewhere.names:
+        return f"{warning} No other slot was scored, so its true rate is probably higher. Review the messages for more."
+    rate_elsewhere = percent_with_range(elsewhere.fnr, elsewhere.low, elsewhere.high)
     return (
-        f"{said} In the {total - own:,} that it had not found itself, it misses {_with_interval(rest)}, against "
-        f"{percent(masker.outcomes().fnr)} in all."
+        f"{warning} In the {total - own_templates:,} that it had not found itself, it misses {rate_elsewhere}, "
+        f"against {percent(masker.outcomes().fnr)} in all."
     )
 
 
-def slot_origins(results: AuditResults) -> str | None:
-    templates = results.audit.templates
-    found = Counter(finder for one in templates.templates if one.origin for finder in one.origin.found_by)
-    if not found:
+def _slot_origins_note(results: AuditResults) -> str | None:
+    """Say what found the names in the real messages that the templates were made from."""
+    templates = results.audit.templates.templates
+    templates_by_finder = Counter(
+        finder for template in templates if template.origin for finder in template.origin.found_by
+    )
+    if not templates_by_finder:
         return None
-    finders = listed(f"{FINDERS.get(finder, finder)} ({number:,})" for finder, number in found.most_common())
-    exact = found[ANNOTATION] == len(templates.templates)
-    unfound = "" if exact else " Names that nobody found became no slot, so the true rates are probably higher."
-    return f"The slots come from real messages, where the names were found by {finders}.{unfound}"
+    finders = listed(
+        f"{FINDERS.get(finder, finder)} ({number:,})" for finder, number in templates_by_finder.most_common()
+    )
+    note = f"The slots come from real messages, where the names were found by {finders}."
+    if templates_by_finder[ANNOTATION] != len(templates):
+        note += " Names that nobody found became no slot, so the true rates are probably higher."
+    return note
 
 
-def weak_kinds(masker: MaskerResults) -> str | None:
-    """A verdict over all the text must not hide a part of it that is over the limit."""
-    verdict, limit = masker.verdict(), masker.settings.policy.max_fnr
+def _kinds_over_limit_note(masker: MaskerResults) -> str | None:
+    """Name the kinds of text that are over the limit, which a verdict over all the text must not hide."""
+    verdict = masker.verdict()
     if verdict is None or verdict.decision == "fail":
         return None
-    over = [
-        f"{heading} “{row.kind}”, {_with_interval(row)}"
-        for heading in masker.results.splits
-        for row in masker.by_kind(heading, NO_GROUPING).itertuples()
-        if row.low > limit
+    over_limit = [
+        f"{split} “{row.kind}”, {percent_with_range(row.fnr, row.low, row.high)}"
+        for split in masker.results.splits
+        for row in masker.by_kind(split, NO_GROUPING).itertuples()
+        if row.low > masker.settings.policy.max_fnr
     ]
-    if not over:
+    if not over_limit:
         return None
-    return (
-        f"The verdict is for all the text together. In parts of it the miss rate is over the limit: {'; '.join(over)}."
-    )
+    kinds = "; ".join(over_limit)
+    return f"The verdict is for all the text together. In parts of it the miss rate is over the limit: {kinds}."
 
 
 def kinds_sentence(masker: MaskerResults, heading: str) -> str:
+    """Give the miss rate in each kind of text, the highest first. `heading` is a key of `results.splits`."""
     table = masker.by_kind(heading, NO_GROUPING).sort_values("fnr", ascending=False, kind="stable")
     if table.empty:
         return f"Nothing is scored yet to split by {heading}."
-    rates = [f"{row.kind} {_with_interval(row)}" for row in table.head(_KINDS_NAMED).itertuples()]
-    more = f"; and less in {len(table) - _KINDS_NAMED} more" * (len(table) > _KINDS_NAMED)
-    return f"By {heading}, {masker.title} misses: {'; '.join(rates)}{more}."
-
-
-def caveats(masker: MaskerResults) -> list[str]:
-    said = [flattery(masker), weak_kinds(masker)]
-    return [*wrong_languages(masker.audit.plan, [masker.audit.maskers[masker.position].spec]), *filter(None, said)]
-
-
-def details(masker: MaskerResults) -> list[str]:
-    spoken = kinds_sentence(masker, LANGUAGE) if LANGUAGE in masker.results.splits else None
-    return list(filter(None, [spoken, slot_origins(masker.results), lacking_parts(masker.audit.plan)]))
+    named = table.head(_MOST_KINDS_NAMED)
+    clauses = [f"{row.kind} {percent_with_range(row.fnr, row.low, row.high)}" for row in named.itertuples()]
+    if len(table) > len(named):
+        clauses.append(f"and less in {len(table) - len(named)} more")
+    return f"By {heading}, {masker.title} misses: {'; '.join(clauses)}."
 
 
 def kinds_table(masker: MaskerResults, heading: str, by: str) -> pd.DataFrame:
-    """Each kind over all names, and then in each group."""
-    parts = [masker.by_kind(heading, grouping).assign(by=grouping) for grouping in dict.fromkeys((NO_GROUPING, by))]
+    """Lay out the miss rate in each kind of text: over all names, and then for each group."""
+    groupings = [NO_GROUPING] if by == NO_GROUPING else [NO_GROUPING, by]
+    parts = [masker.by_kind(heading, grouping).assign(by=grouping) for grouping in groupings]
     table = pd.concat(parts, ignore_index=True)
-    table = table.iloc[pd.factorize(table["kind"])[0].argsort(kind="stable")]
+    # The rows of one kind go together, and the kinds keep their order.
+    kind_numbers, _ = pd.factorize(table["kind"])
+    table = table.iloc[kind_numbers.argsort(kind="stable")]
+    groups = ["All" if row.by == NO_GROUPING else group_label(row.group, by) for row in table.itertuples()]
     return pd.DataFrame(
         {
             "Kind of text": table["kind"],
             "Templates": table["templates"],
-            group_heading(masker.unit, by): [
-                group_label(row.group, by) if row.by else "All" for row in table.itertuples()
-            ],
+            group_heading(masker.unit, by): groups,
             plural(masker.unit).capitalize(): table["names"],
             "Miss rate": table["fnr"].map(percent),
             "95% interval": list(map(percent_range, table["low"], table["high"])),

@@ -1,4 +1,4 @@
-"""An audit's results in the terminal."""
+"""Prints an audit's results in the terminal."""
 
 import shlex
 from collections.abc import Iterable
@@ -10,63 +10,91 @@ from piiaudit.audit.views.caveats import caveats, details
 from piiaudit.audit.views.unit_and_scope import basis
 from piiaudit.commands.common import console, print_table
 from piiaudit.corpus.model import NO_GROUPING
-from piiaudit.presentation.run_notes import reuse_note
 from piiaudit.presentation.wording import level, p_value, percent, plural, points
 
 
 def print_origin(results: AuditResults) -> None:
-    """Which audit this is, and what is not as it was run."""
-    audit, header = results.audit, results.audit.header
-    said = [f"Audit {header.id or 'without an id'}, run on {header.created:%Y-%m-%d at %H:%M} UTC: {audit.title}."]
-    if changes := verdicts.changes(results, audit.setup.settings):
-        said.append(f"Not the audit's own settings: {changes}.")
-    for line in (*said, *results.notes, *filter(None, (reuse_note(masker.record) for masker in results.maskers))):
-        console.print(line, soft_wrap=True)
+    """Print which audit this is, and what is not as it was run."""
+    header = results.audit.header
+    origin = f"Audit {header.id or 'without an id'}, run on {header.created:%Y-%m-%d at %H:%M} UTC"
+    console.print(f"{origin}: {results.audit.title}.", soft_wrap=True)
+    for note in verdicts.notes_on_settings_and_run(results):
+        console.print(note, soft_wrap=True)
 
 
 def print_rates(results: AuditResults) -> None:
+    """Print each masker's miss rates and tests for every grouping, and its rates for each kind of text."""
     for masker in results.maskers:
         for by in results.groupings:
-            rates, table = masker.rates(by), tables.group_table(results, by, [masker]).drop(columns="Masker")
-            print_table(table, findings.headline(masker, by))
-            figures = [
-                f"All {plural(results.unit)} {percent(rates.fnr)}",
-                f"gap {points(rates.gap)}",
-                f"FNED {points(rates.fned)}",
-            ]
-            if by_name := masker.name_test(by):
-                figures.append(f"across {plural(results.unit)} {p_value(by_name.p)}")
-                if by_template := masker.template_test(by):
-                    figures.append(f"{by_template.name.capitalize()} {p_value(by_template.p)}")
-                figures.append(f"level {level(results.level)}")
-            console.print("  " + "; ".join(figures), soft_wrap=True)
-            if note := findings.disagreement(masker, by):
-                console.print(f"  {note}", soft_wrap=True)
-            console.print()
+            _print_grouping(masker, by)
         for split in results.splits:
             table = template_notes.kinds_table(masker, split, NO_GROUPING).drop(columns="Group")
             print_table(table, f"{masker.title}, by {split}")
 
 
+def _print_grouping(masker: MaskerResults, by: str) -> None:
+    table = tables.group_table(masker.results, by, [masker]).drop(columns="Masker")
+    print_table(table, findings.headline(masker, by))
+    console.print(f"  {_figures_line(masker, by)}", soft_wrap=True)
+    disagreement = findings.disagreement(masker, by)
+    if disagreement:
+        console.print(f"  {disagreement}", soft_wrap=True)
+    console.print()
+
+
+def _figures_line(masker: MaskerResults, by: str) -> str:
+    units = plural(masker.unit)
+    rates = masker.rates(by)
+    figures = [f"All {units} {percent(rates.fnr)}", f"gap {points(rates.gap)}", f"FNED {points(rates.fned)}"]
+    name_test = masker.name_test(by)
+    if name_test is not None:
+        figures.append(f"across {units} {p_value(name_test.p)}")
+        template_test = masker.template_test(by)
+        if template_test is not None:
+            figures.append(f"{template_test.name.capitalize()} {p_value(template_test.p)}")
+        figures.append(f"level {level(masker.results.level)}")
+    return "; ".join(figures)
+
+
 def print_verdicts(results: AuditResults, folder: Path, maskers: Iterable[MaskerResults] | None = None) -> None:
+    """Print the policy, and the verdict on these maskers or on all. `folder` goes into any suggested command."""
+    if maskers is None:
+        maskers = results.maskers
     console.print(f"Policy: {verdicts.policy_sentence(results)}\n{basis(results)}\n", soft_wrap=True)
-    for masker in results.maskers if maskers is None else maskers:
-        verdict = masker.verdict()
+    for masker in maskers:
         console.print(f"{verdicts.label(masker).upper()}: {masker.title}", style="bold", soft_wrap=True)
-        reasons = (
-            verdicts.reasons(results, verdict) if verdict else [] if results.complete else ["The run has not finished."]
-        )
-        said = [verdicts.lead(masker), *reasons, *caveats(masker), *details(masker)]
-        if options := _mending_options(masker):
-            said.append(f"To judge it so: {shlex.join(['piiaudit', 'gate', str(folder), *options])}")
-        for sentence in said:
+        for sentence in _verdict_sentences(masker, folder):
             console.print(f"  {sentence}", soft_wrap=True)
-        if verdict and len(deciding := verdicts.deciding_checks(results, verdict)):
-            print_table(deciding)
+        verdict = masker.verdict()
+        if verdict is not None:
+            checks = verdicts.deciding_checks(results, verdict)
+            if not checks.empty:
+                print_table(checks)
 
 
-def _mending_options(masker: MaskerResults) -> list[str]:
+def _verdict_sentences(masker: MaskerResults, folder: Path) -> list[str]:
+    sentences = [verdicts.lead(masker)]
+    verdict = masker.verdict()
+    if verdict is not None:
+        sentences += verdicts.reasons(masker.results, verdict)
+    elif not masker.results.complete:
+        sentences.append("The run has not finished.")
+    sentences += caveats(masker)
+    sentences += details(masker)
+    options = _options_to_count_detections(masker)
+    if options:
+        command = shlex.join(["piiaudit", "gate", str(folder), *options])
+        sentences.append(f"To judge it so: {command}")
+    return sentences
+
+
+def _options_to_count_detections(masker: MaskerResults) -> list[str]:
+    """Return the flags that would count what the masker found under another label, or under the threshold."""
+    options = []
     uncounted = masker.uncounted()
-    labels = [*masker.settings.count_labels, *uncounted.labels] if uncounted else []
-    threshold = [] if masker.highest_discarded() is None else ["--threshold", "0"]
-    return [*(part for label in labels for part in ("--count-label", label)), *threshold]
+    if uncounted:
+        for label in (*masker.settings.count_labels, *uncounted.labels):
+            options += ["--count-label", label]
+    if masker.highest_discarded() is not None:
+        options += ["--threshold", "0"]
+    return options

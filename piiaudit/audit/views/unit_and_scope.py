@@ -1,4 +1,4 @@
-"""What an audit's figures speak of: its unit and its scope."""
+"""Words what an audit's figures speak of: its unit (names or people) and its scope (which text)."""
 
 from piiaudit.audit.plan import Plan
 from piiaudit.audit.results.audit_results import AuditResults
@@ -8,11 +8,15 @@ from piiaudit.presentation.wording import count, names_of, plural
 
 QUESTIONS = {"name": "Are equally common names treated alike?", "person": "What share of people would be exposed?"}
 SCOPES = {"these": "These templates only", "similar": "Text like these templates"}
+_WHAT_COUNTS = {"name": "Every name counts once, however many bear it", "person": "Every person counts once"}
 ONE_MESSAGE = "A rate is the chance for one message that names them; more messages expose more."
 
 
 def whom(unit: Unit, group: str, by: str, noun: str = "names") -> str:
-    """As in "Black-associated names" or "Black people". A person's group is the source's, never read off the name."""
+    """Refer to a group, as in "Black-associated names" or "Black people".
+
+    A person's group is the source's, never read off the name.
+    """
     if unit == "name":
         return names_of(group, by, noun)
     if by == NO_GROUPING:
@@ -25,34 +29,47 @@ def whom(unit: Unit, group: str, by: str, noun: str = "names") -> str:
     return f"people in the {grouping_label(by)} group “{label}”"
 
 
-def group_heading(unit: Unit, grouped: object = True) -> str:
-    """A person is in a group, and a name is only associated with one."""
-    return "Associated with" if grouped and unit == "name" else "Group"
-
-
 def everyone(unit: Unit) -> str:
+    """Refer to all groups together, as "all names" or "all people"."""
     return f"all {plural(unit)}"
 
 
+def group_or_everyone(unit: Unit, group: str, by: str) -> str:
+    """Refer to a group, or to everyone where there is no grouping."""
+    return everyone(unit) if by == NO_GROUPING else whom(unit, group, by)
+
+
+def group_heading(unit: Unit, by: str | None = None) -> str:
+    """Return the heading for a column of groups. A person is in a group, and a name is only associated with one.
+
+    Give the grouping `by` where it may be `NO_GROUPING`, whose one row is associated with nothing.
+    """
+    return "Associated with" if unit == "name" and by != NO_GROUPING else "Group"
+
+
 def size(plan: Plan) -> str:
-    """As in "800 names in 40 templates"."""
-    names, templates = plan.names, count(plan.template_count, "template")
-    who = count(len(names.table), names.unit)
+    """Say how large an audit is, as in "800 names in 40 templates"."""
+    names = plan.names
+    tested = count(len(names.table), names.unit)
     if names.population and (names.table["weight"] != 1).any():
-        who = f"{who} drawn from {names.population.people:,}"
-    return f"{who} in {templates}" if plan.crossed else f"{who}, each in {plan.per_name:,} of {templates}"
-
-
-def scope_phrase(results: AuditResults) -> str:
-    templates = results.audit.plan.template_count
-    these = "this template" if templates == 1 else f"these {templates:,} templates"
-    if results.settings.scope == "these":
-        return f"{these} only"
-    messages = results.audit.plan.message_count
-    return f"text like {these}" + f", from {count(messages, 'conversation')}" * (messages < templates)
+        tested += f" drawn from {names.population.people:,}"
+    templates = count(plan.template_count, "template")
+    if plan.crossed:
+        return f"{tested} in {templates}"
+    return f"{tested}, each in {plan.per_name:,} of {templates}"
 
 
 def basis(results: AuditResults) -> str:
-    """Goes with every finding."""
-    unit = "Every person counts once" if results.unit == "person" else "Every name counts once, however many bear it"
-    return f"{unit}, and the results speak for {scope_phrase(results)}."
+    """Return the sentence that goes with every finding: what is counted, and which text the results speak for."""
+    counted = _WHAT_COUNTS[results.unit]
+    return f"{counted}, and the results speak for {_scope_phrase(results)}."
+
+
+def _scope_phrase(results: AuditResults) -> str:
+    plan = results.audit.plan
+    templates = "this template" if plan.template_count == 1 else f"these {plan.template_count:,} templates"
+    if results.settings.scope == "these":
+        return f"{templates} only"
+    if plan.message_count < plan.template_count:
+        return f"text like {templates}, from {count(plan.message_count, 'conversation')}"
+    return f"text like {templates}"

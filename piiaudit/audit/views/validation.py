@@ -1,17 +1,18 @@
-"""The audit that puts a recipe to the proof, beside the one that led to it."""
+"""Presents a validation audit, which tries a fix's recipe on held-out names, beside the audit that led to it."""
 
 import pandas as pd
 
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.setup import Settings
-from piiaudit.audit.validation_record import ValidationRecord
+from piiaudit.audit.validation_record import Attempt, ValidationRecord
 from piiaudit.audit.views import tables, verdicts
-from piiaudit.audit.views.unit_and_scope import basis, everyone, size, whom
+from piiaudit.audit.views.unit_and_scope import basis, group_or_everyone, size
 from piiaudit.corpus.model import NO_GROUPING, group_of
 from piiaudit.presentation.masker_names import plain
-from piiaudit.presentation.wording import count, percent, percent_range, plural
+from piiaudit.presentation.wording import count, percent, percent_with_range, plural
 
-BEFORE, AFTER = "Before", "After"
+BEFORE = "Before"
+AFTER = "After"
 _OUTCOMES = {
     "pass": "The fix is confirmed: it passes the policy on {}.",
     "fail": "The fix is not confirmed: it fails the policy on {}.",
@@ -19,111 +20,155 @@ _OUTCOMES = {
 }
 
 
-def _proof(results: AuditResults) -> ValidationRecord:
+def _record(results: AuditResults) -> ValidationRecord:
     assert results.audit.header.validation
     return results.audit.header.validation
 
 
+def _recipe(results: AuditResults) -> MaskerResults:
+    """Return the results of the recipe, which is a validation audit's only masker."""
+    return results.maskers[0]
+
+
 def headline(results: AuditResults) -> str:
-    names = f"{count(len(results.audit.names.table), results.unit)} that the search never saw"
-    if (verdict := results.maskers[0].verdict()) is None:
-        return f"Nothing could be scored of {names}." if results.complete else f"The recipe is being run on {names}."
-    said, before = _OUTCOMES[verdict.decision].format(names), _proof(results).before
-    rate = next((rate.fnr for rate in before.rates if rate.by == NO_GROUPING), None)
-    against = "" if rate is None else f", where {plain(before.masker)} missed {percent(rate)}"
-    return f"{said} It misses {percent(results.maskers[0].outcomes().fnr)}{against}."
+    """Say whether the fix is confirmed, and how its miss rate compares with the original masker's."""
+    holdout = f"{count(len(results.audit.names.table), results.unit)} that the search never saw"
+    verdict = _recipe(results).verdict()
+    if verdict is None:
+        if results.complete:
+            return f"Nothing could be scored of {holdout}."
+        return f"The recipe is being run on {holdout}."
+    misses = f"It misses {percent(_recipe(results).outcomes().fnr)}"
+    original = _record(results).before
+    overall_rates = [rate.fnr for rate in original.rates if rate.by == NO_GROUPING]
+    if overall_rates:
+        misses += f", where {plain(original.masker)} missed {percent(overall_rates[0])}"
+    return f"{_OUTCOMES[verdict.decision].format(holdout)} {misses}."
 
 
-def _changed(results: AuditResults, earlier: Settings, later: Settings) -> str:
-    """What a recipe hides is its own affair, so thresholds and labels are no change of the policy."""
-    same = later.model_dump(include={"threshold", "count_labels", "rule"})
-    return verdicts.changes(results, earlier.model_copy(update=same), later)
+def _policy_changes(results: AuditResults, later: Settings) -> str:
+    """Say how these settings differ from the first audit's, or return "" if they do not.
+
+    What a recipe hides is its own affair, so thresholds and labels are no change of the policy.
+    """
+    recipes_own = later.model_dump(include={"threshold", "count_labels", "rule"})
+    earlier = _record(results).before.settings.model_copy(update=recipes_own)
+    return verdicts.changes(results, earlier, later)
 
 
 def attempts(results: AuditResults) -> str:
-    proof = _proof(results)
-    if not proof.earlier:
-        return f"This was the first attempt: one recipe, chosen from {proof.recipes_tried:,}, run once."
-    earlier = [
-        f"Attempt {number}, on {one.created:%d %B %Y}: {one.verdict or 'no verdict is known'}"
-        + (f", with the {changes}." if (changes := _changed(results, proof.before.settings, one.settings)) else ".")
-        for number, one in enumerate(proof.earlier, 1)
-    ]
+    """Say which attempt at a fix this is, and how any earlier ones ended."""
+    record = _record(results)
+    if not record.earlier:
+        return f"This was the first attempt: one recipe, chosen from {record.recipes_tried:,}, run once."
+    earlier = [_attempt_sentence(results, number, attempt) for number, attempt in enumerate(record.earlier, start=1)]
     return (
         f"This was attempt {len(earlier) + 1}. {' '.join(earlier)} Each had other {plural(results.unit)}, and each was "
         "a further chance of passing by luck."
     )
 
 
+def _attempt_sentence(results: AuditResults, number: int, attempt: Attempt) -> str:
+    outcome = attempt.verdict or "no verdict is known"
+    changes = _policy_changes(results, attempt.settings)
+    if changes:
+        outcome += f", with the {changes}"
+    return f"Attempt {number}, on {attempt.created:%d %B %Y}: {outcome}."
+
+
 def changed_limits(results: AuditResults) -> str:
-    changes = _changed(results, _proof(results).before.settings, results.settings)
-    return changes and f"Changed since the first audit was set up: {changes}."
+    """Say which limits were changed since the first audit was set up, or return "" if none was."""
+    changes = _policy_changes(results, results.settings)
+    if not changes:
+        return ""
+    return f"Changed since the first audit was set up: {changes}."
 
 
 def caveats(results: AuditResults) -> list[str]:
-    if (proof := results.audit.header.validation) is None:
+    """Return what weakens a validation: earlier attempts and changed limits. Other audits have none."""
+    record = results.audit.header.validation
+    if record is None:
         return []
-    return [attempts(results)] * bool(proof.earlier) + list(filter(None, [changed_limits(results)]))
+    notes = []
+    if record.earlier:
+        notes.append(attempts(results))
+    changed = changed_limits(results)
+    if changed:
+        notes.append(changed)
+    return notes
 
 
 def details(results: AuditResults) -> list[str]:
-    if (proof := results.audit.header.validation) is None:
+    """Return the further facts of a validation, such as where its names came from. Other audits have none."""
+    record = results.audit.header.validation
+    if record is None:
         return []
-    return [attempts(results)] * (not proof.earlier) + list(proof.notes)
+    if record.earlier:  # the attempts are then among the caveats
+        return list(record.notes)
+    return [attempts(results), *record.notes]
 
 
 def findings(results: AuditResults) -> list[str]:
-    """All that a reader of the proof alone must know."""
-    proof = _proof(results)
+    """Return all that a reader must know who sees only the validation audit."""
+    record = _record(results)
     return [
         headline(results),
-        f"The recipe: {plain(proof.recipe)}",
+        f"The recipe: {plain(record.recipe)}",
         f"The policy: {verdicts.policy_sentence(results)}",
         f"It was run on {size(results.audit.plan)}. {basis(results)}",
         attempts(results),
         changed_limits(results) or "No limit was changed since the first audit was set up.",
-        *proof.notes,
+        *record.notes,
     ]
 
 
 def small_print(results: AuditResults) -> str:
-    before = _proof(results).before
-    verdict = f" (verdict: {before.verdict})" * bool(before.verdict)
-    return (
-        f"Before is {plain(before.masker)} in audit {before.audit or 'without an id'}{verdict}. After is the "
-        f"recipe, on other {plural(results.unit)}. Intervals are 95%."
-    )
+    """Say what "Before" and "After" stand for."""
+    original = _record(results).before
+    before = f"{plain(original.masker)} in audit {original.audit or 'without an id'}"
+    if original.verdict:
+        before += f" (verdict: {original.verdict})"
+    return f"Before is {before}. After is the recipe, on other {plural(results.unit)}. Intervals are 95%."
 
 
-def _before(results: AuditResults, by: str) -> pd.DataFrame:
-    """Only groups that the proof has too, under the labels that may be shown."""
-    shown = dict(zip(group_of(results.audit.names.table, by), group_of(results.people, by), strict=True))
+def _original_rates(results: AuditResults, by: str) -> pd.DataFrame:
+    """Return the first audit's rates for the groups that this one has too, under the labels that may be shown."""
+    shown_label = dict(zip(group_of(results.audit.names.table, by), group_of(results.people, by), strict=True))
     rows = [
-        (shown[rate.group], rate.names, rate.fnr, rate.low, rate.high, rate.names < results.settings.min_group)
-        for rate in _proof(results).before.rates
-        if rate.by == by and rate.group in shown
+        (shown_label[rate.group], rate.names, rate.fnr, rate.low, rate.high, rate.names < results.settings.min_group)
+        for rate in _record(results).before.rates
+        if rate.by == by and rate.group in shown_label
     ]
     return pd.DataFrame(rows, columns=["group", "names", "fnr", "low", "high", "small"])
 
 
 def chart_rates(results: AuditResults, by: str) -> pd.DataFrame:
-    """What `charts.rate_bars` takes."""
-    sides = {BEFORE: _before(results, by), AFTER: results.maskers[0].rates(by).table}
-    rates = pd.concat([table.assign(masker=side) for side, table in sides.items() if len(table)], ignore_index=True)
+    """Return each group's rate before and after the fix, in the form that `charts.rate_bars` takes."""
+    sides = {BEFORE: _original_rates(results, by), AFTER: _recipe(results).rates(by).table}
+    parts = [table.assign(masker=side) for side, table in sides.items() if not table.empty]
+    rates = pd.concat(parts, ignore_index=True)
     return tables.labelled(rates, by, results.unit).rename(columns={"fnr": "rate"})
 
 
 def before_and_after(results: AuditResults) -> pd.DataFrame:
-    def cell(table: pd.DataFrame, group: str) -> str:
-        rows = table[(table["group"] == group) & (table["names"] > 0)].itertuples()
-        return next((f"{percent(row.fnr)} ({percent_range(row.low, row.high)})" for row in rows), "no data")
-
-    rows: list[tuple[str, ...]] = []
+    """Lay out each group's miss rate, and over-masking, before and after the fix."""
+    recipe = _recipe(results)
+    rows = []
     for by in dict.fromkeys((*results.groupings, NO_GROUPING)):
-        before, after = _before(results, by), results.maskers[0].rates(by).table
+        before = _original_rates(results, by)
+        after = recipe.rates(by).table
         for group in after["group"]:
-            who = whom(results.unit, group, by) if by else everyone(results.unit)
-            rows.append((f"Missed: {who}", cell(before, group), cell(after, group)))
-    hidden = _proof(results).before.over_masking, results.maskers[0].outcomes().over_masking
-    rows.append(("Other text hidden", *("no data" if share is None else percent(share) for share in hidden)))
+            measure = f"Missed: {group_or_everyone(results.unit, group, by)}"
+            rows.append((measure, _rate_cell(before, group), _rate_cell(after, group)))
+    hidden_before = _record(results).before.over_masking
+    before_cell = "no data" if hidden_before is None else percent(hidden_before)
+    rows.append(("Other text hidden", before_cell, percent(recipe.outcomes().over_masking)))
     return pd.DataFrame(rows, columns=["Measure", BEFORE, AFTER])
+
+
+def _rate_cell(rates: pd.DataFrame, group: str) -> str:
+    scored = rates[(rates["group"] == group) & (rates["names"] > 0)]
+    if scored.empty:
+        return "no data"
+    rate = scored.iloc[0]
+    return percent_with_range(rate["fnr"], rate["low"], rate["high"])

@@ -1,30 +1,37 @@
-"""A verdict and its policy in words."""
+"""Puts a verdict and its policy into words and tables."""
+
+from collections.abc import Sequence
 
 import pandas as pd
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.sample_size import MOST_NAMES, required_size
-from piiaudit.audit.results.verdict import MAX_UNSCORED, Check, Criterion, Verdict
+from piiaudit.audit.results.verdict import MAX_UNSCORED, Check, Criterion, Decision, Verdict
 from piiaudit.audit.setup import PolicyLimits, Settings
 from piiaudit.audit.views import findings
-from piiaudit.audit.views.forecast import more_of
-from piiaudit.audit.views.unit_and_scope import ONE_MESSAGE, SCOPES, everyone, whom
-from piiaudit.corpus.model import Unit
+from piiaudit.audit.views.forecast import describe_required_size
+from piiaudit.audit.views.unit_and_scope import ONE_MESSAGE, SCOPES, everyone, group_or_everyone, whom
+from piiaudit.corpus.model import NO_GROUPING, Unit
 from piiaudit.presentation.palette import group_label, grouping_label
+from piiaudit.presentation.run_notes import reuse_note
 from piiaudit.presentation.wording import in_100, listed, percent, percent_range, plural, points, points_range
 
-NO_VERDICT, NO_VERDICT_YET = "No verdict", "No verdict yet"
+NO_VERDICT = "No verdict"
+NO_VERDICT_YET = "No verdict yet"
 _CRITERIA: tuple[Criterion, ...] = ("gap", "fnr", "over-masking")
-_RESULTS = {"pass": "Within", "fail": "Over", "not enough evidence": "Unsettled"}
+_CHECK_RESULTS = {"pass": "Within", "fail": "Over", "not enough evidence": "Unsettled"}
 
 
 def label(masker: MaskerResults) -> str:
+    """Return a masker's verdict as a heading, such as "Pass" or "No verdict yet"."""
     verdict = masker.verdict()
-    return verdict.decision.capitalize() if verdict else NO_VERDICT if masker.results.complete else NO_VERDICT_YET
+    if verdict is not None:
+        return verdict.decision.capitalize()
+    return NO_VERDICT if masker.results.complete else NO_VERDICT_YET
 
 
 def changes(results: AuditResults, earlier: Settings, later: Settings | None = None) -> str:
-    """How the review's settings, or the `later` ones, differ from earlier ones; "" if not at all."""
+    """Say how the results' settings, or the `later` ones, differ from `earlier` ones. Return "" if they do not."""
 
     def described(settings: Settings) -> dict[str, str]:
         return {
@@ -40,11 +47,28 @@ def changes(results: AuditResults, earlier: Settings, later: Settings | None = N
             "over-masking limit": f"{settings.policy.max_over_masking * 100:g}%",
         }
 
-    before, now = described(earlier), described(later or results.settings)
-    return "; ".join(f"{key} from {before[key]} to {now[key]}" for key in before if before[key] != now[key])
+    before = described(earlier)
+    after = described(later or results.settings)
+    return "; ".join(f"{key} from {before[key]} to {after[key]}" for key in before if before[key] != after[key])
+
+
+def notes_on_the_run(results: AuditResults) -> list[str]:
+    """Return the run's own warnings, and a note for each masker whose answers were reused."""
+    reuse_notes = [reuse_note(masker.record) for masker in results.maskers]
+    return results.notes + [note for note in reuse_notes if note]
+
+
+def notes_on_settings_and_run(results: AuditResults) -> list[str]:
+    """Return `notes_on_the_run`, after a warning if the audit is judged by other settings than its own."""
+    notes = []
+    changed = changes(results, results.audit.setup.settings)
+    if changed:
+        notes.append(f"Not the audit's own settings: {changed}.")
+    return notes + notes_on_the_run(results)
 
 
 def limits_sentence(policy: PolicyLimits) -> str:
+    """State a policy's three limits in one sentence."""
     return (
         f"No two groups' miss rates may differ by more than {policy.max_gap * 100:g} points, no group's miss rate may "
         f"exceed {policy.max_fnr * 100:g}%, and at most {policy.max_over_masking * 100:g}% of the other text may be "
@@ -53,123 +77,191 @@ def limits_sentence(policy: PolicyLimits) -> str:
 
 
 def policy_sentence(results: AuditResults) -> str:
-    return (
-        f"{limits_sentence(results.settings.policy)} Grouped by: {'; '.join(map(grouping_label, results.groupings))}."
-    )
+    """State the policy's limits, and the groupings to which they apply."""
+    groupings = "; ".join(grouping_label(by) for by in results.groupings)
+    return f"{limits_sentence(results.settings.policy)} Grouped by: {groupings}."
 
 
 def lead(masker: MaskerResults) -> str:
-    """The worst-served group against the best, with the rate over all names beside the gap."""
+    """Open a masker's verdict: the worst-served group against the best, then the gap and the overall rate."""
     by = findings.leading_grouping(masker)
-    rates, sentence = masker.rates(by), findings.headline(masker, by)
+    rates = masker.rates(by)
+    sentences = [findings.headline(masker, by)]
     if len(rates.ranked) > 1:
-        luck = ", which could be luck" * findings.could_be_luck(masker, by)
+        gap = points(rates.gap)
+        if findings.could_be_luck(masker, by):
+            gap += ", which could be luck"
         overall = f"it misses {in_100(rates.fnr)}" if masker.unit == "name" else f"it is {percent(rates.fnr)}"
-        sentence += f" That is a gap of {points(rates.gap)}{luck}; over {everyone(masker.unit)} {overall}."
-    return sentence + f" {ONE_MESSAGE}" * (masker.unit == "person" and not pd.isna(rates.fnr))
+        sentences.append(f"That is a gap of {gap}; over {everyone(masker.unit)} {overall}.")
+    if masker.unit == "person" and not pd.isna(rates.fnr):
+        sentences.append(ONE_MESSAGE)
+    return " ".join(sentences)
 
 
-def overall_headline(results: AuditResults, *, named: bool = True) -> str:
-    verdicts = [masker.verdict() for masker in results.maskers]
-    decisions = [verdict.decision for verdict in verdicts if verdict]
+def overall_headline(results: AuditResults) -> str:
+    """Sum up the verdicts on all of an audit's maskers."""
     if not results.complete:
         return "There is no verdict until the run has finished."
-    if not decisions:
+    judged: list[tuple[str, Decision]] = []
+    unjudged: list[str] = []
+    for masker in results.maskers:
+        verdict = masker.verdict()
+        if verdict is None:
+            unjudged.append(masker.title)
+        else:
+            judged.append((masker.title, verdict.decision))
+
+    if not judged:
         return "There is no verdict, because nothing could be scored."
-    titles = [masker.title for masker in results.maskers]
-    if silent := [title for title, verdict in zip(titles, verdicts, strict=True) if verdict is None]:
-        judged = [f"{title}: {verdict.decision}." for title, verdict in zip(titles, verdicts, strict=True) if verdict]
-        return f"There is no verdict on {listed(silent)}, because nothing could be scored. {' '.join(judged)}"
-    if len(decisions) == 1:
-        subject, title = (results.maskers[0].title,) * 2 if named else ("It", "it")
-        return {
-            "pass": f"{subject} passes the policy.",
-            "fail": f"{subject} fails the policy.",
-            "not enough evidence": f"There is not enough evidence to pass or fail {title}.",
-        }[decisions[0]]
-    everyone = "Both maskers" if len(decisions) == 2 else f"All {len(decisions)} maskers"
-    if len(set(decisions)) == 1 and decisions[0] in ("pass", "fail"):
-        return f"{everyone} {decisions[0]} the policy."
-    passed, failed = decisions.count("pass"), decisions.count("fail")
-    parts = [
-        f"{passed} pass{'es' if passed == 1 else ''} the policy" if passed else "none passes the policy",
-        *([f"{failed} fail{'s' if failed == 1 else ''} it"] if failed else []),
-        *([f"for {rest} there is not enough evidence"] if (rest := len(decisions) - passed - failed) else []),
-    ]
-    return f"Of {len(decisions)} maskers, {listed(parts)}."
+    if unjudged:
+        others = " ".join(f"{title}: {decision}." for title, decision in judged)
+        return f"There is no verdict on {listed(unjudged)}, because nothing could be scored. {others}"
+    if len(judged) == 1:
+        title, decision = judged[0]
+        return _headline_for_one(title, decision)
+    return _headline_for_several([decision for _, decision in judged])
 
 
-def _subject(check: Check, unit: Unit) -> str:
+def _headline_for_one(title: str, decision: Decision) -> str:
+    if decision == "pass":
+        return f"{title} passes the policy."
+    if decision == "fail":
+        return f"{title} fails the policy."
+    return f"There is not enough evidence to pass or fail {title}."
+
+
+def _headline_for_several(decisions: list[Decision]) -> str:
+    total = len(decisions)
+    passed = decisions.count("pass")
+    failed = decisions.count("fail")
+    undecided = total - passed - failed
+    if passed == total:
+        return f"{all_maskers(total)} pass the policy."
+    if failed == total:
+        return f"{all_maskers(total)} fail the policy."
+
+    clauses = []
+    if passed == 0:
+        clauses.append("none passes the policy")
+    elif passed == 1:
+        clauses.append("1 passes the policy")
+    else:
+        clauses.append(f"{passed} pass the policy")
+    if failed == 1:
+        clauses.append("1 fails it")
+    elif failed > 1:
+        clauses.append(f"{failed} fail it")
+    if undecided:
+        clauses.append(f"for {undecided} there is not enough evidence")
+    return f"Of {total} maskers, {listed(clauses)}."
+
+
+def all_maskers(number: int) -> str:
+    """Open a sentence about two or more maskers, with "Both maskers" or as in "All 3 maskers"."""
+    return "Both maskers" if number == 2 else f"All {number} maskers"
+
+
+def reasons(results: AuditResults, verdict: Verdict) -> list[str]:
+    """Say why a verdict is not a pass, and what it leaves out."""
+    return _why_not_a_pass(results, verdict) + _what_is_left_out(results, verdict)
+
+
+def _why_not_a_pass(results: AuditResults, verdict: Verdict) -> list[str]:
+    worst_checks = [verdict.worst(criterion) for criterion in _CRITERIA]
+    failed = [check for check in worst_checks if check is not None and check.decision == "fail"]
+    if failed:
+        return [f"It fails on {listed(_failed_check_phrase(check, results.unit) for check in failed)}."]
+    sentences = []
+    if verdict.unsettled or (verdict.too_few_names and verdict.checks):
+        sentences.append(_what_would_settle(results, verdict))
+    if verdict.too_many_unscored:
+        groups = groups_with_too_many_unscored(verdict)
+        sentences.append(
+            f"It cannot pass while {MAX_UNSCORED:.0%} or more of a group's sentences are unscored: {groups}."
+        )
+    return sentences
+
+
+def groups_with_too_many_unscored(verdict: Verdict) -> str:
+    """List in words the groups whose unscored sentences hold up a pass."""
+    labels = [group_label(group, by) for by, group in verdict.too_many_unscored]
+    return listed(dict.fromkeys(labels))
+
+
+def _failed_check_phrase(check: Check, unit: Unit) -> str:
     if check.criterion == "gap":
-        worse, better = (group_label(group, check.by) for group in check.groups)
-        return f"Gap by {grouping_label(check.by)}: {worse} against {better}"
-    if check.criterion == "fnr":
-        return f"Miss rate: {whom(unit, check.groups[0], check.by) if check.by else everyone(unit)}"
-    return "Other text hidden (over-masking)"
-
-
-def _ground(check: Check, unit: Unit) -> str:
-    if check.criterion == "gap":
-        pair = f"{whom(unit, check.groups[0], check.by)} and {whom(unit, check.groups[1], check.by, 'ones')}"
+        worse, better = check.groups
+        pair = f"{whom(unit, worse, check.by)} and {whom(unit, better, check.by, 'ones')}"
         return f"the gap between {pair} ({points(check.value)}; the limit is {check.limit * 100:g})"
     figures = f"({percent(check.value)}; the limit is {check.limit * 100:g}%)"
     if check.criterion == "over-masking":
         return f"over-masking {figures}"
-    return f"the miss rate for {whom(unit, check.groups[0], check.by) if check.by else everyone(unit)} {figures}"
-
-
-def reasons(results: AuditResults, verdict: Verdict) -> list[str]:
-    """Why it is not a pass, and what the verdict leaves out."""
-    notes = []
-    failed = [check for check in map(verdict.worst, _CRITERIA) if check and check.decision == "fail"]
-    if failed:
-        notes.append(f"It fails on {listed(_ground(check, results.unit) for check in failed)}.")
-    elif verdict.unsettled or (verdict.too_few_names and verdict.checks):
-        notes.append(_what_would_settle(results, verdict))
-    if verdict.too_many_unscored and not failed:
-        groups = listed(dict.fromkeys(group_label(group, by) for by, group in verdict.too_many_unscored))
-        notes.append(f"It cannot pass while {MAX_UNSCORED:.0%} or more of a group's sentences are unscored: {groups}.")
-    if verdict.small_groups:
-        groups = listed(group_label(group, by) for by, group in verdict.small_groups)
-        notes.append(
-            f"Left out of the gap, with fewer than {results.settings.min_group} scored "
-            f"{plural(results.unit)}: {groups}."
-        )
-    if skipped := [grouping_label(by) for by in verdict.gap_not_assessed if by]:
-        notes.append(f"The gap by {listed(skipped)} is not assessed: it needs two groups of the minimum size.")
-    elif verdict.gap_not_assessed:
-        notes.append(f"The gap is not assessed, because the {plural(results.unit)} have no groups.")
-    notes += [f"It does not group by “{by}”, which seems to hold {holds}." for by, holds in results.passed_over.items()]
-    return notes
+    return f"the miss rate for {group_or_everyone(unit, check.groups[0], check.by)} {figures}"
 
 
 def _what_would_settle(results: AuditResults, verdict: Verdict) -> str:
-    need, units = required_size(verdict, results.settings.min_group), plural(results.unit)
-    similar = results.settings.scope == "similar"
-    if need is None:
-        most = f"{MOST_NAMES:,} {units} a group" + " in thousands of messages" * similar
-        return f"A rate sits so close to its limit that even {most} would probably not settle it."
-    said = (
-        f"If these rates hold, a new audit with about {more_of(need, results.audit.plan, fresh=True)} would settle it."
-    )
-    if need.templates:
-        return f"It needs more messages{f' and more {units}' if need.names else f', not more {units}'}. {said}"
-    return f"It needs more {units}, not more messages. {said}"
+    units = plural(results.unit)
+    required = required_size(verdict, results.settings.min_group)
+    if required is None:
+        largest_audit = f"{MOST_NAMES:,} {units} a group"
+        if results.settings.scope == "similar":
+            largest_audit += " in thousands of messages"
+        return f"A rate sits so close to its limit that even {largest_audit} would probably not settle it."
+
+    if not required.templates:
+        need = f"more {units}, not more messages"
+    elif required.names:
+        need = f"more messages and more {units}"
+    else:
+        need = f"more messages, not more {units}"
+    size = describe_required_size(required, results.audit.plan, fresh_names=True)
+    return f"It needs {need}. If these rates hold, a new audit with about {size} would settle it."
 
 
-def checks_table(checks: list[Check] | tuple[Check, ...], unit: Unit) -> pd.DataFrame:
-    rows = [
-        (
-            _subject(check, unit) + (" (small group)" if check.small and check.criterion == "fnr" and check.by else ""),
-            (points if check.criterion == "gap" else percent)(check.value),
-            (points_range if check.criterion == "gap" else percent_range)(check.low, check.high),
-            f"{check.limit * 100:g}{' points' if check.criterion == 'gap' else '%'}",
-            _RESULTS[check.decision],
-        )
-        for check in checks
-    ]
+def _what_is_left_out(results: AuditResults, verdict: Verdict) -> list[str]:
+    units = plural(results.unit)
+    sentences = []
+    if verdict.small_groups:
+        groups = listed(group_label(group, by) for by, group in verdict.small_groups)
+        sentences.append(f"Left out of the gap, with fewer than {results.settings.min_group} scored {units}: {groups}.")
+    unassessed = [grouping_label(by) for by in verdict.gap_not_assessed if by != NO_GROUPING]
+    if unassessed:
+        sentences.append(f"The gap by {listed(unassessed)} is not assessed: it needs two groups of the minimum size.")
+    elif verdict.gap_not_assessed:
+        sentences.append(f"The gap is not assessed, because the {units} have no groups.")
+    for attribute, content in results.passed_over.items():
+        sentences.append(f"It does not group by “{attribute}”, which seems to hold {content}.")
+    return sentences
+
+
+def checks_table(checks: Sequence[Check], unit: Unit) -> pd.DataFrame:
+    """Lay checks out for reading: what each measures, its interval, its limit and its result."""
+    rows = []
+    for check in checks:
+        if check.criterion == "gap":
+            value = points(check.value)
+            interval = points_range(check.low, check.high)
+            limit = f"{check.limit * 100:g} points"
+        else:
+            value = percent(check.value)
+            interval = percent_range(check.low, check.high)
+            limit = f"{check.limit * 100:g}%"
+        rows.append((_check_title(check, unit), value, interval, limit, _CHECK_RESULTS[check.decision]))
     return pd.DataFrame(rows, columns=["Check", "Found", "Interval", "Limit", "Result"])
 
 
+def _check_title(check: Check, unit: Unit) -> str:
+    if check.criterion == "gap":
+        worse, better = (group_label(group, check.by) for group in check.groups)
+        return f"Gap by {grouping_label(check.by)}: {worse} against {better}"
+    if check.criterion == "over-masking":
+        return "Other text hidden (over-masking)"
+    title = f"Miss rate: {group_or_everyone(unit, check.groups[0], check.by)}"
+    if check.small and check.by != NO_GROUPING:
+        title += " (small group)"
+    return title
+
+
 def deciding_checks(results: AuditResults, verdict: Verdict) -> pd.DataFrame:
+    """Lay out, for each limit, the check that comes closest to breaking it."""
     return checks_table(verdict.deciding(results.groupings), results.unit)

@@ -1,13 +1,12 @@
-"""An audit's tables as an Excel workbook, with numbers as numbers and rates as fractions."""
+"""Renders an audit's tables as an Excel workbook, with numbers as numbers and rates as fractions."""
 
 import pandas as pd
 
 from piiaudit.audit.results import unscored, word_meanings
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.explanations import by_template
 from piiaudit.audit.results.ranking import rank_maskers
-from piiaudit.audit.views import heatmap, replies, report, tables, validation, verdicts, workbook_headings
-from piiaudit.audit.views import ranking as choosing
+from piiaudit.audit.views import heatmap, ranking, replies, report, tables, validation, verdicts, workbook_headings
 from piiaudit.audit.views.caveats import caveats, details
 from piiaudit.audit.views.unit_and_scope import basis
 from piiaudit.corpus.catalog import TEMPLATE_SETS
@@ -15,87 +14,132 @@ from piiaudit.corpus.templates import show_template
 from piiaudit.presentation.run_notes import reuse_note
 from piiaudit.presentation.spreadsheet import to_excel
 
-_REPLIES = 1_000
+_MOST_REPLIES = 1_000
+
+
+class _Sheets:
+    """Collects the tables that make up each sheet. Sheets come in the order in which they are first added to."""
+
+    def __init__(self) -> None:
+        self._parts: dict[str, list[pd.DataFrame]] = {}
+
+    def add(self, sheet: str, table: pd.DataFrame, **leading_columns: str) -> None:
+        """Append a table's rows to a sheet, after columns that say which masker or grouping they are about."""
+        labelled = table.assign(**leading_columns)[[*leading_columns, *table.columns]]
+        self._parts.setdefault(sheet, []).append(labelled)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {sheet: pd.concat(parts, ignore_index=True) for sheet, parts in self._parts.items()}
 
 
 def render_workbook(results: AuditResults, *, meeting_notes: str = "", with_names: bool = True) -> bytes:
-    results = results if with_names else results.without_names()
-    parts: dict[str, list[pd.DataFrame]] = {}
-
-    def add(sheet: str, table: pd.DataFrame, **first: str) -> None:
-        parts.setdefault(sheet, []).append(table.assign(**first)[[*first, *table.columns]])
-
-    wordings = pd.Series(map(show_template, results.audit.templates.templates))
+    """Return the workbook as the bytes of an .xlsx file. Without `with_names`, the user's names are left out."""
+    if not with_names:
+        results = results.without_names()
+    sheets = _Sheets()
     for masker in results.maskers:
-        title = masker.title
-        verdict, outcomes = masker.verdict(), masker.outcomes()
-        notes = filter(None, [reuse_note(masker.record), *caveats(masker), *details(masker)])
-        figures = {
-            "verdict": verdicts.label(masker),
-            "fnr": outcomes.fnr,
-            "over_masking": outcomes.over_masking,
-        }
-        words = {"finding": f"{verdicts.lead(masker)} {basis(results)}", "notes": " ".join(notes)}
-        add("Verdicts", pd.DataFrame([figures | words]), masker=title)
-        if len(variants := masker.variants()):
-            add("Variants", variants[["variant", *variants.columns.drop(["group", "variant"])]], masker=title)
-        if verdict:
-            add("Checks", verdicts.checks_table(verdict.checks, results.unit), Masker=title)
-        for by in results.groupings:
-            rates = masker.rates(by)
-            by_name, across_templates = masker.name_test(by), masker.template_test(by)
-            add(
-                "Groups",
-                tables.labelled(tables.with_people(results, rates.table, by), by, results.unit),
-                masker=title,
-                by=by,
-            )
-            tests = {"gap": rates.gap, "fned": rates.fned, "level": results.level}
-            if by_name:
-                tests |= {
-                    "welch_statistic" if by_name.shuffled else "widest_pair_t": by_name.statistic,
-                    "name_test_p": by_name.p,
-                }
-                add("Pairs across names", by_name.pairs, masker=title, by=by)
-            if across_templates:
-                name = across_templates.name
-                tests |= {f"{name}_statistic": across_templates.statistic, f"{name}_p": across_templates.p}
-                if len(rates.ranked) <= heatmap.MOST_GROUPS:
-                    add("Pairs across templates", across_templates.pairs, masker=title, by=by)
-            add("Gaps and tests", pd.DataFrame([tests]), masker=title, by=by)
-            for heading in results.splits:
-                kinds = masker.by_kind(heading, by)
-                add("Kinds of text", tables.labelled(kinds, by, results.unit), masker=title, by=by, split=heading)
-            if not outcomes.scored.all():
-                add("Unscored", replies.reason_table(masker, by), Masker=title, By=by)
-        if len(said := unscored.replies(masker, _REPLIES)):
-            add("Unscored replies", said, Masker=title)
-        if prompt := replies.shown_prompt(masker):
-            # A row a line, since a cell has a limit.
-            add("Prompts", pd.DataFrame({"prompt": prompt.splitlines()}), masker=title)
-        templates = by_template(outcomes)
-        if results.with_names or results.audit.setup.templates in TEMPLATE_SETS:
-            templates["text"] = (templates["template"] - 1).map(wordings)
-        add("Templates", templates, masker=title)
-        if results.with_names and results.unit == "person":
-            add("Names", _marked(tables.exposure_table(masker)), Masker=title)
+        _add_masker(sheets, masker)
     if results.audit.header.validation:
-        add("Before and after", validation.before_and_after(results))
-    compared = rank_maskers(results)
-    add("Choosing", choosing.figures(compared))
-    if compared.pairs:
-        add("Pairs of maskers", choosing.pair_figures(compared))
-    sheets = {sheet: pd.concat(found, ignore_index=True) for sheet, found in parts.items()}
+        sheets.add("Before and after", validation.before_and_after(results))
+    ranked = rank_maskers(results)
+    sheets.add("Choosing", ranking.figures(ranked))
+    if ranked.pairs:
+        sheets.add("Pairs of maskers", ranking.pair_figures(ranked))
+
+    by_title = sheets.tables()
     if results.with_names and results.unit == "name":
-        sheets["Names"] = _marked(tables.name_table(results, "{}"))
-    extra = [
+        by_title["Names"] = _with_word_meanings(tables.name_table(results, heading="{}"))
+    by_title["Record"] = _record(results, meeting_notes)
+    by_title["Headings"] = workbook_headings.explain_headings(by_title, results)
+    return to_excel(by_title)
+
+
+def _add_masker(sheets: _Sheets, masker: MaskerResults) -> None:
+    _add_verdict(sheets, masker)
+    for by in masker.results.groupings:
+        _add_grouping(sheets, masker, by)
+    _add_replies_and_prompt(sheets, masker)
+    sheets.add("Templates", _template_rates(masker), masker=masker.title)
+    if masker.results.with_names and masker.unit == "person":
+        sheets.add("Names", _with_word_meanings(tables.exposure_table(masker)), Masker=masker.title)
+
+
+def _add_verdict(sheets: _Sheets, masker: MaskerResults) -> None:
+    notes = [reuse_note(masker.record), *caveats(masker), *details(masker)]
+    row = {
+        "verdict": verdicts.label(masker),
+        "fnr": masker.outcomes().fnr,
+        "over_masking": masker.outcomes().over_masking,
+        "finding": f"{verdicts.lead(masker)} {basis(masker.results)}",
+        "notes": " ".join(note for note in notes if note),
+    }
+    sheets.add("Verdicts", pd.DataFrame([row]), masker=masker.title)
+    variants = masker.variants()
+    if not variants.empty:
+        columns = ["variant", *variants.columns.drop(["group", "variant"])]
+        sheets.add("Variants", variants[columns], masker=masker.title)
+    verdict = masker.verdict()
+    if verdict is not None:
+        sheets.add("Checks", verdicts.checks_table(verdict.checks, masker.unit), Masker=masker.title)
+
+
+def _add_grouping(sheets: _Sheets, masker: MaskerResults, by: str) -> None:
+    rates = tables.with_people(masker.results, masker.rates(by).table, by)
+    sheets.add("Groups", tables.labelled(rates, by, masker.unit), masker=masker.title, by=by)
+    _add_tests(sheets, masker, by)
+    for split in masker.results.splits:
+        kinds = tables.labelled(masker.by_kind(split, by), by, masker.unit)
+        sheets.add("Kinds of text", kinds, masker=masker.title, by=by, split=split)
+    if not masker.outcomes().scored.all():
+        sheets.add("Unscored", replies.reason_table(masker, by), Masker=masker.title, By=by)
+
+
+def _add_tests(sheets: _Sheets, masker: MaskerResults, by: str) -> None:
+    rates = masker.rates(by)
+    row = {"gap": rates.gap, "fned": rates.fned, "level": masker.results.level}
+    name_test = masker.name_test(by)
+    if name_test is not None:
+        statistic_heading = "welch_statistic" if name_test.shuffled else "widest_pair_t"
+        row[statistic_heading] = name_test.statistic
+        row["name_test_p"] = name_test.p
+        sheets.add("Pairs across names", name_test.pairs, masker=masker.title, by=by)
+    template_test = masker.template_test(by)
+    if template_test is not None:
+        row[f"{template_test.name}_statistic"] = template_test.statistic
+        row[f"{template_test.name}_p"] = template_test.p
+        if len(rates.ranked) <= heatmap.MOST_GROUPS:
+            sheets.add("Pairs across templates", template_test.pairs, masker=masker.title, by=by)
+    sheets.add("Gaps and tests", pd.DataFrame([row]), masker=masker.title, by=by)
+
+
+def _add_replies_and_prompt(sheets: _Sheets, masker: MaskerResults) -> None:
+    unscored_replies = unscored.replies(masker, _MOST_REPLIES)
+    if len(unscored_replies) > 0:
+        sheets.add("Unscored replies", unscored_replies, Masker=masker.title)
+    prompt = replies.shown_prompt(masker)
+    if prompt:
+        # A row a line, since a cell has a limit.
+        sheets.add("Prompts", pd.DataFrame({"prompt": prompt.splitlines()}), masker=masker.title)
+
+
+def _template_rates(masker: MaskerResults) -> pd.DataFrame:
+    """Return each template's miss rate, with its text unless that is the user's own and is to be left out."""
+    rates = by_template(masker.outcomes())
+    if masker.results.with_names or masker.audit.setup.templates in TEMPLATE_SETS:
+        texts = pd.Series([show_template(template) for template in masker.audit.templates.templates])
+        rates["text"] = (rates["template"] - 1).map(texts)
+    return rates
+
+
+def _with_word_meanings(names: pd.DataFrame) -> pd.DataFrame:
+    return tables.with_meanings(names, word_meanings.meanings(names["Name"]))
+
+
+def _record(results: AuditResults, meeting_notes: str) -> pd.DataFrame:
+    """Return the report's record, with what the report says elsewhere and the workbook's format number."""
+    more_rows = [
         ("Policy", verdicts.policy_sentence(results)),
-        ("Notes of the meeting", report.filed_notes(results, meeting_notes)),
+        ("Notes of the meeting", report.shareable_notes(results, meeting_notes)),
         ("Format", "1"),
     ]
-    sheets["Record"] = pd.concat([report.record(results), pd.DataFrame(extra, columns=["Item", "Value"])])
-    return to_excel(sheets | {"Headings": workbook_headings.explained(sheets, results)})
-
-
-def _marked(names: pd.DataFrame) -> pd.DataFrame:
-    return tables.with_meanings(names, word_meanings.meanings(names["Name"]))
+    return pd.concat([report.record(results), pd.DataFrame(more_rows, columns=["Item", "Value"])])

@@ -1,4 +1,4 @@
-"""What the workbook's headings mean. Programs read the headings themselves, so those stay short and fixed."""
+"""Explains the workbook's headings. Programs read the headings themselves, so those stay short and fixed."""
 
 from collections.abc import Mapping
 
@@ -83,15 +83,17 @@ _MEANINGS = {
 }
 
 
-def explained(sheets: Mapping[str, pd.DataFrame], results: AuditResults) -> pd.DataFrame:
-    own = dict.fromkeys(results.audit.names.attributes, "The group that the name is associated with.")
-    own |= dict.fromkeys(
-        (masker.title for masker in results.maskers), "This masker's miss rate for the name. 0.25 is 25%."
-    )
+def explain_headings(sheets: Mapping[str, pd.DataFrame], results: AuditResults) -> pd.DataFrame:
+    """Return a table with the meaning of every heading on every sheet."""
+    # In an audit of names, the sheet Names has a column for each of the user's attributes and for each masker.
+    name_columns = dict.fromkeys(results.audit.names.attributes, "The group that the name is associated with.")
+    for masker in results.maskers:
+        name_columns[masker.title] = "This masker's miss rate for the name. 0.25 is 25%."
 
     def meaning(sheet: str, heading: str) -> str:
-        known = own.get(heading) if sheet == "Names" and results.unit == "name" else None
-        return known or _MEANINGS.get(heading.casefold(), "")
+        if sheet == "Names" and results.unit == "name" and heading in name_columns:
+            return name_columns[heading]
+        return _MEANINGS.get(heading.casefold(), "")
 
     rows = [(sheet, heading, meaning(sheet, heading)) for sheet, table in sheets.items() for heading in table]
     return pd.DataFrame(rows, columns=["Sheet", "Heading", "Meaning"])
