@@ -35,7 +35,7 @@ def _label(group: str, by: str, unit: Unit) -> str:
 
 
 def group_labelled(results: AuditResults, by: str, label: str) -> str:
-    """Find the group that `labelled` shows under this label. Return "" for all names together."""
+    """Find the group that tables and charts show under this label. Return "" for all names together."""
     if by == NO_GROUPING:
         return ""
     for group in group_of(results.people, by).unique():
