@@ -188,10 +188,9 @@ class FixSession:
         `may_copy` says which of the maskers' files may go into the recipe's folder, and so into the hand-over.
         """
         names, per_name = validation.choose_sample(search, candidate)
-        drafts = uploads.Drafts(self.access.owner)
-        folder = drafts.put_together(recipe_files(search, candidate.recipe, may_copy))
+        folder = uploads.Drafts(self.access.owner).put_together(recipe_files(search, candidate.recipe, may_copy))
         plan = validation.validation_plan(search, names, per_name, [f"recipe:{folder / RECIPE_FILE}"])
-        return PlannedValidation(search, candidate, plan, drafts)
+        return PlannedValidation(search, candidate, plan)
 
     def save_validation(self, planned: PlannedValidation, before: MaskerResults) -> Run:
         """Save a validation as a run. `before` is the audit's masker that its report compares with.

@@ -13,7 +13,6 @@ from piiaudit.audit.setup import Settings
 from piiaudit.audit.validation_record import Attempt, OriginalRate, OriginalResult, ValidationRecord
 from piiaudit.corpus import catalog
 from piiaudit.corpus.model import EVERYONE, NO_GROUPING, NameSet
-from piiaudit.engine import uploads
 from piiaudit.errors import InputError
 from piiaudit.fix.candidates import Candidate
 from piiaudit.fix.power import GroupSizes, group_sizes
@@ -38,8 +37,6 @@ class PlannedValidation:
     search: RecipeSearch
     candidate: Candidate
     plan: Plan
-    # Holds the recipe's files until a run has its own copy.
-    drafts: uploads.Drafts
 
 
 class _SizeOption(NamedTuple):
