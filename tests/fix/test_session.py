@@ -2,11 +2,14 @@
 
 import json
 
+from streamlit.testing.v1 import AppTest
+
 import piiaudit
 from piiaudit.audit import audit_file
+from piiaudit.audit.creation import create_audit
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.saved_audit import Audit
-from piiaudit.engine import runner, store
+from piiaudit.engine import codec, runner, store
 from piiaudit.engine.cleanup import delete
 from piiaudit.fix import attempts
 from piiaudit.fix.access import access_to_results, access_to_saved_audit
@@ -14,7 +17,7 @@ from piiaudit.fix.examples import changed_sentences
 from piiaudit.fix.session import FixSession, SearchInputs
 from piiaudit.fix.views import wording
 from tests import toy_maskers
-from tests.building import cli, name_table, write_inputs
+from tests.building import ROOT, cli, name_table, plan_of, write_inputs
 from tests.toy_maskers import spec
 
 
@@ -130,3 +133,15 @@ def test_a_masker_that_is_added_to_an_audit_file_stands_in_for_the_files_own(tmp
     assert [masker.spec for masker in search.maskers] == [None, spec("stubs")]
     assert titles(search.baseline_of(session.results.maskers[1]).recipe.maskers) == ["stubs"]
     assert "never run" in session.validation_obstacle(search.best[0])
+
+
+def test_the_fix_page_offers_the_maskers_of_an_audited_recipe(tmp_path):
+    (tmp_path / "recipe.toml").write_text('format = 1\n[[parts]]\nmasker = "spacy:en_core_web_sm"\n')
+    run = create_audit(plan_of(name_table(A=20, B=20), maskers=[f"recipe:{tmp_path / 'recipe.toml'}"]))
+    run.add_results(0, [(sentence, codec.encode([])) for sentence in range(run.size)])
+    app = AppTest.from_file(ROOT / "app.py", default_timeout=180)
+    app.query_params["audit"] = run.id
+    app.run().switch_page("pages/fix.py").run()
+    assert not app.exception and not app.error
+    assert [picker.value for picker in app.multiselect if picker.label == "Maskers"] == [["spacy:en_core_web_sm"]]
+    assert "Add to the search" in [button.label for button in app.button]
