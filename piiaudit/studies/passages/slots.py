@@ -1,6 +1,7 @@
 """Turns text with slots into passages: `{first1} {last1}`, `{initial2} {last2}`, or any slot that templates take."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple, cast
 
 from piiaudit.corpus import slots as slot_parser
@@ -11,6 +12,7 @@ from piiaudit.studies.passages.model import Mention, Part, Passage
 # The numbered slots, which only passages have.
 SLOT = re.compile(r"\{(first|initial|last)(\d{0,3})\}")
 _WORD_IN_BRACES = re.compile(r"\{+\s*\w+\s*\}+")
+_PII_MARK = re.compile(r"\{\{pii:[^{}]*\}*", re.IGNORECASE)
 _PARAGRAPH = re.compile(r"^.*\S.*(?:\n.*\S.*)*", re.MULTILINE)
 _HOW_TO_WRITE = "Write {first1}, {last1} or {initial1}, with another number for each person, or {{Name}}."
 
@@ -29,26 +31,40 @@ class _PassageSlot(NamedTuple):
     parts: tuple[Part, ...]
 
 
+def has_only_numbered_slots(texts: Iterable[str]) -> bool:
+    """Say whether a file has numbered slots and no other word in braces. Then anything else, such as [NAME], is text."""
+    words = [word for text in texts for word in _WORD_IN_BRACES.findall(text)]
+    return bool(words) and all(map(SLOT.fullmatch, words))
+
+
 def parse_slots(text: str, source: str) -> list[Passage]:
     """Read a file's text as passages, which blank lines separate."""
-    numbered = SLOT.search(text) is not None
+    numbered_only = has_only_numbered_slots([text])
     passages: list[Passage] = []
     line, position = 1, 0
     for paragraph in _PARAGRAPH.finditer(text):
         line += text.count("\n", position, paragraph.start())
         position = paragraph.start()
         where = f"{source}, passage at line {line}"
-        passages.append(parse_passage(paragraph.group().strip(), len(passages), where, numbered=numbered))
+        passages.append(parse_passage(paragraph.group().strip(), len(passages), where, numbered_only=numbered_only))
     return passages
 
 
-def parse_passage(text: str, document: int, where: str, *, numbered: bool = True) -> Passage:
+def parse_passage(text: str, document: int, where: str, *, numbered_only: bool = True) -> Passage:
     """Find the mentions in one passage. Slots with only spaces between them are one mention.
 
-    `numbered` says that the file has numbered slots. Its author marks slots with braces, so there `[NAME]` is text.
+    `numbered_only` is what `has_only_numbered_slots` says of the passage's file.
     """
-    slots = sorted(_numbered_slots(text) + _named_slots(text, where, braces_only=numbered))
-    _refuse_other_placeholders(text, slots, where, numbered)
+    slots = _numbered_slots(text)
+    placeholders = [match.span() for match in _WORD_IN_BRACES.finditer(text)]
+    if not numbered_only:
+        slots = sorted(slots + _named_slots(text, where))
+        placeholders += _template_placeholders(text)
+    # The masker would read an unfilled one as text.
+    for start, end in sorted(placeholders):
+        if not any(slot.start <= start and end <= slot.end for slot in slots):
+            raise InputError(f"{where}: {text[start:end]} is not a slot for a name. {_HOW_TO_WRITE}")
+
     persons: dict[_Bearer, int] = {}
     mentions = []
     for run in _adjacent_runs(text, slots):
@@ -70,13 +86,9 @@ def _numbered_slots(text: str) -> list[_PassageSlot]:
     ]
 
 
-def _named_slots(text: str, where: str, *, braces_only: bool) -> list[_PassageSlot]:
+def _named_slots(text: str, where: str) -> list[_PassageSlot]:
     """Find the slots that are spelt as in templates."""
-    # Blanked, or the parser would take {initial1} between two placeholders for a part of their name.
-    blanked = SLOT.sub(lambda match: "\0" * len(match[0]), text)
-    groups = slot_parser.find_name_groups(blanked)
-    if braces_only:
-        groups = [group for group in groups if all("{" in placeholder.text for placeholder in group.placeholders)]
+    groups = slot_parser.find_name_groups(_without_numbered_slots(text))
     slots: list[_PassageSlot] = []
     for index, group in enumerate(groups):
         if group.form.case or group.form.part == "reversed":
@@ -118,15 +130,16 @@ def _parts_of(placeholder: Placeholder) -> tuple[Part, ...]:
     return ("last",) if placeholder.is_surname else ("first",)
 
 
-def _refuse_other_placeholders(text: str, slots: list[_PassageSlot], where: str, numbered: bool) -> None:
-    """Refuse a placeholder that no name fills, since the masker would read it as text."""
-    ranges = [match.span() for match in _WORD_IN_BRACES.finditer(text)]
-    if not numbered:
-        ranges += [(field.start, field.end) for field in slot_parser.find_placeholders(text) if not field.is_weak]
-        ranges += [match.span() for match in re.finditer(r"(?i)\{\{pii:[^{}]*\}*", text)]
-    for start, end in sorted(ranges):
-        if not any(slot.start <= start and end <= slot.end for slot in slots):
-            raise InputError(f"{where}: {text[start:end]} is not a slot for a name. {_HOW_TO_WRITE}")
+def _template_placeholders(text: str) -> list[tuple[int, int]]:
+    """Return the range of everything that a template would plainly not read as text."""
+    placeholders = slot_parser.find_placeholders(_without_numbered_slots(text))
+    ranges = [(placeholder.start, placeholder.end) for placeholder in placeholders if not placeholder.is_weak]
+    return ranges + [match.span() for match in _PII_MARK.finditer(text)]
+
+
+def _without_numbered_slots(text: str) -> str:
+    """Blank them, or the templates' parser would take {initial1} between two placeholders for a part of their name."""
+    return SLOT.sub(lambda match: "\0" * len(match[0]), text)
 
 
 def _adjacent_runs(text: str, slots: list[_PassageSlot]) -> list[list[_PassageSlot]]:

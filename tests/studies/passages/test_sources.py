@@ -69,6 +69,7 @@ def test_a_templates_slot_for_a_whole_name_is_first_name_and_surname(slot):
         ("{{first_name}} {{middle_initial}}. {{last_name}} is {{Name|last}}.", [(0, WHOLE), (0, LAST)]),
         ("*|FNAME|* *|LNAME|* is *|FNAME|*.", [(0, WHOLE), (0, FIRST)]),
         ("{{Vorname}} {{Name}} kam.", [(0, WHOLE)]),
+        ("{name} is {{Name|last}}, not {last2}.", [(0, WHOLE), (0, LAST), (1, LAST)]),
         ("{{last_name}}, {{first_name}} came.", [(0, LAST), (0, FIRST)]),
         ("{{first_name}} {initial1} {{last_name}} came.", [(0, ("first", "initial", "last"))]),
         ("{{customer_name}} told {{agent_name}}. {{customer_first_name}} left.", [(0, WHOLE), (1, WHOLE), (0, FIRST)]),
@@ -89,9 +90,9 @@ def test_a_templates_placeholder_that_is_no_name_is_refused(placeholder):
     assert placeholder in str(caught.value)
 
 
-def test_beside_numbered_slots_only_braces_mark_a_slot(read):
-    passages = read("Pay ${first1} as [NAME].\n\nThe masker wrote <NAME> for {name}.").passages
-    assert [passage.frame for passage in passages] == [("Pay $", " as [NAME]."), ("The masker wrote <NAME> for ", ".")]
+def test_in_a_file_with_only_numbered_slots_in_braces_other_marks_are_text(read):
+    passages = read("Pay ${first1} as [NAME].\n\nThe masker wrote <NAME>.").passages
+    assert [passage.frame for passage in passages] == [("Pay $", " as [NAME]."), ("The masker wrote <NAME>.",)]
 
 
 @pytest.mark.parametrize(
@@ -166,7 +167,7 @@ def test_span_json_layouts(read, record, layout):
     [
         ("Fine {last1}.\n\n\nBy {first1} {city1}.", "line 4: {city1} is not a slot for a name"),
         ("By {first1} in {{City}}.", "{{City}} is not a slot for a name"),
-        ("By {first1} and {{Name|lower}}.", "a form of the name that only templates have"),
+        ("By {first1}, {name} and {{Name|lower}}.", "a form of the name that only templates have"),
         ("By {first1}, {{first_name1}} {{last_name2}}.", "joins two people"),
         ("By {first1} {last2}.", "joins two people"),
         ("Ada B-PER\nJust some prose here.", "line 2: expected a token and then a tag"),
