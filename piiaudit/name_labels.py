@@ -1,4 +1,4 @@
-"""Which labels mark a person's name. The one list is data/name_labels.toml."""
+"""Says which labels mark a person's name. The one list is data/name_labels.toml."""
 
 import re
 import tomllib
@@ -18,29 +18,35 @@ Extent = Literal["whole", "part"]
 
 
 def is_person(label: str, declared: Collection[str] = (USUAL,)) -> bool:
-    """`declared` is a masker's `person_labels`. Each counts exactly as it is spelt."""
+    """Say whether a label marks a name. `declared` is a masker's `person_labels`, each of which counts as spelt."""
     return label in declared or EVERY in declared or (USUAL in declared and extent(label) is not None)
 
 
 @lru_cache(maxsize=4096)
 def extent(label: str) -> Extent | None:
-    """Whether a label of the list marks a whole name or a part of one; None for any other label."""
+    """Say whether a label of the list marks a whole name or a part of one. Returns None for any other label."""
     return _known().get(_folded(label))
 
 
 def from_format_1(spec: str, stored: tuple[str, ...]) -> tuple[str, ...]:
-    """Format 1 stored a masker's default labels just like chosen ones. Only the defaults stand for the whole list."""
-    chosen = parse_qs(spec.partition("?")[2]).get("labels")
+    """Convert a masker's name labels as an audit in format 1 stored them.
+
+    That format stored default labels just like chosen ones. Only the defaults stand for the whole list.
+    """
+    chosen_in_spec = "labels" in parse_qs(spec.partition("?")[2])
     # A service's file may have chosen them too, and was not stored.
-    return stored if chosen or (spec.startswith("http:") and stored != ("PERSON",)) else (USUAL,)
+    chosen_in_file = spec.startswith("http:") and stored != ("PERSON",)
+    return stored if chosen_in_spec or chosen_in_file else (USUAL,)
 
 
 def _folded(label: str) -> str:
+    """Strip a label of what spellings differ in: case, separators, a prefix such as B- and a final number."""
     return re.sub(r"^[BIESLU][-_]|[\W_]|\d+\W*$", "", label.upper())
 
 
 @cache
 def _known() -> dict[str, Extent]:
+    """Map every folded label of the list, alone or joined to a bearer such as CUSTOMER, to its extent."""
     listed = tomllib.loads((BUILT_IN / "name_labels.toml").read_text(encoding="utf-8"))
     labels: dict[str, Extent] = dict.fromkeys(listed["whole"], "whole")
     labels.update(dict.fromkeys(listed["parts"], "part"))

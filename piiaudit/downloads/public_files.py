@@ -1,4 +1,4 @@
-"""Public data files: read from PIIAUDIT_DATA or downloaded once, and always checked against their hash."""
+"""Fetches public data files, from PIIAUDIT_DATA or by one download, and always checks them against their hash."""
 
 import hashlib
 import os
@@ -18,6 +18,8 @@ HOST = "https://raw.githubusercontent.com"
 
 @dataclass(frozen=True)
 class PublicFile:
+    """A data file that is published elsewhere, pinned by its commit and its hash."""
+
     key: str
     title: str
     credit: str
@@ -59,24 +61,27 @@ class MissingFile(DownloadError):
 
 
 def fetch(key: str, progress: Progress = silent) -> Path:
-    """The path of an intact copy of a file in `FILES`. With PIIAUDIT_DATA set, nothing is downloaded."""
-    if found := find(key):
-        return found
+    """Return the path of an intact copy of a file in `FILES`. With PIIAUDIT_DATA set, nothing is downloaded."""
+    if local_copy := find(key):
+        return local_copy
     file = FILES[key]
     if folder := _data_folder():
         problem = "differs from the published one" if (folder / key).is_file() else "is not there"
         raise MissingFile(file, f"PIIAUDIT_DATA is set to {folder} and {key} {problem}")
     try:
         with _storing(file) as target:
-            transfer.retrieve(file.url, file.sha256, target, f"Downloading {file.title}", progress, limits.FILE_BYTES)
+            message = f"Downloading {file.title}"
+            transfer.retrieve(file.url, file.sha256, target, message, progress, limit=limits.FILE_BYTES)
     except DownloadError as error:
         raise MissingFile(file, str(error)) from error
     return target
 
 
 def find(key: str) -> Path | None:
-    """An intact copy that is already on this computer."""
-    for folder in filter(None, (_data_folder(), paths.home("data"))):
+    """Return an intact copy of a file that is already on this computer, or None."""
+    for folder in (_data_folder(), paths.home("data")):
+        if folder is None:
+            continue
         try:
             if FILES[key].matches((folder / key).read_bytes()):
                 return folder / key
@@ -105,6 +110,7 @@ def _data_folder() -> Path | None:
 
 @contextmanager
 def _storing(file: PublicFile) -> Iterator[Path]:
+    """Give the path at which a file is kept, and turn a failure to write it into a message for the user."""
     target = paths.home("data") / file.key
     try:
         yield target

@@ -29,11 +29,12 @@ _TIMEOUT_SECONDS = 120
 
 
 def folder_of(name: str) -> Path:
+    """Return where a downloaded pipeline is kept, whether or not it is there yet."""
     return paths.models() / f"{name}-{VERSION}"
 
 
 def download(name: str, progress: Progress) -> Path:
-    """The pipeline's folder, which exists only once it is whole."""
+    """Download a pipeline unless it is there already, and return its folder, which exists only once it is whole."""
     folder = folder_of(name)
     if folder.is_dir():
         return folder
@@ -83,7 +84,7 @@ def _fetch(name: str, archive: Path, progress: Progress) -> None:
 
 
 async def _look_up(name: str) -> tuple[str, str, int]:
-    """The package's address, checksum and size."""
+    """Ask the channel for the package's address, checksum and size."""
     import asyncio
 
     from rattler import Gateway
@@ -92,14 +93,15 @@ async def _look_up(name: str) -> tuple[str, str, int]:
     try:
         gateway = Gateway(cache_dir=paths.models() / "conda-index")
         query = gateway.query([channel], ["noarch"], [f"spacy-model-{name}=={VERSION}"], recursive=False)
-        found = await asyncio.wait_for(query, _TIMEOUT_SECONDS)
+        listings = await asyncio.wait_for(query, _TIMEOUT_SECONDS)
     except Exception as error:  # rattler's errors have no common base
         raise _failure(name, error) from error
-    records = sorted(itertools.chain(*found), key=lambda record: -record.build_number)
+    records = sorted(itertools.chain(*listings), key=lambda record: -record.build_number)
     if not records:
         raise _failure(name, f"it has no version {VERSION} of that pipeline; another size may be there, such as _md")
     for record in records:
-        if (checksum := (record.sha256 or b"").hex()) and checksum == CHECKSUMS.get(name, checksum):
+        checksum = (record.sha256 or b"").hex()
+        if checksum and (name not in CHECKSUMS or checksum == CHECKSUMS[name]):
             return record.url, checksum, record.size or 0
     raise _failure(name, f"the channel does not list version {VERSION} with the expected checksum")
 

@@ -15,7 +15,10 @@ _WRONG_FILE = "what arrived is not the published file (a proxy or sign-in page m
 
 
 def retrieve(url: str, sha256: str, target: Path, message: str, progress: Progress, limit: float = math.inf) -> None:
-    """`target` appears only once it is whole. A `DownloadError` holds the cause alone, for the caller's sentence."""
+    """Download a file to `target`, which appears only once it is whole and has the right checksum.
+
+    `limit` is the most bytes to accept. A `DownloadError` holds the cause alone, for the caller's sentence.
+    """
     import pooch
     import requests
 
@@ -43,7 +46,7 @@ def retrieve(url: str, sha256: str, target: Path, message: str, progress: Progre
 
 @dataclass
 class _Bar:
-    """The part of tqdm that pooch calls."""
+    """Reports a download's progress, through the methods of a tqdm bar that pooch calls."""
 
     message: str
     progress: Progress
