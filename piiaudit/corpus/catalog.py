@@ -1,4 +1,4 @@
-"""The built-in name sets and templates, and the one way to load them or a user's file."""
+"""Lists the built-in name sets and templates, and loads one of them or a user's file."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -25,25 +25,30 @@ DEFAULT_TEMPLATES = "chat"
 
 @dataclass(frozen=True)
 class CatalogEntry:
+    """A built-in set as it is offered to the user, with what it is built from."""
+
     title: str
     description: str
-    # The keys in `downloads.FILES` that it is built from, and the credit for whatever else it holds.
+    # The keys in `public_files.FILES` that it is built from, and the credit for whatever else it holds.
     files: tuple[str, ...] = ()
     credit: str = ""
 
     @property
     def download(self) -> bool:
+        """Whether the set needs a public file that does not come with piiaudit."""
         return bool(self.files)
 
     @property
     def source(self) -> str:
         """Where it comes from and under what licence, in full sentences."""
         citations = [self.credit, *(public_files.FILES[key].citation for key in self.files)]
-        return " ".join(dict.fromkeys(filter(None, citations)))
+        return " ".join(dict.fromkeys(citation for citation in citations if citation))
 
 
 @dataclass(frozen=True, kw_only=True)
 class NamesEntry(CatalogEntry):
+    """A built-in name set, with the function that builds its table."""
+
     kind: Literal["first", "last", "full"]
     # Takes the paths of `files`, in order.
     build: Callable[..., CountTable]
@@ -51,6 +56,8 @@ class NamesEntry(CatalogEntry):
 
 @dataclass(frozen=True, kw_only=True)
 class TemplatesEntry(CatalogEntry):
+    """A built-in set of templates, with its language and its file."""
+
     language: str = "en"
     # In data/templates, unless it is downloaded.
     file: str = ""
@@ -230,29 +237,33 @@ TEMPLATE_SETS = {
 
 
 def load_pool(name_set: str, progress: Progress = silent) -> CountTable:
-    """All the names that a set in `NAME_SETS` is drawn from, with its recipe."""
+    """Load all the names that a set in `NAME_SETS` is drawn from, with its sampling defaults."""
     entry = NAME_SETS[name_set]
     pool = entry.build(*(public_files.fetch(key, progress) for key in entry.files))
     return replace(pool, title=entry.title, source=entry.source)
 
 
 def load_people(source: str, columns: Columns | None = None, progress: Progress = silent) -> People:
-    """Everyone in a set of `PEOPLE_SETS`, or in a file."""
+    """Load everyone whom a set of `PEOPLE_SETS`, or a user's file, counts."""
     if source not in NAME_SETS:
         return by_person(read_rows(_existing_file(source, "name set", NAME_SETS), columns))
-    if (source := source.removesuffix("-all")) not in PEOPLE_SETS:
+    source = source.removesuffix("-all")
+    if source not in PEOPLE_SETS:
         raise InputError(
             f"{NAME_SETS[source].title} does not count the people who bear each name. To count people, use "
             f"{', '.join(PEOPLE_SETS)}, or a list or a table of counts of your own."
         )
     entry = PEOPLE_SETS[source]
-    if source.startswith("census"):
-        found = census.everyone(entry.kind)
-    elif (pool := load_pool(source, progress)).count is not None:
-        found = people.from_counts(pool)
-    else:
-        found = people.from_rows("", associate(pool, Selection()), pool.attributes, "", pool.notes)
-    return replace(found, title=entry.title, source=entry.source)
+    is_census = source.startswith("census")
+    everyone = census.everyone(entry.kind) if is_census else _people_in(load_pool(source, progress))
+    return replace(everyone, title=entry.title, source=entry.source)
+
+
+def _people_in(pool: CountTable) -> People:
+    """Count a table's bearers, or one person a name where it has no counts."""
+    if pool.count is not None:
+        return people.from_counts(pool)
+    return people.from_rows("", associate(pool, Selection()), pool.attributes, "", pool.notes)
 
 
 def load_names(
@@ -261,7 +272,31 @@ def load_names(
     columns: Columns | None = None,
     progress: Progress = silent,
 ) -> NameSet:
-    """The names of a built-in set or of a file. Of people, `per_group` are drawn for each group, or else all."""
+    """Load the names to audit, from a built-in set or from a file.
+
+    Args:
+        source: The key of a built-in set, such as "census-first" (see `NAME_SETS`), or the path of a list or table of
+            names. A built-in set that needs public data downloads it on first use.
+        selection: Which of the names to take. By default a built-in set follows its own sampling defaults, and a file
+            is not sampled. With `unit="person"`, `per_group` people are drawn for each group, or else everyone.
+        columns: How to read a file, such as which column holds the names. What it leaves open is worked out from the
+            file. It has no effect on a built-in set.
+        progress: Called with a message and the fraction done, or None, while a public file is downloaded.
+
+    Returns:
+        The names. Their `table` has a column `name` and a column for each attribute, such as `race`, and their `notes`
+        say what was left out or changed.
+
+    Raises:
+        Question: The file can be read in two ways. The message lists the answers; give one through `columns`.
+        InputError: The source is neither a built-in set nor a readable file, or the selection leaves no name.
+        DownloadError: A public file is needed and cannot be downloaded.
+
+    Example:
+        >>> names = load_names("census-first", Selection(per_group=50))
+        >>> len(names.table), names.attributes
+        (200, ('race', 'gender'))
+    """
     if selection.unit == "person":
         everyone = load_people(source, columns, progress)
         return people.draw(everyone, everyone.attributes, selection.per_group, selection.seed)
@@ -271,7 +306,7 @@ def load_names(
 
 
 def load_templates(source: str, progress: Progress = silent, choices: TextChoices | None = None) -> TemplateSet:
-    """The templates of a built-in set or of a file."""
+    """Load the templates of a set in `TEMPLATE_SETS`, or of a file that is read as `choices` says."""
     if source not in TEMPLATE_SETS:
         return read_templates(_existing_file(source, "template set", TEMPLATE_SETS), choices)
     entry = TEMPLATE_SETS[source]
@@ -280,12 +315,16 @@ def load_templates(source: str, progress: Progress = silent, choices: TextChoice
         templates = read_templates(path, TextChoices(encoding="utf-8")).templates
     else:  # line by line and untrimmed: stray spaces are part of the test
         templates = tuple(parse_template(line) for line in path.read_text(encoding="utf-8").splitlines() if line)
-    return TemplateSet(entry.title, tuple(replace(one, language=entry.language) for one in templates), entry.source)
+    templates = tuple(replace(template, language=entry.language) for template in templates)
+    return TemplateSet(entry.title, templates, entry.source)
 
 
-def _existing_file(source: str, what: str, entries: Mapping[str, CatalogEntry]) -> Path:
+def _existing_file(source: str, kind_of_set: str, entries: Mapping[str, CatalogEntry]) -> Path:
+    """Return the file that `source` names, or refuse it with the nearest built-in set as a hint."""
     path = Path(source).expanduser()
     if path.is_file():
         return path
     guess = "".join(f" Did you mean {close}?" for close in get_close_matches(source.lower(), entries, n=1))
-    raise InputError(f"'{source}' is neither a file nor a built-in {what}.{guess} Built in: {', '.join(entries)}.")
+    raise InputError(
+        f"'{source}' is neither a file nor a built-in {kind_of_set}.{guess} Built in: {', '.join(entries)}."
+    )

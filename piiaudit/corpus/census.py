@@ -1,4 +1,4 @@
-"""Name sets from the 2020 US Census tables in data/census/."""
+"""Builds name sets from the 2020 US Census tables in data/census/."""
 
 from dataclasses import replace
 from functools import cache
@@ -33,34 +33,39 @@ def _read(stem: str) -> CountTable:
 
 
 def first_names() -> CountTable:
+    """Return the first names, to be matched on frequency in four race groups and balanced by gender."""
     recipe = SamplingDefaults(per_group=200, min_count=1000, groups=MATCHED, balance_gender=True)
     return replace(_read("first_names"), recipe=recipe)
 
 
 def surnames() -> CountTable:
+    """Return the surnames, to be matched on frequency in four race groups, with unmatched Indigenous ones."""
     recipe = SamplingDefaults(per_group=200, min_count=1000, groups=(*MATCHED, "Indigenous"), unmatched=("Indigenous",))
     return replace(_read("surnames"), recipe=recipe)
 
 
 def all_first_names() -> CountTable:
+    """Return the first names, to be taken unmatched from 1,000 bearers up."""
     return replace(_read("first_names"), recipe=SamplingDefaults("none", min_count=1000))
 
 
 def all_surnames() -> CountTable:
+    """Return the surnames, to be taken unmatched from 1,000 bearers up."""
     return replace(_read("surnames"), recipe=SamplingDefaults("none", min_count=1000))
 
 
 @cache
 def everyone(kind: str) -> People:
+    """Return all the people whom the Census counts under their "first" or "last" name."""
     table = _read("first_names" if kind == "first" else "surnames")
-    found = from_counts(table)
-    note = LEFT_OUT.format(people=found.total / 1e6, kind="first names" if kind == "first" else "surnames")
-    return replace(found, notes=(note, *found.notes))
+    people = from_counts(table)
+    note = LEFT_OUT.format(people=people.total / 1e6, kind="first names" if kind == "first" else "surnames")
+    return replace(people, notes=(note, *people.notes))
 
 
 @cache
 def double_barrelled() -> CountTable:
-    """Matched surnames, a third left single and the rest joined in pairs within their group.
+    """Make a table of matched surnames, a third left single and the rest joined in pairs within their group.
 
     No surname is used twice, so every name is evidence of its own.
     """

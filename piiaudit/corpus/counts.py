@@ -53,26 +53,29 @@ class CountTable:
 
     @property
     def attributes(self) -> tuple[str, ...]:
-        """The first one is the grouping that sampling balances."""
-        return (
-            *((self.race_column,) if self.race is not None else ()),
-            *(("gender",) if self.gender is not None else ()),
-            *(self.labels.columns if self.labels is not None else ()),
-        )
+        """The attributes that names can be grouped by. The first is the one that sampling balances."""
+        attributes = []
+        if self.race is not None:
+            attributes.append(self.race_column)
+        if self.gender is not None:
+            attributes.append("gender")
+        if self.labels is not None:
+            attributes.extend(self.labels.columns)
+        return tuple(attributes)
 
     @property
     def names(self) -> pd.Index:
         return next(part.index for part in (self.race, self.gender, self.count, self.labels) if part is not None)
 
     def commonest(self) -> list[str]:
-        """All its names, the commonest first where that is known."""
+        """List all the names, the commonest first where counts are known."""
         ranked = self.names if self.count is None else self.count.sort_values(ascending=False, kind="stable").index
         names: list[str] = ranked.tolist()
         return names
 
 
 def shares(bearers: pd.DataFrame) -> pd.DataFrame:
-    """Each row's counts as shares of its total. A row with no bearers has no share in any group."""
+    """Turn each row's counts into shares of its total. A row with no bearers has no share in any group."""
     return bearers.div(bearers.sum(axis=1), axis=0).fillna(0.0)
 
 
@@ -83,17 +86,17 @@ def from_long(title: str, rows: pd.DataFrame, *, source: str = "", notes: tuple[
     """
     count = rows.groupby("name", sort=False)["count"].sum()
 
-    def by(attribute: str) -> pd.DataFrame | None:
+    def shares_by(attribute: str) -> pd.DataFrame | None:
         if attribute not in rows or not (rows[attribute] != "").any():
             return None
         bearers = rows[rows[attribute] != ""].groupby(["name", attribute])["count"].sum().unstack()
         return shares(bearers.reindex(count.index).fillna(0))
 
-    return CountTable(title, by("race"), by("gender"), count, source, notes)
+    return CountTable(title, shares_by("race"), shares_by("gender"), count, source, notes)
 
 
 def from_names(names: NameSet, *, per_group: int | None = None) -> CountTable:
-    """A plain list as a table to draw from. It is matched on frequency only if the user asks."""
+    """Turn a plain list into a table to draw from. It is matched on frequency only if the user asks."""
     table = names.table.set_index("name")
     return CountTable(
         names.title,
@@ -107,7 +110,7 @@ def from_names(names: NameSet, *, per_group: int | None = None) -> CountTable:
 
 
 def associate(table: CountTable, selection: Selection) -> pd.DataFrame:
-    """Every name with its attributes and, if known, its `count`.
+    """Associate every name with its groups, in a table of `name`, the attributes and, if known, `count`.
 
     A race needs a share at or above its threshold, and is otherwise "". A gender needs a share above its
     threshold, and is otherwise `NEITHER`. Both follow Mansfield, Paullada and Howell (2022).
@@ -127,19 +130,23 @@ def associate(table: CountTable, selection: Selection) -> pd.DataFrame:
 
 
 def coverage(table: CountTable, selection: Selection) -> pd.DataFrame:
-    """How well names stand for people: a row a race, with the shares of its people whose name is associated
-    with their `own` race, with `none`, or with `another`."""
+    """Measure how well names stand for people.
+
+    The result has a row a race, with the shares of its people whose name is associated with their `own` race, with
+    `none`, or with `another`.
+    """
     if table.race is None or table.count is None:
         raise ValueError("coverage needs shares by race and counts")
     associated = associate(table, selection)[table.race_column].to_numpy()
     people = table.race.mul(table.count, axis=0).groupby(associated).sum()
     people = (people / people.sum()).reindex(["", *people.columns], fill_value=0.0)
-    own = pd.Series({race: people.loc[race, race] for race in people.columns})
-    result = pd.DataFrame({"own": own, "none": people.loc[""], "another": people.drop("").sum() - own})
+    own_race = pd.Series({race: people.loc[race, race] for race in people.columns})
+    result = pd.DataFrame({"own": own_race, "none": people.loc[""], "another": people.drop("").sum() - own_race})
     return result.rename_axis("group").reset_index()
 
 
 def _largest(table: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    """Return each name's largest group, and that group's share of its bearers."""
     values = table.fillna(0.0).to_numpy(dtype=float)
     group = pd.Series(table.columns.astype("str").take(values.argmax(axis=1)), index=table.index)
     # Rounding keeps a share of exactly 55.1% from landing on the wrong side of 0.551.

@@ -1,7 +1,12 @@
-"""Who can find the person that a slot replaces, by the names that a file of templates gives them."""
+"""Names the finders that can mark a person in a real message, as a file of templates spells them."""
 
 # Any other finder is a model, under the model's name.
-LIST, EXPORT, WORDING, CENSUS, ANNOTATION, REVIEWER = "list", "export", "wording", "census", "annotation", "reviewer"
+LIST = "list"
+EXPORT = "export"
+WORDING = "wording"
+CENSUS = "census"
+ANNOTATION = "annotation"
+REVIEWER = "reviewer"
 FINDERS = {
     LIST: "your list of names",
     EXPORT: "the file's other columns or headers",

@@ -1,4 +1,4 @@
-"""Which language a text is in: by what a column says, or else by CLD2."""
+"""Finds which language a text is in, by what a column says or else by the CLD2 detector."""
 
 import re
 from collections import Counter
@@ -23,7 +23,7 @@ _NAMES = {
     "tr": "türkçe türkisch tur",
 }
 # CLD2 has older codes for these.
-_CURRENT = {"iw": "he", "jw": "jv", "no": "nb"}
+_CURRENT_CODES = {"iw": "he", "jw": "jv", "no": "nb"}
 # CLD2 refuses control characters, and needs nothing but letters.
 _NOT_A_WORD = re.compile(
     r"\S*[\d@/_]\S*|[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff\U00010000-\U0010ffff]"
@@ -32,55 +32,74 @@ _NOT_A_WORD = re.compile(
 _TELLING_LETTERS = 50
 
 
-def _code(written: str) -> str:
+def _current_code(written: str) -> str:
+    """Reduce a tag such as de-AT, or one of CLD2's older codes, to the language's ISO 639 code."""
     code = written.lower().partition("-")[0]
-    return _CURRENT.get(code, code)
+    return _CURRENT_CODES.get(code, code)
 
 
 @cache
 def _titles() -> dict[str, str]:
-    known = ((_code(code), name) for name, code in reversed(pycld2.LANGUAGES))
+    """Map the code of each language that CLD2 knows to its English name."""
+    known = ((_current_code(code), name) for name, code in reversed(pycld2.LANGUAGES))
     return {code: name.replace("_", " ").title() for code, name in known if len(code) == 2 and code not in ("xx", "un")}
 
 
 @cache
 def _codes() -> dict[str, str]:
+    """Map each known spelling of a language, as a heading key, to its code."""
     codes = {heading_key(name): code for code, names in _NAMES.items() for name in names.split()}
     return codes | {key: code for code, title in _titles().items() for key in (code, heading_key(title))}
 
 
 def title(code: str) -> str:
+    """Return a language's English name, or its code if that is not known."""
     return _titles().get(code, code or "Unknown")
 
 
 def code_of(cell: str) -> str:
-    """From de, de-AT, German or Deutsch. "" for anything else."""
-    return _codes().get(heading_key(_code(re.split(r"[-_ (]", cell.strip())[0])), "")
+    """Return the code of a language written as de, de-AT, German or Deutsch, or "" for anything else."""
+    return _codes().get(heading_key(_current_code(re.split(r"[-_ (]", cell.strip())[0])), "")
 
 
 def _detect(text: str, best_effort: bool = False) -> str:
-    reliable, _, found = pycld2.detect(_NOT_A_WORD.sub(" ", text[:2000]), isPlainText=True, bestEffort=best_effort)
-    return code if reliable and (code := _code(found[0][1])) in _titles() else ""
+    """Return the code of the language that CLD2 finds, or "" if it is not sure."""
+    reliable, _, guesses = pycld2.detect(_NOT_A_WORD.sub(" ", text[:2000]), isPlainText=True, bestEffort=best_effort)
+    code = _current_code(guesses[0][1])
+    return code if reliable and code in _titles() else ""
 
 
 def identify(texts: Sequence[str], given: Sequence[str] = ()) -> list[str]:
-    """`given` has the codes that are known already. A text too short to tell takes a language of the others."""
+    """Return the language code of each text. One that is too short to tell takes a language of the others.
+
+    `given` has the codes that are known already, and "" for the other texts.
+    """
     given = given or [""] * len(texts)
-    found = [code or _detect(text) for text, code in zip(texts, given, strict=True)]
+    detected = [code or _detect(text) for text, code in zip(texts, given, strict=True)]
+    present = _languages_present(texts, detected, given)
+    if not present:
+        return [""] * len(texts)
+    return [code if code in present else _likeliest(text, present) for text, code in zip(texts, detected, strict=True)]
+
+
+def _languages_present(texts: Sequence[str], detected: Sequence[str], given: Sequence[str]) -> list[str]:
+    """List the languages that a set of texts shows enough evidence of, commonest first."""
     letters: Counter[str] = Counter()
-    for text, code, known in zip(texts, found, given, strict=True):
-        letters[code] += _TELLING_LETTERS if known else sum(map(str.isalpha, text))
-    counts = Counter(code for code in found if code and letters[code] >= _TELLING_LETTERS)
+    for text, code, given_code in zip(texts, detected, given, strict=True):
+        letters[code] += _TELLING_LETTERS if given_code else sum(map(str.isalpha, text))
+    counts = Counter(code for code in detected if code and letters[code] >= _TELLING_LETTERS)
     # In a large set, a stray answer or two is likelier a slip than a language, unless the text is a long one.
-    present = [
+    return [
         code
         for code, count in counts.most_common()
         if code in given or count >= len(texts) / 50 or letters[code] >= 2 * _TELLING_LETTERS * count
     ]
 
-    def settled(text: str, code: str) -> str:
-        if code in present or not present:
-            return code if present else ""
-        return guess if present[1:] and (guess := _detect(text, best_effort=True)) in present else present[0]
 
-    return list(map(settled, texts, found))
+def _likeliest(text: str, present: list[str]) -> str:
+    """Choose among a set's languages by CLD2's best guess, or else take the commonest."""
+    if len(present) > 1:
+        guess = _detect(text, best_effort=True)
+        if guess in present:
+            return guess
+    return present[0]

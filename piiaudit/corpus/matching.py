@@ -15,20 +15,20 @@ from piiaudit.corpus import seeded
 
 
 def stratum(count: float) -> int:
-    """Strata are equally wide on log count: two to each doubling. Integers keep the edges exact."""
+    """Return the band that a count falls in. There are two to each doubling, and integers keep the edges exact."""
     return (round(count) ** 2).bit_length()
 
 
 def matched_order(rows: pd.DataFrame, groups: list[str], seed: int) -> list[str]:
-    """The names that can be matched, in seeded order, as runs of one name a group from one stratum.
+    """List the names that can be matched, in seeded order, as runs of one name a group from one stratum.
 
     So each group's first n names have the same strata. Where `rows` has a `gender`, a run shares that too.
     """
     genders = rows["gender"].tolist() if "gender" in rows else [""] * len(rows)
     cells: dict[tuple[str, int], dict[str, list[str]]] = defaultdict(lambda: {group: [] for group in groups})
     strata = {count: stratum(count) for count in rows["count"].unique().tolist()}
-    listed = (rows[column].tolist() for column in ("name", "group", "count"))
-    for name, group, count, gender in zip(*listed, genders, strict=True):
+    values = (rows[column].tolist() for column in ("name", "group", "count"))
+    for name, group, count, gender in zip(*values, genders, strict=True):
         cells[gender, strata[count]][group].append(name)
     runs = {}
     for (gender, level), cell in cells.items():
@@ -39,25 +39,27 @@ def matched_order(rows: pd.DataFrame, groups: list[str], seed: int) -> list[str]
 
 
 def shared_range(rows: pd.DataFrame) -> tuple[float, float]:
-    """The counts that every group reaches."""
+    """Return the lowest and the highest count that every group reaches."""
     counts = rows.groupby("group")["count"]
     return counts.min().max(), counts.max().min()
 
 
 def rarest_group(rows: pd.DataFrame) -> str:
+    """Return the group whose names have the lowest median count."""
     return str(rows.groupby("group")["count"].median().idxmin())
 
 
 def exponential_draws(rows: pd.DataFrame, mean: float, draws: int, seed: int) -> Counter[str]:
     """Draw counts from an exponential distribution and take the first name nearest to each, with replacement."""
     candidates = rows.drop_duplicates("count")
-    names, counts = candidates["name"].tolist(), candidates["count"].to_numpy(dtype=float)
+    names = candidates["name"].tolist()
+    counts = candidates["count"].to_numpy(dtype=float)
     targets = (-mean * math.log(seeded.uniform(seed, f"draw {draw}")) for draw in range(draws))
     return Counter(names[np.abs(counts - target).argmin()] for target in targets)
 
 
 def compare_frequencies(rows: pd.DataFrame) -> pd.DataFrame:
-    """Two-sided Mann-Whitney tests on count, a row a pair of groups. A name counts once, whatever its weight.
+    """Compare each pair of groups' counts by a two-sided Mann-Whitney test. A name counts once, whatever its weight.
 
     `commoner` is the chance that a name of group `a` has more bearers than one of `b`: 0.5 is a perfect match.
     """

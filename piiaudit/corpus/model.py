@@ -1,9 +1,8 @@
-"""The two inputs of a name audit: a name set and templates."""
+"""Defines the two inputs of a name audit: a name set and templates."""
 
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from operator import add
 from typing import Literal
 
 import numpy as np
@@ -22,7 +21,31 @@ Unit = Literal["name", "person"]
 
 
 class Selection(BaseModel):
-    """How a name set is drawn from a table. A field left at None follows the set's own recipe."""
+    """Which names are taken from a built-in set or a file. A field left at None follows the set's own default.
+
+    Attributes:
+        unit: What counts once: each distinct "name", or each "person" who bears one. Of the other fields, only
+            `per_group` and `seed` apply to people.
+        race_threshold: A name is associated with a race if at least this share of its bearers have it. Other names are
+            left out. It is above 0.5, and at most 1.
+        gender_threshold: A name is F or M if more than this share of its bearers are, and is otherwise Other. It is at
+            least 0.5, and below 1.
+        matching: How the groups are made alike in how common their names are, which needs counts. "strata" takes
+            equally many from each band of counts, "range" keeps the counts that every group reaches, "exponential" is
+            the draw of Mansfield, Paullada and Howell (2022), and "none" draws at random.
+        per_group: The most names in each group of the first attribute. A shortfall gives what there is, with a note.
+        automatic: Whether the app chose `per_group`, and not the user. A shortfall then gets no note.
+        min_count: The fewest bearers that a name may have, inclusive.
+        max_count: The most bearers that a name may have, inclusive.
+        seed: Decides the draw. The same seed gives the same names on every platform.
+        exclude: Names to leave out, in any case. A follow-up audit passes those that were used already.
+
+    Example:
+        >>> from piiaudit.corpus.catalog import load_names
+        >>> selection = Selection(per_group=50, race_threshold=0.8, seed=1)
+        >>> len(load_names("census-first", selection).table)
+        200
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -31,17 +54,15 @@ class Selection(BaseModel):
     gender_threshold: float = Field(default=0.90, ge=0.5, lt=1)
     matching: Literal["strata", "range", "exponential", "none"] | None = None
     per_group: int | None = Field(default=None, ge=1)
-    # `per_group` is the app's choice, so a set that has fewer names owes no apology.
     automatic: bool = False
     min_count: int | None = Field(default=None, ge=0)
     max_count: int | None = Field(default=None, ge=1)
     seed: int = Field(default=0, ge=0)
-    # Names that an earlier audit used; a follow-up draws only others.
     exclude: tuple[str, ...] = ()
 
 
 class Population(BaseModel):
-    """Everyone whom a sample of people stands for."""
+    """The number of people whom a sample of people stands for, in all and by group."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -59,23 +80,30 @@ class BothSexes(str):
 
 
 def bearers_column(attribute: str) -> str:
-    """In a sample of people: those in a row's group who bear its name. No attribute has a plus sign."""
+    """Name the column, in a sample of people, that counts those in a row's group who bear its name.
+
+    No attribute has a plus sign, so it cannot clash with one.
+    """
     return f"count+{attribute}"
 
 
 def among(names: pd.Series, others: Iterable[str]) -> pd.Series:
-    """As `isin`, which takes a second for a long list if the names are Arrow strings."""
+    """Say of each name whether it is among the others.
+
+    `Series.isin` does the same, but takes a second for a long list if the names are Arrow strings.
+    """
     known = set(others.tolist() if isinstance(others, pd.Series) else others)
     return pd.Series([name in known for name in names.tolist()], names.index, bool)
 
 
 def group_of(people: pd.DataFrame, by: str) -> pd.Series:
+    """Return each row's group under a grouping such as "race" or "race+gender", or "" where it has none."""
     if by == NO_GROUPING:
         return pd.Series(EVERYONE, index=people.index, dtype=str)
-    first, *others = (people[part] for part in by.split("+"))
+    groups, *others = (people[attribute] for attribute in by.split("+"))
     for other in others:
-        first = (first + "+" + other).where((first != "") & (other != ""), "")
-    return first
+        groups = (groups + "+" + other).where((groups != "") & (other != ""), "")
+    return groups
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +129,7 @@ class NameSet:
 
     @property
     def unit(self) -> Unit:
+        """What a row of the table is: a distinct name, or a person."""
         return "name" if self.population is None else "person"
 
     @property
@@ -109,7 +138,10 @@ class NameSet:
         return bool(self.table["name"].str.contains(" ", regex=False).mean() > 0.5)
 
     def listing(self) -> pd.DataFrame:
-        """As users see it. A person's row has no `count`, which a reader of the file would take for its people."""
+        """Return the table as users see it.
+
+        A person's row has no `count`, which a reader of the file would take for its people.
+        """
         if self.population is None:
             return self.table
         return self.table[["name", *self.attributes]].assign(**{"stands for": self.table["weight"].round(2)})
@@ -143,15 +175,18 @@ class Template:
     origin: Origin | None = field(default=None, compare=False)
 
     def written(self, name: str) -> list[str]:
-        """What each slot holds."""
+        """Return what each slot holds when it is filled with this name."""
         return [form.write(name) for form in self.forms] or [name] * (len(self.parts) - 1)
 
     def fill(self, name: str) -> str:
+        """Return the sentence with the name in every slot."""
         if not self.forms:
             return name.join(self.parts)
-        return "".join(map(add, self.parts, [*self.written(name), ""]))
+        filled = (part + written for part, written in zip(self.parts, self.written(name), strict=False))
+        return "".join(filled) + self.parts[-1]
 
     def name_ranges(self, name: str) -> list[tuple[int, int]]:
+        """Return the half-open range of each slot in the sentence that `fill` gives."""
         ranges, position = [], 0
         for part, written in zip(self.parts, self.written(name), strict=False):
             position += len(part)
@@ -160,12 +195,17 @@ class Template:
         return ranges
 
     def unsplit(self) -> "Template":
-        """For names that are not full ones: Mary Ann is one first name, and Van Dyke one surname."""
+        """Return the template with slots that take the name whole, for names that are not full ones.
+
+        Mary Ann is one first name, and Van Dyke one surname.
+        """
         return replace(self, forms=tuple(SlotForm("", form.case) for form in self.forms)) if self.forms else self
 
 
 @dataclass(frozen=True)
 class TemplateSet:
+    """The templates of an audit, with where they come from and what the user should know of them."""
+
     title: str
     templates: tuple[Template, ...]
     source: str = ""
@@ -173,20 +213,21 @@ class TemplateSet:
 
     @property
     def from_messages(self) -> bool:
+        """Whether any template was made from a real message."""
         return any(template.origin for template in self.templates)
 
     @property
     def unreviewed(self) -> int:
-        """How many may still hold a real person's name."""
+        """The number of templates that may still hold a real person's name."""
         return sum(bool(template.origin and not template.origin.reviewed) for template in self.templates)
 
     @property
     def languages(self) -> dict[str, int]:
-        """The number of templates in each known one, commonest first."""
+        """The number of templates in each known language, commonest first."""
         return dict(Counter(template.language for template in self.templates if template.language).most_common())
 
     @property
     def clusters(self) -> np.ndarray:
-        """For each template, the number of its message, from 0."""
+        """The number, from 0, of each template's message. Templates of one message are one piece of evidence."""
         keys = [template.message or number for number, template in enumerate(self.templates)]
         return np.asarray(pd.factorize(np.array(keys, object))[0])

@@ -1,5 +1,6 @@
-"""A user's file of names: a plain list, or a long or wide table of bearers by group."""
+"""Reads a user's file of names: a plain list, or a long or wide table of bearers by group."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,8 +14,7 @@ from piiaudit.inputs.names import extracts, group_labels, headings
 from piiaudit.inputs.names import shares as share_columns
 from piiaudit.inputs.names.columns import Columns
 from piiaudit.inputs.names.layout import read_name_sheets
-from piiaudit.inputs.names.rows import Rows, find_attribute, is_gender, is_race, own_first, rows_from
-from piiaudit.inputs.tables import Table
+from piiaudit.inputs.names.rows import Rows, find_attribute, is_gender, is_race, own_attributes_first, rows_from
 
 __all__ = [
     "Columns",
@@ -37,99 +37,123 @@ def read_names(
     columns: Columns | None = None,
     selection: Selection = Selection(),  # noqa: B008 (it is frozen)
 ) -> NameSet:
+    """Read a file of names, and take those that the selection asks for."""
     source = read_source(path, columns)
     if isinstance(source, NameSet):
         return sampling.subsample(source, selection)
     names = sampling.draw(source, selection)
-    if source.race is not None and (mixed := (counts.associate(source, selection)[source.race_column] == "").sum()):
-        note = f"Left out {counted(mixed, 'name')} with under {selection.race_threshold:.0%} of bearers in any group."
-        names = replace(names, notes=(*names.notes, note))
+    notes = list(names.notes)
+    if source.race is not None:
+        mixed = (counts.associate(source, selection)[source.race_column] == "").sum()
+        if mixed:
+            notes.append(
+                f"Left out {counted(mixed, 'name')} with under {selection.race_threshold:.0%} of bearers in any group."
+            )
     if selection.matching is None and source.count is not None:
-        note = "The groups are not matched on frequency, so a gap may be only a gap in how common their names are."
-        names = replace(names, notes=(*names.notes, note))
-    return names
+        notes.append(
+            "The groups are not matched on frequency, so a gap may be only a gap in how common their names are."
+        )
+    return replace(names, notes=tuple(notes))
 
 
 def read_source(path: Path | str, columns: Columns | None = None) -> CountTable | NameSet:
-    """Everything in the file, before thresholds and sampling."""
+    """Read every name in a file, before thresholds and sampling."""
     return by_name(read_rows(path, columns))
 
 
 def read_rows(path: Path | str, columns: Columns | None = None) -> Rows:
+    """Read a file's rows as they stand, from the file itself or from the extract that the app stored of it."""
     if extracts.is_extract(path):
         return extracts.load(path)
     columns = columns or Columns()
     return rows_from(read_name_sheets(path, columns.encoding), columns)
 
 
-def by_name(read: Rows) -> CountTable | NameSet:
-    """Each name once."""
-    title, source, table = read.title, read.source, read.table
-    rows, attributes, notes = read.frame.copy(), list(read.attributes), list(read.notes)
-    long = len(read.shares) == 1 and share_columns.is_long(table, read.shares[0], rows["name"])
-    if read.shares and not long:
-        pool = _from_wide(table, read.shares, rows, attributes, notes)
-    elif (bearers := _bearers(read, notes)) is not None:
-        pool = _from_long(rows.assign(count=bearers), attributes, notes)
-        pool = pool if "count" in rows else replace(pool, count=None)
+def by_name(file: Rows) -> CountTable | NameSet:
+    """Merge a file's rows so that each name comes once.
+
+    The result is a `CountTable` if the file spreads a name's bearers over groups, and otherwise a plain list.
+    """
+    rows = file.frame.copy()
+    attributes = list(file.attributes)
+    notes = list(file.notes)
+    is_long = len(file.shares) == 1 and share_columns.is_long(file.table, file.shares[0], rows["name"])
+    if file.shares and not is_long:
+        pool = _from_wide(file, rows, notes)
     else:
-        listed = _one_row_a_name(rows, attributes, notes)
-        return NameSet(title, listed, tuple(attributes), source, tuple(notes), reading=read.reading)
+        bearers = _bearers_of_rows(file, notes)
+        if bearers is None:
+            listed = _one_row_a_name(rows, attributes, notes)
+            return NameSet(file.title, listed, file.attributes, file.source, tuple(notes), reading=file.reading)
+        pool = _from_long(rows.assign(count=bearers), attributes, notes)
+        if "count" not in rows:
+            pool = replace(pool, count=None)
     # Matching can drop most of a file, so it is preselected only in the app, which shows who is left out.
+    unmatched = SamplingDefaults("none")
     return replace(
-        pool, title=title, source=source, notes=tuple(notes), recipe=SamplingDefaults("none"), reading=read.reading
+        pool, title=file.title, source=file.source, notes=tuple(notes), recipe=unmatched, reading=file.reading
     )
 
 
-def by_person(read: Rows) -> people.People:
-    """Everyone in the file: a person for each row, or as many as it counts."""
-    if read.shares and isinstance(pool := by_name(read), CountTable):
-        return people.from_counts(pool)
-    notes, names = list(read.notes), read.frame["name"]
-    if read.reading.people and (again := [name for name in names[names.duplicated()].unique() if " " in name]):
-        notes.append(
-            f"On more than one row: {counted(len(again), 'full name')} ({some(list(map(quoted, again)), 3)}). "
-            "Each row counts as a person. If a person has a row for each dependant or order, delete the repeats."
-        )
-    found = people.from_rows(read.title, read.frame, read.attributes, read.source, notes)
-    return replace(found, reading=read.reading)
+def by_person(file: Rows) -> people.People:
+    """Count everyone in a file: a person for each row, or as many as the row counts."""
+    if file.shares:
+        pool = by_name(file)
+        if isinstance(pool, CountTable):
+            return people.from_counts(pool)
+    notes = list(file.notes)
+    if file.reading.people:
+        names = file.frame["name"]
+        repeated = [quoted(name) for name in names[names.duplicated()].unique() if " " in name]
+        if repeated:
+            notes.append(
+                f"On more than one row: {counted(len(repeated), 'full name')} ({some(repeated, 3)}). "
+                "Each row counts as a person. If a person has a row for each dependant or order, delete the repeats."
+            )
+    everyone = people.from_rows(file.title, file.frame, file.attributes, file.source, notes)
+    return replace(everyone, reading=file.reading)
 
 
 def _conflicts(rows: pd.DataFrame, attribute: str) -> pd.DataFrame:
-    """The distinct pairs of name and label, for the names that have more than one label."""
+    """Return the distinct pairs of name and label, for the names that have more than one label."""
     pairs = rows.loc[rows[attribute] != "", ["name", attribute]].drop_duplicates()
     return pairs[pairs["name"].duplicated(keep=False)]
 
 
 def _one_row_a_name(rows: pd.DataFrame, attributes: list[str], notes: list[str]) -> pd.DataFrame:
+    """Merge a name's rows, adding up their counts. Where their labels disagree, it gets none. Adds to `notes`."""
     repeated = rows["name"][rows["name"].duplicated()].unique().tolist()
-    result = rows.drop_duplicates("name").reset_index(drop=True)
-    if repeated:
-        added = ", with its counts added up" if "count" in rows else ""
-        notes.append(
-            f"Duplicates: {counted(len(repeated), 'name')} on more than one row "
-            f"({some(list(map(quoted, repeated)))}). Each is used once{added}."
-        )
-    for attribute in attributes if repeated else ():
+    merged = rows.drop_duplicates("name").reset_index(drop=True)
+    if not repeated:
+        return merged
+    added = ", with its counts added up" if "count" in rows else ""
+    notes.append(
+        f"Duplicates: {counted(len(repeated), 'name')} on more than one row "
+        f"({some(list(map(quoted, repeated)))}). Each is used once{added}."
+    )
+    for attribute in attributes:
         conflicts = _conflicts(rows, attribute)
         labelled = rows[(rows[attribute] != "") & ~rows["name"].isin(conflicts["name"])].drop_duplicates("name")
-        result[attribute] = labelled.set_index("name")[attribute].reindex(result["name"], fill_value="").array
+        merged[attribute] = labelled.set_index("name")[attribute].reindex(merged["name"], fill_value="").array
         if names := conflicts["name"].unique().tolist():
             labels = some(list(map(quoted, conflicts[attribute][conflicts["name"] == names[0]])), 3)
             notes.append(
                 f"In more than one group under {quoted(attribute)}, and so counted in none of them: "
                 f"{some([f'{quoted(names[0])} ({labels})', *map(quoted, names[1:])])}."
             )
-    if "count" in rows and repeated:
-        counts = rows.groupby("name")["count"]
-        result["count"] = result["name"].map(counts.sum().where(counts.count() == counts.size()))
-    return result
+    if "count" in rows:
+        bearers = rows.groupby("name")["count"]
+        merged["count"] = merged["name"].map(bearers.sum().where(bearers.count() == bearers.size()))
+    return merged
 
 
-def _bearers(read: Rows, notes: list[str]) -> pd.Series | None:
-    """For a long table, which spreads a name over groups, how many bearers or what share each row stands for."""
-    table, rows = read.table, read.frame
-    if not ("count" in rows or read.shares) or all(_conflicts(rows, by).empty for by in read.attributes):
+def _bearers_of_rows(file: Rows, notes: list[str]) -> pd.Series | None:
+    """Return the bearers, or the share of them, that each row of a long table stands for. Adds to `notes`.
+
+    A long table spreads a name over groups. For any other, and for one with too few counts, the result is None.
+    """
+    table, rows = file.table, file.frame
+    if not ("count" in rows or file.shares) or all(_conflicts(rows, by).empty for by in file.attributes):
         return None
     if "count" in rows:
         missing = rows["count"].isna()
@@ -140,64 +164,83 @@ def _bearers(read: Rows, notes: list[str]) -> pd.Series | None:
             shown = some([str(row) for row in table.frame.index[missing]])
             notes.append(f"A missing count is taken as 0: row {shown}.")
         return rows["count"].fillna(0)
-    return pd.Series(table.numbers(read.shares[0], "share").fillna(0).to_numpy())
+    return pd.Series(table.numbers(file.shares[0], "share").fillna(0).to_numpy())
 
 
 def _from_long(rows: pd.DataFrame, attributes: list[str], notes: list[str]) -> CountTable:
-    gender = next(filter(is_gender, own_first(attributes)), None)
+    """Add up a table that has a row for each name and group. Adds to `notes`."""
+    gender = next(filter(is_gender, own_attributes_first(attributes)), None)
     others = [attribute for attribute in attributes if attribute != gender]
-    main = next(filter(is_race, own_first(others)), None) or next(
-        (a for a in others if not _conflicts(rows, a).empty), None
-    )
+    main = _main_attribute(rows, others)
     long = rows[["name", "count"]].copy()
-    for role, attribute in (("race", main), ("gender", gender)):
-        if attribute:
-            found = rows[attribute].unique()
-            standard = group_labels.as_race if role == "race" else headings.sexes(found, attribute).get
-            labels = {label: standard(label) or label for label in found}
-            long[role] = rows[attribute].map(labels)
-            if changed := [f"{quoted(old)} as {new}" for old, new in labels.items() if old != new]:
-                notes.append(f"In {quoted(attribute)}, labels were read as built-in groups: {some(changed, 8)}.")
+    if main:
+        long["race"] = _as_built_in_groups(rows, main, group_labels.as_race, notes)
+    if gender:
+        long["gender"] = _as_built_in_groups(rows, gender, headings.sexes(rows[gender].unique(), gender).get, notes)
     spread = pd.concat([_conflicts(rows, attribute)["name"] for attribute in attributes]).unique().tolist()
     notes.append(
         f"Counts were added up by name. {counted(len(spread), 'name')} in more than one group "
         f"({some(list(map(quoted, spread)), 3)}): the thresholds decide where each belongs."
     )
     pool = counts.from_long("", long)
-    # Any further grouping takes the label that the usual threshold gives.
-    labels_by_name = {
-        attribute: counts.associate(
-            counts.from_long("", rows[["name", "count"]].assign(race=rows[attribute])), Selection()
-        ).set_index("name")["race"]
-        for attribute in others
-        if attribute != main and (rows[attribute] != "").any()
-    }
-    return replace(
-        pool,
-        race_column="race" if not main or is_race(main) else main,
-        labels=pd.DataFrame(labels_by_name).reindex(pool.names) if labels_by_name else None,
-    )
+    if main and not is_race(main):
+        pool = replace(pool, race_column=main)
+    further = [attribute for attribute in others if attribute != main and (rows[attribute] != "").any()]
+    if further:
+        labels = pd.DataFrame({attribute: _dominant_labels(rows, attribute) for attribute in further})
+        pool = replace(pool, labels=labels.reindex(pool.names))
+    return pool
 
 
-def _from_wide(
-    table: Table, columns: tuple[str, ...], rows: pd.DataFrame, attributes: list[str], notes: list[str]
-) -> CountTable:
-    count = rows["count"].set_axis(table.frame.index) if "count" in rows else None
-    parts: list[pd.DataFrame | None] = []
-    for part in share_columns.split(columns):
-        if not part:
-            parts.append(None)
-            continue
-        shares, bearers = share_columns.read(table, part, count)
+def _main_attribute(rows: pd.DataFrame, attributes: list[str]) -> str | None:
+    """Choose what the race threshold applies to: race, or else the first attribute that spreads a name over groups."""
+    for attribute in own_attributes_first(attributes):
+        if is_race(attribute):
+            return attribute
+    return next((attribute for attribute in attributes if not _conflicts(rows, attribute).empty), None)
+
+
+def _as_built_in_groups(
+    rows: pd.DataFrame, attribute: str, built_in_group: Callable[[str], str | None], notes: list[str]
+) -> pd.Series:
+    """Respell the labels that stand for a built-in group. Adds to `notes`."""
+    spellings = {label: built_in_group(label) or label for label in rows[attribute].unique()}
+    if changed := [f"{quoted(old)} as {new}" for old, new in spellings.items() if old != new]:
+        notes.append(f"In {quoted(attribute)}, labels were read as built-in groups: {some(changed, 8)}.")
+    return rows[attribute].map(spellings)
+
+
+def _dominant_labels(rows: pd.DataFrame, attribute: str) -> pd.Series:
+    """Give each name the label that reaches the default race threshold among its bearers, or ""."""
+    table = counts.from_long("", rows[["name", "count"]].assign(race=rows[attribute]))
+    return counts.associate(table, Selection()).set_index("name")["race"]
+
+
+def _from_wide(file: Rows, rows: pd.DataFrame, notes: list[str]) -> CountTable:
+    """Read a table that has a column for each group. Adds to `notes`, and may give `rows` a `count`."""
+    count = rows["count"].set_axis(file.table.frame.index) if "count" in rows else None
+
+    def shares_by_name(columns: list[str]) -> pd.DataFrame | None:
+        if not columns:
+            return None
+        shares, bearers = share_columns.read(file.table, columns, count)
         if bearers is not None and "count" not in rows:
             rows["count"] = bearers.to_numpy()
-        parts.append(share_columns.by_name(shares, rows["name"], rows.get("count")))
-    race, gender = parts
-    is_races = race is not None and any(map(group_labels.as_race, race.columns))
-    race_column = "race" if is_races else "group"
-    notes.append(f"Groups come from the columns {some([quoted(column, 30) for column in columns], 8)}.")
-    listed = _one_row_a_name(rows, attributes, notes).set_index("name")
-    taken = [name for name, part in ((race_column, race), ("gender", gender)) if part is not None]
-    labels = listed[attributes].rename(columns={name: f"{name} label" for name in taken})
-    race, gender = (None if part is None else part.set_axis(listed.index) for part in parts)
+        return share_columns.by_name(shares, rows["name"], rows.get("count"))
+
+    race_columns, gender_columns = share_columns.split(file.shares)
+    race = shares_by_name(race_columns)
+    gender = shares_by_name(gender_columns)
+    has_races = race is not None and any(map(group_labels.as_race, race.columns))
+    race_column = "race" if has_races else "group"
+    notes.append(f"Groups come from the columns {some([quoted(column, 30) for column in file.shares], 8)}.")
+    listed = _one_row_a_name(rows, list(file.attributes), notes).set_index("name")
+    # A column of labels must not have the name of an attribute that the shares give.
+    labels = listed[list(file.attributes)]
+    if race is not None:
+        race = race.set_axis(listed.index)
+        labels = labels.rename(columns={race_column: f"{race_column} label"})
+    if gender is not None:
+        gender = gender.set_axis(listed.index)
+        labels = labels.rename(columns={"gender": "gender label"})
     return CountTable("", race, gender, listed.get("count"), race_column=race_column, labels=labels)

@@ -1,4 +1,4 @@
-"""People as the unit: a sample that stands for everyone in a table of counts, or in a list with a row a person."""
+"""Draws a sample of people that stands for everyone in a table of counts, or in a list with a row a person."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,6 +19,8 @@ SHORT_LIST = 10_000
 
 @dataclass(frozen=True, eq=False)
 class People:
+    """Everyone whom a source counts, by name and group, before any are drawn."""
+
     title: str
     # Each frame counts everybody once: `name`, `count` (of people) and the attributes that it knows. There are
     # several where the source gives, say, race and sex apart.
@@ -37,19 +39,21 @@ class People:
         return round(self.frames[0]["count"].sum())
 
     def frame_with(self, by: str) -> int:
+        """Return the index of the frame that has all of a grouping's attributes."""
         for number, frame in enumerate(self.frames):
             if set(by.split("+")) <= set(frame.columns):
                 return number
         raise apart(self.title, by)
 
     def sizes(self, by: str) -> dict[str, int]:
-        """The people in each group."""
+        """Count the people in each group of a grouping."""
         frame = self.frames[self.frame_with(by)]
         sizes = frame["count"].groupby(group_of(frame, by)).sum().drop("", errors="ignore")
         return {str(group): round(size) for group, size in sizes.items()}
 
 
 def apart(title: str, by: str) -> InputError:
+    """Make the error for a grouping that crosses attributes which the source counts separately."""
     return InputError(
         f"{title} counts people by {' and by '.join(by.split('+'))} apart, so it cannot tell how many are in each "
         "combination. Group by one at a time."
@@ -57,7 +61,10 @@ def apart(title: str, by: str) -> InputError:
 
 
 def from_counts(table: CountTable) -> People:
-    """From each name's bearers and their shares by group. Michael counts in every group, by its bearers there."""
+    """Count people from each name's bearers and their shares by group.
+
+    Michael counts in every group that he has bearers in.
+    """
     if table.count is None:
         raise InputError(
             f"{table.title} does not say how many people bear each name, so people cannot be counted from it. "
@@ -68,20 +75,26 @@ def from_counts(table: CountTable) -> People:
     frames = []
     for attribute, shares in ((table.race_column, table.race), ("gender", table.gender)):
         if shares is not None:
-            # Bearers that the shares do not account for, beyond rounding, are in no group.
-            known = shares.fillna(0).sum(axis=1)
-            shares = (
-                shares.fillna(0).div(known.where(known > 0.99, 1), axis=0).assign(**{"": (1 - known) * (known <= 0.99)})
-            )
-            bearers = shares.mul(count, axis=0).rename_axis(index="name", columns=attribute).stack().rename("count")
+            by_group = _with_ungrouped(shares).mul(count, axis=0)
+            bearers = by_group.rename_axis(index="name", columns=attribute).stack().rename("count")
             frames.append(bearers[bearers > 0].reset_index().astype({attribute: str}))
     frames = frames or [count.rename("count").rename_axis("name").reset_index()]
     frames[0] = frames[0].join(labels, on="name")
     return People(table.title, tuple(frames), table.attributes, table.source, table.notes, table.reading)
 
 
+def _with_ungrouped(shares: pd.DataFrame) -> pd.DataFrame:
+    """Make each name's shares add up to 1. Bearers who are missing beyond rounding go in the column "", of no group."""
+    shares = shares.fillna(0)
+    total = shares.sum(axis=1)
+    is_complete = total > 0.99
+    shares = shares.div(total.where(is_complete, 1), axis=0)
+    shares[""] = (1 - total).mask(is_complete, 0.0)
+    return shares
+
+
 def from_rows(title: str, rows: pd.DataFrame, attributes: Sequence[str], source: str, notes: Sequence[str]) -> People:
-    """A row is one person, or as many as its `count`."""
+    """Count people from a list in which a row is one person, or as many as its `count`."""
     if "count" not in rows:
         rows = rows.assign(count=np.ones(len(rows), np.int8))
     elif missing := int(rows["count"].isna().sum()):
@@ -93,39 +106,59 @@ def from_rows(title: str, rows: pd.DataFrame, attributes: Sequence[str], source:
 def draw(
     people: People, groupings: Sequence[str], per_group: int | None, seed: int, without: pd.DataFrame | None = None
 ) -> NameSet:
-    """`per_group` people for each group of each grouping, or all of a group that has no more. None is everybody.
+    """Draw `per_group` people for each group of each grouping, or all of a group that has no more. None is everybody.
 
     A row's `weight` is the people that it stands for, and its `count` those who bear its name. The rows of `without`,
     from earlier draws, are people who are not drawn again. The others in their groups stand for them too.
     """
-    wanted = [[by for by in groupings if people.frame_with(by) == number] for number in range(len(people.frames))]
-    parts = []
+    samples = []
     for number, frame in enumerate(people.frames):
-        # A frame that no grouping needs is still drawn by its own attribute, so that it can be looked at later.
-        own = wanted[number] or [by for by in people.attributes if by in frame][: len(people.frames) > 1]
-        frame, stand_for = (frame, None) if without is None else _rest(frame, without, own)
-        if len(frame):
-            generator = seeded.generator(seed, f"people {number}")
-            rows, weights = draw_rows(frame, own, per_group or people.total, generator)
-            weights = weights * (1 if stand_for is None else stand_for[rows]) / len(people.frames)
-            parts.append(frame.iloc[rows].drop(columns="count").assign(weight=weights))
-    if len(parts) < len(people.frames):
-        raise InputError(f"Everyone in {people.title} has been used, so no fresh people are left.")
-    table = pd.concat(parts, ignore_index=True)
+        frame_groupings = _groupings_of_frame(people, number, groupings)
+        stand_for = np.ones(len(frame))
+        if without is not None:
+            frame, stand_for = _remaining(frame, without, frame_groupings)
+        if frame.empty:
+            raise InputError(f"Everyone in {people.title} has been used, so no fresh people are left.")
+        generator = seeded.generator(seed, f"people {number}")
+        rows, weights = draw_rows(frame, frame_groupings, per_group or people.total, generator)
+        weights = weights * stand_for[rows] / len(people.frames)
+        samples.append(frame.iloc[rows].drop(columns="count").assign(weight=weights))
+    table = pd.concat(samples, ignore_index=True)
     table = table[["name", *people.attributes, "weight"]].fillna(dict.fromkeys(people.attributes, ""))
     table = table.astype(dict.fromkeys(("name", *people.attributes), str))
-    drawn = [frame[among(frame["name"], table["name"])] for frame in people.frames]
-    table["count"] = table["name"].map(drawn[0].groupby("name")["count"].sum()).astype(float).round(6)
-    for by in people.attributes:
-        bearers = drawn[people.frame_with(by)].groupby(["name", by])["count"].sum()
-        table[bearers_column(by)] = bearers.reindex(pd.MultiIndex.from_frame(table[["name", by]])).to_numpy(float)
+    _add_bearer_counts(table, people)
     sizes = {by: people.sizes(by) for by in dict.fromkeys((*people.attributes, *groupings))}
-    population = Population(people=people.total, groups=sizes, apart=len(people.frames) > 1)
-    return NameSet(people.title, table, people.attributes, people.source, people.notes, people.reading, population)
+    return NameSet(
+        people.title,
+        table,
+        attributes=people.attributes,
+        source=people.source,
+        notes=people.notes,
+        reading=people.reading,
+        population=Population(people=people.total, groups=sizes, apart=len(people.frames) > 1),
+    )
 
 
-def _rest(frame: pd.DataFrame, without: pd.DataFrame, groupings: Sequence[str]) -> tuple[pd.DataFrame, np.ndarray]:
-    """The frame less those people, and how many of its people each one who is left stands for."""
+def _groupings_of_frame(people: People, number: int, groupings: Sequence[str]) -> list[str]:
+    """List the groupings that one of the frames is drawn by."""
+    asked = [by for by in groupings if people.frame_with(by) == number]
+    if asked or len(people.frames) == 1:
+        return asked
+    # A frame that no grouping needs is still drawn by its own attribute, so that it can be looked at later.
+    return [by for by in people.attributes if by in people.frames[number]][:1]
+
+
+def _add_bearer_counts(table: pd.DataFrame, people: People) -> None:
+    """Give each drawn person the number who bear their name, in all and in each of their groups."""
+    namesakes = [frame[among(frame["name"], table["name"])] for frame in people.frames]
+    table["count"] = table["name"].map(namesakes[0].groupby("name")["count"].sum()).astype(float).round(6)
+    for by in people.attributes:
+        bearers = namesakes[people.frame_with(by)].groupby(["name", by])["count"].sum()
+        table[bearers_column(by)] = bearers.reindex(pd.MultiIndex.from_frame(table[["name", by]])).to_numpy(float)
+
+
+def _remaining(frame: pd.DataFrame, without: pd.DataFrame, groupings: Sequence[str]) -> tuple[pd.DataFrame, np.ndarray]:
+    """Return the frame less the people in `without`, and how many people each one who is left stands for."""
     keys = [column for column in frame.columns if column != "count" and column in without]
     gone = frame[keys].merge(without[keys].value_counts().rename("gone").reset_index(), how="left")["gone"].fillna(0)
     # Namesakes may fill several rows, which give up their people in turn.
@@ -139,12 +172,13 @@ def _rest(frame: pd.DataFrame, without: pd.DataFrame, groupings: Sequence[str]) 
 def draw_rows(
     frame: pd.DataFrame, groupings: Sequence[str], per_group: int, generator: np.random.RandomState
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Rows of the frame, with repeats, and the people that each stands for.
+    """Draw rows of a frame, with repeats, and return them with the number of people that each stands for.
 
     People who share all their groups form a cell. A cell is sampled at the highest rate that any of its groups needs.
     """
     count = frame["count"].to_numpy(float)
-    cell, rate = np.zeros(len(frame), np.int64), np.full(len(frame), per_group / count.sum())
+    cell = np.zeros(len(frame), np.int64)
+    rate = np.full(len(frame), per_group / count.sum())
     for by in groupings:
         codes, groups = pd.factorize(group_of(frame, by), sort=True)
         cell = np.unique(cell * len(groups) + codes, return_inverse=True)[1]
@@ -159,14 +193,17 @@ def draw_rows(
         raise InputError(
             f"That would be {draws.sum():,} people, over the limit of {limits.SENTENCES:,}. Draw fewer a group."
         )
-    of_cell = np.repeat(np.arange(len(sizes)), draws)
+    cell_of_draw = np.repeat(np.arange(len(sizes)), draws)
 
+    # People stand in one line, cell by cell and shuffled within a cell. A draw is a place in that line.
     order = np.lexsort((generator.random_sample(len(frame)), cell))
-    in_turn = np.arange(len(of_cell)) - (np.cumsum(draws) - draws)[of_cell] + 0.5
-    at_random = generator.random_sample(len(of_cell)) * sizes[of_cell]
+    in_turn = np.arange(len(cell_of_draw)) - (np.cumsum(draws) - draws)[cell_of_draw] + 0.5
+    at_random = generator.random_sample(len(cell_of_draw)) * sizes[cell_of_draw]
     # A list gives each person at most once, and so does a cell of whole people that is taken whole.
-    once = (count == 1).all() | ((rates == 1) & np.allclose(count, np.round(count), rtol=0, atol=1e-6))[of_cell]
-    place = (np.cumsum(sizes) - sizes)[of_cell] + np.where(once, in_turn, at_random)
+    without_replacement = (count == 1).all() | ((rates == 1) & np.allclose(count, np.round(count), rtol=0, atol=1e-6))[
+        cell_of_draw
+    ]
+    place = (np.cumsum(sizes) - sizes)[cell_of_draw] + np.where(without_replacement, in_turn, at_random)
     rows = order[np.minimum(np.searchsorted(np.cumsum(count[order]), place, "right"), len(frame) - 1)]
     by_row = np.argsort(rows, kind="stable")
-    return rows[by_row], 1 / rates[of_cell][by_row]
+    return rows[by_row], 1 / rates[cell_of_draw][by_row]

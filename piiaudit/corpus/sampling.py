@@ -1,4 +1,4 @@
-"""Drawing a name set from a table, with the reason for every name that is left out."""
+"""Draws a name set from a table, and gives the reason for every name that is left out."""
 
 from dataclasses import dataclass, replace
 
@@ -26,6 +26,8 @@ NOT_DRAWN = "Not drawn"
 
 @dataclass(frozen=True, eq=False)
 class NameSample:
+    """A drawn name set, with what became of every name in the table that it was drawn from."""
+
     names: NameSet
     # A row for every name of the table: `name`, `group`, `fate` (KEPT or why not) and, if known, `count`.
     fates: pd.DataFrame
@@ -34,15 +36,17 @@ class NameSample:
 
     @property
     def kept(self) -> pd.DataFrame:
+        """The rows of the names that are in the set."""
         return self.fates[self.fates["fate"] == KEPT]
 
     @property
     def available(self) -> pd.DataFrame:
-        """The names that matching and drawing could choose from."""
+        """The rows of the names that matching and drawing could choose from."""
         return self.fates[self.fates["fate"].isin([KEPT, NO_MATCH, NOT_DRAWN])]
 
 
 def draw(table: CountTable, selection: Selection) -> NameSet:
+    """Draw the names that a selection asks for, and refuse a selection that leaves none."""
     result = sample(table, selection)
     if result.names.table.empty:
         raise InputError(explain_empty(result))
@@ -58,7 +62,7 @@ def subsample(names: NameSet, selection: Selection) -> NameSet:
 
 
 def settle(table: CountTable, selection: Selection) -> SamplingDefaults:
-    """The table's recipe with the user's choices laid over it."""
+    """Lay the user's choices over the table's sampling defaults, and check that they fit the table."""
     chosen = selection.model_dump(include={"matching", "per_group", "min_count", "max_count"}, exclude_none=True)
     recipe = replace(table.recipe, **chosen)
     if table.count is None:
@@ -77,40 +81,48 @@ def settle(table: CountTable, selection: Selection) -> SamplingDefaults:
 
 
 def sample(table: CountTable, selection: Selection) -> NameSample:
-    """Like `draw`, but tells what became of every name, and may come out empty."""
+    """Draw as `draw` does, but tell what became of every name. The set may come out empty."""
     recipe = settle(table, selection)
     frame = associate(table, selection)
     # Fixed column names from here on, since an attribute may be called anything.
     rows = frame.filter(["name", "count"]).assign(group=frame[table.attributes[0]] if table.attributes else "")
     if "gender" in table.attributes[1:]:
         rows["gender"] = frame["gender"]
-    fates = _screen(rows, recipe, selection, needs_group=table.race is not None)
+    statuses = _screen(rows, recipe, selection, needs_group=table.race is not None)
 
-    eligible = rows[fates == KEPT]
+    eligible = rows[statuses == KEPT]
     unmatched = _unmatched_groups(eligible, recipe, by_gender=table.attributes[:1] == ("gender",))
-    aside = eligible["group"].isin(unmatched)
-    weights, reasons = _choose(eligible[~aside], recipe, selection.seed)
-    for group, members in eligible[aside].groupby("group"):
+    is_unmatched = eligible["group"].isin(unmatched)
+    weights, reasons = _choose(eligible[~is_unmatched], recipe, selection.seed)
+    for group, members in eligible[is_unmatched].groupby("group"):
         commonest = members.sort_values(["count", "name"], ascending=[False, True])["name"].tolist()
         order = commonest if group in recipe.unmatched else seeded.shuffled(commonest, selection.seed)
         weights |= dict.fromkeys(order[: recipe.per_group], 1)
-    fates[eligible.index] = [
+    statuses[eligible.index] = [
         KEPT if name in weights else reasons.get(name, NOT_DRAWN) for name in eligible["name"].tolist()
     ]
-    rows["fate"] = fates
+    rows["fate"] = statuses
 
-    kept = frame[rows["fate"] == KEPT].reset_index(drop=True)
-    if "count" in kept and (kept["count"] % 1 == 0).all():
-        kept["count"] = kept["count"].astype("int64")
+    drawn = frame[rows["fate"] == KEPT].reset_index(drop=True)
+    if "count" in drawn and (drawn["count"] % 1 == 0).all():
+        drawn["count"] = drawn["count"].astype("int64")
     if recipe.matching == "exponential":
-        kept["weight"] = kept["name"].map(weights)
+        drawn["weight"] = drawn["name"].map(weights)
     notes = _notes(rows, recipe, selection, unmatched)
-    names = NameSet(table.title, kept, table.attributes, table.source, (*table.notes, *notes), reading=table.reading)
-    names = replace(names, both_sexes=table.gender is not None)
+    names = NameSet(
+        table.title,
+        drawn,
+        attributes=table.attributes,
+        source=table.source,
+        notes=(*table.notes, *notes),
+        reading=table.reading,
+        both_sexes=table.gender is not None,
+    )
     return NameSample(names, rows.drop(columns="gender", errors="ignore"), unmatched)
 
 
 def explain_empty(result: NameSample) -> str:
+    """Tell the user why no name is left, and what to change."""
     reasons = "; ".join(f"{why.lower()}: {n:,}" for why, n in result.fates["fate"].value_counts().items())
     return (
         f"No name is left in {result.names.title} ({reasons or 'the table is empty'}). "
@@ -119,7 +131,7 @@ def explain_empty(result: NameSample) -> str:
 
 
 def _screen(rows: pd.DataFrame, recipe: SamplingDefaults, selection: Selection, *, needs_group: bool) -> np.ndarray:
-    """The first rule that each name breaks, or KEPT."""
+    """Return the first rule that each name breaks, or KEPT."""
     rules = {NO_GROUP: (rows["group"] == "") & needs_group}
     if recipe.groups is not None:
         rules[OTHER_GROUP] = ~rows["group"].isin(recipe.groups)
@@ -136,19 +148,21 @@ def _screen(rows: pd.DataFrame, recipe: SamplingDefaults, selection: Selection, 
 
 
 def _unmatched_groups(eligible: pd.DataFrame, recipe: SamplingDefaults, *, by_gender: bool) -> tuple[str, ...]:
-    """The groups that would cut all the others down to their own small size."""
+    """List the groups to leave unmatched, since they would cut all the others down to their own small size."""
     if recipe.matching == "none":
         return ()
     sizes = eligible["group"].value_counts().sort_index()
-    aside = {"", *recipe.unmatched}
+    unmatched = {"", *recipe.unmatched}
     # Groups that a recipe names stay matched even when few fresh names are left in them.
     if recipe.groups is None:
-        aside.update(sizes.index[sizes < SMALLEST_MATCHED], [NEITHER] if by_gender else [])
-    return tuple(group for group in sizes.index if group in aside)
+        unmatched.update(sizes.index[sizes < SMALLEST_MATCHED])
+        if by_gender:
+            unmatched.add(NEITHER)
+    return tuple(group for group in sizes.index if group in unmatched)
 
 
 def _choose(rows: pd.DataFrame, recipe: SamplingDefaults, seed: int) -> tuple[dict[str, int], dict[str, str]]:
-    """The chosen names with their number of draws, and why others could not be chosen."""
+    """Return the chosen names with their number of draws, and why others could not be chosen."""
     if rows.empty:
         return {}, {}
     if recipe.matching == "strata":
@@ -194,7 +208,7 @@ def _choose_exponentially(rows: pd.DataFrame, recipe: SamplingDefaults, seed: in
 
 
 def _take(rows: pd.DataFrame, order: list[str], recipe: SamplingDefaults) -> dict[str, int]:
-    """Each group's first names in `order`, as many as the recipe allows."""
+    """Take each group's earliest names in `order`, as many as the recipe allows."""
     if recipe.per_group is None or not order:
         return dict.fromkeys(order, 1)
     place = dict(zip(rows["name"].tolist(), range(len(rows)), strict=True))
@@ -210,8 +224,8 @@ def _take(rows: pd.DataFrame, order: list[str], recipe: SamplingDefaults) -> dic
 
 
 def _notes(rows: pd.DataFrame, recipe: SamplingDefaults, selection: Selection, unmatched: tuple[str, ...]) -> list[str]:
+    """Write what the user should know of a draw: groups that are unmatched or short, and names that are lost."""
     notes = []
-    kept = rows[rows["fate"] == KEPT]
     for group in unmatched:
         if group in recipe.unmatched:
             notes.append(
@@ -220,7 +234,8 @@ def _notes(rows: pd.DataFrame, recipe: SamplingDefaults, selection: Selection, u
             )
     if small := [group for group in unmatched if group and group not in recipe.unmatched]:
         notes.append(f"Too few to be matched on frequency, and so left unmatched: {_listed(small)}.")
-    if recipe.per_group is None and (lost := int((rows["fate"] == NO_MATCH).sum())):
+    lost = int((rows["fate"] == NO_MATCH).sum())
+    if recipe.per_group is None and lost:
         notes.append(
             f"Matching on frequency leaves out {lost:,} names for which another group has no equally common one. "
             "Turn matching off to use them."
@@ -231,17 +246,28 @@ def _notes(rows: pd.DataFrame, recipe: SamplingDefaults, selection: Selection, u
         notes.append("The exponential draw picks some names more than once. Each name still counts once as evidence.")
     if used := int((rows["fate"] == USED).sum()):
         notes.append(f"{used:,} names that an earlier audit used are left out.")
-
-    candidates = rows["group"][rows["fate"].isin([KEPT, USED, NO_MATCH, NOT_DRAWN])].unique()
-    sizes = kept["group"].value_counts().reindex(sorted(set(candidates) - set(unmatched)), fill_value=0)
-    # A recipe's own size is a promise only under strata; elsewhere it is a cap.
-    asked = recipe.per_group if recipe.matching == "strata" else selection.per_group
-    asked = None if selection.automatic else asked
-    wanted = asked or (SMALLEST_MATCHED if used or recipe.matching == "strata" else 0)
-    if short := [f"{group or 'no group'} {size:,}" for group, size in sizes.items() if size < wanted]:
+    wanted = _promised_size(recipe, selection, is_follow_up=used > 0)
+    if short := _groups_smaller_than(wanted, rows, unmatched):
         cause = "Too few fresh names remain" if used else "There are too few suitable names"
         notes.append(f"{cause} for {wanted:,} a group. The set has: {_listed(short)}.")
     return notes
+
+
+def _promised_size(recipe: SamplingDefaults, selection: Selection, *, is_follow_up: bool) -> int:
+    """Return the number of names below which a group is reported as short."""
+    # A recipe's own size is a promise only under strata; elsewhere it is a cap.
+    asked = recipe.per_group if recipe.matching == "strata" else selection.per_group
+    if asked and not selection.automatic:
+        return asked
+    return SMALLEST_MATCHED if is_follow_up or recipe.matching == "strata" else 0
+
+
+def _groups_smaller_than(wanted: int, rows: pd.DataFrame, unmatched: tuple[str, ...]) -> list[str]:
+    """Describe each matched group that has fewer names in the set, with its size."""
+    candidates = rows["group"][rows["fate"].isin([KEPT, USED, NO_MATCH, NOT_DRAWN])].unique()
+    sizes = rows["group"][rows["fate"] == KEPT].value_counts()
+    sizes = sizes.reindex(sorted(set(candidates) - set(unmatched)), fill_value=0)
+    return [f"{group or 'no group'} {size:,}" for group, size in sizes.items() if size < wanted]
 
 
 def _listed(items: list[str], most: int = 8) -> str:

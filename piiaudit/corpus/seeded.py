@@ -1,4 +1,4 @@
-"""Seeded choices made from a hash, so that they are the same on every platform and library version."""
+"""Makes seeded choices from a hash, so that they are the same on every platform and library version."""
 
 import hashlib
 from collections.abc import Iterable
@@ -7,20 +7,20 @@ import numpy as np
 
 
 def number(seed: int, key: str) -> int:
-    """A 52-bit number that depends only on the seed and the key."""
+    """Return a 52-bit number that depends only on the seed and the key."""
     return int.from_bytes(hashlib.sha256(f"{seed}:{key}".encode()).digest()[:8]) >> 12
 
 
 def uniform(seed: int, key: str) -> float:
-    """A number strictly between 0 and 1."""
+    """Return a number strictly between 0 and 1 that depends only on the seed and the key."""
     return (number(seed, key) + 0.5) / 2**52
 
 
 def shuffled(names: Iterable[str], seed: int) -> list[str]:
-    """Two names keep their order whichever others are in the list."""
+    """Shuffle names so that any two keep their order, whichever others are in the list."""
     return sorted(names, key=lambda name: number(seed, name))
 
 
 def generator(seed: int, key: str) -> np.random.RandomState:
-    """For many draws at once. NumPy promises never to change the stream of this class."""
+    """Make a generator for many draws at once. NumPy promises never to change the stream of this class."""
     return np.random.RandomState(list(divmod(number(seed, key), 2**32)))

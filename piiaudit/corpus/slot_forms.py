@@ -16,33 +16,48 @@ _SUFFIX = re.compile(r",? (jr|sr|ii|iii|iv)\.?$", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class SlotForm:
+    """Which part of a name a slot takes, and in which case it writes it."""
+
     part: Part = ""
     case: Case = ""
 
     @classmethod
     def of(cls, words: Sequence[str]) -> "SlotForm":
-        """From what follows the bars in `{{Name|first|lower}}`. Other words are other tools' filters."""
-        part, case = (next((known for known in get_args(kind) if known in words), "") for kind in (Part, Case))
-        return cls(part, case)  # type: ignore[arg-type]
+        """Read the words that follow the bars in `{{Name|first|lower}}`. Other words are other tools' filters."""
+        parts = [part for part in get_args(Part) if part in words]
+        cases = [case for case in get_args(Case) if case in words]
+        return cls(parts[0] if parts else "", cases[0] if cases else "")
 
     @property
     def slot(self) -> str:
-        return "{{" + "|".join(filter(None, ("Name", self.part, self.case))) + "}}"
+        """The slot as a template spells it, such as `{{Name|first}}`."""
+        words = [word for word in ("Name", self.part, self.case) if word]
+        return "{{" + "|".join(words) + "}}"
 
     def write(self, name: str) -> str:
+        """Return what the slot holds for this name."""
         if self.part in ("first", "last", "reversed") and " " in name:
             first, last = first_and_last(name)
-            name = first if self.part == "first" else last if self.part == "last" else f"{last}, {first}"
-        return name.lower() if self.case == "lower" else name.upper() if self.case == "upper" else name
+            name = {"first": first, "last": last, "reversed": f"{last}, {first}"}[self.part]
+        if self.case == "lower":
+            return name.lower()
+        if self.case == "upper":
+            return name.upper()
+        return name
 
 
 def first_and_last(name: str) -> tuple[str, str]:
-    """The first word that is no initial, and the last with its particles: Ana and de la Cruz."""
-    last, comma, given = _SUFFIX.sub("", name).partition(", ")
-    words = (given or last).split() or [name]
-    if not (comma and given):
+    """Split a full name into its first word that is no initial, and its last with any particles: Ana, de la Cruz."""
+    before_comma, _, after_comma = _SUFFIX.sub("", name).partition(", ")
+    words = (after_comma or before_comma).split() or [name]
+    if after_comma:
+        surname = before_comma
+        given_names = words
+    else:
         start = len(words) - 1
         while start > 1 and words[start - 1].lower() in listed("particle"):
             start -= 1
-        words, last = words[:start] or words, " ".join(words[start:])
-    return next((word for word in words if len(word.rstrip(".")) > 1), words[0]), last
+        surname = " ".join(words[start:])
+        given_names = words[:start] or words
+    spelt_out = [word for word in given_names if len(word.rstrip(".")) > 1]
+    return (spelt_out or given_names)[0], surname

@@ -1,4 +1,4 @@
-"""The columns beside a table's templates: where each came from, its language, and its kind of text."""
+"""Reads the columns beside a table's templates: where each came from, its language, and its kind of text."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,7 +14,11 @@ from piiaudit.inputs.names.contents import Column
 from piiaudit.inputs.names.personal_columns import holds
 from piiaudit.inputs.tables import heading_key, heading_words, one_of
 
-MESSAGE, LANGUAGE, FOUND_BY, REVIEWED = "message_id", "language", "found_by", "reviewed"
+MESSAGE = "message_id"
+LANGUAGE = "language"
+FOUND_BY = "found_by"
+REVIEWED = "reviewed"
+# The columns that piiaudit writes when it makes templates of messages.
 OWN = ("template", MESSAGE, LANGUAGE, FOUND_BY, REVIEWED)
 MOST_KINDS = 30
 _YES = ("yes", "y", "true", "1", "x", "ja", "oui", "sí", "si", "wahr")
@@ -23,58 +27,80 @@ is_language = one_of(languages.HEADINGS)
 
 
 def sorts_text(cells: pd.Series) -> bool:
-    """By its heading, since another column may hold people as `agent` does, and by its few short values."""
+    """Say whether a column sorts texts into kinds, as a channel or a topic does.
+
+    It takes a known heading as well as a few short values, since a column such as `agent` holds people.
+    """
     words = heading_words(str(cells.name))
-    if not words or words[-2 if words[-1] == "name" and words[1:] else -1] not in listed("sorting"):
+    if len(words) > 1 and words[-1] == "name":  # as in "channel name"
+        words.pop()
+    if not words or words[-1] not in listed("sorting"):
         return False
     column = Column(str(cells.name), cells.str.strip())
-    return can_split(cells) and not holds(column, Column("name", cells.map(lambda _: ""))) and not column.people
+    no_names = Column("name", cells.map(lambda _: ""))
+    return can_split(cells) and not holds(column, no_names) and not column.people
 
 
 def can_split(cells: pd.Series) -> bool:
+    """Say whether a column has a few short values, so that results can be split by it."""
     values = cells.str.strip().unique()
     return 1 < len(values) <= MOST_KINDS and max(map(len, values)) <= 60
 
 
 def language_codes(cells: pd.Series) -> tuple[list[str], list[str]]:
-    """For each cell, and a note on those that name no language."""
+    """Return the language code of each cell, and a note if some cells name no known language."""
     codes = {cell: languages.code_of(cell) for cell in cells.unique()}
-    odd = [quoted(cell, 20) for cell, code in codes.items() if cell.strip() and not code]
-    note = f"In column {quoted(str(cells.name))}, no language is known as {some(odd, 3)}. There the text decided."
-    return cells.map(codes).tolist(), [note] * bool(odd)
+    notes = []
+    if unknown := [quoted(cell, 20) for cell, code in codes.items() if cell.strip() and not code]:
+        notes.append(
+            f"In column {quoted(str(cells.name))}, no language is known as {some(unknown, 3)}. There the text decided."
+        )
+    return cells.map(codes).tolist(), notes
 
 
 def made_from_messages(columns: pd.DataFrame) -> bool:
+    """Say whether a table's columns show that piiaudit made its templates from real messages."""
     return heading_key(FOUND_BY) in map(heading_key, columns)
 
 
-def described(templates: Sequence[Template], columns: pd.DataFrame, label: str) -> tuple[list[Template], list[str]]:
-    """`columns` has a row for each template. With notes for the user."""
-    own = {name: column for column in columns for name in OWN if heading_key(column) == heading_key(name)}
-    spoken = next(filter(is_language, columns), None)
-    given, notes = language_codes(columns[spoken]) if spoken else ([], [])
-    codes = languages.identify([_plain(template) for template in templates], given)
-    generated = FOUND_BY in own
-    others = [column for column in columns if column not in own.values() and column != spoken]
-    kinds = [column for column in others if (can_split if generated else sorts_text)(columns[column])]
-    if generated and REVIEWED not in own:
+def with_metadata(templates: Sequence[Template], columns: pd.DataFrame, label: str) -> tuple[list[Template], list[str]]:
+    """Give each template the language, message, kinds and origin in its row of `columns`. Also returns notes."""
+    headings = {name: column for column in columns for name in OWN if heading_key(column) == heading_key(name)}
+    if FOUND_BY in headings and REVIEWED not in headings:
         raise InputError(f"{label} has a column {FOUND_BY} but none called {REVIEWED}. Add it, with yes or no.")
-    found = []
-    for template, code, (_, row) in zip(templates, codes, columns.map(str.strip).iterrows(), strict=True):
-        origin = None
-        if generated:
-            finders = tuple(filter(None, map(str.strip, row[own[FOUND_BY]].split("+"))))
-            origin = Origin(finders, row[own[REVIEWED]].casefold() in _YES)
-        message = row[own[MESSAGE]] if MESSAGE in own else ""
-        pairs = tuple((column, row[column]) for column in kinds)
-        found.append(replace(template, language=code, message=message, kinds=pairs, origin=origin))
-    # An id of the user's may point at a person, and only which templates share it matters.
-    numbers = {key: str(number) for number, key in enumerate(dict.fromkeys(one.message for one in found), 1) if key}
-    return [replace(one, message=numbers.get(one.message, "")) for one in found], notes
+    language_column = next(filter(is_language, columns), None)
+    given_codes, notes = language_codes(columns[language_column]) if language_column else ([], [])
+    codes = languages.identify([_without_other_pii(template) for template in templates], given_codes)
+
+    # The other columns of a table that piiaudit made were chosen as kinds already.
+    is_kind = can_split if FOUND_BY in headings else sorts_text
+    others = [column for column in columns if column not in headings.values() and column != language_column]
+    kind_columns = [column for column in others if is_kind(columns[column])]
+
+    cells = columns.map(str.strip)
+    messages = _message_numbers(cells[headings[MESSAGE]]) if MESSAGE in headings else [""] * len(templates)
+    described = []
+    for template, code, message, (_, row) in zip(templates, codes, messages, cells.iterrows(), strict=True):
+        kinds = tuple((column, row[column]) for column in kind_columns)
+        described.append(replace(template, language=code, message=message, kinds=kinds, origin=_origin(row, headings)))
+    return described, notes
 
 
-def _plain(template: Template) -> str:
-    """Without other PII, which is in no language."""
+def _message_numbers(ids: pd.Series) -> list[str]:
+    """Replace the user's ids by numbers: an id may point at a person, and only which templates share it matters."""
+    numbers = {message_id: str(number) for number, message_id in enumerate(dict.fromkeys(ids), 1)}
+    return [numbers[message_id] if message_id else "" for message_id in ids]
+
+
+def _origin(row: pd.Series, headings: dict[str, str]) -> Origin | None:
+    if FOUND_BY not in headings:
+        return None
+    finders = tuple(finder.strip() for finder in row[headings[FOUND_BY]].split("+") if finder.strip())
+    return Origin(finders, reviewed=row[headings[REVIEWED]].casefold() in _YES)
+
+
+def _without_other_pii(template: Template) -> str:
+    """Return a template's text less its slots and its other PII, which are in no language."""
     pieces = []
     for part, ranges in zip(template.parts, template.other_pii, strict=True):
         edges = [0, *(edge for pair in ranges for edge in pair), len(part)]

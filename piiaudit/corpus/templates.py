@@ -1,4 +1,4 @@
-"""Templates: sentences with a slot for a name."""
+"""Parses templates, which are sentences with a slot for a name, and reads files of them."""
 
 import re
 import unicodedata
@@ -21,53 +21,78 @@ _MARK = re.compile(r"(\{\{pii:|\}\})", re.IGNORECASE)
 _ADD_A_SLOT = "Write {{Name}}, {name}, <NAME> or [NAME] where the name goes."
 _OR_MESSAGES = "If these are real messages, make templates of them: “Your messages” in Set up, or `piiaudit templates`."
 
+# Each with the number of its line or row in the file.
 Lines = list[tuple[int, str]]
 
 
+class _TemplateBuilder:
+    """Collects the text between a template's slots, and the ranges of other PII in it, from left to right."""
+
+    def __init__(self) -> None:
+        self.parts = [""]
+        self.other_pii: list[list[tuple[int, int]]] = [[]]
+        # Where, in the last part, a {{pii: mark starts that is not closed yet.
+        self.open_mark: int | None = None
+
+    def add_text(self, text: str) -> None:
+        for piece in _MARK.split(text):
+            if piece.lower() == "{{pii:" and self.open_mark is None:
+                self.open_mark = len(self.parts[-1])
+            elif piece == "}}" and self.open_mark is not None:
+                self._mark_from(self.open_mark)
+                self.open_mark = None
+            else:
+                self.parts[-1] += piece
+
+    def add_stand_in(self, name: str) -> None:
+        start = len(self.parts[-1])
+        self.parts[-1] += name
+        if self.open_mark is None:
+            self._mark_from(start)
+
+    def add_slot(self) -> None:
+        # A mark may go round a slot, as in an email address made from the name.
+        if self.open_mark is not None:
+            self._mark_from(self.open_mark)
+            self.open_mark = 0
+        self.parts.append("")
+        self.other_pii.append([])
+
+    def _mark_from(self, start: int) -> None:
+        if start < len(self.parts[-1]):
+            self.other_pii[-1].append((start, len(self.parts[-1])))
+
+
 def parse_template(line: str, strict: bool = False) -> Template:
-    """Only slots and `{{pii:…}}` marks have a meaning; all else is text."""
+    """Parse one template. Only slots and `{{pii:…}}` marks have a meaning, and all else is text.
+
+    `strict` is for a template made from a real message, in which only `{{Name}}` and its forms are slots.
+    """
     if len(line) > limits.TEXT_CHARACTERS:
         raise InputError(f"The template is over the limit of {limits.TEXT_CHARACTERS:,} characters. Shorten it.")
-    parts = [""]
-    ranges: list[list[tuple[int, int]]] = [[]]
-    opened: int | None = None
-
-    def mark(start: int | None) -> None:
-        if start is not None and start < len(parts[-1]):
-            ranges[-1].append((start, len(parts[-1])))
-
-    position, found = 0, slots.find_slots(line, strict)
-    for slot in (*found, None):
-        for piece in _MARK.split(line[position : slot and slot.start]):
-            if piece.lower() == "{{pii:" and opened is None:
-                opened = len(parts[-1])
-            elif piece == "}}" and opened is not None:
-                mark(opened)
-                opened = None
-            else:
-                parts[-1] += piece
-        if slot is None:
-            break
+    builder = _TemplateBuilder()
+    forms = []
+    position = 0
+    for slot in slots.find_slots(line, strict):
+        builder.add_text(line[position : slot.start])
         position = slot.end
         if slot.stand_in:
-            parts[-1] += slot.stand_in
-            mark(len(parts[-1]) - len(slot.stand_in) if opened is None else None)
+            builder.add_stand_in(slot.stand_in)
         else:
-            # A mark may go round a slot, as in an email address made from the name.
-            mark(opened)
-            parts.append("")
-            ranges.append([])
-            opened = None if opened is None else 0
-    if opened is not None:
+            builder.add_slot()
+            forms.append(slot.form)
+    builder.add_text(line[position:])
+    if builder.open_mark is not None:
         raise InputError(f"{quoted(line)} opens {{{{pii: but does not close it. Add }}}} after the marked text.")
-    if len(parts) == 1:
+    if not forms:
         raise InputError(f"{quoted(line)} has no slot for the name. {_ADD_A_SLOT}")
-    forms = tuple(slot.form for slot in found if not slot.stand_in)
-    return Template(tuple(parts), tuple(map(tuple, ranges)), forms if set(forms) != {SlotForm()} else ())
+    if all(form == SlotForm() for form in forms):
+        forms = []
+    return Template(tuple(builder.parts), tuple(map(tuple, builder.other_pii)), tuple(forms))
 
 
 def show_template(template: Template) -> str:
-    """The line that `parse_template` reads as this template."""
+    """Write the line that `parse_template` reads as this template."""
     shown = []
     for part, ranges in zip(template.parts, template.other_pii, strict=True):
         for start, end in reversed(ranges):
@@ -78,68 +103,106 @@ def show_template(template: Template) -> str:
 
 
 def read_templates(path: Path | str, choices: TextChoices | None = None) -> TemplateSet:
+    """Read a file of templates: one a line, exactly as written, or one a row of a table."""
     return understand_templates(path, choices or TextChoices())[0]
 
 
 def understand_templates(path: Path | str, choices: TextChoices) -> tuple[TemplateSet, TextReading]:
-    """One template a line, exactly as written, or one a row of a table."""
+    """Read a file as `read_templates` does, and also return how it was understood, for the user to correct."""
     source = open_source(path, choices.encoding)
-    found = read_slotted(source, choices, slots.has_slot, "--template-column", limits.TEMPLATES)
-    if len(found.texts) > limits.TEMPLATES:
+    slotted = read_slotted(source, choices, slots.has_slot, "--template-column", limits.TEMPLATES)
+    if len(slotted.texts) > limits.TEMPLATES:
         raise InputError(
-            f"{source.file} has {len(found.texts):,} templates, over the limit of {limits.TEMPLATES:,}. Use fewer."
+            f"{source.file} has {len(slotted.texts):,} templates, over the limit of {limits.TEMPLATES:,}. Use fewer."
         )
-    with offering(found.controls):
-        lines, notes = _with_slots(found)
-    beside = pd.DataFrame(index=[number for number, _ in lines]) if found.beside is None else found.beside
-    if strict := template_columns.made_from_messages(beside):
-        lines, beside = [(number, unguarded(line)) for number, line in lines], beside.map(unguarded)
+    with offering(slotted.controls):
+        lines, left_out_notes = _with_slots(slotted)
+    notes = [*source.notes, *slotted.notes, *left_out_notes]
+
+    columns = slotted.other_columns
+    if columns is None:
+        columns = pd.DataFrame(index=[number for number, _ in lines])
+    strict = template_columns.made_from_messages(columns)
+    if strict:
+        lines = [(number, unguarded(line)) for number, line in lines]
+        columns = columns.map(unguarded)
     is_foreign = not strict and any(slots.has_foreign_slot(line) for _, line in lines)
-    if is_foreign and found.column is None:
-        lines, breaks = _with_line_breaks(lines)
-        notes += breaks
-    templates: dict[Template, int] = {}
+    if is_foreign and slotted.column is None:
+        lines, line_break_notes = _with_line_breaks(lines)
+        notes += line_break_notes
+
+    line_numbers, repeat_notes = _distinct_templates(lines, slotted.label, strict)
+    templates, language_notes = template_columns.with_metadata(
+        list(line_numbers), columns.loc[list(line_numbers.values())], slotted.label
+    )
+    notes += repeat_notes + language_notes
+    if not strict:
+        notes += _slot_notes(lines, is_foreign)
+    sentence = _reading_sentence(len(templates), slotted)
+    if slotted.column:  # that lines were read as lines is no news
+        notes.append(sentence)
+    return TemplateSet(source.file, tuple(templates), str(path), tuple(notes)), TextReading(sentence, slotted.controls)
+
+
+def _distinct_templates(lines: Lines, label: str, strict: bool) -> tuple[dict[Template, int], list[str]]:
+    """Parse the lines. Returns each template with the number of its first line, and a note on any repeats."""
+    line_numbers: dict[Template, int] = {}
     repeats = []
     for number, line in lines:
         try:
             template = parse_template(unicodedata.normalize("NFC", line), strict)
         except InputError as error:
-            raise InputError(f"{found.label}, line {number}: {error}") from None
-        if template in templates:
-            repeats.append(f"line {number} repeats line {templates[template]}")
-        templates.setdefault(template, number)
-    if repeats:
-        notes.append(f"Left out {counted(len(repeats), 'repeated template')}: {some(repeats, 3)}.")
-    place = f"column {quoted(found.column)}" if found.column else "the lines"
-    left_out = f", with {len(found.texts) - len(templates):,} left out" * (len(templates) < len(found.texts))
-    sentence = f"{counted(len(templates), 'template')} from {place} of {found.label}{left_out}."
-    whole, odd = template_columns.described(list(templates), beside.loc[list(templates.values())], found.label)
-    notes = [*source.notes, *found.notes, *notes, *odd, *([] if strict else _slot_notes(lines, is_foreign))]
-    notes += [sentence] * bool(found.column)  # that lines were read as lines is no news
-    return TemplateSet(source.file, tuple(whole), str(path), tuple(notes)), TextReading(sentence, found.controls)
+            raise InputError(f"{label}, line {number}: {error}") from None
+        if template in line_numbers:
+            repeats.append(f"line {number} repeats line {line_numbers[template]}")
+        else:
+            line_numbers[template] = number
+    notes = [f"Left out {counted(len(repeats), 'repeated template')}: {some(repeats, 3)}."] if repeats else []
+    return line_numbers, notes
 
 
-def _with_slots(found: SlottedTexts) -> tuple[Lines, list[str]]:
-    """Where too few lines have a slot, the rest more likely mark the name in a way that is not known here."""
-    if not found.texts:
-        raise InputError(f"{found.label} has no template with a slot for the name. {_ADD_A_SLOT} {_OR_MESSAGES}")
-    without = {number: line for number, line in found.texts if not slots.has_slot(line)}
-    lines = [(number, line) for number, line in found.texts if number not in without]
-    if not without:
+def _reading_sentence(count: int, slotted: SlottedTexts) -> str:
+    place = f"column {quoted(slotted.column)}" if slotted.column else "the lines"
+    sentence = f"{counted(count, 'template')} from {place} of {slotted.label}"
+    if count < len(slotted.texts):
+        sentence += f", with {len(slotted.texts) - count:,} left out"
+    return f"{sentence}."
+
+
+def _with_slots(slotted: SlottedTexts) -> tuple[Lines, list[str]]:
+    """Keep the lines that have a slot, with a note on the rest.
+
+    A file in which too few have one is refused: the rest more likely mark the name in a way that is not known here.
+    """
+    if not slotted.texts:
+        raise InputError(f"{slotted.label} has no template with a slot for the name. {_ADD_A_SLOT} {_OR_MESSAGES}")
+    lines = [(number, line) for number, line in slotted.texts if slots.has_slot(line)]
+    slotless = [(number, line) for number, line in slotted.texts if not slots.has_slot(line)]
+    if not slotless:
         return lines, []
-    (number, line), *others = without.items()
     # A file for several types of PII has many lines with other placeholders only.
-    bare = sum(not slots.other_placeholders(each) for each in without.values())
-    if len(lines) <= bare or len(lines) < len(found.texts) / 4:
-        more = f" Other lines without one: {some([str(other) for other, _ in others], 10)}." if others else ""
-        mend = f"{_ADD_A_SLOT} {_OR_MESSAGES}" if len(lines) < len(found.texts) / 4 else _ADD_A_SLOT
-        raise InputError(f"{found.label}, line {number}: {quoted(line)} has no slot for the name.{more} {mend}")
-    listed = [f"line {at} {quoted(text, 30)}" if n < 3 else str(at) for n, (at, text) in enumerate(without.items())]
-    return lines, [f"Left out {counted(len(without), 'line')} with no slot for the name: {some(listed, 200)}."]
+    unmarked = sum(not slots.other_placeholders(line) for _, line in slotless)
+    may_be_messages = len(lines) < len(slotted.texts) / 4
+    if len(lines) <= unmarked or may_be_messages:
+        raise _no_slot_error(slotted.label, slotless, may_be_messages)
+    shown = [f"line {number} {quoted(line, 30)}" for number, line in slotless[:3]]
+    shown += [str(number) for number, _ in slotless[3:]]
+    return lines, [f"Left out {counted(len(slotless), 'line')} with no slot for the name: {some(shown, 200)}."]
+
+
+def _no_slot_error(label: str, slotless: Lines, may_be_messages: bool) -> InputError:
+    (number, line), *others = slotless
+    sentences = [f"{label}, line {number}: {quoted(line)} has no slot for the name."]
+    if others:
+        sentences.append(f"Other lines without one: {some([str(other) for other, _ in others], 10)}.")
+    sentences.append(_ADD_A_SLOT)
+    if may_be_messages:
+        sentences.append(_OR_MESSAGES)
+    return InputError(" ".join(sentences))
 
 
 def _with_line_breaks(lines: Lines) -> tuple[Lines, list[str]]:
-    """Files for other tools spell a line break with a backslash. In piiaudit's own, that is text."""
+    """Read a backslash and n as a line break, as files for other tools mean it. In piiaudit's own, it is text."""
     broken = {number: line.replace("\\n", "\n") for number, line in lines if "\\n" in line}
     # A Windows path has other letters after a backslash too.
     spelt = [number for number, line in broken.items() if not re.search(r"\\\w|\b[A-Z]:\n", line)]
@@ -148,19 +211,22 @@ def _with_line_breaks(lines: Lines) -> tuple[Lines, list[str]]:
 
 
 def _slot_notes(lines: Lines, is_foreign: bool) -> list[str]:
+    """Warn of placeholders that stay unfilled, of slots for other people, and of slots that repeat."""
     notes = []
-    if unfilled := Counter(each for _, line in lines for each in slots.other_placeholders(line)):
+    if unfilled := Counter(text for _, line in lines for text in slots.other_placeholders(line)):
         notes.append(
-            f"These placeholders stay unfilled: {some([each for each, _ in unfilled.most_common()], 40)}. The masker "
+            f"These placeholders stay unfilled: {some([text for text, _ in unfilled.most_common()], 40)}. The masker "
             "reads them as text, and hiding one counts as over-masking. Put in values, such as {{pii:Leeds}}."
         )
     stand_ins = {number: [slot.stand_in for slot in slots.find_slots(line)] for number, line in lines}
-    if others := [number for number, each in stand_ins.items() if any(each)]:
+    if others := [number for number, names in stand_ins.items() if any(names)]:
         notes.append(
             f"There are slots for several people in {_numbered(others)}. One gets the audited name. The others get "
             "fixed names, which count neither as missed nor as over-masked."
         )
-    if is_foreign and (twice := [number for number, each in stand_ins.items() if each.count(None) > 1]):
+    # The audited person's slots are those without a stand-in.
+    twice = [number for number, names in stand_ins.items() if names.count(None) > 1]
+    if is_foreign and twice:
         notes.append(
             f"A slot is repeated in {_numbered(twice)}, and gets the same name each time. If it stands for different "
             "people, number them: {{person1}}, {{person2}}."
@@ -169,4 +235,5 @@ def _slot_notes(lines: Lines, is_foreign: bool) -> list[str]:
 
 
 def _numbered(numbers: list[int]) -> str:
-    return f"line{'s' * (len(numbers) > 1)} {some(list(map(str, numbers)), 10)}"
+    noun = "lines" if len(numbers) > 1 else "line"
+    return f"{noun} {some(list(map(str, numbers)), 10)}"

@@ -32,7 +32,7 @@ _NEIGHBOURS = {key: row[max(i - 1, 0) : i] + row[i + 1 : i + 2] for row in _KEYB
 
 
 def vary(names: Sequence[str], variant: str, seed: int, *, surnames: bool = False) -> list[str]:
-    """Each name in another form, or unchanged where the form does not apply.
+    """Write each name in another form, or leave it as it is where the form does not apply.
 
     A name's variant depends only on the name and the seed. A single word is taken for a first name
     unless `surnames` is set.
@@ -47,23 +47,23 @@ def vary(names: Sequence[str], variant: str, seed: int, *, surnames: bool = Fals
         case "typo":
             return [_mistyped(name, seed) for name in names]
         case "full-name":
-            return [_full(name, seed, surnames) for name in names]
+            return [_full_name(name, seed, surnames) for name in names]
         case "double-barrelled":
-            return [_double_barrelled(name if surnames else _full(name, seed, False), seed) for name in names]
+            return [_double_barrelled(name if surnames else _full_name(name, seed, False), seed) for name in names]
     raise InputError(f"There is no name variant called '{variant}'. Choose from: {', '.join(VARIANTS)}.")
 
 
 def without_accents(name: str) -> str:
-    """Only Latin letters lose their marks: in other scripts a mark is often a vowel or a letter of its own."""
-    kept: list[str] = []
+    """Take the marks off Latin letters only: in other scripts a mark is often a vowel or a letter of its own."""
+    characters: list[str] = []
     for character in unicodedata.normalize("NFD", name).translate(_STROKES):
-        if not (unicodedata.combining(character) and kept and kept[-1].isascii()):
-            kept.append(character)
-    return unicodedata.normalize("NFC", "".join(kept))
+        if not (unicodedata.combining(character) and characters and characters[-1].isascii()):
+            characters.append(character)
+    return unicodedata.normalize("NFC", "".join(characters))
 
 
 def _mistyped(name: str, seed: int) -> str:
-    """One slip: a letter doubled, dropped, swapped with the next, or hit on the key beside it.
+    """Make one slip: a letter doubled, dropped, swapped with the next, or hit on the key beside it.
 
     Initials are spared, so that the typo does not change the capitals as well.
     """
@@ -74,7 +74,8 @@ def _mistyped(name: str, seed: int) -> str:
         [name[:i] + name[i + 1] + name[i] + name[i + 2 :] for i in places if i + 1 in places],
         [name[:i] + key + name[i + 1 :] for i in places for key in _neighbours(name[i])],
     ]
-    kinds = [changed for typos in slips if (changed := [typo for typo in typos if typo != name])]
+    changed = [[typo for typo in typos if typo != name] for typos in slips]
+    kinds = [typos for typos in changed if typos]
     if not kinds:
         return name
     return _pick(kinds[seeded.number(seed, f"slip {name}") % len(kinds)], seed, f"typo {name}")
@@ -85,17 +86,18 @@ def _neighbours(letter: str) -> str:
     return keys.upper() if letter.isupper() else keys
 
 
-def _full(name: str, seed: int, is_surname: bool) -> str:
+def _full_name(name: str, seed: int, is_surname: bool) -> str:
     if is_surname:
-        return f"{_added(name, seed, surname=False)} {name}"
-    return name if " " in name else f"{name} {_added(name, seed, surname=True)}"
+        return f"{_added_name(name, seed, surname=False)} {name}"
+    return name if " " in name else f"{name} {_added_name(name, seed, surname=True)}"
 
 
 def _double_barrelled(name: str, seed: int) -> str:
-    return name if "-" in name.rpartition(" ")[2] else f"{name}-{_added(name, seed, surname=True)}"
+    return name if "-" in name.rpartition(" ")[2] else f"{name}-{_added_name(name, seed, surname=True)}"
 
 
-def _added(name: str, seed: int, *, surname: bool) -> str:
+def _added_name(name: str, seed: int, *, surname: bool) -> str:
+    """Pick a common first name or surname to join to a name, other than one that it has."""
     parts = name.split()
     return _pick([other for other in _common_names(surname) if other not in parts], seed, f"added {name}")
 

@@ -54,28 +54,31 @@ _UNCOUNTED = "These lists do not say how common a name is, so the groups are not
 
 @cache
 def faker_listings(kind: Kind) -> pd.DataFrame:
-    """Rows of `name`, `country`, `region`, `continent` and `gender`, which is "" where unknown."""
+    """List Faker's names in rows of `name`, `country`, `region`, `continent` and `gender` ("" if unknown)."""
     rows = []
     for locale in _LOCALES.split():
         # Only the locale's own lists: what it inherits is Faker's placeholder, John Doe.
-        own = vars(import_module(f"faker.providers.person.{locale}").Provider)
+        provider_lists = vars(import_module(f"faker.providers.person.{locale}").Provider)
         for attribute, gender in _LISTS[kind].items():
-            if not isinstance(names := own.get(attribute, ()), property):
+            names = provider_lists.get(attribute, ())
+            if not isinstance(names, property):
                 rows += [(name, locale[-2:], gender) for name in names]
     return _listings(pd.DataFrame(rows, columns=["name", "code", "gender"]))
 
 
 def wikipedia_listings(kind: Kind, progress: Progress = silent) -> pd.DataFrame:
-    """Like `faker_listings`."""
+    """List Wikipedia's names in rows like those of `faker_listings`."""
     return _read_wikipedia(fetch(WIKIPEDIA_FILES[kind], progress))
 
 
 def faker(kind: Kind) -> CountTable:
+    """Build the table of Faker's first names or surnames by country."""
     note = "Faker's lists are contributed by volunteers, and differ widely in size and care."
     return _table(faker_listings(kind), SamplingDefaults("none", per_group=30), note)
 
 
 def wikipedia(path: Path) -> CountTable:
+    """Build the table of names by country from one of the files of Wikipedia's lists."""
     note = "Names with no form in Latin letters are left out. Few African countries have a list."
     return _table(_read_wikipedia(path), SamplingDefaults("none"), note)
 
@@ -90,9 +93,10 @@ def _read_wikipedia(path: Path) -> pd.DataFrame:
 
 
 def _listings(rows: pd.DataFrame) -> pd.DataFrame:
+    """Tidy rows of `name`, country `code` and `gender`, and give each its country, region and continent."""
     rows = rows.assign(name=[_tidy(name) for name in rows["name"].tolist()])
     rows = rows[[_is_latin_name(name) for name in rows["name"].tolist()]]
-    rows = _once(rows, ["name", "code"], ["gender"])
+    rows = _merge_rows(rows, ["name", "code"], ["gender"])
     countries = pd.read_csv(BUILT_IN / "countries.csv", dtype="str", na_filter=False)
     return rows.merge(countries, on="code", how="left")[["name", *PLACES, "gender"]]
 
@@ -103,16 +107,17 @@ def _tidy(name: str) -> str:
 
 
 def _is_latin_name(name: str) -> bool:
-    """The lists also hold stray words, initials and abbreviations."""
+    """Say whether an entry is a name in Latin letters. The lists also hold stray words and initials."""
     if len(name) < 2 or name.islower():
         return False
     return all(c in " -'’‘ʻ" or unicodedata.name(c, "").startswith(("LATIN", "COMBINING")) for c in name)
 
 
-def _once(rows: pd.DataFrame, keys: list[str], attributes: list[str]) -> pd.DataFrame:
-    """One row for each key. Where its rows disagree, a place is "" and a gender is `NEITHER`."""
+def _merge_rows(rows: pd.DataFrame, keys: list[str], attributes: list[str]) -> pd.DataFrame:
+    """Make one row for each key. Where its rows disagree, a place is "" and a gender is `NEITHER`."""
     known = rows[attributes].mask(rows[attributes] == "").groupby([rows[key] for key in keys], sort=False)
-    merged, disputed = known.first().fillna(""), known.nunique() > 1
+    merged = known.first().fillna("")
+    disputed = known.nunique() > 1
     for attribute in attributes:
         merged.loc[disputed[attribute], attribute] = NEITHER if attribute == "gender" else ""
     return merged.reset_index()
@@ -120,5 +125,5 @@ def _once(rows: pd.DataFrame, keys: list[str], attributes: list[str]) -> pd.Data
 
 def _table(listings: pd.DataFrame, recipe: SamplingDefaults, note: str) -> CountTable:
     attributes = [*PLACES, "gender"] if (listings["gender"] != "").any() else PLACES
-    labels = _once(listings, ["name"], attributes).set_index("name")
+    labels = _merge_rows(listings, ["name"], attributes).set_index("name")
     return CountTable("Names by country", labels=labels, notes=(note, _SHARED, _UNCOUNTED), recipe=recipe)

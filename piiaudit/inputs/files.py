@@ -1,4 +1,4 @@
-"""From a user's file to its text."""
+"""Reads and decodes a user's file, and words the pieces of it that messages show."""
 
 import codecs
 import re
@@ -41,6 +41,7 @@ _CONTROL = re.compile("[\x00-\x08\x0e-\x1f]")
 
 
 def read_bytes(path: Path | str) -> bytes:
+    """Read a file, and say plainly if it is missing, unreadable or over the limit on size."""
     path = Path(path)
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give the path of a file.")
@@ -57,12 +58,12 @@ def read_bytes(path: Path | str) -> bytes:
 
 
 def read_text(path: Path | str, encoding: str | None = None) -> str:
-    """A text file's content, with every line end as a line feed."""
+    """Read a text file, with every line end as a line feed."""
     return decode(read_bytes(path), Path(path).name, encoding)[0]
 
 
 def find_encoding(data: bytes, file: str, chosen: str | None = None) -> str:
-    """Python's name for the encoding that the user chose, or else for the one that chardet finds."""
+    """Return Python's name for the encoding that the user chose, or else for the one that chardet finds."""
     if chosen:
         try:
             "a".encode(chosen)
@@ -71,20 +72,20 @@ def find_encoding(data: bytes, file: str, chosen: str | None = None) -> str:
         return codecs.lookup(chosen).name
     import chardet
 
-    found = chardet.detect(
+    detection = chardet.detect(
         data,
         max_bytes=limits.FILE_BYTES,
         include_encodings=[*ENCODINGS, *_ALSO_DETECTED],
         compat_names=False,
         prefer_superset=False,
     )
-    if found["encoding"] is None:
-        raise InputError(f"{file} is not a text file ({found['mime_type']}). {SAVE_AS}")
-    return found["encoding"]
+    if detection["encoding"] is None:
+        raise InputError(f"{file} is not a text file ({detection['mime_type']}). {SAVE_AS}")
+    return detection["encoding"]
 
 
 def decode(data: bytes, file: str, encoding: str | None = None) -> tuple[str, tuple[str, ...]]:
-    """The text of `file`, and a note for the user where it is not Unicode."""
+    """Decode the content of `file`. Returns the text, and a note for the user if the encoding is not Unicode."""
     encoding = find_encoding(data, file, encoding)
     try:
         text = data.decode(encoding)
@@ -101,38 +102,44 @@ def decode(data: bytes, file: str, encoding: str | None = None) -> tuple[str, tu
 
 
 def is_legacy(encoding: str | None) -> bool:
-    """Such an encoding can only be guessed from the bytes."""
+    """Say whether an encoding is one from before Unicode, which can only be guessed from the bytes."""
     return encoding is not None and not encoding.startswith(("utf", "ascii"))
 
 
 def encoding_title(encoding: str) -> str:
+    """Return the name under which users know an encoding."""
     family = "utf-8" if encoding == "ascii" else re.sub("-(sig|le|be)$", "", encoding)
     return ENCODINGS.get(family, encoding)
 
 
-def accented(words: Iterable[str], most: int = 5) -> list[str]:
-    """Those by which a reader can tell whether the encoding is right."""
+def accented_examples(words: Iterable[str], most: int = 5) -> list[str]:
+    """Pick a few words with letters beyond ASCII, by which a reader can tell whether the encoding is right."""
     return list(dict.fromkeys(islice((word for word in words if not word.isascii()), 200)))[:most]
 
 
 def encoding_notes(file: str, encoding: str | None, words: Iterable[str]) -> tuple[str, ...]:
-    if not encoding or not is_legacy(encoding) or not (found := accented(words)):
+    """Show the user some words as a legacy encoding gave them, so that a wrong guess is noticed."""
+    if not encoding or not is_legacy(encoding):
         return ()
-    shown = ", ".join(quoted(word, 30) for word in found)
+    examples = accented_examples(words)
+    if not examples:
+        return ()
+    shown = ", ".join(quoted(word, 30) for word in examples)
     return (f"{file} {READ_AS} {encoding_title(encoding)}: {shown}. If that looks wrong, choose another encoding.",)
 
 
 def quoted(text: str, width: int = 60) -> str:
-    """A user's text as a message shows it."""
+    """Quote a user's text for a message, on one line and cut to `width` characters."""
     text = _CONTROL.sub("\ufffd", " ".join(text.split()))
     return f"“{text}”" if len(text) <= width else f"“{text[: width - 1]}…”"
 
 
 def some(items: list[str], most: int = 5) -> str:
-    """The first few items, and how many more there are."""
+    """List the first few items, and say how many more there are."""
     shown = ", ".join(items[:most])
     return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
 
 
 def counted(number: int, noun: str) -> str:
+    """Write a number with its noun, such as "1 row" or "1,200 rows"."""
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"

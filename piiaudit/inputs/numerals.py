@@ -1,4 +1,4 @@
-"""Numbers as people write them: 1,234.5, 1.234,5, 1 234, 75%."""
+"""Reads numbers as people write them: 1,234.5, 1.234,5, 1 234, 75%."""
 
 import math
 import re
@@ -20,18 +20,27 @@ _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 
 
 def is_blank(text: str) -> bool:
+    """Say whether a cell is empty, or holds a mark for a missing number such as n/a."""
     return _NO_VALUE.fullmatch(text.strip()) is not None
 
 
 def is_number(text: str) -> bool:
+    """Say whether a cell is a number, under either decimal mark."""
     return any(_read(text, mark) is not None for mark in _PATTERNS)
 
 
 def parse_number(text: str, decimal_mark: str | None = None) -> float:
-    """The value of `text`; 75% is 0.75. `decimal_mark` settles 1,234 and 1.234. Raises ValueError with the cause."""
+    """Return the value of a number, so 0.75 for 75%.
+
+    `decimal_mark` settles 1,234 and 1.234. Raises ValueError with the cause.
+    """
     if _PLAIN.fullmatch(text) and (decimal_mark == "." or "." not in text):
         return float(text)
-    readings = {mark: value for mark in _PATTERNS if (value := _read(text, mark)) is not None}
+    readings = {}
+    for mark in _PATTERNS:
+        value = _read(text, mark)
+        if value is not None:
+            readings[mark] = value
     if not readings:
         raise ValueError("is not a number")
     if decimal_mark in readings:
@@ -43,7 +52,7 @@ def parse_number(text: str, decimal_mark: str | None = None) -> float:
 
 
 def find_decimal_mark(texts: Iterable[str]) -> str | None:
-    """The mark that the numbers which can be read in only one way agree on."""
+    """Return the decimal mark on which the numbers that can be read in only one way agree, or None."""
     marks = set()
     for text in texts:
         if "." in text or "," in text:
@@ -54,6 +63,7 @@ def find_decimal_mark(texts: Iterable[str]) -> str | None:
 
 
 def _read(text: str, mark: str) -> float | None:
+    """Read a number under one decimal mark. Returns None if it is not one."""
     text = unicodedata.normalize("NFKC", text).strip().replace("−", "-")
     digits = text.removesuffix("%").rstrip()
     if len(digits) > 40 or not _PATTERNS[mark].fullmatch(digits):

@@ -1,4 +1,4 @@
-"""From a text table, a workbook or JSON to rows of text cells."""
+"""Turns a text table, a workbook or JSON into rows of text cells."""
 
 import csv
 import io
@@ -15,7 +15,7 @@ from piiaudit import limits
 from piiaudit.errors import InputError
 from piiaudit.inputs import files, workbooks
 
-# A row's number and cells. A sheet holds them as a tuple: Python's garbage collector passes over tuples of text, while it
+# A row's number and cells. A sheet holds the cells in a tuple, which the garbage collector passes over. It
 # would go through a million lists again and again, for a quarter of the time that reading takes.
 Row = tuple[int, Sequence[str]]
 # Says whether a cell is a column heading that the caller knows.
@@ -23,12 +23,13 @@ IsHeading = Callable[[str], bool]
 
 HEADER_DEPTH = 40
 _SEPARATORS = "\t;,|"
+_VALUE_START = re.compile(r"\S")
 _FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """The rows that hold anything, each with the number under which the user finds it."""
+    """The rows of one sheet or text table that hold anything, each with the number under which the user finds it."""
 
     file: str
     rows: list[Row]
@@ -53,23 +54,28 @@ class Sheet:
 
 
 def read_sheets(path: Path | str, is_heading: IsHeading, encoding: str | None = None) -> list[Sheet]:
-    """The file's sheets that are not empty. The format is told from the content, as extensions are often wrong."""
-    data, file = files.read_bytes(path), Path(path).name
+    """Read a file's sheets that are not empty. The content tells the format, as extensions are often wrong."""
+    data = files.read_bytes(path)
+    file = Path(path).name
     if workbooks.is_workbook(data):
         return workbook_sheets(data, file)
     encoding = files.find_encoding(data, file, encoding)
     text, notes = files.decode(data, file, encoding)
     del data
     sheet = json_sheet(text, file, is_heading) or text_sheet(text, file, is_heading)
-    return with_rows([replace(sheet, notes=(*notes, *sheet.notes), encoding=encoding)], file)
+    return non_empty_sheets([replace(sheet, notes=(*notes, *sheet.notes), encoding=encoding)], file)
 
 
 def workbook_sheets(data: bytes, file: str) -> list[Sheet]:
-    found = workbooks.read_workbook(data, file)
-    return with_rows([Sheet(file, filled_rows(rows, file), name, fractions=exact) for name, rows, exact in found], file)
+    """Read the visible sheets of a workbook that are not empty."""
+    worksheets = workbooks.read_workbook(data, file)
+    return non_empty_sheets(
+        [Sheet(file, filled_rows(rows, file), name, fractions=fractions) for name, rows, fractions in worksheets], file
+    )
 
 
-def with_rows(sheets: list[Sheet], file: str) -> list[Sheet]:
+def non_empty_sheets(sheets: list[Sheet], file: str) -> list[Sheet]:
+    """Keep the sheets that have rows, and refuse a file that has none."""
     sheets = [sheet for sheet in sheets if sheet.rows]
     if not sheets:
         raise InputError(f"{file} has no rows. Check that it was saved with its content.")
@@ -77,12 +83,12 @@ def with_rows(sheets: list[Sheet], file: str) -> list[Sheet]:
 
 
 def _without_fence(text: str) -> str:
-    """Text copied from a chat or a README brings its code fence. Line numbers stay as they are."""
+    """Remove the code fence that text from a chat or a README brings. Line numbers stay as they are."""
     return _FENCE.sub("", text) if text.lstrip().startswith("```") else text
 
 
-def content(text: str, file: str) -> str:
-    """The text without a code fence or empty rows at the end. Far too many lines are refused before any is parsed."""
+def checked_text(text: str, file: str) -> str:
+    """Return a text without a code fence or empty rows at the end. Far too many lines are refused unparsed."""
     if text.startswith("{\\rtf"):
         raise InputError(f"{file} is a rich-text document, which cannot be read here. {files.SAVE_AS}")
     text = _without_fence(text)
@@ -95,9 +101,10 @@ def content(text: str, file: str) -> str:
 
 
 def text_sheet(text: str, file: str, is_heading: IsHeading) -> Sheet:
+    """Parse a text as separated values, or as one value a line if it has no separator."""
     if re.match(r"\s*<(!doctype|html|\?xml|table)\b", text[:200], re.IGNORECASE):
         raise InputError(f"{file} is a web page or XML, not a table. {files.SAVE_AS}")
-    text = content(text, file)
+    text = checked_text(text, file)
     separator: str | None
     if declared := re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):
         text, separator = text[declared.end() - 1 :], declared[1]
@@ -112,7 +119,7 @@ def text_sheet(text: str, file: str, is_heading: IsHeading) -> Sheet:
 
 
 def json_sheet(text: str, file: str, is_heading: IsHeading) -> Sheet | None:
-    """None if the text is not JSON."""
+    """Parse JSON or JSON Lines as a sheet with a row a record. Returns None if the text is not JSON."""
     text = _without_fence(text)
     named_json = file.lower().endswith((".json", ".jsonl"))
     if not named_json and not text.lstrip().startswith(("[", "{")):
@@ -132,7 +139,7 @@ def json_sheet(text: str, file: str, is_heading: IsHeading) -> Sheet | None:
     return Sheet(
         file,
         rows,
-        keys=keys and [_json_cell(key) for key in keys],
+        keys=None if keys is None else [_json_cell(key) for key in keys],
         notes=_unread_lists(value),
         fractions=frozenset(fractions),
     )
@@ -159,7 +166,7 @@ def filled_rows(rows: Iterable[Row], file: str) -> list[Row]:
 
 
 def _find_separator(text: str, is_heading: IsHeading) -> str | None:
-    """The separator that shows a known heading and splits the rows most evenly; None for one value a line."""
+    """Find the separator that shows a known heading and splits the rows most evenly, or None if none does."""
     head = [line for line in text[:100_000].split("\n") if line.strip()][:200]
     scores = {}
     for separator in _SEPARATORS:
@@ -181,7 +188,7 @@ def _find_separator(text: str, is_heading: IsHeading) -> str | None:
 
 
 def _lines(text: str) -> Iterator[Row]:
-    """One value a line. Spreadsheets put quotes round a value that holds a comma, a quote or a line break."""
+    """Read one value a line. Spreadsheets put quotes round a value that holds a comma, a quote or a line break."""
     number = 1
     for match in re.finditer(r'[ \t]*"((?:[^"]|"")*+)"[ \t]*(?:\n|\Z)|([^\n]*)\n?', text):
         yield number, [match[2] if match[1] is None else match[1].replace('""', '"')]
@@ -211,6 +218,8 @@ def _split(text: str, separator: str, file: str) -> Iterator[Row]:
 
 
 def _parse_json(text: str, fractions: set[str]) -> Any:
+    """Parse one JSON value, or several as a list. The numbers that have a fraction are added to `fractions`."""
+
     def fraction(number: str) -> str:
         fractions.add(number)
         return number
@@ -218,16 +227,15 @@ def _parse_json(text: str, fractions: set[str]) -> Any:
     # Numbers stay as they were written, and NaN may be a name.
     decoder = json.JSONDecoder(parse_int=str, parse_float=fraction, parse_constant=str, strict=False)
     values, position = [], 0
-    gap = re.compile(r"\s*")
     # JSON Lines is one value after another.
-    while (position := gap.match(text, position).end()) < len(text):  # type: ignore[union-attr]
-        value, position = decoder.raw_decode(text, position)
+    while start := _VALUE_START.search(text, position):
+        value, position = decoder.raw_decode(text, start.start())
         values.append(value)
     return values[0] if len(values) == 1 else values
 
 
 def _json_records(value: Any, is_heading: IsHeading) -> tuple[list[str] | None, Iterable[Iterable[Any]]]:
-    """The keys, where there are any, and the records."""
+    """Find the table in a JSON value of any usual shape. Returns its keys, if it has any, and its records."""
     if not isinstance(value, list | dict):
         return None, [[value]]
     if isinstance(value, list):
@@ -260,10 +268,10 @@ def _json_records(value: Any, is_heading: IsHeading) -> tuple[list[str] | None, 
 
 
 def _record_lists(value: Any) -> list[str]:
-    """The keys of an object's lists of records, the longest first."""
+    """List the keys under which an object has lists of records, the longest list first."""
     items = value.items() if isinstance(value, dict) else ()
-    found = [key for key, item in items if isinstance(item, list) and item and isinstance(item[0], dict | list)]
-    return sorted(found, key=lambda key: -len(value[key]))
+    keys = [key for key, item in items if isinstance(item, list) and item and isinstance(item[0], dict | list)]
+    return sorted(keys, key=lambda key: -len(value[key]))
 
 
 def _unread_lists(value: Any) -> tuple[str, ...]:

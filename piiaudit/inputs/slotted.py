@@ -1,4 +1,4 @@
-"""Finding the texts with slots in a file: its lines, or one column of a table."""
+"""Finds the texts with slots in a file: its lines, or one column of a table."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -33,6 +33,8 @@ _SPEAKER = re.compile(
 
 
 class SlottedTexts(NamedTuple):
+    """The texts of a file of templates or passages, with where in the file they were found."""
+
     # The file, and the sheet if there is one.
     label: str
     # Each with the number of its line or row.
@@ -42,13 +44,16 @@ class SlottedTexts(NamedTuple):
     controls: tuple[Control, ...]
     notes: tuple[str, ...]
     # A table's other columns, by the number of the row.
-    beside: pd.DataFrame | None = None
+    other_columns: pd.DataFrame | None = None
 
 
 def read_slotted(
     source: DecodedFile, choices: TextChoices, has_slot: HasSlot, flag: str, most: int = limits.ROWS
 ) -> SlottedTexts:
-    """`flag` is the option that names the column. A table of far more than `most` rows is refused unread."""
+    """Read the texts of a file, from its lines or from the column in which `has_slot` finds most.
+
+    `flag` is the option that names the column. A table of far more than `most` rows is refused unread.
+    """
 
     def is_heading(cell: str) -> bool:
         return (_is_known(cell) or cell.strip() == choices.text_column) and not has_slot(cell)
@@ -56,34 +61,44 @@ def read_slotted(
     table = None if source.workbook else sheets.json_sheet(source.text, source.file, is_heading)
     if source.workbook or table:
         return _from_table([table] if table else source.workbook, choices, has_slot, is_heading, flag, most)
-    lines, whole = _lines(source), {WHOLE_LINES: "Whole lines"}
+    lines = _lines(source)
+    whole = {WHOLE_LINES: "Whole lines"}
     texts = [line for _, line in lines]
     if choices.text_column != WHOLE_LINES and (choices.text_column or _is_table(texts, source, has_slot, is_heading)):
         return _from_table(source.sheets(is_heading), choices, has_slot, is_heading, flag, most, whole)
     if is_csv(source):
-        lines = [(n, m[1].replace('""', '"') if (m := _QUOTED.fullmatch(line)) else line) for n, line in lines]
+        lines = [(number, _unquoted(line)) for number, line in lines]
     tabs = min((line.strip().count("\t") for line in texts), default=0)
     columns = {f"Column {place + 1}": f"Column {place + 1}" for place in range(min(tabs + 1, 20)) if tabs}
     return SlottedTexts(source.file, lines, None, offer("text_column", "Text", whole | columns, WHOLE_LINES), ())
 
 
 def is_csv(source: DecodedFile) -> bool:
+    """Say whether a file's name calls it a table of separated values."""
     return source.file.lower().endswith((".csv", ".tsv"))
 
 
+def _unquoted(line: str) -> str:
+    """Remove the quotation marks that a spreadsheet put round a line's only value."""
+    match = _QUOTED.fullmatch(line)
+    return match[1].replace('""', '"') if match else line
+
+
 def _lines(source: DecodedFile) -> list[tuple[int, str]]:
+    """List the lines that hold anything, with their numbers. In CSV, a quoted value may run over several."""
     if not is_csv(source):
         return [(number, line) for number, line in enumerate(source.text.split("\n"), 1) if line.strip()]
     lines, number, position = [], 1, 0
     for match in _CSV_LINE.finditer(source.text):
-        number, position = number + source.text.count("\n", position, match.start()), match.start()
+        number += source.text.count("\n", position, match.start())
+        position = match.start()
         if match[0].strip(",; \t"):
             lines.append((number, match[0]))
     return lines
 
 
 def _is_table(lines: list[str], source: DecodedFile, has_slot: HasSlot, is_heading: sheets.IsHeading) -> bool:
-    """Commas and tabs are text, unless the file has a header or every line plainly has columns."""
+    """Say whether lines are a table. Commas and tabs are text, unless there is a header or all have columns."""
     head = lines[: sheets.HEADER_DEPTH]
     above = head[: next((place for place, line in enumerate(head) if has_slot(line)), len(head))]
     rows = [re.split("[\t;,|]", line) for line in above]
@@ -105,7 +120,7 @@ def _are_headings(cells: Sequence[str]) -> bool:
 
 
 def _from_table(
-    found: Sequence[Sheet],
+    candidates: Sequence[Sheet],
     choices: TextChoices,
     has_slot: HasSlot,
     is_heading: sheets.IsHeading,
@@ -113,47 +128,51 @@ def _from_table(
     most: int,
     more: dict[str, str] | None = None,
 ) -> SlottedTexts:
-    def slots(cells: Sequence[str]) -> int:
+    """Read the texts from the sheet and column with most slots. `more` has further options for the control."""
+
+    def count_slots(cells: Sequence[str]) -> int:
         return sum(bool(has_slot(cell)) for cell in cells)
 
-    with_slots = [sheet for sheet in found if any(slots(cells) for _, cells in sheet.rows)]
+    with_slots = [sheet for sheet in candidates if any(count_slots(cells) for _, cells in sheet.rows)]
     if not with_slots:
-        return SlottedTexts(found[0].file, [], None, (), ())
+        return SlottedTexts(candidates[0].file, [], None, (), ())
     if choices.sheet is None and len(with_slots) > 1:
-        sheet = max(with_slots, key=lambda sheet: sum(slots(cells) for _, cells in sheet.rows))
+        sheet = max(with_slots, key=lambda sheet: sum(count_slots(cells) for _, cells in sheet.rows))
     else:
         sheet = tables.pick_sheet(with_slots, is_heading, choices.sheet)
     if len(sheet.rows) > most + sheets.HEADER_DEPTH:
         raise InputError(f"{sheet.label} has {len(sheet.rows):,} rows, over the limit of {most:,}. Use fewer.")
-    above = next(sheet.rows[:place] for place, (_, cells) in enumerate(sheet.rows) if slots(cells))
+    above = next(sheet.rows[:place] for place, (_, cells) in enumerate(sheet.rows) if count_slots(cells))
     header = next((number for number, cells in above if any(map(is_heading, cells))), None)
     if header is None:
         # A lone sentence above the first slot is a text that lacks one, not a heading.
         short = [row for row in above if sum(bool(cell.strip()) for cell in row[1]) > 1 and _are_headings(row[1])]
         header = max(short, key=lambda row: sum(map(bool, row[1])))[0] if short else 0
     table = tables.pick_table([sheet], is_heading, header_row=header, exact=True)
-    counts = {column: count for column in table.columns if (count := slots(table.frame[column].tolist()))}
+    counts = {column: count_slots(table.frame[column].tolist()) for column in table.columns}
+    counts = {column: count for column, count in counts.items() if count}
     column = table.require(choices.text_column) if choices.text_column else _column(table, counts, flag)
-    unread = [f"sheet {quoted(each.name or '')}" for each in with_slots if each is not sheet]
-    unread += [f"column {quoted(each)}" for each in counts if each != column]
+    unread = [f"sheet {quoted(other.name or '')}" for other in with_slots if other is not sheet]
+    unread += [f"column {quoted(other)}" for other in counts if other != column]
     notes = [f"Only one column of texts is read. There are more in {some(unread)}."] if unread else []
     cells = table.frame[column]
     if empty := [str(number) for number, cell in cells.items() if not cell.strip()]:
         notes.append(f"Left out {counted(len(empty), 'row')} with nothing in {quoted(column)}: {some(empty, 10)}.")
     offered = (
-        *offer("sheet", "Sheet", [each.name or "" for each in with_slots], sheet.name or ""),
-        *offer("text_column", "Text", {each: each for each in (*counts, column)} | (more or {}), column),
+        *offer("sheet", "Sheet", [other.name or "" for other in with_slots], sheet.name or ""),
+        *offer("text_column", "Text", {other: other for other in (*counts, column)} | (more or {}), column),
     )
     texts = [(number, cell) for number, cell in cells.items() if cell.strip()]
     return SlottedTexts(sheet.label, texts, column, offered, (*notes, *table.notes), table.frame.drop(columns=column))
 
 
 def _column(table: tables.Table, counts: dict[str, int], flag: str) -> str:
-    """The one with by far the most slots, or else the one whose heading says so."""
+    """Choose the column with by far the most slots, or else the one whose heading says that it is the text."""
     if not counts:
         raise InputError(f"{table.source.label} has a slot only in a title or remark. Put one text on each row.")
     rivals = [column for column, count in counts.items() if count > max(counts.values()) / 2]
-    if len(rivals) > 1 and len(known := [column for column in rivals if _is_known(column)]) == 1:
+    known = [column for column in rivals if _is_known(column)]
+    if len(known) == 1:
         rivals = known
     if len(rivals) > 1:
         answers = {column: quoted(column) for column in rivals}

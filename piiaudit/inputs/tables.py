@@ -1,4 +1,4 @@
-"""The one reader for users' tables. It finds the sheet and the header, and leaves out what is not data."""
+"""Reads a user's table: finds the sheet and the header, and leaves out what is not data."""
 
 import re
 import unicodedata
@@ -31,7 +31,7 @@ _GUARD = re.compile(r"'(?='*\s*[=+\-@＝＋－＠]|'*[\t\r\n])")
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Text cells under distinct headings. The frame's index is each row's number in the file."""
+    """A table's text cells under distinct headings. The frame's index is each row's number in the file."""
 
     frame: pd.DataFrame
     source: Sheet
@@ -49,7 +49,7 @@ class Table:
         return list(self.frame.columns)
 
     def find(self, *aliases: str) -> str | None:
-        """The column for the earliest alias, whatever its case, spaces and punctuation."""
+        """Find the column for the earliest alias, whatever its case, spaces and punctuation, or return None."""
         for alias in aliases:
             if alias in self.frame.columns:
                 return alias
@@ -59,18 +59,20 @@ class Table:
         return None
 
     def require(self, *aliases: str) -> str:
+        """Find a column as `find` does, and refuse a table that has none."""
         column = self.find(*aliases)
         if column is None:
-            found = some([quoted(column, 30) for column in self.columns], 12)
-            raise InputError(f"{self.source.label} has no column {quoted(aliases[0])}. Its columns are {found}.")
+            shown = some([quoted(column, 30) for column in self.columns], 12)
+            raise InputError(f"{self.source.label} has no column {quoted(aliases[0])}. Its columns are {shown}.")
         return column
 
     def error(self, row: int, problem: str) -> InputError:
+        """Make the error for a problem in one row, saying where the user finds it."""
         unit = "row" if self.source.keys is None else "record"
         return InputError(f"{self.source.label}, {unit} {row}: {problem}")
 
     def numbers(self, column: str, kind: Literal["count", "share"] | None = None) -> pd.Series:
-        """A column's values, NaN where blank. `kind` helps with 1.234: counts are whole, and shares are small."""
+        """Read a column as numbers, NaN where blank. `kind` helps with 1.234: counts are whole, and shares small."""
         cells = self.frame[column]
         texts = [text for text in cells.unique() if not numerals.is_blank(text)]
         exact = self.source.fractions
@@ -80,16 +82,24 @@ class Table:
             mark = "."
         values = {}
         for text in texts:
-            as_decimal, as_thousands = (",", ".") if "," in text else (".", ",")
-            own_mark = as_decimal if kind == "share" else mark or (as_thousands if kind == "count" else None)
+            cell_mark = mark or _likely_decimal_mark(text, kind)
             try:
-                values[text] = float(text) if text in exact else numerals.parse_number(text, own_mark)
+                values[text] = float(text) if text in exact else numerals.parse_number(text, cell_mark)
                 if kind and values[text] < 0:
                     raise ValueError("is below zero")
             except ValueError as error:
                 problem = f"{quoted(text)} in column {quoted(column)} {error}. Write a plain number, such as 1234."
                 raise self.error(cells.index[cells == text][0], problem) from None
         return cells.map(values).astype(float)
+
+
+def _likely_decimal_mark(text: str, kind: Literal["count", "share"] | None) -> str | None:
+    """Take a share's own comma or point for its decimal mark, and a count's for a mark between thousands."""
+    if kind == "share":
+        return "," if "," in text else "."
+    if kind == "count":
+        return "." if "," in text else ","
+    return None
 
 
 def read_table(
@@ -113,29 +123,30 @@ def read_table(
 
 
 def one_of(headings: Iterable[str]) -> IsHeading:
+    """Make the test of whether a cell is one of these headings, in any spelling."""
     keys = {heading_key(heading) for heading in headings}
     return lambda cell: len(cell) < 100 and heading_key(cell) in keys
 
 
 def heading_key(heading: str) -> str:
-    """What two spellings of a heading share: `First_Name`, `first name` and `Firstname` are one."""
+    """Reduce a heading to what its spellings share: `First_Name`, `first name` and `Firstname` are one."""
     return "".join(character for character in unicodedata.normalize("NFKD", heading).casefold() if character.isalnum())
 
 
 def heading_words(heading: str) -> list[str]:
-    """`GivenName`, `given_name` and `Given name` have the same words."""
+    """Split a heading into words, so that `GivenName`, `given_name` and `Given name` have the same."""
     return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).casefold())
 
 
 def pick_sheet(sheets: Sequence[Sheet], is_heading: IsHeading, name: str | None) -> Sheet:
-    """The sheet asked for, or else the longest one with known headings."""
+    """Return the sheet that is asked for, or else the longest one with known headings."""
     if name is None or sheets[0].name is None:
         return max(sheets, key=lambda sheet: (min(_find_header(sheet, is_heading)[1], 2), len(sheet.rows)))
     for sheet in sheets:
         if (sheet.name or "").strip().casefold() == name.strip().casefold():
             return sheet
-    found = some([quoted(sheet.name or "") for sheet in sheets], 20)
-    raise InputError(f"{sheets[0].file} has no sheet {quoted(name)} with data. Choose one of {found}.")
+    shown = some([quoted(sheet.name or "") for sheet in sheets], 20)
+    raise InputError(f"{sheets[0].file} has no sheet {quoted(name)} with data. Choose one of {shown}.")
 
 
 def pick_table(
@@ -148,10 +159,15 @@ def pick_table(
     titles: int = 0,
     long: bool = False,
 ) -> Table:
-    """`titles` is how many rows to leave out at the top of a sheet with no header. `long` allows any length of cell."""
+    """Make a table of one of the sheets, with the arguments of `read_table`.
+
+    `titles` is how many rows to leave out at the top of a sheet with no header. `long` allows any length of cell.
+    """
     chosen = pick_sheet(sheets, is_heading, sheet)
-    names = tuple(each.name for each in sheets if each.name is not None)
-    notes = [*chosen.notes, *(unread_sheets(sheets, chosen) if sheet is None else ())]
+    names = tuple(candidate.name for candidate in sheets if candidate.name is not None)
+    notes = list(chosen.notes)
+    if sheet is None:
+        notes += unread_sheets(sheets, chosen)
     header_row, header, above, rows = _divide(chosen, is_heading, header_row)
     above += rows[:titles]
     rows, others_left_out = _data_rows(rows[titles:], header, exact)
@@ -162,20 +178,22 @@ def pick_table(
         raise InputError(f"{chosen.label} has a header but no rows below it. Add the data.")
     _check_widths(chosen, header, rows)
     frame = _frame(chosen, header, rows, exact, long)
-    return Table(frame, chosen, header_row, _known(header, is_heading), tuple(notes), names, len(left_out))
+    return Table(frame, chosen, header_row, _count_known(header, is_heading), tuple(notes), names, len(left_out))
 
 
 def unread_sheets(sheets: Sequence[Sheet], chosen: Sheet) -> list[str]:
-    others = [quoted(each.name or "") for each in sheets if each is not chosen]
+    """Write the note that names the sheets which were not read, if there are any."""
+    others = [quoted(sheet.name or "") for sheet in sheets if sheet is not chosen]
     return [f"Only sheet {quoted(chosen.name or '')} was read, not {some(others)}."] if others else []
 
 
-def _known(cells: Sequence[str], is_heading: IsHeading) -> int:
+def _count_known(cells: Sequence[str], is_heading: IsHeading) -> int:
     return len({heading_key(cell) for cell in cells if is_heading(cell)})
 
 
 def filled(cells: Sequence[str]) -> list[str]:
-    return [text for cell in cells if (text := cell.strip())]
+    """Return the cells that hold anything, trimmed."""
+    return [text for text in map(str.strip, cells) if text]
 
 
 def _usual_width(rows: list[Row]) -> int:
@@ -183,22 +201,23 @@ def _usual_width(rows: list[Row]) -> int:
 
 
 def _find_header(sheet: Sheet, is_heading: IsHeading) -> tuple[int, int]:
-    """The position of the likeliest header among the rows, and how many known headings it has."""
+    """Return the position of the likeliest header among the rows, and how many known headings it has."""
     if sheet.keys is not None:
-        return 0, _known(sheet.keys, is_heading)
+        return 0, _count_known(sheet.keys, is_heading)
     head = [cells for _, cells in sheet.rows[:HEADER_DEPTH]]
-    scores = [(_known(cells, is_heading), len(filled(cells))) for cells in head]
-    known, _ = best = max(scores)
+    scores = [(_count_known(cells, is_heading), len(filled(cells))) for cells in head]
+    best = max(scores)
+    known, _ = best
     if known:
         return scores.index(best), known
     width = min(_usual_width(sheet.rows), 2)
-    return next((position for position, (_, found) in enumerate(scores) if found >= width), 0), 0
+    return next((position for position, (_, filled_cells) in enumerate(scores) if filled_cells >= width), 0), 0
 
 
 def _divide(
     sheet: Sheet, is_heading: IsHeading, header_row: int | None
 ) -> tuple[int, Sequence[str], list[Row], list[Row]]:
-    """The header's number and cells, the rows above it, and those below."""
+    """Return the header's number and cells, the rows above it, and those below."""
     if sheet.keys is not None:
         return 0, sheet.keys, [], sheet.rows
     if header_row == 0:
@@ -211,43 +230,48 @@ def _divide(
 
 
 def _data_rows(rows: list[Row], header: Sequence[str], exact: bool) -> tuple[list[Row], list[Row]]:
-    """The data, and the totals, repeated headers and footnotes among it."""
+    """Separate the data from the totals, repeated headers and footnotes among it."""
     if not rows:
         return [], []
     headings = [cell.casefold() for cell in filled(header)]
-    width, end = _usual_width(rows), _footnotes_start(rows)
+    width = _usual_width(rows)
+    end = _footnotes_start(rows)
     data: list[Row] = []
     left_out: list[Row] = []
     # The first cell clears nearly every row, which matters in a million.
-    doubtful = {
-        cell
-        for cell in {cells[0] for _, cells in rows}
-        if not (text := cell.strip()).strip(_RULE) or text.casefold() in headings or TOTAL.fullmatch(text)
-    }
+    doubtful = set()
+    for cell in {cells[0] for _, cells in rows}:
+        text = cell.strip()
+        if not text.strip(_RULE) or text.casefold() in headings or TOTAL.fullmatch(text):
+            doubtful.add(cell)
     for position, row in enumerate(rows):
         if position < end and row[1][0] not in doubtful:
             data.append(row)
             continue
-        found = filled(row[1])
-        if not any(cell.strip(_RULE) for cell in found):
+        values = filled(row[1])
+        if not any(cell.strip(_RULE) for cell in values):
             continue
-        is_header = len(found) == len(headings) and [cell.casefold() for cell in found] == headings
+        is_header = len(values) == len(headings) and [cell.casefold() for cell in values] == headings
         # Free text may begin with anything, so there a full row is always data.
-        is_remark = (position >= end or TOTAL.fullmatch(found[0])) and not (exact and len(found) >= width)
-        (left_out if is_header or is_remark else data).append(row)
+        is_remark = (position >= end or TOTAL.fullmatch(values[0])) and not (exact and len(values) >= width)
+        if is_header or is_remark:
+            left_out.append(row)
+        else:
+            data.append(row)
     return data, left_out
 
 
 def _footnotes_start(rows: list[Row]) -> int:
-    """Footnotes are the last rows, and are either marked as remarks or sparse prose below an empty row."""
-    width, start = _usual_width(rows), len(rows)
+    """Find where the footnotes start: last rows that are marked as remarks, or sparse prose below a gap."""
+    width = _usual_width(rows)
+    start = len(rows)
     for position in range(len(rows) - 1, 0, -1):
-        found = filled(rows[position][1])
-        marked = _REMARK.match(found[0]) and (len(found) < width or width == 1)
-        words = found[0].split()
+        values = filled(rows[position][1])
+        marked = _REMARK.match(values[0]) and (len(values) < width or width == 1)
+        words = values[0].split()
         # A long name also has many words, but ends on a capital and has no digits.
         is_prose = len(words) > 4 and not (words[-1].istitle() and words[0].isalpha() and words[-1].isalpha())
-        if not marked and not (len(found) < width and is_prose):
+        if not marked and not (len(values) < width and is_prose):
             break
         if rows[position][0] > rows[position - 1][0] + 1 or (marked and position == start - 1):
             start = position
@@ -266,6 +290,7 @@ def _check_widths(sheet: Sheet, header: Sequence[str], rows: list[Row]) -> None:
 
 
 def check_lengths(sheet: Sheet, rows: list[Row]) -> None:
+    """Refuse a row that has a value over the limit on the length of a text."""
     for number, cells in rows:
         if max(map(len, cells)) > limits.TEXT_CHARACTERS:
             raise InputError(
@@ -290,15 +315,21 @@ def _frame(sheet: Sheet, header: Sequence[str], rows: list[Row], exact: bool, lo
         heading = heading or f"Column {place + 1}"
         while heading in columns:
             heading = f"{heading} (column {place + 1})"
-        if not exact and (untidy := {cell: tidy for cell in distinct if (tidy := _tidy(cell)) != cell}):
-            cells = [untidy.get(cell, cell) for cell in cells]
+        if not exact:
+            cells = _tidy_column(cells, distinct)
         columns[heading] = pd.Series(cells, dtype=str).array
     return pd.DataFrame(columns, index=np.fromiter((number for number, _ in rows), np.int64, len(rows)))
 
 
 def unguarded(cell: str) -> str:
-    """Exact text, less the apostrophe that our own exports put before a formula."""
+    """Remove the apostrophe that our own exports put before a cell which looks like a formula."""
     return cell[1:] if cell[:1] == "'" and _GUARD.match(cell) else cell
+
+
+def _tidy_column(cells: list[str], distinct: list[str]) -> list[str]:
+    """Tidy each distinct value once. Most columns need no change, and are returned as they are."""
+    changes = {cell: tidy for cell, tidy in zip(distinct, map(_tidy, distinct), strict=True) if tidy != cell}
+    return [changes.get(cell, cell) for cell in cells] if changes else cells
 
 
 def _tidy(cell: str) -> str:

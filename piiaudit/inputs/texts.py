@@ -1,4 +1,4 @@
-"""What files of templates, passages and cases share: the user's choices, and the record of what was understood."""
+"""Defines what the readers of templates, passages and cases share: the user's choices, and what was understood."""
 
 import shlex
 from collections.abc import Iterator, Mapping
@@ -16,7 +16,7 @@ from piiaudit.records import Record
 
 
 class TextChoices(Record):
-    """How to read such a file. What is left at None is found out, or asked."""
+    """How the user wants a file of texts to be read. What is left at None is found out, or asked."""
 
     encoding: str | None = None
     sheet: str | None = None
@@ -32,6 +32,7 @@ class TextChoices(Record):
     person_labels: tuple[str, ...] = ()
 
     def check_built_in(self, source: str) -> None:
+        """Refuse choices that make no sense for a built-in set, since they are about reading a file."""
         if given := self.model_dump(exclude_none=True, exclude={"person_labels"}):
             raise InputError(f"{_flag(next(iter(given)))} is for your own file, and not for {source}. Leave it out.")
 
@@ -42,17 +43,20 @@ class TextChoices(Record):
 
 
 class Control(NamedTuple):
-    """A part of a reading that could be otherwise. `field` is one of `TextChoices`."""
+    """One part of a reading that the user can change, such as the sheet. `field` is one of `TextChoices`."""
 
     field: str
     label: str
     # Each value with its title. Empty where any text will do.
     options: Mapping[str, str]
+    # The value that the reading used.
     taken: str
 
 
 @dataclass(frozen=True)
 class TextReading:
+    """What was understood of a file of texts, in one sentence, with the controls that can change it."""
+
     sentence: str
     controls: tuple[Control, ...] = ()
     # The labels that were not taken for persons, each with its number of spans.
@@ -60,7 +64,7 @@ class TextReading:
 
 
 class MisreadError(InputError):
-    """A fault that another choice may mend."""
+    """A file could not be read in the way that was chosen, and another choice in `controls` may mend that."""
 
     def __init__(self, message: str, controls: tuple[Control, ...] = ()) -> None:
         super().__init__(message)
@@ -78,6 +82,7 @@ class DecodedFile:
     notes: tuple[str, ...]
 
     def sheets(self, is_heading: IsHeading) -> list[Sheet]:
+        """Return a workbook's sheets, or the text parsed as one sheet of JSON or of separated values."""
         if self.workbook:
             return self.workbook
         sheet = sheets.json_sheet(self.text, self.file, is_heading)
@@ -85,18 +90,20 @@ class DecodedFile:
 
 
 def open_source(path: Path | str, encoding: str | None) -> DecodedFile:
-    return source_of(files.read_bytes(path), Path(path).name, encoding)
+    """Read and decode the file at a path."""
+    return decode_file(files.read_bytes(path), Path(path).name, encoding)
 
 
-def source_of(data: bytes, file: str, encoding: str | None) -> DecodedFile:
+def decode_file(data: bytes, file: str, encoding: str | None) -> DecodedFile:
+    """Decode a file that is in memory, as a workbook or as text."""
     if workbooks.is_workbook(data):
         return DecodedFile(file, "", sheets.workbook_sheets(data, file), ())
     text, notes = files.decode(data, file, encoding)
-    return DecodedFile(file, sheets.content(text, file), [], notes)
+    return DecodedFile(file, sheets.checked_text(text, file), [], notes)
 
 
 def guessed_encoding(path: Path) -> str | None:
-    """None unless this is a text file whose encoding can only be guessed."""
+    """Return the encoding of a text file if it could only be guessed, and otherwise None."""
     try:
         return guessed_in(files.read_bytes(path))
     except InputError:  # reading the file reports it
@@ -104,22 +111,25 @@ def guessed_encoding(path: Path) -> str | None:
 
 
 def guessed_in(data: bytes) -> str | None:
+    """Do as `guessed_encoding` does, for a file that is in memory."""
+    if workbooks.is_workbook(data):
+        return None
     try:
-        found = None if workbooks.is_workbook(data) else files.find_encoding(data, "")
+        encoding = files.find_encoding(data, "")
     except InputError:
         return None
-    return found if files.is_legacy(found) else None
+    return encoding if files.is_legacy(encoding) else None
 
 
 def offer(field: str, label: str, options: Mapping[str, str] | list[str], taken: str) -> tuple[Control, ...]:
-    """Nothing, where there is nothing else to choose."""
+    """Make the control for a choice, or none where there is nothing else to choose."""
     titled = dict(zip(options, options, strict=True)) if isinstance(options, list) else options
     return (Control(field, label, titled, taken),) if len(titled) > 1 else ()
 
 
 @contextmanager
 def offering(controls: tuple[Control, ...]) -> Iterator[None]:
-    """Keeps the controls on the page, if what was chosen cannot be read."""
+    """Attach the controls to an error in reading, so that the page can still offer them."""
     try:
         yield
     except Question:
@@ -129,14 +139,17 @@ def offering(controls: tuple[Control, ...]) -> Iterator[None]:
 
 
 def question(file: str, text: str, field: str, answers: Mapping[str, str], flag: str = "") -> Question:
-    """`answers` has each value of the field with its title. The empty one stands for a value to be typed."""
+    """Make the question that settles a field of `TextChoices`.
+
+    `answers` has each value of the field with its title. The empty one stands for a value to be typed.
+    """
     flag = flag or _flag(field)
-    choices = [
-        PossibleAnswer(title, {field: value}, f"{flag} {shlex.quote(value)}")
-        if value
-        else PossibleAnswer(title, {}, f"{flag} …", field)
-        for value, title in answers.items()
-    ]
+    choices = []
+    for value, title in answers.items():
+        if value:
+            choices.append(PossibleAnswer(title, {field: value}, f"{flag} {shlex.quote(value)}"))
+        else:
+            choices.append(PossibleAnswer(title, {}, f"{flag} …", field))
     return Question(file, text, choices)
 
 

@@ -1,4 +1,4 @@
-"""The cells of an XLSX, XLS or ODS workbook."""
+"""Reads the cells of an XLSX, XLS or ODS workbook."""
 
 import datetime
 import io
@@ -19,32 +19,37 @@ _XLS_START = b"\xd0\xcf\x11\xe0"
 
 
 def is_workbook(data: bytes) -> bool:
+    """Say whether a file starts as a workbook does, whatever its name."""
     return data.startswith((ZIP_START, _XLS_START))
 
 
 def read_workbook(data: bytes, file: str) -> Iterator[tuple[str, list[tuple[int, list[str]]], frozenset[str]]]:
-    """Each visible sheet's name, its numbered rows, and the cells among them that are numbers with a fraction."""
+    """Yield each visible sheet's name, its numbered rows, and the cells that are numbers with a fraction."""
     import python_calamine as calamine
 
     try:
-        source, reached = io.BytesIO(data), {}
+        source = io.BytesIO(data)
+        sheet_extents: dict[str, Extent] = {}
         if data.startswith(ZIP_START):
             source = _unpacked(data, file)
             with zipfile.ZipFile(source) as archive:
-                reached = extents.of_sheets(archive)
-            _check_cells(reached, file)
+                sheet_extents = extents.measure_sheets(archive)
+            _check_cells(sheet_extents, file)
             source.seek(0)
         book = calamine.load_workbook(source)
-        for about in book.sheets_metadata:
-            if about.visible != calamine.SheetVisibleEnum.Visible or about.typ != calamine.SheetTypeEnum.WorkSheet:
+        for metadata in book.sheets_metadata:
+            if (
+                metadata.visible != calamine.SheetVisibleEnum.Visible
+                or metadata.typ != calamine.SheetTypeEnum.WorkSheet
+            ):
                 continue
-            sheet = book.get_sheet_by_name(about.name)
+            sheet = book.get_sheet_by_name(metadata.name)
             if sheet.end is None:
                 continue
-            merged = sheet.merged_cell_ranges or reached.get(about.name, Extent()).merged
-            reached[about.name] = Extent(sheet.end[0] + 1, sheet.end[1] + 1)  # XLS is measured only now
-            _check_cells(reached, file)
-            yield about.name, *_rows(sheet, merged)
+            merged = sheet.merged_cell_ranges or sheet_extents.get(metadata.name, Extent()).merged
+            sheet_extents[metadata.name] = Extent(sheet.end[0] + 1, sheet.end[1] + 1)  # XLS is measured only now
+            _check_cells(sheet_extents, file)
+            yield metadata.name, *_rows(sheet, merged)
     except (InputError, KeyboardInterrupt, SystemExit, GeneratorExit):
         raise
     except calamine.PasswordError:
@@ -68,7 +73,10 @@ def _check_cells(sheets: dict[str, Extent], file: str) -> None:
 
 
 def _unpacked(data: bytes, file: str) -> io.BytesIO:
-    """zipfile never unpacks more than an entry declares, so the declared sizes bound the work."""
+    """Copy a zipped workbook without compression, unless it would unpack to more than the limit.
+
+    zipfile never unpacks more than an entry declares, so the declared sizes bound the work.
+    """
     plain = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(data)) as archive, zipfile.ZipFile(plain, "w") as copy:
         if sum(entry.file_size for entry in archive.infolist()) > limits.UNPACKED_BYTES:
@@ -82,6 +90,7 @@ def _unpacked(data: bytes, file: str) -> io.BytesIO:
 
 
 def _rows(sheet: "CalamineSheet", merged: Merged) -> tuple[list[tuple[int, list[str]]], frozenset[str]]:
+    """Return a sheet's numbered rows of text, and the cells among them that are numbers with a fraction."""
     values = sheet.to_python(skip_empty_area=False)
     fractions = frozenset(_text(cell) for row in values for cell in row if isinstance(cell, float) and cell % 1)
     # A label merged down several rows belongs to each that holds anything.

@@ -1,11 +1,17 @@
-"""Token files: a token a line, with its tag in another column."""
+"""Reads token files, which have a token a line with its tag in another column."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
 
 from piiaudit.inputs.annotated import tags
 from piiaudit.inputs.annotated.record import AnnotatedText, Annotations, Span
-from piiaudit.inputs.annotated.token_columns import by_number, tag_column, word_column
-from piiaudit.inputs.annotated.token_lines import TokenSentence, bad_line, find_layout, read_sentences
+from piiaudit.inputs.annotated.token_columns import (
+    chosen_tag_column,
+    find_tag_column,
+    find_word_column,
+    split_by_number,
+)
+from piiaudit.inputs.annotated.token_lines import TokenRow, TokenSentence, bad_line, find_layout, read_sentences
 from piiaudit.inputs.files import counted, quoted, some
 from piiaudit.inputs.texts import TextChoices, offer
 
@@ -14,50 +20,86 @@ PASSAGE_TOKENS = 40
 
 
 def read_tokens(text: str, file: str, choices: TextChoices, wanted: Callable[[str], bool]) -> Annotations | None:
-    """None if no column holds tags. `wanted` says which labels the study is after."""
-    if (layout := find_layout(text)) is None:
+    """Read a token file, or return None if no column holds tags. `wanted` says which labels the study is after."""
+    layout = find_layout(text)
+    if layout is None:
         return None
-    split, columns = layout
-    sentences, above, has_documents = read_sentences(text, file, split, columns)
+    sentences, above, has_documents = read_sentences(text, file, layout)
     rows = [row for sentence in sentences for row in sentence.rows]
-    header = above[-1].cells if above and len(above[-1].cells) == len(rows[0].cells) else []
-    others = [column for column in range(min(len(row.cells) for row in rows)) if column not in columns]
-    if not others:
-        raise bad_line(file, min(rows, key=lambda row: len(row.cells)))
-    word = word_column(rows, others, header, file, choices.text_column)
-    sentences = by_number(sentences, [column for column in others if column < word], header)
-    column, notes = tag_column(sentences, columns, word, file, choices.tag_column, wanted)
-    if titles := above[: -1 if header else None]:
+    has_header = bool(above) and len(above[-1].cells) == len(rows[0].cells)
+    header = above[-1].cells if has_header else []
+    titles = above[:-1] if has_header else above
+
+    shortest = min(rows, key=lambda row: len(row.cells))
+    untagged = [column for column in range(len(shortest.cells)) if column not in layout.tag_columns]
+    if not untagged:
+        raise bad_line(file, shortest)
+    word_column = find_word_column(rows, untagged, header, file, choices.text_column)
+    sentences = split_by_number(sentences, [column for column in untagged if column < word_column], header)
+    if choices.tag_column is None:
+        tag_column, notes = find_tag_column(sentences, layout.tag_columns, word_column, file, wanted)
+    else:
+        tag_column = chosen_tag_column(choices.tag_column, layout.tag_columns, file)
+        notes = []
+
+    if titles:
         shown = some([f"line {row.line} {quoted(' '.join(row.cells), 30)}" for row in titles], 3)
         notes.insert(0, f"Left out {counted(len(titles), 'line')} above the first token: {shown}.")
-    headed = f", under the headings in line {above[-1].line}" if header else ""
-
-    def titled(places: Iterable[int]) -> dict[str, str]:
-        values = {at: list(dict.fromkeys(row.cells[at] for row in rows[:200]))[:3] for at in places}
-        return {str(at + 1): f"Column {at + 1}: {quoted(' '.join(cells), 30)}" for at, cells in values.items()}
-
-    return Annotations(
-        list(_passages(sentences, word, column, has_documents)),
-        f"tokens in column {word + 1} with tags in column {column + 1}{headed}",
-        tuple(notes),
-        (
-            *offer("text_column", "Tokens", titled(others), str(word + 1)),
-            *offer("tag_column", "Tags", titled(columns), str(column + 1)),
-        ),
+    description = f"tokens in column {word_column + 1} with tags in column {tag_column + 1}"
+    if has_header:
+        description += f", under the headings in line {above[-1].line}"
+    controls = (
+        *offer("text_column", "Tokens", _column_titles(rows, untagged), str(word_column + 1)),
+        *offer("tag_column", "Tags", _column_titles(rows, layout.tag_columns), str(tag_column + 1)),
     )
+    passages = list(_passages(sentences, word_column, tag_column, has_documents))
+    return Annotations(passages, description, tuple(notes), controls)
 
 
-def _passages(sentences: list[TokenSentence], word: int, column: int, has_documents: bool) -> Iterator[AnnotatedText]:
-    """Where no document is marked, nothing says that two sentences belong together, so each stands alone."""
-    document, size, text, last = 0, 0, "", ""
+def _column_titles(rows: list[TokenRow], columns: Iterable[int]) -> dict[str, str]:
+    """Title each column, by its number, with its first few values."""
+    titles = {}
+    for column in columns:
+        values = list(dict.fromkeys(row.cells[column] for row in rows[:200]))[:3]
+        titles[str(column + 1)] = f"Column {column + 1}: {quoted(' '.join(values), 30)}"
+    return titles
+
+
+def _passages(
+    sentences: list[TokenSentence], word_column: int, tag_column: int, has_documents: bool
+) -> Iterator[AnnotatedText]:
+    """Join each document's sentences into passages. Where no document is marked, each sentence stands alone."""
+    if has_documents:
+        documents = [list(group) for _, group in groupby(sentences, lambda sentence: sentence.document)]
+    else:
+        documents = [[sentence] for sentence in sentences]
+    for number, document in enumerate(documents):
+        for batch in _batches(document):
+            text, spans = _joined(batch, word_column, tag_column)
+            yield AnnotatedText(text, spans, number)
+
+
+def _batches(sentences: list[TokenSentence]) -> Iterator[list[TokenSentence]]:
+    batch: list[TokenSentence] = []
+    for sentence in sentences:
+        batch.append(sentence)
+        if sum(len(member.rows) for member in batch) >= PASSAGE_TOKENS:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
+
+
+def _joined(sentences: list[TokenSentence], word_column: int, tag_column: int) -> tuple[str, list[Span]]:
+    """Write sentences one after another, and return the text with its spans."""
+    text = last_token = ""
     spans: list[Span] = []
-    for sentence, following in zip(sentences, [*sentences[1:], None], strict=True):
-        tokens = [row.cells[word] for row in sentence.rows]
-        part, found = tags.written(tokens, [row.cells[column] for row in sentence.rows], sentence.text)
-        text += tags.gap(last, tokens[0])
-        spans += [(len(text) + start, len(text) + end, label) for start, end, label in found]
-        text, size, last = text + part, size + len(tokens), tokens[-1]
-        ends = not has_documents or following is None or following.document != sentence.document
-        if ends or size >= PASSAGE_TOKENS:
-            yield AnnotatedText(text, spans, document)
-            document, size, text, last, spans = document + ends, 0, "", "", []
+    for sentence in sentences:
+        tokens = [row.cells[word_column] for row in sentence.rows]
+        token_tags = [row.cells[tag_column] for row in sentence.rows]
+        sentence_text, sentence_spans = tags.to_text(tokens, token_tags, sentence.text)
+        text += tags.gap(last_token, tokens[0])
+        spans += [(len(text) + start, len(text) + end, label) for start, end, label in sentence_spans]
+        text += sentence_text
+        last_token = tokens[-1]
+    return text, spans

@@ -1,4 +1,4 @@
-"""Which of a file's labels mark persons: those of the one list, and those that the user adds."""
+"""Decides which of a file's labels mark persons: those of the one list, and those that the user adds."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -9,11 +9,12 @@ from piiaudit.name_labels import Extent, extent
 
 
 def person_extent(label: str, added: Sequence[str]) -> Extent | None:
+    """Say whether a label marks a whole name or a part of one. Returns None if it marks no person."""
     return extent(label) or ("whole" if label.casefold() in map(str.casefold, added) else None)
 
 
 def other_labels(labels: Iterable[str], added: Sequence[str], file: str) -> tuple[tuple[str, int], ...]:
-    """Those that are not on the list, commonest first. An added label that the file lacks is a slip."""
+    """Count the labels that are not on the list, commonest first. Refuses an added label that the file lacks."""
     counts = Counter(labels)
     for label in added:
         if label.casefold() not in map(str.casefold, counts):
@@ -22,7 +23,12 @@ def other_labels(labels: Iterable[str], added: Sequence[str], file: str) -> tupl
 
 
 def label_notes(others: Sequence[tuple[str, int]], added: Sequence[str]) -> list[str]:
+    """Tell the user which of the other labels were taken for persons, and which were not."""
     taken = [label for label, _ in others if person_extent(label, added)]
-    left = [f"{label} ({count:,})" for label, count in others if label not in taken]
-    notes = [f"Taken for persons by your choice: {', '.join(taken)}."] if taken else []
-    return notes + [f"Labels not taken for persons: {some(left, 60)}."] * bool(left)
+    not_taken = [f"{label} ({count:,})" for label, count in others if label not in taken]
+    notes = []
+    if taken:
+        notes.append(f"Taken for persons by your choice: {', '.join(taken)}.")
+    if not_taken:
+        notes.append(f"Labels not taken for persons: {some(not_taken, 60)}.")
+    return notes

@@ -1,4 +1,4 @@
-"""The one reader of annotated text, whatever tool wrote it."""
+"""Reads annotated text, whatever tool wrote it."""
 
 import json
 import re
@@ -21,49 +21,54 @@ _is_heading = tables.one_of(("text", "label", "labels", "spans", "entities", "an
 
 
 def is_json(source: DecodedFile) -> bool:
-    return bool(source.text) and (
-        source.file.lower().endswith((".json", ".jsonl")) or bool(_JSON_START.match(source.text))
-    )
+    """Say whether a file is JSON, by its name or by how it starts."""
+    if not source.text:
+        return False
+    return source.file.lower().endswith((".json", ".jsonl")) or _JSON_START.match(source.text) is not None
 
 
 def read_annotated(source: DecodedFile, choices: TextChoices, wanted: Callable[[str], bool]) -> Annotations | None:
-    """None if the file has neither spans nor tags. `wanted` says which labels the study is after."""
+    """Read a file's texts and spans, or return None if it has neither spans nor tags.
+
+    `wanted` says which labels the study is after, which helps to choose among columns of tags.
+    """
     if is_json(source):
-        found = span_json.read_records(span_json.parse_json(source.text, source.file), source.file, choices)
+        annotations = span_json.read_records(span_json.parse_json(source.text, source.file), source.file, choices)
     elif source.workbook:
-        found = _from_workbook(source, choices, wanted)
+        annotations = _from_workbook(source, choices, wanted)
     else:
-        found = conll.read_tokens(source.text, source.file, choices, wanted)
-        if found is None and _SPAN_CELL.search(source.text):
-            found = _from_table(source.sheets(_is_heading)[0], choices)
-    if found is None:
+        annotations = conll.read_tokens(source.text, source.file, choices, wanted)
+        if annotations is None and _SPAN_CELL.search(source.text):
+            annotations = _from_table(source.sheets(_is_heading)[0], choices)
+    if annotations is None:
         return None
-    notes = [*source.notes, *found.notes]
-    if long := sum(len(record.text) > limits.TEXT_CHARACTERS for record in found.records):
-        notes.append(f"Split {counted(long, 'text')} of over {limits.TEXT_CHARACTERS:,} characters at line ends.")
-    pieces = [piece for record in found.records for piece in _pieces(record, source.file)]
-    return found._replace(records=pieces, notes=tuple(notes))
+    notes = [*source.notes, *annotations.notes]
+    if too_long := sum(len(record.text) > limits.TEXT_CHARACTERS for record in annotations.records):
+        notes.append(f"Split {counted(too_long, 'text')} of over {limits.TEXT_CHARACTERS:,} characters at line ends.")
+    pieces = [piece for record in annotations.records for piece in _pieces(record, source.file)]
+    return annotations._replace(records=pieces, notes=tuple(notes))
 
 
 def _from_workbook(source: DecodedFile, choices: TextChoices, wanted: Callable[[str], bool]) -> Annotations | None:
+    """Read one sheet, as a table with spans in a cell or else as a token file."""
     sheet = tables.pick_sheet(source.workbook, _is_heading, choices.sheet)
     if any(_SPAN_CELL.match(cell) for _, cells in sheet.rows for cell in cells):
-        found: Annotations | None = _from_table(sheet, choices)
+        annotations: Annotations | None = _from_table(sheet, choices)
     else:
         lines = {number: "\t".join(" ".join(cell.split()) for cell in cells) for number, cells in sheet.rows}
         text = "\n".join(lines.get(number, "") for number in range(1, max(lines) + 1))
-        found = conll.read_tokens(text, sheet.label, choices, wanted)
-    names = [each.name or "" for each in source.workbook]
-    if found is None or len(names) == 1:
-        return found
-    return found._replace(
-        notes=(f"Only sheet {quoted(sheet.name or '')} was read.", *found.notes),
-        controls=(*offer("sheet", "Sheet", names, sheet.name or ""), *found.controls),
+        annotations = conll.read_tokens(text, sheet.label, choices, wanted)
+    names = [other.name or "" for other in source.workbook]
+    if annotations is None or len(names) == 1:
+        return annotations
+    return annotations._replace(
+        notes=(f"Only sheet {quoted(sheet.name or '')} was read.", *annotations.notes),
+        controls=(*offer("sheet", "Sheet", names, sheet.name or ""), *annotations.controls),
     )
 
 
 def _from_table(sheet: Sheet, choices: TextChoices) -> Annotations | None:
-    """Label Studio's CSV export has each text's spans in a cell, as JSON."""
+    """Read a table that has each text's spans in a cell, as JSON. Label Studio's CSV export is one."""
     table = tables.pick_table([sheet], _is_heading, exact=True)
     columns = [column for column in table.columns if any(map(_SPAN_CELL.match, table.frame[column]))]
     records = []
@@ -77,25 +82,35 @@ def _from_table(sheet: Sheet, choices: TextChoices) -> Annotations | None:
         records.append(
             (f"row {number}", {key.casefold() if _is_heading(key) else key: value for key, value in record.items()})
         )
-    found = span_json.read_records(records, sheet.label, choices)
-    return found and found._replace(notes=(*table.notes, *found.notes))
+    annotations = span_json.read_records(records, sheet.label, choices)
+    if annotations is None:
+        return None
+    return annotations._replace(notes=(*table.notes, *annotations.notes))
 
 
 def _pieces(record: AnnotatedText, file: str) -> Iterator[AnnotatedText]:
-    """A judgment or a case note may be longer than a masker is given at once."""
-    text, spans, document = record
+    """Split a text that is longer than a masker is given at once, as a judgment or a case note may be."""
     start = 0
-    while start < len(text) or not start:
-        end = len(text)
-        if end - start > limits.TEXT_CHARACTERS:
-            end = text.rfind("\n", start, start + limits.TEXT_CHARACTERS) + 1
-            while inside := [first for first, last, _ in spans if first < end < last]:
-                end = text.rfind("\n", start, min(inside)) + 1
-            if end <= start:
-                raise InputError(
-                    f"{file}: the text that starts {quoted(text[start : start + 100], 40)} is over the limit of "
-                    f"{limits.TEXT_CHARACTERS:,} characters. Split it."
-                )
-        own = [(first - start, last - start, label) for first, last, label in spans if start <= first < end]
-        yield AnnotatedText(text[start:end], own, document)
-        start = end or 1
+    while len(record.text) - start > limits.TEXT_CHARACTERS:
+        end = _last_free_line_end(record, start)
+        if end <= start:
+            raise InputError(
+                f"{file}: the text that starts {quoted(record.text[start : start + 100], 40)} is over the limit of "
+                f"{limits.TEXT_CHARACTERS:,} characters. Split it."
+            )
+        yield _excerpt(record, start, end)
+        start = end
+    yield _excerpt(record, start, len(record.text))
+
+
+def _last_free_line_end(record: AnnotatedText, start: int) -> int:
+    """Find the last line end within the limit that no span runs across. Returns 0 if there is none."""
+    end = record.text.rfind("\n", start, start + limits.TEXT_CHARACTERS) + 1
+    while crossing := [first for first, last, _ in record.spans if first < end < last]:
+        end = record.text.rfind("\n", start, min(crossing)) + 1
+    return end
+
+
+def _excerpt(record: AnnotatedText, start: int, end: int) -> AnnotatedText:
+    spans = [(first - start, last - start, label) for first, last, label in record.spans if start <= first < end]
+    return AnnotatedText(record.text[start:end], spans, record.document)

@@ -1,4 +1,4 @@
-"""What every reader of annotated text gives."""
+"""Defines what every reader of annotated text returns."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,12 +10,16 @@ Span = tuple[int, int, str]
 
 
 class AnnotatedText(NamedTuple):
+    """One text with its labelled spans, and the number of the document that it belongs to."""
+
     text: str
     spans: Sequence[Span]
     document: int
 
 
 class Annotations(NamedTuple):
+    """All the annotated texts of a file, with how the file was read."""
+
     records: list[AnnotatedText]
     # What the file was read as, to follow those words.
     layout: str

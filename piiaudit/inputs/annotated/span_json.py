@@ -1,30 +1,36 @@
-"""Records with a text and its spans, or with tokens and their tags, as annotation tools export them."""
+"""Reads records with a text and its spans, or with tokens and their tags, as annotation tools export them."""
 
 import json
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from piiaudit.errors import InputError
 from piiaudit.inputs.annotated import layouts, offsets, tags
 from piiaudit.inputs.annotated.layouts import EXAMPLE, Object
-from piiaudit.inputs.annotated.offsets import ReportedText
+from piiaudit.inputs.annotated.offsets import ReportedSpan, ReportedText
 from piiaudit.inputs.annotated.record import AnnotatedText, Annotations, Span
 from piiaudit.inputs.files import counted, quoted, some
 from piiaudit.inputs.texts import Control, TextChoices, offer, question
 
 # A record, with where a person would look for it.
-Placed = tuple[str, Object]
-# One annotator's marks on one text. Spans that are made from tokens have no offsets to check.
-Answer = ReportedText | list[Span]
+PlacedRecord = tuple[str, Object]
+# One annotator's spans on one text. Those that are made from tokens have no offsets to check.
+_Annotation = ReportedText | list[Span]
 
 _VALUE_START = re.compile(r"\S")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CONLL_TAGS = "O,B-PER,I-PER,B-ORG,I-ORG,B-LOC,I-LOC,B-MISC,I-MISC"
 
 
-def parse_json(text: str, file: str) -> list[Placed]:
-    """A list of records, an object that holds one, or records one after another."""
+class _TextWithAnnotations(NamedTuple):
+    text: str
+    document: int
+    annotations: list[_Annotation]
+
+
+def parse_json(text: str, file: str) -> list[PlacedRecord]:
+    """Parse a list of records, an object that holds such a list, or records one after another."""
     decoder = json.JSONDecoder(strict=False)
     values: list[tuple[str, Any]] = []
     position, line = 0, 1
@@ -43,7 +49,7 @@ def parse_json(text: str, file: str) -> list[Placed]:
         line += text.count("\n", start.start(), position)
     whole = values[0][1] if len(values) == 1 else None
     if isinstance(whole, dict):
-        lists = [each for each in whole.values() if isinstance(each, list) and any(map(_is_record, each))]
+        lists = [member for member in whole.values() if isinstance(member, list) and any(map(_is_record, member))]
         whole = lists[0] if len(lists) == 1 else None
     if isinstance(whole, list) and not (whole and isinstance(whole[0], str)):
         values = [(f"record {number}", record) for number, record in enumerate(whole, start=1)]
@@ -51,140 +57,197 @@ def parse_json(text: str, file: str) -> list[Placed]:
 
 
 def _is_record(value: Any) -> bool:
+    """Say whether a value is an annotated text, and not one of its spans."""
     record = layouts.as_object(value)
-    return (
-        layouts.is_annotated(record) and "start" not in record and bool(layouts.texts(record) or layouts.tagged(record))
-    )
+    has_text = bool(layouts.text_fields(record) or layouts.tagged_tokens(record))
+    return has_text and layouts.is_annotated(record) and "start" not in record
 
 
-def read_records(records: Sequence[Placed], file: str, choices: TextChoices) -> Annotations | None:
+def read_records(records: Sequence[PlacedRecord], file: str, choices: TextChoices) -> Annotations | None:
+    """Read the texts and spans of an export's records. Returns None if no record has a place for annotations."""
     if not any(layouts.is_annotated(record) for _, record in records):
         return None
-    records, notes = _finished(records, file)
-    fields, text_field = _text_field(records, file, choices.text_column)
-    names = _tag_names(records, file, choices.tag_names)
-    texts: dict[object, tuple[str, int, list[Answer]]] = {}
-    documents: dict[object, int] = {}
-    for place, record in records:
-        text, answers = _answers(record, file, place, text_field, names)
-        # Prodigy and Label Studio's short export repeat the text for each answer.
-        key = text if record.keys() & {"answer", "annotation_id"} else place + str(len(texts))
-        named = layouts.field(record, "document", "doc_id", "template_id")
-        document = documents.setdefault((key,) if named is None else json.dumps(named), len(documents))
-        texts.setdefault(key, (text, document, []))[2].extend(answers)
-    marked = [answer for _, _, answers in texts.values() for answer in answers if isinstance(answer, ReportedText)]
-    checked = offsets.place_spans(marked, file, choices.offsets)
-    in_turn = iter(checked.spans)
-    found = [
-        AnnotatedText(
-            text, _together([next(in_turn) if isinstance(each, ReportedText) else each for each in answers]), document
-        )
-        for text, document, answers in texts.values()
-    ]
-    if several := sum(len(answers) > 1 for _, _, answers in texts.values()):
+    records, notes = _finished_records(records, file)
+    fields = list(dict.fromkeys(key for _, record in records for key in layouts.text_fields(record)))
+    text_field = _text_field(records, fields, file, choices.text_column)
+    tag_names = _tag_names(records, file, choices.tag_names)
+    texts = _group_by_text(records, file, text_field, tag_names)
+
+    reported = [annotation for text in texts for annotation in text.annotations if isinstance(annotation, ReportedText)]
+    placement = offsets.place_spans(reported, file, choices.offsets)
+    notes += _annotation_notes(records, texts) + placement.notes
+
+    controls: list[Control] = []
+    if reported:
+        controls += offer("text_column", "Text", fields, text_field)
+    controls += placement.controls
+    if tag_names:
+        controls.append(Control("tag_names", "Names of the tags, from 0", {}, ",".join(tag_names)))
+    annotated = _with_placed_spans(texts, placement.spans)
+    return Annotations(annotated, layouts.title(records[0][1]), tuple(notes), tuple(controls))
+
+
+def _group_by_text(
+    records: Sequence[PlacedRecord], file: str, text_field: str, tag_names: list[str]
+) -> list[_TextWithAnnotations]:
+    """Gather each text's annotations, and number the documents."""
+    texts: dict[str | int, _TextWithAnnotations] = {}
+    document_numbers: dict[object, int] = {}
+    for index, (place, record) in enumerate(records):
+        text, annotations = _read_record(record, file, place, text_field, tag_names)
+        # Prodigy and Label Studio's short export repeat the text for each annotation.
+        text_key = text if record.keys() & {"answer", "annotation_id"} else index
+        document_id = layouts.first_field(record, "document", "doc_id", "template_id")
+        document_key = ("text", text_key) if document_id is None else ("id", json.dumps(document_id))
+        document = document_numbers.setdefault(document_key, len(document_numbers))
+        texts.setdefault(text_key, _TextWithAnnotations(text, document, [])).annotations.extend(annotations)
+    return list(texts.values())
+
+
+def _with_placed_spans(texts: list[_TextWithAnnotations], placed: list[list[Span]]) -> list[AnnotatedText]:
+    """Give each text its spans. `placed` has those of every `ReportedText`, in order."""
+    remaining = iter(placed)
+    annotated = []
+    for text, document, annotations in texts:
+        spans = [next(remaining) if isinstance(annotation, ReportedText) else annotation for annotation in annotations]
+        annotated.append(AnnotatedText(text, _merged(spans), document))
+    return annotated
+
+
+def _annotation_notes(records: Sequence[PlacedRecord], texts: list[_TextWithAnnotations]) -> list[str]:
+    notes = []
+    if several := sum(len(text.annotations) > 1 for text in texts):
         notes.append(
             f"Several annotations were put together for {counted(several, 'text')}. Where their spans overlap, the "
             "first one's stands."
         )
-    spans = (span for _, record in records for spans in layouts.answers(record) for span in spans)
-    if unlabelled := sum(layouts.field(span, "labels") == [] for span in spans):
+    if unlabelled := sum(
+        layouts.first_field(span, "labels") == [] for _, record in records for span in _all_spans(record)
+    ):
         notes.append(f"Left out {counted(unlabelled, 'span')} without a label.")
-    offered = (
-        *(offer("text_column", "Text", fields, text_field) if marked else ()),
-        *checked.controls,
-        *[Control("tag_names", "Names of the tags, from 0", {}, ",".join(names))] * bool(names),
-    )
-    return Annotations(found, layouts.title(records[0][1]), (*notes, *checked.notes), offered)
+    return notes
 
 
-def _finished(records: Sequence[Placed], file: str) -> tuple[list[Placed], list[str]]:
-    """A text that nobody has annotated is not a text without names."""
+def _all_spans(record: Object) -> list[Any]:
+    return [span for spans in layouts.spans_by_annotator(record) for span in spans]
+
+
+def _finished_records(records: Sequence[PlacedRecord], file: str) -> tuple[list[PlacedRecord], list[str]]:
+    """Keep the finished records, with notes on the rest: a text that nobody annotated may hold names."""
     is_short_export = any("annotation_id" in record for _, record in records)
-    kept: list[Placed] = []
+    finished: list[PlacedRecord] = []
     left_out: dict[str, list[str]] = {}
     for place, record in records:
         if str(record.get("answer")).lower() in ("reject", "ignore"):
             left_out.setdefault("rejected or ignored in Prodigy", []).append(place)
-        elif not layouts.answers(record) or (is_short_export and record.get("annotation_id") in (None, "")):
+        elif not layouts.spans_by_annotator(record) or (is_short_export and record.get("annotation_id") in (None, "")):
             left_out.setdefault("skipped or not yet annotated", []).append(place)
         else:
-            kept.append((place, record))
+            finished.append((place, record))
     notes = [f"Left out {counted(len(places), 'record')} {why}: {some(places)}." for why, places in left_out.items()]
-    if not kept:
+    if not finished:
         raise InputError(f"{file} has no record to use. {' '.join(notes)} Export the finished annotations.")
-    return kept, notes
+    return finished, notes
 
 
-def _text_field(records: Sequence[Placed], file: str, chosen: str | None) -> tuple[list[str], str]:
-    """The fields that could hold the text, and the one that does."""
-    fields = list(dict.fromkeys(key for _, record in records for key in layouts.texts(record)))
+def _text_field(records: Sequence[PlacedRecord], fields: list[str], file: str, chosen: str | None) -> str:
+    """Choose the field that holds the text: the user's, one with a usual name, or the one that the spans fit."""
     if chosen is not None and chosen not in fields:
         raise InputError(
             f"{file} has no text in a field {quoted(chosen)}. Its fields are {some([*map(quoted, fields)])}."
         )
-    if known := chosen or next((key for key in layouts.TEXT if key in fields), None):
-        return fields, known
-    fitting, is_marked = fields, False
+    if chosen:
+        return chosen
+    for key in layouts.TEXT:
+        if key in fields:
+            return key
+    candidates = _fields_that_spans_fit(records, fields, file) or fields
+    if len(candidates) > 1 and any(_all_spans(record) for _, record in records):
+        raise question(file, "Which field holds the text?", "text_column", {key: quoted(key) for key in candidates})
+    return candidates[0] if candidates else ""
+
+
+def _fields_that_spans_fit(records: Sequence[PlacedRecord], fields: list[str], file: str) -> list[str]:
+    """Keep the fields that are long enough for every span, and hold the words that it quotes."""
     for place, record in records:
-        own = layouts.texts(record)
-        for span in (span for spans in layouts.answers(record) for span in spans):
-            start, _, _, quote = next(iter(layouts.marks(span, f"{file}, {place}")), (0, 0, "", None))
-            words, is_marked = (quote or "").replace("\\n", " ").split(), True
-            fitting = [
-                key for key in fitting if start < len(own.get(key, "")) and all(each in own[key] for each in words)
+        texts = layouts.text_fields(record)
+        for raw_span in _all_spans(record):
+            labelled = layouts.parse_span(raw_span, f"{file}, {place}")
+            span = labelled[0] if labelled else ReportedSpan(0, 0, "")
+            words = (span.quote or "").replace("\\n", " ").split()
+            fields = [
+                key
+                for key in fields
+                if span.start < len(texts.get(key, "")) and all(word in texts[key] for word in words)
             ]
-    if is_marked and len(options := fitting or fields) > 1:
-        raise question(file, "Which field holds the text?", "text_column", {key: quoted(key) for key in options})
-    return fields, next(iter(fitting or fields), "")
+    return fields
 
 
-def _tag_names(records: Sequence[Placed], file: str, given: str | None) -> list[str]:
-    """Hugging Face exports a tag's number, and each data set numbers its tags in its own way."""
-    names = [name.strip() for name in (given or "").split(",") if name.strip()]
-    examples: dict[int, str] = {}
+def _tag_names(records: Sequence[PlacedRecord], file: str, given: str | None) -> list[str]:
+    """Return the names of numbered tags, or ask for them: each Hugging Face data set numbers its own way."""
+    example_tokens: dict[int, str] = {}
     for _, record in records:
-        for token, tag in zip(*layouts.tagged(record) or (), strict=False):
+        tokens, token_tags = layouts.tagged_tokens(record) or ([], [])
+        for token, tag in zip(tokens, token_tags, strict=False):
             if isinstance(tag, int):
-                examples.setdefault(tag, token)
-    if examples and len(names) <= (last := max(examples)):
-        known = {_CONLL_TAGS: "As in CoNLL-2003 and WikiANN, where 1 and 2 are a person"}
-        shown = some([f"{tag} on {quoted(examples[tag], 20)}" for tag in sorted(examples)], 9)
-        raise question(
-            file,
-            f"The tags are numbers: {shown}. What are the names of tags 0 to {last}, in order? The data "
-            "set's description lists them.",
-            "tag_names",
-            (known if last <= _CONLL_TAGS.count(",") else {}) | {"": "Your own, parted by commas, as in O,B-PER,I-PER"},
-        )
-    return names if examples else []
+                example_tokens.setdefault(tag, token)
+    if not example_tokens:
+        return []
+    names = [name.strip() for name in (given or "").split(",") if name.strip()]
+    last = max(example_tokens)
+    if last < len(names):
+        return names
+    answers = {}
+    if last < len(_CONLL_TAGS.split(",")):
+        answers[_CONLL_TAGS] = "As in CoNLL-2003 and WikiANN, where 1 and 2 are a person"
+    answers[""] = "Your own, parted by commas, as in O,B-PER,I-PER"
+    shown = some([f"{tag} on {quoted(example_tokens[tag], 20)}" for tag in sorted(example_tokens)], 9)
+    raise question(
+        file,
+        f"The tags are numbers: {shown}. What are the names of tags 0 to {last}, in order? The data "
+        "set's description lists them.",
+        "tag_names",
+        answers,
+    )
 
 
-def _answers(record: Object, file: str, place: str, text_field: str, names: list[str]) -> tuple[str, list[Answer]]:
-    where, text = f"{file}, {place}", layouts.field(layouts.texts(record), text_field, *layouts.TEXT)
-    answers: list[Answer]
-    if tagged := layouts.tagged(record):
-        tokens, given = tagged
-        if len(tokens) != len(given):
+def _read_record(
+    record: Object, file: str, place: str, text_field: str, tag_names: list[str]
+) -> tuple[str, list[_Annotation]]:
+    """Return a record's text, and what each annotator marked in it."""
+    where = f"{file}, {place}"
+    text = layouts.first_field(layouts.text_fields(record), text_field, *layouts.TEXT)
+    annotations: list[_Annotation] = []
+    if tagged := layouts.tagged_tokens(record):
+        tokens, token_tags = tagged
+        if len(tokens) != len(token_tags):
             raise InputError(
-                f"{where}: {counted(len(given), 'tag')} for {counted(len(tokens), 'token')}. Give each one."
+                f"{where}: {counted(len(token_tags), 'tag')} for {counted(len(tokens), 'token')}. Give each one."
             )
-        # A negative number stands for no tag.
-        named = [tag if isinstance(tag, str) else names[tag] if tag >= 0 else "O" for tag in given]
-        text, spans = tags.written(tokens, named, text)
-        answers = [spans]
+        text, spans = tags.to_text(tokens, [_tag_name(tag, tag_names) for tag in token_tags], text)
+        annotations.append(spans)
     elif text is None:
         raise InputError(f"{where}: expected a text and a list of spans, as in {EXAMPLE}.")
     else:
-        marks = ([mark for span in spans for mark in layouts.marks(span, where)] for spans in layouts.answers(record))
-        answers = [ReportedText(place, text, each) for each in marks]
+        for raw_spans in layouts.spans_by_annotator(record):
+            reported = [span for raw_span in raw_spans for span in layouts.parse_span(raw_span, where)]
+            annotations.append(ReportedText(place, text, reported))
     if _SURROGATE.search(text):
         raise InputError(f"{where}: the text holds half of a character (a lone surrogate). Remove it.")
-    return text, answers
+    return text, annotations
 
 
-def _together(answers: Sequence[list[Span]]) -> list[Span]:
-    kept: list[Span] = []
-    for spans in answers:
-        taken = {place for start, end, _ in kept for place in range(start, end)}
-        kept += [span for span in dict.fromkeys(spans) if not taken or taken.isdisjoint(range(span[0], span[1]))]
-    return kept
+def _tag_name(tag: str | int, tag_names: list[str]) -> str:
+    if isinstance(tag, str):
+        return tag
+    # A negative number stands for no tag.
+    return tag_names[tag] if tag >= 0 else "O"
+
+
+def _merged(annotations: Sequence[list[Span]]) -> list[Span]:
+    """Put several annotators' spans together. Where they overlap, the earlier annotator's stands."""
+    merged: list[Span] = []
+    for spans in annotations:
+        covered = {index for start, end, _ in merged for index in range(start, end)}
+        merged += [span for span in dict.fromkeys(spans) if not covered or covered.isdisjoint(range(span[0], span[1]))]
+    return merged

@@ -1,8 +1,8 @@
-"""The lines of a token file: how they are split, which columns hold tags, and where sentences end."""
+"""Reads the lines of a token file: how they are split, which columns hold tags, and where sentences end."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,81 +11,89 @@ from piiaudit.errors import InputError
 from piiaudit.inputs.annotated import tags
 from piiaudit.inputs.files import quoted
 
-Split = Callable[[str], list[str]]
-
 # The layout is told from this many lines.
 SAMPLE = 5_000
 _DOCUMENT = re.compile(r'"?-DOCSTART-|#\s*newdoc\b', re.IGNORECASE)
 _TEXT = re.compile(r"#\s*text\s*=\s*(.+)")
-_NO_TAG = ("O", "o", "0", "_", "-", "")
 WORD_HEADINGS = ("word", "words", "token", "tokens", "form")
 
 
 class TokenRow(NamedTuple):
+    """One line of a token file, with its number."""
+
     line: int
     cells: list[str]
 
 
 class TokenSentence(NamedTuple):
+    """The rows of one sentence, and the number of its document."""
+
     rows: list[TokenRow]
     document: int
-    # As a comment gives it.
+    # The sentence as written, where a comment gives it.
     text: str | None
 
 
-def find_layout(text: str) -> tuple[Split, dict[int, bool]] | None:
-    """How to split a line, and the columns of tags; None if there is none."""
-    lines = [line for line in islice(re.finditer(r"[^\n]+", text), SAMPLE) if not line[0].startswith("#")]
+class TokenLayout(NamedTuple):
+    """How a token file's lines are parted into cells, and which of those hold tags."""
+
+    separator: str
+    # The usual number of cells.
+    width: int
+    # Each with whether its labels come without B- and I-.
+    tag_columns: dict[int, bool]
+
+    def cells(self, line: str) -> list[str]:
+        # A line that was added by hand may have spaces for tabs.
+        separator = " " if self.separator == "\t" and "\t" not in line else self.separator
+        return _fitted(_split(line, separator), self.width)
+
+
+def find_layout(text: str) -> TokenLayout | None:
+    """Find the separator under which some column holds tags. Returns None if the text is no token file."""
+    head = [match[0] for match in islice(re.finditer(r"[^\n]+", text), SAMPLE)]
+    lines = [line for line in head if not line.startswith("#") and not _DOCUMENT.match(line)]
     for separator in "\t,; ":
-        split = str.split if separator == " " else _split_at(separator)
-        sample = [cells for line in lines if any(cells := split(line[0])) and not _DOCUMENT.match(line[0])]
-        widths = Counter(len(cells) for cells in sample if len(cells) > 1)
+        rows = [_split(line, separator) for line in lines]
+        rows = [cells for cells in rows if any(cells)]
+        widths = Counter(len(cells) for cells in rows if len(cells) > 1)
         # Commas are tokens too.
-        if widths.total() <= (len(sample) / 2 if separator in ",;" else 0):
+        if not widths or (separator in ",;" and widths.total() <= len(rows) / 2):
             continue
         width = widths.most_common(1)[0][0]
-        if columns := _tag_columns([_fitted(cells, width) for cells in sample], width):
-            break
-    else:
-        return None
-
-    def cells_of(line: str) -> list[str]:
-        # A line that was added by hand may have spaces for tabs.
-        return _fitted(line.split() if separator == "\t" and "\t" not in line else split(line), width)
-
-    return cells_of, columns
+        if tag_columns := _tag_columns([_fitted(cells, width) for cells in rows], width):
+            return TokenLayout(separator, width, tag_columns)
+    return None
 
 
-def _split_at(separator: str) -> Split:
-    """Not the csv module, to which a token that is a quotation mark opens a value."""
-    cell = re.compile(rf'{separator}(?: *"((?:[^"\t]|"")*+)"(?={separator}|$)|([^{separator}]*))')
-
-    def split(line: str) -> list[str]:
-        # Between tabs, quotation marks are a spreadsheet's only if they are doubled, or stand round the tag too.
-        if '"' not in line or (separator == "\t" and '"""' not in line and not line.endswith('"')):
-            return [each.strip() for each in line.split(separator)]
-        return [(bare or inner.replace('""', '"')).strip() for inner, bare in cell.findall(f"{separator}{line}")]
-
-    return split
+def _split(line: str, separator: str) -> list[str]:
+    """Split a line into cells. The csv module would take a token that is a quotation mark for the start of a value."""
+    if separator == " ":
+        return line.split()
+    # Between tabs, quotation marks are a spreadsheet's only if they are doubled, or stand round the tag too.
+    if '"' not in line or (separator == "\t" and '"""' not in line and not line.endswith('"')):
+        return [cell.strip() for cell in line.split(separator)]
+    cell = rf'{separator}(?: *"((?:[^"\t]|"")*+)"(?={separator}|$)|([^{separator}]*))'
+    return [(bare or inner.replace('""', '"')).strip() for inner, bare in re.findall(cell, f"{separator}{line}")]
 
 
 def _fitted(cells: list[str], width: int) -> list[str]:
-    """A token that holds a space makes its line longer than the others."""
+    """Rejoin a token that holds a space, which makes its line longer than the others."""
     extra = len(cells) - width
     if extra > 0 and cells[-1] and tags.TAG.fullmatch(cells[-1]):
-        word = int(width > 2 and cells[0].isdigit())
+        word = 1 if width > 2 and cells[0].isdigit() else 0
         return [*cells[:word], " ".join(cells[word : word + extra + 1]), *cells[word + extra + 1 :]]
     return cells
 
 
 def _tag_columns(rows: Sequence[list[str]], width: int) -> dict[int, bool]:
-    """The columns of tags, each with whether its labels come without B- and I-."""
+    """Find the columns of tags, each with whether its labels come without B- and I-."""
     columns = {}
     for column in range(min(width, limits.COLUMNS)):
         cells = [row[column] for row in rows if len(row) > column]
         outside = sum(cell in ("O", "o") for cell in cells)
         prefixed = sum(bool(tags.TAG.fullmatch(cell)) for cell in cells) - outside
-        blank = sum(cell in _NO_TAG for cell in cells)
+        blank = sum(cell in tags.OUTSIDE for cell in cells)
         # Without an O, it may be a column of remarks that is mostly empty.
         if prefixed and prefixed + blank >= len(rows) * (0.5 if outside or width <= 3 else 0.95):
             columns[column] = False
@@ -96,27 +104,33 @@ def _tag_columns(rows: Sequence[list[str]], width: int) -> dict[int, bool]:
     return columns if len(columns) < width and prose <= len(rows) / 2 else {}
 
 
-def read_sentences(
-    text: str, file: str, split: Split, columns: dict[int, bool]
-) -> tuple[list[TokenSentence], list[TokenRow], bool]:
-    """The sentences, the title and header above them, and whether documents are marked."""
+def read_sentences(text: str, file: str, layout: TokenLayout) -> tuple[list[TokenSentence], list[TokenRow], bool]:
+    """Return the sentences, the title and header above them, and whether documents are marked."""
     sentences: list[TokenSentence] = []
     above: list[TokenRow] = []
-    document, written, is_open = 0, None, False
+    document = 0
+    sentence_text = None
+    in_sentence = False
     for number, line in enumerate(text.split("\n"), start=1):
-        row = TokenRow(number, split(line))
-        if not any(row.cells) or _DOCUMENT.match(line):
-            document, is_open = document + any(row.cells), False
-        elif _is_token(row.cells, columns, is_first=not sentences) and not _TEXT.match(line):
-            if not is_open:
-                sentences.append(TokenSentence([], document, written))
+        row = TokenRow(number, layout.cells(line))
+        text_comment = _TEXT.match(line)
+        if not any(row.cells):
+            in_sentence = False
+        elif _DOCUMENT.match(line):
+            document += 1
+            in_sentence = False
+        elif not text_comment and _is_token(row.cells, layout.tag_columns, is_first=not sentences):
+            if not in_sentence:
+                sentences.append(TokenSentence([], document, sentence_text))
             sentences[-1].rows.append(row)
-            written, is_open = None, True
-        elif line.startswith("#") and not is_open:
-            written = match[1].strip() if (match := _TEXT.match(line)) else written
+            sentence_text = None
+            in_sentence = True
+        elif line.startswith("#") and not in_sentence:
+            if text_comment:
+                sentence_text = text_comment[1].strip()
         elif not sentences and len(above) < 10:
             above.append(row)
-        elif not above or row.cells != above[-1].cells:
+        elif not above or row.cells != above[-1].cells:  # a repeated header is passed over
             raise bad_line(file, row)
     if not sentences:
         raise bad_line(file, above[0] if above else TokenRow(1, []))
@@ -124,16 +138,20 @@ def read_sentences(
 
 
 def _is_token(cells: list[str], columns: dict[int, bool], is_first: bool) -> bool:
+    """Say whether a line holds a token with its tags, and is no comment or header."""
     if len(cells) <= max(columns) or (cells[0].startswith("#") and not any(cells[column] for column in columns)):
         return False
-    given = [(cells[column], bare) for column, bare in columns.items()]
+    tag_cells = [(cells[column], bare) for column, bare in columns.items()]
     is_headed = any(cell.casefold() in WORD_HEADINGS for cell in cells)
-    if is_first and is_headed and not any(tags.TAG.fullmatch(cell) for cell, _ in given):
+    if is_first and is_headed and not any(tags.TAG.fullmatch(cell) for cell, _ in tag_cells):
         return False
-    return all(cell in _NO_TAG or tags.TAG.fullmatch(cell) or (bare and cells[0][:1] != "#") for cell, bare in given)
+    return all(
+        cell in tags.OUTSIDE or tags.TAG.fullmatch(cell) or (bare and cells[0][:1] != "#") for cell, bare in tag_cells
+    )
 
 
 def bad_line(file: str, row: TokenRow) -> InputError:
+    """Make the error for a line that is not a token with a tag."""
     return InputError(
         f"{file}, line {row.line}: expected a token and then a tag such as O, B-PER or I-PER, but found "
         f"{quoted(' '.join(row.cells))}. Mend or delete the line."

@@ -1,4 +1,4 @@
-"""A helpdesk's export: a table or JSON with a message in each row."""
+"""Reads a helpdesk's export: a table or JSON with a message in each row."""
 
 import csv
 import json
@@ -20,75 +20,88 @@ _SAMPLE = 500
 _DEPTH = 4
 
 
-def _is_text(heading: str) -> bool:
+def _is_text_heading(heading: str) -> bool:
     return tables.one_of(listed("text"))(heading.rpartition(".")[2])
 
 
-def heading_test(choices: MessageChoices) -> sheets.IsHeading:
+def _heading_test(choices: MessageChoices) -> sheets.IsHeading:
+    """Make the test of whether a cell could be a heading of an export."""
     known = tables.one_of(listed("text", "conversation", "sorting", "field") | {"id", "subject", "language"})
     return lambda cell: known(cell) or cell.strip() == choices.text_column
 
 
 def is_table(source: DecodedFile, choices: MessageChoices) -> bool:
-    """Commas and tabs are text, unless the file's name or its first line says otherwise."""
+    """Say whether a file is a table. Commas and tabs are text, unless its name or first line says otherwise."""
     if source.workbook or choices.text_column or source.file.lower().endswith((".csv", ".tsv", ".json", ".jsonl")):
         return True
     first = source.text.lstrip().partition("\n")[0]
     if first.startswith(('{"', '[{"')) or (first in "[{" and source.text.lstrip("[{ \n").startswith('"')):
         return True
     cells = [cell.strip('" ') for cell in first.replace(";", "\t").replace(",", "\t").split("\t")]
-    return len(cells) > 1 and any(map(_is_text, cells)) and all(len(cell.split()) <= 3 for cell in cells)
+    return len(cells) > 1 and any(map(_is_text_heading, cells)) and all(len(cell.split()) <= 3 for cell in cells)
 
 
 def read_export(source: DecodedFile, choices: MessageChoices) -> Messages:
-    is_heading = heading_test(choices)
+    """Read the column of messages from an export, and keep its other columns as each message's metadata."""
+    is_heading = _heading_test(choices)
     csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))  # one long thread must not refuse the export
-    found = sheets.with_rows(source.sheets(is_heading), source.file)
-    sheet = tables.pick_sheet(found, is_heading, choices.sheet)
+    all_sheets = sheets.non_empty_sheets(source.sheets(is_heading), source.file)
+    sheet = tables.pick_sheet(all_sheets, is_heading, choices.sheet)
     table = tables.pick_table([sheet], is_heading, header_row=_header_row(sheet, is_heading), exact=True, long=True)
     frame = _flattened(table.frame) if sheet.keys is not None else table.frame
-    words = {column: _words(frame[column]) for column in frame}
+    words = {column: _mean_words(frame[column]) for column in frame}
     if choices.text_column and choices.text_column not in frame:
         column = table.require(choices.text_column)
     else:
         column = choices.text_column or _text_column(words, sheet.label)
     filled = frame[frame[column].str.strip() != ""]
-    notes = [*source.notes, *table.notes, *tables.unread_sheets(found, sheet) * (choices.sheet is None)]
+
+    notes = [*source.notes, *table.notes]
+    if choices.sheet is None:
+        notes += tables.unread_sheets(all_sheets, sheet)
     if len(filled) < len(frame):
         notes.append(f"Left out {counted(len(frame) - len(filled), 'row')} with nothing in {quoted(column)}.")
     controls = (
-        *offer("sheet", "Sheet", [each.name or "" for each in found], sheet.name or ""),
-        *offer("text_column", "Text", [each for each in frame if words[each] >= 3 or each == column], column),
+        *offer("sheet", "Sheet", [other.name or "" for other in all_sheets], sheet.name or ""),
+        *offer("text_column", "Text", [other for other in frame if words[other] >= 3 or other == column], column),
     )
     sentence = f"{counted(len(filled), 'message')} from column {quoted(column)} of {sheet.label}."
     texts = list(map(tables.unguarded, filled[column]))
-    beside = filled.drop(columns=column).reset_index(drop=True)
-    return Messages(texts, TextReading(sentence, controls), tuple(notes), beside)
+    other_columns = filled.drop(columns=column).reset_index(drop=True)
+    return Messages(texts, TextReading(sentence, controls), tuple(notes), other_columns)
 
 
 def _header_row(sheet: Sheet, is_heading: sheets.IsHeading) -> int:
-    """A row of short cells at the top. A message must never become a heading, which is kept and shown."""
-    short = []
+    """Find the number of the header among the rows of short cells at the top, or return 0.
+
+    A message must never become a heading, since headings are stored and shown.
+    """
+    # For each row, its known headings and its filled cells.
+    scores = {}
     for number, cells in sheet.rows[: sheets.HEADER_DEPTH]:
-        if any(len(cell.split()) > 4 for cell in cells) and len(tables.filled(cells)) >= len(sheet.rows[-1][1]) / 2:
+        width = len(tables.filled(cells))
+        if any(len(cell.split()) > 4 for cell in cells) and width >= len(sheet.rows[-1][1]) / 2:
             break
-        short.append((sum(map(is_heading, cells)), len(tables.filled(cells)), -number))
-    known, width, number = max(short, default=(0, 0, 0))
-    return -number if known or width > 1 else 0
+        scores[number] = (sum(map(is_heading, cells)), width)
+    if not scores:
+        return 0
+    best = max(scores, key=lambda number: scores[number])
+    known, width = scores[best]
+    return best if known or width > 1 else 0
 
 
-def _words(cells: pd.Series) -> float:
-    """In a cell, on average."""
-    some = cells.iloc[:: max(1, len(cells) // _SAMPLE)]
-    prose = some[~some.str.match(r'\s*(\{\s*"|\[\s*[\[{"])')]
+def _mean_words(cells: pd.Series) -> float:
+    """Estimate how many words a column's cells have on average. JSON counts as none."""
+    sample = cells.iloc[:: max(1, len(cells) // _SAMPLE)]
+    prose = sample[~sample.str.match(r'\s*(\{\s*"|\[\s*[\[{"])')]
     # Chinese and Japanese have no spaces.
-    return float(prose.str.count("[^\\s\\d\u3040-\u9fff]{2,}|[\u3040-\u9fff]{1,2}").clip(upper=200).sum() / len(some))
+    return float(prose.str.count("[^\\s\\d\u3040-\u9fff]{2,}|[\u3040-\u9fff]{1,2}").clip(upper=200).sum() / len(sample))
 
 
 def _text_column(words: dict[str, float], label: str) -> str:
-    """The one with by far the most words, or else the one whose heading says so."""
+    """Choose the column with by far the most words, or else the one whose heading says that it is the text."""
     most = max(words.values())
-    known = [column for column, count in words.items() if _is_text(column) and count > most / 5]
+    known = [column for column, count in words.items() if _is_text_heading(column) and count > most / 5]
     # Under three words a row, under another heading, are likelier people's names.
     if most < (2 if known else 3):
         raise InputError(f"{label} has no column of sentences. Name the one with the messages, in --text-column.")
@@ -101,16 +114,16 @@ def _text_column(words: dict[str, float], label: str) -> str:
 
 
 def _flattened(frame: pd.DataFrame) -> pd.DataFrame:
-    """Objects become columns such as `requester.name`, and a ticket's list of comments a row for each."""
+    """Turn nested objects into columns such as `requester.name`, and a ticket's comments into a row each."""
     nested = [column for column in frame if frame[column].str.match(r'\{"|\[\{"').any()]
     if not nested:
         return frame
     rows: list[dict[str, str]] = []
     for number, record in enumerate(frame.to_dict("records")):
-        own = {key: _parsed(cell) if key in nested else cell for key, cell in record.items()}
-        lists = {key: value for key, value in own.items() if isinstance(value, list) and value}
+        fields = {key: _parsed(cell) if key in nested else cell for key, cell in record.items()}
+        lists = {key: value for key, value in fields.items() if isinstance(value, list) and value}
         longest = max(lists, key=lambda key: len(str(lists[key])), default=None)
-        shared = dict(_leaves("", {key: value for key, value in own.items() if key != longest}))
+        shared = dict(_leaves("", {key: value for key, value in fields.items() if key != longest}))
         items = lists[longest] if longest else [{}]
         rows += [{"thread id": str(number), **shared, **dict(_leaves(f"{longest}.", item))} for item in items]
     return pd.DataFrame(rows).fillna("").astype(str)
@@ -124,6 +137,7 @@ def _parsed(cell: str) -> Any:
 
 
 def _leaves(path: str, value: Any) -> Iterator[tuple[str, str]]:
+    """Yield each value within a nested object as text, with its dotted path."""
     if isinstance(value, dict) and path.count(".") <= _DEPTH:
         for key, item in value.items():
             yield from _leaves(f"{path}{key}.", item)

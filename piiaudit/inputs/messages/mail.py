@@ -1,4 +1,4 @@
-"""Mail: .eml files and mailboxes."""
+"""Reads mail, from .eml files and mailboxes."""
 
 import email.policy
 import re
@@ -12,7 +12,7 @@ import pandas as pd
 
 from piiaudit.errors import InputError
 from piiaudit.inputs.files import counted
-from piiaudit.inputs.messages.markup import as_text
+from piiaudit.inputs.messages.markup import html_to_text
 from piiaudit.inputs.messages.record import PEOPLE, THREAD, Messages, Upload
 from piiaudit.inputs.texts import TextReading
 
@@ -24,14 +24,16 @@ _BOM = b"\xef\xbb\xbf"
 
 
 def is_mail(upload: Upload) -> bool:
+    """Say whether a file is a mail or a mailbox, by its name or by headers that only mail has."""
     start = upload.content[:50_000].removeprefix(_BOM)
     if upload.name.lower().endswith((".eml", ".mbox")) or _NEXT_MAIL.match(start):
         return True
-    return bool((header := _HEADER.match(start)) and _ONLY_IN_MAIL.search(header[0]))
+    header = _HEADER.match(start)
+    return header is not None and _ONLY_IN_MAIL.search(header[0]) is not None
 
 
 class _Bodies(Sequence[str]):
-    """Parsed when asked for: that takes a millisecond each, and only a sample is read."""
+    """The mails' texts, each parsed when it is asked for: that takes a millisecond, and only a sample is read."""
 
     def __init__(self, mails: list[bytes]) -> None:
         self._mails = mails
@@ -48,6 +50,7 @@ class _Bodies(Sequence[str]):
 
 
 def read_mail(uploads: Sequence[Upload], label: str) -> Messages:
+    """Read the subject and body of every mail in the files, with its thread and the people in its headers."""
     mails = []
     for name, content in uploads:
         first, *boxed = _NEXT_MAIL.split(content.removeprefix(_BOM).lstrip())
@@ -57,13 +60,13 @@ def read_mail(uploads: Sequence[Upload], label: str) -> Messages:
             mails.append(content.removeprefix(_BOM).lstrip())
         else:
             raise InputError(f"{name} does not start with a mail's headers. Save the mail again, as .eml or .mbox.")
-    beside = pd.DataFrame(map(_headers, mails), columns=[THREAD, PEOPLE])
+    headers = pd.DataFrame(map(_headers, mails), columns=[THREAD, PEOPLE])
     sentence = f"{counted(len(mails), 'mail')} from {label}: the subject and body of each, without attachments."
-    return Messages(_Bodies(mails), TextReading(sentence), beside=beside)
+    return Messages(_Bodies(mails), TextReading(sentence), beside=headers)
 
 
 def _headers(mail: bytes) -> tuple[str, str]:
-    """The first mail of its thread, and the names beside its addresses."""
+    """Return the id of the first mail in a mail's thread, and the names beside its addresses."""
     head = _HEADER.match(mail)
     headers = BytesHeaderParser().parsebytes(head[0] if head else b"")
     ids = " ".join(str(headers.get(name, "")) for name in ("References", "In-Reply-To", "Message-ID")).split()
@@ -77,6 +80,7 @@ def _decoded(name: str) -> str:
 
 
 def _text(mail: bytes) -> str:
+    """Return a mail's subject and body as plain text, or "" if it has no body."""
     parsed = BytesParser(EmailMessage, policy=email.policy.default).parsebytes(mail)
     text = ""
     if body := parsed.get_body(("plain", "html")):
@@ -86,6 +90,6 @@ def _text(mail: bytes) -> str:
             text = content.decode(body.get_content_charset("utf-8"), "replace")
         except LookupError:  # a charset that does not exist
             text = content.decode(errors="replace")
-        text = as_text(text) if body.get_content_subtype() == "html" else text
+        text = html_to_text(text) if body.get_content_subtype() == "html" else text
     subject = " ".join(str(parsed.get("Subject", "")).split())
     return f"{subject}\n\n{text}" if text.strip() else ""

@@ -1,4 +1,4 @@
-"""A message as a person would read it."""
+"""Turns a message into the plain text that a person would read."""
 
 import re
 import unicodedata
@@ -8,7 +8,8 @@ _TAG = re.compile(r"</(p|div|span|html|body|td|a|b|strong|li)>|<br ?/?>", re.IGN
 _UNSEEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\u200b\u2060\xad\ufeff\ud800-\udfff]|_x000D_")
 
 
-def as_text(html: str) -> str:
+def html_to_text(html: str) -> str:
+    """Render HTML as plain text."""
     from inscriptis import get_text
     from inscriptis.css_profiles import CSS_PROFILES
     from inscriptis.model.config import ParserConfig
@@ -18,6 +19,6 @@ def as_text(html: str) -> str:
 
 
 def tidied(text: str) -> str:
-    """Helpdesks export rich text as HTML."""
+    """Remove a message's invisible characters, and render it if it is HTML, as helpdesks export rich text."""
     text = _UNSEEN.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
-    return unicodedata.normalize("NFC", as_text(text) if _TAG.search(text) else text).strip()
+    return unicodedata.normalize("NFC", html_to_text(text) if _TAG.search(text) else text).strip()

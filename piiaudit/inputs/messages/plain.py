@@ -1,4 +1,4 @@
-"""Parting plain text into messages."""
+"""Splits plain text into messages."""
 
 import re
 from functools import cache
@@ -22,30 +22,35 @@ _BLANK = re.compile(r"\n(?:[ \t]*\n)+")
 
 
 @cache
-def _line(kind: str) -> re.Pattern[str]:
-    """A line that is nothing but a greeting or a closing, with perhaps a name."""
+def _line_pattern(kind: str) -> re.Pattern[str]:
+    """Match a line that is nothing but a "greeting" or a "closing", with perhaps a name."""
     name = r"(?:,? +[^\s,!?:]+){0,4}" if kind == "greeting" else r"(?:, *\S+)?"
     return re.compile(rf"[ \t]*{pattern(kind)}{name} *[,!.:]? *")
 
 
 @cache
-def _reply() -> re.Pattern[str]:
+def _reply_pattern() -> re.Pattern[str]:
+    """Match a line that belongs to the letter above it: a quote, its introduction or a postscript."""
     return re.compile(rf" *>|.*{pattern('wrote')}.*: *$|-- *$|-+ ?\w+ \w+ ?-+$|(?i:p\.?s\b|sent from)")
 
 
 def read_plain(text: str, file: str, chosen: str | None) -> Messages:
+    """Split a text into messages, at the `chosen` key of `BREAKS` or else at the break that it shows."""
     if chosen and chosen not in BREAKS:
         raise InputError(f"--message-break is one of {', '.join(BREAKS)}, not {quoted(chosen)}.")
-    way = chosen or _usual_break(text)
-    texts = [message for message in _parted(text, way) if message.strip()]
-    sentence = f"{counted(len(texts), 'message')} from {file}, {BREAKS[way].lower()}."
-    return Messages(texts, TextReading(sentence, offer("message_break", "Messages", BREAKS, way)))
+    message_break = chosen or _detect_break(text)
+    texts = [message for message in _split(text, message_break) if message.strip()]
+    sentence = f"{counted(len(texts), 'message')} from {file}, {BREAKS[message_break].lower()}."
+    return Messages(texts, TextReading(sentence, offer("message_break", "Messages", BREAKS, message_break)))
 
 
-def _usual_break(text: str) -> str:
+def _detect_break(text: str) -> str:
+    """Choose the key of `BREAKS` that the start of a text suggests."""
     lines = [line for line in text[:200_000].split("\n") if line.strip()]
     rules = len(_RULE.findall(text[:200_000].strip("-=*_#~\n ")))
-    greetings, closings = (sum(bool(_line(kind).fullmatch(line)) for line in lines) for kind in ("greeting", "closing"))
+    greetings, closings = (
+        sum(bool(_line_pattern(kind).fullmatch(line)) for line in lines) for kind in ("greeting", "closing")
+    )
     if rules and rules >= max(greetings / 2, len(lines) / 40):
         return "rules"
     # In a list of chat lines, a few are only "hi" or "thanks".
@@ -55,30 +60,35 @@ def _usual_break(text: str) -> str:
     return "blank-lines" if blanks and blanks + 1 >= len(lines) / 12 else "lines"
 
 
-def _parted(text: str, way: str) -> list[str]:
-    if way == "letters":
-        return _letters(text)
-    return [text] if way == "none" else text.split("\n") if way == "lines" else _BY[way].split(text)
+def _split(text: str, message_break: str) -> list[str]:
+    match message_break:
+        case "lines":
+            return text.split("\n")
+        case "blank-lines":
+            return _BLANK.split(text)
+        case "letters":
+            return _split_letters(text)
+        case "rules":
+            return _RULE.split(text)
+    return [text]
 
 
-_BY = {"rules": _RULE, "blank-lines": _BLANK}
-
-
-def _letters(text: str) -> list[str]:
-    """A greeting starts one. So does a paragraph after a signature, unless it quotes an earlier mail."""
+def _split_letters(text: str) -> list[str]:
+    """Start a letter at each greeting, and at a paragraph after a signature unless it quotes earlier mail."""
     letters: list[list[str]] = [[]]
-    signed = closed = ended = quoting = False
+    signed = after_closing = after_blank = quoting = False
     for line in text.split("\n"):
         if line.strip():
-            greets, quotes = _line("greeting").fullmatch(line), _reply().match(line)
-            if not (quotes or quoting) and (greets or (signed and ended)):
+            greets = _line_pattern("greeting").fullmatch(line)
+            quotes = _reply_pattern().match(line)
+            if not (quotes or quoting) and (greets or (signed and after_blank)):
                 letters.append([])
-                signed = closed = False
+                signed = after_closing = False
             # Under "… wrote:" an earlier mail may follow with no marks, and with a greeting of its own.
             quoting = bool(quotes) and line.rstrip().endswith(":")
-            closing = _line("closing").fullmatch(line)
-            signed = signed or closed or bool(closing and re.search(r", *\w", line))
-            closed = bool(closing)
-        ended = not line.strip()
+            closing = _line_pattern("closing").fullmatch(line)
+            signed = signed or after_closing or bool(closing and re.search(r", *\w", line))
+            after_closing = bool(closing)
+        after_blank = not line.strip()
         letters[-1].append(line)
     return ["\n".join(lines) for lines in letters]

@@ -1,4 +1,4 @@
-"""The one reader of messages, whatever kind of file holds them."""
+"""Reads real messages, whatever kind of file holds them."""
 
 import re
 from collections.abc import Sequence
@@ -15,23 +15,24 @@ from piiaudit.inputs.annotated.reader import read_annotated
 from piiaudit.inputs.messages import exports, mail, plain
 from piiaudit.inputs.messages.record import THREAD, MessageChoices, Messages, Upload
 from piiaudit.inputs.tables import TABLE_TYPES
-from piiaudit.inputs.texts import DecodedFile, TextReading, source_of
+from piiaudit.inputs.texts import DecodedFile, TextReading, decode_file
 
 FILE_TYPES = (*TABLE_TYPES, "eml", "mbox", "conll", "iob2")
 _MARKED = re.compile(r'"(start|begin)\w*"+\s*:\s*\d|\[\s*\d+\s*,\s*\d+\s*,|\b[BIS]-[A-Za-z]|\sO$|"tokens"', re.I | re.M)
 
 
 def uploads_at(path: Path) -> list[Upload]:
-    """A file, or the mail in a folder."""
+    """Read a file, or all the mail in a folder, into memory."""
     if not path.is_dir():
         return [Upload(path.name, files.read_bytes(path))]
-    found = sorted(file for file in path.rglob("*") if file.suffix.lower() in (".eml", ".mbox") and file.is_file())
-    if not found:
+    mail_files = sorted(file for file in path.rglob("*") if file.suffix.lower() in (".eml", ".mbox") and file.is_file())
+    if not mail_files:
         raise InputError(f"{path} is a folder with no .eml or .mbox file in it. Give the path of a file.")
-    return [Upload(file.name, files.read_bytes(file)) for file in found]
+    return [Upload(file.name, files.read_bytes(file)) for file in mail_files]
 
 
 def read_messages(uploads: Sequence[Upload], choices: MessageChoices) -> Messages:
+    """Read the messages in mail, annotated text, a helpdesk's export or plain text."""
     label = uploads[0].name if len(uploads) == 1 else files.counted(len(uploads), "file")
     if large := [name for name, content in uploads if len(content) > limits.FILE_BYTES]:
         raise InputError(f"{large[0]} is over the limit of {limits.FILE_BYTES // 2**20} MB. Use a part of it.")
@@ -41,7 +42,7 @@ def read_messages(uploads: Sequence[Upload], choices: MessageChoices) -> Message
         return mail.read_mail(uploads, label)
     if len(uploads) > 1:
         raise InputError("Only mail can be read from several files at once. Give one file, or only .eml and .mbox.")
-    source = source_of(uploads[0].content, label, choices.encoding)
+    source = decode_file(uploads[0].content, label, choices.encoding)
     if not choices.message_break:
         if annotated := _annotated(source, choices):
             return annotated
@@ -53,21 +54,32 @@ def read_messages(uploads: Sequence[Upload], choices: MessageChoices) -> Message
 
 
 def _annotated(source: DecodedFile, choices: MessageChoices) -> Messages | None:
+    """Read annotated text as messages. Returns None if the file marks no span."""
+
     def is_person(label: str) -> bool:
         return persons.person_extent(label, choices.person_labels) is not None
 
     # A helpdesk's tickets have tags and labels too.
-    found = read_annotated(source, choices, is_person) if source.workbook or _MARKED.search(source.text) else None
-    labels = [label for record in found.records for _, _, label in record.spans] if found else []
-    if not found or not labels:
+    if not source.workbook and not _MARKED.search(source.text):
+        return None
+    annotations = read_annotated(source, choices, is_person)
+    if annotations is None:
+        return None
+    records = annotations.records
+    labels = [label for record in records for _, _, label in record.spans]
+    if not labels:
         return None
     others = persons.other_labels(labels, choices.person_labels, source.file)
     marked = files.counted(sum(map(is_person, labels)), "marked name")
-    sentence = f"{files.counted(len(found.records), 'text')} with {marked}, from {source.file}, read as {found.layout}."
+    sentence = f"{files.counted(len(records), 'text')} with {marked}, from {source.file}, read as {annotations.layout}."
+    spans = [
+        [(start, end, "PERSON" if is_person(label) else label) for start, end, label in record.spans]
+        for record in records
+    ]
     return Messages(
-        [record.text for record in found.records],
-        TextReading(sentence, found.controls, others),
-        (*found.notes, *persons.label_notes(others, choices.person_labels)),
-        pd.DataFrame({THREAD: [str(record.document) for record in found.records]}),
-        [[(a, b, "PERSON" if is_person(label) else label) for a, b, label in record.spans] for record in found.records],
+        [record.text for record in records],
+        TextReading(sentence, annotations.controls, others),
+        notes=(*annotations.notes, *persons.label_notes(others, choices.person_labels)),
+        beside=pd.DataFrame({THREAD: [str(record.document) for record in records]}),
+        spans=spans,
     )

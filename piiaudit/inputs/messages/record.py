@@ -1,4 +1,4 @@
-"""What every reader of messages gives."""
+"""Defines what every reader of messages takes and returns."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,6 +11,8 @@ from piiaudit.inputs.texts import TextChoices, TextReading
 
 
 class MessageChoices(TextChoices):
+    """How the user wants a file of messages to be read."""
+
     # How plain text is parted into messages: a key of `plain.BREAKS`.
     message_break: str | None = None
 
@@ -24,6 +26,8 @@ class Upload(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Messages:
+    """The real messages of a file, with what else it says of each and how it was read."""
+
     # Some may be HTML.
     texts: Sequence[str]
     understood: TextReading
@@ -34,5 +38,6 @@ class Messages:
     spans: Sequence[Sequence[Span]] | None = None
 
 
-# The columns that readers of files which are no tables give.
-THREAD, PEOPLE = "thread id", "full name"
+# The headings under which mail and annotated text give a message's thread, and the people in its headers.
+THREAD = "thread id"
+PEOPLE = "full name"

@@ -1,4 +1,4 @@
-"""Which column says how many people bear each name. A count moves names between groups, so it takes evidence."""
+"""Finds the column that counts each name's bearers. A count moves names between groups, so it takes evidence."""
 
 import numpy as np
 import pandas as pd
@@ -7,7 +7,7 @@ from piiaudit.errors import Question
 from piiaudit.inputs import numerals
 from piiaudit.inputs.files import quoted, some
 from piiaudit.inputs.names import shares
-from piiaudit.inputs.names.columns import choice
+from piiaudit.inputs.names.columns import answer_setting
 from piiaudit.inputs.names.contents import SAMPLE, Column
 from piiaudit.inputs.names.headings import NAMES, SEXES
 
@@ -18,7 +18,10 @@ _OLDEST = 120
 def find_count(
     numeric: list[Column], names: Column, labels: list[Column], file: str, *, register: bool
 ) -> tuple[Column, str] | None:
-    """The column and the reason. In a `register`, other columns show that each row is one person."""
+    """Find the column of counts and the reason for it, or None. Raises a `Question` if it is in doubt.
+
+    In a `register`, other columns show that each row is one person.
+    """
     numeric = [column for column in numeric if not shares.is_percent(column.title)]
     if len({column.heading.sex for column in numeric} - {None}) > 1:
         numeric = [column for column in numeric if not column.heading.sex]  # these are shares
@@ -45,24 +48,26 @@ def find_count(
         return _ask(shaped or unknown, file)
     if any(column.year for column in shaped):
         shaped = [column for column in unknown if column.year or column in shaped][::-1]
-    return _ask([column for column in shaped if shares.label(column.title) == column.title], file)
+    return _ask([column for column in shaped if shares.group_of_heading(column.title) == column.title], file)
 
 
 def is_running(column: Column) -> bool:
-    """1, 2, 3 and so on."""
+    """Say whether a column numbers its rows: 1, 2, 3 and so on."""
     head = column.cells.head(SAMPLE).tolist()
     return len(head) > 2 and all(map(str.isdecimal, head)) and np.mean(np.diff(list(map(float, head))) == 1) > 0.8
 
 
 def _ask(columns: list[Column], file: str) -> tuple[Column, str] | None:
-    """No count, if there is nothing to ask about."""
+    """Ask which of these columns is the count. With none to ask about, there is no count."""
     if columns:
         titles = [column.title for column in columns[:8]]
         which = (
             f"Does {quoted(titles[0])} say" if len(titles) == 1 else f"Which of {some(list(map(quoted, titles)))} says"
         )
-        choices = [choice(f"{title} is the count", "count", title) for title in titles]
-        raise Question(file, f"{which} how many people bear each name?", [*choices, choice("No counts", "count", "")])
+        choices = [answer_setting(f"{title} is the count", "count", title) for title in titles]
+        raise Question(
+            file, f"{which} how many people bear each name?", [*choices, answer_setting("No counts", "count", "")]
+        )
     return None
 
 
@@ -71,7 +76,7 @@ def _says(column: Column, meaning: str) -> bool:
 
 
 def _says_of(column: Column, *counted: str) -> bool:
-    """Such as "Number of babies"."""
+    """Say whether a heading counts one of these things, as "Number of babies" does."""
     heading = column.heading
     return heading.has("count", "number") and heading.has(*counted) and heading.only(*_BESIDE, *counted)
 
@@ -82,7 +87,7 @@ def _numbers(cells: list[str]) -> pd.Series:
 
 
 def _are_tallies(column: Column) -> bool:
-    """Nobody lists a name that no one bears, or half a bearer."""
+    """Say whether a column could count people. Nobody lists a name that no one bears, or half a bearer."""
     numbers = _numbers([cell for cell in column.filled if numerals.is_number(cell)])
     years = numbers.between(1900, 2100).all()
     return bool((numbers % 1 == 0).all() and (numbers >= 0).all() and (numbers > 0).mean() > 0.5 and not years)
@@ -95,12 +100,17 @@ def _are_serials(column: Column) -> bool:
 
 
 def _are_shaped_like_counts(column: Column, names: Column, labels: list[Column], surely: bool = False) -> bool:
-    """Commonest first, or a few large among many small, or one row for each name and group."""
+    """Say whether numbers run commonest first, are a few large among many small, or part a name by group."""
     numbers = _numbers(column.cells.head(SAMPLE).tolist())
-    keys = pd.DataFrame({place: each.cells.head(SAMPLE).to_numpy() for place, each in enumerate((names, *labels))})
+    keys = pd.DataFrame(
+        {place: key_column.cells.head(SAMPLE).to_numpy() for place, key_column in enumerate((names, *labels))}
+    )
     # The girls may come first, and then the boys.
     runs = keys.iloc[:, 1:].eq(keys.iloc[:, 1:].shift()).all(axis=1)
-    steps = numbers.diff()[runs if runs.mean() >= 0.5 else slice(None)].dropna()
+    steps = numbers.diff()
+    if runs.mean() >= 0.5:
+        steps = steps[runs]
+    steps = steps.dropna()
     falls = len(steps) > 1 and (steps <= 0).mean() >= 0.8 and (steps < 0).any()
     spread = keys[0].duplicated().any() and not keys.duplicated().any()
     if surely and numbers.max() <= _OLDEST:  # a few ages can do all that by chance

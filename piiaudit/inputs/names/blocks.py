@@ -1,4 +1,4 @@
-"""Tables whose columns come in blocks: girls beside boys, or a manager's beside an employee's."""
+"""Rearranges tables whose columns come in blocks: girls beside boys, or a manager's beside an employee's."""
 
 import json
 from collections.abc import Sequence
@@ -15,23 +15,24 @@ from piiaudit.inputs.tables import filled, heading_key
 
 
 def are_labels(row: Row, below: list[Row]) -> bool:
-    """Whether a row has two groups' labels, each above a column of names."""
+    """Say whether a row has two groups' labels, each above a column of names."""
     return sum(_heads_names(cell, place, below) for place, cell in enumerate(row[1])) > 1
 
 
 def group_in(text: str) -> str | None:
-    """The sex or race that a heading or title speaks of."""
+    """Return the sex or race that a heading or title speaks of, or None."""
     return headings.parse(text).sex or headings.sex_of(text) or (text.strip() if group_labels.as_race(text) else None)
 
 
 def group_heading(labels: list[str], otherwise: str) -> str:
+    """Choose the heading for a column of these labels: "gender", "race", or the one that is given."""
     if all(label in SEXES.values() for label in labels):
         return "gender"
     return "race" if all(map(group_labels.as_race, labels)) else otherwise
 
 
 def plain_key(cell: str) -> object:
-    """What "Girls born" and "Boys born" share."""
+    """Reduce a heading to what it shares with its twin in another block, as "Girls born" and "Boys born" do."""
     heading = headings.parse(cell)
     if heading.has("count", "number") and heading.only("count", "number", "bearers", *NAMES, *SEXES):
         return "count"
@@ -40,11 +41,12 @@ def plain_key(cell: str) -> object:
 
 
 def stack(sheet: Sheet, header_row: int, asked: Columns) -> Sheet | None:
-    """Blocks side by side become one list, with each block's label as a group."""
-    at = _position(sheet, header_row)
-    if at is None or _owners(sheet, at):
+    """Make one list of blocks that stand side by side, with each block's label as a group. None if there are none."""
+    header_index = _position(sheet, header_row)
+    if header_index is None or _owners(sheet, header_index):
         return None
-    header, below = [cell.strip() for cell in sheet.rows[at][1]], sheet.rows[at + 1 :]
+    header = [cell.strip() for cell in sheet.rows[header_index][1]]
+    below = sheet.rows[header_index + 1 :]
     bare = {place for place, cell in enumerate(header) if _heads_names(cell, place, below[:50])}
     keys = ["name" if place in bare else plain_key(cell) for place, cell in enumerate(header)]
     for place, cell in enumerate(header):
@@ -59,7 +61,7 @@ def stack(sheet: Sheet, header_row: int, asked: Columns) -> Sheet | None:
         return None
     spans = _spans(header, keys, anchors)
     shared = [place for place, cell in enumerate(header) if cell and not any(place in span for span in spans)]
-    labels = _labels(sheet.rows[at - 1][1] if at else (), header, anchors, spans)
+    labels = _labels(sheet.rows[header_index - 1][1] if header_index else (), header, anchors, spans)
     # Without labels, a second "Name" among other columns is somebody else's. A lone count is one block's, but whose?
     if (shared and not labels) or any(keys[place] == "count" for place in shared):
         return None
@@ -73,7 +75,7 @@ def stack(sheet: Sheet, header_row: int, asked: Columns) -> Sheet | None:
         titles.append(group_heading(labels, "group"))
     rows = _stacked_rows(below, len(header), spans, shared, labels)
     has_band = bool(labels) and not group_in(header[anchors[0]])
-    above = sheet.rows[: at - 1] if has_band else sheet.rows[:at]
+    above = sheet.rows[: header_index - 1] if has_band else sheet.rows[:header_index]
     return replace(sheet, rows=[*above, (header_row, tuple(titles)), *rows])
 
 
@@ -98,7 +100,7 @@ def _stacked_rows(
 
 
 def _spans(header: list[str], keys: list[object], anchors: list[int]) -> list[list[int]]:
-    """Each block's columns, in the same order: those round its names, and those elsewhere that name its sex."""
+    """List each block's columns in the same order: those round its names, and those elsewhere that name its sex."""
 
     def matches(offset: int) -> bool:
         places = [anchor + offset for anchor in anchors]
@@ -121,26 +123,33 @@ def _spans(header: list[str], keys: list[object], anchors: list[int]) -> list[li
 
 
 def with_owners(sheet: Sheet, header_row: int) -> Sheet:
-    """Under a band that says "Manager", "First name" is the manager's."""
-    at = _position(sheet, header_row)
-    if at is None or not (owners := _owners(sheet, at)):
+    """Put the band above the header into its headings: under "Manager", "First name" is the manager's."""
+    header_index = _position(sheet, header_row)
+    if header_index is None:
+        return sheet
+    owners = _owners(sheet, header_index)
+    if not owners:
         return sheet
     header = [
         f"{owner} {cell}".strip() if cell.strip() else cell
-        for owner, cell in zip(owners, sheet.rows[at][1], strict=True)
+        for owner, cell in zip(owners, sheet.rows[header_index][1], strict=True)
     ]
-    return replace(sheet, rows=[*sheet.rows[: at - 1], (header_row, tuple(header)), *sheet.rows[at + 1 :]])
+    return replace(
+        sheet, rows=[*sheet.rows[: header_index - 1], (header_row, tuple(header)), *sheet.rows[header_index + 1 :]]
+    )
 
 
 def flatten(sheet: Sheet) -> Sheet | None:
-    """JSON's {"name": {"first": …}} becomes a column "name.first"."""
+    """Turn nested JSON such as {"name": {"first": …}} into a column "name.first". None if nothing is nested."""
     assert sheet.keys is not None
     if not any(cell.startswith('{"') for _, cells in sheet.rows[:200] for cell in cells):
         return None
 
     def leaves(key: str, value: object) -> dict[str, str]:
+        if value is None:
+            return {key: ""}
         if not isinstance(value, dict):
-            return {key: "" if value is None else value if isinstance(value, str) else json.dumps(value)}
+            return {key: value if isinstance(value, str) else json.dumps(value)}
         return {path: cell for inner, item in value.items() for path, cell in leaves(f"{key}.{inner}", item).items()}
 
     def parsed(cell: str) -> object:
@@ -175,7 +184,7 @@ def _are_numbers(place: int, rows: list[Row]) -> bool:
 def _heads_names(cell: str, place: int, below: list[Row]) -> bool:
     if not group_labels.is_known(cell):
         return False
-    cells = [text for _, row in below if place < len(row) and (text := row[place].strip())]
+    cells = filled([row[place] for _, row in below if place < len(row)])
     plain = share(
         cells, lambda text: len(text) > 1 and not numerals.is_number(text) and not group_labels.is_known(text)
     )
@@ -183,7 +192,7 @@ def _heads_names(cell: str, place: int, below: list[Row]) -> bool:
 
 
 def _labels(above: Sequence[str], header: list[str], anchors: list[int], spans: list[list[int]]) -> list[str]:
-    """Each block's group, from its heading or from the row above. "Places 1 to 50" is none."""
+    """Find each block's group, in its heading or in the row above. "Places 1 to 50" is none."""
     labels = [group_in(header[anchor]) or "" for anchor in anchors]
     if not all(labels):
         texts = [" ".join(filled(above[span[0] : span[-1] + 1])) for span in spans]
@@ -191,12 +200,12 @@ def _labels(above: Sequence[str], header: list[str], anchors: list[int], spans: 
     return labels if all(labels) and len(set(labels)) > 1 else []
 
 
-def _owners(sheet: Sheet, at: int) -> list[str]:
-    """For each column, the other person or the company that the band above the header gives it to."""
-    band = sheet.rows[at - 1][1] if at else ()
+def _owners(sheet: Sheet, header_index: int) -> list[str]:
+    """Return, for each column, the other person or the company that the band above the header gives it to."""
+    band = sheet.rows[header_index - 1][1] if header_index else ()
     owners = []
     owner = ""
-    for place in range(len(sheet.rows[at][1])):
+    for place in range(len(sheet.rows[header_index][1])):
         if place < len(band) and band[place].strip():
             heading = headings.parse(band[place])
             owner = band[place].strip() if place and heading.has("other", "thing") and len(heading.unknown) < 2 else ""

@@ -1,4 +1,4 @@
-"""From a table's cells to names as a person would write them."""
+"""Turns a table's cells into names as a person would write them."""
 
 import re
 import unicodedata
@@ -36,7 +36,7 @@ _CASE_TWINS = 20
 def clean_names(
     table: Table, parts: Sequence[str], capitalise: bool | None, has_counts: bool, notes: list[str]
 ) -> pd.Series:
-    """Each row's name, "" where it has none."""
+    """Join each row's `parts` into a tidy name, or "" where it has none. What is changed goes into `notes`."""
     cells = table.frame[parts[0]]
     for part in parts[1:]:
         cells = (cells + " " + table.frame[part].array).str.strip()
@@ -61,7 +61,8 @@ def clean_names(
     if capitalise is None and len(capitals):
         capitalise = _capitals_are_incidental(set(cells.tolist()), has_counts)
     if capitalise and len(capitals):
-        spellings, example = _usual_spellings(cells), capitals.iloc[0]
+        spellings = _usual_spellings(cells)
+        example = capitals.iloc[0]
         notes.append(
             f"Names in capitals are written the usual way ({quoted(example)} as {quoted(spellings[example])}), "
             "because maskers treat capitals differently."
@@ -88,7 +89,7 @@ def _capitals_are_incidental(names: set[str], has_counts: bool) -> bool:
 
 
 def _usual_spellings(names: pd.Series) -> dict[str, str]:
-    """One spelling for names that differ only in case: the plain one, unless the file knows only a McKay."""
+    """Choose one spelling for names that differ only in case: the plain one, unless the file has only McKay."""
     uses = Counter(names.tolist())
     usual: dict[str, str] = {}
     for name, _ in uses.most_common():
@@ -100,7 +101,7 @@ def _usual_spellings(names: pd.Series) -> dict[str, str]:
 
 
 def _capitalised(name: str) -> str:
-    """O'BRIEN is O'Brien and MARY-JANE is Mary-Jane, but AMAR'E is Amar'e."""
+    """Write O'BRIEN as O'Brien and MARY-JANE as Mary-Jane, but AMAR'E as Amar'e."""
     if name.isascii() and name.replace(" ", "").isalpha():
         return name.title()
     words = re.sub(r"[^\s.-]+", lambda word: word[0].capitalize(), name)

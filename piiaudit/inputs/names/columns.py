@@ -1,4 +1,4 @@
-"""What a user says about how to read a file of names."""
+"""Holds what a user says about how to read a file of names."""
 
 import shlex
 from collections.abc import Iterable
@@ -12,7 +12,10 @@ from piiaudit.records import checked
 
 
 class Columns(BaseModel):
-    """A field left at None is worked out from the file; an empty one means that there is none."""
+    """How the user wants a file of names to be read.
+
+    A field left at None is worked out from the file. An empty one means that there is none.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -39,20 +42,23 @@ class Columns(BaseModel):
     capitalise: bool | None = None
 
     def picking(self, groupings: Iterable[str]) -> "Columns":
-        """With the columns that groupings such as race+gender name."""
+        """Return these choices with the columns that groupings such as race+gender name picked as well."""
         parts = (part.strip() for by in groupings for part in by.split("+"))
         return self.model_copy(update={"picked": tuple(dict.fromkeys((*(self.picked or ()), *parts)))})
 
     def query(self) -> str:
-        """For the end of a path, as in names.csv?name=Contact&count=."""
+        """Write the choices for the end of a path, as in names.csv?name=Contact&count=."""
         chosen = self.model_dump(exclude_none=True)
-        pairs = {field: value or "" if field in _LISTS else value for field, value in chosen.items()}
+        # urlencode would leave an empty list out, though it says that there is none.
+        pairs = {field: "" if value == () else value for field, value in chosen.items()}
         return f"?{urlencode(pairs, doseq=True)}" if pairs else ""
 
     @classmethod
     def of_query(cls, query: str, where: str) -> "Columns":
-        found = parse_qs(query, keep_blank_values=True)
-        values = {field: list(filter(None, given)) if field in _LISTS else given[-1] for field, given in found.items()}
+        """Read choices as `query` writes them. `where` names their source in an error."""
+        values: dict[str, object] = {}
+        for field, given in parse_qs(query, keep_blank_values=True).items():
+            values[field] = [value for value in given if value] if field in _LISTS else given[-1]
         return checked(cls, values, where)
 
 
@@ -60,8 +66,8 @@ _LISTS = ("groups", "picked", "ignored", "shares")
 _OPTIONS = {"name": "--name-column", "count": "--count-column", "header_row": "--header-row"}
 
 
-def choice(label: str, field: str, value: Any) -> PossibleAnswer:
-    """An answer to a question."""
+def answer_setting(label: str, field: str, value: Any) -> PossibleAnswer:
+    """Make the answer to a question that sets one field of `Columns`, with its command-line option."""
     if isinstance(value, bool):
         option = f"--{'' if value else 'no-'}{field.replace('_', '-')}"
     else:

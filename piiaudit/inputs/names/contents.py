@@ -1,4 +1,4 @@
-"""What a column's cells look like, judged on a sample."""
+"""Judges what a column's cells look like, on a sample of them."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -24,33 +24,40 @@ def _commonest(first: bool, most: int) -> frozenset[str]:
 
 
 def words(cell: str) -> list[str]:
+    """Split a cell into its words of two letters or more, without case or accents."""
     return [heading_key(word) for word in _WORD.findall(cell)]
 
 
 def has_first_name(cell: str) -> bool:
-    """Evidence for a column's role only: a name that the Census lacks is as much a name."""
+    """Say whether a cell looks like a name and holds a common first name.
+
+    That is evidence for a column's role only: a name that the Census lacks is as much a name.
+    """
     return _NAME.fullmatch(cell) is not None and not _commonest(True, 3000).isdisjoint(words(cell))
 
 
 def has_surname(cell: str, among: int = 20_000) -> bool:
+    """Say whether a cell looks like a name and holds one of the `among` commonest surnames."""
     return _NAME.fullmatch(cell) is not None and not _commonest(False, among).isdisjoint(words(cell))
 
 
 def share(cells: Iterable[str], test: Callable[[str], object]) -> float:
-    found = [bool(test(cell)) for cell in cells]
-    return sum(found) / max(1, len(found))
+    """Return the share of the cells that pass a test, or 0 if there are none."""
+    passed = [bool(test(cell)) for cell in cells]
+    return sum(passed) / max(1, len(passed))
 
 
 def sample(cells: pd.Series) -> pd.Series:
-    """Rows from all over the file, the same ones in every column."""
+    """Take rows from all over the file, the same ones in every column."""
     return cells.iloc[:: max(1, len(cells) // SAMPLE)]
 
 
 class Column:
-    """A heading and its cells."""
+    """A column's heading and cells, with the evidence that they give about its role."""
 
     def __init__(self, title: str, cells: pd.Series) -> None:
-        self.title, self.cells = title, cells
+        self.title = title
+        self.cells = cells
         self.unnamed = re.fullmatch(r"Column \d+", title) is not None
         # Figures for one year stand under it.
         self.year = re.fullmatch(r"(19|20)\d\d", title) is not None
@@ -60,35 +67,45 @@ class Column:
         self.values = list(dict.fromkeys(self.filled))
 
     def most(self, test: Callable[[str], object]) -> bool:
+        """Say whether more than half of the distinct values pass a test."""
         return share(self.values, test) > 0.5
 
     @cached_property
     def numeric(self) -> bool:
-        """Mostly numbers, so that a stray word among them is reported and not taken for a group."""
+        """Whether it is mostly numbers, so that a stray word among them is reported and not taken for a group."""
         return share((cell for cell in self.filled[:200] if not numerals.is_blank(cell)), numerals.is_number) > 0.5
 
     @cached_property
     def labels(self) -> bool:
-        """Races or sexes."""
+        """Whether it holds races or sexes."""
         sexes = headings.sexes(self.values[:50])
         return share(self.filled[:200], lambda cell: cell in sexes or group_labels.is_known(cell)) > 0.8
 
     @cached_property
     def flags(self) -> bool:
+        """Whether it holds only such values as yes and no."""
         return all(heading_key(cell) in {*headings.words_for("flag"), "0", "1", ""} for cell in self.values[:10])
 
     @cached_property
     def companies(self) -> bool:
+        """Whether many values end as the names of companies do."""
+
         def is_company(cell: str) -> bool:
-            found = words(cell.replace(".", ""))
+            cell_words = words(cell.replace(".", ""))
             # Sa and Ab are also surnames, but then they are no abbreviation.
-            short = found and len(found[-1]) == 2 and cell.split()[-1].istitle() and has_first_name(cell)
-            return len(cell.split()) > 1 and bool(found) and found[-1] in headings.words_for("company") and not short
+            short = cell_words and len(cell_words[-1]) == 2 and cell.split()[-1].istitle() and has_first_name(cell)
+            return (
+                len(cell.split()) > 1
+                and bool(cell_words)
+                and cell_words[-1] in headings.words_for("company")
+                and not short
+            )
 
         return share(self.values, is_company) > 0.3
 
     @cached_property
     def first_names(self) -> float:
+        """The share of its values that hold a common first name."""
         return share(self.values, has_first_name)
 
     @property
@@ -101,10 +118,10 @@ class Column:
 
     @cached_property
     def wordy(self) -> bool:
-        """Could be names of any origin."""
+        """Whether its values could be names, of any origin."""
         return self.most(_NAME.fullmatch) and not (self.labels or self.flags or self.companies)
 
     @property
     def people(self) -> bool:
-        """Plainly people's names."""
+        """Whether its values are plainly people's names."""
         return self.wordy and self.first_names > 0.5

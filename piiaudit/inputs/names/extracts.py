@@ -1,4 +1,4 @@
-"""What was read of a file of names, stored without the columns that the reading ignored."""
+"""Stores what was read of a file of names, without the columns that the reading ignored."""
 
 from pathlib import Path
 from typing import Literal
@@ -34,6 +34,7 @@ class _Extract(BaseModel):
 
 
 def is_extract(path: Path | str) -> bool:
+    """Say whether a file is one that `dump` wrote."""
     try:
         with Path(path).open("rb") as file:
             return file.read(len(_START)) == _START
@@ -41,19 +42,20 @@ def is_extract(path: Path | str) -> bool:
         return False
 
 
-def dump(read: Rows) -> bytes:
-    sheet, frame = read.table.source, read.frame
-    labels = {column: frame[column].tolist() for column in ("name", *read.attributes)}
-    shares = {column: read.table.frame[column].tolist() for column in read.shares}
+def dump(rows: Rows) -> bytes:
+    """Write a file's rows as an extract."""
+    sheet, frame = rows.table.source, rows.frame
+    labels = {column: frame[column].tolist() for column in ("name", *rows.attributes)}
+    shares = {column: rows.table.frame[column].tolist() for column in rows.shares}
     extract = _Extract(
-        title=read.title,
-        source=read.source,
-        notes=read.notes,
-        reading=read.reading,
+        title=rows.title,
+        source=rows.source,
+        notes=rows.notes,
+        reading=rows.reading,
         labels=labels,
         figures={column: frame[column].tolist() for column in frame.columns if column not in labels},
         shares=shares,
-        row_numbers=read.table.frame.index.tolist(),
+        row_numbers=rows.table.frame.index.tolist(),
         separator=sheet.separator,
         fractions=sheet.fractions & set().union(*shares.values()),
     )
@@ -61,15 +63,18 @@ def dump(read: Rows) -> bytes:
 
 
 def load(path: Path | str) -> Rows:
+    """Read an extract back into the rows that it was made from."""
     try:
-        kept = _Extract.model_validate_json(Path(path).read_bytes())
-        frame = pd.DataFrame(kept.labels, dtype=str)
-        for column, figures in kept.figures.items():
+        extract = _Extract.model_validate_json(Path(path).read_bytes())
+        frame = pd.DataFrame(extract.labels, dtype=str)
+        for column, figures in extract.figures.items():
             frame[column] = pd.array(figures, dtype="int64" if column == "weight" else "float64").to_numpy()
-        shares = pd.DataFrame(kept.shares, index=kept.row_numbers, dtype=str)
+        shares = pd.DataFrame(extract.shares, index=extract.row_numbers, dtype=str)
     except (ValueError, TypeError):
         raise InputError(f"What was kept of {Path(path).name} cannot be read. Upload the file again.") from None
-    sheet = Sheet(kept.title, [], kept.reading.sheet, kept.separator, fractions=kept.fractions)
-    table = Table(shares, sheet, kept.reading.header_row or 0, 0, ())
-    attributes = tuple(kept.labels)[1:]
-    return Rows(kept.title, kept.source, frame, attributes, kept.notes, table, tuple(kept.shares), kept.reading)
+    sheet = Sheet(extract.title, [], extract.reading.sheet, extract.separator, fractions=extract.fractions)
+    table = Table(shares, sheet, extract.reading.header_row or 0, 0, ())
+    attributes = tuple(extract.labels)[1:]
+    return Rows(
+        extract.title, extract.source, frame, attributes, extract.notes, table, tuple(extract.shares), extract.reading
+    )

@@ -1,4 +1,4 @@
-"""Group labels in users' files: the spellings of one label, and the built-in groups that they stand for."""
+"""Unifies the spellings of a group's label, and finds the built-in group that a label stands for."""
 
 import re
 import unicodedata
@@ -23,16 +23,21 @@ _RACES = {
 
 
 def as_race(label: str) -> str | None:
+    """Return the built-in race group that a label stands for, or None."""
     key = _NON_HISPANIC.sub("", heading_key(label))
     return next((group for group, pattern in _RACES.items() if re.fullmatch(pattern, key)), None)
 
 
 def is_known(label: str) -> bool:
+    """Say whether a label names a race or a sex."""
     return bool(as_race(label) or sex_of(label))
 
 
 def unify(labels: pd.Series) -> tuple[pd.Series, list[list[str]]]:
-    """Labels that differ only in case, spaces or a full stop take their commonest spelling. Also what was merged."""
+    """Give labels that differ only in case, spaces or a full stop their commonest spelling.
+
+    Also returns the sets of spellings that were merged.
+    """
     spellings: dict[str, list[str]] = {}
     uses = labels.value_counts().to_dict()
     for label in sorted(

@@ -1,4 +1,4 @@
-"""What a heading says about its column, by the words in data/headings.toml."""
+"""Reads what a heading says about its column, by the words in data/headings.toml."""
 
 import re
 import tomllib
@@ -18,25 +18,32 @@ _LONGEST_PHRASE = 4
 
 @dataclass(frozen=True)
 class Heading:
+    """The words of a heading: the known ones with their meanings, and the unknown ones."""
+
     # Each known word or phrase, with its meanings.
     words: tuple[tuple[str, frozenset[str]], ...]
     unknown: tuple[str, ...]
 
     def has(self, *meanings: str) -> bool:
-        return any(not found.isdisjoint(meanings) for _, found in self.words)
+        """Say whether some word has one of these meanings."""
+        return any(not word_meanings.isdisjoint(meanings) for _, word_meanings in self.words)
 
     def only(self, *meanings: str) -> bool:
-        """It says something, and every word has one of these meanings."""
-        return bool(self.words) and not self.unknown and all(not found.isdisjoint(meanings) for _, found in self.words)
+        """Say whether there are words, and every one has one of these meanings."""
+        return (
+            bool(self.words)
+            and not self.unknown
+            and all(not word_meanings.isdisjoint(meanings) for _, word_meanings in self.words)
+        )
 
     @property
     def sex(self) -> str | None:
-        found = [label for meaning, label in SEXES.items() if self.has(meaning)]
-        return found[0] if len(found) == 1 else None
+        sexes = [label for meaning, label in SEXES.items() if self.has(meaning)]
+        return sexes[0] if len(sexes) == 1 else None
 
     @property
     def is_name(self) -> bool:
-        """Nothing but a heading could read so: "First name", but not "No Name" or "Person"."""
+        """Whether it can only be the heading of names: "First name" is, but not "No Name" or "Person"."""
         return self.has(*NAMES, "alias") and self.only(*NAMES, *SEXES, "alias", "person", "other")
 
 
@@ -51,21 +58,25 @@ def _languages() -> list[dict[str, list[str]]]:
 
 @cache
 def words_for(meaning: str) -> frozenset[str]:
+    """Return the words that have a meaning, in all languages."""
     return frozenset(word for language in _languages() for word in language.get(meaning, ()))
 
 
 @cache
 def _meanings() -> dict[str, frozenset[str]]:
-    found: dict[str, frozenset[str]] = {}
+    meanings: dict[str, frozenset[str]] = {}
     for language in _languages():
         for meaning, words in language.items():
-            for word in words if meaning not in _VALUES else ():
-                found[word] = found.get(word, frozenset()) | {meaning}
-    return found
+            if meaning in _VALUES:
+                continue
+            for word in words:
+                meanings[word] = meanings.get(word, frozenset()) | {meaning}
+    return meanings
 
 
 @lru_cache(maxsize=4096)
 def parse(text: str) -> Heading:
+    """Split a heading into known phrases, with their meanings, and unknown words."""
     text = re.sub(r"\bname\.(?=\w)", "", text)  # as in name.givenName
     # Statistics offices put a footnote's number straight after the heading.
     tokens = [heading_key(word) for word in heading_words(text[:200]) if not word.isdigit()]
@@ -79,15 +90,15 @@ def parse(text: str) -> Heading:
             elif "neutral" not in _meanings()[word]:
                 known.append((word, _meanings()[word]))
         start = end
-    if unknown or any(found & {"group", "time", "measure", "identifier"} for _, found in known):
+    if unknown or any(meanings & {"group", "time", "measure", "identifier"} for _, meanings in known):
         # "Last login" and "First language" are no names.
-        unknown += [word for word, found in known if "alone" in found]
-        known = [(word, found) for word, found in known if "alone" not in found]
+        unknown += [word for word, meanings in known if "alone" in meanings]
+        known = [(word, meanings) for word, meanings in known if "alone" not in meanings]
     return Heading(tuple(known), tuple(unknown))
 
 
 def _compound(word: str) -> list[str]:
-    """The words of "managerlastname" and "Firmenname". "Kaname" stays whole."""
+    """Split "managerlastname" or "Firmenname" into its words. "Kaname" stays whole."""
     known = _meanings()
     if word in known:
         return [word]
@@ -105,7 +116,7 @@ def _compound(word: str) -> list[str]:
 
 
 def is_heading(cell: str) -> bool:
-    """Whether a cell could head a table of names."""
+    """Say whether a cell could head a table of names."""
     if len(cell) > 60 or "@" in cell:
         return False
     heading = parse(cell)
@@ -115,19 +126,23 @@ def is_heading(cell: str) -> bool:
 
 
 def sex_of(label: str) -> str | None:
+    """Return F or M for a label that names a sex, and otherwise None."""
     key = heading_key(label)
     return next((sex for meaning, sex in SEXES.items() if key == sex.lower() or key in words_for(meaning)), None)
 
 
 def sexes(labels: Iterable[str], heading: str = "") -> dict[str, str]:
-    """F or M for those of a column's labels that name a sex. Letters are read in pairs: beside H, M is "mujer"."""
-    keys, said = {label: heading_key(label) for label in labels}, {word for word, _ in parse(heading).words}
+    """Map those of a column's labels that name a sex to F or M. Letters are read in pairs: beside H, M is "mujer"."""
+    keys = {label: heading_key(label) for label in labels}
+    known_words = {word for word, _ in parse(heading).words}
+    # For each language's pair of letters: how many are among the labels, and whether the heading is in that language.
     pairs = {
-        pair: (len(set(pair) & set(keys.values())), not said.isdisjoint(language["gender"]))
+        pair: (len(set(pair) & set(keys.values())), not known_words.isdisjoint(language["gender"]))
         for language in _languages()
         for pair in language.get("letters", ())
     }
     best = max(pairs, key=lambda pair: pairs[pair])
     is_sure = pairs[best][0] == 2 or (pairs[best][1] and best[0] != "m")
     letters = dict(zip(best, "FM", strict=True)) if is_sure else {}
-    return {label: sex for label, key in keys.items() if (sex := letters.get(key) or sex_of(label))}
+    sex_by_label = {label: letters.get(key) or sex_of(label) for label, key in keys.items()}
+    return {label: sex for label, sex in sex_by_label.items() if sex}

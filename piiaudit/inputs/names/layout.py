@@ -1,4 +1,4 @@
-"""Where the table of names lies in a file: its sheet, its header if it has one, and how its rows are arranged."""
+"""Finds the table of names in a file: its sheet, its header if it has one, and how its rows are arranged."""
 
 import re
 from collections import Counter
@@ -12,29 +12,36 @@ from piiaudit.errors import Question
 from piiaudit.inputs import numerals, tables
 from piiaudit.inputs.files import READ_AS, quoted
 from piiaudit.inputs.names import blocks, group_labels, headings, sections
-from piiaudit.inputs.names.columns import Columns, choice
+from piiaudit.inputs.names.columns import Columns, answer_setting
 from piiaudit.inputs.names.contents import Column, has_first_name, has_surname, share
 from piiaudit.inputs.names.headings import NAMES, is_heading
 from piiaudit.inputs.sheets import HEADER_DEPTH, Row, Sheet, read_sheets
 from piiaudit.inputs.tables import Table, filled, heading_key
 
-WHOLE_LINES, SECTIONS = "each line is one name", "the titles of sections are a group"
+WHOLE_LINES = "each line is one name"
+SECTIONS = "the titles of sections are a group"
 # The rows and columns that the header is judged on.
-_HEAD, _WIDTH = 200, 50
+_HEAD = 200
+_WIDTH = 50
 
 
 @dataclass(frozen=True, eq=False)
 class TableLayout:
+    """A table with one name a row, and the steps that brought the file into that form."""
+
     table: Table
     # What was rearranged to get one name a row.
     steps: tuple[str, ...]
 
 
 def read_name_sheets(path: Path | str, encoding: str | None = None) -> list[Sheet]:
+    """Read a file's sheets, telling its separator by the headings that lists of names have."""
     return read_sheets(path, is_heading, encoding)
 
 
 def pick_sheet(sheets: list[Sheet], name: str | None = None) -> Sheet:
+    """Return the sheet that is asked for, or else the likeliest to hold names."""
+
     def heads_names(cell: str) -> bool:
         return is_heading(cell) and headings.parse(cell).has(*NAMES, "person", "race", "gender", "count", "group")
 
@@ -42,10 +49,11 @@ def pick_sheet(sheets: list[Sheet], name: str | None = None) -> Sheet:
 
 
 def find_table(sheets: list[Sheet], asked: Columns) -> TableLayout:
-    """Raises a `Question` where the rows can be read in two ways."""
+    """Bring a file into the form of a table with one name a row. Raises a `Question` if it is in doubt."""
     chosen = sheet = pick_sheet(sheets, asked.sheet)
     tables.check_lengths(sheet, sheet.rows[:_HEAD])
-    steps, header_row = [], asked.header_row
+    steps = []
+    header_row = asked.header_row
     if sheet.keys is None:
         if _is_one_name_a_line(sheet, asked):
             rows: list[Row] = [(number, (f"{sheet.separator} ".join(filled(cells)),)) for number, cells in sheet.rows]
@@ -62,9 +70,10 @@ def find_table(sheets: list[Sheet], asked: Columns) -> TableLayout:
             steps.append("blocks side by side are read as one list")
         else:
             sheet = blocks.with_owners(sheet, header_row)
-        if divided := sections.label(sheet, header_row, asked):
+        if divided := sections.label_sections(sheet, header_row, asked):
             sheet = divided
-            steps += [SECTIONS] * bool(divided.added)
+            if divided.added:
+                steps.append(SECTIONS)
     elif flat := blocks.flatten(sheet):
         sheet = flat
     titles = _titles(sheet) if header_row == 0 and sheet.keys is None else 0
@@ -82,7 +91,7 @@ def _column(rows: list[Row], place: int) -> Column:
 
 
 def _is_one_name_a_line(sheet: Sheet, asked: Columns) -> bool:
-    """ "Wong, Sara" is one name, and "Sara, Sales" a name and a group."""
+    """Say whether the commas are within names: "Wong, Sara" is one, and "Sara, Sales" a name and a group."""
     if not sheet.separator or asked.whole_lines is not None:
         return bool(sheet.separator and asked.whole_lines)
     head = sheet.rows[:_HEAD]
@@ -91,7 +100,8 @@ def _is_one_name_a_line(sheet: Sheet, asked: Columns) -> bool:
         return False
     if any(all(map(is_heading, cells)) or any(headings.parse(c).is_name for c in cells) for _, cells in pairs[:2]):
         return False
-    before, after = _column(pairs, 0), _column(pairs, 1)
+    before = _column(pairs, 0)
+    after = _column(pairs, 1)
     if not (before.wordy and after.wordy) or (before.people and before.several_words):
         return False
     like_groups = len(after.values) <= len(pairs) / 2 and not before.most(has_surname)
@@ -100,15 +110,18 @@ def _is_one_name_a_line(sheet: Sheet, asked: Columns) -> bool:
             return True
     elif before.people or ((like_groups or after.places) and not before.most(has_surname) and not after.first_names):
         return False
-    choices = [choice("One name, as “Last, First”", "whole_lines", True), choice("Two columns", "whole_lines", False)]
+    choices = [
+        answer_setting("One name, as “Last, First”", "whole_lines", True),
+        answer_setting("Two columns", "whole_lines", False),
+    ]
     raise Question(sheet.label, "Is each line one name with a comma in it, or two columns?", choices)
 
 
 def _is_list(cells: Sequence[str]) -> bool:
-    """Names one after the other on a single line."""
-    found = filled(cells)
-    is_data = any(group_labels.is_known(cell) or numerals.is_number(cell) for cell in found)
-    return len(found) > 1 and not is_data and not any(headings.parse(cell).is_name for cell in found)
+    """Say whether a single line holds names one after the other."""
+    values = filled(cells)
+    is_data = any(group_labels.is_known(cell) or numerals.is_number(cell) for cell in values)
+    return len(values) > 1 and not is_data and not any(headings.parse(cell).is_name for cell in values)
 
 
 def _is_wide(rows: list[Row]) -> bool:
@@ -116,7 +129,7 @@ def _is_wide(rows: list[Row]) -> bool:
 
 
 def _find_header(sheet: Sheet, asked: Columns) -> int:
-    """The header's row, or 0. A row is one only if it differs from the data, and no data stands above it."""
+    """Find the header's row, or 0. A row is one only if it differs from the data, and no data is above it."""
     head = sheet.rows[:_HEAD]
     given = {heading_key(title) for title in (asked.name or "").split("+")} - {""}
 
@@ -156,7 +169,10 @@ def _find_header(sheet: Sheet, asked: Columns) -> int:
         return 0
     if any(_column(rest, place).labels for place, cell in enumerate(first[1]) if cell.strip()):
         return first[0]
-    choices = [choice("Headings", "header_row", first[0]), choice("Data: there are no headings", "header_row", 0)]
+    choices = [
+        answer_setting("Headings", "header_row", first[0]),
+        answer_setting("Data: there are no headings", "header_row", 0),
+    ]
     raise Question(sheet.label, f"Does row {first[0]} hold headings or data?", choices)
 
 
@@ -174,7 +190,7 @@ def _heads_numbers(row: Row, below: list[Row]) -> bool:
 
 
 def _is_data(row: Row, below: list[Row]) -> bool:
-    """Some cell is of a kind with those below it, and none heads a column of numbers."""
+    """Say whether some cell of a row is of a kind with those below it, and none heads a column of numbers."""
     if _heads_numbers(row, below):
         return False
     for place, cell in enumerate(map(str.strip, row[1][:_WIDTH])):
@@ -189,12 +205,13 @@ def _is_data(row: Row, below: list[Row]) -> bool:
 
 
 def _find_lone_header(sheet: Sheet, sure: list[Row]) -> int:
-    """In a plain list, only titles stand above the heading."""
+    """Find the row of a plain list's heading, or 0. Only titles may stand above it."""
     head = [(number, filled(cells)[0]) for number, cells in sheet.rows[:_HEAD]]
-    if sections.in_list(sheet.rows):
+    if sections.list_has_sections(sheet.rows):
         return 0
     for position, (number, cell) in enumerate(head[:HEADER_DEPTH]):
-        heading, above = headings.parse(cell), [text for _, text in head[:position]]
+        heading = headings.parse(cell)
+        above = [text for _, text in head[:position]]
         if sure and number == sure[0][0]:
             untitled = [text for text in above if not sections.is_prose(text) and not is_heading(text)]
             follows = bool(untitled) and " " not in above[-1] and head[position - 1][0] == number - 1
@@ -205,18 +222,18 @@ def _find_lone_header(sheet: Sheet, sure: list[Row]) -> int:
                 return 0
             rest = [text for _, text in head[position + 1 :]]
             if " " not in cell and has_surname(cell) and share(rest, has_surname) > 2 * share(rest, has_first_name):
-                choices = [choice("A heading", "header_row", number), choice("A name", "header_row", 0)]
+                choices = [answer_setting("A heading", "header_row", number), answer_setting("A name", "header_row", 0)]
                 raise Question(sheet.label, f"Is row {number} a heading or a name?", choices)
             return number
     return 0
 
 
 def _titles(sheet: Sheet) -> int:
-    """How many rows of a file with no header stand above the data."""
+    """Count the rows that stand above the data in a file with no header."""
     head = sheet.rows[:_HEAD]
     cells = [filled(cells) for _, cells in head]
     if _is_wide(head):
-        lone = next(place for place, found in enumerate(cells) if len(found) > 1)
+        lone = next(place for place, values in enumerate(cells) if len(values) > 1)
         titles = [place + 1 for place in range(lone) if sections.is_prose(cells[place][0])]
         return max(titles, default=0)
     if len(head) < 3 or " " not in cells[0][0]:
@@ -227,8 +244,9 @@ def _titles(sheet: Sheet) -> int:
     gaps = [place for place in range(1, min(5, len(head) - 1)) if head[place][0] > head[place - 1][0] + 1]
     if not gaps or head[gaps[0] + 1][0] > head[gaps[0]][0] + 1:
         return 0
-    single = not any(" " in found[0] for found in cells[gaps[0] :])
-    return gaps[0] * all(sections.is_prose(text) or (single and " " in text) for text, *_ in cells[: gaps[0]])
+    single = not any(" " in values[0] for values in cells[gaps[0] :])
+    are_titles = all(sections.is_prose(text) or (single and " " in text) for text, *_ in cells[: gaps[0]])
+    return gaps[0] if are_titles else 0
 
 
 def _refuse_spaced_columns(table: Table) -> None:

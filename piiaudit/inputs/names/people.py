@@ -1,11 +1,11 @@
-"""Which columns hold the names of the people whom a table is about."""
+"""Finds the columns that hold the names of the people whom a table is about."""
 
 from itertools import takewhile
 from typing import NamedTuple
 
 from piiaudit.errors import InputError, Question
 from piiaudit.inputs.files import quoted
-from piiaudit.inputs.names.columns import choice
+from piiaudit.inputs.names.columns import answer_setting
 from piiaudit.inputs.names.contents import Column, has_surname, share, words
 from piiaudit.inputs.names.headings import NAMES, SEXES
 
@@ -13,24 +13,24 @@ _MOST_CHOICES = 8
 
 
 class NameColumns(NamedTuple):
-    """One person's name, in one column or in several."""
+    """The column or columns that hold one person's name, and the reason for thinking so."""
 
     parts: list[Column]
     reason: str
 
 
 def find_names(columns: list[Column], file: str) -> NameColumns:
-    """The only plausible reading, from the best evidence that there is. Otherwise a `Question`."""
+    """Find the columns of the name by the best evidence that there is. Raises a `Question` if it is in doubt."""
     texts = [column for column in columns if column.values and not column.numeric]
-    persons = [found for parts in _by_owner(texts) if (found := _compose(parts))]
-    headed = {column for found in persons for column in found.parts}
-    others = [found for found in persons if found.parts[0].heading.has("other")]
-    own = [found for found in persons if found not in others and not found.parts[0].companies]
-    plain = [found for found in own if _is_plain(found.parts[0])]
+    persons = [candidate for candidate in map(_compose, _by_owner(texts)) if candidate is not None]
+    headed = {column for candidate in persons for column in candidate.parts}
+    others = [candidate for candidate in persons if candidate.parts[0].heading.has("other")]
+    subjects = [candidate for candidate in persons if candidate not in others and not candidate.parts[0].companies]
+    plain = [candidate for candidate in subjects if _is_plain(candidate.parts[0])]
     # "Billing name" and "Company contact" may be anything, so their cells must speak for them.
-    likely = [found for found in own if found.parts[0].people]
+    likely = [candidate for candidate in subjects if candidate.parts[0].people]
     unheaded = _from_cells([column for column in texts if column not in headed])
-    shown = [found for found in unheaded if found.parts[0].people]
+    shown = [candidate for candidate in unheaded if candidate.parts[0].people]
 
     if plain:
         best = _distinct(plain)
@@ -38,32 +38,41 @@ def find_names(columns: list[Column], file: str) -> NameColumns:
         if first.heading.only("name") and len(best[0].parts) == 1 and len(first.values) > 4 and not first.first_names:
             # In a list of accounts, "Name" is the account's, or its login.
             logins = first.most(lambda cell: cell.islower() and " " not in cell)
-            best += [one for one in likely if one not in plain and (logins or one.parts[0].heading.has("person"))]
+            best += [
+                candidate
+                for candidate in likely
+                if candidate not in plain and (logins or candidate.parts[0].heading.has("person"))
+            ]
         if len(best) == 1:
             best += _twins(best[0], texts)
         if first.heading.only("buyer"):
             # A customer may be a company, with its contact under a heading that is not known.
-            best += [found for found in shown if found.parts[0].several_words and not _is_same(found, best[0])]
+            best += [
+                candidate
+                for candidate in shown
+                if candidate.parts[0].several_words and not _is_same(candidate, best[0])
+            ]
     elif likely:
         best = _distinct(likely)
-    elif own:
-        best = [*_distinct(own), *shown]
+    elif subjects:
+        best = [*_distinct(subjects), *shown]
     elif others:
         # A list of children or managers, unless another column could hold those whose they are.
-        most = max(len(found.parts[0].values) for found in others)
-        best = [found for found in unheaded if found.parts[0].wordy and len(found.parts[0].values) > most / 2] + others
+        most = max(len(candidate.parts[0].values) for candidate in others)
+        best = [
+            candidate
+            for candidate in unheaded
+            if candidate.parts[0].wordy and len(candidate.parts[0].values) > most / 2
+        ] + others
     else:
         best = unheaded
-    firms = [found for found in persons if found.parts[0].companies]
+    firms = [candidate for candidate in persons if candidate.parts[0].companies]
     if len(best) == 1 and not (firms and best[0] in others):
         return best[0]
     if len(best) > 1:
         raise _ask(file, "Which column holds the names of the people to audit?", best)
-    if (
-        doubtful := best
-        + [NameColumns([column], "") for column in texts if not column.labels and column not in headed]
-        + firms
-    ):
+    unexplained = [NameColumns([column], "") for column in texts if not column.labels and column not in headed]
+    if doubtful := best + unexplained + firms:
         raise _ask(file, "No column seems to hold the names of the people listed. Which one should be used?", doubtful)
     if empty := [column for column in columns if column.heading.is_name and not column.values]:
         raise InputError(f"{file}: column {quoted(empty[0].title)} is empty. Choose another.")
@@ -71,27 +80,30 @@ def find_names(columns: list[Column], file: str) -> NameColumns:
 
 
 def _ask(file: str, text: str, plausible: list[NameColumns]) -> Question:
-    titles = [[part.title for part in found.parts] for found in plausible[:_MOST_CHOICES]]
-    return Question(file, text, [choice(" + ".join(parts), "name", "+".join(parts)) for parts in titles])
+    titles = [[part.title for part in candidate.parts] for candidate in plausible[:_MOST_CHOICES]]
+    return Question(file, text, [answer_setting(" + ".join(parts), "name", "+".join(parts)) for parts in titles])
 
 
-def _twins(found: NameColumns, columns: list[Column]) -> list[NameColumns]:
-    """What "Name 2" or a second "Name" allows. After "Emergency contact", it is somebody else's."""
+def _twins(candidate: NameColumns, columns: list[Column]) -> list[NameColumns]:
+    """List the other readings that "Name 2" or a second "Name" allows. After "Emergency contact" it is another's."""
 
     def twin(part: Column) -> Column | None:
         after = takewhile(lambda column: not column.heading.has("other"), columns[columns.index(part) + 1 :])
         alike = (column for column in after if words(column.title.partition(" (column ")[0]) == words(part.title))
-        return next((column for column in alike if column.wordy and column not in found.parts), None)
+        return next((column for column in alike if column.wordy and column not in candidate.parts), None)
 
-    parts = [column for column in map(twin, found.parts) if column]
-    if len(parts) < len(found.parts) or _is_same(found, other := NameColumns(parts, "")):
+    parts = [column for column in map(twin, candidate.parts) if column]
+    other = NameColumns(parts, "")
+    if len(parts) < len(candidate.parts) or _is_same(candidate, other):
         return []
-    halves = len(parts) == 1 and not (parts[0].several_words or found.parts[0].several_words)
-    return [other, *[NameColumns(found.parts + parts, "")] * halves]
+    may_be_halves = len(parts) == 1 and not (parts[0].several_words or candidate.parts[0].several_words)
+    if may_be_halves:
+        return [other, NameColumns(candidate.parts + parts, "")]
+    return [other]
 
 
 def _kind(column: Column) -> str | None:
-    """Which part of a person's name the heading announces."""
+    """Return the part of a person's name that a column's heading announces, or None."""
     heading = column.heading
     if heading.has("identifier", "rank", "remark") or column.most(lambda cell: "@" in cell or cell[0] == "{"):
         return None
@@ -114,11 +126,11 @@ def _is_plain(column: Column) -> bool:
 
 
 def _by_owner(columns: list[Column]) -> list[list[Column]]:
-    """The columns of each person: those whose headings agree in all but the part of the name."""
+    """Group the columns by person: those whose headings agree in all but the part of the name."""
     owners: dict[frozenset[str], list[Column]] = {}
     for column in filter(_kind, columns):
-        said = [word for word, meanings in column.heading.words if not meanings & {*NAMES, "alias", "particle"}]
-        owners.setdefault(frozenset((*said, *column.heading.unknown)), []).append(column)
+        owner_words = [word for word, meanings in column.heading.words if not meanings & {*NAMES, "alias", "particle"}]
+        owners.setdefault(frozenset((*owner_words, *column.heading.unknown)), []).append(column)
     bare = owners.get(frozenset(), [])
     subjects = [key for key, parts in owners.items() if key and parts[0].heading.only(*NAMES, "person", "alias")]
     if bare and len(subjects) == 1:
@@ -130,11 +142,15 @@ def _by_owner(columns: list[Column]) -> list[list[Column]]:
 
 
 def _compose(columns: list[Column]) -> NameColumns | None:
-    def headed(*kinds: str) -> list[Column]:
-        found = [column for kind in kinds for column in columns if _kind(column) == kind]
-        return sorted(found, key=lambda column: column.companies or not all(column.rows))
+    """Choose, among one person's columns, those that make their name as a message would write it."""
 
-    firsts, plain, whole = headed("first")[:1], headed("name")[:1], headed("full", "name", "person")
+    def headed(*kinds: str) -> list[Column]:
+        matching = [column for kind in kinds for column in columns if _kind(column) == kind]
+        return sorted(matching, key=lambda column: column.companies or not all(column.rows))
+
+    firsts = headed("first")[:1]
+    plain = headed("name")[:1]
+    whole = headed("full", "name", "person")
     # Spanish names have two surnames. "Surname" and "Family name" are the same one.
     lasts = [column for column in columns if _kind(column) == "last"][:2]
     lasts.sort(key=lambda column: column.heading.has("second") or "2" in column.title)
@@ -150,10 +166,10 @@ def _compose(columns: list[Column]) -> NameColumns | None:
             return NameColumns([column], "by its heading")
     if plain and not plain[0].companies and not (firsts and lasts):
         # "Name" beside "Surname" is the first name, and beside "Vorname" the surname.
-        if not (plain[0].several_words and plain[0].people and firsts):
-            firsts, lasts = firsts or plain, lasts or plain
-        else:
+        if plain[0].several_words and plain[0].people and firsts:
             return NameColumns(plain, "by its heading")
+        firsts = firsts or plain
+        lasts = lasts or plain
     if firsts and lasts:
         return NameColumns([*firsts, *headed("particle")[:1], *lasts], "by its heading")
     return NameColumns(parts, "by its heading") if parts else None
@@ -165,17 +181,17 @@ def _within(part: Column, whole: Column) -> bool:
 
 
 def _distinct(plausible: list[NameColumns]) -> list[NameColumns]:
-    """Without those that name the same people again."""
-    kept: list[NameColumns] = []
-    for found in sorted(plausible, key=lambda found: -len(found.parts) - found.parts[0].several_words):
-        if not any(_is_same(found, other) for other in kept):
-            kept.append(found)
-    return kept
+    """Leave out the readings that name the same people again."""
+    distinct: list[NameColumns] = []
+    for candidate in sorted(plausible, key=lambda candidate: -len(candidate.parts) - candidate.parts[0].several_words):
+        if not any(_is_same(candidate, other) for other in distinct):
+            distinct.append(candidate)
+    return distinct
 
 
 def _is_same(one: NameColumns, other: NameColumns) -> bool:
-    def names(found: NameColumns) -> list[set[str]]:
-        return [set(words(" ".join(row))) for row in zip(*(part.rows[:200] for part in found.parts), strict=True)]
+    def names(candidate: NameColumns) -> list[set[str]]:
+        return [set(words(" ".join(row))) for row in zip(*(part.rows[:200] for part in candidate.parts), strict=True)]
 
     # A shared surname is not enough: that may be a relative.
     pairs = [(a, b) for a, b in zip(names(one), names(other), strict=True) if a and b]
@@ -183,7 +199,7 @@ def _is_same(one: NameColumns, other: NameColumns) -> bool:
 
 
 def _from_cells(columns: list[Column]) -> list[NameColumns]:
-    """With no heading to go by, the first text column of mostly different values, and any that rival it."""
+    """With no heading to go by, take the first text column of mostly different values, and any that rival it."""
     if len(columns) == 1 and columns[0].unnamed and not columns[0].companies:
         return [NameColumns(columns, "the only column of text")]
 
@@ -200,14 +216,14 @@ def _from_cells(columns: list[Column]) -> list[NameColumns]:
         return []
     first = next((column for column in varied if column.wordy), varied[0])
     rivals = [column for column in varied if column.people and column is not first]
-    found = [NameColumns([column], "the likeliest column: no heading says “name”") for column in (first, *rivals)]
+    candidates = [NameColumns([column], "the likeliest column: no heading says “name”") for column in (first, *rivals)]
     for other in free[max(0, free.index(first) - 1) : free.index(first) + 2]:
         if other is not first and not (first.several_words or other.several_words) and other.wordy:
             given, family = sorted((first, other), key=lambda column: -column.first_names)
             common = share(family.values, lambda cell: has_surname(cell, 1000)) > 0.5
             known = given.people and (common or (len(family.values) > 4 and family.most(has_surname)))
             # Names of other origins show less: no group has a label for each row.
-            own = other.unnamed and len(other.values) == len(other.filled) > 2 and not other.places
-            if known or (own and family.most(has_surname)):
-                return [NameColumns([given, family], ""), *found]
-    return found
+            is_distinct = other.unnamed and len(other.values) == len(other.filled) > 2 and not other.places
+            if known or (is_distinct and family.most(has_surname)):
+                return [NameColumns([given, family], ""), *candidates]
+    return candidates

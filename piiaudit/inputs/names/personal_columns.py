@@ -1,4 +1,4 @@
-"""Columns of a user's table that point at people instead of sorting them into groups."""
+"""Recognises the columns of a user's table that point at people instead of sorting them into groups."""
 
 import re
 
@@ -8,7 +8,7 @@ from piiaudit.inputs.names.contents import Column, has_first_name, has_surname, 
 from piiaudit.inputs.names.headings import NAMES, words_for
 from piiaudit.inputs.tables import heading_words
 
-_OWN = "a value of its own for nearly every name"
+_DISTINCT = "a value of its own for nearly every name"
 # Such as 1980-1989 or $25,000 to $49,999.
 _RANGE = re.compile(r"\D*\d[\d,.]*\D{0,2}\s*(?:-|–|to)\s*\D?\d[\d,.]*\D*")
 _YEAR = re.compile(r"(19|20)\d\d")
@@ -17,14 +17,17 @@ _DATE = re.compile(r"\b\d{1,2}[./-]\d{1,2}[./-]\d\d|\b\d{1,2}[ -][^\W\d_]{3,9}[ 
 
 
 def identifies_people(table: pd.DataFrame, column: str) -> str | None:
-    """What a column of a name set seems to hold, if that is no kind of group."""
+    """Say what a column of a name set seems to hold, if that is no kind of group. Otherwise returns None."""
     cells = Column(column, table[column])
-    own = len(cells.filled) >= 10 and len(cells.values) > 0.8 * len(cells.filled)
-    return holds(cells, Column("name", table["name"])) or (_OWN if own else None)
+    is_distinct = len(cells.filled) >= 10 and len(cells.values) > 0.8 * len(cells.filled)
+    return holds(cells, Column("name", table["name"])) or (_DISTINCT if is_distinct else None)
 
 
 def holds(column: Column, names: Column) -> str | None:
-    """The same for a file's column. It does not take many rows: the heading and the cells' form say enough."""
+    """Say what personal data a file's column seems to hold, or return None.
+
+    It does not take many rows: the heading and the cells' form say enough.
+    """
     heading = column.heading
     if not column.values or column.flags or column.labels:
         return None
@@ -43,16 +46,16 @@ def holds(column: Column, names: Column) -> str | None:
         return "personal numbers or dates"
     if not column.numeric and (_are_names(column, names, sorts) or column.most(_mentions_someone)):
         return "people's names"
-    own = len(column.values) > 0.8 * len(column.filled)
+    is_distinct = len(column.values) > 0.8 * len(column.filled)
     alike = len(set(map(len, column.values))) == 1 and column.most(str.isdecimal)
     is_serial = alike and not (heading.words or column.year or column.most(_YEAR.fullmatch))
     coded = (is_serial or not column.numeric) and column.most(_has_digits) and not column.most(_RANGE.fullmatch)
-    if own and coded and not sorts:
+    if is_distinct and coded and not sorts:
         return "a code for each person"
-    if own and not sorts and sum(map(_is_made_from, column.rows, names.rows)) > len(column.filled) / 2:
+    if is_distinct and not sorts and sum(map(_is_made_from, column.rows, names.rows)) > len(column.filled) / 2:
         return "a form of each name"
     is_label = column.numeric or heading.has("group", "race", "gender") or (column.wordy and not column.several_words)
-    return _OWN if own and len(column.filled) >= 10 and not is_label else None
+    return _DISTINCT if is_distinct and len(column.filled) >= 10 and not is_label else None
 
 
 def _has_digits(cell: str) -> bool:
@@ -66,7 +69,7 @@ def _is_long_number(cell: str) -> bool:
 
 
 def _mentions_someone(cell: str) -> bool:
-    """Such as "Dr Berg", "Finance (Lena Berg)" and "CN=Lena Berg,OU=Staff"."""
+    """Say whether a cell names a person, as "Dr Berg", "Finance (Lena Berg)" and "CN=Lena Berg" do."""
     titled = re.match(r"([^\W\d_][a-z]+)\.? (\w)", cell)
     if titled and titled[1].lower() in words_for("honorific") and titled[2].isupper():
         return True
@@ -79,7 +82,10 @@ def _is_made_from(cell: str, name: str) -> bool:
 
 
 def _are_names(column: Column, names: Column, sorts: bool) -> bool:
-    """Full names show by themselves. Single words could be anything, so they need a heading that suggests a person."""
+    """Say whether a column holds people's names.
+
+    Full names show by themselves. Single words could be anything, so they need a heading that suggests a person.
+    """
     heading = column.heading
     if heading.has("first", "last", "full", "alias"):
         return not (heading.has("group", "thing") and not column.people)

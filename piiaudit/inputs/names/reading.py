@@ -1,4 +1,4 @@
-"""What was understood of a file of names, as it is shown and stored."""
+"""Records what was understood of a file of names, as it is shown and stored."""
 
 from typing import Literal
 
@@ -20,6 +20,8 @@ CHOSEN = "your choice"
 
 
 class ColumnReading(Record):
+    """The role that one column of a file was given, and the reason."""
+
     heading: str
     role: Role
     # Never quotes the file.
@@ -27,6 +29,8 @@ class ColumnReading(Record):
 
 
 class Reading(Record):
+    """How a file of names was read: where its table was found, and each column's role."""
+
     sheet: str | None = None
     # 0 where there is none. None for JSON, which has keys.
     header_row: int | None = None
@@ -44,10 +48,11 @@ class Reading(Record):
     columns: tuple[ColumnReading, ...]
 
     def having(self, role: Role) -> list[str]:
+        """List the headings of the columns that have a role."""
         return [column.heading for column in self.columns if column.role == role]
 
     def sentence(self, with_names: bool = True) -> str:
-        """Such as "120 people from Employee Name, grouped by Gender"."""
+        """Sum up the reading, as in "120 people from Employee Name, grouped by Gender"."""
         shown = self._shown(with_names)
 
         def listed(role: Role) -> str:
@@ -60,33 +65,44 @@ class Reading(Record):
         elif self.having("count") or self.having("share"):
             what = f"{counted(self.rows, 'row')} of names"
         phrases: dict[Role, str] = {"count": "with counts from", "share": "with shares from", "group": "grouped by"}
-        said = [f"{what} from {' + '.join(shown[heading] for heading in self.name)}"]
-        said += [f"{phrase} {listed(role)}" for role, phrase in phrases.items() if self.having(role)]
-        return ", ".join(said + ["in no groups"] * (not self.having("group") and not self.having("share"))) + "."
+        clauses = [f"{what} from {' + '.join(shown[heading] for heading in self.name)}"]
+        clauses += [f"{phrase} {listed(role)}" for role, phrase in phrases.items() if self.having(role)]
+        if not self.having("group") and not self.having("share"):
+            clauses.append("in no groups")
+        return ", ".join(clauses) + "."
 
     def origin(self, with_names: bool = True) -> str:
-        said = [f"sheet {quoted(self.sheet)}"] if self.sheet and with_names else []
+        """Say where in the file the table was found, and how it was decoded and rearranged."""
+        clauses = [f"sheet {quoted(self.sheet)}"] if self.sheet and with_names else []
         if self.header_row is not None:
-            said.append(f"headings in row {self.header_row}" if self.header_row else "no headings")
-        said += [*([encoding_title(self.encoding)] if self.encoding else ()), *self.layout]
-        text = "; ".join(said + [f"{counted(self.left_out, 'row')} left out"] * bool(self.left_out))
+            clauses.append(f"headings in row {self.header_row}" if self.header_row else "no headings")
+        if self.encoding:
+            clauses.append(encoding_title(self.encoding))
+        clauses += self.layout
+        if self.left_out:
+            clauses.append(f"{counted(self.left_out, 'row')} left out")
+        text = "; ".join(clauses)
         return f"{text[:1].upper()}{text[1:]}."
 
     def lines(self, with_names: bool = True) -> list[str]:
-        """The sentence, where the table was found, and a line for each role."""
-        shown, lines = self._shown(with_names), [self.sentence(with_names), self.origin(with_names)]
+        """Describe the reading in full: the sentence, where the table was found, and a line for each role."""
+        shown = self._shown(with_names)
+        lines = [self.sentence(with_names), self.origin(with_names)]
         for role, title in ROLES.items():
             by_reason: dict[str, list[str]] = {}
             for column in self.columns:
                 if column.role == role:
                     by_reason.setdefault(column.reason, []).append(shown[column.heading])
             if by_reason:
-                said = (f"{some(found, 12)} ({reason})" for reason, found in by_reason.items())
-                lines.append(f"{title}: {'; '.join(said)}.")
+                clauses = (f"{some(titles, 12)} ({reason})" for reason, titles in by_reason.items())
+                lines.append(f"{title}: {'; '.join(clauses)}.")
         return lines
 
     def _shown(self, with_names: bool) -> dict[str, str]:
-        """A heading can hold a name. Without names, one is shown only if its words are known or the results show it."""
+        """Map each heading to what is shown for it.
+
+        A heading can hold a name. Without names, one is shown only if its words are known or the results show it.
+        """
         return {
             column.heading: column.heading
             if with_names or column.role == "group" or not headings.parse(column.heading).unknown

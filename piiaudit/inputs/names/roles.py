@@ -1,4 +1,4 @@
-"""Each column's role, with the reason: the user's choice where there is one, else the evidence."""
+"""Gives each column its role, with the reason: the user's choice where there is one, and else the evidence."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -18,6 +18,8 @@ _FEW_LABELS = 30
 
 @dataclass(frozen=True)
 class Roles:
+    """The role of every column in a table of names."""
+
     # The columns that make the name, in order.
     name: tuple[str, ...]
     columns: tuple[ColumnReading, ...]
@@ -27,11 +29,12 @@ class Roles:
     groups: tuple[str, ...] = ()
 
     def having(self, role: Role) -> list[str]:
+        """List the headings of the columns that have a role."""
         return [column.heading for column in self.columns if column.role == role]
 
 
 def assign(table: Table, asked: Columns) -> Roles:
-    """Raises a `Question` where two readings are plausible."""
+    """Give every column of a table its role. Raises a `Question` where two readings are plausible."""
     columns = {title: Column(title, table.frame[title]) for title in table.columns}
     roles = _chosen(table, asked)
 
@@ -43,20 +46,22 @@ def assign(table: Table, asked: Columns) -> Roles:
     if len(name) > 1:
         rows = zip(*(columns[title].rows for title in name), strict=True)
         names = Column(name[0], pd.Series([" ".join(row).strip() for row in rows], dtype=str))
-    if (weight := table.find("weight")) and weight not in roles and _are_draws(columns[weight], list(columns)):
+    weight = table.find("weight")
+    if weight and weight not in roles and _are_draws(columns[weight], list(columns)):
         roles[weight] = ("weight", "by its heading")
 
-    held = {column: personal_columns.holds(column, names) for column in free()}
+    personal_data = {column: personal_columns.holds(column, names) for column in free()}
     # A table of names may give each in two spellings, and has long numbers too.
     register = any(
         column.heading.has("identifier", "other", "person")
         or what == "e-mail addresses"
         or (what == "personal numbers or dates" and column.unnamed and not column.numeric)
-        for column, what in held.items()
+        for column, what in personal_data.items()
         if what
     )
     numeric = [column for column in free() if column.numeric and not column.heading.has("identifier")]
-    _figures(table, asked, numeric, names, [c for c in free() if not c.numeric], roles, register)
+    labels = [column for column in free() if not column.numeric]
+    _assign_figures(table, asked, roles, numeric=numeric, names=names, labels=labels, register=register)
 
     counted = any(role in ("count", "share") for role, _ in roles.values())
     added_up = counted and bool(table.frame.duplicated(name).any())
@@ -64,7 +69,7 @@ def assign(table: Table, asked: Columns) -> Roles:
         is_thing = column.companies or (column.heading.has("thing") and column.wordy and not column.people)
         if is_thing and len(column.values) > max(2, 0.8 * len(column.filled)):
             roles[column.title] = ("ignored", "companies or things, not people")
-        elif what := held[column]:
+        elif what := personal_data[column]:
             roles[column.title] = ("ignored", f"holds {what}")
         elif reason := _no_group(column, added_up):
             roles[column.title] = ("ignored", reason)
@@ -80,10 +85,11 @@ def assign(table: Table, asked: Columns) -> Roles:
 
 
 def changed(asked: Columns, now: Roles, title: str, role: Role) -> Columns:
-    """The user's choices once a column is given another role. All else stays as it is."""
+    """Return the user's choices once a column is given another role. All else stays as it is."""
 
     def with_it(titles: Iterable[str] | None, wanted: Role) -> tuple[str, ...]:
-        return (*(other for other in titles or () if other != title), *[title] * (role == wanted))
+        others = tuple(other for other in titles or () if other != title)
+        return (*others, title) if role == wanted else others
 
     was = next(column.role for column in now.columns if column.heading == title)
     changes: dict[str, object] = {
@@ -123,10 +129,12 @@ def _chosen(table: Table, asked: Columns) -> dict[str, tuple[Role, str]]:
 def _name(table: Table, asked: Columns, free: list[Column], roles: dict[str, tuple[Role, str]]) -> list[str]:
     last = _joined(table, asked.last_name) if asked.last_name else []
     if asked.name:
-        name, reason = _joined(table, asked.name), CHOSEN
+        name = _joined(table, asked.name)
+        reason = CHOSEN
     else:
-        found = people.find_names([column for column in free if column.title not in last], table.source.label)
-        name, reason = [column.title for column in found.parts], found.reason
+        candidate = people.find_names([column for column in free if column.title not in last], table.source.label)
+        name = [column.title for column in candidate.parts]
+        reason = candidate.reason
     name = list(dict.fromkeys(name if asked.last_name is None else [name[0], *last]))
     for title in name[1:]:
         roles[title] = ("part", CHOSEN if asked.name or last else "the same person's, by its heading")
@@ -135,7 +143,7 @@ def _name(table: Table, asked: Columns, free: list[Column], roles: dict[str, tup
 
 
 def _joined(table: Table, text: str) -> list[str]:
-    """The columns of "First+Last". A heading may hold a plus sign of its own."""
+    """Find the columns of "First+Last". A heading may hold a plus sign of its own."""
     if text not in table.columns:
         for cut in (place for place, character in enumerate(text) if character == "+"):
             if first := table.find(text[:cut].strip()):
@@ -143,22 +151,23 @@ def _joined(table: Table, text: str) -> list[str]:
     return [table.require(text)]
 
 
-def _figures(
+def _assign_figures(
     table: Table,
     asked: Columns,
+    roles: dict[str, tuple[Role, str]],
+    *,
     numeric: list[Column],
     names: Column,
     labels: list[Column],
-    roles: dict[str, tuple[Role, str]],
     register: bool,
 ) -> None:
-    """Finds the count and the shares."""
+    """Find the columns of the count and of the shares, and add them to `roles`."""
 
     def find_shares(count: str) -> list[str]:
         if asked.shares is not None or register:
             return []
         plausible = [c for c in numeric if c.title != count and not c.heading.has("rank", "time", "measure")]
-        return shares.guess(table, [column.title for column in plausible], count)
+        return shares.find_share_columns(table, [column.title for column in plausible], count)
 
     count = next((title for title, (role, _) in roles.items() if role == "count"), "")
     if asked.count is None:
@@ -170,7 +179,8 @@ def _figures(
         if found := bearers.find_count(rest, names, labels, table.source.label, register=register):
             count = found[0].title
             roles[count] = ("count", found[1])
-    for title in (wide := find_shares(count)):
+    wide = find_shares(count)
+    for title in wide:
         roles[title] = ("share", "a group's part of the bearers")
     if not (wide or count or register) and asked.shares is None:
         for column in numeric:
@@ -180,13 +190,14 @@ def _figures(
 
 
 def _are_draws(column: Column, titles: list[str]) -> bool:
-    """As `piiaudit names` prints them for a set that was sampled with replacement. Nobody's body weighs 1."""
+    """Say whether a "weight" is a name's number of draws, as `piiaudit names` prints it. Nobody's body weighs 1."""
     whole = column.cells.str.fullmatch(r"[1-9][0-9]{0,8}(\.0)?").all()
     printed = titles[0] == "name" and titles[-2:] == ["count", column.title]
     return bool(whole) and (printed or not {"1", "1.0"}.isdisjoint(column.values))
 
 
 def _no_group(column: Column, added_up: bool) -> str | None:
+    """Return the reason why a column is no grouping, or None if it could be one."""
     heading = column.heading
     if not column.values:
         return "empty"

@@ -1,4 +1,4 @@
-"""A file's rows as names, labels and counts, with the record of how they were read."""
+"""Reads a file's rows as names, labels and counts, with the record of how they were read."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ import pandas as pd
 
 from piiaudit import limits
 from piiaudit.errors import InputError
-from piiaudit.inputs.files import accented, counted, encoding_notes, quoted, some
+from piiaudit.inputs.files import accented_examples, counted, encoding_notes, quoted, some
 from piiaudit.inputs.names import group_labels, headings, layout
 from piiaudit.inputs.names.cells import clean_names
 from piiaudit.inputs.names.columns import Columns
@@ -40,18 +40,20 @@ class Rows:
 
     @cached_property
     def accented(self) -> list[str]:
-        return accented(self.frame["name"])
+        return accented_examples(self.frame["name"])
 
 
 def rows_from(sheets: list[Sheet], columns: Columns) -> Rows:
-    """Raises a `Question` where the file can be read in two ways."""
-    found = layout.find_table(sheets, columns)
-    return rows_of(found, assign(found.table, columns), columns.capitalise)
+    """Read the names in a file's sheets. Raises a `Question` where the file can be read in two ways."""
+    table_layout = layout.find_table(sheets, columns)
+    return rows_of(table_layout, assign(table_layout.table, columns), columns.capitalise)
 
 
-def rows_of(found: layout.TableLayout, roles: Roles, capitalise: bool | None) -> Rows:
-    sheet, notes = found.table.source, list(found.table.notes)
-    table, names = _named_rows(found.table, roles, capitalise, notes)
+def rows_of(table_layout: layout.TableLayout, roles: Roles, capitalise: bool | None) -> Rows:
+    """Read the names, labels and counts of a table whose columns have their roles."""
+    sheet = table_layout.table.source
+    notes = list(table_layout.table.notes)
+    table, names = _named_rows(table_layout.table, roles, capitalise, notes)
     rows = _labels(table, roles.groups, notes)
     attributes = tuple(rows.columns)
     rows.insert(0, "name", names.array)
@@ -64,9 +66,9 @@ def rows_of(found: layout.TableLayout, roles: Roles, capitalise: bool | None) ->
         sheet=sheet.name,
         header_row=table.header_row if sheet.keys is None else None,
         encoding=sheet.encoding,
-        layout=found.steps,
+        layout=table_layout.steps,
         rows=len(rows),
-        left_out=table.left_out + len(found.table.frame) - len(rows),
+        left_out=table.left_out + len(table_layout.table.frame) - len(rows),
         people=roles.people,
         name=roles.name,
         columns=roles.columns,
@@ -76,31 +78,35 @@ def rows_of(found: layout.TableLayout, roles: Roles, capitalise: bool | None) ->
 
 
 def is_race(heading: str) -> bool:
+    """Say whether a heading means race or ethnicity."""
     return headings.parse(heading).has("race")
 
 
 def is_gender(heading: str) -> bool:
+    """Say whether a heading means gender or sex."""
     return headings.parse(heading).has("gender")
 
 
 def find_attribute(attributes: tuple[str, ...], wanted: str) -> str | None:
-    """The attribute that a user means: `department` finds Department, and `race` finds Ethnicity."""
+    """Find the attribute that a user means: `department` finds Department, and `race` finds Ethnicity."""
     tests = (
         lambda attribute: attribute == wanted,
         lambda attribute: heading_key(attribute) == heading_key(_attribute_name(wanted)) != "",
         lambda attribute: is_race(attribute) and is_race(wanted),
         lambda attribute: is_gender(attribute) and is_gender(wanted),
     )
-    return next((attribute for test in tests for attribute in own_first(attributes) if test(attribute)), None)
+    return next(
+        (attribute for test in tests for attribute in own_attributes_first(attributes) if test(attribute)), None
+    )
 
 
-def own_first(attributes: Iterable[str]) -> list[str]:
-    """A manager's or a dependant's sex is not the person's."""
+def own_attributes_first(attributes: Iterable[str]) -> list[str]:
+    """Sort a person's own attributes before those of others: a manager's or a dependant's sex is not theirs."""
     return sorted(attributes, key=lambda attribute: headings.parse(attribute).has("other"))
 
 
 def _named_rows(table: Table, roles: Roles, capitalise: bool | None, notes: list[str]) -> tuple[Table, pd.Series]:
-    """The table without its nameless rows and subtotals, and the names."""
+    """Return the table without its nameless rows and subtotals, and the names."""
     counts = roles.having("count")
     names = clean_names(table, roles.name, capitalise, bool(counts), notes)
     nameless = names == ""
@@ -127,7 +133,7 @@ def _named_rows(table: Table, roles: Roles, capitalise: bool | None, notes: list
 
 
 def _labels(table: Table, groups: tuple[str, ...], notes: list[str]) -> pd.DataFrame:
-    """A column of labels for each attribute."""
+    """Make a column of tidy labels for each attribute. What is changed goes into `notes`."""
     if len(groups) > limits.GROUPINGS:
         raise InputError(
             f"{table.source.label} has {len(groups)} columns to group by, over the limit of {limits.GROUPINGS}. "
@@ -147,9 +153,7 @@ def _labels(table: Table, groups: tuple[str, ...], notes: list[str]) -> pd.DataF
             notes.append(f"In {quoted(column)}, labels that differ only in case or spaces are one group: {shown}.")
         attribute = _attribute_name(column)
         if column.startswith("Column ") and distinct:
-            is_race_like = sum(map(bool, map(group_labels.as_race, distinct))) > len(distinct) / 2
-            is_gender_like = len(headings.sexes(distinct)) > len(distinct) / 2
-            attribute = "race" if is_race_like else "gender" if is_gender_like else "group"
+            attribute = _attribute_by_labels(distinct)
         sexes = headings.sexes(distinct, column) if is_gender(attribute) else {}
         if any(headings.sex_of(label) == "M" != sex for label, sex in sexes.items()):
             # The results would call them male.
@@ -162,6 +166,15 @@ def _labels(table: Table, groups: tuple[str, ...], notes: list[str]) -> pd.DataF
             notes.append(f"{quoted(column)} is called {quoted(attribute)} in the results.")
         frame[attribute] = labels.astype(str).array
     return frame.astype(str)
+
+
+def _attribute_by_labels(labels: list[str]) -> str:
+    """Name a column that has no heading after what most of its distinct labels are."""
+    if sum(group_labels.as_race(label) is not None for label in labels) > len(labels) / 2:
+        return "race"
+    if len(headings.sexes(labels)) > len(labels) / 2:
+        return "gender"
+    return "group"
 
 
 def _attribute_name(heading: str) -> str:

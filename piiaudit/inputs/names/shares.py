@@ -1,4 +1,4 @@
-"""Wide tables: a column of counts or percentages for each group."""
+"""Reads wide tables, which have a column of counts or percentages for each group."""
 
 import re
 from collections.abc import Sequence
@@ -19,48 +19,53 @@ _SLACK = 0.03
 
 
 def is_percent(heading: str) -> bool:
+    """Say whether a heading announces percentages or shares."""
     return _PERCENT.search(heading) is not None
 
 
-def label(heading: str) -> str:
-    """The group that a column stands for: pctblack, % Black and n_black are all Black."""
+def group_of_heading(heading: str) -> str:
+    """Return the group that a column stands for: pctblack, % Black and n_black are all Black."""
     bare = _COUNT.sub("", _PERCENT.sub("", heading)).strip(" _-.:()") or heading
     words = headings.parse(bare)
     sex = words.sex if words.only(*headings.SEXES, "count", "number", "bearers") else headings.sex_of(bare)
     return group_labels.as_race(bare) or sex or bare
 
 
-def guess(table: Table, numeric: list[str], count: str) -> list[str]:
-    """Those of the numeric columns that split a name's bearers into groups."""
+def find_share_columns(table: Table, numeric: list[str], count: str) -> list[str]:
+    """Pick those of the numeric columns that split a name's bearers into groups."""
     # Where a table gives both counts and percentages, one of them is enough.
-    by_label = {label(column): column for column in sorted(numeric, key=is_percent)}
+    by_label = {group_of_heading(column): column for column in sorted(numeric, key=is_percent)}
     numeric = [column for column in numeric if column in by_label.values() and heading_key(column) != "weight"]
-    genders = [column for column in numeric if label(column) in ("F", "M")]
+    genders = [column for column in numeric if group_of_heading(column) in ("F", "M")]
     if len(genders) == 1 and not is_percent(genders[0]):
         genders = []
-    others = [column for column in numeric if label(column) not in ("F", "M")]
+    others = [column for column in numeric if group_of_heading(column) not in ("F", "M")]
     if len(others) < 2:
         return genders
     if not _add_up(table, others, count):
-        marked = [c for c in others if group_labels.as_race(label(c)) or (is_percent(c) and label(c) != c)]
-        rest = [column for column in others if heading_key(label(column)) in ("other", "unknown")]
+        marked = [
+            c
+            for c in others
+            if group_labels.as_race(group_of_heading(c)) or (is_percent(c) and group_of_heading(c) != c)
+        ]
+        rest = [column for column in others if heading_key(group_of_heading(column)) in ("other", "unknown")]
         others = [column for column in others if column in marked + rest] if len(marked) > 1 else []
     return others + genders
 
 
 def is_long(table: Table, column: str, names: pd.Series) -> bool:
-    """Whether the column spreads each name over several rows, which add up to the whole."""
-    if label(column) in ("F", "M") or names.is_unique:
+    """Say whether a column spreads each name over several rows, which add up to the whole."""
+    if group_of_heading(column) in ("F", "M") or names.is_unique:
         return False
     sums = table.numbers(column, "share").groupby(names.to_numpy()).sum()
     return any(np.allclose(sums, whole, rtol=_SLACK) for whole in (1, 100))
 
 
 def read(table: Table, columns: Sequence[str], count: pd.Series | None) -> tuple[pd.DataFrame, pd.Series | None]:
-    """Each row's shares from 0 to 1 under the groups' labels, and its bearers if the columns hold counts."""
-    labels = [label(column) for column in columns]
+    """Read each row's shares from 0 to 1 under the groups' labels, and its bearers if the columns hold counts."""
+    labels = [group_of_heading(column) for column in columns]
     if len(set(labels)) < len(labels):
-        shown = some([quoted(column) for column in columns if labels.count(label(column)) > 1])
+        shown = some([quoted(column) for column in columns if labels.count(group_of_heading(column)) > 1])
         raise InputError(f"{table.source.label}: columns {shown} are about the same group. Use only one for each.")
     values = _values(table, columns, "share")
     whole = _whole(table, columns, values)
@@ -71,7 +76,8 @@ def read(table: Table, columns: Sequence[str], count: pd.Series | None) -> tuple
         divisor = total if count is None else np.fmax(total, count)
         return bearers.div(divisor, axis=0).fillna(0.0), total
     shares = values.set_axis(labels, axis=1) / whole
-    if (over := shares.sum(axis=1) > 1 + _SLACK).any():
+    over = shares.sum(axis=1) > 1 + _SLACK
+    if over.any():
         percent = shares.sum(axis=1)[over]
         raise table.error(percent.index[0], f"the groups add up to {percent.iloc[0]:.0%}. Correct the percentages.")
     if labels in (["F"], ["M"]):
@@ -80,7 +86,7 @@ def read(table: Table, columns: Sequence[str], count: pd.Series | None) -> tuple
 
 
 def by_name(shares: pd.DataFrame, names: pd.Series, bearers: pd.Series | None) -> pd.DataFrame:
-    """One row a name. Repeated names are pooled, each row by its number of bearers."""
+    """Pool the rows of each name, weighing each row by its number of bearers."""
     weights = np.ones(len(shares)) if bearers is None else bearers.where(bearers > 0, 1).to_numpy()
     keys = names.to_numpy()
     pooled = shares.mul(weights, axis=0).groupby(keys, sort=False).sum()
@@ -88,8 +94,8 @@ def by_name(shares: pd.DataFrame, names: pd.Series, bearers: pd.Series | None) -
 
 
 def split(columns: Sequence[str]) -> tuple[list[str], list[str]]:
-    """The columns of the main grouping, and those of gender."""
-    genders = [column for column in columns if label(column) in ("F", "M")]
+    """Separate the columns of the main grouping from those of gender."""
+    genders = [column for column in columns if group_of_heading(column) in ("F", "M")]
     return [column for column in columns if column not in genders], genders
 
 
@@ -101,10 +107,11 @@ def _values(table: Table, columns: Sequence[str], kind: Literal["count", "share"
 
 
 def _whole(table: Table, columns: Sequence[str], values: pd.DataFrame) -> float | None:
-    """What all of a name's bearers come to in these columns: 1, 100, or None if they hold counts."""
+    """Return what all of a name's bearers come to in these columns: 1, 100, or None if they hold counts."""
     signed = table.frame[list(columns)].apply(lambda cells: cells.str.endswith(("%", "％")))
     if signed.any(axis=None):
-        if (bare := (~signed & (values > 0)).any(axis=1)).any():
+        bare = (~signed & (values > 0)).any(axis=1)
+        if bare.any():
             raise table.error(bare.index[bare][0], "a number has no % sign, while others have one. Add it.")
         return 1
     sums = values.sum(axis=1)

@@ -32,7 +32,7 @@ class _PassageSlot(NamedTuple):
 
 
 def has_only_numbered_slots(texts: Iterable[str]) -> bool:
-    """Say whether a file has numbered slots and no other word in braces. Then anything else, such as [NAME], is text."""
+    """Say whether numbered slots are a file's only words in braces. Then all else, such as [NAME], is text."""
     words = [word for text in texts for word in _WORD_IN_BRACES.findall(text)]
     return bool(words) and all(map(SLOT.fullmatch, words))
 
