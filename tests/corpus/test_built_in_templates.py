@@ -65,11 +65,11 @@ def capitalised(texts):
 def test_hiding_every_capitalised_word_passes_on_chat_and_fails_on_support():
     plans = [load_plan(Setup(templates=name, per_name=10)) for name in ("chat", "support")]
     chat, support = (AuditResults(audit_on(plan, capitalised)) for plan in plans)
-    assert chat.verdict(0).decision == "pass"
-    verdict = support.verdict(0)
+    assert chat.maskers[0].verdict().decision == "pass"
+    verdict = support.maskers[0].verdict()
     assert [verdict.worst(limit).decision for limit in ("fnr", "over-masking")] == ["fail", "fail"]
 
     # It misses just the names that are written in lower case, and takes the decoys for names.
     plan = plans[1]
     lower = [template.written(name)[0].islower() for name, template in map(plan.sentence, range(plan.size))]
-    assert support.outcomes(0).fnr == pytest.approx(sum(lower) / len(lower))
+    assert support.maskers[0].outcomes().fnr == pytest.approx(sum(lower) / len(lower))
