@@ -51,13 +51,8 @@ def pick_maskers(
     template, or a count of them by language; the specs are fitted to those. `ready` has further specs to offer, with
     their titles. Settings that need no filling in are drawn in `advanced`.
     """
-    offers = _offers(texts)
-    for spec, title in (ready or {}).items():
-        offers.setdefault(spec, _Offer(f"{title}, as audited", partial(_unchanged_spec, spec), needs_setup=False))
     codes = [code for code, _ in Counter(languages).most_common()]
-    if sum(1 for code in codes if code) > 1:
-        joined = _Offer(by_language.KIND.title, partial(_pick_by_language, codes), needs_setup=True)
-        offers = {by_language.NAME: joined} | offers
+    offers = _all_offers(texts, ready or {}, codes)
     preselected = [spec for spec in default if spec in offers]
     if default and not preselected:
         preselected = [DEFAULT_MASKER]
@@ -85,7 +80,19 @@ def pick_maskers(
     return list(dict.fromkeys(spec for spec in specs if spec))
 
 
+def _all_offers(texts: Texts | None, ready: Mapping[str, str], codes: Sequence[str]) -> dict[str, _Offer]:
+    """Return the usual offers, the caller's `ready` specs and, for text in several languages, a masker for each."""
+    offers = _offers(texts)
+    for spec, title in ready.items():
+        offers.setdefault(spec, _Offer(f"{title}, as audited", partial(_unchanged_spec, spec), needs_setup=False))
+    if sum(1 for code in codes if code) > 1:
+        joined = _Offer(by_language.KIND.title, partial(_pick_by_language, codes), needs_setup=True)
+        return {by_language.NAME: joined} | offers
+    return offers
+
+
 def _offers(texts: Texts | None) -> dict[str, _Offer]:
+    """Return the built-in forms that this user may use, and the operator's maskers."""
     offers = {}
     for kind in kinds().values():
         for form in kind.forms or [Form(kind.title)]:
