@@ -2,7 +2,6 @@ from contextlib import ExitStack
 from functools import cache
 from unittest import mock
 
-import httpx
 import pytest
 
 from piiaudit.maskers.remote import sender
@@ -11,13 +10,10 @@ from tests.maskers.services import masker_service
 
 @pytest.fixture(scope="session")
 def cheap_clients():
-    """Each new client would read all the root certificates, or all of AWS's endpoints, again."""
+    """Each new client would read all of AWS's endpoints again."""
     import botocore.session
 
-    with (
-        mock.patch("httpx._transports.default.create_ssl_context", cache(httpx.create_ssl_context)),
-        mock.patch("botocore.session.create_loader", cache(botocore.session.create_loader)),
-    ):
+    with mock.patch("botocore.session.create_loader", cache(botocore.session.create_loader)):
         yield
 
 

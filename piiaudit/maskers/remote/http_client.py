@@ -2,9 +2,11 @@
 
 import json
 import logging
+import ssl
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import httpx
@@ -52,11 +54,13 @@ class JsonClient:
         self._title = title
         self._timeout = timeout
         self._secrets = secrets
+        uses_environment = not addresses.is_loopback(url)  # texts for this machine do not go through a proxy
         self._client = httpx.Client(
             headers=_checked_headers(headers),
             timeout=timeout,
             follow_redirects=False,
-            trust_env=not addresses.is_loopback(url),  # texts for this machine do not go through a proxy
+            trust_env=uses_environment,
+            verify=trusted_certificates(uses_environment),
         )
 
     def post(self, body: Any) -> HttpResponse:
@@ -86,6 +90,14 @@ class JsonClient:
             if len(content) > limits.FILE_BYTES:
                 raise RequestFailed(Cause.REFUSED, f"{self._title} gave an answer that is far too long.")
         return bytes(content)
+
+
+@cache
+def trusted_certificates(uses_environment: bool) -> ssl.SSLContext:
+    """Trust the system's certificate authorities beside httpx's, since that is where a company installs its own."""
+    context = httpx.create_ssl_context(trust_env=uses_environment)
+    context.load_default_certs()
+    return context
 
 
 def _checked_headers(headers: Mapping[str, str]) -> httpx.Headers:
