@@ -359,14 +359,12 @@ def test_line_ends_that_leave_bytes_in_doubt_are_asked_about(read):
         read(records)
 
 
-def test_a_file_that_fits_as_characters_and_as_bytes_is_read_by_characters_with_a_warning(read):
+def test_a_file_that_fits_as_characters_and_as_bytes_is_asked_about(read):
     records = [marked("谢谢王伟的帮助，我们下个星期一再联系你", "王伟", utf8)]
-    source = read(records)
-    assert names(source) == ["助，我们下个"]
-    assert "also fit as UTF-8 bytes. In line 1 they would then mark “王伟”" in source.notes[0]
-    assert [list(control.options) for control in source.understood.controls] == [["codepoints", "bytes"]]
+    with pytest.raises(Question, match=r"(?s)“助，我们下个”.*--offsets codepoints.*“王伟”.*--offsets bytes"):
+        read(records)
     assert names(read(records, offsets="bytes")) == ["王伟"]
-    assert read(records, offsets="codepoints").notes == ()
+    assert names(read(records, offsets="codepoints")) == ["助，我们下个"]
 
 
 def test_a_few_sloppy_spans_are_listed_and_do_not_hide_utf16(read):

@@ -109,7 +109,7 @@ def place_spans(records: Sequence[ReportedText], file: str, counting: str | None
     possible = _possible_countings(records)
     if counting is None:
         trials = [_try_counting(records, name) for name in possible]
-        best = _detect_counting(trials, file)
+        best = _unambiguous_counting(trials, file)
     else:
         trials = [_try_counting(records, counting)]
         best = _fewest_faults(trials, file)
@@ -121,7 +121,6 @@ def place_spans(records: Sequence[ReportedText], file: str, counting: str | None
         notes.append(
             f"Kept as marked, though cutting through a word: {counted(len(examples), 'span')}, {some(examples)}."
         )
-    notes += _bytes_also_fit_notes(best, trials, file)
 
     spans: list[list[Span]] = [[] for _ in records]
     for (record_index, _), span in best.spans.items():
@@ -197,22 +196,6 @@ def _is_inside_word(text: str, index: int) -> bool:
     )
 
 
-def _detect_counting(trials: list[_CountingTrial], file: str) -> _CountingTrial:
-    """Find how a file counts. Bytes are considered only where no way of counting characters settles it.
-
-    Offsets that count characters often fit as bytes too: a Korean name of three characters is as long as one
-    character's bytes. Such a file is read by its characters.
-    """
-    try:
-        return _unambiguous_counting([trial for trial in trials if not _counts_bytes(trial)], file)
-    except InputError:
-        return _unambiguous_counting(trials, file)
-
-
-def _counts_bytes(trial: _CountingTrial) -> bool:
-    return COUNTINGS[trial.counting].unit == "bytes"
-
-
 def _unambiguous_counting(trials: list[_CountingTrial], file: str) -> _CountingTrial:
     """Return the one trial that explains the spans. Raises a `Question` if it is in doubt."""
     best = _fewest_faults(trials, file)
@@ -259,16 +242,29 @@ def _check_cuts(best: _CountingTrial, trials: list[_CountingTrial], file: str) -
 
 
 def _rivals(best: _CountingTrial, trials: list[_CountingTrial]) -> list[_CountingTrial]:
-    """List the other trials that fit as well as the best. Line ends that the text does not show need evidence."""
+    """List the other trials that fit as well as the best, and not by mere chance."""
     return [
         trial
         for trial in trials
         if trial is not best
-        and COUNTINGS[trial.counting].line_ends != "crlf"
         and not trial.wrong
+        and not _may_fit_by_chance(trial)
         and trial.cutting <= best.cutting
         and len(trial.loose) <= len(best.loose)
     ]
+
+
+def _may_fit_by_chance(trial: _CountingTrial) -> bool:
+    """Say whether a counting is too unlikely to be asked about when a simpler one fits too.
+
+    Line ends that the text does not show need evidence. So do bytes that mark a lone character: a Korean
+    name of three characters is as long as one character's bytes.
+    """
+    counting = COUNTINGS[trial.counting]
+    if counting.line_ends == "crlf":
+        return True
+    marked = (trial.marked_text(key) for key in trial.spans)
+    return counting.unit == "bytes" and any(len(text) == 1 and not text.isascii() for text in marked)
 
 
 def _check_rivals(best: _CountingTrial, trials: list[_CountingTrial], file: str) -> None:
@@ -287,17 +283,3 @@ def _check_rivals(best: _CountingTrial, trials: list[_CountingTrial], file: str)
     ways = "two ways" if len(answers) == 2 else "several ways"
     asked = f"In {best.place(disputed[0])}, the offsets can be counted in {ways}. Which text is marked?"
     raise question(file, asked, "offsets", answers)
-
-
-def _bytes_also_fit_notes(best: _CountingTrial, trials: list[_CountingTrial], file: str) -> list[str]:
-    """Warn of a file that is read by its characters, though as bytes its spans would mark other words as well."""
-    for rival in filter(_counts_bytes, _rivals(best, trials)):
-        for key in best.disagreements(rival):
-            # A lone character is what a name of three Korean or Chinese characters gives by chance.
-            if len(rival.marked_text(key)) > 1:
-                return [
-                    f"The offsets in {file} also fit as UTF-8 bytes. In {best.place(key)} they would then mark "
-                    f"{quoted(rival.marked_text(key), 30)}, not {quoted(best.marked_text(key), 30)}. If that is "
-                    f"right, set the offsets to count bytes (--offsets {rival.counting})."
-                ]
-    return []
