@@ -6,19 +6,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from piiaudit import limits
+from piiaudit.corpus.slots import has_slot
 from piiaudit.downloads import public_files
 from piiaudit.errors import InputError
 from piiaudit.inputs.annotated import persons
 from piiaudit.inputs.annotated.reader import is_json, read_annotated
 from piiaudit.inputs.annotated.record import Annotations
 from piiaudit.inputs.files import counted, quoted
-from piiaudit.inputs.slotted import WHOLE_LINES, is_csv, read_slotted
+from piiaudit.inputs.slotted import WHOLE_LINES, HasSlot, is_csv, read_slotted
 from piiaudit.inputs.texts import Control, DecodedFile, TextChoices, TextReading, offering, open_source, question
 from piiaudit.paths import BUILT_IN
 from piiaudit.progress import Progress, silent
 from piiaudit.studies.passages.annotated import to_passages
 from piiaudit.studies.passages.model import Passage, PassageSet
-from piiaudit.studies.passages.slots import SLOT, parse_passage, parse_slots
+from piiaudit.studies.passages.slots import SLOT, has_only_numbered_slots, parse_passage, parse_slots
 
 PASSAGE_SETS = {"policy": "Policy passages (model-written)", "wikigold": "WikiGold (real text from Wikipedia)"}
 
@@ -69,17 +70,20 @@ def read_passages(path: Path, title: str, choices: TextChoices, notes: tuple[str
 
 
 def _read_file(source: DecodedFile, choices: TextChoices) -> _FilePassages:
-    cells = (cell for sheet in source.workbook for _, row in sheet.rows for cell in row)
-    has_slots = any(map(SLOT.search, (source.text, *cells)))
-    if is_json(source) or not has_slots:
+    texts = [source.text, *(cell for sheet in source.workbook for _, row in sheet.rows for cell in row)]
+    has_numbered_slots = any(map(SLOT.search, texts))
+    # Annotated text may hold a [NAME] that an earlier masking left, so only numbered slots rule it out.
+    if is_json(source) or not has_numbered_slots:
         annotations = read_annotated(
             source, choices, lambda label: bool(persons.person_extent(label, choices.person_labels))
         )
         if annotations:
             with offering(annotations.controls):
                 return _from_annotations(annotations, source.file, choices)
-    if has_slots:
-        return _from_slots(source, choices)
+    if has_numbered_slots:
+        return _from_slots(source, choices, SLOT.search)
+    if any(map(has_slot, texts)):
+        return _from_slots(source, choices, has_slot)
     raise InputError(
         f"{source.file} marks no names. Give passages with slots such as {{first1}} {{last1}}, a token a line with "
         'a tag such as O or B-PER, or JSON such as {"text": "Ask Ada.", "spans": [[4, 7, "PERSON"]]}.'
@@ -134,12 +138,12 @@ def _from_annotations(annotations: Annotations, file: str, choices: TextChoices)
     )
 
 
-def _from_slots(source: DecodedFile, choices: TextChoices) -> _FilePassages:
+def _from_slots(source: DecodedFile, choices: TextChoices, is_slotted: HasSlot) -> _FilePassages:
     # Under a title such as “Passages”, paragraphs are no table.
     is_prose = re.match(r'\s*[^\t;,|\n]*\n(?!")', source.text) and "\n\n" in source.text.strip()
     if is_prose and not (is_csv(source) or is_json(source) or choices.text_column):
         choices = choices.model_copy(update={"text_column": WHOLE_LINES})
-    slotted = read_slotted(source, choices, SLOT.search, "--text-column")
+    slotted = read_slotted(source, choices, is_slotted, "--text-column")
     if not slotted.texts:
         raise InputError(f"{source.file} has no passage with a slot such as {{first1}} {{last1}}. Put one on each row.")
     if slotted.column is None and not is_csv(source):
@@ -150,8 +154,9 @@ def _from_slots(source: DecodedFile, choices: TextChoices) -> _FilePassages:
         return _FilePassages(
             parse_slots(source.text, source.file), f"the paragraphs of {source.file}", source.notes, offered
         )
+    numbered_only = has_only_numbered_slots(text for _, text in slotted.texts)
     passages = [
-        parse_passage(text.strip(), document, f"{slotted.label}, row {row}")
+        parse_passage(text.strip(), document, f"{slotted.label}, row {row}", numbered_only=numbered_only)
         for document, (row, text) in enumerate(slotted.texts)
     ]
     place = f"column {quoted(slotted.column)}" if slotted.column else "the rows"

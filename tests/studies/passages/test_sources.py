@@ -190,6 +190,26 @@ def test_bad_files_say_where_and_why(read, text, message):
     assert message in str(caught.value)
 
 
+@pytest.mark.parametrize("slot", SPELLINGS)
+@pytest.mark.parametrize(
+    ("name", "layout"), [("a.txt", "SLOT called.\n\nAsk SLOT."), ("a.csv", "id,text\n1,SLOT called.\n2,Ask SLOT.")]
+)
+def test_a_file_may_have_only_a_templates_slots(read, slot, name, layout):
+    source = read(layout.replace("SLOT", slot), name)
+    assert [passage.frame for passage in source.passages] == [("", " called."), ("Ask ", ".")]
+    assert not source.annotated
+
+
+def test_a_table_may_mix_numbered_slots_with_a_templates(read):
+    passages = read("id,text\n1,Dear {{Name}}\n2,Ask {first1} or {{person2}}\n", "a.csv").passages
+    assert [passage.persons for passage in passages] == [1, 2]
+
+
+def test_a_placeholder_in_annotated_text_is_no_slot(read):
+    (passage,) = read(conll("Ask/O [NAME]/O or/O {name}/O or/O Ada/B-PER")).passages
+    assert names(passage) == ["Ada"]
+
+
 def test_repeated_passages_are_left_out_and_counted(read):
     source = read("Ask {last1}.\n\nAsk {last1}.\n\nTell {first1}.")
     assert len(source.passages) == 2
