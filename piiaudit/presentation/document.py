@@ -54,13 +54,6 @@ def render_document(
     )
 
 
-def start_drawing() -> None:
-    """Draw a throwaway chart. The first drawing starts a JavaScript engine, which takes longer than all the rest."""
-    import altair as alt
-
-    _to_svg(alt.Chart(pd.DataFrame({"x": [0]})).mark_bar().encode(x="x:Q"), id_prefix="")
-
-
 def _format_cell(value: object) -> str:
     if pd.isna(value):
         return ""
