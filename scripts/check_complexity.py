@@ -1,0 +1,66 @@
+"""Fail if any function is more tangled than radon's grade C.
+
+radon counts every `and`, `or`, comprehension and conditional expression, which ruff's C901 does not.
+"""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from radon.visitors import ComplexityVisitor, Function
+
+ROOT = Path(__file__).resolve().parent.parent
+CHECKED = ("app.py", "benchmarks/**/*.py", "pages/*.py", "piiaudit/**/*.py", "scripts/*.py", "tests/**/*.py")
+HIGHEST_IN_GRADE_C = 20
+# These guess the layout of a user's table, and are to be replaced by one reader. Add nothing to this list.
+TABLE_READERS = {
+    "piiaudit/inputs/names/bearers.py": {"find_count"},
+    "piiaudit/inputs/names/blocks.py": {"stack"},
+    "piiaudit/inputs/names/cells.py": {"clean_names"},
+    "piiaudit/inputs/names/layout.py": {"_find_header", "_find_lone_header", "_is_one_name_a_line"},
+    "piiaudit/inputs/names/people.py": {"_compose", "_from_cells", "find_names"},
+    "piiaudit/inputs/names/personal_columns.py": {"_are_names", "holds"},
+    "piiaudit/inputs/names/roles.py": {"_assign_figures", "_no_group", "assign"},
+    "piiaudit/inputs/names/sections.py": {"_find_titles", "label_sections"},
+    "piiaudit/inputs/names/shares.py": {"find_share_columns"},
+    "piiaudit/inputs/sheets.py": {"_json_records"},
+    "piiaudit/inputs/slotted.py": {"_from_table", "_is_table"},
+}
+
+
+def functions_in(source: str) -> Iterator[Function]:
+    """Yield every function, method and nested function of a module, each with its complexity."""
+    visitor = ComplexityVisitor.from_code(source)
+    waiting = [*visitor.functions, *(method for cls in visitor.classes for method in cls.methods)]
+    while waiting:
+        function = waiting.pop()
+        yield function
+        waiting += function.closures
+
+
+def problems_in(file: str, source: str) -> list[str]:
+    """Describe each function of a file that is too complex, and each exemption that it does not need."""
+    exempt = TABLE_READERS.get(file, set())
+    tangled = [function for function in functions_in(source) if function.complexity > HIGHEST_IN_GRADE_C]
+    problems = [
+        f"{file}:{function.lineno}: {function.name} has a complexity of {function.complexity}, over the limit of "
+        f"{HIGHEST_IN_GRADE_C}. Split it into named steps."
+        for function in tangled
+        if function.name not in exempt
+    ]
+    for name in sorted(exempt - {function.name for function in tangled}):
+        problems.append(f"{file}: {name} is within the limit. Remove it from TABLE_READERS.")
+    return problems
+
+
+def main() -> None:
+    """Check the whole project, and exit with status 1 if there is a problem."""
+    problems = []
+    for path in sorted(path for pattern in CHECKED for path in ROOT.glob(pattern)):
+        problems += problems_in(path.relative_to(ROOT).as_posix(), path.read_text(encoding="utf-8"))
+    print("\n".join(problems) or "No function is too complex.")
+    sys.exit(1 if problems else 0)
+
+
+if __name__ == "__main__":
+    main()
