@@ -29,18 +29,19 @@ check: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python scripts/check_complexity.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/.installed: pyproject.toml $(CONSTRAINTS) | $(BIN)/python
-	$(INSTALL) -r requirements.txt
+.venv/.installed: pyproject.toml requirements.txt $(CONSTRAINTS) | $(BIN)/python
+	$(INSTALL) -e .
 	touch $@
 
-.venv/.installed-dev: pyproject.toml $(CONSTRAINTS) | $(BIN)/python
+.venv/.installed-dev: pyproject.toml requirements.txt $(CONSTRAINTS) | $(BIN)/python
 	$(INSTALL) -e ".[$(QUICK_EXTRAS)]"
 	touch $@ .venv/.installed
 
-.venv/.installed-all: pyproject.toml $(CONSTRAINTS) | $(BIN)/python
+.venv/.installed-all: pyproject.toml requirements.txt $(CONSTRAINTS) | $(BIN)/python
 	$(INSTALL) -e ".[$(QUICK_EXTRAS),transformers,cluster]"
 	touch $@ .venv/.installed .venv/.installed-dev

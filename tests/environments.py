@@ -10,6 +10,11 @@ from pathlib import Path
 
 import platformdirs
 from filelock import FileLock
+from packaging.requirements import Requirement
+
+_LINES = (Path(__file__).parent.parent / "requirements.txt").read_text(encoding="utf-8").splitlines()
+# What every installation needs.
+BASE = [Requirement(line.partition("#")[0]) for line in _LINES if not line.startswith("#")]
 
 
 def environment(name, wanted, *, borrow=False):

@@ -118,7 +118,8 @@ def start(run: Run) -> None:
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
-            cwd=run.working_folder,
+            # Python finds the package here even if it is not installed. `resume` moves to the run's own folder.
+            cwd=paths.PACKAGE.parent,
             # The owner is a visitor's cookie, and every user of the machine can read a process's arguments.
             env=os.environ | {"PYTHONUTF8": "1", "PIIAUDIT_HOME": str(paths.home()), "PIIAUDIT_OWNER": run.owner},
             **detached,

@@ -1,4 +1,4 @@
-"""pyproject.toml declares what is imported and only that, and its floors work."""
+"""requirements.txt and pyproject.toml declare what is imported and only that, and their floors work."""
 
 import ast
 import json
@@ -17,10 +17,9 @@ from piiaudit.progress import silent
 from piiaudit.ui import navigation
 from tests.browser import assert_sound, finding, go, new_visitor, serve
 from tests.building import ROOT, cli
-from tests.environments import environment
+from tests.environments import BASE, environment
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-BASE = list(map(Requirement, PROJECT["dependencies"]))
 EXTRAS = {name: list(map(Requirement, listed)) for name, listed in PROJECT["optional-dependencies"].items()}
 DEV = EXTRAS.pop("dev")
 PRODUCT = [*BASE, *(requirement for listed in EXTRAS.values() for requirement in listed)]
@@ -40,8 +39,8 @@ PACKAGES = {
     "vl_convert": "vl-convert-python",
     "yaml": "pyyaml",
 }
-# pyproject.toml gives the reasons.
-NOT_IMPORTED = {"defusedxml", "pip"}
+# requirements.txt gives the reason.
+NOT_IMPORTED = {"pip"}
 
 
 def names(requirements):
@@ -56,7 +55,7 @@ def imported(*patterns):
                 modules |= {alias.name for alias in node.names}
             elif isinstance(node, ast.ImportFrom) and not node.level:
                 modules |= {f"{node.module}.{alias.name}" for alias in node.names}
-    own = {"piiaudit", "tests", "benchmarks", *sys.stdlib_module_names}
+    own = {"piiaudit", "tests", "benchmarks", "scripts", *sys.stdlib_module_names}
     paths = [module.split(".") for module in modules if module.partition(".")[0] not in own]
     return {PACKAGES.get(".".join(path[:2])) or PACKAGES.get(path[0]) or canonicalize_name(path[0]) for path in paths}
 

@@ -8,10 +8,13 @@ import venv
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 from playwright.sync_api import expect
 
+from piiaudit.audit import creation
 from tests.browser import assert_sound, go, open_page, serve
-from tests.building import ROOT
+from tests.building import ROOT, name_table, plan_of, wait_for
+from tests.environments import BASE
 
 
 def run(*command, **options):
@@ -55,6 +58,11 @@ def assert_runs(python, packages, elsewhere, home):
     (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
     assert run(python, "-c", "import piiaudit; print(piiaudit.__file__)", cwd=elsewhere).startswith(str(packages))
 
+    declared = run(
+        python, "-c", "import importlib.metadata as m; print(*m.requires('piiaudit'), sep='\\n')", cwd=elsewhere
+    )
+    assert {Requirement(line) for line in declared.splitlines() if "extra ==" not in line} == set(BASE)
+
     piiaudit = python.with_name("piiaudit")
     run(piiaudit, "run", "--per-group", 3, "--out", "results", cwd=elsewhere)
     assert json.loads((elsewhere / "results/summary.json").read_text())["results"][0]["groups"]["Black"]["names"] == 3
@@ -66,3 +74,28 @@ def assert_runs(python, packages, elsewhere, home):
         for title in ("Set up", "Passages", "PII types", "About the data"):
             go(page, title)
             assert_sound(page)
+
+
+START_A_RUN = """
+import importlib.util, sys
+assert getattr(importlib.util.find_spec("piiaudit"), "origin", None) is None
+sys.path.insert(0, sys.argv[1])  # as Streamlit does with the folder of app.py
+from piiaudit.engine import jobs, store
+jobs.start(store.open_run(sys.argv[2]))
+"""
+
+
+def test_a_clone_with_only_its_requirements_runs_an_audit_from_another_folder(tmp_path, monkeypatch):
+    builder = venv.EnvBuilder()
+    builder.create(tmp_path / "env")
+    python = builder.ensure_directories(tmp_path / "env").env_exe
+    packages = Path(run(python, "-c", "import sysconfig; print(sysconfig.get_path('purelib'))"))
+    (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "ours.py").write_text("def detect(texts):\n    return [[] for text in texts]\n")
+    saved = creation.create_audit(plan_of(name_table(A=2), maskers=["python:ours:detect"]))
+
+    run(python, "-c", START_A_RUN, ROOT, saved.id)
+    wait_for(lambda: not saved.status().active)
+    assert (saved.status().state, saved.status().done, saved.status().failed) == ("done", 8, 0)
