@@ -134,7 +134,10 @@ def write(path: Path, header: AuditHeader, results: Iterable[Iterable[str | None
     with paths.replacing(path) as scratch, gzip.open(scratch, "wt", 3, encoding="utf-8", newline="\n") as file:
         file.write(json.dumps(first_line.model_dump(mode="json")) + "\n")
         for masker, answers in enumerate(results):
-            lines = (f"[{masker},{sentence},{result or 'null'}]\n" for sentence, result in enumerate(answers))
+            lines = (
+                f"[{masker},{sentence},{codec.sanitised(result or 'null')}]\n"
+                for sentence, result in enumerate(answers)
+            )
             while page := "".join(itertools.islice(lines, _LINES_A_WRITE)):
                 file.write(page)
 

@@ -18,7 +18,7 @@ from piiaudit.engine.saving import check_size
 from piiaudit.engine.stored import StoredPlan, StoreKey
 from piiaudit.engine.study import NAME_AUDIT
 from piiaudit.inputs.names.reading import Reading
-from piiaudit.presentation.sanitising import file_name
+from piiaudit.maskers.local_paths import file_name
 from piiaudit.records import Record
 
 # What the reviewers have changed since the audit was set up.

@@ -11,9 +11,9 @@ from piiaudit.audit.views.caveats import caveats
 from piiaudit.decisions import wording
 from piiaudit.decisions.dossier import Dossier
 from piiaudit.decisions.model import Decision
+from piiaudit.maskers.local_paths import without_folders
 from piiaudit.presentation.document import Section, render_document
 from piiaudit.presentation.masker_names import plain
-from piiaudit.presentation.sanitising import without_folders
 from piiaudit.presentation.wording import count
 
 _TO_CHECK = "To check it, open this file under Saved audits, or run `piiaudit verify` on it. That needs no model."

@@ -55,6 +55,11 @@ def decode_many(payloads: Sequence[str]) -> Iterator[SpanRows | str | Failure]:
         yield from map(_from_json, json.loads(f"[{batch}]"))
 
 
+def sanitised(payload: str) -> str:
+    """Return a stored result for copying into a file, with no local path in it if it is a failure."""
+    return payload if is_answer(payload) else encode(decode(payload))
+
+
 def reason(payload: str) -> str:
     """Return the reason in a stored failure."""
     return _failure(json.loads(payload)).reason

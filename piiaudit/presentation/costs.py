@@ -3,8 +3,8 @@
 from piiaudit.engine.costs import Costs
 from piiaudit.engine.stored import MaskerRecord
 from piiaudit.maskers.base import RemoteEstimate, Usage
+from piiaudit.maskers.local_paths import without_folders
 from piiaudit.maskers.remote.addresses import is_loopback
-from piiaudit.presentation.sanitising import without_folders
 from piiaudit.presentation.wording import count, listed
 from piiaudit.progress import duration
 

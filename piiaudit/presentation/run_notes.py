@@ -3,9 +3,9 @@
 from piiaudit.engine import codec, repeats
 from piiaudit.engine.store import Run
 from piiaudit.engine.stored import MaskerRecord, ReusedAnswers
+from piiaudit.maskers.local_paths import without_folders
 from piiaudit.presentation.costs import usage_note
 from piiaudit.presentation.masker_names import plain
-from piiaudit.presentation.sanitising import without_folders
 
 
 def reuse_note(masker: MaskerRecord) -> str | None:

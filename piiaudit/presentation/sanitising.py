@@ -6,10 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from piiaudit.engine.stored import MaskerRecord
-from piiaudit.maskers.local_paths import file_name, without_folders
+from piiaudit.maskers.local_paths import without_folders
 from piiaudit.maskers.registry import without_paths
-
-__all__ = ["file_name", "filed_maskers", "without_folders", "without_quotes"]
 
 _WORD = re.compile(r"\w+")
 

@@ -25,16 +25,14 @@ class UnscoredCases:
     """The cases for which a masker gave no usable answer, and which no figure includes."""
 
     unscored: int
-    # Of all the masker's cases. None where their number is not known.
-    share: float | None
+    # Of all the masker's cases.
+    share: float
     # Empty where it may not be shown.
     reason: str
 
     def describe(self, masker: str, noun: str, breakdown: str = "") -> str:
         """Put it in words. `noun` is the study's word for a case, and `breakdown` a sentence on where they lie."""
-        amount = count(self.unscored, noun)
-        if self.share is not None:
-            amount += f" ({percent(self.share)})"
+        amount = f"{count(self.unscored, noun)} ({percent(self.share)})"
         verb = "counts" if self.unscored == 1 else "count"
         sentences = [f"{masker}: {amount} could not be scored, and {verb} as neither hidden nor missed."]
         if breakdown:
@@ -44,12 +42,11 @@ class UnscoredCases:
         return " ".join(sentences)
 
 
-def unscored_cases(unscored: int, cases: int | None, reasons: Mapping[str, int]) -> UnscoredCases | None:
+def unscored_cases(unscored: int, cases: int, reasons: Mapping[str, int]) -> UnscoredCases | None:
     """Diagnose the cases that could not be scored, if there are any. `reasons` says how often each was given."""
     if not unscored:
         return None
-    share = None if cases is None else unscored / cases
-    return UnscoredCases(unscored, share, commonest_reason(reasons))
+    return UnscoredCases(unscored, unscored / cases, commonest_reason(reasons))
 
 
 @dataclass(frozen=True)

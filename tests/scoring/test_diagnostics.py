@@ -63,7 +63,7 @@ def name_audit_warnings(results, threshold):
 def passage_warnings(results, threshold):
     cases = [FilledPassage("A", 0, text, [Entity(4, 7, text[4:7])]) for text in TEXTS]
     scores = score(cases, results, threshold=threshold)["coverage"]
-    unscored = passage_wording.unscored("nothing", scores.unscored, len(cases))
+    unscored = passage_wording.unscored("nothing", scores)
     return unscored + passage_wording.overlooked("nothing", scores)
 
 

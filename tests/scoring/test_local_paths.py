@@ -20,7 +20,8 @@ from piiaudit.maskers.local_paths import file_name, without_folders
 from piiaudit.maskers.recorded.sentences import sentence_id
 from piiaudit.studies.passages.design import PassageSetup, design
 from piiaudit.studies.pii_types.generator import generate
-from tests.building import cli, name_table, plan_of, write_inputs
+from tests.building import audit_of, cli, name_table, plan_of, write_inputs
+from tests.toy_maskers import nothing
 
 FOLDER = "takeover"
 ERROR = f"Cannot open /home/ann/{FOLDER}/model.bin"
@@ -123,3 +124,12 @@ def test_the_pii_types(tmp_path, every, status):
     done = cli("types", "--size=6", masker, "--out=out", cwd=tmp_path, status=status)
     expected = ["terminal", "report.html", "summary.json", "outcomes.csv"]
     check_outputs(tmp_path / "out", done, giving_the_reason=expected)
+
+
+def test_an_audit_that_was_stored_with_paths_is_exported_without_them(tmp_path):
+    audit = audit_of(name_table(A=1), nothing)
+    audit.source.results[0][0] = json.dumps({"error": ERROR})
+    audit.export(tmp_path / "audit.piiaudit")
+    exported = text_of(tmp_path / "audit.piiaudit")
+    assert SHOWN in exported
+    assert FOLDER not in exported

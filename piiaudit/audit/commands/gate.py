@@ -49,7 +49,7 @@ def gate(
     from piiaudit.audit.results.gate import judge
     from piiaudit.audit.results.saved_audit import Audit
     from piiaudit.audit.views import gate as view
-    from piiaudit.presentation.sanitising import without_folders
+    from piiaudit.maskers.local_paths import without_folders
 
     _check_outputs([json, markdown], [results, baseline])
     try:

@@ -16,8 +16,9 @@ from piiaudit.audit.setup import Settings
 from piiaudit.corpus.model import EVERYONE, NO_GROUPING, group_of
 from piiaudit.engine.stored import MaskerRecord
 from piiaudit.inputs.names.personal_columns import identifies_people
+from piiaudit.maskers.local_paths import without_folders
 from piiaudit.presentation.masker_names import plain
-from piiaudit.presentation.sanitising import filed_maskers, without_folders
+from piiaudit.presentation.sanitising import filed_maskers
 from piiaudit.stats.inference import NameTest
 
 

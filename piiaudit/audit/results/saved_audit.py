@@ -22,7 +22,8 @@ from piiaudit.corpus.catalog import NAME_SETS
 from piiaudit.corpus.model import NO_GROUPING, BothSexes, NameSet, TemplateSet
 from piiaudit.engine.store import Run
 from piiaudit.engine.stored import MaskerRecord, Status
-from piiaudit.presentation.sanitising import file_name, filed_maskers, without_folders
+from piiaudit.maskers.local_paths import file_name, without_folders
+from piiaudit.presentation.sanitising import filed_maskers
 
 _PAGE = 50_000
 

@@ -9,9 +9,10 @@ import numpy as np
 
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.results.unscored import shown_reply
-from piiaudit.audit.scoring.detections import REDACTED, Detections
+from piiaudit.audit.scoring.detections import Detections
 from piiaudit.audit.scoring.outcomes import OUTCOME_NAMES, UNSCORED, Outcomes
 from piiaudit.audit.setup import Settings
+from piiaudit.scoring.spans import REDACTED
 
 # The name: hidden, covered only by a label that the rule does not count, or leaked. Other text: masked, or not.
 Mark = Literal["hidden", "other label", "leaked", "masked", "plain"]

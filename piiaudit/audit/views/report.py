@@ -22,11 +22,11 @@ from piiaudit.audit.views.method import limits, method_paragraphs
 from piiaudit.audit.views.report_names import worst_names_section
 from piiaudit.corpus.catalog import NAME_SETS
 from piiaudit.engine.stored import MaskerRecord
+from piiaudit.maskers.local_paths import without_folders
 from piiaudit.presentation import charts
 from piiaudit.presentation.costs import served_models
 from piiaudit.presentation.document import Section, render_document
 from piiaudit.presentation.palette import grouping_label
-from piiaudit.presentation.sanitising import without_folders
 from piiaudit.presentation.wording import RULES, count, level, plural
 from piiaudit.version import __version__
 

@@ -137,7 +137,7 @@ def _what_the_tests_find(subset_p: float, name_p: float) -> str:
 def cautions(result: MaskerScores) -> list[str]:
     """Return what a reader must know about how one masker's passages were scored."""
     title = plain(result.masker.title)
-    notes = unscored(title, result.scores.unscored, passages=len(result.scores.texts))
+    notes = unscored(title, result.scores)
     notes += overlooked(title, result.scores)
     if result.scores.redacted:
         notes.append(REDACTED)
@@ -148,9 +148,9 @@ def cautions(result: MaskerScores) -> list[str]:
     return notes
 
 
-def unscored(title: str, reasons: dict[str, int], passages: int | None = None) -> list[str]:
+def unscored(title: str, scores: Scores) -> list[str]:
     """Return the warning about passages that could not be scored, if there are any."""
-    diagnostic = unscored_cases(sum(reasons.values()), passages, reasons)
+    diagnostic = unscored_cases(sum(scores.unscored.values()), len(scores.texts), scores.unscored)
     return [diagnostic.describe(title, "passage")] if diagnostic else []
 
 

@@ -6,9 +6,9 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
+from piiaudit.maskers.local_paths import file_name, without_folders
 from piiaudit.presentation import wording
 from piiaudit.presentation.document import Section, render_document
-from piiaudit.presentation.sanitising import file_name, without_folders
 from piiaudit.presentation.spreadsheet import write_csv
 from piiaudit.studies.passages import wording as passage_wording
 from piiaudit.studies.passages.charts import change_dots, score_dots

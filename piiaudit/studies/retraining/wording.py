@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from piiaudit.maskers.local_paths import file_name, without_folders
 from piiaudit.presentation import wording
 from piiaudit.presentation.masker_names import plain
-from piiaudit.presentation.sanitising import file_name, without_folders
 from piiaudit.studies.passages import wording as passage_wording
 from piiaudit.studies.retraining.results import RetrainingResults, TradeOff
 from piiaudit.studies.retraining.training import BATCH, BLANK
@@ -100,7 +100,7 @@ def cautions(result: RetrainingResults, trade: TradeOff) -> list[str]:
             f"{plain(result.masker.title)} served some other sets just as badly, so which count as the worst-served "
             "was settled by their order."
         )
-    notes += passage_wording.unscored(plain(result.masker.title), result.scores.unscored)
+    notes += passage_wording.unscored(plain(result.masker.title), result.scores)
     notes += passage_wording.overlooked(plain(result.masker.title), result.scores)
     if result.scores.redacted:
         notes.append(passage_wording.REDACTED)

@@ -13,7 +13,7 @@ from piiaudit.audit.results import anonymity
 from piiaudit.audit.stored import MEETING_NOTES
 from piiaudit.engine import store, stored
 from piiaudit.inputs.names.personal_columns import identifies_people
-from piiaudit.presentation.sanitising import without_folders
+from piiaudit.maskers.local_paths import without_folders
 from tests.building import ROOT, cli, made_up, name_table, plan_of, write_inputs
 from tests.maskers.services import masker_service
 from tests.toy_maskers import spec
