@@ -100,8 +100,7 @@ def browser():
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     link = tmp_path_factory.mktemp("server") / "home"
-    # A full collection after each click takes longer than most pages, once a test has loaded a model.
-    with serving(link, STREAMLIT_RUNNER_POST_SCRIPT_GC="false") as (process, url):
+    with serving(link) as (process, url):
         yield link, process, url
 
 

@@ -81,7 +81,7 @@ def create_audit(
     *,
     owner: str = LOCAL,
     use_cache: bool = True,
-    proof: ValidationRecord | None = None,
+    validation: ValidationRecord | None = None,
     adds_to: str = "",
 ) -> Run:
     """Save a new audit as a run that has not started.
@@ -94,13 +94,13 @@ def create_audit(
     not_kept: tuple[str, ...] = ()
     # For follow-ups, an audit holds on to what was read of an upload. The upload may identify people.
     if names_file.is_relative_to(store.owner_folder("uploads", owner)) and not extracts.is_extract(names_file):
-        drafts = uploads.Drafts(owner)  # safe from the sweep until this returns
+        drafts = uploads.Drafts(owner)
         extract = drafts.put("names", names_file.name, extracts.dump(read_rows(names_file, plan.setup.columns)))
         plan = replace(plan, setup=plan.setup.model_copy(update={"names": str(extract)}))
         not_kept = (str(names_file),)
     with new_run(
         plan.stored(),
-        title_of(plan, proof, adds_to),
+        title_of(plan, validation, adds_to),
         plan.texts(),
         maskers,
         owner=owner,
@@ -108,7 +108,7 @@ def create_audit(
         not_kept=not_kept,
         languages=plan.languages(),
     ) as (draft, run):
-        draft.put(VALIDATION, proof)
+        draft.put(VALIDATION, validation)
         draft.put(ADDS_TO, adds_to)
         draft.put(LISTED, _deny_listed_rows(plan))
         return run

@@ -200,7 +200,7 @@ class FixSession:
         owner = self.access.owner
         earlier = [entry.with_verdict(owner) for entry in self.earlier_attempts()]
         record = validation.validation_record(planned, before, [entry.attempt for entry in earlier])
-        run = creation.create_audit(planned.plan, owner=owner, use_cache=self.use_cache, proof=record)
+        run = creation.create_audit(planned.plan, owner=owner, use_cache=self.use_cache, validation=record)
         attempts.record(self.access.attempt_folders, [*earlier, AttemptEntry.of(self.audit.plan, Audit.of(run))])
         return run
 

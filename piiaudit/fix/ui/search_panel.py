@@ -197,7 +197,7 @@ def _offer_validation(
 def _offer_recipe_alone(search: RecipeSearch, candidate: Candidate) -> None:
     st.info("It uses a masker that cannot be run here: one from a colleague's audit, or a file of results.")
     recipe_toml = recipe_files(search, candidate.recipe, may_copy=lambda file: False)[RECIPE_FILE]
-    st.download_button("Download the recipe, unproven", recipe_toml, RECIPE_FILE, on_click="ignore")
+    widgets.download_button("Download the recipe, unproven", recipe_toml, RECIPE_FILE)
 
 
 def _describe_validation(planned: PlannedValidation, attempt: int) -> None:

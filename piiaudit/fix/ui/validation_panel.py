@@ -88,13 +88,11 @@ def _offer_handover(results: AuditResults) -> None:
         return
     verdict = results.maskers[0].verdict()
     has_passed = verdict is not None and verdict.decision == "pass"
-    st.download_button(
+    widgets.download_button(
         "Download for the engineers",
         partial(_handover_bytes, results, recipe_archive),
         handover.ARCHIVE,
-        on_click="ignore",
         type="primary" if has_passed else "secondary",
-        icon=":material/download:",
     )
     st.caption("It holds the recipe, the same as Python code, this audit with its names, and the check for their CI.")
     if results.audit.header.listed:

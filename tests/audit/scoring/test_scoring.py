@@ -59,6 +59,15 @@ def test_an_unscored_case_is_neither_hit_nor_miss():
     assert np.isnan(one_case(Failure("down")).fnr)
 
 
+def outcome_of(name, under_person, under_any_label):
+    """Each is a set of positions in the text."""
+    if name <= under_person:
+        return "hidden"
+    if name <= under_any_label:
+        return "other label"
+    return "partial" if name & under_any_label else "leaked"
+
+
 @pytest.mark.parametrize("rule", ["person", "any"])
 @pytest.mark.parametrize("threshold", [0, 0.5, 0.7])
 def test_against_a_count_of_single_characters(rule, threshold, monkeypatch):
@@ -86,15 +95,7 @@ def test_against_a_count_of_single_characters(rule, threshold, monkeypatch):
             every = {i for start, end, _, _ in kept for i in range(start, end)}
             person = {i for start, end, label, _ in kept if label == "PERSON" for i in range(start, end)}
             counted = person if rule == "person" else every
-            expected = (
-                "hidden"
-                if inside <= person
-                else "other label"
-                if inside <= every
-                else "partial"
-                if inside & every
-                else "leaked"
-            )
+            expected = outcome_of(inside, person, every)
             assert OUTCOME_NAMES[grid(outcomes, "outcome")[row, column]] == expected
             assert grid(outcomes, "missed")[row, column] == (not inside <= counted)
             assert grid(outcomes, "over_masked")[row, column] == len((solid - inside) & counted)

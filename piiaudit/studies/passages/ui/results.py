@@ -164,9 +164,7 @@ def bullets(lines: list[str]) -> None:
 
 def report_button(report: Callable[[], str], name: str) -> None:
     """Draw a download button for a report that is made only when it is clicked."""
-    st.download_button(
-        "Download the report", report, f"{name}-report.html", "text/html", on_click="ignore", icon=":material/download:"
-    )
+    widgets.download_button("Download the report", report, f"{name}-report.html", mime="text/html")
 
 
 @st.cache_resource(max_entries=3, ttl="1h", show_spinner="Scoring the passages")

@@ -48,7 +48,7 @@ def edit(run: Run, study: TypesResults, masker: str) -> None:
             save_changes(run, [*changes, *_differences(masker, masker_map, edited)])
             st.rerun()
     with st.container(horizontal=True):
-        st.download_button("Label maps", to_csv(maps), "labels.csv", on_click="ignore", icon=":material/download:")
+        widgets.download_button("Label maps", to_csv(maps), "labels.csv")
         if st.button("Go back to the built-in maps", disabled=not changes):
             save_changes(run, [])
             st.rerun()

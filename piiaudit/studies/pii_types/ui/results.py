@@ -209,4 +209,4 @@ def _downloads(study: TypesResults) -> None:
     }
     with st.container(horizontal=True):
         for label, (name, mime, content) in files.items():
-            st.download_button(label, content, name, mime, on_click="ignore", icon=":material/download:")
+            widgets.download_button(label, content, name, mime=mime)

@@ -101,9 +101,7 @@ def _uploaded() -> CaseSet | None:
         "like, dimension (the kind of text). Or annotated text: a token file, or JSON with spans."
     )
     example = (paths.BUILT_IN / "pii_types" / "example-cases.csv").read_bytes()
-    st.download_button(
-        "Example file", example, "example-cases.csv", on_click="ignore", type="tertiary", icon=":material/download:"
-    )
+    widgets.download_button("Example file", example, "example-cases.csv", type="tertiary")
     if path is None:
         return None
     upload = text_upload.read_upload(

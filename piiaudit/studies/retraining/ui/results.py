@@ -76,13 +76,11 @@ def _offer_files(run: Run, result: RetrainingResults) -> None:
     with st.container(horizontal=True):
         report_button(lambda: report.report(result), "retraining")
         for what, names in files.items():
-            st.download_button(
+            widgets.download_button(
                 f"Download the {what}",
-                data=partial(export.as_zip, run, names),
-                file_name=f"{what.replace(' ', '-')}.zip",
+                partial(export.as_zip, run, names),
+                f"{what.replace(' ', '-')}.zip",
                 mime="application/zip",
-                on_click="ignore",
-                icon=":material/download:",
             )
     if not state.is_shared():
         st.caption("To audit the model trained with copies, choose the masker spaCy and give it this folder:")
