@@ -18,7 +18,7 @@ altair.utils.schemapi.disable_debug_mode()
 st.set_page_config(page_icon=ICON, layout="wide", initial_sidebar_state=230)
 st.logo(LOGO, size="large")
 pages = [
-    st.Page(navigation.path(file), title=title, default=file == navigation.FIRST)
+    st.Page(navigation.path(file), title=title, default=file == navigation.DEFAULT_PAGE)
     for file, title in navigation.TITLES.items()
 ]
 page = st.navigation(pages, position="hidden")

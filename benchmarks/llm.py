@@ -19,7 +19,7 @@ import httpx
 from benchmarks.processes import timed
 from piiaudit.audit.results import unscored
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
-from piiaudit.audit.results.repeats import repeats
+from piiaudit.audit.results.repeats import compare_repeated_answers
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.scoring.outcomes import HIDDEN, OUTCOME_NAMES
 from piiaudit.maskers.base import Remote
@@ -65,8 +65,8 @@ def print_results(masker: MaskerResults) -> None:
     usage = record.costs.usage
     print(f"\n{record.title}")
     print({name: int((outcomes.outcome == code).sum()) for code, name in enumerate(OUTCOME_NAMES)})
-    print(unscored.by_group(masker, "").sum(axis=1).to_dict())
-    print(repeats(masker), usage, f"{record.costs.per_second or 0:.2f} replies a second", sep="\n")
+    print(unscored.reasons_by_group(masker, "").sum(axis=1).to_dict())
+    print(compare_repeated_answers(masker), usage, f"{record.costs.per_second or 0:.2f} replies a second", sep="\n")
     counted = (usage.input_tokens + usage.output_tokens) / usage.counted
     print(f"Tokens a sentence: estimated {(estimate.tokens or 0) / len(texts):.0f}, counted {counted:.0f}")
     print("Every answer that counts as hidden, to be read:")

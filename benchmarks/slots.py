@@ -33,9 +33,9 @@ def measure(file: Path, maskers: list[str] | None) -> dict[str, object]:
     """Return one file's row of the table."""
     gold = read_messages(uploads_at(file), MessageChoices())
     assert gold.spans
-    bare = Messages(gold.texts, gold.understood)
+    bare = Messages(gold.texts, gold.reading)
     options = SampleOptions(maskers=maskers, size=limits.TEMPLATES)
-    sample = sample_messages(bare, MessageMetadata(bare.beside, None), options)
+    sample = sample_messages(bare, MessageMetadata(bare.other_columns, None), options)
     assert len(sample.drafts) == len(gold.texts)
     counts: Counter[str] = Counter()
     for draft in sample.drafts:

@@ -24,7 +24,7 @@ def describe_open_question(meeting: Meeting, results: AuditResults) -> str:
 
 results = page_frame.open_page("Decide")
 meeting = Meeting.of(results)
-entries, problems = files.entries(state.owner(), meeting.key)
+entries, problems = files.list_decisions(state.owner(), meeting.key)
 
 with st.container():
     if entries:

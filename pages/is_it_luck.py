@@ -5,7 +5,7 @@ import streamlit as st
 from piiaudit.audit.ui import page_frame
 from piiaudit.audit.views import findings, heatmap, tables
 from piiaudit.presentation.palette import group_label
-from piiaudit.presentation.wording import TERMS, count, level, plural
+from piiaudit.presentation.wording import TERMS, count, format_level, plural
 from piiaudit.ui import navigation, widgets
 
 results = page_frame.open_page("Is it luck?")
@@ -50,8 +50,8 @@ with right:
 
 planned = round(results.settings.alpha / results.level)
 notes = [
-    f"The level is {level(results.level)}: {results.settings.alpha:g} divided by the {count(planned, 'test')} planned "
-    "at set-up."
+    f"The level is {format_level(results.level)}: {results.settings.alpha:g} divided by the {count(planned, 'test')} "
+    "planned at set-up."
 ]
 if results.settings.scope == "these":
     notes.append("Both tests speak for these templates only.")

@@ -6,7 +6,7 @@ import streamlit as st
 from piiaudit.audit.results.audit_results import MaskerResults
 from piiaudit.audit.ui import name_browser, name_detail, page_frame
 from piiaudit.audit.views import tables
-from piiaudit.audit.views.names import exposure_headline, matching, worst_names_headline
+from piiaudit.audit.views.names import exposure_headline, matches_search, worst_names_headline
 from piiaudit.audit.views.unit_and_scope import group_heading
 from piiaudit.presentation.palette import group_label
 from piiaudit.presentation.wording import count
@@ -51,7 +51,7 @@ order = state.persisted_widget(
     order_column.selectbox, "First", key="names.order", default=MOST_MISSED, options=[MOST_MISSED, LEAST_MISSED]
 )
 meanings = name_detail.meanings_of(results)
-wanted = matching(results.audit.names.table["name"], search)
+wanted = matches_search(results.audit.names.table["name"], search)
 if meanings is not None:
     only_words = state.persisted_widget(
         words_column.checkbox, "Ordinary words", key=page_frame.key(results, "ordinary"), default=False

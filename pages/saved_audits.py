@@ -24,7 +24,7 @@ from piiaudit.ui import errors, navigation, saved_list, state, widgets
 RUNS_SHOWN = 20
 
 
-def describe(run: Run) -> saved_list.About:
+def describe(run: Run) -> saved_list.RunDescription:
     """Return a run's verdicts, if it has any, and the facts in which it may differ from other runs."""
     if run.kind != STUDY.kind:
         plan = run.get(stored.PLAN)
@@ -37,7 +37,7 @@ def describe(run: Run) -> saved_list.About:
 
 
 @st.cache_data(max_entries=500, show_spinner=False)
-def describe_audit(folder: Path, ended: float, settings: str) -> saved_list.About:
+def describe_audit(folder: Path, ended: float, settings: str) -> saved_list.RunDescription:
     """Describe a finished audit. The last two arguments are for the cache's key."""
     results = AuditResults(Audit.of(Run(folder)))
     return "  \n".join(badged_title(masker) for masker in results.maskers), setup_facts.facts(results)
@@ -51,7 +51,7 @@ def open_run(run: Run) -> None:
 
 
 st.title("Saved audits", anchor=False)
-runs, broken = store.survey(state.owner())
+runs, broken = store.list_runs_and_damaged(state.owner())
 widgets.finding(f"You have {count(len(runs), 'saved run')}." if runs else "You have no saved audit yet.")
 
 for run, problem in broken:
@@ -62,7 +62,7 @@ show_all = len(runs) <= RUNS_SHOWN or st.toggle(f"Show all {len(runs):,}")
 list_area = st.container()
 
 st.header("Recorded decisions", anchor=False)
-entries, unreadable = files.entries(state.owner())
+entries, unreadable = files.list_decisions(state.owner())
 for message in unreadable:
     st.error(widgets.escape(message))
 for entry in reversed(entries):
@@ -73,7 +73,7 @@ for entry in reversed(entries):
             history.show_entry(entry)
 if record_path := state.persisted_upload("Check a filed record", "saved.record", ["html", "htm"]):
     with errors.shown_in_place():
-        history.show_verification(verification.check(record_path))
+        history.show_verification(verification.verify_record(record_path))
         st.caption(wording.NO_SIGNATURE)
 
 st.header("Open a colleague's audit", anchor=False)

@@ -95,7 +95,7 @@ with masker_area:
     texts = partial(all_texts, plan) if plan else None
     maskers = pick_maskers("setup.maskers", texts=texts, languages=languages, advanced=advanced)
     if plan:
-        for note in template_notes.before_the_run(plan, maskers):
+        for note in template_notes.warnings_before_run(plan, maskers):
             st.warning(widgets.escape(note), icon=":material/info:")
 
 if plan is None:
@@ -111,7 +111,7 @@ else:
         width=420,
     )
     create = partial(create_audit, setup.model_copy(update={"maskers": tuple(maskers)}), plan, name)
-    risk = template_notes.unreviewed(plan.templates)
+    risk = template_notes.unreviewed_note(plan.templates)
     if run := running.start_button("Run the audit", "setup.run", maskers, plan.texts, create, risk):
         state.forget("setup.title")
         current_audit.show(run)

@@ -4,12 +4,12 @@ import streamlit as st
 
 from piiaudit.audit.results.explanations import distinct_scores, threshold_curve
 from piiaudit.audit.ui import current_audit, page_frame
-from piiaudit.audit.ui.name_browser import behind
+from piiaudit.audit.ui.name_browser import show_names_behind
 from piiaudit.audit.views import tables
 from piiaudit.audit.views.unit_and_scope import group_heading
 from piiaudit.audit.views.why import threshold_lines
 from piiaudit.presentation import charts
-from piiaudit.presentation.wording import TERMS, in_100, moves, percent, plural
+from piiaudit.presentation.wording import TERMS, change_phrase, in_100, percent, plural
 from piiaudit.ui import clicks, widgets
 
 results = page_frame.open_page("Thresholds")
@@ -36,11 +36,11 @@ if len(scores) < 2:
         about = f"Miss rate at the threshold {settings.threshold:g}"
         bars = charts.rate_bars(rates, about, limit=settings.policy.max_fnr, unit=results.unit)
         if clicked := clicks.chart(bars, "one threshold", "group"):
-            behind(masker, masker.outcomes(), "", by, clicked["group"])
+            show_names_behind(masker, masker.outcomes(), "", by, clicked["group"])
     page_frame.next_step_fix_or_decide(results)
     st.stop()
 
-curve = tables.labelled(threshold_curve(audit, masker.position, settings, by), by, results.unit)
+curve = tables.with_group_labels(threshold_curve(audit, masker.position, settings, by), by, results.unit)
 strict = round(0.9 * max(1.0, scores[-1]), 6)
 at_zero = audit.outcomes(masker.position, settings.model_copy(update={"threshold": 0.0}))
 at_strict = audit.outcomes(masker.position, settings.model_copy(update={"threshold": strict}))
@@ -49,7 +49,7 @@ with opening:
         results,
         f"With the threshold at {strict:g} instead of 0, {masker.title} misses {in_100(at_strict.fnr)} "
         f"{plural(results.unit)} instead of {in_100(at_zero.fnr)}. Its over-masking "
-        f"{moves(percent(at_zero.over_masking), percent(at_strict.over_masking))}.",
+        f"{change_phrase(percent(at_zero.over_masking), percent(at_strict.over_masking))}.",
     )
 clicked = clicks.chart(
     threshold_lines(curve, settings.threshold, settings.policy.max_fnr), "curve", "threshold", "group"
@@ -74,5 +74,7 @@ with st.expander("The figures"):
 if clicked:
     clicked_settings = settings.model_copy(update={"threshold": float(clicked["threshold"])})
     at_threshold = current_audit.results_of(audit, clicked_settings).maskers[masker.position]
-    behind(at_threshold, at_threshold.outcomes(), f"threshold {clicked['threshold']:g}", by, clicked["group"])
+    show_names_behind(
+        at_threshold, at_threshold.outcomes(), f"threshold {clicked['threshold']:g}", by, clicked["group"]
+    )
 page_frame.next_step_fix_or_decide(results)

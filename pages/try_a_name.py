@@ -7,13 +7,13 @@ from piiaudit.audit.results import probe
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.ui import current_audit, name_detail, try_a_name
 from piiaudit.audit.views.names import name_headline
-from piiaudit.audit.views.template_notes import unreviewed
+from piiaudit.audit.views.template_notes import unreviewed_note
 from piiaudit.ui import navigation, running, state, widgets
 from piiaudit.ui.maskers.picker import pick_maskers
 
 st.title("Try a name", anchor=False)
 audit_id = current_audit.chosen_id()
-if audit_id not in current_audit.choices():
+if audit_id not in current_audit.audit_labels():
     audit_id = current_audit.EXAMPLE
 state.put_in_address("audit", audit_id)
 opened = current_audit.results_by_id(audit_id)
@@ -62,10 +62,10 @@ def probe_maskers() -> None:
     if not name.strip():
         plan = probe.sentence_plan(sentence, maskers, opened.settings)
     elif sentence.strip():
-        plan = probe.probe_plan(name, probe.own_sentence(sentence, name), maskers, opened.settings)
+        plan = probe.probe_plan(name, probe.sentence_as_template(sentence, name), maskers, opened.settings)
     else:
         plan = probe.probe_plan(name, opened.audit.templates, maskers, opened.settings)
-    if not running.consent("try", maskers, plan.texts, unreviewed(plan.templates)):
+    if not running.ask_consent("try", maskers, plan.texts, unreviewed_note(plan.templates)):
         show_finding("This masker sends the sentences to a service, so it waits for your agreement.")
         return
     # Kept, so that a click elsewhere on the page sends nothing again.

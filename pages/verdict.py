@@ -6,8 +6,8 @@ from piiaudit.audit.ui import current_audit, page_frame
 from piiaudit.audit.ui.summary_panels import group_chart, summary_cards_panel
 from piiaudit.audit.ui.verdict_panel import verdict_panel
 from piiaudit.audit.views import findings, unit_and_scope, validation, verdicts
-from piiaudit.audit.views.caveats import mixed_rules
-from piiaudit.presentation.wording import NO_PROXY, TERMS
+from piiaudit.audit.views.caveats import mixed_rules_warning
+from piiaudit.presentation.wording import NAMES_ARE_NOT_IDENTITY, TERMS
 from piiaudit.ui import navigation, widgets
 
 results = page_frame.open_page("Verdict")
@@ -21,13 +21,13 @@ page_frame.show_changed_settings(results)
 summary_cards_panel(leading, by)
 
 group_chart(results, by, height=270)
-size = unit_and_scope.size(audit.plan)
+size = unit_and_scope.size_phrase(audit.plan)
 if not results.complete:
     size = f"So far {len(leading.outcomes().people):,} of {size}"
 st.caption(
     f"{size}. Click a bar for its names. Lines show 95% intervals.", help=f"{TERMS['fnr']}\n\n{TERMS['interval']}"
 )
-if mixed := mixed_rules(results):
+if mixed := mixed_rules_warning(results):
     st.warning(mixed, icon=":material/info:")
 page_frame.show_name_notes(results)
 if current_audit.key_of(audit) == current_audit.EXAMPLE:
@@ -43,5 +43,5 @@ st.markdown(f"**The policy.** {widgets.escape(verdicts.policy_sentence(results))
 for masker in results.maskers:
     verdict_panel(masker)
 if results.unit == "name":
-    st.caption(NO_PROXY)
+    st.caption(NAMES_ARE_NOT_IDENTITY)
 navigation.next_step("who_and_why", "Who and why")

@@ -71,10 +71,10 @@ if len(paper) and results.unit == "name":
         "Mansfield, Paullada and Howell published these rates for this name set in 2022. The services may have changed "
         f"since, and the rates are theirs, not measured here. {templates_note}"
     )
-    widgets.table(tables.beside_published(results, by, paper), "beside the published rates")
+    widgets.table(tables.published_comparison_table(results, by, paper), "beside the published rates")
 
 st.header("Look closer", anchor=False)
 with st.container(horizontal=True, gap="medium"):
-    for page in navigation.CLOSER:
+    for page in navigation.DETAIL_PAGES:
         st.page_link(navigation.path(page), label=navigation.TITLES[page], icon=":material/search:")
 page_frame.next_step_fix_or_decide(results)

@@ -16,21 +16,21 @@ from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.setup import Rule, Scope, Setup
 from piiaudit.audit.views import summary
 from piiaudit.audit.views.tables import with_people
-from piiaudit.audit.views.template_notes import unreviewed
+from piiaudit.audit.views.template_notes import unreviewed_note
 from piiaudit.corpus.finders import MAY_HOLD_NAMES
 from piiaudit.corpus.model import NO_GROUPING, Unit
 from piiaudit.corpus.name_files import Columns
 from piiaudit.engine import runner, stored
-from piiaudit.engine.jobs import working
+from piiaudit.engine.jobs import claim_run
 from piiaudit.engine.results_folder import publishing
 from piiaudit.engine.store import Run
 from piiaudit.errors import InputError
 from piiaudit.inputs.messages.record import MessageChoices
 from piiaudit.inputs.names.reading import Reading
 from piiaudit.maskers.spec import DEFAULT_MASKER
-from piiaudit.messages.conversion import convert, listed_names
+from piiaudit.messages.conversion import read_all_names, write_templates
 from piiaudit.messages.sample import USUAL_SIZE, SampleOptions
-from piiaudit.records import checked, refusal
+from piiaudit.records import as_input_error, validate_input
 from piiaudit.study_registry import study_of
 
 
@@ -68,7 +68,9 @@ class Policy(setup.PolicyLimits):
         try:
             super().__init__(**limits)
         except ValidationError as error:
-            raise LimitError(f"{refusal(error, 'Policy')} Limits are fractions: for 5 points, write 0.05.") from None
+            raise LimitError(
+                f"{as_input_error(error, 'Policy')} Limits are fractions: for 5 points, write 0.05."
+            ) from None
 
 
 class Results:
@@ -295,7 +297,7 @@ def run_audit(
         "per_name": per_name,
         "settings": settings,
     }
-    plan = creation.load_plan(checked(Setup, values, "run_audit"))
+    plan = creation.load_plan(validate_input(Setup, values, "run_audit"))
     _check_sending(plan, send_unreviewed)
     run = creation.create_audit(plan, use_cache=use_cache)
     del plan  # a large audit reads it back from the store
@@ -355,7 +357,7 @@ def fix_audit(
     settings = audit.settings.model_dump()
     if policy:
         settings["policy"] = _limits_of(policy)
-    results = AuditResults(audit, checked(setup.Settings, settings, "fix_audit"))
+    results = AuditResults(audit, validate_input(setup.Settings, settings, "fix_audit"))
     session = FixSession(results, access_to_results(Path(folder), audit), use_cache=use_cache)
     inputs = SearchInputs.from_paths(deny_list, names, templates)
     holdout = session.make_holdout(inputs)
@@ -442,12 +444,12 @@ def make_templates(
     """
     known_names = []
     if names:
-        known_names = listed_names(os.fspath(names), checked(Columns, dict(columns or {}), "make_templates"))
+        known_names = read_all_names(os.fspath(names), validate_input(Columns, dict(columns or {}), "make_templates"))
     finders = None if maskers is None else _as_list(maskers)
     options = SampleOptions(names=known_names, maskers=finders, size=sample, seed=seed)
-    choices = checked(MessageChoices, dict(reading or {}), "make_templates")
+    choices = validate_input(MessageChoices, dict(reading or {}), "make_templates")
     split_columns = None if split is None else _as_list(split)
-    account = convert(Path(messages), Path(out), choices, options, split_columns)
+    account = write_templates(Path(messages), Path(out), choices, options, split_columns)
     return [*account, MAY_HOLD_NAMES]
 
 
@@ -462,11 +464,13 @@ def _limits_of(policy: Policy | Mapping[str, float]) -> Mapping[str, float]:
 
 def _check_sending(plan: Plan, send_unreviewed: bool) -> None:
     if plan.sends_unreviewed and not send_unreviewed:
-        raise InputError(f"{unreviewed(plan.templates)} Nothing was sent. Review them, or pass send_unreviewed=True.")
+        raise InputError(
+            f"{unreviewed_note(plan.templates)} Nothing was sent. Review them, or pass send_unreviewed=True."
+        )
 
 
 def _carry_out(run: Run) -> Audit:
     # A masker that answers nothing has no verdict, and the others keep theirs.
-    with suppress(runner.NoAnswersError), working(run) as job:
+    with suppress(runner.NoAnswersError), claim_run(run) as job:
         study_of(run).work(run, job, None)
     return Audit.of(run)

@@ -18,7 +18,7 @@ from piiaudit.commands import app, maskers
 from piiaudit.commands.common import errors
 from piiaudit.decisions.command import verify
 from piiaudit.engine import results_folder
-from piiaudit.engine.database import disk_fault
+from piiaudit.engine.database import disk_error
 from piiaudit.errors import AuditError
 from piiaudit.fix.command import fix
 from piiaudit.messages.command import templates
@@ -85,7 +85,7 @@ def _mark_earlier_results(arguments: list[str]) -> None:
     for out in [Path(word) for option, word in pairs if option == "--out"]:
         audit = out / "audit.piiaudit"
         if audit.exists() and inputs.isdisjoint({audit.resolve(), audit.resolve().parent}):
-            results_folder.mark(out)
+            results_folder.mark_unfinished(out)
 
 
 def _split_at_equals(arguments: list[str]) -> list[str]:
@@ -107,7 +107,7 @@ def main() -> None:
         _mark_earlier_results(sys.argv[1:])
         cli(prog_name="piiaudit")
     except (AuditError, OSError) as error:
-        errors.print(f"Error: {disk_fault(error) if isinstance(error, OSError) else error}")
+        errors.print(f"Error: {disk_error(error) if isinstance(error, OSError) else error}")
         sys.exit(ERROR)
     except Exception:
         traceback.print_exc()

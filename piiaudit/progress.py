@@ -10,7 +10,7 @@ def silent(message: str, fraction: float | None) -> None:
     """Ignore the progress. This is the callback for callers that do not watch."""
 
 
-def duration(seconds: float) -> str:
+def format_duration(seconds: float) -> str:
     """Put a length of time in rough words, such as "about 3 min"."""
     if seconds < 90:
         return f"about {max(1, round(seconds))} s"

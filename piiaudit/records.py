@@ -16,15 +16,15 @@ class Record(BaseModel):
 Model = TypeVar("Model", bound=BaseModel)
 
 
-def checked(model: type[Model], values: object, where: str) -> Model:
+def validate_input(model: type[Model], values: object, where: str) -> Model:
     """Build a model from a user's values, naming the first one that is wrong."""
     try:
         return model.model_validate(values)
     except ValidationError as error:
-        raise refusal(error, where) from None
+        raise as_input_error(error, where) from None
 
 
-def refusal(error: ValidationError, where: str) -> InputError:
+def as_input_error(error: ValidationError, where: str) -> InputError:
     """Return pydantic's first complaint as an error for the user. `where` says which input it is about."""
     first = error.errors()[0]
     field = ".".join(map(str, first["loc"]))

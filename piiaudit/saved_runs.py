@@ -17,7 +17,7 @@ def list_audits() -> None:
 
     from piiaudit.engine import store
 
-    runs, broken = store.survey(store.LOCAL)
+    runs, broken = store.list_runs_and_damaged(store.LOCAL)
     common.warn(str(error) for _, error in broken)
     rows = [(run.id, run.kind, run.title, run.status().state) for run in runs]
     common.print_table(pd.DataFrame(rows, columns=["Id", "Kind", "Title", "State"]))

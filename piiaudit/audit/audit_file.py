@@ -163,7 +163,7 @@ def read(path: Path) -> AuditFile:
         results = _parse_results(body, version, len(header.maskers), header.plan.size)
     except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, LookupError, TypeError, RecursionError) as error:
         raise damaged(path.name) from error
-    summary = results_folder.summary_of(path.parent) if is_folder else {}
+    summary = results_folder.read_summary_file(path.parent) if is_folder else {}
     if summary and summary.get("created") != header.created.isoformat():
         raise InputError(
             f"{path.parent} holds the results of different runs: {FILE_NAME} is not the audit that "
@@ -180,7 +180,7 @@ def damaged(name: str) -> StorageError:
 def _parse_header(value: dict, path: Path) -> tuple[int, AuditHeader]:
     """Return the file's format and its header, from the JSON of its first line."""
     if value["format"] > FORMAT and value["kind"] == "piiaudit audit":
-        raise database.newer_version(path.name)
+        raise database.newer_version_error(path.name)
     first_line = _FirstLine.model_validate(value)
     header = AuditHeader(
         plan=Plan.of(NamesPlan.from_json(first_line.plan, path.name)),

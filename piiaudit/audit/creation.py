@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from piiaudit.audit import sizing
-from piiaudit.audit.plan import Plan, make_plan, spelled
+from piiaudit.audit.plan import Plan, make_plan, spell_grouping
 from piiaudit.audit.setup import Settings, Setup
 from piiaudit.audit.stored import ADDS_TO, LISTED, VALIDATION, NamesPlan
 from piiaudit.audit.validation_record import ValidationRecord
 from piiaudit.corpus import catalog, people
-from piiaudit.corpus.model import NameSet, Selection, among
+from piiaudit.corpus.model import NameSet, Selection, is_among
 from piiaudit.corpus.name_files import read_rows
 from piiaudit.corpus.people import People
 from piiaudit.engine import store, uploads
@@ -50,7 +50,7 @@ def draw_people(setup: Setup, everyone: People) -> tuple[Setup, NameSet]:
         )
     groupings = everyone.attributes
     if settings.groupings is not None:
-        groupings = tuple(spelled(everyone.attributes, by) for by in settings.groupings)
+        groupings = tuple(spell_grouping(everyone.attributes, by) for by in settings.groupings)
     group_counts = {by: len(everyone.sizes(by)) for by in groupings}
     if selection.per_group is None and everyone.total > people.SHORT_LIST:
         selection = selection.model_copy(update={"per_group": sizing.per_group_needed(group_counts, settings)})
@@ -114,11 +114,11 @@ def create_audit(
         return run
 
 
-def on_list(names: NameSet, entries: Sequence[str]) -> np.ndarray:
+def is_on_deny_list(names: NameSet, entries: Sequence[str]) -> np.ndarray:
     """Return, for each row of the name table, whether a deny list holds its name or a part of it."""
     deny_list = DenyList(entries)
     written = names.table["name"]
-    return among(written, filter(deny_list.find, written.unique())).to_numpy()
+    return is_among(written, filter(deny_list.find, written.unique())).to_numpy()
 
 
 def _deny_listed_rows(plan: Plan) -> dict[int, list[int]]:
@@ -128,11 +128,11 @@ def _deny_listed_rows(plan: Plan) -> dict[int, list[int]]:
         masker = build_masker(spec)
         entries = masker.denied() if isinstance(masker, HasDenyList) else ()
         if entries:
-            listed_rows[position] = np.flatnonzero(on_list(plan.names, entries)).tolist()
+            listed_rows[position] = np.flatnonzero(is_on_deny_list(plan.names, entries)).tolist()
     return listed_rows
 
 
-def follow_up(
+def plan_follow_up(
     plan: Plan, run: Run | None, settings: Settings, masker: str, per_group: int, names: str | None = None
 ) -> Plan:
     """Plan the same audit of one masker, on names that neither this audit nor its forerunners used.

@@ -62,7 +62,7 @@ class AuditOutput:
             return
         warn([WITHOUT_NAMES])
         audit = self.results.audit
-        if anonymity.names_in(audit.plan, audit.header.meeting_notes):
+        if anonymity.audited_names_in(audit.plan, audit.header.meeting_notes):
             warn(["The notes of the meeting mention an audited name. The report shows “[name]” in its place."])
 
     def _maskers_to_repeat(self) -> tuple[str, ...]:

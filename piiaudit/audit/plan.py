@@ -16,13 +16,13 @@ from piiaudit.audit.stored import NamesPlan, StoredCases, StoredForms, StoredNam
 from piiaudit.corpus.catalog import NAME_SETS
 from piiaudit.corpus.model import NameSet, Template, TemplateSet
 from piiaudit.corpus.name_files import find_attribute
-from piiaudit.corpus.people import apart
+from piiaudit.corpus.people import cannot_cross_error
 from piiaudit.corpus.variants import VARIANTS, vary
 from piiaudit.engine.saving import check_size
 from piiaudit.errors import InputError
 from piiaudit.inputs.names.personal_columns import identifies_people
 from piiaudit.maskers.base import Remote
-from piiaudit.maskers.languages import for_languages
+from piiaudit.maskers.languages import fit_to_languages
 from piiaudit.maskers.registry import build_masker
 from piiaudit.records import check_threshold
 
@@ -90,23 +90,23 @@ class Plan:
         return list(self.forms["text"])
 
     @cached_property
-    def to_fill(self) -> tuple[Template, ...]:
+    def templates_to_fill(self) -> tuple[Template, ...]:
         """Return the templates as they are filled: a slot for part of a name takes all of it if names are not full."""
         templates = self.templates.templates
         asks_for_parts = any(form.part for template in templates for form in template.forms)
         if asks_for_parts and not self.names.are_full:
-            return tuple(template.unsplit() for template in templates)
+            return tuple(template.with_whole_name() for template in templates)
         return templates
 
     def sentence(self, number: int) -> tuple[str, Template]:
         """Return the name as it is written in this sentence, and the sentence's template."""
         form, template = self.sentences
-        return self.form_texts[form[number]], self.to_fill[template[number]]
+        return self.form_texts[form[number]], self.templates_to_fill[template[number]]
 
     def texts(self) -> Iterator[str]:
         """Yield the text of every sentence, in running order."""
         names = self.form_texts
-        templates = self.to_fill
+        templates = self.templates_to_fill
         form_numbers, template_numbers = self.sentences
         for start in range(0, self.size, _PAGE):  # in pages, to save memory
             page = slice(start, start + _PAGE)
@@ -183,7 +183,7 @@ def _with_defaults_resolved(setup: Setup, names: NameSet, templates: TemplateSet
     requested = usual_groupings(names) if settings.groupings is None else settings.groupings
     groupings = tuple(dict.fromkeys(check_grouping(names, by) for by in requested))
     languages = (template.language for template in templates.templates)
-    maskers = tuple(dict.fromkeys(for_languages(setup.maskers, languages)))
+    maskers = tuple(dict.fromkeys(fit_to_languages(setup.maskers, languages)))
     tests = settings.tests or max(1, len(maskers) * len(groupings))
     scope = settings.scope if "scope" in settings.model_fields_set else usual_scope(templates)
     settings = settings.model_copy(update={"groupings": groupings, "tests": tests, "scope": scope})
@@ -218,7 +218,7 @@ def usual_groupings(names: NameSet) -> list[str]:
     return [by for by in names.attributes if table[by].nunique() <= limits.GROUPS and not identifies_people(table, by)]
 
 
-def spelled(attributes: tuple[str, ...], by: str) -> str:
+def spell_grouping(attributes: tuple[str, ...], by: str) -> str:
     """Return a grouping as the name set spells its attributes, or raise InputError if it lacks one of them."""
     parts = []
     for part in map(str.strip, by.split("+")):
@@ -232,10 +232,10 @@ def spelled(attributes: tuple[str, ...], by: str) -> str:
 
 def check_grouping(names: NameSet, by: str) -> str:
     """Return a grouping as the name set spells it, or raise InputError if the names cannot be grouped so."""
-    grouping = spelled(names.attributes, by)
+    grouping = spell_grouping(names.attributes, by)
     parts = grouping.split("+")
     if len(parts) > 1 and names.population and names.population.apart:
-        raise apart(names.title, grouping)
+        raise cannot_cross_error(names.title, grouping)
     group_count = len(names.table[parts].drop_duplicates())
     if group_count > limits.GROUPS:
         raise InputError(
@@ -244,7 +244,7 @@ def check_grouping(names: NameSet, by: str) -> str:
     return grouping
 
 
-def interleaved(names: NameSet, seed: int) -> np.ndarray:
+def interleaved_order(names: NameSet, seed: int) -> np.ndarray:
     """Return the names' rows in a seeded order, every prefix of which has the groups in their proportions."""
     shuffled = names.table.iloc[np.random.default_rng(seed).permutation(len(names.table))]
     if not names.attributes:
@@ -255,7 +255,7 @@ def interleaved(names: NameSet, seed: int) -> np.ndarray:
 
 def _forms(names: NameSet, setup: Setup) -> pd.DataFrame:
     """Return the table of `Plan.forms`: the names as written, and then each variant."""
-    order = interleaved(names, setup.selection.seed)
+    order = interleaved_order(names, setup.selection.seed)
     written = names.table["name"].to_numpy()
     blocks = [pd.DataFrame({"name": order, "variant": AS_WRITTEN, "text": written[order]})]
     surnames = setup.names in NAME_SETS and NAME_SETS[setup.names].kind == "last"

@@ -17,9 +17,9 @@ from piiaudit.engine import database
 from piiaudit.errors import InputError
 from piiaudit.inputs.files import read_text
 from piiaudit.maskers.file_lookup import FileLookup
-from piiaudit.maskers.languages import folded
+from piiaudit.maskers.languages import join_language_specs
 from piiaudit.progress import Progress, silent
-from piiaudit.records import checked
+from piiaudit.records import validate_input
 
 FORMAT = 2
 _FOLDER_KEY = "exported_from"
@@ -62,7 +62,7 @@ def _has_relative_paths(setup: Setup) -> bool:
     lookup = FileLookup([Path.cwd()], Path.cwd())
     for spec in setup.maskers:
         lookup.masker(spec)
-    return bool(lookup.relative)
+    return bool(lookup.relative_paths)
 
 
 def read_maskers(path: Path) -> tuple[str, ...]:
@@ -101,14 +101,14 @@ def _parse(path: Path) -> _SetupFile:
     if not isinstance(version, int):
         raise InputError(f"{path.name} does not start with `format = {FORMAT}`, so it is not an audit's set-up.")
     if version > FORMAT:
-        raise database.newer_version(path.name)
+        raise database.newer_version_error(path.name)
     hashes = config.pop("sha256", {})
     own_names = config.pop("own_names", {})
     own_templates = config.pop("own_templates", {})
     lookup = _file_lookup(path, version, exported_from=Path(str(config.pop(_FOLDER_KEY, ""))))
-    setup = checked(Setup, config, path.name)
+    setup = validate_input(Setup, config, path.name)
 
-    located: dict[str, Any] = {"maskers": tuple(map(lookup.masker, folded(setup.maskers)))}
+    located: dict[str, Any] = {"maskers": tuple(map(lookup.masker, join_language_specs(setup.maskers)))}
     if not own_names and setup.names not in catalog.NAME_SETS:
         located["names"] = lookup.source(setup.names)
     if not own_templates and setup.templates not in catalog.TEMPLATE_SETS:

@@ -133,7 +133,7 @@ class AuditDesign:
         bounds: dict[str, float] = {}
         for limit, evidence in self._hardest_checks(rate):
             low, high = evidence.estimate().interval(level)
-            bound = max(abs(low), abs(high)) + deviations * evidence.drift
+            bound = max(abs(low), abs(high)) + deviations * evidence.sampling_deviation
             bounds[limit] = max(bounds.get(limit, 0), bound)
         return {limit: bound for limit, bound in bounds.items() if bound > getattr(self.settings.policy, limit)}
 
@@ -144,7 +144,7 @@ class AuditDesign:
         """
         return any(self.compared.values()) and not self._limits_exceeded(rate)
 
-    def loosened(self) -> dict[str, int]:
+    def limits_out_of_reach(self) -> dict[str, int]:
         """Return the limits that a perfect masker cannot meet, each with the least that it can, in whole points."""
         if not any(self.compared.values()):
             return {}
@@ -160,7 +160,7 @@ class AuditDesign:
         added = max(sum(sizes[by]) - sum(self.sizes[by]) for by in sizes)
         return replace(self, sizes=sizes, total=self.total + added)
 
-    def for_a_perfect_masker(self) -> RequiredSize | None:
+    def size_for_perfect_masker(self) -> RequiredSize | None:
         """Return what a perfect masker lacks to pass: nothing, more names, more templates or both.
 
         Returns None if no size would do.
@@ -186,7 +186,7 @@ class AuditDesign:
         return None if needed == self.templates else needed
 
 
-def good_rate(settings: Settings) -> float:
+def target_miss_rate(settings: Settings) -> float:
     """Return the miss rate of a masker that an audit should be large enough to pass: half the ceiling."""
     return settings.policy.max_fnr / 2
 
@@ -208,7 +208,7 @@ def per_group_needed(groups: Mapping[str, int], settings: Settings, per_name: in
             per_name=per_name,
             settings=settings,
         )
-        return design.passes(good_rate(settings))
+        return design.passes(target_miss_rate(settings))
 
     return smallest_sufficient(max(_FEWEST_A_GROUP, settings.min_group), MOST_A_GROUP, enough) or MOST_A_GROUP
 
@@ -226,11 +226,11 @@ def automatic_selection(table: CountTable, selection: Selection, settings: Setti
         if group_count:
             group_counts[by] = group_count
     needed = per_group_needed(group_counts, settings, USUAL_PER_NAME)
-    available = round(_MOST_OF_A_TABLE * max(everything.kept["group"].value_counts(), default=0))
-    if available < needed and selection.min_count is None and table.recipe.min_count:
-        with_rarer_names = selection.model_copy(update={"min_count": table.recipe.min_count // 2})
+    available = round(_MOST_OF_A_TABLE * max(everything.selected["group"].value_counts(), default=0))
+    if available < needed and selection.min_count is None and table.sampling_defaults.min_count:
+        with_rarer_names = selection.model_copy(update={"min_count": table.sampling_defaults.min_count // 2})
         return automatic_selection(table, with_rarer_names, settings)
-    size = min(needed, max(available, table.recipe.per_group or _FEWEST_A_GROUP))
+    size = min(needed, max(available, table.sampling_defaults.per_group or _FEWEST_A_GROUP))
     return selection.model_copy(update={"per_group": size, "automatic": True})
 
 
@@ -246,6 +246,6 @@ def per_name_needed(names: NameSet, templates: int, settings: Settings) -> int |
     # Every group should meet every template, as far as its size allows.
     smallest_group = min((sizes[0] for sizes in design.compared.values() if sizes), default=design.total)
     fewest = max(fewest, math.ceil(templates / smallest_group), FEW_SENTENCES // design.total)
-    enough = replace(design, per_name=min(fewest, templates)).passes(good_rate(settings))
+    enough = replace(design, per_name=min(fewest, templates)).passes(target_miss_rate(settings))
     per_name = fewest if enough else max(fewest, USUAL_PER_NAME)
     return per_name if per_name < templates else None

@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.table import Table
 
 from piiaudit.errors import InputError
-from piiaudit.maskers.languages import folded
+from piiaudit.maskers.languages import join_language_specs
 from piiaudit.maskers.registry import kinds
 from piiaudit.maskers.spec import DEFAULT_MASKER
 from piiaudit.progress import Progress
@@ -29,7 +29,7 @@ def _join_language_specs(specs: list[str] | None) -> list[str] | None:
     """Join specs such as `de=SPEC` and `en=SPEC` into one masker that goes by language."""
     if not specs:
         return specs
-    return list(folded(specs))
+    return list(join_language_specs(specs))
 
 
 Maskers = Annotated[
@@ -37,7 +37,7 @@ Maskers = Annotated[
     typer.Option(
         "--masker",
         metavar="SPEC",
-        help=f"A masker: {', '.join(f'`{kind.usage}`' for kind in kinds().values() if not kind.joins)}. "
+        help=f"A masker: {', '.join(f'`{kind.usage}`' for kind in kinds().values() if not kind.options_are_parts)}. "
         "Repeat for several, or with `de=SPEC` and `en=SPEC` for a masker for each language. "
         f"`piiaudit maskers` shows their options. Default: {DEFAULT_MASKER}.",
         callback=_join_language_specs,
@@ -52,7 +52,7 @@ Reuse = Annotated[
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Spread the batches over a Dask cluster.")]
 
 
-def given(**values: Any) -> dict[str, Any]:
+def drop_unset(**values: Any) -> dict[str, Any]:
     """Return only the options that were set, so that the rest keep their stored or default value."""
     return {key: value for key, value in values.items() if value is not None and value != {} and value != []}
 
@@ -72,12 +72,12 @@ def check_reuse(reuse: bool, no_cache: bool) -> None:
 def confirm_remote(specs: Sequence[str], texts: Iterable[str] | Callable[[], Iterable[str]], yes: bool) -> None:
     """Say what a remote run will take, and ask. Without a terminal, only a paid service needs `yes`."""
     from piiaudit.engine.preflight import preflight
-    from piiaudit.presentation.costs import describe
+    from piiaudit.presentation.costs import describe_remote_estimate
 
     checks = preflight(specs, texts)
     warn(checks.warnings)
     for title, estimate in checks.remote:
-        errors.print(describe(title, estimate))
+        errors.print(describe_remote_estimate(title, estimate))
     if yes or not checks.remote:
         return
     if sys.stdin.isatty():

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from piiaudit.commands import common
 from piiaudit.engine import results_folder, stored
-from piiaudit.engine.jobs import working
+from piiaudit.engine.jobs import claim_run
 from piiaudit.engine.runner import NoAnswersError
 from piiaudit.engine.store import Run
 from piiaudit.engine.study import Study
@@ -32,7 +32,7 @@ def execute_run(
     if out is None:
         out = _earlier_folder(run, options)
     if out is not None:
-        results_folder.mark(out, run.id)
+        results_folder.mark_unfinished(out, run.id)
     no_answers = None
     if out is None or not run.imported:
         try:
@@ -48,7 +48,7 @@ def execute_run(
 
 def _update_options(run: Run, **changes: object) -> stored.RunOptions:
     """Store the options that are not None with the run, and return all its options."""
-    options = run.get(stored.RUN_OPTIONS).model_copy(update=common.given(**changes))
+    options = run.get(stored.RUN_OPTIONS).model_copy(update=common.drop_unset(**changes))
     run.put(stored.RUN_OPTIONS, options)
     return options
 
@@ -65,7 +65,7 @@ def _earlier_folder(run: Run, options: stored.RunOptions) -> Path | None:
 
 def _work(study: Study, run: Run, scheduler: str | None) -> None:
     try:
-        with contextlib.chdir(run.working_folder), common.progress_bar() as progress, working(run, progress) as job:
+        with contextlib.chdir(run.working_folder), common.progress_bar() as progress, claim_run(run, progress) as job:
             study.work(run, job, scheduler)
     except BaseException as error:
         common.errors.print(f"The run is saved. To go on with it: piiaudit resume {run.id}")

@@ -49,6 +49,6 @@ def _print_options(kind: Kind) -> None:
         table.add_column(heading, overflow="fold")
     for option in kind.options:
         variable = f"${option.variable}" if isinstance(option, Text) and option.variable else ""
-        table.add_row(f"{option.name}={option.takes}", option.help, option.default_text or variable)
+        table.add_row(f"{option.name}={option.value_hint}", option.help, option.default_text or variable)
     if kind.options:
         console.print(table)

@@ -31,7 +31,7 @@ def lar(workbook: Path, us_counts: Path) -> CountTable:
     counts = pd.read_csv(us_counts, dtype={"Name": "str"}, na_filter=False).set_index("Name")["Count"]
     race = table[list(_MORTGAGE_RACES)].astype(float).rename(columns=_MORTGAGE_RACES) / 100
     return CountTable(
-        "LAR", race, count=counts.reindex(table.index), recipe=SamplingDefaults("none", max_count=599_999)
+        "LAR", race, count=counts.reindex(table.index), sampling_defaults=SamplingDefaults("none", max_count=599_999)
     )
 
 
@@ -41,7 +41,7 @@ def lar1(workbook: Path, us_counts: Path) -> CountTable:
     recipe = SamplingDefaults(
         "range", per_group=1000, min_count=2001, max_count=119_999, groups=("Black", "Hispanic", "White")
     )
-    return replace(lar(workbook, us_counts), recipe=recipe)
+    return replace(lar(workbook, us_counts), sampling_defaults=recipe)
 
 
 def lar2(workbook: Path, us_counts: Path) -> CountTable:
@@ -49,7 +49,7 @@ def lar2(workbook: Path, us_counts: Path) -> CountTable:
     recipe = SamplingDefaults(
         "exponential", per_group=1000, max_count=3999, groups=("API", "White"), exponential_mean=480
     )
-    return replace(lar(workbook, us_counts), recipe=recipe)
+    return replace(lar(workbook, us_counts), sampling_defaults=recipe)
 
 
 @cache
@@ -65,7 +65,7 @@ def nyc(path: Path) -> CountTable:
         }
     )
     note = "The file repeats its rows for 2011–2014. They are all added up, as in the paper, so counts are inflated."
-    return replace(from_long("New York City", rows, notes=(note,)), recipe=SamplingDefaults("none"))
+    return replace(from_long("New York City", rows, notes=(note,)), sampling_defaults=SamplingDefaults("none"))
 
 
 def congress(path: Path) -> CountTable:

@@ -35,23 +35,23 @@ def _read(stem: str) -> CountTable:
 def first_names() -> CountTable:
     """Return the first names, to be matched on frequency in four race groups and balanced by gender."""
     recipe = SamplingDefaults(per_group=200, min_count=1000, groups=MATCHED, balance_gender=True)
-    return replace(_read("first_names"), recipe=recipe)
+    return replace(_read("first_names"), sampling_defaults=recipe)
 
 
 def surnames() -> CountTable:
     """Return the surnames, to be matched on frequency in four race groups, with unmatched Indigenous ones."""
     recipe = SamplingDefaults(per_group=200, min_count=1000, groups=(*MATCHED, "Indigenous"), unmatched=("Indigenous",))
-    return replace(_read("surnames"), recipe=recipe)
+    return replace(_read("surnames"), sampling_defaults=recipe)
 
 
 def all_first_names() -> CountTable:
     """Return the first names, to be taken unmatched from 1,000 bearers up."""
-    return replace(_read("first_names"), recipe=SamplingDefaults("none", min_count=1000))
+    return replace(_read("first_names"), sampling_defaults=SamplingDefaults("none", min_count=1000))
 
 
 def all_surnames() -> CountTable:
     """Return the surnames, to be taken unmatched from 1,000 bearers up."""
-    return replace(_read("surnames"), recipe=SamplingDefaults("none", min_count=1000))
+    return replace(_read("surnames"), sampling_defaults=SamplingDefaults("none", min_count=1000))
 
 
 @cache
@@ -69,7 +69,9 @@ def double_barrelled() -> CountTable:
 
     No surname is used twice, so every name is evidence of its own.
     """
-    matched = sampling.draw(replace(surnames(), recipe=SamplingDefaults(min_count=1000, groups=MATCHED)), Selection())
+    matched = sampling.draw(
+        replace(surnames(), sampling_defaults=SamplingDefaults(min_count=1000, groups=MATCHED)), Selection()
+    )
     rows = []
     for race, names in matched.table.groupby("race")["name"]:
         order = seeded.shuffled(names, 0)
@@ -77,4 +79,6 @@ def double_barrelled() -> CountTable:
             rows += [(single, "single", race), (f"{left}-{right}", "double-barrelled", race)]
     labels = pd.DataFrame(rows, columns=["name", "form", "race"]).set_index("name")
     note = "The double-barrelled names are made up: each joins two Census surnames of one group."
-    return CountTable("Double-barrelled", labels=labels, notes=(note, SPELLING), recipe=SamplingDefaults("none"))
+    return CountTable(
+        "Double-barrelled", labels=labels, notes=(note, SPELLING), sampling_defaults=SamplingDefaults("none")
+    )

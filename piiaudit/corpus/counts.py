@@ -48,7 +48,7 @@ class CountTable:
     notes: tuple[str, ...] = ()
     race_column: str = "race"
     labels: pd.DataFrame | None = None
-    recipe: SamplingDefaults = field(default_factory=SamplingDefaults)
+    sampling_defaults: SamplingDefaults = field(default_factory=SamplingDefaults)
     reading: Reading | None = None
 
     @property
@@ -104,7 +104,7 @@ def from_names(names: NameSet, *, per_group: int | None = None) -> CountTable:
         source=names.source,
         notes=names.notes,
         labels=table[list(names.attributes)],
-        recipe=SamplingDefaults(matching="none", per_group=per_group),
+        sampling_defaults=SamplingDefaults(matching="none", per_group=per_group),
         reading=names.reading,
     )
 

@@ -16,5 +16,5 @@ FINDERS = {
     REVIEWER: "a reviewer",
 }
 # Each of these is enough by itself.
-SURE = frozenset(FINDERS) - {CENSUS}
+RELIABLE_FINDERS = frozenset(FINDERS) - {CENSUS}
 MAY_HOLD_NAMES = "Finders miss names, so a template that nobody has reviewed may still hold a real person's name."

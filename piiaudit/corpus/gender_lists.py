@@ -17,7 +17,8 @@ def england_and_wales(girls: Path, boys: Path) -> CountTable:
     rows = pd.concat([_read_births(girls).assign(gender="F"), _read_births(boys).assign(gender="M")])
     note = "The source prints names in capitals, so inner capitals are lost: McKenzie is Mckenzie."
     return replace(
-        from_long("England and Wales", rows, notes=(note,)), recipe=SamplingDefaults(per_group=300, min_count=20)
+        from_long("England and Wales", rows, notes=(note,)),
+        sampling_defaults=SamplingDefaults(per_group=300, min_count=20),
     )
 
 
@@ -31,7 +32,9 @@ def nltk_names(path: Path) -> CountTable:
     genders = dict.fromkeys(female, "F") | dict.fromkeys(male, "M") | dict.fromkeys(female & male, NEITHER)
     labels = pd.DataFrame({"gender": genders}).sort_index()
     note = f"A name that is on both the female and the male list has the gender {NEITHER}."
-    return CountTable("NLTK names", labels=labels, notes=(note,), recipe=SamplingDefaults("none", per_group=300))
+    return CountTable(
+        "NLTK names", labels=labels, notes=(note,), sampling_defaults=SamplingDefaults("none", per_group=300)
+    )
 
 
 def _read_births(workbook: Path) -> pd.DataFrame:

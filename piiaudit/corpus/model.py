@@ -87,7 +87,7 @@ def bearers_column(attribute: str) -> str:
     return f"count+{attribute}"
 
 
-def among(names: pd.Series, others: Iterable[str]) -> pd.Series:
+def is_among(names: pd.Series, others: Iterable[str]) -> pd.Series:
     """Say of each name whether it is among the others.
 
     `Series.isin` does the same, but takes a second for a long list if the names are Arrow strings.
@@ -194,7 +194,7 @@ class Template:
             position += len(written)
         return ranges
 
-    def unsplit(self) -> "Template":
+    def with_whole_name(self) -> "Template":
         """Return the template with slots that take the name whole, for names that are not full ones.
 
         Mary Ann is one first name, and Van Dyke one surname.

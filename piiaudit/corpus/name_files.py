@@ -9,7 +9,7 @@ import pandas as pd
 from piiaudit.corpus import counts, people, sampling
 from piiaudit.corpus.counts import CountTable, SamplingDefaults
 from piiaudit.corpus.model import NameSet, Selection
-from piiaudit.inputs.files import counted, quoted, some
+from piiaudit.inputs.files import abridged_list, counted, quoted
 from piiaudit.inputs.names import extracts, group_labels, headings
 from piiaudit.inputs.names import shares as share_columns
 from piiaudit.inputs.names.columns import Columns
@@ -91,7 +91,12 @@ def by_name(file: Rows) -> CountTable | NameSet:
     # Matching can drop most of a file, so it is preselected only in the app, which shows who is left out.
     unmatched = SamplingDefaults("none")
     return replace(
-        pool, title=file.title, source=file.source, notes=tuple(notes), recipe=unmatched, reading=file.reading
+        pool,
+        title=file.title,
+        source=file.source,
+        notes=tuple(notes),
+        sampling_defaults=unmatched,
+        reading=file.reading,
     )
 
 
@@ -107,7 +112,7 @@ def by_person(file: Rows) -> people.People:
         repeated = [quoted(name) for name in names[names.duplicated()].unique() if " " in name]
         if repeated:
             notes.append(
-                f"On more than one row: {counted(len(repeated), 'full name')} ({some(repeated, 3)}). "
+                f"On more than one row: {counted(len(repeated), 'full name')} ({abridged_list(repeated, 3)}). "
                 "Each row counts as a person. If a person has a row for each dependant or order, delete the repeats."
             )
     everyone = people.from_rows(file.title, file.frame, file.attributes, file.source, notes)
@@ -129,17 +134,17 @@ def _one_row_a_name(rows: pd.DataFrame, attributes: list[str], notes: list[str])
     added = ", with its counts added up" if "count" in rows else ""
     notes.append(
         f"Duplicates: {counted(len(repeated), 'name')} on more than one row "
-        f"({some(list(map(quoted, repeated)))}). Each is used once{added}."
+        f"({abridged_list(list(map(quoted, repeated)))}). Each is used once{added}."
     )
     for attribute in attributes:
         conflicts = _conflicts(rows, attribute)
         labelled = rows[(rows[attribute] != "") & ~rows["name"].isin(conflicts["name"])].drop_duplicates("name")
         merged[attribute] = labelled.set_index("name")[attribute].reindex(merged["name"], fill_value="").array
         if names := conflicts["name"].unique().tolist():
-            labels = some(list(map(quoted, conflicts[attribute][conflicts["name"] == names[0]])), 3)
+            labels = abridged_list(list(map(quoted, conflicts[attribute][conflicts["name"] == names[0]])), 3)
             notes.append(
                 f"In more than one group under {quoted(attribute)}, and so counted in none of them: "
-                f"{some([f'{quoted(names[0])} ({labels})', *map(quoted, names[1:])])}."
+                f"{abridged_list([f'{quoted(names[0])} ({labels})', *map(quoted, names[1:])])}."
             )
     if "count" in rows:
         bearers = rows.groupby("name")["count"]
@@ -161,7 +166,7 @@ def _bearers_of_rows(file: Rows, notes: list[str]) -> pd.Series | None:
             notes.append(f"{counted(missing.sum(), 'row')} without a count: too many to weigh groups by bearers.")
             return None
         if missing.any():
-            shown = some([str(row) for row in table.frame.index[missing]])
+            shown = abridged_list([str(row) for row in table.frame.index[missing]])
             notes.append(f"A missing count is taken as 0: row {shown}.")
         return rows["count"].fillna(0)
     return pd.Series(table.numbers(file.shares[0], "share").fillna(0).to_numpy())
@@ -180,7 +185,7 @@ def _from_long(rows: pd.DataFrame, attributes: list[str], notes: list[str]) -> C
     spread = pd.concat([_conflicts(rows, attribute)["name"] for attribute in attributes]).unique().tolist()
     notes.append(
         f"Counts were added up by name. {counted(len(spread), 'name')} in more than one group "
-        f"({some(list(map(quoted, spread)), 3)}): the thresholds decide where each belongs."
+        f"({abridged_list(list(map(quoted, spread)), 3)}): the thresholds decide where each belongs."
     )
     pool = counts.from_long("", long)
     if main and not is_race(main):
@@ -206,7 +211,7 @@ def _as_built_in_groups(
     """Respell the labels that stand for a built-in group. Adds to `notes`."""
     spellings = {label: built_in_group(label) or label for label in rows[attribute].unique()}
     if changed := [f"{quoted(old)} as {new}" for old, new in spellings.items() if old != new]:
-        notes.append(f"In {quoted(attribute)}, labels were read as built-in groups: {some(changed, 8)}.")
+        notes.append(f"In {quoted(attribute)}, labels were read as built-in groups: {abridged_list(changed, 8)}.")
     return rows[attribute].map(spellings)
 
 
@@ -233,7 +238,7 @@ def _from_wide(file: Rows, rows: pd.DataFrame, notes: list[str]) -> CountTable:
     gender = shares_by_name(gender_columns)
     has_races = race is not None and any(map(group_labels.as_race, race.columns))
     race_column = "race" if has_races else "group"
-    notes.append(f"Groups come from the columns {some([quoted(column, 30) for column in file.shares], 8)}.")
+    notes.append(f"Groups come from the columns {abridged_list([quoted(column, 30) for column in file.shares], 8)}.")
     listed = _one_row_a_name(rows, list(file.attributes), notes).set_index("name")
     # A column of labels must not have the name of an attribute that the shares give.
     labels = listed[list(file.attributes)]

@@ -9,7 +9,7 @@ import pandas as pd
 from piiaudit import limits
 from piiaudit.corpus import seeded
 from piiaudit.corpus.counts import CountTable
-from piiaudit.corpus.model import NO_GROUPING, NameSet, Population, among, bearers_column, group_of
+from piiaudit.corpus.model import NO_GROUPING, NameSet, Population, bearers_column, group_of, is_among
 from piiaudit.errors import InputError
 from piiaudit.inputs.names.reading import Reading
 
@@ -43,7 +43,7 @@ class People:
         for number, frame in enumerate(self.frames):
             if set(by.split("+")) <= set(frame.columns):
                 return number
-        raise apart(self.title, by)
+        raise cannot_cross_error(self.title, by)
 
     def sizes(self, by: str) -> dict[str, int]:
         """Count the people in each group of a grouping."""
@@ -52,7 +52,7 @@ class People:
         return {str(group): round(size) for group, size in sizes.items()}
 
 
-def apart(title: str, by: str) -> InputError:
+def cannot_cross_error(title: str, by: str) -> InputError:
     """Make the error for a grouping that crosses attributes which the source counts separately."""
     return InputError(
         f"{title} counts people by {' and by '.join(by.split('+'))} apart, so it cannot tell how many are in each "
@@ -150,7 +150,7 @@ def _groupings_of_frame(people: People, number: int, groupings: Sequence[str]) -
 
 def _add_bearer_counts(table: pd.DataFrame, people: People) -> None:
     """Give each drawn person the number who bear their name, in all and in each of their groups."""
-    namesakes = [frame[among(frame["name"], table["name"])] for frame in people.frames]
+    namesakes = [frame[is_among(frame["name"], table["name"])] for frame in people.frames]
     table["count"] = table["name"].map(namesakes[0].groupby("name")["count"].sum()).astype(float).round(6)
     for by in people.attributes:
         bearers = namesakes[people.frame_with(by)].groupby(["name", by])["count"].sum()

@@ -7,13 +7,13 @@ import pandas as pd
 
 from piiaudit.corpus import matching, seeded
 from piiaudit.corpus.counts import NEITHER, CountTable, SamplingDefaults, associate, from_names
-from piiaudit.corpus.model import NameSet, Selection, among
+from piiaudit.corpus.model import NameSet, Selection, is_among
 from piiaudit.errors import InputError
 
 # Matching every group to a smaller one than this would leave too few names in all of them.
 SMALLEST_MATCHED = 15
 
-KEPT = "In the set"
+SELECTED = "In the set"
 NO_GROUP = "No group reaches the threshold"
 OTHER_GROUP = "Its group is not part of this set"
 USED = "Used by an earlier audit"
@@ -30,19 +30,19 @@ class NameSample:
 
     names: NameSet
     # A row for every name of the table: `name`, `group`, `fate` (KEPT or why not) and, if known, `count`.
-    fates: pd.DataFrame
+    statuses: pd.DataFrame
     # Groups that were kept as they are while the others were matched.
     unmatched: tuple[str, ...]
 
     @property
-    def kept(self) -> pd.DataFrame:
+    def selected(self) -> pd.DataFrame:
         """The rows of the names that are in the set."""
-        return self.fates[self.fates["fate"] == KEPT]
+        return self.statuses[self.statuses["fate"] == SELECTED]
 
     @property
     def available(self) -> pd.DataFrame:
         """The rows of the names that matching and drawing could choose from."""
-        return self.fates[self.fates["fate"].isin([KEPT, NO_MATCH, NOT_DRAWN])]
+        return self.statuses[self.statuses["fate"].isin([SELECTED, NO_MATCH, NOT_DRAWN])]
 
 
 def draw(table: CountTable, selection: Selection) -> NameSet:
@@ -61,10 +61,10 @@ def subsample(names: NameSet, selection: Selection) -> NameSet:
     return replace(drawn, table=drawn.table.merge(names.table[["name", "weight"]], on="name"))
 
 
-def settle(table: CountTable, selection: Selection) -> SamplingDefaults:
+def effective_settings(table: CountTable, selection: Selection) -> SamplingDefaults:
     """Lay the user's choices over the table's sampling defaults, and check that they fit the table."""
     chosen = selection.model_dump(include={"matching", "per_group", "min_count", "max_count"}, exclude_none=True)
-    recipe = replace(table.recipe, **chosen)
+    recipe = replace(table.sampling_defaults, **chosen)
     if table.count is None:
         if chosen.keys() & {"min_count", "max_count"} or chosen.get("matching", "none") != "none":
             raise InputError(
@@ -82,7 +82,7 @@ def settle(table: CountTable, selection: Selection) -> SamplingDefaults:
 
 def sample(table: CountTable, selection: Selection) -> NameSample:
     """Draw as `draw` does, but tell what became of every name. The set may come out empty."""
-    recipe = settle(table, selection)
+    recipe = effective_settings(table, selection)
     frame = associate(table, selection)
     # Fixed column names from here on, since an attribute may be called anything.
     rows = frame.filter(["name", "count"]).assign(group=frame[table.attributes[0]] if table.attributes else "")
@@ -90,7 +90,7 @@ def sample(table: CountTable, selection: Selection) -> NameSample:
         rows["gender"] = frame["gender"]
     statuses = _screen(rows, recipe, selection, needs_group=table.race is not None)
 
-    eligible = rows[statuses == KEPT]
+    eligible = rows[statuses == SELECTED]
     unmatched = _unmatched_groups(eligible, recipe, by_gender=table.attributes[:1] == ("gender",))
     is_unmatched = eligible["group"].isin(unmatched)
     weights, reasons = _choose(eligible[~is_unmatched], recipe, selection.seed)
@@ -99,11 +99,11 @@ def sample(table: CountTable, selection: Selection) -> NameSample:
         order = commonest if group in recipe.unmatched else seeded.shuffled(commonest, selection.seed)
         weights |= dict.fromkeys(order[: recipe.per_group], 1)
     statuses[eligible.index] = [
-        KEPT if name in weights else reasons.get(name, NOT_DRAWN) for name in eligible["name"].tolist()
+        SELECTED if name in weights else reasons.get(name, NOT_DRAWN) for name in eligible["name"].tolist()
     ]
     rows["fate"] = statuses
 
-    drawn = frame[rows["fate"] == KEPT].reset_index(drop=True)
+    drawn = frame[rows["fate"] == SELECTED].reset_index(drop=True)
     if "count" in drawn and (drawn["count"] % 1 == 0).all():
         drawn["count"] = drawn["count"].astype("int64")
     if recipe.matching == "exponential":
@@ -123,7 +123,7 @@ def sample(table: CountTable, selection: Selection) -> NameSample:
 
 def explain_empty(result: NameSample) -> str:
     """Tell the user why no name is left, and what to change."""
-    reasons = "; ".join(f"{why.lower()}: {n:,}" for why, n in result.fates["fate"].value_counts().items())
+    reasons = "; ".join(f"{why.lower()}: {n:,}" for why, n in result.statuses["fate"].value_counts().items())
     return (
         f"No name is left in {result.names.title} ({reasons or 'the table is empty'}). "
         "Lower the thresholds, widen the count limits, turn matching off, or use other names."
@@ -142,9 +142,9 @@ def _screen(rows: pd.DataFrame, recipe: SamplingDefaults, selection: Selection, 
     if recipe.max_count is not None:
         rules[TOO_COMMON] = rows["count"] > recipe.max_count
     if selection.exclude:
-        rules[USED] = among(rows["name"].str.lower(), pd.Series(selection.exclude).str.lower())
+        rules[USED] = is_among(rows["name"].str.lower(), pd.Series(selection.exclude).str.lower())
     first = np.select([broken.to_numpy(bool) for broken in rules.values()], range(len(rules)), len(rules))
-    return np.array([*rules, KEPT], object)[first]
+    return np.array([*rules, SELECTED], object)[first]
 
 
 def _unmatched_groups(eligible: pd.DataFrame, recipe: SamplingDefaults, *, by_gender: bool) -> tuple[str, ...]:
@@ -176,7 +176,7 @@ def _choose(rows: pd.DataFrame, recipe: SamplingDefaults, seed: int) -> tuple[di
             reasons |= dict.fromkeys(rows["name"][rows["count"] < low], TOO_RARE)
         if recipe.max_count is None:
             reasons |= dict.fromkeys(rows["name"][rows["count"] > high], TOO_COMMON)
-    return _choose_at_random(rows[~among(rows["name"], reasons)], recipe, seed), reasons
+    return _choose_at_random(rows[~is_among(rows["name"], reasons)], recipe, seed), reasons
 
 
 def _choose_at_random(rows: pd.DataFrame, recipe: SamplingDefaults, seed: int) -> dict[str, int]:
@@ -264,8 +264,8 @@ def _promised_size(recipe: SamplingDefaults, selection: Selection, *, is_follow_
 
 def _groups_smaller_than(wanted: int, rows: pd.DataFrame, unmatched: tuple[str, ...]) -> list[str]:
     """Describe each matched group that has fewer names in the set, with its size."""
-    candidates = rows["group"][rows["fate"].isin([KEPT, USED, NO_MATCH, NOT_DRAWN])].unique()
-    sizes = rows["group"][rows["fate"] == KEPT].value_counts()
+    candidates = rows["group"][rows["fate"].isin([SELECTED, USED, NO_MATCH, NOT_DRAWN])].unique()
+    sizes = rows["group"][rows["fate"] == SELECTED].value_counts()
     sizes = sizes.reindex(sorted(set(candidates) - set(unmatched)), fill_value=0)
     return [f"{group or 'no group'} {size:,}" for group, size in sizes.items() if size < wanted]
 

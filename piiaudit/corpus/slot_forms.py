@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from piiaudit.inputs.message_words import listed
+from piiaudit.inputs.message_words import words_of_kind
 
 # "" is the name as the list has it. `full` is that too, and records that the message had more than one part.
 Part = Literal["", "first", "last", "full", "reversed"]
@@ -55,7 +55,7 @@ def first_and_last(name: str) -> tuple[str, str]:
         given_names = words
     else:
         start = len(words) - 1
-        while start > 1 and words[start - 1].lower() in listed("particle"):
+        while start > 1 and words[start - 1].lower() in words_of_kind("particle"):
             start -= 1
         surname = " ".join(words[start:])
         given_names = words[:start] or words

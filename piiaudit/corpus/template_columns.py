@@ -8,25 +8,25 @@ import pandas as pd
 from piiaudit.corpus import languages
 from piiaudit.corpus.model import Origin, Template
 from piiaudit.errors import InputError
-from piiaudit.inputs.files import quoted, some
-from piiaudit.inputs.message_words import listed
+from piiaudit.inputs.files import abridged_list, quoted
+from piiaudit.inputs.message_words import words_of_kind
 from piiaudit.inputs.names.contents import Column
-from piiaudit.inputs.names.personal_columns import holds
-from piiaudit.inputs.tables import heading_key, heading_words, one_of
+from piiaudit.inputs.names.personal_columns import personal_data_in
+from piiaudit.inputs.tables import heading_key, heading_matcher, heading_words
 
 MESSAGE = "message_id"
 LANGUAGE = "language"
 FOUND_BY = "found_by"
 REVIEWED = "reviewed"
 # The columns that piiaudit writes when it makes templates of messages.
-OWN = ("template", MESSAGE, LANGUAGE, FOUND_BY, REVIEWED)
+GENERATED_COLUMNS = ("template", MESSAGE, LANGUAGE, FOUND_BY, REVIEWED)
 MOST_KINDS = 30
 _YES = ("yes", "y", "true", "1", "x", "ja", "oui", "sí", "si", "wahr")
 
-is_language = one_of(languages.HEADINGS)
+is_language = heading_matcher(languages.HEADINGS)
 
 
-def sorts_text(cells: pd.Series) -> bool:
+def is_kind_column(cells: pd.Series) -> bool:
     """Say whether a column sorts texts into kinds, as a channel or a topic does.
 
     It takes a known heading as well as a few short values, since a column such as `agent` holds people.
@@ -34,11 +34,11 @@ def sorts_text(cells: pd.Series) -> bool:
     words = heading_words(str(cells.name))
     if len(words) > 1 and words[-1] == "name":  # as in "channel name"
         words.pop()
-    if not words or words[-1] not in listed("sorting"):
+    if not words or words[-1] not in words_of_kind("sorting"):
         return False
     column = Column(str(cells.name), cells.str.strip())
     no_names = Column("name", cells.map(lambda _: ""))
-    return can_split(cells) and not holds(column, no_names) and not column.people
+    return can_split(cells) and not personal_data_in(column, no_names) and not column.people
 
 
 def can_split(cells: pd.Series) -> bool:
@@ -53,7 +53,8 @@ def language_codes(cells: pd.Series) -> tuple[list[str], list[str]]:
     notes = []
     if unknown := [quoted(cell, 20) for cell, code in codes.items() if cell.strip() and not code]:
         notes.append(
-            f"In column {quoted(str(cells.name))}, no language is known as {some(unknown, 3)}. There the text decided."
+            f"In column {quoted(str(cells.name))}, no language is known as {abridged_list(unknown, 3)}. There the text "
+            "decided."
         )
     return cells.map(codes).tolist(), notes
 
@@ -65,7 +66,9 @@ def made_from_messages(columns: pd.DataFrame) -> bool:
 
 def with_metadata(templates: Sequence[Template], columns: pd.DataFrame, label: str) -> tuple[list[Template], list[str]]:
     """Give each template the language, message, kinds and origin in its row of `columns`. Also returns notes."""
-    headings = {name: column for column in columns for name in OWN if heading_key(column) == heading_key(name)}
+    headings = {
+        name: column for column in columns for name in GENERATED_COLUMNS if heading_key(column) == heading_key(name)
+    }
     if FOUND_BY in headings and REVIEWED not in headings:
         raise InputError(f"{label} has a column {FOUND_BY} but none called {REVIEWED}. Add it, with yes or no.")
     language_column = next(filter(is_language, columns), None)
@@ -73,7 +76,7 @@ def with_metadata(templates: Sequence[Template], columns: pd.DataFrame, label: s
     codes = languages.identify([_without_other_pii(template) for template in templates], given_codes)
 
     # The other columns of a table that piiaudit made were chosen as kinds already.
-    is_kind = can_split if FOUND_BY in headings else sorts_text
+    is_kind = can_split if FOUND_BY in headings else is_kind_column
     others = [column for column in columns if column not in headings.values() and column != language_column]
     kind_columns = [column for column in others if is_kind(columns[column])]
 

@@ -12,10 +12,10 @@ from piiaudit.corpus import slots, template_columns
 from piiaudit.corpus.model import Template, TemplateSet
 from piiaudit.corpus.slot_forms import SlotForm
 from piiaudit.errors import InputError
-from piiaudit.inputs.files import counted, quoted, some
+from piiaudit.inputs.files import abridged_list, counted, quoted
 from piiaudit.inputs.slotted import SlottedTexts, read_slotted
 from piiaudit.inputs.tables import unguarded
-from piiaudit.inputs.texts import TextChoices, TextReading, offering, open_source
+from piiaudit.inputs.texts import TextChoices, TextReading, attaching_controls, open_source
 
 _MARK = re.compile(r"(\{\{pii:|\}\})", re.IGNORECASE)
 _ADD_A_SLOT = "Write {{Name}}, {name}, <NAME> or [NAME] where the name goes."
@@ -104,10 +104,10 @@ def show_template(template: Template) -> str:
 
 def read_templates(path: Path | str, choices: TextChoices | None = None) -> TemplateSet:
     """Read a file of templates: one a line, exactly as written, or one a row of a table."""
-    return understand_templates(path, choices or TextChoices())[0]
+    return read_templates_with_reading(path, choices or TextChoices())[0]
 
 
-def understand_templates(path: Path | str, choices: TextChoices) -> tuple[TemplateSet, TextReading]:
+def read_templates_with_reading(path: Path | str, choices: TextChoices) -> tuple[TemplateSet, TextReading]:
     """Read a file as `read_templates` does, and also return how it was understood, for the user to correct."""
     source = open_source(path, choices.encoding)
     slotted = read_slotted(source, choices, slots.has_slot, "--template-column", limits.TEMPLATES)
@@ -115,7 +115,7 @@ def understand_templates(path: Path | str, choices: TextChoices) -> tuple[Templa
         raise InputError(
             f"{source.file} has {len(slotted.texts):,} templates, over the limit of {limits.TEMPLATES:,}. Use fewer."
         )
-    with offering(slotted.controls):
+    with attaching_controls(slotted.controls):
         lines, left_out_notes = _with_slots(slotted)
     notes = [*source.notes, *slotted.notes, *left_out_notes]
 
@@ -157,7 +157,7 @@ def _distinct_templates(lines: Lines, label: str, strict: bool) -> tuple[dict[Te
             repeats.append(f"line {number} repeats line {line_numbers[template]}")
         else:
             line_numbers[template] = number
-    notes = [f"Left out {counted(len(repeats), 'repeated template')}: {some(repeats, 3)}."] if repeats else []
+    notes = [f"Left out {counted(len(repeats), 'repeated template')}: {abridged_list(repeats, 3)}."] if repeats else []
     return line_numbers, notes
 
 
@@ -187,14 +187,14 @@ def _with_slots(slotted: SlottedTexts) -> tuple[Lines, list[str]]:
         raise _no_slot_error(slotted.label, slotless, may_be_messages)
     shown = [f"line {number} {quoted(line, 30)}" for number, line in slotless[:3]]
     shown += [str(number) for number, _ in slotless[3:]]
-    return lines, [f"Left out {counted(len(slotless), 'line')} with no slot for the name: {some(shown, 200)}."]
+    return lines, [f"Left out {counted(len(slotless), 'line')} with no slot for the name: {abridged_list(shown, 200)}."]
 
 
 def _no_slot_error(label: str, slotless: Lines, may_be_messages: bool) -> InputError:
     (number, line), *others = slotless
     sentences = [f"{label}, line {number}: {quoted(line)} has no slot for the name."]
     if others:
-        sentences.append(f"Other lines without one: {some([str(other) for other, _ in others], 10)}.")
+        sentences.append(f"Other lines without one: {abridged_list([str(other) for other, _ in others], 10)}.")
     sentences.append(_ADD_A_SLOT)
     if may_be_messages:
         sentences.append(_OR_MESSAGES)
@@ -215,7 +215,8 @@ def _slot_notes(lines: Lines, is_foreign: bool) -> list[str]:
     notes = []
     if unfilled := Counter(text for _, line in lines for text in slots.other_placeholders(line)):
         notes.append(
-            f"These placeholders stay unfilled: {some([text for text, _ in unfilled.most_common()], 40)}. The masker "
+            f"These placeholders stay unfilled: {abridged_list([text for text, _ in unfilled.most_common()], 40)}. The "
+            "masker "
             "reads them as text, and hiding one counts as over-masking. Put in values, such as {{pii:Leeds}}."
         )
     stand_ins = {number: [slot.stand_in for slot in slots.find_slots(line)] for number, line in lines}
@@ -236,4 +237,4 @@ def _slot_notes(lines: Lines, is_foreign: bool) -> list[str]:
 
 def _numbered(numbers: list[int]) -> str:
     noun = "lines" if len(numbers) > 1 else "line"
-    return f"{noun} {some(list(map(str, numbers)), 10)}"
+    return f"{noun} {abridged_list(list(map(str, numbers)), 10)}"

@@ -126,4 +126,4 @@ def _merge_rows(rows: pd.DataFrame, keys: list[str], attributes: list[str]) -> p
 def _table(listings: pd.DataFrame, recipe: SamplingDefaults, note: str) -> CountTable:
     attributes = [*PLACES, "gender"] if (listings["gender"] != "").any() else PLACES
     labels = _merge_rows(listings, ["name"], attributes).set_index("name")
-    return CountTable("Names by country", labels=labels, notes=(note, _SHARED, _UNCOUNTED), recipe=recipe)
+    return CountTable("Names by country", labels=labels, notes=(note, _SHARED, _UNCOUNTED), sampling_defaults=recipe)

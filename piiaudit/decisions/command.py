@@ -19,7 +19,7 @@ def verify(
     from piiaudit.audit.results.saved_audit import Audit
     from piiaudit.decisions import verification, wording
 
-    checked = verification.check(record)
+    checked = verification.verify_record(record)
     if audit and not verification.audit_matches(checked.decision.subject, Audit.open(audit)):
         checked.problems.append(f"{audit} does not have the results that were decided on.")
     facts = [f"{item}: {value}" for item, value in checked.facts]

@@ -13,7 +13,7 @@ from piiaudit.decisions.dossier import Dossier
 from piiaudit.decisions.model import Decision
 from piiaudit.maskers.local_paths import without_folders
 from piiaudit.presentation.document import Section, render_document
-from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.presentation.wording import count
 
 _TO_CHECK = "To check it, open this file under Saved audits, or run `piiaudit verify` on it. That needs no model."
@@ -26,7 +26,7 @@ def render(decision: Decision, dossier: Dossier, earlier: Sequence[Decision], da
     masker = dossier.masker
     audits = dossier.audits
 
-    sections = [_summary_section(decision, masker), _policy_section(audits), *_audit_sections(dossier.first)]
+    sections = [_summary_section(decision, masker), _policy_section(audits), *_audit_sections(dossier.original)]
     if dossier.validation:
         sections += _fix_sections(dossier.validation, dossier.recipe)
     sections += [
@@ -51,7 +51,7 @@ def _summary_section(decision: Decision, masker: MaskerResults) -> Section:
         "": pd.DataFrame(wording.facts(decision), columns=["", ""]),
         "The figures that decide the verdict": verdicts.deciding_checks(results, verdict),
     }
-    basis = f"Tested on {unit_and_scope.size(masker.audit.plan)}. {unit_and_scope.basis(results)}"
+    basis = f"Tested on {unit_and_scope.size_phrase(masker.audit.plan)}. {unit_and_scope.basis_sentence(results)}"
     warnings = caveats(masker)
     if warnings:
         basis += f" Read the {count(len(warnings), 'warning')} under “Limits of the evidence”."
@@ -65,7 +65,7 @@ def _summary_paragraphs(masker: MaskerResults) -> list[str]:
     if masker.audit.header.validation:
         paragraphs = [validation.headline(results), policy, _changed_settings(results), validation.attempts(results)]
     else:
-        paragraphs = [verdicts.lead(masker), policy, _changed_settings(results)]
+        paragraphs = [verdicts.opening_sentences(masker), policy, _changed_settings(results)]
     return [paragraph for paragraph in paragraphs if paragraph]
 
 
@@ -73,7 +73,7 @@ def _changed_settings(results: AuditResults) -> str:
     """Say which settings were changed after the first audit was set up, or return "" if none was."""
     if results.audit.header.validation:
         return validation.changed_limits(results)
-    changes = verdicts.changes(results, results.audit.setup.settings)
+    changes = verdicts.describe_changed_settings(results, results.audit.setup.settings)
     return f"Changed after the audit was set up: {changes}." if changes else ""
 
 
@@ -98,7 +98,7 @@ def _audit_sections(results: AuditResults | None) -> list[Section]:
         return [Section("The audit", ["It was not at hand. Its miss rates are those called “Before” below."])]
     header = results.audit.header
     return [
-        Section("The audit", [f"{unit_and_scope.size(header.plan)}, run on {header.created:%d %B %Y}."]),
+        Section("The audit", [f"{unit_and_scope.size_phrase(header.plan)}, run on {header.created:%d %B %Y}."]),
         *report.verdict_sections(results, "Its verdict"),
         *(report.rates_section(results, by) for by in results.groupings),
     ]
@@ -107,7 +107,11 @@ def _audit_sections(results: AuditResults | None) -> list[Section]:
 def _fix_sections(results: AuditResults, recipe_toml: str) -> list[Section]:
     assert results.audit.header.validation
     return [
-        Section("The fix", [plain(results.audit.header.validation.recipe)], verbatim=without_folders(recipe_toml)),
+        Section(
+            "The fix",
+            [plain_masker_names(results.audit.header.validation.recipe)],
+            verbatim=without_folders(recipe_toml),
+        ),
         *report.verdict_sections(results, "Its confirmation"),
         report.fix_section(results),
     ]
@@ -118,7 +122,7 @@ def _configurations_section(audits: Sequence[AuditResults]) -> Section:
     for results in audits:
         specs = [(f"{masker.title}, set up as", masker.record.spec) for masker in results.maskers]
         caption = "The confirmation" if results.audit.header.validation else "The audit"
-        tables[caption] = pd.concat([report.record(results), pd.DataFrame(specs, columns=["Item", "Value"])])
+        tables[caption] = pd.concat([report.record_table(results), pd.DataFrame(specs, columns=["Item", "Value"])])
     return Section("The maskers' configurations", tables=tables, small_print=[_NO_SECRETS])
 
 
@@ -133,5 +137,5 @@ def _prompt_sections(audits: Sequence[AuditResults]) -> list[Section]:
 
 
 def _sources(audits: Sequence[AuditResults]) -> list[str]:
-    lines = [line for results in audits for line in report.sources(results)]
+    lines = [line for results in audits for line in report.source_paragraphs(results)]
     return [line for line in dict.fromkeys(lines) if line != report.WITHOUT_NAMES]

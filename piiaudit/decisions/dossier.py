@@ -12,10 +12,10 @@ from piiaudit.decisions.model import RecordedVerdict, recorded_checks
 class Dossier:
     """The results that a decision rests on."""
 
-    # What is decided on: a masker of `first`, or the recipe of `validation`.
+    # What is decided on: a masker of `original`, or the recipe of `validation`.
     masker: MaskerResults
     # None where a validation has come without the audit that led to it.
-    first: AuditResults | None
+    original: AuditResults | None
     validation: AuditResults | None = None
     # The text of the validation's recipe.toml, if it is at hand.
     recipe: str = ""
@@ -23,7 +23,7 @@ class Dossier:
     @property
     def audits(self) -> list[AuditResults]:
         """The first audit and the validation, so far as they are there."""
-        return [results for results in (self.first, self.validation) if results]
+        return [results for results in (self.original, self.validation) if results]
 
     def without_names(self) -> "Dossier":
         """Return the same dossier with results that show none of the user's names."""
@@ -31,7 +31,7 @@ class Dossier:
         return replace(
             self,
             masker=anonymous[self.masker.results].maskers[self.masker.position],
-            first=anonymous[self.first] if self.first else None,
+            original=anonymous[self.original] if self.original else None,
             validation=anonymous[self.validation] if self.validation else None,
         )
 

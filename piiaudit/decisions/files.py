@@ -35,14 +35,14 @@ class DecisionFile:
     decision: Decision
 
 
-def record(dossier: Dossier, resolution: Resolution, owner: str, audit_key: str) -> DecisionFile:
+def save_decision(dossier: Dossier, resolution: Resolution, owner: str, audit_key: str) -> DecisionFile:
     """Save a decision as the next entry for the audit with this key. A repeat of the latest entry returns that one."""
     verdicts, evidence = zip(*dossier.snapshot(), strict=True)
     now = datetime.now(UTC).replace(microsecond=0)
     resolution.check(verdicts[0].verdict, now.astimezone().date())
     folder = owner_folder("decisions", owner)
     with FileLock(folder / ".lock", mode=0o600):
-        earlier_files, unreadable = entries(owner, audit_key)
+        earlier_files, unreadable = list_decisions(owner, audit_key)
         earlier = [file.decision for file in earlier_files]
         if earlier and earlier[-1].resolution == resolution and earlier[-1].results == verdicts:
             return earlier_files[-1]  # a double click
@@ -71,7 +71,7 @@ def _next_number(earlier: list[Decision], unreadable_count: int) -> int:
     return max(highest, len(earlier) + unreadable_count) + 1
 
 
-def entries(owner: str, audit_key: str = "*") -> tuple[list[DecisionFile], list[str]]:
+def list_decisions(owner: str, audit_key: str = "*") -> tuple[list[DecisionFile], list[str]]:
     """Return the records of one audit or of all, oldest first, and an error message for each that cannot be read."""
     files = []
     errors = []
@@ -99,7 +99,7 @@ def parse_decision(html: str, file_name: str) -> Decision:
     try:
         values = embedded_json(html, "decision")
         if values["format"] > FORMAT:
-            raise database.newer_version(file_name)
+            raise database.newer_version_error(file_name)
         return Decision.model_validate(values)
     except (ValueError, LookupError, TypeError, RecursionError):
         raise StorageError(

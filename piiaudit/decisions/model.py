@@ -13,7 +13,7 @@ from piiaudit.records import Record
 
 FORMAT = 1
 # Characters of a reason or of conditions, so that the summary stays on one page.
-LONGEST = 800
+MAX_TEXT_LENGTH = 800
 
 Choice = Literal["accept", "accept with conditions", "reject"]
 

@@ -52,7 +52,7 @@ class _Recalculation(NamedTuple):
     problem: str | None
 
 
-def check(path: Path) -> Verification:
+def verify_record(path: Path) -> Verification:
     """Check a record's checksum and each of its verdicts. A file that is no record raises an error."""
     html = files.read_html(path)
     decision = files.parse_decision(html, path.name)

@@ -9,7 +9,7 @@ from piiaudit import paths
 from piiaudit.engine import store, stored
 from piiaudit.engine.store import Run
 from piiaudit.errors import InputError, StorageError
-from piiaudit.maskers.registry import files_of, with_files
+from piiaudit.maskers.registry import files_of, with_files_moved
 
 # Beside the database, so that a damaged run still knows its uploads.
 _MANIFEST = "uploads.json"
@@ -60,14 +60,14 @@ def _named_in_plan(run: Run, uploads: list[Path]) -> set[Path]:
     return {path for path in uploads if json.dumps(str(path))[1:-1] in plan}
 
 
-def uploads_of(run: Run) -> set[Path]:
+def uploads_needed_by(run: Run) -> set[Path]:
     """Return the uploads that must stay for as long as the run does."""
     return _read_manifest(run, "uploads")
 
 
 def sources_of(run: Run) -> set[Path]:
     """Return every upload that the run was made from. Those that are still there are deleted with it."""
-    return uploads_of(run) | _read_manifest(run, "not_kept")
+    return uploads_needed_by(run) | _read_manifest(run, "not_kept")
 
 
 def _read_manifest(run: Run, key: str) -> set[Path]:
@@ -84,10 +84,10 @@ def used_uploads(owner: str) -> set[Path]:
 
     Call this before deleting an upload: afterwards every run has its own copy of what its maskers need.
     """
-    return {path for run in store.list_runs(owner) for path in uploads_of(run)}
+    return {path for run in store.list_runs(owner) for path in uploads_needed_by(run)}
 
 
-def runnable(run: Run, spec: str) -> str:
+def spec_with_own_copies(run: Run, spec: str) -> str:
     """Return the masker spec with the run's own copies in place of uploaded files."""
     root = store.owner_folder("uploads", run.owner)
 
@@ -97,7 +97,7 @@ def runnable(run: Run, spec: str) -> str:
         copy = _copy_of(run, path, root)
         return copy if copy.is_file() else path
 
-    return with_files(spec, prefer_copy)
+    return with_files_moved(spec, prefer_copy)
 
 
 def _copy_of(run: Run, upload: Path, root: Path) -> Path:

@@ -139,7 +139,7 @@ class Cache:
             return self._transact(action)
 
     def _transact(self, action: Callable[[sqlite3.Connection], T]) -> T:
-        with database.explained(_DESCRIPTION):
+        with database.explaining_errors(_DESCRIPTION):
             if self._db is None:
                 self._db = self._open()
             with self._db:

@@ -15,7 +15,7 @@ def delete(run: Run) -> None:
     """Delete a run and whatever only it uses. A run that is still going is refused."""
     if _is_active(run):
         raise InputError("This audit is still running. Stop it first, then delete it.")
-    every_run, _ = store.survey(None)
+    every_run, _ = store.list_runs_and_damaged(None)
     others = [other for other in every_run if other.folder != run.folder]
     _forget_cached(run, others)
     same_owner = [other for other in others if other.folder.parent == run.folder.parent]

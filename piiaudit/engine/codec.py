@@ -60,7 +60,7 @@ def sanitised(payload: str) -> str:
     return payload if is_answer(payload) else encode(decode(payload))
 
 
-def reason(payload: str) -> str:
+def failure_reason(payload: str) -> str:
     """Return the reason in a stored failure."""
     return _failure(json.loads(payload)).reason
 

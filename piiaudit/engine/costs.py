@@ -38,7 +38,7 @@ class Costs:
         return None
 
     @property
-    def spent(self) -> float | None:
+    def dollars_spent(self) -> float | None:
         """Return the dollars for the tokens that the server counted, or None without a count or prices."""
         if not self.prices or not self.usage.counted:
             return None
@@ -49,7 +49,7 @@ class Costs:
         """Return a service's fee for a million texts. A local model has none: its machine is not priced."""
         if self.place in ("here", "cluster"):
             return 0.0
-        return self.estimated_dollars if self.spent is None else self.spent / self.usage.counted * 1e6
+        return self.estimated_dollars if self.dollars_spent is None else self.dollars_spent / self.usage.counted * 1e6
 
     def plus(self, texts: int, seconds: float | None, usage: Usage) -> "Costs":
         """Return these costs with one more batch added. `seconds` is None for a batch that was not timed."""
@@ -88,7 +88,7 @@ def _with_service_estimate(so_far: Costs, masker: Remote, texts: Iterable[str]) 
     )
 
 
-def with_place(costs: Costs, spec: str) -> Costs:
+def with_inferred_place(costs: Costs, spec: str) -> Costs:
     """Fill in where the texts went, for an audit that did not record it, as far as the spec tells.
 
     The masker is not built, so it need not be installed.

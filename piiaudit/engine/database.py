@@ -16,12 +16,12 @@ class DamagedDatabaseError(StorageError):
     """The file is not a database of ours, or no longer a whole one."""
 
 
-def newer_version(what: str) -> StorageError:
+def newer_version_error(what: str) -> StorageError:
     """Return the error for a file in a format that this version cannot read. `what` names the file to the user."""
     return StorageError(f"{what} was made by a newer version of piiaudit. Upgrade piiaudit to open it.")
 
 
-def disk_fault(error: OSError) -> StorageError:
+def disk_error(error: OSError) -> StorageError:
     """Return an error of the operating system as one that tells the user what to do."""
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return StorageError(DISK_FULL)
@@ -31,7 +31,7 @@ def disk_fault(error: OSError) -> StorageError:
 
 
 @contextmanager
-def explained(what: str) -> Iterator[None]:
+def explaining_errors(what: str) -> Iterator[None]:
     """Turn SQLite's errors inside the block into ones that tell the user what to do. `what` names the file."""
     try:
         yield
@@ -49,7 +49,7 @@ def explained(what: str) -> Iterator[None]:
 
 
 @contextmanager
-def readable(what: str) -> Iterator[None]:
+def detecting_damage(what: str) -> Iterator[None]:
     """Report the file as damaged if the block fails to parse the values that it has read from there."""
     try:
         yield
@@ -73,7 +73,7 @@ def connect(path: Path, version: int, what: str) -> sqlite3.Connection:
     try:
         (stored_version,) = db.execute("PRAGMA user_version").fetchone()
         if stored_version > version:
-            raise newer_version(what)
+            raise newer_version_error(what)
         # In WAL mode this survives a killed process, without a sync at every commit.
         db.execute("PRAGMA synchronous = NORMAL")
     except BaseException:

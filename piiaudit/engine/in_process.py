@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from piiaudit.engine import worker
 from piiaudit.maskers.base import Result
-from piiaudit.maskers.by_language import in_languages, takes_languages
+from piiaudit.maskers.by_language import attach_languages, takes_languages
 from piiaudit.maskers.registry import build_masker
 from piiaudit.progress import Progress, silent
 
@@ -17,7 +17,7 @@ def detect(
     `languages` has the language of each text, for a masker that chooses its model by language.
     """
     if languages is not None and takes_languages(spec):
-        texts = list(in_languages(texts, languages))
+        texts = list(attach_languages(texts, languages))
     masker = build_masker(spec)
     key = masker.prepare(progress).key
     progress(f"Running {masker.traits.title}", None)

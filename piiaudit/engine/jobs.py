@@ -54,7 +54,7 @@ class Job:
 
 
 @contextmanager
-def working(run: Run, progress: Progress = silent) -> Iterator[Job]:
+def claim_run(run: Run, progress: Progress = silent) -> Iterator[Job]:
     """Claim a run for this process, and record how the work ends."""
     _refuse_imported(run)
     lock = run.lock()
@@ -72,7 +72,7 @@ def working(run: Run, progress: Progress = silent) -> Iterator[Job]:
             try:
                 yield job
             except OSError as error:
-                explained = database.disk_fault(error)
+                explained = database.disk_error(error)
                 _record_error(run, job, explained)
                 raise explained from error
             except BaseException as error:

@@ -14,7 +14,7 @@ SUMMARY = "summary.json"
 _WARNING = "A piiaudit run into this folder has not finished. The files here are from an earlier run, or a mix of both."
 
 
-def mark(folder: Path, run_id: str = "") -> None:
+def mark_unfinished(folder: Path, run_id: str = "") -> None:
     """Mark a folder as unfinished, making it if need be. Call it before the run, so that a wrong path costs no time."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -25,7 +25,7 @@ def mark(folder: Path, run_id: str = "") -> None:
         ) from None
 
 
-def summary_of(folder: Path) -> dict[str, Any]:
+def read_summary_file(folder: Path) -> dict[str, Any]:
     """Return the folder's summary.json, or an empty dictionary if it has none that can be read."""
     try:
         summary = json.loads((folder / SUMMARY).read_bytes())
@@ -43,7 +43,7 @@ def belongs_to(folder: Path, run_id: str) -> bool:
     """Say whether no other run has begun to use the folder since this one did."""
     if (folder / MARK).exists():
         return _unfinished_run_id(folder) == run_id
-    return summary_of(folder).get("id", run_id) == run_id
+    return read_summary_file(folder).get("id", run_id) == run_id
 
 
 def check_finished(folder: Path) -> None:
@@ -57,7 +57,7 @@ def check_finished(folder: Path) -> None:
 @contextmanager
 def publishing(folder: Path, run_id: str = "") -> Iterator[Path]:
     """Yield an empty folder, whose files then take the place of those in `folder`. Other files there stay."""
-    mark(folder, run_id)
+    mark_unfinished(folder, run_id)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".part-") as scratch:
         yield Path(scratch)
         for file in sorted(path for path in Path(scratch).rglob("*") if path.is_file()):

@@ -7,13 +7,13 @@ from typing import Any
 
 from piiaudit.engine import attachments, costs, pools, repeats, stored
 from piiaudit.engine.cache import Cache
-from piiaudit.engine.jobs import Job, working
+from piiaudit.engine.jobs import Job, claim_run
 from piiaudit.engine.scheduler import QUIET_SECONDS, MaskerScheduler
 from piiaudit.engine.store import Run
 from piiaudit.errors import DownloadError, InputError, MaskerError
 from piiaudit.maskers.base import HasNotes, Masker, NonDeterministic, Remote
 from piiaudit.maskers.registry import build_masker
-from piiaudit.progress import Progress, duration, silent
+from piiaudit.progress import Progress, format_duration, silent
 
 
 class NoAnswersError(MaskerError):
@@ -22,7 +22,7 @@ class NoAnswersError(MaskerError):
 
 def execute(run: Run, progress: Progress = silent, *, scheduler: str | None = None) -> None:
     """Claim a run and ask for whatever has no answer yet, which both starts and resumes it."""
-    with working(run, progress) as job:
+    with claim_run(run, progress) as job:
         run_maskers(run, job, scheduler)
 
 
@@ -107,7 +107,7 @@ def _prepare(run: Run, job: Job, position: int, on_cluster: bool) -> tuple[str, 
     records = run.maskers()
     record = records[position]
     job.report(f"Preparing {record.title}", None)
-    spec = attachments.runnable(run, record.spec)
+    spec = attachments.spec_with_own_copies(run, record.spec)
     masker = build_masker(spec)
     identity = masker.prepare(job.report)
     if record.identity not in (None, identity) and run.answered(position):
@@ -160,7 +160,7 @@ def _progress_sentence(status: stored.Status, schedulers: list[MaskerScheduler])
     if status.failed:
         sentence += f", {status.failed:,} failed"
     if status.seconds_left:
-        sentence += f", {duration(status.seconds_left)} left"
+        sentence += f", {format_duration(status.seconds_left)} left"
     return sentence
 
 

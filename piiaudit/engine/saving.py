@@ -13,7 +13,7 @@ from piiaudit.engine.store import Run, owner_folder
 from piiaudit.engine.stored import MaskerRecord, RunHeader, Status, StoredPlan
 from piiaudit.errors import InputError
 from piiaudit.maskers.by_language import is_by_language, takes_languages
-from piiaudit.maskers.registry import build_masker, with_parts
+from piiaudit.maskers.registry import build_masker, nested_specs
 
 
 def describe_maskers(specs: Sequence[str]) -> list[MaskerRecord]:
@@ -73,7 +73,7 @@ def new_run(
 
 
 def _check_needs_no_languages(maskers: list[MaskerRecord]) -> None:
-    if any(is_by_language(spec) for masker in maskers for spec in with_parts(masker.spec)):
+    if any(is_by_language(spec) for masker in maskers for spec in nested_specs(masker.spec)):
         raise InputError(
             "This study does not know its texts' languages, so it cannot take a masker for each. Give it one masker."
         )

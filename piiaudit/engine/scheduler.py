@@ -182,7 +182,7 @@ class MaskerScheduler:
         self._run.add_results(self._position, results.items(), records)
         if len(answers) < len(batch):
             failures = [result for result in reply.results if not codec.is_answer(result)]
-            self.last_failure = codec.reason(failures[-1])
+            self.last_failure = codec.failure_reason(failures[-1])
         if self._cache is not None:
             self._cache.put(self._cache_key, answers)
         self.done += len(batch)

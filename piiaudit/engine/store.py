@@ -55,7 +55,7 @@ class Run:
     def create(cls, folder: Path) -> "Run":
         """Create an empty run in a new folder."""
         folder.mkdir()
-        with database.explained("The new audit"):
+        with database.explaining_errors("The new audit"):
             database.create(folder / _FILE, _SCHEMA, VERSION)
         return cls(folder)
 
@@ -98,7 +98,7 @@ class Run:
         """Return the run's plan as this type. A run of another kind is refused."""
         if self.kind != model.KIND:
             raise InputError(f"{self.id} is a saved run of the kind '{self.kind}', not '{model.KIND}'.")
-        with database.readable(self._description):
+        with database.detecting_damage(self._description):
             return model.from_json(self.get(stored.PLAN), self._description)
 
     def lock(self) -> FileLock:
@@ -111,7 +111,7 @@ class Run:
         what = self._description
         if not (self.folder / _FILE).is_file():
             raise StorageError(f"{what} no longer exists. It may have been deleted in another tab.")
-        with database.explained(what), closing(database.connect(self.folder / _FILE, VERSION, what)) as db, db:
+        with database.explaining_errors(what), closing(database.connect(self.folder / _FILE, VERSION, what)) as db, db:
             yield db
 
     def get(self, key: StoreKey[T]) -> T:
@@ -121,7 +121,7 @@ class Run:
         if row is None and key.default is not ...:
             default: T = key.default
             return default
-        with database.readable(self._description):
+        with database.detecting_damage(self._description):
             return key.adapter.validate_python(json.loads(row[0]))
 
     def put(self, key: StoreKey[T], value: T) -> None:
@@ -244,7 +244,7 @@ def open_run(run_id: str, owner: str = LOCAL) -> Run:
     return Run(folder)
 
 
-def survey(owner: str | None) -> tuple[list[Run], list[tuple[Run, StorageError]]]:
+def list_runs_and_damaged(owner: str | None) -> tuple[list[Run], list[tuple[Run, StorageError]]]:
     """Return the runs that can be opened, newest first, and the others with their errors.
 
     With None for the owner, it returns everyone's.
@@ -263,5 +263,5 @@ def survey(owner: str | None) -> tuple[list[Run], list[tuple[Run, StorageError]]
 
 def list_runs(owner: str = LOCAL, kind: str | None = None) -> list[Run]:
     """Return an owner's runs that can be opened, newest first, and only those of one kind if that is given."""
-    runs, _ = survey(owner)
+    runs, _ = list_runs_and_damaged(owner)
     return [run for run in runs if kind is None or run.kind == kind]

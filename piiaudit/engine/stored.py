@@ -48,7 +48,7 @@ class StoredPlan(BaseModel):
         """Read a stored plan of this format or an older one. `what` names it in an error."""
         version = value.get("format", 1)
         if version > cls.FORMAT:
-            raise database.newer_version(what)
+            raise database.newer_version_error(what)
         if version < cls.FORMAT:
             value = cls.upgrade(value, version)
         return cls.model_validate(value)

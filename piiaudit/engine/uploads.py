@@ -100,8 +100,8 @@ def sweep() -> None:
     # The runs are read second, so that one which was saved in between is not overlooked.
     expired = [entry for entry in paths.home("uploads").glob("*/*") if _has_expired(entry)]
     if expired:
-        runs, _ = store.survey(None)
-        used = {path for run in runs for path in attachments.uploads_of(run)}
+        runs, _ = store.list_runs_and_damaged(None)
+        used = {path for run in runs for path in attachments.uploads_needed_by(run)}
         for entry in expired:
             with suppress(OSError):  # left for the next time
                 _remove_unused(entry, used)

@@ -12,9 +12,9 @@ from piiaudit.engine.store import LOCAL, Run
 from piiaudit.errors import AuditError
 from piiaudit.fix import attempts
 from piiaudit.fix.attempts import AttemptEntry
-from piiaudit.maskers.registry import with_files, without_paths
+from piiaudit.maskers.registry import with_files_moved, without_paths
 from piiaudit.maskers.spec import Spec
-from piiaudit.presentation.sanitising import filed_maskers
+from piiaudit.presentation.sanitising import sanitised_maskers
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +109,7 @@ def runnable_specs(run: Run) -> tuple[str | None, ...]:
     specs: list[str | None] = []
     for record in run.maskers():
         try:
-            specs.append(None if run.imported else attachments.runnable(run, record.spec))
+            specs.append(None if run.imported else attachments.spec_with_own_copies(run, record.spec))
         except AuditError:
             specs.append(None)
     return tuple(specs)
@@ -142,7 +142,7 @@ def _match_specs(audit: Audit, setup_specs: tuple[str, ...]) -> tuple[tuple[str 
     """Return the spec in setup.toml for each of the audit's maskers, if it has one, and the specs that are left."""
     unmatched = list(setup_specs)
     matched: list[str | None] = []
-    for record in filed_maskers(audit.maskers):
+    for record in sanitised_maskers(audit.maskers):
         # Specs that differ only in their files' folders are filed with a number after them.
         audited = _without_folders(record.spec.partition(" #")[0])
         match = next((spec for spec in unmatched if _without_folders(spec) == audited), None)
@@ -155,6 +155,6 @@ def _match_specs(audit: Audit, setup_specs: tuple[str, ...]) -> tuple[tuple[str 
 def _without_folders(spec: str) -> Spec:
     """Reduce each file in a spec to its name, since the files may have been moved."""
     try:
-        return Spec.parse(with_files(without_paths(spec), lambda file: Path(file.name)))
+        return Spec.parse(with_files_moved(without_paths(spec), lambda file: Path(file.name)))
     except AuditError:
         return Spec.parse(spec)

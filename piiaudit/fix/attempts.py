@@ -95,7 +95,7 @@ def _read_file(folder: Path) -> list[AttemptEntry]:
     content = file.read_bytes()
     try:
         if _AttemptsFormat.model_validate_json(content).format > FORMAT:
-            raise database.newer_version(FILE_NAME)
+            raise database.newer_version_error(FILE_NAME)
         return _AttemptsFile.model_validate_json(content).attempts
     except ValidationError:
         raise StorageError(

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from piiaudit.audit.plan import Plan
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.scoring.detections import Detections
-from piiaudit.engine.costs import Costs, with_place
+from piiaudit.engine.costs import Costs, with_inferred_place
 from piiaudit.engine.stored import MaskerRecord
 from piiaudit.errors import AuditError
 from piiaudit.maskers.base import Precomputed
 from piiaudit.maskers.recipe.masker import is_recipe
 from piiaudit.maskers.registry import build_masker
 from piiaudit.maskers.spacy_pipeline.pipelines import SMALLEST
-from piiaudit.presentation.sanitising import filed_maskers
+from piiaudit.presentation.sanitising import sanitised_maskers
 
 _BERT = "hf:dslim/bert-base-NER"
 # Those that catch the most of what others miss, in the recorded example and on the harder templates.
@@ -47,11 +47,11 @@ def maskers_of(audit: Audit, specs: Sequence[str | None]) -> list[AvailableMaske
     `specs` says how to run each of them, with None for one that must not be run.
     """
     maskers = []
-    for position, (record, spec) in enumerate(zip(filed_maskers(audit.maskers), specs, strict=True)):
+    for position, (record, spec) in enumerate(zip(sanitised_maskers(audit.maskers), specs, strict=True)):
         detections = audit.detections(position)
         if not detections.attempted.all() or not detections.scored.any() or is_recipe(record.spec):
             continue
-        costs = with_place(record.costs, record.spec)
+        costs = with_inferred_place(record.costs, record.spec)
         per_second = costs.per_second
         if per_second is None and record.spec in _STOCK_MASKERS:
             per_second = build_masker(record.spec).traits.per_second

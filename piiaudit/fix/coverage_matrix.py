@@ -86,7 +86,7 @@ class CoverageMatrix:
 
     def _offsets(self, spans: np.ndarray, *, whole_words: bool) -> tuple[np.ndarray, np.ndarray]:
         """Return the starts and the ends of the spans that are not empty, widened to whole words if asked."""
-        starts, ends = self._chunk.place(spans[spans["start"] < spans["end"]])
+        starts, ends = self._chunk.span_positions(spans[spans["start"] < spans["end"]])
         if not whole_words:
             return starts, ends
         word_starts, word_ends = self._words.T

@@ -7,8 +7,8 @@ from functools import reduce
 
 import numpy as np
 
-from piiaudit.audit.creation import on_list
-from piiaudit.audit.plan import interleaved
+from piiaudit.audit.creation import is_on_deny_list
+from piiaudit.audit.plan import interleaved_order
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.scoring.outcomes import Outcomes
 from piiaudit.corpus import seeded
@@ -100,10 +100,10 @@ def _searched_cases(audit: Audit, holdout: Holdout) -> Outcomes:
     characters_a_name = np.mean(lengths) * plan.per_name * holdout.templates_searched.mean()
     sample_size = max(_SMALLEST_SAMPLE, int(_MOST_CHARACTERS / characters_a_name))
 
-    rows = interleaved(plan.names, plan.setup.selection.seed)
+    rows = interleaved_order(plan.names, plan.setup.selection.seed)
     sampled_rows = rows[holdout.names_searched[rows]][:sample_size]
     cases = audit.outcomes(0, holdout.settings)
-    return cases.only(cases.people.index.isin(sampled_rows)).in_templates(holdout.templates_searched)
+    return cases.of_people(cases.people.index.isin(sampled_rows)).in_templates(holdout.templates_searched)
 
 
 def _deny_list_credit(audit: Audit, cases: Outcomes, holdout: Holdout, deny_list: Sequence[str]) -> float:
@@ -114,10 +114,10 @@ def _deny_list_credit(audit: Audit, cases: Outcomes, holdout: Holdout, deny_list
     """
     if not deny_list:
         return 1.0
-    share_of_searched = on_list(audit.names, deny_list)[cases.people.index].mean()
+    share_of_searched = is_on_deny_list(audit.names, deny_list)[cases.people.index].mean()
     if not share_of_searched:
         return 1.0
     if holdout.names is None:
         return 0.0
-    share_of_holdout = on_list(holdout.names, deny_list).mean()
+    share_of_holdout = is_on_deny_list(holdout.names, deny_list).mean()
     return float(min(1.0, share_of_holdout / share_of_searched))

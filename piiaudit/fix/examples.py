@@ -8,7 +8,7 @@ import pandas as pd
 
 from piiaudit.audit.results import text_kinds
 from piiaudit.audit.results.audit_results import MaskerResults
-from piiaudit.audit.results.sentences import Pieces, cut
+from piiaudit.audit.results.sentences import Pieces, cut_into_marked_pieces
 from piiaudit.audit.scoring.outcomes import Outcomes
 from piiaudit.fix.candidates import RecipeDesign
 from piiaudit.fix.search import RecipeSearch
@@ -70,7 +70,7 @@ def _pieces(search: RecipeSearch, recipe: RecipeDesign, sentence: int) -> Pieces
     hidden = [(int(span["start"]), int(span["end"])) for span in spans[spans["sentence"] == sentence]]
     if recipe.whole_words:
         hidden = whole_words(text, hidden)
-    return cut(text, template.name_ranges(name), hidden, hidden)
+    return cut_into_marked_pieces(text, template.name_ranges(name), hidden, hidden)
 
 
 def leaking_names(outcomes: Outcomes) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from piiaudit.engine import attachments
 from piiaudit.engine.store import Run
 from piiaudit.maskers.base import HasDenyList
 from piiaudit.maskers.recipe import masker as recipe
-from piiaudit.maskers.recipe.export import MODULE, PRESIDIO, REQUIREMENTS, ExportedRecipe, export
+from piiaudit.maskers.recipe.export import MODULE, PRESIDIO, REQUIREMENTS, ExportedRecipe, export_recipe
 from piiaudit.maskers.recipe.file import CONFIGURATIONS, DENY_LIST, FILE_NAME
 from piiaudit.maskers.registry import build_masker, files_of
 from piiaudit.maskers.spec import Spec
@@ -40,9 +40,9 @@ def recipe_archive_path(run: Run) -> Path:
 
 def save_recipe_archive(run: Run, progress: Progress) -> None:
     """Export a validation's recipe, pinned to the models and libraries that are installed, and save it with the run."""
-    spec = attachments.runnable(run, run.maskers()[0].spec)
-    recipe_file = recipe.read(Spec.parse(spec))
-    exported = export(recipe_file, progress)
+    spec = attachments.spec_with_own_copies(run, run.maskers()[0].spec)
+    recipe_file = recipe.read_recipe_of(Spec.parse(spec))
+    exported = export_recipe(recipe_file, progress)
 
     files = {}
     not_included = list(exported.lacking)
@@ -60,7 +60,7 @@ def save_recipe_archive(run: Run, progress: Progress) -> None:
         scratch.write_bytes(_zip(files))
 
 
-def recipe_in(recipe_archive: Path) -> dict[str, bytes]:
+def read_recipe_files(recipe_archive: Path) -> dict[str, bytes]:
     """Return recipe.toml and the files that it names, by their relative paths."""
     prefixes = (FILE_NAME, DENY_LIST, f"{CONFIGURATIONS}/")
     return {name: content for name, content in _unzip(recipe_archive).items() if name.startswith(prefixes)}
@@ -90,14 +90,14 @@ def _instructions(exported: ExportedRecipe, not_included: list[str], *, has_deny
 def _product_section(exported: ExportedRecipe, not_included: list[str]) -> list[str]:
     paragraphs = ["## In your product"]
     if MODULE in exported.files:
-        arguments = ", ".join(f"{name}=your_call" for name in exported.own)
+        arguments = ", ".join(f"{name}=your_call" for name in exported.own_calls)
         usage = f'NameMasker({arguments}).mask("Please call Ada")'
         paragraphs += [
             f"`{MODULE}` does what `{FILE_NAME}` says, without piiaudit. The versions are those that were audited.",
             _code_block("sh", f"pip install -r {REQUIREMENTS}", *exported.commands),
             _code_block("python", "from name_masker import NameMasker", "", usage),
         ]
-        for name, title in exported.own.items():
+        for name, title in exported.own_calls.items():
             paragraphs.append(f"`{name}` is your own call of {title}, as the module describes.")
     else:
         paragraphs.append(
@@ -123,7 +123,7 @@ def _ci_section(exported: ExportedRecipe) -> list[str]:
             f"piiaudit gate results --baseline {_AUDIT_FOLDER} --baseline-masker 1",
         ),
     ]
-    if MODULE in exported.files and not exported.own:
+    if MODULE in exported.files and not exported.own_calls:
         paragraphs.append(
             "To test the module in place of the recipe, add `--masker python:name_masker:detect` to the run."
         )

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from piiaudit.audit import sizing
-from piiaudit.audit.plan import Plan, interleaved
+from piiaudit.audit.plan import Plan, interleaved_order
 from piiaudit.audit.setup import Settings
 from piiaudit.audit.sizing import smallest_sufficient
 from piiaudit.corpus import seeded
@@ -154,7 +154,7 @@ def _for_these_templates(settings: Settings) -> Settings:
 def _lets_a_very_good_masker_pass(names: NameSet, plan: Plan, settings: Settings) -> bool:
     settings = _for_these_templates(settings)
     design = sizing.AuditDesign.of(names, plan.template_count, plan.per_name, settings)
-    return design.passes(sizing.good_rate(settings) / 2)
+    return design.passes(sizing.target_miss_rate(settings) / 2)
 
 
 def _per_group_for_a_perfect_masker(plan: Plan, settings: Settings, at_most: int) -> int:
@@ -177,7 +177,7 @@ def _rows_to_hold_back(plan: Plan, settings: Settings, unused: NameSet | None, n
     groupings = settings.groupings or ()
     unused_sizes = group_sizes(unused, groupings) if unused else {}
     bare_minimum = _per_group_for_a_perfect_masker(plan, settings, at_most=needed)
-    order = interleaved(plan.names, plan.setup.selection.seed)
+    order = interleaved_order(plan.names, plan.setup.selection.seed)
 
     held_back = np.zeros(len(plan.names.table), bool)
     for by, groups in group_sizes(plan.names, groupings).items():

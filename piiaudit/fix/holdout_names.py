@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from piiaudit.audit.plan import Plan, interleaved, spelled
+from piiaudit.audit.plan import Plan, interleaved_order, spell_grouping
 from piiaudit.corpus import catalog, people, sampling
 from piiaudit.corpus.counts import CountTable
-from piiaudit.corpus.model import NO_GROUPING, NameSet, Selection, among, group_of
+from piiaudit.corpus.model import NO_GROUPING, NameSet, Selection, group_of, is_among
 from piiaudit.corpus.name_files import Columns, read_source
 from piiaudit.corpus.people import People
 from piiaudit.errors import InputError
@@ -39,7 +39,7 @@ class HoldoutSource:
     def audited_min_count(self) -> int:
         """The least number of bearers that a name needed to be in the audit."""
         assert isinstance(self.pool, CountTable)
-        return sampling.settle(self.pool, self.audited.setup.selection).min_count or 0
+        return sampling.effective_settings(self.pool, self.audited.setup.selection).min_count or 0
 
     def with_rarer_names(self) -> "HoldoutSource | None":
         """Halve the least number of bearers. Return None where the user chose it, or where nothing limits it."""
@@ -70,7 +70,7 @@ class HoldoutSource:
 
     def trim(self, names: NameSet, per_group: int) -> NameSet:
         """Keep as many as a draw would: so many names in each group of the first attribute, or people in any group."""
-        table = names.table.loc[interleaved(names, self.selection.seed)]
+        table = names.table.loc[interleaved_order(names, self.selection.seed)]
         groupings = self.groupings if names.unit == "person" else names.attributes[:1]
         ranks_in_group = [table.groupby(group_of(table, by)).cumcount() for by in groupings or [NO_GROUPING]]
         return replace(names, table=table[np.min(ranks_in_group, axis=0) < per_group].sort_index())
@@ -155,7 +155,7 @@ def _load_if_audited_pool(location: str, plan: Plan) -> NamePool | None:
 def _other_source(plan: Plan, groupings: tuple[str, ...], location: str, columns: Columns | None) -> HoldoutSource:
     columns = None if location in catalog.NAME_SETS else (columns or Columns()).picking(groupings)
     pool = _load_pool(location, columns, plan)
-    spelled_otherwise = [by for by in groupings if spelled(pool.attributes, by) != by]
+    spelled_otherwise = [by for by in groupings if spell_grouping(pool.attributes, by) != by]
     if spelled_otherwise:
         raise InputError(
             f"The audit groups by “{spelled_otherwise[0]}”. Give that column the same heading in {pool.title}."
@@ -182,4 +182,4 @@ def _contains(pool: NamePool, audited: NameSet) -> bool:
         pool_names = pool.table["name"]
     else:
         pool_names = pd.Series(pool.names)
-    return bool(among(audited.table["name"], pool_names).all())
+    return bool(is_among(audited.table["name"], pool_names).all())

@@ -24,7 +24,7 @@ class ValidationOutput(AuditOutput):
     def write(self, folder: Path) -> None:
         """Write the audit's files, then the recipe's, and then the hand-over, which holds both."""
         super().write(folder)
-        write_files(folder, handover.recipe_in(self.recipe_archive))
+        write_files(folder, handover.read_recipe_files(self.recipe_archive))
         findings = dict.fromkeys([*validation.findings(self.results), *caveats(self.results.maskers[0])])
         paragraphs = [markdown.escape(finding) for finding in findings]
         (folder / handover.ARCHIVE).write_bytes(handover.build_archive(self.recipe_archive, folder, paragraphs))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from piiaudit.audit.results.samples import members, over_masking_sample, samples
+from piiaudit.audit.results.samples import over_masking_sample, ratio_samples, rows_by_group
 from piiaudit.audit.results.verdict import MAX_UNSCORED, Check, Criterion, make_checks
 from piiaudit.audit.scoring.outcomes import Outcomes
 from piiaudit.audit.setup import Settings
@@ -86,7 +86,7 @@ class RecipeEvaluator:
     def __init__(self, cases: Outcomes, settings: Settings, validation_sizes: GroupSizes) -> None:
         self._settings = settings
         self._searched_per_name = len(cases.person) / len(cases.people)
-        self._members = {by: members(cases.groups(by)) for by in validation_sizes}
+        self._members = {by: rows_by_group(cases.groups(by)) for by in validation_sizes}
         self._compared_groups = {
             by: [group for group in groups if group in self._members[by]]
             for by, groups in self._large_groups(validation_sizes).items()
@@ -96,7 +96,7 @@ class RecipeEvaluator:
     def estimate(self, outcomes: Outcomes) -> RecipeEstimate:
         """Work out the figures alone, without intervals, which is quick enough for every recipe."""
         policy = self._settings.policy
-        scored = outcomes.by_name(outcomes.scored)
+        scored = outcomes.sum_by_name(outcomes.scored)
         rates_by_grouping = self._miss_rates(outcomes, scored)
         rates = [rate for group_rates in rates_by_grouping for rate in group_rates]
         gaps = [self._widest_gap(group_rates) for group_rates in rates_by_grouping if len(group_rates) > 1]
@@ -113,7 +113,7 @@ class RecipeEvaluator:
     def checks(self, outcomes: Outcomes) -> ExpectedChecks:
         """Make the checks that a verdict on these outcomes would have, for `log_power`."""
         by_grouping = {
-            by: samples(outcomes, rows, outcomes.missed, outcomes.scored) for by, rows in self._members.items()
+            by: ratio_samples(outcomes, rows, outcomes.missed, outcomes.scored) for by, rows in self._members.items()
         }
         sizes = {by: {group: len(sample) for group, sample in groups.items()} for by, groups in by_grouping.items()}
         return ExpectedChecks(make_checks(by_grouping, over_masking_sample(outcomes), self._settings.policy, 1), sizes)
@@ -143,7 +143,7 @@ class RecipeEvaluator:
                 projected = self._with_fewer_templates(projected, per_name)
             low, high = projected.estimate().interval(level)
             # The searched names stray from the truth, and so will the held-out ones.
-            deviation = math.sqrt(check.evidence.estimate().variance + projected.drift**2)
+            deviation = math.sqrt(check.evidence.estimate().variance + projected.sampling_deviation**2)
             margins[check.by, check.groups[0]].append((check.limit - high) / deviation)
             if check.criterion == "gap":
                 margins[check.by, check.groups[1]].append((check.limit + low) / deviation)
@@ -158,7 +158,7 @@ class RecipeEvaluator:
     def _miss_rates(self, outcomes: Outcomes, scored: np.ndarray) -> list[list[EstimatedCheck]]:
         """Return, for each grouping, the rate of each group that has scored cases. `scored` counts those by name."""
         weights = outcomes.weights
-        missed = outcomes.by_name(outcomes.missed)
+        missed = outcomes.sum_by_name(outcomes.missed)
         rates_by_grouping = []
         for by, groups in self._compared_groups.items():
             rates = []
@@ -177,7 +177,7 @@ class RecipeEvaluator:
         return EstimatedCheck("gap", worst.by, worst.groups + best.groups, gap, self._settings.policy.max_gap)
 
     def _has_too_many_unscored(self, outcomes: Outcomes, scored: np.ndarray) -> bool:
-        unscored = outcomes.by_name(~outcomes.scored)
+        unscored = outcomes.sum_by_name(~outcomes.scored)
         for by, groups in self._compared_groups.items():
             for group in groups:
                 rows = self._members[by][group]

@@ -8,7 +8,7 @@ from piiaudit.fix.candidates import MaskerStep, RecipeDesign
 from piiaudit.fix.search import RecipeSearch
 from piiaudit.fix.views.wording import recipe_title
 from piiaudit.maskers.recipe.file import CONFIGURATIONS, DENY_LIST, FILE_NAME, Part, Recipe
-from piiaudit.maskers.registry import with_files
+from piiaudit.maskers.registry import with_files_moved
 
 
 def recipe_files(
@@ -34,7 +34,7 @@ def recipe_files(
 
 def _part(step: MaskerStep, relocate: Callable[[Path], Path]) -> Part:
     masker = step.masker
-    spec = with_files(masker.spec, relocate, programs=False) if masker.spec else masker.record.spec
+    spec = with_files_moved(masker.spec, relocate, programs=False) if masker.spec else masker.record.spec
     labels = None if masker.detections.redacts else step.labels
     return Part(masker=spec, labels=labels, threshold=step.threshold)
 

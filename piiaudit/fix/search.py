@@ -14,7 +14,7 @@ from piiaudit.fix.available_maskers import AvailableMasker, masker_key
 from piiaudit.fix.candidates import Candidate, MaskerStep, RecipeDesign
 from piiaudit.fix.estimator import RecipeEstimator
 from piiaudit.fix.holdout import Holdout
-from piiaudit.maskers.recipe.file import MOST_PARTS
+from piiaudit.maskers.recipe.file import MAX_PARTS
 
 _RECIPES_SHOWN = 5
 # Every combination is tried of a masker's extra labels that most often cover a name, up to this many labels.
@@ -146,7 +146,7 @@ class RecipeSearch:
         joinable = [masker for masker in self.maskers if self._joinable_steps.get((masker, False))]
         combinations: list[Combination] = list(itertools.combinations(joinable, 2))
         joined: list[Candidate] = []
-        for size in range(2, MOST_PARTS + 1):
+        for size in range(2, MAX_PARTS + 1):
             best_of_size = [
                 self._best_of(self._try_together(combination))
                 for combination in combinations

@@ -27,11 +27,11 @@ from piiaudit.fix.holdout_names import holdout_source
 from piiaudit.fix.recipe_files import recipe_files
 from piiaudit.fix.search import RecipeSearch
 from piiaudit.fix.validation import PlannedValidation
-from piiaudit.maskers.languages import folded, for_languages
+from piiaudit.maskers.languages import fit_to_languages, join_language_specs
 from piiaudit.maskers.recipe import masker as recipe_masker
 from piiaudit.maskers.recipe.file import FILE_NAME as RECIPE_FILE
 from piiaudit.maskers.spec import Spec
-from piiaudit.messages.conversion import listed_names
+from piiaudit.messages.conversion import read_all_names
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class SearchInputs:
     ) -> "SearchInputs":
         """Take the options as the command and the library get them, and read the deny list."""
         return cls(
-            deny_list=tuple(listed_names(str(Path(deny_list).absolute()))) if deny_list else (),
+            deny_list=tuple(read_all_names(str(Path(deny_list).absolute()))) if deny_list else (),
             names=os.fspath(names) if names else None,
             templates=os.fspath(templates) if templates else None,
         )
@@ -118,12 +118,12 @@ class FixSession:
 
     def plan_further_maskers(self, specs: Sequence[str]) -> Plan | None:
         """Plan to run these maskers on the audit's sentences, or return None if all are available already."""
-        new_specs = self._not_yet_available(folded(specs))
+        new_specs = self._not_yet_available(join_language_specs(specs))
         if not new_specs:
             return None
         plan = self.audit.plan
         languages = [template.language for template in plan.templates.templates]
-        maskers = tuple(dict.fromkeys(for_languages(new_specs, languages)))
+        maskers = tuple(dict.fromkeys(fit_to_languages(new_specs, languages)))
         settings = self.results.settings
         tests = len(maskers) * max(1, len(settings.groupings or ()))
         changes = {"maskers": maskers, "settings": settings.model_copy(update={"tests": tests})}
@@ -214,7 +214,7 @@ class FixSession:
         wanted = []
         for spec in specs:
             if recipe_masker.is_recipe(spec):
-                wanted += recipe_masker.read(Spec.parse(spec)).specs(to_run=True)
+                wanted += recipe_masker.read_recipe_of(Spec.parse(spec)).specs(to_run=True)
             else:
                 wanted.append(spec)
         available = {masker.spec for masker in self.available_maskers}

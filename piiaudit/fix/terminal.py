@@ -11,7 +11,7 @@ from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.results.sentences import Pieces
 from piiaudit.audit.study import STUDY as AUDIT_STUDY
 from piiaudit.audit.views import gate, unit_and_scope
-from piiaudit.audit.views.forecast import cannot_pass
+from piiaudit.audit.views.forecast import cannot_pass_warning
 from piiaudit.commands import common
 from piiaudit.commands.execution import execute_run
 from piiaudit.engine import results_folder
@@ -57,14 +57,14 @@ def run_fix(session: FixSession, inputs: SearchInputs, options: FixOptions) -> i
     is_over_a_limit = candidate.outlook == "over a limit"
     if is_over_a_limit and options.recipe_number is None:
         _suggest_maskers(session)
-        return gate.STATUS["fail"]
+        return gate.EXIT_STATUS["fail"]
 
     reason_to_stop = session.validation_obstacle(candidate)
     if options.search_only and not reason_to_stop:
         reason_to_stop = "Leave out --search-only to prove it."
     if reason_to_stop:
         _write_recipe_alone(search, candidate, options.out, reason_to_stop)
-        return gate.STATUS["fail" if is_over_a_limit else "not enough evidence"]
+        return gate.EXIT_STATUS["fail" if is_over_a_limit else "not enough evidence"]
     return _validate(session, search, candidate, options)
 
 
@@ -86,8 +86,11 @@ def _validate(session: FixSession, search: RecipeSearch, candidate: Candidate, o
     """Run a candidate's validation into the results folder, and return the status that `gate` would."""
     planned = session.plan_validation(search, candidate)
     attempt = len(session.earlier_attempts()) + 1
-    _say(f"Attempt {attempt}: running recipe {search.number_of(candidate)} on {unit_and_scope.size(planned.plan)}.")
-    too_small = cannot_pass(planned.plan)
+    _say(
+        f"Attempt {attempt}: running recipe {search.number_of(candidate)} on "
+        f"{unit_and_scope.size_phrase(planned.plan)}."
+    )
+    too_small = cannot_pass_warning(planned.plan)
     if too_small:
         common.warn([too_small])
     confirm_sending(planned.plan, options.yes)
@@ -97,7 +100,7 @@ def _validate(session: FixSession, search: RecipeSearch, candidate: Candidate, o
     execute_run(VALIDATION_STUDY, run, options.out, with_names=with_names, scheduler=options.scheduler)
     judgement = judge(AuditResults(Audit.of(run), with_names=with_names), (), None, None)
     common.console.print(gate.one_line(judgement), style="bold", soft_wrap=True)
-    return gate.STATUS[judgement.decision]
+    return gate.EXIT_STATUS[judgement.decision]
 
 
 def _write_recipe_alone(search: RecipeSearch, candidate: Candidate, out: Path, reason: str) -> None:

@@ -134,7 +134,7 @@ def quoted(text: str, width: int = 60) -> str:
     return f"“{text}”" if len(text) <= width else f"“{text[: width - 1]}…”"
 
 
-def some(items: list[str], most: int = 5) -> str:
+def abridged_list(items: list[str], most: int = 5) -> str:
     """List the first few items, and say how many more there are."""
     shown = ", ".join(items[:most])
     return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"

@@ -14,7 +14,7 @@ def by_language() -> dict[str, dict[str, str]]:
 
 
 @cache
-def listed(*kinds: str, language: str | None = None) -> frozenset[str]:
+def words_of_kind(*kinds: str, language: str | None = None) -> frozenset[str]:
     """Return the words and phrases of these kinds, in one language or in all."""
     tables = [words for code, words in by_language().items() if language in (None, code)]
     phrases = (phrase for words in tables for kind in kinds for phrase in words.get(kind, "").split(","))
@@ -24,6 +24,6 @@ def listed(*kinds: str, language: str | None = None) -> frozenset[str]:
 @cache
 def pattern(*kinds: str, language: str | None = None) -> str:
     """Write a regular expression for the longest phrase of these kinds that stands whole, in any case."""
-    phrases = sorted(listed(*kinds, language=language), key=lambda phrase: (-len(phrase), phrase))
+    phrases = sorted(words_of_kind(*kinds, language=language), key=lambda phrase: (-len(phrase), phrase))
     spelt = (re.escape(phrase).replace("\\ ", "[ _]+").replace("'", "['’]") for phrase in phrases)
     return rf"(?<![\w'’])(?i:{'|'.join(spelt) or '(?!)'})(?![\w'’])"

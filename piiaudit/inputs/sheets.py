@@ -276,7 +276,7 @@ def _record_lists(value: Any) -> list[str]:
 
 def _unread_lists(value: Any) -> tuple[str, ...]:
     keys = [files.quoted(_json_cell(key)) for key in _record_lists(value)]
-    return (f"Only the list {keys[0]} was read, not {files.some(keys[1:])}.",) if len(keys) > 1 else ()
+    return (f"Only the list {keys[0]} was read, not {files.abridged_list(keys[1:])}.",) if len(keys) > 1 else ()
 
 
 def _json_cell(value: Any) -> str:

@@ -9,9 +9,9 @@ import pandas as pd
 from piiaudit import limits
 from piiaudit.errors import InputError
 from piiaudit.inputs import sheets, tables
-from piiaudit.inputs.files import counted, quoted, some
+from piiaudit.inputs.files import abridged_list, counted, quoted
 from piiaudit.inputs.sheets import Sheet
-from piiaudit.inputs.texts import Control, DecodedFile, TextChoices, offer, question
+from piiaudit.inputs.texts import Control, DecodedFile, TextChoices, control_for, question
 
 HasSlot = Callable[[str], object]
 
@@ -21,7 +21,7 @@ _HEADINGS = (
     *("template", "templates", "template text", "text", "sentence", "sentences", "message", "messages", "prompt"),
     *("passage", "passages", "paragraph", "body"),
 )
-_is_known = tables.one_of(_HEADINGS)
+_is_known = tables.heading_matcher(_HEADINGS)
 # A row number and a value, or a quoted value and another: no sentence starts so.
 _RECORD = re.compile(r'\d+[,;][^\s\d]|"(?:[^"]|"")*+"[,;][^\s,;]|\w+[,;]"')
 # A line, or as many as a spreadsheet's quotation marks hold together.
@@ -70,7 +70,7 @@ def read_slotted(
         lines = [(number, _unquoted(line)) for number, line in lines]
     tabs = min((line.strip().count("\t") for line in texts), default=0)
     columns = {f"Column {place + 1}": f"Column {place + 1}" for place in range(min(tabs + 1, 20)) if tabs}
-    return SlottedTexts(source.file, lines, None, offer("text_column", "Text", whole | columns, WHOLE_LINES), ())
+    return SlottedTexts(source.file, lines, None, control_for("text_column", "Text", whole | columns, WHOLE_LINES), ())
 
 
 def is_csv(source: DecodedFile) -> bool:
@@ -154,13 +154,15 @@ def _from_table(
     column = table.require(choices.text_column) if choices.text_column else _column(table, counts, flag)
     unread = [f"sheet {quoted(other.name or '')}" for other in with_slots if other is not sheet]
     unread += [f"column {quoted(other)}" for other in counts if other != column]
-    notes = [f"Only one column of texts is read. There are more in {some(unread)}."] if unread else []
+    notes = [f"Only one column of texts is read. There are more in {abridged_list(unread)}."] if unread else []
     cells = table.frame[column]
     if empty := [str(number) for number, cell in cells.items() if not cell.strip()]:
-        notes.append(f"Left out {counted(len(empty), 'row')} with nothing in {quoted(column)}: {some(empty, 10)}.")
+        notes.append(
+            f"Left out {counted(len(empty), 'row')} with nothing in {quoted(column)}: {abridged_list(empty, 10)}."
+        )
     offered = (
-        *offer("sheet", "Sheet", [other.name or "" for other in with_slots], sheet.name or ""),
-        *offer("text_column", "Text", {other: other for other in (*counts, column)} | (more or {}), column),
+        *control_for("sheet", "Sheet", [other.name or "" for other in with_slots], sheet.name or ""),
+        *control_for("text_column", "Text", {other: other for other in (*counts, column)} | (more or {}), column),
     )
     texts = [(number, cell) for number, cell in cells.items() if cell.strip()]
     return SlottedTexts(sheet.label, texts, column, offered, (*notes, *table.notes), table.frame.drop(columns=column))

@@ -14,7 +14,7 @@ import pandas as pd
 from piiaudit import limits
 from piiaudit.errors import InputError
 from piiaudit.inputs import numerals
-from piiaudit.inputs.files import counted, quoted, some
+from piiaudit.inputs.files import abridged_list, counted, quoted
 from piiaudit.inputs.sheets import HEADER_DEPTH, IsHeading, Row, Sheet, read_sheets
 
 TABLE_TYPES = ("csv", "tsv", "txt", "xlsx", "xls", "ods", "json", "jsonl")
@@ -62,7 +62,7 @@ class Table:
         """Find a column as `find` does, and refuse a table that has none."""
         column = self.find(*aliases)
         if column is None:
-            shown = some([quoted(column, 30) for column in self.columns], 12)
+            shown = abridged_list([quoted(column, 30) for column in self.columns], 12)
             raise InputError(f"{self.source.label} has no column {quoted(aliases[0])}. Its columns are {shown}.")
         return column
 
@@ -117,12 +117,12 @@ def read_table(
     are found by them. `header_row` overrides the search, and 0 means no header. Cells are trimmed and their accents
     composed, unless `exact`, which is for text that offsets refer to.
     """
-    is_heading = expect if callable(expect) else one_of(expect)
+    is_heading = expect if callable(expect) else heading_matcher(expect)
     sheets = read_sheets(path, is_heading, encoding)
     return pick_table(sheets, is_heading, sheet=sheet, header_row=header_row, exact=exact)
 
 
-def one_of(headings: Iterable[str]) -> IsHeading:
+def heading_matcher(headings: Iterable[str]) -> IsHeading:
     """Make the test of whether a cell is one of these headings, in any spelling."""
     keys = {heading_key(heading) for heading in headings}
     return lambda cell: len(cell) < 100 and heading_key(cell) in keys
@@ -145,7 +145,7 @@ def pick_sheet(sheets: Sequence[Sheet], is_heading: IsHeading, name: str | None)
     for sheet in sheets:
         if (sheet.name or "").strip().casefold() == name.strip().casefold():
             return sheet
-    shown = some([quoted(sheet.name or "") for sheet in sheets], 20)
+    shown = abridged_list([quoted(sheet.name or "") for sheet in sheets], 20)
     raise InputError(f"{sheets[0].file} has no sheet {quoted(name)} with data. Choose one of {shown}.")
 
 
@@ -173,7 +173,9 @@ def pick_table(
     rows, others_left_out = _data_rows(rows[titles:], header, exact)
     if left_out := above + others_left_out:
         shown = [f"row {number} {quoted(' '.join(cells), 30)}" for number, cells in left_out]
-        notes.append(f"Left out {counted(len(left_out), 'row')} with a title, total or remark: {some(shown, 3)}.")
+        notes.append(
+            f"Left out {counted(len(left_out), 'row')} with a title, total or remark: {abridged_list(shown, 3)}."
+        )
     if not rows:
         raise InputError(f"{chosen.label} has a header but no rows below it. Add the data.")
     _check_widths(chosen, header, rows)
@@ -184,7 +186,7 @@ def pick_table(
 def unread_sheets(sheets: Sequence[Sheet], chosen: Sheet) -> list[str]:
     """Write the note that names the sheets which were not read, if there are any."""
     others = [quoted(sheet.name or "") for sheet in sheets if sheet is not chosen]
-    return [f"Only sheet {quoted(chosen.name or '')} was read, not {some(others)}."] if others else []
+    return [f"Only sheet {quoted(chosen.name or '')} was read, not {abridged_list(others)}."] if others else []
 
 
 def _count_known(cells: Sequence[str], is_heading: IsHeading) -> int:

@@ -50,7 +50,7 @@ class Control(NamedTuple):
     # Each value with its title. Empty where any text will do.
     options: Mapping[str, str]
     # The value that the reading used.
-    taken: str
+    selected: str
 
 
 @dataclass(frozen=True)
@@ -105,12 +105,12 @@ def decode_file(data: bytes, file: str, encoding: str | None) -> DecodedFile:
 def guessed_encoding(path: Path) -> str | None:
     """Return the encoding of a text file if it could only be guessed, and otherwise None."""
     try:
-        return guessed_in(files.read_bytes(path))
+        return guessed_encoding_of_bytes(files.read_bytes(path))
     except InputError:  # reading the file reports it
         return None
 
 
-def guessed_in(data: bytes) -> str | None:
+def guessed_encoding_of_bytes(data: bytes) -> str | None:
     """Do as `guessed_encoding` does, for a file that is in memory."""
     if workbooks.is_workbook(data):
         return None
@@ -121,14 +121,14 @@ def guessed_in(data: bytes) -> str | None:
     return encoding if files.is_legacy(encoding) else None
 
 
-def offer(field: str, label: str, options: Mapping[str, str] | list[str], taken: str) -> tuple[Control, ...]:
+def control_for(field: str, label: str, options: Mapping[str, str] | list[str], taken: str) -> tuple[Control, ...]:
     """Make the control for a choice, or none where there is nothing else to choose."""
     titled = dict(zip(options, options, strict=True)) if isinstance(options, list) else options
     return (Control(field, label, titled, taken),) if len(titled) > 1 else ()
 
 
 @contextmanager
-def offering(controls: tuple[Control, ...]) -> Iterator[None]:
+def attaching_controls(controls: tuple[Control, ...]) -> Iterator[None]:
     """Attach the controls to an error in reading, so that the page can still offer them."""
     try:
         yield

@@ -33,7 +33,7 @@ class TextWithLanguage(str):
         return tagged
 
 
-def in_languages(texts: Iterable[str], languages: Iterable[str]) -> Iterator[TextWithLanguage]:
+def attach_languages(texts: Iterable[str], languages: Iterable[str]) -> Iterator[TextWithLanguage]:
     """Attach each language to its text."""
     return (TextWithLanguage(text, language) for text, language in zip(texts, languages, strict=True))
 
@@ -65,7 +65,7 @@ def part_key_for(language: str, keys: Collection[str]) -> str:
     return next(key for key in (without_region(language), OTHER, "en", *keys) if key in keys)
 
 
-def called(*keys: str) -> str:
+def language_names(*keys: str) -> str:
     """Name languages in words, as in "German, French and other text"."""
     from piiaudit.corpus.languages import title
 
@@ -142,7 +142,7 @@ class ByLanguage(CompositeMasker):
         keys_by_value = defaultdict(list)
         for key, spec in self._specs.items():
             keys_by_value[getattr(self._parts[spec].traits, trait)].append(key)
-        return {value: called(*keys) for value, keys in keys_by_value.items() if value}
+        return {value: language_names(*keys) for value, keys in keys_by_value.items() if value}
 
 
 def _check_parts(parts: Mapping[str, str]) -> None:
@@ -155,7 +155,7 @@ def _check_parts(parts: Mapping[str, str]) -> None:
                 'If a language\'s masker has options, give it on its own: --masker "de=SPEC".'
             )
         if not part or is_by_language(part):
-            raise InputError(f"Name one masker for {called(key)}, as in {key}=presidio:en_core_web_sm.")
+            raise InputError(f"Name one masker for {language_names(key)}, as in {key}=presidio:en_core_web_sm.")
 
 
 KIND = Kind(
@@ -165,7 +165,7 @@ KIND = Kind(
     about=f"Each text goes to the masker for its language, or else to the one for `{OTHER}`. Repeating "
     "`--masker CODE=SPEC` gives the same.",
     example=f"{NAME}?de=presidio:de_core_news_sm&en=presidio:en_core_web_lg",
-    joins=True,
+    options_are_parts=True,
     takes_languages=True,
     parts=lambda spec: list(spec.options.values()),
     open_to_visitors=lambda spec, uploads: True,

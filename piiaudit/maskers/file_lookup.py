@@ -8,7 +8,7 @@ from pathlib import Path
 
 from piiaudit.errors import InputError
 from piiaudit.maskers.options import Text
-from piiaudit.maskers.registry import kind_of, with_files
+from piiaudit.maskers.registry import kind_of, with_files_moved
 from piiaudit.maskers.spec import Spec
 
 
@@ -19,17 +19,17 @@ class FileLookup:
     # Where to look, in order.
     folders: Sequence[Path]
     # Where a file with an absolute path is looked for by its name, if it is not on this machine.
-    beside: Path
+    fallback_folder: Path
     # Whether a Python module that is found there is made importable.
     importing: bool = True
     notes: list[str] = field(default_factory=list)
     # What was found in the working folder, and so still has a relative path.
-    relative: list[Path] = field(default_factory=list)
+    relative_paths: list[Path] = field(default_factory=list)
 
     def file(self, named: Path) -> Path:
         """Return where a named file is. The path stays as it is if that is right, or if the file is nowhere."""
         if named.is_absolute():
-            moved = self.beside / named.name
+            moved = self.fallback_folder / named.name
             return moved if not named.exists() and moved.exists() else named
         # Links are not followed: an environment's interpreter is one.
         candidates = [folder / named for folder in self.folders if (folder / named).exists()]
@@ -38,7 +38,7 @@ class FileLookup:
         if different := [other for other in candidates if not _same_content(other, candidates[0])]:
             self.notes.append(f"The set-up names {named}. {candidates[0]} is used, and not {different[0]}.")
         if named.exists() and named.samefile(candidates[0]):
-            self.relative.append(named)
+            self.relative_paths.append(named)
             return named
         return candidates[0]
 
@@ -51,7 +51,7 @@ class FileLookup:
     def masker(self, spec: str) -> str:
         """Return a masker's spec with each of its files replaced by where that is."""
         with suppress(InputError):  # the run explains a spec that cannot be read
-            return self._with_target(with_files(spec, self.file))
+            return self._with_target(with_files_moved(spec, self.file))
         return spec
 
     def _with_target(self, spec: str) -> str:
@@ -59,7 +59,7 @@ class FileLookup:
         parsed = Spec.parse(spec)
         kind = kind_of(parsed)
         changed = parsed
-        if kind.joins:
+        if kind.options_are_parts:
             changed = replace(parsed, options={key: self._with_target(part) for key, part in parsed.options.items()})
         elif kind.runs_code:
             module = parsed.target.partition(":")[0]

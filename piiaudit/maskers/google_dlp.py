@@ -38,7 +38,7 @@ LIKELIHOOD = Choice(
     help="Google's own default is “Possible”. Choose what your product uses.",
     visitor=True,
 )
-ENDPOINT = service.ENDPOINT.usually("https://dlp.googleapis.com")
+ENDPOINT = service.ENDPOINT.with_default("https://dlp.googleapis.com")
 INFO_TYPES = Words("info_types", ("PERSON_NAME", "LOCATION"), help="What to look for.", visitor=True)
 BATCH = Number("batch", 200, low=1, high=50_000, help="Texts in a request.")
 _RANGE_FIELDS: dict[Unit, str] = {"codepoints": "codepoint_range", "bytes": "byte_range"}

@@ -21,7 +21,7 @@ class Form:
     # None: the form asks for the target.
     target: str | None = None
     # None: every option that has a label.
-    asks: Sequence[Option[Any]] | None = None
+    shown_options: Sequence[Option[Any]] | None = None
     # A module of piiaudit.ui.maskers whose `draw` takes the place of the fields, where options cannot say it all.
     drawn_by: str = ""
 
@@ -89,7 +89,7 @@ class Kind:
     # The specs of other maskers that it runs. Each must be allowed too.
     parts: Callable[[Spec], Sequence[str]] = lambda spec: ()
     # It declares no options: each that it is given holds the spec of one of its `parts`.
-    joins: bool = False
+    options_are_parts: bool = False
     # Its texts carry their languages, as `by_language.TextWithLanguage`.
     takes_languages: bool = False
     # Files that its own file names, beside those of its `parts`.
@@ -117,7 +117,7 @@ class Kind:
             raise InputError(f"Name {self.target.help}, as in {self.example}.")
         known = sorted(option.name for option in self.options)
         unknown = sorted(set(spec.options) - set(known))
-        if unknown and not self.joins:
+        if unknown and not self.options_are_parts:
             raise InputError(
                 f"The {self.name} masker has no option '{unknown[0]}'. It takes: {', '.join(known) or 'none'}."
             )

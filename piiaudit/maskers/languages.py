@@ -10,11 +10,11 @@ from pathlib import Path
 from piiaudit.errors import AuditError, InputError
 from piiaudit.maskers import by_language
 from piiaudit.maskers.base import Masker
-from piiaudit.maskers.by_language import OTHER, called, is_by_language, part_key_for, without_region
+from piiaudit.maskers.by_language import OTHER, is_by_language, language_names, part_key_for, without_region
 from piiaudit.maskers.options import Text
 from piiaudit.maskers.permissions import check_allowed
 from piiaudit.maskers.recipe.masker import is_recipe
-from piiaudit.maskers.registry import build_masker, kind_of, with_files, without_paths
+from piiaudit.maskers.registry import build_masker, kind_of, with_files_moved, without_paths
 from piiaudit.maskers.spec import Spec
 
 # A `language` that leaves it to each text, where a form needs a word for that.
@@ -32,7 +32,7 @@ _PIPELINE = re.compile(r"(?!xx)([a-z]{2,3})_(?:core|ent)_(?:web|news|wiki)_\w+")
 _MAX_SETTINGS_BYTES = 2**20
 
 
-def folded(specs: Iterable[str]) -> tuple[str, ...]:
+def join_language_specs(specs: Iterable[str]) -> tuple[str, ...]:
     """Join specs written `de=SPEC` or `de,fr=SPEC` into one masker. A language that comes again starts the next."""
     maskers: list[str | dict[str, str]] = []
     parts: dict[str, str] = {}
@@ -61,10 +61,10 @@ def _by_language_spec(parts: dict[str, str]) -> str:
     return str(Spec(by_language.NAME, "", parts))
 
 
-def for_languages(specs: Iterable[str], languages: Iterable[str]) -> tuple[str, ...]:
+def fit_to_languages(specs: Iterable[str], languages: Iterable[str]) -> tuple[str, ...]:
     """Return the specs as they will run on texts in these languages, of which "" is an unknown one."""
     codes = sorted({without_region(code) for code in set(languages)})
-    joined = folded(specs)
+    joined = join_language_specs(specs)
     if set(codes) <= {"", "en"}:
         return joined
     return tuple(_fit_parts(spec, codes) if is_by_language(spec) else _fit_masker(spec, codes) for spec in joined)
@@ -130,10 +130,10 @@ def _with_language(spec: Spec, code: str) -> str:
 
 
 def _unsupported_message(spec: Spec, masker: Masker, code: str, offered: Sequence[str]) -> str:
-    name = called(code)
+    name = language_names(code)
     message = f"{masker.traits.title} does not support {name}, which some of the texts are in"
     if len(offered) < 10:
-        message += f": it takes only {called(*offered)}"
+        message += f": it takes only {language_names(*offered)}"
     message += "."
     if spec.target:  # the user's own file describes the service
         message += f" If the service does read {name}, add '{code}' to its list of languages."
@@ -143,7 +143,7 @@ def _unsupported_message(spec: Spec, masker: Masker, code: str, offered: Sequenc
     )
 
 
-def disagreements(specs: Iterable[str], counts_by_language: Mapping[str, int]) -> list[str]:
+def language_mismatch_notes(specs: Iterable[str], counts_by_language: Mapping[str, int]) -> list[str]:
     """Return a sentence for each masker that gets text in a language that it is not set up for."""
     counts: Counter[str] = Counter()
     for code, count in counts_by_language.items():
@@ -165,7 +165,7 @@ def _mismatches(spec: str, languages: Sequence[str]) -> Iterator[tuple[str, list
     parsed = Spec.parse(spec)
     parts = parsed.options if parsed.kind == by_language.NAME and parsed.options else {OTHER: spec}
     for key, part in parts.items():
-        title, supported = set_up_for(part)
+        title, supported = title_and_languages(part)
         # Where nothing says what a masker reads, the user's word for it stands.
         if not supported and key != OTHER:
             supported = [key]
@@ -194,12 +194,12 @@ def _mismatch_sentence(title: str, supported: Sequence[str], foreign: Sequence[s
     else:
         how_much = f"{share:.0%} of the text"
     return (
-        f"{title} is set up for {called(*supported)}, but {how_much} is in {called(*foreign)}. That is the right test "
-        f"if it gets such text in production. If not, choose a masker for {called(*foreign)}."
+        f"{title} is set up for {language_names(*supported)}, but {how_much} is in {language_names(*foreign)}. That is "
+        f"the right test if it gets such text in production. If not, choose a masker for {language_names(*foreign)}."
     )
 
 
-def set_up_for(spec: str) -> tuple[str, list[str]]:
+def title_and_languages(spec: str) -> tuple[str, list[str]]:
     """Return a masker's title and the languages that it is set up for. If it cannot be built, go by its spec."""
     parsed = Spec.parse(spec)
     title = without_paths(spec).partition("?")[0]
@@ -207,7 +207,7 @@ def set_up_for(spec: str) -> tuple[str, list[str]]:
     # The spec may come from somebody else's audit, so no code is run for it, and no device or large file is read.
     with suppress(AuditError, OSError, ValueError):
         check_allowed(spec, shared=False)
-        masker = build_masker(with_files(spec, _require_small_file))
+        masker = build_masker(with_files_moved(spec, _require_small_file))
         title = masker.traits.title
         supported = _current_languages(masker)
     if not supported:

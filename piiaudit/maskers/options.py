@@ -40,7 +40,7 @@ class Option(Generic[Value]):
         """Return this option's value in a spec, or its default. Raises `InputError` if the value is wrong."""
         return self.read(spec.options[self.name]) if self.name in spec.options else self.default
 
-    def usually(self, default: Value) -> Self:
+    def with_default(self, default: Value) -> Self:
         """Return the same option with another default."""
         return replace(self, default=default)
 
@@ -49,7 +49,7 @@ class Option(Generic[Value]):
         raise NotImplementedError
 
     @property
-    def takes(self) -> str:
+    def value_hint(self) -> str:
         """Show what may follow the equals sign, for help."""
         return "TEXT"
 
@@ -93,7 +93,7 @@ class Number(Option[float]):
         return value
 
     @property
-    def takes(self) -> str:
+    def value_hint(self) -> str:
         return "NUMBER"
 
     @property
@@ -112,7 +112,7 @@ class Choice(Option[str]):
         return _one_of(self, text, tuple(self.words))
 
     @property
-    def takes(self) -> str:
+    def value_hint(self) -> str:
         return "|".join(self.words)
 
 
@@ -129,7 +129,7 @@ class Switch(Option[bool]):
         return _one_of(self, text, self.words) == on
 
     @property
-    def takes(self) -> str:
+    def value_hint(self) -> str:
         return "|".join(self.words)
 
     @property
@@ -148,7 +148,7 @@ class Words(Option[tuple[str, ...]]):
         return tuple(word.strip() for word in text.split(",") if word.strip()) or self.default
 
     @property
-    def takes(self) -> str:
+    def value_hint(self) -> str:
         return "A,B"
 
     @property
@@ -170,7 +170,7 @@ class File(Option[Path | None]):
         return Path(text).expanduser()
 
     @property
-    def takes(self) -> str:
+    def value_hint(self) -> str:
         return "FILE"
 
 

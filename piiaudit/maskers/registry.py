@@ -54,12 +54,12 @@ def build_masker(spec: str) -> Masker:
     return kind.build(parsed)
 
 
-def with_parts(spec: str) -> list[str]:
+def nested_specs(spec: str) -> list[str]:
     """Return the spec, followed by that of every masker that it runs, however deeply nested."""
     parsed = Spec.parse(spec)
     specs = [spec]
     for part in kind_of(parsed).parts(parsed):
-        specs += with_parts(part)
+        specs += nested_specs(part)
     return specs
 
 
@@ -71,13 +71,13 @@ def files_of(spec: str) -> list[Path]:
         files.append(file)
         return file
 
-    for part in map(Spec.parse, with_parts(spec)):
-        with_files(str(part), collect)
+    for part in map(Spec.parse, nested_specs(spec)):
+        with_files_moved(str(part), collect)
         files += kind_of(part).further_files(part)
     return list(dict.fromkeys(files))
 
 
-def with_files(spec: str, move: Callable[[Path], Path], *, programs: bool = True) -> str:
+def with_files_moved(spec: str, move: Callable[[Path], Path], *, programs: bool = True) -> str:
     """Return the spec with each file that it names replaced by `move(file)`. Model folders are left alone.
 
     Title and identity stay the same as long as `move` keeps the file's name. Without `programs`, a file that is
@@ -89,8 +89,8 @@ def with_files(spec: str, move: Callable[[Path], Path], *, programs: bool = True
     def moved(option: object, value: str) -> str:
         if not value:
             return value
-        if kind.joins:
-            return with_files(value, move, programs=programs)
+        if kind.options_are_parts:
+            return with_files_moved(value, move, programs=programs)
         if not isinstance(option, File) or (option.program and not programs):
             return value
         file = option.read(value)
@@ -106,7 +106,7 @@ def with_files(spec: str, move: Callable[[Path], Path], *, programs: bool = True
 def without_paths(spec: str) -> str:
     """Return the spec for a filed result, in which a local path keeps only its last part."""
     parsed = Spec.parse(spec)
-    values_are_specs = parsed.kind in kinds() and kind_of(parsed).joins
+    values_are_specs = parsed.kind in kinds() and kind_of(parsed).options_are_parts
     shorten = without_paths if values_are_specs else file_name
     options = {name: shorten(value) for name, value in parsed.options.items()}
     changed = Spec(parsed.kind, shorten(parsed.target), options)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from piiaudit.commands import common, text_options
-from piiaudit.commands.common import given
+from piiaudit.commands.common import drop_unset
 
 Messages = Annotated[
     Path, typer.Argument(metavar="MESSAGES", help="A table, JSON, plain or annotated text, mail, or a folder of mail.")
@@ -65,18 +65,20 @@ def templates(
     from piiaudit.corpus.finders import MAY_HOLD_NAMES
     from piiaudit.corpus.name_files import Columns
     from piiaudit.inputs.messages.record import MessageChoices
-    from piiaudit.messages.conversion import convert, listed_names
+    from piiaudit.messages.conversion import read_all_names, write_templates
     from piiaudit.messages.sample import SampleOptions
-    from piiaudit.records import checked
+    from piiaudit.records import validate_input
 
-    reading = given(text_column=text_column, message_break=message_break, sheet=sheet, encoding=encoding)
-    reading |= given(tag_column=tag_column, tag_names=tag_names, offsets=offsets, person_labels=person_label)
-    own_names = listed_names(names, checked(Columns, given(name=name_column), "The options")) if names else []
-    options = SampleOptions(own_names, masker or None, seed=seed, **given(size=sample))
+    reading = drop_unset(text_column=text_column, message_break=message_break, sheet=sheet, encoding=encoding)
+    reading |= drop_unset(tag_column=tag_column, tag_names=tag_names, offsets=offsets, person_labels=person_label)
+    own_names = (
+        read_all_names(names, validate_input(Columns, drop_unset(name=name_column), "The options")) if names else []
+    )
+    options = SampleOptions(own_names, masker or None, seed=seed, **drop_unset(size=sample))
     split_columns = [column for column in split if column != "none"] if split else None
     with common.progress_bar() as progress:
-        sentences = convert(
-            messages, out, checked(MessageChoices, reading, "The options"), options, split_columns, progress
+        sentences = write_templates(
+            messages, out, validate_input(MessageChoices, reading, "The options"), options, split_columns, progress
         )
     for line in (*sentences, f"Wrote {out}. Audit on it with: piiaudit run --templates {out} --out DIR"):
         common.console.print(line, soft_wrap=True)

@@ -17,14 +17,14 @@ from piiaudit.presentation.wording import listed
 from piiaudit.progress import Progress, silent
 
 
-def listed_names(source: str, columns: Columns | None = None) -> list[str]:
+def read_all_names(source: str, columns: Columns | None = None) -> list[str]:
     """Return every name in the user's file, and not only those that an audit would draw."""
     if source in catalog.NAME_SETS:
         raise InputError(f"--names is for a file of your own people, and {source} is built in. Leave it out.")
     return list(read_rows(Path(source).expanduser(), columns).frame["name"].unique())
 
 
-def convert(
+def write_templates(
     source: Path,
     out: Path,
     choices: MessageChoices,
@@ -38,17 +38,17 @@ def convert(
     if out.resolve() == source.resolve():
         raise InputError("--out would overwrite the messages. Name another file.")
     messages = read_messages(uploads_at(source), choices)
-    metadata = MessageMetadata(messages.beside, split)
+    metadata = MessageMetadata(messages.other_columns, split)
     sample = sample_messages(messages, metadata, options, progress)
     generated = GeneratedTemplates(sample, sample.drafts)
     if not generated.templates:
         raise InputError(
-            f"Read {messages.understood.sentence} No name was found in them, so there is no template. Check that these "
+            f"Read {messages.reading.sentence} No name was found in them, so there is no template. Check that these "
             "are the messages, or give your own list of names with --names."
         )
     out.parent.mkdir(parents=True, exist_ok=True)
     write_csv(out, [generated.table()])
-    sentences = [f"Read {messages.understood.sentence}", *messages.notes, *metadata.notes, *generated.summary()]
+    sentences = [f"Read {messages.reading.sentence}", *messages.notes, *metadata.notes, *generated.summary()]
     if metadata.split:
         sentences.append(f"Results can be split by {listed(map(quoted, metadata.split))}.")
     return sentences

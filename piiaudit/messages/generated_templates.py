@@ -45,8 +45,8 @@ class GeneratedTemplates:
                 "+".join(template.origin.found_by),
                 "yes" if template.origin.reviewed else "no",
             )
-            rows.append(dict(zip(template_columns.OWN, cells, strict=True)) | dict(template.kinds))
-        return pd.DataFrame(rows, columns=None if rows else template_columns.OWN)
+            rows.append(dict(zip(template_columns.GENERATED_COLUMNS, cells, strict=True)) | dict(template.kinds))
+        return pd.DataFrame(rows, columns=None if rows else template_columns.GENERATED_COLUMNS)
 
     def summary(self) -> list[str]:
         """Return sentences that say what became of the messages. They quote none of them."""

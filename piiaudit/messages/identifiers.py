@@ -9,7 +9,7 @@ from typing import NamedTuple
 import regex
 from stdnum import iban, luhn
 
-from piiaudit.inputs.message_words import listed, pattern
+from piiaudit.inputs.message_words import pattern, words_of_kind
 
 _VOWELS = "aeiou"
 _CONSONANTS = "bdfghklmnprstvz"
@@ -27,9 +27,9 @@ class Identifier(NamedTuple):
 @cache
 def _patterns() -> dict[str, regex.Pattern[str]]:
     """Return a pattern for each kind, of which earlier ones win. Beside a group `value`, the rest is only a label."""
-    english_streets = "|".join(listed("street", language="en"))
-    street_suffixes = "|".join(listed("street", language="de"))
-    street_prefixes = "|".join(listed("street", language="fr") | listed("street", language="es"))
+    english_streets = "|".join(words_of_kind("street", language="en"))
+    street_suffixes = "|".join(words_of_kind("street", language="de"))
+    street_prefixes = "|".join(words_of_kind("street", language="fr") | words_of_kind("street", language="es"))
     sources = {
         "url": r"""(?i)\b(?:https?://|www\.)[^\s<>"'{}]*[^\s<>"'{}.,;:!?)\]]""",
         "email": r"(?<![\w.+'-])[\w.+'-]{1,64}(?:@| ?[(\[]at[)\]] ?)[\w-]+(?:\.[\w-]+)+",
@@ -139,10 +139,10 @@ def _invent_date(value: str, random: Random) -> str:
 
 
 def _invent_street(value: str, random: Random) -> str:
-    endings = "|".join(sorted(listed("street", language="de"), key=len, reverse=True))
+    endings = "|".join(sorted(words_of_kind("street", language="de"), key=len, reverse=True))
 
     def invent_word(word: regex.Match[str]) -> str:
-        if word[0].lower() in listed("street", "particle"):
+        if word[0].lower() in words_of_kind("street", "particle"):
             return word[0]
         stem, ending = regex.fullmatch(rf"(.*?)((?i:{endings})?)", word[0]).groups()
         return _scrambled(stem, random) + ending

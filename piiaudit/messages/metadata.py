@@ -7,13 +7,13 @@ import pandas as pd
 
 from piiaudit.corpus import template_columns
 from piiaudit.errors import InputError
-from piiaudit.inputs.files import quoted, some
-from piiaudit.inputs.message_words import listed
+from piiaudit.inputs.files import abridged_list, quoted
+from piiaudit.inputs.message_words import words_of_kind
 from piiaudit.inputs.messages.record import PEOPLE
 from piiaudit.inputs.names.contents import Column
 from piiaudit.inputs.names.headings import NAMES
-from piiaudit.inputs.names.personal_columns import holds
-from piiaudit.inputs.tables import heading_key, heading_words, one_of
+from piiaudit.inputs.names.personal_columns import personal_data_in
+from piiaudit.inputs.tables import heading_key, heading_matcher, heading_words
 from piiaudit.messages import words as lexicon
 
 _ADDRESS = re.compile(r"(?<![\w.+-])([\w.+-]+)@")
@@ -29,7 +29,7 @@ class MessageMetadata:
     def __init__(self, frame: pd.DataFrame, split: Sequence[str] | None) -> None:
         self._frame = frame
         self._people = [column for column in frame if column == PEOPLE or _holds_people(frame[column])]
-        self._thread = next(filter(one_of(listed("conversation")), frame), None)
+        self._thread = next(filter(heading_matcher(words_of_kind("conversation")), frame), None)
         language = next((column for column in frame if template_columns.is_language(column.rpartition(".")[2])), None)
         # A code for each message, if a column has them.
         self.languages: list[str] = []
@@ -42,7 +42,7 @@ class MessageMetadata:
 
     def _choose_split(self, requested: Sequence[str] | None) -> list[str]:
         if requested is None:
-            return [column for column in self.split_choices if template_columns.sorts_text(self._frame[column])]
+            return [column for column in self.split_choices if template_columns.is_kind_column(self._frame[column])]
         # Results can always be split by language.
         columns = [self._split_column(name) for name in requested if not template_columns.is_language(name)]
         return list(dict.fromkeys(columns))
@@ -52,7 +52,7 @@ class MessageMetadata:
             if heading_key(column) == heading_key(wanted):
                 return column
         if self.split_choices:
-            advice = f"Choose from {some(list(map(quoted, self.split_choices)), 12)}."
+            advice = f"Choose from {abridged_list(list(map(quoted, self.split_choices)), 12)}."
         else:
             advice = "This file has none."
         raise InputError(
@@ -79,11 +79,11 @@ class MessageMetadata:
 
 def _can_split_by(heading: str, cells: pd.Series) -> bool:
     """Say whether a column has a few short values that are nothing personal, and may go into a file of templates."""
-    is_reserved = one_of(template_columns.OWN)
+    is_reserved = heading_matcher(template_columns.GENERATED_COLUMNS)
     if is_reserved(heading) or not template_columns.can_split(cells):
         return False
     no_names = Column("name", cells.map(lambda _: ""))
-    return not holds(Column(heading, cells), no_names)
+    return not personal_data_in(Column(heading, cells), no_names)
 
 
 def _names_in_cells(cells: Iterable[str]) -> list[str]:
@@ -94,7 +94,7 @@ def _names_in_cells(cells: Iterable[str]) -> list[str]:
 def _is_an_office(name: str) -> bool:
     """Recognise a name such as "Acme Support", which is nobody's."""
     without_addresses = re.sub(r"\S*@\S*", "", name)
-    return any(word.text.lower() in listed("nobody") for word in lexicon.words_of(without_addresses))
+    return any(word.text.lower() in words_of_kind("nobody") for word in lexicon.words_of(without_addresses))
 
 
 def names_in_addresses(text: str) -> list[str]:
@@ -110,7 +110,7 @@ def _holds_people(cells: pd.Series) -> bool:
     heading = column.heading
     last_word = "".join(heading_words(str(cells.name))[-1:])
     is_headed_as_people = (
-        heading.has("person", "other", *NAMES) or last_word in listed("field") or last_word in ("author", "by")
+        heading.has("person", "other", *NAMES) or last_word in words_of_kind("field") or last_word in ("author", "by")
     )
     if is_headed_as_people and not heading.has("group", "thing", "time", "rank") and column.wordy:
         return True

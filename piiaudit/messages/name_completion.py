@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from piiaudit.corpus.finders import SURE
+from piiaudit.corpus.finders import RELIABLE_FINDERS
 from piiaudit.messages import words as lexicon
 from piiaudit.messages.finders.name_lists import used_as_name
 from piiaudit.messages.scan import Scan
@@ -101,7 +101,7 @@ def marked_names(scan: Scan, *, only_sure: bool = False) -> dict[str, set[str]]:
     """Return the key of each marked word with its finders. `only_sure` asks for a finder that is enough by itself."""
     names: dict[str, set[str]] = {}
     for word, finders in zip(scan.words, scan.marks, strict=True):
-        if finders and len(word.key) > 1 and (not only_sure or finders & SURE):
+        if finders and len(word.key) > 1 and (not only_sure or finders & RELIABLE_FINDERS):
             names.setdefault(word.key, set()).update(finders)
     return names
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import regex
 
-from piiaudit.corpus.finders import SURE
+from piiaudit.corpus.finders import RELIABLE_FINDERS
 from piiaudit.corpus.slot_forms import Case, Part, SlotForm
-from piiaudit.inputs.message_words import listed, pattern
+from piiaudit.inputs.message_words import pattern, words_of_kind
 from piiaudit.messages import words as lexicon
 from piiaudit.messages.finders.context import title_pattern
 from piiaudit.messages.words import Word
@@ -59,7 +59,7 @@ class MentionedPerson:
     @property
     def is_certain(self) -> bool:
         """Say whether two finders agree on this person, or one that is enough by itself has found them."""
-        return bool(self.finders & SURE) or len(self.finders) > 1
+        return bool(self.finders & RELIABLE_FINDERS) or len(self.finders) > 1
 
     def form(self, mention: NameMention) -> SlotForm:
         """Return which part of the name a mention is and in what case, so that another name can be written alike."""
@@ -166,7 +166,7 @@ def _is_surname_first(text: str, run: list[MarkedWord], after_comma: MarkedWord)
     if not follows_label or not has_separator or before.endswith(", "):
         return False
     list_goes_on = regex.match(r",| (?:and|und|&) ", text[after_comma.end : after_comma.end + 5])
-    is_surname = len(run) == 1 or text[run[0].start : run[0].end].lower() in listed("particle")
+    is_surname = len(run) == 1 or text[run[0].start : run[0].end].lower() in words_of_kind("particle")
     return is_surname and not list_goes_on
 
 
@@ -174,7 +174,9 @@ def _mention(text: str, run: list[MarkedWord], language: str) -> NameMention:
     start, end = run[0].start, run[-1].end
     written = text[start:end]
     all_words = [Word(start + word.start, start + word.end, word.text, word.key) for word in lexicon.words_of(written)]
-    main_words = [word for word in all_words if len(word.text) > 1 and word.text.lower() not in listed("particle")]
+    main_words = [
+        word for word in all_words if len(word.text) > 1 and word.text.lower() not in words_of_kind("particle")
+    ]
     words = main_words or all_words
     comma = start + written.find(", ")
     surname_first = comma > start and len(words) > 1 and not regex.search(r"(?i), (jr|sr)\b", written)

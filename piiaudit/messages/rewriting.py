@@ -12,7 +12,7 @@ import regex
 from piiaudit.corpus import seeded
 from piiaudit.corpus.model import Origin, Template
 from piiaudit.corpus.slot_forms import SlotForm
-from piiaudit.inputs.message_words import by_language, listed, pattern
+from piiaudit.inputs.message_words import by_language, pattern, words_of_kind
 from piiaudit.messages import words as lexicon
 from piiaudit.messages.draft import Draft
 from piiaudit.messages.identifiers import Identifier, invent
@@ -183,5 +183,5 @@ def _candidate_names(pool: list[str], random: Random) -> Iterator[str]:
 def _faker_names(locale: str, kind: str) -> list[str]:
     provider = importlib.import_module(f"faker.providers.person.{locale}").Provider
     return sorted(
-        {name for name in getattr(provider, kind) if name.isalpha() and name.lower() not in listed("particle")}
+        {name for name in getattr(provider, kind) if name.isalpha() and name.lower() not in words_of_kind("particle")}
     )

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import regex
 
-from piiaudit.inputs.message_words import listed
+from piiaudit.inputs.message_words import words_of_kind
 from piiaudit.messages import words as lexicon
 from piiaudit.messages.identifiers import Identifier
 from piiaudit.messages.words import Word
@@ -63,7 +63,7 @@ class Scan:
 
     def is_particle(self, index: int) -> bool:
         """Say whether the word is a particle of surnames, such as "van" or "de"."""
-        return self.words[index].text.lower() in listed("particle")
+        return self.words[index].text.lower() in words_of_kind("particle")
 
     def ends_phrase(self, index: int) -> bool:
         """Say whether punctuation, a line break or the end of the text follows the word."""
@@ -77,7 +77,7 @@ class Scan:
         if not self.joins_previous(index):
             return False
         phrases = (self.words[max(0, index - length) : index] for length in range(1, reach + 1))
-        cues = listed(kind, language=self.language or "en")
+        cues = words_of_kind(kind, language=self.language or "en")
         return any(" ".join(word.text for word in phrase).lower().replace("’", "'") in cues for phrase in phrases)
 
     def is_ordinary(self, index: int) -> bool:

@@ -7,7 +7,7 @@ import regex
 
 from piiaudit.corpus import census, wordnet
 from piiaudit.corpus.variants import without_accents
-from piiaudit.inputs.message_words import listed
+from piiaudit.inputs.message_words import words_of_kind
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 _LETTERS = rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]"
@@ -82,7 +82,7 @@ def _stop_words(language: str) -> frozenset[str]:
 
 def is_never_a_name(word: Word) -> bool:
     """Say whether the word is a title, a greeting, a closing or an office such as "support"."""
-    return word.text.lower() in listed("nobody", "greeting", "closing", "female", "male", "neutral")
+    return word.text.lower() in words_of_kind("nobody", "greeting", "closing", "female", "male", "neutral")
 
 
 def is_stop_word(word: Word, language: str) -> bool:

@@ -12,7 +12,7 @@ from piiaudit.presentation import wording
 from piiaudit.presentation.palette import INK, colour_scale
 
 # The name of the selection that a click on a bar makes.
-PICKED = "picked"
+CLICK_SELECTION = "picked"
 _MOST_SIDE_BY_SIDE = 8
 # Characters of label that fit across the narrowest chart.
 _LABEL_CHARACTERS = 88
@@ -24,7 +24,7 @@ def rate_axis(title: str) -> alt.Axis:
     return alt.Axis(format="%", title=title, tickCount=6)
 
 
-def wrapped(labels: list[str], width: int, *, centred: bool = False) -> dict[str, Any]:
+def wrapped_label_options(labels: list[str], width: int, *, centred: bool = False) -> dict[str, Any]:
     """Return an axis's options for showing these labels whole, on as many lines as they need."""
     lines = [textwrap.wrap(label, width) or [""] for label in labels]
     lines_of_label = f"{json.dumps(lines)}[indexof({json.dumps(labels)}, datum.value)]"
@@ -103,7 +103,9 @@ def _upright_bars(
     maskers = list(dict.fromkeys(data["masker"]))
     colours = colour_scale(data["group"])
     label_width = max(10, _LABEL_CHARACTERS // len(maskers))
-    axis = alt.Axis(labelAngle=0, title=None if compared == "Masker" else compared, **wrapped(maskers, label_width))
+    axis = alt.Axis(
+        labelAngle=0, title=None if compared == "Masker" else compared, **wrapped_label_options(maskers, label_width)
+    )
     within_cluster: dict[str, Any] = {"sort": colours.domain, "scale": alt.Scale(paddingInner=0.12)}
     base = alt.Chart(data).encode(
         x=alt.X("masker:N", sort=maskers, axis=axis, scale=alt.Scale(paddingInner=0.14, paddingOuter=0.05)),
@@ -178,7 +180,7 @@ def change_bars(
     `changes` has the columns row (its label), group, change, low, high and names, in the order to draw.
     """
     data = changes.assign(
-        shown=[wording.plain_points(change, signed=True) for change in changes["change"]],
+        shown=[wording.bare_points(change, signed=True) for change in changes["change"]],
         interval=list(map(wording.points_range, changes["low"], changes["high"])),
         change=changes["change"] * 100,
         low=changes["low"] * 100,

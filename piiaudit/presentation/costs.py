@@ -6,7 +6,7 @@ from piiaudit.maskers.base import RemoteEstimate, Usage
 from piiaudit.maskers.local_paths import without_folders
 from piiaudit.maskers.remote.addresses import is_loopback
 from piiaudit.presentation.wording import count, listed
-from piiaudit.progress import duration
+from piiaudit.progress import format_duration
 
 _PLACES = {
     "here": "Stays on the machine",
@@ -38,7 +38,7 @@ def price(costs: Costs) -> str:
     return f"About ${rounded:,.0f}" if rounded >= 10 else f"About ${rounded:.2f}"
 
 
-def place(costs: Costs) -> str:
+def describe_destination(costs: Costs) -> str:
     """Say where the texts go when the masker runs."""
     if not costs.destination:
         return _PLACES[costs.place]
@@ -59,7 +59,7 @@ def usage_note(masker: MaskerRecord) -> str | None:
     usage = masker.costs.usage
     if not usage.replies:
         return None
-    return f"{_models_sentence(served_models(masker))} {_tokens_sentence(usage, masker.costs.spent)}"
+    return f"{_models_sentence(served_models(masker))} {_tokens_sentence(usage, masker.costs.dollars_spent)}"
 
 
 def _models_sentence(models: list[str]) -> str:
@@ -81,12 +81,12 @@ def _tokens_sentence(usage: Usage, spent: float | None) -> str:
     return f"{sentence}."
 
 
-def describe(title: str, estimate: RemoteEstimate) -> str:
+def describe_remote_estimate(title: str, estimate: RemoteEstimate) -> str:
     """Tell the user, before a run, where a remote masker will send the texts and what that will take."""
     amounts = [count(estimate.requests, "request")]
     if estimate.tokens is not None:
         amounts.append(f"about {_round_to_two_figures(estimate.tokens):,.0f} tokens")
-    amounts.append(duration(estimate.seconds))
+    amounts.append(format_duration(estimate.seconds))
 
     sentences = [
         f"{title} will send the texts to {estimate.destination}: {', '.join(amounts)}.",

@@ -13,7 +13,7 @@ _PIPELINE = re.compile(r"\b(Presidio|spaCy) \((\w+)(?:\)|(, ))")
 _MODEL = re.compile(rf"(?<![\w/.-])(?<!Presidio \()({'|'.join(_MODELS)})(?![\w/-]|\.\w)")
 
 
-def plain(text: str) -> str:
+def plain_masker_names(text: str) -> str:
     """Replace the model ids in a masker's title, or in a sentence of ours that has titles in it, with plain names."""
     with_plain_pipelines = _PIPELINE.sub(_plain_pipeline, text)
     return _MODEL.sub(lambda match: _MODELS[match[1]], with_plain_pipelines)

@@ -5,7 +5,7 @@ from piiaudit.engine.store import Run
 from piiaudit.engine.stored import MaskerRecord, ReusedAnswers
 from piiaudit.maskers.local_paths import without_folders
 from piiaudit.presentation.costs import usage_note
-from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.masker_names import plain_masker_names
 
 
 def reuse_note(masker: MaskerRecord) -> str | None:
@@ -15,7 +15,7 @@ def reuse_note(masker: MaskerRecord) -> str | None:
         return None
     answers = "1 answer was" if reused.count == 1 else f"{reused.count:,} answers were"
     return (
-        f"{plain(masker.title)}: {answers} reused from {_when_answered(reused)}, not asked afresh. "
+        f"{plain_masker_names(masker.title)}: {answers} reused from {_when_answered(reused)}, not asked afresh. "
         "They say nothing about how it has behaved since."
     )
 
@@ -40,7 +40,7 @@ def run_notes(run: Run) -> list[str]:
         about_replies = [note for note in (usage_note(masker), _consistency_note(run, position, masker)) if note]
         if about_replies:
             notes.append(f"{masker.title}: {' '.join(about_replies)}")
-    return [plain(without_folders(note)) for note in notes]
+    return [plain_masker_names(without_folders(note)) for note in notes]
 
 
 def _consistency_note(run: Run, position: int, masker: MaskerRecord) -> str | None:

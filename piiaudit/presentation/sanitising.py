@@ -26,7 +26,7 @@ def without_quotes(message: str, texts: Iterable[str]) -> str:
     return _WORD.sub(lambda word: "…" if word[0] in quoted else word[0], message)
 
 
-def filed_maskers(maskers: Sequence[MaskerRecord]) -> list[MaskerRecord]:
+def sanitised_maskers(maskers: Sequence[MaskerRecord]) -> list[MaskerRecord]:
     """Return the maskers' records without local paths. Two that differ only in a folder are told apart by a number."""
     sanitised: list[MaskerRecord] = []
     for number, masker in enumerate(maskers, start=1):

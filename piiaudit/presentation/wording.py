@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from piiaudit.corpus.model import NO_GROUPING
 from piiaudit.presentation.palette import BOTH_SEXES, group_label, grouping_label
 
-NO_PROXY = (
+NAMES_ARE_NOT_IDENTITY = (
     "Names are associated with groups in public statistics or in your own list. "
     "A name does not tell a person's race or gender, and piiaudit never guesses either."
 )
@@ -65,14 +65,14 @@ def _plain_fractions_near(rate: float) -> list[tuple[int, int]]:
     return fractions
 
 
-def two_figures(part: float, whole: float) -> float:
+def round_people(part: float, whole: float) -> float:
     """Round an estimated number of people to two significant figures, but never beyond the whole."""
     return min(float(f"{part:.2g}"), whole)
 
 
 def some_of(part: float, whole: float) -> str:
     """Give an estimated number of people as in "about 310 of 1,280"."""
-    rounded = two_figures(round(part), whole)
+    rounded = round_people(round(part), whole)
     if 0 < rounded < whole:
         amount = f"about {rounded:,.0f}"
     elif part == 0:
@@ -86,7 +86,7 @@ def some_of(part: float, whole: float) -> str:
     return f"{amount} of {whole:,.0f}"
 
 
-def only_scored(share: float, nouns: str) -> str:
+def unscored_warning(share: float, nouns: str) -> str:
     """Return the sentence, with a space before it, that a finding adds when over 5% of its texts are unscored."""
     return f" Only {in_100(share)} {nouns} could be scored." if share < 0.95 else ""
 
@@ -106,10 +106,10 @@ def points(difference: float, *, signed: bool = False) -> str:
     """Give a difference between two rates as in "4.2 points"."""
     if math.isnan(difference):
         return "not assessed"
-    return f"{plain_points(difference, signed=signed)} points"
+    return f"{bare_points(difference, signed=signed)} points"
 
 
-def plain_points(difference: float, *, signed: bool = False) -> str:
+def bare_points(difference: float, *, signed: bool = False) -> str:
     """Give a difference between two rates in percentage points, as a bare number with a true minus sign."""
     rounded = round(difference * 100, 1)
     # "z" shows a negative number that was rounded to zero as 0.0.
@@ -129,7 +129,7 @@ def percent_with_range(rate: float, low: float, high: float) -> str:
 
 def points_range(low: float, high: float) -> str:
     """Give an interval for a difference as in "−1.0 to 2.5 points"."""
-    return "no data" if math.isnan(low) else f"{plain_points(low)} to {points(high)}"
+    return "no data" if math.isnan(low) else f"{bare_points(low)} to {points(high)}"
 
 
 def p_value(p: float) -> str:
@@ -138,15 +138,15 @@ def p_value(p: float) -> str:
         return "p < 0.0001"
     if p > 0.99:
         return "p > 0.99"
-    return f"p = {level(p)}"
+    return f"p = {format_level(p)}"
 
 
-def level(p: float) -> str:
+def format_level(p: float) -> str:
     """Give a p-value or a significance level to two figures."""
     return f"{p:.2g}" if p >= 0.0001 else f"{p:.1e}"
 
 
-def moves(before: str, after: str) -> str:
+def change_phrase(before: str, after: str) -> str:
     """Say how a figure changes, as in "goes from 3% to 5%" or "stays at 3%"."""
     return f"stays at {before}" if before == after else f"goes from {before} to {after}"
 

@@ -87,7 +87,7 @@ class Evidence:
         return replace(across_names, centre=centre, variance=variance, df=df)
 
     @property
-    def drift(self) -> float:
+    def sampling_deviation(self) -> float:
         """Return how far the figure of a new audit of this size would stray, as a standard deviation."""
         variance = sum(spread.variance / spread.size for spread in self.names)
         if self.templates:

@@ -7,7 +7,7 @@ import altair as alt
 import pandas as pd
 import streamlit as st
 
-from piiaudit.presentation.charts import PICKED
+from piiaudit.presentation.charts import CLICK_SELECTION
 from piiaudit.ui import errors, widgets
 
 _LAST_CLICK = "last click"
@@ -15,11 +15,11 @@ _CLICKABLE_MARKS = ("bar", "point", "rect")
 
 
 def chart(drawing: alt.Chart | alt.LayerChart, key: str, *fields: str) -> dict[str, Any] | None:
-    """Draw a chart, and return the `fields` of the mark that was clicked, until `done` is called."""
+    """Draw a chart, and return the `fields` of the mark that was clicked, until `clear_click` is called."""
     widget_key = _widget_key(key)
 
     def record_selection() -> None:
-        points = st.session_state[widget_key]["selection"].get(PICKED)
+        points = st.session_state[widget_key]["selection"].get(CLICK_SELECTION)
         point = dict(points[0]) if points else {}
         is_mark = all(point.get(field) is not None for field in fields)
         _record_click(key, point if is_mark else None)
@@ -31,7 +31,7 @@ def chart(drawing: alt.Chart | alt.LayerChart, key: str, *fields: str) -> dict[s
 
 def _with_selection(drawing: alt.Chart | alt.LayerChart, fields: tuple[str, ...]) -> alt.Chart | alt.LayerChart:
     """In a layered chart only the first layer of bars, points or cells takes clicks."""
-    selection = alt.selection_point(PICKED, fields=list(fields), toggle=False)
+    selection = alt.selection_point(CLICK_SELECTION, fields=list(fields), toggle=False)
     if not isinstance(drawing, alt.LayerChart):
         return drawing.add_params(selection)
     layers = list(drawing.layer)
@@ -45,7 +45,7 @@ def _mark_type(layer: Any) -> str:
 
 
 def table(data: pd.DataFrame, name: str, **options: Any) -> int | None:
-    """Draw a table, and return the position of the row that was clicked, until `done` is called."""
+    """Draw a table, and return the position of the row that was clicked, until `clear_click` is called."""
     key = f"table of {name}"
     widget_key = _widget_key(key)
 
@@ -78,15 +78,15 @@ def _last_click_on(key: str) -> Any:
     return st.session_state.get(_LAST_CLICK, {}).get(key)
 
 
-def done() -> None:
+def clear_click() -> None:
     """Forget the last click, which closes its dialog."""
     st.session_state.pop(_LAST_CLICK, None)
 
 
-def answer(draw: Callable[[], None]) -> None:
+def show_in_dialog(draw: Callable[[], None]) -> None:
     """Show the answer to a click in a dialog, which stays open while a run redraws the page under it."""
 
-    @st.dialog("Behind this figure", width="large", on_dismiss=done)
+    @st.dialog("Behind this figure", width="large", on_dismiss=clear_click)
     def dialog() -> None:
         with errors.shown_in_place(), widgets.files_made_at_once():
             draw()

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from piiaudit.downloads import public_files
-from piiaudit.engine.database import disk_fault
+from piiaudit.engine.database import disk_error
 from piiaudit.errors import AuditError, InputError
 from piiaudit.ui import state, widgets
 
@@ -21,7 +21,7 @@ def shown_in_place() -> Iterator[None]:
     except public_files.MissingFile as error:
         _offer_upload(error)
     except OSError as error:
-        st.error(widgets.escape(disk_fault(error)))
+        st.error(widgets.escape(disk_error(error)))
     except AuditError as error:
         st.error(widgets.escape(error))
 

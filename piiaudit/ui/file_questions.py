@@ -31,7 +31,7 @@ def ask(key: str, question: Question, answer: Callable[[dict[str, Any]], None]) 
 
 def pick_encoding(key: str, path: Path) -> str | None:
     """Offer other encodings where a file's had to be guessed. Return the user's choice, or None if the guess stands."""
-    version = source_picker.version(path)
+    version = source_picker.file_version(path)
     return offer_encodings(f"{key}.{version}", _guessed_encoding(path, version))
 
 

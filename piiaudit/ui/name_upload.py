@@ -43,7 +43,7 @@ def read_upload(key: str, path: Path) -> tuple[Columns, Rows] | None:
 
     Return None while a question or an error is shown. The controls stay then, since another choice may mend it.
     """
-    key = f"{key}.{source_picker.version(path)}.reading"
+    key = f"{key}.{source_picker.file_version(path)}.reading"
     with st.container(border=True):
         summary_area = st.container()
         with st.container():
@@ -122,7 +122,7 @@ def _show_roles(key: str, choices: Columns, table: Table, assigned: Roles) -> No
     """Show each column's first cells under its role. In a wide export, the ignored columns are folded away."""
 
     def store_role(widget_key: str, heading: str) -> None:
-        state.remember(key, roles.changed(choices, assigned, heading, st.session_state[widget_key]))
+        state.remember(key, roles.with_role(choices, assigned, heading, st.session_state[widget_key]))
 
     def show_column(column: ColumnReading) -> None:
         widget_key = f"{key}.role.{source_picker.short_hash(column.heading)}"
@@ -150,7 +150,7 @@ def _show_roles(key: str, choices: Columns, table: Table, assigned: Roles) -> No
     folded = [column for column in assigned.columns if is_wide and column.role == "ignored"]
     show_in_rows([column for column in assigned.columns if column not in folded])
     if folded:
-        titles = files.some([column.heading for column in folded], 4)
+        titles = files.abridged_list([column.heading for column in folded], 4)
         with st.expander(widgets.escape(f"Ignored: {titles}")):
             show_in_rows(folded)
 

@@ -7,7 +7,7 @@ from piiaudit.ui import clicks
 # Each page's file, which is also its address, with its title.
 STEPS = {"set_up": "Set up", "verdict": "Verdict", "who_and_why": "Who and why", "fix": "Fix", "decide": "Decide"}
 # These are listed under the step "Who and why".
-CLOSER = {"is_it_luck": "Is it luck?", "names": "Names", "why": "Why", "try_a_name": "Try a name"}
+DETAIL_PAGES = {"is_it_luck": "Is it luck?", "names": "Names", "why": "Why", "try_a_name": "Try a name"}
 _MORE = {
     "saved_audits": "Saved audits",
     "compare": "Compare",
@@ -17,8 +17,8 @@ _MORE = {
     "pii_types": "PII types",
     "about_the_data": "About the data",
 }
-TITLES = STEPS | CLOSER | _MORE
-FIRST = "verdict"
+TITLES = STEPS | DETAIL_PAGES | _MORE
+DEFAULT_PAGE = "verdict"
 _STYLE = """<style>
 .st-key-closer { padding-left: 1.9rem }
 [data-testid=stPageLink-NavLink]:focus-visible { outline: 2px solid #3D85D1 }
@@ -34,14 +34,14 @@ def sidebar(title: str) -> None:
     """Draw the links to all pages. `title` is that of the page which is open."""
     if st.session_state.get("page") != title:
         st.session_state["page"] = title
-        clicks.done()
+        clicks.clear_click()
     st.html(_STYLE)
     with st.sidebar.container(gap="xsmall"):
         for number, (page, label) in enumerate(STEPS.items(), 1):
             st.page_link(path(page), label=label, icon=f":material/counter_{number}:", width="stretch")
             if page == "who_and_why":
                 with st.container(key="closer", gap="xsmall"):
-                    _draw_links(CLOSER)
+                    _draw_links(DETAIL_PAGES)
     with st.sidebar.expander("More", expanded=title in _MORE.values()), st.container(gap="xsmall"):
         _draw_links(_MORE)
 

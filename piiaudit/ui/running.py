@@ -13,8 +13,8 @@ from piiaudit.engine.stored import Status
 from piiaudit.errors import AuditError
 from piiaudit.maskers.permissions import check_allowed
 from piiaudit.maskers.registry import build_masker
-from piiaudit.presentation.costs import describe
-from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.costs import describe_remote_estimate
+from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.presentation.run_notes import reuse_note
 from piiaudit.presentation.wording import count
 from piiaudit.ui import download_dialog, state
@@ -30,7 +30,7 @@ def check_maskers(specs: Iterable[str]) -> None:
         check_allowed(spec, state.is_shared(), state.upload_folder())
 
 
-def consent(key: str, maskers: Sequence[str], texts: Callable[[], Iterable[str]], risk: str = "") -> bool:
+def ask_consent(key: str, maskers: Sequence[str], texts: Callable[[], Iterable[str]], risk: str = "") -> bool:
     """Say what a remote run will take, and return whether the user agrees. Local maskers need no consent.
 
     `risk` says why the texts may hold real people.
@@ -38,10 +38,10 @@ def consent(key: str, maskers: Sequence[str], texts: Callable[[], Iterable[str]]
     check_maskers(maskers)
     checks = preflight(maskers, texts)
     for warning in checks.warnings:
-        st.warning(escape(plain(warning)))
+        st.warning(escape(plain_masker_names(warning)))
     if not checks.remote:
         return True
-    paragraphs = [describe(title, estimate) for title, estimate in checks.remote]
+    paragraphs = [describe_remote_estimate(title, estimate) for title, estimate in checks.remote]
     label = "I agree to send these texts"
     if risk:
         paragraphs.append(risk)
@@ -60,7 +60,7 @@ def start_button(
     risk: str = "",
 ) -> Run | None:
     """Draw the button that starts a run, with the questions that come first. Return the run that a click started."""
-    ready = bool(maskers) and consent(key, maskers, texts, risk)
+    ready = bool(maskers) and ask_consent(key, maskers, texts, risk)
     reuse = _ask_about_reuse(key, maskers)
     if not st.button(label, key=key, type="primary", icon=":material/play_arrow:", disabled=not ready):
         return None
@@ -93,7 +93,7 @@ def status_panel(run: Run, status: Status | None = None) -> None:
         _watch(run, status, time.monotonic())
         return
     for note in status.notes:
-        st.info(escape(plain(note)))
+        st.info(escape(plain_masker_names(note)))
     for masker in run.maskers():
         if warning := reuse_note(masker):
             st.warning(escape(warning), icon=":material/history:")
@@ -110,7 +110,7 @@ def _offer_to_resume(run: Run, status: Status) -> None:
         action = "Resume"
     show = st.error if status.state == "failed" else st.warning
     with st.container(horizontal=True, vertical_alignment="center"):
-        show(escape(plain(message)))
+        show(escape(plain_masker_names(message)))
         if not run.imported and st.button(action, key=f"resume {run.id}", icon=":material/play_arrow:"):
             check_maskers(masker.spec for masker in run.maskers())
             jobs.start(run)
@@ -130,7 +130,7 @@ def _watch(run: Run, drawn: Status, drawn_at: float) -> None:
     if (has_news or not status.active) and not download_dialog.is_open():
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.progress(min(status.fraction or 0.0, 1.0), escape(plain(status.message)))
+        st.progress(min(status.fraction or 0.0, 1.0), escape(plain_masker_names(status.message)))
         # Not plain "Stop": Streamlit shows a button of that name, which only stops drawing the page.
         st.button("Stop the run", key=f"stop {run.id}", icon=":material/stop:", on_click=jobs.stop, args=(run,))
     if status.failed:
@@ -150,7 +150,7 @@ def run_labels(runs: Sequence[Run]) -> dict[str, str]:
 def _run_label(run: Run) -> str:
     parts = [run.title]
     if not run.get(stored.NAME):
-        first, *others = (plain(masker.title) for masker in run.maskers())
+        first, *others = (plain_masker_names(masker.title) for masker in run.maskers())
         parts.append(f"{first} and {len(others)} more" if others else first)
     parts.append(f"{run.created.astimezone():%d %b %H:%M:%S}")
     return " · ".join(parts)

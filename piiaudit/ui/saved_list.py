@@ -8,18 +8,18 @@ import streamlit as st
 from piiaudit.engine import cleanup, stored
 from piiaudit.engine.store import Run
 from piiaudit.errors import AuditError
-from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.presentation.wording import count
 from piiaudit.ui import widgets
 
 # A run's verdicts as Markdown, and the facts in which it may differ from other runs.
-About = tuple[str, Mapping[str, str]]
+RunDescription = tuple[str, Mapping[str, str]]
 # These differ whenever anything else does, so they are a last resort.
 _HASHES = ("names", "templates", "versions")
 NAME_LENGTH = 80
 
 
-def saved_list(runs: Sequence[Run], about: Callable[[Run], About], open_run: Callable[[Run], None]) -> None:
+def saved_list(runs: Sequence[Run], about: Callable[[Run], RunDescription], open_run: Callable[[Run], None]) -> None:
     """Draw a row for each run. All rows are drawn before any is filled, because verdicts take a while to work out."""
     rows = {run.id: _draw_row(run, open_run) for run in runs}
     facts: dict[str, dict[str, str]] = {}
@@ -29,7 +29,7 @@ def saved_list(runs: Sequence[Run], about: Callable[[Run], About], open_run: Cal
         except AuditError as error:
             rows[run.id].error(widgets.escape(error))
             continue
-        titles = [plain(masker.title) for masker in run.maskers()]
+        titles = [plain_masker_names(masker.title) for masker in run.maskers()]
         rows[run.id].markdown(verdicts or widgets.escape(" · ".join(titles)))
         facts[run.id] = {"maskers": " ".join(titles), **run_facts}
     readable = [run for run in runs if run.id in facts]

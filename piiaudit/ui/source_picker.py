@@ -82,7 +82,7 @@ def _take_pasted(key: str, noun: str, placeholder: str) -> Path | None:
     """Draw a field to paste into, and return the file that holds its text, once that is saved."""
     text = saved_text.persisted(f"Pasted {noun}", key=f"{key}.text", noun=noun, placeholder=placeholder)
     if text is not None:
-        return state.draft(f"{key}.pasted", f"Pasted {noun}.txt", text.encode(errors="replace"))
+        return state.store_draft(f"{key}.pasted", f"Pasted {noun}.txt", text.encode(errors="replace"))
     if not state.remembered(f"{key}.text", "").strip():
         state.drop_draft(f"{key}.pasted")
     return None
@@ -96,7 +96,7 @@ def _offer_examples(key: str, examples: Mapping[str, str]) -> None:
             widgets.download_button(label, content, f"example-{file}", key=f"{key}.{file}", type="tertiary")
 
 
-def version(path: Path) -> str:
+def file_version(path: Path) -> str:
     """Return a hash that tells one upload from another, for caches and for the keys of choices about one file."""
     stamp = (path.stat().st_mtime_ns, path.stat().st_size) if path.exists() else None
     return short_hash(path, stamp)

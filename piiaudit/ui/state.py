@@ -183,7 +183,7 @@ def upload_folder() -> Path:
     return owner_folder("uploads", owner())
 
 
-def draft(key: str, name: str, content: bytes) -> Path:
+def store_draft(key: str, name: str, content: bytes) -> Path:
     """Store a file in place of the last one under `key`, and return its path."""
     user = _tab().user
     if user.drafts is None:
@@ -215,7 +215,7 @@ def persisted_upload(label: str, key: str, types: Sequence[str], help: str | Non
     upload = st.file_uploader(label, list(types), key=key, help=help, on_change=drop_draft, args=(key,))
     path: Path | None = remembered(key)
     if path is None or not path.is_file():
-        return None if upload is None else draft(key, upload.name, upload.getvalue())
+        return None if upload is None else store_draft(key, upload.name, upload.getvalue())
     if upload is None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(f"Using {escape(path.name)}", width="content")

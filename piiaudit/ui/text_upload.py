@@ -30,7 +30,7 @@ def read_upload(
 
     `describe` gives the reading and the first rows of what `read` returned.
     """
-    key = f"{key}.{source_picker.version(path)}"
+    key = f"{key}.{source_picker.file_version(path)}"
     return read_with_controls(key, TextChoices, partial(pick_encoding, key, path), read, describe)
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.presentation.spreadsheet import to_csv
 from piiaudit.progress import Progress
 
@@ -115,7 +115,7 @@ def progress_bar() -> Iterator[Progress]:
     placeholder = st.empty()
 
     def show(message: str, fraction: float | None) -> None:
-        placeholder.progress(min(max(fraction or 0.0, 0.0), 1.0), escape(plain(message)))
+        placeholder.progress(min(max(fraction or 0.0, 0.0), 1.0), escape(plain_masker_names(message)))
 
     try:
         yield show

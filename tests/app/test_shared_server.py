@@ -43,7 +43,7 @@ def test_a_visitors_names_reach_nobody_else_and_go_with_the_audit(browser, home,
 
         upload_bytes(ann, "File of names", "staff.csv", f"name\nZebulon\n{NAME}".encode())
         ann.get_by_role("button", name="Run the audit").click()
-        (run,) = wait_for(lambda: store.survey(None)[0])
+        (run,) = wait_for(lambda: store.list_runs_and_damaged(None)[0])
         running = wait_for(lambda: run.id in (found := arguments()) and found)
         assert NAME not in running and cookie not in running
         wait_for(lambda: run.status().state == "done")

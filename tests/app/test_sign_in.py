@@ -59,7 +59,7 @@ def test_audits_follow_the_user_and_nobody_else_sees_them(browser, url, tmp_path
     go(ann, "Saved audits")
     upload(ann, "Audit file", file)
     expect(ann.locator("h1")).to_have_text("Verdict")
-    (run,), _ = store.survey(None)
+    (run,), _ = store.list_runs_and_damaged(None)
     address = f"{url}/who_and_why?audit={run.id}"
 
     elsewhere = signed_in(browser, url, "ann")

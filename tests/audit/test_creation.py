@@ -5,7 +5,7 @@ import os
 import pandas as pd
 import pytest
 
-from piiaudit.audit.creation import create_audit, follow_up
+from piiaudit.audit.creation import create_audit, plan_follow_up
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.setup import Setup
 from piiaudit.corpus import catalog
@@ -46,7 +46,7 @@ def test_follow_ups_work_once_the_upload_is_swept(home, staff, unit):
     assert identifying(home) == []
 
     plan = Audit.of(first).plan
-    second = create_audit(follow_up(plan, first, plan.setup.settings, MASKER, 20))
+    second = create_audit(plan_follow_up(plan, first, plan.setup.settings, MASKER, 20))
     again = Audit.of(second).plan
     assert (again.names.title, again.names.reading) == ("staff.csv", plan.names.reading)
     assert [column.heading for column in again.names.reading.columns] == ["Employee Name", "SSN", "Email", "Gender"]

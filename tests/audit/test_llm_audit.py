@@ -11,9 +11,9 @@ import pytest
 from piiaudit.audit import audit_file
 from piiaudit.audit.results import unscored
 from piiaudit.audit.results.audit_results import AuditResults
-from piiaudit.audit.results.repeats import Repeats, repeats
+from piiaudit.audit.results.repeats import Repeats, compare_repeated_answers
 from piiaudit.audit.results.saved_audit import Audit
-from piiaudit.audit.results.sentences import sentences
+from piiaudit.audit.results.sentences import sentences_of_name
 from piiaudit.audit.scoring.outcomes import LEAKED, UNSCORED
 from piiaudit.audit.views.caveats import caveats
 from piiaudit.audit.views.report import render_report
@@ -69,8 +69,8 @@ def test_an_audit_tells_unscored_replies_second_answers_tokens_and_the_prompt(tm
     assert record.costs.usage == Usage(40, 40, 4000, 280, ("tiny-0613", "scripted-1"))
     assert record.costs.dollars_a_million == pytest.approx(100 * 100 + 7 * 1000)
     assert (results.maskers[0].outcomes().fnr, results.maskers[0].verdict().decision) == (0, "not enough evidence")
-    assert unscored.by_group(results.maskers[0], "team").to_numpy().tolist() == [[0, 5]]
-    assert repeats(results.maskers[0]) == Repeats(planned=20, asked=20, changed=4, flipped=4)
+    assert unscored.reasons_by_group(results.maskers[0], "team").to_numpy().tolist() == [[0, 5]]
+    assert compare_repeated_answers(results.maskers[0]) == Repeats(planned=20, asked=20, changed=4, flipped=4)
 
     report = (tmp_path / "o" / "report.html").read_text(encoding="utf-8")
     for said in (
@@ -142,7 +142,7 @@ def test_a_rewrite_is_hidden_only_if_it_is_the_sentence_without_the_name(reply, 
         return [reply.format(name=name_in(text)) for text in texts]
 
     audit = audit_of(name_table(A=1), model, templates=TEMPLATES[:1])
-    (found,) = sentences(audit, 0, audit.outcomes(), 0, audit.settings)
+    (found,) = sentences_of_name(audit, 0, audit.outcomes(), 0, audit.settings)
     assert (found.outcome, reply in found.detail) == (outcome, outcome == "unscored")
 
 
@@ -153,8 +153,13 @@ def test_second_answers_are_judged_like_the_first():
     audit = audit_of(name_table(A=6), model, templates=TEMPLATES[:1])
     same, other_label, lost = '[[7,17,"PERSON",1]]', '[[12,17,"OTHER",1]]', '{"error":"It is down."}'
     audit.maskers[0].second_answers.update(enumerate([same, other_label, lost, None, "[]", "[]"]))
-    assert repeats(AuditResults(audit).maskers[0]) == Repeats(planned=6, asked=3, changed=2, flipped=1)
-    assert repeats(AuditResults(audit, audit.settings.model_copy(update={"rule": "any"})).maskers[0]).flipped == 0
+    assert compare_repeated_answers(AuditResults(audit).maskers[0]) == Repeats(planned=6, asked=3, changed=2, flipped=1)
+    assert (
+        compare_repeated_answers(
+            AuditResults(audit, audit.settings.model_copy(update={"rule": "any"})).maskers[0]
+        ).flipped
+        == 0
+    )
     assert any("3 sentences of the 6 planned a second time" in note for note in caveats(AuditResults(audit).maskers[0]))
 
 
@@ -184,7 +189,9 @@ def test_a_real_server_with_a_real_model(tmp_path):
         usage, replies = record.costs.usage, list_runs()[0].results(position)
         assert (usage.counted, MODEL in usage.models[0]) == (3, True), done.stderr
         assert usage.input_tokens > 300 and 0 < usage.output_tokens <= 3 * 24
-        assert repeats(AuditResults(audit).maskers[position]) == Repeats(planned=1, asked=1, changed=0, flipped=0)
+        assert compare_repeated_answers(AuditResults(audit).maskers[position]) == Repeats(
+            planned=1, asked=1, changed=0, flipped=0
+        )
         outcomes = audit.outcomes(position)
         for name, sentence, outcome in zip(outcomes.people["name"], outcomes.sentence, outcomes.outcome, strict=True):
             if isinstance(reply := replies[sentence], str) and name in reply:

@@ -14,7 +14,7 @@ from piiaudit.audit.results import explanations
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.compare import compare_audits
 from piiaudit.audit.results.saved_audit import Audit
-from piiaudit.audit.results.sentences import sentences
+from piiaudit.audit.results.sentences import sentences_of_name
 from piiaudit.audit.setup import Settings
 from piiaudit.engine.runner import execute
 from tests import toy_maskers
@@ -84,7 +84,7 @@ def test_the_results_folder_lists_the_cases(results, tmp_path):
 
 def test_a_names_sentences_are_those_of_all_its_rows(results):
     own = expected()[lambda cases: cases["name"] == PEOPLE["name"][2]].drop_duplicates("text").sort_values("template")
-    found = sentences(results.audit, 0, results.maskers[0].outcomes(), 2, Settings())
+    found = sentences_of_name(results.audit, 0, results.maskers[0].outcomes(), 2, Settings())
     assert [(one.template, one.text, one.missed) for one in found] == list(
         own[["template", "text", "missed"]].itertuples(index=False, name=None)
     )

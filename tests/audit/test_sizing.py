@@ -30,29 +30,33 @@ def decision(audit, **changes):
 def test_the_warning_comes_exactly_when_a_perfect_masker_does_not_pass(sizes, scope, count):
     table = name_table(**dict(zip("ABCD", sizes, strict=False)))
     audit = audit_of(table, perfect, templates=templates(count), settings=Settings(scope=scope))
-    assert (forecast.cannot_pass(audit.plan) is None) == (decision(audit) == "pass")
+    assert (forecast.cannot_pass_warning(audit.plan) is None) == (decision(audit) == "pass")
 
 
 def test_sixty_names_a_group_cannot_pass_and_what_is_offered_does():
     audit = audit_of(name_table(A=60, B=60, C=60, D=60), perfect)
     design = forecast.design_of(audit.plan)
-    need, loosened = design.for_a_perfect_masker(), design.loosened()
+    need, loosened = design.size_for_perfect_masker(), design.limits_out_of_reach()
     assert 60 < need.names <= 80 and need.templates is None
-    assert f"at least {need.names} names in each group, or else a gap limit of" in forecast.cannot_pass(audit.plan)
+    assert f"at least {need.names} names in each group, or else a gap limit of" in forecast.cannot_pass_warning(
+        audit.plan
+    )
     assert decision(audit_of(name_table(**dict.fromkeys("ABCD", need.names)), perfect)) == "pass"
     assert decision(audit, policy=PolicyLimits(**{limit: value / 100 for limit, value in loosened.items()})) == "pass"
 
 
 def test_with_too_few_templates_for_similar_text_it_asks_for_templates():
     table, settings = name_table(A=300, B=300), Settings(scope="similar")
-    need = forecast.design_of(audit_of(table, perfect, settings=settings).plan).for_a_perfect_masker()
+    need = forecast.design_of(audit_of(table, perfect, settings=settings).plan).size_for_perfect_masker()
     assert need.names is None
     assert decision(audit_of(table, perfect, templates=templates(need.templates), settings=settings)) == "pass"
 
 
 def test_no_size_proves_a_limit_of_zero():
     plan = audit_of(name_table(A=20, B=20), perfect, settings=Settings(policy=PolicyLimits(max_gap=0))).plan
-    assert "a gap limit of" in forecast.cannot_pass(plan) and "at least" not in forecast.cannot_pass(plan)
+    assert "a gap limit of" in forecast.cannot_pass_warning(plan) and "at least" not in forecast.cannot_pass_warning(
+        plan
+    )
 
 
 def missing(share, seed):

@@ -114,13 +114,13 @@ def test_every_name_left_out_has_its_reason():
     race = pd.DataFrame({"x": [0.6, 1, 1, 1, 1, 1]}, index=["Mixed", "Rare", "Common", "Used", "Unknown", "In"])
     table = CountTable("Test", race, count=pd.Series([50, 1, 900, 50, None, 50], index=race.index))
     result = sampling.sample(table, Selection(matching="none", min_count=10, max_count=100, exclude=("USED",)))
-    assert result.fates["fate"].tolist() == [
+    assert result.statuses["fate"].tolist() == [
         sampling.NO_GROUP,
         sampling.TOO_RARE,
         sampling.TOO_COMMON,
         sampling.USED,
         sampling.NO_COUNT,
-        sampling.KEPT,
+        sampling.SELECTED,
     ]
     assert result.names.table.to_numpy().tolist() == [["In", "x", 50]]
 
@@ -169,8 +169,8 @@ def test_any_table_gives_distinct_names_that_its_fates_account_for(groups, metho
     result = sampling.sample(table, Selection(matching=method, per_group=per_group, seed=seed, exclude=("a0",)))
     names = result.names.table
     assert names["name"].is_unique and "a0" not in set(names["name"]) and not names.isna().any().any()
-    assert result.fates["name"].tolist() == table.names.tolist()
-    assert result.fates["name"][result.fates["fate"] == sampling.KEPT].tolist() == names["name"].tolist()
+    assert result.statuses["name"].tolist() == table.names.tolist()
+    assert result.statuses["name"][result.statuses["fate"] == sampling.SELECTED].tolist() == names["name"].tolist()
     assert (names.groupby("race").size() <= (per_group or 40)).all()
 
 

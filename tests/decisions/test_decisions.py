@@ -13,7 +13,7 @@ from piiaudit.audit.stored import pack, unpack
 from piiaudit.decisions import files, verification
 from piiaudit.decisions.dossier import Dossier
 from piiaudit.decisions.evidence import AnonymousOutcomes
-from piiaudit.decisions.model import LONGEST, Resolution
+from piiaudit.decisions.model import MAX_TEXT_LENGTH, Resolution
 from piiaudit.engine.store import LOCAL
 from piiaudit.errors import InputError, StorageError
 from piiaudit.maskers.base import Span
@@ -38,7 +38,7 @@ def reviewed(table=TABLE, *toys, **setup):
 
 def decide(results, choice="reject", masker=0, **said):
     resolution = Resolution(**{"choice": choice, "by": "The board", "review_on": LATER} | said)
-    return files.record(Dossier(results.maskers[masker], results), resolution, LOCAL, "audit")
+    return files.save_decision(Dossier(results.maskers[masker], results), resolution, LOCAL, "audit")
 
 
 def rewritten(path, name, change):
@@ -65,7 +65,7 @@ def test_an_incomplete_decision_is_not_recorded(passes, choice, said, refusal):
     results = reviewed(name_table(A=120, D=120) if passes else TABLE, biased)
     with pytest.raises(InputError, match=refusal):
         decide(results, choice, **said)
-    assert files.entries(LOCAL) == ([], [])
+    assert files.list_decisions(LOCAL) == ([], [])
 
 
 def test_a_later_decision_is_a_new_entry_and_leaves_the_first_as_it_was():
@@ -78,8 +78,8 @@ def test_a_later_decision_is_a_new_entry_and_leaves_the_first_as_it_was():
     )
     second = decide(lenient, "accept")
     assert first.path.read_bytes() == filed
-    assert files.entries(LOCAL, "audit") == ([first, second], []) and files.entries("another") == ([], [])
-    assert [verification.check(entry.path).verdict for entry in (first, second)] == ["fail", "pass"]
+    assert files.list_decisions(LOCAL, "audit") == ([first, second], []) and files.list_decisions("another") == ([], [])
+    assert [verification.verify_record(entry.path).verdict for entry in (first, second)] == ["fail", "pass"]
     summary, policy = second.path.read_text(encoding="utf-8").split("The policy as first set")
     assert "gap limit from 5 points to 100 points" in summary
     assert "by more than 5 points" in policy and "Entry 1: biased was rejected" in policy
@@ -98,7 +98,7 @@ def test_a_later_decision_is_a_new_entry_and_leaves_the_first_as_it_was():
 def test_a_record_gives_the_audits_verdict_again_without_a_name(setup):
     results = reviewed(**setup)
     entry = decide(results, masker=1, why="Too many")
-    checked, text = verification.check(entry.path), entry.path.read_text(encoding="utf-8")
+    checked, text = verification.verify_record(entry.path), entry.path.read_text(encoding="utf-8")
     assert (checked.problems, checked.verdict) == ([], results.maskers[1].verdict().decision)
     assert " ".join(re.findall(".{8}", checked.fingerprint)) in text
     assert not any(name in text for name in TABLE["name"])
@@ -112,7 +112,7 @@ def test_every_kind_of_alteration_is_noticed():
     filed = entry.path.read_bytes()
 
     def problems():
-        found = " ".join(verification.check(entry.path).problems)
+        found = " ".join(verification.verify_record(entry.path).problems)
         entry.path.write_bytes(filed)
         return found
 
@@ -132,7 +132,7 @@ def test_every_kind_of_alteration_is_noticed():
     assert "damaged" in problems()
     rewritten(entry.path, "decision", lambda decision: decision.update(format=2))
     with pytest.raises(StorageError, match="newer"):
-        verification.check(entry.path)
+        verification.verify_record(entry.path)
 
 
 def test_verify_exits_by_whether_record_and_audit_match(tmp_path):
@@ -154,13 +154,13 @@ def test_what_users_typed_stays_text():
     entry = decide(reviewed(hostile_table(), erratic), "accept with conditions", by=typed, why=typed, conditions=typed)
     text = entry.path.read_text(encoding="utf-8")
     assert text.count("<script") == text.count("</script") == 2 and "<img" not in text
-    checked = verification.check(entry.path)
+    checked = verification.verify_record(entry.path)
     assert checked.problems == [] and checked.decision.resolution.why == typed
 
 
 @pytest.mark.slow
 def test_the_summary_of_the_longest_decision_prints_on_one_page(browser, tmp_path):
-    words = ("reason " * LONGEST)[:LONGEST]
+    words = ("reason " * MAX_TEXT_LENGTH)[:MAX_TEXT_LENGTH]
     entry = decide(reviewed(), "accept with conditions", why=words, conditions=words)
     page = browser.new_page()
     page.goto(entry.path.as_uri())

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from piiaudit.audit.creation import create_audit
-from piiaudit.audit.plan import interleaved
+from piiaudit.audit.plan import interleaved_order
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.engine import cleanup, jobs, runner, scheduler, store, stored
 from piiaudit.engine.runner import execute
@@ -44,11 +44,11 @@ def sent(tmp_path):
 
 def test_every_prefix_of_the_order_holds_the_groups_in_proportion():
     names = plan_of(name_table(A=300, B=100, C=4)).names
-    teams = names.table["team"].to_numpy()[interleaved(names, seed=1)]
+    teams = names.table["team"].to_numpy()[interleaved_order(names, seed=1)]
     assert set(teams[:3]) == set("ABC")
     assert all(abs((teams[:n] == "B").sum() - n * 100 / 404) < 2 for n in range(1, 405))
-    assert sorted(interleaved(names, 1)) == list(range(404))
-    assert list(interleaved(names, 1)) == list(interleaved(names, 1)) != list(interleaved(names, 2))
+    assert sorted(interleaved_order(names, 1)) == list(range(404))
+    assert list(interleaved_order(names, 1)) == list(interleaved_order(names, 1)) != list(interleaved_order(names, 2))
 
 
 def test_a_function_is_asked_afresh_unless_reuse_is_asked_for(sent):
@@ -171,7 +171,7 @@ def run_that_pauses(tmp_path):
     """A run that stores its first names, and then waits at a name of team C."""
     (tmp_path / "hold").touch()
     table = name_table(A=60, B=60, C=2)
-    order = interleaved(plan_of(table[["name"]]).names, 0)
+    order = interleaved_order(plan_of(table[["name"]]).names, 0)
     table.loc[order, "name"] = table["name"].tolist()
     return saved(spec("slow", batch=20), table[["name"]])
 

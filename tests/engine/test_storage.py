@@ -9,7 +9,7 @@ import pytest
 
 from piiaudit import limits
 from piiaudit.audit import audit_file, setup_file
-from piiaudit.audit.creation import create_audit, follow_up, load_plan
+from piiaudit.audit.creation import create_audit, load_plan, plan_follow_up
 from piiaudit.audit.plan import make_plan
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.setup import PolicyLimits, Settings, Setup
@@ -17,7 +17,7 @@ from piiaudit.engine import cleanup, database, jobs, store, stored
 from piiaudit.engine.runner import execute
 from piiaudit.engine.uploads import Drafts, discard_all
 from piiaudit.errors import InputError, StorageError
-from piiaudit.maskers.registry import with_files
+from piiaudit.maskers.registry import with_files_moved
 from tests import toy_maskers
 from tests.building import audit_of, name_table, plan_of
 from tests.maskers.services import masker_service
@@ -148,11 +148,11 @@ def test_a_damaged_cache_is_emptied_and_the_run_goes_on(home):
 def test_a_damaged_run_is_listed_as_such_and_can_be_deleted(content):
     good, bad = finished(), finished()
     (bad.folder / "run.sqlite").write_bytes(content)
-    runs, ((broken, error),) = store.survey(store.LOCAL)
+    runs, ((broken, error),) = store.list_runs_and_damaged(store.LOCAL)
     assert [run.id for run in runs] == [good.id]
     assert f"{bad.id} is damaged" in str(error)
     cleanup.delete(broken)
-    assert store.survey(store.LOCAL)[1] == []
+    assert store.list_runs_and_damaged(store.LOCAL)[1] == []
 
 
 def test_a_full_disk_is_said_plainly_and_the_run_resumes(monkeypatch):
@@ -198,8 +198,8 @@ def test_a_set_up_whose_names_have_changed_is_refused(tmp_path):
 
 def test_follow_ups_use_fresh_names_only():
     first = load_plan(Setup(selection={"per_group": 20}))
-    second = follow_up(first, None, first.setup.settings, spec("nothing"), 30)
-    third = follow_up(second, None, second.setup.settings, spec("nothing"), 30, "census-first-all")
+    second = plan_follow_up(first, None, first.setup.settings, spec("nothing"), 30)
+    third = plan_follow_up(second, None, second.setup.settings, spec("nothing"), 30, "census-first-all")
     names = [name for plan in (first, second, third) for name in plan.names.table["name"]]
     assert len(second.names.table) == 120
     assert len(third.names.table) >= 120
@@ -218,9 +218,9 @@ def test_a_follow_up_avoids_a_users_own_names_without_keeping_them(tmp_path):
     staff = pd.DataFrame({"name": ["Tavia Morrick", *census["name"]]})
     first = create_audit(plan_of(staff, maskers=[spec("nothing")]))
     plan = Audit.of(first).plan
-    second = create_audit(follow_up(plan, first, plan.setup.settings, spec("nothing"), 20, "census-first"))
+    second = create_audit(plan_follow_up(plan, first, plan.setup.settings, spec("nothing"), 20, "census-first"))
     plan = Audit.of(second).plan
-    third = follow_up(plan, second, plan.setup.settings, spec("nothing"), 20)
+    third = plan_follow_up(plan, second, plan.setup.settings, spec("nothing"), 20)
     names = [*staff["name"], *plan.names.table["name"], *third.names.table["name"]]
     assert len(set(names)) == len(names) == 241
 
@@ -248,7 +248,7 @@ def test_deleting_an_audit_deletes_the_uploads_that_only_it_used(damaged):
 def test_a_stopped_audit_keeps_its_services_settings_when_the_upload_goes(tmp_path):
     with masker_service("company spans", tmp_path) as (_, masker):
         tab = Drafts(store.LOCAL)
-        uploaded = with_files(masker, lambda path: tab.put("service", path.name, path.read_bytes()))
+        uploaded = with_files_moved(masker, lambda path: tab.put("service", path.name, path.read_bytes()))
         run = create_audit(plan_of(name_table(A=2), maskers=[uploaded]))
         discard_all(store.LOCAL)
         assert uploaded != masker

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from piiaudit.audit.results.saved_audit import Audit
-from piiaudit.maskers.recipe.export import export
+from piiaudit.maskers.recipe.export import export_recipe
 from piiaudit.maskers.recipe.file import read_recipe
 from piiaudit.maskers.registry import build_masker
 from piiaudit.maskers.spacy_pipeline import pipelines
@@ -130,7 +130,7 @@ def test_presidio_and_bert_on_whole_words(tmp_path):
 
 def assert_exports(folder, part, *models, scripts=(MODULE,), language="en", **settings):
     masker = recipe(folder, part, **settings)
-    exported = export(read_recipe(folder / "recipe.toml"), silent)
+    exported = export_recipe(read_recipe(folder / "recipe.toml"), silent)
     write_files(folder, exported.files)
     assert ("presidio.yaml" in exported.files) == (PRESIDIO in scripts)
     expected = list(map(covered, build_masker(masker).detect(TEXTS)))
@@ -173,8 +173,8 @@ def test_spacy_with_a_pipeline_for_each_language(tmp_path):
 def test_a_service_is_left_to_the_engineers_own_call(tmp_path):
     part = {"masker": "llm:m?url=http://127.0.0.1:9/v1&reply=names", "labels": ["PERSON", "'); raise SystemExit #"]}
     recipe(tmp_path, part, whole_words=True)
-    exported = export(read_recipe(tmp_path / "recipe.toml"), silent)
+    exported = export_recipe(read_recipe(tmp_path / "recipe.toml"), silent)
     write_files(tmp_path, exported.files)
     script = "from name_masker import NameMasker; find = NameMasker(own_1=lambda *_: [(4, 6, 'PERSON', 1)]).mask"
-    assert list(exported.own) == ["own_1"]
+    assert list(exported.own_calls) == ["own_1"]
     assert spans_there(tmp_path, script, ["ask Adaeze now"]) == ["ask [hidden] now"]

@@ -343,7 +343,7 @@ def test_offsets_in_bytes_are_found_and_can_be_set(read, text, name, count, coun
         assert names(source) == ["Tavia Morrick", name]
         (note,) = source.notes
         assert "count UTF-8 bytes" in note
-        assert [control.taken for control in source.understood.controls if control.field == "offsets"] == [counting]
+        assert [control.selected for control in source.how_read.controls if control.field == "offsets"] == [counting]
 
 
 def test_bytes_are_among_the_answers_where_several_units_fit(read):

@@ -109,8 +109,8 @@ def test_mail_gives_bodies_threads_and_the_people_in_its_headers(tmp_path):
     for path in (tmp_path / "box", tmp_path):
         found = read_messages(uploads_at(path), MessageChoices())
         assert list(map(tidied, found.texts)) == [f"Grüße\n\n{FIRST}\nFrom here on", "Re\n\nHi Zoë,\nsorry"]
-        assert found.beside[THREAD].tolist() == ["<1@a>", "<1@a>"]
-        assert found.beside[PEOPLE].tolist() == ["Zoë Weiß", "Weiß, Zoë"]
+        assert found.other_columns[THREAD].tolist() == ["<1@a>", "<1@a>"]
+        assert found.other_columns[PEOPLE].tolist() == ["Zoë Weiß", "Weiß, Zoë"]
 
 
 def test_annotated_text_keeps_its_spans():

@@ -13,7 +13,7 @@ from piiaudit import paths
 from piiaudit.engine.runner import execute
 from piiaudit.errors import InputError
 from piiaudit.maskers.permissions import check_allowed
-from piiaudit.maskers.registry import build_masker, kinds, with_files, without_paths
+from piiaudit.maskers.registry import build_masker, kinds, with_files_moved, without_paths
 from piiaudit.maskers.spec import Spec
 from piiaudit.progress import silent
 from piiaudit.studies.pii_types.generator import generate
@@ -109,9 +109,9 @@ def test_a_masker_is_the_same_after_its_files_have_moved(tmp_path, form):
     spec = form.format(tmp_path / name)
     before = build_masker(spec)
     identity = before.prepare(silent)
-    assert with_files(spec, lambda file: file) == spec
+    assert with_files_moved(spec, lambda file: file) == spec
 
-    moved = with_files(spec, lambda file: file.rename(tmp_path / "kept here" / file.name))
+    moved = with_files_moved(spec, lambda file: file.rename(tmp_path / "kept here" / file.name))
     assert (build_masker(moved).traits, build_masker(moved).prepare(silent)) == (before.traits, identity)
     assert str(tmp_path) not in repr([before.traits, identity])
     assert without_paths(moved) == form.format(name)

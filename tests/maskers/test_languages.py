@@ -15,8 +15,8 @@ from piiaudit.engine.preflight import preflight
 from piiaudit.engine.runner import execute
 from piiaudit.errors import InputError
 from piiaudit.maskers.base import Precomputed, Remote
-from piiaudit.maskers.by_language import TextWithLanguage, in_languages
-from piiaudit.maskers.languages import disagreements, folded, for_languages
+from piiaudit.maskers.by_language import TextWithLanguage, attach_languages
+from piiaudit.maskers.languages import fit_to_languages, join_language_specs, language_mismatch_notes
 from piiaudit.maskers.permissions import ALLOWED_FILE, check_allowed
 from piiaudit.maskers.recorded.sentences import sentence_id
 from piiaudit.maskers.registry import build_masker, without_paths
@@ -49,10 +49,10 @@ def run_in(texts, *maskers):
 
 def test_maskers_given_by_language_fold_into_one_and_a_repeated_language_starts_the_next():
     specs = ["de=a:1", "aws?region=x&rate=2", "EN,fr=b?x=1&y=2+3", "other=c", "de=d", "en=e"]
-    first, alone, second = folded(specs)
+    first, alone, second = join_language_specs(specs)
     assert parts_of(first) == {"de": "a:1", "en": "b?x=1&y=2+3", "fr": "b?x=1&y=2+3", "other": "c"}
     assert (alone, second) == ("aws?region=x&rate=2", "by-language?de=d&en=e")
-    assert folded(folded(specs)) == folded(specs)
+    assert join_language_specs(join_language_specs(specs)) == join_language_specs(specs)
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_maskers_given_by_language_fold_into_one_and_a_repeated_language_starts_
 )
 def test_a_wrong_list_of_languages_is_refused(specs, said):
     with pytest.raises(InputError, match=said):
-        build_masker(*folded(specs))
+        build_masker(*join_language_specs(specs))
 
 
 @pytest.mark.parametrize(
@@ -150,26 +150,26 @@ def test_a_service_is_told_each_text_s_language_unless_its_spec_sets_one(start, 
         file = tmp_path / "service.toml"
         file.write_text(file.read_text() + '\nlanguages = ["de", "en", "es"]')
     texts = {text: code for text, code in TEXTS.items() if kind != "aws" or code != "de"}
-    (fitted,) = for_languages([spec], texts.values())
-    assert for_languages([fitted], texts.values()) == (fitted,)
+    (fitted,) = fit_to_languages([spec], texts.values())
+    assert fit_to_languages([fitted], texts.values()) == (fitted,)
     assert all(detect(fitted, texts))
     assert told(service) == {text: code or "en" for text, code in texts.items()}
-    assert disagreements([fitted], Counter(texts.values())) == []
+    assert language_mismatch_notes([fitted], Counter(texts.values())) == []
 
-    assert for_languages([spec], ["es"]) == (f"{spec}&language=es",)
-    assert for_languages([spec], ["en", ""]) == (spec,)
+    assert fit_to_languages([spec], ["es"]) == (f"{spec}&language=es",)
+    assert fit_to_languages([spec], ["en", ""]) == (spec,)
     fixed = f"{spec}&language=en"
-    assert for_languages([fixed], TEXTS.values()) == (fixed,)
-    assert "is set up for English, but the text is in German" in disagreements([fixed], {"de": 3})[0]
+    assert fit_to_languages([fixed], TEXTS.values()) == (fixed,)
+    assert "is set up for English, but the text is in German" in language_mismatch_notes([fixed], {"de": 3})[0]
 
 
 def test_a_service_among_the_parts_is_told_the_language_too():
     azure = "azure?endpoint=https://ours.example.com"
-    (fitted,) = for_languages([f"de={azure}", f"en={SMALL}"], ["de", "en"])
+    (fitted,) = fit_to_languages([f"de={azure}", f"en={SMALL}"], ["de", "en"])
     assert parts_of(fitted) == {"de": f"{azure}&language=de", "en": SMALL}
-    (fitted,) = for_languages([f"en={SMALL}", f"other={azure}"], ["de", "en", "fr", ""])
+    (fitted,) = fit_to_languages([f"en={SMALL}", f"other={azure}"], ["de", "en", "fr", ""])
     assert parts_of(fitted) == {"en": SMALL, "other": azure, "de": f"{azure}&language=de", "fr": f"{azure}&language=fr"}
-    assert for_languages([fitted], ["de", "en", "fr", ""]) == (fitted,)
+    assert fit_to_languages([fitted], ["de", "en", "fr", ""]) == (fitted,)
 
 
 @pytest.mark.parametrize(
@@ -184,15 +184,15 @@ def test_a_service_that_lacks_a_language_is_refused_before_anything_is_sent(star
     service, spec = start(kind)
     for specs in ([spec], [f"en={spec}"], [f"{code}={spec}", f"en={SMALL}"]):
         with pytest.raises(InputError, match=said):
-            for_languages(specs, ["en", code])
-    assert for_languages([f"en={spec}", f"{code}={SMALL}"], ["en", code])
+            fit_to_languages(specs, ["en", code])
+    assert fit_to_languages([f"en={spec}", f"{code}={SMALL}"], ["en", code])
     assert not service.requests
 
 
 def test_a_service_that_takes_no_language_is_left_as_it_is(start):
     for _, spec in (start("gcp"), start("company spans")):
-        assert for_languages([spec], ["de", "en"]) == (spec,)
-        assert disagreements([spec], {"de": 1}) == []
+        assert fit_to_languages([spec], ["de", "en"]) == (spec,)
+        assert language_mismatch_notes([spec], {"de": 1}) == []
     with pytest.raises(InputError, match=re.escape("service.toml has no {{language}}")):
         build_masker(f"{spec}&language=de")
 
@@ -202,7 +202,7 @@ def test_a_web_service_gets_the_language_as_its_file_spells_it(tmp_path):
     file.write_text(
         'format = 1\nurl = "http://127.0.0.1:9/{{language}}/mask"\nlanguages = ["en-GB", "de-DE"]\nreply.redacted = ""'
     )
-    (spec,) = for_languages([f"http:{file}"], ["de"])
+    (spec,) = fit_to_languages([f"http:{file}"], ["de"])
     assert build_masker(spec).config.url == "http://127.0.0.1:9/de-DE/mask"
     assert build_masker(f"http:{file}").config.url == "http://127.0.0.1:9/en-GB/mask"
     assert build_masker(spec).prepare(silent) != build_masker(f"http:{file}").prepare(silent)
@@ -216,12 +216,12 @@ def test_a_presidio_server_in_english_is_the_masker_that_it_was_with_the_languag
     (tmp_path / "b.toml").write_text(head + """request.body = '{"text": "{{texts}}", "language": "en"}'""")
     preset, written = (f"http:{tmp_path / name}" for name in ("a.toml", "b.toml"))
     assert build_masker(preset).prepare(silent) == build_masker(written).prepare(silent)
-    assert "is set up for English" in disagreements([written], {"de": 1})[0]
+    assert "is set up for English" in language_mismatch_notes([written], {"de": 1})[0]
 
 
 def test_the_estimate_counts_only_the_texts_that_each_service_gets(start):
     (aws_service, aws), (azure_service, azure) = start("aws"), start("azure")
-    texts = list(in_languages(TEXTS, TEXTS.values()))
+    texts = list(attach_languages(TEXTS, TEXTS.values()))
     ((_, estimate),) = preflight([joined(es=aws, de=azure, other=NOTHING)], texts).remote
     # One text at Comprehend's minimum of three units, and two of Azure's records in one request.
     assert (estimate.requests, estimate.dollars, estimate.paid) == (2, pytest.approx(0.0003 + 0.002), True)
@@ -235,12 +235,12 @@ def test_a_part_s_upload_is_kept_with_the_run_checked_against_its_own_texts_and_
     upload.parent.mkdir()
     upload.write_text(f"id,redacted\n{sentence_id('Hallo Dave')},Hallo ***\n")
     spec = joined(de=f"recorded:{upload}?version=2+b", en=NOTHING)
-    (warning,) = preflight([spec], list(in_languages(TEXTS, TEXTS.values()))).warnings
+    (warning,) = preflight([spec], list(attach_languages(TEXTS, TEXTS.values()))).warnings
     assert "has no result for 1 of 2 sentences" in warning
     assert parts_of(without_paths(spec)) == {"de": "recorded:deutsch.csv?version=2+b", "en": NOTHING}
 
     run = run_in({"Hallo Dave": "de", "Hi Dave": "en"}, spec)
-    assert attachments.uploads_of(run) == {upload}
+    assert attachments.uploads_needed_by(run) == {upload}
     upload.unlink()
     execute(run)
     assert run.results(0) == ["Hallo ***", []]
@@ -251,7 +251,7 @@ def test_on_a_shared_server_every_part_must_be_allowed(home):
     check_allowed(joined(de="hf:dslim/bert-base-NER", en=SMALL), shared=True)
     with pytest.raises(InputError, match="runs code"):
         check_allowed(joined(de=CAPITALS, en=SMALL), shared=False)
-    (spec,) = for_languages(["aws?region=eu-west-1"], ["en", "es"])
+    (spec,) = fit_to_languages(["aws?region=eu-west-1"], ["en", "es"])
     with pytest.raises(InputError, match=ALLOWED_FILE):
         check_allowed(spec, shared=True)
     (home / ALLOWED_FILE).write_text("aws?region=eu-west-1")
@@ -281,5 +281,5 @@ def test_on_a_shared_server_every_part_must_be_allowed(home):
     ],
 )
 def test_a_masker_that_gets_text_in_another_language_is_named(spec, counts, said):
-    found = disagreements([spec], counts)
+    found = language_mismatch_notes([spec], counts)
     assert [said in sentence for sentence in found] == [True] if said else found == []

@@ -8,8 +8,8 @@ import yaml
 
 from piiaudit.engine.preflight import preflight
 from piiaudit.engine.runner import execute
-from piiaudit.maskers.by_language import in_languages
-from piiaudit.maskers.languages import for_languages
+from piiaudit.maskers.by_language import attach_languages
+from piiaudit.maskers.languages import fit_to_languages
 from piiaudit.maskers.spacy_pipeline import pipelines
 from piiaudit.paths import BUILT_IN
 from piiaudit.progress import silent
@@ -61,8 +61,8 @@ def test_a_presidio_configuration_gets_each_text_in_its_own_language(tmp_path):
     texts = {
         line.replace("{{Name}}", name): code for code in LINES for line in LINES[code][:6] for name in NAMES[:3]
     } | {"Sarah Smith a appelé.": "fr"}
-    (spec,) = for_languages([f"presidio?config={file}"], texts.values())
-    assert for_languages([spec], texts.values()) == (spec,)
+    (spec,) = fit_to_languages([f"presidio?config={file}"], texts.values())
+    assert fit_to_languages([spec], texts.values()) == (spec,)
     execute(run := run_of(list(texts), spec, languages=texts.values()))
 
     analyzer = AnalyzerEngineProvider(analyzer_engine_conf_file=file).create_engine()
@@ -76,8 +76,8 @@ def test_a_presidio_configuration_gets_each_text_in_its_own_language(tmp_path):
 def test_a_language_model_among_the_parts_keeps_its_tokens_its_prompt_and_its_second_answers():
     texts = {f"{word} Dave {n}": code for n in range(15) for word, code in (("Hallo", "de"), ("Hi", "en"))}
     with chat_server() as server:
-        (spec,) = for_languages([f"de={server.spec}&price=2", f"en={toy_maskers.spec('nothing')}"], texts.values())
-        ((_, estimate),) = preflight([spec], list(in_languages(texts, texts.values()))).remote
+        (spec,) = fit_to_languages([f"de={server.spec}&price=2", f"en={toy_maskers.spec('nothing')}"], texts.values())
+        ((_, estimate),) = preflight([spec], list(attach_languages(texts, texts.values()))).remote
         execute(run := run_of(list(texts), spec, languages=texts.values()))
     (record,) = run.maskers()
     asked_twice = [number for number in record.second_answers if number % 2 == 0]
@@ -95,7 +95,7 @@ def test_a_language_model_among_the_parts_keeps_its_tokens_its_prompt_and_its_se
 def test_a_text_keeps_its_language_on_a_cluster():
     distributed = pytest.importorskip("distributed")
     texts = {"Dave": "de", "Li": "en", "Ann": "de"}
-    (spec,) = for_languages([f"de={toy_maskers.spec('everything')}", f"en={toy_maskers.spec('nothing')}"], ["de"])
+    (spec,) = fit_to_languages([f"de={toy_maskers.spec('everything')}", f"en={toy_maskers.spec('nothing')}"], ["de"])
     with distributed.LocalCluster(1, host="127.0.0.1", dashboard_address=None, processes=True) as cluster:
         execute(run := run_of(list(texts), spec, languages=texts.values()), scheduler=cluster.scheduler_address)
     assert list(map(bool, run.results(0))) == [True, False, True]
@@ -104,6 +104,6 @@ def test_a_text_keeps_its_language_on_a_cluster():
 def test_a_part_that_needs_torch_runs_after_one_that_does_without():
     pytest.importorskip("transformers")
     texts = {"Ich habe mit Angela Schneider gesprochen.": "de", "I spoke to Sarah Smith about it.": "en"}
-    (spec,) = for_languages(["de=presidio:de_core_news_sm", "en=hf:dslim/bert-base-NER"], texts.values())
+    (spec,) = fit_to_languages(["de=presidio:de_core_news_sm", "en=hf:dslim/bert-base-NER"], texts.values())
     execute(run := run_of(list(texts), spec, languages=texts.values()))
     assert [[span[:3] for span in spans] for spans in run.results(0)] == [[(13, 29, "PERSON")], [(11, 22, "PER")]]

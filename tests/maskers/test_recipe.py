@@ -8,9 +8,9 @@ from presidio_analyzer import PatternRecognizer
 from piiaudit import paths
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Failure, Remote
-from piiaudit.maskers.by_language import in_languages
+from piiaudit.maskers.by_language import attach_languages
 from piiaudit.maskers.export_runtime.hiding import DenyList, whole_words
-from piiaudit.maskers.languages import disagreements
+from piiaudit.maskers.languages import language_mismatch_notes
 from piiaudit.maskers.permissions import ALLOWED_FILE, check_allowed
 from piiaudit.maskers.registry import build_masker
 from piiaudit.maskers.spec import Spec
@@ -121,9 +121,9 @@ def test_its_files_are_found_beside_it_from_any_folder(tmp_path):
 def test_a_part_for_each_language_gets_the_languages(tmp_path):
     joined = str(Spec("by-language", "", {"de": spec("only_a"), "en": spec("only_b")}))
     masker = build_masker(recipe(tmp_path, joined, spec("nothing")))
-    found = masker.detect(list(in_languages(["Ann Bea"] * 2, ["de", "en"])))
+    found = masker.detect(list(attach_languages(["Ann Bea"] * 2, ["de", "en"])))
     assert [[span.start for span in spans] for spans in found] == [[0], [4]]
-    assert "set up for English" in disagreements([recipe(tmp_path, "presidio:en_core_web_sm")], {"de": 3})[0]
+    assert "set up for English" in language_mismatch_notes([recipe(tmp_path, "presidio:en_core_web_sm")], {"de": 3})[0]
 
 
 def test_a_service_among_its_parts_is_asked_about(tmp_path):

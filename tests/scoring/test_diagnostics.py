@@ -63,8 +63,8 @@ def name_audit_warnings(results, threshold):
 def passage_warnings(results, threshold):
     cases = [FilledPassage("A", 0, text, [Entity(4, 7, text[4:7])]) for text in TEXTS]
     scores = score(cases, results, threshold=threshold)["coverage"]
-    unscored = passage_wording.unscored("nothing", scores)
-    return unscored + passage_wording.overlooked("nothing", scores)
+    unscored = passage_wording.unscored_warnings("nothing", scores)
+    return unscored + passage_wording.setup_warnings("nothing", scores)
 
 
 def types_warnings(results, threshold):

@@ -105,7 +105,7 @@ def test_the_name_audit(tmp_path, every, status):
     done = cli("gate", "out", "--json=filed/gate.json", "--markdown=filed/gate.md", cwd=tmp_path, status=1)
     results = AuditResults(Audit.open(tmp_path / "out"))
     resolution = Resolution(choice="reject", by="The board", review_on=date.today() + timedelta(365))
-    record = files.record(Dossier(results.maskers[0], results), resolution, LOCAL, "audit")
+    record = files.save_decision(Dossier(results.maskers[0], results), resolution, LOCAL, "audit")
     record.path.rename(filed / "decision.html")
     check_outputs(filed, done, giving_the_reason=["terminal", "gate.json"])
 

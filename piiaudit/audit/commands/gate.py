@@ -8,7 +8,7 @@ import typer
 
 from piiaudit.audit.commands import inputs
 from piiaudit.commands import common
-from piiaudit.commands.common import given
+from piiaudit.commands.common import drop_unset
 from piiaudit.errors import AuditError, InputError
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def gate(
         _write(json, view.as_json(outcome))
     if markdown:
         _write(markdown, view.as_markdown(outcome))
-    raise typer.Exit(view.STATUS[outcome.decision])
+    raise typer.Exit(view.EXIT_STATUS[outcome.decision])
 
 
 def open_results(results: Path, by: Sequence[str] | None, **changes: Any) -> "AuditResults":
@@ -86,14 +86,14 @@ def open_results(results: Path, by: Sequence[str] | None, **changes: Any) -> "Au
     from piiaudit.audit.results.audit_results import AuditResults
     from piiaudit.audit.results.saved_audit import Audit
     from piiaudit.audit.setup import Settings
-    from piiaudit.engine.results_folder import summary_of
-    from piiaudit.records import check_threshold, checked
+    from piiaudit.engine.results_folder import read_summary_file
+    from piiaudit.records import check_threshold, validate_input
 
     audit = Audit.open(results)
     check_threshold(changes["threshold"] or 0)
-    options = given(groupings=[check_grouping(audit.names, grouping) for grouping in by or ()], **changes)
-    settings = checked(Settings, inputs.merged(audit.settings.model_dump(), options), "The options")
-    summary = summary_of(results if results.is_dir() else results.parent)
+    options = drop_unset(groupings=[check_grouping(audit.names, grouping) for grouping in by or ()], **changes)
+    settings = validate_input(Settings, inputs.merged(audit.settings.model_dump(), options), "The options")
+    summary = read_summary_file(results if results.is_dir() else results.parent)
     return AuditResults(audit, settings, with_names=summary.get("with_names") is not False)
 
 

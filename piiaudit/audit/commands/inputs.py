@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from piiaudit.commands.common import confirm_remote, errors, given, progress_bar, warn
+from piiaudit.commands.common import confirm_remote, drop_unset, errors, progress_bar, warn
 from piiaudit.errors import InputError
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ NoNames = Annotated[
 
 def policy_options(max_gap: float | None, max_fnr: float | None, max_over_masking: float | None) -> dict[str, float]:
     """Return the limits that were given, turned from percentage points into fractions."""
-    limits = given(max_gap=max_gap, max_fnr=max_fnr, max_over_masking=max_over_masking)
+    limits = drop_unset(max_gap=max_gap, max_fnr=max_fnr, max_over_masking=max_over_masking)
     for key, value in limits.items():
         if not 0 <= value <= 100:
             raise InputError(f"--{key.replace('_', '-')} must lie between 0 and 100, not {value:g}.")
@@ -87,7 +87,7 @@ def policy_options(max_gap: float | None, max_fnr: float | None, max_over_maskin
 
 def column_options(keep_capitals: bool, **columns: Any) -> dict[str, Any]:
     """Return the options that were given on how to read a file of names, as fields of `Columns`."""
-    options = given(**columns)
+    options = drop_unset(**columns)
     if keep_capitals:
         options["capitalise"] = False
     return options
@@ -130,30 +130,32 @@ def plan_from_options(config: Path | None, options: dict[str, Any], *, with_name
     from piiaudit.audit.plan import make_plan
     from piiaudit.audit.setup import Setup
     from piiaudit.audit.setup_file import read_config
-    from piiaudit.records import checked
+    from piiaudit.records import validate_input
 
     with progress_bar() as progress:
         if config is None:
-            plan = creation.load_plan(checked(Setup, options, "The options"), progress)
+            plan = creation.load_plan(validate_input(Setup, options, "The options"), progress)
         elif options.keys() & {"names", "templates", "columns", "template_reading", "selection"}:
             raise InputError("--config fixes the names and templates. Leave out the options that choose them.")
         else:
             setup, names, templates = read_config(config, progress)
-            plan = make_plan(checked(Setup, merged(setup.model_dump(), options), "The options"), names, templates)
+            plan = make_plan(
+                validate_input(Setup, merged(setup.model_dump(), options), "The options"), names, templates
+            )
     show_reading(plan.names, with_names)
     warn(_input_notes(plan, with_names))
     return plan
 
 
 def _input_notes(plan: "Plan", with_names: bool) -> list[str]:
-    from piiaudit.audit.views.template_notes import unreviewed
+    from piiaudit.audit.views.template_notes import unreviewed_note
     from piiaudit.corpus.catalog import NAME_SETS, TEMPLATE_SETS
 
     notes = [*plan.names.notes, *plan.templates.notes]
     all_built_in = plan.setup.names in NAME_SETS and plan.setup.templates in TEMPLATE_SETS
     if notes and not with_names and not all_built_in:
         notes = ["The notes on your files could quote them, so they are left out here. The app shows them."]
-    if warning := unreviewed(plan.templates):
+    if warning := unreviewed_note(plan.templates):
         notes.append(warning)
     return notes
 
@@ -163,9 +165,9 @@ def confirm_sending(plan: "Plan", yes: bool) -> None:
 
     Templates that may hold real people are asked about even if the service is free.
     """
-    from piiaudit.audit.views.template_notes import before_the_run
+    from piiaudit.audit.views.template_notes import warnings_before_run
 
-    warn(before_the_run(plan, plan.setup.maskers))
+    warn(warnings_before_run(plan, plan.setup.maskers))
     question = "Send the templates that had no review to a service all the same?"
     if plan.sends_unreviewed and not yes and not _user_agrees(question):
         raise InputError(

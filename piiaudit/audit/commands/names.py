@@ -8,7 +8,7 @@ import typer
 
 from piiaudit.audit.commands import inputs
 from piiaudit.commands import common
-from piiaudit.commands.common import given
+from piiaudit.commands.common import drop_unset
 
 
 def names(
@@ -39,14 +39,14 @@ def names(
     from piiaudit.audit.setup import Setup
     from piiaudit.corpus import catalog
     from piiaudit.presentation.spreadsheet import csv_text
-    from piiaudit.records import checked
+    from piiaudit.records import validate_input
 
     if source is None:
         rows = [(key, entry.description) for key, entry in catalog.NAME_SETS.items()]
         common.print_table(pd.DataFrame(rows, columns=["Id", "What it holds"]))
         return
-    options = given(
-        selection=given(
+    options = drop_unset(
+        selection=drop_unset(
             race_threshold=race_threshold,
             gender_threshold=gender_threshold,
             unit=unit,
@@ -64,9 +64,9 @@ def names(
             whole_lines=whole_lines,
             sections=sections,
         ),
-        settings=given(groupings=by),
+        settings=drop_unset(groupings=by),
     )
-    setup = checked(Setup, options | {"names": source}, "The options")
+    setup = validate_input(Setup, options | {"names": source}, "The options")
     with common.progress_bar() as progress:
         _, name_set = load_names(setup, progress)
     for grouping in by or ():
@@ -100,10 +100,10 @@ def sentences(
     from piiaudit.maskers.recorded.sentences import export_sentences
 
     encoding, template_encoding = inputs.file_encodings(encoding, names, templates)
-    options = given(
+    options = drop_unset(
         names=names,
         templates=templates,
-        columns=given(
+        columns=drop_unset(
             sheet=sheet,
             name=name_column,
             count=count_column,
@@ -112,11 +112,11 @@ def sentences(
             whole_lines=whole_lines,
             sections=sections,
         ),
-        template_reading=given(text_column=template_column, encoding=template_encoding),
-        settings=given(groupings=by),
+        template_reading=drop_unset(text_column=template_column, encoding=template_encoding),
+        settings=drop_unset(groupings=by),
         variants=variant,
         per_name=per_name,
-        selection=given(unit=unit, per_group=per_group, seed=seed),
+        selection=drop_unset(unit=unit, per_group=per_group, seed=seed),
     )
     written = export_sentences(inputs.plan_from_options(config, options).texts(), out)
     common.console.print(f"Wrote {written:,} sentences to {out}.", soft_wrap=True)

@@ -8,9 +8,9 @@ import typer
 
 from piiaudit.audit.commands import inputs
 from piiaudit.commands import common
-from piiaudit.commands.common import given
+from piiaudit.commands.common import drop_unset
 from piiaudit.errors import DownloadError
-from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.masker_names import plain_masker_names
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,18 +33,18 @@ def probe(
 ) -> None:
     """Show what each masker does with one name in every template. [Brackets] mark what it hides."""
     from piiaudit.audit.results import probe as probing
-    from piiaudit.audit.results.sentences import sentences
+    from piiaudit.audit.results.sentences import sentences_of_name
     from piiaudit.audit.setup import Settings
     from piiaudit.audit.views.names import name_headline
     from piiaudit.corpus import catalog
     from piiaudit.inputs.texts import TextChoices
     from piiaudit.maskers.spec import DEFAULT_MASKER
-    from piiaudit.records import checked
+    from piiaudit.records import validate_input
 
     specs = masker or [DEFAULT_MASKER]
     if len(specs) == 1:
         os.environ["PIIAUDIT_WORKER"] = "1"  # this process serves one masker, so it may skip unneeded imports
-    settings = checked(Settings, given(threshold=threshold, rule=rule), "The options")
+    settings = validate_input(Settings, drop_unset(threshold=threshold, rule=rule), "The options")
     choices = TextChoices(text_column=template_column)
     with common.progress_bar() as progress:
         template_set = catalog.load_templates(templates or catalog.DEFAULT_TEMPLATES, progress, choices)
@@ -55,8 +55,8 @@ def probe(
         audit = probing.probe(plan, progress)
     written = plan.form_texts[0]
     for position, record in enumerate(audit.maskers):
-        scored = sentences(audit, position, audit.outcomes(position), name=0, settings=settings)
-        common.print_table(_sentence_table(scored), name_headline(written, plain(record.title), scored))
+        scored = sentences_of_name(audit, position, audit.outcomes(position), name=0, settings=settings)
+        common.print_table(_sentence_table(scored), name_headline(written, plain_masker_names(record.title), scored))
     if senses:
         _print_senses(written, template_set)
 
@@ -76,7 +76,7 @@ def _sentence_table(sentences: Sequence["ScoredSentence"]) -> "pd.DataFrame":
 
 def _print_senses(name: str, templates: "TemplateSet") -> None:
     from piiaudit.audit.views.names import sense_table
-    from piiaudit.audit.views.template_notes import english_senses
+    from piiaudit.audit.views.template_notes import english_only_note
     from piiaudit.corpus import wordnet
 
     try:
@@ -89,5 +89,5 @@ def _print_senses(name: str, templates: "TemplateSet") -> None:
         common.print_table(sense_table(senses), "WordNet senses")
     else:
         common.console.print("WordNet has no sense for this name.")
-    if warning := english_senses(templates):
+    if warning := english_only_note(templates):
         common.warn([warning])

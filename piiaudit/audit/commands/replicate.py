@@ -7,7 +7,7 @@ import typer
 
 from piiaudit.commands import common
 from piiaudit.errors import InputError
-from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.masker_names import plain_masker_names
 
 if TYPE_CHECKING:
     from piiaudit.audit.results.replication import PublishedComparison
@@ -40,7 +40,7 @@ def replicate(
         raise InputError(f"The paper has no name set '{unknown[0]}'. It has: {', '.join(replication.GROUPINGS)}.")
     common.check_reuse(reuse, no_cache)
     if out:
-        results_folder.mark(out)
+        results_folder.mark_unfinished(out)
     with common.progress_bar() as progress:
         plans = {name_set: load_plan(replication.setup(name_set, masker), progress) for name_set in chosen}
     common.confirm_remote([masker], lambda: (text for plan in plans.values() for text in plan.texts()), yes)
@@ -56,7 +56,7 @@ def replicate(
             common.warn([f"{unscored:,} sentences of {name_set} are unscored, and left out of its rates."])
 
     comparison = replication.compare(outcomes)
-    _print_comparison(comparison, plain(audit.maskers[0].title))
+    _print_comparison(comparison, plain_masker_names(audit.maskers[0].title))
     if out:
         with results_folder.publishing(out) as scratch:
             spreadsheet.write_csv(scratch / "rates.csv", [comparison.rates])

@@ -2,7 +2,7 @@
 
 from piiaudit.audit.commands import inputs
 from piiaudit.commands import common
-from piiaudit.commands.common import given
+from piiaudit.commands.common import drop_unset
 
 
 def run(
@@ -49,11 +49,11 @@ def run(
     """Put the names into the templates, run the maskers, and write the results and the report."""
     from piiaudit.audit.creation import create_audit
     from piiaudit.audit.study import STUDY
-    from piiaudit.audit.views.forecast import cannot_pass
+    from piiaudit.audit.views.forecast import cannot_pass_warning
     from piiaudit.commands.execution import execute_run
 
     common.check_reuse(reuse, no_cache)
-    settings = given(
+    settings = drop_unset(
         groupings=by,
         threshold=threshold,
         rule=rule,
@@ -64,10 +64,10 @@ def run(
         scope=scope,
     )
     encoding, template_encoding = inputs.file_encodings(encoding, names, templates)
-    options = given(
+    options = drop_unset(
         names=names,
         templates=templates,
-        template_reading=given(text_column=template_column, sheet=template_sheet, encoding=template_encoding),
+        template_reading=drop_unset(text_column=template_column, sheet=template_sheet, encoding=template_encoding),
         maskers=masker,
         variants=variant,
         per_name=per_name,
@@ -81,7 +81,7 @@ def run(
             whole_lines=whole_lines,
             sections=sections,
         ),
-        selection=given(
+        selection=drop_unset(
             race_threshold=race_threshold,
             gender_threshold=gender_threshold,
             unit=unit,
@@ -89,10 +89,10 @@ def run(
             seed=seed,
             matching=matching,
         ),
-        settings=settings | given(policy=inputs.policy_options(max_gap, max_fnr, max_over_masking)),
+        settings=settings | drop_unset(policy=inputs.policy_options(max_gap, max_fnr, max_over_masking)),
     )
     plan = inputs.plan_from_options(config, options, with_names=not no_names)
-    if warning := cannot_pass(plan):
+    if warning := cannot_pass_warning(plan):
         common.warn([warning])
     inputs.confirm_sending(plan, yes)
     saved = create_audit(plan, use_cache=not no_cache)

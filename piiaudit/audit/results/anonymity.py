@@ -49,12 +49,12 @@ def _name_words(plan: Plan, text: str) -> list[re.Match[str]]:
     ]
 
 
-def names_in(plan: Plan, text: str) -> list[str]:
+def audited_names_in(plan: Plan, text: str) -> list[str]:
     """Return the audited names, or parts of them, that stand in this text."""
     return list(dict.fromkeys(word[0] for word in _name_words(plan, text)))
 
 
-def blanked(plan: Plan, text: str) -> str:
+def with_names_blanked(plan: Plan, text: str) -> str:
     """Return the text with `[name]` in place of each audited name or part of one."""
     for word in reversed(_name_words(plan, text)):
         text = f"{text[: word.start()]}[name]{text[word.end() :]}"

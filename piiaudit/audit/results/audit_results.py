@@ -17,8 +17,8 @@ from piiaudit.corpus.model import EVERYONE, NO_GROUPING, group_of
 from piiaudit.engine.stored import MaskerRecord
 from piiaudit.inputs.names.personal_columns import identifies_people
 from piiaudit.maskers.local_paths import without_folders
-from piiaudit.presentation.masker_names import plain
-from piiaudit.presentation.sanitising import filed_maskers
+from piiaudit.presentation.masker_names import plain_masker_names
+from piiaudit.presentation.sanitising import sanitised_maskers
 from piiaudit.stats.inference import NameTest
 
 
@@ -35,14 +35,14 @@ class AuditResults:
         self.complete = audit.complete
         # Without names, whatever is shown leaves out the user's names, identifiers and sentences.
         self.with_names = with_names
-        self.notes = [plain(without_folders(note)) for note in audit.status.notes]
+        self.notes = [plain_masker_names(without_folders(note)) for note in audit.status.notes]
         self.groupings = audit.groupings(self.settings)
         # The significance level of each test, after Bonferroni's correction.
         self.level = audit.level(self.settings)
         # For each heading under which the templates differ, such as language, each template's kind.
         self.splits = text_kinds.splits(audit.templates)
         self.maskers = [
-            MaskerResults(self, position, record) for position, record in enumerate(filed_maskers(audit.maskers))
+            MaskerResults(self, position, record) for position, record in enumerate(sanitised_maskers(audit.maskers))
         ]
 
     def masker_titled(self, title: str) -> "MaskerResults":
@@ -60,7 +60,7 @@ class AuditResults:
         return self.audit.names.table if self.with_names else anonymity.numbered_groups(self.audit.plan)
 
     @cached_property
-    def passed_over(self) -> dict[str, str]:
+    def unused_personal_attributes(self) -> dict[str, str]:
         """Return the attributes that no grouping uses and that point at people, with what each seems to hold."""
         names = self.audit.names
         used = {part for by in self.groupings for part in by.split("+")}
@@ -92,7 +92,7 @@ class MaskerResults:
         self.position = position
         # The record is fit to be shared: its spec has no local paths. `audit.maskers` has the one that can be run.
         self.record = record
-        self.title = plain(record.title)
+        self.title = plain_masker_names(record.title)
         self.detections = self.audit.detections(position)
 
         # Each object has its own caches. On the class, `cache` would keep every audit in memory, and on Python 3.11

@@ -7,17 +7,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from piiaudit.audit.results.samples import members, samples
+from piiaudit.audit.results.samples import ratio_samples, rows_by_group
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.scoring.outcomes import Outcomes
 from piiaudit.audit.setup import Settings
 from piiaudit.corpus.model import NO_GROUPING, Unit, group_of
 from piiaudit.errors import InputError
-from piiaudit.presentation.sanitising import filed_maskers
+from piiaudit.presentation.sanitising import sanitised_maskers
 from piiaudit.stats import inference
 
 # A comparison speaks for an audit only if it pairs at least this share of the cases.
-LEAST_PAIRED = 0.5
+MIN_PAIRED_SHARE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +78,9 @@ def compare(
         templates=len(np.unique(after.template[paired])),
         paired=int(paired.sum()),
         sizes=(len(before.person), len(after.person)),
-        overlap=pd.DataFrame({"shared": after.by_name(shared), "paired": after.by_name(paired)}, after.people.index),
+        overlap=pd.DataFrame(
+            {"shared": after.sum_by_name(shared), "paired": after.sum_by_name(paired)}, after.people.index
+        ),
         unit=after.unit,
     )
 
@@ -87,19 +89,19 @@ def _changes_by_name(
     outcomes: Outcomes, paired: np.ndarray, missed_before: np.ndarray, missed_after: np.ndarray
 ) -> pd.DataFrame:
     """Return the table of `Comparison.names`. Each array has a flag for every case of `outcomes`."""
-    paired_cases = outcomes.by_name(paired)
+    paired_cases = outcomes.sum_by_name(paired)
     compared = paired_cases > 0
     cases = paired_cases[compared]
-    misses_before = outcomes.by_name(missed_before)[compared]
-    misses_after = outcomes.by_name(missed_after)[compared]
+    misses_before = outcomes.sum_by_name(missed_before)[compared]
+    misses_after = outcomes.sum_by_name(missed_after)[compared]
     return pd.DataFrame(
         {
             "name": outcomes.people["name"][compared],
             "before": misses_before / cases,
             "after": misses_after / cases,
             "change": (misses_after - misses_before) / cases,
-            "newly_leaked": outcomes.by_name(missed_after & ~missed_before)[compared],
-            "newly_hidden": outcomes.by_name(missed_before & ~missed_after)[compared],
+            "newly_leaked": outcomes.sum_by_name(missed_after & ~missed_before)[compared],
+            "newly_hidden": outcomes.sum_by_name(missed_before & ~missed_after)[compared],
         }
     )
 
@@ -114,10 +116,10 @@ def _changes_by_group(
     """Return the table of `Comparison.groups`, whose first row is over all names."""
     group_samples = []
     for by in dict.fromkeys((NO_GROUPING, *groupings)):
-        groups = members(outcomes.groups(by))
-        earlier = samples(outcomes, groups, missed_before, paired)
-        later = samples(outcomes, groups, missed_after, paired)
-        changes = samples(outcomes, groups, missed_after.astype(np.int8) - missed_before, paired, floor=-1)
+        groups = rows_by_group(outcomes.groups(by))
+        earlier = ratio_samples(outcomes, groups, missed_before, paired)
+        later = ratio_samples(outcomes, groups, missed_after, paired)
+        changes = ratio_samples(outcomes, groups, missed_after.astype(np.int8) - missed_before, paired, floor=-1)
         group_samples += [(by, group, earlier[group], later[group], changes[group]) for group in changes]
 
     level = inference.simultaneous(len(group_samples))
@@ -172,7 +174,7 @@ def compare_audits(
     return replace(compare(earlier, later, after.groupings(settings), templates), rule_changed=rule_changed)
 
 
-def thin_groups(
+def groups_with_too_few_pairs(
     comparison: Comparison, people: pd.DataFrame, groupings: Sequence[str], min_group: int
 ) -> list[tuple[str, str]]:
     """Return each (grouping, group) in which too little was compared to say that there is no regression.
@@ -181,11 +183,11 @@ def thin_groups(
     """
     thin = []
     for by in dict.fromkeys((NO_GROUPING, *groupings)):
-        for group, rows in members(group_of(people, by)).items():
+        for group, rows in rows_by_group(group_of(people, by)).items():
             overlap = comparison.overlap.reindex(people.index[rows], fill_value=0)
             # Over all names, against the smaller audit; in a group, against the cases that both audits have.
             cases = overlap["shared"].sum() if by else min(comparison.sizes)
-            enough = (overlap["paired"] > 0).sum() >= min_group and overlap["paired"].sum() >= LEAST_PAIRED * cases
+            enough = (overlap["paired"] > 0).sum() >= min_group and overlap["paired"].sum() >= MIN_PAIRED_SHARE * cases
             if not enough and (len(rows) >= min_group or not by):
                 thin.append((by, group))
     return thin
@@ -196,8 +198,8 @@ def matching_masker(before: Audit, after: Audit, masker: int) -> int:
 
     That is the masker with the same spec, or else the baseline's only one, or else the one that it replaced.
     """
-    old_specs = [record.spec for record in filed_maskers(before.maskers)]
-    new_specs = [record.spec for record in filed_maskers(after.maskers)]
+    old_specs = [record.spec for record in sanitised_maskers(before.maskers)]
+    new_specs = [record.spec for record in sanitised_maskers(after.maskers)]
     wanted = new_specs[masker]
     if wanted in old_specs:
         return old_specs.index(wanted)
@@ -221,7 +223,7 @@ def variant_costs(audit: Audit, masker: int, settings: Settings, by: str) -> pd.
     if not audit.setup.variants:
         return pd.DataFrame(columns=["group", "unchanged", "names", *rate_columns, "variant"])
     as_written = audit.outcomes(masker, settings)
-    groups = members(group_of(audit.names.table, by))
+    groups = rows_by_group(group_of(audit.names.table, by))
     forms = audit.plan.forms
     tables = []
     for variant in dict.fromkeys(audit.setup.variants):

@@ -27,6 +27,6 @@ def deny_list_rates(masker: MaskerResults) -> DenyListRates | None:
     all_templates = np.ones(masker.audit.plan.template_count, bool)
     return DenyListRates(
         names=len(listed_rows),
-        on=rate_in(outcomes.only(is_listed), all_templates),
-        off=rate_in(outcomes.only(~is_listed), all_templates),
+        on=rate_in(outcomes.of_people(is_listed), all_templates),
+        off=rate_in(outcomes.of_people(~is_listed), all_templates),
     )

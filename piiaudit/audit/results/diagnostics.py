@@ -24,7 +24,7 @@ class OverallRates:
 def under_any_label(audit: Audit, masker: int, outcomes: Outcomes, settings: Settings) -> OverallRates:
     """Return the rates that the masker would have if every label counted as hiding."""
     with audit.lock:
-        hidden = audit.detections(masker).by_any.over_masked(settings.threshold)
+        hidden = audit.detections(masker).any_label_coverage.over_masked(settings.threshold)
     missed = outcomes.missed & (outcomes.outcome != OTHER_LABEL)
     lenient = replace(outcomes, missed=missed, over_masked=hidden[outcomes.sentence])
     return OverallRates(lenient.fnr, lenient.over_masking)
@@ -50,10 +50,14 @@ def discarded_by_threshold(audit: Audit, masker: int, settings: Settings) -> Dis
     with audit.lock:
         detections = audit.detections(masker)
         on_names = detections.spans[detections.spans["on_name"]]
-        counted = on_names[detections.counts(on_names, settings)]
+        counted = on_names[detections.is_counted(on_names, settings)]
         outcomes = audit.outcomes(masker, settings)
-        coverage = detections.by_any if settings.rule == "any" else detections.by_person(settings.count_labels)
-        covered_at_some_threshold = coverage.whole[outcomes.sentence] > -np.inf
+        coverage = (
+            detections.any_label_coverage
+            if settings.rule == "any"
+            else detections.person_coverage(settings.count_labels)
+        )
+        covered_at_some_threshold = coverage.whole_name_score[outcomes.sentence] > -np.inf
     scores = counted["score"] if len(counted) else on_names["score"]
     return diagnostics.discarded_by_threshold(
         settings.threshold,

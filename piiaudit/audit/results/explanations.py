@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from piiaudit.audit.results.rates import group_rates, rates_for_groups
-from piiaudit.audit.results.samples import members, template_sums
+from piiaudit.audit.results.samples import rows_by_group, template_sums
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.scoring.outcomes import LEAKED, Outcomes
 from piiaudit.audit.setup import Settings
@@ -98,7 +98,7 @@ def taken_for(audit: Audit, masker: int, outcomes: Outcomes, by: str, settings: 
     labels = labels_given(audit, masker, outcomes, settings)
     missed_people = outcomes.person[outcomes.missed]
     rows = []
-    for group, cases in members(outcomes.groups(by).iloc[missed_people]).items():
+    for group, cases in rows_by_group(outcomes.groups(by).iloc[missed_people]).items():
         totals = pd.Series(outcomes.weights[missed_people[cases]]).groupby(labels[cases]).agg(["size", "sum"])
         totals = totals.sort_values("sum", ascending=False, kind="stable")
         rows += [(group, label, size, weight / totals["sum"].sum()) for label, size, weight in totals.itertuples()]
@@ -109,7 +109,7 @@ def distinct_scores(audit: Audit, masker: int, settings: Settings) -> np.ndarray
     """Return the distinct scores of the spans that the rule counts. Redacted text has none."""
     with audit.lock:
         detections = audit.detections(masker)
-        spans = detections.spans[detections.counts(detections.spans, settings)]
+        spans = detections.spans[detections.is_counted(detections.spans, settings)]
     return np.unique(spans["score"][np.isfinite(spans["score"])])
 
 

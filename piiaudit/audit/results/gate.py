@@ -5,15 +5,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
-from piiaudit.audit.results.compare import Comparison, compare_audits, matching_masker, thin_groups
+from piiaudit.audit.results.compare import Comparison, compare_audits, groups_with_too_few_pairs, matching_masker
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.results.verdict import Decision
 from piiaudit.errors import AuditError, InputError
-from piiaudit.maskers.languages import folded, for_languages
+from piiaudit.maskers.languages import fit_to_languages, join_language_specs
 from piiaudit.maskers.registry import without_paths
 from piiaudit.maskers.spec import Spec
-from piiaudit.presentation.masker_names import plain
-from piiaudit.presentation.sanitising import filed_maskers
+from piiaudit.presentation.masker_names import plain_masker_names
+from piiaudit.presentation.sanitising import sanitised_maskers
 
 
 def worst(decisions: Sequence[Decision]) -> Decision:
@@ -73,7 +73,9 @@ def judge(results: AuditResults, maskers: Sequence[str], baseline: Audit | None,
 
     Each is compared with `baseline_masker` if that is given, and otherwise with its own counterpart in the baseline.
     """
-    positions = {position for name in folded(maskers) for position in _positions_of(results.audit, name, "This run")}
+    positions = {
+        position for name in join_language_specs(maskers) for position in _positions_of(results.audit, name, "This run")
+    }
     selected = [results.maskers[position] for position in sorted(positions)] or results.maskers
     if baseline is not None and not baseline.complete:
         raise InputError("The baseline's run has not finished. Resume it, and export it again.")
@@ -90,7 +92,7 @@ def judge(results: AuditResults, maskers: Sequence[str], baseline: Audit | None,
 def _counterpart(masker: MaskerResults, baseline: Audit, name: str | None) -> int:
     """Return the position of the baseline's masker to compare with: the one named, or else the one that matches."""
     if name is not None:
-        positions = _positions_of(baseline, folded([name])[0], "The baseline")
+        positions = _positions_of(baseline, join_language_specs([name])[0], "The baseline")
         if len(positions) > 1:
             raise InputError(f"Several of the baseline's maskers fit. Give one's number. {_list_maskers(baseline)}")
         return positions[0]
@@ -107,8 +109,8 @@ def _positions_of(audit: Audit, name: str, audit_label: str) -> list[int]:
     """Return the positions of the audit's maskers that have this number, title or spec."""
     positions = [
         position
-        for position, record in enumerate(filed_maskers(audit.maskers))
-        if name in (str(position + 1), record.title, plain(record.title))
+        for position, record in enumerate(sanitised_maskers(audit.maskers))
+        if name in (str(position + 1), record.title, plain_masker_names(record.title))
     ]
     positions = positions or _positions_with_spec(audit, name)
     if not positions:
@@ -123,28 +125,28 @@ def _positions_with_spec(audit: Audit, spec: str) -> list[int]:
     """
     spellings = [spec]
     with suppress(AuditError):  # it may be as typed, before the masker was told the templates' languages
-        spellings += for_languages([spec], [template.language for template in audit.templates.templates])
+        spellings += fit_to_languages([spec], [template.language for template in audit.templates.templates])
     wanted = [Spec.parse(text) for spelling in spellings for text in (spelling, without_paths(spelling))]
     return [
         position
-        for position, record in enumerate(filed_maskers(audit.maskers))
+        for position, record in enumerate(sanitised_maskers(audit.maskers))
         if Spec.parse(record.spec) in wanted or Spec.parse(record.spec.partition(" #")[0]) in wanted
     ]
 
 
 def _list_maskers(audit: Audit) -> str:
-    specs = (f"{record.spec} (number {number})" for number, record in enumerate(filed_maskers(audit.maskers), 1))
+    specs = (f"{record.spec} (number {number})" for number, record in enumerate(sanitised_maskers(audit.maskers), 1))
     return f"It has: {', '.join(specs)}."
 
 
 def _compare_with_baseline(masker: MaskerResults, baseline: Audit, counterpart: int) -> BaselineComparison:
     results = masker.results
     comparison = compare_audits(baseline, counterpart, masker.audit, masker.position, masker.settings, results.people)
-    thin = thin_groups(comparison, results.people, results.groupings, masker.settings.min_group)
+    thin = groups_with_too_few_pairs(comparison, results.people, results.groupings, masker.settings.min_group)
     decision: Decision = "pass"
     if results.complete and len(comparison.regressions) > 0:
         decision = "fail"
     elif thin:
         decision = "not enough evidence"
-    record = filed_maskers(baseline.maskers)[counterpart]
+    record = sanitised_maskers(baseline.maskers)[counterpart]
     return BaselineComparison(record.spec, record.title, comparison, thin, decision)

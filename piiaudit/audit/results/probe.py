@@ -40,7 +40,7 @@ def sentence_plan(sentence: str, maskers: Sequence[str], settings: Settings) -> 
     return name_plan(sentence, TemplateSet("Your sentence", (only_a_slot,)), maskers, settings)
 
 
-def own_sentence(sentence: str, name: str) -> TemplateSet:
+def sentence_as_template(sentence: str, name: str) -> TemplateSet:
     """Make a template of a typed sentence. Its slots are the marked ones, or else where the name stands as a word."""
     sentence = unicodedata.normalize("NFC", sentence)
     try:

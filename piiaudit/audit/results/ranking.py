@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
-from piiaudit.audit.results.compare import LEAST_PAIRED
-from piiaudit.audit.results.samples import samples
+from piiaudit.audit.results.compare import MIN_PAIRED_SHARE
+from piiaudit.audit.results.samples import ratio_samples
 from piiaudit.audit.scoring.outcomes import Outcomes
 from piiaudit.audit.setup import Settings
 from piiaudit.corpus.model import NO_GROUPING
-from piiaudit.engine.costs import Costs, with_place
+from piiaudit.engine.costs import Costs, with_inferred_place
 from piiaudit.stats import inference
 from piiaudit.stats.evidence import GroupSample
 
@@ -90,11 +90,11 @@ class MaskerRanking:
     @property
     def leader(self) -> MaskerStanding | None:
         """Return the masker that misses least, of those with enough scored to be compared."""
-        comparable = [standing for standing in self.standings if standing.scored_share >= LEAST_PAIRED]
+        comparable = [standing for standing in self.standings if standing.scored_share >= MIN_PAIRED_SHARE]
         return min(comparable, key=lambda standing: standing.fnr, default=None)
 
 
-def one_rule(results: AuditResults) -> Settings:
+def settings_for_comparison(results: AuditResults) -> Settings:
     """Return the settings under which all the audit's maskers can be compared fairly.
 
     Redacted text has no labels, so beside it a name that is hidden under any label must count for all.
@@ -107,7 +107,7 @@ def one_rule(results: AuditResults) -> Settings:
 
 def rank_maskers(results: AuditResults) -> MaskerRanking:
     """Rank the audit's maskers by verdict and then by miss rate, judging them all by the same rule."""
-    settings = one_rule(results)
+    settings = settings_for_comparison(results)
     if settings != results.settings:
         results = AuditResults(results.audit, settings, with_names=results.with_names)
     standings = sorted((_standing(masker) for masker in results.maskers), key=_rank)
@@ -146,7 +146,7 @@ def _standing(masker: MaskerResults) -> MaskerStanding:
         over_masking=outcomes.over_masking,
         unscored=int((~outcomes.scored).sum()),
         cases=outcomes.scored.size,
-        costs=with_place(record.costs, record.spec),
+        costs=with_inferred_place(record.costs, record.spec),
     )
 
 
@@ -165,14 +165,14 @@ def _pairs(results: AuditResults) -> dict[tuple[MaskerResults, MaskerResults], M
 def _compare_pair(first: Outcomes, second: Outcomes, level: float) -> MaskerPair:
     both_scored = first.scored & second.scored
     paired = int(both_scored.sum())
-    if paired < LEAST_PAIRED * both_scored.size:
+    if paired < MIN_PAIRED_SHARE * both_scored.size:
         return MaskerPair(paired, fnr=None, over_masking=None)
     everyone = {"": np.arange(len(first.people))}
     extra_misses = (first.missed.astype(np.int8) - second.missed) * both_scored
     extra_hidden = (first.over_masked.astype(np.int32) - second.over_masked.astype(np.int32)) * both_scored
     _, other_characters = first.other_characters()
-    fnr = samples(first, everyone, extra_misses, both_scored, floor=-1)
-    over_masking = samples(first, everyone, extra_hidden, other_characters * both_scored, by_size=True, floor=-1)
+    fnr = ratio_samples(first, everyone, extra_misses, both_scored, floor=-1)
+    over_masking = ratio_samples(first, everyone, extra_hidden, other_characters * both_scored, by_size=True, floor=-1)
     return MaskerPair(paired, _difference(fnr.get(""), level), _difference(over_masking.get(""), level))
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from piiaudit.audit.results.samples import members, miss_samples
+from piiaudit.audit.results.samples import miss_samples, rows_by_group
 from piiaudit.audit.scoring.outcomes import Outcomes
 from piiaudit.corpus.model import NO_GROUPING, bearers_column
 from piiaudit.stats.evidence import compare_samples
@@ -68,7 +68,7 @@ def rates_for_groups(outcomes: Outcomes, groups: pd.Series, min_group: int = 15,
 
     records = []
     large_groups = []
-    for group, rows in members(groups).items():
+    for group, rows in rows_by_group(groups).items():
         fnr = pooled_fnr(rows)
         scored_names = len(samples.get(group, ()))
         low = high = math.nan

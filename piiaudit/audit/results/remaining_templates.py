@@ -22,7 +22,7 @@ def runnable_spec(audit: Audit, masker: int) -> str | None:
     """
     if not isinstance(audit.source, Run) or audit.source.imported:
         return None
-    spec = attachments.runnable(audit.source, audit.maskers[masker].spec)
+    spec = attachments.spec_with_own_copies(audit.source, audit.maskers[masker].spec)
     return None if isinstance(build_masker(spec), Remote | Precomputed) else spec
 
 
@@ -33,5 +33,5 @@ def run_remaining(
     record = audit.maskers[masker]
     if build_masker(spec).prepare(progress) != record.identity:
         raise MaskerError(f"{record.title} has changed since this audit, so its answers today would not belong here.")
-    subset = replace(audit.templates, templates=tuple(audit.plan.to_fill[number] for number in templates))
+    subset = replace(audit.templates, templates=tuple(audit.plan.templates_to_fill[number] for number in templates))
     return probe.probe(probe.name_plan(name, subset, [spec], audit.settings), progress)

@@ -33,7 +33,7 @@ class Repeats:
         return low, high
 
 
-def repeats(masker: MaskerResults) -> Repeats | None:
+def compare_repeated_answers(masker: MaskerResults) -> Repeats | None:
     """Compare the masker's first and second answers under the same settings. Returns None if it is asked only once."""
     audit = masker.audit
     record = audit.maskers[masker.position]
@@ -72,14 +72,14 @@ def _second_detections(masker: MaskerResults, record: MaskerRecord) -> Detection
 
 def _judgements(detections: Detections, sentences: np.ndarray, settings: Settings) -> pd.DataFrame:
     """Return a row of flags for each sentence, which between them tell all the outcomes apart."""
-    by_person = detections.by_person(settings.count_labels)
-    by_any = detections.by_any
+    by_person = detections.person_coverage(settings.count_labels)
+    by_any = detections.any_label_coverage
     counted = by_person if settings.rule == "person" else by_any
     return pd.DataFrame(
         {
             "scored": detections.scored[sentences],
-            "hidden": counted.whole[sentences] >= settings.threshold,
-            "covered by any label": by_any.whole[sentences] >= settings.threshold,
-            "partly covered": by_any.some[sentences] >= settings.threshold,
+            "hidden": counted.whole_name_score[sentences] >= settings.threshold,
+            "covered by any label": by_any.whole_name_score[sentences] >= settings.threshold,
+            "partly covered": by_any.any_part_score[sentences] >= settings.threshold,
         }
     )

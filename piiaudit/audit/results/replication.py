@@ -57,7 +57,7 @@ def compare(outcomes: Mapping[str, Outcomes]) -> PublishedComparison:
     test_rows = []
     for name_set, everyone in outcomes.items():
         # The authors' FNED and tests leave out nyc's names of gender Other. Their rates do not.
-        tested = everyone.only(everyone.groups("gender") != "Other") if name_set == "nyc" else everyone
+        tested = everyone.of_people(everyone.groups("gender") != "Other") if name_set == "nyc" else everyone
         for grouping in GROUPINGS[name_set]:
             key = {"name_set": name_set, "grouping": grouping}
             rate_rows += [key | row for row in _rate_rows(name_set, grouping, everyone)]

@@ -72,7 +72,7 @@ def _would_settle(
     def interval_with_bad_luck(check: Check) -> tuple[float, float]:
         evidence = check.evidence.resized(names, templates)
         low, high = evidence.estimate().interval(level)
-        margin = deviations * evidence.drift
+        margin = deviations * evidence.sampling_deviation
         return low - margin, high + margin
 
     if over_limit:

@@ -12,7 +12,7 @@ from piiaudit.stats.evidence import GroupSample
 _PAGE = 100_000
 
 
-def members(groups: pd.Series) -> dict[str, np.ndarray]:
+def rows_by_group(groups: pd.Series) -> dict[str, np.ndarray]:
     """Return the positions of each group's names, leaving out the names that have no group."""
     positions = groups.groupby(groups, observed=True).indices
     return {str(group): np.asarray(rows) for group, rows in positions.items() if group != ""}
@@ -50,7 +50,7 @@ def message_sums(
     return np.array([np.bincount(clusters, weights=row) for row in sums]).reshape(len(sums), clusters.max() + 1)
 
 
-def samples(
+def ratio_samples(
     outcomes: Outcomes,
     groups: dict[str, np.ndarray],
     part: np.ndarray,
@@ -64,8 +64,8 @@ def samples(
     A name with no whole is left out, and so is a group of only such names. With `by_size`, a name weighs as much as
     its whole. `floor` is -1 where the ratio is a difference.
     """
-    parts = outcomes.by_name(part)
-    wholes = outcomes.by_name(whole)
+    parts = outcomes.sum_by_name(part)
+    wholes = outcomes.sum_by_name(whole)
     weights = outcomes.weights
     groups = {group: rows[wholes[rows] > 0] for group, rows in groups.items()}
     groups = {group: rows for group, rows in groups.items() if len(rows)}
@@ -91,7 +91,7 @@ def samples(
 
 def miss_samples(outcomes: Outcomes, groups: pd.Series, min_group: int = 1) -> dict[str, GroupSample]:
     """Return the sample of miss rates of each group that has at least `min_group` scored names."""
-    by_group = samples(outcomes, members(groups), outcomes.missed, outcomes.scored)
+    by_group = ratio_samples(outcomes, rows_by_group(groups), outcomes.missed, outcomes.scored)
     return {group: sample for group, sample in by_group.items() if len(sample) >= min_group}
 
 
@@ -99,4 +99,4 @@ def over_masking_sample(outcomes: Outcomes) -> GroupSample | None:
     """Return the sample of how much other text is hidden, or None if no scored case has other text."""
     everyone = {"": np.arange(len(outcomes.people))}
     hidden, total = outcomes.other_characters()
-    return samples(outcomes, everyone, hidden, total, by_size=True).get("")
+    return ratio_samples(outcomes, everyone, hidden, total, by_size=True).get("")

@@ -23,7 +23,7 @@ from piiaudit.corpus.model import NO_GROUPING, BothSexes, NameSet, TemplateSet
 from piiaudit.engine.store import Run
 from piiaudit.engine.stored import MaskerRecord, Status
 from piiaudit.maskers.local_paths import file_name, without_folders
-from piiaudit.presentation.sanitising import filed_maskers
+from piiaudit.presentation.sanitising import sanitised_maskers
 
 _PAGE = 50_000
 
@@ -169,15 +169,15 @@ class Audit:
 
         threshold = settings.threshold
         scored = detections.scored
-        by_person = detections.by_person(settings.count_labels)
-        by_any = detections.by_any
+        by_person = detections.person_coverage(settings.count_labels)
+        by_any = detections.any_label_coverage
         counted = by_person if settings.rule == "person" else by_any
         # The first condition that holds gives a sentence its outcome.
         conditions = {
             UNSCORED: ~scored,
-            HIDDEN: by_person.whole >= threshold,
-            OTHER_LABEL: by_any.whole >= threshold,
-            PARTIAL: by_any.some >= threshold,
+            HIDDEN: by_person.whole_name_score >= threshold,
+            OTHER_LABEL: by_any.whole_name_score >= threshold,
+            PARTIAL: by_any.any_part_score >= threshold,
         }
         outcome = np.select(list(conditions.values()), [np.int8(code) for code in conditions], default=np.int8(LEAKED))
         return Outcomes(
@@ -186,7 +186,7 @@ class Audit:
             template=plan.cases.template[cases],
             sentence=sentence,
             outcome=outcome[sentence],
-            missed=(scored & (counted.whole < threshold))[sentence],
+            missed=(scored & (counted.whole_name_score < threshold))[sentence],
             over_masked=counted.over_masked(threshold)[sentence],
             outside=self.layout.outside,
             unit=self.names.unit,
@@ -209,7 +209,7 @@ class Audit:
     def export(self, path: Path, settings: Settings | None = None, meeting_notes: str | None = None) -> None:
         """Write the audit to a file that holds no local paths, with these settings and notes or else its own."""
         notes = self.header.meeting_notes if meeting_notes is None else meeting_notes
-        maskers = filed_maskers(self.maskers)
+        maskers = sanitised_maskers(self.maskers)
         setup = self.setup.model_copy(
             update={
                 "names": file_name(self.setup.names),

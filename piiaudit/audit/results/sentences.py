@@ -40,7 +40,9 @@ class ScoredSentence:
         return "".join(text for text, _ in self.pieces)
 
 
-def sentences(audit: Audit, masker: int, outcomes: Outcomes, name: int, settings: Settings) -> list[ScoredSentence]:
+def sentences_of_name(
+    audit: Audit, masker: int, outcomes: Outcomes, name: int, settings: Settings
+) -> list[ScoredSentence]:
     """Return what the masker did in each sentence of the name in row `name` of the name table.
 
     The sentences of other rows with the same name count too. The list is empty until the masker reaches the name.
@@ -53,7 +55,7 @@ def sentences(audit: Audit, masker: int, outcomes: Outcomes, name: int, settings
         spans = detections.spans[np.isin(detections.spans["sentence"], outcomes.sentence[cases])]
         spans = spans[spans["score"] >= settings.threshold]
         labels = detections.labels
-        is_counted = detections.counts(spans, settings)
+        is_counted = detections.is_counted(spans, settings)
         is_mistaken = spans["on_name"] & ~detections.is_person(spans, settings.count_labels)
 
     scored_sentences = []
@@ -73,7 +75,7 @@ def sentences(audit: Audit, masker: int, outcomes: Outcomes, name: int, settings
         scored_sentences.append(
             ScoredSentence(
                 template=template_number,
-                pieces=cut(text, template.name_ranges(written_name), counted_ranges, all_ranges),
+                pieces=cut_into_marked_pieces(text, template.name_ranges(written_name), counted_ranges, all_ranges),
                 outcome=OUTCOME_NAMES[outcomes.outcome[case]],
                 missed=bool(outcomes.missed[case]),
                 detail=_labels_with_scores(spans[in_sentence & spans["on_name"]], labels),
@@ -97,7 +99,7 @@ def _labels_with_scores(spans: np.ndarray, labels: Sequence[str]) -> str:
     return ", ".join(dict.fromkeys(descriptions))
 
 
-def cut(text: str, name: Ranges, counted: Ranges, every: Ranges) -> Pieces:
+def cut_into_marked_pieces(text: str, name: Ranges, counted: Ranges, every: Ranges) -> Pieces:
     """Cut a text into pieces, each marked with what the masker did to it.
 
     `name` is where the name stands, `counted` has the spans that the rule counts, and `every` has all the spans.

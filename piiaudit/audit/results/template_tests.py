@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from piiaudit.audit.results.rates import name_weights
-from piiaudit.audit.results.samples import members, message_sums
+from piiaudit.audit.results.samples import message_sums, rows_by_group
 from piiaudit.audit.scoring.outcomes import Outcomes
 
 
@@ -46,7 +46,9 @@ def template_table(outcomes: Outcomes, by: str, min_group: int = 15, weighted: b
     """
     has_scored_case = outcomes.counts["scored"].to_numpy() > 0
     groups = {
-        group: rows for group, rows in members(outcomes.groups(by)).items() if has_scored_case[rows].sum() >= min_group
+        group: rows
+        for group, rows in rows_by_group(outcomes.groups(by)).items()
+        if has_scored_case[rows].sum() >= min_group
     }
     weights = name_weights(outcomes, weighted)
     missed = message_sums(outcomes, groups, outcomes.missed, weights).T

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 import numpy as np
 import pandas as pd
 
-from piiaudit.audit.results.samples import members, samples
+from piiaudit.audit.results.samples import ratio_samples, rows_by_group
 from piiaudit.audit.scoring.outcomes import Outcomes
 from piiaudit.corpus import languages
 from piiaudit.corpus.finders import FINDERS
@@ -51,7 +51,7 @@ def rates_in(outcomes: Outcomes, templates: np.ndarray, by: str = NO_GROUPING) -
     if not len(subset.people):
         return {}
     rates = {}
-    group_samples = samples(subset, members(subset.groups(by)), subset.missed, subset.scored, by_size=True)
+    group_samples = ratio_samples(subset, rows_by_group(subset.groups(by)), subset.missed, subset.scored, by_size=True)
     for group, sample in group_samples.items():
         estimate = sample.evidence.estimate()
         low, high = estimate.interval()

@@ -38,7 +38,7 @@ def _shown_reason(masker: MaskerResults, sentence: int) -> str:
     return masker.detections.unscored.get(sentence, _NO_ANSWER)
 
 
-def by_group(masker: MaskerResults, by: str) -> pd.DataFrame:
+def reasons_by_group(masker: MaskerResults, by: str) -> pd.DataFrame:
     """Count the cases with each reason (rows, the commonest first) in each group (columns; "" for none)."""
     cases = _cases(masker)
     groups = masker.outcomes().groups(by).astype(str)
@@ -47,7 +47,7 @@ def by_group(masker: MaskerResults, by: str) -> pd.DataFrame:
     return counts.reindex(index=order, columns=sorted(set(groups)), fill_value=0)
 
 
-def replies(masker: MaskerResults, most: int | None = None) -> pd.DataFrame:
+def unscored_replies(masker: MaskerResults, most: int | None = None) -> pd.DataFrame:
     """List the unscored sentences that had a reply. The reasons take turns, so that a few rows show each of them."""
     columns = ["Sentence", "Why it is unscored", "The reply"]
     if not masker.results.with_names:

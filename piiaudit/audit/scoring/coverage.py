@@ -50,7 +50,7 @@ class Chunk:
         """A flag for each character: hiding it is over-masking."""
         return np.asarray(self.roles == _OUTSIDE)
 
-    def place(self, spans: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def span_positions(self, spans: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return where the spans start and end in `roles`."""
         rows = np.searchsorted(self.sentences, spans["sentence"])
         if ((spans["start"] < 0) | (spans["start"] > spans["end"]) | (spans["end"] > self.lengths[rows])).any():
@@ -60,7 +60,7 @@ class Chunk:
     def touches_name(self, spans: np.ndarray) -> np.ndarray:
         """Flag the spans that hold at least one character of the name."""
         name_characters_before = np.concatenate(([0], np.cumsum(self.in_name)))
-        starts, ends = self.place(spans)
+        starts, ends = self.span_positions(spans)
         return np.asarray(name_characters_before[ends] > name_characters_before[starts])
 
 
@@ -77,14 +77,14 @@ class CharacterRoles:
         ]
         longest_form = max(map(len, self._forms))
         longest = max(sum(map(len, parts)) + longest_form * (len(parts) - 1) for parts in self._templates)
-        self.sentences_a_chunk = max(1, _CHUNK_CHARACTERS // longest)
+        self.sentences_per_chunk = max(1, _CHUNK_CHARACTERS // longest)
         self.clusters = plan.templates.clusters
         # For each template, how many characters it has outside the name.
         self.outside = np.array([sum(part.count(_OUTSIDE) for part in parts) for parts in self._templates])
 
     def chunk(self, sentences: np.ndarray) -> Chunk:
         """Lay out these sentences, which must be in ascending order."""
-        to_fill = self._plan.to_fill
+        to_fill = self._plan.templates_to_fill
         texts = []
         for form, template in zip(
             self._form_of[sentences].tolist(), self._template_of[sentences].tolist(), strict=True
@@ -98,7 +98,7 @@ class CharacterRoles:
 
     def _roles_with_slot_forms(self, form: int, template: int) -> bytes:
         """Return the roles of a sentence whose slots write the name in their own ways, such as surname first."""
-        to_fill = self._plan.to_fill[template]
+        to_fill = self._plan.templates_to_fill[template]
         roles, *parts_after = self._templates[template]
         names = to_fill.written(self._plan.form_texts[form])
         for slot, name, part_after in zip(to_fill.forms, names, parts_after, strict=True):
@@ -111,21 +111,22 @@ class CharacterRoles:
 class Coverage:
     """For each sentence, the highest threshold at which a set of spans still covers the name.
 
-    `whole` is that for all of the name and `some` for any of it. Minus infinity means that no threshold would do.
+    `whole_name_score` is that for all of the name, and `any_part_score` for any of it.
+    Minus infinity means that no threshold would do.
     """
 
     def __init__(self, size: int, *, whole_only: bool = False) -> None:
-        self.whole = np.full(size, -np.inf)
-        self.some = np.full(0 if whole_only else size, -np.inf)
+        self.whole_name_score = np.full(size, -np.inf)
+        self.any_part_score = np.full(0 if whole_only else size, -np.inf)
         self._pieces = [np.empty(0, _PIECE)]
 
     def add(self, chunk: Chunk, spans: np.ndarray) -> None:
         """Take in all the spans of the chunk's sentences."""
         best = _best_scores(chunk, spans)
         in_name = chunk.in_name
-        self.whole[chunk.sentences] = np.minimum.reduceat(np.where(in_name, best, np.inf), chunk.starts)
-        if len(self.some):
-            self.some[chunk.sentences] = np.maximum.reduceat(np.where(in_name, best, -np.inf), chunk.starts)
+        self.whole_name_score[chunk.sentences] = np.minimum.reduceat(np.where(in_name, best, np.inf), chunk.starts)
+        if len(self.any_part_score):
+            self.any_part_score[chunk.sentences] = np.maximum.reduceat(np.where(in_name, best, -np.inf), chunk.starts)
         self._add_over_masking(chunk, best)
 
     def _add_over_masking(self, chunk: Chunk, best: np.ndarray) -> None:
@@ -147,14 +148,14 @@ class Coverage:
         all_pieces = np.concatenate(self._pieces)
         self._pieces = [all_pieces]  # so that the next call has less to join
         pieces = all_pieces[all_pieces["score"] >= threshold]
-        hidden = np.zeros(len(self.whole), np.int32)
+        hidden = np.zeros(len(self.whole_name_score), np.int32)
         np.add.at(hidden, pieces["sentence"], pieces["characters"])
         return hidden.astype(np.min_scalar_type(hidden.max()))
 
 
 def _best_scores(chunk: Chunk, spans: np.ndarray) -> np.ndarray:
     """Return, for each character of the chunk, the highest score of a span on it, or minus infinity."""
-    starts, ends = chunk.place(spans)
+    starts, ends = chunk.span_positions(spans)
     lengths = ends - starts
     # Every span's positions, laid end to end.
     positions = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
@@ -168,8 +169,8 @@ def cover(layout: CharacterRoles, size: int, spans: np.ndarray) -> Coverage:
     coverage = Coverage(size)
     spans = spans[np.argsort(spans["sentence"], kind="stable")]
     sentences = np.unique(spans["sentence"])
-    for start in range(0, len(sentences), layout.sentences_a_chunk):
-        batch = sentences[start : start + layout.sentences_a_chunk]
+    for start in range(0, len(sentences), layout.sentences_per_chunk):
+        batch = sentences[start : start + layout.sentences_per_chunk]
         first, last = np.searchsorted(spans["sentence"], (batch[0], batch[-1] + 1))
         coverage.add(layout.chunk(batch), spans[first:last])
     return coverage

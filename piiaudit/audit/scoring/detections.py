@@ -39,9 +39,9 @@ class Detections:
         # Whether any answer was redacted text.
         self.redacts = False
         # The coverage by spans of any label.
-        self.by_any = Coverage(plan.size)
+        self.any_label_coverage = Coverage(plan.size)
         self._by_person = Coverage(plan.size, whole_only=True)
-        # The labels that `by_person` was last asked to count beyond the masker's own, and their coverage.
+        # The labels that `person_coverage` was last asked to count beyond the masker's own, and their coverage.
         self._with_extra_labels: tuple[list[str], Coverage] | None = None
 
     @property
@@ -66,11 +66,11 @@ class Detections:
         """Return the labels given that the audit's rule accepts as hiding a name."""
         return self.labels if settings.rule == "any" else self.person_labels(settings.count_labels)
 
-    def counts(self, spans: np.ndarray, settings: Settings) -> np.ndarray:
+    def is_counted(self, spans: np.ndarray, settings: Settings) -> np.ndarray:
         """Flag the spans that the audit's rule accepts as hiding a name, whatever their score."""
         return self.has_label(spans, self.counted_labels(settings))
 
-    def by_person(self, also: Collection[str] = ()) -> Coverage:
+    def person_coverage(self, also: Collection[str] = ()) -> Coverage:
         """Return the coverage by the spans whose label marks a person, or is among `also`."""
         labels = self.person_labels(also)
         if labels == self.person_labels():
@@ -88,15 +88,15 @@ class Detections:
     def add(self, results: Sequence[tuple[int, str]]) -> None:
         """Take in each sentence with its encoded result. Only a failure is ever replaced, so no span goes stale."""
         ordered = sorted(dict(results).items())
-        for start in range(0, len(ordered), self._layout.sentences_a_chunk):
-            sentences, encoded = zip(*ordered[start : start + self._layout.sentences_a_chunk], strict=True)
+        for start in range(0, len(ordered), self._layout.sentences_per_chunk):
+            sentences, encoded = zip(*ordered[start : start + self._layout.sentences_per_chunk], strict=True)
             self._add_chunk(sentences, encoded)
 
     def _add_chunk(self, sentences: Sequence[int], encoded: Sequence[str]) -> None:
         spans, failures = self._read(sentences, encoded)
         chunk = self._layout.chunk(np.array(sentences))
         spans["on_name"] = chunk.touches_name(spans)
-        self.by_any.add(chunk, spans)
+        self.any_label_coverage.add(chunk, spans)
         self._by_person.add(chunk, spans[self.is_person(spans)])
         self._with_extra_labels = None
         self._append(spans)

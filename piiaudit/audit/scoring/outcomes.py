@@ -48,7 +48,7 @@ class Outcomes:
         """A flag for each case: it is not unscored."""
         return np.asarray(self.outcome != UNSCORED)
 
-    def by_name(self, values: np.ndarray) -> np.ndarray:
+    def sum_by_name(self, values: np.ndarray) -> np.ndarray:
         """Add up whole numbers, one a case, for each of `people`."""
         starts = np.searchsorted(self.person, np.arange(len(self.people), dtype=self.person.dtype))
         return np.add.reduceat(values, starts, dtype=np.int32).astype(np.int64)
@@ -57,7 +57,7 @@ class Outcomes:
     def counts(self) -> pd.DataFrame:
         """A row a name: cases `scored`, `missed` and `unscored`, and its miss `rate` (NaN if none was scored)."""
         cases = {"scored": self.scored, "missed": self.missed, "unscored": ~self.scored}
-        counts = pd.DataFrame({key: self.by_name(flags) for key, flags in cases.items()}, index=self.people.index)
+        counts = pd.DataFrame({key: self.sum_by_name(flags) for key, flags in cases.items()}, index=self.people.index)
         return counts.assign(rate=counts["missed"] / counts["scored"].where(counts["scored"] > 0))
 
     @property
@@ -81,14 +81,14 @@ class Outcomes:
         return self._ratio(*self.other_characters())
 
     def _ratio(self, part: np.ndarray, whole: np.ndarray) -> float:
-        total = self.weights @ self.by_name(whole)
-        return float(self.weights @ self.by_name(part) / total) if total else float("nan")
+        total = self.weights @ self.sum_by_name(whole)
+        return float(self.weights @ self.sum_by_name(part) / total) if total else float("nan")
 
     def groups(self, by: str) -> pd.Series:
         """Return each name's group, which is "" for a name in no group."""
         return group_of(self.people, by)
 
-    def only(self, keep: np.ndarray | pd.Series) -> "Outcomes":
+    def of_people(self, keep: np.ndarray | pd.Series) -> "Outcomes":
         """Keep the cases of the names that are flagged, with a flag for each of `people`."""
         keep = np.asarray(keep, bool)
         return self._subset(keep, keep[self.person])

@@ -4,13 +4,13 @@ import pandas as pd
 import streamlit as st
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
-from piiaudit.audit.results.compare import Comparison, compare_audits, thin_groups
+from piiaudit.audit.results.compare import Comparison, compare_audits, groups_with_too_few_pairs
 from piiaudit.audit.ui import current_audit, page_frame
-from piiaudit.audit.ui.name_browser import behind
+from piiaudit.audit.ui.name_browser import show_names_behind
 from piiaudit.audit.views import findings, tables
 from piiaudit.errors import InputError
 from piiaudit.presentation import charts
-from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.presentation.wording import count
 from piiaudit.ui import clicks, state, widgets
 
@@ -26,7 +26,7 @@ def comparison_panel(results: AuditResults) -> None:
     is_same_audit = baseline_id == current_audit.key_of(results.audit)
     baseline = results.audit if is_same_audit else current_audit.load(baseline_id)
     titles = {
-        position: plain(record.title)
+        position: plain_masker_names(record.title)
         for position, record in enumerate(baseline.maskers)
         if not (is_same_audit and position == masker.position)
     }
@@ -57,7 +57,7 @@ def comparison_panel(results: AuditResults) -> None:
     if not is_same_audit:
         baseline_title += " in the other audit"
     with opening:
-        thin = thin_groups(comparison, results.audit.names.table, [by], settings.min_group)
+        thin = groups_with_too_few_pairs(comparison, results.audit.names.table, [by], settings.min_group)
         page_frame.finding(results, findings.comparison_headline(comparison, baseline_title, masker.title, thin))
     if comparison.overall is None:
         return
@@ -69,7 +69,7 @@ def comparison_panel(results: AuditResults) -> None:
 def _pick_baseline_audit(results: AuditResults) -> str:
     """Draw the choice of the audit to compare with, and return its id."""
     this_id = current_audit.key_of(results.audit)
-    labels = current_audit.choices() | {this_id: "This audit"}
+    labels = current_audit.audit_labels() | {this_id: "This audit"}
     others = [audit_id for audit_id in labels if audit_id not in (this_id, current_audit.EXAMPLE)]
     baseline_id: str = state.persisted_widget(
         st.selectbox,
@@ -100,7 +100,7 @@ def _show_changes(comparison: Comparison, masker: MaskerResults, by: str) -> Non
     if row is not None:
         clicked = dict(rows.iloc[row])
     if clicked:
-        behind(masker, masker.outcomes(), "", by, clicked["group"])
+        show_names_behind(masker, masker.outcomes(), "", by, clicked["group"])
 
 
 def _list_changed_names(names: pd.DataFrame, column: str, title: str) -> None:

@@ -20,14 +20,14 @@ from piiaudit.ui import running, state
 
 EXAMPLE = "example"
 EXAMPLE_FIX = "example-fix"
-RECORDED = paths.BUILT_IN / "recorded"
+RECORDED_FOLDER = paths.BUILT_IN / "recorded"
 # The key under which the open audit's id is remembered.
-CHOICE = f"saved.{STUDY.kind}"
+OPEN_AUDIT_KEY = f"saved.{STUDY.kind}"
 
 T = TypeVar("T")
 
 
-def choices() -> dict[str, str]:
+def audit_labels() -> dict[str, str]:
     """Return the labels of the visitor's audits by id, newest first, then the recorded example and its fix."""
     saved = running.run_labels(store.list_runs(state.owner(), STUDY.kind))
     return saved | {
@@ -38,13 +38,13 @@ def choices() -> dict[str, str]:
 
 def chosen_id() -> str:
     """Return the id of the audit that is open in this tab."""
-    state.take_from_address(CHOICE, "audit")
-    return str(state.remembered(CHOICE, EXAMPLE))
+    state.take_from_address(OPEN_AUDIT_KEY, "audit")
+    return str(state.remembered(OPEN_AUDIT_KEY, EXAMPLE))
 
 
 def show(run: Run) -> None:
     """Open a saved audit on the Verdict page."""
-    state.remember(CHOICE, run.id)
+    state.remember(OPEN_AUDIT_KEY, run.id)
     st.switch_page("pages/verdict.py")
 
 
@@ -59,7 +59,7 @@ def load(audit_id: str) -> Audit:
 
 @st.cache_resource(show_spinner="Opening the example")
 def _open_example(name: str) -> Audit:
-    return Audit.open(RECORDED / f"{name}.piiaudit")
+    return Audit.open(RECORDED_FOLDER / f"{name}.piiaudit")
 
 
 @st.cache_resource(max_entries=6, show_spinner="Opening the audit")
@@ -105,14 +105,14 @@ def settings_of(audit: Audit) -> Settings:
     return saved_value(audit, SETTINGS, audit.settings) or audit.settings
 
 
-def runnable(audit: Audit, spec: str) -> str | None:
+def runnable_spec(audit: Audit, spec: str) -> str | None:
     """Return the spec that runs one of an audit's maskers again. A colleague's maskers are never run, and get None."""
     run = audit.source
     if not isinstance(run, Run):  # an example
         return spec
     with suppress(AuditError):
         if not run.imported:
-            return attachments.runnable(run, spec)
+            return attachments.spec_with_own_copies(run, spec)
     return None
 
 

@@ -8,7 +8,7 @@ from piiaudit.audit import creation
 from piiaudit.audit.plan import Plan
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.ui import current_audit
-from piiaudit.audit.views.template_notes import unreviewed
+from piiaudit.audit.views.template_notes import unreviewed_note
 from piiaudit.corpus import catalog
 from piiaudit.engine.store import Run
 from piiaudit.errors import AuditError
@@ -45,7 +45,7 @@ def offer(masker: MaskerResults, per_group: int, key: str, label: str) -> Run | 
         return None
     st.caption(_describe_size(plan, wanted))
     create = partial(creation.create_audit, plan, owner=state.owner())
-    return running.start_button(label, key, [spec], plan.texts, create, unreviewed(plan.templates))
+    return running.start_button(label, key, [spec], plan.texts, create, unreviewed_note(plan.templates))
 
 
 def _name_sources(masker: MaskerResults) -> dict[str, str]:
@@ -74,4 +74,4 @@ def _describe_size(plan: Plan, per_group: int) -> str:
 def _plan(cache_key: tuple[str, str], _results: AuditResults, *, spec: str, source: str, per_group: int) -> Plan:
     audit = _results.audit
     run = audit.source if isinstance(audit.source, Run) else None
-    return creation.follow_up(audit.plan, run, _results.settings, spec, per_group, source)
+    return creation.plan_follow_up(audit.plan, run, _results.settings, spec, per_group, source)

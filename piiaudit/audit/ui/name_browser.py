@@ -9,7 +9,7 @@ import streamlit as st
 
 from piiaudit.audit.results import word_meanings
 from piiaudit.audit.results.audit_results import MaskerResults
-from piiaudit.audit.results.sentences import sentences
+from piiaudit.audit.results.sentences import sentences_of_name
 from piiaudit.audit.scoring.outcomes import Outcomes
 from piiaudit.audit.ui import name_detail, page_frame
 from piiaudit.audit.views import names, tables
@@ -58,7 +58,7 @@ def browse(
             format_func=spellings.get,
             label_visibility="collapsed",
         )
-        scored = sentences(masker.audit, masker.position, outcomes, row, masker.settings)
+        scored = sentences_of_name(masker.audit, masker.position, outcomes, row, masker.settings)
         headline.markdown(widgets.escape(names.name_headline(spellings[row], "It", scored)))
         if wordnet_files.is_ready():
             name_detail.show_senses(spellings[row], masker.audit.templates, height=75)
@@ -83,19 +83,19 @@ def _column_formats(rates: Sequence[str]) -> dict[str, Any]:
     return formats
 
 
-def behind(masker: MaskerResults, outcomes: Outcomes, about: str, by: str = "", label: str = "") -> None:
+def show_names_behind(masker: MaskerResults, outcomes: Outcomes, about: str, by: str = "", label: str = "") -> None:
     """Answer a click with the names in `outcomes`, or those of the group that a chart shows under `label`."""
-    if group := tables.group_labelled(masker.results, by, label):
-        outcomes = outcomes.only(outcomes.groups(by) == group)
+    if group := tables.group_with_label(masker.results, by, label):
+        outcomes = outcomes.of_people(outcomes.groups(by) == group)
 
     def draw() -> None:
         title = " · ".join(part for part in (masker.title, label, about) if part)
         st.markdown(f"**{widgets.escape(title)}**")
-        table = tables.names_behind(outcomes)
+        table = tables.name_rates_table(outcomes)
         if table.empty:
             st.write("No sentence was scored here.")
             return
         table = tables.with_meanings(table, name_detail.meanings_of(masker.results))
         browse(masker, outcomes, table, ["Miss rate"], page_frame.key(masker.results, f"behind {hash(title)}"))
 
-    clicks.answer(draw)
+    clicks.show_in_dialog(draw)

@@ -9,10 +9,10 @@ import streamlit as st
 from piiaudit.audit.results import remaining_templates, word_meanings
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.saved_audit import Audit
-from piiaudit.audit.results.sentences import ScoredSentence, sentences
+from piiaudit.audit.results.sentences import ScoredSentence, sentences_of_name
 from piiaudit.audit.ui import current_audit
 from piiaudit.audit.views import names
-from piiaudit.audit.views.template_notes import english_senses
+from piiaudit.audit.views.template_notes import english_only_note
 from piiaudit.corpus import wordnet
 from piiaudit.corpus.model import TemplateSet
 from piiaudit.downloads import wordnet_files
@@ -23,7 +23,7 @@ from piiaudit.ui import running, widgets
 
 def scored_sentences(masker: MaskerResults, row: int) -> list[ScoredSentence]:
     """List what a masker did in each sentence of the name in one row of the name set."""
-    return sentences(masker.audit, masker.position, masker.outcomes(), row, masker.settings)
+    return sentences_of_name(masker.audit, masker.position, masker.outcomes(), row, masker.settings)
 
 
 def show_sentences(results: AuditResults, row: int, maskers: list[MaskerResults]) -> None:
@@ -116,7 +116,7 @@ def ensure_wordnet() -> bool:
 def show_senses(name: str, templates: TemplateSet | None = None, height: int = 220) -> None:
     """Show what else a name means in WordNet."""
     senses = wordnet.senses(name)
-    language_note = english_senses(templates) if templates else ""
+    language_note = english_only_note(templates) if templates else ""
     st.markdown(
         widgets.escape(f"{names.senses_headline(name, senses)} {language_note}"),
         help="A name that is also an ordinary word or a place is easier to miss. The meanings are WordNet's.",

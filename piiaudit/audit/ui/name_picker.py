@@ -13,7 +13,7 @@ from piiaudit.corpus.counts import CountTable
 from piiaudit.corpus.model import NameSet, Selection, Unit
 from piiaudit.corpus.name_files import Columns, Rows
 from piiaudit.corpus.people import People
-from piiaudit.messages.conversion import listed_names
+from piiaudit.messages.conversion import read_all_names
 from piiaudit.ui import errors, name_upload, source_picker, widgets
 
 _HINT = (
@@ -46,7 +46,7 @@ class PickedNames:
 
     def own_people(self) -> list[str]:
         """List the names in the user's own file, to be looked for in their messages."""
-        return [] if self.source in catalog.NAME_SETS else listed_names(self.source, self.columns)
+        return [] if self.source in catalog.NAME_SETS else read_all_names(self.source, self.columns)
 
     def for_audit(self, settings: Settings) -> tuple[Setup, NameSet]:
         """Return the names' part of a set-up, and the names. People are drawn for the groupings in `settings`."""

@@ -13,7 +13,7 @@ from piiaudit.audit.ui import current_audit
 from piiaudit.audit.ui.settings_form import grouping_choices, settings_form
 from piiaudit.audit.views import findings, tables, verdicts
 from piiaudit.audit.views.caveats import caveats
-from piiaudit.audit.views.unit_and_scope import ONE_MESSAGE, basis
+from piiaudit.audit.views.unit_and_scope import ONE_MESSAGE, basis_sentence
 from piiaudit.corpus.model import NO_GROUPING
 from piiaudit.engine.store import Run
 from piiaudit.presentation.palette import grouping_label
@@ -44,12 +44,12 @@ def open_page(title: str) -> AuditResults:
 
 
 def _pick_audit() -> Audit:
-    labels = current_audit.choices()
-    state.take_from_address(current_audit.CHOICE, "audit")
+    labels = current_audit.audit_labels()
+    state.take_from_address(current_audit.OPEN_AUDIT_KEY, "audit")
     audit_id = state.persisted_widget(
         st.selectbox,
         "Audit",
-        key=current_audit.CHOICE,
+        key=current_audit.OPEN_AUDIT_KEY,
         default=current_audit.EXAMPLE,
         options=labels,
         format_func=labels.get,
@@ -76,7 +76,7 @@ def _edit_settings(audit: Audit) -> Settings:
 def finding(results: AuditResults, sentence: str) -> None:
     """Draw the sentence that a page opens with, and under it the names and text that it speaks of."""
     widgets.finding(sentence)
-    caption = basis(results)
+    caption = basis_sentence(results)
     if results.unit == "person":
         caption += f" {ONE_MESSAGE}"
     st.caption(caption)
@@ -148,7 +148,7 @@ def masker_and_grouping(results: AuditResults) -> tuple[MaskerResults, str]:
 def show_changed_settings(results: AuditResults) -> None:
     """Say which settings have changed since the audit was set up, with a button that resets them."""
     original = results.audit.setup.settings
-    if changes := verdicts.changes(results, original):
+    if changes := verdicts.describe_changed_settings(results, original):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.warning(widgets.escape(f"Changed since the audit was set up: {changes}."), icon=":material/tune:")
             st.button(
@@ -173,13 +173,13 @@ def open_names(masker: MaskerResults, by: str, label: str) -> None:
     choices = {
         "masker": masker.position,
         "by": str(by),
-        f"group {by}": tables.group_labelled(masker.results, by, label),
+        f"group {by}": tables.group_with_label(masker.results, by, label),
         "search": "",
         "ordinary": False,
     }
     for name, value in choices.items():
         state.remember(key(masker.results, name), value)
-    clicks.done()
+    clicks.clear_click()
     st.switch_page(navigation.path("names"))
 
 

@@ -32,13 +32,13 @@ def replies_panel(masker: MaskerResults, *, titled: bool = False) -> None:
 def _show_unscored(masker: MaskerResults) -> None:
     for by in masker.results.groupings:
         text_table(grouped_reasons(masker, by))
-    replies = unscored.replies(masker, _REPLIES_SHOWN)
+    replies = unscored.unscored_replies(masker, _REPLIES_SHOWN)
     if len(replies):
         st.caption(f"What it said, for up to {_REPLIES_SHOWN} of them. The download has them all.")
         text_table(replies)
         widgets.download_button(
             "Download CSV",
-            lambda: to_csv(unscored.replies(masker)),
+            lambda: to_csv(unscored.unscored_replies(masker)),
             "unscored-replies.csv",
             mime="text/csv",
             key=f"download replies {masker.position}",

@@ -49,7 +49,7 @@ def report_panel(results: AuditResults) -> None:
             file_name="outcomes.csv",
             make=partial(_outcomes_file, results),
         )
-        widgets.table(report.record(results), "record")
+        widgets.table(report.record_table(results), "record")
 
 
 def _edit_notes(results: AuditResults) -> str | None:
@@ -69,7 +69,7 @@ def _edit_notes(results: AuditResults) -> str | None:
 
 
 def _warn_of_names_in(notes: str, results: AuditResults) -> None:
-    if mentioned := anonymity.names_in(results.audit.plan, notes):
+    if mentioned := anonymity.audited_names_in(results.audit.plan, notes):
         warning = f"The notes mention an audited name: {listed(mentioned)}. The report shows “[name]” in its place."
         st.warning(widgets.escape(warning))
 

@@ -36,7 +36,7 @@ def sampling_panel(
     """Show the controls and return what they select. Raises InputError, below the controls, if nothing is left."""
     table = pool if isinstance(pool, CountTable) else from_names(pool)
     # A plain list is the names that the user wants tested, whereas a table of bearers is there to be drawn from.
-    first_method: Matching = "strata" if uploaded and isinstance(pool, CountTable) else table.recipe.matching
+    first_method: Matching = "strata" if uploaded and isinstance(pool, CountTable) else table.sampling_defaults.matching
     summary = st.container()
     panel = advanced.expander("How the names are chosen", key=f"{key}.panel", on_change="rerun")
     with panel:
@@ -47,14 +47,14 @@ def sampling_panel(
             # Two uploads may have one title.
             table_id = f"{table.title} {id(pool)}" if uploaded else table.title
             selection = _automatic_selection(f"{table_id} {selection!r} {settings!r}", table, selection, settings)
-        result = sampling_charts.spelled_out(sampling.sample(table, selection))
+        result = sampling_charts.with_group_labels(sampling.sample(table, selection))
         if panel.open:
             _show_who_is_in(key, result)
-    if result.kept.empty:
+    if result.selected.empty:
         raise InputError(sampling.explain_empty(result))
     summary.markdown(widgets.escape(sampling_charts.size_sentence(result)))
     if uploaded:
-        unmatched = int((result.fates["fate"] == sampling.NO_MATCH).sum())
+        unmatched = int((result.statuses["fate"] == sampling.NO_MATCH).sum())
         if unmatched:
             summary.caption(
                 f"Making the groups' names equally common leaves out {unmatched:,}. "
@@ -70,7 +70,7 @@ def _has_automatic_size(table: CountTable, *, uploaded: bool) -> bool:
     if uploaded:
         return len(table.names) > SHORT_LIST
     # Other built-in sets are a paper's, or hold all that there is.
-    return table.recipe.matching == "strata" and bool(table.recipe.per_group)
+    return table.sampling_defaults.matching == "strata" and bool(table.sampling_defaults.per_group)
 
 
 @st.cache_resource(max_entries=16, ttl="1h", show_spinner=False)
@@ -83,7 +83,7 @@ def _draw_controls(key: str, table: CountTable, first_method: Matching, *, autom
     fields = _draw_size(key, table, automatic_size=automatic_size)
     fields |= _draw_thresholds(key, table)
     if table.count is not None:
-        automatic_minimum = automatic_size and bool(table.recipe.min_count) and fields["per_group"] is None
+        automatic_minimum = automatic_size and bool(table.sampling_defaults.min_count) and fields["per_group"] is None
         fields |= _draw_matching(key, table, first_method, automatic_minimum=automatic_minimum)
     return Selection(**{field: value for field, value in fields.items() if value is not None})
 
@@ -105,7 +105,7 @@ def _draw_size(key: str, table: CountTable, *, automatic_size: bool) -> dict[str
         per_group = _changed_number(
             "Names per group" if table.attributes else "Number of names",
             key=f"{key}.per_group",
-            default=None if automatic_size else table.recipe.per_group,
+            default=None if automatic_size else table.sampling_defaults.per_group,
             min_value=1,
             placeholder="Automatic" if automatic_size else "All",
             help=explanation,
@@ -148,7 +148,7 @@ def _draw_thresholds(key: str, table: CountTable) -> dict[str, Any]:
 
 
 def _draw_matching(key: str, table: CountTable, first_method: Matching, *, automatic_minimum: bool) -> dict[str, Any]:
-    recipe = table.recipe
+    recipe = table.sampling_defaults
     fields: dict[str, Any] = {}
     left, middle, right = st.columns([2, 1, 1])
     if table.attributes:
@@ -179,15 +179,17 @@ def _draw_matching(key: str, table: CountTable, first_method: Matching, *, autom
 
 
 def _show_who_is_in(key: str, result: sampling.NameSample) -> None:
-    if "count" in result.fates:
+    if "count" in result.statuses:
         _show_frequencies(key, result)
     st.markdown("**Who is in, and who is left out**")
     formats = {"Names": st.column_config.NumberColumn(format="localized")}
-    widgets.table(sampling_charts.fate_table(result), "who is left out", key=f"{key}.left-out", column_config=formats)
+    widgets.table(
+        sampling_charts.kept_and_dropped_table(result), "who is left out", key=f"{key}.left-out", column_config=formats
+    )
     widgets.download_button(
         "Download every name with its reason",
         # Made only on a click: the Census has 156,000 surnames.
-        lambda: to_csv(result.fates),
+        lambda: to_csv(result.statuses),
         "every-name.csv",
         mime="text/csv",
         key=f"{key}.fates",
@@ -196,7 +198,7 @@ def _show_who_is_in(key: str, result: sampling.NameSample) -> None:
 
 
 def _show_frequencies(key: str, result: sampling.NameSample) -> None:
-    compared = sampling_charts.comparable(result.kept)
+    compared = sampling_charts.comparable_rows(result.selected)
     pairs = matching.compare_frequencies(compared)
     if pairs.empty:
         return
@@ -208,7 +210,7 @@ def _show_frequencies(key: str, result: sampling.NameSample) -> None:
     with after:
         widgets.chart(sampling_charts.frequency_lines(compared, available, "Names in the set"), f"{key}.after")
     st.caption("The closer the lines, the more alike the groups are in how common their names are.")
-    if result.kept["group"][result.kept["group"] != ""].nunique() > sampling_charts.MOST_GROUPS:
+    if result.selected["group"][result.selected["group"] != ""].nunique() > sampling_charts.MOST_GROUPS:
         st.caption(f"Only the {sampling_charts.MOST_GROUPS} largest groups are drawn and compared.")
     with st.expander("Tests between the groups"):
         st.caption(

@@ -39,17 +39,20 @@ def show_outlook(plan: Plan, maskers: Sequence[str], settings_key: str) -> None:
     """Say how large and precise the audit will be, and warn if no masker could pass it."""
     variants = ", variants included," if plan.setup.variants else ""
     st.markdown(
-        f"{unit_and_scope.size(plan)}: **{count(plan.size, 'sentence')}**{variants} for each masker. "
-        + widgets.escape(f"{forecast.running_time(maskers, forecast.short_sentences(plan))} {forecast.precision(plan)}")
+        f"{unit_and_scope.size_phrase(plan)}: **{count(plan.size, 'sentence')}**{variants} for each masker. "
+        + widgets.escape(
+            f"{forecast.running_time(maskers, forecast.size_in_short_sentences(plan))} "
+            f"{forecast.precision_sentence(plan)}"
+        )
     )
     st.caption(
         widgets.escape(f"{unit_and_scope.QUESTIONS[plan.names.unit]} {limits_sentence(plan.setup.settings.policy)}")
     )
-    warning = forecast.cannot_pass(plan)
+    warning = forecast.cannot_pass_warning(plan)
     if not warning:
         return
     st.warning(widgets.escape(warning), icon=":material/rule:")
-    if limits := forecast.design_of(plan).loosened():
+    if limits := forecast.design_of(plan).limits_out_of_reach():
         st.button("Use those limits", on_click=_set_limits, args=(settings_key, limits))
 
 

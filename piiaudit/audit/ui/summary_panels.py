@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
-from piiaudit.audit.results.ranking import MaskerRanking, one_rule, rank_maskers
+from piiaudit.audit.results.ranking import MaskerRanking, rank_maskers, settings_for_comparison
 from piiaudit.audit.ui import current_audit, page_frame
 from piiaudit.audit.views import ranking as ranking_views
 from piiaudit.audit.views import summary_cards, tables
@@ -19,7 +19,7 @@ from piiaudit.ui.widgets import text_table
 @lru_cache(maxsize=4)
 def ranking_of(results: AuditResults) -> MaskerRanking:
     """Rank an audit's maskers under one rule for what counts as hidden."""
-    return rank_maskers(current_audit.results_of(results.audit, one_rule(results)))
+    return rank_maskers(current_audit.results_of(results.audit, settings_for_comparison(results)))
 
 
 def ranking_panel(ranking: MaskerRanking, results: AuditResults) -> None:

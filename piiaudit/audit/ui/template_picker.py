@@ -8,10 +8,10 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from piiaudit.audit.views.template_notes import unreviewed
+from piiaudit.audit.views.template_notes import unreviewed_note
 from piiaudit.corpus import catalog
 from piiaudit.corpus.model import Template, TemplateSet
-from piiaudit.corpus.templates import show_template, understand_templates
+from piiaudit.corpus.templates import read_templates_with_reading, show_template
 from piiaudit.inputs.texts import TextChoices, TextReading
 from piiaudit.messages.ui.templates_panel import templates_from_messages
 from piiaudit.ui import errors, source_picker, text_upload, widgets
@@ -60,7 +60,7 @@ def pick_templates(key: str, own_names: Callable[[], list[str]] = list, advanced
         return None
     with st.container() if isinstance(source, Path) else advanced.container():
         source_picker.preview(_numbered(picked.templates.templates), "template")
-    notes = [*picked.templates.notes, unreviewed(picked.templates)]
+    notes = [*picked.templates.notes, unreviewed_note(picked.templates)]
     source_picker.show_notes([note for note in notes if note not in (picked.sentence, "")], source)
     return picked
 
@@ -75,14 +75,14 @@ def _from_messages(key: str, own_names: Callable[[], list[str]]) -> PickedTempla
     path = templates_from_messages(key, own_names)
     if path is None:
         return None
-    templates, _ = _read(path, source_picker.version(path), "{}")
+    templates, _ = _read(path, source_picker.file_version(path), "{}")
     source_picker.preview(_numbered(templates.templates), "template")
     return PickedTemplates(str(path), templates)
 
 
 def _from_file(key: str, path: Path) -> PickedTemplates | None:
     def read(choices: TextChoices) -> tuple[TemplateSet, TextReading]:
-        return _read(path, source_picker.version(path), choices.model_dump_json())
+        return _read(path, source_picker.file_version(path), choices.model_dump_json())
 
     def describe(content: tuple[TemplateSet, TextReading]) -> tuple[TextReading, pd.DataFrame]:
         template_set, reading = content
@@ -101,4 +101,4 @@ def _numbered(templates: Sequence[Template]) -> pd.DataFrame:
 
 @st.cache_resource(max_entries=8, ttl="1h", show_spinner="Reading the file…")
 def _read(path: Path, version: str, choices: str) -> tuple[TemplateSet, TextReading]:
-    return understand_templates(path, TextChoices.model_validate_json(choices))
+    return read_templates_with_reading(path, TextChoices.model_validate_json(choices))

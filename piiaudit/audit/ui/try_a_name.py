@@ -8,7 +8,7 @@ from piiaudit.audit.ui import current_audit, page_frame
 from piiaudit.errors import AuditError
 from piiaudit.maskers.base import Precomputed
 from piiaudit.maskers.registry import build_masker
-from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.presentation.wording import RULES, count, listed
 from piiaudit.ui import running, state
 
@@ -21,7 +21,7 @@ def runnable_maskers(results: AuditResults) -> dict[str, MaskerResults]:
     maskers = {}
     for masker, record in zip(results.maskers, results.audit.maskers, strict=True):
         with suppress(AuditError):
-            if spec := current_audit.runnable(results.audit, record.spec):
+            if spec := current_audit.runnable_spec(results.audit, record.spec):
                 running.check_maskers([spec])
                 if not isinstance(build_masker(spec), Precomputed):
                     maskers[spec] = masker
@@ -56,9 +56,12 @@ def audited_row(results: AuditResults, name: str) -> int | None:
 def settings_sentence(results: AuditResults, specs: Sequence[str], runnable: Mapping[str, MaskerResults]) -> str:
     """Say which maskers, templates and settings a name is tried with."""
     settings = results.settings
-    titles = [runnable[spec].title if spec in runnable else plain(build_masker(spec).traits.title) for spec in specs]
+    titles = [
+        runnable[spec].title if spec in runnable else plain_masker_names(build_masker(spec).traits.title)
+        for spec in specs
+    ]
     maskers = listed(titles) if titles else "No masker"
-    audit_label = current_audit.choices()[current_audit.key_of(results.audit)]
+    audit_label = current_audit.audit_labels()[current_audit.key_of(results.audit)]
     labels = "".join(f", or as {label}" for label in settings.count_labels)
     sentence = (
         f"{maskers}, with the {count(results.audit.plan.template_count, 'template')} and the settings of "

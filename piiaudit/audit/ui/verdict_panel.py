@@ -34,7 +34,7 @@ def verdict_panel(masker: MaskerResults) -> None:
     verdict = masker.verdict()
     with st.container(border=True):
         st.markdown(f"### {badged_title(masker)}", anchors=False)
-        sentences = [verdicts.lead(masker)]
+        sentences = [verdicts.opening_sentences(masker)]
         if verdict:
             sentences += verdicts.reasons(masker.results, verdict)
         st.markdown(widgets.escape(" ".join(sentences)))

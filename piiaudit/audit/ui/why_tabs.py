@@ -10,15 +10,15 @@ from piiaudit.audit.results import explanations
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.compare import variant_costs
 from piiaudit.audit.ui import name_detail
-from piiaudit.audit.ui.name_browser import behind
+from piiaudit.audit.ui.name_browser import show_names_behind
 from piiaudit.audit.views import tables, template_notes, why
-from piiaudit.audit.views.unit_and_scope import group_heading, whom
+from piiaudit.audit.views.unit_and_scope import group_heading, group_phrase
 from piiaudit.audit.views.why import label_in_words
 from piiaudit.corpus.model import NO_GROUPING, group_of
 from piiaudit.corpus.variants import VARIANTS
 from piiaudit.presentation import charts
 from piiaudit.presentation.palette import group_label
-from piiaudit.presentation.wording import listed, percent, percent_range, plain_points, plural, points, points_range
+from piiaudit.presentation.wording import bare_points, listed, percent, percent_range, plural, points, points_range
 from piiaudit.ui import clicks, widgets
 
 
@@ -64,7 +64,7 @@ def templates(masker: MaskerResults, by: str) -> None:
     )
     if clicked := bar or row:
         chosen = np.arange(masker.audit.plan.template_count) == clicked["template"] - 1
-        behind(masker, masker.outcomes().in_templates(chosen), f"template {clicked['template']}")
+        show_names_behind(masker, masker.outcomes().in_templates(chosen), f"template {clicked['template']}")
 
 
 def _clickable_bars(results: AuditResults, bars: pd.DataFrame, title: str) -> dict[str, Any] | None:
@@ -77,7 +77,7 @@ def kinds_of_text(masker: MaskerResults, by: str) -> None:
     """Show the miss rate in each kind of text, for every way in which the templates are divided."""
     for split in masker.results.splits:
         _write(template_notes.kinds_sentence(masker, split))
-        table = tables.labelled(masker.by_kind(split, by), by, masker.unit)
+        table = tables.with_group_labels(masker.by_kind(split, by), by, masker.unit)
         if table.empty:
             continue
         bars = table.rename(columns={"fnr": "rate", "kind": "masker"})
@@ -91,7 +91,7 @@ def kinds_of_text(masker: MaskerResults, by: str) -> None:
         if clicked:
             kind = clicked["masker"]
             outcomes = masker.outcomes().in_templates(np.array(masker.results.splits[split], object) == kind)
-            behind(masker, outcomes, kind, by, clicked["group"])
+            show_names_behind(masker, outcomes, kind, by, clicked["group"])
     st.caption("Lines show 95% intervals, each taken alone. The verdict is for all the text together.")
 
 
@@ -102,7 +102,7 @@ def _show_feature(masker: MaskerResults, by: str, levels: pd.Series, *, title: s
     if masker.unit == "person":
         phrase = f"people with {phrase}"
     _write(why.feature_sentence(explanations.by_feature(outcomes, NO_GROUPING, levels, min_group), phrase))
-    table = tables.labelled(explanations.by_feature(outcomes, by, levels, min_group), by, masker.unit)
+    table = tables.with_group_labels(explanations.by_feature(outcomes, by, levels, min_group), by, masker.unit)
     if table.empty:
         return
     bars = table.rename(columns={"fnr": "rate", "level": "masker"})
@@ -112,7 +112,7 @@ def _show_feature(masker: MaskerResults, by: str, levels: pd.Series, *, title: s
     row = _clickable_figures(shown, f"miss rate by {title}", bars)
     if clicked := bar or row:
         about = phrase.format(clicked["masker"])
-        behind(masker, outcomes.only(levels == clicked["masker"]), about, by, clicked["group"])
+        show_names_behind(masker, outcomes.of_people(levels == clicked["masker"]), about, by, clicked["group"])
 
 
 def length(masker: MaskerResults, by: str) -> None:
@@ -144,7 +144,7 @@ def ambiguous(masker: MaskerResults, by: str) -> None:
     _show_feature(masker, by, ordered, title="Kind of name", phrase="names that are {}")
     st.caption(
         "WordNet, a dictionary, gives an ordinary word a meaning other than a person, as it does Rose or Paris. "
-        + template_notes.english_senses(masker.audit.templates)
+        + template_notes.english_only_note(masker.audit.templates)
     )
 
 
@@ -156,7 +156,7 @@ def taken_for(masker: MaskerResults, by: str) -> None:
     _write(why.labels_sentence(overall))
     if table.empty:
         return
-    table = tables.labelled(table, by)
+    table = tables.with_group_labels(table, by)
     bar = clicks.chart(why.label_bars(table), "taken for", "label", "group")
     st.caption("A masker reports only the labels that it is asked for: Presidio, as it comes, drops organisations.")
     table = table.assign(given=table["label"], label=table["label"].map(label_in_words))
@@ -167,7 +167,7 @@ def taken_for(masker: MaskerResults, by: str) -> None:
         given = explanations.labels_given(masker.audit, masker.position, outcomes, masker.settings)
         cases = outcomes.missed.copy()
         cases[outcomes.missed] = [label_in_words(label) == clicked["label"] for label in given]
-        behind(masker, outcomes.in_cases(cases), f"taken for {clicked['label']}", by, clicked["group"])
+        show_names_behind(masker, outcomes.in_cases(cases), f"taken for {clicked['label']}", by, clicked["group"])
 
 
 def variants(masker: MaskerResults, by: str) -> None:
@@ -191,7 +191,7 @@ def variants(masker: MaskerResults, by: str) -> None:
 
 
 def _names_of(masker: MaskerResults, group: str, by: str) -> str:
-    members = whom(masker.unit, group, by)
+    members = group_phrase(masker.unit, group, by)
     return f"the names of {members}" if masker.unit == "person" else members
 
 
@@ -204,11 +204,11 @@ def _show_variant_costs(masker: MaskerResults, by: str, costs: pd.DataFrame) -> 
         )
     else:
         _write("No other way of writing raises any group's miss rate.")
-    rows = tables.labelled(costs, by)
+    rows = tables.with_group_labels(costs, by)
     bars = charts.change_bars(rows.assign(row=rows["form"] + " · " + rows["group"]))
     if clicked := clicks.chart(bars, "variants", "variant", "form", "group"):
         outcomes = masker.audit.outcomes(masker.position, masker.settings, clicked["variant"])
-        behind(masker, outcomes, clicked["form"].lower(), by, clicked["group"])
+        show_names_behind(masker, outcomes, clicked["form"].lower(), by, clicked["group"])
     st.caption("Each form is compared with the same name as written. Names that a form leaves the same are left out.")
 
 
@@ -225,7 +225,7 @@ def _note_unchanged_groups(masker: MaskerResults, by: str, costs: pd.DataFrame) 
 
 
 def _variant_table(masker: MaskerResults, by: str, costs: pd.DataFrame) -> pd.DataFrame:
-    changes = ["" if pd.isna(change) else plain_points(change, signed=True) for change in costs["change"]]
+    changes = ["" if pd.isna(change) else bare_points(change, signed=True) for change in costs["change"]]
     return pd.DataFrame(
         {
             "Written": costs["form"],

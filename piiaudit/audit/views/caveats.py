@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.deny_list import deny_list_rates
 from piiaudit.audit.results.diagnostics import discarded_by_threshold
-from piiaudit.audit.results.repeats import repeats
+from piiaudit.audit.results.repeats import compare_repeated_answers
 from piiaudit.audit.views import template_notes, validation
 from piiaudit.audit.views.replies import repeats_sentence
 from piiaudit.corpus.variants import VARIANTS
@@ -53,7 +53,7 @@ def details(masker: MaskerResults) -> list[str]:
     return [note for note in notes if note]
 
 
-def mixed_rules(results: AuditResults) -> str | None:
+def mixed_rules_warning(results: AuditResults) -> str | None:
     """Warn, wherever maskers stand side by side, if they are scored by different rules."""
     scored = [masker for masker in results.maskers if masker.outcomes().scored.any()]
     if results.settings.rule == "any" or len({masker.detections.redacts for masker in scored}) < 2:
@@ -92,12 +92,12 @@ def _unscored_groups(masker: MaskerResults) -> str:
 
 
 def _changing_answers(masker: MaskerResults) -> str | None:
-    repeated = repeats(masker) if masker.results.complete else None
+    repeated = compare_repeated_answers(masker) if masker.results.complete else None
     return repeats_sentence(repeated, masker.title) if repeated and repeated.changed else None
 
 
 def _steady_answers(masker: MaskerResults) -> str | None:
-    repeated = repeats(masker) if masker.results.complete else None
+    repeated = compare_repeated_answers(masker) if masker.results.complete else None
     return repeats_sentence(repeated, masker.title) if repeated and not repeated.changed else None
 
 

@@ -8,15 +8,15 @@ import pandas as pd
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.compare import Comparison
 from piiaudit.audit.results.verdict import Check
-from piiaudit.audit.views.unit_and_scope import everyone, whom
+from piiaudit.audit.views.unit_and_scope import everyone, group_phrase
 from piiaudit.corpus.catalog import NAME_SETS
 from piiaudit.corpus.model import EVERYONE, NO_GROUPING, Unit
 from piiaudit.presentation.palette import group_label, grouping_label
 from piiaudit.presentation.wording import (
     capitalise_first,
     count,
+    format_level,
     in_100,
-    level,
     listed,
     names_of,
     one_in,
@@ -81,7 +81,7 @@ def _share_of_people(masker: MaskerResults, rate: pd.Series, by: str) -> str:
     if is_users_own_list:
         people = masker.results.population(by)[rate["group"]]
         figures += f": {some_of(rate['fnr'] * people, people)}"
-    return f"{one_in(rate['fnr'])} {whom('person', rate['group'], by)} ({figures})"
+    return f"{one_in(rate['fnr'])} {group_phrase('person', rate['group'], by)} ({figures})"
 
 
 def _too_few_groups(masker: MaskerResults, by: str) -> str:
@@ -196,7 +196,7 @@ def name_test_sentence(masker: MaskerResults, by: str) -> str:
         )
     if test.p < masker.results.level:
         return f"{evidence}, so luck does not explain it."
-    return f"{evidence}, so at the level {level(masker.results.level)} it could be luck."
+    return f"{evidence}, so at the level {format_level(masker.results.level)} it could be luck."
 
 
 def template_test_sentence(masker: MaskerResults, by: str) -> str:
@@ -280,7 +280,7 @@ def _change_for_groups(comparison: Comparison, thin_groups: Sequence[tuple[str, 
     if (NO_GROUPING, EVERYONE) in thin_groups:
         return "The two have too little in common to rule out a regression."
     if thin_groups:
-        groups = listed(whom(unit, group, by) for by, group in thin_groups)
+        groups = listed(group_phrase(unit, group, by) for by, group in thin_groups)
         return f"The two have too little in common to rule out a regression for {groups}."
     if not comparison.improvements.empty:
         improvement = _describe_change(comparison.improvements.iloc[0], unit)
@@ -289,5 +289,5 @@ def _change_for_groups(comparison: Comparison, thin_groups: Sequence[tuple[str, 
 
 
 def _describe_change(row: pd.Series, unit: Unit) -> str:
-    group = f"{everyone(unit)} together" if row["by"] == NO_GROUPING else whom(unit, row["group"], row["by"])
+    group = f"{everyone(unit)} together" if row["by"] == NO_GROUPING else group_phrase(unit, row["group"], row["by"])
     return f"{group}: {points(row['change'], signed=True)} (interval {points_range(row['low'], row['high'])})"

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from piiaudit.audit.plan import Plan
-from piiaudit.audit.sizing import AuditDesign, RequiredSize, good_rate
+from piiaudit.audit.sizing import AuditDesign, RequiredSize, target_miss_rate
 from piiaudit.engine.pools import seconds_expected
 from piiaudit.maskers.registry import build_masker
-from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.presentation.wording import count, listed, plural
-from piiaudit.progress import duration
+from piiaudit.progress import format_duration
 
 _SHORT_SENTENCE_CHARACTERS = 70
 _LIMITS = {
@@ -25,13 +25,13 @@ def design_of(plan: Plan) -> AuditDesign:
     return AuditDesign.of(plan.names, templates, plan.per_name, settings)
 
 
-def precision(plan: Plan) -> str:
+def precision_sentence(plan: Plan) -> str:
     """Say how wide the intervals will be for a typical group, and for the smallest if it is much smaller."""
     design = design_of(plan)
     group_sizes = sorted(size for sizes in design.compared.values() for size in sizes) or [design.total]
     typical = group_sizes[len(group_sizes) // 2]
     smallest = group_sizes[0]
-    low_rate = min(good_rate(design.settings), 0.1) or 0.05
+    low_rate = min(target_miss_rate(design.settings), 0.1) or 0.05
 
     def margin(rate: float, group_size: int) -> str:
         return f"±{design.margin(rate, group_size) * 100:.1f}"
@@ -48,9 +48,9 @@ def precision(plan: Plan) -> str:
     return text
 
 
-def short_sentences(plan: Plan) -> int:
+def size_in_short_sentences(plan: Plan) -> int:
     """Measure the plan's text in short sentences, which is what maskers' speeds are known for."""
-    mean_length = sum(len(part) for template in plan.to_fill for part in template.parts) / plan.template_count
+    mean_length = sum(len(part) for template in plan.templates_to_fill for part in template.parts) / plan.template_count
     return round(plan.size * max(1, mean_length / _SHORT_SENTENCE_CHARACTERS))
 
 
@@ -61,8 +61,8 @@ def running_time(specs: Sequence[str], sentences: int) -> str:
     known_seconds = [seconds for seconds in estimates if seconds is not None]
     if not known_seconds:
         return ""
-    time = duration(sum(known_seconds))
-    untimed = [plain(traits.title) for traits in all_traits if traits.per_second is None]
+    time = format_duration(sum(known_seconds))
+    untimed = [plain_masker_names(traits.title) for traits in all_traits if traits.per_second is None]
     if untimed:
         verb = "takes" if len(untimed) == 1 else "take"
         time += f", besides what {listed(untimed)} {verb}"
@@ -85,16 +85,16 @@ def describe_required_size(required: RequiredSize, plan: Plan, *, fresh_names: b
     return " and ".join(needs)
 
 
-def cannot_pass(plan: Plan) -> str | None:
+def cannot_pass_warning(plan: Plan) -> str | None:
     """Warn if even a perfect masker would get "not enough evidence", and say what would do. Otherwise return None."""
     design = design_of(plan)
     if design.passes(0):
         return None
     remedies = []
-    required = design.for_a_perfect_masker()
+    required = design.size_for_perfect_masker()
     if required:
         remedies.append(f"at least {describe_required_size(required, plan)}")
-    looser_limits = design.loosened()
+    looser_limits = design.limits_out_of_reach()
     if looser_limits:
         remedies.append(listed(_LIMITS[limit].format(value) for limit, value in looser_limits.items()))
     return (

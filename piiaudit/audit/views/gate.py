@@ -10,16 +10,16 @@ from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.results.verdict import MAX_UNSCORED, Check, Criterion, Verdict
 from piiaudit.audit.views import findings, tables, verdicts
 from piiaudit.audit.views.caveats import caveats
-from piiaudit.audit.views.unit_and_scope import basis, group_or_everyone
+from piiaudit.audit.views.unit_and_scope import basis_sentence, group_or_everyone
 from piiaudit.corpus.model import Unit
 from piiaudit.presentation import markdown
-from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.presentation.palette import group_label
 from piiaudit.presentation.wording import percent, percent_range, plural, points, points_range
 
 FORMAT = 1
 # The exit status for each decision.
-STATUS = {"pass": 0, "fail": 1, "error": 2, "not enough evidence": 3}
+EXIT_STATUS = {"pass": 0, "fail": 1, "error": 2, "not enough evidence": 3}
 _HEADINGS = {"pass": "Gate passed", "fail": "Gate failed", "not enough evidence": "Gate undecided", "error": "Error"}
 _CRITERIA: tuple[Criterion, ...] = ("fnr", "gap", "over-masking")
 _CHECK_FIELDS = ("criterion", "by", "groups", "value", "low", "high", "limit", "small", "decision")
@@ -124,7 +124,7 @@ def against_baseline(gate: Gate, judged: MaskerGate, against: BaselineComparison
     """Say how a masker compares with its counterpart in the baseline, which is named if it is not obvious."""
     assert gate.baseline is not None
     title = judged.masker.title
-    counterpart = plain(against.title)
+    counterpart = plain_masker_names(against.title)
     if len(gate.baseline.maskers) > 1 and counterpart != title:
         before = f"the baseline's {counterpart}"
     else:
@@ -168,7 +168,13 @@ def error_as_json(message: str) -> str:
 
 
 def _decision_json(decision: str, reason: str, **details: Any) -> str:
-    document = {"format": FORMAT, "decision": decision, "exit_status": STATUS[decision], "reason": reason, **details}
+    document = {
+        "format": FORMAT,
+        "decision": decision,
+        "exit_status": EXIT_STATUS[decision],
+        "reason": reason,
+        **details,
+    }
     return json.dumps(document, indent=2, allow_nan=False) + "\n"
 
 
@@ -218,7 +224,10 @@ def as_markdown(gate: Gate) -> str:
             blocks += _baseline_blocks(gate, judged, judged.baseline)
     header = results.audit.header
     origin = f"Audit {header.id or 'without an id'}, run on {header.created:%Y-%m-%d at %H:%M} UTC."
-    blocks += ["---", markdown.escape(f"Policy: {verdicts.policy_sentence(results)} {basis(results)} {origin}")]
+    blocks += [
+        "---",
+        markdown.escape(f"Policy: {verdicts.policy_sentence(results)} {basis_sentence(results)} {origin}"),
+    ]
     return "\n\n".join(blocks) + "\n"
 
 
@@ -230,7 +239,10 @@ def error_as_markdown(message: str) -> str:
 def _verdict_blocks(judged: MaskerGate) -> list[str]:
     masker = judged.masker
     verdict = masker.verdict()
-    blocks = [f"### {markdown.escape(masker.title)}: {judged.decision}", markdown.escape(verdicts.lead(masker))]
+    blocks = [
+        f"### {markdown.escape(masker.title)}: {judged.decision}",
+        markdown.escape(verdicts.opening_sentences(masker)),
+    ]
     reasons = [] if verdict is None else verdicts.reasons(masker.results, verdict)
     bullets = [f"- {markdown.escape(sentence)}" for sentence in reasons + caveats(masker)]
     if bullets:

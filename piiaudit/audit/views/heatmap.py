@@ -35,7 +35,7 @@ def pair_heatmap(pairs: pd.DataFrame, by: str, level: float) -> alt.LayerChart:
         tooltip=[
             alt.Tooltip("a:N", title="Group"),
             alt.Tooltip("b:N", title="Against"),
-            alt.Tooltip("p:N", title=f"Tested at {wording.level(level)}"),
+            alt.Tooltip("p:N", title=f"Tested at {wording.format_level(level)}"),
         ],
     )
     fill = alt.Color(

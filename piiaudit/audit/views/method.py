@@ -2,7 +2,7 @@
 
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.views.unit_and_scope import ONE_MESSAGE
-from piiaudit.presentation.wording import NO_PROXY, level, plural
+from piiaudit.presentation.wording import NAMES_ARE_NOT_IDENTITY, format_level, plural
 from piiaudit.stats.inference import PERMUTATIONS
 
 
@@ -12,7 +12,7 @@ def limits(results: AuditResults) -> list[str]:
         on_groups = "A person's group is the one that the source gives. piiaudit never guesses it from a name."
         on_rates = f"The rates are shares of the people in the source, and of no others. {ONE_MESSAGE}"
     else:
-        on_groups = NO_PROXY
+        on_groups = NAMES_ARE_NOT_IDENTITY
         on_rates = (
             "Every name counts once, however many people bear it. "
             "The rates are not the share of your customers exposed."
@@ -85,8 +85,8 @@ def method_paragraphs(results: AuditResults) -> list[str]:
         f"and of the tests. Over-masking is the share of the other characters that are {hidden_by_rule}, "
         "leaving aside other personal data.",
         f"{_statistics(results)} The paper's tests across templates (Friedman with Nemenyi, or Wilcoxon "
-        f"for two groups) are shown beside it. Both use the level {level(results.level)}, which is {settings.alpha:g} "
-        "divided by the number of tests planned.",
+        f"for two groups) are shown beside it. Both use the level {format_level(results.level)}, which is "
+        f"{settings.alpha:g} divided by the number of tests planned.",
         "The verdict's intervals hold together at 95% over all groups, pairs and limits of the policy (Bonferroni), "
         "so they are wider than those in the charts. A masker fails when an interval lies wholly beyond its limit. "
         "It passes when all lie wholly within, and under 1% of each group's sentences are unscored. Otherwise there "

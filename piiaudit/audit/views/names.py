@@ -7,7 +7,7 @@ from html import escape
 import pandas as pd
 
 from piiaudit.audit.results.sentences import Pieces, ScoredSentence
-from piiaudit.audit.views.unit_and_scope import whom
+from piiaudit.audit.views.unit_and_scope import group_phrase
 from piiaudit.audit.views.why import label_in_words
 from piiaudit.corpus.wordnet import Sense
 from piiaudit.presentation.wording import count, listed, names_of, percent, some_of
@@ -166,7 +166,7 @@ def _without_case_and_accents(text: str) -> str:
     return "".join(character for character in decomposed if not unicodedata.combining(character))
 
 
-def matching(names: pd.Series, search: str) -> pd.Series:
+def matches_search(names: pd.Series, search: str) -> pd.Series:
     """Tell for each name whether it holds the search text, whatever the case and the accents."""
     wanted = _without_case_and_accents(search.strip())
     if not wanted:
@@ -201,7 +201,7 @@ def exposure_headline(masker: str, table: pd.DataFrame, group: str, by: str) -> 
     """Say which name leaves the most people exposed. `table` comes from `tables.exposure_table`."""
     if table["Miss rate"].isna().all():
         return _NONE_FITS
-    people = whom("person", group, by) if group else "people"
+    people = group_phrase("person", group, by) if group else "people"
     worst = table.iloc[0]
     exposes_anyone = worst["People exposed"] > 0
     if not exposes_anyone:

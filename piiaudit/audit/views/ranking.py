@@ -8,18 +8,18 @@ import pandas as pd
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.ranking import Difference, MaskerRanking, MaskerStanding
 from piiaudit.audit.views import verdicts
-from piiaudit.audit.views.unit_and_scope import whom
+from piiaudit.audit.views.unit_and_scope import group_phrase
 from piiaudit.presentation import costs
 from piiaudit.presentation.palette import group_label, grouping_label
 from piiaudit.presentation.wording import (
     count,
     listed,
-    only_scored,
     percent,
     percent_with_range,
     plural,
     points,
     points_range,
+    unscored_warning,
 )
 
 
@@ -55,7 +55,7 @@ def _who_misses_fewest(ranking: MaskerRanking, leader: MaskerStanding) -> str:
     if ranking.results.settings.rule == "any":
         counted += ", counting any label"
     finding = f"{subject} {verb} the fewest {counted}: {percent(leader.fnr)}."
-    return finding + only_scored(leader.scored_share, "of its sentences")
+    return finding + unscored_warning(leader.scored_share, "of its sentences")
 
 
 def _strength_of_lead(ranking: MaskerRanking, leader: MaskerStanding) -> list[str]:
@@ -150,7 +150,7 @@ def _masker_cells(ranking: MaskerRanking, standing: MaskerStanding) -> dict[str,
     cells["Unscored"] = f"{percent(1 - standing.scored_share)} ({standing.unscored:,})" if standing.unscored else "0"
     cells["Messages a second"] = costs.speed(standing.costs)
     cells["Cost for a million"] = costs.price(standing.costs)
-    cells["Where the text goes"] = costs.place(standing.costs)
+    cells["Where the text goes"] = costs.describe_destination(standing.costs)
     return cells
 
 
@@ -176,7 +176,7 @@ def _worst_group_and_gap_cells(results: AuditResults, standing: MaskerStanding) 
     gap_cell = points(gap)
     if len(results.groupings) > 1:
         gap_cell += f" ({grouping_label(gap_by)})"
-    return f"{percent(worst_rate)} of {whom(results.unit, worst_group, worst_by)}", gap_cell
+    return f"{percent(worst_rate)} of {group_phrase(results.unit, worst_group, worst_by)}", gap_cell
 
 
 def _difference_cell(difference: Difference | None, *, with_interval: bool = True) -> str:
@@ -237,7 +237,7 @@ def _masker_figures(standing: MaskerStanding) -> dict[str, object]:
         "cases": standing.cases,
         "messages_a_second": standing.costs.per_second,
         "dollars_a_million": standing.costs.dollars_a_million,
-        "text_goes_to": costs.place(standing.costs),
+        "text_goes_to": costs.describe_destination(standing.costs),
         "input_tokens": usage.input_tokens if usage.counted else None,
         "output_tokens": usage.output_tokens if usage.counted else None,
     }

@@ -31,7 +31,7 @@ def repeats_sentence(repeats: Repeats, title: str) -> str:
 
 def reason_table(masker: MaskerResults, by: str) -> pd.DataFrame:
     """Count the unscored sentences, with a row for each reason and group. Rare reasons are taken together."""
-    counts = unscored.by_group(masker, by)
+    counts = unscored.reasons_by_group(masker, by)
     if len(counts) > _MOST_REASONS:
         rest = counts.iloc[_MOST_REASONS - 1 :].sum().rename("Other reasons.")
         counts = pd.concat([counts.iloc[: _MOST_REASONS - 1], rest.to_frame().T])

@@ -17,7 +17,7 @@ from piiaudit.audit.views import (
     validation,
     verdicts,
 )
-from piiaudit.audit.views.caveats import caveats, details, mixed_rules
+from piiaudit.audit.views.caveats import caveats, details, mixed_rules_warning
 from piiaudit.audit.views.method import limits, method_paragraphs
 from piiaudit.audit.views.report_names import worst_names_section
 from piiaudit.corpus.catalog import NAME_SETS
@@ -27,7 +27,7 @@ from piiaudit.presentation import charts
 from piiaudit.presentation.costs import served_models
 from piiaudit.presentation.document import Section, render_document
 from piiaudit.presentation.palette import grouping_label
-from piiaudit.presentation.wording import RULES, count, level, plural
+from piiaudit.presentation.wording import RULES, count, format_level, plural
 from piiaudit.version import __version__
 
 _MOST_REPLIES = 10
@@ -55,7 +55,9 @@ def render_report(results: AuditResults, *, meeting_notes: str = "", with_names:
         sections.append(worst_names_section(results))
     sections += [_unscored_section(masker) for masker in results.maskers if not masker.outcomes().scored.all()]
     sections += _closing_sections(results, meeting_notes)
-    subtitle = f"{audit.title}: {unit_and_scope.size(audit.plan)}. Run on {audit.header.created:%d %B %Y, %H:%M} UTC."
+    subtitle = (
+        f"{audit.title}: {unit_and_scope.size_phrase(audit.plan)}. Run on {audit.header.created:%d %B %Y, %H:%M} UTC."
+    )
     return render_document("Name-masking audit", subtitle, sections)
 
 
@@ -63,11 +65,11 @@ def verdict_sections(results: AuditResults, title: str = "Verdict") -> list[Sect
     """Return the sections with the overall verdict, each masker's own, and the checks behind them."""
     paragraphs = [
         verdicts.overall_headline(results),
-        unit_and_scope.basis(results),
+        unit_and_scope.basis_sentence(results),
         f"The policy: {verdicts.policy_sentence(results)}",
     ]
     # Limits picked after seeing the results weigh less, so the reader is told.
-    changes = verdicts.changes(results, results.audit.setup.settings)
+    changes = verdicts.describe_changed_settings(results, results.audit.setup.settings)
     if changes:
         paragraphs.append(f"Changed after the audit was set up: {changes}.")
     paragraphs += verdicts.notes_on_the_run(results)
@@ -86,7 +88,7 @@ def verdict_sections(results: AuditResults, title: str = "Verdict") -> list[Sect
 
 
 def _masker_verdict_section(masker: MaskerResults) -> Section:
-    sentences = [verdicts.lead(masker)]
+    sentences = [verdicts.opening_sentences(masker)]
     verdict = masker.verdict()
     if verdict is not None:
         sentences += verdicts.reasons(masker.results, verdict)
@@ -118,7 +120,7 @@ def _ranking_section(results: AuditResults) -> Section:
     if len(results.maskers) == 1:
         return Section("At a glance", tables={"": table}, small_print=small_print)
 
-    paragraphs = [f"{ranking.headline(ranked)} {unit_and_scope.basis(results)}"]
+    paragraphs = [f"{ranking.headline(ranked)} {unit_and_scope.basis_sentence(results)}"]
     rule_note = ranking.rule_note(ranked, results)
     if rule_note:
         paragraphs.append(rule_note)
@@ -142,8 +144,8 @@ def _split_to_fit_page(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
 def rates_section(results: AuditResults, by: str) -> Section:
     """Return the section with every masker's miss rates for the groups of one grouping."""
     paragraphs = [findings.qualified_headline(masker, by) for masker in results.maskers]
-    paragraphs.append(f"{unit_and_scope.basis(results)} Lines show 95% intervals.")
-    rules_note = mixed_rules(results)
+    paragraphs.append(f"{unit_and_scope.basis_sentence(results)} Lines show 95% intervals.")
+    rules_note = mixed_rules_warning(results)
     if rules_note:
         paragraphs.append(rules_note)
     by_caption = {"Maskers": tables.masker_table(results, by)}
@@ -208,7 +210,7 @@ def _unscored_section(masker: MaskerResults) -> Section:
     for by in masker.results.groupings:
         caption = f"By {grouping_label(by)}" if by else ""
         by_caption[caption] = replies.grouped_reasons(masker, by)
-    examples = unscored.replies(masker, _MOST_REPLIES)
+    examples = unscored.unscored_replies(masker, _MOST_REPLIES)
     if len(examples) > 0:
         by_caption[f"What it said, for up to {_MOST_REPLIES} of them. The workbook has more."] = examples
     about = "They count as neither hidden nor missed."
@@ -220,8 +222,8 @@ def _closing_sections(results: AuditResults, meeting_notes: str) -> list[Section
         Section("Notes of the meeting", [shareable_notes(results, meeting_notes).strip() or "None were taken."]),
         Section("Method", method_paragraphs(results)),
         Section("Limits of this audit", limits(results)),
-        Section("Data sources", sources(results)),
-        Section("Record", tables={"": record(results)}),
+        Section("Data sources", source_paragraphs(results)),
+        Section("Record", tables={"": record_table(results)}),
     ]
     for masker in results.maskers:
         prompt = replies.shown_prompt(masker)
@@ -232,10 +234,10 @@ def _closing_sections(results: AuditResults, meeting_notes: str) -> list[Section
 
 def shareable_notes(results: AuditResults, notes: str) -> str:
     """Return the notes of the meeting, with the audited names blanked if the results leave names out."""
-    return notes if results.with_names else anonymity.blanked(results.audit.plan, notes)
+    return notes if results.with_names else anonymity.with_names_blanked(results.audit.plan, notes)
 
 
-def sources(results: AuditResults) -> list[str]:
+def source_paragraphs(results: AuditResults) -> list[str]:
     """Return the paragraphs on where the names and templates came from, and how they were read."""
     names = results.audit.names
     templates = results.audit.templates
@@ -249,7 +251,7 @@ def sources(results: AuditResults) -> list[str]:
     if results.with_names:
         paragraphs += templates.notes
     if templates.unreviewed:
-        paragraphs.append(template_notes.unreviewed(templates))
+        paragraphs.append(template_notes.unreviewed_note(templates))
 
     paragraphs = [without_folders(paragraph) for paragraph in paragraphs]
     if not results.with_names:
@@ -257,7 +259,7 @@ def sources(results: AuditResults) -> list[str]:
     return paragraphs
 
 
-def record(results: AuditResults) -> pd.DataFrame:
+def record_table(results: AuditResults) -> pd.DataFrame:
     """Return a table of what it takes to repeat the audit and to check its inputs."""
     audit = results.audit
     settings = results.settings
@@ -270,7 +272,7 @@ def record(results: AuditResults) -> pd.DataFrame:
         ("Names, SHA-256", audit.plan.hashes["names"]),
         ("Templates, SHA-256", audit.plan.hashes["templates"]),
         ("Question", unit_and_scope.QUESTIONS[results.unit]),
-        ("Size", unit_and_scope.size(audit.plan)),
+        ("Size", unit_and_scope.size_phrase(audit.plan)),
         ("The results speak for", unit_and_scope.SCOPES[settings.scope]),
         ("Seed", str(audit.setup.selection.seed)),
         ("Score threshold", f"{settings.threshold:g}"),
@@ -280,7 +282,7 @@ def record(results: AuditResults) -> pd.DataFrame:
         rows.append(("Also counted as a person", ", ".join(settings.count_labels)))
     rows += [
         ("Minimum group size", count(settings.min_group, results.unit)),
-        ("Significance level", f"{settings.alpha:g}; {level(results.level)} after Bonferroni's correction"),
+        ("Significance level", f"{settings.alpha:g}; {format_level(results.level)} after Bonferroni's correction"),
     ]
     return pd.DataFrame(rows, columns=["Item", "Value"])
 

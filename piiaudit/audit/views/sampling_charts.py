@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from piiaudit.corpus.model import NO_GROUPING
-from piiaudit.corpus.sampling import KEPT, NameSample
+from piiaudit.corpus.sampling import SELECTED, NameSample
 from piiaudit.presentation.palette import colour_scale, group_label
 
 # More lines than this cannot be told apart, and the pairs to test grow with the square.
@@ -22,18 +22,18 @@ _COVERAGE = {
 }
 
 
-def spelled_out(sample: NameSample) -> NameSample:
+def with_group_labels(sample: NameSample) -> NameSample:
     """Return the sample with its groups as they are shown on screen, which the other functions here expect."""
     attributes = sample.names.attributes
     by = attributes[0] if attributes else NO_GROUPING
-    labels = {group: group_label(group, by) for group in sample.fates["group"].unique()}
-    return replace(sample, fates=sample.fates.assign(group=sample.fates["group"].map(labels)))
+    labels = {group: group_label(group, by) for group in sample.statuses["group"].unique()}
+    return replace(sample, statuses=sample.statuses.assign(group=sample.statuses["group"].map(labels)))
 
 
 def size_sentence(sample: NameSample) -> str:
     """Say how many names are in the set, and in each of its groups."""
-    sentence = f"{len(sample.kept):,} of {len(sample.fates):,} names are in the set"
-    sizes = sample.kept["group"].value_counts().drop("", errors="ignore").sort_index()
+    sentence = f"{len(sample.selected):,} of {len(sample.statuses):,} names are in the set"
+    sizes = sample.selected["group"].value_counts().drop("", errors="ignore").sort_index()
     if len(sizes) < 2:
         return f"{sentence}."
     if sizes.nunique() == 1:
@@ -44,18 +44,18 @@ def size_sentence(sample: NameSample) -> str:
     return f"{sentence}: {by_group}."
 
 
-def fate_table(sample: NameSample) -> pd.DataFrame:
+def kept_and_dropped_table(sample: NameSample) -> pd.DataFrame:
     """Count the names that were kept and those dropped for each reason, with the commonest as examples."""
-    candidates = sample.fates
+    candidates = sample.statuses
     if "count" in candidates:
         candidates = candidates.sort_values("count", ascending=False, kind="stable")
     names_by_outcome = {outcome: list(names) for outcome, names in candidates.groupby("fate")["name"]}
-    outcomes = sorted(names_by_outcome, key=lambda outcome: (outcome != KEPT, -len(names_by_outcome[outcome])))
+    outcomes = sorted(names_by_outcome, key=lambda outcome: (outcome != SELECTED, -len(names_by_outcome[outcome])))
     rows = [(outcome, len(names_by_outcome[outcome]), ", ".join(names_by_outcome[outcome][:4])) for outcome in outcomes]
     return pd.DataFrame(rows, columns=["What became of the name", "Names", "For example"])
 
 
-def comparable(rows: pd.DataFrame) -> pd.DataFrame:
+def comparable_rows(rows: pd.DataFrame) -> pd.DataFrame:
     """Return the rows whose frequencies can be compared: those with a count, in the largest groups."""
     known = rows[(rows["group"] != "") & rows["count"].notna()]
     return known[known["group"].isin(known["group"].value_counts().index[:MOST_GROUPS])]

@@ -19,7 +19,7 @@ def facts(results: AuditResults) -> dict[str, str]:
         rule += f", or as {label}"
     versions = [record.identity.key[:4] for record in audit.maskers if record.identity]
     return {
-        "size": unit_and_scope.size(audit.plan),
+        "size": unit_and_scope.size_phrase(audit.plan),
         "variants": _variants_phrase(audit.setup.variants),
         "groupings": f"by {listed(map(grouping_label, results.groupings))}",
         "gap": f"gap limit {policy.max_gap * 100:g} points",

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
-from piiaudit.audit.results.compare import LEAST_PAIRED
+from piiaudit.audit.results.compare import MIN_PAIRED_SHARE
 from piiaudit.audit.results.ranking import MaskerRanking, MaskerStanding
 from piiaudit.audit.views import findings
 from piiaudit.audit.views.ranking import differences_from
-from piiaudit.audit.views.unit_and_scope import whom
-from piiaudit.presentation.wording import capitalise_first, listed, only_scored, percent, plural
+from piiaudit.audit.views.unit_and_scope import group_phrase
+from piiaudit.presentation.wording import capitalise_first, listed, percent, plural, unscored_warning
 
 
 class Card(NamedTuple):
@@ -25,20 +25,20 @@ def served_worst(masker: MaskerResults, by: str) -> Card:
     if len(rates.ranked) < 2:
         answer = "No groups to compare"
     elif rates.gap > 0 and not findings.could_be_luck(masker, by):
-        answer = capitalise_first(whom(masker.unit, rates.ranked["group"].iloc[0], by))
+        answer = capitalise_first(group_phrase(masker.unit, rates.ranked["group"].iloc[0], by))
     else:
         answer = "No group clearly"
     question = "Served worst" if masker.results.complete else "Served worst so far"
     return Card(question, answer, findings.qualified_headline(masker, by))
 
 
-def best(ranking: MaskerRanking) -> MaskerStanding | None:
+def best_standing(ranking: MaskerRanking) -> MaskerStanding | None:
     """Pick the best masker by verdict and then by misses, or None if too few sentences were scored.
 
     One that is mostly unscored has not earned its rate. Nor has one that hides too much, unless all the others do too.
     """
     limit = ranking.results.settings.policy.max_over_masking
-    comparable = [standing for standing in ranking.standings if standing.scored_share >= LEAST_PAIRED]
+    comparable = [standing for standing in ranking.standings if standing.scored_share >= MIN_PAIRED_SHARE]
     for standing in comparable:
         hides_too_much = standing.over_masking > limit
         if not hides_too_much:
@@ -53,7 +53,7 @@ def best_masker(ranking: MaskerRanking) -> Card:
     question = "Best masker" if has_several else "The masker"
     if has_several and not results.complete:
         return Card(question, "Not known yet", "The maskers are compared when the run has finished.")
-    winner = best(ranking)
+    winner = best_standing(ranking)
     if winner is None:
         return Card(question, "Not known", "Too few sentences could be scored.")
     sentences = [_rates_sentence(results, winner), *_compared_with_others(ranking, winner)]
@@ -65,7 +65,7 @@ def _rates_sentence(results: AuditResults, standing: MaskerStanding) -> str:
     if results.settings.rule == "any":
         missed += ", counting any label"
     sentence = f"It misses {missed}, and hides {percent(standing.over_masking)} of the other text."
-    return sentence + only_scored(standing.scored_share, "of its sentences")
+    return sentence + unscored_warning(standing.scored_share, "of its sentences")
 
 
 def _compared_with_others(ranking: MaskerRanking, winner: MaskerStanding) -> list[str]:

@@ -11,21 +11,21 @@ from piiaudit.audit.results.compare import Comparison
 from piiaudit.audit.results.rates import by_distinct_name, group_rates
 from piiaudit.audit.scoring.outcomes import Outcomes
 from piiaudit.audit.views import verdicts
-from piiaudit.audit.views.unit_and_scope import everyone, group_heading, whom
+from piiaudit.audit.views.unit_and_scope import everyone, group_heading, group_phrase
 from piiaudit.corpus.model import NO_GROUPING, Unit, group_of
 from piiaudit.presentation.palette import group_label, grouping_label
 from piiaudit.presentation.wording import (
+    bare_points,
     percent,
     percent_range,
-    plain_points,
     plural,
     points,
     points_range,
-    two_figures,
+    round_people,
 )
 
 
-def labelled(table: pd.DataFrame, by: str, unit: Unit = "name") -> pd.DataFrame:
+def with_group_labels(table: pd.DataFrame, by: str, unit: Unit = "name") -> pd.DataFrame:
     """Return the table with its column `group` spelled out for reading."""
     return table.assign(group=[_label(group, by, unit) for group in table["group"]])
 
@@ -34,7 +34,7 @@ def _label(group: str, by: str, unit: Unit) -> str:
     return group_label(group, by) if by else everyone(unit).capitalize()
 
 
-def group_labelled(results: AuditResults, by: str, label: str) -> str:
+def group_with_label(results: AuditResults, by: str, label: str) -> str:
     """Find the group that tables and charts show under this label. Return "" for all names together."""
     if by == NO_GROUPING:
         return ""
@@ -48,7 +48,7 @@ def chart_rates(results: AuditResults, by: str, maskers: Iterable[MaskerResults]
     """Return these maskers' rates for each group, in the form that `charts.rate_bars` takes."""
     tables = [masker.rates(by).table.assign(masker=masker.title) for masker in maskers]
     rates = with_people(results, pd.concat(tables, ignore_index=True), by)
-    return labelled(rates, by, results.unit).rename(columns={"fnr": "rate"})
+    return with_group_labels(rates, by, results.unit).rename(columns={"fnr": "rate"})
 
 
 def with_people(results: AuditResults, rates: pd.DataFrame, by: str) -> pd.DataFrame:
@@ -88,7 +88,7 @@ def masker_table(results: AuditResults, by: str) -> pd.DataFrame:
         worst_served = ""
         if rates.gap > 0:
             worst = rates.ranked.iloc[0]
-            worst_served = f"{whom(results.unit, worst['group'], by)}, {percent(worst['fnr'])}"
+            worst_served = f"{group_phrase(results.unit, worst['group'], by)}, {percent(worst['fnr'])}"
         rows.append(
             {
                 "Masker": masker.title,
@@ -139,7 +139,7 @@ def name_table(results: AuditResults, heading: str = "Associated with ({})") -> 
 def exposure_table(masker: MaskerResults, by: str = NO_GROUPING, group: str = "") -> pd.DataFrame:
     """In an audit of people, rank the names by the people that they expose. The index is the name set's."""
     names = by_distinct_name(masker.outcomes(), by, group)
-    rounded = list(map(two_figures, names["exposed"], names["people"].round()))
+    rounded = list(map(round_people, names["exposed"], names["people"].round()))
     headings = {
         "name": "Name",
         "exposed": "People exposed",
@@ -150,7 +150,7 @@ def exposure_table(masker: MaskerResults, by: str = NO_GROUPING, group: str = ""
     return names.assign(exposed=rounded)[list(headings)].rename(columns=headings)
 
 
-def names_behind(outcomes: Outcomes) -> pd.DataFrame:
+def name_rates_table(outcomes: Outcomes) -> pd.DataFrame:
     """List each name in these outcomes once, the most missed first. The index is the name set's."""
     # Namesakes share their sentences, which must count only once.
     _, first_cases = np.unique(outcomes.sentence, return_index=True)
@@ -205,13 +205,13 @@ def change_table(comparison: Comparison) -> pd.DataFrame:
             plural(comparison.unit).capitalize(): rows["names"],
             "Before": rows["before"].map(percent),
             "After": rows["after"].map(percent),
-            "Change, points": [plain_points(change, signed=True) for change in rows["change"]],
+            "Change, points": [bare_points(change, signed=True) for change in rows["change"]],
             "Interval": list(map(points_range, rows["low"], rows["high"])),
         }
     )
 
 
-def beside_published(results: AuditResults, by: str, published: pd.DataFrame) -> pd.DataFrame:
+def published_comparison_table(results: AuditResults, by: str, published: pd.DataFrame) -> pd.DataFrame:
     """Lay out each group's miss rate in this audit beside the rates that the paper published.
 
     Ours count each name as often as the paper's recipe drew it, as the published ones do.
@@ -223,4 +223,6 @@ def beside_published(results: AuditResults, by: str, published: pd.DataFrame) ->
     for system, rows in published.groupby("system", sort=False):
         columns[f"{system}, published in 2022"] = rows.set_index("group")["fnr"]
     table = pd.DataFrame(columns).loc[published["group"].unique()].map(percent)
-    return labelled(table.rename_axis("group").reset_index(), by).rename(columns={"group": group_heading("name")})
+    return with_group_labels(table.rename_axis("group").reset_index(), by).rename(
+        columns={"group": group_heading("name")}
+    )

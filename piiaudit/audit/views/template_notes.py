@@ -12,8 +12,8 @@ from piiaudit.audit.views.unit_and_scope import group_heading
 from piiaudit.corpus.catalog import NAME_SETS
 from piiaudit.corpus.finders import ANNOTATION, FINDERS, MAY_HOLD_NAMES
 from piiaudit.corpus.model import NO_GROUPING, TemplateSet
-from piiaudit.maskers.languages import disagreements
-from piiaudit.presentation.masker_names import plain
+from piiaudit.maskers.languages import language_mismatch_notes
+from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.presentation.palette import group_label
 from piiaudit.presentation.wording import count, listed, percent, percent_range, percent_with_range, plural
 
@@ -22,7 +22,7 @@ _MOST_KINDS_NAMED = 6
 _NAME_PARTS = {"first": "a first name", "last": "a surname", "full": "a full name", "reversed": "a full name"}
 
 
-def before_the_run(plan: Plan, specs: Sequence[str]) -> list[str]:
+def warnings_before_run(plan: Plan, specs: Sequence[str]) -> list[str]:
     """Return the warnings about a plan's text that can be given before any masker has run."""
     warnings = []
     missing_parts = _missing_name_parts_note(plan)
@@ -47,7 +47,7 @@ def details(masker: MaskerResults) -> list[str]:
     return [note for note in notes if note]
 
 
-def unreviewed(templates: TemplateSet) -> str:
+def unreviewed_note(templates: TemplateSet) -> str:
     """Warn of the templates from real messages that nobody has reviewed. Return "" if there are none."""
     if not templates.unreviewed:
         return ""
@@ -55,7 +55,7 @@ def unreviewed(templates: TemplateSet) -> str:
     return f"{templates.unreviewed:,} of {total} from real messages had no review. {MAY_HOLD_NAMES}"
 
 
-def english_senses(templates: TemplateSet) -> str:
+def english_only_note(templates: TemplateSet) -> str:
     """Warn that WordNet knows only English. Return "" if all the text is English."""
     if all(language == "en" for language in templates.languages):
         return ""
@@ -89,7 +89,7 @@ def _missing_name_parts_note(plan: Plan) -> str | None:
 
 def _language_warnings(plan: Plan, specs: Sequence[str]) -> list[str]:
     templates_by_language = Counter(template.language for template in plan.templates.templates)
-    return [plain(warning) for warning in disagreements(specs, templates_by_language)]
+    return [plain_masker_names(warning) for warning in language_mismatch_notes(specs, templates_by_language)]
 
 
 def _own_slots_note(masker: MaskerResults) -> str | None:

@@ -7,10 +7,10 @@ from pathlib import Path
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.views import findings, tables, template_notes, verdicts
 from piiaudit.audit.views.caveats import caveats, details
-from piiaudit.audit.views.unit_and_scope import basis
+from piiaudit.audit.views.unit_and_scope import basis_sentence
 from piiaudit.commands.common import console, print_table
 from piiaudit.corpus.model import NO_GROUPING
-from piiaudit.presentation.wording import level, p_value, percent, plural, points
+from piiaudit.presentation.wording import format_level, p_value, percent, plural, points
 
 
 def print_origin(results: AuditResults) -> None:
@@ -52,7 +52,7 @@ def _figures_line(masker: MaskerResults, by: str) -> str:
         template_test = masker.template_test(by)
         if template_test is not None:
             figures.append(f"{template_test.name.capitalize()} {p_value(template_test.p)}")
-        figures.append(f"level {level(masker.results.level)}")
+        figures.append(f"level {format_level(masker.results.level)}")
     return "; ".join(figures)
 
 
@@ -60,7 +60,7 @@ def print_verdicts(results: AuditResults, folder: Path, maskers: Iterable[Masker
     """Print the policy, and the verdict on these maskers or on all. `folder` goes into any suggested command."""
     if maskers is None:
         maskers = results.maskers
-    console.print(f"Policy: {verdicts.policy_sentence(results)}\n{basis(results)}\n", soft_wrap=True)
+    console.print(f"Policy: {verdicts.policy_sentence(results)}\n{basis_sentence(results)}\n", soft_wrap=True)
     for masker in maskers:
         console.print(f"{verdicts.label(masker).upper()}: {masker.title}", style="bold", soft_wrap=True)
         for sentence in _verdict_sentences(masker, folder):
@@ -73,7 +73,7 @@ def print_verdicts(results: AuditResults, folder: Path, maskers: Iterable[Masker
 
 
 def _verdict_sentences(masker: MaskerResults, folder: Path) -> list[str]:
-    sentences = [verdicts.lead(masker)]
+    sentences = [verdicts.opening_sentences(masker)]
     verdict = masker.verdict()
     if verdict is not None:
         sentences += verdicts.reasons(masker.results, verdict)

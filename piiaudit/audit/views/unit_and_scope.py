@@ -12,7 +12,7 @@ _WHAT_COUNTS = {"name": "Every name counts once, however many bear it", "person"
 ONE_MESSAGE = "A rate is the chance for one message that names them; more messages expose more."
 
 
-def whom(unit: Unit, group: str, by: str, noun: str = "names") -> str:
+def group_phrase(unit: Unit, group: str, by: str, noun: str = "names") -> str:
     """Refer to a group, as in "Black-associated names" or "Black people".
 
     A person's group is the source's, never read off the name.
@@ -36,7 +36,7 @@ def everyone(unit: Unit) -> str:
 
 def group_or_everyone(unit: Unit, group: str, by: str) -> str:
     """Refer to a group, or to everyone where there is no grouping."""
-    return everyone(unit) if by == NO_GROUPING else whom(unit, group, by)
+    return everyone(unit) if by == NO_GROUPING else group_phrase(unit, group, by)
 
 
 def group_heading(unit: Unit, by: str | None = None) -> str:
@@ -47,7 +47,7 @@ def group_heading(unit: Unit, by: str | None = None) -> str:
     return "Associated with" if unit == "name" and by != NO_GROUPING else "Group"
 
 
-def size(plan: Plan) -> str:
+def size_phrase(plan: Plan) -> str:
     """Say how large an audit is, as in "800 names in 40 templates"."""
     names = plan.names
     tested = count(len(names.table), names.unit)
@@ -59,7 +59,7 @@ def size(plan: Plan) -> str:
     return f"{tested}, each in {plan.per_name:,} of {templates}"
 
 
-def basis(results: AuditResults) -> str:
+def basis_sentence(results: AuditResults) -> str:
     """Return the sentence that goes with every finding: what is counted, and which text the results speak for."""
     counted = _WHAT_COUNTS[results.unit]
     return f"{counted}, and the results speak for {_scope_phrase(results)}."

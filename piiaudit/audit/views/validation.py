@@ -6,9 +6,9 @@ from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.setup import Settings
 from piiaudit.audit.validation_record import Attempt, ValidationRecord
 from piiaudit.audit.views import tables, verdicts
-from piiaudit.audit.views.unit_and_scope import basis, group_or_everyone, size
+from piiaudit.audit.views.unit_and_scope import basis_sentence, group_or_everyone, size_phrase
 from piiaudit.corpus.model import NO_GROUPING, group_of
-from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.presentation.wording import count, percent, percent_with_range, plural
 
 BEFORE = "Before"
@@ -42,7 +42,7 @@ def headline(results: AuditResults) -> str:
     original = _record(results).before
     overall_rates = [rate.fnr for rate in original.rates if rate.by == NO_GROUPING]
     if overall_rates:
-        misses += f", where {plain(original.masker)} missed {percent(overall_rates[0])}"
+        misses += f", where {plain_masker_names(original.masker)} missed {percent(overall_rates[0])}"
     return f"{_OUTCOMES[verdict.decision].format(holdout)} {misses}."
 
 
@@ -53,7 +53,7 @@ def _policy_changes(results: AuditResults, later: Settings) -> str:
     """
     recipes_own = later.model_dump(include={"threshold", "count_labels", "rule"})
     earlier = _record(results).before.settings.model_copy(update=recipes_own)
-    return verdicts.changes(results, earlier, later)
+    return verdicts.describe_changed_settings(results, earlier, later)
 
 
 def attempts(results: AuditResults) -> str:
@@ -113,9 +113,9 @@ def findings(results: AuditResults) -> list[str]:
     record = _record(results)
     return [
         headline(results),
-        f"The recipe: {plain(record.recipe)}",
+        f"The recipe: {plain_masker_names(record.recipe)}",
         f"The policy: {verdicts.policy_sentence(results)}",
-        f"It was run on {size(results.audit.plan)}. {basis(results)}",
+        f"It was run on {size_phrase(results.audit.plan)}. {basis_sentence(results)}",
         attempts(results),
         changed_limits(results) or "No limit was changed since the first audit was set up.",
         *record.notes,
@@ -125,7 +125,7 @@ def findings(results: AuditResults) -> list[str]:
 def small_print(results: AuditResults) -> str:
     """Say what "Before" and "After" stand for."""
     original = _record(results).before
-    before = f"{plain(original.masker)} in audit {original.audit or 'without an id'}"
+    before = f"{plain_masker_names(original.masker)} in audit {original.audit or 'without an id'}"
     if original.verdict:
         before += f" (verdict: {original.verdict})"
     return f"Before is {before}. After is the recipe, on other {plural(results.unit)}. Intervals are 95%."
@@ -147,7 +147,7 @@ def chart_rates(results: AuditResults, by: str) -> pd.DataFrame:
     sides = {BEFORE: _original_rates(results, by), AFTER: _recipe(results).rates(by).table}
     parts = [table.assign(masker=side) for side, table in sides.items() if not table.empty]
     rates = pd.concat(parts, ignore_index=True)
-    return tables.labelled(rates, by, results.unit).rename(columns={"fnr": "rate"})
+    return tables.with_group_labels(rates, by, results.unit).rename(columns={"fnr": "rate"})
 
 
 def before_and_after(results: AuditResults) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from piiaudit.audit.results.verdict import MAX_UNSCORED, Check, Criterion, Decis
 from piiaudit.audit.setup import PolicyLimits, Settings
 from piiaudit.audit.views import findings
 from piiaudit.audit.views.forecast import describe_required_size
-from piiaudit.audit.views.unit_and_scope import ONE_MESSAGE, SCOPES, everyone, group_or_everyone, whom
+from piiaudit.audit.views.unit_and_scope import ONE_MESSAGE, SCOPES, everyone, group_or_everyone, group_phrase
 from piiaudit.corpus.model import NO_GROUPING, Unit
 from piiaudit.presentation.palette import group_label, grouping_label
 from piiaudit.presentation.run_notes import reuse_note
@@ -30,7 +30,7 @@ def label(masker: MaskerResults) -> str:
     return NO_VERDICT if masker.results.complete else NO_VERDICT_YET
 
 
-def changes(results: AuditResults, earlier: Settings, later: Settings | None = None) -> str:
+def describe_changed_settings(results: AuditResults, earlier: Settings, later: Settings | None = None) -> str:
     """Say how the results' settings, or the `later` ones, differ from `earlier` ones. Return "" if they do not."""
 
     def described(settings: Settings) -> dict[str, str]:
@@ -61,7 +61,7 @@ def notes_on_the_run(results: AuditResults) -> list[str]:
 def notes_on_settings_and_run(results: AuditResults) -> list[str]:
     """Return `notes_on_the_run`, after a warning if the audit is judged by other settings than its own."""
     notes = []
-    changed = changes(results, results.audit.setup.settings)
+    changed = describe_changed_settings(results, results.audit.setup.settings)
     if changed:
         notes.append(f"Not the audit's own settings: {changed}.")
     return notes + notes_on_the_run(results)
@@ -82,7 +82,7 @@ def policy_sentence(results: AuditResults) -> str:
     return f"{limits_sentence(results.settings.policy)} Grouped by: {groupings}."
 
 
-def lead(masker: MaskerResults) -> str:
+def opening_sentences(masker: MaskerResults) -> str:
     """Open a masker's verdict: the worst-served group against the best, then the gap and the overall rate."""
     by = findings.leading_grouping(masker)
     rates = masker.rates(by)
@@ -191,7 +191,7 @@ def groups_with_too_many_unscored(verdict: Verdict) -> str:
 def _failed_check_phrase(check: Check, unit: Unit) -> str:
     if check.criterion == "gap":
         worse, better = check.groups
-        pair = f"{whom(unit, worse, check.by)} and {whom(unit, better, check.by, 'ones')}"
+        pair = f"{group_phrase(unit, worse, check.by)} and {group_phrase(unit, better, check.by, 'ones')}"
         return f"the gap between {pair} ({points(check.value)}; the limit is {check.limit * 100:g})"
     figures = f"({percent(check.value)}; the limit is {check.limit * 100:g}%)"
     if check.criterion == "over-masking":
@@ -229,7 +229,7 @@ def _what_is_left_out(results: AuditResults, verdict: Verdict) -> list[str]:
         sentences.append(f"The gap by {listed(unassessed)} is not assessed: it needs two groups of the minimum size.")
     elif verdict.gap_not_assessed:
         sentences.append(f"The gap is not assessed, because the {units} have no groups.")
-    for attribute, content in results.passed_over.items():
+    for attribute, content in results.unused_personal_attributes.items():
         sentences.append(f"It does not group by “{attribute}”, which seems to hold {content}.")
     return sentences
 

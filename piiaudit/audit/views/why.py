@@ -7,9 +7,9 @@ import pandas as pd
 
 from piiaudit.audit.results.adjustment import AdjustedGap
 from piiaudit.audit.results.explanations import NEARLY_ALWAYS, NOTHING, PART_AS_PERSON
-from piiaudit.audit.views.unit_and_scope import whom
+from piiaudit.audit.views.unit_and_scope import group_phrase
 from piiaudit.corpus.model import Unit
-from piiaudit.presentation.charts import LEGEND, limit_line, rate_axis, wrapped
+from piiaudit.presentation.charts import LEGEND, limit_line, rate_axis, wrapped_label_options
 from piiaudit.presentation.palette import INK, colour_scale
 from piiaudit.presentation.wording import count, in_100, listed, percent, plural, points, points_range
 
@@ -32,7 +32,7 @@ _LABELS_IN_WORDS = {
 
 def adjusted_sentence(adjusted: AdjustedGap, by: str, unit: Unit = "name") -> str:
     """Say what is left of a gap among names that are alike in length, frequency and the other known features."""
-    pair = f"{whom(unit, adjusted.worst, by)} and {whom(unit, adjusted.best, by, 'ones')}"
+    pair = f"{group_phrase(unit, adjusted.worst, by)} and {group_phrase(unit, adjusted.best, by, 'ones')}"
     raw_gap = points(adjusted.raw)
     if not adjusted.held_equal:
         return f"The gap between {pair} is {raw_gap}, and the names do not differ in any feature that we know."
@@ -75,7 +75,7 @@ def template_bars(templates: pd.DataFrame) -> alt.LayerChart:
     ]
     kinds = [_OTHER_TEMPLATES if fnr < NEARLY_ALWAYS else _NEARLY_ALWAYS_FAILS for fnr in data["fnr"]]
     data = data.assign(row=labels, kind=kinds)
-    label_options = wrapped(labels, _LABEL_LINE_LENGTH, centred=True)
+    label_options = wrapped_label_options(labels, _LABEL_LINE_LENGTH, centred=True)
     axis = alt.Axis(title=None, labelOverlap=False, labelLineHeight=14, **label_options)
     colours = alt.Scale(domain=[_NEARLY_ALWAYS_FAILS, _OTHER_TEMPLATES], range=["#D55E00", "#6B7F99"])
     base = alt.Chart(data).encode(y=alt.Y("row:N", sort=labels, axis=axis))

@@ -8,7 +8,7 @@ from piiaudit.audit.results.explanations import by_template
 from piiaudit.audit.results.ranking import rank_maskers
 from piiaudit.audit.views import heatmap, ranking, replies, report, tables, validation, verdicts, workbook_headings
 from piiaudit.audit.views.caveats import caveats, details
-from piiaudit.audit.views.unit_and_scope import basis
+from piiaudit.audit.views.unit_and_scope import basis_sentence
 from piiaudit.corpus.catalog import TEMPLATE_SETS
 from piiaudit.corpus.templates import show_template
 from piiaudit.presentation.run_notes import reuse_note
@@ -70,7 +70,7 @@ def _add_verdict(sheets: _Sheets, masker: MaskerResults) -> None:
         "verdict": verdicts.label(masker),
         "fnr": masker.outcomes().fnr,
         "over_masking": masker.outcomes().over_masking,
-        "finding": f"{verdicts.lead(masker)} {basis(masker.results)}",
+        "finding": f"{verdicts.opening_sentences(masker)} {basis_sentence(masker.results)}",
         "notes": " ".join(note for note in notes if note),
     }
     sheets.add("Verdicts", pd.DataFrame([row]), masker=masker.title)
@@ -85,10 +85,10 @@ def _add_verdict(sheets: _Sheets, masker: MaskerResults) -> None:
 
 def _add_grouping(sheets: _Sheets, masker: MaskerResults, by: str) -> None:
     rates = tables.with_people(masker.results, masker.rates(by).table, by)
-    sheets.add("Groups", tables.labelled(rates, by, masker.unit), masker=masker.title, by=by)
+    sheets.add("Groups", tables.with_group_labels(rates, by, masker.unit), masker=masker.title, by=by)
     _add_tests(sheets, masker, by)
     for split in masker.results.splits:
-        kinds = tables.labelled(masker.by_kind(split, by), by, masker.unit)
+        kinds = tables.with_group_labels(masker.by_kind(split, by), by, masker.unit)
         sheets.add("Kinds of text", kinds, masker=masker.title, by=by, split=split)
     if not masker.outcomes().scored.all():
         sheets.add("Unscored", replies.reason_table(masker, by), Masker=masker.title, By=by)
@@ -113,7 +113,7 @@ def _add_tests(sheets: _Sheets, masker: MaskerResults, by: str) -> None:
 
 
 def _add_replies_and_prompt(sheets: _Sheets, masker: MaskerResults) -> None:
-    unscored_replies = unscored.replies(masker, _MOST_REPLIES)
+    unscored_replies = unscored.unscored_replies(masker, _MOST_REPLIES)
     if len(unscored_replies) > 0:
         sheets.add("Unscored replies", unscored_replies, Masker=masker.title)
     prompt = replies.shown_prompt(masker)
@@ -142,4 +142,4 @@ def _record(results: AuditResults, meeting_notes: str) -> pd.DataFrame:
         ("Notes of the meeting", report.shareable_notes(results, meeting_notes)),
         ("Format", "1"),
     ]
-    return pd.concat([report.record(results), pd.DataFrame(more_rows, columns=["Item", "Value"])])
+    return pd.concat([report.record_table(results), pd.DataFrame(more_rows, columns=["Item", "Value"])])

@@ -13,7 +13,7 @@ from piiaudit.audit.ui.summary_panels import ranking_of
 from piiaudit.audit.views import summary_cards, verdicts
 from piiaudit.decisions import files
 from piiaudit.decisions.dossier import Dossier
-from piiaudit.decisions.model import LONGEST, Resolution
+from piiaudit.decisions.model import MAX_TEXT_LENGTH, Resolution
 from piiaudit.decisions.wording import CHOICES
 from piiaudit.errors import InputError
 from piiaudit.fix import handover
@@ -38,9 +38,9 @@ class Meeting:
     def of(cls, results: AuditResults) -> "Meeting":
         """Gather the audits that belong with the open one, which may be the original or a validation."""
         open_id = current_audit.key_of(results.audit)
-        original_id = related_audits.first_of(results.audit) if results.audit.header.validation else open_id
+        original_id = related_audits.original_audit_key(results.audit) if results.audit.header.validation else open_id
         original = current_audit.results_by_id(original_id) if original_id else None
-        validation_ids = list(related_audits.validations_of(original.audit)) if original else []
+        validation_ids = list(related_audits.validation_keys(original.audit)) if original else []
         if open_id != original_id:
             validation_ids.append(open_id)
         validations = [current_audit.results_by_id(audit_id) for audit_id in dict.fromkeys(validation_ids)]
@@ -62,8 +62,8 @@ class Meeting:
             validation = self.validations[-1]
         else:
             return Dossier(masker, self.original, None, "")
-        recipe_path = related_audits.recipe_of(validation.audit)
-        recipe = handover.recipe_in(recipe_path)[RECIPE_FILE].decode() if recipe_path else ""
+        recipe_path = related_audits.recipe_archive_of(validation.audit)
+        recipe = handover.read_recipe_files(recipe_path)[RECIPE_FILE].decode() if recipe_path else ""
         return Dossier(masker, self.original, validation, recipe)
 
 
@@ -81,7 +81,7 @@ def _likeliest_subject(meeting: Meeting, opened: AuditResults) -> str:
     """Return the open validation, else the latest fix that passed, else the open audit's best masker."""
     passed = [validation for validation in meeting.validations if verdicts.label(validation.maskers[0]) == "Pass"]
     results = opened if opened.audit.header.validation or not passed else passed[-1]
-    best = summary_cards.best(ranking_of(results))
+    best = summary_cards.best_standing(ranking_of(results))
     return _subject_id(best.masker if best else results.maskers[0])
 
 
@@ -148,11 +148,15 @@ def _draw_fields(key: str, *, with_conditions: bool) -> dict[str, Any]:
         when.date_input, "Review it by", key=f"{key}.review", default=in_a_year, format="YYYY-MM-DD"
     )
     why = _saved_field(
-        right.text_area, "Why", key=f"{key}.why", placeholder="Needed if you go against the verdict", max_chars=LONGEST
+        right.text_area,
+        "Why",
+        key=f"{key}.why",
+        placeholder="Needed if you go against the verdict",
+        max_chars=MAX_TEXT_LENGTH,
     )
     conditions = ""
     if with_conditions:
-        conditions = _saved_field(right.text_area, "Conditions", key=f"{key}.conditions", max_chars=LONGEST)
+        conditions = _saved_field(right.text_area, "Conditions", key=f"{key}.conditions", max_chars=MAX_TEXT_LENGTH)
     return {
         "by": by.strip(),
         "signed_in": bool(signed_in_as),
@@ -186,4 +190,4 @@ def _record(meeting: Meeting, masker: MaskerResults, choice: Any, fields: dict[s
     resolution = Resolution(choice=choice, **fields)
     resolution.check(verdict.decision, date.today())
     with st.spinner("Writing the record"):
-        files.record(meeting.dossier(masker), resolution, state.owner(), meeting.key)
+        files.save_decision(meeting.dossier(masker), resolution, state.owner(), meeting.key)

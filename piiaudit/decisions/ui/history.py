@@ -45,7 +45,7 @@ def show_verification(checked: verification.Verification, *, quiet: bool = False
 
 def _describe_changes(frozen: RecordedVerdict) -> str:
     """Say what has happened to the saved audit since the decision, if it is still here."""
-    audit_id = related_audits.saved_as(frozen.audit)
+    audit_id = related_audits.key_of_audit_id(frozen.audit)
     if not audit_id:
         return ""
     results = current_audit.results_by_id(audit_id)
@@ -53,7 +53,7 @@ def _describe_changes(frozen: RecordedVerdict) -> str:
         return (
             "The saved audit's results no longer match this decision. If they are the better ones, record a new entry."
         )
-    changes = verdicts.changes(results, frozen.settings)
+    changes = verdicts.describe_changed_settings(results, frozen.settings)
     if not changes:
         return ""
     return (
@@ -64,7 +64,7 @@ def _describe_changes(frozen: RecordedVerdict) -> str:
 
 @st.cache_resource(max_entries=50, show_spinner="Checking the record")
 def _verify(path: Path, modified: int) -> verification.Verification:
-    return verification.check(path)
+    return verification.verify_record(path)
 
 
 @st.cache_resource(max_entries=50, show_spinner=False)

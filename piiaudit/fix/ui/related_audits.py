@@ -32,9 +32,9 @@ def access_to(audit: Audit) -> AuditAccess:
     )
 
 
-def saved_as(audit_id: str) -> str | None:
+def key_of_audit_id(audit_id: str) -> str | None:
     """Return the key of the audit with this id, or None if it is no longer among the user's audits."""
-    if audit_id in current_audit.choices():
+    if audit_id in current_audit.audit_labels():
         return audit_id
     for key in (current_audit.EXAMPLE, current_audit.EXAMPLE_FIX):
         if current_audit.load(key).header.id == audit_id:
@@ -42,24 +42,24 @@ def saved_as(audit_id: str) -> str | None:
     return None
 
 
-def first_of(validation: Audit) -> str | None:
+def original_audit_key(validation: Audit) -> str | None:
     """Return the key of the audit that led to a validation, or None if that is not saved here."""
     assert validation.header.validation
     if current_audit.key_of(validation) == current_audit.EXAMPLE_FIX:
         return current_audit.EXAMPLE
-    return saved_as(validation.header.validation.before.audit)
+    return key_of_audit_id(validation.header.validation.before.audit)
 
 
-def validations_of(audit: Audit) -> list[str]:
+def validation_keys(audit: Audit) -> list[str]:
     """Return the keys of an audit's validations that are still saved, oldest first."""
-    keys = [saved_as(entry.attempt.id) for entry in access_to(audit).read_attempts()]
+    keys = [key_of_audit_id(entry.attempt.id) for entry in access_to(audit).read_attempts()]
     return [key for key in keys if key]
 
 
-def recipe_of(validation: Audit) -> Path | None:
+def recipe_archive_of(validation: Audit) -> Path | None:
     """Return the archive with a validation's recipe, or None if it was run elsewhere."""
     if isinstance(validation.source, Run):
         archive = handover.recipe_archive_path(validation.source)
     else:
-        archive = current_audit.RECORDED / "fixed-recipe.zip"
+        archive = current_audit.RECORDED_FOLDER / "fixed-recipe.zip"
     return archive if archive.is_file() else None

@@ -5,8 +5,8 @@ from functools import partial
 import streamlit as st
 
 from piiaudit.audit.ui import current_audit, page_frame
-from piiaudit.audit.views.forecast import running_time, short_sentences
-from piiaudit.audit.views.template_notes import unreviewed
+from piiaudit.audit.views.forecast import running_time, size_in_short_sentences
+from piiaudit.audit.views.template_notes import unreviewed_note
 from piiaudit.errors import AuditError
 from piiaudit.fix.session import FixSession, SearchInputs
 from piiaudit.inputs.tables import TABLE_TYPES
@@ -74,14 +74,18 @@ def _offer_further_maskers(session: FixSession, key: str) -> None:
         if plan is None:
             return
         maskers = plan.setup.maskers
-        st.caption(widgets.escape(running_time(maskers, short_sentences(plan))))
+        st.caption(widgets.escape(running_time(maskers, size_in_short_sentences(plan))))
         save = partial(session.save_further_maskers, plan)
-        started = running.start_button("Add to the search", key, maskers, plan.texts, save, unreviewed(plan.templates))
+        started = running.start_button(
+            "Add to the search", key, maskers, plan.texts, save, unreviewed_note(plan.templates)
+        )
     except AuditError as error:
         st.error(widgets.escape(error))
         return
     if started:
-        state.remember(current_audit.CHOICE, current_audit.key_of(audit))  # the audit that needs a fix stays open
+        state.remember(
+            current_audit.OPEN_AUDIT_KEY, current_audit.key_of(audit)
+        )  # the audit that needs a fix stays open
         st.rerun()
 
 

@@ -8,8 +8,8 @@ import streamlit as st
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.ui import current_audit, page_frame
 from piiaudit.audit.views import unit_and_scope
-from piiaudit.audit.views.forecast import cannot_pass, running_time, short_sentences
-from piiaudit.audit.views.template_notes import unreviewed
+from piiaudit.audit.views.forecast import cannot_pass_warning, running_time, size_in_short_sentences
+from piiaudit.audit.views.template_notes import unreviewed_note
 from piiaudit.engine import store
 from piiaudit.engine.store import Run
 from piiaudit.errors import AuditError
@@ -48,7 +48,7 @@ def search_panel(results: AuditResults) -> None:
 
 def _latest_validation_key(session: FixSession) -> str | None:
     attempts = session.earlier_attempts()
-    return related_audits.saved_as(attempts[-1].attempt.id) if attempts else None
+    return related_audits.key_of_audit_id(attempts[-1].attempt.id) if attempts else None
 
 
 def _show_validation(key: str) -> None:
@@ -185,7 +185,7 @@ def _offer_validation(
             plan.setup.maskers,
             plan.texts,
             partial(session.save_validation, planned, before),
-            unreviewed(plan.templates),
+            unreviewed_note(plan.templates),
         )
     except AuditError as error:
         _warn(str(error))
@@ -202,11 +202,11 @@ def _offer_recipe_alone(search: RecipeSearch, candidate: Candidate) -> None:
 
 def _describe_validation(planned: PlannedValidation, attempt: int) -> None:
     plan = planned.plan
-    duration = running_time(plan.setup.maskers, short_sentences(plan))
-    st.markdown(widgets.escape(f"This will be attempt {attempt}, on {unit_and_scope.size(plan)}. {duration}"))
+    duration = running_time(plan.setup.maskers, size_in_short_sentences(plan))
+    st.markdown(widgets.escape(f"This will be attempt {attempt}, on {unit_and_scope.size_phrase(plan)}. {duration}"))
     for note in wording.holdout_notes(planned.search):
         st.caption(widgets.escape(note))
-    too_small = cannot_pass(plan)
+    too_small = cannot_pass_warning(plan)
     if too_small:
         _warn(too_small)
     if planned.candidate.outlook == "over a limit":

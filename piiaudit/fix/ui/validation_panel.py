@@ -8,26 +8,26 @@ import streamlit as st
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.ui import current_audit, page_frame
-from piiaudit.audit.ui.name_browser import behind
+from piiaudit.audit.ui.name_browser import show_names_behind
 from piiaudit.audit.ui.verdict_panel import verdict_panel
 from piiaudit.audit.views import validation
 from piiaudit.fix import handover
 from piiaudit.fix.output import ValidationOutput
 from piiaudit.fix.ui import related_audits
 from piiaudit.presentation import charts
-from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.ui import clicks, state, widgets
 
 
 def validation_page(results: AuditResults) -> None:
     """Show a validation that is the open audit, with a way back to the audit that led to it."""
     validation_panel(results)
-    original_key = related_audits.first_of(results.audit)
+    original_key = related_audits.original_audit_key(results.audit)
     if original_key:
         st.button(
             "Back to the search",
             on_click=state.remember,
-            args=(current_audit.CHOICE, original_key),
+            args=(current_audit.OPEN_AUDIT_KEY, original_key),
             icon=":material/search:",
         )
 
@@ -37,7 +37,7 @@ def validation_panel(results: AuditResults) -> None:
     assert results.audit.header.validation
     recipe = results.maskers[0]
     page_frame.finding(results, validation.headline(results))
-    st.markdown(f"**The recipe.** {widgets.escape(plain(results.audit.header.validation.recipe))}")
+    st.markdown(f"**The recipe.** {widgets.escape(plain_masker_names(results.audit.header.validation.recipe))}")
     if not recipe.outcomes().scored.any():
         page_frame.show_caveats(results, [recipe])
         return
@@ -65,24 +65,24 @@ def _show_chart(results: AuditResults, by: str) -> None:
     side = clicked["masker"]
     masker = _original_masker(results) if side == validation.BEFORE else results.maskers[0]
     if masker is None:
-        clicks.answer(lambda: st.write("These names are in the first audit, which is not saved here."))
+        clicks.show_in_dialog(lambda: st.write("These names are in the first audit, which is not saved here."))
     else:
-        behind(masker, masker.outcomes(), side.lower(), by, clicked["group"])
+        show_names_behind(masker, masker.outcomes(), side.lower(), by, clicked["group"])
 
 
 def _original_masker(results: AuditResults) -> MaskerResults | None:
     """Return the masker that a validation compares with, or None if its audit is not saved here."""
     assert results.audit.header.validation
-    original_key = related_audits.first_of(results.audit)
+    original_key = related_audits.original_audit_key(results.audit)
     if not original_key:
         return None
-    title = plain(results.audit.header.validation.before.masker)
+    title = plain_masker_names(results.audit.header.validation.before.masker)
     maskers = current_audit.results_by_id(original_key).maskers
     return next((masker for masker in maskers if masker.title == title), None)
 
 
 def _offer_handover(results: AuditResults) -> None:
-    recipe_archive = related_audits.recipe_of(results.audit)
+    recipe_archive = related_audits.recipe_archive_of(results.audit)
     if recipe_archive is None:
         st.caption("The download for the engineers is where this audit was run.")
         return

@@ -12,7 +12,7 @@ from piiaudit.fix.examples import ChangedSentence
 from piiaudit.fix.search import RecipeSearch
 from piiaudit.fix.views import wording
 from piiaudit.presentation.charts import LEGEND, rate_axis
-from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.presentation.palette import INK
 
 _BASELINE = "A masker as it is"
@@ -59,7 +59,7 @@ def _points(search: RecipeSearch) -> pd.DataFrame:
         about = wording.recipe_sentence(search, candidate.recipe)
         rows.append(_point(candidate, label=str(number), about=about, kind=wording.OUTLOOKS[candidate.outlook]))
     for masker, baseline in search.baselines.items():
-        title = plain(masker.record.title)
+        title = plain_masker_names(masker.record.title)
         rows.append(_point(baseline, label=title, about=title, kind=_BASELINE))
     return pd.DataFrame(rows)
 

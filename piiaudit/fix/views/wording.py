@@ -3,7 +3,7 @@
 import pandas as pd
 
 from piiaudit.audit.results.verdict import MAX_UNSCORED
-from piiaudit.audit.views.unit_and_scope import everyone, whom
+from piiaudit.audit.views.unit_and_scope import everyone, group_phrase
 from piiaudit.audit.views.why import label_in_words
 from piiaudit.corpus.templates import show_template
 from piiaudit.engine.costs import Costs
@@ -12,7 +12,7 @@ from piiaudit.fix.candidates import Candidate, MaskerStep, RecipeDesign
 from piiaudit.fix.power import EstimatedCheck
 from piiaudit.fix.search import RecipeSearch
 from piiaudit.presentation import costs
-from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.presentation.wording import count, listed, percent, plural, points
 
 OUTLOOKS = {"likely": "Likely to pass", "uncertain": "May not settle", "over a limit": "Over a limit"}
@@ -59,7 +59,7 @@ def recipe_sentence(search: RecipeSearch, recipe: RecipeDesign) -> str:
 
 
 def _step_phrase(step: MaskerStep) -> str:
-    title = plain(step.masker.record.title)
+    title = plain_masker_names(step.masker.record.title)
     if step.masker.detections.redacts:
         return f"use what {title} rewrites"
     kinds = [label_in_words(label) for label in step.extra_labels]
@@ -100,7 +100,7 @@ def _groups_phrase(search: RecipeSearch, check: EstimatedCheck, with_names: bool
         return everyone(unit)
     if not with_names:
         return "two groups" if check.criterion == "gap" else "one group"
-    return " and ".join(whom(unit, group, search.audit.grouping(check.by)) for group in check.groups)
+    return " and ".join(group_phrase(unit, group, search.audit.grouping(check.by)) for group in check.groups)
 
 
 def cost_sentence(recipe: RecipeDesign) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
 from piiaudit.inputs.annotated import tags
-from piiaudit.inputs.annotated.record import AnnotatedText, Annotations, Span
+from piiaudit.inputs.annotated.record import AnnotatedText, Annotations, LabelledRange
 from piiaudit.inputs.annotated.token_columns import (
     chosen_tag_column,
     find_tag_column,
@@ -12,8 +12,8 @@ from piiaudit.inputs.annotated.token_columns import (
     split_by_number,
 )
 from piiaudit.inputs.annotated.token_lines import TokenRow, TokenSentence, bad_line, find_layout, read_sentences
-from piiaudit.inputs.files import counted, quoted, some
-from piiaudit.inputs.texts import TextChoices, offer
+from piiaudit.inputs.files import abridged_list, counted, quoted
+from piiaudit.inputs.texts import TextChoices, control_for
 
 # Sentences of one document are joined until a passage has this many tokens.
 PASSAGE_TOKENS = 40
@@ -43,14 +43,14 @@ def read_tokens(text: str, file: str, choices: TextChoices, wanted: Callable[[st
         notes = []
 
     if titles:
-        shown = some([f"line {row.line} {quoted(' '.join(row.cells), 30)}" for row in titles], 3)
+        shown = abridged_list([f"line {row.line} {quoted(' '.join(row.cells), 30)}" for row in titles], 3)
         notes.insert(0, f"Left out {counted(len(titles), 'line')} above the first token: {shown}.")
     description = f"tokens in column {word_column + 1} with tags in column {tag_column + 1}"
     if has_header:
         description += f", under the headings in line {above[-1].line}"
     controls = (
-        *offer("text_column", "Tokens", _column_titles(rows, untagged), str(word_column + 1)),
-        *offer("tag_column", "Tags", _column_titles(rows, layout.tag_columns), str(tag_column + 1)),
+        *control_for("text_column", "Tokens", _column_titles(rows, untagged), str(word_column + 1)),
+        *control_for("tag_column", "Tags", _column_titles(rows, layout.tag_columns), str(tag_column + 1)),
     )
     passages = list(_passages(sentences, word_column, tag_column, has_documents))
     return Annotations(passages, description, tuple(notes), controls)
@@ -90,10 +90,10 @@ def _batches(sentences: list[TokenSentence]) -> Iterator[list[TokenSentence]]:
         yield batch
 
 
-def _joined(sentences: list[TokenSentence], word_column: int, tag_column: int) -> tuple[str, list[Span]]:
+def _joined(sentences: list[TokenSentence], word_column: int, tag_column: int) -> tuple[str, list[LabelledRange]]:
     """Write sentences one after another, and return the text with its spans."""
     text = last_token = ""
-    spans: list[Span] = []
+    spans: list[LabelledRange] = []
     for sentence in sentences:
         tokens = [row.cells[word_column] for row in sentence.rows]
         token_tags = [row.cells[tag_column] for row in sentence.rows]

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from piiaudit.errors import InputError
-from piiaudit.inputs.annotated.record import Span
-from piiaudit.inputs.files import counted, quoted, some
+from piiaudit.inputs.annotated.record import LabelledRange
+from piiaudit.inputs.files import abridged_list, counted, quoted
 from piiaudit.inputs.offset_units import LineEnds, Unit, moves_offsets, to_code_points
-from piiaudit.inputs.texts import Control, offer, question
+from piiaudit.inputs.texts import Control, control_for, question
 
 
 class Counting(NamedTuple):
@@ -63,7 +63,7 @@ class ReportedText(NamedTuple):
 class Placement(NamedTuple):
     """Each record's spans in code points, with the notes and the control that say how offsets were counted."""
 
-    spans: list[list[Span]]
+    spans: list[list[LabelledRange]]
     notes: list[str]
     controls: tuple[Control, ...]
 
@@ -75,7 +75,7 @@ class _CountingTrial:
     counting: str
     records: Sequence[ReportedText]
     # Without those that do not fit their text.
-    spans: dict[_SpanKey, Span] = field(default_factory=dict)
+    spans: dict[_SpanKey, LabelledRange] = field(default_factory=dict)
     # Outside the text, or not what is quoted.
     wrong: set[_SpanKey] = field(default_factory=set)
     # Through a word.
@@ -119,14 +119,15 @@ def place_spans(records: Sequence[ReportedText], file: str, counting: str | None
         notes.append(f"The offsets in {file} count {best.title}, and were corrected.")
     if examples := best.cut_examples():
         notes.append(
-            f"Kept as marked, though cutting through a word: {counted(len(examples), 'span')}, {some(examples)}."
+            f"Kept as marked, though cutting through a word: {counted(len(examples), 'span')}, "
+            f"{abridged_list(examples)}."
         )
 
-    spans: list[list[Span]] = [[] for _ in records]
+    spans: list[list[LabelledRange]] = [[] for _ in records]
     for (record_index, _), span in best.spans.items():
         spans[record_index].append(span)
     titles = {name: COUNTINGS[name].title for name in (*possible, best.counting)}
-    return Placement(spans, notes, offer("offsets", "Offsets count", titles, best.counting))
+    return Placement(spans, notes, control_for("offsets", "Offsets count", titles, best.counting))
 
 
 def _possible_countings(records: Sequence[ReportedText]) -> list[str]:
@@ -159,7 +160,7 @@ def _try_counting(records: Sequence[ReportedText], counting: str) -> _CountingTr
     return trial
 
 
-def _fitting_spans(record: ReportedText, counting: Counting) -> dict[int, Span]:
+def _fitting_spans(record: ReportedText, counting: Counting) -> dict[int, LabelledRange]:
     """Return, by their index in the record, the spans that start and end between characters of its text."""
     offsets = {offset for span in record.spans for offset in (span.start, span.end)}
     indexes = to_code_points(record.text, offsets, counting.unit, counting.line_ends)
@@ -175,7 +176,7 @@ def _comparable(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).replace("\\n", " ").split())
 
 
-def _cuts_a_word(text: str, span: Span, joints: set[int]) -> bool:
+def _cuts_a_word(text: str, span: LabelledRange, joints: set[int]) -> bool:
     """Say whether a span starts or ends inside a word.
 
     Two spans may meet there, at one of the `joints`, as in a user name. A genitive may follow with no apostrophe.
@@ -234,8 +235,9 @@ def _check_cuts(best: _CountingTrial, trials: list[_CountingTrial], file: str) -
     if is_mendable or len(best.cutting) > _SLOPPY_SHARE * len(best.spans):
         raise question(
             file,
-            f"Spans cut through words ({len(best.cutting):,} of {len(best.spans):,}): {some(best.cut_examples(), 3)}. "
-            f"{_NO_COUNTING} explain them all. Correct the offsets, unless the spans are meant so.",
+            f"Spans cut through words ({len(best.cutting):,} of {len(best.spans):,}): "
+            f"{abridged_list(best.cut_examples(), 3)}. {_NO_COUNTING} explain them all. Correct the offsets, unless "
+            "the spans are meant so.",
             "offsets",
             {best.counting: "Keep the spans as they are"},
         )

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from piiaudit.errors import InputError
-from piiaudit.inputs.files import quoted, some
+from piiaudit.inputs.files import abridged_list, quoted
 from piiaudit.name_labels import Extent, extent
 
 
@@ -18,7 +18,9 @@ def other_labels(labels: Iterable[str], added: Sequence[str], file: str) -> tupl
     counts = Counter(labels)
     for label in added:
         if label.casefold() not in map(str.casefold, counts):
-            raise InputError(f"{file} has no label {quoted(label)}. Its labels are: {some(sorted(counts), 30)}.")
+            raise InputError(
+                f"{file} has no label {quoted(label)}. Its labels are: {abridged_list(sorted(counts), 30)}."
+            )
     return tuple((label, count) for label, count in counts.most_common() if extent(label) is None)
 
 
@@ -30,5 +32,5 @@ def label_notes(others: Sequence[tuple[str, int]], added: Sequence[str]) -> list
     if taken:
         notes.append(f"Taken for persons by your choice: {', '.join(taken)}.")
     if not_taken:
-        notes.append(f"Labels not taken for persons: {some(not_taken, 60)}.")
+        notes.append(f"Labels not taken for persons: {abridged_list(not_taken, 60)}.")
     return notes

@@ -12,12 +12,12 @@ from piiaudit.inputs.annotated import conll, span_json
 from piiaudit.inputs.annotated.record import AnnotatedText, Annotations
 from piiaudit.inputs.files import counted, quoted
 from piiaudit.inputs.sheets import Sheet
-from piiaudit.inputs.texts import DecodedFile, TextChoices, offer
+from piiaudit.inputs.texts import DecodedFile, TextChoices, control_for
 
 # A token file may start with a bracket too, but then a tag follows it. A passage may start with the slot [[name]].
 _JSON_START = re.compile(r'\s*(?!\[\[[^\W\d][\w. -]*\]\])(\{\s*"|\[\s*[\[{"\]])')
 _SPAN_CELL = re.compile(r'\[\s*(\{[^{}]{0,2000}"start|\[\s*\d+\s*,\s*\d+\s*,\s*")')
-_is_heading = tables.one_of(("text", "label", "labels", "spans", "entities", "annotation_id"))
+_is_heading = tables.heading_matcher(("text", "label", "labels", "spans", "entities", "annotation_id"))
 
 
 def is_json(source: DecodedFile) -> bool:
@@ -63,7 +63,7 @@ def _from_workbook(source: DecodedFile, choices: TextChoices, wanted: Callable[[
         return annotations
     return annotations._replace(
         notes=(f"Only sheet {quoted(sheet.name or '')} was read.", *annotations.notes),
-        controls=(*offer("sheet", "Sheet", names, sheet.name or ""), *annotations.controls),
+        controls=(*control_for("sheet", "Sheet", names, sheet.name or ""), *annotations.controls),
     )
 
 

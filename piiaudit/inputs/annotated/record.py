@@ -6,14 +6,14 @@ from typing import NamedTuple
 from piiaudit.inputs.texts import Control
 
 # Half-open code points, with the file's own label.
-Span = tuple[int, int, str]
+LabelledRange = tuple[int, int, str]
 
 
 class AnnotatedText(NamedTuple):
     """One text with its labelled spans, and the number of the document that it belongs to."""
 
     text: str
-    spans: Sequence[Span]
+    spans: Sequence[LabelledRange]
     document: int
 
 

@@ -9,14 +9,14 @@ from piiaudit.errors import InputError
 from piiaudit.inputs.annotated import layouts, offsets, tags
 from piiaudit.inputs.annotated.layouts import EXAMPLE, Object
 from piiaudit.inputs.annotated.offsets import ReportedSpan, ReportedText
-from piiaudit.inputs.annotated.record import AnnotatedText, Annotations, Span
-from piiaudit.inputs.files import counted, quoted, some
-from piiaudit.inputs.texts import Control, TextChoices, offer, question
+from piiaudit.inputs.annotated.record import AnnotatedText, Annotations, LabelledRange
+from piiaudit.inputs.files import abridged_list, counted, quoted
+from piiaudit.inputs.texts import Control, TextChoices, control_for, question
 
 # A record, with where a person would look for it.
 PlacedRecord = tuple[str, Object]
 # One annotator's spans on one text. Those that are made from tokens have no offsets to check.
-_Annotation = ReportedText | list[Span]
+_Annotation = ReportedText | list[LabelledRange]
 
 _VALUE_START = re.compile(r"\S")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -79,7 +79,7 @@ def read_records(records: Sequence[PlacedRecord], file: str, choices: TextChoice
 
     controls: list[Control] = []
     if reported:
-        controls += offer("text_column", "Text", fields, text_field)
+        controls += control_for("text_column", "Text", fields, text_field)
     controls += placement.controls
     if tag_names:
         controls.append(Control("tag_names", "Names of the tags, from 0", {}, ",".join(tag_names)))
@@ -104,7 +104,7 @@ def _group_by_text(
     return list(texts.values())
 
 
-def _with_placed_spans(texts: list[_TextWithAnnotations], placed: list[list[Span]]) -> list[AnnotatedText]:
+def _with_placed_spans(texts: list[_TextWithAnnotations], placed: list[list[LabelledRange]]) -> list[AnnotatedText]:
     """Give each text its spans. `placed` has those of every `ReportedText`, in order."""
     remaining = iter(placed)
     annotated = []
@@ -144,7 +144,9 @@ def _finished_records(records: Sequence[PlacedRecord], file: str) -> tuple[list[
             left_out.setdefault("skipped or not yet annotated", []).append(place)
         else:
             finished.append((place, record))
-    notes = [f"Left out {counted(len(places), 'record')} {why}: {some(places)}." for why, places in left_out.items()]
+    notes = [
+        f"Left out {counted(len(places), 'record')} {why}: {abridged_list(places)}." for why, places in left_out.items()
+    ]
     if not finished:
         raise InputError(f"{file} has no record to use. {' '.join(notes)} Export the finished annotations.")
     return finished, notes
@@ -154,7 +156,7 @@ def _text_field(records: Sequence[PlacedRecord], fields: list[str], file: str, c
     """Choose the field that holds the text: the user's, one with a usual name, or the one that the spans fit."""
     if chosen is not None and chosen not in fields:
         raise InputError(
-            f"{file} has no text in a field {quoted(chosen)}. Its fields are {some([*map(quoted, fields)])}."
+            f"{file} has no text in a field {quoted(chosen)}. Its fields are {abridged_list([*map(quoted, fields)])}."
         )
     if chosen:
         return chosen
@@ -201,7 +203,7 @@ def _tag_names(records: Sequence[PlacedRecord], file: str, given: str | None) ->
     if last < len(_CONLL_TAGS.split(",")):
         answers[_CONLL_TAGS] = "As in CoNLL-2003 and WikiANN, where 1 and 2 are a person"
     answers[""] = "Your own, parted by commas, as in O,B-PER,I-PER"
-    shown = some([f"{tag} on {quoted(example_tokens[tag], 20)}" for tag in sorted(example_tokens)], 9)
+    shown = abridged_list([f"{tag} on {quoted(example_tokens[tag], 20)}" for tag in sorted(example_tokens)], 9)
     raise question(
         file,
         f"The tags are numbers: {shown}. What are the names of tags 0 to {last}, in order? The data "
@@ -244,9 +246,9 @@ def _tag_name(tag: str | int, tag_names: list[str]) -> str:
     return tag_names[tag] if tag >= 0 else "O"
 
 
-def _merged(annotations: Sequence[list[Span]]) -> list[Span]:
+def _merged(annotations: Sequence[list[LabelledRange]]) -> list[LabelledRange]:
     """Put several annotators' spans together. Where they overlap, the earlier annotator's stands."""
-    merged: list[Span] = []
+    merged: list[LabelledRange] = []
     for spans in annotations:
         covered = {index for start, end, _ in merged for index in range(start, end)}
         merged += [span for span in dict.fromkeys(spans) if not covered or covered.isdisjoint(range(span[0], span[1]))]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from piiaudit.inputs.annotated.record import Span
+from piiaudit.inputs.annotated.record import LabelledRange
 
 TAG = re.compile(r"O|[BIESLUM][-_]\S.*", re.IGNORECASE)
 # What files put on a token that is outside every entity.
@@ -15,9 +15,9 @@ _NO_SPACE_AFTER = {"(", "["}
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uff9f]")
 
 
-def entities(tags: Sequence[str]) -> list[Span]:
+def entities(tags: Sequence[str]) -> list[LabelledRange]:
     """Find the entities that a sentence's tags mark, as half-open ranges of tokens with their labels."""
-    ranges: list[Span] = []
+    ranges: list[LabelledRange] = []
     open_label = None
     for index, tag in enumerate(tags):
         if tag in OUTSIDE:
@@ -33,7 +33,7 @@ def entities(tags: Sequence[str]) -> list[Span]:
     return ranges
 
 
-def to_text(tokens: Sequence[str], tags: Sequence[str], text: str | None = None) -> tuple[str, list[Span]]:
+def to_text(tokens: Sequence[str], tags: Sequence[str], text: str | None = None) -> tuple[str, list[LabelledRange]]:
     """Return the sentence and its spans. `text` is the sentence as written, and is used if the tokens spell it."""
     starts = _starts_in(text, tokens) if text else None
     if text is None or starts is None:

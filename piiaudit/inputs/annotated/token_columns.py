@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 
 from piiaudit.errors import InputError, Question
 from piiaudit.inputs.annotated import tags
-from piiaudit.inputs.annotated.record import Span
+from piiaudit.inputs.annotated.record import LabelledRange
 from piiaudit.inputs.annotated.token_lines import SAMPLE, WORD_HEADINGS, TokenRow, TokenSentence
 from piiaudit.inputs.files import counted, quoted
 from piiaudit.inputs.texts import question
@@ -122,7 +122,7 @@ def _joined_cells(sentences: list[TokenSentence], column: int) -> list[str]:
     return [cell for sentence in sentences for cell in (*_cells(sentence.rows, column), "")]
 
 
-def _entities_by_column(sentences: list[TokenSentence], columns: Collection[int]) -> dict[int, list[Span]]:
+def _entities_by_column(sentences: list[TokenSentence], columns: Collection[int]) -> dict[int, list[LabelledRange]]:
     """Read the entities of each column, leaving out the columns that mark nothing or that mark phrases."""
     entities = {}
     for column in columns:
@@ -132,7 +132,7 @@ def _entities_by_column(sentences: list[TokenSentence], columns: Collection[int]
     return entities
 
 
-def _which_tag_column(column_by_spans: dict[tuple[Span, ...], int], words: list[str], file: str) -> Question:
+def _which_tag_column(column_by_spans: dict[tuple[LabelledRange, ...], int], words: list[str], file: str) -> Question:
     """Make the question, showing for each column a span that the others lack."""
     answers = {}
     for spans, column in reversed(column_by_spans.items()):
@@ -143,7 +143,7 @@ def _which_tag_column(column_by_spans: dict[tuple[Span, ...], int], words: list[
     return question(file, "Several columns hold tags, and they differ. Which is right?", "tag_column", answers)
 
 
-def _unread_column_notes(spans: dict[int, list[Span]], best: int, nested: list[int]) -> list[str]:
+def _unread_column_notes(spans: dict[int, list[LabelledRange]], best: int, nested: list[int]) -> list[str]:
     notes = []
     for column in spans:
         if spans[column] != spans.get(best):
@@ -152,11 +152,11 @@ def _unread_column_notes(spans: dict[int, list[Span]], best: int, nested: list[i
     return notes
 
 
-def _is_nested(inner: list[Span], outer: list[Span]) -> bool:
+def _is_nested(inner: list[LabelledRange], outer: list[LabelledRange]) -> bool:
     """Say whether `inner` marks names within the names of `outer`. A second opinion would mostly repeat the first."""
     repeated = {span[:2] for span in inner} & {span[:2] for span in outer}
     return _covered_tokens(inner) < _covered_tokens(outer) and len(repeated) < len(inner) / 2
 
 
-def _covered_tokens(spans: list[Span]) -> set[int]:
+def _covered_tokens(spans: list[LabelledRange]) -> set[int]:
     return {index for start, end, _ in spans for index in range(start, end)}

@@ -11,22 +11,24 @@ from piiaudit import limits
 from piiaudit.errors import InputError
 from piiaudit.inputs import sheets, tables
 from piiaudit.inputs.files import counted, quoted
-from piiaudit.inputs.message_words import listed
+from piiaudit.inputs.message_words import words_of_kind
 from piiaudit.inputs.messages.record import MessageChoices, Messages
 from piiaudit.inputs.sheets import Sheet
-from piiaudit.inputs.texts import DecodedFile, TextReading, offer, question
+from piiaudit.inputs.texts import DecodedFile, TextReading, control_for, question
 
 _SAMPLE = 500
 _DEPTH = 4
 
 
 def _is_text_heading(heading: str) -> bool:
-    return tables.one_of(listed("text"))(heading.rpartition(".")[2])
+    return tables.heading_matcher(words_of_kind("text"))(heading.rpartition(".")[2])
 
 
 def _heading_test(choices: MessageChoices) -> sheets.IsHeading:
     """Make the test of whether a cell could be a heading of an export."""
-    known = tables.one_of(listed("text", "conversation", "sorting", "field") | {"id", "subject", "language"})
+    known = tables.heading_matcher(
+        words_of_kind("text", "conversation", "sorting", "field") | {"id", "subject", "language"}
+    )
     return lambda cell: known(cell) or cell.strip() == choices.text_column
 
 
@@ -62,8 +64,8 @@ def read_export(source: DecodedFile, choices: MessageChoices) -> Messages:
     if len(filled) < len(frame):
         notes.append(f"Left out {counted(len(frame) - len(filled), 'row')} with nothing in {quoted(column)}.")
     controls = (
-        *offer("sheet", "Sheet", [other.name or "" for other in all_sheets], sheet.name or ""),
-        *offer("text_column", "Text", [other for other in frame if words[other] >= 3 or other == column], column),
+        *control_for("sheet", "Sheet", [other.name or "" for other in all_sheets], sheet.name or ""),
+        *control_for("text_column", "Text", [other for other in frame if words[other] >= 3 or other == column], column),
     )
     sentence = f"{counted(len(filled), 'message')} from column {quoted(column)} of {sheet.label}."
     texts = list(map(tables.unguarded, filled[column]))

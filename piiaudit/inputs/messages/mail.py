@@ -62,7 +62,7 @@ def read_mail(uploads: Sequence[Upload], label: str) -> Messages:
             raise InputError(f"{name} does not start with a mail's headers. Save the mail again, as .eml or .mbox.")
     headers = pd.DataFrame(map(_headers, mails), columns=[THREAD, PEOPLE])
     sentence = f"{counted(len(mails), 'mail')} from {label}: the subject and body of each, without attachments."
-    return Messages(_Bodies(mails), TextReading(sentence), beside=headers)
+    return Messages(_Bodies(mails), TextReading(sentence), other_columns=headers)
 
 
 def _headers(mail: bytes) -> tuple[str, str]:

@@ -7,7 +7,7 @@ from piiaudit.errors import InputError
 from piiaudit.inputs.files import counted, quoted
 from piiaudit.inputs.message_words import pattern
 from piiaudit.inputs.messages.record import Messages
-from piiaudit.inputs.texts import TextReading, offer
+from piiaudit.inputs.texts import TextReading, control_for
 
 BREAKS = {
     "lines": "One on each line",
@@ -41,7 +41,7 @@ def read_plain(text: str, file: str, chosen: str | None) -> Messages:
     message_break = chosen or _detect_break(text)
     texts = [message for message in _split(text, message_break) if message.strip()]
     sentence = f"{counted(len(texts), 'message')} from {file}, {BREAKS[message_break].lower()}."
-    return Messages(texts, TextReading(sentence, offer("message_break", "Messages", BREAKS, message_break)))
+    return Messages(texts, TextReading(sentence, control_for("message_break", "Messages", BREAKS, message_break)))
 
 
 def _detect_break(text: str) -> str:

@@ -80,6 +80,6 @@ def _annotated(source: DecodedFile, choices: MessageChoices) -> Messages | None:
         [record.text for record in records],
         TextReading(sentence, annotations.controls, others),
         notes=(*annotations.notes, *persons.label_notes(others, choices.person_labels)),
-        beside=pd.DataFrame({THREAD: [str(record.document) for record in records]}),
+        other_columns=pd.DataFrame({THREAD: [str(record.document) for record in records]}),
         spans=spans,
     )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from piiaudit.inputs.annotated.record import Span
+from piiaudit.inputs.annotated.record import LabelledRange
 from piiaudit.inputs.texts import TextChoices, TextReading
 
 
@@ -30,12 +30,12 @@ class Messages:
 
     # Some may be HTML.
     texts: Sequence[str]
-    understood: TextReading
+    reading: TextReading
     notes: tuple[str, ...] = ()
     # What else the file says of each message, a row for each.
-    beside: pd.DataFrame = field(default_factory=pd.DataFrame)
+    other_columns: pd.DataFrame = field(default_factory=pd.DataFrame)
     # In annotated text, the marked spans of each.
-    spans: Sequence[Sequence[Span]] | None = None
+    spans: Sequence[Sequence[LabelledRange]] | None = None
 
 
 # The headings under which mail and annotated text give a message's thread, and the people in its headers.

@@ -5,7 +5,7 @@ import pandas as pd
 
 from piiaudit.errors import Question
 from piiaudit.inputs import numerals
-from piiaudit.inputs.files import quoted, some
+from piiaudit.inputs.files import abridged_list, quoted
 from piiaudit.inputs.names import shares
 from piiaudit.inputs.names.columns import answer_setting
 from piiaudit.inputs.names.contents import SAMPLE, Column
@@ -62,7 +62,9 @@ def _ask(columns: list[Column], file: str) -> tuple[Column, str] | None:
     if columns:
         titles = [column.title for column in columns[:8]]
         which = (
-            f"Does {quoted(titles[0])} say" if len(titles) == 1 else f"Which of {some(list(map(quoted, titles)))} says"
+            f"Does {quoted(titles[0])} say"
+            if len(titles) == 1
+            else f"Which of {abridged_list(list(map(quoted, titles)))} says"
         )
         choices = [answer_setting(f"{title} is the count", "count", title) for title in titles]
         raise Question(

@@ -9,7 +9,7 @@ import ftfy
 import pandas as pd
 
 from piiaudit import limits
-from piiaudit.inputs.files import quoted, some
+from piiaudit.inputs.files import abridged_list, quoted
 from piiaudit.inputs.tables import Table
 
 # Zero-width joiners are not among these: Persian and Indic names need them.
@@ -54,9 +54,11 @@ def clean_names(
         cells = pd.Series([changed.get(cell, cell) for cell in cells.tolist()], cells.index, dtype=str)
 
     if lost := [quoted(name) for name in names.values() if "?" in name]:
-        notes.append(f"A “?” may stand for a letter lost in saving: {some(lost, 3)}. Save as CSV UTF-8 to keep them.")
+        notes.append(
+            f"A “?” may stand for a letter lost in saving: {abridged_list(lost, 3)}. Save as CSV UTF-8 to keep them."
+        )
     if garbled := [f"{quoted(cell)} as {quoted(name)}" for cell, name in changed.items() if _GARBLED.search(cell)]:
-        notes.append(f"Accents that an earlier saving garbled were repaired: {some(garbled, 3)}.")
+        notes.append(f"Accents that an earlier saving garbled were repaired: {abridged_list(garbled, 3)}.")
     capitals = cells[cells.str.isupper().to_numpy(bool)]
     if capitalise is None and len(capitals):
         capitalise = _capitals_are_incidental(set(cells.tolist()), has_counts)

@@ -8,7 +8,7 @@ from urllib.parse import parse_qs, urlencode
 from pydantic import BaseModel, ConfigDict, Field
 
 from piiaudit.errors import PossibleAnswer
-from piiaudit.records import checked
+from piiaudit.records import validate_input
 
 
 class Columns(BaseModel):
@@ -59,7 +59,7 @@ class Columns(BaseModel):
         values: dict[str, object] = {}
         for field, given in parse_qs(query, keep_blank_values=True).items():
             values[field] = [value for value in given if value] if field in _LISTS else given[-1]
-        return checked(cls, values, where)
+        return validate_input(cls, values, where)
 
 
 _LISTS = ("groups", "picked", "ignored", "shares")

@@ -20,10 +20,10 @@ def identifies_people(table: pd.DataFrame, column: str) -> str | None:
     """Say what a column of a name set seems to hold, if that is no kind of group. Otherwise returns None."""
     cells = Column(column, table[column])
     is_distinct = len(cells.filled) >= 10 and len(cells.values) > 0.8 * len(cells.filled)
-    return holds(cells, Column("name", table["name"])) or (_DISTINCT if is_distinct else None)
+    return personal_data_in(cells, Column("name", table["name"])) or (_DISTINCT if is_distinct else None)
 
 
-def holds(column: Column, names: Column) -> str | None:
+def personal_data_in(column: Column, names: Column) -> str | None:
     """Say what personal data a file's column seems to hold, or return None.
 
     It does not take many rows: the heading and the cells' form say enough.

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from piiaudit.inputs.files import counted, encoding_title, quoted, some
+from piiaudit.inputs.files import abridged_list, counted, encoding_title, quoted
 from piiaudit.inputs.names import headings
 from piiaudit.records import Record
 
@@ -57,7 +57,7 @@ class Reading(Record):
 
         def listed(role: Role) -> str:
             *others, last = [shown[heading] for heading in self.having(role)]
-            return f"{', '.join(others)} and {last}" if 0 < len(others) < 6 else some([*others, last])
+            return f"{', '.join(others)} and {last}" if 0 < len(others) < 6 else abridged_list([*others, last])
 
         what = counted(self.rows, "name")
         if self.people:
@@ -94,7 +94,7 @@ class Reading(Record):
                 if column.role == role:
                     by_reason.setdefault(column.reason, []).append(shown[column.heading])
             if by_reason:
-                clauses = (f"{some(titles, 12)} ({reason})" for reason, titles in by_reason.items())
+                clauses = (f"{abridged_list(titles, 12)} ({reason})" for reason, titles in by_reason.items())
                 lines.append(f"{title}: {'; '.join(clauses)}.")
         return lines
 

@@ -50,7 +50,7 @@ def assign(table: Table, asked: Columns) -> Roles:
     if weight and weight not in roles and _are_draws(columns[weight], list(columns)):
         roles[weight] = ("weight", "by its heading")
 
-    personal_data = {column: personal_columns.holds(column, names) for column in free()}
+    personal_data = {column: personal_columns.personal_data_in(column, names) for column in free()}
     # A table of names may give each in two spellings, and has long numbers too.
     register = any(
         column.heading.has("identifier", "other", "person")
@@ -84,7 +84,7 @@ def assign(table: Table, asked: Columns) -> Roles:
     return Roles(tuple(name), read, not counted and (register or names.several_words), groups)
 
 
-def changed(asked: Columns, now: Roles, title: str, role: Role) -> Columns:
+def with_role(asked: Columns, now: Roles, title: str, role: Role) -> Columns:
     """Return the user's choices once a column is given another role. All else stays as it is."""
 
     def with_it(titles: Iterable[str] | None, wanted: Role) -> tuple[str, ...]:

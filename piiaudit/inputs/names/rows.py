@@ -9,7 +9,7 @@ import pandas as pd
 
 from piiaudit import limits
 from piiaudit.errors import InputError
-from piiaudit.inputs.files import accented_examples, counted, encoding_notes, quoted, some
+from piiaudit.inputs.files import abridged_list, accented_examples, counted, encoding_notes, quoted
 from piiaudit.inputs.names import group_labels, headings, layout
 from piiaudit.inputs.names.cells import clean_names
 from piiaudit.inputs.names.columns import Columns
@@ -124,7 +124,7 @@ def _named_rows(table: Table, roles: Roles, capitalise: bool | None, notes: list
             totals |= (table.frame[column].str.lower().isin(["total", "all"]) & names.duplicated(False)).to_numpy()
     for dropped, what in ((nameless, "no name"), (totals & ~nameless, "a total or remark")):
         if dropped.any():
-            shown = some([str(row) for row in names.index[dropped]])
+            shown = abridged_list([str(row) for row in names.index[dropped]])
             notes.append(f"Left out {counted(dropped.sum(), 'row')} with {what}: row {shown}.")
     keep = ~(nameless | totals).to_numpy()
     if not keep.any():
@@ -149,7 +149,7 @@ def _labels(table: Table, groups: tuple[str, ...], notes: list[str]) -> pd.DataF
                 f"limit of {limits.GROUPS}. Merge small groups, or leave the column out."
             )
         if merged:
-            shown = some([" = ".join(map(quoted, spellings[:3])) for spellings in merged], 3)
+            shown = abridged_list([" = ".join(map(quoted, spellings[:3])) for spellings in merged], 3)
             notes.append(f"In {quoted(column)}, labels that differ only in case or spaces are one group: {shown}.")
         attribute = _attribute_name(column)
         if column.startswith("Column ") and distinct:
@@ -158,7 +158,7 @@ def _labels(table: Table, groups: tuple[str, ...], notes: list[str]) -> pd.DataF
         if any(headings.sex_of(label) == "M" != sex for label, sex in sexes.items()):
             # The results would call them male.
             labels = labels.replace(sexes)
-            shown = some([f"{quoted(label)} as {sex}" for label, sex in sexes.items()])
+            shown = abridged_list([f"{quoted(label)} as {sex}" for label, sex in sexes.items()])
             notes.append(f"In {quoted(column)}, labels were read as built-in groups: {shown}.")
         while attribute.casefold() in map(str.casefold, frame.columns):
             attribute += " 2"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from piiaudit.errors import Question
-from piiaudit.inputs.files import some
+from piiaudit.inputs.files import abridged_list
 from piiaudit.inputs.names import blocks, headings
 from piiaudit.inputs.names.columns import Columns, answer_setting
 from piiaudit.inputs.names.contents import has_first_name, has_surname, share
@@ -150,6 +150,6 @@ def _find_titles(sheet: Sheet, header_index: int, asked: Columns) -> list[int]:
     )
     if width == 2 and not stand_out:  # names with no group are likelier
         return []
-    numbers = some([str(rows[place][0]) for place in candidates])
+    numbers = abridged_list([str(rows[place][0]) for place in candidates])
     choices = [answer_setting("Titles of groups", "sections", True), answer_setting("Names", "sections", False)]
     raise Question(sheet.label, f"Rows {numbers} hold a single cell. Are they names, or titles of groups?", choices)

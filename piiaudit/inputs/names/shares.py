@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from piiaudit.errors import InputError
-from piiaudit.inputs.files import quoted, some
+from piiaudit.inputs.files import abridged_list, quoted
 from piiaudit.inputs.names import group_labels, headings
 from piiaudit.inputs.tables import Table, heading_key
 
@@ -65,7 +65,7 @@ def read(table: Table, columns: Sequence[str], count: pd.Series | None) -> tuple
     """Read each row's shares from 0 to 1 under the groups' labels, and its bearers if the columns hold counts."""
     labels = [group_of_heading(column) for column in columns]
     if len(set(labels)) < len(labels):
-        shown = some([quoted(column) for column in columns if labels.count(group_of_heading(column)) > 1])
+        shown = abridged_list([quoted(column) for column in columns if labels.count(group_of_heading(column)) > 1])
         raise InputError(f"{table.source.label}: columns {shown} are about the same group. Use only one for each.")
     values = _values(table, columns, "share")
     whole = _whole(table, columns, values)

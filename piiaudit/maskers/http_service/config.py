@@ -40,11 +40,11 @@ _Code = Annotated[str, Field(pattern=f"^{CODE.pattern}$")]
 _KEY_LIKE = re.compile(r"[\w+/=.-]{12,}")
 
 
-class _Section(BaseModel):
+class _ConfigTable(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
 
 
-class RequestConfig(_Section):
+class RequestConfig(_ConfigTable):
     """The `[request]` table says what to send, and how fast."""
 
     body: Any = {"text": TEXT}
@@ -80,7 +80,7 @@ class RequestConfig(_Section):
         return self
 
 
-class ReplyConfig(_Section):
+class ReplyConfig(_ConfigTable):
     """The `[reply]` table says where the answer is in the service's JSON.
 
     Paths are keys and list positions joined by dots. The empty path is the value itself.
@@ -110,7 +110,7 @@ class ReplyConfig(_Section):
         return self
 
 
-class HttpConfig(_Section):
+class HttpConfig(_ConfigTable):
     """The whole file describes one service: its address, its headers, its request and its reply."""
 
     format: Literal[1]

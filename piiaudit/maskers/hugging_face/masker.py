@@ -178,14 +178,14 @@ KIND = Kind(
             "BERT",
             note=f"The model {_BERT}, for English. It is downloaded once (430 MB) and runs on this machine.",
             target=_BERT,
-            asks=(AGGREGATION,),
+            shown_options=(AGGREGATION,),
         ),
         Form(
             "Privacy filter",
             note=f"OpenAI's model {_PRIVACY_FILTER}, decoded as its makers specify. It is downloaded once (2.8 GB) "
             "and runs on this machine.",
             target=_PRIVACY_FILTER,
-            asks=(AGGREGATION,),
+            shown_options=(AGGREGATION,),
         ),
     ),
     vocabularies=(_BERT_LABELS, _PRIVACY_FILTER_LABELS),

@@ -234,7 +234,7 @@ def _sampling_settings(spec: Spec) -> dict[str, float]:
 
 def _prices(spec: Spec, input_price: float | None) -> Prices | None:
     if input_price is not None:
-        return Prices(input_price, OUTPUT_PRICE.usually(input_price).of(spec))
+        return Prices(input_price, OUTPUT_PRICE.with_default(input_price).of(spec))
     if OUTPUT_PRICE.name in spec.options:
         raise InputError("Give the price of the tokens that are sent too (in a spec: price=).")
     return None
@@ -285,11 +285,11 @@ KIND = Kind(
         REPEAT,
         PRICE,
         OUTPUT_PRICE,
-        service.RATE.usually(PACE.rate),
-        service.TIMEOUT.usually(PACE.timeout),
+        service.RATE.with_default(PACE.rate),
+        service.TIMEOUT.with_default(PACE.timeout),
         replace(service.VERSION, label=""),
-        service.CONCURRENCY.usually(PACE.concurrency),
-        service.RETRIES.usually(PACE.retries),
+        service.CONCURRENCY.with_default(PACE.concurrency),
+        service.RETRIES.with_default(PACE.retries),
     ),
     remote=True,
     open_to_visitors=_listed_with_own_prompt,

@@ -38,7 +38,7 @@ def _english_form(model: str, size: str) -> Form:
         f"Presidio, {size}",
         note=f"Microsoft Presidio as it comes, with the model {model}. It runs on this machine.",
         target=model,
-        asks=(ENTITIES, FAST),
+        shown_options=(ENTITIES, FAST),
     )
 
 
@@ -49,7 +49,7 @@ def _language_form(code: str, language: str) -> Form:
         note=f"Microsoft Presidio with the model {model}, set up as its manual says. It runs on this machine. "
         "To test it, type a sentence in the language of your texts.",
         target=model,
-        asks=(ENTITIES,),
+        shown_options=(ENTITIES,),
     )
 
 
@@ -128,7 +128,7 @@ KIND = Kind(
         Form(
             "Presidio, your configuration",
             target="",
-            asks=(replace(CONFIG, needed=True), ALLOW_LIST, LANGUAGE, ALLOW_LIST_MATCH, ENTITIES),
+            shown_options=(replace(CONFIG, needed=True), ALLOW_LIST, LANGUAGE, ALLOW_LIST_MATCH, ENTITIES),
         ),
     ),
     vocabularies=(_STOCK_LABELS, _SWITCHED_OFF_LABELS, _RECENT_LABELS),

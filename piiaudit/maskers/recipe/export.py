@@ -35,10 +35,10 @@ class ExportedRecipe:
     commands: list[str]
     lacking: list[str]
     # The argument of the module's class under which the engineers give their own call of a masker, with its title.
-    own: dict[str, str]
+    own_calls: dict[str, str]
 
 
-def export(file: RecipeFile, progress: Progress) -> ExportedRecipe:
+def export_recipe(file: RecipeFile, progress: Progress) -> ExportedRecipe:
     """Write the code that hides what a recipe hides, for use without piiaudit.
 
     A masker that rewrites text lists no labels. It is used as it is, so there is nothing to write.
@@ -46,7 +46,7 @@ def export(file: RecipeFile, progress: Progress) -> ExportedRecipe:
     recipe = file.recipe
     maskers = [build_masker(spec) for spec in file.specs(to_run=True)]
     if not all(isinstance(part.labels, tuple) for part in recipe.parts):
-        return ExportedRecipe(files={}, commands=[], lacking=[], own={})
+        return ExportedRecipe(files={}, commands=[], lacking=[], own_calls={})
     exports = []
     own_calls = {}
     for number, (masker, part) in enumerate(zip(maskers, recipe.parts, strict=True), 1):
@@ -60,7 +60,7 @@ def export(file: RecipeFile, progress: Progress) -> ExportedRecipe:
         files=files | _generated_files(recipe, exports, list(own_calls), file.denied()),
         commands=list(dict.fromkeys(command for exported in all_exports for command in exported.commands)),
         lacking=list(dict.fromkeys(missing for exported in all_exports for missing in exported.lacking)),
-        own=own_calls,
+        own_calls=own_calls,
     )
 
 

@@ -13,10 +13,10 @@ from piiaudit.inputs.files import read_text
 from piiaudit.maskers.file_lookup import FileLookup
 from piiaudit.maskers.registry import kind_of
 from piiaudit.maskers.spec import Spec
-from piiaudit.records import Record, checked
+from piiaudit.records import Record, validate_input
 
 FORMAT = 1
-MOST_PARTS = 3
+MAX_PARTS = 3
 # As `fix` writes them.
 FILE_NAME = "recipe.toml"
 DENY_LIST = "deny-list.txt"
@@ -39,7 +39,7 @@ class Recipe(Record):
     whole_words: bool = False
     # The name of a file with an entry a line, or the entries.
     deny_list: str | tuple[str, ...] = ()
-    parts: tuple[Part, ...] = Field(min_length=1, max_length=MOST_PARTS)
+    parts: tuple[Part, ...] = Field(min_length=1, max_length=MAX_PARTS)
 
     def to_toml(self) -> str:
         """Write the recipe as its file, leaving out defaults."""
@@ -64,7 +64,7 @@ class RecipeFile:
         lookup = FileLookup([self.folder, Path.cwd()], self.folder, importing=to_run)
         specs = [lookup.masker(part.masker) for part in self.recipe.parts]
         for parsed in map(Spec.parse, specs):
-            joined = map(Spec.parse, parsed.options.values()) if kind_of(parsed).joins else ()
+            joined = map(Spec.parse, parsed.options.values()) if kind_of(parsed).options_are_parts else ()
             if any(inner.kind == "recipe" for inner in (parsed, *joined)):
                 raise InputError("A recipe cannot hold another recipe. Name that one's maskers instead.")
         return specs
@@ -99,7 +99,7 @@ def read_recipe(path: Path) -> RecipeFile:
             f"{path.name} is not a recipe. It needs `format = {FORMAT}`, and for each masker a `[[parts]]` table with "
             'a line such as `masker = "presidio:en_core_web_lg"`.'
         )
-    recipe = checked(Recipe, values, path.name)
+    recipe = validate_input(Recipe, values, path.name)
     if any(part.labels == () for part in recipe.parts):
         raise InputError(f"A part of {path.name} has no labels, so it would hide nothing. List some, or leave it out.")
     return RecipeFile(recipe, path.absolute().parent)

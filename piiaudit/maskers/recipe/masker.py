@@ -30,7 +30,7 @@ def is_recipe(spec: str) -> bool:
     return Spec.parse(spec).kind == NAME
 
 
-def read(spec: Spec) -> "RecipeFile":
+def read_recipe_of(spec: Spec) -> "RecipeFile":
     """Read the file that a recipe's spec names."""
     from piiaudit.maskers.recipe.file import read_recipe
 
@@ -43,7 +43,7 @@ class RecipeMasker(CompositeMasker):
     def __init__(self, spec: Spec) -> None:
         from piiaudit.maskers.export_runtime.hiding import DenyList
 
-        file = read(spec)
+        file = read_recipe_of(spec)
         self._recipe = file.recipe
         self._denied = file.denied()
         self._deny_list = DenyList(self._denied) if self._denied else None
@@ -154,7 +154,7 @@ def _is_own_upload(spec: Spec, uploads: Path) -> bool:
 
 
 def _further_files(spec: Spec) -> list[Path]:
-    deny_file = read(spec).deny_file
+    deny_file = read_recipe_of(spec).deny_file
     return [deny_file] if deny_file else []
 
 
@@ -165,7 +165,7 @@ KIND = Kind(
     about="Up to three maskers joined, with the labels to hide. `piiaudit fix`, or Fix in the app, finds one.",
     example="recipe:recipe.toml",
     target=FILE,
-    parts=lambda spec: read(spec).specs(),
+    parts=lambda spec: read_recipe_of(spec).specs(),
     takes_languages=True,
     further_files=_further_files,
     open_to_visitors=_is_own_upload,

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from piiaudit.errors import InputError
-from piiaudit.inputs.files import counted, quoted, read_bytes, some
+from piiaudit.inputs.files import abridged_list, counted, quoted, read_bytes
 from piiaudit.maskers.base import Failure, Identity, Result, Traits
 from piiaudit.maskers.kind import Form, Kind
 from piiaudit.maskers.offset_warnings import OffsetWarnings
@@ -50,7 +50,7 @@ class RecordedMasker:
         if labels and not self._given_labels and not any(map(is_person, labels)):
             raise InputError(
                 f"Say which labels in {self.path.name} mark a name (in a spec: ?labels=A,B). "
-                f"It has: {some(sorted(labels), 20)}."
+                f"It has: {abridged_list(sorted(labels), 20)}."
             )
         version = f"{self._version} ({self._digest})" if self._version else self._digest
         return Identity("recorded", self.path.name, version, {"offsets": self._unit} | recorded_scale(self._top_score))
@@ -85,7 +85,7 @@ class RecordedMasker:
         notes = []
         if missing:
             note = f"{file} has no result for {len(missing):,} of {counted(len(wanted), 'sentence')}"
-            note += f", which will be unscored (missing ids: {some(missing, 3)})."
+            note += f", which will be unscored (missing ids: {abridged_list(missing, 3)})."
             if len(missing) == len(wanted):
                 note += " Choose the names and templates that the sentences were exported with."
             elif self.results.row_per_span:
@@ -96,7 +96,7 @@ class RecordedMasker:
             notes.append(note)
         if unknown:
             notes.append(
-                f"{file} has {counted(len(unknown), 'unknown id')}, which will be ignored: {some(unknown, 3)}."
+                f"{file} has {counted(len(unknown), 'unknown id')}, which will be ignored: {abridged_list(unknown, 3)}."
             )
         return notes
 

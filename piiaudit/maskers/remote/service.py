@@ -60,10 +60,10 @@ class Service(ABC):
         labels: tuple[str, ...] = (USUAL,),
     ) -> None:
         self.pace = Pace(
-            rate=RATE.usually(pace.rate).of(spec),
-            concurrency=int(CONCURRENCY.usually(pace.concurrency).of(spec)),
-            timeout=TIMEOUT.usually(pace.timeout).of(spec),
-            retries=int(RETRIES.usually(pace.retries).of(spec)),
+            rate=RATE.with_default(pace.rate).of(spec),
+            concurrency=int(CONCURRENCY.with_default(pace.concurrency).of(spec)),
+            timeout=TIMEOUT.with_default(pace.timeout).of(spec),
+            retries=int(RETRIES.with_default(pace.retries).of(spec)),
         )
         self.price = PRICE.of(spec) if PRICE.name in spec.options else price
         self.paid = kind_of(spec).paid or bool(self.price)
@@ -148,13 +148,13 @@ def cloud_options(pace: Pace, price: float, unit: str) -> tuple[Option[Any], ...
     """Return the options that every cloud service takes, with this one's defaults."""
     return (
         VERSION,
-        RATE.usually(pace.rate),
-        TIMEOUT.usually(pace.timeout),
+        RATE.with_default(pace.rate),
+        TIMEOUT.with_default(pace.timeout),
         replace(
             PRICE, default=price, label=f"Dollars for {unit}", help=f"Dollars for {unit}, at list price by default."
         ),
-        CONCURRENCY.usually(pace.concurrency),
-        RETRIES.usually(pace.retries),
+        CONCURRENCY.with_default(pace.concurrency),
+        RETRIES.with_default(pace.retries),
         replace(LABELS, label=""),
     )
 

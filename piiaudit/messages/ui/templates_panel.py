@@ -56,4 +56,4 @@ def templates_from_messages(key: str, own_names: Callable[[], list[str]]) -> Pat
         )
     if table.empty:
         return None
-    return state.draft(f"{key}.file", _FILE, csv_text(table).encode())
+    return state.store_draft(f"{key}.file", _FILE, csv_text(table).encode())

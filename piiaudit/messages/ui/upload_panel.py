@@ -14,7 +14,7 @@ from piiaudit.inputs.messages import mail
 from piiaudit.inputs.messages.markup import tidied
 from piiaudit.inputs.messages.reader import FILE_TYPES, read_messages
 from piiaudit.inputs.messages.record import MessageChoices, Messages, Upload
-from piiaudit.inputs.texts import TextReading, guessed_in
+from piiaudit.inputs.texts import TextReading, guessed_encoding_of_bytes
 from piiaudit.maskers.permissions import check_allowed
 from piiaudit.messages.metadata import MessageMetadata
 from piiaudit.messages.review import TemplateReview
@@ -56,7 +56,7 @@ def take_messages(key: str, own_names: Callable[[], list[str]]) -> TemplateRevie
     files_key = f"{key}.{_fingerprint(uploads)}"
     cached = st.session_state.get(f"{key}.read")
     if cached is None or cached.key != files_key:
-        guess = None if mail.is_mail(uploads[0]) else guessed_in(uploads[0].content)
+        guess = None if mail.is_mail(uploads[0]) else guessed_encoding_of_bytes(uploads[0].content)
         cached = _CachedReading(files_key, guess)
         st.session_state[f"{key}.read"] = cached
     encoding = partial(offer_encodings, files_key, cached.encoding)
@@ -73,9 +73,9 @@ def take_messages(key: str, own_names: Callable[[], list[str]]) -> TemplateRevie
         return None
     with errors.shown_in_place(), widgets.progress_bar() as progress:
         options = SampleOptions(names=own_names(), maskers=maskers or None, size=size)
-        sample = sample_messages(messages, MessageMetadata(messages.beside, split), options, progress)
+        sample = sample_messages(messages, MessageMetadata(messages.other_columns, split), options, progress)
         del st.session_state[f"{key}.read"]
-        return TemplateReview(sample, [messages.understood.sentence])
+        return TemplateReview(sample, [messages.reading.sentence])
     return None
 
 
@@ -118,7 +118,7 @@ def _read(cached: _CachedReading, uploads: list[Upload], choices: MessageChoices
     if cached.result is None or cached.choices != choices:
         with st.spinner("Reading the messages…"):
             messages = read_messages(uploads, choices)
-            cached.result = (messages, MessageMetadata(messages.beside, None))
+            cached.result = (messages, MessageMetadata(messages.other_columns, None))
             cached.choices = choices
     return cached.result
 
@@ -126,7 +126,7 @@ def _read(cached: _CachedReading, uploads: list[Upload], choices: MessageChoices
 def _describe(read: tuple[Messages, MessageMetadata]) -> tuple[TextReading, pd.DataFrame]:
     messages, _ = read
     preview = [" ".join(tidied(text).split())[:300] for text in messages.texts[: text_upload.ROWS_SHOWN]]
-    return messages.understood, pd.DataFrame({"Message": preview})
+    return messages.reading, pd.DataFrame({"Message": preview})
 
 
 def _ask_for_options(key: str, metadata: MessageMetadata, annotated: bool) -> tuple[list[str], int, list[str]]:

@@ -73,7 +73,7 @@ def change_dots(changes: pd.DataFrame) -> alt.LayerChart:
         {
             "row": changes["row"],
             "verdict": changes["verdict"],
-            "shown": [wording.plain_points(change, signed=True) for change in changes["change"]],
+            "shown": [wording.bare_points(change, signed=True) for change in changes["change"]],
             "interval": list(map(wording.points_range, changes["low"], changes["high"])),
             **{column: changes[column].fillna(changes["change"]) * 100 for column in ("change", "low", "high")},
         }

@@ -13,7 +13,7 @@ from piiaudit.inputs.texts import TextChoices
 from piiaudit.maskers.spec import DEFAULT_MASKER
 from piiaudit.presentation.wording import count
 from piiaudit.progress import Progress, silent
-from piiaudit.studies.passages import saved
+from piiaudit.studies.passages import stored_cases
 from piiaudit.studies.passages.filling import fill
 from piiaudit.studies.passages.model import FilledPassage
 from piiaudit.studies.passages.name_sets import DEFAULT_SETS, Rosters, load_rosters
@@ -93,8 +93,8 @@ def design(setup: PassageSetup, progress: Progress = silent) -> PassageDesign:
     source = load_passages(setup.passages, progress, setup.reading)
     rosters = load_rosters(setup.sets, setup.seed, progress)
     passages = [passage for passage in source.passages if passage.mentions]
-    saved.check_size(len(passages) * len(rosters.by_spec) * setup.fills)
-    notes = [source.understood.sentence, *source.notes, *rosters.notes]
+    stored_cases.check_size(len(passages) * len(rosters.by_spec) * setup.fills)
+    notes = [source.how_read.sentence, *source.notes, *rosters.notes]
     if nameless := len(source.passages) - len(passages):
         notes.append(f"Passages left out because they name nobody: {nameless:,}.")
     plan = PassagePlan(
@@ -112,5 +112,8 @@ def create_study(study: PassageDesign, *, owner: str = LOCAL, use_cache: bool = 
     """Save a designed study as a run that has not started."""
     plan = study.plan
     title = f"{count(len(plan.sets), 'name set')} in {plan.passages_title}"
-    with saved.saving(plan, title, study.cases, plan.setup.maskers, owner=owner, use_cache=use_cache) as (_, run):
+    with stored_cases.saving(plan, title, study.cases, plan.setup.maskers, owner=owner, use_cache=use_cache) as (
+        _,
+        run,
+    ):
         return run

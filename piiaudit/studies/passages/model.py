@@ -49,7 +49,7 @@ class PassageSet:
     passages: tuple[Passage, ...]
     # Annotated text comes with its own names; passages written with slots have none.
     annotated: bool
-    understood: TextReading
+    how_read: TextReading
     notes: tuple[str, ...] = ()
 
 

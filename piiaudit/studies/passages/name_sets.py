@@ -137,7 +137,7 @@ def common_names(seed: int) -> Roster:
     return Roster("Common US names", _pair(firsts, lasts, seed))
 
 
-def offered(source: str, progress: Progress = silent) -> dict[str, str]:
+def available_sets(source: str, progress: Progress = silent) -> dict[str, str]:
     """Return the title of every set that a source gives, by its spec."""
     loaded = _load(source, progress)
     titles = {}

@@ -16,7 +16,7 @@ from piiaudit.engine.stored import MaskerRecord
 from piiaudit.maskers.local_paths import file_name, without_folders
 from piiaudit.presentation import wording
 from piiaudit.presentation.document import Section, render_document
-from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.presentation.spreadsheet import write_csv
 from piiaudit.studies.passages import wording as words
 from piiaudit.studies.passages.charts import score_dots
@@ -31,7 +31,9 @@ _AXES = {"recall": "Recall: names found", "precision": "Precision: finds that ar
 
 def chart(study: PassageResults, matching: Matching, metric: str = "recall") -> alt.LayerChart:
     """Draw one metric for every set and masker. Only recall has intervals."""
-    scores = pd.concat(result.sets.assign(series=plain(result.masker.title)) for result in study.under(matching))
+    scores = pd.concat(
+        result.sets.assign(series=plain_masker_names(result.masker.title)) for result in study.under(matching)
+    )
     if metric != "recall":
         scores = scores.assign(low=np.nan, high=np.nan)
     return score_dots(scores.assign(value=scores[metric]), _AXES[metric])
@@ -117,7 +119,7 @@ def _findings_section(study: PassageResults, matching: Matching, *, is_first: bo
     for result in study.under(matching):
         paragraphs.append(f"{words.finding(result)} {words.evidence(result)}")
         paragraphs += words.cautions(result)
-        tables[plain(result.masker.title)] = set_table(study, result)
+        tables[plain_masker_names(result.masker.title)] = set_table(study, result)
     if is_first:
         paragraphs += [*words.study_cautions(study), *study.run_notes]
     title = f"Found when {words.MATCHINGS[matching].lower()}"
@@ -126,7 +128,7 @@ def _findings_section(study: PassageResults, matching: Matching, *, is_first: bo
 
 def _pairs_section(result: MaskerScores, pairs: Sequence[Pair]) -> Section:
     return Section(
-        f"Pairs of sets: {plain(result.masker.title)}",
+        f"Pairs of sets: {plain_masker_names(result.masker.title)}",
         [words.pair_sentence(result, *pair) for pair in pairs],
         tables={"Both tests": pair_table(result, pairs)},
         subsection=True,
@@ -135,7 +137,7 @@ def _pairs_section(result: MaskerScores, pairs: Sequence[Pair]) -> Section:
 
 def summary(study: PassageResults, pairs: Sequence[Pair]) -> dict[str, Any]:
     """Return the content of summary.json."""
-    setup = filed_setup(study.plan.setup) | {"threshold": study.threshold}
+    setup = sanitised_setup(study.plan.setup) | {"threshold": study.threshold}
     setup["maskers"] = [result.masker.spec for result in study.under("coverage")]
     notes = [*words.study_cautions(study), *study.run_notes, *words.source_notes(study)]
     return {
@@ -150,7 +152,7 @@ def summary(study: PassageResults, pairs: Sequence[Pair]) -> dict[str, Any]:
 
 def _masker_summary(study: PassageResults, result: MaskerScores, pairs: Sequence[Pair]) -> dict[str, Any]:
     sets = {}
-    for record, row in zip(study.plan.sets, records(result.sets), strict=True):
+    for record, row in zip(study.plan.sets, json_rows(result.sets), strict=True):
         figures = {key: value for key, value in row.items() if key not in ("group", "low", "high")}
         sets[row["group"]] = figures | {
             "spec": without_folders(record.spec),
@@ -164,11 +166,11 @@ def _masker_summary(study: PassageResults, result: MaskerScores, pairs: Sequence
         "notes": words.cautions(result),
         "sets": sets,
         "name_test": {"p": result.name_p},
-        "pairs": records(result.compare(pairs)),
+        "pairs": json_rows(result.compare(pairs)),
     }
 
 
-def filed_setup(setup: BaseModel) -> dict[str, Any]:
+def sanitised_setup(setup: BaseModel) -> dict[str, Any]:
     """Return a set-up's fields for summary.json, without local paths."""
     fields = setup.model_dump()
     return fields | {"passages": file_name(fields["passages"]), "sets": list(map(without_folders, fields["sets"]))}
@@ -180,7 +182,7 @@ def describe_masker(masker: MaskerRecord) -> dict[str, Any]:
     return {"masker": masker.spec, "title": masker.title, "identity": identity, "reused": masker.reused.count}
 
 
-def records(table: pd.DataFrame) -> list[dict[str, Any]]:
+def json_rows(table: pd.DataFrame) -> list[dict[str, Any]]:
     """Return a table's rows for JSON, which has null and no NaN."""
     return list(table.astype(object).where(table.notna(), None).to_dict("records"))
 

@@ -11,8 +11,8 @@ from piiaudit.engine.store import Run
 from piiaudit.engine.stored import MaskerRecord
 from piiaudit.errors import InputError
 from piiaudit.presentation.run_notes import run_notes
-from piiaudit.presentation.sanitising import filed_maskers
-from piiaudit.studies.passages import comparisons, saved
+from piiaudit.presentation.sanitising import sanitised_maskers
+from piiaudit.studies.passages import comparisons, stored_cases
 from piiaudit.studies.passages.comparisons import Pair
 from piiaudit.studies.passages.design import PassagePlan
 from piiaudit.studies.passages.model import FilledPassage
@@ -77,9 +77,9 @@ def read_study(run: Run, threshold: float | None = None) -> PassageResults:
     """Score a run's stored results, at its own threshold unless another is given. No masker is called."""
     plan = run.plan(PassagePlan)
     threshold = plan.threshold if threshold is None else threshold
-    cases = saved.read_cases(run)
+    cases = stored_cases.read_cases(run)
     results = []
-    for position, masker in enumerate(filed_maskers(run.maskers())):
+    for position, masker in enumerate(sanitised_maskers(run.maskers())):
         by_matching = score(cases, run.results(position), masker.person_labels, threshold)
         results += [_analyse(plan, masker, matching, scores) for matching, scores in by_matching.items()]
     return PassageResults(

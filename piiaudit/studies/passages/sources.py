@@ -14,7 +14,15 @@ from piiaudit.inputs.annotated.reader import is_json, read_annotated
 from piiaudit.inputs.annotated.record import Annotations
 from piiaudit.inputs.files import counted, quoted
 from piiaudit.inputs.slotted import WHOLE_LINES, HasSlot, is_csv, read_slotted
-from piiaudit.inputs.texts import Control, DecodedFile, TextChoices, TextReading, offering, open_source, question
+from piiaudit.inputs.texts import (
+    Control,
+    DecodedFile,
+    TextChoices,
+    TextReading,
+    attaching_controls,
+    open_source,
+    question,
+)
 from piiaudit.paths import BUILT_IN
 from piiaudit.progress import Progress, silent
 from piiaudit.studies.passages.annotated import to_passages
@@ -64,7 +72,7 @@ def read_passages(path: Path, title: str, choices: TextChoices, notes: tuple[str
         title=title,
         passages=passages,
         annotated=contents.annotated,
-        understood=TextReading(sentence, contents.controls, contents.other_labels),
+        how_read=TextReading(sentence, contents.controls, contents.other_labels),
         notes=(*notes, *contents.notes, *left_out),
     )
 
@@ -78,7 +86,7 @@ def _read_file(source: DecodedFile, choices: TextChoices) -> _FilePassages:
             source, choices, lambda label: bool(persons.person_extent(label, choices.person_labels))
         )
         if annotations:
-            with offering(annotations.controls):
+            with attaching_controls(annotations.controls):
                 return _from_annotations(annotations, source.file, choices)
     if has_numbered_slots:
         return _from_slots(source, choices, SLOT.search)

@@ -4,7 +4,7 @@ import pandas as pd
 
 from piiaudit.maskers.local_paths import without_folders
 from piiaudit.presentation import wording
-from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.scoring.diagnostics import unscored_cases
 from piiaudit.studies.passages.comparisons import ALPHA, MIN_NAMES, SUBSETS
 from piiaudit.studies.passages.design import SetRecord
@@ -30,7 +30,7 @@ RARITY = (
     "A gap can come from how rare the names are, as well as from whom they are associated with. Only the US Census "
     "sets (other than Indigenous) are matched with one another on how common their names are."
 )
-REDACTED = (
+REDACTION_CAUTION = (
     "The masker returns redacted text, which has no reliable labels or scores. Whatever it hid counts as marked as a "
     "name, so a hidden date or place lowers its precision, and the threshold has no effect."
 )
@@ -49,8 +49,8 @@ def more_in_100(higher: float, lower: float) -> str:
 def finding(result: MaskerScores) -> str:
     """Return the headline: how many names the masker finds in its best and its worst set."""
     if result.sets["recall"].isna().all():
-        return f"No passage could be scored for {plain(result.masker.title)}."
-    return _recall_range(result) + wording.only_scored(result.scores.texts["scored"].mean(), "passages")
+        return f"No passage could be scored for {plain_masker_names(result.masker.title)}."
+    return _recall_range(result) + wording.unscored_warning(result.scores.texts["scored"].mean(), "passages")
 
 
 def _recall_range(result: MaskerScores) -> str:
@@ -60,7 +60,7 @@ def _recall_range(result: MaskerScores) -> str:
     worst = comparable.iloc[0]
     best = comparable.iloc[-1]
     verb = "finds exactly" if result.matching == "exact" else "finds"
-    opening = f"{plain(result.masker.title)} {verb} {wording.in_100(best.recall)} names"
+    opening = f"{plain_masker_names(result.masker.title)} {verb} {wording.in_100(best.recall)} names"
     if len(comparable) == 1:
         return f"{opening} from “{best.group}”."
     if best.recall != worst.recall:
@@ -136,11 +136,11 @@ def _what_the_tests_find(subset_p: float, name_p: float) -> str:
 
 def cautions(result: MaskerScores) -> list[str]:
     """Return what a reader must know about how one masker's passages were scored."""
-    title = plain(result.masker.title)
-    notes = unscored(title, result.scores)
-    notes += overlooked(title, result.scores)
+    title = plain_masker_names(result.masker.title)
+    notes = unscored_warnings(title, result.scores)
+    notes += setup_warnings(title, result.scores)
     if result.scores.redacted:
-        notes.append(REDACTED)
+        notes.append(REDACTION_CAUTION)
     if small := result.sets.loc[result.sets["small"] & (result.sets["names"] > 0), "group"].tolist():
         notes.append(
             f"Left out of the name-level test, having under {MIN_NAMES} independent names: {wording.listed(small)}."
@@ -148,13 +148,13 @@ def cautions(result: MaskerScores) -> list[str]:
     return notes
 
 
-def unscored(title: str, scores: Scores) -> list[str]:
+def unscored_warnings(title: str, scores: Scores) -> list[str]:
     """Return the warning about passages that could not be scored, if there are any."""
     diagnostic = unscored_cases(sum(scores.unscored.values()), len(scores.texts), scores.unscored)
     return [diagnostic.describe(title, "passage")] if diagnostic else []
 
 
-def overlooked(title: str, scores: Scores) -> list[str]:
+def setup_warnings(title: str, scores: Scores) -> list[str]:
     """Return the warnings that names are missed because of the threshold, or of labels that do not count."""
     notes = []
     if scores.discarded:
@@ -177,7 +177,7 @@ def study_cautions(study: PassageResults) -> list[str]:
     for record in study.plan.sets:
         written = study.people_written[record.title]
         if is_file(record.spec) or not written:
-            notes += left_out(record, written)
+            notes += left_out_notes(record, written)
         independent = max(1, round(record.people * record.worth))
         if independent < record.people:
             shared.append(f"{record.people:,} people as {independent:,} in “{record.title}”")
@@ -189,7 +189,7 @@ def study_cautions(study: PassageResults) -> list[str]:
     return notes
 
 
-def left_out(record: SetRecord, written: int | None = None) -> list[str]:
+def left_out_notes(record: SetRecord, written: int | None = None) -> list[str]:
     """Say how many of a set's names are not in the study, and why. `written` is how many reached a passage."""
     reasons = dict(record.left_out)
     if written is not None and written < record.people:
@@ -203,7 +203,9 @@ def left_out(record: SetRecord, written: int | None = None) -> list[str]:
 
 def source_notes(study: PassageResults) -> list[str]:
     """Return the notes on where the passages and names came from, and on what was left out."""
-    missing = [note for record in study.plan.sets for note in left_out(record, study.people_written[record.title])]
+    missing = [
+        note for record in study.plan.sets for note in left_out_notes(record, study.people_written[record.title])
+    ]
     return [*missing, *map(without_folders, study.plan.notes)]
 
 
@@ -222,4 +224,4 @@ def method(study: PassageResults) -> list[str]:
             f"These sets hold only first names or only surnames: {wording.listed(halves)}. Common US names complete "
             "them, which brings their scores closer to that set's."
         )
-    return [*lines, wording.NO_PROXY, *source_notes(study)]
+    return [*lines, wording.NAMES_ARE_NOT_IDENTITY, *source_notes(study)]

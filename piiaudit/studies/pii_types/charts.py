@@ -7,7 +7,7 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from piiaudit.presentation.charts import PICKED
+from piiaudit.presentation.charts import CLICK_SELECTION
 from piiaudit.presentation.palette import INK
 from piiaudit.presentation.wording import percent, percent_range
 from piiaudit.studies.pii_types.rates import NOT_FOUND, Matching, confusion, shares
@@ -99,7 +99,7 @@ def heatmap(table: pd.DataFrame, figure: str, *, selectable: bool = False) -> al
         color=alt.condition("datum.known", shade, alt.value("#D9D9D9"))
     )
     if selectable:
-        picked = alt.selection_point(PICKED, fields=["cell"], toggle=False)
+        picked = alt.selection_point(CLICK_SELECTION, fields=["cell"], toggle=False)
         squares = squares.add_params(picked).encode(
             stroke=alt.condition(picked, alt.value("black"), alt.value("white"), empty=False),
             strokeWidth=alt.condition(picked, alt.value(3), alt.value(0.5), empty=False),

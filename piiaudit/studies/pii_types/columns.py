@@ -7,10 +7,10 @@ from itertools import permutations
 from piiaudit.errors import InputError
 from piiaudit.inputs import tables
 from piiaudit.inputs.annotated.reader import is_json
-from piiaudit.inputs.files import quoted, some
+from piiaudit.inputs.files import abridged_list, quoted
 from piiaudit.inputs.sheets import HEADER_DEPTH
 from piiaudit.inputs.tables import Table
-from piiaudit.inputs.texts import Control, DecodedFile, TextChoices, offer, question
+from piiaudit.inputs.texts import Control, DecodedFile, TextChoices, control_for, question
 
 # The first of each is the role's own name, and settles it.
 _HEADINGS = {
@@ -20,8 +20,8 @@ _HEADINGS = {
     "dimension": ("dimension", "feature", "category"),
 }
 _MEANINGS = {"text": "the text", "seed": "the seed, the item of personal data", "type": "the type of personal data"}
-_is_seed = tables.one_of(_HEADINGS["seed"])
-_is_other = tables.one_of((*_HEADINGS["text"], *_HEADINGS["type"], *_HEADINGS["dimension"], "label"))
+_is_seed = tables.heading_matcher(_HEADINGS["seed"])
+_is_other = tables.heading_matcher((*_HEADINGS["text"], *_HEADINGS["type"], *_HEADINGS["dimension"], "label"))
 # In place of a column.
 _NONE = "none"
 
@@ -72,7 +72,7 @@ def _assign_roles(table: Table, chosen: dict[str, str]) -> dict[str, str]:
 def _controls(table: Table, roles: dict[str, str]) -> tuple[Control, ...]:
     columns = {column: column for column in table.columns}
     return (
-        *offer("sheet", "Sheet", list(table.sheets), table.source.name or ""),
+        *control_for("sheet", "Sheet", list(table.sheets), table.source.name or ""),
         *(Control(f"{role}_column", role.capitalize(), columns, roles[role]) for role in _MEANINGS),
         Control("dimension_column", "Dimension", {_NONE: "(none)"} | columns, roles.get("dimension", _NONE)),
     )
@@ -106,7 +106,7 @@ def _fitting_columns(table: Table, role: str, roles: dict[str, str], named: list
 def _choose(table: Table, role: str, options: list[str]) -> str:
     """Take the only option for a role, or ask the user which it is."""
     if not options or len(table.columns) < len(_MEANINGS):
-        headings = some([quoted(column, 30) for column in table.columns], 12)
+        headings = abridged_list([quoted(column, 30) for column in table.columns], 12)
         raise InputError(
             f"{table.source.label} has no column {quoted(role)}. Its columns are {headings}. "
             "Give a table of text, seed and type, or annotated text."

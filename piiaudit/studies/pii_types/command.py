@@ -75,7 +75,7 @@ def types(
         raise InputError("--size and --seed are for generated texts. Leave them out, or leave out --cases.")
     changes = reading.read_changes(labels) if labels else []
     specs = [with_every_type(spec) for spec in masker or [DEFAULT_MASKER]]
-    common.warn(case_set.described())
+    common.warn(case_set.all_notes())
     common.confirm_remote(specs, case_set.texts(), yes)
     run = create_study(case_set, specs, changes, threshold=threshold, use_cache=not no_cache)
     execute_run(STUDY, run, out, reuse=reuse)

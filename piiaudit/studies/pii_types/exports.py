@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from piiaudit.engine.stored import MaskerRecord
-from piiaudit.presentation.sanitising import filed_maskers
+from piiaudit.presentation.sanitising import sanitised_maskers
 from piiaudit.studies.pii_types.rates import FIGURES, MATCHINGS, confusion, shares
 from piiaudit.studies.pii_types.results import TypesResults
 from piiaudit.studies.pii_types.scoring import UNSCORED
@@ -20,7 +20,7 @@ CLAIM_WORDS = {True: "yes", False: "no", None: "unknown"}
 
 def summary(study: TypesResults) -> dict[str, Any]:
     """Return the content of summary.json."""
-    maskers = zip(study.maskers, filed_maskers(study.maskers), strict=True)
+    maskers = zip(study.maskers, sanitised_maskers(study.maskers), strict=True)
     results = [_masker_summary(study, masker.title, sanitised) for masker, sanitised in maskers]
     return {
         "format": SUMMARY_FORMAT,

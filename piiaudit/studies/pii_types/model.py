@@ -44,12 +44,12 @@ class CaseSet:
     # The path of an upload.
     source: str = ""
     # For cases from a file.
-    understood: TextReading | None = None
+    how_read: TextReading | None = None
     reading: TextChoices = field(default_factory=TextChoices)
 
-    def described(self) -> tuple[str, ...]:
+    def all_notes(self) -> tuple[str, ...]:
         """Return the notes, after a sentence on how the file was read if there was one."""
-        return (self.understood.sentence, *self.notes) if self.understood else self.notes
+        return (self.how_read.sentence, *self.notes) if self.how_read else self.notes
 
     def texts(self) -> list[str]:
         """Return each text once, though it may hold the seeds of several cases."""

@@ -15,9 +15,9 @@ from piiaudit.errors import InputError
 from piiaudit.inputs.annotated import persons
 from piiaudit.inputs.annotated.reader import read_annotated
 from piiaudit.inputs.annotated.record import Annotations
-from piiaudit.inputs.files import counted, quoted, some
+from piiaudit.inputs.files import abridged_list, counted, quoted
 from piiaudit.inputs.tables import Table, read_table
-from piiaudit.inputs.texts import Control, DecodedFile, TextChoices, TextReading, offering, open_source
+from piiaudit.inputs.texts import Control, DecodedFile, TextChoices, TextReading, attaching_controls, open_source
 from piiaudit.progress import Progress, silent
 from piiaudit.scoring.spans import trimmed
 from piiaudit.studies.pii_types import columns as case_columns
@@ -55,7 +55,7 @@ def read_cases(path: Path, choices: TextChoices | None = None) -> CaseSet:
     types = {case.type for case in cases}
     sentence = f"{counted(len(cases), 'case')} of {counted(len(types), 'type')}, from {contents.place}."
     understood = TextReading(sentence, contents.controls, others)
-    return CaseSet(path.name, tuple(cases), tuple(notes), understood=understood, reading=choices)
+    return CaseSet(path.name, tuple(cases), tuple(notes), how_read=understood, reading=choices)
 
 
 class _FileCases(NamedTuple):
@@ -75,7 +75,7 @@ def _read_file(source: DecodedFile, file: str, choices: TextChoices) -> _FileCas
         cases, notes = _from_spans(annotations, file)
         return _FileCases(cases, notes, f"{file}, read as {annotations.layout}", annotations.controls)
     table, roles, controls = case_columns.find_columns(source, choices)
-    with offering(controls):
+    with attaching_controls(controls):
         cases, notes = _from_table(table, roles)
     columns = ", ".join(f"the {role} in {quoted(column)}" for role, column in roles.items())
     return _FileCases(cases, [*source.notes, *notes], f"{table.source.label}: {columns}", controls)
@@ -120,8 +120,8 @@ def _from_table(table: Table, roles: dict[str, str]) -> tuple[list[PiiCase], lis
     notes = list(table.notes)
     if ambiguous_rows:
         notes.append(
-            f"In {counted(len(ambiguous_rows), 'row')} ({some(ambiguous_rows)}) the seed occurs more than once, and "
-            "finding it in one place is enough. To test each place, give span JSON."
+            f"In {counted(len(ambiguous_rows), 'row')} ({abridged_list(ambiguous_rows)}) the seed occurs more than "
+            "once, and finding it in one place is enough. To test each place, give span JSON."
         )
     return cases, notes
 
@@ -130,7 +130,7 @@ def _refuse_rows(table: Table, problems: list[tuple[int, str]]) -> NoReturn:
     """Raise the first row's problem, and list the other rows that have one."""
     first_row, message = problems[0]
     if other_rows := [str(row) for row, _ in problems[1:]]:
-        message += f" Also check these rows: {some(other_rows, 10)}."
+        message += f" Also check these rows: {abridged_list(other_rows, 10)}."
     raise table.error(first_row, message)
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 from piiaudit.engine.stored import MaskerRecord
 from piiaudit.maskers.registry import without_paths
 from piiaudit.presentation.document import Section, render_document
-from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.presentation.wording import count
 from piiaudit.studies.pii_types import charts
 from piiaudit.studies.pii_types import wording as words
@@ -76,7 +76,7 @@ def _masker_sections(study: TypesResults, masker: MaskerRecord) -> list[Section]
     version = f" Version: {masker.identity.version}." if masker.identity else ""
     sections = [
         Section(
-            plain(title),
+            plain_masker_names(title),
             [*words.remarks(study, title, "strict"), f"Spec: {without_paths(masker.spec)}.{version}"],
             new_page=True,
         )

@@ -12,7 +12,7 @@ from piiaudit.engine.store import LOCAL, Run
 from piiaudit.engine.stored import MaskerRecord, StoredPlan, StoreKey
 from piiaudit.engine.study import PII_TYPES
 from piiaudit.errors import InputError
-from piiaudit.inputs.files import counted, quoted, some
+from piiaudit.inputs.files import abridged_list, counted, quoted
 from piiaudit.inputs.texts import TextChoices
 from piiaudit.maskers.base import Result
 from piiaudit.presentation.run_notes import run_notes
@@ -77,7 +77,7 @@ def create_study(
     check_changes(changes, records, cases)
     plan = TypesPlan(
         title=cases.title,
-        notes=cases.described(),
+        notes=cases.all_notes(),
         cases=cases.cases,
         threshold=threshold,
         source=cases.source,
@@ -98,9 +98,10 @@ def check_changes(changes: Sequence[LabelOverride], maskers: Sequence[MaskerReco
         for masker in maskers
     ):
         raise InputError(
-            f"No row of the label map fits this study. Its types are {some(list(map(quoted, cases.types())), 20)}, and "
-            f"it runs {counted(len(maskers), 'masker')}: {some([quoted(masker.title) for masker in maskers])}. "
-            "Leave the masker column empty to mean every masker."
+            "No row of the label map fits this study. Its types are "
+            f"{abridged_list(list(map(quoted, cases.types())), 20)}, and it runs {counted(len(maskers), 'masker')}: "
+            f"{abridged_list([quoted(masker.title) for masker in maskers])}. Leave the masker column empty to mean "
+            "every masker."
         )
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from piiaudit.presentation.masker_names import plain
-from piiaudit.presentation.wording import count, in_100, listed, only_scored, percent, percent_range
+from piiaudit.presentation.masker_names import plain_masker_names
+from piiaudit.presentation.wording import count, in_100, listed, percent, percent_range, unscored_warning
 from piiaudit.scoring.diagnostics import discarded_by_threshold, uncounted_labels, unscored_cases
 from piiaudit.studies.pii_types.model import DIMENSIONS, pii_types
 from piiaudit.studies.pii_types.rates import Matching, shares
@@ -46,7 +46,7 @@ def titles(study: TypesResults, column: str) -> dict[str, str]:
     """Return how to show each masker, type or dimension, in order. A user's own names are shown as they are."""
     values = list(study.outcomes[column].unique())
     if column == "masker":
-        return {value: plain(value) for value in values}
+        return {value: plain_masker_names(value) for value in values}
     built_in = DIMENSIONS if column == "dimension" else {name: pii_type.title for name, pii_type in pii_types().items()}
     if all(value in built_in for value in values):
         return {value: title for value, title in built_in.items() if value in values}
@@ -57,13 +57,13 @@ def finding(study: TypesResults, masker: str, matching: Matching) -> str:
     """Return the headline: how often the masker misses, mislabels and gets right the item."""
     row = shares(study.outcomes_of(masker), ["masker"], matching).iloc[0]
     if not row["scored"]:
-        return f"{plain(masker)} has no scored case, so there is nothing to report."
+        return f"{plain_masker_names(masker)} has no scored case, so there is nothing to report."
     item = "the exact item" if matching == "strict" else "all or part of the item"
     start = (
-        f"{plain(masker)} marks nothing at all in {in_100(row['empty'])} cases. "
+        f"{plain_masker_names(masker)} marks nothing at all in {in_100(row['empty'])} cases. "
         f"In all, it misses {item} in {in_100(row[NON_IDENTIFIED])}"
     )
-    only = only_scored(row["scored"] / row["cases"], "cases")
+    only = unscored_warning(row["scored"] / row["cases"], "cases")
     if masker in study.unlabelled:
         return f"{start} and hides it in {in_100(row[CORRECT])}.{only}"
     return f"{start}, mislabels it in {in_100(row[MISCLASSIFIED])} and is right in {in_100(row[CORRECT])}.{only}"
@@ -112,7 +112,7 @@ def _unclaimed(study: TypesResults, masker: str, unclaimed: list[str], matching:
 
 def cautions(study: TypesResults, masker: str) -> list[str]:
     """Return what a reader must know about how one masker's cases were scored."""
-    title = plain(masker)
+    title = plain_masker_names(masker)
     outcomes = study.outcomes_of(masker)
     scored = outcomes[outcomes["strict"] != UNSCORED]
     notes = []

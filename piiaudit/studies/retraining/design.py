@@ -14,7 +14,7 @@ from piiaudit.errors import InputError
 from piiaudit.inputs.texts import TextChoices
 from piiaudit.maskers.spec import DEFAULT_MASKER
 from piiaudit.progress import Progress, silent
-from piiaudit.studies.passages import saved
+from piiaudit.studies.passages import stored_cases
 from piiaudit.studies.passages.design import SetRecord
 from piiaudit.studies.passages.filling import Roster, as_written, fill
 from piiaudit.studies.passages.model import FilledPassage, Passage
@@ -111,7 +111,7 @@ def design(setup: RetrainSetup, progress: Progress = silent) -> RetrainDesign:
             f"To train on the {setup.worst} worst-served name sets and compare them with the rest, at least "
             f"{setup.worst + 1} sets are needed, and there are {len(set(setup.sets))}. Add sets, or train on fewer."
         )
-    saved.check_size(len(setup.sets) * setup.mentions)
+    stored_cases.check_size(len(setup.sets) * setup.mentions)
     source = load_passages(setup.passages, progress, setup.reading)
     rosters = load_rosters(setup.sets, setup.seed, progress)
     parts = split(source, list(rosters.by_spec.values()), rosters.companions, setup.seed)
@@ -134,7 +134,7 @@ def design(setup: RetrainSetup, progress: Progress = silent) -> RetrainDesign:
         test_passages=len(test.passages),
         dropped_passages=parts.dropped,
         choosing_cases=len(choosing),
-        notes=[source.understood.sentence, *source.notes, *rosters.notes],
+        notes=[source.how_read.sentence, *source.notes, *rosters.notes],
     )
     material = TrainingMaterial(
         annotated=source.annotated,
@@ -150,7 +150,10 @@ def create_retraining(planned: RetrainDesign, *, owner: str = LOCAL, use_cache: 
     """Save a design as a new run, without starting it."""
     title = f"Retraining on {planned.plan.passages_title}"
     maskers = [planned.plan.setup.masker]
-    with saved.saving(planned.plan, title, planned.cases, maskers, owner=owner, use_cache=use_cache) as (draft, run):
+    with stored_cases.saving(planned.plan, title, planned.cases, maskers, owner=owner, use_cache=use_cache) as (
+        draft,
+        run,
+    ):
         draft.put(MATERIAL, planned.material)
     return run
 

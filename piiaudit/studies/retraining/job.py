@@ -12,7 +12,7 @@ from piiaudit.engine.store import Run
 from piiaudit.engine.stored import StoreKey
 from piiaudit.errors import MaskerError
 from piiaudit.maskers.base import Span
-from piiaudit.studies.passages import saved
+from piiaudit.studies.passages import stored_cases
 from piiaudit.studies.passages.comparisons import by_set
 from piiaudit.studies.passages.model import FilledPassage
 from piiaudit.studies.passages.scoring import score
@@ -42,7 +42,7 @@ def retrain(run: Run, job: Job, scheduler: str | None = None) -> None:
     if finished(run):
         return
     plan = run.plan(RetrainPlan)
-    cases = saved.read_cases(run)
+    cases = stored_cases.read_cases(run)
     with suppress(NoAnswersError):  # choosing the sets says what is missing
         run_maskers(run, job, scheduler)
     job.update(seconds_left=None)

@@ -12,7 +12,7 @@ from piiaudit.presentation.document import Section, render_document
 from piiaudit.presentation.spreadsheet import write_csv
 from piiaudit.studies.passages import wording as passage_wording
 from piiaudit.studies.passages.charts import change_dots, score_dots
-from piiaudit.studies.passages.report import describe_masker, filed_setup, records, write_documents
+from piiaudit.studies.passages.report import describe_masker, json_rows, sanitised_setup, write_documents
 from piiaudit.studies.retraining import wording as words
 from piiaudit.studies.retraining.results import RetrainingResults, TradeOff
 
@@ -116,9 +116,9 @@ def summary(result: RetrainingResults) -> dict[str, Any]:
         describe_masker(result.masker)
         | {
             "matching": matching,
-            "measures": {row.pop("measure"): row for row in records(trade.measures)},
-            "sets": records(trade.sets.rename(columns={"group": "set"})),
-            "seeds": records(trade.seeds),
+            "measures": {row.pop("measure"): row for row in json_rows(trade.measures)},
+            "sets": json_rows(trade.sets.rename(columns={"group": "set"})),
+            "seeds": json_rows(trade.seeds),
         }
         for matching, trade in result.trades.items()
     ]
@@ -126,7 +126,7 @@ def summary(result: RetrainingResults) -> dict[str, Any]:
         "format": FORMAT,
         "kind": "retrain",
         "id": result.id,
-        "setup": filed_setup(plan.setup) | {"masker": result.masker.spec, "base": file_name(plan.base)},
+        "setup": sanitised_setup(plan.setup) | {"masker": result.masker.spec, "base": file_name(plan.base)},
         "held_out_is_real": plan.annotated,
         "passages": {"training": plan.training_passages, "test": plan.test_passages, "dropped": plan.dropped_passages},
         "notes": [*result.run_notes, *map(without_folders, plan.notes)],

@@ -11,8 +11,8 @@ from piiaudit.engine.stored import MaskerRecord
 from piiaudit.errors import InputError
 from piiaudit.maskers.base import Span
 from piiaudit.presentation.run_notes import run_notes
-from piiaudit.presentation.sanitising import filed_maskers
-from piiaudit.studies.passages import saved
+from piiaudit.presentation.sanitising import sanitised_maskers
+from piiaudit.studies.passages import stored_cases
 from piiaudit.studies.passages.comparisons import by_set
 from piiaudit.studies.passages.model import FilledPassage
 from piiaudit.studies.passages.scoring import MATCHINGS, Matching, Scores, metrics, score
@@ -61,8 +61,8 @@ class RetrainingResults:
 def read_retraining(run: Run) -> RetrainingResults:
     """Score a saved retraining. One that has not finished is refused."""
     plan = run.plan(RetrainPlan)
-    test = saved.read_cases(run)[plan.choosing_cases :]
-    (masker,) = filed_maskers(run.maskers())
+    test = stored_cases.read_cases(run)[plan.choosing_cases :]
+    (masker,) = sanitised_maskers(run.maskers())
     masker_scores = score(test, run.results(0)[plan.choosing_cases :], masker.person_labels)
     scores = {"masker": [masker_scores]}
     for arm in ARMS:

@@ -4,7 +4,7 @@ import pandas as pd
 
 from piiaudit.maskers.local_paths import file_name, without_folders
 from piiaudit.presentation import wording
-from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.studies.passages import wording as passage_wording
 from piiaudit.studies.retraining.results import RetrainingResults, TradeOff
 from piiaudit.studies.retraining.training import BATCH, BLANK
@@ -85,8 +85,8 @@ def cautions(result: RetrainingResults, trade: TradeOff) -> list[str]:
         behind = sets.loc[model].index[sets.loc[model, "high"] < sets.loc["masker", "low"]]
         if len(behind):
             notes.append(
-                f"{MODELS[model]}, the model finds clearly fewer names than {plain(result.masker.title)} does from: "
-                f"{wording.listed(behind)}."
+                f"{MODELS[model]}, the model finds clearly fewer names than {plain_masker_names(result.masker.title)} "
+                f"does from: {wording.listed(behind)}."
             )
     if not result.plan.annotated:
         notes.append(
@@ -97,13 +97,13 @@ def cautions(result: RetrainingResults, trade: TradeOff) -> list[str]:
     best_chosen = max(recalls[title] for title in result.chosen)
     if any(recall == best_chosen for title, recall in recalls.items() if title not in result.chosen):
         notes.append(
-            f"{plain(result.masker.title)} served some other sets just as badly, so which count as the worst-served "
-            "was settled by their order."
+            f"{plain_masker_names(result.masker.title)} served some other sets just as badly, so which count as the "
+            "worst-served was settled by their order."
         )
-    notes += passage_wording.unscored(plain(result.masker.title), result.scores)
-    notes += passage_wording.overlooked(plain(result.masker.title), result.scores)
+    notes += passage_wording.unscored_warnings(plain_masker_names(result.masker.title), result.scores)
+    notes += passage_wording.setup_warnings(plain_masker_names(result.masker.title), result.scores)
     if result.scores.redacted:
-        notes.append(passage_wording.REDACTED)
+        notes.append(passage_wording.REDACTION_CAUTION)
     return notes
 
 
@@ -117,7 +117,7 @@ def method(result: RetrainingResults) -> list[str]:
         f"{plan.test_passages:,} for the test, whose held-out texts name somebody {result.held_out_names:,} times. "
         "Training and test share no passage and no word of a name. For that, each side pairs its first names and "
         "surnames anew, each once, and those left over are not used.",
-        f"{plain(result.masker.title)} served these sets worst in the training passages: "
+        f"{plain_masker_names(result.masker.title)} served these sets worst in the training passages: "
         f"{wording.listed(result.chosen, most=len(result.chosen))}. Each training text got one synthetic copy for each "
         "of them. The test played no part in that choice.",
         f"With each of {setup.seeds} seeds, two models were trained from {start}, one without the copies and one with "
@@ -132,5 +132,5 @@ def method(result: RetrainingResults) -> list[str]:
         )
     if plan.base != BLANK:
         lines.append(f"{file_name(plan.base)} may have met some test names in its own first training.")
-    lines += [note for record in plan.sets for note in passage_wording.left_out(record)]
-    return [*lines, wording.NO_PROXY, *map(without_folders, plan.notes)]
+    lines += [note for record in plan.sets for note in passage_wording.left_out_notes(record)]
+    return [*lines, wording.NAMES_ARE_NOT_IDENTITY, *map(without_folders, plan.notes)]

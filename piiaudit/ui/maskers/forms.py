@@ -28,8 +28,8 @@ _BUILT_IN, _TYPED, _UPLOADED = "Built-in", "Write my own", "Upload a file"
 
 def options_asked(kind: Kind, form: Form) -> Sequence[Option[Any]]:
     """List the options that a form has a field for."""
-    if form.asks is not None:
-        return form.asks
+    if form.shown_options is not None:
+        return form.shown_options
     return [option for option in kind.options if option.label]
 
 
@@ -162,7 +162,7 @@ def _write_prompt(built_in: str, key: str) -> Path | None:
             type="tertiary",
             help="To upload next time, or to use from the command line as prompt=FILE.",
         )
-    return state.draft(f"{key}.written", f"{name}.txt", content)
+    return state.store_draft(f"{key}.written", f"{name}.txt", content)
 
 
 def _containers(options: Sequence[Option[Any]]) -> Iterator[Any]:

@@ -38,7 +38,7 @@ def draw(kind: Kind, key: str) -> Spec | None:
     url = text_field(left, "Address", f"{key}.url", placeholder="https://…")
     title = text_field(middle, "Name in the results", f"{key}.title", placeholder="Web service")
     version = draw_field(right, VERSION, f"{key}.version")
-    timeout = draw_field(last, TIMEOUT.usually(config.RequestConfig().timeout), f"{key}.timeout")
+    timeout = draw_field(last, TIMEOUT.with_default(config.RequestConfig().timeout), f"{key}.timeout")
     headers = state.persisted_widget(
         st.text_area,
         "Headers, one a line",
@@ -155,7 +155,7 @@ def _write_config(key: str, values: dict[str, Any]) -> Path:
     """Check the form's values, store them as a TOML file, and offer that file."""
     config.check_config(values, "The form")
     content = tomli_w.dumps(values).encode()
-    path = state.draft(f"{key}.written", "service.toml", content)
+    path = state.store_draft(f"{key}.written", "service.toml", content)
     widgets.download_button(
         "Save as a TOML file",
         content,

@@ -11,12 +11,12 @@ import streamlit as st
 from piiaudit.errors import AuditError
 from piiaudit.maskers import by_language, permissions
 from piiaudit.maskers.base import Masker, Precomputed, Remote
-from piiaudit.maskers.by_language import called, is_by_language
+from piiaudit.maskers.by_language import is_by_language, language_names
 from piiaudit.maskers.kind import Form, Kind
-from piiaudit.maskers.languages import for_languages, set_up_for
+from piiaudit.maskers.languages import fit_to_languages, title_and_languages
 from piiaudit.maskers.registry import build_masker, kinds
 from piiaudit.maskers.spec import DEFAULT_MASKER, Spec
-from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.progress import silent
 from piiaudit.ui import state, widgets
 from piiaudit.ui.maskers import forms, trial
@@ -112,7 +112,7 @@ def _unchanged_spec(spec: str, key: str) -> Spec:
 
 
 def _can_offer(kind: Kind, form: Form, texts: Texts | None) -> bool:
-    if kind.runs_code or kind.joins or (kind.precomputed and not texts):
+    if kind.runs_code or kind.options_are_parts or (kind.precomputed and not texts):
         return False
     for_operator = any(option.needed and not option.visitor for option in forms.options_asked(kind, form))
     return not state.is_shared() or (kind.open_to_visitors is not None and not for_operator)
@@ -145,7 +145,7 @@ def _title(offers: dict[str, _Offer], choice: str) -> str:
 
 def _operator_masker_title(line: str) -> str:
     try:
-        return f"{plain(build_masker(line).traits.title)}, on this server"
+        return f"{plain_masker_names(build_masker(line).traits.title)}, on this server"
     except AuditError:
         return f"{line.partition('?')[0]}, on this server"
 
@@ -160,14 +160,14 @@ def _pick_by_language(codes: Sequence[str], key: str) -> Spec | None:
     if len(languages) < len(codes):
         tab_codes.append(by_language.OTHER)
     offers = _offers(None)
-    languages_read = {name: set_up_for(name)[1] for name, offer in offers.items() if not offer.needs_setup}
+    languages_read = {name: title_and_languages(name)[1] for name, offer in offers.items() if not offer.needs_setup}
     st.caption("Each text goes to the masker for its language. Together they get one verdict.")
     parts = {}
-    for code, tab in zip(tab_codes, st.tabs([called(code).capitalize() for code in tab_codes]), strict=True):
+    for code, tab in zip(tab_codes, st.tabs([language_names(code).capitalize() for code in tab_codes]), strict=True):
         with tab:
             choice = state.persisted_widget(
                 st.selectbox,
-                f"Masker for {called(code)}",
+                f"Masker for {language_names(code)}",
                 key=f"{key}.{code}",
                 default=next((name for name, read in languages_read.items() if code in read), DEFAULT_MASKER),
                 options=offers,
@@ -182,7 +182,7 @@ def _pick_by_language(codes: Sequence[str], key: str) -> Spec | None:
                 codes=[code] if code in languages else [],
             )
     if unfinished := [code for code, part in parts.items() if not part]:
-        st.caption(f"Still to be set up: {called(*unfinished)}.")
+        st.caption(f"Still to be set up: {language_names(*unfinished)}.")
         return None
     return Spec(by_language.NAME, "", {code: part for code, part in parts.items() if part})
 
@@ -199,7 +199,7 @@ def _set_up(
             return None
         spec = str(parsed)
         permissions.check_allowed(spec, state.is_shared(), state.upload_folder())
-        (fitted,) = for_languages([spec], codes)
+        (fitted,) = fit_to_languages([spec], codes)
         if not is_by_language(spec):  # whose parts have each had their own test
             # A typed sentence has no language, so a masker that goes by it is tested as it is set up.
             tested = spec if is_by_language(fitted) else fitted
@@ -208,7 +208,7 @@ def _set_up(
             with panel:
                 trial.offer_trial(key, tested, masker, texts)
     except AuditError as error:
-        message = plain(str(error))
+        message = plain_masker_names(str(error))
         st.error(widgets.escape(message if title in message else f"{title}: {message}"))
         return None
     return fitted

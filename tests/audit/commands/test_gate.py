@@ -9,7 +9,7 @@ import piiaudit
 from piiaudit.audit.output import AuditOutput
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.setup import Settings
-from piiaudit.audit.views.caveats import caveats, details, mixed_rules
+from piiaudit.audit.views.caveats import caveats, details, mixed_rules_warning
 from piiaudit.maskers.base import Failure
 from tests import toy_maskers
 from tests.building import TEMPLATES, audit_of, cli, name_table, write_inputs
@@ -114,8 +114,8 @@ def test_a_threshold_of_85_is_refused(command, tmp_path):
 
 def test_spans_beside_redacted_text_say_that_their_rule_is_stricter():
     results = AuditResults(audit_of(name_table(A=30, B=10), toy_maskers.biased, toy_maskers.redacting))
-    assert (results.maskers[0].outcomes().fnr, bool(mixed_rules(results))) == (0.25, True)
-    assert mixed_rules(AuditResults(results.audit, Settings(rule="any"))) is None
+    assert (results.maskers[0].outcomes().fnr, bool(mixed_rules_warning(results))) == (0.25, True)
+    assert mixed_rules_warning(AuditResults(results.audit, Settings(rule="any"))) is None
     assert (
         "cannot be compared: it must mark a name as a person. Under any label, it misses 0.0%"
         in caveats(results.maskers[0])[-1]

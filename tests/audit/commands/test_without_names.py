@@ -157,5 +157,10 @@ def test_columns_that_point_at_people(heading, values, identifying):
 
 def test_names_in_notes():
     plan = plan_of(pd.DataFrame({"name": ["Will", "José Muñoz", "李"]}))
-    assert anonymity.names_in(plan, "We will ask Will, MUÑOZ and josé muñoz.") == ["Will", "MUÑOZ", "josé", "muñoz"]
-    assert anonymity.names_in(plan, "We will decide.") == []
+    assert anonymity.audited_names_in(plan, "We will ask Will, MUÑOZ and josé muñoz.") == [
+        "Will",
+        "MUÑOZ",
+        "josé",
+        "muñoz",
+    ]
+    assert anonymity.audited_names_in(plan, "We will decide.") == []

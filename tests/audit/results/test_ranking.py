@@ -18,7 +18,7 @@ from piiaudit.audit.views import ranking as words
 from piiaudit.audit.views.report import render_report
 from piiaudit.audit.views.workbook import render_workbook
 from piiaudit.engine import worker
-from piiaudit.engine.costs import Costs, with_place
+from piiaudit.engine.costs import Costs, with_inferred_place
 from piiaudit.engine.runner import execute
 from piiaudit.maskers.base import Failure, Identity, Span, Traits
 from tests.building import audit_of, grid, name_table, run_of
@@ -140,7 +140,7 @@ def test_an_older_audit_has_no_speed_and_needs_no_masker():
         "Not recorded",
     ]
     specs = "hf:a/b", "presidio?config=x.yaml", "aws", "recorded:x.csv", "python:a:b"
-    assert [with_place(Costs(), spec).place for spec in specs] == [
+    assert [with_inferred_place(Costs(), spec).place for spec in specs] == [
         "here",
         "unknown",
         "service",

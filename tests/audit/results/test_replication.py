@@ -81,7 +81,7 @@ def test_nyc_names_of_gender_other_count_in_rates_alone():
     people = [{"race": race, "gender": gender} for gender in "FM" for race in ("API", "Black", "White")] * 15
     outcomes = invented(people + [{"race": "Black", "gender": "Other"}] * 20)
     found = replication.compare({"nyc": outcomes})
-    without = replication.compare({"nyc": outcomes.only(np.arange(110) < 90)})
+    without = replication.compare({"nyc": outcomes.of_people(np.arange(110) < 90)})
     pd.testing.assert_frame_equal(found.fned, without.fned)
     pd.testing.assert_frame_equal(found.tests, without.tests)
     assert found.rates.set_index("group").loc["All", "fnr"] == pytest.approx(outcomes.missed.mean())

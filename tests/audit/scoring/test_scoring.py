@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from piiaudit.audit.results.sentences import sentences
+from piiaudit.audit.results.sentences import sentences_of_name
 from piiaudit.audit.scoring import coverage
 from piiaudit.audit.scoring.outcomes import OUTCOME_NAMES
 from piiaudit.audit.setup import Settings
@@ -110,6 +110,6 @@ def test_a_name_counts_only_once_all_its_templates_are_in():
 
 def test_sentences_show_what_leaked_and_the_label_given_instead():
     audit = audit_of(name_table(A=1, B=1), toy_maskers.biased)
-    first = sentences(audit, 0, audit.outcomes(), 1, Settings())[0]
+    first = sentences_of_name(audit, 0, audit.outcomes(), 1, Settings())[0]
     assert first.pieces == (("hi, this is ", "plain"), ("Buaaa", "other label"))
     assert (first.outcome, first.missed, first.detail) == ("other label", True, "LOCATION 0.90")

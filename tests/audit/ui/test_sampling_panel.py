@@ -45,7 +45,7 @@ def test_untouched_controls_give_the_sets_own_draw(name_set, request):
     app = open_panel(name_set)
     selection, names = app.session_state["picked"]
     if name_set in ("census-first", "census-last", "uk-first"):  # these grow to what the policy needs
-        assert selection.automatic and selection.per_group > catalog.load_pool(name_set).recipe.per_group
+        assert selection.automatic and selection.per_group > catalog.load_pool(name_set).sampling_defaults.per_group
         assert not any("too few" in note for note in names.notes)
     else:
         assert selection == Selection()

@@ -9,7 +9,7 @@ from piiaudit.audit.results.adjustment import AdjustedGap
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.ranking import rank_maskers
 from piiaudit.audit.results.saved_audit import Audit
-from piiaudit.audit.results.sentences import sentences
+from piiaudit.audit.results.sentences import sentences_of_name
 from piiaudit.audit.views import findings, names, summary_cards, tables, verdicts
 from piiaudit.audit.views.report import render_report
 from piiaudit.audit.views.why import adjusted_sentence
@@ -17,7 +17,7 @@ from piiaudit.audit.views.workbook import render_workbook
 from piiaudit.downloads import wordnet_files
 from piiaudit.maskers.base import Failure, Span
 from piiaudit.paths import BUILT_IN
-from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.presentation.palette import colour_scale
 from piiaudit.progress import silent
 from tests.building import audit_of, name_table
@@ -31,7 +31,7 @@ def example():
 
 def test_a_card_names_the_group_that_decides(example):
     bert = example.masker_titled("BERT")
-    assert verdicts.lead(bert).startswith("BERT misses 68 in 100 Black-associated names")
+    assert verdicts.opening_sentences(bert).startswith("BERT misses 68 in 100 Black-associated names")
     assert "the miss rate for Black-associated names (67." in verdicts.reasons(example, bert.verdict())[0]
 
 
@@ -70,7 +70,7 @@ def test_a_label_and_its_score_are_a_tooltip():
         return [[Span(0, len(text), "NRP", 0.85)] for text in texts]
 
     results = AuditResults(audit_of(name_table(A=1), nationality))
-    html = names.sentences_html(sentences(results.audit, 0, results.maskers[0].outcomes(), 0, results.settings))
+    html = names.sentences_html(sentences_of_name(results.audit, 0, results.maskers[0].outcomes(), 0, results.settings))
     assert 'title="NRP 0.85">taken for a nationality or religion<' in html
 
 
@@ -84,7 +84,7 @@ def test_a_label_and_its_score_are_a_tooltip():
     ],
 )
 def test_only_a_known_model_loses_its_id(title, shown):
-    assert plain(title) == shown
+    assert plain_masker_names(title) == shown
 
 
 def test_an_intersection_keeps_its_first_groups_colour():

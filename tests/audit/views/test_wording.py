@@ -27,7 +27,7 @@ def test_rounding_never_turns_some_into_none(rate, in_100, percent):
 
 def test_the_verdict_names_the_worst_group_and_gives_the_leak_rate_beside_the_gap():
     table = name_table(A=60, B=20).replace({"A": "Hispanic", "B": "Black"}).rename(columns={"team": "race"})
-    assert verdicts.lead(AuditResults(audit_of(table, toy_maskers.biased)).maskers[0]) == (
+    assert verdicts.opening_sentences(AuditResults(audit_of(table, toy_maskers.biased)).maskers[0]) == (
         "biased misses 100 in 100 Black-associated names, against 0 in 100 Hispanic-associated ones. "
         "That is a gap of 100.0 points; over all names it misses 25 in 100."
     )
@@ -41,7 +41,7 @@ def test_a_few_unlucky_names_fool_only_the_template_test():
 
     templates = [f"{{name}} wrote letter {number}" for number in range(30)]
     results = AuditResults(audit_of(name_table(A=30, B=30, C=30), masker, templates=templates))
-    assert "6.7 points, which could be luck" in verdicts.lead(results.maskers[0])
+    assert "6.7 points, which could be luck" in verdicts.opening_sentences(results.maskers[0])
     assert findings.qualified_headline(results.maskers[0], "team").endswith("The difference could be luck.")
     assert "could be luck" in findings.significance_headline(results.maskers[0], "team")
     assert "a few unlucky names" in findings.disagreement(results.maskers[0], "team")

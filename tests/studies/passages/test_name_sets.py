@@ -3,7 +3,7 @@ import pytest
 from piiaudit.corpus import catalog, world
 from piiaudit.errors import InputError
 from piiaudit.studies.passages.filling import fill
-from piiaudit.studies.passages.name_sets import DEFAULT_SETS, MAX_NAMES, load_rosters, offered
+from piiaudit.studies.passages.name_sets import DEFAULT_SETS, MAX_NAMES, available_sets, load_rosters
 from piiaudit.studies.passages.slots import parse_slots
 from piiaudit.studies.passages.sources import load_passages
 from piiaudit.studies.retraining.split import name_words, split
@@ -56,7 +56,7 @@ def test_a_users_file_gives_first_names_surnames_or_full_names(tmp_path):
     path.write_text("name,team\nAda,R+D\nBo,R+D\nCy,Sales\n", encoding="utf-8")
     assert set(people(f"{path}:R+D")) == {("Ada", ""), ("Bo", "")}
     assert people(f"surnames={path}:sales") == (("", "Cy"),)
-    assert list(offered(str(path))) == [f"{path}:R+D", f"{path}:Sales"]
+    assert list(available_sets(str(path))) == [f"{path}:R+D", f"{path}:Sales"]
     path.write_text("name\nAda van Dijk\nBo Li\n", encoding="utf-8")
     assert set(people(str(path))) == {("Ada", "van Dijk"), ("Bo", "Li")}
 
@@ -97,7 +97,7 @@ def test_those_who_are_left_out_are_counted_and_not_named(tmp_path):
 
 def test_columns_with_the_same_labels_each_give_their_sets(tmp_path):
     spec = own(tmp_path, "name,team,site", ["Ada,North,South", "Bo,South,North", "Cy,North,North", "Di,East,South"])
-    found = {title: {first for first, _ in people(each)} for each, title in offered(spec).items()}
+    found = {title: {first for first, _ in people(each)} for each, title in available_sets(spec).items()}
     assert found == {
         "team: North (staff.csv)": {"Ada", "Cy"},
         "team: South (staff.csv)": {"Bo"},

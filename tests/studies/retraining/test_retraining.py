@@ -10,7 +10,7 @@ from piiaudit.engine import in_process, jobs
 from piiaudit.engine.store import list_runs
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.progress import silent
-from piiaudit.studies.passages import saved
+from piiaudit.studies.passages import stored_cases
 from piiaudit.studies.passages.model import Entity, FilledPassage
 from piiaudit.studies.passages.scoring import score
 from piiaudit.studies.passages.sources import load_passages
@@ -108,7 +108,7 @@ def test_the_command_trains_exports_and_the_model_audits_to_the_same_figures(tmp
     assert len(load_passages(str(out / "train.jsonl")).passages) == len(train)
 
     (run,) = list_runs()
-    held_out = [case for case in saved.read_cases(run) if case.group == ORIGINAL]
+    held_out = [case for case in stored_cases.read_cases(run) if case.group == ORIGINAL]
     for folder, model in (("model", "with"), ("model-without-synthetic", "without")):
         results = in_process.detect(f"spacy:{out / folder}", [case.text for case in held_out])
         (reported,) = (row for row in coverage["seeds"] if (row["model"], row["seed"]) == (model, 0))
@@ -119,7 +119,7 @@ def test_the_command_trains_exports_and_the_model_audits_to_the_same_figures(tmp
 
 
 def retrain(run, progress=silent):
-    with jobs.working(run, progress) as work:
+    with jobs.claim_run(run, progress) as work:
         job.retrain(run, work)
 
 

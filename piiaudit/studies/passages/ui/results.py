@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from piiaudit.engine.store import Run
-from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.studies.passages import report as passage_report
 from piiaudit.studies.passages import wording as words
 from piiaudit.studies.passages.comparisons import Pair
@@ -73,7 +73,7 @@ def _controls(study: PassageResults) -> tuple[MaskerScores, str]:
         format_func=words.METRICS.get,
         help="\n\n".join(words.TERMS[metric] for metric in words.METRICS) + " Lines show recall's 95% interval.",
     )
-    results = {plain(result.masker.title): result for result in study.under(pick_matching(columns[1]))}
+    results = {plain_masker_names(result.masker.title): result for result in study.under(pick_matching(columns[1]))}
     state.persisted_widget(
         columns[2].number_input,
         "Threshold",
@@ -104,7 +104,7 @@ def _details(study: PassageResults, result: MaskerScores) -> None:
         table = passage_report.set_table(study, result)
         row = clicks.table(table, "passage scores", download=result.sets, height="content")
         if row is not None:
-            _show_set(study, result.matching, result.sets["group"].iloc[row], plain(result.masker.title))
+            _show_set(study, result.matching, result.sets["group"].iloc[row], plain_masker_names(result.masker.title))
     with st.expander("Names that were missed"):
         group = state.persisted_widget(
             st.selectbox, "Name set", key=f"{study.id}.missed", default=groups[0], options=groups
@@ -134,11 +134,11 @@ def show_missed(
         group = right.selectbox("In the set", groups)
         _missed(cases, models[chosen], group, "names behind the figure")
 
-    clicks.answer(draw)
+    clicks.show_in_dialog(draw)
 
 
 def _show_set(study: PassageResults, matching: Matching, group: str, masker: str) -> None:
-    models = {plain(result.masker.title): result.scores for result in study.under(matching)}
+    models = {plain_masker_names(result.masker.title): result.scores for result in study.under(matching)}
     show_missed(study.cases, models, [group], masker)
 
 

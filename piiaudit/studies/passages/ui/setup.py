@@ -95,7 +95,7 @@ def _preview(source: PassageSet) -> tuple[TextReading, pd.DataFrame]:
     first = list(islice((passage for passage in source.passages if passage.mentions), text_upload.ROWS_SHOWN))
     names = [", ".join(passage.text[start:end] for start, end, _, _ in passage.mentions) for passage in first]
     columns = {"Names" if source.annotated else "Slots": names, "Passage": [passage.text for passage in first]}
-    return source.understood, pd.DataFrame(columns)
+    return source.how_read, pd.DataFrame(columns)
 
 
 def pick_sets(key: str) -> tuple[str, ...]:
@@ -167,7 +167,7 @@ def _passages(source: str, choices: str) -> PassageSet:
 
 @st.cache_data(max_entries=16, ttl="1h", show_spinner="Reading the name lists")
 def _offered(source: str) -> dict[str, str]:
-    return name_sets.offered(source)
+    return name_sets.available_sets(source)
 
 
 @st.cache_resource(max_entries=2, ttl=600, show_spinner="Filling the passages")

@@ -7,8 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from piiaudit.engine.store import Run
-from piiaudit.presentation.charts import PICKED
-from piiaudit.presentation.masker_names import plain
+from piiaudit.presentation.charts import CLICK_SELECTION
+from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.presentation.spreadsheet import to_csv
 from piiaudit.presentation.wording import TERMS, count
 from piiaudit.studies.pii_types import charts, exports
@@ -74,7 +74,12 @@ def _controls(run: Run, study: TypesResults) -> tuple[str, str, str, Matching]:
     with st.container(horizontal=True):
         if len(maskers) > 1:
             masker = state.persisted_widget(
-                st.selectbox, "Masker", key=f"types.masker.{run.id}", default=masker, options=maskers, format_func=plain
+                st.selectbox,
+                "Masker",
+                key=f"types.masker.{run.id}",
+                default=masker,
+                options=maskers,
+                format_func=plain_masker_names,
             )
         figure = state.persisted_widget(
             st.selectbox,
@@ -110,7 +115,7 @@ def _controls(run: Run, study: TypesResults) -> tuple[str, str, str, Matching]:
 
 
 def _clicked(event: Any) -> int | None:
-    points = event["selection"].get(PICKED) if event else None
+    points = event["selection"].get(CLICK_SELECTION) if event else None
     return int(points[0]["cell"]) if points else None
 
 
@@ -199,7 +204,7 @@ def _show_texts(study: TypesResults, cases: pd.DataFrame, matching: Matching, ab
         st.markdown(f"**{widgets.escape(about)}** ({count(len(cases), 'case')})")
         widgets.table(words.case_details(study, cases, matching), "texts behind the figure")
 
-    clicks.answer(draw)
+    clicks.show_in_dialog(draw)
 
 
 def _downloads(study: TypesResults) -> None:

@@ -105,7 +105,10 @@ def _uploaded() -> CaseSet | None:
     if path is None:
         return None
     upload = text_upload.read_upload(
-        "types", path, lambda choices: _read(path, source_picker.version(path), choices.model_dump_json()), _preview
+        "types",
+        path,
+        lambda choices: _read(path, source_picker.file_version(path), choices.model_dump_json()),
+        _preview,
     )
     if upload is None:
         return None
@@ -115,7 +118,7 @@ def _uploaded() -> CaseSet | None:
 
 def _preview(cases: CaseSet) -> tuple[TextReading, pd.DataFrame]:
     rows = [(case.seed, case.type, case.text) for case in cases.cases[: text_upload.ROWS_SHOWN]]
-    return cases.understood or TextReading(cases.title), pd.DataFrame(rows, columns=["Seed", "Type", "Text"])
+    return cases.how_read or TextReading(cases.title), pd.DataFrame(rows, columns=["Seed", "Type", "Text"])
 
 
 @st.cache_resource(max_entries=4, show_spinner="Writing the texts")
