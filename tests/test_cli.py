@@ -24,7 +24,7 @@ def test_a_crash_exits_2_and_not_as_a_failed_gate(monkeypatch):
         warnings.warn("warned", stacklevel=1)
         raise KeyError("crashed")
 
-    monkeypatch.setattr(store, "survey", crash)
+    monkeypatch.setattr(store, "list_runs_and_damaged", crash)
     done = in_this_process(["list"], ROOT, {})
     assert done.returncode == 2
     assert all(text in done.stderr for text in ("logged", "warned", "KeyError: 'crashed'"))

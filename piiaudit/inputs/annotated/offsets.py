@@ -257,16 +257,17 @@ def _rivals(best: _CountingTrial, trials: list[_CountingTrial]) -> list[_Countin
 
 
 def _may_fit_by_chance(trial: _CountingTrial) -> bool:
-    """Say whether a counting is too unlikely to be asked about when a simpler one fits too.
-
-    Line ends that the text does not show need evidence. So do bytes that mark a lone character: a Korean
-    name of three characters is as long as one character's bytes.
-    """
+    """Say whether a counting is too unlikely to be asked about when a simpler one fits too."""
     counting = COUNTINGS[trial.counting]
     if counting.line_ends == "crlf":
-        return True
-    marked = (trial.marked_text(key) for key in trial.spans)
-    return counting.unit == "bytes" and any(len(text) == 1 and not text.isascii() for text in marked)
+        return True  # line ends that the text does not show need evidence
+    if counting.unit != "bytes":
+        return False
+    # Stray spaces come from marking with a mouse, and such tools do not count bytes.
+    has_stray_spaces = bool(trial.loose)
+    # A Korean name of three characters is as long as one character's bytes.
+    marks_a_lone_character = any(len(text) == 1 and not text.isascii() for text in map(trial.marked_text, trial.spans))
+    return has_stray_spaces or marks_a_lone_character
 
 
 def _check_rivals(best: _CountingTrial, trials: list[_CountingTrial], file: str) -> None:
