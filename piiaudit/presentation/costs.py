@@ -5,7 +5,7 @@ from piiaudit.engine.stored import MaskerRecord
 from piiaudit.maskers.base import RemoteEstimate, Usage
 from piiaudit.maskers.local_paths import without_folders
 from piiaudit.maskers.remote.addresses import is_loopback
-from piiaudit.presentation.wording import count, listed
+from piiaudit.presentation.wording import count, listed_in_quotes
 from piiaudit.progress import format_duration
 
 _PLACES = {
@@ -65,7 +65,7 @@ def usage_note(masker: MaskerRecord) -> str | None:
 def _models_sentence(models: list[str]) -> str:
     if not models:
         return "The server does not say which model it used."
-    quoted = listed(f"“{model}”" for model in models)
+    quoted = listed_in_quotes(models)
     return f"The server says that it used {quoted}."
 
 

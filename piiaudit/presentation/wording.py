@@ -162,6 +162,11 @@ def listed(items: Iterable[str], most: int = 6) -> str:
     return f"{', '.join(words[:-1])} and {words[-1]}"
 
 
+def listed_in_quotes(items: Iterable[str]) -> str:
+    """List the items as `listed` does, each in quotation marks."""
+    return listed(f"“{item}”" for item in items)
+
+
 def capitalise_first(phrase: str) -> str:
     """Give a phrase a capital first letter. Unlike `str.capitalize`, this keeps the capitals of names in it."""
     return phrase[:1].upper() + phrase[1:]

@@ -6,7 +6,7 @@ Each study counts its own cases. Whether the counts call for a warning, and its 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from piiaudit.presentation.wording import count, in_100, listed, percent, plural
+from piiaudit.presentation.wording import count, in_100, listed_in_quotes, percent, plural
 
 # A cause is pointed out once it accounts for this share of the cases.
 HALF = 0.5
@@ -109,7 +109,7 @@ class UncountedLabels:
         `noun` is the study's word for what should be hidden, `among` names the cases that were looked at, and `remedy`
         says how a label is made to count in this study.
         """
-        quoted = listed(f"“{label}”" for label in self.labels)
+        quoted = listed_in_quotes(self.labels)
         if len(self.labels) == 1:
             labels = f"the label {quoted}, which does not count here"
         else:

@@ -17,7 +17,7 @@ from piiaudit.corpus import wordnet
 from piiaudit.corpus.model import TemplateSet
 from piiaudit.downloads import wordnet_files
 from piiaudit.errors import AuditError, DownloadError
-from piiaudit.presentation.wording import count, listed
+from piiaudit.presentation.wording import count, listed_in_quotes
 from piiaudit.ui import running, widgets
 
 
@@ -135,7 +135,7 @@ def show_detections(results: AuditResults, opening: Any) -> None:
         if scored[0].missed is None:
             widgets.finding(f"{title} could not be scored on this sentence.")
         elif hidden:
-            widgets.finding(f"{title} hides {listed(f'“{text}”' for text in hidden)} in this sentence.")
+            widgets.finding(f"{title} hides {listed_in_quotes(hidden)} in this sentence.")
         else:
             widgets.finding(f"{title} hides no name in this sentence.")
     st.html(names.detections_html([masker.title for masker in results.maskers], scored))

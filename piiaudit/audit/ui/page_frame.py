@@ -17,7 +17,7 @@ from piiaudit.audit.views.unit_and_scope import ONE_MESSAGE, basis_sentence
 from piiaudit.corpus.model import NO_GROUPING
 from piiaudit.engine.store import Run
 from piiaudit.presentation.palette import grouping_label
-from piiaudit.presentation.wording import listed
+from piiaudit.presentation.wording import listed_in_quotes
 from piiaudit.ui import clicks, navigation, running, source_picker, state, widgets
 
 
@@ -195,7 +195,7 @@ def show_caveats(results: AuditResults, maskers: Iterable[MaskerResults]) -> Non
         for note in caveats(masker):
             st.warning(widgets.escape(note), icon=":material/info:")
         if uncounted := masker.uncounted():
-            label = f"Count {listed(f'“{label}”' for label in uncounted.labels)} as hiding the name"
+            label = f"Count {listed_in_quotes(uncounted.labels)} as hiding the name"
             _offer_setting(masker, label, "count_labels", [*results.settings.count_labels, *uncounted.labels])
         if masker.highest_discarded() is not None:
             _offer_setting(masker, "Set the threshold to 0", "threshold", 0.0)

@@ -1,7 +1,6 @@
 """Words what a reader must know, beside a verdict, about how a masker's cases were scored."""
 
 from collections import Counter
-from collections.abc import Iterable
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.deny_list import deny_list_rates
@@ -13,7 +12,7 @@ from piiaudit.corpus.variants import VARIANTS
 from piiaudit.name_labels import EVERY
 from piiaudit.presentation.costs import served_models, usage_note
 from piiaudit.presentation.palette import group_label
-from piiaudit.presentation.wording import count, listed, percent, percent_range
+from piiaudit.presentation.wording import count, listed, listed_in_quotes, percent, percent_range
 from piiaudit.scoring.diagnostics import unscored_cases
 
 
@@ -65,10 +64,6 @@ def mixed_rules_warning(results: AuditResults) -> str | None:
     )
 
 
-def _quoted(labels: Iterable[str]) -> str:
-    return listed(f"“{label}”" for label in labels)
-
-
 def _unscored(masker: MaskerResults) -> str | None:
     outcomes = masker.outcomes()
     # A reason can quote the text.
@@ -105,7 +100,7 @@ def _several_models(masker: MaskerResults) -> str | None:
     models = served_models(masker.record)
     if len(models) < 2:
         return None
-    return f"The server of {masker.title} answered with {_quoted(models)}, so its results mix those models."
+    return f"The server of {masker.title} answered with {listed_in_quotes(models)}, so its results mix those models."
 
 
 def _uncounted(masker: MaskerResults) -> str | None:
@@ -179,7 +174,8 @@ def _over_masking(masker: MaskerResults) -> str:
     with_all_labels = masker.under_any_label().over_masking
     text = f"The other text hidden ({percent(figure)}) counts only {_counted_labels(counted)}."
     if with_all_labels > figure:
-        return f"{text} With {_quoted(others)} too, {masker.title} covers {percent(with_all_labels)} of the other text."
+        other_labels = listed_in_quotes(others)
+        return f"{text} With {other_labels} too, {masker.title} covers {percent(with_all_labels)} of the other text."
     return f"{text} No other label covers any of it."
 
 
@@ -187,7 +183,7 @@ def _counted_labels(labels: list[str]) -> str:
     if not labels:
         return "a person's labels"
     noun = "label" if len(labels) == 1 else "labels"
-    return f"the {noun} {_quoted(labels)}"
+    return f"the {noun} {listed_in_quotes(labels)}"
 
 
 def _wide_masks(masker: MaskerResults) -> str | None:

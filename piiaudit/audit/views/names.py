@@ -10,7 +10,7 @@ from piiaudit.audit.results.sentences import Pieces, ScoredSentence
 from piiaudit.audit.views.unit_and_scope import group_phrase
 from piiaudit.audit.views.why import label_in_words
 from piiaudit.corpus.wordnet import Sense
-from piiaudit.presentation.wording import count, listed, names_of, percent, some_of
+from piiaudit.presentation.wording import count, listed, listed_in_quotes, names_of, percent, some_of
 
 # Each mark has its own line style too, so that colour is never the only cue.
 _STYLE = """<style>
@@ -191,7 +191,7 @@ def worst_names_headline(masker: str, names: pd.Series, rates: pd.Series, group:
         worst = names[rates.idxmax()]
         return f"Of {selection}, {masker} misses “{worst}” most often: in {percent(rates.max())} of its sentences."
     finding = f"Of {selection}, {masker} misses {len(always_missed):,} in every sentence"
-    examples = listed(f"“{name}”" for name in names[always_missed[:_MOST_EXAMPLES]])
+    examples = listed_in_quotes(names[always_missed[:_MOST_EXAMPLES]])
     if len(always_missed) > _MOST_EXAMPLES:
         return f"{finding}, such as {examples}."
     return f"{finding}: {examples}."
