@@ -18,7 +18,7 @@ from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.setup import PolicyLimits, Settings, Setup
 from piiaudit.corpus.model import NameSet, Selection, TemplateSet
-from piiaudit.corpus.templates import parse_template
+from piiaudit.corpus.template_syntax import parse_template
 from piiaudit.engine import codec
 from piiaudit.engine.stored import MaskerRecord
 from piiaudit.fix import validation

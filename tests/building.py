@@ -1,8 +1,10 @@
 """Audits and files for tests, made without a model."""
 
 import itertools
+import re
 import string
 import time
+from collections import defaultdict
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import ClassVar
@@ -11,6 +13,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from piiaudit.audit.as_written.message_plan import OTHER_PERSON, make_message_plan, message_digest
 from piiaudit.audit.audit_file import AuditFile, AuditHeader
 from piiaudit.audit.cases import all_combinations
 from piiaudit.audit.plan import make_plan
@@ -18,8 +21,8 @@ from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.scoring.outcomes import HIDDEN, LEAKED, UNSCORED, Outcomes
 from piiaudit.audit.setup import Setup
 from piiaudit.corpus import catalog, people
-from piiaudit.corpus.model import NameSet, TemplateSet
-from piiaudit.corpus.templates import parse_template
+from piiaudit.corpus.model import NameSet, PartRange, Template, TemplateSet
+from piiaudit.corpus.template_syntax import parse_template
 from piiaudit.engine import codec
 from piiaudit.engine.saving import describe_maskers, new_run
 from piiaudit.engine.store import LOCAL
@@ -62,6 +65,24 @@ def plan_of(table, templates=TEMPLATES, dealt=None, **setup):
         names = people.draw(everyone, names.attributes, dict(selection).get("per_group"), 0)
     parsed = TemplateSet("Test templates", tuple(map(parse_template, templates)))
     return make_plan(Setup(**{"names": "names.csv", "templates": "templates.txt"} | setup), names, parsed, dealt)
+
+
+def message_plan_of(table, messages, **setup):
+    """Real messages, written as "[3:Ada] met [x:Bo]": a number is a row of the table, and a letter someone else."""
+    everyone = people.from_rows("Test people", table, tuple(table.columns[1:]), "", ())
+    names = people.draw(everyone, everyone.attributes, None, 0)
+    templates, rows = [], []
+    for number, message in enumerate(messages, 1):
+        text, mentions = "", defaultdict(list)
+        for plain, who, name in re.findall(r"(?s)(.*?)(?:\[(\w+):(.*?)\]|\Z)", message):
+            text += plain + name
+            if who:
+                mentions[who].append(PartRange(0, len(text) - len(name), len(text)))
+        marked = tuple(map(tuple, mentions.values()))
+        templates.append(Template((text,), ((),), people=marked, label=f"M{number}", digest=message_digest(text)))
+        rows.append([int(who) if who.isdigit() else OTHER_PERSON for who in mentions])
+    defaults = {"names": "people.csv", "templates": "messages.csv", "selection": {"unit": "person"}}
+    return make_message_plan(Setup(**defaults | setup), names, TemplateSet("Test messages", tuple(templates)), rows)[0]
 
 
 def audit_of(table, *functions, templates=TEMPLATES, **setup):

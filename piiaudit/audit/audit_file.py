@@ -30,7 +30,7 @@ from piiaudit.errors import InputError, StorageError
 from piiaudit.records import Record
 from piiaudit.version import __version__
 
-FORMAT = 2
+FORMAT = 3
 FILE_NAME = "audit.piiaudit"
 _BYTES_A_CASE = 400  # room, beyond the usual limit, for the results of a very large audit
 _LINES_A_WRITE = 10_000

@@ -22,6 +22,8 @@ class Cases:
     template: np.ndarray
     # The id under which the run keeps the text and its results, from 0 in running order.
     sentence: np.ndarray
+    # Only for real messages, where `sentence` equals `template`: the case's position among the message's `people`.
+    position: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.form)
@@ -57,8 +59,20 @@ class Cases:
         template[self.sentence] = self.template
         return form, template
 
+    def check_as_written(self, forms: int, people_per_message: np.ndarray) -> None:
+        """Raise ValueError unless cases that were read from a file fit this many forms and these real messages."""
+        if self.position is None or not len(self) or not len(self) == len(self.position) == len(self.template):
+            raise ValueError("the cases do not say whom they are about")
+        lowest = min(self.form.min(), self.template.min(), self.position.min())
+        if lowest < 0 or self.form.max() >= forms or (self.position >= people_per_message[self.template]).any():
+            raise ValueError("a case points outside the plan")
+        if not np.array_equal(self.sentence, self.template) or (self.form[1:] < self.form[:-1]).any():
+            raise ValueError("the cases and their messages do not fit together")
+
     def check(self, texts: pd.Series, templates: int) -> None:
         """Raise ValueError unless cases that were read from a file fit these forms' texts and this many templates."""
+        if self.position is not None:
+            raise ValueError("a case of a template is always about the name in its slots")
         bounds = [(self.form, len(texts)), (self.template, templates), (self.sentence, len(self))]
         if not len(self) or any(len(ids) != len(self) or ids.min() < 0 or ids.max() >= end for ids, end in bounds):
             raise ValueError("a case points outside the plan")

@@ -13,6 +13,7 @@ from piiaudit import limits
 from piiaudit.audit.cases import Cases, all_combinations, assign_templates
 from piiaudit.audit.setup import Scope, Setup
 from piiaudit.audit.stored import NamesPlan, StoredCases, StoredForms, StoredNames, StoredTemplates
+from piiaudit.audit.targets import Targets
 from piiaudit.corpus.catalog import NAME_SETS
 from piiaudit.corpus.model import NameSet, Template, TemplateSet
 from piiaudit.corpus.name_files import find_attribute
@@ -35,7 +36,8 @@ _PAGE = 50_000
 class Plan:
     """Everything that a name audit will ask of its maskers, fixed before any of them runs.
 
-    A name need not meet every template, and may stand in several rows of the name table.
+    A name need not meet every template, and may stand in several rows of the name table. In an audit of real
+    messages, those are the templates, each is one sentence, and a case is one listed person in one of them.
     """
 
     setup: Setup
@@ -46,6 +48,11 @@ class Plan:
     cases: Cases
     # Saved audits of users' own names, which a follow-up leaves out and must not copy.
     forerunners: tuple[str, ...] = ()
+
+    @property
+    def as_written(self) -> bool:
+        """Return whether the audit is of real messages as they were written, and not of names put into templates."""
+        return self.templates.as_written
 
     @property
     def template_count(self) -> int:
@@ -77,7 +84,14 @@ class Plan:
     @cached_property
     def sentences(self) -> tuple[np.ndarray, np.ndarray]:
         """Return a form and the template of each sentence."""
+        if self.as_written:  # no form is put into a real message, so any will do
+            return np.zeros(self.template_count, np.int32), np.arange(self.template_count, dtype=np.int32)
         return self.cases.by_sentence()
+
+    @cached_property
+    def targets(self) -> Targets:
+        """Return the numbering of every person in every sentence."""
+        return Targets.of(self.cases, _people_per_template(self.templates)[self.sentences[1]])
 
     @property
     def size(self) -> int:
@@ -102,6 +116,21 @@ class Plan:
         """Return the name as it is written in this sentence, and the sentence's template."""
         form, template = self.sentences
         return self.form_texts[form[number]], self.templates_to_fill[template[number]]
+
+    def text(self, number: int) -> str:
+        """Return the text of a sentence."""
+        name, template = self.sentence(number)
+        return template.fill(name)
+
+    def mentions(self, number: int) -> list[list[tuple[int, int]]]:
+        """Return where each person is named in a sentence, in the order of its targets."""
+        name, template = self.sentence(number)
+        return template.mentions(name)
+
+    def mentions_of(self, target: int) -> list[tuple[int, int]]:
+        """Return where a target is named in its sentence."""
+        sentence = int(self.targets.sentence_of(np.array(target)))
+        return self.mentions(sentence)[target - self.targets.starts[sentence]]
 
     def texts(self) -> Iterator[str]:
         """Yield the text of every sentence, in running order."""
@@ -148,13 +177,20 @@ class Plan:
         forms = pd.DataFrame(dict(stored.forms)).astype({"name": int, "variant": str, "text": str})
         if not forms["name"].isin(names.table.index).all():
             raise ValueError("a form belongs to no name")
-        cases.check(forms["text"], len(templates.templates))
+        if templates.as_written:
+            cases.check_as_written(len(forms), _people_per_template(templates))
+        else:
+            cases.check(forms["text"], len(templates.templates))
         return cls(stored.setup, names, templates, forms, cases.compacted(), stored.forerunners)
 
     @cached_property
     def hashes(self) -> dict[str, str]:
         """Return the SHA-256 of the names and of the templates, by which two audits' inputs can be told apart."""
         return {"names": names_hash(self.names), "templates": templates_hash(self.templates)}
+
+
+def _people_per_template(templates: TemplateSet) -> np.ndarray:
+    return np.array([len(template.people) + int(template.has_slot) for template in templates.templates], np.int32)
 
 
 def make_plan(setup: Setup, names: NameSet, templates: TemplateSet, assignment: pd.DataFrame | None = None) -> Plan:
@@ -169,14 +205,14 @@ def make_plan(setup: Setup, names: NameSet, templates: TemplateSet, assignment: 
     template_count = len(templates.templates)
     per_name = min(setup.per_name or template_count, template_count)
     check_size(len(names.table) * per_name if assignment is None else len(assignment))
-    setup = _with_defaults_resolved(setup, names, templates)
-    forms = _forms(names, setup)
+    setup = with_defaults_resolved(setup, names, templates)
+    forms = name_forms(names, setup)
     if assignment is None and per_name < template_count:
         assignment = assign_templates(names, template_count, per_name, setup.selection.seed)
     return Plan(setup, names, templates, forms, _cases(forms, template_count, assignment))
 
 
-def _with_defaults_resolved(setup: Setup, names: NameSet, templates: TemplateSet) -> Setup:
+def with_defaults_resolved(setup: Setup, names: NameSet, templates: TemplateSet) -> Setup:
     """Return the set-up with its groupings, number of tests and scope filled in, and maskers for its languages."""
     settings = setup.settings
     check_threshold(settings.threshold)
@@ -207,7 +243,7 @@ def usual_scope(templates: TemplateSet) -> Scope:
 
     Nobody cares about sampled messages themselves, only about the text that they stand for.
     """
-    return "similar" if templates.from_messages else "these"
+    return "similar" if templates.from_messages or templates.as_written else "these"
 
 
 def usual_groupings(names: NameSet) -> list[str]:
@@ -253,7 +289,7 @@ def interleaved_order(names: NameSet, seed: int) -> np.ndarray:
     return (strata.cumcount() / strata.transform("size")).sort_values(kind="stable").index.to_numpy()
 
 
-def _forms(names: NameSet, setup: Setup) -> pd.DataFrame:
+def name_forms(names: NameSet, setup: Setup) -> pd.DataFrame:
     """Return the table of `Plan.forms`: the names as written, and then each variant."""
     order = interleaved_order(names, setup.selection.seed)
     written = names.table["name"].to_numpy()
@@ -277,9 +313,11 @@ def templates_hash(templates: TemplateSet) -> str:
     """Return the SHA-256 of what shapes the sentences."""
     shapes = []
     for template in templates.templates:
-        shape: dict[str, object] = {"parts": template.parts, "other_pii": template.other_pii}
+        shape: dict[str, object] = {"parts": template.digest or template.parts, "other_pii": template.other_pii}
         if template.forms:  # a set without slot forms must have the hash that files of format 1 hold
             shape["forms"] = [form.slot for form in template.forms]
+        if template.people:
+            shape["people"] = template.people
         shapes.append(shape)
     return _sha256(shapes)
 

@@ -33,6 +33,8 @@ class Settings(Record):
     # Further labels that count as a person's, for every masker.
     count_labels: tuple[str, ...] = ()
     scope: Scope = "these"
+    # The user's statement that their list is everybody, so that the verdict need not speak for newcomers.
+    closed_list: bool = False
     min_group: int = Field(default=15, ge=2)
     alpha: float = Field(default=0.05, gt=0, lt=1)
     # Attributes, or several joined by "+". None: each attribute alone.

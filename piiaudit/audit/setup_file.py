@@ -21,7 +21,7 @@ from piiaudit.maskers.languages import join_language_specs
 from piiaudit.progress import Progress, silent
 from piiaudit.records import validate_input
 
-FORMAT = 2
+FORMAT = 3
 _FOLDER_KEY = "exported_from"
 
 

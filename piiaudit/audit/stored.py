@@ -83,6 +83,7 @@ class StoredTemplates(Record):
     source: str
     notes: tuple[str, ...]
     items: tuple[Template, ...] = Field(min_length=1)
+    text_withheld: bool = False
 
     @field_serializer("items", mode="wrap")
     def _only_what_is_set(self, items: tuple[Template, ...], dump: SerializerFunctionWrapHandler) -> list[Any]:
@@ -91,16 +92,31 @@ class StoredTemplates(Record):
     @classmethod
     def of(cls, templates: TemplateSet) -> "StoredTemplates":
         """Prepare a template set for storing, without the folder of its file."""
-        source = file_name(templates.source)
-        return cls(title=templates.title, source=source, notes=templates.notes, items=templates.templates)
+        return cls(
+            title=templates.title,
+            source=file_name(templates.source),
+            notes=templates.notes,
+            items=templates.templates,
+            text_withheld=templates.text_withheld,
+        )
 
     def read(self) -> TemplateSet:
         """Return the template set, or raise ValueError if the stored one makes no sense."""
-        if any(not 2 <= len(item.parts) == len(item.other_pii) for item in self.items):
-            raise ValueError("a template has no slot")
+        if any(not 1 <= len(item.parts) == len(item.other_pii) for item in self.items):
+            raise ValueError("a template's marks do not fit its parts")
+        if any(item.has_slot == bool(item.digest) or item.has_slot != self.items[0].has_slot for item in self.items):
+            raise ValueError("a template has no slot, and is no real message")
+        if not all(map(_mentions_fit, self.items)):
+            raise ValueError("a mention lies outside its text")
         if any(len(item.forms) not in (0, len(item.parts) - 1) for item in self.items):
             raise ValueError("a template's forms do not fit its slots")
-        return TemplateSet(self.title, self.items, self.source, self.notes)
+        return TemplateSet(self.title, self.items, self.source, self.notes, self.text_withheld)
+
+
+def _mentions_fit(template: Template) -> bool:
+    parts = template.parts
+    mentions = (mention for person in template.people for mention in person)
+    return all(0 <= part < len(parts) and 0 <= start < end <= len(parts[part]) for part, start, end in mentions)
 
 
 class StoredForms(Record):
@@ -117,15 +133,20 @@ class StoredCases(Record):
     form: str
     template: str
     sentence: str
+    position: str | None = None
 
     @classmethod
     def of(cls, cases: Cases) -> "StoredCases":
         """Pack the cases for storing."""
-        return cls(form=pack(cases.form), template=pack(cases.template), sentence=pack(cases.sentence))
+        position = None if cases.position is None else pack(cases.position)
+        return cls(
+            form=pack(cases.form), template=pack(cases.template), sentence=pack(cases.sentence), position=position
+        )
 
     def read(self) -> Cases:
         """Unpack the cases."""
-        return Cases(form=unpack(self.form), template=unpack(self.template), sentence=unpack(self.sentence))
+        position = None if self.position is None else unpack(self.position)
+        return Cases(unpack(self.form), unpack(self.template), unpack(self.sentence), position)
 
 
 def pack(numbers: np.ndarray) -> str:
@@ -148,7 +169,7 @@ class NamesPlan(StoredPlan):
     """A name audit's `Plan` in the form in which it is stored."""
 
     KIND: ClassVar[str] = NAME_AUDIT
-    FORMAT: ClassVar[int] = 2
+    FORMAT: ClassVar[int] = 3
 
     setup: Setup
     names: StoredNames
@@ -160,6 +181,8 @@ class NamesPlan(StoredPlan):
     @classmethod
     def upgrade(cls, value: dict[str, Any], version: int) -> dict[str, Any]:
         """Add the cases to a plan of format 1, which put every form into every template, in that order."""
+        if version == 2:
+            return value
         form_count = len(value["forms"]["text"])
         template_count = len(value["templates"]["items"])
         check_size(form_count * template_count)

@@ -12,7 +12,8 @@ from piiaudit.corpus.counts import CountTable, associate
 from piiaudit.corpus.model import NameSet, Selection, TemplateSet
 from piiaudit.corpus.name_files import Columns, by_person, read_names, read_rows
 from piiaudit.corpus.people import People
-from piiaudit.corpus.templates import parse_template, read_templates
+from piiaudit.corpus.template_syntax import parse_template
+from piiaudit.corpus.templates import read_templates
 from piiaudit.downloads import public_files
 from piiaudit.errors import InputError
 from piiaudit.inputs.texts import TextChoices

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -157,9 +157,21 @@ class Origin:
     reviewed: bool
 
 
+class PartRange(NamedTuple):
+    """A half-open range of characters in one of a template's parts."""
+
+    part: int
+    start: int
+    end: int
+
+
 @dataclass(frozen=True)
 class Template:
-    """The text around one or more slots for the same name. Templates that give the same sentences are equal."""
+    """The text around one or more slots for the same name. Templates that give the same sentences are equal.
+
+    A real message that is audited as written is a template of one part, so it has no slot. All who are named in it
+    are among its `people`.
+    """
 
     parts: tuple[str, ...]
     # For each part, the half-open ranges that hold other PII, which is never counted as over-masking.
@@ -173,6 +185,21 @@ class Template:
     # The kinds of text that results can be split by, each a heading and a value.
     kinds: tuple[tuple[str, str], ...] = field(default=(), compare=False)
     origin: Origin | None = field(default=None, compare=False)
+    # The people whose names are part of the text, each as their mentions. No two mentions overlap.
+    people: tuple[tuple[PartRange, ...], ...] = ()
+    # For a real message: what its file calls it, such as a ticket's id, and a hash by which two audits know it as one.
+    label: str = field(default="", compare=False)
+    digest: str = ""
+
+    @property
+    def has_slot(self) -> bool:
+        """Whether a name is put into it, which is so for all but a real message."""
+        return len(self.parts) > 1
+
+    @property
+    def pairing_key(self) -> object:
+        """What two audits' templates must share for their cases to be compared."""
+        return self.digest or (self.parts, self.forms)
 
     def written(self, name: str) -> list[str]:
         """Return what each slot holds when it is filled with this name."""
@@ -194,6 +221,16 @@ class Template:
             position += len(written)
         return ranges
 
+    def mentions(self, name: str) -> list[list[tuple[int, int]]]:
+        """Return where each person is named in the sentence that `fill` gives. The slots' person comes first."""
+        slots = self.name_ranges(name)
+        part_starts = [0, *(end for _, end in slots)]
+        in_text = [
+            [(part_starts[part] + start, part_starts[part] + end) for part, start, end in person]
+            for person in self.people
+        ]
+        return [slots, *in_text] if self.has_slot else in_text
+
     def with_whole_name(self) -> "Template":
         """Return the template with slots that take the name whole, for names that are not full ones.
 
@@ -210,6 +247,13 @@ class TemplateSet:
     templates: tuple[Template, ...]
     source: str = ""
     notes: tuple[str, ...] = ()
+    # Real messages whose characters are blanked out, as in an audit file. They give the figures, but no text to read.
+    text_withheld: bool = False
+
+    @property
+    def as_written(self) -> bool:
+        """Whether these are real messages, which no name is put into."""
+        return not self.templates[0].has_slot
 
     @property
     def from_messages(self) -> bool:

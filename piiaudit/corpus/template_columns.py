@@ -103,9 +103,16 @@ def _origin(row: pd.Series, headings: dict[str, str]) -> Origin | None:
 
 
 def _without_other_pii(template: Template) -> str:
-    """Return a template's text less its slots and its other PII, which are in no language."""
+    """Return a template's text less its slots, its other people and its other PII, which are in no language."""
+    ranges_by_part = [list(ranges) for ranges in template.other_pii]
+    for person in template.people:
+        for mention in person:
+            ranges_by_part[mention.part].append((mention.start, mention.end))
     pieces = []
-    for part, ranges in zip(template.parts, template.other_pii, strict=True):
-        edges = [0, *(edge for pair in ranges for edge in pair), len(part)]
-        pieces += [part[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    for part, ranges in zip(template.parts, ranges_by_part, strict=True):
+        position = 0
+        for start, end in sorted(ranges):
+            pieces.append(part[position:start])
+            position = max(position, end)
+        pieces.append(part[position:])
     return " ".join(pieces)

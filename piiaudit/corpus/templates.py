@@ -1,4 +1,4 @@
-"""Parses templates, which are sentences with a slot for a name, and reads files of them."""
+"""Reads files of templates, which are sentences with a slot for a name."""
 
 import re
 import unicodedata
@@ -10,96 +10,17 @@ import pandas as pd
 from piiaudit import limits
 from piiaudit.corpus import slots, template_columns
 from piiaudit.corpus.model import Template, TemplateSet
-from piiaudit.corpus.slot_forms import SlotForm
+from piiaudit.corpus.template_syntax import ADD_A_SLOT, parse_template
 from piiaudit.errors import InputError
 from piiaudit.inputs.files import abridged_list, counted, quoted
 from piiaudit.inputs.slotted import SlottedTexts, read_slotted
 from piiaudit.inputs.tables import unguarded
 from piiaudit.inputs.texts import TextChoices, TextReading, attaching_controls, open_source
 
-_MARK = re.compile(r"(\{\{pii:|\}\})", re.IGNORECASE)
-_ADD_A_SLOT = "Write {{Name}}, {name}, <NAME> or [NAME] where the name goes."
 _OR_MESSAGES = "If these are real messages, make templates of them: “Your messages” in Set up, or `piiaudit templates`."
 
 # Each with the number of its line or row in the file.
 Lines = list[tuple[int, str]]
-
-
-class _TemplateBuilder:
-    """Collects the text between a template's slots, and the ranges of other PII in it, from left to right."""
-
-    def __init__(self) -> None:
-        self.parts = [""]
-        self.other_pii: list[list[tuple[int, int]]] = [[]]
-        # Where, in the last part, a {{pii: mark starts that is not closed yet.
-        self.open_mark: int | None = None
-
-    def add_text(self, text: str) -> None:
-        for piece in _MARK.split(text):
-            if piece.lower() == "{{pii:" and self.open_mark is None:
-                self.open_mark = len(self.parts[-1])
-            elif piece == "}}" and self.open_mark is not None:
-                self._mark_from(self.open_mark)
-                self.open_mark = None
-            else:
-                self.parts[-1] += piece
-
-    def add_stand_in(self, name: str) -> None:
-        start = len(self.parts[-1])
-        self.parts[-1] += name
-        if self.open_mark is None:
-            self._mark_from(start)
-
-    def add_slot(self) -> None:
-        # A mark may go round a slot, as in an email address made from the name.
-        if self.open_mark is not None:
-            self._mark_from(self.open_mark)
-            self.open_mark = 0
-        self.parts.append("")
-        self.other_pii.append([])
-
-    def _mark_from(self, start: int) -> None:
-        if start < len(self.parts[-1]):
-            self.other_pii[-1].append((start, len(self.parts[-1])))
-
-
-def parse_template(line: str, strict: bool = False) -> Template:
-    """Parse one template. Only slots and `{{pii:…}}` marks have a meaning, and all else is text.
-
-    `strict` is for a template made from a real message, in which only `{{Name}}` and its forms are slots.
-    """
-    if len(line) > limits.TEXT_CHARACTERS:
-        raise InputError(f"The template is over the limit of {limits.TEXT_CHARACTERS:,} characters. Shorten it.")
-    builder = _TemplateBuilder()
-    forms = []
-    position = 0
-    for slot in slots.find_slots(line, strict):
-        builder.add_text(line[position : slot.start])
-        position = slot.end
-        if slot.stand_in:
-            builder.add_stand_in(slot.stand_in)
-        else:
-            builder.add_slot()
-            forms.append(slot.form)
-    builder.add_text(line[position:])
-    if builder.open_mark is not None:
-        raise InputError(f"{quoted(line)} opens {{{{pii: but does not close it. Add }}}} after the marked text.")
-    if not forms:
-        raise InputError(f"{quoted(line)} has no slot for the name. {_ADD_A_SLOT}")
-    if all(form == SlotForm() for form in forms):
-        forms = []
-    return Template(tuple(builder.parts), tuple(map(tuple, builder.other_pii)), tuple(forms))
-
-
-def show_template(template: Template) -> str:
-    """Write the line that `parse_template` reads as this template."""
-    shown = []
-    for part, ranges in zip(template.parts, template.other_pii, strict=True):
-        for start, end in reversed(ranges):
-            part = f"{part[:start]}{{{{pii:{part[start:end]}}}}}{part[end:]}"
-        shown.append(part)
-    forms = template.forms or [SlotForm()] * (len(shown) - 1)
-    return "".join(part + form.slot for part, form in zip(shown, forms, strict=False)) + shown[-1]
 
 
 def read_templates(path: Path | str, choices: TextChoices | None = None) -> TemplateSet:
@@ -175,7 +96,7 @@ def _with_slots(slotted: SlottedTexts) -> tuple[Lines, list[str]]:
     A file in which too few have one is refused: the rest more likely mark the name in a way that is not known here.
     """
     if not slotted.texts:
-        raise InputError(f"{slotted.label} has no template with a slot for the name. {_ADD_A_SLOT} {_OR_MESSAGES}")
+        raise InputError(f"{slotted.label} has no template with a slot for the name. {ADD_A_SLOT} {_OR_MESSAGES}")
     lines = [(number, line) for number, line in slotted.texts if slots.has_slot(line)]
     slotless = [(number, line) for number, line in slotted.texts if not slots.has_slot(line)]
     if not slotless:
@@ -195,7 +116,7 @@ def _no_slot_error(label: str, slotless: Lines, may_be_messages: bool) -> InputE
     sentences = [f"{label}, line {number}: {quoted(line)} has no slot for the name."]
     if others:
         sentences.append(f"Other lines without one: {abridged_list([str(other) for other, _ in others], 10)}.")
-    sentences.append(_ADD_A_SLOT)
+    sentences.append(ADD_A_SLOT)
     if may_be_messages:
         sentences.append(_OR_MESSAGES)
     return InputError(" ".join(sentences))
@@ -223,7 +144,7 @@ def _slot_notes(lines: Lines, is_foreign: bool) -> list[str]:
     if others := [number for number, names in stand_ins.items() if any(names)]:
         notes.append(
             f"There are slots for several people in {_numbered(others)}. One gets the audited name. The others get "
-            "fixed names, which count neither as missed nor as over-masked."
+            "fixed names, and have a miss rate of their own."
         )
     # The audited person's slots are those without a stand-in.
     twice = [number for number, names in stand_ins.items() if names.count(None) > 1]

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -61,7 +62,7 @@ class AnonymousOutcomes(Record):
 
     def outcomes(self, scope: Scope) -> Outcomes:
         """Unpack the evidence, so that a verdict can be worked out from it. Damaged evidence raises ValueError."""
-        arrays = {field: unpack(self.cases[field]) for field in _CASE_FIELDS}
+        arrays: dict[str, Any] = {field: unpack(self.cases[field]) for field in _CASE_FIELDS}
         highest_index = max(arrays["template"].max(), max(self.clusters or [0]))
         lengths = {len(array) for array in arrays.values()}
         if highest_index >= len(self.outside) or len(lengths) > 1:

@@ -8,7 +8,7 @@ import pandas as pd
 from piiaudit.corpus import languages, template_columns
 from piiaudit.corpus.finders import FINDERS
 from piiaudit.corpus.model import Template
-from piiaudit.corpus.templates import show_template
+from piiaudit.corpus.template_syntax import show_template
 from piiaudit.messages.draft import LONGEST, Draft
 from piiaudit.messages.rewriting import to_template
 from piiaudit.messages.sample import MessageSample

@@ -2,7 +2,8 @@ import pytest
 
 from piiaudit.corpus import languages
 from piiaudit.corpus.catalog import load_templates
-from piiaudit.corpus.templates import parse_template, read_templates, show_template
+from piiaudit.corpus.template_syntax import parse_template, show_template
+from piiaudit.corpus.templates import read_templates
 
 
 @pytest.mark.parametrize(

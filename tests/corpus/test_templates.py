@@ -9,7 +9,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from piiaudit import limits
-from piiaudit.corpus.templates import parse_template, read_templates, show_template
+from piiaudit.corpus.template_syntax import parse_template, show_template
+from piiaudit.corpus.templates import read_templates
 from piiaudit.errors import InputError, Question
 from piiaudit.inputs.texts import TextChoices
 from piiaudit.paths import BUILT_IN
@@ -71,7 +72,7 @@ def test_the_sheet_and_column_with_slots_are_found(tmp_path):
         ("Hello, there\nhi {name}\n", "line 1: “Hello, there” has no slot"),
         ("text\nhi {name}\nhi\n", "line 3: “hi” has no slot"),
         ("{name} at {{pii:Leeds\n", "line 1: .* does not close it"),
-        ("{name}" + "x" * limits.TEXT_CHARACTERS, "line 1: .*over the limit"),
+        ("{name}" + "x" * limits.TEMPLATE_CHARACTERS, "line 1: .*over the limit"),
         ("{name}\n" * (limits.TEMPLATES + 1), "over the limit of 5,000"),
         ("id,text\n" + "1,{name}\n" * 2 * limits.TEMPLATES, "10,001 rows, over the limit of 5,000"),
     ],
@@ -183,15 +184,15 @@ def test_what_is_no_persons_slot_stays_text(text):
 @pytest.mark.parametrize(
     ("line", "shown"),
     [
-        ("{{agent_name}} rang {{Name}}", "{{pii:Robin Ashdown}} rang {{Name}}"),
-        ("{{person1}} paid {{person2}}, said {{person1}}", "{{Name}} paid {{pii:Robin Ashdown}}, said {{Name}}"),
-        ("{{last_name}}, {{last_name}} and {{last_name}}", "{{Name}}, {{pii:Ashdown}} and {{pii:Whitlock}}"),
-        ("{{first_name}} at {{pii:{{last_name}}@x.org}}", "{{Name}} at {{pii:Ashdown@x.org}}"),
-        ("{{user.first_name}} rang {{agent.first_name}}", "{{Name}} rang {{pii:Robin}}"),
+        ("{{agent_name}} rang {{Name}}", "{{other1:Robin Ashdown}} rang {{Name}}"),
+        ("{{person1}} paid {{person2}}, said {{person1}}", "{{Name}} paid {{other1:Robin Ashdown}}, said {{Name}}"),
+        ("{{last_name}}, {{last_name}} and {{last_name}}", "{{Name}}, {{other1:Ashdown}} and {{other2:Whitlock}}"),
+        ("{{first_name}} at {{pii:{{last_name}}@x.org}}", "{{Name}} at {{pii:{{other1:Ashdown}}@x.org}}"),
+        ("{{user.first_name}} rang {{agent.first_name}}", "{{Name}} rang {{other1:Robin}}"),
         ("{name} and {name}", "{{Name}} and {{Name}}"),
     ],
 )
-def test_other_people_get_a_fixed_name_that_is_not_scored(line, shown):
+def test_other_people_get_a_fixed_name(line, shown):
     assert show_template(parse_template(line)) == shown
 
 

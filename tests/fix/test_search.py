@@ -10,6 +10,7 @@ from benchmarks.fixing import SCENARIOS, attempt
 from piiaudit import paths
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.scoring.detections import Detections
+from piiaudit.audit.scoring.judging import audited_outcomes
 from piiaudit.engine import codec
 from piiaudit.fix import validation
 from piiaudit.fix.available_maskers import maskers_of
@@ -115,7 +116,7 @@ def test_its_outcomes_are_those_of_running_the_recipe(whole_words, tmp_path):
     found = Detections(audit.plan, audit.layout, [EVERY])
     results = build_masker(f"recipe:{tmp_path / 'recipe.toml'}").detect(list(audit.plan.texts()))
     found.add(list(enumerate(map(codec.encode, results))))
-    run, estimated = audit._judge(found, audit.settings, ""), estimator.outcomes(recipe)
+    run, estimated = audited_outcomes(audit.layout, found, audit.settings, ""), estimator.outcomes(recipe)
     assert 0 < run.fnr < 1 and run.over_masking > 0
     assert np.array_equal(run.missed, estimated.missed) and np.array_equal(run.over_masked, estimated.over_masked)
 

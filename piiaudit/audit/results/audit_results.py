@@ -98,6 +98,7 @@ class MaskerResults:
         # Each object has its own caches. On the class, `cache` would keep every audit in memory, and on Python 3.11
         # `cached_property` would make all browser tabs wait for one lock.
         self.outcomes = cache(self._outcomes)
+        self.other_people = cache(self._other_people)
         self.rates = cache(self._rates)
         self.name_test = cache(self._name_test)
         self.template_test = cache(self._template_test)
@@ -116,6 +117,10 @@ class MaskerResults:
         if self.results.with_names:
             return outcomes
         return replace(outcomes, people=self.results.people.loc[outcomes.people.index])
+
+    def _other_people(self) -> Outcomes | None:
+        """Return what happened to the people who are named beside the audited ones, or None if there are none."""
+        return self.audit.other_people(self.position, self.settings)
 
     def _rates(self, by: str) -> GroupRates:
         """Return the miss rate of each group in the grouping `by`."""

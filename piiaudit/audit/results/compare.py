@@ -158,8 +158,8 @@ def compare_audits(
             "One audit counts names and the other counts people, so they answer different questions and cannot be "
             "compared. Run both with the same unit."
         )
-    numbers = {(template.parts, template.forms): number for number, template in enumerate(before.templates.templates)}
-    templates = np.array([numbers.get((template.parts, template.forms), -1) for template in after.templates.templates])
+    numbers = {template.pairing_key: number for number, template in enumerate(before.templates.templates)}
+    templates = np.array([numbers.get(template.pairing_key, -1) for template in after.templates.templates])
     if (templates < 0).all():
         raise InputError("The two audits share no template, so they cannot be compared. Run both on the same ones.")
     if not after.names.table["name"].isin(before.names.table["name"]).any():

@@ -52,12 +52,7 @@ def discarded_by_threshold(audit: Audit, masker: int, settings: Settings) -> Dis
         on_names = detections.spans[detections.spans["on_name"]]
         counted = on_names[detections.is_counted(on_names, settings)]
         outcomes = audit.outcomes(masker, settings)
-        coverage = (
-            detections.any_label_coverage
-            if settings.rule == "any"
-            else detections.person_coverage(settings.count_labels)
-        )
-        covered_at_some_threshold = coverage.whole_name_score[outcomes.sentence] > -np.inf
+        covered_at_some_threshold = detections.counted_coverage(settings).whole_name_score[outcomes.targets] > -np.inf
     scores = counted["score"] if len(counted) else on_names["score"]
     return diagnostics.discarded_by_threshold(
         settings.threshold,

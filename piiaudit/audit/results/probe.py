@@ -13,7 +13,7 @@ from piiaudit.audit.plan import Plan, make_plan
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.setup import Settings, Setup
 from piiaudit.corpus.model import NameSet, Template, TemplateSet
-from piiaudit.corpus.templates import parse_template
+from piiaudit.corpus.template_syntax import parse_template
 from piiaudit.engine import codec, in_process
 from piiaudit.engine.saving import describe_maskers
 from piiaudit.errors import InputError

@@ -39,10 +39,10 @@ class GroupRates:
 
 
 def name_weights(outcomes: Outcomes, as_drawn: bool) -> np.ndarray:
-    """Return what each name weighs. With `as_drawn`, a name counts as often as the paper's recipe drew it."""
+    """Return what a case of each name weighs. With `as_drawn`, a name counts as often as the paper drew it."""
     if as_drawn and "weight" in outcomes.people:
         return outcomes.people["weight"].fillna(1).to_numpy(float)
-    return outcomes.weights
+    return outcomes.case_weights
 
 
 def group_rates(outcomes: Outcomes, by: str, min_group: int = 15, weighted: bool = False) -> GroupRates:

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from piiaudit.audit import audit_file
 from piiaudit.audit.results.audit_results import MaskerResults
 from piiaudit.audit.scoring.detections import Detections
-from piiaudit.audit.setup import Settings
+from piiaudit.audit.scoring.outcomes import UNSCORED
 from piiaudit.engine import codec
 from piiaudit.engine.stored import MaskerRecord
 
@@ -42,15 +41,15 @@ def compare_repeated_answers(masker: MaskerResults) -> Repeats | None:
     with audit.lock:
         second_detections = _second_detections(masker, record)
         sentences = np.flatnonzero(second_detections.attempted)
-        first = _judgements(masker.detections, sentences, masker.settings)
-        second = _judgements(second_detections, sentences, masker.settings)
-    differs = first != second
-    flipped = first["scored"] & second["scored"] & differs["hidden"]
+        targets, rows = audit.plan.targets.in_sentences(sentences)
+        first_outcome, first_missed = masker.detections.judge(sentences[rows], targets, masker.settings)
+        second_outcome, second_missed = second_detections.judge(sentences[rows], targets, masker.settings)
+    scored_twice = (first_outcome != UNSCORED) & (second_outcome != UNSCORED)
     return Repeats(
         planned=len(record.second_answers),
         asked=len(sentences),
-        changed=int(differs.any(axis=1).sum()),
-        flipped=int(flipped.sum()),
+        changed=len(np.unique(rows[first_outcome != second_outcome])),
+        flipped=len(np.unique(rows[scored_twice & (first_missed != second_missed)])),
     )
 
 
@@ -68,18 +67,3 @@ def _second_detections(masker: MaskerResults, record: MaskerRecord) -> Detection
     except (ValueError, LookupError, TypeError, OverflowError) as error:
         raise audit_file.damaged("This audit") from error
     return second
-
-
-def _judgements(detections: Detections, sentences: np.ndarray, settings: Settings) -> pd.DataFrame:
-    """Return a row of flags for each sentence, which between them tell all the outcomes apart."""
-    by_person = detections.person_coverage(settings.count_labels)
-    by_any = detections.any_label_coverage
-    counted = by_person if settings.rule == "person" else by_any
-    return pd.DataFrame(
-        {
-            "scored": detections.scored[sentences],
-            "hidden": counted.whole_name_score[sentences] >= settings.threshold,
-            "covered by any label": by_any.whole_name_score[sentences] >= settings.threshold,
-            "partly covered": by_any.any_part_score[sentences] >= settings.threshold,
-        }
-    )

@@ -72,8 +72,9 @@ def ratio_samples(
 
     by_template: dict[str, tuple[np.ndarray, np.ndarray]] = {}
     if outcomes.scope == "similar":
-        part_sums = message_sums(outcomes, groups, part, weights)
-        whole_sums = message_sums(outcomes, groups, whole, weights)
+        case_weights = weights if by_size else outcomes.case_weights
+        part_sums = message_sums(outcomes, groups, part, case_weights)
+        whole_sums = message_sums(outcomes, groups, whole, case_weights)
         by_template = {group: (part_sums[number], whole_sums[number]) for number, group in enumerate(groups)}
     messages = len(outcomes.outside) if outcomes.clusters is None else int(outcomes.clusters.max()) + 1
     template_share = min(1.0, len(outcomes.person) / max(1, len(weights) * messages))

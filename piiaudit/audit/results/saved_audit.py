@@ -8,14 +8,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from piiaudit.audit import audit_file, creation
 from piiaudit.audit.audit_file import AuditFile, AuditHeader
 from piiaudit.audit.plan import AS_WRITTEN, Plan
-from piiaudit.audit.scoring.coverage import CharacterRoles
+from piiaudit.audit.scoring import judging
 from piiaudit.audit.scoring.detections import Detections
-from piiaudit.audit.scoring.outcomes import HIDDEN, LEAKED, OTHER_LABEL, PARTIAL, UNSCORED, Outcomes
+from piiaudit.audit.scoring.outcomes import Outcomes
+from piiaudit.audit.scoring.roles import CharacterRoles
 from piiaudit.audit.setup import Settings, Setup
 from piiaudit.audit.stored import NamesPlan
 from piiaudit.corpus.catalog import NAME_SETS
@@ -154,57 +153,12 @@ class Audit:
     def outcomes(self, masker: int = 0, settings: Settings | None = None, variant: str = AS_WRITTEN) -> Outcomes:
         """Score one masker's cases of one variant, for the names whose cases it has all tried."""
         with self.lock:
-            return self._judge(self.detections(masker), settings or self.settings, variant)
+            return judging.audited_outcomes(self.layout, self.detections(masker), settings or self.settings, variant)
 
-    def _judge(self, detections: Detections, settings: Settings, variant: str) -> Outcomes:
-        plan = self.plan
-        cases = plan.cases_of(variant)
-        name_rows = plan.forms["name"].to_numpy(np.int32)[plan.cases.form[cases]]
-        finished = self._finished_names(name_rows, detections.attempted[plan.cases.sentence[cases]], variant)
-        of_finished_name = finished[name_rows]
-        if not of_finished_name.all():  # which saves a large audit two copies
-            cases = cases[of_finished_name]
-            name_rows = name_rows[of_finished_name]
-        sentence = plan.cases.sentence[cases]
-
-        threshold = settings.threshold
-        scored = detections.scored
-        by_person = detections.person_coverage(settings.count_labels)
-        by_any = detections.any_label_coverage
-        counted = by_person if settings.rule == "person" else by_any
-        # The first condition that holds gives a sentence its outcome.
-        conditions = {
-            UNSCORED: ~scored,
-            HIDDEN: by_person.whole_name_score >= threshold,
-            OTHER_LABEL: by_any.whole_name_score >= threshold,
-            PARTIAL: by_any.any_part_score >= threshold,
-        }
-        outcome = np.select(list(conditions.values()), [np.int8(code) for code in conditions], default=np.int8(LEAKED))
-        return Outcomes(
-            people=self.names.table[finished],
-            person=(np.cumsum(finished, dtype=np.int32) - 1)[name_rows],
-            template=plan.cases.template[cases],
-            sentence=sentence,
-            outcome=outcome[sentence],
-            missed=(scored & (counted.whole_name_score < threshold))[sentence],
-            over_masked=counted.over_masked(threshold)[sentence],
-            outside=self.layout.outside,
-            unit=self.names.unit,
-            scope=settings.scope,
-            clusters=self.layout.clusters,
-        )
-
-    def _finished_names(self, name_rows: np.ndarray, attempted: np.ndarray, variant: str) -> np.ndarray:
-        """Flag the rows of the name table whose cases have all been tried. Both arrays have a value a case."""
-        finished = np.zeros(len(self.names.table), bool)
-        finished[name_rows] = True
-        finished[name_rows[~attempted]] = False
-        if self.names.unit == "person":
-            # Someone further on is finished only because their name is common, which would flatter a live rate.
-            forms = self.plan.forms
-            running_order = forms["name"][forms["variant"] == variant].to_numpy()
-            finished[running_order] = np.logical_and.accumulate(finished[running_order])
-        return finished
+    def other_people(self, masker: int = 0, settings: Settings | None = None) -> Outcomes | None:
+        """Score the people whom the text names beside the audited ones, or return None if it names nobody else."""
+        with self.lock:
+            return judging.other_people_outcomes(self.layout, self.detections(masker), settings or self.settings)
 
     def export(self, path: Path, settings: Settings | None = None, meeting_notes: str | None = None) -> None:
         """Write the audit to a file that holds no local paths, with these settings and notes or else its own."""

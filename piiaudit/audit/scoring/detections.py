@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 
 from piiaudit.audit.plan import Plan
-from piiaudit.audit.scoring.coverage import SPAN, CharacterRoles, Coverage, cover
+from piiaudit.audit.scoring.coverage import SPAN, Coverage, cover
+from piiaudit.audit.scoring.outcomes import HIDDEN, LEAKED, OTHER_LABEL, PARTIAL, UNSCORED
+from piiaudit.audit.scoring.roles import CharacterRoles
 from piiaudit.audit.setup import Settings
 from piiaudit.engine import codec
 from piiaudit.maskers.base import Failure, Span
@@ -15,7 +17,7 @@ from piiaudit.scoring.spans import REDACTED, to_spans
 
 
 class Detections:
-    """One masker's spans in a name audit, with how well they cover each sentence's name at any threshold.
+    """One masker's spans in a name audit, with how well they cover each target at any threshold.
 
     A sentence is known by its number in the plan.
     """
@@ -39,8 +41,8 @@ class Detections:
         # Whether any answer was redacted text.
         self.redacts = False
         # The coverage by spans of any label.
-        self.any_label_coverage = Coverage(plan.size)
-        self._by_person = Coverage(plan.size, whole_only=True)
+        self.any_label_coverage = Coverage(plan)
+        self._by_person = Coverage(plan, whole_only=True)
         # The labels that `person_coverage` was last asked to count beyond the masker's own, and their coverage.
         self._with_extra_labels: tuple[list[str], Coverage] | None = None
 
@@ -77,9 +79,28 @@ class Detections:
             return self._by_person
         if self._with_extra_labels is None or self._with_extra_labels[0] != labels:
             spans = self.spans[self.has_label(self.spans, labels)]
-            self._with_extra_labels = (labels, cover(self._layout, self._plan.size, spans))
+            self._with_extra_labels = (labels, cover(self._layout, spans))
         _, coverage = self._with_extra_labels
         return coverage
+
+    def counted_coverage(self, settings: Settings) -> Coverage:
+        """Return the coverage by the spans that the audit's rule accepts as hiding a name."""
+        return self.any_label_coverage if settings.rule == "any" else self.person_coverage(settings.count_labels)
+
+    def judge(self, sentences: np.ndarray, targets: np.ndarray, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
+        """Return the outcome of each target, and whether it is a miss. `sentences` has the sentence of each."""
+        threshold = settings.threshold
+        scored = self.scored[sentences]
+        # The first condition that holds gives a target its outcome.
+        conditions = {
+            UNSCORED: ~scored,
+            HIDDEN: (self.person_coverage(settings.count_labels).whole_name_score >= threshold)[targets],
+            OTHER_LABEL: (self.any_label_coverage.whole_name_score >= threshold)[targets],
+            PARTIAL: (self.any_label_coverage.any_part_score >= threshold)[targets],
+        }
+        outcome = np.select(list(conditions.values()), [np.int8(code) for code in conditions], default=np.int8(LEAKED))
+        missed = scored & (self.counted_coverage(settings).whole_name_score < threshold)[targets]
+        return outcome, missed
 
     def has_label(self, spans: np.ndarray, labels: Collection[str]) -> np.ndarray:
         """Flag the spans that have one of these labels."""
@@ -88,8 +109,8 @@ class Detections:
     def add(self, results: Sequence[tuple[int, str]]) -> None:
         """Take in each sentence with its encoded result. Only a failure is ever replaced, so no span goes stale."""
         ordered = sorted(dict(results).items())
-        for start in range(0, len(ordered), self._layout.sentences_per_chunk):
-            sentences, encoded = zip(*ordered[start : start + self._layout.sentences_per_chunk], strict=True)
+        for page in self._layout.pages(np.array([sentence for sentence, _ in ordered], int)):
+            sentences, encoded = zip(*ordered[page], strict=True)
             self._add_chunk(sentences, encoded)
 
     def _add_chunk(self, sentences: Sequence[int], encoded: Sequence[str]) -> None:
@@ -119,8 +140,8 @@ class Detections:
 
     def _align(self, sentence: int, redacted: str) -> list[Span] | Failure:
         self.redacts = True
-        name, template = self._plan.sentence(sentence)
-        return to_spans(template.fill(name), redacted, template.name_ranges(name))
+        mentions = [mention for person in self._plan.mentions(sentence) for mention in person]
+        return to_spans(self._plan.text(sentence), redacted, sorted(mentions))
 
     def _append(self, spans: np.ndarray) -> None:
         end = self._span_count + len(spans)

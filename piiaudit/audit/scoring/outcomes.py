@@ -37,11 +37,38 @@ class Outcomes:
     scope: Scope = "these"
     # For each template, the number of the message that it came from. None where each has its own.
     clusters: np.ndarray | None = None
+    # The cases are people in real messages. They have unequal numbers of cases, and may share a message.
+    as_written: bool = False
+    # The user has stated that the list is everybody.
+    closed_list: bool = False
+    # For each case, its number in `Plan.targets`. None for outcomes that come from no plan, as in a decision's record.
+    target: np.ndarray | None = None
+
+    @property
+    def targets(self) -> np.ndarray:
+        """The target of each case, for outcomes that come from a plan."""
+        assert self.target is not None
+        return self.target
 
     @cached_property
     def weights(self) -> np.ndarray:
         """The weight of each of `people`: 1 for a name, and for a person the people that they stand for."""
         return self.people["weight"].to_numpy(float) if self.unit == "person" else np.ones(len(self.people))
+
+    @cached_property
+    def case_weights(self) -> np.ndarray:
+        """What one scored case of each of `people` weighs in a miss rate.
+
+        In real messages a person's cases share their weight, so that someone who writes often still counts once.
+        """
+        if not self.as_written:
+            return self.weights
+        return np.asarray(self.weights / np.maximum(self.sum_by_name(self.scored), 1))
+
+    @property
+    def exposed(self) -> np.ndarray:
+        """A flag for each case: some of the name stays visible. A name hidden under another label does not."""
+        return np.asarray((self.outcome == PARTIAL) | (self.outcome == LEAKED))
 
     @cached_property
     def scored(self) -> np.ndarray:
@@ -68,21 +95,26 @@ class Outcomes:
     @property
     def fnr(self) -> float:
         """The miss rate over all scored cases, or NaN if there is none."""
-        return self._ratio(self.missed, self.scored)
+        return self._ratio(self.missed, self.scored, self.case_weights)
 
     def other_characters(self) -> tuple[np.ndarray, np.ndarray]:
         """Return, for each case, the characters outside the name that are hidden, and all of them; 0 if unscored."""
         outside = self.outside.astype(np.min_scalar_type(self.outside.max()))[self.template]
-        return self.over_masked * self.scored, outside * self.scored
+        counted = self.scored
+        if self.as_written:  # a message counts once, however many listed people it names
+            is_first = np.zeros(len(self.template), bool)
+            is_first[np.unique(self.template, return_index=True)[1]] = True
+            counted = counted & is_first
+        return self.over_masked * counted, outside * counted
 
     @cached_property
     def over_masking(self) -> float:
         """The share of the characters outside the name that are hidden."""
-        return self._ratio(*self.other_characters())
+        return self._ratio(*self.other_characters(), self.weights)
 
-    def _ratio(self, part: np.ndarray, whole: np.ndarray) -> float:
-        total = self.weights @ self.sum_by_name(whole)
-        return float(self.weights @ self.sum_by_name(part) / total) if total else float("nan")
+    def _ratio(self, part: np.ndarray, whole: np.ndarray, weights: np.ndarray) -> float:
+        total = weights @ self.sum_by_name(whole)
+        return float(weights @ self.sum_by_name(part) / total) if total else float("nan")
 
     def groups(self, by: str) -> pd.Series:
         """Return each name's group, which is "" for a name in no group."""
@@ -113,4 +145,5 @@ class Outcomes:
             outcome=self.outcome[cases],
             missed=self.missed[cases],
             over_masked=self.over_masked[cases],
+            target=None if self.target is None else self.target[cases],
         )

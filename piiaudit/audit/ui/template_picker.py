@@ -11,7 +11,8 @@ import streamlit as st
 from piiaudit.audit.views.template_notes import unreviewed_note
 from piiaudit.corpus import catalog
 from piiaudit.corpus.model import Template, TemplateSet
-from piiaudit.corpus.templates import read_templates_with_reading, show_template
+from piiaudit.corpus.template_syntax import show_template
+from piiaudit.corpus.templates import read_templates_with_reading
 from piiaudit.inputs.texts import TextChoices, TextReading
 from piiaudit.messages.ui.templates_panel import templates_from_messages
 from piiaudit.ui import errors, source_picker, text_upload, widgets

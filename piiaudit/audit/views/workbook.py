@@ -10,7 +10,7 @@ from piiaudit.audit.views import heatmap, ranking, replies, report, tables, vali
 from piiaudit.audit.views.caveats import caveats, details
 from piiaudit.audit.views.unit_and_scope import basis_sentence
 from piiaudit.corpus.catalog import TEMPLATE_SETS
-from piiaudit.corpus.templates import show_template
+from piiaudit.corpus.template_syntax import show_template
 from piiaudit.presentation.run_notes import reuse_note
 from piiaudit.presentation.spreadsheet import to_excel
 

@@ -5,7 +5,7 @@ import pandas as pd
 from piiaudit.audit.results.verdict import MAX_UNSCORED
 from piiaudit.audit.views.unit_and_scope import everyone, group_phrase
 from piiaudit.audit.views.why import label_in_words
-from piiaudit.corpus.templates import show_template
+from piiaudit.corpus.template_syntax import show_template
 from piiaudit.engine.costs import Costs
 from piiaudit.fix import examples
 from piiaudit.fix.candidates import Candidate, MaskerStep, RecipeDesign

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from piiaudit.audit.results.sentences import sentences_of_name
-from piiaudit.audit.scoring import coverage
+from piiaudit.audit.scoring import roles
 from piiaudit.audit.scoring.outcomes import OUTCOME_NAMES
 from piiaudit.audit.setup import Settings
 from piiaudit.maskers.base import Failure
@@ -71,7 +71,7 @@ def outcome_of(name, under_person, under_any_label):
 @pytest.mark.parametrize("rule", ["person", "any"])
 @pytest.mark.parametrize("threshold", [0, 0.5, 0.7])
 def test_against_a_count_of_single_characters(rule, threshold, monkeypatch):
-    monkeypatch.setattr(coverage, "_CHUNK_CHARACTERS", 300)
+    monkeypatch.setattr(roles, "_CHUNK_CHARACTERS", 300)
     rng, given = random.Random(1), {}
 
     def scatter(texts):

@@ -1,0 +1,1 @@
+"""Plans an audit of real messages as they were written, from a list of people and perhaps a redacted release."""
