@@ -1,6 +1,8 @@
 """Input that is larger than these sizes is refused. Each lies well above real use."""
 
 FILE_BYTES = 50 * 2**20
+# A file or folder of real messages. 100,000 messages of 400 characters, with their redacted copies, are 80 MB.
+MESSAGE_BYTES = 200 * 2**20
 UNPACKED_BYTES = 200 * 2**20
 ROWS = 1_000_000
 COLUMNS = 1_000

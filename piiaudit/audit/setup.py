@@ -7,6 +7,7 @@ from pydantic import Field
 from piiaudit.corpus.catalog import NAME_SETS
 from piiaudit.corpus.model import Selection
 from piiaudit.corpus.name_files import Columns
+from piiaudit.inputs.messages.record import MessageChoices
 from piiaudit.inputs.texts import TextChoices
 from piiaudit.maskers.spec import DEFAULT_MASKER
 from piiaudit.records import Record
@@ -15,6 +16,9 @@ from piiaudit.records import Record
 Rule = Literal["person", "any"]
 # Whether the figures speak for the templates used, or for the text that they are a sample of.
 Scope = Literal["these", "similar"]
+# The `names` of an audit of real messages that come without a list of people.
+NO_LIST = ""
+NO_PERSON_COLUMN = "none"
 
 
 class PolicyLimits(Record):
@@ -44,10 +48,21 @@ class Settings(Record):
     policy: PolicyLimits = PolicyLimits()
 
 
+class MessageSource(Record):
+    """How real messages are read for an audit of them as they were written."""
+
+    reading: MessageChoices = MessageChoices()
+    # The column that says whose each message is, or `NO_PERSON_COLUMN`. None: it is found by the list's values.
+    person_column: str | None = None
+    # The column, file or folder with a system's redacted output.
+    redacted: str | None = None
+
+
 class Setup(Record):
     """All the choices that define a name audit.
 
-    `names` and `templates` are each the id of a built-in set or the path of a file.
+    `names` and `templates` are each the id of a built-in set or the path of a file. With `messages`, the audit is
+    of real messages: `templates` is their path, and `names` is that of the list of people, or `NO_LIST`.
     """
 
     names: str = "census-first"
@@ -58,6 +73,7 @@ class Setup(Record):
     per_name: int | None = Field(default=None, ge=1)
     columns: Columns | None = None
     template_reading: TextChoices | None = None
+    messages: MessageSource | None = None
     selection: Selection = Selection()
     settings: Settings = Settings()
 

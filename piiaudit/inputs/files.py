@@ -40,20 +40,21 @@ _ALSO_DETECTED = ("ascii", "utf-8-sig", "utf-16-le", "utf-16-be", "utf-32-le", "
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f]")
 
 
-def read_bytes(path: Path | str) -> bytes:
-    """Read a file, and say plainly if it is missing, unreadable or over the limit on size."""
+def read_bytes(path: Path | str, limit: int | None = None) -> bytes:
+    """Read a file, and say plainly if it is missing, unreadable or over the limit on size, by default the usual one."""
     path = Path(path)
+    limit = limit or limits.FILE_BYTES
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give the path of a file.")
     try:
         with path.open("rb") as file:
-            data = file.read(limits.FILE_BYTES + 1)
+            data = file.read(limit + 1)
     except FileNotFoundError:
         raise InputError(f"There is no file {path}. Check the path, or upload the file again.") from None
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}. Close any program that has it open.") from None
-    if len(data) > limits.FILE_BYTES:
-        raise InputError(f"{path.name} is over the limit of {limits.FILE_BYTES // 2**20} MB. Use a part of it.")
+    if len(data) > limit:
+        raise InputError(f"{path.name} is over the limit of {limit // 2**20} MB. Use a part of it.")
     return data
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import Literal
 
 import pandas as pd
 
@@ -9,7 +10,8 @@ from piiaudit.corpus import template_columns
 from piiaudit.errors import InputError
 from piiaudit.inputs.files import abridged_list, quoted
 from piiaudit.inputs.message_words import words_of_kind
-from piiaudit.inputs.messages.record import PEOPLE
+from piiaudit.inputs.messages.record import RECIPIENTS, SENDER
+from piiaudit.inputs.names import headings
 from piiaudit.inputs.names.contents import Column
 from piiaudit.inputs.names.headings import NAMES
 from piiaudit.inputs.names.personal_columns import personal_data_in
@@ -17,6 +19,9 @@ from piiaudit.inputs.tables import heading_key, heading_matcher, heading_words
 from piiaudit.messages import words as lexicon
 
 _ADDRESS = re.compile(r"(?<![\w.+-])([\w.+-]+)@")
+
+# Whom a column of people gives: the person whom a message is from or about, those who handle it, or anyone else.
+ColumnRole = Literal["own", "staff", "other"]
 
 
 class MessageMetadata:
@@ -28,7 +33,7 @@ class MessageMetadata:
 
     def __init__(self, frame: pd.DataFrame, split: Sequence[str] | None) -> None:
         self._frame = frame
-        self._people = [column for column in frame if column == PEOPLE or _holds_people(frame[column])]
+        self.people_columns = {column: role_of(column) for column in frame if _holds_people(frame[column])}
         self._thread = next(filter(heading_matcher(words_of_kind("conversation")), frame), None)
         language = next((column for column in frame if template_columns.is_language(column.rpartition(".")[2])), None)
         # A code for each message, if a column has them.
@@ -36,7 +41,7 @@ class MessageMetadata:
         self.notes: list[str] = []
         if language:
             self.languages, self.notes = template_columns.language_codes(frame[language])
-        others = [column for column in frame if column not in (*self._people, self._thread, language)]
+        others = [column for column in frame if column not in (*self.people_columns, self._thread, language)]
         self.split_choices = [column for column in others if _can_split_by(column, frame[column])]
         self.split = self._choose_split(split)
 
@@ -70,11 +75,36 @@ class MessageMetadata:
 
     def people_of(self, row: int) -> list[str]:
         """Return the names that the other columns give for one message."""
-        return _names_in_cells(self._frame[column].iat[row] for column in self._people)
+        return _names_in_cells(self._frame[column].iat[row] for column in self.people_columns)
+
+    def own_people_of(self, row: int) -> list[str]:
+        """Return the names of the person whom one message is from or about, such as its requester or patient."""
+        return self._people_in_role(row, "own")
+
+    def staff_of(self, row: int) -> list[str]:
+        """Return the names of those who handle one message, such as its agent or clinician."""
+        return self._people_in_role(row, "staff")
+
+    def _people_in_role(self, row: int, wanted: ColumnRole) -> list[str]:
+        columns = [column for column, role in self.people_columns.items() if role == wanted]
+        return _names_in_cells(self._frame[column].iat[row] for column in columns)
 
     def all_people(self) -> list[str]:
         """Return the names that the other columns give for any message."""
-        return _names_in_cells(cell for column in self._people for cell in self._frame[column].unique())
+        return _names_in_cells(cell for column in self.people_columns for cell in self._frame[column].unique())
+
+
+def role_of(heading: str) -> ColumnRole:
+    """Say by its heading whom a column of names, ids or addresses gives. A bare "Name" is the message's own person."""
+    words = set(heading_words(heading))
+    if words & words_of_kind("staff"):  # first, because of "Customer service agent"
+        return "staff"
+    parsed = headings.parse(" ".join(heading_words(heading)))
+    if parsed.has("other"):
+        return "other"
+    if words & words_of_kind("own") or parsed.only(*NAMES) or words <= {"e", "mail", "email", "address"}:
+        return "own"
+    return "other"
 
 
 def _can_split_by(heading: str, cells: pd.Series) -> bool:
@@ -105,12 +135,16 @@ def names_in_addresses(text: str) -> list[str]:
 
 def _holds_people(cells: pd.Series) -> bool:
     column = Column(" ".join(heading_words(str(cells.name))), cells.str.strip())
+    if cells.name in (SENDER, RECIPIENTS) and column.most(lambda cell: re.search(r"[^\W\d_]{2}", cell)):
+        return True  # a mail's headers, which may list many
     if not column.values or column.most(lambda cell: len(cell) > 120):
         return False
     heading = column.heading
     last_word = "".join(heading_words(str(cells.name))[-1:])
     is_headed_as_people = (
-        heading.has("person", "other", *NAMES) or last_word in words_of_kind("field") or last_word in ("author", "by")
+        heading.has("person", "other", *NAMES)
+        or last_word in words_of_kind("field", "own", "staff")
+        or last_word == "by"
     )
     if is_headed_as_people and not heading.has("group", "thing", "time", "rank") and column.wordy:
         return True

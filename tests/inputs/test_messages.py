@@ -8,7 +8,7 @@ import pytest
 from piiaudit.errors import InputError, Question
 from piiaudit.inputs.messages.markup import tidied
 from piiaudit.inputs.messages.reader import read_messages, uploads_at
-from piiaudit.inputs.messages.record import PEOPLE, THREAD, MessageChoices, Upload
+from piiaudit.inputs.messages.record import RECIPIENTS, SENDER, THREAD, MessageChoices, Upload
 
 FIRST = 'Hi Tom,\n\nthe parcel, a "big" one; never came.\n\nThanks,\nZoë'
 SECOND = "Dear team,\n\nplease close it.\n\nKind regards,\nAda Okafor\n\n> On Monday, Tom wrote:\n> Hello Ada,\n> why?"
@@ -110,7 +110,7 @@ def test_mail_gives_bodies_threads_and_the_people_in_its_headers(tmp_path):
         found = read_messages(uploads_at(path), MessageChoices())
         assert list(map(tidied, found.texts)) == [f"Grüße\n\n{FIRST}\nFrom here on", "Re\n\nHi Zoë,\nsorry"]
         assert found.other_columns[THREAD].tolist() == ["<1@a>", "<1@a>"]
-        assert found.other_columns[PEOPLE].tolist() == ["Zoë Weiß", "Weiß, Zoë"]
+        assert found.other_columns[[SENDER, RECIPIENTS]].to_numpy().tolist() == [["Zoë Weiß", ""], ["", "Weiß, Zoë"]]
 
 
 def test_annotated_text_keeps_its_spans():

@@ -2,9 +2,10 @@
 
 import csv
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from piiaudit import limits
@@ -12,12 +13,14 @@ from piiaudit.errors import InputError
 from piiaudit.inputs import sheets, tables
 from piiaudit.inputs.files import counted, quoted
 from piiaudit.inputs.message_words import words_of_kind
-from piiaudit.inputs.messages.record import MessageChoices, Messages
+from piiaudit.inputs.messages.line_ends import LineEnds
+from piiaudit.inputs.messages.record import THREAD, MessageChoices, Messages
 from piiaudit.inputs.sheets import Sheet
 from piiaudit.inputs.texts import DecodedFile, TextReading, control_for, question
 
 _SAMPLE = 500
 _DEPTH = 4
+_LONGEST_ID = 100
 
 
 def _is_text_heading(heading: str) -> bool:
@@ -43,34 +46,79 @@ def is_table(source: DecodedFile, choices: MessageChoices) -> bool:
     return len(cells) > 1 and any(map(_is_text_heading, cells)) and all(len(cell.split()) <= 3 for cell in cells)
 
 
-def read_export(source: DecodedFile, choices: MessageChoices) -> Messages:
+def read_export(
+    source: DecodedFile, choices: MessageChoices, line_ends: LineEnds, keep_empty: bool, not_text: Sequence[str]
+) -> Messages:
     """Read the column of messages from an export, and keep its other columns as each message's metadata."""
     is_heading = _heading_test(choices)
-    csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))  # one long thread must not refuse the export
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MESSAGE_BYTES))  # one long thread must not refuse it
     all_sheets = sheets.non_empty_sheets(source.sheets(is_heading), source.file)
     sheet = tables.pick_sheet(all_sheets, is_heading, choices.sheet)
     table = tables.pick_table([sheet], is_heading, header_row=_header_row(sheet, is_heading), exact=True, long=True)
-    frame = _flattened(table.frame) if sheet.keys is not None else table.frame
-    words = {column: _mean_words(frame[column]) for column in frame}
+    frame = table.frame
+    if sheet.keys is not None:
+        frame = _flattened(frame)
+    elif not source.workbook:
+        frame = line_ends.restored_in_table(frame)
+    ruled_out = set(map(tables.heading_key, not_text))
+    words = {column: _mean_words(frame[column]) for column in frame if tables.heading_key(column) not in ruled_out}
     if choices.text_column and choices.text_column not in frame:
         column = table.require(choices.text_column)
     else:
         column = choices.text_column or _text_column(words, sheet.label)
-    filled = frame[frame[column].str.strip() != ""]
+    is_kept = keep_empty | (frame[column].str.strip() != "").to_numpy()
+    filled = frame[is_kept]
 
     notes = [*source.notes, *table.notes]
     if choices.sheet is None:
         notes += tables.unread_sheets(all_sheets, sheet)
     if len(filled) < len(frame):
         notes.append(f"Left out {counted(len(frame) - len(filled), 'row')} with nothing in {quoted(column)}.")
+    text_columns = [other for other in frame if words.get(other, 0) >= 3 or other == column]
     controls = (
         *control_for("sheet", "Sheet", [other.name or "" for other in all_sheets], sheet.name or ""),
-        *control_for("text_column", "Text", [other for other in frame if words[other] >= 3 or other == column], column),
+        *control_for("text_column", "Text", text_columns, column),
     )
     sentence = f"{counted(len(filled), 'message')} from column {quoted(column)} of {sheet.label}."
-    texts = list(map(tables.unguarded, filled[column]))
     other_columns = filled.drop(columns=column).reset_index(drop=True)
-    return Messages(texts, TextReading(sentence, controls), tuple(notes), other_columns)
+    id_column = _id_column(other_columns)
+    return Messages(
+        filled[column].tolist(),
+        TextReading(sentence, controls),
+        tuple(notes),
+        other_columns,
+        given_labels=other_columns[id_column].str.strip().tolist()
+        if id_column
+        else _row_numbers(frame, is_kept, sheet),
+        labelled_by="column" if id_column else "row",
+        text_column=column,
+        id_column=id_column,
+        empty_positions=frozenset(np.flatnonzero(~is_kept).tolist()),
+    )
+
+
+def _id_column(frame: pd.DataFrame) -> str | None:
+    """Find the column that is headed as the id of a message or thread, and that tells every message from the rest."""
+    is_id = tables.heading_matcher(words_of_kind("id", "conversation"))
+    # In nested JSON, `comments.id` is a message's id, and `requester.id` a person's.
+    headed = [column for column in frame if is_id(column) and column != THREAD]
+    headed += [column for column in frame if column.endswith(".id") and _is_text_heading(column.removesuffix(".id"))]
+    for column in headed:
+        ids = frame[column].str.strip()
+        if ids.is_unique and (ids != "").all() and ids.str.len().max() <= _LONGEST_ID:
+            return str(column)
+    return None
+
+
+def _row_numbers(frame: pd.DataFrame, is_kept: np.ndarray, sheet: Sheet) -> list[str]:
+    """Number the messages as a spreadsheet shows their rows, in which a value of several lines takes one row."""
+    numbers = frame.index.to_numpy()
+    if sheet.keys is not None:
+        numbers = np.arange(1, len(frame) + 1)
+    elif sheet.name is None:
+        further_lines = sum(frame[column].str.count(r"\r\r\n|\r\n|\r|\n").to_numpy() for column in frame)
+        numbers = numbers - (np.cumsum(further_lines) - further_lines)
+    return [str(number) for number in numbers[is_kept].tolist()]
 
 
 def _header_row(sheet: Sheet, is_heading: sheets.IsHeading) -> int:
@@ -102,7 +150,7 @@ def _mean_words(cells: pd.Series) -> float:
 
 def _text_column(words: dict[str, float], label: str) -> str:
     """Choose the column with by far the most words, or else the one whose heading says that it is the text."""
-    most = max(words.values())
+    most = max(words.values(), default=0)
     known = [column for column, count in words.items() if _is_text_heading(column) and count > most / 5]
     # Under three words a row, under another heading, are likelier people's names.
     if most < (2 if known else 3):
@@ -127,7 +175,7 @@ def _flattened(frame: pd.DataFrame) -> pd.DataFrame:
         longest = max(lists, key=lambda key: len(str(lists[key])), default=None)
         shared = dict(_leaves("", {key: value for key, value in fields.items() if key != longest}))
         items = lists[longest] if longest else [{}]
-        rows += [{"thread id": str(number), **shared, **dict(_leaves(f"{longest}.", item))} for item in items]
+        rows += [{THREAD: str(number), **shared, **dict(_leaves(f"{longest}.", item))} for item in items]
     return pd.DataFrame(rows).fillna("").astype(str)
 
 

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from piiaudit.inputs.tables import unguarded
+
 _TAG = re.compile(r"</(p|div|span|html|body|td|a|b|strong|li)>|<br ?/?>", re.IGNORECASE)
 # Mail programs and workbooks leave these, and the finders cannot be given them.
 _UNSEEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\u200b\u2060\xad\ufeff\ud800-\udfff]|_x000D_")
@@ -20,5 +22,5 @@ def html_to_text(html: str) -> str:
 
 def tidied(text: str) -> str:
     """Remove a message's invisible characters, and render it if it is HTML, as helpdesks export rich text."""
-    text = _UNSEEN.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
+    text = _UNSEEN.sub("", unguarded(text)).replace("\r\n", "\n").replace("\r", "\n")
     return unicodedata.normalize("NFC", html_to_text(text) if _TAG.search(text) else text).strip()

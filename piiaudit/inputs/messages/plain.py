@@ -6,6 +6,7 @@ from functools import cache
 from piiaudit.errors import InputError
 from piiaudit.inputs.files import counted, quoted
 from piiaudit.inputs.message_words import pattern
+from piiaudit.inputs.messages.line_ends import LineEnds
 from piiaudit.inputs.messages.record import Messages
 from piiaudit.inputs.texts import TextReading, control_for
 
@@ -34,12 +35,13 @@ def _reply_pattern() -> re.Pattern[str]:
     return re.compile(rf" *>|.*{pattern('wrote')}.*: *$|-- *$|-+ ?\w+ \w+ ?-+$|(?i:p\.?s\b|sent from)")
 
 
-def read_plain(text: str, file: str, chosen: str | None) -> Messages:
+def read_plain(text: str, file: str, chosen: str | None, line_ends: LineEnds) -> Messages:
     """Split a text into messages, at the `chosen` key of `BREAKS` or else at the break that it shows."""
     if chosen and chosen not in BREAKS:
         raise InputError(f"--message-break is one of {', '.join(BREAKS)}, not {quoted(chosen)}.")
     message_break = chosen or _detect_break(text)
     texts = [message for message in _split(text, message_break) if message.strip()]
+    texts = line_ends.restored_in_pieces(text, texts)
     sentence = f"{counted(len(texts), 'message')} from {file}, {BREAKS[message_break].lower()}."
     return Messages(texts, TextReading(sentence, control_for("message_break", "Messages", BREAKS, message_break)))
 

@@ -9,48 +9,91 @@ import pandas as pd
 
 from piiaudit import limits
 from piiaudit.errors import InputError
-from piiaudit.inputs import files
+from piiaudit.inputs import files, workbooks
 from piiaudit.inputs.annotated import persons
 from piiaudit.inputs.annotated.reader import read_annotated
-from piiaudit.inputs.messages import exports, mail, plain
+from piiaudit.inputs.messages import documents, exports, mail, plain
+from piiaudit.inputs.messages.line_ends import LineEnds
 from piiaudit.inputs.messages.record import THREAD, MessageChoices, Messages, Upload
 from piiaudit.inputs.tables import TABLE_TYPES
 from piiaudit.inputs.texts import DecodedFile, TextReading, decode_file
 
 FILE_TYPES = (*TABLE_TYPES, "eml", "mbox", "conll", "iob2")
+_MAIL_SUFFIXES = (".eml", ".mbox")
 _MARKED = re.compile(r'"(start|begin)\w*"+\s*:\s*\d|\[\s*\d+\s*,\s*\d+\s*,|\b[BIS]-[A-Za-z]|\sO$|"tokens"', re.I | re.M)
 
 
 def uploads_at(path: Path) -> list[Upload]:
-    """Read a file, or all the mail in a folder, into memory."""
+    """Read a file into memory, or all the mail and text files in a folder, each under its path from there."""
     if not path.is_dir():
-        return [Upload(path.name, files.read_bytes(path))]
-    mail_files = sorted(file for file in path.rglob("*") if file.suffix.lower() in (".eml", ".mbox") and file.is_file())
-    if not mail_files:
-        raise InputError(f"{path} is a folder with no .eml or .mbox file in it. Give the path of a file.")
-    return [Upload(file.name, files.read_bytes(file)) for file in mail_files]
+        return [Upload(path.name, files.read_bytes(path, limits.MESSAGE_BYTES))]
+    found = {file.relative_to(path).as_posix(): file for file in path.rglob("*") if file.is_file()}
+    visible = sorted(name for name in found if not any(part.startswith(".") for part in name.split("/")))
+    names = [name for name in visible if name.lower().endswith((*_MAIL_SUFFIXES, *documents.SUFFIXES))]
+    if not names:
+        raise InputError(f"{path} is a folder with no .txt, .eml or .mbox file in it. Give the path of a file.")
+    if sum(found[name].stat().st_size for name in names) > limits.MESSAGE_BYTES:
+        raise _too_large(str(path))
+    return [Upload(name, files.read_bytes(found[name], limits.MESSAGE_BYTES), in_folder=True) for name in names]
 
 
-def read_messages(uploads: Sequence[Upload], choices: MessageChoices) -> Messages:
-    """Read the messages in mail, annotated text, a helpdesk's export or plain text."""
+def read_messages(
+    uploads: Sequence[Upload],
+    choices: MessageChoices,
+    *,
+    as_written: bool = False,
+    keep_empty: bool = False,
+    not_text: Sequence[str] = (),
+) -> Messages:
+    """Read the messages in mail, text files, annotated text, a helpdesk's export or plain text.
+
+    `as_written` leaves a mail's HTML as it is. `keep_empty` keeps the rows and files that have no text. `not_text`
+    has headings of columns that do not hold the messages, although they look so.
+    """
     label = uploads[0].name if len(uploads) == 1 else files.counted(len(uploads), "file")
-    if large := [name for name, content in uploads if len(content) > limits.FILE_BYTES]:
-        raise InputError(f"{large[0]} is over the limit of {limits.FILE_BYTES // 2**20} MB. Use a part of it.")
-    if outlook := [name for name, _ in uploads if name.lower().endswith((".msg", ".pst"))]:
+    if sum(len(upload.content) for upload in uploads) > limits.MESSAGE_BYTES:
+        raise _too_large(label)
+    if outlook := [upload.name for upload in uploads if upload.name.lower().endswith((".msg", ".pst"))]:
         raise InputError(f"{outlook[0]} is in Outlook's own format. Save the mail as .eml, or export it as CSV.")
     if all(map(mail.is_mail, uploads)):
-        return mail.read_mail(uploads, label)
-    if len(uploads) > 1:
-        raise InputError("Only mail can be read from several files at once. Give one file, or only .eml and .mbox.")
-    source = decode_file(uploads[0].content, label, choices.encoding)
+        return mail.read_mail(uploads, label, render_html=not as_written)
+    if len(uploads) > 1 or uploads[0].in_folder:
+        return _several_files(uploads, choices, as_written, keep_empty)
+    return _one_file(uploads[0], choices, keep_empty, not_text)
+
+
+def _too_large(label: str) -> InputError:
+    return InputError(f"{label} is over the limit of {limits.MESSAGE_BYTES // 2**20} MB. Use a part of it.")
+
+
+def _several_files(uploads: Sequence[Upload], choices: MessageChoices, as_written: bool, keep_empty: bool) -> Messages:
+    """Read text files as a document each. Beside mail, they are taken for its attachments or notes."""
+    if not all(upload.name.lower().endswith((*_MAIL_SUFFIXES, *documents.SUFFIXES)) for upload in uploads):
+        raise InputError("Only mail or text files can be read several at once. Give one file, or .eml, .mbox or .txt.")
+    mails = [upload for upload in uploads if upload.name.lower().endswith(_MAIL_SUFFIXES)]
+    if not mails:
+        return documents.read_documents(uploads, choices, keep_empty)
+    messages = mail.read_mail(mails, files.counted(len(mails), "file"), render_html=not as_written)
+    unread = files.counted(len(uploads) - len(mails), "text file")
+    return replace(messages, notes=(f"Only the mail was read, and not the {unread} beside it.",))
+
+
+def _one_file(upload: Upload, choices: MessageChoices, keep_empty: bool, not_text: Sequence[str]) -> Messages:
+    if workbooks.is_workbook(upload.content):
+        source = decode_file(upload.content, upload.name, None)
+        line_ends = LineEnds()
+    else:
+        encoding = files.find_encoding(upload.content, upload.name, choices.encoding)
+        source = decode_file(upload.content, upload.name, encoding)
+        line_ends = LineEnds.of(upload.content, encoding)
     if not choices.message_break:
         if annotated := _annotated(source, choices):
             return annotated
         if exports.is_table(source, choices):
-            return exports.read_export(source, choices)
+            return exports.read_export(source, choices, line_ends, keep_empty, not_text)
     if source.workbook:
-        raise InputError(f"{label} is a workbook, with a message in each row. Leave out --message-break.")
-    return replace(plain.read_plain(source.text, label, choices.message_break), notes=source.notes)
+        raise InputError(f"{upload.name} is a workbook, with a message in each row. Leave out --message-break.")
+    return replace(plain.read_plain(source.text, upload.name, choices.message_break, line_ends), notes=source.notes)
 
 
 def _annotated(source: DecodedFile, choices: MessageChoices) -> Messages | None:

@@ -1,0 +1,32 @@
+"""This module defines what an audit of real messages keeps of how its messages and people were matched."""
+
+from typing import Literal
+
+from piiaudit.records import Record
+
+
+class MatchCounts(Record):
+    """How many of a file's messages and of a list's people are in an audit, and why the rest are not."""
+
+    # Where the audited people come from: a list, a column of names in the messages' file, or annotations.
+    source: Literal["list", "column", "annotations"]
+    # The headings of the columns that tie people to messages.
+    person_columns: tuple[str, ...] = ()
+
+    # All the messages that were read, and those among them that are over the limit on length.
+    messages: int
+    too_long: int = 0
+    # The messages that a column ties to a listed person, and those for which it gives somebody unlisted.
+    tied_messages: int = 0
+    unknown_person_messages: int = 0
+    # The messages that name a listed person, and those that name only other people.
+    matched_messages: int
+    only_others_messages: int = 0
+
+    # Everyone on the list, and those who are named in a message. The rest are in no rate.
+    people: int
+    matched_people: int
+    # The people who are named beside the listed ones, each counted once for each message.
+    other_people: int = 0
+    # Those among them who bear a name that listed people of different groups share, and whom nothing tells apart.
+    namesakes: int = 0
