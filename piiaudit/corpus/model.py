@@ -16,6 +16,10 @@ from piiaudit.inputs.names.reading import Reading
 NO_GROUPING = ""
 EVERYONE = "All names"
 
+# A column of the name table, in a set of names from a user's file: the share of the listed names in a row's group
+# (under the first attribute) that the set holds. It is absent where that is not known. No attribute has a plus sign.
+TESTED_SHARE = "tested+share"
+
 # What counts once: each distinct name, or each person who bears one.
 Unit = Literal["name", "person"]
 
