@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
+import pyarrow as pa
+import pyarrow.compute as pc
 import pycld2
 
 from piiaudit.inputs.tables import heading_key
@@ -24,10 +26,10 @@ _NAMES = {
 }
 # CLD2 has older codes for these.
 _CURRENT_CODES = {"iw": "he", "jw": "jv", "no": "nb"}
-# CLD2 refuses control characters, and needs nothing but letters.
-_NOT_A_WORD = re.compile(
-    r"\S*[\d@/_]\S*|[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff\U00010000-\U0010ffff]"
-)
+# CLD2 refuses control characters, and needs nothing but letters. Codes and addresses are taken to be ASCII, since in a
+# script without spaces a whole sentence would be one word. The pattern is for RE2.
+_NOT_A_WORD = r"[!-~]*[0-9@/_][!-~]*|[\x00-\x1f\x7f-\x9f\x{fdd0}-\x{fdef}\x{fffe}-\x{10ffff}]"
+_CHARACTERS_READ = 2000
 # One short text is too little to show that a set has a further language.
 _TELLING_LETTERS = 50
 
@@ -62,9 +64,15 @@ def code_of(cell: str) -> str:
     return _codes().get(heading_key(_current_code(re.split(r"[-_ (]", cell.strip())[0])), "")
 
 
-def _detect(text: str, best_effort: bool = False) -> str:
+def _words_only(texts: Sequence[str]) -> list[str]:
+    """Return the start of each text, without what is in no language."""
+    starts = pa.array([text[:_CHARACTERS_READ].encode(errors="replace") for text in texts], pa.large_string())
+    return list(pc.replace_substring_regex(starts, _NOT_A_WORD, " ").to_pylist())
+
+
+def _detect(words: str, best_effort: bool = False) -> str:
     """Return the code of the language that CLD2 finds, or "" if it is not sure."""
-    reliable, _, guesses = pycld2.detect(_NOT_A_WORD.sub(" ", text[:2000]), isPlainText=True, bestEffort=best_effort)
+    reliable, _, guesses = pycld2.detect(words, isPlainText=True, bestEffort=best_effort)
     code = _current_code(guesses[0][1])
     return code if reliable and code in _titles() else ""
 
@@ -75,24 +83,29 @@ def identify(texts: Sequence[str], given: Sequence[str] = ()) -> list[str]:
     `given` has the codes that are known already, and "" for the other texts.
     """
     given = given or [""] * len(texts)
-    detected = [code or _detect(text) for text, code in zip(texts, given, strict=True)]
+    words = _words_only(texts)
+    detected = [code or _detect(text) for text, code in zip(words, given, strict=True)]
     present = _languages_present(texts, detected, given)
     if not present:
         return [""] * len(texts)
-    return [code if code in present else _likeliest(text, present) for text, code in zip(texts, detected, strict=True)]
+    return [code if code in present else _likeliest(text, present) for text, code in zip(words, detected, strict=True)]
 
 
 def _languages_present(texts: Sequence[str], detected: Sequence[str], given: Sequence[str]) -> list[str]:
     """List the languages that a set of texts shows enough evidence of, commonest first."""
+    texts_by_language = Counter(detected)
     letters: Counter[str] = Counter()
     for text, code, given_code in zip(texts, detected, given, strict=True):
+        if letters[code] >= 2 * _TELLING_LETTERS * texts_by_language[code]:  # more would change nothing below
+            continue
         letters[code] += _TELLING_LETTERS if given_code else sum(map(str.isalpha, text))
     counts = Counter(code for code in detected if code and letters[code] >= _TELLING_LETTERS)
+    given_codes = set(given)
     # In a large set, a stray answer or two is likelier a slip than a language, unless the text is a long one.
     return [
         code
         for code, count in counts.most_common()
-        if code in given or count >= len(texts) / 50 or letters[code] >= 2 * _TELLING_LETTERS * count
+        if code in given_codes or count >= len(texts) / 50 or letters[code] >= 2 * _TELLING_LETTERS * count
     ]
 
 

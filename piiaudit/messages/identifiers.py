@@ -1,19 +1,24 @@
 """This module finds the addresses, numbers and codes in a message, and invents others of the same shape."""
 
 import string
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from itertools import compress
 from random import Random
 from typing import NamedTuple
 
+import pyarrow as pa
+import pyarrow.compute as pc
 import regex
 from stdnum import iban, luhn
 
-from piiaudit.inputs.message_words import pattern, words_of_kind
+from piiaudit.inputs.message_words import by_language, pattern, words_of_kind
 
 _VOWELS = "aeiou"
 _CONSONANTS = "bdfghklmnprstvz"
 _ORDINAL = r"(?:st|nd|rd|th|\.)?"
+# It is found by its digit, and group 1 is the whole word.
+_WORD_WITH_DIGIT = regex.compile(r"\d[\w-]*+(?<=([\w-]++))")
 
 
 class Identifier(NamedTuple):
@@ -57,16 +62,73 @@ def _patterns() -> dict[str, regex.Pattern[str]]:
     return {kind: regex.compile(source) for kind, source in sources.items()}
 
 
+@cache
+def _clues() -> dict[str, str]:
+    """Return, for each kind, a pattern for RE2 that every text with such an identifier matches."""
+
+    def any_of(kind: str, *languages: str) -> str:
+        phrases = {phrase for language in languages for phrase in words_of_kind(kind, language=language)}
+        return "(?i:" + "|".join(phrase.replace(" ", "[ _]+") for phrase in sorted(phrases)) + ")"
+
+    clues = {
+        "url": r"(?i)https?://|www\.",
+        "email": r"@|[(\[]at[)\]]",
+        "secret": any_of("secret", *by_language()) + '"?(?: is| *[:=])',
+        "handle": r"(?i)@|[\\/](?:users|home)[\\/]",
+        "iban": r"[A-Za-z]{2}\d\d ?(?:[A-Z]|\d){4}",
+        "ip": r"\d\.\d+\.\d",
+        "address": r"(?i):(?:\d|[a-f])*:(?:\d|[a-f])*:|(?:[:-](?:\d|[a-f]){2}){3}",
+        "date": r"\d[./-]\d\d?[./-]\d| (?:19|20)\d\d",
+        "street": rf"\d[a-zA-Z]? (?:[^ ]+ ){{1,3}}{any_of('street', 'en')}|{any_of('street', 'de')}\.? \d"
+        rf"|{any_of('street', 'fr', 'es')}(?: (?:de|du|des|la|del))* \p{{Lu}}",
+        "postcode": r"\d[A-Za-z]? \d[A-Za-z]{2}",
+        "number": r"\d",
+        "code": r"\d",
+    }
+    # In RE2, \d is only 0 to 9.
+    return {kind: clue.replace(r"\d", r"\p{Nd}") for kind, clue in clues.items()}
+
+
 def find_identifiers(text: str) -> list[Identifier]:
     """Return a text's identifiers in order. None overlaps another."""
+    return _find(text, _patterns())
+
+
+def find_all_identifiers(texts: Sequence[str]) -> list[list[Identifier]]:
+    """Do as `find_identifiers` does for each of many texts, but several times faster.
+
+    The patterns are slow, so RE2 first rules out the kinds that a text cannot hold.
+    """
+    column = pa.array([text.encode(errors="replace") for text in texts], pa.large_string())
+    may_hold = [pc.match_substring_regex(column, _clues()[kind]).to_pylist() for kind in _patterns()]
+    return [_find(text, compress(_patterns(), flags)) for text, *flags in zip(texts, *may_hold, strict=True)]
+
+
+def _find(text: str, kinds: Iterable[str]) -> list[Identifier]:
     identifiers = []
-    for kind, compiled in _patterns().items():
-        group = "value" if "value" in compiled.groupindex else 0
-        spans = [match.span(group) for match in compiled.finditer(text)]
-        identifiers += [Identifier(start, end, kind) for start, end in spans]
-        for start, end in spans:  # so that no later pattern matches here
-            text = text[:start] + "\0" * (end - start) + text[end:]
+    for kind in kinds:
+        if spans := _spans(text, kind):
+            identifiers += [Identifier(start, end, kind) for start, end in spans]
+            text = _blanked(text, spans)  # so that no later pattern matches here
     return sorted(identifiers)
+
+
+def _spans(text: str, kind: str) -> list[tuple[int, int]]:
+    compiled = _patterns()[kind]
+    if kind == "code":  # it starts a word with a digit, and trying it everywhere would take ten times as long
+        attempts = (compiled.match(text, word.start(1)) for word in _WORD_WITH_DIGIT.finditer(text))
+        return [match.span() for match in attempts if match]
+    group = "value" if kind == "secret" else 0
+    return [match.span(group) for match in compiled.finditer(text)]
+
+
+def _blanked(text: str, spans: list[tuple[int, int]]) -> str:
+    pieces = []
+    position = 0
+    for start, end in spans:
+        pieces += [text[position:start], "\0" * (end - start)]
+        position = end
+    return "".join(pieces) + text[position:]
 
 
 def invent(value: str, kind: str, random: Random) -> str:
