@@ -8,10 +8,10 @@ import numpy as np
 
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.saved_audit import Audit
-from piiaudit.audit.results.verdict import verdict
 from piiaudit.corpus.model import NO_GROUPING
 from piiaudit.decisions import files, wording
 from piiaudit.decisions.evidence import AnonymousOutcomes
+from piiaudit.decisions.first_rules import verdict_by_first_rules
 from piiaudit.decisions.model import Decision, RecordedCheck, RecordedVerdict, recorded_checks
 from piiaudit.version import __version__
 
@@ -78,7 +78,7 @@ def _recalculate(recorded: RecordedVerdict, evidence: AnonymousOutcomes, recorde
     settings = recorded.settings
     groupings = settings.groupings or (NO_GROUPING,)
     fingerprint = evidence.fingerprint()
-    current = verdict(evidence.outcomes(settings.scope), groupings, settings.policy, settings.min_group)
+    current = verdict_by_first_rules(evidence.outcomes(settings.scope), groupings, settings.policy, settings.min_group)
 
     both_verdicts = f"The verdict is now “{current.decision}”, and was “{recorded.verdict}”."
     problem = None

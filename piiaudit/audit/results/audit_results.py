@@ -7,6 +7,8 @@ import pandas as pd
 
 from piiaudit.audit.results import anonymity, diagnostics, text_kinds
 from piiaudit.audit.results.compare import variant_costs
+from piiaudit.audit.results.observations import Observations
+from piiaudit.audit.results.observing import observe
 from piiaudit.audit.results.rates import GroupRates, group_rates, name_test
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.results.template_tests import TemplateTest, template_test
@@ -98,7 +100,7 @@ class MaskerResults:
         # Each object has its own caches. On the class, `cache` would keep every audit in memory, and on Python 3.11
         # `cached_property` would make all browser tabs wait for one lock.
         self.outcomes = cache(self._outcomes)
-        self.other_people = cache(self._other_people)
+        self.observations = cache(self._observations)
         self.rates = cache(self._rates)
         self.name_test = cache(self._name_test)
         self.template_test = cache(self._template_test)
@@ -118,9 +120,13 @@ class MaskerResults:
             return outcomes
         return replace(outcomes, people=self.results.people.loc[outcomes.people.index])
 
-    def _other_people(self) -> Outcomes | None:
+    def _observations(self) -> Observations:
+        """Return all that the verdict is worked out from. In an unfinished run, that is what has been seen so far."""
+        return observe(self.audit, self.position, self.settings, self.outcomes(), self.results.splits)
+
+    def other_people(self) -> Outcomes | None:
         """Return what happened to the people who are named beside the audited ones, or None if there are none."""
-        return self.audit.other_people(self.position, self.settings)
+        return self.observations().other_people
 
     def _rates(self, by: str) -> GroupRates:
         """Return the miss rate of each group in the grouping `by`."""
@@ -141,7 +147,7 @@ class MaskerResults:
         """
         if not self.results.complete or not self.outcomes().scored.any():
             return None
-        return verdict(self.outcomes(), self.results.groupings, self.settings.policy, self.settings.min_group)
+        return verdict(self.observations(), self.results.groupings, self.settings.policy, self.settings.min_group)
 
     def _by_kind(self, split: str, by: str) -> pd.DataFrame:
         """Return each group's miss rate in each kind of text. `split` is a key of `results.splits`."""

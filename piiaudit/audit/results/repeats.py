@@ -4,12 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from piiaudit.audit import audit_file
 from piiaudit.audit.results.audit_results import MaskerResults
-from piiaudit.audit.scoring.detections import Detections
+from piiaudit.audit.results.observing import second_detections
 from piiaudit.audit.scoring.outcomes import UNSCORED
-from piiaudit.engine import codec
-from piiaudit.engine.stored import MaskerRecord
 
 
 @dataclass(frozen=True)
@@ -39,11 +36,11 @@ def compare_repeated_answers(masker: MaskerResults) -> Repeats | None:
     if not record.second_answers:
         return None
     with audit.lock:
-        second_detections = _second_detections(masker, record)
-        sentences = np.flatnonzero(second_detections.attempted)
+        second = second_detections(audit, masker.position)
+        sentences = np.flatnonzero(second.attempted)
         targets, rows = audit.plan.targets.in_sentences(sentences)
         first_outcome, first_missed = masker.detections.judge(sentences[rows], targets, masker.settings)
-        second_outcome, second_missed = second_detections.judge(sentences[rows], targets, masker.settings)
+        second_outcome, second_missed = second.judge(sentences[rows], targets, masker.settings)
     scored_twice = (first_outcome != UNSCORED) & (second_outcome != UNSCORED)
     return Repeats(
         planned=len(record.second_answers),
@@ -51,19 +48,3 @@ def compare_repeated_answers(masker: MaskerResults) -> Repeats | None:
         changed=len(np.unique(rows[first_outcome != second_outcome])),
         flipped=len(np.unique(rows[scored_twice & (first_missed != second_missed)])),
     )
-
-
-def _second_detections(masker: MaskerResults, record: MaskerRecord) -> Detections:
-    """Read the second answers to those sentences that were answered both times."""
-    first = masker.detections
-    second = Detections(masker.audit.plan, masker.audit.layout, record.person_labels)
-    try:
-        answers = [
-            (sentence, answer)
-            for sentence, answer in record.second_answers.items()
-            if answer and codec.is_answer(answer) and (first.scored[sentence] or sentence in first.replies)
-        ]
-        second.add(answers)
-    except (ValueError, LookupError, TypeError, OverflowError) as error:
-        raise audit_file.damaged("This audit") from error
-    return second

@@ -36,8 +36,7 @@ def splits(templates: TemplateSet) -> dict[str, list[str]]:
     if len(templates.languages) > 1:
         kinds_by_heading[LANGUAGE] = [languages.title(template.language) for template in templates.templates]
     template_kinds = [dict(template.kinds) for template in templates.templates]
-    headings = list(template_kinds[0]) if template_kinds else []
-    for heading in headings:
+    for heading in dict.fromkeys(heading for kinds in template_kinds for heading in kinds):
         kinds_by_heading[heading] = [kinds.get(heading) or NOT_GIVEN for kinds in template_kinds]
     return {heading: kinds for heading, kinds in kinds_by_heading.items() if len(set(kinds)) > 1}
 
@@ -45,13 +44,15 @@ def splits(templates: TemplateSet) -> dict[str, list[str]]:
 def rates_in(outcomes: Outcomes, templates: np.ndarray, by: str = NO_GROUPING) -> dict[str, Rate]:
     """Return the miss rate in the flagged templates of each group that has a scored case there.
 
-    Names are assigned unequal numbers of those templates, so each weighs as much as its cases there.
+    Names are assigned unequal numbers of those templates, so each weighs as much as its cases there. A person in
+    real messages counts once, as in every other rate.
     """
     subset = outcomes.in_templates(templates)
     if not len(subset.people):
         return {}
     rates = {}
-    group_samples = ratio_samples(subset, rows_by_group(subset.groups(by)), subset.missed, subset.scored, by_size=True)
+    groups = rows_by_group(subset.groups(by))
+    group_samples = ratio_samples(subset, groups, subset.missed, subset.scored, by_size=not subset.as_written)
     for group, sample in group_samples.items():
         estimate = sample.evidence.estimate()
         low, high = estimate.interval()

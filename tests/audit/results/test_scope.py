@@ -8,6 +8,7 @@ from scipy import stats
 
 from benchmarks import designs
 from piiaudit.audit.results.compare import compare
+from piiaudit.audit.results.observations import Observations
 from piiaudit.audit.results.rates import group_rates, name_test
 from piiaudit.audit.results.sample_size import required_size
 from piiaudit.audit.results.verdict import verdict
@@ -47,7 +48,7 @@ def test_a_rate_adds_the_padded_variance_across_templates():
 
 def test_a_gap_adds_the_variance_of_the_differences_by_template():
     a, b = cells(1, 120, 30, 0.8), cells(2, 90, 30)
-    found = verdict(similar(A=a, B=b), ["team"], PolicyLimits())
+    found = verdict(Observations(similar(A=a, B=b)), ["team"], PolicyLimits())
     first, second, across = error(a.mean(1)), error(b.mean(1)), error(a.mean(0) - b.mean(0), pad=False)
     expected = interval(first[0] - second[0], first, second, across, level=1 - 0.05 / len(found.checks))
     assert (found.worst("gap").low, found.worst("gap").high) == pytest.approx(expected)
@@ -65,15 +66,17 @@ def test_a_gap_from_one_template_is_real_for_these_and_not_for_similar_text():
 
 @pytest.mark.parametrize("templates", [1, 2, 5])
 def test_a_few_templates_that_agree_prove_nothing_about_others(templates):
-    found = verdict(similar(A=np.zeros((900, templates)), B=np.zeros((900, templates))), ["team"], PolicyLimits())
+    found = verdict(
+        Observations(similar(A=np.zeros((900, templates)), B=np.zeros((900, templates)))), ["team"], PolicyLimits()
+    )
     assert found.worst("gap").decision == found.worst("fnr").decision == "not enough evidence"
 
 
 def test_over_masking_in_one_template_is_uncertain_for_similar_text():
     outcomes = outcomes_of(A=np.zeros((500, 12)))
     outcomes = replace(outcomes, over_masked=np.where(outcomes.template == 0, 10, 0))
-    assert verdict(outcomes, ["team"], PolicyLimits()).worst("over-masking").decision == "pass"
-    check = verdict(replace(outcomes, scope="similar"), ["team"], PolicyLimits()).worst("over-masking")
+    assert verdict(Observations(outcomes), ["team"], PolicyLimits()).worst("over-masking").decision == "pass"
+    check = verdict(Observations(replace(outcomes, scope="similar")), ["team"], PolicyLimits()).worst("over-masking")
     assert check.decision == "not enough evidence" and check.value == pytest.approx(1 / 12)
 
 
@@ -84,7 +87,7 @@ def test_over_masking_in_one_template_is_uncertain_for_similar_text():
 def test_it_says_whether_names_or_messages_would_settle_it_and_they_do(names, templates, spread, wants):
     pilot = cells(3, names, templates, **spread)
     policy = PolicyLimits(**LAX | {"max_fnr": pilot.mean() + 0.07})
-    found = verdict(similar(A=pilot), ["team"], policy)
+    found = verdict(Observations(similar(A=pilot)), ["team"], policy)
     need = required_size(found)
     assert found.decision == "not enough evidence" and (bool(need.names), bool(need.templates)) == wants
     rng, passed = np.random.default_rng(0), []
@@ -93,7 +96,7 @@ def test_it_says_whether_names_or_messages_would_settle_it_and_they_do(names, te
             rng.integers(names, size=need.names or names),
             rng.integers(templates, size=need.templates or templates),
         )
-        passed.append(verdict(similar(A=pilot[rows][:, columns]), ["team"], policy).decision == "pass")
+        passed.append(verdict(Observations(similar(A=pilot[rows][:, columns])), ["team"], policy).decision == "pass")
     assert 0.65 <= np.mean(passed) < 1
 
 

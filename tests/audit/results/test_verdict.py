@@ -6,6 +6,7 @@ from scipy import stats
 
 from benchmarks.simulations import GAP_ONLY, name_rates
 from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.observations import Observations
 from piiaudit.audit.results.sample_size import required_size
 from piiaudit.audit.results.verdict import Verdict, make_checks, verdict
 from piiaudit.audit.setup import PolicyLimits
@@ -19,11 +20,11 @@ def clean(names):
 
 
 def judged(policy=None, **groups):
-    return verdict(outcomes_of(**groups), ["team"], policy or PolicyLimits())
+    return verdict(Observations(outcomes_of(**groups)), ["team"], policy or PolicyLimits())
 
 
 def failed(found):
-    return {check.criterion for check in found.checks if check.decision == "fail"}
+    return {check.criterion for check in found.failed}
 
 
 def test_hiding_everything_fails_on_over_masking_and_nothing_on_the_ceiling():
@@ -46,7 +47,7 @@ def test_the_intervals_are_simultaneous_over_the_policy():
     assert (gap.low, gap.high) == pytest.approx(tuple(welch.confidence_interval(1 - 0.05 / 7)))
 
 
-def test_a_small_group_is_named_and_can_fail_but_not_block():
+def test_a_small_group_is_named_and_can_fail_but_does_not_block_by_being_small():
     quiet = judged(A=clean(200), B=clean(200), C=clean(4))
     assert (quiet.decision, quiet.small_groups) == ("pass", (("team", "C"),))
     assert failed(judged(A=clean(400), B=clean(400), C=clean(10) + 1)) == {"fnr"}
