@@ -10,7 +10,8 @@ from piiaudit.corpus import sampling
 from piiaudit.corpus.counts import CountTable
 from piiaudit.corpus.model import NO_GROUPING, NameSet, Selection, group_of
 from piiaudit.stats import inference
-from piiaudit.stats.evidence import Evidence, Spread
+from piiaudit.stats.evidence import Evidence
+from piiaudit.stats.spread import Spread
 
 # Shares of a case's variance that lie between names and between templates: the most among recorded maskers.
 _BETWEEN_NAMES = 0.6

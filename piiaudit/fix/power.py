@@ -144,9 +144,9 @@ class RecipeEvaluator:
             low, high = projected.estimate().interval(level)
             # The searched names stray from the truth, and so will the held-out ones.
             deviation = math.sqrt(check.evidence.estimate().variance + projected.sampling_deviation**2)
-            margins[check.by, check.groups[0]].append((check.limit - high) / deviation)
+            margins[check.by, check.groups[0]].append(_in_deviations(check.limit - high, deviation))
             if check.criterion == "gap":
-                margins[check.by, check.groups[1]].append((check.limit + low) / deviation)
+                margins[check.by, check.groups[1]].append(_in_deviations(check.limit + low, deviation))
         # The checks that one group can break share its luck, so the tightest stands for them.
         tightest = [min(group_margins) for group_margins in margins.values()]
         return float(np.sum(special.log_ndtr(tightest)))
@@ -194,6 +194,13 @@ class RecipeEvaluator:
             variance_within_names = max(0.0, spread.mean * (1 - spread.mean) - spread.variance)
             spreads.append(replace(spread, variance=spread.variance + sampling_factor * variance_within_names))
         return replace(evidence, names=tuple(spreads))
+
+
+def _in_deviations(room: float, deviation: float) -> float:
+    """Measure the room under a limit in standard deviations. An exact figure has no chance of crossing it."""
+    if deviation:
+        return room / deviation
+    return math.inf if room >= 0 else -math.inf
 
 
 def _has_group_to_judge(large_groups: dict[str, list[str]]) -> bool:

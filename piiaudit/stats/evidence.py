@@ -13,35 +13,12 @@ import numpy as np
 
 from piiaudit.stats import inference
 from piiaudit.stats.inference import Estimate, NameTest
+from piiaudit.stats.spread import FinitePopulation, Spread, all_equal
 
 # With fewer templates, differences that happen to agree say too little about their variance, so they are padded too.
 _FEW_TEMPLATES = 10
-
-
-@dataclass(frozen=True)
-class Spread:
-    """The size, mean and variance of a sample.
-
-    `variance / size` is the squared standard error of `mean`. With weights, `size` is Kish's effective size.
-    """
-
-    size: float
-    mean: float
-    variance: float
-
-    @classmethod
-    def of(cls, values: np.ndarray, weights: np.ndarray | None = None) -> "Spread":
-        """Summarise these values, each with its weight if weights are given."""
-        if weights is None or _all_equal(weights):
-            return cls(len(values), float(np.mean(values)), float(np.var(values)))
-        mean = float(np.average(values, weights=weights))
-        squares = np.square(weights, dtype=float)
-        variance = float(np.average((values - mean) ** 2, weights=squares))
-        return cls(float(weights.sum() ** 2 / squares.sum()), mean, variance)
-
-    def padded(self, floor: float = 0.0) -> Estimate:
-        """Return the estimate of the mean, with a pseudo-observation added at each end of the scale."""
-        return inference.from_moments(self.size, self.mean, self.variance, floor)
+# Two groups that fare alike in every shared conversation so far may not in the next, so some of the error is kept.
+_MOST_CANCELLED = 0.75
 
 
 @dataclass(frozen=True)
@@ -58,12 +35,21 @@ class Evidence:
     # The part of its squared error that is only the luck of which names were assigned to which template.
     assignment_variance: float = 0.0
     floor: float = 0.0
+    # For a gap in real messages: its variance as a multiple of what it would be if the groups shared no conversation.
+    design_effect: float = 1.0
+
+    @property
+    def exact(self) -> bool:
+        """Whether the figure is known without error, since everybody was tested in all the text that it speaks for."""
+        return self.templates is None and all(spread.exact for spread in self.names)
 
     def estimate(self) -> Estimate:
         """Return the figure's estimate, allowing for every source of uncertainty."""
         across_names = self.names[0].padded(self.floor)
         if len(self.names) > 1:
             across_names = across_names.minus(self.names[1].padded(self.floor))
+        if self.design_effect != 1:
+            across_names = replace(across_names, variance=across_names.variance * self.design_effect)
         return self.widen(across_names)
 
     def widen(self, across_names: Estimate) -> Estimate:
@@ -82,16 +68,15 @@ class Evidence:
             template_variance = padded.variance
             template_df = padded.df
         variance = across_names.variance + template_variance
-        # Satterthwaite's approximation.
-        df = variance**2 / (across_names.variance**2 / across_names.df + template_variance**2 / template_df)
+        df = inference.satterthwaite((across_names.variance, across_names.df), (template_variance, template_df))
         return replace(across_names, centre=centre, variance=variance, df=df)
 
     @property
     def sampling_deviation(self) -> float:
         """Return how far the figure of a new audit of this size would stray, as a standard deviation."""
-        variance = sum(spread.variance / spread.size for spread in self.names)
+        variance = self.design_effect * sum(spread.squared_error for spread in self.names)
         if self.templates:
-            variance += self.templates.variance / self.templates.size - self.assignment_variance
+            variance += self.templates.squared_error - self.assignment_variance
         return math.sqrt(variance)
 
     def resized(self, names: int | Sequence[float] | None, templates: int | None = None) -> "Evidence":
@@ -100,7 +85,7 @@ class Evidence:
         None leaves a number as it is.
         """
         sizes = names if isinstance(names, Sequence) else [names or spread.size for spread in self.names]
-        spreads = tuple(replace(spread, size=size) for spread, size in zip(self.names, sizes, strict=True))
+        spreads = tuple(spread.resized(size) for spread, size in zip(self.names, sizes, strict=True))
         if self.templates is None:
             return replace(self, names=spreads)
         # The luck of the assignment shrinks with more names, while the templates' real differences stay.
@@ -114,30 +99,64 @@ class Evidence:
 
 
 @dataclass(frozen=True, eq=False)
+class MessageSums:
+    """A group's ratio in each message that it met, as part over whole. Templates from one message are one."""
+
+    # The messages' numbers, in rising order.
+    messages: np.ndarray
+    part: np.ndarray
+    whole: np.ndarray
+
+    @cached_property
+    def spread(self) -> Spread:
+        """The spread of the ratio across the messages."""
+        return Spread.of(self.part / self.whole, self.whole)
+
+    @cached_property
+    def influence(self) -> np.ndarray:
+        """How far each message moves the group's ratio."""
+        total = self.whole.sum()
+        return np.asarray((self.part - self.whole * self.part.sum() / total) / total)
+
+    def overlap(self, other: "MessageSums") -> tuple[int, float]:
+        """Return how many messages both groups met, and the covariance of their ratios that comes from those."""
+        fewer, more = sorted((self, other), key=lambda sums: len(sums.messages))
+        places = more.messages[:-1].searchsorted(fewer.messages)
+        shared = more.messages[places] == fewer.messages
+        return int(np.count_nonzero(shared)), float(fewer.influence[shared] @ more.influence[places[shared]])
+
+
+@dataclass(frozen=True, eq=False)
 class GroupSample:
     """One group's observations: a rate for each name or person, and what each weighs."""
 
     rates: np.ndarray
     weights: np.ndarray | None = None
-    # To speak for similar text: the group's rate in each template, as part over whole. A whole of 0 is one not met.
-    by_template: tuple[np.ndarray, np.ndarray] | None = None
-    # The share of the templates that a name meets.
+    # To speak for text like the templates: the group's rate in each. None to speak for these templates only.
+    by_template: MessageSums | None = None
+    # The cases that a name has in a message, on average. It is under 1 where templates are dealt.
     template_share: float = 1.0
     floor: float = 0.0
+    # For a closed list: how much of it these observations cover.
+    population: FinitePopulation | None = None
+    # How many messages the audit's templates came from.
+    message_count: int = 0
 
     def __len__(self) -> int:
         return len(self.rates)
 
     @cached_property
+    def _names(self) -> Spread:
+        return replace(Spread.of(self.rates, self.weights), population=self.population)
+
+    @cached_property
     def evidence(self) -> Evidence:
         """Return the evidence for this group's rate."""
-        names = Spread.of(self.rates, self.weights)
+        names = self._names
         if self.by_template is None:
             return Evidence((names,), floor=self.floor)
-        part, whole = self.by_template
-        used = whole > 0
-        templates = Spread.of(part[used] / whole[used], whole[used])
-        cases = names.size * self.template_share * len(whole)
+        templates = self.by_template.spread
+        cases = names.size * self.template_share * self.message_count
         return Evidence((names,), templates, self._assignment_variance(templates, cases), self.floor)
 
     def _assignment_variance(self, templates: Spread, cases: float) -> float:
@@ -145,18 +164,10 @@ class GroupSample:
         # Which names a template gets is a draw without replacement, so it is no luck at all if it gets every one.
         if self.template_share >= 1:
             return 0.0
-        squared_error = templates.variance / templates.size
         if cases <= 1.5 * templates.size:  # with about one case a template, all of it could be luck
-            return squared_error
+            return templates.squared_error
         within_templates = max(templates.mean * (1 - templates.mean) - templates.variance, 0.0)
-        return min(within_templates * (1 - self.template_share) / (cases - templates.size), squared_error)
-
-    @cached_property
-    def _influence(self) -> np.ndarray:
-        """Return how far each template moves the group's rate."""
-        assert self.by_template is not None
-        part, whole = self.by_template
-        return np.asarray((part - whole * part.sum() / whole.sum()) / whole.sum())
+        return min(within_templates * (1 - self.template_share) / (cases - templates.size), templates.squared_error)
 
     def gap_to(self, other: "GroupSample") -> Evidence:
         """Return the evidence for this group's rate minus the other's."""
@@ -166,10 +177,47 @@ class GroupSample:
         if not (ours.templates and theirs.templates and self.by_template and other.by_template):
             return Evidence(names)
         # Where both groups met the same templates, this is the variance of the differences, over their number.
-        squared_error = float(((self._influence - other._influence) ** 2).sum())
-        size = int(np.count_nonzero(self.by_template[1] + other.by_template[1]))
+        shared, covariance = self.by_template.overlap(other.by_template)
+        squared_error = max(ours.templates.squared_error + theirs.templates.squared_error - 2 * covariance, 0.0)
+        size = len(self.by_template.messages) + len(other.by_template.messages) - shared
         differences = Spread(size, ours.templates.mean - theirs.templates.mean, squared_error * size)
         return Evidence(names, differences, min(ours.assignment_variance + theirs.assignment_variance, squared_error))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ConversationSample(GroupSample):
+    """One group's people in real messages, which stand for messages like them.
+
+    People and conversations are both clusters, and often the same ones. Adding their variances would count the luck
+    of a person with one message twice, so only what conversations add is counted (Cameron, Gelbach and Miller, 2011).
+    """
+
+    by_conversation: MessageSums
+    # The squared error if each person in each conversation were an independent observation.
+    independent_error: float
+
+    @cached_property
+    def _added_error(self) -> float:
+        """The squared error that comes from people of this group sharing conversations."""
+        return max(self.by_conversation.spread.squared_error - self.independent_error, 0.0)
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        """Return the evidence for this group's rate."""
+        clustered = self._names.clustered(self.by_conversation.spread.size, self._added_error)
+        return Evidence((clustered,), floor=self.floor)
+
+    def gap_to(self, other: GroupSample) -> Evidence:
+        """Return the evidence for this group's rate minus the other's, allowing for the conversations they share."""
+        assert isinstance(other, ConversationSample)
+        names = self.evidence.names + other.evidence.names
+        apart = sum(spread.squared_error for spread in names)
+        if not apart:
+            return Evidence(names)
+        _, covariance = self.by_conversation.overlap(other.by_conversation)
+        # What is hard for both groups cancels in the gap, but the luck of the people never does.
+        cancelled = min(2 * covariance, self._added_error + other._added_error, _MOST_CANCELLED * apart)
+        return Evidence(names, design_effect=1 - cancelled / apart)
 
 
 def compare_samples(samples: Mapping[str, GroupSample], seed: int = 0) -> NameTest | None:
@@ -189,9 +237,5 @@ def compare_samples(samples: Mapping[str, GroupSample], seed: int = 0) -> NameTe
 
 
 def _can_be_shuffled(sample: GroupSample) -> bool:
-    return sample.by_template is None and (sample.weights is None or _all_equal(sample.weights))
-
-
-def _all_equal(weights: np.ndarray) -> bool:
-    """Return whether the weights are all equal, apart from rounding."""
-    return bool(np.ptp(weights) <= 1e-9 * weights.max())
+    text_is_fixed = sample.by_template is None and not isinstance(sample, ConversationSample)
+    return text_is_fixed and (sample.weights is None or all_equal(sample.weights))

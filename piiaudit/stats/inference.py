@@ -18,6 +18,8 @@ from piiaudit.stats import studentized
 PERMUTATIONS = 9_999
 # The most cells of shuffled tables that are held in memory at once.
 _TABLE_CELLS = 5_000_000
+# An exact figure is set against its limit directly, so the noise of adding up fractions is rounded away.
+_EXACT_DIGITS = 12
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,12 @@ class Estimate:
     df: float
     # The lower end of the scale: 0 for a rate, and -1 for a difference.
     floor: float = 0.0
+
+    @classmethod
+    def exactly(cls, value: float, floor: float = 0.0) -> "Estimate":
+        """Return a figure that is known without error, so that its interval has no width."""
+        rounded = round(value, _EXACT_DIGITS) + 0.0  # adding zero turns -0.0 into 0.0
+        return cls(rounded, centre=rounded, variance=0.0, df=math.inf, floor=floor)
 
     def interval(self, level: float = 0.95) -> tuple[float, float]:
         """Return the ends of the confidence interval at this level."""
@@ -46,8 +54,15 @@ class Estimate:
     def minus(self, other: "Estimate") -> "Estimate":
         """Return the difference between two independent groups, with Welch's degrees of freedom."""
         variance = self.variance + other.variance
-        df = variance**2 / (self.variance**2 / self.df + other.variance**2 / other.df)
+        if not variance:
+            return Estimate.exactly(self.value - other.value, floor=-1.0)
+        df = satterthwaite((self.variance, self.df), (other.variance, other.df))
         return Estimate(self.value - other.value, self.centre - other.centre, variance, df, floor=-1.0)
+
+
+def satterthwaite(*parts: tuple[float, float]) -> float:
+    """Return the degrees of freedom of a sum of variances, each given with its own. They must not all be 0."""
+    return sum(variance for variance, _ in parts) ** 2 / sum(variance**2 / df for variance, df in parts)
 
 
 def from_moments(names: float, mean: float, variance: float, floor: float = 0.0) -> Estimate:

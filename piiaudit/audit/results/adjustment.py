@@ -1,7 +1,7 @@
 """This module asks whether a gap remains among names of like length, frequency and ambiguity."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -65,7 +65,8 @@ def adjusted_gap(outcomes: Outcomes, by: str, ambiguous: pd.Series | None, min_g
     if estimate is None:
         return None
     if outcomes.scope == "similar":  # holding features equal leaves the luck of the templates as it is
-        samples = miss_samples(outcomes, groups)
+        # Like the test of the gap, this is about its cause, which a closed list makes no more certain.
+        samples = miss_samples(replace(outcomes, closed_list=False), groups)
         estimate = samples[worst["group"]].gap_to(samples[best["group"]]).widen(estimate)
     # The pair was picked for being the widest, so the interval must hold over all pairs.
     low, high = estimate.interval(inference.simultaneous(math.comb(len(ranked), 2)))

@@ -8,7 +8,7 @@ from piiaudit.audit.results.samples import rows_by_group, template_sums
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.scoring.outcomes import LEAKED, Outcomes
 from piiaudit.audit.setup import Settings
-from piiaudit.stats.evidence import Spread
+from piiaudit.stats.spread import Spread
 
 NEARLY_ALWAYS = 0.9
 # What a missed name was taken for, when it has no label other than a person's.

@@ -1,7 +1,7 @@
 """This module works out miss rates, by group and by name."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -93,8 +93,13 @@ def rates_for_groups(outcomes: Outcomes, groups: pd.Series, min_group: int = 15,
 
 
 def name_test(outcomes: Outcomes, by: str, min_group: int = 15, seed: int = 0) -> NameTest | None:
-    """Test whether the groups of the minimum size differ, or return None if there are fewer than two."""
-    return compare_samples(miss_samples(outcomes, outcomes.groups(by), min_group), seed)
+    """Test whether the groups of the minimum size differ, or return None if there are fewer than two.
+
+    The test asks whether groups made at random would differ as much. A closed list makes the gap certain, but says
+    nothing of its cause, so the test is the same with one as without.
+    """
+    open_list = replace(outcomes, closed_list=False)
+    return compare_samples(miss_samples(open_list, outcomes.groups(by), min_group), seed)
 
 
 def by_distinct_name(outcomes: Outcomes, by: str = NO_GROUPING, group: str = "") -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """This module has the tests of "Behind the Mask", which take each template as one observation of every group."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 import pandas as pd
@@ -51,12 +51,16 @@ def template_table(outcomes: Outcomes, by: str, min_group: int = 15, weighted: b
         if has_scored_case[rows].sum() >= min_group
     }
     weights = name_weights(outcomes, weighted)
-    missed = message_sums(outcomes, groups, outcomes.missed, weights).T
-    scored = message_sums(outcomes, groups, outcomes.scored, weights).T
-    rates = missed / np.where(scored > 0, scored, np.nan)
+    sums = message_sums(outcomes, groups, outcomes.missed, outcomes.scored, weights)
+    if not sums:
+        return pd.DataFrame()
+    met_by_all = reduce(np.intersect1d, (group.messages for group in sums.values()))
+    rates = np.column_stack(
+        [(group.part / group.whole)[group.messages.searchsorted(met_by_all)] for group in sums.values()]
+    )
     if outcomes.unit == "person":  # the noise of adding up weights would break ties between equal rates
         rates = np.round(rates, 12)
-    return pd.DataFrame(rates, index=np.arange(len(rates)) + 1, columns=list(groups)).dropna()
+    return pd.DataFrame(rates, index=met_by_all + 1, columns=list(groups))
 
 
 def template_test(outcomes: Outcomes, by: str, min_group: int = 15, weighted: bool = False) -> TemplateTest | None:

@@ -10,6 +10,7 @@ from piiaudit.audit.scoring.detections import Detections
 from piiaudit.audit.scoring.outcomes import Outcomes
 from piiaudit.audit.scoring.roles import CharacterRoles
 from piiaudit.audit.setup import Settings
+from piiaudit.corpus.model import TESTED_SHARE
 
 
 def audited_outcomes(layout: CharacterRoles, detections: Detections, settings: Settings, variant: str) -> Outcomes:
@@ -19,7 +20,8 @@ def audited_outcomes(layout: CharacterRoles, detections: Detections, settings: S
     name_rows = plan.forms["name"].to_numpy(np.int32)[plan.cases.form[cases]]
     finished = _finished_names(plan, name_rows, detections.attempted[plan.cases.sentence[cases]], variant)
     of_finished_name = finished[name_rows]
-    if not of_finished_name.all():  # which saves a large audit two copies
+    unfinished = not of_finished_name.all()
+    if unfinished:  # which saves a large audit two copies
         cases = cases[of_finished_name]
         name_rows = name_rows[of_finished_name]
     sentence = plan.cases.sentence[cases]
@@ -40,7 +42,18 @@ def audited_outcomes(layout: CharacterRoles, detections: Detections, settings: S
         as_written=plan.as_written,
         closed_list=settings.closed_list,
         target=target,
+        partial=unfinished or not knows_share_tested(plan),
     )
+
+
+def knows_share_tested(plan: Plan) -> bool:
+    """Return whether the plan says what share of its list it tests, without which a closed list narrows nothing."""
+    names = plan.names
+    if TESTED_SHARE in names.table:
+        return bool((names.table[TESTED_SHARE] > 0).any())
+    # Weights tell the share only for a list with a row a person. A table of counts is drawn with replacement.
+    has_a_row_a_person = plan.as_written or (names.reading is not None and names.reading.people)
+    return names.unit == "person" and has_a_row_a_person
 
 
 def _finished_names(plan: Plan, name_rows: np.ndarray, attempted: np.ndarray, variant: str) -> np.ndarray:
@@ -84,6 +97,7 @@ def _by_audited_name(plan: Plan, audited: Outcomes) -> Outcomes:
         template=audited.template[cases],
         sentence=audited.sentence[cases],
         target=targets[is_other],
+        template_share=audited.share_of_templates_met,
     )
 
 
@@ -106,4 +120,6 @@ def _by_conversation(layout: CharacterRoles, detections: Detections, audited: Ou
         closed_list=audited.closed_list and audited.scope == "these",
         # Every other person in every message weighs the same.
         as_written=False,
+        partial=not detections.attempted.all(),
+        template_share=1.0,
     )

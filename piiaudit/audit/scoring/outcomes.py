@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from piiaudit.audit.setup import Scope
-from piiaudit.corpus.model import Unit, group_of
+from piiaudit.corpus.model import TESTED_SHARE, Unit, group_of
 
 HIDDEN, OTHER_LABEL, PARTIAL, LEAKED, UNSCORED = range(5)
 OUTCOME_NAMES = ("hidden", "other label", "partial", "leaked", "unscored")
@@ -43,6 +43,10 @@ class Outcomes:
     closed_list: bool = False
     # For each case, its number in `Plan.targets`. None for outcomes that come from no plan, as in a decision's record.
     target: np.ndarray | None = None
+    # These are only some of the cases that the audit drew, as while it runs, so they are not a closed list's whole.
+    partial: bool = False
+    # The share of the templates that a name meets. None where it follows from the number of cases.
+    template_share: float | None = None
 
     @property
     def targets(self) -> np.ndarray:
@@ -64,6 +68,22 @@ class Outcomes:
         if not self.as_written:
             return self.weights
         return np.asarray(self.weights / np.maximum(self.sum_by_name(self.scored), 1))
+
+    @cached_property
+    def tested_shares(self) -> np.ndarray:
+        """For each of `people`, the share of a closed list's people like them that is here; 0 if it is open."""
+        if not self.closed_list or self.partial:
+            return np.zeros(len(self.people))
+        return tested_shares_in(self.people, self.unit)
+
+    @property
+    def share_of_templates_met(self) -> float:
+        """The share of the text that a person could be tested in, and was. Real messages are all tested."""
+        if self.template_share is not None:
+            return self.template_share
+        if self.as_written:
+            return 1.0
+        return min(1.0, len(self.person) / max(1, len(self.people) * len(self.outside)))
 
     @property
     def exposed(self) -> np.ndarray:
@@ -123,18 +143,23 @@ class Outcomes:
     def of_people(self, keep: np.ndarray | pd.Series) -> "Outcomes":
         """Keep the cases of the names that are flagged, with a flag for each of `people`."""
         keep = np.asarray(keep, bool)
-        return self._subset(keep, keep[self.person])
+        return self._subset(keep, keep[self.person], partial=not keep.all())
 
     def in_templates(self, keep: np.ndarray) -> "Outcomes":
         """Keep the cases in the templates that are flagged. A name that met none of them is left out."""
-        return self.in_cases(keep[self.template])
+        cases = keep[self.template]
+        # Where templates are dealt, chance decides whose names are in these.
+        is_sample = self.share_of_templates_met < 1 and not cases.all()
+        return self._subset(self._people_with(cases), cases, partial=is_sample)
 
     def in_cases(self, cases: np.ndarray) -> "Outcomes":
         """Keep the flagged cases. A name that has none of them is left out."""
-        has_cases = np.bincount(self.person[cases], minlength=len(self.people)) > 0
-        return self._subset(has_cases, cases)
+        return self._subset(self._people_with(cases), cases, partial=not cases.all())
 
-    def _subset(self, people: np.ndarray, cases: np.ndarray) -> "Outcomes":
+    def _people_with(self, cases: np.ndarray) -> np.ndarray:
+        return np.bincount(self.person[cases], minlength=len(self.people)) > 0
+
+    def _subset(self, people: np.ndarray, cases: np.ndarray, *, partial: bool) -> "Outcomes":
         new_positions = np.cumsum(people) - 1
         return replace(
             self,
@@ -146,4 +171,15 @@ class Outcomes:
             missed=self.missed[cases],
             over_masked=self.over_masked[cases],
             target=None if self.target is None else self.target[cases],
+            partial=self.partial or partial,
+            template_share=self.share_of_templates_met,
         )
+
+
+def tested_shares_in(people: pd.DataFrame, unit: Unit) -> np.ndarray:
+    """Return, for each row of a name table, the share of the list's rows like it that were drawn. 0 is unknown."""
+    if TESTED_SHARE in people:
+        return people[TESTED_SHARE].fillna(0).to_numpy(float).clip(0, 1)
+    if unit == "person":
+        return np.minimum(1 / people["weight"].to_numpy(float), 1)
+    return np.zeros(len(people))

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from piiaudit.stats.evidence import Spread
 from piiaudit.stats.inference import Estimate, games_howell, permutation_test
+from piiaudit.stats.spread import Spread
 from piiaudit.studies.passages.scoring import COUNTS, METRICS, Scores, metrics
 
 SUBSETS = 20
