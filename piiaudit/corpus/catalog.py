@@ -206,6 +206,13 @@ _MODEL_WRITTEN = "Model-written for piiaudit. Licence: MIT."
 _UNCHECKED = "Model-written, and not checked by a native speaker."
 
 TEMPLATE_SETS = {
+    "mixed": TemplatesEntry(
+        "Messages and documents",
+        "204 texts of all kinds, from chats, e-mails, forms and logs to documents of several pages. Many name the "
+        "person several times and in several forms, or name other people too.",
+        credit=_MODEL_WRITTEN,
+        file="mixed.csv",
+    ),
     "chat": TemplatesEntry(
         "Customer chat",
         "40 messy chat messages, with lower case, typos, order numbers and system messages.",

@@ -148,7 +148,7 @@ def _from_table(
         # A lone sentence above the first slot is a text that lacks one, not a heading.
         short = [row for row in above if sum(bool(cell.strip()) for cell in row[1]) > 1 and _are_headings(row[1])]
         header = max(short, key=lambda row: sum(map(bool, row[1])))[0] if short else 0
-    table = tables.pick_table([sheet], is_heading, header_row=header, exact=True)
+    table = tables.pick_table([sheet], is_heading, header_row=header, exact=True, long=True)
     counts = {column: count_slots(table.frame[column].tolist()) for column in table.columns}
     counts = {column: count for column, count in counts.items() if count}
     column = table.require(choices.text_column) if choices.text_column else _column(table, counts, flag)
