@@ -21,8 +21,7 @@ from piiaudit.messages.metadata import MessageMetadata
 from piiaudit.messages.sample import SampleOptions, sample_messages
 from piiaudit.messages.words import words_of
 
-# Every text is scored whole, at its own offsets.
-drafts.LONGEST = 10**9
+# Every text is scored, near-duplicates too.
 duplicates.ALIKE = 2
 
 

@@ -43,8 +43,8 @@ def write_templates(
     generated = GeneratedTemplates(sample, sample.drafts)
     if not generated.templates:
         raise InputError(
-            f"Read {messages.reading.sentence} No name was found in them, so there is no template. Check that these "
-            "are the messages, or give your own list of names with --names."
+            f"Read {messages.reading.sentence} {generated.summary()[0]} Check that these are the messages and that "
+            "they are parted rightly, or give your own list of names with --names."
         )
     out.parent.mkdir(parents=True, exist_ok=True)
     write_csv(out, [generated.table()])

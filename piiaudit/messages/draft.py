@@ -1,5 +1,6 @@
 """A draft is a sampled message on its way to becoming a template."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,12 +12,11 @@ from piiaudit.messages.identifiers import Identifier
 from piiaudit.messages.people import MarkedWord, MentionedPerson, find_people
 from piiaudit.messages.scan import words_outside
 from piiaudit.messages.words import Word, words_of
+from piiaudit.presentation.excerpts import excerpt_ranges
 
-# A model that reads 512 tokens at once sees all of this.
-LONGEST = 1_500
-# A cut may move this many characters, to follow the first of these endings that it can.
-_CUT_SEARCH = 300
-_CUT_AFTER = ("\n", (". ", "! ", "? "), " ")
+_LONGEST_SHOWN_WHOLE = 1_500
+# Leaving out fewer characters than this would save less reading than it costs to ask for them.
+_FEWEST_LEFT_OUT = 500
 
 
 @dataclass(frozen=True)
@@ -36,10 +36,12 @@ class Draft:
     thread: str = ""
     kinds: tuple[tuple[str, str], ...] = ()
     seed: int = 0
-    was_cut: bool = False
     # The name of the person whom a reviewer has picked for the slot.
     picked: str = ""
-    status: Literal["open", "accepted", "dropped"] = "open"
+    # Whether a reviewer has asked to see all of a long message.
+    is_unfolded: bool = False
+    # A message is "skimmed" if it was accepted while only passages of it were shown.
+    status: Literal["open", "accepted", "skimmed", "dropped"] = "open"
 
     @cached_property
     def people(self) -> list[MentionedPerson]:
@@ -75,10 +77,29 @@ class Draft:
         unmarked = set(self.unmarked_words)
         return list(dict.fromkeys(word.text for word in self.words if word not in unmarked))
 
-    @property
+    @cached_property
     def open_suspects(self) -> dict[str, int]:
         """Return the suspects that have not been marked since, with their weights."""
-        return {word: weight for word, weight in self.suspects.items() if word not in self.marked_words}
+        marked = set(self.marked_words)
+        return {word: weight for word, weight in self.suspects.items() if word not in marked}
+
+    @cached_property
+    def shown_ranges(self) -> list[tuple[int, int]]:
+        """Return what a reviewer is shown: the whole text, or of a long one the passages round names and suspects."""
+        whole = [(0, len(self.text))]
+        if self.is_unfolded or len(self.text) <= _LONGEST_SHOWN_WHOLE:
+            return whole
+        places = [(mark.start, mark.end) for mark in self.marks]
+        # Suspects that were marked since are among the marks, so their passages stay.
+        places += [(word.start, word.end) for word in self.words if word.text in self.suspects]
+        passages = excerpt_ranges(self.text, places)
+        left_out = len(self.text) - sum(end - start for start, end in passages)
+        return passages if left_out >= _FEWEST_LEFT_OUT else whole
+
+    @property
+    def is_shown_whole(self) -> bool:
+        """Say whether a reviewer is shown every character of the message."""
+        return self.shown_ranges == [(0, len(self.text))]
 
     def with_name(self, written: str) -> "Draft":
         """Return the draft with this word marked as a name wherever it stands."""
@@ -91,8 +112,10 @@ class Draft:
     def without_name(self, written: str) -> "Draft":
         """Return the draft with this word neither marked as a name nor suspected of being one."""
         marks = []
+        starts = [word.start for word in self.words]
+        ends = [word.end for word in self.words]
         for mark in self.marks:
-            words = [word for word in self.words if mark.start < word.end and word.start < mark.end]
+            words = self.words[bisect_right(ends, mark.start) : bisect_left(starts, mark.end)]
             if all(word.text != written for word in words):
                 marks.append(mark)
             else:  # the rest of an annotated span stays a name
@@ -103,52 +126,3 @@ class Draft:
     def without_suspects(self, words: Collection[str]) -> "Draft":
         """Return the draft with these words taken off its list of possible names."""
         return replace(self, suspects={word: weight for word, weight in self.suspects.items() if word not in words})
-
-    def shortened(self) -> "Draft":
-        """Return the draft with a long message cut round its slot, at the end of a line or sentence if there is one."""
-        if len(self.text) <= LONGEST:
-            return self
-        start, end = self._excerpt_range()
-        text = self.text[start:end]
-
-        def moved(spans: tuple) -> tuple:
-            inside = (span for span in spans if start <= span.start and span.end <= end)
-            return tuple(span._replace(start=span.start - start, end=span.end - start) for span in inside)
-
-        return replace(
-            self,
-            text=text,
-            marks=moved(self.marks),
-            identifiers=moved(self.identifiers),
-            suspects={word: weight for word, weight in self.suspects.items() if word in text},
-            was_cut=True,
-        )
-
-    def _excerpt_range(self) -> tuple[int, int]:
-        if self.audited:
-            centre = min(mention.start for mention in self.audited.mentions)
-        else:
-            centre = next((word.start for word in self.words if word.text in self.suspects), 0)
-        start = max(0, min(centre - LONGEST // 2, len(self.text) - LONGEST))
-        end = start + LONGEST
-        if start > 0:
-            start = self._best_cut(range(start, min(start + _CUT_SEARCH, centre + 1)))
-        if end < len(self.text):
-            end = self._best_cut(range(end, end - _CUT_SEARCH, -1))
-        excerpt = self.text[start:end]
-        start += len(excerpt) - len(excerpt.lstrip())
-        return start, start + len(excerpt.strip())
-
-    def _best_cut(self, offsets: range) -> int:
-        """Choose where to cut: never inside a name or an identifier, whose remains nothing would replace."""
-        protected = [(identifier.start, identifier.end) for identifier in self.identifiers]
-        protected += [(mention.start, mention.end) for person in self.people for mention in person.mentions]
-        allowed = [offset for offset in offsets if not any(start < offset < end for start, end in protected)]
-        for endings in _CUT_AFTER:
-            for offset in allowed:
-                if self.text.endswith(endings, 0, offset):
-                    return offset
-        if allowed:
-            return allowed[0]
-        start, end = next(span for span in protected if span[0] < offsets.start < span[1])
-        return end if offsets.step > 0 else start

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+
 from piiaudit.corpus import languages
 from piiaudit.corpus.finders import ANNOTATION, CENSUS, EXPORT, LIST, WORDING
 from piiaudit.inputs.messages.record import Messages
@@ -90,7 +92,7 @@ class DraftBuilder:
                 kinds=self._metadata.kinds(row),
                 seed=self._seed,
             )
-            drafts.append(draft.shortened())
+            drafts.append(draft)
         return drafts
 
     def _languages(self, texts: dict[int, str]) -> list[str]:
@@ -108,11 +110,13 @@ class DraftBuilder:
         spans = self._annotations[row]
         by_label = [Identifier(start, end, "handle") for start, end, label in spans if _IDENTIFYING.search(label)]
         identifiers = []
-        taken = self._annotated_people(row)
+        is_taken = np.zeros(len(text), bool)
+        for start, end in self._annotated_people(row):
+            is_taken[start:end] = True
         for identifier in (*by_pattern, *by_label):
-            if not any(start < identifier.end and identifier.start < end for start, end in taken):
+            if not is_taken[identifier.start : identifier.end].any():
                 identifiers.append(identifier)
-                taken.append((identifier.start, identifier.end))
+                is_taken[identifier.start : identifier.end] = True
         return sorted(identifiers)
 
     def _annotated_people(self, row: int) -> list[tuple[int, int]]:

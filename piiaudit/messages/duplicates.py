@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -10,10 +11,12 @@ from scipy import sparse
 
 # Two texts are alike if they share this much of their pairs of neighbouring words (the Jaccard index).
 ALIKE = 0.7
+# But not if they differ in more pairs than this: long notes on one form, or replies that quote one mail, share most of
+# their words and still each say something new.
+_MOST_DIFFERENT = 80
 _COLUMNS = 2**22
 _WORD = re.compile(r"[\u3040-\u9fff]|\w+")
 _WITH_DIGITS = re.compile(r"(?<!\S)[^\s\d@]*[\d@]\S*")
-_CHARACTERS_COMPARED = 3_000
 
 
 class DuplicateFilter:
@@ -49,8 +52,10 @@ def _word_pairs(texts: Sequence[str]) -> sparse.csr_array:
     """Return a row for each text, with a 1 at the hash of each pair of neighbouring words. Numbers are all alike."""
     rows = []
     for text in texts:
-        words = ["", *_WORD.findall(_WITH_DIGITS.sub("0", text[:_CHARACTERS_COMPARED].casefold())), ""]
-        rows.append({zlib.crc32(f"{a} {b}".encode(errors="replace")) % _COLUMNS for a, b in pairwise(words)})
+        words = ["", *_WORD.findall(_WITH_DIGITS.sub("0", text.casefold())), ""]
+        # Each repeat of a pair counts apart, or all long texts with a small vocabulary would be alike.
+        pairs = (f"{a} {b} {repeat}" for (a, b), times in Counter(pairwise(words)).items() for repeat in range(times))
+        rows.append({zlib.crc32(pair.encode(errors="replace")) % _COLUMNS for pair in pairs})
     columns = np.fromiter((column for row in rows for column in row), np.int32)
     starts = np.cumsum([0, *map(len, rows)])
     return sparse.csr_array((np.ones(len(columns), np.int32), columns, starts), shape=(len(rows), _COLUMNS))
@@ -60,4 +65,4 @@ def _alike(ours: sparse.csr_array, theirs: sparse.csr_array, theirs_transposed: 
     """Return a matrix that says which of our rows are nearly the same as which of theirs."""
     shared = (ours @ theirs_transposed).toarray()
     either = np.diff(ours.indptr)[:, None] + np.diff(theirs.indptr)[None, :] - shared
-    return np.asarray(shared >= ALIKE * either)
+    return np.asarray((shared >= ALIKE * either) & (either - shared <= _MOST_DIFFERENT))

@@ -5,11 +5,12 @@ from functools import cached_property
 
 import pandas as pd
 
+from piiaudit import limits
 from piiaudit.corpus import languages, template_columns
 from piiaudit.corpus.finders import FINDERS
 from piiaudit.corpus.model import Template
 from piiaudit.corpus.template_syntax import show_template
-from piiaudit.messages.draft import LONGEST, Draft
+from piiaudit.messages.draft import Draft
 from piiaudit.messages.rewriting import to_template
 from piiaudit.messages.sample import MessageSample
 from piiaudit.messages.words import fold
@@ -26,11 +27,16 @@ class GeneratedTemplates:
     @cached_property
     def templates(self) -> list[Template]:
         """Return the distinct templates of the drafts that name somebody and were not dropped, in the file's order."""
+        return list(dict.fromkeys(self._templates_within_limit))
+
+    @cached_property
+    def _templates_within_limit(self) -> list[Template]:
         real_name_keys = self.sample.real_name_keys | {
             fold(word) for draft in self.drafts for word in draft.marked_words
         }
         drafts = sorted(self._used_drafts(), key=lambda draft: draft.number)
-        return list(dict.fromkeys(to_template(draft, real_name_keys) for draft in drafts))
+        templates = (to_template(draft, real_name_keys) for draft in drafts)
+        return [template for template in templates if len(show_template(template)) <= limits.TEMPLATE_CHARACTERS]
 
     def table(self) -> pd.DataFrame:
         """Return the file of templates. Threads are numbered, since an id could lead back to their people."""
@@ -51,8 +57,10 @@ class GeneratedTemplates:
     def summary(self) -> list[str]:
         """Return sentences that say what became of the messages. They quote none of them."""
         sentences = [f"{count(len(self.templates), 'template')} from {self._source()}. Left out: {self._left_out()}."]
-        if cut := sum(draft.was_cut for draft in self._used_drafts()):
-            sentences.append(f"Cut {count(cut, 'long message')} to {LONGEST:,} characters round the slot.")
+        if self._too_long():
+            sentences.append(
+                "No message is cut, so the audit will not show how a masker treats those that were too long."
+            )
         if self.templates:
             by_language = pd.Series([template.language for template in self.templates], dtype=str).value_counts()
             counts = [f"{languages.title(code)} {number:,}" for code, number in by_language.items()]
@@ -64,6 +72,10 @@ class GeneratedTemplates:
     def _used_drafts(self) -> list[Draft]:
         return [draft for draft in self.drafts if draft.status != "dropped" and draft.audited is not None]
 
+    def _too_long(self) -> int:
+        """Count the messages that are over the limit, as they are or once their marks are written in."""
+        return self.sample.too_long + len(self._used_drafts()) - len(self._templates_within_limit)
+
     def _source(self) -> str:
         if self.sample.read == self.sample.total:
             return count(self.sample.total, "message")
@@ -73,12 +85,14 @@ class GeneratedTemplates:
         used = len(self._used_drafts())
         nameless = sum(draft.audited is None for draft in self.drafts)
         dropped = len(self.drafts) - used - nameless
-        duplicates = self.sample.duplicates + used - len(self.templates)
+        duplicates = self.sample.duplicates + len(self._templates_within_limit) - len(self.templates)
         reasons = [f"{nameless:,} with no name found"]
         if duplicates:
             reasons.append(count(duplicates, "near-duplicate"))
         if self.sample.empty:
             reasons.append(f"{self.sample.empty:,} empty")
+        if too_long := self._too_long():
+            reasons.append(f"{too_long:,} over the limit of {limits.TEMPLATE_CHARACTERS:,} characters")
         if dropped:
             reasons.append(f"{dropped:,} dropped")
         return listed(reasons)

@@ -1,7 +1,9 @@
 """This module groups a message's marked words into mentions, and the mentions into people."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import regex
@@ -61,11 +63,18 @@ class MentionedPerson:
         """Say whether two finders agree on this person, or one that is enough by itself has found them."""
         return bool(self.finders & RELIABLE_FINDERS) or len(self.finders) > 1
 
-    def form(self, mention: NameMention) -> SlotForm:
-        """Return which part of the name a mention is and in what case, so that another name can be written alike."""
-        return SlotForm(self._part(mention), _case_of(mention.written))
+    @cached_property
+    def spellings(self) -> frozenset[str]:
+        """Return the keys that a mention of this person may have, with each half of a hyphenated name."""
+        halves = (lexicon.fold(half) for word in self.mentions[0].words for half in word.text.split("-"))
+        return frozenset((*self.keys, *halves))
 
-    def _part(self, mention: NameMention) -> Part:
+    def forms(self) -> list[SlotForm]:
+        """Return which part of the name each mention is and in what case, so that another name can be written alike."""
+        has_title = any(mention.has_title for mention in self.mentions)
+        return [SlotForm(self._part(mention, has_title), _case_of(mention.written)) for mention in self.mentions]
+
+    def _part(self, mention: NameMention, has_title: bool) -> Part:
         if mention.surname_first:
             return "reversed"
         if len(mention.words) != 1 or _INITIAL.match(mention.written):
@@ -73,15 +82,14 @@ class MentionedPerson:
         (word,) = mention.words
         if len(self.keys) > 1 and word.key in (self.keys[0], self.keys[-1]):
             return "first" if word.key == self.keys[0] else "last"
-        if any(other.has_title for other in self.mentions) or word.start > mention.start:
+        if has_title or word.start > mention.start:
             return "last"
         return "last" if lexicon.surname_bearers(word) > 5 * lexicon.first_name_bearers(word) + 5_000 else "first"
 
     def could_be(self, mention: NameMention) -> bool:
         """Say whether a mention may be of this person. Ada Okafor may be Okafor or A. Okafor, but not B. Okafor."""
-        halves = {lexicon.fold(half) for word in self.mentions[0].words for half in word.text.split("-")}
         keys = {word.key for word in mention.words}
-        if not keys or not keys <= {*self.keys, *halves}:
+        if not keys or not keys <= self.spellings:
             return False
         initial = _INITIAL.match(mention.written)
         has_first_name = len(self.keys) > 1 and self.keys[0] != ""
@@ -113,24 +121,33 @@ def find_people(
 ) -> list[MentionedPerson]:
     """Return the people in a text, in order of first mention. `pairs` has names known to belong together."""
     people: list[MentionedPerson] = []
-    fullest_first = sorted(pairs, key=lambda pair: ("" in pair, pair))
+    people_by_key: dict[str, list[MentionedPerson]] = defaultdict(list)
+    pairs_by_key: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for pair in sorted(pairs, key=lambda pair: ("" in pair, pair)):
+        for key in pair:
+            pairs_by_key[key].append(pair)
+    taken: set[str] = set()
     for mention in sorted(_mentions(text, sorted(marks), language), key=lambda mention: -len(mention.words)):
-        if person := next((other for other in people if other.could_be(mention)), None):
+        namesakes = min((people_by_key[word.key] for word in mention.words), key=len, default=[])
+        if person := next((other for other in namesakes if other.could_be(mention)), None):
             person.mentions.append(mention)
-        else:
-            people.append(MentionedPerson([mention], _keys_of_new_person(mention, fullest_first, people)))
+            continue
+        person = MentionedPerson([mention], _keys_of_new_person(mention, pairs_by_key, taken))
+        people.append(person)
+        taken.update(key for key in person.keys if key)
+        for key in person.spellings:
+            people_by_key[key].append(person)
     return sorted(people, key=lambda person: min(mention.start for mention in person.mentions))
 
 
 def _keys_of_new_person(
-    mention: NameMention, pairs: Sequence[tuple[str, str]], others: Sequence[MentionedPerson]
+    mention: NameMention, pairs_by_key: dict[str, list[tuple[str, str]]], taken: set[str]
 ) -> tuple[str, ...]:
     """Return the keys of the mention's words. A single word brings the other half of a pair that is nobody else's."""
     keys = tuple(word.key for word in mention.words)
     if len(keys) == 1:
-        taken = {key for person in others for key in person.keys if key}
-        for pair in pairs:
-            if keys[0] in pair and taken.isdisjoint(pair):
+        for pair in pairs_by_key.get(keys[0], ()):
+            if taken.isdisjoint(pair):
                 return pair
     return keys
 

@@ -38,6 +38,11 @@ class TemplateReview:
         return [draft for draft in self.generated.drafts if draft.status == "open"]
 
     @property
+    def skimmed(self) -> list[Draft]:
+        """Return the drafts that were accepted while only passages of them were shown."""
+        return [draft for draft in self.generated.drafts if draft.status == "skimmed" and draft.audited]
+
+    @property
     def can_undo(self) -> bool:
         return bool(self._history)
 
@@ -65,7 +70,17 @@ class TemplateReview:
             self.generated = self._history.pop()
 
     def accept(self, *numbers: int) -> None:
-        self._edit(lambda draft: replace(draft, status="accepted"), *numbers)
+        """Accept these messages. One counts as reviewed only if all of it is shown."""
+        self._edit(lambda draft: replace(draft, status="accepted" if draft.is_shown_whole else "skimmed"), *numbers)
+
+    def unfold(self, number: int) -> None:
+        """Show all of a long message."""
+        self._edit(lambda draft: replace(draft, is_unfolded=True), number)
+
+    def reopen_skimmed(self) -> None:
+        """Bring back, in full, the messages that were accepted from their passages alone."""
+        numbers = [draft.number for draft in self.skimmed]
+        self._edit(lambda draft: replace(draft, status="open", is_unfolded=True), *numbers)
 
     def drop(self, number: int) -> None:
         self._edit(lambda draft: replace(draft, status="dropped"), number)

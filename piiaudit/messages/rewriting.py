@@ -2,7 +2,9 @@
 
 import importlib
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from functools import cache
 from random import Random
 from typing import NamedTuple
@@ -10,7 +12,7 @@ from typing import NamedTuple
 import regex
 
 from piiaudit.corpus import seeded
-from piiaudit.corpus.model import Origin, Template
+from piiaudit.corpus.model import Origin, PartRange, Template
 from piiaudit.corpus.slot_forms import SlotForm
 from piiaudit.inputs.message_words import by_language, pattern, words_of_kind
 from piiaudit.messages import words as lexicon
@@ -20,14 +22,17 @@ from piiaudit.messages.people import MentionedPerson, NameMention, title_before
 
 _LOCALES = {"de": "de_DE", "fr": "fr_FR", "es": "es_ES", "it": "it_IT", "nl": "nl_NL", "pt": "pt_PT"}
 # Text that a file of templates would take for its own marks.
-_LIKE_A_MARK = re.compile(r"\{(?=\{ *name *[|}]|\{pii:)", re.IGNORECASE)
+_LIKE_A_MARK = re.compile(r"\{(?=\{ *name *[|}]|\{pii:|\{other\d*:)", re.IGNORECASE)
+_LONGEST_WORD = 100
 
 
 class _Edit(NamedTuple):
     start: int
     end: int
     replacement: str | SlotForm
-    is_pii: bool = True
+    # What a replacement is marked as: other PII, or a mention of the other person with this number, or neither.
+    is_pii: bool = False
+    person: int | None = None
 
 
 def to_template(draft: Draft, real_name_keys: Collection[str]) -> Template:
@@ -38,11 +43,8 @@ def to_template(draft: Draft, real_name_keys: Collection[str]) -> Template:
     assert draft.audited is not None
     random = Random(seeded.number(draft.seed, f"invented {draft.number}"))
     edits = [*_identifier_edits(draft, random), *_name_edits(draft, random, real_name_keys)]
-    parts, other_pii, forms = _apply(edits, draft.text)
-    return Template(
-        parts=tuple(parts),
-        other_pii=tuple(map(tuple, other_pii)),
-        forms=tuple(forms),
+    return replace(
+        _apply(edits, draft.text),
         language=draft.language,
         message=draft.thread,
         kinds=draft.kinds,
@@ -50,39 +52,61 @@ def to_template(draft: Draft, real_name_keys: Collection[str]) -> Template:
     )
 
 
-def _apply(edits: list[_Edit], text: str) -> tuple[list[str], list[list[tuple[int, int]]], list[SlotForm]]:
-    """Return the parts of the text between the slots, the ranges of invented PII in each, and each slot's form."""
-    parts = [""]
+def _apply(edits: list[_Edit], text: str) -> Template:
+    """Return the text with these edits as a template, with its slots and its marks."""
+    pieces_by_part: list[list[str]] = [[]]
     other_pii: list[list[tuple[int, int]]] = [[]]
+    people: dict[int, list[PartRange]] = defaultdict(list)
     forms = []
     position = 0
-    for start, end, replacement, is_pii in sorted(edits, key=lambda edit: edit.start):
-        parts[-1] += _LIKE_A_MARK.sub("{ ", text[position:start])
-        position = max(position, end)
-        if isinstance(replacement, SlotForm):
-            forms.append(replacement)
-            parts.append("")
+    part_length = 0
+    for edit in sorted(edits, key=lambda edit: edit.start):
+        kept = _LIKE_A_MARK.sub("{ ", text[position : edit.start])
+        pieces_by_part[-1].append(kept)
+        position = max(position, edit.end)
+        if isinstance(edit.replacement, SlotForm):
+            forms.append(edit.replacement)
+            pieces_by_part.append([])
             other_pii.append([])
-        else:
-            if is_pii:
-                other_pii[-1].append((len(parts[-1]), len(parts[-1]) + len(replacement)))
-            parts[-1] += replacement
-    parts[-1] += _LIKE_A_MARK.sub("{ ", text[position:])
-    return parts, other_pii, forms
+            part_length = 0
+            continue
+        pieces_by_part[-1].append(edit.replacement)
+        start = part_length + len(kept)
+        part_length = start + len(edit.replacement)
+        if edit.person is not None:
+            people[edit.person].append(PartRange(len(forms), start, part_length))
+        elif edit.is_pii:
+            other_pii[-1].append((start, part_length))
+    pieces_by_part[-1].append(_LIKE_A_MARK.sub("{ ", text[position:]))
+    return Template(
+        parts=tuple(map("".join, pieces_by_part)),
+        other_pii=tuple(map(tuple, other_pii)),
+        forms=tuple(forms),
+        people=tuple(map(tuple, people.values())),
+    )
 
 
 def _name_edits(draft: Draft, random: Random, real_name_keys: Collection[str]) -> Iterator[_Edit]:
-    """Yield a slot for each mention of the audited person, and an invented name for each of anyone else."""
+    """Yield a slot for each mention of the audited person, and an invented name for each of anyone else.
+
+    What may be no person at all is replaced too, in case it is one. But it is marked as other PII, so that no masker
+    fails for a name that stands where a product or a place stood.
+    """
     taken = {word.key for word in draft.words}
-    for person in draft.people:
+    for number, person in enumerate(draft.people):
+        mentions = zip(person.mentions, person.forms(), strict=True)
         if person is draft.audited:
-            for mention in person.mentions:
-                yield _Edit(mention.start, mention.end, person.form(mention))
+            for mention, form in mentions:
+                yield _Edit(mention.start, mention.end, form)
                 yield from _gender_neutral_edits(draft, mention)
-        else:
-            name = _invented_name(draft, person, random, real_name_keys, taken)
-            for mention in person.mentions:
-                yield _Edit(mention.start, mention.end, person.form(mention).write(name))
+            continue
+        name = _invented_name(draft, person, random, real_name_keys, taken)
+        is_certain = person.is_certain
+        for mention, form in mentions:
+            if is_certain:
+                yield _Edit(mention.start, mention.end, form.write(name), person=number)
+            else:
+                yield _Edit(mention.start, mention.end, form.write(name), is_pii=True)
 
 
 def _identifier_edits(draft: Draft, random: Random) -> Iterator[_Edit]:
@@ -104,7 +128,10 @@ def _made_from_names(draft: Draft) -> Iterator[Identifier]:
 
 
 def _is_made_from(word: lexicon.Word, name_keys: set[str], language: str) -> bool:
-    affixes = [word.key.replace(key, "", 1) for key in name_keys if word.key.startswith(key) or word.key.endswith(key)]
+    splits = [(word.key[:length], word.key[length:]) for length in range(min(len(word.key), _LONGEST_WORD) + 1)]
+    affixes = [end for start, end in splits if start in name_keys] + [
+        start for start, end in splits if end in name_keys
+    ]
     after_hyphens = [lexicon.fold(part) for part in word.text.split("-")[1:]]
     if not name_keys.isdisjoint([*affixes, *after_hyphens]):
         return True
@@ -125,16 +152,16 @@ def _gender_neutral_edits(draft: Draft, mention: NameMention) -> Iterator[_Edit]
     gendered_greeting = regex.compile(rf"({pattern('gendered', language=draft.language)}) +\Z")
     if greeting := gendered_greeting.search(draft.text, max(0, start - 40), start):
         neutral = _in_case_of(greeting[1], words["any_greeting"])
-        yield _Edit(greeting.start(1), greeting.end(1), neutral, is_pii=False)
+        yield _Edit(greeting.start(1), greeting.end(1), neutral)
 
 
 def _neutral_title_edit(text: str, title: regex.Match[str], neutral: str) -> _Edit:
     has_second_title = text[title.end(1) : title.end()].strip() != ""
     if has_second_title:  # "Frau Dr. Berg" needs no other
-        return _Edit(title.start(), title.end(1) + 1, "", is_pii=False)
+        return _Edit(title.start(), title.end(1) + 1, "")
     if title[1].endswith(".") and not neutral.endswith("."):
         neutral += "."
-    return _Edit(title.start(), title.end(1), _in_case_of(title[1], neutral), is_pii=False)
+    return _Edit(title.start(), title.end(1), _in_case_of(title[1], neutral))
 
 
 def _in_case_of(original: str, replacement: str) -> str:

@@ -22,10 +22,11 @@ from piiaudit.progress import Progress, silent
 USUAL_SIZE = 300
 _COMPARED_AT_ONCE = 250
 _PAGE_SIZE = 125
-# Where few messages have a name, the search ends after this many characters for each template asked for.
-_CHARACTERS_PER_TEMPLATE = 3_000
-_FEWEST_CHARACTERS = 900_000
-_LONGEST_SEARCHED = 100_000
+_PAGE_CHARACTERS = 100_000
+# Where few messages have a name, the search ends once this many messages and this many characters, for each template
+# asked for, have given none. Messages that give a template cost nothing, however long they are.
+_FRUITLESS_MESSAGES = 3
+_FRUITLESS_CHARACTERS = 3_000
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class MessageSample:
     drafts: list[Draft] = field(default_factory=list)
     empty: int = 0
     duplicates: int = 0
+    too_long: int = 0
     finders: set[str] = field(default_factory=set)
     # The keys of every name that is known to be in the input.
     real_name_keys: set[str] = field(default_factory=set)
@@ -55,14 +57,25 @@ class MessageSample:
     @property
     def read(self) -> int:
         """Return how many of the file's messages were looked at."""
-        return len(self.drafts) + self.empty + self.duplicates
+        return len(self.drafts) + self.empty + self.duplicates + self.too_long
 
 
 class _Message(NamedTuple):
     row: int
     text: str
-    is_empty: bool
     is_duplicate: bool
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.text.strip()
+
+    @property
+    def is_too_long(self) -> bool:
+        return len(self.text) > limits.TEMPLATE_CHARACTERS
+
+    @property
+    def is_searched(self) -> bool:
+        return not (self.is_empty or self.is_too_long or self.is_duplicate)
 
 
 def sample_messages(
@@ -78,30 +91,39 @@ def sample_messages(
     sample = MessageSample(total=len(messages.texts))
     scans: dict[int, Scan] = {}
     named = 0
-    characters_left = max(_FEWEST_CHARACTERS, _CHARACTERS_PER_TEMPLATE * options.size)
+    fruitless: list[int] = []
     duplicates = DuplicateFilter()
     for page in _pages(messages, options.seed):
         progress(f"Looking for names: {named:,} of {options.size:,} templates", named / options.size)
-        texts = {message.row: message.text for message in page if not (message.is_empty or message.is_duplicate)}
-        characters_left -= sum(map(len, texts.values()))
+        texts = {message.row: message.text for message in page if message.is_searched}
         distinct = _distinct_but_for_names(builder.scan(texts), duplicates)
         for message in page:
             if named == options.size:
                 break
             if message.is_empty:
                 sample.empty += 1
+            elif message.is_too_long:
+                sample.too_long += 1
             elif message.row not in distinct:
                 sample.duplicates += 1
             else:
                 scans[message.row] = distinct[message.row]
                 if any(scans[message.row].marks):
                     named += 1
-        if named == options.size or characters_left <= 0:
+        fruitless += [len(text) for row, text in texts.items() if row not in scans or not any(scans[row].marks)]
+        if named == options.size or _has_searched_enough(fruitless, options.size):
             break
     sample.drafts = builder.drafts(scans)
     sample.finders = builder.finders_used
     sample.real_name_keys = builder.listed_keys.union(*map(marked_names, scans.values()))
     return sample
+
+
+def _has_searched_enough(fruitless_lengths: list[int], size: int) -> bool:
+    """Say whether to give up on a sample of this size, from the lengths of the messages that gave no template."""
+    size = max(size, USUAL_SIZE)
+    has_enough_messages = len(fruitless_lengths) >= _FRUITLESS_MESSAGES * size
+    return has_enough_messages and sum(fruitless_lengths) >= _FRUITLESS_CHARACTERS * size
 
 
 def _pages(messages: Messages, seed: int) -> Iterator[list[_Message]]:
@@ -111,10 +133,10 @@ def _pages(messages: Messages, seed: int) -> Iterator[list[_Message]]:
     characters = 0
     for message in _shuffled(messages, seed):
         page.append(message)
-        if not message.is_duplicate:
+        if message.is_searched:
             new_messages += 1
             characters += len(message.text)
-        if new_messages >= _PAGE_SIZE or characters >= _LONGEST_SEARCHED:
+        if new_messages >= _PAGE_SIZE or characters >= _PAGE_CHARACTERS:
             yield page
             page = []
             new_messages = 0
@@ -129,8 +151,10 @@ def _shuffled(messages: Messages, seed: int) -> Iterator[_Message]:
         rows = order[start : start + _COMPARED_AT_ONCE]
         # Offsets refer to annotated text as it is.
         texts = [messages.texts[row] if messages.spans else tidied(messages.texts[row]) for row in rows]
-        for row, text, is_new in zip(rows, texts, duplicates.admit(texts), strict=True):
-            yield _Message(row, text[:_LONGEST_SEARCHED], is_empty=not text.strip(), is_duplicate=not is_new)
+        # A message that is left out for its length must not make a shorter one a duplicate.
+        compared = [text if len(text) <= limits.TEMPLATE_CHARACTERS else "" for text in texts]
+        for row, text, is_new in zip(rows, texts, duplicates.admit(compared), strict=True):
+            yield _Message(row, text, is_duplicate=not is_new)
 
 
 def _distinct_but_for_names(scans: dict[int, Scan], duplicates: DuplicateFilter) -> dict[int, Scan]:

@@ -2,6 +2,7 @@
 
 import re
 
+from piiaudit.inputs.message_words import words_of_kind
 from piiaudit.messages import words as lexicon
 from piiaudit.messages.scan import Scan
 from piiaudit.messages.words import Word
@@ -28,6 +29,7 @@ def _is_ruled_out(scan: Scan, index: int) -> bool:
         len(word.text) < 3
         or _is_contraction(word, scan.language)
         or lexicon.is_never_a_name(word)
+        or word.text in words_of_kind("determiner", language=scan.language or "en")
         or scan.follows(index, "determiner", reach=1)
     )
 

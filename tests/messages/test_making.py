@@ -66,6 +66,7 @@ def invented_values(template):
             "Bitte geben Sie Frau von Lindenau Bescheid, dass die Lieferung erst am Freitag bei ihr ankommt.",
             "Bitte geben Sie Dr. Okafor Bescheid, dass die Lieferung erst am Freitag bei ihr ankommt.",
         ),
+        ("{{other:Bo}} }} {{OTHER2:x hi Jennifer}}", "{ {other:Bo}} }} { {OTHER2:x hi Ada}}"),
         ('=1+1 {{name}} [NAME] {name} {{pii:x}} "hi Jennifer"', '=1+1 { {name}} [NAME] {name} { {pii:x}} "hi Ada"'),
     ],
 )
@@ -97,7 +98,9 @@ def test_the_users_list_is_matched_without_case_or_accents_and_by_either_part(co
 
 def test_everyone_else_gets_one_invented_name_throughout(convert):
     (template,) = convert("Hi Jennifer, Mr Zielinski rang. Jennifer, is Piotr Zielinski in? Jennifer?? ask pzielinski")
-    surname, full, login = invented_values(template)
+    text = template.fill("Ada")
+    _, (surname, full) = ([text[start:end] for start, end in person] for person in template.mentions("Ada"))
+    (login,) = invented_values(template)
     assert full.split()[1] == surname
     assert template.fill("Ada") == f"Hi Ada, Mr {surname} rang. Ada, is {full} in? Ada?? ask {login}"
     assert not re.search("piotr|zielinski", template.fill("Ada"), re.IGNORECASE)
@@ -130,14 +133,6 @@ def test_addresses_lead_nowhere(convert):
     )
     assert not re.search("bloggs|acme|Larch|hunter", template.fill("Ada"))
     assert re.fullmatch(r"\w\w\.\w{6}@example\.com", invented_values(template)[0])
-
-
-def test_a_long_message_is_cut_round_its_slot(convert):
-    filler = " ".join(f"The {word} was not in the box." for word in ["lid", "cable", "manual"] * 400)
-    (template,) = convert(f"{filler} Please ask Mr Zielinski. {filler}")
-    text = template.fill("Ada")
-    assert 1_000 < len(text) <= 1_500
-    assert text.startswith("The ") and text.endswith("box.") and "box. Please ask Dr Ada. The" in text
 
 
 def test_the_sample_is_seeded_and_has_no_near_duplicates(convert):

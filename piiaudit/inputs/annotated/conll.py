@@ -15,12 +15,17 @@ from piiaudit.inputs.annotated.token_lines import TokenRow, TokenSentence, bad_l
 from piiaudit.inputs.files import abridged_list, counted, quoted
 from piiaudit.inputs.texts import TextChoices, control_for
 
-# Sentences of one document are joined until a passage has this many tokens.
+# The length of a passage, for the studies that work on passages.
 PASSAGE_TOKENS = 40
 
 
-def read_tokens(text: str, file: str, choices: TextChoices, wanted: Callable[[str], bool]) -> Annotations | None:
-    """Read a token file, or return None if no column holds tags. `wanted` says which labels the study is after."""
+def read_tokens(
+    text: str, file: str, choices: TextChoices, wanted: Callable[[str], bool], passage_tokens: float
+) -> Annotations | None:
+    """Read a token file, or return None if no column holds tags. `wanted` says which labels the caller is after.
+
+    The sentences of one document are joined until a text has `passage_tokens` tokens.
+    """
     layout = find_layout(text)
     if layout is None:
         return None
@@ -52,7 +57,7 @@ def read_tokens(text: str, file: str, choices: TextChoices, wanted: Callable[[st
         *control_for("text_column", "Tokens", _column_titles(rows, untagged), str(word_column + 1)),
         *control_for("tag_column", "Tags", _column_titles(rows, layout.tag_columns), str(tag_column + 1)),
     )
-    passages = list(_passages(sentences, word_column, tag_column, has_documents))
+    passages = list(_passages(sentences, word_column, tag_column, has_documents, passage_tokens))
     return Annotations(passages, description, tuple(notes), controls)
 
 
@@ -66,7 +71,7 @@ def _column_titles(rows: list[TokenRow], columns: Iterable[int]) -> dict[str, st
 
 
 def _passages(
-    sentences: list[TokenSentence], word_column: int, tag_column: int, has_documents: bool
+    sentences: list[TokenSentence], word_column: int, tag_column: int, has_documents: bool, passage_tokens: float
 ) -> Iterator[AnnotatedText]:
     """Join each document's sentences into passages. Where no document is marked, each sentence stands alone."""
     if has_documents:
@@ -74,18 +79,21 @@ def _passages(
     else:
         documents = [[sentence] for sentence in sentences]
     for number, document in enumerate(documents):
-        for batch in _batches(document):
+        for batch in _batches(document, passage_tokens):
             text, spans = _joined(batch, word_column, tag_column)
             yield AnnotatedText(text, spans, number)
 
 
-def _batches(sentences: list[TokenSentence]) -> Iterator[list[TokenSentence]]:
+def _batches(sentences: list[TokenSentence], passage_tokens: float) -> Iterator[list[TokenSentence]]:
     batch: list[TokenSentence] = []
+    tokens = 0
     for sentence in sentences:
         batch.append(sentence)
-        if sum(len(member.rows) for member in batch) >= PASSAGE_TOKENS:
+        tokens += len(sentence.rows)
+        if tokens >= passage_tokens:
             yield batch
             batch = []
+            tokens = 0
     if batch:
         yield batch
 

@@ -1,6 +1,7 @@
 """Reads annotated text, whatever tool wrote it."""
 
 import json
+import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -28,28 +29,47 @@ def is_json(source: DecodedFile) -> bool:
 
 
 def read_annotated(source: DecodedFile, choices: TextChoices, wanted: Callable[[str], bool]) -> Annotations | None:
-    """Read a file's texts and spans, or return None if it has neither spans nor tags.
+    """Read a file's whole texts with their spans, or return None if it has neither spans nor tags.
 
-    `wanted` says which labels the study is after, which helps to choose among columns of tags.
+    In a token file, a document is one text. `wanted` says which labels the caller is after, which helps to choose
+    among columns of tags.
     """
-    if is_json(source):
-        annotations = span_json.read_records(span_json.parse_json(source.text, source.file), source.file, choices)
-    elif source.workbook:
-        annotations = _from_workbook(source, choices, wanted)
-    else:
-        annotations = conll.read_tokens(source.text, source.file, choices, wanted)
-        if annotations is None and _SPAN_CELL.search(source.text):
-            annotations = _from_table(source.sheets(_is_heading)[0], choices)
+    return _read(source, choices, wanted, passage_tokens=math.inf)
+
+
+def read_annotated_passages(
+    source: DecodedFile, choices: TextChoices, wanted: Callable[[str], bool]
+) -> Annotations | None:
+    """Read a file as `read_annotated` does, but with its documents and long texts split into passages."""
+    annotations = _read(source, choices, wanted, conll.PASSAGE_TOKENS)
     if annotations is None:
         return None
-    notes = [*source.notes, *annotations.notes]
+    notes = list(annotations.notes)
     if too_long := sum(len(record.text) > limits.TEXT_CHARACTERS for record in annotations.records):
         notes.append(f"Split {counted(too_long, 'text')} of over {limits.TEXT_CHARACTERS:,} characters at line ends.")
     pieces = [piece for record in annotations.records for piece in _pieces(record, source.file)]
     return annotations._replace(records=pieces, notes=tuple(notes))
 
 
-def _from_workbook(source: DecodedFile, choices: TextChoices, wanted: Callable[[str], bool]) -> Annotations | None:
+def _read(
+    source: DecodedFile, choices: TextChoices, wanted: Callable[[str], bool], passage_tokens: float
+) -> Annotations | None:
+    if is_json(source):
+        annotations = span_json.read_records(span_json.parse_json(source.text, source.file), source.file, choices)
+    elif source.workbook:
+        annotations = _from_workbook(source, choices, wanted, passage_tokens)
+    else:
+        annotations = conll.read_tokens(source.text, source.file, choices, wanted, passage_tokens)
+        if annotations is None and _SPAN_CELL.search(source.text):
+            annotations = _from_table(source.sheets(_is_heading)[0], choices)
+    if annotations is None:
+        return None
+    return annotations._replace(notes=(*source.notes, *annotations.notes))
+
+
+def _from_workbook(
+    source: DecodedFile, choices: TextChoices, wanted: Callable[[str], bool], passage_tokens: float
+) -> Annotations | None:
     """Read one sheet, as a table with spans in a cell or else as a token file."""
     sheet = tables.pick_sheet(source.workbook, _is_heading, choices.sheet)
     if any(_SPAN_CELL.match(cell) for _, cells in sheet.rows for cell in cells):
@@ -57,7 +77,7 @@ def _from_workbook(source: DecodedFile, choices: TextChoices, wanted: Callable[[
     else:
         lines = {number: "\t".join(" ".join(cell.split()) for cell in cells) for number, cells in sheet.rows}
         text = "\n".join(lines.get(number, "") for number in range(1, max(lines) + 1))
-        annotations = conll.read_tokens(text, sheet.label, choices, wanted)
+        annotations = conll.read_tokens(text, sheet.label, choices, wanted, passage_tokens)
     names = [other.name or "" for other in source.workbook]
     if annotations is None or len(names) == 1:
         return annotations

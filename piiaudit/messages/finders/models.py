@@ -1,6 +1,6 @@
 """This finder marks the names that local maskers find."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from piiaudit.engine import in_process
 from piiaudit.errors import InputError, MaskerError
@@ -13,6 +13,10 @@ from piiaudit.progress import Progress
 
 _ANY_LANGUAGE = "spacy:xx_ent_wiki_sm"
 _USUAL_MODELS = {"en": "spacy:en_core_web_lg", "": "spacy:en_core_web_lg", "de": "spacy:de_core_news_sm"}
+# A model is given a long message in pieces of at most this many characters. One that reads only 512 tokens then still
+# sees every word, and the memory that it needs does not grow with the message.
+_PIECE = 1_500
+_PIECE_ENDS = ("\n\n", "\n", ". ", " ")
 
 
 def check_local(specs: Sequence[str]) -> None:
@@ -41,16 +45,32 @@ def mark_by_models(scans: Sequence[Scan], specs: Sequence[str] | None, progress:
 def _mark_by_model(scans: Sequence[Scan], spec: str, progress: Progress) -> str:
     masker = build_masker(spec)
     model_name = masker.prepare(progress).model.replace("+", " ")  # in a file of templates, + parts the finders
-    results = in_process.detect(spec, [scan.text for scan in scans], progress)
-    for scan, result in zip(scans, results, strict=True):
+    pieces = [(scan, start, end) for scan in scans for start, end in _piece_ranges(scan.text)]
+    results = in_process.detect(spec, [scan.text[start:end] for scan, start, end in pieces], progress)
+    for (scan, start, _), result in zip(pieces, results, strict=True):
         if isinstance(result, Failure | str):
             reason = result.reason if isinstance(result, Failure) else "It gives redacted text, and no spans."
             raise MaskerError(f"{masker.traits.title} cannot be used to find names. {reason}")
         for span in result:
             if is_person(span.label, masker.traits.person_labels):
-                indices = scan.words_within(span.start, span.end)
+                indices = scan.words_within(start + span.start, start + span.end)
                 scan.mark([index for index in indices if _is_plausible_name(scan, index)], model_name)
     return model_name
+
+
+def _piece_ranges(text: str) -> Iterator[tuple[int, int]]:
+    """Yield ranges that cover a text. Each ends after a paragraph, or else a line, a sentence or a word."""
+    start = 0
+    while len(text) - start > _PIECE:
+        end = start + _PIECE
+        for ending in _PIECE_ENDS:
+            position = text.rfind(ending, start + _PIECE // 2, end)
+            if position >= 0:
+                end = position + len(ending)
+                break
+        yield start, end
+        start = end
+    yield start, len(text)
 
 
 def _is_plausible_name(scan: Scan, index: int) -> bool:

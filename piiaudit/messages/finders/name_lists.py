@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import pairwise, product
+from itertools import pairwise
 
 from piiaudit.corpus.finders import CENSUS
 from piiaudit.messages import words as lexicon
@@ -24,7 +24,8 @@ class NameList:
         self.parts: set[str] = set()
         self._first_names: set[str] = set()
         self._surnames: set[str] = set()
-        self._pairs: set[tuple[str, str]] = set()
+        # For each key, those that follow it in somebody's name.
+        self._followers: dict[str, set[str]] = {}
         for name in set(names):
             words = lexicon.words_of(_NOT_A_NAME.sub(" ", name))
             keys = [word.key for word in words if len(word.key) > 1 or lexicon.is_unspaced(word)]
@@ -32,8 +33,8 @@ class NameList:
             if len(keys) > 1:
                 self._first_names.update(keys[:-1])
                 self._surnames.add(keys[-1])
-                self._pairs.update(pairwise(keys))
-                self._pairs.add((keys[0], keys[-1]))
+                for earlier, later in (*pairwise(keys), (keys[0], keys[-1])):
+                    self._followers.setdefault(earlier, set()).add(later)
 
     def mark(self, scan: Scan, finder: str, *, expected: bool = False) -> None:
         """Mark the words of a message that are these names, as found by `finder`.
@@ -55,12 +56,12 @@ class NameList:
         if index == 0 or scan.gap_before(index) not in ("", " ", ", "):
             return False
         previous, key = scan.words[index - 1].key, scan.words[index].key
-        return (previous, key) in self._pairs or (key, previous) in self._pairs
+        return key in self._followers.get(previous, ()) or previous in self._followers.get(key, ())
 
     def _add_pairs(self, scan: Scan, finder: str) -> None:
         """Tell the scan which marked words are one person's, and which can only be first names or only surnames."""
         keys = {word.key for word, finders in zip(scan.words, scan.marks, strict=True) if finder in finders}
-        scan.pairs |= self._pairs.intersection(product(keys, repeat=2))
+        scan.pairs |= {(key, later) for key in keys for later in keys & self._followers.get(key, set())}
         scan.pairs |= {(key, "") for key in (keys & self._first_names) - self._surnames}
         scan.pairs |= {("", key) for key in (keys & self._surnames) - self._first_names}
 

@@ -1,6 +1,7 @@
 """In this panel a user accepts or drops each sampled message, and marks the names that the finders missed."""
 
 import html
+from bisect import bisect_left
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -10,6 +11,8 @@ import streamlit as st
 from piiaudit.corpus import languages
 from piiaudit.messages.draft import Draft
 from piiaudit.messages.review import TemplateReview
+from piiaudit.presentation.excerpts import GAP
+from piiaudit.presentation.wording import count
 from piiaudit.ui import widgets
 
 _MESSAGES_SHOWN = 3
@@ -45,6 +48,13 @@ def review_messages(key: str, review: TemplateReview) -> None:
             numbers = tuple(draft.number for draft in shown)
             st.button(f"Accept these {len(shown)}", key=f"{key}.accept {numbers}", on_click=review.accept, args=numbers)
         st.button("Undo", key=f"{key}.undo", icon=":material/undo:", disabled=not review.can_undo, on_click=review.undo)
+    if skimmed := review.skimmed:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(
+                f"You accepted only the passages of {count(len(skimmed), 'long message')}. A message counts as "
+                "reviewed once you have accepted all of it, since a name may stand in the rest."
+            )
+            st.button("Read in full", key=f"{key}.reopen", on_click=review.reopen_skimmed)
 
 
 def _show_message(key: str, review: TemplateReview, draft: Draft) -> None:
@@ -52,18 +62,33 @@ def _show_message(key: str, review: TemplateReview, draft: Draft) -> None:
     with st.container(border=True, key=f"message-{number}"):
         text, choices = st.columns([3, 2])
         about = [f"Message {number:,}", languages.title(draft.language), *(kind for _, kind in draft.kinds if kind)]
-        if draft.was_cut:
-            about.append("cut short")
+        if not draft.is_shown_whole:
+            shown = sum(end - start for start, end in draft.shown_ranges)
+            about.append(f"showing {shown:,} of {len(draft.text):,} characters, round the names and doubtful words")
         text.caption(widgets.escape(" · ".join(about)))
-        style = "white-space: pre-wrap; overflow-wrap: anywhere"
-        text.html(f'<div class="message" style="{style}">{_highlighted_html(draft)}</div>')
+        style = "white-space: pre-wrap; overflow-wrap: anywhere; max-height: 28rem; overflow-y: auto"
+        text.html(f'<div class="message" tabindex="0" style="{style}">{_highlighted_html(draft)}</div>')
+        if not draft.is_shown_whole:
+            text.button(
+                "Show the whole message",
+                key=f"{key}.unfold",
+                icon=":material/unfold_more:",
+                on_click=review.unfold,
+                args=(number,),
+            )
         with choices:
             with st.container(horizontal=True):
-                label = "Accept" if draft.audited else "No name here"
+                label = _accept_label(draft)
                 st.button(label, key=f"{key}.accept", type="primary", on_click=review.accept, args=(number,))
                 if draft.audited:
                     st.button("Drop", key=f"{key}.drop", on_click=review.drop, args=(number,))
             _name_controls(key, review, draft)
+
+
+def _accept_label(draft: Draft) -> str:
+    if not draft.audited:
+        return "No name here"
+    return "Accept" if draft.is_shown_whole else "Accept the passages"
 
 
 def _name_controls(key: str, review: TemplateReview, draft: Draft) -> None:
@@ -124,10 +149,23 @@ def _highlighted_html(draft: Draft) -> str:
     for person in draft.people:
         kind = _SLOT if person is draft.audited else _OTHER
         spans += [(mention.start, mention.end, kind) for mention in person.mentions]
+    spans.sort()
+    passages = [_highlighted_passage(draft.text, start, end, spans) for start, end in draft.shown_ranges]
+    if draft.shown_ranges[0][0] > 0:
+        passages.insert(0, "")
+    if draft.shown_ranges[-1][1] < len(draft.text):
+        passages.append("")
+    return f'<div style="opacity: 0.6">{GAP}</div>'.join(passages)
+
+
+def _highlighted_passage(text: str, passage_start: int, passage_end: int, spans: list[tuple[int, int, str]]) -> str:
+    """Return a range of the text as HTML, with those of the sorted spans that start in it highlighted."""
+    first = bisect_left(spans, (passage_start,))
+    last = bisect_left(spans, (passage_end,))
     pieces = []
-    position = 0
-    for start, end, kind in sorted(spans):
+    position = passage_start
+    for start, end, kind in spans[first:last]:
         if start >= position:
-            pieces += [html.escape(draft.text[position:start]), _highlight(draft.text[start:end], kind)]
+            pieces += [html.escape(text[position:start]), _highlight(text[start:end], kind)]
             position = end
-    return "".join([*pieces, html.escape(draft.text[position:])])
+    return "".join([*pieces, html.escape(text[position:passage_end])])

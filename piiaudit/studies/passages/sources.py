@@ -10,7 +10,7 @@ from piiaudit.corpus.slots import has_slot
 from piiaudit.downloads import public_files
 from piiaudit.errors import InputError
 from piiaudit.inputs.annotated import persons
-from piiaudit.inputs.annotated.reader import is_json, read_annotated
+from piiaudit.inputs.annotated.reader import is_json, read_annotated_passages
 from piiaudit.inputs.annotated.record import Annotations
 from piiaudit.inputs.files import counted, quoted
 from piiaudit.inputs.slotted import WHOLE_LINES, HasSlot, is_csv, read_slotted
@@ -82,7 +82,7 @@ def _read_file(source: DecodedFile, choices: TextChoices) -> _FilePassages:
     has_numbered_slots = any(map(SLOT.search, texts))
     # Annotated text may hold a [NAME] that an earlier masking left, so only numbered slots rule it out.
     if is_json(source) or not has_numbered_slots:
-        annotations = read_annotated(
+        annotations = read_annotated_passages(
             source, choices, lambda label: bool(persons.person_extent(label, choices.person_labels))
         )
         if annotations:

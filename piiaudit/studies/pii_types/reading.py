@@ -13,7 +13,7 @@ from piiaudit.alignment.char_ranges import Range
 from piiaudit.downloads import public_files
 from piiaudit.errors import InputError
 from piiaudit.inputs.annotated import persons
-from piiaudit.inputs.annotated.reader import read_annotated
+from piiaudit.inputs.annotated.reader import read_annotated_passages
 from piiaudit.inputs.annotated.record import Annotations
 from piiaudit.inputs.files import abridged_list, counted, quoted
 from piiaudit.inputs.tables import Table, read_table
@@ -70,7 +70,7 @@ class _FileCases(NamedTuple):
 
 def _read_file(source: DecodedFile, file: str, choices: TextChoices) -> _FileCases:
     is_table = choices.seed_column or case_columns.has_header(source)
-    annotations = None if is_table else read_annotated(source, choices, lambda _: True)
+    annotations = None if is_table else read_annotated_passages(source, choices, lambda _: True)
     if annotations:
         cases, notes = _from_spans(annotations, file)
         return _FileCases(cases, notes, f"{file}, read as {annotations.layout}", annotations.controls)
