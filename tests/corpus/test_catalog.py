@@ -147,5 +147,5 @@ def test_files_load_too(tmp_path):
 def test_a_mistyped_id_gets_a_suggestion():
     with pytest.raises(InputError, match="Did you mean congress"):
         catalog.load_names("Congres")
-    with pytest.raises(InputError, match="Built in: chat, support, chat-de"):
+    with pytest.raises(InputError, match="Built in: mixed, chat, support, chat-de"):
         catalog.load_templates("no/such/file.txt")
