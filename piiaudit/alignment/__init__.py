@@ -4,4 +4,8 @@
 (`wrapping`), cut into `tokens` and matched with the text (`pairs`). Each stretch that differs (`gaps`) is searched for
 pieces of what it replaced (`remnants`), and the whole reply for the names (`traces`). A reply that is no redaction of
 the text is left unscored (`invalid_replies`, `answers`).
+
+`documents.read_redaction` is the way in for a text that may be long and name several people. It reads the usual replies
+directly too (`placeholders`), matches the others in short stretches (`anchors`), and seeks a name only in its own place
+and in what the reply adds.
 """

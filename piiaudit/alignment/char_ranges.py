@@ -1,8 +1,11 @@
 """Set operations on half-open ranges of a text's characters."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 Range = tuple[int, int]
+
+_ZEROS = re.compile(b"\0+")
 
 
 def covered_characters(text: str, ranges: Iterable[Range]) -> bytearray:
@@ -49,3 +52,8 @@ def merged(text: str, ranges: Iterable[Range]) -> list[Range]:
         else:
             joined.append((trimmed_start, trimmed_end))
     return joined
+
+
+def uncovered(text: str, ranges: Iterable[Range], covered: bytearray) -> list[Range]:
+    """Do as `without` does, in linear time, with what is removed given by `covered_characters`."""
+    return merged(text, (run.span() for start, end in ranges for run in _ZEROS.finditer(covered, start, end)))

@@ -1,6 +1,6 @@
 """Lays a reply beside its text, and describes each stretch in which they differ."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 from typing import Literal, NamedTuple
@@ -83,12 +83,15 @@ class Alignment(NamedTuple):
     surviving_words: int
 
 
-def align(text: str, reply: str, names: Sequence[Range]) -> Alignment:
+_Pairing = Callable[[Sequence[Token], Sequence[Token]], tuple[list[Pair], set[int]]]
+
+
+def align(text: str, reply: str, names: Sequence[Range], pair: _Pairing = pair_tokens) -> Alignment:
     """Compare the reply with the text, in which `names` are the places of the names."""
     original = original_tokens(text)
     redacted = redacted_tokens(reply, text)
     in_name = covered_characters(text, names)
-    pairs, uncertain_indexes = pair_tokens(original, redacted)
+    pairs, uncertain_indexes = pair(original, redacted)
     pairs = _without_chance_punctuation(pairs, original, redacted, in_name)
     paired_words = [i for i, _ in pairs if original[i].is_word]
     has_full_stop = _ends_with_full_stop(original, in_name)

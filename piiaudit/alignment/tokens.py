@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 from piiaudit.alignment.char_ranges import Range
@@ -112,10 +112,11 @@ def original_tokens(text: str, start: int = 0, end: int | None = None) -> list[T
 def redacted_tokens(redacted: str, text: str) -> list[Token]:
     """Cut a reply into tokens. A tag is one token that matches nothing, so `[NAME]` is not taken for "name"."""
     tokens = []
+    is_new_tag = cache(partial(is_placeholder, text=text))  # each call searches the whole text
     for match in _TAG_OR_TOKEN.finditer(redacted):
         if match["tag"] is None:
             tokens.append(Token(match.start(), match.end(), match[0], fold(match[0])))
-        elif is_placeholder(match[0], text):
+        elif is_new_tag(match[0]):
             tokens.append(Token(match.start(), match.end(), match[0], _TAG_KEY))
         else:
             tokens += original_tokens(redacted, match.start(), match.end())

@@ -1,20 +1,23 @@
 """Writes and reads a masker's results as JSON: a list of spans, a redacted string, or {"error": reason}.
 
 A reply that cannot be scored is [{"error": reason, "reply": text}]. It is an answer, so it must not start like a
-failure, which is asked again.
+failure, which is asked again. Redacted text that has been aligned is [{"hidden": [[start, end], …]}].
 
 Every result passes through here on its way to any output, so this is the one place where local paths are taken out of
 the reasons for failures. That is done on reading as well as on writing, for results that were stored with their paths.
 """
 
 import json
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from piiaudit.maskers.base import Failure, Result, Span
 from piiaudit.maskers.local_paths import without_folders
 
 FAILURE_PREFIX = "{"
+# The label that the ranges of aligned text get when they are read as spans.
+REDACTED = "(redacted)"
 
 # Each span is a plain `[start, end, label, score]`.
 SpanRows = list[list[Any]]
@@ -23,6 +26,15 @@ SpanRows = list[list[Any]]
 _PARSED_AT_ONCE = 50
 
 _to_json = json.JSONEncoder(separators=(",", ":")).encode
+
+
+class HiddenRows(SpanRows):
+    """The spans that are gone from a redacted text. Even with none, this shows that the masker redacts."""
+
+
+def encode_hidden(ranges: Iterable[Sequence[int]]) -> str:
+    """Return the ranges that a redacted text hides, as they are stored in place of that text."""
+    return _to_json([{"hidden": list(ranges)}])
 
 
 def encode(result: Result) -> str:
@@ -69,6 +81,8 @@ def _from_json(value: Any) -> SpanRows | str | Failure:
     if isinstance(value, dict):
         return _failure(value)
     if value and isinstance(value[0], dict):
+        if "hidden" in value[0]:
+            return HiddenRows([start, end, REDACTED, math.inf] for start, end in value[0]["hidden"])
         return _failure(value[0], reply=str(value[0]["reply"]))
     if not isinstance(value, (list, str)):
         raise TypeError("a result is a list of spans, a redacted text or a failure")

@@ -10,10 +10,11 @@ from collections.abc import Callable, Iterable, Sequence
 
 from piiaudit.alignment.char_ranges import Range
 from piiaudit.alignment.ranges import hidden_ranges
+from piiaudit.engine import codec
 from piiaudit.maskers.base import Failure, Result, Span
 
 # The label of a range that is gone from a redacted text. Nobody knows what the masker took it for, so it always counts.
-REDACTED = "(redacted)"
+REDACTED = codec.REDACTED
 
 
 def to_spans(text: str, result: Result, targets: Sequence[Range]) -> list[Span] | Failure:

@@ -1,10 +1,13 @@
 """Holds one masker's raw results over a plan's sentences, as arrays that grow while the run goes on."""
 
+import math
 from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 
+from piiaudit import limits
+from piiaudit.alignment.documents import read_redaction
 from piiaudit.audit.plan import Plan
 from piiaudit.audit.scoring.coverage import SPAN, Coverage, cover
 from piiaudit.audit.scoring.outcomes import HIDDEN, LEAKED, OTHER_LABEL, PARTIAL, UNSCORED
@@ -133,6 +136,8 @@ class Detections:
             if isinstance(spans, Failure):
                 failures[sentence] = spans
                 continue
+            if isinstance(spans, codec.HiddenRows):
+                self.redacts = True
             for start, end, label, score in spans:
                 label_number = self._labels.setdefault(str(label), len(self._labels))
                 values += (sentence, start, end, label_number, score)
@@ -140,8 +145,15 @@ class Detections:
 
     def _align(self, sentence: int, redacted: str) -> list[Span] | Failure:
         self.redacts = True
-        mentions = [mention for person in self._plan.mentions(sentence) for mention in person]
-        return to_spans(self._plan.text(sentence), redacted, sorted(mentions))
+        name, template = self._plan.sentence(sentence)
+        text = template.fill(name)
+        people = template.mentions(name)
+        if template.has_slot and not template.people and len(text) <= limits.TEXT_CHARACTERS:
+            return to_spans(text, redacted, sorted(people[0]))
+        redaction = read_redaction(text, redacted, people)
+        if isinstance(redaction, Failure):
+            return Failure(redaction.reason, reply=redacted)
+        return [Span(start, end, REDACTED, math.inf) for start, end in redaction.hidden]
 
     def _append(self, spans: np.ndarray) -> None:
         end = self._span_count + len(spans)
