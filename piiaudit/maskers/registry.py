@@ -14,6 +14,7 @@ from piiaudit.maskers.base import Masker
 from piiaudit.maskers.kind import Kind
 from piiaudit.maskers.local_paths import file_name
 from piiaudit.maskers.options import File
+from piiaudit.maskers.redacted import REDACTED_KIND
 from piiaudit.maskers.spec import DEFAULT_MASKER, Spec
 
 
@@ -38,6 +39,8 @@ def _candidate_modules() -> Iterator[str]:
 
 def kind_of(spec: Spec) -> Kind:
     """Return the declaration of the kind that a spec names."""
+    if spec.kind == REDACTED_KIND.name:
+        return REDACTED_KIND
     if spec.kind not in kinds():
         raise InputError(
             f"'{replace(spec, options={})}' is not a masker. "
