@@ -1,11 +1,12 @@
 """Writes a name audit's results folder, and prints its findings in the terminal."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from piiaudit.audit import audit_file, setup_file
-from piiaudit.audit.results import anonymity
+from piiaudit.audit.results import anonymity, exposure
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.views import summary, validation
@@ -29,6 +30,16 @@ class AuditOutput:
     """The files and the terminal output of a name audit."""
 
     results: AuditResults
+    # Whether the files may hold the text of real messages.
+    with_text: bool = field(default=False, kw_only=True)
+
+    @cached_property
+    def shared(self) -> AuditResults:
+        """The results from which every file is made. Unless it was asked for, they have no text that could get in."""
+        results = self.results
+        if self.with_text or not results.audit.holds_messages:
+            return results
+        return AuditResults(results.audit.without_text(), results.settings, with_names=results.with_names)
 
     @property
     def unscored(self) -> list[str]:
@@ -41,15 +52,17 @@ class AuditOutput:
 
     def write(self, folder: Path) -> None:
         """Fill an empty folder with the set-up, the audit file, the tables and the report."""
-        results = self.results
+        results = self.shared
         audit = results.audit
         meeting_notes = audit.header.meeting_notes
 
         setup = audit.setup.model_copy(update={"maskers": self._maskers_to_repeat()})
         setup_toml = setup_file.to_toml(replace(audit.plan, setup=setup), results.settings)
         (folder / "setup.toml").write_bytes(setup_toml.encode())
-        audit.export(folder / audit_file.FILE_NAME, results.settings)
+        audit.export(folder / audit_file.FILE_NAME, results.settings, with_text=self.with_text)
         write_csv(folder / "outcomes.csv", summary.outcome_rows(results))
+        if audit.plan.as_written:
+            write_csv(folder / exposure.FILE_NAME, [exposure.exposed_table(results)])
         summary_json = json.dumps(summary.summary(results), indent=2, allow_nan=False)
         (folder / results_folder.SUMMARY).write_bytes(summary_json.encode())
         (folder / "tables.xlsx").write_bytes(render_workbook(results, meeting_notes=meeting_notes))
@@ -70,7 +83,7 @@ class AuditOutput:
         return self.results.audit.setup.maskers
 
     def _print_findings(self, out: Path) -> None:
-        print_rates(self.results)
+        print_rates(self.shared)
         if self.results.audit.header.validation:
             print_table(validation.before_and_after(self.results), validation.headline(self.results))
-        print_verdicts(self.results, out)
+        print_verdicts(self.shared, out)

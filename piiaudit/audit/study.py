@@ -1,5 +1,6 @@
 """Declares the name audit as a study, so that shared code can resume its runs and write their results."""
 
+from piiaudit.engine import stored
 from piiaudit.engine.store import Run
 from piiaudit.engine.study import NAME_AUDIT, Output, Study
 
@@ -7,7 +8,7 @@ from piiaudit.engine.study import NAME_AUDIT, Output, Study
 def _read(run: Run) -> Output:
     from piiaudit.audit.output import AuditOutput, results_to_write
 
-    return AuditOutput(results_to_write(run))
+    return AuditOutput(results_to_write(run), with_text=run.get(stored.RUN_OPTIONS).with_text)
 
 
 STUDY = Study(kind=NAME_AUDIT, page="verdict", read=_read)

@@ -77,6 +77,9 @@ class RunOptions(Record):
     reuse: bool = False
     out: Path | None = None
     with_names: bool = True
+    # For real messages: put their text into the results folder, and look for names that no list gives.
+    with_text: bool = False
+    possibly_visible: bool = False
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ import itertools
 import threading
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from piiaudit.audit import audit_file, creation
+from piiaudit.audit import audit_file, creation, withholding
 from piiaudit.audit.audit_file import AuditFile, AuditHeader
 from piiaudit.audit.plan import AS_WRITTEN, Plan
 from piiaudit.audit.scoring import judging
@@ -19,8 +19,11 @@ from piiaudit.audit.setup import Settings, Setup
 from piiaudit.audit.stored import NamesPlan
 from piiaudit.corpus.catalog import NAME_SETS
 from piiaudit.corpus.model import NO_GROUPING, BothSexes, NameSet, TemplateSet
-from piiaudit.engine.store import Run
+from piiaudit.engine import store
+from piiaudit.engine.store import LOCAL, Run
 from piiaudit.engine.stored import MaskerRecord, Status
+from piiaudit.engine.study import NAME_AUDIT
+from piiaudit.errors import StorageError
 from piiaudit.maskers.local_paths import file_name, without_folders
 from piiaudit.presentation.sanitising import sanitised_maskers
 
@@ -160,10 +163,60 @@ class Audit:
         with self.lock:
             return judging.other_people_outcomes(self.layout, self.detections(masker), settings or self.settings)
 
-    def export(self, path: Path, settings: Settings | None = None, meeting_notes: str | None = None) -> None:
-        """Write the audit to a file that holds no local paths, with these settings and notes or else its own."""
+    @property
+    def holds_messages(self) -> bool:
+        """Return whether the audit holds the text of real messages."""
+        return self.plan.as_written and not self.templates.text_withheld
+
+    def without_text(self) -> "Audit":
+        """Return the audit as it may be passed on: with the same figures, but with no text of any real message."""
+        return Audit.in_memory(self._file_without_text()) if self.holds_messages else self
+
+    def _file_without_text(self) -> AuditFile:
+        with self.lock:
+            return withholding.without_text(self.header, self.layout, self._detections)
+
+    def with_saved_text(self, owner: str = LOCAL) -> "Audit":
+        """Return the audit with its messages' text, if that is withheld and the owner still has the saved audit.
+
+        Otherwise it is returned as it is. Its own settings, notes and results stay.
+        """
+        messages = self._saved_messages(owner) if self.templates.text_withheld else None
+        if messages is None:
+            return self
+        header = replace(self.header, plan=replace(self.plan, templates=messages))
+        results = [list(self.source.encoded_results(position)) for position in range(len(self.maskers))]
+        return Audit.in_memory(AuditFile(header, results))
+
+    def _saved_messages(self, owner: str) -> TemplateSet | None:
+        # An imported audit has a new id, but keeps the time at which it was made.
+        for run in store.list_runs(owner, NAME_AUDIT):
+            if run.created != self.header.created:
+                continue
+            with suppress(StorageError, ValueError):
+                saved = Plan.of(run.plan(NamesPlan))
+                if not saved.templates.text_withheld and saved.hashes == self.plan.hashes:
+                    return saved.templates
+        return None
+
+    def export(
+        self,
+        path: Path,
+        settings: Settings | None = None,
+        meeting_notes: str | None = None,
+        *,
+        with_text: bool = False,
+    ) -> None:
+        """Write the audit to a file that holds no local paths, with these settings and notes or else its own.
+
+        The text of real messages goes into it only `with_text`.
+        """
+        header, source = self.header, self.source
+        if self.holds_messages and not with_text:
+            source = self._file_without_text()
+            header = source.header
         notes = self.header.meeting_notes if meeting_notes is None else meeting_notes
-        maskers = sanitised_maskers(self.maskers)
+        maskers = sanitised_maskers(header.maskers)
         setup = self.setup.model_copy(
             update={
                 "names": file_name(self.setup.names),
@@ -172,14 +225,14 @@ class Audit:
             }
         )
         header = replace(
-            self.header,
-            plan=replace(self.plan, setup=setup),
+            header,
+            plan=replace(header.plan, setup=setup),
             maskers=maskers,
             settings=settings or self.settings,
             meeting_notes=notes,
-            run_notes=tuple(map(without_folders, self.header.run_notes)),
+            run_notes=tuple(map(without_folders, header.run_notes)),
         )
-        results = (self.source.encoded_results(position) for position in range(len(maskers)))
+        results = (source.encoded_results(position) for position in range(len(maskers)))
         audit_file.write(path, header, results)
 
 

@@ -1,0 +1,127 @@
+"""Takes the text out of an audit of real messages, so that it gives the same figures and can be passed on.
+
+Every offset stays. Between two neighbouring boundaries (of a mention, of other PII, or of any masker's span) the text
+becomes as many filler characters as it had visible ones, and then its spaces. So the words' lengths are gone too.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from piiaudit.audit.audit_file import AuditFile, AuditHeader
+from piiaudit.audit.plan import Plan
+from piiaudit.audit.scoring.detections import Detections
+from piiaudit.audit.scoring.roles import CharacterRoles
+from piiaudit.corpus.model import Template
+from piiaudit.engine import codec
+from piiaudit.engine.stored import MaskerRecord
+from piiaudit.errors import InputError
+from piiaudit.inputs.files import READ_AS
+from piiaudit.maskers.base import Failure, Span
+from piiaudit.scoring.spans import REDACTED
+
+FILLER = "x"
+# A masker's own words for a failure can quote the message.
+_NO_ANSWER = Failure("The masker gave no answer. Its reason is kept only with the saved audit.")
+_QUOTATION = re.compile(r"“([^“”]*)”")
+
+
+def check_has_text(plan: Plan) -> None:
+    """Refuse a plan whose messages are blanked out, since no masker must be run on the filler."""
+    if plan.templates.text_withheld:
+        raise InputError(
+            "This audit holds no text of its messages, so no masker can be run on them. Use it on the machine where "
+            "it is saved, or run it again from the messages."
+        )
+
+
+def without_text(header: AuditHeader, layout: CharacterRoles, detections: Sequence[Detections]) -> AuditFile:
+    """Return an audit of real messages with nothing that could quote one. `detections` has each masker's."""
+    plan = header.plan
+    second = [_second_detections(layout, record) for record in header.maskers]
+    boundaries = _span_boundaries(plan.size, [*detections, *filter(None, second)])
+    # What ties the messages of one conversation together may be its subject line.
+    conversations = (layout.clusters + 1).tolist()
+    messages = tuple(map(_blanked, plan.templates.templates, boundaries, conversations))
+    texts = [template.parts[0] for template in plan.templates.templates]
+    notes = _without_quotations(plan.templates.notes, texts)
+    templates = replace(plan.templates, templates=messages, notes=notes, text_withheld=True)
+    withheld = replace(
+        header,
+        plan=replace(plan, templates=templates),
+        maskers=list(map(_without_second_texts, header.maskers, second)),
+        run_notes=_without_quotations(header.run_notes, texts),
+    )
+    return AuditFile(withheld, [_encoded(masker) for masker in detections])
+
+
+def _second_detections(layout: CharacterRoles, record: MaskerRecord) -> Detections | None:
+    """Read the answers to the messages that a masker was asked about twice, or return None if there are none."""
+    answers = [(sentence, answer) for sentence, answer in record.second_answers.items() if answer]
+    if not answers:
+        return None
+    detections = Detections(layout.plan, layout, record.person_labels)
+    detections.add(answers)
+    return detections
+
+
+def _without_second_texts(record: MaskerRecord, second: Detections | None) -> MaskerRecord:
+    if second is None:
+        return record
+    results = _encoded(second)
+    return replace(record, second_answers={sentence: results[sentence] for sentence in record.second_answers})
+
+
+def _span_boundaries(size: int, detections: Iterable[Detections]) -> list[list[int]]:
+    """Return, for each message, where any span starts or ends."""
+    spans = np.concatenate([masker.spans for masker in detections])
+    spans = spans[np.argsort(spans["sentence"], kind="stable")]
+    offsets = np.column_stack([spans["start"], spans["end"]]).ravel().tolist()
+    firsts = (2 * np.searchsorted(spans["sentence"], np.arange(size + 1))).tolist()
+    return [offsets[first:last] for first, last in pairwise(firsts)]
+
+
+def _blanked(message: Template, span_boundaries: Sequence[int], conversation: int) -> Template:
+    (text,) = message.parts
+    boundaries = {0, len(text), *span_boundaries}
+    for start, end in message.other_pii[0]:
+        boundaries.update((start, end))
+    for person in message.people:
+        for _, start, end in person:
+            boundaries.update((start, end))
+    pieces = [text[start:end] for start, end in pairwise(sorted(boundaries))]
+    blank = "".join([(FILLER * len("".join(piece.split()))).ljust(len(piece)) for piece in pieces])
+    return replace(message, parts=(blank,), message=str(conversation) if message.message else "")
+
+
+def _encoded(detections: Detections) -> list[str | None]:
+    """Return a masker's result for each sentence as spans, with no redacted text and no reply."""
+    spans = detections.spans[np.argsort(detections.spans["sentence"], kind="stable")]
+    labels = detections.labels
+    rows = spans[["start", "end", "label", "score"]].tolist()
+    firsts = np.searchsorted(spans["sentence"], np.arange(len(detections.attempted) + 1)).tolist()
+    results: list[str | None] = [None] * len(detections.attempted)
+    for sentence in np.flatnonzero(detections.scored).tolist():
+        own = rows[firsts[sentence] : firsts[sentence + 1]]
+        if detections.redacts and all(labels[label] == REDACTED for _, _, label, _ in own):
+            results[sentence] = codec.encode_hidden(row[:2] for row in own)
+        else:
+            results[sentence] = codec.encode([Span(start, end, labels[n], score) for start, end, n, score in own])
+    for sentence, reason in detections.unscored.items():
+        # A reason that comes with a reply is in our own words.
+        results[sentence] = codec.encode(Failure(reason, reply="") if sentence in detections.replies else _NO_ANSWER)
+    return results
+
+
+def _without_quotations(notes: Sequence[str], texts: Sequence[str]) -> tuple[str, ...]:
+    """Blank what the notes quote of the messages. A heading that they name stays, unless a message has it too."""
+
+    def blanked(quotation: re.Match[str]) -> str:
+        words = quotation[1].removesuffix("…").split()
+        is_in_text = any(all(word in text for word in words) for text in texts)
+        return "“…”" if is_in_text or READ_AS in quotation.string else quotation[0]
+
+    return tuple(_QUOTATION.sub(blanked, note) for note in notes)
