@@ -32,6 +32,9 @@ class Draft:
     suspects: dict[str, int] = field(default_factory=dict)
     # First names and surnames that a list or a form has shown to be one person's.
     pairs: frozenset[tuple[str, str]] = frozenset()
+    # The keys in the names that the file's other columns give for the message's own person, and for its staff.
+    own_keys: frozenset[str] = frozenset()
+    staff_keys: frozenset[str] = frozenset()
     language: str = ""
     thread: str = ""
     kinds: tuple[tuple[str, str], ...] = ()
@@ -59,7 +62,18 @@ class Draft:
             is_picked = person.name == self.picked
             is_listed = LIST in person.finders
             is_known = is_listed or EXPORT in person.finders
-            return is_picked, person.is_certain, is_listed, len(person.mentions), is_known, tie_break
+            is_own = person.is_among(self.own_keys)
+            is_staff = person.is_among(self.staff_keys) and not is_own
+            return (
+                is_picked,
+                is_own,
+                not is_staff,
+                person.is_certain,
+                is_listed,
+                len(person.mentions),
+                is_known,
+                tie_break,
+            )
 
         return max(self.people, key=rank, default=None)
 

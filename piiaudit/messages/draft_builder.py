@@ -87,6 +87,8 @@ class DraftBuilder:
                 identifiers=tuple(scan.identifiers),
                 suspects=find_suspects(scan, known_names),
                 pairs=frozenset(scan.pairs),
+                own_keys=frozenset(NameList(self._metadata.own_people_of(row)).parts),
+                staff_keys=frozenset(NameList(self._metadata.staff_of(row)).parts),
                 language=scan.language,
                 thread=self._metadata.thread(row),
                 kinds=self._metadata.kinds(row),

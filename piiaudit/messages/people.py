@@ -69,6 +69,11 @@ class MentionedPerson:
         halves = (lexicon.fold(half) for word in self.mentions[0].words for half in word.text.split("-"))
         return frozenset((*self.keys, *halves))
 
+    def is_among(self, keys: frozenset[str]) -> bool:
+        """Say whether these keys, of some people's names, have this person's first name and surname as written."""
+        words = self.mentions[0].words
+        return bool(words) and words[0].key in keys and words[-1].key in keys
+
     def forms(self) -> list[SlotForm]:
         """Return which part of the name each mention is and in what case, so that another name can be written alike."""
         has_title = any(mention.has_title for mention in self.mentions)

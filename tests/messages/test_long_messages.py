@@ -29,9 +29,9 @@ def prose(characters, seed=0):
     return " ".join(words)[:characters].rpartition(" ")[0] + "."
 
 
-def convert(folder, messages, finder=NO_MODEL):
+def convert(folder, messages, finder=NO_MODEL, **options):
     pd.DataFrame({"id": range(len(messages)), "text": messages}).to_csv(folder / "messages.csv", index=False)
-    account = piiaudit.make_templates(folder / "messages.csv", folder / "templates.csv", None, finder)
+    account = piiaudit.make_templates(folder / "messages.csv", folder / "templates.csv", None, finder, **options)
     return read_templates(folder / "templates.csv").templates, " ".join(account)
 
 
@@ -66,11 +66,11 @@ def test_a_message_over_the_limit_with_or_without_its_marks_is_left_out(tmp_path
     assert "1 template from 3 messages. Left out: 0 with no name found and 2 over the limit of 1,000" in account
 
 
-@pytest.mark.slow
-def test_three_page_notes_fill_the_sample_although_half_have_no_name(tmp_path):
-    notes = [f"{prose(9_000, seed)} {'Ask Dr Zielinski.' if seed % 2 else ''}" for seed in range(620)]
-    templates, _ = convert(tmp_path, notes)
-    assert len(templates) == 300
+def test_three_page_notes_fill_the_sample_although_half_have_no_name(tmp_path, monkeypatch):
+    monkeypatch.setattr("piiaudit.messages.sample.USUAL_SIZE", 10)  # the search is as long as for this many at least
+    notes = [f"{prose(9_000, seed)} {'Ask Dr Zielinski.' if seed % 2 else ''}" for seed in range(24)]
+    templates, _ = convert(tmp_path, notes, sample=10)
+    assert len(templates) == 10
 
 
 def test_long_messages_are_duplicates_only_if_little_is_new():

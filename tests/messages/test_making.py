@@ -106,6 +106,18 @@ def test_everyone_else_gets_one_invented_name_throughout(convert):
     assert not re.search("piotr|zielinski", template.fill("Ada"), re.IGNORECASE)
 
 
+def test_the_requester_gets_the_slot_although_the_agent_is_named_more_often_and_is_on_the_list(tmp_path):
+    text = "Hi Runa, is Runa Fenlow in? Runa, it is about the parcel that you sent me on the wrong day. Thanks, Adaeze"
+    rows = [("Adaeze Okafor", "Runa Fenlow", text), ("Bo Lund", "Runa Fenlow", "Hi Runa, Runa, ask Dr Zielinski")]
+    pd.DataFrame(rows, columns=["requester", "agent", "text"]).to_csv(tmp_path / "m.csv", index=False)
+    (tmp_path / "names.txt").write_text("name\nRuna Berg\nBo Lund")
+    piiaudit.make_templates(tmp_path / "m.csv", tmp_path / "t.csv", tmp_path / "names.txt", NO_MODEL)
+    first, second = read_templates(tmp_path / "t.csv").templates
+    assert first.fill("Jo Li").endswith("Thanks, Jo")
+    assert second.fill("Jo Li").endswith("Dr Li")
+    assert [len(person) for person in first.people] == [3]
+
+
 IDENTIFIERS = [
     *("4111 1111 1111 1111", "DE89 3704 0044 0532 0130 00", "+44 20 7946 0958", "(212) 555-0147", "078-05-1120"),
     *("04/07/1984", "1984-07-04", "RT-66302", "ZX40917755", "48213", "LS6 2QT", "00:1b:44:11:3a:b7", "@j_doe88"),

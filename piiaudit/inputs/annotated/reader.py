@@ -89,7 +89,7 @@ def _from_workbook(
 
 def _from_table(sheet: Sheet, choices: TextChoices) -> Annotations | None:
     """Read a table that has each text's spans in a cell, as JSON. Label Studio's CSV export is one."""
-    table = tables.pick_table([sheet], _is_heading, exact=True)
+    table = tables.pick_table([sheet], _is_heading, exact=True, long=True)
     columns = [column for column in table.columns if any(map(_SPAN_CELL.match, table.frame[column]))]
     records = []
     for number, row in table.frame.iterrows():
