@@ -20,9 +20,10 @@ def verify(
     from piiaudit.decisions import verification, wording
 
     checked = verification.verify_record(record)
-    if audit and not verification.audit_matches(checked.decision.subject, Audit.open(audit)):
-        checked.problems.append(f"{audit} does not have the results that were decided on.")
+    if audit:
+        checked = verification.with_audit(checked, Audit.open(audit), str(audit))
     facts = [f"{item}: {value}" for item, value in checked.facts]
-    for line in (checked.headline, *checked.problems, "", *facts, "", wording.NO_SIGNATURE):
+    findings = filter(None, [checked.headline, *checked.problems, checked.todays_rules])
+    for line in (*findings, "", *facts, "", wording.NO_SIGNATURE):
         console.print(line, soft_wrap=True)
     raise typer.Exit(1 if checked.problems else 0)

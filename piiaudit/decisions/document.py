@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
-from piiaudit.audit.views import method, replies, report, unit_and_scope, validation, verdicts
+from piiaudit.audit.views import checks, method, replies, report, unit_and_scope, validation, verdicts
 from piiaudit.audit.views.caveats import caveats
 from piiaudit.decisions import wording
 from piiaudit.decisions.dossier import Dossier
@@ -49,7 +49,7 @@ def _summary_section(decision: Decision, masker: MaskerResults) -> Section:
     assert verdict
     tables = {
         "": pd.DataFrame(wording.facts(decision), columns=["", ""]),
-        "The figures that decide the verdict": verdicts.deciding_checks(results, verdict),
+        "The figures that decide the verdict": checks.deciding_checks(results, verdict, brief=True),
     }
     basis = f"Tested on {unit_and_scope.size_phrase(masker.audit.plan)}. {unit_and_scope.basis_sentence(results)}"
     warnings = caveats(masker)
@@ -66,6 +66,8 @@ def _summary_paragraphs(masker: MaskerResults) -> list[str]:
         paragraphs = [validation.headline(results), policy, _changed_settings(results), validation.attempts(results)]
     else:
         paragraphs = [verdicts.opening_sentences(masker), policy, _changed_settings(results)]
+    if masker.settings.closed_list:
+        paragraphs.append(verdicts.closed_list_sentence(results))
     return [paragraph for paragraph in paragraphs if paragraph]
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.corpus.model import NO_GROUPING
-from piiaudit.decisions.evidence import AnonymousOutcomes
+from piiaudit.decisions.evidence import AnonymousObservations
 from piiaudit.decisions.model import RecordedVerdict, recorded_checks
 
 
@@ -35,17 +35,17 @@ class Dossier:
             validation=anonymous[self.validation] if self.validation else None,
         )
 
-    def snapshot(self) -> list[tuple[RecordedVerdict, AnonymousOutcomes]]:
+    def snapshot(self) -> list[tuple[RecordedVerdict, AnonymousObservations]]:
         """Return the verdict and the evidence of every masker that has a verdict, the one decided on first."""
         dossier = self.without_names()
         judged = [masker for results in dossier.audits for masker in results.maskers if masker.verdict()]
         return [_snapshot_of(masker) for masker in dict.fromkeys([dossier.masker, *judged])]
 
 
-def _snapshot_of(masker: MaskerResults) -> tuple[RecordedVerdict, AnonymousOutcomes]:
+def _snapshot_of(masker: MaskerResults) -> tuple[RecordedVerdict, AnonymousObservations]:
     verdict = masker.verdict()
     assert verdict
-    evidence = AnonymousOutcomes.of(masker)
+    evidence = AnonymousObservations.of(masker)
     groupings = masker.results.groupings
     named_groupings = tuple(by for by in groupings if by != NO_GROUPING)
     recorded = RecordedVerdict(

@@ -5,13 +5,14 @@ from typing import Literal
 
 from pydantic import Field
 
+from piiaudit.audit.results.observations import Part
 from piiaudit.audit.results.verdict import Criterion, Verdict
 from piiaudit.audit.results.verdict import Decision as Outcome
 from piiaudit.audit.setup import Settings
 from piiaudit.errors import InputError
 from piiaudit.records import Record
 
-FORMAT = 1
+FORMAT = 2
 # Characters of a reason or of conditions, so that the summary stays on one page.
 MAX_TEXT_LENGTH = 800
 
@@ -27,6 +28,7 @@ class RecordedCheck(Record):
     value: float
     low: float
     high: float
+    part: Part = "group"
 
 
 class RecordedVerdict(Record):
@@ -76,7 +78,8 @@ class Resolution(Record):
 class Decision(Record):
     """A resolution, with the verdicts that lay before the meeting."""
 
-    format: int = FORMAT
+    # It also tells the rules that the verdicts were judged by: those of format 1 had no guards.
+    format: int = Field(default=FORMAT, ge=1)
     # The version that recorded it.
     piiaudit: str
     id: str
@@ -103,6 +106,7 @@ def recorded_checks(verdict: Verdict, groupings: tuple[str, ...]) -> tuple[Recor
             value=check.value,
             low=check.low,
             high=check.high,
+            part=check.part,
         )
         for check in verdict.deciding(groupings)
     )

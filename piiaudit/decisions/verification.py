@@ -1,18 +1,20 @@
 """Checks that a record still holds, by working out its verdicts again from the outcomes in it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.saved_audit import Audit
+from piiaudit.audit.results.verdict import Verdict, verdict
+from piiaudit.audit.views.checks import failure_sentences
 from piiaudit.corpus.model import NO_GROUPING
 from piiaudit.decisions import files, wording
-from piiaudit.decisions.evidence import AnonymousOutcomes
+from piiaudit.decisions.evidence import EVIDENCE, AnonymousOutcomes
 from piiaudit.decisions.first_rules import verdict_by_first_rules
-from piiaudit.decisions.model import Decision, RecordedCheck, RecordedVerdict, recorded_checks
+from piiaudit.decisions.model import FORMAT, Decision, RecordedCheck, RecordedVerdict, recorded_checks
 from piiaudit.version import __version__
 
 # What damaged or altered evidence can raise on its way to a verdict.
@@ -28,13 +30,16 @@ class Verification:
     verdict: str
     fingerprint: str
     problems: list[str]
+    # For a record that was made under earlier rules: what today's rules say of it. That is no fault in the record.
+    todays_rules: str = ""
 
     @property
     def facts(self) -> list[tuple[str, str]]:
         """The recorded facts as labels and values, followed by what was worked out again."""
         facts = wording.facts(self.decision)
         if self.verdict:
-            facts.append(("Verdict now", self.verdict.capitalize()))
+            label = "Verdict now" if self.decision.format == FORMAT else "Verdict now, by the rules of that time"
+            facts.append((label, self.verdict.capitalize()))
             facts.append(("Fingerprint now", wording.in_blocks(self.fingerprint)))
         return facts
 
@@ -60,25 +65,36 @@ def verify_record(path: Path) -> Verification:
     if not files.is_intact(html):
         problems.append("The file has been changed since it was made, or saved again by another program.")
     try:
-        evidence = [AnonymousOutcomes.model_validate(values) for values in files.embedded_json(html, "evidence")]
+        evidence = list(map(EVIDENCE[decision.format].model_validate, files.embedded_json(html, "evidence")))
         recalculations = [
-            _recalculate(recorded, outcomes, recorded_with=decision.piiaudit)
+            _recalculate(decision, recorded, outcomes)
             for recorded, outcomes in zip(decision.results, evidence, strict=True)
         ]
+        todays_rules = _todays_rules_on_evidence(decision, evidence[0])
     except _DAMAGE_ERRORS:
         problems.append("The outcomes in it are damaged, so no verdict can be worked out.")
         return Verification(decision, verdict="", fingerprint="", problems=problems)
     problems += [recalculation.problem for recalculation in recalculations if recalculation.problem]
     subject = recalculations[0]
-    return Verification(decision, subject.verdict, subject.fingerprint, problems)
+    return Verification(decision, subject.verdict, subject.fingerprint, problems, todays_rules)
 
 
-def _recalculate(recorded: RecordedVerdict, evidence: AnonymousOutcomes, recorded_with: str) -> _Recalculation:
-    """Work out one verdict again. `recorded_with` is the version of piiaudit that made the record."""
+def _by_todays_rules(recorded: RecordedVerdict, evidence: AnonymousOutcomes) -> Verdict:
+    settings = recorded.settings
+    groupings = settings.groupings or (NO_GROUPING,)
+    return verdict(evidence.observations(settings.scope), groupings, settings.policy, settings.min_group)
+
+
+def _recalculate(decision: Decision, recorded: RecordedVerdict, evidence: AnonymousOutcomes) -> _Recalculation:
+    """Work out one of a decision's verdicts again, by the rules that it was made under."""
     settings = recorded.settings
     groupings = settings.groupings or (NO_GROUPING,)
     fingerprint = evidence.fingerprint()
-    current = verdict_by_first_rules(evidence.outcomes(settings.scope), groupings, settings.policy, settings.min_group)
+    if decision.format == 1:
+        outcomes = evidence.outcomes(settings.scope)
+        current = verdict_by_first_rules(outcomes, groupings, settings.policy, settings.min_group)
+    else:
+        current = _by_todays_rules(recorded, evidence)
 
     both_verdicts = f"The verdict is now “{current.decision}”, and was “{recorded.verdict}”."
     problem = None
@@ -86,8 +102,8 @@ def _recalculate(recorded: RecordedVerdict, evidence: AnonymousOutcomes, recorde
         problem = f"The results of {recorded.title} are not those that were recorded. {both_verdicts}"
     elif current.decision != recorded.verdict or not _agree(recorded_checks(current, groupings), recorded.figures):
         problem = f"The results of {recorded.title} do not give the recorded figures. {both_verdicts}"
-        if recorded_with != __version__:
-            problem += f" It was recorded with piiaudit {recorded_with}, and this is {__version__}."
+        if decision.piiaudit != __version__:
+            problem += f" It was recorded with piiaudit {decision.piiaudit}, and this is {__version__}."
     return _Recalculation(current.decision, fingerprint, problem)
 
 
@@ -100,10 +116,50 @@ def _numbers(checks: tuple[RecordedCheck, ...]) -> list[tuple[float, float, floa
     return [(figure.value, figure.low, figure.high) for figure in checks]
 
 
-def audit_matches(recorded: RecordedVerdict, audit: Audit) -> bool:
-    """Say whether an audit gives the recorded results today, under the recorded settings."""
+def _todays_rules_on_evidence(decision: Decision, evidence: AnonymousOutcomes) -> str:
+    """Say what today's rules make of an earlier record, as far as its evidence tells. Return "" if nothing new."""
+    if decision.format == FORMAT:
+        return ""
+    today = _by_todays_rules(decision.subject, evidence)
+    sentences = []
+    if today.decision != decision.subject.verdict:
+        sentences.append(f"By today's rules, the evidence in this record gives the verdict “{today.decision}”.")
+        sentences += failure_sentences(today, evidence.unit)
+    if today.decision == "pass":
+        sentences.append(
+            "Today's rules also check languages, kinds of text, name variants and deny lists. This record is older "
+            "and does not hold them, so only its audit can show whether it would pass today."
+        )
+    return " ".join(sentences)
+
+
+def _decided_on(decision: Decision, audit: Audit) -> MaskerResults | None:
+    """Return the results of the masker that was decided on, or None if this audit cannot have them."""
+    recorded = decision.subject
     attributes = {part for by in recorded.settings.groupings or () for part in by.split("+")}
     if recorded.masker >= len(audit.maskers) or not attributes <= set(audit.names.attributes):
-        return False
-    masker = AuditResults(audit, recorded.settings).maskers[recorded.masker]
-    return AnonymousOutcomes.of(masker).fingerprint() == recorded.fingerprint
+        return None
+    return AuditResults(audit, recorded.settings, with_names=False).maskers[recorded.masker]
+
+
+def audit_matches(decision: Decision, audit: Audit) -> bool:
+    """Say whether an audit gives the results that were decided on, under the recorded settings."""
+    masker = _decided_on(decision, audit)
+    return masker is not None and EVIDENCE[decision.format].of(masker).fingerprint() == decision.subject.fingerprint
+
+
+def todays_rules_on_audit(decision: Decision, audit: Audit) -> str:
+    """Say what today's rules make of the audit that matches a record. Return "" if they give the recorded verdict."""
+    masker = _decided_on(decision, audit)
+    today = None if masker is None else masker.verdict()
+    if today is None or today.decision == decision.subject.verdict:
+        return ""
+    finding = f"By today's rules, the audit that was decided on gets the verdict “{today.decision}”."
+    return " ".join([finding, *failure_sentences(today, audit.names.unit)])
+
+
+def with_audit(checked: Verification, audit: Audit, name: str) -> Verification:
+    """Add to a record's check that of its audit, which knows more than an earlier record does. `name` is its path."""
+    if not audit_matches(checked.decision, audit):
+        return replace(checked, problems=[*checked.problems, f"{name} does not have the results that were decided on."])
+    return replace(checked, todays_rules=todays_rules_on_audit(checked.decision, audit))

@@ -37,6 +37,8 @@ class Section:
     small_print: Sequence[str] = ()
     # A heading in the tables. A tick box hides the rows that have nothing under it.
     filter_by: str = ""
+    # Further notes under the paragraphs, which a click unfolds.
+    folded: Sequence[str] = ()
 
 
 def render_document(

@@ -27,6 +27,15 @@ def gate(
     threshold: inputs.Threshold = None,
     count_label: inputs.CountLabels = None,
     scope: inputs.Scope = None,
+    closed_list: Annotated[
+        bool | None,
+        typer.Option(
+            "--closed-list/--no-closed-list",
+            help="The list is everybody, so the verdict need not speak for newcomers.",
+            rich_help_panel="Scoring",
+            show_default=False,
+        ),
+    ] = None,
     baseline: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Also fail on a real regression from this.")
     ] = None,
@@ -57,7 +66,13 @@ def gate(
             raise InputError("--baseline-masker picks a masker of the baseline. Give that too, with --baseline.")
         policy = inputs.policy_options(max_gap, max_fnr, max_over_masking)
         audit_results = open_results(
-            results, by, policy=policy, threshold=threshold, count_labels=count_label, scope=scope
+            results,
+            by,
+            policy=policy,
+            threshold=threshold,
+            count_labels=count_label,
+            scope=scope,
+            closed_list=closed_list,
         )
         baseline_audit = Audit.open(baseline) if baseline else None
         outcome = judge(audit_results, masker or (), baseline_audit, baseline_masker)

@@ -1,6 +1,10 @@
-"""Words what a reader must know, beside a verdict, about how a masker's cases were scored."""
+"""Words the notes under a verdict, and ranks them.
+
+Whatever could make a pass wrong is a check, and not a note. A note says how to read the figures.
+"""
 
 from collections import Counter
+from typing import NamedTuple
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.deny_list import deny_list_rates
@@ -15,39 +19,56 @@ from piiaudit.presentation.palette import group_label
 from piiaudit.presentation.wording import count, listed, listed_in_quotes, percent, percent_range
 from piiaudit.scoring.diagnostics import unscored_cases
 
+# The most notes that a verdict shows. The rest are folded away.
+MOST_NOTES = 3
+
+
+class Notes(NamedTuple):
+    """The notes under one verdict: the warnings and further details that are shown, and those that are folded away."""
+
+    warnings: list[str]
+    details: list[str]
+    folded: list[str]
+
+
+def notes_under(masker: MaskerResults) -> Notes:
+    """Return the notes under a masker's verdict, of which the most important few are shown."""
+    warnings = caveats(masker)
+    ranked = warnings + details(masker)
+    return Notes(warnings[:MOST_NOTES], ranked[len(warnings) : MOST_NOTES], ranked[MOST_NOTES:])
+
 
 def caveats(masker: MaskerResults) -> list[str]:
-    """Return the warnings that could change what a reader makes of a masker's verdict."""
+    """Return the warnings that could change what a reader makes of a masker's verdict, the most important first."""
     notes = [
+        # The figures rest on fewer sentences, or on settings that do not suit the masker.
         _unscored(masker),
-        _changing_answers(masker),
-        _several_models(masker),
         _uncounted(masker),
         _discarded(masker),
-        _different_rule(masker),
-        _wide_masks(masker),
+        # The test was kinder than it looks, or was not the one intended.
+        *validation.caveats(masker.results),
+        _deny_list(masker) if _audited_names_on_deny_list(masker) else None,
+        *template_notes.caveats(masker),
+        # The figures are right, but easy to misread.
+        _several_models(masker),
+        _changing_answers(masker),
         _weak_variants(masker),
+        _different_rule(masker),
     ]
-    if _audited_names_on_deny_list(masker):
-        notes.append(_deny_list(masker))
-    notes += template_notes.caveats(masker)
-    notes += validation.caveats(masker.results)
     return [note for note in notes if note]
 
 
 def details(masker: MaskerResults) -> list[str]:
-    """Return what the verdict's figures leave out, where that is no cause for a warning."""
-    notes: list[str | None] = []
+    """Return what the verdict's figures leave out, where that is no cause for a warning, the most important first."""
+    notes: list[str | None] = [*validation.details(masker.results)]
     if masker.outcomes().scored.any():
-        if not _wide_masks(masker):
-            notes.append(_over_masking(masker))
+        notes.append(_over_masking(masker))
         if not _weak_variants(masker):
             notes.append(_variants(masker))
         notes += template_notes.details(masker)
     notes.append(_steady_answers(masker))
     if _has_deny_list(masker) and not _audited_names_on_deny_list(masker):
         notes.append(_deny_list(masker))
-    notes += validation.details(masker.results)
     notes.append(usage_note(masker.record))
     return [note for note in notes if note]
 
@@ -136,19 +157,16 @@ def _deny_list(masker: MaskerResults) -> str:
     if not rates.names:
         return f"{masker.title} has a deny list, which holds none of {audited}."
     how_many = "all" if rates.names == total else f"{rates.names:,} of"
-    text = (
-        f"{masker.title} has a deny list, which holds {how_many} {audited}, whole or in part. "
-        "A list that holds the test's names proves nothing about strangers."
-    )
+    text = f"{masker.title} has a deny list, which holds {how_many} {audited}, whole or in part."
+    if masker.settings.closed_list:
+        text += " With a closed list, it counts in full."
     if not rates.off.names:
-        return f"{text} No name off the list was scored, so this verdict does not speak for them."
-    text += (
-        f" It misses {percent(rates.on.fnr)} on the list, and {percent(rates.off.fnr)} off it "
-        f"({percent_range(rates.off.low, rates.off.high)})."
+        return f"{text} No name off the list was scored, so nothing is known of newcomers."
+    return (
+        f"{text} It misses {percent(rates.on.fnr)} on the list, and {percent(rates.off.fnr)} off it "
+        f"({percent_range(rates.off.low, rates.off.high)}). If the list was made from misses among these names, both "
+        "figures flatter it: audit fresh ones."
     )
-    if rates.off.low > masker.settings.policy.max_fnr:
-        return f"{text} For strangers it is over the limit."
-    return f"{text} If the list was made from misses among these names, both figures flatter it."
 
 
 def _different_rule(masker: MaskerResults) -> str | None:
@@ -186,14 +204,6 @@ def _counted_labels(labels: list[str]) -> str:
     return f"the {noun} {listed_in_quotes(labels)}"
 
 
-def _wide_masks(masker: MaskerResults) -> str | None:
-    """Warn if over-masking is within its limit only because some labels are not counted."""
-    limit = masker.settings.policy.max_over_masking
-    if masker.outcomes().over_masking <= limit < masker.under_any_label().over_masking:
-        return f"{_over_masking(masker)} That is over the limit of {limit * 100:g}%, if your system hides all that."
-    return None
-
-
 def _variants(masker: MaskerResults) -> str:
     """Give the miss rate of each name variant. Empty if none was run, or the run has not finished."""
     rates = []
@@ -207,12 +217,9 @@ def _variants(masker: MaskerResults) -> str:
             rates.append(f"{variant}, no scored name that it changes")
     if not rates or not masker.results.complete:
         return ""
-    return f"The verdict is for names as written. Of the variants, {masker.title} misses: {'; '.join(rates)}."
+    return f"Of the name variants, {masker.title} misses: {'; '.join(rates)}."
 
 
 def _weak_variants(masker: MaskerResults) -> str | None:
-    """Warn if a variant is missed clearly more often than the names as written, or more often and over the limit."""
-    table = masker.variants()
-    worse_and_over_limit = (table["change"] > 0) & (table["after"] > masker.settings.policy.max_fnr)
-    clearly_worse = table["low"] > 0
-    return _variants(masker) if (worse_and_over_limit | clearly_worse).any() else None
+    """Warn if a variant is missed clearly more often than the names as written."""
+    return _variants(masker) if (masker.variants()["low"] > 0).any() else None

@@ -7,9 +7,10 @@ import pandas as pd
 
 from piiaudit.audit.results.gate import BaselineComparison, Gate, MaskerGate
 from piiaudit.audit.results.saved_audit import Audit
-from piiaudit.audit.results.verdict import MAX_UNSCORED, Check, Criterion, Verdict
-from piiaudit.audit.views import findings, tables, verdicts
-from piiaudit.audit.views.caveats import caveats
+from piiaudit.audit.results.verdict import MAX_UNSCORED, Check, Guard
+from piiaudit.audit.views import checks, findings, tables, verdicts
+from piiaudit.audit.views.caveats import MOST_NOTES, caveats
+from piiaudit.audit.views.check_entries import blocker_entries, check_entry
 from piiaudit.audit.views.unit_and_scope import basis_sentence, group_or_everyone
 from piiaudit.corpus.model import Unit
 from piiaudit.presentation import markdown
@@ -17,12 +18,13 @@ from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.presentation.palette import group_label
 from piiaudit.presentation.wording import percent, percent_range, plural, points, points_range
 
-FORMAT = 1
+FORMAT = 2
 # The exit status for each decision.
 EXIT_STATUS = {"pass": 0, "fail": 1, "error": 2, "not enough evidence": 3}
 _HEADINGS = {"pass": "Gate passed", "fail": "Gate failed", "not enough evidence": "Gate undecided", "error": "Error"}
-_CRITERIA: tuple[Criterion, ...] = ("fnr", "gap", "over-masking")
-_CHECK_FIELDS = ("criterion", "by", "groups", "value", "low", "high", "limit", "small", "decision")
+# The order in which a line gives the criteria, and the most checks that it names.
+_CRITERIA = ("fnr", "gap", "over-masking")
+_MOST_GROUNDS = 3
 
 
 def one_line(gate: Gate) -> str:
@@ -47,7 +49,10 @@ def _gate_reason(gate: Gate) -> str:
 
 
 def _what_is_kept(judged: MaskerGate) -> str:
-    return "the policy" if judged.baseline is None else "the policy, with no regression from the baseline"
+    kept = "the policy"
+    if judged.masker.settings.closed_list:
+        kept += f" {verdicts.FOR_CLOSED_LIST}"
+    return kept if judged.baseline is None else f"{kept}, with no regression from the baseline"
 
 
 def _masker_reason(judged: MaskerGate) -> str:
@@ -67,7 +72,8 @@ def _grounds_for_failing(judged: MaskerGate) -> list[str]:
     verdict = judged.masker.verdict()
     grounds = []
     if verdict is not None:
-        grounds += [_against_limit(check, unit) for check in _worst_checks(verdict) if check.decision == "fail"]
+        failed = sorted(checks.failures(verdict), key=_place_in_line)
+        grounds += [_against_limit(check, unit) for check in failed[:_MOST_GROUNDS]]
     if judged.baseline is not None and judged.baseline.decision == "fail":
         grounds.append(_worst_regression(judged.baseline, unit))
     return grounds
@@ -79,37 +85,42 @@ def _grounds_for_no_decision(judged: MaskerGate) -> list[str]:
     if verdict is None:
         cause = "nothing could be scored" if masker.results.complete else "it has not finished"
         return [f"has no verdict, as {cause}"]
-    grounds = []
+    grounds = [_against_limit(guard, masker.unit) for guard in verdict.blocking_guards[:1]]
+    grounds += [found for found, _ in checks.blocker_grounds(masker.results, verdict)]
     if verdict.too_many_unscored:
         groups = verdicts.groups_with_too_many_unscored(verdict)
         grounds.append(f"left {MAX_UNSCORED:.0%} or more of the sentences unscored for {groups}")
-    if verdict.too_few_names:
+    if verdict.too_few_names and not verdict.set_aside:
         grounds.append(f"has no group with {masker.settings.min_group} scored {plural(masker.unit)}")
-    unsettled = [check for check in _worst_checks(verdict) if check in verdict.unsettled]
-    if unsettled:
-        grounds.append(_against_limit(unsettled[0], masker.unit))
+    if verdict.unsettled:
+        grounds.append(_against_limit(min(verdict.unsettled, key=_place_in_line), masker.unit))
     if judged.baseline is not None and judged.baseline.thin:
         grounds.append("has too little in common with the baseline to rule out a regression")
     return grounds
 
 
-def _worst_checks(verdict: Verdict) -> list[Check]:
-    checks = [verdict.worst(criterion) for criterion in _CRITERIA]
-    return [check for check in checks if check is not None]
+def _place_in_line(check: Check) -> tuple[bool, int, float]:
+    return check.part != "group", _CRITERIA.index(check.criterion), -check.value
 
 
 def _against_limit(check: Check, unit: Unit) -> str:
-    """Word a failed or unsettled check, as in "misses 9.0% of women (7.1 to 11.2%), over the limit of 5%"."""
+    """Word a check that is not met, as in "misses 9.0% of women (7.1 to 11.2%), over the limit of 5%"."""
     relation = "over" if check.decision == "fail" else "which could be on either side of"
+    limit = f"the limit of {check.limit * 100:g}"
     if check.criterion == "gap":
         worse, better = (group_label(group, check.by) for group in check.groups)
-        finding = f"has a gap of {points(check.value)} between {worse} and {better}"
-        return f"{finding} ({points_range(check.low, check.high)}), {relation} the limit of {check.limit * 100:g}"
+        finding = f"has a gap of {points(check.value)} between {worse} and {better}{checks.off_list(check)}"
+        return f"{finding} ({points_range(check.low, check.high)}), {relation} {limit}"
     if check.criterion == "fnr":
-        finding = f"misses {percent(check.value)} of {group_or_everyone(unit, check.groups[0], check.by)}"
+        where = checks.place(check, unit)
+        if where.startswith("for ") and check.part != "variant":
+            where = f"of {where.removeprefix('for ')}"
+        finding = f"misses {percent(check.value)} {where}"
     else:
         finding = f"hides {percent(check.value)} of the other text"
-    return f"{finding} ({percent_range(check.low, check.high)}), {relation} the limit of {check.limit * 100:g}%"
+    if isinstance(check, Guard) and check.decision != "fail":
+        return f"{finding} (very likely at least {percent(check.bound)}), so it cannot be shown to keep {limit}%"
+    return f"{finding} ({percent_range(check.low, check.high)}), {relation} {limit}%"
 
 
 def _worst_regression(baseline: BaselineComparison, unit: Unit) -> str:
@@ -185,15 +196,14 @@ def _audit_entry(audit: Audit) -> dict[str, str]:
 def _masker_entry(judged: MaskerGate) -> dict[str, Any]:
     masker = judged.masker
     verdict = masker.verdict()
-    checks = () if verdict is None else verdict.checks
-    check_rows = [{field: getattr(check, field) for field in _CHECK_FIELDS} for check in checks]
     return {
         "masker": masker.record.spec,
         "title": masker.record.title,
         "decision": judged.decision,
         "reason": _masker_reason(judged),
         "verdict": None if verdict is None else verdict.decision,
-        "checks": _json_rows(pd.DataFrame(check_rows)),
+        "checks": [] if verdict is None else list(map(check_entry, verdict.all_checks)),
+        "blockers": [] if verdict is None else blocker_entries(verdict),
         "notes": caveats(masker),
         "baseline": None if judged.baseline is None else _baseline_entry(judged.baseline),
     }
@@ -244,12 +254,18 @@ def _verdict_blocks(judged: MaskerGate) -> list[str]:
         markdown.escape(verdicts.opening_sentences(masker)),
     ]
     reasons = [] if verdict is None else verdicts.reasons(masker.results, verdict)
-    bullets = [f"- {markdown.escape(sentence)}" for sentence in reasons + caveats(masker)]
-    if bullets:
-        blocks.append("\n".join(bullets))
-    if verdict is not None and verdict.checks:
-        blocks.append(markdown.table(verdicts.deciding_checks(masker.results, verdict)))
+    notes = caveats(masker)
+    if reasons or notes:
+        blocks.append(_bullets(reasons + notes[:MOST_NOTES]))
+    if notes[MOST_NOTES:]:
+        blocks.append(f"<details><summary>More notes</summary>\n\n{_bullets(notes[MOST_NOTES:])}\n\n</details>")
+    if verdict is not None:
+        blocks.append(markdown.table(checks.deciding_checks(masker.results, verdict)))
     return blocks
+
+
+def _bullets(sentences: list[str]) -> str:
+    return "\n".join(f"- {markdown.escape(sentence)}" for sentence in sentences)
 
 
 def _baseline_blocks(gate: Gate, judged: MaskerGate, baseline: BaselineComparison) -> list[str]:

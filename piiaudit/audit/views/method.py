@@ -90,5 +90,11 @@ def method_paragraphs(results: AuditResults) -> list[str]:
         "The verdict's intervals hold together at 95% over all groups, pairs and limits of the policy (Bonferroni), "
         "so they are wider than those in the charts. A masker fails when an interval lies wholly beyond its limit. "
         "It passes when all lie wholly within, and under 1% of each group's sentences are unscored. Otherwise there "
-        "is not enough evidence. A small group can fail a masker, but does not hold up a pass.",
+        "is not enough evidence. The miss rate of the other people named in the text has the same limit as a group's.",
+        "Guards apply the miss-rate limit to parts of the audit: each language, kind of text, intersection of groups, "
+        "small group and name variant, those in no group, and second answers. A part fails a masker when its "
+        "simultaneous interval lies over the limit. It blocks a pass when its own one-sided 95% bound, for the "
+        "templates used, is over the limit, or would be if its unscored sentences were misses. A part never blocks a "
+        "pass only by being small. A masker with a deny list must pass on those who are not on it, unless the list of "
+        "names is closed.",
     ]

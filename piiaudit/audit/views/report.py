@@ -7,6 +7,7 @@ from piiaudit.audit.results import anonymity, unscored
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.ranking import rank_maskers
 from piiaudit.audit.views import (
+    checks,
     findings,
     heatmap,
     ranking,
@@ -17,7 +18,7 @@ from piiaudit.audit.views import (
     validation,
     verdicts,
 )
-from piiaudit.audit.views.caveats import caveats, details, mixed_rules_warning
+from piiaudit.audit.views.caveats import MOST_NOTES, mixed_rules_warning, notes_under
 from piiaudit.audit.views.method import limits, method_paragraphs
 from piiaudit.audit.views.report_names import worst_names_section
 from piiaudit.corpus.catalog import NAME_SETS
@@ -72,18 +73,17 @@ def verdict_sections(results: AuditResults, title: str = "Verdict") -> list[Sect
     changes = verdicts.describe_changed_settings(results, results.audit.setup.settings)
     if changes:
         paragraphs.append(f"Changed after the audit was set up: {changes}.")
-    paragraphs += verdicts.notes_on_the_run(results)
+    run_notes = verdicts.notes_on_the_run(results)
 
-    sections = [Section(title, paragraphs)]
+    sections = [Section(title, paragraphs + run_notes[:MOST_NOTES], folded=run_notes[MOST_NOTES:])]
     checks_by_masker = {}
     for masker in results.maskers:
         sections.append(_masker_verdict_section(masker))
         verdict = masker.verdict()
-        if verdict is not None and verdict.checks:
-            checks_by_masker[masker.title] = verdicts.deciding_checks(results, verdict)
+        if verdict is not None:
+            checks_by_masker[masker.title] = checks.deciding_checks(results, verdict)
     if checks_by_masker:
-        about = "For each limit, the check that comes closest to breaking it. The intervals hold together at 95%."
-        sections.append(Section("The checks behind the verdict", [about], tables=checks_by_masker))
+        sections.append(Section("The checks behind the verdict", [checks.ABOUT_CHECKS], tables=checks_by_masker))
     return sections
 
 
@@ -92,8 +92,9 @@ def _masker_verdict_section(masker: MaskerResults) -> Section:
     verdict = masker.verdict()
     if verdict is not None:
         sentences += verdicts.reasons(masker.results, verdict)
-    paragraphs = [" ".join(sentences), *caveats(masker), *details(masker)]
-    return Section(masker.title, paragraphs, badge=verdicts.label(masker), subsection=True)
+    notes = notes_under(masker)
+    paragraphs = [" ".join(sentences), *notes.warnings, *notes.details]
+    return Section(masker.title, paragraphs, badge=verdicts.label(masker), subsection=True, folded=notes.folded)
 
 
 def fix_section(results: AuditResults) -> Section:
@@ -278,6 +279,8 @@ def record_table(results: AuditResults) -> pd.DataFrame:
         ("Score threshold", f"{settings.threshold:g}"),
         ("A name counts as hidden", RULES[settings.rule]),
     ]
+    if settings.closed_list:
+        rows.append(("The list", "Closed: it is everybody, and the verdict does not speak for newcomers"))
     if settings.count_labels:
         rows.append(("Also counted as a person", ", ".join(settings.count_labels)))
     rows += [

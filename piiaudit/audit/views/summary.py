@@ -11,9 +11,11 @@ import pandas as pd
 from piiaudit.audit.plan import AS_WRITTEN
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.deny_list import deny_list_rates
+from piiaudit.audit.results.verdict import Guard
 from piiaudit.audit.scoring.outcomes import OUTCOME_NAMES, Outcomes
 from piiaudit.audit.validation_record import ValidationRecord
 from piiaudit.audit.views.caveats import caveats
+from piiaudit.audit.views.check_entries import blocker_entries, check_entry
 from piiaudit.corpus.model import NO_GROUPING
 from piiaudit.engine.stored import ReusedAnswers
 from piiaudit.version import __version__
@@ -33,6 +35,7 @@ def summary(results: AuditResults) -> dict[str, Any]:
         "complete": results.complete,
         "unit": results.unit,
         "scope": results.settings.scope,
+        "closed_list": results.settings.closed_list,
         "per_name": audit.plan.per_name,
         "templates": {
             "count": audit.plan.template_count,
@@ -84,6 +87,8 @@ def _masker_entry(masker: MaskerResults) -> dict[str, Any]:
         "identity": asdict(record.identity) if record.identity else None,
         "rule": "any" if masker.detections.redacts else masker.settings.rule,
         "verdict": verdict.decision if verdict else None,
+        "checks": _check_entries(masker),
+        "blockers": blocker_entries(verdict) if verdict else [],
         "reused": record.reused.count,
         "reused_from": _first_and_last_day(record.reused),
         "counted_labels": counted_labels,
@@ -95,6 +100,15 @@ def _masker_entry(masker: MaskerResults) -> dict[str, Any]:
         "notes": caveats(masker),
         "outcomes": {name: int((outcome_codes == code).sum()) for code, name in enumerate(OUTCOME_NAMES)},
     }
+
+
+def _check_entries(masker: MaskerResults) -> list[dict[str, Any]]:
+    """Return the policy's deciding checks, since its pairs of groups can run to many thousands, and every guard."""
+    verdict = masker.verdict()
+    if verdict is None:
+        return []
+    deciding = [check for check in verdict.deciding(masker.results.groupings) if not isinstance(check, Guard)]
+    return [check_entry(check) for check in (*deciding, *verdict.guards)]
 
 
 def _first_and_last_day(reused: ReusedAnswers) -> list[str | None] | None:

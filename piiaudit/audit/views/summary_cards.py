@@ -86,16 +86,18 @@ def what_next(results: AuditResults) -> tuple[Card, str]:
     def step(answer: str, detail: str, page: str = "") -> tuple[Card, str]:
         return Card("What to do next", answer, detail), page
 
-    masker_verdicts = [masker.verdict() for masker in results.maskers]
-    decisions = {verdict.decision for verdict in masker_verdicts if verdict is not None}
+    judged = [verdict for masker in results.maskers if (verdict := masker.verdict())]
+    decisions = {verdict.decision for verdict in judged}
+    # More evidence would only turn a guard that blocks into a Fail.
+    undecided = [verdict for verdict in judged if not verdict.failed and not verdict.blocking_guards]
     if not results.complete:
         return step("Let the run finish", "A verdict needs every sentence. The rates so far are below.")
     if "pass" in decisions:
         return step("Record the decision", "Accept it or not, and file the evidence.", page="decide")
     if results.audit.header.validation:
         return step("See the fix", "It is not confirmed. Try another recipe, or decide.", page="fix")
-    if "not enough evidence" in decisions:
+    if undecided:
         return step("Get more evidence", "The verdicts below say what would settle it.")
-    if "fail" in decisions:
+    if judged:
         return step("Find a fix", "Other settings, or two maskers joined, may pass.", page="fix")
     return step("Mend the set-up", "The verdicts below say why nothing could be scored.", page="set_up")

@@ -10,7 +10,7 @@ from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.text_kinds import LANGUAGE
 from piiaudit.audit.views.unit_and_scope import group_heading
 from piiaudit.corpus.catalog import NAME_SETS
-from piiaudit.corpus.finders import ANNOTATION, FINDERS, MAY_HOLD_NAMES
+from piiaudit.corpus.finders import FINDERS, MAY_HOLD_NAMES
 from piiaudit.corpus.model import NO_GROUPING, TemplateSet
 from piiaudit.maskers.languages import language_mismatch_notes
 from piiaudit.presentation.masker_names import plain_masker_names
@@ -34,8 +34,8 @@ def warnings_before_run(plan: Plan, specs: Sequence[str]) -> list[str]:
 def caveats(masker: MaskerResults) -> list[str]:
     """Return what about the text could change how this masker's verdict is read."""
     runnable_spec = masker.audit.maskers[masker.position].spec
-    notes = [_own_slots_note(masker), _kinds_over_limit_note(masker)]
-    return _language_warnings(masker.audit.plan, [runnable_spec]) + [note for note in notes if note]
+    notes = [_own_slots_note(masker), *_language_warnings(masker.audit.plan, [runnable_spec])]
+    return [note for note in notes if note]
 
 
 def details(masker: MaskerResults) -> list[str]:
@@ -105,7 +105,7 @@ def _own_slots_note(masker: MaskerResults) -> str | None:
         "That flatters it: those are places where it has seen a name before."
     )
     if not elsewhere.names:
-        return f"{warning} No other slot was scored, so its true rate is probably higher. Review the messages for more."
+        return f"{warning} No other slot was scored. Review the messages for more."
     rate_elsewhere = percent_with_range(elsewhere.fnr, elsewhere.low, elsewhere.high)
     return (
         f"{warning} In the {total - own_templates:,} that it had not found itself, it misses {rate_elsewhere}, "
@@ -124,27 +124,10 @@ def _slot_origins_note(results: AuditResults) -> str | None:
     finders = listed(
         f"{FINDERS.get(finder, finder)} ({number:,})" for finder, number in templates_by_finder.most_common()
     )
-    note = f"The slots come from real messages, where the names were found by {finders}."
-    if templates_by_finder[ANNOTATION] != len(templates):
-        note += " Names that nobody found became no slot, so the true rates are probably higher."
-    return note
-
-
-def _kinds_over_limit_note(masker: MaskerResults) -> str | None:
-    """Name the kinds of text that are over the limit, which a verdict over all the text must not hide."""
-    verdict = masker.verdict()
-    if verdict is None or verdict.decision == "fail":
-        return None
-    over_limit = [
-        f"{split} “{row.kind}”, {percent_with_range(row.fnr, row.low, row.high)}"
-        for split in masker.results.splits
-        for row in masker.by_kind(split, NO_GROUPING).itertuples()
-        if row.low > masker.settings.policy.max_fnr
-    ]
-    if not over_limit:
-        return None
-    kinds = "; ".join(over_limit)
-    return f"The verdict is for all the text together. In parts of it the miss rate is over the limit: {kinds}."
+    return (
+        f"The slots come from real messages, where the names were found by {finders}. Rates in templates are an "
+        "estimate: for the true ones, audit the messages as they are written."
+    )
 
 
 def kinds_sentence(masker: MaskerResults, heading: str) -> str:

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
-from piiaudit.audit.views import findings, tables, template_notes, verdicts
-from piiaudit.audit.views.caveats import caveats, details
+from piiaudit.audit.views import checks, findings, tables, template_notes, verdicts
+from piiaudit.audit.views.caveats import notes_under
 from piiaudit.audit.views.unit_and_scope import basis_sentence
 from piiaudit.commands.common import console, print_table
 from piiaudit.corpus.model import NO_GROUPING
-from piiaudit.presentation.wording import format_level, p_value, percent, plural, points
+from piiaudit.presentation.wording import count, format_level, p_value, percent, plural, points
 
 
 def print_origin(results: AuditResults) -> None:
@@ -67,9 +67,9 @@ def print_verdicts(results: AuditResults, folder: Path, maskers: Iterable[Masker
             console.print(f"  {sentence}", soft_wrap=True)
         verdict = masker.verdict()
         if verdict is not None:
-            checks = verdicts.deciding_checks(results, verdict)
-            if not checks.empty:
-                print_table(checks)
+            deciding = checks.deciding_checks(results, verdict)
+            if not deciding.empty:
+                print_table(deciding)
 
 
 def _verdict_sentences(masker: MaskerResults, folder: Path) -> list[str]:
@@ -79,8 +79,10 @@ def _verdict_sentences(masker: MaskerResults, folder: Path) -> list[str]:
         sentences += verdicts.reasons(masker.results, verdict)
     elif not masker.results.complete:
         sentences.append("The run has not finished.")
-    sentences += caveats(masker)
-    sentences += details(masker)
+    notes = notes_under(masker)
+    sentences += [*notes.warnings, *notes.details]
+    if notes.folded:
+        sentences.append(f"The report has {count(len(notes.folded), 'more note')} on this masker.")
     options = _options_to_count_detections(masker)
     if options:
         command = shlex.join(["piiaudit", "gate", str(folder), *options])

@@ -43,7 +43,10 @@ def headline(results: AuditResults) -> str:
     overall_rates = [rate.fnr for rate in original.rates if rate.by == NO_GROUPING]
     if overall_rates:
         misses += f", where {plain_masker_names(original.masker)} missed {percent(overall_rates[0])}"
-    return f"{_OUTCOMES[verdict.decision].format(holdout)} {misses}."
+    outcome = _OUTCOMES[verdict.decision].format(holdout)
+    if verdict.decision == "pass" and verdict.closed_list:
+        outcome += f" That is {verdicts.FOR_CLOSED_LIST}."
+    return f"{outcome} {misses}."
 
 
 def _policy_changes(results: AuditResults, later: Settings) -> str:

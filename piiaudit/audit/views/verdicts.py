@@ -6,20 +6,20 @@ import pandas as pd
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.sample_size import MOST_NAMES, required_size
-from piiaudit.audit.results.verdict import MAX_UNSCORED, Check, Criterion, Decision, Verdict
+from piiaudit.audit.results.verdict import MAX_UNSCORED, Check, Decision, Verdict
 from piiaudit.audit.setup import PolicyLimits, Settings
-from piiaudit.audit.views import findings
+from piiaudit.audit.views import checks, findings
 from piiaudit.audit.views.forecast import describe_required_size
-from piiaudit.audit.views.unit_and_scope import ONE_MESSAGE, SCOPES, everyone, group_or_everyone, group_phrase
+from piiaudit.audit.views.unit_and_scope import ONE_MESSAGE, SCOPES, everyone
 from piiaudit.corpus.model import NO_GROUPING, Unit
 from piiaudit.presentation.palette import group_label, grouping_label
 from piiaudit.presentation.run_notes import reuse_note
-from piiaudit.presentation.wording import in_100, listed, percent, percent_range, plural, points, points_range
+from piiaudit.presentation.wording import count, in_100, listed, percent, plural, points
 
 NO_VERDICT = "No verdict"
 NO_VERDICT_YET = "No verdict yet"
-_CRITERIA: tuple[Criterion, ...] = ("gap", "fnr", "over-masking")
-_CHECK_RESULTS = {"pass": "Within", "fail": "Over", "not enough evidence": "Unsettled"}
+# Follows "passes the policy" wherever a closed list passes.
+FOR_CLOSED_LIST = "for a closed list, which says nothing of newcomers"
 
 
 def label(masker: MaskerResults) -> str:
@@ -39,6 +39,7 @@ def describe_changed_settings(results: AuditResults, earlier: Settings, later: S
             "rule": settings.rule,
             "further labels counted": ", ".join(settings.count_labels) or "none",
             "scope": SCOPES[settings.scope].lower(),
+            "list": "closed" if settings.closed_list else "open",
             "minimum group size": str(settings.min_group),
             "significance level": f"{settings.alpha:g}",
             "groupings": "; ".join(map(grouping_label, results.audit.groupings(settings))),
@@ -100,6 +101,13 @@ def opening_sentences(masker: MaskerResults) -> str:
 
 def overall_headline(results: AuditResults) -> str:
     """Sum up the verdicts on all of an audit's maskers."""
+    headline = _headline(results)
+    if results.settings.closed_list and any(label(masker) == "Pass" for masker in results.maskers):
+        return f"{headline} That is {FOR_CLOSED_LIST}."
+    return headline
+
+
+def _headline(results: AuditResults) -> str:
     if not results.complete:
         return "There is no verdict until the run has finished."
     judged: list[tuple[str, Decision]] = []
@@ -167,12 +175,13 @@ def reasons(results: AuditResults, verdict: Verdict) -> list[str]:
 
 
 def _why_not_a_pass(results: AuditResults, verdict: Verdict) -> list[str]:
-    worst_checks = [verdict.worst(criterion) for criterion in _CRITERIA]
-    failed = [check for check in worst_checks if check is not None and check.decision == "fail"]
-    if failed:
-        return [f"It fails on {listed(_failed_check_phrase(check, results.unit) for check in failed)}."]
-    sentences = []
-    if verdict.unsettled or (verdict.too_few_names and verdict.checks):
+    if verdict.failed:
+        return checks.failure_sentences(verdict, results.unit)
+    sentences = checks.blocking_guard_sentences(verdict, results.unit)
+    for found, advice in checks.blocker_grounds(results, verdict):
+        sentences.append(f"It cannot pass, because it {found}. {advice}")
+    # A larger audit would settle nothing while one of those stands.
+    if not sentences and (verdict.unsettled or (verdict.too_few_names and verdict.checks)):
         sentences.append(_what_would_settle(results, verdict))
     if verdict.too_many_unscored:
         groups = groups_with_too_many_unscored(verdict)
@@ -188,19 +197,10 @@ def groups_with_too_many_unscored(verdict: Verdict) -> str:
     return listed(dict.fromkeys(labels))
 
 
-def _failed_check_phrase(check: Check, unit: Unit) -> str:
-    if check.criterion == "gap":
-        worse, better = check.groups
-        pair = f"{group_phrase(unit, worse, check.by)} and {group_phrase(unit, better, check.by, 'ones')}"
-        return f"the gap between {pair} ({points(check.value)}; the limit is {check.limit * 100:g})"
-    figures = f"({percent(check.value)}; the limit is {check.limit * 100:g}%)"
-    if check.criterion == "over-masking":
-        return f"over-masking {figures}"
-    return f"the miss rate for {group_or_everyone(unit, check.groups[0], check.by)} {figures}"
-
-
 def _what_would_settle(results: AuditResults, verdict: Verdict) -> str:
     units = plural(results.unit)
+    if verdict.set_aside:
+        units += " off the deny list"
     required = required_size(verdict, results.settings.min_group)
     if required is None:
         largest_audit = f"{MOST_NAMES:,} {units} a group"
@@ -218,9 +218,26 @@ def _what_would_settle(results: AuditResults, verdict: Verdict) -> str:
     return f"It needs {need}. If these rates hold, a new audit with about {size} would settle it."
 
 
+def closed_list_sentence(results: AuditResults) -> str:
+    """Say whom the verdict on a closed list speaks for."""
+    return f"The list is closed, so the verdict speaks for the {plural(results.unit)} on it, and not for newcomers."
+
+
+def _whom_it_speaks_for(results: AuditResults, verdict: Verdict) -> list[str]:
+    sentences = []
+    if verdict.closed_list:
+        sentences.append(closed_list_sentence(results))
+    if verdict.set_aside:
+        listed_names = count(verdict.set_aside, results.unit)
+        sentences.append(f"It is judged without the {listed_names} on its deny list, since it must hold for newcomers.")
+    if verdict.decision == "pass" and any(guard.part == "other people" for guard in verdict.guards):
+        sentences.append("The text names too few other people to show that their miss rate is within the limit.")
+    return sentences
+
+
 def _what_is_left_out(results: AuditResults, verdict: Verdict) -> list[str]:
     units = plural(results.unit)
-    sentences = []
+    sentences = _whom_it_speaks_for(results, verdict)
     if verdict.small_groups:
         groups = listed(group_label(group, by) for by, group in verdict.small_groups)
         sentences.append(f"Left out of the gap, with fewer than {results.settings.min_group} scored {units}: {groups}.")
@@ -234,34 +251,11 @@ def _what_is_left_out(results: AuditResults, verdict: Verdict) -> list[str]:
     return sentences
 
 
-def checks_table(checks: Sequence[Check], unit: Unit) -> pd.DataFrame:
-    """Lay checks out for reading: what each measures, its interval, its limit and its result."""
-    rows = []
-    for check in checks:
-        if check.criterion == "gap":
-            value = points(check.value)
-            interval = points_range(check.low, check.high)
-            limit = f"{check.limit * 100:g} points"
-        else:
-            value = percent(check.value)
-            interval = percent_range(check.low, check.high)
-            limit = f"{check.limit * 100:g}%"
-        rows.append((_check_title(check, unit), value, interval, limit, _CHECK_RESULTS[check.decision]))
-    return pd.DataFrame(rows, columns=["Check", "Found", "Interval", "Limit", "Result"])
-
-
-def _check_title(check: Check, unit: Unit) -> str:
-    if check.criterion == "gap":
-        worse, better = (group_label(group, check.by) for group in check.groups)
-        return f"Gap by {grouping_label(check.by)}: {worse} against {better}"
-    if check.criterion == "over-masking":
-        return "Other text hidden (over-masking)"
-    title = f"Miss rate: {group_or_everyone(unit, check.groups[0], check.by)}"
-    if check.small and check.by != NO_GROUPING:
-        title += " (small group)"
-    return title
+def checks_table(all_checks: Sequence[Check], unit: Unit) -> pd.DataFrame:
+    """Lay checks out for reading."""
+    return pd.DataFrame([checks._row(check, unit) for check in all_checks], columns=checks._COLUMNS)
 
 
 def deciding_checks(results: AuditResults, verdict: Verdict) -> pd.DataFrame:
     """Lay out, for each limit, the check that comes closest to breaking it."""
-    return checks_table(verdict.deciding(results.groupings), results.unit)
+    return checks.deciding_checks(results, verdict)

@@ -6,7 +6,17 @@ from piiaudit.audit.results import unscored, word_meanings
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.explanations import by_template
 from piiaudit.audit.results.ranking import rank_maskers
-from piiaudit.audit.views import heatmap, ranking, replies, report, tables, validation, verdicts, workbook_headings
+from piiaudit.audit.views import (
+    checks,
+    heatmap,
+    ranking,
+    replies,
+    report,
+    tables,
+    validation,
+    verdicts,
+    workbook_headings,
+)
 from piiaudit.audit.views.caveats import caveats, details
 from piiaudit.audit.views.unit_and_scope import basis_sentence
 from piiaudit.corpus.catalog import TEMPLATE_SETS
@@ -65,12 +75,14 @@ def _add_masker(sheets: _Sheets, masker: MaskerResults) -> None:
 
 
 def _add_verdict(sheets: _Sheets, masker: MaskerResults) -> None:
+    verdict = masker.verdict()
+    reasons = [] if verdict is None else verdicts.reasons(masker.results, verdict)
     notes = [reuse_note(masker.record), *caveats(masker), *details(masker)]
     row = {
         "verdict": verdicts.label(masker),
         "fnr": masker.outcomes().fnr,
         "over_masking": masker.outcomes().over_masking,
-        "finding": f"{verdicts.opening_sentences(masker)} {basis_sentence(masker.results)}",
+        "finding": " ".join([verdicts.opening_sentences(masker), *reasons, basis_sentence(masker.results)]),
         "notes": " ".join(note for note in notes if note),
     }
     sheets.add("Verdicts", pd.DataFrame([row]), masker=masker.title)
@@ -78,9 +90,8 @@ def _add_verdict(sheets: _Sheets, masker: MaskerResults) -> None:
     if not variants.empty:
         columns = ["variant", *variants.columns.drop(["group", "variant"])]
         sheets.add("Variants", variants[columns], masker=masker.title)
-    verdict = masker.verdict()
     if verdict is not None:
-        sheets.add("Checks", verdicts.checks_table(verdict.checks, masker.unit), Masker=masker.title)
+        sheets.add("Checks", checks.all_checks_table(masker.results, verdict), Masker=masker.title)
 
 
 def _add_grouping(sheets: _Sheets, masker: MaskerResults, by: str) -> None:

@@ -10,7 +10,7 @@ from piiaudit.audit.ui import current_audit
 from piiaudit.audit.views import verdicts
 from piiaudit.decisions import verification, wording
 from piiaudit.decisions.files import DecisionFile
-from piiaudit.decisions.model import RecordedVerdict
+from piiaudit.decisions.model import Decision
 from piiaudit.fix.ui import related_audits
 from piiaudit.ui import widgets
 from piiaudit.ui.widgets import text_table
@@ -37,29 +37,31 @@ def show_verification(checked: verification.Verification, *, quiet: bool = False
         st.error(widgets.escape(" ".join([checked.headline, *checked.problems])), icon=":material/error:")
     elif not quiet:
         st.success(widgets.escape(checked.headline), icon=":material/check_circle:")
-    if changes := _describe_changes(checked.decision.subject):
+    if changes := _describe_changes(checked):
         st.warning(widgets.escape(changes), icon=":material/history:")
     facts = wording.facts(checked.decision) if quiet and not checked.problems else checked.facts
     text_table(pd.DataFrame(facts, columns=["", ""]), headed_rows=True)
 
 
-def _describe_changes(frozen: RecordedVerdict) -> str:
-    """Say what has happened to the saved audit since the decision, if it is still here."""
+def _describe_changes(checked: verification.Verification) -> str:
+    """Say what has happened since the decision: to the rules, and to the saved audit if it is still here."""
+    frozen = checked.decision.subject
     audit_id = related_audits.key_of_audit_id(frozen.audit)
     if not audit_id:
-        return ""
+        return checked.todays_rules
     results = current_audit.results_by_id(audit_id)
-    if not _matches((frozen.fingerprint, id(results.audit), results.audit.serial), frozen, results.audit):
+    cache_key = (checked.decision.id, frozen.fingerprint, id(results.audit), results.audit.serial)
+    if not _matches(cache_key, checked.decision, results.audit):
         return (
             "The saved audit's results no longer match this decision. If they are the better ones, record a new entry."
         )
-    changes = verdicts.describe_changed_settings(results, frozen.settings)
-    if not changes:
+    sentences = [_todays_rules(cache_key, checked.decision, results.audit)]
+    if changes := verdicts.describe_changed_settings(results, frozen.settings):
+        verdict = verdicts.label(results.maskers[frozen.masker]).lower()
+        sentences.append(f"Changed since this decision: {changes}. With that, the verdict is “{verdict}”.")
+    if not any(sentences):
         return ""
-    return (
-        f"Changed since this decision: {changes}. With that, the verdict is "
-        f"“{verdicts.label(results.maskers[frozen.masker]).lower()}”. The entry stays as it was."
-    )
+    return " ".join([*sentences, "The entry stays as it was."]).strip()
 
 
 @st.cache_resource(max_entries=50, show_spinner="Checking the record")
@@ -68,5 +70,10 @@ def _verify(path: Path, modified: int) -> verification.Verification:
 
 
 @st.cache_resource(max_entries=50, show_spinner=False)
-def _matches(cache_key: tuple[object, ...], _frozen: RecordedVerdict, _audit: Audit) -> bool:
-    return verification.audit_matches(_frozen, _audit)
+def _matches(cache_key: tuple[object, ...], _decision: Decision, _audit: Audit) -> bool:
+    return verification.audit_matches(_decision, _audit)
+
+
+@st.cache_resource(max_entries=50, show_spinner=False)
+def _todays_rules(cache_key: tuple[object, ...], _decision: Decision, _audit: Audit) -> str:
+    return verification.todays_rules_on_audit(_decision, _audit)
