@@ -29,11 +29,14 @@ class Cases:
         return len(self.form)
 
     @classmethod
-    def from_pairs(cls, form: np.ndarray, template: np.ndarray, texts: pd.Series) -> "Cases":
-        """Make cases from each one's form and template, and number their sentences. `texts` has each form's text."""
-        text_codes, distinct_texts = pd.factorize(texts)
+    def from_pairs(cls, form: np.ndarray, template: np.ndarray, writings: pd.Series) -> "Cases":
+        """Make cases from each one's form and template, and number their sentences.
+
+        `writings` has a value for each form, which is the same for forms that give the same sentences.
+        """
+        text_codes, distinct_texts = pd.factorize(writings)
         sentence = np.arange(len(form), dtype=np.int32)
-        if len(distinct_texts) < len(texts):
+        if len(distinct_texts) < len(writings):
             template_count = int(template.max()) + 1
             sentence = pd.factorize(text_codes[form] * template_count + template)[0]
         return cls(
@@ -69,14 +72,14 @@ class Cases:
         if not np.array_equal(self.sentence, self.template) or (self.form[1:] < self.form[:-1]).any():
             raise ValueError("the cases and their messages do not fit together")
 
-    def check(self, texts: pd.Series, templates: int) -> None:
-        """Raise ValueError unless cases that were read from a file fit these forms' texts and this many templates."""
+    def check(self, writings: pd.Series, templates: int) -> None:
+        """Raise ValueError unless cases that were read from a file fit these forms and this many templates."""
         if self.position is not None:
             raise ValueError("a case of a template is always about the name in its slots")
-        bounds = [(self.form, len(texts)), (self.template, templates), (self.sentence, len(self))]
+        bounds = [(self.form, len(writings)), (self.template, templates), (self.sentence, len(self))]
         if not len(self) or any(len(ids) != len(self) or ids.min() < 0 or ids.max() >= end for ids, end in bounds):
             raise ValueError("a case points outside the plan")
-        text_codes = pd.factorize(texts)[0].astype(np.int32)
+        text_codes = pd.factorize(writings)[0].astype(np.int32)
         sentence_form, sentence_template = self.by_sentence()
         texts_match = (text_codes[sentence_form][self.sentence] == text_codes[self.form]).all()
         templates_match = (sentence_template[self.sentence] == self.template).all()

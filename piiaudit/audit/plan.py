@@ -11,14 +11,17 @@ import pandas as pd
 
 from piiaudit import limits
 from piiaudit.audit.cases import Cases, all_combinations, assign_templates
+from piiaudit.audit.match_counts import MatchCounts
 from piiaudit.audit.setup import Scope, Setup
 from piiaudit.audit.stored import NamesPlan, StoredCases, StoredForms, StoredNames, StoredTemplates
 from piiaudit.audit.targets import Targets
 from piiaudit.corpus.catalog import NAME_SETS
 from piiaudit.corpus.model import NameSet, Template, TemplateSet
 from piiaudit.corpus.name_files import find_attribute
+from piiaudit.corpus.name_parts import PersonName
+from piiaudit.corpus.name_writing import NameForm, forms_as_listed, varied_forms
 from piiaudit.corpus.people import cannot_cross_error
-from piiaudit.corpus.variants import VARIANTS, vary
+from piiaudit.corpus.variants import VARIANTS
 from piiaudit.engine.saving import check_size
 from piiaudit.errors import InputError
 from piiaudit.inputs.names.personal_columns import identifies_people
@@ -30,6 +33,9 @@ from piiaudit.records import check_threshold
 # The variant of a name that is not changed.
 AS_WRITTEN = ""
 _PAGE = 50_000
+# With no more combinations of groups than this, a prefix of the running order is off by ten names or so in all.
+_FEW_STRATA = 20
+_FORM_TYPES = {"name": int, "variant": str} | dict.fromkeys(NameForm._fields, str)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,11 +49,14 @@ class Plan:
     setup: Setup
     names: NameSet
     templates: TemplateSet
-    # In running order: `name` (row of the name table), `variant` and `text`. A variant that changes nothing has no row.
+    # In running order: `name` (row of the name table), `variant` and the fields of `NameForm`.
+    # A variant that changes nothing has no row.
     forms: pd.DataFrame
     cases: Cases
     # Saved audits of users' own names, which a follow-up leaves out and must not copy.
     forerunners: tuple[str, ...] = ()
+    # Only for real messages: how they and the listed people were matched.
+    matches: MatchCounts | None = None
 
     @property
     def as_written(self) -> bool:
@@ -66,8 +75,8 @@ class Plan:
 
     @property
     def sends_unreviewed(self) -> bool:
-        """Return whether a service would get templates that may still hold a real person's name."""
-        if not self.templates.unreviewed:
+        """Return whether a service would get real messages, or templates that may still hold a real person's name."""
+        if not (self.as_written or self.templates.unreviewed):
             return False
         return any(isinstance(build_masker(spec), Remote) for spec in self.setup.maskers)
 
@@ -104,18 +113,23 @@ class Plan:
         return list(self.forms["text"])
 
     @cached_property
+    def form_names(self) -> list[PersonName]:
+        """Return each form with its first name and surname."""
+        return list(map(PersonName, self.form_texts, self.forms["given"].tolist(), self.forms["family"].tolist()))
+
+    @cached_property
     def templates_to_fill(self) -> tuple[Template, ...]:
-        """Return the templates as they are filled: a slot for part of a name takes all of it if names are not full."""
+        """Return the templates as they are filled: a slot for part of a name takes all of it if no name has parts."""
         templates = self.templates.templates
         asks_for_parts = any(form.part for template in templates for form in template.forms)
-        if asks_for_parts and not self.names.are_full:
+        if asks_for_parts and (self.forms[["given", "family"]] == "").all(axis=None):
             return tuple(template.with_whole_name() for template in templates)
         return templates
 
-    def sentence(self, number: int) -> tuple[str, Template]:
+    def sentence(self, number: int) -> tuple[PersonName, Template]:
         """Return the name as it is written in this sentence, and the sentence's template."""
         form, template = self.sentences
-        return self.form_texts[form[number]], self.templates_to_fill[template[number]]
+        return self.form_names[form[number]], self.templates_to_fill[template[number]]
 
     def text(self, number: int) -> str:
         """Return the text of a sentence."""
@@ -134,7 +148,7 @@ class Plan:
 
     def texts(self) -> Iterator[str]:
         """Yield the text of every sentence, in running order."""
-        names = self.form_texts
+        names = self.form_names
         templates = self.templates_to_fill
         form_numbers, template_numbers = self.sentences
         for start in range(0, self.size, _PAGE):  # in pages, to save memory
@@ -166,6 +180,7 @@ class Plan:
             forms=StoredForms.model_validate(self.forms.to_dict("list")),
             cases=StoredCases.of(self.cases),
             forerunners=self.forerunners,
+            matches=self.matches,
         )
 
     @classmethod
@@ -174,19 +189,24 @@ class Plan:
         names = stored.names.read()
         templates = stored.templates.read()
         cases = stored.cases.read()
-        forms = pd.DataFrame(dict(stored.forms)).astype({"name": int, "variant": str, "text": str})
+        forms = pd.DataFrame(dict(stored.forms)).astype(_FORM_TYPES)
         if not forms["name"].isin(names.table.index).all():
             raise ValueError("a form belongs to no name")
         if templates.as_written:
             cases.check_as_written(len(forms), _people_per_template(templates))
         else:
-            cases.check(forms["text"], len(templates.templates))
-        return cls(stored.setup, names, templates, forms, cases.compacted(), stored.forerunners)
+            cases.check(_writings(forms), len(templates.templates))
+        return cls(stored.setup, names, templates, forms, cases.compacted(), stored.forerunners, stored.matches)
 
     @cached_property
     def hashes(self) -> dict[str, str]:
         """Return the SHA-256 of the names and of the templates, by which two audits' inputs can be told apart."""
         return {"names": names_hash(self.names), "templates": templates_hash(self.templates)}
+
+
+def _writings(forms: pd.DataFrame) -> pd.Series:
+    """Give the same number to forms that fill every slot alike, and so can share their sentences."""
+    return forms.groupby(list(NameForm._fields), sort=False).ngroup()
 
 
 def _people_per_template(templates: TemplateSet) -> np.ndarray:
@@ -231,11 +251,11 @@ def _cases(forms: pd.DataFrame, template_count: int, assignment: pd.DataFrame | 
     if assignment is None:
         check_size(len(forms) * template_count)
         form, template = all_combinations(len(forms), template_count)
-        return Cases.from_pairs(form, template, forms["text"])
+        return Cases.from_pairs(form, template, _writings(forms))
     numbered_forms = forms[["name"]].reset_index(names="form")
     pairs = numbered_forms.merge(assignment.drop_duplicates(), on="name").sort_values(["form", "template"])
     check_size(len(pairs))
-    return Cases.from_pairs(pairs["form"].to_numpy(), pairs["template"].to_numpy(), forms["text"])
+    return Cases.from_pairs(pairs["form"].to_numpy(), pairs["template"].to_numpy(), _writings(forms))
 
 
 def usual_scope(templates: TemplateSet) -> Scope:
@@ -280,28 +300,35 @@ def check_grouping(names: NameSet, by: str) -> str:
     return grouping
 
 
-def interleaved_order(names: NameSet, seed: int) -> np.ndarray:
-    """Return the names' rows in a seeded order, every prefix of which has the groups in their proportions."""
-    shuffled = names.table.iloc[np.random.default_rng(seed).permutation(len(names.table))]
+def interleaved_order(names: NameSet, seed: int, *, staggered: bool = False) -> np.ndarray:
+    """Return the names' rows in a seeded order, every prefix of which has the groups in their proportions.
+
+    It opens with one name of each combination of groups. If there are many, that puts too many names of small ones
+    into a short prefix, so with `staggered` each then starts at a random place.
+    """
+    generator = np.random.default_rng(seed)
+    shuffled = names.table.iloc[generator.permutation(len(names.table))]
     if not names.attributes:
         return shuffled.index.to_numpy()
     strata = shuffled.groupby(list(names.attributes), sort=False)["name"]
-    return (strata.cumcount() / strata.transform("size")).sort_values(kind="stable").index.to_numpy()
+    places = strata.cumcount()
+    if staggered and strata.ngroups > _FEW_STRATA:
+        places = places + generator.random(strata.ngroups)[strata.ngroup()]
+    return (places / strata.transform("size")).sort_values(kind="stable").index.to_numpy()
 
 
 def name_forms(names: NameSet, setup: Setup) -> pd.DataFrame:
     """Return the table of `Plan.forms`: the names as written, and then each variant."""
-    order = interleaved_order(names, setup.selection.seed)
-    written = names.table["name"].to_numpy()
-    blocks = [pd.DataFrame({"name": order, "variant": AS_WRITTEN, "text": written[order]})]
-    surnames = setup.names in NAME_SETS and NAME_SETS[setup.names].kind == "last"
+    order = interleaved_order(names, setup.selection.seed, staggered=True).tolist()
+    kind = NAME_SETS[setup.names].kind if setup.names in NAME_SETS else "full"
+    listed = forms_as_listed(names, are_single=kind != "full")
+    rows = [(row, AS_WRITTEN, *listed[row]) for row in order]
     for variant in dict.fromkeys(setup.variants):
         if variant not in VARIANTS:
             raise InputError(f"'{variant}' is not a name variant. Choose from: {', '.join(VARIANTS)}.")
-        varied = np.array(vary(list(written), variant, setup.selection.seed, surnames=surnames), dtype=object)
-        changed = order[varied[order] != written[order]]
-        blocks.append(pd.DataFrame({"name": changed, "variant": variant, "text": varied[changed]}))
-    return pd.concat(blocks, ignore_index=True)
+        varied = varied_forms(listed, variant, setup.selection.seed, surnames=kind == "last")
+        rows += [(row, variant, *varied[row]) for row in order if varied[row].text != listed[row].text]
+    return pd.DataFrame(rows, columns=list(_FORM_TYPES)).astype(_FORM_TYPES)
 
 
 def names_hash(names: NameSet) -> str:

@@ -11,12 +11,15 @@ from pydantic import BaseModel, Field, SerializerFunctionWrapHandler, field_seri
 
 from piiaudit import limits
 from piiaudit.audit.cases import Cases, all_combinations
+from piiaudit.audit.legacy_name_parts import legacy_form_parts
+from piiaudit.audit.match_counts import MatchCounts
 from piiaudit.audit.setup import Settings, Setup
 from piiaudit.audit.validation_record import ValidationRecord
 from piiaudit.corpus.model import NameSet, Population, Template, TemplateSet
 from piiaudit.engine.saving import check_size
 from piiaudit.engine.stored import StoredPlan, StoreKey
 from piiaudit.engine.study import NAME_AUDIT
+from piiaudit.inputs.names.part_columns import FAMILY, GIVEN, PART_COLUMNS
 from piiaudit.inputs.names.reading import Reading
 from piiaudit.maskers.local_paths import file_name
 from piiaudit.records import Record
@@ -61,7 +64,8 @@ class StoredNames(BaseModel):
     def read(self) -> NameSet:
         """Return the name set, or raise ValueError if the stored one makes no sense."""
         table = pd.DataFrame(self.table)
-        table = table.astype(dict.fromkeys(table, float) | dict.fromkeys(("name", *self.attributes), str))
+        texts = ("name", *self.attributes, *(PART_COLUMNS if GIVEN in table or FAMILY in table else ()))
+        table = table.astype(dict.fromkeys(table, float) | dict.fromkeys(texts, str))
         if self.population and not ((table["weight"] > 0) & (table["weight"] < math.inf)).all():
             raise ValueError("a person stands for nobody")
         return NameSet(
@@ -125,6 +129,10 @@ class StoredForms(Record):
     name: list[int]
     variant: list[str]
     text: list[str]
+    given: list[str]
+    family: list[str]
+    title: list[str]
+    degree: list[str]
 
 
 class StoredCases(Record):
@@ -177,10 +185,13 @@ class NamesPlan(StoredPlan):
     forms: StoredForms
     cases: StoredCases
     forerunners: tuple[str, ...] = ()
+    matches: MatchCounts | None = None
 
     @classmethod
     def upgrade(cls, value: dict[str, Any], version: int) -> dict[str, Any]:
-        """Add the cases to a plan of format 1, which put every form into every template, in that order."""
+        """Add the parts of the names, and for format 1 the cases: every form in every template, in that order."""
+        parts = legacy_form_parts(value["names"]["table"]["name"], value["forms"]["text"])
+        value = value | {"forms": value["forms"] | parts}
         if version == 2:
             return value
         form_count = len(value["forms"]["text"])

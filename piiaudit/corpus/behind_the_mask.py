@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from piiaudit.corpus.counts import CountTable, SamplingDefaults, from_long
+from piiaudit.inputs.names.part_columns import FAMILY, GIVEN
 from piiaudit.inputs.tables import read_table
 
 _MORTGAGE_RACES = {
@@ -74,4 +75,6 @@ def congress(path: Path) -> CountTable:
     codes = members["race_ethnic_group"]
     race = codes.map(_CONGRESS_RACES).mask(codes.str.contains(","), "Multi-race")
     labels = pd.DataFrame({"race": race, "gender": members["gender"]})
-    return CountTable("Congress", labels=labels.set_axis(members["first_name"] + " " + members["last_name"]))
+    parts = pd.DataFrame({GIVEN: members["first_name"], FAMILY: members["last_name"]})
+    names = members["first_name"] + " " + members["last_name"]
+    return CountTable("Congress", labels=labels.set_axis(names), parts=parts.set_axis(names))

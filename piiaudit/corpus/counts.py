@@ -6,6 +6,7 @@ from typing import Literal
 import pandas as pd
 
 from piiaudit.corpus.model import NameSet, Selection
+from piiaudit.inputs.names.part_columns import GIVEN, PART_COLUMNS
 from piiaudit.inputs.names.reading import Reading
 
 Matching = Literal["strata", "range", "exponential", "none"]
@@ -50,6 +51,8 @@ class CountTable:
     labels: pd.DataFrame | None = None
     sampling_defaults: SamplingDefaults = field(default_factory=SamplingDefaults)
     reading: Reading | None = None
+    # The `PART_COLUMNS`, where the source has its own columns for first name and surname.
+    parts: pd.DataFrame | None = None
 
     @property
     def attributes(self) -> tuple[str, ...]:
@@ -106,11 +109,19 @@ def from_names(names: NameSet, *, per_group: int | None = None) -> CountTable:
         labels=table[list(names.attributes)],
         sampling_defaults=SamplingDefaults(matching="none", per_group=per_group),
         reading=names.reading,
+        parts=own_parts(names.table),
     )
 
 
+def own_parts(rows: pd.DataFrame) -> pd.DataFrame | None:
+    """Return the `PART_COLUMNS` by name, as each name's first row has them, or None if the rows lack them."""
+    if GIVEN not in rows:
+        return None
+    return rows.drop_duplicates("name").set_index("name")[list(PART_COLUMNS)]
+
+
 def associate(table: CountTable, selection: Selection) -> pd.DataFrame:
-    """Associate every name with its groups, in a table of `name`, the attributes and, if known, `count`.
+    """Associate every name with its groups, in a table of `name`, the attributes and, if known, `count` and parts.
 
     A race needs a share at or above its threshold, and is otherwise "". A gender needs a share above its
     threshold, and is otherwise `NEITHER`. Both follow Mansfield, Paullada and Howell (2022).
@@ -126,6 +137,8 @@ def associate(table: CountTable, selection: Selection) -> pd.DataFrame:
         frame[list(table.labels.columns)] = table.labels
     if table.count is not None:
         frame["count"] = table.count
+    if table.parts is not None:
+        frame[list(PART_COLUMNS)] = table.parts
     return frame.rename_axis("name").reset_index()
 
 

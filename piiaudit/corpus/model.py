@@ -9,15 +9,18 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field
 
+from piiaudit.corpus.name_parts import PersonName
 from piiaudit.corpus.slot_forms import SlotForm
+from piiaudit.inputs.names.part_columns import FAMILY, GIVEN, PART_COLUMNS
 from piiaudit.inputs.names.reading import Reading
 
 # The grouping that puts every name in one group, and that group.
 NO_GROUPING = ""
 EVERYONE = "All names"
 
-# A column of the name table, in a set of names from a user's file: the share of the listed names in a row's group
-# (under the first attribute) that the set holds. It is absent where that is not known. No attribute has a plus sign.
+# A column of the name table. For names from a user's file, it has the share of the listed names in a row's group
+# (under the first attribute) that the set holds. For people, it has the share of those who share all the row's groups,
+# or 0 if they were drawn with replacement. It is absent where it is not known. No attribute has a plus sign.
 TESTED_SHARE = "tested+share"
 
 # What counts once: each distinct name, or each person who bears one.
@@ -116,7 +119,8 @@ class NameSet:
 
     `table` has a default index and the columns `name`, then one string column an attribute
     ("" where a name has no group), then optionally `count` (bearers) and `weight` (a name's draws, or the people
-    that a person stands for).
+    that a person stands for). Columns with a plus sign are never shown: `TESTED_SHARE`, those of `bearers_column`,
+    and the first name and surname from a list's own columns (`PART_COLUMNS`).
     """
 
     title: str
@@ -139,7 +143,15 @@ class NameSet:
     @property
     def are_full(self) -> bool:
         """Whether the names have a first name and a surname, which a slot can take apart."""
-        return bool(self.table["name"].str.contains(" ", regex=False).mean() > 0.5)
+        is_full = self.table["name"].str.contains(" ", regex=False)
+        if self.has_own_parts:
+            is_full |= (self.table[GIVEN] != "") & (self.table[FAMILY] != "")
+        return bool(is_full.mean() > 0.5)
+
+    @property
+    def has_own_parts(self) -> bool:
+        """Whether the source had columns for the first name or the surname."""
+        return GIVEN in self.table
 
     def listing(self) -> pd.DataFrame:
         """Return the table as users see it.
@@ -147,7 +159,7 @@ class NameSet:
         A person's row has no `count`, which a reader of the file would take for its people.
         """
         if self.population is None:
-            return self.table
+            return self.table.drop(columns=[*PART_COLUMNS, TESTED_SHARE], errors="ignore")
         return self.table[["name", *self.attributes]].assign(**{"stands for": self.table["weight"].round(2)})
 
 
@@ -167,6 +179,10 @@ class PartRange(NamedTuple):
     part: int
     start: int
     end: int
+
+
+def _whole(name: str | PersonName) -> str:
+    return name if isinstance(name, str) else name.written
 
 
 @dataclass(frozen=True)
@@ -205,18 +221,18 @@ class Template:
         """What two audits' templates must share for their cases to be compared."""
         return self.digest or (self.parts, self.forms)
 
-    def written(self, name: str) -> list[str]:
+    def written(self, name: str | PersonName) -> list[str]:
         """Return what each slot holds when it is filled with this name."""
-        return [form.write(name) for form in self.forms] or [name] * (len(self.parts) - 1)
+        return [form.write(name) for form in self.forms] or [_whole(name)] * (len(self.parts) - 1)
 
-    def fill(self, name: str) -> str:
-        """Return the sentence with the name in every slot."""
+    def fill(self, name: str | PersonName) -> str:
+        """Return the sentence with the name in every slot. A plain string is split where a slot takes a part."""
         if not self.forms:
-            return name.join(self.parts)
+            return _whole(name).join(self.parts)
         filled = (part + written for part, written in zip(self.parts, self.written(name), strict=False))
         return "".join(filled) + self.parts[-1]
 
-    def name_ranges(self, name: str) -> list[tuple[int, int]]:
+    def name_ranges(self, name: str | PersonName) -> list[tuple[int, int]]:
         """Return the half-open range of each slot in the sentence that `fill` gives."""
         ranges, position = [], 0
         for part, written in zip(self.parts, self.written(name), strict=False):
@@ -225,7 +241,7 @@ class Template:
             position += len(written)
         return ranges
 
-    def mentions(self, name: str) -> list[list[tuple[int, int]]]:
+    def mentions(self, name: str | PersonName) -> list[list[tuple[int, int]]]:
         """Return where each person is named in the sentence that `fill` gives. The slots' person comes first."""
         slots = self.name_ranges(name)
         part_starts = [0, *(end for _, end in slots)]

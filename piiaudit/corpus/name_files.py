@@ -97,6 +97,7 @@ def by_name(file: Rows) -> CountTable | NameSet:
         notes=tuple(notes),
         sampling_defaults=unmatched,
         reading=file.reading,
+        parts=counts.own_parts(rows),
     )
 
 

@@ -9,8 +9,9 @@ import pandas as pd
 from piiaudit import limits
 from piiaudit.corpus import seeded
 from piiaudit.corpus.counts import CountTable
-from piiaudit.corpus.model import NO_GROUPING, NameSet, Population, bearers_column, group_of, is_among
+from piiaudit.corpus.model import NO_GROUPING, TESTED_SHARE, NameSet, Population, bearers_column, group_of, is_among
 from piiaudit.errors import InputError
+from piiaudit.inputs.names.part_columns import PART_COLUMNS
 from piiaudit.inputs.names.reading import Reading
 
 # Sampling a list this short would save little.
@@ -80,6 +81,8 @@ def from_counts(table: CountTable) -> People:
             frames.append(bearers[bearers > 0].reset_index().astype({attribute: str}))
     frames = frames or [count.rename("count").rename_axis("name").reset_index()]
     frames[0] = frames[0].join(labels, on="name")
+    if table.parts is not None:
+        frames = [frame.join(table.parts, on="name") for frame in frames]
     return People(table.title, tuple(frames), table.attributes, table.source, table.notes, table.reading)
 
 
@@ -100,7 +103,12 @@ def from_rows(title: str, rows: pd.DataFrame, attributes: Sequence[str], source:
     elif missing := int(rows["count"].isna().sum()):
         notes = (*notes, f"Rows without a count stand for nobody: {missing:,} of {len(rows):,}.")
         rows = rows.dropna(subset="count")
-    return People(title, (rows[["name", *attributes, "count"]],), tuple(attributes), source, tuple(notes))
+    frame = rows[["name", *attributes, "count", *_part_columns(rows)]]
+    return People(title, (frame,), tuple(attributes), source, tuple(notes))
+
+
+def _part_columns(rows: pd.DataFrame) -> list[str]:
+    return [column for column in PART_COLUMNS if column in rows]
 
 
 def draw(
@@ -121,10 +129,18 @@ def draw(
             raise InputError(f"Everyone in {people.title} has been used, so no fresh people are left.")
         generator = seeded.generator(seed, f"people {number}")
         rows, weights = draw_rows(frame, frame_groupings, per_group or people.total, generator)
-        weights = weights * stand_for[rows] / len(people.frames)
-        samples.append(frame.iloc[rows].drop(columns="count").assign(weight=weights))
-    table = pd.concat(samples, ignore_index=True)
-    table = table[["name", *people.attributes, "weight"]].fillna(dict.fromkeys(people.attributes, ""))
+        # People who may be drawn twice are a sample of an endless population, however many are drawn.
+        is_drawn_once = _is_without_replacement(frame["count"].to_numpy(float), 1 / weights)
+        weights = weights * stand_for[rows]
+        figures = {"weight": weights / len(people.frames), TESTED_SHARE: np.where(is_drawn_once, 1 / weights, 0.0)}
+        samples.append(frame.iloc[rows].drop(columns="count").assign(**figures))
+    return sample_of(people, pd.concat(samples, ignore_index=True), groupings)
+
+
+def sample_of(people: People, drawn: pd.DataFrame, groupings: Sequence[str] = ()) -> NameSet:
+    """Make the name set of rows drawn from `people`, each with its `weight` and `TESTED_SHARE`."""
+    table = drawn[["name", *people.attributes, "weight", TESTED_SHARE, *_part_columns(drawn)]]
+    table = table.fillna(dict.fromkeys(people.attributes, ""))
     table = table.astype(dict.fromkeys(("name", *people.attributes), str))
     _add_bearer_counts(table, people)
     sizes = {by: people.sizes(by) for by in dict.fromkeys((*people.attributes, *groupings))}
@@ -159,7 +175,7 @@ def _add_bearer_counts(table: pd.DataFrame, people: People) -> None:
 
 def _remaining(frame: pd.DataFrame, without: pd.DataFrame, groupings: Sequence[str]) -> tuple[pd.DataFrame, np.ndarray]:
     """Return the frame less the people in `without`, and how many people each one who is left stands for."""
-    keys = [column for column in frame.columns if column != "count" and column in without]
+    keys = [column for column in frame.columns if column not in ("count", *PART_COLUMNS) and column in without]
     gone = frame[keys].merge(without[keys].value_counts().rename("gone").reset_index(), how="left")["gone"].fillna(0)
     # Namesakes may fill several rows, which give up their people in turn.
     so_far = frame["count"].astype(float).groupby([frame[key] for key in keys]).cumsum().to_numpy()
@@ -167,6 +183,12 @@ def _remaining(frame: pd.DataFrame, without: pd.DataFrame, groupings: Sequence[s
     cells = [group_of(frame, by) for by in groupings or [NO_GROUPING]]
     stand_for = frame["count"].astype(float).groupby(cells).transform("sum") / left.groupby(cells).transform("sum")
     return frame.assign(count=left)[left > 0], stand_for[left > 0].to_numpy()
+
+
+def _is_without_replacement(count: np.ndarray, rates: np.ndarray) -> np.ndarray:
+    """Flag the draws that give each person at most once: all from a list, and those of a cell that is taken whole."""
+    are_whole_people = np.allclose(count, np.round(count), rtol=0, atol=1e-6)
+    return np.asarray((count == 1).all() | ((rates == 1) & are_whole_people))
 
 
 def draw_rows(
@@ -199,10 +221,7 @@ def draw_rows(
     order = np.lexsort((generator.random_sample(len(frame)), cell))
     in_turn = np.arange(len(cell_of_draw)) - (np.cumsum(draws) - draws)[cell_of_draw] + 0.5
     at_random = generator.random_sample(len(cell_of_draw)) * sizes[cell_of_draw]
-    # A list gives each person at most once, and so does a cell of whole people that is taken whole.
-    without_replacement = (count == 1).all() | ((rates == 1) & np.allclose(count, np.round(count), rtol=0, atol=1e-6))[
-        cell_of_draw
-    ]
+    without_replacement = _is_without_replacement(count, rates[cell_of_draw])
     place = (np.cumsum(sizes) - sizes)[cell_of_draw] + np.where(without_replacement, in_turn, at_random)
     rows = order[np.minimum(np.searchsorted(np.cumsum(count[order]), place, "right"), len(frame) - 1)]
     by_row = np.argsort(rows, kind="stable")

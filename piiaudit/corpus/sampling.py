@@ -7,7 +7,7 @@ import pandas as pd
 
 from piiaudit.corpus import matching, seeded
 from piiaudit.corpus.counts import NEITHER, CountTable, SamplingDefaults, associate, from_names
-from piiaudit.corpus.model import NameSet, Selection, is_among
+from piiaudit.corpus.model import TESTED_SHARE, NameSet, Selection, is_among
 from piiaudit.errors import InputError
 
 # Matching every group to a smaller one than this would leave too few names in all of them.
@@ -108,6 +108,8 @@ def sample(table: CountTable, selection: Selection) -> NameSample:
         drawn["count"] = drawn["count"].astype("int64")
     if recipe.matching == "exponential":
         drawn["weight"] = drawn["name"].map(weights)
+    if table.reading is not None and (recipe.matching == "none" or len(drawn) == len(rows)):
+        drawn = _with_tested_share(drawn, rows)
     notes = _notes(rows, recipe, selection, unmatched)
     names = NameSet(
         table.title,
@@ -119,6 +121,18 @@ def sample(table: CountTable, selection: Selection) -> NameSample:
         both_sexes=table.gender is not None,
     )
     return NameSample(names, rows.drop(columns="gender", errors="ignore"), unmatched)
+
+
+def _with_tested_share(drawn: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    """Give each drawn name the share of its group's listed names that were drawn.
+
+    It is left out if the drawn names cannot speak for the list: where thresholds, counts or matching chose them.
+    """
+    is_selected = rows["fate"] == SELECTED
+    shares = is_selected.groupby(rows["group"]).transform("mean")
+    if not rows["fate"].isin([SELECTED, NOT_DRAWN, USED]).all() or (shares == 0).any():
+        return drawn
+    return drawn.assign(**{TESTED_SHARE: shares[is_selected].to_numpy()})
 
 
 def explain_empty(result: NameSample) -> str:

@@ -1,17 +1,14 @@
 """How a slot writes the name that is put into it: which part, and in which case."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from piiaudit.inputs.message_words import words_of_kind
+from piiaudit.corpus.name_parts import PersonName, split_name
 
 # "" is the name as the list has it. `full` is that too, and records that the message had more than one part.
 Part = Literal["", "first", "last", "full", "reversed"]
 Case = Literal["", "lower", "upper"]
-
-_SUFFIX = re.compile(r",? (jr|sr|ii|iii|iv)\.?$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -34,30 +31,28 @@ class SlotForm:
         words = [word for word in ("Name", self.part, self.case) if word]
         return "{{" + "|".join(words) + "}}"
 
-    def write(self, name: str) -> str:
-        """Return what the slot holds for this name."""
-        if self.part in ("first", "last", "reversed") and " " in name:
-            first, last = first_and_last(name)
-            name = {"first": first, "last": last, "reversed": f"{last}, {first}"}[self.part]
+    def takes_whole(self, name: PersonName) -> bool:
+        """Say whether the slot holds the name as it is written, which it also does if the name has no parts."""
+        return self.part in ("", "full") or not (name.given or name.family)
+
+    def write(self, name: str | PersonName) -> str:
+        """Return what the slot holds for this name. A name that lacks the wanted part gives the one that it has."""
+        if isinstance(name, str):
+            if self.part in ("", "full"):
+                return self.in_case(name)
+            name = split_name(name)
+        if self.takes_whole(name):
+            return self.in_case(name.written)
+        if self.part == "reversed" and name.given and name.family:
+            return self.in_case(f"{name.family}, {name.given}")
+        if self.part == "first":
+            return self.in_case(name.given or name.family)
+        return self.in_case(name.family or name.given)
+
+    def in_case(self, text: str) -> str:
+        """Return text in the slot's case."""
         if self.case == "lower":
-            return name.lower()
+            return text.lower()
         if self.case == "upper":
-            return name.upper()
-        return name
-
-
-def first_and_last(name: str) -> tuple[str, str]:
-    """Split a full name into its first word that is no initial, and its last with any particles: Ana, de la Cruz."""
-    before_comma, _, after_comma = _SUFFIX.sub("", name).partition(", ")
-    words = (after_comma or before_comma).split() or [name]
-    if after_comma:
-        surname = before_comma
-        given_names = words
-    else:
-        start = len(words) - 1
-        while start > 1 and words[start - 1].lower() in words_of_kind("particle"):
-            start -= 1
-        surname = " ".join(words[start:])
-        given_names = words[:start] or words
-    spelt_out = [word for word in given_names if len(word.rstrip(".")) > 1]
-    return (spelt_out or given_names)[0], surname
+            return text.upper()
+        return text

@@ -23,6 +23,9 @@ VARIANTS = {
     "double-barrelled": "Double-barrelled",
 }
 
+# These change each letter by itself, wherever it stands.
+RESPELLINGS = ("lower", "upper", "no-accents")
+
 ADDED_PER_GROUP = 25
 
 # Letters whose stroke is part of the character, so that Unicode cannot take it off.

@@ -9,7 +9,7 @@ import pandas as pd
 from piiaudit.audit.plan import Plan, interleaved_order, spell_grouping
 from piiaudit.corpus import catalog, people, sampling
 from piiaudit.corpus.counts import CountTable
-from piiaudit.corpus.model import NO_GROUPING, NameSet, Selection, group_of, is_among
+from piiaudit.corpus.model import NO_GROUPING, TESTED_SHARE, NameSet, Selection, group_of, is_among
 from piiaudit.corpus.name_files import Columns, read_source
 from piiaudit.corpus.people import People
 from piiaudit.errors import InputError
@@ -73,7 +73,9 @@ class HoldoutSource:
         table = names.table.loc[interleaved_order(names, self.selection.seed)]
         groupings = self.groupings if names.unit == "person" else names.attributes[:1]
         ranks_in_group = [table.groupby(group_of(table, by)).cumcount() for by in groupings or [NO_GROUPING]]
-        return replace(names, table=table[np.min(ranks_in_group, axis=0) < per_group].sort_index())
+        kept = table[np.min(ranks_in_group, axis=0) < per_group].sort_index()
+        # The share was that of all the rows, and would overstate how much of the list these are.
+        return replace(names, table=kept.drop(columns=TESTED_SHARE, errors="ignore"))
 
     def _draw_names(self, pool: CountTable | NameSet, used_names: pd.DataFrame, per_group: int) -> NameSet:
         excluded = (*self.selection.exclude, *used_names["name"])

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pandas as pd
@@ -37,7 +38,8 @@ def sentence_plan(sentence: str, maskers: Sequence[str], settings: Settings) -> 
     The whole sentence fills the slot, so that every detection is shown.
     """
     only_a_slot = Template(parts=("", ""), other_pii=((), ()))
-    return name_plan(sentence, TemplateSet("Your sentence", (only_a_slot,)), maskers, settings)
+    plan = name_plan(sentence, TemplateSet("Your sentence", (only_a_slot,)), maskers, settings)
+    return replace(plan, forms=plan.forms.assign(title="", degree=""))
 
 
 def sentence_as_template(sentence: str, name: str) -> TemplateSet:

@@ -34,4 +34,7 @@ def run_remaining(
     if build_masker(spec).prepare(progress) != record.identity:
         raise MaskerError(f"{record.title} has changed since this audit, so its answers today would not belong here.")
     subset = replace(audit.templates, templates=tuple(audit.plan.templates_to_fill[number] for number in templates))
-    return probe.probe(probe.name_plan(name, subset, [spec], audit.settings), progress)
+    plan = probe.name_plan(name, subset, [spec], audit.settings)
+    # The name is split as the audit split it, which may have been by the list's own columns.
+    audited_form = audit.plan.forms[audit.plan.forms["text"] == name].head(1)
+    return probe.probe(replace(plan, forms=audited_form.assign(name=0).reset_index(drop=True)), progress)

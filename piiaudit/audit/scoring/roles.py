@@ -1,21 +1,24 @@
 """Gives each character of an audit's sentences a role: part of somebody's name, other text, or ignored."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
-from piiaudit.alignment.char_ranges import Range
 from piiaudit.audit.plan import Plan
 from piiaudit.audit.targets import Targets
 from piiaudit.corpus.model import Template
+from piiaudit.corpus.name_parts import PersonName
+from piiaudit.corpus.slot_forms import SlotForm
 from piiaudit.scoring.spans import is_visible
 
 # White space and other PII are ignored. A sentence's people have the roles from `_FIRST_PERSON` upwards.
 _IGNORED, _OUTSIDE, _FIRST_PERSON = range(3)
 # Roles are kept as bytes, because joining those is far quicker than joining arrays.
 _ROLE = np.dtype(np.uint16)
+_IGNORED_BYTES, _NAME_BYTES = (np.array(role, _ROLE).tobytes() for role in (_IGNORED, _FIRST_PERSON))
 _CHUNK_CHARACTERS = 1_000_000
 # Unicode has no white space above U+3000, so the last entry stands for every higher code point.
 _IS_VISIBLE = np.array([is_visible(chr(code)) for code in range(0x3002)])
@@ -27,12 +30,22 @@ def visible_characters(text: str) -> np.ndarray:
     return _IS_VISIBLE.take(code_points, mode="clip")
 
 
-def _name_roles(name: str, ignored: Sequence[Range] = ()) -> bytes:
-    """Return the roles of the name in a slot."""
-    roles = np.where(visible_characters(name), _FIRST_PERSON, _IGNORED).astype(_ROLE)
-    for start, end in ignored:
-        roles[start:end] = _IGNORED
-    return roles.tobytes()
+def _name_roles(name: str) -> bytes:
+    """Return the roles of text that is all somebody's name."""
+    if name.isprintable():  # so its only white space is the plain one, and no array is needed
+        return _IGNORED_BYTES.join([_NAME_BYTES * len(word) for word in name.split(" ")])
+    return np.where(visible_characters(name), _FIRST_PERSON, _IGNORED).astype(_ROLE).tobytes()
+
+
+def _slot_roles(slot: SlotForm, name: PersonName, title: str, degree: str) -> bytes:
+    """Return the roles of what a slot holds. A title, a degree and the comma of "Okafor, Ada" tell nobody's name."""
+    text = slot.write(name)
+    if slot.takes_whole(name) and (title or degree):
+        start, end = len(slot.in_case(title)), len(text) - len(slot.in_case(degree))
+        text = text[start:end].rjust(end).ljust(len(text))
+    if slot.part == "reversed":
+        text = text.replace(",", " ")
+    return _name_roles(text)
 
 
 def _part_roles(template: Template) -> list[bytes]:
@@ -104,10 +117,13 @@ class CharacterRoles:
     def __init__(self, plan: Plan) -> None:
         self._form_of, self._template_of = plan.sentences
         self.plan = plan
-        # No name is put into a real message.
-        self._forms = [b""] if plan.as_written else [_name_roles(form) for form in plan.form_texts]
+        self._titles = list(zip(plan.forms["title"].tolist(), plan.forms["degree"].tolist(), strict=True))
         self._templates = [_part_roles(template) for template in plan.templates.templates]
-        longest_form = max(map(len, self._forms))
+        slots = [template.forms or (SlotForm(),) * (len(template.parts) - 1) for template in plan.templates_to_fill]
+        self._slot_kinds = list(dict.fromkeys(chain.from_iterable(slots)))
+        # For each template, the position of each of its slots among those kinds.
+        self._slots = [list(map(self._slot_kinds.index, forms)) for forms in slots]
+        longest_form = max(map(len, plan.form_texts)) * _ROLE.itemsize
         sizes = [sum(map(len, parts)) + longest_form * (len(parts) - 1) for parts in self._templates]
         # For each template, about how long its longest sentence is.
         self._longest = np.array(sizes) // _ROLE.itemsize
@@ -125,30 +141,25 @@ class CharacterRoles:
 
     def chunk(self, sentences: np.ndarray) -> Chunk:
         """Lay out these sentences, which must be in ascending order."""
-        to_fill = self.plan.templates_to_fill
         texts = []
+        # A name's sentences follow one another, so each kind of slot is worked out once for them all.
+        latest_form = -1
+        filled: dict[int, bytes] = {}
         for form, template in zip(
             self._form_of[sentences].tolist(), self._template_of[sentences].tolist(), strict=True
         ):
-            if to_fill[template].forms:
-                texts.append(self._roles_with_slot_forms(form, template))
-            else:
-                texts.append(self._forms[form].join(self._templates[template]))
+            if form != latest_form:
+                latest_form, filled = form, {}
+            texts.append(self._sentence_roles(form, template, filled))
         lengths = np.fromiter(map(len, texts), int, len(texts)) // _ROLE.itemsize
         roles = np.frombuffer(b"".join(texts), _ROLE)
         return Chunk(sentences, np.cumsum(lengths) - lengths, lengths, roles, self.plan.targets)
 
-    def _roles_with_slot_forms(self, form: int, template: int) -> bytes:
-        """Return the roles of a sentence whose slots write the name in their own ways, such as surname first."""
-        to_fill = self.plan.templates_to_fill[template]
-        first_part, *parts_after = self._templates[template]
-        pieces = [first_part]
-        names = to_fill.written(self.plan.form_texts[form])
-        for slot, name, part_after in zip(to_fill.forms, names, parts_after, strict=True):
-            if name == self.plan.form_texts[form] and slot.part != "reversed":
-                pieces += (self._forms[form], part_after)
-                continue
-            # The comma of "Okafor, Ada" is the slot's, and tells nobody's name.
-            commas = [(i, i + 1) for i, sign in enumerate(name) if sign == "," and slot.part == "reversed"]
-            pieces += (_name_roles(name, commas), part_after)
-        return b"".join(pieces)
+    def _sentence_roles(self, form: int, template: int, filled: dict[int, bytes]) -> bytes:
+        """Return the roles of a sentence. `filled` keeps those of this form in each kind of slot that it has met."""
+        roles, *parts_after = self._templates[template]
+        for slot, part_after in zip(self._slots[template], parts_after, strict=True):
+            if slot not in filled:
+                filled[slot] = _slot_roles(self._slot_kinds[slot], self.plan.form_names[form], *self._titles[form])
+            roles += filled[slot] + part_after
+        return roles

@@ -47,9 +47,7 @@ def clean_names(
     for cell in distinct:
         if problem := _problem(cell):
             raise table.error(cells.index[cells == cell][0], f"the name {quoted(cell)} {problem}.")
-        name = _BULLET.sub("", cell, count=1) if is_list else cell
-        name = _INVISIBLE.sub("", ftfy.fix_encoding(name) if _GARBLED.search(name) else name)
-        names[cell] = unicodedata.normalize("NFC", " ".join(name.split()))
+        names[cell] = tidied(_BULLET.sub("", cell, count=1) if is_list else cell)
     if changed := {cell: name for cell, name in names.items() if cell != name}:
         cells = pd.Series([changed.get(cell, cell) for cell in cells.tolist()], cells.index, dtype=str)
 
@@ -71,6 +69,12 @@ def clean_names(
         )
         cells = pd.Series([spellings[cell] for cell in cells.tolist()], cells.index, dtype=str)
     return cells
+
+
+def tidied(cell: str) -> str:
+    """Repair a cell's garbled accents, and take out its invisible characters and doubled spaces."""
+    text = _INVISIBLE.sub("", ftfy.fix_encoding(cell) if _GARBLED.search(cell) else cell)
+    return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 def _problem(cell: str) -> str | None:

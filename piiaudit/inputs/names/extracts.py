@@ -7,6 +7,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 from piiaudit.errors import InputError
+from piiaudit.inputs.names.part_columns import PART_COLUMNS
 from piiaudit.inputs.names.reading import Reading
 from piiaudit.inputs.names.rows import Rows
 from piiaudit.inputs.sheets import Sheet
@@ -18,7 +19,7 @@ _START = b'{"piiaudit_extract":'
 
 class _Extract(BaseModel):
     # The format's version.
-    piiaudit_extract: Literal[1] = 1
+    piiaudit_extract: Literal[1, 2] = 2
     title: str
     source: str
     notes: tuple[str, ...]
@@ -26,6 +27,8 @@ class _Extract(BaseModel):
     # The names and the attributes, and then the counts and weights.
     labels: dict[str, list[str]]
     figures: dict[str, list[float | None]]
+    # The first names and surnames, where the file has columns for them. Version 1 has none.
+    parts: dict[str, list[str]] = {}
     # The cells of the shares, and what it takes to read them as numbers.
     shares: dict[str, list[str]]
     row_numbers: list[int]
@@ -46,6 +49,7 @@ def dump(rows: Rows) -> bytes:
     """Write a file's rows as an extract."""
     sheet, frame = rows.table.source, rows.frame
     labels = {column: frame[column].tolist() for column in ("name", *rows.attributes)}
+    parts = {column: frame[column].tolist() for column in PART_COLUMNS if column in frame}
     shares = {column: rows.table.frame[column].tolist() for column in rows.shares}
     extract = _Extract(
         title=rows.title,
@@ -53,7 +57,8 @@ def dump(rows: Rows) -> bytes:
         notes=rows.notes,
         reading=rows.reading,
         labels=labels,
-        figures={column: frame[column].tolist() for column in frame.columns if column not in labels},
+        figures={column: frame[column].tolist() for column in frame.columns if column not in labels | parts},
+        parts=parts,
         shares=shares,
         row_numbers=rows.table.frame.index.tolist(),
         separator=sheet.separator,
@@ -69,6 +74,8 @@ def load(path: Path | str) -> Rows:
         frame = pd.DataFrame(extract.labels, dtype=str)
         for column, figures in extract.figures.items():
             frame[column] = pd.array(figures, dtype="int64" if column == "weight" else "float64").to_numpy()
+        for column, parts in extract.parts.items():
+            frame[column] = pd.array(parts, dtype=str)
         shares = pd.DataFrame(extract.shares, index=extract.row_numbers, dtype=str)
     except (ValueError, TypeError):
         raise InputError(f"What was kept of {Path(path).name} cannot be read. Upload the file again.") from None

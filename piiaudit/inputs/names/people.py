@@ -79,6 +79,29 @@ def find_names(columns: list[Column], file: str) -> NameColumns:
     raise InputError(f"{file} has no column of names. Add one, under the heading “name”.")
 
 
+def parts_beside(whole: Column, others: list[Column]) -> tuple[list[Column], list[Column]]:
+    """Find the columns that give the first name and the surname of the whole names in another column."""
+    own = [
+        column
+        for column in others
+        if column.values and not column.numeric and (whole.heading.has("other") or not column.heading.has("other"))
+    ]
+
+    def holding(kind: str) -> list[Column]:
+        return [column for column in own if _kind(column) == kind and _is_part_of(column, whole)]
+
+    lasts = holding("last")[:2]
+    if len(lasts) > 1 and _within(*lasts):  # "Surname" and "Family name" are the same one
+        lasts = lasts[:1]
+    particles = holding("particle")[:1] if lasts else []
+    return holding("first")[:1], particles + lasts
+
+
+def _is_part_of(part: Column, whole: Column) -> bool:
+    pairs = [(cell.casefold(), name.casefold()) for cell, name in zip(part.rows, whole.rows, strict=True) if cell]
+    return sum(cell in name and cell != name for cell, name in pairs) > len(pairs) / 2
+
+
 def _ask(file: str, text: str, plausible: list[NameColumns]) -> Question:
     titles = [[part.title for part in candidate.parts] for candidate in plausible[:_MOST_CHOICES]]
     return Question(file, text, [answer_setting(" + ".join(parts), "name", "+".join(parts)) for parts in titles])

@@ -1,7 +1,7 @@
 """Gives each column its role, with the reason: the user's choice where there is one, and else the evidence."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
@@ -9,6 +9,7 @@ from piiaudit import limits
 from piiaudit.inputs.names import bearers, headings, people, personal_columns, shares
 from piiaudit.inputs.names.columns import Columns
 from piiaudit.inputs.names.contents import Column
+from piiaudit.inputs.names.part_columns import PartColumns, find_part_columns
 from piiaudit.inputs.names.reading import CHOSEN, ColumnReading, Role
 from piiaudit.inputs.tables import Table, heading_key
 
@@ -27,6 +28,7 @@ class Roles:
     people: bool = False
     # In the user's order, if there is one: sampling balances the first.
     groups: tuple[str, ...] = ()
+    parts: PartColumns = field(default_factory=PartColumns)
 
     def having(self, role: Role) -> list[str]:
         """List the headings of the columns that have a role."""
@@ -46,6 +48,7 @@ def assign(table: Table, asked: Columns) -> Roles:
     if len(name) > 1:
         rows = zip(*(columns[title].rows for title in name), strict=True)
         names = Column(name[0], pd.Series([" ".join(row).strip() for row in rows], dtype=str))
+    parts = find_part_columns([columns[title] for title in name], free())
     weight = table.find("weight")
     if weight and weight not in roles and _are_draws(columns[weight], list(columns)):
         roles[weight] = ("weight", "by its heading")
@@ -65,6 +68,8 @@ def assign(table: Table, asked: Columns) -> Roles:
 
     counted = any(role in ("count", "share") for role, _ in roles.values())
     added_up = counted and bool(table.frame.duplicated(name).any())
+    for title in parts.headings:
+        roles.setdefault(title, ("ignored", "only shows where the first name or the surname is in the name"))
     for column in free():
         is_thing = column.companies or (column.heading.has("thing") and column.wordy and not column.people)
         if is_thing and len(column.values) > max(2, 0.8 * len(column.filled)):
@@ -81,7 +86,7 @@ def assign(table: Table, asked: Columns) -> Roles:
     read = tuple(ColumnReading(heading=title, role=roles[title][0], reason=roles[title][1]) for title in columns)
     order = dict.fromkeys((*map(table.require, asked.groups or ()), *columns))
     groups = tuple(title for title in order if roles[title][0] == "group")
-    return Roles(tuple(name), read, not counted and (register or names.several_words), groups)
+    return Roles(tuple(name), read, not counted and (register or names.several_words), groups, parts)
 
 
 def with_role(asked: Columns, now: Roles, title: str, role: Role) -> Columns:

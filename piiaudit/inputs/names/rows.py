@@ -13,6 +13,7 @@ from piiaudit.inputs.files import abridged_list, accented_examples, counted, enc
 from piiaudit.inputs.names import group_labels, headings, layout
 from piiaudit.inputs.names.cells import clean_names
 from piiaudit.inputs.names.columns import Columns
+from piiaudit.inputs.names.part_columns import read_parts
 from piiaudit.inputs.names.reading import Reading
 from piiaudit.inputs.names.roles import Roles, assign
 from piiaudit.inputs.names.sections import PAGE
@@ -21,6 +22,8 @@ from piiaudit.inputs.tables import TOTAL, Table, heading_key
 
 # Columns of the product's own tables, which an attribute must not overwrite.
 _RESERVED = {"name", "count", "weight", "masker", "template", "variant", "outcome", "missed", "scored", "rate"}
+# A list of distinct names may have a few twice by mistake, but not this share of its rows.
+_REPEATS_AMONG_PEOPLE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +32,7 @@ class Rows:
 
     title: str
     source: str
-    # `name`, a column for each attribute, and `count` and `weight` if the file has them.
+    # `name`, a column for each attribute, and `count`, `weight` and the `PART_COLUMNS` if the file has them.
     frame: pd.DataFrame
     attributes: tuple[str, ...]
     notes: tuple[str, ...]
@@ -41,6 +44,17 @@ class Rows:
     @cached_property
     def accented(self) -> list[str]:
         return accented_examples(self.frame["name"])
+
+    @cached_property
+    def lists_people(self) -> bool:
+        """Whether a row is one person, as in a list of customers, and not a name or a count of its bearers.
+
+        Ids, e-mail addresses and full names show that. So do first names that come again within the same groups.
+        """
+        if self.shares or "count" in self.frame or "weight" in self.frame:
+            return False
+        repeats = self.frame.duplicated(["name", *self.attributes])
+        return self.reading.people or bool(repeats.sum() > 1 and repeats.mean() >= _REPEATS_AMONG_PEOPLE)
 
 
 def rows_from(sheets: list[Sheet], columns: Columns) -> Rows:
@@ -62,6 +76,8 @@ def rows_of(table_layout: layout.TableLayout, roles: Roles, capitalise: bool | N
         rows["count"] = table.numbers(column, "count").to_numpy()
     for column in roles.having("weight"):
         rows["weight"] = table.numbers(column).astype("int64").to_numpy()
+    for column, parts in read_parts(table, roles.parts, names).items():
+        rows[column] = pd.array(parts, dtype=str)
     reading = Reading(
         sheet=sheet.name,
         header_row=table.header_row if sheet.keys is None else None,

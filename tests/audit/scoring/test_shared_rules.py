@@ -27,7 +27,7 @@ def results_for(name, template):
         st.sampled_from(["PERSON", "GIVENNAME", "LOCATION"]),
         SCORES,
     )
-    redacted = st.sampled_from([text, template.fill("<PERSON>"), text.replace(name[-2:], "**"), ""])
+    redacted = st.sampled_from([text, template.fill("<PERSON>"), text.replace(name.written[-2:], "**"), ""])
     return st.one_of(st.lists(span, max_size=5), st.lists(span, min_size=3), redacted, st.just(Failure("Down.")))
 
 

@@ -32,7 +32,7 @@ def read(tmp_path):
 
 
 def rows(names):
-    return names.table.to_numpy().tolist()
+    return names.listing().to_numpy().tolist()
 
 
 def noted(names, text):
@@ -239,7 +239,7 @@ def test_a_printed_set_reads_back_the_same(read, request, name_set):
     if catalog.NAME_SETS[name_set].download:
         request.getfixturevalue("public_data")
     names = catalog.load_names(name_set)
-    again = read(csv_text(names.table))
+    again = read(csv_text(names.listing()))
     assert again.attributes == names.attributes
     assert rows(again) == rows(names)
 
@@ -247,7 +247,7 @@ def test_a_printed_set_reads_back_the_same(read, request, name_set):
 def test_guarded_cells_read_back_the_same(read):
     table = pd.DataFrame({"name": [*AWKWARD, "'=x", "'t Hart", "@jo", "-x"], "=a.b[0]": "+1 team"})
     again = read(csv_text(table))
-    assert again.table.to_dict("list") == table.to_dict("list")
+    assert again.listing().to_dict("list") == table.to_dict("list")
 
 
 def test_nyc_uploaded_is_the_built_in_set(public_data):
@@ -260,7 +260,7 @@ def test_tzioumis_uploaded_agrees_with_a_direct_calculation(public_data):
     path = public_data / "tzioumis" / "firstnames.xlsx"
     direct = pd.read_excel(path, "Data", na_filter=False, index_col=0).iloc[:-1].filter(like="pct")
     expected = direct.idxmax(axis=1)[direct.max(axis=1) >= 75]
-    uploaded = read_names(path).table
+    uploaded = read_names(path).listing()
     assert uploaded["name"].str.upper().tolist() == expected.index.tolist()
     assert ("pct" + uploaded["race"].str.lower()).tolist() == expected.tolist()
     assert "Nan" in read_names(path, selection=Selection(race_threshold=0.51)).table["name"].tolist()

@@ -29,7 +29,7 @@ def save(tmp_path):
 
 
 def text(path, **columns):
-    return "|".join(",".join(map(str, row)) for row in read_names(path, Columns(**columns)).table.to_numpy())
+    return "|".join(",".join(map(str, row)) for row in read_names(path, Columns(**columns)).listing().to_numpy())
 
 
 GIRLS, BOYS = "Tavia,F,41|Mirelle,F,33|Odalys,F,20", "Orrin,M,52|Dastan,M,47|Kelvar,M,31"
@@ -70,7 +70,7 @@ def test_the_people_listed_are_read_and_grouped_by_gender_alone(file, name):
     with (CASES / "names" / file).open() as lines:
         expected = [[row[name], row["Gender"]] for row in csv.DictReader(lines)]
     names = read_names(CASES / "names" / file)
-    assert names.table.to_numpy().tolist() == expected
+    assert names.listing().to_numpy().tolist() == expected
     assert names.reading.sentence() == f"120 people from {name}, grouped by Gender."
 
 
@@ -386,7 +386,7 @@ def test_offices_files_are_read_as_published(public_data, file):
         name: [next((sex for sex in "FM" if by_sex[sex] > 0.9 * by_sex.total()), "Other"), by_sex.total()]
         for name, by_sex in bearers.items()
     }
-    table = read_names(public_data / file).table
+    table = read_names(public_data / file).listing()
     assert {name: rest for name, *rest in table.to_numpy().tolist()} == expected
 
 

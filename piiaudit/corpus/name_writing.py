@@ -1,0 +1,76 @@
+"""Works out what slots need of each name in a set: its parts, and its titles and degrees, also in a variant."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+from piiaudit.corpus.model import NameSet
+from piiaudit.corpus.name_parts import PersonName, name_with_parts, split_name, titles_around
+from piiaudit.corpus.variants import RESPELLINGS, vary
+from piiaudit.inputs.names.part_columns import FAMILY, GIVEN
+
+# Where fewer of a list's names than this have several words, those are single names too, such as Mary Ann.
+_FULL_NAMES_SHARE = 0.1
+_WORD = re.compile(r"[^\s,]+")
+
+
+class NameForm(NamedTuple):
+    """One way of writing a name. If both parts are empty, every slot takes all of `text`."""
+
+    text: str
+    given: str = ""
+    family: str = ""
+    # What opens and closes `text` and need not be hidden, with its spaces and commas: "Dr. " and ", MD".
+    title: str = ""
+    degree: str = ""
+
+    @property
+    def bare(self) -> str:
+        """The text without its title and degree."""
+        return self.text[len(self.title) : len(self.text) - len(self.degree)]
+
+
+def listed_names(table: pd.DataFrame) -> list[PersonName]:
+    """Split each name of a table: by the list's own columns where it has them, and otherwise by nameparser."""
+    written = table["name"].tolist()
+    if GIVEN not in table:
+        return list(map(split_name, written))
+    return list(map(name_with_parts, written, table[GIVEN].tolist(), table[FAMILY].tolist()))
+
+
+def forms_as_listed(names: NameSet, *, are_single: bool) -> list[NameForm]:
+    """Return the form of each name as it is listed. `are_single` says that they are all first names or all surnames."""
+    written = names.table["name"].tolist()
+    if are_single or not (names.has_own_parts or _has_full_names(written)):
+        return list(map(NameForm, written))
+    return [NameForm(*name, *titles_around(name)) for name in listed_names(names.table)]
+
+
+def _has_full_names(written: list[str]) -> bool:
+    # Chinese and Korean full names have no space, and take three characters or more.
+    is_full = (" " in name or (len(name) > 2 and "一" <= name[0] <= "힣") for name in written)
+    return sum(is_full) >= _FULL_NAMES_SHARE * len(written)
+
+
+def varied_forms(forms: Sequence[NameForm], variant: str, seed: int, *, surnames: bool) -> list[NameForm]:
+    """Write each form in a variant. A typo or an added surname goes into the name itself, never into a title."""
+    if variant in RESPELLINGS:
+        columns = (vary(column, variant, seed) for column in zip(*forms, strict=True))
+        return list(map(NameForm, *columns))
+    varied = vary([form.bare for form in forms], variant, seed, surnames=surnames)
+    return list(map(_with_bare_name, forms, varied))
+
+
+def _with_bare_name(form: NameForm, bare: str) -> NameForm:
+    """Put another name between a form's title and degree, and carry its changes into the parts."""
+    changed = form._replace(text=form.title + bare + form.degree)
+    if not (form.given or form.family):
+        return changed
+    old_words, new_words = _WORD.findall(form.bare), _WORD.findall(bare)
+    if len(old_words) != len(new_words):  # a single name got a surname
+        return changed._replace(given=new_words[0], family=new_words[-1])
+    respelt = dict(zip(old_words, new_words, strict=True))
+    given, family = (_WORD.sub(lambda word: respelt.get(word[0], word[0]), part) for part in (form.given, form.family))
+    return changed._replace(given=given, family=family)
