@@ -1,20 +1,28 @@
-"""Finds the mentions of listed people in a text."""
+"""Finds the mentions of listed people in a text, and says whose each one is."""
 
 import re
-from collections.abc import Sequence
-from itertools import pairwise, permutations
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from anyascii import anyascii
+from piiaudit.corpus import languages
+from piiaudit.corpus.matcher.escapes import DecodedText, decode
+from piiaudit.corpus.matcher.full_names import Link, Run, is_in_another_name, is_used_as_name, runs_of
+from piiaudit.corpus.matcher.name_index import ListedName, NameIndex
+from piiaudit.corpus.matcher.read_text import ReadText
+from piiaudit.corpus.matcher.readings import Form, Reading, WordReader
+from piiaudit.corpus.matcher.spelling import HYPHENS, fold, split_words
+from piiaudit.corpus.matcher.usage import is_mention, neighbours
+from piiaudit.corpus.matcher.vocabulary import bearers, words_of
+from piiaudit.corpus.name_parts import PersonName
 
-if TYPE_CHECKING:
-    from piiaudit.corpus.name_parts import PersonName
-
-_WORD = re.compile(r"[^\W\d_][^\W\d_A-Z]+|[^\W\d_]+")
+_PIECE = re.compile(f"[^ {re.escape(HYPHENS)}]+")
 
 
 class NameMatch(NamedTuple):
-    """A range of the text that names a person. It is ambiguous if the list has a namesake who fits as well."""
+    """A range of a text that must be hidden for a person not to be named, in code points of the original.
+
+    It is `ambiguous` if the person is a guess: a namesake on the list fits as well, and no column tells them apart.
+    """
 
     start: int
     end: int
@@ -22,31 +30,147 @@ class NameMatch(NamedTuple):
     ambiguous: bool = False
 
 
-def _key(word: str) -> str:
-    return re.sub("(?<=[aou])e", "", anyascii(word).lower())
+class _Bearer(NamedTuple):
+    """The person who is taken to bear a name in one text."""
+
+    person: int
+    ambiguous: bool
 
 
 class NameMatcher:
-    """An index of people, which finds them in one text after another."""
+    """An index of people, which finds them in one text after another. A person is known by their place in the list."""
 
-    def __init__(self, people: Sequence["PersonName"]) -> None:
-        self._parts = [list(map(_key, _WORD.findall(f"{person.given} {person.family}"))) for person in people]
-        self._by_pair: dict[tuple[str, ...], int] = {}
-        for person, parts in enumerate(self._parts):
-            for pair in permutations(parts, 2):
-                self._by_pair.setdefault(pair, person)
+    def __init__(self, people: Sequence[PersonName]) -> None:
+        self._index = NameIndex(people)
+        self._readers: dict[str, WordReader] = {}
 
     def find(self, text: str, tied: Sequence[int] = (), language: str = "") -> list[NameMatch]:
-        """Return the mentions in order. `tied` are the people whom columns tie to the text, its own person first."""
-        words = list(_WORD.finditer(text))
-        keys = [_key(word[0]) for word in words]
-        named: dict[int, int] = {}
-        for place, pair in enumerate(pairwise(keys)):
-            if pair in self._by_pair:
-                named[place] = named[place + 1] = self._by_pair[pair]
-        owners = {key: person for person in reversed([*tied, *named.values()]) for key in self._parts[person]}
-        return [
-            NameMatch(word.start(), word.end(), named.get(place, owners[key]))
-            for place, (word, key) in enumerate(zip(words, keys, strict=True))
-            if key in owners
-        ]
+        """Return the mentions in a text, in order and without overlaps.
+
+        `tied` are the people whom columns tie to the text, its own person first. Anyone whose full name is in the text
+        is tied as well. `language` is an ISO 639 code, and is detected if it is empty.
+        """
+        decoded = decode(text, self._is_rather_a_name)
+        pieces = split_words(decoded.text)
+        language = language or _language_of(decoded.text, pieces)
+        if language not in self._readers:
+            self._readers[language] = WordReader(self._index, language)
+        read = ReadText(decoded.text, pieces, self._readers[language], language)
+        by_column: dict[ListedName, _Bearer] = {}
+        for person in tied:
+            by_column.setdefault(self._index.names[person], _Bearer(person, ambiguous=False))
+        search = _Search(read, by_column)
+        search.find_full_names(read.possible_names(self._index))
+        search.find_single_parts()
+        return _in_original(text, decoded, sorted(search.matches))
+
+    def _is_rather_a_name(self, word: str, rest: str) -> bool:
+        key, other = fold(word), fold(rest)
+        return key in self._index.keys and (other not in self._index.keys or bearers(key) > bearers(other))
+
+
+def _language_of(text: str, pieces: list[str]) -> str:
+    """Detect a text's language. Plain English is told by its words, as the detector costs more than the search."""
+    if len(words_of("telling", "en").intersection(pieces)) >= 2:
+        return "en"
+    return languages.identify([text])[0]
+
+
+class _Search:
+    """The search of one text. Full names come first, since they tie people and settle whose a shared part is."""
+
+    def __init__(self, read: ReadText, by_column: dict[ListedName, _Bearer]) -> None:
+        self.matches: list[NameMatch] = []
+        self._read = read
+        self._by_column = by_column
+        self._tied = dict(by_column)
+        self._readings: dict[ListedName, list[Reading]] = {}
+        self._first_named: dict[ListedName, int] = {}
+        self._taken = bytearray(len(read.text))
+
+    def find_full_names(self, possible: dict[ListedName, None]) -> None:
+        """Match the runs of parts, and tie the people whom they name."""
+        rivals: dict[tuple[int, int], list[Run]] = {}
+        for name in self._by_column | possible:
+            self._readings[name] = self._read.readings_of(name)
+            for run in self._runs(name):
+                rivals.setdefault(run.span, []).append(run)
+        chosen = []
+        claimed = bytearray(len(self._taken))
+        for runs in sorted(rivals.values(), key=lambda runs: min(map(self._rank, runs))):
+            start, end = runs[0].span
+            if claimed.find(1, start, end) < 0:
+                claimed[start:end] = b"\1" * (end - start)
+                chosen.append(runs)
+        for runs in chosen:
+            self._settle(runs, claimed)
+
+    def _runs(self, name: ListedName) -> Iterator[Run]:
+        text, language, is_tied = self._read.text, self._read.language, name in self._by_column
+        for run in runs_of(text, name, self._readings[name], language):
+            if (is_tied or name.is_full(run.parts)) and is_used_as_name(text, run, language, is_tied):
+                yield run
+
+    def _fit(self, run: Run) -> tuple[int, ...]:
+        """Rank a run by how well it fits the text, the best lowest. Runs that tie in this are namesakes."""
+        inflected = sum(reading.form != Form.WHOLE for reading in run.readings)
+        is_loose = run.link >= Link.LINE_BREAK
+        is_reversed = run.starts_with_family != run.name.family_first
+        return -len(run.readings), is_loose, run.name not in self._tied, inflected, is_reversed
+
+    def _rank(self, run: Run) -> tuple[int, ...]:
+        person = self._tied[run.name].person if run.name in self._tied else run.name.people[0]
+        column = list(self._by_column).index(run.name) if run.name in self._by_column else len(self._by_column)
+        return *self._fit(run), column, run.parts != run.name.whole, run.span[0], person
+
+    def _settle(self, runs: list[Run], claimed: bytearray) -> None:
+        """Give a range to the best of the names that fit it, unless it is a stretch of an unlisted name."""
+        run = min(runs, key=self._rank) if len(runs) > 1 else runs[0]
+        name = run.name
+        if name not in self._tied:
+            if is_in_another_name(self._read.text, run, claimed, self._read.language):
+                return
+            has_rival = any(other.name is not name and self._fit(other) == self._fit(run) for other in runs)
+            self._tied[name] = _Bearer(name.people[0], ambiguous=has_rival or len(name.people) > 1)
+        self._first_named[name] = min(run.span[0], self._first_named.get(name, run.span[0]))
+        for reading in run.readings:
+            self._take(reading, name)
+
+    def find_single_parts(self) -> None:
+        """Match the parts of tied people's names that stand alone."""
+        owners: dict[tuple[int, int], list[tuple[ListedName, Reading]]] = {}
+        for name in self._tied:
+            for reading in self._readings[name]:
+                if not self._taken[reading.start]:
+                    owners.setdefault((reading.left, -reading.right), []).append((name, reading))
+        for _, claims in sorted(owners.items()):
+            name, reading = min(claims, key=lambda claim: self._claim(*claim)) if len(claims) > 1 else claims[0]
+            is_free = self._taken.find(1, reading.start, reading.end) < 0
+            if is_free and is_mention(self._read.text, reading, self._read.language):
+                self._take(reading, name)
+
+    def _claim(self, name: ListedName, reading: Reading) -> tuple[int, ...]:
+        """Rank a claim to a shared part: by an initial before it, then by column, then by who was named first."""
+        initial = neighbours(self._read.text, reading.left, reading.right).before
+        has_initial = len(initial) == 1 and initial != "a" and fold(initial) in name.initials
+        column = list(self._by_column).index(name) if name in self._by_column else len(self._by_column)
+        return not has_initial, column, reading.form, self._first_named.get(name, 0)
+
+    def _take(self, reading: Reading, name: ListedName) -> None:
+        """Record a reading as matches, less the hyphens and particles in it."""
+        self._taken[reading.start : reading.end] = b"\1" * (reading.end - reading.start)
+        for piece in _PIECE.finditer(self._read.text, reading.start, reading.end):
+            is_particle = piece.end() < reading.end and piece[0].lower() in words_of("particle")
+            if not is_particle or fold(piece[0]) in name.forms:
+                self.matches.append(NameMatch(*piece.span(), *self._tied[name]))
+
+
+def _in_original(text: str, decoded: DecodedText, matches: list[NameMatch]) -> list[NameMatch]:
+    """Map matches back to the original text, and join one person's that only a space parts."""
+    joined: list[NameMatch] = []
+    for match in matches:
+        for start, end in decoded.original_ranges(match.start, match.end):
+            if joined and joined[-1].person == match.person and text[joined[-1].end : start] in ("", " ", "\xa0"):
+                start = joined.pop().start
+            joined.append(NameMatch(start, end, match.person, match.ambiguous))
+    return joined

@@ -1,0 +1,150 @@
+"""Holds a list of people by the keys of their names' parts."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from piiaudit.corpus.matcher.spelling import APOSTROPHES, HYPHENS, fold, is_unspaced, split_words
+from piiaudit.corpus.matcher.vocabulary import words_of
+from piiaudit.corpus.name_parts import PersonName, titles_around
+
+_HYPHEN = re.compile(f"[{re.escape(HYPHENS)}]")
+# O'Brien is also written O Brien, and the Arabic article merges with a preposition.
+_DETACHABLE = re.compile(rf"(?:\w[{APOSTROPHES}]|ال)(\w{{3,}})")
+# A longer "name" is a cell that holds something else, and its pairs of parts would swell the index.
+_MOST_WORDS = 8
+
+
+class _Field(NamedTuple):
+    """The given names or the family names of a person."""
+
+    parts: tuple[str, ...]
+    # Each way to write some of the parts as one word, with a bit set for each part that it covers.
+    forms: tuple[tuple[str, int], ...]
+    initials: str
+
+
+class ListedName:
+    """A name on the list, with all who bear it. A set of its parts is an integer with one bit for each part."""
+
+    __slots__ = ("calling", "family", "family_first", "forms", "initials", "people", "whole")
+
+    def __init__(self, given: _Field, family: _Field, family_first: bool) -> None:
+        shift = len(given.parts)
+        self.people: list[int] = []
+        self.forms = dict(given.forms)
+        for key, parts in family.forms:
+            self.forms[key] = self.forms.get(key, 0) | parts << shift
+        self.whole = (1 << shift + len(family.parts)) - 1
+        self.family = self.whole >> shift << shift
+        self.family_first = family_first or (bool(family.parts) and family.parts[0] in words_of("family_first"))
+        self.calling = _calling_names(given.parts, self.family_first)
+        self.initials = given.initials
+
+    def is_full(self, parts: int) -> bool:
+        """Say whether these parts make a full name: a family name, and a given name that the person goes by."""
+        return bool(parts & self.calling and parts & self.family)
+
+
+def _calling_names(given: tuple[str, ...], family_first: bool) -> int:
+    """Return the given names that a person may go by. John Michael Smith is not Michael Smith."""
+    if len(given) < 2:
+        return len(given)
+    last = 1 << len(given) - 1
+    if given[0] in words_of("never_called"):
+        return last
+    if given[0] in words_of("often_unused"):
+        return 0b11
+    if given[-1] in words_of("never_called"):
+        return 1
+    return 1 | last if family_first else 1
+
+
+@lru_cache(maxsize=50_000)
+def _field(written: str, is_family: bool) -> _Field:
+    if written.isascii() and written.isalpha() and len(written) > 1:  # nearly every name, and several times quicker
+        key = fold(written)
+        return _Field((key,), ((key, 1),), key[0])
+    words = [piece for word in split_words(written)[1::2] for piece in _HYPHEN.split(word)][:_MOST_WORDS]
+    named = [word for place, word in enumerate(words) if _is_part(word, place, len(words), is_family)]
+    parts = tuple(map(fold, named))
+    forms = _forms(named)
+    if len(words) > 1 and parts:
+        forms[fold("".join(words))] = (1 << len(parts)) - 1
+    return _Field(parts, tuple(forms.items()), "".join(fold(word)[:1] for word in words))
+
+
+def _forms(words: list[str]) -> dict[str, int]:
+    forms: dict[str, int] = {}
+    for place, word in enumerate(words):
+        detached = _DETACHABLE.fullmatch(word)
+        for key in {fold(word), fold(detached[1] if detached else word)}:
+            forms[key] = forms.get(key, 0) | 1 << place
+        if place:
+            forms[fold(words[place - 1] + word)] = 0b11 << place - 1
+    return forms
+
+
+def _is_part(word: str, place: int, count: int, is_family: bool) -> bool:
+    """Say whether a word of a name is neither an initial nor a particle. Van, Le and Al can be names themselves."""
+    if len(fold(word)) < 2 and not is_unspaced(word):
+        return False
+    if is_family:
+        return place == count - 1 or word.lower() not in words_of("particle")
+    return place == 0 or word.lower() not in words_of("patronymic")
+
+
+def _middle_names(person: PersonName) -> list[str]:
+    """Return the words of the written name that are neither its two parts nor a title or a degree."""
+    if len(person.written) <= len(person.given) + len(person.family) + 1:
+        return []
+    before, after = titles_around(person)
+    bare = person.written[len(before) : len(person.written) - len(after)]
+    known = fold(person.given), fold(person.family), *map(fold, f"{person.given} {person.family}".split())
+    return [word for word in split_words(bare)[1::2] if fold(word) not in known and not is_unspaced(word)]
+
+
+def _given_and_family(person: PersonName) -> tuple[str, str]:
+    """Return a person's given and family names. A Chinese, Japanese or Korean name that was left whole is cut here."""
+    whole = (person.given + person.family) or person.written
+    if person.given and person.family:
+        return " ".join([person.given, *_middle_names(person)]), person.family
+    if is_unspaced(whole) and whole >= "\u3400" and 2 <= len(whole) <= 5 and whole.isalpha():
+        cut = 1 if len(whole) < 4 else 2
+        return whole[cut:], whole[:cut]
+    return ("", whole) if person.family else (whole, "")
+
+
+class NameIndex:
+    """The people of a list. `names[person]` is shared by namesakes, and `pairs[given][family]` lists full names."""
+
+    def __init__(self, people: Sequence[PersonName]) -> None:
+        self.names: list[ListedName] = []
+        self.pairs: dict[str, dict[str, list[ListedName]]] = {}
+        self.keys: set[str] = set()
+        distinct: dict[tuple[_Field, _Field], ListedName] = {}
+        for number, person in enumerate(people):
+            given, family = _given_and_family(person)
+            fields = _field(given, False), _field(family, True)
+            name = distinct.get(fields)
+            if name is None:
+                family_first = is_unspaced(family) or 0 <= person.written.find(family) < person.written.find(given)
+                name = distinct[fields] = ListedName(*fields, family_first and "," not in person.written)
+                self._add(name)
+            name.people.append(number)
+            self.names.append(name)
+        self.unspaced_lengths = sorted({len(key) for key in self.keys if is_unspaced(key)})
+
+    def _add(self, name: ListedName) -> None:
+        self.keys.update(name.forms)
+        for given, given_parts in name.forms.items():
+            if given_parts & name.calling:
+                families = self.pairs.setdefault(given, {})
+                for family, family_parts in name.forms.items():
+                    if family_parts & name.family:
+                        families.setdefault(family, []).append(name)
+
+    def are_a_name(self, one: str, other: str) -> bool:
+        """Say whether two keys, in either order, are somebody's full name."""
+        return other in self.pairs.get(one, ()) or one in self.pairs.get(other, ())
