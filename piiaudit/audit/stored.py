@@ -112,6 +112,8 @@ class StoredTemplates(Record):
             raise ValueError("a template has no slot, and is no real message")
         if not all(map(_mentions_fit, self.items)):
             raise ValueError("a mention lies outside its text")
+        if any(len(item.names) not in (0, len(item.people)) for item in self.items):
+            raise ValueError("a message's names do not fit its people")
         if any(len(item.forms) not in (0, len(item.parts) - 1) for item in self.items):
             raise ValueError("a template's forms do not fit its slots")
         return TemplateSet(self.title, self.items, self.source, self.notes, self.text_withheld)

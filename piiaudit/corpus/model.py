@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field
 
-from piiaudit.corpus.name_parts import PersonName
+from piiaudit.corpus.name_parts import PersonName, looks_full
 from piiaudit.corpus.slot_forms import SlotForm
 from piiaudit.inputs.names.part_columns import FAMILY, GIVEN, PART_COLUMNS
 from piiaudit.inputs.names.reading import Reading
@@ -143,7 +143,7 @@ class NameSet:
     @property
     def are_full(self) -> bool:
         """Whether the names have a first name and a surname, which a slot can take apart."""
-        is_full = self.table["name"].str.contains(" ", regex=False)
+        is_full = self.table["name"].map(looks_full).astype(bool)
         if self.has_own_parts:
             is_full |= (self.table[GIVEN] != "") & (self.table[FAMILY] != "")
         return bool(is_full.mean() > 0.5)
@@ -210,6 +210,8 @@ class Template:
     # For a real message: what its file calls it, such as a ticket's id, and a hash by which two audits know it as one.
     label: str = field(default="", compare=False)
     digest: str = ""
+    # For a real message: the name of each of `people` as a list or a column gives it, or "" where none does.
+    names: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def has_slot(self) -> bool:

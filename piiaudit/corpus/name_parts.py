@@ -17,6 +17,7 @@ _ROMAN_NUMERAL = re.compile("[ivx]+")
 _CYRILLIC = re.compile("[Ѐ-ӿ]")
 # Longer ones are mostly Japanese, which a list of Chinese surnames would cut in the wrong place.
 _CHINESE_NAME = re.compile("[一-鿿]{2,3}")
+_UNSPACED_FULL_NAME = re.compile("[一-鿿가-힣]{3,}")
 # In Vietnamese these stand before the name by which a man or a woman is called.
 _VIETNAMESE_MIDDLE = ("văn", "van", "thị", "thi")
 # The categories of nameparser's vocabulary.
@@ -79,6 +80,11 @@ def split_name(written: str) -> PersonName:
     after_given = [word for word in family if given and word.start > given[0].start]
     before_given = [word for word in family if word not in after_given]
     return PersonName(written, _first_spelt_out(first_names), _text(written, after_given + before_given))
+
+
+def looks_full(written: str) -> bool:
+    """Say whether a name is long enough to have two parts: several words, or three Chinese or Korean characters."""
+    return " " in written or _UNSPACED_FULL_NAME.fullmatch(written) is not None
 
 
 def name_with_parts(written: str, given: str, family: str) -> PersonName:

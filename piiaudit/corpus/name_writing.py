@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from piiaudit.corpus.model import NameSet
-from piiaudit.corpus.name_parts import PersonName, name_with_parts, split_name, titles_around
+from piiaudit.corpus.name_parts import PersonName, looks_full, name_with_parts, split_name, titles_around
 from piiaudit.corpus.variants import RESPELLINGS, vary
 from piiaudit.inputs.names.part_columns import FAMILY, GIVEN
 
@@ -49,9 +49,7 @@ def forms_as_listed(names: NameSet, *, are_single: bool) -> list[NameForm]:
 
 
 def _has_full_names(written: list[str]) -> bool:
-    # Chinese and Korean full names have no space, and take three characters or more.
-    is_full = (" " in name or (len(name) > 2 and "一" <= name[0] <= "힣") for name in written)
-    return sum(is_full) >= _FULL_NAMES_SHARE * len(written)
+    return sum(map(looks_full, written)) >= _FULL_NAMES_SHARE * len(written)
 
 
 def varied_forms(forms: Sequence[NameForm], variant: str, seed: int, *, surnames: bool) -> list[NameForm]:
