@@ -15,7 +15,7 @@ from piiaudit.audit.results.text_kinds import LANGUAGE
 from piiaudit.audit.scoring.outcomes import Outcomes
 from piiaudit.audit.setup import Scope
 from piiaudit.audit.stored import pack, unpack
-from piiaudit.corpus.model import Unit
+from piiaudit.corpus.model import TESTED_SHARE, Unit
 from piiaudit.records import Record
 
 # The fields of `Outcomes` that have a value for each case.
@@ -114,6 +114,10 @@ class SampleDesign(Record):
     rows: list[int]
     as_written: bool
     closed_list: bool
+    # For a closed list: the share of its people like each that was tested. Otherwise it is empty.
+    tested_shares: list[float]
+    partial: bool
+    template_share: float
 
     @classmethod
     def of(cls, outcomes: Outcomes) -> "SampleDesign":
@@ -122,12 +126,24 @@ class SampleDesign(Record):
             rows=outcomes.people.index.tolist(),
             as_written=outcomes.as_written,
             closed_list=outcomes.closed_list,
+            tested_shares=outcomes.tested_shares.tolist() if outcomes.closed_list else [],
+            partial=outcomes.partial,
+            template_share=outcomes.share_of_templates_met,
         )
 
     def applied_to(self, outcomes: Outcomes) -> Outcomes:
         """Return the outcomes with this design."""
         people = outcomes.people.set_axis(self.rows)
-        return replace(outcomes, people=people, as_written=self.as_written, closed_list=self.closed_list)
+        if self.closed_list:
+            people = people.assign(**{TESTED_SHARE: self.tested_shares})
+        return replace(
+            outcomes,
+            people=people,
+            as_written=self.as_written,
+            closed_list=self.closed_list,
+            partial=self.partial,
+            template_share=self.template_share,
+        )
 
 
 class FurtherOutcomes(Record):

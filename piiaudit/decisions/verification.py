@@ -133,26 +133,27 @@ def _todays_rules_on_evidence(decision: Decision, evidence: AnonymousOutcomes) -
     return " ".join(sentences)
 
 
-def _decided_on(decision: Decision, audit: Audit) -> MaskerResults | None:
-    """Return the results of the masker that was decided on, or None if this audit cannot have them."""
-    recorded = decision.subject
+def _results_under(recorded: RecordedVerdict, audit: Audit) -> MaskerResults | None:
+    """Return the recorded masker's results under the recorded settings, or None if this audit cannot have them."""
     attributes = {part for by in recorded.settings.groupings or () for part in by.split("+")}
     if recorded.masker >= len(audit.maskers) or not attributes <= set(audit.names.attributes):
         return None
     return AuditResults(audit, recorded.settings, with_names=False).maskers[recorded.masker]
 
 
-def audit_matches(decision: Decision, audit: Audit) -> bool:
-    """Say whether an audit gives the results that were decided on, under the recorded settings."""
-    masker = _decided_on(decision, audit)
-    return masker is not None and EVIDENCE[decision.format].of(masker).fingerprint() == decision.subject.fingerprint
+def audit_matches(recorded: RecordedVerdict, audit: Audit) -> bool:
+    """Say whether an audit gives the recorded results today, under the recorded settings."""
+    masker = _results_under(recorded, audit)
+    if masker is None:
+        return False
+    return any(evidence.of(masker).fingerprint() == recorded.fingerprint for evidence in EVIDENCE.values())
 
 
-def todays_rules_on_audit(decision: Decision, audit: Audit) -> str:
+def todays_rules_on_audit(recorded: RecordedVerdict, audit: Audit) -> str:
     """Say what today's rules make of the audit that matches a record. Return "" if they give the recorded verdict."""
-    masker = _decided_on(decision, audit)
+    masker = _results_under(recorded, audit)
     today = None if masker is None else masker.verdict()
-    if today is None or today.decision == decision.subject.verdict:
+    if today is None or today.decision == recorded.verdict:
         return ""
     finding = f"By today's rules, the audit that was decided on gets the verdict “{today.decision}”."
     return " ".join([finding, *failure_sentences(today, audit.names.unit)])
@@ -160,6 +161,6 @@ def todays_rules_on_audit(decision: Decision, audit: Audit) -> str:
 
 def with_audit(checked: Verification, audit: Audit, name: str) -> Verification:
     """Add to a record's check that of its audit, which knows more than an earlier record does. `name` is its path."""
-    if not audit_matches(checked.decision, audit):
+    if not audit_matches(checked.decision.subject, audit):
         return replace(checked, problems=[*checked.problems, f"{name} does not have the results that were decided on."])
-    return replace(checked, todays_rules=todays_rules_on_audit(checked.decision, audit))
+    return replace(checked, todays_rules=todays_rules_on_audit(checked.decision.subject, audit))

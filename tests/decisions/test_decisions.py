@@ -12,7 +12,7 @@ from piiaudit.audit.setup import PolicyLimits, Settings
 from piiaudit.audit.stored import pack, unpack
 from piiaudit.decisions import files, verification
 from piiaudit.decisions.dossier import Dossier
-from piiaudit.decisions.evidence import AnonymousOutcomes
+from piiaudit.decisions.evidence import AnonymousObservations
 from piiaudit.decisions.model import MAX_TEXT_LENGTH, Resolution
 from piiaudit.engine.store import LOCAL
 from piiaudit.errors import InputError, StorageError
@@ -102,7 +102,7 @@ def test_a_record_gives_the_audits_verdict_again_without_a_name(setup):
     assert (checked.problems, checked.verdict) == ([], results.maskers[1].verdict().decision)
     assert " ".join(re.findall(".{8}", checked.fingerprint)) in text
     assert not any(name in text for name in TABLE["name"])
-    outcomes = AnonymousOutcomes.model_validate(files.embedded_json(text, "evidence")[0]).outcomes("these")
+    outcomes = AnonymousObservations.model_validate(files.embedded_json(text, "evidence")[0]).outcomes("these")
     sentences = list(results.audit.plan.texts())
     assert outcomes.missed.tolist() == [not erratic([sentences[number]])[0] for number in outcomes.sentence]
 
@@ -130,7 +130,7 @@ def test_every_kind_of_alteration_is_noticed():
     assert "do not give the recorded figures. The verdict is now “fail”" in problems()
     rewritten(entry.path, "evidence", lambda evidence: evidence[0]["outside"].clear())
     assert "damaged" in problems()
-    rewritten(entry.path, "decision", lambda decision: decision.update(format=2))
+    rewritten(entry.path, "decision", lambda decision: decision.update(format=3))
     with pytest.raises(StorageError, match="newer"):
         verification.verify_record(entry.path)
 

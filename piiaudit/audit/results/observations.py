@@ -83,12 +83,12 @@ class Observations:
         """
 
         def kept(outcomes: Outcomes) -> Outcomes:
-            return replace(outcomes.of_people(outcomes.people.index.isin(rows)), closed_list=False)
+            return outcomes.of_people(outcomes.people.index.isin(rows))
 
         audited = kept(self.audited)
         others = self.other_people
         if others is not None and audited.as_written:  # their rows are conversations, and not names
-            others = replace(others.in_cases(np.isin(others.sentence, audited.sentence)), closed_list=False)
+            others = others.in_cases(np.isin(others.sentence, audited.sentence))
         elif others is not None:
             others = kept(others)
         return replace(
@@ -97,5 +97,4 @@ class Observations:
             other_people=others,
             variants={variant: kept(outcomes) for variant, outcomes in self.variants.items()},
             second_answers=None if self.second_answers is None else kept(self.second_answers),
-            deny_listed=() if self.audited.closed_list else self.deny_listed,
         )

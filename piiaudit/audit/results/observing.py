@@ -71,7 +71,7 @@ def _second_outcomes(audit: Audit, masker: int, settings: Settings, audited: Out
         asked = audited.in_cases(second.attempted[audited.sentence])
         outcome, missed = second.judge(asked.sentence, asked.targets, settings)
     # These answers are a sample, even where the people are everybody.
-    return replace(asked, outcome=outcome, missed=missed, closed_list=False)
+    return replace(asked, outcome=outcome, missed=missed, partial=True)
 
 
 def _run_blockers(audit: Audit, masker: int, settings: Settings, audited: Outcomes) -> Iterator[Blocker]:

@@ -95,7 +95,7 @@ class Verdict:
     too_many_unscored: tuple[tuple[str, str], ...]
     # The groupings with fewer than two groups of the minimum size.
     gap_not_assessed: tuple[str, ...]
-    # No group anywhere has the minimum size.
+    # No group anywhere has the minimum size, and the figures are not exact.
     too_few_names: bool
     guards: tuple[Guard, ...] = ()
     blockers: tuple[Blocker, ...] = ()
@@ -218,7 +218,7 @@ def _judge(
         return Verdict((), (), (), (), too_few_names=True, blockers=observations.blockers)
     groups = _Groups.of(audited, groupings, min_group)
     planned = _plan_checks(groups.for_policy, over_masking_sample(audited), policy, min_group)
-    guarded = [*groups.guarded, *partitions(observations, groupings)]
+    parts = list(partitions(observations, groupings))
     blockers = list(observations.blockers)
 
     if observations.other_people is not None:
@@ -228,18 +228,20 @@ def _judge(
             planned.append(_PlannedCheck("fnr", NO_GROUPING, ("",), evidence, policy.max_fnr, False, "other people"))
             blockers += _unscored_others(others.outcomes)
         else:
-            guarded.append(others)
+            parts.append(others)
 
-    guards = _make_guards(guarded, policy, len(planned), level)
+    guards = _make_guards([*groups.guarded, *parts], policy, len(planned), level)
     over_limit = {(guard.part, guard.by, *guard.groups) for guard in guards if guard.decision != "pass"}
-    hidden = (blocker for partition in guarded for blocker in partition.hidden_by_unscored(policy.max_fnr))
+    # A small group needs no such look, as it has the same limit on unscored cases as any group.
+    hidden = (blocker for partition in parts for blocker in partition.hidden_by_unscored(policy.max_fnr))
     blockers += [blocker for blocker in hidden if (blocker.part, blocker.by, blocker.group) not in over_limit]
     return Verdict(
         checks=_at_level(planned, level),
         small_groups=groups.small,
         too_many_unscored=_groups_with_too_many_unscored(audited, groupings),
         gap_not_assessed=groups.gap_not_assessed,
-        too_few_names=groups.too_few_names,
+        # Exact figures need no minimum size, since nobody is left to differ from them.
+        too_few_names=groups.too_few_names and not (planned and all(check.evidence.exact for check in planned)),
         guards=guards,
         blockers=tuple(blockers),
         closed_list=audited.closed_list,

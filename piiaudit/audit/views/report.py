@@ -35,7 +35,8 @@ _MOST_REPLIES = 10
 _MASKERS_PER_TABLE = 5
 WITHOUT_NAMES = (
     "Names, identifiers and sentences are left out of the report, the workbook and summary.json, and a group that "
-    "could point at a person is numbered. audit.piiaudit, outcomes.csv and setup.toml do hold the names."
+    "could point at a person is numbered. audit.piiaudit, outcomes.csv and setup.toml do hold the names, and for "
+    "real messages so do exposed.csv and possibly-visible.csv."
 )
 
 

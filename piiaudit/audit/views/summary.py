@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from piiaudit.audit.plan import AS_WRITTEN
+from piiaudit.audit.results import exposure
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.deny_list import deny_list_rates
 from piiaudit.audit.results.verdict import Guard
@@ -147,6 +148,12 @@ def _deny_list_entry(masker: MaskerResults) -> dict[str, Any] | None:
 def _grouping_entry(masker: MaskerResults, by: str) -> dict[str, Any]:
     rates = masker.rates(by)
     population = masker.results.population(by)
+    groups = {row.group: _group_entry(row, population) for row in rates.table.itertuples()}
+    if masker.audit.plan.as_written:
+        exposed = exposure.exposed_by_group(masker, by)
+        for group, entry in groups.items():
+            entry["exposed"] = int(exposed.at[group, "exposed"])
+            entry["exposure_unknown"] = int(exposed.at[group, "unknown"])
     return {
         "masker": masker.record.spec,
         "by": "all" if by == NO_GROUPING else by,
@@ -154,7 +161,7 @@ def _grouping_entry(masker: MaskerResults, by: str) -> dict[str, Any]:
         "fned": _number_or_none(rates.fned),
         "gap": _number_or_none(rates.gap),
         "over_masking": _number_or_none(masker.outcomes().over_masking),
-        "groups": {row.group: _group_entry(row, population) for row in rates.table.itertuples()},
+        "groups": groups,
         "splits": {split: _split_entry(masker, split, by) for split in masker.results.splits},
         "template_test": _template_test_entry(masker, by),
         "name_test": _name_test_entry(masker, by),
@@ -228,6 +235,8 @@ def _page_of_outcomes(masker: MaskerResults, variant: str, outcomes: Outcomes, p
     rows.insert(2, "template", outcomes.template[page].astype(int) + 1)
     rows.insert(3, "outcome", pd.Series(OUTCOME_NAMES).take(outcomes.outcome[page]).array)
     rows.insert(4, "missed", pd.arrays.IntegerArray(outcomes.missed[page].astype(np.int8), mask=~outcomes.scored[page]))
+    if audit.plan.as_written:
+        rows["message"] = [audit.templates.templates[number].label for number in outcomes.template[page]]
     if audit.setup.variants:
         form_of_sentence = audit.plan.sentences[0]
         rows["variant"] = variant

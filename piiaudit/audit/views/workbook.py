@@ -134,10 +134,17 @@ def _add_replies_and_prompt(sheets: _Sheets, masker: MaskerResults) -> None:
 
 
 def _template_rates(masker: MaskerResults) -> pd.DataFrame:
-    """Return each template's miss rate, with its text unless that is the user's own and is to be left out."""
+    """Return each template's miss rate, with its text unless that is the user's own and is to be left out.
+
+    A real message is given by its label.
+    """
     rates = by_template(masker.outcomes())
-    if masker.results.with_names or masker.audit.setup.templates in TEMPLATE_SETS:
-        texts = pd.Series([show_template(template) for template in masker.audit.templates.templates])
+    templates = masker.audit.templates.templates
+    if masker.audit.plan.as_written:
+        if masker.results.with_names:
+            rates["message"] = (rates["template"] - 1).map(pd.Series([template.label for template in templates]))
+    elif masker.results.with_names or masker.audit.setup.templates in TEMPLATE_SETS:
+        texts = pd.Series([show_template(template) for template in templates])
         rates["text"] = (rates["template"] - 1).map(texts)
     return rates
 

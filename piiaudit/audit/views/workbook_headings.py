@@ -48,6 +48,7 @@ _MEANINGS = {
     "template": "The template's number.",
     "templates": "How many templates are of this kind.",
     "text": "The template.",
+    "message": "What the message is called in its file.",
     "split": "What the kinds of text are told apart by.",
     "kind": "The kind of text.",
     "variant": "Another way of writing the names.",

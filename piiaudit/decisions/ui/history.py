@@ -10,7 +10,7 @@ from piiaudit.audit.ui import current_audit
 from piiaudit.audit.views import verdicts
 from piiaudit.decisions import verification, wording
 from piiaudit.decisions.files import DecisionFile
-from piiaudit.decisions.model import Decision
+from piiaudit.decisions.model import RecordedVerdict
 from piiaudit.fix.ui import related_audits
 from piiaudit.ui import widgets
 from piiaudit.ui.widgets import text_table
@@ -51,11 +51,11 @@ def _describe_changes(checked: verification.Verification) -> str:
         return checked.todays_rules
     results = current_audit.results_by_id(audit_id)
     cache_key = (checked.decision.id, frozen.fingerprint, id(results.audit), results.audit.serial)
-    if not _matches(cache_key, checked.decision, results.audit):
+    if not _matches(cache_key, frozen, results.audit):
         return (
             "The saved audit's results no longer match this decision. If they are the better ones, record a new entry."
         )
-    sentences = [_todays_rules(cache_key, checked.decision, results.audit)]
+    sentences = [_todays_rules(cache_key, frozen, results.audit)]
     if changes := verdicts.describe_changed_settings(results, frozen.settings):
         verdict = verdicts.label(results.maskers[frozen.masker]).lower()
         sentences.append(f"Changed since this decision: {changes}. With that, the verdict is “{verdict}”.")
@@ -70,10 +70,10 @@ def _verify(path: Path, modified: int) -> verification.Verification:
 
 
 @st.cache_resource(max_entries=50, show_spinner=False)
-def _matches(cache_key: tuple[object, ...], _decision: Decision, _audit: Audit) -> bool:
-    return verification.audit_matches(_decision, _audit)
+def _matches(cache_key: tuple[object, ...], _frozen: RecordedVerdict, _audit: Audit) -> bool:
+    return verification.audit_matches(_frozen, _audit)
 
 
 @st.cache_resource(max_entries=50, show_spinner=False)
-def _todays_rules(cache_key: tuple[object, ...], _decision: Decision, _audit: Audit) -> str:
-    return verification.todays_rules_on_audit(_decision, _audit)
+def _todays_rules(cache_key: tuple[object, ...], _frozen: RecordedVerdict, _audit: Audit) -> str:
+    return verification.todays_rules_on_audit(_frozen, _audit)

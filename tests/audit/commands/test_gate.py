@@ -95,7 +95,9 @@ def test_misses_that_the_settings_cause_are_named_with_the_command_that_mends_th
 
 def test_counting_a_label_counts_its_over_masking_too():
     audit = audit_of(TABLE, toy_maskers.blanket)
-    assert "With “SECRET” too, blanket covers 100.0% of the other text" in caveats(AuditResults(audit).maskers[0])[0]
+    masker = AuditResults(audit).maskers[0]
+    assert "With “SECRET” too, blanket covers 100.0% of the other text" in details(masker)[0]
+    assert (masker.verdict().decision, masker.verdict().blockers[0].cause) == ("not enough evidence", "wide masks")
     counted = AuditResults(audit, Settings(count_labels=["SECRET"]))
     assert (counted.maskers[0].outcomes().over_masking, counted.maskers[0].verdict().decision) == (1, "fail")
     assert AuditResults(audit).maskers[0].outcomes().over_masking == 0
@@ -122,11 +124,11 @@ def test_spans_beside_redacted_text_say_that_their_rule_is_stricter():
     )
 
 
-def test_variants_stand_beside_the_verdict(tmp_path):
+def test_a_variant_is_set_against_the_names_as_written(tmp_path):
     AuditOutput(AuditResults(audit_of(TABLE, perfect, variants=["lower"]))).write(tmp_path)
     (masker,) = json.loads((tmp_path / "summary.json").read_text())["maskers"]
     lower = masker["variants"]["lower"]
-    assert (masker["verdict"], lower["names"], lower["fnr"], lower["fnr_as_written"]) == ("pass", 400, 1, 0)
+    assert (masker["verdict"], lower["names"], lower["fnr"], lower["fnr_as_written"]) == ("fail", 400, 1, 0)
     first_page = (tmp_path / "report.html").read_text(encoding="utf-8").partition("The checks behind")[0]
     assert "lower case, 100.0% (against 0.0%" in first_page
 

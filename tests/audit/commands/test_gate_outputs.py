@@ -21,7 +21,7 @@ def gate(tmp_path, *arguments, status):
     files = tmp_path / "ci/gate.json", tmp_path / "ci/gate.md"
     done = cli("gate", *arguments, "--json", files[0], "--markdown", files[1], status=status)
     written = json.loads(files[0].read_bytes())
-    assert (written["format"], written["exit_status"]) == (1, status)
+    assert (written["format"], written["exit_status"]) == (2, status)
     return (done.stdout or done.stderr).splitlines()[-1], written, files[1].read_text(encoding="utf-8")
 
 
