@@ -3,7 +3,7 @@
 import streamlit as st
 
 from piiaudit.audit.ui import page_frame
-from piiaudit.audit.views import findings, heatmap, tables
+from piiaudit.audit.views import closed_list, findings, heatmap, tables
 from piiaudit.presentation.palette import group_label
 from piiaudit.presentation.wording import TERMS, count, format_level, plural
 from piiaudit.ui import navigation, widgets
@@ -20,6 +20,8 @@ if by_name is None:
     st.markdown(widgets.escape(findings.headline(masker, by)))
     navigation.next_step("names", "The names")
     st.stop()
+if results.settings.closed_list:
+    st.info(closed_list.ABOUT_LUCK, icon=":material/info:")
 if note := findings.disagreement(masker, by):
     st.warning(note, icon=":material/balance:")
 

@@ -87,11 +87,20 @@ class Spread:
     def resized(self, size: float) -> "Spread":
         """Return the spread as if the sample had this size, or the whole of a closed list that is shorter."""
         population = self.population
-        if population is None or not population.people_tested:
+        if population is None:
             return replace(self, size=size)
         listed = self.size / population.people_tested
         size = min(size, listed)
         return replace(self, size=size, population=replace(population, people_tested=size / listed))
+
+    def with_everybody(self, case_factor: float) -> "Spread":
+        """Return the spread as if all of a closed list were tested, each in so many times as many cases."""
+        if self.population is None:
+            return self
+        population = self.population
+        cases_tested = min(1.0, population.cases_tested * case_factor)
+        larger = FinitePopulation(1.0, cases_tested, population.cases_each * case_factor, population.within_variance)
+        return replace(self, size=self.size / population.people_tested, population=larger)
 
     def clustered(self, clusters: float, added_error: float) -> "Spread":
         """Return the spread of observations that lie in this many clusters, which add this much squared error."""

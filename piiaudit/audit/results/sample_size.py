@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from piiaudit import limits
 from piiaudit.audit.results.verdict import Check, Verdict
 from piiaudit.audit.sizing import POWER, RequiredSize, smallest_sufficient
 from piiaudit.stats import inference
+from piiaudit.stats.evidence import Evidence
 
 MOST_NAMES = 100_000
 # Names cost only time, and messages have to be found, so names may grow this much more before messages are asked for.
@@ -20,7 +22,9 @@ def required_size(verdict: Verdict, min_group: int = 15) -> RequiredSize | None:
     Returns None when the rates sit so close to a limit that `MOST_NAMES` in the most templates allowed would not do.
     """
     checks = [check for check in verdict.checks if verdict.too_few_names or not check.small]
-    settles = partial(_would_settle, verdict, checks)
+    if not checks:
+        return None
+    settles = partial(_settles_at_size, verdict, checks)
 
     names_alone = smallest_sufficient(min_group, MOST_NAMES, lambda names: settles(names=names))
     with_more_names = RequiredSize(names=names_alone, templates=None) if names_alone else None
@@ -59,10 +63,32 @@ def _more_of_both(settles: Callable[..., bool], current_names: int, current_temp
     return (names, templates) if names else None
 
 
-def _would_settle(
+def required_per_name(verdict: Verdict, per_name: int, templates: int) -> int:
+    """Return how many templates everybody on a closed list needs for a probable decision, if the rates seen hold.
+
+    `per_name` is what each had. All the `templates` always do, since the rates are then exact.
+    """
+    if verdict.too_few_names:
+        return templates
+
+    def with_templates(evidence: Evidence, size: int) -> Evidence:
+        return replace(evidence, names=tuple(spread.with_everybody(size / per_name) for spread in evidence.names))
+
+    def settles(size: int) -> bool:
+        return _would_settle(verdict, verdict.checks, partial(with_templates, size=size))
+
+    return smallest_sufficient(per_name, templates, settles) or templates
+
+
+def _settles_at_size(
     verdict: Verdict, checks: Sequence[Check], *, names: int | None = None, templates: int | None = None
 ) -> bool:
     """Return whether an audit of this size would probably pass or fail. A number that is not given stays as it is."""
+    return _would_settle(verdict, checks, lambda evidence: evidence.resized(names, templates))
+
+
+def _would_settle(verdict: Verdict, checks: Sequence[Check], enlarge: Callable[[Evidence], Evidence]) -> bool:
+    """Return whether an audit would probably pass or fail if each check's evidence were enlarged so."""
     level = inference.simultaneous(len(verdict.checks))
     over_limit = [check for check in checks if check.value > check.limit]
     # One clear excess fails a masker; a pass needs every check, so they share the chance of bad luck.
@@ -70,7 +96,7 @@ def _would_settle(
     deviations = inference.normal_quantile(power)
 
     def interval_with_bad_luck(check: Check) -> tuple[float, float]:
-        evidence = check.evidence.resized(names, templates)
+        evidence = enlarge(check.evidence)
         low, high = evidence.estimate().interval(level)
         margin = deviations * evidence.sampling_deviation
         return low - margin, high + margin

@@ -150,6 +150,8 @@ class _Ratio:
             return None
         tested = everyone[self._tested_cases[everyone] > 0]
         people_tested = _share_tested(shares, rates, weights) * len(tested) / len(everyone)
+        if not people_tested:
+            return None
         if outcomes.scope == "similar":  # there is no end to the text that they could be named in
             return FinitePopulation(people_tested, cases_tested=0.0)
         scored_share = np.mean(self._tested_cases[tested] / (self._starts[tested + 1] - self._starts[tested]))

@@ -10,7 +10,7 @@ from piiaudit.audit.scoring.detections import Detections
 from piiaudit.audit.scoring.outcomes import Outcomes
 from piiaudit.audit.scoring.roles import CharacterRoles
 from piiaudit.audit.setup import Settings
-from piiaudit.corpus.model import TESTED_SHARE
+from piiaudit.audit.tested_shares import knows_share_tested
 
 
 def audited_outcomes(layout: CharacterRoles, detections: Detections, settings: Settings, variant: str) -> Outcomes:
@@ -42,18 +42,8 @@ def audited_outcomes(layout: CharacterRoles, detections: Detections, settings: S
         as_written=plan.as_written,
         closed_list=settings.closed_list,
         target=target,
-        partial=unfinished or not knows_share_tested(plan),
+        partial=unfinished or not knows_share_tested(plan.names, plan.as_written),
     )
-
-
-def knows_share_tested(plan: Plan) -> bool:
-    """Return whether the plan says what share of its list it tests, without which a closed list narrows nothing."""
-    names = plan.names
-    if TESTED_SHARE in names.table:
-        return bool((names.table[TESTED_SHARE] > 0).any())
-    # Weights tell the share only for a list with a row a person. A table of counts is drawn with replacement.
-    has_a_row_a_person = plan.as_written or (names.reading is not None and names.reading.people)
-    return names.unit == "person" and has_a_row_a_person
 
 
 def _finished_names(plan: Plan, name_rows: np.ndarray, attempted: np.ndarray, variant: str) -> np.ndarray:

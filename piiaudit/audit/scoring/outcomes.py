@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from piiaudit.audit.setup import Scope
-from piiaudit.corpus.model import TESTED_SHARE, Unit, group_of
+from piiaudit.audit.tested_shares import shares_tested
+from piiaudit.corpus.model import Unit, group_of
 
 HIDDEN, OTHER_LABEL, PARTIAL, LEAKED, UNSCORED = range(5)
 OUTCOME_NAMES = ("hidden", "other label", "partial", "leaked", "unscored")
@@ -74,7 +75,7 @@ class Outcomes:
         """For each of `people`, the share of a closed list's people like them that is here; 0 if it is open."""
         if not self.closed_list or self.partial:
             return np.zeros(len(self.people))
-        return tested_shares_in(self.people, self.unit)
+        return shares_tested(self.people, self.unit)
 
     @property
     def share_of_templates_met(self) -> float:
@@ -174,12 +175,3 @@ class Outcomes:
             partial=self.partial or partial,
             template_share=self.share_of_templates_met,
         )
-
-
-def tested_shares_in(people: pd.DataFrame, unit: Unit) -> np.ndarray:
-    """Return, for each row of a name table, the share of the list's rows like it that were drawn. 0 is unknown."""
-    if TESTED_SHARE in people:
-        return people[TESTED_SHARE].fillna(0).to_numpy(float).clip(0, 1)
-    if unit == "person":
-        return np.minimum(1 / people["weight"].to_numpy(float), 1)
-    return np.zeros(len(people))

@@ -9,7 +9,8 @@ import streamlit as st
 from piiaudit import limits
 from piiaudit.audit.plan import usual_groupings
 from piiaudit.audit.setup import PolicyLimits, Settings
-from piiaudit.audit.views.unit_and_scope import SCOPES
+from piiaudit.audit.views import closed_list
+from piiaudit.audit.views.unit_and_scope import scopes
 from piiaudit.corpus.model import NameSet
 from piiaudit.presentation.palette import grouping_label
 from piiaudit.presentation.wording import RULES, TERMS
@@ -38,14 +39,16 @@ def entered_limits(key: str) -> Settings:
     return Settings(policy=policy, min_group=state.remembered(f"{key}.min_group") or Settings().min_group)
 
 
-def settings_form(key: str, start: Settings, names: NameSet, labels: Sequence[str] = ()) -> Settings:
+def settings_form(
+    key: str, start: Settings, names: NameSet, labels: Sequence[str] = (), *, as_written: bool = False
+) -> Settings:
     """Draw the form, filled in from `start`, and return its settings.
 
-    `labels` are those that the maskers have given, other than a person's.
+    `labels` are those that the maskers have given, other than a person's. `as_written` is for real messages.
     """
     left, right = st.columns(2, gap="large")
     with left:
-        policy_fields = _draw_policy(key, start, names)
+        policy_fields = _draw_policy(key, start, names) | _draw_reach(key, start, names, as_written)
     with right:
         scoring_fields = _draw_scoring(key, start, labels)
     return Settings(tests=start.tests, **policy_fields, **scoring_fields)
@@ -89,16 +92,28 @@ def _draw_policy(key: str, start: Settings, names: NameSet) -> dict[str, Any]:
         format_func=grouping_label,
         placeholder="None: all names together",
     )
-    scope = state.persisted_widget(
+    return {"policy": policy, "groupings": tuple(groupings)}
+
+
+def _draw_reach(key: str, start: Settings, names: NameSet, as_written: bool) -> dict[str, Any]:
+    """Ask which text and which people the results speak for."""
+    scope_labels = scopes(as_written)
+    fields = {}
+    fields["scope"] = state.persisted_widget(
         st.selectbox,
         "The results speak for",
         key=f"{key}.scope",
         default=start.scope,
-        options=SCOPES,
-        format_func=SCOPES.get,
+        options=scope_labels,
+        format_func=scope_labels.get,
         help=TERMS["scope"],
     )
-    return {"policy": policy, "groupings": tuple(groupings), "scope": scope}
+    is_users_own_list = as_written or names.reading is not None
+    if is_users_own_list or start.closed_list:
+        fields["closed_list"] = state.persisted_widget(
+            st.checkbox, closed_list.LABEL, key=f"{key}.closed_list", default=start.closed_list, help=closed_list.HELP
+        )
+    return fields
 
 
 def _draw_scoring(key: str, start: Settings, labels: Sequence[str]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import streamlit as st
 from piiaudit.audit import sizing
 from piiaudit.audit.plan import Plan
 from piiaudit.audit.setup import Settings
-from piiaudit.audit.views import forecast, unit_and_scope
+from piiaudit.audit.views import closed_list, forecast, unit_and_scope
 from piiaudit.audit.views.verdicts import limits_sentence
 from piiaudit.corpus.model import NameSet
 from piiaudit.presentation.wording import count
@@ -37,9 +37,12 @@ def pick_per_name(key: str, names: NameSet, source: str, templates: int, setting
 
 def show_outlook(plan: Plan, maskers: Sequence[str], settings_key: str) -> None:
     """Say how large and precise the audit will be, and warn if no masker could pass it."""
-    variants = ", variants included," if plan.setup.variants else ""
+    size = unit_and_scope.size_phrase(plan)
+    if not plan.as_written:
+        variants = ", variants included," if plan.setup.variants else ""
+        size += f": **{count(plan.size, 'sentence')}**{variants} for each masker"
     st.markdown(
-        f"{unit_and_scope.size_phrase(plan)}: **{count(plan.size, 'sentence')}**{variants} for each masker. "
+        f"{size}. "
         + widgets.escape(
             f"{forecast.running_time(maskers, forecast.size_in_short_sentences(plan))} "
             f"{forecast.precision_sentence(plan)}"
@@ -52,8 +55,17 @@ def show_outlook(plan: Plan, maskers: Sequence[str], settings_key: str) -> None:
     if not warning:
         return
     st.warning(widgets.escape(warning), icon=":material/rule:")
-    if limits := forecast.design_of(plan).limits_out_of_reach():
-        st.button("Use those limits", on_click=_set_limits, args=(settings_key, limits))
+    with st.container(horizontal=True):
+        if closed := forecast.closed_settings_that_can_pass(plan):
+            label = closed_list.button_label(plan.setup.settings, closed)
+            st.button(label, on_click=_close_list, args=(settings_key, closed), help=closed_list.HELP)
+        if limits := forecast.design_of(plan).limits_out_of_reach():
+            st.button("Use those limits", on_click=_set_limits, args=(settings_key, limits))
+
+
+def _close_list(key: str, closed: Settings) -> None:
+    state.remember(f"{key}.closed_list", True)
+    state.remember(f"{key}.scope", closed.scope)
 
 
 def _set_limits(key: str, limits: dict[str, int]) -> None:

@@ -1,8 +1,13 @@
 """Says what to expect of an audit before it runs: its precision, its running time, and whether it can pass."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from piiaudit.audit.plan import Plan
+from piiaudit.audit.results.closed_list import closed_settings
+from piiaudit.audit.setup import Settings
 from piiaudit.audit.sizing import AuditDesign, RequiredSize, target_miss_rate
 from piiaudit.engine.pools import seconds_expected
 from piiaudit.maskers.registry import build_masker
@@ -18,16 +23,25 @@ _LIMITS = {
 }
 
 
-def design_of(plan: Plan) -> AuditDesign:
-    """Return the sizes and settings of a plan that decide how precise its results will be."""
-    settings = plan.setup.settings
+def design_of(plan: Plan, settings: Settings | None = None) -> AuditDesign:
+    """Return the sizes of a plan that decide how precise its results will be, under these settings or its own."""
+    settings = settings or plan.setup.settings
     templates = plan.message_count if settings.scope == "similar" else plan.template_count
-    return AuditDesign.of(plan.names, templates, plan.per_name, settings)
+    per_name = plan.per_name
+    if plan.as_written:  # every person counts once, so those with few messages decide the precision
+        cases = np.bincount(plan.cases.form)
+        per_name = round(1 / np.mean(1 / cases[cases > 0]))
+    design = AuditDesign.of(plan.names, templates, per_name, settings, plan.as_written)
+    targets = plan.targets
+    naming_others = plan.sentences[1][targets.sentence_of(np.flatnonzero(~targets.is_audited))]
+    return replace(design, naming_others=len(np.unique(naming_others)) / plan.template_count)
 
 
 def precision_sentence(plan: Plan) -> str:
     """Say how wide the intervals will be for a typical group, and for the smallest if it is much smaller."""
     design = design_of(plan)
+    if design.is_exact:
+        return "The rates will be exact, since the list is closed and all of it is tested."
     group_sizes = sorted(size for sizes in design.compared.values() for size in sizes) or [design.total]
     typical = group_sizes[len(group_sizes) // 2]
     smallest = group_sizes[0]
@@ -78,11 +92,23 @@ def describe_required_size(required: RequiredSize, plan: Plan, *, fresh_names: b
             units = f"fresh {units}"
         needs.append(f"{required.names:,} {units} in each group")
     if required.templates:
-        templates = f"{required.templates:,} templates"
+        templates = count(required.templates, "message" if plan.as_written else "template")
         if plan.message_count < plan.template_count:
             templates += " from different conversations"
         needs.append(templates)
+    if required.per_name:
+        needs.append(f"{count(required.per_name, 'template')} for each {plan.names.unit}")
     return " and ".join(needs)
+
+
+def closed_settings_that_can_pass(plan: Plan) -> Settings | None:
+    """Return the plan's settings with a closed list, if its list is the user's own and a perfect masker then passes."""
+    ways = closed_settings(plan, plan.setup.settings)
+    return next((settings for settings in ways if _can_pass_when_closed(plan, settings)), None)
+
+
+def _can_pass_when_closed(plan: Plan, settings: Settings) -> bool:
+    return design_of(plan, settings).per_name_for_perfect_masker() is not None
 
 
 def cannot_pass_warning(plan: Plan) -> str | None:
@@ -97,7 +123,16 @@ def cannot_pass_warning(plan: Plan) -> str | None:
     looser_limits = design.limits_out_of_reach()
     if looser_limits:
         remedies.append(listed(_LIMITS[limit].format(value) for limit, value in looser_limits.items()))
-    return (
-        "Even a perfect masker could not pass this audit, though a poor one can still fail it. "
-        f"A pass would take {', or else '.join(remedies)}."
-    )
+    sentences = ["Even a perfect masker could not pass this audit, though a poor one can still fail it."]
+    if remedies:
+        sentences.append(f"A pass would take {', or else '.join(remedies)}.")
+    closed = closed_settings_that_can_pass(plan)
+    if closed and closed.scope == plan.setup.settings.scope:
+        sentences.append(
+            "If your list is everybody whom the masker will meet, it can pass as a closed list (--closed-list)."
+        )
+    elif closed:
+        sentences.append(
+            "If only these people in these messages matter, it can pass as a closed list (--closed-list --scope these)."
+        )
+    return " ".join(sentences)

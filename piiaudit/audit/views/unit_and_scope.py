@@ -2,14 +2,21 @@
 
 from piiaudit.audit.plan import Plan
 from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.tested_shares import knows_share_tested
 from piiaudit.corpus.model import NO_GROUPING, Unit
 from piiaudit.presentation.palette import group_label, grouping_label
 from piiaudit.presentation.wording import count, names_of, plural
 
 QUESTIONS = {"name": "Are equally common names treated alike?", "person": "What share of people would be exposed?"}
 SCOPES = {"these": "These templates only", "similar": "Text like these templates"}
+_SCOPES_OF_MESSAGES = {"these": "These messages only", "similar": "Messages like these"}
 _WHAT_COUNTS = {"name": "Every name counts once, however many bear it", "person": "Every person counts once"}
 ONE_MESSAGE = "A rate is the chance for one message that names them; more messages expose more."
+
+
+def scopes(as_written: bool) -> dict[str, str]:
+    """Return the label of each scope, for real messages or for templates."""
+    return _SCOPES_OF_MESSAGES if as_written else SCOPES
 
 
 def group_phrase(unit: Unit, group: str, by: str, noun: str = "names") -> str:
@@ -53,6 +60,8 @@ def size_phrase(plan: Plan) -> str:
     tested = count(len(names.table), names.unit)
     if names.population and (names.table["weight"] != 1).any():
         tested += f" drawn from {names.population.people:,}"
+    if plan.as_written:
+        return f"{tested} in {count(plan.template_count, 'message')}"
     templates = count(plan.template_count, "template")
     if plan.crossed:
         return f"{tested} in {templates}"
@@ -60,16 +69,24 @@ def size_phrase(plan: Plan) -> str:
 
 
 def basis_sentence(results: AuditResults) -> str:
-    """Return the sentence that goes with every finding: what is counted, and which text the results speak for."""
+    """Return what goes with every finding: what is counted, and which text and which people the results speak for."""
     counted = _WHAT_COUNTS[results.unit]
-    return f"{counted}, and the results speak for {_scope_phrase(results)}."
+    sentence = f"{counted}, and the results speak for {_scope_phrase(results)}."
+    if not results.settings.closed_list:
+        return sentence
+    plan = results.audit.plan
+    sentence += " The list is closed, so they do not speak for newcomers."
+    if not knows_share_tested(plan.names, plan.as_written):
+        sentence += " The intervals are still those of an open list, since it is not known how much of it was tested."
+    return sentence
 
 
 def _scope_phrase(results: AuditResults) -> str:
     plan = results.audit.plan
-    templates = "this template" if plan.template_count == 1 else f"these {plan.template_count:,} templates"
+    noun = "message" if plan.as_written else "template"
+    texts = f"this {noun}" if plan.template_count == 1 else f"these {count(plan.template_count, noun)}"
     if results.settings.scope == "these":
-        return f"{templates} only"
+        return f"{texts} only"
     if plan.message_count < plan.template_count:
-        return f"text like {templates}, from {count(plan.message_count, 'conversation')}"
-    return f"text like {templates}"
+        return f"text like {texts}, from {count(plan.message_count, 'conversation')}"
+    return f"text like {texts}"

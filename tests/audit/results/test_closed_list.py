@@ -10,6 +10,7 @@ from scipy import stats
 
 from benchmarks import populations
 from piiaudit.audit.results.compare import compare
+from piiaudit.audit.results.observations import Observations
 from piiaudit.audit.results.rates import group_rates, name_test
 from piiaudit.audit.results.samples import miss_samples
 from piiaudit.audit.results.template_tests import template_test
@@ -66,7 +67,7 @@ def test_dealt_templates_leave_the_second_stage_of_a_two_stage_sample():
 def test_everybody_in_every_template_is_exact_and_meets_the_limits_directly():
     def found(first, second):
         outcomes = closed(A=(np.arange(20) < first)[:, None], B=(np.arange(20) < second)[:, None])
-        return verdict(outcomes, ["team"], PolicyLimits(max_fnr=0.2))
+        return verdict(Observations(outcomes), ["team"], PolicyLimits(max_fnr=0.2))
 
     assert all(check.low == check.value == check.high for check in found(4, 3).checks)
     # In floating point, 0.2 - 0.15 is just over 0.05.
