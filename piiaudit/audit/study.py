@@ -2,7 +2,7 @@
 
 from piiaudit.engine import stored
 from piiaudit.engine.store import Run
-from piiaudit.engine.study import NAME_AUDIT, Output, Study
+from piiaudit.engine.study import NAME_AUDIT, Output, Study, Watcher
 
 
 def _read(run: Run) -> Output:
@@ -11,4 +11,10 @@ def _read(run: Run) -> Output:
     return AuditOutput(results_to_write(run), with_text=run.get(stored.RUN_OPTIONS).with_text)
 
 
-STUDY = Study(kind=NAME_AUDIT, page="verdict", read=_read)
+def _watch(run: Run) -> Watcher:
+    from piiaudit.audit.views.early_fail import EarlyFailWatcher
+
+    return EarlyFailWatcher(run)
+
+
+STUDY = Study(kind=NAME_AUDIT, page="verdict", read=_read, watch=_watch)

@@ -1,6 +1,8 @@
 """This module carries a saved run of any study to its end on the command line, and writes its results folder."""
 
 import contextlib
+import time
+from collections.abc import Callable
 from pathlib import Path
 
 from piiaudit.commands import common
@@ -8,10 +10,12 @@ from piiaudit.engine import results_folder, stored
 from piiaudit.engine.jobs import claim_run
 from piiaudit.engine.runner import NoAnswersError
 from piiaudit.engine.store import Run
-from piiaudit.engine.study import Study
+from piiaudit.engine.study import Study, Watcher
 from piiaudit.errors import MaskerError
 from piiaudit.presentation.run_notes import reuse_note
 from piiaudit.presentation.sanitising import without_quotes
+
+_WATCH_SECONDS = 0.1
 
 
 def execute_run(
@@ -63,9 +67,32 @@ def _earlier_folder(run: Run, options: stored.RunOptions) -> Path | None:
     return None
 
 
+class _Announcer:
+    """An announcer prints what a study's watcher has to say while a run goes on."""
+
+    def __init__(self, run: Run, watch: Callable[[Run], Watcher]) -> None:
+        self._run = run
+        self._watch = watch
+        self._watcher: Watcher | None = None
+        self._next_time = 0.0
+
+    def __call__(self) -> None:
+        if time.monotonic() < self._next_time:
+            return
+        if self._watcher is None:  # made only now, so that its imports and loading overlap with the maskers'
+            self._watcher = self._watch(self._run)
+        for line in self._watcher():
+            common.errors.print(line, style="bold")
+        self._next_time = time.monotonic() + _WATCH_SECONDS
+
+
 def _work(study: Study, run: Run, scheduler: str | None) -> None:
+    # The app marks a run as starting before it launches this command. It has no terminal, and watches for itself.
+    started_by_app = run.status().state == "starting"
     try:
         with contextlib.chdir(run.working_folder), common.progress_bar() as progress, claim_run(run, progress) as job:
+            if study.watch and not started_by_app:
+                job.while_waiting.append(_Announcer(run, study.watch))
             study.work(run, job, scheduler)
     except BaseException as error:
         common.errors.print(f"The run is saved. To go on with it: piiaudit resume {run.id}")

@@ -80,6 +80,10 @@ def _run_side_by_side(run: Run, job: Job, positions: list[int], cluster_address:
             if cache is not None and cache.repaired:
                 job.note("The cache of detections was damaged, so it was emptied. No saved audit is affected.")
             _report(job, schedulers, run.size, total)
+            # Work that is done now delays no batch. A run that the cache answers never waits.
+            if any(scheduler.in_flight for scheduler in schedulers):
+                for task in job.while_waiting:
+                    task()
     return schedulers
 
 

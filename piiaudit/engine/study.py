@@ -15,6 +15,9 @@ PASSAGES = "passages"
 RETRAINING = "retrain"
 PII_TYPES = "types"
 
+# A watcher is called while the maskers run, and returns the lines that the newest results give reason to print.
+Watcher = Callable[[], list[str]]
+
 
 class Output(Protocol):
     """An output writes and prints a run's results, from the saved run alone."""
@@ -44,3 +47,5 @@ class Study:
     read: Callable[[Run], Output]
     # Takes the address of a cluster, if there is one. It must skip what an earlier call has finished.
     work: Callable[[Run, Job, str | None], None] = run_maskers
+    # Makes the watcher of a run in the terminal, if the study has something to announce before its end.
+    watch: Callable[[Run], Watcher] | None = None

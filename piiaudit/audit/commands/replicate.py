@@ -1,5 +1,6 @@
 """This module is `piiaudit replicate`, which repeats the study "Behind the Mask"."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -49,7 +50,7 @@ def replicate(
     for name_set, plan in plans.items():
         run = create_audit(plan, use_cache=not no_cache)
         common.errors.print(f"{run.title}: {run.size:,} sentences")
-        execute_run(STUDY, run, reuse=reuse)
+        execute_run(replace(STUDY, watch=None), run, reuse=reuse)  # the paper has no policy to fail
         audit = Audit.of(run)
         outcomes[name_set] = audit.outcomes()
         if unscored := int((~outcomes[name_set].scored).sum()):

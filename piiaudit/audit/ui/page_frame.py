@@ -1,6 +1,6 @@
 """What the pages of the main audit share: the heading, the choice of masker and grouping, and the caveats."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import streamlit as st
@@ -11,8 +11,8 @@ from piiaudit.audit.setup import Settings
 from piiaudit.audit.stored import SETTINGS
 from piiaudit.audit.ui import current_audit
 from piiaudit.audit.ui.settings_form import grouping_choices, settings_form
-from piiaudit.audit.views import findings, tables, verdicts
-from piiaudit.audit.views.caveats import caveats
+from piiaudit.audit.views import early_fail, findings, tables, verdicts
+from piiaudit.audit.views.caveats import MOST_NOTES, caveats
 from piiaudit.audit.views.unit_and_scope import ONE_MESSAGE, basis_sentence
 from piiaudit.corpus.model import NO_GROUPING
 from piiaudit.engine.store import Run
@@ -36,11 +36,22 @@ def open_page(title: str) -> AuditResults:
     with st.container():  # always one element, so that what follows keeps its place when the run ends
         if isinstance(audit.source, Run):
             running.status_panel(audit.source, status=audit.status)
+        _show_early_fails(results)
     if not any(len(masker.outcomes().people) for masker in results.maskers):
         waiting = "The first results will show here in a moment."
         widgets.finding(waiting if audit.status.active else "This audit has no results yet.")
         st.stop()
     return results
+
+
+def _show_early_fails(results: AuditResults) -> None:
+    announcements = [text for text in map(early_fail.announcement, results.maskers) if text]
+    if not announcements:
+        return
+    if results.audit.status.active:
+        announcements[-1] += " The run goes on, but you may stop it."
+    paragraphs = [f"**{early_fail.LABEL}.** {widgets.escape(text)}" for text in announcements]
+    st.error("\n\n".join(paragraphs), icon=":material/cancel:")
 
 
 def _pick_audit() -> Audit:
@@ -64,7 +75,7 @@ def _edit_settings(audit: Audit) -> Settings:
     stored = current_audit.settings_of(audit)
     form_key = f"{current_audit.key_of(audit)}.settings"
     with st.popover("Settings", icon=":material/tune:", width="stretch"), st.container(width=620):
-        settings = settings_form(form_key, stored, audit.names, audit.other_labels)
+        settings = settings_form(form_key, stored, audit.names, audit.other_labels, as_written=audit.plan.as_written)
         st.caption("Changes apply at once, without running a masker again. The report says what was changed.")
     if settings != stored:
         current_audit.save_value(audit, SETTINGS, settings)
@@ -190,15 +201,30 @@ def show_name_notes(results: AuditResults) -> None:
 
 
 def show_caveats(results: AuditResults, maskers: Iterable[MaskerResults]) -> None:
-    """Warn of what could make the maskers' figures mislead, with a button for each setting that would mend it."""
+    """Warn of what could make the maskers' figures mislead. All but each one's most important notes are folded."""
     for masker in maskers:
-        for note in caveats(masker):
-            st.warning(widgets.escape(note), icon=":material/info:")
-        if uncounted := masker.uncounted():
-            label = f"Count {listed_in_quotes(uncounted.labels)} as hiding the name"
-            _offer_setting(masker, label, "count_labels", [*results.settings.count_labels, *uncounted.labels])
-        if masker.highest_discarded() is not None:
-            _offer_setting(masker, "Set the threshold to 0", "threshold", 0.0)
+        notes = caveats(masker)
+        show_warnings(masker, notes[:MOST_NOTES])
+        fold_notes(notes[MOST_NOTES:])
+
+
+def show_warnings(masker: MaskerResults, warnings: Iterable[str]) -> None:
+    """Show warnings about a masker's figures, with a button for each setting that would mend them."""
+    for warning in warnings:
+        st.warning(widgets.escape(warning), icon=":material/info:")
+    if uncounted := masker.uncounted():
+        label = f"Count {listed_in_quotes(uncounted.labels)} as hiding the name"
+        _offer_setting(masker, label, "count_labels", [*masker.settings.count_labels, *uncounted.labels])
+    if masker.highest_discarded() is not None:
+        _offer_setting(masker, "Set the threshold to 0", "threshold", 0.0)
+
+
+def fold_notes(notes: Sequence[str]) -> None:
+    """Put notes of less importance behind an expander, if there are any."""
+    if notes:
+        with st.expander(f"More notes ({len(notes)})"):
+            for note in notes:
+                st.markdown(widgets.escape(note))
 
 
 def _offer_setting(masker: MaskerResults, label: str, setting: str, value: object) -> None:

@@ -5,17 +5,20 @@ from typing import Literal
 import streamlit as st
 
 from piiaudit.audit.results.audit_results import MaskerResults
+from piiaudit.audit.results.closed_list import settings_that_settle
 from piiaudit.audit.results.sample_size import required_size
 from piiaudit.audit.results.verdict import Verdict
+from piiaudit.audit.stored import SETTINGS
 from piiaudit.audit.ui import current_audit, follow_up, page_frame
-from piiaudit.audit.views import verdicts
-from piiaudit.audit.views.caveats import details
+from piiaudit.audit.views import checks, closed_list, early_fail, verdicts
+from piiaudit.audit.views.caveats import notes_under
 from piiaudit.presentation.wording import plural
 from piiaudit.ui import state, widgets
 
 _BADGES: dict[str, tuple[Literal["green", "red", "orange", "gray"], str]] = {
     "Pass": ("green", ":material/check_circle:"),
     "Fail": ("red", ":material/cancel:"),
+    early_fail.LABEL: ("red", ":material/cancel:"),
     "Not enough evidence": ("orange", ":material/help:"),
     verdicts.NO_VERDICT: ("gray", ":material/block:"),
     verdicts.NO_VERDICT_YET: ("gray", ":material/hourglass_empty:"),
@@ -24,7 +27,7 @@ _BADGES: dict[str, tuple[Literal["green", "red", "orange", "gray"], str]] = {
 
 def badged_title(masker: MaskerResults) -> str:
     """Return a masker's title after a badge with its verdict, as Markdown."""
-    label = verdicts.label(masker)
+    label = early_fail.LABEL if early_fail.announcement(masker) else verdicts.label(masker)
     colour, icon = _BADGES[label]
     return f":{colour}-badge[{icon} {label}] {widgets.escape(masker.title)}"
 
@@ -37,13 +40,15 @@ def verdict_panel(masker: MaskerResults) -> None:
         sentences = [verdicts.opening_sentences(masker)]
         if verdict:
             sentences += verdicts.reasons(masker.results, verdict)
+        elif announcement := early_fail.announcement(masker):
+            sentences += [announcement, early_fail.ABOUT]
         st.markdown(widgets.escape(" ".join(sentences)))
-        page_frame.show_caveats(masker.results, [masker])
-        if left_out := details(masker):
-            st.caption(widgets.escape(" ".join(left_out)))
+        if verdict and not masker.audit.header.validation:
+            _offer_closed_list(masker)
+        _show_notes(masker)
         if identity := masker.record.identity:
             st.caption(widgets.escape(f"Model: {identity.model}. Version: {identity.version or 'not given'}."))
-        if verdict is None or not verdict.checks:
+        if verdict is None:
             return
         _show_checks(masker, verdict)
         # A follow-up to the validation of a fix would be an attempt that nobody counts.
@@ -51,29 +56,52 @@ def verdict_panel(masker: MaskerResults) -> None:
             _offer_next_step(masker, verdict)
 
 
+def _offer_closed_list(masker: MaskerResults) -> None:
+    if closed := settings_that_settle(masker):
+        st.button(
+            closed_list.button_label(masker.settings, closed),
+            key=page_frame.key(masker.results, f"close {masker.position}"),
+            help=closed_list.HELP,
+            on_click=current_audit.save_value,
+            args=(masker.audit, SETTINGS, closed),
+        )
+
+
+def _show_notes(masker: MaskerResults) -> None:
+    notes = notes_under(masker)
+    page_frame.show_warnings(masker, notes.warnings)
+    if notes.details:
+        st.caption(widgets.escape(" ".join(notes.details)))
+    page_frame.fold_notes(notes.folded)
+
+
 def _show_checks(masker: MaskerResults, verdict: Verdict) -> None:
     with st.expander("The checks behind this verdict"):
-        st.caption(
-            "For each limit, the check that comes closest to breaking it; the download has them all. A limit is "
-            "broken when the whole interval lies over it, and kept when the whole interval lies within it. These "
-            "intervals hold together at 95%, so they are wider than those in the chart."
-        )
-        all_checks = verdicts.checks_table(verdict.checks, masker.unit)
-        deciding = verdicts.deciding_checks(masker.results, verdict)
+        st.caption(f"{checks.ABOUT_CHECKS} The download has every check.")
+        all_checks = checks.all_checks_table(masker.results, verdict)
+        deciding = checks.deciding_checks(masker.results, verdict)
         widgets.table(deciding, f"checks {masker.position + 1}", download=all_checks)
 
 
 def _offer_next_step(masker: MaskerResults, verdict: Verdict) -> None:
-    if verdict.decision == "fail":
+    if verdict.failed or verdict.blocking_guards:
         if st.button("Find a fix for this masker", key=page_frame.key(masker.results, f"fix {masker.position}")):
             state.remember(page_frame.key(masker.results, "before"), masker.position)
             st.switch_page("pages/fix.py")
-    elif verdict.decision == "not enough evidence" and (verdict.unsettled or verdict.too_few_names):
-        needed = required_size(verdict, masker.settings.min_group)
-        if needed and needed.templates:
-            st.page_link("pages/set_up.py", label="Set up an audit with more messages", icon=":material/arrow_forward:")
-        elif needed and needed.names:
-            _offer_follow_up(masker, needed.names)
+    elif not verdict.is_blocked and (verdict.unsettled or verdict.too_few_names):
+        _offer_larger_audit(masker, verdict)
+
+
+def _offer_larger_audit(masker: MaskerResults, verdict: Verdict) -> None:
+    # Neither a closed list nor a file of real messages has fresh names for a follow-up.
+    if masker.settings.closed_list or masker.audit.plan.as_written:
+        st.page_link("pages/set_up.py", label="Set up a larger audit", icon=":material/arrow_forward:")
+        return
+    needed = required_size(verdict, masker.settings.min_group)
+    if needed and needed.templates:
+        st.page_link("pages/set_up.py", label="Set up an audit with more messages", icon=":material/arrow_forward:")
+    elif needed and needed.names:
+        _offer_follow_up(masker, needed.names)
 
 
 def _offer_follow_up(masker: MaskerResults, names: int) -> None:
