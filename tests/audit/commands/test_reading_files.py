@@ -36,7 +36,7 @@ def test_the_audit_its_set_up_and_its_report_keep_the_reading(tmp_path):
     assert SENTENCE in cli("run", *inputs, "--out", tmp_path / "a").stderr
     assert SENTENCE in cli("run", "--config", tmp_path / "a/setup.toml", "--out", tmp_path / "b").stderr
     stored = tomllib.loads((tmp_path / "b/setup.toml").read_text())["own_names"]
-    assert list(stored["table"]) == ["name", "gender"]
+    assert list(stored["table"]) == ["name", "gender", "tested+share"]
     assert [column["role"] for column in stored["reading"]["columns"]] == ["name", "group", "ignored", "ignored"]
     assert SENTENCE in (tmp_path / "b/report.html").read_text()
     assert piiaudit.open_audit(tmp_path / "b").reading().sentence() == SENTENCE
