@@ -1,6 +1,7 @@
 """Find out whose names a PII masker misses.
 
-The names in `__all__` are the public library, and keep working in later releases. Start with `run_audit`.
+The names in `__all__` are the public library, and keep working in later releases. Start with `run_audit`, or
+with `audit_messages` if you have real messages.
 
 Example:
     >>> import piiaudit
@@ -15,7 +16,7 @@ from piiaudit.errors import AuditError, Question
 from piiaudit.version import __version__
 
 if TYPE_CHECKING:
-    from piiaudit.api import Policy, Results, fix_audit, make_templates, open_audit, run_audit
+    from piiaudit.api import Policy, Results, audit_messages, fix_audit, make_templates, open_audit, run_audit
 
 __all__ = [
     "AuditError",
@@ -23,6 +24,7 @@ __all__ = [
     "Question",
     "Results",
     "__version__",
+    "audit_messages",
     "fix_audit",
     "make_templates",
     "open_audit",

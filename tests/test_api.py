@@ -41,6 +41,7 @@ def test_the_public_surface():
         "Question",
         "Results",
         "__version__",
+        "audit_messages",
         "fix_audit",
         "make_templates",
         "open_audit",

@@ -8,9 +8,11 @@ import numpy as np
 
 from piiaudit.audit import sizing
 from piiaudit.audit.plan import Plan, make_plan, spell_grouping
+from piiaudit.audit.release import AlignedRelease
 from piiaudit.audit.setup import Settings, Setup
 from piiaudit.audit.stored import ADDS_TO, LISTED, VALIDATION, NamesPlan
 from piiaudit.audit.validation_record import ValidationRecord
+from piiaudit.audit.withholding import check_has_text
 from piiaudit.corpus import catalog, people
 from piiaudit.corpus.model import NameSet, Selection, is_among
 from piiaudit.corpus.name_files import read_rows
@@ -62,6 +64,7 @@ def draw_people(setup: Setup, everyone: People) -> tuple[Setup, NameSet]:
 
 def load_plan(setup: Setup, progress: Progress = silent) -> Plan:
     """Load a set-up's names and templates, and plan its audit."""
+    setup.check_closed_list()
     setup, names = load_names(setup, progress)
     return make_plan(setup, names, catalog.load_templates(setup.templates, progress, setup.template_reading))
 
@@ -83,12 +86,15 @@ def create_audit(
     use_cache: bool = True,
     validation: ValidationRecord | None = None,
     adds_to: str = "",
+    release: AlignedRelease | None = None,
 ) -> Run:
     """Save a new audit as a run that has not started.
 
-    `proof` marks it as the validation of a fix. `adds_to` names the audit on whose sentences it runs further maskers.
+    `validation` marks it as that of a fix. `adds_to` names the audit on whose sentences it runs further maskers.
+    `release` has the results of redacted output, which stands among the maskers and is never run.
     """
     plan = load_plan(source) if isinstance(source, Setup) else source
+    check_has_text(plan)
     maskers = describe_maskers(plan.setup.maskers)
     names_file = Path(plan.setup.names)
     not_kept: tuple[str, ...] = ()
@@ -111,6 +117,8 @@ def create_audit(
         draft.put(VALIDATION, validation)
         draft.put(ADDS_TO, adds_to)
         draft.put(LISTED, _deny_listed_rows(plan))
+        if release:
+            release.store(draft)
         return run
 
 
@@ -140,6 +148,8 @@ def plan_follow_up(
     `run` is where the audit is saved, and `names` is another source of names if its own is not to be used.
     """
     earlier = plan.setup
+    if plan.as_written:
+        raise InputError("Other people cannot be put into real messages. To follow this audit up, audit more messages.")
     if plan.names.unit == "person":
         return _follow_up_with_people(plan, settings, masker, per_group, names or earlier.names)
     used = _used_names(plan, run)

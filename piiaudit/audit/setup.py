@@ -7,7 +7,9 @@ from pydantic import Field
 from piiaudit.corpus.catalog import NAME_SETS
 from piiaudit.corpus.model import Selection
 from piiaudit.corpus.name_files import Columns
+from piiaudit.errors import InputError
 from piiaudit.inputs.messages.record import MessageChoices
+from piiaudit.inputs.released import ReleaseChoices
 from piiaudit.inputs.texts import TextChoices
 from piiaudit.maskers.spec import DEFAULT_MASKER
 from piiaudit.records import Record
@@ -18,7 +20,8 @@ Rule = Literal["person", "any"]
 Scope = Literal["these", "similar"]
 # The `names` of an audit of real messages that come without a list of people.
 NO_LIST = ""
-NO_PERSON_COLUMN = "none"
+# Stands for a column's heading, to say that there is no such column.
+NO_COLUMN = "none"
 
 
 class PolicyLimits(Record):
@@ -52,10 +55,13 @@ class MessageSource(Record):
     """How real messages are read for an audit of them as they were written."""
 
     reading: MessageChoices = MessageChoices()
-    # The column that says whose each message is, or `NO_PERSON_COLUMN`. None: it is found by the list's values.
+    # The column that says whose each message is, or `NO_COLUMN`. None: it is found by the list's values.
     person_column: str | None = None
+    # The columns that name other people, such as staff. None: they are found by their headings and values.
+    other_columns: tuple[str, ...] | None = None
     # The column, file or folder with a system's redacted output.
     redacted: str | None = None
+    redacted_reading: ReleaseChoices = ReleaseChoices()
 
 
 class Setup(Record):
@@ -76,6 +82,14 @@ class Setup(Record):
     messages: MessageSource | None = None
     selection: Selection = Selection()
     settings: Settings = Settings()
+
+    def check_closed_list(self) -> None:
+        """Refuse the statement that the list is everybody, if the names are a built-in set."""
+        if self.settings.closed_list and self.names in NAME_SETS:
+            raise InputError(
+                f"A closed list is a file with all of your own people, and {self.names} is built in. Give that file in "
+                "--names, or leave out --closed-list."
+            )
 
     def with_grouping_columns(self) -> "Setup":
         """Return the set-up with each grouping's column of the file picked, even if it would have been ignored."""

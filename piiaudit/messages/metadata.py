@@ -73,6 +73,22 @@ class MessageMetadata:
         """Return the message's value in each column that results are split by, with that column's heading."""
         return tuple((column, self._frame[column].iat[row].strip()) for column in self.split)
 
+    def thread_numbers(self, messages: int) -> list[str]:
+        """Return a number for the conversation of each of the file's messages, or "". An id could point at a person."""
+        if not self._thread:
+            return [""] * messages
+        ids = self._frame[self._thread].str.strip()
+        numbers = pd.factorize(ids.where(ids != ""))[0]
+        return [str(number + 1) if number >= 0 else "" for number in numbers.tolist()]
+
+    def all_kinds(self, messages: int) -> list[tuple[tuple[str, str], ...]]:
+        """Return what `kinds` does, for each of the file's messages."""
+        if not self.split:
+            return [()] * messages
+        rows = list(zip(*(self._frame[column].str.strip().tolist() for column in self.split), strict=True))
+        kinds = {values: tuple(zip(self.split, values, strict=True)) for values in set(rows)}
+        return [kinds[values] for values in rows]
+
     def people_of(self, row: int) -> list[str]:
         """Return the names that the other columns give for one message."""
         return _names_in_cells(self._frame[column].iat[row] for column in self.people_columns)
@@ -118,10 +134,10 @@ def _can_split_by(heading: str, cells: pd.Series) -> bool:
 
 def _names_in_cells(cells: Iterable[str]) -> list[str]:
     names = [name for cell in cells for name in (*cell.split(";"), *names_in_addresses(cell))]
-    return [name for name in names if not _is_an_office(name)]
+    return [name for name in names if not is_an_office(name)]
 
 
-def _is_an_office(name: str) -> bool:
+def is_an_office(name: str) -> bool:
     """Recognise a name such as "Acme Support", which is nobody's."""
     without_addresses = re.sub(r"\S*@\S*", "", name)
     return any(word.text.lower() in words_of_kind("nobody") for word in lexicon.words_of(without_addresses))
@@ -143,8 +159,10 @@ def _holds_people(cells: pd.Series) -> bool:
     last_word = "".join(heading_words(str(cells.name))[-1:])
     is_headed_as_people = (
         heading.has("person", "other", *NAMES)
-        or last_word in words_of_kind("field", "own", "staff")
-        or last_word == "by"
+        or last_word in words_of_kind("field")
+        or last_word in ("author", "by")
+        # A provider may as well be a company, and an operator a network.
+        or (last_word in words_of_kind("own", "staff") and column.first_names > 0.2)
     )
     if is_headed_as_people and not heading.has("group", "thing", "time", "rank") and column.wordy:
         return True

@@ -11,10 +11,13 @@ from piiaudit.errors import InputError
 
 if TYPE_CHECKING:
     from piiaudit.audit.plan import Plan
+    from piiaudit.audit.setup import Setup
+    from piiaudit.audit.setup_file import SetupFile
     from piiaudit.corpus.model import NameSet
 
 
-def _option(flag: str, help: str, panel: str, metavar: str | None = None) -> Any:
+def option(flag: str, help: str, panel: str, metavar: str | None = None) -> Any:
+    """Declare an option that `--help` shows in one of its panels."""
     return typer.Option(flag, help=help, rich_help_panel=panel, metavar=metavar, show_default=False)
 
 
@@ -23,52 +26,60 @@ _DATA = "Names and templates"
 _SCORING = "Scoring"
 _POLICY = "Policy"
 
-Names = Annotated[str | None, _option("--names", "A name set or a file. Default: census-first.", _DATA, "ID|FILE")]
-Templates = Annotated[str | None, _option("--templates", "A template set or a file. Default: chat.", _DATA, "ID|FILE")]
-Config = Annotated[Path | None, _option("--config", "Repeat an exported set-up.", _DATA, "FILE.toml")]
-Variants = Annotated[list[str] | None, _option("--variant", "Also run this form of each name, such as lower.", _DATA)]
+Names = Annotated[str | None, option("--names", "A name set or a file. Default: census-first.", _DATA, "ID|FILE")]
+Templates = Annotated[str | None, option("--templates", "A template set or a file. Default: chat.", _DATA, "ID|FILE")]
+Config = Annotated[Path | None, option("--config", "Repeat an exported set-up.", _DATA, "FILE.toml")]
+Variants = Annotated[list[str] | None, option("--variant", "Also run this form of each name, such as lower.", _DATA)]
 Unit = Annotated[
-    Literal["name", "person"] | None, _option("--unit", "Count each name once, or each person. Default: name.", _DATA)
+    Literal["name", "person"] | None, option("--unit", "Count each name once, or each person. Default: name.", _DATA)
 ]
-PerGroup = Annotated[int | None, _option("--per-group", "At most this many names or people a group.", _DATA)]
-PerName = Annotated[int | None, _option("--per-name", "Templates for each name. Default: all.", _DATA, "K")]
-Seed = Annotated[int | None, _option("--seed", "For sampling, order and tests. Default: 0.", _DATA)]
-RaceThreshold = Annotated[float | None, _option("--race-threshold", "Share of bearers. Default: 0.75.", _DATA)]
-GenderThreshold = Annotated[float | None, _option("--gender-threshold", "Share of bearers. Default: 0.9.", _DATA)]
+PerGroup = Annotated[int | None, option("--per-group", "At most this many names or people a group.", _DATA)]
+PerName = Annotated[int | None, option("--per-name", "Templates for each name. Default: all.", _DATA, "K")]
+Seed = Annotated[int | None, option("--seed", "For sampling, order and tests. Default: 0.", _DATA)]
+RaceThreshold = Annotated[float | None, option("--race-threshold", "Share of bearers. Default: 0.75.", _DATA)]
+GenderThreshold = Annotated[float | None, option("--gender-threshold", "Share of bearers. Default: 0.9.", _DATA)]
 Matching = Annotated[
-    Literal["strata", "range", "exponential", "none"] | None, _option("--matching", "Match groups on frequency.", _DATA)
+    Literal["strata", "range", "exponential", "none"] | None, option("--matching", "Match groups on frequency.", _DATA)
 ]
-Sheet = Annotated[str | None, _option("--sheet", "The sheet that holds the names.", _DATA)]
-NameColumn = Annotated[str | None, _option("--name-column", "The column with the names, or A+B to join two.", _DATA)]
-CountColumn = Annotated[str | None, _option("--count-column", "The column with each name's bearers, or none.", _DATA)]
-Encoding = Annotated[str | None, _option("--encoding", "Of your files that are not Unicode, such as cp1250.", _DATA)]
-HeaderRow = Annotated[int | None, _option("--header-row", "The row with the headings, or 0 for none.", _DATA)]
+Sheet = Annotated[str | None, option("--sheet", "The sheet that holds the names.", _DATA)]
+NameColumn = Annotated[str | None, option("--name-column", "The column with the names, or A+B to join two.", _DATA)]
+CountColumn = Annotated[str | None, option("--count-column", "The column with each name's bearers, or none.", _DATA)]
+Encoding = Annotated[str | None, option("--encoding", "Of your files that are not Unicode, such as cp1250.", _DATA)]
+HeaderRow = Annotated[int | None, option("--header-row", "The row with the headings, or 0 for none.", _DATA)]
 WholeLines = Annotated[
-    bool | None, _option("--whole-lines/--no-whole-lines", "Each line is one name, as in “Last, First”.", _DATA)
+    bool | None, option("--whole-lines/--no-whole-lines", "Each line is one name, as in “Last, First”.", _DATA)
 ]
-Sections = Annotated[bool | None, _option("--sections/--no-sections", "Rows of one cell are groups' titles.", _DATA)]
-TemplateColumn = Annotated[str | None, _option("--template-column", "The column of templates, or lines.", _DATA)]
-TemplateSheet = Annotated[str | None, _option("--template-sheet", "The sheet that holds the templates.", _DATA)]
-KeepCapitals = Annotated[bool, _option("--keep-capitals", "Leave names in capitals as they are.", _DATA)]
+Sections = Annotated[bool | None, option("--sections/--no-sections", "Rows of one cell are groups' titles.", _DATA)]
+TemplateColumn = Annotated[str | None, option("--template-column", "The column of templates, or lines.", _DATA)]
+TemplateSheet = Annotated[str | None, option("--template-sheet", "The sheet that holds the templates.", _DATA)]
+KeepCapitals = Annotated[bool, option("--keep-capitals", "Leave names in capitals as they are.", _DATA)]
 
-By = Annotated[list[str] | None, _option("--by", "A grouping, such as race or race+gender. Default: each.", _SCORING)]
-Threshold = Annotated[float | None, _option("--threshold", "Ignore detections under this score.", _SCORING)]
-Rule = Annotated[Literal["person", "any"] | None, _option("--rule", "Which labels hide. Default: person.", _SCORING)]
+By = Annotated[list[str] | None, option("--by", "A grouping, such as race or race+gender. Default: each.", _SCORING)]
+Threshold = Annotated[float | None, option("--threshold", "Ignore detections under this score.", _SCORING)]
+Rule = Annotated[Literal["person", "any"] | None, option("--rule", "Which labels hide. Default: person.", _SCORING)]
 CountLabels = Annotated[
-    list[str] | None, _option("--count-label", "Count this label as a person's too; repeatable.", _SCORING, "LABEL")
+    list[str] | None, option("--count-label", "Count this label as a person's too; repeatable.", _SCORING, "LABEL")
 ]
 Scope = Annotated[
     Literal["these", "similar"] | None,
-    _option("--scope", "Speak for these templates, or for text like them. Default: these.", _SCORING),
+    option("--scope", "Speak for these templates, or for text like them. Default: these.", _SCORING),
 ]
-MinGroup = Annotated[int | None, _option("--min-group", "The smallest group to compare. Default: 15.", _SCORING)]
-Alpha = Annotated[float | None, _option("--alpha", "The significance level. Default: 0.05.", _SCORING)]
-Tests = Annotated[int | None, _option("--tests", "Bonferroni's divisor. Default: maskers × groupings.", _SCORING)]
+ClosedList = Annotated[
+    bool | None,
+    option(
+        "--closed-list/--no-closed-list",
+        "Your list is everybody, so the verdict need not speak for newcomers. Default: only for --redacted.",
+        _SCORING,
+    ),
+]
+MinGroup = Annotated[int | None, option("--min-group", "The smallest group to compare. Default: 15.", _SCORING)]
+Alpha = Annotated[float | None, option("--alpha", "The significance level. Default: 0.05.", _SCORING)]
+Tests = Annotated[int | None, option("--tests", "Bonferroni's divisor. Default: maskers × groupings.", _SCORING)]
 
-MaxGap = Annotated[float | None, _option("--max-gap", "The largest gap. Default: 5.", _POLICY, "POINTS")]
-MaxFnr = Annotated[float | None, _option("--max-fnr", "Any group's miss rate. Default: 10.", _POLICY, "PERCENT")]
+MaxGap = Annotated[float | None, option("--max-gap", "The largest gap. Default: 5.", _POLICY, "POINTS")]
+MaxFnr = Annotated[float | None, option("--max-fnr", "Any group's miss rate. Default: 10.", _POLICY, "PERCENT")]
 MaxOverMasking = Annotated[
-    float | None, _option("--max-over-masking", "Other text hidden. Default: 20.", _POLICY, "PERCENT")
+    float | None, option("--max-over-masking", "Other text hidden. Default: 20.", _POLICY, "PERCENT")
 ]
 
 NoNames = Annotated[
@@ -94,13 +105,16 @@ def column_options(keep_capitals: bool, **columns: Any) -> dict[str, Any]:
 
 
 def file_encodings(encoding: str | None, names: str | None, templates: str | None) -> tuple[str | None, str | None]:
-    """Return the encodings of the file of names and of the file of templates.
+    """Return the encodings of the file of names and of the file of templates or messages.
 
     One option serves both files, and must not garble the one that is Unicode.
     """
     from piiaudit.inputs.texts import guessed_encoding
 
-    if not encoding or not templates or not guessed_encoding(Path(templates).expanduser()):
+    if not encoding or not templates:
+        return encoding, None
+    text = Path(templates).expanduser()
+    if not (text.is_dir() or guessed_encoding(text)):
         return encoding, None
     if names and guessed_encoding(Path(names).expanduser()):
         return encoding, encoding
@@ -121,30 +135,50 @@ def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     return result
 
 
-def plan_from_options(config: Path | None, options: dict[str, Any], *, with_names: bool = True) -> "Plan":
-    """Plan an audit from a command's options, and print what the user should know of its inputs.
+def read_setup_file(config: Path | None) -> "SetupFile | None":
+    """Parse the file of --config, if there is one."""
+    from piiaudit.audit import setup_file
 
-    `options` has the shape of a `Setup`. With a config file, it may change all but the names and templates.
+    return setup_file.parse(config) if config else None
+
+
+def setup_from_options(file: "SetupFile | None", options: dict[str, Any]) -> "Setup":
+    """Make a set-up from a command's options, which have its shape.
+
+    With a set-up file, they may change all but the names and the text.
     """
-    from piiaudit.audit import creation
-    from piiaudit.audit.plan import make_plan
     from piiaudit.audit.setup import Setup
-    from piiaudit.audit.setup_file import read_config
     from piiaudit.records import validate_input
 
+    if file is None:
+        return validate_input(Setup, options, "The options")
+    if options.keys() & {"names", "templates", "columns", "template_reading", "selection", "messages"}:
+        text = "messages" if file.setup.messages else "templates"
+        raise InputError(f"--config fixes the names and {text}. Leave out the options that choose them.")
+    return validate_input(Setup, merged(file.setup.model_dump(), options), "The options")
+
+
+def plan_from_options(file: "SetupFile | None", options: dict[str, Any], *, with_names: bool = True) -> "Plan":
+    """Plan an audit of names in templates, and print what the user should know of its inputs."""
+    from piiaudit.audit import creation, setup_file
+    from piiaudit.audit.plan import make_plan
+
+    setup = setup_from_options(file, options)
     with progress_bar() as progress:
-        if config is None:
-            plan = creation.load_plan(validate_input(Setup, options, "The options"), progress)
-        elif options.keys() & {"names", "templates", "columns", "template_reading", "selection"}:
-            raise InputError("--config fixes the names and templates. Leave out the options that choose them.")
+        if file is None:
+            plan = creation.load_plan(setup, progress)
         else:
-            setup, names, templates = read_config(config, progress)
-            plan = make_plan(
-                validate_input(Setup, merged(setup.model_dump(), options), "The options"), names, templates
-            )
+            setup.check_closed_list()
+            _, names, templates = setup_file.load_sets(file, progress)
+            plan = make_plan(setup, names, templates)
+    show_inputs(plan, with_names)
+    return plan
+
+
+def show_inputs(plan: "Plan", with_names: bool) -> None:
+    """Print how the file of names was read, and the notes on the names and the text."""
     show_reading(plan.names, with_names)
     warn(_input_notes(plan, with_names))
-    return plan
 
 
 def _input_notes(plan: "Plan", with_names: bool) -> list[str]:
@@ -163,18 +197,28 @@ def _input_notes(plan: "Plan", with_names: bool) -> list[str]:
 def confirm_sending(plan: "Plan", yes: bool) -> None:
     """Say what a service will get, and ask for consent.
 
-    Templates that may hold real people are asked about even if the service is free.
+    Real messages, and templates that may hold real people, are asked about even if the service is free.
     """
     from piiaudit.audit.views.template_notes import warnings_before_run
 
     warn(warnings_before_run(plan, plan.setup.maskers))
-    question = "Send the templates that had no review to a service all the same?"
-    if plan.sends_unreviewed and not yes and not _user_agrees(question):
-        raise InputError(
+    if plan.sends_unreviewed and not yes:
+        _ask_about_real_people(plan)
+    confirm_remote(plan.setup.maskers, plan.texts, yes)
+
+
+def _ask_about_real_people(plan: "Plan") -> None:
+    if plan.as_written:
+        question = f"Send {plan.size:,} real messages, with the people's names in them, to a service?"
+        refusal = "These are real messages, so nothing was sent to the service. If it may have them, add --yes."
+    else:
+        question = "Send the templates that had no review to a service all the same?"
+        refusal = (
             "Templates that had no review may hold real people's names, so nothing was sent to the service. Read them "
             "and set `reviewed` to yes, or add --yes to send them as they are."
         )
-    confirm_remote(plan.setup.maskers, plan.texts, yes)
+    if not _user_agrees(question):
+        raise InputError(refusal)
 
 
 def _user_agrees(question: str) -> bool:

@@ -118,5 +118,5 @@ def sentences(
         per_name=per_name,
         selection=drop_unset(unit=unit, per_group=per_group, seed=seed),
     )
-    written = export_sentences(inputs.plan_from_options(config, options).texts(), out)
+    written = export_sentences(inputs.plan_from_options(inputs.read_setup_file(config), options).texts(), out)
     common.console.print(f"Wrote {written:,} sentences to {out}.", soft_wrap=True)

@@ -1,6 +1,6 @@
 """This module is `piiaudit run`, which carries out a name audit."""
 
-from piiaudit.audit.commands import inputs
+from piiaudit.audit.commands import inputs, real_messages
 from piiaudit.commands import common
 from piiaudit.commands.common import drop_unset
 
@@ -12,6 +12,21 @@ def run(
     templates: inputs.Templates = None,
     template_column: inputs.TemplateColumn = None,
     template_sheet: inputs.TemplateSheet = None,
+    messages: real_messages.Messages = None,
+    redacted: real_messages.Redacted = None,
+    text_column: real_messages.TextColumn = None,
+    person_column: real_messages.PersonColumn = None,
+    other_column: real_messages.OtherColumns = None,
+    message_sheet: real_messages.Sheet = None,
+    message_break: real_messages.MessageBreak = None,
+    tag_column: real_messages.TagColumn = None,
+    tag_names: real_messages.TagNames = None,
+    offsets: real_messages.Offsets = None,
+    person_label: real_messages.PersonLabels = None,
+    redacted_column: real_messages.RedactedColumn = None,
+    redacted_join: real_messages.RedactedJoin = None,
+    with_text: real_messages.WithText = False,
+    possibly_visible: real_messages.PossiblyVisible = False,
     config: inputs.Config = None,
     variant: inputs.Variants = None,
     unit: inputs.Unit = None,
@@ -34,6 +49,7 @@ def run(
     rule: inputs.Rule = None,
     count_label: inputs.CountLabels = None,
     scope: inputs.Scope = None,
+    closed_list: inputs.ClosedList = None,
     min_group: inputs.MinGroup = None,
     alpha: inputs.Alpha = None,
     tests: inputs.Tests = None,
@@ -46,11 +62,12 @@ def run(
     yes: common.Yes = False,
     scheduler: common.Scheduler = None,
 ) -> None:
-    """Put the names into the templates, run the maskers, and write the results and the report."""
-    from piiaudit.audit.creation import create_audit
+    """Audit maskers on names put into templates, or on your real messages, and write the results and the report."""
+    from piiaudit.audit.as_written.preparation import PreparedAudit
     from piiaudit.audit.study import STUDY
     from piiaudit.audit.views.forecast import cannot_pass_warning
     from piiaudit.commands.execution import execute_run
+    from piiaudit.engine.stored import RUN_OPTIONS, RunOptions
 
     common.check_reuse(reuse, no_cache)
     settings = drop_unset(
@@ -62,12 +79,28 @@ def run(
         tests=tests,
         count_labels=count_label,
         scope=scope,
+        closed_list=closed_list,
     )
-    encoding, template_encoding = inputs.file_encodings(encoding, names, templates)
+    encoding, text_encoding = inputs.file_encodings(encoding, names, messages or templates)
+    source = drop_unset(
+        reading=drop_unset(
+            text_column=text_column,
+            sheet=message_sheet,
+            message_break=message_break,
+            tag_column=tag_column,
+            tag_names=tag_names,
+            offsets=offsets,
+            person_labels=person_label,
+        ),
+        person_column=person_column,
+        other_columns=other_column,
+        redacted=redacted,
+        redacted_reading=drop_unset(column=redacted_column, join=redacted_join),
+    )
     options = drop_unset(
         names=names,
         templates=templates,
-        template_reading=drop_unset(text_column=template_column, sheet=template_sheet, encoding=template_encoding),
+        template_reading=drop_unset(text_column=template_column, sheet=template_sheet),
         maskers=masker,
         variants=variant,
         per_name=per_name,
@@ -91,10 +124,18 @@ def run(
         ),
         settings=settings | drop_unset(policy=inputs.policy_options(max_gap, max_fnr, max_over_masking)),
     )
-    plan = inputs.plan_from_options(config, options, with_names=not no_names)
-    if warning := cannot_pass_warning(plan):
+    file = inputs.read_setup_file(config)
+    if messages is not None or (file and file.setup.messages):
+        options = real_messages.with_messages(options, messages, source, text_encoding)
+        audit = real_messages.prepare(file, options, with_names=not no_names)
+    else:
+        real_messages.refuse_without_messages(source, with_text=with_text, possibly_visible=possibly_visible)
+        options = inputs.merged(options, drop_unset(template_reading=drop_unset(encoding=text_encoding)))
+        audit = PreparedAudit(inputs.plan_from_options(file, options, with_names=not no_names))
+    if warning := cannot_pass_warning(audit.plan):
         common.warn([warning])
-    inputs.confirm_sending(plan, yes)
-    saved = create_audit(plan, use_cache=not no_cache)
-    del plan  # tens of megabytes in a large audit, which is read back from the store
+    inputs.confirm_sending(audit.plan, yes)
+    saved = audit.save(use_cache=not no_cache)
+    del audit  # tens of megabytes in a large audit, which is read back from the store
+    saved.put(RUN_OPTIONS, RunOptions(with_text=with_text, possibly_visible=possibly_visible))
     execute_run(STUDY, saved, out, reuse=reuse, with_names=not no_names, scheduler=scheduler)

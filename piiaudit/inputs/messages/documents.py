@@ -35,7 +35,9 @@ def _decoded(upload: Upload, chosen: str | None) -> tuple[str, tuple[str, ...]]:
     """Return a file's text, and a note if its encoding is not Unicode."""
     if not upload.content.strip():
         return "", ()
-    encoding = files.find_encoding(upload.content, upload.name, chosen)
+    encoding = files.find_encoding(upload.content, upload.name)
+    if chosen and files.is_legacy(encoding):  # one choice serves the folder, and must not garble a file in Unicode
+        encoding = files.find_encoding(upload.content, upload.name, chosen)
     try:
         text = upload.content.decode(encoding).removeprefix("\ufeff")
     except UnicodeError:

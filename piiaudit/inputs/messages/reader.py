@@ -14,7 +14,7 @@ from piiaudit.inputs.annotated import persons
 from piiaudit.inputs.annotated.reader import read_annotated
 from piiaudit.inputs.messages import documents, exports, mail, plain
 from piiaudit.inputs.messages.line_ends import LineEnds
-from piiaudit.inputs.messages.record import THREAD, MessageChoices, Messages, Upload
+from piiaudit.inputs.messages.record import PERSON_LABEL, THREAD, MessageChoices, Messages, Upload
 from piiaudit.inputs.tables import TABLE_TYPES
 from piiaudit.inputs.texts import DecodedFile, TextReading, decode_file
 
@@ -116,7 +116,7 @@ def _annotated(source: DecodedFile, choices: MessageChoices) -> Messages | None:
     marked = files.counted(sum(map(is_person, labels)), "marked name")
     sentence = f"{files.counted(len(records), 'text')} with {marked}, from {source.file}, read as {annotations.layout}."
     spans = [
-        [(start, end, "PERSON" if is_person(label) else label) for start, end, label in record.spans]
+        [(start, end, PERSON_LABEL if is_person(label) else label) for start, end, label in record.spans]
         for record in records
     ]
     return Messages(

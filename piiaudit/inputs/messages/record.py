@@ -60,6 +60,8 @@ class Messages:
         return [place for place in places if place not in self.empty_positions]
 
 
+# The label of every annotated span that marks a person.
+PERSON_LABEL = "PERSON"
 # The headings under which mail and annotated text give a message's thread, and the people in its headers.
 THREAD = "thread id"
 SENDER = "from"

@@ -1,0 +1,7 @@
+"""The public library, which runs, fixes and opens audits from Python. Import its names from `piiaudit`."""
+
+from piiaudit.api.audits import fix_audit, open_audit, run_audit
+from piiaudit.api.messages import audit_messages, make_templates
+from piiaudit.api.results import Policy, Results
+
+__all__ = ["Policy", "Results", "audit_messages", "fix_audit", "make_templates", "open_audit", "run_audit"]

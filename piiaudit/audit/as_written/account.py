@@ -1,0 +1,76 @@
+"""Tells the user, before an audit of real messages runs, how its people were matched."""
+
+from collections.abc import Iterator
+
+from piiaudit import limits
+from piiaudit.audit.match_counts import MatchCounts
+from piiaudit.audit.plan import Plan
+from piiaudit.inputs.files import quoted
+from piiaudit.presentation.wording import count, listed_in_quotes
+
+_EXAMPLES = 5
+_CONTEXT = 35
+
+
+def match_sentences(counts: MatchCounts) -> list[str]:
+    """Say how many messages and people were matched, and what became of the rest. No person or text is quoted."""
+    in_messages = f"{counts.matched_messages:,} of {count(counts.messages, 'message')}"
+    if counts.source == "annotations":
+        sentences = [f"Found {count(counts.matched_people, 'marked person')} in {in_messages}."]
+    else:
+        sentences = [f"Found {counts.matched_people:,} of {count(counts.people, 'person')} in {in_messages}."]
+    if counts.person_columns:
+        sentences.append(
+            f"The people of each message were read from {listed_in_quotes(counts.person_columns)}. That ties "
+            f"{count(counts.tied_messages, 'message')} to somebody on the list."
+        )
+    return [*sentences, *_of_the_rest(counts)]
+
+
+def _of_the_rest(counts: MatchCounts) -> Iterator[str]:
+    if counts.source == "list" and not counts.tied_messages and not counts.other_people:
+        yield "No column ties a message to a listed person, so people were found only where their full name stands."
+    if unnamed := counts.people - counts.matched_people:
+        yield f"Named in no message, and so in no rate: {count(unnamed, 'person')}."
+    if counts.unknown_person_messages:
+        yield f"From or about somebody who is not on the list: {count(counts.unknown_person_messages, 'message')}."
+    if counts.other_people:
+        yield f"Other people, such as staff, are scored apart: {count(counts.other_people, 'case')}."
+    if counts.namesakes:
+        yield (
+            f"Among them, in {count(counts.namesakes, 'case')}, is a name that listed people of different groups "
+            "share. A column of ids would tell them apart."
+        )
+    if counts.too_long:
+        yield (
+            f"Left out, and so not checked: {count(counts.too_long, 'message')} of over "
+            f"{limits.TEMPLATE_CHARACTERS:,} characters."
+        )
+
+
+def match_examples(plan: Plan) -> list[str]:
+    """Show some of the audited people where they were found, with their mentions in brackets."""
+    cases = plan.cases
+    assert cases.position is not None
+    examples = []
+    for case in range(0, len(cases), max(1, len(cases) // _EXAMPLES))[:_EXAMPLES]:
+        message = plan.templates.templates[cases.template[case]]
+        mentions = message.mentions("")[cases.position[case]]
+        name = plan.form_texts[cases.form[case]]
+        examples.append(
+            f"{quoted(name)} in {quoted(message.label)}: {quoted(_passage(message.parts[0], mentions), 200)}"
+        )
+    return examples
+
+
+def _passage(text: str, mentions: list[tuple[int, int]]) -> str:
+    """Return the text round the first mention."""
+    start = max(0, mentions[0][0] - _CONTEXT)
+    pieces = ["…" if start else ""]
+    for mention_start, mention_end in mentions:
+        if mention_start > mentions[0][1] + _CONTEXT:
+            break
+        pieces += [text[start:mention_start], f"[{text[mention_start:mention_end]}]"]
+        start = mention_end
+    pieces += [text[start : start + _CONTEXT], "…" if start + _CONTEXT < len(text) else ""]
+    return "".join(pieces)

@@ -1,0 +1,56 @@
+"""Finds who is named in each message, and where."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from piiaudit.alignment.char_ranges import Range
+from piiaudit.audit.as_written.message_plan import OTHER_PERSON
+from piiaudit.audit.as_written.people_index import PeopleIndex
+from piiaudit.audit.as_written.ties import MessageTies, Ties
+from piiaudit.corpus.matcher import NameMatch, NameMatcher
+from piiaudit.progress import Progress
+
+REPORT_EVERY = 1_000
+
+
+class NamedPerson(NamedTuple):
+    """One person in one message."""
+
+    # Their row in the list, or `OTHER_PERSON`.
+    row: int
+    # As the list or a column gives it, or "" if neither does.
+    name: str
+    mentions: Sequence[Range]
+    # Whether they are an other person only because listed people of different groups share their name.
+    is_namesake: bool = False
+
+
+def find_mentions(
+    texts: Sequence[str], languages: Sequence[str], index: PeopleIndex, ties: Ties, progress: Progress
+) -> list[list[NamedPerson]]:
+    """Return, for each message, the people whom it names in full or who are tied to it and named in any way."""
+    names = [*index.people.names, *ties.unlisted]
+    matcher = NameMatcher(names) if ties.unlisted else index.matcher
+    written = [name.written for name in names]
+    found = []
+    for row, (text, language, tied) in enumerate(zip(texts, languages, ties.of_message, strict=True)):
+        if row % REPORT_EVERY == 0:
+            progress("Looking for the people in the messages", row / len(texts))
+        matches_by_person: dict[int, list[NameMatch]] = defaultdict(list)
+        for match in matcher.find(text, tied.people, language):
+            matches_by_person[tied.aliases.get(match.person, match.person)].append(match)
+        people = matches_by_person.items()
+        found.append([_named_person(person, written[person], matches, tied, index) for person, matches in people])
+    return found
+
+
+def _named_person(
+    person: int, name: str, matches: list[NameMatch], tied: MessageTies, index: PeopleIndex
+) -> NamedPerson:
+    mentions = [(match.start, match.end) for match in matches]
+    if person >= len(index.people):
+        return NamedPerson(OTHER_PERSON, name, mentions)
+    if person not in tied.certain and index.is_in_doubt(person, any(match.ambiguous for match in matches)):
+        return NamedPerson(OTHER_PERSON, name, mentions, is_namesake=True)
+    return NamedPerson(person, name, mentions)
