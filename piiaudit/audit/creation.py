@@ -12,7 +12,6 @@ from piiaudit.audit.release import AlignedRelease
 from piiaudit.audit.setup import Settings, Setup
 from piiaudit.audit.stored import ADDS_TO, LISTED, VALIDATION, NamesPlan
 from piiaudit.audit.validation_record import ValidationRecord
-from piiaudit.audit.withholding import check_has_text
 from piiaudit.corpus import catalog, people
 from piiaudit.corpus.model import NameSet, Selection, is_among
 from piiaudit.corpus.name_files import read_rows
@@ -94,7 +93,11 @@ def create_audit(
     `release` has the results of redacted output, which stands among the maskers and is never run.
     """
     plan = load_plan(source) if isinstance(source, Setup) else source
-    check_has_text(plan)
+    if plan.templates.text_withheld:  # no masker must be run on the filler
+        raise InputError(
+            "This audit holds no text of its messages, so no masker can be run on them. Use it on the machine where "
+            "it is saved, or run it again from the messages."
+        )
     maskers = describe_maskers(plan.setup.maskers)
     names_file = Path(plan.setup.names)
     not_kept: tuple[str, ...] = ()
