@@ -7,5 +7,5 @@ the text is left unscored (`invalid_replies`, `answers`).
 
 `documents.read_redaction` is the way in for a text that may be long and name several people. It reads the usual replies
 directly too (`placeholders`), matches the others in short stretches (`anchors`), and seeks a name only in its own place
-and in what the reply adds.
+and in what the reply adds. A reply that lacks whole `passages` is unscored.
 """

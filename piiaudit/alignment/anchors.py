@@ -15,10 +15,12 @@ _ANCHOR_TOKENS = 5
 _ANCHOR_SPACING = 40
 
 
-def pair_long_texts(original: Sequence[Token], redacted: Sequence[Token]) -> tuple[list[Pair], set[int]]:
-    """Do as `pair_tokens` does, for texts of any length."""
+def pair_long_texts(
+    text: str, reply: str, original: Sequence[Token], redacted: Sequence[Token]
+) -> tuple[list[Pair], set[int]]:
+    """Do as `pair_tokens` does, for the tokens of a text and a reply of any length."""
     if min(len(original), len(redacted)) <= _SHORT:
-        return pair_tokens(original, redacted)
+        return _pair_stretch(text, reply, original, redacted)
     original_keys = [token.key for token in original]
     redacted_keys = [token.key for token in redacted]
     pairs: list[Pair] = []
@@ -27,10 +29,37 @@ def pair_long_texts(original: Sequence[Token], redacted: Sequence[Token]) -> tup
         if original_keys[i:next_i] == redacted_keys[j:next_j]:
             pairs += zip(range(i, next_i), range(j, next_j), strict=True)
             continue
-        stretch_pairs, stretch_uncertain = pair_tokens(original[i:next_i], redacted[j:next_j])
+        stretch_pairs, stretch_uncertain = _pair_stretch(text, reply, original[i:next_i], redacted[j:next_j])
         pairs += [(i + left, j + right) for left, right in stretch_pairs]
         uncertain.update(i + left for left in stretch_uncertain)
     return pairs, uncertain
+
+
+def _pair_stretch(
+    text: str, reply: str, original: Sequence[Token], redacted: Sequence[Token]
+) -> tuple[list[Pair], set[int]]:
+    """Pair some tokens exactly. If that leaves doubt, the spaces that a deletion left behind may settle it."""
+    pairs, uncertain = pair_tokens(original, redacted)
+    if not uncertain or len(pairs) < len(redacted):
+        return pairs, uncertain
+    left, right = _with_spaces(text, original), _with_spaces(reply, redacted)
+    spaced_pairs, spaced_uncertain = pair_tokens(left, right)
+    keeps_lines = sum(token.text == "\n" for token in left) == sum(token.text == "\n" for token in right)
+    if len(spaced_pairs) < len(right) or not keeps_lines:
+        return pairs, uncertain
+    i_of = {token.start: i for i, token in enumerate(original)}
+    j_of = {token.start: j for j, token in enumerate(redacted)}
+    pairs = [(i_of[left[i].start], j_of[right[j].start]) for i, j in spaced_pairs if left[i].start in i_of]
+    return pairs, {i_of[left[i].start] for i in spaced_uncertain if left[i].start in i_of}
+
+
+def _with_spaces(text: str, tokens: Sequence[Token]) -> list[Token]:
+    """Return the tokens with one more for each space and line feed between them."""
+    spaced = [tokens[0]]
+    for before, token in pairwise(tokens):
+        spaced += [Token(at, at + 1, text[at], text[at]) for at in range(before.end, token.start) if text[at] != "\r"]
+        spaced.append(token)
+    return spaced
 
 
 def _cuts(left: Sequence[str], right: Sequence[str]) -> Iterator[Pair]:

@@ -7,28 +7,24 @@ person and visible for another is hidden once and visible once.
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from functools import partial
 from typing import NamedTuple
 
 from piiaudit.alignment import invalid_replies
 from piiaudit.alignment.anchors import pair_long_texts
 from piiaudit.alignment.char_ranges import Range, covered_characters, merged, uncovered, within
 from piiaudit.alignment.gaps import Alignment, Gap, align
+from piiaudit.alignment.passages import is_ordinary_word, why_invalid
 from piiaudit.alignment.placeholders import ranges_under_placeholders
-from piiaudit.alignment.tokens import FULL_STOPS, WORD, Token, fold, is_known_tag
+from piiaudit.alignment.tokens import WORD, Token, fold, is_known_tag
 from piiaudit.alignment.traces import Traces, find_traces
 from piiaudit.alignment.wrapping import unescape, unwrap
 from piiaudit.maskers.base import Failure
 
-PASSAGE_MISSING = Failure("A passage of the text is missing from the reply, with nothing in its place.")
-
 # Looking for a preamble or a note round the reply takes quadratic time.
 _LONGEST_WRAPPED = 5_000
-# A deletion of personal details takes fewer ordinary words than this with it, or than that across a sentence's end.
-_PASSAGE_WORDS = 8
-_SENTENCE_WORDS = 3
-# A reply that silently lacks more of the ordinary words than this is a summary.
-_MOST_DELETED = 0.3
+# Two like words that are more characters apart than this are not mistaken for each other.
+_FARTHEST_RIVAL = 300
 # A substitute has at most so many more words than what it replaced. More are a remark, or a key to the names.
 _SUBSTITUTE_EXTRA_WORDS = 2
 
@@ -67,8 +63,8 @@ def read_redaction(text: str, reply: str, people: Sequence[Sequence[Range]]) -> 
 def _aligned(text: str, body: str, reply: str, people: Sequence[Sequence[Range]]) -> Redaction | Failure:
     """Compare the text with `body`, which is the reply or the part of it that answers to the text."""
     mentions = sorted(mention for person in people for mention in person)
-    alignment = align(text, body, mentions, pair_long_texts)
-    failure = invalid_replies.why_invalid(text, body, alignment) or _missing_passage(alignment)
+    alignment = align(text, body, mentions, partial(pair_long_texts, text, body))
+    failure = why_invalid(text, body, alignment)
     if failure is not None:
         return failure
 
@@ -78,10 +74,10 @@ def _aligned(text: str, body: str, reply: str, people: Sequence[Sequence[Range]]
         remarks.append(reply.replace(body, "\n", 1))
     elsewhere = _traces_elsewhere(text, "\n".join(remarks), people)
     visible = covered_characters(text, in_place.visible + elsewhere.visible)
-    uncertain = uncovered(text, alignment.uncertain + in_place.uncertain + elsewhere.uncertain, visible)
+    uncertain = _doubts_that_matter(text, alignment, people) + in_place.uncertain + elsewhere.uncertain
     if uncertain:
         in_name = covered_characters(text, mentions)
-        if any(in_name.find(1, start, end) >= 0 for start, end in uncertain):
+        if any(in_name.find(1, start, end) >= 0 for start, end in uncovered(text, uncertain, visible)):
             return invalid_replies.UNCLEAR
 
     replaced = [gap for gap in alignment.gaps if gap.new_words and gap.lost]
@@ -93,33 +89,25 @@ def _aligned(text: str, body: str, reply: str, people: Sequence[Sequence[Range]]
     )
 
 
-def _missing_passage(alignment: Alignment) -> Failure | None:
-    """Tell whether names are gone only because the reply is an extract or a summary of the text."""
-    if not alignment.surviving_words:  # nothing but placeholders is left
-        return None
-    deleted = 0
-    for gap in alignment.gaps:
-        lost = sum(word.is_plain for word in gap.lost_context)
-        marks = sum(token.is_mark for token in gap.added)
-        # A text that was cut after a placeholder looks like one whose whole ending was hidden.
-        if gap.has_name and gap.at_end and lost >= _PASSAGE_WORDS * max(marks, 1):
-            return invalid_replies.CUT_OFF
-        if gap.is_marked:
-            continue
-        unreplaced = lost - len(gap.new_words)
-        has_stop = any(token.text in FULL_STOPS for token in gap.lost) and _has_spaced_words(gap.lost)
-        if gap.has_name and unreplaced >= (_SENTENCE_WORDS if has_stop else _PASSAGE_WORDS):
-            return PASSAGE_MISSING
-        deleted += max(unreplaced, 0)
-    if deleted >= _PASSAGE_WORDS and deleted > _MOST_DELETED * (deleted + alignment.surviving_words):
-        return PASSAGE_MISSING
-    return None
+def _doubts_that_matter(text: str, alignment: Alignment, people: Sequence[Sequence[Range]]) -> list[Range]:
+    """Return the uncertain words, but for those where the only doubt is which of one person's mentions is visible."""
+    if not alignment.uncertain:
+        return []
+    owners = {word.span(): number for number, person in enumerate(people) for word in _words_in(text, person)}
+    hidden = covered_characters(text, alignment.hidden)
+    rivals: list[list[Range]] = []
+    latest: dict[str, list[Range]] = {}
+    for start, end in sorted(alignment.uncertain):
+        key = fold(text[start:end])
+        if key not in latest or start - latest[key][-1][1] > _FARTHEST_RIVAL:
+            latest[key] = []
+            rivals.append(latest[key])
+        latest[key].append((start, end))
 
+    def matters(words: Sequence[Range]) -> bool:
+        return len({owners.get(word) for word in words}) > 1 or len({hidden[start] for start, _ in words}) == 1
 
-def _has_spaced_words(tokens: Sequence[Token]) -> bool:
-    """Tell prose from an address such as `ada.okafor@mail.example.org`, which has stops and small words too."""
-    spaces = sum(before.end < after.start for before, after in pairwise(tokens))
-    return spaces >= _SENTENCE_WORDS
+    return [word for words in rivals if matters(words) for word in words]
 
 
 def _added_text(reply: str, gap: Gap) -> str:
@@ -143,6 +131,10 @@ def _traces_in_place(text: str, reply: str, gaps: Sequence[Gap], mentions: Seque
         found = find_traces(text[start:end], names, _added_text(reply, gap))
         traces.visible.extend((start + first, start + last) for first, last in found.visible)
         traces.uncertain.extend((start + first, start + last) for first, last in found.uncertain)
+        if gap.lost_context and not gap.new_words:  # an initial may have been taken for that of a word beside the name
+            letters = {token.text for token in gap.added if len(token.text) == 1}
+            initials = (word.start() for word in _words_in(text[start:end], names) if word[0][0] in letters)
+            traces.visible.extend((start + at, start + at + 1) for at in initials)
     return traces
 
 
@@ -190,12 +182,5 @@ def _spellings_in(remarks: str, words: Sequence[str]) -> tuple[set[str], set[str
 
 
 def _is_reworded(text: str, reply: str, gap: Gap) -> bool:
-    lost = any(_is_ordinary_word(text, token) for token in gap.lost_context)
-    return lost and any(token.text in gap.new_words and _is_ordinary_word(reply, token) for token in gap.added)
-
-
-def _is_ordinary_word(text: str, token: Token) -> bool:
-    """Tell whether this is a word in lower case that stands by itself, and not in an address or a code."""
-    before = text[token.start - 1 : token.start]
-    after = text[token.end : token.end + 2].lstrip(".,;:!?")[:1]
-    return token.text.isalpha() and token.text.islower() and not before.strip() and not after.strip()
+    lost = any(is_ordinary_word(text, token) for token in gap.lost_context)
+    return lost and any(token.text in gap.new_words and is_ordinary_word(reply, token) for token in gap.added)

@@ -4,10 +4,12 @@ import re
 from collections.abc import Sequence
 
 from piiaudit.alignment.char_ranges import Range, merged
+from piiaudit.alignment.passages import SENTENCE_WORDS
 from piiaudit.alignment.tokens import NOTICE, TAG, WORD, is_known_tag, is_placeholder
 
 _MASK = re.compile(r"[*█■•●]+")
 # A placeholder that stands for more than this may be all that is left of a missing passage.
+# Other scripts say as much in a third of the characters.
 _LONGEST_HIDDEN = 80
 # If the last tag stands for more words than this, the reply may have stopped there.
 _MOST_FINAL_WORDS = 4
@@ -25,7 +27,7 @@ def ranges_under_placeholders(text: str, reply: str) -> list[Range]:
     if not all(_can_hold_no_name(tag, text) for tag in set(tags)):
         return []
     hidden = _between_pieces(text, (TAG if tags else _MASK).split(reply))
-    if not hidden or any(end - start > _LONGEST_HIDDEN for start, end in hidden):
+    if not hidden or any(_may_be_a_passage(text[start:end]) for start, end in hidden):
         return []
     last_start, last_end = hidden[-1]
     if not text[last_end:].strip(".?! \r\n") and _may_be_cut_off(text[last_start:last_end]):
@@ -83,6 +85,13 @@ def _between_pieces(text: str, pieces: Sequence[str]) -> list[Range]:
         if limit != earliest:
             return []
     return [*between, (position, end)]
+
+
+def _may_be_a_passage(hidden: str) -> bool:
+    if len(hidden) > (_LONGEST_HIDDEN if hidden.isascii() else _LONGEST_HIDDEN // 3):
+        return True
+    words = hidden.split()
+    return len(words) > SENTENCE_WORDS and sum(map(str.islower, words)) >= SENTENCE_WORDS
 
 
 def _may_be_cut_off(ending: str) -> bool:

@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from piiaudit.alignment import invalid_replies
-from piiaudit.alignment.documents import PASSAGE_MISSING, Redaction, read_redaction
+from piiaudit.alignment.documents import Redaction, read_redaction
+from piiaudit.alignment.passages import PASSAGE_MISSING
 from piiaudit.alignment.tokens import WORD
 from piiaudit.audit.plan import Plan
 from piiaudit.audit.setup import Setup
@@ -33,7 +34,7 @@ _IN_PLAIN_WORDS = {
     invalid_replies.CUT_OFF: Failure("The output seems to be cut off."),
     invalid_replies.UNRELATED: Failure("The output is another text than the message, or a rewording of it."),
     invalid_replies.UNCLEAR: Failure("The output has a word that may be a person's name, or may only look like it."),
-    PASSAGE_MISSING: Failure("The output lacks a passage of the message, with nothing in its place."),
+    PASSAGE_MISSING: Failure("The output lacks a passage of the message."),
 }
 # A system that gives substitutes does so throughout. Those in under this share of the outputs are not its work.
 _RARE = 0.1
