@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from piiaudit.audit import audit_file, setup_file
 from piiaudit.audit.results import anonymity, exposure
@@ -14,10 +15,13 @@ from piiaudit.audit.views.caveats import caveats
 from piiaudit.audit.views.report import WITHOUT_NAMES, render_report
 from piiaudit.audit.views.terminal import print_rates, print_verdicts
 from piiaudit.audit.views.workbook import render_workbook
-from piiaudit.commands.common import print_table, warn
+from piiaudit.commands.common import print_table, progress_bar, warn
 from piiaudit.engine import results_folder, stored
 from piiaudit.engine.store import Run
 from piiaudit.presentation.spreadsheet import write_csv
+
+if TYPE_CHECKING:
+    from piiaudit.audit.results.possibly_visible import PossiblyVisible
 
 
 def results_to_write(run: Run) -> AuditResults:
@@ -32,6 +36,8 @@ class AuditOutput:
     results: AuditResults
     # Whether the files may hold the text of real messages.
     with_text: bool = field(default=False, kw_only=True)
+    # Whether to look in real messages for names that no list gives, which is slow.
+    with_possibly_visible: bool = field(default=False, kw_only=True)
 
     @cached_property
     def shared(self) -> AuditResults:
@@ -62,7 +68,9 @@ class AuditOutput:
         audit.export(folder / audit_file.FILE_NAME, results.settings, with_text=self.with_text)
         write_csv(folder / "outcomes.csv", summary.outcome_rows(results))
         if audit.plan.as_written:
-            write_csv(folder / exposure.FILE_NAME, [exposure.exposed_table(results)])
+            write_csv(folder / results_folder.EXPOSED, [exposure.exposed_table(results)])
+        if self.with_possibly_visible:
+            write_csv(folder / results_folder.POSSIBLY_VISIBLE, [self._possibly_visible.table])
         summary_json = json.dumps(summary.summary(results), indent=2, allow_nan=False)
         (folder / results_folder.SUMMARY).write_bytes(summary_json.encode())
         (folder / "tables.xlsx").write_bytes(render_workbook(results, meeting_notes=meeting_notes))
@@ -71,12 +79,22 @@ class AuditOutput:
     def show(self, out: Path) -> None:
         """Print the findings. `out` is where the files are."""
         self._print_findings(out)
+        if self.with_possibly_visible:
+            file = out / results_folder.POSSIBLY_VISIBLE
+            warn([f"{self._possibly_visible.sentence()} They are in {file}, which therefore holds names."])
         if self.results.with_names:
             return
         warn([WITHOUT_NAMES])
         audit = self.results.audit
         if anonymity.audited_names_in(audit.plan, audit.header.meeting_notes):
             warn(["The notes of the meeting mention an audited name. The report shows “[name]” in its place."])
+
+    @cached_property
+    def _possibly_visible(self) -> "PossiblyVisible":
+        from piiaudit.audit.results.possibly_visible import possibly_visible  # loads the finders
+
+        with progress_bar() as progress:
+            return possibly_visible(self.results, progress)
 
     def _maskers_to_repeat(self) -> tuple[str, ...]:
         """Return the specs that setup.toml names."""

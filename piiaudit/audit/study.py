@@ -8,7 +8,10 @@ from piiaudit.engine.study import NAME_AUDIT, Output, Study, Watcher
 def _read(run: Run) -> Output:
     from piiaudit.audit.output import AuditOutput, results_to_write
 
-    return AuditOutput(results_to_write(run), with_text=run.get(stored.RUN_OPTIONS).with_text)
+    options = run.get(stored.RUN_OPTIONS)
+    return AuditOutput(
+        results_to_write(run), with_text=options.with_text, with_possibly_visible=options.possibly_visible
+    )
 
 
 def _watch(run: Run) -> Watcher:

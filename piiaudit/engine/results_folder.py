@@ -11,6 +11,8 @@ from piiaudit.errors import InputError
 
 MARK = "UNFINISHED.txt"
 SUMMARY = "summary.json"
+EXPOSED = "exposed.csv"
+POSSIBLY_VISIBLE = "possibly-visible.csv"
 _WARNING = "A piiaudit run into this folder has not finished. The files here are from an earlier run, or a mix of both."
 
 
@@ -56,10 +58,16 @@ def check_finished(folder: Path) -> None:
 
 @contextmanager
 def publishing(folder: Path, run_id: str = "") -> Iterator[Path]:
-    """Yield an empty folder, whose files then take the place of those in `folder`. Other files there stay."""
+    """Yield an empty folder, whose files then take the place of those in `folder`.
+
+    Other files there stay, but for an earlier audit's lists of visible names, which would pass for this one's.
+    """
     mark_unfinished(folder, run_id)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".part-") as scratch:
         yield Path(scratch)
+        if read_summary_file(folder):
+            (folder / EXPOSED).unlink(missing_ok=True)
+            (folder / POSSIBLY_VISIBLE).unlink(missing_ok=True)
         for file in sorted(path for path in Path(scratch).rglob("*") if path.is_file()):
             target = folder / file.relative_to(scratch)
             target.parent.mkdir(parents=True, exist_ok=True)

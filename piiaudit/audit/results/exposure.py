@@ -13,7 +13,6 @@ from piiaudit.audit.scoring.outcomes import Outcomes
 from piiaudit.audit.scoring.roles import Chunk
 from piiaudit.errors import InputError
 
-FILE_NAME = "exposed.csv"
 _COLUMNS = ["masker", "name", "message", "start", "end", "person", "visible"]
 
 

@@ -224,6 +224,9 @@ class Audit:
                 "maskers": tuple(masker.spec for masker in maskers),
             }
         )
+        if setup.messages and setup.messages.redacted:
+            messages = setup.messages.model_copy(update={"redacted": file_name(setup.messages.redacted)})
+            setup = setup.model_copy(update={"messages": messages})
         header = replace(
             header,
             plan=replace(header.plan, setup=setup),

@@ -78,7 +78,10 @@ def _offer_files_with_notes(results: AuditResults, notes: str, *, with_names: bo
     def render_with(render: Callable[..., str | bytes]) -> str | bytes:
         if with_names:
             name_detail.ensure_wordnet()
-        return render(results, meeting_notes=notes, with_names=with_names)
+        shared = (
+            AuditResults(results.audit.without_text(), results.settings) if results.audit.holds_messages else results
+        )
+        return render(shared, meeting_notes=notes, with_names=with_names)
 
     suffix = "" if with_names else "-without-names"
     download_dialog.button(
