@@ -53,11 +53,15 @@ def _copy_masker_files(run: Run, root: Path) -> set[Path]:
 
 
 def _named_in_plan(run: Run, uploads: list[Path]) -> set[Path]:
-    """Return the uploads whose paths are anywhere in the plan. Its JSON is searched, since each study has its own."""
+    """Return the uploads whose paths or folders are in the plan. Its JSON is searched, as each study has its own."""
     if not uploads:
         return set()
     plan = json.dumps(run.get(stored.PLAN))
-    return {path for path in uploads if json.dumps(str(path))[1:-1] in plan}
+    root = store.owner_folder("uploads", run.owner)
+    # A folder of messages is named only as a whole, so its path ends a string.
+    folders = {folder for path in uploads for folder in path.parents if root in folder.parents}
+    named = {folder for folder in folders if json.dumps(str(folder))[1:] in plan}
+    return {path for path in uploads if not named.isdisjoint(path.parents) or json.dumps(str(path))[1:-1] in plan}
 
 
 def uploads_needed_by(run: Run) -> set[Path]:

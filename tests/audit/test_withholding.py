@@ -19,7 +19,7 @@ from piiaudit.audit.results.possibly_visible import possibly_visible
 from piiaudit.audit.results.repeats import compare_repeated_answers
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.setup import Setup
-from piiaudit.engine import cleanup, codec, results_folder, runner, stored
+from piiaudit.engine import cleanup, codec, results_folder, runner, stored, uploads
 from piiaudit.errors import InputError
 from piiaudit.maskers.base import Span
 from tests.building import audit_on, cli, message_plan_of
@@ -119,6 +119,7 @@ def test_no_file_holds_the_text_and_the_figures_are_the_same(run, tmp_path, home
     assert holding_the_marker(home) == []
 
 
+@pytest.mark.slow
 def test_the_text_goes_along_on_request_and_comes_back_from_the_home(run, tmp_path):
     saved = Audit.of(run)
     saved.export(tmp_path / "with.piiaudit", with_text=True)
@@ -138,6 +139,17 @@ def test_the_text_goes_along_on_request_and_comes_back_from_the_home(run, tmp_pa
         withholding.check_has_text(opened.plan)
     cleanup.delete(run)
     assert opened.with_saved_text() is opened
+
+
+def test_uploaded_messages_and_output_go_with_the_audit(home):
+    drafts = uploads.Drafts("local")
+    folder = drafts.put_together({"a.txt": MARKER.encode(), "ward/b.txt": MARKER.encode()})
+    output = drafts.put("redacted", "out.csv", MARKER.encode())
+    unrelated = drafts.put("names", "other.csv", b"name")
+    setup = {"maskers": ["python:m:f"], "templates": str(folder), "messages": {"redacted": str(output)}}
+    cleanup.delete(creation.create_audit(message_plan_of(PEOPLE, MESSAGES, **setup)))
+    assert holding_the_marker(home) == []
+    assert uploads.stored("local") == [unrelated]
 
 
 def test_the_lengths_of_words_are_gone():

@@ -105,15 +105,11 @@ def exposed_table(results: AuditResults) -> pd.DataFrame:
             if name_rows[target] >= 0:
                 name, person = names[name_rows[target]], "listed"
             else:
-                name, person = _other_name(message, target - int(plan.targets.starts[sentence])), "other"
+                name = message.names[target - plan.targets.starts[sentence]] if message.names else ""
+                person = "other"
             visible = "wholly" if is_whole else "partly"
             rows.append((masker.position, masker.record.spec, name, message.label, start, end, person, visible))
     table = pd.DataFrame(rows, columns=["position", *_COLUMNS]).astype({"start": int, "end": int, "message": str})
     # Shorter labels first, so that message 9 comes before message 10.
     table["length"] = table["message"].str.len()
     return table.sort_values(["position", "length", "message", "start"], ignore_index=True)[_COLUMNS]
-
-
-def _other_name(message, position: int) -> str:
-    names = getattr(message, "names", ())
-    return names[position] if names else ""
