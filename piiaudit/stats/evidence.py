@@ -19,6 +19,8 @@ from piiaudit.stats.spread import FinitePopulation, Spread, all_equal
 _FEW_TEMPLATES = 10
 # Two groups that fare alike in every shared conversation so far may not in the next, so some of the error is kept.
 _MOST_CANCELLED = 0.75
+# A shuffle is a table of groups × distinct rates. With this many cells, all the shuffles take about five seconds.
+_MOST_SHUFFLED_CELLS = 15_000
 
 
 @dataclass(frozen=True)
@@ -223,17 +225,22 @@ class ConversationSample(GroupSample):
 def compare_samples(samples: Mapping[str, GroupSample], seed: int = 0) -> NameTest | None:
     """Test whether the groups differ, or return None with fewer than two groups.
 
-    Shuffling takes the templates as fixed and a group's members as equals. Where that does not hold, the test of all
-    groups is that of their widest pair, whose p-value is already adjusted for being the widest.
+    Shuffling takes the templates as fixed and a group's members as equals. Where that does not hold, or shuffling
+    would take long, the test of all groups is that of their widest pair, with a p-value adjusted for that.
     """
     if len(samples) < 2:
         return None
-    if all(_can_be_shuffled(sample) for sample in samples.values()):
+    if all(_can_be_shuffled(sample) for sample in samples.values()) and _is_quick_to_shuffle(samples):
         return inference.compare_groups({group: sample.rates for group, sample in samples.items()}, seed=seed)
     gaps = {(a, b): samples[a].gap_to(samples[b]).estimate() for a, b in itertools.combinations(samples, 2)}
     pairs = inference.games_howell(gaps, len(samples))
     widest = max(abs(gap.centre) / math.sqrt(gap.variance) for gap in gaps.values())
     return NameTest(widest, float(pairs["p"].min()), pairs, shuffled=False)
+
+
+def _is_quick_to_shuffle(samples: Mapping[str, GroupSample]) -> bool:
+    distinct_rates = np.unique(np.concatenate([sample.rates for sample in samples.values()]))
+    return len(samples) * len(distinct_rates) <= _MOST_SHUFFLED_CELLS
 
 
 def _can_be_shuffled(sample: GroupSample) -> bool:

@@ -8,7 +8,8 @@ import pandas as pd
 
 from piiaudit.audit.setup import Scope
 from piiaudit.audit.tested_shares import shares_tested
-from piiaudit.corpus.model import Unit, group_of
+from piiaudit.corpus.model import TESTED_SHARE, Unit, group_of
+from piiaudit.inputs.names.part_columns import PART_COLUMNS
 
 HIDDEN, OTHER_LABEL, PARTIAL, LEAKED, UNSCORED = range(5)
 OUTCOME_NAMES = ("hidden", "other label", "partial", "leaked", "unscored")
@@ -111,7 +112,8 @@ class Outcomes:
     @property
     def names(self) -> pd.DataFrame:
         """The table of `people` joined with `counts`. A user's column named like one of the counts gets a suffix."""
-        return self.people.rename(columns={column: f"{column} (group)" for column in self.counts}).join(self.counts)
+        shown = self.people.drop(columns=[*PART_COLUMNS, TESTED_SHARE], errors="ignore")
+        return shown.rename(columns={column: f"{column} (group)" for column in self.counts}).join(self.counts)
 
     @property
     def fnr(self) -> float:
