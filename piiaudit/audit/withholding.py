@@ -12,13 +12,11 @@ from itertools import pairwise
 import numpy as np
 
 from piiaudit.audit.audit_file import AuditFile, AuditHeader
-from piiaudit.audit.plan import Plan
 from piiaudit.audit.scoring.detections import Detections
 from piiaudit.audit.scoring.roles import CharacterRoles
 from piiaudit.corpus.model import Template
 from piiaudit.engine import codec
 from piiaudit.engine.stored import MaskerRecord
-from piiaudit.errors import InputError
 from piiaudit.inputs.files import READ_AS
 from piiaudit.maskers.base import Failure, Span
 from piiaudit.scoring.spans import REDACTED
@@ -27,15 +25,6 @@ FILLER = "x"
 # A masker's own words for a failure can quote the message.
 _NO_ANSWER = Failure("The masker gave no answer. Its reason is kept only with the saved audit.")
 _QUOTATION = re.compile(r"“([^“”]*)”")
-
-
-def check_has_text(plan: Plan) -> None:
-    """Refuse a plan whose messages are blanked out, since no masker must be run on the filler."""
-    if plan.templates.text_withheld:
-        raise InputError(
-            "This audit holds no text of its messages, so no masker can be run on them. Use it on the machine where "
-            "it is saved, or run it again from the messages."
-        )
 
 
 def without_text(header: AuditHeader, layout: CharacterRoles, detections: Sequence[Detections]) -> AuditFile:

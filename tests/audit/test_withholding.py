@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import piiaudit
-from piiaudit.audit import audit_file, creation, release, withholding
+from piiaudit.audit import audit_file, creation, release
 from piiaudit.audit.output import AuditOutput
 from piiaudit.audit.results import exposure
 from piiaudit.audit.results.audit_results import AuditResults
@@ -135,8 +135,8 @@ def test_the_text_goes_along_on_request_and_comes_back_from_the_home(run, tmp_pa
     assert opened.with_saved_text("a visitor") is opened
     with pytest.raises(InputError, match="never run"):
         runner.execute(imported)
-    with pytest.raises(InputError, match="holds no text"):
-        withholding.check_has_text(opened.plan)
+    with pytest.raises(InputError, match="text"):
+        creation.create_audit(opened.plan)
     cleanup.delete(run)
     assert opened.with_saved_text() is opened
 
@@ -147,7 +147,8 @@ def test_uploaded_messages_and_output_go_with_the_audit(home):
     output = drafts.put("redacted", "out.csv", MARKER.encode())
     unrelated = drafts.put("names", "other.csv", b"name")
     setup = {"maskers": ["python:m:f"], "templates": str(folder), "messages": {"redacted": str(output)}}
-    cleanup.delete(creation.create_audit(message_plan_of(PEOPLE, MESSAGES, **setup)))
+    plan = message_plan_of(PEOPLE, MESSAGES, maskers=setup["maskers"])
+    cleanup.delete(creation.create_audit(replace(plan, setup=Setup(**setup))))
     assert holding_the_marker(home) == []
     assert uploads.stored("local") == [unrelated]
 
