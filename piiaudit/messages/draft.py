@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import Literal
 
 from piiaudit.corpus import seeded
-from piiaudit.corpus.finders import ANNOTATION, EXPORT, LIST, REVIEWER
+from piiaudit.corpus.finders import ANNOTATION, LIST, REVIEWER
+from piiaudit.messages.certainty import Certainty, certainty_of
 from piiaudit.messages.identifiers import Identifier
 from piiaudit.messages.people import MarkedWord, MentionedPerson, find_people
 from piiaudit.messages.scan import words_outside
@@ -54,28 +55,25 @@ class Draft:
     def audited(self) -> MentionedPerson | None:
         """Return the person who becomes the slot, if there is anyone.
 
-        How many models agree on a person is no reason to choose them, since that would pick the easy places.
+        Among equals the choice is random. Taking whom most models find would pick the easy places, and taking who is
+        named most would pick the hard ones, since any mention can be missed.
         """
 
         def rank(person: MentionedPerson) -> tuple[int, ...]:
             tie_break = seeded.number(self.seed, f"slot {self.number} {person.mentions[0].start}")
             is_picked = person.name == self.picked
-            is_listed = LIST in person.finders
-            is_known = is_listed or EXPORT in person.finders
             is_own = person.is_among(self.own_keys)
             is_staff = person.is_among(self.staff_keys) and not is_own
-            return (
-                is_picked,
-                is_own,
-                not is_staff,
-                person.is_certain,
-                is_listed,
-                len(person.mentions),
-                is_known,
-                tie_break,
-            )
+            return is_picked, is_own, not is_staff, LIST in person.finders, self.certainty(person), tie_break
 
-        return max(self.people, key=rank, default=None)
+        candidates = (person for person in self.people if self.certainty(person) > Certainty.DOUBTFUL)
+        return max(candidates, key=rank, default=None)
+
+    def certainty(self, person: MentionedPerson) -> Certainty:
+        """Return how certain it is that one of `people` is a person."""
+        if person.name == self.picked or person.is_among(self.own_keys) or person.is_among(self.staff_keys):
+            return Certainty.CERTAIN
+        return certainty_of(person, self.text, self.language, self.pairs)
 
     @cached_property
     def words(self) -> list[Word]:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -80,22 +81,27 @@ class DraftBuilder:
         for row, scan in scans.items():
             mark_repeats(scan, certain_names, expected=False)
             self._complete(scan)
-            draft = Draft(
-                number=row + 1,
-                text=scan.text,
-                marks=self._marks(row, scan),
-                identifiers=tuple(scan.identifiers),
-                suspects=find_suspects(scan, known_names),
-                pairs=frozenset(scan.pairs),
-                own_keys=frozenset(NameList(self._metadata.own_people_of(row)).parts),
-                staff_keys=frozenset(NameList(self._metadata.staff_of(row)).parts),
-                language=scan.language,
-                thread=self._metadata.thread(row),
-                kinds=self._metadata.kinds(row),
-                seed=self._seed,
-            )
-            drafts.append(draft)
+            drafts.append(replace(self._draft(row, scan), suspects=find_suspects(scan, known_names)))
         return drafts
+
+    def has_slot(self, row: int, scan: Scan) -> bool:
+        """Say whether a scanned message names somebody who can become its slot."""
+        return any(scan.marks) and self._draft(row, scan).audited is not None
+
+    def _draft(self, row: int, scan: Scan) -> Draft:
+        return Draft(
+            number=row + 1,
+            text=scan.text,
+            marks=self._marks(row, scan),
+            identifiers=tuple(scan.identifiers),
+            pairs=frozenset(scan.pairs),
+            own_keys=frozenset(NameList(self._metadata.own_people_of(row)).parts),
+            staff_keys=frozenset(NameList(self._metadata.staff_of(row)).parts),
+            language=scan.language,
+            thread=self._metadata.thread(row),
+            kinds=self._metadata.kinds(row),
+            seed=self._seed,
+        )
 
     def _languages(self, texts: dict[int, str]) -> list[str]:
         given = [self._metadata.languages[row] for row in texts] if self._metadata.languages else []

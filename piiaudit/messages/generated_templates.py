@@ -86,7 +86,10 @@ class GeneratedTemplates:
         nameless = sum(draft.audited is None for draft in self.drafts)
         dropped = len(self.drafts) - used - nameless
         duplicates = self.sample.duplicates + len(self._templates_within_limit) - len(self.templates)
-        reasons = [f"{nameless:,} with no name found"]
+        doubtful = sum(draft.audited is None and bool(draft.people) for draft in self.drafts)
+        reasons = [f"{nameless - doubtful:,} with no name found"]
+        if doubtful:
+            reasons.append(f"{doubtful:,} whose only names seem to be those of places or things")
         if duplicates:
             reasons.append(count(duplicates, "near-duplicate"))
         if self.sample.empty:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import regex
 
-from piiaudit.corpus.finders import RELIABLE_FINDERS
 from piiaudit.corpus.slot_forms import Case, Part, SlotForm
 from piiaudit.inputs.message_words import pattern, words_of_kind
 from piiaudit.messages import words as lexicon
@@ -57,11 +56,6 @@ class MentionedPerson:
     @property
     def finders(self) -> frozenset[str]:
         return frozenset().union(*(mention.finders for mention in self.mentions))
-
-    @property
-    def is_certain(self) -> bool:
-        """Say whether two finders agree on this person, or one that is enough by itself has found them."""
-        return bool(self.finders & RELIABLE_FINDERS) or len(self.finders) > 1
 
     @cached_property
     def spellings(self) -> frozenset[str]:

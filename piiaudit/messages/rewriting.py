@@ -9,16 +9,16 @@ from functools import cache
 from random import Random
 from typing import NamedTuple
 
-import regex
-
 from piiaudit.corpus import seeded
 from piiaudit.corpus.model import Origin, PartRange, Template
 from piiaudit.corpus.slot_forms import SlotForm
-from piiaudit.inputs.message_words import by_language, pattern, words_of_kind
+from piiaudit.inputs.message_words import words_of_kind
 from piiaudit.messages import words as lexicon
+from piiaudit.messages.certainty import Certainty
 from piiaudit.messages.draft import Draft
 from piiaudit.messages.identifiers import Identifier, invent
-from piiaudit.messages.people import MentionedPerson, NameMention, title_before
+from piiaudit.messages.people import MentionedPerson, title_before
+from piiaudit.messages.titles import SEXES, title_replacements
 
 _LOCALES = {"de": "de_DE", "fr": "fr_FR", "es": "es_ES", "it": "it_IT", "nl": "nl_NL", "pt": "pt_PT"}
 # Text that a file of templates would take for its own marks.
@@ -96,12 +96,14 @@ def _name_edits(draft: Draft, random: Random, real_name_keys: Collection[str]) -
     for number, person in enumerate(draft.people):
         mentions = zip(person.mentions, person.forms(), strict=True)
         if person is draft.audited:
+            sex = random.choice(SEXES)
             for mention, form in mentions:
                 yield _Edit(mention.start, mention.end, form)
-                yield from _gender_neutral_edits(draft, mention)
+                for start, end, title in title_replacements(draft.text, mention.start, draft.language, sex):
+                    yield _Edit(start, end, title)
             continue
         name = _invented_name(draft, person, random, real_name_keys, taken)
-        is_certain = person.is_certain
+        is_certain = draft.certainty(person) is Certainty.CERTAIN
         for mention, form in mentions:
             if is_certain:
                 yield _Edit(mention.start, mention.end, form.write(name), person=number)
@@ -139,39 +141,6 @@ def _is_made_from(word: lexicon.Word, name_keys: set[str], language: str) -> boo
     return has_short_affix and not lexicon.is_ordinary(word, language)
 
 
-def _gender_neutral_edits(draft: Draft, mention: NameMention) -> Iterator[_Edit]:
-    """Replace a title or greeting that tells the sex with one that fits every name, and is as plain a sign of one."""
-    words = by_language()["en"] | by_language().get(draft.language, {})
-    gendered_title = title_before(draft.text, mention.start, draft.language, "female", "male")
-    if gendered_title:
-        yield _neutral_title_edit(draft.text, gendered_title, words["any_title"])
-    if "any_greeting" not in words:
-        return
-    title = gendered_title or title_before(draft.text, mention.start, draft.language, "neutral")
-    start = title.start() if title else mention.start
-    gendered_greeting = regex.compile(rf"({pattern('gendered', language=draft.language)}) +\Z")
-    if greeting := gendered_greeting.search(draft.text, max(0, start - 40), start):
-        neutral = _in_case_of(greeting[1], words["any_greeting"])
-        yield _Edit(greeting.start(1), greeting.end(1), neutral)
-
-
-def _neutral_title_edit(text: str, title: regex.Match[str], neutral: str) -> _Edit:
-    has_second_title = text[title.end(1) : title.end()].strip() != ""
-    if has_second_title:  # "Frau Dr. Berg" needs no other
-        return _Edit(title.start(), title.end(1) + 1, "")
-    if title[1].endswith(".") and not neutral.endswith("."):
-        neutral += "."
-    return _Edit(title.start(), title.end(1), _in_case_of(title[1], neutral))
-
-
-def _in_case_of(original: str, replacement: str) -> str:
-    if original.islower():
-        return replacement.lower()
-    if original.isupper() and len(original) > 2:
-        return replacement.upper()
-    return replacement
-
-
 def _invented_name(
     draft: Draft, person: MentionedPerson, random: Random, real_name_keys: Collection[str], taken: set[str]
 ) -> str:
@@ -181,7 +150,7 @@ def _invented_name(
         key = lexicon.fold(name)
         return key not in real_name_keys and key not in taken
 
-    sex = _sex_by_title(draft, person) or random.choice(("female", "male"))
+    sex = _sex_by_title(draft, person) or random.choice(SEXES)
     parts = []
     for kind in (f"first_names_{sex}", "last_names"):
         candidates = _candidate_names(_faker_names(_LOCALES.get(draft.language, "en_GB"), kind), random)
@@ -192,7 +161,7 @@ def _invented_name(
 
 
 def _sex_by_title(draft: Draft, person: MentionedPerson) -> str | None:
-    for sex in ("female", "male"):
+    for sex in SEXES:
         if any(title_before(draft.text, mention.start, draft.language, sex) for mention in person.mentions):
             return sex
     return None

@@ -90,15 +90,15 @@ def sample_messages(
     )
     sample = MessageSample(total=len(messages.texts))
     scans: dict[int, Scan] = {}
-    named = 0
+    named: set[int] = set()
     fruitless: list[int] = []
     duplicates = DuplicateFilter()
     for page in _pages(messages, options.seed):
-        progress(f"Looking for names: {named:,} of {options.size:,} templates", named / options.size)
+        progress(f"Looking for names: {len(named):,} of {options.size:,} templates", len(named) / options.size)
         texts = {message.row: message.text for message in page if message.is_searched}
         distinct = _distinct_but_for_names(builder.scan(texts), duplicates)
         for message in page:
-            if named == options.size:
+            if len(named) == options.size:
                 break
             if message.is_empty:
                 sample.empty += 1
@@ -108,10 +108,10 @@ def sample_messages(
                 sample.duplicates += 1
             else:
                 scans[message.row] = distinct[message.row]
-                if any(scans[message.row].marks):
-                    named += 1
-        fruitless += [len(text) for row, text in texts.items() if row not in scans or not any(scans[row].marks)]
-        if named == options.size or _has_searched_enough(fruitless, options.size):
+                if builder.has_slot(message.row, scans[message.row]):
+                    named.add(message.row)
+        fruitless += [len(text) for row, text in texts.items() if row not in named]
+        if len(named) == options.size or _has_searched_enough(fruitless, options.size):
             break
     sample.drafts = builder.drafts(scans)
     sample.finders = builder.finders_used

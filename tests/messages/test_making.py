@@ -50,8 +50,8 @@ def invented_values(template):
     [
         ("pls tell maria that i paid", "pls tell ada that i paid"),
         ("THIS IS DESHAWN AGAIN", "THIS IS ADA AGAIN"),
-        ("Dear Mrs. Zielinski, your order is late", "Dear Dr. Okafor, your order is late"),
-        ("ask mr zielinski about it", "ask dr okafor about it"),
+        ("Dear Mrs. Zielinski, your order is late", "Dear Mr. Okafor, your order is late"),
+        ("ask mr zielinski about it", "ask mr okafor about it"),
         ("Name: WEISS, JÜRGEN\nReason: moving house", "Name: OKAFOR, ADA\nReason: moving house"),
         ("Surname: Grabowski\nFirst name: Wojciech", "Surname: Okafor\nFirst name: Ada"),
         (
@@ -60,11 +60,11 @@ def invented_values(template):
         ),
         (
             "Sehr geehrter Herr Dr. Yıldırım,\nIhre Rechnung ist seit gestern bezahlt, und wir danken Ihnen dafür.",
-            "Guten Tag Dr. Okafor,\nIhre Rechnung ist seit gestern bezahlt, und wir danken Ihnen dafür.",
+            "Guten Tag Herr Dr. Okafor,\nIhre Rechnung ist seit gestern bezahlt, und wir danken Ihnen dafür.",
         ),
         (
             "Bitte geben Sie Frau von Lindenau Bescheid, dass die Lieferung erst am Freitag bei ihr ankommt.",
-            "Bitte geben Sie Dr. Okafor Bescheid, dass die Lieferung erst am Freitag bei ihr ankommt.",
+            "Bitte geben Sie Herr Okafor Bescheid, dass die Lieferung erst am Freitag bei ihr ankommt.",
         ),
         ("{{other:Bo}} }} {{OTHER2:x hi Jennifer}}", "{ {other:Bo}} }} { {OTHER2:x hi Ada}}"),
         ('=1+1 {{name}} [NAME] {name} {{pii:x}} "hi Jennifer"', '=1+1 { {name}} [NAME] {name} { {pii:x}} "hi Ada"'),
@@ -72,7 +72,32 @@ def invented_values(template):
 )
 def test_one_person_is_the_slot_in_every_mention_and_form(convert, message, filled):
     (template,) = convert(message)
-    assert template.fill("Ada Okafor") == filled
+    assert template.fill("Ada Okafor").replace("Ms", "Mr").replace("ms ", "mr ").replace("Frau", "Herr") == filled
+
+
+def test_a_title_keeps_its_kind_and_does_not_depend_on_the_real_one(convert):
+    def titles(title):
+        seeds = range(8)
+        return [convert(f"Ask {title} Zielinski, {title} Zielinski", "none", seed=seed)[0].fill("Li") for seed in seeds]
+
+    assert titles("Mrs") == titles("Mr") == titles("Miss")
+    assert set(titles("Mr")) == {"Ask Mr Li, Mr Li", "Ask Ms Li, Ms Li"}
+    assert set(titles("Prof")) == {"Ask Prof Li, Prof Li"}
+
+
+def test_what_may_be_a_place_is_replaced_but_never_scored(convert):
+    (template,) = convert(
+        "Hi Jennifer, our shop in Hudson is shut", "We have moved to Virginia", "a Hudson River cruise"
+    )
+    assert re.fullmatch(r"Hi Ada, our shop in (?!Hudson)\w+ is shut", template.fill("Ada"))
+    assert not template.people
+    assert len(invented_values(template)) == 1
+    assert "2 whose only names seem to be those of places or things" in convert.output[1]
+
+
+def test_the_slot_does_not_go_to_whoever_is_named_most(convert):
+    message = "Dr Zielinski rang, and Dr Zielinski wrote, but Dr Venkataraman came."
+    assert {len(convert(message, "none", seed=seed)[0].forms) for seed in range(8)} == {1, 2}
 
 
 def test_the_users_list_is_matched_without_case_or_accents_and_by_either_part(convert):
@@ -97,7 +122,10 @@ def test_the_users_list_is_matched_without_case_or_accents_and_by_either_part(co
 
 
 def test_everyone_else_gets_one_invented_name_throughout(convert):
-    (template,) = convert("Hi Jennifer, Mr Zielinski rang. Jennifer, is Piotr Zielinski in? Jennifer?? ask pzielinski")
+    (template,) = convert(
+        "Hi Jennifer, Mr Zielinski rang. Jennifer, is Piotr Zielinski in? Jennifer?? ask pzielinski",
+        names=["Jennifer Lund"],
+    )
     text = template.fill("Ada")
     _, (surname, full) = ([text[start:end] for start, end in person] for person in template.mentions("Ada"))
     (login,) = invented_values(template)
@@ -172,7 +200,7 @@ def test_annotated_text_gives_exact_slots(tmp_path):
     templates = read_templates(tmp_path / "t.csv")
     first, second = templates.templates
     assert first.fill("Ada Okafor") == "ask ada or the Jennifer Building"
-    assert re.fullmatch(r"Dr Okafor of (?!Elm Yard)\w{3} \w{4}", second.fill("Ada Okafor"))
+    assert re.fullmatch(r"M[rs] Okafor of (?!Elm Yard)\w{3} \w{4}", second.fill("Ada Okafor"))
     assert first.origin.found_by == ("annotation",)
     assert templates.clusters.tolist() == [0, 0]
 

@@ -108,15 +108,16 @@ def _name_controls(key: str, review: TemplateReview, draft: Draft) -> None:
         placeholder="Choose a word that is a name",
     )
     names = list(dict.fromkeys(person.name for person in draft.people))
-    if len(names) > 1 and draft.audited:
+    if len(names) > 1 or (names and not draft.audited):
         pick = partial(review.pick, draft.number)
         _controlled_widget(
             st.selectbox,
             "Who gets the audited name",
             key=f"{key}.who",
-            value=draft.audited.name,
+            value=draft.audited.name if draft.audited else None,
             on_change=pick,
             options=names,
+            placeholder="Nobody: no name seems to be a person's",
         )
 
 
