@@ -2,6 +2,7 @@ import ast
 import doctest
 import inspect
 import re
+import shutil
 import subprocess
 import sys
 
@@ -88,6 +89,7 @@ def test_the_other_examples_run_as_they_are_written(tmp_path, monkeypatch):
     with pytest.raises(piiaudit.Question):
         piiaudit.run_audit("contacts.csv")
     (tmp_path / "tickets.csv").write_text('id,body\n1,"Hello, my name is Sarah Miller and my parcel is late."\n')
+    shutil.copytree(ROOT / "tests/cases/as-written", tmp_path, dirs_exist_ok=True)
 
     docstrings = {name: item.__doc__ for name, item in documented().items() if name != "fix_audit"}
     run_example("run_audit", docstrings.pop("run_audit"))  # it writes the folder that others open

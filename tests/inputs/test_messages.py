@@ -131,3 +131,30 @@ def test_annotated_text_keeps_its_spans():
 def test_what_holds_no_messages_is_refused(name, content, said):
     with pytest.raises(InputError, match=said):
         read(name, content)
+
+
+def test_a_table_keeps_the_line_ends_in_its_cells_and_labels_rows_as_a_spreadsheet_does():
+    content = b'to,text\r\n"a\r\nb","one two\r\nthree\nfour"\r\nc,\r\n\r\nd,"five six\rseven"\r\n'
+    found = read_messages([Upload("a.csv", content)], MessageChoices())
+    assert found.texts == ["one two\r\nthree\nfour", "five six\rseven"]
+    assert (found.labels, found.positions) == (["2", "5"], [0, 2])
+
+
+def test_plain_text_keeps_its_line_ends():
+    content = b"one\r\ntwo\r\n\r\none\ntwo"
+    found = read_messages([Upload("a.txt", content)], MessageChoices(message_break="blank-lines"))
+    assert found.texts == ["one\r\ntwo", "one\ntwo"]
+
+
+def test_a_folder_has_a_document_in_each_text_file(tmp_path):
+    (tmp_path / "notes/b").mkdir(parents=True)
+    for name, content in {
+        "a.txt": b"one\n\ntwo",
+        "b/a.txt": "Zoë".encode("utf-16"),
+        "c.txt": b"",
+        ".d.txt": b"x",
+    }.items():
+        (tmp_path / "notes" / name).write_bytes(content)
+    found = read_messages(uploads_at(tmp_path / "notes"), MessageChoices())
+    assert dict(zip(found.labels, found.texts, strict=True)) == {"a.txt": "one\n\ntwo", "b/a.txt": "Zoë"}
+    assert found.notes == ("Left out 1 empty file.",)

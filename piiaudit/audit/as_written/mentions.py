@@ -51,6 +51,7 @@ def _named_person(
     mentions = [(match.start, match.end) for match in matches]
     if person >= len(index.people):
         return NamedPerson(OTHER_PERSON, name, mentions)
-    if person not in tied.certain and index.is_in_doubt(person, any(match.ambiguous for match in matches)):
+    has_namesake = person in tied.people or any(match.ambiguous for match in matches)
+    if person not in tied.certain and index.is_in_doubt(person, has_namesake):
         return NamedPerson(OTHER_PERSON, name, mentions, is_namesake=True)
     return NamedPerson(person, name, mentions)

@@ -111,6 +111,13 @@ class PeopleIndex:
             return NOBODY
         return Candidates(list(people), is_certain=not any(match.ambiguous for match in matches))
 
+    def by_name_among(self, rows: Sequence[int]) -> list[Candidates]:
+        """Tell apart, by their names, the people who share an id or an address, as a household does."""
+        if len(rows) == 1:
+            return [Candidates(rows, is_certain=True)]
+        namesakes = _rows_by_key(name_key(self.people.names[row].written) for row in rows)
+        return [Candidates([rows[places[0]]], is_certain=len(places) == 1) for places in namesakes.values()]
+
     def is_in_doubt(self, row: int, ambiguous: bool) -> bool:
         """Say whether a person who is known only by name could as well be a namesake in another group.
 

@@ -12,9 +12,10 @@ from piiaudit.audit.as_written.people_index import KeyColumn, PeopleIndex, id_ke
 from piiaudit.audit.setup import NO_COLUMN, MessageSource
 from piiaudit.errors import InputError
 from piiaudit.inputs.files import abridged_list, quoted
+from piiaudit.inputs.message_words import words_of_kind
 from piiaudit.inputs.messages.record import THREAD, Messages
 from piiaudit.inputs.names import headings
-from piiaudit.inputs.names.contents import sample, share
+from piiaudit.inputs.names.contents import Column, has_surname, sample, share
 from piiaudit.inputs.tables import heading_key, heading_words
 from piiaudit.inputs.texts import question
 from piiaudit.messages.metadata import MessageMetadata, role_of
@@ -112,7 +113,7 @@ def find_person_columns(messages: Messages, index: PeopleIndex, source: MessageS
     """
     frame = columns_of(messages)
     frame = frame[[column for column in frame if share(_some(frame[column]), lambda c: len(c) > _LONGEST_CELL) < 0.5]]
-    of_people = set(MessageMetadata(frame, ()).people_columns)
+    of_people = {column for column in MessageMetadata(frame, ()).people_columns if _are_surely_people(frame[column])}
     named = [
         chosen_column(messages, wanted, "--other-column")
         for wanted in source.other_columns or ()
@@ -132,6 +133,17 @@ def find_person_columns(messages: Messages, index: PeopleIndex, source: MessageS
             columns = _by_id(cells, messages, index)
         found += columns
     return chosen + sorted(found, key=lambda column: _ROLE_ORDER[role_of(column.heading)])
+
+
+def _are_surely_people(cells: pd.Series) -> bool:
+    """Rule out single words that are no known names, under a heading such as "Provider" or "Owner".
+
+    To take a company or a team for a person would count it as missed wherever it stands.
+    """
+    column = Column(str(cells.name), cells.str.strip())
+    if holds_addresses(cells) or column.several_words or column.first_names > 0.2 or column.most(has_surname):
+        return True
+    return not words_of_kind("field").isdisjoint(heading_words(column.title))
 
 
 def _by_name_or_address(

@@ -33,6 +33,7 @@ class _Cell(NamedTuple):
 
     listed: list[Candidates]
     unlisted_names: list[str]
+    holds_names: bool
 
 
 class Ties:
@@ -70,18 +71,22 @@ class Ties:
             ties.people += rows
             if is_certain:
                 ties.certain.update(rows)
-        # The names themselves come last, and are better than what an address spells out.
-        names = cells[-1].unlisted_names
-        if not names and not listed:
-            names = cells[0].unlisted_names
-        ties.people += map(self._number_of, names)
-        if len(names) == 1 and not cells[-1].listed:
-            self._add_alias(ties, names[0], listed)
+        ties.people += self._unlisted_in(cells, ties, listed)
         return bool(listed)
+
+    def _unlisted_in(self, cells: list[_Cell], ties: MessageTies, listed: list[Candidates]) -> list[int]:
+        """Number the cells' people who are not on the list. What an address spells out is the last resort."""
+        named = [cell for cell in cells if cell.holds_names]
+        names = [name for cell in named for name in cell.unlisted_names]
+        if not names and not listed:
+            names = [name for cell in cells for name in cell.unlisted_names]
+        if len(names) == 1 and not any(cell.listed for cell in named):
+            self._add_alias(ties, names[0], listed)
+        return list(map(self._number_of, names))
 
     def _add_alias(self, ties: MessageTies, name: str, listed: list[Candidates]) -> None:
         """Take an unlisted name for that of the person whose id stands beside it, if the two have a word in common."""
-        if not listed or not listed[0].is_certain:
+        if len(listed) != 1 or not listed[0].is_certain:
             return
         row = listed[0].rows[0]
         if not set(words(name)).isdisjoint(words(self._index.people.names[row].written)):
@@ -93,7 +98,7 @@ class Ties:
         for value in column.values(cell):
             rows = column.key.rows(value) if column.key else []
             if rows:
-                listed.append(Candidates(rows, is_certain=len(rows) == 1))
+                listed += self._index.by_name_among(rows)
             elif column.holds == "names":
                 names.append(value)
             elif column.holds == "addresses":
@@ -105,7 +110,7 @@ class Ties:
                 listed.append(candidates)
             elif column.gives_others and words(name) and not is_an_office(name):
                 unlisted.append(name)
-        return _Cell(listed, unlisted)
+        return _Cell(listed, unlisted, column.holds == "names")
 
     def _number_of(self, name: str) -> int:
         key = name_key(name)
