@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from piiaudit.audit import sizing
+from piiaudit.audit.design import AuditDesign, smallest_sufficient
 from piiaudit.audit.plan import Plan, interleaved_order
 from piiaudit.audit.setup import Settings
-from piiaudit.audit.sizing import smallest_sufficient
 from piiaudit.corpus import seeded
 from piiaudit.corpus.model import NO_GROUPING, NameSet, TemplateSet, group_of
 from piiaudit.errors import InputError
@@ -153,13 +153,13 @@ def _for_these_templates(settings: Settings) -> Settings:
 
 def _lets_a_very_good_masker_pass(names: NameSet, plan: Plan, settings: Settings) -> bool:
     settings = _for_these_templates(settings)
-    design = sizing.AuditDesign.of(names, plan.template_count, plan.per_name, settings)
+    design = AuditDesign.of(names, plan.template_count, plan.per_name, settings)
     return design.passes(sizing.target_miss_rate(settings) / 2)
 
 
 def _per_group_for_a_perfect_masker(plan: Plan, settings: Settings, at_most: int) -> int:
     """Return the smallest size of the groups at which a masker that misses nothing passes."""
-    design = sizing.AuditDesign.of(plan.names, plan.template_count, plan.per_name, _for_these_templates(settings))
+    design = AuditDesign.of(plan.names, plan.template_count, plan.per_name, _for_these_templates(settings))
     most_groups = max(1, *map(len, design.sizes.values()))
 
     def passes(per_group: int) -> bool:

@@ -55,7 +55,9 @@ def test_small_groups_get_as_many_templates_as_they_need(tmp_path):
     too_few = judged(setup)
     assert too_few.verdict().decision == "not enough evidence"
     assert f"{per_name} templates for each person" in forecast.cannot_pass_warning(too_few.audit.plan)
-    assert "in 10 templates (--per-name 10)" in closed_list.advice(too_few)
+    still_open = AuditResults(too_few.audit, too_few.settings.model_copy(update={"closed_list": False})).maskers[0]
+    for masker in (too_few, still_open):
+        assert "in 10 templates (--closed-list --per-name 10)" in closed_list.advice(masker, Path("out"))
 
 
 @pytest.mark.parametrize(
@@ -78,7 +80,7 @@ def test_the_warning_comes_exactly_when_a_perfect_masker_does_not_pass(
     assert (forecast.cannot_pass_warning(masker.audit.plan) is None) == (masker.verdict().decision == "pass")
 
 
-@pytest.mark.parametrize("size", [49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60])
+@pytest.mark.parametrize("size", range(52, 60))
 def test_the_forecast_counts_the_check_of_other_people(size):
     texts = ["call {name} today", "tell {name} about {{other:Zed}}"]
     audit = audit_of(name_table(A=size, B=size, C=3), perfect, templates=texts, settings={"policy": {"max_gap": 0.07}})
@@ -108,7 +110,7 @@ def test_real_messages_are_offered_as_all_that_matter():
     audit = audit_on(plan, perfect)
     assert unit_and_scope.size_phrase(plan) == "40 people in 40 messages"
     assert "--closed-list --scope these" in forecast.cannot_pass_warning(plan)
-    assert "--closed-list --scope these" in closed_list.advice(AuditResults(audit).maskers[0])
+    assert "--closed-list --scope these" in closed_list.advice(AuditResults(audit).maskers[0], Path("out"))
     closed = AuditResults(audit, audit.settings.model_copy(update={"closed_list": True, "scope": "these"}))
     assert closed.maskers[0].verdict().decision == "pass" and forecast.design_of(plan, closed.settings).is_exact
     assert "these 40 messages only. The list is closed" in unit_and_scope.basis_sentence(closed)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from piiaudit.audit import sizing
+from piiaudit.audit.design import AuditDesign
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.setup import PolicyLimits, Settings
 from piiaudit.audit.views import forecast
@@ -91,4 +92,4 @@ def test_the_apps_default_audit_can_be_passed_by_race_and_by_gender():
     fresh = catalog.load_names("census-first", selection.model_copy(update={"exclude": tuple(names.table["name"])}))
     assert fresh.table["race"].value_counts().min() >= 400
     per_name = sizing.per_name_needed(names, 40, Settings())
-    assert per_name == 4 and sizing.AuditDesign.of(names, 40, per_name, Settings()).passes(0.015)
+    assert per_name == 4 and AuditDesign.of(names, 40, per_name, Settings()).passes(0.015)

@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import partial
 
 from piiaudit import limits
+from piiaudit.audit.design import POWER, RequiredSize, smallest_sufficient
 from piiaudit.audit.results.verdict import Check, Verdict
-from piiaudit.audit.sizing import POWER, RequiredSize, smallest_sufficient
 from piiaudit.stats import inference
 from piiaudit.stats.evidence import Evidence
 

@@ -51,13 +51,13 @@ def show_outlook(plan: Plan, maskers: Sequence[str], settings_key: str) -> None:
     st.caption(
         widgets.escape(f"{unit_and_scope.QUESTIONS[plan.names.unit]} {limits_sentence(plan.setup.settings.policy)}")
     )
-    warning = forecast.cannot_pass_warning(plan)
+    warning = forecast.cannot_pass_warning(plan, with_flags=False)
     if not warning:
         return
     st.warning(widgets.escape(warning), icon=":material/rule:")
     with st.container(horizontal=True):
         if closed := forecast.closed_settings_that_can_pass(plan):
-            label = closed_list.button_label(plan.setup.settings, closed)
+            label = closed_list.claim_of(plan.setup.settings, closed).button
             st.button(label, on_click=_close_list, args=(settings_key, closed), help=closed_list.HELP)
         if limits := forecast.design_of(plan).limits_out_of_reach():
             st.button("Use those limits", on_click=_set_limits, args=(settings_key, limits))

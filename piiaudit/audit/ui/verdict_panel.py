@@ -59,7 +59,7 @@ def verdict_panel(masker: MaskerResults) -> None:
 def _offer_closed_list(masker: MaskerResults) -> None:
     if closed := settings_that_settle(masker):
         st.button(
-            closed_list.button_label(masker.settings, closed),
+            closed_list.claim_of(masker.settings, closed).button,
             key=page_frame.key(masker.results, f"close {masker.position}"),
             help=closed_list.HELP,
             on_click=current_audit.save_value,

@@ -2,6 +2,7 @@
 
 import shlex
 from pathlib import Path
+from typing import NamedTuple
 
 from piiaudit.audit.results import closed_list
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
@@ -24,73 +25,101 @@ ABOUT_LUCK = (
 )
 
 
+class Claim(NamedTuple):
+    """What the user states by closing their list, and how they do so in the app and on the command line."""
+
+    condition: str
+    # Whom or what the verdict then does not speak for.
+    left_out: str
+    button: str
+    flags: tuple[str, ...]
+
+
+_THESE_PEOPLE = Claim(
+    condition="your list is everybody whom the masker will meet",
+    left_out="newcomers",
+    button="My list is everybody: judge it as a closed list",
+    flags=("--closed-list",),
+)
+_THESE_PEOPLE_AND_MESSAGES = Claim(
+    condition="only these people in these messages matter",
+    left_out="other people or other messages",
+    button="Judge only these people in these messages",
+    flags=("--closed-list", "--scope", "these"),
+)
+
+
+def claim_of(current: Settings, closed: Settings) -> Claim:
+    """Return what the user would state by going from the current settings to those with a closed list."""
+    return _THESE_PEOPLE if closed.scope == current.scope else _THESE_PEOPLE_AND_MESSAGES
+
+
 def advice(masker: MaskerResults, folder: Path | None = None) -> str | None:
     """Say what would settle a verdict if the list is everybody. Return None where that is no help.
 
-    With the `folder` of the results, the advice includes the command to run.
+    With the `folder` of the results, the advice is for the command line, and names its flags.
     """
     verdict = masker.verdict()
     if verdict is None or verdict.decision != "not enough evidence":
         return None
     if settings := closed_list.settings_that_settle(masker):
-        return _offer(masker, settings, folder)
+        return _offer(claim_of(masker.settings, settings), folder)
     if masker.settings.scope != "these" or verdict.is_blocked:
         return None
-    plan = masker.audit.plan
-    if masker.settings.closed_list and knows_share_tested(plan.names, plan.as_written):
-        return _how_to_complete(masker, verdict, "The list is closed, so more people are not needed. To settle it,")
-    for settings in closed_list.closed_settings(plan, masker.settings):
-        closed = closed_list.verdict_under(masker, settings)
-        if closed is not None and _tests_everybody(masker):
-            opening = (
-                f"For newcomers, it needs more {plural(masker.unit)} than the list has. If the list is everybody, say "
-                "that it is a closed list (--closed-list), and"
-            )
-            return _how_to_complete(masker, closed, opening)
-    return None
+    if masker.settings.closed_list:
+        return _advice_for_closed_list(masker, verdict, with_flags=folder is not None)
+    return _offer_with_more_templates(masker, with_flags=folder is not None)
 
 
-def _offer(masker: MaskerResults, settings: Settings, folder: Path | None) -> str:
-    options = ["--closed-list"]
-    condition = "your list is everybody whom the masker will meet"
-    left_out = "newcomers"
-    if settings.scope != masker.settings.scope:
-        options += ["--scope", settings.scope]
-        condition = "only these people in these messages matter"
-        left_out = "other people or other messages"
-    how = f"({' '.join(options)})"
+def _offer(claim: Claim, folder: Path | None) -> str:
     sentences = [
-        f"If {condition}, judge it as a closed list {how}, which settles it without another run.",
-        f"That verdict does not speak for {left_out}.",
+        f"If {claim.condition}, judge it as a closed list, which settles it without another run.",
+        f"That verdict does not speak for {claim.left_out}.",
     ]
     if folder is not None:
-        sentences.append(f"To judge it so: {shlex.join(['piiaudit', 'gate', str(folder), *options])}")
+        sentences.append(f"To judge it so: {shlex.join(['piiaudit', 'gate', str(folder), *claim.flags])}")
     return " ".join(sentences)
+
+
+def _offer_with_more_templates(masker: MaskerResults, with_flags: bool) -> str | None:
+    """Offer a closed list that was all tested, but in too few templates for closing it to settle the verdict."""
+    plan = masker.audit.plan
+    ways = closed_list.closed_settings(plan, masker.settings)
+    if not ways or not _tests_everybody(masker) or plan.as_written or plan.crossed:
+        return None
+    closed = closed_list.verdict_under(masker, ways[0])
+    if closed is None or closed.is_blocked:
+        return None
+    return (
+        f"To speak for newcomers, it needs more {plural(masker.unit)} than the list has. If {_THESE_PEOPLE.condition}, "
+        f"run it again as a closed list, with {_fuller_audit(masker, closed, with_flags)}."
+    )
+
+
+def _advice_for_closed_list(masker: MaskerResults, verdict: Verdict, with_flags: bool) -> str | None:
+    plan = masker.audit.plan
+    if not knows_share_tested(plan.names, plan.as_written):
+        return None
+    if _tests_everybody(masker) and (plan.as_written or plan.crossed):
+        if masker.outcomes().scored.all():
+            return None
+        return "The list is closed, and only the unscored sentences leave the rates open. Run those again to settle it."
+    if plan.as_written:
+        return "The list is closed, but only some of it was tested. An audit of everybody on it would settle it."
+    return f"If these rates hold, a new audit with {_fuller_audit(masker, verdict, with_flags)} would settle it."
 
 
 def _tests_everybody(masker: MaskerResults) -> bool:
     return bool(shares_tested(masker.audit.names.table, masker.unit).min() == 1)
 
 
-def _how_to_complete(masker: MaskerResults, verdict: Verdict, opening: str) -> str | None:
-    """Say how much of a closed list a new audit must cover. `verdict` is the one with the list closed."""
+def _fuller_audit(masker: MaskerResults, closed: Verdict, with_flags: bool) -> str:
+    """Say how much of a closed list a new audit must cover. `closed` is the verdict with the list closed."""
     plan = masker.audit.plan
-    if _tests_everybody(masker) and (plan.as_written or plan.crossed):
-        if masker.outcomes().scored.all():
-            return None
-        return f"{opening} run the unscored sentences again, since only they leave the rates open."
-    if plan.as_written:
-        return f"{opening} audit everybody on the list."
-    per_name = required_per_name(verdict, plan.per_name, plan.template_count)
+    per_name = required_per_name(closed, plan.per_name, plan.template_count)
     templates = "every template" if per_name == plan.template_count else count(per_name, "template")
-    return f"{opening} run it again with everybody on the list in {templates} (--per-name {per_name})."
-
-
-def button_label(current: Settings, closed: Settings) -> str:
-    """Label the button that changes the current settings to those with a closed list."""
-    if closed.scope != current.scope:
-        return "Judge only these people in these messages"
-    return "My list is everybody: judge it as a closed list"
+    flags = f" (--closed-list --per-name {per_name})" if with_flags else ""
+    return f"everybody on the list in {templates}{flags}"
 
 
 def method_sentences(results: AuditResults) -> list[str]:

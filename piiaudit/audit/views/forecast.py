@@ -5,10 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from piiaudit.audit.design import AuditDesign, RequiredSize
 from piiaudit.audit.plan import Plan
 from piiaudit.audit.results.closed_list import closed_settings
 from piiaudit.audit.setup import Settings
-from piiaudit.audit.sizing import AuditDesign, RequiredSize, target_miss_rate
+from piiaudit.audit.sizing import target_miss_rate
+from piiaudit.audit.views import closed_list
 from piiaudit.engine.pools import seconds_expected
 from piiaudit.maskers.registry import build_masker
 from piiaudit.presentation.masker_names import plain_masker_names
@@ -104,15 +106,14 @@ def describe_required_size(required: RequiredSize, plan: Plan, *, fresh_names: b
 def closed_settings_that_can_pass(plan: Plan) -> Settings | None:
     """Return the plan's settings with a closed list, if its list is the user's own and a perfect masker then passes."""
     ways = closed_settings(plan, plan.setup.settings)
-    return next((settings for settings in ways if _can_pass_when_closed(plan, settings)), None)
+    return next((settings for settings in ways if design_of(plan, settings).per_name_for_perfect_masker()), None)
 
 
-def _can_pass_when_closed(plan: Plan, settings: Settings) -> bool:
-    return design_of(plan, settings).per_name_for_perfect_masker() is not None
+def cannot_pass_warning(plan: Plan, *, with_flags: bool = True) -> str | None:
+    """Warn if even a perfect masker would get "not enough evidence", and say what would do. Otherwise return None.
 
-
-def cannot_pass_warning(plan: Plan) -> str | None:
-    """Warn if even a perfect masker would get "not enough evidence", and say what would do. Otherwise return None."""
+    `with_flags` names the command line's flags for a closed list.
+    """
     design = design_of(plan)
     if design.passes(0):
         return None
@@ -126,13 +127,8 @@ def cannot_pass_warning(plan: Plan) -> str | None:
     sentences = ["Even a perfect masker could not pass this audit, though a poor one can still fail it."]
     if remedies:
         sentences.append(f"A pass would take {', or else '.join(remedies)}.")
-    closed = closed_settings_that_can_pass(plan)
-    if closed and closed.scope == plan.setup.settings.scope:
-        sentences.append(
-            "If your list is everybody whom the masker will meet, it can pass as a closed list (--closed-list)."
-        )
-    elif closed:
-        sentences.append(
-            "If only these people in these messages matter, it can pass as a closed list (--closed-list --scope these)."
-        )
+    if closed := closed_settings_that_can_pass(plan):
+        claim = closed_list.claim_of(plan.setup.settings, closed)
+        how = f" ({' '.join(claim.flags)})" if with_flags else ""
+        sentences.append(f"If {claim.condition}, it can pass as a closed list{how}.")
     return " ".join(sentences)
