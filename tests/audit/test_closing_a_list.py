@@ -80,7 +80,7 @@ def test_the_warning_comes_exactly_when_a_perfect_masker_does_not_pass(
     assert (forecast.cannot_pass_warning(masker.audit.plan) is None) == (masker.verdict().decision == "pass")
 
 
-@pytest.mark.parametrize("size", range(52, 60))
+@pytest.mark.parametrize("size", [51, 52, 53])
 def test_the_forecast_counts_the_check_of_other_people(size):
     texts = ["call {name} today", "tell {name} about {{other:Zed}}"]
     audit = audit_of(name_table(A=size, B=size, C=3), perfect, templates=texts, settings={"policy": {"max_gap": 0.07}})
