@@ -91,7 +91,7 @@ def _hardness(rng: np.random.Generator, design: Design, strata: np.ndarray) -> n
 
 
 def simulate(rng: np.random.Generator, design: Design, at_limit: str = "") -> Observations:
-    """Audit a masker that misses `LOW_RATE`, except in the part that `at_limit` names, where it is just at the limit."""
+    """Audit a masker that misses `LOW_RATE`, but is just at the limit in the part that `at_limit` names."""
     people = _people(rng, design)
     person, template = _cases(rng, design, len(people))
     numbers = np.arange(len(person) if design.as_written else design.templates)

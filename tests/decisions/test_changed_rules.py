@@ -1,6 +1,6 @@
 """Records hold all that today's checks need, and those made before there were guards still verify.
 
-The files in tests/cases/decisions were made by piiaudit 0.2.0 before it had guards, from tests/cases/verdicts.
+The files in tests/cases/decisions were made by the release before guards (0.1.0), from tests/cases/verdicts.
 """
 
 from dataclasses import replace

@@ -27,15 +27,7 @@ def gate(
     threshold: inputs.Threshold = None,
     count_label: inputs.CountLabels = None,
     scope: inputs.Scope = None,
-    closed_list: Annotated[
-        bool | None,
-        typer.Option(
-            "--closed-list/--no-closed-list",
-            help="The list is everybody, so the verdict need not speak for newcomers.",
-            rich_help_panel="Scoring",
-            show_default=False,
-        ),
-    ] = None,
+    closed_list: inputs.ClosedList = None,
     baseline: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Also fail on a real regression from this.")
     ] = None,

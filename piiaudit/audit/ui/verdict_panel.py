@@ -39,7 +39,7 @@ def verdict_panel(masker: MaskerResults) -> None:
         st.markdown(f"### {badged_title(masker)}", anchors=False)
         sentences = [verdicts.opening_sentences(masker)]
         if verdict:
-            sentences += verdicts.reasons(masker.results, verdict)
+            sentences += verdicts.reasons(masker)
         elif announcement := early_fail.announcement(masker):
             sentences += [announcement, early_fail.ABOUT]
         st.markdown(widgets.escape(" ".join(sentences)))

@@ -135,8 +135,7 @@ def _ground(results: AuditResults, blockers: Sequence[Blocker]) -> tuple[str, st
             return (
                 f"was tested on fewer than {results.settings.min_group} {units} off its deny list "
                 f"{listed(places, _MOST_PARTS)}",
-                f"A pass must hold for newcomers, so audit {units} that the list does not have. If your list is "
-                "everybody, say that it is a closed list.",
+                f"A pass must hold for newcomers, so audit {units} that the list does not have.",
             )
         case "wide masks":
             return (

@@ -253,7 +253,7 @@ def _verdict_blocks(judged: MaskerGate) -> list[str]:
         f"### {markdown.escape(masker.title)}: {judged.decision}",
         markdown.escape(verdicts.opening_sentences(masker)),
     ]
-    reasons = [] if verdict is None else verdicts.reasons(masker.results, verdict)
+    reasons = verdicts.reasons(masker)
     notes = caveats(masker)
     if reasons or notes:
         blocks.append(_bullets(reasons + notes[:MOST_NOTES]))

@@ -1,6 +1,7 @@
 """States the audit's method and its limits, for the report."""
 
 from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.views import closed_list
 from piiaudit.audit.views.unit_and_scope import ONE_MESSAGE
 from piiaudit.presentation.wording import NAMES_ARE_NOT_IDENTITY, format_level, plural
 from piiaudit.stats.inference import PERMUTATIONS
@@ -46,7 +47,10 @@ def _statistics(results: AuditResults) -> str:
         f"Intervals are t-intervals across {units}, with one always-missed and one never-missed pseudo-name added to "
         "each group, since the rates are skewed."
     )
-    if results.settings.scope == "similar":
+    sentences += closed_list.method_sentences(results)
+    if results.settings.scope == "similar" and results.audit.plan.as_written:
+        sentences.append("Conversations count as clusters too: what people who share one add to the variance is added.")
+    elif results.settings.scope == "similar":
         sentences.append("The templates count as a sample too: the variance across them is added (Satterthwaite).")
     sentences.append(f"The test across {units} {_name_test_methods(results)}, with Games-Howell comparisons of pairs.")
     return " ".join(sentences)

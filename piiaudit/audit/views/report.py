@@ -89,10 +89,7 @@ def verdict_sections(results: AuditResults, title: str = "Verdict") -> list[Sect
 
 
 def _masker_verdict_section(masker: MaskerResults) -> Section:
-    sentences = [verdicts.opening_sentences(masker)]
-    verdict = masker.verdict()
-    if verdict is not None:
-        sentences += verdicts.reasons(masker.results, verdict)
+    sentences = [verdicts.opening_sentences(masker), *verdicts.reasons(masker)]
     notes = notes_under(masker)
     paragraphs = [" ".join(sentences), *notes.warnings, *notes.details]
     return Section(masker.title, paragraphs, badge=verdicts.label(masker), subsection=True, folded=notes.folded)
@@ -275,7 +272,7 @@ def record_table(results: AuditResults) -> pd.DataFrame:
         ("Templates, SHA-256", audit.plan.hashes["templates"]),
         ("Question", unit_and_scope.QUESTIONS[results.unit]),
         ("Size", unit_and_scope.size_phrase(audit.plan)),
-        ("The results speak for", unit_and_scope.SCOPES[settings.scope]),
+        ("The results speak for", unit_and_scope.scopes(audit.plan.as_written)[settings.scope]),
         ("Seed", str(audit.setup.selection.seed)),
         ("Score threshold", f"{settings.threshold:g}"),
         ("A name counts as hidden", RULES[settings.rule]),

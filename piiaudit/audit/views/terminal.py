@@ -73,11 +73,8 @@ def print_verdicts(results: AuditResults, folder: Path, maskers: Iterable[Masker
 
 
 def _verdict_sentences(masker: MaskerResults, folder: Path) -> list[str]:
-    sentences = [verdicts.opening_sentences(masker)]
-    verdict = masker.verdict()
-    if verdict is not None:
-        sentences += verdicts.reasons(masker.results, verdict)
-    elif not masker.results.complete:
+    sentences = [verdicts.opening_sentences(masker), *verdicts.reasons(masker, folder)]
+    if not masker.results.complete:
         sentences.append("The run has not finished.")
     notes = notes_under(masker)
     sentences += [*notes.warnings, *notes.details]

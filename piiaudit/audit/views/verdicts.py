@@ -1,17 +1,17 @@
 """Puts a verdict and its policy into words and tables."""
 
-from collections.abc import Sequence
+from pathlib import Path
 
 import pandas as pd
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.sample_size import MOST_NAMES, required_size
-from piiaudit.audit.results.verdict import MAX_UNSCORED, Check, Decision, Verdict
+from piiaudit.audit.results.verdict import MAX_UNSCORED, Decision, Verdict
 from piiaudit.audit.setup import PolicyLimits, Settings
-from piiaudit.audit.views import checks, findings
+from piiaudit.audit.views import checks, closed_list, findings
 from piiaudit.audit.views.forecast import describe_required_size
-from piiaudit.audit.views.unit_and_scope import ONE_MESSAGE, SCOPES, everyone
-from piiaudit.corpus.model import NO_GROUPING, Unit
+from piiaudit.audit.views.unit_and_scope import ONE_MESSAGE, everyone, scopes
+from piiaudit.corpus.model import NO_GROUPING
 from piiaudit.presentation.palette import group_label, grouping_label
 from piiaudit.presentation.run_notes import reuse_note
 from piiaudit.presentation.wording import count, in_100, listed, percent, plural, points
@@ -38,7 +38,7 @@ def describe_changed_settings(results: AuditResults, earlier: Settings, later: S
             "score threshold": f"{settings.threshold:g}",
             "rule": settings.rule,
             "further labels counted": ", ".join(settings.count_labels) or "none",
-            "scope": SCOPES[settings.scope].lower(),
+            "scope": scopes(results.audit.plan.as_written)[settings.scope].lower(),
             "list": "closed" if settings.closed_list else "open",
             "minimum group size": str(settings.min_group),
             "significance level": f"{settings.alpha:g}",
@@ -169,19 +169,29 @@ def all_maskers(number: int) -> str:
     return "Both maskers" if number == 2 else f"All {number} maskers"
 
 
-def reasons(results: AuditResults, verdict: Verdict) -> list[str]:
-    """Say why a verdict is not a pass, and what it leaves out."""
-    return _why_not_a_pass(results, verdict) + _what_is_left_out(results, verdict)
+def reasons(masker: MaskerResults, folder: Path | None = None) -> list[str]:
+    """Say why a masker's verdict is not a pass, and what it leaves out. There is no sentence without a verdict.
+
+    With the `folder` of the results, advice includes the command to run.
+    """
+    verdict = masker.verdict()
+    if verdict is None:
+        return []
+    return _why_not_a_pass(masker, verdict, folder) + _what_is_left_out(masker.results, verdict)
 
 
-def _why_not_a_pass(results: AuditResults, verdict: Verdict) -> list[str]:
+def _why_not_a_pass(masker: MaskerResults, verdict: Verdict, folder: Path | None) -> list[str]:
+    results = masker.results
     if verdict.failed:
         return checks.failure_sentences(verdict, results.unit)
     sentences = checks.blocking_guard_sentences(verdict, results.unit)
     for found, advice in checks.blocker_grounds(results, verdict):
         sentences.append(f"It cannot pass, because it {found}. {advice}")
-    # A larger audit would settle nothing while one of those stands.
-    if not sentences and (verdict.unsettled or (verdict.too_few_names and verdict.checks)):
+    # While one of those stands, a larger audit would settle nothing.
+    needs_larger_audit = not sentences and (verdict.unsettled or (verdict.too_few_names and verdict.checks))
+    if about_closing := closed_list.advice(masker, folder):
+        sentences.append(about_closing)
+    elif needs_larger_audit:
         sentences.append(_what_would_settle(results, verdict))
     if verdict.too_many_unscored:
         groups = groups_with_too_many_unscored(verdict)
@@ -249,13 +259,3 @@ def _what_is_left_out(results: AuditResults, verdict: Verdict) -> list[str]:
     for attribute, content in results.unused_personal_attributes.items():
         sentences.append(f"It does not group by “{attribute}”, which seems to hold {content}.")
     return sentences
-
-
-def checks_table(all_checks: Sequence[Check], unit: Unit) -> pd.DataFrame:
-    """Lay checks out for reading."""
-    return pd.DataFrame([checks._row(check, unit) for check in all_checks], columns=checks._COLUMNS)
-
-
-def deciding_checks(results: AuditResults, verdict: Verdict) -> pd.DataFrame:
-    """Lay out, for each limit, the check that comes closest to breaking it."""
-    return checks.deciding_checks(results, verdict)

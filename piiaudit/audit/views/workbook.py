@@ -75,8 +75,7 @@ def _add_masker(sheets: _Sheets, masker: MaskerResults) -> None:
 
 
 def _add_verdict(sheets: _Sheets, masker: MaskerResults) -> None:
-    verdict = masker.verdict()
-    reasons = [] if verdict is None else verdicts.reasons(masker.results, verdict)
+    reasons = verdicts.reasons(masker)
     notes = [reuse_note(masker.record), *caveats(masker), *details(masker)]
     row = {
         "verdict": verdicts.label(masker),
@@ -90,6 +89,7 @@ def _add_verdict(sheets: _Sheets, masker: MaskerResults) -> None:
     if not variants.empty:
         columns = ["variant", *variants.columns.drop(["group", "variant"])]
         sheets.add("Variants", variants[columns], masker=masker.title)
+    verdict = masker.verdict()
     if verdict is not None:
         sheets.add("Checks", checks.all_checks_table(masker.results, verdict), Masker=masker.title)
 

@@ -88,7 +88,7 @@ def test_a_verdict_shows_three_notes_and_folds_the_rest(tmp_path):
     audit.header = replace(audit.header, listed={0: [0]})
     results = AuditResults(audit, Settings())
     notes = caveats.notes_under(results.maskers[0])
-    assert len(notes.warnings) == 3 and "unscored" in notes.warnings[0] and not notes.details
+    assert len(notes.warnings) == 3 and "could not be scored" in notes.warnings[0] and not notes.details
     assert notes.warnings + notes.folded == caveats.caveats(results.maskers[0]) + caveats.details(results.maskers[0])
     shown, folded = render_report(results).split("</details>")[0].split("<details>")
     assert notes.warnings[2] in shown and notes.folded[0] in folded

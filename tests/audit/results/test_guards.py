@@ -52,9 +52,8 @@ def first_person(texts):
 
 
 def reasons(audit, settings=None):
-    results = AuditResults(audit, settings)
-    found = results.maskers[0].verdict()
-    return found.decision, " ".join(verdicts.reasons(results, found))
+    masker = AuditResults(audit, settings).maskers[0]
+    return masker.verdict().decision, " ".join(verdicts.reasons(masker))
 
 
 @pytest.mark.parametrize(
@@ -154,7 +153,7 @@ def test_someone_who_writes_often_counts_once_in_a_kind_of_real_messages():
     plan = message_plan_of(TABLE, messages + [f"[0:nobody] wrote {n}" for n in range(300)], maskers=["python:m:f"])
     masker = AuditResults(audit_on(plan, perfect)).maskers[0]
     found = judged(masker.outcomes(), kinds={"queue": ["sales"] * 700})
-    assert (found.decision, found.guards[0].value) == ("pass", pytest.approx(300 / 301 / 400))
+    assert (found.guards[0].decision, found.guards[0].value) == ("pass", pytest.approx(300 / 301 / 400))
 
 
 def test_some_names_keep_only_the_other_people_of_their_own_messages():
@@ -266,6 +265,7 @@ def test_a_masker_just_at_the_limit_seldom_fails(part):
     assert simulation.wrong_fails(simulation.Design(), part, audits=40) <= 0.05
 
 
+@pytest.mark.slow
 def test_a_masker_that_misses_3_in_100_passes_nearly_as_often_as_without_guards():
     without, with_guards = simulation.passes(simulation.Design(per_group=600), audits=40)
     assert without >= 0.8 and with_guards >= without - 0.05

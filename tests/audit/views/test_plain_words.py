@@ -32,7 +32,7 @@ def example():
 def test_a_card_names_the_group_that_decides(example):
     bert = example.masker_titled("BERT")
     assert verdicts.opening_sentences(bert).startswith("BERT misses 68 in 100 Black-associated names")
-    assert "the miss rate for Black-associated names (67." in verdicts.reasons(example, bert.verdict())[0]
+    assert "the miss rate for Black-associated names (67." in verdicts.reasons(bert)[0]
 
 
 def test_other_is_both_sexes_only_where_it_was_worked_out_from_the_bearers(example):
