@@ -38,6 +38,8 @@ _IN_PLAIN_WORDS = {
 }
 # A system that gives substitutes does so throughout. Those in under this share of the outputs are not its work.
 _RARE = 0.1
+# The same for other details, since a system may substitute only dates, which few of the messages have.
+_VERY_RARE = 0.02
 # So many other messages are tried as the original of one output.
 _MOST_RIVALS = 3
 _MOST_SEARCHED = 200
@@ -111,10 +113,15 @@ def _unlike_the_rest(redactions: dict[int, Redaction]) -> dict[int, Failure]:
     """
     changed = sum(bool(redaction.hidden) for redaction in redactions.values())
     substituting = [sentence for sentence, redaction in redactions.items() if redaction.substitutes_a_name]
-    reworded = [sentence for sentence, redaction in redactions.items() if redaction.is_reworded]
     if len(substituting) > _RARE * changed:
         return {}
-    unlike = substituting + reworded if len(reworded) <= _RARE * changed else substituting
+    reworded = [sentence for sentence, redaction in redactions.items() if redaction.is_reworded]
+    with_other_details = [sentence for sentence, redaction in redactions.items() if redaction.new_words]
+    unlike = substituting
+    if len(reworded) <= _RARE * changed:
+        unlike += reworded
+    if len(with_other_details) <= _VERY_RARE * changed:
+        unlike += with_other_details
     return dict.fromkeys(unlike, _UNLIKE_THE_REST)
 
 

@@ -20,7 +20,7 @@ class RedactedOutput:
 
     def __init__(self, spec: Spec) -> None:
         says_nothing = spec.target.casefold() in _USUAL_NAMES
-        self.traits = Traits("The redacted output" if says_nothing else f"The redacted output ({spec.target})")
+        self.traits = Traits("Redacted output" if says_nothing else f"Redacted output ({spec.target})")
 
     def prepare(self, progress: Progress) -> Identity:
         raise self._cannot_run()

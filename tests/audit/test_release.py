@@ -56,7 +56,7 @@ def test_who_is_exposed_and_where():
     ]
     results = audited(messages, outputs)
     (masker,) = results.maskers
-    assert (masker.title, masker.detections.redacts) == ("The redacted output", True)
+    assert (masker.title, masker.detections.redacts) == ("Redacted output", True)
     assert (results.audit.status.state, results.complete) == ("done", True)
     assert exposure.exposed_table(results).drop(columns=["masker", "name"]).values.tolist() == [
         ["M1", 26, 29, "listed", "wholly"],
@@ -102,6 +102,12 @@ def test_output_that_does_not_belong_is_unscored():
     assert sorted(unscored(results)) == [f"M{number}" for number in range(1, 8)]
     assert "another message" in unscored(results)["M5"]
     assert "7 of 30 messages" in results.notes[0]
+
+
+def test_a_lone_letter_with_another_number_is_unscored():
+    people, messages, outputs, form = letters(60)
+    outputs[0] = form.format("<PERSON>", 123)
+    assert list(unscored(audited(messages, outputs, people))) == ["M1"]
 
 
 def test_substitutes_throughout_are_hidden():
