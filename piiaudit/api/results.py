@@ -201,6 +201,31 @@ class Results:
         """
         return exposed_table(self._results)
 
+    def possibly_visible(self) -> pd.DataFrame:
+        """Look for names that no list gives, and that stay visible in real messages, as in possibly-visible.csv.
+
+        This is slow, and reads a sample of over 2 million characters. The words are guesses, and are in no rate.
+
+        Returns:
+            A row for each masker and place, with `masker`, `word`, `count` (the word's places), `message`, `start`,
+            `end` and `found_by`. The commonest words come first.
+
+        Raises:
+            AuditError: If the audit is of templates, or its messages' text is not on this machine.
+
+        Example:
+            >>> import piiaudit
+            >>> results = piiaudit.audit_messages("release.csv", "people.csv", redacted="redacted")
+            >>> words = results.possibly_visible()["word"].unique()
+        """
+        from piiaudit.audit.results.possibly_visible import possibly_visible  # loads the finders
+
+        return possibly_visible(self._with_saved_text()).table
+
+    def _with_saved_text(self) -> AuditResults:
+        results = self._results
+        return AuditResults(results.audit.with_saved_text(), results.settings, with_names=results.with_names)
+
     def summary(self) -> dict[str, Any]:
         """Return all the figures, as in summary.json.
 
@@ -233,5 +258,8 @@ class Results:
         """
         from piiaudit.fix.output import output_for  # loads the libraries for charts and workbooks
 
-        with publishing(Path(folder), self._results.audit.header.id) as scratch:
-            replace(output_for(self._results), with_text=with_text).write(scratch)
+        results = self._with_saved_text() if with_text else self._results
+        if with_text and results.audit.templates.text_withheld:
+            raise InputError("The messages' text is only with the saved audit, which is not here. Leave out with_text.")
+        with publishing(Path(folder), results.audit.header.id) as scratch:
+            replace(output_for(results), with_text=with_text).write(scratch)
