@@ -127,12 +127,14 @@ def write(path: Path, header: AuditHeader, results: Iterable[Iterable[str | None
         settings=header.settings,
         meeting_notes=header.meeting_notes,
         run_notes=header.run_notes,
-        plan=header.plan.stored().to_json(),
+        plan={},
         proof=header.validation,
         listed=header.listed,
     )
+    # The plan is plain values already, and may be too large to be copied twice more.
+    fields = first_line.model_dump(mode="json") | {"plan": header.plan.stored().to_json()}
     with paths.replacing(path) as scratch, gzip.open(scratch, "wt", 3, encoding="utf-8", newline="\n") as file:
-        file.write(json.dumps(first_line.model_dump(mode="json")) + "\n")
+        file.write(json.dumps(fields) + "\n")
         for masker, answers in enumerate(results):
             lines = (
                 f"[{masker},{sentence},{codec.sanitised(result or 'null')}]\n"

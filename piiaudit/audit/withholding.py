@@ -99,10 +99,17 @@ def _encoded(detections: Detections) -> list[str | None]:
             results[sentence] = codec.encode_hidden(row[:2] for row in own)
         else:
             results[sentence] = codec.encode([Span(start, end, labels[n], score) for start, end, n, score in own])
-    for sentence, reason in detections.unscored.items():
-        # A reason that comes with a reply is in our own words.
-        results[sentence] = codec.encode(Failure(reason, reply="") if sentence in detections.replies else _NO_ANSWER)
+    for sentence, failure in failures_without_text(detections).items():
+        results[sentence] = codec.encode(failure)
     return results
+
+
+def failures_without_text(detections: Detections) -> dict[int, Failure]:
+    """Return why each unscored sentence is so. Only a reason that came with a reply is in our own words, and stays."""
+    return {
+        sentence: Failure(reason, reply="") if sentence in detections.replies else _NO_ANSWER
+        for sentence, reason in detections.unscored.items()
+    }
 
 
 def _without_quotations(notes: Sequence[str], texts: Sequence[str]) -> tuple[str, ...]:

@@ -224,10 +224,9 @@ def _text_columns(with_language: bool) -> str:
 
 
 def _put(db: sqlite3.Connection, key: StoreKey[T], value: T) -> None:
-    db.execute(
-        "INSERT OR REPLACE INTO meta VALUES (?, ?)",
-        (key.name, json.dumps(key.adapter.dump_python(value, mode="json"))),
-    )
+    # A plan comes as plain values, and is too large to be copied for nothing.
+    plain = value if key is stored.PLAN else key.adapter.dump_python(value, mode="json")
+    db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key.name, json.dumps(plain)))
 
 
 def owner_folder(purpose: str, owner: str) -> Path:

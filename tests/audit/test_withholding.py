@@ -110,7 +110,7 @@ def test_no_file_holds_the_text_and_the_figures_are_the_same(run, tmp_path, home
     assert any(MARKER in reason for reason in saved.detections(2).unscored.values())
     assert opened.plan.hashes == saved.plan.hashes
     for settings in ({}, {"threshold": 0.5}, {"threshold": 0.7, "rule": "any"}, {"count_labels": ("LOCATION",)}):
-        assert figures(opened, **settings) == figures(saved, **settings)
+        assert figures(opened, **settings) == figures(saved, **settings) == figures(saved.without_text(), **settings)
     assert piiaudit.open_audit(out).summary() == json.loads((out / "summary.json").read_text())
     cli("gate", out, status=1)
 

@@ -1,5 +1,6 @@
 """This module loads a name audit's raw detections, from a saved run or an audit file, and scores them on demand."""
 
+import copy
 import itertools
 import threading
 from collections import defaultdict
@@ -170,7 +171,21 @@ class Audit:
 
     def without_text(self) -> "Audit":
         """Return the audit as it may be passed on: with the same figures, but with no text of any real message."""
-        return Audit.in_memory(self._file_without_text()) if self.holds_messages else self
+        if not self.holds_messages:
+            return self
+        # The scoring is taken over, since doing it again would give the same.
+        with self.lock:
+            file = self._file_without_text()
+            audit = copy.copy(self)
+            audit.header, audit.source, audit.plan = file.header, file, file.header.plan
+            audit.status = replace(file.status(), state=self.status.state)
+            audit.layout = copy.copy(self.layout)
+            audit.layout.plan = audit.plan
+            audit._detections = [
+                detections.copy_for(audit.layout, withholding.failures_without_text(detections))
+                for detections in self._detections
+            ]
+        return audit
 
     def _file_without_text(self) -> AuditFile:
         with self.lock:

@@ -1,5 +1,6 @@
 """Holds one masker's raw results over a plan's sentences, as arrays that grow while the run goes on."""
 
+import copy
 import math
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -108,6 +109,13 @@ class Detections:
     def has_label(self, spans: np.ndarray, labels: Collection[str]) -> np.ndarray:
         """Flag the spans that have one of these labels."""
         return np.array([label in labels for label in self._labels], bool)[spans["label"]]
+
+    def copy_for(self, layout: CharacterRoles, failures: dict[int, Failure]) -> "Detections":
+        """Return a copy for a plan that differs only in its characters, with these failures in place of its own."""
+        other = copy.deepcopy(self, memo={id(self._plan): layout.plan, id(self._layout): layout})
+        other.unscored = {sentence: failure.reason for sentence, failure in failures.items()}
+        other.replies = {sentence: f.reply for sentence, f in failures.items() if f.reply is not None}
+        return other
 
     def add(self, results: Sequence[tuple[int, str]]) -> None:
         """Take in each sentence with its encoded result. Only a failure is ever replaced, so no span goes stale."""
