@@ -28,7 +28,7 @@ def match_sentences(counts: MatchCounts) -> list[str]:
 
 
 def _of_the_rest(counts: MatchCounts) -> Iterator[str]:
-    if counts.source == "list" and not counts.tied_messages and not counts.other_people:
+    if counts.source == "list" and not counts.tied_messages:
         yield "No column ties a message to a listed person, so people were found only where their full name stands."
     if unnamed := counts.people - counts.matched_people:
         yield f"Named in no message, and so in no rate: {count(unnamed, 'person')}."

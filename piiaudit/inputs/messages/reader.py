@@ -20,6 +20,8 @@ from piiaudit.inputs.texts import DecodedFile, TextReading, decode_file
 
 FILE_TYPES = (*TABLE_TYPES, "eml", "mbox", "conll", "iob2")
 _MAIL_SUFFIXES = (".eml", ".mbox")
+# To search the whole of a large export would take as long as to read it.
+_SEARCHED_FOR_MARKS = 5_000_000
 _MARKED = re.compile(r'"(start|begin)\w*"+\s*:\s*\d|\[\s*\d+\s*,\s*\d+\s*,|\b[BIS]-[A-Za-z]|\sO$|"tokens"', re.I | re.M)
 
 
@@ -103,7 +105,7 @@ def _annotated(source: DecodedFile, choices: MessageChoices) -> Messages | None:
         return persons.person_extent(label, choices.person_labels) is not None
 
     # A helpdesk's tickets have tags and labels too.
-    if not source.workbook and not _MARKED.search(source.text):
+    if not source.workbook and not _MARKED.search(source.text, endpos=_SEARCHED_FOR_MARKS):
         return None
     annotations = read_annotated(source, choices, is_person)
     if annotations is None:
