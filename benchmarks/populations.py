@@ -9,7 +9,7 @@ that the true standard error would give, so 1 is as narrow as can be.
 import argparse
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -42,7 +42,7 @@ def outcomes_of(
     template: np.ndarray,
     missed: np.ndarray,
     templates: int,
-    **options: object,
+    **options: Any,
 ) -> Outcomes:
     """Make the outcomes of an audit of people from its cases, which are in the order of the people."""
     outcome = np.where(missed, LEAKED, HIDDEN)

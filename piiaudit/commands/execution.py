@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from piiaudit.commands import common
@@ -76,12 +76,12 @@ class _Announcer:
         self._watcher: Watcher | None = None
         self._next_time = 0.0
 
-    def __call__(self) -> None:
+    def __call__(self, done: Mapping[int, int]) -> None:
         if time.monotonic() < self._next_time:
             return
         if self._watcher is None:  # made only now, so that its imports and loading overlap with the maskers'
             self._watcher = self._watch(self._run)
-        for line in self._watcher():
+        for line in self._watcher(done):
             common.errors.print(line, style="bold")
         self._next_time = time.monotonic() + _WATCH_SECONDS
 

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
@@ -31,8 +31,8 @@ class Job:
         self._run = run
         self._progress = progress
         self._last_stored = 0.0
-        # The runner calls these whenever it has fed its maskers and must wait for them.
-        self.while_waiting: list[Callable[[], None]] = []
+        # The runner calls these whenever it must wait for its maskers, with how many texts each has done.
+        self.while_waiting: list[Callable[[Mapping[int, int]], None]] = []
         self.status = replace(run.status(), state="running", message="Starting", seconds_left=None, trouble="")
 
     def update(self, **changes: Any) -> None:

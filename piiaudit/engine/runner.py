@@ -83,7 +83,7 @@ def _run_side_by_side(run: Run, job: Job, positions: list[int], cluster_address:
             # Work that is done now delays no batch. A run that the cache answers never waits.
             if any(scheduler.in_flight for scheduler in schedulers):
                 for task in job.while_waiting:
-                    task()
+                    task({position: one.done for position, one in zip(positions, schedulers, strict=True)})
     return schedulers
 
 

@@ -1,6 +1,6 @@
 """This is what a study must provide, so that shared code can resume its runs and write their results."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -15,8 +15,9 @@ PASSAGES = "passages"
 RETRAINING = "retrain"
 PII_TYPES = "types"
 
-# A watcher is called while the maskers run, and returns the lines that the newest results give reason to print.
-Watcher = Callable[[], list[str]]
+# A watcher is called while the maskers run, with how many texts each has done, by its position. It returns the lines
+# that the newest results give reason to print.
+Watcher = Callable[[Mapping[int, int]], list[str]]
 
 
 class Output(Protocol):

@@ -80,9 +80,9 @@ def early_fail(masker: MaskerResults) -> EarlyFail | None:
     return None
 
 
-def has_looks_left(masker: MaskerResults) -> bool:
-    """Return whether the masker has yet to reach its last look."""
-    return not all(_is_reached(masker, look) for look in _looks_taken(masker.audit).looks)
+def next_look(masker: MaskerResults) -> Look | None:
+    """Return the first look that the masker has yet to reach, or None after the last."""
+    return next((look for look in _looks_taken(masker.audit).looks if not _is_reached(masker, look)), None)
 
 
 def _looks_taken(audit: Audit) -> _LooksTaken:

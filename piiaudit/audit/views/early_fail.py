@@ -1,7 +1,11 @@
 """Announces a Fail that is certain before a run has finished."""
 
+from collections.abc import Mapping
+
+import numpy as np
+
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
-from piiaudit.audit.results.early_fail import early_fail, has_looks_left
+from piiaudit.audit.results.early_fail import early_fail, next_look
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.stored import ADDS_TO
 from piiaudit.audit.views.checks import failure_sentences
@@ -11,6 +15,8 @@ from piiaudit.presentation.wording import count
 
 LABEL = "Early Fail"
 ABOUT = "An early Fail needs 99.9% confidence. The final verdict, and any Pass, comes only when the run has finished."
+# Results are read in this many at a time: each reading has a cost, and a long one would leave the workers idle.
+_READ_AT_ONCE = 20_000
 
 
 def announcement(masker: MaskerResults) -> str | None:
@@ -32,17 +38,23 @@ class EarlyFailWatcher:
         if not run.get(ADDS_TO):  # further maskers for a search are not on trial
             self._watched = AuditResults(Audit.of(run), with_names=run.get(stored.RUN_OPTIONS).with_names).maskers
 
-    def __call__(self) -> list[str]:
-        """Take in the newest results, and return the lines that they add."""
-        if not self._watched:
-            return []
-        self._watched[0].audit.refresh()
+    def __call__(self, done: Mapping[int, int]) -> list[str]:
+        """Return the lines that the newest results add. `done` counts each running masker's tried sentences."""
+        if any(_has_news(masker, done.get(masker.position, 0)) for masker in self._watched):
+            self._watched[0].audit.refresh()
         lines = []
         still_watched = []
         for masker in self._watched:
             if sentences := announcement(masker):
                 lines.append(f"{LABEL.upper()}: {sentences} The run goes on, but you may stop it with Ctrl+C.")
-            elif has_looks_left(masker):
+            elif next_look(masker):
                 still_watched.append(masker)
         self._watched = still_watched
         return lines
+
+
+def _has_news(masker: MaskerResults, done: int) -> bool:
+    """Return whether a masker that has tried this many sentences has results that are worth reading now."""
+    look = next_look(masker)
+    unread = done - np.count_nonzero(masker.detections.attempted)
+    return look is not None and (done >= look.sentences or unread >= _READ_AT_ONCE)
