@@ -180,6 +180,20 @@ def miss_samples(outcomes: Outcomes, groups: pd.Series, min_group: int = 1) -> d
 
 def over_masking_sample(outcomes: Outcomes) -> GroupSample | None:
     """Return the sample of how much other text is hidden, or None if no scored case has other text."""
-    everyone = {"": np.arange(len(outcomes.people))}
     hidden, total = outcomes.other_characters()
+    if outcomes.as_written and outcomes.scope == "similar":
+        return _by_conversation(outcomes, hidden, total)
+    everyone = {"": np.arange(len(outcomes.people))}
     return ratio_samples(outcomes, everyone, hidden, total, by_size=True).get("")
+
+
+def _by_conversation(outcomes: Outcomes, hidden: np.ndarray, total: np.ndarray) -> GroupSample | None:
+    """Return the sample of over-masking in real messages that stand for others, with conversations as observations.
+
+    It is a property of the text. By person, someone who wrote half of the messages would be one observation.
+    """
+    if not total.any():
+        return None
+    everyone = {"": np.arange(len(outcomes.people))}
+    sums = message_sums(outcomes, everyone, hidden, total, outcomes.weights)[""]
+    return GroupSample(sums.part / sums.whole, sums.whole)

@@ -12,7 +12,7 @@ from benchmarks import populations
 from piiaudit.audit.results.compare import compare
 from piiaudit.audit.results.observations import Observations
 from piiaudit.audit.results.rates import group_rates, name_test
-from piiaudit.audit.results.samples import miss_samples
+from piiaudit.audit.results.samples import miss_samples, over_masking_sample
 from piiaudit.audit.results.template_tests import template_test
 from piiaudit.audit.results.verdict import verdict
 from piiaudit.audit.setup import PolicyLimits
@@ -138,6 +138,16 @@ def test_a_gap_is_less_certain_where_a_message_misses_one_group_or_the_other():
     samples = miss_samples(replace(outcomes, scope="similar"), outcomes.groups("team"))
     paired_error = stats.sem(first.astype(int) - ~first) ** 2
     assert samples["A"].gap_to(samples["B"]).estimate().variance == pytest.approx(paired_error, rel=0.02)
+
+
+def test_someone_who_wrote_half_the_messages_does_not_leave_over_masking_open():
+    person = np.r_[np.zeros(300, int), np.arange(400)]
+    outcomes = messages(person, range(700), np.zeros(700), ["A"] * 400, scope="similar")
+    outcomes = replace(outcomes, over_masked=np.arange(700) % 3)
+    estimate = over_masking_sample(outcomes).evidence.estimate()
+    padded = np.r_[outcomes.over_masked / 10, 0, 1]
+    assert estimate.value == pytest.approx(outcomes.over_masking)
+    assert estimate.interval() == pytest.approx(stats.t.interval(0.95, 701, padded.mean(), stats.sem(padded)))
 
 
 def test_many_groups_in_many_messages_take_little_memory():
