@@ -34,7 +34,8 @@ _NOT_THE_BEARER = re.compile(
     r"first|last|full|given|family|sur|maiden|middle|nick|fore|vor|nach|proper|person|prenom|[fl]?name|[\W\d_]"
 )
 _WITHIN_A_NAME = re.compile(r"[ \xa0]*([^\w\s]+ *[\w.]*(initial|middle)[\w ]*[^\w\s]+[ \xa0]*)?", re.IGNORECASE)
-_LIST_SEPARATOR = re.compile(r" *(,|,? *(and|or|&)) *")
+_MOST_WITHIN_A_NAME = 200
+_LIST_SEPARATOR = re.compile(r" *+(,|,? *+(and|or|&)) *+")
 _STAND_INS = (("Robin", "Ashdown"), ("Casey", "Whitlock"), ("Jamie", "Thornbury"), ("Morgan", "Ellery"))
 
 
@@ -214,4 +215,4 @@ def _continues(group: PlaceholderGroup, between: str, placeholder: Placeholder) 
         return False
     if between.strip() == ",":
         return len(group.placeholders) == 1 and previous.is_surname and not placeholder.is_surname
-    return _WITHIN_A_NAME.fullmatch(between) is not None
+    return len(between) <= _MOST_WITHIN_A_NAME and _WITHIN_A_NAME.fullmatch(between) is not None

@@ -94,8 +94,9 @@ def checked_text(text: str, file: str) -> str:
     text = _without_fence(text)
     end = text.find("\n", len(text.rstrip(",;\t \n")))
     text = text if end < 0 else text[: end + 1]
-    # Twice the limit leaves room for empty lines and for line breaks in values.
-    if text.count("\n") > 2 * (limits.ROWS + 1):
+    # Twice the limit leaves room for empty lines. A quoted value, such as a message, may have many lines of its own.
+    most_lines = limits.CELLS if '"' in text else 2 * (limits.ROWS + 1)
+    if text.count("\n") > most_lines:
         raise InputError(f"{file} is over the limit of {limits.ROWS:,} rows. Use a part of it.")
     return text
 
@@ -204,6 +205,8 @@ def _split(text: str, separator: str, file: str) -> Iterator[Row]:
     spaced = f"{separator} " in first or (
         ' "' in text and bool(re.search(rf'(?m)(^|{re.escape(separator)}) +"[^"]', text))
     )
+    # Each reader of a table has its own limit on a value, with an error that names it.
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=spaced, strict=True)
     number = 1
     try:
@@ -212,8 +215,8 @@ def _split(text: str, separator: str, file: str) -> Iterator[Row]:
             number = reader.line_num + 1
     except csv.Error:
         raise InputError(
-            f"{file}, row {number}: a value starts with a quotation mark but does not end with one, or is far too "
-            "long. Put the whole value in quotation marks, and double those inside it."
+            f"{file}, row {number}: a value starts with a quotation mark but does not end with one. "
+            "Put the whole value in quotation marks, and double those inside it."
         ) from None
 
 

@@ -17,6 +17,8 @@ HasSlot = Callable[[str], object]
 
 # In place of a column: the file is no table.
 WHOLE_LINES = "lines"
+# The most that a cell holds in Excel, which drops the rest in silence. It counts UTF-16 units.
+_EXCEL_CELL_LENGTH = 32_767
 _HEADINGS = (
     *("template", "templates", "template text", "text", "sentence", "sentences", "message", "messages", "prompt"),
     *("passage", "passages", "paragraph", "body"),
@@ -59,8 +61,12 @@ def read_slotted(
         return (_is_known(cell) or cell.strip() == choices.text_column) and not has_slot(cell)
 
     table = None if source.workbook else sheets.json_sheet(source.text, source.file, is_heading)
-    if source.workbook or table:
-        return _from_table([table] if table else source.workbook, choices, has_slot, is_heading, flag, most)
+    if table:
+        return _from_table([table], choices, has_slot, is_heading, flag, most)
+    if source.workbook:
+        slotted = _from_table(source.workbook, choices, has_slot, is_heading, flag, most)
+        _refuse_cut_cells(slotted)
+        return slotted
     lines = _lines(source)
     whole = {WHOLE_LINES: "Whole lines"}
     texts = [line for _, line in lines]
@@ -71,6 +77,16 @@ def read_slotted(
     tabs = min((line.strip().count("\t") for line in texts), default=0)
     columns = {f"Column {place + 1}": f"Column {place + 1}" for place in range(min(tabs + 1, 20)) if tabs}
     return SlottedTexts(source.file, lines, None, control_for("text_column", "Text", whole | columns, WHOLE_LINES), ())
+
+
+def _refuse_cut_cells(slotted: SlottedTexts) -> None:
+    """A text without its end would hide a masker that never reads so far."""
+    for number, text in slotted.texts:
+        if len(text.encode("utf-16-le")) // 2 == _EXCEL_CELL_LENGTH:
+            raise InputError(
+                f"{slotted.label}, row {number}: the text has exactly the {_EXCEL_CELL_LENGTH:,} characters that fit "
+                "in a cell of Excel, so its end has probably been cut off. Give the whole texts as CSV or JSON."
+            )
 
 
 def is_csv(source: DecodedFile) -> bool:

@@ -20,7 +20,8 @@ from piiaudit.ui import errors, source_picker, text_upload, widgets
 _MESSAGES = "Your messages"
 _HINT = (
     "One sentence a line, with {{Name}}, {{person}}, [NAME] or the like where the name goes. "
-    "Write other personal details as {{pii:Leeds}}, so that hiding them does not count as over-masking."
+    "Write other personal details as {{pii:Leeds}}, so that hiding them does not count as over-masking. "
+    "Write other people as {{other:Ada Okafor}}, so that missing them counts."
 )
 _PLACEHOLDER = "left a voicemail for {{Name}}, no answer yet\nDear {{Name}}, your application has been received."
 

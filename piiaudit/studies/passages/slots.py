@@ -12,7 +12,7 @@ from piiaudit.studies.passages.model import Mention, Part, Passage
 # The numbered slots, which only passages have.
 SLOT = re.compile(r"\{(first|initial|last)(\d{0,3})\}")
 _WORD_IN_BRACES = re.compile(r"\{+\s*\w+\s*\}+")
-_PII_MARK = re.compile(r"\{\{pii:[^{}]*\}*", re.IGNORECASE)
+_PII_MARK = re.compile(r"\{\{(?:pii|other\d*):[^{}]*\}*", re.IGNORECASE)
 _PARAGRAPH = re.compile(r"^.*\S.*(?:\n.*\S.*)*", re.MULTILINE)
 _HOW_TO_WRITE = "Write {first1}, {last1} or {initial1}, with another number for each person, or {{Name}}."
 
