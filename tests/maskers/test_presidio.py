@@ -74,6 +74,25 @@ def test_finds_what_stock_presidio_finds(model, names):
     assert not masker(f"presidio:{model}").notes()
 
 
+@pytest.mark.parametrize(("model", "step"), [(SM, 12), slow(SM, 1), slow(LG, 3), slow(TRF, 100)])
+def test_finds_what_stock_presidio_finds_in_documents(model, step):
+    templates = catalog.load_templates("mixed").templates[::-step]
+    # The second name meets the spans that the transformer has kept from the first.
+    for name in ("Keisha", "Wei de la Cruz"):
+        texts = [template.fill(name) for template in templates]
+        assert masker(f"presidio:{model}").detect(texts) == analysed(model, texts, NER_LABELS)
+    assert not masker(f"presidio:{model}").notes()
+
+
+@pytest.mark.slow
+def test_a_text_of_sixty_pages_is_read_as_spacy_reads_it():
+    templates = catalog.load_templates("mixed").templates
+    text = "\n\n".join(template.fill(name) for name in ("Keisha", "Wei") for template in templates)[:200_000]
+    expected = [(e.start_char, e.end_char, e.label_, 1) for e in stock(SM).nlp_engine.nlp["en"](text).ents]
+    assert masker(f"spacy:{SM}").detect([text]) == [expected]
+    assert expected[-1][0] > 199_000
+
+
 def test_a_name_that_is_taken_for_a_date_is_covered():
     templates = catalog.load_templates("chat").templates
     texts = [template.fill(name) for name in ("April", "June") for template in templates]

@@ -1,5 +1,10 @@
-"""Run the RoBERTa encoder of en_core_web_trf with no padding. The weights and the arithmetic are its own."""
+"""Run the RoBERTa encoder of en_core_web_trf with no padding. The weights and the arithmetic are its own.
 
+spaCy cuts a long text into spans, and encodes each by itself. A span without the name recurs whenever its template
+does, so it is encoded once.
+"""
+
+from collections import OrderedDict
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
@@ -16,6 +21,11 @@ from piiaudit.maskers.local.linear import TOKENS_AT_ONCE, PackedLinear, device, 
 
 # How many sequences follow each other with one length, and that length.
 Shapes = list[tuple[int, int]]
+
+# A shorter sequence is mostly a whole text, which never recurs.
+_SHORTEST_REMEMBERED = 64
+# Their states take up to 260 MB.
+_MOST_REMEMBERED = 600
 
 
 def speed_up(nlp: Language, *, fast: bool) -> None:
@@ -62,9 +72,24 @@ class _Encoder:
         encoder.to(self._device).eval()
         self._embed = encoder.embeddings
         self._layers = [_Layer(layer, precision) for layer in encoder.layers]
+        # By the sequence's token ids, with the one that was last used at the end.
+        self._remembered: OrderedDict[bytes, np.ndarray] = OrderedDict()
+
+    def __call__(self, sequences: list[np.ndarray]) -> list[np.ndarray]:
+        keys = [sequence.tobytes() for sequence in sequences]
+        new = {key: sequence for key, sequence in zip(keys, sequences, strict=True) if key not in self._remembered}
+        states = self._remembered | dict(zip(new, self._encode(list(new.values())), strict=True))
+        for key in keys:
+            if len(states[key]) >= _SHORTEST_REMEMBERED:
+                self._remembered[key] = states[key]
+                self._remembered.move_to_end(key)
+        while len(self._remembered) > _MOST_REMEMBERED:
+            self._remembered.popitem(last=False)
+        # spaCy averages the overlaps of spans in place.
+        return [states[key].copy() for key in keys]
 
     @torch.inference_mode()
-    def __call__(self, sequences: list[np.ndarray]) -> list[np.ndarray]:
+    def _encode(self, sequences: list[np.ndarray]) -> list[np.ndarray]:
         outputs: dict[int, np.ndarray] = {}
         for batch in _batches(sequences):
             blocks = [np.stack(list(same)) for _, same in groupby((sequences[i] for i in batch), len)]
@@ -73,7 +98,7 @@ class _Encoder:
             for layer in self._layers:
                 states = layer(states, [block.shape for block in blocks])
             parts = states.cpu().split([len(sequences[i]) for i in batch])
-            outputs.update((i, part.numpy()) for i, part in zip(batch, parts, strict=True))
+            outputs.update((i, part.numpy().copy()) for i, part in zip(batch, parts, strict=True))
         return [outputs[i] for i in range(len(sequences))]
 
 

@@ -50,7 +50,13 @@ def read_entities(nlp: "Language", texts: Sequence[str]) -> "list[Doc]":
     it crosses none unaided, the ban would have changed none of its choices.
     """
     docs = [nlp.make_doc(text) for text in texts]
-    _run_components(nlp, ["transformer", "ner"], docs)
+    if nlp.has_pipe("transformer"):
+        _run_components(nlp, ["transformer", "ner"], docs)
+    else:
+        from piiaudit.maskers.spacy_pipeline import fast_ner
+
+        for batch in _batches(docs):
+            fast_ner.annotate(nlp.get_pipe("ner"), batch)
     with_long_entities = [doc for doc in docs if any(len(entity) > 1 for entity in doc.ents)]
     _run_components(nlp, ["tok2vec", "parser"], with_long_entities)
     crossing = [
@@ -68,9 +74,12 @@ def _run_components(nlp: "Language", components: list[str], docs: "list[Doc]") -
         if not nlp.has_pipe(name):
             continue
         component = nlp.get_pipe(name)
-        for start in range(0, len(docs), DOCS_AT_ONCE):
-            batch = docs[start : start + DOCS_AT_ONCE]
+        for batch in _batches(docs):
             component.set_annotations(batch, component.predict(batch))
+
+
+def _batches(docs: "list[Doc]") -> "Iterator[list[Doc]]":
+    return (docs[start : start + DOCS_AT_ONCE] for start in range(0, len(docs), DOCS_AT_ONCE))
 
 
 @contextmanager
