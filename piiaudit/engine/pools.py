@@ -11,8 +11,9 @@ import psutil
 from loky.backend.context import LokyContext
 
 from piiaudit.engine import worker
+from piiaudit.engine.store import Run
 from piiaudit.errors import InputError, MaskerError
-from piiaudit.maskers.base import Traits
+from piiaudit.maskers.base import SHORT_SENTENCE_CHARACTERS, Traits
 
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
@@ -33,6 +34,13 @@ class Pool(Protocol):
 
     def close(self) -> None:
         """End the workers now. A later `submit` starts new ones."""
+
+
+def work_left(run: Run, position: int) -> int:
+    """Estimate how many short sentences a masker's unanswered texts amount to, from the first page of them."""
+    page = next(filter(None, run.unanswered(position)), [])
+    mean_length = sum(len(text) for _, text in page) / max(len(page), 1)
+    return round((run.size - run.answered(position)) * max(1, mean_length / SHORT_SENTENCE_CHARACTERS))
 
 
 def _worker_count(traits: Traits, texts: int) -> int:

@@ -12,7 +12,7 @@ from piiaudit.engine.pools import Pool
 from piiaudit.engine.store import Run
 from piiaudit.engine.worker import BatchResult
 from piiaudit.errors import AuditError, InputError, MaskerError
-from piiaudit.maskers.base import Traits
+from piiaudit.maskers.base import SHORT_SENTENCE_CHARACTERS, Traits
 
 # Texts, each with its number in the run.
 Batch = list[tuple[int, str]]
@@ -54,6 +54,7 @@ class MaskerScheduler:
         self.repeating = False
         first_size = _first_batch_size(traits)
         self._batch_size = min(first_size, traits.batch_size)
+        self._batch_characters = _first_batch_characters(traits)
         # A quick model would run dry whenever this process is busy for a moment.
         self._batches_per_worker = 3 if first_size > _FIRST_BATCH else 2
         self._restarts = 0
@@ -128,7 +129,18 @@ class MaskerScheduler:
             self._repeats_due = False
             self.repeating = True
         while self._waiting and len(self.in_flight) < self._batches_per_worker * self._pool.workers:
-            self._submit([self._waiting.popleft() for _ in range(min(self._batch_size, len(self._waiting)))])
+            self._submit(self._take_batch())
+
+    def _take_batch(self) -> Batch:
+        """Take as many waiting texts as the limits on their number and their characters allow, and at least one."""
+        batch = [self._waiting.popleft()]
+        characters = len(batch[0][1])
+        while self._waiting and len(batch) < self._batch_size:
+            characters += len(self._waiting[0][1])
+            if characters > self._batch_characters:
+                break
+            batch.append(self._waiting.popleft())
+        return batch
 
     def _submit(self, batch: Batch) -> None:
         if not self.in_flight:
@@ -201,6 +213,7 @@ class MaskerScheduler:
                 answerable_in_time = int(texts * _BATCH_SECONDS / seconds)
                 size = min(size, max(self._traits.smallest_batch, answerable_in_time))
         self._batch_size = size
+        self._batch_characters = min(2 * self._batch_characters, self._traits.batch_characters)
         self._last_activity = now
 
     def _restart(self) -> None:
@@ -222,6 +235,13 @@ def _first_batch_size(traits: Traits) -> int:
     if not traits.pinned:
         return 2 * traits.smallest_batch
     return max(_FIRST_BATCH, int((traits.per_second or 0) * _FIRST_BATCH_SECONDS))
+
+
+def _first_batch_characters(traits: Traits) -> int:
+    """A model's first batch of long texts is to come back as soon as one of short sentences would."""
+    if not traits.pinned:
+        return traits.batch_characters
+    return min(_first_batch_size(traits) * SHORT_SENTENCE_CHARACTERS, traits.batch_characters)
 
 
 def _timeout_seconds(traits: Traits) -> float:

@@ -104,8 +104,9 @@ def detect_encoded(spec: str, key: str, texts: Sequence[str]) -> BatchResult:
     loaded = _load_once(spec, key)
     masker = loaded.masker
     if masker.traits.pinned and not loaded.warm:  # so that even a run of one batch is timed
-        one_per_language = {language_of(text): text for text in texts}  # each may have its own model
-        _detect_timed(loaded, list(one_per_language.values()))
+        # Each language may have its own model.
+        shortest_per_language = {language_of(text): text for text in sorted(texts, key=len, reverse=True)}
+        _detect_timed(loaded, list(shortest_per_language.values()))
     results, seconds = _detect_timed(loaded, texts)
     return BatchResult(
         results=[codec.encode(result) for result in results],

@@ -13,6 +13,8 @@ from piiaudit.name_labels import USUAL
 from piiaudit.progress import Progress
 
 _MAX_MODELS = 20
+# The length of the sentences that maskers' speeds and batch sizes are given for.
+SHORT_SENTENCE_CHARACTERS = 70
 
 
 class Span(NamedTuple):
@@ -76,6 +78,8 @@ class Traits:
     smallest_batch: int = 10
     # What a language model is told. It is saved with the audit.
     prompt: str = ""
+    # A batch ends before it has more characters than this, since a model's time and memory follow them.
+    batch_characters: int = 250_000
 
 
 class Masker(Protocol):

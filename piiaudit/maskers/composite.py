@@ -78,6 +78,7 @@ class CompositeMasker:
             per_second=per_second,
             smallest_batch=min(part.smallest_batch for part in parts),
             prompt=prompt,
+            batch_characters=min(part.batch_characters for part in parts),
         )
 
     def _parts_with(self, protocol: type) -> list[Any]:

@@ -16,6 +16,7 @@ from tests.maskers.test_tagging import STEPS, by_brute_force
 pytestmark = pytest.mark.slow
 
 MODEL = "dslim/bert-base-NER"
+AS_THE_LIBRARY = {"long texts": "as the library"}
 
 
 @cache
@@ -31,7 +32,7 @@ def save_tiny(folder, labels=("O", "B-PER", "I-PER"), seed=0):
     torch.manual_seed(seed)
     sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 8}
     config = transformers.BertConfig(
-        vocab_size=7, max_position_embeddings=16, id2label=dict(enumerate(labels)), **sizes
+        vocab_size=7, max_position_embeddings=32, id2label=dict(enumerate(labels)), **sizes
     )
     model = transformers.BertForTokenClassification(config)
     model.classifier.bias.data[1] = 10
@@ -60,14 +61,14 @@ def test_matches_the_pipeline_called_for_each_text(aggregation):
         for text in texts
     ]
     assert masker(aggregation).detect(texts) == expected
-    assert masker(aggregation).prepare(silent).options == {"aggregation": aggregation}
+    assert masker(aggregation).prepare(silent).options == {"aggregation": aggregation} | AS_THE_LIBRARY
     assert not masker(aggregation).notes()
 
 
 def test_the_plain_path_and_the_fallback(tmp_path, monkeypatch):
     from piiaudit.maskers.local import linear
 
-    spec, texts = save_tiny(tmp_path), ["ann bob", "", "ann " * 50]
+    spec, texts = save_tiny(tmp_path), ["ann bob", "", "ann " * 10]
     expected = build_masker(spec).detect(texts)
     monkeypatch.setattr(linear.PackedLinear, "forward", lambda self, inputs: 1 / 0)
     plain, fallen = build_masker(f"{spec}?plain=true"), build_masker(spec)
@@ -76,13 +77,43 @@ def test_the_plain_path_and_the_fallback(tmp_path, monkeypatch):
     assert plain.prepare(silent) != fallen.prepare(silent)
 
 
-def test_a_long_text_is_read_to_its_end():
-    text = "We waited for the parcel all day. " * 80 + "Please call Maria Garcia."
-    assert [text[span.start : span.end] for span in masker("simple").detect([text])[0]] == ["Maria Garcia"]
+@pytest.mark.parametrize("plain", ["false", "true"])
+@pytest.mark.parametrize(("windows", "stride"), [("false", None), ("true", 128)])
+def test_a_long_text_is_cut_as_the_pipeline_cuts_it_unless_windows_are_asked_for(plain, windows, stride):
+    import transformers
+
+    text = "John Smith wrote. " + "We waited for the parcel all day. " * 80 + "Please call Maria Garcia."
+    texts = ["Ask Ann Lee.", text] if stride else ["Ask Ann Lee.", text, text * 70]
+    folder = str(hub.find(MODEL, None, silent).folder)
+    pipeline = transformers.pipeline("token-classification", model=folder, aggregation_strategy="simple", stride=stride)
+    ours = build_masker(f"hf:{MODEL}?plain={plain}&windows={windows}")
+    ours.detect(texts[:1])
+    assert not ours.notes()
+    found = places(ours, texts)
+    assert found == [[(e["start"], e["end"], e["entity_group"]) for e in pipeline(text)] for text in texts]
+    assert ("Maria Garcia" in [text[start:end] for start, end, _ in found[1]]) == bool(stride)
+    (note,) = ours.notes()
+    assert ("were read in overlapping windows" if stride else "windows=true") in note
+
+
+def test_answers_that_were_cached_from_windows_serve_only_windows(tmp_path):
+    spec = save_tiny(tmp_path)
+    in_windows = build_masker(f"{spec}?windows=true")
+    assert in_windows.prepare(silent).options == {"aggregation": "simple"}
+    assert in_windows.prepare(silent).key != build_masker(spec).prepare(silent).key
+    assert in_windows.traits.title.endswith("(in windows)")
 
 
 def test_a_long_text_with_a_tokenizer_that_states_no_limit(tmp_path):
-    (spans,) = build_masker(save_tiny(tmp_path)).detect(["ann " * 50])
+    import transformers
+
+    spec = save_tiny(tmp_path)
+    with pytest.raises(RuntimeError):
+        transformers.pipeline("token-classification", model=str(tmp_path))("ann " * 50)
+    for plain in ("false", "true"):
+        short, long = build_masker(f"{spec}?plain={plain}").detect(["ann", "ann " * 50])
+        assert len(short) == 1 and "its library stops with an error" in long.reason
+    (spans,) = build_masker(f"{spec}?windows=true").detect(["ann " * 50])
     assert [span[:3] for span in spans] == [(4 * i, 4 * i + 3, "PER") for i in range(50)]
 
 
@@ -155,7 +186,8 @@ def test_the_privacy_filter_is_decoded_as_its_card_says_with_its_calibration(tmp
         expected = [by_the_card(model, tokenizer, text, biases) for text in FILTER_TEXTS]
         batched, plain = build_masker(f"hf:{tmp_path}"), build_masker(f"hf:{tmp_path}?plain=true")
         assert places(batched, FILTER_TEXTS) == places(plain, FILTER_TEXTS) == expected
-        assert batched.prepare(silent).options == {"aggregation": "viterbi"} | {k: str(v) for k, v in biases.items()}
+        options = {"aggregation": "viterbi"} | {step: str(bias) for step, bias in biases.items()}
+        assert batched.prepare(silent).options == options | AS_THE_LIBRARY
         assert not batched.notes()
         seen.append(expected)
     assert seen[0] != seen[1] and places(build_masker(f"hf:{tmp_path}?aggregation=simple"), FILTER_TEXTS) not in seen

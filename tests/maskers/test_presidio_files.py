@@ -56,9 +56,11 @@ def test_the_transformers_engine(tmp_path):
         nlp = engine("transformers", en={"spacy": pipeline, "transformers": BERT})
         return {"nlp_configuration": nlp | {"ner_model_configuration": {"aggregation_strategy": "first"}}}
 
-    expected = by_presidio(written(tmp_path, content(folder_of(SM))), TEXTS)
+    # The last is longer than the model's window.
+    texts = [*TEXTS, "We waited for the parcel all day. " * 80 + "Please call Maria Garcia."]
+    expected = by_presidio(written(tmp_path, content(folder_of(SM))), texts)
     masker = build_masker(f"presidio?config={written(tmp_path, content(SM))}&entities=all")
-    assert masker.detect(TEXTS) == expected and "John Smith" in names_in(expected)
+    assert masker.detect(texts) == expected and "John Smith" in names_in(expected)
     assert masker.traits.title == "Presidio (bert-base-NER, own.yaml, all entities)"
     assert f"{BERT} {build_masker(f'hf:{BERT}').prepare(silent).version[:12]}" in masker.prepare(silent).version
 

@@ -59,8 +59,16 @@ def test_finds_what_the_library_finds_with_the_same_labels_and_threshold(folder)
 
 @pytest.mark.filterwarnings("ignore:Sentence of length")
 @pytest.mark.parametrize("text", ["ann met bob " * 40, "abcdefghijklmnopqrst " * 23], ids=["words", "tokens"])
-def test_a_text_that_the_library_would_cut_is_read_to_its_end(folder, text):
-    (spans,) = build_masker(f"gliner:{folder}?threshold=0").detect([text])
+def test_a_long_text_is_cut_as_the_library_cuts_it_unless_windows_are_asked_for(folder, text):
+    texts = [text, "ann", text * 400]
+    expected = predicted(GLiNER.from_pretrained(str(folder)), texts, ["person"], 0)
+    for plain in ("false", "true"):
+        cutting = build_masker(f"gliner:{folder}?threshold=0&plain={plain}")
+        assert cutting.detect(texts) == expected
+        assert "windows=true" in cutting.notes()[0]
+    in_windows = build_masker(f"gliner:{folder}?threshold=0&plain=true&windows=true")
+    (spans,) = in_windows.detect([text])
+    assert in_windows.prepare(silent) != cutting.prepare(silent) and "overlapping windows" in in_windows.notes()[0]
     words = {at for at, letter in enumerate(text) if letter != " "}
     covered = {at for span in spans for at in range(span.start, span.end)}
     assert len(words - covered) < len(words) // 10 and spans[-1].end == len(text) - 1

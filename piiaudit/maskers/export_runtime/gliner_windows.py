@@ -12,10 +12,14 @@ class _Window(NamedTuple):
 
 
 class Windows:
-    """Cuts texts into overlapping windows that fit a GLiNER model, and joins the model's answers again."""
+    """Cuts texts into overlapping windows that fit a GLiNER model, and joins the model's answers again.
 
-    def __init__(self, model: Any, labels: Sequence[str]) -> None:
+    Without `split`, each text goes to the library whole.
+    """
+
+    def __init__(self, model: Any, labels: Sequence[str], *, split: bool) -> None:
         self._model = model
+        self._splits = split
         self._tokenizer = model.data_processor.transformer_tokenizer
         self.max_tokens = self._tokenizer.model_max_length
         # The labels, each with a marker, stand before the text.
@@ -40,9 +44,13 @@ class Windows:
                     spans[row].append((start, end, entity["label"], round(float(entity["score"]), 4)))
         return [sorted(text_spans) for text_spans in spans]
 
+    def is_too_long(self, text: str) -> bool:
+        """Say whether the library would ignore the end of this text."""
+        return not self._fits([word for word, _, _ in self._model.data_processor.words_splitter(text)])
+
     def _split(self, words: list[tuple[str, int, int]], start: int, end: int) -> list[_Window]:
         """The library ignores what does not fit, so a long text is halved, with an overlap, until it does."""
-        if self._fits([word for word, _, _ in words]) or len(words) < 2:
+        if not self._splits or len(words) < 2 or self._fits([word for word, _, _ in words]):
             return [_Window(start, end, range(start, end))]
         middle = len(words) // 2
         overlap = len(words) // 8

@@ -36,19 +36,26 @@ def spacy_pipeline(name: str) -> Finder:
     return lambda text, _: [(entity.start_char, entity.end_char, entity.label_, 1.0) for entity in nlp(text).ents]
 
 
-def hugging_face(name: str, revision: str | None, aggregation: str, adapt: Callable[..., Any] | None = None) -> Finder:
-    """Load a Hugging Face token classifier. `adapt` takes the place of the library's pipeline class."""
+def hugging_face(
+    name: str, revision: str | None, aggregation: str, in_windows: bool, adapt: Callable[..., Any] | None = None
+) -> Finder:
+    """Load a Hugging Face token classifier. `adapt` takes the place of the library's pipeline class.
+
+    Unless a long text is read `in_windows`, the library ignores what the model cannot take at once.
+    """
     from transformers import AutoModelForTokenClassification, AutoTokenizer, TokenClassificationPipeline
 
     tokenizer = AutoTokenizer.from_pretrained(name, revision=revision)
     model = AutoModelForTokenClassification.from_pretrained(name, revision=revision)
-    # A long text is read in overlapping windows.
-    positions = getattr(model.config, "max_position_embeddings", 514)
-    window = tokenizer.model_max_length if tokenizer.model_max_length <= positions else positions - 2
-    tokenizer.model_max_length = window
-    tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token or tokenizer.unk_token
+    overlap = None
+    if in_windows:
+        positions = getattr(model.config, "max_position_embeddings", 514)
+        window = tokenizer.model_max_length if tokenizer.model_max_length <= positions else positions - 2
+        tokenizer.model_max_length = window
+        tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token or tokenizer.unk_token
+        overlap = window // 4
     make_pipeline = adapt or TokenClassificationPipeline
-    pipeline = make_pipeline(model=model, tokenizer=tokenizer, aggregation_strategy=aggregation, stride=window // 4)
+    pipeline = make_pipeline(model=model, tokenizer=tokenizer, aggregation_strategy=aggregation, stride=overlap)
 
     def find(text: str, _: str) -> Iterable[tuple[int, int, str, float]]:
         for entity in pipeline(text):
@@ -75,14 +82,17 @@ def marking_ends(biases: dict[str, float] | None) -> Callable[..., Any]:
     return make
 
 
-def gliner_model(name: str, revision: str | None, labels: list[str], threshold: float) -> Finder:
-    """Load a GLiNER model that looks for these labels, in texts of any length."""
+def gliner_model(name: str, revision: str | None, labels: list[str], threshold: float, in_windows: bool) -> Finder:
+    """Load a GLiNER model that looks for these labels.
+
+    Unless a long text is read `in_windows`, the library ignores what the model cannot take at once.
+    """
     from gliner import GLiNER
 
     from piiaudit.maskers.export_runtime.gliner_windows import Windows
 
     model = GLiNER.from_pretrained(name, revision=revision)
-    windows = Windows(model, labels)
+    windows = Windows(model, labels, split=in_windows)
 
     def predict(parts: list[str]) -> Any:
         return [model.predict_entities(part, labels, threshold=threshold) for part in parts]

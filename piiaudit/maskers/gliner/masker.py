@@ -14,6 +14,7 @@ from piiaudit.maskers.local import hub
 from piiaudit.maskers.local.checks import (
     PLAIN,
     REVISION,
+    TRANSFORMER_BATCH_CHARACTERS,
     has_name_labels,
     mode_options,
     require_extra,
@@ -21,6 +22,7 @@ from piiaudit.maskers.local.checks import (
     transformer_megabytes,
 )
 from piiaudit.maskers.local.fast_path import Model, ModelRunner
+from piiaudit.maskers.local.long_texts import WINDOWS, LongTexts
 from piiaudit.maskers.options import LABELS, Number, Text, Words
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import USUAL
@@ -56,6 +58,7 @@ class GlinerMasker:
         self._mode = run_mode(spec)
         self._labels = tuple(dict.fromkeys(SOUGHT_LABELS.of(spec)))
         self._threshold = THRESHOLD.of(spec)
+        self._long_texts = LongTexts(in_windows=WINDOWS.of(spec))
         name_labels = NAME_LABELS.of(spec)
         if not has_name_labels(self._labels, name_labels):
             raise InputError(
@@ -64,7 +67,12 @@ class GlinerMasker:
             )
         title = self._title()
         self.traits = Traits(
-            title, name_labels or (USUAL,), batch_size=128, worker_megabytes=transformer_megabytes(3500), pinned=True
+            title,
+            name_labels or (USUAL,),
+            batch_size=128,
+            batch_characters=TRANSFORMER_BATCH_CHARACTERS,
+            worker_megabytes=transformer_megabytes(3500),
+            pinned=True,
         )
         self._runner = ModelRunner(title, self._load, optimise=self._mode != "plain")
 
@@ -74,26 +82,30 @@ class GlinerMasker:
             details.append(_summarise_labels(self._labels))
         if self._threshold != THRESHOLD.default:
             details.append(f"threshold {self._threshold:g}")
-        details.append(self._mode)
+        details += [self._long_texts.title_detail, self._mode]
         return f"GLiNER ({', '.join(detail for detail in details if detail)})"
 
     def prepare(self, progress: Progress) -> Identity:
         model = self._find(progress)
         versions = f"{model.version}, gliner {version('gliner')}, transformers {version('transformers')}"
         options = {"labels": ",".join(self._labels), "threshold": repr(self._threshold)} | mode_options(self._mode)
-        return Identity("gliner", model.name, versions, options)
+        return Identity("gliner", model.name, versions, options | self._long_texts.identity_options)
 
     def detect(self, texts: Sequence[str]) -> list[Result]:
         return self._runner.detect(texts)
 
     def notes(self) -> Sequence[str]:
-        return self._runner.notes
+        return self._long_texts.notes(self.traits.title) + self._runner.notes
 
     def languages(self) -> tuple[str, ...]:
         return hub.languages(self._target, self._revision)
 
     def export_spec(self, labels: Collection[str], progress: Progress) -> ExportSpec | None:
-        arguments = {"labels": list(self._labels), "threshold": self._threshold}
+        arguments = {
+            "labels": list(self._labels),
+            "threshold": self._threshold,
+            "in_windows": self._long_texts.in_windows,
+        }
         return self._find(progress).export_spec(loaders.gliner_model, arguments, "gliner")
 
     def _find(self, progress: Progress) -> hub.HubModel:
@@ -104,7 +116,7 @@ class GlinerMasker:
         model = self._find(silent)
         from piiaudit.maskers.gliner.model import GlinerModel
 
-        return GlinerModel(model, self._labels, self._threshold)
+        return GlinerModel(model, self._labels, self._threshold, self._long_texts)
 
 
 def _summarise_labels(labels: Sequence[str]) -> str:
@@ -120,6 +132,6 @@ KIND = Kind(
     "library may run code that comes with a model, so choose one that you trust.",
     example=f"gliner:{_EXAMPLE}",
     target=Text("MODEL", _EXAMPLE, label="Model's name or folder", help="a GLiNER model or its folder", needed=True),
-    options=(SOUGHT_LABELS, THRESHOLD, NAME_LABELS, REVISION, PLAIN),
+    options=(SOUGHT_LABELS, THRESHOLD, WINDOWS, NAME_LABELS, REVISION, PLAIN),
     rank=35,
 )

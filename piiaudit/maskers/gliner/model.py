@@ -1,5 +1,6 @@
 """Load and run a GLiNER model. Importing this file imports torch."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,6 +12,7 @@ from piiaudit.maskers.export_runtime.gliner_windows import Windows
 from piiaudit.maskers.local.fast_path import Detect
 from piiaudit.maskers.local.hub import HubModel
 from piiaudit.maskers.local.linear import device
+from piiaudit.maskers.local.long_texts import LongTexts
 
 _TEXTS_AT_ONCE = 16
 
@@ -18,13 +20,14 @@ _TEXTS_AT_ONCE = 16
 class GlinerModel:
     """A loaded GLiNER model that follows the `fast_path.Model` protocol. Its optimised path batches the texts."""
 
-    def __init__(self, model: HubModel, labels: Sequence[str], threshold: float) -> None:
+    def __init__(self, model: HubModel, labels: Sequence[str], threshold: float, long_texts: LongTexts) -> None:
+        self._long_texts = long_texts
         self._call_options = {"labels": list(labels), "threshold": threshold}
         try:
             self._model = _load(str(model.folder))
         except Exception as error:
             raise MaskerError(f"The GLiNER model {model.name} cannot be loaded: {error}") from error
-        self._windows = Windows(self._model, labels)
+        self._windows = Windows(self._model, labels, split=long_texts.in_windows)
         if self._windows.text_tokens < self._windows.max_tokens // 8:
             raise MaskerError(f"So many labels leave {model.name} no room for the text. Give it fewer.")
 
@@ -40,7 +43,11 @@ class GlinerModel:
         return lambda texts: self._read(texts, predict)
 
     def _read(self, texts: Sequence[str], predict: Any) -> list[list[Span]]:
-        return [list(map(Span._make, rows)) for rows in self._windows.read(texts, predict)]
+        self._long_texts.met = self._long_texts.met or any(map(self._windows.is_too_long, texts))
+        with warnings.catch_warnings():
+            # The masker's note says this once.
+            warnings.filterwarnings("ignore", "Sentence of length")
+            return [list(map(Span._make, rows)) for rows in self._windows.read(texts, predict)]
 
 
 def _load(folder: str) -> Any:

@@ -15,6 +15,7 @@ from piiaudit.maskers.local import hub
 from piiaudit.maskers.local.checks import (
     PLAIN,
     REVISION,
+    TRANSFORMER_BATCH_CHARACTERS,
     has_name_labels,
     mode_options,
     require_extra,
@@ -22,6 +23,7 @@ from piiaudit.maskers.local.checks import (
     transformer_megabytes,
 )
 from piiaudit.maskers.local.fast_path import Model, ModelRunner
+from piiaudit.maskers.local.long_texts import WINDOWS, LongTexts
 from piiaudit.maskers.options import LABELS, Choice, Text
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import USUAL
@@ -56,10 +58,12 @@ class HuggingFaceMasker:
         self._aggregation = AGGREGATION.of(spec)
         self._given_labels = LABELS.of(spec)
         self._mode = run_mode(spec)
+        self._long_texts = LongTexts(in_windows=WINDOWS.of(spec))
         self._batching_affects_scores = False
         is_privacy_filter = "privacy-filter" in spec.target
         usual = ("", "auto", "viterbi" if is_privacy_filter else "simple")
-        details = ", ".join(word for word in (self._aggregation, self._mode) if word not in usual)
+        choices = (self._aggregation, self._long_texts.title_detail, self._mode)
+        details = ", ".join(choice for choice in choices if choice not in usual)
         title = Path(spec.target).name
         if details:
             title += f" ({details})"
@@ -67,6 +71,7 @@ class HuggingFaceMasker:
             title=title,
             person_labels=tuple(map(entity_type, self._given_labels)) or (USUAL,),
             batch_size=256,
+            batch_characters=TRANSFORMER_BATCH_CHARACTERS,
             worker_megabytes=transformer_megabytes(4000 if is_privacy_filter else 2500),
             pinned=True,
             per_second=10 if is_privacy_filter else 40,
@@ -82,13 +87,13 @@ class HuggingFaceMasker:
             options |= {step: repr(bias) for step, bias in model.biases().items()}
         elif model.marks_ends:
             options["spans"] = "whole"
-        return Identity("hf", model.name, versions, options)
+        return Identity("hf", model.name, versions, options | self._long_texts.identity_options)
 
     def detect(self, texts: Sequence[str]) -> list[Result]:
         return self._runner.detect(texts)
 
     def notes(self) -> Sequence[str]:
-        notes = []
+        notes = self._long_texts.notes(self.traits.title)
         if self._batching_affects_scores:
             notes.append(_HALF_PRECISION_NOTE.format(self.traits.title))
         return notes + self._runner.notes
@@ -100,7 +105,10 @@ class HuggingFaceMasker:
         model = self._find(progress)
         aggregation = self._aggregation_for(model)
         viterbi = aggregation == "viterbi"
-        arguments: dict[str, object] = {"aggregation": "simple" if viterbi else aggregation}
+        arguments: dict[str, object] = {
+            "aggregation": "simple" if viterbi else aggregation,
+            "in_windows": self._long_texts.in_windows,
+        }
         if model.marks_ends:
             arguments["adapt"] = ExportSpec(loaders.marking_ends, {"biases": model.biases() if viterbi else None})
         return model.export_spec(loaders.hugging_face, arguments)
@@ -126,7 +134,7 @@ class HuggingFaceMasker:
         model = self._find(silent)
         from piiaudit.maskers.hugging_face.token_classifier import TokenClassifier
 
-        return TokenClassifier(model, self._aggregation_for(model))
+        return TokenClassifier(model, self._aggregation_for(model), self._long_texts)
 
 
 def _is_public(spec: Spec, uploads: Path) -> bool:
@@ -170,7 +178,7 @@ KIND = Kind(
     about="The model is downloaded once and runs on this machine. Code that comes with a model is never run.",
     example=f"hf:{_BERT}",
     target=Text("MODEL", _BERT, label="Model's name or folder", help="a Hugging Face model or its folder", needed=True),
-    options=(AGGREGATION, LABELS, REVISION, PLAIN),
+    options=(AGGREGATION, WINDOWS, LABELS, REVISION, PLAIN),
     open_to_visitors=_is_public,
     forms=(
         Form("Hugging Face model"),
@@ -178,7 +186,7 @@ KIND = Kind(
             "BERT",
             note=f"The model {_BERT}, for English. It is downloaded once (430 MB) and runs on this machine.",
             target=_BERT,
-            shown_options=(AGGREGATION,),
+            shown_options=(AGGREGATION, WINDOWS),
         ),
         Form(
             "Privacy filter",

@@ -9,26 +9,31 @@ from transformers import AutoModelForTokenClassification, AutoTokenizer, TokenCl
 from transformers.utils import logging
 
 from piiaudit.errors import MaskerError
-from piiaudit.maskers.base import Span
+from piiaudit.maskers.base import Failure, Result, Span
 from piiaudit.maskers.export_runtime import tagging
 from piiaudit.maskers.export_runtime.tags import entity_type
 from piiaudit.maskers.export_runtime.whole_spans import WholeSpans
 from piiaudit.maskers.local.fast_path import Detect
 from piiaudit.maskers.local.hub import HubModel
 from piiaudit.maskers.local.linear import TOKENS_AT_ONCE, device, pack_linear_layers
+from piiaudit.maskers.local.long_texts import LongTexts
+
+_TOO_LONG = "The text is too long for the model, and its library stops with an error. windows=true reads it in parts."
 
 
 class TokenClassifier:
     """A loaded Hugging Face model that follows the `fast_path.Model` protocol."""
 
-    def __init__(self, model: HubModel, aggregation: str) -> None:
+    def __init__(self, model: HubModel, aggregation: str, long_texts: LongTexts) -> None:
+        self._long_texts = long_texts
         tokenizer, network = _load(model)
         # Some tokenizers state no limit, and RoBERTa keeps two positions for itself.
         positions = getattr(network.config, "max_position_embeddings", 514)
         self._window = tokenizer.model_max_length if tokenizer.model_max_length <= positions else positions - 2
-        tokenizer.model_max_length = self._window
-        # The pipeline pads a long text's last window.
-        tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token or tokenizer.unk_token
+        if long_texts.in_windows:
+            tokenizer.model_max_length = self._window
+            # The pipeline pads a long text's last window.
+            tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token or tokenizer.unk_token
         self._aggregation = "simple" if aggregation == "viterbi" else aggregation
         pipeline_class = WholeSpans if model.marks_ends else TokenClassificationPipeline
         self._pipeline = pipeline_class(
@@ -36,63 +41,70 @@ class TokenClassifier:
             tokenizer=tokenizer,
             device=device(),
             aggregation_strategy=self._aggregation,
-            stride=self._window // 4,
+            stride=self._window // 4 if long_texts.in_windows else None,
         )
         if aggregation == "viterbi":
             tags = [network.config.id2label[number] for number in range(network.config.num_labels)]
             self._pipeline.viterbi = tagging.Viterbi(tags, model.biases())
 
-    def plain(self, texts: Sequence[str]) -> list[list[Span]]:
-        return [_spans(text, self._pipeline(text)) for text in texts]
+    def plain(self, texts: Sequence[str]) -> list[Result]:
+        return [self._through_pipeline(text) for text in texts]
 
     def optimise(self) -> Detect:
         pack_linear_layers(self._pipeline.model)
-        return self._batched
+        return self._optimised
+
+    def _through_pipeline(self, text: str) -> Result:
+        """The pipeline cuts a text at its tokenizer's limit. Without one, some models fail and others read on."""
+        tokens = self._count_tokens(text)
+        self._long_texts.met |= tokens > self._pipeline.tokenizer.model_max_length
+        try:
+            return _spans(text, self._pipeline(text))
+        except (RuntimeError, IndexError):
+            if tokens <= self._window or self._long_texts.in_windows:
+                raise
+            self._long_texts.met = True
+            return Failure(_TOO_LONG)
+
+    def _count_tokens(self, text: str) -> int:
+        return len(self._pipeline.tokenizer(text, verbose=False)["input_ids"])
+
+    def _optimised(self, texts: Sequence[str]) -> list[Result]:
+        """Batch the texts that fit the window. A longer one fills a batch by itself, and is left to the pipeline."""
+        fitting = [text for text in texts if self._count_tokens(text) <= self._window]
+        spans = dict(zip(fitting, self._batched(fitting), strict=True)) if fitting else {}
+        return [spans[text] if text in spans else self._through_pipeline(text) for text in texts]
 
     def _batched(self, texts: Sequence[str]) -> list[list[Span]]:
         from transformers.pipelines.token_classification import AggregationStrategy
 
-        # A long text becomes overlapping windows.
-        windows = self._pipeline.tokenizer(
-            list(texts),
-            truncation=True,
-            max_length=self._window,
-            stride=self._window // 4,
-            return_overflowing_tokens=True,
-            return_special_tokens_mask=True,
-            return_offsets_mapping=True,
-        )
-        outputs: list[list[dict[str, Any]]] = [[] for _ in texts]
-        for row, logits in enumerate(self._logits(windows)):
-            text_index = windows["overflow_to_sample_mapping"][row]
-            outputs[text_index].append(
-                {
-                    "sentence": texts[text_index],
-                    "logits": [logits],
-                    "input_ids": [windows["input_ids"][row]],
-                    "offset_mapping": [windows["offset_mapping"][row]],
-                    "special_tokens_mask": [torch.tensor(windows["special_tokens_mask"][row])],
-                }
-            )
-        return [
-            _spans(text, self._pipeline.postprocess(output, AggregationStrategy(self._aggregation)))
-            for text, output in zip(texts, outputs, strict=True)
-        ]
+        encoded = self._pipeline.tokenizer(list(texts), return_special_tokens_mask=True, return_offsets_mapping=True)
+        spans = []
+        for row, (text, logits) in enumerate(zip(texts, self._logits(encoded), strict=True)):
+            output = {
+                "sentence": text,
+                "logits": [logits],
+                "input_ids": [encoded["input_ids"][row]],
+                "offset_mapping": [encoded["offset_mapping"][row]],
+                "special_tokens_mask": [torch.tensor(encoded["special_tokens_mask"][row])],
+            }
+            spans.append(_spans(text, self._pipeline.postprocess([output], AggregationStrategy(self._aggregation))))
+        return spans
 
     @torch.inference_mode()
-    def _logits(self, windows: Any) -> list[torch.Tensor]:
-        """Windows of one length go together, so none is padded."""
+    def _logits(self, encoded: Any) -> list[torch.Tensor]:
+        """Texts of one length go together, so none is padded."""
         by_length = defaultdict(list)
-        for row, ids in enumerate(windows["input_ids"]):
+        for row, ids in enumerate(encoded["input_ids"]):
             by_length[len(ids)].append(row)
-        names = [name for name in self._pipeline.tokenizer.model_input_names if name in windows]
+        names = [name for name in self._pipeline.tokenizer.model_input_names if name in encoded]
         logits: dict[int, torch.Tensor] = {}
         for length, rows in by_length.items():
             step = max(1, TOKENS_AT_ONCE // length)
             for start in range(0, len(rows), step):
                 batch = rows[start : start + step]
                 inputs = {
-                    name: torch.tensor([windows[name][row] for row in batch], device=self._pipeline.device)
+                    name: torch.tensor([encoded[name][row] for row in batch], device=self._pipeline.device)
                     for name in names
                 }
                 logits.update(zip(batch, self._pipeline.model(**inputs).logits.cpu(), strict=True))

@@ -26,6 +26,8 @@ PLAIN = Switch(
     visitor=True,
 )
 REVISION = Text("revision", help="A branch, tag or commit.")
+# A transformer reads this many in about ten seconds, and gains nothing from more at once.
+TRANSFORMER_BATCH_CHARACTERS = 25_000
 
 
 def require_extra(extra: str, model: str, *modules: str) -> None:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Protocol
 
-from piiaudit.maskers.base import Result, Span
+from piiaudit.maskers.base import Result
 
-Detect = Callable[[Sequence[str]], list[list[Span]]]
+Detect = Callable[[Sequence[str]], Sequence[Result]]
 
 # Between them: repeated words, equal and unequal lengths, an entity that a sentence's end cuts, offsets past an
 # emoji, and patterns whose score depends on a lemma nearby.
@@ -29,7 +29,7 @@ class FastPathMismatch(Exception):
 class Model(Protocol):
     """A loaded model that can be run in two ways, which must agree."""
 
-    def plain(self, texts: Sequence[str]) -> list[list[Span]]:
+    def plain(self, texts: Sequence[str]) -> Sequence[Result]:
         """Detect through the library's public calls alone."""
 
     def optimise(self) -> Detect:
@@ -96,7 +96,9 @@ class ModelRunner:
         return optimised
 
 
-def _same_spans(optimised: list[Span], plain: list[Span]) -> bool:
+def _same_spans(optimised: Result, plain: Result) -> bool:
+    if not (isinstance(optimised, list) and isinstance(plain, list)):
+        return optimised == plain
     return len(optimised) == len(plain) and all(
         a[:3] == b[:3] and math.isclose(a.score, b.score, abs_tol=_SCORE_TOLERANCE)
         for a, b in zip(optimised, plain, strict=True)

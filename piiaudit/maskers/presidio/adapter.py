@@ -12,7 +12,13 @@ from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Identity, Result, Span, Traits
 from piiaudit.maskers.export_spec import ExportSpec
 from piiaudit.maskers.local import hub
-from piiaudit.maskers.local.checks import mode_options, require_extra, run_mode, transformer_megabytes
+from piiaudit.maskers.local.checks import (
+    TRANSFORMER_BATCH_CHARACTERS,
+    mode_options,
+    require_extra,
+    run_mode,
+    transformer_megabytes,
+)
 from piiaudit.maskers.local.fast_path import Detect, Model, ModelRunner
 from piiaudit.maskers.options import LABELS
 from piiaudit.maskers.presidio import export, installation
@@ -74,7 +80,13 @@ class PresidioMasker:
             return traits
         # A configuration that runs something unknown is taken to load one model.
         megabytes = transformer_megabytes(_MODEL_MEGABYTES * max(models, 1) + 1000)
-        return replace(traits, batch_size=128, worker_megabytes=megabytes, per_second=None)
+        return replace(
+            traits,
+            batch_size=128,
+            batch_characters=TRANSFORMER_BATCH_CHARACTERS,
+            worker_megabytes=megabytes,
+            per_second=None,
+        )
 
     def _title(self, python: str) -> str:
         config = self._config

@@ -78,6 +78,8 @@ class Service(ABC):
             batch_size=batch_size,
             # Every request has its own time-out, so this is only a last resort.
             timeout_seconds=rounds * self.pace.longest_request + 2 * batch_size / self.pace.rate,
+            # Enough to keep every connection busy.
+            batch_characters=self.pace.concurrency * 4 * _MAX_REQUEST_BYTES,
         )
         self._offset_warnings = OffsetWarnings(self.traits.title)
         self._reset_connection()

@@ -12,7 +12,12 @@ from piiaudit.downloads import spacy_pipelines
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Traits
 from piiaudit.maskers.export_spec import ExportSpec, pinned_versions
-from piiaudit.maskers.local.checks import fingerprint, require_extra, transformer_megabytes
+from piiaudit.maskers.local.checks import (
+    TRANSFORMER_BATCH_CHARACTERS,
+    fingerprint,
+    require_extra,
+    transformer_megabytes,
+)
 from piiaudit.maskers.local.fast_path import Model, ModelRunner
 from piiaudit.maskers.spacy_pipeline import loading
 from piiaudit.maskers.spec import Spec
@@ -135,6 +140,7 @@ def traits(title: str, target: str, person_labels: tuple[str, ...], *, pinned: b
         worker_megabytes=transformer_megabytes(3000) if transformer else _WORKER_MEGABYTES.get(target, 2500),
         pinned=pinned and (not target or _runs_only_spacy(target)),
         per_second=_PER_SECOND.get(target),
+        batch_characters=TRANSFORMER_BATCH_CHARACTERS if transformer else Traits.batch_characters,
     )
 
 
