@@ -9,7 +9,14 @@ from typing import NamedTuple
 from piiaudit.corpus.matcher.name_index import ListedName
 from piiaudit.corpus.matcher.readings import Form, Reading
 from piiaudit.corpus.matcher.spelling import APOSTROPHES, HYPHENS, fold, is_unspaced, split_words
-from piiaudit.corpus.matcher.usage import Usage, is_capitalised, is_in_identifier, is_unspaced_name, neighbours
+from piiaudit.corpus.matcher.usage import (
+    Usage,
+    is_capitalised,
+    is_in_identifier,
+    is_in_place_name,
+    is_unspaced_name,
+    neighbours,
+)
 from piiaudit.corpus.matcher.vocabulary import (
     COMMON_NAME,
     Wordiness,
@@ -133,7 +140,7 @@ def is_used_as_name(text: str, run: Run, language: str, is_tied: bool) -> bool:
     if max(levels) == Wordiness.NAME or run.link == Link.FIELDS:
         return True
     usage = Usage(text, *run.span, language)
-    if all(is_capitalised(text, reading) for reading in run.readings):
+    if all(is_capitalised(text, reading) for reading in run.readings) or usage.stands_out_in_capitals():
         return min(levels) < Wordiness.WORD or is_tied or _is_name_in_capitals(run, usage)
     return _is_name_without_capitals(text, run, usage, is_tied)
 
@@ -156,13 +163,21 @@ def _has_fitting_forms(text: str, run: Run) -> bool:
     if Form.LOOKALIKE in forms and Form.WHOLE in forms:
         return False
     if Form.GLUED in forms:
-        start, end = run.span
-        has_name = min(reading.wordiness for reading in run.readings) == Wordiness.NAME
-        return set(forms) == {Form.GLUED} and (is_in_identifier(text, start, end) or (has_name and end - start >= 8))
+        return set(forms) == {Form.GLUED} and (is_in_identifier(text, *run.span) or _is_telling_when_glued(run))
     between = text[run.readings[0].right : run.readings[1].left]
     middle = [fold(word)[:1] for word in split_words(between)[1::2] if word[0].isupper()]
     listed = run.name.initials[1:]
     return not (middle and listed) or run.link == Link.FIELDS or middle[0] in listed
+
+
+def _is_telling_when_glued(run: Run) -> bool:
+    """Say whether a word in prose, such as adaokafor, is too long and too rare to be two names by chance."""
+    start, end = run.span
+    return (
+        min(reading.wordiness for reading in run.readings) == Wordiness.NAME
+        and end - start >= 8
+        and run.is_in_usual_order
+    )
 
 
 def _is_name_in_capitals(run: Run, usage: Usage) -> bool:
@@ -180,18 +195,32 @@ def _is_name_without_capitals(text: str, run: Run, usage: Usage, is_tied: bool) 
     has_name = min(levels) <= (Wordiness.EITHER if is_tied else Wordiness.NAME)
     if run.link == Link.JOINED and is_in_identifier(text, *run.span):
         return has_name or is_tied or usage.is_addressed()
-    if run.link > Link.SPACE:
-        return max(levels) <= Wordiness.EITHER and has_name
     if _has_word_in_lower_case(text, run):
         return usage.has_title() and usage.ends_clause()
-    if usage.is_addressed() and run.is_in_usual_order:
+    if has_name and max(levels) <= Wordiness.EITHER:
         return True
+    if run.link > Link.SPACE or not run.is_in_usual_order:
+        # Forms and tickets print "WHITE, MARK", while prose has "white, mark it".
+        return text[slice(*run.span)].isupper() and (has_name or is_tied) and usage.ends_clause()
+    return usage.is_addressed() or _reads_as_name(run, usage, has_name, is_tied)
+
+
+def _reads_as_name(run: Run, usage: Usage, has_name: bool, is_tied: bool) -> bool:
+    """Judge a given name and a family name in their usual order, of which one at least is an ordinary word."""
+    levels = [reading.wordiness for reading in run.readings]
+    if levels[-1] == Wordiness.GRAMMAR:  # "john will" mostly goes on to a verb
+        return (has_name or is_tied) and usage.is_whole_phrase()
+    if has_name:
+        return True
+    if usage.follows("determiner") or usage.follows("subject"):
+        return False
     if max(levels) <= Wordiness.EITHER:
-        is_caseless = text[run.span[0]].lower() == text[run.span[0]].upper()
-        return has_name or (run.is_in_usual_order and (is_caseless or not usage.follows("determiner")))
-    # "john will" goes on to a verb, while "will smith" and "john long" are names.
-    is_complete = levels[-1] < Wordiness.GRAMMAR or usage.is_possessive()
-    return has_name and run.is_in_usual_order and is_complete
+        return True
+    if is_tied:
+        return levels[0] < Wordiness.GRAMMAR or usage.is_whole_phrase()
+    # Mark is a common first name and Long is not, so "mark white has it" is a name and "long day for us" is not.
+    is_usual_name = first_name_bearers(run.readings[0].key) >= COMMON_NAME and levels[0] < Wordiness.GRAMMAR
+    return is_usual_name and usage.is_whole_phrase()
 
 
 def _has_word_in_lower_case(text: str, run: Run) -> bool:
@@ -215,19 +244,29 @@ def is_in_another_name(text: str, run: Run, taken: bytearray, language: str) -> 
     is_loose = run.link == Link.COMMA or run.parts != run.name.whole or not run.is_in_usual_order
     if not (is_loose or _is_common(run)) or not text[start].isupper() or is_in_identifier(text, start, end):
         return False
+    return is_in_place_name(text, start, end) or _has_name_beside(text, run, taken, language)
+
+
+def _has_name_beside(text: str, run: Run, taken: bytearray, language: str) -> bool:
+    start, end = run.span
     before, gap_before, gap_after, after = neighbours(text, start, end)
     joints = (" ", *HYPHENS, ", ") if run.link == Link.COMMA else (" ", *HYPHENS)
-    if before and gap_before in joints and not taken[start - len(gap_before) - 1] and _is_name(before, language):
+    if (
+        before
+        and gap_before in joints
+        and not taken[start - len(gap_before) - 1]
+        and _is_other_name(before, run, language)
+    ):
         return gap_before != " " or first_name_bearers(fold(before)) > 0
     if run.link == Link.COMMA and after in words_of("and") and gap_after in joints:
         end += len(gap_after) + len(after)
         _, _, gap_after, after = neighbours(text, start, end)
     if not after or gap_after not in joints or taken[end + len(gap_after)]:
         return False
-    return _is_name(after, language) and (gap_after != " " or bearers(fold(after)) > 0)
+    return _is_other_name(after, run, language) and (gap_after != " " or bearers(fold(after)) > 0)
 
 
-def _is_name(word: str, language: str) -> bool:
+def _is_other_name(word: str, run: Run, language: str) -> bool:
     if not word[0].isupper() or len(word) < 2 or word.lower() in titles() | words_of("suffix"):
         return False
-    return wordiness(word, language) == Wordiness.NAME
+    return fold(word) not in run.name.forms and wordiness(word, language) == Wordiness.NAME

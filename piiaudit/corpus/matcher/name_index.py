@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from piiaudit.corpus.matcher.spelling import APOSTROPHES, HYPHENS, fold, is_unspaced, split_words
-from piiaudit.corpus.matcher.vocabulary import words_of
+from piiaudit.corpus.matcher.vocabulary import is_hispanic_surname, words_of
 from piiaudit.corpus.name_parts import PersonName, titles_around
 
 _HYPHEN = re.compile(f"[{re.escape(HYPHENS)}]")
@@ -14,6 +14,8 @@ _HYPHEN = re.compile(f"[{re.escape(HYPHENS)}]")
 _DETACHABLE = re.compile(rf"(?:\w[{APOSTROPHES}]|ال)(\w{{3,}})")
 # A longer "name" is a cell that holds something else, and its pairs of parts would swell the index.
 _MOST_WORDS = 8
+# Only so many namesakes are compared, so that a list full of one name stays quick.
+_MOST_NAMESAKES = 20
 
 
 class _Field(NamedTuple):
@@ -109,7 +111,11 @@ def _given_and_family(person: PersonName) -> tuple[str, str]:
     """Return a person's given and family names. A Chinese, Japanese or Korean name that was left whole is cut here."""
     whole = (person.given + person.family) or person.written
     if person.given and person.family:
-        return " ".join([person.given, *_middle_names(person)]), person.family
+        middle = _middle_names(person)
+        # In García López, the first surname is the one that is used alone.
+        if middle and is_hispanic_surname(fold(middle[-1])) and is_hispanic_surname(fold(person.family)):
+            return " ".join([person.given, *middle[:-1]]), f"{middle[-1]} {person.family}"
+        return " ".join([person.given, *middle]), person.family
     if is_unspaced(whole) and whole >= "\u3400" and 2 <= len(whole) <= 5 and whole.isalpha():
         cut = 1 if len(whole) < 4 else 2
         return whole[cut:], whole[:cut]
@@ -119,24 +125,30 @@ def _given_and_family(person: PersonName) -> tuple[str, str]:
 class NameIndex:
     """The people of a list. `names[person]` is shared by namesakes, and `pairs[given][family]` lists full names."""
 
-    def __init__(self, people: Sequence[PersonName]) -> None:
+    def __init__(self) -> None:
+        self.people: list[PersonName] = []
         self.names: list[ListedName] = []
         self.pairs: dict[str, dict[str, list[ListedName]]] = {}
         self.keys: set[str] = set()
-        distinct: dict[tuple[_Field, _Field], ListedName] = {}
-        for number, person in enumerate(people):
+        self.unspaced_lengths: list[int] = []
+        self._distinct: dict[tuple[_Field, _Field], ListedName] = {}
+
+    def add(self, people: Sequence[PersonName]) -> None:
+        """Add people, who take the next numbers."""
+        for number, person in enumerate(people, len(self.people)):
             given, family = _given_and_family(person)
             fields = _field(given, False), _field(family, True)
-            name = distinct.get(fields)
+            name = self._distinct.get(fields)
             if name is None:
                 family_first = is_unspaced(family) or 0 <= person.written.find(family) < person.written.find(given)
-                name = distinct[fields] = ListedName(*fields, family_first and "," not in person.written)
-                self._add(name)
+                name = self._distinct[fields] = ListedName(*fields, family_first and "," not in person.written)
+                self._add_name(name)
             name.people.append(number)
             self.names.append(name)
+        self.people += people
         self.unspaced_lengths = sorted({len(key) for key in self.keys if is_unspaced(key)})
 
-    def _add(self, name: ListedName) -> None:
+    def _add_name(self, name: ListedName) -> None:
         self.keys.update(name.forms)
         for given, given_parts in name.forms.items():
             if given_parts & name.calling:
@@ -144,6 +156,15 @@ class NameIndex:
                 for family, family_parts in name.forms.items():
                     if family_parts & name.family:
                         families.setdefault(family, []).append(name)
+
+    def likeliest_bearer(self, name: ListedName, written: str) -> int:
+        """Choose among namesakes the first whose spelling is closest to what a text has: Michal, and not Michael."""
+        if len(name.people) == 1:
+            return name.people[0]
+        words = set(written.lower().replace(",", " ").split())
+        return min(
+            name.people[:_MOST_NAMESAKES], key=lambda n: len(words - set(self.people[n].written.lower().split()))
+        )
 
     def are_a_name(self, one: str, other: str) -> bool:
         """Say whether two keys, in either order, are somebody's full name."""

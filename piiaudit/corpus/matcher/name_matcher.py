@@ -41,8 +41,14 @@ class NameMatcher:
     """An index of people, which finds them in one text after another. A person is known by their place in the list."""
 
     def __init__(self, people: Sequence[PersonName]) -> None:
-        self._index = NameIndex(people)
+        self._index = NameIndex()
         self._readers: dict[str, WordReader] = {}
+        self.add(people)
+
+    def add(self, people: Sequence[PersonName]) -> None:
+        """Add people, who take the next places. Add many at once: each call forgets the words that were read."""
+        self._index.add(people)
+        self._readers.clear()
 
     def find(self, text: str, tied: Sequence[int] = (), language: str = "") -> list[NameMatch]:
         """Return the mentions in a text, in order and without overlaps.
@@ -59,8 +65,8 @@ class NameMatcher:
         by_column: dict[ListedName, _Bearer] = {}
         for person in tied:
             by_column.setdefault(self._index.names[person], _Bearer(person, ambiguous=False))
-        search = _Search(read, by_column)
-        search.find_full_names(read.possible_names(self._index))
+        search = _Search(read, self._index, by_column)
+        search.find_full_names()
         search.find_single_parts()
         return _in_original(text, decoded, sorted(search.matches))
 
@@ -79,25 +85,28 @@ def _language_of(text: str, pieces: list[str]) -> str:
 class _Search:
     """The search of one text. Full names come first, since they tie people and settle whose a shared part is."""
 
-    def __init__(self, read: ReadText, by_column: dict[ListedName, _Bearer]) -> None:
+    def __init__(self, read: ReadText, index: NameIndex, by_column: dict[ListedName, _Bearer]) -> None:
         self.matches: list[NameMatch] = []
         self._read = read
-        self._by_column = by_column
+        self._index = index
+        self._columns = {name: place for place, name in enumerate(by_column)}
         self._tied = dict(by_column)
-        self._readings: dict[ListedName, list[Reading]] = {}
+        self._readings = read.readings_of(by_column | read.possible_names(index))
         self._first_named: dict[ListedName, int] = {}
         self._taken = bytearray(len(read.text))
 
-    def find_full_names(self, possible: dict[ListedName, None]) -> None:
+    def find_full_names(self) -> None:
         """Match the runs of parts, and tie the people whom they name."""
         rivals: dict[tuple[int, int], list[Run]] = {}
-        for name in self._by_column | possible:
-            self._readings[name] = self._read.readings_of(name)
+        for name in self._readings:
             for run in self._runs(name):
                 rivals.setdefault(run.span, []).append(run)
         chosen = []
         claimed = bytearray(len(self._taken))
-        for runs in sorted(rivals.values(), key=lambda runs: min(map(self._rank, runs))):
+        contests = list(rivals.values())
+        if len(contests) > 1:
+            contests.sort(key=lambda runs: min(map(self._rank, runs)))
+        for runs in contests:
             start, end = runs[0].span
             if claimed.find(1, start, end) < 0:
                 claimed[start:end] = b"\1" * (end - start)
@@ -106,7 +115,7 @@ class _Search:
             self._settle(runs, claimed)
 
     def _runs(self, name: ListedName) -> Iterator[Run]:
-        text, language, is_tied = self._read.text, self._read.language, name in self._by_column
+        text, language, is_tied = self._read.text, self._read.language, name in self._columns
         for run in runs_of(text, name, self._readings[name], language):
             if (is_tied or name.is_full(run.parts)) and is_used_as_name(text, run, language, is_tied):
                 yield run
@@ -118,10 +127,13 @@ class _Search:
         is_reversed = run.starts_with_family != run.name.family_first
         return -len(run.readings), is_loose, run.name not in self._tied, inflected, is_reversed
 
+    def _column(self, name: ListedName) -> int:
+        """Return a name's place among those that columns tie. All others come after them."""
+        return self._columns.get(name, len(self._columns))
+
     def _rank(self, run: Run) -> tuple[int, ...]:
         person = self._tied[run.name].person if run.name in self._tied else run.name.people[0]
-        column = list(self._by_column).index(run.name) if run.name in self._by_column else len(self._by_column)
-        return *self._fit(run), column, run.parts != run.name.whole, run.span[0], person
+        return *self._fit(run), self._column(run.name), run.parts != run.name.whole, run.span[0], person
 
     def _settle(self, runs: list[Run], claimed: bytearray) -> None:
         """Give a range to the best of the names that fit it, unless it is a stretch of an unlisted name."""
@@ -131,7 +143,8 @@ class _Search:
             if is_in_another_name(self._read.text, run, claimed, self._read.language):
                 return
             has_rival = any(other.name is not name and self._fit(other) == self._fit(run) for other in runs)
-            self._tied[name] = _Bearer(name.people[0], ambiguous=has_rival or len(name.people) > 1)
+            person = self._index.likeliest_bearer(name, self._read.text[slice(*run.span)])
+            self._tied[name] = _Bearer(person, ambiguous=has_rival or len(name.people) > 1)
         self._first_named[name] = min(run.span[0], self._first_named.get(name, run.span[0]))
         for reading in run.readings:
             self._take(reading, name)
@@ -153,12 +166,14 @@ class _Search:
         """Rank a claim to a shared part: by an initial before it, then by column, then by who was named first."""
         initial = neighbours(self._read.text, reading.left, reading.right).before
         has_initial = len(initial) == 1 and initial != "a" and fold(initial) in name.initials
-        column = list(self._by_column).index(name) if name in self._by_column else len(self._by_column)
-        return not has_initial, column, reading.form, self._first_named.get(name, 0)
+        return not has_initial, self._column(name), reading.form, self._first_named.get(name, 0)
 
     def _take(self, reading: Reading, name: ListedName) -> None:
         """Record a reading as matches, less the hyphens and particles in it."""
         self._taken[reading.start : reading.end] = b"\1" * (reading.end - reading.start)
+        if self._read.text[reading.start : reading.end].isalpha():
+            self.matches.append(NameMatch(reading.start, reading.end, *self._tied[name]))
+            return
         for piece in _PIECE.finditer(self._read.text, reading.start, reading.end):
             is_particle = piece.end() < reading.end and piece[0].lower() in words_of("particle")
             if not is_particle or fold(piece[0]) in name.forms:

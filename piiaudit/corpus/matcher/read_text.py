@@ -1,10 +1,10 @@
 """Holds one text as words with their readings, and finds in it the places of one name's parts."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
-from itertools import accumulate, compress
-from operator import attrgetter
+from itertools import accumulate, compress, count
+from operator import attrgetter, not_
 
 from piiaudit.corpus.matcher.name_index import ListedName, NameIndex
 from piiaudit.corpus.matcher.readings import Form, Reading, WordReader
@@ -17,6 +17,7 @@ _REACH = 5
 # With more names than this for one pair of parts, such as Kim and Min, only those that fit best are tried.
 _MANY_NAMES = 8
 _KEY = attrgetter("key")
+_GIVEN = attrgetter("given")
 _KEYS = attrgetter("keys")
 
 
@@ -29,63 +30,47 @@ class ReadText:
         self._pieces = pieces
         self._words = list(map(reader.__getitem__, pieces[1::2]))
         self._keys = list(map(_KEYS, self._words))
-        self._places: dict[str, list[int]] = {}
-        for place, keys in compress(enumerate(self._keys), self._keys):
-            for key in keys:
-                self._places.setdefault(key, []).append(place)
-        self._readings: dict[str, list[Reading]] = {}
-
-    @cached_property
-    def _offsets(self) -> list[int]:
-        """Where each gap and each word ends. Word n runs from offset 2n to offset 2n + 1."""
-        return list(accumulate(map(len, self._pieces)))
-
-    @cached_property
-    def _letters(self) -> str:
-        return "".join(map(_KEY, self._words))
+        # Word n runs from offset 2n to offset 2n + 1.
+        self._offsets = list(accumulate(map(len, pieces)))
+        self._letters = "".join(map(_KEY, self._words))
 
     @cached_property
     def _letter_offsets(self) -> list[int]:
         return list(accumulate(map(len, map(_KEY, self._words)), initial=0))
 
+    def _places_of(self, wanted: set[str]) -> Iterator[int]:
+        """Yield the numbers of the words that hold any of these keys."""
+        return compress(count(), map(not_, map(wanted.isdisjoint, self._keys)))
+
     def possible_names(self, index: NameIndex) -> dict[ListedName, None]:
         """Return the listed names of which a given name and a family name stand near each other."""
         names: dict[ListedName, None] = {}
-        present = self._places.keys()
-        for given in filter(index.pairs.__contains__, present):
-            families = index.pairs[given]
-            if families.keys().isdisjoint(present):
-                continue
-            near: set[str] = set()
-            for place in self._places[given]:
-                near.update(*self._keys[max(place - _REACH, 0) : place + _REACH + 1])
-            for family in families.keys() & near:
-                names.update(dict.fromkeys(_best_fitting(families[family], near)))
+        givens = list(map(_GIVEN, self._words))
+        for place in compress(count(), givens):
+            near = set[str]().union(*self._keys[max(place - _REACH, 0) : place + _REACH + 1])
+            for given in givens[place]:
+                families = index.pairs[given]
+                for family in sorted(families.keys() & near):
+                    names.update(dict.fromkeys(_best_fitting(families[family], near)))
         return names
 
-    def readings_of(self, name: ListedName) -> list[Reading]:
-        """Return the places of a name's parts in order. Of two that overlap, the earlier and longer is kept."""
-        found = [reading for key in name.forms for reading in self._readings_of_key(key)]
-        found.sort(key=lambda reading: (reading.left, -reading.right, reading.form))
-        kept: list[Reading] = []
-        for reading in found:
-            if not kept or reading.left >= kept[-1].right:
-                kept.append(reading)
-        return kept
-
-    def _readings_of_key(self, key: str) -> list[Reading]:
-        if key not in self._readings:
-            places = self._places.get(key, ())
-            readings = [
-                reading.moved(self._offsets[2 * place])
-                for place in places
-                for reading in self._words[place].readings
-                if reading.key == key
-            ]
-            if len(key) >= 4 and self._letters.count(key) > sum(self._words[place].key == key for place in places):
+    def readings_of(self, names: Collection[ListedName]) -> dict[ListedName, list[Reading]]:
+        """Return the places of each name's parts, in order."""
+        by_key: dict[str, list[Reading]] = {key: [] for name in names for key in name.forms}
+        whole_words = dict.fromkeys(by_key, 0)
+        for place in self._places_of(set(by_key)):
+            word = self._words[place]
+            if word.key in whole_words:
+                whole_words[word.key] += 1
+            for reading in word.readings:
+                if reading.key in by_key:
+                    by_key[reading.key].append(reading.moved(self._offsets[2 * place]))
+        for key, readings in by_key.items():
+            # Two or three letters are inside many words, so they are sought only where there is an address.
+            is_sought = len(key) >= 4 or (len(key) >= 2 and "@" in self.text)
+            if is_sought and self._letters.count(key) > whole_words[key]:
                 readings += self._hidden(key)
-            self._readings[key] = readings
-        return self._readings[key]
+        return {name: _without_overlaps([found for key in name.forms for found in by_key[key]]) for name in names}
 
     def _hidden(self, key: str) -> Iterator[Reading]:
         """Find a part among the text's bare letters: inside a handle or file name, or cut up by spaces."""
@@ -114,19 +99,37 @@ class ReadText:
             return
         in_identifier = is_in_identifier(self.text, offset, offset + len(word))
         for start, end in _ranges_with_key(word, key):
-            rests = [rest for rest in (word[:start], word[end:]) if rest]
             level = wordiness(word[start:end], self.language)
-            has_initials = sum(map(len, rests)) <= 2 and (in_identifier or start > 0)
-            has_words = level == Wordiness.NAME and all(map(self._is_word, rests))
-            if (in_identifier and (has_initials or has_words or len(key) >= 7)) or (
-                word.islower() and level == Wordiness.NAME and len(key) >= 5 and (has_initials or has_words)
-            ):
+            rests = [rest for rest in (word[:start], word[end:]) if rest]
+            if in_identifier:
+                is_name = self._is_name_in_identifier(key, level, rests)
+            else:
+                # A short ending makes another word, while initials in front make a user name.
+                is_telling = word.islower() and level == Wordiness.NAME and len(key) >= 5
+                is_name = is_telling and ((end == len(word) and start <= 2) or all(map(self._is_word, rests)))
+            if is_name:
                 start, end = offset + start, offset + end
                 yield Reading(start, end, start, end, key, min(level, Wordiness.EITHER), Form.WHOLE)
                 return
 
+    def _is_name_in_identifier(self, key: str, level: Wordiness, rests: list[str]) -> bool:
+        """The longer a name is, the more letters may stand around it."""
+        letters = sum(map(len, rests))
+        if len(key) < 4:
+            return letters == 1 and level <= Wordiness.EITHER
+        return letters <= 2 or len(key) >= 7 or (level == Wordiness.NAME and all(map(self._is_word, rests)))
+
     def _is_word(self, letters: str) -> bool:
         return len(letters) > 1 and bool(frequency(letters, self.language) or bearers(fold(letters)))
+
+
+def _without_overlaps(readings: list[Reading]) -> list[Reading]:
+    """Sort readings. Of two that overlap, keep the earlier and longer."""
+    kept: list[Reading] = []
+    for reading in sorted(readings, key=lambda reading: (reading.left, -reading.right, reading.form)):
+        if not kept or reading.left >= kept[-1].right:
+            kept.append(reading)
+    return kept
 
 
 def _ranges_with_key(word: str, key: str) -> Iterator[tuple[int, int]]:

@@ -44,8 +44,8 @@ class Reading(NamedTuple):
 
     def moved(self, offset: int) -> "Reading":
         """Return the same reading, further along."""
-        start, end, left, right, *rest = self
-        return Reading._make((start + offset, end + offset, left + offset, right + offset, *rest))
+        start, end, left, right, key, level, form = self
+        return Reading(start + offset, end + offset, left + offset, right + offset, key, level, form)
 
 
 class ReadWord(NamedTuple):
@@ -159,6 +159,8 @@ class WordReader(dict[str, ReadWord]):
 
     def _glued(self, word: str) -> Iterator[Reading]:
         """Read a full name that is run together at the start of a word, as in adaokafor and adaokaforcv."""
+        if not word.isalpha() or not (word[1:].islower() or word.isupper()):
+            return
         for cut in range(2, len(word) - 1):
             first = fold(word[:cut])
             if first not in self._index.keys:

@@ -1,6 +1,7 @@
 """Says what a word is, and gives all the spellings of a name one key."""
 
 import re
+import sys
 import unicodedata
 from functools import cache
 
@@ -17,7 +18,7 @@ UNSPACED = (
 )
 
 _JOINERS = re.escape(APOSTROPHES + HYPHENS)
-_ASCII_WORD = re.compile(r"([A-Za-z]+(?:['`-][A-Za-z]+)*)")
+_ASCII_WORD = re.compile(r"([A-Za-z][A-Za-z]*+(?:['`-][A-Za-z]++)*+)")
 _WITHOUT_JOINERS = str.maketrans("", "", APOSTROPHES + HYPHENS)
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 # Accents, the vowel points of Hebrew and Arabic, and the stroke that stretches Arabic. Other marks spell a sound.
@@ -62,4 +63,5 @@ def plain(word: str) -> str:
 
 def fold(word: str) -> str:
     """Return the key that a name's spellings share: Müller, MUELLER and muller, or O'Neil and Oneil."""
-    return _SPELT_OUT_ACCENT.sub("", plain(word))
+    # One object for each key saves memory, and makes comparing keys quick.
+    return sys.intern(_SPELT_OUT_ACCENT.sub("", plain(word)))

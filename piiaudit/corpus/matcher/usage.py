@@ -8,8 +8,17 @@ from typing import NamedTuple
 import regex
 
 from piiaudit.corpus.matcher.readings import Form, Reading
-from piiaudit.corpus.matcher.spelling import APOSTROPHES, HANGUL, HYPHENS, is_unspaced
-from piiaudit.corpus.matcher.vocabulary import Wordiness, frequency, language_of, titles, wordiness, words_of
+from piiaudit.corpus.matcher.spelling import APOSTROPHES, HANGUL, HYPHENS, fold, is_unspaced
+from piiaudit.corpus.matcher.vocabulary import (
+    COMMON_NAME,
+    Wordiness,
+    first_name_bearers,
+    frequency,
+    language_of,
+    titles,
+    wordiness,
+    words_of,
+)
 
 _LETTERS = r"[\p{L}\p{M}]{0,40}"
 _GAP = r"[^\p{L}\p{M}]{0,40}"
@@ -20,10 +29,13 @@ _CLAUSE_END = re.compile(r"\s*(?:[,.!?:;)<\"”\r\n]|$)")
 _IDENTIFIER_BEFORE = regex.compile(r"(?r)[@_/\\~=#\d]|\w\.")
 _IDENTIFIER_AFTER = re.compile(r"[@_/\\\d]|\.\w")
 _MAILBOX_END = re.compile(r"\d*@\w")
+# "Price: 20" is a label, whoever is called Price.
+_FIGURE = re.compile(r": ?[$€£]?\d")
 _DAY_OR_YEAR = re.compile(r"\.? ?\d")
 _HANGUL = re.compile(f"[{HANGUL}]")
 # The Zipf frequency from which characters in a script without spaces are taken for a word.
 _UNSPACED_WORD = 4.0
+_EVERYDAY_THING = 5.0
 # These write every noun with a capital.
 _CAPITAL_NOUNS = ("de", "lb")
 
@@ -49,6 +61,18 @@ def is_in_identifier(text: str, start: int, end: int) -> bool:
     return bool(_IDENTIFIER_AFTER.match(text, end) or _IDENTIFIER_BEFORE.match(text, 0, start))
 
 
+@cache
+def _place_patterns() -> tuple[regex.Pattern[str], re.Pattern[str]]:
+    before, after = ("|".join(sorted(words_of(kind))) for kind in ("place_before", "place_after"))
+    return regex.compile(rf"(?r)\b(?:{before})[ -]"), re.compile(rf"(?:['’]s)?[ -](?:{after})\b")
+
+
+def is_in_place_name(text: str, start: int, end: int) -> bool:
+    """Say whether a range is in the name of a place or an institution: George Street, Lake Victoria."""
+    before, after = _place_patterns()
+    return bool(after.match(text, end) or before.match(text, 0, start)) and text[start].isupper()
+
+
 def is_capitalised(text: str, reading: Reading) -> bool:
     """Say whether a reading starts with a capital and goes on in lower case."""
     return text[reading.start].isupper() and not text[reading.start : reading.end].isupper()
@@ -58,6 +82,15 @@ def is_capitalised(text: str, reading: Reading) -> bool:
 def _words(kind: str, language: str) -> frozenset[str]:
     """Return the language's words of a kind. English ones stand in where the language is unknown."""
     return words_of(kind, language or "en")
+
+
+def _is_english_verb(word: str) -> bool:
+    """Say whether a word is a past tense, or ends in s and is rarer than its past tense: "confirms", not "issues"."""
+    if len(word) < 5 or not word.islower():
+        return False
+    if word.endswith("s"):
+        return frequency(word[:-1].removesuffix("e") + "ed", "en") > frequency(word, "en")
+    return word.endswith("ed") and not word.endswith("eed")
 
 
 class Usage:
@@ -96,7 +129,7 @@ class Usage:
 
     def is_date(self) -> bool:
         """Say whether the range is a month or a weekday in a date: "in May", "3 June"."""
-        if self._text[self._start : self._end].lower() not in _words("calendar", self._language):
+        if not self._is_one_of("calendar"):
             return False
         has_number = _DAY_OR_YEAR.match(self._text, self._end) or re.search(r"\d\.? ?$", self.around.gap_before)
         return bool(has_number) or self.follows("before_date") or self.around.before in ("st", "nd", "rd", "th")
@@ -109,19 +142,32 @@ class Usage:
             or self.around.gap_before.endswith((" @", "~"))
         ):
             return True
-        if self.follows("determiner") or self.follows("subject"):
+        if self.follows("determiner") or self.follows("subject") or self._is_one_of("opener"):
             return False
-        return self._is_greeted() or self._is_object() or self.precedes("speech") or self._signs()
+        cues = (self._is_greeted, self._is_object, self._signs, self._has_company)
+        return self.precedes("speech") or any(cue() for cue in cues)
+
+    def _is_one_of(self, kind: str) -> bool:
+        return self._text[self._start : self._end].lower() in _words(kind, self._language)
+
+    def _is_first_name(self) -> bool:
+        return first_name_bearers(fold(self._text[self._start : self._end])) >= COMMON_NAME
 
     def _is_greeted(self) -> bool:
         before, gap = self.around.before.lower(), self.around.gap_before.strip()
         if before in words_of("greeting") and not gap:
-            return self.ends_clause() or not self.precedes("subject") or self._is_name_then_clause()
+            # "hi hope you are well" greets nobody, while "hi hope i need help" does.
+            return not self.precedes("subject") or self.around.after.lower() == "i"
         return before in words_of("greeting") | words_of("closing") and gap in ("", ",") and self.ends_clause()
 
-    def _is_name_then_clause(self) -> bool:
-        """Tell "hi will i need help" from "hi hope you are well"."""
-        return self.around.after.lower() == "i"
+    def _has_company(self) -> bool:
+        """Say whether it is paired with a first name, as in "max and jen"."""
+        if not self.precedes("and"):
+            return False
+        other = neighbours(self._text, self._start, self._end + 1 + len(self.around.after)).after
+        in_same_case = other.islower() == self._text[self._start].islower()
+        is_first_name = first_name_bearers(fold(other)) and wordiness(other, self._language) == Wordiness.NAME
+        return bool(is_first_name) and in_same_case
 
     def _is_object(self) -> bool:
         """Say whether it is the person in "ask will about it" or "my name is hope"."""
@@ -130,6 +176,8 @@ class Usage:
         lead = self._text[max(self._start - 20, 0) : self._start].lower().rstrip()
         if lead.endswith(tuple(_words("introduction", self._language))):
             return True
+        if lead.endswith(tuple(_words("naming", self._language))):
+            return self._is_first_name()
         earlier = neighbours(self._text, self._start - len(self.around.before) - 1, self._end).before.lower()
         is_verb = earlier not in _words("determiner", self._language)
         return is_verb and (self.follows("before_object") or self.follows("closing"))
@@ -141,13 +189,26 @@ class Usage:
         ends_text = not self.around.after and not self.around.gap_after.strip()
         if lead.endswith((" -", " –", "—")) and ends_text:
             return True
-        return starts_line and (ends_text or self.around.gap_after.lstrip(" ,").startswith(("\n", "\r")))
+        is_label = self.around.gap_after == ": " and self._is_first_name()
+        return starts_line and (ends_text or is_label or self.around.gap_after.lstrip(" ,").startswith(("\n", "\r")))
+
+    def has_verb(self) -> bool:
+        """Say whether a verb follows that needs a subject: "is", "says", "confirmed"."""
+        is_verb = self.around.gap_after == " " and _is_english_verb(self.around.after)
+        return is_verb or self.precedes("verb") or self.precedes("speech")
 
     def is_subject(self) -> bool:
         """Say whether it is followed as the subject of a sentence is: "Will says", "Hope, who"."""
-        after = self.around.after
-        is_past = self.around.gap_after == " " and after.endswith("ed") and len(after) > 4 and after.islower()
-        return is_past or self.precedes("verb") or self.precedes("speech") or self.ends_clause() or self.is_possessive()
+        return self.has_verb() or self.precedes("before_verb") or self.ends_clause() or self.is_possessive()
+
+    def is_whole_phrase(self) -> bool:
+        """Say whether the range ends a phrase. Neither "john will pay" nor "mark white goods" ends after two words."""
+        return self.has_verb() or self.precedes("after_object") or self.ends_clause() or self.is_possessive()
+
+    def stands_out_in_capitals(self) -> bool:
+        """Say whether the range is all in capitals, among words that are not."""
+        beside = self.around.before + self.around.after
+        return self._text[self._start : self._end].isupper() and not (beside.isupper() and len(beside) > 1)
 
     def is_in_longer_name(self) -> bool:
         """Say whether it runs on into other ordinary words with capitals: "Long Island", "the White House"."""
@@ -156,7 +217,12 @@ class Usage:
             return True
         if gap_before != " " or not self._is_capital_word(before) or before.lower() in words_of("role"):
             return False
-        return not Usage(self._text, self._start - len(before) - 1, self._start - 1, self._language).starts_sentence()
+        if not Usage(self._text, self._start - len(before) - 1, self._start - 1, self._language).starts_sentence():
+            return True
+        # Any first word has a capital: "Total Price" is a label, but "Ask Price" and "When Price" are not.
+        is_grammar = wordiness(before, self._language) == Wordiness.GRAMMAR
+        leads_to_person = self.follows("before_object") or _is_english_verb(before.lower())
+        return not (is_grammar or leads_to_person or self.has_verb() or self.precedes("after_object"))
 
     def _is_capital_word(self, word: str) -> bool:
         from_vocabulary = word.istitle() and len(word) > 1 and self._language not in _CAPITAL_NOUNS
@@ -177,7 +243,7 @@ class Usage:
         return self._opens_sentence_as_name(level)
 
     def _opens_sentence_as_name(self, level: Wordiness) -> bool:
-        if self._text[self._start : self._end].lower() in _words("opener", self._language):
+        if self._is_one_of("opener") or _FIGURE.match(self._text, self._end):
             return False
         if self.is_subject():
             return True
@@ -191,15 +257,23 @@ class Usage:
             return False
         if level == Wordiness.EITHER:
             return not self.follows("subject") and self.around.gap_after not in tuple(HYPHENS)
-        return self.is_possessive() and self.around.after.lower() == "s" and level == Wordiness.WORD
+        if self.is_possessive() and self.around.after.lower() == "s":
+            return not self._is_one_of("opener")
+        # "grace is 58" and "will has it" are people, but "bill is wrong" is as likely a bill.
+        word = self._text[self._start : self._end]
+        is_thing = level == Wordiness.WORD and frequency(word, self._language) >= _EVERYDAY_THING
+        opens_clause = self.around.gap_before != " " or self.follows("conjunction") or not self.around.before
+        return self._is_first_name() and not is_thing and opens_clause and self.precedes("verb")
 
 
 def is_mention(text: str, reading: Reading, language: str) -> bool:
     """Say whether one part of a tied person's name, standing alone, is used as a name."""
     if reading.form == Form.GLUED:
-        return reading.wordiness == Wordiness.NAME
+        return reading.wordiness == Wordiness.NAME and len(reading.key) > 3
     if is_unspaced(reading.key):
         return is_unspaced_name(text, reading.start, reading.end, language)
+    if is_in_place_name(text, reading.left, reading.right):
+        return Usage(text, reading.left, reading.right, language).has_title()
     if reading.wordiness == Wordiness.NAME:
         return True
     usage = Usage(text, reading.left, reading.right, language)

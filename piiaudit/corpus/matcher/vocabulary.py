@@ -87,6 +87,17 @@ def surname_bearers(key: str) -> int:
     return _bearers("surnames").get(key, 0)
 
 
+@cache
+def _hispanic_surnames() -> frozenset[str]:
+    surnames = census_tables.read("surnames")
+    return frozenset(map(fold, surnames.index[(surnames["Hispanic"] >= 50) & (surnames["count"] >= KNOWN_NAME)]))
+
+
+def is_hispanic_surname(key: str) -> bool:
+    """Say whether a word is mainly a surname, and most of its bearers are Hispanic."""
+    return key in _hispanic_surnames() and surname_bearers(key) > first_name_bearers(key)
+
+
 def bearers(key: str) -> int:
     """Return how many Americans have this first name or surname."""
     return first_name_bearers(key) + surname_bearers(key)
