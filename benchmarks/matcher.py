@@ -9,8 +9,9 @@ A document's people come from its gold mentions. These are taken from the longes
 unless all its words belong to a person already added. A mention made of initials alone adds nobody: it is *unlisted*.
 So a person who is only ever called by one name is listed by that name. The matcher never sees where the spans are.
 
-A mention is found if matches cover all its words but initials, titles, lower-case particles and a genitive s. A match is
-right if it overlaps a gold person. Whose match it is goes unchecked, since the files do not say who is who.
+A mention is found if matches cover all its words but initials, titles, lower-case particles and a genitive s. A match
+is right if it overlaps a gold person. Whose match it is goes unchecked, since the files do not say who is who.
+With no column, a person who has only one name cannot be found, so that recall counts how many have a full name too.
 The files seldom label a name inside an e-mail or web address, so precision is also given without such matches.
 """
 

@@ -22,6 +22,7 @@ from piiaudit.corpus.matcher.vocabulary import (
     Wordiness,
     bearers,
     first_name_bearers,
+    is_common_first_name,
     surname_bearers,
     titles,
     wordiness,
@@ -210,7 +211,8 @@ def _reads_as_name(run: Run, usage: Usage, has_name: bool, is_tied: bool) -> boo
     levels = [reading.wordiness for reading in run.readings]
     if levels[-1] == Wordiness.GRAMMAR:  # "john will" mostly goes on to a verb
         return (has_name or is_tied) and usage.is_whole_phrase()
-    if has_name:
+    # A script without capitals has no other way to write a name.
+    if has_name or (usage.is_caseless() and min(levels) <= Wordiness.EITHER):
         return True
     if usage.follows("determiner") or usage.follows("subject"):
         return False
@@ -219,7 +221,7 @@ def _reads_as_name(run: Run, usage: Usage, has_name: bool, is_tied: bool) -> boo
     if is_tied:
         return levels[0] < Wordiness.GRAMMAR or usage.is_whole_phrase()
     # Mark is a common first name and Long is not, so "mark white has it" is a name and "long day for us" is not.
-    is_usual_name = first_name_bearers(run.readings[0].key) >= COMMON_NAME and levels[0] < Wordiness.GRAMMAR
+    is_usual_name = is_common_first_name(run.readings[0].key) and levels[0] < Wordiness.GRAMMAR
     return is_usual_name and usage.is_whole_phrase()
 
 

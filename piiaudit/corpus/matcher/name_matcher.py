@@ -10,9 +10,9 @@ from piiaudit.corpus.matcher.full_names import Link, Run, is_in_another_name, is
 from piiaudit.corpus.matcher.name_index import ListedName, NameIndex
 from piiaudit.corpus.matcher.read_text import ReadText
 from piiaudit.corpus.matcher.readings import Form, Reading, WordReader
-from piiaudit.corpus.matcher.spelling import HYPHENS, fold, split_words
+from piiaudit.corpus.matcher.spelling import HYPHENS, fold, has_other_accents, split_words
 from piiaudit.corpus.matcher.usage import is_mention, neighbours
-from piiaudit.corpus.matcher.vocabulary import bearers, words_of
+from piiaudit.corpus.matcher.vocabulary import Wordiness, bearers, words_of
 from piiaudit.corpus.name_parts import PersonName
 
 _PIECE = re.compile(f"[^ {re.escape(HYPHENS)}]+")
@@ -94,6 +94,18 @@ class _Search:
         self._readings = read.readings_of(by_column | read.possible_names(index))
         self._first_named: dict[ListedName, int] = {}
         self._taken = bytearray(len(read.text))
+        if not read.text.isascii():
+            for name, readings in self._readings.items():
+                readings[:] = [reading for reading in readings if not self._is_another_word(reading, name)]
+
+    def _is_another_word(self, reading: Reading, name: ListedName) -> bool:
+        """Say whether an ordinary word in lower case shows by its accents that it is not this name."""
+        word = self._read.text[reading.start : reading.end]
+        is_plain_word = reading.wordiness > Wordiness.NAME and reading.form == Form.WHOLE and word.islower()
+        return is_plain_word and has_other_accents(word, self._index.people[self._first_bearer(name)].written)
+
+    def _first_bearer(self, name: ListedName) -> int:
+        return self._tied[name].person if name in self._tied else name.people[0]
 
     def find_full_names(self) -> None:
         """Match the runs of parts, and tie the people whom they name."""
@@ -132,7 +144,7 @@ class _Search:
         return self._columns.get(name, len(self._columns))
 
     def _rank(self, run: Run) -> tuple[int, ...]:
-        person = self._tied[run.name].person if run.name in self._tied else run.name.people[0]
+        person = self._first_bearer(run.name)
         return *self._fit(run), self._column(run.name), run.parts != run.name.whole, run.span[0], person
 
     def _settle(self, runs: list[Run], claimed: bytearray) -> None:

@@ -61,6 +61,20 @@ def plain(word: str) -> str:
     return _ALPHABETIC.sub(lambda letters: anyascii(letters[0]), bare).lower().translate(_WITHOUT_JOINERS)
 
 
+def has_other_accents(word: str, name: str) -> bool:
+    """Say whether a word and a part of a name both have accents, and differ in them: nguyện and Nguyễn."""
+    if word.isascii() or name.isascii():
+        return False
+    key = fold(word)
+    # Vietnamese puts a tone on either of two vowels, so the order of the marks does not count.
+    letters, *spellings = (
+        sorted(unicodedata.normalize("NFD", spelling.casefold()))
+        for spelling in [word, *split_words(name)[1::2]]
+        if fold(spelling) == key and not spelling.isascii()
+    )
+    return bool(spellings) and letters not in spellings
+
+
 def fold(word: str) -> str:
     """Return the key that a name's spellings share: Müller, MUELLER and muller, or O'Neil and Oneil."""
     # One object for each key saves memory, and makes comparing keys quick.

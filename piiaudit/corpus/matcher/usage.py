@@ -10,10 +10,10 @@ import regex
 from piiaudit.corpus.matcher.readings import Form, Reading
 from piiaudit.corpus.matcher.spelling import APOSTROPHES, HANGUL, HYPHENS, fold, is_unspaced
 from piiaudit.corpus.matcher.vocabulary import (
-    COMMON_NAME,
     Wordiness,
     first_name_bearers,
     frequency,
+    is_common_first_name,
     language_of,
     titles,
     wordiness,
@@ -151,7 +151,7 @@ class Usage:
         return self._text[self._start : self._end].lower() in _words(kind, self._language)
 
     def _is_first_name(self) -> bool:
-        return first_name_bearers(fold(self._text[self._start : self._end])) >= COMMON_NAME
+        return is_common_first_name(fold(self._text[self._start : self._end]))
 
     def _is_greeted(self) -> bool:
         before, gap = self.around.before.lower(), self.around.gap_before.strip()
@@ -204,6 +204,10 @@ class Usage:
     def is_whole_phrase(self) -> bool:
         """Say whether the range ends a phrase. Neither "john will pay" nor "mark white goods" ends after two words."""
         return self.has_verb() or self.precedes("after_object") or self.ends_clause() or self.is_possessive()
+
+    def is_caseless(self) -> bool:
+        """Say whether the range is in a script that has no capitals."""
+        return self._text[self._start].lower() == self._text[self._start].upper()
 
     def stands_out_in_capitals(self) -> bool:
         """Say whether the range is all in capitals, among words that are not."""

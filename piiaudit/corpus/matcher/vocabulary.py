@@ -98,6 +98,11 @@ def is_hispanic_surname(key: str) -> bool:
     return key in _hispanic_surnames() and surname_bearers(key) > first_name_bearers(key)
 
 
+def is_common_first_name(key: str) -> bool:
+    """Say whether a word is a common first name, and not mainly a surname: Mark and Will, but not Long."""
+    return first_name_bearers(key) >= max(COMMON_NAME, surname_bearers(key))
+
+
 def bearers(key: str) -> int:
     """Return how many Americans have this first name or surname."""
     return first_name_bearers(key) + surname_bearers(key)

@@ -58,6 +58,9 @@ def check(names, marked, tied=(), language=""):
         ("Ada Okafor", '{"first_name": "⟦Ada⟧", "last_name": "⟦Okafor⟧"}'),
         ("Ada Okafor", "<td><b>⟦Ada⟧</b></td><td>⟦Okafor⟧</td>"),
         ("Ada Okafor", "> from ⟦Ada⟧\n> ⟦Okafor⟧ today"),
+        ("Ada Okafor", "CV-⟦AdaOkafor⟧-final.docx"),
+        ("María José García López", "⟦Maria Garcia⟧, or ⟦García López⟧, ⟦María José⟧"),
+        ("Mark White", "⟦mark white⟧ has it"),
         ("Li Li", "for ⟦Li Li⟧"),
     ],
 )
@@ -105,6 +108,8 @@ def test_what_only_looks_like_an_escape_does_not_swallow_a_name():
         ("زرفين قلمار", "", "اتصل ب⟦زرفين قلمار⟧ و⟦زَرفين⟧"),
         ("محمد علي", "ar", "أرسل الطرد إلى ⟦محمد علي⟧ اليوم"),
         ("נועה ברקוביץ", "he", "שלחתי ל⟦נועה ברקוביץ⟧"),
+        ("חיים אליאס", "he", "אתמול ⟦חיים אליאס⟧ התקשר"),
+        ("Trần Văn Thắng", "vi", "anh ⟦Trần Văn Thắng⟧ gọi vào tháng sau, ⟦thắng⟧ nói trận đấu"),
         ("山田 花子", "ja", "昨日⟦山田花子⟧さんから電話。⟦山田⟧様に連絡"),
         ("王小翎", "", "请联系⟦王小翎⟧领取，⟦王⟧先生在王国，⟦小翎⟧不在"),
         ("李伟", "zh", "我叫⟦李伟⟧。"),
@@ -136,6 +141,13 @@ def test_endings_particles_and_scripts_without_spaces(name, language, marked):
         ("John Daniel", "Johnson, Daniela and McDaniel went to Johnstown"),
         ("William Ross", "The Williams order came across"),
         ("Ji Wu", "mr ⟦wu⟧ paid"),
+        ("Wei He", "He said so, and he called Mr ⟦He⟧."),
+        ("Anh Do", "do you know ⟦anh do⟧? I do."),
+        ("Grace Young", "the grace period ends, so ⟦grace⟧ is due to pay. Signed ⟦GRACE YOUNG⟧"),
+        ("Bill Price", "Total Price\nPrice: 20\n⟦Bill⟧ confirms it."),
+        ("Max Long", "⟦max⟧ and jen say this is long."),
+        ("George Marlow", "⟦George⟧ lives in George Street, near St. George and ⟦Marlow⟧ Ltd"),
+        ("Ann Lee", "a⟦lee⟧@mail.test has sleep.log and planned.txt"),
     ],
 )
 def test_a_tied_persons_name_is_a_mention_unless_it_is_used_as_a_word(name, marked):
@@ -154,7 +166,7 @@ def test_german_nouns_have_capitals_but_are_no_names():
         ("Adaeze", "Adaeze rang."),
         ("Will Mark", "We will mark it as paid."),
         ("Will Mark", "WE WILL MARK IT AS PAID"),
-        ("Long Day", "It was a long day. Long day, really. A Long Day At Work"),
+        ("Long Day", "It was a long day. Such long day for us. Long day, really. A Long Day At Work"),
         ("John Will", "John will pay, and john will ring."),
         ("James Lee", "Ask Mary James Lee-Smith."),
         ("James Lee", "Ask James Lee-Smith."),
@@ -168,6 +180,9 @@ def test_german_nouns_have_capitals_but_are_no_names():
         ("Nguyễn Văn Long", "Ask Nguyễn Văn Minh."),
         ("Andrea Pellam", "Das hat Andreas Pellam gestern gesagt, und er kommt morgen wieder zu uns ins Büro."),
         ("John Son", "Ask Johnson, or johnson@mail.test."),
+        ("Mark White", "please mark white goods"),
+        ("George Washington", "at George Washington University"),
+        ("Ian Jackson", "the Jacksonian era"),
         ("高兴", "我很高兴认识你"),
         ("马上", "我马上来"),
     ],
@@ -201,6 +216,17 @@ def test_a_tied_namesake_wins_and_any_other_choice_is_marked():
     assert matcher.find("Ada Okafor, or Ada") == [NameMatch(0, 10, 1, True), NameMatch(15, 18, 1, True)]
     assert matcher.find("Ada Nkechi Okafor: Ada Okafor") == [NameMatch(0, 17, 3, False), NameMatch(19, 29, 3, False)]
     assert matcher.find("Mei Tan") == [NameMatch(0, 7, 0, False)]
+
+
+def test_of_namesakes_the_one_who_is_spelt_as_in_the_text_is_chosen():
+    assert matcher_of("Jan Muller; Jan Müller").find("Jan Müller") == [NameMatch(0, 10, 1, True)]
+
+
+def test_people_who_are_added_later_take_the_next_places():
+    matcher = matcher_of("Ada Okafor")
+    assert matcher.find("Runa Fenlow") == []
+    matcher.add([split_name("Runa Fenlow")])
+    assert matcher.find("Runa Fenlow") == [NameMatch(0, 11, 1)]
 
 
 def test_a_lists_own_columns_are_used_and_empty_names_match_nothing():
