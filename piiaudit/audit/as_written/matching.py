@@ -93,7 +93,7 @@ def match_people(
     counts = _counts(search, messages, len(rows))
     _check_enough(counts, search, messages)
     place = {row: place for place, row in enumerate(rows)} | {OTHER_PERSON: OTHER_PERSON}
-    renumbered = [[NamedPerson(place[row], *rest) for row, *rest in found] for found in kept]
+    renumbered = [[person._replace(row=place[person.row]) for person in found] for found in kept]
     return MatchedMessages(messages, metadata, codes, _name_set(search.listed, rows, title), renumbered, counts)
 
 
