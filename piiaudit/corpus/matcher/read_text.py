@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Collection, Iterator
 from functools import cached_property
-from itertools import accumulate, compress, count
+from itertools import accumulate, chain, compress, count
 from operator import attrgetter, not_
 
 from piiaudit.corpus.matcher.name_index import ListedName, NameIndex
@@ -47,10 +47,10 @@ class ReadText:
         names: dict[ListedName, None] = {}
         givens = list(map(_GIVEN, self._words))
         for place in compress(count(), givens):
-            near = set[str]().union(*self._keys[max(place - _REACH, 0) : place + _REACH + 1])
+            near = self._keys[max(place - _REACH, 0) : place + _REACH + 1]
             for given in givens[place]:
                 families = index.pairs[given]
-                for family in sorted(families.keys() & near):
+                for family in filter(families.__contains__, chain.from_iterable(near)):
                     names.update(dict.fromkeys(_best_fitting(families[family], near)))
         return names
 
@@ -141,10 +141,11 @@ def _ranges_with_key(word: str, key: str) -> Iterator[tuple[int, int]]:
                 yield start, ends[-1]
 
 
-def _best_fitting(names: list[ListedName], keys: set[str]) -> list[ListedName]:
+def _best_fitting(names: list[ListedName], near: list[tuple[str, ...]]) -> list[ListedName]:
     """Keep the names that are there in full. Failing those, keep two, which is enough to show the ambiguity."""
     if len(names) <= _MANY_NAMES:
         return names
+    keys = set(chain.from_iterable(near))
     complete = []
     for name in names:
         parts = 0
