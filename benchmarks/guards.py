@@ -1,12 +1,14 @@
 """Measure what the guards cost, on made-up maskers whose true miss rates are known.
 
 It gives the share of wrong Fails for a masker that is just at the limit, early looks included, and the share of
-passes for one that misses 3% everywhere, by the rules without guards and with them.
+passes for one that misses 3% everywhere, by the rules without guards and with them. It starts with the CPU
+time of one verdict on a large audit.
 
 python -m benchmarks.guards [AUDITS]
 """
 
 import sys
+import time
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -176,8 +178,32 @@ def passes(design: Design, audits: int) -> tuple[float, float]:
     return without / audits, with_guards / audits
 
 
+def verdict_seconds(design: Design) -> tuple[float, float]:
+    """Return the CPU seconds that one verdict takes: without guards, and with them."""
+    seen = simulate(np.random.default_rng(3), design)
+    start = time.process_time()
+    verdict_by_first_rules(seen.audited, GROUPINGS, POLICY)
+    halfway = time.process_time()
+    verdict(seen, GROUPINGS, POLICY)
+    return halfway - start, time.process_time() - halfway
+
+
+def print_speed() -> None:
+    """Print how long a verdict takes with many groups, and with many real messages."""
+    messages = Design(per_group=6_250, kinds=50, as_written=True, scope="similar")
+    designs = {
+        "300 groups": Design(small_groups=296),
+        "100,000 messages of 50 kinds": messages,
+        "those in 300 groups": replace(messages, small_groups=296),
+    }
+    for title, design in designs.items():
+        without, with_guards = verdict_seconds(design)
+        print(f"one verdict, {title}: {without:.2f} s without guards, {with_guards:.2f} s with them")
+
+
 def main(audits: int) -> None:
     """Print both kinds of figure, each from this many audits."""
+    print_speed()
     large = Design(per_group=600)
     similar = replace(large, templates=300, scope="similar")
     real = replace(large, as_written=True, scope="similar")

@@ -39,7 +39,10 @@ if audit.header.validation:
     st.page_link(navigation.path("fix"), label=label, icon=":material/healing:")
 
 st.header("Each masker", anchor=False)
-st.markdown(f"**The policy.** {widgets.escape(verdicts.policy_sentence(results))} Change it under Settings.")
+st.markdown(
+    f"**The policy.** {widgets.escape(verdicts.policy_sentence(results))} The miss-rate limit also applies to other "
+    "people in the text, and to each part of the audit, such as a language. Change it under Settings."
+)
 for masker in results.maskers:
     verdict_panel(masker)
 if results.unit == "name":

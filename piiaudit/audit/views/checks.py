@@ -22,7 +22,6 @@ ABOUT_CHECKS = (
 )
 _BLOCKS = "Blocks a pass"
 _CHECK_RESULTS = {"pass": "Within", "fail": "Over", "not enough evidence": "Unsettled"}
-_GUARD_RESULTS = {"pass": "Not shown to be over", "fail": "Over", "not enough evidence": _BLOCKS}
 _COLUMNS = ["Check", "Found", "Interval", "Limit", "Result"]
 # The most parts that one sentence names.
 _MOST_PARTS = 3
@@ -199,8 +198,15 @@ def _row(check: Check, unit: Unit) -> tuple[str, ...]:
         figures = (points(check.value), points_range(check.low, check.high), f"{check.limit * 100:g} points")
     else:
         figures = (percent(check.value), percent_range(check.low, check.high), f"{check.limit * 100:g}%")
-    results = _GUARD_RESULTS if isinstance(check, Guard) else _CHECK_RESULTS
-    return (_title(check, unit), *figures, results[check.decision])
+    return (_title(check, unit), *figures, _result(check))
+
+
+def _result(check: Check) -> str:
+    if isinstance(check, Guard) and check.decision == "not enough evidence":
+        return f"{_BLOCKS}: very likely at least {percent(check.bound)}"
+    if isinstance(check, Guard) and check.decision == "pass" and check.high > check.limit:
+        return "Not shown to be over"
+    return _CHECK_RESULTS[check.decision]
 
 
 def _title(check: Check, unit: Unit) -> str:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.compare import MIN_PAIRED_SHARE
+from piiaudit.audit.results.early_fail import early_fail
 from piiaudit.audit.results.ranking import MaskerRanking, MaskerStanding
 from piiaudit.audit.views import findings
 from piiaudit.audit.views.ranking import differences_from
@@ -90,6 +91,8 @@ def what_next(results: AuditResults) -> tuple[Card, str]:
     decisions = {verdict.decision for verdict in judged}
     # More evidence would only turn a guard that blocks into a Fail.
     undecided = [verdict for verdict in judged if not verdict.failed and not verdict.blocking_guards]
+    if all(early_fail(masker) for masker in results.maskers):
+        return step("Stop, or let it finish", "The Fail is certain. The rest of the run makes the rates more precise.")
     if not results.complete:
         return step("Let the run finish", "A verdict needs every sentence. The rates so far are below.")
     if "pass" in decisions:

@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
+from piiaudit.audit.results.early_fail import early_fail
 from piiaudit.audit.results.sample_size import MOST_NAMES, required_size
 from piiaudit.audit.results.verdict import MAX_UNSCORED, Decision, Verdict
 from piiaudit.audit.setup import PolicyLimits, Settings
@@ -108,6 +109,8 @@ def overall_headline(results: AuditResults) -> str:
 
 
 def _headline(results: AuditResults) -> str:
+    if any(early_fail(masker) for masker in results.maskers):
+        return "There is no final verdict until the run has finished."
     if not results.complete:
         return "There is no verdict until the run has finished."
     judged: list[tuple[str, Decision]] = []
@@ -125,17 +128,22 @@ def _headline(results: AuditResults) -> str:
         others = " ".join(f"{title}: {decision}." for title, decision in judged)
         return f"There is no verdict on {listed(unjudged)}, because nothing could be scored. {others}"
     if len(judged) == 1:
-        title, decision = judged[0]
-        return _headline_for_one(title, decision)
+        return _headline_for_one(results.maskers[0])
     return _headline_for_several([decision for _, decision in judged])
 
 
-def _headline_for_one(title: str, decision: Decision) -> str:
-    if decision == "pass":
-        return f"{title} passes the policy."
-    if decision == "fail":
-        return f"{title} fails the policy."
-    return f"There is not enough evidence to pass or fail {title}."
+def _headline_for_one(masker: MaskerResults) -> str:
+    verdict = masker.verdict()
+    assert verdict is not None
+    if verdict.decision == "pass":
+        return f"{masker.title} passes the policy."
+    if not verdict.failed:
+        return f"There is not enough evidence to pass or fail {masker.title}."
+    first = checks.failures(verdict)[0]
+    if first.part == "group":
+        return f"{masker.title} fails the policy."
+    # The chart of groups under the headline does not show this cause.
+    return f"{masker.title} fails the policy {checks.place(first, masker.unit)}."
 
 
 def _headline_for_several(decisions: list[Decision]) -> str:

@@ -173,6 +173,7 @@ def test_second_answers_that_miss_fail_a_masker():
     audit = audit_of(TABLE, perfect)
     audit.maskers[0].second_answers.update(dict.fromkeys(range(0, 1600, 16), "[]"))
     assert reasons(audit) == ("fail", "It fails when asked a second time: 100.0% missed; the limit is 10%.")
+    assert verdicts.overall_headline(AuditResults(audit)) == "perfect fails the policy when asked a second time."
 
 
 def test_a_pass_must_hold_off_the_deny_list():
