@@ -102,7 +102,8 @@ def recorded_checks(verdict: Verdict, groupings: tuple[str, ...]) -> tuple[Recor
         RecordedCheck(
             criterion=check.criterion,
             by=check.by,
-            groups=check.groups,
+            # A kind's label comes from the user's messages, and could be a name.
+            groups=() if check.part == "kind of text" else check.groups,
             value=check.value,
             low=check.low,
             high=check.high,

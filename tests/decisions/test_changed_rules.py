@@ -77,7 +77,9 @@ def test_a_change_to_the_evidence_of_a_guard_is_noticed():
     checked = verification.verify_record(entry.path)
     assert (checked.problems, checked.verdict, checked.todays_rules) == ([], "fail", "")
     assert verification.audit_matches(entry.decision.subject, results.audit)
-    assert "Guard: when asked a second time" in entry.path.read_text(encoding="utf-8").partition("as first set")[0]
+    text = entry.path.read_text(encoding="utf-8")
+    assert "Guard: when asked a second time" in text.partition("as first set")[0]
+    assert "Zebedee" not in text and "whose queue" not in text
 
     def hide_all(evidence):
         cases = evidence[0]["second_answers"]["cases"]
