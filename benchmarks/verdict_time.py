@@ -3,8 +3,8 @@
     python -m benchmarks.verdict_time [sm] [trf] [--templates mixed] [--stop-early]
 
 piiaudit is the whole `piiaudit run` command from an empty cache, to the line that announces a Fail and to the report:
-on `sm` the median of five. On `mixed` it has its defaults. On `chat` it has the fewest sentences whose intervals are
-as narrow as those of the recorded example, which has every name in every template.
+on `sm` the median of five. On `mixed` it has the default names, in four templates each. On `chat` it has the fewest
+sentences whose intervals are as narrow as those of the recorded example, which has every name in every template.
 
 The loop is timed with its model loaded, on a sample that is spread evenly over the sentences' lengths, and scaled up
 in two ways. "Same" is the loop over the very sentences of piiaudit's audit. "Crossed" is the loop over every name in
@@ -30,6 +30,7 @@ from piiaudit import paths
 from piiaudit.audit.plan import Plan
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.saved_audit import Audit
+from piiaudit.audit.sizing import USUAL_PER_NAME
 from piiaudit.audit.views import early_fail
 from piiaudit.engine.store import Run
 from piiaudit.maskers.spec import Spec
@@ -123,6 +124,8 @@ def measure(model: str, templates: str, recorded: AuditResults, arguments: argpa
     if templates == "chat":
         names, per_name = smallest_design(recorded_masker)
         options += ["--per-group", names, "--per-name", per_name]
+    else:
+        options += ["--per-name", USUAL_PER_NAME]
     loop = presidio_ways(Spec.parse(spec))["analyze, a call a sentence"]
     loop(["Ada Okafor called."] * 8)
 

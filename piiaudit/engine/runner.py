@@ -72,7 +72,7 @@ def _run_side_by_side(run: Run, job: Job, positions: list[int], cluster_address:
         prepared = {position: _prepare(run, job, position, on_cluster=client is not None) for position in positions}
         schedulers = []
         for position, (spec, masker) in prepared.items():
-            pool = stack.enter_context(closing(_pool_for(masker, run.size, client)))
+            pool = stack.enter_context(closing(_pool_for(masker, pools.work_left(run, position), client)))
             schedulers.append(MaskerScheduler(run, position, spec=spec, traits=masker.traits, pool=pool, cache=cache))
         total = run.size * len(run.maskers())
         while not all(scheduler.finished for scheduler in schedulers):

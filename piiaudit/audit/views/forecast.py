@@ -12,12 +12,12 @@ from piiaudit.audit.setup import Settings
 from piiaudit.audit.sizing import target_miss_rate
 from piiaudit.audit.views import closed_list
 from piiaudit.engine.pools import seconds_expected
+from piiaudit.maskers.base import SHORT_SENTENCE_CHARACTERS
 from piiaudit.maskers.registry import build_masker
 from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.presentation.wording import count, listed, plural
 from piiaudit.progress import format_duration
 
-_SHORT_SENTENCE_CHARACTERS = 70
 _LIMITS = {
     "max_gap": "a gap limit of {} points",
     "max_fnr": "a miss-rate ceiling of {}%",
@@ -67,7 +67,7 @@ def precision_sentence(plan: Plan) -> str:
 def size_in_short_sentences(plan: Plan) -> int:
     """Measure the plan's text in short sentences, which is what maskers' speeds are known for."""
     mean_length = sum(len(part) for template in plan.templates_to_fill for part in template.parts) / plan.template_count
-    return round(plan.size * max(1, mean_length / _SHORT_SENTENCE_CHARACTERS))
+    return round(plan.size * max(1, mean_length / SHORT_SENTENCE_CHARACTERS))
 
 
 def running_time(specs: Sequence[str], sentences: int) -> str:
