@@ -63,7 +63,7 @@ def read_redaction(text: str, reply: str, people: Sequence[Sequence[Range]]) -> 
 def _aligned(text: str, body: str, reply: str, people: Sequence[Sequence[Range]]) -> Redaction | Failure:
     """Compare the text with `body`, which is the reply or the part of it that answers to the text."""
     mentions = sorted(mention for person in people for mention in person)
-    alignment = align(text, body, mentions, partial(pair_long_texts, text, body))
+    alignment = align(text, body, mentions, partial(pair_long_texts, text, body), strict=True)
     failure = why_invalid(text, body, alignment)
     if failure is not None:
         return failure

@@ -86,8 +86,13 @@ class Alignment(NamedTuple):
 _Pairing = Callable[[Sequence[Token], Sequence[Token]], tuple[list[Pair], set[int]]]
 
 
-def align(text: str, reply: str, names: Sequence[Range], pair: _Pairing = pair_tokens) -> Alignment:
-    """Compare the reply with the text, in which `names` are the places of the names."""
+def align(
+    text: str, reply: str, names: Sequence[Range], pair: _Pairing = pair_tokens, *, strict: bool = False
+) -> Alignment:
+    """Compare the reply with the text, in which `names` are the places of the names.
+
+    `pair` matches their tokens, and `strict` is as in `find_remnants`.
+    """
     original = original_tokens(text)
     redacted = redacted_tokens(reply, text)
     in_name = covered_characters(text, names)
@@ -105,7 +110,7 @@ def align(text: str, reply: str, names: Sequence[Range], pair: _Pairing = pair_t
             continue
         lost = original[i + 1 : next_i]
         added = redacted[j + 1 : next_j]
-        remnants = find_remnants(text, lost, added)
+        remnants = find_remnants(text, lost, added, strict=strict)
         uncertain += remnants.uncertain
         if lost:
             hidden += without(text, [(lost[0].start, lost[-1].end)], remnants.visible)

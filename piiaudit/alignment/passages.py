@@ -1,5 +1,6 @@
 """Tells a redaction of a long text from a reply that lacks its names because it lacks whole passages."""
 
+import re
 from dataclasses import replace
 
 from piiaudit.alignment import invalid_replies
@@ -16,13 +17,18 @@ SENTENCE_WORDS = 3
 _MOST_DELETED = 0.3
 # In a script without capitals or spaces, so many letters count as one ordinary word.
 _LETTERS_A_WORD = 3
+# Alone, this stands for the whole text. A lone `<PERSON>` is likelier where the reply was cut off.
+_WITHHELD_WHOLE = re.compile(r"\W*(?:REDACTED|REMOVED|MASKED|HIDDEN)\W*", re.IGNORECASE)
 
 
 def why_invalid(text: str, reply: str, alignment: Alignment) -> Failure | None:
     """Return why the reply is no redaction of the whole text, or None if it is one."""
     gaps = [_without_addresses(text, reply, gap) for gap in alignment.gaps]
+    # Where names are deleted elsewhere too, one that is gone from the very end is no sign of a cut.
+    if alignment.surviving_words and sum(map(_is_deleted_name, gaps)) > 1:
+        gaps = [gap for gap in gaps if not _is_deleted_name(gap)]
     failure = invalid_replies.why_invalid(text, reply, alignment._replace(gaps=gaps))
-    if failure or not alignment.surviving_words:  # with no word left, the reply is nothing but placeholders
+    if failure or _WITHHELD_WHOLE.fullmatch(reply):
         return failure
     deleted = 0.0
     for gap in gaps:
@@ -34,6 +40,10 @@ def why_invalid(text: str, reply: str, alignment: Alignment) -> Failure | None:
     if deleted >= _PASSAGE_WORDS and deleted > _MOST_DELETED * (deleted + alignment.surviving_words):
         return PASSAGE_MISSING
     return None
+
+
+def _is_deleted_name(gap: Gap) -> bool:
+    return gap.has_name and not (gap.added or gap.lost_context or gap.lost_full_stop)
 
 
 def is_ordinary_word(text: str, token: Token) -> bool:

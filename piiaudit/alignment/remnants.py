@@ -28,8 +28,11 @@ class Remnants:
     has_cipher: bool = False
 
 
-def find_remnants(text: str, lost: Sequence[Token], added: Sequence[Token]) -> Remnants:
-    """Return which parts of the lost tokens the added ones still show, as ranges of the original text."""
+def find_remnants(text: str, lost: Sequence[Token], added: Sequence[Token], *, strict: bool = False) -> Remnants:
+    """Return which parts of the lost tokens the added ones still show, as ranges of the original text.
+
+    With `strict`, a garbled word must open a word, so that the substitute "Minh" is not what is left of "Đình".
+    """
     lost_words = [token for token in lost if token.is_word]
     added_words = [token for token in added if token.is_word]
     if not added_words:
@@ -38,7 +41,7 @@ def find_remnants(text: str, lost: Sequence[Token], added: Sequence[Token]) -> R
         return Remnants(new_words=[word.text for word in added_words if not _LETTER_MASK.fullmatch(word.text)])
     if _joined_keys(lost_words) == _joined_keys(added_words):
         return Remnants(visible=[word.span for word in lost_words])
-    return _remnants_in_chunks(text, lost_words, _chunks(added))
+    return _remnants_in_chunks(text, lost_words, _chunks(added), strict)
 
 
 def _joined_keys(words: Sequence[Token]) -> str:
@@ -57,7 +60,7 @@ def _chunks(tokens: Sequence[Token]) -> list[str]:
     return chunks
 
 
-def _remnants_in_chunks(text: str, lost_words: Sequence[Token], chunks: Sequence[str]) -> Remnants:
+def _remnants_in_chunks(text: str, lost_words: Sequence[Token], chunks: Sequence[str], strict: bool) -> Remnants:
     """Take each chunk for a cipher, whole words in another form, pieces of words, or something new."""
     remnants = Remnants()
     initials: list[Range] = []
@@ -70,7 +73,7 @@ def _remnants_in_chunks(text: str, lost_words: Sequence[Token], chunks: Sequence
         pieces = WORD.findall(masked)
         if not pieces:
             continue
-        whole_words = _garbled_words(chunk, lost_words) or _words_run_together(chunk, lost_words)
+        whole_words = _garbled_words(chunk, lost_words, strict) or _words_run_together(chunk, lost_words)
         if whole_words:
             remnants.visible += whole_words
             continue
@@ -109,12 +112,12 @@ def _are_initials(pieces: Sequence[str], lost_words: Sequence[Token]) -> bool:
     return all(len(piece) == 1 and piece not in code_endings for piece in pieces)
 
 
-def _garbled_words(chunk: str, words: Sequence[Token]) -> list[Range]:
+def _garbled_words(chunk: str, words: Sequence[Token], strict: bool) -> list[Range]:
     """Return the words that are in the chunk, and only passed through the wrong encoding."""
     return [
         word.span
         for word in words
-        if not word.text.isascii() and any(_holds_form(chunk, form) for form in _garbled_forms(word.text))
+        if not word.text.isascii() and any(_holds_form(chunk, form, strict) for form in _garbled_forms(word.text))
     ]
 
 
@@ -129,11 +132,12 @@ def _garbled_forms(word: str) -> list[str]:
     ]
 
 
-def _holds_form(chunk: str, form: str) -> bool:
+def _holds_form(chunk: str, form: str, strict: bool) -> bool:
     """Tell whether enough of a garbled word is left to know it by, and it does not just begin a longer word."""
     if form not in chunk or len(form.strip("?\ufffd")) <= 1:
         return False
-    return re.search(rf"{re.escape(form)}(?![a-z])", chunk) is not None
+    opening = "(?<![A-Za-z])" if strict else ""
+    return re.search(rf"{opening}{re.escape(form)}(?![a-z])", chunk) is not None
 
 
 def _words_run_together(chunk: str, words: Sequence[Token]) -> list[Range]:

@@ -118,7 +118,7 @@ def _unlike_the_rest(redactions: dict[int, Redaction]) -> dict[int, Failure]:
     reworded = [sentence for sentence, redaction in redactions.items() if redaction.is_reworded]
     with_other_details = [sentence for sentence, redaction in redactions.items() if redaction.new_words]
     unlike = substituting
-    if len(reworded) <= _RARE * changed:
+    if len(reworded) <= max(_RARE * changed, 1):
         unlike += reworded
     if len(with_other_details) <= _VERY_RARE * changed:
         unlike += with_other_details

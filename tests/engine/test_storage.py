@@ -121,11 +121,13 @@ def test_an_audit_file_that_unpacks_too_far_is_refused(tmp_path, monkeypatch):
 def test_files_from_a_newer_version_say_so(tmp_path, home):
     run = finished()
     Audit.of(run).export(tmp_path / "a.piiaudit")
-    (tmp_path / "a.piiaudit").write_bytes(rewritten(tmp_path / "a.piiaudit", lambda head, lines: head.update(format=3)))
-    (tmp_path / "a.toml").write_text("format = 3")
+    (tmp_path / "a.piiaudit").write_bytes(
+        rewritten(tmp_path / "a.piiaudit", lambda head, lines: head.update(format=99))
+    )
+    (tmp_path / "a.toml").write_text("format = 99")
     for path in (run.folder / "run.sqlite", home / "cache.sqlite"):
         with closing(sqlite3.connect(path)) as db:
-            db.execute("PRAGMA user_version = 3")
+            db.execute("PRAGMA user_version = 99")
     for attempt in (
         lambda: Audit.open(tmp_path / "a.piiaudit"),
         lambda: setup_file.read_config(tmp_path / "a.toml"),

@@ -83,7 +83,7 @@ def possibly_visible(
         )
     messages = audit.templates.templates
     sample = _sample(messages, most_characters, audit.setup.selection.seed)
-    candidates = {}
+    candidates: dict[int, list[_Candidate]] = {}
     for first in range(0, len(sample), _PAGE):
         progress("Looking for names that no list gives", first / len(sample))
         page = sample[first : first + _PAGE]
