@@ -213,6 +213,7 @@ def main() -> None:
     for title, masker in ({"perfect": perfect} | BASIC_FLAWS | FURTHER_FLAWS | RARE_FLAWS).items():
         results = audit(plan, sentences, masker)
         verdict = results.verdict()
+        assert verdict is not None
         print(f"| {title} | {results.outcomes().fnr:.1%} | {verdict.decision} | {deciding_check(verdict)} |")
 
 
