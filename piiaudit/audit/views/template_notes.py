@@ -64,6 +64,8 @@ def english_only_note(templates: TemplateSet) -> str:
 
 def _missing_name_parts_note(plan: Plan) -> str | None:
     """Warn if some slots ask for a part of a name, such as a surname, that the audited names do not have."""
+    if plan.as_written:
+        return None
     kind = NAME_SETS[plan.setup.names].kind if plan.setup.names in NAME_SETS else None
     # A user's list of single words is likelier one of first names. A slot with no part takes any name.
     available_parts = {"", kind or "first"}

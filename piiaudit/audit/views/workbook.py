@@ -25,6 +25,9 @@ from piiaudit.presentation.run_notes import reuse_note
 from piiaudit.presentation.spreadsheet import to_excel
 
 _MOST_REPLIES = 1_000
+# For real messages, of which there can be very many. outcomes.csv has every case.
+_MOST_NAMES = 5_000
+_MOST_MESSAGES = 1_000
 
 
 class _Sheets:
@@ -71,7 +74,10 @@ def _add_masker(sheets: _Sheets, masker: MaskerResults) -> None:
     _add_replies_and_prompt(sheets, masker)
     sheets.add("Templates", _template_rates(masker), masker=masker.title)
     if masker.results.with_names and masker.unit == "person":
-        sheets.add("Names", _with_word_meanings(tables.exposure_table(masker)), Masker=masker.title)
+        names = tables.exposure_table(masker)
+        if masker.audit.plan.as_written:
+            names = names.nlargest(_MOST_NAMES, "Miss rate")
+        sheets.add("Names", _with_word_meanings(names), Masker=masker.title)
 
 
 def _add_verdict(sheets: _Sheets, masker: MaskerResults) -> None:
@@ -141,6 +147,7 @@ def _template_rates(masker: MaskerResults) -> pd.DataFrame:
     rates = by_template(masker.outcomes())
     templates = masker.audit.templates.templates
     if masker.audit.plan.as_written:
+        rates = rates.nlargest(_MOST_MESSAGES, "fnr")
         if masker.results.with_names:
             rates["message"] = (rates["template"] - 1).map(pd.Series([template.label for template in templates]))
     elif masker.results.with_names or masker.audit.setup.templates in TEMPLATE_SETS:
@@ -160,4 +167,7 @@ def _record(results: AuditResults, meeting_notes: str) -> pd.DataFrame:
         ("Notes of the meeting", report.shareable_notes(results, meeting_notes)),
         ("Format", "1"),
     ]
+    if results.audit.plan.as_written:
+        cut = f"At most the {_MOST_NAMES:,} names and {_MOST_MESSAGES:,} messages that are missed most."
+        more_rows.append(("Sheets Names and Templates", f"{cut} outcomes.csv has every case."))
     return pd.concat([report.record_table(results), pd.DataFrame(more_rows, columns=["Item", "Value"])])

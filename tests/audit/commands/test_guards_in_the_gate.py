@@ -1,5 +1,6 @@
 """Maskers that leak in one part of an audit, through `run` and `gate`, and in every file that gives the verdict."""
 
+import io
 import json
 from dataclasses import replace
 
@@ -8,13 +9,13 @@ import pytest
 
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.setup import Settings
-from piiaudit.audit.views import caveats
+from piiaudit.audit.views import caveats, workbook
 from piiaudit.audit.views.report import render_report
 from piiaudit.maskers.base import Failure
 from piiaudit.presentation import markdown
 from tests.audit.commands.test_gate import TABLE, exported, perfect
 from tests.audit.commands.test_gate_outputs import gate
-from tests.building import ROOT, audit_of, cli, name_table
+from tests.building import ROOT, audit_of, audit_on, cli, message_plan_of, name_table
 
 CASES = ROOT / "tests/cases/verdicts"
 STAND_INS = "python:tests.cases.verdicts.stand_ins:"
@@ -95,3 +96,14 @@ def test_a_verdict_shows_three_notes_and_folds_the_rest(tmp_path):
     audit.export(tmp_path / "audit")
     terminal = cli("gate", tmp_path / "audit", "--masker", 1, status=1).stdout
     assert notes.folded[0] not in terminal and f"The report has {len(notes.folded)} more notes" in terminal
+
+
+def test_the_workbook_of_many_real_messages_keeps_those_that_are_missed_most(monkeypatch):
+    monkeypatch.setattr(workbook, "_MOST_NAMES", 2)
+    monkeypatch.setattr(workbook, "_MOST_MESSAGES", 1)
+    table = name_table(A=4)
+    messages = [f"ask [{row}:{name.lower() if row == 3 else name}]" for row, name in enumerate(table["name"])]
+    results = AuditResults(audit_on(message_plan_of(table, messages, maskers=["python:m:f"]), perfect))
+    sheets = pd.read_excel(io.BytesIO(workbook.render_workbook(results)), None, engine="calamine")
+    assert sheets["Templates"]["message"].tolist() == ["M4"]
+    assert (len(sheets["Names"]), sheets["Names"]["Name"][0]) == (2, table["name"][3])
