@@ -11,11 +11,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from benchmarks.estimate import Corpus, read_corpus
 from piiaudit import limits
-from piiaudit.inputs.messages.reader import read_messages, uploads_at
-from piiaudit.inputs.messages.record import MessageChoices, Messages
+from piiaudit.inputs.messages.record import Messages
+from piiaudit.inputs.texts import TextReading
 from piiaudit.messages import draft as drafts
 from piiaudit.messages import duplicates
+from piiaudit.messages.certainty import Certainty
 from piiaudit.messages.generated_templates import GeneratedTemplates
 from piiaudit.messages.metadata import MessageMetadata
 from piiaudit.messages.sample import SampleOptions, sample_messages
@@ -30,17 +32,15 @@ Range = tuple[int, int]
 
 def measure(file: Path, maskers: list[str] | None) -> dict[str, object]:
     """Return one file's row of the table."""
-    gold = read_messages(uploads_at(file), MessageChoices())
-    assert gold.spans
-    bare = Messages(gold.texts, gold.reading)
+    gold = read_corpus(file.parent, Corpus(file.name, (file.name,)))
+    bare = Messages([passage.text for passage in gold], TextReading("", ()))
     options = SampleOptions(maskers=maskers, size=limits.TEMPLATES)
     sample = sample_messages(bare, MessageMetadata(bare.other_columns, None), options)
-    assert len(sample.drafts) == len(gold.texts)
+    assert len(sample.drafts) == len(gold)
     counts: Counter[str] = Counter()
     for draft in sample.drafts:
-        row = draft.number - 1
-        people = [(start, end) for start, end, label in gold.spans[row] if label == "PERSON"]
-        people = _moved_to(draft.text, people, gold.texts[row])
+        passage = gold[draft.number - 1]
+        people = _moved_to(draft.text, passage.mentions, passage.text)
         counts.update(_count_proposals(draft, people))
         counts.update(_count_misses(draft, people))
     return {
@@ -50,6 +50,7 @@ def measure(file: Path, maskers: list[str] | None) -> dict[str, object]:
         "Precision": f"{counts['right mentions'] / counts['mentions']:.0%}",
         "Templates": len(GeneratedTemplates(sample, sample.drafts).templates),
         "Slot is a person": f"{counts['right slots'] / counts['slots']:.0%}",
+        "Others who are people": f"{counts['right others'] / max(counts['others'], 1):.0%}",
         "Names that remain": counts["remaining"],
         "In templates": f"{counts['unsafe templates']} ({counts['unsafe templates'] / counts['slots']:.0%})",
         "Listed as doubtful": counts["suspected"],
@@ -72,13 +73,17 @@ def _overlaps(start: int, end: int, ranges: list[Range]) -> bool:
 
 
 def _count_proposals(draft: drafts.Draft, people: list[Range]) -> dict[str, int]:
-    """Count the mentions and the slot that the finders proposed, and those that are really people."""
+    """Count the mentions, the slot and the scored other people that the finders proposed, and those that are really people."""
     mentions = [mention for person in draft.people for mention in person.mentions]
     right = [mention for mention in mentions if _overlaps(mention.start, mention.end, people)]
     counts = {"mentions": len(mentions), "right mentions": len(right)}
     if draft.audited:
         counts["slots"] = 1
         counts["right slots"] = int(any(mention in right for mention in draft.audited.mentions))
+        others = [person for person in draft.people if person is not draft.audited]
+        scored = [person for person in others if draft.certainty(person) is Certainty.CERTAIN]
+        counts["others"] = len(scored)
+        counts["right others"] = sum(any(mention in right for mention in person.mentions) for person in scored)
     return counts
 
 

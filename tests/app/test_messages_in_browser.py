@@ -4,7 +4,8 @@ import sqlite3
 
 from playwright.sync_api import expect
 
-from tests.browser import assert_sound, download, expand, finding, go, set_number, settle, upload
+from tests.browser import assert_sound, download, expand, finding, go, reload, set_number, settle, upload, upload_bytes
+from tests.messages.test_long_messages import prose
 from tests.messages.test_making import HELPDESK, people_in
 
 
@@ -61,3 +62,26 @@ def test_an_export_is_reviewed_and_audited_in_both_languages_and_nobody_in_it_is
     assert people_in(" ".join([plan, *uploads])) == []
     assert "zandile" not in plan
     assert not [file for file in home.rglob("*") if file.is_file() and b"Venkataraman" in file.read_bytes()]
+
+
+def test_a_long_message_is_reviewed_only_once_all_of_it_is_shown(visit):
+    text = f"{prose(3_000)} Ask Dr Zielinski <b>now</b>. {prose(3_000, 1)} Tell Dr Venkataraman. {prose(3_000, 2)}"
+    page = visit("Set up")
+    page.get_by_text("Your messages", exact=True).click()
+    upload_bytes(page, "File of messages", "notes.csv", f"id,text\n1,{text}\n2,We moved to Virginia\n".encode())
+    click(page, "Find the names")
+    message = page.locator("div.message").first
+    expect(message).to_contain_text("Dr Zielinski <b>now</b>")
+    assert len(message.inner_text()) < 1_000
+
+    page.get_by_role("button", name="Show the whole message").click()
+    settle(page)
+    reload(page)
+    expect(message).to_have_text(text)
+    page.get_by_role("button", name="Undo").click()
+    click(page, "Accept the passages")
+    expect(page.get_by_text("You accepted only the passages of 1 long message")).to_be_visible()
+    expect(page.get_by_text("0 of 1 are reviewed")).to_be_visible()
+    click(page, "Read in full")
+    click(page, "Accept")
+    expect(page.get_by_text("All 1 are reviewed")).to_be_visible()

@@ -45,8 +45,9 @@ def test_a_masker_that_reads_only_the_start_fails_on_long_tickets(tmp_path):
     assert results.rates()["fnr"].tolist() == [1, 0]
 
 
+@pytest.mark.slow
 def test_a_name_at_the_end_of_a_long_message_with_quoted_history_is_found(tmp_path):
-    message = f"{prose(19_000)}\n\n-- \n> an earlier mail\n> Please ask Dr Zielinski."
+    message = f"{prose(140_000)}\n\n-- \n> an earlier mail\n> Please ask Dr Zielinski."
     (template,), _ = convert(tmp_path, [message, "no name"])
     assert template.fill("Ada Okafor") == message.replace("Zielinski", "Okafor")
 
