@@ -73,7 +73,7 @@ def _overlaps(start: int, end: int, ranges: list[Range]) -> bool:
 
 
 def _count_proposals(draft: drafts.Draft, people: list[Range]) -> dict[str, int]:
-    """Count the mentions, the slot and the scored other people that the finders proposed, and those that are really people."""
+    """Count the proposed mentions, slot and other people, and those that are really people."""
     mentions = [mention for person in draft.people for mention in person.mentions]
     right = [mention for mention in mentions if _overlaps(mention.start, mention.end, people)]
     counts = {"mentions": len(mentions), "right mentions": len(right)}

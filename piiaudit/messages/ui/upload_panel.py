@@ -81,7 +81,7 @@ def take_messages(key: str, own_names: Callable[[], list[str]]) -> TemplateRevie
 
 def _fingerprint(uploads: list[Upload]) -> str:
     """Return a short hash of the files, so that other files get widgets of their own."""
-    files = [(name, hash(content)) for name, content in uploads]
+    files = [(upload.name, hash(upload.content)) for upload in uploads]
     return hashlib.sha256(repr(files).encode()).hexdigest()[:16]
 
 
