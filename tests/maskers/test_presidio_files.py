@@ -60,7 +60,7 @@ def test_the_transformers_engine(tmp_path):
     texts = [*TEXTS, "We waited for the parcel all day. " * 80 + "Please call Maria Garcia."]
     expected = by_presidio(written(tmp_path, content(folder_of(SM))), texts)
     masker = build_masker(f"presidio?config={written(tmp_path, content(SM))}&entities=all")
-    assert masker.detect(texts) == expected and "John Smith" in names_in(expected)
+    assert masker.detect(texts) == expected and "John Smith" in names_in(expected[:-1])
     assert masker.traits.title == "Presidio (bert-base-NER, own.yaml, all entities)"
     assert f"{BERT} {build_masker(f'hf:{BERT}').prepare(silent).version[:12]}" in masker.prepare(silent).version
 
