@@ -65,13 +65,13 @@ def test_an_export_is_reviewed_and_audited_in_both_languages_and_nobody_in_it_is
 
 
 def test_a_long_message_is_reviewed_only_once_all_of_it_is_shown(visit):
-    text = f"{prose(3_000)} Ask Dr Zielinski <b>now</b>. {prose(3_000, 1)} Tell Dr Venkataraman. {prose(3_000, 2)}"
+    text = f"{prose(3_000)} Ask Dr Zielinski <now>. {prose(3_000, 1)} Tell Dr Venkataraman. {prose(3_000, 2)}"
     page = visit("Set up")
     page.get_by_text("Your messages", exact=True).click()
     upload_bytes(page, "File of messages", "notes.csv", f"id,text\n1,{text}\n2,We moved to Virginia\n".encode())
     click(page, "Find the names")
     message = page.locator("div.message").first
-    expect(message).to_contain_text("Dr Zielinski <b>now</b>")
+    expect(message).to_contain_text("Dr Zielinski <now>")
     assert len(message.inner_text()) < 1_000
 
     page.get_by_role("button", name="Show the whole message").click()
