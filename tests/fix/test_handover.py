@@ -155,9 +155,9 @@ def test_stock_presidio(model, labels, threshold, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("windows", ["false", "true"])
-def test_bert_reads_as_much_of_a_long_text_as_it_did_in_the_audit(windows, tmp_path):
-    assert_exports(tmp_path, {"masker": f"hf:dslim/bert-base-NER?windows={windows}", "labels": ["PER", "ORG"]})
+@pytest.mark.parametrize("plain", ["false", "true"])
+def test_bert_reads_as_much_of_a_long_text_as_it_did_in_the_audit(plain, tmp_path):
+    assert_exports(tmp_path, {"masker": f"hf:dslim/bert-base-NER?plain={plain}", "labels": ["PER", "ORG"]})
 
 
 @pytest.mark.slow

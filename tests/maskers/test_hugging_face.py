@@ -77,31 +77,28 @@ def test_the_plain_path_and_the_fallback(tmp_path, monkeypatch):
     assert plain.prepare(silent) != fallen.prepare(silent)
 
 
-@pytest.mark.parametrize("plain", ["false", "true"])
-@pytest.mark.parametrize(("windows", "stride"), [("false", None), ("true", 128)])
-def test_a_long_text_is_cut_as_the_pipeline_cuts_it_unless_windows_are_asked_for(plain, windows, stride):
+@pytest.mark.parametrize(("plain", "stride"), [("true", None), ("false", 128)])
+def test_a_long_text_is_read_in_windows_or_plainly_cut_as_the_pipeline_cuts_it(plain, stride):
     import transformers
 
     text = "John Smith wrote. " + "We waited for the parcel all day. " * 80 + "Please call Maria Garcia."
     texts = ["Ask Ann Lee.", text] if stride else ["Ask Ann Lee.", text, text * 70]
     folder = str(hub.find(MODEL, None, silent).folder)
     pipeline = transformers.pipeline("token-classification", model=folder, aggregation_strategy="simple", stride=stride)
-    ours = build_masker(f"hf:{MODEL}?plain={plain}&windows={windows}")
+    ours = build_masker(f"hf:{MODEL}?plain={plain}")
     ours.detect(texts[:1])
     assert not ours.notes()
     found = places(ours, texts)
     assert found == [[(e["start"], e["end"], e["entity_group"]) for e in pipeline(text)] for text in texts]
     assert ("Maria Garcia" in [text[start:end] for start, end, _ in found[1]]) == bool(stride)
     (note,) = ours.notes()
-    assert ("were read in overlapping windows" if stride else "windows=true") in note
+    assert ("were read in overlapping windows" if stride else "does not split them") in note
 
 
 def test_answers_that_were_cached_from_windows_serve_only_windows(tmp_path):
     spec = save_tiny(tmp_path)
-    in_windows = build_masker(f"{spec}?windows=true")
-    assert in_windows.prepare(silent).options == {"aggregation": "simple"}
-    assert in_windows.prepare(silent).key != build_masker(spec).prepare(silent).key
-    assert in_windows.traits.title.endswith("(in windows)")
+    assert build_masker(spec).prepare(silent).options == {"aggregation": "simple"}
+    assert build_masker(f"{spec}?plain=true").prepare(silent).options["long texts"] == "as the library"
 
 
 def test_a_long_text_with_a_tokenizer_that_states_no_limit(tmp_path):
@@ -110,10 +107,9 @@ def test_a_long_text_with_a_tokenizer_that_states_no_limit(tmp_path):
     spec = save_tiny(tmp_path)
     with pytest.raises(RuntimeError):
         transformers.pipeline("token-classification", model=str(tmp_path))("ann " * 50)
-    for plain in ("false", "true"):
-        short, long = build_masker(f"{spec}?plain={plain}").detect(["ann", "ann " * 50])
-        assert len(short) == 1 and "its library stops with an error" in long.reason
-    (spans,) = build_masker(f"{spec}?windows=true").detect(["ann " * 50])
+    short, long = build_masker(f"{spec}?plain=true").detect(["ann", "ann " * 50])
+    assert len(short) == 1 and "its library stops with an error" in long.reason
+    (spans,) = build_masker(spec).detect(["ann " * 50])
     assert [span[:3] for span in spans] == [(4 * i, 4 * i + 3, "PER") for i in range(50)]
 
 

@@ -59,14 +59,13 @@ def test_finds_what_the_library_finds_with_the_same_labels_and_threshold(folder)
 
 @pytest.mark.filterwarnings("ignore:Sentence of length")
 @pytest.mark.parametrize("text", ["ann met bob " * 40, "abcdefghijklmnopqrst " * 23], ids=["words", "tokens"])
-def test_a_long_text_is_cut_as_the_library_cuts_it_unless_windows_are_asked_for(folder, text):
+def test_a_long_text_is_read_in_windows_or_plainly_cut_as_the_library_cuts_it(folder, text):
     texts = [text, "ann", text * 400]
     expected = predicted(GLiNER.from_pretrained(str(folder)), texts, ["person"], 0)
-    for plain in ("false", "true"):
-        cutting = build_masker(f"gliner:{folder}?threshold=0&plain={plain}")
-        assert cutting.detect(texts) == expected
-        assert "windows=true" in cutting.notes()[0]
-    in_windows = build_masker(f"gliner:{folder}?threshold=0&plain=true&windows=true")
+    cutting = build_masker(f"gliner:{folder}?threshold=0&plain=true")
+    assert cutting.detect(texts) == expected
+    assert "does not split them" in cutting.notes()[0]
+    in_windows = build_masker(f"gliner:{folder}?threshold=0")
     (spans,) = in_windows.detect([text])
     assert in_windows.prepare(silent) != cutting.prepare(silent) and "overlapping windows" in in_windows.notes()[0]
     words = {at for at, letter in enumerate(text) if letter != " "}

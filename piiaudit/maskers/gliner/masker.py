@@ -12,7 +12,6 @@ from piiaudit.maskers.export_spec import ExportSpec
 from piiaudit.maskers.kind import Kind
 from piiaudit.maskers.local import hub
 from piiaudit.maskers.local.checks import (
-    PLAIN,
     REVISION,
     TRANSFORMER_BATCH_CHARACTERS,
     has_name_labels,
@@ -22,7 +21,7 @@ from piiaudit.maskers.local.checks import (
     transformer_megabytes,
 )
 from piiaudit.maskers.local.fast_path import Model, ModelRunner
-from piiaudit.maskers.local.long_texts import WINDOWS, LongTexts
+from piiaudit.maskers.local.long_texts import PLAIN_AND_CUT, LongTexts
 from piiaudit.maskers.options import LABELS, Number, Text, Words
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import USUAL
@@ -58,7 +57,7 @@ class GlinerMasker:
         self._mode = run_mode(spec)
         self._labels = tuple(dict.fromkeys(SOUGHT_LABELS.of(spec)))
         self._threshold = THRESHOLD.of(spec)
-        self._long_texts = LongTexts(in_windows=WINDOWS.of(spec))
+        self._long_texts = LongTexts(in_windows=self._mode != "plain")
         name_labels = NAME_LABELS.of(spec)
         if not has_name_labels(self._labels, name_labels):
             raise InputError(
@@ -82,7 +81,7 @@ class GlinerMasker:
             details.append(_summarise_labels(self._labels))
         if self._threshold != THRESHOLD.default:
             details.append(f"threshold {self._threshold:g}")
-        details += [self._long_texts.title_detail, self._mode]
+        details.append(self._mode)
         return f"GLiNER ({', '.join(detail for detail in details if detail)})"
 
     def prepare(self, progress: Progress) -> Identity:
@@ -132,6 +131,6 @@ KIND = Kind(
     "library may run code that comes with a model, so choose one that you trust.",
     example=f"gliner:{_EXAMPLE}",
     target=Text("MODEL", _EXAMPLE, label="Model's name or folder", help="a GLiNER model or its folder", needed=True),
-    options=(SOUGHT_LABELS, THRESHOLD, WINDOWS, NAME_LABELS, REVISION, PLAIN),
+    options=(SOUGHT_LABELS, THRESHOLD, NAME_LABELS, REVISION, PLAIN_AND_CUT),
     rank=35,
 )

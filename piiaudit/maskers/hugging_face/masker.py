@@ -13,7 +13,6 @@ from piiaudit.maskers.export_spec import ExportSpec
 from piiaudit.maskers.kind import Form, Kind, Vocabulary
 from piiaudit.maskers.local import hub
 from piiaudit.maskers.local.checks import (
-    PLAIN,
     REVISION,
     TRANSFORMER_BATCH_CHARACTERS,
     has_name_labels,
@@ -23,7 +22,7 @@ from piiaudit.maskers.local.checks import (
     transformer_megabytes,
 )
 from piiaudit.maskers.local.fast_path import Model, ModelRunner
-from piiaudit.maskers.local.long_texts import WINDOWS, LongTexts
+from piiaudit.maskers.local.long_texts import PLAIN_AND_CUT, LongTexts
 from piiaudit.maskers.options import LABELS, Choice, Text
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import USUAL
@@ -58,12 +57,11 @@ class HuggingFaceMasker:
         self._aggregation = AGGREGATION.of(spec)
         self._given_labels = LABELS.of(spec)
         self._mode = run_mode(spec)
-        self._long_texts = LongTexts(in_windows=WINDOWS.of(spec))
+        self._long_texts = LongTexts(in_windows=self._mode != "plain")
         self._batching_affects_scores = False
         is_privacy_filter = "privacy-filter" in spec.target
         usual = ("", "auto", "viterbi" if is_privacy_filter else "simple")
-        choices = (self._aggregation, self._long_texts.title_detail, self._mode)
-        details = ", ".join(choice for choice in choices if choice not in usual)
+        details = ", ".join(word for word in (self._aggregation, self._mode) if word not in usual)
         title = Path(spec.target).name
         if details:
             title += f" ({details})"
@@ -178,7 +176,7 @@ KIND = Kind(
     about="The model is downloaded once and runs on this machine. Code that comes with a model is never run.",
     example=f"hf:{_BERT}",
     target=Text("MODEL", _BERT, label="Model's name or folder", help="a Hugging Face model or its folder", needed=True),
-    options=(AGGREGATION, WINDOWS, LABELS, REVISION, PLAIN),
+    options=(AGGREGATION, LABELS, REVISION, PLAIN_AND_CUT),
     open_to_visitors=_is_public,
     forms=(
         Form("Hugging Face model"),
@@ -186,7 +184,7 @@ KIND = Kind(
             "BERT",
             note=f"The model {_BERT}, for English. It is downloaded once (430 MB) and runs on this machine.",
             target=_BERT,
-            shown_options=(AGGREGATION, WINDOWS),
+            shown_options=(AGGREGATION, PLAIN_AND_CUT),
         ),
         Form(
             "Privacy filter",

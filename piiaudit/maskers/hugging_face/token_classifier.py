@@ -18,7 +18,7 @@ from piiaudit.maskers.local.hub import HubModel
 from piiaudit.maskers.local.linear import TOKENS_AT_ONCE, device, pack_linear_layers
 from piiaudit.maskers.local.long_texts import LongTexts
 
-_TOO_LONG = "The text is too long for the model, and its library stops with an error. windows=true reads it in parts."
+_TOO_LONG = "The text is too long for the model, and its library stops with an error."
 
 
 class TokenClassifier:

@@ -1,19 +1,18 @@
 """What becomes of a text that is longer than a model's window, which is the most that it reads at once.
 
-The transformers and GLiNER libraries ignore the rest of such a text, so a product that calls them plainly leaves
-the names there visible. An audit does as they do, unless it is told that the product reads in windows.
+The transformers and GLiNER libraries ignore the rest of such a text, and so does a masker with `plain=true`. Any other
+reads it in overlapping windows, as does the module that a fix hands over.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from piiaudit.maskers.options import Switch
+from piiaudit.maskers.local.checks import PLAIN
 
-WINDOWS = Switch(
-    "windows",
-    label="Read long texts in windows",
-    help="The library ignores the end of a text that is too long for the model. This reads it in overlapping windows "
-    "instead. Choose it only if your product does so too.",
-    visitor=True,
+PLAIN_AND_CUT = replace(
+    PLAIN,
+    label="Call the library plainly",
+    help="Run the model through its library's public calls alone, which ignore the end of a text that is too long for "
+    "the model. Choose this unless your product splits long texts. It is several times slower.",
 )
 
 
@@ -23,10 +22,6 @@ class LongTexts:
 
     in_windows: bool
     met: bool = False
-
-    @property
-    def title_detail(self) -> str:
-        return "in windows" if self.in_windows else ""
 
     @property
     def identity_options(self) -> dict[str, str]:
@@ -40,9 +35,10 @@ class LongTexts:
         if self.in_windows:
             return [
                 f"Some texts were too long for {title} to read at once, and were read in overlapping windows. Its "
-                "library does not do that by default, so these results hold only for a product that does."
+                "library ignores the end of such a text. If your product calls the library without splitting long "
+                "texts, audit it with plain=true."
             ]
         return [
             f"Some texts were too long for {title} to read to the end. Its library does not split them, so neither "
-            "did this audit. If your product reads long texts in windows, audit it with windows=true."
+            "did this audit. If your product reads long texts in windows, audit it without plain=true."
         ]
