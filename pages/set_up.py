@@ -69,7 +69,7 @@ if names and templates:
         setup, name_set = names.for_audit(settings)
         left, right = st.columns(2, gap="large")
         with left:
-            per_name = pick_per_name("setup", name_set, templates.source, len(templates.templates.templates), settings)
+            per_name = pick_per_name("setup", name_set, templates.source, templates.templates, settings)
         variants = state.persisted_widget(
             right.multiselect,
             "Also try each name written another way",

@@ -11,6 +11,7 @@ from piiaudit.audit import creation, setup
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.setup import Rule, Scope, Setup
+from piiaudit.corpus.catalog import DEFAULT_TEMPLATES
 from piiaudit.corpus.model import Unit
 from piiaudit.engine import stored
 from piiaudit.errors import InputError
@@ -20,7 +21,7 @@ from piiaudit.records import validate_input
 
 def run_audit(
     names: str | os.PathLike[str] = "census-first",
-    templates: str | os.PathLike[str] = "chat",
+    templates: str | os.PathLike[str] = DEFAULT_TEMPLATES,
     maskers: str | Sequence[str] = DEFAULT_MASKER,
     *,
     by: str | Sequence[str] | None = None,
@@ -57,7 +58,8 @@ def run_audit(
         unit: Whether each "name" counts once, or each "person".
         per_group: The most names or people to draw from each group. By default that is the set's own number, or for
             people as many as the policy needs.
-        per_name: How many of the templates each name is put into. By default it is all of them.
+        per_name: How many of the templates each name is put into. By default it is a few of the set "mixed", and all
+            of any other.
         scope: Whether the figures speak for "these" templates, or for "similar" text. The default is "similar" for
             templates that were made from messages, and otherwise "these".
         closed_list: Whether your file of `names` is everybody, so that the verdict need not speak for newcomers.
@@ -81,7 +83,7 @@ def run_audit(
 
     Example:
         >>> import piiaudit
-        >>> results = piiaudit.run_audit("census-first", "chat", "presidio:en_core_web_sm", per_group=20, per_name=4)
+        >>> results = piiaudit.run_audit("census-first", "mixed", "presidio:en_core_web_sm", per_group=20, per_name=2)
         >>> results.verdicts()
         {'presidio:en_core_web_sm': 'fail'}
         >>> results.save("results")

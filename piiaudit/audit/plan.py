@@ -11,11 +11,13 @@ import pandas as pd
 
 from piiaudit import limits
 from piiaudit.audit.cases import Cases, all_combinations, assign_templates
+from piiaudit.audit.form_matching import match_forms
 from piiaudit.audit.match_counts import MatchCounts
-from piiaudit.audit.setup import Scope, Setup
+from piiaudit.audit.setup import Scope, Settings, Setup
+from piiaudit.audit.sizing import per_name_needed
 from piiaudit.audit.stored import NamesPlan, StoredCases, StoredForms, StoredNames, StoredTemplates
 from piiaudit.audit.targets import Targets
-from piiaudit.corpus.catalog import NAME_SETS
+from piiaudit.corpus.catalog import DEFAULT_TEMPLATES, NAME_SETS
 from piiaudit.corpus.model import NameSet, Template, TemplateSet
 from piiaudit.corpus.name_files import find_attribute
 from piiaudit.corpus.name_parts import PersonName
@@ -222,6 +224,10 @@ def make_plan(setup: Setup, names: NameSet, templates: TemplateSet, assignment: 
     """
     if names.table.empty:
         raise InputError("No names are left to audit. Lower the thresholds, or choose another name set.")
+    if setup.templates == DEFAULT_TEMPLATES and setup.per_name is None and assignment is None:
+        # The policy and groupings play no part, so that `sentences` and `run` give the same sentences.
+        few = per_name_needed(names, templates, Settings(closed_list=setup.settings.closed_list))
+        setup = setup.model_copy(update={"per_name": few})
     template_count = len(templates.templates)
     per_name = min(setup.per_name or template_count, template_count)
     check_size(len(names.table) * per_name if assignment is None else len(assignment))
@@ -229,6 +235,7 @@ def make_plan(setup: Setup, names: NameSet, templates: TemplateSet, assignment: 
     forms = name_forms(names, setup)
     if assignment is None and per_name < template_count:
         assignment = assign_templates(names, template_count, per_name, setup.selection.seed)
+        assignment = match_forms(assignment, names, templates, setup.selection.seed)
     return Plan(setup, names, templates, forms, _cases(forms, template_count, assignment))
 
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from piiaudit.corpus.catalog import NAME_SETS
+from piiaudit.corpus.catalog import DEFAULT_TEMPLATES, NAME_SETS
 from piiaudit.corpus.model import Selection
 from piiaudit.corpus.name_files import Columns
 from piiaudit.errors import InputError
@@ -72,10 +72,10 @@ class Setup(Record):
     """
 
     names: str = "census-first"
-    templates: str = "chat"
+    templates: str = DEFAULT_TEMPLATES
     maskers: tuple[str, ...] = (DEFAULT_MASKER,)
     variants: tuple[str, ...] = ()
-    # How many templates each name is assigned. None: all of them.
+    # How many templates each name is assigned. None: a few of the default set, and all of any other.
     per_name: int | None = Field(default=None, ge=1)
     columns: Columns | None = None
     template_reading: TextChoices | None = None

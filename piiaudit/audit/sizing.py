@@ -9,7 +9,7 @@ from piiaudit.audit.design import FEWEST_A_GROUP, MOST_A_GROUP, AuditDesign, sma
 from piiaudit.audit.setup import Settings
 from piiaudit.corpus import sampling
 from piiaudit.corpus.counts import CountTable
-from piiaudit.corpus.model import NO_GROUPING, NameSet, Selection
+from piiaudit.corpus.model import NO_GROUPING, NameSet, Selection, TemplateSet
 
 # An audit takes at most this share of a group's names, which leaves some for a follow-up.
 _MOST_OF_A_TABLE = 0.6
@@ -17,6 +17,8 @@ _MOST_OF_A_TABLE = 0.6
 USUAL_PER_NAME = 4
 # Running fewer sentences than this would save only seconds.
 FEW_SENTENCES = 5_000
+# That holds for sentences of up to this many characters.
+_SHORT_SENTENCE = 160
 
 
 def target_miss_rate(settings: Settings) -> float:
@@ -67,18 +69,27 @@ def automatic_selection(table: CountTable, selection: Selection, settings: Setti
     return selection.model_copy(update={"per_group": size, "automatic": True})
 
 
-def per_name_needed(names: NameSet, templates: int, settings: Settings) -> int | None:
+def few_sentences_of(templates: TemplateSet) -> int:
+    """Return how many sentences of these templates take only seconds to run. Long ones take longer."""
+    characters = sum(len(part) for template in templates.templates for part in template.parts)
+    mean_length = characters / len(templates.templates)
+    return round(FEW_SENTENCES * _SHORT_SENTENCE / max(mean_length, _SHORT_SENTENCE))
+
+
+def per_name_needed(names: NameSet, template_set: TemplateSet, settings: Settings) -> int | None:
     """Return the fewest templates a name that give the precision needed, or nearly all that these names can give.
 
     Returns None if each name should meet every template.
     """
+    templates = len(template_set.templates)
+    few_sentences = few_sentences_of(template_set)
     design = AuditDesign.of(names, templates, None, settings.model_copy(update={"scope": "these"}))
-    if design.total * templates <= FEW_SENTENCES:
+    if design.total * templates <= few_sentences:
         return None
     fewest = 1 if names.unit == "person" else USUAL_PER_NAME
     # Every group should meet every template, as far as its size allows.
     smallest_group = min((sizes[0] for sizes in design.compared.values() if sizes), default=design.total)
-    fewest = max(fewest, math.ceil(templates / smallest_group), FEW_SENTENCES // design.total)
+    fewest = max(fewest, math.ceil(templates / smallest_group), few_sentences // design.total)
     enough = replace(design, per_name=min(fewest, templates)).passes(target_miss_rate(settings))
     per_name = fewest if enough else max(fewest, USUAL_PER_NAME)
     if design.is_closed and per_name < templates:  # no more names can be found, so only more templates add evidence

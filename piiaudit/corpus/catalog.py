@@ -21,7 +21,7 @@ from piiaudit.paths import BUILT_IN
 from piiaudit.progress import Progress, silent
 
 DEFAULT_NAMES = "census-first"
-DEFAULT_TEMPLATES = "chat"
+DEFAULT_TEMPLATES = "mixed"
 
 
 @dataclass(frozen=True)

@@ -116,7 +116,7 @@ def validation_plan(search: RecipeSearch, names: NameSet, per_name: int, maskers
         "names": source.location if source.location in catalog.NAME_SETS else Path(source.location).name,
         "templates": audit.setup.templates if holdout.templates is audit.templates else "proof-templates",
         "maskers": tuple(maskers),
-        "per_name": per_name if per_name < len(holdout.templates.templates) else None,
+        "per_name": min(per_name, len(holdout.templates.templates)),
         "columns": source.columns,
         "selection": source.selection.model_copy(update={"exclude": (), "per_group": None, "automatic": False}),
         "settings": settings,

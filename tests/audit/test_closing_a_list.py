@@ -11,6 +11,7 @@ from piiaudit.audit.creation import create_audit, load_names, load_plan
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.setup import Settings, Setup
 from piiaudit.audit.views import closed_list, forecast, unit_and_scope
+from piiaudit.corpus import catalog
 from piiaudit.engine.runner import execute
 from tests import toy_maskers
 from tests.audit.test_sizing import decision, perfect, templates
@@ -49,7 +50,7 @@ def test_790_customers_with_no_miss_are_offered_a_closed_list_and_pass_with_it(t
 
 def test_small_groups_get_as_many_templates_as_they_need(tmp_path):
     setup = customers(tmp_path, UNEVEN, template_count=60, per_name=4, settings={"closed_list": True})
-    per_name = sizing.per_name_needed(load_names(setup)[1], 60, setup.settings)
+    per_name = sizing.per_name_needed(load_names(setup)[1], catalog.load_templates(setup.templates), setup.settings)
     assert per_name < 10 and judged(setup.model_copy(update={"per_name": per_name})).verdict().decision == "pass"
 
     too_few = judged(setup)

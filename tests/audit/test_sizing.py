@@ -91,5 +91,5 @@ def test_the_apps_default_audit_can_be_passed_by_race_and_by_gender():
     names = catalog.load_names("census-first", selection)
     fresh = catalog.load_names("census-first", selection.model_copy(update={"exclude": tuple(names.table["name"])}))
     assert fresh.table["race"].value_counts().min() >= 400
-    per_name = sizing.per_name_needed(names, 40, Settings())
+    per_name = sizing.per_name_needed(names, catalog.load_templates("chat"), Settings())
     assert per_name == 4 and AuditDesign.of(names, 40, per_name, Settings()).passes(0.015)

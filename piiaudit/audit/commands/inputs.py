@@ -27,14 +27,17 @@ _SCORING = "Scoring"
 _POLICY = "Policy"
 
 Names = Annotated[str | None, option("--names", "A name set or a file. Default: census-first.", _DATA, "ID|FILE")]
-Templates = Annotated[str | None, option("--templates", "A template set or a file. Default: chat.", _DATA, "ID|FILE")]
+Templates = Annotated[str | None, option("--templates", "A template set or a file. Default: mixed.", _DATA, "ID|FILE")]
 Config = Annotated[Path | None, option("--config", "Repeat an exported set-up.", _DATA, "FILE.toml")]
 Variants = Annotated[list[str] | None, option("--variant", "Also run this form of each name, such as lower.", _DATA)]
 Unit = Annotated[
     Literal["name", "person"] | None, option("--unit", "Count each name once, or each person. Default: name.", _DATA)
 ]
 PerGroup = Annotated[int | None, option("--per-group", "At most this many names or people a group.", _DATA)]
-PerName = Annotated[int | None, option("--per-name", "Templates for each name. Default: all.", _DATA, "K")]
+PerName = Annotated[
+    int | None,
+    option("--per-name", "Templates for each name. Default: a few of mixed, and all of any other set.", _DATA, "K"),
+]
 Seed = Annotated[int | None, option("--seed", "For sampling, order and tests. Default: 0.", _DATA)]
 RaceThreshold = Annotated[float | None, option("--race-threshold", "Share of bearers. Default: 0.75.", _DATA)]
 GenderThreshold = Annotated[float | None, option("--gender-threshold", "Share of bearers. Default: 0.9.", _DATA)]

@@ -9,7 +9,7 @@ from piiaudit.audit.plan import Plan
 from piiaudit.audit.setup import Settings
 from piiaudit.audit.views import closed_list, forecast, unit_and_scope
 from piiaudit.audit.views.verdicts import limits_sentence
-from piiaudit.corpus.model import NameSet
+from piiaudit.corpus.model import NameSet, TemplateSet
 from piiaudit.presentation.wording import count
 from piiaudit.ui import state, widgets
 
@@ -17,10 +17,10 @@ from piiaudit.ui import state, widgets
 _ALWAYS_CROSSED = "behind-the-mask"
 
 
-def pick_per_name(key: str, names: NameSet, source: str, templates: int, settings: Settings) -> int | None:
+def pick_per_name(key: str, names: NameSet, source: str, templates: TemplateSet, settings: Settings) -> int | None:
     """Ask how many of the `templates` each name gets, and return that number, or None for all of them."""
     needed = None if source == _ALWAYS_CROSSED else sizing.per_name_needed(names, templates, settings)
-    automatic = str(needed) if needed else f"all {templates:,}"
+    automatic = str(needed) if needed else f"all {len(templates.templates):,}"
     chosen = state.persisted_widget(
         st.number_input,
         f"Templates for each {names.unit}",

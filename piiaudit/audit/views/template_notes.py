@@ -9,7 +9,7 @@ from piiaudit.audit.plan import Plan
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.text_kinds import LANGUAGE
 from piiaudit.audit.views.unit_and_scope import group_heading
-from piiaudit.corpus.catalog import NAME_SETS
+from piiaudit.corpus.catalog import NAME_SETS, TEMPLATE_SETS
 from piiaudit.corpus.finders import FINDERS, MAY_HOLD_NAMES
 from piiaudit.corpus.model import NO_GROUPING, TemplateSet
 from piiaudit.maskers.languages import language_mismatch_notes
@@ -64,7 +64,8 @@ def english_only_note(templates: TemplateSet) -> str:
 
 def _missing_name_parts_note(plan: Plan) -> str | None:
     """Warn if some slots ask for a part of a name, such as a surname, that the audited names do not have."""
-    if plan.as_written:
+    # Built-in text is written to read well with any name.
+    if plan.as_written or plan.setup.templates in TEMPLATE_SETS:
         return None
     kind = NAME_SETS[plan.setup.names].kind if plan.setup.names in NAME_SETS else None
     # A user's list of single words is likelier one of first names. A slot with no part takes any name.
