@@ -36,7 +36,7 @@ Unit = Annotated[
 PerGroup = Annotated[int | None, option("--per-group", "At most this many names or people a group.", _DATA)]
 PerName = Annotated[
     int | None,
-    option("--per-name", "Templates for each name. Default: a few of mixed, and all of any other set.", _DATA, "K"),
+    option("--per-name", "Templates for each name. Default: a few of mixed, else all.", _DATA, "K"),
 ]
 Seed = Annotated[int | None, option("--seed", "For sampling, order and tests. Default: 0.", _DATA)]
 RaceThreshold = Annotated[float | None, option("--race-threshold", "Share of bearers. Default: 0.75.", _DATA)]
