@@ -5,16 +5,30 @@ from contextlib import closing, suppress
 
 from filelock import Timeout
 
-from piiaudit.engine import attachments, store, uploads
+from piiaudit.engine import attachments, store, stored, uploads
 from piiaudit.engine.cache import Cache, digest, private_key
 from piiaudit.engine.store import Run
 from piiaudit.errors import InputError, StorageError
 
 
 def delete(run: Run) -> None:
-    """Delete a run and whatever only it uses. A run that is still going is refused."""
+    """Delete a run, whatever only it uses, and the runs that copied its real messages. None may still be going."""
     if _is_active(run):
         raise InputError("This audit is still running. Stop it first, then delete it.")
+    copies = _runs_with_text_of(run)
+    if any(map(_is_active, copies)):
+        raise InputError("A fix for this audit is still running on its messages. Stop that first, then delete it.")
+    for each in (*copies, run):
+        _delete_one(each)
+
+
+def _runs_with_text_of(run: Run) -> list[Run]:
+    every_run, _ = store.list_runs_and_damaged(None)
+    same_owner = [other for other in every_run if other.folder.parent == run.folder.parent]
+    return [other for other in same_owner if other.get(stored.TEXT_FROM) == run.id]
+
+
+def _delete_one(run: Run) -> None:
     every_run, _ = store.list_runs_and_damaged(None)
     others = [other for other in every_run if other.folder != run.folder]
     _forget_cached(run, others)

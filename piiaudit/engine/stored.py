@@ -154,6 +154,8 @@ StoredMasker = Annotated[MaskerRecord, BeforeValidator(_from_format_1)]
 RUN_HEADER = StoreKey[RunHeader]("head", RunHeader)
 PLAN = StoreKey[dict[str, Any]]("plan", dict)
 RUN_OPTIONS = StoreKey[RunOptions]("request", RunOptions, RunOptions())
+# The id of the audit whose real messages this run has a copy of. It is deleted with that audit.
+TEXT_FROM = StoreKey[str]("text_from", str, "")
 MASKERS = StoreKey[list[MaskerRecord]]("maskers", list[StoredMasker])
 STATUS = StoreKey[Status]("status", Status)
 # The title that the user has given the run.
