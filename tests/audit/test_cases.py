@@ -17,11 +17,19 @@ def cases_of(plan):
 
 @pytest.mark.parametrize("per_name", [1, 3, 4, 7, 39])
 def test_each_name_gets_its_number_and_every_group_meets_every_template_equally_often(per_name):
-    cases = cases_of(load_plan(Setup(per_name=per_name)))
+    cases = cases_of(load_plan(Setup(templates="chat", per_name=per_name)))
     assert set(cases.groupby("row")["template"].nunique()) == {per_name} and len(cases) == 800 * per_name
     for by, most in (("race", 1), ("gender", 2)):
         usage = pd.crosstab(cases[by], cases["template"])
         assert usage.shape[1] == 40 and (usage.max(axis=1) - usage.min(axis=1)).max() <= most
+
+
+def test_by_default_a_name_gets_a_few_of_the_default_templates_and_all_of_a_named_set():
+    default = load_plan(Setup())
+    assert (default.setup.templates, default.per_name, default.setup.per_name) == ("mixed", 4, 4)
+    cases = cases_of(default)
+    assert pd.crosstab(cases["race"], cases["template"]).min(axis=None) >= 3
+    assert load_plan(Setup(templates="chat")).crossed and load_plan(Setup(templates="support")).crossed
 
 
 def test_variants_and_maskers_get_the_same_assignment_and_another_seed_another():

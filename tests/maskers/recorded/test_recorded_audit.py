@@ -19,9 +19,10 @@ FIXED = BUILT_IN / "recorded" / "fixed.piiaudit"
 SPECS = [masker.spec for masker in RECORDED.header.maskers]
 
 
-def test_it_is_a_finished_audit_of_the_default_data():
-    assert list(RECORDED.header.plan.texts()) == list(load_plan(Setup()).texts())
-    assert RECORDED.header.plan.hashes == load_plan(Setup()).hashes
+def test_it_is_a_finished_audit_of_the_default_names_in_chat():
+    plan = load_plan(Setup(templates="chat"))
+    assert list(RECORDED.header.plan.texts()) == list(plan.texts())
+    assert RECORDED.header.plan.hashes == plan.hashes
     assert (RECORDED.status().state, RECORDED.status().failed) == ("done", 0)
     assert SPECS[0] == Setup().maskers[0]
 
