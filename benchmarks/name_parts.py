@@ -6,11 +6,12 @@ python -m benchmarks.name_parts [NAMES]
 import random
 import sys
 import time
+from statistics import mean
 
 from faker import Faker
 from nameparser import parse
 
-from piiaudit.corpus.name_parts import split_name
+from piiaudit.corpus.name_parts import split_name, split_names
 from piiaudit.inputs import census_tables
 
 LOCALES = ("en_US", "de_DE", "es_MX", "en_NG", "en_IN", "hu_HU", "ja_JP", "zh_CN")
@@ -42,11 +43,15 @@ def main(size: int) -> None:
             split(name)
         print(f"{title}: {size:,} names in {time.process_time() - start:.1f} s")
 
-    print("Surnames found: first name first, surname first")
+    print("Surnames found, with the first name first and with the surname first: name by name, and as one list")
     for title, people in {"US Census": pairs, **{locale: faker_names(locale) for locale in LOCALES}}.items():
-        usual = sum(split_name(f"{given} {family}").family == family for given, family in people)
-        turned = sum(split_name(f"{family} {given}").family == family for given, family in people[:PER_LOCALE])
-        print(f"{title:10} {usual / len(people):7.1%} {turned / len(people[:PER_LOCALE]):7.1%}")
+        usual = [f"{given} {family}" for given, family in people]
+        turned = [f"{family} {given}" for given, family in people[:PER_LOCALE]]
+        splits = [list(map(split_name, usual)), list(map(split_name, turned)), split_names(usual), split_names(turned)]
+        found = [
+            mean(name.family == family for name, (_, family) in zip(split, people, strict=False)) for split in splits
+        ]
+        print(f"{title:10}", *(f"{share:7.1%}" for share in found))
 
 
 if __name__ == "__main__":

@@ -1,24 +1,40 @@
 """Judges, mainly from the US Census's counts, whether a name in Latin letters is written with its surname first."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+import pandas as pd
 from nameparser import FAMILY_FIRST, Parser, Signal
 
 from piiaudit.inputs import census_tables
 from piiaudit.inputs.tables import heading_key
 
+# Which part comes first in a name, or in most names of a list.
+Order = Literal["given first", "family first", "unknown"]
+
+# In Vietnamese these stand before the name by which a man or a woman is called.
+_VIETNAMESE_MIDDLE = ("van", "thi")
 _CACHED = 200_000
 # Added to both of a word's counts, so that a word that the Census lacks has even odds.
 _PRIOR_BEARERS = 30
 # The odds of being a surname that settle the order: at least so much for the first word, at most so much for the last.
 _SURELY_SURNAME = 30
 _SURELY_FIRST_NAME = 0.2
+# Where both words are East Asian surnames, as in Wei Lin, the last must be mainly a first name.
+_MAINLY_FIRST_NAME = 1 / 3
+# A name speaks for an order if one end has odds of at least so much, and so many times those of the other end.
+_TELLING_ODDS = 5
+# A list has an order if so many names, and this share of all, speak for it, and this many times fewer against it.
+_ENOUGH_VOTES = 5
+_ENOUGH_SHARE = 0.1
+_CLEAR_MAJORITY = 5
 # A surname is East Asian if this percentage of its bearers, who must be many, are Asian. Lee has about 45.
 _ASIAN_PERCENT = 40
 _COMMON_SURNAME = 2000
+_KNOWN_SURNAME = 1500
 _USUAL_FIRST_NAME = 500
 # One or two syllables, as a Chinese, Korean or Vietnamese first name is romanised.
 _SYLLABLES = re.compile(
@@ -34,22 +50,71 @@ class _Census(NamedTuple):
     east_asian: frozenset[str]
 
 
-def is_family_first(words: Sequence[str]) -> bool:
+def order_of_list(names: Sequence[Sequence[str]]) -> Order:
+    """Return the order that a list shows as a whole, from the words of each of its names."""
+    votes = Counter(map(_leaning, names))
+    enough = max(_ENOUGH_VOTES, _ENOUGH_SHARE * len(names))
+    if votes["family first"] >= max(enough, _CLEAR_MAJORITY * votes["given first"]):
+        return "family first"
+    if votes["given first"] >= max(enough, _CLEAR_MAJORITY * votes["family first"]):
+        return "given first"
+    return "unknown"
+
+
+def _leaning(words: Sequence[str]) -> Order:
+    """Return the order that one name suggests. It errs too often to be trusted alone."""
+    if len(words) < 2:
+        return "unknown"
+    first, last = _surname_odds(_key(words[0])), _surname_odds(_key(words[-1]))
+    if first >= _TELLING_ODDS * max(last, 1):
+        return "family first"
+    if last >= _TELLING_ODDS * max(first, 1):
+        return "given first"
+    return "unknown"
+
+
+def is_family_first(words: Sequence[str], list_order: Order = "unknown") -> bool:
     """Say whether the first of a name's words is its surname, as in Kovács János and Wang Xiaoming.
 
-    Both ends must speak for it. Kim Okafor and Adaeze Michael keep the usual order.
+    In a list that puts surnames first, it is unless both ends speak against that. Elsewhere both ends must speak for
+    it, so Kim Okafor, Adaeze Michael and Wei Lin keep the usual order.
     """
     if len(words) < 2:
         return False
-    first, last = _key(words[0]), _key(words[-1])
-    if len(words) == 2 and _surname_odds(first) >= _SURELY_SURNAME and _is_surely_first_name(words[-1]):
+    if list_order == "family first":
+        return not (_leaning(words) == "given first" and _is_surely_first_name(words[0]))
+    if _is_east_asian_order(words):
         return True
+    # One name in a list of the other order is likelier an unusual first name, as in Anderson Paul.
+    is_open = list_order == "unknown" and len(words) == 2
+    return is_open and _surname_odds(_key(words[0])) >= _SURELY_SURNAME and _is_surely_first_name(words[-1])
+
+
+def _is_east_asian_order(words: Sequence[str]) -> bool:
+    keys = list(map(_key, words))
     east_asian = _census().east_asian
-    if first not in east_asian or not all(_SYLLABLES.fullmatch(_key(word)) for word in words[1:]):
+    if keys[0] not in east_asian or not all(map(_SYLLABLES.fullmatch, keys[1:])):
         return False
-    if len(words) == 2 and is_common_surname(words[-1]) and last not in east_asian:  # as in Lee Wade
+    first_odds, last_odds = _surname_odds(keys[0]), _surname_odds(keys[-1])
+    if first_odds <= max(last_odds, 1):
         return False
-    return _surname_odds(first) > _surname_odds(last)
+    if len(keys) > 2 and keys[1] in _VIETNAMESE_MIDDLE:
+        return True
+    if keys[-1] in east_asian:
+        return last_odds <= _MAINLY_FIRST_NAME
+    return len(keys) > 2 or not is_common_surname(words[-1])  # as in Lee Wade
+
+
+def parts_after_turning(words: Sequence[str]) -> tuple[str, str]:
+    """Return the first name and the surname of a name whose surname comes first."""
+    family, *rest = words
+    if len(rest) > 1 and _key(rest[0]) in _VIETNAMESE_MIDDLE:
+        return " ".join(rest[1:]), family
+    if _key(family) in _census().east_asian:
+        return " ".join(rest), family
+    if len(rest) > 1 and _surname_odds(_key(rest[0])) >= _SURELY_SURNAME:  # as in Ruiz Molina Elena
+        return rest[1], f"{family} {rest[0]}"
+    return rest[0], family
 
 
 def is_common_surname(word: str) -> bool:
@@ -89,8 +154,10 @@ def _surname_odds(key: str) -> float:
 
 @cache
 def _census() -> _Census:
-    first_names, surnames = (census_tables.read(stem).rename(index=str.lower) for stem in ("first_names", "surnames"))
-    is_east_asian = (surnames["API"] >= _ASIAN_PERCENT) & (surnames["count"] >= _COMMON_SURNAME)
-    return _Census(
-        first_names["count"].to_dict(), surnames["count"].to_dict(), frozenset(surnames.index[is_east_asian])
-    )
+    first_names, surnames = census_tables.read("first_names"), census_tables.read("surnames")
+    is_east_asian = (surnames["API"] >= _ASIAN_PERCENT) & (surnames["count"] >= _KNOWN_SURNAME)
+    return _Census(_bearers(first_names), _bearers(surnames), frozenset(_bearers(surnames[is_east_asian])))
+
+
+def _bearers(table: pd.DataFrame) -> dict[str, int]:
+    return dict(zip(map(str.lower, table.index.tolist()), table["count"].tolist(), strict=True))

@@ -4,12 +4,20 @@ nameparser does the parsing. It reads names in Latin letters as first name first
 """
 
 import re
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from nameparser import Lexicon, Parser, PatronymicRule, Policy, locales, parser_for
 
-from piiaudit.corpus.name_order import is_common_surname, is_family_first, is_first_name
+from piiaudit.corpus.name_order import (
+    Order,
+    is_common_surname,
+    is_family_first,
+    is_first_name,
+    order_of_list,
+    parts_after_turning,
+)
 
 _CACHED = 200_000
 _LATIN_WORD = re.compile(r"(?<![\w.'’])[A-Za-zÀ-ÖØ-öø-ɏḀ-ỿ]{3,}(?![\w.'’])")
@@ -18,8 +26,8 @@ _CYRILLIC = re.compile("[Ѐ-ӿ]")
 # Longer ones are mostly Japanese, which a list of Chinese surnames would cut in the wrong place.
 _CHINESE_NAME = re.compile("[一-鿿]{2,3}")
 _UNSPACED_FULL_NAME = re.compile("[一-鿿가-힣]{3,}")
-# In Vietnamese these stand before the name by which a man or a woman is called.
-_VIETNAMESE_MIDDLE = ("văn", "van", "thị", "thi")
+# So many names are enough to show a list's order.
+_MOST_VOTERS = 2_000
 # The categories of nameparser's vocabulary.
 _CATEGORIES = (
     "bound_given",
@@ -56,7 +64,22 @@ class _Word(NamedTuple):
     end: int
 
 
-def split_name(written: str) -> PersonName:
+def split_names(names: Sequence[str]) -> list[PersonName]:
+    """Split the whole names of one list, with the help of the order that most of them show."""
+    voters = names[:: 1 + len(names) // _MOST_VOTERS]
+    list_order = order_of_list([_words_in_open_order(name, _words(name)) for name in voters])
+    return [split_name(name, list_order) for name in names]
+
+
+def _words_in_open_order(written: str, words: Sequence[_Word]) -> list[str]:
+    """Return the words of the name itself, or none if a comma, capitals or the script have settled its order."""
+    named = [word for word in words if word.role in _NAME_ROLES]
+    if not named or named[0].role != "given" or "," in written[named[0].start : named[-1].end]:
+        return []
+    return [written[word.start : word.end] for word in named]
+
+
+def split_name(written: str, list_order: Order = "unknown") -> PersonName:
     """Split a whole name. A single word is taken for a first name, unless a title stands before it.
 
     Example:
@@ -67,14 +90,11 @@ def split_name(written: str) -> PersonName:
     """
     words = _words(written)
     given, middle, family = ([word for word in words if word.role == role] for role in _NAME_ROLES)
-    in_order = [word for word in words if word.role in _NAME_ROLES]
-    if not in_order:
+    if not (given or middle or family):
         return PersonName(written, written, "")
-    texts = [written[word.start : word.end] for word in in_order]
-    has_comma = "," in written[in_order[0].start : in_order[-1].end]
-    if in_order[0].role == "given" and not has_comma and is_family_first(texts):
-        rest = texts[2:] if len(texts) > 2 and texts[1].lower() in _VIETNAMESE_MIDDLE else texts[1:]
-        return PersonName(written, " ".join(rest), texts[0])
+    texts = _words_in_open_order(written, words)
+    if is_family_first(texts, list_order):
+        return PersonName(written, *parts_after_turning(texts))
     first_names = [_text(written, given), *(_text(written, [word]) for word in middle)]
     # In "Heuvel, Anouk van den", the particles come last but belong in front.
     after_given = [word for word in family if given and word.start > given[0].start]
@@ -121,8 +141,22 @@ def titles_around(name: PersonName) -> tuple[str, str]:
     return before, after
 
 
+def title_after_comma(name: PersonName) -> str:
+    """Return the title that stands inside a name, with its space, as "Dr. " does in "Okafor, Dr. Ada"."""
+    surname, comma, _ = name.written.partition(", ")
+    if not comma:
+        return ""
+    start = len(surname) + len(comma)
+    later = [word for word in _words(name.written) if word.start >= start]
+    title = name.written[start : next((word.start for word in later if word.role != "title"), start)]
+    is_in_name = any(word in f"{name.given} {name.family}".split() for word in title.split())
+    return title if title.strip() and not is_in_name else ""
+
+
 def _surroundings(written: str) -> tuple[str, str]:
     """Return the titles that open a written name and the degrees that close it, with their spaces and commas."""
+    if all(map(_is_unknown_word, written.split(" "))):  # as in most names, which then need no parse
+        return "", ""
     words = _words(written)
     inner = [word for word in words if word.role not in _SURROUNDING_ROLES]
     if not inner:
@@ -171,6 +205,12 @@ def _with_doubtful_degree_as_surname(written: str, words: tuple[_Word, ...]) -> 
         return words
     earlier = (word._replace(role="middle") if word.role == "family" else word for word in words[:-1])
     return (*earlier, words[-1]._replace(role="family"))
+
+
+@lru_cache(_CACHED)
+def _is_unknown_word(word: str) -> bool:
+    """Say whether a word is written as a name is, and means nothing to nameparser."""
+    return word.istitle() and _LATIN_WORD.fullmatch(word) is not None and _stand_in(word) != word
 
 
 @lru_cache(_CACHED)

@@ -7,7 +7,14 @@ from typing import NamedTuple
 import pandas as pd
 
 from piiaudit.corpus.model import NameSet
-from piiaudit.corpus.name_parts import PersonName, looks_full, name_with_parts, split_name, titles_around
+from piiaudit.corpus.name_parts import (
+    PersonName,
+    looks_full,
+    name_with_parts,
+    split_names,
+    title_after_comma,
+    titles_around,
+)
 from piiaudit.corpus.variants import RESPELLINGS, vary
 from piiaudit.inputs.names.part_columns import FAMILY, GIVEN
 
@@ -23,20 +30,27 @@ class NameForm(NamedTuple):
     given: str = ""
     family: str = ""
     # What opens and closes `text` and need not be hidden, with its spaces and commas: "Dr. " and ", MD".
+    # The title may also stand after the comma of "Okafor, Dr. Ada".
     title: str = ""
     degree: str = ""
 
     @property
     def bare(self) -> str:
         """The text without its title and degree."""
-        return self.text[len(self.title) : len(self.text) - len(self.degree)]
+        return self.text.removesuffix(self.degree).replace(self.title, "", 1)
+
+    def around(self, bare: str) -> str:
+        """Return the text with another name in the place of `bare`."""
+        if self.text.startswith(self.title) or ", " not in bare:
+            return self.title + bare + self.degree
+        return bare.replace(", ", f", {self.title}", 1) + self.degree
 
 
 def listed_names(table: pd.DataFrame) -> list[PersonName]:
     """Split each name of a table: by the list's own columns where it has them, and otherwise by nameparser."""
     written = table["name"].tolist()
     if GIVEN not in table:
-        return list(map(split_name, written))
+        return split_names(written)
     return list(map(name_with_parts, written, table[GIVEN].tolist(), table[FAMILY].tolist()))
 
 
@@ -45,7 +59,12 @@ def forms_as_listed(names: NameSet, *, are_single: bool) -> list[NameForm]:
     written = names.table["name"].tolist()
     if are_single or not (names.has_own_parts or _has_full_names(written)):
         return list(map(NameForm, written))
-    return [NameForm(*name, *titles_around(name)) for name in listed_names(names.table)]
+    return list(map(_form_of, listed_names(names.table)))
+
+
+def _form_of(name: PersonName) -> NameForm:
+    title, degree = titles_around(name)
+    return NameForm(*name, title or title_after_comma(name), degree)
 
 
 def _has_full_names(written: list[str]) -> bool:
@@ -63,7 +82,7 @@ def varied_forms(forms: Sequence[NameForm], variant: str, seed: int, *, surnames
 
 def _with_bare_name(form: NameForm, bare: str) -> NameForm:
     """Put another name between a form's title and degree, and carry its changes into the parts."""
-    changed = form._replace(text=form.title + bare + form.degree)
+    changed = form._replace(text=form.around(bare))
     if not (form.given or form.family):
         return changed
     old_words, new_words = _WORD.findall(form.bare), _WORD.findall(bare)

@@ -98,6 +98,15 @@ def test_a_title_and_a_degree_need_not_be_hidden(tmp_path):
     assert "".join(sign for sign, is_outside in zip(text, chunk.outside, strict=True) if is_outside) == "oror."
 
 
+def test_a_title_after_the_comma_need_not_be_hidden_and_stays_in_place_in_a_variant(tmp_path):
+    plan = plan_from(tmp_path, 'name\n"Okafor, Dr. Ada"\n', "{{Name}} or {{Name|upper}}.", variants=["typo"])
+    text, with_typo = plan.texts()
+    assert text == "Okafor, Dr. Ada or OKAFOR, DR. ADA."
+    assert ", Dr. " in with_typo
+    chunk = CharacterRoles(plan).chunk(plan.cases.sentence[:1])
+    assert "".join(text[position] for position in chunk.name_positions) == "Okafor,AdaOKAFOR,ADA"
+
+
 def test_an_audit_of_format_2_keeps_its_sentences_and_outcomes():
     """The three files were written by version 0.1, with a masker that hides everything but titles and degrees."""
     audit = Audit.in_memory(audit_file.read(CASES / "format-2/audit.piiaudit"))

@@ -4,7 +4,7 @@ import pytest
 from faker import Faker
 from nameparser import parse
 
-from piiaudit.corpus.name_parts import PersonName, name_with_parts, split_name, titles_around
+from piiaudit.corpus.name_parts import PersonName, name_with_parts, split_name, split_names, titles_around
 
 
 @pytest.mark.parametrize(
@@ -77,3 +77,30 @@ def test_titles_and_degrees_are_told_from_the_name():
     assert titles_around(split_name("Prof. Dr. Ada Okafor, MD")) == ("Prof. Dr. ", ", MD")
     assert titles_around(split_name("Ada Okafor")) == ("", "")
     assert titles_around(PersonName("Cardinal Thompson", "Cardinal", "Thompson")) == ("", "")
+
+
+def test_two_east_asian_surnames_keep_the_usual_order():
+    assert [split_name(name).family for name in ("Li Wei", "Yang Lin", "Fang Qiao")] == ["Wei", "Lin", "Qiao"]
+
+
+@pytest.mark.parametrize("locale", ["en_NG", "de_DE", "zh_CN"])
+@pytest.mark.parametrize("layout", ["{given} {family}", "{family} {given}"])
+def test_a_list_is_split_in_the_order_that_it_shows_as_a_whole(locale, layout):
+    faker = Faker(locale)
+    faker.seed_instance(2)
+    if locale == "zh_CN":
+        people = [(faker.first_romanized_name(), faker.last_romanized_name()) for _ in range(100)]
+    else:
+        people = [(faker.first_name(), faker.last_name().split()[-1]) for _ in range(100)]
+    names = split_names([layout.format(given=given, family=family) for given, family in people])
+    assert sum(name.family == family for name, (_, family) in zip(names, people, strict=True)) >= 97
+
+
+def test_a_name_that_clearly_has_the_other_order_keeps_it_in_any_list():
+    western = ["John Smith", "Mary Jones", "Karen Brown", "Peter Miller", "Susan Davis", "Laura Wilson"]
+    assert split_names([*western, "Wang Xiaoming"])[-1].family == "Wang"
+    turned = [" ".join(reversed(name.split())) for name in western]
+    assert split_names([*turned, "Ruiz Molina Elena", "Robert Johnson"])[-2:] == [
+        ("Ruiz Molina Elena", "Elena", "Ruiz Molina"),
+        ("Robert Johnson", "Robert", "Johnson"),
+    ]

@@ -41,8 +41,8 @@ def _slot_roles(slot: SlotForm, name: PersonName, title: str, degree: str) -> by
     """Return the roles of what a slot holds. A title, a degree and the comma of "Okafor, Ada" tell nobody's name."""
     text = slot.write(name)
     if slot.takes_whole(name) and (title or degree):
-        start, end = len(slot.in_case(title)), len(text) - len(slot.in_case(degree))
-        text = text[start:end].rjust(end).ljust(len(text))
+        title, degree = slot.in_case(title), slot.in_case(degree)
+        text = text.removesuffix(degree).replace(title, " " * len(title), 1).ljust(len(text))
     if slot.part == "reversed":
         text = text.replace(",", " ")
     return _name_roles(text)
