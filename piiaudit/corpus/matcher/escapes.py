@@ -15,7 +15,7 @@ def _escaped_character(mark: str) -> str:
 
 
 _SOFT_BREAK = r"=\r?\n"
-_INVISIBLE = "\u00ad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff"
+_INVISIBLE = "\x00\u00ad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff"
 # The bytes 80 to BF, as Windows-1252 or Latin-1 shows them.
 _SECOND_BYTES = "\x80-\xbf" + bytes(range(0x80, 0xA0)).decode("cp1252", "ignore")
 _KINDS = {

@@ -134,7 +134,8 @@ def _new_parts(name: ListedName, reading: Reading, seen: int) -> int:
 def is_used_as_name(text: str, run: Run, language: str, is_tied: bool) -> bool:
     """Say whether a run is a name, and not ordinary words that happen to spell one."""
     if is_unspaced(run.readings[0].key):
-        return run.is_in_usual_order and run.link <= Link.FIELDS and is_unspaced_name(text, *run.span, language)
+        is_in_order = run.is_in_usual_order and run.link <= Link.FIELDS
+        return is_in_order and is_unspaced_name(text, *run.span, language, is_expected=is_tied)
     if not _has_fitting_links(text, run, is_tied) or not (is_tied or _has_fitting_forms(text, run)):
         return False
     levels = [reading.wordiness for reading in run.readings]
@@ -148,8 +149,10 @@ def is_used_as_name(text: str, run: Run, language: str, is_tied: bool) -> bool:
 
 def _has_fitting_links(text: str, run: Run, is_tied: bool) -> bool:
     if run.link == Link.COMMA:
+        if is_tied:  # the list may have had the surname first, with nothing to show that
+            return run.starts_with_family or not any(text[reading.start].islower() for reading in run.readings)
         first = run.readings[0].key
-        return run.starts_with_family and (is_tied or surname_bearers(first) >= first_name_bearers(first) / 10)
+        return run.starts_with_family and surname_bearers(first) >= first_name_bearers(first) / 10
     if run.link == Link.MIDDLE_NAME:
         return run.is_in_usual_order and all(text[reading.start].isupper() for reading in run.readings)
     if run.link == Link.LINE_BREAK and _is_common(run):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from piiaudit.corpus.matcher.spelling import APOSTROPHES, HYPHENS, fold, is_unspaced, split_words
 from piiaudit.corpus.matcher.vocabulary import is_hispanic_surname, words_of
-from piiaudit.corpus.name_parts import PersonName, titles_around
+from piiaudit.corpus.name_parts import PersonName, title_after_comma, titles_around
 
 _HYPHEN = re.compile(f"[{re.escape(HYPHENS)}]")
 # O'Brien is also written O Brien, and the Arabic article merges with a preposition.
@@ -102,7 +102,7 @@ def _middle_names(person: PersonName) -> list[str]:
     if len(person.written) <= len(person.given) + len(person.family) + 1:
         return []
     before, after = titles_around(person)
-    bare = person.written[len(before) : len(person.written) - len(after)]
+    bare = person.written[len(before) : len(person.written) - len(after)].replace(title_after_comma(person), "", 1)
     known = fold(person.given), fold(person.family), *map(fold, f"{person.given} {person.family}".split())
     return [word for word in split_words(bare)[1::2] if fold(word) not in known and not is_unspaced(word)]
 

@@ -89,7 +89,10 @@ class ReadText:
         start, end = self._offsets[2 * first], self._offsets[2 * last + 1]
         words = self.text[start:end].split(" ")
         if fold("".join(words)) == key and len(words) == last - first + 1:
-            level = Wordiness.NAME if words[-1].istitle() else min(wordiness(word, self.language) for word in words)
+            levels = [wordiness(word, self.language) for word in words]
+            if words[0].islower() and min(levels) == Wordiness.GRAMMAR:  # "and I" is not Andi
+                return
+            level = Wordiness.NAME if words[-1].istitle() else min(levels)
             yield Reading(start, end, start, end, key, level, Form.WHOLE)
 
     def _embedded(self, key: str, place: int) -> Iterator[Reading]:

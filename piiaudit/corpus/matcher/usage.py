@@ -194,7 +194,8 @@ class Usage:
 
     def has_verb(self) -> bool:
         """Say whether a verb follows that needs a subject: "is", "says", "confirmed"."""
-        is_verb = self.around.gap_after == " " and _is_english_verb(self.around.after)
+        # "Kind regards" has none.
+        is_verb = self.around.gap_after == " " and _is_english_verb(self.around.after) and not self.precedes("closing")
         return is_verb or self.precedes("verb") or self.precedes("speech")
 
     def is_subject(self) -> bool:
@@ -283,7 +284,9 @@ def is_mention(text: str, reading: Reading, language: str) -> bool:
     usage = Usage(text, reading.left, reading.right, language)
     if usage.is_addressed():
         return True
-    if is_capitalised(text, reading):
+    # A form prints "PEACE" for a name, while "WILL" is likelier stressed.
+    is_printed = reading.wordiness < Wordiness.GRAMMAR and usage.stands_out_in_capitals() and usage.ends_clause()
+    if is_capitalised(text, reading) or is_printed:
         return usage.is_capitalised_name(reading.wordiness)
     return usage.is_lower_case_name(reading.wordiness)
 
@@ -293,8 +296,11 @@ def _attached(*kinds: str) -> tuple[str, ...]:
     return tuple(word for kind in kinds for word in words_of(kind))
 
 
-def is_unspaced_name(text: str, start: int, end: int, language: str) -> bool:
-    """Say whether these characters are a name, and not a word or the halves of two words."""
+def is_unspaced_name(text: str, start: int, end: int, language: str, *, is_expected: bool = False) -> bool:
+    """Say whether these characters are a name, and not a word or the halves of two words.
+
+    `is_expected` is for the full name of somebody whom a column ties to the text. It counts however frequent it is.
+    """
     size = len(unicodedata.normalize("NFC", text[start:end]))
     has_title = text[end : end + 12].lstrip(" ").startswith(_attached("title_after"))
     if _HANGUL.match(text, start):
@@ -302,7 +308,7 @@ def is_unspaced_name(text: str, start: int, end: int, language: str) -> bool:
             return False
     elif size <= 2 and _joins_a_word(text, start, end, language, has_title):
         return False
-    if has_title or text.endswith(_attached("title_attached"), 0, start):
+    if is_expected or has_title or text.endswith(_attached("title_attached"), 0, start):
         return True
     return size > 1 and frequency(text[start:end], language) < _UNSPACED_WORD
 

@@ -263,3 +263,21 @@ def test_matches_are_sorted_apart_and_inside_any_text(text, tied):
     matches = matcher_of(EVERYONE).find(text, tied)
     assert all(0 <= match.start < match.end <= len(text) for match in matches)
     assert all(one.end <= other.start for one, other in pairwise(matches))
+
+
+@pytest.mark.parametrize(
+    ("name", "language", "marked"),
+    [
+        ("Andi Lauck", "en", "This is ⟦Andi Lauck⟧ and I am writing."),
+        ("Ada Kind", "en", "Dear ⟦Ada⟧, it has left. Kind regards, the shop"),
+        ("Okafor, Dr. Ada", "en", "Dr ⟦Okafor⟧ saw Dr Lund."),
+        ("Eze Peace", "en", "Account holder: ⟦EZE⟧, ⟦PEACE⟧. It is open."),
+        ("Peace Eze", "en", "First name: ⟦PEACE⟧. We want peace."),
+        ("Trần Văn Nam", "vi", "⟦Nam⟧ cho biết hàng chưa đến."),
+        ("Bùi Văn Anh", "vi", "Chào anh ⟦Anh⟧, hàng đã đến."),
+        ("박정희", "ko", "⟦박정희⟧에게 안내했습니다."),
+        ("封建", "zh", "客户⟦封建⟧今天来电。"),
+    ],
+)
+def test_a_tied_name_is_told_from_the_words_that_it_resembles(name, language, marked):
+    check(name, marked, tied=[0], language=language)
