@@ -15,7 +15,7 @@ from piiaudit.audit.form_matching import match_forms
 from piiaudit.audit.match_counts import MatchCounts
 from piiaudit.audit.setup import Scope, Settings, Setup
 from piiaudit.audit.sizing import per_name_needed
-from piiaudit.audit.stored import NamesPlan, StoredCases, StoredForms, StoredNames, StoredTemplates
+from piiaudit.audit.stored import NamesPlan, StoredCases, StoredForms, StoredMessages, StoredNames, StoredTemplates
 from piiaudit.audit.targets import Targets
 from piiaudit.corpus.catalog import DEFAULT_TEMPLATES, NAME_SETS
 from piiaudit.corpus.model import NameSet, Template, TemplateSet
@@ -178,8 +178,8 @@ class Plan:
         return NamesPlan(
             setup=self.setup,
             names=StoredNames.of(self.names),
-            templates=StoredTemplates.of(self.templates),
-            forms=StoredForms.model_validate(self.forms.to_dict("list")),
+            templates=StoredMessages.of(self.templates) if self.as_written else StoredTemplates.of(self.templates),
+            forms=StoredForms.model_validate({column: cells.tolist() for column, cells in self.forms.items()}),
             cases=StoredCases.of(self.cases),
             forerunners=self.forerunners,
             matches=self.matches,
@@ -340,7 +340,7 @@ def name_forms(names: NameSet, setup: Setup) -> pd.DataFrame:
 
 def names_hash(names: NameSet) -> str:
     """Return the SHA-256 of the names and their groups."""
-    return _sha256(names.table[["name", *names.attributes]].to_dict("list"))
+    return _sha256({column: names.table[column].tolist() for column in ("name", *names.attributes)})
 
 
 def templates_hash(templates: TemplateSet) -> str:

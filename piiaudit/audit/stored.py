@@ -3,11 +3,13 @@
 import base64
 import math
 import zlib
-from typing import Any, ClassVar
+from collections.abc import Sequence
+from itertools import accumulate, chain, pairwise
+from typing import Annotated, Any, ClassVar, TypeVar
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, Field, SerializerFunctionWrapHandler, field_serializer
+from pydantic import BaseModel, Field, NonNegativeInt, SerializerFunctionWrapHandler, field_serializer
 
 from piiaudit import limits
 from piiaudit.audit.cases import Cases, all_combinations
@@ -15,7 +17,7 @@ from piiaudit.audit.legacy_name_parts import legacy_form_parts
 from piiaudit.audit.match_counts import MatchCounts
 from piiaudit.audit.setup import Settings, Setup
 from piiaudit.audit.validation_record import ValidationRecord
-from piiaudit.corpus.model import NameSet, Population, Template, TemplateSet
+from piiaudit.corpus.model import NameSet, PartRange, Population, Template, TemplateSet
 from piiaudit.engine.saving import check_size
 from piiaudit.engine.stored import StoredPlan, StoreKey
 from piiaudit.engine.study import NAME_AUDIT
@@ -23,6 +25,8 @@ from piiaudit.inputs.names.part_columns import FAMILY, GIVEN, PART_COLUMNS
 from piiaudit.inputs.names.reading import Reading
 from piiaudit.maskers.local_paths import file_name
 from piiaudit.records import Record
+
+T = TypeVar("T")
 
 # What the reviewers have changed since the audit was set up.
 SETTINGS = StoreKey[Settings | None]("settings", Settings | None, None)
@@ -49,7 +53,10 @@ class StoredNames(BaseModel):
     @classmethod
     def of(cls, names: NameSet, missing: float | None = None) -> "StoredNames":
         """Prepare a name set for storing, with `missing` in its empty cells."""
-        table = names.table.astype(object).where(names.table.notna(), missing).to_dict("list")
+        table = {
+            str(column): cells.astype(object).where(cells.notna(), missing).tolist()
+            for column, cells in names.table.items()
+        }
         return cls(
             title=names.title,
             source=names.source,
@@ -87,7 +94,6 @@ class StoredTemplates(Record):
     source: str
     notes: tuple[str, ...]
     items: tuple[Template, ...] = Field(min_length=1)
-    text_withheld: bool = False
 
     @field_serializer("items", mode="wrap")
     def _only_what_is_set(self, items: tuple[Template, ...], dump: SerializerFunctionWrapHandler) -> list[Any]:
@@ -101,22 +107,120 @@ class StoredTemplates(Record):
             source=file_name(templates.source),
             notes=templates.notes,
             items=templates.templates,
-            text_withheld=templates.text_withheld,
         )
 
     def read(self) -> TemplateSet:
         """Return the template set, or raise ValueError if the stored one makes no sense."""
         if any(not 1 <= len(item.parts) == len(item.other_pii) for item in self.items):
             raise ValueError("a template's marks do not fit its parts")
-        if any(item.has_slot == bool(item.digest) or item.has_slot != self.items[0].has_slot for item in self.items):
-            raise ValueError("a template has no slot, and is no real message")
+        if any(not item.has_slot or item.digest or item.names for item in self.items):
+            raise ValueError("a template has no slot, or has what only a real message has")
         if not all(map(_mentions_fit, self.items)):
             raise ValueError("a mention lies outside its text")
-        if any(len(item.names) not in (0, len(item.people)) for item in self.items):
-            raise ValueError("a message's names do not fit its people")
         if any(len(item.forms) not in (0, len(item.parts) - 1) for item in self.items):
             raise ValueError("a template's forms do not fit its slots")
-        return TemplateSet(self.title, self.items, self.source, self.notes, self.text_withheld)
+        return TemplateSet(self.title, self.items, self.source, self.notes)
+
+
+class StoredRanges(Record):
+    """Groups of ranges, laid end to end."""
+
+    sizes: list[NonNegativeInt]
+    starts: list[NonNegativeInt]
+    ends: list[NonNegativeInt]
+
+    @classmethod
+    def of(cls, groups: Sequence[Sequence[Sequence[int]]]) -> "StoredRanges":
+        """Prepare groups of ranges for storing. Each range ends with its two offsets."""
+        ranges = list(chain.from_iterable(groups))
+        return cls(sizes=list(map(len, groups)), starts=[one[-2] for one in ranges], ends=[one[-1] for one in ranges])
+
+    def read(self) -> list[tuple[tuple[int, int], ...]]:
+        """Return the groups, or raise ValueError if the ranges do not fill them."""
+        return _in_groups(list(zip(self.starts, self.ends, strict=True)), self.sizes)
+
+
+def _in_groups(items: list[T], sizes: list[int]) -> list[tuple[T, ...]]:
+    if sum(sizes) != len(items):
+        raise ValueError("the groups do not fit their items")
+    return [tuple(items[start:end]) for start, end in pairwise(accumulate(sizes, initial=0))]
+
+
+class StoredMessages(Record):
+    """Real messages in the form in which they are stored: by column, which is several times quicker than by item."""
+
+    title: str
+    source: str
+    notes: tuple[str, ...]
+    text_withheld: bool
+    # The rest are the fields of `Template`, with a value for each message.
+    texts: list[str] = Field(min_length=1)
+    languages: list[str]
+    conversations: list[str]
+    kinds: list[tuple[tuple[str, str], ...]]
+    labels: list[str]
+    digests: list[Annotated[str, Field(min_length=1)]]
+    names: list[tuple[str, ...]]
+    other_pii: StoredRanges
+    # How many people each message has, and the mentions of all those people in turn.
+    people: list[NonNegativeInt]
+    mentions: StoredRanges
+
+    @classmethod
+    def of(cls, messages: TemplateSet) -> "StoredMessages":
+        """Prepare a set of real messages for storing, without the folder of its file."""
+        items = messages.templates
+        return cls(
+            title=messages.title,
+            source=file_name(messages.source),
+            notes=messages.notes,
+            text_withheld=messages.text_withheld,
+            texts=[item.parts[0] for item in items],
+            languages=[item.language for item in items],
+            conversations=[item.message for item in items],
+            kinds=[item.kinds for item in items],
+            labels=[item.label for item in items],
+            digests=[item.digest for item in items],
+            names=[item.names for item in items],
+            other_pii=StoredRanges.of([item.other_pii[0] for item in items]),
+            people=[len(item.people) for item in items],
+            mentions=StoredRanges.of([person for item in items for person in item.people]),
+        )
+
+    def read(self) -> TemplateSet:
+        """Return the messages, or raise ValueError if the stored ones make no sense."""
+        mentions = [tuple(PartRange(0, start, end) for start, end in person) for person in self.mentions.read()]
+        columns = zip(
+            self.texts,
+            self.other_pii.read(),
+            self.languages,
+            self.conversations,
+            self.kinds,
+            _in_groups(mentions, self.people),
+            self.labels,
+            self.digests,
+            self.names,
+            strict=True,
+        )
+        items = tuple(
+            Template(
+                (text,),
+                (other_pii,),
+                language=language,
+                message=conversation,
+                kinds=kinds,
+                people=people,
+                label=label,
+                digest=digest,
+                names=names,
+            )
+            for text, other_pii, language, conversation, kinds, people, label, digest, names in columns
+        )
+        if not all(map(_mentions_fit, items)):
+            raise ValueError("a mention lies outside its text")
+        if any(len(item.names) not in (0, len(item.people)) for item in items):
+            raise ValueError("a message's names do not fit its people")
+        return TemplateSet(self.title, items, self.source, self.notes, self.text_withheld)
 
 
 def _mentions_fit(template: Template) -> bool:
@@ -183,7 +287,7 @@ class NamesPlan(StoredPlan):
 
     setup: Setup
     names: StoredNames
-    templates: StoredTemplates
+    templates: StoredTemplates | StoredMessages
     forms: StoredForms
     cases: StoredCases
     forerunners: tuple[str, ...] = ()
