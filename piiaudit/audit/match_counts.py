@@ -26,6 +26,10 @@ class MatchCounts(Record):
     # Everyone on the list, and those who are named in a message. The rest are in no rate.
     people: int
     matched_people: int
+    # The rows that repeat an earlier one with its id, and are not among `people`.
+    repeated_rows: int = 0
+    # The people whose name is listed as one word, which is looked for only where a column ties them.
+    one_word_people: int = 0
     # The people who are named beside the listed ones, each counted once for each message.
     other_people: int = 0
     # Those among them who bear a name that listed people of different groups share, and whom nothing tells apart.

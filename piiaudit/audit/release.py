@@ -83,7 +83,7 @@ def align_release(plan: Plan, outputs: Sequence[str | None], progress: Progress 
     version = hashlib.sha256()
     for sentence, (text, output) in enumerate(zip(texts, outputs, strict=True)):
         if sentence % _REPORT_EVERY == 0:
-            progress("Comparing the redacted output with the messages", sentence / len(texts))
+            progress(f"Checking the redacted output: {sentence:,} of {len(texts):,}", sentence / len(texts))
         readings.append(_MISSING if output is None else read_redaction(text, output, plan.mentions(sentence)))
         version.update((output or "").encode("utf-8", "surrogatepass") + b"\0")
 

@@ -115,9 +115,12 @@ def _print_notes(run: Run) -> None:
 
 def _write_results(study: Study, run: Run, out: Path) -> list[str]:
     """Write and print the results, and return a sentence for each masker that has nothing scored."""
-    output = study.read(run)
-    with results_folder.publishing(out, run.id) as scratch:
-        output.write(scratch)
+    with common.progress_bar() as progress:
+        progress("Scoring the results", None)
+        output = study.read(run)
+        progress("Writing the tables and the report", None)
+        with results_folder.publishing(out, run.id) as scratch:
+            output.write(scratch)
     output.show(out)
     common.console.print(f"Saved as audit {run.id}. The report is {out / 'report.html'}.", soft_wrap=True)
     return output.unscored

@@ -85,8 +85,13 @@ def find_encoding(data: bytes, file: str, chosen: str | None = None) -> str:
     return detection["encoding"]
 
 
-def decode(data: bytes, file: str, encoding: str | None = None) -> tuple[str, tuple[str, ...]]:
-    """Decode the content of `file`. Returns the text, and a note for the user if the encoding is not Unicode."""
+def decode(
+    data: bytes, file: str, encoding: str | None = None, *, as_written: bool = False
+) -> tuple[str, tuple[str, ...]]:
+    """Decode the content of `file`. Returns the text, and a note for the user if the encoding is not Unicode.
+
+    `as_written` keeps the NULs and byte-order marks that may be part of a value, so that offsets into it hold.
+    """
     encoding = find_encoding(data, file, encoding)
     try:
         text = data.decode(encoding)
@@ -95,11 +100,21 @@ def decode(data: bytes, file: str, encoding: str | None = None) -> tuple[str, tu
             f"{file} is cut short, or is not {encoding_title(encoding)}. Choose another encoding, or save it as UTF-8."
         ) from None
     # Joined files have byte-order marks inside; old exports pad with NUL and end with Ctrl-Z.
-    text = text.replace("\ufeff", "").replace("\x00", "").removesuffix("\x1a")
+    text = _without_marks_between_records(text) if as_written else text.replace("\ufeff", "").replace("\x00", "")
+    text = text.removesuffix("\x1a")
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if not text.strip():
         raise InputError(f"{file} is empty. Check that it was saved with its content.")
     return text, encoding_notes(file, encoding, (word[0] for word in re.finditer(r"[^\s,;|\"]+", text)))
+
+
+def _without_marks_between_records(text: str) -> str:
+    """Drop the NULs at the end, and the byte-order marks that open the text, its repeated header or a record."""
+    text = text.lstrip("\ufeff").rstrip("\x00")
+    if "\ufeff" not in text:
+        return text
+    header = text[:200].splitlines()[0]
+    return re.sub(rf'(?<=[\r\n])\ufeff(?=["{{\[]|{re.escape(header)})', "", text)
 
 
 def is_legacy(encoding: str | None) -> bool:

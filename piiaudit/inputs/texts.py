@@ -94,11 +94,11 @@ def open_source(path: Path | str, encoding: str | None) -> DecodedFile:
     return decode_file(files.read_bytes(path), Path(path).name, encoding)
 
 
-def decode_file(data: bytes, file: str, encoding: str | None) -> DecodedFile:
-    """Decode a file that is in memory, as a workbook or as text."""
+def decode_file(data: bytes, file: str, encoding: str | None, *, as_written: bool = False) -> DecodedFile:
+    """Decode a file that is in memory, as a workbook or as text. `as_written` is as in `files.decode`."""
     if workbooks.is_workbook(data):
         return DecodedFile(file, "", sheets.workbook_sheets(data, file), ())
-    text, notes = files.decode(data, file, encoding)
+    text, notes = files.decode(data, file, encoding, as_written=as_written)
     return DecodedFile(file, sheets.checked_text(text, file), [], notes)
 
 

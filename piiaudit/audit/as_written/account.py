@@ -24,12 +24,12 @@ def match_sentences(counts: MatchCounts) -> list[str]:
             f"The people of each message were read from {listed_in_quotes(counts.person_columns)}. That ties "
             f"{count(counts.tied_messages, 'message')} to somebody on the list."
         )
-    return [*sentences, *_of_the_rest(counts)]
+    return [*sentences, *_of_the_rest(counts), *search_limits(counts)]
 
 
 def _of_the_rest(counts: MatchCounts) -> Iterator[str]:
-    if counts.source == "list" and not counts.tied_messages:
-        yield "No column ties a message to a listed person, so people were found only where their full name stands."
+    if counts.repeated_rows:
+        yield f"Left out of the list, since they repeat an earlier row: {count(counts.repeated_rows, 'row')}."
     if unnamed := counts.people - counts.matched_people:
         yield f"Named in no message, and so in no rate: {count(unnamed, 'person')}."
     if counts.unknown_person_messages:
@@ -46,6 +46,34 @@ def _of_the_rest(counts: MatchCounts) -> Iterator[str]:
             f"Left out, and so not checked: {count(counts.too_long, 'message')} of over "
             f"{limits.TEMPLATE_CHARACTERS:,} characters."
         )
+
+
+def search_limits(counts: MatchCounts) -> list[str]:
+    """Say which names were not looked for, since that bounds what a pass means."""
+    if counts.source == "annotations":
+        return ["Only the marked names were checked. A name that is not marked may still be visible."]
+    sentences = []
+    untied = counts.messages - counts.too_long - counts.tied_messages
+    if not counts.tied_messages:
+        sentences.append(
+            "No column ties a message to a listed person, so people were found only where their full name stands."
+        )
+    elif untied > 0:
+        sentences.append(
+            f"No column ties {count(untied, 'message')} to a listed person, so people were found there only by their "
+            "full name."
+        )
+    if counts.one_word_people:
+        sentences.append(
+            f"Listed with a name of one word, and so found only in the messages that a column ties to them: "
+            f"{count(counts.one_word_people, 'person')}."
+        )
+    sentences.append(
+        "A first name or a surname alone was checked only if a column or the full name puts that person in the "
+        "message. Nicknames, misspellings and people whom neither the list nor a column gives were not checked, and "
+        "may still be visible."
+    )
+    return sentences
 
 
 def match_examples(plan: Plan) -> list[str]:

@@ -18,6 +18,7 @@ from piiaudit.audit.match_counts import MatchCounts
 from piiaudit.audit.setup import NO_COLUMN, MessageSource
 from piiaudit.corpus import languages
 from piiaudit.corpus.model import NameSet
+from piiaudit.corpus.name_parts import looks_full
 from piiaudit.corpus.people import draw, from_rows
 from piiaudit.corpus.people_list import PeopleList
 from piiaudit.errors import InputError
@@ -30,6 +31,8 @@ from piiaudit.progress import Progress, silent
 # Hardly any are matched where fewer than this share of the messages and of the people are, and few in number.
 _HARDLY_ANY = 0.05
 _ENOUGH_PEOPLE = 100
+
+_Source = Literal["list", "column", "annotations"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,11 +53,12 @@ class MatchedMessages:
 class _Search:
     """What a search of the messages found. A person's `row` is one of the whole list."""
 
-    source: Literal["list", "column", "annotations"]
+    source: _Source
     listed: PeopleList | list[str]
     people: Sequence[Sequence[NamedPerson]]
     columns: Sequence[PersonColumn] = ()
     ties: Sequence[MessageTies] = ()
+    repeated_rows: int = 0
 
 
 def is_too_long(text: str) -> bool:
@@ -85,7 +89,8 @@ def match_people(
         ties = Ties(columns, index, len(messages.texts))
         texts = ["" if is_too_long(text) else text for text in messages.texts]
         found = find_mentions(texts, codes, index, ties, progress)
-        search = _Search("column" if people is None else "list", index.people, found, columns, ties.of_message)
+        kind: _Source = "column" if people is None else "list"
+        search = _Search(kind, index.people, found, columns, ties.of_message, index.repeated_rows)
     kept = [() if is_too_long(text) else found for text, found in zip(messages.texts, search.people, strict=True)]
     search = replace(search, people=kept)
 
@@ -141,11 +146,20 @@ def _counts(search: _Search, messages: Messages, matched_people: int) -> MatchCo
         unknown_person_messages=sum(ties.has_unknown_person for ties in search.ties) if _has_own_column(search) else 0,
         matched_messages=matched,
         only_others_messages=sum(map(bool, search.people)) - matched,
-        people=len(search.listed),
+        people=len(search.listed) - search.repeated_rows,
+        repeated_rows=search.repeated_rows,
+        one_word_people=_count_one_word_names(search),
         matched_people=matched_people,
         other_people=len(others),
         namesakes=sum(person.is_namesake for person in others),
     )
+
+
+def _count_one_word_names(search: _Search) -> int:
+    if not isinstance(search.listed, PeopleList) or search.source == "annotations":
+        return 0
+    names = search.listed.names
+    return sum(not ((name.given and name.family) or looks_full(name.written)) for name in names)
 
 
 def _has_own_column(search: _Search) -> bool:

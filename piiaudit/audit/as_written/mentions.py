@@ -8,7 +8,7 @@ from piiaudit.alignment.char_ranges import Range
 from piiaudit.audit.as_written.message_plan import OTHER_PERSON
 from piiaudit.audit.as_written.people_index import PeopleIndex
 from piiaudit.audit.as_written.ties import MessageTies, Ties
-from piiaudit.corpus.matcher import NameMatch, NameMatcher
+from piiaudit.corpus.matcher import NameMatch
 from piiaudit.progress import Progress
 
 REPORT_EVERY = 1_000
@@ -29,14 +29,17 @@ class NamedPerson(NamedTuple):
 def find_mentions(
     texts: Sequence[str], languages: Sequence[str], index: PeopleIndex, ties: Ties, progress: Progress
 ) -> list[list[NamedPerson]]:
-    """Return, for each message, the people whom it names in full or who are tied to it and named in any way."""
-    names = [*index.people.names, *ties.unlisted]
-    matcher = NameMatcher(names) if ties.unlisted else index.matcher
-    written = [name.written for name in names]
+    """Return, for each message, the people whom it names in full or who are tied to it and named in any way.
+
+    The index's matcher learns the people who are not on the list, so it must not be asked about cells afterwards.
+    """
+    matcher = index.matcher
+    matcher.add(ties.unlisted)
+    written = [name.written for name in (*index.people.names, *ties.unlisted)]
     found = []
     for row, (text, language, tied) in enumerate(zip(texts, languages, ties.of_message, strict=True)):
         if row % REPORT_EVERY == 0:
-            progress("Looking for the people in the messages", row / len(texts))
+            progress(f"Looking for the people in the messages: {row:,} of {len(texts):,}", row / len(texts))
         matches_by_person: dict[int, list[NameMatch]] = defaultdict(list)
         for match in matcher.find(text, tied.people, language):
             matches_by_person[tied.aliases.get(match.person, match.person)].append(match)

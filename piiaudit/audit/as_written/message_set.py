@@ -26,7 +26,7 @@ def message_templates(
     kinds = matched.metadata.all_kinds(len(messages.texts))
     templates = []
     for start in range(0, len(rows), _PAGE):
-        progress("Looking for addresses, numbers and codes", start / len(rows))
+        progress(f"Looking for addresses, numbers and codes: {start:,} of {len(rows):,}", start / len(rows))
         page = rows[start : start + _PAGE]
         for row, identifiers in zip(page, find_all_identifiers([messages.texts[row] for row in page]), strict=True):
             text = messages.texts[row]

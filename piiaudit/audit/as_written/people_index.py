@@ -6,19 +6,23 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+import pandas as pd
+
 from piiaudit.corpus.matcher import NameMatcher
 from piiaudit.corpus.name_parts import split_name, titles_around
 from piiaudit.corpus.people_list import PeopleList
 
 _WHOLE_NUMBER = re.compile(r"(\d+|\d{1,3}(?:,\d{3})+)(?:[.,]0{1,2})?")
 _WORD = re.compile(r"[^\W\d_]{2,}")
+# Old exports pad with NUL, and joined files have byte-order marks.
+_PADDING = "\x00\ufeff"
 # An id or an address may be a household's, but a value that more people share identifies nobody.
 _MOST_SHARING = 12
 
 
 def id_key(cell: str) -> str:
     """Reduce an id or an address to what a spreadsheet leaves of it: 007, 7.0 and " 7" are one, as are C 1 and c1."""
-    key = "".join(cell.split()).casefold().removeprefix("'")
+    key = "".join(cell.strip(_PADDING).split()).casefold().removeprefix("'")
     if number := _WHOLE_NUMBER.fullmatch(key):
         return number[1].replace(",", "").lstrip("0") or "0"
     return key
@@ -88,6 +92,16 @@ class PeopleIndex:
             if names and 2 * len(set(cells) - {""}) >= len(names):
                 columns.append(KeyColumn(str(heading), cells))
         return columns
+
+    @cached_property
+    def repeated_rows(self) -> int:
+        """How many rows only repeat an earlier one, id and all. Without ids, equal rows may be namesakes."""
+        if not self.key_columns:
+            return 0
+        cells = self.people.other_columns
+        has_id = (cells[[column.heading for column in self.key_columns]] != "").any(axis="columns")
+        names = pd.Series([name.written for name in self.people.names])
+        return int((pd.concat([names, cells], axis="columns").duplicated() & has_id).sum())
 
     def has_name(self, name: str) -> bool:
         """Say whether the list has a name in this very spelling."""

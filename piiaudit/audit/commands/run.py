@@ -135,7 +135,9 @@ def run(
     if warning := cannot_pass_warning(audit.plan):
         common.warn([warning])
     inputs.confirm_sending(audit.plan, yes)
-    saved = audit.save(use_cache=not no_cache)
+    with common.progress_bar() as progress:
+        progress("Saving the audit", None)
+        saved = audit.save(use_cache=not no_cache)
     del audit  # tens of megabytes in a large audit, which is read back from the store
     saved.put(RUN_OPTIONS, RunOptions(with_text=with_text, possibly_visible=possibly_visible))
     execute_run(STUDY, saved, out, reuse=reuse, with_names=not no_names, scheduler=scheduler)

@@ -49,8 +49,8 @@ def read_messages(
 ) -> Messages:
     """Read the messages in mail, text files, annotated text, a helpdesk's export or plain text.
 
-    `as_written` leaves a mail's HTML as it is. `keep_empty` keeps the rows and files that have no text. `not_text`
-    has headings of columns that do not hold the messages, although they look so.
+    `as_written` leaves a mail's HTML and invisible characters as they are. `keep_empty` keeps the rows and files that
+    have no text. `not_text` has headings of columns that do not hold the messages, although they look so.
     """
     label = uploads[0].name if len(uploads) == 1 else files.counted(len(uploads), "file")
     if sum(len(upload.content) for upload in uploads) > limits.MESSAGE_BYTES:
@@ -61,7 +61,7 @@ def read_messages(
         return mail.read_mail(uploads, label, render_html=not as_written)
     if len(uploads) > 1 or uploads[0].in_folder:
         return _several_files(uploads, choices, as_written, keep_empty)
-    return _one_file(uploads[0], choices, keep_empty, not_text)
+    return _one_file(uploads[0], choices, as_written, keep_empty, not_text)
 
 
 def _too_large(label: str) -> InputError:
@@ -80,13 +80,15 @@ def _several_files(uploads: Sequence[Upload], choices: MessageChoices, as_writte
     return replace(messages, notes=(f"Only the mail was read, and not the {unread} beside it.",))
 
 
-def _one_file(upload: Upload, choices: MessageChoices, keep_empty: bool, not_text: Sequence[str]) -> Messages:
+def _one_file(
+    upload: Upload, choices: MessageChoices, as_written: bool, keep_empty: bool, not_text: Sequence[str]
+) -> Messages:
     if workbooks.is_workbook(upload.content):
         source = decode_file(upload.content, upload.name, None)
         line_ends = LineEnds()
     else:
         encoding = files.find_encoding(upload.content, upload.name, choices.encoding)
-        source = decode_file(upload.content, upload.name, encoding)
+        source = decode_file(upload.content, upload.name, encoding, as_written=as_written)
         line_ends = LineEnds.of(upload.content, encoding)
     if not choices.message_break:
         if annotated := _annotated(source, choices):

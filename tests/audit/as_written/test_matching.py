@@ -8,7 +8,9 @@ from piiaudit import limits
 from piiaudit.audit.as_written import preparation
 from piiaudit.audit.as_written.account import match_sentences
 from piiaudit.audit.as_written.people_index import id_key
+from piiaudit.audit.plan import Plan
 from piiaudit.audit.setup import Setup
+from piiaudit.audit.stored import NamesPlan
 from piiaudit.corpus.people_list import read_people
 from piiaudit.errors import InputError, Question
 from piiaudit.inputs.messages.record import Upload
@@ -242,3 +244,34 @@ def test_a_sample_takes_people_with_all_their_messages(plan_for):
 def test_when_nobody_is_matched_the_cause_is_named(plan_for, messages, people, source, said):
     with pytest.raises(InputError, match=said):
         plan_for(messages, people, **source)
+
+
+def test_invisible_characters_stay_in_a_cell_so_that_offsets_are_the_files(plan_for):
+    text = "Hello.\n\ufeffThis is\x00 Adaeze Okafor."
+    joined_file = f'\ufeffaccount,text\n7,"{text}"\n\ufeff8,Robert called again today.\n\x00\x00'
+    plan = plan_for(joined_file, person_column="account")
+    messages = {message.parts[0]: message.mentions("") for message in plan.templates.templates}
+    start = text.index("Adaeze")
+    assert messages == {text: [[(start, start + 13)]], "Robert called again today.": [[(0, 6)]]}
+
+
+def test_the_account_says_which_names_were_not_looked_for(plan_for):
+    people = PEOPLE + "12,Sukarno,s@example.com,A\n8,Robert Lund,rl@example.com,B\n"
+    messages = "account,text\n8,Robert called again today.\n,Sukarno and Odile called too.\n"
+    counts = plan_for(messages, people, person_column="account").matches
+    assert (counts.people, counts.repeated_rows, counts.matched_people) == (6, 1, 1)
+    account = " ".join(match_sentences(counts))
+    assert "No column ties 1 message to a listed person" in account
+    assert "found only in the messages that a column ties to them: 1 person." in account
+    assert "may still be visible" in account
+
+
+def test_stored_messages_are_read_back_whole_and_refused_if_their_columns_disagree(plan_for):
+    plan = plan_for("agent,text\nOdo Fenn,Odo asked Robert Lund (rl@example.com) and Adaeze Okafor to call Robert.\n")
+    stored = json.loads(json.dumps(plan.stored().to_json()))
+    [before] = plan.templates.templates
+    [after] = Plan.of(NamesPlan.from_json(stored, "it")).templates.templates
+    assert vars(after) == vars(before)
+    for damage in ({"people": [2]}, {"labels": []}, {"texts": ["Odo"]}, {"digests": [""]}):
+        with pytest.raises(ValueError):
+            Plan.of(NamesPlan.from_json(stored | {"templates": stored["templates"] | damage}, "it"))
