@@ -2,18 +2,25 @@
 
 python -m benchmarks.as_written [MESSAGES ...] [--style tags|substitutes] [--sample N] [--keep FOLDER]
 
-There are as many people as messages. The table also says whether exposed.csv lists exactly the mentions that were left.
+There are as many people as messages. Each ticket has a sentence of random English words, so that the vocabulary grows
+as that of real text does. The command is given no hint about the columns, and its time runs from its start to its
+report. Presidio's time leaves out loading its model, and it looks only for names. Both run in one process, and are
+compared by CPU time. The table also says whether exposed.csv lists exactly the mentions that were left.
 """
 
 import argparse
+import os
 import random
 import re
 import tempfile
 import time
 from collections.abc import Iterator
+from functools import cache
+from itertools import accumulate
 from pathlib import Path
 
 import pandas as pd
+import wordfreq
 
 from benchmarks.processes import timed
 from benchmarks.throughput import presidio_ways
@@ -54,9 +61,25 @@ def invented_names(count: int, rng: random.Random) -> list[tuple[str, str]]:
     return list(names)
 
 
+@cache
+def vocabulary() -> tuple[list[str], list[float]]:
+    """Return English words with their cumulative frequencies."""
+    words = [word for word in wordfreq.top_n_list("en", 50_000) if word.isascii() and word.isalpha()]
+    return words, list(accumulate(wordfreq.word_frequency(word, "en") for word in words))
+
+
+def random_sentence(values: dict[str, str], rng: random.Random) -> str:
+    """Return words drawn by their frequency, none of which is part of a name in this ticket."""
+    words, frequencies = vocabulary()
+    names = f"{values['full']} {values['agent']}".lower().split()
+    drawn = rng.choices(words, cum_weights=frequencies, k=rng.randint(8, 20))
+    return " ".join(word for word in drawn if word not in names).capitalize() + "."
+
+
 def ticket_parts(values: dict[str, str], rng: random.Random) -> Iterator[tuple[str, str]]:
     """Yield the pieces of one ticket, each with its kind, which is "" for ordinary text."""
-    form = " ".join([rng.choice(OPENINGS), *rng.sample(MIDDLES, rng.randint(1, 4)), rng.choice(CLOSINGS)])
+    middles = [*rng.sample(MIDDLES, rng.randint(1, 4)), random_sentence(values, rng)]
+    form = " ".join([rng.choice(OPENINGS), *middles, rng.choice(CLOSINGS)])
     for index, part in enumerate(re.split("[{}]", form)):
         yield (part, values[part]) if index % 2 else ("", part)
 
@@ -106,27 +129,36 @@ def write_inputs(folder: Path, size: int, style: str) -> tuple[list[str], set[Pl
     return messages["text"].tolist(), visible
 
 
+def cpu_of_children() -> float:
+    """Return the CPU seconds of all the processes that this one has waited for."""
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def measure(folder: Path, size: int, style: str) -> tuple[list[str], float, str]:
     """Run the whole command. Returns the messages, its rate, and the cells that describe it."""
     texts, visible = write_inputs(folder, size, style)
     inputs = ("--messages", folder / "messages.csv", "--names", folder / "people.csv", "--redacted", "redacted")
-    columns = ("--text-column", "text", "--person-column", "customer_id")
-    seconds, peak = timed(folder, "run", *inputs, *columns, "--out", folder / "out")
+    before = cpu_of_children()
+    seconds, peak = timed(folder, "run", *inputs, "--out", folder / "out")
+    cpu = cpu_of_children() - before
+    reopening, _ = timed(folder, "gate", folder / "out", "--max-gap", 100, "--max-fnr", 100)
     exposed = pd.read_csv(folder / "out" / "exposed.csv", na_filter=False)
     found = set(zip(exposed["message"], exposed["start"], exposed["end"], strict=True))
     unscored = (pd.read_csv(folder / "out" / "outcomes.csv", usecols=["outcome"])["outcome"] == "unscored").sum()
-    speed = f"{size:,} | {seconds:.1f} | {size / seconds:,.0f} | {peak:,.0f}"
+    speed = f"{size:,} | {seconds:.1f} | {cpu:.1f} | {size / cpu:,.0f} | {peak:,.0f} | {reopening:.1f}"
     accuracy = f"{len(found & visible):,} of {len(visible):,} | {len(found - visible):,} | {unscored:,}"
-    return texts, size / seconds, f"{speed} | {accuracy}"
+    return texts, size / cpu, f"{speed} | {accuracy}"
 
 
 def presidio_rate(texts: list[str]) -> float:
-    """Return how many of these messages Presidio's batch engine reads in a second, once its model is loaded."""
+    """Return how many of these messages Presidio's batch engine reads in a CPU second, once its model is loaded."""
     analyse = presidio_ways(Spec.parse(DEFAULT_MASKER))["BatchAnalyzerEngine, 128 at once"]
     analyse(texts[:20])
-    started = time.perf_counter()
+    cpu, wall = time.process_time(), time.perf_counter()
     analyse(texts)
-    return len(texts) / (time.perf_counter() - started)
+    # Idle threads of a numerical library can burn CPU time, which must not count against it.
+    return len(texts) / min(time.process_time() - cpu, time.perf_counter() - wall)
 
 
 def main() -> None:
@@ -138,10 +170,10 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="where to leave the inputs and the results")
     arguments = parser.parse_args()
     print(
-        "| Messages | Seconds | A second | Peak memory, MB | Visible mentions found | Others listed | Unscored "
-        "| Presidio, a second | Times its rate |"
+        "| Messages | Seconds | CPU seconds | A CPU second | Peak memory, MB | Seconds for `gate` "
+        "| Visible mentions found | Others listed | Unscored | Presidio, a CPU second | Times its rate |"
     )
-    print("|--:" * 9 + "|")
+    print("|--:" * 11 + "|")
     for size in arguments.sizes:
         with tempfile.TemporaryDirectory() as scratch:
             folder = (arguments.keep or Path(scratch)).resolve() / str(size)
