@@ -27,6 +27,8 @@ _MOST_CUTS = 40
 def unescape(reply: str, text: str) -> str:
     """Return the reply as a reader would see it. An escape that the text has too is part of the text."""
     reply = _replace_unless_in_text(_ESCAPE, _decode_escape, reply, text)
+    if reply.isascii():
+        return reply
     reply = _replace_unless_in_text(_MOJIBAKE, _repair_mojibake, reply, text)
     reply = _replace_unless_in_text(_INVISIBLE, lambda _: "", reply, text)
     if unicodedata.is_normalized("NFC", text):

@@ -112,7 +112,8 @@ class Plan:
     @cached_property
     def form_texts(self) -> list[str]:
         """Return the text of each form, as a list, which is quicker to index than the table."""
-        return list(self.forms["text"])
+        texts: list[str] = self.forms["text"].tolist()
+        return texts
 
     @cached_property
     def form_names(self) -> list[PersonName]:
@@ -150,6 +151,9 @@ class Plan:
 
     def texts(self) -> Iterator[str]:
         """Yield the text of every sentence, in running order."""
+        if self.as_written:
+            yield from (message.parts[0] for message in self.templates.templates)
+            return
         names = self.form_names
         templates = self.templates_to_fill
         form_numbers, template_numbers = self.sentences

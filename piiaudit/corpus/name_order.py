@@ -79,7 +79,8 @@ def is_family_first(words: Sequence[str], list_order: Order = "unknown") -> bool
     In a list that puts surnames first, it is unless both ends speak against that. Elsewhere both ends must speak for
     it, so Kim Okafor, Adaeze Michael and Wei Lin keep the usual order.
     """
-    if len(words) < 2:
+    # A small word before capitalised ones is a title, as in the Polish "pan Natan Wochna".
+    if len(words) < 2 or (words[0].islower() and words[-1].istitle()):
         return False
     if list_order == "family first":
         return not (_leaning(words) == "given first" and _is_surely_first_name(words[0]))
@@ -120,6 +121,11 @@ def parts_after_turning(words: Sequence[str]) -> tuple[str, str]:
 def is_common_surname(word: str) -> bool:
     """Say whether a word is a common surname, as Do and Ma are, although DO and MA are degrees."""
     return "." not in word and _census().surnames.get(_key(word), 0) >= _COMMON_SURNAME
+
+
+def is_mainly_surname(word: str) -> bool:
+    """Say whether a word is far more often a surname than a first name, as Okafor is and Ann is not."""
+    return _surname_odds(_key(word)) >= _TELLING_ODDS
 
 
 def is_first_name(word: str) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from piiaudit.corpus.model import NameSet
+from piiaudit.corpus.name_order import is_mainly_surname
 from piiaudit.corpus.name_parts import (
     PersonName,
     looks_full,
@@ -68,7 +69,17 @@ def _form_of(name: PersonName) -> NameForm:
 
 
 def _has_full_names(written: list[str]) -> bool:
-    return sum(map(looks_full, written)) >= _FULL_NAMES_SHARE * len(written)
+    """Say whether most names have several words, or a good many do and most of those have a surname."""
+    full = list(filter(looks_full, written))
+    if 2 * len(full) > len(written):
+        return True
+    return len(full) >= _FULL_NAMES_SHARE * len(written) and 2 * sum(map(_has_surname, full)) > len(full)
+
+
+def _has_surname(name: str) -> bool:
+    words = _WORD.findall(name)
+    # A single word that looks full is in Chinese or Korean script.
+    return len(words) == 1 or any(map(is_mainly_surname, words))
 
 
 def varied_forms(forms: Sequence[NameForm], variant: str, seed: int, *, surnames: bool) -> list[NameForm]:
