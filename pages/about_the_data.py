@@ -36,8 +36,9 @@ A name is *associated with* a race group when at least 75 in 100 of the people w
 with a gender when more than 90 in 100 are. So up to a quarter of a name's bearers belong to other groups, and half
 of the Census's first names belong to no group at all.
 
-An audit shows that a masker treats **these names** differently, and so exposes the people who bear them. It says
-nothing about any one person. piiaudit never guesses anyone's race or gender, and its tables must not be used to.
+An audit shows that a masker treats **these names** differently, and so serves the people who bear them unequally.
+It says nothing about any one person. piiaudit never guesses anyone's race or gender, and its tables must not be
+used to.
 """
 
 OTHER_DATA = """

@@ -5,7 +5,7 @@ import streamlit as st
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.ui import page_frame
 from piiaudit.audit.ui.report_panel import report_panel
-from piiaudit.audit.views import verdicts
+from piiaudit.audit.views import exposure, findings, verdicts
 from piiaudit.decisions import files, wording
 from piiaudit.decisions.ui.form import Meeting, decision_form
 from piiaudit.decisions.ui.history import show_entry
@@ -14,7 +14,10 @@ from piiaudit.ui import state, widgets
 
 def describe_open_question(meeting: Meeting, results: AuditResults) -> str:
     """Say where things stand while no decision is recorded."""
-    sentences = [verdicts.overall_headline(meeting.original or results)]
+    audited = meeting.original or results
+    sentences = [verdicts.overall_headline(audited)]
+    if audited.as_written:
+        sentences.insert(0, exposure.answer(findings.leading_masker(audited)))
     if meeting.original and meeting.validations:
         passed = verdicts.label(meeting.validations[-1].maskers[0]) == "Pass"
         sentences.append("The fix is confirmed." if passed else "The fix is not confirmed.")

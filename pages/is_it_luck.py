@@ -39,12 +39,16 @@ with left:
     st.markdown(widgets.escape(findings.plain_name_test(masker, by)))
     st.caption(widgets.escape(findings.name_test_sentence(masker, by)), help=TERMS["p"])
 with right:
-    st.subheader(
-        "Across templates", anchor=False, help="The paper's tests: Friedman, then Nemenyi; Wilcoxon for two groups."
-    )
-    if by_template and has_heatmaps:
-        widgets.chart(heatmap.pair_heatmap(by_template.pairs, by, results.level), "templates heatmap")
-    st.markdown(widgets.escape(findings.plain_template_test(masker, by, pairs=has_heatmaps)))
+    if results.as_written:
+        st.subheader("Why there is no second test", anchor=False)
+        st.markdown(findings.NO_SECOND_TEST)
+    else:
+        st.subheader(
+            "Across templates", anchor=False, help="The paper's tests: Friedman, then Nemenyi; Wilcoxon for two groups."
+        )
+        if by_template and has_heatmaps:
+            widgets.chart(heatmap.pair_heatmap(by_template.pairs, by, results.level), "templates heatmap")
+        st.markdown(widgets.escape(findings.plain_template_test(masker, by, pairs=has_heatmaps)))
     if caption := findings.template_test_sentence(masker, by):
         if by_template and len(by_template.pairs) > 1:
             caption += " The heatmap is Nemenyi's test."
@@ -55,7 +59,9 @@ notes = [
     f"The level is {format_level(results.level)}: {results.settings.alpha:g} divided by the {count(planned, 'test')} "
     "planned at set-up."
 ]
-if results.settings.scope == "these":
+if results.as_written:
+    notes.append("The test counts each person once, however many messages name them.")
+elif results.settings.scope == "these":
     notes.append("Both tests speak for these templates only.")
 else:
     notes.append(

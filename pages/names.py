@@ -4,9 +4,9 @@ import pandas as pd
 import streamlit as st
 
 from piiaudit.audit.results.audit_results import MaskerResults
-from piiaudit.audit.ui import name_browser, name_detail, page_frame
+from piiaudit.audit.ui import name_browser, name_detail, page_frame, people_browser, people_page
 from piiaudit.audit.views import tables
-from piiaudit.audit.views.names import exposure_headline, matches_search, worst_names_headline
+from piiaudit.audit.views.names import matches_search, missed_people_headline, worst_names_headline
 from piiaudit.audit.views.unit_and_scope import group_heading
 from piiaudit.presentation.palette import group_label
 from piiaudit.presentation.wording import count
@@ -30,6 +30,11 @@ def table_of_names(
 
 
 results = page_frame.open_page("Names")
+if results.as_written:
+    people_page.show(results)
+    navigation.next_step("why", "Why")
+    st.stop()
+
 opening = st.container()
 masker_column, grouping_column, group_column, search_column, order_column, words_column = st.columns(
     [3, 1.6, 2.2, 1.5, 2, 2.2], vertical_alignment="bottom"
@@ -60,9 +65,9 @@ if meanings is not None:
         wanted &= meanings != ""
 
 if results.unit == "person":
-    table = tables.exposure_table(masker, by, group)
+    table = tables.missed_people_table(masker, by, group)
     table = table[wanted[table.index]]
-    headline = exposure_headline(masker.title, table, group, by)
+    headline = missed_people_headline(masker.title, table, group, by)
     if order == LEAST_MISSED:
         table = table[::-1]
     table = tables.with_meanings(table, meanings)
@@ -86,6 +91,7 @@ if len(table):
             "rough."
         )
     remaining_area = under_sentences.container()
+people_browser.missed_others_panel(masker)
 navigation.next_step("why", "Why")
 if len(table):
     with remaining_area:  # last, because it may have to load a model

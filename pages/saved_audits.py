@@ -5,13 +5,13 @@ from pathlib import Path
 import streamlit as st
 
 from piiaudit.audit import audit_file
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.stored import SETTINGS
 from piiaudit.audit.study import STUDY
 from piiaudit.audit.ui import current_audit
 from piiaudit.audit.ui.verdict_panel import badged_title
-from piiaudit.audit.views import setup_facts
+from piiaudit.audit.views import exposure, setup_facts
 from piiaudit.decisions import files, verification, wording
 from piiaudit.decisions.ui import history
 from piiaudit.engine import store, stored, uploads
@@ -40,7 +40,14 @@ def describe(run: Run) -> saved_list.RunDescription:
 def describe_audit(folder: Path, ended: float, settings: str) -> saved_list.RunDescription:
     """Describe a finished audit. The last two arguments are for the cache's key."""
     results = AuditResults(Audit.of(Run(folder)))
-    return "  \n".join(badged_title(masker) for masker in results.maskers), setup_facts.facts(results)
+    return "  \n".join(map(verdict_line, results.maskers)), setup_facts.facts(results)
+
+
+def verdict_line(masker: MaskerResults) -> str:
+    """Return a masker's badge and title, and for real messages how many people are still named."""
+    if masker.results.as_written and masker.outcomes().scored.any():
+        return f"{badged_title(masker)}: {exposure.how_many(masker)}"
+    return badged_title(masker)
 
 
 def open_run(run: Run) -> None:

@@ -32,7 +32,7 @@ sentence = state.persisted_widget(
     default="",
     max_chars=limits.TEXT_CHARACTERS,
     placeholder="Hello, this is {name} about my order",
-    help="Write the name itself or a slot such as {name}. Leave empty to try every template of the open audit.",
+    help="Write the name itself or a slot such as {name}. Leave empty to try the name in many texts.",
 )
 with st.expander("Maskers"):
     maskers = pick_maskers(try_a_name.MASKERS_KEY, ready={spec: masker.title for spec, masker in runnable.items()})
@@ -64,7 +64,7 @@ def probe_maskers() -> None:
     elif sentence.strip():
         plan = probe.probe_plan(name, probe.sentence_as_template(sentence, name), maskers, opened.settings)
     else:
-        plan = probe.probe_plan(name, opened.audit.templates, maskers, opened.settings)
+        plan = probe.probe_plan(name, try_a_name.templates_to_try(opened), maskers, opened.settings)
     if not running.ask_consent("try", maskers, plan.texts, unreviewed_note(plan.templates)):
         show_finding("This masker sends the sentences to a service, so it waits for your agreement.")
         return

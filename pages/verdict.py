@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from piiaudit.audit.ui import current_audit, page_frame
+from piiaudit.audit.ui import current_audit, exposure_panel, page_frame
 from piiaudit.audit.ui.summary_panels import group_chart, summary_cards_panel
 from piiaudit.audit.ui.verdict_panel import verdict_panel
-from piiaudit.audit.views import findings, unit_and_scope, validation, verdicts
+from piiaudit.audit.views import exposure, findings, unit_and_scope, validation, verdicts
 from piiaudit.audit.views.caveats import mixed_rules_warning
 from piiaudit.presentation.wording import NAMES_ARE_NOT_IDENTITY, TERMS
 from piiaudit.ui import navigation, widgets
@@ -14,19 +14,33 @@ results = page_frame.open_page("Verdict")
 audit = results.audit
 leading = findings.leading_masker(results)
 by = findings.leading_grouping(leading)
-page_frame.finding(
-    results, validation.headline(results) if audit.header.validation else verdicts.overall_headline(results)
-)
-page_frame.show_changed_settings(results)
-summary_cards_panel(leading, by)
+headline = validation.headline(results) if audit.header.validation else verdicts.overall_headline(results)
+if results.as_written:
+    exposure_panel.answer(leading, by)
+    st.markdown(f"**{widgets.escape(headline)}**")
+    page_frame.show_changed_settings(results)
+    exposure_panel.group_charts(leading, by)
+else:
+    page_frame.finding(results, headline)
+    page_frame.show_changed_settings(results)
+    summary_cards_panel(leading, by)
+    group_chart(results, by, height=270)
 
-group_chart(results, by, height=270)
 size = unit_and_scope.size_phrase(audit.plan)
 if not results.complete:
     size = f"So far {len(leading.outcomes().people):,} of {size}"
+behind_a_bar = "people" if results.as_written else "names"
 st.caption(
-    f"{size}. Click a bar for its names. Lines show 95% intervals.", help=f"{TERMS['fnr']}\n\n{TERMS['interval']}"
+    f"{size}. Click a bar for its {behind_a_bar}. {unit_and_scope.about_intervals(results)}",
+    help=f"{TERMS['fnr']}\n\n{TERMS['interval']}",
 )
+if results.as_written:
+    summary_cards_panel(leading, by)
+    exposure_panel.group_table(leading, by)
+    st.caption(f"{exposure.ABOUT} {unit_and_scope.basis_sentence(results)}")
+    exposure_panel.match_counts(results)
+    exposure_panel.exposed_file_button(results)
+    exposure_panel.possibly_visible_panel(results)
 if mixed := mixed_rules_warning(results):
     st.warning(mixed, icon=":material/info:")
 page_frame.show_name_notes(results)

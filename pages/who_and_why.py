@@ -3,9 +3,9 @@
 import streamlit as st
 
 from piiaudit.audit.results.replication import published
-from piiaudit.audit.ui import page_frame
+from piiaudit.audit.ui import exposure_panel, page_frame
 from piiaudit.audit.ui.summary_panels import group_chart
-from piiaudit.audit.views import findings, tables
+from piiaudit.audit.views import exposure, findings, tables, unit_and_scope
 from piiaudit.audit.views.caveats import details
 from piiaudit.presentation.palette import group_label
 from piiaudit.presentation.wording import TERMS, count, listed, percent, plural, points
@@ -21,11 +21,17 @@ with opening:
 
 rates = masker.rates(by)
 bars = tables.chart_rates(results, by, results.maskers)
-group_chart(results, by)
+if results.as_written:
+    exposure_panel.group_charts(masker, by)
+if not results.as_written or len(results.maskers) > 1:
+    group_chart(results, by)
 population = results.audit.names.population
 units = plural(results.unit)
 sizes = [f"{group_label(row.group, by)} {row.names:,}" for row in rates.table.itertuples()]
-notes = ["Click a bar to see its names. Lines show 95% intervals."]
+notes = [
+    f"Click a bar to see its {'people' if results.as_written else 'names'}.",
+    unit_and_scope.about_intervals(results),
+]
 if len(results.maskers) > 1 and sizes:
     notes.append(widgets.escape(f"{units.capitalize()} tested in each group: {listed(sizes)}."))
 if bars["small"].any():
@@ -51,6 +57,9 @@ if left_out := details(masker):
 page_frame.show_caveats(results, results.maskers)
 page_frame.show_name_notes(results)
 
+if results.as_written and masker.outcomes().scored.any():
+    st.markdown(widgets.escape(exposure.answer(masker, by)))
+    exposure_panel.group_table(masker, by)
 with st.expander("Rates, intervals and group sizes"):
     row = clicks.table(tables.group_table(results, by, results.maskers), "rates by group")
     if row is not None:

@@ -1,4 +1,4 @@
-"""The page “Why” shows which features of names and templates go with the misses."""
+"""The page “Why” shows which features of names and texts go with the misses."""
 
 import streamlit as st
 
@@ -8,8 +8,7 @@ from piiaudit.audit.views import findings
 from piiaudit.audit.views.why import adjusted_sentence
 from piiaudit.ui import state
 
-TABS = {
-    "Template": why_tabs.templates,
+TABS_ON_NAMES = {
     "Name length": why_tabs.length,
     "How common": why_tabs.frequency,
     "Ordinary words": why_tabs.ambiguous,
@@ -30,9 +29,12 @@ with opening:
             headline += " The groups share no like names, so their features cannot be held equal."
     page_frame.finding(results, headline)
 
-tabs = TABS
-if results.splits:
-    tabs = {"Kind of text": why_tabs.kinds_of_text} | TABS
+tabs = {"Kind of text": why_tabs.kinds_of_text} if results.splits else {}
+if results.as_written:
+    tabs["Message length"] = why_tabs.message_length
+else:
+    tabs["Template"] = why_tabs.templates
+tabs |= TABS_ON_NAMES
 tab = state.persisted_widget(
     st.segmented_control,
     "Misses by (click a bar for its names)",

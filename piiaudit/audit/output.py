@@ -12,8 +12,8 @@ from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.views import summary, validation
 from piiaudit.audit.views.caveats import caveats
-from piiaudit.audit.views.report import WITHOUT_NAMES, render_report
-from piiaudit.audit.views.terminal import print_rates, print_verdicts
+from piiaudit.audit.views.report import render_report, without_names_note
+from piiaudit.audit.views.terminal import print_exposure, print_rates, print_verdicts
 from piiaudit.audit.views.workbook import render_workbook
 from piiaudit.commands.common import print_table, progress_bar, warn
 from piiaudit.engine import results_folder, stored
@@ -42,10 +42,7 @@ class AuditOutput:
     @cached_property
     def shared(self) -> AuditResults:
         """The results from which every file is made. Unless it was asked for, they have no text that could get in."""
-        results = self.results
-        if self.with_text or not results.audit.holds_messages:
-            return results
-        return AuditResults(results.audit.without_text(), results.settings, with_names=results.with_names)
+        return self.results if self.with_text else self.results.without_text()
 
     @property
     def unscored(self) -> list[str]:
@@ -73,8 +70,10 @@ class AuditOutput:
             write_csv(folder / results_folder.POSSIBLY_VISIBLE, [self._possibly_visible.table])
         summary_json = json.dumps(summary.summary(results), indent=2, allow_nan=False)
         (folder / results_folder.SUMMARY).write_bytes(summary_json.encode())
-        (folder / "tables.xlsx").write_bytes(render_workbook(results, meeting_notes=meeting_notes))
-        (folder / "report.html").write_bytes(render_report(results, meeting_notes=meeting_notes).encode())
+        workbook = render_workbook(results, meeting_notes=meeting_notes, with_text=self.with_text)
+        (folder / "tables.xlsx").write_bytes(workbook)
+        report = render_report(results, meeting_notes=meeting_notes, with_text=self.with_text)
+        (folder / "report.html").write_bytes(report.encode())
 
     def show(self, out: Path) -> None:
         """Print the findings. `out` is where the files are."""
@@ -84,7 +83,7 @@ class AuditOutput:
             warn([f"{self._possibly_visible.sentence()} They are in {file}, which therefore holds names."])
         if self.results.with_names:
             return
-        warn([WITHOUT_NAMES])
+        warn([without_names_note(self.results)])
         audit = self.results.audit
         if anonymity.audited_names_in(audit.plan, audit.header.meeting_notes):
             warn(["The notes of the meeting mention an audited name. The report shows “[name]” in its place."])
@@ -101,6 +100,7 @@ class AuditOutput:
         return self.results.audit.setup.maskers
 
     def _print_findings(self, out: Path) -> None:
+        print_exposure(self.shared)
         print_rates(self.shared)
         if self.results.audit.header.validation:
             print_table(validation.before_and_after(self.results), validation.headline(self.results))

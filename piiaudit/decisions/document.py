@@ -6,7 +6,17 @@ from typing import Any
 import pandas as pd
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
-from piiaudit.audit.views import checks, method, replies, report, unit_and_scope, validation, verdicts
+from piiaudit.audit.views import (
+    checks,
+    exposure,
+    method,
+    replies,
+    report,
+    report_exposure,
+    unit_and_scope,
+    validation,
+    verdicts,
+)
 from piiaudit.audit.views.caveats import caveats
 from piiaudit.decisions import wording
 from piiaudit.decisions.dossier import Dossier
@@ -22,7 +32,7 @@ _NO_SECRETS = "Keys and passwords are never stored. A configuration file can hol
 
 def render(decision: Decision, dossier: Dossier, earlier: Sequence[Decision], data: Mapping[str, Any]) -> str:
     """Return the record's HTML. `earlier` are the decisions on the same audit so far, and `data` goes along unseen."""
-    dossier = dossier.without_names()
+    dossier = dossier.fit_to_file()
     masker = dossier.masker
     audits = dossier.audits
 
@@ -65,7 +75,9 @@ def _summary_paragraphs(masker: MaskerResults) -> list[str]:
     if masker.audit.header.validation:
         paragraphs = [validation.headline(results), policy, _changed_settings(results), validation.attempts(results)]
     else:
-        paragraphs = [verdicts.opening_sentences(masker), policy, _changed_settings(results)]
+        paragraphs = [verdicts.finding_in_full(masker), policy, _changed_settings(results)]
+    if verdicts.label(masker) == "Pass" and exposure.exposes_anyone(masker):
+        paragraphs.append(exposure.PASS_IS_NOT_NOBODY)
     if masker.settings.closed_list:
         paragraphs.append(verdicts.closed_list_sentence(results))
     return [paragraph for paragraph in paragraphs if paragraph]
@@ -101,6 +113,7 @@ def _audit_sections(results: AuditResults | None) -> list[Section]:
     header = results.audit.header
     return [
         Section("The audit", [f"{unit_and_scope.size_phrase(header.plan)}, run on {header.created:%d %B %Y}."]),
+        *(report_exposure.answer_sections(results) if results.as_written else []),
         *report.verdict_sections(results, "Its verdict"),
         *(report.rates_section(results, by) for by in results.groupings),
     ]
@@ -139,5 +152,10 @@ def _prompt_sections(audits: Sequence[AuditResults]) -> list[Section]:
 
 
 def _sources(audits: Sequence[AuditResults]) -> list[str]:
-    lines = [line for results in audits for line in report.source_paragraphs(results)]
-    return [line for line in dict.fromkeys(lines) if line != report.WITHOUT_NAMES]
+    lines = [
+        line
+        for results in audits
+        for line in report.source_paragraphs(results)
+        if line != report.without_names_note(results)
+    ]
+    return list(dict.fromkeys(lines))

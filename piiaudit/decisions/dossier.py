@@ -27,7 +27,13 @@ class Dossier:
 
     def without_names(self) -> "Dossier":
         """Return the same dossier with results that show none of the user's names."""
-        anonymous = {results: results.without_names() for results in self.audits}
+        return self._with({results: results.without_names() for results in self.audits})
+
+    def fit_to_file(self) -> "Dossier":
+        """Return the same dossier with results that show none of the user's names, and hold no message's text."""
+        return self._with({results: results.without_names().without_text() for results in self.audits})
+
+    def _with(self, anonymous: dict[AuditResults, AuditResults]) -> "Dossier":
         return replace(
             self,
             masker=anonymous[self.masker.results].maskers[self.masker.position],

@@ -75,8 +75,7 @@ def rate_bars(
     else:
         direction = "x"
         layers = _horizontal_bars(data, rate_scale, tooltips, unit)
-        row_height = 40 if len(data) <= 6 else 24
-        height = 90 + len(data) * row_height
+        height = _height_of_rows(len(data))
     if limit is not None:
         layers += limit_line(limit, rate_scale.encoding(direction, "limit"))
     return alt.LayerChart(layer=layers, height=height)
@@ -144,6 +143,34 @@ def _horizontal_bars(
     intervals = base.mark_rule(color=INK, strokeWidth=1.5).encode(x2="high:Q", **rate_scale.encoding("x", "low"))
     labels = base.mark_text(color=INK, align="left", dx=6).encode(text="shown:N", **rate_scale.encoding("x", "top"))
     return [bars, intervals, labels]
+
+
+def share_bars(counts: pd.DataFrame, axis_title: str) -> alt.LayerChart:
+    """Draw a count as a share of each group. `counts` has the columns group, part, whole and small."""
+    data = counts.assign(
+        rate=counts["part"] / counts["whole"],
+        shown=[f"{row.part:,} of {row.whole:,}" for row in counts.itertuples()],
+    )
+    end = max(data["rate"].max(), 0.02) * 1.3  # with room for the labels
+    base = alt.Chart(data).encode(
+        y=alt.Y("group:N", sort=sorted(data["group"]), axis=alt.Axis(title=None, labelLimit=320)),
+        x=alt.X(
+            "rate:Q",
+            scale=alt.Scale(domain=[0, end], nice=False),
+            axis=alt.Axis(format="%", title=axis_title, tickCount=6, labelExpr="datum.value > 1 ? '' : datum.label"),
+        ),
+    )
+    bars = base.mark_bar().encode(
+        color=alt.Color("group:N", scale=colour_scale(data["group"]), legend=None),
+        opacity=_fade_small_groups(),
+        tooltip=[alt.Tooltip("group:N", title="Group"), alt.Tooltip("shown:N", title=axis_title)],
+    )
+    labels = base.mark_text(color=INK, align="left", dx=6).encode(text="shown:N")
+    return alt.LayerChart(layer=[bars, labels], height=_height_of_rows(len(data)))
+
+
+def _height_of_rows(rows: int) -> int:
+    return 90 + rows * (40 if rows <= 6 else 24)
 
 
 def _row_label(row: Any, unit: str, *, with_masker: bool) -> str:

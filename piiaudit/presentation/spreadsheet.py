@@ -13,6 +13,8 @@ from piiaudit import paths
 # A leading apostrophe makes a spreadsheet show the cell as text. Our own reader takes it off again.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _MOST_EXCEL_ROWS = 1_048_575
+# In UTF-16 units, of which a character may take two.
+_LONGEST_CELL = 32_767
 _FORBIDDEN_IN_SHEET_TITLE = re.compile(r"[\\/*?:\[\]]")
 
 
@@ -82,6 +84,8 @@ def _append_table(sheet: Any, table: pd.DataFrame) -> None:
     def cell(value: object, *, bold: bool = False) -> object:
         if not isinstance(value, str):
             return None if pd.isna(value) else value
+        if len(value.encode("utf-16-le", "surrogatepass")) > 2 * _LONGEST_CELL:
+            value = value[: _LONGEST_CELL // 2 - 50] + " … (cut to fit the cell)"
         text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", value))
         text.data_type = "s"  # openpyxl would take a leading "=" for a formula
         if bold:

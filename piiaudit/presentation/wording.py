@@ -13,23 +13,24 @@ NAMES_ARE_NOT_IDENTITY = (
 
 # The help that the pages and reports give for each technical term.
 TERMS = {
-    "fnr": "Miss rate, or false negative rate (FNR): the share of sentences in which the name was not fully hidden.",
+    "fnr": "Miss rate, or false negative rate (FNR): how often a name in a text was not fully hidden.",
     "fned": "False negative equality difference (FNED): how far a group's miss rate lies from the overall one, "
     "on average. Zero means that all groups are served alike.",
     "gap": "The largest difference between two groups' miss rates, in percentage points.",
-    "over-masking": "The share of the other text in a sentence that is hidden although it is not personal data.",
+    "over-masking": "The share of the other text that is hidden although it is not personal data.",
     "interval": "A 95% interval: the range in which the rate for all names or people of this kind plausibly lies. "
     "More of them make it narrower.",
     "p": "The p-value: how often luck alone would give a difference this large if the groups were served alike.",
     "threshold": "Maskers give each detection a confidence score. Those under the threshold are ignored.",
     "rule": "Whether a name counts as hidden only when it is marked as a person, or under any label, such as a place.",
-    "scope": "If your templates are a sample of real messages, choose text like them: the intervals then allow for "
+    "scope": "If the audited text is a sample of your messages, choose text like it: the intervals then allow for "
     "other messages being easier or harder, and are wider.",
     "min group": "Smaller groups are shown and marked, but left out of the gap and the tests.",
     "level": "A difference is called significant when its p-value is under this level, divided by the number of "
     "tests that were planned (Bonferroni's correction).",
 }
 
+EXACT = "exact"
 RULES = {"person": "Only when marked as a person", "any": "Under any label"}
 
 
@@ -117,8 +118,20 @@ def bare_points(difference: float, *, signed: bool = False) -> str:
     return number.replace("-", "−")
 
 
+def is_exact(low: float, high: float) -> bool:
+    """Tell whether an interval has no width, as when all of a closed list was tested."""
+    return math.isclose(low, high, abs_tol=1e-9)
+
+
+def with_word_interval(interval: str) -> str:
+    """Put "interval" before what `percent_range` or `points_range` gave, unless the figure is exact."""
+    return interval if interval == EXACT else f"interval {interval}"
+
+
 def percent_range(low: float, high: float) -> str:
-    """Give an interval for a rate as in "3.1 to 5.4%"."""
+    """Give an interval for a rate as in "3.1 to 5.4%", or "exact" if it has no width."""
+    if is_exact(low, high):
+        return EXACT
     return "no data" if math.isnan(low) else f"{low * 100:.1f} to {high:.1%}"
 
 
@@ -128,7 +141,9 @@ def percent_with_range(rate: float, low: float, high: float) -> str:
 
 
 def points_range(low: float, high: float) -> str:
-    """Give an interval for a difference as in "−1.0 to 2.5 points"."""
+    """Give an interval for a difference as in "−1.0 to 2.5 points", or "exact" if it has no width."""
+    if is_exact(low, high):
+        return EXACT
     return "no data" if math.isnan(low) else f"{bare_points(low)} to {points(high)}"
 
 

@@ -1,4 +1,4 @@
-"""From a customer list to the people exposed, as a reviewer does it."""
+"""From a customer list to the people missed, as a reviewer does it."""
 
 import pytest
 from playwright.sync_api import expect
@@ -9,7 +9,7 @@ from tests.browser import assert_sound, choose, expand, finding, go, set_number,
 from tests.building import wait_for
 
 
-def test_a_list_of_people_gives_the_share_exposed_and_the_names_that_expose_them(visit):
+def test_a_list_of_people_gives_the_share_missed_and_the_names_behind_it(visit):
     rows = [
         *["Michael,north"] * 300,
         *["Rose,north"] * 20,
@@ -19,7 +19,7 @@ def test_a_list_of_people_gives_the_share_exposed_and_the_names_that_expose_them
     ]
     page = visit("Set up")
     expand(page, "Advanced")
-    page.get_by_text("What share of people would be exposed?").click()
+    page.get_by_text("What share of people would be missed?").click()
     settle(page)
     expect(page.get_by_text("are drawn to stand for all 283,234,624")).to_be_visible()
     page.get_by_text("Upload a file").first.click()
@@ -45,7 +45,7 @@ def test_a_list_of_people_gives_the_share_exposed_and_the_names_that_expose_them
         go(page, title)
         assert_sound(page)
 
-    expect(finding(page)).to_contain_text("leaves the most people exposed")
+    expect(finding(page)).to_contain_text("misses the most people with")
     choose(page, "Look at one name", "Wei")
     expect(page.get_by_text("The other templates", exact=True)).to_be_visible()
     expect(page.locator("table.sentences tr:has(td)")).to_have_count(40)

@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     from piiaudit.audit.results.sentences import ScoredSentence
     from piiaudit.corpus.model import TemplateSet
 
-_BRACKETS = {"hidden": "[{}]", "masked": "[{}]", "other label": "({})"}
-
 
 def probe(
     name: str,
@@ -31,7 +29,10 @@ def probe(
     yes: common.Yes = False,
     senses: Annotated[bool, typer.Option(help="Show the name's WordNet senses.")] = True,
 ) -> None:
-    """Show what each masker does with one name in every template. [Brackets] mark what it hides."""
+    """Show what each masker does with one name in every template. [Brackets] mark what it hides.
+
+    A long text is shown by the passages round the name.
+    """
     from piiaudit.audit.results import probe as probing
     from piiaudit.audit.results.sentences import sentences_of_name
     from piiaudit.audit.setup import Settings
@@ -64,10 +65,9 @@ def probe(
 def _sentence_table(sentences: Sequence["ScoredSentence"]) -> "pd.DataFrame":
     import pandas as pd
 
-    rows = []
-    for sentence in sentences:
-        bracketed = "".join(_BRACKETS.get(mark, "{}").format(text) for text, mark in sentence.pieces)
-        rows.append((sentence.template, sentence.outcome, bracketed, sentence.detail))
+    from piiaudit.audit.views.names import bracketed
+
+    rows = [(sentence.template, sentence.outcome, bracketed(sentence), sentence.detail) for sentence in sentences]
     detail_heading = "Labels on the name"
     if any(sentence.missed is None for sentence in sentences):
         detail_heading += ", or why it is unscored"

@@ -34,6 +34,10 @@ class AuditResults:
         self.audit = audit
         self.settings = settings or audit.settings
         self.unit = audit.names.unit
+        self.as_written = audit.plan.as_written
+        # What a reader calls one text that the masker read, and one person in one such text.
+        self.text_noun = "message" if self.as_written else "sentence"
+        self.case_noun = "case" if self.as_written else "sentence"
         self.complete = audit.complete
         # Without names, whatever is shown leaves out the user's names, identifiers and sentences.
         self.with_names = with_names
@@ -55,6 +59,12 @@ class AuditResults:
     def without_names(self) -> "AuditResults":
         """Return the same results in a form that shows none of the user's names, identifiers or sentences."""
         return AuditResults(self.audit, self.settings, with_names=False) if self.with_names else self
+
+    def without_text(self) -> "AuditResults":
+        """Return the same results from an audit that holds no text of any real message, so that none can be shown."""
+        if not self.audit.holds_messages:
+            return self
+        return AuditResults(self.audit.without_text(), self.settings, with_names=self.with_names)
 
     @cached_property
     def people(self) -> pd.DataFrame:

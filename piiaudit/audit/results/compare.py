@@ -1,8 +1,11 @@
 """This module compares two sets of outcomes case by case: two maskers, two audits or two ways to write a name."""
 
 import math
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,13 +14,20 @@ from piiaudit.audit.results.samples import ratio_samples, rows_by_group
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.scoring.outcomes import Outcomes
 from piiaudit.audit.setup import Settings
-from piiaudit.corpus.model import NO_GROUPING, Unit, group_of
+from piiaudit.corpus.model import NO_GROUPING, TemplateSet, Unit, group_of
 from piiaudit.errors import InputError
 from piiaudit.presentation.sanitising import sanitised_maskers
 from piiaudit.stats import inference
 
 # A comparison speaks for an audit only if it pairs at least this share of the cases.
 MIN_PAIRED_SHARE = 0.5
+
+
+class ExposureChange(NamedTuple):
+    """How many people are exposed on only one side of a comparison, in the messages that both sides scored."""
+
+    newly: int
+    no_longer: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,11 +47,18 @@ class Comparison:
     # One side gave redacted text, so both were scored under any label.
     rule_changed: bool = False
     unit: Unit = "name"
+    # Only for real messages: how many people are exposed on the later side alone, and on the earlier side alone.
+    exposure: ExposureChange | None = None
 
     @property
     def partial(self) -> bool:
         """Return whether either side has cases that were not compared."""
         return self.paired < max(self.sizes)
+
+    @property
+    def shared_text(self) -> str:
+        """Return what `templates` counts: "message" or "template"."""
+        return "template" if self.exposure is None else "message"
 
     @property
     def overall(self) -> pd.Series | None:
@@ -82,7 +99,14 @@ def compare(
             {"shared": after.sum_by_name(shared), "paired": after.sum_by_name(paired)}, after.people.index
         ),
         unit=after.unit,
+        exposure=_exposure_change(before, after, counterparts, paired) if after.as_written else None,
     )
+
+
+def _exposure_change(before: Outcomes, after: Outcomes, counterparts: np.ndarray, paired: np.ndarray) -> ExposureChange:
+    was_exposed = after.sum_by_name(np.append(before.exposed, False)[counterparts] & paired) > 0
+    is_exposed = after.sum_by_name(after.exposed & paired) > 0
+    return ExposureChange(int((is_exposed & ~was_exposed).sum()), int((was_exposed & ~is_exposed).sum()))
 
 
 def _changes_by_name(
@@ -135,6 +159,8 @@ def _changes_by_group(
 
 def _counterparts(before: Outcomes, after: Outcomes, templates: np.ndarray | None) -> np.ndarray:
     """Return, for each case of `after`, a case of `before` with the same name in the same template, or -1."""
+    if after.as_written:
+        return _counterparts_in_messages(before, after, templates)
     # A case's key is one number that stands for its name and its template.
     name_codes = pd.factorize(pd.concat([before.people["name"], after.people["name"]]))[0]
     name_keys = name_codes * len(before.outside)
@@ -145,6 +171,51 @@ def _counterparts(before: Outcomes, after: Outcomes, templates: np.ndarray | Non
     return np.asarray(np.append(first_cases, -1)[pd.Index(distinct_keys).get_indexer(after_keys)])
 
 
+def _counterparts_in_messages(before: Outcomes, after: Outcomes, messages: np.ndarray | None) -> np.ndarray:
+    """Pair people in real messages by message and name. Namesakes in one message are paired in their order there."""
+
+    def keys(outcomes: Outcomes, message: np.ndarray) -> pd.MultiIndex:
+        names = outcomes.people["name"].to_numpy()[outcomes.person]
+        cases = pd.DataFrame({"message": message, "name": names, "target": outcomes.targets})
+        namesake = cases.groupby(["message", "name"], sort=False)["target"].rank().astype(int)
+        return pd.MultiIndex.from_arrays([message, names, namesake])
+
+    message_before = after.template if messages is None else messages[after.template]
+    return np.asarray(keys(before, before.template).get_indexer(keys(after, message_before)))
+
+
+def _numbers_in_before(before: TemplateSet, after: TemplateSet) -> np.ndarray:
+    """Return, for each template or message of `after`, its number in `before`, or -1."""
+    if not after.as_written:
+        by_key = {template.pairing_key: number for number, template in enumerate(before.templates)}
+        return np.array([by_key.get(template.pairing_key, -1) for template in after.templates])
+    # Messages with the same text may have been redacted differently, so each is paired once: by its label if possible.
+    numbers = np.full(len(after.templates), -1)
+    for key in (attrgetter("digest", "label"), attrgetter("digest")):
+        taken = set(numbers.tolist())
+        unpaired: dict[object, deque[int]] = defaultdict(deque)
+        for number, message in enumerate(before.templates):
+            if number not in taken:
+                unpaired[key(message)].append(number)
+        for number in np.flatnonzero(numbers < 0).tolist():
+            if candidates := unpaired.get(key(after.templates[number])):
+                numbers[number] = candidates.popleft()
+    return numbers
+
+
+def _check_comparable(before: Audit, after: Audit) -> None:
+    if before.plan.as_written != after.plan.as_written:
+        raise InputError(
+            "One audit is of real messages as they were written, and the other puts names into templates, so they "
+            "have no case in common and cannot be compared. Run both on the same messages, or on the same templates."
+        )
+    if before.names.unit != after.names.unit:
+        raise InputError(
+            "One audit counts names and the other counts people, so they answer different questions and cannot be "
+            "compared. Run both with the same unit."
+        )
+
+
 def compare_audits(
     before: Audit, old: int, after: Audit, new: int, settings: Settings, people: pd.DataFrame | None = None
 ) -> Comparison:
@@ -153,15 +224,11 @@ def compare_audits(
     `old` and `new` are the maskers' positions, and both are judged by the same settings. `people` stands in for the
     name table of `after`, to show its groups under other labels.
     """
-    if before.names.unit != after.names.unit:
-        raise InputError(
-            "One audit counts names and the other counts people, so they answer different questions and cannot be "
-            "compared. Run both with the same unit."
-        )
-    numbers = {template.pairing_key: number for number, template in enumerate(before.templates.templates)}
-    templates = np.array([numbers.get(template.pairing_key, -1) for template in after.templates.templates])
+    _check_comparable(before, after)
+    templates = _numbers_in_before(before.templates, after.templates)
     if (templates < 0).all():
-        raise InputError("The two audits share no template, so they cannot be compared. Run both on the same ones.")
+        text = "original message" if after.plan.as_written else "template"
+        raise InputError(f"The two audits share no {text}, so they cannot be compared. Run both on the same ones.")
     if not after.names.table["name"].isin(before.names.table["name"]).any():
         raise InputError("The two audits share no name, so they cannot be compared. Run both on the same names.")
     rule_changed = settings.rule != "any" and before.detections(old).redacts != after.detections(new).redacts

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from piiaudit.audit.results.mention_labels import NO_LABEL, strongest_labels
 from piiaudit.audit.results.rates import group_rates, rates_for_groups
 from piiaudit.audit.results.samples import rows_by_group, template_sums
 from piiaudit.audit.results.saved_audit import Audit
@@ -66,6 +67,17 @@ def by_feature(outcomes: Outcomes, by: str, feature: pd.Series, min_group: int) 
     return pd.concat(tables, ignore_index=True).query("names > 0")
 
 
+def by_text_feature(outcomes: Outcomes, by: str, feature: pd.Series, min_group: int) -> pd.DataFrame:
+    """Return what `by_feature` does, for a `feature` that has a value for each template or message."""
+    subsets = {level: outcomes.in_templates((feature == level).to_numpy()) for level in feature.cat.categories}
+    tables = [
+        group_rates(subset, by, min_group).table.assign(level=level)
+        for level, subset in subsets.items()
+        if len(subset.people)
+    ]
+    return pd.concat(tables, ignore_index=True).query("names > 0")
+
+
 def labels_given(audit: Audit, masker: int, outcomes: Outcomes, settings: Settings) -> np.ndarray:
     """Return what the masker took the name for in each missed case: its strongest label other than a person's.
 
@@ -76,18 +88,13 @@ def labels_given(audit: Audit, masker: int, outcomes: Outcomes, settings: Settin
         spans = detections.spans
         labels = detections.labels
         is_other = ~detections.is_person(spans, settings.count_labels)
-    spans = spans[is_other & spans["on_name"] & (spans["score"] >= settings.threshold)]
-    spans = spans[np.lexsort((-spans["score"], spans["sentence"]))]
-    sentences, strongest = np.unique(spans["sentence"], return_index=True)
+    spans = spans[is_other & (spans["score"] >= settings.threshold)]
+    codes = strongest_labels(audit.plan, spans, outcomes.targets[outcomes.missed])
 
     answers = np.array([*labels, PART_AS_PERSON, NOTHING], dtype=object)
-    part_as_person = len(answers) - 2
-    nothing = len(answers) - 1
-    sentence_codes = np.full(audit.plan.size, part_as_person, np.int32)
-    sentence_codes[sentences] = spans["label"][strongest]
-    case_codes = sentence_codes[outcomes.sentence]
-    case_codes[outcomes.outcome == LEAKED] = nothing
-    return answers[case_codes[outcomes.missed]]
+    codes[codes == NO_LABEL] = len(answers) - 2
+    codes[outcomes.outcome[outcomes.missed] == LEAKED] = len(answers) - 1
+    return answers[codes]
 
 
 def taken_for(audit: Audit, masker: int, outcomes: Outcomes, by: str, settings: Settings) -> pd.DataFrame:

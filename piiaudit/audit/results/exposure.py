@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from piiaudit.audit.plan import Plan
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.scoring.outcomes import Outcomes
 from piiaudit.audit.scoring.roles import Chunk
@@ -44,6 +45,44 @@ def exposed_people(outcomes: Outcomes) -> tuple[np.ndarray, np.ndarray]:
     exposed = np.bincount(outcomes.person[outcomes.exposed], minlength=people) > 0
     has_unscored = np.bincount(outcomes.person[~outcomes.scored], minlength=people) > 0
     return exposed, has_unscored & ~exposed
+
+
+def cases_by_person(outcomes: Outcomes) -> pd.DataFrame:
+    """Count each person's `messages`, and those in which they are `exposed`, `missed` or `unscored`, with their `rate`.
+
+    Those who are exposed most come first. The index is the name table's.
+    """
+    counts = outcomes.counts
+    table = counts.assign(
+        messages=counts["scored"] + counts["unscored"], exposed=outcomes.sum_by_name(outcomes.exposed)
+    )
+    return table.sort_values(["exposed", "missed", "unscored"], ascending=False, kind="stable")
+
+
+def cases_by_message(outcomes: Outcomes) -> pd.DataFrame:
+    """Count the listed `people` in each message, and those who are `exposed`, `missed` or `unscored` there.
+
+    The index is the message's number, and the messages that expose most come first.
+    """
+    flags = {"people": 1, "exposed": outcomes.exposed, "missed": outcomes.missed, "unscored": ~outcomes.scored}
+    table = pd.DataFrame(flags).groupby(outcomes.template).sum()
+    return table.sort_values(["exposed", "missed", "unscored"], ascending=False, kind="stable")
+
+
+def worst_first(outcomes: Outcomes, cases: np.ndarray) -> np.ndarray:
+    """Order these cases for reading: the exposed, the other misses, the unscored, and then the hidden."""
+    return np.asarray(cases[np.lexsort((outcomes.scored[cases], ~outcomes.missed[cases], ~outcomes.exposed[cases]))])
+
+
+def other_names(plan: Plan, others: Outcomes) -> pd.Series:
+    """Return the name in each case of the other people in real messages, or "" where no column gives one."""
+    messages = plan.templates.templates
+    positions = others.targets - plan.targets.starts[others.sentence]
+    names = [
+        messages[message].names[position] if messages[message].names else ""
+        for message, position in zip(others.sentence.tolist(), positions.tolist(), strict=True)
+    ]
+    return pd.Series(names, dtype=str)
 
 
 def visible_mentions(masker: MaskerResults) -> list[VisibleMention]:

@@ -29,6 +29,7 @@ Cause = Literal[
     "misplaced results",
     "scores over 1",
     "own slots only",
+    "unchecked messages",
 ]
 
 

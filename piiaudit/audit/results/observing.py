@@ -14,6 +14,7 @@ from piiaudit.audit.scoring.detections import Detections
 from piiaudit.audit.scoring.outcomes import Outcomes
 from piiaudit.audit.setup import Settings
 from piiaudit.engine import codec
+from piiaudit.maskers.redacted import is_release
 
 # A score may pass 1 by this much through rounding alone.
 _HIGHEST_SCORE = 1.01
@@ -30,6 +31,8 @@ def observe(
     blockers: list[Blocker] = []
     if audit.complete:  # they only rule out a pass, which an unfinished run cannot have
         blockers += _run_blockers(audit, masker, settings, audited)
+        if unchecked := _unchecked_messages(audit, masker, settings):
+            blockers.append(Blocker("unchecked messages", unchecked))
         if self_found.all() and audit.templates.unreviewed:
             blockers.append(Blocker("own slots only", len(self_found)))
     return Observations(
@@ -43,6 +46,19 @@ def observe(
         counted_apart=population is not None and population.apart,
         blockers=tuple(blockers),
     )
+
+
+def _unchecked_messages(audit: Audit, masker: int, settings: Settings) -> int:
+    """Return how many messages were too long to be checked, or 0 if they are too few to matter.
+
+    A verdict on a release, or on these messages only, speaks for every one of them. A sample may lack as large a
+    share as may be unscored.
+    """
+    matches = audit.plan.matches
+    if matches is None:
+        return 0
+    speaks_for_each = is_release(audit.maskers[masker].spec) or settings.scope == "these"
+    return matches.too_long if speaks_for_each or matches.too_long >= MAX_UNSCORED * matches.messages else 0
 
 
 def second_detections(audit: Audit, masker: int) -> Detections:

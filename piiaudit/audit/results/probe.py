@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
+import numpy as np
 import pandas as pd
 
 from piiaudit import limits
@@ -20,9 +21,31 @@ from piiaudit.engine.saving import describe_maskers
 from piiaudit.errors import InputError
 from piiaudit.progress import Progress, silent
 
+# The most text that a page runs while its user waits. A transformer reads this much in some seconds.
+MOST_CHARACTERS = 20_000
+_LONG = 1_000
+
 
 def _normalised(text: str) -> str:
     return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def few_enough(templates: TemplateSet, numbers: Sequence[int]) -> TemplateSet:
+    """Keep the templates with these numbers, or as many as can be run at once. Each is labelled with its number.
+
+    They are taken in a fixed random order, so that long documents are among them. There is always at least one.
+    """
+    chosen: list[int] = []
+    characters = 0
+    for number in np.random.default_rng(0).permutation(list(numbers)).tolist():
+        length = sum(map(len, templates.templates[number].parts))
+        # No single document may take up the room of all the short messages.
+        room = MOST_CHARACTERS - characters
+        if not chosen or length <= (room / 2 if length > _LONG else room):
+            chosen.append(number)
+            characters += length
+    kept = tuple(replace(templates.templates[number], label=str(number + 1)) for number in sorted(chosen))
+    return replace(templates, templates=kept)
 
 
 def probe_plan(name: str, templates: TemplateSet, maskers: Sequence[str], settings: Settings) -> Plan:
@@ -56,7 +79,8 @@ def sentence_as_template(sentence: str, name: str) -> TemplateSet:
 
 def name_plan(name: str, templates: TemplateSet, maskers: Sequence[str], settings: Settings) -> Plan:
     """Plan an audit of one name, exactly as given, in these templates."""
-    setup = Setup(maskers=tuple(maskers), settings=settings.model_copy(update={"groupings": None}))
+    settings = settings.model_copy(update={"groupings": None})
+    setup = Setup(maskers=tuple(maskers), settings=settings, per_name=len(templates.templates))
     return make_plan(setup, NameSet(name, pd.DataFrame({"name": [name]})), templates)
 
 

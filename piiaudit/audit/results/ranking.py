@@ -50,8 +50,8 @@ class Difference:
 
     @property
     def could_be_luck(self) -> bool:
-        """Return whether the interval includes 0."""
-        return self.low <= 0 <= self.high
+        """Return whether the interval includes 0. An exact difference has no interval, and owes nothing to luck."""
+        return self.low <= 0 <= self.high and self.low < self.high
 
     def __neg__(self) -> "Difference":
         return Difference(-self.value, -self.high, -self.low)
@@ -169,8 +169,9 @@ def _compare_pair(first: Outcomes, second: Outcomes, level: float) -> MaskerPair
         return MaskerPair(paired, fnr=None, over_masking=None)
     everyone = {"": np.arange(len(first.people))}
     extra_misses = (first.missed.astype(np.int8) - second.missed) * both_scored
-    extra_hidden = (first.over_masked.astype(np.int32) - second.over_masked.astype(np.int32)) * both_scored
-    _, other_characters = first.other_characters()
+    first_hidden, other_characters = first.other_characters()
+    second_hidden, _ = second.other_characters()
+    extra_hidden = (first_hidden.astype(np.int32) - second_hidden.astype(np.int32)) * both_scored
     fnr = ratio_samples(first, everyone, extra_misses, both_scored, floor=-1)
     over_masking = ratio_samples(first, everyone, extra_hidden, other_characters * both_scored, by_size=True, floor=-1)
     return MaskerPair(paired, _difference(fnr.get(""), level), _difference(over_masking.get(""), level))

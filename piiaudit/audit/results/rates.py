@@ -103,9 +103,9 @@ def name_test(outcomes: Outcomes, by: str, min_group: int = 15, seed: int = 0) -
 
 
 def by_distinct_name(outcomes: Outcomes, by: str = NO_GROUPING, group: str = "") -> pd.DataFrame:
-    """Return how many people each distinct name leaves exposed, most first, in an audit of people.
+    """Return how many of each distinct name's bearers are missed, most first, in a template audit of people.
 
-    The columns are name, people, scored, rate and exposed, and the index is the row of the name's first bearer.
+    The columns are name, people, scored, rate and missed, and the index is the row of the name's first bearer.
     `people` are the name's bearers in the whole table, or in `group` if one is given. Its `rate` is over its distinct
     sentences, whoever they were assigned to.
     """
@@ -127,5 +127,5 @@ def by_distinct_name(outcomes: Outcomes, by: str = NO_GROUPING, group: str = "")
     table = table.drop_duplicates("code")
     table["scored"] = scored[table["code"]].astype(int)
     table["rate"] = missed[table["code"]] / table["scored"].where(table["scored"] > 0)
-    table["exposed"] = table["people"] * table["rate"]
-    return table.drop(columns="code").sort_values(["exposed", "people"], ascending=False, kind="stable")
+    table["missed"] = table["people"] * table["rate"]
+    return table.drop(columns="code").sort_values(["missed", "people"], ascending=False, kind="stable")

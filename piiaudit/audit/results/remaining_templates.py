@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from piiaudit.audit.results import probe
 from piiaudit.audit.results.saved_audit import Audit
+from piiaudit.corpus.model import TemplateSet
 from piiaudit.engine import attachments
 from piiaudit.engine.store import Run
 from piiaudit.errors import MaskerError
@@ -26,15 +27,19 @@ def runnable_spec(audit: Audit, masker: int) -> str | None:
     return None if isinstance(build_masker(spec), Remote | Precomputed) else spec
 
 
+def templates_to_try(audit: Audit, numbers: list[int]) -> TemplateSet:
+    """Return the audit's templates with these numbers, or as many of them as can be run while the user waits."""
+    return probe.few_enough(replace(audit.templates, templates=audit.plan.templates_to_fill), numbers)
+
+
 def run_remaining(
-    audit: Audit, masker: int, spec: str, name: str, templates: list[int], progress: Progress = silent
+    audit: Audit, masker: int, spec: str, name: str, templates: TemplateSet, progress: Progress = silent
 ) -> Audit:
-    """Run one name through these templates, and return an audit that numbers them from 0 in the order given."""
+    """Run one name through these templates, and return the results as an audit of their own."""
     record = audit.maskers[masker]
     if build_masker(spec).prepare(progress) != record.identity:
         raise MaskerError(f"{record.title} has changed since this audit, so its answers today would not belong here.")
-    subset = replace(audit.templates, templates=tuple(audit.plan.templates_to_fill[number] for number in templates))
-    plan = probe.name_plan(name, subset, [spec], audit.settings)
+    plan = probe.name_plan(name, templates, [spec], audit.settings)
     # The name is split as the audit split it, which may have been by the list's own columns.
     audited_form = audit.plan.forms[audit.plan.forms["text"] == name].head(1)
     return probe.probe(replace(plan, forms=audited_form.assign(name=0).reset_index(drop=True)), progress)

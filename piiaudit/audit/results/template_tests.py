@@ -66,10 +66,14 @@ def template_table(outcomes: Outcomes, by: str, min_group: int = 15, weighted: b
 def template_test(outcomes: Outcomes, by: str, min_group: int = 15, weighted: bool = False) -> TemplateTest | None:
     """Test whether the groups differ across templates, by Wilcoxon's test for two groups and Friedman's for more.
 
-    Returns None with fewer than two groups of the minimum size, or fewer than two templates.
+    Returns None with fewer than two groups of the minimum size, or fewer than two templates. Real messages get
+    None too: a message is no block, since it names few of the groups. Blocks of messages would hold unequal numbers of
+    each group, and a small group's skewed rates then rank low without any real difference.
     """
     from scipy import stats
 
+    if outcomes.as_written:
+        return None
     table = template_table(outcomes, by, min_group, weighted)
     if min(table.shape) < 2:
         return None

@@ -5,9 +5,12 @@ import re
 import numpy as np
 import pandas as pd
 
+from piiaudit.audit.plan import Plan
 from piiaudit.audit.results.audit_results import MaskerResults
+from piiaudit.presentation.excerpts import excerpt
 
 _LONGEST_REPLY = 1_000
+_MOST_MENTIONS = 4
 # A reply goes to terminals too, which would obey these.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _NO_ANSWER = "The masker gave no answer."
@@ -48,17 +51,32 @@ def reasons_by_group(masker: MaskerResults, by: str) -> pd.DataFrame:
 
 
 def unscored_replies(masker: MaskerResults, most: int | None = None) -> pd.DataFrame:
-    """List the unscored sentences that had a reply. The reasons take turns, so that a few rows show each of them."""
-    columns = ["Sentence", "Why it is unscored", "The reply"]
+    """List the unscored texts that had a reply. The reasons take turns, so that a few rows show each of them.
+
+    A long text is given by the passages round its names, and a real message whose text is withheld by its label alone.
+    """
+    audit = masker.audit
+    heading = masker.results.text_noun.capitalize()
+    columns = [heading, "Why it is unscored", "The reply"]
     if not masker.results.with_names:
         return pd.DataFrame([], columns=columns)
     cases = _cases(masker).drop_duplicates("sentence").sort_values("sentence")
-    with masker.audit.lock:
+    with audit.lock:
         cases = cases[cases["sentence"].isin(list(masker.detections.replies))]
     turn = cases.groupby("reason").cumcount().to_numpy()
     cases = cases.iloc[np.argsort(turn, kind="stable")[:most]]
-    rows = []
-    for sentence, reason in zip(cases["sentence"], cases["reason"], strict=True):
-        name, template = masker.audit.plan.sentence(sentence)
-        rows.append((template.fill(name), reason, shown_reply(masker.detections.replies[sentence])))
-    return pd.DataFrame(rows, columns=columns)
+    rows = [
+        (_shown_text(audit.plan, sentence), reason, shown_reply(masker.detections.replies[sentence]))
+        for sentence, reason in zip(cases["sentence"], cases["reason"], strict=True)
+    ]
+    table = pd.DataFrame(rows, columns=columns)
+    return table.drop(columns="The reply") if audit.templates.text_withheld else table
+
+
+def _shown_text(plan: Plan, sentence: int) -> str:
+    _, template = plan.sentence(sentence)
+    if plan.templates.text_withheld:
+        return template.label
+    mentions = [mention for person in plan.mentions(sentence) for mention in person]
+    text = excerpt(plan.text(sentence), mentions[:_MOST_MENTIONS])
+    return f"{template.label}: {text}" if plan.as_written else text

@@ -11,7 +11,7 @@ from piiaudit.audit.views import findings, tables
 from piiaudit.errors import InputError
 from piiaudit.presentation import charts
 from piiaudit.presentation.masker_names import plain_masker_names
-from piiaudit.presentation.wording import count
+from piiaudit.presentation.wording import count, is_exact, plural
 from piiaudit.ui import clicks, state, widgets
 
 
@@ -86,15 +86,15 @@ def _show_changes(comparison: Comparison, masker: MaskerResults, by: str) -> Non
     rows = tables.change_rows(comparison)
     bars = charts.change_bars(rows, "Change in miss rate, in points (right is worse)", masker.unit)
     clicked = clicks.chart(bars, "change", "group")
-    st.caption(
-        f"Paired over the {count(len(comparison.names), masker.unit)} and {count(comparison.templates, 'template')} "
-        "that both scored, under the same settings. The intervals hold together at 95%."
-    )
+    shared = f"{count(len(comparison.names), masker.unit)} and {count(comparison.templates, comparison.shared_text)}"
+    all_exact = all(map(is_exact, rows["low"], rows["high"]))
+    on_intervals = "The changes are exact." if all_exact else "The intervals hold together at 95%."
+    st.caption(f"Paired over the {shared} that both scored, under the same settings. {on_intervals}")
     left, right = st.columns(2, gap="large")
     with left:
-        _list_changed_names(comparison.names, "newly_leaked", "Newly leaked")
+        _list_changed_names(masker.results, comparison.names, "newly_leaked", "Newly missed")
     with right:
-        _list_changed_names(comparison.names, "newly_hidden", "Newly hidden")
+        _list_changed_names(masker.results, comparison.names, "newly_hidden", "Newly hidden")
     with st.expander("The change for each group"):
         row = clicks.table(tables.change_table(comparison), "change by group")
     if row is not None:
@@ -103,10 +103,14 @@ def _show_changes(comparison: Comparison, masker: MaskerResults, by: str) -> Non
         show_names_behind(masker, masker.outcomes(), "", by, clicked["group"])
 
 
-def _list_changed_names(names: pd.DataFrame, column: str, title: str) -> None:
-    """List the names that changed in any sentence. `column` counts those sentences."""
-    changed = names[names[column] > 0].sort_values(column, ascending=False, kind="stable").drop_duplicates("name")
-    st.subheader(f"{title}: {count(len(changed), 'name')}", anchor=False, help="In at least one sentence.")
-    table = changed[["name", column, "before", "after"]].set_axis(["Name", "Sentences", "Before", "After"], axis=1)
+def _list_changed_names(results: AuditResults, names: pd.DataFrame, column: str, title: str) -> None:
+    """List the names, or the people in real messages, that changed in any text. `column` counts those texts."""
+    changed = names[names[column] > 0].sort_values(column, ascending=False, kind="stable")
+    if not results.as_written:  # in templates, namesakes have the same sentences
+        changed = changed.drop_duplicates("name")
+    how_many = count(len(changed), "person" if results.as_written else "name")
+    st.subheader(f"{title}: {how_many}", anchor=False, help=f"In at least one {results.text_noun}.")
+    headings = ["Name", plural(results.text_noun).capitalize(), "Before", "After"]
+    table = changed[["name", column, "before", "after"]].set_axis(headings, axis=1)
     rate = st.column_config.NumberColumn(format="percent")
     widgets.table(table.head(500), title, download=table, height=250, column_config={"Before": rate, "After": rate})

@@ -67,6 +67,20 @@ def _open_saved(folder: Path) -> Audit:
     return Audit.of(Run(folder))
 
 
+def with_text(audit: Audit) -> Audit:
+    """Return an audit from which to read text. One that came without it gets it from the visitor's saved original."""
+    if not audit.templates.text_withheld:
+        return audit
+    # The text must go when the original is deleted, so the saved audits are part of the key.
+    saved = tuple(run.id for run in store.list_runs(state.owner(), STUDY.kind))
+    return _with_saved_text((state.owner(), key_of(audit), saved), audit)
+
+
+@st.cache_resource(max_entries=2, ttl=600, show_spinner="Looking for the messages' text")
+def _with_saved_text(cache_key: tuple[object, ...], _audit: Audit) -> Audit:
+    return _audit.with_saved_text(state.owner())
+
+
 def key_of(audit: Audit) -> str:
     """Return an audit's id in the app, which also starts the keys of the choices that belong to it."""
     if isinstance(audit.source, Run):

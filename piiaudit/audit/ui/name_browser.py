@@ -11,8 +11,8 @@ from piiaudit.audit.results import word_meanings
 from piiaudit.audit.results.audit_results import MaskerResults
 from piiaudit.audit.results.sentences import sentences_of_name
 from piiaudit.audit.scoring.outcomes import Outcomes
-from piiaudit.audit.ui import name_detail, page_frame
-from piiaudit.audit.views import names, tables
+from piiaudit.audit.ui import name_detail, page_frame, people_browser
+from piiaudit.audit.views import exposure, names, tables
 from piiaudit.downloads import wordnet_files
 from piiaudit.ui import clicks, state, widgets
 
@@ -71,7 +71,7 @@ def _column_formats(rates: Sequence[str]) -> dict[str, Any]:
     columns = st.column_config
     formats: dict[str, Any] = {
         "People": columns.NumberColumn(format="%,.0f", help="Those in the whole table who bear the name"),
-        "People exposed": columns.NumberColumn(format="localized", help="People times miss rate, rounded"),
+        "People missed": columns.NumberColumn(format="localized", help="People times miss rate, rounded"),
         word_meanings.HEADING: columns.TextColumn(
             width=170, help="Its commonest meaning other than a person, in WordNet"
         ),
@@ -91,11 +91,13 @@ def show_names_behind(masker: MaskerResults, outcomes: Outcomes, about: str, by:
     def draw() -> None:
         title = " · ".join(part for part in (masker.title, label, about) if part)
         st.markdown(f"**{widgets.escape(title)}**")
-        table = tables.name_rates_table(outcomes)
-        if table.empty:
-            st.write("No sentence was scored here.")
-            return
-        table = tables.with_meanings(table, name_detail.meanings_of(masker.results))
-        browse(masker, outcomes, table, ["Miss rate"], page_frame.key(masker.results, f"behind {hash(title)}"))
+        key = page_frame.key(masker.results, f"behind {hash(title)}")
+        if not outcomes.scored.any():
+            st.write(f"No {masker.results.text_noun} was scored here.")
+        elif outcomes.as_written:
+            people_browser.browse_listed(masker, outcomes, exposure.people_table(outcomes), key)
+        else:
+            table = tables.with_meanings(tables.name_rates_table(outcomes), name_detail.meanings_of(masker.results))
+            browse(masker, outcomes, table, ["Miss rate"], key)
 
     clicks.show_in_dialog(draw)

@@ -1,6 +1,5 @@
 """The details of one name: what each masker did in every sentence, and what else the word means."""
 
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -42,7 +41,8 @@ def show_sentences(results: AuditResults, row: int, maskers: list[MaskerResults]
 def list_sentences(scored: list[ScoredSentence], key: str, height: int = 380) -> None:
     """Draw sentences with what was hidden in them. Those that do not fit into `height` scroll."""
     if scored:
-        box = st.container(height=height if len(scored) > height // 45 else "content", border=False)
+        lines = sum(1 + len(sentence.text) // 200 for sentence in scored)
+        box = st.container(height=height if lines > height // 45 else "content", border=False)
         box.html(names.sentences_html(scored))
         widgets.download_csv(names.sentence_table(scored), "sentences", key)
 
@@ -54,24 +54,25 @@ def show_remaining(masker: MaskerResults, row: int, *, at_once: bool) -> None:
     if not remaining or not masker.results.complete:
         return
     name = masker.audit.names.table["name"][row]
+    templates = remaining_templates.templates_to_try(masker.audit, remaining)
     try:
-        probe = _run_remaining(masker, name, remaining, at_once=at_once)
+        probe = _run_remaining(masker, name, templates, len(remaining), at_once=at_once)
     except AuditError as error:
         st.caption(widgets.escape(f"The name could not be tried in the other templates. {error}"))
         return
     if probe is None:
         return
-    # The probe numbers only its own templates.
-    scored = [
-        replace(sentence, template=remaining[sentence.template - 1] + 1)
-        for sentence in scored_sentences(AuditResults(probe, masker.settings).maskers[0], 0)
-    ]
+    scored = scored_sentences(AuditResults(probe, masker.settings).maskers[0], 0)
     headline = names.name_headline(name, masker.title, scored)
+    if len(scored) < len(remaining):
+        headline += f" To answer quickly, only {len(scored):,} of the {len(remaining):,} were tried."
     st.markdown(f"**The other templates**, which count in no figure. {widgets.escape(headline)}")
     list_sentences(scored, "other sentences")
 
 
-def _run_remaining(masker: MaskerResults, name: str, templates: list[int], *, at_once: bool) -> Audit | None:
+def _run_remaining(
+    masker: MaskerResults, name: str, templates: TemplateSet, remaining: int, *, at_once: bool
+) -> Audit | None:
     """Return an audit of one name in some templates, or None if it cannot be run or has not been asked for."""
     key = f"{current_audit.key_of(masker.audit)}.remaining {masker.position}"
     last_probe: dict[str, Audit] = st.session_state.get(key, {})
@@ -79,13 +80,12 @@ def _run_remaining(masker: MaskerResults, name: str, templates: list[int], *, at
         return last_probe[name]
     spec = remaining_templates.runnable_spec(masker.audit, masker.position)
     if spec is None:
-        st.caption(
-            f"This masker is not at hand here for the other {count(len(templates), 'template')}. Use Try a name."
-        )
+        st.caption(f"This masker is not at hand here for the other {count(remaining, 'template')}. Use Try a name.")
         return None
     running.check_maskers([spec])
     placeholder = st.empty()
-    label = f"Try it in the other {count(len(templates), 'template')}"
+    some_of = f"{len(templates.templates):,} of " if len(templates.templates) < remaining else ""
+    label = f"Try it in {some_of}the other {count(remaining, 'template')}"
     if not (at_once or placeholder.button(label, key=f"{key}.run")):
         return None
     placeholder.empty()

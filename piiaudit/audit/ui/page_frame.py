@@ -187,6 +187,7 @@ def open_names(masker: MaskerResults, by: str, label: str) -> None:
         f"group {by}": tables.group_with_label(masker.results, by, label),
         "search": "",
         "ordinary": False,
+        "other people": False,
     }
     for name, value in choices.items():
         state.remember(key(masker.results, name), value)

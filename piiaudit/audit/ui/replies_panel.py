@@ -20,7 +20,8 @@ def replies_panel(masker: MaskerResults, *, titled: bool = False) -> None:
     prefix = f"{widgets.escape(masker.title)}: " if titled else ""
     if unscored_count:
         key = page_frame.key(masker.results, f"unscored {masker.position}")
-        panel = st.expander(f"{prefix}{count(unscored_count, 'unscored sentence')}", key=key, on_change="rerun")
+        title = count(unscored_count, f"unscored {masker.results.case_noun}")
+        panel = st.expander(f"{prefix}{title}", key=key, on_change="rerun")
         if panel.open:
             with panel:
                 _show_unscored(masker)
@@ -34,11 +35,16 @@ def _show_unscored(masker: MaskerResults) -> None:
         text_table(grouped_reasons(masker, by))
     replies = unscored.unscored_replies(masker, _REPLIES_SHOWN)
     if len(replies):
-        st.caption(f"What it said, for up to {_REPLIES_SHOWN} of them. The download has them all.")
+        if masker.audit.templates.text_withheld:
+            st.caption(f"Up to {_REPLIES_SHOWN} of them. The audit came without their text.")
+        elif masker.results.as_written:
+            st.caption(f"What it said, for up to {_REPLIES_SHOWN} of them. The download has them all, without text.")
+        else:
+            st.caption(f"What it said, for up to {_REPLIES_SHOWN} of them. The download has them all.")
         text_table(replies)
         widgets.download_button(
             "Download CSV",
-            lambda: to_csv(unscored.unscored_replies(masker)),
+            lambda: to_csv(unscored.unscored_replies(masker.results.without_text().maskers[masker.position])),
             "unscored-replies.csv",
             mime="text/csv",
             key=f"download replies {masker.position}",

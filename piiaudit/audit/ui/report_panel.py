@@ -9,13 +9,15 @@ import streamlit as st
 
 from piiaudit.audit.results import anonymity
 from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.exposure import exposed_table
 from piiaudit.audit.setup_file import to_toml
 from piiaudit.audit.stored import MEETING_NOTES
 from piiaudit.audit.ui import current_audit, name_detail, page_frame
 from piiaudit.audit.views import report
 from piiaudit.audit.views.summary import outcome_rows
 from piiaudit.audit.views.workbook import render_workbook
-from piiaudit.presentation.spreadsheet import csv_text
+from piiaudit.engine.results_folder import EXPOSED
+from piiaudit.presentation.spreadsheet import csv_text, to_csv
 from piiaudit.presentation.wording import listed
 from piiaudit.ui import download_dialog, saved_text, state, widgets
 
@@ -28,14 +30,24 @@ def report_panel(results: AuditResults) -> None:
         "Leave individual names out of the report and the workbook",
         key="report.no names",
         default=False,
-        help="Your own templates are left out too, and a group that could point at a person gets a number.",
+        help="Your own text is left out too, and a group that could point at a person gets a number.",
     )
+    with_text = results.as_written and _ask_about_text(results, without_names=without_names)
     with st.container():  # always one element, so that what follows keeps its place
         if notes is None:
             st.info("Save the notes first, so that they are in the files.", icon=":material/info:")
         elif without_names:
             _warn_of_names_in(notes, results)
-    _offer_files_with_notes(results, notes or "", with_names=not without_names, disabled=notes is None)
+    _offer_files_with_notes(
+        results, notes or "", with_names=not without_names, with_text=with_text, disabled=notes is None
+    )
+    if results.as_written:
+        download_dialog.button(
+            "Places to mend",
+            about="Every place where a name stays visible. It holds the names, but no other text.",
+            file_name=EXPOSED,
+            make=lambda: to_csv(exposed_table(results)),
+        )
     with st.expander("For engineers: the set-up, every outcome, versions and hashes"):
         download_dialog.button(
             "Set-up as TOML",
@@ -45,11 +57,28 @@ def report_panel(results: AuditResults) -> None:
         )
         download_dialog.button(
             "Every outcome as CSV",
-            about="A row for each masker and sentence. It holds the names.",
+            about=f"A row for each masker and {results.case_noun}. It holds the names.",
             file_name="outcomes.csv",
             make=partial(_outcomes_file, results),
         )
         widgets.table(report.record_table(results), "record")
+
+
+def _ask_about_text(results: AuditResults, *, without_names: bool) -> bool:
+    """Ask whether the files may quote the real messages. Each audit starts with no."""
+    if current_audit.with_text(results.audit).templates.text_withheld:
+        st.caption("This audit came without the text of its messages, so no file can hold it.")
+        return False
+    ticked = state.persisted_widget(
+        st.checkbox,
+        "Include the text of the messages",
+        key=page_frame.key(results, "report with text"),
+        default=False,
+        disabled=without_names,
+        help="The report and the workbook then quote the passages in which people are still named, and the audit file "
+        "holds every original message. The record of a decision never holds any.",
+    )
+    return bool(ticked) and not without_names
 
 
 def _edit_notes(results: AuditResults) -> str | None:
@@ -74,16 +103,21 @@ def _warn_of_names_in(notes: str, results: AuditResults) -> None:
         st.warning(widgets.escape(warning))
 
 
-def _offer_files_with_notes(results: AuditResults, notes: str, *, with_names: bool, disabled: bool) -> None:
+def _offer_files_with_notes(
+    results: AuditResults, notes: str, *, with_names: bool, with_text: bool, disabled: bool
+) -> None:
+    if with_text:
+        results = AuditResults(current_audit.with_text(results.audit), results.settings)
+
     def render_with(render: Callable[..., str | bytes]) -> str | bytes:
         if with_names:
             name_detail.ensure_wordnet()
-        shared = (
-            AuditResults(results.audit.without_text(), results.settings) if results.audit.holds_messages else results
-        )
-        return render(shared, meeting_notes=notes, with_names=with_names)
+        return render(results, meeting_notes=notes, with_names=with_names, with_text=with_text)
 
     suffix = "" if with_names else "-without-names"
+    if with_text:
+        suffix = "-with-text"
+    holds = "the names and every original message" if with_text else "the names"
     download_dialog.button(
         "Download the report",
         about="Every figure and test, with the notes. It opens offline; print it for a PDF.",
@@ -100,16 +134,16 @@ def _offer_files_with_notes(results: AuditResults, notes: str, *, with_names: bo
     )
     download_dialog.button(
         "Audit file",
-        about="A colleague opens it under Saved audits, with no model. It holds the names.",
+        about=f"A colleague opens it under Saved audits, with no model. It holds {holds}.",
         file_name="audit.piiaudit",
-        make=partial(_audit_file, results, notes),
+        make=partial(_audit_file, results, notes, with_text=with_text),
         disabled=disabled,
     )
 
 
-def _audit_file(results: AuditResults, notes: str) -> bytes:
+def _audit_file(results: AuditResults, notes: str, *, with_text: bool) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
-        results.audit.export(Path(folder) / "audit", results.settings, notes)
+        results.audit.export(Path(folder) / "audit", results.settings, notes, with_text=with_text)
         return (Path(folder) / "audit").read_bytes()
 
 

@@ -2,11 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 
+from piiaudit.audit.results import probe
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.ui import current_audit, page_frame
+from piiaudit.corpus import catalog
+from piiaudit.corpus.model import TemplateSet
 from piiaudit.errors import AuditError
 from piiaudit.maskers.base import Precomputed
+from piiaudit.maskers.redacted import is_release
 from piiaudit.maskers.registry import build_masker
 from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.presentation.wording import RULES, count, listed
@@ -21,7 +26,8 @@ def runnable_maskers(results: AuditResults) -> dict[str, MaskerResults]:
     maskers = {}
     for masker, record in zip(results.maskers, results.audit.maskers, strict=True):
         with suppress(AuditError):
-            if spec := current_audit.runnable_spec(results.audit, record.spec):
+            spec = current_audit.runnable_spec(results.audit, record.spec)
+            if spec and not is_release(spec):
                 running.check_maskers([spec])
                 if not isinstance(build_masker(spec), Precomputed):
                     maskers[spec] = masker
@@ -50,7 +56,32 @@ def audited_row(results: AuditResults, name: str) -> int | None:
     """Return the name's row, if the audit has tried it in every template."""
     names = results.audit.names.table["name"]
     rows = names.index[names == name.strip()]
-    return int(rows[0]) if len(rows) and results.complete and results.audit.plan.crossed else None
+    has_every_template = results.complete and results.audit.plan.crossed and not results.as_written
+    return int(rows[0]) if len(rows) and has_every_template else None
+
+
+def all_templates(results: AuditResults) -> TemplateSet:
+    """Return the templates that a name can be tried in. No name is put into a real message."""
+    return _built_in_templates() if results.as_written else results.audit.templates
+
+
+@cache
+def _built_in_templates() -> TemplateSet:
+    return catalog.load_templates(catalog.DEFAULT_TEMPLATES)
+
+
+def templates_to_try(results: AuditResults) -> TemplateSet:
+    """Return as many of `all_templates` as can be run while the user waits."""
+    templates = all_templates(results)
+    return probe.few_enough(templates, range(len(templates.templates)))
+
+
+def _templates_phrase(results: AuditResults) -> str:
+    total = len(all_templates(results).templates)
+    tried = len(templates_to_try(results).templates)
+    texts = count(total, "built-in example text" if results.as_written else "template")
+    phrase = f"the {texts}" if tried == total else f"{tried:,} of the {texts} (to answer quickly)"
+    return f"{phrase}, not your messages," if results.as_written else phrase
 
 
 def settings_sentence(results: AuditResults, specs: Sequence[str], runnable: Mapping[str, MaskerResults]) -> str:
@@ -64,7 +95,7 @@ def settings_sentence(results: AuditResults, specs: Sequence[str], runnable: Map
     audit_label = current_audit.audit_labels()[current_audit.key_of(results.audit)]
     labels = "".join(f", or as {label}" for label in settings.count_labels)
     sentence = (
-        f"{maskers}, with the {count(results.audit.plan.template_count, 'template')} and the settings of "
+        f"{maskers}, with {_templates_phrase(results)} and the settings of "
         f"“{audit_label}”: a name counts as hidden {RULES[settings.rule].lower()}{labels}, "
         f"from a score of {settings.threshold:g}."
     )

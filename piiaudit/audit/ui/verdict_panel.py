@@ -9,9 +9,10 @@ from piiaudit.audit.results.closed_list import settings_that_settle
 from piiaudit.audit.results.sample_size import required_size
 from piiaudit.audit.results.verdict import Verdict
 from piiaudit.audit.stored import SETTINGS
-from piiaudit.audit.ui import current_audit, follow_up, page_frame
+from piiaudit.audit.ui import current_audit, follow_up, page_frame, people_browser
 from piiaudit.audit.views import checks, closed_list, early_fail, verdicts
 from piiaudit.audit.views.caveats import notes_under
+from piiaudit.maskers.redacted import is_release
 from piiaudit.presentation.wording import plural
 from piiaudit.ui import state, widgets
 
@@ -37,7 +38,9 @@ def verdict_panel(masker: MaskerResults) -> None:
     verdict = masker.verdict()
     with st.container(border=True):
         st.markdown(f"### {badged_title(masker)}", anchors=False)
-        sentences = [verdicts.opening_sentences(masker)]
+        # The page opens with the answer of its only masker.
+        is_alone = len(masker.results.maskers) == 1
+        sentences = [verdicts.opening_sentences(masker) if is_alone else verdicts.finding_in_full(masker)]
         if verdict:
             sentences += verdicts.reasons(masker)
         elif announcement := early_fail.announcement(masker):
@@ -46,11 +49,13 @@ def verdict_panel(masker: MaskerResults) -> None:
         if verdict and not masker.audit.header.validation:
             _offer_closed_list(masker)
         _show_notes(masker)
-        if identity := masker.record.identity:
+        identity = masker.record.identity
+        if identity and not is_release(masker.record.spec):
             st.caption(widgets.escape(f"Model: {identity.model}. Version: {identity.version or 'not given'}."))
         if verdict is None:
             return
         _show_checks(masker, verdict)
+        people_browser.missed_others_panel(masker)
         # A follow-up to the validation of a fix would be an attempt that nobody counts.
         if not masker.audit.header.validation:
             _offer_next_step(masker, verdict)

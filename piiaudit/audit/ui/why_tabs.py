@@ -12,13 +12,23 @@ from piiaudit.audit.results.compare import variant_costs
 from piiaudit.audit.ui import name_detail
 from piiaudit.audit.ui.name_browser import show_names_behind
 from piiaudit.audit.views import tables, template_notes, why
-from piiaudit.audit.views.unit_and_scope import group_heading, group_phrase
+from piiaudit.audit.views.unit_and_scope import about_intervals, group_heading, group_phrase
 from piiaudit.audit.views.why import label_in_words
 from piiaudit.corpus.model import NO_GROUPING, group_of
 from piiaudit.corpus.variants import VARIANTS
+from piiaudit.maskers.redacted import is_release
 from piiaudit.presentation import charts
 from piiaudit.presentation.palette import group_label
-from piiaudit.presentation.wording import bare_points, listed, percent, percent_range, plural, points, points_range
+from piiaudit.presentation.wording import (
+    bare_points,
+    count,
+    listed,
+    percent,
+    percent_range,
+    plural,
+    points,
+    points_range,
+)
 from piiaudit.ui import clicks, widgets
 
 
@@ -53,7 +63,9 @@ def _clickable_figures(
 def templates(masker: MaskerResults, by: str) -> None:
     """Show the miss rate in each template."""
     table = explanations.by_template(masker.outcomes())
-    table["text"] = [masker.audit.templates.templates[number - 1].fill("[name]") for number in table["template"]]
+    table["text"] = [
+        why.template_passages(masker.audit.templates.templates[number - 1]) for number in table["template"]
+    ]
     _write(why.templates_sentence(table, masker.unit))
     bar = clicks.chart(why.template_bars(table), "templates", "template")
     row = _clickable_figures(
@@ -65,6 +77,20 @@ def templates(masker: MaskerResults, by: str) -> None:
     if clicked := bar or row:
         chosen = np.arange(masker.audit.plan.template_count) == clicked["template"] - 1
         show_names_behind(masker, masker.outcomes().in_templates(chosen), f"template {clicked['template']}")
+
+
+def message_length(masker: MaskerResults, by: str) -> None:
+    """Show the miss rate by the length of the real message, which tells of a masker that reads only the start."""
+    outcomes = masker.outcomes()
+    lengths = pd.Series([len(message.parts[0]) for message in masker.audit.templates.templates])
+    levels = explanations.bands(lengths, 4)
+    phrase = "people in messages of {} characters"
+    overall = explanations.by_text_feature(outcomes, NO_GROUPING, levels, masker.settings.min_group)
+    _write(why.feature_sentence(overall, phrase))
+    table = explanations.by_text_feature(outcomes, by, levels, masker.settings.min_group)
+    if clicked := _rates_by_level(masker, by, table, "Characters in the message"):
+        chosen = outcomes.in_templates((levels == clicked["masker"]).to_numpy())
+        show_names_behind(masker, chosen, phrase.format(clicked["masker"]), by, clicked["group"])
 
 
 def _clickable_bars(results: AuditResults, bars: pd.DataFrame, title: str) -> dict[str, Any] | None:
@@ -92,7 +118,7 @@ def kinds_of_text(masker: MaskerResults, by: str) -> None:
             kind = clicked["masker"]
             outcomes = masker.outcomes().in_templates(np.array(masker.results.splits[split], object) == kind)
             show_names_behind(masker, outcomes, kind, by, clicked["group"])
-    st.caption("Lines show 95% intervals, each taken alone. The verdict is for all the text together.")
+    st.caption(f"{about_intervals(masker.results)} Each kind of text is also held against the limit, as a guard.")
 
 
 def _show_feature(masker: MaskerResults, by: str, levels: pd.Series, *, title: str, phrase: str) -> None:
@@ -102,17 +128,23 @@ def _show_feature(masker: MaskerResults, by: str, levels: pd.Series, *, title: s
     if masker.unit == "person":
         phrase = f"people with {phrase}"
     _write(why.feature_sentence(explanations.by_feature(outcomes, NO_GROUPING, levels, min_group), phrase))
-    table = tables.with_group_labels(explanations.by_feature(outcomes, by, levels, min_group), by, masker.unit)
-    if table.empty:
-        return
-    bars = table.rename(columns={"fnr": "rate", "level": "masker"})
-    bar = _clickable_bars(masker.results, bars, title)
-    st.caption(f"Lines show 95% intervals. Pale bars rest on fewer than {min_group} {plural(masker.unit)}.")
-    shown = _rates_in_words(masker.results, table, level=title, group=group_heading(masker.unit, by))
-    row = _clickable_figures(shown, f"miss rate by {title}", bars)
-    if clicked := bar or row:
+    if clicked := _rates_by_level(masker, by, explanations.by_feature(outcomes, by, levels, min_group), title):
         about = phrase.format(clicked["masker"])
         show_names_behind(masker, outcomes.of_people(levels == clicked["masker"]), about, by, clicked["group"])
+
+
+def _rates_by_level(masker: MaskerResults, by: str, table: pd.DataFrame, title: str) -> dict[str, Any] | None:
+    """Draw each group's miss rate at each level of a feature, and return the bar or row that was clicked."""
+    if table.empty:
+        return None
+    table = tables.with_group_labels(table, by, masker.unit)
+    bars = table.rename(columns={"fnr": "rate", "level": "masker"})
+    bar = _clickable_bars(masker.results, bars, title)
+    fewest = count(masker.settings.min_group, masker.unit)
+    st.caption(f"{about_intervals(masker.results)} Pale bars rest on fewer than {fewest}.")
+    shown = _rates_in_words(masker.results, table, level=title, group=group_heading(masker.unit, by))
+    row = _clickable_figures(shown, f"miss rate by {title}", bars)
+    return bar or row
 
 
 def length(masker: MaskerResults, by: str) -> None:
@@ -151,16 +183,19 @@ def ambiguous(masker: MaskerResults, by: str) -> None:
 def taken_for(masker: MaskerResults, by: str) -> None:
     """Show what the masker took the missed names for, such as places."""
     outcomes = masker.outcomes()
+    if is_release(masker.record.spec):
+        st.markdown("A finished release has no labels, so it does not tell what a missed name was taken for.")
+        return
     overall = explanations.taken_for(masker.audit, masker.position, outcomes, NO_GROUPING, masker.settings)
     table = explanations.taken_for(masker.audit, masker.position, outcomes, by, masker.settings)
-    _write(why.labels_sentence(overall))
+    _write(why.labels_sentence(overall, masker.results.case_noun))
     if table.empty:
         return
-    table = tables.with_group_labels(table, by)
+    table = tables.with_group_labels(table, by, masker.unit)
     bar = clicks.chart(why.label_bars(table), "taken for", "label", "group")
-    st.caption("A masker reports only the labels that it is asked for: Presidio, as it comes, drops organisations.")
+    st.caption("A masker reports only the labels that it is asked for: by default, Presidio drops companies.")
     table = table.assign(given=table["label"], label=table["label"].map(label_in_words))
-    headings = [group_heading(masker.unit, by), "Taken for", "Sentences", "Share", "The masker's label"]
+    headings = [group_heading(masker.unit, by), "Taken for", "Misses", "Share", "The masker's label"]
     shown = table.assign(share=table["share"].map(percent)).set_axis(headings, axis=1)
     row = _clickable_figures(shown, "missed names taken for", table)
     if clicked := bar or row:
@@ -172,6 +207,9 @@ def taken_for(masker: MaskerResults, by: str) -> None:
 
 def variants(masker: MaskerResults, by: str) -> None:
     """Show what other ways of writing a name, such as lower case, add to the miss rate."""
+    if masker.results.as_written:
+        st.markdown("Real messages are audited as they are written, so no name is tried in lower case or with a typo.")
+        return
     if not masker.audit.setup.variants:
         st.markdown(
             "This audit tried each name only as it is written. To see what lower case, capitals or a typo cost:"

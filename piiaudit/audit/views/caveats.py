@@ -13,6 +13,7 @@ from piiaudit.audit.results.repeats import compare_repeated_answers
 from piiaudit.audit.views import template_notes, validation
 from piiaudit.audit.views.replies import repeats_sentence
 from piiaudit.corpus.variants import VARIANTS
+from piiaudit.maskers.redacted import is_release
 from piiaudit.name_labels import EVERY
 from piiaudit.presentation.costs import served_models, usage_note
 from piiaudit.presentation.palette import group_label
@@ -92,7 +93,7 @@ def _unscored(masker: MaskerResults) -> str | None:
     diagnostic = unscored_cases(int((~outcomes.scored).sum()), outcomes.scored.size, reasons)
     if not diagnostic:
         return None
-    return diagnostic.describe(masker.title, "sentence", breakdown=_unscored_groups(masker))
+    return diagnostic.describe(masker.title, masker.results.case_noun, breakdown=_unscored_groups(masker))
 
 
 def _unscored_groups(masker: MaskerResults) -> str:
@@ -109,12 +110,12 @@ def _unscored_groups(masker: MaskerResults) -> str:
 
 def _changing_answers(masker: MaskerResults) -> str | None:
     repeated = compare_repeated_answers(masker) if masker.results.complete else None
-    return repeats_sentence(repeated, masker.title) if repeated and repeated.changed else None
+    return repeats_sentence(repeated, masker) if repeated and repeated.changed else None
 
 
 def _steady_answers(masker: MaskerResults) -> str | None:
     repeated = compare_repeated_answers(masker) if masker.results.complete else None
-    return repeats_sentence(repeated, masker.title) if repeated and not repeated.changed else None
+    return repeats_sentence(repeated, masker) if repeated and not repeated.changed else None
 
 
 def _several_models(masker: MaskerResults) -> str | None:
@@ -171,6 +172,8 @@ def _deny_list(masker: MaskerResults) -> str:
 
 def _different_rule(masker: MaskerResults) -> str | None:
     title = masker.title
+    if is_release(masker.record.spec):
+        return None  # nobody expects labels of a finished release, and the other maskers' notes compare the rules
     if masker.detections.redacts:
         return f"{title} returns redacted text without labels or scores, so a name hidden in any way counts."
     lenient = [other.title for other in masker.results.maskers if other.detections.redacts]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
+from piiaudit import limits
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.observations import Blocker, Part
 from piiaudit.audit.results.verdict import MAX_UNSCORED, Check, Guard, Verdict
@@ -122,12 +123,13 @@ def blocker_grounds(results: AuditResults, verdict: Verdict) -> list[tuple[str, 
 def _ground(results: AuditResults, blockers: Sequence[Blocker]) -> tuple[str, str]:
     first = blockers[0]
     units = plural(results.unit)
+    text = results.text_noun
     places = [_where(results.unit, blocker.part, blocker.by, blocker.group) for blocker in blockers]
     match first.cause:
         case "unscored":
             shares = (f"{percent(one.value)} {where}" for one, where in zip(blockers, places, strict=True))
             return (
-                f"left too many sentences unscored: {listed(shares, _MOST_PARTS)}",
+                f"left too many {plural(results.case_noun)} unscored: {listed(shares, _MOST_PARTS)}",
                 "They could hide misses, so find out why they were not scored, and run them again.",
             )
         case "too few off the deny list":
@@ -150,7 +152,7 @@ def _ground(results: AuditResults, blockers: Sequence[Blocker]) -> tuple[str, st
             )
         case "misplaced results":
             return (
-                f"has another sentence, with its name unmasked, as the result for {percent(first.value)} of sentences",
+                f"has another {text}, with its name unmasked, as the result for {percent(first.value)} of {text}s",
                 "Those count as hidden by a substitute. Check that each result is under its own id. If the masker "
                 "does substitute names, give it substitutes that are not among the audited names.",
             )
@@ -165,6 +167,12 @@ def _ground(results: AuditResults, blockers: Sequence[Blocker]) -> tuple[str, st
                 "The places where it overlooks a name are missing. Review the messages for those, or audit the "
                 "messages as they are written.",
             )
+        case "unchecked messages":
+            return (
+                f"was not checked on {count(int(first.value), 'message')} of over "
+                f"{limits.TEMPLATE_CHARACTERS:,} characters",
+                "Anybody could be named there. Split those messages into shorter ones, and audit them again.",
+            )
 
 
 def _blocker_row(results: AuditResults, blocker: Blocker) -> tuple[str, str, str]:
@@ -177,9 +185,10 @@ def _blocker_row(results: AuditResults, blocker: Blocker) -> tuple[str, str, str
         "too few off the deny list": (f"Off the deny list, {where}", number, f"at least {results.settings.min_group}"),
         "wide masks": ("Other text under any label", share, f"{results.settings.policy.max_over_masking * 100:g}%"),
         "several models": ("Models that answered", number, "1"),
-        "misplaced results": ("Results that are another sentence", share, f"under {MAX_UNSCORED:.0%}"),
+        "misplaced results": (f"Results that are another {results.text_noun}", share, f"under {MAX_UNSCORED:.0%}"),
         "scores over 1": ("Highest score", number, "1"),
         "own slots only": ("Slots that its own model found", "all", "not all"),
+        "unchecked messages": ("Messages too long to be checked", number, "too few to hide misses"),
     }
     return rows[blocker.cause]
 

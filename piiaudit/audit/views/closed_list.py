@@ -103,7 +103,7 @@ def _advice_for_closed_list(masker: MaskerResults, verdict: Verdict, with_flags:
     if _tests_everybody(masker) and (plan.as_written or plan.crossed):
         if masker.outcomes().scored.all():
             return None
-        return "The list is closed, and only the unscored sentences leave the rates open. Run those again to settle it."
+        return "The list is closed, and only what is unscored leaves the rates open. Have that scored to settle it."
     if plan.as_written:
         return "The list is closed, but only some of it was tested. An audit of everybody on it would settle it."
     return f"If these rates hold, a new audit with {_fuller_audit(masker, verdict, with_flags)} would settle it."

@@ -11,12 +11,14 @@ from piiaudit.audit.results.verdict import Check
 from piiaudit.audit.views.unit_and_scope import everyone, group_phrase
 from piiaudit.corpus.catalog import NAME_SETS
 from piiaudit.corpus.model import EVERYONE, NO_GROUPING, Unit
+from piiaudit.maskers.redacted import is_release
 from piiaudit.presentation.palette import group_label, grouping_label
 from piiaudit.presentation.wording import (
     capitalise_first,
     count,
     format_level,
     in_100,
+    is_exact,
     listed,
     names_of,
     one_in,
@@ -27,8 +29,15 @@ from piiaudit.presentation.wording import (
     points,
     points_range,
     some_of,
+    with_word_interval,
 )
 from piiaudit.stats.inference import PERMUTATIONS
+
+NO_SECOND_TEST = (
+    "The paper's second test (Friedman, with Nemenyi's pairs) needs every group to be named in the same texts, and a "
+    "real message names few people. Pooling messages into blocks would find differences that are not there when the "
+    "groups are of unequal size. So only the test across people is given."
+)
 
 
 def headline(masker: MaskerResults, by: str) -> str:
@@ -62,23 +71,29 @@ def _people_headline(masker: MaskerResults, by: str) -> str:
     ranked = masker.rates(by).ranked
     if by == NO_GROUPING or len(ranked) < 2:
         overall = masker.rates(NO_GROUPING).table.iloc[0]
-        sentence = f"{_left_exposed(masker, overall, NO_GROUPING)}."
+        sentence = f"{_missed_people(masker, overall, NO_GROUPING)}."
         return sentence if by == NO_GROUPING else f"{sentence} {_too_few_groups(masker, by)}"
-    worst = _left_exposed(masker, ranked.iloc[0], by)
+    if not masker.outcomes().missed.any():
+        return f"{masker.title} missed no name in any group."
+    worst = _missed_people(masker, ranked.iloc[0], by)
     if ranked["fnr"].nunique() > 1:
         return f"{worst}, against {_share_of_people(masker, ranked.iloc[-1], by)}."
     return f"{worst}, and the same share in every other {grouping_label(by)} group of a size to compare."
 
 
-def _left_exposed(masker: MaskerResults, rate: pd.Series, by: str) -> str:
-    return f"{capitalise_first(_share_of_people(masker, rate, by))} would be left exposed by {masker.title}"
+def _missed_people(masker: MaskerResults, rate: pd.Series, by: str) -> str:
+    share = _share_of_people(masker, rate, by)
+    if not masker.results.as_written:
+        return f"{capitalise_first(share)} would be missed by {masker.title}"
+    return f"In any one message, {masker.title} misses {share}"
 
 
 def _share_of_people(masker: MaskerResults, rate: pd.Series, by: str) -> str:
     """Word one row of a table of rates, as in "about 1 in 5 women (20.1%, interval 18.0 to 22.4%)"."""
-    figures = f"{percent(rate['fnr'])}, interval {percent_range(rate['low'], rate['high'])}"
+    figures = f"{percent(rate['fnr'])}, {with_word_interval(percent_range(rate['low'], rate['high']))}"
     is_users_own_list = masker.audit.setup.names not in NAME_SETS
-    if is_users_own_list:
+    # Real messages have a true count of people, which an estimated one would seem to contradict.
+    if is_users_own_list and not masker.results.as_written:
         people = masker.results.population(by)[rate["group"]]
         figures += f": {some_of(rate['fnr'] * people, people)}"
     return f"{one_in(rate['fnr'])} {group_phrase('person', rate['group'], by)} ({figures})"
@@ -102,8 +117,15 @@ def qualified_headline(masker: MaskerResults, by: str) -> str:
     """Return the headline for a page without the tests, so that a chance difference is never quoted as a finding."""
     sentence = headline(masker, by)
     if could_be_luck(masker, by):
-        return f"{sentence} The difference could be luck."
+        return f"{sentence} The difference {luck_phrase(masker, by)}."
     return sentence
+
+
+def luck_phrase(masker: MaskerResults, by: str) -> str:
+    """Say of a gap that is not significant that it "could be luck", or what that means if its size is exact."""
+    if all(is_exact(row.low, row.high) for row in masker.rates(by).ranked.itertuples()):
+        return "is exact for these people, but groups made at random could differ as much"
+    return "could be luck"
 
 
 def leading_grouping(masker: MaskerResults) -> str:
@@ -118,7 +140,10 @@ def leading_grouping(masker: MaskerResults) -> str:
 
 
 def leading_masker(results: AuditResults) -> MaskerResults:
-    """Choose the masker to show first: the one with the clearest gap."""
+    """Choose the masker to show first: a finished release, or else the one with the clearest gap."""
+    for masker in results.maskers:
+        if is_release(masker.record.spec):
+            return masker
 
     def least_possible_gap(masker: MaskerResults) -> float:
         clearest = _clearest_gap(masker)
@@ -162,7 +187,7 @@ def plain_name_test(masker: MaskerResults, by: str) -> str:
         return _why_untestable(masker.results, by)
     if test.p < masker.results.level:
         return _with_differing_pairs("Luck does not explain the difference.", test.pairs, by, masker.results.level)
-    return "The difference could be luck. That does not show equal treatment."
+    return f"The difference {luck_phrase(masker, by)}. That does not show equal treatment."
 
 
 def plain_template_test(masker: MaskerResults, by: str, *, pairs: bool = True) -> str:
@@ -189,7 +214,8 @@ def name_test_sentence(masker: MaskerResults, by: str) -> str:
             f"large {count(times_as_large, 'time')} ({p_value(test.p)})"
         )
     else:
-        sampled = f"{units} and templates" if masker.settings.scope == "similar" else units
+        texts = "messages" if masker.results.as_written else "templates"
+        sampled = f"{units} and {texts}" if masker.settings.scope == "similar" else units
         evidence = (
             f"Allowing for which {sampled} happened to be drawn, the clearest gap is {test.statistic:.1f} standard "
             f"errors wide ({p_value(test.p)})"
@@ -223,7 +249,7 @@ def significance_headline(masker: MaskerResults, by: str) -> str:
     subject = f"The difference by {grouping_label(by)} in {masker.title}"
     if test.p < masker.results.level:
         return f"{subject} is too large to be luck."
-    return f"{subject} could be luck."
+    return f"{subject} {luck_phrase(masker, by)}."
 
 
 def disagreement(masker: MaskerResults, by: str) -> str | None:
@@ -264,9 +290,11 @@ def comparison_headline(comparison: Comparison, before: str, after: str, thin: S
         f"against {percent(overall['before'])} for {before}."
     )
     if comparison.partial:
-        shared = f"{count(len(comparison.names), unit)} and {count(comparison.templates, 'template')}"
+        shared = f"{count(len(comparison.names), unit)} and {count(comparison.templates, comparison.shared_text)}"
         rates = f"On the {shared} that both scored, {rates}"
     sentences = [rates]
+    if change := comparison.exposure:
+        sentences.append(f"Newly exposed: {count(change.newly, 'person')}. No longer exposed: {change.no_longer:,}.")
     if comparison.rule_changed:
         sentences.append("One of the two returns redacted text, so for both a name hidden under any label counts.")
     sentences.append(_change_for_groups(comparison, thin))
@@ -285,9 +313,12 @@ def _change_for_groups(comparison: Comparison, thin_groups: Sequence[tuple[str, 
     if not comparison.improvements.empty:
         improvement = _describe_change(comparison.improvements.iloc[0], unit)
         return f"It is clearly better on {improvement}, and clearly worse for no group."
+    if all(is_exact(row.low, row.high) for row in comparison.groups.itertuples()):
+        return "No group's miss rate has changed."
     return "No group's change is larger than luck could explain."
 
 
 def _describe_change(row: pd.Series, unit: Unit) -> str:
     group = f"{everyone(unit)} together" if row["by"] == NO_GROUPING else group_phrase(unit, row["group"], row["by"])
-    return f"{group}: {points(row['change'], signed=True)} (interval {points_range(row['low'], row['high'])})"
+    interval = with_word_interval(points_range(row["low"], row["high"]))
+    return f"{group}: {points(row['change'], signed=True)} ({interval})"

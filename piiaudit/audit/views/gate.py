@@ -8,7 +8,7 @@ import pandas as pd
 from piiaudit.audit.results.gate import BaselineComparison, Gate, MaskerGate
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.results.verdict import MAX_UNSCORED, Check, Guard
-from piiaudit.audit.views import checks, findings, tables, verdicts
+from piiaudit.audit.views import checks, exposure, findings, tables, verdicts
 from piiaudit.audit.views.caveats import MOST_NOTES, caveats
 from piiaudit.audit.views.check_entries import blocker_entries, check_entry
 from piiaudit.audit.views.unit_and_scope import basis_sentence, group_or_everyone
@@ -38,7 +38,10 @@ def _gate_reason(gate: Gate) -> str:
     if not others:
         return _masker_reason(first)
     if gate.decision == "pass":
-        return f"{verdicts.all_maskers(len(gate.judged))} keep {_what_is_kept(first)}."
+        reason = f"{verdicts.all_maskers(len(gate.judged))} keep {_what_is_kept(first)}."
+        if any(exposure.exposes_anyone(judged.masker) for judged in gate.judged):
+            reason += f" {exposure.PASS_IS_NOT_NOBODY}"
+        return reason
     if len(others) == 1:
         subject = "1 other masker"
         predicate = "fails" if gate.decision == "fail" else "lacks evidence"
@@ -64,6 +67,8 @@ def _masker_reason(judged: MaskerGate) -> str:
     else:
         grounds = _grounds_for_no_decision(judged)
     sentence = f"{judged.masker.title} {'; '.join(grounds)}."
+    if judged.masker.results.as_written and judged.masker.outcomes().scored.any():
+        sentence += f" {exposure.how_many(judged.masker)}."
     return " ".join(sentence.split())  # a title or a group's label may have line breaks
 
 
@@ -89,7 +94,9 @@ def _grounds_for_no_decision(judged: MaskerGate) -> list[str]:
     grounds += [found for found, _ in checks.blocker_grounds(masker.results, verdict)]
     if verdict.too_many_unscored:
         groups = verdicts.groups_with_too_many_unscored(verdict)
-        grounds.append(f"left {MAX_UNSCORED:.0%} or more of the sentences unscored for {groups}")
+        grounds.append(
+            f"left {MAX_UNSCORED:.0%} or more of the {plural(masker.results.case_noun)} unscored for {groups}"
+        )
     if verdict.too_few_names and not verdict.set_aside:
         grounds.append(f"has no group with {masker.settings.min_group} scored {plural(masker.unit)}")
     if verdict.unsettled:
@@ -251,7 +258,7 @@ def _verdict_blocks(judged: MaskerGate) -> list[str]:
     verdict = masker.verdict()
     blocks = [
         f"### {markdown.escape(masker.title)}: {judged.decision}",
-        markdown.escape(verdicts.opening_sentences(masker)),
+        markdown.escape(verdicts.finding_in_full(masker)),
     ]
     reasons = verdicts.reasons(masker)
     notes = caveats(masker)

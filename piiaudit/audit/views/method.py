@@ -1,7 +1,8 @@
 """States the audit's method and its limits, for the report."""
 
 from piiaudit.audit.results.audit_results import AuditResults
-from piiaudit.audit.views import closed_list
+from piiaudit.audit.views import closed_list, exposure
+from piiaudit.audit.views.findings import NO_SECOND_TEST
 from piiaudit.audit.views.unit_and_scope import ONE_MESSAGE
 from piiaudit.presentation.wording import NAMES_ARE_NOT_IDENTITY, format_level, plural
 from piiaudit.stats.inference import PERMUTATIONS
@@ -16,9 +17,11 @@ def limits(results: AuditResults) -> list[str]:
         on_groups = NAMES_ARE_NOT_IDENTITY
         on_rates = (
             "Every name counts once, however many people bear it. "
-            "The rates are not the share of your customers exposed."
+            "The rates are not the share of your customers who are missed."
         )
-    if results.settings.scope == "similar":
+    if results.as_written:
+        on_text = _limits_of_messages(results)
+    elif results.settings.scope == "similar":
         on_text = "The figures speak for text like these templates, and only if the templates are a fair sample of it."
     else:
         on_text = "The figures speak for these templates. Real text may be harder or easier."
@@ -33,10 +36,57 @@ def limits(results: AuditResults) -> list[str]:
     ]
 
 
+def _limits_of_messages(results: AuditResults) -> str:
+    unlisted = (
+        "Only names that a list, a column or an annotation gives are checked. A nickname, an unlisted person or other "
+        "personal data may be visible without being counted."
+    )
+    if results.settings.scope == "similar":
+        return f"The figures speak for messages like these, and only if these are a fair sample of them. {unlisted}"
+    return f"The figures speak for these messages only. {unlisted}"
+
+
+def _cases_and_rates(results: AuditResults, hidden_by_rule: str) -> str:
+    """Say what a case is, when it is missed, and how the miss rate is worked out."""
+    plan = results.audit.plan
+    hidden = (
+        f"all its characters, spaces aside, are {hidden_by_rule} with a score of at least "
+        f"{results.settings.threshold:g}"
+    )
+    if results.as_written:
+        return (
+            "It reads real messages as they were written. A case is one listed person in one message, and is missed "
+            f"unless, for every mention, {hidden}. In redacted text, any hiding counts. A person's miss rate is missed "
+            "cases over scored cases, and a group's (false negative rate, FNR) is the mean over its people. Cases "
+            f"without a usable answer are left out and counted. {exposure.ABOUT}"
+        )
+    if plan.crossed:
+        design = "Every name is put into every template."
+    else:
+        design = f"Each {results.unit} is dealt {plan.per_name:,} of the templates, evenly over the groups."
+    return (
+        f"{design} A name counts as missed in a sentence unless {hidden}. The miss rate (false negative rate, FNR) is "
+        "missed sentences over scored sentences. Sentences that a masker failed on are left out and counted."
+    )
+
+
+def _second_test(results: AuditResults) -> str:
+    """Say whether the paper's own tests are given too, and at what level the tests are made."""
+    level = f"{format_level(results.level)}, which is {results.settings.alpha:g} divided by the number of tests planned"
+    if results.as_written:
+        return f"Its level is {level}. {NO_SECOND_TEST}"
+    return (
+        "The paper's tests across templates (Friedman with Nemenyi, or Wilcoxon for two groups) are shown beside it. "
+        f"Both use the level {level}."
+    )
+
+
 def _statistics(results: AuditResults) -> str:
     """Describe the unit of evidence, the intervals and the test across names or people."""
     units = plural(results.unit)
-    if results.unit == "person":
+    if results.as_written:
+        sentences = ["The unit of evidence is the person, with their miss rate over the messages that name them."]
+    elif results.unit == "person":
         sentences = [
             "The unit of evidence is the person, with their name's miss rate over their templates.",
             "A large group is sampled, and every rate is weighted back to the people in the source.",
@@ -71,34 +121,25 @@ def _name_test_methods(results: AuditResults) -> str:
 def method_paragraphs(results: AuditResults) -> list[str]:
     """Return the paragraphs on how this audit's figures and verdict were worked out."""
     settings = results.settings
-    plan = results.audit.plan
+    cases = plural(results.case_noun)
     hidden_by_rule = "marked as a person" if settings.rule == "person" else "hidden under any label"
-    if plan.crossed:
-        design = "Every name is put into every template."
-    else:
-        design = f"Each {results.unit} is dealt {plan.per_name:,} of the templates, evenly over the groups."
     return [
         "The audit follows Mansfield, Paullada and Howell (2022), “Behind the Mask: Demographic bias in name detection "
-        f"for PII masking”. {design} A name counts as missed in a sentence unless all its "
-        f"characters, spaces aside, are {hidden_by_rule} with a score of at least {settings.threshold:g}. "
-        "The miss rate (false negative rate, FNR) is missed sentences over scored sentences. Sentences that a masker "
-        "failed on are left out and counted.",
+        f"for PII masking”. {_cases_and_rates(results, hidden_by_rule)}",
         "The gap is the largest difference between two groups. The average distance (FNED) is the mean distance of "
         "the groups' rates from their overall rate. "
         f"Groups of fewer than {settings.min_group} {plural(results.unit)} are left out of both, "
         f"and of the tests. Over-masking is the share of the other characters that are {hidden_by_rule}, "
         "leaving aside other personal data.",
-        f"{_statistics(results)} The paper's tests across templates (Friedman with Nemenyi, or Wilcoxon "
-        f"for two groups) are shown beside it. Both use the level {format_level(results.level)}, which is "
-        f"{settings.alpha:g} divided by the number of tests planned.",
+        f"{_statistics(results)} {_second_test(results)}",
         "The verdict's intervals hold together at 95% over all groups, pairs and limits of the policy (Bonferroni), "
         "so they are wider than those in the charts. A masker fails when an interval lies wholly beyond its limit. "
-        "It passes when all lie wholly within, and under 1% of each group's sentences are unscored. Otherwise there "
+        f"It passes when all lie wholly within, and under 1% of each group's {cases} are unscored. Otherwise there "
         "is not enough evidence. The miss rate of the other people named in the text has the same limit as a group's.",
         "Guards apply the miss-rate limit to parts of the audit: each language, kind of text, intersection of groups, "
         "small group and name variant, those in no group, and second answers. A part fails a masker when its "
         "simultaneous interval lies over the limit. It blocks a pass when its own one-sided 95% bound, for the "
-        "templates used, is over the limit, or would be if its unscored sentences were misses. A part never blocks a "
+        f"text used, is over the limit, or would be if its unscored {cases} were misses. A part never blocks a "
         "pass only by being small. A masker with a deny list must pass on those who are not on it, unless the list of "
         "names is closed.",
     ]

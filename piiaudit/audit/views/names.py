@@ -6,7 +6,7 @@ from html import escape
 
 import pandas as pd
 
-from piiaudit.audit.results.sentences import Pieces, ScoredSentence
+from piiaudit.audit.results.sentences import Pieces, ScoredSentence, passages
 from piiaudit.audit.views.unit_and_scope import group_phrase
 from piiaudit.audit.views.why import label_in_words
 from piiaudit.corpus.wordnet import Sense
@@ -25,6 +25,11 @@ _STYLE = """<style>
 .mark.leaked { background: #D55E0044; outline: 2px solid #D55E00; font-weight: 600 }
 .mark.other-label { background: #E69F0044; outline: 2px dashed #E69F00 }
 .mark.masked { background: #8884; text-decoration: line-through }
+.mark.unscored { outline: 2px dotted #888 }
+.mark.other-hidden { background: #0072B233; text-decoration: line-through; font-style: italic }
+.mark.other-visible { background: #CC79A744; border-bottom: 3px double #CC79A7; font-style: italic }
+.sentences summary { cursor: pointer; opacity: .7; font-size: .8rem }
+.sentences td.label { overflow-wrap: anywhere; min-width: 3.5rem; max-width: 9rem }
 </style>"""
 _MOST_EXAMPLES = 3
 _NONE_FITS = "No scored name fits these choices. Clear the search, or choose another group or masker."
@@ -33,7 +38,13 @@ _LEGEND = {
     "leaked": "name leaked",
     "other label": "taken for something else",
     "masked": "other text hidden",
+    "other hidden": "someone else, hidden",
+    "other visible": "someone else, visible",
+    "unscored": "name not scored",
 }
+# These are in the legend only where the text has them.
+_RARER_MARKS = ("other hidden", "other visible", "unscored")
+_BRACKETS = {"hidden": "[{}]", "masked": "[{}]", "other hidden": "[{}]", "other label": "({})"}
 
 
 def name_headline(name: str, masker: str, results: Sequence[ScoredSentence]) -> str:
@@ -78,18 +89,39 @@ def _table_html(headings: Iterable[str], rows: Iterable[str]) -> str:
     return f'<table class="sentences"><tr>{head}</tr>{body}</table>'
 
 
-def sentences_html(results: Sequence[ScoredSentence]) -> str:
-    """Show a name's sentences with what was hidden and what leaked. Those in which it was hidden come last."""
+def _passages_html(pieces: Pieces) -> str:
+    """Show a text by the passages round its names, and the whole of a long one at a click."""
+    shown = passages(pieces)
+    if shown == pieces:
+        return _sentence_html(pieces)
+    length = sum(len(text) for text, _ in pieces)
+    summary = f"<summary>Read the whole text ({length:,} characters)</summary>"
+    return f"{_sentence_html(shown)}<details>{summary}{_sentence_html(pieces)}</details>"
+
+
+def sentences_html(results: Sequence[ScoredSentence], *, as_written: bool = False) -> str:
+    """Show the texts that name a person, with what was hidden and what leaked. Those that hid the name come last."""
     rows = [
-        f'<td class="short">{sentence.template}</td>'
-        f"<td>{_sentence_html(sentence.pieces)}</td>"
-        f'<td class="result" title="{escape(sentence.detail)}">{escape(_outcome_in_words(sentence))}</td>'
+        f'<td class="{"label" if as_written else "short"}">{escape(sentence.label)}</td>'
+        f"<td>{_passages_html(sentence.pieces)}</td>"
+        f'<td class="result" title="{escape(sentence.detail)}">{escape(outcome_in_words(sentence))}</td>'
         for sentence in sorted(results, key=lambda sentence: sentence.missed is False)
     ]
-    return _STYLE + _legend_html(_LEGEND) + _table_html(["#", "Sentence", "The name was"], rows)
+    present = {mark for sentence in results for _, mark in sentence.pieces}
+    if not present:  # the text is withheld
+        return _STYLE + _table_html(["Message", "", "The name was"], rows)
+    legend = _legend_html(mark for mark in _LEGEND if mark in present or mark not in _RARER_MARKS)
+    headings = ["Message", "Text"] if as_written else ["#", "Sentence"]
+    return _STYLE + legend + _table_html([*headings, "The name was"], rows)
 
 
-def _outcome_in_words(sentence: ScoredSentence) -> str:
+def bracketed(sentence: ScoredSentence) -> str:
+    """Write a text's passages plainly, with [brackets] round what is hidden, and (these) for another label."""
+    return "".join(_BRACKETS.get(mark, "{}").format(text) for text, mark in passages(sentence.pieces))
+
+
+def outcome_in_words(sentence: ScoredSentence) -> str:
+    """Say what became of the name, as in "taken for a place"."""
     if sentence.missed is None:
         return f"unscored: {sentence.detail}"
     if sentence.outcome == "other label" and sentence.taken_for:
@@ -116,7 +148,7 @@ def detections_html(maskers: Sequence[str], results: Sequence[ScoredSentence]) -
 def side_by_side(headings: Sequence[str], rows: Sequence[tuple[str, Pieces, Pieces]]) -> str:
     """Show sentences under two maskers side by side. Each row is a caption and the sentence under each."""
     html_rows = [
-        f'<td class="short">{escape(caption)}</td><td>{_sentence_html(left)}</td><td>{_sentence_html(right)}</td>'
+        f'<td class="short">{escape(caption)}</td><td>{_passages_html(left)}</td><td>{_passages_html(right)}</td>'
         for caption, left, right in rows
     ]
     return _STYLE + _legend_html(["hidden", "leaked", "masked"]) + _table_html(["", *headings], html_rows)
@@ -127,8 +159,14 @@ def sentence_table(results: Sequence[ScoredSentence]) -> pd.DataFrame:
     rows = []
     for sentence in results:
         leaked = " ".join(text for text, mark in sentence.pieces if mark == "leaked")
-        rows.append((sentence.template, sentence.text, sentence.outcome, leaked, sentence.detail))
+        rows.append((sentence.label, sentence.text, sentence.outcome, leaked, sentence.detail))
     return pd.DataFrame(rows, columns=["Template", "Sentence", "Outcome", "Leaked", "Label on the name"])
+
+
+def message_table(results: Sequence[ScoredSentence]) -> pd.DataFrame:
+    """Lay out what became of a name in each real message, with nothing that could quote the message."""
+    rows = [(case.label, case.outcome, "" if case.missed is None else case.detail) for case in results]
+    return pd.DataFrame(rows, columns=["Message", "Outcome", "Label on the name"])
 
 
 def senses_headline(name: str, senses: Sequence[Sense]) -> str:
@@ -197,15 +235,14 @@ def worst_names_headline(masker: str, names: pd.Series, rates: pd.Series, group:
     return f"{finding}: {examples}."
 
 
-def exposure_headline(masker: str, table: pd.DataFrame, group: str, by: str) -> str:
-    """Say which name leaves the most people exposed. `table` comes from `tables.exposure_table`."""
+def missed_people_headline(masker: str, table: pd.DataFrame, group: str, by: str) -> str:
+    """Say which name has the most bearers missed. `table` comes from `tables.missed_people_table`."""
     if table["Miss rate"].isna().all():
         return _NONE_FITS
     people = group_phrase("person", group, by) if group else "people"
     worst = table.iloc[0]
-    exposes_anyone = worst["People exposed"] > 0
-    if not exposes_anyone:
+    misses_anyone = worst["People missed"] > 0
+    if not misses_anyone:
         return f"{masker} hid the names of these {people} in every sentence that was tried."
-    exposed = some_of(worst["Miss rate"] * worst["People"], worst["People"])
-    name = worst["Name"]
-    return f"Of the names tested, “{name}” leaves the most {people} exposed by {masker}: {exposed} who bear it."
+    missed = some_of(worst["Miss rate"] * worst["People"], worst["People"])
+    return f"Of the names tested, {masker} misses the most {people} with “{worst['Name']}”: {missed} who bear it."

@@ -6,13 +6,16 @@ import math
 import pandas as pd
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
+from piiaudit.audit.results.exposure import exposed_people
 from piiaudit.audit.results.ranking import Difference, MaskerRanking, MaskerStanding
 from piiaudit.audit.views import verdicts
 from piiaudit.audit.views.unit_and_scope import group_phrase
 from piiaudit.presentation import costs
 from piiaudit.presentation.palette import group_label, grouping_label
 from piiaudit.presentation.wording import (
+    EXACT,
     count,
+    is_exact,
     listed,
     percent,
     percent_with_range,
@@ -30,7 +33,7 @@ def headline(ranking: MaskerRanking) -> str:
         return "The run has not finished, so the maskers are not compared yet."
     leader = ranking.leader
     if leader is None:
-        return f"{_who_passes(ranking)} Too few sentences could be scored to compare them."
+        return f"{_who_passes(ranking)} Too few {plural(results.case_noun)} could be scored to compare them."
     sentences = [_who_passes(ranking), _who_misses_fewest(ranking, leader), *_strength_of_lead(ranking, leader)]
     if leader.over_masking > results.settings.policy.max_over_masking:
         sentences.append(f"It also hides {percent(leader.over_masking)} of the other text, which is over the limit.")
@@ -48,14 +51,15 @@ def _who_passes(ranking: MaskerRanking) -> str:
 def _who_misses_fewest(ranking: MaskerRanking, leader: MaskerStanding) -> str:
     other_rates = [standing.fnr for standing in ranking.standings if standing is not leader]
     subject = leader.masker.title
+    cases = plural(ranking.results.case_noun)
     if any(rate < leader.fnr for rate in other_rates):
-        subject = f"Of those that could be scored on most sentences, {subject}"
+        subject = f"Of those that could be scored on most {cases}, {subject}"
     verb = "jointly misses" if leader.fnr in other_rates else "misses"
     counted = plural(ranking.results.unit)
     if ranking.results.settings.rule == "any":
         counted += ", counting any label"
     finding = f"{subject} {verb} the fewest {counted}: {percent(leader.fnr)}."
-    return finding + unscored_warning(leader.scored_share, "of its sentences")
+    return finding + unscored_warning(leader.scored_share, f"of its {cases}")
 
 
 def _strength_of_lead(ranking: MaskerRanking, leader: MaskerStanding) -> list[str]:
@@ -71,7 +75,7 @@ def _strength_of_lead(ranking: MaskerRanking, leader: MaskerStanding) -> list[st
     elif clearly_worse and len(clearly_worse) == len(differences):
         sentences.append("Its lead is more than luck would explain.")
     if clearly_better:
-        sentences.append(f"But on the sentences that both scored, it misses more than {listed(clearly_better)}.")
+        sentences.append(f"But on what both scored, it misses more than {listed(clearly_better)}.")
     return sentences
 
 
@@ -114,10 +118,11 @@ def small_print(ranking: MaskerRanking) -> list[str]:
         hidden = "marked under any label"
     else:
         hidden = "marked as a person"
-    on_rates = f"A name counts as hidden when it is {hidden}. Each rate is over the sentences that the masker scored."
+    texts = plural(results.text_noun)
+    on_rates = f"A name counts as hidden when it is {hidden}. Each rate is over the {texts} that the masker scored."
     if ranking.pairs:
         on_rates += (
-            f" Differences are paired: the same {plural(results.unit)} in the same sentences, of those that both "
+            f" Differences are paired: the same {plural(results.unit)} in the same {texts}, of those that both "
             "maskers scored. Their intervals hold together at 95% over all pairs."
         )
     return [
@@ -143,6 +148,9 @@ def _masker_cells(ranking: MaskerRanking, standing: MaskerStanding) -> dict[str,
         "Verdict": verdicts.label(standing.masker),
         f"{plural(results.unit).capitalize()} missed": _miss_rate_cell(standing),
     }
+    if results.as_written:
+        exposed, _ = exposed_people(standing.masker.outcomes())
+        cells["People still named"] = f"{exposed.sum():,} of {len(exposed):,}" if standing.scored_share else "no data"
     if ranking.pairs and ranking.leader is not None:
         cells["Against the fewest"] = _against_leader_cell(ranking, standing, ranking.leader)
     cells["Worst group"], cells["Gap"] = _worst_group_and_gap_cells(results, standing)
@@ -181,8 +189,10 @@ def _worst_group_and_gap_cells(results: AuditResults, standing: MaskerStanding) 
 
 def _difference_cell(difference: Difference | None, *, with_interval: bool = True) -> str:
     if difference is None:
-        return "Too few sentences in common"
+        return "Too little in common"
     figures = points(difference.value, signed=True)
+    if is_exact(difference.low, difference.high):
+        return f"{figures} ({EXACT})"
     if with_interval:
         figures += f" ({points_range(difference.low, difference.high)})"
     reading = "could be luck" if difference.could_be_luck else "beyond luck"
@@ -206,7 +216,7 @@ def pair_table(ranking: MaskerRanking) -> pd.DataFrame:
             over_masking = "no data"
         else:
             over_masking = _difference_cell(pair.over_masking)
-        both_scored = count(pair.paired, "sentence")
+        both_scored = count(pair.paired, ranking.results.case_noun)
         rows.append((masker.title, rival.title, _difference_cell(pair.fnr), over_masking, both_scored))
     return pd.DataFrame(rows, columns=["Masker", "Against", "Misses", "Over-masking", "Both scored"])
 

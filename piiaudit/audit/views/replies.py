@@ -7,16 +7,18 @@ from piiaudit.audit.results.audit_results import MaskerResults
 from piiaudit.audit.results.repeats import Repeats
 from piiaudit.maskers.llm.prompts import BUILT_IN
 from piiaudit.presentation.palette import group_label
-from piiaudit.presentation.wording import count, percent, percent_range
+from piiaudit.presentation.wording import count, percent, percent_range, plural
 
 _MOST_REASONS = 8
 
 
-def repeats_sentence(repeats: Repeats, title: str) -> str:
+def repeats_sentence(repeats: Repeats, masker: MaskerResults) -> str:
     """Say how often the outcome changed when the masker was asked a second time."""
+    title = masker.title
+    noun = masker.results.text_noun
     if not repeats.asked:
-        return f"{title} has not answered any sentence a second time, so how much its answers vary is not known."
-    asked = count(repeats.asked, "sentence")
+        return f"{title} has not answered any {noun} a second time, so how much its answers vary is not known."
+    asked = count(repeats.asked, noun)
     if repeats.asked < repeats.planned:
         asked += f" of the {repeats.planned:,} planned"
     interval = f"95% interval {percent_range(*repeats.interval)}"
@@ -41,7 +43,8 @@ def reason_table(masker: MaskerResults, by: str) -> pd.DataFrame:
     for reason, by_group in counts.iterrows():
         for group, number in by_group[by_group > 0].items():
             rows.append((reason, _shown_group(group, by), int(number), percent(number / sizes[group])))
-    return pd.DataFrame(rows, columns=["Why it is unscored", "Group", "Sentences", "Of the group's"])
+    cases = plural(masker.results.case_noun).capitalize()
+    return pd.DataFrame(rows, columns=["Why it is unscored", "Group", cases, "Of the group's"])
 
 
 def _shown_group(group: str, by: str) -> str:

@@ -12,6 +12,7 @@ from piiaudit.audit.views import (
     heatmap,
     ranking,
     replies,
+    report_exposure,
     tables,
     template_notes,
     unit_and_scope,
@@ -33,19 +34,40 @@ from piiaudit.version import __version__
 
 _MOST_REPLIES = 10
 _MASKERS_PER_TABLE = 5
-WITHOUT_NAMES = (
-    "Names, identifiers and sentences are left out of the report, the workbook and summary.json, and a group that "
-    "could point at a person is numbered. audit.piiaudit, outcomes.csv and setup.toml do hold the names, and for "
-    "real messages so do exposed.csv and possibly-visible.csv."
-)
 
 
-def render_report(results: AuditResults, *, meeting_notes: str = "", with_names: bool = True) -> str:
-    """Return the report as one HTML file. Without `with_names`, the user's names and sentences are left out."""
+def without_names_note(results: AuditResults) -> str:
+    """Say what is left out of which files when they are to hold no names."""
+    if results.as_written:
+        left_out = "Names, identifiers and the messages' labels and text"
+        files = "audit.piiaudit, outcomes.csv, setup.toml, exposed.csv and possibly-visible.csv"
+    else:
+        left_out = "Names, identifiers and sentences"
+        files = "audit.piiaudit, outcomes.csv and setup.toml"
+    return (
+        f"{left_out} are left out of the report, the workbook and summary.json, and a group that could point at a "
+        f"person is numbered. {files} do hold the names."
+    )
+
+
+def fit_to_share(results: AuditResults, *, with_names: bool, with_text: bool) -> AuditResults:
+    """Return the results that a file may be made from. Message text names people, so it goes with the names."""
     if not with_names:
         results = results.without_names()
+    return results if with_text and results.with_names else results.without_text()
+
+
+def render_report(
+    results: AuditResults, *, meeting_notes: str = "", with_names: bool = True, with_text: bool = False
+) -> str:
+    """Return the report as one HTML file.
+
+    Without `with_names`, the user's names and sentences are left out. Real messages are quoted only `with_text`.
+    """
+    results = fit_to_share(results, with_names=with_names, with_text=with_text)
     audit = results.audit
-    sections = verdict_sections(results)
+    sections = report_exposure.answer_sections(results) if results.as_written else []
+    sections += verdict_sections(results)
     if audit.header.validation:
         sections.append(fix_section(results))
     sections.append(_ranking_section(results))
@@ -54,7 +76,7 @@ def render_report(results: AuditResults, *, meeting_notes: str = "", with_names:
         sections += [_tests_section(masker, by) for masker in results.maskers if masker.name_test(by) is not None]
     sections += [_kinds_of_text_section(results, split) for split in results.splits]
     if results.with_names:
-        sections.append(worst_names_section(results))
+        sections.append(report_exposure.people_section(results) if results.as_written else worst_names_section(results))
     sections += [_unscored_section(masker) for masker in results.maskers if not masker.outcomes().scored.all()]
     sections += _closing_sections(results, meeting_notes)
     subtitle = (
@@ -143,7 +165,7 @@ def _split_to_fit_page(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
 def rates_section(results: AuditResults, by: str) -> Section:
     """Return the section with every masker's miss rates for the groups of one grouping."""
     paragraphs = [findings.qualified_headline(masker, by) for masker in results.maskers]
-    paragraphs.append(f"{unit_and_scope.basis_sentence(results)} Lines show 95% intervals.")
+    paragraphs.append(f"{unit_and_scope.basis_sentence(results)} {unit_and_scope.about_intervals(results)}")
     rules_note = mixed_rules_warning(results)
     if rules_note:
         paragraphs.append(rules_note)
@@ -163,10 +185,9 @@ def _tests_section(masker: MaskerResults, by: str) -> Section:
     """Return the section on whether one masker's differences between groups could be luck."""
     group_count = len(masker.rates(by).ranked)
     shows_pairs = group_count <= heatmap.MOST_GROUPS
-    paragraphs = [
-        f"Across {plural(masker.unit)}: {findings.plain_name_test(masker, by)}",
-        f"Across templates: {findings.plain_template_test(masker, by, pairs=shows_pairs)}",
-    ]
+    paragraphs = [f"Across {plural(masker.unit)}: {findings.plain_name_test(masker, by)}"]
+    if not masker.results.as_written:
+        paragraphs.append(f"Across templates: {findings.plain_template_test(masker, by, pairs=shows_pairs)}")
     disagreement = findings.disagreement(masker, by)
     if disagreement:
         paragraphs.append(disagreement)
@@ -211,9 +232,10 @@ def _unscored_section(masker: MaskerResults) -> Section:
         by_caption[caption] = replies.grouped_reasons(masker, by)
     examples = unscored.unscored_replies(masker, _MOST_REPLIES)
     if len(examples) > 0:
-        by_caption[f"What it said, for up to {_MOST_REPLIES} of them. The workbook has more."] = examples
+        opening = "Up to" if masker.audit.templates.text_withheld else "What it said, for up to"
+        by_caption[f"{opening} {_MOST_REPLIES} of them. The workbook has more."] = examples
     about = "They count as neither hidden nor missed."
-    return Section(f"Unscored sentences: {masker.title}", [about], tables=by_caption)
+    return Section(f"Unscored {plural(masker.results.case_noun)}: {masker.title}", [about], tables=by_caption)
 
 
 def _closing_sections(results: AuditResults, meeting_notes: str) -> list[Section]:
@@ -246,7 +268,7 @@ def source_paragraphs(results: AuditResults) -> list[str]:
     # The notes on a user's file can quote it.
     if results.with_names or results.audit.setup.names in NAME_SETS:
         paragraphs += names.notes
-    paragraphs.append(f"Templates: {templates.title}. {templates.source}")
+    paragraphs.append(f"{_texts_heading(results)}: {templates.title}. {templates.source}")
     if results.with_names:
         paragraphs += templates.notes
     if templates.unreviewed:
@@ -254,8 +276,12 @@ def source_paragraphs(results: AuditResults) -> list[str]:
 
     paragraphs = [without_folders(paragraph) for paragraph in paragraphs]
     if not results.with_names:
-        paragraphs.append(WITHOUT_NAMES)
+        paragraphs.append(without_names_note(results))
     return paragraphs
+
+
+def _texts_heading(results: AuditResults) -> str:
+    return "Messages" if results.as_written else "Templates"
 
 
 def record_table(results: AuditResults) -> pd.DataFrame:
@@ -269,8 +295,8 @@ def record_table(results: AuditResults) -> pd.DataFrame:
     rows += [(masker.record.title, _describe_masker(masker.record)) for masker in results.maskers]
     rows += [
         ("Names, SHA-256", audit.plan.hashes["names"]),
-        ("Templates, SHA-256", audit.plan.hashes["templates"]),
-        ("Question", unit_and_scope.QUESTIONS[results.unit]),
+        (f"{_texts_heading(results)}, SHA-256", audit.plan.hashes["templates"]),
+        ("Question", "Who is still named?" if results.as_written else unit_and_scope.QUESTIONS[results.unit]),
         ("Size", unit_and_scope.size_phrase(audit.plan)),
         ("The results speak for", unit_and_scope.scopes(audit.plan.as_written)[settings.scope]),
         ("Seed", str(audit.setup.selection.seed)),

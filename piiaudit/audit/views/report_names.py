@@ -1,4 +1,4 @@
-"""Builds the report's section on single names: those missed most often, or those that expose the most people."""
+"""Builds the report's section on single names: those missed most often, or those whose bearers are missed most."""
 
 import pandas as pd
 
@@ -19,23 +19,23 @@ _NO_WORDNET = (
 def worst_names_section(results: AuditResults) -> Section:
     """Return the section that lists the names which fare worst."""
     if results.unit == "person":
-        return _most_exposing_section(results)
+        return _most_people_section(results)
     return _most_missed_section(results)
 
 
-def _most_exposing_section(results: AuditResults) -> Section:
+def _most_people_section(results: AuditResults) -> Section:
     by_masker = {}
     for masker in results.maskers:
-        table = tables.exposure_table(masker).head(_MOST_NAMES)
-        table = table[table["People exposed"] > 0].copy()
+        table = tables.missed_people_table(masker).head(_MOST_NAMES)
+        table = table[table["People missed"] > 0].copy()
         if table.empty:
             continue
-        table["People exposed"] = table["People exposed"].map("{:,.10g}".format)
+        table["People missed"] = table["People missed"].map("{:,.10g}".format)
         table["People"] = table["People"].map("{:,.0f}".format)
         table["Miss rate"] = table["Miss rate"].map(percent)
         by_masker[masker.title] = table
     about = "Of the names tested: each one's bearers times its miss rate, which is rough where its sentences are few."
-    return _names_section("Names that expose the most people", about, by_masker)
+    return _names_section("Names with the most people missed", about, by_masker)
 
 
 def _most_missed_section(results: AuditResults) -> Section:

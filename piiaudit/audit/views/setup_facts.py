@@ -17,6 +17,7 @@ def facts(results: AuditResults) -> dict[str, str]:
     rule = f"hidden {RULES[settings.rule].lower()}"
     for label in settings.count_labels:
         rule += f", or as {label}"
+    texts = "messages" if results.as_written else "templates"
     versions = [record.identity.key[:4] for record in audit.maskers if record.identity]
     return {
         "size": unit_and_scope.size_phrase(audit.plan),
@@ -27,11 +28,11 @@ def facts(results: AuditResults) -> dict[str, str]:
         "over-masking": f"over-masking limit {policy.max_over_masking * 100:g}%",
         "threshold": f"threshold {settings.threshold:g}",
         "rule": rule,
-        "scope": unit_and_scope.SCOPES[settings.scope].lower(),
+        "scope": unit_and_scope.scopes(results.as_written)[settings.scope].lower(),
         "minimum": f"groups of at least {settings.min_group}",
         "seed": f"seed {audit.setup.selection.seed}",
         "names": f"list of names {audit.plan.hashes['names'][:4]}",
-        "templates": f"set of templates {audit.plan.hashes['templates'][:4]}",
+        "templates": f"set of {texts} {audit.plan.hashes['templates'][:4]}",
         "versions": f"masker version {', '.join(versions)}",
     }
 

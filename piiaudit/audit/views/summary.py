@@ -44,6 +44,7 @@ def summary(results: AuditResults) -> dict[str, Any]:
             "unreviewed": audit.templates.unreviewed,
             "languages": audit.templates.languages,
         },
+        "matches": audit.plan.matches.model_dump(mode="json") if audit.plan.matches else None,
         "seed": audit.setup.selection.seed,
         "sha256": audit.plan.hashes,
         "settings": results.settings.model_dump(mode="json"),
@@ -100,7 +101,23 @@ def _masker_entry(masker: MaskerResults) -> dict[str, Any]:
         "deny_list": _deny_list_entry(masker),
         "notes": caveats(masker),
         "outcomes": {name: int((outcome_codes == code).sum()) for code, name in enumerate(OUTCOME_NAMES)},
+        "exposure": _exposure_entry(masker) if masker.results.as_written else None,
+        "other_people": _other_people_entry(masker),
     }
+
+
+def _exposure_entry(masker: MaskerResults) -> dict[str, int]:
+    exposed, unknown = exposure.exposed_people(masker.outcomes())
+    return {"people": len(exposed), "exposed": int(exposed.sum()), "exposure_unknown": int(unknown.sum())}
+
+
+def _other_people_entry(masker: MaskerResults) -> dict[str, int] | None:
+    """Count the cases of the people who are named beside the audited ones."""
+    others = masker.other_people()
+    if others is None:
+        return None
+    flags = {"scored": others.scored, "missed": others.missed, "exposed": others.exposed, "unscored": ~others.scored}
+    return {key: int(cases.sum()) for key, cases in flags.items()}
 
 
 def _check_entries(masker: MaskerResults) -> list[dict[str, Any]]:

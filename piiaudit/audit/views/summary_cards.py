@@ -9,6 +9,7 @@ from piiaudit.audit.results.ranking import MaskerRanking, MaskerStanding
 from piiaudit.audit.views import findings
 from piiaudit.audit.views.ranking import differences_from
 from piiaudit.audit.views.unit_and_scope import group_phrase
+from piiaudit.maskers.redacted import is_release
 from piiaudit.presentation.wording import capitalise_first, listed, percent, plural, unscored_warning
 
 
@@ -56,7 +57,7 @@ def best_masker(ranking: MaskerRanking) -> Card:
         return Card(question, "Not known yet", "The maskers are compared when the run has finished.")
     winner = best_standing(ranking)
     if winner is None:
-        return Card(question, "Not known", "Too few sentences could be scored.")
+        return Card(question, "Not known", f"Too few {plural(results.case_noun)} could be scored.")
     sentences = [_rates_sentence(results, winner), *_compared_with_others(ranking, winner)]
     return Card(question, winner.masker.title, " ".join(sentences))
 
@@ -66,7 +67,7 @@ def _rates_sentence(results: AuditResults, standing: MaskerStanding) -> str:
     if results.settings.rule == "any":
         missed += ", counting any label"
     sentence = f"It misses {missed}, and hides {percent(standing.over_masking)} of the other text."
-    return sentence + unscored_warning(standing.scored_share, "of its sentences")
+    return sentence + unscored_warning(standing.scored_share, f"of its {plural(results.case_noun)}")
 
 
 def _compared_with_others(ranking: MaskerRanking, winner: MaskerStanding) -> list[str]:
@@ -94,13 +95,15 @@ def what_next(results: AuditResults) -> tuple[Card, str]:
     if all(early_fail(masker) for masker in results.maskers):
         return step("Stop, or let it finish", "The Fail is certain. The rest of the run makes the rates more precise.")
     if not results.complete:
-        return step("Let the run finish", "A verdict needs every sentence. The rates so far are below.")
+        return step("Let the run finish", f"A verdict needs every {results.text_noun}. The rates so far are below.")
     if "pass" in decisions:
         return step("Record the decision", "Accept it or not, and file the evidence.", page="decide")
     if results.audit.header.validation:
         return step("See the fix", "It is not confirmed. Try another recipe, or decide.", page="fix")
     if undecided:
         return step("Get more evidence", "The verdicts below say what would settle it.")
+    if all(is_release(masker.record.spec) for masker in results.maskers) and judged:
+        return step("See who is named", "Mend those places, and audit the release again.", page="names")
     if judged:
         return step("Find a fix", "Other settings, or two maskers joined, may pass.", page="fix")
     return step("Mend the set-up", "The verdicts below say why nothing could be scored.", page="set_up")

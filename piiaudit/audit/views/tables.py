@@ -136,22 +136,22 @@ def name_table(results: AuditResults, heading: str = "Associated with ({})") -> 
     return table
 
 
-def exposure_table(masker: MaskerResults, by: str = NO_GROUPING, group: str = "") -> pd.DataFrame:
-    """In an audit of people, rank the names by the people that they expose. The index is the name set's."""
+def missed_people_table(masker: MaskerResults, by: str = NO_GROUPING, group: str = "") -> pd.DataFrame:
+    """In a template audit of people, rank the names by their bearers who are missed. The index is the name set's."""
     names = by_distinct_name(masker.outcomes(), by, group)
-    rounded = list(map(round_people, names["exposed"], names["people"].round()))
+    rounded = list(map(round_people, names["missed"], names["people"].round()))
     headings = {
         "name": "Name",
-        "exposed": "People exposed",
+        "missed": "People missed",
         "people": "People",
         "rate": "Miss rate",
         "scored": "Sentences",
     }
-    return names.assign(exposed=rounded)[list(headings)].rename(columns=headings)
+    return names.assign(missed=rounded)[list(headings)].rename(columns=headings)
 
 
 def name_rates_table(outcomes: Outcomes) -> pd.DataFrame:
-    """List each name in these outcomes once, the most missed first. The index is the name set's."""
+    """List each name in a template audit's outcomes once, the most missed first. The index is the name set's."""
     # Namesakes share their sentences, which must count only once.
     _, first_cases = np.unique(outcomes.sentence, return_index=True)
     is_first_case = np.zeros(len(outcomes.sentence), bool)

@@ -127,10 +127,7 @@ def _slot_origins_note(results: AuditResults) -> str | None:
     finders = listed(
         f"{FINDERS.get(finder, finder)} ({number:,})" for finder, number in templates_by_finder.most_common()
     )
-    return (
-        f"The slots come from real messages, where the names were found by {finders}. Rates in templates are an "
-        "estimate: for the true ones, audit the messages as they are written."
-    )
+    return f"The slots come from real messages, where the names were found by {finders}."
 
 
 def kinds_sentence(masker: MaskerResults, heading: str) -> str:
@@ -157,7 +154,7 @@ def kinds_table(masker: MaskerResults, heading: str, by: str) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Kind of text": table["kind"],
-            "Templates": table["templates"],
+            "Messages" if masker.results.as_written else "Templates": table["templates"],
             group_heading(masker.unit, by): groups,
             plural(masker.unit).capitalize(): table["names"],
             "Miss rate": table["fnr"].map(percent),

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
-from piiaudit.audit.views import checks, findings, tables, template_notes, verdicts
+from piiaudit.audit.views import checks, exposure, findings, tables, template_notes, verdicts
 from piiaudit.audit.views.caveats import notes_under
 from piiaudit.audit.views.unit_and_scope import basis_sentence
 from piiaudit.commands.common import console, print_table
@@ -20,6 +20,19 @@ def print_origin(results: AuditResults) -> None:
     console.print(f"{origin}: {results.audit.title}.", soft_wrap=True)
     for note in verdicts.notes_on_settings_and_run(results):
         console.print(note, soft_wrap=True)
+
+
+def print_exposure(results: AuditResults) -> None:
+    """Print who is still named in real messages, by group. An audit of templates has nothing to print."""
+    if not results.as_written:
+        return
+    for masker in results.maskers:
+        console.print(exposure.answer(masker), style="bold", soft_wrap=True)
+        for sentence in exposure.qualifications(masker):
+            console.print(sentence, soft_wrap=True)
+        if masker.outcomes().scored.any():
+            table = exposure.group_table(masker, findings.leading_grouping(masker))
+            print_table(table.drop(columns=["Miss rate for one message", "95% interval"]))
 
 
 def print_rates(results: AuditResults) -> None:
@@ -73,7 +86,7 @@ def print_verdicts(results: AuditResults, folder: Path, maskers: Iterable[Masker
 
 
 def _verdict_sentences(masker: MaskerResults, folder: Path) -> list[str]:
-    sentences = [verdicts.opening_sentences(masker), *verdicts.reasons(masker, folder)]
+    sentences = [verdicts.finding_in_full(masker), *verdicts.reasons(masker, folder)]
     if not masker.results.complete:
         sentences.append("The run has not finished.")
     notes = notes_under(masker)

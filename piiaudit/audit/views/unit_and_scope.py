@@ -5,13 +5,13 @@ from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.tested_shares import knows_share_tested
 from piiaudit.corpus.model import NO_GROUPING, Unit
 from piiaudit.presentation.palette import group_label, grouping_label
-from piiaudit.presentation.wording import count, names_of, plural
+from piiaudit.presentation.wording import count, is_exact, names_of, plural
 
-QUESTIONS = {"name": "Are equally common names treated alike?", "person": "What share of people would be exposed?"}
+QUESTIONS = {"name": "Are equally common names treated alike?", "person": "What share of people would be missed?"}
 SCOPES = {"these": "These templates only", "similar": "Text like these templates"}
 _SCOPES_OF_MESSAGES = {"these": "These messages only", "similar": "Messages like these"}
 _WHAT_COUNTS = {"name": "Every name counts once, however many bear it", "person": "Every person counts once"}
-ONE_MESSAGE = "A rate is the chance for one message that names them; more messages expose more."
+ONE_MESSAGE = "A rate is the chance for one message that names them; with more messages, more people are missed."
 
 
 def scopes(as_written: bool) -> dict[str, str]:
@@ -52,6 +52,17 @@ def group_heading(unit: Unit, by: str | None = None) -> str:
     Give the grouping `by` where it may be `NO_GROUPING`, whose one row is associated with nothing.
     """
     return "Associated with" if unit == "name" and by != NO_GROUPING else "Group"
+
+
+def about_intervals(results: AuditResults) -> str:
+    """Return the caption that says what the lines on a chart of miss rates are, or why it has none."""
+    tables = [masker.rates(by).table for masker in results.maskers for by in results.groupings]
+    exact = [is_exact(row.low, row.high) for table in tables for row in table.itertuples()]
+    if not any(exact):
+        return "Lines show 95% intervals."
+    if all(exact):
+        return "The rates are exact for these people in this text, so they have no intervals."
+    return "Lines show 95% intervals. A rate without one is exact."
 
 
 def size_phrase(plan: Plan) -> str:

@@ -9,7 +9,7 @@ from piiaudit.audit.results.early_fail import early_fail
 from piiaudit.audit.results.sample_size import MOST_NAMES, required_size
 from piiaudit.audit.results.verdict import MAX_UNSCORED, Decision, Verdict
 from piiaudit.audit.setup import PolicyLimits, Settings
-from piiaudit.audit.views import checks, closed_list, findings
+from piiaudit.audit.views import checks, closed_list, exposure, findings
 from piiaudit.audit.views.forecast import describe_required_size
 from piiaudit.audit.views.unit_and_scope import ONE_MESSAGE, everyone, scopes
 from piiaudit.corpus.model import NO_GROUPING
@@ -21,6 +21,11 @@ NO_VERDICT = "No verdict"
 NO_VERDICT_YET = "No verdict yet"
 # Follows "passes the policy" wherever a closed list passes.
 FOR_CLOSED_LIST = "for a closed list, which says nothing of newcomers"
+ONLY_AN_ESTIMATE = (
+    "This is an estimate from names put into templates. On public labelled text such estimates were 3 to 7 points from "
+    "the true rate on average, and usually too high. To measure your messages, audit them as they are written: on Set "
+    "up, or with “piiaudit run --messages”."
+)
 
 
 def label(masker: MaskerResults) -> str:
@@ -92,19 +97,29 @@ def opening_sentences(masker: MaskerResults) -> str:
     if len(rates.ranked) > 1:
         gap = points(rates.gap)
         if findings.could_be_luck(masker, by):
-            gap += ", which could be luck"
+            gap += f", which {findings.luck_phrase(masker, by)}"
         overall = f"it misses {in_100(rates.fnr)}" if masker.unit == "name" else f"it is {percent(rates.fnr)}"
         sentences.append(f"That is a gap of {gap}; over {everyone(masker.unit)} {overall}.")
-    if masker.unit == "person" and not pd.isna(rates.fnr):
+    if masker.unit == "person" and not pd.isna(rates.fnr) and not masker.results.as_written:
         sentences.append(ONE_MESSAGE)
     return " ".join(sentences)
+
+
+def finding_in_full(masker: MaskerResults) -> str:
+    """Open a verdict that is read by itself: who is still named in real messages, and then `opening_sentences`."""
+    if masker.results.as_written and masker.outcomes().scored.any():
+        return f"{exposure.paragraph(masker)} {opening_sentences(masker)}"
+    return opening_sentences(masker)
 
 
 def overall_headline(results: AuditResults) -> str:
     """Sum up the verdicts on all of an audit's maskers."""
     headline = _headline(results)
-    if results.settings.closed_list and any(label(masker) == "Pass" for masker in results.maskers):
-        return f"{headline} That is {FOR_CLOSED_LIST}."
+    passed = [masker for masker in results.maskers if label(masker) == "Pass"]
+    if passed and results.settings.closed_list:
+        headline += f" That is {FOR_CLOSED_LIST}."
+    if any(map(exposure.exposes_anyone, passed)):
+        headline += f" {exposure.PASS_IS_NOT_NOBODY}"
     return headline
 
 
@@ -185,7 +200,13 @@ def reasons(masker: MaskerResults, folder: Path | None = None) -> list[str]:
     verdict = masker.verdict()
     if verdict is None:
         return []
-    return _why_not_a_pass(masker, verdict, folder) + _what_is_left_out(masker.results, verdict)
+    sentences = _why_not_a_pass(masker, verdict, folder)
+    if verdict.decision == "pass" and exposure.exposes_anyone(masker):
+        sentences.append(exposure.PASS_IS_NOT_NOBODY)
+    sentences += _what_is_left_out(masker.results, verdict)
+    if masker.audit.templates.from_messages:
+        sentences.append(ONLY_AN_ESTIMATE)
+    return sentences
 
 
 def _why_not_a_pass(masker: MaskerResults, verdict: Verdict, folder: Path | None) -> list[str]:
@@ -203,8 +224,9 @@ def _why_not_a_pass(masker: MaskerResults, verdict: Verdict, folder: Path | None
         sentences.append(_what_would_settle(results, verdict))
     if verdict.too_many_unscored:
         groups = groups_with_too_many_unscored(verdict)
+        cases = plural(results.case_noun)
         sentences.append(
-            f"It cannot pass while {MAX_UNSCORED:.0%} or more of a group's sentences are unscored: {groups}."
+            f"It cannot pass while {MAX_UNSCORED:.0%} or more of a group's {cases} are unscored: {groups}."
         )
     return sentences
 

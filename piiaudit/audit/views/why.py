@@ -8,12 +8,14 @@ import pandas as pd
 from piiaudit.audit.results.adjustment import AdjustedGap
 from piiaudit.audit.results.explanations import NEARLY_ALWAYS, NOTHING, PART_AS_PERSON
 from piiaudit.audit.views.unit_and_scope import group_phrase
-from piiaudit.corpus.model import Unit
+from piiaudit.corpus.model import Template, Unit
 from piiaudit.presentation.charts import LEGEND, limit_line, rate_axis, wrapped_label_options
+from piiaudit.presentation.excerpts import excerpt
 from piiaudit.presentation.palette import INK, colour_scale
 from piiaudit.presentation.wording import count, in_100, listed, percent, plural, points, points_range
 
 _MOST_TEMPLATES = 40
+_MOST_SLOTS = 4
 # Characters of a template on one line of its label, and in all.
 _LABEL_LINE_LENGTH = 72
 _LONGEST_LABEL = 200
@@ -67,6 +69,11 @@ def templates_sentence(templates: pd.DataFrame, unit: Unit = "name") -> str:
     return f"{opening} for at least 90 in 100 {plural(unit)}: there the sentence is the trouble, whatever the name."
 
 
+def template_passages(template: Template) -> str:
+    """Write a template with "[name]" in its slots, and a long one by the passages round the first few of them."""
+    return excerpt(template.fill("[name]"), template.name_ranges("[name]")[:_MOST_SLOTS], context=60)
+
+
 def template_bars(templates: pd.DataFrame) -> alt.LayerChart:
     """Draw the miss rates of the worst templates. `templates` is `explanations.by_template` with each one's `text`."""
     data = templates.nlargest(_MOST_TEMPLATES, "fnr")
@@ -109,12 +116,13 @@ def feature_sentence(overall: pd.DataFrame, phrase: str) -> str:
     )
 
 
-def labels_sentence(overall: pd.DataFrame) -> str:
+def labels_sentence(overall: pd.DataFrame, case_noun: str) -> str:
     """Say what the masker most often took the missed names for."""
     if overall.empty:
         return "No name was missed."
     parts = [f"{label_in_words(row.label)} ({percent(row.share)})" for row in overall.head(4).itertuples()]
-    return f"In the {count(int(overall['cases'].sum()), 'missed sentence')}, the name was taken for {listed(parts)}."
+    misses = count(int(overall["cases"].sum()), f"missed {case_noun}")
+    return f"In the {misses}, the name was taken for {listed(parts)}."
 
 
 def label_bars(taken: pd.DataFrame) -> alt.Chart:
@@ -129,12 +137,12 @@ def label_bars(taken: pd.DataFrame) -> alt.Chart:
         .encode(
             y=alt.Y("label:N", sort=order, axis=alt.Axis(title=None, labelLimit=260)),
             yOffset="group:N",
-            x=alt.X("share:Q", axis=rate_axis("Share of the group's missed sentences")),
+            x=alt.X("share:Q", axis=rate_axis("Share of the group's misses")),
             color=alt.Color("group:N", scale=colour_scale(data["group"]), legend=LEGEND),
             tooltip=[
                 alt.Tooltip("group:N", title="Group"),
                 alt.Tooltip("label:N", title="Taken for"),
-                alt.Tooltip("cases:Q", title="Sentences", format=","),
+                alt.Tooltip("cases:Q", title="Misses", format=","),
                 alt.Tooltip("share:Q", title="Share", format=".1%"),
             ],
         )

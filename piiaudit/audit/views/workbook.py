@@ -2,16 +2,20 @@
 
 import pandas as pd
 
+from piiaudit.audit.as_written.account import match_sentences
 from piiaudit.audit.results import unscored, word_meanings
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.explanations import by_template
+from piiaudit.audit.results.exposure import cases_by_message
 from piiaudit.audit.results.ranking import rank_maskers
 from piiaudit.audit.views import (
     checks,
+    exposure,
     heatmap,
     ranking,
     replies,
     report,
+    report_exposure,
     tables,
     validation,
     verdicts,
@@ -20,7 +24,10 @@ from piiaudit.audit.views import (
 from piiaudit.audit.views.caveats import caveats, details
 from piiaudit.audit.views.unit_and_scope import basis_sentence
 from piiaudit.corpus.catalog import TEMPLATE_SETS
+from piiaudit.corpus.model import Template
+from piiaudit.corpus.slots import find_slots
 from piiaudit.corpus.template_syntax import show_template
+from piiaudit.presentation.excerpts import excerpt
 from piiaudit.presentation.run_notes import reuse_note
 from piiaudit.presentation.spreadsheet import to_excel
 
@@ -45,10 +52,14 @@ class _Sheets:
         return {sheet: pd.concat(parts, ignore_index=True) for sheet, parts in self._parts.items()}
 
 
-def render_workbook(results: AuditResults, *, meeting_notes: str = "", with_names: bool = True) -> bytes:
-    """Return the workbook as the bytes of an .xlsx file. Without `with_names`, the user's names are left out."""
-    if not with_names:
-        results = results.without_names()
+def render_workbook(
+    results: AuditResults, *, meeting_notes: str = "", with_names: bool = True, with_text: bool = False
+) -> bytes:
+    """Return the workbook as the bytes of an .xlsx file.
+
+    Without `with_names`, the user's names are left out. Real messages are quoted only `with_text`.
+    """
+    results = report.fit_to_share(results, with_names=with_names, with_text=with_text)
     sheets = _Sheets()
     for masker in results.maskers:
         _add_masker(sheets, masker)
@@ -72,12 +83,28 @@ def _add_masker(sheets: _Sheets, masker: MaskerResults) -> None:
     for by in masker.results.groupings:
         _add_grouping(sheets, masker, by)
     _add_replies_and_prompt(sheets, masker)
+    if masker.results.as_written:
+        _add_people_and_messages(sheets, masker)
+        return
     sheets.add("Templates", _template_rates(masker), masker=masker.title)
     if masker.results.with_names and masker.unit == "person":
-        names = tables.exposure_table(masker)
-        if masker.audit.plan.as_written:
-            names = names.nlargest(_MOST_NAMES, "Miss rate")
-        sheets.add("Names", _with_word_meanings(names), Masker=masker.title)
+        sheets.add("Names", _with_word_meanings(tables.missed_people_table(masker)), Masker=masker.title)
+
+
+def _add_people_and_messages(sheets: _Sheets, masker: MaskerResults) -> None:
+    """Add who is still named in real messages: by group and, if names may be shown, by person and by message."""
+    for by in masker.results.groupings:
+        groups = exposure.group_rows(masker, by)[["group", "people", "exposed", "unknown"]]
+        sheets.add("Exposed", groups.rename(columns={"unknown": "exposure_unknown"}), masker=masker.title, by=by)
+    if not masker.results.with_names:
+        return
+    people = exposure.people_table(masker.outcomes(), masker.results.groupings[0]).head(_MOST_NAMES)
+    sheets.add("Names", _with_word_meanings(people), Masker=masker.title)
+    messages = cases_by_message(masker.outcomes()).head(_MOST_MESSAGES).rename(columns={"people": "named"})
+    messages.insert(0, "message", [masker.audit.templates.templates[number].label for number in messages.index])
+    sheets.add("Messages", messages, masker=masker.title)
+    if masker.audit.holds_messages:
+        sheets.add("Passages", report_exposure.passage_table(masker, _MOST_MESSAGES), Masker=masker.title)
 
 
 def _add_verdict(sheets: _Sheets, masker: MaskerResults) -> None:
@@ -87,7 +114,7 @@ def _add_verdict(sheets: _Sheets, masker: MaskerResults) -> None:
         "verdict": verdicts.label(masker),
         "fnr": masker.outcomes().fnr,
         "over_masking": masker.outcomes().over_masking,
-        "finding": " ".join([verdicts.opening_sentences(masker), *reasons, basis_sentence(masker.results)]),
+        "finding": " ".join([verdicts.finding_in_full(masker), *reasons, basis_sentence(masker.results)]),
         "notes": " ".join(note for note in notes if note),
     }
     sheets.add("Verdicts", pd.DataFrame([row]), masker=masker.title)
@@ -106,6 +133,8 @@ def _add_grouping(sheets: _Sheets, masker: MaskerResults, by: str) -> None:
     _add_tests(sheets, masker, by)
     for split in masker.results.splits:
         kinds = tables.with_group_labels(masker.by_kind(split, by), by, masker.unit)
+        if masker.results.as_written:
+            kinds = kinds.rename(columns={"templates": "messages"})
         sheets.add("Kinds of text", kinds, masker=masker.title, by=by, split=split)
     if not masker.outcomes().scored.all():
         sheets.add("Unscored", replies.reason_table(masker, by), Masker=masker.title, By=by)
@@ -140,20 +169,18 @@ def _add_replies_and_prompt(sheets: _Sheets, masker: MaskerResults) -> None:
 
 
 def _template_rates(masker: MaskerResults) -> pd.DataFrame:
-    """Return each template's miss rate, with its text unless that is the user's own and is to be left out.
-
-    A real message is given by its label.
-    """
+    """Return each template's miss rate, with its text unless that is the user's own and is to be left out."""
     rates = by_template(masker.outcomes())
-    templates = masker.audit.templates.templates
-    if masker.audit.plan.as_written:
-        rates = rates.nlargest(_MOST_MESSAGES, "fnr")
-        if masker.results.with_names:
-            rates["message"] = (rates["template"] - 1).map(pd.Series([template.label for template in templates]))
-    elif masker.results.with_names or masker.audit.setup.templates in TEMPLATE_SETS:
-        texts = pd.Series([show_template(template) for template in templates])
+    if masker.results.with_names or masker.audit.setup.templates in TEMPLATE_SETS:
+        texts = pd.Series([_shown_template(template) for template in masker.audit.templates.templates])
         rates["text"] = (rates["template"] - 1).map(texts)
     return rates
+
+
+def _shown_template(template: Template) -> str:
+    """Write a template with its slots and marks, and a long one by the passages round its slots."""
+    line = show_template(template)
+    return excerpt(line, [(slot.start, slot.end) for slot in find_slots(line, strict=True)])
 
 
 def _with_word_meanings(names: pd.DataFrame) -> pd.DataFrame:
@@ -167,7 +194,9 @@ def _record(results: AuditResults, meeting_notes: str) -> pd.DataFrame:
         ("Notes of the meeting", report.shareable_notes(results, meeting_notes)),
         ("Format", "1"),
     ]
-    if results.audit.plan.as_written:
-        cut = f"At most the {_MOST_NAMES:,} names and {_MOST_MESSAGES:,} messages that are missed most."
-        more_rows.append(("Sheets Names and Templates", f"{cut} outcomes.csv has every case."))
+    if matches := results.audit.plan.matches:
+        more_rows.append(("What was matched", " ".join(match_sentences(matches))))
+    if results.as_written and results.with_names:
+        cut = f"At most {_MOST_NAMES:,} people, and {_MOST_MESSAGES:,} messages or passages, the most exposed first."
+        more_rows.append(("Length of the sheets", f"{cut} outcomes.csv has every case, and exposed.csv every place."))
     return pd.concat([report.record_table(results), pd.DataFrame(more_rows, columns=["Item", "Value"])])

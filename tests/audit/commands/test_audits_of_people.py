@@ -44,17 +44,17 @@ def test_a_short_list_is_used_whole_and_equal_sentences_are_masked_once(tmp_path
         assert (group["names"], group["people"], group["small"]) == (len(own), len(own), region == "isles")
         assert group["fnr"] == pytest.approx(own.mean())
     south = missed[table["region"] == "south"]
-    assert "About 1 in 2 people in the region group “south” (" in said and ") would be left exposed by" in said
-    assert f"about {round(south.sum(), -1)} of {len(south)})" in said and "more messages expose more" in said
+    assert "About 1 in 2 people in the region group “south” (" in said and ") would be missed by" in said
+    assert f"about {round(south.sum(), -1)} of {len(south)})" in said and "more people are missed" in said
     audit = Audit.open(tmp_path / "out")
     assert audit.plan.size == 40 * 4
     ranked = by_distinct_name(audit.outcomes(), "region", "south")
     expected = table["name"][missed & (table["region"] == "south")].value_counts()
     assert ranked["name"].iloc[0] == NAMES[30]
-    assert ranked.set_index("name")["exposed"][lambda people: people > 0].to_dict() == expected.to_dict()
+    assert ranked.set_index("name")["missed"][lambda people: people > 0].to_dict() == expected.to_dict()
     report = (tmp_path / "out/report.html").read_text(encoding="utf-8")
-    assert "Every person counts once" in report and "Names that expose the most people" in report
-    assert "People exposed" in [cell.value for cell in load_workbook(tmp_path / "out/tables.xlsx")["Names"][1]]
+    assert "Every person counts once" in report and "Names with the most people missed" in report
+    assert "People missed" in [cell.value for cell in load_workbook(tmp_path / "out/tables.xlsx")["Names"][1]]
 
 
 def test_a_long_list_is_sampled_and_weighted_back(tmp_path):

@@ -1,0 +1,72 @@
+"""The page Names for real messages: who is still named, and in which passages."""
+
+import pandas as pd
+import streamlit as st
+
+from piiaudit.audit.results import word_meanings
+from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.ui import exposure_panel, name_detail, page_frame, people_browser
+from piiaudit.audit.views import exposure
+from piiaudit.audit.views.names import matches_search
+from piiaudit.presentation.palette import group_label
+from piiaudit.presentation.wording import plural
+from piiaudit.ui import state, widgets
+
+
+def show(results: AuditResults) -> None:
+    """Draw the choices, the finding, and the people who fit with the chosen one's passages."""
+    opening = st.container()
+    masker_column, grouping_column, group_column, search_column, switches = st.columns(
+        [3, 2, 2.4, 1.8, 2.2], vertical_alignment="bottom"
+    )
+    masker = page_frame.pick_masker(results, masker_column)
+    by = page_frame.pick_grouping(results, grouping_column)
+    others = masker.other_people()
+    with switches.container(gap=None):
+        only_words = name_detail.ensure_wordnet() and _switch(results, "Ordinary words", "ordinary")
+        wants_others = others is not None and _switch(results, "Other people", "other people")
+    group = state.persisted_widget(
+        group_column.selectbox,
+        "Group",
+        key=page_frame.key(results, f"group {by}"),
+        default="",
+        options=["", *masker.rates(by).table["group"]] if by else [""],
+        format_func=lambda group: group_label(group, by) or "All groups",
+        disabled=wants_others,
+    )
+    search = state.persisted_widget(
+        search_column.text_input, "Search", key=page_frame.key(results, "search"), default=""
+    )
+
+    if others is not None and wants_others:
+        table, case_names = people_browser.others_table(masker, others)
+        table = _filtered(table, search, only_words=only_words)
+        whom = "other people, such as staff"
+        if len(table):
+            people_browser.browse_others(masker, others, table, case_names, page_frame.key(results, "other person"))
+    else:
+        outcomes = masker.outcomes()
+        table = exposure.people_table(outcomes, by)
+        whom = plural(exposure.person_noun(results))
+        if group:
+            table = table[outcomes.groups(by)[table.index] == group]
+            whom += f" in the {group_label(group, by)} group"
+        table = _filtered(table, search, only_words=only_words)
+        if len(table):
+            people_browser.browse_listed(masker, outcomes, table, page_frame.key(results, "name"))
+    if search.strip() or only_words:
+        whom += " who fit these choices"
+    with opening:
+        widgets.finding(exposure.people_headline(masker, table, whom))
+        st.caption(exposure.ABOUT)
+    exposure_panel.exposed_file_button(results)
+
+
+def _switch(results: AuditResults, label: str, key: str) -> bool:
+    return bool(state.persisted_widget(st.checkbox, label, key=page_frame.key(results, key), default=False))
+
+
+def _filtered(table: pd.DataFrame, search: str, *, only_words: bool) -> pd.DataFrame:
+    table = table[matches_search(table["Name"], search)]
+    meanings = word_meanings.meanings(table["Name"]) if only_words else None
+    return table if meanings is None else table[meanings != ""]
