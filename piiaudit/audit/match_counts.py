@@ -28,7 +28,7 @@ class MatchCounts(Record):
     matched_people: int
     # The rows that repeat an earlier one with its id, and are not among `people`.
     repeated_rows: int = 0
-    # The people whose name is listed as one word, which is looked for only where a column ties them.
+    # The people whose name is listed as one word, beside any initials. It is looked for only where a column ties them.
     one_word_people: int = 0
     # The people who are named beside the listed ones, each counted once for each message.
     other_people: int = 0

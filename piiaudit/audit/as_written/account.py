@@ -65,14 +65,15 @@ def search_limits(counts: MatchCounts) -> list[str]:
         )
     if counts.one_word_people:
         sentences.append(
-            f"Listed with a name of one word, and so found only in the messages that a column ties to them: "
+            "Listed without both a first name and a surname, and so found only where a column ties them to a message: "
             f"{count(counts.one_word_people, 'person')}."
         )
     sentences.append(
         "A first name or a surname alone was checked only if a column or the full name puts that person in the "
-        "message. Nicknames, misspellings and people whom neither the list nor a column gives were not checked, and "
-        "may still be visible."
+        "message. Nicknames, misspellings, other scripts and people whom neither the list nor a column gives were not "
+        "checked, and may still be visible."
     )
+    sentences.append("Only the messages' text was checked, and no other column, mail header, file name or attachment.")
     return sentences
 
 

@@ -18,7 +18,6 @@ from piiaudit.audit.match_counts import MatchCounts
 from piiaudit.audit.setup import NO_COLUMN, MessageSource
 from piiaudit.corpus import languages
 from piiaudit.corpus.model import NameSet
-from piiaudit.corpus.name_parts import looks_full
 from piiaudit.corpus.people import draw, from_rows
 from piiaudit.corpus.people_list import PeopleList
 from piiaudit.errors import InputError
@@ -59,6 +58,7 @@ class _Search:
     columns: Sequence[PersonColumn] = ()
     ties: Sequence[MessageTies] = ()
     repeated_rows: int = 0
+    one_word_people: int = 0
 
 
 def is_too_long(text: str) -> bool:
@@ -90,7 +90,8 @@ def match_people(
         texts = ["" if is_too_long(text) else text for text in messages.texts]
         found = find_mentions(texts, codes, index, ties, progress)
         kind: _Source = "column" if people is None else "list"
-        search = _Search(kind, index.people, found, columns, ties.of_message, index.repeated_rows)
+        one_word = sum(map(index.matcher.needs_a_column, range(len(index.people))))
+        search = _Search(kind, index.people, found, columns, ties.of_message, index.repeated_rows, one_word)
     kept = [() if is_too_long(text) else found for text, found in zip(messages.texts, search.people, strict=True)]
     search = replace(search, people=kept)
 
@@ -148,18 +149,11 @@ def _counts(search: _Search, messages: Messages, matched_people: int) -> MatchCo
         only_others_messages=sum(map(bool, search.people)) - matched,
         people=len(search.listed) - search.repeated_rows,
         repeated_rows=search.repeated_rows,
-        one_word_people=_count_one_word_names(search),
+        one_word_people=search.one_word_people,
         matched_people=matched_people,
         other_people=len(others),
         namesakes=sum(person.is_namesake for person in others),
     )
-
-
-def _count_one_word_names(search: _Search) -> int:
-    if not isinstance(search.listed, PeopleList) or search.source == "annotations":
-        return 0
-    names = search.listed.names
-    return sum(not ((name.given and name.family) or looks_full(name.written)) for name in names)
 
 
 def _has_own_column(search: _Search) -> bool:

@@ -30,6 +30,9 @@ from piiaudit.corpus.matcher.vocabulary import (
 )
 
 _LONGEST_GAP = 40
+# HTML tags may make a gap longer.
+_LONGEST_MARKUP = 300
+_BREAK_TAG = re.compile(r"<br ?/?>", re.IGNORECASE)
 _TAG = re.compile(r"</?(?:b|i|u|em|strong|span|a|font|mark|td)\b[^<>]*>|\*+", re.IGNORECASE)
 _JOINED = re.compile(rf"[_.+/^·・＝=\\{re.escape(HYPHENS)}]{{0,2}}")
 _SPACE = re.compile(r"[^\S\r\n]+")
@@ -79,7 +82,9 @@ class Run(NamedTuple):
 
 @lru_cache(maxsize=10_000)
 def _link(gap: str, language: str) -> Link:
-    gap = _TAG.sub("", gap.replace("</td>", " "))
+    gap = _TAG.sub("", _BREAK_TAG.sub("\n", gap.replace("</td>", " ")))
+    if len(gap) > _LONGEST_GAP:
+        return Link.NONE
     for pattern, link in ((_JOINED, Link.JOINED), (_SPACE, Link.SPACE), (_LINE_BREAK, Link.LINE_BREAK)):
         if pattern.fullmatch(gap):
             return link
@@ -116,7 +121,8 @@ def runs_of(text: str, name: ListedName, readings: list[Reading], language: str)
         for last in range(first + 1, len(readings)):
             added = _new_parts(name, readings[last], parts)
             start, end = readings[last - 1].right, readings[last].left
-            if not added or end - start > _LONGEST_GAP:
+            longest = _LONGEST_MARKUP if text.find("<", start, start + 2) >= 0 else _LONGEST_GAP
+            if not added or end - start > longest:
                 break
             loosest = max(loosest, _link(text[start:end], language))
             if loosest == Link.NONE:

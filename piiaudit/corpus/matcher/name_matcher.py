@@ -70,6 +70,11 @@ class NameMatcher:
         search.find_single_parts()
         return _in_original(text, decoded, sorted(search.matches))
 
+    def needs_a_column(self, person: int) -> bool:
+        """Say whether a person is found only where they are tied, since their name has no two parts: Ada, J. Okafor."""
+        name = self._index.names[person]
+        return not name.is_full(name.whole)
+
     def _is_rather_a_name(self, word: str, rest: str) -> bool:
         key, other = fold(word), fold(rest)
         return key in self._index.keys and (other not in self._index.keys or bearers(key) > bearers(other))

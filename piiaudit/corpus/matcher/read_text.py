@@ -14,6 +14,8 @@ from piiaudit.corpus.matcher.vocabulary import Wordiness, bearers, frequency, wo
 
 # The most words from a given name to its family name, as in "Ada B. van der Berg".
 _REACH = 5
+# The words of HTML tags count too.
+_REACH_IN_MARKUP = 25
 # With more names than this for one pair of parts, such as Kim and Min, only those that fit best are tried.
 _MANY_NAMES = 8
 _KEY = attrgetter("key")
@@ -46,8 +48,9 @@ class ReadText:
         """Return the listed names of which a given name and a family name stand near each other."""
         names: dict[ListedName, None] = {}
         givens = list(map(_GIVEN, self._words))
+        reach = _REACH_IN_MARKUP if "</" in self.text else _REACH
         for place in compress(count(), givens):
-            near = self._keys[max(place - _REACH, 0) : place + _REACH + 1]
+            near = self._keys[max(place - reach, 0) : place + reach + 1]
             for given in givens[place]:
                 families = index.pairs[given]
                 for family in filter(families.__contains__, chain.from_iterable(near)):

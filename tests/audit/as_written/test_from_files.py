@@ -13,7 +13,7 @@ import piiaudit
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.engine import store
 from tests import toy_maskers
-from tests.building import ROOT, cli
+from tests.building import ROOT, cli, made_up
 from tests.maskers.chat_server import chat_server
 from tests.toy_maskers import spec
 
@@ -219,3 +219,36 @@ def test_with_gold_spans_the_outcomes_are_those_of_calling_presidio(tmp_path, pu
         [(found.start, found.end, found.entity_type) for found in analyzer.analyze(text, "en")] for text in texts
     ]
     check_against_direct_calls(tmp_path, texts, gold, "presidio:en_core_web_sm?recognisers=stock", answers)
+
+
+@pytest.mark.slow
+def test_a_run_of_real_messages_is_resumed_without_its_files(tmp_path):
+    folder = shutil.copytree(CASE, tmp_path / "data")
+    files = ("--messages", folder / "release.csv", "--names", folder / "people.csv", "--redacted", "redacted")
+    masker = ("--masker", spec("flaky"), "--no-cache")
+    messages = folder / "release.csv"
+    messages.write_text(messages.read_text(encoding="utf-8").replace("Friday", "Boxing Day"), encoding="utf-8")
+    cli("run", *files, *masker, "--out", tmp_path / "whole")
+    toy_maskers._flag("broken").touch()
+    assert "To try them again" in cli("run", *files, *masker, "--out", tmp_path / "resumed").stderr
+    toy_maskers._flag("broken").unlink()
+    shutil.rmtree(folder)
+    cli("resume", store.list_runs()[0].id)
+    for file in ("exposed.csv", "outcomes.csv"):
+        assert (tmp_path / "resumed" / file).read_bytes() == (tmp_path / "whole" / file).read_bytes()
+    assert pd.read_csv(tmp_path / "resumed/exposed.csv")["masker"].nunique() == 2
+
+
+@pytest.mark.slow
+def test_a_deny_list_of_the_people_hides_them_but_does_not_pass_for_newcomers(tmp_path):
+    names = [f"{first} {last}" for first in ("Odile", "Ilan", "Runa", "Adaeze") for last in made_up("Quill", 20)]
+    pd.DataFrame({"name": names, "team": ["A", "B"] * 40}).to_csv(tmp_path / "people.csv", index=False)
+    texts = [f"We wrote to {name} about the parcel, which has not come yet." for name in names]
+    pd.DataFrame({"text": texts}).to_csv(tmp_path / "messages.csv", index=False)
+    recipe = f"format = 1\ndeny_list = {json.dumps(names)}\n[[parts]]\nmasker = {json.dumps(spec('nothing'))}\n"
+    (tmp_path / "recipe.toml").write_text(recipe)
+    files = ("--messages", tmp_path / "messages.csv", "--names", tmp_path / "people.csv")
+    cli("run", *files, "--masker", f"recipe:{tmp_path / 'recipe.toml'}", "--scope", "these", "--out", tmp_path / "out")
+    assert pd.read_csv(tmp_path / "out/exposed.csv").empty
+    assert "deny list" in cli("gate", tmp_path / "out", status=3).stdout
+    cli("gate", tmp_path / "out", "--closed-list")

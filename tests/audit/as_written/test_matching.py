@@ -256,13 +256,13 @@ def test_invisible_characters_stay_in_a_cell_so_that_offsets_are_the_files(plan_
 
 
 def test_the_account_says_which_names_were_not_looked_for(plan_for):
-    people = PEOPLE + "12,Sukarno,s@example.com,A\n8,Robert Lund,rl@example.com,B\n"
+    people = PEOPLE + "12,Sukarno,s@example.com,A\n13,J. Pellam,j@example.com,A\n8,Robert Lund,rl@example.com,B\n"
     messages = "account,text\n8,Robert called again today.\n,Sukarno and Odile called too.\n"
     counts = plan_for(messages, people, person_column="account").matches
-    assert (counts.people, counts.repeated_rows, counts.matched_people) == (6, 1, 1)
+    assert (counts.people, counts.repeated_rows, counts.matched_people) == (7, 1, 1)
     account = " ".join(match_sentences(counts))
     assert "No column ties 1 message to a listed person" in account
-    assert "found only in the messages that a column ties to them: 1 person." in account
+    assert "found only where a column ties them to a message: 2 people." in account
     assert "may still be visible" in account
 
 

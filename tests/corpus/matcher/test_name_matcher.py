@@ -56,6 +56,8 @@ def check(names, marked, tied=(), language=""):
         ("Ada McQuill", "CV-⟦AdaMcQuill⟧Final.docx"),
         ("Ada Okafor", "⟦Ada Okafor⟧ of the ⟦Okafor⟧s, and d'⟦Ada⟧"),
         ("Ada Okafor", '{"first_name": "⟦Ada⟧", "last_name": "⟦Okafor⟧"}'),
+        ("Ada Okafor", '<b>⟦Ada⟧</b> <span class="surname highlighted-in-search" lang="en">⟦Okafor⟧</span>'),
+        ("Ada Okafor", "From ⟦Ada⟧<br>⟦Okafor⟧"),
         ("Ada Okafor", "<td><b>⟦Ada⟧</b></td><td>⟦Okafor⟧</td>"),
         ("Ada Okafor", "> from ⟦Ada⟧\n> ⟦Okafor⟧ today"),
         ("Ada Okafor", "CV-⟦AdaOkafor⟧-final.docx"),
