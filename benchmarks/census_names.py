@@ -1,4 +1,4 @@
-"""This module writes a names file of any size, for audits in the 40 default templates."""
+"""This module writes a names file of any size, for audits in the 40 chat templates."""
 
 from pathlib import Path
 

@@ -28,18 +28,22 @@ def main() -> None:
     versions = {"this": paths.APP_ROOT}
     if arguments.against:
         versions[arguments.against.name] = arguments.against
-    print("| Version | Sentences | Seconds | A second | Peak memory, MB | Seconds, fully cached | Peak memory, MB |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
+    print(
+        "| Version | Sentences | Seconds | A second | Peak memory, MB | Seconds, fully cached | Peak memory, MB "
+        "| Audit file, MB |"
+    )
+    print("|---" + "|--:" * 7 + "|")
     for size, (version, code) in itertools.product(arguments.sizes, versions.items()):
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             names = write_names(folder / "names.csv", size)
-            command = ("run", "--names", names, "--masker", arguments.masker, "--out", folder)
+            command = ("run", "--names", names, "--templates", "chat", "--masker", arguments.masker, "--out", folder)
             seconds, peak = timed(folder, *command, code=code)
             cached, cached_peak = timed(folder, *command, code=code)
             run = sum(json.loads((folder / "summary.json").read_text())["maskers"][0]["outcomes"].values())
+            file_size = (folder / "audit.piiaudit").stat().st_size / 1e6
         figures = f"{run:,} | {seconds:.0f} | {run / seconds:,.0f} | {peak:,.0f} | {cached:.1f} | {cached_peak:,.0f}"
-        print(f"| {version} | {figures} |", flush=True)
+        print(f"| {version} | {figures} | {file_size:.2f} |", flush=True)
 
 
 if __name__ == "__main__":
