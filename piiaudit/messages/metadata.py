@@ -159,7 +159,7 @@ def _holds_people(cells: pd.Series) -> bool:
     last_word = "".join(heading_words(str(cells.name))[-1:])
     is_headed_as_people = (
         heading.has("person", "other", *NAMES)
-        or last_word in words_of_kind("field")
+        or last_word in words_of_kind("field", "profession")
         or last_word in ("author", "by")
         # A provider may as well be a company, and an operator a network.
         or (last_word in words_of_kind("own", "staff") and column.first_names > 0.2)

@@ -143,7 +143,7 @@ def _are_surely_people(cells: pd.Series) -> bool:
     column = Column(str(cells.name), cells.str.strip())
     if holds_addresses(cells) or column.several_words or column.first_names > 0.2 or column.most(has_surname):
         return True
-    return not words_of_kind("field").isdisjoint(heading_words(column.title))
+    return not words_of_kind("field", "profession").isdisjoint(heading_words(column.title))
 
 
 def _by_name_or_address(

@@ -275,3 +275,9 @@ def test_stored_messages_are_read_back_whole_and_refused_if_their_columns_disagr
     for damage in ({"people": [2]}, {"labels": []}, {"texts": ["Odo"]}, {"digests": [""]}):
         with pytest.raises(ValueError):
             Plan.of(NamesPlan.from_json(stored | {"templates": stored["templates"] | damage}, "it"))
+
+
+@pytest.mark.parametrize("heading", ["clinician", "Treating doctor", "agent"])
+def test_staff_are_scored_however_rare_their_names_are(plan_for, heading):
+    plan = plan_for(f"{heading},text\nRuna Fenlow,Robert Lund was seen by Runa today.\n")
+    assert ("2", "Runa Fenlow", "other", ["Runa"]) in found(plan)
