@@ -115,7 +115,7 @@ def main() -> None:
     wordnet.senses("Rose", silent)  # a download is not timed
     with tempfile.TemporaryDirectory() as home, chromium(flags=()) as browser:
         os.environ["PIIAUDIT_HOME"] = home
-        piiaudit.run_audit(write_names(Path(home) / "names.csv", OUTCOMES))
+        piiaudit.run_audit(write_names(Path(home) / "names.csv", OUTCOMES), templates="chat")
         for _ in range(REPEATS):
             time_one_visit(browser, Path(home), store.list_runs()[0].id)
     print("| What | Median, seconds | Slowest |\n|---|--:|--:|")
