@@ -98,6 +98,8 @@ def _by_conversation(layout: CharacterRoles, detections: Detections, audited: Ou
     targets = targets[detections.attempted[plan.targets.sentence_of(targets)]]
     targets = targets[np.argsort(layout.clusters[plan.targets.sentence_of(targets)], kind="stable")]
     messages = plan.targets.sentence_of(targets)
+    # A sample of the listed people brings only a sample of the others.
+    has_every_message = bool((plan.names.table["weight"] == 1).all())
     return replace(
         audited,
         people=pd.DataFrame({"name": "", "weight": np.ones(plan.message_count)}),
@@ -107,7 +109,7 @@ def _by_conversation(layout: CharacterRoles, detections: Detections, audited: Ou
         target=targets,
         # The conversations are the observations, so their luck must not be added a second time.
         scope="these",
-        closed_list=audited.closed_list and audited.scope == "these",
+        closed_list=audited.closed_list and audited.scope == "these" and has_every_message,
         # Every other person in every message weighs the same.
         as_written=False,
         partial=not detections.attempted.all(),

@@ -122,6 +122,10 @@ def _given_and_family(person: PersonName) -> tuple[str, str]:
     return ("", whole) if person.family else (whole, "")
 
 
+def _lower_words(name: str) -> set[str]:
+    return set(name.lower().replace(",", " ").split())
+
+
 class NameIndex:
     """The people of a list. `names[person]` is shared by namesakes, and `pairs[given][family]` lists full names."""
 
@@ -157,14 +161,20 @@ class NameIndex:
                     if family_parts & name.family:
                         families.setdefault(family, []).append(name)
 
-    def likeliest_bearer(self, name: ListedName, written: str) -> int:
-        """Choose among namesakes the first whose spelling is closest to what a text has: Michal, and not Michael."""
+    def likeliest_bearer(self, name: ListedName, written: str) -> tuple[int, bool]:
+        """Choose among namesakes the first whose spelling is closest to what a text has: Michal, and not Michael.
+
+        Also returns whether that is sure, as it is where nobody else is spelt exactly so.
+        """
         if len(name.people) == 1:
-            return name.people[0]
-        words = set(written.lower().replace(",", " ").split())
-        return min(
-            name.people[:_MOST_NAMESAKES], key=lambda n: len(words - set(self.people[n].written.lower().split()))
-        )
+            return name.people[0], True
+        words = _lower_words(written)
+        compared = name.people[:_MOST_NAMESAKES]
+        differences = [len(words - _lower_words(self.people[person].written)) for person in compared]
+        # Many systems drop accents, so Muller may be the list's Müller too.
+        may_lack_accents = written.isascii() and not all(self.people[person].written.isascii() for person in compared)
+        is_sure = differences.count(0) == 1 and len(compared) == len(name.people) and not may_lack_accents
+        return compared[differences.index(min(differences))], is_sure
 
     def are_a_name(self, one: str, other: str) -> bool:
         """Say whether two keys, in either order, are somebody's full name."""

@@ -160,8 +160,8 @@ class _Search:
             if is_in_another_name(self._read.text, run, claimed, self._read.language):
                 return
             has_rival = any(other.name is not name and self._fit(other) == self._fit(run) for other in runs)
-            person = self._index.likeliest_bearer(name, self._read.text[slice(*run.span)])
-            self._tied[name] = _Bearer(person, ambiguous=has_rival or len(name.people) > 1)
+            person, is_sure = self._index.likeliest_bearer(name, self._read.text[slice(*run.span)])
+            self._tied[name] = _Bearer(person, ambiguous=has_rival or not is_sure)
         self._first_named[name] = min(run.span[0], self._first_named.get(name, run.span[0]))
         for reading in run.readings:
             self._take(reading, name)

@@ -281,3 +281,9 @@ def test_stored_messages_are_read_back_whole_and_refused_if_their_columns_disagr
 def test_staff_are_scored_however_rare_their_names_are(plan_for, heading):
     plan = plan_for(f"{heading},text\nRuna Fenlow,Robert Lund was seen by Runa today.\n")
     assert ("2", "Runa Fenlow", "other", ["Runa"]) in found(plan)
+
+
+def test_the_exact_spelling_tells_apart_two_names_that_are_spelt_alike(plan_for):
+    people = 'name,team\nMichael Quarrel,A\n"Quarrel, Michal",B\n'
+    plan = plan_for("text\nWe wrote to Michal Quarrel today.\nWe wrote to Michael Quarrel today.\n", people)
+    assert [groups for _, _, groups, _ in found(plan)] == ["B", "A"]

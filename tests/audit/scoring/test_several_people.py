@@ -101,3 +101,11 @@ def test_a_long_text_is_shown_by_the_passages_round_its_places():
     shown = excerpt(text, [(text.index("Ada"), text.index("Ada") + 3), (len(text) - 2, len(text))], context=8)
     assert shown == "… word word Ada word word … word word Bo"
     assert excerpt("short text", [(0, 1)], context=1) == "short text"
+
+
+@pytest.mark.parametrize(("weight", "is_closed"), [(1.0, True), (5.0, False)])
+def test_the_others_beside_a_sample_of_a_closed_list_are_a_sample_too(weight, is_closed):
+    settings = {"closed_list": True, "scope": "these"}
+    plan = message_plan_of(name_table(A=1, B=1), ["[0:Ada] met [x:Bo]", "[1:Cy] left"], settings=settings)
+    plan.names.table["weight"] = weight
+    assert audit_on(plan, hiding("Ada")).other_people().closed_list == is_closed

@@ -221,7 +221,9 @@ def test_a_tied_namesake_wins_and_any_other_choice_is_marked():
 
 
 def test_of_namesakes_the_one_who_is_spelt_as_in_the_text_is_chosen():
-    assert matcher_of("Jan Muller; Jan Müller").find("Jan Müller") == [NameMatch(0, 10, 1, True)]
+    matcher = matcher_of("Jan Muller; Jan Müller")
+    assert matcher.find("Jan Müller") == [NameMatch(0, 10, 1, False)]
+    assert matcher.find("Jan Muller") == [NameMatch(0, 10, 0, True)]  # the accent may have been dropped
 
 
 def test_people_who_are_added_later_take_the_next_places():
