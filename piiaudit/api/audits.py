@@ -114,14 +114,17 @@ def fix_audit(
     deny_list: str | os.PathLike[str] | None = None,
     names: str | os.PathLike[str] | None = None,
     templates: str | os.PathLike[str] | None = None,
+    closed_list: bool | None = None,
     use_cache: bool = True,
     send_unreviewed: bool = False,
+    send_messages: bool = False,
 ) -> Results:
     """Search an audit for a recipe that is likely to pass, and validate the best one on names that were held out.
 
     A recipe joins up to three maskers, and says what to hide of each. This does what `piiaudit fix` does, but nobody is
     asked first: a remote masker sends its texts, and charges, at once. Each call is recorded as an attempt, and gets
-    names that no earlier one had.
+    names that no earlier one had. For real messages, it needs their saved audit, and validates on messages that were
+    held back.
 
     Args:
         folder: The results of a finished audit, as `Results.save` or `piiaudit run` wrote them. The maskers that its
@@ -132,9 +135,12 @@ def fix_audit(
         names: A built-in set or a file from which to draw the validation's names. By default they are unused names from
             the audit's own source, or names of the audit that are held back from the search.
         templates: A built-in set or a file of other templates for the validation.
+        closed_list: Whether your list of people is everybody. The validation is then a sample of it, and a deny list
+            counts in full. By default it is as in the audit.
         use_cache: Whether to read and write the cache of maskers' answers.
-        send_unreviewed: Whether real messages, or templates that were made from them and that nobody has reviewed, may
-            be sent to a service.
+        send_unreviewed: Whether templates that were made from real messages, and that nobody has reviewed, may be sent
+            to a service.
+        send_messages: Whether real messages may be sent to a service.
 
     Returns:
         The recipe's own audit, which may still fail. Its `save` also writes recipe.toml and handover.zip.
@@ -150,7 +156,6 @@ def fix_audit(
         >>> fixed.save("fixed")
     """
     # These load the library for charts, which `run_audit` should not wait for.
-    from piiaudit.fix.access import access_to_results
     from piiaudit.fix.session import FixSession, SearchInputs
     from piiaudit.fix.views import wording
 
@@ -158,14 +163,19 @@ def fix_audit(
     settings = audit.settings.model_dump()
     if policy:
         settings["policy"] = limits_of(policy)
+    if closed_list is not None:
+        settings["closed_list"] = closed_list
+    consent = (send_messages, "send_messages") if audit.plan.as_written else (send_unreviewed, "send_unreviewed")
     results = AuditResults(audit, validate_input(setup.Settings, settings, "fix_audit"))
-    session = FixSession(results, access_to_results(Path(folder), audit), use_cache=use_cache)
+    session = FixSession.of_results(Path(folder), results, use_cache=use_cache)
     inputs = SearchInputs.from_paths(deny_list, names, templates)
+    if session.has_only_redacted_output and not (maskers or session.unsearched_specs()):
+        raise InputError(" ".join(wording.redacted_output_sentences(session.results.maskers[0])))
     holdout = session.make_holdout(inputs)
 
     further_plan = session.plan_further_maskers([*session.unsearched_specs(), *as_list(maskers)])
     if further_plan is not None:
-        check_sending(further_plan, send_unreviewed)
+        check_sending(further_plan, *consent)
         session = session.including(carry_out(session.save_further_maskers(further_plan)))
 
     search = session.search(holdout, inputs)
@@ -175,7 +185,7 @@ def fix_audit(
         raise InputError(f"{reason_to_stop} The recipe: {wording.recipe_sentence(search, best.recipe)}")
 
     planned = session.plan_validation(search, best)
-    check_sending(planned.plan, send_unreviewed)
+    check_sending(planned.plan, *consent)
     run = session.save_validation(planned, session.masker_to_compare_with())
     return Results(AuditResults(carry_out(run)))
 

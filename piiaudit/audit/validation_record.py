@@ -29,6 +29,13 @@ class OriginalRate(Record):
     high: float
 
 
+class OriginalExposure(Record):
+    """How many people were left exposed in the audit of real messages that led to the search, and of how many."""
+
+    exposed: int
+    people: int
+
+
 class OriginalResult(Record):
     """How one masker did in the audit that led to the search, under the settings of the search."""
 
@@ -40,6 +47,10 @@ class OriginalResult(Record):
     verdict: str
     rates: tuple[OriginalRate, ...]
     over_masking: float | None
+    # None where the text names nobody else.
+    other_people_fnr: float | None = None
+    # None for an audit of templates.
+    exposure: OriginalExposure | None = None
 
 
 class ValidationRecord(Record):
@@ -52,3 +63,5 @@ class ValidationRecord(Record):
     # Where the fresh names and messages came from, and what that costs.
     notes: tuple[str, ...]
     earlier: tuple[Attempt, ...] = ()
+    # The recipe that is handed over has a deny list, even if none was left of it in the validation.
+    has_deny_list: bool = False

@@ -28,6 +28,8 @@ class AttemptEntry(Record):
     attempt: Attempt
     # The columns of the validation's name table.
     names: dict[str, list[str]]
+    # For real messages: the hash of each, and never its text.
+    messages: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, original: Plan, validation: Audit) -> "AttemptEntry":
@@ -38,7 +40,8 @@ class AttemptEntry(Record):
             id=header.id, created=header.created, recipe=header.validation.recipe, settings=header.settings
         )
         names = validation.names.table[["name", *validation.names.attributes]]
-        return cls(audit=audit_key(original), attempt=attempt, names=names.to_dict("list"))
+        digests = tuple(message.digest for message in validation.templates.templates if message.digest)
+        return cls(audit=audit_key(original), attempt=attempt, names=names.to_dict("list"), messages=digests)
 
     @property
     def table(self) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from piiaudit.engine.stored import MaskerRecord
 from piiaudit.errors import AuditError
 from piiaudit.maskers.base import Precomputed
 from piiaudit.maskers.recipe.masker import is_recipe
+from piiaudit.maskers.redacted import is_release
 from piiaudit.maskers.registry import build_masker
 from piiaudit.maskers.spacy_pipeline.pipelines import SMALLEST
 from piiaudit.presentation.sanitising import sanitised_maskers
@@ -34,6 +35,8 @@ class AvailableMasker:
     costs: Costs
     # Short sentences a second, as measured, or else as is usual for its model.
     per_second: float | None
+    # The rows of the name table that are on a deny list in its own configuration.
+    deny_listed: Sequence[int] = ()
 
 
 def masker_key(record: MaskerRecord) -> tuple[str, str]:
@@ -55,8 +58,9 @@ def maskers_of(audit: Audit, specs: Sequence[str | None]) -> list[AvailableMaske
         per_second = costs.per_second
         if per_second is None and record.spec in _STOCK_MASKERS:
             per_second = build_masker(record.spec).traits.per_second
-        runnable_spec = spec if spec and not _is_file_of_results(spec) else None
-        maskers.append(AvailableMasker(record, detections, runnable_spec, costs, per_second))
+        runnable_spec = spec if spec and not is_release(spec) and not _is_file_of_results(spec) else None
+        deny_listed = audit.header.listed.get(position, ())
+        maskers.append(AvailableMasker(record, detections, runnable_spec, costs, per_second, deny_listed))
     return maskers
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from piiaudit.fix.available_maskers import AvailableMasker
-from piiaudit.fix.power import ExpectedChecks, RecipeEstimate
+from piiaudit.fix.estimates import RecipeEstimate
+from piiaudit.fix.power import ExpectedChecks
 
 Outlook = Literal["likely", "uncertain", "over a limit"]
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from piiaudit.audit.commands import inputs
+from piiaudit.audit.commands import inputs, real_messages
 from piiaudit.commands import common
 from piiaudit.errors import InputError
 
@@ -34,18 +34,19 @@ def fix(
     threshold: inputs.Threshold = None,
     count_label: inputs.CountLabels = None,
     scope: inputs.Scope = None,
+    closed_list: inputs.ClosedList = None,
+    with_text: real_messages.WithText = False,
     no_names: inputs.NoNames = False,
     no_cache: common.NoCache = False,
     yes: common.Yes = False,
     scheduler: common.Scheduler = None,
 ) -> None:
-    """Find a recipe that is likely to pass, run it on fresh names, and exit as `gate` does on that audit.
+    """Find a recipe that is likely to pass, run it on fresh names or held-back messages, and exit as `gate` does.
 
     Without such a run, the status is 1 if no recipe keeps to the policy by estimate, and otherwise 3.
     """
     # These load pandas, which `--help` should not wait for.
     from piiaudit.audit.commands.gate import open_results
-    from piiaudit.fix.access import access_to_results
     from piiaudit.fix.session import FixSession, SearchInputs
     from piiaudit.fix.terminal import FixOptions, run_fix
 
@@ -53,16 +54,19 @@ def fix(
     if out.resolve() == audit_folder.resolve() and (out / "summary.json").exists():
         raise InputError("--out is the folder of the audit itself, which the proof must not replace. Name another.")
     policy = inputs.policy_options(max_gap, max_fnr, max_over_masking)
-    audit_results = open_results(results, by, policy=policy, threshold=threshold, count_labels=count_label, scope=scope)
+    audit_results = open_results(
+        results, by, policy=policy, threshold=threshold, count_labels=count_label, scope=scope, closed_list=closed_list
+    )
     if no_names:
         audit_results = audit_results.without_names()
 
-    session = FixSession(audit_results, access_to_results(results, audit_results.audit), use_cache=not no_cache)
+    session = FixSession.of_results(results, audit_results, use_cache=not no_cache)
     options = FixOptions(
         out=out,
         further_maskers=masker or [],
         recipe_number=recipe,
         search_only=search_only,
+        with_text=with_text,
         yes=yes,
         scheduler=scheduler,
     )

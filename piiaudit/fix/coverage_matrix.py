@@ -23,51 +23,74 @@ class HiddenFlags:
         return HiddenFlags(self.name | more.name, self.other | more.other)
 
 
+@dataclass(frozen=True, eq=False)
+class TargetOutcomes:
+    """What a recipe does to everybody who is named in the searched sentences. Each array has a value a target."""
+
+    scored: np.ndarray
+    missed: np.ndarray
+    # The characters of the target's sentence that are hidden needlessly.
+    over_masked: np.ndarray
+
+    def of_cases(self, cases: Outcomes, positions: np.ndarray) -> Outcomes:
+        """Return these cases with their outcomes. `positions` is from `CoverageMatrix.positions_of`."""
+        missed = self.missed[positions]
+        outcome = np.where(self.scored[positions], np.where(missed, LEAKED, HIDDEN), UNSCORED).astype(np.int8)
+        return replace(cases, outcome=outcome, missed=missed, over_masked=self.over_masked[positions])
+
+
 class _CharacterSubset:
     """Some of the characters of the texts, numbered among themselves so that their flags take little room."""
 
-    def __init__(self, is_member: np.ndarray, text_starts: np.ndarray) -> None:
-        # For each offset in the texts, how many members come before it.
-        self._members_before = np.r_[0, np.cumsum(is_member, dtype=np.int32)]
-        self._text_count = len(text_starts)
-        members_per_text = np.diff(self._members_before[np.r_[text_starts, -1]])
-        self._text_of_member = np.repeat(np.arange(self._text_count), members_per_text)
+    def __init__(self, offsets: np.ndarray, owners: np.ndarray, owner_count: int) -> None:
+        """`offsets` says where each member is, in rising order, and `owners` which target or text it belongs to."""
+        self._offsets = offsets
+        self._owners = owners
+        self._owner_count = owner_count
 
     def covered_by(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
         """Return a flag for each member that says whether it lies in one of these ranges of offsets."""
-        before = self._members_before
-        return _covered(before[starts], before[ends], before[-1])
+        return _covered(self._offsets.searchsorted(starts), self._offsets.searchsorted(ends), len(self._offsets))
 
-    def count_per_text(self, flags: np.ndarray) -> np.ndarray:
-        return np.bincount(self._text_of_member[flags], minlength=self._text_count)
+    def is_touched_by(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        """Return a flag for each of these ranges that says whether it holds a member."""
+        return np.asarray(self._offsets.searchsorted(ends) > self._offsets.searchsorted(starts))
+
+    def count_per_owner(self, flags: np.ndarray) -> np.ndarray:
+        return np.bincount(self._owners[flags], minlength=self._owner_count)
 
 
 class CoverageMatrix:
-    """Turns any set of spans into the outcomes of the searched cases. Offsets are in the texts laid end to end."""
+    """Turns any set of spans into the outcomes of the searched targets. Offsets are in the texts laid end to end.
+
+    In its spans, `on_name` says whether one covers a part of anybody's name, and not only of an audited one.
+    """
 
     def __init__(
-        self, audit: Audit, cases: Outcomes, masker_spans: Sequence[np.ndarray], deny_list: Sequence[str]
+        self, audit: Audit, sentences: np.ndarray, masker_spans: Sequence[np.ndarray], deny_list: Sequence[str]
     ) -> None:
-        """`masker_spans` has all the detections of each masker, in the whole audit."""
-        self.cases = cases
-        sentences, self._text_of_case = np.unique(cases.sentence, return_inverse=True)
-        texts = [template.fill(name) for name, template in map(audit.plan.sentence, sentences.tolist())]
+        """`sentences` are in rising order. `masker_spans` has all the detections of each masker, in the whole audit."""
+        texts = list(map(audit.plan.text, sentences.tolist()))
         chunk = audit.layout.chunk(sentences)
         self._chunk = chunk
         self._words = _word_offsets_in_texts(texts, chunk.starts, len(chunk.roles))
+        self._targets, self._text_of_target = audit.plan.targets.in_sentences(sentences)
+        self.target_count = len(self._targets)
+        name_owners = self._targets.searchsorted(chunk.name_targets)
+        self._name_characters = _CharacterSubset(chunk.name_positions, name_owners, self.target_count)
 
-        self.masker_spans = [spans[np.isin(spans["sentence"], sentences)] for spans in masker_spans]
-        self.deny_list_spans = _deny_list_spans(deny_list, sentences, texts)
+        self.masker_spans = [self._marked(spans[np.isin(spans["sentence"], sentences)]) for spans in masker_spans]
+        self.deny_list_spans = self._marked(_deny_list_spans(deny_list, sentences, texts))
 
         every_span = np.concatenate([*self.masker_spans, self.deny_list_spans])
         starts, ends = self._offsets(every_span, whole_words=True)
-        might_be_hidden = _covered(starts, ends, len(chunk.roles))
-        self._name_characters = _CharacterSubset(chunk.in_name, chunk.starts)
-        self._other_characters = _CharacterSubset(chunk.outside & might_be_hidden, chunk.starts)
+        might_be_hidden = np.flatnonzero(chunk.outside & _covered(starts, ends, len(chunk.roles)))
+        text_owners = chunk.starts.searchsorted(might_be_hidden, "right") - 1
+        self._other_characters = _CharacterSubset(might_be_hidden, text_owners, len(sentences))
 
-    def touches_name(self, spans: np.ndarray) -> np.ndarray:
-        """Return a flag for each span that says whether it covers any part of a name."""
-        return self._chunk.touches_name(spans)
+    def positions_of(self, cases: Outcomes) -> np.ndarray:
+        """Return where the target of each of these cases is in the arrays of `TargetOutcomes`."""
+        return self._targets.searchsorted(cases.targets)
 
     def hidden(self, spans: np.ndarray, *, whole_words: bool) -> HiddenFlags:
         """Return the characters that these spans hide."""
@@ -76,13 +99,17 @@ class CoverageMatrix:
             name=self._name_characters.covered_by(starts, ends), other=self._other_characters.covered_by(starts, ends)
         )
 
-    def outcomes(self, hidden: HiddenFlags, scored: np.ndarray) -> Outcomes:
-        """Return the outcome of each case when these characters are hidden. `scored` has a flag for each case."""
-        visible_name_characters = self._name_characters.count_per_text(~hidden.name)[self._text_of_case]
-        over_masked = self._other_characters.count_per_text(hidden.other)[self._text_of_case]
-        missed = (visible_name_characters > 0) & scored
-        outcome = np.where(scored, np.where(missed, LEAKED, HIDDEN), UNSCORED).astype(np.int8)
-        return replace(self.cases, outcome=outcome, missed=missed, over_masked=over_masked)
+    def outcomes(self, hidden: HiddenFlags, scored: np.ndarray) -> TargetOutcomes:
+        """Judge every target when these characters are hidden. `scored` has a flag for each sentence of the audit."""
+        is_scored = scored[self._chunk.sentences][self._text_of_target]
+        is_visible = self._name_characters.count_per_owner(~hidden.name) > 0
+        over_masked = self._other_characters.count_per_owner(hidden.other)[self._text_of_target]
+        return TargetOutcomes(is_scored, is_visible & is_scored, over_masked)
+
+    def _marked(self, spans: np.ndarray) -> np.ndarray:
+        marked = spans.copy()
+        marked["on_name"] = self._name_characters.is_touched_by(*self._chunk.span_positions(spans))
+        return marked
 
     def _offsets(self, spans: np.ndarray, *, whole_words: bool) -> tuple[np.ndarray, np.ndarray]:
         """Return the starts and the ends of the spans that are not empty, widened to whole words if asked."""
@@ -102,7 +129,7 @@ def _deny_list_spans(entries: Sequence[str], sentences: np.ndarray, texts: list[
         return np.empty(0, SPAN)
     deny_list = DenyList(entries)
     rows = [
-        (sentence, start, end, 0, 1.0, False)  # the label, the score and `on_name` are never read
+        (sentence, start, end, 0, 1.0, False)  # the label and the score are never read
         for sentence, text in zip(sentences.tolist(), texts, strict=True)
         for start, end in deny_list.find(text)
     ]

@@ -1,6 +1,6 @@
 """Picks sentences that show what a recipe changes, and finds the names and texts in which it still leaks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -8,11 +8,12 @@ import pandas as pd
 
 from piiaudit.audit.results import text_kinds
 from piiaudit.audit.results.audit_results import MaskerResults
-from piiaudit.audit.results.sentences import Pieces, cut_into_marked_pieces
+from piiaudit.audit.results.sentences import Mark, Pieces, cut_into_marked_pieces
 from piiaudit.audit.scoring.outcomes import Outcomes
 from piiaudit.fix.candidates import RecipeDesign
 from piiaudit.fix.search import RecipeSearch
 from piiaudit.maskers.export_runtime.hiding import whole_words
+from piiaudit.presentation.excerpts import GAP, excerpt_ranges
 
 Change = Literal["now hidden", "hidden needlessly", "still leaks"]
 _EXAMPLES_PER_CHANGE = 3
@@ -30,8 +31,20 @@ class ChangedSentence:
 def changed_sentences(search: RecipeSearch, before: MaskerResults, recipe: RecipeDesign) -> list[ChangedSentence]:
     """Return a few examples of each kind of change from one of the audit's maskers to a recipe."""
     baseline = search.baseline_of(before).recipe
-    old = search.estimator.outcomes(baseline)
-    new = search.estimator.outcomes(recipe)
+    searched = search.estimator.searched
+    examples = _examples_among(searched.audited, search, baseline, recipe)
+    for cases in (searched.other_people, *searched.variants.values()):
+        if cases and not any(example.change == "still leaks" for example in examples):
+            further = _examples_among(cases, search, baseline, recipe)
+            examples += [example for example in further if example.change == "still leaks"]
+    return examples
+
+
+def _examples_among(
+    cases: Outcomes, search: RecipeSearch, baseline: RecipeDesign, recipe: RecipeDesign
+) -> list[ChangedSentence]:
+    old = search.estimator.outcomes(baseline, cases)
+    new = search.estimator.outcomes(recipe, cases)
     cases_by_change: dict[Change, np.ndarray] = {
         "now hidden": old.missed & ~new.missed,
         "hidden needlessly": new.over_masked > old.over_masked,
@@ -41,10 +54,38 @@ def changed_sentences(search: RecipeSearch, before: MaskerResults, recipe: Recip
     for change, has_change in cases_by_change.items():
         for case in _typical_cases(new, has_change & old.scored & new.scored):
             sentence = int(new.sentence[case])
-            examples.append(
-                ChangedSentence(change, _pieces(search, baseline, sentence), _pieces(search, recipe, sentence))
-            )
+            before, after = _pieces(search, baseline, sentence), _pieces(search, recipe, sentence)
+            examples.append(_in_passages(ChangedSentence(change, before, after)))
     return examples
+
+
+def _in_passages(example: ChangedSentence) -> ChangedSentence:
+    """Cut a long text down to the passage round the first place that shows the change, on both sides alike."""
+    text = "".join(piece for piece, _ in example.after)
+    before, after = (
+        np.array([mark for piece, mark in side for _ in piece]) for side in (example.before, example.after)
+    )
+    shows_change = {
+        "now hidden": (before == "leaked") & (after == "hidden"),
+        "hidden needlessly": (before == "plain") & (after == "masked"),
+        "still leaks": after == "leaked",
+    }
+    place = int(np.argmax(shows_change[example.change]))
+    ((start, end),) = excerpt_ranges(text, [(place, place + 1)])
+    return replace(example, before=_between(example.before, start, end), after=_between(example.after, start, end))
+
+
+def _between(pieces: Pieces, start: int, end: int) -> Pieces:
+    """Keep the pieces from one offset to another, with an ellipsis where text is left out."""
+    kept: list[tuple[str, Mark]] = [(GAP, "plain")] if start else []
+    offset = 0
+    for text, mark in pieces:
+        if offset < end and start < offset + len(text):
+            kept.append((text[max(0, start - offset) : end - offset], mark))
+        offset += len(text)
+    if end < offset:
+        kept.append((GAP, "plain"))
+    return tuple(kept)
 
 
 def _typical_cases(outcomes: Outcomes, eligible: np.ndarray) -> list[int]:
@@ -64,13 +105,14 @@ def _typical_cases(outcomes: Outcomes, eligible: np.ndarray) -> list[int]:
 
 def _pieces(search: RecipeSearch, recipe: RecipeDesign, sentence: int) -> Pieces:
     """Cut a sentence into the pieces that a recipe hides and those that it leaves."""
-    name, template = search.audit.plan.sentence(sentence)
-    text = template.fill(name)
+    plan = search.audit.plan
+    text = plan.text(sentence)
     spans = np.concatenate([search.estimator.spans(step) for step in recipe.steps])
     hidden = [(int(span["start"]), int(span["end"])) for span in spans[spans["sentence"] == sentence]]
     if recipe.whole_words:
         hidden = whole_words(text, hidden)
-    return cut_into_marked_pieces(text, template.name_ranges(name), hidden, hidden)
+    mentions = [mention for person in plan.mentions(sentence) for mention in person]
+    return cut_into_marked_pieces(text, mentions, hidden, hidden)
 
 
 def leaking_names(outcomes: Outcomes) -> pd.DataFrame:
@@ -83,8 +125,8 @@ def leaking_names(outcomes: Outcomes) -> pd.DataFrame:
 def leaking_kinds(search: RecipeSearch, outcomes: Outcomes) -> dict[str, pd.DataFrame]:
     """Return, for each way to split the text, such as by channel, the kinds of text with a miss, worst first."""
     return {
-        split: text_kinds.by_kind(outcomes, kinds).sort_values("fnr", ascending=False).query("fnr > 0")
-        for split, kinds in text_kinds.splits(search.audit.templates).items()
+        split: text_kinds.by_kind(outcomes, list(kinds)).sort_values("fnr", ascending=False).query("fnr > 0")
+        for split, kinds in search.estimator.searched.kinds.items()
     }
 
 

@@ -6,15 +6,23 @@ The part that does not depend on the results, the recipe archive, is saved with 
 import io
 import zipfile
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from piiaudit import paths
-from piiaudit.engine import attachments
+from piiaudit.engine import attachments, stored
 from piiaudit.engine.store import Run
 from piiaudit.maskers.base import HasDenyList
 from piiaudit.maskers.recipe import masker as recipe
 from piiaudit.maskers.recipe.export import MODULE, PRESIDIO, REQUIREMENTS, ExportedRecipe, export_recipe
-from piiaudit.maskers.recipe.file import CONFIGURATIONS, DENY_LIST, FILE_NAME
+from piiaudit.maskers.recipe.file import (
+    CONFIGURATIONS,
+    DENY_LIST,
+    FILE_NAME,
+    TESTED_DENY_LIST,
+    TESTED_FILE_NAME,
+    deny_list_file,
+)
 from piiaudit.maskers.registry import build_masker, files_of
 from piiaudit.maskers.spec import Spec
 from piiaudit.presentation.wording import listed
@@ -26,9 +34,12 @@ PERSONAL_DATA = (
     "This holds a deny list. A list of customers is personal data: store and share it as you would the customer "
     "records, and keep it out of public repositories."
 )
+# Kept with a validation that runs its recipe with the tested people taken off this list.
+WHOLE_DENY_LIST = stored.StoreKey[list[str]]("whole_deny_list", list[str], [])
 
 _README = "README.md"
 _SETUP = "setup.toml"
+_TESTED_SPEC = f"recipe:{TESTED_FILE_NAME}"
 _AUDIT_FOLDER = "confirming-audit"
 _AUDIT_FILES = ("audit.piiaudit", "report.html", "summary.json")
 
@@ -42,7 +53,9 @@ def save_recipe_archive(run: Run, progress: Progress) -> None:
     """Export a validation's recipe, pinned to the models and libraries that are installed, and save it with the run."""
     spec = attachments.spec_with_own_copies(run, run.maskers()[0].spec)
     recipe_file = recipe.read_recipe_of(Spec.parse(spec))
-    exported = export_recipe(recipe_file, progress)
+    whole_list = tuple(run.get(WHOLE_DENY_LIST))
+    handed_over = recipe_file.recipe.model_copy(update={"deny_list": whole_list}) if whole_list else recipe_file.recipe
+    exported = export_recipe(replace(recipe_file, recipe=handed_over), progress)
 
     files = {}
     not_included = list(exported.lacking)
@@ -52,18 +65,31 @@ def save_recipe_archive(run: Run, progress: Progress) -> None:
         else:
             not_included.append(f"the file {path.name}")
     files.update(exported.files)
+    if whole_list:
+        files[TESTED_FILE_NAME] = files[FILE_NAME].replace(f"recipe:{FILE_NAME}".encode(), _TESTED_SPEC.encode(), 1)
+        files[FILE_NAME] = handed_over.model_copy(update={"deny_list": DENY_LIST}).to_toml().encode()
+        files[DENY_LIST] = deny_list_file(whole_list)
 
     masker = build_masker(spec)
-    has_deny_list = isinstance(masker, HasDenyList) and bool(masker.denied())
-    files[_README] = _instructions(exported, not_included, has_deny_list=has_deny_list).encode()
+    paragraphs = []
+    if whole_list or (isinstance(masker, HasDenyList) and masker.denied()):
+        paragraphs.append(f"**{PERSONAL_DATA}**")
+    paragraphs += _product_section(exported, not_included)
+    paragraphs += _ci_section(exported, has_reduced_list=bool(whole_list), as_written=bool(run.get(stored.TEXT_FROM)))
+    files[_README] = ("\n\n".join(paragraphs) + "\n").encode()
     with paths.replacing(recipe_archive_path(run)) as scratch:
         scratch.write_bytes(_zip(files))
 
 
 def read_recipe_files(recipe_archive: Path) -> dict[str, bytes]:
     """Return recipe.toml and the files that it names, by their relative paths."""
-    prefixes = (FILE_NAME, DENY_LIST, f"{CONFIGURATIONS}/")
+    prefixes = (FILE_NAME, DENY_LIST, TESTED_FILE_NAME, TESTED_DENY_LIST, f"{CONFIGURATIONS}/")
     return {name: content for name, content in _unzip(recipe_archive).items() if name.startswith(prefixes)}
+
+
+def tested_spec(recipe_archive: Path) -> str:
+    """Return the spec, beside the recipe's files, of the recipe as its validation ran it."""
+    return _TESTED_SPEC if TESTED_FILE_NAME in _unzip(recipe_archive) else f"recipe:{FILE_NAME}"
 
 
 def build_archive(recipe_archive: Path, results_folder: Path, findings: list[str]) -> bytes:
@@ -75,16 +101,6 @@ def build_archive(recipe_archive: Path, results_folder: Path, findings: list[str
     for name in _AUDIT_FILES:
         files[f"{_AUDIT_FOLDER}/{name}"] = (results_folder / name).read_bytes()
     return _zip(files)
-
-
-def _instructions(exported: ExportedRecipe, not_included: list[str], *, has_deny_list: bool) -> str:
-    """Write the part of the README that does not depend on the results."""
-    paragraphs = []
-    if has_deny_list:
-        paragraphs.append(f"**{PERSONAL_DATA}**")
-    paragraphs += _product_section(exported, not_included)
-    paragraphs += _ci_section(exported)
-    return "\n\n".join(paragraphs) + "\n"
 
 
 def _product_section(exported: ExportedRecipe, not_included: list[str]) -> list[str]:
@@ -112,7 +128,7 @@ def _product_section(exported: ExportedRecipe, not_included: list[str]) -> list[
     return paragraphs
 
 
-def _ci_section(exported: ExportedRecipe) -> list[str]:
+def _ci_section(exported: ExportedRecipe, *, has_reduced_list: bool, as_written: bool) -> list[str]:
     paragraphs = [
         "## In your CI",
         f"With piiaudit {__version__} or later. The gate exits with 0 on a pass, 1 on a fail or a regression, and 3 "
@@ -123,11 +139,23 @@ def _ci_section(exported: ExportedRecipe) -> list[str]:
             f"piiaudit gate results --baseline {_AUDIT_FOLDER} --baseline-masker 1",
         ),
     ]
-    if MODULE in exported.files and not exported.own_calls:
+    if has_reduced_list:
+        paragraphs.append(
+            f"That runs `{TESTED_FILE_NAME}`, whose deny list lacks the tested people. With the whole list they would "
+            "be hidden whatever the maskers do, and the check would say nothing of newcomers."
+        )
+    elif MODULE in exported.files and not exported.own_calls:
         paragraphs.append(
             "To test the module in place of the recipe, add `--masker python:name_masker:detect` to the run."
         )
-    paragraphs.append(f"`{_SETUP}` and `{_AUDIT_FOLDER}/audit.piiaudit` hold the audited names and templates.")
+    if as_written:
+        paragraphs.append(
+            f"This holds no text of any message, but `{_AUDIT_FOLDER}/` names the people who were tested. Put the "
+            f"files of messages and people that `{_SETUP}` names beside it. The run then reads all their messages, "
+            "those that chose the recipe too. So it guards against a change, and is no second proof."
+        )
+    else:
+        paragraphs.append(f"`{_SETUP}` and `{_AUDIT_FOLDER}/audit.piiaudit` hold the audited names and templates.")
     return paragraphs
 
 

@@ -28,6 +28,8 @@ _COMBINATIONS_EXTENDED = 6
 # Of the recipes with the same maskers, power is worked out for the few safest, and then for some simpler ones.
 _SAFEST_ASSESSED = 3
 _SIMPLEST_ASSESSED = 12
+# A deny list that a recipe does not need is added if it lowers the log of the recipe's power by no more than this.
+_MOST_POWER_FOR_DENY_LIST = 0.05
 
 Combination = tuple[AvailableMasker, ...]
 
@@ -58,6 +60,7 @@ class RecipeSearch:
         self.estimator = RecipeEstimator(audit, [*maskers, *left_out], holdout, deny_list)
         self.baselines = {masker: self.estimator.estimate(self._as_audited(masker)) for masker in (*maskers, *left_out)}
         self.recipes_tried = len(maskers)
+        self._deny_list_can_help = bool(self.deny_list) and self.estimator.deny_list_credit > 0
         # The steps that are worth joining with other maskers', by masker and by whether they hide whole words.
         self._joinable_steps: dict[tuple[AvailableMasker, bool], list[MaskerStep]] = {}
         self.best = self._search()
@@ -90,7 +93,17 @@ class RecipeSearch:
         if not single:
             raise InputError("These maskers found nothing in any name, so no recipe of them can help. Add another.")
         ranked = sorted([*single, *self._best_of_each_combination(single)], key=lambda candidate: candidate.rank)
-        return _without_needless_maskers(ranked)[:_RECIPES_SHOWN]
+        return [self._with_deny_list(candidate) for candidate in _without_needless_maskers(ranked)[:_RECIPES_SHOWN]]
+
+    def _with_deny_list(self, candidate: Candidate) -> Candidate:
+        """Add the user's deny list where it does the recipe no harm, since it protects those who are on it."""
+        recipe = candidate.recipe
+        rewrites = any(masker.detections.redacts for masker in recipe.maskers)
+        if not self.deny_list or recipe.uses_deny_list or rewrites or candidate.outlook == "over a limit":
+            return candidate
+        listed = self.estimator.with_power(self._try(replace(recipe, uses_deny_list=True)))
+        keeps_power = listed.log_power >= candidate.log_power - _MOST_POWER_FOR_DENY_LIST
+        return listed if keeps_power and listed.outlook == candidate.outlook else candidate
 
     def _best_of_each_masker(self) -> list[Candidate]:
         best = []
@@ -108,7 +121,7 @@ class RecipeSearch:
         candidates = [self._try(RecipeDesign((step,), whole_words)) for step in self._steps_of(masker)]
         joinable = _steps_worth_joining(candidates)
         self._joinable_steps[masker, whole_words] = joinable
-        if self.deny_list:
+        if self._deny_list_can_help:
             candidates += [self._try(RecipeDesign((step,), whole_words, uses_deny_list=True)) for step in joinable]
         # Only what will be joined is worth its memory.
         needed = {(step, widened) for (_, widened), steps in self._joinable_steps.items() for step in steps}
@@ -157,7 +170,7 @@ class RecipeSearch:
         return joined
 
     def _try_together(self, combination: Combination) -> list[Candidate]:
-        deny_list_choices = (False, True) if self.deny_list else (False,)
+        deny_list_choices = (False, True) if self._deny_list_can_help else (False,)
         candidates = []
         for whole_words, uses_deny_list in itertools.product((False, True), deny_list_choices):
             steps_by_masker = [self._joinable_steps[masker, whole_words] for masker in combination]

@@ -13,23 +13,27 @@ from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.stored import ADDS_TO
 from piiaudit.corpus import catalog
 from piiaudit.corpus.name_files import Columns
-from piiaudit.engine import store, uploads
+from piiaudit.engine import store, stored, uploads
 from piiaudit.engine.store import Run
 from piiaudit.engine.study import NAME_AUDIT
 from piiaudit.errors import InputError
-from piiaudit.fix import attempts, validation
-from piiaudit.fix.access import AuditAccess, runnable_specs
+from piiaudit.fix import attempts, handover, validation
+from piiaudit.fix.access import AuditAccess, access_to_results, runnable_specs
 from piiaudit.fix.attempts import AttemptEntry
 from piiaudit.fix.available_maskers import AvailableMasker, masker_key, maskers_of, promising_maskers
 from piiaudit.fix.candidates import Candidate
-from piiaudit.fix.holdout import Holdout, make_holdout
+from piiaudit.fix.deny_lists import without_tested_people
+from piiaudit.fix.holdout import Holdout
+from piiaudit.fix.holdout_messages import hold_back_messages
 from piiaudit.fix.holdout_names import holdout_source
+from piiaudit.fix.holdout_templates import make_holdout
 from piiaudit.fix.recipe_files import recipe_files
 from piiaudit.fix.search import RecipeSearch
 from piiaudit.fix.validation import PlannedValidation
 from piiaudit.maskers.languages import fit_to_languages, join_language_specs
 from piiaudit.maskers.recipe import masker as recipe_masker
 from piiaudit.maskers.recipe.file import FILE_NAME as RECIPE_FILE
+from piiaudit.maskers.redacted import is_release
 from piiaudit.maskers.spec import Spec
 from piiaudit.messages.conversion import read_all_names
 
@@ -88,6 +92,20 @@ class FixSession:
             )
         if not self.results.complete:
             raise InputError("This audit has not finished. Resume it first.")
+        if self.audit.templates.text_withheld:
+            raise InputError(
+                "A fix needs the text of the messages. Results hold none, and the saved audit that has it is not here: "
+                "it was deleted, or made on another machine. Look for the fix where the audit is saved, or run the "
+                "audit again from the messages, with `piiaudit run --config setup.toml`."
+            )
+        self.audit.setup.model_copy(update={"settings": self.results.settings}).check_closed_list()
+
+    @classmethod
+    def of_results(cls, path: Path, results: AuditResults, *, use_cache: bool = True) -> "FixSession":
+        """Start a fix for results that were opened from `path`. Real messages get their text from the saved audit."""
+        if not results.audit.header.validation:
+            results = AuditResults(results.audit.with_saved_text(), results.settings, with_names=results.with_names)
+        return cls(results, access_to_results(path, results.audit), use_cache=use_cache)
 
     @property
     def audit(self) -> Audit:
@@ -105,6 +123,12 @@ class FixSession:
             assert isinstance(audit.source, Run)
             maskers += maskers_of(audit, runnable_specs(audit.source))
         return list({masker_key(masker.record): masker for masker in maskers}.values())
+
+    @property
+    def has_only_redacted_output(self) -> bool:
+        """Whether there is nothing to search, since a finished release cannot be a step of a recipe."""
+        maskers = self.available_maskers
+        return bool(maskers) and all(is_release(masker.record.spec) for masker in maskers)
 
     def unsearched_specs(self) -> list[str]:
         """Return the user's own maskers that have no detections yet: a recipe's parts, and any new to setup.toml."""
@@ -127,11 +151,13 @@ class FixSession:
         settings = self.results.settings
         tests = len(maskers) * max(1, len(settings.groupings or ()))
         changes = {"maskers": maskers, "settings": settings.model_copy(update={"tests": tests})}
-        return replace(plan, setup=plan.setup.model_copy(update=changes))
+        return replace(plan, setup=validation.without_release(plan.setup).model_copy(update=changes))
 
     def save_further_maskers(self, plan: Plan) -> Run:
         """Save a plan from `plan_further_maskers` as a run that belongs to this audit."""
-        return creation.create_audit(plan, owner=self.access.owner, use_cache=self.use_cache, adds_to=self._audit_id)
+        run = creation.create_audit(plan, owner=self.access.owner, use_cache=self.use_cache, adds_to=self._audit_id)
+        self._tie_to_audit(run)
+        return run
 
     def further_masker_runs(self) -> list[Run]:
         """Return all runs that `save_further_maskers` has saved for this audit, finished or not, oldest first."""
@@ -143,9 +169,17 @@ class FixSession:
         return replace(self, added_audits=(*self.added_audits, *audits))
 
     def make_holdout(self, inputs: SearchInputs) -> Holdout:
-        """Set aside names and templates that neither the search nor an earlier attempt gets."""
+        """Set aside names and text that neither the search nor an earlier attempt gets."""
         plan = self.audit.plan
         settings = self.results.settings
+        if plan.as_written:
+            if inputs.names or inputs.templates:
+                raise InputError(
+                    "A fix for real messages is proved on those of them that are held back, so it takes no other names "
+                    "or templates. To try a recipe on further messages, audit them with it."
+                )
+            used_digests = {digest for entry in self.earlier_attempts() for digest in entry.messages}
+            return hold_back_messages(plan, settings, used_digests)
         groupings = settings.groupings or ()
         source = holdout_source(plan, groupings, self.access.names_location, inputs.names, inputs.columns)
         other_templates = catalog.load_templates(inputs.templates) if inputs.templates else None
@@ -158,11 +192,11 @@ class FixSession:
         A masker that cannot answer for new sentences is left out, since no recipe with it could be validated. But
         somebody else's audit, or one with only such maskers, is still searched whole, to show what would help.
         """
-        runnable = [masker for masker in self.available_maskers if masker.spec]
-        if not (runnable and self.access.may_run_maskers):
-            return RecipeSearch(self.audit, self.available_maskers, holdout, inputs.deny_list)
-        left_out = [masker for masker in self.available_maskers if not masker.spec]
-        return RecipeSearch(self.audit, runnable, holdout, inputs.deny_list, left_out)
+        maskers = [masker for masker in self.available_maskers if masker.spec]
+        if not (maskers and self.access.may_run_maskers):
+            maskers = [masker for masker in self.available_maskers if not is_release(masker.record.spec)]
+        left_out = [masker for masker in self.available_maskers if masker not in maskers]
+        return RecipeSearch(self.audit, maskers, holdout, inputs.deny_list, left_out)
 
     def masker_to_compare_with(self) -> MaskerResults:
         """Return the first masker that needs a fix, since people list first the one that they run."""
@@ -177,7 +211,7 @@ class FixSession:
         if self.access.is_search_only:
             return "The maskers of an audit file are never run: to prove it, give the folder that `piiaudit run` wrote."
         if not all(masker.spec for masker in candidate.recipe.maskers):
-            return "Its maskers cannot be run on fresh sentences."
+            return "Its maskers cannot be run on fresh text."
         return None
 
     def plan_validation(
@@ -187,10 +221,14 @@ class FixSession:
 
         `may_copy` says which of the maskers' files may go into the recipe's folder, and so into the hand-over.
         """
-        names, per_name = validation.choose_sample(search, candidate)
-        folder = uploads.Drafts(self.access.owner).put_together(recipe_files(search, candidate.recipe, may_copy))
-        plan = validation.validation_plan(search, names, per_name, [f"recipe:{folder / RECIPE_FILE}"])
-        return PlannedValidation(search, candidate, plan)
+        recipe = candidate.recipe
+        plan = validation.design(search, candidate)
+        reduced_list = None
+        if recipe.uses_deny_list and not search.settings.closed_list:
+            reduced_list = without_tested_people(search.deny_list, plan, widens=recipe.whole_words)
+        folder = uploads.Drafts(self.access.owner).put_together(recipe_files(search, recipe, may_copy, reduced_list))
+        plan = validation.with_recipe(plan, f"recipe:{folder / RECIPE_FILE}", reduced_list)
+        return PlannedValidation(search, candidate, plan, reduced_list)
 
     def save_validation(self, planned: PlannedValidation, before: MaskerResults) -> Run:
         """Save a validation as a run. `before` is the audit's masker that its report compares with.
@@ -201,8 +239,16 @@ class FixSession:
         earlier = [entry.with_verdict(owner) for entry in self.earlier_attempts()]
         record = validation.validation_record(planned, before, [entry.attempt for entry in earlier])
         run = creation.create_audit(planned.plan, owner=owner, use_cache=self.use_cache, validation=record)
+        self._tie_to_audit(run)
+        if planned.reduced_list:
+            run.put(handover.WHOLE_DENY_LIST, planned.search.deny_list)
         attempts.record(self.access.attempt_folders, [*earlier, AttemptEntry.of(self.audit.plan, Audit.of(run))])
         return run
+
+    def _tie_to_audit(self, run: Run) -> None:
+        """A run on real messages holds their text, so it is deleted with the audit that they came from."""
+        if self.audit.plan.as_written:
+            run.put(stored.TEXT_FROM, self._audit_id)
 
     @property
     def _audit_id(self) -> str:

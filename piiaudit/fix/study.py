@@ -5,7 +5,7 @@ from dataclasses import replace
 from piiaudit.audit.study import STUDY as AUDIT_STUDY
 from piiaudit.engine.jobs import Job
 from piiaudit.engine.store import Run
-from piiaudit.engine.stored import StoreKey
+from piiaudit.engine.stored import RUN_OPTIONS, StoreKey
 from piiaudit.engine.study import Output
 
 # The same entry as `audit.stored.VALIDATION`, whose type would make every resumed run wait for pandas.
@@ -30,7 +30,7 @@ def _read(run: Run) -> Output:
     from piiaudit.audit.output import results_to_write
     from piiaudit.fix.output import output_for
 
-    return output_for(results_to_write(run))
+    return replace(output_for(results_to_write(run)), with_text=run.get(RUN_OPTIONS).with_text)
 
 
 STUDY = replace(AUDIT_STUDY, work=_work, read=_read)

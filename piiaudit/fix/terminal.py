@@ -16,6 +16,7 @@ from piiaudit.commands import common
 from piiaudit.commands.execution import execute_run
 from piiaudit.engine import results_folder
 from piiaudit.engine.runner import NoAnswersError
+from piiaudit.engine.stored import RUN_OPTIONS, RunOptions
 from piiaudit.errors import InputError
 from piiaudit.fix import handover
 from piiaudit.fix.candidates import Candidate
@@ -37,12 +38,21 @@ class FixOptions:
     # Of the recipe that the user chose, from 1. Only a chosen one is validated although it is over a limit.
     recipe_number: int | None
     search_only: bool
+    # Whether the results folder may hold the text of real messages.
+    with_text: bool
     yes: bool
     scheduler: str | None
 
 
 def run_fix(session: FixSession, inputs: SearchInputs, options: FixOptions) -> int:
     """Search for a recipe, print the findings, validate the recipe if that is due, and return the exit status."""
+    if options.with_text and not session.audit.plan.as_written:
+        raise InputError("--with-text is for an audit of real messages. Leave it out.")
+    if session.has_only_redacted_output and not (options.further_maskers or session.unsearched_specs()):
+        next_step, reason = wording.redacted_output_sentences(session.results.maskers[0])
+        common.console.print(next_step, style="bold", soft_wrap=True)
+        _say(reason, f"Nothing was run. Try {_example_maskers(session)}.")
+        return gate.EXIT_STATUS["fail"]
     holdout = session.make_holdout(inputs)
     session = _with_further_maskers(session, options)
     search = session.search(holdout, inputs)
@@ -90,6 +100,8 @@ def _validate(session: FixSession, search: RecipeSearch, candidate: Candidate, o
         f"Attempt {attempt}: running recipe {search.number_of(candidate)} on "
         f"{unit_and_scope.size_phrase(planned.plan)}."
     )
+    if planned.reduced_list:
+        _say(planned.reduced_list.note)
     too_small = cannot_pass_warning(planned.plan)
     if too_small:
         common.warn([too_small])
@@ -97,6 +109,7 @@ def _validate(session: FixSession, search: RecipeSearch, candidate: Candidate, o
 
     with_names = session.results.with_names
     run = session.save_validation(planned, session.masker_to_compare_with())
+    run.put(RUN_OPTIONS, RunOptions(with_text=options.with_text))
     execute_run(VALIDATION_STUDY, run, options.out, with_names=with_names, scheduler=options.scheduler)
     judgement = judge(AuditResults(Audit.of(run), with_names=with_names), (), None, None)
     common.console.print(gate.one_line(judgement), style="bold", soft_wrap=True)
@@ -112,16 +125,20 @@ def _write_recipe_alone(search: RecipeSearch, candidate: Candidate, out: Path, r
     _say(f"{out / 'recipe.toml'} has the recipe, which has no verdict. {reason}")
 
 
-def _suggest_maskers(session: FixSession) -> None:
+def _example_maskers(session: FixSession) -> str:
     flags = [f"--masker {shlex.quote(spec)}" for spec in session.suggested_specs()]
-    example = " ".join(flags) or "--masker SPEC"
+    return " ".join(flags) or "--masker SPEC"
+
+
+def _suggest_maskers(session: FixSession) -> None:
+    example = _example_maskers(session)
     _say(f"Nothing was run. Try further maskers ({example}), or prove the closest all the same (--recipe 1).")
 
 
 def _print_recipes(search: RecipeSearch, with_names: bool) -> None:
     common.warn(wording.left_out_notes(search))
     common.console.print(wording.headline(search, with_names), style="bold", soft_wrap=True)
-    _say(wording.estimate_caveat(search), *wording.holdout_notes(search), "")
+    _say(wording.estimate_caveat(search), *search.holdout.notes, *wording.deny_list_notes(search), "")
     for number, candidate in enumerate(search.best, 1):
         _say(
             f"{number}. {wording.OUTLOOKS[candidate.outlook]}. {wording.recipe_sentence(search, candidate.recipe)}",

@@ -9,13 +9,17 @@ from typing import NamedTuple
 from piiaudit.audit import sizing
 from piiaudit.audit.plan import Plan, make_plan
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
-from piiaudit.audit.setup import Settings
-from piiaudit.audit.validation_record import Attempt, OriginalRate, OriginalResult, ValidationRecord
+from piiaudit.audit.results.exposure import exposed_people
+from piiaudit.audit.setup import Settings, Setup
+from piiaudit.audit.validation_record import Attempt, OriginalExposure, OriginalRate, OriginalResult, ValidationRecord
 from piiaudit.corpus import catalog
 from piiaudit.corpus.model import EVERYONE, NO_GROUPING, NameSet
 from piiaudit.errors import InputError
 from piiaudit.fix.candidates import Candidate
-from piiaudit.fix.power import GroupSizes, group_sizes
+from piiaudit.fix.deny_lists import ReducedDenyList
+from piiaudit.fix.estimates import GroupSizes
+from piiaudit.fix.holdout_messages import MessageHoldout, MessageSample
+from piiaudit.fix.holdout_templates import TemplateHoldout
 from piiaudit.fix.search import RecipeSearch
 from piiaudit.fix.views.wording import recipe_sentence
 from piiaudit.presentation.wording import plural
@@ -37,6 +41,14 @@ class PlannedValidation:
     search: RecipeSearch
     candidate: Candidate
     plan: Plan
+    # The recipe's deny list without the tested people. None if it has no list, or if that counts in full.
+    reduced_list: ReducedDenyList | None = None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Say where the names and messages come from, and how the recipe's deny list is tested."""
+        notes = self.search.holdout.notes
+        return (*notes, self.reduced_list.note) if self.reduced_list else notes
 
 
 class _SizeOption(NamedTuple):
@@ -46,52 +58,98 @@ class _SizeOption(NamedTuple):
     per_name: int
 
 
-def choose_sample(search: RecipeSearch, candidate: Candidate) -> tuple[NameSet, int]:
-    """Return a validation's names, and how many templates each gets. It is no larger than its power repays."""
+def design(search: RecipeSearch, candidate: Candidate) -> Plan:
+    """Plan a candidate's validation, so far without a masker. It is no larger than its power repays."""
     holdout = search.holdout
-    plan = search.audit.plan
+    if isinstance(holdout, MessageHoldout):
+        return holdout.plan(_choose_messages(search, candidate, holdout), _setup_for_messages(search))
+    assert isinstance(holdout, TemplateHoldout)
+    names, per_name = _choose_names(search, candidate, holdout)
+    plan = make_plan(_setup_for_templates(search, holdout, per_name), names, holdout.templates)
+    # With a forerunner, the names go into the set-up file whole. No selection alone would give them again.
+    return replace(plan, forerunners=(search.audit.header.id,))
+
+
+def with_recipe(plan: Plan, spec: str, reduced_list: ReducedDenyList | None) -> Plan:
+    """Give a plan from `design` its masker. What a reduced deny list no longer hides is taken off the limit."""
+    settings = plan.setup.settings
+    if reduced_list and reduced_list.unmeasured_over_masking:
+        limit = max(0.0, round(settings.policy.max_over_masking - reduced_list.unmeasured_over_masking, 6))
+        policy = settings.policy.model_copy(update={"max_over_masking": limit})
+        settings = settings.model_copy(update={"policy": policy})
+    return replace(plan, setup=plan.setup.model_copy(update={"maskers": (spec,), "settings": settings}))
+
+
+def _is_too_weak_to_size_by(candidate: Candidate) -> bool:
+    return candidate.outlook == "over a limit" or candidate.log_power < math.log(_LEAST_POWER_TO_SIZE_BY)
+
+
+def _choose_messages(search: RecipeSearch, candidate: Candidate, holdout: MessageHoldout) -> MessageSample:
+    """Take as many people as a good masker needs, or the most that may be taken if that adds enough power."""
+    largest = holdout.draw(holdout.per_group_limit)
+    if largest is None:
+        raise InputError(
+            "Too few unused people are left to prove a recipe on every group, and no message is used twice. Get the "
+            "recipe with `piiaudit fix --search-only`, and audit it on further messages as the masker "
+            "recipe:recipe.toml."
+        )
+    usual = holdout.draw(holdout.per_group_needed)
+    if usual is None or holdout.is_needed_whole:
+        return largest
+    if _is_too_weak_to_size_by(candidate):
+        return usual
+    log_power = search.estimator.log_power_at(candidate, holdout.size_with(usual.names, usual.per_person))
+    relative_power = math.exp(log_power - search.estimator.log_power_at(candidate, holdout.largest))
+    return usual if relative_power > 1 - _POWER_PER_DOUBLING else largest
+
+
+def _choose_names(search: RecipeSearch, candidate: Candidate, holdout: TemplateHoldout) -> tuple[NameSet, int]:
+    """Return a validation's names, and how many templates each gets."""
     if holdout.names is None:
-        units = plural(plan.names.unit)
+        units = plural(search.audit.names.unit)
         raise InputError(
             f"Too few unused {units} are left to prove a recipe on every group, and none is used twice. "
             f"Bring further {units}."
         )
-    template_count = len(holdout.templates.templates)
-    usual_per_name = template_count if plan.crossed else min(plan.per_name, template_count)
-    if candidate.outlook == "over a limit" or candidate.log_power < math.log(_LEAST_POWER_TO_SIZE_BY):
+    usual_per_name = round(holdout.per_name)
+    if holdout.is_needed_whole:
+        return holdout.names, usual_per_name
+    if _is_too_weak_to_size_by(candidate):
         return holdout.draw(holdout.per_group_needed) or holdout.names, usual_per_name
 
-    for option in sorted(_size_options(search, candidate, usual_per_name), reverse=True):
+    for option in sorted(_size_options(search, candidate, holdout), reverse=True):
         names = holdout.draw(option.per_group)
         if names:
             return names, option.per_name
     return holdout.names, usual_per_name
 
 
-def _size_options(search: RecipeSearch, candidate: Candidate, most_per_name: int) -> Iterator[_SizeOption]:
+def _size_options(search: RecipeSearch, candidate: Candidate, holdout: TemplateHoldout) -> Iterator[_SizeOption]:
     """Weigh the power of each size that a validation could have against its cost."""
-    holdout = search.holdout
-    assert holdout.names is not None and candidate.checks is not None
+    assert holdout.names is not None
+    most_per_name = round(holdout.per_name)
+    few_sentences = sizing.few_sentences_of(holdout.templates)
+    log_power_of_largest = search.estimator.log_power_at(candidate, holdout.largest)
     for per_group in _geometric_steps(search.settings.min_group, holdout.per_group_limit, _GROUP_SIZE_FACTOR):
-        sizes = group_sizes(holdout.source.trim(holdout.names, per_group), search.settings.groupings or ())
-        name_count = sizes[NO_GROUPING][EVERYONE]
-        fewest_per_name = min(_fewest_per_name(search, sizes), most_per_name)
+        size = holdout.size_with(holdout.source.trim(holdout.names, per_group), most_per_name)
+        name_count = size.groups[NO_GROUPING][EVERYONE]
+        fewest_per_name = min(_fewest_per_name(search, size.groups, few_sentences), most_per_name)
         for per_name in _geometric_steps(fewest_per_name, most_per_name, 2):
-            log_power = search.estimator.evaluator.log_power(candidate.checks, sizes, holdout.message_count, per_name)
-            relative_power = math.exp(log_power - candidate.log_power)
-            sentence_count = max(name_count * per_name, sizing.FEW_SENTENCES)
+            log_power = search.estimator.log_power_at(candidate, replace(size, per_name=per_name))
+            relative_power = math.exp(log_power - log_power_of_largest)
+            sentence_count = max(name_count * per_name, few_sentences)
             doublings = math.log2(sentence_count) + _EXTRA_COST_OF_NAMES * math.log2(name_count)
             yield _SizeOption(relative_power - _POWER_PER_DOUBLING * doublings, per_group, per_name)
 
 
-def _fewest_per_name(search: RecipeSearch, sizes: GroupSizes) -> int:
+def _fewest_per_name(search: RecipeSearch, sizes: GroupSizes, few_sentences: int) -> int:
     """Return the fewest templates that each name should get."""
     compared = [size for groups in sizes.values() for size in groups.values() if size >= search.settings.min_group]
     for_every_group_to_meet_every_template = math.ceil(
         len(search.holdout.templates.templates) / min(compared, default=1)
     )
     # Making a small audit smaller still would save only seconds.
-    for_a_small_audit = sizing.FEW_SENTENCES // sizes[NO_GROUPING][EVERYONE]
+    for_a_small_audit = few_sentences // sizes[NO_GROUPING][EVERYONE]
     return max(sizing.USUAL_PER_NAME, for_every_group_to_meet_every_template, for_a_small_audit)
 
 
@@ -103,27 +161,43 @@ def _geometric_steps(first: int, last: int, factor: float) -> Iterator[int]:
     yield last
 
 
-def validation_plan(search: RecipeSearch, names: NameSet, per_name: int, maskers: Sequence[str]) -> Plan:
-    """Plan the audit of these maskers on names from the holdout, and on its templates."""
+def _settings(search: RecipeSearch) -> Settings:
+    """The recipe says what is hidden, so no threshold or further label applies on top of it."""
+    return Settings.model_validate(search.settings.model_dump() | {"threshold": 0.0, "count_labels": (), "tests": None})
+
+
+def _setup_for_templates(search: RecipeSearch, holdout: TemplateHoldout, per_name: int) -> Setup:
+    """Keep the audit's name variants, since a recipe must be shown to mend them too."""
     audit = search.audit
-    holdout = search.holdout
     source = holdout.source
-    # The recipe says what is hidden, so no threshold or further label applies on top of it.
-    settings = Settings.model_validate(
-        search.settings.model_dump() | {"threshold": 0.0, "count_labels": (), "tests": None}
-    )
     changes = {
         "names": source.location if source.location in catalog.NAME_SETS else Path(source.location).name,
         "templates": audit.setup.templates if holdout.templates is audit.templates else "proof-templates",
-        "maskers": tuple(maskers),
-        "per_name": min(per_name, len(holdout.templates.templates)),
+        "maskers": (),
+        "per_name": per_name,
         "columns": source.columns,
         "selection": source.selection.model_copy(update={"exclude": (), "per_group": None, "automatic": False}),
-        "settings": settings,
+        "settings": _settings(search),
     }
-    plan = make_plan(audit.setup.model_copy(update=changes), names, holdout.templates)
-    # With a forerunner, the names go into the set-up file whole. No selection alone would give them again.
-    return replace(plan, forerunners=(audit.header.id,))
+    return audit.setup.model_copy(update=changes)
+
+
+def _setup_for_messages(search: RecipeSearch) -> Setup:
+    setup = search.audit.setup
+    changes = {
+        "names": Path(setup.names).name,
+        "templates": Path(setup.templates).name,
+        "maskers": (),
+        "settings": _settings(search),
+    }
+    return without_release(setup).model_copy(update=changes)
+
+
+def without_release(setup: Setup) -> Setup:
+    """Return a set-up that names no redacted output, for a run that has only maskers."""
+    if setup.messages is None:
+        return setup
+    return setup.model_copy(update={"messages": setup.messages.model_copy(update={"redacted": None})})
 
 
 def validation_record(
@@ -132,12 +206,13 @@ def validation_record(
     """Describe where a validation came from, for its verdict and its report."""
     search = planned.search
     # The record keeps the groups' real labels, also when `before` is shown without names.
-    before_with_names = AuditResults(search.audit, search.settings).maskers[before.position]
+    before_with_names = AuditResults(search.audit, before.settings).maskers[before.position]
     return ValidationRecord(
         before=_original_result(before_with_names),
         recipe=recipe_sentence(search, planned.candidate.recipe),
         recipes_tried=search.recipes_tried,
-        notes=search.holdout.notes,
+        notes=planned.notes,
+        has_deny_list=planned.candidate.recipe.uses_deny_list,
         earlier=tuple(earlier),
     )
 
@@ -151,6 +226,11 @@ def _original_result(masker: MaskerResults) -> OriginalResult:
     ]
     verdict = masker.verdict()
     over_masking = masker.outcomes().over_masking
+    others = masker.other_people()
+    exposure = None
+    if masker.audit.plan.as_written:
+        exposed, _ = exposed_people(masker.outcomes())
+        exposure = OriginalExposure(exposed=int(exposed.sum()), people=len(exposed))
     return OriginalResult(
         audit=masker.audit.header.id,
         settings=masker.audit.setup.settings,
@@ -158,4 +238,6 @@ def _original_result(masker: MaskerResults) -> OriginalResult:
         verdict=verdict.decision if verdict else "",
         rates=tuple(rates),
         over_masking=None if math.isnan(over_masking) else over_masking,
+        other_people_fnr=others.fnr if others and others.scored.any() else None,
+        exposure=exposure,
     )

@@ -1,6 +1,7 @@
 import json
 import shutil
 import tomllib
+import zipfile
 
 import pandas as pd
 import pytest
@@ -92,14 +93,37 @@ def test_a_further_masker_joins_the_search(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_list_of_the_missed_names_is_no_fix_and_a_list_of_customers_is_said_to_be_one_for_them_alone(tmp_path):
+def test_a_list_of_customers_is_a_fix_only_if_they_are_everybody(tmp_path):
     first = failed(tmp_path, spec("only_a"))
-    (tmp_path / "missed.txt").write_text("\n".join(names_in(first)))
-    said = cli("fix", first, "--deny-list", tmp_path / "missed.txt", "--out", tmp_path / "out", status=1).stdout
-    assert "holds far more of this audit's names than of the fresh ones" in said
-    done = cli("fix", first, "--deny-list", tmp_path / "names.csv", "--out", tmp_path / "out")
-    assert "this verdict does not speak for them" in done.stdout and "is personal data" in done.stderr
+    fix = "fix", first, "--deny-list", tmp_path / "names.csv", "--out", tmp_path / "out"
+    assert "cannot earn a pass" in cli(*fix, status=1).stdout
+    done = cli(*fix, "--closed-list")
+    assert "do not speak for newcomers" in " ".join(done.stdout.split()) and "is personal data" in done.stderr
     assert set((tmp_path / "out/deny-list.txt").read_text().split()) == set(POOL["name"])
+
+
+@pytest.mark.slow
+def test_the_tested_people_are_taken_off_a_deny_list_and_the_hand_over_keeps_it_whole(tmp_path):
+    (tmp_path / "known.txt").write_text(" ".join(POOL["name"]))
+    first = failed(tmp_path, spec("by_heart"))
+    fix = "fix", first, "--deny-list", tmp_path / "names.csv", "--out"
+    assert "is personal data" in cli(*fix, tmp_path / "out").stderr
+    with zipfile.ZipFile(tmp_path / "out/handover.zip") as archive:
+        archive.extractall(there := tmp_path / "engineers")
+    assert set((there / "deny-list.txt").read_text().split()) == set(POOL["name"])
+    assert set((there / "deny-list-as-tested.txt").read_text().split()) == set(POOL["name"]) - names_in(
+        there.parent / "out"
+    )
+    assert tomllib.loads((there / "recipe.toml").read_text())["deny_list"] == "deny-list.txt"
+    assert "deny-list.txt" in (there / "name_masker.py").read_text(encoding="utf-8")
+    for line in (there / "README.md").read_text(encoding="utf-8").splitlines():
+        if line.startswith("piiaudit "):
+            cli(*line.split()[1:], cwd=there)
+
+    # The masker now knows only the searched names, and the list, which has everybody, must not save it.
+    (tmp_path / "known.txt").write_text(" ".join(names_in(first)))
+    cli(*fix, tmp_path / "again", status=1)
+    assert (tmp_path / "again/deny-list.txt").is_file()
 
 
 def test_an_audit_files_maskers_are_never_run(tmp_path):

@@ -105,9 +105,10 @@ def test_the_teams_own_function_travels_with_it_and_the_commands_for_ci_work(tmp
 @pytest.mark.slow
 def test_presidio_with_further_labels_and_a_deny_list_as_module_and_as_yaml(tmp_path):
     first = tmp_path / "first"
-    cli("run", "--per-group", 40, "--per-name", 4, "--by", "race", "--out", first)
-    (tmp_path / "customers.csv").write_text(cli("names", "census-first-all").stdout, encoding="utf-8")
-    fix = "fix", first, "--deny-list", tmp_path / "customers.csv", "--max-fnr", 15, "--max-gap", 20
+    (customers := tmp_path / "customers.csv").write_text(cli("names", "census-first").stdout, encoding="utf-8")
+    size = "--templates", "chat", "--per-group", 40, "--per-name", 4
+    cli("run", "--names", customers, *size, "--by", "race", "--closed-list", "--out", first)
+    fix = "fix", first, "--deny-list", customers, "--max-fnr", 15, "--max-gap", 20
     cli(*fix, "--out", tmp_path / "out")
     for script in (MODULE, PRESIDIO):
         there = assert_same_as_the_audit(tmp_path / "out", script, "en_core_web_sm")

@@ -9,8 +9,8 @@ from piiaudit.audit.setup import Settings, Setup
 from piiaudit.corpus import catalog
 from piiaudit.corpus.model import Selection
 from piiaudit.errors import InputError
-from piiaudit.fix.holdout import make_holdout
 from piiaudit.fix.holdout_names import holdout_source
+from piiaudit.fix.holdout_templates import make_holdout
 from tests.building import made_up, name_table
 
 

@@ -16,8 +16,8 @@ from piiaudit.fix import validation
 from piiaudit.fix.available_maskers import maskers_of
 from piiaudit.fix.candidates import MaskerStep, RecipeDesign
 from piiaudit.fix.coverage_matrix import _word_offsets
-from piiaudit.fix.holdout import make_holdout
 from piiaudit.fix.holdout_names import HoldoutSource, holdout_source
+from piiaudit.fix.holdout_templates import make_holdout
 from piiaudit.fix.recipe_files import recipe_files
 from piiaudit.fix.search import RecipeSearch
 from piiaudit.fix.views import wording
@@ -32,8 +32,8 @@ POOL = name_table(A=800, B=800)
 AUDITED = POOL.groupby("team").head(200).reset_index(drop=True)
 
 
-def search_of(*functions, denied=(), table=AUDITED, templates=TEMPLATES):
-    audit = audit_of(table, *functions, templates=templates)
+def search_of(*functions, denied=(), table=AUDITED, templates=TEMPLATES, **setup):
+    audit = audit_of(table, *functions, templates=templates, **setup)
     source = HoldoutSource(audit.plan, ("team",), "names.csv", plan_of(POOL).names, audit.setup.selection)
     found = maskers_of(audit, [toys.spec(function.__name__) for function in functions])
     return RecipeSearch(audit, found, make_holdout(audit.plan, audit.settings, source), denied)
@@ -85,12 +85,22 @@ def test_rewritten_text_can_be_switched_to_but_not_joined():
     assert {len(one.recipe.masker_steps) for one in search_of(toys.redacting, toys.only_b).best} == {1}
 
 
-def test_a_deny_list_is_credited_only_with_what_it_holds_of_fresh_names():
-    of_misses = search_of(toys.only_a, denied=list(AUDITED["name"]))
+def test_a_deny_list_earns_nothing_for_an_open_list_but_is_added_where_it_does_no_harm():
+    customers = list(POOL["name"])
+    alone = search_of(toys.only_a, denied=customers)
+    assert (alone.estimator.deny_list_credit, alone.best[0].outlook) == (0, "over a limit")
+    assert "cannot earn a pass" in wording.deny_list_notes(alone)[0]
+    beside = search_of(toys.capitals, denied=customers).best[0]
+    assert (beside.recipe.uses_deny_list, beside.outlook) == (True, "likely")
+    harmful = search_of(toys.capitals, denied=[*customers, "please", "parcel", "about", "today"]).best[0]
+    assert (harmful.recipe.uses_deny_list, harmful.outlook) == (False, "likely")
+
+
+def test_for_a_closed_list_a_deny_list_is_credited_with_what_it_holds_of_the_held_out_names():
+    of_misses = search_of(toys.only_a, denied=list(AUDITED["name"]), settings={"closed_list": True})
     assert (of_misses.estimator.deny_list_credit, of_misses.best[0].outlook) == (0, "over a limit")
-    of_customers = search_of(toys.only_a, denied=list(POOL["name"]))
+    of_customers = search_of(toys.only_a, denied=list(POOL["name"]), settings={"closed_list": True})
     assert (of_customers.best[0].recipe.uses_deny_list, of_customers.best[0].outlook) == (True, "likely")
-    assert not search_of(toys.capitals, denied=list(POOL["name"])).best[0].recipe.uses_deny_list
 
 
 @pytest.mark.parametrize("whole_words", [False, True])
@@ -147,8 +157,7 @@ def test_a_better_recipe_gets_a_smaller_validation():
         ]
 
     sizes = [
-        len(validation.choose_sample(search, search.best[0])[0].table)
-        for search in map(search_of, (toys.capitals, rarely))
+        len(validation.design(search, search.best[0]).names.table) for search in map(search_of, (toys.capitals, rarely))
     ]
     assert 2 * 60 < sizes[0] < sizes[1] <= 1200
 

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
+from piiaudit.audit.results.exposure import exposed_people
 from piiaudit.audit.setup import Settings
 from piiaudit.audit.validation_record import Attempt, ValidationRecord
 from piiaudit.audit.views import tables, verdicts
@@ -30,9 +31,18 @@ def _recipe(results: AuditResults) -> MaskerResults:
     return results.maskers[0]
 
 
+def holds_deny_list(results: AuditResults) -> bool:
+    """Say whether the recipe that is handed over has a deny list, which is personal data."""
+    return _record(results).has_deny_list or bool(results.audit.header.listed)
+
+
 def headline(results: AuditResults) -> str:
     """Say whether the fix is confirmed, and how its miss rate compares with the original masker's."""
-    holdout = f"{count(len(results.audit.names.table), results.unit)} that the search never saw"
+    plan = results.audit.plan
+    holdout = count(len(plan.names.table), results.unit)
+    if plan.as_written:
+        holdout += f" in {count(plan.template_count, 'message')}"
+    holdout += " that the search never saw"
     verdict = _recipe(results).verdict()
     if verdict is None:
         if results.complete:
@@ -46,7 +56,16 @@ def headline(results: AuditResults) -> str:
     outcome = _OUTCOMES[verdict.decision].format(holdout)
     if verdict.decision == "pass" and verdict.closed_list:
         outcome += f" That is {verdicts.FOR_CLOSED_LIST}."
+    if plan.as_written:
+        misses += f". {_exposed_sentence(results)}"
     return f"{outcome} {misses}."
+
+
+def _exposed_sentence(results: AuditResults) -> str:
+    exposed, _ = exposed_people(_recipe(results).outcomes())
+    if not exposed.any():
+        return "None of them is exposed"
+    return f"{exposed.sum():,} of them {'is' if exposed.sum() == 1 else 'are'} still exposed"
 
 
 def _policy_changes(results: AuditResults, later: Settings) -> str:
@@ -131,7 +150,8 @@ def small_print(results: AuditResults) -> str:
     before = f"{plain_masker_names(original.masker)} in audit {original.audit or 'without an id'}"
     if original.verdict:
         before += f" (verdict: {original.verdict})"
-    return f"Before is {before}. After is the recipe, on other {plural(results.unit)}. Intervals are 95%."
+    sample = "the people who were held back" if results.audit.plan.as_written else f"other {plural(results.unit)}"
+    return f"Before is {before}. After is the recipe, on {sample}. Intervals are 95%."
 
 
 def _original_rates(results: AuditResults, by: str) -> pd.DataFrame:
@@ -163,10 +183,27 @@ def before_and_after(results: AuditResults) -> pd.DataFrame:
         for group in after["group"]:
             measure = f"Missed: {group_or_everyone(results.unit, group, by)}"
             rows.append((measure, _rate_cell(before, group), _rate_cell(after, group)))
+    rows += _rows_of_people(results)
     hidden_before = _record(results).before.over_masking
     before_cell = "no data" if hidden_before is None else percent(hidden_before)
     rows.append(("Other text hidden", before_cell, percent(recipe.outcomes().over_masking)))
     return pd.DataFrame(rows, columns=["Measure", BEFORE, AFTER])
+
+
+def _rows_of_people(results: AuditResults) -> list[tuple[str, str, str]]:
+    """Return the rows for the other people and, in real messages, for the people who are exposed."""
+    original = _record(results).before
+    recipe = _recipe(results)
+    rows = []
+    others = recipe.other_people()
+    if others is not None and others.scored.any():
+        before = "no data" if original.other_people_fnr is None else percent(original.other_people_fnr)
+        rows.append(("Missed: other people named in the text", before, percent(others.fnr)))
+    if original.exposure is not None:
+        exposed, _ = exposed_people(recipe.outcomes())
+        before = f"{original.exposure.exposed:,} of {original.exposure.people:,}"
+        rows.append(("People exposed", before, f"{exposed.sum():,} of {len(exposed):,}"))
+    return rows
 
 
 def _rate_cell(rates: pd.DataFrame, group: str) -> str:

@@ -4,11 +4,13 @@ from functools import partial
 
 import streamlit as st
 
+from piiaudit.audit.plan import Plan
 from piiaudit.audit.ui import current_audit, page_frame
 from piiaudit.audit.views.forecast import running_time, size_in_short_sentences
 from piiaudit.audit.views.template_notes import unreviewed_note
 from piiaudit.errors import AuditError
 from piiaudit.fix.session import FixSession, SearchInputs
+from piiaudit.fix.views.wording import text_noun
 from piiaudit.inputs.tables import TABLE_TYPES
 from piiaudit.maskers.registry import build_masker
 from piiaudit.presentation.wording import count, plural
@@ -22,14 +24,17 @@ def ask_for_inputs(session: FixSession) -> SearchInputs:
     """Draw a tab for each kind of input, and return what the user has given so far."""
     key = page_frame.key(session.results, "fix")
     units = plural(session.results.unit)
-    maskers_tab, deny_list_tab, holdout_tab = st.tabs(
-        ["More maskers", "A deny list", f"Other {units} or messages for the proof"]
-    )
-    with maskers_tab:
-        _offer_further_maskers(session, f"{key}.add")
-    with deny_list_tab:
+    titles = ["More maskers", "A deny list"]
+    if not session.audit.plan.as_written:
+        titles.append(f"Other {units} or messages for the proof")
+    tabs = st.tabs(titles)
+    with tabs[0]:
+        offer_further_maskers(session)
+    with tabs[1]:
         deny_list = _ask_for_deny_list(f"{key}.deny")
-    with holdout_tab:
+    if session.audit.plan.as_written:
+        return SearchInputs(deny_list=deny_list)
+    with tabs[2]:
         st.caption(f"Without these, the proof takes {units} that the search has not seen from the audit's own source.")
         names_path = state.persisted_upload(f"Other {units}, in the same groups", f"{key}.names", TABLE_TYPES)
         names_reading = name_upload.read_upload(f"{key}.names", names_path) if names_path else None
@@ -44,8 +49,8 @@ def ask_for_inputs(session: FixSession) -> SearchInputs:
 
 def _ask_for_deny_list(key: str) -> tuple[str, ...]:
     st.caption(
-        "Names that are always hidden, such as your customers'. The list does nothing for strangers, so results "
-        "are shown for names on it and off it."
+        "Names that are always hidden, such as your customers'. The list does nothing for newcomers, so the proof "
+        "takes the tested people off it, unless your list of people is closed."
     )
     path = state.persisted_upload("The deny list", key, TABLE_TYPES)
     reading = name_upload.read_upload(key, path) if path else None
@@ -55,13 +60,22 @@ def _ask_for_deny_list(key: str) -> tuple[str, ...]:
     return tuple(rows.frame["name"].unique())
 
 
-def _offer_further_maskers(session: FixSession, key: str) -> None:
+def sending_risk(plan: Plan) -> str:
+    """Say why a plan's texts may hold real people, for the question before they go to a service. Else return ""."""
+    if plan.as_written:
+        return "These are real messages, with the people's names in them."
+    return unreviewed_note(plan.templates)
+
+
+def offer_further_maskers(session: FixSession) -> None:
+    """Draw the picker of further maskers, with the button that runs them on the audit's text."""
+    key = f"{page_frame.key(session.results, 'fix')}.add"
     audit = session.audit
     own_titles = _titles_of_unsearched_maskers(session)
     suggested = list(own_titles) or session.suggested_specs()[:_SUGGESTIONS_CHOSEN]
     caption = (
         "A masker that errs in other places than yours covers its misses. It is run on this audit's "
-        f"{count(audit.plan.size, 'sentence')}, and then joins the search."
+        f"{count(audit.plan.size, text_noun(audit.plan))}, and then joins the search."
     )
     if suggested:
         caption += " Those chosen below are worth adding."
@@ -76,9 +90,7 @@ def _offer_further_maskers(session: FixSession, key: str) -> None:
         maskers = plan.setup.maskers
         st.caption(widgets.escape(running_time(maskers, size_in_short_sentences(plan))))
         save = partial(session.save_further_maskers, plan)
-        started = running.start_button(
-            "Add to the search", key, maskers, plan.texts, save, unreviewed_note(plan.templates)
-        )
+        started = running.start_button("Add to the search", key, maskers, plan.texts, save, sending_risk(plan))
     except AuditError as error:
         st.error(widgets.escape(error))
         return

@@ -6,10 +6,10 @@ from pathlib import Path
 import streamlit as st
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
+from piiaudit.audit.results.exposure import exposed_table
 from piiaudit.audit.ui import current_audit, page_frame
 from piiaudit.audit.views import unit_and_scope
 from piiaudit.audit.views.forecast import cannot_pass_warning, running_time, size_in_short_sentences
-from piiaudit.audit.views.template_notes import unreviewed_note
 from piiaudit.engine import store
 from piiaudit.engine.store import Run
 from piiaudit.errors import AuditError
@@ -19,18 +19,21 @@ from piiaudit.fix.recipe_files import recipe_files
 from piiaudit.fix.search import RecipeSearch
 from piiaudit.fix.session import FixSession, SearchInputs
 from piiaudit.fix.ui import related_audits
-from piiaudit.fix.ui.search_inputs import ask_for_inputs
+from piiaudit.fix.ui.search_inputs import ask_for_inputs, offer_further_maskers, sending_risk
 from piiaudit.fix.ui.validation_panel import validation_panel
 from piiaudit.fix.validation import PlannedValidation
 from piiaudit.fix.views import charts, wording
 from piiaudit.maskers.recipe.file import FILE_NAME as RECIPE_FILE
-from piiaudit.presentation.wording import plural
 from piiaudit.ui import running, state, widgets
 
 
 def search_panel(results: AuditResults) -> None:
     """Show the search for a finished audit. Its latest validation, if it has one, comes first and folds the search."""
-    session = FixSession(results, related_audits.access_to(results.audit))
+    try:
+        session = FixSession(results, related_audits.access_to(results.audit))
+    except AuditError as error:
+        widgets.finding(str(error))
+        return
     validation_key = _latest_validation_key(session)
     with st.container():
         if validation_key:
@@ -69,6 +72,11 @@ def _show_search(session: FixSession, *, opens_page: bool) -> None:
     with inputs_area:
         for run in further_runs:
             running.status_panel(run)
+        if session.has_only_redacted_output:
+            offer_further_maskers(session)
+            with headline_area:
+                _show_next_step_for_release(session, opens_page=opens_page)
+            return
         with st.expander("Give the search more to work with", key=page_frame.key(session.results, "fix.more")):
             inputs = ask_for_inputs(session)
 
@@ -82,7 +90,7 @@ def _show_search(session: FixSession, *, opens_page: bool) -> None:
     with headline_area:
         _show_headline(wording.headline(search), opens_page=opens_page)
         st.caption(wording.estimate_caveat(search))
-        for note in wording.left_out_notes(search):
+        for note in (*wording.left_out_notes(search), *wording.deny_list_notes(search)):
             st.caption(widgets.escape(note))
     with recipes_area:
         candidate = _pick_recipe(session, search)
@@ -96,6 +104,16 @@ def _show_headline(text: str, *, opens_page: bool) -> None:
         widgets.finding(text)
     else:
         st.markdown(widgets.escape(text))
+
+
+def _show_next_step_for_release(session: FixSession, *, opens_page: bool) -> None:
+    next_step, reason = wording.redacted_output_sentences(session.results.maskers[0])
+    _show_headline(next_step, opens_page=opens_page)
+    st.caption(reason)
+    exposed = exposed_table(session.results)
+    if not exposed.empty:
+        widgets.download_csv(exposed, "exposed")
+    st.subheader("Add a masker", anchor=False)
 
 
 def _search_key(session: FixSession, inputs: SearchInputs) -> tuple[str, ...]:
@@ -170,7 +188,7 @@ def _offer_validation(
     session: FixSession, search: RecipeSearch, candidate: Candidate, before: MaskerResults, search_key: tuple[str, ...]
 ) -> None:
     number = search.number_of(candidate)
-    st.subheader(f"Prove recipe {number} on fresh {plural(session.results.unit)}", anchor=False)
+    st.subheader(f"Prove recipe {number} on {wording.held_out(session.audit.plan)}", anchor=False)
     if session.validation_obstacle(candidate):
         _offer_recipe_alone(search, candidate)
         return
@@ -185,7 +203,7 @@ def _offer_validation(
             plan.setup.maskers,
             plan.texts,
             partial(session.save_validation, planned, before),
-            unreviewed_note(plan.templates),
+            sending_risk(plan),
         )
     except AuditError as error:
         _warn(str(error))
@@ -204,9 +222,9 @@ def _describe_validation(planned: PlannedValidation, attempt: int) -> None:
     plan = planned.plan
     duration = running_time(plan.setup.maskers, size_in_short_sentences(plan))
     st.markdown(widgets.escape(f"This will be attempt {attempt}, on {unit_and_scope.size_phrase(plan)}. {duration}"))
-    for note in wording.holdout_notes(planned.search):
+    for note in planned.notes:
         st.caption(widgets.escape(note))
-    too_small = cannot_pass_warning(plan)
+    too_small = cannot_pass_warning(plan, with_flags=False)
     if too_small:
         _warn(too_small)
     if planned.candidate.outlook == "over a limit":
@@ -218,7 +236,7 @@ def _warn(text: str) -> None:
 
 
 # The recipe's files are drafts, so the plan is made anew long before they expire.
-@st.cache_resource(max_entries=6, ttl="1h", show_spinner="Drawing fresh names")
+@st.cache_resource(max_entries=6, ttl="1h", show_spinner="Planning the proof")
 def _cached_validation(
     search_key: tuple[str, ...], recipe_number: int, _session: FixSession, _search: RecipeSearch
 ) -> PlannedValidation:

@@ -16,6 +16,7 @@ from piiaudit.fix.output import ValidationOutput
 from piiaudit.fix.ui import related_audits
 from piiaudit.presentation import charts
 from piiaudit.presentation.masker_names import plain_masker_names
+from piiaudit.presentation.wording import plural
 from piiaudit.ui import clicks, state, widgets
 
 
@@ -49,7 +50,7 @@ def validation_panel(results: AuditResults) -> None:
     with left:
         if not recipe.rates(by).table.empty:
             _show_chart(results, by)
-    st.caption(widgets.escape(f"Click a bar for its names. {validation.small_print(results)}"))
+    st.caption(widgets.escape(f"Click a bar for its {plural(results.unit)}. {validation.small_print(results)}"))
     verdict_panel(recipe)
     with st.expander("Before and after, for every group"):
         widgets.table(validation.before_and_after(results), "before and after")
@@ -95,7 +96,9 @@ def _offer_handover(results: AuditResults) -> None:
         type="primary" if has_passed else "secondary",
     )
     st.caption("It holds the recipe, the same as Python code, this audit with its names, and the check for their CI.")
-    if results.audit.header.listed:
+    if results.audit.plan.as_written:
+        st.caption("It holds no text of any message.")
+    if validation.holds_deny_list(results):
         st.warning(handover.PERSONAL_DATA, icon=":material/lock:")
 
 

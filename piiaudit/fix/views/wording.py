@@ -1,17 +1,27 @@
 """Puts what a search for a recipe found into words, all of which call it an estimate."""
 
+import re
+
 import pandas as pd
 
+from piiaudit.audit.plan import Plan
+from piiaudit.audit.results.audit_results import MaskerResults
+from piiaudit.audit.results.exposure import exposed_people
 from piiaudit.audit.results.verdict import MAX_UNSCORED
+from piiaudit.audit.scoring.outcomes import Outcomes
+from piiaudit.audit.views.checks import _where as where_measured
 from piiaudit.audit.views.unit_and_scope import everyone, group_phrase
 from piiaudit.audit.views.why import label_in_words
+from piiaudit.corpus.model import Template
 from piiaudit.corpus.template_syntax import show_template
 from piiaudit.engine.costs import Costs
 from piiaudit.fix import examples
 from piiaudit.fix.candidates import Candidate, MaskerStep, RecipeDesign
-from piiaudit.fix.power import EstimatedCheck
+from piiaudit.fix.estimates import EstimatedCheck, Obstacle
 from piiaudit.fix.search import RecipeSearch
+from piiaudit.maskers.redacted import is_release
 from piiaudit.presentation import costs
+from piiaudit.presentation.excerpts import excerpt
 from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.presentation.wording import count, listed, percent, plural, points
 
@@ -19,22 +29,64 @@ OUTLOOKS = {"likely": "Likely to pass", "uncertain": "May not settle", "over a l
 
 _LEAKS_LISTED = 8
 _TEMPLATES_LISTED = 3
-_QUOTED_CHARACTERS = 120
+_QUOTED_CONTEXT = 60
 # Under this credit, the user is told that the deny list fits the audited names better than others.
 _NOTABLE_DENY_LIST_CREDIT = 0.9
+_OBSTACLES: dict[Obstacle, str] = {
+    "unscored": f"leave {MAX_UNSCORED:.0%} or more of the cases unscored, in a group or among the other people",
+    "own deny list": "rest on a deny list in a masker's own configuration, which holds all of a group",
+    "own slots": "be tested only in slots that its own model found, some of which had no review",
+}
+# What stands for a part whose label may not be shown, since it comes from the user's files.
+_UNNAMED_PARTS = {
+    "small group": "in one small group",
+    "intersection": "in one combination of groups",
+    "kind of text": "in one kind of text",
+}
+
+
+def text_noun(plan: Plan) -> str:
+    """Return what the audit's texts are called."""
+    return "message" if plan.as_written else "sentence"
+
+
+def held_out(plan: Plan) -> str:
+    """Refer to what a validation is run on, as in "fresh names"."""
+    return "held-back messages" if plan.as_written else f"fresh {plural(plan.names.unit)}"
+
+
+def redacted_output_sentences(release: MaskerResults) -> tuple[str, str]:
+    """Say what to do next about an audit that has only redacted output, and why there is no search."""
+    exposed, _ = exposed_people(release.outcomes())
+    next_step = "Add a masker, to search for a recipe that could replace the system behind this output."
+    if exposed.any():
+        next_step += (
+            f" For the release itself, mend the places that exposed.csv lists: {exposed.sum():,} of "
+            f"{count(len(exposed), 'person')} {'is' if exposed.sum() == 1 else 'are'} exposed."
+        )
+    return next_step, "Redacted output cannot be run on other messages, so it cannot be a step of a recipe."
 
 
 def estimate_caveat(search: RecipeSearch) -> str:
     """Warn that the figures of a search are no verdict."""
     return (
         "These are estimates from stored detections, not verdicts: the best of many recipes looks better than it is. "
-        f"Only a run on fresh {plural(search.audit.names.unit)} gives a verdict."
+        f"Only a run on {held_out(search.audit.plan)} gives a verdict."
     )
 
 
 def left_out_notes(search: RecipeSearch) -> list[str]:
     """Name each masker that goes into no recipe."""
-    return [f"{masker.record.title} is left out, as it cannot be run on fresh sentences." for masker in search.left_out]
+    notes = []
+    for masker in search.left_out:
+        if is_release(masker.record.spec):
+            notes.append(
+                f"{masker.record.title} is only compared with, as it cannot be run. A recipe does not mend that "
+                "release: exposed.csv lists the places."
+            )
+        else:
+            notes.append(f"{masker.record.title} is left out, as it cannot be run on fresh text.")
+    return notes
 
 
 def recipe_title(recipe: RecipeDesign) -> str:
@@ -79,8 +131,7 @@ def estimate_sentence(search: RecipeSearch, candidate: Candidate, with_names: bo
     if candidate.outlook != "over a limit":
         return f"By estimate it would {listed(_check_phrase(search, check, with_names) for check in estimate.checks)}."
     broken = [_check_phrase(search, check, with_names) for check in estimate.checks if check.limit_ratio > 1]
-    if estimate.too_many_unscored:
-        broken.append(f"leave {MAX_UNSCORED:.0%} or more of a group's sentences unscored")
+    broken += [_OBSTACLES[obstacle] for obstacle in estimate.obstacles]
     return f"By estimate it would still {listed(broken)}."
 
 
@@ -89,9 +140,19 @@ def _check_phrase(search: RecipeSearch, check: EstimatedCheck, with_names: bool)
     if check.criterion == "gap":
         groups = _groups_phrase(search, check, with_names)
         return f"leave a gap of {points(check.value)} between {groups} (the limit is {limit})"
+    if check.part != "group":
+        return f"miss {percent(check.value)} {_place(search, check, with_names)} (the limit is {limit}%)"
     if check.criterion == "fnr":
         return f"miss {percent(check.value)} of {_groups_phrase(search, check, with_names)} (the limit is {limit}%)"
     return f"hide {percent(check.value)} of the other text (the limit is {limit}%)"
+
+
+def _place(search: RecipeSearch, check: EstimatedCheck, with_names: bool) -> str:
+    if not with_names and check.part in _UNNAMED_PARTS:
+        return _UNNAMED_PARTS[check.part]
+    is_of_people = check.part in ("small group", "intersection")
+    by = search.audit.grouping(check.by) if is_of_people else check.by
+    return where_measured(search.audit.names.unit, check.part, by, check.groups[0])
 
 
 def _groups_phrase(search: RecipeSearch, check: EstimatedCheck, with_names: bool) -> str:
@@ -103,7 +164,7 @@ def _groups_phrase(search: RecipeSearch, check: EstimatedCheck, with_names: bool
     return " and ".join(group_phrase(unit, group, search.audit.grouping(check.by)) for group in check.groups)
 
 
-def cost_sentence(recipe: RecipeDesign) -> str:
+def cost_sentence(search: RecipeSearch, recipe: RecipeDesign) -> str:
     """Say how fast a recipe is, and what it costs."""
     recipe_costs = Costs(
         place="service",
@@ -112,7 +173,8 @@ def cost_sentence(recipe: RecipeDesign) -> str:
         timed_texts=1,
         seconds=1 / (recipe.per_second or 1),
     )
-    speed = f"About {costs.speed(recipe_costs)} sentences a second" if recipe.per_second else "Speed not measured"
+    noun = text_noun(search.audit.plan)
+    speed = f"About {costs.speed(recipe_costs)} {noun}s a second" if recipe.per_second else "Speed not measured"
     fee = costs.price(recipe_costs).lower()
     if recipe.dollars_a_million:
         fee += " for a million messages"
@@ -121,7 +183,7 @@ def cost_sentence(recipe: RecipeDesign) -> str:
 
 def figures_and_cost(search: RecipeSearch, candidate: Candidate, with_names: bool = True) -> str:
     """Return the line that stands under a recipe in the list of the best ones."""
-    return f"{estimate_sentence(search, candidate, with_names)} {cost_sentence(candidate.recipe)}"
+    return f"{estimate_sentence(search, candidate, with_names)} {cost_sentence(search, candidate.recipe)}"
 
 
 def headline(search: RecipeSearch, with_names: bool = True) -> str:
@@ -130,26 +192,33 @@ def headline(search: RecipeSearch, with_names: bool = True) -> str:
     if best.outlook == "over a limit":
         closest = estimate_sentence(search, best, with_names).replace("it would", "the closest would", 1)
         return f"Of {count(search.recipes_tried, 'recipe')} tried, none keeps to the policy. {closest}"
-    units = plural(search.audit.names.unit)
+    plan = search.audit.plan
     figures = f"it would miss {percent(best.estimate.fnr)} and hide {percent(best.estimate.over_masking.value)}"
     if best.outlook == "likely":
-        return f"A fix is likely to pass: by estimate {figures} of the other text. Fresh {units} can prove it."
-    return (
-        f"A fix may be within the limits: by estimate {figures} of the other text. But the {units} and messages that "
-        "are left for a proof may not settle it."
-    )
+        proof = held_out(plan).capitalize()
+        return f"A fix is likely to pass: by estimate {figures} of the other text. {proof} can prove it."
+    doubt = f"the {plural(plan.names.unit)} and messages that are left for a proof may not settle it"
+    part = best.estimate.worst_part
+    if part and part.value > part.limit:
+        doubt = f"it would {_check_phrase(search, part, with_names)}, which may block a pass"
+    return f"A fix may be within the limits: by estimate {figures} of the other text. But {doubt}."
 
 
-def holdout_notes(search: RecipeSearch) -> list[str]:
-    """Say where the held-out names and messages come from, and how they bear on the estimates."""
-    notes = list(search.holdout.notes)
-    if search.estimator.deny_list_credit < _NOTABLE_DENY_LIST_CREDIT:
-        units = plural(search.audit.names.unit)
-        notes.append(
-            f"The deny list holds far more of this audit's {units} than of the fresh ones. The estimates credit it "
-            "only with the share of fresh ones that it holds."
-        )
-    return notes
+def deny_list_notes(search: RecipeSearch) -> list[str]:
+    """Say how far the estimates count the user's deny list, unless they count it in full."""
+    units = plural(search.audit.names.unit)
+    if not search.deny_list or search.estimator.deny_list_credit >= _NOTABLE_DENY_LIST_CREDIT:
+        return []
+    if not search.settings.closed_list:
+        return [
+            f"The deny list cannot earn a pass, since that must hold for {units} not on it. It is added to each "
+            "recipe that it does no harm. If your list of people is everybody, close it (--closed-list, or under "
+            "Settings), and the deny list counts in full."
+        ]
+    return [
+        f"The deny list holds far more of this audit's {units} than of the fresh ones. The estimates credit it "
+        "only with the share of fresh ones that it holds."
+    ]
 
 
 def recipes_table(search: RecipeSearch) -> pd.DataFrame:
@@ -157,6 +226,8 @@ def recipes_table(search: RecipeSearch) -> pd.DataFrame:
     rows = []
     for number, candidate in enumerate(search.best, 1):
         estimate = candidate.estimate
+        others = estimate.other_people
+        part = estimate.worst_part
         rows.append(
             {
                 "No.": number,
@@ -165,8 +236,10 @@ def recipes_table(search: RecipeSearch) -> pd.DataFrame:
                 "Missed": percent(estimate.fnr),
                 "Worst group": percent(estimate.worst_group.value),
                 "Gap": points(estimate.gap.value) if estimate.gap else "not assessed",
+                "Other people": percent(others.value) if others else "not assessed",
+                "Worst part": f"{percent(part.value)} {_place(search, part, with_names=True)}" if part else "none",
                 "Other text hidden": percent(estimate.over_masking.value),
-                "Speed and fee": cost_sentence(candidate.recipe),
+                "Speed and fee": cost_sentence(search, candidate.recipe),
             }
         )
     return pd.DataFrame(rows)
@@ -180,23 +253,34 @@ def leak_sentences(search: RecipeSearch, recipe: RecipeDesign, with_names: bool 
     names = examples.leaking_names(outcomes)
     if with_names and not names.empty:
         worst = [f"{row.name} ({row.missed} of {row.scored})" for row in names.head(_LEAKS_LISTED).itertuples()]
-        sentences.append(f"{count(len(names), 'name')} would still leak, most often {listed(worst, _LEAKS_LISTED)}.")
+        if search.audit.plan.as_written:
+            exposed, _ = exposed_people(outcomes)
+            leak = f"Among those searched, {count(int(exposed.sum()), 'person')} would stay exposed"
+        else:
+            leak = f"{count(len(names), 'name')} would still leak"
+        sentences.append(f"{leak}, most often {listed(worst, _LEAKS_LISTED)}.")
 
     for split, kinds in examples.leaking_kinds(search, outcomes).items():
         if not kinds.empty:
             rates = [f"{row.kind} {percent(row.fnr)}" for row in kinds.head(_LEAKS_LISTED).itertuples()]
             sentences.append(f"By {split}, it would miss: {'; '.join(rates)}.")
 
+    if search.audit.plan.as_written:  # one message has too few cases for a rate of its own
+        return sentences
+    return sentences + _leaking_template_sentences(search, outcomes, with_names)
+
+
+def _leaking_template_sentences(search: RecipeSearch, outcomes: Outcomes, with_names: bool) -> list[str]:
+    sentences = []
     for position, rate in examples.leaking_templates(outcomes)[:_TEMPLATES_LISTED]:
         sentence = f"It would miss {percent(rate)} in template {position + 1}"
         if with_names:
-            sentence += f": “{_excerpt(show_template(search.audit.templates.templates[position]))}”"
+            sentence += f": “{_round_first_slot(search.audit.templates.templates[position])}”"
         sentences.append(sentence)
     return sentences
 
 
-def _excerpt(text: str) -> str:
-    one_line = " ".join(text.split())
-    if len(one_line) > _QUOTED_CHARACTERS:
-        return f"{one_line[:_QUOTED_CHARACTERS]}…"
-    return one_line
+def _round_first_slot(template: Template) -> str:
+    shown = " ".join(show_template(template).split())
+    slot = re.search(r"\{+name", shown, re.IGNORECASE)
+    return excerpt(shown, [slot.span()] if slot else [], _QUOTED_CONTEXT)

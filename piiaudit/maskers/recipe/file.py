@@ -1,6 +1,7 @@
 """Read and write a recipe's TOML file."""
 
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -21,6 +22,9 @@ MAX_PARTS = 3
 FILE_NAME = "recipe.toml"
 DENY_LIST = "deny-list.txt"
 CONFIGURATIONS = "configurations"
+# The recipe as its validation ran it, with the tested people taken off its deny list.
+TESTED_FILE_NAME = "recipe-as-tested.toml"
+TESTED_DENY_LIST = "deny-list-as-tested.txt"
 
 
 class Part(Record):
@@ -81,6 +85,11 @@ class RecipeFile:
         if self.deny_file and not words:
             raise InputError(f"The deny list {self.deny_file.name} is empty. Put a name on each line, or leave it out.")
         return words
+
+
+def deny_list_file(entries: Iterable[str]) -> bytes:
+    """Return the content of a deny list's file."""
+    return "".join(f"{entry}\n" for entry in entries).encode()
 
 
 def read_recipe(path: Path) -> RecipeFile:

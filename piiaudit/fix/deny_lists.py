@@ -1,0 +1,92 @@
+"""Takes the people who are tested off a recipe's deny list, so that a pass speaks for newcomers."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from piiaudit.audit.plan import Plan
+from piiaudit.audit.scoring.roles import CharacterRoles, visible_characters
+from piiaudit.corpus.model import Template
+from piiaudit.maskers.export_runtime.hiding import DenyList, whole_words
+from piiaudit.presentation.wording import count
+
+_WORD = re.compile(r"[^\W_]+")
+# The limit on over-masking is lowered in steps of a tenth of a point.
+_STEPS = 1000
+
+
+@dataclass(frozen=True)
+class ReducedDenyList:
+    """A deny list as a validation runs it."""
+
+    entries: tuple[str, ...]
+    taken_off: int
+    # At most this share of the validation's other text would also be hidden with the whole list.
+    unmeasured_over_masking: float
+
+    @property
+    def note(self) -> str:
+        """Say how the tested list differs from the one that is handed over."""
+        note = (
+            "A pass must hold for newcomers, so the proof ran without the names on the deny list that share a word "
+            f"with anybody in it: {self.taken_off:,} of {count(self.taken_off + len(self.entries), 'name')}. The "
+            "recipe that is handed over has the whole list."
+        )
+        if self.unmeasured_over_masking:
+            note += (
+                f" Those names would also hide up to {self.unmeasured_over_masking:.1%} of the other text, so the "
+                "proof's limit on over-masking is lower by that much."
+            )
+        return note
+
+
+def without_tested_people(entries: Sequence[str], plan: Plan, *, widens: bool) -> ReducedDenyList:
+    """Drop each entry that could hide a part of anybody's name in the plan. `widens` is the recipe's `whole_words`."""
+    tested_words = {word for name in _tested_names(plan) for word in _words(name)}
+    kept = tuple(entry for entry in entries if tested_words.isdisjoint(_words(entry)))
+    taken_off = set(entries) - set(kept)
+    hidden_share = _share_of_other_text_hidden(DenyList(taken_off), plan, widens) if taken_off else 0.0
+    return ReducedDenyList(kept, len(taken_off), math.ceil(hidden_share * _STEPS) / _STEPS)
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())
+
+
+def _tested_names(plan: Plan) -> Iterator[str]:
+    for name in plan.form_names:
+        yield from (name.written, name.given, name.family)
+    for template in plan.templates.templates:
+        for person in template.people:
+            yield from (template.parts[part][start:end] for part, start, end in person)
+
+
+def _share_of_other_text_hidden(deny_list: DenyList, plan: Plan, widens: bool) -> float:
+    hidden = [_other_characters_hidden(deny_list, template, widens) for template in plan.templates.templates]
+    if not any(hidden):
+        return 0.0
+    weights = np.ones(len(plan.forms))
+    if plan.names.unit == "person":
+        weights = plan.names.table["weight"].to_numpy(float)[plan.forms["name"]]
+    uses = np.bincount(plan.cases.template, weights[plan.cases.form], plan.template_count)
+    return float(uses @ hidden) / float(uses @ CharacterRoles(plan).outside)
+
+
+def _other_characters_hidden(deny_list: DenyList, template: Template, widens: bool) -> int:
+    """Count the characters of a template that the list hides, and that are nobody's name and no other PII."""
+    total = 0
+    for number, text in enumerate(template.parts):
+        found = deny_list.find(text)
+        if not found:
+            continue
+        is_hidden = np.zeros(len(text), bool)
+        for start, end in whole_words(text, found) if widens else found:
+            is_hidden[start:end] = True
+        mentions = [(start, end) for person in template.people for part, start, end in person if part == number]
+        for start, end in (*template.other_pii[number], *mentions):
+            is_hidden[start:end] = False
+        total += int((is_hidden & visible_characters(text)).sum())
+    return total
