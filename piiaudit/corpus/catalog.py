@@ -208,8 +208,7 @@ _UNCHECKED = "Model-written, and not checked by a native speaker."
 TEMPLATE_SETS = {
     "mixed": TemplatesEntry(
         "Messages and documents",
-        "204 texts of all kinds, from chats, e-mails, forms and logs to documents of several pages. Many name the "
-        "person several times and in several forms, or name other people too.",
+        "204 chats, e-mails, forms, logs and long documents. Many name the person several times, or name others too.",
         credit=_MODEL_WRITTEN,
         file="mixed.csv",
     ),

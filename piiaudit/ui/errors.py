@@ -44,7 +44,7 @@ def _offer_upload(error: public_files.MissingFile) -> None:
     file = error.file
     st.warning(widgets.escape(f"This needs {file.title}, but {error.cause}."))
     st.markdown(f"On a computer that is online, [download the file]({file.url}). Then add it here, unchanged.")
-    upload = st.file_uploader(widgets.escape(file.path.rpartition("/")[2]), key=f"public-file.{file.key}")
+    upload = widgets.upload_field(widgets.escape(file.path.rpartition("/")[2]), key=f"public-file.{file.key}")
     if upload is None:
         return
     try:

@@ -38,10 +38,11 @@ class _ReadingSteps:
     error: InputError | None = None
 
 
-def read_upload(key: str, path: Path) -> tuple[Columns, Rows] | None:
+def read_upload(key: str, path: Path, *, with_counts: bool = True) -> tuple[Columns, Rows] | None:
     """Read a file of names and show how it was understood. Return the user's choices and the rows.
 
     Return None while a question or an error is shown. The controls stay then, since another choice may mend it.
+    Without `with_counts` each row is one person, so no column is taken for counts or shares.
     """
     key = f"{key}.{source_picker.file_version(path)}.reading"
     with st.container(border=True):
@@ -50,17 +51,18 @@ def read_upload(key: str, path: Path) -> tuple[Columns, Rows] | None:
             encoding = file_questions.pick_encoding(key, path)
         roles_area = st.container()
         choices: Columns = state.remembered(key, Columns()).model_copy(update={"encoding": encoding})
-        steps = _read(path, choices)
+        reading = choices if with_counts else choices.model_copy(update={"count": "", "shares": ()})
+        steps = _read(path, reading)
         with summary_area:
             _show_outcome(key, choices, steps)
         if steps.layout and steps.roles:
             with roles_area:
-                _show_roles(key, choices, steps.layout.table, steps.roles)
+                _show_roles(key, choices, steps.layout.table, steps.roles, with_counts=with_counts)
         if steps.sheets:
             _show_layout(key, choices, steps.sheets, steps.layout)
     if not steps.rows:
         return None
-    return choices, steps.rows
+    return reading, steps.rows
 
 
 def _read(path: Path, choices: Columns) -> _ReadingSteps:
@@ -118,15 +120,16 @@ def _store_corrections(key: str, choices: Columns, changes: dict[str, Any]) -> N
     state.remember(key, choices.model_copy(update=changes))
 
 
-def _show_roles(key: str, choices: Columns, table: Table, assigned: Roles) -> None:
+def _show_roles(key: str, choices: Columns, table: Table, assigned: Roles, *, with_counts: bool) -> None:
     """Show each column's first cells under its role. In a wide export, the ignored columns are folded away."""
+    not_offered = ("weight",) if with_counts else ("weight", "count", "share")
 
     def store_role(widget_key: str, heading: str) -> None:
         state.remember(key, roles.with_role(choices, assigned, heading, st.session_state[widget_key]))
 
     def show_column(column: ColumnReading) -> None:
         widget_key = f"{key}.role.{source_picker.short_hash(column.heading)}"
-        options: list[Role] = [role for role in ROLES if role != "weight" or column.role == role]
+        options: list[Role] = [role for role in ROLES if role not in not_offered or column.role == role]
         st.session_state[widget_key] = column.role
         st.selectbox(
             widgets.escape(column.heading),

@@ -1,5 +1,7 @@
 """The only calls to private parts of Streamlit. The app goes on without each of them if a release removes it."""
 
+import sys
+from contextlib import suppress
 from pathlib import Path
 
 import streamlit as st
@@ -30,3 +32,19 @@ def operator_named_secrets_files() -> bool:
     except (ImportError, TypeError):
         # Each of Streamlit's own places ends like this.
         return not all(Path(place).match(".streamlit/secrets.toml") for place in st.get_option("secrets.files"))
+
+
+def receive_uploads_in_memory(size: int) -> None:
+    """Keep Streamlit's web server from putting an upload of up to this many bytes into a temporary file."""
+    parsers = sys.modules.get("starlette.formparsers")
+    if parser := getattr(parsers, "MultiPartParser", None):
+        parser.spool_max_size = size
+
+
+def drop_received_uploads() -> None:
+    """Free the files that this tab has uploaded. Streamlit would otherwise hold them until the tab is closed."""
+    with suppress(ImportError, AttributeError):
+        from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+        if context := get_script_run_ctx():
+            context.uploaded_file_mgr.remove_session_files(context.session_id)

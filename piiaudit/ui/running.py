@@ -12,6 +12,7 @@ from piiaudit.engine.store import Run
 from piiaudit.engine.stored import Status
 from piiaudit.errors import AuditError
 from piiaudit.maskers.permissions import check_allowed
+from piiaudit.maskers.redacted import is_release
 from piiaudit.maskers.registry import build_masker
 from piiaudit.presentation.costs import describe_remote_estimate
 from piiaudit.presentation.masker_names import plain_masker_names
@@ -30,10 +31,12 @@ def check_maskers(specs: Iterable[str]) -> None:
         check_allowed(spec, state.is_shared(), state.upload_folder())
 
 
-def ask_consent(key: str, maskers: Sequence[str], texts: Callable[[], Iterable[str]], risk: str = "") -> bool:
+def ask_consent(
+    key: str, maskers: Sequence[str], texts: Callable[[], Iterable[str]], risk: str = "", *, agreement: str = ""
+) -> bool:
     """Say what a remote run will take, and return whether the user agrees. Local maskers need no consent.
 
-    `risk` says why the texts may hold real people.
+    `risk` says why the texts may hold real people. `agreement` takes the place of the usual words of consent.
     """
     check_maskers(maskers)
     checks = preflight(maskers, texts)
@@ -48,7 +51,7 @@ def ask_consent(key: str, maskers: Sequence[str], texts: Callable[[], Iterable[s
         label += ", although they may hold real people's names"
     st.warning("\n\n".join(map(escape, paragraphs)), icon=":material/cloud_upload:")
     # The estimate is part of the key, so that a changed run is asked about again.
-    return st.checkbox(label, key=f"{key}.consent {hash(tuple(paragraphs))}")
+    return st.checkbox(escape(agreement) or label, key=f"{key}.consent {hash((*paragraphs, agreement))}")
 
 
 def start_button(
@@ -58,9 +61,11 @@ def start_button(
     texts: Callable[[], Iterable[str]],
     create: Callable[[], Run],
     risk: str = "",
+    *,
+    agreement: str = "",
 ) -> Run | None:
     """Draw the button that starts a run, with the questions that come first. Return the run that a click started."""
-    ready = bool(maskers) and ask_consent(key, maskers, texts, risk)
+    ready = bool(maskers) and ask_consent(key, maskers, texts, risk, agreement=agreement)
     reuse = _ask_about_reuse(key, maskers)
     if not st.button(label, key=key, type="primary", icon=":material/play_arrow:", disabled=not ready):
         return None
@@ -73,7 +78,7 @@ def start_button(
 
 def _ask_about_reuse(key: str, maskers: Sequence[str]) -> bool:
     """Ask whether earlier answers may be used again, unless every masker always gives the same ones."""
-    if all(build_masker(spec).traits.pinned for spec in maskers):
+    if all(is_release(spec) or build_masker(spec).traits.pinned for spec in maskers):
         return False
     return st.toggle(
         "Reuse earlier answers, to save money",

@@ -34,29 +34,54 @@ def pick_source(
     `examples` maps the files of examples to their labels. `further` is one more way to offer: where it is chosen, it
     is returned as it is, for the caller to draw.
     """
-    ways = [_BUILT_IN, _UPLOAD, _PASTE]
-    if further:
-        ways.insert(1, further)
-    way = state.persisted_widget(
-        st.radio,
-        f"Where the {noun} come from",
-        key=f"{key}.way",
-        default=_BUILT_IN,
-        options=ways,
-        horizontal=True,
-        label_visibility="collapsed",
-    )
+    way = pick_way(key, noun, further)
     if way == further:
         return further
     if way == _BUILT_IN:
         return _pick_built_in(key, noun, entries, default)
+    return _take_file(key, noun, way, hint=hint, placeholder=placeholder, examples=examples)
+
+
+def pick_own_file(key: str, noun: str, *, hint: str, placeholder: str, examples: Mapping[str, str]) -> Path | None:
+    """Do as `pick_source` does, where no built-in set would make sense."""
+    way = _draw_ways(key, noun, [_UPLOAD, _PASTE])
+    path = _take_file(key, noun, way, hint=hint, placeholder=placeholder, examples=examples)
+    if path is not None:  # so that `pick_source` keeps to this file, and does not go back to a built-in set
+        state.remember(f"{key}.way", way)
+    return path
+
+
+def pick_way(key: str, noun: str, further: str = "") -> str:
+    """Draw only the first question of `pick_source`, and return its answer."""
+    ways = [_BUILT_IN, _UPLOAD, _PASTE]
+    if further:
+        ways.insert(1, further)
+    return _draw_ways(key, noun, ways)
+
+
+def _draw_ways(key: str, noun: str, ways: Sequence[str]) -> str:
+    way = state.persisted_widget(
+        st.radio,
+        f"Where the {noun} come from",
+        key=f"{key}.way",
+        default=ways[0],
+        options=ways,
+        horizontal=True,
+        label_visibility="collapsed",
+    )
+    return str(way)
+
+
+def _take_file(
+    key: str, noun: str, way: str, *, hint: str, placeholder: str, examples: Mapping[str, str]
+) -> Path | None:
     if way == _UPLOAD:
         path = state.persisted_upload(f"File of {noun}", f"{key}.upload", list(TABLE_TYPES))
     else:
         path = _take_pasted(key, noun, placeholder)
     if path is None:
         st.caption(widgets.escape(hint))
-    _offer_examples(key, examples)
+    offer_examples(key, examples)
     return path
 
 
@@ -88,7 +113,8 @@ def _take_pasted(key: str, noun: str, placeholder: str) -> Path | None:
     return None
 
 
-def _offer_examples(key: str, examples: Mapping[str, str]) -> None:
+def offer_examples(key: str, examples: Mapping[str, str]) -> None:
+    """Draw a download button for each file of examples, under its label."""
     with st.container(horizontal=True):
         for file, label in examples.items():
             # The byte-order mark makes Excel read accents rightly.
@@ -107,10 +133,10 @@ def short_hash(*values: object) -> str:
     return hashlib.sha256(repr(values).encode()).hexdigest()[:16]
 
 
-def preview(table: pd.DataFrame, noun: str) -> None:
-    """Draw a table of names or templates behind an expander."""
+def preview(table: pd.DataFrame, noun: str, *, download: pd.DataFrame | None = None) -> None:
+    """Draw a table of names or templates behind an expander. `download` has them whole, where they are shortened."""
     with st.expander(f"See the {counted(len(table), noun)}"):
-        widgets.table(table, f"{noun}s", height=250 if len(table) > 6 else "content")
+        widgets.table(table, f"{noun}s", download=download, height=250 if len(table) > 6 else "content")
 
 
 def show_notes(notes: Sequence[str], source: str | Path) -> None:

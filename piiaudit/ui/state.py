@@ -12,7 +12,7 @@ import streamlit as st
 from piiaudit.engine import attachments, uploads
 from piiaudit.engine.store import LOCAL, owner_folder
 from piiaudit.ui import login, user_session
-from piiaudit.ui.widgets import escape
+from piiaudit.ui.widgets import escape, upload_field
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP")
@@ -212,7 +212,7 @@ def _discard_unless_shared(key: str, path: Path) -> None:
 
 def persisted_upload(label: str, key: str, types: Sequence[str], help: str | None = None) -> Path | None:
     """Draw an upload field, and return the path of its file, which is still chosen after a page change or a reload."""
-    upload = st.file_uploader(label, list(types), key=key, help=help, on_change=drop_draft, args=(key,))
+    upload = upload_field(label, list(types), key=key, help=help, on_change=drop_draft, args=(key,))
     path: Path | None = remembered(key)
     if path is None or not path.is_file():
         return None if upload is None else store_draft(key, upload.name, upload.getvalue())

@@ -4,7 +4,7 @@ import hashlib
 import html
 import re
 import secrets
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
@@ -12,6 +12,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from piiaudit import limits
 from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.presentation.spreadsheet import to_csv
 from piiaudit.progress import Progress
@@ -43,6 +44,17 @@ def escape(text: object) -> str:
 def finding(text: str) -> None:
     """Draw the one sentence that a page opens with."""
     st.html(f'<p class="finding" style="font-size: 1.3rem; line-height: 1.4; margin: 0">{html.escape(text)}</p>')
+
+
+def upload_field(label: str, types: Sequence[str] | None = None, **options: Any) -> Any:
+    """Draw a field for one file of the usual size. The server's own limit is higher, for real messages."""
+    megabytes = limits.FILE_BYTES // 2**20
+    upload = st.file_uploader(label, types, max_upload_size=megabytes, **options)
+    # Only the browser keeps to `max_upload_size`.
+    if upload is not None and upload.size > limits.FILE_BYTES:
+        st.error(escape(f"{upload.name} is over the limit of {megabytes} MB. Use a part of it."))
+        return None
+    return upload
 
 
 def table(

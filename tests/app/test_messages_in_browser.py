@@ -14,9 +14,15 @@ def click(page, name, within=None):
     settle(page)
 
 
+def choose_templates_from_messages(page):
+    page.get_by_text("Your messages", exact=True).click()
+    settle(page)
+    page.get_by_text("Make templates from them").click()
+
+
 def test_an_export_is_reviewed_and_audited_in_both_languages_and_nobody_in_it_is_kept(visit, home):
     page = visit("Set up")
-    page.get_by_text("Your messages", exact=True).click()
+    choose_templates_from_messages(page)
     upload(page, "File of messages", HELPDESK)
     expect(page.get_by_text("49 messages from column “Description”")).to_be_visible()
     click(page, "Find the names")
@@ -67,7 +73,7 @@ def test_an_export_is_reviewed_and_audited_in_both_languages_and_nobody_in_it_is
 def test_a_long_message_is_reviewed_only_once_all_of_it_is_shown(visit):
     text = f"{prose(3_000)} Ask Dr Zielinski <now>. {prose(3_000, 1)} Tell Dr Venkataraman. {prose(3_000, 2)}"
     page = visit("Set up")
-    page.get_by_text("Your messages", exact=True).click()
+    choose_templates_from_messages(page)
     upload_bytes(page, "File of messages", "notes.csv", f"id,text\n1,{text}\n2,We moved to Virginia\n".encode())
     click(page, "Find the names")
     message = page.locator("div.message").first

@@ -14,7 +14,10 @@ from piiaudit.corpus.model import NameSet, Selection, Unit
 from piiaudit.corpus.name_files import Columns, Rows
 from piiaudit.corpus.people import People
 from piiaudit.messages.conversion import read_all_names
-from piiaudit.ui import errors, name_upload, source_picker, widgets
+from piiaudit.ui import errors, name_upload, source_picker, state, widgets
+
+# Whether names or people are counted. Nothing is stored under it until the user chooses.
+UNIT_KEY = "setup.unit"
 
 _HINT = (
     "One name a line, or a table with a column of names. Any other column becomes a way to group. "
@@ -65,10 +68,11 @@ class _NameSource:
     rows: Rows | None = None
 
 
-def pick_names(key: str, unit: Unit, settings: Settings, advanced: Any = st) -> PickedNames | None:
+def pick_names(key: str, unit: Unit | None, settings: Settings, advanced: Any = st) -> PickedNames | None:
     """Draw the choice of names, and return them, or None until they are usable. The page then says what is missing.
 
-    `settings` say how many names are needed. The controls that few users need are drawn in `advanced`.
+    `unit` is None until the user has chosen one: a file with a row a person is then read as people, and all else as
+    names. `settings` say how many names are needed. The controls that few users need are drawn in `advanced`.
     """
     entries = catalog.PEOPLE_SETS if unit == "person" else catalog.NAME_SETS
     hint = _PEOPLE_HINT if unit == "person" else _HINT
@@ -84,6 +88,9 @@ def pick_names(key: str, unit: Unit, settings: Settings, advanced: Any = st) -> 
             picked = pick(key, _NameSource(source), settings, advanced)
         elif upload := name_upload.read_upload(key, source):
             columns, rows = upload
+            if unit is None and rows.lists_people:
+                _say_that_people_are_counted()
+                pick = _pick_people
             picked = pick(key, _NameSource(str(source), columns, rows), settings, advanced)
     if picked is None:
         return None
@@ -92,6 +99,15 @@ def pick_names(key: str, unit: Unit, settings: Settings, advanced: Any = st) -> 
         source_picker.preview(names.listing(), "name")
         source_picker.show_notes(names.notes, source)
     return picked
+
+
+def _say_that_people_are_counted() -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            "This list has a row for each person, so people are counted, and a common name weighs more.",
+            width="content",
+        )
+        st.button("Count each name once instead", on_click=state.remember, args=(UNIT_KEY, "name"))
 
 
 def _pick_distinct(key: str, source: _NameSource, settings: Settings, advanced: Any) -> PickedNames:

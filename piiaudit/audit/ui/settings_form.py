@@ -40,18 +40,27 @@ def entered_limits(key: str) -> Settings:
 
 
 def settings_form(
-    key: str, start: Settings, names: NameSet, labels: Sequence[str] = (), *, as_written: bool = False
+    key: str,
+    start: Settings,
+    names: NameSet,
+    labels: Sequence[str] = (),
+    *,
+    as_written: bool = False,
+    has_labels: bool = True,
 ) -> Settings:
     """Draw the form, filled in from `start`, and return its settings.
 
     `labels` are those that the maskers have given, other than a person's. `as_written` is for real messages.
+    Redacted output has neither labels nor scores, so without `has_labels` nothing is asked about those.
     """
     left, right = st.columns(2, gap="large")
     with left:
         policy_fields = _draw_policy(key, start, names) | _draw_reach(key, start, names, as_written)
     with right:
-        scoring_fields = _draw_scoring(key, start, labels)
-    return Settings(tests=start.tests, **policy_fields, **scoring_fields)
+        st.markdown("**Scoring**")
+        scoring_fields = _draw_scoring(key, start, labels) if has_labels else {}
+        scoring_fields |= _draw_statistics(key, start)
+    return Settings(**(dict(start) | policy_fields | scoring_fields))
 
 
 def _number(label: str, *, key: str, default: float, **options: Any) -> Any:
@@ -117,7 +126,6 @@ def _draw_reach(key: str, start: Settings, names: NameSet, as_written: bool) -> 
 
 
 def _draw_scoring(key: str, start: Settings, labels: Sequence[str]) -> dict[str, Any]:
-    st.markdown("**Scoring**")
     fields: dict[str, Any] = {}
     fields["threshold"] = _number(
         "Score threshold",
@@ -148,6 +156,11 @@ def _draw_scoring(key: str, start: Settings, labels: Sequence[str]) -> dict[str,
             placeholder="No further label",
             help="Choose a label that your system hides, such as its own word for a customer.",
         )
+    return fields
+
+
+def _draw_statistics(key: str, start: Settings) -> dict[str, Any]:
+    fields = {}
     fields["min_group"] = _number(
         "Minimum group size", key=f"{key}.min_group", default=start.min_group, min_value=2, help=TERMS["min group"]
     )

@@ -1,5 +1,6 @@
 """Choosing the sentences that the names are put into."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,11 +16,20 @@ from piiaudit.corpus.template_syntax import show_template
 from piiaudit.corpus.templates import read_templates_with_reading
 from piiaudit.inputs.texts import TextChoices, TextReading
 from piiaudit.messages.ui.templates_panel import templates_from_messages
-from piiaudit.ui import errors, source_picker, text_upload, widgets
+from piiaudit.presentation.excerpts import excerpt
+from piiaudit.ui import errors, source_picker, state, text_upload, widgets
 
 _MESSAGES = "Your messages"
+_AS_WRITTEN = "Audit them as they are written"
+_USES = {
+    _AS_WRITTEN: "Recommended. It gives the true rates, and says who is exposed.",
+    "Make templates from them": "Prefer this to try other names in your kind of text, or if a service must not see it.",
+}
+# So many characters are shown on each side of a long template's slots.
+_CONTEXT = 50
+_SLOT = re.compile(r"\{\{Name[^{}]*\}\}")
 _HINT = (
-    "One sentence a line, with {{Name}}, {{person}}, [NAME] or the like where the name goes. "
+    "One text a line, with {{Name}}, {{person}}, [NAME] or the like where the name goes. "
     "Write other personal details as {{pii:Leeds}}, so that hiding them does not count as over-masking. "
     "Write other people as {{other:Ada Okafor}}, so that missing them counts."
 )
@@ -36,6 +46,32 @@ class PickedTemplates:
     reading: TextChoices | None = None
     # What was understood of a file.
     sentence: str = ""
+
+
+def wants_messages_as_written(key: str) -> bool:
+    """Tell whether the user has chosen their own messages, and not to make templates from them."""
+    return bool(
+        state.remembered(f"{key}.way") == _MESSAGES and state.remembered(f"{key}.use", _AS_WRITTEN) == _AS_WRITTEN
+    )
+
+
+def draw_choice_of_messages(key: str) -> None:
+    """Draw the questions of `pick_templates` that led to real messages, so that they can be answered anew."""
+    source_picker.pick_way(key, "templates", _MESSAGES)
+    _draw_uses(key)
+
+
+def _draw_uses(key: str) -> None:
+    state.persisted_widget(
+        st.radio,
+        "What is done with the messages",
+        key=f"{key}.use",
+        default=_AS_WRITTEN,
+        options=_USES,
+        captions=list(_USES.values()),
+        horizontal=True,
+        label_visibility="collapsed",
+    )
 
 
 def pick_templates(key: str, own_names: Callable[[], list[str]] = list, advanced: Any = st) -> PickedTemplates | None:
@@ -56,12 +92,13 @@ def pick_templates(key: str, own_names: Callable[[], list[str]] = list, advanced
     if source is None:
         return None
     if source == _MESSAGES:
+        _draw_uses(key)
         return _from_messages(f"{key}.messages", own_names)
     picked = _from_file(key, source) if isinstance(source, Path) else _built_in(source)
     if picked is None:
         return None
     with st.container() if isinstance(source, Path) else advanced.container():
-        source_picker.preview(_numbered(picked.templates.templates), "template")
+        _preview(picked.templates.templates)
     notes = [*picked.templates.notes, unreviewed_note(picked.templates)]
     source_picker.show_notes([note for note in notes if note not in (picked.sentence, "")], source)
     return picked
@@ -78,7 +115,7 @@ def _from_messages(key: str, own_names: Callable[[], list[str]]) -> PickedTempla
     if path is None:
         return None
     templates, _ = _read(path, source_picker.file_version(path), "{}")
-    source_picker.preview(_numbered(templates.templates), "template")
+    _preview(templates.templates)
     return PickedTemplates(str(path), templates)
 
 
@@ -88,7 +125,8 @@ def _from_file(key: str, path: Path) -> PickedTemplates | None:
 
     def describe(content: tuple[TemplateSet, TextReading]) -> tuple[TextReading, pd.DataFrame]:
         template_set, reading = content
-        return reading, _numbered(template_set.templates[: text_upload.ROWS_SHOWN])[["Template"]]
+        first = template_set.templates[: text_upload.ROWS_SHOWN]
+        return reading, pd.DataFrame({"Template": [_shortened(show_template(one)) for one in first]})
 
     upload = text_upload.read_upload(key, path, read, describe)
     if upload is None:
@@ -97,8 +135,16 @@ def _from_file(key: str, path: Path) -> PickedTemplates | None:
     return PickedTemplates(str(path), templates, choices, reading.sentence)
 
 
-def _numbered(templates: Sequence[Template]) -> pd.DataFrame:
-    return pd.DataFrame({"Number": range(1, len(templates) + 1), "Template": list(map(show_template, templates))})
+def _preview(templates: Sequence[Template]) -> None:
+    whole = pd.DataFrame({"Number": range(1, len(templates) + 1), "Template": list(map(show_template, templates))})
+    source_picker.preview(whole.assign(Template=whole["Template"].map(_shortened)), "template", download=whole)
+
+
+def _shortened(written: str) -> str:
+    """Put a template on one line. A long one is shown by the passages round its slots, and by its length."""
+    passages = excerpt(written, [slot.span() for slot in _SLOT.finditer(written)], _CONTEXT)
+    length = "" if passages == written else f"({len(written):,} characters) "
+    return length + " ".join(passages.split())
 
 
 @st.cache_resource(max_entries=8, ttl="1h", show_spinner="Reading the file…")

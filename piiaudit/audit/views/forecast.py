@@ -13,6 +13,7 @@ from piiaudit.audit.sizing import target_miss_rate
 from piiaudit.audit.views import closed_list
 from piiaudit.engine.pools import seconds_expected
 from piiaudit.maskers.base import SHORT_SENTENCE_CHARACTERS
+from piiaudit.maskers.redacted import is_release
 from piiaudit.maskers.registry import build_masker
 from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.presentation.wording import count, listed, plural
@@ -72,7 +73,7 @@ def size_in_short_sentences(plan: Plan) -> int:
 
 def running_time(specs: Sequence[str], sentences: int) -> str:
     """Say how long the local models should take, or "" if no speed is known. A service has its own estimate."""
-    all_traits = [build_masker(spec).traits for spec in specs]
+    all_traits = [build_masker(spec).traits for spec in specs if not is_release(spec)]
     estimates = [seconds_expected(traits, sentences) for traits in all_traits]
     known_seconds = [seconds for seconds in estimates if seconds is not None]
     if not known_seconds:

@@ -7,7 +7,7 @@ import streamlit as st
 
 from piiaudit.corpus.finders import MAY_HOLD_NAMES
 from piiaudit.corpus.template_columns import REVIEWED
-from piiaudit.messages.ui import open_reviews
+from piiaudit.messages.ui import held_messages
 from piiaudit.messages.ui.review_panel import review_messages
 from piiaudit.messages.ui.upload_panel import take_messages
 from piiaudit.presentation.spreadsheet import csv_text
@@ -19,14 +19,14 @@ _FILE = "your messages.csv"
 
 def templates_from_messages(key: str, own_names: Callable[[], list[str]]) -> Path | None:
     """Show the upload or the open review, and return the file of templates once there is a template."""
-    review = open_reviews.current_review()
+    held = held_messages.current()
+    review = held.review
     if review is None:
         state.drop_draft(f"{key}.file")
         if review := take_messages(key, own_names):
-            open_reviews.hold(review)
+            held.begin_review(review)
             st.rerun()
         return None
-    open_reviews.hold(review)
     generated = review.generated
     headline, *details = generated.summary()
     st.markdown(f"**{widgets.escape(headline)}**")
@@ -49,9 +49,9 @@ def templates_from_messages(key: str, own_names: Callable[[], list[str]]) -> Pat
             table = table[table[REVIEWED] == "yes"]
     with st.container(horizontal=True, vertical_alignment="center"):
         widgets.download_csv(table, "templates", f"{key}.download")
-        st.button("Forget these messages", key=f"{key}.forget", type="tertiary", on_click=open_reviews.forget)
+        st.button("Forget these messages", key=f"{key}.forget", type="tertiary", on_click=held_messages.forget)
         st.caption(
-            f"The sampled messages stay in memory for the review, until {open_reviews.HOURS} hours after your last "
+            f"The sampled messages stay in memory for the review, until {held_messages.HOURS} hours after your last "
             "click here. Only the templates are saved."
         )
     if table.empty:

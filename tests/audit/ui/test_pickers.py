@@ -47,12 +47,12 @@ def names_of(app):
     assert not app.exception
     picked = app.session_state["picked"][0]
     assert catalog.load_names(picked.source, picked.selection, picked.columns).table.equals(picked.names.table)
-    return picked.names.table.to_numpy().tolist()
+    return picked.names.listing().to_numpy().tolist()
 
 
 def test_the_defaults_are_ready_to_run(app):
     assert len(names_of(app)) == 4 * 686
-    assert len(app.session_state["picked"][1].templates.templates) == 40
+    assert len(app.session_state["picked"][1].templates.templates) == 204
 
 
 def test_columns_can_be_changed(app):

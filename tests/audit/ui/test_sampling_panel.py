@@ -87,7 +87,7 @@ def test_a_missing_file_is_asked_for_and_checked(tmp_path, monkeypatch):
     app.file_uploader[0].set_value(("congress.csv", b"something else", "text/csv")).run()
     assert "checksum differs" in app.error[0].value
     app.file_uploader[0].set_value(("congress.csv", content, "text/csv")).run()
-    assert app.session_state["picked"][1].table.to_numpy().tolist() == [["Ada Obi", "Black", "F"]]
+    assert app.session_state["picked"][1].listing().to_numpy().tolist() == [["Ada Obi", "Black", "F"]]
 
 
 def test_the_about_page_credits_every_set_with_nothing_downloaded(tmp_path, monkeypatch):

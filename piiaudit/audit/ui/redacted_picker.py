@@ -1,0 +1,138 @@
+"""Choosing what is judged on real messages: redacted output, maskers to run, or both."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import streamlit as st
+
+from piiaudit.audit.ui.message_inputs import PickedMessages
+from piiaudit.audit.ui.message_problems import JOIN, OUTPUT_COLUMN, problems_in_place
+from piiaudit.inputs import redacted_columns
+from piiaudit.inputs.files import quoted
+from piiaudit.inputs.released import BY_ROW, Release, ReleaseChoices, ReleaseFiles, read_release
+from piiaudit.messages.ui import file_fields, held_messages
+from piiaudit.messages.ui.held_messages import UploadedFiles
+from piiaudit.ui import state, widgets
+
+_WAYS = {"output": "Check redacted output that I have", "maskers": "Run a masker", "both": "Both, to compare them"}
+_IN_FILES = ""
+_AUTOMATIC = ""
+
+
+@dataclass(frozen=True, eq=False)
+class PickedOutput:
+    """What the user wants judged, with the redacted output once it can be read."""
+
+    wants_output: bool
+    wants_maskers: bool
+    release: Release | None = None
+    reading: ReleaseChoices = field(default_factory=ReleaseChoices)
+    # What the release depends on, beside the messages.
+    version: Hashable = ()
+
+    @property
+    def column(self) -> str | None:
+        """The heading of the output, if it is a column of the messages' own file."""
+        return self.release.column if self.release else None
+
+
+def pick_output(key: str, picked: PickedMessages | None) -> PickedOutput:
+    """Ask what is to be judged, and for the redacted output. A column that looks like it is chosen at first."""
+    likely = _likely_column(picked) if picked else None
+    way = state.persisted_widget(
+        st.radio,
+        "What is judged",
+        key=f"{key}.way",
+        default="output" if likely else "maskers",
+        options=_WAYS,
+        format_func=_WAYS.get,
+        horizontal=True,
+        label_visibility="collapsed",
+    )
+    wanted = PickedOutput(wants_output=way != "maskers", wants_maskers=way != "output")
+    if not wanted.wants_output:
+        return wanted
+    if picked is None:
+        st.caption("The output of any system will do: a column of the messages, a second file or a second folder.")
+        return wanted
+    if column := _pick_column(f"{key}.{picked.files.version}", picked, likely):
+        output = replace(wanted, release=_read(picked, column, ReleaseChoices(), column), version=column)
+    else:
+        output = _from_files(key, picked, wanted)
+    if output.release and redacted_columns.seem_swapped(picked.messages.texts, output.release.texts):
+        st.warning(
+            "The messages look more redacted than the output does, so the two may be swapped. Step 2 needs the "
+            "originals.",
+            icon=":material/swap_vert:",
+        )
+    return output
+
+
+def _likely_column(picked: PickedMessages) -> str | None:
+    find = partial(redacted_columns.likely_output_column, picked.messages)
+    return held_messages.current().cached("column of output", picked.version, find)
+
+
+def _pick_column(key: str, picked: PickedMessages, likely: str | None) -> str:
+    """Ask which column holds the output, and return its heading, or `_IN_FILES`."""
+    headings = redacted_columns.headings_beside_text(picked.messages)
+    if not headings:
+        return _IN_FILES
+    places = {_IN_FILES: "In a second file or folder"} | {name: f"In column {quoted(name)}" for name in headings}
+    column = state.persisted_widget(
+        st.selectbox,
+        "Where is the redacted output?",
+        key=f"{key}.place",
+        default=likely or _IN_FILES,
+        options=places,
+        format_func=places.get,
+        width=420,
+    )
+    return str(column)
+
+
+def _from_files(key: str, picked: PickedMessages, wanted: PickedOutput) -> PickedOutput:
+    files = file_fields.ask_for_redacted_output(key)
+    if files is None:
+        st.caption("A file is joined to the messages by an id or by row, and a folder by its files' names.")
+        return wanted
+    key = f"{key}.{picked.files.version}.{files.version}"
+    outcome_area = st.container()
+    reading = _pick_reading(key, files)
+    version = (files.version, reading)
+    with outcome_area, problems_in_place(key):
+        release = _read(picked, ReleaseFiles(files.title.removesuffix("/"), files.uploads), reading, version)
+        st.markdown(f"**{widgets.escape(release.sentence)}**")
+        for note in release.notes:
+            st.info(widgets.escape(note))
+        return replace(wanted, release=release, reading=reading, version=version)
+    return wanted
+
+
+def _pick_reading(key: str, files: UploadedFiles) -> ReleaseChoices:
+    """Ask for the output's column and the join, where the output is a table."""
+    if len(files.uploads) > 1 or files.uploads[0].in_folder:
+        return ReleaseChoices()
+    read_headings = partial(redacted_columns.headings_of, files.uploads[0])
+    headings = held_messages.current().cached("headings of output", files.version, read_headings, needs="redacted")
+    if not headings:
+        return ReleaseChoices(join=state.remembered(f"{key}.join"))
+    columns = {_AUTOMATIC: "Automatic"} | {heading: heading for heading in headings}
+    joins = {_AUTOMATIC: "Automatic", BY_ROW: "Row: both are in the same order"} | columns
+    left, right = st.columns(2)
+    column = state.persisted_widget(
+        left.selectbox, OUTPUT_COLUMN, key=f"{key}.column", default=_AUTOMATIC, options=columns, format_func=columns.get
+    )
+    join = state.persisted_widget(
+        right.selectbox, JOIN, key=f"{key}.join", default=_AUTOMATIC, options=joins, format_func=joins.get
+    )
+    return ReleaseChoices(column=column or None, join=join or None)
+
+
+def _read(picked: PickedMessages, source: str | ReleaseFiles, reading: ReleaseChoices, version: Hashable) -> Release:
+    def read() -> Release:
+        with st.spinner("Reading the redacted output…"):
+            return read_release(source, picked.messages, reading)
+
+    return held_messages.current().cached("redacted output", (picked.version, version), read, needs="redacted")

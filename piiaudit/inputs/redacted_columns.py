@@ -1,0 +1,70 @@
+"""Finds the columns that could hold redacted output, so that they can be offered to the user."""
+
+import re
+from collections.abc import Sequence
+
+from piiaudit.errors import InputError, Question
+from piiaudit.inputs.messages.reader import read_messages
+from piiaudit.inputs.messages.record import THREAD, MessageChoices, Messages, Upload
+
+_ROWS_COMPARED = 100
+_CHARACTERS_COMPARED = 500
+_RUN = 5
+# A short message that is mostly names still shares about this much with its redaction.
+_ALIKE = 0.35
+_PLACEHOLDER = re.compile(r"[<\[{][A-Z][A-Z_ \d]+[>\]}]|\*{3,}|X{4,}|█+")
+
+
+def headings_beside_text(messages: Messages) -> list[str]:
+    """List the headings of the file's other columns."""
+    return [str(heading) for heading in messages.other_columns if heading != THREAD]
+
+
+def likely_output_column(messages: Messages) -> str | None:
+    """Return the column whose cells most often are the messages with some changes, if at least half of them are."""
+    rows = _sampled_rows(messages.texts)
+    texts = [messages.texts[row] for row in rows]
+    alike_rows = {}
+    for heading in headings_beside_text(messages):
+        cells = [str(cell) for cell in messages.other_columns[heading].iloc[rows]]
+        if cells != texts:
+            alike_rows[heading] = sum(map(_are_alike, texts, cells))
+    best = max(alike_rows, key=lambda heading: alike_rows[heading], default=None)
+    return best if best is not None and 2 * alike_rows[best] >= len(rows) else None
+
+
+def seem_swapped(messages: Sequence[str], outputs: Sequence[str | None]) -> bool:
+    """Tell whether many messages have more placeholders such as <PERSON> than their output, which should add them."""
+    rows = _sampled_rows(messages)
+    with_fewer = sum(
+        len(_PLACEHOLDER.findall(outputs[row] or messages[row])) < len(_PLACEHOLDER.findall(messages[row]))
+        for row in rows
+    )
+    return 4 * with_fewer > len(rows)
+
+
+def headings_of(upload: Upload, text_column: str | None = None) -> list[str]:
+    """List the headings of a file of output. There are none if it is no table, or cannot be read."""
+    choices = MessageChoices(text_column=text_column)
+    try:
+        table = read_messages([upload], choices, as_written=True, keep_empty=True)
+    except Question as question:
+        any_column = question.choices[0].columns.get("text_column")
+        return headings_of(upload, any_column) if any_column and not text_column else []
+    except InputError:
+        return []
+    return [table.text_column, *headings_beside_text(table)] if table.text_column else []
+
+
+def _sampled_rows(texts: Sequence[str]) -> list[int]:
+    return list(range(0, len(texts), max(1, len(texts) // _ROWS_COMPARED)))
+
+
+def _are_alike(text: str, other: str) -> bool:
+    """Compare two texts by their runs of characters, since some scripts have no spaces between words."""
+    runs, other_runs = _runs(text[:_CHARACTERS_COMPARED]), _runs(other[:_CHARACTERS_COMPARED])
+    return 2 * len(runs & other_runs) > _ALIKE * (len(runs) + len(other_runs))
+
+
+def _runs(text: str) -> set[str]:
+    return {text[start : start + _RUN] for start in range(len(text) - _RUN + 1)}
