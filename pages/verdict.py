@@ -39,6 +39,7 @@ if results.as_written:
     exposure_panel.group_table(leading, by)
     st.caption(f"{exposure.ABOUT} {unit_and_scope.basis_sentence(results)}")
     exposure_panel.match_counts(results)
+    exposure_panel.run_notes(results)
     exposure_panel.exposed_file_button(results)
     exposure_panel.possibly_visible_panel(results)
 if mixed := mixed_rules_warning(results):

@@ -145,15 +145,21 @@ def _horizontal_bars(
     return [bars, intervals, labels]
 
 
-def share_bars(counts: pd.DataFrame, axis_title: str) -> alt.LayerChart:
-    """Draw a count as a share of each group. `counts` has the columns group, part, whole and small."""
+def share_bars(counts: pd.DataFrame, axis_title: str, *, ungrouped: str) -> alt.LayerChart:
+    """Draw a count as a share of each group. `counts` has the columns group, part, whole and small.
+
+    The row labelled `ungrouped` comes last and is grey, so that the groups keep the colours of the other charts.
+    """
+    groups = sorted(set(counts["group"]) - {ungrouped})
+    colours = colour_scale(groups)
+    with_grey = alt.Scale(domain=[*colours.domain, ungrouped], range=[*colours.range, "#999999"])
     data = counts.assign(
         rate=counts["part"] / counts["whole"],
         shown=[f"{row.part:,} of {row.whole:,}" for row in counts.itertuples()],
     )
     end = max(data["rate"].max(), 0.02) * 1.3  # with room for the labels
     base = alt.Chart(data).encode(
-        y=alt.Y("group:N", sort=sorted(data["group"]), axis=alt.Axis(title=None, labelLimit=320)),
+        y=alt.Y("group:N", sort=[*groups, ungrouped], axis=alt.Axis(title=None, labelLimit=320)),
         x=alt.X(
             "rate:Q",
             scale=alt.Scale(domain=[0, end], nice=False),
@@ -161,7 +167,7 @@ def share_bars(counts: pd.DataFrame, axis_title: str) -> alt.LayerChart:
         ),
     )
     bars = base.mark_bar().encode(
-        color=alt.Color("group:N", scale=colour_scale(data["group"]), legend=None),
+        color=alt.Color("group:N", scale=with_grey, legend=None),
         opacity=_fade_small_groups(),
         tooltip=[alt.Tooltip("group:N", title="Group"), alt.Tooltip("shown:N", title=axis_title)],
     )

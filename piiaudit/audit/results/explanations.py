@@ -57,6 +57,12 @@ def bands(values: pd.Series, count: int = 5) -> pd.Series:
     return codes.map(labels).astype(pd.CategoricalDtype(list(dict.fromkeys(labels.values())), ordered=True))
 
 
+def length_bands(lengths: pd.Series) -> pd.Series:
+    """Sort texts into ordered bands by their number of characters. Long ones get bands of their own, however few."""
+    labels = ["up to 300", "301–1,000", "1,001–3,000", "3,001–10,000", "over 10,000"]
+    return pd.cut(lengths, [0, 300, 1_000, 3_000, 10_000, np.inf], labels=labels)
+
+
 def by_feature(outcomes: Outcomes, by: str, feature: pd.Series, min_group: int) -> pd.DataFrame:
     """Return the rows of `GroupRates.table` for each `level` of an ordered categorical `feature`."""
     groups = outcomes.groups(by)

@@ -71,6 +71,10 @@ def _pick_baseline_audit(results: AuditResults) -> str:
     this_id = current_audit.key_of(results.audit)
     labels = current_audit.audit_labels() | {this_id: "This audit"}
     others = [audit_id for audit_id in labels if audit_id not in (this_id, current_audit.EXAMPLE)]
+    if results.as_written:
+        others.remove(current_audit.EXAMPLE_FIX)
+    # An audit of the same files is likelier to have something in common.
+    others.sort(key=lambda audit_id: not labels[audit_id].startswith(results.audit.title))
     baseline_id: str = state.persisted_widget(
         st.selectbox,
         "Against the audit",

@@ -34,7 +34,7 @@ def group_charts(masker: MaskerResults, by: str) -> None:
     with left:
         exposed_bar = clicks.chart(exposure.group_chart(masker, by), "exposed", "group")
     with right:
-        rate_bar = clicks.chart(rate_bars, "rates of one masker", "group")
+        rate_bar = clicks.chart(rate_bars.properties(padding={"right": 25}), "rates of one masker", "group")
     if clicked := exposed_bar or rate_bar:
         page_frame.open_names(masker, by, clicked["group"])
 
@@ -62,6 +62,12 @@ def match_counts(results: AuditResults) -> None:
     """Say how many messages and people were matched, and what became of the rest."""
     if matches := results.audit.plan.matches:
         st.markdown(f"**What was matched.** {widgets.escape(' '.join(match_sentences(matches)))}")
+
+
+def run_notes(results: AuditResults) -> None:
+    """Show the run's own notes, which the pages of real messages do not put above their answer."""
+    for note in results.notes:
+        st.info(widgets.escape(note))
 
 
 def possibly_visible_panel(results: AuditResults) -> None:

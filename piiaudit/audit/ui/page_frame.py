@@ -1,6 +1,7 @@
 """What the pages of the main audit share: the heading, the choice of masker and grouping, and the caveats."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -35,7 +36,9 @@ def open_page(title: str) -> AuditResults:
     results = current_audit.results_of(audit, settings)
     with st.container():  # always one element, so that what follows keeps its place when the run ends
         if isinstance(audit.source, Run):
-            running.status_panel(audit.source, status=audit.status)
+            # The Verdict page gives the notes on real messages after its answer, which must come first.
+            status = replace(audit.status, notes=()) if results.as_written else audit.status
+            running.status_panel(audit.source, status=status)
         _show_early_fails(results)
     if not any(len(masker.outcomes().people) for masker in results.maskers):
         waiting = "The first results will show here in a moment."

@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from piiaudit.audit.results import word_meanings
-from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.ui import exposure_panel, name_detail, page_frame, people_browser
 from piiaudit.audit.views import exposure
 from piiaudit.audit.views.names import matches_search
@@ -41,25 +41,31 @@ def show(results: AuditResults) -> None:
     if others is not None and wants_others:
         table, case_names = people_browser.others_table(masker, others)
         table = _filtered(table, search, only_words=only_words)
-        whom = "other people, such as staff"
+        headline = exposure.others_sentence(masker, others) if len(table) else exposure.NOBODY_FITS
         if len(table):
             people_browser.browse_others(masker, others, table, case_names, page_frame.key(results, "other person"))
     else:
-        outcomes = masker.outcomes()
-        table = exposure.people_table(outcomes, by)
-        whom = plural(exposure.person_noun(results))
-        if group:
-            table = table[outcomes.groups(by)[table.index] == group]
-            whom += f" in the {group_label(group, by)} group"
-        table = _filtered(table, search, only_words=only_words)
-        if len(table):
-            people_browser.browse_listed(masker, outcomes, table, page_frame.key(results, "name"))
-    if search.strip() or only_words:
-        whom += " who fit these choices"
+        headline = _show_listed(masker, by, group, search, only_words=only_words)
     with opening:
-        widgets.finding(exposure.people_headline(masker, table, whom))
+        widgets.finding(headline)
         st.caption(exposure.ABOUT)
     exposure_panel.exposed_file_button(results)
+
+
+def _show_listed(masker: MaskerResults, by: str, group: str, search: str, *, only_words: bool) -> str:
+    """Draw the listed people who fit these choices, and return the sentence that sums them up."""
+    outcomes = masker.outcomes()
+    table = exposure.people_table(outcomes, by)
+    whom = plural(exposure.person_noun(masker.results))
+    if group:
+        table = table[outcomes.groups(by)[table.index] == group]
+        whom += f" in the {group_label(group, by)} group"
+    if search.strip() or only_words:
+        table = _filtered(table, search, only_words=only_words)
+        whom += " who fit these choices"
+    if len(table):
+        people_browser.browse_listed(masker, outcomes, table, page_frame.key(masker.results, "name"))
+    return exposure.people_headline(masker, table, whom)
 
 
 def _switch(results: AuditResults, label: str, key: str) -> bool:

@@ -83,7 +83,7 @@ def message_length(masker: MaskerResults, by: str) -> None:
     """Show the miss rate by the length of the real message, which tells of a masker that reads only the start."""
     outcomes = masker.outcomes()
     lengths = pd.Series([len(message.parts[0]) for message in masker.audit.templates.templates])
-    levels = explanations.bands(lengths, 4)
+    levels = explanations.length_bands(lengths)
     phrase = "people in messages of {} characters"
     overall = explanations.by_text_feature(outcomes, NO_GROUPING, levels, masker.settings.min_group)
     _write(why.feature_sentence(overall, phrase))

@@ -8,6 +8,7 @@ import pandas as pd
 
 from piiaudit.audit.results import exposure
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
+from piiaudit.audit.results.rates import rates_for_groups
 from piiaudit.audit.scoring.outcomes import Outcomes
 from piiaudit.audit.views import findings, tables
 from piiaudit.corpus.model import NO_GROUPING
@@ -21,7 +22,9 @@ ABOUT = (
     "hidden under another label, such as a place, is not. Only the names that a list or a column gives are counted."
 )
 PASS_IS_NOT_NOBODY = "A pass means that the misses are within the limits, not that nobody is exposed."
+NOBODY_FITS = "Nobody fits these choices. Clear the search, or choose another group or masker."
 STILL_NAMED_IN = "Still named in"
+NO_GROUP = "No group given"
 _UNKNOWN = "Not known"
 _UNNAMED = "(name not given)"
 # A heading such as "Patient name" or "customer_id" says what the people on a list are.
@@ -101,22 +104,27 @@ def qualifications(masker: MaskerResults) -> list[str]:
     if unknown.any():
         people = f"{unknown.sum():,} more" if exposed.any() else count(int(unknown.sum()), person_noun(masker.results))
         sentences.append(f"For {people} it is not known, because a message that names them could not be scored.")
+    if only_mislabelled := int(((outcomes.counts["missed"] > 0) & ~exposed).sum()):
+        sentences.append(
+            f"The miss rates also count {count(only_mislabelled, person_noun(masker.results))} whose name is hidden, "
+            "but under another label, such as a place."
+        )
     if unchecked := _unchecked(masker.results):
         sentences.append(f"Too long to be checked, and so not counted: {count(unchecked, 'message')}.")
     others = masker.other_people()
     if others is not None and others.scored.any():
-        sentences.append(_others_sentence(masker, others))
+        sentences.append(others_sentence(masker, others))
     return sentences
 
 
-def _others_sentence(masker: MaskerResults, others: Outcomes) -> str:
+def others_sentence(masker: MaskerResults, others: Outcomes) -> str:
     """Say in how many real messages somebody who is not among the audited people is still named."""
     exposing = len(np.unique(others.sentence[others.exposed]))
     scored = len(np.unique(others.sentence[others.scored]))
     matches = masker.audit.plan.matches
-    who = "staff, or namesakes on the list whom nothing tells apart" if matches and matches.namesakes else "staff"
+    who = "staff and unidentified namesakes" if matches and matches.namesakes else "staff"
     return (
-        f"Other people (such as {who}) {_be(masker, 2)} named in {exposing:,} of the "
+        f"Other people, such as {who}, {_be(masker, 2)} named in {exposing:,} of the "
         f"{count(scored, 'scored message')} that mention any."
     )
 
@@ -134,10 +142,14 @@ def exposes_anyone(masker: MaskerResults) -> bool:
 
 def group_rows(masker: MaskerResults, by: str) -> pd.DataFrame:
     """Return each group's exposed people beside its miss rate. Those in no group come last, so that the rows add up."""
+    outcomes = masker.outcomes()
     rates = masker.rates(by).table.set_index("group")[["fnr", "low", "high"]]
-    rows = exposure.exposed_by_group(masker, by).join(rates).reset_index()
+    ungrouped = rates_for_groups(outcomes, outcomes.groups(by).eq("").map({True: NO_GROUP, False: ""})).table
+    if len(ungrouped):
+        rates = pd.concat([rates, ungrouped[list(rates.columns)].set_axis([""])])
+    rows = exposure.exposed_by_group(masker, by).join(rates).rename_axis("group").reset_index()
     rows = rows.sort_values("group", key=lambda groups: groups == "", kind="stable", ignore_index=True)
-    labels = tables.with_group_labels(rows, by, "person")["group"].where(rows["group"] != "", "No group given")
+    labels = tables.with_group_labels(rows, by, "person")["group"].where(rows["group"] != "", NO_GROUP)
     return rows.assign(group=labels, small=rows["people"] < masker.settings.min_group)
 
 
@@ -145,7 +157,7 @@ def group_chart(masker: MaskerResults, by: str) -> alt.LayerChart:
     """Draw the share of each group's people who are still named."""
     rows = group_rows(masker, by).rename(columns={"exposed": "part", "people": "whole"})
     title = f"{plural(person_noun(masker.results)).capitalize()} still named"
-    return charts.share_bars(rows[["group", "part", "whole", "small"]], title)
+    return charts.share_bars(rows[["group", "part", "whole", "small"]], title, ungrouped=NO_GROUP)
 
 
 def group_table(masker: MaskerResults, by: str) -> pd.DataFrame:
@@ -200,7 +212,7 @@ def others_table(others: Outcomes, names: pd.Series) -> pd.DataFrame:
 def people_headline(masker: MaskerResults, table: pd.DataFrame, whom: str) -> str:
     """Say how many of the people in a table are still named. `whom` is what they are called, in the plural."""
     if table.empty:
-        return "Nobody fits these choices. Clear the search, or choose another group or masker."
+        return NOBODY_FITS
     exposed = int((table[STILL_NAMED_IN] > 0).sum())
     unknown = int(((table[STILL_NAMED_IN] == 0) & (table["Unscored"] > 0)).sum())
     sentence = f"Of {len(table):,} {whom}, {exposed:,} {_be(masker, exposed)} named."

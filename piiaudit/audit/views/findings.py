@@ -96,7 +96,8 @@ def _share_of_people(masker: MaskerResults, rate: pd.Series, by: str) -> str:
     if is_users_own_list and not masker.results.as_written:
         people = masker.results.population(by)[rate["group"]]
         figures += f": {some_of(rate['fnr'] * people, people)}"
-    return f"{one_in(rate['fnr'])} {group_phrase('person', rate['group'], by)} ({figures})"
+    share = "no" if rate["fnr"] == 0 else one_in(rate["fnr"])
+    return f"{share} {group_phrase('person', rate['group'], by)} ({figures})"
 
 
 def _too_few_groups(masker: MaskerResults, by: str) -> str:

@@ -128,7 +128,7 @@ def outcome_in_words(sentence: ScoredSentence) -> str:
         labels = listed(dict.fromkeys(label_in_words(label) for label in sentence.taken_for))
         return f"taken for {labels}" if sentence.missed else f"hidden as {labels}"
     if sentence.outcome == "partial":
-        return "hidden in part"
+        return "partly visible"
     return sentence.outcome
 
 

@@ -4,7 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from piiaudit.audit.as_written.account import search_limits
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
+from piiaudit.audit.results.closed_list import settings_that_settle
 from piiaudit.audit.results.early_fail import early_fail
 from piiaudit.audit.results.sample_size import MOST_NAMES, required_size
 from piiaudit.audit.results.verdict import MAX_UNSCORED, Decision, Verdict
@@ -204,6 +206,9 @@ def reasons(masker: MaskerResults, folder: Path | None = None) -> list[str]:
     if verdict.decision == "pass" and exposure.exposes_anyone(masker):
         sentences.append(exposure.PASS_IS_NOT_NOBODY)
     sentences += _what_is_left_out(masker.results, verdict)
+    matches = masker.audit.plan.matches
+    if matches and not verdict.failed:
+        sentences += search_limits(matches)
     if masker.audit.templates.from_messages:
         sentences.append(ONLY_AN_ESTIMATE)
     return sentences
@@ -218,10 +223,12 @@ def _why_not_a_pass(masker: MaskerResults, verdict: Verdict, folder: Path | None
         sentences.append(f"It cannot pass, because it {found}. {advice}")
     # While one of those stands, a larger audit would settle nothing.
     needs_larger_audit = not sentences and (verdict.unsettled or (verdict.too_few_names and verdict.checks))
-    if about_closing := closed_list.advice(masker, folder):
-        sentences.append(about_closing)
-    elif needs_larger_audit:
+    about_closing = closed_list.advice(masker, folder)
+    # An offer to close the list must not stand alone, as if a verdict that holds for newcomers were out of reach.
+    if needs_larger_audit and (not about_closing or settings_that_settle(masker)):
         sentences.append(_what_would_settle(results, verdict))
+    if about_closing:
+        sentences.append(about_closing)
     if verdict.too_many_unscored:
         groups = groups_with_too_many_unscored(verdict)
         cases = plural(results.case_noun)

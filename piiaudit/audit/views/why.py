@@ -23,7 +23,7 @@ _NEARLY_ALWAYS_FAILS = "Nearly always fails"
 _OTHER_TEMPLATES = "Other templates"
 _LABELS_IN_WORDS = {
     NOTHING: "nothing at all",
-    PART_AS_PERSON: "a person, in part",
+    PART_AS_PERSON: "a person only in part",
     **dict.fromkeys(("LOCATION", "LOC", "GPE", "FAC", "ADDRESS", "Address"), "a place"),
     **dict.fromkeys(("ORGANIZATION", "ORG", "Organization"), "an organisation"),
     **dict.fromkeys(("NRP", "NORP"), "a nationality or religion"),

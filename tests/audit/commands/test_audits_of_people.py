@@ -78,7 +78,7 @@ def test_a_long_list_is_sampled_and_weighted_back(tmp_path):
 
 def test_the_census_is_repeated_from_its_set_up_and_offers_no_intersection(tmp_path):
     options = ("--unit", "person", "--per-group", 30, "--per-name", 2, "--scope", "similar", "--by", "gender")
-    done = cli("run", "--masker", spec("erratic"), *options, "--out", tmp_path / "out")
+    done = cli("run", "--masker", spec("erratic"), "--templates", "chat", *options, "--out", tmp_path / "out")
     assert "Even a perfect masker could not pass" in done.stderr
     assert "text like these 40 templates" in " ".join(done.stdout.split())
     cli("run", "--config", tmp_path / "out/setup.toml", "--out", tmp_path / "again")

@@ -105,5 +105,5 @@ def test_the_workbook_of_many_real_messages_keeps_those_that_are_missed_most(mon
     messages = [f"ask [{row}:{name.lower() if row == 3 else name}]" for row, name in enumerate(table["name"])]
     results = AuditResults(audit_on(message_plan_of(table, messages, maskers=["python:m:f"]), perfect))
     sheets = pd.read_excel(io.BytesIO(workbook.render_workbook(results)), None, engine="calamine")
-    assert sheets["Templates"]["message"].tolist() == ["M4"]
+    assert sheets["Messages"]["message"].tolist() == ["M4"]
     assert (len(sheets["Names"]), sheets["Names"]["Name"][0]) == (2, table["name"][3])

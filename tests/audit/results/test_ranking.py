@@ -114,7 +114,7 @@ def test_neither_failing_nor_hiding_everything_wins():
 
     ranking = ranking_of(picky, down, masker("fair", sometimes(0.01)), masker("blanket", sometimes(0.005), end=25))
     assert list(cells(ranking)) == ["fair", "picky", "blanket", "down"]
-    assert cells(ranking).loc["Against the fewest", "picky"] == "Too few sentences in common"
+    assert cells(ranking).loc["Against the fewest", "picky"] == "Too little in common"
     assert cells(ranking).loc["Unscored"].tolist() == ["0", "91.7% (2,200)", "0", "100.0% (2,400)"]
     said = words.headline(ranking)
     assert said.startswith("fair passes. Of those that could be scored on most sentences, blanket misses the fewest")
