@@ -19,6 +19,7 @@ from piiaudit.commands.common import errors
 from piiaudit.decisions.command import verify
 from piiaudit.engine import results_folder
 from piiaudit.engine.database import disk_error
+from piiaudit.engine.garbage import collecting_rarely
 from piiaudit.errors import AuditError
 from piiaudit.fix.command import fix
 from piiaudit.messages.command import templates
@@ -99,6 +100,7 @@ def _split_at_equals(arguments: list[str]) -> list[str]:
     return words
 
 
+@collecting_rarely()
 def main() -> None:
     """Run the command line, and turn any error into a message and exit status 2."""
     if isinstance(sys.stdout, io.TextIOWrapper):

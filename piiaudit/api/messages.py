@@ -14,6 +14,7 @@ from piiaudit.commands.common import drop_unset
 from piiaudit.corpus.finders import MAY_HOLD_NAMES
 from piiaudit.corpus.name_files import Columns
 from piiaudit.engine import stored
+from piiaudit.engine.garbage import collecting_rarely
 from piiaudit.inputs.messages.record import MessageChoices
 from piiaudit.messages.conversion import read_all_names, write_templates
 from piiaudit.messages.sample import USUAL_SIZE, SampleOptions
@@ -117,7 +118,8 @@ def audit_messages(
     run = audit.save(use_cache=use_cache)
     del audit  # a large audit is read back from the store
     run.put(stored.RUN_OPTIONS, stored.RunOptions(reuse=reuse))
-    return Results(AuditResults(carry_out(run)))
+    with collecting_rarely():
+        return Results(AuditResults(carry_out(run)))
 
 
 def make_templates(

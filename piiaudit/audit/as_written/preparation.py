@@ -24,6 +24,7 @@ from piiaudit.corpus.catalog import NAME_SETS
 from piiaudit.corpus.model import NameSet, TemplateSet
 from piiaudit.corpus.people import draw_rows
 from piiaudit.corpus.people_list import PeopleList, read_people
+from piiaudit.engine.garbage import collecting_rarely
 from piiaudit.engine.store import LOCAL, Run
 from piiaudit.errors import InputError
 from piiaudit.inputs.messages.reader import read_messages, uploads_at
@@ -71,6 +72,7 @@ class PreparedAudit:
     # What was read, as in `MessageInputs.sentences`.
     sentences: Sequence[str] = ()
 
+    @collecting_rarely()
     def save(self, *, owner: str = LOCAL, use_cache: bool = True) -> Run:
         """Save the audit as a run that has not started."""
         return creation.create_audit(self.plan, owner=owner, use_cache=use_cache, release=self.release)
@@ -125,6 +127,7 @@ def read_files(setup: Setup, progress: Progress = silent) -> MessageFiles:
     return MessageFiles(path.resolve().name, uploads_at(path), people)
 
 
+@collecting_rarely()
 def read_inputs(setup: Setup, files: MessageFiles, progress: Progress = silent) -> MessageInputs:
     """Read the messages as they were written, and the redacted output of each."""
     source = _source(setup)
@@ -148,6 +151,7 @@ def _storable(text: str) -> str:
     return text if text.isascii() else _LONE_SURROGATE.sub("\ufffd", text)
 
 
+@collecting_rarely()
 def match_inputs(setup: Setup, inputs: MessageInputs, progress: Progress = silent) -> MatchedMessages:
     """Find the people in the messages. Raises InputError, with the likely cause, if hardly anyone is found."""
     return match_people(
@@ -155,6 +159,7 @@ def match_inputs(setup: Setup, inputs: MessageInputs, progress: Progress = silen
     )
 
 
+@collecting_rarely()
 def plan_audit(
     setup: Setup, inputs: MessageInputs, matched: MatchedMessages, progress: Progress = silent
 ) -> PreparedAudit:
