@@ -16,7 +16,7 @@ def match_sentences(counts: MatchCounts) -> list[str]:
     """Say how many messages and people were matched, and what became of the rest. No person or text is quoted."""
     in_messages = f"{counts.matched_messages:,} of {count(counts.messages, 'message')}"
     if counts.source == "annotations":
-        sentences = [f"Found {count(counts.matched_people, 'marked person')} in {in_messages}."]
+        sentences = [f"Found the marked names of {count(counts.matched_people, 'person')} in {in_messages}."]
     else:
         sentences = [f"Found {counts.matched_people:,} of {count(counts.people, 'person')} in {in_messages}."]
     if counts.person_columns:
