@@ -73,7 +73,7 @@ def _browse(
             selection_mode="single-cell",
             column_config={
                 exposure.STILL_NAMED_IN: st.column_config.NumberColumn(help="Messages in which the name is visible"),
-                "Miss rate": st.column_config.NumberColumn(format="percent", step=0.01),
+                "Miss rate": st.column_config.NumberColumn(format="percent"),
             },
         )
         if len(table) > _PEOPLE_SHOWN:

@@ -33,7 +33,7 @@ _FIXED_PLACES = {
 }
 
 
-def _where(unit: Unit, part: Part, by: str, group: str) -> str:
+def where_measured(unit: Unit, part: Part, by: str, group: str) -> str:
     """Say where a rate was measured, as in "in German text" or "for Black-associated names"."""
     if part in _FIXED_PLACES:
         return _FIXED_PLACES[part]
@@ -55,7 +55,7 @@ def off_list(check: Check) -> str:
 
 def place(check: Check, unit: Unit) -> str:
     """Say where a check's miss rate was measured, as in "in German text"."""
-    where = _where(unit, check.part, check.by, check.groups[0])
+    where = where_measured(unit, check.part, check.by, check.groups[0])
     if check.off_list and not where.startswith("for "):
         where += f" for {plural(unit)}"
     return f"{where}{off_list(check)}"
@@ -124,7 +124,7 @@ def _ground(results: AuditResults, blockers: Sequence[Blocker]) -> tuple[str, st
     first = blockers[0]
     units = plural(results.unit)
     text = results.text_noun
-    places = [_where(results.unit, blocker.part, blocker.by, blocker.group) for blocker in blockers]
+    places = [where_measured(results.unit, blocker.part, blocker.by, blocker.group) for blocker in blockers]
     match first.cause:
         case "unscored":
             shares = (f"{percent(one.value)} {where}" for one, where in zip(blockers, places, strict=True))
@@ -177,7 +177,7 @@ def _ground(results: AuditResults, blockers: Sequence[Blocker]) -> tuple[str, st
 
 def _blocker_row(results: AuditResults, blocker: Blocker) -> tuple[str, str, str]:
     """Return a blocker's title, what was found and its limit."""
-    where = _where(results.unit, blocker.part, blocker.by, blocker.group)
+    where = where_measured(results.unit, blocker.part, blocker.by, blocker.group)
     share = percent(blocker.value)
     number = f"{blocker.value:,g}"
     rows = {
@@ -196,7 +196,7 @@ def _blocker_row(results: AuditResults, blocker: Blocker) -> tuple[str, str, str
 def _rows_without_intervals(results: AuditResults, verdict: Verdict) -> list[tuple[str, ...]]:
     rows = [_blocker_row(results, blocker) for blocker in verdict.blockers]
     rows += [
-        (f"Unscored {_where(results.unit, 'group', by, group)}", "too many", f"under {MAX_UNSCORED:.0%}")
+        (f"Unscored {where_measured(results.unit, 'group', by, group)}", "too many", f"under {MAX_UNSCORED:.0%}")
         for by, group in verdict.too_many_unscored
     ]
     return [(title, found, "", limit, _BLOCKS) for title, found, limit in rows]
