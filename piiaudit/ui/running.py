@@ -84,7 +84,7 @@ def _ask_about_reuse(key: str, maskers: Sequence[str]) -> bool:
         "Reuse earlier answers, to save money",
         key=f"{key}.reuse",
         help="A service is asked afresh in every audit, since it can change or fail without notice. With this on, "
-        "sentences that it has answered for you before are not sent again, and the results say so.",
+        "texts that it has answered for you before are not sent again, and the results say so.",
     )
 
 
@@ -108,7 +108,7 @@ def status_panel(run: Run, status: Status | None = None) -> None:
 
 def _offer_to_resume(run: Run, status: Status) -> None:
     if status.state == "done":
-        message = f"The masker failed on {count(status.failed, 'sentence')}. {status.trouble}"
+        message = f"The masker failed on {count(status.failed, 'text')}. {status.trouble}"
         action = "Try them again"
     else:
         message = status.message or "This run has not started."
@@ -139,7 +139,7 @@ def _watch(run: Run, drawn: Status, drawn_at: float) -> None:
         # Not plain "Stop": Streamlit shows a button of that name, which only stops drawing the page.
         st.button("Stop the run", key=f"stop {run.id}", icon=":material/stop:", on_click=jobs.stop, args=(run,))
     if status.failed:
-        st.warning(escape(f"{count(status.failed, 'sentence')} failed so far. {status.trouble}"))
+        st.warning(escape(f"{count(status.failed, 'text')} failed so far. {status.trouble}"))
 
 
 def run_labels(runs: Sequence[Run]) -> dict[str, str]:

@@ -99,8 +99,8 @@ def delete_button(run: Run) -> None:
     """Draw the button that deletes a run, once the user has confirmed it."""
     with st.popover("Delete", key=f"delete {run.id}"):
         st.write(
-            "This also removes the cached texts and uploads that no other audit uses. It cannot be undone. Recorded "
-            "decisions stay."
+            "This also removes the cached texts and uploads that no other audit uses. For real messages, it removes "
+            "the audits that Fix made from them too. It cannot be undone. Recorded decisions stay."
         )
         if st.button("Delete for good", key=f"confirm {run.id}"):
             cleanup.delete(run)

@@ -54,7 +54,7 @@ def test_a_service_and_a_file_of_results_are_set_up_tested_and_run(visit, tmp_pa
         page.get_by_text("I agree to send these texts").click()
         settle(page)
         page.get_by_role("button", name="Run the audit").click()
-        expect(page.get_by_text("The masker failed on 3 sentences")).to_be_visible()
+        expect(page.get_by_text("The masker failed on 3 texts")).to_be_visible()
 
     run = next(run for run in list_runs(LOCAL) if run.maskers()[0].title == "Presidio server")
     assert all(isinstance(result, list) for result in run.results(0))
