@@ -159,6 +159,7 @@ def test_an_unsettled_verdict_offers_a_follow_up(visit):
     settle(page)
     table = load_names("census-first", Selection(per_group=16)).table
     write(page, "Pasted names", "names", table[["name", "race"]].to_csv(index=False))
+    choose(page, "Built-in templates", "Customer chat")
     expand(page, "Advanced")
     set_number(page, "Highest miss rate of any group, in %", 100)
     set_number(page, "Largest gap between groups, in points", 25)

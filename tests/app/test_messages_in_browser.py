@@ -53,6 +53,8 @@ def test_an_export_is_reviewed_and_audited_in_both_languages_and_nobody_in_it_is
     set_number(page, "Templates for each name", 1)
     click(page, "Run the audit")
     expect(page.get_by_role("heading", name="Fail")).to_be_visible()
+    expect(page.get_by_role("button", name="Stop the run")).to_be_hidden()
+    settle(page)
     expect(page.get_by_text("the results speak for text like these 41 templates")).to_be_visible()
     expect(page.get_by_text("was among the finders of")).to_be_visible()
     expect(page.get_by_text("By language,")).to_contain_text("German")
