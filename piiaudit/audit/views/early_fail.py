@@ -56,5 +56,5 @@ class EarlyFailWatcher:
 def _has_news(masker: MaskerResults, done: int) -> bool:
     """Return whether a masker that has tried this many sentences has results that are worth reading now."""
     look = next_look(masker)
-    unread = done - np.count_nonzero(masker.detections.attempted)
+    unread = done - int(np.count_nonzero(masker.detections.attempted))
     return look is not None and (done >= look.sentences or unread >= _READ_AT_ONCE)

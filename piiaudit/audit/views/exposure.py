@@ -10,7 +10,7 @@ from piiaudit.audit.results import exposure
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.rates import rates_for_groups
 from piiaudit.audit.scoring.outcomes import Outcomes
-from piiaudit.audit.views import findings, tables
+from piiaudit.audit.views import findings
 from piiaudit.corpus.model import NO_GROUPING
 from piiaudit.maskers.redacted import is_release
 from piiaudit.presentation import charts
@@ -149,7 +149,7 @@ def group_rows(masker: MaskerResults, by: str) -> pd.DataFrame:
         rates = pd.concat([rates, ungrouped[list(rates.columns)].set_axis([""])])
     rows = exposure.exposed_by_group(masker, by).join(rates).rename_axis("group").reset_index()
     rows = rows.sort_values("group", key=lambda groups: groups == "", kind="stable", ignore_index=True)
-    labels = tables.with_group_labels(rows, by, "person")["group"].where(rows["group"] != "", NO_GROUP)
+    labels = ["All people"] if by == NO_GROUPING else [group_label(group, by) or NO_GROUP for group in rows["group"]]
     return rows.assign(group=labels, small=rows["people"] < masker.settings.min_group)
 
 

@@ -21,6 +21,7 @@ from piiaudit.audit.views import exposure, gate, names, summary, verdicts
 from piiaudit.audit.views.report import render_report
 from piiaudit.audit.views.workbook import render_workbook
 from piiaudit.corpus import catalog
+from piiaudit.decisions.dossier import Dossier
 from piiaudit.errors import InputError
 from piiaudit.maskers.base import Failure, Span
 from piiaudit.presentation.spreadsheet import to_excel
@@ -231,3 +232,18 @@ def test_a_cell_that_excel_could_not_hold_is_cut_and_says_so():
     cut, whole = pd.read_excel(io.BytesIO(workbook), engine="calamine")["text"]
     assert cut.endswith("(cut to fit the cell)") and len(cut.encode("utf-16-le")) <= 2 * 32_767
     assert len(whole) == 32_767
+
+
+def test_people_without_groups_are_counted_together():
+    masker = masker_of(people=PEOPLE[["name"]])
+    assert exposure.answer(masker) == "2 of 6 people would still be named after f."
+    table = exposure.group_table(masker, masker.results.groupings[0])
+    assert table[["Group", "People", "Still named"]].to_numpy().tolist() == [["All people", 6, 2]]
+    assert "All people" in all_text(masker.results)
+
+
+def test_the_record_of_a_decision_is_made_from_results_without_names_or_text():
+    masker = masker_of()
+    filed = Dossier(masker, masker.results).fit_to_file().masker
+    assert filed.audit.templates.text_withheld and not filed.results.with_names
+    assert verdicts.finding_in_full(filed) == verdicts.finding_in_full(masker)
