@@ -120,4 +120,4 @@ class Candidate:
             return 0, *complexity, limit_ratio
         if self.outlook == "uncertain":
             return 1, -round(self.log_power, 2), round(limit_ratio, 2), *complexity
-        return 2, round(limit_ratio, 2), *complexity
+        return 2, round(self.estimate.excess, 2), *complexity

@@ -102,3 +102,10 @@ class RecipeEstimate:
         if self.obstacles:
             return math.inf
         return max(check.limit_ratio for check in self.checks)
+
+    @property
+    def excess(self) -> float:
+        """How far it is over all the limits together, so that mending one counts even while another stays broken."""
+        if self.obstacles:
+            return math.inf
+        return sum(max(0.0, check.limit_ratio - 1) for check in self.checks)

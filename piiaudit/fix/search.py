@@ -183,7 +183,7 @@ class RecipeSearch:
         safest_first = sorted(candidates, key=lambda one: (round(one.estimate.limit_ratio, 2), one.recipe.complexity))
         within_limits = [candidate for candidate in safest_first if candidate.estimate.limit_ratio <= 1]
         if not within_limits:
-            return self.estimator.with_power(safest_first[0])
+            return self.estimator.with_power(min(candidates, key=lambda candidate: candidate.rank))
 
         assessed = [self.estimator.with_power(candidate) for candidate in within_limits[:_SAFEST_ASSESSED]]
         if any(candidate.outlook == "likely" for candidate in assessed):

@@ -24,6 +24,7 @@ from piiaudit.fix.ui.validation_panel import validation_panel
 from piiaudit.fix.validation import PlannedValidation
 from piiaudit.fix.views import charts, wording
 from piiaudit.maskers.recipe.file import FILE_NAME as RECIPE_FILE
+from piiaudit.presentation.spreadsheet import to_csv
 from piiaudit.ui import running, state, widgets
 
 
@@ -112,7 +113,7 @@ def _show_next_step_for_release(session: FixSession, *, opens_page: bool) -> Non
     st.caption(reason)
     exposed = exposed_table(session.results)
     if not exposed.empty:
-        widgets.download_csv(exposed, "exposed")
+        widgets.download_button("Download exposed.csv", partial(to_csv, exposed), "exposed.csv", mime="text/csv")
     st.subheader("Add a masker", anchor=False)
 
 

@@ -9,7 +9,7 @@ from piiaudit.audit.results.audit_results import MaskerResults
 from piiaudit.audit.results.exposure import exposed_people
 from piiaudit.audit.results.verdict import MAX_UNSCORED
 from piiaudit.audit.scoring.outcomes import Outcomes
-from piiaudit.audit.views.checks import _where as where_measured
+from piiaudit.audit.views.checks import where_measured
 from piiaudit.audit.views.unit_and_scope import everyone, group_phrase
 from piiaudit.audit.views.why import label_in_words
 from piiaudit.corpus.model import Template
