@@ -142,7 +142,9 @@ def estimated_rates(setup: Setup) -> Iterator[tuple[float, float, float]]:
     """Run an audit, and yield each masker's miss rate with its interval."""
     plan = load_plan(setup)
     texts = list(plan.texts())
-    results = [list(map(codec.encode, in_process.detect(masker, texts))) for masker in plan.setup.maskers]
+    results: list[list[str | None]] = [
+        list(map(codec.encode, in_process.detect(masker, texts))) for masker in plan.setup.maskers
+    ]
     header = AuditHeader(plan, describe_maskers(plan.setup.maskers), datetime.now(UTC), plan.setup.settings)
     audit = Audit.in_memory(AuditFile(header, results))
     for position in range(len(results)):
