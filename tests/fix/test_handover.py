@@ -118,7 +118,8 @@ def test_presidio_with_further_labels_and_a_deny_list_as_module_and_as_yaml(tmp_
 @pytest.mark.slow
 def test_presidio_and_bert_on_whole_words(tmp_path):
     maskers = "--masker", "presidio:en_core_web_sm", "--masker", "hf:dslim/bert-base-NER"
-    cli("run", *maskers, "--per-group", 30, "--per-name", 2, "--by", "race", "--out", tmp_path / "first")
+    size = "--templates", "chat", "--per-group", 30, "--per-name", 2
+    cli("run", *maskers, *size, "--by", "race", "--out", tmp_path / "first")
     # The built-in table would give the proof thousands of sentences.
     fresh = tmp_path / "fresh.csv"
     fresh.write_text(cli("names", "census-first", "--per-group", 40, "--seed", 1).stdout, encoding="utf-8")
