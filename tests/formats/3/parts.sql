@@ -1,0 +1,36 @@
+PRAGMA user_version = 2;
+BEGIN TRANSACTION;
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+INSERT INTO "meta" VALUES('head','{"kind": "names", "title": "names.csv in templates.txt", "owner": "local", "created": "2026-12-31T12:09:11.336272Z", "size": 8, "use_cache": true}');
+INSERT INTO "meta" VALUES('plan','{"format": 3, "setup": {"names": "names.csv", "templates": "templates.txt", "maskers": ["python:tests.toy_maskers:capitals"], "variants": [], "per_name": null, "columns": null, "template_reading": null, "messages": null, "selection": {"unit": "name", "race_threshold": 0.75, "gender_threshold": 0.9, "matching": null, "per_group": null, "automatic": false, "min_count": null, "max_count": null, "seed": 0, "exclude": []}, "settings": {"threshold": 0.0, "rule": "person", "count_labels": [], "scope": "these", "closed_list": true, "min_group": 15, "alpha": 0.05, "groupings": ["team"], "tests": 1, "policy": {"max_gap": 0.05, "max_fnr": 0.1, "max_over_masking": 0.2}}}, "names": {"title": "names.csv", "source": "The user''s file names.csv.", "notes": [], "attributes": ["team"], "table": {"name": ["Ann Okafor", "Abe Lund", "Bea van Dijk", "Thu H\u00e0 Nguy\u1ec5n"], "team": ["A", "A", "B", "B"], "name+given": ["Ann", "Abe", "Bea", "Thu H\u00e0"], "name+family": ["Okafor", "Lund", "van Dijk", "Nguy\u1ec5n"], "tested+share": [1.0, 1.0, 1.0, 1.0]}, "reading": {"sheet": null, "header_row": 1, "encoding": "utf-8", "layout": [], "rows": 4, "left_out": 0, "people": true, "name": ["first_name", "last_name"], "columns": [{"heading": "last_name", "role": "part", "reason": "the same person''s, by its heading"}, {"heading": "first_name", "role": "name", "reason": "by its heading"}, {"heading": "team", "role": "group", "reason": "by its heading"}]}, "population": null, "both_sexes": false}, "templates": {"title": "templates.txt", "source": "templates.txt", "notes": [], "items": [{"parts": ["ask ", " or Robin Vale now"], "other_pii": [[], []], "forms": [{"part": "first", "case": ""}], "people": [[[1, 4, 14]]]}, {"parts": ["call ", ", says robin"], "other_pii": [[], []], "forms": [{"part": "last", "case": ""}], "people": [[[1, 7, 12]]]}]}, "forms": {"name": [2, 0, 1, 3], "variant": ["", "", "", ""], "text": ["Bea van Dijk", "Ann Okafor", "Abe Lund", "Thu H\u00e0 Nguy\u1ec5n"], "given": ["Bea", "Ann", "Abe", "Thu H\u00e0"], "family": ["van Dijk", "Okafor", "Lund", "Nguy\u1ec5n"], "title": ["", "", "", ""], "degree": ["", "", "", ""]}, "cases": {"form": "eJxjYIAARhw0AABQAAQ=", "template": "eJxjYGBgYATi/0CAjQYArbIL+Q==", "sentence": "eJxjYGBgYMSDAQCQAAg=", "position": null}, "forerunners": [], "matches": null}');
+INSERT INTO "meta" VALUES('folder','"."');
+INSERT INTO "meta" VALUES('proof','null');
+INSERT INTO "meta" VALUES('adds_to','""');
+INSERT INTO "meta" VALUES('listed','{}');
+INSERT INTO "meta" VALUES('request','{"reuse": false, "out": "a", "with_names": true, "with_text": false, "possibly_visible": false}');
+INSERT INTO "meta" VALUES('stop','false');
+INSERT INTO "meta" VALUES('maskers','[{"spec": "python:tests.toy_maskers:capitals", "title": "tests.toy_maskers.capitals", "person_labels": ["(usual name labels)"], "identity": {"kind": "python", "model": "tests.toy_maskers:capitals", "version": "", "options": {"source": "6f4832307f7e3f02"}}, "reused": {"count": 0, "first": null, "last": null, "undated": false}, "costs": {"place": "own code", "destination": "", "estimated_dollars": null, "timed_texts": 0, "seconds": 0.0, "prices": null, "usage": {"replies": 0, "counted": 0, "input_tokens": 0, "output_tokens": 0, "models": []}}, "prompt": "", "second_answers": {}}]');
+INSERT INTO "meta" VALUES('status','{"state": "done", "message": "Finished", "fraction": 1.0, "done": 8, "total": 8, "failed": 0, "seconds_left": null, "notes": [], "heartbeat": 1798718952.1235216, "trouble": ""}');
+CREATE TABLE results (
+    serial INTEGER PRIMARY KEY AUTOINCREMENT, masker INTEGER, text INTEGER, result TEXT NOT NULL, UNIQUE (masker, text)
+);
+INSERT INTO "results" VALUES(1,0,0,'[[4,7,"PERSON",0.8],[11,16,"PERSON",0.8],[17,21,"PERSON",0.8]]');
+INSERT INTO "results" VALUES(2,0,1,'[[9,13,"PERSON",0.8]]');
+INSERT INTO "results" VALUES(3,0,2,'[[4,7,"PERSON",0.8],[11,16,"PERSON",0.8],[17,21,"PERSON",0.8]]');
+INSERT INTO "results" VALUES(4,0,3,'[[5,11,"PERSON",0.8]]');
+INSERT INTO "results" VALUES(5,0,4,'[[4,7,"PERSON",0.8],[11,16,"PERSON",0.8],[17,21,"PERSON",0.8]]');
+INSERT INTO "results" VALUES(6,0,5,'[[5,9,"PERSON",0.8]]');
+INSERT INTO "results" VALUES(7,0,6,'[[4,7,"PERSON",0.8],[14,19,"PERSON",0.8],[20,24,"PERSON",0.8]]');
+INSERT INTO "results" VALUES(8,0,7,'[[5,9,"PERSON",0.8]]');
+CREATE TABLE texts (id INTEGER PRIMARY KEY, text TEXT NOT NULL, language TEXT);
+INSERT INTO "texts" VALUES(0,'ask Bea or Robin Vale now',NULL);
+INSERT INTO "texts" VALUES(1,'call van Dijk, says robin',NULL);
+INSERT INTO "texts" VALUES(2,'ask Ann or Robin Vale now',NULL);
+INSERT INTO "texts" VALUES(3,'call Okafor, says robin',NULL);
+INSERT INTO "texts" VALUES(4,'ask Abe or Robin Vale now',NULL);
+INSERT INTO "texts" VALUES(5,'call Lund, says robin',NULL);
+INSERT INTO "texts" VALUES(6,'ask Thu Hà or Robin Vale now',NULL);
+INSERT INTO "texts" VALUES(7,'call Nguyễn, says robin',NULL);
+DELETE FROM "sqlite_sequence";
+INSERT INTO "sqlite_sequence" VALUES('results',8);
+COMMIT;
