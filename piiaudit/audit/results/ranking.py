@@ -171,7 +171,7 @@ def _compare_pair(first: Outcomes, second: Outcomes, level: float) -> MaskerPair
     extra_misses = (first.missed.astype(np.int8) - second.missed) * both_scored
     first_hidden, other_characters = first.other_characters()
     second_hidden, _ = second.other_characters()
-    extra_hidden = (first_hidden.astype(np.int32) - second_hidden.astype(np.int32)) * both_scored
+    extra_hidden = (first_hidden.astype(float) - second_hidden) * both_scored
     fnr = ratio_samples(first, everyone, extra_misses, both_scored, floor=-1)
     over_masking = ratio_samples(first, everyone, extra_hidden, other_characters * both_scored, by_size=True, floor=-1)
     return MaskerPair(paired, _difference(fnr.get(""), level), _difference(over_masking.get(""), level))

@@ -218,6 +218,8 @@ def _judge(
         return Verdict((), (), (), (), too_few_names=True, blockers=observations.blockers)
     groups = _Groups.of(audited, groupings, min_group)
     planned = _plan_checks(groups.for_policy, over_masking_sample(audited), policy, min_group)
+    if not groups.too_few_names:  # where a pass is possible, over-masking must be shown however few texts it rests on
+        planned = [check._replace(small=False) for check in planned]
     parts = list(partitions(observations, groupings))
     blockers = list(observations.blockers)
 

@@ -98,8 +98,10 @@ class Outcomes:
         return np.asarray(self.outcome != UNSCORED)
 
     def sum_by_name(self, values: np.ndarray) -> np.ndarray:
-        """Add up whole numbers, one a case, for each of `people`."""
+        """Add up values, one a case, for each of `people`. Flags and whole numbers give whole numbers."""
         starts = np.searchsorted(self.person, np.arange(len(self.people), dtype=self.person.dtype))
+        if values.dtype.kind == "f":
+            return np.add.reduceat(values, starts)
         return np.add.reduceat(values, starts, dtype=np.int32).astype(np.int64)
 
     @cached_property
@@ -124,10 +126,8 @@ class Outcomes:
         """Return, for each case, the characters outside the name that are hidden, and all of them; 0 if unscored."""
         outside = self.outside.astype(np.min_scalar_type(self.outside.max()))[self.template]
         counted = self.scored
-        if self.as_written:  # a message counts once, however many listed people it names
-            is_first = np.zeros(len(self.template), bool)
-            is_first[np.unique(self.template, return_index=True)[1]] = True
-            counted = counted & is_first
+        if self.as_written:  # a message counts once, so the listed people whom it names share it equally
+            counted = counted / np.bincount(self.template)[self.template]
         return self.over_masked * counted, outside * counted
 
     @cached_property

@@ -247,3 +247,23 @@ def test_the_record_of_a_decision_is_made_from_results_without_names_or_text():
     filed = Dossier(masker, masker.results).fit_to_file().masker
     assert filed.audit.templates.text_withheld and not filed.results.with_names
     assert verdicts.finding_in_full(filed) == verdicts.finding_in_full(masker)
+
+
+def hides_everything(texts):
+    return [[Span(0, len(text), "PERSON", 1.0)] for text in texts]
+
+
+@pytest.mark.parametrize(("function", "decision"), [(capitals, "pass"), (hides_everything, "fail")])
+def test_over_masking_is_judged_when_few_documents_name_everybody(function, decision):
+    people = pd.DataFrame({"name": ["Ada"] * 400, "team": ["A", "B"] * 200})
+    documents = [" ".join(f"we met [{row}:Ada]" for row in range(start, start + 200)) for start in (0, 200)]
+    verdict = masker_of(documents, function, people=people, settings={"scope": "these"}).verdict()
+    assert (verdict.decision, verdict.worst("over-masking").decision) == (decision, decision)
+
+
+def test_over_masking_that_few_conversations_cannot_settle_holds_up_a_pass():
+    people = pd.DataFrame({"name": ["Ada"] * 400})
+    documents = [" ".join(f"we met [{row}:Ada]" for row in range(start, start + 100)) for start in range(0, 400, 100)]
+    settings = {"scope": "similar", "policy": {"max_fnr": 0.99, "max_over_masking": 0.5}}
+    verdict = masker_of(documents, hides_everything, people=people, settings=settings).verdict()
+    assert [check.criterion for check in verdict.unsettled] == ["over-masking"]
