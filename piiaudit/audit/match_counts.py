@@ -16,6 +16,8 @@ class MatchCounts(Record):
     # All the messages that were read, and those among them that are over the limit on length.
     messages: int
     too_long: int = 0
+    # The rows or files of the redacted output that belong to none of the messages, and so were not checked.
+    unjoined_outputs: int = 0
     # The messages that a column ties to a listed person, and those for which it gives somebody unlisted.
     tied_messages: int = 0
     unknown_person_messages: int = 0

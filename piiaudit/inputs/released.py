@@ -49,7 +49,8 @@ class Release:
     # In the order of the messages. None where a message has no output.
     texts: Sequence[str | None]
     sentence: str
-    notes: tuple[str, ...] = ()
+    # How many of its rows or files could be joined to no message, and so cannot be checked.
+    unjoined: int = 0
     # Its heading, if it is a column of the messages' own file.
     column: str | None = None
 
@@ -134,7 +135,8 @@ def _from_folder(source: ReleaseFiles, messages: Messages) -> Release:
     matched = by_affix[affix]
     texts = [_document(matched[label]) if label in matched else None for label in messages.labels]
     sentence = f"The redacted output is {counted(len(matched), 'file')} in {source.name}, joined by name."
-    return Release(source.name, texts, sentence, _unused_note(len(source.uploads) - len(matched), "file", source.name))
+    joined = {upload.name for upload in (*matched.values(), *by_affix[""].values())}
+    return Release(source.name, texts, sentence, unjoined=len(source.uploads) - len(joined))
 
 
 def _by_unique_stem(names: Sequence[str]) -> dict[str, str]:
@@ -167,12 +169,6 @@ def _document(upload: Upload) -> str:
         return ""
 
 
-def _unused_note(count: int, noun: str, name: str) -> tuple[str, ...]:
-    if count <= 0:
-        return ()
-    return (f"Left out {counted(count, noun)} of {name} that could be joined to no message.",)
-
-
 def _from_file(upload: Upload, messages: Messages, choices: ReleaseChoices) -> Release:
     output = _read_second_file(upload, messages, choices.column)
     texts = output.texts
@@ -188,9 +184,9 @@ def _from_file(upload: Upload, messages: Messages, choices: ReleaseChoices) -> R
     how, join = joiner.chosen(choices.join) if choices.join else joiner.best()
     joined = [None if position is None else texts[position] for position in join]
     used = set(join)
-    unused = sum(position not in used and bool(text.strip()) for position, text in enumerate(texts))
+    unjoined = sum(position not in used and bool(text.strip()) for position, text in enumerate(texts))
     sentence = f"The redacted output is {where}, joined by {'row' if how == BY_ROW else quoted(how)}."
-    return Release(upload.name, joined, sentence, _unused_note(unused, "row", upload.name))
+    return Release(upload.name, joined, sentence, unjoined)
 
 
 def _read_second_file(upload: Upload, messages: Messages, column: str | None) -> Messages:

@@ -40,7 +40,7 @@ def test_an_id_joins_rows_in_any_order(heading):
     output = table(**{heading: ["T3", "T9", "T1"], "text": [HIDDEN[2], "Something else was said here.", HIDDEN[0]]})
     release = joined(messages(id=IDS, text=TEXTS), output)
     assert release.texts == [HIDDEN[0], None, HIDDEN[2]]
-    assert "1 row" in release.notes[0]
+    assert release.unjoined == 1
 
 
 def test_an_id_with_two_outputs_has_none():

@@ -46,6 +46,8 @@ def _of_the_rest(counts: MatchCounts) -> Iterator[str]:
             f"Left out, and so not checked: {count(counts.too_long, 'message')} of over "
             f"{limits.TEMPLATE_CHARACTERS:,} characters."
         )
+    if counts.unjoined_outputs:
+        yield f"Joined to no message, and so not checked: {count(counts.unjoined_outputs, 'redacted text')}."
 
 
 def search_limits(counts: MatchCounts) -> list[str]:

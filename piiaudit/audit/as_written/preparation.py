@@ -171,15 +171,15 @@ def plan_audit(
     templates = message_templates(matched, rows, unsampled, progress)
 
     progress("Planning the audit", None)
-    notes = (*inputs.messages.notes, *matched.metadata.notes, *(inputs.release.notes if inputs.release else ()))
+    notes = (*inputs.messages.notes, *matched.metadata.notes)
     message_set = TemplateSet(inputs.title, tuple(templates), f"The user's messages in {inputs.title}.", notes)
     people = [[place[person.row] for person in matched.people[row] if person.row in place] for row in rows]
     if inputs.release:
         setup = release.with_release(setup, inputs.release.name)
     plan, order = make_message_plan(setup, names, message_set, people)
-    plan = replace(plan, matches=matched.counts)
     if inputs.release is None:
-        return PreparedAudit(plan, sentences=inputs.sentences)
+        return PreparedAudit(replace(plan, matches=matched.counts), sentences=inputs.sentences)
+    plan = replace(plan, matches=matched.counts.model_copy(update={"unjoined_outputs": inputs.release.unjoined}))
     outputs = [inputs.release.texts[rows[position]] for position in order.tolist()]
     return PreparedAudit(plan, release.align_release(plan, outputs, progress), inputs.sentences)
 

@@ -30,6 +30,7 @@ Cause = Literal[
     "scores over 1",
     "own slots only",
     "unchecked messages",
+    "unjoined output",
 ]
 
 

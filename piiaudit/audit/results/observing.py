@@ -33,6 +33,8 @@ def observe(
         blockers += _run_blockers(audit, masker, settings, audited)
         if unchecked := _unchecked_messages(audit, masker, settings):
             blockers.append(Blocker("unchecked messages", unchecked))
+        if unjoined := _unjoined_outputs(audit, masker):
+            blockers.append(Blocker("unjoined output", unjoined))
         if self_found.all() and audit.templates.unreviewed:
             blockers.append(Blocker("own slots only", len(self_found)))
     return Observations(
@@ -59,6 +61,14 @@ def _unchecked_messages(audit: Audit, masker: int, settings: Settings) -> int:
         return 0
     speaks_for_each = is_release(audit.maskers[masker].spec) or settings.scope == "these"
     return matches.too_long if speaks_for_each or matches.too_long >= MAX_UNSCORED * matches.messages else 0
+
+
+def _unjoined_outputs(audit: Audit, masker: int) -> int:
+    """Return how many texts of a release have no original, or 0 if they are as few as may be unscored."""
+    matches = audit.plan.matches
+    if matches is None or not is_release(audit.maskers[masker].spec):
+        return 0
+    return matches.unjoined_outputs if matches.unjoined_outputs >= MAX_UNSCORED * matches.messages else 0
 
 
 def second_detections(audit: Audit, masker: int) -> Detections:

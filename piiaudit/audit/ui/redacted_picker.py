@@ -13,6 +13,7 @@ from piiaudit.inputs.files import quoted
 from piiaudit.inputs.released import BY_ROW, Release, ReleaseChoices, ReleaseFiles, read_release
 from piiaudit.messages.ui import file_fields, held_messages
 from piiaudit.messages.ui.held_messages import UploadedFiles
+from piiaudit.presentation.wording import count
 from piiaudit.ui import state, widgets
 
 _WAYS = {"output": "Check redacted output that I have", "maskers": "Run a masker", "both": "Both, to compare them"}
@@ -104,8 +105,8 @@ def _from_files(key: str, picked: PickedMessages, wanted: PickedOutput) -> Picke
     with outcome_area, problems_in_place(key):
         release = _read(picked, ReleaseFiles(files.title.removesuffix("/"), files.uploads), reading, version)
         st.markdown(f"**{widgets.escape(release.sentence)}**")
-        for note in release.notes:
-            st.info(widgets.escape(note))
+        if release.unjoined:
+            st.warning(f"Joined to no message, and so not checked: {count(release.unjoined, 'redacted text')}.")
         return replace(wanted, release=release, reading=reading, version=version)
     return wanted
 

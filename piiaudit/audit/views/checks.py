@@ -173,6 +173,12 @@ def _ground(results: AuditResults, blockers: Sequence[Blocker]) -> tuple[str, st
                 f"{limits.TEMPLATE_CHARACTERS:,} characters",
                 "Anybody could be named there. Split those messages into shorter ones, and audit them again.",
             )
+        case "unjoined output":
+            return (
+                f"has {count(int(first.value), 'text')} that could be joined to no message",
+                "Anybody could be named there. Add the originals to the messages, or take those texts out of the "
+                "release, and audit it again.",
+            )
 
 
 def _blocker_row(results: AuditResults, blocker: Blocker) -> tuple[str, str, str]:
@@ -189,6 +195,7 @@ def _blocker_row(results: AuditResults, blocker: Blocker) -> tuple[str, str, str
         "scores over 1": ("Highest score", number, "1"),
         "own slots only": ("Slots that its own model found", "all", "not all"),
         "unchecked messages": ("Messages too long to be checked", number, "too few to hide misses"),
+        "unjoined output": ("Redacted texts without an original", number, f"under {MAX_UNSCORED:.0%}"),
     }
     return rows[blocker.cause]
 

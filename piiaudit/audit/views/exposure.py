@@ -60,7 +60,7 @@ def how_many(masker: MaskerResults) -> str:
     people = count(len(exposed), person_noun(masker.results))
     if not masker.results.complete or (masker.outcomes().weights != 1).any():
         people += " tested"
-    if not number and (unknown.any() or _unchecked(masker.results)):
+    if not number and (unknown.any() or _unchecked(masker)):
         return f"0 of {people} are known to be still named"
     return f"{number:,} of {people} {_be(masker, number)} named"
 
@@ -71,9 +71,16 @@ def _be(masker: MaskerResults, number: int) -> str:
     return "is still" if number == 1 else "are still"
 
 
-def _unchecked(results: AuditResults) -> int:
-    matches = results.audit.plan.matches
-    return matches.too_long if matches else 0
+def _unchecked(masker: MaskerResults) -> list[str]:
+    """Say which texts could name anybody, since they were not checked."""
+    matches = masker.audit.plan.matches
+    sentences = []
+    if matches and matches.too_long:
+        sentences.append(f"Too long to be checked, and so not counted: {count(matches.too_long, 'message')}.")
+    if matches and matches.unjoined_outputs and is_release(masker.record.spec):
+        texts = count(matches.unjoined_outputs, "text")
+        sentences.append(f"Joined to no message, and so not counted: {texts} of the release.")
+    return sentences
 
 
 def _most_often(masker: MaskerResults, by: str) -> str:
@@ -109,8 +116,7 @@ def qualifications(masker: MaskerResults) -> list[str]:
             f"The miss rates also count {count(only_mislabelled, person_noun(masker.results))} whose name is hidden, "
             "but under another label, such as a place."
         )
-    if unchecked := _unchecked(masker.results):
-        sentences.append(f"Too long to be checked, and so not counted: {count(unchecked, 'message')}.")
+    sentences += _unchecked(masker)
     others = masker.other_people()
     if others is not None and others.scored.any():
         sentences.append(others_sentence(masker, others))

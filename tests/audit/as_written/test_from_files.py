@@ -105,6 +105,21 @@ def test_options_that_make_no_sense_are_refused(tmp_path, arguments, said):
     assert said in cli("run", *arguments, "--out", tmp_path / "out", status=2).stderr
 
 
+@pytest.mark.parametrize(("unjoined", "decision"), [(0, "pass"), (1, "not enough evidence")])
+def test_a_release_with_texts_that_have_no_original_cannot_pass(tmp_path, unjoined, decision):
+    originals = ["id,text", "T1,Refund sent to Adaeze Okafor.", "T2,Will Harrow has paid his bill."]
+    outputs = ["id,text", "T1,Refund sent to <PERSON>.", "T2,<PERSON> has paid his bill.", "T3,Ring Tom Dacre."]
+    (tmp_path / "originals.csv").write_text("\n".join(originals))
+    (tmp_path / "release.csv").write_text("\n".join(outputs[: 3 + unjoined]))
+    files = ("--messages", tmp_path / "originals.csv", "--redacted", tmp_path / "release.csv")
+    said = cli("run", *files, "--names", CASE / "people.csv", "--out", tmp_path / "out").stdout
+    assert ("0 of 2 customers are still named" in said) == (not unjoined)
+    cli("gate", tmp_path / "out", "--json", tmp_path / "gate.json", status=3 if unjoined else 0)
+    (masker,) = json.loads((tmp_path / "gate.json").read_text(encoding="utf-8"))["maskers"]
+    assert masker["decision"] == decision
+    assert [blocker["cause"] for blocker in masker["blockers"]] == ["unjoined output"] * unjoined
+
+
 def test_the_masker_gets_each_file_of_a_folder_as_it_is(tmp_path):
     texts = {"C2.txt": "  <p>Dear Mr Harrow,</p>\r\n\r\nsee\u200b you\r\n", "old/C1.txt": "=ring Adaeze\n"}
     for name, text in texts.items():
