@@ -14,6 +14,7 @@ from piiaudit.engine.study import Study, Watcher
 from piiaudit.errors import MaskerError
 from piiaudit.presentation.run_notes import reuse_note
 from piiaudit.presentation.sanitising import without_quotes
+from piiaudit.presentation.wording import count
 
 _WATCH_SECONDS = 0.1
 
@@ -110,7 +111,7 @@ def _print_notes(run: Run) -> None:
             common.warn([note])
     if status.failed:
         trouble = f" {status.trouble}" if run.get(stored.RUN_OPTIONS).with_names else ""  # a reason can quote the text
-        common.warn([f"{status.failed:,} sentences failed.{trouble} To try them again: piiaudit resume {run.id}"])
+        common.warn([f"{count(status.failed, 'text')} failed.{trouble} To try them again: piiaudit resume {run.id}"])
 
 
 def _write_results(study: Study, run: Run, out: Path) -> list[str]:

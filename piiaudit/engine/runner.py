@@ -59,9 +59,7 @@ def _check_any_answer(run: Run, masker: MaskerScheduler) -> None:
         reason = f"The last reason: {masker.last_failure}"
     else:
         reason = "The app's Verdict page says why."
-    raise NoAnswersError(
-        f"{masker.title} failed on every sentence, so it has no verdict. Mend it, then resume. {reason}"
-    )
+    raise NoAnswersError(f"{masker.title} failed on every text, so it has no verdict. Mend it, then resume. {reason}")
 
 
 def _run_side_by_side(run: Run, job: Job, positions: list[int], cluster_address: str | None) -> list[MaskerScheduler]:
@@ -158,7 +156,7 @@ def _seconds_left(schedulers: list[MaskerScheduler]) -> float | None:
 
 def _progress_sentence(status: stored.Status, schedulers: list[MaskerScheduler]) -> str:
     if status.done or any(scheduler.quiet for scheduler in schedulers):
-        sentence = f"{status.done:,} of {status.total:,} sentences"
+        sentence = f"{status.done:,} of {status.total:,} texts"
     else:
         sentence = "Loading the maskers"
     if status.failed:

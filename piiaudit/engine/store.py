@@ -146,7 +146,7 @@ class Run:
             message = "The run was cut off. Everything it had stored is kept, and it can be resumed."
             return replace(status, state="interrupted", message=message, seconds_left=None)
         if status.state == "done" and 0 < status.total == status.failed:  # as format 1 stored it
-            return replace(status, state="failed", message="The masker failed on every sentence.")
+            return replace(status, state="failed", message="The masker failed on every text.")
         return status
 
     def set_status(self, status: Status) -> None:

@@ -60,7 +60,7 @@ def test_every_page_says_something_sensible(case, show):
     page = show(audit_of(table, masker))
     expect(page.get_by_text(said).first).to_be_visible()
     for view in every_view(page):
-        assert_sound(page, ["The masker failed on every sentence."] if masker is failing else [])
+        assert_sound(page, ["The masker failed on every text."] if masker is failing else [])
         assert not {"nan", "NaN", "None", "inf"} & set(page.get_by_test_id("stMain").inner_text().split()), view
 
 

@@ -125,7 +125,7 @@ def test_a_run_never_mixes_the_answers_of_two_identities(tmp_path):
 def test_a_run_in_which_everything_failed_is_not_done(tmp_path):
     (tmp_path / "broken").touch()
     run = saved(spec("flaky"), name_table(B=5))
-    with pytest.raises(MaskerError, match=r"failed on every sentence.*the service is down"):
+    with pytest.raises(MaskerError, match=r"failed on every text.*the service is down"):
         execute(run)
     assert run.status().state == "failed"
 
@@ -140,7 +140,7 @@ def test_silence_and_failures_are_reported_while_the_run_goes_on(tmp_path, monke
 
         return watch
 
-    with pytest.raises(jobs.RunStopped, match=r"0 of 80 sentences\. .* is not answering"):
+    with pytest.raises(jobs.RunStopped, match=r"0 of 80 texts\. .* is not answering"):
         execute(saved(spec("hanging")), stop_at("not answering"))
     (tmp_path / "broken").touch()
     run = saved(spec("flaky", batch=8), name_table(A=200, B=200))
