@@ -48,7 +48,7 @@ def where_measured(unit: Unit, part: Part, by: str, group: str) -> str:
     return f"for {group_or_everyone(unit, group, by)}"
 
 
-def off_list(check: Check) -> str:
+def _off_list(check: Check) -> str:
     """Return the words that follow a group if it was measured off the deny list, and otherwise ""."""
     return " off its deny list" if check.off_list else ""
 
@@ -58,7 +58,14 @@ def place(check: Check, unit: Unit) -> str:
     where = where_measured(unit, check.part, check.by, check.groups[0])
     if check.off_list and not where.startswith("for "):
         where += f" for {plural(unit)}"
-    return f"{where}{off_list(check)}"
+    return f"{where}{_off_list(check)}"
+
+
+def between(check: Check, unit: Unit) -> str:
+    """Say which groups a gap is of, as in "between women and men"."""
+    worse, better = check.groups
+    pair = f"{group_phrase(unit, worse, check.by)} and {group_phrase(unit, better, check.by, 'ones')}"
+    return f"between {pair}{_off_list(check)}"
 
 
 def failures(verdict: Verdict) -> list[Check]:
@@ -89,9 +96,7 @@ def failure_sentences(verdict: Verdict, unit: Unit) -> list[str]:
 
 def _failed_group_phrase(check: Check, unit: Unit) -> str:
     if check.criterion == "gap":
-        worse, better = check.groups
-        pair = f"{group_phrase(unit, worse, check.by)} and {group_phrase(unit, better, check.by, 'ones')}"
-        return f"the gap between {pair}{off_list(check)} ({points(check.value)}; the limit is {check.limit * 100:g})"
+        return f"the gap {between(check, unit)} ({points(check.value)}; the limit is {check.limit * 100:g})"
     figures = f"({percent(check.value)}; the limit is {check.limit * 100:g}%)"
     if check.criterion == "over-masking":
         return f"over-masking {figures}"
@@ -228,7 +233,7 @@ def _result(check: Check) -> str:
 def _title(check: Check, unit: Unit) -> str:
     if check.criterion == "gap":
         worse, better = (group_label(group, check.by) for group in check.groups)
-        return f"Gap by {grouping_label(check.by)}: {worse} against {better}{off_list(check)}"
+        return f"Gap by {grouping_label(check.by)}: {worse} against {better}{_off_list(check)}"
     if check.criterion == "over-masking":
         return "Other text hidden (over-masking)"
     where = place(check, unit).removeprefix("for ")

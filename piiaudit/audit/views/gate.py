@@ -15,7 +15,6 @@ from piiaudit.audit.views.unit_and_scope import basis_sentence, group_or_everyon
 from piiaudit.corpus.model import Unit
 from piiaudit.presentation import markdown
 from piiaudit.presentation.masker_names import plain_masker_names
-from piiaudit.presentation.palette import group_label
 from piiaudit.presentation.wording import percent, percent_range, plural, points, points_range
 
 FORMAT = 2
@@ -115,8 +114,7 @@ def _against_limit(check: Check, unit: Unit) -> str:
     relation = "over" if check.decision == "fail" else "which could be on either side of"
     limit = f"the limit of {check.limit * 100:g}"
     if check.criterion == "gap":
-        worse, better = (group_label(group, check.by) for group in check.groups)
-        finding = f"has a gap of {points(check.value)} between {worse} and {better}{checks.off_list(check)}"
+        finding = f"has a gap of {points(check.value)} {checks.between(check, unit)}"
         return f"{finding} ({points_range(check.low, check.high)}), {relation} {limit}"
     if check.criterion == "fnr":
         where = checks.place(check, unit)

@@ -33,7 +33,8 @@ def gate(tmp_path, *arguments, status):
             TABLE,
             [perfect, biased],
             1,
-            r"Gate failed: biased misses 100\.0% of .*B.* over the limit of 10%; has a gap of 100\.0 points between B",
+            r"Gate failed: biased misses 100\.0% of .*B.* over the limit of 10%; "
+            r"has a gap of 100\.0 points between names in the \w+ group “B” and names in the \w+ group “A” \(",
         ),
         (
             TABLE,
