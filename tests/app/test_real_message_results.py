@@ -18,10 +18,11 @@ ANSWER = "9 of 40 patients are still named in this release; most often in the so
 FILLER = "The wound was cleaned and dressed. " * 60
 
 
-def run_release(folder):
+def run_release(folder, ungrouped=()):
     """Audit 40 notes, in which 1 of the north, 8 of the south and one agent are still named."""
     names = [f"{first} {last}" for first, last in zip(made_up("K", 40), made_up("W", 40), strict=True)]
     people = pd.DataFrame({"Patient name": names, "region": ["north"] * 20 + ["south"] * 20})
+    people.loc[list(ungrouped), "region"] = ""
     notes = []
     for row, name in enumerate(names):
         note = f"Note {row}. {FILLER * (row == 39)}We gave {{}} a quince. Seen by {{}}."
@@ -81,6 +82,14 @@ def test_an_audit_file_has_its_text_only_while_the_original_is_saved(tmp_path):
     words = words_on(app)
     assert "came without the text" in words and "quince" not in words and "xxx" not in words
     assert "9 are still named" in finding(app)
+
+
+@pytest.mark.slow
+def test_a_click_on_the_people_in_no_group_lists_only_them(visit, tmp_path):
+    run, _ = run_release(tmp_path, ungrouped=range(4))
+    page = visit(audit=run.id)
+    page.locator("path[aria-roledescription=bar][aria-label*='No group given']").first.click()
+    expect(browser.finding(page)).to_have_text("Of 4 patients with no region given, 1 is still named.")
 
 
 @pytest.mark.slow

@@ -12,7 +12,7 @@ from piiaudit.audit.setup import Settings
 from piiaudit.audit.stored import SETTINGS
 from piiaudit.audit.ui import current_audit
 from piiaudit.audit.ui.settings_form import grouping_choices, settings_form
-from piiaudit.audit.views import early_fail, findings, tables, verdicts
+from piiaudit.audit.views import early_fail, exposure, findings, tables, verdicts
 from piiaudit.audit.views.caveats import MOST_NOTES, caveats
 from piiaudit.audit.views.unit_and_scope import ONE_MESSAGE, basis_sentence
 from piiaudit.corpus.model import NO_GROUPING
@@ -184,10 +184,11 @@ def next_step_fix_or_decide(results: AuditResults) -> None:
 
 def open_names(masker: MaskerResults, by: str, label: str) -> None:
     """Go to the page Names, for the group that a chart shows under `label`."""
+    group = label if label == exposure.NO_GROUP else tables.group_with_label(masker.results, by, label)
     choices = {
         "masker": masker.position,
         "by": str(by),
-        f"group {by}": tables.group_with_label(masker.results, by, label),
+        f"group {by}": group,
         "search": "",
         "ordinary": False,
         "other people": False,

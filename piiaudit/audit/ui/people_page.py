@@ -8,7 +8,8 @@ from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.ui import exposure_panel, name_detail, page_frame, people_browser
 from piiaudit.audit.views import exposure
 from piiaudit.audit.views.names import matches_search
-from piiaudit.presentation.palette import group_label
+from piiaudit.corpus.model import NO_GROUPING
+from piiaudit.presentation.palette import group_label, grouping_label
 from piiaudit.presentation.wording import plural
 from piiaudit.ui import state, widgets
 
@@ -30,7 +31,7 @@ def show(results: AuditResults) -> None:
         "Group",
         key=page_frame.key(results, f"group {by}"),
         default="",
-        options=["", *masker.rates(by).table["group"]] if by else [""],
+        options=["", *_groups(masker, by)],
         format_func=lambda group: group_label(group, by) or "All groups",
         disabled=wants_others,
     )
@@ -52,12 +53,23 @@ def show(results: AuditResults) -> None:
     exposure_panel.exposed_file_button(results)
 
 
+def _groups(masker: MaskerResults, by: str) -> list[str]:
+    """Return the groups that can be chosen, and last the people who are in none."""
+    if by == NO_GROUPING:
+        return []
+    groups = list(masker.rates(by).table["group"])
+    return [*groups, exposure.NO_GROUP] if (masker.outcomes().groups(by) == "").any() else groups
+
+
 def _show_listed(masker: MaskerResults, by: str, group: str, search: str, *, only_words: bool) -> str:
     """Draw the listed people who fit these choices, and return the sentence that sums them up."""
     outcomes = masker.outcomes()
     table = exposure.people_table(outcomes, by)
     whom = plural(exposure.person_noun(masker.results))
-    if group:
+    if group == exposure.NO_GROUP:
+        table = table[outcomes.groups(by)[table.index].isin(["", group])]
+        whom += f" with no {grouping_label(by)} given"
+    elif group:
         table = table[outcomes.groups(by)[table.index] == group]
         whom += f" in the {group_label(group, by)} group"
     if search.strip() or only_words:
