@@ -28,7 +28,8 @@ Redacted = Annotated[
     str | None,
     _option("--redacted", "COLUMN|FILE", "Any system's output for the messages: a column, a file or a folder."),
 ]
-TextColumn = Annotated[str | None, _option("--text-column", "C", "The heading or JSON field of the messages.")]
+# A list, since a second value would otherwise replace the first in silence.
+TextColumns = Annotated[list[str] | None, _option("--text-column", "C", "The heading or JSON field of the messages.")]
 PersonColumn = Annotated[
     str | None,
     _option(
@@ -80,6 +81,13 @@ _FLAGS = {
     "column": "--redacted-column",
     "join": "--redacted-join",
 }
+
+
+def one_text_column(headings: list[str] | None) -> str | None:
+    """Return the column of messages that was named, if any. To check only one of several could give a false Pass."""
+    if headings and len(set(headings)) > 1:
+        raise InputError("One audit reads one column of messages. Run it once for each --text-column.")
+    return headings[0] if headings else None
 
 
 def refuse_without_messages(source: dict[str, Any], **switches: bool) -> None:

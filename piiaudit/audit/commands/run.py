@@ -14,7 +14,7 @@ def run(
     template_sheet: inputs.TemplateSheet = None,
     messages: real_messages.Messages = None,
     redacted: real_messages.Redacted = None,
-    text_column: real_messages.TextColumn = None,
+    text_column: real_messages.TextColumns = None,
     person_column: real_messages.PersonColumn = None,
     other_column: real_messages.OtherColumns = None,
     message_sheet: real_messages.Sheet = None,
@@ -84,7 +84,7 @@ def run(
     encoding, text_encoding = inputs.file_encodings(encoding, names, messages or templates)
     source = drop_unset(
         reading=drop_unset(
-            text_column=text_column,
+            text_column=real_messages.one_text_column(text_column),
             sheet=message_sheet,
             message_break=message_break,
             tag_column=tag_column,
