@@ -1,14 +1,17 @@
 """This module has the options of `piiaudit run` for real messages, and prepares their audit."""
 
+import re
 from typing import TYPE_CHECKING, Annotated, Any
 
 from piiaudit.audit.commands import inputs
 from piiaudit.commands.common import drop_unset, errors, progress_bar
-from piiaudit.errors import InputError
+from piiaudit.errors import InputError, Question
 
 if TYPE_CHECKING:
     from piiaudit.audit.as_written.preparation import PreparedAudit
     from piiaudit.audit.setup_file import SetupFile
+
+_QUOTATION = re.compile("“[^”]*”")
 
 
 def _option(flag: str, metavar: str | None, help: str) -> Any:
@@ -125,8 +128,14 @@ def prepare(file: "SetupFile | None", options: dict[str, Any], *, with_names: bo
     from piiaudit.audit.as_written.preparation import prepare_audit
     from piiaudit.audit.setup_file import check_hashes
 
-    with progress_bar() as progress:
-        audit = prepare_audit(inputs.setup_from_options(file, options), progress)
+    try:
+        with progress_bar() as progress:
+            audit = prepare_audit(inputs.setup_from_options(file, options), progress)
+    except InputError as error:
+        if with_names or isinstance(error, Question) or not _QUOTATION.search(str(error)):
+            raise
+        # An error may quote a message's label, and files are often named after people.
+        raise InputError(f"{_QUOTATION.sub('“…”', str(error))} To see what is quoted, leave out --no-names.") from None
     plan = audit.plan
     if file:
         check_hashes(file, plan.hashes)

@@ -121,6 +121,17 @@ def test_a_release_with_texts_that_have_no_original_cannot_pass(tmp_path, unjoin
     assert [blocker["cause"] for blocker in masker["blockers"]] == ["unjoined output"] * unjoined
 
 
+@pytest.mark.parametrize("output", ["Adaeze_Okafor.txt", "Will_Harrow.txt"])
+def test_without_names_an_error_does_not_quote_a_file_that_is_named_after_somebody(tmp_path, output):
+    for name, text in {"notes/Adaeze_Okafor.txt": "Adaeze Okafor called.", f"release/{output}": ""}.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(text)
+    files = ("--messages", tmp_path / "notes", "--redacted", tmp_path / "release", "--names", CASE / "people.csv")
+    assert output in cli("run", *files, "--out", tmp_path / "out", status=2).stderr
+    said = cli("run", *files, "--no-names", "--out", tmp_path / "out", status=2).stderr
+    assert "leave out --no-names" in said and not re.search("Okafor|Harrow", said)
+
+
 def test_the_masker_gets_each_file_of_a_folder_as_it_is(tmp_path):
     texts = {"C2.txt": "  <p>Dear Mr Harrow,</p>\r\n\r\nsee\u200b you\r\n", "old/C1.txt": "=ring Adaeze\n"}
     for name, text in texts.items():
