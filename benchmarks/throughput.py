@@ -124,7 +124,7 @@ class Row:
 def run_audit(spec: str, names_per_group: int) -> tuple[Audit, Row]:
     """Time a whole audit of the default data."""
     started = time.perf_counter()
-    run = create_audit(Setup(maskers=(spec,), selection=Selection(per_group=names_per_group)))
+    run = create_audit(Setup(templates="chat", maskers=(spec,), selection=Selection(per_group=names_per_group)))
     execute(run)
     audit = Audit.of(run)
     scored = audit.outcomes()

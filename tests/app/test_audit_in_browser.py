@@ -149,7 +149,7 @@ def test_a_typed_name_is_tried_and_looked_up(visit):
     page.get_by_label("Name", exact=True).fill("Rose")
     page.keyboard.press("Enter")
     expect(finding(page)).to_contain_text("misses “Rose” in")
-    assert finding(page).inner_text() in " ".join(cli("probe", "Rose").stdout.split())
+    assert finding(page).inner_text() in " ".join(cli("probe", "Rose", "--templates", "chat").stdout.split())
     expect(page.locator(".senses")).to_contain_text("plant: any of many shrubs")
 
 

@@ -16,7 +16,6 @@ from tests.maskers.test_tagging import STEPS, by_brute_force
 pytestmark = pytest.mark.slow
 
 MODEL = "dslim/bert-base-NER"
-AS_THE_LIBRARY = {"long texts": "as the library"}
 
 
 @cache
@@ -61,7 +60,7 @@ def test_matches_the_pipeline_called_for_each_text(aggregation):
         for text in texts
     ]
     assert masker(aggregation).detect(texts) == expected
-    assert masker(aggregation).prepare(silent).options == {"aggregation": aggregation} | AS_THE_LIBRARY
+    assert masker(aggregation).prepare(silent).options == {"aggregation": aggregation}
     assert not masker(aggregation).notes()
 
 
@@ -183,7 +182,7 @@ def test_the_privacy_filter_is_decoded_as_its_card_says_with_its_calibration(tmp
         batched, plain = build_masker(f"hf:{tmp_path}"), build_masker(f"hf:{tmp_path}?plain=true")
         assert places(batched, FILTER_TEXTS) == places(plain, FILTER_TEXTS) == expected
         options = {"aggregation": "viterbi"} | {step: str(bias) for step, bias in biases.items()}
-        assert batched.prepare(silent).options == options | AS_THE_LIBRARY
+        assert batched.prepare(silent).options == options
         assert not batched.notes()
         seen.append(expected)
     assert seen[0] != seen[1] and places(build_masker(f"hf:{tmp_path}?aggregation=simple"), FILTER_TEXTS) not in seen
