@@ -240,12 +240,14 @@ def _by_id(cells: pd.Series, messages: Messages, index: PeopleIndex) -> list[Per
     """Take a column for the list's ids if its heading or the text shows that. Tickets are numbered 1, 2, 3 too."""
     heading = str(cells.name)
     evidence = _best_evidence(cells, messages, index)
-    if evidence is None or not evidence.named:
+    if evidence is None:
         return []
     column = PersonColumn(heading, cells.tolist(), "ids", evidence.key)
     is_headed_so = role_of(heading) == "own" and heading_key(heading) == heading_key(evidence.key.heading)
     if is_headed_so or evidence.named >= 2 * evidence.named_by_chance + 3 + evidence.checked / 20:
         return [column]
+    if not evidence.named:
+        return []
     looks_like_chance = evidence.named <= 1.5 * evidence.named_by_chance + 3
     if evidence.overlap < 0.5 or (evidence.checked >= _ENOUGH_TO_RULE_OUT and looks_like_chance):
         return []

@@ -227,6 +227,12 @@ def test_a_sample_takes_people_with_all_their_messages(plan_for):
     ("messages", "people", "source", "said"),
     [
         ("customer,text\nAdaeze Okafor,<PERSON> has called us today\n", PEOPLE, {}, "may be redacted already"),
+        (
+            "customer_id,text\nC1,<PERSON> has called us today\n",
+            "customer_id,name\nC1,Adaeze Okafor\nC2,Robert Lund\n",
+            {},
+            "may be redacted already",
+        ),
         ("text\nPlease ring Adaeze back today\n", "name,team\nAdaeze,A\nMaria,B\n", {}, "has no full names"),
         ("text\nPlease ring Adaeze back today\n", PEOPLE, {}, "no column ties them"),
         ("text\nPlease ring Adaeze back today\n", None, {}, "Nothing says whom to look for"),
