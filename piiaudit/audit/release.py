@@ -36,6 +36,7 @@ _IN_PLAIN_WORDS = {
     invalid_replies.UNCLEAR: Failure("The output has a word that may be a person's name, or may only look like it."),
     PASSAGE_MISSING: Failure("The output lacks a passage of the message."),
 }
+_ADDS_NOTHING = (_MISSING, _IN_PLAIN_WORDS[invalid_replies.EMPTY], _IN_PLAIN_WORDS[invalid_replies.CUT_OFF])
 # A system that gives substitutes does so throughout. Those in under this share of the outputs are not its work.
 _RARE = 0.1
 # The same for other details, since a system may substitute only dates, which few of the messages have.
@@ -61,6 +62,8 @@ class AlignedRelease:
     # A hash of the output, which tells one release from another.
     version: str
     notes: tuple[str, ...]
+    # The outputs that are not their message's, where it names nobody. No unscored case stands for those.
+    unjoined: int
 
     def store(self, run: Run) -> None:
         """Store the results in a new run, which then has nothing to ask of this masker."""
@@ -103,7 +106,13 @@ def align_release(plan: Plan, outputs: Sequence[str | None], progress: Progress 
         else codec.encode_hidden(redactions[sentence].hidden)
         for sentence, output in enumerate(outputs)
     ]
-    return AlignedRelease(results, version.hexdigest()[:16], _notes(len(texts), failures, redactions))
+    notes = _notes(len(texts), failures, redactions)
+    return AlignedRelease(results, version.hexdigest()[:16], notes, _count_unjoined(plan, failures))
+
+
+def _count_unjoined(plan: Plan, failures: dict[int, Failure]) -> int:
+    """Count the outputs that could name anybody, although their messages name nobody."""
+    return sum(failure not in _ADDS_NOTHING and not plan.mentions(sentence) for sentence, failure in failures.items())
 
 
 def _unlike_the_rest(redactions: dict[int, Redaction]) -> dict[int, Failure]:

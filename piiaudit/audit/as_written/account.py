@@ -47,7 +47,7 @@ def _of_the_rest(counts: MatchCounts) -> Iterator[str]:
             f"{limits.TEMPLATE_CHARACTERS:,} characters."
         )
     if counts.unjoined_outputs:
-        yield f"Joined to no message, and so not checked: {count(counts.unjoined_outputs, 'redacted text')}."
+        yield f"Without an original, and so not checked: {count(counts.unjoined_outputs, 'redacted text')}."
 
 
 def search_limits(counts: MatchCounts) -> list[str]:

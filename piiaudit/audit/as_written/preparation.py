@@ -179,9 +179,16 @@ def plan_audit(
     plan, order = make_message_plan(setup, names, message_set, people)
     if inputs.release is None:
         return PreparedAudit(replace(plan, matches=matched.counts), sentences=inputs.sentences)
-    plan = replace(plan, matches=matched.counts.model_copy(update={"unjoined_outputs": inputs.release.unjoined}))
     outputs = [inputs.release.texts[rows[position]] for position in order.tolist()]
-    return PreparedAudit(plan, release.align_release(plan, outputs, progress), inputs.sentences)
+    aligned = release.align_release(plan, outputs, progress)
+    unjoined = inputs.release.unjoined + aligned.unjoined + _outputs_of_empty_messages(inputs.messages, inputs.release)
+    counts = matched.counts.model_copy(update={"unjoined_outputs": unjoined})
+    return PreparedAudit(replace(plan, matches=counts), aligned, inputs.sentences)
+
+
+def _outputs_of_empty_messages(messages: Messages, output: Release) -> int:
+    pairs = zip(messages.texts, output.texts, strict=True)
+    return sum(bool(redacted and redacted.strip()) for text, redacted in pairs if not text.strip())
 
 
 def _draw(names: NameSet, setup: Setup) -> tuple[list[int], NameSet]:

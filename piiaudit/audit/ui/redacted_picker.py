@@ -106,7 +106,7 @@ def _from_files(key: str, picked: PickedMessages, wanted: PickedOutput) -> Picke
         release = _read(picked, ReleaseFiles(files.title.removesuffix("/"), files.uploads), reading, version)
         st.markdown(f"**{widgets.escape(release.sentence)}**")
         if release.unjoined:
-            st.warning(f"Joined to no message, and so not checked: {count(release.unjoined, 'redacted text')}.")
+            st.warning(f"Without an original, and so not checked: {count(release.unjoined, 'redacted text')}.")
         return replace(wanted, release=release, reading=reading, version=version)
     return wanted
 

@@ -180,7 +180,7 @@ def _ground(results: AuditResults, blockers: Sequence[Blocker]) -> tuple[str, st
             )
         case "unjoined output":
             return (
-                f"has {count(int(first.value), 'text')} that could be joined to no message",
+                f"has {count(int(first.value), 'text')} without an original among the messages",
                 "Anybody could be named there. Add the originals to the messages, or take those texts out of the "
                 "release, and audit it again.",
             )

@@ -79,7 +79,7 @@ def _unchecked(masker: MaskerResults) -> list[str]:
         sentences.append(f"Too long to be checked, and so not counted: {count(matches.too_long, 'message')}.")
     if matches and matches.unjoined_outputs and is_release(masker.record.spec):
         texts = count(matches.unjoined_outputs, "text")
-        sentences.append(f"Joined to no message, and so not counted: {texts} of the release.")
+        sentences.append(f"Without an original, and so not counted: {texts} of the release.")
     return sentences
 
 
@@ -131,7 +131,7 @@ def others_sentence(masker: MaskerResults, others: Outcomes) -> str:
     who = "staff and unidentified namesakes" if matches and matches.namesakes else "staff"
     return (
         f"Other people, such as {who}, {_be(masker, 2)} named in {exposing:,} of the "
-        f"{count(scored, 'scored message')} that mention any."
+        f"{count(scored, 'scored message')} that {'mentions' if scored == 1 else 'mention'} any."
     )
 
 

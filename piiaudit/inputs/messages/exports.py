@@ -66,7 +66,9 @@ def read_export(
         column = table.require(choices.text_column)
     else:
         column = choices.text_column or _text_column(words, sheet.label)
-    is_kept = keep_empty | (frame[column].str.strip() != "").to_numpy()
+    # A row without a message stays if it has redacted output, which must not go unnoticed.
+    texts = frame[[column, *(other for other in frame if tables.heading_key(other) in ruled_out and other != column)]]
+    is_kept = keep_empty | texts.apply(lambda cells: cells.str.strip() != "").any(axis="columns").to_numpy()
     filled = frame[is_kept]
 
     notes = [*source.notes, *table.notes]

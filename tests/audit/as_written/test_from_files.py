@@ -121,6 +121,27 @@ def test_a_release_with_texts_that_have_no_original_cannot_pass(tmp_path, unjoin
     assert [blocker["cause"] for blocker in masker["blockers"]] == ["unjoined output"] * unjoined
 
 
+@pytest.mark.parametrize(
+    ("original", "output", "decision"),
+    [
+        ("The app keeps logging me out.", "The app keeps logging me out.", "pass"),
+        ("The app keeps logging me out.", "", "pass"),
+        ("The app keeps logging me out.", "Tom Dacre has a heart condition and lives in Leeds.", "not enough evidence"),
+        ("", "Tom Dacre has a heart condition and lives in Leeds.", "not enough evidence"),
+        ("", "", "pass"),
+    ],
+)
+def test_another_text_in_place_of_a_message_that_names_nobody_blocks_a_pass(tmp_path, original, output, decision):
+    rows = [
+        ("Refund sent to Adaeze Okafor.", "Refund sent to <PERSON>."),
+        ("Will Harrow has paid his bill.", "<PERSON> has paid his bill."),
+        (original, output),
+    ]
+    pd.DataFrame(rows, columns=["text", "redacted"]).to_csv(tmp_path / "release.csv", index=False)
+    results = piiaudit.audit_messages(tmp_path / "release.csv", CASE / "people.csv", redacted="redacted")
+    assert list(results.verdicts().values()) == [decision]
+
+
 @pytest.mark.parametrize("output", ["Adaeze_Okafor.txt", "Will_Harrow.txt"])
 def test_without_names_an_error_does_not_quote_a_file_that_is_named_after_somebody(tmp_path, output):
     for name, text in {"notes/Adaeze_Okafor.txt": "Adaeze Okafor called.", f"release/{output}": ""}.items():
