@@ -66,9 +66,7 @@ def read_export(
         column = table.require(choices.text_column)
     else:
         column = choices.text_column or _text_column(words, sheet.label)
-    # A row without a message stays if it has redacted output, which must not go unnoticed.
-    texts = frame[[column, *(other for other in frame if tables.heading_key(other) in ruled_out and other != column)]]
-    is_kept = keep_empty | texts.apply(lambda cells: cells.str.strip() != "").any(axis="columns").to_numpy()
+    is_kept = keep_empty | _has_text(frame, column, ruled_out)
     filled = frame[is_kept]
 
     notes = [*source.notes, *table.notes]
@@ -97,6 +95,12 @@ def read_export(
         id_column=id_column,
         empty_positions=frozenset(np.flatnonzero(~is_kept).tolist()),
     )
+
+
+def _has_text(frame: pd.DataFrame, column: str, output_keys: set[str]) -> np.ndarray:
+    """Flag the rows that have a message, or redacted output, which must not go unnoticed for lack of an original."""
+    columns = [column, *(other for other in frame if tables.heading_key(other) in output_keys)]
+    return np.asarray(np.any([frame[each].str.strip() != "" for each in columns], axis=0))
 
 
 def _id_column(frame: pd.DataFrame) -> str | None:
