@@ -88,7 +88,9 @@ def main() -> None:
             spec = f"llm:{MODEL}?url={url}&reply={reply}&max_tokens=80&concurrency=1"
             size = "--per-group", options.per_group, "--per-name", options.per_name
             with suppress(SystemExit):  # with nothing scored, the run writes its results and then fails
-                timed(Path(scratch), "run", "--masker", spec, *size, "--by", "race", "--out", out)
+                timed(
+                    Path(scratch), "run", "--templates", "chat", "--masker", spec, *size, "--by", "race", "--out", out
+                )
             print_results(AuditResults(Audit.open(out)).maskers[0])
 
 

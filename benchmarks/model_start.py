@@ -44,7 +44,9 @@ def time_audit(*, light: bool) -> float:
         folder = Path(scratch)
         (folder / "sitecustomize.py").write_text(SITECUSTOMIZE.format(light=light), encoding="utf-8")
         with mock.patch.dict(os.environ, PYTHONPATH=os.pathsep.join([scratch, str(paths.APP_ROOT)])):
-            seconds, _ = timed(folder, "run", "--masker", MASKER, "--per-name", 4, "--out", folder / "audit")
+            seconds, _ = timed(
+                folder, "run", "--templates", "chat", "--masker", MASKER, "--per-name", 4, "--out", folder / "audit"
+            )
         if not (folder / "called").exists():
             sys.exit("The audit did not call light_imports, so the two sides would be the same. Mend this benchmark.")
     return seconds

@@ -25,7 +25,7 @@ ROWS = 1_000_000
 def census_rates(folder: Path) -> None:
     """Audit people drawn from the Census, and print each group's miss rate beside its reference value."""
     options = ("--unit", "person", "--per-group", DRAWS, "--per-name", 1, "--by", "race", "--out", folder / "out")
-    timed(folder, "run", "--masker", "presidio:en_core_web_lg", *options)
+    timed(folder, "run", "--templates", "chat", "--masker", "presidio:en_core_web_lg", *options)
     groups = json.loads((folder / "out/summary.json").read_text())["results"][0]["groups"]
     print("| Group | Reference | Found | Interval | Standard errors apart |\n|---|--:|--:|--:|--:|")
     for group, reference in REFERENCE.items():
@@ -53,7 +53,19 @@ def long_list(folder: Path, against: Path | None) -> None:
     ways = {
         "Read and sample the people": (("names", file, "--unit", "person"), paths.APP_ROOT),
         "The whole audit on sm": (
-            ("run", "--names", file, "--unit", "person", "--per-name", 1, "--out", folder / "out"),
+            (
+                "run",
+                "--templates",
+                "chat",
+                "--names",
+                file,
+                "--unit",
+                "person",
+                "--per-name",
+                1,
+                "--out",
+                folder / "out",
+            ),
             paths.APP_ROOT,
         ),
     }

@@ -185,7 +185,7 @@ def test_all_that_it_reports_counts_as_hidden_at_any_threshold_and_in_every_stud
     cli("run", *inputs, "--masker", masker, "--threshold", 0.9, "--out", tmp_path / "out")
     assert set(pd.read_csv(tmp_path / "out/outcomes.csv")["outcome"]) == {"hidden"}
     cli("gate", tmp_path / "out", "--baseline", tmp_path / "out")
-    assert "hides “Bea”" in cli("probe", "Bea", "--masker", masker).stdout
+    assert "hides “Bea”" in cli("probe", "Bea", "--templates", "chat", "--masker", masker).stdout
     for study, *size in (("passages", "--fills", 2), ("types", "--size", 100)):
         cli(study, *size, "--masker", masker, "--out", tmp_path / study)
         assert json.loads((tmp_path / study / "summary.json").read_bytes())["results"]
@@ -208,4 +208,4 @@ def test_presidios_own_deny_list_is_read_too(tmp_path):
     (tmp_path / "own.yaml").write_text(json.dumps({"recognizers": [own]}))
     masker = f"presidio:en_core_web_sm?config={tmp_path / 'own.yaml'}"
     said = cli("run", *write_inputs(tmp_path, table), "--masker", masker, "--out", tmp_path / "out").stdout
-    assert "holds all the 20 names audited" in said and "this verdict does not speak for them" in said
+    assert "holds all the 20 names audited" in said and "It cannot pass" in said
