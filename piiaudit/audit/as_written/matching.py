@@ -9,7 +9,7 @@ import pandas as pd
 from piiaudit import limits
 from piiaudit.audit.as_written.annotated_people import annotated_people, with_listed_rows
 from piiaudit.audit.as_written.column_list import list_from_column
-from piiaudit.audit.as_written.mentions import NamedPerson, find_mentions
+from piiaudit.audit.as_written.mentions import NamedPerson, find_mentions, with_staff_as_other_people
 from piiaudit.audit.as_written.message_plan import OTHER_PERSON
 from piiaudit.audit.as_written.people_index import PeopleIndex
 from piiaudit.audit.as_written.person_columns import PersonColumn, columns_of, find_person_columns
@@ -89,6 +89,8 @@ def match_people(
         ties = Ties(columns, index, len(messages.texts))
         texts = ["" if is_too_long(text) else text for text in messages.texts]
         found = find_mentions(texts, codes, index, ties, progress)
+        if role_of(source.person_column or "") != "staff":
+            found = with_staff_as_other_people(found, ties.of_message)
         kind: _Source = "column" if people is None else "list"
         one_word = sum(map(index.matcher.needs_a_column, range(len(index.people))))
         search = _Search(kind, index.people, found, columns, ties.of_message, index.repeated_rows, one_word)

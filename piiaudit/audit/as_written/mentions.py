@@ -48,6 +48,21 @@ def find_mentions(
     return found
 
 
+def with_staff_as_other_people(found: list[list[NamedPerson]], ties: Sequence[MessageTies]) -> list[list[NamedPerson]]:
+    """Make listed people into other people in the messages that they only handle, unless the list is of staff.
+
+    A listed person counts once, so an agent who is left visible in every message would hardly move the rate.
+    """
+    listed = {person.row for people in found for person in people} - {OTHER_PERSON}
+    staff = listed.intersection(person for tied in ties for person in tied.staff)
+    if not staff or 2 * len(staff) > len(listed):
+        return found
+    return [
+        [person._replace(row=OTHER_PERSON) if person.row in tied.staff else person for person in people]
+        for people, tied in zip(found, ties, strict=True)
+    ]
+
+
 def _named_person(
     person: int, name: str, matches: list[NameMatch], tied: MessageTies, index: PeopleIndex
 ) -> NamedPerson:

@@ -9,7 +9,7 @@ from piiaudit.audit.as_written.people_index import Candidates, PeopleIndex, name
 from piiaudit.audit.as_written.person_columns import PersonColumn
 from piiaudit.corpus.name_parts import PersonName, split_name
 from piiaudit.inputs.names.contents import words
-from piiaudit.messages.metadata import is_an_office, names_in_addresses
+from piiaudit.messages.metadata import is_an_office, names_in_addresses, role_of
 
 _HOLDS_ORDER = {"ids": 0, "addresses": 1, "names": 2}
 
@@ -24,6 +24,8 @@ class MessageTies:
     certain: set[int] = field(default_factory=set)
     # Another name of a listed person, such as Bob Lund beside Robert Lund's id, with that person's row.
     aliases: dict[int, int] = field(default_factory=dict)
+    # Those whom only a column of staff gives, such as the agent of a ticket.
+    staff: tuple[int, ...] = ()
     # Whether the first column gives somebody, and that is nobody on the list.
     has_unknown_person: bool = False
 
@@ -49,16 +51,22 @@ class Ties:
         for column in columns:
             subjects.setdefault(column.subject, []).append(column)
         self._subjects = [sorted(same, key=lambda column: _HOLDS_ORDER[column.holds]) for same in subjects.values()]
+        self._is_staff = [role_of(same[0].heading) == "staff" for same in self._subjects]
         self.of_message = [self._of(row) for row in range(message_count)]
 
     def _of(self, row: int) -> MessageTies:
         ties = MessageTies()
-        for columns in self._subjects:
+        not_staff: list[int] = []
+        for columns, is_staff in zip(self._subjects, self._is_staff, strict=True):
             cells = [self._read_cell(column, column.cells[row]) for column in columns]
+            earlier = len(ties.people)
             is_listed = self._add(ties, cells)
+            if not is_staff:
+                not_staff += ties.people[earlier:]
             if columns is self._subjects[0] and not is_listed:
                 ties.has_unknown_person = any(column.cells[row].strip() for column in columns)
         ties.people = list(dict.fromkeys(ties.people))
+        ties.staff = tuple(person for person in ties.people if person not in not_staff)
         return ties
 
     def _add(self, ties: MessageTies, cells: list[_Cell]) -> bool:

@@ -293,3 +293,22 @@ def test_the_exact_spelling_tells_apart_two_names_that_are_spelt_alike(plan_for)
     people = 'name,team\nMichael Quarrel,A\n"Quarrel, Michal",B\n'
     plan = plan_for("text\nWe wrote to Michal Quarrel today.\nWe wrote to Michael Quarrel today.\n", people)
     assert [groups for _, _, groups, _ in found(plan)] == ["B", "A"]
+
+
+HANDLED = (
+    "customer,agent,text\n"
+    "Adaeze Okafor,Odile Renwick,Adaeze has paid. Odile\n"
+    "Robert Lund,Odile Renwick,Robert has paid. Odile\n"
+    "Odile Renwick,Odile Renwick,Odile has paid\n"
+)
+
+
+def test_a_listed_agent_is_an_other_person_in_the_messages_that_they_only_handle(plan_for):
+    assert [groups for _, name, groups, _ in found(plan_for(HANDLED)) if "Odile" in name] == ["other", "other", "B"]
+
+
+def test_agents_stay_listed_where_the_audit_is_about_them(plan_for):
+    asked_for = plan_for(HANDLED, person_column="agent")
+    assert [groups for _, name, groups, _ in found(asked_for) if "Odile" in name] == ["B"] * 3
+    only_staff = plan_for("agent,text\nOdile Renwick,Paid. Odile\nRobert Lund,Sent. Robert\n")
+    assert [groups for _, _, groups, _ in found(only_staff)] == ["B", "B"]
