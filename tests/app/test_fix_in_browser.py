@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.corpus.catalog import load_names
+from piiaudit.corpus.model import Selection
 from piiaudit.engine import store
 from tests.browser import assert_sound, download, expand, finding, go, settle, upload_bytes
 from tests.building import cli
@@ -25,7 +26,7 @@ def test_the_example_shows_the_whole_path_without_a_run(page):
     click(page, "Find a fix")
     expect(finding(page)).to_contain_text("The fix is confirmed")
     expand(page, "The search, and another attempt")
-    expect(page.get_by_text("This will be attempt 2")).to_be_visible()
+    expect(page.get_by_text("Too few unused").first).to_be_visible()
     expect(page.get_by_text("Now hidden", exact=True).first).to_be_visible()
     assert {"recipe.toml", "name_masker.py", "confirming-audit/report.html"} < set(handed_over(page).namelist())
     assert_sound(page)
@@ -33,8 +34,11 @@ def test_the_example_shows_the_whole_path_without_a_run(page):
 
 
 def test_a_further_masker_and_a_deny_list_lead_to_a_validation(visit, tmp_path):
-    options = "--per-group", 40, "--per-name", 3, "--by", "race", "--max-fnr", 15, "--max-gap", 20
-    cli("run", *options, "--out", tmp_path / "first")
+    # A deny list counts only for a closed list, which must be the user's own.
+    customers = load_names("census-first", Selection(per_group=60)).table[["name", "race"]]
+    customers.to_csv(tmp_path / "customers.csv", index=False)
+    inputs = "--names", tmp_path / "customers.csv", "--closed-list", "--templates", "chat", "--per-name", 3
+    cli("run", *inputs, "--max-fnr", 15, "--max-gap", 20, "--out", tmp_path / "first")
     (first,) = store.list_runs()
     page = visit(audit=first.id)
     click(page, "Find a fix")
@@ -56,23 +60,21 @@ def test_a_further_masker_and_a_deny_list_lead_to_a_validation(visit, tmp_path):
     expect(page.get_by_test_id("stRadio").first).to_contain_text("many languages")
 
     page.get_by_role("tab", name="A deny list").click()
-    upload_bytes(
-        page, "The deny list", "customers.txt", "\n".join(load_names("census-first-all").table["name"]).encode()
-    )
+    upload_bytes(page, "The deny list", "customers.txt", "\n".join(customers["name"]).encode())
     expect(finding(page)).to_contain_text("A fix is likely to pass")
     click(page, "Run the proof")
     expect(finding(page)).to_contain_text("The fix is confirmed")
     page.reload()
     expect(page.get_by_text("A list of customers is personal data")).to_be_visible()
-    expect(page.get_by_text("proves nothing about strangers")).to_be_visible()
+    expect(page.get_by_text("not for newcomers").first).to_be_visible()
     assert {"deny-list.txt", "presidio.yaml"} < set(handed_over(page).namelist())
     validated = Audit.of(store.list_runs()[0])
-    assert set(validated.names.table["name"]).isdisjoint(Audit.of(first).names.table["name"])
+    assert set(validated.names.table["name"]) < set(customers["name"])
 
     go(page, "Decide")
     assert_sound(page)
     go(page, "Fix")
     click(page, "Back to the search")
     expand(page, "The search, and another attempt")
-    expect(page.get_by_text("This will be attempt 2")).to_be_visible()
+    expect(page.get_by_text("Too few unused").first).to_be_visible()
     assert_sound(page)

@@ -91,7 +91,7 @@ def test_namesakes_whom_nothing_tells_apart_are_in_no_group(plan_for):
     assert plan.matches.namesakes == 2
 
 
-def test_staff_are_other_people_unless_they_are_listed(plan_for):
+def test_staff_are_other_people_even_if_they_are_listed(plan_for):
     messages = (
         "id,agent,text\nT1,Runa Fenlow,Runa has written to Adaeze Okafor\n"
         "T2,Odile Renwick,This is Odile from the desk\n"
@@ -101,10 +101,10 @@ def test_staff_are_other_people_unless_they_are_listed(plan_for):
     assert found(plan) == [
         ("T1", "Adaeze Okafor", "A", ["Adaeze Okafor"]),
         ("T1", "Runa Fenlow", "other", ["Runa"]),
-        ("T2", "Odile Renwick", "B", ["Odile"]),
+        ("T2", "Odile Renwick", "other", ["Odile"]),
     ]
-    assert (plan.size, len(plan.names.table), plan.names.population.people) == (2, 2, 2)
-    assert "Named in no message, and so in no rate: 3 people." in match_sentences(plan.matches)
+    assert (plan.size, len(plan.names.table), plan.names.population.people) == (2, 1, 1)
+    assert "Named in no message, and so in no rate: 4 people." in match_sentences(plan.matches)
     assert "other" not in [groups for _, _, groups, _ in found(plan_for(messages, other_columns=["none"]))]
 
 
