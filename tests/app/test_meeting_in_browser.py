@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from piiaudit.audit.views import closed_list
 from piiaudit.corpus.catalog import load_names
 from piiaudit.corpus.model import Selection
 from piiaudit.engine import store, uploads
@@ -61,9 +62,11 @@ def test_the_whole_path_with_a_reload_at_every_step(page, browser, tmp_path):
         upload_bytes(page, label, name, content)
     expand(page, "Advanced")
     set_number(page, GAP, 10)
+    page.get_by_text(closed_list.LABEL).click()  # so that the fix's deny list counts
+    settle(page)
     page.get_by_label("A name for this audit").fill("Spring **release**")
     page.keyboard.press("Enter")
-    after_a_reload(page, "Set up", "Names are put into sentences")
+    after_a_reload(page, "Set up", "put names into")
     for kept in ("Using customers.csv", "Using tickets.txt", "may differ by more than 10 points"):
         expect(page.get_by_text(kept)).to_be_visible()
 
@@ -99,7 +102,7 @@ def test_the_whole_path_with_a_reload_at_every_step(page, browser, tmp_path):
     record = download(page, button(page, "Download the record"))
     text = record.decode()
     assert "Keep the &lt;b&gt;list&lt;/b&gt; up to date." in text and "The privacy officer (as typed)" in text
-    assert "Presidio, small model fails the policy." in text and "proves nothing about strangers" in text
+    assert "Presidio, small model fails the policy." in text and "not for newcomers" in text
     assert f">{name}<" not in text
 
     go(page, "Saved audits")

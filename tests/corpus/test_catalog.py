@@ -16,7 +16,7 @@ def sizes(names, *attributes):
 
 
 def digest(names):
-    return hashlib.sha256(names.table.to_csv(index=False, lineterminator="\n").encode()).hexdigest()[:16]
+    return hashlib.sha256(names.listing().to_csv(index=False, lineterminator="\n").encode()).hexdigest()[:16]
 
 
 # The recorded runs were made on exactly these names. A change here means recording them again.
