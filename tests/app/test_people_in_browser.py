@@ -18,6 +18,7 @@ def test_a_list_of_people_gives_the_share_missed_and_the_names_behind_it(visit):
         "Wei,isles",
     ]
     page = visit("Set up")
+    choose(page, "Built-in templates", "Customer chat")
     expand(page, "Advanced")
     page.get_by_text("What share of people would be missed?").click()
     settle(page)
