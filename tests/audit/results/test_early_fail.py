@@ -1,6 +1,5 @@
 """A Fail is announced while the run goes on, from fixed prefixes of its names, and a Pass never is."""
 
-import signal
 import subprocess
 
 import numpy as np
@@ -105,8 +104,7 @@ def test_the_line_comes_through_a_pipe_while_the_run_goes_on_and_again_on_resumi
     arguments = ("run", *write_inputs(tmp_path, name_table(A=400, B=400)), "--masker", HELD, "--out", tmp_path / "out")
     with subprocess.Popen(command(*arguments), cwd=ROOT, stderr=subprocess.PIPE, encoding="utf-8") as process:
         line = next(line for line in process.stderr if line.startswith("EARLY FAIL"))
-        process.send_signal(signal.SIGINT)
-        process.communicate()
+        process.kill()  # a process that a shell's background job has started ignores an interrupt
     assert "after 50 of 800 names. It fails on the gap" in line and "you may stop" in line
     assert "pass" not in cli("gate", tmp_path / "out", status=2).stdout.lower()
     hold_file().unlink()
