@@ -51,7 +51,7 @@ class Ties:
         for column in columns:
             subjects.setdefault(column.subject, []).append(column)
         self._subjects = [sorted(same, key=lambda column: _HOLDS_ORDER[column.holds]) for same in subjects.values()]
-        self._is_staff = [role_of(same[0].heading) == "staff" for same in self._subjects]
+        self._is_staff = [same[0].gives_others and role_of(same[0].heading) == "staff" for same in self._subjects]
         self.of_message = [self._of(row) for row in range(message_count)]
 
     def _of(self, row: int) -> MessageTies:

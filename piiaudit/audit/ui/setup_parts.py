@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from piiaudit.audit.plan import Plan
 from piiaudit.audit.views import template_notes
@@ -22,10 +22,10 @@ MASKERS_KEY = "setup.maskers"
 class SetupAreas:
     """The page's three steps, and the expander for what few users need."""
 
-    names: DeltaGenerator
-    text: DeltaGenerator
-    masker: DeltaGenerator
-    advanced: DeltaGenerator
+    names: Any
+    text: Any
+    masker: Any
+    advanced: Any
 
 
 @dataclass(frozen=True)

@@ -122,7 +122,7 @@ def test_the_app_announces_it_after_a_reload_too_and_then_gives_the_verdict(visi
         expect(banner).to_contain_text("you may stop it")
         page.reload()
         expect(banner).to_be_visible()
-        expect(finding(page)).to_contain_text("no verdict until")
+        expect(finding(page)).to_contain_text("until the run has finished")
     finally:
         hold_file().unlink()
     expect(finding(page)).to_contain_text("fails the policy")
