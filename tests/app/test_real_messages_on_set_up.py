@@ -166,7 +166,7 @@ def test_without_a_list_a_column_gives_the_people_and_can_be_corrected(app):
 
 def test_annotated_text_needs_no_list(app):
     give(app, {"gold.conll": "Ada B-PER\nOkafor I-PER\nrang O\n\nAsk O\nBo B-PER\nLund I-PER\n"}, people=None)
-    assert "Found the marked" in said(app) and "Whose message it is" not in labels(app)
+    assert "Found the marked names of 2 people" in said(app) and "Whose message it is" not in labels(app)
     assert saved_audit(app).plan.setup.settings.scope == "similar"
 
 
