@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from piiaudit import limits
+from piiaudit.audit.array_ranges import positions_in
 from piiaudit.audit.cases import Cases, all_combinations, assign_templates
 from piiaudit.audit.form_matching import match_forms
 from piiaudit.audit.match_counts import MatchCounts
@@ -170,12 +171,10 @@ class Plan:
     def cases_of(self, variant: str) -> np.ndarray:
         """Return the positions of a variant's cases, by row of the name table and then by template."""
         forms = self.forms[self.forms["variant"] == variant].sort_values("name").index.to_numpy(np.int32)
-        # Each form's cases are one range of positions, and those ranges are joined here without a loop.
+        # Each form's cases are one range of positions.
         starts = np.searchsorted(self.cases.form, forms, "left")
         sizes = np.searchsorted(self.cases.form, forms, "right") - starts
-        starts_in_result = sizes.cumsum() - sizes
-        offsets = np.repeat((starts - starts_in_result).astype(np.int32), sizes)
-        return offsets + np.arange(len(offsets), dtype=np.int32)
+        return positions_in(starts, sizes)
 
     def stored(self) -> NamesPlan:
         """Return the plan in the form in which it is stored."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from piiaudit.audit.array_ranges import positions_in
 from piiaudit.audit.cases import Cases
 
 
@@ -45,5 +46,4 @@ class Targets:
         firsts = self.starts[sentences]
         counts = self.starts[sentences + 1] - firsts
         rows = np.repeat(np.arange(len(sentences), dtype=np.int32), counts)
-        offsets = (firsts - (np.cumsum(counts) - counts)).astype(np.int32)
-        return offsets[rows] + np.arange(len(rows), dtype=np.int32), rows
+        return positions_in(firsts, counts), rows

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from piiaudit.audit.array_ranges import covered_flags
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.scoring.coverage import SPAN
 from piiaudit.audit.scoring.outcomes import HIDDEN, LEAKED, UNSCORED, Outcomes
@@ -50,7 +51,7 @@ class _CharacterSubset:
 
     def covered_by(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
         """Return a flag for each member that says whether it lies in one of these ranges of offsets."""
-        return _covered(self._offsets.searchsorted(starts), self._offsets.searchsorted(ends), len(self._offsets))
+        return covered_flags(self._offsets.searchsorted(starts), self._offsets.searchsorted(ends), len(self._offsets))
 
     def is_touched_by(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
         """Return a flag for each of these ranges that says whether it holds a member."""
@@ -84,7 +85,7 @@ class CoverageMatrix:
 
         every_span = np.concatenate([*self.masker_spans, self.deny_list_spans])
         starts, ends = self._offsets(every_span, whole_words=True)
-        might_be_hidden = np.flatnonzero(chunk.outside & _covered(starts, ends, len(chunk.roles)))
+        might_be_hidden = np.flatnonzero(chunk.outside & covered_flags(starts, ends, len(chunk.roles)))
         text_owners = chunk.starts.searchsorted(might_be_hidden, "right") - 1
         self._other_characters = _CharacterSubset(might_be_hidden, text_owners, len(sentences))
 
@@ -169,10 +170,3 @@ def _word_offsets(text: str) -> np.ndarray:
 
 def _sums_before(values: np.ndarray) -> np.ndarray:
     return np.asarray(np.cumsum(values) - values)
-
-
-def _covered(starts: np.ndarray, ends: np.ndarray, size: int) -> np.ndarray:
-    """Return a flag for each of `size` positions that says whether it lies in one of these ranges."""
-    opened = np.bincount(starts, minlength=size + 1)
-    closed = np.bincount(ends, minlength=size + 1)
-    return np.cumsum(opened - closed)[:size] > 0

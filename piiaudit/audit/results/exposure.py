@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from piiaudit.audit.array_ranges import covered_flags
 from piiaudit.audit.plan import Plan
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.scoring.outcomes import Outcomes
@@ -97,7 +98,7 @@ def visible_mentions(masker: MaskerResults) -> list[VisibleMention]:
     spans = spans[np.argsort(spans["sentence"], kind="stable")]
     sentences = np.unique(audit.plan.targets.sentence_of(targets))
     mentions = []
-    for page in audit.layout.pages(sentences) if len(sentences) else ():
+    for page in audit.layout.pages(sentences):
         chunk = audit.layout.chunk(sentences[page])
         mentions += _visible_in(masker, chunk, spans[np.isin(spans["sentence"], chunk.sentences)])
     return mentions
@@ -106,8 +107,8 @@ def visible_mentions(masker: MaskerResults) -> list[VisibleMention]:
 def _visible_in(masker: MaskerResults, chunk: Chunk, spans: np.ndarray) -> list[VisibleMention]:
     plan = masker.audit.plan
     starts, ends = chunk.span_positions(spans)
-    size = len(chunk.roles) + 1
-    is_covered = np.cumsum(np.bincount(starts, minlength=size) - np.bincount(ends, minlength=size)) > 0
+    size = len(chunk.roles)
+    is_covered = covered_flags(starts, ends, size)
     # A byte a character, in which `find` tells quickly whether a mention has any of a kind.
     kinds = np.zeros(size, np.uint8)
     visible, hidden = 1, 2

@@ -5,6 +5,7 @@ This is `scoring.spans.covers` on arrays, for a million sentences at a time. A p
 
 import numpy as np
 
+from piiaudit.audit.array_ranges import positions_in
 from piiaudit.audit.plan import Plan
 from piiaudit.audit.scoring.roles import CharacterRoles, Chunk
 
@@ -67,10 +68,8 @@ def _best_scores(chunk: Chunk, spans: np.ndarray) -> np.ndarray:
     """Return, for each character of the chunk, the highest score of a span on it, or minus infinity."""
     starts, ends = chunk.span_positions(spans)
     lengths = ends - starts
-    # Every span's positions, laid end to end.
-    positions = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
     best = np.full(len(chunk.roles), -np.inf)
-    np.maximum.at(best, positions, np.repeat(spans["score"], lengths))
+    np.maximum.at(best, positions_in(starts, lengths), np.repeat(spans["score"], lengths))
     return best
 
 
