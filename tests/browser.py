@@ -20,7 +20,8 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
-PATIENCE = 420_000  # milliseconds; a limit for a hung test, not a speed target
+# In milliseconds. It is a limit for a hung test, not a speed target.
+PATIENCE = 1_000 * int(os.environ.get("BROWSER_TIMEOUT_SECONDS", "420"))
 FLAGS = [
     "--disable-gpu",
     "--disable-quic",

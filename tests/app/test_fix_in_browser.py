@@ -26,7 +26,7 @@ def test_the_example_shows_the_whole_path_without_a_run(page):
     click(page, "Find a fix")
     expect(finding(page)).to_contain_text("The fix is confirmed")
     expand(page, "The search, and another attempt")
-    expect(page.get_by_text("Too few unused").first).to_be_visible()
+    expect(page.get_by_text("Too few equally common names were unused").first).to_be_visible()
     expect(page.get_by_text("Now hidden", exact=True).first).to_be_visible()
     assert {"recipe.toml", "name_masker.py", "confirming-audit/report.html"} < set(handed_over(page).namelist())
     assert_sound(page)
