@@ -32,7 +32,8 @@ from piiaudit.corpus.model import NO_GROUPING
 from piiaudit.engine import codec, in_process
 from piiaudit.engine.saving import describe_maskers
 from piiaudit.inputs.annotated.reader import read_annotated_passages
-from piiaudit.inputs.texts import TextChoices, decode_file
+from piiaudit.inputs.options import ReadingOptions
+from piiaudit.inputs.texts import decode_file
 
 Range = tuple[int, int]
 ENGLISH = ("presidio:en_core_web_sm", "presidio:en_core_web_lg")
@@ -94,7 +95,7 @@ def read_corpus(folder: Path, corpus: Corpus) -> list[GoldText]:
         if corpus.documents:
             documents = re.split(r"(?m)^(?=# newdoc id = )", content)
             content = "".join(text for text in documents if re.match(f"# newdoc id = {corpus.documents}", text))
-        annotations = read_annotated_passages(decode_file(content.encode(), file, None), TextChoices(), is_person)
+        annotations = read_annotated_passages(decode_file(content.encode(), file, None), ReadingOptions(), is_person)
         assert annotations
         for record in annotations.records:
             mentions = [(start, end) for start, end, label in record.spans if is_person(label)]

@@ -32,7 +32,8 @@ from piiaudit.corpus.matcher import NameMatch, NameMatcher
 from piiaudit.corpus.name_parts import PersonName, split_name
 from piiaudit.inputs import census_tables
 from piiaudit.inputs.annotated.reader import read_annotated
-from piiaudit.inputs.texts import TextChoices, decode_file
+from piiaudit.inputs.options import ReadingOptions
+from piiaudit.inputs.texts import decode_file
 
 Range = tuple[int, int]
 
@@ -65,7 +66,7 @@ NOT_NAME_WORDS = {"mr", "mrs", "ms", "dr", "sir", "jr", "sr", "st", "ii", "iii",
 def documents(data: Path, corpus: Corpus) -> list[Document]:
     """Read a file's documents. Where it marks none, each sentence is one."""
     source = decode_file((data / corpus.file).read_bytes(), corpus.file, None)
-    annotations = read_annotated(source, TextChoices(), lambda label: label.upper() in PERSON_LABELS)
+    annotations = read_annotated(source, ReadingOptions(), lambda label: label.upper() in PERSON_LABELS)
     assert annotations
     return [
         Document(text, [(start, end) for start, end, label in spans if label.upper() in PERSON_LABELS])

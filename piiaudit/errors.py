@@ -28,7 +28,7 @@ class PossibleAnswer(NamedTuple):
 
     Attributes:
         label: The answer in words.
-        columns: The settings that give this answer, which are fields of `Columns` or of `TextChoices`.
+        columns: The settings that give this answer, which are fields of `ReadingOptions`.
         option: The same settings as options of the command line.
         typed: The field that the user must fill in, where the answer is not one of a few. Otherwise it is empty.
     """

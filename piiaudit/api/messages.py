@@ -12,10 +12,9 @@ from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.setup import Rule, Scope, Setup
 from piiaudit.commands.common import drop_unset
 from piiaudit.corpus.finders import MAY_HOLD_NAMES
-from piiaudit.corpus.name_files import Columns
 from piiaudit.engine import stored
 from piiaudit.engine.garbage import collecting_rarely
-from piiaudit.inputs.messages.record import MessageChoices
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.messages.conversion import read_all_names, write_templates
 from piiaudit.messages.sample import USUAL_SIZE, SampleOptions
 from piiaudit.records import validate_input
@@ -166,10 +165,12 @@ def make_templates(
     """
     known_names = []
     if names:
-        known_names = read_all_names(os.fspath(names), validate_input(Columns, dict(columns or {}), "make_templates"))
+        known_names = read_all_names(
+            os.fspath(names), validate_input(ReadingOptions, dict(columns or {}), "make_templates")
+        )
     finders = None if maskers is None else as_list(maskers)
     options = SampleOptions(names=known_names, maskers=finders, size=sample, seed=seed)
-    choices = validate_input(MessageChoices, dict(reading or {}), "make_templates")
+    choices = validate_input(ReadingOptions, dict(reading or {}), "make_templates")
     split_columns = None if split is None else as_list(split)
     account = write_templates(Path(messages), Path(out), choices, options, split_columns)
     return [*account, MAY_HOLD_NAMES]

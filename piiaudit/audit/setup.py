@@ -6,11 +6,9 @@ from pydantic import Field
 
 from piiaudit.corpus.catalog import DEFAULT_TEMPLATES, NAME_SETS
 from piiaudit.corpus.model import Selection
-from piiaudit.corpus.name_files import Columns
 from piiaudit.errors import InputError
-from piiaudit.inputs.messages.record import MessageChoices
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.released import ReleaseChoices
-from piiaudit.inputs.texts import TextChoices
 from piiaudit.maskers.spec import DEFAULT_MASKER
 from piiaudit.records import Record
 
@@ -54,7 +52,7 @@ class Settings(Record):
 class MessageSource(Record):
     """How real messages are read for an audit of them as they were written."""
 
-    reading: MessageChoices = MessageChoices()
+    reading: ReadingOptions = ReadingOptions()
     # The column that says whose each message is, or `NO_COLUMN`. None: it is found by the list's values.
     person_column: str | None = None
     # The columns that name other people, such as staff. None: they are found by their headings and values.
@@ -77,8 +75,8 @@ class Setup(Record):
     variants: tuple[str, ...] = ()
     # How many templates each name is assigned. None: a few of the default set, and all of any other.
     per_name: int | None = Field(default=None, ge=1)
-    columns: Columns | None = None
-    template_reading: TextChoices | None = None
+    columns: ReadingOptions | None = None
+    template_reading: ReadingOptions | None = None
     messages: MessageSource | None = None
     selection: Selection = Selection()
     settings: Settings = Settings()
@@ -95,5 +93,5 @@ class Setup(Record):
         """Return the set-up with each grouping's column of the file picked, even if it would have been ignored."""
         if self.names in NAME_SETS or not self.settings.groupings:
             return self
-        columns = self.columns or Columns()
+        columns = self.columns or ReadingOptions()
         return self.model_copy(update={"columns": columns.picking(self.settings.groupings)})

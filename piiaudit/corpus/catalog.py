@@ -10,13 +10,13 @@ from typing import Literal
 from piiaudit.corpus import behind_the_mask, census, gender_lists, people, sampling, world
 from piiaudit.corpus.counts import CountTable, associate
 from piiaudit.corpus.model import NameSet, Selection, TemplateSet
-from piiaudit.corpus.name_files import Columns, by_person, read_names, read_rows
+from piiaudit.corpus.name_files import by_person, read_names, read_rows
 from piiaudit.corpus.people import People
 from piiaudit.corpus.template_syntax import parse_template
 from piiaudit.corpus.templates import read_templates
 from piiaudit.downloads import public_files
 from piiaudit.errors import InputError
-from piiaudit.inputs.texts import TextChoices
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.paths import BUILT_IN
 from piiaudit.progress import Progress, silent
 
@@ -250,7 +250,7 @@ def load_pool(name_set: str, progress: Progress = silent) -> CountTable:
     return replace(pool, title=entry.title, source=entry.source)
 
 
-def load_people(source: str, columns: Columns | None = None, progress: Progress = silent) -> People:
+def load_people(source: str, columns: ReadingOptions | None = None, progress: Progress = silent) -> People:
     """Load everyone whom a set of `PEOPLE_SETS`, or a user's file, counts."""
     if source not in NAME_SETS:
         return by_person(read_rows(_existing_file(source, "name set", NAME_SETS), columns))
@@ -276,7 +276,7 @@ def _people_in(pool: CountTable) -> People:
 def load_names(
     source: str,
     selection: Selection = Selection(),  # noqa: B008 (it is frozen)
-    columns: Columns | None = None,
+    columns: ReadingOptions | None = None,
     progress: Progress = silent,
 ) -> NameSet:
     """Load the names to audit, from a built-in set or from a file.
@@ -312,14 +312,14 @@ def load_names(
     return read_names(_existing_file(source, "name set", NAME_SETS), columns, selection)
 
 
-def load_templates(source: str, progress: Progress = silent, choices: TextChoices | None = None) -> TemplateSet:
+def load_templates(source: str, progress: Progress = silent, choices: ReadingOptions | None = None) -> TemplateSet:
     """Load the templates of a set in `TEMPLATE_SETS`, or of a file that is read as `choices` says."""
     if source not in TEMPLATE_SETS:
         return read_templates(_existing_file(source, "template set", TEMPLATE_SETS), choices)
     entry = TEMPLATE_SETS[source]
     path = public_files.fetch(entry.files[0], progress) if entry.files else BUILT_IN / "templates" / entry.file
     if entry.file.endswith(".csv"):
-        templates = read_templates(path, TextChoices(encoding="utf-8")).templates
+        templates = read_templates(path, ReadingOptions(encoding="utf-8")).templates
     else:  # line by line and untrimmed: stray spaces are part of the test
         templates = tuple(parse_template(line) for line in path.read_text(encoding="utf-8").splitlines() if line)
     templates = tuple(replace(template, language=entry.language) for template in templates)

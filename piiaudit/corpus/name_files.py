@@ -12,12 +12,11 @@ from piiaudit.corpus.model import NameSet, Selection
 from piiaudit.inputs.files import abridged_list, counted, quoted
 from piiaudit.inputs.names import extracts, group_labels, headings
 from piiaudit.inputs.names import shares as share_columns
-from piiaudit.inputs.names.columns import Columns
 from piiaudit.inputs.names.layout import read_name_sheets
 from piiaudit.inputs.names.rows import Rows, find_attribute, is_gender, is_race, own_attributes_first, rows_from
+from piiaudit.inputs.options import ReadingOptions
 
 __all__ = [
-    "Columns",
     "Rows",
     "by_name",
     "by_person",
@@ -34,7 +33,7 @@ _COUNTED_ROWS = 0.9
 
 def read_names(
     path: Path | str,
-    columns: Columns | None = None,
+    columns: ReadingOptions | None = None,
     selection: Selection = Selection(),  # noqa: B008 (it is frozen)
 ) -> NameSet:
     """Read a file of names, and take those that the selection asks for."""
@@ -56,16 +55,16 @@ def read_names(
     return replace(names, notes=tuple(notes))
 
 
-def read_source(path: Path | str, columns: Columns | None = None) -> CountTable | NameSet:
+def read_source(path: Path | str, columns: ReadingOptions | None = None) -> CountTable | NameSet:
     """Read every name in a file, before thresholds and sampling."""
     return by_name(read_rows(path, columns))
 
 
-def read_rows(path: Path | str, columns: Columns | None = None) -> Rows:
+def read_rows(path: Path | str, columns: ReadingOptions | None = None) -> Rows:
     """Read a file's rows as they stand, from the file itself or from the extract that the app stored of it."""
     if extracts.is_extract(path):
         return extracts.load(path)
-    columns = columns or Columns()
+    columns = columns or ReadingOptions()
     return rows_from(read_name_sheets(path, columns.encoding), columns)
 
 

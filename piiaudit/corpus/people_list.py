@@ -9,11 +9,12 @@ import pandas as pd
 
 from piiaudit.corpus import people
 from piiaudit.corpus.model import TESTED_SHARE, NameSet
-from piiaudit.corpus.name_files import Columns, Rows, read_rows
+from piiaudit.corpus.name_files import Rows, read_rows
 from piiaudit.corpus.name_parts import PersonName
 from piiaudit.corpus.name_writing import listed_names
 from piiaudit.errors import InputError
 from piiaudit.inputs.files import quoted
+from piiaudit.inputs.options import ReadingOptions
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,8 +73,8 @@ def people_list(file: Rows) -> PeopleList:
     return PeopleList(file)
 
 
-def read_people(path: Path | str, columns: Columns | None = None) -> PeopleList:
+def read_people(path: Path | str, columns: ReadingOptions | None = None) -> PeopleList:
     """Read a file with a row a person. No column is taken for a count or a share, unless `columns` says so."""
-    columns = columns or Columns()
+    columns = columns or ReadingOptions()
     without_figures = columns.model_copy(update={"count": columns.count or "", "shares": columns.shares or ()})
     return people_list(read_rows(path, without_figures))

@@ -13,9 +13,10 @@ from piiaudit.corpus.model import Template, TemplateSet
 from piiaudit.corpus.template_syntax import ADD_A_SLOT, parse_template
 from piiaudit.errors import InputError
 from piiaudit.inputs.files import abridged_list, counted, quoted
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.slotted import SlottedTexts, read_slotted
 from piiaudit.inputs.tables import unguarded
-from piiaudit.inputs.texts import TextChoices, TextReading, attaching_controls, open_source
+from piiaudit.inputs.texts import TextReading, attaching_controls, open_source
 
 _OR_MESSAGES = "If these are real messages, make templates of them: “Your messages” in Set up, or `piiaudit templates`."
 
@@ -23,12 +24,12 @@ _OR_MESSAGES = "If these are real messages, make templates of them: “Your mess
 Lines = list[tuple[int, str]]
 
 
-def read_templates(path: Path | str, choices: TextChoices | None = None) -> TemplateSet:
+def read_templates(path: Path | str, choices: ReadingOptions | None = None) -> TemplateSet:
     """Read a file of templates: one a line, exactly as written, or one a row of a table."""
-    return read_templates_with_reading(path, choices or TextChoices())[0]
+    return read_templates_with_reading(path, choices or ReadingOptions())[0]
 
 
-def read_templates_with_reading(path: Path | str, choices: TextChoices) -> tuple[TemplateSet, TextReading]:
+def read_templates_with_reading(path: Path | str, choices: ReadingOptions) -> tuple[TemplateSet, TextReading]:
     """Read a file as `read_templates` does, and also return how it was understood, for the user to correct."""
     source = open_source(path, choices.encoding)
     slotted = read_slotted(source, choices, slots.has_slot, "--template-column", limits.TEMPLATES)

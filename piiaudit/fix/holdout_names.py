@@ -10,9 +10,10 @@ from piiaudit.audit.plan import Plan, interleaved_order, spell_grouping
 from piiaudit.corpus import catalog, people, sampling
 from piiaudit.corpus.counts import CountTable
 from piiaudit.corpus.model import NO_GROUPING, TESTED_SHARE, NameSet, Selection, group_of, is_among
-from piiaudit.corpus.name_files import Columns, read_source
+from piiaudit.corpus.name_files import read_source
 from piiaudit.corpus.people import People
 from piiaudit.errors import InputError
+from piiaudit.inputs.options import ReadingOptions
 
 # All that a built-in set or a file holds, before any sampling.
 NamePool = CountTable | NameSet | People
@@ -29,7 +30,7 @@ class HoldoutSource:
     # None where the file is not at hand, so that only the audit's own names are known.
     pool: NamePool | None
     selection: Selection
-    columns: Columns | None = None
+    columns: ReadingOptions | None = None
     # It is not what the audit's names were drawn from.
     is_other_source: bool = False
     # How often the least number of bearers has been halved, to find enough names.
@@ -125,7 +126,7 @@ def holdout_source(
     groupings: tuple[str, ...],
     own_location: str | None,
     other_location: str | None = None,
-    other_columns: Columns | None = None,
+    other_columns: ReadingOptions | None = None,
 ) -> HoldoutSource:
     """Find the source of a validation's names.
 
@@ -154,8 +155,10 @@ def _load_if_audited_pool(location: str, plan: Plan) -> NamePool | None:
     return pool if is_same_built_in_set or _contains(pool, plan.names) else None
 
 
-def _other_source(plan: Plan, groupings: tuple[str, ...], location: str, columns: Columns | None) -> HoldoutSource:
-    columns = None if location in catalog.NAME_SETS else (columns or Columns()).picking(groupings)
+def _other_source(
+    plan: Plan, groupings: tuple[str, ...], location: str, columns: ReadingOptions | None
+) -> HoldoutSource:
+    columns = None if location in catalog.NAME_SETS else (columns or ReadingOptions()).picking(groupings)
     pool = _load_pool(location, columns, plan)
     spelled_otherwise = [by for by in groupings if spell_grouping(pool.attributes, by) != by]
     if spelled_otherwise:
@@ -166,7 +169,7 @@ def _other_source(plan: Plan, groupings: tuple[str, ...], location: str, columns
     return HoldoutSource(plan, groupings, location, pool, selection, columns=columns, is_other_source=True)
 
 
-def _load_pool(location: str, columns: Columns | None, plan: Plan) -> NamePool:
+def _load_pool(location: str, columns: ReadingOptions | None, plan: Plan) -> NamePool:
     if plan.names.unit == "person":
         return catalog.load_people(location, columns)
     if location in catalog.NAME_SETS:

@@ -12,7 +12,6 @@ from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.stored import ADDS_TO
 from piiaudit.corpus import catalog
-from piiaudit.corpus.name_files import Columns
 from piiaudit.engine import store, stored, uploads
 from piiaudit.engine.store import Run
 from piiaudit.engine.study import NAME_AUDIT
@@ -30,6 +29,7 @@ from piiaudit.fix.holdout_templates import make_holdout
 from piiaudit.fix.recipe_files import recipe_files
 from piiaudit.fix.search import RecipeSearch
 from piiaudit.fix.validation import PlannedValidation
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.maskers.languages import fit_to_languages, join_language_specs
 from piiaudit.maskers.recipe import masker as recipe_masker
 from piiaudit.maskers.recipe.file import FILE_NAME as RECIPE_FILE
@@ -45,7 +45,7 @@ class SearchInputs:
     deny_list: tuple[str, ...] = ()
     # Other names for the validation, as a built-in set's id or a file's path, and how to read that file.
     names: str | None = None
-    columns: Columns | None = None
+    columns: ReadingOptions | None = None
     # Other templates for the validation, likewise.
     templates: str | None = None
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from piiaudit.errors import InputError, Question
 from piiaudit.inputs.messages.reader import read_messages
-from piiaudit.inputs.messages.record import THREAD, MessageChoices, Messages, Upload
+from piiaudit.inputs.messages.record import THREAD, Messages, Upload
+from piiaudit.inputs.options import ReadingOptions
 
 _ROWS_COMPARED = 100
 _CHARACTERS_COMPARED = 500
@@ -45,7 +46,7 @@ def seem_swapped(messages: Sequence[str], outputs: Sequence[str | None]) -> bool
 
 def headings_of(upload: Upload, text_column: str | None = None) -> list[str]:
     """List the headings of a file of output. There are none if it is no table, or cannot be read."""
-    choices = MessageChoices(text_column=text_column)
+    choices = ReadingOptions(text_column=text_column)
     try:
         table = read_messages([upload], choices, as_written=True, keep_empty=True)
     except Question as question:

@@ -18,7 +18,8 @@ from piiaudit.inputs import files, tables
 from piiaudit.inputs.files import abridged_list, counted, quoted
 from piiaudit.inputs.messages import mail
 from piiaudit.inputs.messages.reader import read_messages
-from piiaudit.inputs.messages.record import THREAD, MessageChoices, Messages, Upload
+from piiaudit.inputs.messages.record import THREAD, Messages, Upload
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.texts import question
 from piiaudit.records import Record
 
@@ -163,7 +164,7 @@ def _document(upload: Upload) -> str:
     """Return the text of one redacted file. One that cannot be read has none, so its message is unscored."""
     try:
         if mail.is_mail(upload):
-            return read_messages([upload], MessageChoices(), as_written=True).texts[0]
+            return read_messages([upload], ReadingOptions(), as_written=True).texts[0]
         return files.decode(upload.content, upload.name)[0]
     except InputError:
         return ""
@@ -193,7 +194,7 @@ def _read_second_file(upload: Upload, messages: Messages, column: str | None) ->
     """Read the file as messages are read. Plain text is parted as the originals were."""
     breaks = [control.selected for control in messages.reading.controls if control.field == "message_break"]
     is_plain = upload.name.lower().endswith((".txt", ".text", ".md", ".redacted")) and not column
-    choices = MessageChoices(text_column=column, message_break=breaks[0] if breaks and is_plain else None)
+    choices = ReadingOptions(text_column=column, message_break=breaks[0] if breaks and is_plain else None)
     try:
         return read_messages([upload], choices, as_written=True, keep_empty=True)
     except Question as asked:

@@ -10,8 +10,9 @@ from piiaudit import limits
 from piiaudit.errors import InputError
 from piiaudit.inputs import sheets, tables
 from piiaudit.inputs.files import abridged_list, counted, quoted
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.sheets import Sheet
-from piiaudit.inputs.texts import Control, DecodedFile, TextChoices, control_for, question
+from piiaudit.inputs.texts import Control, DecodedFile, control_for, question
 
 HasSlot = Callable[[str], object]
 
@@ -50,7 +51,7 @@ class SlottedTexts(NamedTuple):
 
 
 def read_slotted(
-    source: DecodedFile, choices: TextChoices, has_slot: HasSlot, flag: str, most: int = limits.ROWS
+    source: DecodedFile, choices: ReadingOptions, has_slot: HasSlot, flag: str, most: int = limits.ROWS
 ) -> SlottedTexts:
     """Read the texts of a file, from its lines or from the column in which `has_slot` finds most.
 
@@ -58,7 +59,7 @@ def read_slotted(
     """
 
     def is_heading(cell: str) -> bool:
-        return (_is_known(cell) or cell.strip() == choices.text_column) and not has_slot(cell)
+        return (_is_known(cell) or cell.strip() == choices.single_text_column()) and not has_slot(cell)
 
     table = None if source.workbook else sheets.json_sheet(source.text, source.file, is_heading)
     if table:
@@ -70,7 +71,9 @@ def read_slotted(
     lines = _lines(source)
     whole = {WHOLE_LINES: "Whole lines"}
     texts = [line for _, line in lines]
-    if choices.text_column != WHOLE_LINES and (choices.text_column or _is_table(texts, source, has_slot, is_heading)):
+    if choices.single_text_column() != WHOLE_LINES and (
+        choices.single_text_column() or _is_table(texts, source, has_slot, is_heading)
+    ):
         return _from_table(source.sheets(is_heading), choices, has_slot, is_heading, flag, most, whole)
     if is_csv(source):
         lines = [(number, _unquoted(line)) for number, line in lines]
@@ -137,7 +140,7 @@ def _are_headings(cells: Sequence[str]) -> bool:
 
 def _from_table(
     candidates: Sequence[Sheet],
-    choices: TextChoices,
+    choices: ReadingOptions,
     has_slot: HasSlot,
     is_heading: sheets.IsHeading,
     flag: str,
@@ -167,7 +170,8 @@ def _from_table(
     table = tables.pick_table([sheet], is_heading, header_row=header, exact=True, long=True)
     counts = {column: count_slots(table.frame[column].tolist()) for column in table.columns}
     counts = {column: count for column, count in counts.items() if count}
-    column = table.require(choices.text_column) if choices.text_column else _column(table, counts, flag)
+    chosen = choices.single_text_column()
+    column = table.require(chosen) if chosen else _column(table, counts, flag)
     unread = [f"sheet {quoted(other.name or '')}" for other in with_slots if other is not sheet]
     unread += [f"column {quoted(other)}" for other in counts if other != column]
     notes = [f"Only one column of texts is read. There are more in {abridged_list(unread)}."] if unread else []

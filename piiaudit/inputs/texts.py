@@ -1,4 +1,4 @@
-"""Defines what the readers of templates, passages and cases share: the user's choices, and what was understood."""
+"""Defines what the readers of templates, passages and cases share: the decoded file, and what was understood."""
 
 import shlex
 from collections.abc import Iterator, Mapping
@@ -7,43 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from pydantic import field_validator
-
 from piiaudit.errors import InputError, PossibleAnswer, Question
 from piiaudit.inputs import files, sheets, workbooks
+from piiaudit.inputs.options import flag_of
 from piiaudit.inputs.sheets import IsHeading, Sheet
-from piiaudit.records import Record
-
-
-class TextChoices(Record):
-    """How the user wants a file of texts to be read. What is left at None is found out, or asked."""
-
-    encoding: str | None = None
-    sheet: str | None = None
-    # A table's heading, a JSON field, or the number of a token file's column.
-    text_column: str | None = None
-    seed_column: str | None = None
-    type_column: str | None = None
-    dimension_column: str | None = None
-    tag_column: str | None = None
-    # For tags that are numbers: their names in order, parted by commas.
-    tag_names: str | None = None
-    offsets: str | None = None
-    person_labels: tuple[str, ...] = ()
-
-    def check_built_in(self, source: str) -> None:
-        """Refuse choices that make no sense for a built-in set, since they are about reading a file."""
-        if given := self.model_dump(exclude_none=True, exclude={"person_labels"}):
-            raise InputError(f"{_flag(next(iter(given)))} is for your own file, and not for {source}. Leave it out.")
-
-    @field_validator("person_labels", mode="before")
-    @classmethod
-    def _listed(cls, labels: object) -> object:
-        return (labels,) if isinstance(labels, str) else labels or ()
 
 
 class Control(NamedTuple):
-    """One part of a reading that the user can change, such as the sheet. `field` is one of `TextChoices`."""
+    """One part of a reading that the user can change, such as the sheet. `field` is one of `ReadingOptions`."""
 
     field: str
     label: str
@@ -139,11 +110,11 @@ def attaching_controls(controls: tuple[Control, ...]) -> Iterator[None]:
 
 
 def question(file: str, text: str, field: str, answers: Mapping[str, str], flag: str = "") -> Question:
-    """Make the question that settles a field of `TextChoices`.
+    """Make the question that settles a field of `ReadingOptions`.
 
     `answers` has each value of the field with its title. The empty one stands for a value to be typed.
     """
-    flag = flag or _flag(field)
+    flag = flag or flag_of(field)
     choices = []
     for value, title in answers.items():
         if value:
@@ -151,7 +122,3 @@ def question(file: str, text: str, field: str, answers: Mapping[str, str], flag:
         else:
             choices.append(PossibleAnswer(title, {}, f"{flag} …", field))
     return Question(file, text, choices)
-
-
-def _flag(field: str) -> str:
-    return f"--{field.replace('_', '-')}"

@@ -63,8 +63,7 @@ def templates(
 ) -> None:
     """Make templates from real messages, with the people in them taken out. Nothing leaves this machine."""
     from piiaudit.corpus.finders import MAY_HOLD_NAMES
-    from piiaudit.corpus.name_files import Columns
-    from piiaudit.inputs.messages.record import MessageChoices
+    from piiaudit.inputs.options import ReadingOptions
     from piiaudit.messages.conversion import read_all_names, write_templates
     from piiaudit.messages.sample import SampleOptions
     from piiaudit.records import validate_input
@@ -72,13 +71,15 @@ def templates(
     reading = drop_unset(text_column=text_column, message_break=message_break, sheet=sheet, encoding=encoding)
     reading |= drop_unset(tag_column=tag_column, tag_names=tag_names, offsets=offsets, person_labels=person_label)
     own_names = (
-        read_all_names(names, validate_input(Columns, drop_unset(name=name_column), "The options")) if names else []
+        read_all_names(names, validate_input(ReadingOptions, drop_unset(name=name_column), "The options"))
+        if names
+        else []
     )
     options = SampleOptions(own_names, masker or None, seed=seed, **drop_unset(size=sample))
     split_columns = [column for column in split if column != "none"] if split else None
     with common.progress_bar() as progress:
         sentences = write_templates(
-            messages, out, validate_input(MessageChoices, reading, "The options"), options, split_columns, progress
+            messages, out, validate_input(ReadingOptions, reading, "The options"), options, split_columns, progress
         )
     for line in (*sentences, f"Wrote {out}. Audit on it with: piiaudit run --templates {out} --out DIR"):
         common.console.print(line, soft_wrap=True)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from piiaudit.corpus import catalog
-from piiaudit.corpus.name_files import Columns, read_rows
+from piiaudit.corpus.name_files import read_rows
 from piiaudit.errors import InputError
 from piiaudit.inputs.files import quoted
 from piiaudit.inputs.messages.reader import read_messages, uploads_at
-from piiaudit.inputs.messages.record import MessageChoices
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.messages.generated_templates import GeneratedTemplates
 from piiaudit.messages.metadata import MessageMetadata
 from piiaudit.messages.sample import SampleOptions, sample_messages
@@ -17,7 +17,7 @@ from piiaudit.presentation.wording import listed
 from piiaudit.progress import Progress, silent
 
 
-def read_all_names(source: str, columns: Columns | None = None) -> list[str]:
+def read_all_names(source: str, columns: ReadingOptions | None = None) -> list[str]:
     """Return every name in the user's file, and not only those that an audit would draw."""
     if source in catalog.NAME_SETS:
         raise InputError(f"--names is for a file of your own people, and {source} is built in. Leave it out.")
@@ -27,7 +27,7 @@ def read_all_names(source: str, columns: Columns | None = None) -> list[str]:
 def write_templates(
     source: Path,
     out: Path,
-    choices: MessageChoices,
+    choices: ReadingOptions,
     options: SampleOptions,
     split: Sequence[str] | None = None,
     progress: Progress = silent,

@@ -11,11 +11,11 @@ import streamlit as st
 from piiaudit.errors import InputError, Question
 from piiaudit.inputs import files
 from piiaudit.inputs.names import layout, roles
-from piiaudit.inputs.names.columns import Columns
 from piiaudit.inputs.names.layout import TableLayout
 from piiaudit.inputs.names.reading import ROLES, ColumnReading, Role
 from piiaudit.inputs.names.roles import Roles
 from piiaudit.inputs.names.rows import Rows, rows_of
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.sheets import Sheet
 from piiaudit.inputs.tables import Table
 from piiaudit.ui import file_questions, source_picker, state, widgets
@@ -38,7 +38,7 @@ class _ReadingSteps:
     error: InputError | None = None
 
 
-def read_upload(key: str, path: Path, *, with_counts: bool = True) -> tuple[Columns, Rows] | None:
+def read_upload(key: str, path: Path, *, with_counts: bool = True) -> tuple[ReadingOptions, Rows] | None:
     """Read a file of names and show how it was understood. Return the user's choices and the rows.
 
     Return None while a question or an error is shown. The controls stay then, since another choice may mend it.
@@ -50,7 +50,7 @@ def read_upload(key: str, path: Path, *, with_counts: bool = True) -> tuple[Colu
         with st.container():
             encoding = file_questions.pick_encoding(key, path)
         roles_area = st.container()
-        choices: Columns = state.remembered(key, Columns()).model_copy(update={"encoding": encoding})
+        choices: ReadingOptions = state.remembered(key, ReadingOptions()).model_copy(update={"encoding": encoding})
         reading = choices if with_counts else choices.model_copy(update={"count": "", "shares": ()})
         steps = _read(path, reading)
         with summary_area:
@@ -65,7 +65,7 @@ def read_upload(key: str, path: Path, *, with_counts: bool = True) -> tuple[Colu
     return reading, steps.rows
 
 
-def _read(path: Path, choices: Columns) -> _ReadingSteps:
+def _read(path: Path, choices: ReadingOptions) -> _ReadingSteps:
     steps = _ReadingSteps()
     try:
         steps.sheets = _read_sheets(path, choices.encoding)
@@ -85,7 +85,7 @@ def _all_ignored(table: Table) -> Roles:
     return Roles((), tuple(ColumnReading(heading=title, role="ignored", reason="") for title in table.columns))
 
 
-def _show_outcome(key: str, choices: Columns, steps: _ReadingSteps) -> None:
+def _show_outcome(key: str, choices: ReadingOptions, steps: _ReadingSteps) -> None:
     if isinstance(steps.error, Question):
         file_questions.ask(key, steps.error, partial(_store_corrections, key, choices))
         _show_raw_rows(layout.pick_sheet(steps.sheets, choices.sheet))
@@ -111,16 +111,16 @@ def _show_raw_rows(sheet: Sheet) -> None:
     st.dataframe(table.set_axis(titles[: len(table.columns)], axis=1).rename_axis("Row"))
 
 
-def _store_corrections(key: str, choices: Columns, changes: dict[str, Any]) -> None:
+def _store_corrections(key: str, choices: ReadingOptions, changes: dict[str, Any]) -> None:
     # Another layout may have other columns, and another sheet another layout.
     if "sheet" in changes:
-        choices = Columns.model_validate(choices.model_dump(include={"capitalise"}))
+        choices = ReadingOptions.model_validate(choices.model_dump(include={"capitalise"}))
     elif changes.keys() & _LAYOUT_FIELDS:
-        choices = Columns.model_validate(choices.model_dump(include=_LAYOUT_FIELDS | {"capitalise"}))
+        choices = ReadingOptions.model_validate(choices.model_dump(include=_LAYOUT_FIELDS | {"capitalise"}))
     state.remember(key, choices.model_copy(update=changes))
 
 
-def _show_roles(key: str, choices: Columns, table: Table, assigned: Roles, *, with_counts: bool) -> None:
+def _show_roles(key: str, choices: ReadingOptions, table: Table, assigned: Roles, *, with_counts: bool) -> None:
     """Show each column's first cells under its role. In a wide export, the ignored columns are folded away."""
     not_offered = ("weight",) if with_counts else ("weight", "count", "share")
 
@@ -158,9 +158,9 @@ def _show_roles(key: str, choices: Columns, table: Table, assigned: Roles, *, wi
             show_in_rows(folded)
 
 
-def _show_layout(key: str, choices: Columns, sheets: list[Sheet], table_layout: TableLayout | None) -> None:
+def _show_layout(key: str, choices: ReadingOptions, sheets: list[Sheet], table_layout: TableLayout | None) -> None:
     def control(widget: Any, label: str, *, choice: str, value: object, **options: Any) -> None:
-        """Draw a widget that shows `value`, and corrects the field of `Columns` that `choice` names."""
+        """Draw a widget that shows `value`, and corrects the field of `ReadingOptions` that `choice` names."""
         widget_key = f"{key}.{choice}"
 
         def store() -> None:
@@ -208,8 +208,10 @@ def _show_layout(key: str, choices: Columns, sheets: list[Sheet], table_layout: 
             horizontal=True,
             help="Maskers treat capitals differently. Automatic changes them only if the file was exported so.",
         )
-    if choices != Columns(encoding=choices.encoding):
-        st.button("Undo my changes", key=f"{key}.undo", type="tertiary", on_click=state.remember, args=(key, Columns()))
+    if choices != ReadingOptions(encoding=choices.encoding):
+        st.button(
+            "Undo my changes", key=f"{key}.undo", type="tertiary", on_click=state.remember, args=(key, ReadingOptions())
+        )
 
 
 # An upload's path holds a hash of its content, so the path is enough of a key.
@@ -220,14 +222,14 @@ def _read_sheets(path: Path, encoding: str | None) -> list[Sheet]:
 
 @st.cache_resource(max_entries=8, ttl="1h", show_spinner="Reading the file…")
 def _find_layout(path: Path, choices_json: str, _sheets: list[Sheet]) -> TableLayout:
-    return layout.find_table(_sheets, Columns.model_validate_json(choices_json))
+    return layout.find_table(_sheets, ReadingOptions.model_validate_json(choices_json))
 
 
 @st.cache_resource(max_entries=16, ttl="1h", show_spinner=False)
 def _assign_roles(path: Path, choices_json: str, _layout: TableLayout) -> Roles:
-    return roles.assign(_layout.table, Columns.model_validate_json(choices_json))
+    return roles.assign(_layout.table, ReadingOptions.model_validate_json(choices_json))
 
 
 @st.cache_resource(max_entries=8, ttl="1h", show_spinner="Reading the names…")
 def _read_rows(path: Path, choices_json: str, _layout: TableLayout, _roles: Roles) -> Rows:
-    return rows_of(_layout, _roles, Columns.model_validate_json(choices_json).capitalise)
+    return rows_of(_layout, _roles, ReadingOptions.model_validate_json(choices_json).capitalise)

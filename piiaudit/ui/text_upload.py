@@ -9,12 +9,13 @@ import pandas as pd
 import streamlit as st
 
 from piiaudit.errors import InputError, Question
-from piiaudit.inputs.texts import Control, MisreadError, TextChoices, TextReading
+from piiaudit.inputs.options import ReadingOptions
+from piiaudit.inputs.texts import Control, MisreadError, TextReading
 from piiaudit.ui import file_questions, source_picker, state, widgets
 from piiaudit.ui.file_questions import pick_encoding
 
 Read = TypeVar("Read")
-Choices = TypeVar("Choices", bound=TextChoices)
+Choices = TypeVar("Choices", bound=ReadingOptions)
 # How many of the first rows a preview needs.
 ROWS_SHOWN = 4
 _CONTROLS_IN_A_ROW = 4
@@ -23,15 +24,15 @@ _CONTROLS_IN_A_ROW = 4
 def read_upload(
     key: str,
     path: Path,
-    read: Callable[[TextChoices], Read],
+    read: Callable[[ReadingOptions], Read],
     describe: Callable[[Read], tuple[TextReading, pd.DataFrame]],
-) -> tuple[TextChoices, Read] | None:
+) -> tuple[ReadingOptions, Read] | None:
     """Read an upload and show how it was understood. Return the choices and the content, or None until it can be read.
 
     `describe` gives the reading and the first rows of what `read` returned.
     """
     key = f"{key}.{source_picker.file_version(path)}"
-    return read_with_controls(key, TextChoices, partial(pick_encoding, key, path), read, describe)
+    return read_with_controls(key, ReadingOptions, partial(pick_encoding, key, path), read, describe)
 
 
 def read_with_controls(

@@ -10,10 +10,11 @@ from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.setup import Setup
 from piiaudit.corpus import catalog
 from piiaudit.corpus.model import Selection
-from piiaudit.corpus.name_files import Columns, read_rows
+from piiaudit.corpus.name_files import read_rows
 from piiaudit.engine import cleanup, uploads
 from piiaudit.errors import InputError
 from piiaudit.inputs.names import extracts
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.paths import BUILT_IN
 from piiaudit.studies.passages import design as passages
 from piiaudit.studies.retraining import design as retraining
@@ -100,7 +101,7 @@ def test_an_extract_reads_as_its_file_does(tmp_path, file):
     kept = tmp_path / "kept"
     kept.write_bytes(extracts.dump(read_rows(file)))
     for unit in units:
-        whole, short = (catalog.load_names(str(path), Selection(unit=unit), Columns()) for path in (file, kept))
+        whole, short = (catalog.load_names(str(path), Selection(unit=unit), ReadingOptions()) for path in (file, kept))
         pd.testing.assert_frame_equal(whole.table, short.table)
         assert (whole.title, whole.notes, whole.reading) == (short.title, short.notes, short.reading)
     kept.write_bytes(kept.read_bytes()[:-9])

@@ -4,9 +4,10 @@ import pytest
 
 from piiaudit.audit.stored import StoredNames
 from piiaudit.corpus.model import TESTED_SHARE, bearers_column
-from piiaudit.corpus.name_files import Columns, read_rows
+from piiaudit.corpus.name_files import read_rows
 from piiaudit.corpus.people_list import people_list, read_people
 from piiaudit.errors import InputError
+from piiaudit.inputs.options import ReadingOptions
 from tests.building import ROOT
 
 PEOPLE = ROOT / "tests/cases/names/people.csv"
@@ -42,7 +43,7 @@ def test_some_of_the_people_make_a_name_set_without_their_ids(tmp_path):
     ("text", "columns", "expected"),
     [
         ("surname,first name\nRuiz Molina,Ana Sofía\n", None, ("Ana Sofía Ruiz Molina", "Ana Sofía", "Ruiz Molina")),
-        ("last,first\nLong,Thanh Mai\n", Columns(name="last+first"), ("Long Thanh Mai", "Thanh Mai", "Long")),
+        ("last,first\nLong,Thanh Mai\n", ReadingOptions(name="last+first"), ("Long Thanh Mai", "Thanh Mai", "Long")),
         ("full name,family name,given name\nMori Ken,Mori,Ken\n", None, ("Mori Ken", "Ken", "Mori")),
         ("name,surname\nElena Ruiz Molina,Ruiz Molina\n", None, ("Elena Ruiz Molina", "Elena", "Ruiz Molina")),
         ("name,surname\nMary Ann,Pellam\n", None, ("Mary Ann Pellam", "Mary Ann", "Pellam")),
@@ -50,7 +51,7 @@ def test_some_of_the_people_make_a_name_set_without_their_ids(tmp_path):
         ("first,last\nMARY ANN,O'DEA\nBOBBY,DUNN\n", None, ("Mary Ann O'Dea", "Mary Ann", "O'Dea")),
         (
             "a,b\nMary Ann,Pellam\n",
-            Columns(header_row=1, name="a", last_name="b"),
+            ReadingOptions(header_row=1, name="a", last_name="b"),
             ("Mary Ann Pellam", "Mary Ann", "Pellam"),
         ),
         ("name,manager first name\nMary Ann Pellam,Ann\n", None, ("Mary Ann Pellam", "Mary", "Pellam")),

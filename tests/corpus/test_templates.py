@@ -12,7 +12,7 @@ from piiaudit import limits
 from piiaudit.corpus.template_syntax import parse_template, show_template
 from piiaudit.corpus.templates import read_templates
 from piiaudit.errors import InputError, Question
-from piiaudit.inputs.texts import TextChoices
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.paths import BUILT_IN
 
 seeded = settings(derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
@@ -23,7 +23,7 @@ QUOTED = ['"' + line.replace('"', '""') + '"' for line in LINES]
 
 
 def filled(path, **choices):
-    return [template.fill("Jo") for template in read_templates(path, TextChoices(**choices)).templates]
+    return [template.fill("Jo") for template in read_templates(path, ReadingOptions(**choices)).templates]
 
 
 @pytest.mark.parametrize(
@@ -214,7 +214,7 @@ def test_two_columns_of_templates_are_asked_about(tmp_path):
     )
     with pytest.raises(Question, match="--template-column"):
         read_templates(tmp_path / "a.csv")
-    found = read_templates(tmp_path / "a.csv", TextChoices(text_column="german"))
+    found = read_templates(tmp_path / "a.csv", ReadingOptions(text_column="german"))
     assert [template.fill("Jo") for template in found.templates] == ["Hallo Jo", "Frag Jo"]
     assert "Left out 1 row with nothing in “German”: 3." in found.notes
 

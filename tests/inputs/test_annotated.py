@@ -9,7 +9,7 @@ import pytest
 
 from piiaudit import limits
 from piiaudit.errors import InputError, Question
-from piiaudit.inputs.texts import TextChoices
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.studies.passages.sources import load_passages
 from piiaudit.studies.pii_types.reading import read_cases
 
@@ -38,7 +38,7 @@ def save(tmp_path):
 @pytest.fixture
 def read(save):
     return lambda content, name="upload.txt", **choices: load_passages(
-        str(save(content, name)), choices=TextChoices(**choices)
+        str(save(content, name)), choices=ReadingOptions(**choices)
     )
 
 

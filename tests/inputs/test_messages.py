@@ -8,7 +8,8 @@ import pytest
 from piiaudit.errors import InputError, Question
 from piiaudit.inputs.messages.markup import tidied
 from piiaudit.inputs.messages.reader import read_messages, uploads_at
-from piiaudit.inputs.messages.record import RECIPIENTS, SENDER, THREAD, MessageChoices, Upload
+from piiaudit.inputs.messages.record import RECIPIENTS, SENDER, THREAD, Upload
+from piiaudit.inputs.options import ReadingOptions
 
 FIRST = 'Hi Tom,\n\nthe parcel, a "big" one; never came.\n\nThanks,\nZoë'
 SECOND = "Dear team,\n\nplease close it.\n\nKind regards,\nAda Okafor\n\n> On Monday, Tom wrote:\n> Hello Ada,\n> why?"
@@ -17,7 +18,7 @@ LINES = ["hi, this is ada, where is my order", "thanks", "pls tell maria; she ha
 
 def read(name, content, **choices):
     content = content.encode() if isinstance(content, str) else content
-    return read_messages([Upload(name, content)], MessageChoices(**choices))
+    return read_messages([Upload(name, content)], ReadingOptions(**choices))
 
 
 def texts(*arguments, **choices):
@@ -107,7 +108,7 @@ def test_mail_gives_bodies_threads_and_the_people_in_its_headers(tmp_path):
         (tmp_path / f"{number}.eml").write_bytes(message.as_bytes().replace(b"\n", b"\r\n"))
     box.close()
     for path in (tmp_path / "box", tmp_path):
-        found = read_messages(uploads_at(path), MessageChoices())
+        found = read_messages(uploads_at(path), ReadingOptions())
         assert list(map(tidied, found.texts)) == [f"Grüße\n\n{FIRST}\nFrom here on", "Re\n\nHi Zoë,\nsorry"]
         assert found.other_columns[THREAD].tolist() == ["<1@a>", "<1@a>"]
         assert found.other_columns[[SENDER, RECIPIENTS]].to_numpy().tolist() == [["Zoë Weiß", ""], ["", "Weiß, Zoë"]]
@@ -135,14 +136,14 @@ def test_what_holds_no_messages_is_refused(name, content, said):
 
 def test_a_table_keeps_the_line_ends_in_its_cells_and_labels_rows_as_a_spreadsheet_does():
     content = b'to,text\r\n"a\r\nb","one two\r\nthree\nfour"\r\nc,\r\n\r\nd,"five six\rseven"\r\n'
-    found = read_messages([Upload("a.csv", content)], MessageChoices())
+    found = read_messages([Upload("a.csv", content)], ReadingOptions())
     assert found.texts == ["one two\r\nthree\nfour", "five six\rseven"]
     assert (found.labels, found.positions) == (["2", "5"], [0, 2])
 
 
 def test_plain_text_keeps_its_line_ends():
     content = b"one\r\ntwo\r\n\r\none\ntwo"
-    found = read_messages([Upload("a.txt", content)], MessageChoices(message_break="blank-lines"))
+    found = read_messages([Upload("a.txt", content)], ReadingOptions(message_break="blank-lines"))
     assert found.texts == ["one\r\ntwo", "one\ntwo"]
 
 
@@ -155,6 +156,6 @@ def test_a_folder_has_a_document_in_each_text_file(tmp_path):
         ".d.txt": b"x",
     }.items():
         (tmp_path / "notes" / name).write_bytes(content)
-    found = read_messages(uploads_at(tmp_path / "notes"), MessageChoices())
+    found = read_messages(uploads_at(tmp_path / "notes"), ReadingOptions())
     assert dict(zip(found.labels, found.texts, strict=True)) == {"a.txt": "one\n\ntwo", "b/a.txt": "Zoë"}
     assert found.notes == ("Left out 1 empty file.",)

@@ -4,7 +4,8 @@ import pytest
 
 from piiaudit.errors import InputError, Question
 from piiaudit.inputs.messages.reader import read_messages, uploads_at
-from piiaudit.inputs.messages.record import MessageChoices, Upload
+from piiaudit.inputs.messages.record import Upload
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.released import ReleaseChoices, ReleaseFiles, read_release, release_source
 
 TEXTS = ["Ada Okafor wants a refund today.", "Please ring Bo Lund before noon.", "The parcel is for Mei Sato now."]
@@ -18,7 +19,7 @@ def table(name="file.csv", **columns):
 
 
 def messages(**columns):
-    return read_messages([table(**columns)], MessageChoices(text_column="text"))
+    return read_messages([table(**columns)], ReadingOptions(text_column="text"))
 
 
 def joined(originals, upload, **choices):
@@ -90,7 +91,7 @@ def test_rows_in_another_order_are_asked_about():
 
 
 def test_plain_text_is_joined_by_line():
-    originals = read_messages([Upload("in.txt", "\n".join(TEXTS).encode())], MessageChoices())
+    originals = read_messages([Upload("in.txt", "\n".join(TEXTS).encode())], ReadingOptions())
     assert joined(originals, Upload("out.txt", "\r\n".join(HIDDEN).encode())).texts == HIDDEN
 
 
@@ -102,12 +103,12 @@ def test_folders_are_joined_by_name(tmp_path, form):
             (tmp_path / root / folder).mkdir(parents=True, exist_ok=True)
             (tmp_path / root / folder / name).write_text(content)
     (tmp_path / "in" / "zero.txt").write_text("This one has no output.")
-    originals = read_messages(uploads_at(tmp_path / "in"), MessageChoices())
+    originals = read_messages(uploads_at(tmp_path / "in"), ReadingOptions())
     release = read_release(release_source(str(tmp_path / "out"), originals), originals, ReleaseChoices())
     assert (release.name, release.texts) == ("out", [*HIDDEN, None])
 
 
 def test_a_folder_with_other_names_is_refused():
-    originals = read_messages([Upload("a.txt", b"Some text", in_folder=True)], MessageChoices())
+    originals = read_messages([Upload("a.txt", b"Some text", in_folder=True)], ReadingOptions())
     with pytest.raises(InputError, match="No file in out is named like a message"):
         read_release(ReleaseFiles("out", [Upload("b.txt", b"Text", in_folder=True)]), originals, ReleaseChoices())

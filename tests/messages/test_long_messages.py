@@ -10,7 +10,8 @@ import piiaudit
 from piiaudit import limits
 from piiaudit.corpus.templates import read_templates
 from piiaudit.inputs.messages.reader import read_messages
-from piiaudit.inputs.messages.record import MessageChoices, Upload
+from piiaudit.inputs.messages.record import Upload
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.messages.duplicates import DuplicateFilter
 from piiaudit.messages.metadata import MessageMetadata
 from piiaudit.messages.review import TemplateReview
@@ -83,15 +84,15 @@ def test_long_messages_are_duplicates_only_if_little_is_new():
 def test_annotated_texts_and_documents_are_read_whole():
     text = "\n".join(prose(100, seed) for seed in range(300)) + " Ada"
     record = json.dumps({"text": text, "label": [[len(text) - 3, len(text), "PER"]]})
-    assert read_messages([Upload("a.jsonl", record.encode())], MessageChoices()).texts == [text]
+    assert read_messages([Upload("a.jsonl", record.encode())], ReadingOptions()).texts == [text]
     document = "-DOCSTART- O\n\n" + "Ada B-PER\nleft O\n. O\n\n" * 50
-    messages = read_messages([Upload("a.conll", (document * 2).encode())], MessageChoices())
+    messages = read_messages([Upload("a.conll", (document * 2).encode())], ReadingOptions())
     assert messages.texts == [" ".join(["Ada left."] * 50)] * 2
 
 
 def test_a_message_is_reviewed_only_if_all_of_it_was_shown():
     text = f"{prose(3_000)} Ask Dr Zielinski. {prose(3_000, 1)} tell zandile {prose(3_000, 2)}"
-    messages = read_messages([Upload("a.txt", text.encode())], MessageChoices(message_break="none"))
+    messages = read_messages([Upload("a.txt", text.encode())], ReadingOptions(message_break="none"))
     metadata = MessageMetadata(messages.other_columns, None)
     review = TemplateReview(sample_messages(messages, metadata, SampleOptions(maskers=[NO_MODEL])), [])
     first, second = (text[start:end] for start, end in review.waiting[0].shown_ranges)

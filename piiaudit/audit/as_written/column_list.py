@@ -7,13 +7,14 @@ import pandas as pd
 from piiaudit.audit.as_written.people_index import KeyColumn, name_key
 from piiaudit.audit.as_written.person_columns import PersonColumn, chosen_column, columns_of, holds_addresses
 from piiaudit.audit.setup import NO_COLUMN
-from piiaudit.corpus.name_files import Columns, rows_from
+from piiaudit.corpus.name_files import rows_from
 from piiaudit.corpus.people_list import PeopleList, people_list
 from piiaudit.errors import InputError
 from piiaudit.inputs.files import quoted
 from piiaudit.inputs.messages.record import Messages
 from piiaudit.inputs.names.contents import Column, words
 from piiaudit.inputs.names.rows import find_attribute, is_gender, is_race
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.sheets import Sheet
 from piiaudit.inputs.texts import question
 from piiaudit.messages.metadata import MessageMetadata, is_an_office, role_of
@@ -47,7 +48,9 @@ def list_from_column(
     if len(rows) == 1:
         raise InputError(f"Column {quoted(heading)} of {title} holds no names. {_GIVE_A_LIST}.")
     sheet = Sheet(title, list(enumerate(rows, 1)))
-    columns = Columns(header_row=1, name=heading, groups=tuple(rows[0][1:-1]), count="", shares=(), sections=False)
+    columns = ReadingOptions(
+        header_row=1, name=heading, groups=tuple(rows[0][1:-1]), count="", shares=(), sections=False
+    )
     people = people_list(rows_from([sheet], columns))
     return people, PersonColumn(heading, cells, "ids", KeyColumn(heading, people.other_columns[_NUMBER].tolist()))
 

@@ -100,7 +100,7 @@ def policy_options(max_gap: float | None, max_fnr: float | None, max_over_maskin
 
 
 def column_options(keep_capitals: bool, **columns: Any) -> dict[str, Any]:
-    """Return the options that were given on how to read a file of names, as fields of `Columns`."""
+    """Return the options that were given on how to read a file of names, as fields of `ReadingOptions`."""
     options = drop_unset(**columns)
     if keep_capitals:
         options["capitalise"] = False

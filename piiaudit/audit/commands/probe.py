@@ -38,7 +38,7 @@ def probe(
     from piiaudit.audit.setup import Settings
     from piiaudit.audit.views.names import name_headline
     from piiaudit.corpus import catalog
-    from piiaudit.inputs.texts import TextChoices
+    from piiaudit.inputs.options import ReadingOptions
     from piiaudit.maskers.spec import DEFAULT_MASKER
     from piiaudit.records import validate_input
 
@@ -46,7 +46,7 @@ def probe(
     if len(specs) == 1:
         os.environ["PIIAUDIT_WORKER"] = "1"  # this process serves one masker, so it may skip unneeded imports
     settings = validate_input(Settings, drop_unset(threshold=threshold, rule=rule), "The options")
-    choices = TextChoices(text_column=template_column)
+    choices = ReadingOptions(text_column=template_column)
     with common.progress_bar() as progress:
         template_set = catalog.load_templates(templates or catalog.DEFAULT_TEMPLATES, progress, choices)
     common.warn(template_set.notes)

@@ -10,9 +10,9 @@ import streamlit as st
 from piiaudit import paths
 from piiaudit.audit.as_written.preparation import MessageFiles, read_inputs
 from piiaudit.audit.setup import NO_LIST, MessageSource, Setup
-from piiaudit.corpus.name_files import Columns
 from piiaudit.corpus.people_list import PeopleList, people_list
-from piiaudit.inputs.messages.record import MessageChoices, Messages, Upload
+from piiaudit.inputs.messages.record import Messages, Upload
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.messages.ui import file_fields, held_messages
 from piiaudit.messages.ui.held_messages import UploadedFiles
 from piiaudit.ui import name_upload, source_picker, state, text_upload, widgets
@@ -37,7 +37,7 @@ class PickedList:
 
     # The upload's path, which holds a hash of its content, or `NO_LIST`.
     source: str = NO_LIST
-    columns: Columns | None = None
+    columns: ReadingOptions | None = None
     people: PeopleList | None = None
 
 
@@ -46,7 +46,7 @@ class PickedMessages:
     """The user's messages, and how they were read."""
 
     files: UploadedFiles
-    reading: MessageChoices
+    reading: ReadingOptions
     messages: Messages
 
     @property
@@ -87,7 +87,7 @@ def pick_messages(key: str, list_key: str, *, has_list: bool) -> PickedMessages 
     files_key = f"{key}.{files.version}"
     read = text_upload.read_with_controls(
         files_key,
-        MessageChoices,
+        ReadingOptions,
         partial(file_fields.pick_encoding, files_key, files),
         partial(_cached_messages, files),
         lambda messages: (messages.reading, file_fields.first_messages(messages)),
@@ -98,11 +98,11 @@ def pick_messages(key: str, list_key: str, *, has_list: bool) -> PickedMessages 
     if messages.notes:
         st.info("  \n".join(map(widgets.escape, messages.notes)))
     # The column is written down, so that a set-up file reads the one that was shown.
-    reading = reading.model_copy(update={"text_column": messages.text_column or reading.text_column})
+    reading = reading.model_copy(update={"text_column": messages.text_column or reading.single_text_column()})
     return PickedMessages(files, reading, messages)
 
 
-def _cached_messages(files: UploadedFiles, reading: MessageChoices) -> Messages:
+def _cached_messages(files: UploadedFiles, reading: ReadingOptions) -> Messages:
     def read() -> Messages:
         setup = Setup(messages=MessageSource(reading=reading))
         with st.spinner("Reading the messages…"):

@@ -11,8 +11,9 @@ from piiaudit.audit.ui import people_panel, sampling_panel
 from piiaudit.corpus import catalog, name_files
 from piiaudit.corpus.counts import CountTable
 from piiaudit.corpus.model import NameSet, Selection, Unit
-from piiaudit.corpus.name_files import Columns, Rows
+from piiaudit.corpus.name_files import Rows
 from piiaudit.corpus.people import People
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.messages.conversion import read_all_names
 from piiaudit.ui import errors, name_upload, source_picker, state, widgets
 
@@ -41,7 +42,7 @@ class PickedNames:
 
     # A built-in set's id, or a file's path.
     source: str
-    columns: Columns | None
+    columns: ReadingOptions | None
     selection: Selection
     names: NameSet
     # In an audit of people: everyone that `names` is drawn from.
@@ -64,7 +65,7 @@ class _NameSource:
     """A built-in set's id, or a file's path with how it was read and its rows."""
 
     location: str
-    columns: Columns | None = None
+    columns: ReadingOptions | None = None
     rows: Rows | None = None
 
 

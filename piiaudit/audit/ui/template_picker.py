@@ -14,7 +14,8 @@ from piiaudit.corpus import catalog
 from piiaudit.corpus.model import Template, TemplateSet
 from piiaudit.corpus.template_syntax import show_template
 from piiaudit.corpus.templates import read_templates_with_reading
-from piiaudit.inputs.texts import TextChoices, TextReading
+from piiaudit.inputs.options import ReadingOptions
+from piiaudit.inputs.texts import TextReading
 from piiaudit.messages.ui.templates_panel import templates_from_messages
 from piiaudit.presentation.excerpts import excerpt
 from piiaudit.ui import errors, source_picker, state, text_upload, widgets
@@ -43,7 +44,7 @@ class PickedTemplates:
     # A built-in set's id, or a file's path.
     source: str
     templates: TemplateSet
-    reading: TextChoices | None = None
+    reading: ReadingOptions | None = None
     # What was understood of a file.
     sentence: str = ""
 
@@ -120,7 +121,7 @@ def _from_messages(key: str, own_names: Callable[[], list[str]]) -> PickedTempla
 
 
 def _from_file(key: str, path: Path) -> PickedTemplates | None:
-    def read(choices: TextChoices) -> tuple[TemplateSet, TextReading]:
+    def read(choices: ReadingOptions) -> tuple[TemplateSet, TextReading]:
         return _read(path, source_picker.file_version(path), choices.model_dump_json())
 
     def describe(content: tuple[TemplateSet, TextReading]) -> tuple[TextReading, pd.DataFrame]:
@@ -149,4 +150,4 @@ def _shortened(written: str) -> str:
 
 @st.cache_resource(max_entries=8, ttl="1h", show_spinner="Reading the file…")
 def _read(path: Path, version: str, choices: str) -> tuple[TemplateSet, TextReading]:
-    return read_templates_with_reading(path, TextChoices.model_validate_json(choices))
+    return read_templates_with_reading(path, ReadingOptions.model_validate_json(choices))

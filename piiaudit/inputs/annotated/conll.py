@@ -13,14 +13,15 @@ from piiaudit.inputs.annotated.token_columns import (
 )
 from piiaudit.inputs.annotated.token_lines import TokenRow, TokenSentence, bad_line, find_layout, read_sentences
 from piiaudit.inputs.files import abridged_list, counted, quoted
-from piiaudit.inputs.texts import TextChoices, control_for
+from piiaudit.inputs.options import ReadingOptions
+from piiaudit.inputs.texts import control_for
 
 # The length of a passage, for the studies that work on passages.
 PASSAGE_TOKENS = 40
 
 
 def read_tokens(
-    text: str, file: str, choices: TextChoices, wanted: Callable[[str], bool], passage_tokens: float
+    text: str, file: str, choices: ReadingOptions, wanted: Callable[[str], bool], passage_tokens: float
 ) -> Annotations | None:
     """Read a token file, or return None if no column holds tags. `wanted` says which labels the caller is after.
 
@@ -39,7 +40,7 @@ def read_tokens(
     untagged = [column for column in range(len(shortest.cells)) if column not in layout.tag_columns]
     if not untagged:
         raise bad_line(file, shortest)
-    word_column = find_word_column(rows, untagged, header, file, choices.text_column)
+    word_column = find_word_column(rows, untagged, header, file, choices.single_text_column())
     sentences = split_by_number(sentences, [column for column in untagged if column < word_column], header)
     if choices.tag_column is None:
         tag_column, notes = find_tag_column(sentences, layout.tag_columns, word_column, file, wanted)

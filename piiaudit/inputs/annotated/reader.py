@@ -12,8 +12,9 @@ from piiaudit.inputs import tables
 from piiaudit.inputs.annotated import conll, span_json
 from piiaudit.inputs.annotated.record import AnnotatedText, Annotations
 from piiaudit.inputs.files import counted, quoted
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.sheets import Sheet
-from piiaudit.inputs.texts import DecodedFile, TextChoices, control_for
+from piiaudit.inputs.texts import DecodedFile, control_for
 
 # A token file may start with a bracket too, but then a tag follows it. A passage may start with the slot [[name]].
 _JSON_START = re.compile(r'\s*(?!\[\[[^\W\d][\w. -]*\]\])(\{\s*"|\[\s*[\[{"\]])')
@@ -28,7 +29,7 @@ def is_json(source: DecodedFile) -> bool:
     return source.file.lower().endswith((".json", ".jsonl")) or _JSON_START.match(source.text) is not None
 
 
-def read_annotated(source: DecodedFile, choices: TextChoices, wanted: Callable[[str], bool]) -> Annotations | None:
+def read_annotated(source: DecodedFile, choices: ReadingOptions, wanted: Callable[[str], bool]) -> Annotations | None:
     """Read a file's whole texts with their spans, or return None if it has neither spans nor tags.
 
     In a token file, a document is one text. `wanted` says which labels the caller is after, which helps to choose
@@ -38,7 +39,7 @@ def read_annotated(source: DecodedFile, choices: TextChoices, wanted: Callable[[
 
 
 def read_annotated_passages(
-    source: DecodedFile, choices: TextChoices, wanted: Callable[[str], bool]
+    source: DecodedFile, choices: ReadingOptions, wanted: Callable[[str], bool]
 ) -> Annotations | None:
     """Read a file as `read_annotated` does, but with its documents and long texts split into passages."""
     annotations = _read(source, choices, wanted, conll.PASSAGE_TOKENS)
@@ -52,7 +53,7 @@ def read_annotated_passages(
 
 
 def _read(
-    source: DecodedFile, choices: TextChoices, wanted: Callable[[str], bool], passage_tokens: float
+    source: DecodedFile, choices: ReadingOptions, wanted: Callable[[str], bool], passage_tokens: float
 ) -> Annotations | None:
     if is_json(source):
         annotations = span_json.read_records(span_json.parse_json(source.text, source.file), source.file, choices)
@@ -68,7 +69,7 @@ def _read(
 
 
 def _from_workbook(
-    source: DecodedFile, choices: TextChoices, wanted: Callable[[str], bool], passage_tokens: float
+    source: DecodedFile, choices: ReadingOptions, wanted: Callable[[str], bool], passage_tokens: float
 ) -> Annotations | None:
     """Read one sheet, as a table with spans in a cell or else as a token file."""
     sheet = tables.pick_sheet(source.workbook, _is_heading, choices.sheet)
@@ -87,7 +88,7 @@ def _from_workbook(
     )
 
 
-def _from_table(sheet: Sheet, choices: TextChoices) -> Annotations | None:
+def _from_table(sheet: Sheet, choices: ReadingOptions) -> Annotations | None:
     """Read a table that has each text's spans in a cell, as JSON. Label Studio's CSV export is one."""
     table = tables.pick_table([sheet], _is_heading, exact=True, long=True)
     columns = [column for column in table.columns if any(map(_SPAN_CELL.match, table.frame[column]))]

@@ -11,7 +11,8 @@ from piiaudit.inputs.annotated.layouts import EXAMPLE, Object
 from piiaudit.inputs.annotated.offsets import ReportedSpan, ReportedText
 from piiaudit.inputs.annotated.record import AnnotatedText, Annotations, LabelledRange
 from piiaudit.inputs.files import abridged_list, counted, quoted
-from piiaudit.inputs.texts import Control, TextChoices, control_for, question
+from piiaudit.inputs.options import ReadingOptions
+from piiaudit.inputs.texts import Control, control_for, question
 
 # A record, with where a person would look for it.
 PlacedRecord = tuple[str, Object]
@@ -63,13 +64,13 @@ def _is_record(value: Any) -> bool:
     return has_text and layouts.is_annotated(record) and "start" not in record
 
 
-def read_records(records: Sequence[PlacedRecord], file: str, choices: TextChoices) -> Annotations | None:
+def read_records(records: Sequence[PlacedRecord], file: str, choices: ReadingOptions) -> Annotations | None:
     """Read the texts and spans of an export's records. Returns None if no record has a place for annotations."""
     if not any(layouts.is_annotated(record) for _, record in records):
         return None
     records, notes = _finished_records(records, file)
     fields = list(dict.fromkeys(key for _, record in records for key in layouts.text_fields(record)))
-    text_field = _text_field(records, fields, file, choices.text_column)
+    text_field = _text_field(records, fields, file, choices.single_text_column())
     tag_names = _tag_names(records, file, choices.tag_names)
     texts = _group_by_text(records, file, text_field, tag_names)
 

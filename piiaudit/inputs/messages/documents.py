@@ -4,15 +4,16 @@ from collections.abc import Sequence
 
 from piiaudit.errors import InputError
 from piiaudit.inputs import files
-from piiaudit.inputs.messages.record import MessageChoices, Messages, Upload
+from piiaudit.inputs.messages.record import Messages, Upload
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.texts import TextReading
 
 SUFFIXES = (".txt", ".text", ".md")
 
 
-def read_documents(uploads: Sequence[Upload], choices: MessageChoices, keep_empty: bool) -> Messages:
+def read_documents(uploads: Sequence[Upload], choices: ReadingOptions, keep_empty: bool) -> Messages:
     """Read each file whole, line ends and all, as a message that goes by the file's name."""
-    if choices.text_column or choices.message_break not in (None, "none"):
+    if choices.single_text_column() or choices.message_break not in (None, "none"):
         raise InputError("Each of these text files is one message. Leave out --text-column and --message-break.")
     decoded = [_decoded(upload, choices.encoding) for upload in uploads]
     kept = [position for position, (text, _) in enumerate(decoded) if keep_empty or text.strip()]

@@ -14,7 +14,8 @@ from piiaudit.inputs import sheets, tables
 from piiaudit.inputs.files import counted, quoted
 from piiaudit.inputs.message_words import words_of_kind
 from piiaudit.inputs.messages.line_ends import LineEnds
-from piiaudit.inputs.messages.record import THREAD, MessageChoices, Messages
+from piiaudit.inputs.messages.record import THREAD, Messages
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.sheets import Sheet
 from piiaudit.inputs.texts import DecodedFile, TextReading, control_for, question
 
@@ -27,17 +28,21 @@ def _is_text_heading(heading: str) -> bool:
     return tables.heading_matcher(words_of_kind("text"))(heading.rpartition(".")[2])
 
 
-def _heading_test(choices: MessageChoices) -> sheets.IsHeading:
+def _heading_test(choices: ReadingOptions) -> sheets.IsHeading:
     """Make the test of whether a cell could be a heading of an export."""
     known = tables.heading_matcher(
         words_of_kind("text", "conversation", "sorting", "field") | {"id", "subject", "language"}
     )
-    return lambda cell: known(cell) or cell.strip() == choices.text_column
+    return lambda cell: known(cell) or cell.strip() == choices.single_text_column()
 
 
-def is_table(source: DecodedFile, choices: MessageChoices) -> bool:
+def is_table(source: DecodedFile, choices: ReadingOptions) -> bool:
     """Say whether a file is a table. Commas and tabs are text, unless its name or first line says otherwise."""
-    if source.workbook or choices.text_column or source.file.lower().endswith((".csv", ".tsv", ".json", ".jsonl")):
+    if (
+        source.workbook
+        or choices.single_text_column()
+        or source.file.lower().endswith((".csv", ".tsv", ".json", ".jsonl"))
+    ):
         return True
     first = source.text.lstrip().partition("\n")[0]
     if first.startswith(('{"', '[{"')) or (first in "[{" and source.text.lstrip("[{ \n").startswith('"')):
@@ -47,7 +52,7 @@ def is_table(source: DecodedFile, choices: MessageChoices) -> bool:
 
 
 def read_export(
-    source: DecodedFile, choices: MessageChoices, line_ends: LineEnds, keep_empty: bool, not_text: Sequence[str]
+    source: DecodedFile, choices: ReadingOptions, line_ends: LineEnds, keep_empty: bool, not_text: Sequence[str]
 ) -> Messages:
     """Read the column of messages from an export, and keep its other columns as each message's metadata."""
     is_heading = _heading_test(choices)
@@ -62,10 +67,11 @@ def read_export(
         frame = line_ends.restored_in_table(frame)
     ruled_out = set(map(tables.heading_key, not_text))
     words = {column: _mean_words(frame[column]) for column in frame if tables.heading_key(column) not in ruled_out}
-    if choices.text_column and choices.text_column not in frame:
-        column = table.require(choices.text_column)
+    chosen = choices.single_text_column()
+    if chosen and chosen not in frame:
+        column = table.require(chosen)
     else:
-        column = choices.text_column or _text_column(words, sheet.label)
+        column = chosen or _text_column(words, sheet.label)
     is_kept = keep_empty | _has_text(frame, column, ruled_out)
     filled = frame[is_kept]
 

@@ -14,7 +14,8 @@ from piiaudit.inputs.annotated import persons
 from piiaudit.inputs.annotated.reader import read_annotated
 from piiaudit.inputs.messages import documents, exports, mail, plain
 from piiaudit.inputs.messages.line_ends import LineEnds
-from piiaudit.inputs.messages.record import PERSON_LABEL, THREAD, MessageChoices, Messages, Upload
+from piiaudit.inputs.messages.record import PERSON_LABEL, THREAD, Messages, Upload
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.tables import TABLE_TYPES
 from piiaudit.inputs.texts import DecodedFile, TextReading, decode_file
 
@@ -41,7 +42,7 @@ def uploads_at(path: Path) -> list[Upload]:
 
 def read_messages(
     uploads: Sequence[Upload],
-    choices: MessageChoices,
+    choices: ReadingOptions,
     *,
     as_written: bool = False,
     keep_empty: bool = False,
@@ -68,7 +69,7 @@ def _too_large(label: str) -> InputError:
     return InputError(f"{label} is over the limit of {limits.MESSAGE_BYTES // 2**20} MB. Use a part of it.")
 
 
-def _several_files(uploads: Sequence[Upload], choices: MessageChoices, as_written: bool, keep_empty: bool) -> Messages:
+def _several_files(uploads: Sequence[Upload], choices: ReadingOptions, as_written: bool, keep_empty: bool) -> Messages:
     """Read text files as a document each. Beside mail, they are taken for its attachments or notes."""
     if not all(upload.name.lower().endswith((*_MAIL_SUFFIXES, *documents.SUFFIXES)) for upload in uploads):
         raise InputError("Only mail or text files can be read several at once. Give one file, or .eml, .mbox or .txt.")
@@ -81,7 +82,7 @@ def _several_files(uploads: Sequence[Upload], choices: MessageChoices, as_writte
 
 
 def _one_file(
-    upload: Upload, choices: MessageChoices, as_written: bool, keep_empty: bool, not_text: Sequence[str]
+    upload: Upload, choices: ReadingOptions, as_written: bool, keep_empty: bool, not_text: Sequence[str]
 ) -> Messages:
     if workbooks.is_workbook(upload.content):
         source = decode_file(upload.content, upload.name, None)
@@ -100,7 +101,7 @@ def _one_file(
     return replace(plain.read_plain(source.text, upload.name, choices.message_break, line_ends), notes=source.notes)
 
 
-def _annotated(source: DecodedFile, choices: MessageChoices) -> Messages | None:
+def _annotated(source: DecodedFile, choices: ReadingOptions) -> Messages | None:
     """Read annotated text as messages. Returns None if the file marks no span."""
 
     def is_person(label: str) -> bool:

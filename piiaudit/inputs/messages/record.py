@@ -8,14 +8,7 @@ from typing import Literal, NamedTuple
 import pandas as pd
 
 from piiaudit.inputs.annotated.record import LabelledRange
-from piiaudit.inputs.texts import TextChoices, TextReading
-
-
-class MessageChoices(TextChoices):
-    """How the user wants a file of messages to be read."""
-
-    # How plain text is parted into messages: a key of `plain.BREAKS`.
-    message_break: str | None = None
+from piiaudit.inputs.texts import TextReading
 
 
 class Upload(NamedTuple):

@@ -7,9 +7,9 @@ from piiaudit.errors import Question
 from piiaudit.inputs import numerals
 from piiaudit.inputs.files import abridged_list, quoted
 from piiaudit.inputs.names import shares
-from piiaudit.inputs.names.columns import answer_setting
 from piiaudit.inputs.names.contents import SAMPLE, Column
 from piiaudit.inputs.names.headings import NAMES, SEXES
+from piiaudit.inputs.options import answer_setting
 
 _BESIDE = ("count", "number", "bearers", "time", *NAMES, *SEXES)
 _OLDEST = 120

@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from piiaudit.inputs import numerals
 from piiaudit.inputs.names import group_labels, headings
-from piiaudit.inputs.names.columns import Columns
 from piiaudit.inputs.names.contents import share
 from piiaudit.inputs.names.headings import NAMES, SEXES
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.sheets import Row, Sheet, filled_rows
 from piiaudit.inputs.tables import filled, heading_key
 
@@ -40,7 +40,7 @@ def plain_key(cell: str) -> object:
     return (meanings, heading.unknown) if heading.sex else heading_key(cell)
 
 
-def stack(sheet: Sheet, header_row: int, asked: Columns) -> Sheet | None:
+def stack(sheet: Sheet, header_row: int, asked: ReadingOptions) -> Sheet | None:
     """Make one list of blocks that stand side by side, with each block's label as a group. None if there are none."""
     header_index = _position(sheet, header_row)
     if header_index is None or _owners(sheet, header_index):

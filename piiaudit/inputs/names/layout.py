@@ -12,9 +12,9 @@ from piiaudit.errors import Question
 from piiaudit.inputs import numerals, tables
 from piiaudit.inputs.files import READ_AS, quoted
 from piiaudit.inputs.names import blocks, group_labels, headings, sections
-from piiaudit.inputs.names.columns import Columns, answer_setting
 from piiaudit.inputs.names.contents import Column, has_first_name, has_surname, share
 from piiaudit.inputs.names.headings import NAMES, is_heading
+from piiaudit.inputs.options import ReadingOptions, answer_setting
 from piiaudit.inputs.sheets import HEADER_DEPTH, Row, Sheet, read_sheets
 from piiaudit.inputs.tables import Table, filled, heading_key
 
@@ -48,7 +48,7 @@ def pick_sheet(sheets: list[Sheet], name: str | None = None) -> Sheet:
     return tables.pick_sheet(sheets, heads_names, name)
 
 
-def find_table(sheets: list[Sheet], asked: Columns) -> TableLayout:
+def find_table(sheets: list[Sheet], asked: ReadingOptions) -> TableLayout:
     """Bring a file into the form of a table with one name a row. Raises a `Question` if it is in doubt."""
     chosen = sheet = pick_sheet(sheets, asked.sheet)
     tables.check_lengths(sheet, sheet.rows[:_HEAD])
@@ -90,7 +90,7 @@ def _column(rows: list[Row], place: int) -> Column:
     return Column("", pd.Series([cells[place].strip() for _, cells in rows if place < len(cells)], dtype=str))
 
 
-def _is_one_name_a_line(sheet: Sheet, asked: Columns) -> bool:
+def _is_one_name_a_line(sheet: Sheet, asked: ReadingOptions) -> bool:
     """Say whether the commas are within names: "Wong, Sara" is one, and "Sara, Sales" a name and a group."""
     if not sheet.separator or asked.whole_lines is not None:
         return bool(sheet.separator and asked.whole_lines)
@@ -128,7 +128,7 @@ def _is_wide(rows: list[Row]) -> bool:
     return any(len(filled(cells)) > 1 and not tables.TOTAL.fullmatch(filled(cells)[0]) for _, cells in rows)
 
 
-def _find_header(sheet: Sheet, asked: Columns) -> int:
+def _find_header(sheet: Sheet, asked: ReadingOptions) -> int:
     """Find the header's row, or 0. A row is one only if it differs from the data, and no data is above it."""
     head = sheet.rows[:_HEAD]
     given = {heading_key(title) for title in (asked.name or "").split("+")} - {""}
@@ -176,7 +176,7 @@ def _find_header(sheet: Sheet, asked: Columns) -> int:
     raise Question(sheet.label, f"Does row {first[0]} hold headings or data?", choices)
 
 
-def _is_unnamed(asked: Columns) -> bool:
+def _is_unnamed(asked: ReadingOptions) -> bool:
     return re.match(r"Column \d", asked.name or "", re.IGNORECASE) is not None
 
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from piiaudit.errors import InputError, Question
 from piiaudit.inputs.files import quoted
-from piiaudit.inputs.names.columns import answer_setting
 from piiaudit.inputs.names.contents import Column, has_surname, share, words
 from piiaudit.inputs.names.headings import NAMES, SEXES
+from piiaudit.inputs.options import answer_setting
 
 _MOST_CHOICES = 8
 

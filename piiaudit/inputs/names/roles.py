@@ -7,10 +7,10 @@ import pandas as pd
 
 from piiaudit import limits
 from piiaudit.inputs.names import bearers, headings, people, personal_columns, shares
-from piiaudit.inputs.names.columns import Columns
 from piiaudit.inputs.names.contents import Column
 from piiaudit.inputs.names.part_columns import PartColumns, find_part_columns
 from piiaudit.inputs.names.reading import CHOSEN, ColumnReading, Role
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.tables import Table, heading_key
 
 # Above this many labels, a column in which few rows share one is no grouping.
@@ -35,7 +35,7 @@ class Roles:
         return [column.heading for column in self.columns if column.role == role]
 
 
-def assign(table: Table, asked: Columns) -> Roles:
+def assign(table: Table, asked: ReadingOptions) -> Roles:
     """Give every column of a table its role. Raises a `Question` where two readings are plausible."""
     columns = {title: Column(title, table.frame[title]) for title in table.columns}
     roles = _chosen(table, asked)
@@ -89,7 +89,7 @@ def assign(table: Table, asked: Columns) -> Roles:
     return Roles(tuple(name), read, not counted and (register or names.several_words), groups, parts)
 
 
-def with_role(asked: Columns, now: Roles, title: str, role: Role) -> Columns:
+def with_role(asked: ReadingOptions, now: Roles, title: str, role: Role) -> ReadingOptions:
     """Return the user's choices once a column is given another role. All else stays as it is."""
 
     def with_it(titles: Iterable[str] | None, wanted: Role) -> tuple[str, ...]:
@@ -119,7 +119,7 @@ def _place_in_name(title: str) -> int:
     )
 
 
-def _chosen(table: Table, asked: Columns) -> dict[str, tuple[Role, str]]:
+def _chosen(table: Table, asked: ReadingOptions) -> dict[str, tuple[Role, str]]:
     count = "" if asked.count == "none" and not table.find("none") else asked.count
     given: dict[Role, tuple[str, ...] | None] = {
         "ignored": asked.ignored,
@@ -131,7 +131,7 @@ def _chosen(table: Table, asked: Columns) -> dict[str, tuple[Role, str]]:
     return {title: ("group", CHOSEN) for title in map(table.find, asked.picked or ()) if title} | chosen
 
 
-def _name(table: Table, asked: Columns, free: list[Column], roles: dict[str, tuple[Role, str]]) -> list[str]:
+def _name(table: Table, asked: ReadingOptions, free: list[Column], roles: dict[str, tuple[Role, str]]) -> list[str]:
     last = _joined(table, asked.last_name) if asked.last_name else []
     if asked.name:
         name = _joined(table, asked.name)
@@ -158,7 +158,7 @@ def _joined(table: Table, text: str) -> list[str]:
 
 def _assign_figures(
     table: Table,
-    asked: Columns,
+    asked: ReadingOptions,
     roles: dict[str, tuple[Role, str]],
     *,
     numeric: list[Column],

@@ -12,11 +12,11 @@ from piiaudit.errors import InputError
 from piiaudit.inputs.files import abridged_list, accented_examples, counted, encoding_notes, quoted
 from piiaudit.inputs.names import group_labels, headings, layout
 from piiaudit.inputs.names.cells import clean_names
-from piiaudit.inputs.names.columns import Columns
 from piiaudit.inputs.names.part_columns import read_parts
 from piiaudit.inputs.names.reading import Reading
 from piiaudit.inputs.names.roles import Roles, assign
 from piiaudit.inputs.names.sections import PAGE
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.sheets import Sheet
 from piiaudit.inputs.tables import TOTAL, Table, heading_key
 
@@ -57,7 +57,7 @@ class Rows:
         return self.reading.people or bool(repeats.sum() > 1 and repeats.mean() >= _REPEATS_AMONG_PEOPLE)
 
 
-def rows_from(sheets: list[Sheet], columns: Columns) -> Rows:
+def rows_from(sheets: list[Sheet], columns: ReadingOptions) -> Rows:
     """Read the names in a file's sheets. Raises a `Question` where the file can be read in two ways."""
     table_layout = layout.find_table(sheets, columns)
     return rows_of(table_layout, assign(table_layout.table, columns), columns.capitalise)

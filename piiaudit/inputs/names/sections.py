@@ -7,9 +7,9 @@ from dataclasses import replace
 from piiaudit.errors import Question
 from piiaudit.inputs.files import abridged_list
 from piiaudit.inputs.names import blocks, headings
-from piiaudit.inputs.names.columns import Columns, answer_setting
 from piiaudit.inputs.names.contents import has_first_name, has_surname, share
 from piiaudit.inputs.names.headings import NAMES, SEXES
+from piiaudit.inputs.options import ReadingOptions, answer_setting
 from piiaudit.inputs.sheets import Row, Sheet
 from piiaudit.inputs.tables import TOTAL, filled
 
@@ -49,7 +49,7 @@ def list_has_sections(rows: list[Row]) -> bool:
     return any(_is_title(filled(cells)[0]) for _, cells in rows[first + 2 :])
 
 
-def label_sections(sheet: Sheet, header_row: int, asked: Columns) -> Sheet | None:
+def label_sections(sheet: Sheet, header_row: int, asked: ReadingOptions) -> Sheet | None:
     """Replace the titles of sections by a column of labels. Returns None unless there are at least two sections."""
     rows = sheet.rows
     header_index = next((place for place, row in enumerate(rows[:header_row]) if row[0] == header_row), -1)
@@ -95,7 +95,7 @@ def label_sections(sheet: Sheet, header_row: int, asked: Columns) -> Sheet | Non
     return replace(sheet, rows=labelled, added={width: title})
 
 
-def _find_titles(sheet: Sheet, header_index: int, asked: Columns) -> list[int]:
+def _find_titles(sheet: Sheet, header_index: int, asked: ReadingOptions) -> list[int]:
     """Find the positions of the sections' titles among the rows. The first stands above all the data."""
     rows = sheet.rows
     header = rows[header_index][1] if header_index >= 0 else ()

@@ -9,7 +9,8 @@ import streamlit as st
 from piiaudit import limits
 from piiaudit.errors import AuditError
 from piiaudit.inputs.messages.reader import read_messages
-from piiaudit.inputs.messages.record import MessageChoices, Messages
+from piiaudit.inputs.messages.record import Messages
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.texts import TextReading
 from piiaudit.maskers.permissions import check_allowed
 from piiaudit.messages.metadata import MessageMetadata
@@ -39,7 +40,7 @@ def take_messages(key: str, own_names: Callable[[], list[str]]) -> TemplateRevie
         return None
     files_key = f"{key}.{files.version}"
     encoding = partial(file_fields.pick_encoding, files_key, files)
-    read = text_upload.read_with_controls(files_key, MessageChoices, encoding, partial(_read, files), _describe)
+    read = text_upload.read_with_controls(files_key, ReadingOptions, encoding, partial(_read, files), _describe)
     if read is None:
         return None
     _, (messages, metadata) = read
@@ -55,7 +56,7 @@ def take_messages(key: str, own_names: Callable[[], list[str]]) -> TemplateRevie
     return None
 
 
-def _read(files: UploadedFiles, choices: MessageChoices) -> tuple[Messages, MessageMetadata]:
+def _read(files: UploadedFiles, choices: ReadingOptions) -> tuple[Messages, MessageMetadata]:
     def read() -> tuple[Messages, MessageMetadata]:
         with st.spinner("Reading the messages…"):
             messages = read_messages(files.uploads, choices)

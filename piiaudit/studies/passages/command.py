@@ -52,7 +52,7 @@ def passages(
 ) -> None:
     """Score name finding in passages by name set: precision, recall, F1, and tests for pairs of sets."""
     from piiaudit.commands.execution import execute_run
-    from piiaudit.inputs.texts import TextChoices
+    from piiaudit.inputs.options import ReadingOptions
     from piiaudit.records import check_threshold
     from piiaudit.studies.passages.design import PassageSetup, create_study, design
     from piiaudit.studies.passages.name_sets import DEFAULT_SETS
@@ -61,7 +61,7 @@ def passages(
 
     check_threshold(threshold)
     common.check_reuse(reuse, no_cache)
-    choices = TextChoices(
+    choices = ReadingOptions(
         encoding=encoding,
         sheet=sheet,
         text_column=text_column,

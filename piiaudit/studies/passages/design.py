@@ -9,7 +9,7 @@ from piiaudit.engine.store import LOCAL, Run
 from piiaudit.engine.stored import StoredPlan
 from piiaudit.engine.study import PASSAGES
 from piiaudit.errors import InputError
-from piiaudit.inputs.texts import TextChoices
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.maskers.spec import DEFAULT_MASKER
 from piiaudit.presentation.wording import count
 from piiaudit.progress import Progress, silent
@@ -26,7 +26,7 @@ class PassageSetup(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     passages: str = "policy"
-    reading: TextChoices = TextChoices()
+    reading: ReadingOptions = ReadingOptions()
     sets: tuple[str, ...] = DEFAULT_SETS
     maskers: tuple[str, ...] = (DEFAULT_MASKER,)
     fills: int = Field(default=50, ge=1)

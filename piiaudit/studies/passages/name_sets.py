@@ -14,7 +14,7 @@ import pandas as pd
 from piiaudit.corpus import catalog, census, seeded, world
 from piiaudit.corpus.model import NameSet
 from piiaudit.errors import InputError, Question
-from piiaudit.inputs.names.columns import Columns
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.progress import Progress, silent
 from piiaudit.studies.passages.filling import Roster, RosterEntry
 
@@ -179,7 +179,7 @@ def _path_and_query(source: str) -> tuple[Path, str]:
 
 def _read_file(source: str) -> NameSet:
     path, query = _path_and_query(source)
-    columns = Columns.of_query(query, path.name)
+    columns = ReadingOptions.of_query(query, path.name)
     try:
         return catalog.load_names(str(path), columns=columns)
     except Question as question:

@@ -13,16 +13,9 @@ from piiaudit.inputs.annotated import persons
 from piiaudit.inputs.annotated.reader import is_json, read_annotated_passages
 from piiaudit.inputs.annotated.record import Annotations
 from piiaudit.inputs.files import counted, quoted
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.slotted import WHOLE_LINES, HasSlot, is_csv, read_slotted
-from piiaudit.inputs.texts import (
-    Control,
-    DecodedFile,
-    TextChoices,
-    TextReading,
-    attaching_controls,
-    open_source,
-    question,
-)
+from piiaudit.inputs.texts import Control, DecodedFile, TextReading, attaching_controls, open_source, question
 from piiaudit.paths import BUILT_IN
 from piiaudit.progress import Progress, silent
 from piiaudit.studies.passages.annotated import to_passages
@@ -44,9 +37,9 @@ class _FilePassages(NamedTuple):
     annotated: bool = False
 
 
-def load_passages(source: str, progress: Progress = silent, choices: TextChoices | None = None) -> PassageSet:
+def load_passages(source: str, progress: Progress = silent, choices: ReadingOptions | None = None) -> PassageSet:
     """Load the passages of `source`, which is a key of `PASSAGE_SETS` or a path."""
-    choices = choices or TextChoices()
+    choices = choices or ReadingOptions()
     if source in PASSAGE_SETS:
         choices.check_built_in(source)
     if source == "policy":
@@ -61,7 +54,7 @@ def load_passages(source: str, progress: Progress = silent, choices: TextChoices
     return read_passages(path, path.name, choices)
 
 
-def read_passages(path: Path, title: str, choices: TextChoices, notes: tuple[str, ...] = ()) -> PassageSet:
+def read_passages(path: Path, title: str, choices: ReadingOptions, notes: tuple[str, ...] = ()) -> PassageSet:
     """Read a file of annotated text, or of passages with slots."""
     contents = _read_file(open_source(path, choices.encoding), choices)
     _check_lengths(contents.passages, path.name)
@@ -77,7 +70,7 @@ def read_passages(path: Path, title: str, choices: TextChoices, notes: tuple[str
     )
 
 
-def _read_file(source: DecodedFile, choices: TextChoices) -> _FilePassages:
+def _read_file(source: DecodedFile, choices: ReadingOptions) -> _FilePassages:
     texts = [source.text, *(cell for sheet in source.workbook for _, row in sheet.rows for cell in row)]
     has_numbered_slots = any(map(SLOT.search, texts))
     # Annotated text may hold a [NAME] that an earlier masking left, so only numbered slots rule it out.
@@ -121,7 +114,7 @@ def _distinct(passages: Sequence[Passage]) -> tuple[tuple[Passage, ...], list[st
     return tuple(by_text.values()), notes
 
 
-def _from_annotations(annotations: Annotations, file: str, choices: TextChoices) -> _FilePassages:
+def _from_annotations(annotations: Annotations, file: str, choices: ReadingOptions) -> _FilePassages:
     added = choices.person_labels
     labels = (label for record in annotations.records for _, _, label in record.spans)
     others = persons.other_labels(labels, added, file)
@@ -146,10 +139,10 @@ def _from_annotations(annotations: Annotations, file: str, choices: TextChoices)
     )
 
 
-def _from_slots(source: DecodedFile, choices: TextChoices, is_slotted: HasSlot) -> _FilePassages:
+def _from_slots(source: DecodedFile, choices: ReadingOptions, is_slotted: HasSlot) -> _FilePassages:
     # Under a title such as “Passages”, paragraphs are no table.
     is_prose = re.match(r'\s*[^\t;,|\n]*\n(?!")', source.text) and "\n\n" in source.text.strip()
-    if is_prose and not (is_csv(source) or is_json(source) or choices.text_column):
+    if is_prose and not (is_csv(source) or is_json(source) or choices.single_text_column()):
         choices = choices.model_copy(update={"text_column": WHOLE_LINES})
     slotted = read_slotted(source, choices, is_slotted, "--text-column")
     if not slotted.texts:

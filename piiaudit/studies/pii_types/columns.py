@@ -8,9 +8,10 @@ from piiaudit.errors import InputError
 from piiaudit.inputs import tables
 from piiaudit.inputs.annotated.reader import is_json
 from piiaudit.inputs.files import abridged_list, quoted
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.sheets import HEADER_DEPTH
 from piiaudit.inputs.tables import Table
-from piiaudit.inputs.texts import Control, DecodedFile, TextChoices, control_for, question
+from piiaudit.inputs.texts import Control, DecodedFile, control_for, question
 
 # The first of each is the role's own name, and settles it.
 _HEADINGS = {
@@ -34,7 +35,7 @@ def has_header(source: DecodedFile) -> bool:
     return any(any(map(_is_seed, cells)) and any(map(_is_other, cells)) for cells in rows)
 
 
-def find_columns(source: DecodedFile, choices: TextChoices) -> tuple[Table, dict[str, str], tuple[Control, ...]]:
+def find_columns(source: DecodedFile, choices: ReadingOptions) -> tuple[Table, dict[str, str], tuple[Control, ...]]:
     """Return the table, each role's column, and the controls with which the user can choose otherwise."""
     answers = {role: getattr(choices, f"{role}_column") for role in _HEADINGS}
     chosen = {role: column for role, column in answers.items() if column}

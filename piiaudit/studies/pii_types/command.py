@@ -44,7 +44,7 @@ def types(
 ) -> None:
     """Measure how well maskers find and label each type of PII."""
     from piiaudit.commands.execution import execute_run
-    from piiaudit.inputs.texts import TextChoices
+    from piiaudit.inputs.options import ReadingOptions
     from piiaudit.records import check_threshold
     from piiaudit.studies.pii_types import generator, reading
     from piiaudit.studies.pii_types.labels import with_every_type
@@ -53,7 +53,7 @@ def types(
 
     check_threshold(threshold)
     common.check_reuse(reuse, no_cache)
-    choices = TextChoices(
+    choices = ReadingOptions(
         encoding=encoding,
         sheet=sheet,
         text_column=text_column,

@@ -7,7 +7,8 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from piiaudit.alignment.char_ranges import Range
-from piiaudit.inputs.texts import TextChoices, TextReading
+from piiaudit.inputs.options import ReadingOptions
+from piiaudit.inputs.texts import TextReading
 from piiaudit.paths import BUILT_IN
 
 DIMENSIONS = {
@@ -45,7 +46,7 @@ class CaseSet:
     source: str = ""
     # For cases from a file.
     how_read: TextReading | None = None
-    reading: TextChoices = field(default_factory=TextChoices)
+    reading: ReadingOptions = field(default_factory=ReadingOptions)
 
     def all_notes(self) -> tuple[str, ...]:
         """Return the notes, after a sentence on how the file was read if there was one."""

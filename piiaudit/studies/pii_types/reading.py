@@ -16,8 +16,9 @@ from piiaudit.inputs.annotated import persons
 from piiaudit.inputs.annotated.reader import read_annotated_passages
 from piiaudit.inputs.annotated.record import Annotations
 from piiaudit.inputs.files import abridged_list, counted, quoted
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.tables import Table, read_table
-from piiaudit.inputs.texts import Control, DecodedFile, TextChoices, TextReading, attaching_controls, open_source
+from piiaudit.inputs.texts import Control, DecodedFile, TextReading, attaching_controls, open_source
 from piiaudit.progress import Progress, silent
 from piiaudit.scoring.spans import trimmed
 from piiaudit.studies.pii_types import columns as case_columns
@@ -30,7 +31,7 @@ _PRESIDIO_RESEARCH_FILE = "presidio-research/synth_dataset_v2.json"
 _CLAIMS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False, "": None, "unknown": None}
 
 
-def load_cases(source: str, progress: Progress = silent, choices: TextChoices | None = None) -> CaseSet:
+def load_cases(source: str, progress: Progress = silent, choices: ReadingOptions | None = None) -> CaseSet:
     """Load the cases of `source`, which is a file or the name of presidio-research's public one."""
     if source != PRESIDIO_RESEARCH:
         return read_cases(Path(source), choices)
@@ -41,9 +42,9 @@ def load_cases(source: str, progress: Progress = silent, choices: TextChoices | 
     return replace(case_set, title=file.title, notes=(file.citation, *case_set.notes))
 
 
-def read_cases(path: Path, choices: TextChoices | None = None) -> CaseSet:
+def read_cases(path: Path, choices: ReadingOptions | None = None) -> CaseSet:
     """Read a table of text, seed and type, or annotated text in which each span is a case."""
-    choices = choices or TextChoices()
+    choices = choices or ReadingOptions()
     contents = _read_file(open_source(path, choices.encoding), path.name, choices)
     cases = _one_spelling(contents.cases)
     _check_group_counts(cases, path.name)
@@ -68,7 +69,7 @@ class _FileCases(NamedTuple):
     controls: tuple[Control, ...]
 
 
-def _read_file(source: DecodedFile, file: str, choices: TextChoices) -> _FileCases:
+def _read_file(source: DecodedFile, file: str, choices: ReadingOptions) -> _FileCases:
     is_table = choices.seed_column or case_columns.has_header(source)
     annotations = None if is_table else read_annotated_passages(source, choices, lambda _: True)
     if annotations:

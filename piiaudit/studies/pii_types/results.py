@@ -13,7 +13,7 @@ from piiaudit.engine.stored import MaskerRecord, StoredPlan, StoreKey
 from piiaudit.engine.study import PII_TYPES
 from piiaudit.errors import InputError
 from piiaudit.inputs.files import abridged_list, counted, quoted
-from piiaudit.inputs.texts import TextChoices
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.maskers.base import Result
 from piiaudit.presentation.run_notes import run_notes
 from piiaudit.studies.pii_types import labels
@@ -37,7 +37,7 @@ class TypesPlan(StoredPlan):
     threshold: float = 0.0
     # The file that the cases were read from, so that deleting the study can delete the upload.
     source: str = ""
-    reading: TextChoices = TextChoices()
+    reading: ReadingOptions = ReadingOptions()
 
 
 @dataclass(frozen=True, eq=False)

@@ -45,7 +45,7 @@ def retrain(
 ) -> None:
     """Train spaCy's name finder with and without synthetic copies from the worst-served name sets, and compare."""
     from piiaudit.commands.execution import execute_run
-    from piiaudit.inputs.texts import TextChoices
+    from piiaudit.inputs.options import ReadingOptions
     from piiaudit.studies.passages.name_sets import DEFAULT_SETS
     from piiaudit.studies.retraining.design import RetrainSetup, create_retraining, design
     from piiaudit.studies.retraining.study import STUDY
@@ -55,7 +55,7 @@ def retrain(
             "A retraining is about one masker. Give --masker once, and run the command again for the next."
         )
     common.check_reuse(reuse, no_cache)
-    choices = TextChoices(
+    choices = ReadingOptions(
         encoding=encoding,
         sheet=sheet,
         text_column=text_column,

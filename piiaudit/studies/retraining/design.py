@@ -11,7 +11,7 @@ from piiaudit.engine.store import LOCAL, Run
 from piiaudit.engine.stored import StoredPlan, StoreKey
 from piiaudit.engine.study import RETRAINING
 from piiaudit.errors import InputError
-from piiaudit.inputs.texts import TextChoices
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.maskers.spec import DEFAULT_MASKER
 from piiaudit.progress import Progress, silent
 from piiaudit.studies.passages import stored_cases
@@ -36,7 +36,7 @@ class RetrainSetup(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     passages: str = "policy"
-    reading: TextChoices = TextChoices()
+    reading: ReadingOptions = ReadingOptions()
     sets: tuple[str, ...] = DEFAULT_SETS
     masker: str = DEFAULT_MASKER
     # None: the masker's own spaCy pipeline, or else a blank one.

@@ -251,12 +251,12 @@ def test_with_gold_spans_the_outcomes_are_those_of_calling_presidio(tmp_path, pu
     from tldextract import tldextract
 
     from piiaudit.inputs.messages.reader import read_messages, uploads_at
-    from piiaudit.inputs.messages.record import MessageChoices
+    from piiaudit.inputs.options import ReadingOptions
     from piiaudit.maskers.presidio.config import stock_nlp_configuration
     from piiaudit.maskers.spacy_pipeline import pipelines
     from piiaudit.progress import silent
 
-    documents = read_messages(uploads_at(public_data / "wikigold/wikigold.conll.txt"), MessageChoices())
+    documents = read_messages(uploads_at(public_data / "wikigold/wikigold.conll.txt"), ReadingOptions())
     texts = list(documents.texts[:60])
     gold = [[(start, end) for start, end, label in spans if label == "PERSON"] for spans in documents.spans[:60]]
     monkeypatch.setattr(tldextract, "TLD_EXTRACTOR", tldextract.TLDExtract(cache_dir=None, suffix_list_urls=()))

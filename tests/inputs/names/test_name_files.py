@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 from piiaudit import limits
 from piiaudit.corpus import catalog
 from piiaudit.corpus.model import Selection
-from piiaudit.corpus.name_files import Columns, find_attribute, read_names
+from piiaudit.corpus.name_files import find_attribute, read_names
 from piiaudit.corpus.templates import read_templates
 from piiaudit.errors import InputError
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.paths import BUILT_IN
 from piiaudit.presentation.spreadsheet import csv_text
 from tests.building import name_sets
@@ -26,7 +27,7 @@ AWKWARD += ["María de la Cruz", "Nguyễn", "Kaialiʻi", "李", "<script>", "**
 def read(tmp_path):
     def names(content, selection=Selection(), **columns):  # noqa: B008
         (tmp_path / "names.csv").write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_names(tmp_path / "names.csv", Columns(**columns), selection)
+        return read_names(tmp_path / "names.csv", ReadingOptions(**columns), selection)
 
     return names
 

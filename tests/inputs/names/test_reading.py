@@ -9,8 +9,9 @@ from collections import Counter
 import openpyxl
 import pytest
 
-from piiaudit.corpus.name_files import Columns, by_person, find_attribute, read_names, read_rows
+from piiaudit.corpus.name_files import by_person, find_attribute, read_names, read_rows
 from piiaudit.errors import Question
+from piiaudit.inputs.options import ReadingOptions
 from tests.building import ROOT
 
 CASES = ROOT / "tests" / "cases"
@@ -29,7 +30,7 @@ def save(tmp_path):
 
 
 def text(path, **columns):
-    return "|".join(",".join(map(str, row)) for row in read_names(path, Columns(**columns)).listing().to_numpy())
+    return "|".join(",".join(map(str, row)) for row in read_names(path, ReadingOptions(**columns)).listing().to_numpy())
 
 
 GIRLS, BOYS = "Tavia,F,41|Mirelle,F,33|Odalys,F,20", "Orrin,M,52|Dastan,M,47|Kelvar,M,31"
@@ -327,15 +328,15 @@ def test_every_row_is_accounted_for(save):
 
 
 def test_without_names_no_heading_gives_one_away(save):
-    reading = read_rows(save("Sara Wong,Mentored by Ann Lee|Omar Berg,a@x.test"), Columns(header_row=1)).reading
+    reading = read_rows(save("Sara Wong,Mentored by Ann Lee|Omar Berg,a@x.test"), ReadingOptions(header_row=1)).reading
     assert "Sara Wong" in reading.sentence()
     assert not re.search("Sara|Ann", " ".join(reading.lines(with_names=False)))
 
 
 def test_choices_survive_as_a_query():
-    columns = Columns(name="A+B: c?", count="", groups=(), picked=("x&y", "z"), header_row=0, sections=False)
+    columns = ReadingOptions(name="A+B: c?", count="", groups=(), picked=("x&y", "z"), header_row=0, sections=False)
     assert not re.search("[:?]", columns.query()[1:])
-    assert Columns.of_query(columns.query()[1:], "") == columns
+    assert ReadingOptions.of_query(columns.query()[1:], "") == columns
 
 
 SAVINGS = {

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from piiaudit.errors import InputError
-from piiaudit.inputs.texts import TextChoices
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.studies.passages.slots import parse_slots
 from piiaudit.studies.passages.sources import load_passages
 
@@ -252,4 +252,4 @@ def test_paragraphs_under_a_title_are_no_table(read):
 
 def test_a_built_in_set_takes_no_encoding():
     with pytest.raises(InputError, match="--encoding is for your own file"):
-        load_passages("policy", choices=TextChoices(encoding="cp1250"))
+        load_passages("policy", choices=ReadingOptions(encoding="cp1250"))

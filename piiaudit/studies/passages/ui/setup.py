@@ -6,8 +6,9 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
+from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.tables import TABLE_TYPES
-from piiaudit.inputs.texts import TextChoices, TextReading
+from piiaudit.inputs.texts import TextReading
 from piiaudit.presentation.wording import count
 from piiaudit.studies.passages import name_sets
 from piiaudit.studies.passages.design import PassageDesign, PassageSetup, create_study, design
@@ -63,7 +64,7 @@ def set_up() -> None:
         st.rerun()
 
 
-def pick_passages(key: str) -> tuple[str, TextChoices, PassageSet] | None:
+def pick_passages(key: str) -> tuple[str, ReadingOptions, PassageSet] | None:
     """Ask for the passages. Returns their source, how to read it and the passages, or None while a file is awaited."""
     source = state.persisted_widget(
         st.radio, "Passages", key=f"{key}.way", default="policy", options=_WAYS, format_func=_WAYS.get, horizontal=True
@@ -80,7 +81,7 @@ def pick_passages(key: str) -> tuple[str, TextChoices, PassageSet] | None:
         mentions = sum(len(passage.mentions) for passage in passages.passages)
         size = f"{count(len(passages.passages), 'passage')}, with {count(mentions, 'place')} for a name."
         st.caption(widgets.escape(" ".join([size, *passages.notes])))
-        return source, TextChoices(), passages
+        return source, ReadingOptions(), passages
     upload = text_upload.read_upload(
         key, Path(source), lambda choices: _passages(source, choices.model_dump_json()), _preview
     )
@@ -162,7 +163,7 @@ def _pick_own_sets(key: str) -> list[str]:
 # An upload's path holds a hash of its content, so the path is enough of a key.
 @st.cache_resource(max_entries=4, ttl="1h", show_spinner="Reading the passages")
 def _passages(source: str, choices: str) -> PassageSet:
-    return load_passages(source, choices=TextChoices.model_validate_json(choices))
+    return load_passages(source, choices=ReadingOptions.model_validate_json(choices))
 
 
 @st.cache_data(max_entries=16, ttl="1h", show_spinner="Reading the name lists")

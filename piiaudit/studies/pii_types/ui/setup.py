@@ -7,7 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from piiaudit import paths
-from piiaudit.inputs.texts import TextChoices, TextReading
+from piiaudit.inputs.options import ReadingOptions
+from piiaudit.inputs.texts import TextReading
 from piiaudit.presentation.wording import count
 from piiaudit.studies.pii_types import generator, reading
 from piiaudit.studies.pii_types.labels import widenings, with_every_type
@@ -129,7 +130,7 @@ def _generate(size: int, seed: int) -> CaseSet:
 @st.cache_resource(max_entries=4, ttl=600, show_spinner="Reading the file")
 def _read(path: Path, version: str, choices: str) -> CaseSet:
     """Read an upload. `version` is there to key the cache."""
-    return replace(reading.read_cases(path, TextChoices.model_validate_json(choices)), source=str(path))
+    return replace(reading.read_cases(path, ReadingOptions.model_validate_json(choices)), source=str(path))
 
 
 @st.cache_resource(show_spinner="Fetching presidio-research's texts")
