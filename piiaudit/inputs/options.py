@@ -22,6 +22,8 @@ class ReadingOptions(Record):
     sheet: str | None = None
     # 0 for a file with no header.
     header_row: int | None = Field(default=None, ge=0)
+    # Conditions such as "Measure=Count", which a row must meet to be read.
+    where: tuple[str, ...] = ()
 
     # A file of names. Here and in `last_name`, "A+B" joins columns.
     name: str | None = None
@@ -57,10 +59,10 @@ class ReadingOptions(Record):
     offsets: str | None = None
     person_labels: tuple[str, ...] = ()
 
-    @field_validator("person_labels", mode="before")
+    @field_validator("where", "person_labels", mode="before")
     @classmethod
-    def _listed(cls, labels: object) -> object:
-        return (labels,) if isinstance(labels, str) else labels or ()
+    def _listed(cls, values: object) -> object:
+        return (values,) if isinstance(values, str) else values or ()
 
     @model_serializer(mode="wrap")
     def _only_what_is_given(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
@@ -107,7 +109,7 @@ class ReadingOptions(Record):
         return validate_input(cls, values, where)
 
 
-_LISTS = ("groups", "picked", "ignored", "shares")
+_LISTS = ("where", "groups", "picked", "ignored", "shares")
 _FLAGS = {"name": "--name-column", "count": "--count-column"}
 
 
@@ -120,6 +122,8 @@ def answer_setting(label: str, field: str, value: Any) -> PossibleAnswer:
     """Make the answer to a question that sets one field of `ReadingOptions`, with its command-line option."""
     if isinstance(value, bool):
         option = f"--{'' if value else 'no-'}{field.replace('_', '-')}"
+    elif isinstance(value, tuple):
+        option = " ".join(f"{flag_of(field)} {shlex.quote(item)}" for item in value)
     else:
         option = f"{flag_of(field)} {shlex.quote(str(value) or 'none')}"
     return PossibleAnswer(label, {field: value}, option)

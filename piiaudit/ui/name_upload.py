@@ -21,7 +21,7 @@ from piiaudit.inputs.tables import Table
 from piiaudit.ui import file_questions, source_picker, state, widgets
 
 _CAPITALS = {"Automatic": None, "Write as Oliver": True, "Keep as OLIVER": False}
-_LAYOUT_FIELDS = {"encoding", "sheet", "header_row", "whole_lines", "sections"}
+_LAYOUT_FIELDS = {"encoding", "sheet", "header_row", "where", "whole_lines", "sections"}
 _COLUMNS_IN_A_ROW = 5
 _CELLS_SHOWN = 3
 _RAW_ROWS_SHOWN = 8

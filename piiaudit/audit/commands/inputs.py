@@ -49,6 +49,7 @@ NameColumn = Annotated[str | None, option("--name-column", "The column with the 
 CountColumn = Annotated[str | None, option("--count-column", "The column with each name's bearers, or none.", _DATA)]
 Encoding = Annotated[str | None, option("--encoding", "Of your files that are not Unicode, such as cp1250.", _DATA)]
 HeaderRow = Annotated[int | None, option("--header-row", "The row with the headings, or 0 for none.", _DATA)]
+Where = Annotated[list[str] | None, option("--where", "Read only these rows; repeatable.", _DATA, "COLUMN=VALUE")]
 WholeLines = Annotated[
     bool | None, option("--whole-lines/--no-whole-lines", "Each line is one name, as in “Last, First”.", _DATA)
 ]

@@ -15,6 +15,7 @@ from piiaudit.inputs.names import blocks, group_labels, headings, sections
 from piiaudit.inputs.names.contents import Column, has_first_name, has_surname, share
 from piiaudit.inputs.names.headings import NAMES, is_heading
 from piiaudit.inputs.options import ReadingOptions, answer_setting
+from piiaudit.inputs.row_filter import keep_rows
 from piiaudit.inputs.sheets import HEADER_DEPTH, Row, Sheet, read_sheets
 from piiaudit.inputs.tables import Table, filled, heading_key
 
@@ -83,7 +84,7 @@ def find_table(sheets: list[Sheet], asked: ReadingOptions) -> TableLayout:
     if asked.sheet is None:
         table = replace(table, notes=(*tables.unread_sheets(sheets, chosen), *table.notes))
     _refuse_spaced_columns(table)
-    return TableLayout(table, tuple(steps))
+    return TableLayout(keep_rows(table, asked.where), tuple(steps))
 
 
 def _column(rows: list[Row], place: int) -> Column:
