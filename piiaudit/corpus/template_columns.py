@@ -11,7 +11,7 @@ from piiaudit.errors import InputError
 from piiaudit.inputs.files import abridged_list, quoted
 from piiaudit.inputs.message_words import words_of_kind
 from piiaudit.inputs.names.contents import Column
-from piiaudit.inputs.names.personal_columns import personal_data_in
+from piiaudit.inputs.names.personal_columns import holds_full_names, personal_data_in
 from piiaudit.inputs.tables import heading_key, heading_matcher, heading_words
 
 MESSAGE = "message_id"
@@ -36,9 +36,14 @@ def is_kind_column(cells: pd.Series) -> bool:
         words.pop()
     if not words or words[-1] not in words_of_kind("sorting"):
         return False
+    return can_split(cells) and not holds_personal_data(cells)
+
+
+def holds_personal_data(cells: pd.Series) -> bool:
+    """Say whether most of a column points at people. Single values of any other column still may."""
     column = Column(str(cells.name), cells.str.strip())
     no_names = Column("name", cells.map(lambda _: ""))
-    return can_split(cells) and not personal_data_in(column, no_names) and not column.people
+    return bool(personal_data_in(column, no_names)) or holds_full_names(column)
 
 
 def can_split(cells: pd.Series) -> bool:

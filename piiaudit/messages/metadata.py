@@ -9,12 +9,13 @@ import pandas as pd
 from piiaudit.corpus import template_columns
 from piiaudit.errors import InputError
 from piiaudit.inputs.files import abridged_list, quoted
+from piiaudit.inputs.harmless import is_harmless
 from piiaudit.inputs.message_words import words_of_kind
 from piiaudit.inputs.messages.record import RECIPIENTS, SENDER
 from piiaudit.inputs.names import headings
 from piiaudit.inputs.names.contents import Column
 from piiaudit.inputs.names.headings import NAMES
-from piiaudit.inputs.names.personal_columns import personal_data_in
+from piiaudit.inputs.names.personal_columns import holds_full_names
 from piiaudit.inputs.tables import heading_key, heading_matcher, heading_words
 from piiaudit.messages import words as lexicon
 
@@ -28,7 +29,8 @@ class MessageMetadata:
     """The metadata answers what an export's other columns say of a message, which goes by its row.
 
     `split` names the columns that results are to be split by. With None, those are taken that plainly sort text into
-    kinds, such as a channel or queue.
+    kinds, such as a channel or queue. Their headings and values are passed on, so each that is not known to be
+    harmless gets a number in its place.
     """
 
     def __init__(self, frame: pd.DataFrame, split: Sequence[str] | None) -> None:
@@ -44,6 +46,27 @@ class MessageMetadata:
         others = [column for column in frame if column not in (*self.people_columns, self._thread, language)]
         self.split_choices = [column for column in others if _can_split_by(column, frame[column])]
         self.split = self._choose_split(split)
+        # For each of those columns: its heading and each message's value, as they may be passed on.
+        self._kinds = dict(map(self._harmless_column, self.split))
+
+    def _harmless_column(self, column: str) -> tuple[str, list[str]]:
+        """Return a column's heading and values, with numbers for any that could name somebody, and note which."""
+        heading = column
+        if not is_harmless(column):
+            heading = f"Kept column {self.split.index(column) + 1}"
+            place = list(self._frame).index(column) + 1
+            self.notes.append(
+                f"{quoted(heading)} is column {place} of those beside the text. Its own heading could name somebody."
+            )
+        cells = self._frame[column].str.strip().tolist()
+        doubtful = [value for value in dict.fromkeys(cells) if not is_harmless(value)]
+        numbers = {value: f"Value {number}" for number, value in enumerate(doubtful, 1)}
+        if numbers:
+            key = [f"{quoted(label)} is that of message {cells.index(value) + 1:,}" for value, label in numbers.items()]
+            self.notes.append(
+                f"In {quoted(heading)}, a value that could name somebody has a number instead: {', '.join(key)}."
+            )
+        return heading, [numbers.get(value, value) for value in cells]
 
     def _choose_split(self, requested: Sequence[str] | None) -> list[str]:
         if requested is None:
@@ -71,7 +94,7 @@ class MessageMetadata:
 
     def kinds(self, row: int) -> tuple[tuple[str, str], ...]:
         """Return the message's value in each column that results are split by, with that column's heading."""
-        return tuple((column, self._frame[column].iat[row].strip()) for column in self.split)
+        return tuple((heading, values[row]) for heading, values in self._kinds.items())
 
     def thread_numbers(self, messages: int) -> list[str]:
         """Return a number for the conversation of each of the file's messages, or "". An id could point at a person."""
@@ -85,8 +108,8 @@ class MessageMetadata:
         """Return what `kinds` does, for each of the file's messages."""
         if not self.split:
             return [()] * messages
-        rows = list(zip(*(self._frame[column].str.strip().tolist() for column in self.split), strict=True))
-        kinds = {values: tuple(zip(self.split, values, strict=True)) for values in set(rows)}
+        rows = list(zip(*self._kinds.values(), strict=True))
+        kinds = {values: tuple(zip(self._kinds, values, strict=True)) for values in set(rows)}
         return [kinds[values] for values in rows]
 
     def people_of(self, row: int) -> list[str]:
@@ -128,8 +151,7 @@ def _can_split_by(heading: str, cells: pd.Series) -> bool:
     is_reserved = heading_matcher(template_columns.GENERATED_COLUMNS)
     if is_reserved(heading) or not template_columns.can_split(cells):
         return False
-    no_names = Column("name", cells.map(lambda _: ""))
-    return not personal_data_in(Column(heading, cells), no_names)
+    return not template_columns.holds_personal_data(cells)
 
 
 def _names_in_cells(cells: Iterable[str]) -> list[str]:
@@ -166,4 +188,4 @@ def _holds_people(cells: pd.Series) -> bool:
     )
     if is_headed_as_people and not heading.has("group", "thing", "time", "rank") and column.wordy:
         return True
-    return (column.several_words and column.people) or column.most(lambda cell: re.search(r"\w@\w", cell))
+    return holds_full_names(column) or column.most(lambda cell: re.search(r"\w@\w", cell))
