@@ -1,6 +1,7 @@
 """Finds which language a text is in, by what a column says or else by the CLD2 detector."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
@@ -32,6 +33,9 @@ _NOT_A_WORD = r"[!-~]*[0-9@/_][!-~]*|[\x00-\x1f\x7f-\x9f\x{fdd0}-\x{fdef}\x{fffe
 _CHARACTERS_READ = 2000
 # One short text is too little to show that a set has a further language.
 _TELLING_LETTERS = 50
+# But a few letters show its script. Fewer may be an emoticon.
+_TELLING_SCRIPT_LETTERS = 4
+_BEYOND_LATIN = re.compile(r"[^\W\d_\x00-\u02ff\u1e00-\u1eff]")
 
 
 def _current_code(written: str) -> str:
@@ -80,15 +84,25 @@ def _detect(words: str, best_effort: bool = False) -> str:
 def identify(texts: Sequence[str], given: Sequence[str] = ()) -> list[str]:
     """Return the language code of each text. One that is too short to tell takes a language of the others.
 
+    That is never one in another script: a short Japanese text among English ones is Japanese.
     `given` has the codes that are known already, and "" for the other texts.
     """
     given = given or [""] * len(texts)
     words = _words_only(texts)
     detected = [code or _detect(text) for text, code in zip(words, given, strict=True)]
     present = _languages_present(texts, detected, given)
-    if not present:
-        return [""] * len(texts)
-    return [code if code in present else _likeliest(text, present) for text, code in zip(words, detected, strict=True)]
+    scripts = {code: _script(words[detected.index(code)]) for code in present}
+    return [code if code in present else _likeliest(text, scripts) for text, code in zip(words, detected, strict=True)]
+
+
+def _script(text: str) -> str:
+    """Return the first word of Unicode's name for the script of most of a text's letters, such as "LATIN"."""
+    letters = _BEYOND_LATIN.findall(text)
+    if len(letters) < _TELLING_SCRIPT_LETTERS or 2 * len(letters) < sum(map(str.isalpha, text)):
+        return "LATIN"
+    scripts = Counter(unicodedata.name(letter, "").partition(" ")[0] for letter in letters)
+    # Japanese mixes kana with Chinese characters.
+    return "KANA" if scripts["HIRAGANA"] or scripts["KATAKANA"] else scripts.most_common(1)[0][0]
 
 
 def _languages_present(texts: Sequence[str], detected: Sequence[str], given: Sequence[str]) -> list[str]:
@@ -109,10 +123,21 @@ def _languages_present(texts: Sequence[str], detected: Sequence[str], given: Seq
     ]
 
 
-def _likeliest(text: str, present: list[str]) -> str:
-    """Choose among a set's languages by CLD2's best guess, or else take the commonest."""
+def _likeliest(text: str, scripts: dict[str, str]) -> str:
+    """Choose among a set's languages by CLD2's best guess, or else take the commonest in the text's script.
+
+    `scripts` has the set's languages, commonest first, each with its script.
+    """
+    script = _script(text)
+    present = [code for code in scripts if scripts[code] == script]
+    if script == "CJK" and not present:  # a Japanese name may have no kana
+        present = [code for code in scripts if scripts[code] == "KANA"]
+    if not present and script != "LATIN":
+        return _detect(text, best_effort=True) or next(iter(scripts), "")
+    # Any language's text may be no more than a code or a product's name in Latin letters.
+    present = present or list(scripts)
     if len(present) > 1:
         guess = _detect(text, best_effort=True)
         if guess in present:
             return guess
-    return present[0]
+    return next(iter(present), "")
