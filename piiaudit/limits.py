@@ -11,6 +11,12 @@ NAME_CHARACTERS = 200
 TEXT_CHARACTERS = 20_000
 # One template, or one real message. This is about 60 pages.
 TEMPLATE_CHARACTERS = 200_000
+# The people in one real message, or in the headers of one mail.
+MESSAGE_PEOPLE = 1_000
+# A mail's parts within parts. Forwarding a mail as an attachment adds two levels.
+MIME_DEPTH = 100
+# Elements within elements, where HTML is read as the text that it shows.
+HTML_DEPTH = 500
 TEMPLATES = 5_000
 GROUPS = 300
 GROUPINGS = 50

@@ -16,6 +16,8 @@ class MatchCounts(Record):
     # All the messages that were read, and those among them that are over the limit on length.
     messages: int
     too_long: int = 0
+    # Those among all that could not be read, such as damaged mails, or that name more people than the limit.
+    unread: int = 0
     # The rows or files of the redacted output that belong to none of the messages, and so were not checked.
     unjoined_outputs: int = 0
     # The messages that a column ties to a listed person, and those for which it gives somebody unlisted.
@@ -36,3 +38,8 @@ class MatchCounts(Record):
     other_people: int = 0
     # Those among them who bear a name that listed people of different groups share, and whom nothing tells apart.
     namesakes: int = 0
+
+    @property
+    def unchecked(self) -> int:
+        """How many messages were left out, and so could name anybody."""
+        return self.too_long + self.unread

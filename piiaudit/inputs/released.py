@@ -16,7 +16,7 @@ from piiaudit import limits
 from piiaudit.errors import InputError, Question
 from piiaudit.inputs import files, tables
 from piiaudit.inputs.files import abridged_list, counted, quoted
-from piiaudit.inputs.messages import mail
+from piiaudit.inputs.messages import mailboxes
 from piiaudit.inputs.messages.reader import read_messages
 from piiaudit.inputs.messages.record import THREAD, Messages, Upload
 from piiaudit.inputs.options import ReadingOptions
@@ -163,7 +163,7 @@ def _possible_originals(path: str) -> Iterator[tuple[str, str]]:
 def _document(upload: Upload) -> str:
     """Return the text of one redacted file. One that cannot be read has none, so its message is unscored."""
     try:
-        if mail.is_mail(upload):
+        if mailboxes.is_mail(upload):
             return read_messages([upload], ReadingOptions(), as_written=True).texts[0]
         return files.decode(upload.content, upload.name)[0]
     except InputError:

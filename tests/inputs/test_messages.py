@@ -103,11 +103,12 @@ def test_mail_gives_bodies_threads_and_the_people_in_its_headers(tmp_path):
     first.add_attachment(b"Secret Person", maintype="text", subtype="plain", filename="a.txt")
     reply = mail("Re", "<p>Hi Zo&euml;,<br>sorry</p>", "html", To='"Weiß, Zoë" <z@a.example>', References="<1@a> <2@a>")
     box = mailbox.mbox(tmp_path / "box")
+    (tmp_path / "mails").mkdir()
     for number, message in enumerate((first, reply)):
         box.add(message)
-        (tmp_path / f"{number}.eml").write_bytes(message.as_bytes().replace(b"\n", b"\r\n"))
+        (tmp_path / f"mails/{number}.eml").write_bytes(message.as_bytes().replace(b"\n", b"\r\n"))
     box.close()
-    for path in (tmp_path / "box", tmp_path):
+    for path in (tmp_path / "box", tmp_path / "mails"):
         found = read_messages(uploads_at(path), ReadingOptions())
         assert list(map(tidied, found.texts)) == [f"Grüße\n\n{FIRST}\nFrom here on", "Re\n\nHi Zoë,\nsorry"]
         assert found.other_columns[THREAD].tolist() == ["<1@a>", "<1@a>"]

@@ -46,6 +46,8 @@ def _of_the_rest(counts: MatchCounts) -> Iterator[str]:
             f"Left out, and so not checked: {count(counts.too_long, 'message')} of over "
             f"{limits.TEMPLATE_CHARACTERS:,} characters."
         )
+    if counts.unread:
+        yield f"Skipped, and so not checked: {count(counts.unread, 'message')} that could not be read."
     if counts.unjoined_outputs:
         yield f"Without an original, and so not checked: {count(counts.unjoined_outputs, 'redacted text')}."
 
@@ -55,7 +57,7 @@ def search_limits(counts: MatchCounts) -> list[str]:
     if counts.source == "annotations":
         return ["Only the marked names were checked. A name that is not marked may still be visible."]
     sentences = []
-    untied = counts.messages - counts.too_long - counts.tied_messages
+    untied = counts.messages - counts.unchecked - counts.tied_messages
     if not counts.tied_messages:
         sentences.append(
             "No column ties a message to a listed person, so people were found only where their full name stands."

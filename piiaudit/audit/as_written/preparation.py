@@ -187,8 +187,8 @@ def plan_audit(
 
 
 def _outputs_of_empty_messages(messages: Messages, output: Release) -> int:
-    pairs = zip(messages.texts, output.texts, strict=True)
-    return sum(bool(redacted and redacted.strip()) for text, redacted in pairs if not text.strip())
+    empty = (row for row, text in enumerate(messages.texts) if not text.strip() and row not in messages.unread)
+    return sum(bool((output.texts[row] or "").strip()) for row in empty)
 
 
 def _draw(names: NameSet, setup: Setup) -> tuple[list[int], NameSet]:

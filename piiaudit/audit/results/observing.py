@@ -51,7 +51,7 @@ def observe(
 
 
 def _unchecked_messages(audit: Audit, masker: int, settings: Settings) -> int:
-    """Return how many messages were too long to be checked, or 0 if they are too few to matter.
+    """Return how many messages could not be checked, or 0 if they are too few to matter.
 
     A verdict on a release, or on these messages only, speaks for every one of them. A sample may lack as large a
     share as may be unscored.
@@ -60,7 +60,7 @@ def _unchecked_messages(audit: Audit, masker: int, settings: Settings) -> int:
     if matches is None:
         return 0
     speaks_for_each = is_release(audit.maskers[masker].spec) or settings.scope == "these"
-    return matches.too_long if speaks_for_each or matches.too_long >= MAX_UNSCORED * matches.messages else 0
+    return matches.unchecked if speaks_for_each or matches.unchecked >= MAX_UNSCORED * matches.messages else 0
 
 
 def _unjoined_outputs(audit: Audit, masker: int) -> int:

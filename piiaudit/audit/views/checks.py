@@ -174,9 +174,9 @@ def _ground(results: AuditResults, blockers: Sequence[Blocker]) -> tuple[str, st
             )
         case "unchecked messages":
             return (
-                f"was not checked on {count(int(first.value), 'message')} of over "
+                f"was not checked on {count(int(first.value), 'message')} that could not be read or had over "
                 f"{limits.TEMPLATE_CHARACTERS:,} characters",
-                "Anybody could be named there. Split those messages into shorter ones, and audit them again.",
+                "Anybody could be named there. Mend those messages or split them, and audit them again.",
             )
         case "unjoined output":
             return (
@@ -199,7 +199,7 @@ def _blocker_row(results: AuditResults, blocker: Blocker) -> tuple[str, str, str
         "misplaced results": (f"Results that are another {results.text_noun}", share, f"under {MAX_UNSCORED:.0%}"),
         "scores over 1": ("Highest score", number, "1"),
         "own slots only": ("Slots that its own model found", "all", "not all"),
-        "unchecked messages": ("Messages too long to be checked", number, "too few to hide misses"),
+        "unchecked messages": ("Messages that could not be checked", number, "too few to hide misses"),
         "unjoined output": ("Redacted texts without an original", number, f"under {MAX_UNSCORED:.0%}"),
     }
     return rows[blocker.cause]

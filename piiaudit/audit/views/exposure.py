@@ -77,6 +77,8 @@ def _unchecked(masker: MaskerResults) -> list[str]:
     sentences = []
     if matches and matches.too_long:
         sentences.append(f"Too long to be checked, and so not counted: {count(matches.too_long, 'message')}.")
+    if matches and matches.unread:
+        sentences.append(f"Could not be read, and so not counted: {count(matches.unread, 'message')}.")
     if matches and matches.unjoined_outputs and is_release(masker.record.spec):
         texts = count(matches.unjoined_outputs, "text")
         sentences.append(f"Without an original, and so not counted: {texts} of the release.")

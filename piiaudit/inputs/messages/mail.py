@@ -1,18 +1,21 @@
-"""Reads mail, from .eml files and mailboxes."""
+"""Reads mail, from single files and mailboxes, as messages."""
 
-import email.policy
-import re
 from collections.abc import Sequence
-from email.message import EmailMessage, Message
-from email.parser import BytesHeaderParser, BytesParser
-from email.utils import getaddresses
+from dataclasses import dataclass, field
+from email.errors import MessageError
+from email.message import Message
 from typing import overload
 
 import pandas as pd
 
+from piiaudit import limits
 from piiaudit.errors import InputError
-from piiaudit.inputs.files import counted
-from piiaudit.inputs.messages.markup import html_to_text
+from piiaudit.inputs import files
+from piiaudit.inputs.messages import markup
+from piiaudit.inputs.messages.charsets import MailDecoder
+from piiaudit.inputs.messages.mail_headers import Correspondent, MailHeaders, is_deleted
+from piiaudit.inputs.messages.mailboxes import is_mail, mails_in
+from piiaudit.inputs.messages.mime import DAMAGED, ShownText, UnreadableMailError, parse_mail, shown_parts
 from piiaudit.inputs.messages.record import (
     RECIPIENT_ADDRESSES,
     RECIPIENTS,
@@ -22,28 +25,38 @@ from piiaudit.inputs.messages.record import (
     Messages,
     Upload,
 )
+from piiaudit.inputs.messages.unread import with_unread
 from piiaudit.inputs.texts import TextReading
 
-_NEXT_MAIL = re.compile(rb"^From \S+ +\w{3} \w{3} [^\n]*\n(?=[\w-]+:)", re.MULTILINE)
-_QUOTED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
-_HEADER = re.compile(rb"(?:[\w-]+:[^\n]*\n(?:[ \t][^\n]*\n)*)+")
-_ONLY_IN_MAIL = re.compile(rb"^(message-id|mime-version|received|content-type):", re.IGNORECASE | re.MULTILINE)
-_BOM = b"\xef\xbb\xbf"
+_HEADINGS = [THREAD, SENDER, SENDER_ADDRESS, RECIPIENTS, RECIPIENT_ADDRESSES]
+# What the standard library raises for malformed mail, beside the defects that it records.
+_PARSER_ERRORS = (MessageError, ValueError, LookupError, TypeError, RecursionError)
+_ADVICE = "Save such mail again from a mail program, as .eml or .mbox, or copy its text into a text file."
 
 
-def is_mail(upload: Upload) -> bool:
-    """Say whether a file is a mail or a mailbox, by its name or by headers that only mail has."""
-    start = upload.content[:50_000].removeprefix(_BOM)
-    if upload.name.lower().endswith((".eml", ".mbox")) or _NEXT_MAIL.match(start):
-        return True
-    header = _HEADER.match(start)
-    return header is not None and _ONLY_IN_MAIL.search(header[0]) is not None
+@dataclass(slots=True)
+class _Mail:
+    """What was read of one mail, and of those that it forwards."""
+
+    # The subject first. Rendering HTML is slow, and templates need only a sample, so that is left until it is needed.
+    texts: list[ShownText] = field(default_factory=list)
+    thread: str = ""
+    senders: list[Correspondent] = field(default_factory=list)
+    recipients: list[Correspondent] = field(default_factory=list)
+
+    def cells(self) -> tuple[str, ...]:
+        """Return its cell under each of `_HEADINGS`."""
+        return self.thread, *_names_and_addresses(self.senders), *_names_and_addresses(self.recipients)
 
 
-class _Bodies(Sequence[str]):
-    """The mails' texts, each parsed when asked for: that takes a millisecond, and templates need only a sample."""
+def _names_and_addresses(people: list[Correspondent]) -> tuple[str, str]:
+    return ";".join(name for name, _ in people if name), ";".join(address for _, address in people if address)
 
-    def __init__(self, mails: list[bytes], render_html: bool) -> None:
+
+class _MailTexts(Sequence[str]):
+    """The mails' texts, each put together when it is asked for."""
+
+    def __init__(self, mails: list[list[ShownText]], render_html: bool) -> None:
         self._mails = mails
         self._render_html = render_html
 
@@ -56,67 +69,91 @@ class _Bodies(Sequence[str]):
     def __getitem__(self, index: slice) -> list[str]: ...
     def __getitem__(self, index: int | slice) -> str | list[str]:
         if isinstance(index, slice):
-            return [_text(mail, self._render_html) for mail in self._mails[index]]
-        return _text(self._mails[index], self._render_html)
+            return [self._joined(parts) for parts in self._mails[index]]
+        return self._joined(self._mails[index])
+
+    def _joined(self, parts: list[ShownText]) -> str:
+        texts = (markup.html_to_text(part.text) if part.is_html and self._render_html else part.text for part in parts)
+        text = "\n\n".join(texts)
+        return text if text.strip() else ""
 
 
-def read_mail(uploads: Sequence[Upload], label: str, render_html: bool) -> Messages:
-    """Read the subject and body of every mail in the files, with its thread and the people in its headers."""
-    mails = []
-    labels = []
-    for name, content, _ in uploads:
-        first, *boxed = _NEXT_MAIL.split(content.removeprefix(_BOM).lstrip())
-        if boxed and not first:
-            mails += [_QUOTED_FROM.sub(rb"\1", mail) for mail in boxed]
-            labels += [f"{name}#{number}" for number in range(1, len(boxed) + 1)]
-        elif _HEADER.match(first):
-            mails.append(content.removeprefix(_BOM).lstrip())
-            labels.append(name)
-        else:
-            raise InputError(f"{name} does not start with a mail's headers. Save the mail again, as .eml or .mbox.")
-    headings = [THREAD, SENDER, SENDER_ADDRESS, RECIPIENTS, RECIPIENT_ADDRESSES]
-    sentence = f"{counted(len(mails), 'mail')} from {label}: the subject and body of each, without attachments."
-    return Messages(
-        _Bodies(mails, render_html),
+def read_mail(uploads: Sequence[Upload], encoding: str | None, *, as_written: bool, keep_deleted: bool) -> Messages:
+    """Read the subject and body of every mail in the files, with its thread and the people in its headers.
+
+    A mail that cannot be read has no text, and is named in a note. `encoding` is the user's choice, if any.
+    `as_written` leaves HTML and obscured addresses as they are.
+    """
+    mail_files = list(filter(is_mail, uploads))
+    title = mail_files[0].name if len(mail_files) == 1 else files.counted(len(mail_files), "file")
+    decoder = MailDecoder(encoding)
+    texts, cells, labels = [], [], []
+    unread = {}
+    deleted = set()
+    for position, (label, content) in enumerate(raw for upload in mail_files for raw in mails_in(upload)):
+        mail = _Mail()
+        try:
+            parsed = parse_mail(content)
+            if is_deleted(parsed) and not keep_deleted:
+                deleted.add(position)
+                continue
+            mail = _read_one(parsed, decoder, as_written)
+        except UnreadableMailError as error:
+            unread[len(labels)] = str(error)
+        except _PARSER_ERRORS:
+            unread[len(labels)] = DAMAGED
+        texts.append(mail.texts)
+        cells.append(mail.cells())
+        labels.append(label)
+    if not labels:
+        raise InputError(f"There is no mail in {title}, or only deleted mail. Export the mailbox again.")
+    sentence = f"{files.counted(len(labels), 'mail')} from {title}: the subject and body of each, without attachments."
+    messages = Messages(
+        _MailTexts(texts, render_html=not as_written),
         TextReading(sentence),
-        other_columns=pd.DataFrame(map(_headers, mails), columns=headings),
+        notes=_notes(decoder, len(deleted), len(uploads) - len(mail_files)),
+        other_columns=pd.DataFrame(cells, columns=_HEADINGS),
         given_labels=labels,
         labelled_by="file",
+        empty_positions=frozenset(deleted),
     )
+    return with_unread(messages, unread, _ADVICE)
 
 
-def _headers(mail: bytes) -> tuple[str, ...]:
-    """Return the id of the first mail in a mail's thread, then its senders and its recipients as `_people` does."""
-    head = _HEADER.match(mail)
-    headers = BytesHeaderParser().parsebytes(head[0] if head else b"")
-    ids = " ".join(str(headers.get(name, "")) for name in ("References", "In-Reply-To", "Message-ID")).split()
-    return ids[0] if ids else "", *_people(headers, "from", "reply-to"), *_people(headers, "to", "cc")
+def _notes(decoder: MailDecoder, deleted: int, other_files: int) -> tuple[str, ...]:
+    notes: list[str] = []
+    for encoding, text in decoder.guesses.items():
+        notes += files.encoding_notes("Mail with a missing or wrong charset", encoding, text.split())
+    if deleted:
+        notes.append(f"Left out {files.counted(deleted, 'deleted mail')} that Thunderbird had not yet removed.")
+    if other_files:
+        notes.append(f"Only the mail was read, and not the {files.counted(other_files, 'other file')} beside it.")
+    return tuple(notes)
 
 
-def _people(headers: Message, *wanted: str) -> tuple[str, str]:
-    """Return the names in some of a mail's headers, and the addresses, each parted by semicolons."""
-    fields = [value for name, value in headers.raw_items() if name.lower() in wanted]
-    people = [person for field in fields for person in getaddresses([field])]
-    names = (_decoded(name) for name, _ in people if name)
-    return ";".join(names), ";".join(_decoded(address) for _, address in people if address)
+def _read_one(parsed: Message, decoder: MailDecoder, as_written: bool) -> _Mail:
+    """Read a mail, and refuse it if it is past a limit."""
+    mail = _with_forwarded(parsed, decoder, as_written)
+    if len(mail.senders) + len(mail.recipients) > limits.MESSAGE_PEOPLE:
+        raise UnreadableMailError(f"has more people in its headers than the limit of {limits.MESSAGE_PEOPLE:,}")
+    if not as_written and any(part.is_html and markup.is_too_deep(part.text) for part in mail.texts):
+        raise UnreadableMailError(markup.too_deep_reason())
+    return mail
 
 
-def _decoded(name: str) -> str:
-    return name if name.isascii() and "=?" not in name else str(email.policy.default.header_factory("Subject", name))
-
-
-def _text(mail: bytes, render_html: bool) -> str:
-    """Return a mail's subject and decoded body, or "" if it has no body."""
-    parsed = BytesParser(EmailMessage, policy=email.policy.default).parsebytes(mail)
-    text = ""
-    if body := parsed.get_body(("plain", "html")):
-        content = body.get_payload(decode=True)
-        assert isinstance(content, bytes)
-        try:
-            text = content.decode(body.get_content_charset("utf-8"), "replace")
-        except LookupError:  # a charset that does not exist
-            text = content.decode(errors="replace")
-        if render_html and body.get_content_subtype() == "html":
-            text = html_to_text(text)
-    subject = " ".join(str(parsed.get("Subject", "")).split())
-    return f"{subject}\n\n{text}" if text.strip() else ""
+def _with_forwarded(parsed: Message, decoder: MailDecoder, as_written: bool) -> _Mail:
+    """Read a mail's headers and parts. A forwarded mail adds its subject, its body and its people."""
+    parts = shown_parts(parsed, decoder)
+    encoding = next((part.encoding for part in parts if isinstance(part, ShownText)), "")
+    headers = MailHeaders(parsed, decoder, encoding)
+    mail = _Mail(
+        [ShownText(headers.subject())], headers.thread(), headers.people("From", "Reply-To"), headers.people("To", "Cc")
+    )
+    for part in parts:
+        if isinstance(part, ShownText):
+            mail.texts.append(part if as_written else part._replace(text=headers.with_plain_addresses(part.text)))
+        else:
+            forwarded = _with_forwarded(part, decoder, as_written)
+            mail.texts += forwarded.texts
+            mail.recipients += forwarded.senders + forwarded.recipients
+    return mail

@@ -2,21 +2,70 @@
 
 import re
 import unicodedata
+from dataclasses import replace
 
+import lxml.etree
+import lxml.html
+
+from piiaudit import limits
+from piiaudit.errors import InputError
+from piiaudit.inputs.messages.record import Messages
+from piiaudit.inputs.messages.unread import with_unread
 from piiaudit.inputs.tables import unguarded
 
 _TAG = re.compile(r"</(p|div|span|html|body|td|a|b|strong|li)>|<br ?/?>", re.IGNORECASE)
-# Mail programs and workbooks leave these, and the finders cannot be given them.
-_UNSEEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\u200b\u2060\xad\ufeff\ud800-\udfff]|_x000D_")
+# The parser drops whatever follows these, such as the footer that a mailing list adds.
+_DOCUMENT_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
+# Mail programs, chat apps and workbooks leave these, and the finders cannot be given them.
+_UNSEEN = re.compile(
+    "[\x00-\x08\x0b\x0c\x0e-\x1f\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\xad\ufeff\ud800-\udfff]|_x000D_"
+)
+
+
+def _parsed(html: str) -> lxml.html.HtmlElement | None:
+    """Parse HTML. Returns None if it has no content."""
+    # Without `huge_tree`, the parser silently stops at a depth of 256.
+    parser = lxml.html.HTMLParser(huge_tree=True, encoding="utf-8")
+    return lxml.etree.fromstring(_DOCUMENT_END.sub("", html).encode(errors="replace"), parser)
+
+
+def is_too_deep(html: str) -> bool:
+    """Say whether HTML has elements within elements beyond the limit."""
+    if html.count("<") < limits.HTML_DEPTH:
+        return False
+    root = _parsed(html)
+    level = [] if root is None else [root]
+    for _ in range(limits.HTML_DEPTH):
+        level = [child for element in level for child in element]
+    return bool(level)
+
+
+def too_deep_reason() -> str:
+    """Say why a message that `is_too_deep` is not read, in words that follow its name."""
+    return f"has HTML that is nested beyond the limit of {limits.HTML_DEPTH} levels"
+
+
+def without_deep_html(messages: Messages) -> Messages:
+    """Skip the messages whose HTML is too deep to be rendered."""
+    rows = {
+        row: too_deep_reason() for row, text in enumerate(messages.texts) if is_too_deep(text) and _TAG.search(text)
+    }
+    if not rows:
+        return messages
+    texts = ["" if row in rows else text for row, text in enumerate(messages.texts)]
+    return with_unread(replace(messages, texts=texts), rows, "Export such messages as plain text.")
 
 
 def html_to_text(html: str) -> str:
-    """Render HTML as plain text."""
-    from inscriptis import get_text
+    """Render HTML as plain text. Raises InputError if it `is_too_deep`."""
+    from inscriptis import Inscriptis
     from inscriptis.css_profiles import CSS_PROFILES
     from inscriptis.model.config import ParserConfig
 
-    text = get_text(html, ParserConfig(css=CSS_PROFILES["strict"]))
+    if is_too_deep(html):
+        raise InputError(f"A message {too_deep_reason()}. Export it as plain text.")
+    root = _parsed(html)
+    text = "" if root is None else Inscriptis(root, ParserConfig(css=CSS_PROFILES["strict"])).get_text()
     return re.sub(r"\n{3,}", "\n\n", "\n".join(line.strip() for line in text.split("\n")))
 
 

@@ -12,15 +12,14 @@ from piiaudit.errors import InputError
 from piiaudit.inputs import files, workbooks
 from piiaudit.inputs.annotated import persons
 from piiaudit.inputs.annotated.reader import read_annotated
-from piiaudit.inputs.messages import documents, exports, mail, plain
+from piiaudit.inputs.messages import documents, exports, mail, mailboxes, markup, plain
 from piiaudit.inputs.messages.line_ends import LineEnds
 from piiaudit.inputs.messages.record import PERSON_LABEL, THREAD, Messages, Upload
 from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.tables import TABLE_TYPES
 from piiaudit.inputs.texts import DecodedFile, TextReading, decode_file
 
-FILE_TYPES = (*TABLE_TYPES, "eml", "mbox", "conll", "iob2")
-_MAIL_SUFFIXES = (".eml", ".mbox")
+FILE_TYPES = (*TABLE_TYPES, "eml", "emlx", "mbox", "conll", "iob2")
 # To search the whole of a large export would take as long as to read it.
 _SEARCHED_FOR_MARKS = 5_000_000
 _MARKED = re.compile(r'"(start|begin)\w*"+\s*:\s*\d|\[\s*\d+\s*,\s*\d+\s*,|\b[BIS]-[A-Za-z]|\sO$|"tokens"', re.I | re.M)
@@ -32,7 +31,7 @@ def uploads_at(path: Path) -> list[Upload]:
         return [Upload(path.name, files.read_bytes(path, limits.MESSAGE_BYTES))]
     found = {file.relative_to(path).as_posix(): file for file in path.rglob("*") if file.is_file()}
     visible = sorted(name for name in found if not any(part.startswith(".") for part in name.split("/")))
-    names = [name for name in visible if name.lower().endswith((*_MAIL_SUFFIXES, *documents.SUFFIXES))]
+    names = [name for name in visible if name.lower().endswith(documents.SUFFIXES) or mailboxes.holds_mail(found[name])]
     if not names:
         raise InputError(f"{path} is a folder with no .txt, .eml or .mbox file in it. Give the path of a file.")
     if sum(found[name].stat().st_size for name in names) > limits.MESSAGE_BYTES:
@@ -58,27 +57,24 @@ def read_messages(
         raise _too_large(label)
     if outlook := [upload.name for upload in uploads if upload.name.lower().endswith((".msg", ".pst"))]:
         raise InputError(f"{outlook[0]} is in Outlook's own format. Save the mail as .eml, or export it as CSV.")
-    if all(map(mail.is_mail, uploads)):
-        return mail.read_mail(uploads, label, render_html=not as_written)
+    if mailboxes.is_mail_export(uploads):
+        return mail.read_mail(uploads, choices.encoding, as_written=as_written, keep_deleted=keep_empty)
     if len(uploads) > 1 or uploads[0].in_folder:
-        return _several_files(uploads, choices, as_written, keep_empty)
-    return _one_file(uploads[0], choices, as_written, keep_empty, not_text)
+        messages = _several_files(uploads, choices, keep_empty)
+    else:
+        messages = _one_file(uploads[0], choices, as_written, keep_empty, not_text)
+    return messages if as_written or messages.spans else markup.without_deep_html(messages)
 
 
 def _too_large(label: str) -> InputError:
     return InputError(f"{label} is over the limit of {limits.MESSAGE_BYTES // 2**20} MB. Use a part of it.")
 
 
-def _several_files(uploads: Sequence[Upload], choices: ReadingOptions, as_written: bool, keep_empty: bool) -> Messages:
-    """Read text files as a document each. Beside mail, they are taken for its attachments or notes."""
-    if not all(upload.name.lower().endswith((*_MAIL_SUFFIXES, *documents.SUFFIXES)) for upload in uploads):
+def _several_files(uploads: Sequence[Upload], choices: ReadingOptions, keep_empty: bool) -> Messages:
+    """Read text files as a document each."""
+    if not all(upload.name.lower().endswith(documents.SUFFIXES) for upload in uploads):
         raise InputError("Only mail or text files can be read several at once. Give one file, or .eml, .mbox or .txt.")
-    mails = [upload for upload in uploads if upload.name.lower().endswith(_MAIL_SUFFIXES)]
-    if not mails:
-        return documents.read_documents(uploads, choices, keep_empty)
-    messages = mail.read_mail(mails, files.counted(len(mails), "file"), render_html=not as_written)
-    unread = files.counted(len(uploads) - len(mails), "text file")
-    return replace(messages, notes=(f"Only the mail was read, and not the {unread} beside it.",))
+    return documents.read_documents(uploads, choices, keep_empty)
 
 
 def _one_file(
@@ -98,7 +94,8 @@ def _one_file(
             return exports.read_export(source, choices, line_ends, keep_empty, not_text)
     if source.workbook:
         raise InputError(f"{upload.name} is a workbook, with a message in each row. Leave out --message-break.")
-    return replace(plain.read_plain(source.text, upload.name, choices.message_break, line_ends), notes=source.notes)
+    messages = plain.read_plain(source.text, upload.name, choices.message_break, line_ends)
+    return replace(messages, notes=(*source.notes, *messages.notes))
 
 
 def _annotated(source: DecodedFile, choices: ReadingOptions) -> Messages | None:

@@ -1,6 +1,6 @@
 """Defines what every reader of messages takes and returns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -40,6 +40,8 @@ class Messages:
     id_column: str | None = None
     # The places, from 0, of the rows or files that were left out for having no text.
     empty_positions: frozenset[int] = frozenset()
+    # The rows of the messages that could not be read, each with the reason. Their texts are empty.
+    unread: Mapping[int, str] = field(default_factory=dict)
 
     @cached_property
     def labels(self) -> Sequence[str]:

@@ -9,7 +9,7 @@ import streamlit as st
 
 from piiaudit import limits
 from piiaudit.inputs.files import counted, quoted
-from piiaudit.inputs.messages import documents, mail
+from piiaudit.inputs.messages import documents, mailboxes
 from piiaudit.inputs.messages.markup import tidied
 from piiaudit.inputs.messages.reader import FILE_TYPES
 from piiaudit.inputs.messages.record import Messages, Upload
@@ -104,7 +104,9 @@ def pick_encoding(key: str, files: UploadedFiles) -> str | None:
     """Offer other encodings where one had to be guessed. Return the user's choice, or None if the guess stands."""
 
     def guess() -> str | None:
-        guesses = (guessed_encoding_of_bytes(upload.content) for upload in files.uploads if not mail.is_mail(upload))
+        guesses = (
+            guessed_encoding_of_bytes(upload.content) for upload in files.uploads if not mailboxes.is_mail(upload)
+        )
         return next(filter(None, guesses), None)
 
     return offer_encodings(key, held_messages.current().cached("encoding", files.version, guess))

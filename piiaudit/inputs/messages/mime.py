@@ -1,0 +1,171 @@
+"""Parses a mail with the standard library, and finds the texts that a mail program would show of it."""
+
+import base64
+from email import errors
+from email.message import Message
+from email.parser import BytesParser
+from email.policy import Compat32
+from typing import Any, NamedTuple
+
+from piiaudit import limits
+from piiaudit.inputs.messages.charsets import MailDecoder
+
+DAMAGED = "is damaged"
+_ENCRYPTED_TYPES = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
+_FORWARDED_TYPES = ("message/rfc822", "message/global")
+
+
+class UnreadableMailError(Exception):
+    """A mail's text cannot be had. The message says why, in words that follow the mail's name."""
+
+
+class ShownText(NamedTuple):
+    """One decoded part of a mail."""
+
+    text: str
+    is_html: bool = False
+    encoding: str = ""
+
+
+class _RawHeaders(Compat32):
+    """Hands out headers as they were sent. The modern policy takes ten times as long, and fails on odd ones."""
+
+    def header_fetch_parse(self, name: str, value: str) -> str:
+        return value
+
+
+class _Part(Message):
+    """A part that knows how deep it lies, so that the parser stops at the limit."""
+
+    depth = 0
+
+    def attach(self, payload: Any) -> None:
+        payload.depth = self.depth + 1
+        if payload.depth > limits.MIME_DEPTH:
+            raise UnreadableMailError(f"has parts within parts beyond the limit of {limits.MIME_DEPTH} levels")
+        super().attach(payload)
+
+
+_PARSER = BytesParser(_Part, policy=_RawHeaders())
+
+
+def parse_mail(content: bytes) -> Message:
+    """Parse a mail, and leave its headers and parts undecoded."""
+    mail = _PARSER.parsebytes(content)
+    if not mail.keys():
+        raise UnreadableMailError("does not start with a mail's headers")
+    return mail
+
+
+def shown_parts(part: Message, decoder: MailDecoder) -> list[ShownText | Message]:
+    """Return the texts and the forwarded mails in a mail or a part of one, in their order, without attachments."""
+    kind = part.get_content_type()
+    _check_sound(part, kind)
+    if kind in ("text/plain", "text/html"):
+        shown = _decoded(part, decoder)
+        return [shown] if shown.text.strip() else []
+    if kind in _FORWARDED_TYPES:
+        return [_forwarded(part)]
+    if kind == "multipart/alternative":
+        return _best_alternative(part, decoder)
+    found: list[ShownText | Message] = []
+    if kind.startswith("multipart/"):
+        for child in _children(part):
+            if not _is_attachment(child, follows_text=bool(found)):
+                found += shown_parts(child, decoder)
+        if not found and any(child.get_content_type() == "application/ms-tnef" for child in _children(part)):
+            raise UnreadableMailError("is in Outlook's own format")
+    return found
+
+
+def _check_sound(part: Message, kind: str) -> None:
+    """Refuse a part whose text would be lost, or would be read while it is still encoded."""
+    if kind in _ENCRYPTED_TYPES:
+        raise UnreadableMailError("is encrypted")
+    if kind.startswith("multipart/") and not part.is_multipart():
+        raise UnreadableMailError(DAMAGED)
+    if _has_defect(part, errors.MissingHeaderBodySeparatorDefect) and not part.is_multipart():
+        # The parser takes all that follows a malformed header for the body.
+        stray_lines = str(part.get_payload()).replace("\r", "").partition("\n\n")[0].lower()
+        if "\ncontent-t" in stray_lines:
+            raise UnreadableMailError(DAMAGED)
+
+
+def _has_defect(part: Message, kind: type[errors.MessageDefect]) -> bool:
+    return any(isinstance(defect, kind) for defect in part.defects)
+
+
+def _children(part: Message) -> list[Message]:
+    payload = part.get_payload()
+    return [child for child in payload if isinstance(child, Message)]
+
+
+def _is_attachment(part: Message, follows_text: bool) -> bool:
+    """Say whether a part is a file of its own. A mail that is forwarded as an attachment is not."""
+    if part.get_content_type() in _FORWARDED_TYPES:
+        return False
+    if disposition := part.get_content_disposition():
+        return disposition == "attachment"
+    return follows_text and part.get_param("name") is not None
+
+
+def _best_alternative(part: Message, decoder: MailDecoder) -> list[ShownText | Message]:
+    """Take the plain version of a text, or the first other one if that is missing or empty."""
+    for child in sorted(_children(part), key=lambda child: child.get_content_type() != "text/plain"):
+        if shown := shown_parts(child, decoder):
+            return shown
+    return []
+
+
+def _forwarded(part: Message) -> Message:
+    """Return the mail inside a part. Some programs encode it against the standard, which the parser does not undo."""
+    mail = _children(part)[0]
+    if mail.keys() or part.get("Content-Transfer-Encoding", "").strip().lower() != "base64":
+        return mail
+    return parse_mail(base64.b64decode(str(mail.get_payload())))
+
+
+def _decoded(part: Message, decoder: MailDecoder) -> ShownText:
+    if transfer_encoding := part.get("Content-Transfer-Encoding"):
+        # With a space after its name, the standard library would leave the body encoded.
+        part.replace_header("Content-Transfer-Encoding", transfer_encoding.strip())
+    data = part.get_payload(decode=True)
+    assert isinstance(data, bytes)
+    if _is_false_base64(part):
+        raise UnreadableMailError(DAMAGED)
+    text, encoding = decoder.decode(data, part.get_content_charset(""))
+    is_html = part.get_content_subtype() == "html"
+    if not is_html and _parameter(part, "format") == "flowed":
+        text = _unflowed(text, deletes_space=_parameter(part, "delsp") == "yes")
+    return ShownText(text.removeprefix("\ufeff"), is_html, encoding)
+
+
+def _is_false_base64(part: Message) -> bool:
+    """Recognise a body that is declared as base64, and is cut short or has words in it."""
+    if _has_defect(part, errors.InvalidBase64CharactersDefect):
+        return any(len(line.split()) > 1 for line in str(part.get_payload()).splitlines())
+    return _has_defect(part, errors.InvalidBase64LengthDefect)
+
+
+def _parameter(part: Message, name: str) -> str:
+    return str(part.get_param(name, "")).lower()
+
+
+def _unflowed(text: str, deletes_space: bool) -> str:
+    """Join the lines that were wrapped only for sending, as RFC 3676 says. Such a line ends with a space."""
+    line_end = "\r\n" if "\r\n" in text else "\n"
+    paragraphs: list[list[str]] = []
+    is_open = False
+    open_depth = 0
+    for line in text.split(line_end):
+        unquoted = line.lstrip(">")
+        depth = len(line) - len(unquoted)
+        content = unquoted.removeprefix(" ")
+        starts_signature = content == "-- "
+        if not is_open or depth != open_depth or starts_signature:
+            # The marks of a quotation stay, with their space. Any other leading space was added for sending.
+            paragraphs.append([line.removesuffix(content) if depth else ""])
+        is_open = content.endswith(" ") and not starts_signature
+        open_depth = depth
+        paragraphs[-1].append(content[:-1] if is_open and deletes_space else content)
+    return line_end.join("".join(pieces) for pieces in paragraphs)
