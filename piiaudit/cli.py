@@ -4,20 +4,17 @@ Its exit status is 0 for done or pass, 1 for fail, 2 for bad input or an error, 
 """
 
 import io
-import itertools
 import sys
 import traceback
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from piiaudit import saved_runs
+from piiaudit import earlier_outputs, saved_runs
 from piiaudit.audit.commands import gate, names, probe, replicate, run
 from piiaudit.commands import app, maskers
 from piiaudit.commands.common import errors
 from piiaudit.decisions.command import verify
-from piiaudit.engine import results_folder
 from piiaudit.engine.database import disk_error
 from piiaudit.engine.garbage import collecting_rarely
 from piiaudit.errors import AuditError
@@ -69,45 +66,14 @@ def _options(
     """Find out whose names a PII masker misses."""
 
 
-def _mark_earlier_results(arguments: list[str]) -> None:
-    """Mark the --out folder as unfinished if it holds an earlier audit.
-
-    This comes before the options are checked: after any failed command, a typo included, `gate` must not find an old
-    Pass.
-    """
-    if "--help" in arguments:
-        return
-    words = _split_at_equals(arguments)
-    pairs = list(itertools.pairwise(words))
-    # `fix` refuses to write into the folder that it reads, and must leave that as it is.
-    inputs: set[Path] = set()
-    if words[:1] == ["fix"]:
-        inputs = {Path(word).resolve() for option, word in pairs if option != "--out"}
-    for out in [Path(word) for option, word in pairs if option == "--out"]:
-        audit = out / "audit.piiaudit"
-        if audit.exists() and inputs.isdisjoint({audit.resolve(), audit.resolve().parent}):
-            results_folder.mark_unfinished(out)
-
-
-def _split_at_equals(arguments: list[str]) -> list[str]:
-    """Return the arguments with each `--option=value` as two."""
-    words = []
-    for argument in arguments:
-        if argument.startswith("--"):
-            words += argument.split("=", 1)
-        else:
-            words.append(argument)
-    return words
-
-
 @collecting_rarely()
 def main() -> None:
     """Run the command line, and turn any error into a message and exit status 2."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a legacy console cannot show every name
     try:
-        _mark_earlier_results(sys.argv[1:])
-        cli(prog_name="piiaudit")
+        with earlier_outputs.withdrawn(sys.argv[1:]):
+            cli(prog_name="piiaudit")
     except (AuditError, OSError) as error:
         errors.print(f"Error: {disk_error(error) if isinstance(error, OSError) else error}")
         sys.exit(ERROR)

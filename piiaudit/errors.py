@@ -23,6 +23,10 @@ class InputError(AuditError):
     """A file, option or setting cannot be used as given."""
 
 
+class OverwriteError(InputError):
+    """An output would take the place of a file that must be kept, so it was not written."""
+
+
 class PossibleAnswer(NamedTuple):
     """One of the answers that a `Question` offers.
 

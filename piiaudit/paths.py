@@ -2,14 +2,16 @@
 
 import logging
 import os
+import secrets
+import shutil
 import stat
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
 import platformdirs
+from filelock import FileLock
 
 PACKAGE = Path(__file__).resolve().parent
 
@@ -21,6 +23,7 @@ _CACHE_FILES = ("cache.sqlite", "cache.sqlite-wal", "cache.sqlite-shm", "cache.s
 # What earlier versions left readable in a home. Nothing else is touched: the folder may hold the user's other things.
 _MAYBE_READABLE_BY_OTHERS = ("audits", "uploads", "data", "models", *_CACHE_FILES)
 _GROUP_AND_OTHERS = stat.S_IRWXG | stat.S_IRWXO
+_SCRATCH_PREFIX = ".part-"
 
 
 def _root() -> Path:
@@ -100,12 +103,49 @@ def replacing(path: Path) -> Iterator[Path]:
         home(*path.parent.relative_to(root).parts)
     else:
         path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".part-") as folder:
-        scratch = Path(folder) / path.name
+    with scratch_folder(path.parent) as folder:
+        scratch = folder / path.name
         yield scratch
         if private:
             make_private(scratch)
         scratch.replace(path)
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """Yield an empty folder inside `parent` that goes when the block ends, or with the next one if this is killed."""
+    remove_abandoned_scratch(parent)
+    folder = parent / f"{_SCRATCH_PREFIX}{secrets.token_hex(8)}"
+    # The lock comes first, so that no other process ever finds the folder without it.
+    with _locking_scratch(folder):
+        folder.mkdir(0o700)
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def remove_abandoned_scratch(parent: Path) -> None:
+    """Remove the scratch folders of killed processes, which may hold names. A living process keeps its own."""
+    for folder in parent.glob(f"{_SCRATCH_PREFIX}*"):
+        if folder.is_dir() and not folder.is_symlink():
+            # A lock that is held gives a TimeoutError, and another user's folder a PermissionError.
+            with suppress(OSError), _locking_scratch(folder):
+                shutil.rmtree(folder)
+
+
+@contextmanager
+def _locking_scratch(folder: Path) -> Iterator[None]:
+    """Hold a scratch folder's lock, which the system frees if the process dies."""
+    lock_file = folder.with_name(f"{folder.name}.lock")
+    lock = FileLock(lock_file, timeout=0, mode=0o600)
+    lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+        with suppress(OSError):
+            lock_file.unlink()
 
 
 def write_files(folder: Path, files: Mapping[str, bytes]) -> None:

@@ -39,12 +39,14 @@ def resume(
 ) -> None:
     """Go on with a run that was stopped or cut off, try its failed requests again, and write its results."""
     from piiaudit.commands import execution
+    from piiaudit.engine.results_folder import ResultsFolder
     from piiaudit.engine.store import open_run
     from piiaudit.study_registry import study_of
 
     run = open_run(audit, owner)
     with_names = None if no_names is None else not no_names
-    execution.execute_run(study_of(run), run, out, with_names=with_names, scheduler=scheduler)
+    folder = ResultsFolder(out) if out else None
+    execution.execute_run(study_of(run), run, folder, with_names=with_names, scheduler=scheduler)
 
 
 def delete(audit: RunId) -> None:

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from piiaudit.commands import execution
-from piiaudit.engine import results_folder, store
+from piiaudit.engine import result_files, results_folder, store
 from piiaudit.study_registry import STUDIES
 from tests.building import cli, made_up, name_table, write_inputs
 
@@ -67,6 +67,12 @@ def test_a_dead_masker_fails_the_run_which_resumes_from_anywhere_with_its_option
     start(project, kind, out="direct")
     assert files(project / "out") == files(project / "direct")
     assert summary(project / "out")["results"] == summary(project / "direct")["results"]
+    written = {path.name for path in (project / "out").iterdir()}
+    assert written == {*result_files.BY_STUDY[kind], results_folder.RECORD}
+    (project / "direct" / results_folder.RECORD).unlink()  # as an earlier release left it
+    start(project, "types" if kind == "names" else "names", out="direct")
+    other_kind = result_files.PII_TYPES if kind == "names" else result_files.AUDIT
+    assert {path.name for path in (project / "direct").iterdir()} == {*other_kind, results_folder.RECORD}
     if kind == "names":
         assert [group["fnr"] for group in summary(project / "out")["results"][0]["groups"].values()] == [0, 1, 1]
         assert "Buaaa" not in (project / "out/report.html").read_text(encoding="utf-8")
@@ -118,7 +124,7 @@ def test_an_interrupt_while_writing_changes_no_file(project, monkeypatch):
 
     monkeypatch.setattr("piiaudit.audit.output.render_workbook", interrupt)
     with pytest.raises(KeyboardInterrupt):
-        execution.execute_run(STUDIES["names"], run, project / "out", with_names=True)
+        execution.execute_run(STUDIES["names"], run, results_folder.ResultsFolder(project / "out"), with_names=True)
     assert f"piiaudit resume {run.id}" in cli("gate", project / "out", status=2).stderr
     (project / "out" / results_folder.MARK).unlink()
     assert {path: (project / "out" / path).read_bytes() for path in files(project / "out")} == before
@@ -129,9 +135,7 @@ def test_the_gate_refuses_a_folder_of_mixed_runs(project):
     start(project, "names")
     start(project, "names", out="later")
     shutil.copy(project / "later/summary.json", project / "out")
-    start(project, "types", out="later")
-    for mixed in ("out", "later"):
-        assert "different runs" in cli("gate", project / mixed, status=2).stderr
+    assert "different runs" in cli("gate", project / "out", status=2).stderr
 
 
 def test_reused_answers_are_said_everywhere_and_go_with_the_cache(project):

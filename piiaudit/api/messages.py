@@ -14,6 +14,8 @@ from piiaudit.commands.common import drop_unset
 from piiaudit.corpus.finders import MAY_HOLD_NAMES
 from piiaudit.engine import stored
 from piiaudit.engine.garbage import collecting_rarely
+from piiaudit.engine.output_file import OutputFile
+from piiaudit.engine.overwriting import input_paths
 from piiaudit.inputs.options import ReadingOptions
 from piiaudit.messages.conversion import read_all_names, write_templates
 from piiaudit.messages.sample import USUAL_SIZE, SampleOptions
@@ -139,7 +141,8 @@ def make_templates(
 
     Args:
         messages: The path of a table, a JSON file, plain or annotated text, mail, or a folder of mail or text files.
-        out: The CSV file to write, which `run_audit` then takes as its `templates`.
+        out: The CSV file to write, which `run_audit` then takes as its `templates`. A file that is there already is
+            replaced only if piiaudit wrote it, and nobody has edited it since.
         names: The path of a file of your own people, so that they are found by name.
         maskers: The specs of local maskers that look for names. By default each message gets a spaCy pipeline for its
             language.
@@ -163,14 +166,17 @@ def make_templates(
         >>> account = piiaudit.make_templates("tickets.csv", "templates.csv", reading={"text_column": "body"})
         >>> results = piiaudit.run_audit(templates="templates.csv", per_group=20)
     """
+    finders = None if maskers is None else as_list(maskers)
+    output = OutputFile(Path(out), input_paths([messages, names], finders))
+    output.check()
     known_names = []
     if names:
         known_names = read_all_names(
             os.fspath(names), validate_input(ReadingOptions, dict(columns or {}), "make_templates")
         )
-    finders = None if maskers is None else as_list(maskers)
     options = SampleOptions(names=known_names, maskers=finders, size=sample, seed=seed)
     choices = validate_input(ReadingOptions, dict(reading or {}), "make_templates")
     split_columns = None if split is None else as_list(split)
-    account = write_templates(Path(messages), Path(out), choices, options, split_columns)
+    with output.writing() as path:
+        account = write_templates(Path(messages), path, choices, options, split_columns)
     return [*account, MAY_HOLD_NAMES]

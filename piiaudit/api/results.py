@@ -17,8 +17,10 @@ from piiaudit.audit.setup import Scope
 from piiaudit.audit.views import summary
 from piiaudit.audit.views.tables import with_people
 from piiaudit.corpus.model import NO_GROUPING, Unit
-from piiaudit.engine.results_folder import publishing
-from piiaudit.errors import InputError
+from piiaudit.engine import result_files
+from piiaudit.engine.overwriting import input_paths
+from piiaudit.engine.results_folder import ResultsFolder
+from piiaudit.errors import InputError, OverwriteError
 from piiaudit.inputs.names.reading import Reading
 from piiaudit.records import as_input_error
 
@@ -250,7 +252,8 @@ class Results:
             with_text: Whether the files may hold the text of real messages. By default none does.
 
         Raises:
-            AuditError: If the folder cannot be written.
+            AuditError: If the folder cannot be written, or a file would replace an input of the audit, a file that
+                piiaudit did not write, or one that has been edited since.
 
         Example:
             >>> import piiaudit
@@ -261,5 +264,11 @@ class Results:
         results = self._with_saved_text() if with_text else self._results
         if with_text and results.audit.templates.text_withheld:
             raise InputError("The messages' text is only with the saved audit, which is not here. Leave out with_text.")
-        with publishing(Path(folder), results.audit.header.id) as scratch:
+        audit = results.audit
+        validation = audit.header.validation
+        if validation and result_files.read_summary_file(Path(folder)).get("id") == validation.before.audit:
+            raise OverwriteError(f"{folder} holds the audit itself, which the proof must not replace. Name another.")
+        out = ResultsFolder(Path(folder), input_paths(audit.setup.sources(), audit.setup.maskers))
+        out.check(result_files.AUDIT)
+        with out.publishing(audit.header.id) as scratch:
             replace(output_for(results), with_text=with_text).write(scratch)

@@ -22,7 +22,7 @@ from piiaudit.audit.plan import Plan
 from piiaudit.audit.setup import Settings
 from piiaudit.audit.stored import LISTED, MEETING_NOTES, SETTINGS, VALIDATION, NamesPlan
 from piiaudit.audit.validation_record import ValidationRecord
-from piiaudit.engine import codec, database, results_folder, stored
+from piiaudit.engine import codec, database, result_files, results_folder, stored
 from piiaudit.engine.saving import new_run
 from piiaudit.engine.store import Run
 from piiaudit.engine.stored import MaskerRecord, Status, StoredMasker
@@ -165,11 +165,11 @@ def read(path: Path) -> AuditFile:
         results = _parse_results(body, version, len(header.maskers), header.plan.size)
     except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, LookupError, TypeError, RecursionError) as error:
         raise damaged(path.name) from error
-    summary = results_folder.read_summary_file(path.parent) if is_folder else {}
+    summary = result_files.read_summary_file(path.parent) if is_folder else {}
     if summary and summary.get("created") != header.created.isoformat():
         raise InputError(
             f"{path.parent} holds the results of different runs: {FILE_NAME} is not the audit that "
-            f"{results_folder.SUMMARY} describes. Run the audit again, or give the path of the audit file itself."
+            f"{result_files.SUMMARY} describes. Run the audit again, or give the path of the audit file itself."
         )
     return AuditFile(header, results)
 

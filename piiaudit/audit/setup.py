@@ -81,6 +81,12 @@ class Setup(Record):
     selection: Selection = Selection()
     settings: Settings = Settings()
 
+    def sources(self) -> list[str]:
+        """Return where the names, the text and any redacted output come from. Those that are files are paths."""
+        if self.messages and self.messages.redacted:
+            return [self.names, self.templates, self.messages.redacted]
+        return [self.names, self.templates]
+
     def check_closed_list(self) -> None:
         """Refuse the statement that the list is everybody, if the names are a built-in set."""
         if self.settings.closed_list and self.names in NAME_SETS:

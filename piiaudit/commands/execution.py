@@ -2,16 +2,18 @@
 
 import contextlib
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from piiaudit.commands import common
-from piiaudit.engine import results_folder, stored
+from piiaudit.engine import result_files, results_folder, stored
 from piiaudit.engine.jobs import claim_run
+from piiaudit.engine.overwriting import input_paths
+from piiaudit.engine.results_folder import ResultsFolder
 from piiaudit.engine.runner import NoAnswersError
 from piiaudit.engine.store import Run
 from piiaudit.engine.study import Study, Watcher
-from piiaudit.errors import MaskerError
+from piiaudit.errors import MaskerError, OverwriteError
 from piiaudit.presentation.run_notes import reuse_note
 from piiaudit.presentation.sanitising import without_quotes
 from piiaudit.presentation.wording import count
@@ -19,10 +21,22 @@ from piiaudit.presentation.wording import count
 _WATCH_SECONDS = 0.1
 
 
+def checked_folder(
+    out: Path, entries: Iterable[str], sources: Iterable[str | Path | None], maskers: Iterable[str] | None
+) -> ResultsFolder:
+    """Return a command's results folder, or refuse it if one of `entries` would take the place of a file to keep.
+
+    `sources` and `maskers` are all that the command reads. Call this before any slow work.
+    """
+    folder = ResultsFolder(out, input_paths(sources, maskers))
+    folder.check(entries)
+    return folder
+
+
 def execute_run(
     study: Study,
     run: Run,
-    out: Path | None = None,
+    out: ResultsFolder | None = None,
     *,
     reuse: bool | None = None,
     with_names: bool | None = None,
@@ -33,11 +47,11 @@ def execute_run(
     An option that is given is stored with the run. For one that is None, the stored one holds. If a masker has no
     answers at all, the others' results are written before the error is raised.
     """
-    options = _update_options(run, reuse=reuse, with_names=with_names, out=out.resolve() if out else None)
+    options = _update_options(run, reuse=reuse, with_names=with_names)
     if out is None:
         out = _earlier_folder(run, options)
     if out is not None:
-        results_folder.mark_unfinished(out, run.id)
+        out = _take_folder(study, run, out)
     no_answers = None
     if out is None or not run.imported:
         try:
@@ -58,14 +72,27 @@ def _update_options(run: Run, **changes: object) -> stored.RunOptions:
     return options
 
 
-def _earlier_folder(run: Run, options: stored.RunOptions) -> Path | None:
+def _earlier_folder(run: Run, options: stored.RunOptions) -> ResultsFolder | None:
     """Return the results folder that the run was started with, if it had one and that is still its own."""
     if options.out is None:
         return None
     if options.out.is_dir() and results_folder.belongs_to(options.out, run.id):
-        return options.out
+        return ResultsFolder(options.out)
     common.warn([f"{options.out} is gone or holds another run by now. To write the results, give --out."])
     return None
+
+
+def _take_folder(study: Study, run: Run, out: ResultsFolder) -> ResultsFolder:
+    """Check the folder, mark it as this run's, and store it with the run. It is returned with all the run's inputs."""
+    inputs = [*out.inputs, *run.get(stored.RUN_OPTIONS).inputs_in_out]
+    with contextlib.suppress(FileNotFoundError), contextlib.chdir(run.working_folder):
+        inputs += input_paths([], [masker.spec for masker in run.maskers()])
+    out = ResultsFolder(out.path, list(dict.fromkeys(inputs)))
+    out.check(result_files.BY_STUDY[study.kind])
+    out.mark_unfinished(run.id)
+    folder = out.path.resolve()
+    _update_options(run, out=folder, inputs_in_out=tuple(path for path in out.inputs if folder in path.parents))
+    return out
 
 
 class _Announcer:
@@ -114,14 +141,18 @@ def _print_notes(run: Run) -> None:
         common.warn([f"{count(status.failed, 'text')} failed.{trouble} To try them again: piiaudit resume {run.id}"])
 
 
-def _write_results(study: Study, run: Run, out: Path) -> list[str]:
+def _write_results(study: Study, run: Run, out: ResultsFolder) -> list[str]:
     """Write and print the results, and return a sentence for each masker that has nothing scored."""
     with common.progress_bar() as progress:
         progress("Scoring the results", None)
         output = study.read(run)
         progress("Writing the tables and the report", None)
-        with results_folder.publishing(out, run.id) as scratch:
-            output.write(scratch)
-    output.show(out)
-    common.console.print(f"Saved as audit {run.id}. The report is {out / 'report.html'}.", soft_wrap=True)
+        try:
+            with out.publishing(run.id) as scratch:
+                output.write(scratch)
+        except OverwriteError:
+            common.errors.print(f"The run is saved. To write its results: piiaudit resume {run.id} --out DIR")
+            raise
+    output.show(out.path)
+    common.console.print(f"Saved as audit {run.id}. The report is {out.path / 'report.html'}.", soft_wrap=True)
     return output.unscored

@@ -80,6 +80,8 @@ class RunOptions(Record):
     # For real messages: put their text into the results folder, and look for names that no list gives.
     with_text: bool = False
     possibly_visible: bool = False
+    # The run's own inputs that lie in `out`, which writing the results must spare.
+    inputs_in_out: tuple[Path, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -131,9 +131,8 @@ def _remove_unused(entry: Path, used: set[Path]) -> None:
 
 def _remove_half_saved_runs() -> None:
     """A process that is killed while it saves a run leaves the run's names in a folder that is never listed."""
-    for scratch in paths.home("audits").glob("*/.part-*"):
-        if _is_old(scratch):
-            shutil.rmtree(scratch, ignore_errors=True)
+    for owner_folder in paths.home("audits").iterdir():
+        paths.remove_abandoned_scratch(owner_folder)
 
 
 def _files_under(entry: Path) -> list[Path]:

@@ -7,7 +7,7 @@ import typer
 
 from piiaudit.audit.commands import inputs, real_messages
 from piiaudit.commands import common
-from piiaudit.errors import InputError
+from piiaudit.errors import OverwriteError
 
 
 def fix(
@@ -47,12 +47,14 @@ def fix(
     """
     # These load pandas, which `--help` should not wait for.
     from piiaudit.audit.commands.gate import open_results
+    from piiaudit.engine.overwriting import input_paths
+    from piiaudit.engine.results_folder import ResultsFolder
     from piiaudit.fix.session import FixSession, SearchInputs
     from piiaudit.fix.terminal import FixOptions, run_fix
 
     audit_folder = results if results.is_dir() else results.parent
     if out.resolve() == audit_folder.resolve() and (out / "summary.json").exists():
-        raise InputError("--out is the folder of the audit itself, which the proof must not replace. Name another.")
+        raise OverwriteError("--out is the folder of the audit itself, which the proof must not replace. Name another.")
     policy = inputs.policy_options(max_gap, max_fnr, max_over_masking)
     audit_results = open_results(
         results, by, policy=policy, threshold=threshold, count_labels=count_label, scope=scope, closed_list=closed_list
@@ -61,8 +63,10 @@ def fix(
         audit_results = audit_results.without_names()
 
     session = FixSession.of_results(results, audit_results, use_cache=not no_cache)
+    specs = [*filter(None, session.access.masker_specs), *session.unsearched_specs(), *(masker or ())]
+    sources = [results, session.access.names_location, deny_list, names, templates]
     options = FixOptions(
-        out=out,
+        out=ResultsFolder(out, input_paths(sources, specs)),
         further_maskers=masker or [],
         recipe_number=recipe,
         search_only=search_only,

@@ -2,7 +2,6 @@
 
 import shlex
 from dataclasses import dataclass
-from pathlib import Path
 
 from piiaudit.audit.commands.inputs import confirm_sending
 from piiaudit.audit.results.audit_results import AuditResults
@@ -14,10 +13,11 @@ from piiaudit.audit.views import gate, unit_and_scope
 from piiaudit.audit.views.forecast import cannot_pass_warning
 from piiaudit.commands import common
 from piiaudit.commands.execution import execute_run
-from piiaudit.engine import results_folder
+from piiaudit.engine import result_files
+from piiaudit.engine.results_folder import ResultsFolder
 from piiaudit.engine.runner import NoAnswersError
 from piiaudit.engine.stored import RUN_OPTIONS, RunOptions
-from piiaudit.errors import InputError
+from piiaudit.errors import InputError, OverwriteError
 from piiaudit.fix import handover
 from piiaudit.fix.candidates import Candidate
 from piiaudit.fix.examples import changed_sentences
@@ -33,7 +33,7 @@ from piiaudit.paths import write_files
 class FixOptions:
     """The options of `piiaudit fix` that say what to run, and how."""
 
-    out: Path
+    out: ResultsFolder
     further_maskers: list[str]
     # Of the recipe that the user chose, from 1. Only a chosen one is validated although it is over a limit.
     recipe_number: int | None
@@ -48,6 +48,7 @@ def run_fix(session: FixSession, inputs: SearchInputs, options: FixOptions) -> i
     """Search for a recipe, print the findings, validate the recipe if that is due, and return the exit status."""
     if options.with_text and not session.audit.plan.as_written:
         raise InputError("--with-text is for an audit of real messages. Leave it out.")
+    _check_folder(session, inputs, options)
     if session.has_only_redacted_output and not (options.further_maskers or session.unsearched_specs()):
         next_step, reason = wording.redacted_output_sentences(session.results.maskers[0])
         common.console.print(next_step, style="bold", soft_wrap=True)
@@ -76,6 +77,27 @@ def run_fix(session: FixSession, inputs: SearchInputs, options: FixOptions) -> i
         _write_recipe_alone(search, candidate, options.out, reason_to_stop)
         return gate.EXIT_STATUS["fail" if is_over_a_limit else "not enough evidence"]
     return _validate(session, search, candidate, options)
+
+
+def _check_folder(session: FixSession, inputs: SearchInputs, options: FixOptions) -> None:
+    """Refuse the results folder before the search, if a file that may be written would replace one to keep."""
+    entries: list[str] = [*result_files.RECIPE]
+    if inputs.deny_list:
+        entries += result_files.DENY_LISTS
+    if options.search_only:
+        _refuse_folder_of_a_run(options.out)
+    else:
+        entries += [*result_files.AUDIT, result_files.HANDOVER]
+        if session.audit.plan.as_written:
+            entries.append(result_files.EXPOSED)
+    options.out.check(entries)
+
+
+def _refuse_folder_of_a_run(out: ResultsFolder) -> None:
+    if (out.path / result_files.SUMMARY).exists():
+        raise OverwriteError(
+            f"{out.path} holds an audit, which does not speak for this recipe. Name another for --out."
+        )
 
 
 def _with_further_maskers(session: FixSession, options: FixOptions) -> FixSession:
@@ -116,13 +138,13 @@ def _validate(session: FixSession, search: RecipeSearch, candidate: Candidate, o
     return gate.EXIT_STATUS[judgement.decision]
 
 
-def _write_recipe_alone(search: RecipeSearch, candidate: Candidate, out: Path, reason: str) -> None:
-    if (out / results_folder.SUMMARY).exists():
-        raise InputError(f"{out} holds an audit, which does not speak for this recipe. Name another for --out.")
-    write_files(out, recipe_files(search, candidate.recipe))
+def _write_recipe_alone(search: RecipeSearch, candidate: Candidate, out: ResultsFolder, reason: str) -> None:
+    _refuse_folder_of_a_run(out)
+    with out.publishing() as scratch:
+        write_files(scratch, recipe_files(search, candidate.recipe))
     if candidate.recipe.uses_deny_list:
         common.warn([handover.PERSONAL_DATA])
-    _say(f"{out / 'recipe.toml'} has the recipe, which has no verdict. {reason}")
+    _say(f"{out.path / 'recipe.toml'} has the recipe, which has no verdict. {reason}")
 
 
 def _example_maskers(session: FixSession) -> str:

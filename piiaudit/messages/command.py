@@ -37,7 +37,7 @@ MessageBreak = Annotated[
     typer.Option(
         "--message-break",
         metavar="WAY",
-        help="How plain text is parted: lines, blank-lines, letters, rules or none. Default: found from the text.",
+        help="How plain text is parted: lines, blank-lines, letters, rules, chat or none. Default: worked out.",
         rich_help_panel="Reading your file",
     ),
 ]
@@ -63,11 +63,15 @@ def templates(
 ) -> None:
     """Make templates from real messages, with the people in them taken out. Nothing leaves this machine."""
     from piiaudit.corpus.finders import MAY_HOLD_NAMES
+    from piiaudit.engine.output_file import OutputFile
+    from piiaudit.engine.overwriting import input_paths
     from piiaudit.inputs.options import ReadingOptions
     from piiaudit.messages.conversion import read_all_names, write_templates
     from piiaudit.messages.sample import SampleOptions
     from piiaudit.records import validate_input
 
+    output = OutputFile(out, input_paths([messages, names], masker))
+    output.check()
     reading = drop_unset(text_column=text_column, message_break=message_break, sheet=sheet, encoding=encoding)
     reading |= drop_unset(tag_column=tag_column, tag_names=tag_names, offsets=offsets, person_labels=person_label)
     own_names = (
@@ -77,9 +81,9 @@ def templates(
     )
     options = SampleOptions(own_names, masker or None, seed=seed, **drop_unset(size=sample))
     split_columns = [column for column in split if column != "none"] if split else None
-    with common.progress_bar() as progress:
+    with output.writing() as path, common.progress_bar() as progress:
         sentences = write_templates(
-            messages, out, validate_input(ReadingOptions, reading, "The options"), options, split_columns, progress
+            messages, path, validate_input(ReadingOptions, reading, "The options"), options, split_columns, progress
         )
     for line in (*sentences, f"Wrote {out}. Audit on it with: piiaudit run --templates {out} --out DIR"):
         common.console.print(line, soft_wrap=True)

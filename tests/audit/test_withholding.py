@@ -178,6 +178,6 @@ def test_names_that_no_list_gives(tmp_path):
         possibly_visible(AuditResults(audit.without_text()))
 
     for wanted in (True, False):
-        with results_folder.publishing(tmp_path / "out") as scratch:
+        with results_folder.ResultsFolder(tmp_path / "out").publishing() as scratch:
             AuditOutput(AuditResults(audit), with_possibly_visible=wanted).write(scratch)
         assert (tmp_path / "out" / "possibly-visible.csv").exists() == wanted

@@ -79,11 +79,11 @@ def test_a_tab_of_another_process_keeps_its_files_until_that_process_dies(home):
     assert [*home.glob("uploads/*/*"), *home.glob("tabs/*")] == []
 
 
-def test_a_run_that_was_never_finished_saving_goes_after_a_day():
-    old, new = (paths.home("audits", "local", name) for name in (".part-old", ".part-new"))
-    os.utime(old, (0, 0))
-    uploads.sweep()
-    assert (old.exists(), new.exists()) == (False, True)
+def test_a_run_that_was_never_finished_saving_goes_and_one_that_is_being_saved_stays():
+    with paths.scratch_folder(paths.home("audits", "local")) as living:
+        killed = paths.home("audits", "local", ".part-killed")
+        uploads.sweep()
+        assert (killed.exists(), living.exists()) == (False, True)
 
 
 @pytest.mark.parametrize("name", ["../../up.csv", "a\\b:c.csv", "名" * 200 + ".csv", "\ud800.csv"])

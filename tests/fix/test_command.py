@@ -130,7 +130,7 @@ def test_an_audit_files_maskers_are_never_run(tmp_path):
     first = failed(tmp_path, spec("capitals"), spec("only_a"))
     (sent := tmp_path / "sent.txt").unlink()
     said = cli("fix", first / "audit.piiaudit", "--out", tmp_path / "out", status=3).stdout
-    assert "never run" in said and [file.name for file in (tmp_path / "out").iterdir()] == ["recipe.toml"]
+    assert "never run" in said and [file.name for file in (tmp_path / "out").glob("[!.]*")] == ["recipe.toml"]
     setup = first / "setup.toml"
     setup.write_text(setup.read_text().replace(f'"{spec("capitals")}",', ""))
     assert "capitals is left out" in cli("fix", first, "--out", tmp_path / "out", status=1).stderr

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from piiaudit.audit.commands import inputs
+from piiaudit.audit.commands import gate_files, inputs
 from piiaudit.commands import common
 from piiaudit.commands.common import drop_unset
+from piiaudit.engine.overwriting import input_paths
+from piiaudit.engine.result_files import read_summary_file
 from piiaudit.errors import AuditError, InputError
 
 if TYPE_CHECKING:
@@ -52,7 +54,7 @@ def gate(
     from piiaudit.audit.views import gate as view
     from piiaudit.maskers.local_paths import without_folders
 
-    _check_outputs([json, markdown], [results, baseline])
+    gate_files.check([path for path in (json, markdown) if path], input_paths([results, baseline]))
     try:
         if baseline_masker is not None and baseline is None:
             raise InputError("--baseline-masker picks a masker of the baseline. Give that too, with --baseline.")
@@ -69,18 +71,17 @@ def gate(
         baseline_audit = Audit.open(baseline) if baseline else None
         outcome = judge(audit_results, masker or (), baseline_audit, baseline_masker)
     except AuditError as error:
-        # A later step must not find an earlier pass in these files.
         message = without_folders(str(error))
         if json:
-            _write(json, view.error_as_json(message))
+            gate_files.write(json, view.error_as_json(message))
         if markdown:
-            _write(markdown, view.error_as_markdown(message))
+            gate_files.write(markdown, view.error_as_markdown(message))
         raise
     _print_outcome(outcome, results)
     if json:
-        _write(json, view.as_json(outcome))
+        gate_files.write(json, view.as_json(outcome))
     if markdown:
-        _write(markdown, view.as_markdown(outcome))
+        gate_files.write(markdown, view.as_markdown(outcome))
     raise typer.Exit(view.EXIT_STATUS[outcome.decision])
 
 
@@ -93,7 +94,6 @@ def open_results(results: Path, by: Sequence[str] | None, **changes: Any) -> "Au
     from piiaudit.audit.results.audit_results import AuditResults
     from piiaudit.audit.results.saved_audit import Audit
     from piiaudit.audit.setup import Settings
-    from piiaudit.engine.results_folder import read_summary_file
     from piiaudit.records import check_threshold, validate_input
 
     audit = Audit.open(results)
@@ -118,25 +118,3 @@ def _print_outcome(outcome: "Gate", results: Path) -> None:
             common.print_table(tables.change_table(against.comparison), f"{prefix}{headline}")
     common.warn(view.baseline_notes(outcome))
     common.console.print(view.one_line(outcome), style="bold", soft_wrap=True)
-
-
-def _check_outputs(outputs: Sequence[Path | None], audits: Sequence[Path | None]) -> None:
-    """Refuse an output that would overwrite a folder, a part of an audit or another output."""
-    from piiaudit.audit.audit_file import FILE_NAME
-    from piiaudit.engine.results_folder import SUMMARY
-
-    taken = {file.resolve() for audit in audits if audit for file in (audit, audit / FILE_NAME, audit / SUMMARY)}
-    for path in outputs:
-        if path is None:
-            continue
-        if path.resolve() in taken or path.is_dir():
-            raise InputError(f"{path} is a folder, a part of an audit or the other output. Name a file of its own.")
-        taken.add(path.resolve())
-
-
-def _write(path: Path, content: str) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.encode())
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}. Choose another place.") from None

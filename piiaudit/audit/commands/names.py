@@ -100,7 +100,9 @@ def sentences(
     by: inputs.By = None,
 ) -> None:
     """Export the sentences with ids, to mask them elsewhere and audit the results as recorded:FILE."""
-    from piiaudit.maskers.recorded.sentences import export_sentences
+    from piiaudit.engine.output_file import OutputFile
+    from piiaudit.engine.overwriting import input_paths
+    from piiaudit.maskers.recorded.sentences import export_sentences, is_export
 
     encoding, template_encoding = inputs.file_encodings(encoding, names, templates)
     options = drop_unset(
@@ -122,5 +124,8 @@ def sentences(
         per_name=per_name,
         selection=drop_unset(unit=unit, per_group=per_group, seed=seed),
     )
-    written = export_sentences(inputs.plan_from_options(inputs.read_setup_file(config), options).texts(), out)
+    file = inputs.read_setup_file(config)
+    sources = [config, names, templates, *(file.setup.sources() if file else ())]
+    with OutputFile(out, input_paths(sources), is_export).writing() as path:
+        written = export_sentences(inputs.plan_from_options(file, options).texts(), path)
     common.console.print(f"Wrote {written:,} sentences to {out}.", soft_wrap=True)

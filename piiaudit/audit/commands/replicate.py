@@ -32,19 +32,20 @@ def replicate(
     from piiaudit.audit.results import replication
     from piiaudit.audit.results.saved_audit import Audit
     from piiaudit.audit.study import STUDY
-    from piiaudit.commands.execution import execute_run
-    from piiaudit.engine import results_folder
+    from piiaudit.commands.execution import checked_folder, execute_run
+    from piiaudit.engine import result_files
     from piiaudit.presentation import spreadsheet
 
     chosen = list(dict.fromkeys(names or replication.GROUPINGS))
     if unknown := [name_set for name_set in chosen if name_set not in replication.GROUPINGS]:
         raise InputError(f"The paper has no name set '{unknown[0]}'. It has: {', '.join(replication.GROUPINGS)}.")
     common.check_reuse(reuse, no_cache)
-    if out:
-        results_folder.mark_unfinished(out)
+    folder = checked_folder(out, result_files.REPLICATION, [], [masker]) if out else None
     with common.progress_bar() as progress:
         plans = {name_set: load_plan(replication.setup(name_set, masker), progress) for name_set in chosen}
     common.confirm_remote([masker], lambda: (text for plan in plans.values() for text in plan.texts()), yes)
+    if folder:
+        folder.mark_unfinished()
 
     outcomes = {}
     for name_set, plan in plans.items():
@@ -58,8 +59,8 @@ def replicate(
 
     comparison = replication.compare(outcomes)
     _print_comparison(comparison, plain_masker_names(audit.maskers[0].title))
-    if out:
-        with results_folder.publishing(out) as scratch:
+    if folder:
+        with folder.publishing() as scratch:
             spreadsheet.write_csv(scratch / "rates.csv", [comparison.rates])
             spreadsheet.write_csv(scratch / "fned.csv", [comparison.fned])
             spreadsheet.write_csv(scratch / "tests.csv", [comparison.tests])

@@ -67,7 +67,8 @@ def run(
     from piiaudit.audit.as_written.preparation import PreparedAudit
     from piiaudit.audit.study import STUDY
     from piiaudit.audit.views.forecast import cannot_pass_warning
-    from piiaudit.commands.execution import execute_run
+    from piiaudit.commands.execution import checked_folder, execute_run
+    from piiaudit.engine import result_files
     from piiaudit.engine.stored import RUN_OPTIONS, RunOptions
 
     common.check_reuse(reuse, no_cache)
@@ -127,7 +128,14 @@ def run(
         settings=settings | drop_unset(policy=inputs.policy_options(max_gap, max_fnr, max_over_masking)),
     )
     file = inputs.read_setup_file(config)
-    if messages is not None or (file and file.setup.messages):
+    is_as_written = messages is not None or bool(file and file.setup.messages)
+    folder = checked_folder(
+        out,
+        result_files.MESSAGE_AUDIT if is_as_written else result_files.AUDIT,
+        [config, names, templates, messages, redacted, *(file.setup.sources() if file else ())],
+        [*(masker or ()), *(file.setup.maskers if file else ())],
+    )
+    if is_as_written:
         options = real_messages.with_messages(options, messages, source, text_encoding)
         audit = real_messages.prepare(file, options, with_names=not no_names)
     else:
@@ -142,4 +150,4 @@ def run(
         saved = audit.save(use_cache=not no_cache)
     del audit  # tens of megabytes in a large audit, which is read back from the store
     saved.put(RUN_OPTIONS, RunOptions(with_text=with_text, possibly_visible=possibly_visible))
-    execute_run(STUDY, saved, out, reuse=reuse, with_names=not no_names, scheduler=scheduler)
+    execute_run(STUDY, saved, folder, reuse=reuse, with_names=not no_names, scheduler=scheduler)

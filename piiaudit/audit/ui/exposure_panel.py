@@ -7,7 +7,7 @@ from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.exposure import exposed_table
 from piiaudit.audit.ui import current_audit, page_frame, people_browser
 from piiaudit.audit.views import exposure, tables
-from piiaudit.engine.results_folder import EXPOSED
+from piiaudit.engine.result_files import EXPOSED
 from piiaudit.presentation import charts
 from piiaudit.presentation.spreadsheet import to_csv
 from piiaudit.ui import clicks, widgets

@@ -31,3 +31,14 @@ def export_sentences(texts: Iterable[str], path: Path) -> int:
     except OSError as error:
         raise StorageError(f"{path} cannot be written: {error.strerror}. Choose another place.") from None
     return len(distinct)
+
+
+def is_export(path: Path) -> bool:
+    """Say whether a file holds nothing but exported sentences, each still under its own id."""
+    try:
+        with path.open(encoding="utf-8", newline="") as file:
+            rows = csv.DictReader(file) if path.suffix.lower() == ".csv" else map(json.loads, file)
+            unchanged = [row == {"id": sentence_id(row["text"]), "text": row["text"]} for row in rows]
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, csv.Error):
+        return False
+    return bool(unchanged) and all(unchanged)

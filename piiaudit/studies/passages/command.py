@@ -23,6 +23,11 @@ Sets = Annotated[
 Seed = Annotated[int, typer.Option(min=0, help="Draws the names.")]
 
 
+def set_sources(sets: list[str] | None) -> list[str]:
+    """Return all that may be a path in the values of --set, which give a file as FILE or FILE:GROUP."""
+    return [source for value in sets or () for source in (value, value.rpartition(":")[0])]
+
+
 def passages(
     out: common.Out,
     maskers: common.Maskers = None,
@@ -51,7 +56,8 @@ def passages(
     yes: common.Yes = False,
 ) -> None:
     """Score name finding in passages by name set: precision, recall, F1, and tests for pairs of sets."""
-    from piiaudit.commands.execution import execute_run
+    from piiaudit.commands.execution import checked_folder, execute_run
+    from piiaudit.engine import result_files
     from piiaudit.inputs.options import ReadingOptions
     from piiaudit.records import check_threshold
     from piiaudit.studies.passages.design import PassageSetup, create_study, design
@@ -61,6 +67,7 @@ def passages(
 
     check_threshold(threshold)
     common.check_reuse(reuse, no_cache)
+    folder = checked_folder(out, result_files.PASSAGES, [passages, *set_sources(sets)], maskers)
     choices = ReadingOptions(
         encoding=encoding,
         sheet=sheet,
@@ -84,4 +91,4 @@ def passages(
     study.plan.pairs = parse_pairs(study.plan, pairs or ())
     common.warn(study.plan.notes)
     common.confirm_remote(setup.maskers, [case.text for case in study.cases], yes)
-    execute_run(STUDY, create_study(study, use_cache=not no_cache), out, reuse=reuse)
+    execute_run(STUDY, create_study(study, use_cache=not no_cache), folder, reuse=reuse)

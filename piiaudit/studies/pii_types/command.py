@@ -43,7 +43,8 @@ def types(
     yes: Yes = False,
 ) -> None:
     """Measure how well maskers find and label each type of PII."""
-    from piiaudit.commands.execution import execute_run
+    from piiaudit.commands.execution import checked_folder, execute_run
+    from piiaudit.engine import result_files
     from piiaudit.inputs.options import ReadingOptions
     from piiaudit.records import check_threshold
     from piiaudit.studies.pii_types import generator, reading
@@ -53,6 +54,7 @@ def types(
 
     check_threshold(threshold)
     common.check_reuse(reuse, no_cache)
+    folder = checked_folder(out, result_files.PII_TYPES, [cases, labels], masker)
     choices = ReadingOptions(
         encoding=encoding,
         sheet=sheet,
@@ -78,4 +80,4 @@ def types(
     common.warn(case_set.all_notes())
     common.confirm_remote(specs, case_set.texts(), yes)
     run = create_study(case_set, specs, changes, threshold=threshold, use_cache=not no_cache)
-    execute_run(STUDY, run, out, reuse=reuse)
+    execute_run(STUDY, run, folder, reuse=reuse)

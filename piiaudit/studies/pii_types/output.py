@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from piiaudit.commands import common
-from piiaudit.engine.results_folder import SUMMARY
+from piiaudit.engine.result_files import SUMMARY
 from piiaudit.engine.store import Run
 from piiaudit.presentation.spreadsheet import write_csv
 from piiaudit.scoring.diagnostics import commonest_reason

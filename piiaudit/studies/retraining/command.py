@@ -7,7 +7,7 @@ import typer
 from piiaudit.commands import common, text_options
 from piiaudit.errors import InputError
 from piiaudit.maskers.spec import DEFAULT_MASKER
-from piiaudit.studies.passages.command import Passages, Sets
+from piiaudit.studies.passages.command import Passages, Sets, set_sources
 
 
 def retrain(
@@ -44,7 +44,8 @@ def retrain(
     yes: common.Yes = False,
 ) -> None:
     """Train spaCy's name finder with and without synthetic copies from the worst-served name sets, and compare."""
-    from piiaudit.commands.execution import execute_run
+    from piiaudit.commands.execution import checked_folder, execute_run
+    from piiaudit.engine import result_files
     from piiaudit.inputs.options import ReadingOptions
     from piiaudit.studies.passages.name_sets import DEFAULT_SETS
     from piiaudit.studies.retraining.design import RetrainSetup, create_retraining, design
@@ -55,6 +56,7 @@ def retrain(
             "A retraining is about one masker. Give --masker once, and run the command again for the next."
         )
     common.check_reuse(reuse, no_cache)
+    folder = checked_folder(out, result_files.RETRAINING, [passages, base, *set_sources(sets)], maskers)
     choices = ReadingOptions(
         encoding=encoding,
         sheet=sheet,
@@ -81,4 +83,4 @@ def retrain(
     common.warn(planned.plan.notes)
     common.confirm_remote([setup.masker], [case.text for case in planned.cases], yes)
     run = create_retraining(planned, use_cache=not no_cache)
-    execute_run(STUDY, run, out, reuse=reuse or None)
+    execute_run(STUDY, run, folder, reuse=reuse or None)

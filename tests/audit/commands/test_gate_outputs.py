@@ -98,7 +98,7 @@ def test_an_error_leaves_no_earlier_pass_in_the_files_and_no_audit_is_overwritte
     assert (written["decision"], "pass" in summary) == ("error", False)
     assert str(tmp_path) not in summary + written["reason"]
     content = audit.read_bytes()
-    assert "Name a file of its own" in cli("gate", audit, "--json", audit, status=2).stderr
+    assert "is an input of this very run" in cli("gate", audit, "--json", audit, status=2).stderr
     assert audit.read_bytes() == content
 
 
