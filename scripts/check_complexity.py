@@ -22,7 +22,6 @@ TABLE_READERS = {
     "piiaudit/inputs/names/roles.py": {"_assign_figures", "_no_group", "assign"},
     "piiaudit/inputs/names/sections.py": {"_find_titles", "label_sections"},
     "piiaudit/inputs/names/shares.py": {"find_share_columns"},
-    "piiaudit/inputs/sheets.py": {"_json_records"},
     "piiaudit/inputs/slotted.py": {"_from_table", "_is_table"},
 }
 

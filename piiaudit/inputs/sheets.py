@@ -2,18 +2,18 @@
 
 import csv
 import io
-import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import zip_longest
 from pathlib import Path
-from typing import Any
 
 from piiaudit import limits
 from piiaudit.errors import InputError
 from piiaudit.inputs import files, workbooks
+from piiaudit.inputs.nested import shapes
+from piiaudit.inputs.nested.parsing import as_cell, parse_file
+from piiaudit.inputs.nested.paths import dotted_columns
 
 # A row's number and cells. A sheet holds the cells in a tuple, which the garbage collector passes over. It
 # would go through a million lists again and again, for a quarter of the time that reading takes.
@@ -23,7 +23,6 @@ IsHeading = Callable[[str], bool]
 
 HEADER_DEPTH = 40
 _SEPARATORS = "\t;,|"
-_VALUE_START = re.compile(r"\S")
 _FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
 
 
@@ -121,29 +120,22 @@ def text_sheet(text: str, file: str, is_heading: IsHeading) -> Sheet:
 
 def json_sheet(text: str, file: str, is_heading: IsHeading) -> Sheet | None:
     """Parse JSON or JSON Lines as a sheet with a row a record. Returns None if the text is not JSON."""
-    text = _without_fence(text)
-    named_json = file.lower().endswith((".json", ".jsonl"))
-    if not named_json and not text.lstrip().startswith(("[", "{")):
+    parsed = parse_file(_without_fence(text), file)
+    if parsed is None:
         return None
-    fractions: set[str] = set()
-    try:
-        value = _parse_json(text, fractions)
-        keys, records = _json_records(value, is_heading)
-        rows = filled_rows(enumerate(([_json_cell(value) for value in record] for record in records), 1), file)
-    except json.JSONDecodeError as error:
-        # "[NAME] called" and "{name} here" begin like JSON too.
-        if not named_json and not re.match(r'\s*(\[\s*)?\{\s*"|\s*\[\s*"', text):
-            return None
-        raise InputError(f"{file}, line {error.lineno}: this is not valid JSON ({error.msg}). Correct it.") from None
-    except RecursionError:
-        raise InputError(f"{file} is nested too deeply. Give a plain list of records.") from None
-    return Sheet(
-        file,
-        rows,
-        keys=None if keys is None else [_json_cell(key) for key in keys],
-        notes=_unread_lists(value),
-        fractions=frozenset(fractions),
-    )
+    table = shapes.find_table(parsed.value, file, is_heading)
+    rows = filled_rows(enumerate((list(map(as_cell, record)) for record in table.records), 1), file)
+    keys = None if table.keys is None else list(map(as_cell, table.keys))
+    return Sheet(file, rows, keys=keys, notes=table.notes, fractions=parsed.fractions)
+
+
+def with_dotted_columns(sheet: Sheet) -> Sheet:
+    """Turn the objects within a JSON sheet's records, such as {"name": {"first": …}}, into columns: "name.first"."""
+    if sheet.keys is None or not any(cell.startswith('{"') for _, cells in sheet.rows[:200] for cell in cells):
+        return sheet
+    keys, rows = dotted_columns(sheet.keys, [cells for _, cells in sheet.rows])
+    numbers = (number for number, _ in sheet.rows)
+    return replace(sheet, keys=keys, rows=filled_rows(zip(numbers, rows, strict=True), sheet.file))
 
 
 def filled_rows(rows: Iterable[Row], file: str) -> list[Row]:
@@ -218,73 +210,3 @@ def _split(text: str, separator: str, file: str) -> Iterator[Row]:
             f"{file}, row {number}: a value starts with a quotation mark but does not end with one. "
             "Put the whole value in quotation marks, and double those inside it."
         ) from None
-
-
-def _parse_json(text: str, fractions: set[str]) -> Any:
-    """Parse one JSON value, or several as a list. The numbers that have a fraction are added to `fractions`."""
-
-    def fraction(number: str) -> str:
-        fractions.add(number)
-        return number
-
-    # Numbers stay as they were written, and NaN may be a name.
-    decoder = json.JSONDecoder(parse_int=str, parse_float=fraction, parse_constant=str, strict=False)
-    values, position = [], 0
-    # JSON Lines is one value after another.
-    while start := _VALUE_START.search(text, position):
-        value, position = decoder.raw_decode(text, start.start())
-        values.append(value)
-    return values[0] if len(values) == 1 else values
-
-
-def _json_records(value: Any, is_heading: IsHeading) -> tuple[list[str] | None, Iterable[Iterable[Any]]]:
-    """Find the table in a JSON value of any usual shape. Returns its keys, if it has any, and its records."""
-    if not isinstance(value, list | dict):
-        return None, [[value]]
-    if isinstance(value, list):
-        if not any(isinstance(item, dict) for item in value):
-            return None, (item if isinstance(item, list) else [item] for item in value)
-        keys = list(dict.fromkeys(key for item in value if isinstance(item, dict) for key in item))
-        return keys, ([item.get(key) for key in keys] if isinstance(item, dict) else [item] for item in value)
-    lists = {key: item for key, item in value.items() if isinstance(item, list)}
-    if {"columns", "data"} <= lists.keys():
-        return lists["columns"], _json_records(lists["data"], is_heading)[1]
-    if records := _record_lists(value):
-        return _json_records(value[records[0]], is_heading)
-    if any(map(is_heading, lists)):
-        return list(lists), zip_longest(*lists.values())
-    if len(lists) == 1:
-        return _json_records(next(iter(lists.values())), is_heading)
-    if lists:
-        return ["name", ""], ([item, key] for key, items in lists.items() for item in items)
-    if value and all(isinstance(item, dict) for item in value.values()):
-        if any(map(is_heading, value)):
-            # Columns, as pandas writes them.
-            index = dict.fromkeys(key for column in value.values() for key in column)
-            return list(value), ([column.get(key) for column in value.values()] for key in index)
-        if len(value) == 1 and any(isinstance(item, list) for item in next(iter(value.values())).values()):
-            return _json_records(next(iter(value.values())), is_heading)
-        return _json_records([{"name": key, **item} for key, item in value.items()], is_heading)
-    if any(map(is_heading, value)):
-        return list(value), [value.values()]
-    return None, value.items()
-
-
-def _record_lists(value: Any) -> list[str]:
-    """List the keys under which an object has lists of records, the longest list first."""
-    items = value.items() if isinstance(value, dict) else ()
-    keys = [key for key, item in items if isinstance(item, list) and item and isinstance(item[0], dict | list)]
-    return sorted(keys, key=lambda key: -len(value[key]))
-
-
-def _unread_lists(value: Any) -> tuple[str, ...]:
-    keys = [files.quoted(_json_cell(key)) for key in _record_lists(value)]
-    return (f"Only the list {keys[0]} was read, not {files.abridged_list(keys[1:])}.",) if len(keys) > 1 else ()
-
-
-def _json_cell(value: Any) -> str:
-    if value is None:
-        return ""
-    text = json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else str(value)
-    # JSON can spell half a surrogate pair, which could never be saved.
-    return text.encode(errors="replace").decode()
