@@ -1,5 +1,6 @@
 """The page “Saved audits” shows the user's runs, recorded decisions and uploads, and colleagues' files."""
 
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
@@ -20,6 +21,7 @@ from piiaudit.errors import AuditError
 from piiaudit.presentation.wording import count
 from piiaudit.study_registry import study_of
 from piiaudit.ui import errors, navigation, saved_list, state, widgets
+from piiaudit.ui.confirmation import confirmed_button
 
 RUNS_SHOWN = 20
 
@@ -102,9 +104,13 @@ if stored_files := uploads.stored(state.owner()):
     st.caption(
         f"{count(len(stored_files), 'uploaded or pasted file')} kept for Set up. Saved audits open without them."
     )
-    if st.button("Delete the uploaded files"):
-        uploads.discard_all(state.owner())
-        st.rerun()
+    confirmed_button(
+        "Delete the uploaded files",
+        "This removes them from Set up in every tab, and you would have to upload them again. It cannot be undone.",
+        "Delete them for good",
+        key="uploads",
+        action=partial(uploads.discard_all, state.owner()),
+    )
 
 navigation.next_step("set_up", "Set up an audit")
 with list_area:

@@ -1,6 +1,7 @@
 """The list of saved runs, with buttons to open, rename and delete each."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -11,6 +12,8 @@ from piiaudit.errors import AuditError
 from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.presentation.wording import count
 from piiaudit.ui import widgets
+from piiaudit.ui.confirmation import confirmed_button
+from piiaudit.ui.shared_text import SharedText
 
 # A run's verdicts as Markdown, and the facts in which it may differ from other runs.
 RunDescription = tuple[str, Mapping[str, str]]
@@ -64,14 +67,21 @@ def _differing_keys(facts: Mapping[str, str], namesakes: Sequence[Mapping[str, s
 
 def _draw_row(run: Run, open_run: Callable[[Run], None]) -> Any:
     """Draw a run's title and buttons, and return the container for what follows the title."""
-    left, right = st.container(border=True).columns([5, 3], vertical_alignment="center")
+    name = SharedText(
+        f"name of {run.id}", "the name", partial(run.get, stored.NAME), partial(run.put, stored.NAME), separator=" / "
+    )
+    row = st.container(border=True)
+    left, right = row.columns([5, 3], vertical_alignment="center")
     container = left.container(gap="xsmall")
     container.markdown(f"**{widgets.escape(run.title)}**  \n:small[{widgets.escape(_subtitle(run))}]")
     with right.container(horizontal=True, horizontal_alignment="right"):
         if st.button("Open", key=f"open {run.id}"):
             open_run(run)
-        _rename_button(run)
+        _rename_button(run, name)
         delete_button(run)
+    if name.awaits_choice():
+        with row:
+            name.draw_choice()
     return container
 
 
@@ -85,23 +95,25 @@ def _subtitle(run: Run) -> str:
     return " · ".join(parts)
 
 
-def _rename_button(run: Run) -> None:
-    key = f"name of {run.id}"
+def _rename_button(run: Run, name: SharedText) -> None:
+    shown = run.get(stored.NAME)
+    # With the name in its key, the field never keeps one that another tab has replaced.
+    key = f"{name.key} {shown}"
 
     def rename() -> None:
-        run.put(stored.NAME, " ".join(st.session_state[key].split()))
+        name.save(" ".join(st.session_state[key].split()), shown)
 
     with st.popover("Rename", key=f"rename {run.id}"):
-        st.text_input("Its name", run.get(stored.NAME), max_chars=NAME_LENGTH, key=key, on_change=rename)
+        st.text_input("Its name", shown, max_chars=max(NAME_LENGTH, len(shown)), key=key, on_change=rename)
 
 
 def delete_button(run: Run) -> None:
     """Draw the button that deletes a run, once the user has confirmed it."""
-    with st.popover("Delete", key=f"delete {run.id}"):
-        st.write(
-            "This also removes the cached texts and uploads that no other audit uses. For real messages, it removes "
-            "the audits that Fix made from them too. It cannot be undone. Recorded decisions stay."
-        )
-        if st.button("Delete for good", key=f"confirm {run.id}"):
-            cleanup.delete(run)
-            st.rerun()
+    confirmed_button(
+        "Delete",
+        "This also removes the cached texts and uploads that no other audit uses. For real messages, it removes "
+        "the audits that Fix made from them too. It cannot be undone. Recorded decisions stay.",
+        "Delete for good",
+        key=run.id,
+        action=partial(cleanup.delete, run),
+    )

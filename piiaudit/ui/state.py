@@ -111,6 +111,11 @@ def remembered(key: str, default: Any = None) -> Any:
     return _tab().choices.get(key, default)
 
 
+def remembered_by_any_tab(key: str, default: Any = None) -> Any:
+    """Return the choice that any of the user's tabs stored last under a key, which is what a reload would show."""
+    return _tab().user.choices.get(key, default)
+
+
 def remember(key: str, value: Any) -> None:
     """Store a choice, so that it outlives a page change and a reload."""
     _tab().put(key, value)

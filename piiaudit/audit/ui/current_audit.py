@@ -10,7 +10,7 @@ from piiaudit import paths
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.setup import Settings
-from piiaudit.audit.stored import SETTINGS
+from piiaudit.audit.stored import MEETING_NOTES, SETTINGS
 from piiaudit.audit.study import STUDY
 from piiaudit.engine import attachments, store
 from piiaudit.engine.store import Run
@@ -96,6 +96,13 @@ def saved_value(audit: Audit, slot: StoreKey[T], from_header: T) -> T:
     if not example_store.folder.is_dir():
         return from_header
     return example_store.get(slot) or from_header
+
+
+def latest_notes(audit: Audit) -> str:
+    """Return the notes of the meeting as they are stored at this moment, which may be newer than the header's."""
+    if isinstance(audit.source, Run):
+        return audit.source.get(MEETING_NOTES)
+    return saved_value(audit, MEETING_NOTES, audit.header.meeting_notes)
 
 
 def save_value(audit: Audit, slot: StoreKey[T], value: T) -> None:

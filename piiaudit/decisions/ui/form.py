@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import Any
+from functools import partial
+from typing import Any, Literal
 
 import streamlit as st
 
@@ -20,7 +21,11 @@ from piiaudit.fix import handover
 from piiaudit.fix.ui import related_audits
 from piiaudit.maskers.recipe.file import FILE_NAME as RECIPE_FILE
 from piiaudit.ui import state, widgets
+from piiaudit.ui.shared_text import SharedText
 from piiaudit.ui.source_picker import short_hash
+
+# The form's typed fields by the end of their keys, each with what it is and what parts two texts that are both kept.
+_DRAFT_TEXTS = {"by": ("who decides", ", "), "why": ("the reasons", "\n\n"), "conditions": ("the conditions", "\n\n")}
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,8 +117,17 @@ def decision_form(meeting: Meeting, opened: AuditResults, number: int) -> None:
     with st.form(f"{key}.form", border=False, enter_to_submit=False):
         fields = _draw_fields(f"{key}.{number}", with_conditions=choice == "accept with conditions")
         # A click counts only for the figures that were on the screen, whatever another tab has changed since.
-        submitted = _draw_buttons(short_hash(subject, masker.settings, masker.audit.serial))
-    if not submitted:
+        clicked = _draw_buttons(short_hash(subject, masker.settings, masker.audit.serial))
+    drafts = [_draft_text(f"{key}.{number}", field) for field in _DRAFT_TEXTS]
+    unsettled = [draft for draft in drafts if draft.awaits_choice()]
+    for draft in unsettled:
+        draft.draw_choice()
+    if unsettled:
+        st.error("Nothing can be recorded until you have chosen.")
+        return
+    if clicked == "save":
+        st.toast("The draft is saved.", icon=":material/check:")
+    if clicked != "record":
         return
     try:
         _record(meeting, masker, choice, fields)
@@ -124,12 +138,24 @@ def decision_form(meeting: Meeting, opened: AuditResults, number: int) -> None:
     st.rerun()
 
 
-def _saved_field(widget: Callable[..., Any], label: str, *, key: str, default: Any = "", **options: Any) -> Any:
-    """Draw a field of the form, and remember what was last submitted in it, so that it outlasts a reload."""
-    saved = state.remembered(key, default)
-    submitted = widget(label, value=saved, key=key, **options)
+def _draft_text(form_key: str, field: str) -> SharedText:
+    """Return a typed field's draft, which outlasts a reload."""
+    key = f"{form_key}.{field}"
+    noun, separator = _DRAFT_TEXTS[field]
+    return SharedText(key, noun, partial(state.remembered_by_any_tab, key, ""), partial(state.remember, key), separator)
+
+
+def _text_field(widget: Callable[..., Any], label: str, draft: SharedText, *, max_chars: int, **options: Any) -> str:
+    """Draw a typed field of the form, and save what was submitted in it as the draft."""
+    saved = state.remembered(draft.key, "")
+    shown_key = f"{draft.key}.shown"
+    # A choice between two tabs' drafts changes the saved text, and the field must follow.
+    if draft.key not in st.session_state or st.session_state.get(shown_key) != saved:
+        st.session_state[draft.key] = saved
+    submitted: str = widget(label, key=draft.key, max_chars=max(max_chars, len(saved)), **options)
     if submitted != saved:
-        state.remember(key, submitted)
+        draft.save(submitted, saved)
+    st.session_state[shown_key] = state.remembered(draft.key, "")
     return submitted
 
 
@@ -142,21 +168,24 @@ def _draw_fields(key: str, *, with_conditions: bool) -> dict[str, Any]:
         by = signed_in_as
         who.text_input("Decided by", by, disabled=True)
     else:
-        by = _saved_field(who.text_input, "Decided by", key=f"{key}.by", max_chars=200)
+        by = _text_field(who.text_input, "Decided by", _draft_text(key, "by"), max_chars=200)
     in_a_year = date.today() + timedelta(365)
-    review_on = _saved_field(
-        when.date_input, "Review it by", key=f"{key}.review", default=in_a_year, format="YYYY-MM-DD"
-    )
-    why = _saved_field(
+    saved_day = state.remembered(f"{key}.review", in_a_year)
+    review_on = when.date_input("Review it by", saved_day, key=f"{key}.review", format="YYYY-MM-DD")
+    if review_on != saved_day:
+        state.remember(f"{key}.review", review_on)
+    why = _text_field(
         right.text_area,
         "Why",
-        key=f"{key}.why",
+        _draft_text(key, "why"),
         placeholder="Needed if you go against the verdict",
         max_chars=MAX_TEXT_LENGTH,
     )
     conditions = ""
     if with_conditions:
-        conditions = _saved_field(right.text_area, "Conditions", key=f"{key}.conditions", max_chars=MAX_TEXT_LENGTH)
+        conditions = _text_field(
+            right.text_area, "Conditions", _draft_text(key, "conditions"), max_chars=MAX_TEXT_LENGTH
+        )
     return {
         "by": by.strip(),
         "signed_in": bool(signed_in_as),
@@ -166,18 +195,19 @@ def _draw_fields(key: str, *, with_conditions: bool) -> dict[str, Any]:
     }
 
 
-def _draw_buttons(figures_hash: str) -> bool:
-    """Draw the form's buttons, and return whether the one that records the decision was clicked."""
+def _draw_buttons(figures_hash: str) -> Literal["record", "save", "nothing"]:
+    """Draw the form's buttons, and return what was clicked."""
     with st.container(horizontal=True, vertical_alignment="center"):
-        submitted = st.form_submit_button(
+        records = st.form_submit_button(
             "Record the decision", key=f"record {figures_hash}", type="primary", icon=":material/gavel:"
         )
         st.caption("It freezes the policy and the figures, and cannot be edited. A later decision is a new entry.")
     with st.container(horizontal=True, vertical_alignment="center"):
-        if st.form_submit_button("Save the draft"):
-            st.toast("The draft is saved.", icon=":material/check:")
+        saves = st.form_submit_button("Save the draft")
         st.caption("Save the draft before you reload or leave this page, or what you have typed here is lost.")
-    return submitted
+    if records:
+        return "record"
+    return "save" if saves else "nothing"
 
 
 def _record(meeting: Meeting, masker: MaskerResults, choice: Any, fields: dict[str, Any]) -> None:

@@ -1,5 +1,7 @@
 """Lets the user see and change a masker's label map. Changes are saved with the study and call no masker."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -12,6 +14,7 @@ from piiaudit.studies.pii_types.labels import LabelOverride
 from piiaudit.studies.pii_types.reading import read_changes, split_labels
 from piiaudit.studies.pii_types.results import TypesResults, check_changes, save_changes, saved_changes
 from piiaudit.ui import source_picker, state, widgets
+from piiaudit.ui.confirmation import confirmed_button
 
 
 def edit(run: Run, study: TypesResults, masker: str) -> None:
@@ -49,9 +52,14 @@ def edit(run: Run, study: TypesResults, masker: str) -> None:
             st.rerun()
     with st.container(horizontal=True):
         widgets.download_button("Label maps", to_csv(maps), "labels.csv")
-        if st.button("Go back to the built-in maps", disabled=not changes):
-            save_changes(run, [])
-            st.rerun()
+        confirmed_button(
+            "Go back to the built-in maps",
+            "This discards your changes to the maps of every masker in this study. To keep a copy, download it first.",
+            "Discard my changes",
+            key=f"{key}.reset",
+            action=partial(save_changes, run, []),
+            disabled=not changes,
+        )
     _upload(run, study, changes)
 
 

@@ -69,5 +69,6 @@ def test_from_an_upload_to_failing_texts_and_a_changed_label_map(visit):
     page.get_by_role("button", name="Use this file").click()
     expect(finding(page)).to_contain_text("is right in 0 in 100")
     page.get_by_role("button", name="Go back to the built-in maps").click()
+    page.get_by_role("button", name="Discard my changes").click()
     expect(finding(page)).to_contain_text("is right in 33 in 100")
     expect(page.get_by_test_id("stException")).to_have_count(0)
