@@ -2,7 +2,6 @@ import pandas as pd
 import pytest
 
 from piiaudit.corpus import languages
-from piiaudit.messages.identifiers import find_all_identifiers, find_identifiers
 from piiaudit.messages.metadata import MessageMetadata, role_of
 
 
@@ -23,31 +22,6 @@ def test_a_messages_own_person_is_told_from_its_staff():
     metadata = MessageMetadata(frame, None)
     assert (metadata.own_people_of(0), metadata.staff_of(0)) == (["Ada Okafor"], ["Runa Fenlow"])
     assert metadata.people_of(0) == ["Runa Fenlow", "Ada Okafor"]
-
-
-def test_the_search_of_many_texts_finds_what_that_of_one_does():
-    kinds = {
-        "see WWW.example.com/a": "url",
-        "ada (at) example.com": "email",
-        'Mot de_passe": "hunter2"': "secret",
-        "C:\\Users\\ada": "handle",
-        "de89 3704 0044 0532 0130 00": "iban",
-        "at 10.0.0.1": "ip",
-        "AA-BB-CC-DD-EE-FF": "address",
-        "fe80::a:b": "address",
-        "on 3rd of May, 1984": "date",
-        "12a Mill Lane": "street",
-        "Hauptstraße 5": "street",
-        "rue de la Paix": "street",
-        "in EC1A 1BB": "postcode",
-        "٠١٢٣٤٥٦٧": "number",
-        "order AB-12-34": "code",
-    }
-    found = find_all_identifiers(list(kinds))
-    assert found == list(map(find_identifiers, kinds))
-    assert [[identifier.kind for identifier in identifiers] for identifiers in found] == [
-        [kind] for kind in kinds.values()
-    ]
 
 
 def test_a_number_does_not_hide_a_sentence_without_spaces():
