@@ -20,7 +20,13 @@ class AuditError(Exception):
 
 
 class InputError(AuditError):
-    """A file, option or setting cannot be used as given."""
+    """A file, option or setting cannot be used as given.
+
+    Attributes:
+        reading: What was understood of the file before the error, or None if the error is not about reading a file.
+    """
+
+    reading: Any = None
 
 
 class OverwriteError(InputError):

@@ -17,12 +17,10 @@ TABLE_READERS = {
     "piiaudit/inputs/names/bearers.py": {"find_count"},
     "piiaudit/inputs/names/blocks.py": {"stack"},
     "piiaudit/inputs/names/cells.py": {"clean_names"},
-    "piiaudit/inputs/names/layout.py": {"_find_header", "_find_lone_header", "_is_one_name_a_line"},
     "piiaudit/inputs/names/people.py": {"_compose", "_from_cells", "find_names"},
     "piiaudit/inputs/names/roles.py": {"_assign_figures", "_no_group", "assign"},
     "piiaudit/inputs/names/sections.py": {"_find_titles", "label_sections"},
     "piiaudit/inputs/names/shares.py": {"find_share_columns"},
-    "piiaudit/inputs/slotted.py": {"_from_table", "_is_table"},
 }
 
 

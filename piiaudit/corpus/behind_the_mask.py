@@ -7,9 +7,12 @@ from pathlib import Path
 import pandas as pd
 
 from piiaudit.corpus.counts import CountTable, SamplingDefaults, from_long
+from piiaudit.inputs.kinds import InputKind
 from piiaudit.inputs.names.part_columns import FAMILY, GIVEN
-from piiaudit.inputs.tables import read_table
+from piiaudit.inputs.options import ReadingOptions
+from piiaudit.inputs.table_reader import read_table
 
+_PUBLISHED_TABLE = InputKind("published names", roles=(), free_text=True)
 _MORTGAGE_RACES = {
     "pctapi": "API",
     "pctblack": "Black",
@@ -26,7 +29,7 @@ _CONGRESS_RACES = {"AS": "API", "AF": "Black", "HA": "Hispanic", "IA": "Indigeno
 @cache
 def lar(workbook: Path, us_counts: Path) -> CountTable:
     """Build LAR: first names from US mortgage applications, with shares by race and US counts of bearers."""
-    table = read_table(workbook, sheet="Data", header_row=1, exact=True).frame
+    table = read_table(workbook, _PUBLISHED_TABLE, ReadingOptions(sheet="Data", header_row=1)).frame
     table = table[~table["firstname"].str.startswith("ALL OTHER")]
     table = table.set_axis(table["firstname"].str.capitalize())
     counts = pd.read_csv(us_counts, dtype={"Name": "str"}, na_filter=False).set_index("Name")["Count"]

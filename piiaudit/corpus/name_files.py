@@ -12,9 +12,13 @@ from piiaudit.corpus.model import NameSet, Selection
 from piiaudit.inputs.files import abridged_list, counted, quoted
 from piiaudit.inputs.names import extracts, group_labels, headings
 from piiaudit.inputs.names import shares as share_columns
-from piiaudit.inputs.names.layout import read_name_sheets
-from piiaudit.inputs.names.rows import Rows, find_attribute, is_gender, is_race, own_attributes_first, rows_from
+from piiaudit.inputs.names.layout import NAME_FILES
+from piiaudit.inputs.names.roles import assign
+from piiaudit.inputs.names.rows import Rows, find_attribute, is_gender, is_race, own_attributes_first, rows_of
 from piiaudit.inputs.options import ReadingOptions
+from piiaudit.inputs.reading import attaching
+from piiaudit.inputs.sources import DecodedFile
+from piiaudit.inputs.table_reader import read_table
 
 __all__ = [
     "Rows",
@@ -64,8 +68,14 @@ def read_rows(path: Path | str, columns: ReadingOptions | None = None) -> Rows:
     """Read a file's rows as they stand, from the file itself or from the extract that the app stored of it."""
     if extracts.is_extract(path):
         return extracts.load(path)
-    columns = columns or ReadingOptions()
-    return rows_from(read_name_sheets(path, columns.encoding), columns)
+    return rows_from(path, columns or ReadingOptions())
+
+
+def rows_from(source: DecodedFile | Path | str, columns: ReadingOptions) -> Rows:
+    """Read the names in a user's file. Raises a `Question` where it can be read in two ways."""
+    table = read_table(source, NAME_FILES, columns)
+    with attaching(table.reading):
+        return rows_of(table, assign(table, columns), columns.capitalise)
 
 
 def by_name(file: Rows) -> CountTable | NameSet:

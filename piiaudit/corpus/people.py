@@ -12,7 +12,7 @@ from piiaudit.corpus.counts import CountTable
 from piiaudit.corpus.model import NO_GROUPING, TESTED_SHARE, NameSet, Population, bearers_column, group_of, is_among
 from piiaudit.errors import InputError
 from piiaudit.inputs.names.part_columns import PART_COLUMNS
-from piiaudit.inputs.names.reading import Reading
+from piiaudit.inputs.names.reading import NameReading
 
 # Sampling a list this short would save little.
 SHORT_LIST = 10_000
@@ -29,7 +29,7 @@ class People:
     attributes: tuple[str, ...]
     source: str = ""
     notes: tuple[str, ...] = ()
-    reading: Reading | None = None
+    reading: NameReading | None = None
 
     def __post_init__(self) -> None:
         if not self.frames or not all(frame["count"].sum() >= 1 for frame in self.frames):

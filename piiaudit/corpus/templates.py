@@ -14,10 +14,12 @@ from piiaudit.corpus.template_syntax import ADD_A_SLOT, parse_template
 from piiaudit.errors import InputError
 from piiaudit.inputs.files import abridged_list, counted, quoted
 from piiaudit.inputs.options import ReadingOptions
-from piiaudit.inputs.slotted import SlottedTexts, read_slotted
+from piiaudit.inputs.reading import Reading, attaching
+from piiaudit.inputs.slotted import SlottedTexts, read_slotted, slotted_kind
+from piiaudit.inputs.sources import DecodedFile, open_source
 from piiaudit.inputs.tables import unguarded
-from piiaudit.inputs.texts import TextReading, attaching_controls, open_source
 
+TEMPLATE_FILES = slotted_kind("templates", slots.has_slot, most=limits.TEMPLATES)
 _OR_MESSAGES = "If these are real messages, make templates of them: “Your messages” in Set up, or `piiaudit templates`."
 
 # Each with the number of its line or row in the file.
@@ -29,16 +31,21 @@ def read_templates(path: Path | str, choices: ReadingOptions | None = None) -> T
     return read_templates_with_reading(path, choices or ReadingOptions())[0]
 
 
-def read_templates_with_reading(path: Path | str, choices: ReadingOptions) -> tuple[TemplateSet, TextReading]:
+def read_templates_with_reading(path: Path | str, choices: ReadingOptions) -> tuple[TemplateSet, Reading]:
     """Read a file as `read_templates` does, and also return how it was understood, for the user to correct."""
-    source = open_source(path, choices.encoding)
-    slotted = read_slotted(source, choices, slots.has_slot, "--template-column", limits.TEMPLATES)
+    with attaching(Reading(kind=TEMPLATE_FILES.name)):
+        source = open_source(path, choices.encoding)
+    slotted = read_slotted(source, TEMPLATE_FILES, choices)
+    with attaching(slotted.reading):
+        return _parse_templates(slotted, source, str(path))
+
+
+def _parse_templates(slotted: SlottedTexts, source: DecodedFile, path: str) -> tuple[TemplateSet, Reading]:
     if len(slotted.texts) > limits.TEMPLATES:
         raise InputError(
             f"{source.file} has {len(slotted.texts):,} templates, over the limit of {limits.TEMPLATES:,}. Use fewer."
         )
-    with attaching_controls(slotted.controls):
-        lines, left_out_notes = _with_slots(slotted)
+    lines, left_out_notes = _with_slots(slotted)
     notes = [*source.notes, *slotted.notes, *left_out_notes]
 
     columns = slotted.other_columns
@@ -63,7 +70,9 @@ def read_templates_with_reading(path: Path | str, choices: ReadingOptions) -> tu
     sentence = _reading_sentence(len(templates), slotted)
     if slotted.column:  # that lines were read as lines is no news
         notes.append(sentence)
-    return TemplateSet(source.file, tuple(templates), str(path), tuple(notes)), TextReading(sentence, slotted.controls)
+    left_out = slotted.reading.left_out + len(slotted.texts) - len(templates)
+    reading = slotted.reading.updated(summary=sentence, rows=len(templates), left_out=left_out)
+    return TemplateSet(source.file, tuple(templates), path, tuple(notes)), reading
 
 
 def _distinct_templates(lines: Lines, label: str, strict: bool) -> tuple[dict[Template, int], list[str]]:

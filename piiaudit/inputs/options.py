@@ -1,13 +1,14 @@
 """Holds what a user says about how to read a file, whatever kind of input it is."""
 
-import shlex
 from collections.abc import Iterable
 from typing import Any
 from urllib.parse import parse_qs, urlencode
 
 from pydantic import Field, SerializerFunctionWrapHandler, field_validator, model_serializer
 
-from piiaudit.errors import InputError, PossibleAnswer
+from piiaudit.errors import InputError
+from piiaudit.inputs.flags import flag_of
+from piiaudit.inputs.questions import answer
 from piiaudit.records import Record, validate_input
 
 
@@ -70,6 +71,25 @@ class ReadingOptions(Record):
         fields = type(self).model_fields
         return {name: value for name, value in serialize(self).items() if getattr(self, name) != fields[name].default}
 
+    @field_validator("text_column")
+    @classmethod
+    def _without_repeats(cls, columns: str | tuple[str, ...] | None) -> str | tuple[str, ...] | None:
+        """Give one column the same form, whether it was named alone or in a list."""
+        if not isinstance(columns, tuple):
+            return columns
+        distinct = tuple(dict.fromkeys(columns))
+        return distinct if len(distinct) > 1 else next(iter(distinct), None)
+
+    @property
+    def given(self) -> list[str]:
+        """The fields that the user has set."""
+        return list(self.model_dump())
+
+    @property
+    def is_about_a_table(self) -> bool:
+        """Whether the user has said something that makes sense only if the file is a table."""
+        return self.header_row is not None or bool(self.where)
+
     @property
     def text_columns(self) -> tuple[str, ...]:
         """The columns of text that the user has named, which may be none."""
@@ -109,21 +129,5 @@ class ReadingOptions(Record):
         return validate_input(cls, values, where)
 
 
-_LISTS = ("where", "groups", "picked", "ignored", "shares")
-_FLAGS = {"name": "--name-column", "count": "--count-column"}
-
-
-def flag_of(field: str) -> str:
-    """Return the command line's option for a field of `ReadingOptions`."""
-    return _FLAGS.get(field, f"--{field.replace('_', '-')}")
-
-
-def answer_setting(label: str, field: str, value: Any) -> PossibleAnswer:
-    """Make the answer to a question that sets one field of `ReadingOptions`, with its command-line option."""
-    if isinstance(value, bool):
-        option = f"--{'' if value else 'no-'}{field.replace('_', '-')}"
-    elif isinstance(value, tuple):
-        option = " ".join(f"{flag_of(field)} {shlex.quote(item)}" for item in value)
-    else:
-        option = f"{flag_of(field)} {shlex.quote(str(value) or 'none')}"
-    return PossibleAnswer(label, {field: value}, option)
+_LISTS = ("where", "text_column", "person_labels", "groups", "picked", "ignored", "shares")
+answer_setting = answer

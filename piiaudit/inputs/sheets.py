@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from piiaudit import limits
 from piiaudit.errors import InputError
@@ -46,23 +45,16 @@ class Sheet:
     fractions: frozenset[str] = frozenset()
     # Headings by place, for columns that were added, in case the sheet has no header.
     added: dict[int, str] = field(default_factory=dict)
+    # The number of the header's row, or 0 if there is none. None until it has been looked for, and for JSON.
+    header_row: int | None = None
+    # How many rows at the top of a sheet with no header are titles.
+    titles: int = 0
+    # How the rows were rearranged, in words that never quote the file.
+    steps: tuple[str, ...] = ()
 
     @property
     def label(self) -> str:
         return self.file if self.name is None else f"{self.file}, sheet {files.quoted(self.name)}"
-
-
-def read_sheets(path: Path | str, is_heading: IsHeading, encoding: str | None = None) -> list[Sheet]:
-    """Read a file's sheets that are not empty. The content tells the format, as extensions are often wrong."""
-    data = files.read_bytes(path)
-    file = Path(path).name
-    if workbooks.is_workbook(data):
-        return workbook_sheets(data, file)
-    encoding = files.find_encoding(data, file, encoding)
-    text, notes = files.decode(data, file, encoding)
-    del data
-    sheet = json_sheet(text, file, is_heading) or text_sheet(text, file, is_heading)
-    return non_empty_sheets([replace(sheet, notes=(*notes, *sheet.notes), encoding=encoding)], file)
 
 
 def workbook_sheets(data: bytes, file: str) -> list[Sheet]:

@@ -1,11 +1,10 @@
-"""Reads a user's table: finds the sheet and the header, and leaves out what is not data."""
+"""Makes a table of a sheet whose header is known, leaving out the rows that are not data."""
 
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -15,7 +14,8 @@ from piiaudit import limits
 from piiaudit.errors import InputError
 from piiaudit.inputs import numerals
 from piiaudit.inputs.files import abridged_list, counted, quoted
-from piiaudit.inputs.sheets import HEADER_DEPTH, IsHeading, Row, Sheet, read_sheets
+from piiaudit.inputs.reading import IGNORED, Reading
+from piiaudit.inputs.sheets import IsHeading, Row, Sheet
 
 TABLE_TYPES = ("csv", "tsv", "txt", "xlsx", "xls", "ods", "json", "jsonl")
 TOTAL = re.compile(
@@ -35,14 +35,28 @@ class Table:
 
     frame: pd.DataFrame
     source: Sheet
-    # The number of the header's row; 0 where the file has none.
-    header_row: int
-    # How many of the headings the caller knows.
-    known: int
-    notes: tuple[str, ...]
-    sheets: tuple[str, ...] = ()
-    # How many rows were titles, totals or remarks.
+    notes: tuple[str, ...] = ()
+    # How many rows were titles, totals or remarks, or were ruled out by the user's conditions.
     left_out: int = 0
+    reading: Reading = field(default_factory=Reading)
+
+    @property
+    def header_row(self) -> int:
+        """The number of the header's row, or 0 where the file has none."""
+        return self.source.header_row or 0
+
+    @property
+    def table(self) -> "Table":
+        return self
+
+    @property
+    def steps(self) -> tuple[str, ...]:
+        return self.source.steps
+
+    @property
+    def roles(self) -> dict[str, str]:
+        """The heading of each role's column."""
+        return {column.role: column.heading for column in self.reading.columns if column.role != IGNORED}
 
     @property
     def columns(self) -> list[str]:
@@ -62,9 +76,14 @@ class Table:
         """Find a column as `find` does, and refuse a table that has none."""
         column = self.find(*aliases)
         if column is None:
-            shown = abridged_list([quoted(column, 30) for column in self.columns], 12)
-            raise InputError(f"{self.source.label} has no column {quoted(aliases[0])}. Its columns are {shown}.")
+            raise self.no_column(aliases[0])
         return column
+
+    def no_column(self, heading: str, advice: str = "") -> InputError:
+        """Make the error for a column that is missing, listing those that there are."""
+        shown = abridged_list([quoted(column, 30) for column in self.columns], 12)
+        problem = f"{self.source.label} has no column {quoted(heading)}. Its columns are {shown}."
+        return InputError(f"{problem} {advice}".strip())
 
     def error(self, row: int, problem: str) -> InputError:
         """Make the error for a problem in one row, saying where the user finds it."""
@@ -102,26 +121,6 @@ def _likely_decimal_mark(text: str, kind: Literal["count", "share"] | None) -> s
     return None
 
 
-def read_table(
-    path: Path | str,
-    *,
-    expect: Iterable[str] | IsHeading = (),
-    sheet: str | None = None,
-    header_row: int | None = None,
-    exact: bool = False,
-    encoding: str | None = None,
-) -> Table:
-    """Read a text table, a workbook or JSON.
-
-    `expect` holds the headings that the caller looks for, aliases included: the separator, the header and the sheet
-    are found by them. `header_row` overrides the search, and 0 means no header. Cells are trimmed and their accents
-    composed, unless `exact`, which is for text that offsets refer to.
-    """
-    is_heading = expect if callable(expect) else heading_matcher(expect)
-    sheets = read_sheets(path, is_heading, encoding)
-    return pick_table(sheets, is_heading, sheet=sheet, header_row=header_row, exact=exact)
-
-
 def heading_matcher(headings: Iterable[str]) -> IsHeading:
     """Make the test of whether a cell is one of these headings, in any spelling."""
     keys = {heading_key(heading) for heading in headings}
@@ -138,59 +137,23 @@ def heading_words(heading: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).casefold())
 
 
-def pick_sheet(sheets: Sequence[Sheet], is_heading: IsHeading, name: str | None) -> Sheet:
-    """Return the sheet that is asked for, or else the longest one with known headings."""
-    if name is None or sheets[0].name is None:
-        return max(sheets, key=lambda sheet: (min(_find_header(sheet, is_heading)[1], 2), len(sheet.rows)))
-    for sheet in sheets:
-        if (sheet.name or "").strip().casefold() == name.strip().casefold():
-            return sheet
-    shown = abridged_list([quoted(sheet.name or "") for sheet in sheets], 20)
-    raise InputError(f"{sheets[0].file} has no sheet {quoted(name)} with data. Choose one of {shown}.")
+def build_table(sheet: Sheet, *, exact: bool, long: bool) -> Table:
+    """Make a table of a sheet's rows of data.
 
-
-def pick_table(
-    sheets: Sequence[Sheet],
-    is_heading: IsHeading,
-    *,
-    sheet: str | None = None,
-    header_row: int | None = None,
-    exact: bool = False,
-    titles: int = 0,
-    long: bool = False,
-) -> Table:
-    """Make a table of one of the sheets, with the arguments of `read_table`.
-
-    `titles` is how many rows to leave out at the top of a sheet with no header. `long` allows any length of cell.
+    Cells are trimmed and their accents composed, unless `exact`. `long` allows any length of cell.
     """
-    chosen = pick_sheet(sheets, is_heading, sheet)
-    names = tuple(candidate.name for candidate in sheets if candidate.name is not None)
-    notes = list(chosen.notes)
-    if sheet is None:
-        notes += unread_sheets(sheets, chosen)
-    header_row, header, above, rows = _divide(chosen, is_heading, header_row)
-    above += rows[:titles]
-    rows, others_left_out = _data_rows(rows[titles:], header, exact)
+    header, above, rows = _divide(sheet)
+    rows, others_left_out = _data_rows(rows, header, exact)
+    notes = list(sheet.notes)
     if left_out := above + others_left_out:
         shown = [f"row {number} {quoted(' '.join(cells), 30)}" for number, cells in left_out]
         notes.append(
             f"Left out {counted(len(left_out), 'row')} with a title, total or remark: {abridged_list(shown, 3)}."
         )
     if not rows:
-        raise InputError(f"{chosen.label} has a header but no rows below it. Add the data.")
-    _check_widths(chosen, header, rows)
-    frame = _frame(chosen, header, rows, exact, long)
-    return Table(frame, chosen, header_row, _count_known(header, is_heading), tuple(notes), names, len(left_out))
-
-
-def unread_sheets(sheets: Sequence[Sheet], chosen: Sheet) -> list[str]:
-    """Write the note that names the sheets which were not read, if there are any."""
-    others = [quoted(sheet.name or "") for sheet in sheets if sheet is not chosen]
-    return [f"Only sheet {quoted(chosen.name or '')} was read, not {abridged_list(others)}."] if others else []
-
-
-def _count_known(cells: Sequence[str], is_heading: IsHeading) -> int:
-    return len({heading_key(cell) for cell in cells if is_heading(cell)})
+        raise InputError(f"{sheet.label} has a header but no rows below it. Add the data.")
+    _check_widths(sheet, header, rows)
+    return Table(_frame(sheet, header, rows, exact, long), sheet, tuple(notes), len(left_out))
 
 
 def filled(cells: Sequence[str]) -> list[str]:
@@ -202,33 +165,16 @@ def _usual_width(rows: list[Row]) -> int:
     return Counter(len(filled(cells)) for _, cells in rows[:200]).most_common(1)[0][0]
 
 
-def _find_header(sheet: Sheet, is_heading: IsHeading) -> tuple[int, int]:
-    """Return the position of the likeliest header among the rows, and how many known headings it has."""
+def _divide(sheet: Sheet) -> tuple[Sequence[str], list[Row], list[Row]]:
+    """Return the header's cells, the rows above it, and those below."""
     if sheet.keys is not None:
-        return 0, _count_known(sheet.keys, is_heading)
-    head = [cells for _, cells in sheet.rows[:HEADER_DEPTH]]
-    scores = [(_count_known(cells, is_heading), len(filled(cells))) for cells in head]
-    best = max(scores)
-    known, _ = best
-    if known:
-        return scores.index(best), known
-    width = min(_usual_width(sheet.rows), 2)
-    return next((position for position, (_, filled_cells) in enumerate(scores) if filled_cells >= width), 0), 0
-
-
-def _divide(
-    sheet: Sheet, is_heading: IsHeading, header_row: int | None
-) -> tuple[int, Sequence[str], list[Row], list[Row]]:
-    """Return the header's number and cells, the rows above it, and those below."""
-    if sheet.keys is not None:
-        return 0, sheet.keys, [], sheet.rows
-    if header_row == 0:
-        return 0, [], [], sheet.rows
-    numbers = [number for number, _ in sheet.rows]
-    if header_row is not None and header_row not in numbers:
-        raise InputError(f"{sheet.label}, row {header_row}: the row is empty, so it cannot be the header.")
-    position = _find_header(sheet, is_heading)[0] if header_row is None else numbers.index(header_row)
-    return *sheet.rows[position], sheet.rows[:position], sheet.rows[position + 1 :]
+        return sheet.keys, [], sheet.rows
+    if not sheet.header_row:
+        return [], sheet.rows[: sheet.titles], sheet.rows[sheet.titles :]
+    position = next((place for place, (number, _) in enumerate(sheet.rows) if number == sheet.header_row), None)
+    if position is None:
+        raise InputError(f"{sheet.label}, row {sheet.header_row}: the row is a title, so it cannot be the header.")
+    return sheet.rows[position][1], sheet.rows[:position], sheet.rows[position + 1 :]
 
 
 def _data_rows(rows: list[Row], header: Sequence[str], exact: bool) -> tuple[list[Row], list[Row]]:

@@ -8,7 +8,7 @@ import streamlit as st
 
 from piiaudit.errors import Question
 from piiaudit.inputs import files
-from piiaudit.inputs.texts import guessed_encoding
+from piiaudit.inputs.sources import guessed_encoding
 from piiaudit.ui import source_picker, state, widgets
 
 

@@ -11,12 +11,15 @@ import streamlit as st
 from piiaudit.errors import InputError, Question
 from piiaudit.inputs import files
 from piiaudit.inputs.names import layout, roles
-from piiaudit.inputs.names.layout import TableLayout
-from piiaudit.inputs.names.reading import ROLES, ColumnReading, Role
+from piiaudit.inputs.names.layout import NAME_FILES
+from piiaudit.inputs.names.reading import ROLES, Role
 from piiaudit.inputs.names.roles import Roles
 from piiaudit.inputs.names.rows import Rows, rows_of
 from piiaudit.inputs.options import ReadingOptions
+from piiaudit.inputs.reading import ColumnReading
 from piiaudit.inputs.sheets import Sheet
+from piiaudit.inputs.sources import DecodedFile, open_source
+from piiaudit.inputs.table_reader import pick_sheet, read_table
 from piiaudit.inputs.tables import Table
 from piiaudit.ui import file_questions, source_picker, state, widgets
 
@@ -32,7 +35,7 @@ class _ReadingSteps:
     """The result of each step of reading a file, as far as the reading got, and the error that stopped it."""
 
     sheets: list[Sheet] = field(default_factory=list)
-    layout: TableLayout | None = None
+    layout: Table | None = None
     roles: Roles | None = None
     rows: Rows | None = None
     error: InputError | None = None
@@ -57,7 +60,7 @@ def read_upload(key: str, path: Path, *, with_counts: bool = True) -> tuple[Read
             _show_outcome(key, choices, steps)
         if steps.layout and steps.roles:
             with roles_area:
-                _show_roles(key, choices, steps.layout.table, steps.roles, with_counts=with_counts)
+                _show_roles(key, choices, steps.layout, steps.roles, with_counts=with_counts)
         if steps.sheets:
             _show_layout(key, choices, steps.sheets, steps.layout)
     if not steps.rows:
@@ -77,7 +80,7 @@ def _read(path: Path, choices: ReadingOptions) -> _ReadingSteps:
     except InputError as error:
         steps.error = error
         if steps.layout and not steps.roles:  # so that the user can give the roles
-            steps.roles = _all_ignored(steps.layout.table)
+            steps.roles = _all_ignored(steps.layout)
     return steps
 
 
@@ -88,7 +91,7 @@ def _all_ignored(table: Table) -> Roles:
 def _show_outcome(key: str, choices: ReadingOptions, steps: _ReadingSteps) -> None:
     if isinstance(steps.error, Question):
         file_questions.ask(key, steps.error, partial(_store_corrections, key, choices))
-        _show_raw_rows(layout.pick_sheet(steps.sheets, choices.sheet))
+        _show_raw_rows(pick_sheet(steps.sheets, NAME_FILES, choices))
     elif steps.error:
         st.error(widgets.escape(steps.error))
     elif steps.rows:
@@ -158,7 +161,7 @@ def _show_roles(key: str, choices: ReadingOptions, table: Table, assigned: Roles
             show_in_rows(folded)
 
 
-def _show_layout(key: str, choices: ReadingOptions, sheets: list[Sheet], table_layout: TableLayout | None) -> None:
+def _show_layout(key: str, choices: ReadingOptions, sheets: list[Sheet], table_layout: Table | None) -> None:
     def control(widget: Any, label: str, *, choice: str, value: object, **options: Any) -> None:
         """Draw a widget that shows `value`, and corrects the field of `ReadingOptions` that `choice` names."""
         widget_key = f"{key}.{choice}"
@@ -171,7 +174,7 @@ def _show_layout(key: str, choices: ReadingOptions, sheets: list[Sheet], table_l
         widget(label, key=widget_key, on_change=store, **options)
 
     with st.expander("Sheet, headings and capitals" if len(sheets) > 1 else "Headings and capitals"):
-        sheet = layout.pick_sheet(sheets, choices.sheet)
+        sheet = pick_sheet(sheets, NAME_FILES, choices)
         left, right = st.columns(2)
         if len(sheets) > 1:
             control(right.selectbox, "Sheet", choice="sheet", value=sheet.name, options=[one.name for one in sheets])
@@ -180,12 +183,12 @@ def _show_layout(key: str, choices: ReadingOptions, sheets: list[Sheet], table_l
                 left.number_input,
                 "Row with the headings",
                 choice="header_row",
-                value=table_layout.table.header_row if table_layout else choices.header_row,
+                value=table_layout.header_row if table_layout else choices.header_row,
                 min_value=0,
                 step=1,
                 help="0 if the file has no headings.",
             )
-            applied = table_layout.steps if table_layout else ()
+            applied = table_layout.source.steps if table_layout else ()
             if sheet.separator == ",":
                 control(
                     st.checkbox,
@@ -217,19 +220,21 @@ def _show_layout(key: str, choices: ReadingOptions, sheets: list[Sheet], table_l
 # An upload's path holds a hash of its content, so the path is enough of a key.
 @st.cache_resource(max_entries=4, ttl="1h", show_spinner="Reading the file…")
 def _read_sheets(path: Path, encoding: str | None) -> list[Sheet]:
-    return layout.read_name_sheets(path, encoding)
+    return open_source(path, encoding).sheets(NAME_FILES.heading_test(ReadingOptions()))
 
 
 @st.cache_resource(max_entries=8, ttl="1h", show_spinner="Reading the file…")
-def _find_layout(path: Path, choices_json: str, _sheets: list[Sheet]) -> TableLayout:
-    return layout.find_table(_sheets, ReadingOptions.model_validate_json(choices_json))
+def _find_layout(path: Path, choices_json: str, _sheets: list[Sheet]) -> Table:
+    return read_table(
+        DecodedFile(_sheets[0].file, "", _sheets), NAME_FILES, ReadingOptions.model_validate_json(choices_json)
+    )
 
 
 @st.cache_resource(max_entries=16, ttl="1h", show_spinner=False)
-def _assign_roles(path: Path, choices_json: str, _layout: TableLayout) -> Roles:
-    return roles.assign(_layout.table, ReadingOptions.model_validate_json(choices_json))
+def _assign_roles(path: Path, choices_json: str, _layout: Table) -> Roles:
+    return roles.assign(_layout, ReadingOptions.model_validate_json(choices_json))
 
 
 @st.cache_resource(max_entries=8, ttl="1h", show_spinner="Reading the names…")
-def _read_rows(path: Path, choices_json: str, _layout: TableLayout, _roles: Roles) -> Rows:
+def _read_rows(path: Path, choices_json: str, _layout: Table, _roles: Roles) -> Rows:
     return rows_of(_layout, _roles, ReadingOptions.model_validate_json(choices_json).capitalise)

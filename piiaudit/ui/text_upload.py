@@ -10,7 +10,7 @@ import streamlit as st
 
 from piiaudit.errors import InputError, Question
 from piiaudit.inputs.options import ReadingOptions
-from piiaudit.inputs.texts import Control, MisreadError, TextReading
+from piiaudit.inputs.reading import Control, Reading, understood_before
 from piiaudit.ui import file_questions, source_picker, state, widgets
 from piiaudit.ui.file_questions import pick_encoding
 
@@ -25,7 +25,7 @@ def read_upload(
     key: str,
     path: Path,
     read: Callable[[ReadingOptions], Read],
-    describe: Callable[[Read], tuple[TextReading, pd.DataFrame]],
+    describe: Callable[[Read], tuple[Reading, pd.DataFrame]],
 ) -> tuple[ReadingOptions, Read] | None:
     """Read an upload and show how it was understood. Return the choices and the content, or None until it can be read.
 
@@ -40,7 +40,7 @@ def read_with_controls(
     kind: type[Choices],
     encoding: Callable[[], str | None],
     read: Callable[[Choices], Read],
-    describe: Callable[[Read], tuple[TextReading, pd.DataFrame]],
+    describe: Callable[[Read], tuple[Reading, pd.DataFrame]],
 ) -> tuple[Choices, Read] | None:
     """Do as `read_upload` does, for any source. `key` is for this one source, and `encoding` draws that choice."""
     panel = st.container(border=True)
@@ -58,13 +58,13 @@ def read_with_controls(
             else:
                 st.error(widgets.escape(error))
         with controls_area:
-            if isinstance(error, MisreadError):
-                _draw_controls(key, error.controls)
+            if not isinstance(error, Question):
+                _draw_controls(key, understood_before(error).controls)
             _undo_button(key)
         return None
     reading, first_rows = describe(content)
     with summary_area:
-        st.markdown(f"**{widgets.escape(reading.sentence)}**")
+        st.markdown(f"**{widgets.escape(reading.summary)}**")
         st.dataframe(first_rows, hide_index=True)
     with controls_area:
         _draw_controls(key, reading.controls)
@@ -93,17 +93,20 @@ def _draw_control(widget: Callable[..., Any], label: str, *, key: str, field: st
 
 
 def _draw_controls(key: str, controls: tuple[Control, ...]) -> None:
+    controls = tuple(control for control in controls if control.field not in ("encoding", "header_row", "where"))
     for start in range(0, len(controls), _CONTROLS_IN_A_ROW):
         columns = st.columns(max(3, min(len(controls), _CONTROLS_IN_A_ROW)))
         for column, (field, label, titles, value) in zip(columns, controls[start:], strict=False):
-            draw = partial(_draw_control, key=key, field=field, value=value)
-            if titles:
+            draw = partial(_draw_control, key=key, field=field, value=value or None)
+            if isinstance(value, tuple):
+                draw(column.multiselect, label, value=list(value), options=list(titles), format_func=titles.get)
+            elif titles:
                 draw(column.selectbox, label, options=list(titles), format_func=titles.get)
             else:
                 draw(column.text_input, label)
 
 
-def _pick_person_labels(key: str, reading: TextReading, chosen: tuple[str, ...]) -> None:
+def _pick_person_labels(key: str, reading: Reading, chosen: tuple[str, ...]) -> None:
     titles = {label: f"{label} ({count:,})" for label, count in reading.other_labels}
     if not titles:
         return

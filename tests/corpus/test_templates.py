@@ -62,7 +62,7 @@ def test_the_sheet_and_column_with_slots_are_found(tmp_path):
             sheet.append(row)
     book.save(tmp_path / "a.xlsx")
     assert filled(tmp_path / "a.xlsx") == FILLED
-    assert "more in sheet “Mail”" in read_templates(tmp_path / "a.xlsx").notes[0]
+    assert "Only sheet “Chats” was read, not “Sheet”, “Mail”." in read_templates(tmp_path / "a.xlsx").notes[0]
 
 
 @pytest.mark.parametrize(
@@ -212,7 +212,7 @@ def test_two_columns_of_templates_are_asked_about(tmp_path):
     (tmp_path / "a.csv").write_text(
         "id,English,German\n1,Hi {name},Hallo {name}\n2,Bye {name},\n3,Ask {name},Frag {name}"
     )
-    with pytest.raises(Question, match="--template-column"):
+    with pytest.raises(Question, match="Several columns hold slots"):
         read_templates(tmp_path / "a.csv")
     found = read_templates(tmp_path / "a.csv", ReadingOptions(text_column="german"))
     assert [template.fill("Jo") for template in found.templates] == ["Hallo Jo", "Frag Jo"]

@@ -12,14 +12,22 @@ from hypothesis import strategies as st
 from piiaudit import limits
 from piiaudit.errors import InputError
 from piiaudit.inputs.files import read_text
+from piiaudit.inputs.kinds import ColumnRole, InputKind
 from piiaudit.inputs.numerals import parse_number
-from piiaudit.inputs.tables import read_table
+from piiaudit.inputs.options import ReadingOptions
+from piiaudit.inputs.sources import open_source
+from piiaudit.inputs.table_reader import read_table
 from tests.building import ROOT
 
 seeded = settings(derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
 EXPECT = ("name", "race", "count")
 ROWS = [["Muñoz", "Hispanic"], ["O’Brien", "White"], ["NA", "API"]]
 CLEAN = "name,race\nMuñoz,Hispanic\nO’Brien,White\nNA,API\n"
+
+
+def read(path, free_text=False, **options):
+    kind = InputKind("tests", tuple(ColumnRole(heading, (heading,)) for heading in EXPECT), free_text=free_text)
+    return read_table(path, kind, ReadingOptions(**options))
 
 
 @pytest.fixture
@@ -79,7 +87,7 @@ SAME_TABLE = {
 
 @pytest.mark.parametrize("form", SAME_TABLE)
 def test_every_way_of_saving_gives_the_same_table(save, form):
-    table = read_table(save(SAME_TABLE[form]), expect=EXPECT)
+    table = read(save(SAME_TABLE[form]))
     assert table.columns == ["name", "race"]
     assert table.frame.to_numpy().tolist() == ROWS
 
@@ -108,9 +116,9 @@ def test_code_pages(save, text, encoding):
 @pytest.mark.parametrize("encoding", ["Windows-1252", "mac_roman"])
 def test_a_guessed_encoding_is_shown_and_can_be_overruled(save, encoding):
     path = save(CLEAN.encode(encoding))
-    guessed = read_table(path, expect=EXPECT)
-    assert f"“{guessed.frame['name'].iloc[0]}”" in guessed.notes[0]
-    assert read_table(path, expect=EXPECT, encoding=encoding).frame.to_numpy().tolist() == ROWS
+    guessed = read(path)
+    assert f"“{guessed.frame['name'].iloc[0]}”" in open_source(path, None).notes[0]
+    assert read(path, encoding=encoding).frame.to_numpy().tolist() == ROWS
     with pytest.raises(InputError, match="is not UTF-8"):
         read_text(path, "utf8")
     for wrong in ("klingon", "hex"):
@@ -119,19 +127,19 @@ def test_a_guessed_encoding_is_shown_and_can_be_overruled(save, encoding):
 
 
 def test_rows_keep_their_numbers_in_the_file(save):
-    table = read_table(save('Title\n\nname,race\nA,"two\nlines"\n\nB,x\n'), expect=EXPECT)
+    table = read(save('Title\n\nname,race\nA,"two\nlines"\n\nB,x\n'))
     assert table.frame.index.tolist() == [4, 7]
     assert "row 1 “Title”" in table.notes[0]
 
 
 def test_commas_under_a_lone_heading_are_text(save):
-    table = read_table(save('name\nSmith, Jo\n"Doe, ""JD"" Jane"\n'), expect=EXPECT)
+    table = read(save('name\nSmith, Jo\n"Doe, ""JD"" Jane"\n'))
     assert table.frame["name"].tolist() == ["Smith, Jo", 'Doe, "JD" Jane']
 
 
 def test_exact_cells_are_untouched(save):
     text = "text,seed\n n\u0303 ,a\nTotal: 40,40\n'=1,b\n"
-    assert read_table(save(text), expect=["text"], exact=True).frame["text"].tolist() == [
+    assert read(save(text), free_text=True).frame["text"].tolist() == [
         " n\u0303 ",
         "Total: 40",
         "'=1",
@@ -142,7 +150,7 @@ def test_workbook_cells_read_as_they_look(save):
     book = workbook(Data=[["name", "race", "count"], [True, "API", 12.0], ["Nan", None, 0.75], ["Null", "x", 1.234]])
     book["Data"]["C3"].number_format = "0%"
     book["Data"].merge_cells("B2:B3")
-    table = read_table(save(saved(book), "misnamed.csv"), expect=EXPECT)
+    table = read(save(saved(book), "misnamed.csv"))
     assert table.frame.to_numpy().tolist() == [["True", "API", "12"], ["Nan", "API", "0.75"], ["Null", "x", "1.234"]]
     assert table.numbers("count").tolist() == [12, 0.75, 1.234]
 
@@ -150,12 +158,12 @@ def test_workbook_cells_read_as_they_look(save):
 def test_numbers_stay_numbers_and_text_is_parsed(save):
     cells = [["A", 12.125], ["B", "1.234"], ["C", 7]]
     for content in (saved(workbook(Data=[["name", "count"], *cells])), json.dumps([["name", "count"], *cells])):
-        assert read_table(save(content), expect=EXPECT).numbers("count", "count").tolist() == [12.125, 1234, 7]
+        assert read(save(content)).numbers("count", "count").tolist() == [12.125, 1234, 7]
 
 
 @pytest.mark.parametrize("file", ["counts.xls", "counts.ods"])
 def test_other_workbooks(file):
-    table = read_table(ROOT / "tests" / "cases" / "names" / file, expect=EXPECT)
+    table = read(ROOT / "tests" / "cases" / "names" / file)
     assert table.frame[["name", "race"]].to_numpy().tolist() == ROWS
     assert table.frame.index.tolist() == [4, 5, 6]
     assert table.numbers("count", "count").tolist() == [12.125, 1234, 7]
@@ -192,7 +200,7 @@ def test_a_stray_cell_far_out_is_refused_before_the_sheet_is_loaded(save, monkey
     book["Data"].cell(row, column, "x")
     for content in (saved(book), ods(["name"], ["Ada"], row - 3, [column - 1, "x"])):
         with pytest.raises(InputError, match=f"limit of 10,000,000 cells: .* row {row:,} and column {column:,}"):
-            read_table(save(content))
+            read(save(content))
 
 
 def test_far_cells_that_are_empty_or_hidden_do_not_count(save):
@@ -200,22 +208,22 @@ def test_far_cells_that_are_empty_or_hidden_do_not_count(save):
     book["Data"]["XFD1048576"].number_format = "0%"
     book["Old"]["XFD1048576"], book["Old"].sheet_state = "x", "hidden"
     for content in (saved(book), ods(["name", 16_000], ["Ada"], 1_000_000)):
-        assert read_table(save(content), expect=EXPECT).frame["name"].tolist() == ["Ada"]
+        assert read(save(content)).frame["name"].tolist() == ["Ada"]
 
 
 def test_a_merged_label_is_spread_in_ods(save):
     covered = "<table:covered-table-cell/>"
     content = ods(2, [1, "race", "name"], [1, "API*2", "Wei"], [1, covered, "Mei"], [2, "Jo"], [1, "White", "Tom"])
-    table = read_table(save(content), expect=EXPECT)
+    table = read(save(content))
     assert table.frame.to_numpy().tolist() == [["API", "Wei"], ["API", "Mei"], ["", "Jo"], ["White", "Tom"]]
 
 
 def test_choosing_a_sheet(save):
     path = save(saved(workbook(Girls=[["name"], ["Ada"], ["Eve"]], Boys=[["name"], ["Tom"]])))
-    assert read_table(path, expect=EXPECT).notes == ("Only sheet “Girls” was read, not “Boys”.",)
-    assert read_table(path, expect=EXPECT, sheet="boys").frame["name"].tolist() == ["Tom"]
+    assert read(path).notes == ("Only sheet “Girls” was read, not “Boys”.",)
+    assert read(path, sheet="boys").frame["name"].tolist() == ["Tom"]
     with pytest.raises(InputError, match=r"no sheet “Men”.*“Girls”, “Boys”"):
-        read_table(path, sheet="Men")
+        read(path, sheet="Men")
 
 
 @pytest.mark.parametrize(
@@ -240,14 +248,14 @@ def test_choosing_a_sheet(save):
 )
 def test_bad_files_are_refused_with_the_cause(save, content, message):
     with pytest.raises(InputError, match=message):
-        read_table(save(content), expect=EXPECT)
+        read(save(content))
 
 
 def test_missing_file_and_folder(tmp_path):
     with pytest.raises(InputError, match="There is no file"):
-        read_table(tmp_path / "gone.csv")
+        read(tmp_path / "gone.csv")
     with pytest.raises(InputError, match="is a folder"):
-        read_table(tmp_path)
+        read(tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -263,7 +271,7 @@ def test_missing_file_and_folder(tmp_path):
 def test_limits(save, monkeypatch, limit, message):
     monkeypatch.setattr(limits, limit, 1)
     with pytest.raises(InputError, match=message):
-        read_table(save(CLEAN), expect=EXPECT)
+        read(save(CLEAN))
 
 
 def test_a_workbook_that_unpacks_past_the_limit_is_not_opened(save, monkeypatch):
@@ -273,7 +281,7 @@ def test_a_workbook_that_unpacks_past_the_limit_is_not_opened(save, monkeypatch)
     monkeypatch.setattr(limits, "UNPACKED_BYTES", 2**21)
     monkeypatch.setattr("python_calamine.load_workbook", None)
     with pytest.raises(InputError, match="unpacks to more than the limit of 2 MB"):
-        read_table(save(buffer.getvalue()))
+        read(save(buffer.getvalue()))
 
 
 @pytest.mark.parametrize(
@@ -303,9 +311,7 @@ def test_what_is_not_one_number(text):
 
 def test_a_column_settles_its_ambiguous_numbers(save):
     def numbers(cells, kind=None):
-        return (
-            read_table(save("name;count\n" + "".join(f"A;{cell}\n" for cell in cells))).numbers("count", kind).tolist()
-        )
+        return read(save("name;count\n" + "".join(f"A;{cell}\n" for cell in cells))).numbers("count", kind).tolist()
 
     assert numbers(["1.234", "2,5"]) == [1234, 2.5]
     assert numbers(["1.234", "2.5"]) == [1.234, 2.5]
@@ -332,5 +338,5 @@ def test_any_grouped_number_is_read_back(whole, cents, marks):
 def test_whatever_the_csv_module_writes_is_read_back(save, rows, separator, quoting, encoding):
     text = io.StringIO()
     csv.writer(text, delimiter=separator, quoting=quoting).writerows([EXPECT, *rows])
-    table = read_table(save(text.getvalue().encode(encoding)), expect=EXPECT, exact=True)
+    table = read(save(text.getvalue().encode(encoding)), free_text=True)
     assert table.frame.to_numpy().tolist() == rows

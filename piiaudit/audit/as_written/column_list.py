@@ -15,8 +15,9 @@ from piiaudit.inputs.messages.record import Messages
 from piiaudit.inputs.names.contents import Column, words
 from piiaudit.inputs.names.rows import find_attribute, is_gender, is_race
 from piiaudit.inputs.options import ReadingOptions
+from piiaudit.inputs.questions import question
 from piiaudit.inputs.sheets import Sheet
-from piiaudit.inputs.texts import question
+from piiaudit.inputs.sources import DecodedFile
 from piiaudit.messages.metadata import MessageMetadata, is_an_office, role_of
 
 _NUMBER = "person number"
@@ -51,7 +52,7 @@ def list_from_column(
     columns = ReadingOptions(
         header_row=1, name=heading, groups=tuple(rows[0][1:-1]), count="", shares=(), sections=False
     )
-    people = people_list(rows_from([sheet], columns))
+    people = people_list(rows_from(DecodedFile(title, "", [sheet]), columns))
     return people, PersonColumn(heading, cells, "ids", KeyColumn(heading, people.other_columns[_NUMBER].tolist()))
 
 

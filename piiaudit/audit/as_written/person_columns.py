@@ -16,8 +16,8 @@ from piiaudit.inputs.message_words import words_of_kind
 from piiaudit.inputs.messages.record import THREAD, Messages
 from piiaudit.inputs.names import headings
 from piiaudit.inputs.names.contents import Column, has_surname, sample, share
+from piiaudit.inputs.questions import question
 from piiaudit.inputs.tables import heading_key, heading_words
-from piiaudit.inputs.texts import question
 from piiaudit.messages.metadata import MessageMetadata, role_of
 
 ADDRESS = re.compile(r"(?<![\w.+'-])[\w.+'-]+@[\w-]+(?:\.[\w-]+)+")

@@ -113,7 +113,7 @@ def file_encodings(encoding: str | None, names: str | None, templates: str | Non
 
     One option serves both files, and must not garble the one that is Unicode.
     """
-    from piiaudit.inputs.texts import guessed_encoding
+    from piiaudit.inputs.sources import guessed_encoding
 
     if not encoding or not templates:
         return encoding, None

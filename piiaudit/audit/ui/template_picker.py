@@ -15,7 +15,7 @@ from piiaudit.corpus.model import Template, TemplateSet
 from piiaudit.corpus.template_syntax import show_template
 from piiaudit.corpus.templates import read_templates_with_reading
 from piiaudit.inputs.options import ReadingOptions
-from piiaudit.inputs.texts import TextReading
+from piiaudit.inputs.reading import Reading
 from piiaudit.messages.ui.templates_panel import templates_from_messages
 from piiaudit.presentation.excerpts import excerpt
 from piiaudit.ui import errors, source_picker, state, text_upload, widgets
@@ -121,10 +121,10 @@ def _from_messages(key: str, own_names: Callable[[], list[str]]) -> PickedTempla
 
 
 def _from_file(key: str, path: Path) -> PickedTemplates | None:
-    def read(choices: ReadingOptions) -> tuple[TemplateSet, TextReading]:
+    def read(choices: ReadingOptions) -> tuple[TemplateSet, Reading]:
         return _read(path, source_picker.file_version(path), choices.model_dump_json())
 
-    def describe(content: tuple[TemplateSet, TextReading]) -> tuple[TextReading, pd.DataFrame]:
+    def describe(content: tuple[TemplateSet, Reading]) -> tuple[Reading, pd.DataFrame]:
         template_set, reading = content
         first = template_set.templates[: text_upload.ROWS_SHOWN]
         return reading, pd.DataFrame({"Template": [_shortened(show_template(one)) for one in first]})
@@ -133,7 +133,7 @@ def _from_file(key: str, path: Path) -> PickedTemplates | None:
     if upload is None:
         return None
     choices, (templates, reading) = upload
-    return PickedTemplates(str(path), templates, choices, reading.sentence)
+    return PickedTemplates(str(path), templates, choices, reading.summary)
 
 
 def _preview(templates: Sequence[Template]) -> None:
@@ -149,5 +149,5 @@ def _shortened(written: str) -> str:
 
 
 @st.cache_resource(max_entries=8, ttl="1h", show_spinner="Reading the file…")
-def _read(path: Path, version: str, choices: str) -> tuple[TemplateSet, TextReading]:
+def _read(path: Path, version: str, choices: str) -> tuple[TemplateSet, Reading]:
     return read_templates_with_reading(path, ReadingOptions.model_validate_json(choices))

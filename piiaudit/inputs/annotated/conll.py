@@ -14,7 +14,7 @@ from piiaudit.inputs.annotated.token_columns import (
 from piiaudit.inputs.annotated.token_lines import TokenRow, TokenSentence, bad_line, find_layout, read_sentences
 from piiaudit.inputs.files import abridged_list, counted, quoted
 from piiaudit.inputs.options import ReadingOptions
-from piiaudit.inputs.texts import control_for
+from piiaudit.inputs.reading import control_for
 
 # The length of a passage, for the studies that work on passages.
 PASSAGE_TOKENS = 40

@@ -9,7 +9,8 @@ from piiaudit.errors import InputError
 from piiaudit.inputs.annotated.record import LabelledRange
 from piiaudit.inputs.files import abridged_list, counted, quoted
 from piiaudit.inputs.offset_units import LineEnds, Unit, moves_offsets, to_code_points
-from piiaudit.inputs.texts import Control, control_for, question
+from piiaudit.inputs.questions import question
+from piiaudit.inputs.reading import Control, control_for
 
 
 class Counting(NamedTuple):

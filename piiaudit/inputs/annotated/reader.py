@@ -8,18 +8,27 @@ from contextlib import suppress
 
 from piiaudit import limits
 from piiaudit.errors import InputError
-from piiaudit.inputs import tables
 from piiaudit.inputs.annotated import conll, span_json
 from piiaudit.inputs.annotated.record import AnnotatedText, Annotations
 from piiaudit.inputs.files import counted, quoted
+from piiaudit.inputs.kinds import TABLE_OPTIONS, ColumnRole, InputKind
 from piiaudit.inputs.options import ReadingOptions
-from piiaudit.inputs.sheets import Sheet
-from piiaudit.inputs.texts import DecodedFile, control_for
+from piiaudit.inputs.reading import attaching, control_for
+from piiaudit.inputs.sources import DecodedFile
+from piiaudit.inputs.table_reader import pick_sheet, read_table, refuse_table_options
 
 # A token file may start with a bracket too, but then a tag follows it. A passage may start with the slot [[name]].
 _JSON_START = re.compile(r'\s*(?!\[\[[^\W\d][\w. -]*\]\])(\{\s*"|\[\s*[\[{"\]])')
 _SPAN_CELL = re.compile(r'\[\s*(\{[^{}]{0,2000}"start|\[\s*\d+\s*,\s*\d+\s*,\s*")')
-_is_heading = tables.heading_matcher(("text", "label", "labels", "spans", "entities", "annotation_id"))
+_SPAN_TABLES = InputKind(
+    "annotated texts",
+    roles=(
+        ColumnRole("text", ("text",)),
+        ColumnRole("spans", ("label", "labels", "spans", "entities", "annotation_id")),
+    ),
+    free_text=True,
+    long_cells=True,
+)
 
 
 def is_json(source: DecodedFile) -> bool:
@@ -55,32 +64,47 @@ def read_annotated_passages(
 def _read(
     source: DecodedFile, choices: ReadingOptions, wanted: Callable[[str], bool], passage_tokens: float
 ) -> Annotations | None:
+    with attaching(source.reading):
+        if source.workbook:
+            annotations = _from_workbook(source, choices, wanted, passage_tokens)
+        else:
+            annotations = _from_text(source, choices, wanted, passage_tokens)
+    if annotations is None:
+        return None
+    controls = {control.field: control for control in (*source.reading.controls, *annotations.controls)}
+    return annotations._replace(notes=(*source.notes, *annotations.notes), controls=tuple(controls.values()))
+
+
+def _from_text(
+    source: DecodedFile, choices: ReadingOptions, wanted: Callable[[str], bool], passage_tokens: float
+) -> Annotations | None:
+    """Read a text file as JSON, as a token file, or else as a table with spans in a cell."""
     if is_json(source):
         annotations = span_json.read_records(span_json.parse_json(source.text, source.file), source.file, choices)
-    elif source.workbook:
-        annotations = _from_workbook(source, choices, wanted, passage_tokens)
     else:
         annotations = conll.read_tokens(source.text, source.file, choices, wanted, passage_tokens)
         if annotations is None and _SPAN_CELL.search(source.text):
-            annotations = _from_table(source.sheets(_is_heading)[0], choices)
-    if annotations is None:
-        return None
-    return annotations._replace(notes=(*source.notes, *annotations.notes))
+            return _from_table(source, choices)
+    if annotations:
+        refuse_table_options(choices, source.file, annotations.layout)
+    return annotations
 
 
 def _from_workbook(
     source: DecodedFile, choices: ReadingOptions, wanted: Callable[[str], bool], passage_tokens: float
 ) -> Annotations | None:
     """Read one sheet, as a table with spans in a cell or else as a token file."""
-    sheet = tables.pick_sheet(source.workbook, _is_heading, choices.sheet)
+    sheet = pick_sheet(source.workbook, _SPAN_TABLES, choices)
     if any(_SPAN_CELL.match(cell) for _, cells in sheet.rows for cell in cells):
-        annotations: Annotations | None = _from_table(sheet, choices)
-    else:
-        lines = {number: "\t".join(" ".join(cell.split()) for cell in cells) for number, cells in sheet.rows}
-        text = "\n".join(lines.get(number, "") for number in range(1, max(lines) + 1))
-        annotations = conll.read_tokens(text, sheet.label, choices, wanted, passage_tokens)
+        return _from_table(source, choices)
+    lines = {number: "\t".join(" ".join(cell.split()) for cell in cells) for number, cells in sheet.rows}
+    text = "\n".join(lines.get(number, "") for number in range(1, max(lines) + 1))
+    annotations = conll.read_tokens(text, sheet.label, choices, wanted, passage_tokens)
+    if annotations is None:
+        return None
+    refuse_table_options(choices.model_copy(update={"sheet": None}), sheet.label, annotations.layout)
     names = [other.name or "" for other in source.workbook]
-    if annotations is None or len(names) == 1:
+    if len(names) == 1:
         return annotations
     return annotations._replace(
         notes=(f"Only sheet {quoted(sheet.name or '')} was read.", *annotations.notes),
@@ -88,9 +112,11 @@ def _from_workbook(
     )
 
 
-def _from_table(sheet: Sheet, choices: ReadingOptions) -> Annotations | None:
+def _from_table(source: DecodedFile, choices: ReadingOptions) -> Annotations | None:
     """Read a table that has each text's spans in a cell, as JSON. Label Studio's CSV export is one."""
-    table = tables.pick_table([sheet], _is_heading, exact=True, long=True)
+    table_options = ReadingOptions.model_validate(choices.model_dump(include=set(TABLE_OPTIONS)))
+    table = read_table(source, _SPAN_TABLES, table_options)
+    is_heading = _SPAN_TABLES.heading_test(table_options)
     columns = [column for column in table.columns if any(map(_SPAN_CELL.match, table.frame[column]))]
     records = []
     for number, row in table.frame.iterrows():
@@ -101,12 +127,14 @@ def _from_table(sheet: Sheet, choices: ReadingOptions) -> Annotations | None:
             if not isinstance(record[column], list):
                 raise table.error(number, f"the spans in {quoted(column)} are not a list in JSON. Correct them.")
         records.append(
-            (f"row {number}", {key.casefold() if _is_heading(key) else key: value for key, value in record.items()})
+            (f"row {number}", {key.casefold() if is_heading(key) else key: value for key, value in record.items()})
         )
-    annotations = span_json.read_records(records, sheet.label, choices)
+    annotations = span_json.read_records(records, table.source.label, choices)
     if annotations is None:
         return None
-    return annotations._replace(notes=(*table.notes, *annotations.notes))
+    return annotations._replace(
+        notes=(*table.notes, *annotations.notes), controls=(*table.reading.controls, *annotations.controls)
+    )
 
 
 def _pieces(record: AnnotatedText, file: str) -> Iterator[AnnotatedText]:

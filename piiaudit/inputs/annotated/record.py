@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from piiaudit.inputs.texts import Control
+from piiaudit.inputs.reading import Control
 
 # Half-open code points, with the file's own label.
 LabelledRange = tuple[int, int, str]

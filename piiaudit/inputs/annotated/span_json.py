@@ -12,7 +12,8 @@ from piiaudit.inputs.annotated.offsets import ReportedSpan, ReportedText
 from piiaudit.inputs.annotated.record import AnnotatedText, Annotations, LabelledRange
 from piiaudit.inputs.files import abridged_list, counted, quoted
 from piiaudit.inputs.options import ReadingOptions
-from piiaudit.inputs.texts import Control, control_for, question
+from piiaudit.inputs.questions import question
+from piiaudit.inputs.reading import Control, control_for
 
 # A record, with where a person would look for it.
 PlacedRecord = tuple[str, Object]
@@ -203,7 +204,6 @@ def _tag_names(records: Sequence[PlacedRecord], file: str, given: str | None) ->
     answers = {}
     if last < len(_CONLL_TAGS.split(",")):
         answers[_CONLL_TAGS] = "As in CoNLL-2003 and WikiANN, where 1 and 2 are a person"
-    answers[""] = "Your own, parted by commas, as in O,B-PER,I-PER"
     shown = abridged_list([f"{tag} on {quoted(example_tokens[tag], 20)}" for tag in sorted(example_tokens)], 9)
     raise question(
         file,
@@ -211,6 +211,7 @@ def _tag_names(records: Sequence[PlacedRecord], file: str, given: str | None) ->
         "set's description lists them.",
         "tag_names",
         answers,
+        typed="Your own, parted by commas, as in O,B-PER,I-PER",
     )
 
 

@@ -9,7 +9,7 @@ from piiaudit.inputs.annotated import tags
 from piiaudit.inputs.annotated.record import LabelledRange
 from piiaudit.inputs.annotated.token_lines import SAMPLE, WORD_HEADINGS, TokenRow, TokenSentence
 from piiaudit.inputs.files import counted, quoted
-from piiaudit.inputs.texts import question
+from piiaudit.inputs.questions import question
 
 # CoNLL-2003 tags phrases in the same way as entities.
 _PHRASES = {"NP", "NC"}

@@ -1,6 +1,5 @@
 """Reads a helpdesk's export: a table or JSON with a message in each row."""
 
-import csv
 import json
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -8,39 +7,32 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from piiaudit import limits
 from piiaudit.errors import InputError
-from piiaudit.inputs import sheets, tables
+from piiaudit.inputs import tables
 from piiaudit.inputs.files import counted, quoted
 from piiaudit.inputs.message_words import words_of_kind
+from piiaudit.inputs.messages.export_kind import MESSAGE_FILES, is_text_heading
 from piiaudit.inputs.messages.line_ends import LineEnds
 from piiaudit.inputs.messages.record import THREAD, Messages
 from piiaudit.inputs.options import ReadingOptions
+from piiaudit.inputs.questions import question
+from piiaudit.inputs.reading import attaching, control_for
 from piiaudit.inputs.sheets import Sheet
-from piiaudit.inputs.texts import DecodedFile, TextReading, control_for, question
+from piiaudit.inputs.sources import DecodedFile
+from piiaudit.inputs.table_reader import read_table
+from piiaudit.inputs.texts import TextReading
 
 _SAMPLE = 500
 _DEPTH = 4
 _LONGEST_ID = 100
 
 
-def _is_text_heading(heading: str) -> bool:
-    return tables.heading_matcher(words_of_kind("text"))(heading.rpartition(".")[2])
-
-
-def _heading_test(choices: ReadingOptions) -> sheets.IsHeading:
-    """Make the test of whether a cell could be a heading of an export."""
-    known = tables.heading_matcher(
-        words_of_kind("text", "conversation", "sorting", "field") | {"id", "subject", "language"}
-    )
-    return lambda cell: known(cell) or cell.strip() == choices.single_text_column()
-
-
 def is_table(source: DecodedFile, choices: ReadingOptions) -> bool:
     """Say whether a file is a table. Commas and tabs are text, unless its name or first line says otherwise."""
     if (
         source.workbook
-        or choices.single_text_column()
+        or choices.text_column
+        or choices.is_about_a_table
         or source.file.lower().endswith((".csv", ".tsv", ".json", ".jsonl"))
     ):
         return True
@@ -48,18 +40,15 @@ def is_table(source: DecodedFile, choices: ReadingOptions) -> bool:
     if first.startswith(('{"', '[{"')) or (first in "[{" and source.text.lstrip("[{ \n").startswith('"')):
         return True
     cells = [cell.strip('" ') for cell in first.replace(";", "\t").replace(",", "\t").split("\t")]
-    return len(cells) > 1 and any(map(_is_text_heading, cells)) and all(len(cell.split()) <= 3 for cell in cells)
+    return len(cells) > 1 and any(map(is_text_heading, cells)) and all(len(cell.split()) <= 3 for cell in cells)
 
 
 def read_export(
     source: DecodedFile, choices: ReadingOptions, line_ends: LineEnds, keep_empty: bool, not_text: Sequence[str]
 ) -> Messages:
     """Read the column of messages from an export, and keep its other columns as each message's metadata."""
-    is_heading = _heading_test(choices)
-    csv.field_size_limit(max(csv.field_size_limit(), limits.MESSAGE_BYTES))  # one long thread must not refuse it
-    all_sheets = sheets.non_empty_sheets(source.sheets(is_heading), source.file)
-    sheet = tables.pick_sheet(all_sheets, is_heading, choices.sheet)
-    table = tables.pick_table([sheet], is_heading, header_row=_header_row(sheet, is_heading), exact=True, long=True)
+    table = read_table(source, MESSAGE_FILES, choices)
+    sheet = table.source
     frame = table.frame
     if sheet.keys is not None:
         frame = _flattened(frame)
@@ -68,29 +57,26 @@ def read_export(
     ruled_out = set(map(tables.heading_key, not_text))
     words = {column: _mean_words(frame[column]) for column in frame if tables.heading_key(column) not in ruled_out}
     chosen = choices.single_text_column()
-    if chosen and chosen not in frame:
-        column = table.require(chosen)
-    else:
+    with attaching(table.reading):
         column = chosen or _text_column(words, sheet.label)
+        if column not in frame:
+            column = table.require(column)
     is_kept = keep_empty | _has_text(frame, column, ruled_out)
     filled = frame[is_kept]
 
     notes = [*source.notes, *table.notes]
-    if choices.sheet is None:
-        notes += tables.unread_sheets(all_sheets, sheet)
     if len(filled) < len(frame):
         notes.append(f"Left out {counted(len(frame) - len(filled), 'row')} with nothing in {quoted(column)}.")
     text_columns = [other for other in frame if words.get(other, 0) >= 3 or other == column]
-    controls = (
-        *control_for("sheet", "Sheet", [other.name or "" for other in all_sheets], sheet.name or ""),
-        *control_for("text_column", "Text", text_columns, column),
-    )
+    controls = control_for("text_column", "Text", text_columns, column)
     sentence = f"{counted(len(filled), 'message')} from column {quoted(column)} of {sheet.label}."
     other_columns = filled.drop(columns=column).reset_index(drop=True)
     id_column = _id_column(other_columns)
     return Messages(
         filled[column].tolist(),
-        TextReading(sentence, controls),
+        TextReading(sentence).model_copy(
+            update=dict(table.reading.updated(summary=sentence, rows=len(filled), more_controls=controls))
+        ),
         tuple(notes),
         other_columns,
         given_labels=other_columns[id_column].str.strip().tolist()
@@ -114,7 +100,7 @@ def _id_column(frame: pd.DataFrame) -> str | None:
     is_id = tables.heading_matcher(words_of_kind("id", "conversation"))
     # In nested JSON, `comments.id` is a message's id, and `requester.id` a person's.
     headed = [column for column in frame if is_id(column) and column != THREAD]
-    headed += [column for column in frame if column.endswith(".id") and _is_text_heading(column.removesuffix(".id"))]
+    headed += [column for column in frame if column.endswith(".id") and is_text_heading(column.removesuffix(".id"))]
     for column in headed:
         ids = frame[column].str.strip()
         if ids.is_unique and (ids != "").all() and ids.str.len().max() <= _LONGEST_ID:
@@ -133,25 +119,6 @@ def _row_numbers(frame: pd.DataFrame, is_kept: np.ndarray, sheet: Sheet) -> list
     return [str(number) for number in numbers[is_kept].tolist()]
 
 
-def _header_row(sheet: Sheet, is_heading: sheets.IsHeading) -> int:
-    """Find the number of the header among the rows of short cells at the top, or return 0.
-
-    A message must never become a heading, since headings are stored and shown.
-    """
-    # For each row, its known headings and its filled cells.
-    scores = {}
-    for number, cells in sheet.rows[: sheets.HEADER_DEPTH]:
-        width = len(tables.filled(cells))
-        if any(len(cell.split()) > 4 for cell in cells) and width >= len(sheet.rows[-1][1]) / 2:
-            break
-        scores[number] = (sum(map(is_heading, cells)), width)
-    if not scores:
-        return 0
-    best = max(scores, key=lambda number: scores[number])
-    known, width = scores[best]
-    return best if known or width > 1 else 0
-
-
 def _mean_words(cells: pd.Series) -> float:
     """Estimate how many words a column's cells have on average. JSON counts as none."""
     sample = cells.iloc[:: max(1, len(cells) // _SAMPLE)]
@@ -163,7 +130,7 @@ def _mean_words(cells: pd.Series) -> float:
 def _text_column(words: dict[str, float], label: str) -> str:
     """Choose the column with by far the most words, or else the one whose heading says that it is the text."""
     most = max(words.values(), default=0)
-    known = [column for column, count in words.items() if _is_text_heading(column) and count > most / 5]
+    known = [column for column, count in words.items() if is_text_heading(column) and count > most / 5]
     # Under three words a row, under another heading, are likelier people's names.
     if most < (2 if known else 3):
         raise InputError(f"{label} has no column of sentences. Name the one with the messages, in --text-column.")

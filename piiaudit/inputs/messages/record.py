@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import pandas as pd
 
 from piiaudit.inputs.annotated.record import LabelledRange
-from piiaudit.inputs.texts import TextReading
+from piiaudit.inputs.reading import Reading
 
 
 class Upload(NamedTuple):
@@ -26,7 +26,7 @@ class Messages:
 
     # As they are in the file, so some may be HTML.
     texts: Sequence[str]
-    reading: TextReading
+    reading: Reading
     notes: tuple[str, ...] = ()
     # What else the file says of each message, a row for each.
     other_columns: pd.DataFrame = field(default_factory=pd.DataFrame)

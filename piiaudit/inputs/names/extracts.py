@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from piiaudit.errors import InputError
 from piiaudit.inputs.names.part_columns import PART_COLUMNS
-from piiaudit.inputs.names.reading import Reading
+from piiaudit.inputs.names.reading import NameReading
 from piiaudit.inputs.names.rows import Rows
 from piiaudit.inputs.sheets import Sheet
 from piiaudit.inputs.tables import Table
@@ -23,7 +23,7 @@ class _Extract(BaseModel):
     title: str
     source: str
     notes: tuple[str, ...]
-    reading: Reading
+    reading: NameReading
     # The names and the attributes, and then the counts and weights.
     labels: dict[str, list[str]]
     figures: dict[str, list[float | None]]
@@ -80,7 +80,7 @@ def load(path: Path | str) -> Rows:
     except (ValueError, TypeError):
         raise InputError(f"What was kept of {Path(path).name} cannot be read. Upload the file again.") from None
     sheet = Sheet(extract.title, [], extract.reading.sheet, extract.separator, fractions=extract.fractions)
-    table = Table(shares, sheet, extract.reading.header_row or 0, 0, ())
+    table = Table(shares, sheet)
     attributes = tuple(extract.labels)[1:]
     return Rows(
         extract.title, extract.source, frame, attributes, extract.notes, table, tuple(extract.shares), extract.reading

@@ -12,7 +12,7 @@ from piiaudit.maskers.base import Failure, Identity, Result, Traits
 from piiaudit.maskers.kind import Form, Kind
 from piiaudit.maskers.offset_warnings import OffsetWarnings
 from piiaudit.maskers.offsets import OFFSETS, TOP_SCORE, checked_spans, recorded_scale, unit_of
-from piiaudit.maskers.options import LABELS, File, Text
+from piiaudit.maskers.options import LABELS, File, Number, Text
 from piiaudit.maskers.recorded.sentences import sentence_id
 from piiaudit.maskers.spec import Spec
 from piiaudit.name_labels import USUAL, is_person
@@ -28,6 +28,12 @@ VERSION = Text(
     placeholder="Such as 2026-01",
     visitor=True,
 )
+SHEET = Text("sheet", help="The sheet of a workbook.", visitor=True)
+HEADER_ROW = Number("header_row", help="The row with the headings.", low=1, whole=True, visitor=True)
+ENCODING = Text("encoding", help="The file's encoding, such as cp1250.", visitor=True)
+WHERE = Text("where", help="Read only the rows with this value, as in masker=presidio.", visitor=True)
+# Each is named as its field of `ReadingOptions` is.
+_READING = (SHEET, HEADER_ROW, ENCODING, WHERE)
 
 
 class RecordedMasker:
@@ -39,6 +45,7 @@ class RecordedMasker:
         self._top_score = TOP_SCORE.of(spec)
         self._given_labels = LABELS.of(spec)
         self._version = VERSION.of(spec)
+        self._reading = {option.name: option.of(spec) for option in _READING if spec.options.get(option.name)}
         # Not pinned: the file is read anyway, so a cache would only keep another copy of it.
         title = f"{self.path.stem} ({self._version})" if self._version else self.path.stem
         self.traits = Traits(title, self._given_labels or (USUAL,), batch_size=4096)
@@ -53,7 +60,8 @@ class RecordedMasker:
                 f"It has: {abridged_list(sorted(labels), 20)}."
             )
         version = f"{self._version} ({self._digest})" if self._version else self._digest
-        return Identity("recorded", self.path.name, version, {"offsets": self._unit} | recorded_scale(self._top_score))
+        settings = {"offsets": self._unit} | recorded_scale(self._top_score) | self._reading
+        return Identity("recorded", self.path.name, version, settings)
 
     def detect(self, texts: Sequence[str]) -> list[Result]:
         missing = Failure(f"{self.path.name} has no result for this sentence.")
@@ -102,9 +110,10 @@ class RecordedMasker:
 
     @cached_property
     def results(self) -> "PrecomputedResults":
+        from piiaudit.inputs.options import ReadingOptions
         from piiaudit.maskers.recorded.precomputed_results import read_results
 
-        return read_results(self.path, self._digest)
+        return read_results(self.path, self._digest, ReadingOptions.model_validate(self._reading))
 
     @cached_property
     def _digest(self) -> str:
@@ -128,7 +137,7 @@ KIND = Kind(
     about="The results of a masker that was run elsewhere on the output of `piiaudit sentences`.",
     example="recorded:results.csv",
     target=File("FILE", label="File of results", help="the file of results", needed=True),
-    options=(VERSION, LABELS, OFFSETS, TOP_SCORE),
+    options=(VERSION, LABELS, OFFSETS, TOP_SCORE, *_READING),
     precomputed=True,
     open_to_visitors=_is_own_upload,
     forms=(Form("File of results", note=_UPLOAD_NOTE),),

@@ -10,7 +10,10 @@ from typing import Any
 
 from piiaudit.errors import InputError
 from piiaudit.inputs.files import quoted
-from piiaudit.inputs.tables import Table, read_table
+from piiaudit.inputs.kinds import ColumnRole, InputKind
+from piiaudit.inputs.options import ReadingOptions
+from piiaudit.inputs.table_reader import read_table
+from piiaudit.inputs.tables import Table
 from piiaudit.maskers import replies
 from piiaudit.maskers.base import Failure
 from piiaudit.maskers.recorded.sentences import sentence_id
@@ -36,6 +39,7 @@ _COLUMNS = {
     "success": ("success",),
     "message": ("message",),
 }
+RESULT_FILES = InputKind("results", tuple(ColumnRole(*role) for role in _COLUMNS.items()), free_text=True)
 _UNREADABLE = (*replies.NOT_A_SPAN, AttributeError, SyntaxError, RecursionError, MemoryError)
 
 # Detections are still in the file's own unit.
@@ -65,9 +69,9 @@ class PrecomputedResults:
 
 
 @lru_cache(maxsize=4)
-def read_results(path: Path, digest: str) -> PrecomputedResults:
+def read_results(path: Path, digest: str, options: ReadingOptions) -> PrecomputedResults:
     """Read and check a file of results. `digest` is an argument only so that a changed file is read again."""
-    table = read_table(path, expect=[alias for aliases in _COLUMNS.values() for alias in aliases], exact=True)
+    table = read_table(path, RESULT_FILES, options)
     columns, row_per_span = _read_columns(table, path.name)
     ids = {cell.strip().lower() for cell in columns.get("id", ())}
     answers: dict[str, Answer] = {}
@@ -103,7 +107,7 @@ def _merge_rows(earlier: Answer, later: Answer) -> Answer:
 
 def _read_columns(table: Table, file: str) -> tuple[dict[str, list[Any]], bool]:
     """Return the cells under our names for the columns, and whether a row is one span."""
-    headers = {name: column for name, aliases in _COLUMNS.items() if (column := table.find(*aliases))}
+    headers = table.roles
     row_per_span = "spans" not in headers and "start" in headers and ("end" in headers or "length" in headers)
     if row_per_span or "spans" in headers or "redacted" in headers:
         headers.pop("reply", None)

@@ -13,7 +13,7 @@ from piiaudit.inputs.messages import documents, mailboxes
 from piiaudit.inputs.messages.markup import tidied
 from piiaudit.inputs.messages.reader import FILE_TYPES
 from piiaudit.inputs.messages.record import Messages, Upload
-from piiaudit.inputs.texts import guessed_encoding_of_bytes
+from piiaudit.inputs.sources import guessed_encoding_of_bytes
 from piiaudit.messages.ui import held_messages
 from piiaudit.messages.ui.held_messages import FileKind, UploadedFiles
 from piiaudit.ui import private_streamlit, text_upload, widgets

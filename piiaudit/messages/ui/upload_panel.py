@@ -11,7 +11,7 @@ from piiaudit.errors import AuditError
 from piiaudit.inputs.messages.reader import read_messages
 from piiaudit.inputs.messages.record import Messages
 from piiaudit.inputs.options import ReadingOptions
-from piiaudit.inputs.texts import TextReading
+from piiaudit.inputs.reading import Reading
 from piiaudit.maskers.permissions import check_allowed
 from piiaudit.messages.metadata import MessageMetadata
 from piiaudit.messages.review import TemplateReview
@@ -52,7 +52,7 @@ def take_messages(key: str, own_names: Callable[[], list[str]]) -> TemplateRevie
     with errors.shown_in_place(), widgets.progress_bar() as progress:
         options = SampleOptions(names=own_names(), maskers=maskers or None, size=size)
         sample = sample_messages(messages, MessageMetadata(messages.other_columns, split), options, progress)
-        return TemplateReview(sample, [messages.reading.sentence])
+        return TemplateReview(sample, [messages.reading.summary])
     return None
 
 
@@ -65,7 +65,7 @@ def _read(files: UploadedFiles, choices: ReadingOptions) -> tuple[Messages, Mess
     return held_messages.current().cached("messages for templates", (files.version, choices), read)
 
 
-def _describe(read: tuple[Messages, MessageMetadata]) -> tuple[TextReading, pd.DataFrame]:
+def _describe(read: tuple[Messages, MessageMetadata]) -> tuple[Reading, pd.DataFrame]:
     messages, _ = read
     return messages.reading, file_fields.first_messages(messages)
 

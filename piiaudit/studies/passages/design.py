@@ -94,7 +94,7 @@ def design(setup: PassageSetup, progress: Progress = silent) -> PassageDesign:
     rosters = load_rosters(setup.sets, setup.seed, progress)
     passages = [passage for passage in source.passages if passage.mentions]
     stored_cases.check_size(len(passages) * len(rosters.by_spec) * setup.fills)
-    notes = [source.how_read.sentence, *source.notes, *rosters.notes]
+    notes = [source.how_read.summary, *source.notes, *rosters.notes]
     if nameless := len(source.passages) - len(passages):
         notes.append(f"Passages left out because they name nobody: {nameless:,}.")
     plan = PassagePlan(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from piiaudit.inputs.texts import TextReading
+from piiaudit.inputs.reading import Reading
 
 Part = Literal["first", "initial", "last"]
 
@@ -49,7 +49,7 @@ class PassageSet:
     passages: tuple[Passage, ...]
     # Annotated text comes with its own names; passages written with slots have none.
     annotated: bool
-    how_read: TextReading
+    how_read: Reading
     notes: tuple[str, ...] = ()
 
 

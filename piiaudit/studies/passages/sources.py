@@ -13,9 +13,12 @@ from piiaudit.inputs.annotated import persons
 from piiaudit.inputs.annotated.reader import is_json, read_annotated_passages
 from piiaudit.inputs.annotated.record import Annotations
 from piiaudit.inputs.files import counted, quoted
+from piiaudit.inputs.kinds import ANNOTATION_OPTIONS, InputKind
 from piiaudit.inputs.options import ReadingOptions
-from piiaudit.inputs.slotted import WHOLE_LINES, HasSlot, is_csv, read_slotted
-from piiaudit.inputs.texts import Control, DecodedFile, TextReading, attaching_controls, open_source, question
+from piiaudit.inputs.questions import question
+from piiaudit.inputs.reading import Reading, attaching
+from piiaudit.inputs.slotted import WHOLE_LINES, SlottedTexts, is_csv, read_slotted, slotted_kind
+from piiaudit.inputs.sources import DecodedFile, open_source
 from piiaudit.paths import BUILT_IN
 from piiaudit.progress import Progress, silent
 from piiaudit.studies.passages.annotated import to_passages
@@ -23,6 +26,8 @@ from piiaudit.studies.passages.model import Passage, PassageSet
 from piiaudit.studies.passages.slots import SLOT, has_only_numbered_slots, parse_passage, parse_slots
 
 PASSAGE_SETS = {"policy": "Policy passages (model-written)", "wikigold": "WikiGold (real text from Wikipedia)"}
+_WITH_NUMBERED_SLOTS = slotted_kind("passages", SLOT.search, ANNOTATION_OPTIONS)
+_WITH_ANY_SLOTS = slotted_kind("passages", has_slot, ANNOTATION_OPTIONS)
 
 
 class _FilePassages(NamedTuple):
@@ -32,8 +37,7 @@ class _FilePassages(NamedTuple):
     # Where they are, to follow "from".
     place: str
     notes: tuple[str, ...]
-    controls: tuple[Control, ...]
-    other_labels: tuple[tuple[str, int], ...] = ()
+    reading: Reading
     annotated: bool = False
 
 
@@ -56,8 +60,11 @@ def load_passages(source: str, progress: Progress = silent, choices: ReadingOpti
 
 def read_passages(path: Path, title: str, choices: ReadingOptions, notes: tuple[str, ...] = ()) -> PassageSet:
     """Read a file of annotated text, or of passages with slots."""
-    contents = _read_file(open_source(path, choices.encoding), choices)
-    _check_lengths(contents.passages, path.name)
+    with attaching(Reading(kind=_WITH_ANY_SLOTS.name)):
+        _WITH_ANY_SLOTS.check(choices)
+        contents = _read_file(open_source(path, choices.encoding), choices)
+    with attaching(contents.reading):
+        _check_lengths(contents.passages, path.name)
     passages, left_out = _distinct(contents.passages)
     names = counted(sum(len(passage.mentions) for passage in passages), "name" if contents.annotated else "slot")
     sentence = f"{counted(len(passages), 'passage')} with {names}, from {contents.place}."
@@ -65,7 +72,7 @@ def read_passages(path: Path, title: str, choices: ReadingOptions, notes: tuple[
         title=title,
         passages=passages,
         annotated=contents.annotated,
-        how_read=TextReading(sentence, contents.controls, contents.other_labels),
+        how_read=contents.reading.updated(summary=sentence, rows=len(passages)),
         notes=(*notes, *contents.notes, *left_out),
     )
 
@@ -79,12 +86,13 @@ def _read_file(source: DecodedFile, choices: ReadingOptions) -> _FilePassages:
             source, choices, lambda label: bool(persons.person_extent(label, choices.person_labels))
         )
         if annotations:
-            with attaching_controls(annotations.controls):
-                return _from_annotations(annotations, source.file, choices)
+            reading = source.reading.updated(more_controls=annotations.controls)
+            with attaching(reading):
+                return _from_annotations(annotations, source.file, reading, choices)
     if has_numbered_slots:
-        return _from_slots(source, choices, SLOT.search)
+        return _from_slots(source, choices, _WITH_NUMBERED_SLOTS)
     if any(map(has_slot, texts)):
-        return _from_slots(source, choices, has_slot)
+        return _from_slots(source, choices, _WITH_ANY_SLOTS)
     raise InputError(
         f"{source.file} marks no names. Give passages with slots such as {{first1}} {{last1}}, a token a line with "
         'a tag such as O or B-PER, or JSON such as {"text": "Ask Ada.", "spans": [[4, 7, "PERSON"]]}.'
@@ -114,7 +122,7 @@ def _distinct(passages: Sequence[Passage]) -> tuple[tuple[Passage, ...], list[st
     return tuple(by_text.values()), notes
 
 
-def _from_annotations(annotations: Annotations, file: str, choices: ReadingOptions) -> _FilePassages:
+def _from_annotations(annotations: Annotations, file: str, reading: Reading, choices: ReadingOptions) -> _FilePassages:
     added = choices.person_labels
     labels = (label for record in annotations.records for _, _, label in record.spans)
     others = persons.other_labels(labels, added, file)
@@ -127,33 +135,38 @@ def _from_annotations(annotations: Annotations, file: str, choices: ReadingOptio
             "No label is known to mark a person. Which does?",
             "person_labels",
             {label: f"{label} ({count:,})" for label, count in others[:30]},
-            "--person-label",
         )
     return _FilePassages(
         passages=passages,
         place=f"{file}, read as {annotations.layout}",
         notes=(*annotations.notes, *persons.label_notes(others, added)),
-        controls=annotations.controls,
-        other_labels=others,
+        reading=reading.updated(other_labels=others),
         annotated=True,
     )
 
 
-def _from_slots(source: DecodedFile, choices: ReadingOptions, is_slotted: HasSlot) -> _FilePassages:
+def _from_slots(source: DecodedFile, choices: ReadingOptions, kind: InputKind) -> _FilePassages:
     # Under a title such as “Passages”, paragraphs are no table.
     is_prose = re.match(r'\s*[^\t;,|\n]*\n(?!")', source.text) and "\n\n" in source.text.strip()
-    if is_prose and not (is_csv(source) or is_json(source) or choices.single_text_column()):
+    if is_prose and not (is_csv(source) or is_json(source) or choices.text_column or choices.is_about_a_table):
         choices = choices.model_copy(update={"text_column": WHOLE_LINES})
-    slotted = read_slotted(source, choices, is_slotted, "--text-column")
+    slotted = read_slotted(source, kind, choices)
+    with attaching(slotted.reading):
+        return _parse_slotted(slotted, source)
+
+
+def _parse_slotted(slotted: SlottedTexts, source: DecodedFile) -> _FilePassages:
     if not slotted.texts:
         raise InputError(f"{source.file} has no passage with a slot such as {{first1}} {{last1}}. Put one on each row.")
     if slotted.column is None and not is_csv(source):
-        offered = tuple(
+        offered = [
             control._replace(options={**control.options, WHOLE_LINES: "Whole paragraphs"})
-            for control in slotted.controls
-        )
+            for control in slotted.reading.controls
+            if control.field == "text_column"
+        ]
+        reading = slotted.reading.updated(more_controls=offered)
         return _FilePassages(
-            parse_slots(source.text, source.file), f"the paragraphs of {source.file}", source.notes, offered
+            parse_slots(source.text, source.file), f"the paragraphs of {source.file}", source.notes, reading
         )
     numbered_only = has_only_numbered_slots(text for _, text in slotted.texts)
     passages = [
@@ -161,4 +174,4 @@ def _from_slots(source: DecodedFile, choices: ReadingOptions, is_slotted: HasSlo
         for document, (row, text) in enumerate(slotted.texts)
     ]
     place = f"column {quoted(slotted.column)}" if slotted.column else "the rows"
-    return _FilePassages(passages, f"{place} of {slotted.label}", (*source.notes, *slotted.notes), slotted.controls)
+    return _FilePassages(passages, f"{place} of {slotted.label}", (*source.notes, *slotted.notes), slotted.reading)

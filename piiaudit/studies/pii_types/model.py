@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from piiaudit.alignment.char_ranges import Range
 from piiaudit.inputs.options import ReadingOptions
-from piiaudit.inputs.texts import TextReading
+from piiaudit.inputs.reading import Reading
 from piiaudit.paths import BUILT_IN
 
 DIMENSIONS = {
@@ -45,12 +45,12 @@ class CaseSet:
     # The path of an upload.
     source: str = ""
     # For cases from a file.
-    how_read: TextReading | None = None
+    how_read: Reading | None = None
     reading: ReadingOptions = field(default_factory=ReadingOptions)
 
     def all_notes(self) -> tuple[str, ...]:
         """Return the notes, after a sentence on how the file was read if there was one."""
-        return (self.how_read.sentence, *self.notes) if self.how_read else self.notes
+        return (self.how_read.summary, *self.notes) if self.how_read else self.notes
 
     def texts(self) -> list[str]:
         """Return each text once, though it may hold the seeds of several cases."""

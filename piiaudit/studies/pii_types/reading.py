@@ -17,11 +17,13 @@ from piiaudit.inputs.annotated.reader import read_annotated_passages
 from piiaudit.inputs.annotated.record import Annotations
 from piiaudit.inputs.files import abridged_list, counted, quoted
 from piiaudit.inputs.options import ReadingOptions
-from piiaudit.inputs.tables import Table, read_table
-from piiaudit.inputs.texts import Control, DecodedFile, TextReading, attaching_controls, open_source
+from piiaudit.inputs.reading import Reading, attaching
+from piiaudit.inputs.sources import DecodedFile, open_source
+from piiaudit.inputs.table_reader import read_table
+from piiaudit.inputs.tables import Table
 from piiaudit.progress import Progress, silent
 from piiaudit.scoring.spans import trimmed
-from piiaudit.studies.pii_types import columns as case_columns
+from piiaudit.studies.pii_types.columns import CASE_FILES, LABEL_MAP_FILES, has_header
 from piiaudit.studies.pii_types.labels import LabelOverride
 from piiaudit.studies.pii_types.model import NO_DIMENSION, CaseSet, PiiCase, fold
 
@@ -45,9 +47,12 @@ def load_cases(source: str, progress: Progress = silent, choices: ReadingOptions
 def read_cases(path: Path, choices: ReadingOptions | None = None) -> CaseSet:
     """Read a table of text, seed and type, or annotated text in which each span is a case."""
     choices = choices or ReadingOptions()
-    contents = _read_file(open_source(path, choices.encoding), path.name, choices)
+    with attaching(Reading(kind=CASE_FILES.name)):
+        CASE_FILES.check(choices)
+        contents = _read_file(open_source(path, choices.encoding), choices)
     cases = _one_spelling(contents.cases)
-    _check_group_counts(cases, path.name)
+    with attaching(contents.reading):
+        _check_group_counts(cases, path.name)
     notes = list(contents.notes)
     if repeats := len(cases) - len(set(cases)):
         notes.append(f"{counted(repeats, 'case')} repeated an earlier one exactly. Every repeat is counted.")
@@ -55,7 +60,7 @@ def read_cases(path: Path, choices: ReadingOptions | None = None) -> CaseSet:
     notes += persons.label_notes(others, choices.person_labels)
     types = {case.type for case in cases}
     sentence = f"{counted(len(cases), 'case')} of {counted(len(types), 'type')}, from {contents.place}."
-    understood = TextReading(sentence, contents.controls, others)
+    understood = contents.reading.updated(summary=sentence, rows=len(cases), other_labels=others)
     return CaseSet(path.name, tuple(cases), tuple(notes), how_read=understood, reading=choices)
 
 
@@ -66,20 +71,23 @@ class _FileCases(NamedTuple):
     notes: list[str]
     # Where they are, to follow "from".
     place: str
-    controls: tuple[Control, ...]
+    reading: Reading
 
 
-def _read_file(source: DecodedFile, file: str, choices: ReadingOptions) -> _FileCases:
-    is_table = choices.seed_column or case_columns.has_header(source)
+def _read_file(source: DecodedFile, choices: ReadingOptions) -> _FileCases:
+    is_table = choices.seed_column or choices.type_column or choices.dimension_column or has_header(source)
     annotations = None if is_table else read_annotated_passages(source, choices, lambda _: True)
     if annotations:
-        cases, notes = _from_spans(annotations, file)
-        return _FileCases(cases, notes, f"{file}, read as {annotations.layout}", annotations.controls)
-    table, roles, controls = case_columns.find_columns(source, choices)
-    with attaching_controls(controls):
-        cases, notes = _from_table(table, roles)
-    columns = ", ".join(f"the {role} in {quoted(column)}" for role, column in roles.items())
-    return _FileCases(cases, [*source.notes, *notes], f"{table.source.label}: {columns}", controls)
+        reading = source.reading.updated(more_controls=annotations.controls)
+        with attaching(reading):
+            cases, notes = _from_spans(annotations, source.file)
+        return _FileCases(cases, notes, f"{source.file}, read as {annotations.layout}", reading)
+    table = read_table(source, CASE_FILES, choices)
+    with attaching(table.reading):
+        cases, notes = _from_table(table)
+    chosen = [role.name for role in CASE_FILES.roles if role.option and role.name in table.roles]
+    columns = ", ".join(f"the {role} in {quoted(table.roles[role])}" for role in chosen)
+    return _FileCases(cases, [*source.notes, *notes], f"{table.source.label}: {columns}", table.reading)
 
 
 def _check_group_counts(cases: list[PiiCase], file: str) -> None:
@@ -92,21 +100,19 @@ def _check_group_counts(cases: list[PiiCase], file: str) -> None:
             )
 
 
-def _rows(table: Table, columns: list[str | None]) -> Iterator[tuple[Any, ...]]:
-    """Yield each row's number, followed by its cells in these columns. A column that is None is all empty."""
-    cells = [table.frame[column].tolist() if column else [""] * len(table.frame) for column in columns]
+def _rows(table: Table, *roles: str) -> Iterator[tuple[Any, ...]]:
+    """Yield each row's number, followed by its cell for each role. A role that has no column has empty cells."""
+    columns = table.roles
+    cells = [table.frame[columns[role]].tolist() if role in columns else [""] * len(table.frame) for role in roles]
     return zip(table.frame.index, *cells, strict=True)
 
 
-def _from_table(table: Table, roles: dict[str, str]) -> tuple[list[PiiCase], list[str]]:
-    template_column = table.find("template")
-    if template_column in roles.values():
-        template_column = None
-    columns = [roles["text"], roles["seed"], roles["type"], roles.get("dimension"), template_column]
+def _from_table(table: Table) -> tuple[list[PiiCase], list[str]]:
+    rows = _rows(table, "text", "seed", "type", "dimension", "template")
     cases = []
     problems: list[tuple[int, str]] = []
     ambiguous_rows = []
-    for row, text, seed_cell, type_cell, dimension, template in _rows(table, columns):
+    for row, text, seed_cell, type_cell, dimension, template in rows:
         seed = _as_spelt_in(text, seed_cell.strip())
         pii_type = type_cell.strip()
         if problem := _problem(text, seed, pii_type):
@@ -202,15 +208,14 @@ def split_labels(cell: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(label for label in labels if label))
 
 
-def read_changes(path: Path) -> list[LabelOverride]:
+def read_changes(path: Path, choices: ReadingOptions | None = None) -> list[LabelOverride]:
     """Read changes to the label maps from a table of `type, labels[, masker, claimed]`.
 
     Rows for the same masker and type add up.
     """
-    table = read_table(path, expect=("type", "labels", "label", "masker", "claimed"))
-    columns = [table.find("masker"), table.require("type"), table.require("labels", "label"), table.find("claimed")]
+    table = read_table(path, LABEL_MAP_FILES, choices)
     changes: dict[tuple[str, str], LabelOverride] = {}
-    for row, masker, pii_type, labels, claim in _rows(table, columns):
+    for row, masker, pii_type, labels, claim in _rows(table, "masker", "type", "labels", "claimed"):
         if not pii_type:
             raise table.error(row, "the type is empty. Fill it in, or delete the row.")
         if claim.casefold() not in _CLAIMS:

@@ -134,7 +134,7 @@ def design(setup: RetrainSetup, progress: Progress = silent) -> RetrainDesign:
         test_passages=len(test.passages),
         dropped_passages=parts.dropped,
         choosing_cases=len(choosing),
-        notes=[source.how_read.sentence, *source.notes, *rosters.notes],
+        notes=[source.how_read.summary, *source.notes, *rosters.notes],
     )
     material = TrainingMaterial(
         annotated=source.annotated,

@@ -241,7 +241,7 @@ def test_wnut_is_read_with_its_own_labels(public_data):
 def test_each_row_of_a_table_is_a_passage(read, header):
     source = read(f'{header}1,"Dear {{last1}},\n\nthanks"\n2,Ask {{first1}}\xa0{{last1}}\n3,\n', "a.csv")
     assert [passage.text for passage in source.passages] == ["Dear {last1},\n\nthanks", "Ask {first1}\xa0{last1}"]
-    assert source.how_read.sentence.startswith("2 passages with 2 slots, from column")
+    assert source.how_read.summary.startswith("2 passages with 2 slots, from column")
     assert "Left out 1 row with nothing in" in source.notes[0]
 
 

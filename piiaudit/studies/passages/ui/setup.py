@@ -7,8 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from piiaudit.inputs.options import ReadingOptions
+from piiaudit.inputs.reading import Reading
 from piiaudit.inputs.tables import TABLE_TYPES
-from piiaudit.inputs.texts import TextReading
 from piiaudit.presentation.wording import count
 from piiaudit.studies.passages import name_sets
 from piiaudit.studies.passages.design import PassageDesign, PassageSetup, create_study, design
@@ -92,7 +92,7 @@ def pick_passages(key: str) -> tuple[str, ReadingOptions, PassageSet] | None:
     return source, reading, passages
 
 
-def _preview(source: PassageSet) -> tuple[TextReading, pd.DataFrame]:
+def _preview(source: PassageSet) -> tuple[Reading, pd.DataFrame]:
     first = list(islice((passage for passage in source.passages if passage.mentions), text_upload.ROWS_SHOWN))
     names = [", ".join(passage.text[start:end] for start, end, _, _ in passage.mentions) for passage in first]
     columns = {"Names" if source.annotated else "Slots": names, "Passage": [passage.text for passage in first]}

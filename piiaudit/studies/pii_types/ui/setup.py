@@ -8,7 +8,7 @@ import streamlit as st
 
 from piiaudit import paths
 from piiaudit.inputs.options import ReadingOptions
-from piiaudit.inputs.texts import TextReading
+from piiaudit.inputs.reading import Reading
 from piiaudit.presentation.wording import count
 from piiaudit.studies.pii_types import generator, reading
 from piiaudit.studies.pii_types.labels import widenings, with_every_type
@@ -117,9 +117,9 @@ def _uploaded() -> CaseSet | None:
     return cases
 
 
-def _preview(cases: CaseSet) -> tuple[TextReading, pd.DataFrame]:
+def _preview(cases: CaseSet) -> tuple[Reading, pd.DataFrame]:
     rows = [(case.seed, case.type, case.text) for case in cases.cases[: text_upload.ROWS_SHOWN]]
-    return cases.how_read or TextReading(cases.title), pd.DataFrame(rows, columns=["Seed", "Type", "Text"])
+    return cases.how_read or Reading(summary=cases.title), pd.DataFrame(rows, columns=["Seed", "Type", "Text"])
 
 
 @st.cache_resource(max_entries=4, show_spinner="Writing the texts")

@@ -1,0 +1,15 @@
+"""Names the command line's flag for each field of `ReadingOptions`. It imports nothing, so that `--help` is quick."""
+
+_NOT_SPELT_AS_THE_FIELD = {
+    "name": "--name-column",
+    "count": "--count-column",
+    "picked": "--by",
+    "ignored": "--ignore-column",
+    "capitalise": "--keep-capitals",
+    "person_labels": "--person-label",
+}
+
+
+def flag_of(field: str) -> str:
+    """Return a field's flag in a command that reads only one file. One that reads two has a prefix for the second."""
+    return _NOT_SPELT_AS_THE_FIELD.get(field, f"--{field.replace('_', '-')}")
