@@ -159,6 +159,10 @@ def test_one_spoilt_character_does_not_garble_the_rest():
     assert read(mail).texts[0] == "s\n\nSchöne Grüße, Zoë \ufffd"
 
 
+def test_half_a_surrogate_pair_in_a_header_is_replaced():
+    assert read(b"From: =?utf-7?q?Ada+2AA-?= <a@a.example>\n\nHello").other_columns[SENDER][0] == "Ada?"
+
+
 def test_raw_headers_follow_the_body_and_the_user_can_choose_the_encoding():
     mail = "From: Łukasz Wąs <l@a.example>\nSubject: Wąs =?utf-8?q?Zo=C3=AB?=\n"
     mail += "Content-Type: text/plain; charset={}\n\nŁódź"
@@ -203,7 +207,7 @@ def test_an_odd_mail_is_skipped_and_named():
         (multipart(b"encrypted", b"Content-Type: application/pgp-encrypted\n\nVersion: 1"), "is encrypted"),
         (nested_parts(1_500), "beyond the limit of 100 levels"),
         (b"Content-Type: text/html\n\n" + b"<div>" * 3_000 + b"Ada", "beyond the limit of 500 levels"),
-        (b"To: " + b"a@a.example, " * 1_001 + b"\n\nHello\n", "than the limit of 1,000"),
+        (b"To: " + b", ".join(b"%d@a.example" % number for number in range(1_001)) + b"\n\nHello\n", "than the limit of 1,000"),
     ],
     ids=range(8),
 )

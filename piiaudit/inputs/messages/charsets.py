@@ -91,6 +91,8 @@ def _decoded_if_fitting(data: bytes, encoding: str) -> str | None:
         return None
     if encoding.startswith(("utf-16", "utf-32")) and data.isascii() and b"\0" not in data and b" " in data:
         return None  # plain ASCII, which would turn into Chinese characters
+    if encoding == "utf-7":  # it can spell half a surrogate pair, which no table can hold
+        return text.encode(errors="replace").decode()
     damaged = 0 if text.isascii() else len(_DAMAGE.findall(text))
     if not damaged:
         return text

@@ -134,6 +134,7 @@ def _notes(decoder: MailDecoder, deleted: int, other_files: int) -> tuple[str, .
 def _read_one(parsed: Message, decoder: MailDecoder, as_written: bool) -> _Mail:
     """Read a mail, and refuse it if it is past a limit."""
     mail = _with_forwarded(parsed, decoder, as_written)
+    mail.recipients = list(dict.fromkeys(mail.recipients))
     if len(mail.senders) + len(mail.recipients) > limits.MESSAGE_PEOPLE:
         raise UnreadableMailError(f"has more people in its headers than the limit of {limits.MESSAGE_PEOPLE:,}")
     if not as_written and any(part.is_html and markup.is_too_deep(part.text) for part in mail.texts):

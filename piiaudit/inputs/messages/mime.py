@@ -11,6 +11,7 @@ from piiaudit import limits
 from piiaudit.inputs.messages.charsets import MailDecoder
 
 DAMAGED = "is damaged"
+_BODY_TYPES = ("text/plain", "text/html", "text/enriched", "text/richtext", "text/markdown")
 _ENCRYPTED_TYPES = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _FORWARDED_TYPES = ("message/rfc822", "message/global")
 
@@ -61,7 +62,7 @@ def shown_parts(part: Message, decoder: MailDecoder) -> list[ShownText | Message
     """Return the texts and the forwarded mails in a mail or a part of one, in their order, without attachments."""
     kind = part.get_content_type()
     _check_sound(part, kind)
-    if kind in ("text/plain", "text/html"):
+    if kind in _BODY_TYPES:
         shown = _decoded(part, decoder)
         return [shown] if shown.text.strip() else []
     if kind in _FORWARDED_TYPES:
