@@ -7,6 +7,8 @@ UNPACKED_BYTES = 200 * 2**20
 ROWS = 1_000_000
 COLUMNS = 1_000
 CELLS = 10_000_000
+# Objects and lists within each other in JSON. A forum whose replies are nested ten deep needs about 55.
+JSON_DEPTH = 100
 NAME_CHARACTERS = 200
 TEXT_CHARACTERS = 20_000
 # One template, or one real message. This is about 60 pages.

@@ -59,7 +59,7 @@ class MessageInputs:
     @property
     def sentences(self) -> list[str]:
         """What was read, in sentences that quote no person and no message."""
-        return [f"Read {self.messages.reading.sentence}", *([self.release.sentence] if self.release else [])]
+        return [f"Read {self.messages.reading.summary}", *([self.release.sentence] if self.release else [])]
 
 
 @dataclass(frozen=True, eq=False)
