@@ -10,7 +10,7 @@ import argparse
 import json
 import re
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -30,7 +30,7 @@ SYNTHETIC_TYPES = (
     "CREDIT_CARD US_SSN US_DRIVER_LICENSE ZIP_CODE DOMAIN_NAME EMAIL_ADDRESS PHONE_NUMBER IBAN_CODE IP_ADDRESS "
     "STREET_ADDRESS"
 )
-SPELLINGS = {
+SPELLINGS: dict[str, Mapping[int, int | str]] = {
     "no-break spaces and hyphens": str.maketrans(" -", "\u00a0\u2011"),
     "thin spaces and dashes": str.maketrans(" -", "\u2009\u2013"),
     "HTML entities": str.maketrans({" ": "&nbsp;", "-": "&#8209;"}),

@@ -66,7 +66,7 @@ def invented_values(template):
             "Bitte geben Sie Frau von Lindenau Bescheid, dass die Lieferung erst am Freitag bei ihr ankommt.",
             "Bitte geben Sie Herr Okafor Bescheid, dass die Lieferung erst am Freitag bei ihr ankommt.",
         ),
-        ("{{other:Bo}} }} {{OTHER2:x hi Jennifer}}", "{ {other:Bo}} }} { {OTHER2:x hi Ada}}"),
+        ("{{other:Bo}} }} {{OTHER:x hi Jennifer}}", "{ {other:Bo}} }} { {OTHER:x hi Ada}}"),
         ('=1+1 {{name}} [NAME] {name} {{pii:x}} "hi Jennifer"', '=1+1 { {name}} [NAME] {name} { {pii:x}} "hi Ada"'),
     ],
 )
