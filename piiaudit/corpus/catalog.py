@@ -316,6 +316,8 @@ def load_templates(source: str, progress: Progress = silent, choices: ReadingOpt
     """Load the templates of a set in `TEMPLATE_SETS`, or of a file that is read as `choices` says."""
     if source not in TEMPLATE_SETS:
         return read_templates(_existing_file(source, "template set", TEMPLATE_SETS), choices)
+    if choices and choices.given:
+        raise InputError(f"The templates {source} are built in, so they take no {choices.given[0]}. Leave that out.")
     entry = TEMPLATE_SETS[source]
     path = public_files.fetch(entry.files[0], progress) if entry.files else BUILT_IN / "templates" / entry.file
     if entry.file.endswith(".csv"):

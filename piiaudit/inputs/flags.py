@@ -1,4 +1,8 @@
-"""Names the command line's flag for each field of `ReadingOptions`. It imports nothing, so that `--help` is quick."""
+"""Groups the fields of `ReadingOptions` and names their flags. It imports nothing, so that `--help` is quick."""
+
+# The fields of `ReadingOptions` that apply to every kind, and those for annotated text.
+TABLE_OPTIONS = ("encoding", "sheet", "header_row", "where")
+ANNOTATION_OPTIONS = ("tag_column", "tag_names", "offsets", "person_labels")
 
 _NOT_SPELT_AS_THE_FIELD = {
     "name": "--name-column",

@@ -6,14 +6,11 @@ from enum import Enum, auto
 from functools import cached_property
 
 from piiaudit.errors import InputError
-from piiaudit.inputs.flags import flag_of
+from piiaudit.inputs.flags import ANNOTATION_OPTIONS as ANNOTATION_OPTIONS
+from piiaudit.inputs.flags import TABLE_OPTIONS, flag_of
 from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.sheets import IsHeading, Row, Sheet
 from piiaudit.inputs.tables import Table, heading_key, heading_matcher
-
-# The fields of `ReadingOptions` that apply to every kind, and those for annotated text.
-TABLE_OPTIONS = ("encoding", "sheet", "header_row", "where")
-ANNOTATION_OPTIONS = ("tag_column", "tag_names", "offsets", "person_labels")
 
 # Takes a table, some of its columns, and the roles that have a column already. Returns those whose cells fit.
 ContentTest = Callable[[Table, list[str], Mapping[str, str]], list[str]]

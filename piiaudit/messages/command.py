@@ -5,15 +5,15 @@ from typing import Annotated
 
 import typer
 
-from piiaudit.commands import common, text_options
+from piiaudit.commands import common, reading_options
 from piiaudit.commands.common import drop_unset
+from piiaudit.errors import InputError
 
 Messages = Annotated[
     Path, typer.Argument(metavar="MESSAGES", help="A table, JSON, plain or annotated text, mail, or a folder of mail.")
 ]
 Out = Annotated[Path, typer.Option("--out", metavar="FILE.csv", help="The file for the templates.")]
 Names = Annotated[str | None, typer.Option("--names", metavar="FILE", help="Your own people, to find them by name.")]
-NameColumn = Annotated[str | None, typer.Option("--name-column", metavar="C", help="The column of that file, or A+B.")]
 Finders = Annotated[
     list[str] | None,
     typer.Option(
@@ -32,34 +32,20 @@ Split = Annotated[
         help="Keep this column to split the results by, or none; repeatable. Default: such as channel and queue.",
     ),
 ]
-MessageBreak = Annotated[
-    str | None,
-    typer.Option(
-        "--message-break",
-        metavar="WAY",
-        help="How plain text is parted: lines, blank-lines, letters, rules, chat or none. Default: worked out.",
-        rich_help_panel="Reading your file",
-    ),
-]
 
 
+@reading_options.reads(reading=reading_options.MESSAGES, columns=reading_options.NAMES_BESIDE_MESSAGES)
 def templates(
     messages: Messages,
     out: Out,
     names: Names = None,
-    name_column: NameColumn = None,
     masker: Finders = None,
     sample: Size = None,
     seed: Seed = 0,
     split: Split = None,
-    text_column: text_options.TextColumn = None,
-    message_break: MessageBreak = None,
-    sheet: text_options.Sheet = None,
-    encoding: text_options.Encoding = None,
-    tag_column: text_options.TagColumn = None,
-    tag_names: text_options.TagNames = None,
-    offsets: text_options.Offsets = None,
-    person_label: text_options.PersonLabels = None,
+    *,
+    reading: reading_options.Given,
+    columns: reading_options.Given,
 ) -> None:
     """Make templates from real messages, with the people in them taken out. Nothing leaves this machine."""
     from piiaudit.corpus.finders import MAY_HOLD_NAMES
@@ -72,13 +58,10 @@ def templates(
 
     output = OutputFile(out, input_paths([messages, names], masker))
     output.check()
-    reading = drop_unset(text_column=text_column, message_break=message_break, sheet=sheet, encoding=encoding)
-    reading |= drop_unset(tag_column=tag_column, tag_names=tag_names, offsets=offsets, person_labels=person_label)
-    own_names = (
-        read_all_names(names, validate_input(ReadingOptions, drop_unset(name=name_column), "The options"))
-        if names
-        else []
-    )
+    if columns and not names:
+        flag = reading_options.NAMES_BESIDE_MESSAGES.flag(next(iter(columns)))
+        raise InputError(f"{flag} is about a file of names. Give it in --names, or leave it out.")
+    own_names = read_all_names(names, validate_input(ReadingOptions, columns, "The options")) if names else []
     options = SampleOptions(own_names, masker or None, seed=seed, **drop_unset(size=sample))
     split_columns = [column for column in split if column != "none"] if split else None
     with output.writing() as path, common.progress_bar() as progress:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from piiaudit.commands.common import confirm_remote, drop_unset, errors, progress_bar, warn
+from piiaudit.commands.reading_options import Given
 from piiaudit.errors import InputError
 
 if TYPE_CHECKING:
@@ -44,19 +45,6 @@ GenderThreshold = Annotated[float | None, option("--gender-threshold", "Share of
 Matching = Annotated[
     Literal["strata", "range", "exponential", "none"] | None, option("--matching", "Match groups on frequency.", _DATA)
 ]
-Sheet = Annotated[str | None, option("--sheet", "The sheet that holds the names.", _DATA)]
-NameColumn = Annotated[str | None, option("--name-column", "The column with the names, or A+B to join two.", _DATA)]
-CountColumn = Annotated[str | None, option("--count-column", "The column with each name's bearers, or none.", _DATA)]
-Encoding = Annotated[str | None, option("--encoding", "Of your files that are not Unicode, such as cp1250.", _DATA)]
-HeaderRow = Annotated[int | None, option("--header-row", "The row with the headings, or 0 for none.", _DATA)]
-Where = Annotated[list[str] | None, option("--where", "Read only these rows; repeatable.", _DATA, "COLUMN=VALUE")]
-WholeLines = Annotated[
-    bool | None, option("--whole-lines/--no-whole-lines", "Each line is one name, as in “Last, First”.", _DATA)
-]
-Sections = Annotated[bool | None, option("--sections/--no-sections", "Rows of one cell are groups' titles.", _DATA)]
-TemplateColumn = Annotated[str | None, option("--template-column", "The column of templates, or lines.", _DATA)]
-TemplateSheet = Annotated[str | None, option("--template-sheet", "The sheet that holds the templates.", _DATA)]
-KeepCapitals = Annotated[bool, option("--keep-capitals", "Leave names in capitals as they are.", _DATA)]
 
 By = Annotated[list[str] | None, option("--by", "A grouping, such as race or race+gender. Default: each.", _SCORING)]
 Threshold = Annotated[float | None, option("--threshold", "Ignore detections under this score.", _SCORING)]
@@ -100,29 +88,21 @@ def policy_options(max_gap: float | None, max_fnr: float | None, max_over_maskin
     return {key: value / 100 for key, value in limits.items()}
 
 
-def column_options(keep_capitals: bool, **columns: Any) -> dict[str, Any]:
-    """Return the options that were given on how to read a file of names, as fields of `ReadingOptions`."""
-    options = drop_unset(**columns)
-    if keep_capitals:
-        options["capitalise"] = False
-    return options
+def share_encoding(columns: Given, text_reading: Given, names: str | None, text: str | None) -> None:
+    """Let --encoding serve the file of templates or messages too, if that is not Unicode or is the only file.
 
-
-def file_encodings(encoding: str | None, names: str | None, templates: str | None) -> tuple[str | None, str | None]:
-    """Return the encodings of the file of names and of the file of templates or messages.
-
-    One option serves both files, and must not garble the one that is Unicode.
+    The option is moved or copied between the two sets of options, so that it garbles no file that is Unicode.
     """
     from piiaudit.inputs.sources import guessed_encoding
 
-    if not encoding or not templates:
-        return encoding, None
-    text = Path(templates).expanduser()
-    if not (text.is_dir() or guessed_encoding(text)):
-        return encoding, None
-    if names and guessed_encoding(Path(names).expanduser()):
-        return encoding, encoding
-    return None, encoding
+    if "encoding" not in columns or "encoding" in text_reading or not text:
+        return
+    path = Path(text).expanduser()
+    names_path = Path(names or "").expanduser()
+    if path.is_dir() or guessed_encoding(path) or not names_path.is_file():
+        text_reading["encoding"] = columns["encoding"]
+        if not guessed_encoding(names_path):
+            del columns["encoding"]
 
 
 def show_reading(names: "NameSet", with_names: bool = True) -> None:

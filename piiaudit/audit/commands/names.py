@@ -7,10 +7,11 @@ from typing import Annotated
 import typer
 
 from piiaudit.audit.commands import inputs
-from piiaudit.commands import common
+from piiaudit.commands import common, reading_options
 from piiaudit.commands.common import drop_unset
 
 
+@reading_options.reads(columns=reading_options.NAMES)
 def names(
     source: Annotated[
         str | None, typer.Argument(metavar="ID|FILE", help="Leave out to list the built-in sets.")
@@ -21,16 +22,9 @@ def names(
     race_threshold: inputs.RaceThreshold = None,
     gender_threshold: inputs.GenderThreshold = None,
     matching: inputs.Matching = None,
-    sheet: inputs.Sheet = None,
-    name_column: inputs.NameColumn = None,
-    count_column: inputs.CountColumn = None,
-    encoding: inputs.Encoding = None,
-    header_row: inputs.HeaderRow = None,
-    where: inputs.Where = None,
-    whole_lines: inputs.WholeLines = None,
-    sections: inputs.Sections = None,
-    keep_capitals: inputs.KeepCapitals = False,
     by: Annotated[list[str] | None, typer.Option(help="Keep this column of a file as a group; repeatable.")] = None,
+    *,
+    columns: reading_options.Given,
 ) -> None:
     """Print a name set as CSV: the name, then its attributes."""
     import pandas as pd
@@ -55,17 +49,7 @@ def names(
             seed=seed,
             matching=matching,
         ),
-        columns=inputs.column_options(
-            keep_capitals,
-            sheet=sheet,
-            name=name_column,
-            count=count_column,
-            encoding=encoding,
-            header_row=header_row,
-            where=where,
-            whole_lines=whole_lines,
-            sections=sections,
-        ),
+        columns=columns,
         settings=drop_unset(groupings=by),
     )
     setup = validate_input(Setup, options | {"names": source}, "The options")
@@ -78,47 +62,33 @@ def names(
     sys.stdout.buffer.write(csv_text(name_set.listing()).encode())
 
 
+@reading_options.reads(columns=reading_options.NAMES, template_reading=reading_options.TEMPLATES)
 def sentences(
     out: Annotated[Path, typer.Option(metavar="FILE", help="A .csv or .jsonl file.")],
     names: inputs.Names = None,
     templates: inputs.Templates = None,
-    template_column: inputs.TemplateColumn = None,
     config: inputs.Config = None,
     variant: inputs.Variants = None,
     unit: inputs.Unit = None,
     per_group: inputs.PerGroup = None,
     per_name: inputs.PerName = None,
     seed: inputs.Seed = None,
-    sheet: inputs.Sheet = None,
-    name_column: inputs.NameColumn = None,
-    count_column: inputs.CountColumn = None,
-    encoding: inputs.Encoding = None,
-    header_row: inputs.HeaderRow = None,
-    where: inputs.Where = None,
-    whole_lines: inputs.WholeLines = None,
-    sections: inputs.Sections = None,
     by: inputs.By = None,
+    *,
+    columns: reading_options.Given,
+    template_reading: reading_options.Given,
 ) -> None:
     """Export the sentences with ids, to mask them elsewhere and audit the results as recorded:FILE."""
     from piiaudit.engine.output_file import OutputFile
     from piiaudit.engine.overwriting import input_paths
     from piiaudit.maskers.recorded.sentences import export_sentences, is_export
 
-    encoding, template_encoding = inputs.file_encodings(encoding, names, templates)
+    inputs.share_encoding(columns, template_reading, names, templates)
     options = drop_unset(
         names=names,
         templates=templates,
-        columns=drop_unset(
-            sheet=sheet,
-            name=name_column,
-            count=count_column,
-            encoding=encoding,
-            header_row=header_row,
-            where=where,
-            whole_lines=whole_lines,
-            sections=sections,
-        ),
-        template_reading=drop_unset(text_column=template_column, encoding=template_encoding),
+        columns=columns,
+        template_reading=template_reading,
         settings=drop_unset(groupings=by),
         variants=variant,
         per_name=per_name,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from piiaudit.audit.commands import inputs
-from piiaudit.commands import common
+from piiaudit.commands import common, reading_options
 from piiaudit.commands.common import drop_unset
 from piiaudit.errors import DownloadError
 from piiaudit.presentation.masker_names import plain_masker_names
@@ -19,15 +19,17 @@ if TYPE_CHECKING:
     from piiaudit.corpus.model import TemplateSet
 
 
+@reading_options.reads(template_reading=reading_options.TEMPLATES)
 def probe(
     name: str,
     masker: common.Maskers = None,
     templates: inputs.Templates = None,
-    template_column: inputs.TemplateColumn = None,
     threshold: inputs.Threshold = None,
     rule: inputs.Rule = None,
     yes: common.Yes = False,
     senses: Annotated[bool, typer.Option(help="Show the name's WordNet senses.")] = True,
+    *,
+    template_reading: reading_options.Given,
 ) -> None:
     """Show what each masker does with one name in every template. [Brackets] mark what it hides.
 
@@ -46,7 +48,7 @@ def probe(
     if len(specs) == 1:
         os.environ["PIIAUDIT_WORKER"] = "1"  # this process serves one masker, so it may skip unneeded imports
     settings = validate_input(Settings, drop_unset(threshold=threshold, rule=rule), "The options")
-    choices = ReadingOptions(text_column=template_column)
+    choices = validate_input(ReadingOptions, template_reading, "The options")
     with common.progress_bar() as progress:
         template_set = catalog.load_templates(templates or catalog.DEFAULT_TEMPLATES, progress, choices)
     common.warn(template_set.notes)

@@ -4,8 +4,11 @@ import re
 from typing import TYPE_CHECKING, Annotated, Any
 
 from piiaudit.audit.commands import inputs
+from piiaudit.commands import reading_options
 from piiaudit.commands.common import drop_unset, errors, progress_bar
+from piiaudit.commands.reading_options import Given
 from piiaudit.errors import InputError, Question
+from piiaudit.inputs.flags import TABLE_OPTIONS, flag_of
 
 if TYPE_CHECKING:
     from piiaudit.audit.as_written.preparation import PreparedAudit
@@ -31,8 +34,6 @@ Redacted = Annotated[
     str | None,
     _option("--redacted", "COLUMN|FILE", "Any system's output for the messages: a column, a file or a folder."),
 ]
-# A list, since a second value would otherwise replace the first in silence.
-TextColumns = Annotated[list[str] | None, _option("--text-column", "C", "The heading or JSON field of the messages.")]
 PersonColumn = Annotated[
     str | None,
     _option(
@@ -44,17 +45,6 @@ PersonColumn = Annotated[
 OtherColumns = Annotated[
     list[str] | None,
     _option("--other-column", "C", "Names other people, such as staff, or none; repeatable. Default: found."),
-]
-Sheet = Annotated[str | None, _option("--message-sheet", "S", "The sheet that holds the messages.")]
-MessageBreak = Annotated[
-    str | None,
-    _option("--message-break", "WAY", "How plain text is parted: lines, blank-lines, letters, rules or none."),
-]
-TagColumn = Annotated[str | None, _option("--tag-column", "N", "The number of a token file's column of tags.")]
-TagNames = Annotated[str | None, _option("--tag-names", "O,B-PER,…", "The names of numbered tags, in order.")]
-Offsets = Annotated[str | None, _option("--offsets", "UNIT", "What annotated offsets count, as for `templates`.")]
-PersonLabels = Annotated[
-    list[str] | None, _option("--person-label", "LABEL", "Take this label of the file for a person too; repeatable.")
 ]
 RedactedColumn = Annotated[str | None, _option("--redacted-column", "C", "The output's column in a second file.")]
 RedactedJoin = Annotated[
@@ -68,45 +58,48 @@ PossiblyVisible = Annotated[
 # The fields of a set-up that make no sense for real messages, each with its flag and the reason.
 _ONLY_FOR_TEMPLATES = {
     "templates": "--templates, since the messages are the text",
-    "text_column": "--template-column. The messages' column is --text-column",
-    "sheet": "--template-sheet. The messages' sheet is --message-sheet",
     "variants": "--variant, since no name is changed",
     "per_name": "--per-name, since each person is scored in all the messages that name them",
     "race_threshold": "--race-threshold, since each person's groups are those on the list",
     "gender_threshold": "--gender-threshold, since each person's groups are those on the list",
     "matching": "--matching, since people are taken as they come",
 }
-# The flags that are not spelt as their fields are.
-_FLAGS = {
-    "sheet": "--message-sheet",
-    "person_labels": "--person-label",
-    "other_columns": "--other-column",
-    "column": "--redacted-column",
-    "join": "--redacted-join",
-}
+_FLAGS = {"person_column": "--person-column", "other_columns": "--other-column", "redacted": "--redacted"}
 
 
-def one_text_column(headings: list[str] | None) -> str | None:
-    """Return the column of messages that was named, if any. To check only one of several could give a false Pass."""
-    if headings and len(set(headings)) > 1:
-        raise InputError("One audit reads one column of messages. Run it once for each --text-column.")
-    return headings[0] if headings else None
+def take_plain_flags(columns: Given, message_reading: Given) -> Given:
+    """Return the messages' options for an audit without a list, in which --sheet and the like can only mean them.
+
+    They are removed from `columns`. Any other option about a file of names is refused.
+    """
+    plain = {field: columns.pop(field) for field in TABLE_OPTIONS if field in columns}
+    if twice := [field for field in plain if field in message_reading]:
+        raise InputError(f"Without --names, {flag_of(twice[0])} is about the messages too. Give it only once.")
+    if columns:
+        flag = flag_of(next(iter(columns)))
+        raise InputError(f"{flag} is about the list of people. Give that in --names, or leave it out.")
+    return plain | message_reading
 
 
 def refuse_without_messages(source: dict[str, Any], **switches: bool) -> None:
     """Refuse the options for real messages in an audit of templates."""
-    fields = [field for key, value in source.items() for field in (value if isinstance(value, dict) else [key])]
-    fields += [field for field, is_set in switches.items() if is_set]
-    if fields:
-        flag = _FLAGS.get(fields[0], f"--{fields[0].replace('_', '-')}")
-        raise InputError(f"{flag} is for an audit of real messages. Give them in --messages, or leave it out.")
+    flags = [reading_options.MESSAGES_BESIDE_NAMES.flag(field) for field in source.get("reading", ())]
+    flags += [flag_of(f"redacted_{field}") for field in source.get("redacted_reading", ())]
+    flags += [flag for field, flag in _FLAGS.items() if field in source]
+    flags += [flag_of(field) for field, is_set in switches.items() if is_set]
+    if flags:
+        raise InputError(f"{flags[0]} is for an audit of real messages. Give them in --messages, or leave it out.")
 
 
-def with_messages(
-    options: dict[str, Any], messages: str | None, source: dict[str, Any], encoding: str | None
-) -> dict[str, Any]:
+def with_messages(options: dict[str, Any], messages: str | None, source: dict[str, Any]) -> dict[str, Any]:
     """Add the messages to the options of a set-up, and refuse the options that make no sense for them."""
-    given = options | options.get("selection", {}) | options.get("template_reading", {})
+    if "template_reading" in options:
+        field = next(iter(options["template_reading"]))
+        raise InputError(
+            f"Real messages are audited as they were written. Leave out {reading_options.TEMPLATES.flag(field)}. "
+            f"For the messages, it is {reading_options.MESSAGES_BESIDE_NAMES.flag(field)}."
+        )
+    given = options | options.get("selection", {})
     for field, reason in _ONLY_FOR_TEMPLATES.items():
         if field in given:
             raise InputError(f"Real messages are audited as they were written. Leave out {reason}.")
@@ -117,8 +110,8 @@ def with_messages(
     if messages is None:
         return options | drop_unset(messages=source)
     if "redacted_reading" in source and "redacted" not in source:
-        raise InputError("--redacted-column and --redacted-join are about a file of output. Give it in --redacted.")
-    source = inputs.merged(source, {"reading": drop_unset(encoding=encoding)})
+        flag = flag_of(f"redacted_{next(iter(source['redacted_reading']))}")
+        raise InputError(f"{flag} is about a file of output. Give it in --redacted.")
     return options | {"templates": messages, "messages": source}
 
 

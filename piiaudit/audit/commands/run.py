@@ -1,28 +1,25 @@
 """This module is `piiaudit run`, which carries out a name audit."""
 
 from piiaudit.audit.commands import inputs, real_messages
-from piiaudit.commands import common
+from piiaudit.commands import common, reading_options
 from piiaudit.commands.common import drop_unset
 
 
+@reading_options.reads(
+    columns=reading_options.NAMES,
+    template_reading=reading_options.TEMPLATES,
+    message_reading=reading_options.MESSAGES_BESIDE_NAMES,
+    redacted_reading=reading_options.REDACTED_OUTPUT,
+)
 def run(
     out: common.Out,
     masker: common.Maskers = None,
     names: inputs.Names = None,
     templates: inputs.Templates = None,
-    template_column: inputs.TemplateColumn = None,
-    template_sheet: inputs.TemplateSheet = None,
     messages: real_messages.Messages = None,
     redacted: real_messages.Redacted = None,
-    text_column: real_messages.TextColumns = None,
     person_column: real_messages.PersonColumn = None,
     other_column: real_messages.OtherColumns = None,
-    message_sheet: real_messages.Sheet = None,
-    message_break: real_messages.MessageBreak = None,
-    tag_column: real_messages.TagColumn = None,
-    tag_names: real_messages.TagNames = None,
-    offsets: real_messages.Offsets = None,
-    person_label: real_messages.PersonLabels = None,
     redacted_column: real_messages.RedactedColumn = None,
     redacted_join: real_messages.RedactedJoin = None,
     with_text: real_messages.WithText = False,
@@ -36,15 +33,6 @@ def run(
     race_threshold: inputs.RaceThreshold = None,
     gender_threshold: inputs.GenderThreshold = None,
     matching: inputs.Matching = None,
-    sheet: inputs.Sheet = None,
-    name_column: inputs.NameColumn = None,
-    count_column: inputs.CountColumn = None,
-    encoding: inputs.Encoding = None,
-    header_row: inputs.HeaderRow = None,
-    where: inputs.Where = None,
-    whole_lines: inputs.WholeLines = None,
-    sections: inputs.Sections = None,
-    keep_capitals: inputs.KeepCapitals = False,
     by: inputs.By = None,
     threshold: inputs.Threshold = None,
     rule: inputs.Rule = None,
@@ -62,6 +50,11 @@ def run(
     reuse: common.Reuse = False,
     yes: common.Yes = False,
     scheduler: common.Scheduler = None,
+    *,
+    columns: reading_options.Given,
+    template_reading: reading_options.Given,
+    message_reading: reading_options.Given,
+    redacted_reading: reading_options.Given,
 ) -> None:
     """Audit maskers on names put into templates, or on your real messages, and write the results and the report."""
     from piiaudit.audit.as_written.preparation import PreparedAudit
@@ -83,40 +76,27 @@ def run(
         scope=scope,
         closed_list=closed_list,
     )
-    encoding, text_encoding = inputs.file_encodings(encoding, names, messages or templates)
+    if messages is None:
+        inputs.share_encoding(columns, template_reading, names, templates)
+    elif names:
+        inputs.share_encoding(columns, message_reading, names, messages)
+    else:
+        message_reading = real_messages.take_plain_flags(columns, message_reading)
     source = drop_unset(
-        reading=drop_unset(
-            text_column=real_messages.one_text_column(text_column),
-            sheet=message_sheet,
-            message_break=message_break,
-            tag_column=tag_column,
-            tag_names=tag_names,
-            offsets=offsets,
-            person_labels=person_label,
-        ),
+        reading=message_reading,
         person_column=person_column,
         other_columns=other_column,
         redacted=redacted,
-        redacted_reading=drop_unset(column=redacted_column, join=redacted_join),
+        redacted_reading=redacted_reading | drop_unset(column=redacted_column, join=redacted_join),
     )
     options = drop_unset(
         names=names,
         templates=templates,
-        template_reading=drop_unset(text_column=template_column, sheet=template_sheet),
+        template_reading=template_reading,
         maskers=masker,
         variants=variant,
         per_name=per_name,
-        columns=inputs.column_options(
-            keep_capitals,
-            sheet=sheet,
-            name=name_column,
-            count=count_column,
-            encoding=encoding,
-            header_row=header_row,
-            where=where,
-            whole_lines=whole_lines,
-            sections=sections,
-        ),
+        columns=columns,
         selection=drop_unset(
             race_threshold=race_threshold,
             gender_threshold=gender_threshold,
@@ -136,11 +116,10 @@ def run(
         [*(masker or ()), *(file.setup.maskers if file else ())],
     )
     if is_as_written:
-        options = real_messages.with_messages(options, messages, source, text_encoding)
+        options = real_messages.with_messages(options, messages, source)
         audit = real_messages.prepare(file, options, with_names=not no_names)
     else:
         real_messages.refuse_without_messages(source, with_text=with_text, possibly_visible=possibly_visible)
-        options = inputs.merged(options, drop_unset(template_reading=drop_unset(encoding=text_encoding)))
         audit = PreparedAudit(inputs.plan_from_options(file, options, with_names=not no_names))
     if warning := cannot_pass_warning(audit.plan):
         common.warn([warning])

@@ -11,7 +11,8 @@ from piiaudit.errors import InputError
 from piiaudit.inputs.annotated import conll, span_json
 from piiaudit.inputs.annotated.record import AnnotatedText, Annotations
 from piiaudit.inputs.files import counted, quoted
-from piiaudit.inputs.kinds import TABLE_OPTIONS, ColumnRole, InputKind
+from piiaudit.inputs.flags import TABLE_OPTIONS
+from piiaudit.inputs.kinds import ColumnRole, InputKind
 from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.reading import attaching, control_for
 from piiaudit.inputs.sources import DecodedFile

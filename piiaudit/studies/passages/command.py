@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from piiaudit.commands import common, text_options
+from piiaudit.commands import common, reading_options
 from piiaudit.maskers.spec import DEFAULT_MASKER
 
 Passages = Annotated[
@@ -28,6 +28,7 @@ def set_sources(sets: list[str] | None) -> list[str]:
     return [source for value in sets or () for source in (value, value.rpartition(":")[0])]
 
 
+@reading_options.reads(passage_reading=reading_options.PASSAGES)
 def passages(
     out: common.Out,
     maskers: common.Maskers = None,
@@ -44,22 +45,17 @@ def passages(
     fills: Annotated[int, typer.Option(min=1, help="How often each passage is filled for each set.")] = 50,
     threshold: Annotated[float, typer.Option(min=0, help="Ignore detections with a lower score.")] = 0.0,
     seed: Seed = 0,
-    encoding: text_options.Encoding = None,
-    sheet: text_options.Sheet = None,
-    text_column: text_options.TextColumn = None,
-    tag_column: text_options.TagColumn = None,
-    tag_names: text_options.TagNames = None,
-    offsets: text_options.Offsets = None,
-    person_labels: text_options.PersonLabels = None,
     no_cache: common.NoCache = False,
     reuse: common.Reuse = False,
     yes: common.Yes = False,
+    *,
+    passage_reading: reading_options.Given,
 ) -> None:
     """Score name finding in passages by name set: precision, recall, F1, and tests for pairs of sets."""
     from piiaudit.commands.execution import checked_folder, execute_run
     from piiaudit.engine import result_files
     from piiaudit.inputs.options import ReadingOptions
-    from piiaudit.records import check_threshold
+    from piiaudit.records import check_threshold, validate_input
     from piiaudit.studies.passages.design import PassageSetup, create_study, design
     from piiaudit.studies.passages.name_sets import DEFAULT_SETS
     from piiaudit.studies.passages.results import parse_pairs
@@ -68,15 +64,7 @@ def passages(
     check_threshold(threshold)
     common.check_reuse(reuse, no_cache)
     folder = checked_folder(out, result_files.PASSAGES, [passages, *set_sources(sets)], maskers)
-    choices = ReadingOptions(
-        encoding=encoding,
-        sheet=sheet,
-        text_column=text_column,
-        tag_column=tag_column,
-        tag_names=tag_names,
-        offsets=offsets,
-        person_labels=tuple(person_labels or ()),
-    )
+    choices = validate_input(ReadingOptions, passage_reading, "The options")
     setup = PassageSetup(
         passages=passages,
         reading=choices,

@@ -13,7 +13,8 @@ from piiaudit.inputs.annotated import persons
 from piiaudit.inputs.annotated.reader import is_json, read_annotated_passages
 from piiaudit.inputs.annotated.record import Annotations
 from piiaudit.inputs.files import counted, quoted
-from piiaudit.inputs.kinds import ANNOTATION_OPTIONS, InputKind
+from piiaudit.inputs.flags import ANNOTATION_OPTIONS
+from piiaudit.inputs.kinds import InputKind
 from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.questions import question
 from piiaudit.inputs.reading import Reading, attaching

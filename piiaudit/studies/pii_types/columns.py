@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from itertools import permutations
 
 from piiaudit.inputs.annotated.reader import is_json
-from piiaudit.inputs.kinds import ANNOTATION_OPTIONS, ColumnRole, InputKind, RowSign
+from piiaudit.inputs.flags import ANNOTATION_OPTIONS
+from piiaudit.inputs.kinds import ColumnRole, InputKind, RowSign
 from piiaudit.inputs.sheets import HEADER_DEPTH, Row
 from piiaudit.inputs.sources import DecodedFile
 from piiaudit.inputs.tables import Table, filled, heading_key

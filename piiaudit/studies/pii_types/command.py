@@ -5,12 +5,13 @@ from typing import Annotated
 
 import typer
 
-from piiaudit.commands import common, text_options
+from piiaudit.commands import common, reading_options
 from piiaudit.commands.common import Maskers, NoCache, Out, Yes
 from piiaudit.errors import InputError
 from piiaudit.maskers.spec import DEFAULT_MASKER
 
 
+@reading_options.reads(case_reading=reading_options.CASES, labels_reading=reading_options.LABEL_MAPS)
 def types(
     out: Out,
     masker: Maskers = None,
@@ -28,25 +29,18 @@ def types(
         Path | None, typer.Option(metavar="FILE", help="Changes to the label maps, in the form of labels.csv.")
     ] = None,
     threshold: Annotated[float, typer.Option(min=0, max=1, help="Ignore detections that score less.")] = 0.0,
-    encoding: text_options.Encoding = None,
-    sheet: text_options.Sheet = None,
-    text_column: text_options.TextColumn = None,
-    seed_column: text_options.SeedColumn = None,
-    type_column: text_options.TypeColumn = None,
-    dimension_column: text_options.DimensionColumn = None,
-    tag_column: text_options.TagColumn = None,
-    tag_names: text_options.TagNames = None,
-    offsets: text_options.Offsets = None,
-    person_labels: text_options.PersonLabels = None,
     no_cache: NoCache = False,
     reuse: common.Reuse = False,
     yes: Yes = False,
+    *,
+    case_reading: reading_options.Given,
+    labels_reading: reading_options.Given,
 ) -> None:
     """Measure how well maskers find and label each type of PII."""
     from piiaudit.commands.execution import checked_folder, execute_run
     from piiaudit.engine import result_files
     from piiaudit.inputs.options import ReadingOptions
-    from piiaudit.records import check_threshold
+    from piiaudit.records import check_threshold, validate_input
     from piiaudit.studies.pii_types import generator, reading
     from piiaudit.studies.pii_types.labels import with_every_type
     from piiaudit.studies.pii_types.results import create_study
@@ -55,18 +49,7 @@ def types(
     check_threshold(threshold)
     common.check_reuse(reuse, no_cache)
     folder = checked_folder(out, result_files.PII_TYPES, [cases, labels], masker)
-    choices = ReadingOptions(
-        encoding=encoding,
-        sheet=sheet,
-        text_column=text_column,
-        seed_column=seed_column,
-        type_column=type_column,
-        dimension_column=dimension_column,
-        tag_column=tag_column,
-        tag_names=tag_names,
-        offsets=offsets,
-        person_labels=tuple(person_labels or ()),
-    )
+    choices = validate_input(ReadingOptions, case_reading, "The options")
     if cases is None:
         choices.check_built_in("generated texts")
         case_set = generator.generate(generator.DEFAULT_SIZE if size is None else size, seed or 0)
@@ -75,7 +58,11 @@ def types(
             case_set = reading.load_cases(cases, progress, choices)
     else:
         raise InputError("--size and --seed are for generated texts. Leave them out, or leave out --cases.")
-    changes = reading.read_changes(labels) if labels else []
+    if labels_reading and not labels:
+        flag = reading_options.LABEL_MAPS.flag(next(iter(labels_reading)))
+        raise InputError(f"{flag} is about a file of label maps. Give it in --labels, or leave it out.")
+    label_choices = validate_input(ReadingOptions, labels_reading, "The options")
+    changes = reading.read_changes(labels, label_choices) if labels else []
     specs = [with_every_type(spec) for spec in masker or [DEFAULT_MASKER]]
     common.warn(case_set.all_notes())
     common.confirm_remote(specs, case_set.texts(), yes)

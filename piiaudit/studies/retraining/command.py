@@ -4,12 +4,13 @@ from typing import Annotated
 
 import typer
 
-from piiaudit.commands import common, text_options
+from piiaudit.commands import common, reading_options
 from piiaudit.errors import InputError
 from piiaudit.maskers.spec import DEFAULT_MASKER
 from piiaudit.studies.passages.command import Passages, Sets, set_sources
 
 
+@reading_options.reads(passage_reading=reading_options.PASSAGES)
 def retrain(
     out: common.Out,
     maskers: Annotated[
@@ -32,21 +33,17 @@ def retrain(
     steps: Annotated[int, typer.Option(min=1, help="Updates for each model, of 16 texts each.")] = 200,
     mentions: Annotated[int, typer.Option(min=10, help="About how many test mentions each set gets.")] = 600,
     seed: Annotated[int, typer.Option(min=0, help="Divides passages and names into training and test.")] = 0,
-    encoding: text_options.Encoding = None,
-    sheet: text_options.Sheet = None,
-    text_column: text_options.TextColumn = None,
-    tag_column: text_options.TagColumn = None,
-    tag_names: text_options.TagNames = None,
-    offsets: text_options.Offsets = None,
-    person_labels: text_options.PersonLabels = None,
     no_cache: common.NoCache = False,
     reuse: common.Reuse = False,
     yes: common.Yes = False,
+    *,
+    passage_reading: reading_options.Given,
 ) -> None:
     """Train spaCy's name finder with and without synthetic copies from the worst-served name sets, and compare."""
     from piiaudit.commands.execution import checked_folder, execute_run
     from piiaudit.engine import result_files
     from piiaudit.inputs.options import ReadingOptions
+    from piiaudit.records import validate_input
     from piiaudit.studies.passages.name_sets import DEFAULT_SETS
     from piiaudit.studies.retraining.design import RetrainSetup, create_retraining, design
     from piiaudit.studies.retraining.study import STUDY
@@ -57,15 +54,7 @@ def retrain(
         )
     common.check_reuse(reuse, no_cache)
     folder = checked_folder(out, result_files.RETRAINING, [passages, base, *set_sources(sets)], maskers)
-    choices = ReadingOptions(
-        encoding=encoding,
-        sheet=sheet,
-        text_column=text_column,
-        tag_column=tag_column,
-        tag_names=tag_names,
-        offsets=offsets,
-        person_labels=tuple(person_labels or ()),
-    )
+    choices = validate_input(ReadingOptions, passage_reading, "The options")
     setup = RetrainSetup(
         passages=passages,
         reading=choices,
