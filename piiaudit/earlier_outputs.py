@@ -27,7 +27,7 @@ def withdrawn(arguments: list[str]) -> Iterator[None]:
     words = [] if "--help" in arguments else _split_at_equals(arguments)
     for option, word in itertools.pairwise(words):
         if option in ("--json", "--markdown"):
-            gate_files.withdraw_decision(option, Path(word))
+            gate_files.withdraw_decision(option.removeprefix("--"), Path(word))
     # A person at a terminal sees a typo's error, and keeps their results. A pipeline goes on to its gate.
     folders = [] if sys.stdin and sys.stdin.isatty() else _audits_to_be_replaced(words)
     for folder in folders:

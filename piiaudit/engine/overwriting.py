@@ -33,9 +33,11 @@ def state_of(path: Path, written_digests: Collection[str]) -> FileState:
         return FileState.FREE
     if path.is_symlink() or not path.is_file():
         return FileState.FOREIGN
-    if not written_digests:
-        return FileState.FREE if path.stat().st_size == 0 else FileState.FOREIGN
-    return FileState.UNEDITED if content_digest(path) in written_digests else FileState.EDITED
+    if written_digests and content_digest(path) in written_digests:
+        return FileState.UNEDITED
+    if path.stat().st_size == 0:  # such as a temporary file that a script has made for the output
+        return FileState.FREE
+    return FileState.EDITED if written_digests else FileState.FOREIGN
 
 
 def refusal(path: Path, state: FileState, elsewhere: str) -> OverwriteError:

@@ -219,6 +219,15 @@ def test_the_gate_keeps_a_users_file_and_sets_an_edited_summary_aside(tmp_path):
     assert json.loads((tmp_path / "gate.json").read_text())["decision"] == "error"
 
 
+def test_a_gate_that_cannot_write_one_file_has_no_pass_in_the_other_and_an_empty_file_is_free(tmp_path):
+    command = "gate", exported(tmp_path, "audit", TABLE, perfect), "--json", "gate.json"
+    for _ in range(2):
+        (tmp_path / "gate.json").write_text("")
+        cli(*command, cwd=tmp_path)
+    cli(*command, "--markdown", "gate.json/gate.md", cwd=tmp_path, status=2)
+    assert "cannot be written" in json.loads((tmp_path / "gate.json").read_text())["reason"]
+
+
 @pytest.mark.parametrize(
     ("command", "at_terminal", "is_marked"),
     [

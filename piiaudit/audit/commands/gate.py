@@ -54,7 +54,8 @@ def gate(
     from piiaudit.audit.views import gate as view
     from piiaudit.maskers.local_paths import without_folders
 
-    gate_files.check([path for path in (json, markdown) if path], input_paths([results, baseline]))
+    files = drop_unset(json=json, markdown=markdown)
+    gate_files.check(list(files.values()), input_paths([results, baseline]))
     try:
         if baseline_masker is not None and baseline is None:
             raise InputError("--baseline-masker picks a masker of the baseline. Give that too, with --baseline.")
@@ -70,18 +71,15 @@ def gate(
         )
         baseline_audit = Audit.open(baseline) if baseline else None
         outcome = judge(audit_results, masker or (), baseline_audit, baseline_masker)
-    except AuditError as error:
-        message = without_folders(str(error))
+        _print_outcome(outcome, results)
         if json:
-            gate_files.write(json, view.error_as_json(message))
+            gate_files.write(json, view.as_json(outcome))
         if markdown:
-            gate_files.write(markdown, view.error_as_markdown(message))
+            gate_files.write(markdown, view.as_markdown(outcome))
+    except AuditError as error:
+        for kind, path in files.items():
+            gate_files.write_error(kind, path, without_folders(str(error)))
         raise
-    _print_outcome(outcome, results)
-    if json:
-        gate_files.write(json, view.as_json(outcome))
-    if markdown:
-        gate_files.write(markdown, view.as_markdown(outcome))
     raise typer.Exit(view.EXIT_STATUS[outcome.decision])
 
 

@@ -3,6 +3,7 @@
 import itertools
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from piiaudit.commands import common
@@ -15,20 +16,27 @@ _MARKDOWN_HEADING = "## piiaudit: "
 _JSON_KEYS = {"format", "decision", "exit_status", "reason"}
 
 
-def withdraw_decision(option: str, path: Path) -> None:
+def withdraw_decision(kind: str, path: Path) -> None:
     """Put an error in place of an earlier decision, before anything can stop the gate from writing its own.
 
-    `option` is the one that names the file. A decision that somebody has edited is moved to a new name first, and any
+    `kind` is "json" or "markdown". A decision that somebody has edited is moved to a new name first, and any
     other file is left alone.
     """
     if not _holds_decision(path):
         return
+    with suppress(OSError):  # an edited file that cannot be moved is refused by `check`
+        if OutputFile(path).state() is FileState.EDITED:
+            _set_aside(path.resolve())
+        write_error(kind, path, _NOT_FINISHED)
+
+
+def write_error(kind: str, path: Path, message: str) -> None:
+    """Write an error into the file of this kind. One that cannot be written must not keep it from the other."""
     from piiaudit.audit.views import gate as view
 
-    if OutputFile(path).state() is FileState.EDITED:
-        _set_aside(path.resolve())
-    as_error = view.error_as_json if option == "--json" else view.error_as_markdown
-    write(path, as_error(_NOT_FINISHED))
+    as_error = view.error_as_json if kind == "json" else view.error_as_markdown
+    with suppress(InputError):
+        write(path, as_error(message))
 
 
 def check(outputs: Sequence[Path], inputs: Sequence[Path]) -> None:
