@@ -56,16 +56,19 @@ def _ordinary_number() -> regex.Pattern[str]:
     with_commas = r"[1-9]\d{0,2}(?:,\d{3}){1,3}(?:\.\d\d?)?"
     quantity = rf"(?:\d{{1,3}}|{decimal}|{round_number}|{with_commas})"
     time = rf"{HOUR}(?:[.h][0-5]\d)?(?i:[ap]m|h)?"
-    forms_by_example = {
+    # Each form stands under an example of it.
+    forms = {
         "49.99": quantity,
         "2019/20": rf"{YEAR}(?:[-/](?:{YEAR}|\d\d))?",
-        "1990s": r"[12]\d\d0(?:['’]?s|ern?)(?:-\p{L}+)?",
         "9am-5.30pm": rf"{time}(?:-{time})?",
         "24/7": r"\d\d?[-/:]\d\d?",
         "100-250": r"[1-9]0-[12]?\d0|[1-9]\d0-(?:\d\d0|\d[05]00)",
         "120/80": r"[1-9]\d\d?/[1-9]\d",
         "v2.3.1": r"[vV]?\d\d?(?:\.\d\d?){1,2}",
         "1,2,3": r"\d(?:[-,/]\d){1,3}",
+    }
+    forms_with_letters = {
+        "1990s": r"[12]\d\d0(?:['’]?s|ern?)(?:-\p{L}+)?",
         "4th-7th": r"\d\d?(?:st|nd|rd|th)-\d\d?(?:st|nd|rd|th)",
         "3-year-old": rf"(?:{quantity}|\d\d?[-:]\d\d?)(?:-?\p{{Ll}}{{1,12}}|-\p{{Lu}}\p{{Ll}}+)(?:-\p{{L}}+)*",
         "mid-2019": rf"(?:\p{{L}}+-)*(?<!\p{{Lu}}-)\p{{L}}+-(?:\d\d?|{YEAR})(?:s|th)?(?:-\p{{Ll}}+)*",
@@ -77,7 +80,8 @@ def _ordinary_number() -> regex.Pattern[str]:
         "EUR1250": rf"{currency}{_AMOUNT}",
         "covid-19": any_of(words("term")),
     }
-    return regex.compile("|".join(forms_by_example.values()))
+    # Most numbers have no letter, and need not be tried against every unit.
+    return regex.compile(rf"{'|'.join(forms.values())}|(?=.*\p{{L}})(?:{'|'.join(forms_with_letters.values())})")
 
 
 def _has_unit(text: str, start: int, end: int) -> bool:
