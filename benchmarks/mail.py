@@ -42,12 +42,13 @@ def read_every_text(path: Path) -> list[str]:
 
 
 def write_crowded_mail(folder: Path, people: int) -> tuple[Path, Path]:
-    """Write a mail that names so many people, and the list of them."""
+    """Write a mail that goes to so many people and names each, and the list of them."""
     Faker.seed(0)
     faker = Faker(["en_US", "de_DE", "fr_FR", "it_IT"])
     names = [f"{faker.first_name()} {faker.last_name()}" for _ in range(people)]
     body = "".join(f"Please give the keys to {name} on Monday.\n" for name in names)
-    (folder / "crowd.eml").write_text(f"From: desk@example.com\nSubject: Keys\n\n{body}", "utf-8")
+    recipients = ",\n ".join(f"{name} <{number}@example.com>" for number, name in enumerate(names))
+    (folder / "crowd.eml").write_text(f"To: {recipients}\nSubject: Keys\n\n{body}", "utf-8")
     (folder / "people.csv").write_text("\n".join(["name", *names]), "utf-8")
     return folder / "crowd.eml", folder / "people.csv"
 

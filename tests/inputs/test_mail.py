@@ -124,6 +124,7 @@ def test_a_missing_or_wrong_charset():
     found = read_path(CASES / "no-charset.eml")
     assert "schöne Grüße" in found.texts[0]
     assert "Windows-1252" in found.notes[0]
+    assert [(control.field, control.selected) for control in found.reading.controls] == [("encoding", "cp1252")]
     assert "Šimon Žižka" in read_path(CASES / "wrong-charset.eml").texts[0]
 
 

@@ -23,6 +23,7 @@ from piiaudit.corpus.people_list import PeopleList
 from piiaudit.errors import InputError
 from piiaudit.inputs.files import quoted
 from piiaudit.inputs.messages.record import Messages
+from piiaudit.inputs.messages.unread import skipping
 from piiaudit.messages.metadata import MessageMetadata, role_of
 from piiaudit.presentation.wording import count, listed_in_quotes
 from piiaudit.progress import Progress, silent
@@ -94,7 +95,8 @@ def match_people(
         kind: _Source = "column" if people is None else "list"
         one_word = sum(map(index.matcher.needs_a_column, range(len(index.people))))
         search = _Search(kind, index.people, found, columns, ties.of_message, index.repeated_rows, one_word)
-    kept = [() if is_too_long(text) else found for text, found in zip(messages.texts, search.people, strict=True)]
+    messages = _without_crowded(messages, search.people)
+    kept = [found if _is_checked(messages, row) else () for row, found in enumerate(search.people)]
     search = replace(search, people=kept)
 
     rows = sorted({person.row for found in kept for person in found} - {OTHER_PERSON})
@@ -103,6 +105,17 @@ def match_people(
     place = {row: place for place, row in enumerate(rows)} | {OTHER_PERSON: OTHER_PERSON}
     renumbered = [[person._replace(row=place[person.row]) for person in found] for found in kept]
     return MatchedMessages(messages, metadata, codes, _name_set(search.listed, rows, title), renumbered, counts)
+
+
+def _without_crowded(messages: Messages, people: Sequence[Sequence[NamedPerson]]) -> Messages:
+    """Skip the messages that name more people than the limit."""
+    rows = [row for row, found in enumerate(people) if len(found) > limits.MESSAGE_PEOPLE]
+    reason = f"names more people than the limit of {limits.MESSAGE_PEOPLE:,}"
+    return skipping(messages, rows, reason, "Split such messages into shorter ones.")
+
+
+def _is_checked(messages: Messages, row: int) -> bool:
+    return row not in messages.unread and not is_too_long(messages.texts[row])
 
 
 def _by_annotations(messages: Messages, people: PeopleList | None, source: MessageSource) -> _Search:

@@ -171,7 +171,7 @@ def plan_audit(
     templates = message_templates(matched, rows, unsampled, progress)
 
     progress("Planning the audit", None)
-    notes = (*inputs.messages.notes, *matched.metadata.notes)
+    notes = (*matched.messages.notes, *matched.metadata.notes)
     message_set = TemplateSet(inputs.title, tuple(templates), f"The user's messages in {inputs.title}.", notes)
     people = [[place[person.row] for person in matched.people[row] if person.row in place] for row in rows]
     if inputs.release:

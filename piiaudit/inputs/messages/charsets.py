@@ -42,9 +42,17 @@ class MailDecoder:
         self._chosen = files.find_encoding(b"", "", chosen) if chosen else ""
         # The first text that was read in each guessed encoding.
         self.guesses: dict[str, str] = {}
+        # The first encoding from before Unicode that any text was read in, or "".
+        self.legacy_encoding = ""
 
     def decode(self, data: bytes, declared: str) -> tuple[str, str]:
         """Return the text and the encoding that it was read in. `declared` may be empty."""
+        text, encoding = self._decode(data, declared)
+        if not self.legacy_encoding and not data.isascii() and files.is_legacy(encoding):
+            self.legacy_encoding = encoding
+        return text, encoding
+
+    def _decode(self, data: bytes, declared: str) -> tuple[str, str]:
         for encoding in self._candidates(data, declared):
             text = _decoded_if_fitting(data, encoding)
             if text is not None and (encoding == self._chosen or not _is_another_script(text, encoding)):

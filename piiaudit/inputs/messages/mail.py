@@ -26,6 +26,7 @@ from piiaudit.inputs.messages.record import (
     Upload,
 )
 from piiaudit.inputs.messages.unread import with_unread
+from piiaudit.inputs.sources import encoding_control
 from piiaudit.inputs.texts import TextReading
 
 _HEADINGS = [THREAD, SENDER, SENDER_ADDRESS, RECIPIENTS, RECIPIENT_ADDRESSES]
@@ -110,7 +111,7 @@ def read_mail(uploads: Sequence[Upload], encoding: str | None, *, as_written: bo
     sentence = f"{files.counted(len(labels), 'mail')} from {title}: the subject and body of each, without attachments."
     messages = Messages(
         _MailTexts(texts, render_html=not as_written),
-        TextReading(sentence),
+        TextReading(sentence, (encoding_control(decoder.legacy_encoding),) if decoder.legacy_encoding else ()),
         notes=_notes(decoder, len(deleted), len(uploads) - len(mail_files)),
         other_columns=pd.DataFrame(cells, columns=_HEADINGS),
         given_labels=labels,

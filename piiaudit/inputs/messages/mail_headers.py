@@ -53,8 +53,8 @@ class MailHeaders:
     def people(self, *headers: str) -> list[Correspondent]:
         """Return the people in these headers."""
         # Outlook parts people with semicolons, and leaves "Okafor, Ada" without quotation marks.
-        entries = [entry for value in self._values(*headers) for entry in _UP_TO_SEMICOLON.findall(value)]
-        people = [person for entry in entries for person in _people_in(entry.strip())]
+        entries = [entry.strip() for value in self._values(*headers) for entry in _UP_TO_SEMICOLON.findall(value)]
+        people = [person for entry in entries for person in _people_in(entry)]
         return [Correspondent(*map(self._without_encoded_words, person)) for person in people]
 
     def with_plain_addresses(self, text: str) -> str:
@@ -76,7 +76,7 @@ class MailHeaders:
         return [" ".join(self._without_raw_bytes(value).split()) for value in values]
 
     def _without_raw_bytes(self, value: str) -> str:
-        if value.isascii() and value.isprintable():
+        if value.isascii() and "\x1b" not in value:  # an escape starts Japanese text
             return value
         return self._decoded(value.encode("ascii", "surrogateescape"), self._encoding)
 

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from dataclasses import replace
 
 import lxml.etree
 import lxml.html
@@ -10,7 +9,7 @@ import lxml.html
 from piiaudit import limits
 from piiaudit.errors import InputError
 from piiaudit.inputs.messages.record import Messages
-from piiaudit.inputs.messages.unread import with_unread
+from piiaudit.inputs.messages.unread import skipping
 from piiaudit.inputs.tables import unguarded
 
 _TAG = re.compile(r"</(p|div|span|html|body|td|a|b|strong|li)>|<br ?/?>", re.IGNORECASE)
@@ -47,13 +46,8 @@ def too_deep_reason() -> str:
 
 def without_deep_html(messages: Messages) -> Messages:
     """Skip the messages whose HTML is too deep to be rendered."""
-    rows = {
-        row: too_deep_reason() for row, text in enumerate(messages.texts) if is_too_deep(text) and _TAG.search(text)
-    }
-    if not rows:
-        return messages
-    texts = ["" if row in rows else text for row, text in enumerate(messages.texts)]
-    return with_unread(replace(messages, texts=texts), rows, "Export such messages as plain text.")
+    rows = [row for row, text in enumerate(messages.texts) if is_too_deep(text) and _TAG.search(text)]
+    return skipping(messages, rows, too_deep_reason(), "Export such messages as plain text.")
 
 
 def html_to_text(html: str) -> str:

@@ -136,8 +136,8 @@ def _decoded(part: Message, decoder: MailDecoder) -> ShownText:
         raise UnreadableMailError(DAMAGED)
     text, encoding = decoder.decode(data, part.get_content_charset(""))
     is_html = part.get_content_subtype() == "html"
-    if not is_html and _parameter(part, "format") == "flowed":
-        text = _unflowed(text, deletes_space=_parameter(part, "delsp") == "yes")
+    if not is_html and "flowed" in part.get("Content-Type", "").lower():
+        text = _unflowed(text, deletes_space=str(part.get_param("delsp")).lower() == "yes")
     return ShownText(text.removeprefix("\ufeff"), is_html, encoding)
 
 
@@ -146,10 +146,6 @@ def _is_false_base64(part: Message) -> bool:
     if _has_defect(part, errors.InvalidBase64CharactersDefect):
         return any(len(line.split()) > 1 for line in str(part.get_payload()).splitlines())
     return _has_defect(part, errors.InvalidBase64LengthDefect)
-
-
-def _parameter(part: Message, name: str) -> str:
-    return str(part.get_param(name, "")).lower()
 
 
 def _unflowed(text: str, deletes_space: bool) -> str:

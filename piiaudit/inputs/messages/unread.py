@@ -1,6 +1,6 @@
 """Accounts for the messages that cannot be read. They keep their place, so that no count or verdict overlooks them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from piiaudit.errors import InputError
@@ -21,10 +21,20 @@ def with_unread(messages: Messages, reasons: Mapping[int, str], advice: str) -> 
     which = "; ".join(f"{_title(messages, row)} {reasons[row]}" for row in rows)
     if len(reasons) > len(rows):
         which += f"; and {len(reasons) - len(rows):,} more"
-    if len(reasons) == len(messages.texts):
+    unread = {**messages.unread, **reasons}
+    if len(unread) == len(messages.texts):
         raise InputError(f"No message could be read: {which}. {advice}")
     note = f"Skipped {counted(len(reasons), 'message')}: {which}. {advice}"
-    return replace(messages, unread={**messages.unread, **reasons}, notes=(*messages.notes, note))
+    return replace(messages, unread=unread, notes=(*messages.notes, note))
+
+
+def skipping(messages: Messages, rows: Collection[int], reason: str, advice: str) -> Messages:
+    """Take the text out of some messages, and mark them as `with_unread` does."""
+    if not rows:
+        return messages
+    reasons = dict.fromkeys(rows, reason)
+    texts = ["" if row in reasons else text for row, text in enumerate(messages.texts)]
+    return with_unread(replace(messages, texts=texts), reasons, advice)
 
 
 def _title(messages: Messages, row: int) -> str:
