@@ -69,7 +69,8 @@ def run_audit(
             unseen, so by default they are asked again.
         columns: How to read a file of names, such as `{"name": "Contact", "sheet": "Staff"}`. Whatever is left out is
             worked out from the file.
-        template_reading: How to read a file of templates: its `text_column`, `sheet` and `encoding`.
+        template_reading: How to read a file of templates: its `text_column`, `sheet`, `header_row`, `encoding`
+            and `where`.
         send_unreviewed: Whether templates that were made from real messages, and that nobody has reviewed, may be sent
             to a service. They may still hold real people's names.
 

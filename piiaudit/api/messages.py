@@ -74,7 +74,8 @@ def audit_messages(
         seed: Fixes the draw, the order of the messages and the tests.
         use_cache: Whether to read and write the cache of maskers' answers.
         reuse: Whether to take a service's or a Python function's earlier answers from the cache.
-        reading: How to read the messages: their `text_column`, `sheet`, `encoding` and `message_break`, or for
+        reading: How to read the messages: their `text_column`, `sheet`, `header_row`, `encoding`, `where` and
+            `message_break`, or for
             annotated text its `tag_column`, `tag_names`, `offsets` and `person_labels`.
         columns: How to read the file of `names`, as for `run_audit`.
         redacted_reading: How to read a second file of output: its `column`, and the heading of the ids to `join` it
@@ -150,7 +151,8 @@ def make_templates(
         seed: Fixes the sample of messages, and the values that are invented in place of other personal details.
         split: Columns of the messages to keep, so that results can be split by them. By default they are those such as
             a channel or a queue. An empty list keeps none.
-        reading: How to read the messages: their `text_column`, `sheet`, `encoding` and `message_break`.
+        reading: How to read the messages: their `text_column`, `sheet`, `header_row`, `encoding`, `where` and
+            `message_break`.
         columns: How to read the file of `names`, as for `run_audit`.
 
     Returns:

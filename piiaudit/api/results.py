@@ -21,7 +21,7 @@ from piiaudit.engine import result_files
 from piiaudit.engine.overwriting import input_paths
 from piiaudit.engine.results_folder import ResultsFolder
 from piiaudit.errors import InputError, OverwriteError
-from piiaudit.inputs.names.reading import Reading
+from piiaudit.inputs.names.reading import NameReading
 from piiaudit.records import as_input_error
 
 
@@ -139,7 +139,7 @@ class Results:
             decisions[spec] = verdict.decision if verdict else None
         return decisions
 
-    def reading(self) -> Reading | None:
+    def reading(self) -> NameReading | None:
         """Tell how the user's file of names was read.
 
         Returns:

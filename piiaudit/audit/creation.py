@@ -32,6 +32,8 @@ def load_names(setup: Setup, progress: Progress = silent) -> tuple[Setup, NameSe
 
     The set-up is returned too, with the number of people that was drawn, so that the draw can be repeated.
     """
+    if setup.columns and setup.names in catalog.NAME_SETS:
+        setup.columns.check_built_in(setup.names)
     setup = setup.with_grouping_columns()
     if setup.selection.unit == "name":
         return setup, catalog.load_names(setup.names, setup.selection, setup.columns, progress)

@@ -94,10 +94,18 @@ class _Candidate:
     @cached_property
     def matches_data(self) -> bool:
         """Whether a cell is of the same type as those below it, or comes again among them."""
-        return any(
-            (column_type and self._type_of(cell) == column_type) or cell.casefold() in map(str.casefold, values)
-            for cell, values, column_type in self._columns
-        )
+        for cell, values, column_type in self._columns:
+            if column_type and self._type_of(cell) == column_type:
+                return True
+            # Among numbers, a known heading comes again as the header of a later section.
+            if column_type and self.is_heading(cell):
+                continue
+            if cell.casefold() in map(str.casefold, values):
+                return True
+            # "customer" above "agent" is a speaker, although either can be a heading.
+            if self.is_heading(cell) and all(map(self.is_heading, values)):
+                return True
+        return False
 
     @cached_property
     def _columns(self) -> list[tuple[str, list[str], str]]:
@@ -118,6 +126,12 @@ class _Candidate:
         is_code = len(cell) < _LONGEST_CODE and (_CODE.fullmatch(cell) or numerals.is_number(cell))
         return "code" if is_code else ""
 
+    def _has_strong_evidence(self) -> bool:
+        """Say whether known headings and the types of its cells together outweigh what speaks against it."""
+        if not (self.known and self.differs_from_data):
+            return False
+        return not self.matches_data or (self.known > 1 and not self.looks_like_data)
+
     def readings(self) -> set[int]:
         """Return the plausible header rows, by this row alone: its own number, `NO_HEADER`, or both."""
         header, data = {self.number}, {NO_HEADER}
@@ -125,10 +139,10 @@ class _Candidate:
             return header
         if self.sign is RowSign.DATA:
             return data
-        if self.known and self.differs_from_data:
+        if self._has_strong_evidence():
             return header
         if self.sign is RowSign.LIKE_DATA:
-            has_support = self.differs_from_data or (self.known and not self.matches_data)
+            has_support = self.heads_a_role or (not self.matches_data and (self.known or self.differs_from_data))
             return header | data if has_support else data
         if self.matches_data and not self.heads_a_role:
             return header | data if self.differs_from_data else data

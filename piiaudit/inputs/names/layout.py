@@ -48,8 +48,15 @@ def _judge_row(row: Row, below: list[Row]) -> RowSign:
     labelled = [_column(below, place) for place, cell in enumerate(row[1]) if group_labels.is_known(cell)]
     if any(column.labels or (len(column.values) < 3 and not column.numeric) for column in labelled):
         return RowSign.DATA
-    has_name = any(has_first_name(cell) and not is_heading(cell) for cell in values)
-    return RowSign.LIKE_DATA if has_name else RowSign.NOTHING
+    return RowSign.LIKE_DATA if any(map(_is_somebody, values)) else RowSign.NOTHING
+
+
+def _is_somebody(cell: str) -> bool:
+    """Recognise a common first name, or a full name with a common surname. Many single words are surnames too."""
+    if is_heading(cell):
+        return False
+    is_full_name = " " in cell and cell.istitle() and not headings.parse(cell).words
+    return has_first_name(cell) or (is_full_name and has_surname(cell.split()[-1]))
 
 
 def _judge_lone_cell(cell: str, below: list[str]) -> RowSign:

@@ -94,7 +94,6 @@ def test_defaults_follow_what_is_audited(options, closed_list, scope, size):
         ((*FILES, "--unit", "name"), "Leave out --unit name"),
         ((*FILES, "--matching", "none"), "Leave out --matching"),
         ((*FILES, "--redacted", "redacted", "--per-group", "2"), "Leave out --per-group"),
-        ((*FILES, "--text-column", "agent", "--text-column", "text"), "once for each --text-column"),
         ((*FILES, "--redacted-join", "id"), "Give it in --redacted"),
         ((*FILES[:2], "--names", "census-first"), "census-first is built in"),
         (("--redacted", "redacted"), "--redacted is for an audit of real messages"),

@@ -67,3 +67,32 @@ def test_exporting_sentences_takes_the_options_that_its_questions_name(sales, tm
     assert "--name-column 'Employee Name'" in cli(*command, status=2).stderr
     cli(*command, "--name-column", "Employee Name", "--encoding", "mac-roman", "--count-column", "none")
     assert (tmp_path / "sentences.csv").read_text(encoding="utf-8").count("Omar Muñoz") >= 40
+
+
+@pytest.mark.slow
+def test_a_question_offers_the_flags_of_its_own_file_in_the_command_at_hand(tmp_path):
+    names, templates, messages = (tmp_path / f"{name}.csv" for name in ("names", "templates", "messages"))
+    names.write_text("Adaeze,Upland\nWeimin,Lowland\n")
+    templates.write_text("English,German\nHi {name},Hallo {name}\n")
+    messages.write_text("wer,wortlaut\nAdaeze,Adaeze here and my parcel is late.\nWeimin,Please call Weimin back.\n")
+    run = ("run", "--masker", spec("erratic"), "--out", tmp_path / "out")
+    make = ("templates", messages, "--out", tmp_path / "made.csv")
+    asked = {
+        "Headings: --header-row 1": (*run, "--names", names),
+        "--template-column English": (*run, "--templates", templates),
+        "--message-header-row 1": (*run, "--messages", messages, "--names", names, "--header-row", "0"),
+        "--names-header-row 1": (*make, "--names", names),
+        "no headings: --header-row 0": make,
+    }
+    for flag, command in asked.items():
+        assert flag in cli(*command, status=2).stderr
+
+
+@pytest.mark.slow
+def test_rows_are_chosen_on_the_command_line_and_in_the_set_up(tmp_path):
+    names = tmp_path / "names.csv"
+    names.write_text("name,year,sex\nAda,2020,F\nTom,2021,M\nEve,2021,F\n")
+    cli("run", "--names", names, "--where", "year=2021", "--masker", spec("erratic"), "--out", tmp_path / "a")
+    assert tomllib.loads((tmp_path / "a/setup.toml").read_text())["columns"]["where"] == ["year=2021"]
+    assert set(piiaudit.open_audit(tmp_path / "a").outcomes()["name"]) == {"Tom", "Eve"}
+    assert "--where is for your own file" in cli("names", "census-first", "--where", "race=API", status=2).stderr
