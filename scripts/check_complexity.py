@@ -13,15 +13,7 @@ ROOT = Path(__file__).resolve().parent.parent
 CHECKED = ("app.py", "benchmarks/**/*.py", "pages/*.py", "piiaudit/**/*.py", "scripts/*.py", "tests/**/*.py")
 HIGHEST_IN_GRADE_C = 20
 # These guess the layout of a user's table, and are to be replaced by one reader. Add nothing to this list.
-TABLE_READERS = {
-    "piiaudit/inputs/names/bearers.py": {"find_count"},
-    "piiaudit/inputs/names/blocks.py": {"stack"},
-    "piiaudit/inputs/names/cells.py": {"clean_names"},
-    "piiaudit/inputs/names/people.py": {"_compose", "_from_cells", "find_names"},
-    "piiaudit/inputs/names/roles.py": {"_assign_figures", "_no_group", "assign"},
-    "piiaudit/inputs/names/sections.py": {"_find_titles", "label_sections"},
-    "piiaudit/inputs/names/shares.py": {"find_share_columns"},
-}
+TABLE_READERS = {}
 
 
 def functions_in(source: str) -> Iterator[Function]:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from piiaudit.corpus.model import NameSet, Selection
 from piiaudit.inputs.names.part_columns import GIVEN, PART_COLUMNS
-from piiaudit.inputs.names.reading import Reading
+from piiaudit.inputs.names.reading import NameReading
 
 Matching = Literal["strata", "range", "exponential", "none"]
 
@@ -50,7 +50,7 @@ class CountTable:
     race_column: str = "race"
     labels: pd.DataFrame | None = None
     sampling_defaults: SamplingDefaults = field(default_factory=SamplingDefaults)
-    reading: Reading | None = None
+    reading: NameReading | None = None
     # The `PART_COLUMNS`, where the source has its own columns for first name and surname.
     parts: pd.DataFrame | None = None
 

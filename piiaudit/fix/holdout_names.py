@@ -13,6 +13,7 @@ from piiaudit.corpus.model import NO_GROUPING, TESTED_SHARE, NameSet, Selection,
 from piiaudit.corpus.name_files import read_source
 from piiaudit.corpus.people import People
 from piiaudit.errors import InputError
+from piiaudit.inputs.names.roles import as_read_before
 from piiaudit.inputs.options import ReadingOptions
 
 # All that a built-in set or a file holds, before any sampling.
@@ -137,18 +138,19 @@ def holdout_source(
     selection = setup.selection.model_copy(update={"unit": plan.names.unit})
     location = other_location or own_location
     if location:
-        pool = _load_if_audited_pool(location, plan)
+        columns = as_read_before(setup.columns, plan.names.reading)
+        pool = _load_if_audited_pool(location, columns, plan)
         if pool is not None:
-            return HoldoutSource(plan, groupings, location, pool, selection, columns=setup.columns)
+            return HoldoutSource(plan, groupings, location, pool, selection, columns=columns)
     if other_location is not None:
         return _other_source(plan, groupings, other_location, other_columns)
     return HoldoutSource(plan, groupings, setup.names, pool=None, selection=selection)
 
 
-def _load_if_audited_pool(location: str, plan: Plan) -> NamePool | None:
+def _load_if_audited_pool(location: str, columns: ReadingOptions | None, plan: Plan) -> NamePool | None:
     """Read a set or a file as the audit read its own, and return it if the audit's names were drawn from it."""
     try:
-        pool = _load_pool(location, plan.setup.columns, plan)
+        pool = _load_pool(location, columns, plan)
     except InputError:  # the audit's own file may have gone or changed, and another may be laid out otherwise
         return None
     is_same_built_in_set = location == plan.setup.names and location in catalog.NAME_SETS

@@ -1,17 +1,21 @@
 """Rearranges tables whose columns come in blocks: girls beside boys, or a manager's beside an employee's."""
 
-import json
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from piiaudit.inputs import numerals
 from piiaudit.inputs.names import group_labels, headings
-from piiaudit.inputs.names.contents import share
+from piiaudit.inputs.names.contents import Column, share
 from piiaudit.inputs.names.headings import NAMES, SEXES
 from piiaudit.inputs.options import ReadingOptions
-from piiaudit.inputs.sheets import Row, Sheet, filled_rows
+from piiaudit.inputs.sheets import Row, Sheet
 from piiaudit.inputs.tables import filled, heading_key
+
+_JUDGED_ROWS = 50
+# The key of a column of names that is headed only by its group, such as "Girls".
+_UNDER_A_LABEL = "names under a label"
 
 
 def are_labels(row: Row, below: list[Row]) -> bool:
@@ -40,6 +44,41 @@ def plain_key(cell: str) -> object:
     return (meanings, heading.unknown) if heading.sex else heading_key(cell)
 
 
+def are_twins(one: Column, other: Column) -> bool:
+    """Say whether two columns have the same heading, but for a year or a sex."""
+    return _twin_key(one) == _twin_key(other) and not one.unnamed
+
+
+def own_twins(columns: list[Column], name: Column) -> dict[str, str]:
+    """Map the heading of each column in another block than the name's to that of its twin in the name's own block."""
+    place = columns.index(name)
+    holders = [p for p, c in enumerate(columns) if c is name or (c.wordy and len(c.values) > len(c.filled) / 2)]
+    twins: dict[object, list[int]] = {}
+    for other, column in enumerate(columns):
+        if not column.unnamed and not are_twins(name, column):
+            twins.setdefault(_twin_key(column), []).append(other)
+    found = {}
+    for places in twins.values():
+        own = _own_place(place, places, holders, len(columns)) if len(places) > 1 else None
+        if own is not None:
+            found |= {columns[other].title: columns[own].title for other in places if other != own}
+    return found
+
+
+def _twin_key(column: Column) -> object:
+    return column.numeric, plain_key(re.sub(r"\d", "", column.repeated_title))
+
+
+def _own_place(name: int, twins: list[int], holders: list[int], width: int) -> int | None:
+    """Find which of the twins is the name's. None unless they all follow a column of names, or all precede one."""
+    has_names = [any(start < p < end for p in holders) for start, end in pairwise([-1, *twins, width])]
+    if all(has_names[:-1]) and (not has_names[-1] or name < twins[0]):
+        return next(place for place in twins if place > name)
+    if all(has_names[1:]) and not has_names[0]:
+        return max(place for place in twins if place < name)
+    return None
+
+
 def stack(sheet: Sheet, header_row: int, asked: ReadingOptions) -> Sheet | None:
     """Make one list of blocks that stand side by side, with each block's label as a group. None if there are none."""
     header_index = _position(sheet, header_row)
@@ -47,36 +86,50 @@ def stack(sheet: Sheet, header_row: int, asked: ReadingOptions) -> Sheet | None:
         return None
     header = [cell.strip() for cell in sheet.rows[header_index][1]]
     below = sheet.rows[header_index + 1 :]
-    bare = {place for place, cell in enumerate(header) if _heads_names(cell, place, below[:50])}
-    keys = ["name" if place in bare else plain_key(cell) for place, cell in enumerate(header)]
-    for place, cell in enumerate(header):
-        # "Nombre" is a number in French, and a name in Spanish.
-        if keys[place] == "count" and headings.parse(cell).is_name and not _are_numbers(place, below[:50]):
-            keys[place] = "name"
-    named = [
-        p for p, cell in enumerate(header) if p in bare or (headings.parse(cell).has(*NAMES) and keys[p] != "count")
-    ]
-    anchors = [place for place in named if keys[place] == keys[named[0]]]
-    if len(anchors) < 2 or any(headings.parse(header[p]).is_name and keys.count(keys[p]) == 1 for p in named):
+    keys, anchors = _keys_and_anchors(header, below[:_JUDGED_ROWS])
+    if len(anchors) < 2 or (asked.name and [header[place] for place in anchors].count(asked.name) == 1):
         return None
     spans = _spans(header, keys, anchors)
-    shared = [place for place, cell in enumerate(header) if cell and not any(place in span for span in spans)]
+    shared = sorted({place for place, cell in enumerate(header) if cell}.difference(*spans))
     labels = _labels(sheet.rows[header_index - 1][1] if header_index else (), header, anchors, spans)
     # Without labels, a second "Name" among other columns is somebody else's. A lone count is one block's, but whose?
     if (shared and not labels) or any(keys[place] == "count" for place in shared):
         return None
-    if asked.name and [header[place] for place in anchors].count(asked.name) == 1:
-        return None
-
-    titles = [header[place] for place in shared]
-    for places in zip(*spans, strict=True):
-        titles.append("name" if places[0] in bare else " / ".join(dict.fromkeys(header[place] for place in places)))
-    if labels:
-        titles.append(group_heading(labels, "group"))
-    rows = _stacked_rows(below, len(header), spans, shared, labels)
     has_band = bool(labels) and not group_in(header[anchors[0]])
     above = sheet.rows[: header_index - 1] if has_band else sheet.rows[:header_index]
-    return replace(sheet, rows=[*above, (header_row, tuple(titles)), *rows])
+    titles = _stacked_header(header, keys, spans, shared, labels)
+    rows = _stacked_rows(below, len(header), spans, shared, labels)
+    return replace(sheet, rows=[*above, (header_row, titles), *rows])
+
+
+def _keys_and_anchors(header: list[str], below: list[Row]) -> tuple[list[object], list[int]]:
+    """Return what each heading shares with its twins, and the place of each block's names."""
+    keys = list(map(plain_key, header))
+    named = []
+    for place, cell in enumerate(header):
+        if _heads_names(cell, place, below):
+            keys[place] = _UNDER_A_LABEL
+            named.append(place)
+        elif headings.parse(cell).has(*NAMES) and not _are_numbers(place, below):
+            # "Nombre" is a name in Spanish, and a number in French.
+            keys[place] = ("names", keys[place])
+            named.append(place)
+    # A column of names that has no twin, such as the surnames beside two first names, is in no block.
+    if any(headings.parse(header[place]).is_name and keys.count(keys[place]) == 1 for place in named):
+        return keys, []
+    return keys, [place for place in named if keys[place] == keys[named[0]]]
+
+
+def _stacked_header(
+    header: list[str], keys: list[object], spans: list[list[int]], shared: list[int], labels: list[str]
+) -> tuple[str, ...]:
+    titles = [header[place] for place in shared]
+    for places in zip(*spans, strict=True):
+        joined = " / ".join(dict.fromkeys(header[place] for place in places))
+        titles.append("name" if keys[places[0]] == _UNDER_A_LABEL else joined)
+    if labels:
+        titles.append(group_heading(labels, "group"))
+    return tuple(titles)
 
 
 def _stacked_rows(
@@ -137,40 +190,6 @@ def with_owners(sheet: Sheet, header_row: int) -> Sheet:
     return replace(
         sheet, rows=[*sheet.rows[: header_index - 1], (header_row, tuple(header)), *sheet.rows[header_index + 1 :]]
     )
-
-
-def flatten(sheet: Sheet) -> Sheet | None:
-    """Turn nested JSON such as {"name": {"first": …}} into a column "name.first". None if nothing is nested."""
-    assert sheet.keys is not None
-    if not any(cell.startswith('{"') for _, cells in sheet.rows[:200] for cell in cells):
-        return None
-
-    def leaves(key: str, value: object) -> dict[str, str]:
-        if value is None:
-            return {key: ""}
-        if not isinstance(value, dict):
-            return {key: value if isinstance(value, str) else json.dumps(value)}
-        return {path: cell for inner, item in value.items() for path, cell in leaves(f"{key}.{inner}", item).items()}
-
-    def parsed(cell: str) -> object:
-        try:
-            return json.loads(cell) if cell.startswith('{"') else cell
-        except ValueError:
-            return cell
-
-    records = [
-        {
-            path: leaf
-            for key, cell in zip(sheet.keys, cells, strict=False)
-            for path, leaf in leaves(key, parsed(cell)).items()
-        }
-        for _, cells in sheet.rows
-    ]
-    keys = list(dict.fromkeys(key for record in records for key in record))
-    rows = (
-        (number, [record.get(key, "") for key in keys]) for (number, _), record in zip(sheet.rows, records, strict=True)
-    )
-    return replace(sheet, keys=keys, rows=filled_rows(rows, sheet.file))
 
 
 def _position(sheet: Sheet, number: int) -> int | None:

@@ -40,6 +40,25 @@ def clean_names(
     cells = table.frame[parts[0]]
     for part in parts[1:]:
         cells = (cells + " " + table.frame[part].array).str.strip()
+    names = _tidied_names(table, cells, notes)
+    capitals = names[names.str.isupper().to_numpy(bool)]
+    if capitals.empty:
+        return names
+    if capitalise is None:
+        capitalise = _capitals_are_incidental(set(names.tolist()), has_counts)
+    if not capitalise:
+        return names
+    spellings = _usual_spellings(names)
+    example = capitals.iloc[0]
+    notes.append(
+        f"Names in capitals are written the usual way ({quoted(example)} as {quoted(spellings[example])}), "
+        "because maskers treat capitals differently."
+    )
+    return _respelt(names, spellings)
+
+
+def _tidied_names(table: Table, cells: pd.Series, notes: list[str]) -> pd.Series:
+    """Tidy the cells that are not plainly in order, and refuse one that cannot be a name. Adds to `notes`."""
     plain = cells.str.fullmatch(_PLAIN).to_numpy(bool)
     distinct = [cell for cell in cells[~plain].unique().tolist() if cell]
     is_list = len(distinct) > 1 and not plain.any() and all(map(_BULLET.match, distinct))
@@ -48,27 +67,18 @@ def clean_names(
         if problem := _problem(cell):
             raise table.error(cells.index[cells == cell][0], f"the name {quoted(cell)} {problem}.")
         names[cell] = tidied(_BULLET.sub("", cell, count=1) if is_list else cell)
-    if changed := {cell: name for cell, name in names.items() if cell != name}:
-        cells = pd.Series([changed.get(cell, cell) for cell in cells.tolist()], cells.index, dtype=str)
-
+    changed = {cell: name for cell, name in names.items() if cell != name}
     if lost := [quoted(name) for name in names.values() if "?" in name]:
         notes.append(
             f"A “?” may stand for a letter lost in saving: {abridged_list(lost, 3)}. Save as CSV UTF-8 to keep them."
         )
     if garbled := [f"{quoted(cell)} as {quoted(name)}" for cell, name in changed.items() if _GARBLED.search(cell)]:
         notes.append(f"Accents that an earlier saving garbled were repaired: {abridged_list(garbled, 3)}.")
-    capitals = cells[cells.str.isupper().to_numpy(bool)]
-    if capitalise is None and len(capitals):
-        capitalise = _capitals_are_incidental(set(cells.tolist()), has_counts)
-    if capitalise and len(capitals):
-        spellings = _usual_spellings(cells)
-        example = capitals.iloc[0]
-        notes.append(
-            f"Names in capitals are written the usual way ({quoted(example)} as {quoted(spellings[example])}), "
-            "because maskers treat capitals differently."
-        )
-        cells = pd.Series([spellings[cell] for cell in cells.tolist()], cells.index, dtype=str)
-    return cells
+    return _respelt(cells, changed) if changed else cells
+
+
+def _respelt(names: pd.Series, spellings: dict[str, str]) -> pd.Series:
+    return pd.Series([spellings.get(name, name) for name in names.tolist()], names.index, dtype=str)
 
 
 def tidied(cell: str) -> str:

@@ -11,7 +11,9 @@ from piiaudit.inputs.names import group_labels, headings
 from piiaudit.inputs.tables import heading_key
 
 SAMPLE = 1000
+YEAR = re.compile(r"(19|20)\d\d")
 _WORD = re.compile(r"[^\W\d_]{2,}")
+_CAPITALS_AND_DIGITS = re.compile(r"[A-Z\d_.-]+")
 _NAME = re.compile(r"[^\W\d_]+(?:[ ,.'’-]+[^\W\d_]+){0,5}\.?")
 
 
@@ -41,6 +43,14 @@ def has_surname(cell: str, among: int = 20_000) -> bool:
     return _NAME.fullmatch(cell) is not None and not _commonest(False, among).isdisjoint(words(cell))
 
 
+def _is_code(cell: str) -> bool:
+    digits = sum(map(str.isdigit, cell))
+    if _CAPITALS_AND_DIGITS.fullmatch(cell):
+        return digits > 0 or "_" in cell
+    # Ada100 is a made-up name.
+    return digits >= len(cell) / 2 and not (cell[:2].isalpha() and cell[:2].istitle())
+
+
 def share(cells: Iterable[str], test: Callable[[str], object]) -> float:
     """Return the share of the cells that pass a test, or 0 if there are none."""
     passed = [bool(test(cell)) for cell in cells]
@@ -57,10 +67,12 @@ class Column:
 
     def __init__(self, title: str, cells: pd.Series) -> None:
         self.title = title
+        # The heading as the file has it, without the place that tells it from others like it.
+        self.repeated_title = title.partition(" (column ")[0]
         self.cells = cells
         self.unnamed = re.fullmatch(r"Column \d+", title) is not None
         # Figures for one year stand under it.
-        self.year = re.fullmatch(r"(19|20)\d\d", title) is not None
+        self.year = YEAR.fullmatch(title) is not None
         self.heading = headings.parse("" if self.unnamed else title)
         self.rows: list[str] = sample(cells).tolist()
         self.filled = [cell for cell in self.rows if cell] or cells[cells != ""].head(SAMPLE).tolist()
@@ -69,6 +81,16 @@ class Column:
     def most(self, test: Callable[[str], object]) -> bool:
         """Say whether more than half of the distinct values pass a test."""
         return share(self.values, test) > 0.5
+
+    @property
+    def mostly_different(self) -> bool:
+        """Whether few rows share a value. Two rows are too few to tell."""
+        return len(self.values) > max(2, 0.8 * len(self.filled))
+
+    @cached_property
+    def codes(self) -> bool:
+        """Whether it holds codes such as XY1C01, 0017 or FIRST_NAME."""
+        return self.most(_is_code)
 
     @cached_property
     def numeric(self) -> bool:

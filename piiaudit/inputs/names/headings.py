@@ -12,7 +12,7 @@ from piiaudit.paths import BUILT_IN
 NAMES = frozenset({"name", "full", "first", "last"})
 SEXES = {"female": "F", "male": "M"}
 # These lists are about cells.
-_VALUES = ("flag", "letters", "company", "rest", "place", "honorific")
+_VALUES = ("flag", "letters", "company", "rest", "place", "honorific", "statistic")
 _LONGEST_PHRASE = 4
 
 
@@ -123,6 +123,11 @@ def is_heading(cell: str) -> bool:
     if heading.has(*NAMES, "race", "gender"):
         return len(heading.unknown) <= 3
     return bool(heading.words) and not heading.unknown and not heading.only(*SEXES)
+
+
+def is_statistic(text: str) -> bool:
+    """Say whether a heading or label names a rank, a percentage or another figure that is no count."""
+    return "%" in text or not words_for("statistic").isdisjoint(map(heading_key, heading_words(text)))
 
 
 def sex_of(label: str) -> str | None:

@@ -15,7 +15,7 @@ from piiaudit.inputs.names.contents import Column, has_first_name, has_surname, 
 from piiaudit.inputs.names.headings import NAMES, is_heading
 from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.questions import question
-from piiaudit.inputs.sheets import Row, Sheet
+from piiaudit.inputs.sheets import Row, Sheet, with_dotted_columns
 from piiaudit.inputs.sources import DecodedFile
 from piiaudit.inputs.table_reader import read_table
 from piiaudit.inputs.tables import filled
@@ -77,7 +77,7 @@ def _as_one_name_a_row(sheet: Sheet, asked: ReadingOptions) -> Sheet:
     """Join the cells of "Last, First" lines, and part a single line of names. Settles the header where that shows."""
     tables.check_lengths(sheet, sheet.rows[:SAMPLE_ROWS])
     if sheet.keys is not None:
-        return blocks.flatten(sheet) or sheet
+        return with_dotted_columns(sheet)
     if _is_one_name_a_line(sheet, asked):
         rows: list[Row] = [(number, (f"{sheet.separator} ".join(filled(cells)),)) for number, cells in sheet.rows]
         sheet = replace(sheet, rows=rows, separator=None, steps=(WHOLE_LINES,))

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from piiaudit.errors import InputError, Question
 from piiaudit.inputs.files import quoted
-from piiaudit.inputs.names.contents import Column, has_surname, share, words
+from piiaudit.inputs.names.blocks import are_twins
+from piiaudit.inputs.names.contents import Column, has_surname, words
 from piiaudit.inputs.names.headings import NAMES, SEXES
-from piiaudit.inputs.options import answer_setting
+from piiaudit.inputs.questions import question
+from piiaudit.inputs.reading import BY_HEADING
 
 _MOST_CHOICES = 8
 
@@ -18,65 +20,71 @@ class NameColumns(NamedTuple):
     parts: list[Column]
     reason: str
 
+    @property
+    def first(self) -> Column:
+        """The column with which the name begins."""
+        return self.parts[0]
+
 
 def find_names(columns: list[Column], file: str) -> NameColumns:
     """Find the columns of the name by the best evidence that there is. Raises a `Question` if it is in doubt."""
     texts = [column for column in columns if column.values and not column.numeric]
-    persons = [candidate for candidate in map(_compose, _by_owner(texts)) if candidate is not None]
-    headed = {column for candidate in persons for column in candidate.parts}
-    others = [candidate for candidate in persons if candidate.parts[0].heading.has("other")]
-    subjects = [candidate for candidate in persons if candidate not in others and not candidate.parts[0].companies]
-    plain = [candidate for candidate in subjects if _is_plain(candidate.parts[0])]
-    # "Billing name" and "Company contact" may be anything, so their cells must speak for them.
-    likely = [candidate for candidate in subjects if candidate.parts[0].people]
-    unheaded = _from_cells([column for column in texts if column not in headed])
-    shown = [candidate for candidate in unheaded if candidate.parts[0].people]
-
-    if plain:
-        best = _distinct(plain)
-        first = best[0].parts[0]
-        if first.heading.only("name") and len(best[0].parts) == 1 and len(first.values) > 4 and not first.first_names:
-            # In a list of accounts, "Name" is the account's, or its login.
-            logins = first.most(lambda cell: cell.islower() and " " not in cell)
-            best += [
-                candidate
-                for candidate in likely
-                if candidate not in plain and (logins or candidate.parts[0].heading.has("person"))
-            ]
-        if len(best) == 1:
-            best += _twins(best[0], texts)
-        if first.heading.only("buyer"):
-            # A customer may be a company, with its contact under a heading that is not known.
-            best += [
-                candidate
-                for candidate in shown
-                if candidate.parts[0].several_words and not _is_same(candidate, best[0])
-            ]
-    elif likely:
-        best = _distinct(likely)
-    elif subjects:
-        best = [*_distinct(subjects), *shown]
-    elif others:
-        # A list of children or managers, unless another column could hold those whose they are.
-        most = max(len(candidate.parts[0].values) for candidate in others)
-        best = [
-            candidate
-            for candidate in unheaded
-            if candidate.parts[0].wordy and len(candidate.parts[0].values) > most / 2
-        ] + others
-    else:
-        best = unheaded
-    firms = [candidate for candidate in persons if candidate.parts[0].companies]
-    if len(best) == 1 and not (firms and best[0] in others):
-        return best[0]
+    headed = [person for person in map(_compose, _by_owner(texts)) if person]
+    rest = [column for column in texts if not any(column in person.parts for person in headed)]
+    best = _best_readings(headed, _from_cells(rest), texts)
     if len(best) > 1:
         raise _ask(file, "Which column holds the names of the people to audit?", best)
-    unexplained = [NameColumns([column], "") for column in texts if not column.labels and column not in headed]
+    firms = [person for person in headed if person.first.companies]
+    # Beside a company's name, a manager's need not be the one that is wanted.
+    if best and not best[0].first.codes and not (firms and best[0].first.heading.has("other")):
+        return best[0]
+    unexplained = [NameColumns([column], "") for column in rest if not column.labels]
     if doubtful := best + unexplained + firms:
         raise _ask(file, "No column seems to hold the names of the people listed. Which one should be used?", doubtful)
+    raise _no_names(columns, file)
+
+
+def _best_readings(headed: list[NameColumns], unheaded: list[NameColumns], texts: list[Column]) -> list[NameColumns]:
+    """List the readings that the best evidence allows: a plain heading, any heading, or else the cells alone."""
+    own = [person for person in headed if not person.first.heading.has("other") and not person.first.companies]
+    plain = _distinct([person for person in own if _is_plain(person.first)])
+    if len(plain) == 1:
+        return plain + (_rivals(plain[0], own + unheaded) or _twins(plain[0], texts))
+    if own:
+        # "Billing name" and "Company contact" may be anything, so their cells must speak for them.
+        return plain or _distinct(_of_people(own)) or _distinct(own) + _of_people(unheaded)
+    others = [person for person in headed if person.first.heading.has("other")]
+    if others:
+        return _whose_others(others, unheaded) + others
+    return unheaded
+
+
+def _whose_others(others: list[NameColumns], unheaded: list[NameColumns]) -> list[NameColumns]:
+    """List the columns that could hold the people whose children or managers the `others` are."""
+    most = max(len(person.first.values) for person in others)
+    return [person for person in unheaded if person.first.wordy and len(person.first.values) > most / 2]
+
+
+def _of_people(readings: list[NameColumns]) -> list[NameColumns]:
+    return [person for person in readings if person.first.people]
+
+
+def _rivals(plain: NameColumns, others: list[NameColumns]) -> list[NameColumns]:
+    """List the columns of people beside a plain heading that leaves doubt.
+
+    A customer may be a company, and a "Name" a login or a code.
+    """
+    column = plain.first
+    shows_no_names = column.heading.only("name") and not column.first_names and len(column.values) > 4
+    if len(plain.parts) == 1 and (column.heading.only("buyer") or column.codes or shows_no_names):
+        return [other for other in _of_people(others) if not _is_same(other, plain)]
+    return []
+
+
+def _no_names(columns: list[Column], file: str) -> InputError:
     if empty := [column for column in columns if column.heading.is_name and not column.values]:
-        raise InputError(f"{file}: column {quoted(empty[0].title)} is empty. Choose another.")
-    raise InputError(f"{file} has no column of names. Add one, under the heading “name”.")
+        return InputError(f"{file}: column {quoted(empty[0].title)} is empty. Choose another.")
+    return InputError(f"{file} has no column of names. Add one, under the heading “name”.")
 
 
 def parts_beside(whole: Column, others: list[Column]) -> tuple[list[Column], list[Column]]:
@@ -90,9 +98,7 @@ def parts_beside(whole: Column, others: list[Column]) -> tuple[list[Column], lis
     def holding(kind: str) -> list[Column]:
         return [column for column in own if _kind(column) == kind and _is_part_of(column, whole)]
 
-    lasts = holding("last")[:2]
-    if len(lasts) > 1 and _within(*lasts):  # "Surname" and "Family name" are the same one
-        lasts = lasts[:1]
+    lasts = _surnames(holding("last"))
     particles = holding("particle")[:1] if lasts else []
     return holding("first")[:1], particles + lasts
 
@@ -103,26 +109,23 @@ def _is_part_of(part: Column, whole: Column) -> bool:
 
 
 def _ask(file: str, text: str, plausible: list[NameColumns]) -> Question:
-    titles = [[part.title for part in candidate.parts] for candidate in plausible[:_MOST_CHOICES]]
-    return Question(file, text, [answer_setting(" + ".join(parts), "name", "+".join(parts)) for parts in titles])
+    ordered = sorted(plausible, key=lambda person: person.first.codes)
+    readings = [[part.title for part in person.parts] for person in ordered[:_MOST_CHOICES]]
+    return question(file, text, "name", {"+".join(titles): " + ".join(titles) for titles in readings})
 
 
-def _twins(candidate: NameColumns, columns: list[Column]) -> list[NameColumns]:
+def _twins(person: NameColumns, columns: list[Column]) -> list[NameColumns]:
     """List the other readings that "Name 2" or a second "Name" allows. After "Emergency contact" it is another's."""
-
-    def twin(part: Column) -> Column | None:
-        after = takewhile(lambda column: not column.heading.has("other"), columns[columns.index(part) + 1 :])
-        alike = (column for column in after if words(column.title.partition(" (column ")[0]) == words(part.title))
-        return next((column for column in alike if column.wordy and column not in candidate.parts), None)
-
-    parts = [column for column in map(twin, candidate.parts) if column]
-    other = NameColumns(parts, "")
-    if len(parts) < len(candidate.parts) or _is_same(candidate, other):
-        return []
-    may_be_halves = len(parts) == 1 and not (parts[0].several_words or candidate.parts[0].several_words)
-    if may_be_halves:
-        return [other, NameColumns(candidate.parts + parts, "")]
-    return [other]
+    start = columns.index(person.first)
+    own = [*columns[:start], *takewhile(lambda column: not column.heading.has("other"), columns[start:])]
+    free = [column for column in own if column.wordy and column not in person.parts]
+    alike = [[column for column in free if are_twins(column, part)] for part in person.parts]
+    twins = [NameColumns(list(parts), "") for parts in zip(*alike, strict=False)]
+    twins = [twin for twin in twins if not _is_same(person, twin)]
+    halves = person.parts + twins[0].parts if len(twins) == 1 else []
+    if len(halves) == 2 and not any(column.several_words for column in halves):
+        twins.append(NameColumns(halves, ""))
+    return twins
 
 
 def _kind(column: Column) -> str | None:
@@ -138,7 +141,7 @@ def _kind(column: Column) -> str | None:
         return "full" if len(kinds) > 1 and kinds[0] in ("first", "last") else kinds[0]
     if heading.has("person", "other") and column.wordy and (column.people or not heading.unknown):
         return "person"
-    return None
+    return "name" if heading.only(*SEXES) and column.wordy else None
 
 
 def _is_plain(column: Column) -> bool:
@@ -166,36 +169,43 @@ def _by_owner(columns: list[Column]) -> list[list[Column]]:
 
 def _compose(columns: list[Column]) -> NameColumns | None:
     """Choose, among one person's columns, those that make their name as a message would write it."""
+    firsts = _of_kind(columns, "first")[:1]
+    lasts = _surnames([column for column in columns if _kind(column) == "last"])
+    for whole in _of_kind(columns, "full", "name", "person"):
+        if _is_whole(whole, firsts, lasts):
+            return NameColumns([whole], BY_HEADING)
+    # "Name" beside "Surname" is the first name, and beside "Vorname" the surname.
+    bare = [column for column in _of_kind(columns, "name") if not column.companies][:1]
+    if firsts and not lasts and bare and bare[0].several_words and bare[0].people:
+        return NameColumns(bare, BY_HEADING)  # Bob Ames, beside Robert
+    preferred = [column for column in _of_kind(columns, "alias") if "preferred" in column.title.lower()]
+    lasts = lasts or bare
+    if not lasts:
+        return NameColumns(firsts, BY_HEADING) if firsts else None
+    firsts = firsts or bare or preferred[:1]
+    return NameColumns(firsts + _of_kind(columns, "particle")[: len(firsts)] + lasts, BY_HEADING)
 
-    def headed(*kinds: str) -> list[Column]:
-        matching = [column for kind in kinds for column in columns if _kind(column) == kind]
-        return sorted(matching, key=lambda column: column.companies or not all(column.rows))
 
-    firsts = headed("first")[:1]
-    plain = headed("name")[:1]
-    whole = headed("full", "name", "person")
-    # Spanish names have two surnames. "Surname" and "Family name" are the same one.
-    lasts = [column for column in columns if _kind(column) == "last"][:2]
-    lasts.sort(key=lambda column: column.heading.has("second") or "2" in column.title)
-    lasts = lasts[:1] if len(lasts) > 1 and _within(*lasts) else lasts
-    if not firsts and not plain and lasts:
-        firsts = [column for column in headed("alias") if "preferred" in column.title.lower()][:1]
+def _of_kind(columns: list[Column], *kinds: str) -> list[Column]:
+    """List the columns of these kinds, first those that give a person in every row."""
+    matching = [column for kind in kinds for column in columns if _kind(column) == kind]
+    return sorted(matching, key=lambda column: column.companies or not all(column.rows))
+
+
+def _surnames(columns: list[Column]) -> list[Column]:
+    """Put a person's surnames in order. Spanish names have two, while "Surname" and "Family name" are the same one."""
+    lasts = sorted(columns[:2], key=lambda column: column.heading.has("second") or "2" in column.title)
+    return lasts[:1] if len(lasts) > 1 and _within(*lasts) else lasts
+
+
+def _is_whole(column: Column, firsts: list[Column], lasts: list[Column]) -> bool:
+    """Say whether a column holds the whole name, so that the columns of its parts need not be joined."""
     parts = firsts + lasts
-    for column in whole:
-        complete = all(_within(part, column) for part in parts[-1:]) and (not parts or not column.companies)
-        # "Wong, Sara (Sales)" is not how a message names her.
-        is_tidy = all(column.rows) and not column.most(lambda cell: "," in cell or "(" in cell)
-        if complete and (len(parts) < 2 or not firsts or is_tidy):
-            return NameColumns([column], "by its heading")
-    if plain and not plain[0].companies and not (firsts and lasts):
-        # "Name" beside "Surname" is the first name, and beside "Vorname" the surname.
-        if plain[0].several_words and plain[0].people and firsts:
-            return NameColumns(plain, "by its heading")
-        firsts = firsts or plain
-        lasts = lasts or plain
-    if firsts and lasts:
-        return NameColumns([*firsts, *headed("particle")[:1], *lasts], "by its heading")
-    return NameColumns(parts, "by its heading") if parts else None
+    if not parts:
+        return True
+    # "Wong, Sara (Sales)" is not how a message names her.
+    is_tidy = all(column.rows) and not column.most(lambda cell: "," in cell or "(" in cell)
+    return _within(parts[-1], column) and not column.companies and (is_tidy or not (firsts and lasts))
 
 
 def _within(part: Column, whole: Column) -> bool:
@@ -206,7 +216,7 @@ def _within(part: Column, whole: Column) -> bool:
 def _distinct(plausible: list[NameColumns]) -> list[NameColumns]:
     """Leave out the readings that name the same people again."""
     distinct: list[NameColumns] = []
-    for candidate in sorted(plausible, key=lambda candidate: -len(candidate.parts) - candidate.parts[0].several_words):
+    for candidate in sorted(plausible, key=lambda candidate: -len(candidate.parts) - candidate.first.several_words):
         if not any(_is_same(candidate, other) for other in distinct):
             distinct.append(candidate)
     return distinct
@@ -225,28 +235,35 @@ def _from_cells(columns: list[Column]) -> list[NameColumns]:
     """With no heading to go by, take the first text column of mostly different values, and any that rival it."""
     if len(columns) == 1 and columns[0].unnamed and not columns[0].companies:
         return [NameColumns(columns, "the only column of text")]
-
-    def is_free(column: Column) -> bool:
-        known = column.heading.has("race", "gender", "time") or column.heading.only("group")
-        firm = column.companies or (column.heading.has("thing", "group", "identifier", "remark") and not column.people)
-        coded = column.most(lambda cell: "@" in cell or sum(map(str.isdigit, cell)) > len(cell) / 2)
-        return not (known or firm or coded or column.labels or column.flags)
-
-    free = list(filter(is_free, columns))
+    free = list(filter(_could_hold_names, columns))
     most = max((len(column.values) for column in free), default=0)
     varied = [column for column in free if len(column.values) > most / 2 or (column.people and len(column.values) > 4)]
     if not varied:
         return []
     first = next((column for column in varied if column.wordy), varied[0])
     rivals = [column for column in varied if column.people and column is not first]
-    candidates = [NameColumns([column], "the likeliest column: no heading says “name”") for column in (first, *rivals)]
-    for other in free[max(0, free.index(first) - 1) : free.index(first) + 2]:
-        if other is not first and not (first.several_words or other.several_words) and other.wordy:
-            given, family = sorted((first, other), key=lambda column: -column.first_names)
-            common = share(family.values, lambda cell: has_surname(cell, 1000)) > 0.5
-            known = given.people and (common or (len(family.values) > 4 and family.most(has_surname)))
-            # Names of other origins show less: no group has a label for each row.
-            is_distinct = other.unnamed and len(other.values) == len(other.filled) > 2 and not other.places
-            if known or (is_distinct and family.most(has_surname)):
-                return [NameColumns([given, family], ""), *candidates]
-    return candidates
+    readings = [NameColumns([column], "the likeliest column: no heading says “name”") for column in (first, *rivals)]
+    return _with_neighbour(first, free) + readings
+
+
+def _could_hold_names(column: Column) -> bool:
+    heading = column.heading
+    if heading.has("race", "gender", "time") or heading.only("group") or column.labels or column.flags:
+        return False
+    if column.companies or column.codes or column.most(lambda cell: "@" in cell):
+        return False
+    return column.people or not heading.has("thing", "group", "identifier", "rank", "remark")
+
+
+def _with_neighbour(column: Column, columns: list[Column]) -> list[NameColumns]:
+    """List the reading in which a column and its neighbour are first name and surname, if that is plausible."""
+    place = columns.index(column)
+    for other in columns[max(0, place - 1) : place + 2]:
+        if other is column or column.several_words or other.several_words or other.places or not other.wordy:
+            continue
+        given, family = sorted((column, other), key=lambda half: -half.first_names)
+        # No group has a label for each row, nor is one called Smith.
+        are_common = family.most(lambda cell: has_surname(cell, 1000))
+        if (are_common and given.people) or (other.mostly_different and family.most(has_surname)):
+            return [NameColumns([given, family], "")]
+    return []

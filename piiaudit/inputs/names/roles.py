@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from piiaudit import limits
-from piiaudit.inputs.names import bearers, headings, people, personal_columns, shares
+from piiaudit.inputs.names import blocks, groupings, headings, people, personal_columns
 from piiaudit.inputs.names.contents import Column
+from piiaudit.inputs.names.figures import FigureSearch
 from piiaudit.inputs.names.part_columns import PartColumns, find_part_columns
-from piiaudit.inputs.names.reading import CHOSEN, ColumnReading, Role
+from piiaudit.inputs.names.reading import NameReading, Role
 from piiaudit.inputs.options import ReadingOptions
-from piiaudit.inputs.tables import Table, heading_key
+from piiaudit.inputs.reading import BY_HEADING, CHOSEN, ColumnReading
+from piiaudit.inputs.tables import Table
 
-# Above this many labels, a column in which few rows share one is no grouping.
-_FEW_LABELS = 30
+_OTHER_BLOCK = "belongs with other names"
 
 
 @dataclass(frozen=True)
@@ -37,56 +37,23 @@ class Roles:
 
 def assign(table: Table, asked: ReadingOptions) -> Roles:
     """Give every column of a table its role. Raises a `Question` where two readings are plausible."""
-    columns = {title: Column(title, table.frame[title]) for title in table.columns}
-    roles = _chosen(table, asked)
+    return _Assignment(table, asked).finish()
 
-    def free() -> list[Column]:
-        return [column for title, column in columns.items() if title not in roles]
 
-    name = _name(table, asked, free(), roles)
-    names = columns[name[0]]
-    if len(name) > 1:
-        rows = zip(*(columns[title].rows for title in name), strict=True)
-        names = Column(name[0], pd.Series([" ".join(row).strip() for row in rows], dtype=str))
-    parts = find_part_columns([columns[title] for title in name], free())
-    weight = table.find("weight")
-    if weight and weight not in roles and _are_draws(columns[weight], list(columns)):
-        roles[weight] = ("weight", "by its heading")
+def as_read_before(asked: ReadingOptions | None, reading: NameReading | None) -> ReadingOptions | None:
+    """Return the choices that read an audit's file again as the audit read it, even if that was by a guess.
 
-    personal_data = {column: personal_columns.personal_data_in(column, names) for column in free()}
-    # A table of names may give each in two spellings, and has long numbers too.
-    register = any(
-        column.heading.has("identifier", "other", "person")
-        or what == "e-mail addresses"
-        or (what == "personal numbers or dates" and column.unnamed and not column.numeric)
-        for column, what in personal_data.items()
-        if what
-    )
-    numeric = [column for column in free() if column.numeric and not column.heading.has("identifier")]
-    labels = [column for column in free() if not column.numeric]
-    _assign_figures(table, asked, roles, numeric=numeric, names=names, labels=labels, register=register)
-
-    counted = any(role in ("count", "share") for role, _ in roles.values())
-    added_up = counted and bool(table.frame.duplicated(name).any())
-    for title in parts.headings:
-        roles.setdefault(title, ("ignored", "only shows where the first name or the surname is in the name"))
-    for column in free():
-        is_thing = column.companies or (column.heading.has("thing") and column.wordy and not column.people)
-        if is_thing and len(column.values) > max(2, 0.8 * len(column.filled)):
-            roles[column.title] = ("ignored", "companies or things, not people")
-        elif what := personal_data[column]:
-            roles[column.title] = ("ignored", f"holds {what}")
-        elif reason := _no_group(column, added_up):
-            roles[column.title] = ("ignored", reason)
-        elif asked.groups is not None:
-            roles[column.title] = ("ignored", CHOSEN)
-        else:
-            known = column.heading.has("race", "gender", "group")
-            roles[column.title] = ("group", "by its heading" if known else "a few different labels")
-    read = tuple(ColumnReading(heading=title, role=roles[title][0], reason=roles[title][1]) for title in columns)
-    order = dict.fromkeys((*map(table.require, asked.groups or ()), *columns))
-    groups = tuple(title for title in order if roles[title][0] == "group")
-    return Roles(tuple(name), read, not counted and (register or names.several_words), groups, parts)
+    A built-in set has no `reading`, and its choices stay as they are.
+    """
+    if reading is None:
+        return asked
+    asked = asked or ReadingOptions()
+    settled = {
+        "count": next(iter(reading.having("count")), ""),
+        "shares": tuple(reading.having("share")),
+        "picked": tuple(dict.fromkeys((*(asked.picked or ()), *reading.having("group")))),
+    }
+    return asked.model_copy(update=settled)
 
 
 def with_role(asked: ReadingOptions, now: Roles, title: str, role: Role) -> ReadingOptions:
@@ -119,32 +86,146 @@ def _place_in_name(title: str) -> int:
     )
 
 
-def _chosen(table: Table, asked: ReadingOptions) -> dict[str, tuple[Role, str]]:
-    count = "" if asked.count == "none" and not table.find("none") else asked.count
-    given: dict[Role, tuple[str, ...] | None] = {
-        "ignored": asked.ignored,
-        "group": asked.groups,
-        "share": asked.shares,
-        "count": (count,) if count else None,
-    }
-    chosen = {table.require(title): (role, CHOSEN) for role, titles in given.items() for title in titles or ()}
-    return {title: ("group", CHOSEN) for title in map(table.find, asked.picked or ()) if title} | chosen
+class _Assignment:
+    """Hands out the roles step by step. Each step looks only at the columns that are still free."""
+
+    def __init__(self, table: Table, asked: ReadingOptions) -> None:
+        self.table = table
+        self.asked = asked
+        self.columns = {title: Column(title, table.frame[title]) for title in table.columns}
+        self.roles: dict[str, tuple[Role, str]] = {}
+
+    def finish(self) -> Roles:
+        self._assign_chosen()
+        name = self._assign_name()
+        names = _joined_column(name)
+        twins = blocks.own_twins(list(self.columns.values()), name[0])
+        other_names = [column.title for column in self._free() if blocks.are_twins(column, name[0])]
+        for title in (*twins, *other_names):
+            self.roles.setdefault(title, ("ignored", _OTHER_BLOCK))
+        parts = find_part_columns(name, self._free())
+        self._assign_weight()
+        personal_data = {column: personal_columns.personal_data_in(column, names) for column in self._free()}
+        is_register = any(_shows_a_person(column, what) for column, what in personal_data.items() if what)
+        is_counted = self._assign_figures(names, twins, is_register)
+
+        for title in parts.headings:
+            self.roles.setdefault(title, ("ignored", "only shows where the first name or the surname is in the name"))
+        name_titles = [column.title for column in name]
+        self._assign_groups(personal_data, is_added_up=is_counted and self.table.frame.duplicated(name_titles).any())
+        order = dict.fromkeys((*map(self.table.require, self.asked.groups or ()), *self.columns))
+        return Roles(
+            name=tuple(name_titles),
+            columns=tuple(
+                ColumnReading(heading=title, role=self.roles[title][0], reason=self.roles[title][1])
+                for title in self.columns
+            ),
+            people=not is_counted and (is_register or names.several_words),
+            groups=tuple(title for title in order if self.roles[title][0] == "group"),
+            parts=parts,
+        )
+
+    def _free(self) -> list[Column]:
+        return [column for title, column in self.columns.items() if title not in self.roles]
+
+    def _having(self, *roles: Role) -> list[Column]:
+        return [self.columns[title] for title, (role, _) in self.roles.items() if role in roles]
+
+    def _assign_chosen(self) -> None:
+        asked = self.asked
+        count = "" if asked.count == "none" and not self.table.find("none") else asked.count
+        given: dict[Role, Iterable[str] | None] = {
+            "ignored": asked.ignored,
+            "group": asked.groups,
+            "share": asked.shares,
+            "count": [count] if count else None,
+        }
+        self.roles = {title: ("group", CHOSEN) for title in map(self._find_picked, asked.picked or ()) if title}
+        for role, titles in given.items():
+            self.roles |= dict.fromkeys(map(self.table.require, titles or ()), (role, CHOSEN))
+
+    def _find_picked(self, wanted: str) -> str | None:
+        """Find a picked column. "gender" finds the codes under "sexe", as it would find labels there."""
+        meanings = [meaning for meaning in ("race", "gender") if headings.parse(wanted).only(meaning)]
+        alike = [column for column in self.columns.values() if column.heading.has(*meanings)]
+        coded = alike[0].title if alike and all(column.numeric for column in alike) else None
+        return self.table.find(wanted) or coded
+
+    def _assign_name(self) -> list[Column]:
+        asked = self.asked
+        last = _joined(self.table, asked.last_name) if asked.last_name else []
+        if asked.name:
+            name, reason = _joined(self.table, asked.name), CHOSEN
+        else:
+            found = people.find_names([c for c in self._free() if c.title not in last], self.table.source.label)
+            name, reason = [column.title for column in found.parts], found.reason
+        name = list(dict.fromkeys(name if asked.last_name is None else [name[0], *last]))
+        for title in name[1:]:
+            self.roles[title] = ("part", CHOSEN if asked.name or last else "the same person's, by its heading")
+        self.roles[name[0]] = ("name", reason)
+        return [self.columns[title] for title in name]
+
+    def _assign_weight(self) -> None:
+        weight = self.table.find("weight")
+        if weight and weight not in self.roles and _are_draws(self.columns[weight], list(self.columns)):
+            self.roles[weight] = ("weight", BY_HEADING)
+
+    def _assign_figures(self, names: Column, twins: dict[str, str], is_register: bool) -> bool:
+        """Assign the count and the shares, and say whether there are any."""
+        count = next(iter(self._having("count")), None)
+        if count and count.title in twins:
+            self.roles[count.title] = ("ignored", _OTHER_BLOCK)
+            count = self.columns[twins[count.title]]
+        numeric = [column for column in self._free() if column.numeric and not column.heading.has("identifier")]
+        name = self._having("name", "part")
+        has_blocks = any(blocks.are_twins(names, column) for column in self.columns.values() if column not in name)
+        search = FigureSearch(
+            self.table,
+            self.asked,
+            names,
+            numeric,
+            labels=[column for column in self._free() + self._having("group", "ignored") if not column.numeric],
+            is_register=is_register,
+            names_people=len(name) > 1 or (names.several_words and names.heading.has("person")),
+            unowned=[column for column in numeric if has_blocks and column.title not in twins.values()],
+        )
+        self.roles |= search.roles(count)
+        return bool(self._having("count", "share"))
+
+    def _assign_groups(self, personal_data: dict[Column, str | None], is_added_up: bool) -> None:
+        numeric = [column for column in self._free() if column.numeric]
+        for column in self._free():
+            reason = f"holds {personal_data[column]}" if personal_data[column] else groupings.reason_to_ignore(column)
+            if is_added_up and column.heading.has("time") and not column.heading.has("race", "gender"):
+                reason = "counts are added up over time"
+            if not reason and self.asked.where and column.cells.nunique() == 1 and not column.labels:
+                reason = "the same in all the chosen rows"
+            if reason or self.asked.groups is not None:
+                self.roles[column.title] = ("ignored", reason or CHOSEN)
+            elif column.heading.has("race", "gender", "group"):
+                self.roles[column.title] = ("group", BY_HEADING)
+            else:
+                self.roles[column.title] = ("group", "a few different labels")
+        groupings.check_coded_groups(numeric, self._having("group"), self.asked, self.table.source.label)
 
 
-def _name(table: Table, asked: ReadingOptions, free: list[Column], roles: dict[str, tuple[Role, str]]) -> list[str]:
-    last = _joined(table, asked.last_name) if asked.last_name else []
-    if asked.name:
-        name = _joined(table, asked.name)
-        reason = CHOSEN
-    else:
-        candidate = people.find_names([column for column in free if column.title not in last], table.source.label)
-        name = [column.title for column in candidate.parts]
-        reason = candidate.reason
-    name = list(dict.fromkeys(name if asked.last_name is None else [name[0], *last]))
-    for title in name[1:]:
-        roles[title] = ("part", CHOSEN if asked.name or last else "the same person's, by its heading")
-    roles[name[0]] = ("name", reason)
-    return name
+def _joined_column(parts: list[Column]) -> Column:
+    """Join a sample of the names' parts, under the first one's heading."""
+    if len(parts) == 1:
+        return parts[0]
+    rows = zip(*(part.rows for part in parts), strict=True)
+    return Column(parts[0].title, pd.Series([" ".join(row).strip() for row in rows], dtype=str))
+
+
+def _shows_a_person(column: Column, personal_data: str) -> bool:
+    """Say whether a column of personal data shows that each row is one person.
+
+    Not all do: a table of names may give each in two spellings, and "Customers" may say how many bear it.
+    """
+    if column.numeric and column.heading.only("person") and "#" not in column.title:
+        return False
+    is_unnamed_id = personal_data == "personal numbers or dates" and column.unnamed and not column.numeric
+    return column.heading.has("identifier", "other", "person") or personal_data == "e-mail addresses" or is_unnamed_id
 
 
 def _joined(table: Table, text: str) -> list[str]:
@@ -156,77 +237,8 @@ def _joined(table: Table, text: str) -> list[str]:
     return [table.require(text)]
 
 
-def _assign_figures(
-    table: Table,
-    asked: ReadingOptions,
-    roles: dict[str, tuple[Role, str]],
-    *,
-    numeric: list[Column],
-    names: Column,
-    labels: list[Column],
-    register: bool,
-) -> None:
-    """Find the columns of the count and of the shares, and add them to `roles`."""
-
-    def find_shares(count: str) -> list[str]:
-        if asked.shares is not None or register:
-            return []
-        plausible = [c for c in numeric if c.title != count and not c.heading.has("rank", "time", "measure")]
-        return shares.find_share_columns(table, [column.title for column in plausible], count)
-
-    count = next((title for title, (role, _) in roles.items() if role == "count"), "")
-    if asked.count is None:
-        totals = [column for column in numeric if column.heading.only("number")]
-        # Groups that add up to a total show what it is. Groups without one are counts enough.
-        wide = find_shares(totals[0].title if totals else "")
-        rest = [c for c in numeric if not (wide or asked.shares) or c.heading.has("count", "number")]
-        rest = [c for c in rest if c.title not in wide or c.heading.only("count", "number")]
-        if found := bearers.find_count(rest, names, labels, table.source.label, register=register):
-            count = found[0].title
-            roles[count] = ("count", found[1])
-    wide = find_shares(count)
-    for title in wide:
-        roles[title] = ("share", "a group's part of the bearers")
-    if not (wide or count or register) and asked.shares is None:
-        for column in numeric:
-            if shares.is_percent(column.title) and shares.is_long(table, column.title, table.frame[names.title]):
-                roles[column.title] = ("share", "each name's rows add up to the whole")
-                break
-
-
 def _are_draws(column: Column, titles: list[str]) -> bool:
     """Say whether a "weight" is a name's number of draws, as `piiaudit names` prints it. Nobody's body weighs 1."""
     whole = column.cells.str.fullmatch(r"[1-9][0-9]{0,8}(\.0)?").all()
     printed = titles[0] == "name" and titles[-2:] == ["count", column.title]
     return bool(whole) and (printed or not {"1", "1.0"}.isdisjoint(column.values))
-
-
-def _no_group(column: Column, added_up: bool) -> str | None:
-    """Return the reason why a column is no grouping, or None if it could be one."""
-    heading = column.heading
-    if not column.values:
-        return "empty"
-    if heading.has("race", "gender") or heading_key(column.title) == "group":
-        return "measurements" if column.numeric and shares.is_percent(column.title) else None
-    unique = len(column.values) == len(column.filled)
-    if heading.only("rank") and (column.numeric or (unique and not column.wordy)):
-        return "row numbers or ranks"
-    if (
-        column.numeric
-        and not heading.has("group", "time")
-        and (bearers.is_running(column) or (heading.has("rank") and unique))
-    ):
-        return "row numbers or ranks"
-    if heading.has("remark") and not heading.has("group") and len(column.values) > len(column.filled) / 2:
-        return "free text"
-    if added_up and heading.has("time"):
-        return "counts are added up over time"
-    # Ages and years are labels.
-    is_tally = heading.has("count", "number") and not heading.has("group", "time")
-    is_amount = heading.has("measure") and len(column.values) > min(10, len(column.filled) / 2)
-    is_figure = column.unnamed or column.year or shares.is_percent(column.title) or is_tally or is_amount
-    if column.numeric and (is_figure or not all(map(str.isdecimal, column.values))):
-        return "measurements"
-    labels = column.cells[column.cells != ""]
-    distinct = labels.nunique() if len(column.values) <= limits.GROUPS else len(column.values)
-    return None if distinct <= max(_FEW_LABELS, min(limits.GROUPS, len(labels) / 2)) else "too many different values"

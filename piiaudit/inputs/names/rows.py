@@ -10,14 +10,12 @@ import pandas as pd
 from piiaudit import limits
 from piiaudit.errors import InputError
 from piiaudit.inputs.files import abridged_list, accented_examples, counted, encoding_notes, quoted
-from piiaudit.inputs.names import group_labels, headings, layout
+from piiaudit.inputs.names import group_labels, headings
 from piiaudit.inputs.names.cells import clean_names
 from piiaudit.inputs.names.part_columns import read_parts
-from piiaudit.inputs.names.reading import Reading
-from piiaudit.inputs.names.roles import Roles, assign
+from piiaudit.inputs.names.reading import NameReading
+from piiaudit.inputs.names.roles import Roles
 from piiaudit.inputs.names.sections import PAGE
-from piiaudit.inputs.options import ReadingOptions
-from piiaudit.inputs.sheets import Sheet
 from piiaudit.inputs.tables import TOTAL, Table, heading_key
 
 # Columns of the product's own tables, which an attribute must not overwrite.
@@ -39,7 +37,7 @@ class Rows:
     table: Table
     # The columns that hold each group's share or number of a name's bearers.
     shares: tuple[str, ...]
-    reading: Reading
+    reading: NameReading
 
     @cached_property
     def accented(self) -> list[str]:
@@ -57,17 +55,11 @@ class Rows:
         return self.reading.people or bool(repeats.sum() > 1 and repeats.mean() >= _REPEATS_AMONG_PEOPLE)
 
 
-def rows_from(sheets: list[Sheet], columns: ReadingOptions) -> Rows:
-    """Read the names in a file's sheets. Raises a `Question` where the file can be read in two ways."""
-    table_layout = layout.find_table(sheets, columns)
-    return rows_of(table_layout, assign(table_layout.table, columns), columns.capitalise)
-
-
-def rows_of(table_layout: layout.TableLayout, roles: Roles, capitalise: bool | None) -> Rows:
+def rows_of(whole: Table, roles: Roles, capitalise: bool | None) -> Rows:
     """Read the names, labels and counts of a table whose columns have their roles."""
-    sheet = table_layout.table.source
-    notes = list(table_layout.table.notes)
-    table, names = _named_rows(table_layout.table, roles, capitalise, notes)
+    sheet = whole.source
+    notes = list(whole.notes)
+    table, names = _named_rows(whole, roles, capitalise, notes)
     rows = _labels(table, roles.groups, notes)
     attributes = tuple(rows.columns)
     rows.insert(0, "name", names.array)
@@ -78,17 +70,9 @@ def rows_of(table_layout: layout.TableLayout, roles: Roles, capitalise: bool | N
         rows["weight"] = table.numbers(column).astype("int64").to_numpy()
     for column, parts in read_parts(table, roles.parts, names).items():
         rows[column] = pd.array(parts, dtype=str)
-    reading = Reading(
-        sheet=sheet.name,
-        header_row=table.header_row if sheet.keys is None else None,
-        encoding=sheet.encoding,
-        layout=table_layout.steps,
-        rows=len(rows),
-        left_out=table.left_out + len(table_layout.table.frame) - len(rows),
-        people=roles.people,
-        name=roles.name,
-        columns=roles.columns,
-    )
+    left_out = table.left_out + len(whole.frame) - len(rows)
+    of_table = table.reading.updated(rows=len(rows), left_out=left_out, columns=roles.columns, first_rows=())
+    reading = NameReading(**dict(of_table), people=roles.people, name=roles.name)
     source = f"The user's file {sheet.label}."
     return Rows(sheet.file, source, rows, attributes, tuple(notes), table, tuple(roles.having("share")), reading)
 

@@ -35,22 +35,34 @@ def find_share_columns(table: Table, numeric: list[str], count: str) -> list[str
     """Pick those of the numeric columns that split a name's bearers into groups."""
     # Where a table gives both counts and percentages, one of them is enough.
     by_label = {group_of_heading(column): column for column in sorted(numeric, key=is_percent)}
-    numeric = [column for column in numeric if column in by_label.values() and heading_key(column) != "weight"]
-    genders = [column for column in numeric if group_of_heading(column) in ("F", "M")]
+    others, genders = split([column for column in numeric if column in by_label.values()])
     if len(genders) == 1 and not is_percent(genders[0]):
         genders = []
-    others = [column for column in numeric if group_of_heading(column) not in ("F", "M")]
-    if len(others) < 2:
-        return genders
-    if not _add_up(table, others, count):
-        marked = [
-            c
-            for c in others
-            if group_labels.as_race(group_of_heading(c)) or (is_percent(c) and group_of_heading(c) != c)
-        ]
-        rest = [column for column in others if heading_key(group_of_heading(column)) in ("other", "unknown")]
-        others = [column for column in others if column in marked + rest] if len(marked) > 1 else []
+    if len(others) < 2 or not add_up_to(table, others, count, wholes=(1, 100)):
+        others = _marked_as_groups(others)
     return others + genders
+
+
+def add_up_to(table: Table, columns: list[str], count: str, wholes: Sequence[int] = ()) -> bool:
+    """Say whether these columns add up, in every row, to the column `count` or to one of the `wholes`."""
+    if not columns:
+        return False
+    try:
+        sums = _values(table, columns, "share").sum(axis=1)
+        if any(np.allclose(sums, whole, rtol=_SLACK) for whole in wholes):
+            return True
+        return bool(count) and np.allclose(_values(table, columns, "count").sum(axis=1), table.numbers(count, "count"))
+    except InputError:
+        return False
+
+
+def _marked_as_groups(columns: list[str]) -> list[str]:
+    """Keep the columns that name a race or a group's percentage, if there are several, and those for the rest."""
+    groups = {column: group_of_heading(column) for column in columns}
+    marked = [c for c, group in groups.items() if group_labels.as_race(group) or (is_percent(c) and group != c)]
+    if len(marked) < 2:
+        return []
+    return [c for c, group in groups.items() if c in marked or heading_key(group) in ("other", "unknown")]
 
 
 def is_long(table: Table, column: str, names: pd.Series) -> bool:
@@ -121,13 +133,3 @@ def _whole(table: Table, columns: Sequence[str], values: pd.DataFrame) -> float 
     if sums.max() <= 1 + _SLACK and (values % 1 > 0).any(axis=None):
         return 1
     return 100 if abs(usual - 100) <= 100 * _SLACK and sums.max() <= 100 * (1 + _SLACK) else None
-
-
-def _add_up(table: Table, columns: list[str], count: str) -> bool:
-    try:
-        sums = _values(table, columns, "share").sum(axis=1)
-        if any(np.allclose(sums, whole, rtol=_SLACK) for whole in (1, 100)):
-            return True
-        return bool(count) and np.allclose(_values(table, columns, "count").sum(axis=1), table.numbers(count, "count"))
-    except InputError:
-        return False

@@ -93,7 +93,8 @@ def test_layouts_of_a_list_with_groups(read, content):
 
 
 def test_any_extra_column_is_a_way_to_group(read):
-    names = read("name,a.b[0],Age,outcome,x+y,Ethnicity\nAda,<script>,30,won,NA,None\nWei,=1+1,40,lost,EU,\n")
+    content = "name,a.b[0],Age,outcome,x+y,Ethnicity\nAda,<script>,30,won,NA,None\nWei,=1+1,40,lost,EU,\n"
+    names = read(content, picked=("Age",))
     assert names.attributes == ("a.b[0]", "Age", "outcome group", "x plus y", "Ethnicity")
     assert rows(names) == [["Ada", "<script>", "30", "won", "NA", "None"], ["Wei", "=1+1", "40", "lost", "EU", ""]]
     found = [find_attribute(names.attributes, text) for text in ("age", "race", "outcome", "gender")]
@@ -177,7 +178,7 @@ def test_long_and_wide_tables_go_through_the_threshold(read, content):
 @pytest.mark.parametrize(
     "content",
     [
-        "Ada,F,95\nAda,M,5\nKim,F,90\nKim,M,10\nTom,M,100",
+        "name,sex,n\nAda,F,95\nAda,M,5\nKim,F,90\nKim,M,10\nTom,M,100",
         "name,count,ProportionFemale\nAda,100,0.95\nKim,100,0.9\nTom,100,0",
         "name,girls,boys\nAda,95,5\nKim,90,10\nTom,0,100\nEve,300,0",
     ],
@@ -226,7 +227,7 @@ def test_selection_applies_to_a_plain_list():
         ("name\nMu\ufffdoz\n", "row 2: .* lost a letter"),
         ('name,race\n"Ada,x\nWei",y\n', "row 2: .* several lines"),
         ("name\n" + "a" * (limits.NAME_CHARACTERS + 1), "row 2: .* over the limit"),
-        ("name,group\n" + "".join(f"A{n},g{n}\n" for n in range(limits.GROUPS + 1)), "301 different groups"),
+        ("name,group\n" + "".join(f"Ada{n},g{n}\n" for n in range(limits.GROUPS + 1)), "301 different groups"),
     ],
     ids=range(13),
 )
