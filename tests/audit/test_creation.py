@@ -103,7 +103,8 @@ def test_an_extract_reads_as_its_file_does(tmp_path, file):
     for unit in units:
         whole, short = (catalog.load_names(str(path), Selection(unit=unit), ReadingOptions()) for path in (file, kept))
         pd.testing.assert_frame_equal(whole.table, short.table)
-        assert (whole.title, whole.notes, whole.reading) == (short.title, short.notes, short.reading)
+        assert (whole.title, whole.notes) == (short.title, short.notes)
+        assert whole.reading.model_dump() == short.reading.model_dump()
     kept.write_bytes(kept.read_bytes()[:-9])
     with pytest.raises(InputError, match="Upload the file again"):
         read_rows(kept)
