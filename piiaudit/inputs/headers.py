@@ -25,6 +25,7 @@ SAMPLE_ROWS = 200
 _SAMPLE_COLUMNS = 50
 # A single word that is an e-mail address or has a run of digits, such as an id; or a date, a time or a phone number.
 _CODE = re.compile(r"\S*(\w@\w|\d{3})\S*|[\W\d]*\d[\W\d]*(\w{2,9}\b[\W\d]+)?\d[\W\d]*( ?[A-Za-z]{1,4})?")
+_YEAR = re.compile(r"(19|20)\d\d")
 _LONGEST_CODE = 100
 _UNHEADED_COLUMN = re.compile(r"Column \d", re.IGNORECASE)
 
@@ -114,7 +115,9 @@ class _Candidate:
         for place, cell in enumerate(self.row[1][:_SAMPLE_COLUMNS]):
             cells = (cells[place].strip() for _, cells in self.below if place < len(cells))
             values = [value for value in cells if not numerals.is_blank(value)]
-            if values and not numerals.is_blank(cell):
+            # A year may head that year's figures, or be one more figure, and so shows nothing.
+            is_lone_year = _YEAR.fullmatch(cell.strip()) and not all(map(_YEAR.fullmatch, values))
+            if values and not numerals.is_blank(cell) and not is_lone_year:
                 commonest, times = Counter(map(self._type_of, values)).most_common(1)[0]
                 columns.append((cell.strip(), values, commonest if times > len(values) / 2 else ""))
         return columns
@@ -126,12 +129,6 @@ class _Candidate:
         is_code = len(cell) < _LONGEST_CODE and (_CODE.fullmatch(cell) or numerals.is_number(cell))
         return "code" if is_code else ""
 
-    def _has_strong_evidence(self) -> bool:
-        """Say whether known headings and the types of its cells together outweigh what speaks against it."""
-        if not (self.known and self.differs_from_data):
-            return False
-        return not self.matches_data or (self.known > 1 and not self.looks_like_data)
-
     def readings(self) -> set[int]:
         """Return the plausible header rows, by this row alone: its own number, `NO_HEADER`, or both."""
         header, data = {self.number}, {NO_HEADER}
@@ -139,7 +136,7 @@ class _Candidate:
             return header
         if self.sign is RowSign.DATA:
             return data
-        if self._has_strong_evidence():
+        if self.known and self.differs_from_data and not self.matches_data:
             return header
         if self.sign is RowSign.LIKE_DATA:
             has_support = self.heads_a_role or (not self.matches_data and (self.known or self.differs_from_data))

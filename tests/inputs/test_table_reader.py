@@ -43,6 +43,8 @@ def save(tmp_path):
         (MESSAGE_FILES, f"1,agent,pending,{LATE}|2,Nerys,2026-03-02,{REFUND}", 0),
         (NAME_FILES, "Wer,Wann|Adaeze,3 May 2026|Weimin,4 May 2026", 1),
         (NAME_FILES, "Employee,Sex,2020|Adaeze,F,900|Weimin,M,700", 1),
+        (NAME_FILES, "Employee,2020|Adaeze,900|Weimin,700", 1),
+        (NAME_FILES, "Adaeze,2020|Weimin,700", ASKED),
         (NAME_FILES, "Maria,34,Manager|Weimin,51,Clerk", 0),
         (NAME_FILES, "Maria,Manager|Weimin,Clerk", ASKED),
         (NAME_FILES, "Maria,unknown|Weimin,34|Kofi,51", ASKED),
