@@ -226,7 +226,7 @@ class Results:
 
     def _with_saved_text(self) -> AuditResults:
         results = self._results
-        return AuditResults(results.audit.with_saved_text(), results.settings, with_names=results.with_names)
+        return AuditResults(results.audit.with_saved_text(), results.settings)
 
     def summary(self) -> dict[str, Any]:
         """Return all the figures, as in summary.json.
@@ -242,7 +242,7 @@ class Results:
         """
         return summary.summary(self._results)
 
-    def save(self, folder: str | os.PathLike[str], *, with_text: bool = False) -> None:
+    def save(self, folder: str | os.PathLike[str], *, with_text: bool = False, with_names: bool = True) -> None:
         """Write the files that `piiaudit run` writes, the report included.
 
         The results that `fix_audit` returns also write the recipe, and the hand-over for the engineers.
@@ -250,6 +250,8 @@ class Results:
         Args:
             folder: Where to write. It is made if need be. Earlier results in it are replaced, and other files stay.
             with_text: Whether the files may hold the text of real messages. By default none does.
+            with_names: If false, report.html, tables.xlsx and summary.json are without names, as with `--no-names`.
+                The other files still hold them.
 
         Raises:
             AuditError: If the folder cannot be written, or a file would replace an input of the audit, a file that
@@ -271,4 +273,5 @@ class Results:
         out = ResultsFolder(Path(folder), input_paths(audit.setup.sources(), audit.setup.maskers))
         out.check(result_files.AUDIT)
         with out.publishing(audit.header.id) as scratch:
-            replace(output_for(results), with_text=with_text).write(scratch)
+            filed = results if with_names else results.without_names()
+            replace(output_for(filed), with_text=with_text).write(scratch)

@@ -60,6 +60,8 @@ class Plan:
     forerunners: tuple[str, ...] = ()
     # Only for real messages: how they and the listed people were matched.
     matches: MatchCounts | None = None
+    # Only where names or text were taken out: the hashes of the plan that had them.
+    original_hashes: dict[str, str] | None = None
 
     @property
     def as_written(self) -> bool:
@@ -186,6 +188,7 @@ class Plan:
             cases=StoredCases.of(self.cases),
             forerunners=self.forerunners,
             matches=self.matches,
+            original_hashes=self.original_hashes,
         )
 
     @classmethod
@@ -201,12 +204,13 @@ class Plan:
             cases.check_as_written(len(forms), _people_per_template(templates))
         else:
             cases.check(_writings(forms), len(templates.templates))
-        return cls(stored.setup, names, templates, forms, cases.compacted(), stored.forerunners, stored.matches)
+        further = stored.forerunners, stored.matches, stored.original_hashes
+        return cls(stored.setup, names, templates, forms, cases.compacted(), *further)
 
     @cached_property
     def hashes(self) -> dict[str, str]:
         """Return the SHA-256 of the names and of the templates, by which two audits' inputs can be told apart."""
-        return {"names": names_hash(self.names), "templates": templates_hash(self.templates)}
+        return self.original_hashes or {"names": names_hash(self.names), "templates": templates_hash(self.templates)}
 
 
 def _writings(forms: pd.DataFrame) -> pd.Series:
@@ -227,6 +231,11 @@ def make_plan(setup: Setup, names: NameSet, templates: TemplateSet, assignment: 
     """
     if names.table.empty:
         raise InputError("No names are left to audit. Lower the thresholds, or choose another name set.")
+    if templates.text_withheld:
+        raise InputError(
+            "This audit came without the text of its templates, so nothing more can be run on them. Use the audit as "
+            "it is saved where it was run."
+        )
     if setup.templates == DEFAULT_TEMPLATES and setup.per_name is None and assignment is None:
         # The policy and groupings play no part, so that `sentences` and `run` give the same sentences.
         few = per_name_needed(names, templates, Settings(closed_list=setup.settings.closed_list))

@@ -16,6 +16,7 @@ from piiaudit.commands.common import warn
 from piiaudit.corpus import catalog
 from piiaudit.corpus.model import NameSet, TemplateSet
 from piiaudit.engine import database
+from piiaudit.engine.result_files import PROOF_TEMPLATES
 from piiaudit.errors import InputError
 from piiaudit.inputs.files import read_text
 from piiaudit.maskers.file_lookup import FileLookup
@@ -24,7 +25,7 @@ from piiaudit.progress import Progress, silent
 from piiaudit.records import validate_input
 
 FORMAT = 3
-_FOLDER_KEY = "exported_from"
+FOLDER_KEY = "exported_from"
 
 
 class SetupFile(NamedTuple):
@@ -48,7 +49,7 @@ def to_toml(plan: Plan, settings: Settings) -> str:
         setup = _with_files(setup, _without_upload_folder)
     config: dict[str, Any] = {"format": FORMAT}
     if _has_relative_paths(setup):  # the last place to look, so that the file works from any folder
-        config[_FOLDER_KEY] = str(Path.cwd())
+        config[FOLDER_KEY] = str(Path.cwd())
     config |= setup.model_dump(mode="json", exclude_none=True)
     config["sha256"] = plan.hashes
     if not plan.as_written:
@@ -64,9 +65,14 @@ def _add_own_sets(config: dict[str, Any], plan: Plan) -> None:
         config["selection"]["exclude"] = []
         # TOML has no null.
         config["own_names"] = StoredNames.of(plan.names, missing=math.nan).model_dump(exclude_none=True)
-    if setup.templates not in catalog.TEMPLATE_SETS:
+    if plan.templates.text_withheld:
+        # The hash goes too, so that the templates may be reviewed before they are passed on.
+        config["templates"] = PROOF_TEMPLATES
+        config.pop("template_reading", None)
+        config["sha256"] = {"names": plan.hashes["names"]}
+    elif setup.templates not in catalog.TEMPLATE_SETS:
         config["templates"] = Path(setup.templates).name
-        config["own_templates"] = StoredTemplates.of(plan.templates).model_dump()
+        config["own_templates"] = StoredTemplates.of(plan.templates).model_dump(exclude={"text_withheld"})
 
 
 def _with_files(setup: Setup, change: Callable[[str], str]) -> Setup:
@@ -157,7 +163,7 @@ def parse(path: Path) -> SetupFile:
     hashes = config.pop("sha256", {})
     own_names = config.pop("own_names", {})
     own_templates = config.pop("own_templates", {})
-    lookup = _file_lookup(path, version, exported_from=Path(str(config.pop(_FOLDER_KEY, ""))))
+    lookup = _file_lookup(path, version, exported_from=Path(str(config.pop(FOLDER_KEY, ""))))
     setup = validate_input(Setup, config, path.name)
 
     located: dict[str, Any] = {"maskers": tuple(map(lookup.masker, join_language_specs(setup.maskers)))}

@@ -22,7 +22,7 @@ from piiaudit.engine.saving import check_size
 from piiaudit.engine.stored import StoredPlan, StoreKey
 from piiaudit.engine.study import NAME_AUDIT
 from piiaudit.inputs.names.part_columns import FAMILY, GIVEN, PART_COLUMNS
-from piiaudit.inputs.names.reading import Reading
+from piiaudit.inputs.names.reading import NameReading
 from piiaudit.maskers.local_paths import file_name
 from piiaudit.records import Record
 
@@ -46,7 +46,7 @@ class StoredNames(BaseModel):
     notes: tuple[str, ...]
     attributes: tuple[str, ...]
     table: dict[str, list[Any]]
-    reading: Reading | None = None
+    reading: NameReading | None = None
     population: Population | None = None
     both_sexes: bool = False
 
@@ -94,6 +94,7 @@ class StoredTemplates(Record):
     source: str
     notes: tuple[str, ...]
     items: tuple[Template, ...] = Field(min_length=1)
+    text_withheld: bool = False
 
     @field_serializer("items", mode="wrap")
     def _only_what_is_set(self, items: tuple[Template, ...], dump: SerializerFunctionWrapHandler) -> list[Any]:
@@ -107,19 +108,20 @@ class StoredTemplates(Record):
             source=file_name(templates.source),
             notes=templates.notes,
             items=templates.templates,
+            text_withheld=templates.text_withheld,
         )
 
     def read(self) -> TemplateSet:
         """Return the template set, or raise ValueError if the stored one makes no sense."""
         if any(not 1 <= len(item.parts) == len(item.other_pii) for item in self.items):
             raise ValueError("a template's marks do not fit its parts")
-        if any(not item.has_slot or item.digest or item.names for item in self.items):
+        if any(not item.has_slot or (item.digest and not self.text_withheld) or item.names for item in self.items):
             raise ValueError("a template has no slot, or has what only a real message has")
         if not all(map(_mentions_fit, self.items)):
             raise ValueError("a mention lies outside its text")
         if any(len(item.forms) not in (0, len(item.parts) - 1) for item in self.items):
             raise ValueError("a template's forms do not fit its slots")
-        return TemplateSet(self.title, self.items, self.source, self.notes)
+        return TemplateSet(self.title, self.items, self.source, self.notes, self.text_withheld)
 
 
 class StoredRanges(Record):
@@ -292,6 +294,7 @@ class NamesPlan(StoredPlan):
     cases: StoredCases
     forerunners: tuple[str, ...] = ()
     matches: MatchCounts | None = None
+    original_hashes: dict[str, str] | None = None
 
     @classmethod
     def upgrade(cls, value: dict[str, Any], version: int) -> dict[str, Any]:

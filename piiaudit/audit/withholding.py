@@ -1,7 +1,10 @@
-"""Takes the text out of an audit of real messages, so that it gives the same figures and can be passed on.
+"""Takes the text of real messages out of an audit, so that it gives the same figures and can be passed on.
 
-Every offset stays. Between two neighbouring boundaries (of a mention, of other PII, or of any masker's span) the text
+Every offset stays. Between two neighbouring boundaries (of a mention, of other PII, or of any masker's span) a message
 becomes as many filler characters as it had visible ones, and then its spaces. So the words' lengths are gone too.
+
+Templates that nobody has reviewed are taken out of a hand-over likewise. Their spaces stay where they are, since the
+boundaries differ from name to name.
 """
 
 import re
@@ -12,13 +15,15 @@ from itertools import pairwise
 import numpy as np
 
 from piiaudit.audit.audit_file import AuditFile, AuditHeader
+from piiaudit.audit.sanitising.plans import kinds_without_names
 from piiaudit.audit.scoring.detections import Detections
 from piiaudit.audit.scoring.roles import CharacterRoles
-from piiaudit.corpus.model import Template
+from piiaudit.corpus.model import Template, TemplateSet
 from piiaudit.engine import codec
 from piiaudit.engine.stored import MaskerRecord
 from piiaudit.inputs.files import READ_AS
 from piiaudit.maskers.base import Failure, Span
+from piiaudit.presentation.numbering import Numbering
 from piiaudit.scoring.spans import REDACTED
 
 FILLER = "x"
@@ -28,26 +33,43 @@ _QUOTATION = re.compile(r"“([^“”]*)”")
 
 
 def without_text(header: AuditHeader, layout: CharacterRoles, detections: Sequence[Detections]) -> AuditFile:
-    """Return an audit of real messages with nothing that could quote one. `detections` has each masker's."""
+    """Return an audit with nothing that could quote a message or an unreviewed template.
+
+    `detections` has each masker's.
+    """
     plan = header.plan
-    second = [_second_detections(layout, record) for record in header.maskers]
-    boundaries = _span_boundaries(plan.size, [*detections, *filter(None, second)])
-    # What ties the messages of one conversation together may be its subject line.
-    conversations = (layout.clusters + 1).tolist()
-    messages = tuple(map(_blanked, plan.templates.templates, boundaries, conversations))
-    texts = [template.parts[0] for template in plan.templates.templates]
-    notes = _without_quotations(plan.templates.notes, texts)
-    templates = replace(plan.templates, templates=messages, notes=notes, text_withheld=True)
+    second = [second_detections(layout, record) for record in header.maskers]
+    texts = [" ".join(template.parts) for template in plan.templates.templates]
+    if plan.as_written:
+        boundaries = _span_boundaries(plan.size, [*detections, *filter(None, second)])
+        # What ties the messages of one conversation together may be its subject line.
+        conversations = (layout.clusters + 1).tolist()
+        blanked = tuple(map(_blanked, plan.templates.templates, boundaries, conversations))
+        templates = replace(plan.templates, templates=blanked, notes=_without_quotations(plan.templates.notes, texts))
+    else:
+        templates = _without_unreviewed(plan.templates)
     withheld = replace(
         header,
-        plan=replace(plan, templates=templates),
-        maskers=list(map(_without_second_texts, header.maskers, second)),
+        plan=replace(plan, templates=replace(templates, text_withheld=True), original_hashes=plan.hashes),
+        maskers=list(map(without_second_texts, header.maskers, second)),
         run_notes=_without_quotations(header.run_notes, texts),
     )
     return AuditFile(withheld, [_encoded(masker) for masker in detections])
 
 
-def _second_detections(layout: CharacterRoles, record: MaskerRecord) -> Detections | None:
+def _without_unreviewed(templates: TemplateSet) -> TemplateSet:
+    """Blank the templates that had no review, and number the kinds of text that could name somebody."""
+    kinds = kinds_without_names(templates, Numbering())
+    shown = []
+    for template in templates.templates:
+        parts = template.parts
+        if template.origin and not template.origin.reviewed:
+            parts = tuple(re.sub(r"\S", FILLER, part) for part in parts)
+        shown.append(replace(template, parts=parts, kinds=kinds[template.kinds], digest=template.pairing_key))
+    return replace(templates, templates=tuple(shown), notes=())
+
+
+def second_detections(layout: CharacterRoles, record: MaskerRecord) -> Detections | None:
     """Read the answers to the messages that a masker was asked about twice, or return None if there are none."""
     answers = [(sentence, answer) for sentence, answer in record.second_answers.items() if answer]
     if not answers:
@@ -57,7 +79,8 @@ def _second_detections(layout: CharacterRoles, record: MaskerRecord) -> Detectio
     return detections
 
 
-def _without_second_texts(record: MaskerRecord, second: Detections | None) -> MaskerRecord:
+def without_second_texts(record: MaskerRecord, second: Detections | None) -> MaskerRecord:
+    """Return the record with its second answers as the spans in `second`, with no redacted text and no reply."""
     if second is None:
         return record
     results = _encoded(second)

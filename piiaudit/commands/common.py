@@ -21,8 +21,19 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # Users' text is never markup. Progress and warnings go to stderr, so that stdout can be piped.
+
+
+class _MessageConsole(Console):
+    """The console for progress, notes and errors. A string goes through `shown`, and a `Text` is printed as it is."""
+
+    shown: Callable[[str], str] = str
+
+    def print(self, *objects: Any, **options: Any) -> None:
+        super().print(*(self.shown(item) if isinstance(item, str) else item for item in objects), **options)
+
+
 console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 160)
-errors = Console(markup=False, highlight=False, emoji=False, stderr=True, soft_wrap=True)
+errors = _MessageConsole(markup=False, highlight=False, emoji=False, stderr=True, soft_wrap=True)
 
 
 def _join_language_specs(specs: list[str] | None) -> list[str] | None:
@@ -97,7 +108,7 @@ def progress_bar() -> Iterator[Progress]:
 
         def show(message: str, fraction: float | None) -> None:
             nonlocal last_logged
-            bar.update(task, description=message, completed=fraction or 0, total=1)
+            bar.update(task, description=errors.shown(message), completed=fraction or 0, total=1)
             step = _log_step(message, fraction)
             if not errors.is_terminal and step != last_logged:
                 last_logged = step

@@ -5,7 +5,10 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
+from rich.text import Text
+
 from piiaudit.commands import common
+from piiaudit.commands.sanitised_messages import sanitising_messages
 from piiaudit.engine import result_files, results_folder, stored
 from piiaudit.engine.jobs import claim_run
 from piiaudit.engine.overwriting import input_paths
@@ -14,6 +17,7 @@ from piiaudit.engine.runner import NoAnswersError
 from piiaudit.engine.store import Run
 from piiaudit.engine.study import Study, Watcher
 from piiaudit.errors import MaskerError, OverwriteError
+from piiaudit.presentation.numbering import shown_path
 from piiaudit.presentation.run_notes import reuse_note
 from piiaudit.presentation.sanitising import without_quotes
 from piiaudit.presentation.wording import count
@@ -55,7 +59,8 @@ def execute_run(
     no_answers = None
     if out is None or not run.imported:
         try:
-            _work(study, run, scheduler)
+            with sanitising_messages(with_names=options.with_names, maskers=run.maskers()):
+                _work(study, run, scheduler)
         except NoAnswersError as error:
             no_answers = error
     unscored = _write_results(study, run, out) if out is not None else []
@@ -78,7 +83,8 @@ def _earlier_folder(run: Run, options: stored.RunOptions) -> ResultsFolder | Non
         return None
     if options.out.is_dir() and results_folder.belongs_to(options.out, run.id):
         return ResultsFolder(options.out)
-    common.warn([f"{options.out} is gone or holds another run by now. To write the results, give --out."])
+    folder = options.out if options.with_names else shown_path(options.out)
+    common.warn([f"{folder} is gone or holds another run by now. To write the results, give --out."])
     return None
 
 
@@ -110,7 +116,7 @@ class _Announcer:
         if self._watcher is None:  # made only now, so that its imports and loading overlap with the maskers'
             self._watcher = self._watch(self._run)
         for line in self._watcher(done):
-            common.errors.print(line, style="bold")
+            common.errors.print(Text(line), style="bold")  # a watcher knows what it may show
         self._next_time = time.monotonic() + _WATCH_SECONDS
 
 
@@ -154,5 +160,7 @@ def _write_results(study: Study, run: Run, out: ResultsFolder) -> list[str]:
             common.errors.print(f"The run is saved. To write its results: piiaudit resume {run.id} --out DIR")
             raise
     output.show(out.path)
-    common.console.print(f"Saved as audit {run.id}. The report is {out.path / 'report.html'}.", soft_wrap=True)
+    report = out.path / result_files.REPORT
+    shown_report = report if run.get(stored.RUN_OPTIONS).with_names else shown_path(report)
+    common.console.print(f"Saved as audit {run.id}. The report is {shown_report}.", soft_wrap=True)
     return output.unscored

@@ -1,5 +1,7 @@
 """Defines the two inputs of a name audit: a name set and templates."""
 
+import hashlib
+import json
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -12,7 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from piiaudit.corpus.name_parts import PersonName, looks_full
 from piiaudit.corpus.slot_forms import SlotForm
 from piiaudit.inputs.names.part_columns import FAMILY, GIVEN, PART_COLUMNS
-from piiaudit.inputs.names.reading import Reading
+from piiaudit.inputs.names.reading import NameReading
 
 # The grouping that puts every name in one group, and that group.
 NO_GROUPING = ""
@@ -130,7 +132,7 @@ class NameSet:
     # What the user should know: duplicates dropped, unmatched groups, lost accents.
     notes: tuple[str, ...] = ()
     # How a user's file was read.
-    reading: Reading | None = None
+    reading: NameReading | None = None
     population: Population | None = None
     # The gender "Other" was worked out from each name's bearers, and is not a label of the user's.
     both_sexes: bool = False
@@ -208,6 +210,7 @@ class Template:
     # The people whose names are part of the text, each as their mentions. No two mentions overlap.
     people: tuple[tuple[PartRange, ...], ...] = ()
     # For a real message: what its file calls it, such as a ticket's id, and a hash by which two audits know it as one.
+    # A template whose text is withheld has such a hash too.
     label: str = field(default="", compare=False)
     digest: str = ""
     # For a real message: the name of each of `people` as a list or a column gives it, or "" where none does.
@@ -219,9 +222,11 @@ class Template:
         return len(self.parts) > 1
 
     @property
-    def pairing_key(self) -> object:
-        """What two audits' templates must share for their cases to be compared."""
-        return self.digest or (self.parts, self.forms)
+    def pairing_key(self) -> str:
+        """What two audits' templates must share for their cases to be compared. It does not give the text away."""
+        if self.digest:
+            return self.digest
+        return hashlib.sha256(json.dumps([self.parts, [form.slot for form in self.forms]]).encode()).hexdigest()
 
     def written(self, name: str | PersonName) -> list[str]:
         """Return what each slot holds when it is filled with this name."""
@@ -269,7 +274,7 @@ class TemplateSet:
     templates: tuple[Template, ...]
     source: str = ""
     notes: tuple[str, ...] = ()
-    # Real messages whose characters are blanked out, as in an audit file. They give the figures, but no text to read.
+    # The characters are blanked out, as those of real messages are in an audit file. They still give the figures.
     text_withheld: bool = False
 
     @property

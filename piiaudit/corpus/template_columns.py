@@ -7,6 +7,7 @@ import pandas as pd
 
 from piiaudit.corpus import languages
 from piiaudit.corpus.model import Origin, Template
+from piiaudit.corpus.template_syntax import show_template
 from piiaudit.errors import InputError
 from piiaudit.inputs.files import abridged_list, quoted
 from piiaudit.inputs.message_words import words_of_kind
@@ -92,6 +93,23 @@ def with_metadata(templates: Sequence[Template], columns: pd.DataFrame, label: s
         kinds = tuple((column, row[column]) for column in kind_columns)
         described.append(replace(template, language=code, message=message, kinds=kinds, origin=_origin(row, headings)))
     return described, notes
+
+
+def templates_table(templates: Sequence[Template]) -> pd.DataFrame:
+    """Return the table of templates made from messages. Threads are numbered, since an id could lead to people."""
+    thread_numbers: dict[object, int] = {}
+    rows = []
+    for position, template in enumerate(templates):
+        assert template.origin
+        cells = (
+            show_template(template),
+            thread_numbers.setdefault(template.message or position, len(thread_numbers) + 1),
+            template.language,
+            "+".join(template.origin.found_by),
+            "yes" if template.origin.reviewed else "no",
+        )
+        rows.append(dict(zip(GENERATED_COLUMNS, cells, strict=True)) | dict(template.kinds))
+    return pd.DataFrame(rows, columns=None if rows else GENERATED_COLUMNS)
 
 
 def _message_numbers(ids: pd.Series) -> list[str]:

@@ -5,12 +5,12 @@ from typing import Any
 
 import pandas as pd
 
+from piiaudit.audit.files_with_names import ABOUT_NUMBERS
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.views import (
     checks,
     exposure,
     method,
-    replies,
     report,
     report_exposure,
     unit_and_scope,
@@ -21,7 +21,6 @@ from piiaudit.audit.views.caveats import caveats
 from piiaudit.decisions import wording
 from piiaudit.decisions.dossier import Dossier
 from piiaudit.decisions.model import Decision
-from piiaudit.maskers.local_paths import without_folders
 from piiaudit.presentation.document import Section, render_document
 from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.presentation.wording import count
@@ -125,7 +124,7 @@ def _fix_sections(results: AuditResults, recipe_toml: str) -> list[Section]:
         Section(
             "The fix",
             [plain_masker_names(results.audit.header.validation.recipe)],
-            verbatim=without_folders(recipe_toml),
+            verbatim=recipe_toml,
         ),
         *report.verdict_sections(results, "Its confirmation"),
         report.fix_section(results),
@@ -145,17 +144,12 @@ def _prompt_sections(audits: Sequence[AuditResults]) -> list[Section]:
     sections = []
     for results in audits:
         for masker in results.maskers:
-            prompt = replies.shown_prompt(masker)
+            prompt = masker.record.prompt
             if prompt:
                 sections.append(Section(f"The prompt of {masker.title}", verbatim=prompt, subsection=True))
     return sections
 
 
 def _sources(audits: Sequence[AuditResults]) -> list[str]:
-    lines = [
-        line
-        for results in audits
-        for line in report.source_paragraphs(results)
-        if line != report.without_names_note(results)
-    ]
-    return list(dict.fromkeys(lines))
+    lines = [line for results in audits for line in report.source_paragraphs(results)]
+    return [*dict.fromkeys(lines), ABOUT_NUMBERS]

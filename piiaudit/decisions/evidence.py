@@ -16,6 +16,7 @@ from piiaudit.audit.scoring.outcomes import Outcomes
 from piiaudit.audit.setup import Scope
 from piiaudit.audit.stored import pack, unpack
 from piiaudit.corpus.model import TESTED_SHARE, Unit
+from piiaudit.presentation.sanitising import sanitised_maskers
 from piiaudit.records import Record
 
 # The fields of `Outcomes` that have a value for each case.
@@ -42,6 +43,12 @@ def _case_bytes(cases: Mapping[str, str]) -> bytes:
     return b"".join(unpack(cases[field]).astype("<i4").tobytes() for field in _CASE_FIELDS)
 
 
+def _without_labels(groups: list[str]) -> list[int]:
+    """Number the groups in the order in which they first come. No group is 0."""
+    numbers = {group: number for number, group in enumerate(dict.fromkeys(["", *groups]))}
+    return [numbers[group] for group in groups]
+
+
 class AnonymousOutcomes(Record):
     """The outcomes of the audited names, as JSON can hold them. They are all the evidence in a record of format 1."""
 
@@ -61,6 +68,11 @@ class AnonymousOutcomes(Record):
     def of(cls, masker: MaskerResults) -> Self:
         """Take the evidence from a masker's results, with only the attributes that it is grouped by."""
         return cls(**cls._fields_of(masker.results.without_names().maskers[masker.position]))
+
+    @classmethod
+    def with_names_of(cls, masker: MaskerResults) -> Self:
+        """Take the evidence with the user's own labels. It is only for comparing with an earlier record's."""
+        return cls(**cls._fields_of(masker.results.named().maskers[masker.position]))
 
     @classmethod
     def _fields_of(cls, masker: MaskerResults) -> dict[str, Any]:
@@ -189,13 +201,18 @@ class AnonymousObservations(AnonymousOutcomes):
     deny_listed: list[int]
     counted_apart: bool
     blockers: tuple[Blocker, ...]
+    # The hash of the masker's identity. With it, the fingerprint leaves out all labels, since which of them are
+    # numbered can change with the lists of words. Without it, the labels are those of `first_rules.labelled_as_first`.
+    masker_hash: str | None = None
 
     @classmethod
     def _fields_of(cls, masker: MaskerResults) -> dict[str, Any]:
         seen = masker.observations()
         kinds = {heading: pd.factorize(np.array(labels, object))[0].tolist() for heading, labels in seen.kinds.items()}
         languages = kinds.pop(LANGUAGE, None)
+        identity = sanitised_maskers(masker.audit.named.maskers)[masker.position].identity
         return super()._fields_of(masker) | {
+            "masker_hash": identity.key if identity else "",
             "design": SampleDesign.of(seen.audited),
             "other_people": None if seen.other_people is None else FurtherOutcomes.of(seen.other_people),
             "variants": {variant: FurtherOutcomes.of(outcomes) for variant, outcomes in seen.variants.items()},
@@ -209,7 +226,13 @@ class AnonymousObservations(AnonymousOutcomes):
         }
 
     def _facts(self) -> dict[str, Any]:
-        return super()._facts() | {
+        facts = super()._facts()
+        if self.masker_hash is None:
+            del facts["masker_hash"]
+        else:
+            facts["inputs"] = {key: self.inputs[key] for key in ("names", "templates")}
+            facts["groups"] = sorted(map(_without_labels, self.groups.values()))
+        return facts | {
             "other_people": None if self.other_people is None else self.other_people.facts(),
             "variants": {variant: outcomes.facts() for variant, outcomes in self.variants.items()},
             "second_answers": None if self.second_answers is None else self.second_answers.facts(),

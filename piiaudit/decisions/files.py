@@ -37,6 +37,9 @@ class DecisionFile:
 
 def save_decision(dossier: Dossier, resolution: Resolution, owner: str, audit_key: str) -> DecisionFile:
     """Save a decision as the next entry for the audit with this key. A repeat of the latest entry returns that one."""
+    dossier = dossier.fit_to_file()
+    typed = {"why": dossier.shown_notes(resolution.why), "conditions": dossier.shown_notes(resolution.conditions)}
+    resolution = resolution.model_copy(update=typed)
     verdicts, evidence = zip(*dossier.snapshot(), strict=True)
     now = datetime.now(UTC).replace(microsecond=0)
     resolution.check(verdicts[0].verdict, now.astimezone().date())

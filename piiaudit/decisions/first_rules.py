@@ -3,7 +3,8 @@
 Those rules had no guards, and did not look at other people or deny lists.
 """
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 
 from piiaudit.audit.results.rates import group_rates
 from piiaudit.audit.results.samples import miss_samples, over_masking_sample
@@ -35,3 +36,17 @@ def verdict_by_first_rules(
         gap_not_assessed=tuple(by for by in groupings if len(large_sizes[by]) < 2),
         too_few_names=not any(large_sizes.values()),
     )
+
+
+def labelled_as_first(groups: Mapping[str, list[str]], of_people: Collection[str]) -> dict[str, list[str]]:
+    """Label each name's groups as the first records did for a user's list.
+
+    They numbered every group of an attribute in `of_people`, and of any other only the groups of one.
+    """
+    labelled = {}
+    for attribute, labels in groups.items():
+        sizes = Counter(filter(None, labels))
+        hidden = sorted(label for label, size in sizes.items() if size == 1 or attribute in of_people)
+        numbers = {label: f"No. {number:0{len(str(len(hidden)))}}" for number, label in enumerate(hidden, 1)}
+        labelled[attribute] = [numbers.get(label, label) for label in labels]
+    return labelled

@@ -102,8 +102,7 @@ def recorded_checks(verdict: Verdict, groupings: tuple[str, ...]) -> tuple[Recor
         RecordedCheck(
             criterion=check.criterion,
             by=check.by,
-            # A kind's label comes from the user's messages, and could be a name.
-            groups=() if check.part == "kind of text" else check.groups,
+            groups=check.groups,
             value=check.value,
             low=check.low,
             high=check.high,

@@ -1,5 +1,6 @@
 """Checks that a record still holds, by working out its verdicts again from the outcomes in it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -7,14 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
+from piiaudit.audit.results.sanitised_audit import SanitisedAudit
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.results.verdict import Verdict, verdict
 from piiaudit.audit.views.checks import failure_sentences
 from piiaudit.corpus.model import NO_GROUPING
 from piiaudit.decisions import files, wording
-from piiaudit.decisions.evidence import EVIDENCE, AnonymousOutcomes
-from piiaudit.decisions.first_rules import verdict_by_first_rules
+from piiaudit.decisions.evidence import EVIDENCE, AnonymousObservations, AnonymousOutcomes
+from piiaudit.decisions.first_rules import labelled_as_first, verdict_by_first_rules
 from piiaudit.decisions.model import FORMAT, Decision, RecordedCheck, RecordedVerdict, recorded_checks
+from piiaudit.inputs.names.personal_columns import identifies_people
 from piiaudit.version import __version__
 
 # What damaged or altered evidence can raise on its way to a verdict.
@@ -135,10 +138,12 @@ def _todays_rules_on_evidence(decision: Decision, evidence: AnonymousOutcomes) -
 
 def _results_under(recorded: RecordedVerdict, audit: Audit) -> MaskerResults | None:
     """Return the recorded masker's results under the recorded settings, or None if this audit cannot have them."""
-    attributes = {part for by in recorded.settings.groupings or () for part in by.split("+")}
+    sanitised = SanitisedAudit(audit)
+    settings = sanitised.labels.named_settings(recorded.settings)
+    attributes = {part for by in settings.groupings or () for part in by.split("+")}
     if recorded.masker >= len(audit.maskers) or not attributes <= set(audit.names.attributes):
         return None
-    return AuditResults(audit, recorded.settings, with_names=False).maskers[recorded.masker]
+    return AuditResults(sanitised, sanitised.labels.settings(settings)).maskers[recorded.masker]
 
 
 def audit_matches(recorded: RecordedVerdict, audit: Audit) -> bool:
@@ -146,7 +151,22 @@ def audit_matches(recorded: RecordedVerdict, audit: Audit) -> bool:
     masker = _results_under(recorded, audit)
     if masker is None:
         return False
-    return any(evidence.of(masker).fingerprint() == recorded.fingerprint for evidence in EVIDENCE.values())
+    return any(evidence.fingerprint() == recorded.fingerprint for evidence in _evidence_in_each_form(masker))
+
+
+def _evidence_in_each_form(masker: MaskerResults) -> Iterator[AnonymousOutcomes]:
+    """Yield a masker's evidence as it is recorded today, and then as earlier records may have it."""
+    yield AnonymousObservations.of(masker)
+    table = masker.audit.named.names.table
+    for kind in EVIDENCE.values():
+        named = kind.with_names_of(masker)
+        if isinstance(named, AnonymousObservations):
+            named = named.model_copy(update={"masker_hash": None})
+        yield named
+        # The test for a column of people has changed since, so both of its answers are tried too.
+        of_people = [attribute for attribute in named.groups if identifies_people(table, attribute)]
+        for attributes in (of_people, [], list(named.groups)):
+            yield named.model_copy(update={"groups": labelled_as_first(named.groups, attributes)})
 
 
 def todays_rules_on_audit(recorded: RecordedVerdict, audit: Audit) -> str:

@@ -4,7 +4,7 @@ A reply that cannot be scored is [{"error": reason, "reply": text}]. It is an an
 failure, which is asked again. Redacted text that has been aligned is [{"hidden": [[start, end], …]}].
 
 Every result passes through here on its way to any output, so this is the one place where local paths are taken out of
-the reasons for failures. That is done on reading as well as on writing, for results that were stored with their paths.
+the reasons and replies of failures. That is done on reading too, for results that were stored with their paths.
 """
 
 import json
@@ -16,6 +16,7 @@ from piiaudit.maskers.base import Failure, Result, Span
 from piiaudit.maskers.local_paths import without_folders
 
 FAILURE_PREFIX = "{"
+_UNSCORED_REPLY_PREFIX = '[{"error"'
 # The label that the ranges of aligned text get when they are read as spans.
 REDACTED = "(redacted)"
 
@@ -44,7 +45,7 @@ def encode(result: Result) -> str:
     error = {"error": without_folders(result.reason)}
     if result.reply is None:
         return _to_json(error)
-    return _to_json([error | {"reply": result.reply}])
+    return _to_json([error | {"reply": without_folders(result.reply)}])
 
 
 def is_answer(payload: str) -> bool:
@@ -69,7 +70,8 @@ def decode_many(payloads: Sequence[str]) -> Iterator[SpanRows | str | Failure]:
 
 def sanitised(payload: str) -> str:
     """Return a stored result for copying into a file, with no local path in it if it is a failure."""
-    return payload if is_answer(payload) else encode(decode(payload))
+    is_failure = payload.startswith((FAILURE_PREFIX, _UNSCORED_REPLY_PREFIX))
+    return encode(decode(payload)) if is_failure else payload
 
 
 def failure_reason(payload: str) -> str:
@@ -83,7 +85,7 @@ def _from_json(value: Any) -> SpanRows | str | Failure:
     if value and isinstance(value[0], dict):
         if "hidden" in value[0]:
             return HiddenRows([start, end, REDACTED, math.inf] for start, end in value[0]["hidden"])
-        return _failure(value[0], reply=str(value[0]["reply"]))
+        return _failure(value[0], reply=without_folders(str(value[0]["reply"])))
     if not isinstance(value, (list, str)):
         raise TypeError("a result is a list of spans, a redacted text or a failure")
     return value

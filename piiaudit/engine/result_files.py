@@ -14,15 +14,23 @@ AUDIT_FILE = "audit.piiaudit"
 EXPOSED = "exposed.csv"
 POSSIBLY_VISIBLE = "possibly-visible.csv"
 HANDOVER = "handover.zip"
+WORKBOOK = "tables.xlsx"
+OUTCOMES = "outcomes.csv"
+ATTEMPTS = "attempts.json"
+# The key to the numbers in files without names.
+NUMBERS = "numbers.csv"
+# The templates that a hand-over leaves out, since some had no review.
+PROOF_TEMPLATES = "proof-templates.csv"
 
 _MODELS = ("model", "model-without-synthetic")
 # The entries below that are folders.
 FOLDERS = (recipe_file.CONFIGURATIONS, *_MODELS)
 
-AUDIT = (SETUP, AUDIT_FILE, "outcomes.csv", SUMMARY, "tables.xlsx", REPORT)
+AUDIT = (SETUP, AUDIT_FILE, OUTCOMES, SUMMARY, WORKBOOK, REPORT, NUMBERS)
 MESSAGE_AUDIT = (*AUDIT, EXPOSED, POSSIBLY_VISIBLE)
 RECIPE = (recipe_file.FILE_NAME, recipe_file.CONFIGURATIONS)
 DENY_LISTS = (recipe_file.DENY_LIST, recipe_file.TESTED_DENY_LIST, recipe_file.TESTED_FILE_NAME)
+AUDIT_OR_FIX = (*MESSAGE_AUDIT, ATTEMPTS, HANDOVER, PROOF_TEMPLATES, *RECIPE, *DENY_LISTS)
 PASSAGES = ("sets.csv", "pairs.csv", "subsets.csv", "names.csv", SUMMARY, REPORT)
 RETRAINING = (
     *_MODELS,

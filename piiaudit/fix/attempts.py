@@ -12,12 +12,12 @@ from piiaudit.audit.plan import Plan
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.validation_record import Attempt
-from piiaudit.engine import database, store
+from piiaudit.engine import database, result_files, store
 from piiaudit.errors import AuditError, StorageError
 from piiaudit.records import Record
 
 FORMAT = 1
-FILE_NAME = "attempts.json"
+FILE_NAME = result_files.ATTEMPTS
 
 
 class AttemptEntry(Record):

@@ -10,8 +10,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from piiaudit import paths
-from piiaudit.engine import attachments, stored
+from piiaudit.audit.files_with_names import WITHOUT_NAMES
+from piiaudit.audit.plan import Plan
+from piiaudit.engine import attachments, result_files, stored
 from piiaudit.engine.store import Run
+from piiaudit.fix.recipe_files import without_local_paths
 from piiaudit.maskers.base import HasDenyList
 from piiaudit.maskers.recipe import masker as recipe
 from piiaudit.maskers.recipe.export import MODULE, PRESIDIO, REQUIREMENTS, ExportedRecipe, export_recipe
@@ -29,7 +32,7 @@ from piiaudit.presentation.wording import listed
 from piiaudit.progress import Progress
 from piiaudit.version import __version__
 
-ARCHIVE = "handover.zip"
+ARCHIVE = result_files.HANDOVER
 PERSONAL_DATA = (
     "This holds a deny list. A list of customers is personal data: store and share it as you would the customer "
     "records, and keep it out of public repositories."
@@ -38,10 +41,10 @@ PERSONAL_DATA = (
 WHOLE_DENY_LIST = stored.StoreKey[list[str]]("whole_deny_list", list[str], [])
 
 _README = "README.md"
-_SETUP = "setup.toml"
+_SETUP = result_files.SETUP
 _TESTED_SPEC = f"recipe:{TESTED_FILE_NAME}"
 _AUDIT_FOLDER = "confirming-audit"
-_AUDIT_FILES = ("audit.piiaudit", "report.html", "summary.json")
+_AUDIT_FILES = (result_files.AUDIT_FILE, result_files.REPORT, result_files.SUMMARY)
 
 
 def recipe_archive_path(run: Run) -> Path:
@@ -69,13 +72,19 @@ def save_recipe_archive(run: Run, progress: Progress) -> None:
         files[TESTED_FILE_NAME] = files[FILE_NAME].replace(f"recipe:{FILE_NAME}".encode(), _TESTED_SPEC.encode(), 1)
         files[FILE_NAME] = handed_over.model_copy(update={"deny_list": DENY_LIST}).to_toml().encode()
         files[DENY_LIST] = deny_list_file(whole_list)
+    files, to_supply = without_local_paths(files)
 
     masker = build_masker(spec)
     paragraphs = []
     if whole_list or (isinstance(masker, HasDenyList) and masker.denied()):
         paragraphs.append(f"**{PERSONAL_DATA}**")
     paragraphs += _product_section(exported, not_included)
-    paragraphs += _ci_section(exported, has_reduced_list=bool(whole_list), as_written=bool(run.get(stored.TEXT_FROM)))
+    if to_supply:
+        paragraphs.append(
+            f"`{FILE_NAME}` holds no path of the machine that it was made on. Put {listed(to_supply, most=20)} beside "
+            "it, or write your own paths into it."
+        )
+    paragraphs += _ci_section(exported, has_reduced_list=bool(whole_list))
     files[_README] = ("\n\n".join(paragraphs) + "\n").encode()
     with paths.replacing(recipe_archive_path(run)) as scratch:
         scratch.write_bytes(_zip(files))
@@ -92,11 +101,12 @@ def tested_spec(recipe_archive: Path) -> str:
     return _TESTED_SPEC if TESTED_FILE_NAME in _unzip(recipe_archive) else f"recipe:{FILE_NAME}"
 
 
-def build_archive(recipe_archive: Path, results_folder: Path, findings: list[str]) -> bytes:
+def build_archive(recipe_archive: Path, results_folder: Path, findings: list[str], plan: Plan) -> bytes:
     """Join a recipe archive and the validation's results into the hand-over. `findings` open its README."""
     files = _unzip(recipe_archive)
     opening = "\n\n".join(["# A recipe for hiding names", *findings, ""])
-    files[_README] = opening.encode() + files[_README]
+    closing = "\n\n".join(_personal_data_section(plan))
+    files[_README] = f"{opening}{files[_README].decode()}\n{closing}\n".encode()
     files[_SETUP] = (results_folder / _SETUP).read_bytes()
     for name in _AUDIT_FILES:
         files[f"{_AUDIT_FOLDER}/{name}"] = (results_folder / name).read_bytes()
@@ -128,16 +138,17 @@ def _product_section(exported: ExportedRecipe, not_included: list[str]) -> list[
     return paragraphs
 
 
-def _ci_section(exported: ExportedRecipe, *, has_reduced_list: bool, as_written: bool) -> list[str]:
+def _ci_section(exported: ExportedRecipe, *, has_reduced_list: bool) -> list[str]:
     paragraphs = [
         "## In your CI",
         f"With piiaudit {__version__} or later. The gate exits with 0 on a pass, 1 on a fail or a regression, and 3 "
         "without enough evidence.",
         _code_block(
             "sh",
-            f"piiaudit run --config {_SETUP} --yes --out results",
+            f"piiaudit run --config {_SETUP} --yes --out results --no-names",
             f"piiaudit gate results --baseline {_AUDIT_FOLDER} --baseline-masker 1",
         ),
+        f"Of the files in `results`, upload only {listed(WITHOUT_NAMES)}. The others hold names.",
     ]
     if has_reduced_list:
         paragraphs.append(
@@ -148,14 +159,29 @@ def _ci_section(exported: ExportedRecipe, *, has_reduced_list: bool, as_written:
         paragraphs.append(
             "To test the module in place of the recipe, add `--masker python:name_masker:detect` to the run."
         )
-    if as_written:
+    return paragraphs
+
+
+def _personal_data_section(plan: Plan) -> list[str]:
+    """Say who is named in the hand-over, and what the engineers need that was left out of it."""
+    paragraphs = ["## What this holds, and what it lacks"]
+    if plan.as_written:
         paragraphs.append(
             f"This holds no text of any message, but `{_AUDIT_FOLDER}/` names the people who were tested. Put the "
             f"files of messages and people that `{_SETUP}` names beside it. The run then reads all their messages, "
             "those that chose the recipe too. So it guards against a change, and is no second proof."
         )
+    elif plan.templates.unreviewed:
+        paragraphs += [
+            f"`{_SETUP}` and `{_AUDIT_FOLDER}/` hold the audited names. The templates were made from real messages, "
+            f"and {plan.templates.unreviewed:,} of them had no review. Those may still name real people, so their text "
+            "is left out. The recipe and its code do not need them.",
+            f"The check in your CI does. Ask those who ran the audit for `{result_files.PROOF_TEMPLATES}`, which they "
+            f"got with this, and put it beside `{_SETUP}`. They should read it for names first, or you should "
+            "keep it as you would the messages. A template that they change is not compared with the baseline.",
+        ]
     else:
-        paragraphs.append(f"`{_SETUP}` and `{_AUDIT_FOLDER}/audit.piiaudit` hold the audited names and templates.")
+        paragraphs.append(f"`{_SETUP}` and `{_AUDIT_FOLDER}/` hold the audited names and templates.")
     return paragraphs
 
 

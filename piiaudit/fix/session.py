@@ -83,6 +83,8 @@ class FixSession:
     use_cache: bool = True
     # Saved audits of further maskers on the same sentences.
     added_audits: tuple[Audit, ...] = ()
+    # Whether the findings and the validation's files may show names. The search itself always needs them.
+    with_names: bool = True
 
     def __post_init__(self) -> None:
         if self.audit.header.validation:
@@ -103,9 +105,10 @@ class FixSession:
     @classmethod
     def of_results(cls, path: Path, results: AuditResults, *, use_cache: bool = True) -> "FixSession":
         """Start a fix for results that were opened from `path`. Real messages get their text from the saved audit."""
-        if not results.audit.header.validation:
-            results = AuditResults(results.audit.with_saved_text(), results.settings, with_names=results.with_names)
-        return cls(results, access_to_results(path, results.audit), use_cache=use_cache)
+        named = results.named()
+        if not named.audit.header.validation:
+            named = AuditResults(named.audit.with_saved_text(), named.settings)
+        return cls(named, access_to_results(path, named.audit), use_cache=use_cache, with_names=results.with_names)
 
     @property
     def audit(self) -> Audit:

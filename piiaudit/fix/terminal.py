@@ -1,11 +1,13 @@
 """Takes a fix session through its steps in the terminal: it asks, prints, and runs the maskers in the foreground."""
 
 import shlex
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from piiaudit.audit.commands.inputs import confirm_sending
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.gate import judge
+from piiaudit.audit.results.sanitised_audit import SanitisedAudit
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.results.sentences import Pieces
 from piiaudit.audit.study import STUDY as AUDIT_STUDY
@@ -13,6 +15,7 @@ from piiaudit.audit.views import gate, unit_and_scope
 from piiaudit.audit.views.forecast import cannot_pass_warning
 from piiaudit.commands import common
 from piiaudit.commands.execution import execute_run
+from piiaudit.commands.sanitised_messages import sanitising_messages
 from piiaudit.engine import result_files
 from piiaudit.engine.results_folder import ResultsFolder
 from piiaudit.engine.runner import NoAnswersError
@@ -21,12 +24,15 @@ from piiaudit.errors import InputError, OverwriteError
 from piiaudit.fix import handover
 from piiaudit.fix.candidates import Candidate
 from piiaudit.fix.examples import changed_sentences
-from piiaudit.fix.recipe_files import recipe_files
+from piiaudit.fix.recipe_files import recipe_files, without_local_paths
 from piiaudit.fix.search import RecipeSearch
 from piiaudit.fix.session import FixSession, SearchInputs
 from piiaudit.fix.study import STUDY as VALIDATION_STUDY
 from piiaudit.fix.views import wording
+from piiaudit.maskers.recipe.file import FILE_NAME
 from piiaudit.paths import write_files
+from piiaudit.presentation.numbering import shown_path
+from piiaudit.presentation.sanitising import sanitised_maskers
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,23 @@ class FixOptions:
     scheduler: str | None
 
 
+class _Printer:
+    """Prints a search's findings. The search has the names, so without them each line is sanitised."""
+
+    def __init__(self, session: FixSession) -> None:
+        self.with_names = session.with_names
+        self.shown: Callable[[str], str] = str
+        if not session.with_names:
+            numbering = SanitisedAudit(session.audit).numbering
+            added = [record for audit in session.added_audits for record in sanitised_maskers(audit.maskers)]
+            for number, record in enumerate(added, len(session.audit.maskers) + 1):
+                numbering.masker(record, number)
+            self.shown = numbering.sentence
+
+    def __call__(self, *lines: str, style: str | None = None) -> None:
+        common.console.print("\n".join(map(self.shown, lines)), style=style, soft_wrap=True)
+
+
 def run_fix(session: FixSession, inputs: SearchInputs, options: FixOptions) -> int:
     """Search for a recipe, print the findings, validate the recipe if that is due, and return the exit status."""
     if options.with_text and not session.audit.plan.as_written:
@@ -51,32 +74,36 @@ def run_fix(session: FixSession, inputs: SearchInputs, options: FixOptions) -> i
     _check_folder(session, inputs, options)
     if session.has_only_redacted_output and not (options.further_maskers or session.unsearched_specs()):
         next_step, reason = wording.redacted_output_sentences(session.results.maskers[0])
-        common.console.print(next_step, style="bold", soft_wrap=True)
-        _say(reason, f"Nothing was run. Try {_example_maskers(session)}.")
+        say = _Printer(session)
+        say(next_step, style="bold")
+        say(reason, f"Nothing was run. Try {_example_maskers(session)}.")
         return gate.EXIT_STATUS["fail"]
-    holdout = session.make_holdout(inputs)
-    session = _with_further_maskers(session, options)
-    search = session.search(holdout, inputs)
+    with sanitising_messages(with_names=session.with_names):
+        holdout = session.make_holdout(inputs)
+        session = _with_further_maskers(session, options)
+        search = session.search(holdout, inputs)
+    say = _Printer(session)
 
     number = options.recipe_number or 1
     if number > len(search.best):
         raise InputError(f"--recipe takes a number from 1 to {len(search.best)}. --search-only lists the recipes.")
     candidate = search.best[number - 1]
-    _print_recipes(search, session.results.with_names)
-    _print_details(session, search, candidate)
+    _print_recipes(search, say)
+    _print_details(session, search, candidate, say)
 
     is_over_a_limit = candidate.outlook == "over a limit"
     if is_over_a_limit and options.recipe_number is None:
-        _suggest_maskers(session)
+        example = _example_maskers(session)
+        say(f"Nothing was run. Try further maskers ({example}), or prove the closest all the same (--recipe 1).")
         return gate.EXIT_STATUS["fail"]
 
     reason_to_stop = session.validation_obstacle(candidate)
     if options.search_only and not reason_to_stop:
         reason_to_stop = "Leave out --search-only to prove it."
     if reason_to_stop:
-        _write_recipe_alone(search, candidate, options.out, reason_to_stop)
+        _write_recipe_alone(search, candidate, options.out, reason_to_stop, say)
         return gate.EXIT_STATUS["fail" if is_over_a_limit else "not enough evidence"]
-    return _validate(session, search, candidate, options)
+    return _validate(session, search, candidate, options, say)
 
 
 def _check_folder(session: FixSession, inputs: SearchInputs, options: FixOptions) -> None:
@@ -90,6 +117,8 @@ def _check_folder(session: FixSession, inputs: SearchInputs, options: FixOptions
         entries += [*result_files.AUDIT, result_files.HANDOVER]
         if session.audit.plan.as_written:
             entries.append(result_files.EXPOSED)
+        if session.audit.templates.unreviewed:
+            entries.append(result_files.PROOF_TEMPLATES)
     options.out.check(entries)
 
 
@@ -108,28 +137,29 @@ def _with_further_maskers(session: FixSession, options: FixOptions) -> FixSessio
     confirm_sending(plan, options.yes)
     run = session.save_further_maskers(plan)
     try:
-        execute_run(AUDIT_STUDY, run, with_names=session.results.with_names, scheduler=options.scheduler)
+        execute_run(AUDIT_STUDY, run, with_names=session.with_names, scheduler=options.scheduler)
     except NoAnswersError as error:
         common.warn([str(error)])
     return session.including(Audit.of(run))
 
 
-def _validate(session: FixSession, search: RecipeSearch, candidate: Candidate, options: FixOptions) -> int:
+def _validate(
+    session: FixSession, search: RecipeSearch, candidate: Candidate, options: FixOptions, say: _Printer
+) -> int:
     """Run a candidate's validation into the results folder, and return the status that `gate` would."""
-    planned = session.plan_validation(search, candidate)
-    attempt = len(session.earlier_attempts()) + 1
-    _say(
-        f"Attempt {attempt}: running recipe {search.number_of(candidate)} on "
-        f"{unit_and_scope.size_phrase(planned.plan)}."
-    )
-    if planned.reduced_list:
-        _say(planned.reduced_list.note)
-    too_small = cannot_pass_warning(planned.plan)
-    if too_small:
-        common.warn([too_small])
-    confirm_sending(planned.plan, options.yes)
+    with sanitising_messages(with_names=session.with_names):
+        planned = session.plan_validation(search, candidate)
+        attempt = len(session.earlier_attempts()) + 1
+        size = unit_and_scope.size_phrase(planned.plan)
+        say(f"Attempt {attempt}: running recipe {search.number_of(candidate)} on {size}.")
+        if planned.reduced_list:
+            say(planned.reduced_list.note)
+        too_small = cannot_pass_warning(planned.plan)
+        if too_small:
+            common.warn([too_small])
+        confirm_sending(planned.plan, options.yes)
 
-    with_names = session.results.with_names
+    with_names = session.with_names
     run = session.save_validation(planned, session.masker_to_compare_with())
     run.put(RUN_OPTIONS, RunOptions(with_text=options.with_text))
     execute_run(VALIDATION_STUDY, run, options.out, with_names=with_names, scheduler=options.scheduler)
@@ -138,13 +168,16 @@ def _validate(session: FixSession, search: RecipeSearch, candidate: Candidate, o
     return gate.EXIT_STATUS[judgement.decision]
 
 
-def _write_recipe_alone(search: RecipeSearch, candidate: Candidate, out: ResultsFolder, reason: str) -> None:
+def _write_recipe_alone(
+    search: RecipeSearch, candidate: Candidate, out: ResultsFolder, reason: str, say: _Printer
+) -> None:
     _refuse_folder_of_a_run(out)
     with out.publishing() as scratch:
-        write_files(scratch, recipe_files(search, candidate.recipe))
+        write_files(scratch, without_local_paths(recipe_files(search, candidate.recipe)).files)
     if candidate.recipe.uses_deny_list:
         common.warn([handover.PERSONAL_DATA])
-    _say(f"{out.path / 'recipe.toml'} has the recipe, which has no verdict. {reason}")
+    file = out.path / FILE_NAME
+    say(f"{file if say.with_names else shown_path(file)} has the recipe, which has no verdict. {reason}")
 
 
 def _example_maskers(session: FixSession) -> str:
@@ -152,38 +185,30 @@ def _example_maskers(session: FixSession) -> str:
     return " ".join(flags) or "--masker SPEC"
 
 
-def _suggest_maskers(session: FixSession) -> None:
-    example = _example_maskers(session)
-    _say(f"Nothing was run. Try further maskers ({example}), or prove the closest all the same (--recipe 1).")
-
-
-def _print_recipes(search: RecipeSearch, with_names: bool) -> None:
-    common.warn(wording.left_out_notes(search))
-    common.console.print(wording.headline(search, with_names), style="bold", soft_wrap=True)
-    _say(wording.estimate_caveat(search), *search.holdout.notes, *wording.deny_list_notes(search), "")
+def _print_recipes(search: RecipeSearch, say: _Printer) -> None:
+    with_names = say.with_names
+    common.warn(map(say.shown, wording.left_out_notes(search)))
+    say(wording.headline(search, with_names), style="bold")
+    say(wording.estimate_caveat(search), *search.holdout.notes, *wording.deny_list_notes(search), "")
     for number, candidate in enumerate(search.best, 1):
-        _say(
+        say(
             f"{number}. {wording.OUTLOOKS[candidate.outlook]}. {wording.recipe_sentence(search, candidate.recipe)}",
             f"   {wording.figures_and_cost(search, candidate, with_names)}",
         )
 
 
-def _print_details(session: FixSession, search: RecipeSearch, candidate: Candidate) -> None:
+def _print_details(session: FixSession, search: RecipeSearch, candidate: Candidate, say: _Printer) -> None:
     """Print what one recipe still misses, and sentences before and after it."""
-    with_names = session.results.with_names
-    _say("", f"Recipe {search.number_of(candidate)}:", *wording.leak_sentences(search, candidate.recipe, with_names))
+    with_names = session.with_names
+    say("", f"Recipe {search.number_of(candidate)}:", *wording.leak_sentences(search, candidate.recipe, with_names))
     if with_names:
         for sentence in changed_sentences(search, session.masker_to_compare_with(), candidate.recipe):
-            _say(
+            say(
                 f"  {sentence.change.capitalize()}:",
                 f"    before: {_with_brackets(sentence.before)}",
                 f"    after:  {_with_brackets(sentence.after)}",
             )
-    _say("")
-
-
-def _say(*lines: str) -> None:
-    common.console.print("\n".join(lines), soft_wrap=True)
+    say("")
 
 
 def _with_brackets(pieces: Pieces) -> str:

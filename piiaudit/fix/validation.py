@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from piiaudit.audit import sizing
 from piiaudit.audit.plan import Plan, make_plan
-from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
+from piiaudit.audit.results.audit_results import MaskerResults
 from piiaudit.audit.results.exposure import exposed_people
 from piiaudit.audit.setup import Settings, Setup
 from piiaudit.audit.validation_record import Attempt, OriginalExposure, OriginalRate, OriginalResult, ValidationRecord
@@ -205,10 +205,8 @@ def validation_record(
 ) -> ValidationRecord:
     """Describe where a validation came from, for its verdict and its report."""
     search = planned.search
-    # The record keeps the groups' real labels, also when `before` is shown without names.
-    before_with_names = AuditResults(search.audit, before.settings).maskers[before.position]
     return ValidationRecord(
-        before=_original_result(before_with_names),
+        before=_original_result(before),
         recipe=recipe_sentence(search, planned.candidate.recipe),
         recipes_tried=search.recipes_tried,
         notes=planned.notes,

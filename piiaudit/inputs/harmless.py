@@ -95,7 +95,7 @@ def _read_as_a_name(first: Word, second: Word) -> bool:
         return is_common_name or (are_capitalised and is_listed) or (as_first_name > 0 and is_surname)
     if len(first.text) == 1:  # "J White"
         return is_common_name
-    return as_first_name >= known_words.COMMON_FIRST_NAME and is_surname
+    return known_words.is_first_name(first.key) and is_surname
 
 
 @lru_cache(maxsize=10_000)

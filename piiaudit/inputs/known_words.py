@@ -17,7 +17,7 @@ from piiaudit.inputs import census_tables
 from piiaudit.paths import BUILT_IN
 
 # A word is also a name if this many Americans bear it.
-COMMON_FIRST_NAME = 1_000
+_COMMON_FIRST_NAME = 1_000
 _COMMON_SURNAME = 5_000
 # Zipf frequencies: the base-10 logarithm of a word's uses in a billion words. The lists end at 3.
 _FREQUENT = 4.3
@@ -67,9 +67,14 @@ def surname_bearers(key: str) -> int:
     return _census("surnames").get(key, 0)
 
 
+def is_first_name(key: str) -> bool:
+    """Say whether a word is a common first name, whatever else it means."""
+    return first_name_bearers(key) >= _COMMON_FIRST_NAME
+
+
 def is_much_borne(key: str) -> bool:
     """Say whether a word is a common first name or surname, whatever else it means."""
-    return first_name_bearers(key) >= COMMON_FIRST_NAME or surname_bearers(key) >= _COMMON_SURNAME
+    return is_first_name(key) or surname_bearers(key) >= _COMMON_SURNAME
 
 
 @cache

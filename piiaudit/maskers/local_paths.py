@@ -15,11 +15,20 @@ _PATH_START = r"""(?:
 _LOCAL_PATH = re.compile(_PATH_START, re.VERBOSE)
 _FOLDERS_IN_TEXT = re.compile(
     rf"""
-    (?<![\w/.<\\-])                     # not inside a word, a web address or a closing tag
+    (?:(?<![\w/.<\\-])|(?<=\\[nrt]))    # not inside a word, a web address or a closing tag, but after an escape
     (?!\\[^\\])                         # in a message, a lone backslash starts an escape such as \n
     {_PATH_START}
     # A folder's name may hold spaces, but a sentence after the path does not go on to a further slash.
     (?:[^\s/\\](?:[^/\\\n:;,]*[^\s/\\])?[/\\])+
+    """,
+    re.VERBOSE,
+)
+# A masker's reply may be JSON or hold a URL, and those write slashes in their own ways.
+_ESCAPED_FOLDERS = re.compile(
+    r"""
+    (?<![\w/.:])(?:\\/(?:[^\s/\\"](?:[^/\\"\n:;,]*[^\s/\\"])?\\/)+)        # \/home\/ann\/
+  | (?<![A-Za-z])[A-Za-z]:\\{2,}(?:[^\s/\\"](?:[^/\\"\n:;,]*[^\s/\\"])?\\{2,})+   # C:\\Users\\Ann\\
+  | (?:(?<![\w%])|(?<=%3[AD]))%2F(?:(?:[\w.+~-]|%(?!2F|26)\w\w)+%2F)+       # %2Fhome%2Fann%2F
     """,
     re.VERBOSE,
 )
@@ -35,4 +44,4 @@ def file_name(value: str) -> str:
 
 def without_folders(text: str) -> str:
     """Return the text with each local path in it cut down to its last part."""
-    return _FOLDERS_IN_TEXT.sub("", text)
+    return _FOLDERS_IN_TEXT.sub("", _ESCAPED_FOLDERS.sub("", text))

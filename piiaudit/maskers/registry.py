@@ -4,7 +4,7 @@ import importlib
 import pkgutil
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -106,11 +106,11 @@ def with_files_moved(spec: str, move: Callable[[Path], Path], *, programs: bool 
     return spec if changed == parsed else str(changed)
 
 
-def without_paths(spec: str) -> str:
-    """Return the spec for a filed result, in which a local path keeps only its last part."""
+def without_paths(spec: str, shorten: Callable[[str], str] = file_name) -> str:
+    """Return the spec for a filed result, in which a local path keeps only its last part, or what `shorten` leaves."""
     parsed = Spec.parse(spec)
-    values_are_specs = parsed.kind in kinds() and kind_of(parsed).options_are_parts
-    shorten = without_paths if values_are_specs else file_name
+    if parsed.kind in kinds() and kind_of(parsed).options_are_parts:
+        shorten = partial(without_paths, shorten=shorten)
     options = {name: shorten(value) for name, value in parsed.options.items()}
     changed = Spec(parsed.kind, shorten(parsed.target), options)
     return spec if changed == parsed else str(changed)

@@ -79,7 +79,7 @@ def test_a_change_to_the_evidence_of_a_guard_is_noticed():
     assert verification.audit_matches(entry.decision.subject, results.audit)
     text = entry.path.read_text(encoding="utf-8")
     assert "Guard: when asked a second time" in text.partition("as first set")[0]
-    assert "Zebedee" not in text and "whose queue" not in text
+    assert "Zebedee" not in text and "whose queue is “No. 1”" in text
 
     def hide_all(evidence):
         cases = evidence[0]["second_answers"]["cases"]

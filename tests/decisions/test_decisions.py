@@ -155,7 +155,7 @@ def test_what_users_typed_stays_text():
     text = entry.path.read_text(encoding="utf-8")
     assert text.count("<script") == text.count("</script") == 2 and "<img" not in text
     checked = verification.verify_record(entry.path)
-    assert checked.problems == [] and checked.decision.resolution.why == typed
+    assert checked.problems == [] and checked.decision.resolution.by == typed
 
 
 @pytest.mark.slow

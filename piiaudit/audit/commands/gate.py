@@ -52,7 +52,9 @@ def gate(
     from piiaudit.audit.results.gate import judge
     from piiaudit.audit.results.saved_audit import Audit
     from piiaudit.audit.views import gate as view
+    from piiaudit.commands.sanitised_messages import sanitise_error
     from piiaudit.maskers.local_paths import without_folders
+    from piiaudit.presentation.numbering import Numbering
 
     files = drop_unset(json=json, markdown=markdown)
     gate_files.check(list(files.values()), input_paths([results, baseline]))
@@ -77,6 +79,8 @@ def gate(
         if markdown:
             gate_files.write(markdown, view.as_markdown(outcome))
     except AuditError as error:
+        if not _has_names(results):
+            sanitise_error(error, Numbering())
         for kind, path in files.items():
             gate_files.write_error(kind, path, without_folders(str(error)))
         raise
@@ -98,8 +102,12 @@ def open_results(results: Path, by: Sequence[str] | None, **changes: Any) -> "Au
     check_threshold(changes["threshold"] or 0)
     options = drop_unset(groupings=[check_grouping(audit.names, grouping) for grouping in by or ()], **changes)
     settings = validate_input(Settings, inputs.merged(audit.settings.model_dump(), options), "The options")
-    summary = read_summary_file(results if results.is_dir() else results.parent)
-    return AuditResults(audit, settings, with_names=summary.get("with_names") is not False)
+    return AuditResults(audit, settings, with_names=_has_names(results))
+
+
+def _has_names(results: Path) -> bool:
+    """Say whether the results were filed with names. An audit file follows the folder that it lies in."""
+    return read_summary_file(results if results.is_dir() else results.parent).get("with_names") is not False
 
 
 def _print_outcome(outcome: "Gate", results: Path) -> None:

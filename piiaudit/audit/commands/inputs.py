@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
+from rich.text import Text
 
 from piiaudit.commands.common import confirm_remote, drop_unset, errors, progress_bar, warn
 from piiaudit.commands.reading_options import Given
@@ -105,10 +106,10 @@ def share_encoding(columns: Given, text_reading: Given, names: str | None, text:
             del columns["encoding"]
 
 
-def show_reading(names: "NameSet", with_names: bool = True) -> None:
+def show_reading(names: "NameSet") -> None:
     """Tell the user how their file of names was understood."""
     if names.reading:
-        errors.print(f"Read {names.title}: " + "\n  ".join(names.reading.lines(with_names)))
+        errors.print(Text(f"Read {names.title}: " + "\n  ".join(names.reading.lines())))
 
 
 def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
@@ -159,23 +160,20 @@ def plan_from_options(file: "SetupFile | None", options: dict[str, Any], *, with
     return plan
 
 
-def show_inputs(plan: "Plan", with_names: bool) -> None:
-    """Print how the file of names was read, and the notes on the names and the text."""
-    show_reading(plan.names, with_names)
-    warn(_input_notes(plan, with_names))
-
-
-def _input_notes(plan: "Plan", with_names: bool) -> list[str]:
+def show_inputs(plan: "Plan", with_names: bool) -> "Plan":
+    """Print how the file of names was read, and the notes on the names and the text. Returns the plan as shown."""
+    from piiaudit.audit.sanitising.plans import sanitised_plan
     from piiaudit.audit.views.template_notes import unreviewed_note
-    from piiaudit.corpus.catalog import NAME_SETS, TEMPLATE_SETS
 
-    notes = [*plan.names.notes, *plan.templates.notes]
-    all_built_in = plan.setup.names in NAME_SETS and plan.setup.templates in TEMPLATE_SETS
-    if notes and not with_names and not all_built_in:
-        notes = ["The notes on your files could quote them, so they are left out here. The app shows them."]
-    if warning := unreviewed_note(plan.templates):
+    shown = plan if with_names else sanitised_plan(plan).plan
+    show_reading(shown.names)
+    notes = [*shown.names.notes, *shown.templates.notes]
+    if len(notes) < len(plan.names.notes) + len(plan.templates.notes):
+        notes.append("The notes on your files could quote them, so they are left out here. The app shows them.")
+    if warning := unreviewed_note(shown.templates):
         notes.append(warning)
-    return notes
+    warn(notes)
+    return shown
 
 
 def confirm_sending(plan: "Plan", yes: bool) -> None:

@@ -1,20 +1,17 @@
 """This module has the options of `piiaudit run` for real messages, and prepares their audit."""
 
-import re
 from typing import TYPE_CHECKING, Annotated, Any
 
 from piiaudit.audit.commands import inputs
 from piiaudit.commands import reading_options
 from piiaudit.commands.common import drop_unset, errors, progress_bar
 from piiaudit.commands.reading_options import Given
-from piiaudit.errors import InputError, Question
+from piiaudit.errors import InputError
 from piiaudit.inputs.flags import TABLE_OPTIONS, flag_of
 
 if TYPE_CHECKING:
     from piiaudit.audit.as_written.preparation import PreparedAudit
     from piiaudit.audit.setup_file import SetupFile
-
-_QUOTATION = re.compile("“[^”]*”")
 
 
 def _option(flag: str, metavar: str | None, help: str) -> Any:
@@ -121,21 +118,15 @@ def prepare(file: "SetupFile | None", options: dict[str, Any], *, with_names: bo
     from piiaudit.audit.as_written.preparation import prepare_audit
     from piiaudit.audit.setup_file import check_hashes
 
-    try:
-        with progress_bar() as progress:
-            audit = prepare_audit(inputs.setup_from_options(file, options), progress)
-    except InputError as error:
-        if with_names or isinstance(error, Question) or not _QUOTATION.search(str(error)):
-            raise
-        # An error may quote a message's label, and files are often named after people.
-        raise InputError(f"{_QUOTATION.sub('“…”', str(error))} To see what is quoted, leave out --no-names.") from None
+    with progress_bar() as progress:
+        audit = prepare_audit(inputs.setup_from_options(file, options), progress)
     plan = audit.plan
     if file:
         check_hashes(file, plan.hashes)
     errors.print(" ".join(audit.sentences))
-    inputs.show_inputs(plan, with_names)
-    assert plan.matches
-    errors.print("\n".join(match_sentences(plan.matches)))
+    matches = inputs.show_inputs(plan, with_names).matches
+    assert matches
+    errors.print("\n".join(match_sentences(matches)))
     if with_names:
         errors.print("Some of the matches:\n  " + "\n  ".join(match_examples(plan)))
     return audit

@@ -61,6 +61,7 @@ def run(
     from piiaudit.audit.study import STUDY
     from piiaudit.audit.views.forecast import cannot_pass_warning
     from piiaudit.commands.execution import checked_folder, execute_run
+    from piiaudit.commands.sanitised_messages import sanitising_messages
     from piiaudit.engine import result_files
     from piiaudit.engine.stored import RUN_OPTIONS, RunOptions
 
@@ -115,15 +116,16 @@ def run(
         [config, names, templates, messages, redacted, *(file.setup.sources() if file else ())],
         [*(masker or ()), *(file.setup.maskers if file else ())],
     )
-    if is_as_written:
-        options = real_messages.with_messages(options, messages, source)
-        audit = real_messages.prepare(file, options, with_names=not no_names)
-    else:
-        real_messages.refuse_without_messages(source, with_text=with_text, possibly_visible=possibly_visible)
-        audit = PreparedAudit(inputs.plan_from_options(file, options, with_names=not no_names))
-    if warning := cannot_pass_warning(audit.plan):
-        common.warn([warning])
-    inputs.confirm_sending(audit.plan, yes)
+    with sanitising_messages(with_names=not no_names):
+        if is_as_written:
+            options = real_messages.with_messages(options, messages, source)
+            audit = real_messages.prepare(file, options, with_names=not no_names)
+        else:
+            real_messages.refuse_without_messages(source, with_text=with_text, possibly_visible=possibly_visible)
+            audit = PreparedAudit(inputs.plan_from_options(file, options, with_names=not no_names))
+        if warning := cannot_pass_warning(audit.plan):
+            common.warn([warning])
+        inputs.confirm_sending(audit.plan, yes)
     with common.progress_bar() as progress:
         progress("Saving the audit", None)
         saved = audit.save(use_cache=not no_cache)

@@ -1,15 +1,17 @@
 """This module holds an audit's figures under one choice of settings, and works each out once."""
 
+from collections import Counter
 from dataclasses import replace
 from functools import cache, cached_property
 
 import pandas as pd
 
-from piiaudit.audit.results import anonymity, diagnostics, text_kinds
+from piiaudit.audit.results import diagnostics, text_kinds
 from piiaudit.audit.results.compare import variant_costs
 from piiaudit.audit.results.observations import Observations
 from piiaudit.audit.results.observing import observe
 from piiaudit.audit.results.rates import GroupRates, group_rates, name_test
+from piiaudit.audit.results.sanitised_audit import SanitisedAudit
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.results.template_tests import TemplateTest, template_test
 from piiaudit.audit.results.verdict import Verdict, verdict
@@ -18,6 +20,7 @@ from piiaudit.audit.setup import Settings
 from piiaudit.corpus.model import EVERYONE, NO_GROUPING, group_of
 from piiaudit.engine.stored import MaskerRecord
 from piiaudit.inputs.names.personal_columns import identifies_people
+from piiaudit.maskers.languages import language_mismatch_notes
 from piiaudit.maskers.local_paths import without_folders
 from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.presentation.sanitising import sanitised_maskers
@@ -27,20 +30,24 @@ from piiaudit.stats.inference import NameTest
 class AuditResults:
     """The one source of figures for the pages, the report and the command line.
 
-    What concerns the whole audit is here, and each masker's figures are in `maskers`.
+    What concerns the whole audit is here, and each masker's figures are in `maskers`. Without `with_names`, the
+    audit is sanitised first, so that whatever is made from these results has no names to show.
     """
 
     def __init__(self, audit: Audit, settings: Settings | None = None, *, with_names: bool = True) -> None:
+        settings = settings or audit.settings
+        if not with_names and not isinstance(audit, SanitisedAudit):
+            audit = SanitisedAudit(audit)
+            settings = audit.labels.settings(settings)
         self.audit = audit
-        self.settings = settings or audit.settings
+        self.settings = settings
         self.unit = audit.names.unit
         self.as_written = audit.plan.as_written
         # What a reader calls one text that the masker read, and one person in one such text.
         self.text_noun = "message" if self.as_written else "sentence"
         self.case_noun = "case" if self.as_written else "sentence"
         self.complete = audit.complete
-        # Without names, whatever is shown leaves out the user's names, identifiers and sentences.
-        self.with_names = with_names
+        self.with_names = not isinstance(audit, SanitisedAudit)
         self.notes = [plain_masker_names(without_folders(note)) for note in audit.status.notes]
         self.groupings = audit.groupings(self.settings)
         # The significance level of each test, after Bonferroni's correction.
@@ -60,16 +67,15 @@ class AuditResults:
         """Return the same results in a form that shows none of the user's names, identifiers or sentences."""
         return AuditResults(self.audit, self.settings, with_names=False) if self.with_names else self
 
+    def named(self) -> "AuditResults":
+        """Return the same results with names, for the files that are meant to hold them."""
+        if not isinstance(self.audit, SanitisedAudit):
+            return self
+        return AuditResults(self.audit.named, self.audit.labels.named_settings(self.settings))
+
     def without_text(self) -> "AuditResults":
         """Return the same results from an audit that holds no text of any real message, so that none can be shown."""
-        if not self.audit.holds_messages:
-            return self
-        return AuditResults(self.audit.without_text(), self.settings, with_names=self.with_names)
-
-    @cached_property
-    def people(self) -> pd.DataFrame:
-        """Return the name table, with its groups labelled as they may be shown."""
-        return self.audit.names.table if self.with_names else anonymity.numbered_groups(self.audit.plan)
+        return AuditResults(self.audit.without_text(), self.settings) if self.audit.holds_messages else self
 
     @cached_property
     def unused_personal_attributes(self) -> dict[str, str]:
@@ -88,8 +94,8 @@ class AuditResults:
         groups = group_of(table, by)
         counted = {EVERYONE: population.people} if by == NO_GROUPING else population.groups.get(by)
         sizes = counted or table["weight"].groupby(groups).sum().round().astype(int).to_dict()
-        labels = dict(zip(groups, group_of(self.people, by), strict=True))
-        return {labels[group]: size for group, size in sizes.items() if group and group in labels}
+        tested = set(groups.unique()) - {""}
+        return {group: size for group, size in sizes.items() if group in tested}
 
 
 class MaskerResults:
@@ -125,10 +131,7 @@ class MaskerResults:
 
     def _outcomes(self) -> Outcomes:
         """Return what happened to the name in each case that the masker has tried."""
-        outcomes = self.audit.outcomes(self.position, self.settings)
-        if self.results.with_names:
-            return outcomes
-        return replace(outcomes, people=self.results.people.loc[outcomes.people.index])
+        return self.audit.outcomes(self.position, self.settings)
 
     def _observations(self) -> Observations:
         """Return all that the verdict is worked out from. In an unfinished run, that is what has been seen so far."""
@@ -144,7 +147,18 @@ class MaskerResults:
 
     def _name_test(self, by: str) -> NameTest | None:
         """Test whether the groups differ, with names as the observations."""
-        return name_test(self.outcomes(), by, self.settings.min_group, self.audit.setup.selection.seed)
+        audit, outcomes = self.audit, self.outcomes()
+        seed = audit.setup.selection.seed
+        if not isinstance(audit, SanitisedAudit):
+            return name_test(outcomes, by, self.settings.min_group, seed)
+        # The seeded shuffles take the groups in the order of their labels, which numbers would change.
+        named_by = audit.labels.named_grouping(by)
+        named_people = audit.named.names.table.loc[outcomes.people.index]
+        test = name_test(replace(outcomes, people=named_people), named_by, self.settings.min_group, seed)
+        if test is None:
+            return None
+        shown = audit.labels.groups(named_by)
+        return replace(test, pairs=test.pairs.assign(a=test.pairs["a"].map(shown), b=test.pairs["b"].map(shown)))
 
     def _template_test(self, by: str) -> TemplateTest | None:
         """Test whether the groups differ, with templates as the observations."""
@@ -169,8 +183,15 @@ class MaskerResults:
 
     def _own_slots(self) -> tuple[int, text_kinds.Rate]:
         """Return how many templates have a slot that this masker found itself, and its miss rate in the others."""
-        self_marked = text_kinds.slots_found_by(self.audit.templates, self.audit.maskers[self.position])
+        named = self.audit.named
+        self_marked = text_kinds.slots_found_by(named.templates, named.maskers[self.position])
         return int(self_marked.sum()), text_kinds.rate_in(self.outcomes(), ~self_marked)
+
+    def language_warnings(self) -> list[str]:
+        """Warn if the masker gets text in a language that it is not set up for."""
+        spec = self.audit.named.maskers[self.position].spec
+        warnings = language_mismatch_notes([spec], Counter(text.language for text in self.audit.templates.templates))
+        return [plain_masker_names(self.audit.shown_sentence(warning)) for warning in warnings]
 
     def _under_any_label(self) -> diagnostics.OverallRates:
         """Return the miss rate and over-masking that the masker would have if every label counted."""

@@ -216,13 +216,10 @@ def _check_comparable(before: Audit, after: Audit) -> None:
         )
 
 
-def compare_audits(
-    before: Audit, old: int, after: Audit, new: int, settings: Settings, people: pd.DataFrame | None = None
-) -> Comparison:
+def compare_audits(before: Audit, old: int, after: Audit, new: int, settings: Settings) -> Comparison:
     """Compare a masker of one audit with a masker of another, on the names and templates that they share.
 
-    `old` and `new` are the maskers' positions, and both are judged by the same settings. `people` stands in for the
-    name table of `after`, to show its groups under other labels.
+    `old` and `new` are the maskers' positions, and both are judged by the same settings.
     """
     _check_comparable(before, after)
     templates = _numbers_in_before(before.templates, after.templates)
@@ -236,8 +233,6 @@ def compare_audits(
         settings = settings.model_copy(update={"rule": "any"})
     earlier = before.outcomes(old, settings)
     later = after.outcomes(new, settings)
-    if people is not None:
-        later = replace(later, people=people.loc[later.people.index])
     return replace(compare(earlier, later, after.groupings(settings), templates), rule_changed=rule_changed)
 
 

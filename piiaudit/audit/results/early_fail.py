@@ -72,7 +72,7 @@ def early_fail(masker: MaskerResults) -> EarlyFail | None:
                 break
             # A failed sentence may be answered later, which changes what the look finds.
             scored = int(np.count_nonzero(masker.detections.scored[: look.sentences]))
-            key = (masker.position, settings, masker.results.with_names, len(look.rows), scored)
+            key = (masker.position, settings, len(look.rows), scored)
             if key not in taken.found:
                 taken.found[key] = _take_look(masker, look)
             if taken.found[key] is not None:
@@ -97,7 +97,7 @@ def _is_reached(masker: MaskerResults, look: Look) -> bool:
 
 def _take_look(masker: MaskerResults, look: Look) -> EarlyFail | None:
     # The caller's results may have been worked out before the look's last sentences came.
-    results = AuditResults(masker.audit, masker.settings, with_names=masker.results.with_names)
+    results = AuditResults(masker.audit, masker.settings)
     seen = results.maskers[masker.position].observations()
     # Variants and second answers come after all the names, so they would make a look depend on when it is taken.
     seen = replace(seen, variants={}, second_answers=None).of_names(look.rows)

@@ -2,18 +2,24 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.compare import Comparison, compare_audits, groups_with_too_few_pairs, matching_masker
+from piiaudit.audit.results.sanitised_audit import SanitisedAudit
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.results.verdict import Decision
+from piiaudit.audit.sanitising.labels import GroupLabels
 from piiaudit.errors import AuditError, InputError
 from piiaudit.maskers.languages import fit_to_languages, join_language_specs
 from piiaudit.maskers.registry import without_paths
 from piiaudit.maskers.spec import Spec
 from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.presentation.sanitising import sanitised_maskers
+
+# A grouping, and one of its groups.
+_Group = tuple[str, str]
 
 
 def worst(decisions: Sequence[Decision]) -> Decision:
@@ -33,8 +39,8 @@ class BaselineComparison:
     spec: str
     title: str
     comparison: Comparison
-    # Each (grouping, group) in which too little was compared.
-    thin: list[tuple[str, str]]
+    # The groups in which too little was compared.
+    thin: list[_Group]
     decision: Decision
 
 
@@ -72,7 +78,10 @@ def judge(results: AuditResults, maskers: Sequence[str], baseline: Audit | None,
     """Judge the named maskers, or all of the audit's if none is named.
 
     Each is compared with `baseline_masker` if that is given, and otherwise with its own counterpart in the baseline.
+    If the results are without names, so is the gate's result, and any error.
     """
+    if baseline is not None and not results.with_names:
+        baseline = SanitisedAudit(baseline)
     positions = {
         position for name in join_language_specs(maskers) for position in _positions_of(results.audit, name, "This run")
     }
@@ -97,7 +106,7 @@ def _counterpart(masker: MaskerResults, baseline: Audit, name: str | None) -> in
             raise InputError(f"Several of the baseline's maskers fit. Give one's number. {_list_maskers(baseline)}")
         return positions[0]
     try:
-        return matching_masker(baseline, masker.audit, masker.position)
+        return matching_masker(baseline.named, masker.audit.named, masker.position)
     except InputError:
         raise InputError(
             f"The baseline has no masker that clearly matches {masker.record.spec}. Name the one to compare "
@@ -107,15 +116,20 @@ def _counterpart(masker: MaskerResults, baseline: Audit, name: str | None) -> in
 
 def _positions_of(audit: Audit, name: str, audit_label: str) -> list[int]:
     """Return the positions of the audit's maskers that have this number, title or spec."""
+    positions = _positions_called(audit.named, name) or _positions_called(audit, name)
+    if not positions:
+        wanted = audit.shown_sentence(without_paths(name))
+        raise InputError(f"{audit_label} has no masker {wanted}. {_list_maskers(audit)}")
+    return positions
+
+
+def _positions_called(audit: Audit, name: str) -> list[int]:
     positions = [
         position
         for position, record in enumerate(sanitised_maskers(audit.maskers))
         if name in (str(position + 1), record.title, plain_masker_names(record.title))
     ]
-    positions = positions or _positions_with_spec(audit, name)
-    if not positions:
-        raise InputError(f"{audit_label} has no masker {without_paths(name)}. {_list_maskers(audit)}")
-    return positions
+    return positions or _positions_with_spec(audit, name)
 
 
 def _positions_with_spec(audit: Audit, spec: str) -> list[int]:
@@ -140,9 +154,13 @@ def _list_maskers(audit: Audit) -> str:
 
 
 def _compare_with_baseline(masker: MaskerResults, baseline: Audit, counterpart: int) -> BaselineComparison:
-    results = masker.results
-    comparison = compare_audits(baseline, counterpart, masker.audit, masker.position, masker.settings, results.people)
-    thin = groups_with_too_few_pairs(comparison, results.people, results.groupings, masker.settings.min_group)
+    # Cases are paired by their names and text, which only the named audits have.
+    results = masker.results.named()
+    audit, settings = results.audit, results.settings
+    comparison = compare_audits(baseline.named, counterpart, audit, masker.position, settings)
+    thin = groups_with_too_few_pairs(comparison, audit.names.table, results.groupings, settings.min_group)
+    if isinstance(masker.audit, SanitisedAudit):
+        comparison, thin = _without_names(comparison, thin, masker.audit.labels)
     decision: Decision = "pass"
     if results.complete and len(comparison.regressions) > 0:
         decision = "fail"
@@ -150,3 +168,16 @@ def _compare_with_baseline(masker: MaskerResults, baseline: Audit, counterpart: 
         decision = "not enough evidence"
     record = sanitised_maskers(baseline.maskers)[counterpart]
     return BaselineComparison(record.spec, record.title, comparison, thin, decision)
+
+
+def _without_names(comparison: Comparison, thin: list[_Group], labels: GroupLabels) -> tuple[Comparison, list[_Group]]:
+    """Return a comparison without its single names, and with each group as it is shown."""
+    groups_of = cache(labels.groups)
+
+    def shown(by: str, group: str) -> _Group:
+        return labels.grouping(by), groups_of(by)[group]
+
+    groups = comparison.groups
+    rows = list(map(shown, groups["by"], groups["group"]))
+    groups = groups.assign(by=[by for by, _ in rows], group=[group for _, group in rows])
+    return replace(comparison, groups=groups, names=comparison.names.iloc[:0]), [shown(*group) for group in thin]

@@ -27,7 +27,7 @@ def observe(
     population = audit.names.population
     self_found = np.zeros(audit.plan.template_count, bool)
     if audit.templates.from_messages:
-        self_found = text_kinds.slots_found_by(audit.templates, audit.maskers[masker])
+        self_found = text_kinds.slots_found_by(audit.named.templates, audit.named.maskers[masker])
     blockers: list[Blocker] = []
     if audit.complete:  # they only rule out a pass, which an unfinished run cannot have
         blockers += _run_blockers(audit, masker, settings, audited)
@@ -117,7 +117,7 @@ def _run_blockers(audit: Audit, masker: int, settings: Settings, audited: Outcom
     if settings.threshold > 0 and highest_score > _HIGHEST_SCORE >= settings.threshold:
         yield Blocker("scores over 1", highest_score)
     if record.spec.startswith("recorded:") and detections.redacts:
-        misplaced = _misplaced_share(audit, masker)
+        misplaced = _misplaced_share(audit.named, masker)
         if misplaced >= MAX_UNSCORED:
             yield Blocker("misplaced results", misplaced)
 

@@ -109,7 +109,7 @@ def rank_maskers(results: AuditResults) -> MaskerRanking:
     """Rank the audit's maskers by verdict and then by miss rate, judging them all by the same rule."""
     settings = settings_for_comparison(results)
     if settings != results.settings:
-        results = AuditResults(results.audit, settings, with_names=results.with_names)
+        results = AuditResults(results.audit, settings)
     standings = sorted((_standing(masker) for masker in results.maskers), key=_rank)
     return MaskerRanking(results, standings, pairs=_pairs(results) if results.complete else {})
 

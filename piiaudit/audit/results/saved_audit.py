@@ -165,13 +165,35 @@ class Audit:
             return judging.other_people_outcomes(self.layout, self.detections(masker), settings or self.settings)
 
     @property
+    def named(self) -> "Audit":
+        """Return the audit with its names. Only figures may be taken from it for results without names."""
+        return self
+
+    def shown_sentence(self, sentence: str) -> str:
+        """Return a sentence that was put together from the named audit, as this one may show it."""
+        return sentence
+
+    def shown_notes(self, text: str) -> str:
+        """Return what somebody has typed, as this audit may show it."""
+        return text
+
+    @property
     def holds_messages(self) -> bool:
         """Return whether the audit holds the text of real messages."""
         return self.plan.as_written and not self.templates.text_withheld
 
+    @property
+    def holds_unreviewed_text(self) -> bool:
+        """Return whether the audit holds real messages, or templates made from them that had no review."""
+        return not self.templates.text_withheld and (self.plan.as_written or self.templates.unreviewed > 0)
+
     def without_text(self) -> "Audit":
         """Return the audit as it may be passed on: with the same figures, but with no text of any real message."""
-        if not self.holds_messages:
+        return self.without_unreviewed_text() if self.holds_messages else self
+
+    def without_unreviewed_text(self) -> "Audit":
+        """Return the audit as it may leave the team: also without the templates that had no review."""
+        if not self.holds_unreviewed_text:
             return self
         # The scoring is taken over, since doing it again would give the same.
         with self.lock:

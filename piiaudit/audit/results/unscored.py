@@ -7,6 +7,7 @@ import pandas as pd
 
 from piiaudit.audit.plan import Plan
 from piiaudit.audit.results.audit_results import MaskerResults
+from piiaudit.maskers.local_paths import without_folders
 from piiaudit.presentation.excerpts import excerpt
 
 _LONGEST_REPLY = 1_000
@@ -17,7 +18,8 @@ _NO_ANSWER = "The masker gave no answer."
 
 
 def shown_reply(reply: str) -> str:
-    """Return the start of a reply, without control characters. The audit file has all of it."""
+    """Return the start of a reply, without control characters or local paths. The audit file has all of it."""
+    reply = without_folders(reply)
     start = _CONTROL.sub("\ufffd", reply[:_LONGEST_REPLY].replace("\r\n", "\n"))
     omitted = len(reply) - _LONGEST_REPLY
     return f"{start} … ({omitted:,} more characters)" if omitted > 0 else start
@@ -29,16 +31,8 @@ def _cases(masker: MaskerResults) -> pd.DataFrame:
     cases = np.flatnonzero(~outcomes.scored)
     sentences = outcomes.sentence[cases]
     with masker.audit.lock:
-        reasons = [_shown_reason(masker, sentence) for sentence in sentences.tolist()]
+        reasons = [masker.detections.unscored.get(sentence, _NO_ANSWER) for sentence in sentences.tolist()]
     return pd.DataFrame({"person": outcomes.person[cases], "sentence": sentences, "reason": reasons})
-
-
-def _shown_reason(masker: MaskerResults, sentence: int) -> str:
-    # A reason that comes with a reply is in our own words. Any other may quote the text.
-    may_quote = sentence not in masker.detections.replies
-    if may_quote and not masker.results.with_names:
-        return _NO_ANSWER
-    return masker.detections.unscored.get(sentence, _NO_ANSWER)
 
 
 def reasons_by_group(masker: MaskerResults, by: str) -> pd.DataFrame:
@@ -76,7 +70,7 @@ def unscored_replies(masker: MaskerResults, most: int | None = None) -> pd.DataF
 def _shown_text(plan: Plan, sentence: int) -> str:
     _, template = plan.sentence(sentence)
     if plan.templates.text_withheld:
-        return template.label
+        return template.label if plan.as_written else f"In template {plan.sentences[1][sentence] + 1}"
     mentions = [mention for person in plan.mentions(sentence) for mention in person]
     text = excerpt(plan.text(sentence), mentions[:_MOST_MENTIONS])
     return f"{template.label}: {text}" if plan.as_written else text

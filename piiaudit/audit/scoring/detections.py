@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -110,9 +110,18 @@ class Detections:
         """Flag the spans that have one of these labels."""
         return np.array([label in labels for label in self._labels], bool)[spans["label"]]
 
-    def copy_for(self, layout: CharacterRoles, failures: dict[int, Failure]) -> "Detections":
-        """Return a copy for a plan that differs only in its characters, with these failures in place of its own."""
-        other = copy.deepcopy(self, memo={id(self._plan): layout.plan, id(self._layout): layout})
+    def copy_for(
+        self, layout: CharacterRoles, failures: dict[int, Failure], relabel: Callable[[str], str] = str
+    ) -> "Detections":
+        """Return a copy to read, for a plan that differs only in its characters, with these failures as its own.
+
+        `relabel` must keep different labels apart. The arrays are shared, so no result may be added to the copy.
+        """
+        other = copy.copy(self)
+        other._plan, other._layout = layout.plan, layout
+        other._person_labels = {relabel(label) for label in (*self._person_labels, *self.person_labels())}
+        other._labels = {relabel(label): number for label, number in self._labels.items()}
+        other._with_extra_labels = None
         other.unscored = {sentence: failure.reason for sentence, failure in failures.items()}
         other.replies = {sentence: f.reply for sentence, f in failures.items() if f.reply is not None}
         return other

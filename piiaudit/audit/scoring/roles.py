@@ -117,6 +117,7 @@ class CharacterRoles:
     def __init__(self, plan: Plan) -> None:
         self._form_of, self._template_of = plan.sentences
         self.plan = plan
+        self._form_names = plan.form_names
         self._titles = list(zip(plan.forms["title"].tolist(), plan.forms["degree"].tolist(), strict=True))
         self._templates = [_part_roles(template) for template in plan.templates.templates]
         slots = [template.forms or (SlotForm(),) * (len(template.parts) - 1) for template in plan.templates_to_fill]
@@ -160,6 +161,6 @@ class CharacterRoles:
         roles, *parts_after = self._templates[template]
         for slot, part_after in zip(self._slots[template], parts_after, strict=True):
             if slot not in filled:
-                filled[slot] = _slot_roles(self._slot_kinds[slot], self.plan.form_names[form], *self._titles[form])
+                filled[slot] = _slot_roles(self._slot_kinds[slot], self._form_names[form], *self._titles[form])
             roles += filled[slot] + part_after
         return roles

@@ -7,16 +7,17 @@ from pathlib import Path
 
 import streamlit as st
 
-from piiaudit.audit.results import anonymity
+from piiaudit.audit.files_with_names import ABOUT_NUMBERS
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.exposure import exposed_table
+from piiaudit.audit.results.sanitised_audit import SanitisedAudit
 from piiaudit.audit.setup_file import to_toml
 from piiaudit.audit.stored import MEETING_NOTES
 from piiaudit.audit.ui import current_audit, name_detail, page_frame
 from piiaudit.audit.views import report
 from piiaudit.audit.views.summary import outcome_rows
 from piiaudit.audit.views.workbook import render_workbook
-from piiaudit.engine.results_folder import EXPOSED
+from piiaudit.engine.result_files import EXPOSED
 from piiaudit.presentation.spreadsheet import csv_text, to_csv
 from piiaudit.presentation.wording import listed
 from piiaudit.ui import download_dialog, saved_text, state, widgets
@@ -30,14 +31,14 @@ def report_panel(results: AuditResults) -> None:
         "Leave individual names out of the report and the workbook",
         key="report.no names",
         default=False,
-        help="Your own text is left out too, and a group that could point at a person gets a number.",
+        help=ABOUT_NUMBERS,
     )
     with_text = results.as_written and _ask_about_text(results, without_names=without_names)
     with st.container():  # always one element, so that what follows keeps its place
         if notes is None:
             st.info("Save the notes first, so that they are in the files.", icon=":material/info:")
         elif without_names:
-            _warn_of_names_in(notes, results)
+            _show_what_is_left_out(notes, results)
     _offer_files_with_notes(
         results, notes or "", with_names=not without_names, with_text=with_text, disabled=notes is None
     )
@@ -90,6 +91,7 @@ def _edit_notes(results: AuditResults) -> str | None:
         noun="notes",
         saved=current_audit.saved_value(audit, MEETING_NOTES, audit.header.meeting_notes),
         save=partial(current_audit.save_value, audit, MEETING_NOTES),
+        latest=partial(current_audit.latest_notes, audit),
         saved_message="Saved with the audit.",
         optional=True,
         placeholder="Who took part, and what was said",
@@ -97,10 +99,18 @@ def _edit_notes(results: AuditResults) -> str | None:
     )
 
 
-def _warn_of_names_in(notes: str, results: AuditResults) -> None:
-    if mentioned := anonymity.audited_names_in(results.audit.plan, notes):
+def _show_what_is_left_out(notes: str, results: AuditResults) -> None:
+    """Say which names the notes lose, and what each number in a file without names stands for."""
+    audit = results.without_names().audit
+    assert isinstance(audit, SanitisedAudit)
+    if mentioned := audit.names_in(notes):
         warning = f"The notes mention an audited name: {listed(mentioned)}. The report shows “[name]” in its place."
         st.warning(widgets.escape(warning))
+    key = audit.key()
+    if not key.empty:
+        with st.expander("What the numbers in those files stand for"):
+            st.caption("The record of a decision has the same numbers. This key is in none of those files.")
+            widgets.table(key, "numbers")
 
 
 def _offer_files_with_notes(

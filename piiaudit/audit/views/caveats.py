@@ -88,8 +88,7 @@ def mixed_rules_warning(results: AuditResults) -> str | None:
 
 def _unscored(masker: MaskerResults) -> str | None:
     outcomes = masker.outcomes()
-    # A reason can quote the text.
-    reasons = Counter(masker.detections.unscored.values()) if masker.results.with_names else Counter()
+    reasons = Counter(masker.detections.unscored.values())
     diagnostic = unscored_cases(int((~outcomes.scored).sum()), outcomes.scored.size, reasons)
     if not diagnostic:
         return None

@@ -256,8 +256,6 @@ def deciding_checks(results: AuditResults, verdict: Verdict, *, brief: bool = Fa
     A `brief` table leaves out the guards that change nothing.
     """
     checks = verdict.deciding(results.groupings)
-    if not results.with_names:  # a kind's label comes from the user's messages, so it is shown only where it decides
-        checks = [check for check in checks if check.part != "kind of text" or check.decision != "pass"]
     if brief:
         checks = [check for check in checks if not isinstance(check, Guard) or check.decision != "pass"]
     return _table(results, checks, _rows_without_intervals(results, verdict)[:_MOST_PARTS])

@@ -36,7 +36,8 @@ class EarlyFailWatcher:
         # Once none is left, nothing holds the audit in memory.
         self._watched: list[MaskerResults] = []
         if not run.get(ADDS_TO):  # further maskers for a search are not on trial
-            self._watched = AuditResults(Audit.of(run), with_names=run.get(stored.RUN_OPTIONS).with_names).maskers
+            self._watched = AuditResults(Audit.of(run)).maskers
+        self._with_names = run.get(stored.RUN_OPTIONS).with_names
 
     def __call__(self, done: Mapping[int, int]) -> list[str]:
         """Return the lines that the newest results add. `done` counts each running masker's tried sentences."""
@@ -45,7 +46,10 @@ class EarlyFailWatcher:
         lines = []
         still_watched = []
         for masker in self._watched:
-            if sentences := announcement(masker):
+            if early_fail(masker):
+                # Results without names take in no new answers, so they are made only now.
+                results = masker.results if self._with_names else masker.results.without_names()
+                sentences = announcement(results.maskers[masker.position])
                 lines.append(f"{LABEL.upper()}: {sentences} The run goes on, but you may stop it with Ctrl+C.")
             elif next_look(masker):
                 still_watched.append(masker)

@@ -1,11 +1,10 @@
-"""Describes a masker's own replies: the unscored ones, the second ones, and the prompt that they answer."""
+"""Describes a masker's own replies: the unscored ones and the second ones."""
 
 import pandas as pd
 
 from piiaudit.audit.results import unscored
 from piiaudit.audit.results.audit_results import MaskerResults
 from piiaudit.audit.results.repeats import Repeats
-from piiaudit.maskers.llm.prompts import BUILT_IN
 from piiaudit.presentation.palette import group_label
 from piiaudit.presentation.wording import count, percent, percent_range, plural
 
@@ -58,11 +57,3 @@ def grouped_reasons(masker: MaskerResults, by: str) -> pd.DataFrame:
     table = reason_table(masker, by)
     reasons = table.iloc[:, 0]
     return table.assign(**{str(reasons.name): reasons.mask(reasons.duplicated(), "")})
-
-
-def shown_prompt(masker: MaskerResults) -> str:
-    """Return a language model's prompt, unless it is the user's own and names must be left out."""
-    prompt = masker.record.prompt
-    if masker.results.with_names or not prompt or prompt in BUILT_IN.values():
-        return prompt
-    return "Left out, since a prompt of your own may quote names. The record has its hash."

@@ -3,7 +3,8 @@
 import altair as alt
 import pandas as pd
 
-from piiaudit.audit.results import anonymity, unscored
+from piiaudit.audit.files_with_names import ABOUT_NUMBERS, files_note
+from piiaudit.audit.results import unscored
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.ranking import rank_maskers
 from piiaudit.audit.views import (
@@ -22,7 +23,6 @@ from piiaudit.audit.views import (
 from piiaudit.audit.views.caveats import MOST_NOTES, mixed_rules_warning, notes_under
 from piiaudit.audit.views.method import limits, method_paragraphs
 from piiaudit.audit.views.report_names import worst_names_section
-from piiaudit.corpus.catalog import NAME_SETS
 from piiaudit.engine.stored import MaskerRecord
 from piiaudit.maskers.local_paths import without_folders
 from piiaudit.presentation import charts
@@ -36,25 +36,11 @@ _MOST_REPLIES = 10
 _MASKERS_PER_TABLE = 5
 
 
-def without_names_note(results: AuditResults) -> str:
-    """Say what is left out of which files when they are to hold no names."""
-    if results.as_written:
-        left_out = "Names, identifiers and the messages' labels and text"
-        files = "audit.piiaudit, outcomes.csv, setup.toml, exposed.csv and possibly-visible.csv"
-    else:
-        left_out = "Names, identifiers and sentences"
-        files = "audit.piiaudit, outcomes.csv and setup.toml"
-    return (
-        f"{left_out} are left out of the report, the workbook and summary.json, and a group that could point at a "
-        f"person is numbered. {files} do hold the names."
-    )
-
-
 def fit_to_share(results: AuditResults, *, with_names: bool, with_text: bool) -> AuditResults:
     """Return the results that a file may be made from. Message text names people, so it goes with the names."""
     if not with_names:
-        results = results.without_names()
-    return results if with_text and results.with_names else results.without_text()
+        return results.without_names()
+    return results if with_text else results.without_text()
 
 
 def render_report(
@@ -240,22 +226,21 @@ def _unscored_section(masker: MaskerResults) -> Section:
 
 def _closing_sections(results: AuditResults, meeting_notes: str) -> list[Section]:
     sections = [
-        Section("Notes of the meeting", [shareable_notes(results, meeting_notes).strip() or "None were taken."]),
+        Section("Notes of the meeting", [results.audit.shown_notes(meeting_notes).strip() or "None were taken."]),
         Section("Method", method_paragraphs(results)),
         Section("Limits of this audit", limits(results)),
-        Section("Data sources", source_paragraphs(results)),
+        Section("Data sources", [*source_paragraphs(results), *_notes_on_what_is_left_out(results)]),
         Section("Record", tables={"": record_table(results)}),
     ]
     for masker in results.maskers:
-        prompt = replies.shown_prompt(masker)
+        prompt = masker.record.prompt
         if prompt:
             sections.append(Section(f"The prompt of {masker.title}", verbatim=prompt, subsection=True))
     return sections
 
 
-def shareable_notes(results: AuditResults, notes: str) -> str:
-    """Return the notes of the meeting, with the audited names blanked if the results leave names out."""
-    return notes if results.with_names else anonymity.with_names_blanked(results.audit.plan, notes)
+def _notes_on_what_is_left_out(results: AuditResults) -> list[str]:
+    return [] if results.with_names else [ABOUT_NUMBERS, files_note()]
 
 
 def source_paragraphs(results: AuditResults) -> list[str]:
@@ -264,20 +249,11 @@ def source_paragraphs(results: AuditResults) -> list[str]:
     templates = results.audit.templates
     paragraphs = [f"Names: {names.title}. {names.source}"]
     if names.reading:
-        paragraphs += names.reading.lines(results.with_names)
-    # The notes on a user's file can quote it.
-    if results.with_names or results.audit.setup.names in NAME_SETS:
-        paragraphs += names.notes
-    paragraphs.append(f"{_texts_heading(results)}: {templates.title}. {templates.source}")
-    if results.with_names:
-        paragraphs += templates.notes
+        paragraphs += names.reading.lines()
+    paragraphs += [*names.notes, f"{_texts_heading(results)}: {templates.title}. {templates.source}", *templates.notes]
     if templates.unreviewed:
         paragraphs.append(template_notes.unreviewed_note(templates))
-
-    paragraphs = [without_folders(paragraph) for paragraph in paragraphs]
-    if not results.with_names:
-        paragraphs.append(without_names_note(results))
-    return paragraphs
+    return [without_folders(paragraph) for paragraph in paragraphs]
 
 
 def _texts_heading(results: AuditResults) -> str:

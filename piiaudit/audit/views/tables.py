@@ -38,7 +38,7 @@ def group_with_label(results: AuditResults, by: str, label: str) -> str:
     """Find the group that tables and charts show under this label. Return "" for all names together."""
     if by == NO_GROUPING:
         return ""
-    for group in group_of(results.people, by).unique():
+    for group in group_of(results.audit.names.table, by).unique():
         if group and group_label(group, by) == label:
             return group
     return ""

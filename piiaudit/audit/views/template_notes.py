@@ -33,8 +33,7 @@ def warnings_before_run(plan: Plan, specs: Sequence[str]) -> list[str]:
 
 def caveats(masker: MaskerResults) -> list[str]:
     """Return what about the text could change how this masker's verdict is read."""
-    runnable_spec = masker.audit.maskers[masker.position].spec
-    notes = [_own_slots_note(masker), *_language_warnings(masker.audit.plan, [runnable_spec])]
+    notes = [_own_slots_note(masker), *masker.language_warnings()]
     return [note for note in notes if note]
 
 

@@ -10,6 +10,7 @@ from piiaudit.audit.views.caveats import notes_under
 from piiaudit.audit.views.unit_and_scope import basis_sentence
 from piiaudit.commands.common import console, print_table
 from piiaudit.corpus.model import NO_GROUPING
+from piiaudit.presentation.numbering import shown_path
 from piiaudit.presentation.wording import count, format_level, p_value, percent, plural, points
 
 
@@ -95,7 +96,8 @@ def _verdict_sentences(masker: MaskerResults, folder: Path) -> list[str]:
         sentences.append(f"The report has {count(len(notes.folded), 'more note')} on this masker.")
     options = _options_to_count_detections(masker)
     if options:
-        command = shlex.join(["piiaudit", "gate", str(folder), *options])
+        shown_folder = str(folder) if masker.results.with_names else shown_path(folder)
+        command = shlex.join(["piiaudit", "gate", shown_folder, *options])
         sentences.append(f"To judge it so: {command}")
     return sentences
 

@@ -155,12 +155,12 @@ def small_print(results: AuditResults) -> str:
 
 
 def _original_rates(results: AuditResults, by: str) -> pd.DataFrame:
-    """Return the first audit's rates for the groups that this one has too, under the labels that may be shown."""
-    shown_label = dict(zip(group_of(results.audit.names.table, by), group_of(results.people, by), strict=True))
+    """Return the first audit's rates for the groups that this one has too."""
+    groups = set(group_of(results.audit.names.table, by).unique())
     rows = [
-        (shown_label[rate.group], rate.names, rate.fnr, rate.low, rate.high, rate.names < results.settings.min_group)
+        (rate.group, rate.names, rate.fnr, rate.low, rate.high, rate.names < results.settings.min_group)
         for rate in _record(results).before.rates
-        if rate.by == by and rate.group in shown_label
+        if rate.by == by and rate.group in groups
     ]
     return pd.DataFrame(rows, columns=["group", "names", "fnr", "low", "high", "small"])
 

@@ -23,7 +23,6 @@ from piiaudit.audit.views import (
 )
 from piiaudit.audit.views.caveats import caveats, details
 from piiaudit.audit.views.unit_and_scope import basis_sentence
-from piiaudit.corpus.catalog import TEMPLATE_SETS
 from piiaudit.corpus.model import Template
 from piiaudit.corpus.slots import find_slots
 from piiaudit.corpus.template_syntax import show_template
@@ -162,16 +161,16 @@ def _add_replies_and_prompt(sheets: _Sheets, masker: MaskerResults) -> None:
     unscored_replies = unscored.unscored_replies(masker, _MOST_REPLIES)
     if len(unscored_replies) > 0:
         sheets.add("Unscored replies", unscored_replies, Masker=masker.title)
-    prompt = replies.shown_prompt(masker)
+    prompt = masker.record.prompt
     if prompt:
         # A row a line, since a cell has a limit.
         sheets.add("Prompts", pd.DataFrame({"prompt": prompt.splitlines()}), masker=masker.title)
 
 
 def _template_rates(masker: MaskerResults) -> pd.DataFrame:
-    """Return each template's miss rate, with its text unless that is the user's own and is to be left out."""
+    """Return each template's miss rate, with its text unless that is withheld."""
     rates = by_template(masker.outcomes())
-    if masker.results.with_names or masker.audit.setup.templates in TEMPLATE_SETS:
+    if not masker.audit.templates.text_withheld:
         texts = pd.Series([_shown_template(template) for template in masker.audit.templates.templates])
         rates["text"] = (rates["template"] - 1).map(texts)
     return rates
@@ -191,7 +190,7 @@ def _record(results: AuditResults, meeting_notes: str) -> pd.DataFrame:
     """Return the report's record, with what the report says elsewhere and the workbook's format number."""
     more_rows = [
         ("Policy", verdicts.policy_sentence(results)),
-        ("Notes of the meeting", report.shareable_notes(results, meeting_notes)),
+        ("Notes of the meeting", results.audit.shown_notes(meeting_notes)),
         ("Format", "1"),
     ]
     if matches := results.audit.plan.matches:

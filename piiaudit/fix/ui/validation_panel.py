@@ -11,11 +11,14 @@ from piiaudit.audit.ui import current_audit, page_frame
 from piiaudit.audit.ui.name_browser import show_names_behind
 from piiaudit.audit.ui.verdict_panel import verdict_panel
 from piiaudit.audit.views import validation
+from piiaudit.corpus.template_columns import templates_table
+from piiaudit.engine import result_files
 from piiaudit.fix import handover
 from piiaudit.fix.output import ValidationOutput
 from piiaudit.fix.ui import related_audits
 from piiaudit.presentation import charts
 from piiaudit.presentation.masker_names import plain_masker_names
+from piiaudit.presentation.spreadsheet import to_csv
 from piiaudit.presentation.wording import plural
 from piiaudit.ui import clicks, state, widgets
 
@@ -98,6 +101,13 @@ def _offer_handover(results: AuditResults) -> None:
     st.caption("It holds the recipe, the same as Python code, this audit with its names, and the check for their CI.")
     if results.audit.plan.as_written:
         st.caption("It holds no text of any message.")
+    elif results.audit.templates.unreviewed:
+        st.caption("It leaves out the templates that had no review. The check for their CI needs them.")
+        widgets.download_button(
+            "Download the templates, which may still hold real names",
+            lambda: to_csv(templates_table(results.audit.templates.templates)),
+            result_files.PROOF_TEMPLATES,
+        )
     if validation.holds_deny_list(results):
         st.warning(handover.PERSONAL_DATA, icon=":material/lock:")
 

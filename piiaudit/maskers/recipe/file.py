@@ -45,11 +45,11 @@ class Recipe(Record):
     deny_list: str | tuple[str, ...] = ()
     parts: tuple[Part, ...] = Field(min_length=1, max_length=MAX_PARTS)
 
-    def to_toml(self) -> str:
+    def to_toml(self, file_name: str = FILE_NAME) -> str:
         """Write the recipe as its file, leaving out defaults."""
         values = self.model_dump(mode="json", exclude_defaults=True)
         tables = "".join(f"\n[[parts]]\n{tomli_w.dumps(part)}" for part in values.pop("parts"))
-        head = f"# Audit this with: piiaudit run --masker recipe:{FILE_NAME} --out DIR\n"
+        head = f"# Audit this with: piiaudit run --masker recipe:{file_name} --out DIR\n"
         return head + tomli_w.dumps({"format": FORMAT, **values}) + tables
 
 
@@ -96,19 +96,24 @@ def read_recipe(path: Path) -> RecipeFile:
     """Read and check a recipe's file. Raises `InputError` if it is wrong."""
     if not path.is_file():
         raise InputError(f"There is no recipe at {path}. Give a TOML file, as in recipe:{FILE_NAME}.")
+    return RecipeFile(parse_recipe(read_text(path), path.name), path.absolute().parent)
+
+
+def parse_recipe(text: str, file_name: str) -> Recipe:
+    """Check the text of a recipe's file, and return the recipe. Raises `InputError` if it is wrong."""
     try:
-        values = tomllib.loads(read_text(path))
+        values = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path.name} is not valid TOML: {error}. Mend that line.") from None
+        raise InputError(f"{file_name} is not valid TOML: {error}. Mend that line.") from None
     version = values.pop("format", None)
     if isinstance(version, int) and "parts" in values and version > FORMAT:
-        raise InputError(f"{path.name} is from a newer version of piiaudit. Upgrade piiaudit to use it.")
+        raise InputError(f"{file_name} is from a newer version of piiaudit. Upgrade piiaudit to use it.")
     if version != FORMAT or "parts" not in values:
         raise InputError(
-            f"{path.name} is not a recipe. It needs `format = {FORMAT}`, and for each masker a `[[parts]]` table with "
+            f"{file_name} is not a recipe. It needs `format = {FORMAT}`, and for each masker a `[[parts]]` table with "
             'a line such as `masker = "presidio:en_core_web_lg"`.'
         )
-    recipe = validate_input(Recipe, values, path.name)
+    recipe = validate_input(Recipe, values, file_name)
     if any(part.labels == () for part in recipe.parts):
-        raise InputError(f"A part of {path.name} has no labels, so it would hide nothing. List some, or leave it out.")
-    return RecipeFile(recipe, path.absolute().parent)
+        raise InputError(f"A part of {file_name} has no labels, so it would hide nothing. List some, or leave it out.")
+    return recipe

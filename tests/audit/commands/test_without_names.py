@@ -9,14 +9,16 @@ import zipfile
 import pandas as pd
 import pytest
 
-from piiaudit.audit.results import anonymity
+from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.sanitised_audit import SanitisedAudit
 from piiaudit.audit.stored import MEETING_NOTES
+from piiaudit.audit.views.summary import summary
 from piiaudit.engine import store, stored
 from piiaudit.inputs.names.personal_columns import identifies_people
 from piiaudit.maskers.local_paths import without_folders
-from tests.building import ROOT, cli, made_up, name_table, plan_of, write_inputs
+from tests.building import ROOT, audit_of, cli, made_up, name_table, write_inputs
 from tests.maskers.services import masker_service
-from tests.toy_maskers import spec
+from tests.toy_maskers import erratic, nothing, spec
 
 CASES = ROOT / "tests" / "cases" / "names"
 
@@ -52,9 +54,9 @@ def test_nothing_of_the_users_is_filed_or_printed(file, options, tmp_path):
     filed = " ".join(text_of(tmp_path / "out" / name) for name in ("report.html", "tables.xlsx", "summary.json"))
     printed = " ".join(part for each in (done, again, gate) for part in (each.stdout, each.stderr))
     assert [secret for secret in {*staff.stack(), "Orrin", "gout"} if secret in filed + printed] == []
-    assert "We spoke of [name] [name] case." in filed
+    assert "We spoke of [name]" in filed
     assert "mention an audited name" in again.stderr
-    assert "audit.piiaudit, outcomes.csv and setup.toml do hold the names" in done.stderr
+    assert "may hold names: setup.toml, audit.piiaudit, outcomes.csv" in done.stderr
     assert [path.name for path in (tmp_path / "out").iterdir() if str(tmp_path) in text_of(path)] == []
     if not options:
         assert {result["by"] for result in json.loads(text_of(tmp_path / "out/summary.json"))["results"]} == {"gender"}
@@ -79,27 +81,20 @@ def test_a_service_that_echoes_the_text_in_its_error_is_not_quoted(tmp_path):
     assert not re.search("Orrin|Aua|gout", bare.stdout + bare.stderr)
 
 
-def test_numbering_the_groups_changes_no_figure(tmp_path):
-    table = name_table(A=20, B=20, C=20).assign(boss=["Sara Wong", "John Okafor", "Maria Chen"] * 20)
-    found = []
-    for options in ([], ["--no-names"]):
-        cli(
-            "run",
-            *write_inputs(tmp_path, table),
-            "--masker",
-            spec("erratic"),
-            "--by",
-            "boss",
-            *options,
-            "--out",
-            tmp_path / "o",
-        )
-        found.append(json.dumps(json.loads(text_of(tmp_path / "o/summary.json"))["results"]))
-    named, numbered = found
-    assert (
-        named.replace("John Okafor", "No. 1").replace("Maria Chen", "No. 2").replace("Sara Wong", "No. 3") == numbered
-    )
-    assert named != numbered
+def test_numbering_the_groups_changes_no_figure():
+    # The numbers put the groups into another order, which the seeded test across names must not notice.
+    table = name_table(A=20, B=20, C=20).assign(team=["Billing", "Team Haugland", "Sales"] * 20)
+    named = AuditResults(audit_of(table, erratic))
+    before, after = (summary(results)["results"][0] for results in (named, named.without_names()))
+    assert list(after["groups"]) == ["Billing", "No. 3", "Sales"]
+    assert json.loads(json.dumps(before).replace("Team Haugland", "No. 3")) == json.loads(json.dumps(after))
+    assert named.without_names().audit.key().to_numpy().tolist() == [["Group under team", "No. 3", "Team Haugland"]]
+
+
+def test_a_listed_name_is_not_harmless_even_if_its_words_are():
+    table = name_table(A=40).assign(team=["North West", "South East"] * 20)
+    table.loc[0, "name"] = "North West"
+    assert set(SanitisedAudit(audit_of(table, nothing)).names.table["team"]) == {"No. 1", "South East"}
 
 
 def test_a_maskers_file_is_filed_without_its_folder(tmp_path):
@@ -124,6 +119,10 @@ def test_a_maskers_file_is_filed_without_its_folder(tmp_path):
     [
         ("Read /home/ann lee/hr/staff.csv, then 3/4 of it.", "Read staff.csv, then 3/4 of it."),
         (r"C:\Users\Ann\model is gone", "model is gone"),
+        (r'{"error": "no \/home\/ann\/model.bin"}', '{"error": "no model.bin"}'),
+        (r'{"error": "C:\\Users\\Ann Lee\\model is gone"}', '{"error": "model is gone"}'),
+        (r'"Traceback:\n/home/ann/app.py"', r'"Traceback:\napp.py"'),
+        ("en=hf%3A%2Fhome%2Fann%2Fmodel&de=x", "en=hf%3Amodel&de=x"),
         ("dslim/bert-base-NER at https://example.test/a/b, and/or </b>",) * 2,
     ],
 )
@@ -155,12 +154,12 @@ def test_columns_that_point_at_people(heading, values, identifying):
     assert bool(identifies_people(table, heading)) == identifying
 
 
-def test_names_in_notes():
-    plan = plan_of(pd.DataFrame({"name": ["Will", "José Muñoz", "李"]}))
-    assert anonymity.audited_names_in(plan, "We will ask Will, MUÑOZ and josé muñoz.") == [
-        "Will",
-        "MUÑOZ",
-        "josé",
-        "muñoz",
-    ]
-    assert anonymity.audited_names_in(plan, "We will decide.") == []
+def test_notes_lose_audited_names_in_any_spelling():
+    folder = ROOT / "tests" / "cases" / "privacy"
+    names = (folder / "notes-names.txt").read_text("utf-8").splitlines()
+    audit = SanitisedAudit(audit_of(pd.DataFrame({"name": [*names, "Will Harrow"]}), nothing))
+    assert audit.shown_notes((folder / "notes.txt").read_text("utf-8").strip()) == (
+        "[name] was missed. Also [name] and [name], and Ms [name]. it misses [name] and [name] every time. "
+        "Mr Al [name] too."
+    )
+    assert audit.names_in("Runa Fenlow will ask Will, MUELLER and Jos%C3%A9.") == ["Will", "MUELLER", "Jos%C3%A9"]
