@@ -36,6 +36,20 @@ def control_for(
     return (Control(field, label, titled, selected),) if len(titled) > 1 else ()
 
 
+class TextPath(NamedTuple):
+    """A column, or a dotted path into JSON, that holds text."""
+
+    path: str
+    # How many texts it has, and the start of one. That is real text, to be shown but never stored.
+    texts: int
+    example: str
+    is_read: bool
+    # Whether it only repeats messages that are read, such as their HTML form.
+    is_repeat: bool = False
+    # Whether it has the same text throughout.
+    is_constant: bool = False
+
+
 class ColumnReading(Record):
     """The role that one column of a file was given, and the reason."""
 
@@ -67,6 +81,7 @@ class Reading(Record):
     summary: str = Field(default="", exclude=True)
     # What else in the file might have been wanted, such as "sheet “2023”".
     unread: tuple[str, ...] = Field(default=(), exclude=True)
+    text_paths: tuple[TextPath, ...] = Field(default=(), exclude=True, repr=False)
     controls: tuple[Control, ...] = Field(default=(), exclude=True, repr=False)
     # The labels that were not taken for persons, each with its number of spans.
     other_labels: tuple[tuple[str, int], ...] = Field(default=(), exclude=True)

@@ -1,11 +1,11 @@
 """Finds the columns that could hold redacted output, so that they can be offered to the user."""
 
-import re
 from collections.abc import Sequence
 
 from piiaudit.errors import InputError, Question
 from piiaudit.inputs.messages.reader import read_messages
 from piiaudit.inputs.messages.record import THREAD, Messages, Upload
+from piiaudit.inputs.messages.text_columns import PLACEHOLDER
 from piiaudit.inputs.options import ReadingOptions
 
 _ROWS_COMPARED = 100
@@ -13,7 +13,6 @@ _CHARACTERS_COMPARED = 500
 _RUN = 5
 # A short message that is mostly names still shares about this much with its redaction.
 _ALIKE = 0.35
-_PLACEHOLDER = re.compile(r"[<\[{][A-Z][A-Z_ \d]+[>\]}]|\*{3,}|X{4,}|█+")
 
 
 def headings_beside_text(messages: Messages) -> list[str]:
@@ -38,13 +37,13 @@ def seem_swapped(messages: Sequence[str], outputs: Sequence[str | None]) -> bool
     """Tell whether many messages have more placeholders such as <PERSON> than their output, which should add them."""
     rows = _sampled_rows(messages)
     with_fewer = sum(
-        len(_PLACEHOLDER.findall(outputs[row] or messages[row])) < len(_PLACEHOLDER.findall(messages[row]))
+        len(PLACEHOLDER.findall(outputs[row] or messages[row])) < len(PLACEHOLDER.findall(messages[row]))
         for row in rows
     )
     return 4 * with_fewer > len(rows)
 
 
-def headings_of(upload: Upload, text_column: str | None = None) -> list[str]:
+def headings_of(upload: Upload, text_column: str | tuple[str, ...] | None = None) -> list[str]:
     """List the headings of a file of output. There are none if it is no table, or cannot be read."""
     choices = ReadingOptions(text_column=text_column)
     try:
@@ -54,7 +53,7 @@ def headings_of(upload: Upload, text_column: str | None = None) -> list[str]:
         return headings_of(upload, any_column) if any_column and not text_column else []
     except InputError:
         return []
-    return [table.text_column, *headings_beside_text(table)] if table.text_column else []
+    return [*(source.path for source in table.sources), *headings_beside_text(table)] if table.sources else []
 
 
 def _sampled_rows(texts: Sequence[str]) -> list[int]:

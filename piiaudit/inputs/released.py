@@ -7,29 +7,30 @@ of its original is checked later, by aligning the two.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pandas as pd
 
 from piiaudit import limits
 from piiaudit.errors import InputError, Question
-from piiaudit.inputs import files, tables
+from piiaudit.inputs import files
 from piiaudit.inputs.files import abridged_list, counted, quoted
 from piiaudit.inputs.messages import mailboxes
+from piiaudit.inputs.messages.output_paths import pair_outputs
 from piiaudit.inputs.messages.reader import read_messages
-from piiaudit.inputs.messages.record import THREAD, Messages, Upload
+from piiaudit.inputs.messages.record import Messages, Upload
+from piiaudit.inputs.messages.text_columns import words_in
+from piiaudit.inputs.nested import parsing
 from piiaudit.inputs.options import ReadingOptions
-from piiaudit.inputs.texts import question
+from piiaudit.inputs.questions import question
+from piiaudit.inputs.reading import CHOSEN, Reading, attaching
+from piiaudit.inputs.release_join import BY_ROW, Joiner, find_heading
 from piiaudit.records import Record
 
-BY_ROW = "rows"
 # A column this much shorter than the longest is no rival for holding the output.
 _SHORTEST_RIVAL = 0.4
 _AFFIX_BREAK = re.compile(r"[._ -]")
-
-# For each message, the position of its output, or None if it has none.
-_Join = list[int | None]
 
 
 class ReleaseChoices(Record):
@@ -39,6 +40,11 @@ class ReleaseChoices(Record):
     column: str | None = None
     # The heading of the ids by which the output is joined to the messages, or `BY_ROW`.
     join: str | None = None
+    # As in `ReadingOptions`.
+    encoding: str | None = None
+    sheet: str | None = None
+    header_row: int | None = None
+    where: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +58,10 @@ class Release:
     sentence: str
     # How many of its rows or files could be joined to no message, and so cannot be checked.
     unjoined: int = 0
-    # Its heading, if it is a column of the messages' own file.
+    # Its heading, if it is a column of the messages' own file. Of several such columns, this is the first.
     column: str | None = None
+    # What was understood of a second file, or of a folder of JSON files.
+    reading: Reading = field(default_factory=Reading)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,22 +74,20 @@ class ReleaseFiles:
 
 def release_source(given: str, messages: Messages) -> str | ReleaseFiles:
     """Take what the user gave for a column of the messages if there is one so headed, and otherwise for a path."""
-    headings = [*map(str, messages.other_columns.columns), *filter(None, [messages.text_column])]
+    paths = [source.path for source in messages.sources]
+    headings = [*map(str, messages.other_columns.columns), *paths]
     if given in headings:
         return given
     path = Path(given).expanduser()
     if given and path.exists():
         return ReleaseFiles(path.resolve().name, _uploads_at(path))
-    if heading := _find_heading(headings, given):
+    if heading := find_heading(headings, given):
         return heading
+    if pair_outputs(paths, headings, given):
+        return given
     columns = abridged_list([quoted(heading, 30) for heading in headings], 12)
     advice = f"The columns are {columns}." if headings else "Check the path."
     raise InputError(f"--redacted {quoted(given, 200)} is no column of the messages, and no file or folder. {advice}")
-
-
-def _find_heading(headings: Sequence[str], given: str) -> str | None:
-    alike = (heading for heading in headings if tables.heading_key(heading) == tables.heading_key(given) != "")
-    return given if given in headings else next(alike, None)
 
 
 def _uploads_at(path: Path) -> list[Upload]:
@@ -100,20 +106,40 @@ def _uploads_at(path: Path) -> list[Upload]:
 def read_release(source: str | ReleaseFiles, messages: Messages, choices: ReleaseChoices) -> Release:
     """Return the output for each message, from a column of their file or from other files."""
     if isinstance(source, str):
-        return _from_column(source, messages)
-    if len(source.uploads) > 1 or source.uploads[0].in_folder:
-        return _from_folder(source, messages)
-    return _from_file(source.uploads[0], messages, choices)
+        return _from_columns(source, messages)
+    in_json = [upload for upload in source.uploads if upload.name.lower().endswith(parsing.SUFFIXES)]
+    with attaching(Reading(kind="redacted output")):
+        if messages.sources and in_json:
+            return _from_export(ReleaseFiles(source.name, in_json), messages, choices)
+        if len(source.uploads) > 1 or source.uploads[0].in_folder:
+            return _from_folder(source, messages)
+        return _from_export(ReleaseFiles(source.uploads[0].name, source.uploads), messages, choices)
 
 
-def _from_column(heading: str, messages: Messages) -> Release:
-    if heading == messages.text_column:
+def _from_columns(given: str, messages: Messages) -> Release:
+    """Take each message's output from the column that is named after the message's own."""
+    paths = [source.path for source in messages.sources]
+    if given in paths:
         raise InputError(
-            f"Column {quoted(heading)} cannot be both the messages and their redacted output. "
+            f"Column {quoted(given)} cannot be both the messages and their redacted output. "
             "Name the originals in --text-column, and the output in --redacted."
         )
-    sentence = f"The redacted output is column {quoted(heading)}."
-    return Release(heading, messages.other_columns[heading].tolist(), sentence, column=heading)
+    columns = messages.other_columns
+    if len(paths) < 2 and given in columns:
+        return Release(given, columns[given].tolist(), f"The redacted output is column {quoted(given)}.", column=given)
+    pairs = pair_outputs(paths, list(map(str, columns)), given)
+    if lacking := [quoted(path) for path in paths if path not in pairs]:
+        raise InputError(
+            f"The messages are from several columns, and no column like {quoted(given)} has the output of "
+            f"{abridged_list(lacking)}. Name only those that have output in --text-column."
+        )
+    texts: list[str | None] = [None] * len(messages.texts)
+    for source in messages.sources:
+        cells = columns[pairs[source.path]].tolist()
+        for row in source.rows:
+            texts[row] = cells[row]
+    sentence = f"The redacted output is in {abridged_list(list(map(quoted, pairs.values())))}."
+    return Release(given, texts, sentence, column=pairs[paths[0]])
 
 
 def _from_folder(source: ReleaseFiles, messages: Messages) -> Release:
@@ -170,40 +196,130 @@ def _document(upload: Upload) -> str:
         return ""
 
 
-def _from_file(upload: Upload, messages: Messages, choices: ReleaseChoices) -> Release:
-    output = _read_second_file(upload, messages, choices.column)
-    texts = output.texts
-    others = output.other_columns
-    where = upload.name
-    if output.text_column:
-        table = others.assign(**{output.text_column: list(texts)})
-        column = output.text_column if choices.column else _output_column(table, messages, upload.name)
-        texts, others = table[column].tolist(), table.drop(columns=column)
-        where = f"column {quoted(column)} of {upload.name}"
-
-    joiner = _Joiner(messages, texts, others, upload.name)
-    how, join = joiner.chosen(choices.join) if choices.join else joiner.best()
-    joined = [None if position is None else texts[position] for position in join]
-    used = set(join)
-    unjoined = sum(position not in used and bool(text.strip()) for position, text in enumerate(texts))
-    sentence = f"The redacted output is {where}, joined by {'row' if how == BY_ROW else quoted(how)}."
-    return Release(upload.name, joined, sentence, unjoined)
+def _from_export(source: ReleaseFiles, messages: Messages, choices: ReleaseChoices) -> Release:
+    """Read a second file, or a folder of JSON files. If it has several columns of output, each is joined by itself."""
+    output = _read_output(source, messages, choices, choices.column if len(messages.sources) < 2 else None)
+    is_simple = len(messages.sources) < 2 and len(output.sources) < 2
+    pairs = {} if is_simple else _paths_in_output(messages, output, choices.column)
+    if pairs:
+        output = _read_output(source, messages, choices, tuple(pairs.values()))
+    with attaching(output.reading):
+        if pairs:
+            release = _joined_by_path(source.name, messages, output, pairs, choices.join)
+        else:
+            release = _joined_whole(source.name, messages, output, choices)
+        _refuse_unredacted_repeats(messages, output, release)
+    return replace(release, reading=output.reading)
 
 
-def _read_second_file(upload: Upload, messages: Messages, column: str | None) -> Messages:
-    """Read the file as messages are read. Plain text is parted as the originals were."""
+def _read_output(
+    source: ReleaseFiles, messages: Messages, choices: ReleaseChoices, columns: str | tuple[str, ...] | None
+) -> Messages:
+    """Read the output as messages are read. Plain text is parted as the originals were."""
     breaks = [control.selected for control in messages.reading.controls if control.field == "message_break"]
-    is_plain = upload.name.lower().endswith((".txt", ".text", ".md", ".redacted")) and not column
-    choices = ReadingOptions(text_column=column, message_break=breaks[0] if breaks and is_plain else None)
+    is_plain = source.name.lower().endswith((".txt", ".text", ".md", ".redacted")) and not columns
+    options = ReadingOptions(
+        text_column=columns,
+        message_break=str(breaks[0]) if breaks and is_plain else None,
+        **choices.model_dump(exclude={"column", "join"}),
+    )
     try:
-        return read_messages([upload], choices, as_written=True, keep_empty=True)
+        return read_messages(source.uploads, options, as_written=True, keep_empty=True)
     except Question as asked:
-        if column or "text_column" not in asked.choices[0].columns:
+        if columns or "text_column" not in asked.choices[0].columns:
             raise
         # Any will do for reading the table, since its column of output is picked afterwards.
-        return _read_second_file(upload, messages, asked.choices[0].columns["text_column"])
+        return _read_output(source, messages, choices, asked.choices[0].columns["text_column"])
     except InputError as error:
-        raise InputError(str(error).replace("--text-column", "--redacted-column")) from None
+        error.args = (str(error).replace("--text-column", "--redacted-column"),)
+        raise
+
+
+def _paths_in_output(messages: Messages, output: Messages, given: str | None) -> dict[str, str]:
+    """Map the paths of the messages to those of their output: the same ones, or new ones that are named after them."""
+    paths = [source.path for source in messages.sources]
+    theirs = [each.path for each in output.reading.text_paths]
+    known = {each.path for each in messages.reading.text_paths}
+    same = {path: path for path in paths if path in theirs and given in (None, path)}
+    for name in [given] if given else [path for path in theirs if path not in known]:
+        pairs = pair_outputs(paths, theirs, name)
+        if len(pairs) >= max(1, len(same)):
+            return pairs
+    return same
+
+
+def _joined_by_path(name: str, messages: Messages, output: Messages, pairs: dict[str, str], how: str | None) -> Release:
+    """Join the messages of each path to the output of its partner. Those of a path without one have no output."""
+    partners = {source.path: source for source in output.sources}
+    texts: list[str | None] = [None] * len(messages.texts)
+    ways = []
+    unjoined = 0
+    for source in messages.sources:
+        if source.path in pairs:
+            part = output.from_source(partners[pairs[source.path]])
+            way, joined, left_over = _join(name, messages.from_source(source), part.texts, part.other_columns, how)
+            for row, text in zip(source.rows, joined, strict=True):
+                texts[row] = text
+            ways.append(way)
+            unjoined += left_over
+    where = f"{abridged_list(list(map(quoted, pairs.values())))} of {name}"
+    return Release(
+        name, texts, f"The redacted output is in {where}, joined by {' and '.join(dict.fromkeys(ways))}.", unjoined
+    )
+
+
+def _joined_whole(name: str, messages: Messages, output: Messages, choices: ReleaseChoices) -> Release:
+    texts, others, where = output.texts, output.other_columns, name
+    if output.text_column:
+        table = others.assign(**{output.text_column: list(texts)})
+        column = output.text_column if choices.column else _output_column(table, messages, name)
+        texts, others = table[column].tolist(), table.drop(columns=column)
+        where = f"column {quoted(column)} of {name}"
+    way, joined, unjoined = _join(name, messages, texts, others, choices.join)
+    return Release(name, joined, f"The redacted output is {where}, joined by {way}.", unjoined)
+
+
+def _join(
+    name: str, messages: Messages, texts: Sequence[str], others: pd.DataFrame, how: str | None
+) -> tuple[str, list[str | None], int]:
+    """Return what the texts were joined by, the one for each message, and how many have no original."""
+    joiner = Joiner(messages, texts, others, name)
+    how, join = joiner.chosen(how) if how else joiner.best()
+    used = set(join)
+    left_over = sum(position not in used and bool(text.strip()) for position, text in enumerate(texts))
+    unjoined = max(0, left_over - sum(source.passed_over for source in messages.sources))
+    joined = [None if position is None else texts[position] for position in join]
+    return "row" if how == BY_ROW else quoted(how), joined, unjoined
+
+
+def _refuse_unredacted_repeats(messages: Messages, output: Messages, release: Release) -> None:
+    """Refuse an export that was redacted in place, but still has an original where it repeats a message.
+
+    Repeats are not audited, so such a release would pass. A user who has named the columns has made that choice.
+    """
+    paths = {each.path: each for each in messages.reading.text_paths}
+    repeats = [path for path, each in paths.items() if each.is_repeat]
+    is_in_place = all(each.path in paths for each in output.reading.text_paths)
+    if not repeats or not is_in_place or any(column.reason == CHOSEN for column in messages.reading.columns):
+        return
+    pairs = zip(messages.texts, release.texts, strict=True)
+    originals = {words_in(text) for text, redacted in pairs if redacted and redacted != text}
+    originals -= {words_in(redacted) for redacted in release.texts if redacted}
+    for path in repeats:
+        if kept := sum(words_in(cell) in originals for cell in _cells_at(output, path)):
+            raise InputError(
+                f"In {release.name}, {quoted(path)} repeats other messages, and has the original text of "
+                f"{counted(kept, 'message')} that was redacted elsewhere. Redact or remove it too. To audit only some "
+                "columns, name them in --text-column."
+            )
+
+
+def _cells_at(output: Messages, path: str) -> Sequence[str]:
+    """Return the cells of one column, whether it was read as the text or not."""
+    for source in output.sources:
+        if source.path == path:
+            return [output.texts[row] for row in source.rows]
+    return list(output.other_columns[path].unique()) if path in output.other_columns else []
 
 
 def _output_column(table: pd.DataFrame, messages: Messages, file: str) -> str:
@@ -218,126 +334,5 @@ def _output_column(table: pd.DataFrame, messages: Messages, file: str) -> str:
     if len(rivals) > 1:
         answers = {column: quoted(column) for column in rivals}
         text = "Several columns hold text. Which has the redacted output?"
-        raise question(file, text, "column", answers, "--redacted-column")
+        raise question(file, text, "column", answers, flag="--redacted-column")
     return str(rivals[0])
-
-
-class _Joiner:
-    """Finds each message's row in a second file."""
-
-    def __init__(self, messages: Messages, texts: Sequence[str], columns: pd.DataFrame, file: str) -> None:
-        self._messages = messages
-        self._texts = texts
-        self._file = file
-        self._own = _keys_by_heading(messages.other_columns)
-        self._theirs = _keys_by_heading(columns)
-
-    def chosen(self, how: str) -> tuple[str, _Join]:
-        """Join as the user asked: by row, or by the second file's column with this heading."""
-        heading = _find_heading(list(self._theirs), how)
-        if heading is None and how == BY_ROW:
-            by_row = self._by_row()
-            if by_row is None:
-                raise self._unequal_counts()
-            return BY_ROW, by_row
-        if heading is None:
-            raise InputError(f"{self._file} has no column {quoted(how)}. Give --redacted-join a heading, or {BY_ROW}.")
-        keys = self._theirs[heading]
-        partner = _find_heading(list(self._own), heading)
-        partner = partner or max(self._own, key=lambda own: len(set(self._own[own]) & set(keys)), default=None)
-        if partner is None:
-            raise InputError(f"The messages have no ids to match {quoted(heading)}. Use --redacted-join {BY_ROW}.")
-        return heading, self._by_keys(self._own[partner], keys)
-
-    def best(self) -> tuple[str, _Join]:
-        """Join by an id that both files have, or else by row. Asks if the files leave room for doubt."""
-        joins = self._joins_by_id()
-        if joins:
-            heading = max(joins, key=lambda heading: sum(position is not None for position in joins[heading]))
-            if any(_disagree(joins[heading], other) for other in joins.values()):
-                raise self._question("Its ids join it to the messages in different ways.", list(joins))
-            return heading, joins[heading]
-        by_row = self._by_row()
-        shared = [heading for heading in self._theirs if self._has_same_values(heading)]
-        if by_row is None and not shared:
-            raise self._unequal_counts()
-        if by_row is None or not all(self._agrees(heading, by_row) for heading in shared):
-            raise self._question("It has no id for each message, and its rows are not those of the messages.", shared)
-        if self._messages.id_column in self._theirs:
-            raise self._question(f"Its {quoted(str(self._messages.id_column))} has other ids than the messages.", [])
-        return BY_ROW, by_row
-
-    def _joins_by_id(self) -> dict[str, _Join]:
-        """Return a join for each column of the second file that holds the ids of the messages."""
-        ids = {heading: set(keys) for heading, keys in self._own.items()}
-        ids = {heading: keys for heading, keys in ids.items() if len(keys) == len(self._messages.texts)}
-        namesakes: dict[str, _Join] = {}
-        others: dict[str, _Join] = {}
-        for heading, keys in self._theirs.items():
-            distinct = set(keys) - {""}
-            for own, own_keys in ids.items():
-                if 2 * len(distinct & own_keys) > min(len(keys), len(own_keys)):
-                    joins = namesakes if tables.heading_key(own) == tables.heading_key(heading) else others
-                    joins[heading] = self._by_keys(self._own[own], keys)
-        return namesakes or others
-
-    def _by_keys(self, own_keys: Sequence[str], their_keys: Sequence[str]) -> _Join:
-        """Join rows with equal keys. Those that share a key go in their order, if both files have equally many."""
-        rows: dict[str, list[int]] = defaultdict(list)
-        for position, key in enumerate(their_keys):
-            rows[key].append(position)
-        wanted = Counter(own_keys)
-        in_order = {}
-        for key, count in wanted.items():
-            positions = rows.get(key, [])
-            if len(positions) != count:  # messages without text were left out
-                positions = [position for position in positions if self._texts[position].strip()]
-            if key and len(positions) == count:
-                in_order[key] = iter(positions)
-        return [next(in_order[key]) if key in in_order else None for key in own_keys]
-
-    def _by_row(self) -> _Join | None:
-        """Join by position, or return None if the counts differ. The output may lack the rows without a message."""
-        messages = self._messages
-        if len(self._texts) == len(messages.texts) + len(messages.empty_positions):
-            return list(messages.positions)
-        if len(self._texts) == len(messages.texts):
-            return list(range(len(self._texts)))
-        return None
-
-    def _has_same_values(self, heading: str) -> bool:
-        """Tell whether both files have this column, and it was not redacted."""
-        if heading not in self._own:
-            return False
-        own, theirs = set(self._own[heading]), set(self._theirs[heading])
-        return len(own) > 1 and (own <= theirs or (len(theirs) > 1 and theirs <= own))
-
-    def _agrees(self, heading: str, join: _Join) -> bool:
-        theirs = self._theirs[heading]
-        return self._own[heading] == [theirs[position] for position in join if position is not None]
-
-    def _question(self, problem: str, headings: Sequence[str]) -> Question:
-        answers = {heading: f"By {quoted(heading)}" for heading in headings}
-        if self._by_row() is not None:
-            answers[BY_ROW] = "By row"
-        return question(self._file, f"{problem} How should it be joined?", "join", answers, "--redacted-join")
-
-    def _unequal_counts(self) -> InputError:
-        return InputError(
-            f"{self._file} has {counted(len(self._texts), 'output')} for "
-            f"{counted(len(self._messages.texts), 'message')}, and no id that they share, so they cannot be joined. "
-            "Add each message's id to both files."
-        )
-
-
-def _keys_by_heading(columns: pd.DataFrame) -> dict[str, list[str]]:
-    """Return the cells of each column as they are compared. The threads that a reader has numbered are no ids."""
-    return {
-        str(heading): [str(cell).strip() for cell in columns[heading].tolist()]
-        for heading in columns
-        if heading != THREAD
-    }
-
-
-def _disagree(first: _Join, second: _Join) -> bool:
-    return any(None not in (one, other) and one != other for one, other in zip(first, second, strict=True))

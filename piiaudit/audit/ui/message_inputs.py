@@ -97,8 +97,9 @@ def pick_messages(key: str, list_key: str, *, has_list: bool) -> PickedMessages 
     reading, messages = read
     if messages.notes:
         st.info("  \n".join(map(widgets.escape, messages.notes)))
-    # The column is written down, so that a set-up file reads the one that was shown.
-    reading = reading.model_copy(update={"text_column": messages.text_column or reading.single_text_column()})
+    if messages.text_column:
+        # The column is written down, so that a set-up file reads the one that was shown.
+        reading = reading.model_copy(update={"text_column": messages.text_column})
     return PickedMessages(files, reading, messages)
 
 

@@ -6,14 +6,14 @@ from piiaudit.errors import InputError
 from piiaudit.inputs import files
 from piiaudit.inputs.messages.record import Messages, Upload
 from piiaudit.inputs.options import ReadingOptions
-from piiaudit.inputs.texts import TextReading
+from piiaudit.inputs.reading import Reading
 
 SUFFIXES = (".txt", ".text", ".md")
 
 
 def read_documents(uploads: Sequence[Upload], choices: ReadingOptions, keep_empty: bool) -> Messages:
     """Read each file whole, line ends and all, as a message that goes by the file's name."""
-    if choices.single_text_column() or choices.message_break not in (None, "none"):
+    if choices.text_column or choices.message_break not in (None, "none"):
         raise InputError("Each of these text files is one message. Leave out --text-column and --message-break.")
     decoded = [_decoded(upload, choices.encoding) for upload in uploads]
     kept = [position for position, (text, _) in enumerate(decoded) if keep_empty or text.strip()]
@@ -24,7 +24,7 @@ def read_documents(uploads: Sequence[Upload], choices: ReadingOptions, keep_empt
         notes.append(f"Left out {files.counted(len(uploads) - len(kept), 'empty file')}.")
     return Messages(
         [decoded[position][0] for position in kept],
-        TextReading(f"{files.counted(len(kept), 'text file')}, each as one message."),
+        Reading(summary=f"{files.counted(len(kept), 'text file')}, each as one message."),
         tuple(notes),
         given_labels=[uploads[position].name for position in kept],
         labelled_by="file",

@@ -4,10 +4,15 @@ from functools import cache
 
 from piiaudit.inputs.kinds import ANNOTATION_OPTIONS, ColumnRole, InputKind, RowSign
 from piiaudit.inputs.message_words import words_of_kind
+from piiaudit.inputs.messages import keys
 from piiaudit.inputs.sheets import IsHeading, Row
-from piiaudit.inputs.tables import filled, heading_matcher
+from piiaudit.inputs.tables import filled, heading_matcher, heading_words
 
 _MOST_WORDS_IN_A_HEADING = 4
+_MOST_WORDS_IN_A_FIELD = 3
+_FIELD_WORDS = frozenset(
+    {"subject", "language", "date", "time", "timestamp", "created", "email", "role", "speaker", "employee"}
+)
 
 
 @cache
@@ -21,7 +26,12 @@ def is_text_heading(heading: str) -> bool:
 
 
 def _is_other_heading(cell: str) -> bool:
-    return _matcher("conversation", "sorting", "field", "id")(cell) or cell.strip().lower() in ("subject", "language")
+    words = heading_words(cell)
+    if not 0 < len(words) <= _MOST_WORDS_IN_A_FIELD or "@" in cell:
+        return False
+    # The last word only, since "from Ada" and "email me" are messages.
+    is_field = words[-1] in _FIELD_WORDS | words_of_kind("own", "staff") or words[0] == "created"
+    return is_field or _matcher("conversation", "sorting", "field", "id")(cell) or keys.is_message(cell)
 
 
 def _judge_row(row: Row, below: list[Row]) -> RowSign:

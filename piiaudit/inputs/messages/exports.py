@@ -1,30 +1,54 @@
-"""Reads a helpdesk's export: a table or JSON with a message in each row."""
+"""Reads a helpdesk's export: a table, nested JSON, or a folder of JSON files.
 
-import json
-from collections.abc import Iterator, Sequence
-from typing import Any
+Each becomes a `Tree` of levels. Then the columns of text are chosen, their messages picked, and each given its context.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from piiaudit.errors import InputError
-from piiaudit.inputs import tables
-from piiaudit.inputs.files import counted, quoted
-from piiaudit.inputs.message_words import words_of_kind
+from piiaudit.inputs.files import counted
+from piiaudit.inputs.messages import context, export_notes, selection, text_choice
 from piiaudit.inputs.messages.export_kind import MESSAGE_FILES, is_text_heading
 from piiaudit.inputs.messages.line_ends import LineEnds
-from piiaudit.inputs.messages.record import THREAD, Messages
+from piiaudit.inputs.messages.output_paths import marked_as_output, pair_outputs
+from piiaudit.inputs.messages.record import THREAD, Messages, TextSource, Upload
+from piiaudit.inputs.messages.selection import Selection
+from piiaudit.inputs.messages.text_choice import TextChoice
+from piiaudit.inputs.messages.text_columns import ExportColumn, all_columns
+from piiaudit.inputs.nested import levels, parsing, rich_text, shapes
 from piiaudit.inputs.options import ReadingOptions
-from piiaudit.inputs.questions import question
-from piiaudit.inputs.reading import attaching, control_for
+from piiaudit.inputs.reading import Reading, attaching
+from piiaudit.inputs.row_filter import keep_rows
 from piiaudit.inputs.sheets import Sheet
-from piiaudit.inputs.sources import DecodedFile
-from piiaudit.inputs.table_reader import read_table
-from piiaudit.inputs.texts import TextReading
+from piiaudit.inputs.sources import DecodedFile, decode_file
+from piiaudit.inputs.table_reader import read_table, refuse_table_options
+from piiaudit.inputs.tables import Table, heading_key
 
-_SAMPLE = 500
-_DEPTH = 4
-_LONGEST_ID = 100
+
+class Request(NamedTuple):
+    """How messages are to be read. The fields are the arguments of `read_messages`."""
+
+    options: ReadingOptions
+    as_written: bool
+    keep_empty: bool
+    not_text: Sequence[str]
+
+
+@dataclass(frozen=True, eq=False)
+class _Export:
+    """An export that has been parsed, before its messages are picked."""
+
+    tree: levels.Tree
+    label: str
+    reading: Reading
+    notes: tuple[str, ...]
+    # The number under which the user finds each record at the top.
+    row_numbers: np.ndarray
 
 
 def is_table(source: DecodedFile, choices: ReadingOptions) -> bool:
@@ -33,7 +57,7 @@ def is_table(source: DecodedFile, choices: ReadingOptions) -> bool:
         source.workbook
         or choices.text_column
         or choices.is_about_a_table
-        or source.file.lower().endswith((".csv", ".tsv", ".json", ".jsonl"))
+        or source.file.lower().endswith((".csv", ".tsv", *parsing.SUFFIXES))
     ):
         return True
     first = source.text.lstrip().partition("\n")[0]
@@ -43,132 +67,167 @@ def is_table(source: DecodedFile, choices: ReadingOptions) -> bool:
     return len(cells) > 1 and any(map(is_text_heading, cells)) and all(len(cell.split()) <= 3 for cell in cells)
 
 
-def read_export(
-    source: DecodedFile, choices: ReadingOptions, line_ends: LineEnds, keep_empty: bool, not_text: Sequence[str]
-) -> Messages:
-    """Read the column of messages from an export, and keep its other columns as each message's metadata."""
-    table = read_table(source, MESSAGE_FILES, choices)
-    sheet = table.source
-    frame = table.frame
-    if sheet.keys is not None:
-        frame = _flattened(frame)
-    elif not source.workbook:
-        frame = line_ends.restored_in_table(frame)
-    ruled_out = set(map(tables.heading_key, not_text))
-    words = {column: _mean_words(frame[column]) for column in frame if tables.heading_key(column) not in ruled_out}
-    chosen = choices.single_text_column()
-    with attaching(table.reading):
-        column = chosen or _text_column(words, sheet.label)
-        if column not in frame:
-            column = table.require(column)
-    is_kept = keep_empty | _has_text(frame, column, ruled_out)
-    filled = frame[is_kept]
+def read_file(source: DecodedFile, line_ends: LineEnds, request: Request) -> Messages:
+    """Read the messages of an export in one file."""
+    parsed = parsing.parse_file(source.text, source.file) if source.text else None
+    if parsed is None or shapes.is_plain_table(parsed.value):
+        return _messages(_table(source, line_ends, request), request)
+    _refuse_sheet_and_header(request.options, source.file)
+    tree = levels.walk_files({source.file: parsed.value}, source.file)
+    del parsed
+    return _messages(_Export(tree, source.file, source.reading, source.notes, _counted_rows(tree)), request)
 
-    notes = [*source.notes, *table.notes]
-    if len(filled) < len(frame):
-        notes.append(f"Left out {counted(len(frame) - len(filled), 'row')} with nothing in {quoted(column)}.")
-    text_columns = [other for other in frame if words.get(other, 0) >= 3 or other == column]
-    controls = control_for("text_column", "Text", text_columns, column)
-    sentence = f"{counted(len(filled), 'message')} from column {quoted(column)} of {sheet.label}."
-    other_columns = filled.drop(columns=column).reset_index(drop=True)
-    id_column = _id_column(other_columns)
+
+def read_folder(uploads: Sequence[Upload], request: Request) -> Messages:
+    """Read JSON files as one export, as a chat tool writes a file for each channel and day."""
+    label = uploads[0].name if len(uploads) == 1 else counted(len(uploads), "JSON file")
+    _refuse_sheet_and_header(request.options, "The folder")
+    values = {}
+    notes: list[str] = []
+    for upload in uploads:
+        if upload.content.strip():
+            source = decode_file(upload.content, upload.name, request.options.encoding, as_written=request.as_written)
+            parsed = parsing.parse_file(source.text, source.file)
+            values[upload.name] = parsed.value if parsed else []
+            notes += source.notes
+    tree = levels.walk_files(values, label)
+    return _messages(_Export(tree, label, Reading(), tuple(notes[:3]), _counted_rows(tree)), request)
+
+
+def _refuse_sheet_and_header(options: ReadingOptions, file: str) -> None:
+    refuse_table_options(_without_conditions(options), file, "JSON")
+
+
+def _without_conditions(options: ReadingOptions) -> ReadingOptions:
+    """Leave out `where`, which is applied to the messages, so that it can name a field of any level."""
+    return options.model_copy(update={"where": ()})
+
+
+def _counted_rows(tree: levels.Tree) -> np.ndarray:
+    return np.arange(1, len(tree.levels[0].frame) + 1)
+
+
+def _table(source: DecodedFile, line_ends: LineEnds, request: Request) -> _Export:
+    table = read_table(source, MESSAGE_FILES, _without_conditions(request.options))
+    frame = table.frame
+    numbers = frame.index.to_numpy()
+    if table.source.keys is None and not source.workbook:
+        # A spreadsheet shows a value of several lines in one row.
+        further_lines = sum(frame[column].str.count("\n").to_numpy() for column in frame)
+        numbers = numbers - (np.cumsum(further_lines) - further_lines)
+        frame = line_ends.restored_in_table(frame)
+    label = table.source.label
+    # A column of output was redacted cell by cell, and so can only be compared with whole cells.
+    has_output = not set(map(heading_key, request.not_text)).isdisjoint(map(heading_key, table.columns))
+    tree = levels.flat_table(frame) if has_output else levels.walk_table(frame, label)
+    return _Export(tree, label, table.reading, (*source.notes, *table.notes), numbers)
+
+
+def _messages(export: _Export, request: Request) -> Messages:
+    columns = all_columns(export.tree)
+    texts = [column for column in columns if column.holds_text]
+    given_output = next(iter(request.not_text), "")
+    outputs = _output_columns(columns, texts, given_output)
+    texts = [column for column in texts if column not in outputs]
+    with attaching(export_notes.with_text_paths(export.reading, texts, TextChoice([]), [], request.options)):
+        if names := request.options.text_columns:
+            choice = text_choice.named_texts(names, columns, export.tree.wrapper, export.label)
+        else:
+            choice = _with_output(text_choice.choose_texts(texts, export.label), outputs, given_output)
+        if request.keep_empty:
+            selections = selection.select_all(choice.read)
+        else:
+            selections = selection.select_messages(choice, _paired(choice.read, outputs, given_output))
+        selections, where_notes = _meeting_conditions(export, selections, request.options.where)
+        messages = _assembled(export, [each for each in selections if len(each.rows)] or selections, request)
+    reading = export_notes.with_text_paths(export.reading, texts, choice, selections, request.options)
+    summary = export_notes.summary(selections, export.label)
+    notes = (*export.notes, *where_notes, *export_notes.notes(reading, selections, export.tree))
+    return replace(messages, reading=reading.updated(summary=summary, rows=len(messages.texts)), notes=notes)
+
+
+def _output_columns(columns: Sequence[ExportColumn], texts: Sequence[ExportColumn], given: str) -> list[ExportColumn]:
+    """Return the columns of redacted output: the one so headed, and those that are named after a column of text."""
+    if not given:
+        return []
+    marked = marked_as_output([column.path for column in texts], given)
+    return [column for column in columns if heading_key(column.path) == heading_key(given) or column.path in marked]
+
+
+def _paired(
+    read: Sequence[ExportColumn], outputs: Sequence[ExportColumn], given: str
+) -> dict[ExportColumn, ExportColumn]:
+    """Map each column of messages to the column beside it that has its redacted output, if there is one."""
+    by_path = {output.path: output for output in outputs}
+    pairs = pair_outputs([column.path for column in read], list(by_path), given)
+    if len(read) == len(outputs) == 1:
+        pairs = {read[0].path: outputs[0].path}
+    found = {column: by_path[pairs[column.path]] for column in read if column.path in pairs}
+    return {column: output for column, output in found.items() if output.level is column.level}
+
+
+def _with_output(choice: TextChoice, outputs: Sequence[ExportColumn], given: str) -> TextChoice:
+    """Narrow a choice to the columns that have redacted output, since only those can be judged."""
+    if not outputs or len(choice.read) == 1:
+        return choice
+    most_alike = max(choice.read, key=outputs[0].likeness_to)
+    return replace(choice, read=list(_paired(choice.read, outputs, given)) or [most_alike])
+
+
+def _meeting_conditions(
+    export: _Export, selections: list[Selection], conditions: Sequence[str]
+) -> tuple[list[Selection], tuple[str, ...]]:
+    """Keep the messages whose other fields meet the user's conditions. Returns the note on that too."""
+    if not conditions:
+        return selections, ()
+    fields = context.other_columns(export.tree, selections, export.label)
+    kept = keep_rows(Table(fields, Sheet(export.label, [])), conditions)
+    flags = np.split(fields.index.isin(kept.frame.index), np.cumsum([len(each.rows) for each in selections])[:-1])
+    return [replace(each, rows=each.rows[flag]) for each, flag in zip(selections, flags, strict=True)], kept.notes
+
+
+def _assembled(export: _Export, selections: Sequence[Selection], request: Request) -> Messages:
+    """Put the selected messages into the order of the file, each with its context."""
+    tree = export.tree
+    texts = [text for each in selections for text in each.column.cells.iloc[each.rows].tolist()]
+    if not texts:
+        raise InputError(f"{export.label} has no text in that column. Name the one with the messages in --text-column.")
+    if not request.as_written:
+        texts = list(map(rich_text.decoded, texts))
+    fields = context.other_columns(tree, selections, export.label)
+    id_column = context.id_column(fields, selections[0].column.level) if len(selections) == 1 else None
+    if id_column:
+        labels = fields[id_column].str.strip().tolist()
+    else:
+        labels = context.labels(tree, selections, export.row_numbers)
+    if threads := context.conversations(tree, selections, fields):
+        fields = pd.concat(
+            [pd.Series(threads, name=THREAD, dtype=str), fields.drop(columns=THREAD, errors="ignore")], axis=1
+        )
+
+    order = np.argsort(np.concatenate([each.column.level.order[each.rows] for each in selections]), kind="stable")
+    sources = _sources(selections, order)
     return Messages(
-        filled[column].tolist(),
-        TextReading(sentence).model_copy(
-            update=dict(table.reading.updated(summary=sentence, rows=len(filled), more_controls=controls))
-        ),
-        tuple(notes),
-        other_columns,
-        given_labels=other_columns[id_column].str.strip().tolist()
-        if id_column
-        else _row_numbers(frame, is_kept, sheet),
+        [texts[place] for place in order.tolist()],
+        export.reading,
+        other_columns=fields.iloc[order].reset_index(drop=True),
+        given_labels=[labels[place] for place in order.tolist()],
         labelled_by="column" if id_column else "row",
-        text_column=column,
+        sources=sources,
         id_column=id_column,
-        empty_positions=frozenset(np.flatnonzero(~is_kept).tolist()),
+        empty_positions=sources[0].empty_positions if len(sources) == 1 else frozenset(),
     )
 
 
-def _has_text(frame: pd.DataFrame, column: str, output_keys: set[str]) -> np.ndarray:
-    """Flag the rows that have a message, or redacted output, which must not go unnoticed for lack of an original."""
-    columns = [column, *(other for other in frame if tables.heading_key(other) in output_keys)]
-    return np.asarray(np.any([frame[each].str.strip() != "" for each in columns], axis=0))
-
-
-def _id_column(frame: pd.DataFrame) -> str | None:
-    """Find the column that is headed as the id of a message or thread, and that tells every message from the rest."""
-    is_id = tables.heading_matcher(words_of_kind("id", "conversation"))
-    # In nested JSON, `comments.id` is a message's id, and `requester.id` a person's.
-    headed = [column for column in frame if is_id(column) and column != THREAD]
-    headed += [column for column in frame if column.endswith(".id") and is_text_heading(column.removesuffix(".id"))]
-    for column in headed:
-        ids = frame[column].str.strip()
-        if ids.is_unique and (ids != "").all() and ids.str.len().max() <= _LONGEST_ID:
-            return str(column)
-    return None
-
-
-def _row_numbers(frame: pd.DataFrame, is_kept: np.ndarray, sheet: Sheet) -> list[str]:
-    """Number the messages as a spreadsheet shows their rows, in which a value of several lines takes one row."""
-    numbers = frame.index.to_numpy()
-    if sheet.keys is not None:
-        numbers = np.arange(1, len(frame) + 1)
-    elif sheet.name is None:
-        further_lines = sum(frame[column].str.count(r"\r\r\n|\r\n|\r|\n").to_numpy() for column in frame)
-        numbers = numbers - (np.cumsum(further_lines) - further_lines)
-    return [str(number) for number in numbers[is_kept].tolist()]
-
-
-def _mean_words(cells: pd.Series) -> float:
-    """Estimate how many words a column's cells have on average. JSON counts as none."""
-    sample = cells.iloc[:: max(1, len(cells) // _SAMPLE)]
-    prose = sample[~sample.str.match(r'\s*(\{\s*"|\[\s*[\[{"])')]
-    # Chinese and Japanese have no spaces.
-    return float(prose.str.count("[^\\s\\d\u3040-\u9fff]{2,}|[\u3040-\u9fff]{1,2}").clip(upper=200).sum() / len(sample))
-
-
-def _text_column(words: dict[str, float], label: str) -> str:
-    """Choose the column with by far the most words, or else the one whose heading says that it is the text."""
-    most = max(words.values(), default=0)
-    known = [column for column, count in words.items() if is_text_heading(column) and count > most / 5]
-    # Under three words a row, under another heading, are likelier people's names.
-    if most < (2 if known else 3):
-        raise InputError(f"{label} has no column of sentences. Name the one with the messages, in --text-column.")
-    rivals = [column for column, count in words.items() if count > most / 2]
-    rivals = [column for column in known if column in rivals] or known + rivals
-    if len(rivals) > 1:
-        answers = {column: quoted(column) for column in rivals}
-        raise question(label, "Several columns hold text. Which has the messages?", "text_column", answers)
-    return rivals[0]
-
-
-def _flattened(frame: pd.DataFrame) -> pd.DataFrame:
-    """Turn nested objects into columns such as `requester.name`, and a ticket's comments into a row each."""
-    nested = [column for column in frame if frame[column].str.match(r'\{"|\[\{"').any()]
-    if not nested:
-        return frame
-    rows: list[dict[str, str]] = []
-    for number, record in enumerate(frame.to_dict("records")):
-        fields = {key: _parsed(cell) if key in nested else cell for key, cell in record.items()}
-        lists = {key: value for key, value in fields.items() if isinstance(value, list) and value}
-        longest = max(lists, key=lambda key: len(str(lists[key])), default=None)
-        shared = dict(_leaves("", {key: value for key, value in fields.items() if key != longest}))
-        items = lists[longest] if longest else [{}]
-        rows += [{THREAD: str(number), **shared, **dict(_leaves(f"{longest}.", item))} for item in items]
-    return pd.DataFrame(rows).fillna("").astype(str)
-
-
-def _parsed(cell: str) -> Any:
-    try:
-        return json.loads(cell) if cell.startswith(('{"', '[{"')) else cell
-    except (ValueError, RecursionError):
-        return cell
-
-
-def _leaves(path: str, value: Any) -> Iterator[tuple[str, str]]:
-    """Yield each value within a nested object as text, with its dotted path."""
-    if isinstance(value, dict) and path.count(".") <= _DEPTH:
-        for key, item in value.items():
-            yield from _leaves(f"{path}{key}.", item)
-    elif value is not None:
-        yield path.rstrip("."), value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+def _sources(selections: Sequence[Selection], order: np.ndarray) -> list[TextSource]:
+    """Say where the messages of each selection are, once they have been put into this order."""
+    places = np.split(np.argsort(order), np.cumsum([len(each.rows) for each in selections])[:-1])
+    sources = []
+    for each, rows in zip(selections, places, strict=True):
+        is_left_out = np.ones(len(each.column.cells), bool)
+        is_left_out[each.rows] = False
+        passed_over = int((is_left_out & each.column.is_filled).sum())
+        sources.append(
+            TextSource(each.column.path, rows.tolist(), frozenset(np.flatnonzero(is_left_out).tolist()), passed_over)
+        )
+    return sources

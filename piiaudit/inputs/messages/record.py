@@ -20,6 +20,18 @@ class Upload(NamedTuple):
     in_folder: bool = False
 
 
+class TextSource(NamedTuple):
+    """A column or dotted path of an export from which messages were read."""
+
+    path: str
+    # The places of its messages among all the messages.
+    rows: Sequence[int]
+    # The places, from 0, of its records that gave no message.
+    empty_positions: frozenset[int]
+    # How many of those have text, which repeats another message or is not wanted.
+    passed_over: int = 0
+
+
 @dataclass(frozen=True, eq=False)
 class Messages:
     """The real messages of a file, with what else it says of each and how it was read."""
@@ -35,13 +47,37 @@ class Messages:
     # What the file calls each message. Without them, messages are numbered from 1.
     given_labels: Sequence[str] = ()
     labelled_by: Literal["column", "file", "row", "number"] = "number"
-    # In a table, the headings of the messages and of their ids. The ids are among the other columns too.
-    text_column: str | None = None
+    # In an export, where the messages are from, and the heading of their ids, which are among the other columns.
+    sources: Sequence[TextSource] = ()
     id_column: str | None = None
     # The places, from 0, of the rows or files that were left out for having no text.
     empty_positions: frozenset[int] = frozenset()
     # The rows of the messages that could not be read, each with the reason. Their texts are empty.
     unread: Mapping[int, str] = field(default_factory=dict)
+
+    @property
+    def text_column(self) -> str | None:
+        """The heading of the messages, if they are all from one column of an export."""
+        return self.sources[0].path if len(self.sources) == 1 else None
+
+    @property
+    def unread_texts(self) -> int:
+        """How many texts of an export were not read, apart from boilerplate and repeats of the messages."""
+        paths = self.reading.text_paths
+        return sum(path.texts for path in paths if not (path.is_read or path.is_repeat or path.is_constant))
+
+    def from_source(self, source: TextSource) -> "Messages":
+        """Return the messages of one column of an export, as if only that had been read."""
+        if len(self.sources) == 1:
+            return self
+        columns = self.other_columns.iloc[list(source.rows)].reset_index(drop=True)
+        return Messages(
+            [self.texts[row] for row in source.rows],
+            self.reading,
+            other_columns=columns[[heading for heading in columns if (columns[heading] != "").any()]],
+            sources=[source._replace(rows=range(len(source.rows)))],
+            empty_positions=source.empty_positions,
+        )
 
     @cached_property
     def labels(self) -> Sequence[str]:

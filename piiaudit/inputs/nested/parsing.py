@@ -4,9 +4,9 @@ import json
 import re
 from typing import Any, NamedTuple
 
+from piiaudit import limits
 from piiaudit.errors import InputError
 
-JSON_DEPTH = 100
 SUFFIXES = (".json", ".jsonl", ".ndjson")
 # "[NAME] called" and "{name} here" begin with a bracket too, but not like this.
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"|\s*\[\s*"')
@@ -35,7 +35,7 @@ def parse_file(text: str, file: str) -> ParsedJson | None:
         raise InputError(f"{file}, line {error.lineno}: this is not valid JSON ({error.msg}). Correct it.") from None
     if parsed is None:
         raise InputError(
-            f"{file} is nested too deeply: the limit is {JSON_DEPTH} levels. Give a plain list of records."
+            f"{file} is nested too deeply: the limit is {limits.JSON_DEPTH} levels. Give a plain list of records."
         )
     return parsed
 
@@ -84,7 +84,7 @@ def _parse(text: str) -> ParsedJson | None:
 
 def _is_too_deep(values: list[Any]) -> bool:
     containers: list[Any] = [values]
-    for _ in range(JSON_DEPTH + 1):
+    for _ in range(limits.JSON_DEPTH + 1):
         groups = (each.values() if isinstance(each, dict) else each for each in containers)
         containers = [item for group in groups for item in group if isinstance(item, (dict, list))]
     return bool(containers)

@@ -7,14 +7,14 @@ from piiaudit.inputs.nested.parsing import as_cell, container_in
 
 
 def leaves(
-    record: dict[str, Any], prefix: str = "", stays_whole: Callable[[dict[str, Any]], bool] | None = None
+    record: dict[str, Any], prefix: str = "", stays_whole: Callable[[str, Any], bool] | None = None
 ) -> Iterator[tuple[str, Any]]:
     """Yield each value within an object that is no object itself, with its path. A list counts as one value.
 
-    An inner object is not entered if `stays_whole` is true of it.
+    An inner object is not entered if `stays_whole` is true of its key and itself.
     """
     for key, value in record.items():
-        if isinstance(value, dict) and not (stays_whole and stays_whole(value)):
+        if isinstance(value, dict) and not (stays_whole and stays_whole(key, value)):
             yield from leaves(value, f"{prefix}{key}.", stays_whole)
         else:
             yield prefix + key, value

@@ -39,6 +39,21 @@ def find_table(value: Any, file: str, is_heading: _IsHeading) -> JsonTable:
     return JsonTable(None, value.items())
 
 
+def is_plain_table(value: Any) -> bool:
+    """Say whether a value is only rows or columns of single values, with no records that could be walked."""
+    if isinstance(value, list):
+        return not any(isinstance(item, dict) or _holds_containers(item) for item in value)
+    if not isinstance(value, dict) or (isinstance(value.get("columns"), list) and "data" in value):
+        return True
+    return all(map(_is_column, value.values()))
+
+
+def _is_column(value: Any) -> bool:
+    """Recognise a list of single values, or an object of them by row number, as pandas writes it."""
+    is_numbered = isinstance(value, dict) and all(map(str.isdigit, value))
+    return (is_numbered or isinstance(value, list)) and not _holds_containers(value)
+
+
 def _of_list(items: list[Any]) -> JsonTable:
     """Read a list of records, of rows, or of single values."""
     if not any(isinstance(item, dict) for item in items):
@@ -77,7 +92,8 @@ def _of_plain_lists(value: dict[str, Any], lists: dict[str, list[Any]], file: st
 
 
 def _holds_containers(value: Any) -> bool:
-    return isinstance(value, dict) and any(isinstance(item, dict | list) for item in value.values())
+    items = value.values() if isinstance(value, dict) else value
+    return isinstance(value, dict | list) and any(isinstance(item, dict | list) for item in items)
 
 
 def _check_columns(columns: dict[str, list[Any]], file: str, is_heading: _IsHeading) -> None:

@@ -4,9 +4,10 @@ import json
 
 import pytest
 
+from piiaudit import limits
 from piiaudit.corpus.name_files import read_rows
 from piiaudit.errors import InputError
-from piiaudit.inputs.nested.parsing import JSON_DEPTH, parse_file
+from piiaudit.inputs.nested.parsing import parse_file
 from tests.building import ROOT
 
 NAMES = ["Orrin Quill", "Tavia Morrick"]
@@ -60,7 +61,7 @@ def test_the_limit_on_nesting():
     def nested(depth):
         return '{"a":' * depth + "1" + "}" * depth
 
-    assert parse_file(nested(JSON_DEPTH), "a.json")
-    for depth in (JSON_DEPTH + 1, 100_000):
-        with pytest.raises(InputError, match=f"the limit is {JSON_DEPTH} levels"):
+    assert parse_file(nested(limits.JSON_DEPTH), "a.json")
+    for depth in (limits.JSON_DEPTH + 1, 100_000):
+        with pytest.raises(InputError, match=f"the limit is {limits.JSON_DEPTH} levels"):
             parse_file(nested(depth), "a.json")
