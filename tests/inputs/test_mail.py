@@ -208,7 +208,10 @@ def test_an_odd_mail_is_skipped_and_named():
         (multipart(b"encrypted", b"Content-Type: application/pgp-encrypted\n\nVersion: 1"), "is encrypted"),
         (nested_parts(1_500), "beyond the limit of 100 levels"),
         (b"Content-Type: text/html\n\n" + b"<div>" * 3_000 + b"Ada", "beyond the limit of 500 levels"),
-        (b"To: " + b", ".join(b"%d@a.example" % number for number in range(1_001)) + b"\n\nHello\n", "than the limit of 1,000"),
+        (
+            b"To: " + b", ".join(b"%d@a.example" % number for number in range(1_001)) + b"\n\nHello\n",
+            "than the limit of 1,000",
+        ),
     ],
     ids=range(8),
 )
@@ -218,6 +221,18 @@ def test_a_mail_that_cannot_be_read_is_skipped_among_others_and_refused_alone(ma
     assert reason in found.notes[0]
     with pytest.raises(InputError, match=reason):
         read(mail, as_written=False)
+
+
+def test_a_large_mailbox_reads_the_same_although_its_bodies_are_parsed_late(monkeypatch):
+    hidden_fault = b"Content-Transfer-Encoding: base64\n\nHello Ada Okafor\n"
+    mails = [SOUND, multipart(b"mixed", b"\nText"), b"Content-Type: multipart/mixed\n\nText\n", hidden_fault]
+    at_once = read(mailbox(*mails), "a.mbox", as_written=False)
+    monkeypatch.setattr("piiaudit.inputs.messages.mail._PARSED_AT_ONCE", 0)
+    late = read(mailbox(*mails), "a.mbox", as_written=False)
+    assert list(late.unread) == [2]
+    assert list(late.texts) == list(at_once.texts)
+    assert late.unread == at_once.unread == {2: "is damaged", 3: "is damaged"}
+    assert late.other_columns.equals(at_once.other_columns)
 
 
 def test_nesting_is_read_up_to_the_limits():

@@ -47,7 +47,7 @@ def _of_the_rest(counts: MatchCounts) -> Iterator[str]:
             f"{limits.TEMPLATE_CHARACTERS:,} characters."
         )
     if counts.unread:
-        yield f"Skipped, and so not checked: {count(counts.unread, 'message')} that could not be read or exceeded a limit."
+        yield f"Unreadable or past a limit, and so not checked: {count(counts.unread, 'message')}."
     if counts.unjoined_outputs:
         yield f"Without an original, and so not checked: {count(counts.unjoined_outputs, 'redacted text')}."
 

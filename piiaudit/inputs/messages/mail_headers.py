@@ -18,6 +18,7 @@ _OBSCURED_SENDER = re.compile(r"([\w.+'=-]+)( \w{1,3} )([\w-]+(?:\.[\w-]+)+)(?= 
 _LENIENT: dict[str, Any] = {"strict": False} if getattr(email.utils, "supports_strict_parsing", False) else {}
 # Thunderbird leaves a deleted mail in its mailbox, with one of these bits set, until the folder is compacted.
 _DELETED_BITS = {"X-Mozilla-Status": 0x0008, "X-Mozilla-Status2": 0x00200000}
+_HEXADECIMAL = re.compile("[0-9a-fA-F]+")
 
 
 class Correspondent(NamedTuple):
@@ -30,14 +31,16 @@ class Correspondent(NamedTuple):
 def is_deleted(mail: Message) -> bool:
     """Say whether a mail is marked as deleted."""
     flags = ((mail.get(header, "").strip(), bit) for header, bit in _DELETED_BITS.items())
-    return any(re.fullmatch("[0-9a-fA-F]+", value) and int(value, 16) & bit for value, bit in flags)
+    return any(_HEXADECIMAL.fullmatch(value) and int(value, 16) & bit for value, bit in flags)
 
 
 class MailHeaders:
     """The decoded headers of one mail. Raw bytes in them are likely in the `encoding` of its body."""
 
     def __init__(self, mail: Message, decoder: MailDecoder, encoding: str) -> None:
-        self._mail = mail
+        self._raw: dict[str, list[str]] = {}
+        for name, value in mail.raw_items():
+            self._raw.setdefault(name.lower(), []).append(value)
         self._decoder = decoder
         self._encoding = encoding
 
@@ -59,7 +62,7 @@ class MailHeaders:
 
     def with_plain_addresses(self, text: str) -> str:
         """Restore the addresses in a text, if Mailman has obscured those of this mail."""
-        sender = _OBSCURED_SENDER.match(self._mail.get("From", ""))
+        sender = _OBSCURED_SENDER.match(" ".join(self._values("From")))
         if sender is None:
             return text
 
@@ -72,7 +75,7 @@ class MailHeaders:
 
     def _values(self, *headers: str) -> list[str]:
         """Return the headers' values as text, each on one line."""
-        values = [value for header in headers for value in self._mail.get_all(header, ())]
+        values = [value for header in headers for value in self._raw.get(header.lower(), ())]
         return [" ".join(self._without_raw_bytes(value).split()) for value in values]
 
     def _without_raw_bytes(self, value: str) -> str:

@@ -15,10 +15,8 @@ from piiaudit.inputs.tables import unguarded
 _TAG = re.compile(r"</(p|div|span|html|body|td|a|b|strong|li)>|<br ?/?>", re.IGNORECASE)
 # The parser drops whatever follows these, such as the footer that a mailing list adds.
 _DOCUMENT_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
-# Mail programs, chat apps and workbooks leave these, and the finders cannot be given them.
-_UNSEEN = re.compile(
-    "[\x00-\x08\x0b\x0c\x0e-\x1f\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\xad\ufeff\ud800-\udfff]|_x000D_"
-)
+# Mail programs and workbooks leave these, and the finders cannot be given them.
+_UNSEEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\u200b\u2060\xad\ufeff\ud800-\udfff]|_x000D_")
 
 
 def _parsed(html: str) -> lxml.html.HtmlElement | None:

@@ -1,6 +1,7 @@
 """Parses a mail with the standard library, and finds the texts that a mail program would show of it."""
 
 import base64
+import re
 from email import errors
 from email.message import Message
 from email.parser import BytesParser
@@ -14,6 +15,11 @@ DAMAGED = "is damaged"
 _BODY_TYPES = ("text/plain", "text/html", "text/enriched", "text/richtext", "text/markdown")
 _ENCRYPTED_TYPES = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _FORWARDED_TYPES = ("message/rfc822", "message/global")
+# A mail with any of these may hold other mails, or may be unreadable.
+_UNUSUAL = (b"message/", b"encrypted", b"pkcs7-mime", b"ms-tnef")
+_MOST_USUAL_MULTIPARTS = 4
+_LONGEST_USUAL_HEADERS = 20_000
+_EMPTY_LINE = re.compile(rb"\n\r?\n")
 
 
 class UnreadableMailError(Exception):
@@ -56,6 +62,29 @@ def parse_mail(content: bytes) -> Message:
     if not mail.keys():
         raise UnreadableMailError("does not start with a mail's headers")
     return mail
+
+
+def headers_if_ordinary(content: bytes) -> Message | None:
+    """Parse only a mail's headers, which is quick. Returns None if anything suggests that the rest needs a look too."""
+    end = _EMPTY_LINE.search(content, endpos=_LONGEST_USUAL_HEADERS)
+    lowered = content.lower()
+    if (
+        end is None
+        or any(mark in lowered for mark in _UNUSUAL)
+        or lowered.count(b"multipart/") > _MOST_USUAL_MULTIPARTS
+    ):
+        return None
+    head = content[: end.end()]
+    if not head.isascii() or not (content.isascii() or b"charset" in lowered):
+        return None
+    headers = _PARSER.parsebytes(head, headersonly=True)
+    if not headers.keys() or _has_defect(headers, errors.MissingHeaderBodySeparatorDefect):
+        return None
+    if headers.get_content_maintype() == "multipart":
+        boundary = headers.get_boundary()
+        if not boundary or f"\n--{boundary}".encode() not in content:
+            return None
+    return headers
 
 
 def shown_parts(part: Message, decoder: MailDecoder) -> list[ShownText | Message]:
