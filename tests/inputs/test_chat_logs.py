@@ -36,6 +36,11 @@ def turns_of(found):
         "12.3.2026 klo 14.00 - {}: ",
         "2026. 3. 12. 오후 2:00 - {}: ",
         "١٢\u200f/٣\u200f/٢٠٢٦، ٢:٠٠ م - {}: ",
+        "14:00, 12/03/2026 - {}: ",
+        "2026-03-12, 14 h 00 - {}: ",
+        "12/03/2016, 14:00:07: {}: ",
+        "{}, [12.03.26 14:00]\n",
+        "[{}] [오후 2:00] ",
         "[14:00] <@{}> ",
         "(2:00:07 PM) {}: ",
         "14:00 < {}> ",
@@ -46,7 +51,7 @@ def turns_of(found):
 )
 def test_the_time_and_the_sender_are_not_the_message(opening):
     turns = TURNS
-    if opening.startswith("14:00"):  # there, a line that opens with a time is a new message
+    if opening.startswith("14:00 "):  # there, a line that opens with a time is a new message
         turns = [(sender, text.replace("10:30", "noon")) for sender, text in TURNS]
     assert turns_of(read("".join(f"{opening.format(sender)}{text}\n" for sender, text in turns))) == turns
 

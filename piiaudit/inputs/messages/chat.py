@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 _DATE = r"\d{1,4}(?: ?[./-] ?\d{1,2} ?[./-] ?|年\d{1,2}月)\d{1,4}[.日]?"
-_TIME = r"\d{1,2}[:.h]\d\d(?:[:.]\d\d)?"
+_TIME = r"\d{1,2}(?:[:.h]| h )\d\d(?:[:.]\d\d)?"
 # Beside a date and a time stand words such as "PM", "à", "klo" or "下午".
 _WORDS = r"[^\d\[\]():<>]{0,16}?"
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm]\b|Z| ?[+-]\d\d:?\d\d)?"
@@ -18,13 +18,15 @@ _STAMPS = {
     "date in brackets": rf"[\[(](?:{_DATE}{_WORDS}{_TIME}|{_WORDS}{_TIME}{_WORDS}{_DATE})[^\])]{{0,16}}[\])]",
     "time in brackets": rf"[\[(]{_WORDS}{_TIME}[^\])]{{0,16}}[\])]",
     "date and dash": rf"{_DATE}{_WORDS}{_TIME}{_WORDS} [-–] ",
-    "date": rf"(?:{_DATE}|[^\W\d]{{3}} +\d{{1,2}}){_WORDS}{_CLOCK},?(?=\s)",
+    "time, date and dash": rf"{_TIME}{_WORDS}(?:{_DATE}|\d{{1,2}}\b){_WORDS} [-–] ",
+    "date": rf"(?:{_DATE}|[^\W\d]{{3}} +\d{{1,2}}){_WORDS}{_CLOCK}[,:]?(?=\s)",
     "time": rf"{_CLOCK}(?: [-–])?(?=\s)",
+    "sender first": rf"\[?(?P<sender>[^\[\]:,]{{1,40}}?)[\],] \[(?:{_DATE})?{_WORDS}{_TIME}[^\]]{{0,16}}\]",
 }
 _OPENINGS = {layout: re.compile(rf" *{stamp}[ \t]*") for layout, stamp in _STAMPS.items()}
 # These may as well open a line of notes, as in "10:02 Called Ada: no answer".
 _PLAIN_LAYOUTS = ("date", "time")
-_NICK = r"<[ @+%~&]?(?P<nick>[^\s<>]{1,40})>:?(?:[ \t]|$)"
+_NICK = r"<[ @+%~&]?(?P<nick>[^\s<>][^<>=]{0,39})>:?(?:[ \t]|$)"
 _SENDER = re.compile(rf"{_NICK}|[@~ ]*(?P<name>[^\s:：\"“«*=!-][^\t:：\"“«]{{0,59}}?) ?(?::(?:[ \t]|$)|：|\t)")
 _STARTS_WITH_NICK = re.compile(_NICK)
 _MOST_WORDS_IN_SENDER = 6
@@ -63,6 +65,8 @@ class ChatLayout:
             if stamp is None:
                 return None
             start = stamp.end()
+            if self._stamp == "sender first":
+                return Turn(stamp["sender"], line[start:])
         label = (_STARTS_WITH_NICK if self._has_only_nicks else _SENDER).match(opening, start)
         words = (label["nick"] or label["name"]).split() if label else []
         if label and len(words) <= _MOST_WORDS_IN_SENDER:
@@ -106,4 +110,4 @@ def split_turns(text: str) -> list[Turn]:
             turns.append((turn.sender, [turn.text]))
         else:
             turns[-1][1].append(line)
-    return [Turn(sender, "\n".join(message_lines).rstrip("\n")) for sender, message_lines in turns]
+    return [Turn(sender, "\n".join(message_lines).strip("\n")) for sender, message_lines in turns]
