@@ -14,11 +14,9 @@ from pydantic import ValidationError
 from piiaudit import paths
 from piiaudit.engine import database, overwriting, unrecorded_folders
 from piiaudit.engine.overwriting import FileState
-from piiaudit.engine.result_files import EXPOSED, POSSIBLY_VISIBLE, SETUP, SUMMARY, files_at, read_summary_file
+from piiaudit.engine.result_files import SETUP, files_at, read_summary_file
 from piiaudit.errors import InputError
 from piiaudit.records import Record
-
-__all__ = ["EXPOSED", "POSSIBLY_VISIBLE", "SUMMARY"]
 
 MARK = "UNFINISHED.txt"
 RECORD = ".piiaudit-written.json"

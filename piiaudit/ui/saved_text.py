@@ -23,7 +23,7 @@ def edit(
     noun: str,
     saved: str,
     save: Callable[[str], None],
-    latest: Callable[[], str] | None = None,
+    latest: Callable[[], str],
     saved_message: str = "Saved.",
     optional: bool = False,
     **options: Any,
@@ -33,7 +33,7 @@ def edit(
     `noun` completes the buttons' labels, as in "Save the notes". An empty text is open for editing at once, unless it
     is `optional`. `latest` returns the text as any tab saved it last. `options` go to the text area.
     """
-    shared = SharedText(key, f"the {noun}", latest or (lambda: saved), save)
+    shared = SharedText(key, f"the {noun}", latest, save)
     if shared.awaits_choice():
         shared.draw_choice()
         return None
