@@ -69,7 +69,8 @@ def test_a_dead_masker_fails_the_run_which_resumes_from_anywhere_with_its_option
     assert summary(project / "out")["results"] == summary(project / "direct")["results"]
     written = {path.name for path in (project / "out").iterdir()}
     assert written == {*result_files.BY_STUDY[kind], results_folder.RECORD}
-    (project / "direct" / results_folder.RECORD).unlink()  # as an earlier release left it
+    for newer in (results_folder.RECORD, result_files.NUMBERS):  # as an earlier release left the folder
+        (project / "direct" / newer).unlink(missing_ok=True)
     start(project, "types" if kind == "names" else "names", out="direct")
     other_kind = result_files.PII_TYPES if kind == "names" else result_files.AUDIT
     assert {path.name for path in (project / "direct").iterdir()} == {*other_kind, results_folder.RECORD}

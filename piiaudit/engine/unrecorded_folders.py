@@ -18,6 +18,8 @@ from piiaudit.maskers.registry import without_paths
 
 # A run writes its files one after another. One that follows after a longer pause than this was edited.
 _LONGEST_PAUSE_SECONDS = 60
+# No folder without a record got these from piiaudit.
+_NEWER_THAN_THE_RECORD = (result_files.NUMBERS,)
 _SETUP_HEAD = "# Repeat this audit with: piiaudit run --config FILE --out DIR\n"
 _RECIPE_HEAD = "# Audit this with: piiaudit run --masker recipe:recipe.toml --out DIR\n"
 # What reading a file raises if it is not what its name suggests.
@@ -26,7 +28,8 @@ _UNREADABLE = (OSError, EOFError, ValueError, LookupError, TypeError, AttributeE
 
 def own_files(folder: Path) -> list[Path]:
     """Return the files that piiaudit wrote into the folder, and that show no sign of an edit."""
-    files = _written_together(_files_named(folder, _study_entries(folder)))
+    entries = tuple(entry for entry in _study_entries(folder) if entry not in _NEWER_THAN_THE_RECORD)
+    files = _written_together(_files_named(folder, entries))
     setup = folder / result_files.SETUP
     if setup in files and not _setup_is_as_exported(folder):
         files.remove(setup)

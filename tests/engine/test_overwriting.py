@@ -24,6 +24,7 @@ from tests.fix.test_command import failed
 from tests.toy_maskers import spec
 
 RELEASED = ROOT / "tests/formats"
+AUDIT_FILES = {"setup.toml", "audit.piiaudit", "outcomes.csv", "summary.json", "tables.xlsx", "report.html"}
 
 
 def contents(folder):
@@ -116,7 +117,7 @@ def test_a_killed_runs_scratch_folder_goes_with_the_next_run_and_a_living_ones_s
 
 def released_folder(folder, version):
     """A results folder as a release left it, with the set-up and the audit file that it wrote."""
-    paths.write_files(folder, dict.fromkeys([*result_files.AUDIT, "names.csv"], b"1"))
+    paths.write_files(folder, dict.fromkeys([*AUDIT_FILES, "names.csv", "numbers.csv"], b"1"))
     (folder / "summary.json").write_text('{"format": 1, "piiaudit": "0.1.0"}')
     for name in ("setup.toml", "audit.piiaudit"):
         shutil.copyfile(RELEASED / version / name, folder / name)
@@ -130,7 +131,7 @@ def released_folder(folder, version):
 )
 def test_a_released_folder_is_written_again_unless_its_set_up_was_edited(tmp_path, version, old, new):
     out = released_folder(tmp_path / "out", version)
-    assert {file.name for file in unrecorded_folders.own_files(out)} == set(result_files.AUDIT)
+    assert {file.name for file in unrecorded_folders.own_files(out)} == AUDIT_FILES
     (out / "setup.toml").write_text((out / "setup.toml").read_text().replace(old, new))
     with pytest.raises(OverwriteError, match=r"setup\.toml"):
         ResultsFolder(out).check(result_files.AUDIT)
@@ -164,6 +165,7 @@ def test_a_single_file_is_replaced_through_a_link_until_it_is_edited(tmp_path):
         OutputFile(tmp_path / "real.csv").check()
 
 
+@pytest.mark.slow
 def test_templates_replace_neither_the_customer_list_nor_a_reviewed_file(tmp_path):
     (tmp_path / "customers.csv").write_text(customers := "name\nAdaeze Okoro\n")
     (tmp_path / "tickets.txt").write_text("Please call Adaeze Okoro today.\nThe parcel is for Adaeze Okoro.\n")
@@ -276,7 +278,7 @@ def test_a_run_into_a_fixs_folder_leaves_no_hand_over_and_keeps_a_recipe_that_it
     (fixed / "minutes.txt").write_text("Ours")
     shutil.copytree(fixed, repeated)
     cli("run", "--config", first / "setup.toml", "--out", fixed)
-    assert contents(fixed).keys() == {*result_files.AUDIT, "minutes.txt"}
+    assert contents(fixed).keys() == {*AUDIT_FILES, "minutes.txt"}
     cli("run", "--config", repeated / "setup.toml", "--out", repeated)
     cli("resume", store.list_runs()[0].id)
-    assert contents(repeated).keys() == {*result_files.AUDIT, "minutes.txt", "recipe.toml"}
+    assert contents(repeated).keys() == {*AUDIT_FILES, "minutes.txt", "recipe.toml"}
