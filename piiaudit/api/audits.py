@@ -119,6 +119,9 @@ def fix_audit(
     use_cache: bool = True,
     send_unreviewed: bool = False,
     send_messages: bool = False,
+    columns: Mapping[str, Any] | None = None,
+    template_reading: Mapping[str, Any] | None = None,
+    deny_list_reading: Mapping[str, Any] | None = None,
 ) -> Results:
     """Search an audit for a recipe that is likely to pass, and validate the best one on names that were held out.
 
@@ -142,6 +145,9 @@ def fix_audit(
         send_unreviewed: Whether templates that were made from real messages, and that nobody has reviewed, may be sent
             to a service.
         send_messages: Whether real messages may be sent to a service.
+        columns: How to read the file of `names`, as for `run_audit`.
+        template_reading: How to read the file of `templates`, as for `run_audit`.
+        deny_list_reading: How to read the `deny_list`, with the same keys as `columns`.
 
     Returns:
         The recipe's own audit, which may still fail. Its `save` also writes recipe.toml and handover.zip.
@@ -169,7 +175,14 @@ def fix_audit(
     consent = (send_messages, "send_messages") if audit.plan.as_written else (send_unreviewed, "send_unreviewed")
     results = AuditResults(audit, validate_input(setup.Settings, settings, "fix_audit"))
     session = FixSession.of_results(Path(folder), results, use_cache=use_cache)
-    inputs = SearchInputs.from_paths(deny_list, names, templates)
+    inputs = SearchInputs.from_paths(
+        deny_list,
+        names,
+        templates,
+        deny_list_reading=deny_list_reading,
+        columns=columns,
+        template_reading=template_reading,
+    )
     if session.has_only_redacted_output and not (maskers or session.unsearched_specs()):
         raise InputError(" ".join(wording.redacted_output_sentences(session.results.maskers[0])))
     holdout = session.make_holdout(inputs)

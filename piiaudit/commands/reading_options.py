@@ -10,7 +10,7 @@ import typer
 
 from piiaudit.commands.common import drop_unset
 from piiaudit.errors import PossibleAnswer, Question
-from piiaudit.inputs.flags import ANNOTATION_OPTIONS, TABLE_OPTIONS, flag_of
+from piiaudit.inputs.flags import ANNOTATION_OPTIONS, DENY_LIST_KIND, TABLE_OPTIONS, flag_of
 
 # The options that a user gave for one file, by their fields in `ReadingOptions`.
 Given = dict[str, Any]
@@ -88,7 +88,17 @@ PASSAGES = FileOptions("passages", ("text_column", *ANNOTATION_OPTIONS))
 CASES = FileOptions("cases", ("text_column", "seed_column", "type_column", "dimension_column", *ANNOTATION_OPTIONS))
 LABEL_MAPS = FileOptions("label maps", prefix="labels")
 REDACTED_OUTPUT = FileOptions("redacted output", prefix="redacted", own_flags={"text_column": "--redacted-column"})
-DENY_LIST = FileOptions("names to always hide", ("name",), "deny-list", own_flags={"name": "--deny-list-column"})
+DENY_LIST = FileOptions(
+    DENY_LIST_KIND,
+    ("name", "count", "whole_lines", "sections"),
+    "deny-list",
+    own_flags={
+        "name": "--deny-list-column",
+        "count": "--deny-list-count-column",
+        "whole_lines": "--deny-list-whole-lines",
+        "sections": "--deny-list-sections",
+    },
+)
 # For a command in which the plain flags belong to its other file.
 MESSAGES_BESIDE_NAMES = FileOptions(MESSAGES.kind, MESSAGES.fields, "message")
 NAMES_BESIDE_MESSAGES = FileOptions(NAMES.kind, _NAME_LAYOUT, "names")

@@ -6,10 +6,15 @@ from typing import Annotated
 import typer
 
 from piiaudit.audit.commands import inputs, real_messages
-from piiaudit.commands import common
+from piiaudit.commands import common, reading_options
 from piiaudit.errors import OverwriteError
 
 
+@reading_options.reads(
+    columns=reading_options.NAMES,
+    template_reading=reading_options.TEMPLATES,
+    deny_list_reading=reading_options.DENY_LIST,
+)
 def fix(
     results: Annotated[
         Path, typer.Argument(metavar="DIR", help="The folder of a run. An audit file is only searched.")
@@ -40,6 +45,10 @@ def fix(
     no_cache: common.NoCache = False,
     yes: common.Yes = False,
     scheduler: common.Scheduler = None,
+    *,
+    columns: reading_options.Given,
+    template_reading: reading_options.Given,
+    deny_list_reading: reading_options.Given,
 ) -> None:
     """Find a recipe that is likely to pass, run it on fresh names or held-back messages, and exit as `gate` does.
 
@@ -74,4 +83,12 @@ def fix(
         yes=yes,
         scheduler=scheduler,
     )
-    raise typer.Exit(run_fix(session, SearchInputs.from_paths(deny_list, names, templates), options))
+    search_inputs = SearchInputs.from_paths(
+        deny_list,
+        names,
+        templates,
+        deny_list_reading=deny_list_reading,
+        columns=columns,
+        template_reading=template_reading,
+    )
+    raise typer.Exit(run_fix(session, search_inputs, options))

@@ -1,10 +1,11 @@
 """The steps of a fix, from an audit to a saved validation, as the library, the command and the app all take them."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from piiaudit.audit import creation
 from piiaudit.audit.plan import Plan
@@ -29,13 +30,16 @@ from piiaudit.fix.holdout_templates import make_holdout
 from piiaudit.fix.recipe_files import recipe_files
 from piiaudit.fix.search import RecipeSearch
 from piiaudit.fix.validation import PlannedValidation
+from piiaudit.inputs.flags import DENY_LIST_KIND
 from piiaudit.inputs.options import ReadingOptions
+from piiaudit.inputs.reading import Reading, attaching
 from piiaudit.maskers.languages import fit_to_languages, join_language_specs
 from piiaudit.maskers.recipe import masker as recipe_masker
 from piiaudit.maskers.recipe.file import FILE_NAME as RECIPE_FILE
 from piiaudit.maskers.redacted import is_release
 from piiaudit.maskers.spec import Spec
 from piiaudit.messages.conversion import read_all_names
+from piiaudit.records import validate_input
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,7 @@ class SearchInputs:
     columns: ReadingOptions | None = None
     # Other templates for the validation, likewise.
     templates: str | None = None
+    template_reading: ReadingOptions | None = None
 
     @classmethod
     def from_paths(
@@ -55,13 +60,33 @@ class SearchInputs:
         deny_list: str | os.PathLike[str] | None,
         names: str | os.PathLike[str] | None,
         templates: str | os.PathLike[str] | None,
+        *,
+        deny_list_reading: Mapping[str, Any] | None = None,
+        columns: Mapping[str, Any] | None = None,
+        template_reading: Mapping[str, Any] | None = None,
     ) -> "SearchInputs":
         """Take the options as the command and the library get them, and read the deny list."""
+        deny_options = _reading_options(deny_list_reading, deny_list, "a deny list")
+        with attaching(Reading(kind=DENY_LIST_KIND)):
+            always_hidden = read_all_names(str(Path(deny_list).absolute()), deny_options) if deny_list else []
         return cls(
-            deny_list=tuple(read_all_names(str(Path(deny_list).absolute()))) if deny_list else (),
+            deny_list=tuple(always_hidden),
             names=os.fspath(names) if names else None,
+            columns=_reading_options(columns, names, "a file of names"),
             templates=os.fspath(templates) if templates else None,
+            template_reading=_reading_options(template_reading, templates, "a file of templates"),
         )
+
+
+def _reading_options(
+    given: Mapping[str, Any] | None, path: str | os.PathLike[str] | None, what: str
+) -> ReadingOptions | None:
+    """Check the options for reading one of the files, and refuse them if there is no such file."""
+    if not given:
+        return None
+    if not path or os.fspath(path) in catalog.NAME_SETS:
+        raise InputError(f"The option {next(iter(given))} is about {what}, but none is given. Leave it out.")
+    return validate_input(ReadingOptions, dict(given), "The options")
 
 
 @dataclass(frozen=True, eq=False)
@@ -185,7 +210,9 @@ class FixSession:
             return hold_back_messages(plan, settings, used_digests)
         groupings = settings.groupings or ()
         source = holdout_source(plan, groupings, self.access.names_location, inputs.names, inputs.columns)
-        other_templates = catalog.load_templates(inputs.templates) if inputs.templates else None
+        other_templates = None
+        if inputs.templates:
+            other_templates = catalog.load_templates(inputs.templates, choices=inputs.template_reading)
         earlier_names = [entry.table for entry in self.earlier_attempts()]
         return make_holdout(plan, settings, source, earlier_names, other_templates)
 

@@ -4,6 +4,9 @@
 TABLE_OPTIONS = ("encoding", "sheet", "header_row", "where")
 ANNOTATION_OPTIONS = ("tag_column", "tag_names", "offsets", "person_labels")
 
+# A deny list is read as names, but has flags of its own.
+DENY_LIST_KIND = "names to always hide"
+
 _NOT_SPELT_AS_THE_FIELD = {
     "name": "--name-column",
     "count": "--count-column",
