@@ -12,8 +12,6 @@ from radon.visitors import ComplexityVisitor, Function
 ROOT = Path(__file__).resolve().parent.parent
 CHECKED = ("app.py", "benchmarks/**/*.py", "pages/*.py", "piiaudit/**/*.py", "scripts/*.py", "tests/**/*.py")
 HIGHEST_IN_GRADE_C = 20
-# These guess the layout of a user's table, and are to be replaced by one reader. Add nothing to this list.
-TABLE_READERS = {}
 
 
 def functions_in(source: str) -> Iterator[Function]:
@@ -27,18 +25,13 @@ def functions_in(source: str) -> Iterator[Function]:
 
 
 def problems_in(file: str, source: str) -> list[str]:
-    """Describe each function of a file that is too complex, and each exemption that it does not need."""
-    exempt = TABLE_READERS.get(file, set())
-    tangled = [function for function in functions_in(source) if function.complexity > HIGHEST_IN_GRADE_C]
-    problems = [
+    """Describe each function of a file that is too complex."""
+    return [
         f"{file}:{function.lineno}: {function.name} has a complexity of {function.complexity}, over the limit of "
         f"{HIGHEST_IN_GRADE_C}. Split it into named steps."
-        for function in tangled
-        if function.name not in exempt
+        for function in functions_in(source)
+        if function.complexity > HIGHEST_IN_GRADE_C
     ]
-    for name in sorted(exempt - {function.name for function in tangled}):
-        problems.append(f"{file}: {name} is within the limit. Remove it from TABLE_READERS.")
-    return problems
 
 
 def main() -> None:

@@ -145,7 +145,8 @@ def _parameter(parameter: str, file: FileOptions, name: str) -> inspect.Paramete
         rich_help_panel=f"Reading your file of {file.kind}",
         show_default=False,
     )
-    annotation = Annotated[option.value_type | None, declaration]
+    value_type = option.value_type | None
+    annotation = Annotated[value_type, declaration]  # type: ignore[valid-type]
     return inspect.Parameter(parameter, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
 

@@ -8,7 +8,6 @@ from pydantic import Field, SerializerFunctionWrapHandler, field_validator, mode
 
 from piiaudit.errors import InputError
 from piiaudit.inputs.flags import flag_of
-from piiaudit.inputs.questions import answer
 from piiaudit.records import Record, validate_input
 
 
@@ -130,4 +129,3 @@ class ReadingOptions(Record):
 
 
 _LISTS = ("where", "text_column", "person_labels", "groups", "picked", "ignored", "shares")
-answer_setting = answer

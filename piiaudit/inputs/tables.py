@@ -46,14 +46,6 @@ class Table:
         return self.source.header_row or 0
 
     @property
-    def table(self) -> "Table":
-        return self
-
-    @property
-    def steps(self) -> tuple[str, ...]:
-        return self.source.steps
-
-    @property
     def roles(self) -> dict[str, str]:
         """The heading of each role's column."""
         return {column.role: column.heading for column in self.reading.columns if column.role != IGNORED}

@@ -15,11 +15,3 @@ def test_the_limit_holds_for_functions_methods_and_nested_functions(opening, ind
     assert check_complexity.problems_in("a.py", opening + function_of(20, indent)) == []
     (problem,) = check_complexity.problems_in("a.py", opening + function_of(21, indent))
     assert "dense has a complexity of 21" in problem
-
-
-def test_an_exemption_must_go_once_it_is_not_needed(monkeypatch):
-    monkeypatch.setattr(check_complexity, "TABLE_READERS", {"a.py": {"dense"}})
-    assert check_complexity.problems_in("a.py", function_of(21)) == []
-    assert check_complexity.problems_in("b.py", function_of(21)) != []
-    (problem,) = check_complexity.problems_in("a.py", function_of(20))
-    assert "Remove it" in problem

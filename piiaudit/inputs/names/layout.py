@@ -16,8 +16,6 @@ from piiaudit.inputs.names.headings import NAMES, is_heading
 from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.questions import question
 from piiaudit.inputs.sheets import Row, Sheet, with_dotted_columns
-from piiaudit.inputs.sources import DecodedFile
-from piiaudit.inputs.table_reader import read_table
 from piiaudit.inputs.tables import filled
 
 WHOLE_LINES = "each line is one name"
@@ -191,10 +189,3 @@ NAME_FILES = InputKind(
     prepare=_as_one_name_a_row,
     arrange=_without_blocks_and_sections,
 )
-
-TableLayout = tables.Table
-
-
-def find_table(sheets: list[Sheet], asked: ReadingOptions) -> tables.Table:
-    """Read sheets that are in memory."""
-    return read_table(DecodedFile(sheets[0].file, "", sheets), NAME_FILES, asked)

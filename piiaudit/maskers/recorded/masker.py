@@ -45,7 +45,7 @@ class RecordedMasker:
         self._top_score = TOP_SCORE.of(spec)
         self._given_labels = LABELS.of(spec)
         self._version = VERSION.of(spec)
-        self._reading = {option.name: option.of(spec) for option in _READING if spec.options.get(option.name)}
+        self._reading = {option.name: spec.options[option.name] for option in _READING if spec.options.get(option.name)}
         # Not pinned: the file is read anyway, so a cache would only keep another copy of it.
         title = f"{self.path.stem} ({self._version})" if self._version else self.path.stem
         self.traits = Traits(title, self._given_labels or (USUAL,), batch_size=4096)
@@ -60,7 +60,7 @@ class RecordedMasker:
                 f"It has: {abridged_list(sorted(labels), 20)}."
             )
         version = f"{self._version} ({self._digest})" if self._version else self._digest
-        settings = {"offsets": self._unit} | recorded_scale(self._top_score) | self._reading
+        settings: dict[str, str] = {"offsets": self._unit, **recorded_scale(self._top_score), **self._reading}
         return Identity("recorded", self.path.name, version, settings)
 
     def detect(self, texts: Sequence[str]) -> list[Result]:
@@ -112,8 +112,9 @@ class RecordedMasker:
     def results(self) -> "PrecomputedResults":
         from piiaudit.inputs.options import ReadingOptions
         from piiaudit.maskers.recorded.precomputed_results import read_results
+        from piiaudit.records import validate_input
 
-        return read_results(self.path, self._digest, ReadingOptions.model_validate(self._reading))
+        return read_results(self.path, self._digest, validate_input(ReadingOptions, self._reading, self.path.name))
 
     @cached_property
     def _digest(self) -> str:
