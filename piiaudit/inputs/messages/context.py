@@ -104,20 +104,20 @@ def _with_names_for_ids(frame: pd.DataFrame, directory: dict[str, str]) -> pd.Da
 def conversations(tree: Tree, selections: Sequence[Selection], fields: pd.DataFrame) -> list[str] | None:
     """Return an id for each message's conversation, or None if the export does not say which belong together.
 
-    The export's own ids of threads come first, then its ids of parents, and then the record that holds the messages.
+    The export's own ids of threads come first, then the record that holds the messages, and then its ids of parents.
     `fields` is what `other_columns` gave.
     """
     by_depth = sorted(map(str, fields), key=lambda path: path.count("."))
     thread = next((path for path in by_depth if keys.is_thread(path) and _is_like_ids(fields[path])), None)
     outermost = [_outermost(tree, selection, selections) for selection in selections]
     is_nested = len(selections) > 1 or outermost[0][0] is not selections[0].column.level
-    own_ids = [cell for level, rows in outermost for cell in _own_ids(level).iloc[rows].tolist()]
-    if thread:
-        return [given or own for given, own in zip(fields[thread].str.strip().tolist(), own_ids, strict=True)]
-    if not is_nested and not any(map(keys.is_parent, by_depth)):
-        return None
-    roots = {level: np.array(_roots(level), object) for level in {level for level, _ in outermost}}
-    return [root for level, rows in outermost for root in roots[level][rows].tolist()]
+    if thread or is_nested:
+        own_ids = [cell for level, rows in outermost for cell in _own_ids(level).iloc[rows].tolist()]
+        given = fields[thread].str.strip().tolist() if thread else own_ids
+        return [first or own for first, own in zip(given, own_ids, strict=True)]
+    level, rows = outermost[0]
+    parent = next((str(path) for path in level.frame if keys.is_parent(str(path))), None)
+    return np.array(_roots(level, parent), object)[rows].tolist() if parent else None
 
 
 def _is_like_ids(cells: pd.Series) -> bool:
@@ -146,14 +146,12 @@ def _own_ids(level: Level) -> pd.Series:
     return ids.where((ids != "") & ~ids.duplicated(keep=False), places)
 
 
-def _roots(level: Level) -> list[str]:
+def _roots(level: Level, column: str) -> list[str]:
     """Return for each record the id of the first in its thread, by following the ids of their parents."""
     ids = _own_ids(level).tolist()
-    column = next((str(path) for path in level.frame if keys.is_parent(str(path))), None)
-    if column is None:
-        return list(ids)
+    no_parent = _NO_PARENT.difference(ids)
     given = [cell.strip() for cell in level.frame[column].tolist()]
-    parents = {own: parent for own, parent in zip(ids, given, strict=True) if parent.lower() not in _NO_PARENT}
+    parents = {own: parent for own, parent in zip(ids, given, strict=True) if parent.lower() not in no_parent}
     if len(parents) == len(ids):  # the parents are tickets of another table, whose numbers may be these records' too
         return given
     roots: dict[str, str] = {}

@@ -19,7 +19,8 @@ _DESCRIPTIONS = frozenset({"description", "note", "notes"})
 _ASIDES = frozenset({"attachment", "attachments", "files", "embeds", "changelog", "edits", "previous"})
 _PEOPLE = frozenset({"users", "people", "members", "contacts", "agents", "participants", "recipients", "authors"})
 _THREADS = frozenset({"threadts", "topicid", "convoid", "convid", "dialogid", "dialogueid", "issueid", "issuekey"})
-_PARENTS = frozenset({"parent", "inreplyto", "replyto", "inresponseto", "replytomessage", "inreplytostatus"})
+# A bare "Parent" or "Reply-To" is likelier a person.
+_PARENT = re.compile(r"(parent|(in)?replyto|inresponseto)(?!user|account)\w*(id|key)|inreplyto")
 # How a table's reader tells a repeated heading from the first.
 _REPEAT_MARK = re.compile(r" \(column \d+\)$")
 
@@ -65,6 +66,11 @@ def is_description(path: str) -> bool:
     return topic_of(path) in _DESCRIPTIONS
 
 
+def is_transcript(path: str) -> bool:
+    """Say whether a path is named as a whole conversation in one text."""
+    return topic_of(path) in ("transcript", "conversation", "dialog", "dialogue")
+
+
 def is_aside(path: str) -> bool:
     """Say whether a path leads through attachments, earlier versions or the like."""
     return not _ASIDES.isdisjoint(plain_words(path.rpartition(".")[0]))
@@ -88,7 +94,7 @@ def is_thread(path: str) -> bool:
 
 def is_parent(path: str) -> bool:
     """Say whether a path is named as the id of the ticket or message that a message belongs under."""
-    return any(re.sub("(id|key|number)$", "", ending) in _PARENTS for ending in _endings(path))
+    return any(map(_PARENT.fullmatch, _endings(path)))
 
 
 def is_id(path: str) -> bool:

@@ -6,6 +6,7 @@ from functools import cache
 
 import numpy as np
 
+from piiaudit.inputs.messages import keys
 from piiaudit.inputs.messages.text_choice import TextChoice, are_repeated
 from piiaudit.inputs.messages.text_columns import ExportColumn, words_in
 
@@ -42,14 +43,22 @@ def select_messages(choice: TextChoice, outputs: Mapping[ExportColumn, ExportCol
         if choice.copies.get(column) in choice.read:
             is_repeat = column.is_filled & choice.copies[column].is_filled
         for other in choice.read:
+            is_transcript = keys.is_transcript(column.path) and other.level is not column.level
             for row, other_row in _rows_to_compare(column, other, choice):
-                is_repeat[row] |= words(column, row) == words(other, other_row) != ()
+                is_repeat[row] |= _repeats(words(column, row), words(other, other_row), is_transcript)
         is_instruction = _is_constant_instruction(column)
         is_kept = column.is_filled & ~is_repeat & ~is_instruction
         if column in outputs:
             is_kept |= outputs[column].is_filled & ~column.is_filled
         selections.append(Selection(column, np.flatnonzero(is_kept), int(is_repeat.sum()), int(is_instruction.sum())))
     return selections
+
+
+def _repeats(words: tuple[str, ...], other_words: tuple[str, ...], is_transcript: bool) -> bool:
+    """Say whether a text is another one again. The transcript of a conversation need only contain the turn."""
+    if not other_words:
+        return False
+    return " ".join(other_words) in " ".join(words) if is_transcript else words == other_words
 
 
 def _rows_to_compare(column: ExportColumn, other: ExportColumn, choice: TextChoice) -> list[tuple[int, int]]:

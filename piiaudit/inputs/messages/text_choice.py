@@ -34,7 +34,7 @@ def choose_texts(texts: Sequence[ExportColumn], label: str) -> TextChoice:
     candidates = [column for column in varying if column not in copies]
     read = _plainly_conversational(candidates, label) or [_wordiest(candidates, label)]
     # Some records may have a message only in its other form.
-    read += [copy for copy, first in copies.items() if first in read and (copy.is_filled & ~first.is_filled).any()]
+    read += [copy for copy, first in copies.items() if first in read and _has_more(copy, first)]
     return TextChoice(_in_order(read, texts), copies)
 
 
@@ -51,8 +51,16 @@ def named_texts(names: Sequence[str], columns: Sequence[ExportColumn], wrapper: 
         read += found
     read = _in_order(read, columns)
     others = [column for column in columns if column not in read and column.is_conversational and column.count]
-    copies = {other: column for other in others for column in read if other.is_copy_of(column)}
+    copies = {other: column for other in others for column in read if _only_repeats(other, column)}
     return TextChoice(read, copies | _copies(read))
+
+
+def _only_repeats(column: ExportColumn, original: ExportColumn) -> bool:
+    return column.is_copy_of(original) and not _has_more(column, original)
+
+
+def _has_more(copy: ExportColumn, original: ExportColumn) -> bool:
+    return bool((copy.is_filled & ~original.is_filled).any())
 
 
 def _named(name: str, columns: Sequence[ExportColumn]) -> list[ExportColumn]:

@@ -45,7 +45,7 @@ class ExportColumn:
         """Whether each cell holds anything."""
         return np.asarray(self.cells.str.strip() != "")
 
-    @property
+    @cached_property
     def count(self) -> int:
         """How many cells hold anything."""
         return int(self.is_filled.sum())
@@ -62,9 +62,13 @@ class ExportColumn:
         return " ".join(_TAG.sub(" ", text).split())
 
     @cached_property
+    def _word_counts(self) -> list[int]:
+        return list(map(_count_words, self.sample))
+
+    @property
     def mean_words(self) -> float:
         """About how many words a filled cell has."""
-        return sum(map(_count_words, self.sample)) / max(1, len(self.sample))
+        return sum(self._word_counts) / max(1, len(self.sample))
 
     @property
     def total_words(self) -> float:
@@ -76,9 +80,10 @@ class ExportColumn:
         """Whether it has sentences or titles, and not only names, codes and numbers."""
         if not self.count:
             return False
-        most_words = _count_words(self.cells.iat[int(self.cells.str.count(" ").argmax())])
+        longest = self.cells.iat[int(self.cells.str.len().argmax())]
+        most_words = max(_count_words(longest), *self._word_counts)
         if keys.is_message(self.path) or keys.is_title(self.path):
-            return max(most_words, self.mean_words) >= 2
+            return most_words >= 2
         if keys.is_person(self.path):
             return self.mean_words >= 2 * SENTENCE_WORDS
         return self.mean_words >= SENTENCE_WORDS or most_words >= _SURELY_TEXT_WORDS

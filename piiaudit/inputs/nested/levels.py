@@ -16,7 +16,7 @@ import pandas as pd
 from piiaudit import limits
 from piiaudit.errors import InputError
 from piiaudit.inputs.nested import rich_text
-from piiaudit.inputs.nested.parsing import as_cell, container_in
+from piiaudit.inputs.nested.parsing import as_cell, container_in, storable
 from piiaudit.inputs.nested.paths import last_key, leaves
 
 # A list within a list, such as ["agent", "Hello"], is one record if it is no longer than this.
@@ -126,7 +126,7 @@ class _GrowingLevel:
         rows = range(len(self.order))
         if len(rows) * len(self.cells) > limits.CELLS:
             raise InputError(f"{label} is over the limit of {limits.CELLS:,} cells. Use a part of it.")
-        columns = {as_cell(path): [cells.get(row, "") for row in rows] for path, cells in self.cells.items()}
+        columns = {as_cell(path): [storable(cells.get(row, "")) for row in rows] for path, cells in self.cells.items()}
         return pd.DataFrame(columns, index=rows, dtype=str)
 
 
@@ -143,17 +143,18 @@ class _Walker:
         level.order.append(next(self._places))
         level.parent_rows.append(parent_row)
         for path, value in _fields_of(item, level):
-            if isinstance(value, str) and value.startswith(("[", "{")):
-                value = _opened(last_key(path), value)
-            if isinstance(value, (dict, list)):
-                self._add_container(level, row, path, value)
+            if isinstance(value, str) and not value.startswith(("[", "{")):
+                level.cells[path][row] = value
             elif value is not None:
-                level.cells[path][row] = as_cell(value)
+                self._add_value(level, row, path, _opened(last_key(path), value))
 
-    def _add_container(self, level: _GrowingLevel, row: int, path: str, value: Any) -> None:
+    def _add_value(self, level: _GrowingLevel, row: int, path: str, value: Any) -> None:
+        if not isinstance(value, dict | list):
+            level.cells[path][row] = str(value)
+            return
         is_wrapper = level is self.top and path == self._wrapper
         if rich_text.is_one_text(last_key(path), value) and not is_wrapper:
-            level.cells[path][row] = as_cell(rich_text.text_of(last_key(path), value))
+            level.cells[path][row] = rich_text.text_of(last_key(path), value)
             return
         items = _items_of(value)
         if all(isinstance(item, str) and item.isascii() and " " not in item for item in items):  # tags, ids and such
@@ -183,12 +184,12 @@ def _stays_whole(key: str, value: dict[str, Any]) -> bool:
     return rich_text.is_one_text(key, value) or _is_keyed_list(value)
 
 
-def _opened(key: str, text: str) -> Any:
+def _opened(key: str, value: Any) -> Any:
     """Parse a string that spells a conversation or rich text. Other JSON, such as a tool's reply, is the message."""
-    container = container_in(text)
+    container = container_in(value) if isinstance(value, str) else None
     if container is not None and (rich_text.are_turns(container) or rich_text.is_rich_text(key, container)):
         return container
-    return text
+    return value
 
 
 def _is_list(value: Any) -> bool:
@@ -210,13 +211,15 @@ def _items_of(value: list[Any] | dict[str, Any]) -> list[Any]:
 
 
 def _main_list(documents: Iterable[dict[str, Any]]) -> str:
-    """Return the key of the list of objects that has the most in it, or "" if there is no such list."""
+    """Return the key of the list of objects that has the most in it, or "" if an object beside it has more."""
     sizes: Counter[str] = Counter()
     for document in documents:
-        for key, items in document.items():
-            if isinstance(items, list) and items and isinstance(items[0], dict):
-                sample = items[:: max(1, len(items) // 20)]
-                sizes[key] += len(as_cell(sample)) * len(items) // len(sample)
+        for key, value in document.items():
+            if isinstance(value, dict):
+                sizes[""] += len(as_cell(value))
+            elif isinstance(value, list) and value and isinstance(value[0], dict):
+                sample = value[:: max(1, len(value) // 20)]
+                sizes[key] += len(as_cell(sample)) * len(value) // len(sample)
     return max(sizes, key=lambda key: sizes[key], default="")
 
 

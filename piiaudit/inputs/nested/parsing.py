@@ -55,8 +55,11 @@ def as_cell(value: Any) -> str:
     """Write a parsed value as the text of a table's cell."""
     if value is None:
         return ""
-    text = json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else str(value)
-    # JSON can spell half a surrogate pair, which could never be saved.
+    return storable(json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else str(value))
+
+
+def storable(text: str) -> str:
+    """Replace half a surrogate pair, which JSON can spell and which could never be saved."""
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
@@ -76,14 +79,16 @@ def _parse(text: str) -> ParsedJson | None:
             value, position = decoder.raw_decode(text, start.start())
         except RecursionError:
             return None
+        # A short line cannot be deep, and counting its brackets is far quicker than walking it.
+        brackets = text.count("{", start.start(), position) + text.count("[", start.start(), position)
+        if brackets > limits.JSON_DEPTH and _is_too_deep(value):
+            return None
         values.append(value)
-    if _is_too_deep(values):
-        return None
     return ParsedJson(values[0] if len(values) == 1 else values, frozenset(fractions))
 
 
-def _is_too_deep(values: list[Any]) -> bool:
-    containers: list[Any] = [values]
+def _is_too_deep(value: Any) -> bool:
+    containers: list[Any] = [[value]]
     for _ in range(limits.JSON_DEPTH + 1):
         groups = (each.values() if isinstance(each, dict) else each for each in containers)
         containers = [item for group in groups for item in group if isinstance(item, (dict, list))]

@@ -153,6 +153,16 @@ def test_replies_to_replies_are_one_path():
     assert [source.path for source in messages.sources] == ["body", "replies.body"]
 
 
+def test_a_transcript_beside_its_turns_is_no_message():
+    calls = [{"transcript": f"Caller: {A} Agent: {B}", "turns": [{"text": A}, {"text": B}]}, {"transcript": C}]
+    assert read(calls).texts == [A, B, C]
+
+
+def test_issues_under_one_parent_stay_apart():
+    issues = [{"parent": {"id": 9}, "comments": [{"body": x}, {"body": y}]} for x, y in ((A, B), (C, D))]
+    assert threads(read(issues)) == [0, 0, 1, 1]
+
+
 def test_a_message_that_is_only_in_its_other_form_is_read():
     mails = [{"body_html": f"<p>{A}</p>", "body": A}, {"body_html": f"<p>{C}</p>"}]
     assert read(mails).texts == [A, f"<p>{C}</p>"]
