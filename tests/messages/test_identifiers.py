@@ -142,3 +142,7 @@ def test_any_text_gives_separate_identifiers_that_can_be_replaced(text):
     for start, end, kind in identifiers:
         assert start < end
         assert invent(text[start:end], kind, Random(0))
+
+
+def test_a_name_that_whatsapp_marks_as_a_mention_is_no_handle():
+    assert find_identifiers("@\u2068Oluwaseun Adeyemi\u2069 the parcel never arrived") == []

@@ -33,8 +33,8 @@ from piiaudit.inputs.messages.record import (
     Upload,
 )
 from piiaudit.inputs.messages.unread import with_unread
+from piiaudit.inputs.reading import Reading
 from piiaudit.inputs.sources import encoding_control
-from piiaudit.inputs.texts import TextReading
 
 _HEADINGS = [THREAD, SENDER, SENDER_ADDRESS, RECIPIENTS, RECIPIENT_ADDRESSES]
 # What the standard library raises for malformed mail, beside the defects that it records.
@@ -133,7 +133,7 @@ def read_mail(uploads: Sequence[Upload], encoding: str | None, *, as_written: bo
     controls = (encoding_control(decoder.legacy_encoding),) if decoder.legacy_encoding else ()
     messages = Messages(
         texts,
-        TextReading(summary, controls),
+        Reading(summary=summary, controls=controls),
         notes=_notes(decoder, len(deleted), len(uploads) - len(mail_files)),
         other_columns=pd.DataFrame(cells, columns=_HEADINGS),
         given_labels=labels,

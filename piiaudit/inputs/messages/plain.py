@@ -11,7 +11,7 @@ from piiaudit.inputs.message_words import pattern
 from piiaudit.inputs.messages.chat import ChatLayout, Turn, split_turns
 from piiaudit.inputs.messages.line_ends import LineEnds
 from piiaudit.inputs.messages.record import SENDER, Messages
-from piiaudit.inputs.texts import TextReading, control_for
+from piiaudit.inputs.reading import Reading, control_for
 
 BREAKS = {
     "lines": "One on each line",
@@ -55,7 +55,7 @@ def read_plain(text: str, file: str, chosen: str | None, line_ends: LineEnds) ->
     turns = [turn for turn in turns if turn.text.strip()]
     texts = line_ends.restored_in_pieces(text, [turn.text for turn in turns])
     sentence = f"{counted(len(texts), 'message')} from {file}, {BREAKS[message_break].lower()}."
-    reading = TextReading(sentence, control_for("message_break", "Messages", BREAKS, message_break))
+    reading = Reading(summary=sentence, controls=control_for("message_break", "Messages", BREAKS, message_break))
     if message_break != "chat":
         return Messages(texts, reading)
     return Messages(texts, reading, (_SENDERS_NOTE,), pd.DataFrame({SENDER: [turn.sender for turn in turns]}))

@@ -20,6 +20,8 @@ def plain_text(text: str) -> DecodedText:
     """Return a text without escapes, and with ASCII spaces, hyphens and digits. It knows where each character stood."""
     protected = _PLAIN_EQUALS_SIGN.sub(_HIDDEN_EQUALS_SIGN, text)
     protected = _PERCENT_SIGN_IN_ADDRESS.sub(_HIDDEN_PERCENT_SIGN, protected)
+    # WhatsApp writes a mention as "@" and an invisible mark before the person's whole name, which is no handle.
+    protected = protected.replace("@\u2068", " \u2068")
     has_windows_path = ":\\" in text
     decoded = decode(protected, lambda _with_letter, _without_letter: has_windows_path)
     plain = decoded.text.replace(_HIDDEN_EQUALS_SIGN, "=").replace(_HIDDEN_PERCENT_SIGN, "%").replace("\t", " ")
