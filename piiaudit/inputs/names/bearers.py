@@ -4,22 +4,20 @@ A count moves names between groups, so only a heading can make a column one. Whe
 asked. How the numbers run is never evidence.
 """
 
-import re
 from collections.abc import Sequence
 
 from piiaudit.errors import Question
 from piiaudit.inputs import numerals
 from piiaudit.inputs.files import abridged_list, quoted
 from piiaudit.inputs.names import headings, shares
-from piiaudit.inputs.names.contents import SAMPLE, YEAR, Column
+from piiaudit.inputs.names.contents import SAMPLE, Column, whole_number
 from piiaudit.inputs.names.headings import NAMES, SEXES
 from piiaudit.inputs.questions import question
 
-# Under a billion, with or without marks between the thousands. A leading zero makes a code.
-WHOLE_NUMBER = re.compile(r"(?:0|[1-9]\d{0,8}|[1-9]\d{0,2}(?:[\s,.'’]\d{2,3})?[\s,.'’]\d{3})(?:[.,]0+)?")
 # What a heading can count or number, other than the bearers of a name.
-_OTHER_THINGS = ("measure", "other", "identifier", "thing")
+_OTHER_THINGS = ("measure", "other", "identifier", "thing", "indicator")
 _MOST_CHOICES = 8
+_YEARS = range(1900, 2100)
 
 
 def says_count(text: str) -> bool:
@@ -34,15 +32,17 @@ def says_something_else(column: Column) -> bool:
     heading = column.heading
     if shares.is_percent(column.title) or heading.has(*_OTHER_THINGS):
         return True
-    return heading.has("rank", "time", "group", "race", "gender", "remark") and not heading.has("count", "bearers")
+    may_be_count = heading.has("count", "bearers") or heading.only("number")
+    return heading.has("rank", "time", "group", "race", "gender", "remark") and not may_be_count
 
 
 def could_be_counts(column: Column) -> bool:
     """Say whether a column holds whole numbers that are neither years, nor yes and no, nor the numbers of the rows."""
-    numbers = [cell for cell in column.values if numerals.is_number(cell)]
-    if column.flags or all(map(YEAR.fullmatch, numbers)) or _numbers_the_rows(column):
+    numbers = [whole_number(cell) for cell in column.values if numerals.is_number(cell)]
+    whole = [number for number in numbers if number is not None]
+    if column.flags or all(number in _YEARS for number in whole) or _numbers_the_rows(column):
         return False
-    return all(map(WHOLE_NUMBER.fullmatch, numbers))
+    return len(whole) > len(numbers) / 2
 
 
 def likeliest_first(columns: Sequence[Column]) -> list[Column]:

@@ -11,7 +11,9 @@ from piiaudit.inputs.names import group_labels, headings
 from piiaudit.inputs.tables import heading_key
 
 SAMPLE = 1000
-YEAR = re.compile(r"(19|20)\d\d")
+# No name has so many bearers, but phone numbers are as long.
+_BILLION = 10**9
+_MOST_SPELLINGS = 5
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _CAPITALS_AND_DIGITS = re.compile(r"[A-Z\d_.-]+")
 _NAME = re.compile(r"[^\W\d_]+(?:[ ,.'’-]+[^\W\d_]+){0,5}\.?")
@@ -43,6 +45,14 @@ def has_surname(cell: str, among: int = 20_000) -> bool:
     return _NAME.fullmatch(cell) is not None and not _commonest(False, among).isdisjoint(words(cell))
 
 
+def whole_number(cell: str) -> int | None:
+    """Read a cell as a count would be read, so 1.234 as 1234. None for a fraction, or for a code such as 0017."""
+    if not numerals.is_number(cell) or re.match(r"0\d", cell) or cell.endswith(("%", "％")):
+        return None
+    number = numerals.parse_number(cell, "." if "," in cell else ",")
+    return int(number) if number.is_integer() and 0 <= number < _BILLION else None
+
+
 def _is_code(cell: str) -> bool:
     digits = sum(map(str.isdigit, cell))
     if _CAPITALS_AND_DIGITS.fullmatch(cell):
@@ -72,7 +82,7 @@ class Column:
         self.cells = cells
         self.unnamed = re.fullmatch(r"Column \d+", title) is not None
         # Figures for one year stand under it.
-        self.year = YEAR.fullmatch(title) is not None
+        self.year = re.fullmatch(r"(19|20)\d\d", title) is not None
         self.heading = headings.parse("" if self.unnamed else title)
         self.rows: list[str] = sample(cells).tolist()
         self.filled = [cell for cell in self.rows if cell] or cells[cells != ""].head(SAMPLE).tolist()
@@ -86,6 +96,16 @@ class Column:
     def mostly_different(self) -> bool:
         """Whether few rows share a value. Two rows are too few to tell."""
         return len(self.values) > max(2, 0.8 * len(self.filled))
+
+    @cached_property
+    def unified(self) -> pd.Series:
+        """The cells, with one spelling for those that differ only in case or spaces."""
+        return group_labels.unify(self.cells)[0]
+
+    @property
+    def has_one_label(self) -> bool:
+        """Whether all rows say the same."""
+        return len(self.values) <= _MOST_SPELLINGS and self.unified.nunique() == 1
 
     @cached_property
     def codes(self) -> bool:

@@ -22,7 +22,7 @@ class FigureSearch:
     # The names, with their parts joined.
     names: Column
     numeric: Sequence[Column]
-    # The columns of text.
+    # The columns that could say what a row holds.
     labels: Sequence[Column]
     # Whether e-mail addresses or the like show that each row is one person.
     is_register: bool
@@ -35,22 +35,23 @@ class FigureSearch:
         """Return the role of the count's column and of each share's, with the reason. Raises a `Question` in doubt."""
         roles: dict[str, tuple[Role, str]] = {}
         found = (chosen_count, CHOSEN) if chosen_count else self._find_count()
-        count = ""
         if found:
-            column, reason = found
-            self._check_one_measure(column)
-            count = column.title
-            roles[count] = ("count", reason)
-        roles |= dict.fromkeys(self._wide(count), ("share", "a group's part of the bearers"))
-        if not roles and self.asked.shares is None and not self.is_register:
-            names = self.table.frame[self.names.title]
-            long = [
-                c.title
-                for c in self.numeric
-                if shares.is_percent(c.title) and shares.is_long(self.table, c.title, names)
-            ]
-            roles = dict.fromkeys(long[:1], ("share", "each name's rows add up to the whole"))
-        return roles
+            count, reason = found
+            self._check_one_measure(count)
+            roles[count.title] = ("count", reason)
+        wide = self._wide(count=next(iter(roles), ""))
+        for column in self.numeric:
+            if column.title in wide and not shares.is_percent(column.title):
+                self._check_one_measure(column)
+        roles |= dict.fromkeys(wide, ("share", "a group's part of the bearers"))
+        return roles or dict.fromkeys(self._long()[:1], ("share", "each name's rows add up to the whole"))
+
+    def _long(self) -> list[str]:
+        """List the columns of percentages in a long table, which has a row for each name and group."""
+        if self.asked.shares is not None or self.is_register:
+            return []
+        percentages = [column.title for column in self.numeric if shares.is_percent(column.title)]
+        return [title for title in percentages if shares.is_long(self.table, title, self.table.frame[self.names.title])]
 
     def _wide(self, count: str) -> list[str]:
         """List the columns of a wide table, which has one for each group."""
@@ -111,4 +112,4 @@ class FigureSearch:
 
 def _labels_all_rows_as_counts(column: Column) -> bool:
     """Say whether all rows share a label such as "Frequency", which then does the work of a heading."""
-    return column.cells.nunique() == 1 and not column.flags and bearers.says_count(column.cells.iloc[0])
+    return column.has_one_label and not column.flags and bearers.says_count(column.cells.iloc[0])

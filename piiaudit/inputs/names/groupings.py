@@ -6,7 +6,7 @@ from piiaudit import limits
 from piiaudit.errors import PossibleAnswer, Question
 from piiaudit.inputs.files import abridged_list, quoted
 from piiaudit.inputs.names import headings
-from piiaudit.inputs.names.contents import Column
+from piiaudit.inputs.names.contents import Column, whole_number
 from piiaudit.inputs.names.headings import NAMES, SEXES
 from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.questions import answer
@@ -73,7 +73,7 @@ def _is_plainly_a_grouping(column: Column) -> bool:
 
 
 def _holds_codes_of_groups(column: Column) -> bool:
-    are_codes = len(column.values) <= _FEW_LABELS and column.most(str.isdecimal)
+    are_codes = len(column.values) <= _FEW_LABELS and column.most(lambda cell: cell.isdecimal() or whole_number(cell))
     return are_codes and _is_plainly_a_grouping(column) and not headings.is_statistic(column.title)
 
 

@@ -12,7 +12,7 @@ from piiaudit.errors import PossibleAnswer, Question
 from piiaudit.inputs import numerals
 from piiaudit.inputs.files import quoted
 from piiaudit.inputs.names import bearers, groupings, headings
-from piiaudit.inputs.names.contents import Column
+from piiaudit.inputs.names.contents import Column, whole_number
 from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.questions import answer
 from piiaudit.inputs.tables import heading_key
@@ -46,8 +46,8 @@ def check_one_measure(
     doubtful = [suspect for suspect in suspects if suspect.is_sure or suspect.column.title not in picked]
     if not doubtful:
         return
-    # A column of codes often stands beside the one that has their labels, which is the one to ask about.
-    best = max(doubtful, key=lambda suspect: (suspect.is_sure, not suspect.column.codes))
+    # Beside the measures' own labels there may be their codes, and their units, which are fewer.
+    best = max(doubtful, key=lambda suspect: (suspect.is_sure, not suspect.column.codes, len(suspect.column.values)))
     choices = [_where(asked, best.column, label) for label in best.possible_counts]
     if not best.is_sure:
         columns = [suspect.column for suspect in doubtful]
@@ -59,14 +59,21 @@ def check_one_measure(
     raise Question(file, text, choices)
 
 
+def is_headed_as_measures(column: Column) -> bool:
+    """Say whether a heading announces the labels or codes of measures, as "Indicator" and "Measure code" do."""
+    return column.heading.has("indicator") and column.heading.only("indicator", "rank")
+
+
 def _as_measures(column: Column, figure: Column, names: pd.Series) -> _MeasureColumn | None:
     """Read a column as the labels of measures. Returns None if neither its words nor the numbers suggest that."""
-    labels = [label for label in column.cells.unique() if label]
-    if not 1 < len(labels) <= _MOST_MEASURES or column.labels or column.heading.has("race", "gender"):
+    if len(column.values) > _MOST_MEASURES or column.labels or column.heading.has("race", "gender"):
+        return None
+    labels = [label for label in column.unified.unique() if label]
+    if len(labels) < 2:
         return None
     by_words = set(filter(headings.is_statistic, labels))
-    by_numbers = _other_measures_by_numbers(figure.cells, names, column.cells)
-    if not (by_words or by_numbers or column.heading.only("indicator")):
+    by_numbers = _other_measures_by_numbers(figure.cells, names, column.unified)
+    if not (by_words or by_numbers or is_headed_as_measures(column)):
         return None
     counts = [label for label in labels if label not in by_words | by_numbers]
     counts.sort(key=lambda label: not bearers.says_count(label))
@@ -75,11 +82,8 @@ def _as_measures(column: Column, figure: Column, names: pd.Series) -> _MeasureCo
 
 def _other_measures_by_numbers(cells: pd.Series, names: pd.Series, labels: pd.Series) -> set[str]:
     """Return the labels whose rows hold fractions, or ranks of the whole numbers in other rows."""
-    texts = [text for text in cells.unique() if numerals.is_number(text)]
-    whole = {
-        text: numerals.parse_number(text, "." if "," in text else ",")
-        for text in filter(bearers.WHOLE_NUMBER.fullmatch, texts)
-    }
+    texts = list(filter(numerals.is_number, cells.unique()))
+    whole = {text: whole_number(text) for text in texts}
     rows = pd.DataFrame({"name": names, "label": labels, "number": cells.map(whole).astype(float)})
     rows = rows[cells.isin(texts) & (labels != "")]
     numbers = rows.groupby("label")["number"]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from piiaudit.inputs.names import blocks, groupings, headings, people, personal_columns
+from piiaudit.inputs.names import blocks, groupings, headings, measures, people, personal_columns
 from piiaudit.inputs.names.contents import Column
 from piiaudit.inputs.names.figures import FigureSearch
 from piiaudit.inputs.names.part_columns import PartColumns, find_part_columns
@@ -177,6 +177,9 @@ class _Assignment:
             self.roles[count.title] = ("ignored", _OTHER_BLOCK)
             count = self.columns[twins[count.title]]
         numeric = [column for column in self._free() if column.numeric and not column.heading.has("identifier")]
+        # Numbers can be the codes of measures.
+        others = self._free() + self._having("group", "ignored")
+        labels = [column for column in others if not column.numeric or measures.is_headed_as_measures(column)]
         name = self._having("name", "part")
         has_blocks = any(blocks.are_twins(names, column) for column in self.columns.values() if column not in name)
         search = FigureSearch(
@@ -184,7 +187,7 @@ class _Assignment:
             self.asked,
             names,
             numeric,
-            labels=[column for column in self._free() + self._having("group", "ignored") if not column.numeric],
+            labels,
             is_register=is_register,
             names_people=len(name) > 1 or (names.several_words and names.heading.has("person")),
             unowned=[column for column in numeric if has_blocks and column.title not in twins.values()],
@@ -198,7 +201,7 @@ class _Assignment:
             reason = f"holds {personal_data[column]}" if personal_data[column] else groupings.reason_to_ignore(column)
             if is_added_up and column.heading.has("time") and not column.heading.has("race", "gender"):
                 reason = "counts are added up over time"
-            if not reason and self.asked.where and column.cells.nunique() == 1 and not column.labels:
+            if not reason and self.asked.where and column.has_one_label and not column.labels:
                 reason = "the same in all the chosen rows"
             if reason or self.asked.groups is not None:
                 self.roles[column.title] = ("ignored", reason or CHOSEN)

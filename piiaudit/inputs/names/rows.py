@@ -119,9 +119,9 @@ def _named_rows(table: Table, roles: Roles, capitalise: bool | None, notes: list
         # Sum is also a Cantonese name, so only its count can show that it is a total.
         is_sum = len(count) > 2 and count.iloc[-1] == count.iloc[:-1].sum()
         totals.iloc[-1] |= is_sum and names.iloc[-1].casefold() in ("sum", "all", "overall")
-        # A name's own subtotal would halve each of its shares.
-        for column in roles.having("group"):
-            totals |= (table.frame[column].str.lower().isin(["total", "all"]) & names.duplicated(False)).to_numpy()
+        # A name's own subtotal would double its count, and halve each of its shares.
+        for column in (*roles.having("group"), *roles.having("ignored")):
+            totals |= _are_totals(table.frame[column]) & names.duplicated(False)
     for dropped, what in ((nameless, "no name"), (totals & ~nameless, "a total or remark")):
         if dropped.any():
             shown = abridged_list([str(row) for row in names.index[dropped]])
@@ -130,6 +130,13 @@ def _named_rows(table: Table, roles: Roles, capitalise: bool | None, notes: list
     if not keep.any():
         raise InputError(f"{table.source.label} has only totals and remarks. Add the names.")
     return (table, names) if keep.all() else (replace(table, frame=table.frame[keep]), names[keep])
+
+
+def _are_totals(labels: pd.Series) -> pd.Series:
+    """Flag the rows that are labelled as totals, in a column that has other labels too."""
+    distinct = labels.unique()
+    totals = [label for label in distinct if label.lower() in ("total", "all")]
+    return labels.isin(totals if len(totals) < len(distinct) else [])
 
 
 def _labels(table: Table, groups: tuple[str, ...], notes: list[str]) -> pd.DataFrame:

@@ -60,6 +60,7 @@ def test_the_first_choices_read_a_statistics_offices_table(file, answers, first)
     [
         ("Mary,F,7065|Anna,F,2604|John,M,9655", ["--count-column 'Column 3'"], ["Mary", "F", 7065]),
         ("name,total|Ada,512|Wei,340", ["--count-column total"], ["Ada", 512]),
+        ("name,sex,xyz|Ada,2.0,5.12E+02|Tom,1.0,340.0", ["--count-column xyz", "--by sex"], ["Ada", "2.0", 512]),
         ("Surname,Persons|Quill,512|Sole,340", ["--count-column Persons"], ["Quill", 512]),
         ("Name,2019,2020,Total|Ada,5,2,7|Wei,4,9,13", ["--count-column Total"], ["Ada", 7]),
         ("Name,Xyz|Sara Wong,34|Omar Berg,51", ["--count-column none"], ["Sara Wong"]),
@@ -110,6 +111,21 @@ def test_ranks_and_percentages_show_in_the_numbers_alone(save, other_figure):
     assert options_offered(path) == ["--where xyz=a", "--by xyz"]
     assert read_names(path, ReadingOptions(where="xyz=a")).table["count"].tolist() == list(COUNTS.values())
     assert read_rows(path, ReadingOptions(picked=("xyz",))).attributes == ("xyz",)
+
+
+@pytest.mark.parametrize(
+    ("content", "first_choice"),
+    [
+        ("name,xyz,Girls,Boys|Kim,Births,90,40|Kim,Rank,1,2|Jo,Births,30,70|Jo,Rank,2,1", "--where xyz=Births"),
+        ("name,Measure code,count|Kim,1,90|Kim,2,57|Jo,1,30|Jo,2,203", "--where 'Measure code=1'"),
+    ],
+)
+def test_measures_in_a_wide_table_or_in_codes(save, content, first_choice):
+    assert options_offered(save(content))[0] == first_choice
+
+
+def test_a_total_under_an_ignored_heading_is_not_added(save):
+    assert by_first_choices(save("name,age,count|Kim,1,90|Kim,2,10|Kim,Total,100")) == ([], ["Kim", 100])
 
 
 def test_counts_of_two_regions_are_added_up(save):
