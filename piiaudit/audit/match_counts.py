@@ -18,6 +18,8 @@ class MatchCounts(Record):
     too_long: int = 0
     # Those among all that could not be read, such as damaged mails, or that name more people than the limit.
     unread: int = 0
+    # The texts in an export's other columns or paths, which are not among the messages.
+    unread_texts: int = 0
     # The rows or files of the redacted output that belong to none of the messages, and so were not checked.
     unjoined_outputs: int = 0
     # The messages that a column ties to a listed person, and those for which it gives somebody unlisted.

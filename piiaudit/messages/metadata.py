@@ -11,6 +11,7 @@ from piiaudit.errors import InputError
 from piiaudit.inputs.files import abridged_list, quoted
 from piiaudit.inputs.harmless import is_harmless
 from piiaudit.inputs.message_words import words_of_kind
+from piiaudit.inputs.messages import keys
 from piiaudit.inputs.messages.record import RECIPIENTS, SENDER
 from piiaudit.inputs.names import headings
 from piiaudit.inputs.names.contents import Column
@@ -135,6 +136,8 @@ class MessageMetadata:
 
 def role_of(heading: str) -> ColumnRole:
     """Say by its heading whom a column of names, ids or addresses gives. A bare "Name" is the message's own person."""
+    if keys.is_name_beside_message(heading):
+        return "own"
     words = set(heading_words(heading))
     if words & words_of_kind("staff"):  # first, because of "Customer service agent"
         return "staff"
@@ -172,7 +175,7 @@ def names_in_addresses(text: str) -> list[str]:
 
 
 def _holds_people(cells: pd.Series) -> bool:
-    column = Column(" ".join(heading_words(str(cells.name))), cells.str.strip())
+    column = Column(" ".join(heading_words(keys.tail_of(str(cells.name)))), cells.str.strip())
     if cells.name in (SENDER, RECIPIENTS) and column.most(lambda cell: re.search(r"[^\W\d_]{2}", cell)):
         return True  # a mail's headers, which may list many
     if not column.values or column.most(lambda cell: len(cell) > 120):
@@ -186,6 +189,7 @@ def _holds_people(cells: pd.Series) -> bool:
         # A provider may as well be a company, and an operator a network.
         or (last_word in words_of_kind("own", "staff") and column.first_names > 0.2)
     )
-    if is_headed_as_people and not heading.has("group", "thing", "time", "rank") and column.wordy:
+    is_about_a_thing = heading.has("group", "thing", "time", "rank") or keys.is_name_of_thing(str(cells.name))
+    if is_headed_as_people and not is_about_a_thing and column.wordy:
         return True
     return holds_full_names(column) or column.most(lambda cell: re.search(r"\w@\w", cell))

@@ -72,7 +72,7 @@ def test_plain_text_is_parted_as_it_looks_or_as_the_user_says():
 
 
 def test_two_columns_of_text_are_a_question():
-    table = "asked,answered\nwhere is the parcel for Ada,it comes on Monday at noon\n"
+    table = "id,asked,answered\n1,where is the parcel for Ada,it comes on Monday at noon\n"
     with pytest.raises(Question, match="--text-column answered"):
         read("a.csv", table)
     assert texts("a.csv", table, text_column="asked") == ["where is the parcel for Ada"]

@@ -77,6 +77,11 @@ def search_limits(counts: MatchCounts) -> list[str]:
         "message. Nicknames, misspellings, other scripts and people whom neither the list nor a column gives were not "
         "checked, and may still be visible."
     )
+    if counts.unread_texts:
+        sentences.append(
+            f"Other columns or fields of the export hold {count(counts.unread_texts, 'text')} that the audit did not "
+            "read. Names may still be visible there."
+        )
     sentences.append("Only the messages' text was checked, and no other column, mail header, file name or attachment.")
     return sentences
 

@@ -159,6 +159,7 @@ def _counts(search: _Search, messages: Messages, matched_people: int) -> MatchCo
         messages=len(messages.texts),
         too_long=sum(map(is_too_long, messages.texts)),
         unread=len(messages.unread),
+        unread_texts=messages.unread_texts,
         tied_messages=sum(min(ties.people, default=len(search.listed)) < len(search.listed) for ties in search.ties),
         unknown_person_messages=sum(ties.has_unknown_person for ties in search.ties) if _has_own_column(search) else 0,
         matched_messages=matched,

@@ -2,7 +2,8 @@
 
 from functools import cache
 
-from piiaudit.inputs.kinds import ANNOTATION_OPTIONS, ColumnRole, InputKind, RowSign
+from piiaudit.inputs.flags import ANNOTATION_OPTIONS
+from piiaudit.inputs.kinds import ColumnRole, InputKind, RowSign
 from piiaudit.inputs.message_words import words_of_kind
 from piiaudit.inputs.messages import keys
 from piiaudit.inputs.sheets import IsHeading, Row

@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 from piiaudit.inputs.message_words import words_of_kind
+from piiaudit.inputs.nested.paths import holder_of, last_key
 from piiaudit.inputs.tables import heading_key, heading_words
 
 # The form of a text, as in `body_html` or `content.rendered`. The word beside it says what the text is.
@@ -18,6 +19,7 @@ _DESCRIPTIONS = frozenset({"description", "note", "notes"})
 # What stands under these keys is attached to a conversation or is about it, and nobody said it there.
 _ASIDES = frozenset({"attachment", "attachments", "files", "embeds", "changelog", "edits", "previous"})
 _PEOPLE = frozenset({"users", "people", "members", "contacts", "agents", "participants", "recipients", "authors"})
+_THINGS = frozenset({"function", "tool", "project", "resolution", "workspace", "guild", "organization", "company"})
 _THREADS = frozenset({"threadts", "topicid", "convoid", "convid", "dialogid", "dialogueid", "issueid", "issuekey"})
 # A bare "Parent" or "Reply-To" is likelier a person.
 _PARENT = re.compile(r"(parent|(in)?replyto|inresponseto)(?!user|account)\w*(id|key)|inreplyto")
@@ -73,13 +75,29 @@ def is_transcript(path: str) -> bool:
 
 def is_aside(path: str) -> bool:
     """Say whether a path leads through attachments, earlier versions or the like."""
-    return not _ASIDES.isdisjoint(plain_words(path.rpartition(".")[0]))
+    return not _ASIDES.isdisjoint(plain_words(holder_of(path)))
 
 
 def is_person(path: str) -> bool:
     """Say whether a path is named as a person or a person's name or id is."""
     words = [word for word in plain_words(path) if word != "id"]
     return bool(words) and words[-1] in words_of_kind("own", "staff", "field") | {"creator", "by"}
+
+
+def is_name_beside_message(path: str) -> bool:
+    """Say whether a path is a message's own `name`, which is that of its author."""
+    return last_key(path) == "name" and topic_of(holder_of(path)) in ("posts", "comments", "replies", "messages")
+
+
+def is_name_of_thing(path: str) -> bool:
+    """Say whether a path is the `name` of a priority, an issue's type, a tool or the like."""
+    thing = "".join(plain_words(holder_of(path))[-1:])
+    return last_key(path) == "name" and (thing in _THINGS | words_of_kind("sorting") or thing.endswith("type"))
+
+
+def tail_of(path: str) -> str:
+    """Return the last two keys of a path, which say what a value is. A heading with spaces is no path."""
+    return path if " " in path else ".".join(path.split(".")[-2:])
 
 
 def is_list_of_people(path: str) -> bool:

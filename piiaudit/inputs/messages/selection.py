@@ -9,6 +9,7 @@ import numpy as np
 from piiaudit.inputs.messages import keys
 from piiaudit.inputs.messages.text_choice import TextChoice, are_repeated
 from piiaudit.inputs.messages.text_columns import ExportColumn, words_in
+from piiaudit.inputs.nested.paths import last_key
 
 _INSTRUCTING_ROLES = ("system", "developer")
 
@@ -84,7 +85,7 @@ def _rows_to_compare(column: ExportColumn, other: ExportColumn, choice: TextChoi
 def _is_constant_instruction(column: ExportColumn) -> np.ndarray:
     """Flag a chat's system prompts if they are all the same. Those that differ may name their users."""
     frame = column.level.frame
-    role = column.path.removesuffix(column.path.rpartition(".")[2]) + "role"
+    role = column.path.removesuffix(last_key(column.path)) + "role"
     if role in frame:
         is_instruction = np.asarray(frame[role].isin(_INSTRUCTING_ROLES)) & column.is_filled
         if 1 < is_instruction.sum() < column.count and column.cells[is_instruction].nunique() == 1:

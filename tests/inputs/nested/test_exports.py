@@ -11,6 +11,7 @@ from piiaudit.inputs.messages.reader import read_messages, uploads_at
 from piiaudit.inputs.messages.record import THREAD, Upload
 from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.reading import understood_before
+from piiaudit.messages.metadata import MessageMetadata
 from tests.building import ROOT
 
 CASES = ROOT / "tests" / "cases" / "messages"
@@ -100,6 +101,14 @@ def test_each_message_keeps_its_own_author_and_the_fields_above_it():
     assert (messages.texts, messages.labels) == ([A, B], ["7/comments.body/1", "7/comments.body/2"])
     assert messages.other_columns["comments.author.name"].tolist() == ["Zoë Quill", "Tavia Morrick"]
     assert messages.other_columns["requester.name"].tolist() == ["Zoë Quill"] * 2
+
+
+@pytest.mark.parametrize(
+    ("name", "row", "author"), [("topic.json", 1, "Ngoc Pham"), ("issues.json", 2, "Tavia Morrick")]
+)
+def test_the_only_person_beside_a_message_is_its_author(name, row, author):
+    metadata = MessageMetadata(case(name).other_columns, None)
+    assert metadata.people_of(row) == metadata.own_people_of(row) == [author]
 
 
 def document(*paragraphs):
