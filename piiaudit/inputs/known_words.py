@@ -90,7 +90,8 @@ def names_of_the_world() -> frozenset[str]:
     return frozenset(name.lower() if name.isascii() else key_of(name) for name in names)
 
 
-def _zipf(word: str, language: str) -> float:
+def zipf_frequency(word: str, language: str = "en") -> float:
+    """Return how often a word is used, or 0 if that is less than once in a million words."""
     import wordfreq
 
     share = wordfreq.get_frequency_dict(language, "small").get(unicodedata.normalize("NFC", word).casefold())
@@ -106,12 +107,12 @@ def kind_of(word: str) -> WordKind:
     if not key.isascii() or key in listed("not_labels", "titles"):
         return WordKind.NAME
     bearers = first_name_bearers(key) + surname_bearers(key)
-    zipf = _zipf(word, "en")
+    zipf = zipf_frequency(word)
     if zipf > math.log10(max(bearers, 1)) + _FREQUENCY_OF_NAMES:
         is_borne = is_much_borne(key) or (zipf < _FREQUENT and key in names_of_the_world())
         return WordKind.ALSO_A_NAME if is_borne else WordKind.ORDINARY
     # No count says how common a name is in other countries, so there a word must be on no list of names at all.
     if bearers or key in names_of_the_world():
         return WordKind.NAME
-    is_frequent = any(_zipf(word, language) >= _FREQUENT_OUTSIDE_ENGLISH for language in _OTHER_LANGUAGES)
+    is_frequent = any(zipf_frequency(word, language) >= _FREQUENT_OUTSIDE_ENGLISH for language in _OTHER_LANGUAGES)
     return WordKind.ORDINARY if is_frequent else WordKind.NAME

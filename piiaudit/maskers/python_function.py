@@ -1,7 +1,6 @@
 """The `python:MODULE:FUNCTION` masker, which calls the user's own function on a list of texts."""
 
 import importlib
-import re
 import site
 import sys
 import sysconfig
@@ -16,6 +15,7 @@ from piiaudit.maskers.base import Failure, Identity, Result, Traits
 from piiaudit.maskers.export_runtime import loaders
 from piiaudit.maskers.export_spec import ExportSpec
 from piiaudit.maskers.kind import Kind
+from piiaudit.maskers.local_paths import without_folders
 from piiaudit.maskers.offset_warnings import OffsetWarnings
 from piiaudit.maskers.offsets import OFFSETS, TOP_SCORE, checked_spans, recorded_scale, unit_of
 from piiaudit.maskers.options import LABELS, Number, Text
@@ -32,7 +32,7 @@ BATCH = Number("batch", 256, low=1, help="Texts in one call.")
 TIMEOUT = Number("timeout", 600, low=1, help="Seconds that one call may take.")
 
 _CONTRACT = "It must return, for each text, a list of (start, end, label, score) or the redacted string."
-_FOLDERS = re.compile(r"""(?<=['"])(?:[A-Z]:)?[/\\][^'"]*[/\\]|(?<=[\s(=])(?:[A-Z]:)?[/\\]\S*[/\\]""")
+
 # Named in an identity, if the user's environment has them.
 _LIBRARIES = ("presidio-analyzer", "spacy", "transformers", "torch", "gliner", "flair", "stanza", "scrubadub")
 
@@ -215,7 +215,7 @@ def _module_sources(module: str) -> dict[str, bytes]:
 
 def _describe(error: BaseException) -> str:
     """A failure's reason is filed with the results, so a path keeps only its last part."""
-    return scrub(_FOLDERS.sub("", f"{type(error).__name__}: {error}"))
+    return scrub(without_folders(f"{type(error).__name__}: {error}"))
 
 
 KIND = Kind(

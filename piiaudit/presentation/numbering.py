@@ -27,6 +27,8 @@ _EMAIL = re.compile(r"\w@[\w-]+\.[A-Za-z]")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _PLAIN_WORD = re.compile(r"\W*([^\W\d_]+(?:[-'’][a-z]+)*)\W*")
 _LONGEST_NAME = 4
+# In a sentence, a word of this Zipf frequency is no name: "may be", "to the".
+_EVERYDAY = 5.6
 
 
 class NumberedValue(NamedTuple):
@@ -43,7 +45,7 @@ def is_harmless_id(text: str) -> bool:
     Unlike a label, it may hold any number, a hash, a web address and the names of software.
     """
     plain = _HASH.sub(" ", unquote_plus(unquote(text)))
-    words = words_of(plain, known_words.listed("software"))
+    words = words_of(plain, known_words.listed("software", "words"))
     return not _EMAIL.search(plain) and names_nobody([word for word in words if not _is_abbreviation(word)])
 
 
@@ -161,18 +163,27 @@ def _is_plain_prose(words: list[str], place: int) -> bool:
     if is_harmless_id(word):
         return True
     plain = _PLAIN_WORD.fullmatch(word)
-    if not plain or any(part.kind == WordKind.NAME for part in words_of(plain[1], known_words.listed("software"))):
+    if not plain:
+        return False
+    parts = words_of(plain[1], known_words.listed("software"))
+    if any(part.kind == WordKind.NAME and not _is_everyday(part.text) for part in parts):
         return False
     starts_sentence = place == 0 or words[place - 1].endswith(".")
-    return word.islower() or (starts_sentence and not known_words.is_first_name(plain[1].lower()))
+    is_first_name = known_words.is_first_name(plain[1].lower()) and not _is_everyday(plain[1])
+    return word.islower() or (starts_sentence and not is_first_name)
+
+
+def _is_everyday(word: str) -> bool:
+    return known_words.zipf_frequency(word) >= _EVERYDAY
 
 
 def _is_common_name(first: str, second: str) -> bool:
     """Say whether two words of a sentence are a common first name and a common surname, as "hope baker" is."""
     surname = _LETTERS.match(second.lower())
-    if surname is None or known_words.kind_of(surname[0]) == WordKind.LABEL:
+    given = first.lower().lstrip("(“'\"")
+    if surname is None or not (known_words.is_first_name(given) and known_words.is_much_borne(surname[0])):
         return False
-    return known_words.is_first_name(first.lower().lstrip("(“'\"")) and known_words.is_much_borne(surname[0])
+    return not (_is_everyday(given) or _is_everyday(surname[0]) or surname[0] in known_words.listed("software"))
 
 
 def _left_out(word: str) -> str:

@@ -11,11 +11,17 @@ import pytest
 
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.sanitised_audit import SanitisedAudit
+from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.stored import MEETING_NOTES
 from piiaudit.audit.views.summary import summary
+from piiaudit.corpus.finders import MAY_HOLD_NAMES
 from piiaudit.engine import store, stored
+from piiaudit.fix.recipe_files import without_local_paths
 from piiaudit.inputs.names.personal_columns import identifies_people
 from piiaudit.maskers.local_paths import without_folders
+from piiaudit.maskers.recipe.file import Part, Recipe, parse_recipe
+from piiaudit.maskers.spec import Spec
+from piiaudit.presentation.numbering import Numbering
 from tests.building import ROOT, audit_of, cli, made_up, name_table, write_inputs
 from tests.maskers.services import masker_service
 from tests.toy_maskers import erratic, nothing, spec
@@ -163,3 +169,31 @@ def test_notes_lose_audited_names_in_any_spelling():
         "Mr Al [name] too."
     )
     assert audit.names_in("Runa Fenlow will ask Will, MUELLER and Jos%C3%A9.") == ["Will", "MUELLER", "Jos%C3%A9"]
+
+
+@pytest.mark.parametrize("file", ["default.piiaudit", "fixed.piiaudit"])
+def test_built_in_sets_and_stock_maskers_keep_their_names(file):
+    named = AuditResults(Audit.open(ROOT / "data" / "recorded" / file))
+    sanitised = named.without_names()
+    assert sanitised.audit.key().empty
+    assert sanitised.audit.header.validation == named.audit.header.validation
+    assert [masker.record for masker in sanitised.maskers] == [masker.record for masker in named.maskers]
+
+
+def test_our_own_sentences_lose_only_what_they_quote():
+    numbering = Numbering()
+    numbering.id("File", "Haugland staff.csv", "File 1")
+    ours = f"The file {{}} was not at hand, so spaCy's counts may be rougher. {MAY_HOLD_NAMES} Will that settle it?"
+    assert numbering.sentence(ours.format("Haugland staff.csv")) == ours.format("File 1")
+    quoting = "Cannot read “Adaeze, summer baker” in /home/ann/okoro_list.csv for ann@mail.test or Hope."
+    assert numbering.sentence(quoting) == "Cannot read “…, … …” in … for … or …."
+
+
+def test_a_recipe_that_is_passed_on_holds_no_local_path():
+    by_language = str(Spec("languages", options={"de": "spacy:/home/ann/de", "en": "presidio:en_core_web_lg"}))
+    specs = ["hf:/home/ann/ner", "python:rules:find?python=/home/ann/bin/python", by_language]
+    recipe = Recipe(parts=tuple(Part(masker=masker) for masker in specs))
+    files, to_supply = without_local_paths({"recipe.toml": recipe.to_toml().encode()})
+    parts = parse_recipe(files["recipe.toml"].decode(), "recipe.toml").parts
+    assert [part.masker for part in parts[:2]] == ["hf:./ner", "python:rules:find?python=./python"]
+    assert to_supply == ["ner", "python", "de"] and b"ann" not in files["recipe.toml"]
