@@ -64,6 +64,14 @@ class ReadingOptions(Record):
     def _listed(cls, values: object) -> object:
         return (values,) if isinstance(values, str) else values or ()
 
+    @field_validator("name", mode="before")
+    @classmethod
+    def _joined(cls, name: object) -> object:
+        """Take a list of columns for those columns joined."""
+        if isinstance(name, list | tuple):
+            return "+".join(map(str, name)) or None
+        return name
+
     @model_serializer(mode="wrap")
     def _only_what_is_given(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
         """Store only the options that are given, since most are about other kinds of input."""

@@ -85,6 +85,8 @@ class Reading(Record):
     controls: tuple[Control, ...] = Field(default=(), exclude=True, repr=False)
     # The labels that were not taken for persons, each with its number of spans.
     other_labels: tuple[tuple[str, int], ...] = Field(default=(), exclude=True)
+    # The table's headings, which are known before its columns have roles.
+    headings: tuple[str, ...] = Field(default=(), exclude=True, repr=False)
     # The top of the sheet before a header was looked for, each row with its number. JSON's keys are row 0.
     first_rows: tuple[tuple[int, tuple[str, ...]], ...] = Field(default=(), exclude=True, repr=False)
 

@@ -2,11 +2,8 @@
 
 from collections.abc import Sequence
 
-from piiaudit.errors import InputError, Question
-from piiaudit.inputs.messages.reader import read_messages
-from piiaudit.inputs.messages.record import THREAD, Messages, Upload
+from piiaudit.inputs.messages.record import THREAD, Messages
 from piiaudit.inputs.messages.text_columns import PLACEHOLDER
-from piiaudit.inputs.options import ReadingOptions
 
 _ROWS_COMPARED = 100
 _CHARACTERS_COMPARED = 500
@@ -41,19 +38,6 @@ def seem_swapped(messages: Sequence[str], outputs: Sequence[str | None]) -> bool
         for row in rows
     )
     return 4 * with_fewer > len(rows)
-
-
-def headings_of(upload: Upload, text_column: str | tuple[str, ...] | None = None) -> list[str]:
-    """List the headings of a file of output. There are none if it is no table, or cannot be read."""
-    choices = ReadingOptions(text_column=text_column)
-    try:
-        table = read_messages([upload], choices, as_written=True, keep_empty=True)
-    except Question as question:
-        any_column = question.choices[0].columns.get("text_column")
-        return headings_of(upload, any_column) if any_column and not text_column else []
-    except InputError:
-        return []
-    return [*(source.path for source in table.sources), *headings_beside_text(table)] if table.sources else []
 
 
 def _sampled_rows(texts: Sequence[str]) -> list[int]:

@@ -5,12 +5,31 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from piiaudit.errors import InputError
 from piiaudit.inputs.files import abridged_list, counted, quoted
+from piiaudit.inputs.reading import Control
 from piiaudit.inputs.tables import Table
 
 _VALUES_SHOWN = 20
+# A column is offered to choose rows by if it has so few values, and they are so short.
+_VALUES_OFFERED = 30
+_CHARACTERS_OFFERED = 60
+_ROWS_TRIED = 1_000
+
+
+def where_control(frame: pd.DataFrame, conditions: Sequence[str]) -> Control:
+    """Make the control that chooses rows. It offers the values of the columns that hold a few labels."""
+    options = {}
+    for column in frame.columns:
+        if frame[column].head(_ROWS_TRIED).nunique() > _VALUES_OFFERED:
+            continue
+        values = [str(value) for value in frame[column].unique()]
+        are_few = 1 < len(values) < len(frame) and len(values) <= _VALUES_OFFERED
+        if are_few and max(map(len, values)) <= _CHARACTERS_OFFERED:
+            options |= {f"{column}={value}": f"{column} is {value or 'empty'}" for value in values}
+    return Control("where", "Only the rows where", options, tuple(conditions))
 
 
 def keep_rows(table: Table, conditions: Sequence[str]) -> Table:

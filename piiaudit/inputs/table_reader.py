@@ -11,7 +11,7 @@ from piiaudit.inputs.files import abridged_list, quoted
 from piiaudit.inputs.kinds import InputKind
 from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.reading import Control, Reading, attaching, control_for
-from piiaudit.inputs.row_filter import keep_rows
+from piiaudit.inputs.row_filter import keep_rows, where_control
 from piiaudit.inputs.sheets import HEADER_DEPTH, Sheet
 from piiaudit.inputs.sources import DecodedFile, open_source
 from piiaudit.inputs.tables import Table
@@ -44,6 +44,8 @@ def read_table(source: DecodedFile | Path | str, kind: InputKind, options: Readi
     reading = reading.updated(more_controls=_header_control(sheet, sheet.header_row))
     with attaching(reading):
         table = tables.build_table(kind.arrange(sheet, options), exact=kind.free_text, long=kind.long_cells)
+    reading = reading.updated(headings=tuple(table.columns), more_controls=[where_control(table.frame, options.where)])
+    with attaching(reading):
         table = keep_rows(table, options.where)
     if reading.unread and options.sheet is None:
         others = abridged_list([quoted(other.name or "") for other in sheets if other.name != sheet.name])
@@ -96,11 +98,7 @@ def _with_sheet(reading: Reading, sheets: list[Sheet], sheet: Sheet, options: Re
         (number, tuple(cell[:_FIRST_CHARACTERS] for cell in cells))
         for number, cells in (*keys, *sheet.rows[:_FIRST_ROWS])
     )
-    controls = (
-        *_sheet_control(sheets, sheet.name or ""),
-        *_header_control(sheet, options.header_row),
-        Control("where", "Only the rows where", {}, options.where),
-    )
+    controls = (*_sheet_control(sheets, sheet.name or ""), *_header_control(sheet, options.header_row))
     return reading.updated(
         sheet=sheet.name,
         unread=tuple(f"sheet {quoted(other.name or '')}" for other in sheets if other is not sheet),

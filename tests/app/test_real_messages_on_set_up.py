@@ -1,8 +1,10 @@
 """Set up takes real messages as far as a saved audit, which is the one that the command line would save."""
 
 import html
+import io
 import re
 
+import openpyxl
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -52,7 +54,7 @@ def said(app):
 
 
 def upload(app, label, files):
-    given = [(name, text.encode(), "text/plain") for name, text in files.items()]
+    given = [(name, text if isinstance(text, bytes) else text.encode(), "text/plain") for name, text in files.items()]
     labelled(app.file_uploader, label).set_value(given[0] if label == "File of names" else given).run()
 
 
@@ -129,6 +131,69 @@ def test_a_second_file_is_asked_about_and_its_join_can_be_corrected(app, monkeyp
     assert "does not belong" in said(app) and "--" not in said(app) and "Run the audit" not in labels(app)
     labelled(app.selectbox, "Join it").set_value("id").run()
     assert not saved_audit(app).outcomes().missed.any()
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, lines in sheets.items():
+        sheet = book.create_sheet(title)
+        for line in lines:
+            sheet.append(line.split(","))
+    book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+def test_sheets_and_rows_of_messages_and_output_outlast_a_reload_and_reach_the_audit(app, home):
+    old = ["id,text", *(f"S{number},Tom Dacre wrote in {number} times" for number in range(9))]
+    new = [f"{line},{queue}" for line, queue in zip(TICKETS.splitlines(), ("queue", "web", "web"), strict=True)]
+    give(app, {"tickets.xlsx": workbook(Old=old, New=["Exported in March", *new, "T3,Zoë Müller was a test,trial"])})
+    labelled(app.selectbox, "Sheet").set_value("New").run()
+    labelled(app.multiselect, "Only the rows where").select("queue=web").run()
+    choose_way(app, "output")
+    output = ["id,text", "T1,<PERSON> wants a refund today", "T2,Please ring Will <PERSON> back on Friday"]
+    upload(app, "File of redacted output", {"out.xlsx": workbook(Old=old, Out=output)})
+    assert "Run the audit" not in labels(app)
+    [box for box in app.selectbox if box.label == "Sheet"][-1].set_value("Out").run()
+
+    print(said(app))
+    reloaded = open_page()
+    print(said(reloaded))
+    assert files_holding(home, "wants a refund") == []
+    audit = saved_audit(reloaded)
+    source = audit.plan.setup.messages
+    assert (source.reading.sheet, source.reading.where, source.redacted_reading.sheet) == ("New", ("queue=web",), "Out")
+    assert [template.label for template in audit.templates.templates] == ["T1", "T2"]
+    assert audit.outcomes().missed.sum() == 1
+
+
+def test_unread_text_is_named_and_can_be_read_with_the_rest(app):
+    rows = [
+        "Summary,Description,Comment,Comment",
+        "A refund for Tom Dacre,Adaeze Okafor wants a refund today,We have paid it back now,Thank you for the help",
+        "The line is down again,Please ring Will Harrow back on Friday,We rang him but he was out,He rang us back",
+    ]
+    give(app, {"issues.csv": "\n".join(rows)})
+    assert "not read: “Summary” (2 texts). To read it too, tick it above." in said(app)
+    labelled(app.checkbox, "**Summary**: 2 texts, such as “A refund for Tom Dacre”").check().run()
+    assert "8 messages" in said(app) and "not read" not in said(app)
+    labelled(app.checkbox, "**Comment**: 4 texts").uncheck().run()
+    assert "4 messages" in said(app) and "not read: “Comment” (4 texts)" in said(app)
+    assert saved_audit(app).plan.setup.messages.reading.text_columns == ("Summary", "Description")
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("Inbox", "From - Thu Mar 12 10:00:00 2026\nSubject: Refund\n\nAdaeze Okafor wants a refund today.\n"),
+        ("general/day.json", '[{"user": "U1", "text": "Adaeze Okafor wants a refund today."}]'),
+    ],
+    ids=["mailbox", "json"],
+)
+def test_a_folder_gives_the_files_that_the_command_line_would_read(app, name, content):
+    upload(app, "Or a folder of them", {f"export/{name}": content, "export/logo.png": b"\x89PNG\x00"})
+    assert "logo" not in said(app)
+    assert "wants a refund today" in app.dataframe[0].value["Message"][0]
 
 
 def test_several_files_are_joined_to_their_output_by_name(app):

@@ -15,7 +15,8 @@ from piiaudit.inputs.messages.record import Messages, Upload
 from piiaudit.inputs.options import ReadingOptions
 from piiaudit.messages.ui import file_fields, held_messages
 from piiaudit.messages.ui.held_messages import UploadedFiles
-from piiaudit.ui import name_upload, source_picker, state, text_upload, widgets
+from piiaudit.ui import file_panels, source_picker, state
+from piiaudit.ui.reading_panel import ReadFile, reading_panel
 
 _LIST_HINT = (
     "Your own list of the people in the messages, with a row for each. A column such as gender or country becomes a "
@@ -62,7 +63,7 @@ def pick_list(key: str) -> PickedList | None:
     )
     if path is None:
         return PickedList()
-    upload = name_upload.read_upload(f"{key}.list", path, with_counts=False)
+    upload = file_panels.names_panel(f"{key}.list", path, with_counts=False)
     if upload is None:
         return None
     columns, rows = upload
@@ -84,32 +85,24 @@ def pick_messages(key: str, list_key: str, *, has_list: bool) -> PickedMessages 
                 st.button("Try the example", icon=":material/science:", on_click=_use_example, args=(list_key,))
             source_picker.offer_examples(key, {_EXAMPLE_MESSAGES: "Example messages"})
         return None
-    files_key = f"{key}.{files.version}"
-    read = text_upload.read_with_controls(
-        files_key,
-        ReadingOptions,
-        partial(file_fields.pick_encoding, files_key, files),
-        partial(_cached_messages, files),
-        lambda messages: (messages.reading, file_fields.first_messages(messages)),
-    )
+    read = reading_panel(f"{key}.{files.version}.reading", ReadingOptions, partial(_read, files))
     if read is None:
         return None
     reading, messages = read
-    if messages.notes:
-        st.info("  \n".join(map(widgets.escape, messages.notes)))
     if messages.text_column:
         # The column is written down, so that a set-up file reads the one that was shown.
         reading = reading.model_copy(update={"text_column": messages.text_column})
     return PickedMessages(files, reading, messages)
 
 
-def _cached_messages(files: UploadedFiles, reading: ReadingOptions) -> Messages:
+def _read(files: UploadedFiles, reading: ReadingOptions) -> ReadFile[Messages]:
     def read() -> Messages:
         setup = Setup(messages=MessageSource(reading=reading))
         with st.spinner("Reading the messages…"):
             return read_inputs(setup, MessageFiles(files.title, files.uploads)).messages
 
-    return held_messages.current().cached("messages as written", (files.version, reading), read)
+    messages = held_messages.current().cached("messages as written", (files.version, reading), read)
+    return ReadFile(messages, messages.reading, file_fields.first_texts("Message", messages.texts), messages.notes)
 
 
 def _use_example(list_key: str) -> None:

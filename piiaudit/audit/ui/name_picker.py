@@ -15,7 +15,7 @@ from piiaudit.corpus.name_files import Rows
 from piiaudit.corpus.people import People
 from piiaudit.inputs.options import ReadingOptions
 from piiaudit.messages.conversion import read_all_names
-from piiaudit.ui import errors, name_upload, source_picker, state, widgets
+from piiaudit.ui import errors, file_panels, source_picker, state, widgets
 
 # Whether names or people are counted. Nothing is stored under it until the user chooses.
 UNIT_KEY = "setup.unit"
@@ -87,7 +87,7 @@ def pick_names(key: str, unit: Unit | None, settings: Settings, advanced: Any = 
     with errors.shown_in_place():
         if not isinstance(source, Path):
             picked = pick(key, _NameSource(source), settings, advanced)
-        elif upload := name_upload.read_upload(key, source):
+        elif upload := file_panels.names_panel(key, source):
             columns, rows = upload
             if unit is None and rows.lists_people:
                 _say_that_people_are_counted()

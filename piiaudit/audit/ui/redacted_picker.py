@@ -7,14 +7,16 @@ from functools import partial
 import streamlit as st
 
 from piiaudit.audit.ui.message_inputs import PickedMessages
-from piiaudit.audit.ui.message_problems import JOIN, OUTPUT_COLUMN, problems_in_place
+from piiaudit.audit.ui.message_problems import APP_WORDS, JOIN, OUTPUT_COLUMN
+from piiaudit.errors import InputError
 from piiaudit.inputs import redacted_columns
 from piiaudit.inputs.files import quoted
+from piiaudit.inputs.reading import Control, Reading, understood_before
 from piiaudit.inputs.released import BY_ROW, Release, ReleaseChoices, ReleaseFiles, read_release
 from piiaudit.messages.ui import file_fields, held_messages
-from piiaudit.messages.ui.held_messages import UploadedFiles
 from piiaudit.presentation.wording import count
-from piiaudit.ui import state, widgets
+from piiaudit.ui import state
+from piiaudit.ui.reading_panel import ReadFile, reading_panel
 
 _WAYS = {"output": "Check redacted output that I have", "maskers": "Run a masker", "both": "Both, to compare them"}
 _IN_FILES = ""
@@ -98,37 +100,36 @@ def _from_files(key: str, picked: PickedMessages, wanted: PickedOutput) -> Picke
     if files is None:
         st.caption("A file is joined to the messages by an id or by row, and a folder by its files' names.")
         return wanted
-    key = f"{key}.{picked.files.version}.{files.version}"
-    outcome_area = st.container()
-    reading = _pick_reading(key, files)
-    version = (files.version, reading)
-    with outcome_area, problems_in_place(key):
-        release = _read(picked, ReleaseFiles(files.title.removesuffix("/"), files.uploads), reading, version)
-        st.markdown(f"**{widgets.escape(release.sentence)}**")
-        if release.unjoined:
-            st.warning(f"Without an original, and so not checked: {count(release.unjoined, 'redacted text')}.")
-        return replace(wanted, release=release, reading=reading, version=version)
-    return wanted
+    source = ReleaseFiles(files.title.removesuffix("/"), files.uploads)
+
+    def read(choices: ReleaseChoices) -> ReadFile[Release]:
+        try:
+            release = _read(picked, source, choices, (files.version, choices))
+        except InputError as error:
+            error.reading = _with_output_controls(understood_before(error), choices)
+            raise
+        reading = _with_output_controls(release.reading, choices).updated(summary=release.sentence)
+        originals = file_fields.first_texts("Message", picked.messages.texts)
+        return ReadFile(release, reading, originals.join(file_fields.first_texts("Redacted output", release.texts)))
+
+    upload = reading_panel(f"{key}.{picked.files.version}.{files.version}.reading", ReleaseChoices, read, APP_WORDS)
+    if upload is None:
+        return wanted
+    choices, release = upload
+    if release.unjoined:
+        st.warning(f"Without an original, and so not checked: {count(release.unjoined, 'redacted text')}.")
+    return replace(wanted, release=release, reading=choices, version=(files.version, choices))
 
 
-def _pick_reading(key: str, files: UploadedFiles) -> ReleaseChoices:
-    """Ask for the output's column and the join, where the output is a table."""
-    if len(files.uploads) > 1 or files.uploads[0].in_folder:
-        return ReleaseChoices()
-    read_headings = partial(redacted_columns.headings_of, files.uploads[0])
-    headings = held_messages.current().cached("headings of output", files.version, read_headings, needs="redacted")
-    if not headings:
-        return ReleaseChoices(join=state.remembered(f"{key}.join"))
-    columns = {_AUTOMATIC: "Automatic"} | {heading: heading for heading in headings}
-    joins = {_AUTOMATIC: "Automatic", BY_ROW: "Row: both are in the same order"} | columns
-    left, right = st.columns(2)
-    column = state.persisted_widget(
-        left.selectbox, OUTPUT_COLUMN, key=f"{key}.column", default=_AUTOMATIC, options=columns, format_func=columns.get
-    )
-    join = state.persisted_widget(
-        right.selectbox, JOIN, key=f"{key}.join", default=_AUTOMATIC, options=joins, format_func=joins.get
-    )
-    return ReleaseChoices(column=column or None, join=join or None)
+def _with_output_controls(reading: Reading, choices: ReleaseChoices) -> Reading:
+    """Turn the reading of a file as messages into its reading as output, which has a column and a join to choose."""
+    controls = [control for control in reading.controls if control.field in ReleaseChoices.model_fields]
+    if reading.headings:
+        columns = {_AUTOMATIC: "Automatic"} | {heading: heading for heading in reading.headings}
+        joins = {_AUTOMATIC: "Automatic", BY_ROW: "Row: both are in the same order"} | columns
+        controls.append(Control("column", OUTPUT_COLUMN, columns, choices.column or _AUTOMATIC))
+        controls.append(Control("join", JOIN, joins, choices.join or _AUTOMATIC))
+    return reading.updated(controls=tuple(controls), columns=(), other_labels=())
 
 
 def _read(picked: PickedMessages, source: str | ReleaseFiles, reading: ReleaseChoices, version: Hashable) -> Release:

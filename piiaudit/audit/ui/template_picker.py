@@ -18,7 +18,8 @@ from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.reading import Reading
 from piiaudit.messages.ui.templates_panel import templates_from_messages
 from piiaudit.presentation.excerpts import excerpt
-from piiaudit.ui import errors, source_picker, state, text_upload, widgets
+from piiaudit.ui import errors, file_panels, source_picker, state, widgets
+from piiaudit.ui.reading_panel import ROWS_SHOWN, ReadFile
 
 _MESSAGES = "Your messages"
 _AS_WRITTEN = "Audit them as they are written"
@@ -95,7 +96,7 @@ def pick_templates(key: str, own_names: Callable[[], list[str]] = list, advanced
     if source == _MESSAGES:
         _draw_uses(key)
         return _from_messages(f"{key}.messages", own_names)
-    picked = _from_file(key, source) if isinstance(source, Path) else _built_in(source)
+    picked = pick_from_file(key, source) if isinstance(source, Path) else _built_in(source)
     if picked is None:
         return None
     with st.container() if isinstance(source, Path) else advanced.container():
@@ -120,20 +121,20 @@ def _from_messages(key: str, own_names: Callable[[], list[str]]) -> PickedTempla
     return PickedTemplates(str(path), templates)
 
 
-def _from_file(key: str, path: Path) -> PickedTemplates | None:
-    def read(choices: ReadingOptions) -> tuple[TemplateSet, Reading]:
-        return _read(path, source_picker.file_version(path), choices.model_dump_json())
-
-    def describe(content: tuple[TemplateSet, Reading]) -> tuple[Reading, pd.DataFrame]:
-        template_set, reading = content
-        first = template_set.templates[: text_upload.ROWS_SHOWN]
-        return reading, pd.DataFrame({"Template": [_shortened(show_template(one)) for one in first]})
-
-    upload = text_upload.read_upload(key, path, read, describe)
+def pick_from_file(key: str, path: Path) -> PickedTemplates | None:
+    """Draw the panel of a file of templates, and return them once they can be read."""
+    upload = file_panels.file_panel(key, path, _read_file)
     if upload is None:
         return None
-    choices, (templates, reading) = upload
-    return PickedTemplates(str(path), templates, choices, reading.summary)
+    _, picked = upload
+    return picked
+
+
+def _read_file(path: Path, options: ReadingOptions) -> ReadFile[PickedTemplates]:
+    templates, reading = _read(path, source_picker.file_version(path), options.model_dump_json())
+    first = [_shortened(show_template(one)) for one in templates.templates[:ROWS_SHOWN]]
+    picked = PickedTemplates(str(path), templates, options, reading.summary)
+    return ReadFile(picked, reading, pd.DataFrame({"Template": first}))
 
 
 def _preview(templates: Sequence[Template]) -> None:

@@ -1,11 +1,12 @@
 """The widgets with which a user gives a search more: maskers, a deny list, and other names or messages."""
 
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
 from piiaudit.audit.plan import Plan
-from piiaudit.audit.ui import current_audit, page_frame
+from piiaudit.audit.ui import current_audit, page_frame, template_picker
 from piiaudit.audit.views.forecast import running_time, size_in_short_sentences
 from piiaudit.audit.views.template_notes import unreviewed_note
 from piiaudit.errors import AuditError
@@ -14,7 +15,7 @@ from piiaudit.fix.views.wording import text_noun
 from piiaudit.inputs.tables import TABLE_TYPES
 from piiaudit.maskers.registry import build_masker
 from piiaudit.presentation.wording import count, plural
-from piiaudit.ui import name_upload, running, state, widgets
+from piiaudit.ui import file_panels, running, state, widgets
 from piiaudit.ui.maskers.picker import pick_maskers
 
 _SUGGESTIONS_CHOSEN = 2
@@ -36,15 +37,27 @@ def ask_for_inputs(session: FixSession) -> SearchInputs:
         return SearchInputs(deny_list=deny_list)
     with tabs[2]:
         st.caption(f"Without these, the proof takes {units} that the search has not seen from the audit's own source.")
-        names_path = state.persisted_upload(f"Other {units}, in the same groups", f"{key}.names", TABLE_TYPES)
-        names_reading = name_upload.read_upload(f"{key}.names", names_path) if names_path else None
-        templates_path = state.persisted_upload("Other templates", f"{key}.templates", TABLE_TYPES)
+        with_names = _ask_for_names(f"{key}.names", units, SearchInputs(deny_list=deny_list))
+        return _ask_for_templates(f"{key}.templates", with_names)
 
-    templates = str(templates_path) if templates_path else None
-    if names_reading is None:
-        return SearchInputs(deny_list=deny_list, templates=templates)
-    columns, _ = names_reading
-    return SearchInputs(deny_list=deny_list, names=str(names_path), columns=columns, templates=templates)
+
+def _ask_for_names(key: str, units: str, inputs: SearchInputs) -> SearchInputs:
+    """Return the inputs with the user's other names, if there are any that can be read."""
+    path = state.persisted_upload(f"Other {units}, in the same groups", key, TABLE_TYPES)
+    upload = file_panels.names_panel(key, path) if path else None
+    if upload is None:
+        return inputs
+    columns, _ = upload
+    return replace(inputs, names=str(path), columns=columns)
+
+
+def _ask_for_templates(key: str, inputs: SearchInputs) -> SearchInputs:
+    """Return the inputs with the user's other templates, if there are any that can be read."""
+    path = state.persisted_upload("Other templates", key, TABLE_TYPES)
+    picked = template_picker.pick_from_file(key, path) if path else None
+    if picked is None:
+        return inputs
+    return replace(inputs, templates=picked.source, template_reading=picked.reading)
 
 
 def _ask_for_deny_list(key: str) -> tuple[str, ...]:
@@ -53,7 +66,7 @@ def _ask_for_deny_list(key: str) -> tuple[str, ...]:
         "takes the tested people off it, unless your list of people is closed."
     )
     path = state.persisted_upload("The deny list", key, TABLE_TYPES)
-    reading = name_upload.read_upload(key, path) if path else None
+    reading = file_panels.names_panel(key, path) if path else None
     if reading is None:
         return ()
     _, rows = reading

@@ -46,8 +46,10 @@ def with_text_paths(
         )
         for column in dict.fromkeys([*texts, *read])
     )
+    # Short texts, such as subjects, may be the messages of a file that has little else.
+    offered = [path.path for path in paths] if len(paths) > 1 else list(reading.headings)
     controls = (
-        *control_for("text_column", "Text", [path.path for path in paths], tuple(column.path for column in read)),
+        *control_for("text_column", "Text", offered, tuple(column.path for column in read)),
         Control("where", "Only the rows where", {}, options.where),
     )
     return reading.updated(

@@ -23,7 +23,7 @@ from piiaudit.inputs.messages.text_columns import ExportColumn, all_columns
 from piiaudit.inputs.nested import levels, parsing, rich_text, shapes
 from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.reading import Reading, attaching
-from piiaudit.inputs.row_filter import keep_rows
+from piiaudit.inputs.row_filter import keep_rows, where_control
 from piiaudit.inputs.sheets import Sheet
 from piiaudit.inputs.sources import DecodedFile, decode_file
 from piiaudit.inputs.table_reader import read_table, refuse_table_options
@@ -129,7 +129,8 @@ def _messages(export: _Export, request: Request) -> Messages:
     given_output = next(iter(request.not_text), "")
     outputs = _output_columns(columns, texts, given_output)
     texts = [column for column in texts if column not in outputs]
-    with attaching(export_notes.with_text_paths(export.reading, texts, TextChoice([]), [], request.options)):
+    reading = export.reading.updated(headings=tuple(column.path for column in columns))
+    with attaching(export_notes.with_text_paths(reading, texts, TextChoice([]), [], request.options)):
         if names := request.options.text_columns:
             choice = text_choice.named_texts(names, columns, export.tree.wrapper, export.label)
         else:
@@ -138,9 +139,15 @@ def _messages(export: _Export, request: Request) -> Messages:
             selections = selection.select_all(choice.read)
         else:
             selections = selection.select_messages(choice, _paired(choice.read, outputs, given_output))
-        selections, where_notes = _meeting_conditions(export, selections, request.options.where)
+        unfiltered = selections
+        selections, where_notes = _meeting_conditions(export, unfiltered, request.options.where)
         messages = _assembled(export, [each for each in selections if len(each.rows)] or selections, request)
-    reading = export_notes.with_text_paths(export.reading, texts, choice, selections, request.options)
+    reading = export_notes.with_text_paths(reading, texts, choice, selections, request.options)
+    if request.options.where:
+        fields = context.other_columns(export.tree, unfiltered, export.label)
+    else:
+        fields = messages.other_columns.drop(columns=THREAD, errors="ignore")
+    reading = reading.updated(more_controls=[where_control(fields, request.options.where)])
     summary = export_notes.summary(selections, export.label)
     notes = (*export.notes, *where_notes, *export_notes.notes(reading, selections, export.tree))
     return replace(messages, reading=reading.updated(summary=summary, rows=len(messages.texts)), notes=notes)

@@ -21,10 +21,8 @@ from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.reading import Reading, attaching
 from piiaudit.inputs.sources import DecodedFile, decode_file
 from piiaudit.inputs.table_reader import refuse_table_options
-from piiaudit.inputs.tables import TABLE_TYPES
 from piiaudit.inputs.texts import TextReading
 
-FILE_TYPES = (*TABLE_TYPES, "ndjson", "eml", "emlx", "mbox", "conll", "iob2")
 # The files of a folder that are read, beside those that hold mail.
 FOLDER_SUFFIXES = (*documents.SUFFIXES, *parsing.SUFFIXES)
 # To search the whole of a large export would take as long as to read it.

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from piiaudit.errors import InputError
-from piiaudit.inputs.files import quoted
+from piiaudit.inputs.files import counted, quoted
 from piiaudit.inputs.kinds import ColumnRole, InputKind
 from piiaudit.inputs.options import ReadingOptions
+from piiaudit.inputs.reading import Reading, attaching
 from piiaudit.inputs.table_reader import read_table
 from piiaudit.inputs.tables import Table
 from piiaudit.maskers import replies
@@ -53,6 +54,7 @@ class PrecomputedResults:
     answers: dict[str, Answer]
     # The file has a row for each span, and not one for each sentence.
     row_per_span: bool
+    reading: Reading
 
     @cached_property
     def misplaced(self) -> int:
@@ -72,7 +74,15 @@ class PrecomputedResults:
 def read_results(path: Path, digest: str, options: ReadingOptions) -> PrecomputedResults:
     """Read and check a file of results. `digest` is an argument only so that a changed file is read again."""
     table = read_table(path, RESULT_FILES, options)
-    columns, row_per_span = _read_columns(table, path.name)
+    with attaching(table.reading):
+        columns, row_per_span = _read_columns(table, path.name)
+        answers = _read_answers(table, columns, row_per_span)
+    summary = f"Results for {counted(len(answers), 'sentence')}, from {table.source.label}."
+    return PrecomputedResults(answers, row_per_span, table.reading.updated(summary=summary))
+
+
+def _read_answers(table: Table, columns: dict[str, list[Any]], row_per_span: bool) -> dict[str, Answer]:
+    """Return each sentence's answer, by its id."""
     ids = {cell.strip().lower() for cell in columns.get("id", ())}
     answers: dict[str, Answer] = {}
     for row, *cells in zip(table.frame.index, *columns.values(), strict=True):
@@ -93,7 +103,7 @@ def read_results(path: Path, digest: str, options: ReadingOptions) -> Precompute
             elif key in answers and answers[key] != answer:
                 raise table.error(row, f"the id {quoted(key)} has two different results. Keep one of them.")
             answers[key] = answer
-    return PrecomputedResults(answers, row_per_span)
+    return answers
 
 
 def _merge_rows(earlier: Answer, later: Answer) -> Answer:

@@ -9,36 +9,33 @@ import streamlit as st
 
 from piiaudit import limits
 from piiaudit.inputs.files import counted, quoted
-from piiaudit.inputs.messages import documents, mailboxes
+from piiaudit.inputs.messages import mailboxes
 from piiaudit.inputs.messages.markup import tidied
-from piiaudit.inputs.messages.reader import FILE_TYPES
-from piiaudit.inputs.messages.record import Messages, Upload
-from piiaudit.inputs.sources import guessed_encoding_of_bytes
+from piiaudit.inputs.messages.reader import FOLDER_SUFFIXES
+from piiaudit.inputs.messages.record import Upload
 from piiaudit.messages.ui import held_messages
 from piiaudit.messages.ui.held_messages import FileKind, UploadedFiles
-from piiaudit.ui import private_streamlit, text_upload, widgets
-from piiaudit.ui.file_questions import offer_encodings
+from piiaudit.ui import private_streamlit, widgets
+from piiaudit.ui.reading_panel import ROWS_SHOWN
 
-_DOCUMENT_TYPES = [suffix.removeprefix(".") for suffix in documents.SUFFIXES]
 _PREVIEW_CHARACTERS = 300
 
 
 def ask_for_messages(key: str) -> UploadedFiles | None:
     """Draw the fields for messages, and return the user's files, which may be from before a reload."""
     left, middle, right = st.columns(3)
-    types = list(dict.fromkeys([*FILE_TYPES, *_DOCUMENT_TYPES]))
-    files = _upload_field(left, "File of messages", key=f"{key}.files", kind="messages", type=types)
+    # No field is limited to certain types, since a mailbox may have no suffix.
+    files = _upload_field(left, "File of messages", key=f"{key}.files", kind="messages")
     folder = _upload_field(
-        middle,
-        "Or a folder of them",
-        key=f"{key}.folder",
-        kind="messages",
-        type=[*_DOCUMENT_TYPES, "eml", "mbox"],
-        accept_multiple_files="directory",
+        middle, "Or a folder of them", key=f"{key}.folder", kind="messages", accept_multiple_files="directory"
     )
+    readable = [file for file in folder if file.name.lower().endswith(FOLDER_SUFFIXES) or mailboxes.is_mail(file)]
     text = right.text_area("Or paste them", key=f"{key}.text", height=68, on_change=_remove, args=("messages",))
     pasted = [Upload("the pasted text", text.encode(errors="replace"))] if text.strip() else []
-    return _given_or_held(key, "messages", [files, folder, pasted])
+    if folder and not readable:
+        st.error("This folder has no text, JSON or mail files. Choose another, or give a table as one file.")
+        return None
+    return _given_or_held(key, "messages", [files, readable, pasted])
 
 
 def ask_for_redacted_output(key: str) -> UploadedFiles | None:
@@ -100,19 +97,7 @@ def _as_on_disk(uploads: list[Upload]) -> UploadedFiles:
     return UploadedFiles(folder or counted(len(visible), "file"), visible)
 
 
-def pick_encoding(key: str, files: UploadedFiles) -> str | None:
-    """Offer other encodings where one had to be guessed. Return the user's choice, or None if the guess stands."""
-
-    def guess() -> str | None:
-        guesses = (
-            guessed_encoding_of_bytes(upload.content) for upload in files.uploads if not mailboxes.is_mail(upload)
-        )
-        return next(filter(None, guesses), None)
-
-    return offer_encodings(key, held_messages.current().cached("encoding", files.version, guess))
-
-
-def first_messages(messages: Messages) -> pd.DataFrame:
-    """Return the start of the first few messages, to show how the files were read."""
-    texts = [" ".join(tidied(text).split()) for text in messages.texts[: text_upload.ROWS_SHOWN]]
-    return pd.DataFrame({"Message": [text[:_PREVIEW_CHARACTERS] for text in texts]})
+def first_texts(heading: str, texts: Sequence[str | None]) -> pd.DataFrame:
+    """Return the start of the first few texts, to show how the files were read. A missing one is left blank."""
+    first = [" ".join(tidied(text or "").split()) for text in texts[:ROWS_SHOWN]]
+    return pd.DataFrame({heading: [text[:_PREVIEW_CHARACTERS] for text in first]})

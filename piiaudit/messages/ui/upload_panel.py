@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from piiaudit import limits
@@ -11,14 +10,14 @@ from piiaudit.errors import AuditError
 from piiaudit.inputs.messages.reader import read_messages
 from piiaudit.inputs.messages.record import Messages
 from piiaudit.inputs.options import ReadingOptions
-from piiaudit.inputs.reading import Reading
 from piiaudit.maskers.permissions import check_allowed
 from piiaudit.messages.metadata import MessageMetadata
 from piiaudit.messages.review import TemplateReview
 from piiaudit.messages.sample import USUAL_SIZE, SampleOptions, sample_messages
 from piiaudit.messages.ui import file_fields, held_messages
 from piiaudit.messages.ui.held_messages import UploadedFiles
-from piiaudit.ui import errors, state, text_upload, widgets
+from piiaudit.ui import errors, state, widgets
+from piiaudit.ui.reading_panel import ReadFile, reading_panel
 
 _MODELS = {
     "spacy:en_core_web_lg": "English, large",
@@ -39,13 +38,10 @@ def take_messages(key: str, own_names: Callable[[], list[str]]) -> TemplateRevie
         )
         return None
     files_key = f"{key}.{files.version}"
-    encoding = partial(file_fields.pick_encoding, files_key, files)
-    read = text_upload.read_with_controls(files_key, ReadingOptions, encoding, partial(_read, files), _describe)
+    read = reading_panel(f"{files_key}.reading", ReadingOptions, partial(_read, files))
     if read is None:
         return None
     _, (messages, metadata) = read
-    if notes := [*messages.notes, *metadata.notes]:
-        st.info("  \n".join(map(widgets.escape, notes)))
     split, size, maskers = _ask_for_options(files_key, metadata, annotated=bool(messages.spans))
     if not st.button("Find the names", key=f"{key}.find", type="primary", icon=":material/person_search:"):
         return None
@@ -56,18 +52,15 @@ def take_messages(key: str, own_names: Callable[[], list[str]]) -> TemplateRevie
     return None
 
 
-def _read(files: UploadedFiles, choices: ReadingOptions) -> tuple[Messages, MessageMetadata]:
+def _read(files: UploadedFiles, choices: ReadingOptions) -> ReadFile[tuple[Messages, MessageMetadata]]:
     def read() -> tuple[Messages, MessageMetadata]:
         with st.spinner("Reading the messages…"):
             messages = read_messages(files.uploads, choices)
             return messages, MessageMetadata(messages.other_columns, None)
 
-    return held_messages.current().cached("messages for templates", (files.version, choices), read)
-
-
-def _describe(read: tuple[Messages, MessageMetadata]) -> tuple[Reading, pd.DataFrame]:
-    messages, _ = read
-    return messages.reading, file_fields.first_messages(messages)
+    messages, metadata = held_messages.current().cached("messages for templates", (files.version, choices), read)
+    first = file_fields.first_texts("Message", messages.texts)
+    return ReadFile((messages, metadata), messages.reading, first, (*messages.notes, *metadata.notes))
 
 
 def _ask_for_options(key: str, metadata: MessageMetadata, annotated: bool) -> tuple[list[str], int, list[str]]:

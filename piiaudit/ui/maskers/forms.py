@@ -18,7 +18,7 @@ from piiaudit.maskers.options import Choice, File, Number, Option, Prompt, Switc
 from piiaudit.maskers.recorded.sentences import export_sentences
 from piiaudit.maskers.registry import kind_of
 from piiaudit.maskers.spec import Spec
-from piiaudit.ui import saved_text, state, widgets
+from piiaudit.ui import file_panels, saved_text, state, widgets
 
 Texts = Callable[[], Sequence[str]]
 
@@ -71,6 +71,10 @@ def draw_fields(spec: Spec, options: Sequence[Option[Any]], key: str, target: Te
         spec = replace(spec, target=draw_field(next(containers), labelled, f"{key}.target", target.default_text))
         if target.needed and not spec.target:
             finished = False
+        elif kind_of(spec).precomputed:
+            corrections = file_panels.results_panel(f"{key}.target", Path(spec.target))
+            spec = replace(spec, options=spec.options | (corrections or {}))
+            finished = corrections is not None
     for option, container in zip(options, containers, strict=True):
         if not option.when(spec):
             continue

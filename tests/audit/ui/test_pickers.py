@@ -60,14 +60,15 @@ def test_columns_can_be_changed(app):
     assert names_of(app) == [["Adaeze Obi", "a", "x"], ["Weimin Li", "b", "y"]]
     summary = next(block.value for block in app.markdown if block.value.startswith("**"))
     assert "2 people from first name \\+ surname\\, grouped by team and site" in summary
-    control(app.selectbox, "surname").set_value("ignored").run()
-    control(app.selectbox, "team").set_value("ignored").run()
-    control(app.radio, "Names in capitals").set_value("Keep as OLIVER").run()
+    assert app.dataframe[0].value.to_numpy().tolist() == names_of(app)
+    control(app.multiselect, "Name").unselect("surname").run()
+    control(app.multiselect, "Groups").set_value(["site"]).run()
+    control(app.selectbox, "Names in capitals").set_value("False").run()
     assert names_of(app) == [["ADAEZE", "x"], ["WEIMIN", "y"]]
-    control(app.selectbox, "surname").set_value("name").run()
+    control(app.multiselect, "Name").set_value(["surname"]).run()
     assert names_of(app) == [["OBI", "x"], ["LI", "y"]]
-    control(app.selectbox, "first name").set_value("part").run()
-    control(app.selectbox, "team").set_value("group").run()
+    control(app.multiselect, "Name").set_value(["first name", "surname"]).run()
+    control(app.multiselect, "Groups").set_value(["team", "site"]).run()
     assert names_of(app) == [["ADAEZE OBI", "a", "x"], ["WEIMIN LI", "b", "y"]]
     control(app.button, "Undo my changes").click().run()
     assert names_of(app) == [["Adaeze Obi", "a", "x"], ["Weimin Li", "b", "y"]]
@@ -75,12 +76,12 @@ def test_columns_can_be_changed(app):
 
 def test_counts_and_shares_can_be_changed(app):
     paste(app, "n", "name,Age,Hill,Dale\nAda,34,9,1\nWei,41,2,7")
-    for heading, role in (("Hill", "share"), ("Dale", "share"), ("Age", "ignored")):
-        control(app.selectbox, heading).set_value(role).run()
+    control(app.selectbox, "Count").set_value("none").run()
+    control(app.multiselect, "Shares of groups").set_value(["Hill", "Dale"]).run()
     assert names_of(app) == [["Ada", "Hill", 10], ["Wei", "Dale", 9]]
-    control(app.selectbox, "Age").set_value("count").run()
-    control(app.selectbox, "Hill").set_value("ignored").run()
-    control(app.selectbox, "Dale").set_value("group").run()
+    control(app.selectbox, "Count").set_value("Age").run()
+    control(app.multiselect, "Shares of groups").set_value([]).run()
+    control(app.multiselect, "Groups").set_value(["Dale"]).run()
     assert names_of(app) == [["Ada", "1", 34], ["Wei", "7", 41]]
 
 
@@ -95,9 +96,23 @@ def test_questions_are_answered_in_one_click(app):
     assert names_of(app) == [["Omar Berg"], ["Lena Obi"]]
 
 
-def test_a_file_without_names_stays_an_error(app):
+def test_an_error_leaves_the_rows_in_view_and_the_controls_that_mend_it(app):
     paste(app, "n", "race,count\nBlack,5\nWhite,6")
     assert "no column of names" in app.error[0].value
+    assert app.dataframe[0].value.to_numpy().tolist() == [["race", "count"], ["Black", "5"], ["White", "6"]]
+    control(app.multiselect, "Name").select("race").run()
+    assert names_of(app) == [["Black", 5], ["White", 6]]
+
+
+def test_rows_can_be_chosen_and_another_header_forgets_what_was_said_of_the_columns(app):
+    paste(app, "n", "name,region\nAda,North\nWei,South\nTom,North\nEve,West")
+    rows = control(app.multiselect, "Only the rows where")
+    assert rows.options == ["region is North", "region is South", "region is West"]
+    rows.select("region=North").run()
+    control(app.multiselect, "Only the rows where").select("region=West").run()
+    assert names_of(app) == [["Ada", "North"], ["Tom", "North"], ["Eve", "West"]]
+    control(app.selectbox, "Row with the headings").set_value("2").run()
+    assert app.session_state["picked"][0].columns.model_dump() == {"header_row": 2}
 
 
 def test_thresholds_apply_to_a_pasted_table(app):
@@ -150,7 +165,6 @@ def test_uploads_in_the_browser(page):
 
     upload_bytes(page, "File of names", "two sheets.xlsx", workbook.getvalue())
     expect(main).to_contain_text("Only sheet “_Girls_” was read, not “$Boys$”.")
-    expand(page, "Sheet, headings and capitals")
     choose(page, "Sheet", "$Boys$")
     expect(main).to_contain_text("See the 2 names")
     go(page, "Saved audits")
@@ -161,7 +175,8 @@ def test_uploads_in_the_browser(page):
     upload_bytes(page, "File of names", "hostile.csv", HOSTILE.encode())
     expect(main).to_contain_text("4 names from name, grouped by a.b[0] and **column**.")
     expect(main).to_contain_text("counted in none of them: “**x**” (“=1+1”, “$a$”)")
-    expect(main).to_contain_text("<script>document.t…")
+    expand(page, "More ways to correct this")
+    expect(main.locator("table.words")).to_contain_text("**column**")
     settle(page)
     assert page.title() != "run"
     assert main.locator(".katex, [data-testid=stException]").count() == 0

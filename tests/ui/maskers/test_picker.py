@@ -118,6 +118,18 @@ def test_a_results_file_is_tested_on_an_exported_sentence(open_picker, tmp_path)
     assert "hid “Dave”" in said(app.success)
 
 
+def test_the_rows_that_are_chosen_of_a_results_file_go_into_the_spec(open_picker, tmp_path):
+    dave, li = sentence_id("Hi Dave"), sentence_id("Hi Li")
+    (tmp_path / "r.csv").write_text(f"id,redacted,run\n{dave},Hi Dave,old\n{dave},Hi ***,new\n{li},Hi ***,new\n")
+    app = open_picker("recorded")
+    app.session_state["tab"].choices["m.recorded.target"] = tmp_path / "r.csv"
+    assert "two different results" in said(app.run().error)
+    assert app.session_state["specs"] == []
+    next(field for field in app.multiselect if field.label == "Only the rows where").select("run=new").run()
+    assert "Results for 2 sentences" in said(app.markdown)
+    assert Spec.parse(*app.session_state["specs"]).options == {"where": "run=new"}
+
+
 def test_a_shared_server_offers_the_operator_s_services_and_no_others(open_picker, start, home, tmp_path):
     _, spec = start("company spans")
     home.mkdir(exist_ok=True)

@@ -7,15 +7,15 @@ import pandas as pd
 import streamlit as st
 
 from piiaudit.inputs.options import ReadingOptions
-from piiaudit.inputs.reading import Reading
 from piiaudit.inputs.tables import TABLE_TYPES
 from piiaudit.presentation.wording import count
 from piiaudit.studies.passages import name_sets
 from piiaudit.studies.passages.design import PassageDesign, PassageSetup, create_study, design
 from piiaudit.studies.passages.model import PassageSet
 from piiaudit.studies.passages.sources import PASSAGE_SETS, load_passages
-from piiaudit.ui import errors, name_upload, running, source_picker, state, text_upload, widgets
+from piiaudit.ui import errors, file_panels, running, source_picker, state, widgets
 from piiaudit.ui.maskers import picker
+from piiaudit.ui.reading_panel import ROWS_SHOWN, ReadFile
 
 _UPLOAD = "upload"
 _WAYS = PASSAGE_SETS | {_UPLOAD: "Upload your own"}
@@ -82,9 +82,7 @@ def pick_passages(key: str) -> tuple[str, ReadingOptions, PassageSet] | None:
         size = f"{count(len(passages.passages), 'passage')}, with {count(mentions, 'place')} for a name."
         st.caption(widgets.escape(" ".join([size, *passages.notes])))
         return source, ReadingOptions(), passages
-    upload = text_upload.read_upload(
-        key, Path(source), lambda choices: _passages(source, choices.model_dump_json()), _preview
-    )
+    upload = file_panels.file_panel(key, Path(source), _read_file)
     if upload is None:
         return None
     reading, passages = upload
@@ -92,11 +90,12 @@ def pick_passages(key: str) -> tuple[str, ReadingOptions, PassageSet] | None:
     return source, reading, passages
 
 
-def _preview(source: PassageSet) -> tuple[Reading, pd.DataFrame]:
-    first = list(islice((passage for passage in source.passages if passage.mentions), text_upload.ROWS_SHOWN))
+def _read_file(path: Path, options: ReadingOptions) -> ReadFile[PassageSet]:
+    source = _passages(str(path), options.model_dump_json())
+    first = list(islice((passage for passage in source.passages if passage.mentions), ROWS_SHOWN))
     names = [", ".join(passage.text[start:end] for start, end, _, _ in passage.mentions) for passage in first]
     columns = {"Names" if source.annotated else "Slots": names, "Passage": [passage.text for passage in first]}
-    return source.how_read, pd.DataFrame(columns)
+    return ReadFile(source, source.how_read, pd.DataFrame(columns))
 
 
 def pick_sets(key: str) -> tuple[str, ...]:
@@ -140,7 +139,7 @@ def _pick_own_sets(key: str) -> list[str]:
     path: Path | None = state.persisted_upload("File of names", f"{key}.names", list(TABLE_TYPES), help=explanation)
     if path is None:
         return []
-    upload = name_upload.read_upload(f"{key}.names", path)
+    upload = file_panels.names_panel(f"{key}.names", path)
     if not upload:
         return []
     columns, names = upload

@@ -1,20 +1,26 @@
 """Lets the user see and change a masker's label map. Changes are saved with the study and call no masker."""
 
 from functools import partial
+from pathlib import Path
 
 import pandas as pd
 import streamlit as st
 
 from piiaudit.engine.store import Run
-from piiaudit.errors import InputError
+from piiaudit.inputs.files import counted
+from piiaudit.inputs.options import ReadingOptions
+from piiaudit.inputs.reading import attaching
+from piiaudit.inputs.table_reader import read_table
 from piiaudit.inputs.tables import TABLE_TYPES
 from piiaudit.presentation.spreadsheet import to_csv
+from piiaudit.studies.pii_types.columns import LABEL_MAP_FILES
 from piiaudit.studies.pii_types.exports import CLAIM_WORDS, label_table
 from piiaudit.studies.pii_types.labels import LabelOverride
 from piiaudit.studies.pii_types.reading import read_changes, split_labels
 from piiaudit.studies.pii_types.results import TypesResults, check_changes, save_changes, saved_changes
-from piiaudit.ui import source_picker, state, widgets
+from piiaudit.ui import file_panels, source_picker, state, widgets
 from piiaudit.ui.confirmation import confirmed_button
+from piiaudit.ui.reading_panel import ROWS_SHOWN, ReadFile
 
 
 def edit(run: Run, study: TypesResults, masker: str) -> None:
@@ -76,13 +82,19 @@ def _differences(masker: str, before: pd.DataFrame, after: pd.DataFrame) -> list
 
 def _upload(run: Run, study: TypesResults, changes: list[LabelOverride]) -> None:
     path = state.persisted_upload("Or use a label map from a file", "types.labels.upload", list(TABLE_TYPES))
-    if path is None or not st.button("Use this file"):
-        return
-    try:
-        uploaded = read_changes(path)
-        check_changes(uploaded, study.maskers, study.cases)
-    except InputError as error:
-        st.error(widgets.escape(str(error)))
-    else:
+    upload = file_panels.file_panel("types.labels", path, partial(_read_file, study)) if path else None
+    if upload and st.button("Use this file"):
+        _, uploaded = upload
         save_changes(run, [*changes, *uploaded])
         st.rerun()
+
+
+def _read_file(study: TypesResults, path: Path, options: ReadingOptions) -> ReadFile[list[LabelOverride]]:
+    table = read_table(path, LABEL_MAP_FILES, options)
+    with attaching(table.reading):
+        changes = read_changes(path, options)
+        check_changes(changes, study.maskers, study.cases)
+    summary = f"{counted(len(changes), 'change')} to the label maps, from {table.source.label}."
+    rows = [(change.masker or "All", change.type, ", ".join(change.labels)) for change in changes[:ROWS_SHOWN]]
+    first = pd.DataFrame(rows, columns=["Masker", "Type", "Labels"])
+    return ReadFile(changes, table.reading.updated(summary=summary), first)

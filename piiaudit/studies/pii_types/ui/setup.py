@@ -14,8 +14,9 @@ from piiaudit.studies.pii_types import generator, reading
 from piiaudit.studies.pii_types.labels import widenings, with_every_type
 from piiaudit.studies.pii_types.model import CaseSet
 from piiaudit.studies.pii_types.results import create_study
-from piiaudit.ui import errors, running, source_picker, state, text_upload, widgets
+from piiaudit.ui import errors, file_panels, running, source_picker, state, widgets
 from piiaudit.ui.maskers import picker
+from piiaudit.ui.reading_panel import ROWS_SHOWN, ReadFile
 
 NEW_STUDY = "types.new"
 _GENERATED, _UPLOAD, _PUBLIC = "Generated texts", "Upload your own", "presidio-research's texts"
@@ -105,21 +106,18 @@ def _uploaded() -> CaseSet | None:
     widgets.download_button("Example file", example, "example-cases.csv", type="tertiary")
     if path is None:
         return None
-    upload = text_upload.read_upload(
-        "types",
-        path,
-        lambda choices: _read(path, source_picker.file_version(path), choices.model_dump_json()),
-        _preview,
-    )
+    upload = file_panels.file_panel("types", path, _read_file)
     if upload is None:
         return None
     _, cases = upload
     return cases
 
 
-def _preview(cases: CaseSet) -> tuple[Reading, pd.DataFrame]:
-    rows = [(case.seed, case.type, case.text) for case in cases.cases[: text_upload.ROWS_SHOWN]]
-    return cases.how_read or Reading(summary=cases.title), pd.DataFrame(rows, columns=["Seed", "Type", "Text"])
+def _read_file(path: Path, options: ReadingOptions) -> ReadFile[CaseSet]:
+    cases = _read(path, source_picker.file_version(path), options.model_dump_json())
+    rows = [(case.seed, case.type, case.text) for case in cases.cases[:ROWS_SHOWN]]
+    how_read = cases.how_read or Reading(summary=cases.title)
+    return ReadFile(cases, how_read, pd.DataFrame(rows, columns=["Seed", "Type", "Text"]))
 
 
 @st.cache_resource(max_entries=4, show_spinner="Writing the texts")
