@@ -33,7 +33,7 @@ from piiaudit.engine import codec, in_process
 from piiaudit.engine.saving import describe_maskers
 from piiaudit.inputs.annotated.reader import read_annotated_passages
 from piiaudit.inputs.options import ReadingOptions
-from piiaudit.inputs.texts import decode_file
+from piiaudit.inputs.sources import decode_file
 
 Range = tuple[int, int]
 ENGLISH = ("presidio:en_core_web_sm", "presidio:en_core_web_lg")

@@ -11,7 +11,6 @@ from piiaudit.audit.as_written.preparation import prepare_audit
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.setup import Rule, Scope, Setup
 from piiaudit.commands.common import drop_unset
-from piiaudit.corpus.finders import MAY_HOLD_NAMES
 from piiaudit.engine import stored
 from piiaudit.engine.garbage import collecting_rarely
 from piiaudit.engine.output_file import OutputFile
@@ -133,12 +132,13 @@ def make_templates(
     sample: int = USUAL_SIZE,
     seed: int = 0,
     split: str | Sequence[str] | None = None,
+    words: str | os.PathLike[str] | None = None,
     reading: Mapping[str, Any] | None = None,
     columns: Mapping[str, Any] | None = None,
 ) -> list[str]:
     """Make templates from real messages by taking the people out of them, as `piiaudit templates` does.
 
-    Nothing leaves this machine. Names can be missed, so read each template before you share it or send it to a service.
+    Nothing leaves this machine. Every word that is not shown to be ordinary is replaced too.
 
     Args:
         messages: The path of a table, a JSON file, plain or annotated text, mail, or a folder of mail or text files.
@@ -151,6 +151,8 @@ def make_templates(
         seed: Fixes the sample of messages, and the values that are invented in place of other personal details.
         split: Columns of the messages to keep, so that results can be split by them. By default they are those such as
             a channel or a queue. An empty list keeps none.
+        words: A CSV file for the review by word. If it is not there, it is written with the words that most need a
+            decision, and quotes the messages. If it is, its decisions "name" and "keep" apply in every message.
         reading: How to read the messages: their `text_column`, `sheet`, `header_row`, `encoding`, `where` and
             `message_break`.
         columns: How to read the file of `names`, as for `run_audit`.
@@ -179,6 +181,7 @@ def make_templates(
     options = SampleOptions(names=known_names, maskers=finders, size=sample, seed=seed)
     choices = validate_input(ReadingOptions, dict(reading or {}), "make_templates")
     split_columns = None if split is None else as_list(split)
+    word_file = None if words is None else Path(words)
     with output.writing() as path:
-        account = write_templates(Path(messages), path, choices, options, split_columns)
-    return [*account, MAY_HOLD_NAMES]
+        account = write_templates(Path(messages), path, choices, options, split_columns, words=word_file)
+    return account

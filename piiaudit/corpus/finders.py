@@ -15,6 +15,4 @@ FINDERS = {
     ANNOTATION: "the file's own annotations",
     REVIEWER: "a reviewer",
 }
-# Each of these is enough by itself.
-RELIABLE_FINDERS = frozenset(FINDERS) - {CENSUS}
-MAY_HOLD_NAMES = "Finders miss names, so a template that nobody has reviewed may still hold a real person's name."
+MAY_HOLD_NAMES = "Without a review, a name that is also an ordinary word may have stayed in a template."

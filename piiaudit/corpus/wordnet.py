@@ -65,6 +65,15 @@ def everyday_senses(word: str) -> int:
         )
 
 
+def written_senses(word: str) -> list[tuple[str, str]]:
+    """List a word's senses, the commonest first, each with its category and its base form in the dictionary's case."""
+    with _reading(silent) as reader:
+        forms = {word, *(reader.morphy(word, part) for part in "nva")}
+        synsets = dict.fromkeys(reader.synsets(word))
+        lemmas = ((synset.lexname(), lemma) for synset in synsets for lemma in synset.lemma_names())
+        return [(category, lemma) for category, lemma in lemmas if lemma.lower() in forms]
+
+
 def _senses(reader: Any, name: str) -> Iterator[Sense]:
     for word in dict.fromkeys([*name.split(), *name.replace("-", " ").split()]):
         for synset in dict.fromkeys(reader.synsets(word.lower())):

@@ -12,8 +12,13 @@ import regex
 
 from piiaudit.corpus import wordnet
 from piiaudit.corpus.finders import ANNOTATION, CENSUS, EXPORT, FINDERS, LIST, REVIEWER, WORDING
+from piiaudit.corpus.matcher.spelling import is_unspaced
+from piiaudit.corpus.matcher.usage import CAPITAL_NOUNS
 from piiaudit.inputs.message_words import pattern
+from piiaudit.messages.ordinary_words import Standing
 from piiaudit.messages.people import MentionedPerson, NameMention
+from piiaudit.messages.scan import Scan
+from piiaudit.messages.words import first_name_bearers, surname_bearers
 
 _ENOUGH_ALONE = frozenset({ANNOTATION, REVIEWER, WORDING})
 # These know that a word is somebody's name, but not that it is used as one here.
@@ -36,20 +41,51 @@ class Certainty(IntEnum):
     CERTAIN = 2
 
 
-def certainty_of(person: MentionedPerson, text: str, language: str, pairs: Collection[tuple[str, str]]) -> Certainty:
-    """Judge a person by their finders and by the words round them. `pairs` has the parts of listed names."""
+def certainty_of(person: MentionedPerson, scan: Scan) -> Certainty:
+    """Judge a person by their finders and by the words round them."""
     finders = person.finders
-    if finders & _ENOUGH_ALONE or _is_listed_in_full(person, pairs):
+    if finders & _ENOUGH_ALONE or _is_listed_in_full(person, scan.pairs):
         return Certainty.CERTAIN
-    language = language or "en"
+    text = scan.text
+    language = scan.language or "en"
     models = finders - FINDERS.keys()
     like_things = sum(_stands_like_a_thing(text, mention, language) for mention in person.mentions)
     seems_a_thing = like_things >= len(person.mentions) / 2
     if len(models) + bool(finders & _NAME_LISTS) > 1:
         return Certainty.POSSIBLE if seems_a_thing else Certainty.CERTAIN
-    if seems_a_thing or (not models and _means_a_thing(person, text, language)):
-        return Certainty.DOUBTFUL
-    return Certainty.POSSIBLE
+    if models:
+        seems_a_thing = seems_a_thing or _is_unlike_a_name(person, scan)
+    else:
+        seems_a_thing = seems_a_thing or _means_a_thing(person, text, language) or _is_named_thing(person, scan)
+    return Certainty.DOUBTFUL if seems_a_thing else Certainty.POSSIBLE
+
+
+def _is_unlike_a_name(person: MentionedPerson, scan: Scan) -> bool:
+    """Say whether a single word, which only a model takes for a name, is likelier an ordinary word or a product.
+
+    A name that no list has is not doubted for that: it must be oddly written too, or be known as something else.
+    """
+    mention = person.mentions[0]
+    if len(mention.words) != 1 or mention.has_title or is_unspaced(mention.written):
+        return False
+    (word,) = mention.words
+    index = scan.first_word_from(word.start)
+    if scan.follows(index, "greeting") or scan.follows(index, "closing"):
+        return False
+    if scan.language in CAPITAL_NOUNS and scan.standing(index) > Standing.UNKNOWN:
+        return not scan.usage(index).is_addressed()
+    if first_name_bearers(word) or surname_bearers(word):
+        return False
+    kinds = _kinds_of_sense(word.text)
+    has_odd_case = not (word.text.istitle() or scan.text.islower() or scan.follows(index, "cue"))
+    return has_odd_case or (bool(kinds) and wordnet.PERSON not in kinds)
+
+
+def _is_named_thing(person: MentionedPerson, scan: Scan) -> bool:
+    """Say whether a model takes a first name for part of a longer name of a place or a firm, as in Sandy Hook."""
+    mention = person.mentions[0]
+    things = ((start, end) for start, end, kind in scan.entities if kind in ("place", "firm"))
+    return any(start <= mention.start and mention.end <= end and " " in scan.text[start:end] for start, end in things)
 
 
 def _is_listed_in_full(person: MentionedPerson, pairs: Collection[tuple[str, str]]) -> bool:

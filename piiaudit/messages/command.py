@@ -32,6 +32,14 @@ Split = Annotated[
         help="Keep this column to split the results by, or none; repeatable. Default: such as channel and queue.",
     ),
 ]
+Words = Annotated[
+    Path | None,
+    typer.Option(
+        "--words",
+        metavar="FILE.csv",
+        help="Review by word. A new file gets the doubtful words; the decisions that you write in it are then applied.",
+    ),
+]
 
 
 @reading_options.reads(reading=reading_options.MESSAGES, columns=reading_options.NAMES_BESIDE_MESSAGES)
@@ -43,12 +51,12 @@ def templates(
     sample: Size = None,
     seed: Seed = 0,
     split: Split = None,
+    words: Words = None,
     *,
     reading: reading_options.Given,
     columns: reading_options.Given,
 ) -> None:
     """Make templates from real messages, with the people in them taken out. Nothing leaves this machine."""
-    from piiaudit.corpus.finders import MAY_HOLD_NAMES
     from piiaudit.engine.output_file import OutputFile
     from piiaudit.engine.overwriting import input_paths
     from piiaudit.inputs.options import ReadingOptions
@@ -64,10 +72,8 @@ def templates(
     own_names = read_all_names(names, validate_input(ReadingOptions, columns, "The options")) if names else []
     options = SampleOptions(own_names, masker or None, seed=seed, **drop_unset(size=sample))
     split_columns = [column for column in split if column != "none"] if split else None
+    choices = validate_input(ReadingOptions, reading, "The options")
     with output.writing() as path, common.progress_bar() as progress:
-        sentences = write_templates(
-            messages, path, validate_input(ReadingOptions, reading, "The options"), options, split_columns, progress
-        )
+        sentences = write_templates(messages, path, choices, options, split_columns, progress, words)
     for line in (*sentences, f"Wrote {out}. Audit on it with: piiaudit run --templates {out} --out DIR"):
         common.console.print(line, soft_wrap=True)
-    common.warn([f"{MAY_HOLD_NAMES} Read each, and then set its `reviewed` to yes; or use the review in the app."])

@@ -12,8 +12,9 @@ from piiaudit.inputs.options import ReadingOptions
 from piiaudit.messages.generated_templates import GeneratedTemplates
 from piiaudit.messages.metadata import MessageMetadata
 from piiaudit.messages.sample import SampleOptions, sample_messages
+from piiaudit.messages.word_file import WORDS_LISTED, read_word_file, write_word_file
 from piiaudit.presentation.spreadsheet import write_csv
-from piiaudit.presentation.wording import listed
+from piiaudit.presentation.wording import count, listed
 from piiaudit.progress import Progress, silent
 
 
@@ -21,7 +22,8 @@ def read_all_names(source: str, columns: ReadingOptions | None = None) -> list[s
     """Return every name in the user's file, and not only those that an audit would draw."""
     if source in catalog.NAME_SETS:
         raise InputError(f"--names is for a file of your own people, and {source} is built in. Leave it out.")
-    return list(read_rows(Path(source).expanduser(), columns).frame["name"].unique())
+    only_names = (columns or ReadingOptions()).model_copy(update={"count": "", "shares": (), "groups": ()})
+    return list(read_rows(Path(source).expanduser(), only_names).frame["name"].unique())
 
 
 def write_templates(
@@ -31,24 +33,42 @@ def write_templates(
     options: SampleOptions,
     split: Sequence[str] | None = None,
     progress: Progress = silent,
+    words: Path | None = None,
 ) -> list[str]:
-    """Write the templates of the messages in `source` to `out`, and return the sentences to tell the user."""
+    """Write the templates of the messages in `source` to `out`, and return the sentences to tell the user.
+
+    The decisions in the file `words` are applied. If there is no such file, it is written for the user to fill in.
+    """
     if out.suffix.lower() != ".csv" or out.is_dir():
         raise InputError(f"The templates are written as CSV, so --out needs a file such as templates.csv, not {out}.")
-    if out.resolve() == source.resolve():
-        raise InputError("--out would overwrite the messages. Name another file.")
+    if words and (words.suffix.lower() != ".csv" or words.resolve() == out.resolve()):
+        raise InputError(f"--words needs a CSV file of its own, such as words.csv, not {words}.")
+    decisions = read_word_file(words) if words and words.exists() else {}
     messages = read_messages(uploads_at(source), choices)
     metadata = MessageMetadata(messages.other_columns, split)
     sample = sample_messages(messages, metadata, options, progress)
-    generated = GeneratedTemplates(sample, sample.drafts)
+    generated = GeneratedTemplates(sample, sample.drafts).with_decisions(decisions)
     if not generated.templates:
         raise InputError(
-            f"Read {messages.reading.sentence} {generated.summary()[0]} Check that these are the messages and that "
+            f"Read {messages.reading.summary} {generated.summary()[0]} Check that these are the messages and that "
             "they are parted rightly, or give your own list of names with --names."
         )
-    out.parent.mkdir(parents=True, exist_ok=True)
     write_csv(out, [generated.table()])
-    sentences = [f"Read {messages.reading.sentence}", *messages.notes, *metadata.notes, *generated.summary()]
+    sentences = [f"Read {messages.reading.summary}", *messages.notes, *metadata.notes, *generated.summary()]
     if metadata.split:
         sentences.append(f"Results can be split by {listed(map(quoted, metadata.split))}.")
+    if words:
+        sentences.append(_offer_words(words, generated))
     return sentences
+
+
+def _offer_words(path: Path, generated: GeneratedTemplates) -> str:
+    """Write the list of words unless it is there already, and say what was done."""
+    if path.exists():
+        return f"Applied the decisions about {count(len(generated.decisions), 'word')} in {path}."
+    words = generated.word_queue.most_urgent(WORDS_LISTED, ())
+    write_word_file(path, words)
+    return (
+        f"Listed {count(len(words), 'word')} to decide about in {path}, which quotes the real messages. Under "
+        "“decision”, write “name”, or “keep” for a word that may stay as written. Then make the templates again."
+    )

@@ -1,18 +1,18 @@
 """A draft is a sampled message on its way to becoming a template."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 
 from piiaudit.corpus import seeded
 from piiaudit.corpus.finders import ANNOTATION, LIST, REVIEWER
+from piiaudit.corpus.matcher.escapes import DecodedText
 from piiaudit.messages.certainty import Certainty, certainty_of
-from piiaudit.messages.identifiers import Identifier
+from piiaudit.messages.fail_safe import Verdicts, judge_words
 from piiaudit.messages.people import MarkedWord, MentionedPerson, find_people
-from piiaudit.messages.scan import words_outside
-from piiaudit.messages.words import Word, words_of
+from piiaudit.messages.scan import Scan
+from piiaudit.messages.word_decisions import DecidedWords, WordDecisions, decisions_for
+from piiaudit.messages.words import Word
 from piiaudit.presentation.excerpts import excerpt_ranges
 
 _LONGEST_SHOWN_WHOLE = 1_500
@@ -20,26 +20,31 @@ _LONGEST_SHOWN_WHOLE = 1_500
 _FEWEST_LEFT_OUT = 500
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Draft:
-    """A draft has a message, the names and identifiers proposed in it, and what a reviewer has decided so far."""
+    """A draft has a message, what the finders made of it, and what a reviewer has decided so far.
+
+    All its offsets are in `text`, which is the message with its escapes undone.
+    """
 
     # Its place in the file, from 1.
     number: int
-    text: str
-    marks: tuple[MarkedWord, ...]
-    identifiers: tuple[Identifier, ...]
-    # Unmarked words that could be names, each with a weight.
-    suspects: dict[str, int] = field(default_factory=dict)
-    # First names and surnames that a list or a form has shown to be one person's.
-    pairs: frozenset[tuple[str, str]] = frozenset()
+    # The message as it was written, of which the template keeps the escapes.
+    original: str
+    decoded: DecodedText
+    # What the finders left. It is never changed.
+    found: Scan
+    # The ranges that the file's own annotations give as people.
+    annotated: tuple[tuple[int, int], ...] = ()
     # The keys in the names that the file's other columns give for the message's own person, and for its staff.
     own_keys: frozenset[str] = frozenset()
     staff_keys: frozenset[str] = frozenset()
-    language: str = ""
     thread: str = ""
     kinds: tuple[tuple[str, str], ...] = ()
     seed: int = 0
+    decisions: WordDecisions = field(default_factory=dict)
+    # The ranges that a reviewer has marked as names in this message alone.
+    marked_places: tuple[tuple[int, int], ...] = ()
     # The name of the person whom a reviewer has picked for the slot.
     picked: str = ""
     # Whether a reviewer has asked to see all of a long message.
@@ -47,9 +52,80 @@ class Draft:
     # A message is "skimmed" if it was accepted while only passages of it were shown.
     status: Literal["open", "accepted", "skimmed", "dropped"] = "open"
 
+    @property
+    def text(self) -> str:
+        """The message with its escapes undone."""
+        return self.found.text
+
+    @property
+    def language(self) -> str:
+        """The code of the message's language, or "" if that is unknown."""
+        return self.found.language
+
+    def with_decisions(self, decisions: WordDecisions) -> "Draft":
+        """Return the draft under these decisions. It is the same one if none of them touches it."""
+        relevant = decisions_for(self._letters, decisions)
+        return self if relevant == self.decisions else replace(self, decisions=relevant)
+
+    @cached_property
+    def _letters(self) -> str:
+        return "".join(word.key for word in self.found.words)
+
+    @cached_property
+    def _marked(self) -> Scan:
+        """Return the scan with the reviewer's marks."""
+        scan = self.found.copy()
+        DecidedWords(self.decisions).apply(scan)
+        for start, end in self.marked_places:
+            scan.mark([scan.make_word(start, end)], REVIEWER)
+        return scan
+
+    @cached_property
+    def _judged(self) -> tuple[Scan, Verdicts]:
+        scan = self._marked.copy()
+        return scan, judge_words(scan, partial(DecidedWords(self.decisions).is_restored, scan))
+
+    @property
+    def scan(self) -> Scan:
+        """The message's words and marks, after the review and the fail-safe."""
+        return self._judged[0]
+
+    @cached_property
+    def name_words(self) -> list[Word]:
+        """Return the words that are marked as names."""
+        return [word for word, finders in zip(self._marked.words, self._marked.marks, strict=True) if finders]
+
+    @cached_property
+    def replaced_words(self) -> list[Word]:
+        """Return the words that are replaced only because nothing shows them to be ordinary."""
+        scan, verdicts = self._judged
+        return [word for word in scan.words if word.start in verdicts.replaced]
+
+    @cached_property
+    def doubtful_words(self) -> dict[Word, int]:
+        """Return the words that stay although they may be names, each with a weight from 1 to 3."""
+        scan, verdicts = self._judged
+        return {word: verdicts.doubts[word.start] for word in scan.words if word.start in verdicts.doubts}
+
     @cached_property
     def people(self) -> list[MentionedPerson]:
-        return find_people(self.text, self.marks, self.language, self.pairs)
+        """Return the people whom the marks give, in order of first mention."""
+        return find_people(self._marked, self._marks())
+
+    def _marks(self) -> list[MarkedWord]:
+        """Return a mark for each annotated person, exactly as annotated, and one for each other marked word."""
+        scan = self._marked
+        marks = []
+        covered: set[int] = set()
+        for start, end in self.annotated:
+            indices = scan.words_within(start, end)
+            if all(scan.marks[index] for index in indices):  # else a reviewer has taken a word out of it
+                marks.append(MarkedWord(start, end, frozenset([ANNOTATION])))
+                covered.update(indices)
+        for index, word in enumerate(scan.words):
+            if scan.marks[index] and index not in covered:
+                marks.append(MarkedWord(word.start, word.end, frozenset(scan.marks[index])))
+        return marks
 
     @cached_property
     def audited(self) -> MentionedPerson | None:
@@ -73,37 +149,15 @@ class Draft:
         """Return how certain it is that one of `people` is a person."""
         if person.name == self.picked or person.is_among(self.own_keys) or person.is_among(self.staff_keys):
             return Certainty.CERTAIN
-        return certainty_of(person, self.text, self.language, self.pairs)
-
-    @cached_property
-    def words(self) -> list[Word]:
-        return words_outside(words_of(self.text), self.identifiers)
-
-    @cached_property
-    def unmarked_words(self) -> list[Word]:
-        return words_outside(self.words, [(mark.start, mark.end) for mark in self.marks])
-
-    @cached_property
-    def marked_words(self) -> list[str]:
-        """Return the distinct words that are marked as names."""
-        unmarked = set(self.unmarked_words)
-        return list(dict.fromkeys(word.text for word in self.words if word not in unmarked))
-
-    @cached_property
-    def open_suspects(self) -> dict[str, int]:
-        """Return the suspects that have not been marked since, with their weights."""
-        marked = set(self.marked_words)
-        return {word: weight for word, weight in self.suspects.items() if word not in marked}
+        return certainty_of(person, self._marked)
 
     @cached_property
     def shown_ranges(self) -> list[tuple[int, int]]:
-        """Return what a reviewer is shown: the whole text, or of a long one the passages round names and suspects."""
+        """Return what a reviewer is shown: the whole text, or of a long one the passages round names and doubts."""
         whole = [(0, len(self.text))]
         if self.is_unfolded or len(self.text) <= _LONGEST_SHOWN_WHOLE:
             return whole
-        places = [(mark.start, mark.end) for mark in self.marks]
-        # Suspects that were marked since are among the marks, so their passages stay.
-        places += [(word.start, word.end) for word in self.words if word.text in self.suspects]
+        places = [(word.start, word.end) for word in (*self.name_words, *self.doubtful_words)]
         passages = excerpt_ranges(self.text, places)
         left_out = len(self.text) - sum(end - start for start, end in passages)
         return passages if left_out >= _FEWEST_LEFT_OUT else whole
@@ -112,29 +166,3 @@ class Draft:
     def is_shown_whole(self) -> bool:
         """Say whether a reviewer is shown every character of the message."""
         return self.shown_ranges == [(0, len(self.text))]
-
-    def with_name(self, written: str) -> "Draft":
-        """Return the draft with this word marked as a name wherever it stands."""
-        words = [word for word in self.unmarked_words if word.text == written]
-        if not words:
-            return self
-        new_marks = [MarkedWord(word.start, word.end, frozenset([REVIEWER])) for word in words]
-        return replace(self, marks=tuple(sorted((*self.marks, *new_marks))))
-
-    def without_name(self, written: str) -> "Draft":
-        """Return the draft with this word neither marked as a name nor suspected of being one."""
-        marks = []
-        starts = [word.start for word in self.words]
-        ends = [word.end for word in self.words]
-        for mark in self.marks:
-            words = self.words[bisect_right(ends, mark.start) : bisect_left(starts, mark.end)]
-            if all(word.text != written for word in words):
-                marks.append(mark)
-            else:  # the rest of an annotated span stays a name
-                finders = mark.finders - {ANNOTATION} | {REVIEWER}
-                marks += [MarkedWord(word.start, word.end, finders) for word in words if word.text != written]
-        return replace(self, marks=tuple(marks)).without_suspects([written])
-
-    def without_suspects(self, words: Collection[str]) -> "Draft":
-        """Return the draft with these words taken off its list of possible names."""
-        return replace(self, suspects={word: weight for word, weight in self.suspects.items() if word not in words})

@@ -2,24 +2,27 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
 from piiaudit.corpus import languages
-from piiaudit.corpus.finders import ANNOTATION, CENSUS, EXPORT, LIST, WORDING
-from piiaudit.inputs.messages.record import Messages
+from piiaudit.corpus.finders import ANNOTATION, CENSUS, WORDING
+from piiaudit.corpus.matcher.escapes import DecodedText, decode
+from piiaudit.corpus.matcher.spelling import fold, is_unspaced
+from piiaudit.corpus.matcher.vocabulary import bearers
+from piiaudit.inputs.messages.record import PERSON_LABEL, Messages
 from piiaudit.messages.draft import Draft
+from piiaudit.messages.finders.census import mark_by_census
 from piiaudit.messages.finders.context import mark_by_wording
-from piiaudit.messages.finders.models import mark_by_models
-from piiaudit.messages.finders.name_lists import NameList, mark_by_census
+from piiaudit.messages.finders.known_people import FoundNames, KnownPeople, mark_repeats, marked_names, people_in_cells
+from piiaudit.messages.finders.models import entity_kind, mark_by_models
 from piiaudit.messages.identifiers import Identifier, find_identifiers
-from piiaudit.messages.metadata import MessageMetadata, names_in_addresses
-from piiaudit.messages.name_completion import complete_names, mark_repeats, marked_names
-from piiaudit.messages.people import MarkedWord
+from piiaudit.messages.metadata import MessageMetadata
+from piiaudit.messages.name_completion import complete_names
 from piiaudit.messages.scan import Scan
-from piiaudit.messages.suspects import find_suspects
+from piiaudit.messages.word_lists import zipf
+from piiaudit.messages.words import words_of
 from piiaudit.progress import Progress
 
 # The labels in annotated text whose spans get invented values.
@@ -32,7 +35,7 @@ class DraftBuilder:
     """A draft builder finds the names in one file's messages, which go by their rows.
 
     Call `scan` for each page of messages, and then `drafts` once for all that are taken. In annotated text, only the
-    annotations and the user's list of `names` mark people.
+    annotations and the people who are known mark names.
     """
 
     def __init__(
@@ -50,58 +53,64 @@ class DraftBuilder:
         self._maskers = maskers
         self._seed = seed
         self._progress = progress
-        self._user_list = NameList(names)
-        self._export_list = NameList(metadata.all_people())
-        self.listed_keys = self._user_list.parts | self._export_list.parts
-        self.finders_used = {ANNOTATION} if self._annotations else {WORDING, CENSUS}
-        if self._user_list.parts:
-            self.finders_used.add(LIST)
-        if self._export_list.parts:
-            self.finders_used.add(EXPORT)
+        self._known = KnownPeople(names, metadata.all_people())
+        self.finders_used = self._known.finders | ({ANNOTATION} if self._annotations else {WORDING, CENSUS})
+        self._originals: dict[int, tuple[str, DecodedText]] = {}
         # So that a short message is given a language of the whole sample, and not only of its page.
         self._language_counts: Counter[str] = Counter()
 
+    @property
+    def known_keys(self) -> Collection[str]:
+        """The keys in the names that the list, the columns and the headers have given so far."""
+        return self._known.keys
+
     def scan(self, texts: dict[int, str]) -> dict[int, Scan]:
-        """Mark the names in each of these messages, from what that message alone tells."""
+        """Mark the names in each of these messages, from what that message and the known people tell."""
+        self._originals.update({row: (text, decode(text, self._is_rather_a_word)) for row, text in texts.items()})
+        decoded = {row: self._originals[row][1].text for row in texts}
         scans = {}
-        for (row, text), language in zip(texts.items(), self._languages(texts), strict=True):
-            scans[row] = Scan(text, language, self._identifiers(row, text))
-            self._mark_by_rules(row, scans[row])
+        for (row, text), language in zip(decoded.items(), self._languages(decoded), strict=True):
+            scans[row] = Scan(text, language, self._identifiers(row, text), tuple(self._language_counts))
         if not self._annotations:
-            self.finders_used |= mark_by_models(list(scans.values()), self._maskers, self._progress)
-        for scan in scans.values():
+            self._mark_by_finders(list(scans.values()))
+        self._known.mark(list(scans.values()), [self._metadata.people_of(row) for row in scans])
+        for row, scan in scans.items():
+            self._mark_annotations(row, scan)
             self._complete(scan)
         return scans
 
     def drafts(self, scans: dict[int, Scan]) -> list[Draft]:
-        """Make a draft of each message. Whoever is plainly a person in one is first marked in the others too."""
-        certain_names = {} if self._annotations else _certain_names(scans.values())
-        known_names = self.listed_keys | set(certain_names)
-        drafts = []
-        for row, scan in scans.items():
-            mark_repeats(scan, certain_names, expected=False)
+        """Make a draft of each message. Whoever the wording gives away in one is first marked in the others too."""
+        by_wording = {word for scan in scans.values() for word, by in marked_names(scan).items() if WORDING in by}
+        certain_names = FoundNames(dict.fromkeys(filter(_is_written_as_name, by_wording), (WORDING,)))
+        for scan in scans.values():
+            certain_names.mark(scan, expected=False)
             self._complete(scan)
-            drafts.append(replace(self._draft(row, scan), suspects=find_suspects(scan, known_names)))
-        return drafts
+        return [self.draft(row, scan) for row, scan in scans.items()]
 
-    def has_slot(self, row: int, scan: Scan) -> bool:
-        """Say whether a scanned message names somebody who can become its slot."""
-        return any(scan.marks) and self._draft(row, scan).audited is not None
-
-    def _draft(self, row: int, scan: Scan) -> Draft:
+    def draft(self, row: int, scan: Scan) -> Draft:
+        """Make a draft of one scanned message, as it is marked so far."""
+        original, decoded = self._originals[row]
         return Draft(
             number=row + 1,
-            text=scan.text,
-            marks=self._marks(row, scan),
-            identifiers=tuple(scan.identifiers),
-            pairs=frozenset(scan.pairs),
-            own_keys=frozenset(NameList(self._metadata.own_people_of(row)).parts),
-            staff_keys=frozenset(NameList(self._metadata.staff_of(row)).parts),
-            language=scan.language,
+            original=original,
+            decoded=decoded,
+            found=scan,
+            annotated=tuple(self._annotated_people(row)),
+            own_keys=_keys_in(self._metadata.own_people_of(row)),
+            staff_keys=_keys_in(self._metadata.staff_of(row)),
             thread=self._metadata.thread(row),
             kinds=self._metadata.kinds(row),
             seed=self._seed,
         )
+
+    def _is_rather_a_word(self, word: str, rest: str) -> bool:
+        r"""Say whether `\nancy` or `\temp` is a backslash and a word, and not an escape and the rest."""
+
+        def familiarity(text: str) -> tuple[bool, float, int]:
+            return fold(text) in self._known.keys, zipf(text, "en"), bearers(fold(text))
+
+        return rest.islower() and familiarity(word) > familiarity(rest)
 
     def _languages(self, texts: dict[int, str]) -> list[str]:
         given = [self._metadata.languages[row] for row in texts] if self._metadata.languages else []
@@ -112,10 +121,10 @@ class DraftBuilder:
 
     def _identifiers(self, row: int, text: str) -> list[Identifier]:
         """Return a message's identifiers. In annotated text those include labelled spans, and touch no person."""
-        by_pattern = find_identifiers(text)
+        by_pattern = find_identifiers(self._with_addresses_unbroken(row, text))
         if not self._annotations:
             return by_pattern
-        spans = self._annotations[row]
+        spans = self._spans(row)
         by_label = [Identifier(start, end, "handle") for start, end, label in spans if _IDENTIFYING.search(label)]
         identifiers = []
         is_taken = np.zeros(len(text), bool)
@@ -127,47 +136,59 @@ class DraftBuilder:
                 is_taken[identifier.start : identifier.end] = True
         return sorted(identifiers)
 
-    def _annotated_people(self, row: int) -> list[tuple[int, int]]:
-        if not self._annotations:
-            return []
-        return _merge_overlapping((start, end) for start, end, label in self._annotations[row] if label == "PERSON")
+    def _with_addresses_unbroken(self, row: int, text: str) -> str:
+        """Put an underscore for each space that was written as %20, since a web address goes on after that."""
+        original, decoded = self._originals[row]
+        characters = list(text)
+        for escape in re.finditer("%20", original):
+            start, _ = decoded.decoded_range(*escape.span())
+            if text[start : start + 1] == " ":
+                characters[start] = "_"
+        return "".join(characters)
 
-    def _mark_by_rules(self, row: int, scan: Scan) -> None:
-        """Run every finder that needs no model."""
-        self._user_list.mark(scan, LIST)
-        if self._annotations:
-            for start, end in self._annotated_people(row):
-                scan.mark(scan.words_within(start, end), ANNOTATION)
-            return
-        self._export_list.mark(scan, EXPORT)
-        NameList(self._metadata.people_of(row)).mark(scan, EXPORT, expected=True)
-        NameList(names_in_addresses(scan.text)).mark(scan, WORDING)
-        mark_by_wording(scan)
-        mark_by_census(scan)
+    def _spans(self, row: int) -> list[tuple[int, int, str]]:
+        """Return a message's annotations, if it has any, with their offsets in the decoded text."""
+        _, decoded = self._originals[row]
+        spans = self._annotations[row] if self._annotations else ()
+        return [(*decoded.decoded_range(start, end), label) for start, end, label in spans]
+
+    def _annotated_people(self, row: int) -> list[tuple[int, int]]:
+        return _merge_overlapping((start, end) for start, end, label in self._spans(row) if label == PERSON_LABEL)
+
+    def _mark_annotations(self, row: int, scan: Scan) -> None:
+        scan.entities += [(start, end, entity_kind(label)) for start, end, label in self._spans(row)]
+        for start, end in self._annotated_people(row):
+            for word in [scan.words[index] for index in scan.words_within(start, end)]:
+                if word.start < start or word.end > end:
+                    scan.make_word(max(start, word.start), min(end, word.end))
+            scan.mark(scan.words_within(start, end), ANNOTATION)
+
+    def _mark_by_finders(self, scans: list[Scan]) -> None:
+        for scan in scans:
+            mark_by_wording(scan)
+            mark_by_census(scan)
+        self.finders_used |= mark_by_models(scans, self._maskers, self._progress)
 
     def _complete(self, scan: Scan) -> None:
         if not self._annotations:
             complete_names(scan)
-        mark_repeats(scan, marked_names(scan), expected=not self._annotations)
-
-    def _marks(self, row: int, scan: Scan) -> tuple[MarkedWord, ...]:
-        """Return a mark for each annotated person, exactly as annotated, and one for each other marked word."""
-        annotated = self._annotated_people(row)
-        marks = [MarkedWord(start, end, frozenset([ANNOTATION])) for start, end in annotated]
-        covered = {index for start, end in annotated for index in scan.words_within(start, end)}
-        for index, word in enumerate(scan.words):
-            if scan.marks[index] and index not in covered:
-                marks.append(MarkedWord(word.start, word.end, frozenset(scan.marks[index])))
-        return tuple(sorted(marks))
+        mark_repeats(scan)
 
 
-def _certain_names(scans: Iterable[Scan]) -> dict[str, set[str]]:
-    """Return the keys of the names that a list or the wording has found in any message, with those finders."""
-    names: dict[str, set[str]] = {}
-    for scan in scans:
-        for key, finders in marked_names(scan, only_sure=True).items():
-            names.setdefault(key, set()).update(finders & {WORDING, EXPORT, LIST})
-    return names
+def _is_written_as_name(word: str) -> bool:
+    """Say whether a word has a capital or many bearers. The wording's other finds are too unsure to spread."""
+    return not word.islower() or bearers(fold(word)) > 0
+
+
+def _keys_in(cells: Sequence[str]) -> frozenset[str]:
+    """Return the keys of the words in some people's names. In a script without spaces, any stretch may be a word."""
+    keys: set[str] = set()
+    for name in people_in_cells(cells):
+        keys.update(word.key for word in words_of(name))
+        keys.update(word.key for word in words_of(name.replace("-", " ")))
+        if is_unspaced(name):
+            keys.update(fold(part) for cut in range(len(name)) for part in (name[:cut], name[cut:]))
+    return frozenset(keys)
 
 
 def _merge_overlapping(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:

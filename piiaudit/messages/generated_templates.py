@@ -1,6 +1,6 @@
 """This module gives a sample's templates as a table, and says in words what became of its messages."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import pandas as pd
@@ -13,7 +13,9 @@ from piiaudit.corpus.template_syntax import show_template
 from piiaudit.messages.draft import Draft
 from piiaudit.messages.rewriting import to_template
 from piiaudit.messages.sample import MessageSample
-from piiaudit.messages.words import fold
+from piiaudit.messages.word_decisions import WordDecisions
+from piiaudit.messages.word_lists import frequencies
+from piiaudit.messages.word_queue import WordQueue
 from piiaudit.presentation.wording import count, listed
 
 
@@ -23,6 +25,16 @@ class GeneratedTemplates:
 
     sample: MessageSample
     drafts: list[Draft]
+    decisions: WordDecisions = field(default_factory=dict)
+
+    def with_decisions(self, decisions: WordDecisions) -> "GeneratedTemplates":
+        """Return the templates under these decisions about words, in place of any earlier ones."""
+        return GeneratedTemplates(self.sample, [draft.with_decisions(decisions) for draft in self.drafts], decisions)
+
+    @cached_property
+    def word_queue(self) -> WordQueue:
+        """Return the words of the messages that were not dropped."""
+        return WordQueue([draft for draft in self.drafts if draft.status != "dropped"])
 
     @cached_property
     def templates(self) -> list[Template]:
@@ -31,9 +43,7 @@ class GeneratedTemplates:
 
     @cached_property
     def _templates_within_limit(self) -> list[Template]:
-        real_name_keys = self.sample.real_name_keys | {
-            fold(word) for draft in self.drafts for word in draft.marked_words
-        }
+        real_name_keys = self.sample.real_name_keys | {word.key for draft in self.drafts for word in draft.name_words}
         drafts = sorted(self._used_drafts(), key=lambda draft: draft.number)
         templates = (to_template(draft, real_name_keys) for draft in drafts)
         return [template for template in templates if len(show_template(template)) <= limits.TEMPLATE_CHARACTERS]
@@ -67,6 +77,23 @@ class GeneratedTemplates:
             sentences.append(f"Languages: {listed(counts)}.")
         finders = sorted(FINDERS.get(finder, finder) for finder in self.sample.finders)
         sentences.append(f"Names were looked for with {listed(finders)}.")
+        return [*sentences, *self._fail_safe_sentences()]
+
+    def _fail_safe_sentences(self) -> list[str]:
+        """Say how many words were replaced for safety, and in which languages that is most of them."""
+        drafts = self._used_drafts()
+        replaced = sum(len(draft.replaced_words) for draft in drafts)
+        if not replaced:
+            return []
+        words = sum(len(draft.scan.words) for draft in drafts)
+        sentences = [f"Not known to be ordinary, and so replaced as well: {replaced:,} of {count(words, 'word')}."]
+        codes = sorted({draft.language for draft in drafts if draft.language and not frequencies(draft.language)})
+        if codes:
+            sentences.append(
+                f"There is no list of ordinary words for {listed(map(languages.title, codes))}, so most words there "
+                "were replaced, and the results say little about real text. Restore words in the review, or audit "
+                "the messages as they are written."
+            )
         return sentences
 
     def _used_drafts(self) -> list[Draft]:
@@ -94,8 +121,12 @@ class GeneratedTemplates:
             reasons.append(count(duplicates, "near-duplicate"))
         if self.sample.empty:
             reasons.append(f"{self.sample.empty:,} empty")
+        if self.sample.unreadable:
+            reasons.append(f"{self.sample.unreadable:,} that could not be read")
         if too_long := self._too_long():
             reasons.append(f"{too_long:,} over the limit of {limits.TEMPLATE_CHARACTERS:,} characters")
+        if self.sample.too_crowded:
+            reasons.append(f"{self.sample.too_crowded:,} with over {limits.MESSAGE_PEOPLE:,} people")
         if dropped:
             reasons.append(f"{dropped:,} dropped")
         return listed(reasons)

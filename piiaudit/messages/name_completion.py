@@ -1,10 +1,6 @@
-"""This step extends the words that finders marked to whole names, and marks those names wherever they come up again."""
+"""This step extends the words that finders marked to whole names."""
 
-from collections.abc import Mapping
-
-from piiaudit.corpus.finders import RELIABLE_FINDERS
 from piiaudit.messages import words as lexicon
-from piiaudit.messages.finders.name_lists import used_as_name
 from piiaudit.messages.scan import Scan
 from piiaudit.messages.words import Word
 
@@ -52,6 +48,8 @@ def _belongs_to_name(scan: Scan, marked: int, index: int) -> bool:
     word = scan.words[index]
     if lexicon.is_never_a_name(word) or scan.is_stop_word(index) or word.text.islower() != name.text.islower():
         return False
+    if scan.is_in_date(index) or word.start in scan.embedded_names:
+        return False
     if word.text.isupper() and not name.text.isupper():  # as in "Ada OKAFOR"
         bearers = lexicon.surname_bearers(word) if index > marked else lexicon.first_name_bearers(word)
         return len(word.text) > 3 and bearers > 0 and not scan.is_ordinary(index)
@@ -90,24 +88,8 @@ def _is_first_name(scan: Scan, index: int) -> bool:
 
 
 def _is_all_one_case(word: Word) -> bool:
-    return word.text.islower() or word.text.isupper()
+    return word.text in (word.text.lower(), word.text.upper())
 
 
 def _capital_suggests_a_name(scan: Scan, word: Word) -> bool:
     return not _is_all_one_case(word) and scan.language != "de"  # in German every noun has a capital
-
-
-def marked_names(scan: Scan, *, only_sure: bool = False) -> dict[str, set[str]]:
-    """Return the key of each marked word with its finders. `only_sure` asks for a finder that is enough by itself."""
-    names: dict[str, set[str]] = {}
-    for word, finders in zip(scan.words, scan.marks, strict=True):
-        if finders and len(word.key) > 1 and (not only_sure or finders & RELIABLE_FINDERS):
-            names.setdefault(word.key, set()).update(finders)
-    return names
-
-
-def mark_repeats(scan: Scan, names: Mapping[str, set[str]], *, expected: bool) -> None:
-    """Mark the other places at which these keys are used as names. `expected` is as for `NameList.mark`."""
-    for index, word in scan.unmarked():
-        if word.key in names and used_as_name(scan, index, expected=expected):
-            scan.mark([index], *names[word.key])

@@ -1,17 +1,19 @@
 """This module groups a message's marked words into mentions, and the mentions into people."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import regex
 
+from piiaudit.corpus.matcher.spelling import fold, is_unspaced
 from piiaudit.corpus.slot_forms import Case, Part, SlotForm
 from piiaudit.inputs.message_words import pattern, words_of_kind
 from piiaudit.messages import words as lexicon
 from piiaudit.messages.finders.context import title_pattern
+from piiaudit.messages.scan import Scan
 from piiaudit.messages.words import Word
 
 _LOOK_BACK = 40
@@ -60,7 +62,7 @@ class MentionedPerson:
     @cached_property
     def spellings(self) -> frozenset[str]:
         """Return the keys that a mention of this person may have, with each half of a hyphenated name."""
-        halves = (lexicon.fold(half) for word in self.mentions[0].words for half in word.text.split("-"))
+        halves = (fold(half) for word in self.mentions[0].words for half in word.text.split("-"))
         return frozenset((*self.keys, *halves))
 
     def is_among(self, keys: frozenset[str]) -> bool:
@@ -93,7 +95,7 @@ class MentionedPerson:
         initial = _INITIAL.match(mention.written)
         has_first_name = len(self.keys) > 1 and self.keys[0] != ""
         if initial and has_first_name:
-            return self.keys[0].startswith(lexicon.fold(initial[1]))
+            return self.keys[0].startswith(fold(initial[1]))
         return True
 
 
@@ -115,18 +117,16 @@ def title_before(text: str, position: int, language: str, *kinds: str) -> regex.
     return regex.compile(source).search(text, max(0, position - _LOOK_BACK), position)
 
 
-def find_people(
-    text: str, marks: Sequence[MarkedWord], language: str, pairs: Collection[tuple[str, str]]
-) -> list[MentionedPerson]:
-    """Return the people in a text, in order of first mention. `pairs` has names known to belong together."""
+def find_people(scan: Scan, marks: Sequence[MarkedWord]) -> list[MentionedPerson]:
+    """Return the people in a message, in order of first mention."""
     people: list[MentionedPerson] = []
     people_by_key: dict[str, list[MentionedPerson]] = defaultdict(list)
     pairs_by_key: dict[str, list[tuple[str, str]]] = defaultdict(list)
-    for pair in sorted(pairs, key=lambda pair: ("" in pair, pair)):
+    for pair in sorted(scan.pairs, key=lambda pair: ("" in pair, pair)):
         for key in pair:
             pairs_by_key[key].append(pair)
     taken: set[str] = set()
-    for mention in sorted(_mentions(text, sorted(marks), language), key=lambda mention: -len(mention.words)):
+    for mention in sorted(_mentions(scan, sorted(marks)), key=lambda mention: -len(mention.words)):
         namesakes = min((people_by_key[word.key] for word in mention.words), key=len, default=[])
         if person := next((other for other in namesakes if other.could_be(mention)), None):
             person.mentions.append(mention)
@@ -148,30 +148,39 @@ def _keys_of_new_person(
         for pair in pairs_by_key.get(keys[0], ()):
             if taken.isdisjoint(pair):
                 return pair
-    return keys
+    is_surname_first = len(keys) == 2 and keys[::-1] in pairs_by_key.get(keys[0], ())
+    return keys[::-1] if is_surname_first else keys
 
 
-def _mentions(text: str, marks: Sequence[MarkedWord], language: str) -> list[NameMention]:
+def _mentions(scan: Scan, marks: Sequence[MarkedWord]) -> list[NameMention]:
     runs: list[list[MarkedWord]] = []
     for mark in marks:
-        if runs and _continues(text, runs[-1], mark):
+        if runs and _continues(scan, runs[-1], mark):
             runs[-1].append(mark)
         else:
             runs.append([mark])
-    return [_mention(text, run, language) for run in runs]
+    return [_mention(scan, run) for run in runs]
 
 
-def _continues(text: str, run: list[MarkedWord], mark: MarkedWord) -> bool:
+def _continues(scan: Scan, run: list[MarkedWord], mark: MarkedWord) -> bool:
     """Say whether a mark is part of the same mention as the run of marks before it."""
+    text = scan.text
     last = run[-1]
     gap = text[last.end : mark.start]
     # A first name and a surname may each have their own span, but two full names are two people.
     if " " in text[last.start : last.end] and " " in text[mark.start : mark.end]:
         return False
     if gap == ", ":
-        return _is_surname_first(text, run, mark)
+        return _are_surname_and_first_name(scan, run, mark) or _is_surname_first(text, run, mark)
     is_after_initial = last.end - last.start == 1 and gap in (".", ". ", " . ")
-    return gap in ("", " ", "\xa0") or is_after_initial
+    return gap in ("", " ", "\xa0", "-") or is_after_initial
+
+
+def _are_surname_and_first_name(scan: Scan, run: list[MarkedWord], after_comma: MarkedWord) -> bool:
+    """Say whether the words on the two sides of a comma are a known person's surname and first name."""
+    keys = [fold(scan.text[mark.start : mark.end]) for mark in (after_comma, *run)]
+    has_first_name_already = keys[0] in keys[1:]
+    return (keys[0], keys[-1]) in scan.pairs and not has_first_name_already
 
 
 def _is_surname_first(text: str, run: list[MarkedWord], after_comma: MarkedWord) -> bool:
@@ -186,14 +195,17 @@ def _is_surname_first(text: str, run: list[MarkedWord], after_comma: MarkedWord)
     return is_surname and not list_goes_on
 
 
-def _mention(text: str, run: list[MarkedWord], language: str) -> NameMention:
+def _is_main_word(word: Word) -> bool:
+    """Say whether a word of a name is neither an initial nor a particle."""
+    return is_unspaced(word.text) or (len(word.text) > 1 and word.text.lower() not in words_of_kind("particle"))
+
+
+def _mention(scan: Scan, run: list[MarkedWord]) -> NameMention:
+    text = scan.text
     start, end = run[0].start, run[-1].end
     written = text[start:end]
-    all_words = [Word(start + word.start, start + word.end, word.text, word.key) for word in lexicon.words_of(written)]
-    main_words = [
-        word for word in all_words if len(word.text) > 1 and word.text.lower() not in words_of_kind("particle")
-    ]
-    words = main_words or all_words
+    all_words = [scan.words[index] for index in scan.words_within(start, end)]
+    words = list(filter(_is_main_word, all_words)) or all_words
     comma = start + written.find(", ")
     surname_first = comma > start and len(words) > 1 and not regex.search(r"(?i), (jr|sr)\b", written)
     if surname_first:
@@ -204,6 +216,6 @@ def _mention(text: str, run: list[MarkedWord], language: str) -> NameMention:
         finders=frozenset().union(*(mark.finders for mark in run)),
         words=tuple(words),
         written=written,
-        has_title=title_before(text, start, language, "female", "male", "neutral") is not None,
+        has_title=title_before(text, start, scan.language, "female", "male", "neutral") is not None,
         surname_first=surname_first,
     )

@@ -1,23 +1,21 @@
-"""In a review, a user checks the names that were found in the sampled messages."""
+"""In a review, a user decides about the doubtful words of the sampled messages, and may read each message too."""
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
+from piiaudit.corpus.matcher.spelling import fold
 from piiaudit.messages.draft import Draft
 from piiaudit.messages.generated_templates import GeneratedTemplates
 from piiaudit.messages.sample import MessageSample
-
-# A suspect with this weight is worth a look even in a message where no name was found.
-LIKELY = 2
+from piiaudit.messages.word_decisions import WordDecision, WordDecisions, check_word
+from piiaudit.messages.word_queue import SampleWord
+from piiaudit.messages.words import Word
 
 
 def _urgency(draft: Draft) -> tuple[bool, int, int]:
-    """Return a sort key that is highest for the drafts in which a name is likeliest to have been missed."""
-    weights = draft.open_suspects.values()
-    heaviest = max(weights, default=0)
-    is_worth_a_look = draft.audited is not None or heaviest >= LIKELY
-    return is_worth_a_look, heaviest, sum(weights)
+    """Return a sort key that is highest for the templates in which a name is likeliest to have stayed."""
+    weights = draft.doubtful_words.values()
+    return draft.audited is not None, max(weights, default=0), sum(weights)
 
 
 class TemplateReview:
@@ -44,28 +42,52 @@ class TemplateReview:
 
     @property
     def can_undo(self) -> bool:
+        """Say whether there is a step to take back."""
         return bool(self._history)
 
-    def likeliest_suspects(self, most: int) -> list[str]:
-        """Return the unmarked words in the waiting drafts that are likeliest to be names."""
-        weights: dict[str, int] = {}
-        uses: Counter[str] = Counter()
-        for draft in self.waiting:
-            for word, weight in draft.open_suspects.items():
-                weights[word] = max(weight, weights.get(word, 0))
-                uses[word] += 1
-        likely = (word for word, weight in weights.items() if weight >= LIKELY)
-        return sorted(likely, key=lambda word: (-weights[word], -uses[word], word))[:most]
+    @property
+    def decisions(self) -> WordDecisions:
+        """Return the decision about each word that has one, the latest last."""
+        return self.generated.decisions
 
-    def _edit_all(self, edit: Callable[[Draft], Draft]) -> None:
-        """Edit every draft, as one step that can be undone."""
+    def words_to_decide(self, most: int) -> list[SampleWord]:
+        """Return the undecided words that most need a decision."""
+        return self.generated.word_queue.most_urgent(most, self.decisions)
+
+    def look_up(self, word: str) -> SampleWord | None:
+        """Return the count and examples of any word, decided or not. It is None if no message has that word."""
+        return self.generated.word_queue.look_up(word)
+
+    def decide(self, decision: WordDecision, *words: str) -> None:
+        """Decide about these words in every message, with any case and ending, as one step that can be undone."""
+        for word in words:
+            check_word(word, {}, decision)
+        bases = list(map(self._base_of, words))
+        self._step(self.generated.with_decisions(self._decisions_without(bases) | dict.fromkeys(bases, decision)))
+
+    def withdraw(self, word: str) -> None:
+        """Take back the decision about a word, however long ago it was made."""
+        self._step(self.generated.with_decisions(self._decisions_without([word, self._base_of(word)])))
+
+    def _base_of(self, word: str) -> str:
+        """Return the word without its ending, if the sample has it so."""
+        listed = self.look_up(word)
+        return listed.word if listed and fold(listed.word) != fold(word) else word
+
+    def _decisions_without(self, words: list[str]) -> dict[str, WordDecision]:
+        keys = set(map(fold, words))
+        return {word: decision for word, decision in self.decisions.items() if fold(word) not in keys}
+
+    def _step(self, generated: GeneratedTemplates) -> None:
         self._history.append(self.generated)
-        self.generated = GeneratedTemplates(self.generated.sample, [edit(draft) for draft in self.generated.drafts])
+        self.generated = generated
 
     def _edit(self, edit: Callable[[Draft], Draft], *numbers: int) -> None:
-        self._edit_all(lambda draft: edit(draft) if draft.number in numbers else draft)
+        drafts = [edit(draft) if draft.number in numbers else draft for draft in self.generated.drafts]
+        self._step(replace(self.generated, drafts=drafts))
 
     def undo(self) -> None:
+        """Take back the last step."""
         if self._history:
             self.generated = self._history.pop()
 
@@ -83,26 +105,13 @@ class TemplateReview:
         self._edit(lambda draft: replace(draft, status="open", is_unfolded=True), *numbers)
 
     def drop(self, number: int) -> None:
+        """Make no template of this message."""
         self._edit(lambda draft: replace(draft, status="dropped"), number)
 
     def pick(self, number: int, name: str) -> None:
         """Make the person with this name the message's slot."""
         self._edit(lambda draft: replace(draft, picked=name), number)
 
-    def mark_everywhere(self, word: str) -> None:
-        """Mark a word as a name in every message."""
-        self._edit_all(lambda draft: draft.with_name(word))
-
-    def set_names(self, number: int, words: list[str]) -> None:
-        """Mark exactly these words as the names in a message."""
-
-        def edit(draft: Draft) -> Draft:
-            for word in set(words) ^ set(draft.marked_words):
-                draft = draft.with_name(word) if word in words else draft.without_name(word)
-            return draft
-
-        self._edit(edit, number)
-
-    def dismiss(self, words: list[str]) -> None:
-        """Record that these suspects are no names, so that the next ones come up."""
-        self._edit_all(lambda draft: draft.without_suspects(words))
+    def mark_place(self, number: int, word: Word) -> None:
+        """Mark one of a draft's words as a name in this place alone, such as a "will" that is a verb elsewhere."""
+        self._edit(lambda draft: replace(draft, marked_places=(*draft.marked_places, (word.start, word.end))), number)

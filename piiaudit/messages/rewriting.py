@@ -1,29 +1,29 @@
 """This step rewrites a draft as a template: one person becomes the slot, and all other personal data is invented."""
 
-import importlib
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from functools import cache
 from random import Random
 from typing import NamedTuple
 
 from piiaudit.corpus import seeded
+from piiaudit.corpus.matcher.spelling import is_unspaced
 from piiaudit.corpus.model import Origin, PartRange, Template
 from piiaudit.corpus.slot_forms import SlotForm
-from piiaudit.inputs.message_words import words_of_kind
 from piiaudit.messages import words as lexicon
 from piiaudit.messages.certainty import Certainty
 from piiaudit.messages.draft import Draft
-from piiaudit.messages.identifiers import Identifier, invent
+from piiaudit.messages.identifiers import invent
+from piiaudit.messages.ordinary_words import Standing, standing
 from piiaudit.messages.people import MentionedPerson, title_before
+from piiaudit.messages.stand_ins import StandInKind, StandIns, kind_of
 from piiaudit.messages.titles import SEXES, title_replacements
 
-_LOCALES = {"de": "de_DE", "fr": "fr_FR", "es": "es_ES", "it": "it_IT", "nl": "nl_NL", "pt": "pt_PT"}
 # Text that a file of templates would take for its own marks.
 _LIKE_A_MARK = re.compile(r"\{(?=\{ *name *[|}]|\{pii:|\{other\d*:)", re.IGNORECASE)
-_LONGEST_WORD = 100
+# The few letters that an invented code keeps of the real one, such as a bank's, name nobody.
+_LONGEST_CODE_WORD = 4
 
 
 class _Edit(NamedTuple):
@@ -38,18 +38,29 @@ class _Edit(NamedTuple):
 def to_template(draft: Draft, real_name_keys: Collection[str]) -> Template:
     """Return a draft that names somebody as a template.
 
-    `real_name_keys` has the keys of all the names in the input, which no invented name may have.
+    `real_name_keys` has the keys of all the names in the input, which nothing invented may have.
     """
     assert draft.audited is not None
     random = Random(seeded.number(draft.seed, f"invented {draft.number}"))
-    edits = [*_identifier_edits(draft, random), *_name_edits(draft, random, real_name_keys)]
+    stand_ins = StandIns(draft.scan, real_name_keys, random)
+    edits = [
+        *_identifier_edits(draft, random, stand_ins),
+        *_name_edits(draft, random, stand_ins),
+        *_word_edits(draft, stand_ins),
+    ]
     return replace(
-        _apply(edits, draft.text),
+        _apply([_in_original(edit, draft) for edit in edits], draft.original),
         language=draft.language,
         message=draft.thread,
         kinds=draft.kinds,
         origin=Origin(found_by=tuple(sorted(draft.audited.finders)), reviewed=draft.status == "accepted"),
     )
+
+
+def _in_original(edit: _Edit, draft: Draft) -> _Edit:
+    """Move an edit to the message as it was written, so that an escape is replaced whole or stays whole."""
+    start, end = draft.decoded.original_range(edit.start, edit.end)
+    return edit._replace(start=start, end=end)
 
 
 def _apply(edits: list[_Edit], text: str) -> Template:
@@ -86,78 +97,28 @@ def _apply(edits: list[_Edit], text: str) -> Template:
     )
 
 
-def _name_edits(draft: Draft, random: Random, real_name_keys: Collection[str]) -> Iterator[_Edit]:
+def _name_edits(draft: Draft, random: Random, stand_ins: StandIns) -> Iterator[_Edit]:
     """Yield a slot for each mention of the audited person, and an invented name for each of anyone else.
 
-    What may be no person at all is replaced too, in case it is one. But it is marked as other PII, so that no masker
-    fails for a name that stands where a product or a place stood.
+    One who may be no person at all is marked as other PII, so that no masker fails for a name that stands where a
+    product or a place stood.
     """
-    taken = {word.key for word in draft.words}
     for number, person in enumerate(draft.people):
         mentions = zip(person.mentions, person.forms(), strict=True)
+        certainty = draft.certainty(person)
         if person is draft.audited:
             sex = random.choice(SEXES)
             for mention, form in mentions:
                 yield _Edit(mention.start, mention.end, form)
                 for start, end, title in title_replacements(draft.text, mention.start, draft.language, sex):
                     yield _Edit(start, end, title)
-            continue
-        name = _invented_name(draft, person, random, real_name_keys, taken)
-        is_certain = draft.certainty(person) is Certainty.CERTAIN
-        for mention, form in mentions:
-            if is_certain:
-                yield _Edit(mention.start, mention.end, form.write(name), person=number)
-            else:
-                yield _Edit(mention.start, mention.end, form.write(name), is_pii=True)
-
-
-def _identifier_edits(draft: Draft, random: Random) -> Iterator[_Edit]:
-    """Yield an invented value for each identifier. A value that comes up twice is replaced by the same one."""
-    values: dict[str, str] = {}
-    for start, end, kind in (*draft.identifiers, *_made_from_names(draft)):
-        value = draft.text[start:end]
-        invented = values.setdefault(value, re.sub("[{}]", "", invent(value, kind, random)))
-        yield _Edit(start, end, invented, is_pii=bool(invented))
-
-
-def _made_from_names(draft: Draft) -> Iterator[Identifier]:
-    """Yield the unmarked words that hold a name of the message, such as aokafor, #AdaOkafor and Okafors."""
-    names = [word for person in draft.people for mention in person.mentions for word in mention.words]
-    keys = {word.key for word in names if len(word.key) > 2}
-    for word in draft.unmarked_words:
-        if _is_made_from(word, keys, draft.language):
-            yield Identifier(word.start, word.end, "handle")
-
-
-def _is_made_from(word: lexicon.Word, name_keys: set[str], language: str) -> bool:
-    splits = [(word.key[:length], word.key[length:]) for length in range(min(len(word.key), _LONGEST_WORD) + 1)]
-    affixes = [end for start, end in splits if start in name_keys] + [
-        start for start, end in splits if end in name_keys
-    ]
-    after_hyphens = [lexicon.fold(part) for part in word.text.split("-")[1:]]
-    if not name_keys.isdisjoint([*affixes, *after_hyphens]):
-        return True
-    has_short_affix = any(0 < len(affix) <= 2 and len(word.key) - len(affix) > 3 for affix in affixes)
-    return has_short_affix and not lexicon.is_ordinary(word, language)
-
-
-def _invented_name(
-    draft: Draft, person: MentionedPerson, random: Random, real_name_keys: Collection[str], taken: set[str]
-) -> str:
-    """Invent a full name that suits the language and the person's title, and add the keys of its parts to `taken`."""
-
-    def is_free(name: str) -> bool:
-        key = lexicon.fold(name)
-        return key not in real_name_keys and key not in taken
-
-    sex = _sex_by_title(draft, person) or random.choice(SEXES)
-    parts = []
-    for kind in (f"first_names_{sex}", "last_names"):
-        candidates = _candidate_names(_faker_names(_LOCALES.get(draft.language, "en_GB"), kind), random)
-        part = next(filter(is_free, candidates))
-        parts.append(part)
-        taken.add(lexicon.fold(part))
-    return " ".join(parts)
+        elif certainty > Certainty.DOUBTFUL:
+            name = stand_ins.name(person.name, _sex_by_title(draft, person) or random.choice(SEXES))
+            for mention, form in mentions:
+                if certainty is Certainty.CERTAIN:
+                    yield _Edit(mention.start, mention.end, form.write(name), person=number)
+                else:
+                    yield _Edit(mention.start, mention.end, form.write(name), is_pii=True)
 
 
 def _sex_by_title(draft: Draft, person: MentionedPerson) -> str | None:
@@ -167,17 +128,52 @@ def _sex_by_title(draft: Draft, person: MentionedPerson) -> str | None:
     return None
 
 
-def _candidate_names(pool: list[str], random: Random) -> Iterator[str]:
-    for _ in range(100):
-        yield random.choice(pool)
-    # Where a long customer list has every usual name, one is made up of syllables.
-    for _ in range(100):
-        yield invent("Ababab", "handle", random)
+def _word_edits(draft: Draft, stand_ins: StandIns) -> Iterator[_Edit]:
+    """Yield a stand-in for each word that is not shown to be ordinary, and for each name that seems a thing's.
+
+    They are marked as other PII, so that a masker which hides a made-up word is not taken to hide too much.
+    """
+    for start, end, kind in _replaced_ranges(draft):
+        yield _Edit(start, end, stand_ins.word(draft.text[start:end], kind), is_pii=True)
 
 
-@cache
-def _faker_names(locale: str, kind: str) -> list[str]:
-    provider = importlib.import_module(f"faker.providers.person.{locale}").Provider
-    return sorted(
-        {name for name in getattr(provider, kind) if name.isalpha() and name.lower() not in words_of_kind("particle")}
-    )
+def _replaced_ranges(draft: Draft) -> list[tuple[int, int, StandInKind]]:
+    """Return the words to replace, with their kinds. The words of one town or firm, as in Los Angeles, are one."""
+    scan = draft.scan
+    doubtful = (person for person in draft.people if draft.certainty(person) is Certainty.DOUBTFUL)
+    places = [(word.start, word.end) for word in draft.replaced_words]
+    places += [(mention.start, mention.end) for person in doubtful for mention in person.mentions]
+    labels = scan.entity_kinds()
+    ranges: list[tuple[int, int, StandInKind]] = []
+    for index in sorted(index for place in places for index in scan.words_within(*place)):
+        start, end, _, _ = scan.words[index]
+        kind = "word" if start in scan.embedded_names else kind_of(scan, index, labels.get(index, ""))
+        if ranges and ranges[-1][2] == kind != "word" and draft.text[ranges[-1][1] : start] in (" ", "-"):
+            start = ranges.pop()[0]
+        ranges.append((start, end, kind))
+    return ranges
+
+
+def _identifier_edits(draft: Draft, random: Random, stand_ins: StandIns) -> Iterator[_Edit]:
+    """Yield an invented value for each identifier. A value that comes up twice is replaced by the same one."""
+    values: dict[str, str] = {}
+    for start, end, kind in draft.found.identifiers:
+        value = draft.text[start:end]
+        if value not in values:
+            invented = re.sub("[{}]", "", invent(value, kind, random))
+            values[value] = _without_real_names(invented, value, draft, stand_ins)
+        is_escaped = "%20" in draft.original[slice(*draft.decoded.original_range(start, end))]
+        written = values[value].replace(" ", "%20") if is_escaped else values[value]
+        yield _Edit(start, end, written, is_pii=bool(written))
+
+
+def _without_real_names(invented: str, real: str, draft: Draft, stand_ins: StandIns) -> str:
+    """Replace any name that an invented value has kept of the real one, as ADA-1234 might keep its prefix."""
+    real_keys = {word.key for word in lexicon.words_of(real)}
+    kept = [word for word in lexicon.words_of(invented) if word.key in real_keys and len(word.text) > 2]
+    for word in reversed(kept):
+        is_unknown = not is_unspaced(word.text) and standing(word.text, draft.language) is Standing.UNKNOWN
+        is_code = word.text.isupper() and len(word.text) <= _LONGEST_CODE_WORD
+        if (is_unknown and not is_code) or any(word.key == name.key for name in draft.name_words):
+            invented = invented[: word.start] + stand_ins.word(word.text, "word") + invented[word.end :]
+    return invented

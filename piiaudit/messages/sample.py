@@ -15,7 +15,6 @@ from piiaudit.messages.draft_builder import DraftBuilder
 from piiaudit.messages.duplicates import DuplicateFilter
 from piiaudit.messages.finders.models import check_local
 from piiaudit.messages.metadata import MessageMetadata
-from piiaudit.messages.name_completion import marked_names
 from piiaudit.messages.scan import Scan
 from piiaudit.progress import Progress, silent
 
@@ -48,16 +47,18 @@ class MessageSample:
     # Those with a name, and those without, in which a reviewer may still find one.
     drafts: list[Draft] = field(default_factory=list)
     empty: int = 0
+    unreadable: int = 0
     duplicates: int = 0
     too_long: int = 0
+    too_crowded: int = 0
     finders: set[str] = field(default_factory=set)
-    # The keys of every name that is known to be in the input.
+    # The keys of every name that the list, a column or a header gives.
     real_name_keys: set[str] = field(default_factory=set)
 
     @property
     def read(self) -> int:
         """Return how many of the file's messages were looked at."""
-        return len(self.drafts) + self.empty + self.duplicates + self.too_long
+        return len(self.drafts) + self.empty + self.unreadable + self.duplicates + self.too_long + self.too_crowded
 
 
 class _Message(NamedTuple):
@@ -100,23 +101,34 @@ def sample_messages(
         for message in page:
             if len(named) == options.size:
                 break
-            if message.is_empty:
-                sample.empty += 1
-            elif message.is_too_long:
-                sample.too_long += 1
-            elif message.row not in distinct:
-                sample.duplicates += 1
-            else:
-                scans[message.row] = distinct[message.row]
-                if builder.has_slot(message.row, scans[message.row]):
-                    named.add(message.row)
+            if message.row not in distinct:
+                _count_left_out(sample, message, is_unreadable=message.row in messages.unread)
+                continue
+            draft = builder.draft(message.row, distinct[message.row])
+            if len(draft.people) > limits.MESSAGE_PEOPLE:
+                sample.too_crowded += 1
+                continue
+            scans[message.row] = draft.found
+            if draft.audited:
+                named.add(message.row)
         fruitless += [len(text) for row, text in texts.items() if row not in named]
         if len(named) == options.size or _has_searched_enough(fruitless, options.size):
             break
     sample.drafts = builder.drafts(scans)
     sample.finders = builder.finders_used
-    sample.real_name_keys = builder.listed_keys.union(*map(marked_names, scans.values()))
+    sample.real_name_keys = set(builder.known_keys)
     return sample
+
+
+def _count_left_out(sample: MessageSample, message: _Message, *, is_unreadable: bool) -> None:
+    if is_unreadable:
+        sample.unreadable += 1
+    elif message.is_empty:
+        sample.empty += 1
+    elif message.is_too_long:
+        sample.too_long += 1
+    else:
+        sample.duplicates += 1
 
 
 def _has_searched_enough(fruitless_lengths: list[int], size: int) -> bool:

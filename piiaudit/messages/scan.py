@@ -1,15 +1,22 @@
 """A scan holds one message's words while the finders mark the names among them."""
 
+import copy
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import Literal
 
 import regex
 
+from piiaudit.corpus.matcher.usage import CAPITAL_NOUNS, Usage
+from piiaudit.corpus.matcher.vocabulary import words_of
 from piiaudit.inputs.message_words import words_of_kind
 from piiaudit.messages import words as lexicon
 from piiaudit.messages.identifiers import Identifier
+from piiaudit.messages.ordinary_words import Standing, is_common_word, is_known_name, standing
 from piiaudit.messages.words import Word
+
+EntityKind = Literal["person", "place", "firm", "other"]
 
 
 class Scan:
@@ -18,16 +25,63 @@ class Scan:
     Its methods take a word's index in `words`, and answer what finders ask about that word's surroundings.
     """
 
-    def __init__(self, text: str, language: str, identifiers: Sequence[Identifier]) -> None:
+    def __init__(
+        self, text: str, language: str, identifiers: Sequence[Identifier], file_languages: Sequence[str] = ()
+    ) -> None:
         self.text = text
         self.language = language
+        # A message may mix in words of the other messages' languages.
+        self._file_languages = file_languages
         self.identifiers = identifiers
         self.words = words_outside(lexicon.words_of(text), identifiers)
         # For each word, the finders that take it for a name.
         self.marks: list[set[str]] = [set() for _ in self.words]
         # The keys of a first name and a surname that are one person's, wherever they stand. One may be unknown: "".
         self.pairs: set[tuple[str, str]] = set()
+        # What a model or an annotation takes a range for. Unlike a mark, this has not been checked.
+        self.entities: list[tuple[int, int, EntityKind]] = []
+        # The starts of words: the prefixes and endings that were cut off names, the names inside handles and file
+        # names, and the parts of known people's full names.
+        self.affixes: set[int] = set()
+        self.embedded_names: set[int] = set()
+        self.in_full_names: set[int] = set()
         self._starts = [word.start for word in self.words]
+
+    def copy(self) -> "Scan":
+        """Return a scan that can be marked without changing this one."""
+        other = copy.copy(self)
+        other.words = list(self.words)
+        other.marks = [set(finders) for finders in self.marks]
+        other.pairs = set(self.pairs)
+        other.affixes = set(self.affixes)
+        other.embedded_names = set(self.embedded_names)
+        other._starts = list(self._starts)
+        return other
+
+    def make_word(self, start: int, end: int) -> int:
+        """Make one word of a range that overlaps some, and return its index. It gets all their marks.
+
+        What is cut off them becomes unmarked words.
+        """
+        indices = self.words_within(start, end)
+        first, last = indices[0], indices[-1]
+        before = self._words_of_range(self.words[first].start, start)
+        after = self._words_of_range(end, self.words[last].end)
+        words = [*before, Word.at(self.text, start, end), *after]
+        finders = set().union(*self.marks[first : last + 1])
+        self.words[first : last + 1] = words
+        self._starts[first : last + 1] = [word.start for word in words]
+        self.marks[first : last + 1] = [finders if word.start == start else set() for word in words]
+        return first + len(before)
+
+    def _words_of_range(self, start: int, end: int) -> list[Word]:
+        words = lexicon.words_of(self.text[start:end])
+        return [word._replace(start=start + word.start, end=start + word.end) for word in words]
+
+    def touches_identifier(self, start: int, end: int) -> bool:
+        """Say whether a range of the text overlaps an identifier."""
+        following = bisect_right(self.identifiers, start, key=lambda identifier: identifier.end)
+        return following < len(self.identifiers) and self.identifiers[following].start < end
 
     def mark(self, indices: Iterable[int], *finders: str) -> None:
         """Record that these finders take these words for names."""
@@ -81,7 +135,38 @@ class Scan:
         return any(" ".join(word.text for word in phrase).lower().replace("’", "'") in cues for phrase in phrases)
 
     def is_ordinary(self, index: int) -> bool:
-        return lexicon.is_ordinary(self.words[index], self.language)
+        """Say whether this is more likely a word than a name, if nothing else tells."""
+        if lexicon.is_ordinary(self.words[index], self.language):
+            return True
+        return not self.has_dictionary and self.standing(index) is Standing.ORDINARY
+
+    def is_in_date(self, index: int) -> bool:
+        """Say whether the word is a month or a weekday here: "3 June" and "Thu, 3 Oct", but not "Hi Thu,"."""
+        word = self.words[index]
+        if word.text.lower() not in words_of("calendar") and word.text.lower() not in words_of("weekday"):
+            return False
+        # Mail programs write English dates into any text.
+        usages = (self.usage(index), Usage(self.text, word.start, word.end, "en"))
+        is_date = any(usage.is_date() for usage in usages)
+        return is_date and not usages[0].has_title() and not self.follows(index, "greeting")
+
+    def standing(self, index: int) -> Standing:
+        """Return what the word lists know of the word."""
+        word = self.words[index].text
+        own = standing(word, self.language)
+        languages = (code for code in self._file_languages if word.islower() or code in CAPITAL_NOUNS)
+        if own is Standing.UNKNOWN and any(is_common_word(word, code) for code in languages):
+            return Standing.ALSO_A_NAME if is_known_name(word, self.language) else Standing.ORDINARY
+        return own
+
+    def entity_kinds(self) -> dict[int, EntityKind]:
+        """Return the kind of entity that each word is in, if it is in any. Where models differ, a person wins."""
+        people_last = sorted(self.entities, key=lambda entity: entity[2] == "person")
+        return {index: kind for start, end, kind in people_last for index in self.words_within(start, end)}
+
+    def usage(self, index: int) -> Usage:
+        """Return the name matcher's view of the word's surroundings."""
+        return Usage(self.text, self.words[index].start, self.words[index].end, self.language or "en")
 
     def is_stop_word(self, index: int) -> bool:
         return lexicon.is_stop_word(self.words[index], self.language)

@@ -6,44 +6,38 @@ from typing import NamedTuple
 import regex
 
 from piiaudit.corpus import census, wordnet
-from piiaudit.corpus.variants import without_accents
+from piiaudit.corpus.matcher import spelling
 from piiaudit.inputs.message_words import words_of_kind
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
-_LETTERS = rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]"
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_LETTERS = rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}\p{{Hangul}}]]"
 # The 's of "Ada's" and the d' of "d'Ada" are not the name's, but the O' of O'Neil is.
 _WORD = regex.compile(
-    rf"[{_UNSPACED}]|(?:[dl]|qu)(?=['’]\p{{Lu}})|{_LETTERS}+(?:(?:-|['’](?!(?i:s|ll|d|ve|re)\b)){_LETTERS}+)*", regex.V1
+    rf"[[{_UNSPACED}]&&[\p{{L}}\p{{M}}]]|(?:[dl]|qu)(?=['’]\p{{Lu}})"
+    rf"|\p{{Hangul}}+|{_LETTERS}+(?:(?:-|['’](?!(?i:s|ll|d|ve|re)\b)){_LETTERS}+)*",
+    regex.V1,
 )
-_VOWEL_SPELLINGS = (("æ", "ae"), ("œ", "oe"), ("ae", "a"), ("oe", "o"), ("ue", "u"))
 # A word with n ordinary meanings is still taken for a first name if n² times this many Americans bear it.
 _BEARERS_A_SENSE = 100_000
 
 
 class Word(NamedTuple):
-    """A word has its offsets in the message, its text, and the key that `fold` gives it."""
+    """A word has its offsets in the message, its text, and the key that its spellings share."""
 
     start: int
     end: int
     text: str
     key: str
 
-
-@lru_cache(maxsize=100_000)
-def fold(word: str) -> str:
-    """Return the key that the spellings of a name share: Müller, MUELLER and muller, or O'Neil and Oneil."""
-    key = word.lower() if word.isascii() else without_accents(word).casefold()
-    for punctuation in "'’-":
-        key = key.replace(punctuation, "")
-    for spelling, shorter in _VOWEL_SPELLINGS:
-        if len(key) > 4:  # a short name such as Joe or Sue would become another
-            key = key.replace(spelling, shorter)
-    return key
+    @classmethod
+    def at(cls, text: str, start: int, end: int) -> "Word":
+        """Return a range of a text as a word."""
+        return cls(start, end, text[start:end], spelling.fold(text[start:end]))
 
 
 def words_of(text: str) -> list[Word]:
     """Split a text into words. In a script without spaces, each character is one."""
-    return [Word(match.start(), match.end(), match[0], fold(match[0])) for match in _WORD.finditer(text)]
+    return [Word.at(text, *match.span()) for match in _WORD.finditer(text)]
 
 
 def is_unspaced(word: Word) -> bool:
@@ -56,8 +50,7 @@ def _bearers_by_key(*, first_names: bool) -> dict[str, int]:
     counts = (census.first_names() if first_names else census.surnames()).count
     assert counts is not None
     rarest_first = counts.sort_values()  # so that the commonest spelling of a key wins
-    keys = map(fold.__wrapped__, rarest_first.index.tolist())  # past the cache, which so many names would flush
-    return dict(zip(keys, rarest_first.tolist(), strict=True))
+    return dict(zip(map(spelling.fold, rarest_first.index.tolist()), rarest_first.tolist(), strict=True))
 
 
 def first_name_bearers(word: Word) -> int:
@@ -71,7 +64,8 @@ def surname_bearers(word: Word) -> int:
 
 
 @cache
-def _stop_words(language: str) -> frozenset[str]:
+def stop_words(language: str) -> frozenset[str]:
+    """Return spaCy's stop words for a language. It has none for some."""
     from spacy.util import get_lang_class
 
     try:
@@ -88,7 +82,7 @@ def is_never_a_name(word: Word) -> bool:
 def is_stop_word(word: Word, language: str) -> bool:
     """Say whether the word is one of the language's stop words, such as "will" and "dann"."""
     before_apostrophe = word.text.lower().replace("’", "'").partition("'")[0]
-    return before_apostrophe in _stop_words(language) and "'" not in word.text[1:2]
+    return before_apostrophe in stop_words(language) and "'" not in word.text[1:2]
 
 
 _senses = lru_cache(maxsize=100_000)(wordnet.everyday_senses)

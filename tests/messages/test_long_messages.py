@@ -91,12 +91,12 @@ def test_annotated_texts_and_documents_are_read_whole():
 
 
 def test_a_message_is_reviewed_only_if_all_of_it_was_shown():
-    text = f"{prose(3_000)} Ask Dr Zielinski. {prose(3_000, 1)} tell zandile {prose(3_000, 2)}"
+    text = f"{prose(3_000)} Ask Dr Zielinski. {prose(3_000, 1)} with bill today {prose(3_000, 2)}"
     messages = read_messages([Upload("a.txt", text.encode())], ReadingOptions(message_break="none"))
     metadata = MessageMetadata(messages.other_columns, None)
     review = TemplateReview(sample_messages(messages, metadata, SampleOptions(maskers=[NO_MODEL])), [])
     first, second = (text[start:end] for start, end in review.waiting[0].shown_ranges)
-    assert "Zielinski" in first and "zandile" in second and len(first + second) < 700
+    assert "Zielinski" in first and "with bill" in second and len(first + second) < 700
 
     review.accept(1)
     assert not review.waiting
@@ -105,3 +105,10 @@ def test_a_message_is_reviewed_only_if_all_of_it_was_shown():
     assert review.waiting[0].shown_ranges == [(0, len(text))]
     review.accept(1)
     assert review.generated.table()["reviewed"].tolist() == ["yes"]
+
+
+def test_a_message_with_too_many_people_is_left_out(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MESSAGE_PEOPLE", 2)
+    templates, account = convert(tmp_path, ["Ask Dr Zielinski, Dr Okafor or Dr Lund", "Hi Jennifer, it is late"])
+    assert len(templates) == 1
+    assert "1 template from 2 messages. Left out: 0 with no name found and 1 with over 2 people." in account

@@ -66,7 +66,7 @@ def invented_values(template):
             "Bitte geben Sie Frau von Lindenau Bescheid, dass die Lieferung erst am Freitag bei ihr ankommt.",
             "Bitte geben Sie Herr Okafor Bescheid, dass die Lieferung erst am Freitag bei ihr ankommt.",
         ),
-        ("{{other:Bo}} }} {{OTHER:x hi Jennifer}}", "{ {other:Bo}} }} { {OTHER:x hi Ada}}"),
+        ("{{other:it}} }} {{OTHER:x hi Jennifer}}", "{ {other:it}} }} { {OTHER:x hi Ada}}"),
         ('=1+1 {{name}} [NAME] {name} {{pii:x}} "hi Jennifer"', '=1+1 { {name}} [NAME] {name} { {pii:x}} "hi Ada"'),
     ],
 )
@@ -199,7 +199,8 @@ def test_annotated_text_gives_exact_slots(tmp_path):
     cli("templates", tmp_path / "a.jsonl", "--out", tmp_path / "t.csv")
     templates = read_templates(tmp_path / "t.csv")
     first, second = templates.templates
-    assert first.fill("Ada Okafor") == "ask ada or the Jennifer Building"
+    assert re.fullmatch(r"ask ada or the (?!Jennifer)\w+ \w+", first.fill("Ada Okafor"))
+    assert not first.people
     assert re.fullmatch(r"M[rs] Okafor of (?!Elm Yard)\w{3} \w{4}", second.fill("Ada Okafor"))
     assert first.origin.found_by == ("annotation",)
     assert templates.clusters.tolist() == [0, 0]
@@ -211,7 +212,7 @@ Callum Reyes Bronwyn maria Priya Raman Chidi Okonkwo xiuying chen88 Adaeze Okafo
 Rajesh Venkataraman Hana Kowalczyk Whitfield Oluwaseun Margaret Leonard Ainsworth DeShawn Nguyễn Lan Ximena Farouk
 Amin felamin dmitri Yuki Hasegawa Anneliese Merwe Tobias Lindqvist Imogen Faraday baptiste mbeki Aoife Kwame Boateng
 Halloran Lucía Mateo Zielinski Jonas Albrecht Yıldırım jürgen weiß Annika Berg Baran Öztürk Svenja Wojciech Grabowski
-Helmut Gudrun Pfeiffer stefan Brandstätter Mai Pham Fatima Benali Leander Voß Katharina Obermaier Dragan 55102 4111
+Helmut Gudrun Pfeiffer stefan Brandstätter Mai Pham Fatima Benali Leander Voß Katharina Obermaier Dragan 55102
 7731-20954 900123 Larch Lindenstraße Ahornweg
 """
 
@@ -226,10 +227,11 @@ def test_nobody_in_a_mixed_export_remains_with_the_usual_finders(tmp_path):
     output = cli("templates", HELPDESK, "--out", tmp_path / "t.csv")
     assert len(people_in(HELPDESK.read_text(encoding="utf-8"))) == len(PEOPLE.split()) - 1  # chen88 is inside a login
     assert people_in((tmp_path / "t.csv").read_text(encoding="utf-8") + output.stdout + output.stderr) == []
+    assert "4111 1111 1111 1111" not in (tmp_path / "t.csv").read_text(encoding="utf-8")
     table = pd.read_csv(tmp_path / "t.csv")
     assert list(table) == ["template", "message_id", "language", "found_by", "reviewed", "Channel", "Queue"]
     assert table["language"].value_counts().to_dict() == {"en": 27, "de": 13}
-    assert "may still hold a real person's name" in output.stderr
+    assert "Not known to be ordinary, and so replaced as well" in output.stdout
 
 
 @pytest.mark.parametrize(

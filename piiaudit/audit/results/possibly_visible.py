@@ -18,10 +18,11 @@ from piiaudit.corpus.model import Template
 from piiaudit.downloads import spacy_pipelines
 from piiaudit.errors import InputError
 from piiaudit.inputs.files import counted
+from piiaudit.messages.finders.census import mark_by_census
 from piiaudit.messages.finders.context import mark_by_wording
+from piiaudit.messages.finders.known_people import mark_repeats
 from piiaudit.messages.finders.models import mark_by_models
-from piiaudit.messages.finders.name_lists import mark_by_census
-from piiaudit.messages.name_completion import complete_names, mark_repeats, marked_names
+from piiaudit.messages.name_completion import complete_names
 from piiaudit.messages.scan import Scan
 from piiaudit.progress import Progress, silent
 
@@ -120,7 +121,7 @@ def _candidates(messages: Sequence[Template]) -> Iterator[list[_Candidate]]:
         mark_by_models(its_scans, [f"spacy:{pipeline}"], silent)
     for message, scan in zip(messages, scans, strict=True):
         complete_names(scan)
-        mark_repeats(scan, marked_names(scan), expected=True)
+        mark_repeats(scan)
         known = covered_characters(scan.text, (mention for person in message.mentions("") for mention in person))
         yield [
             _Candidate(word.start, word.end, "+".join(sorted(finders)))

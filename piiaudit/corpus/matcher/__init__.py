@@ -1,5 +1,5 @@
 """Finds known people in text, however their names are spelt, inflected or escaped."""
 
-from piiaudit.corpus.matcher.name_matcher import NameMatch, NameMatcher
+from piiaudit.corpus.matcher.name_matcher import NameMatch, NameMatcher, PartMatch
 
-__all__ = ["NameMatch", "NameMatcher"]
+__all__ = ["NameMatch", "NameMatcher", "PartMatch"]

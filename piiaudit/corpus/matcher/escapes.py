@@ -2,6 +2,7 @@
 
 import html
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -30,6 +31,8 @@ _KINDS = {
 _ESCAPE = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items()))
 _OPENING = re.compile(rf"[&\\%=ÃÄÅ{_INVISIBLE}]")
 _LETTERS = re.compile(r"[^\W\d_]*")
+# A number or a code after a key is no escape: pin=2019, age=42, ref=AB12.
+_VALUE = re.compile(r"=(?:[0-9A-F]{2}[A-Z]*[0-9]|3[0-9]|[46][1-9A-F]|[57][0-9A])")
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 # Outside a word these are likelier a name after a Windows path or a key: \nancy, user=EDWARD.
 _MAY_SWALLOW_LETTERS = ("control", "quoted")
@@ -41,6 +44,14 @@ class DecodedText(NamedTuple):
     text: str
     starts: Sequence[int] = ()
     ends: Sequence[int] = ()
+
+    def original_range(self, start: int, end: int) -> tuple[int, int]:
+        """Map a range back to the one range of the original that covers it."""
+        return (self.starts[start], self.ends[end - 1]) if self.starts else (start, end)
+
+    def decoded_range(self, start: int, end: int) -> tuple[int, int]:
+        """Map a range of the original to the characters that it touches."""
+        return (bisect_right(self.ends, start), bisect_left(self.starts, end)) if self.starts else (start, end)
 
     def original_ranges(self, start: int, end: int) -> Iterator[tuple[int, int]]:
         """Map a range back to the original. It falls into pieces where a soft line break was taken out."""
@@ -66,6 +77,8 @@ def decode(text: str, is_rather_a_name: Callable[[str, str], bool]) -> DecodedTe
     for escape in _escapes(text):
         start, end = escape.span()
         if escape.lastgroup in _MAY_SWALLOW_LETTERS and _swallows_a_name(escape, is_rather_a_name):
+            continue
+        if escape.lastgroup == "quoted" and _VALUE.match(text, start):
             continue
         plain = _unescaped(escape)
         if plain == escape[0]:

@@ -133,7 +133,8 @@ class NameIndex:
         self.people: list[PersonName] = []
         self.names: list[ListedName] = []
         self.pairs: dict[str, dict[str, list[ListedName]]] = {}
-        self.keys: set[str] = set()
+        # Each key of a part, with the first name that has it.
+        self.keys: dict[str, ListedName] = {}
         self.unspaced_lengths: list[int] = []
         self._distinct: dict[tuple[_Field, _Field], ListedName] = {}
 
@@ -153,8 +154,8 @@ class NameIndex:
         self.unspaced_lengths = sorted({len(key) for key in self.keys if is_unspaced(key)})
 
     def _add_name(self, name: ListedName) -> None:
-        self.keys.update(name.forms)
         for given, given_parts in name.forms.items():
+            self.keys.setdefault(given, name)
             if given_parts & name.calling:
                 families = self.pairs.setdefault(given, {})
                 for family, family_parts in name.forms.items():

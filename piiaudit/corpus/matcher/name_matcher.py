@@ -1,7 +1,7 @@
 """Finds the mentions of listed people in a text, and says whose each one is."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from piiaudit.corpus import languages
@@ -11,7 +11,7 @@ from piiaudit.corpus.matcher.name_index import ListedName, NameIndex
 from piiaudit.corpus.matcher.read_text import ReadText
 from piiaudit.corpus.matcher.readings import Form, Reading, WordReader
 from piiaudit.corpus.matcher.spelling import HYPHENS, fold, has_other_accents, split_words
-from piiaudit.corpus.matcher.usage import is_mention, neighbours
+from piiaudit.corpus.matcher.usage import is_mention, is_mention_of_anyone, neighbours
 from piiaudit.corpus.matcher.vocabulary import Wordiness, bearers, words_of
 from piiaudit.corpus.name_parts import PersonName
 
@@ -28,6 +28,20 @@ class NameMatch(NamedTuple):
     end: int
     person: int
     ambiguous: bool = False
+
+
+class PartMatch(NamedTuple):
+    """One given name or family name in a text. `left` and `right` take in a prefix and an ending."""
+
+    start: int
+    end: int
+    left: int
+    right: int
+    # The key of the part as the list has it, whatever ending the text gives it.
+    key: str
+    person: int
+    is_family: bool
+    is_in_full_name: bool
 
 
 class _Bearer(NamedTuple):
@@ -57,18 +71,37 @@ class NameMatcher:
         is tied as well. `language` is an ISO 639 code, and is detected if it is empty.
         """
         decoded = decode(text, self._is_rather_a_name)
-        pieces = split_words(decoded.text)
-        language = language or _language_of(decoded.text, pieces)
+        return _in_original(text, decoded, sorted(self._search(decoded.text, tied, language).matches))
+
+    def find_parts(self, text: str, tied: Sequence[int], language: str, *, anyone: bool = False) -> list[PartMatch]:
+        """Return each part of a name in a text whose escapes are undone already, in order, for those who replace names.
+
+        With `anyone`, a part that stands alone is found although nothing ties a bearer to the text. Its person is then
+        the first who has that part.
+        """
+        search = self._search(text, tied, language)
+        if anyone:
+            search.find_parts_of_anyone()
+        return sorted(search.parts)
+
+    @property
+    def keys(self) -> Collection[str]:
+        """The keys of all the parts of the people's names."""
+        return self._index.keys.keys()
+
+    def _search(self, text: str, tied: Sequence[int], language: str) -> "_Search":
+        pieces = split_words(text)
+        language = language or _language_of(text, pieces)
         if language not in self._readers:
             self._readers[language] = WordReader(self._index, language)
-        read = ReadText(decoded.text, pieces, self._readers[language], language)
+        read = ReadText(text, pieces, self._readers[language], language)
         by_column: dict[ListedName, _Bearer] = {}
         for person in tied:
             by_column.setdefault(self._index.names[person], _Bearer(person, ambiguous=False))
         search = _Search(read, self._index, by_column)
         search.find_full_names()
         search.find_single_parts()
-        return _in_original(text, decoded, sorted(search.matches))
+        return search
 
     def needs_a_column(self, person: int) -> bool:
         """Say whether a person is found only where they are tied, since their name has no two parts: Ada, J. Okafor."""
@@ -92,6 +125,7 @@ class _Search:
 
     def __init__(self, read: ReadText, index: NameIndex, by_column: dict[ListedName, _Bearer]) -> None:
         self.matches: list[NameMatch] = []
+        self._parts: list[tuple[Reading, ListedName, bool]] = []
         self._read = read
         self._index = index
         self._columns = {name: place for place, name in enumerate(by_column)}
@@ -102,6 +136,14 @@ class _Search:
         if not read.text.isascii():
             for name, readings in self._readings.items():
                 readings[:] = [reading for reading in readings if not self._is_another_word(reading, name)]
+
+    @property
+    def parts(self) -> Iterator[PartMatch]:
+        """The readings that were matched, each with its person."""
+        for reading, name, is_in_full_name in self._parts:
+            is_family = not name.forms[reading.key] & ~name.family
+            place = reading.start, reading.end, reading.left, reading.right
+            yield PartMatch(*place, reading.key, self._first_bearer(name), is_family, is_in_full_name)
 
     def _is_another_word(self, reading: Reading, name: ListedName) -> bool:
         """Say whether an ordinary word in lower case shows by its accents that it is not this name."""
@@ -164,7 +206,7 @@ class _Search:
             self._tied[name] = _Bearer(person, ambiguous=has_rival or not is_sure)
         self._first_named[name] = min(run.span[0], self._first_named.get(name, run.span[0]))
         for reading in run.readings:
-            self._take(reading, name)
+            self._take(reading, name, is_in_full_name=True)
 
     def find_single_parts(self) -> None:
         """Match the parts of tied people's names that stand alone."""
@@ -179,14 +221,22 @@ class _Search:
             if is_free and is_mention(self._read.text, reading, self._read.language):
                 self._take(reading, name)
 
+    def find_parts_of_anyone(self) -> None:
+        """Add to `parts` those that stand alone, and whose bearers nothing ties to the text."""
+        for reading in self._read.all_readings():
+            is_free = self._taken.find(1, reading.start, reading.end) < 0
+            if is_free and is_mention_of_anyone(self._read.text, reading, self._read.language):
+                self._parts.append((reading, self._index.keys[reading.key], False))
+
     def _claim(self, name: ListedName, reading: Reading) -> tuple[int, ...]:
         """Rank a claim to a shared part: by an initial before it, then by column, then by who was named first."""
         initial = neighbours(self._read.text, reading.left, reading.right).before
         has_initial = len(initial) == 1 and initial != "a" and fold(initial) in name.initials
         return not has_initial, self._column(name), reading.form, self._first_named.get(name, 0)
 
-    def _take(self, reading: Reading, name: ListedName) -> None:
+    def _take(self, reading: Reading, name: ListedName, *, is_in_full_name: bool = False) -> None:
         """Record a reading as matches, less the hyphens and particles in it."""
+        self._parts.append((reading, name, is_in_full_name))
         self._taken[reading.start : reading.end] = b"\1" * (reading.end - reading.start)
         if self._read.text[reading.start : reading.end].isalpha():
             self.matches.append(NameMatch(reading.start, reading.end, *self._tied[name]))

@@ -75,6 +75,13 @@ class ReadText:
                 readings += self._hidden(key)
         return {name: _without_overlaps([found for key in name.forms for found in by_key[key]]) for name in names}
 
+    def all_readings(self) -> list[Reading]:
+        """Return the places of anybody's parts, in order and without overlaps."""
+        words = enumerate(self._words)
+        return _without_overlaps(
+            [reading.moved(self._offsets[2 * place]) for place, word in words for reading in word.readings]
+        )
+
     def _hidden(self, key: str) -> Iterator[Reading]:
         """Find a part among the text's bare letters: inside a handle or file name, or cut up by spaces."""
         found = self._letters.find(key)

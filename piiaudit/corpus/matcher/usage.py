@@ -31,13 +31,14 @@ _IDENTIFIER_AFTER = re.compile(r"[@_/\\\d]|\.\w")
 _MAILBOX_END = re.compile(r"\d*@\w")
 # "Price: 20" is a label, whoever is called Price.
 _FIGURE = re.compile(r": ?[$€£]?\d")
-_DAY_OR_YEAR = re.compile(r"\.? ?\d")
+_DAY_OR_YEAR = re.compile(r"\.? ?(?:\d\d?|(?:19|20)\d\d)(?!\d)")
+_REST_OF_DATE = re.compile(r"[.,]* (?:the |[A-Z][a-z]{2,8}\.? )?\d\d?(?!\d)")
 _HANGUL = re.compile(f"[{HANGUL}]")
 # The Zipf frequency from which characters in a script without spaces are taken for a word.
 _UNSPACED_WORD = 4.0
 _EVERYDAY_THING = 5.0
 # These write every noun with a capital.
-_CAPITAL_NOUNS = ("de", "lb")
+CAPITAL_NOUNS = ("de", "lb")
 
 
 class Neighbours(NamedTuple):
@@ -129,10 +130,19 @@ class Usage:
 
     def is_date(self) -> bool:
         """Say whether the range is a month or a weekday in a date: "in May", "3 June"."""
-        if not self._is_one_of("calendar"):
+        if not (self._is_one_of("calendar") or self._is_one_of("weekday")):
             return False
         has_number = _DAY_OR_YEAR.match(self._text, self._end) or re.search(r"\d\.? ?$", self.around.gap_before)
-        return bool(has_number) or self.follows("before_date") or self.around.before in ("st", "nd", "rd", "th")
+        return (
+            bool(has_number)
+            or self._is_weekday_in_date()
+            or self.follows("before_date")
+            or self.around.before in ("st", "nd", "rd", "th")
+        )
+
+    def _is_weekday_in_date(self) -> bool:
+        """Recognise the Thu of "Thu, 3 Oct" and "Thu Oct 3"."""
+        return self._is_one_of("weekday") and _REST_OF_DATE.match(self._text, self._end) is not None
 
     def is_addressed(self) -> bool:
         """Say whether the words around it show a person, whatever its case."""
@@ -230,14 +240,14 @@ class Usage:
         return not (is_grammar or leads_to_person or self.has_verb() or self.precedes("after_object"))
 
     def _is_capital_word(self, word: str) -> bool:
-        from_vocabulary = word.istitle() and len(word) > 1 and self._language not in _CAPITAL_NOUNS
+        from_vocabulary = word.istitle() and len(word) > 1 and self._language not in CAPITAL_NOUNS
         return from_vocabulary and wordiness(word, self._language) >= Wordiness.WORD
 
     def is_capitalised_name(self, level: Wordiness) -> bool:
         """Say whether an ordinary word with a capital is a name here."""
         if self.is_date():
             return False
-        if self._language in _CAPITAL_NOUNS and self.follows("determiner"):
+        if self._language in CAPITAL_NOUNS and self.follows("determiner"):
             return False
         if level == Wordiness.EITHER:
             return True
@@ -254,7 +264,11 @@ class Usage:
             return True
         # Without a list of the language's verbs, only a pronoun or an article after it speaks against a name.
         knows_verbs = bool(_words("verb", self._language))
-        return not (knows_verbs or level == Wordiness.GRAMMAR or self.precedes("subject"))
+        return not (knows_verbs or level == Wordiness.GRAMMAR or self.precedes_as_verb())
+
+    def precedes_as_verb(self) -> bool:
+        """Say whether what follows shows a verb: "Hope you", "Weiß nicht"."""
+        return self.precedes("subject") or self.precedes("after_verb")
 
     def is_lower_case_name(self, level: Wordiness) -> bool:
         """Say whether an ordinary word with nothing in its case to mark it is a name here."""
@@ -289,6 +303,22 @@ def is_mention(text: str, reading: Reading, language: str) -> bool:
     if is_capitalised(text, reading) or is_printed:
         return usage.is_capitalised_name(reading.wordiness)
     return usage.is_lower_case_name(reading.wordiness)
+
+
+def is_mention_of_anyone(text: str, reading: Reading, language: str) -> bool:
+    """Say the same of a part whose bearers are not tied to the text. A long list has many words, so it takes more."""
+    if reading.form >= Form.LOOKALIKE or not is_mention(text, reading, language):
+        return False
+    if reading.wordiness == Wordiness.NAME or is_unspaced(reading.key):
+        return True
+    usage = Usage(text, reading.left, reading.right, language)
+    if usage.is_addressed():
+        return True
+    if text[reading.start].islower() or usage.is_caseless():
+        return False
+    if language in CAPITAL_NOUNS:
+        return reading.wordiness == Wordiness.EITHER
+    return usage.is_subject() or not usage.starts_sentence()
 
 
 @cache

@@ -21,7 +21,7 @@ _FREQUENT_IN_ENGLISH = 4.0
 _FREQUENT_ELSEWHERE = 4.9
 _FREQUENT_WITHOUT_CAPITALS = 5.4
 _GRAMMATICAL = 5.9
-_WORDFREQ_CODES = {"hr": "sh", "sr": "sh", "bs": "sh", "nn": "nb", "tl": "fil"}
+WORDFREQ_CODES = {"hr": "sh", "sr": "sh", "bs": "sh", "nn": "nb", "tl": "fil"}
 # The languages of each script, by the first word of its letters' Unicode names. The first stands in for the others.
 _SCRIPT_LANGUAGES = {
     "CYRILLIC": ("ru", "uk", "bg", "mk"),
@@ -113,7 +113,7 @@ def _frequencies(language: str) -> dict[str, float]:
     """Return the Zipf frequency of a language's words. The lists come with wordfreq, so nothing is downloaded."""
     import wordfreq
 
-    file = wordfreq.available_languages("small").get(_WORDFREQ_CODES.get(language, language))
+    file = wordfreq.available_languages("small").get(WORDFREQ_CODES.get(language, language))
     if file is None:
         return {} if language else _frequencies("en")
     return {word: 9 - band / 100 for band, words in enumerate(wordfreq.read_cBpack(file)) for word in words}

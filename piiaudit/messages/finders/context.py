@@ -109,6 +109,8 @@ def _could_be_name(scan: Scan, index: int, *, expected: bool = False) -> bool:
     word = scan.words[index]
     if lexicon.is_never_a_name(word) or len(word.text) < 2:
         return scan.is_initial(index)
+    if scan.is_in_date(index):
+        return False
     if not scan.is_ordinary(index):
         return expected or not word.text.islower() or scan.has_dictionary or _is_common_name(word)
     if scan.is_stop_word(index):

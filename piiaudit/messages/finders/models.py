@@ -1,5 +1,6 @@
 """This finder marks the names that local maskers find."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from piiaudit.engine import in_process
@@ -7,7 +8,7 @@ from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Failure, Precomputed, Remote
 from piiaudit.maskers.registry import build_masker
 from piiaudit.messages import words as lexicon
-from piiaudit.messages.scan import Scan
+from piiaudit.messages.scan import EntityKind, Scan
 from piiaudit.name_labels import is_person
 from piiaudit.progress import Progress
 
@@ -17,6 +18,9 @@ _USUAL_MODELS = {"en": "spacy:en_core_web_lg", "": "spacy:en_core_web_lg", "de":
 # sees every word, and the memory that it needs does not grow with the message.
 _PIECE = 1_500
 _PIECE_ENDS = ("\n\n", "\n", ". ", " ")
+_LONGEST_UNSPACED_NAME = 6
+_PLACE_LABEL = re.compile(r"(?i)^(?:gpe|loc|fac|geo)|city|town|country|state")
+_FIRM_LABEL = re.compile(r"(?i)^org|corporation|company|employer")
 
 
 def check_local(specs: Sequence[str]) -> None:
@@ -52,10 +56,29 @@ def _mark_by_model(scans: Sequence[Scan], spec: str, progress: Progress) -> str:
             reason = result.reason if isinstance(result, Failure) else "It gives redacted text, and no spans."
             raise MaskerError(f"{masker.traits.title} cannot be used to find names. {reason}")
         for span in result:
-            if is_person(span.label, masker.traits.person_labels):
+            kind = "person" if is_person(span.label, masker.traits.person_labels) else entity_kind(span.label)
+            scan.entities.append((start + span.start, start + span.end, kind))
+            if kind == "person":
                 indices = scan.words_within(start + span.start, start + span.end)
-                scan.mark([index for index in indices if _is_plausible_name(scan, index)], model_name)
+                if indices and all(lexicon.is_unspaced(scan.words[index]) for index in indices):
+                    _mark_unspaced_name(scan, indices, model_name)
+                else:
+                    scan.mark([index for index in indices if _is_plausible_name(scan, index)], model_name)
     return model_name
+
+
+def _mark_unspaced_name(scan: Scan, indices: list[int], model_name: str) -> None:
+    """Mark characters as one name. A model that does not know the script takes a whole clause for one."""
+    start, end = scan.words[indices[0]].start, scan.words[indices[-1]].end
+    if end - start <= _LONGEST_UNSPACED_NAME and not scan.touches_identifier(start, end):
+        scan.mark([scan.make_word(start, end)], model_name)
+
+
+def entity_kind(label: str) -> EntityKind:
+    """Say what a model's or an annotator's label stands for, if it is not that of a person."""
+    if _PLACE_LABEL.search(label):
+        return "place"
+    return "firm" if _FIRM_LABEL.search(label) else "other"
 
 
 def _piece_ranges(text: str) -> Iterator[tuple[int, int]]:
@@ -76,8 +99,8 @@ def _piece_ranges(text: str) -> Iterator[tuple[int, int]]:
 def _is_plausible_name(scan: Scan, index: int) -> bool:
     """Check a word in a model's span. Models take in titles, greetings and ordinary words that start a sentence."""
     word = scan.words[index]
-    if lexicon.is_unspaced(word):
-        return True
+    if lexicon.is_unspaced(word) or scan.is_in_date(index):
+        return False
     if not scan.is_ordinary(index):
         return scan.has_dictionary or not (word.text.islower() or scan.follows(index, "determiner", reach=1))
     if lexicon.is_never_a_name(word) or scan.follows(index, "determiner", reach=1) or len(word.text) < 2:

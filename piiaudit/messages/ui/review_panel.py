@@ -33,10 +33,11 @@ _STYLES = {
 def review_messages(key: str, review: TemplateReview) -> None:
     """Show the likeliest missed names and the next few messages, with the controls to review them."""
     waiting = review.waiting
-    if words := review.likeliest_suspects(_WORDS_SHOWN):
-        label = "Could these be names? Click one to take it out of every message."
-        _clickable_words(label, f"{key}.doubtful", words, review.mark_everywhere)
-        st.button("None of these is a name", key=f"{key}.dismiss", on_click=review.dismiss, args=(words,))
+    if words := [listed.word for listed in review.words_to_decide(_WORDS_SHOWN)]:
+        label = "Could these be names? Click one to take it for a name in every message."
+        _clickable_words(label, f"{key}.doubtful", words, partial(review.decide, "name"))
+        label = "Click a word that is no name, and it stays as written in every message."
+        _clickable_words(label, f"{key}.harmless", words, partial(review.decide, "keep"))
     if waiting:
         legend = " &nbsp; ".join(_highlight(label, label) for label in _STYLES)
         st.html(f'<p style="font-size: 0.875rem; margin: 0">{legend}</p>')
@@ -92,19 +93,19 @@ def _accept_label(draft: Draft) -> str:
 
 
 def _name_controls(key: str, review: TemplateReview, draft: Draft) -> None:
-    suspects = sorted(draft.open_suspects, key=lambda word: -draft.suspects[word])
-    set_names = partial(review.set_names, draft.number)
-    if suspects:
-        _clickable_words(
-            "Click a missed name", f"{key}.doubts", suspects[:8], lambda word: set_names([*draft.marked_words, word])
-        )
+    marked = list(dict.fromkeys(word.text for word in draft.name_words))
+
+    def set_names(words: list[str]) -> None:
+        for word in set(words) ^ set(marked):
+            review.decide("name" if word in words else "keep", word)
+
     _controlled_widget(
         st.multiselect,
         "Names in this message",
         key=f"{key}.names",
-        value=draft.marked_words,
+        value=marked,
         on_change=set_names,
-        options=list(dict.fromkeys([*suspects, *(word.text for word in draft.words), *draft.marked_words])),
+        options=list(dict.fromkeys([*marked, *(word.text for word in draft.scan.words)])),
         placeholder="Choose a word that is a name",
     )
     names = list(dict.fromkeys(person.name for person in draft.people))
@@ -144,9 +145,9 @@ def _highlight(text: str, kind: str) -> str:
 
 
 def _highlighted_html(draft: Draft) -> str:
-    suspects = draft.open_suspects
-    spans = [(identifier.start, identifier.end, _VALUE) for identifier in draft.identifiers]
-    spans += [(word.start, word.end, _SUSPECT) for word in draft.words if word.text in suspects]
+    spans = [(identifier.start, identifier.end, _VALUE) for identifier in draft.scan.identifiers]
+    spans += [(word.start, word.end, _VALUE) for word in draft.replaced_words]
+    spans += [(word.start, word.end, _SUSPECT) for word in draft.doubtful_words]
     for person in draft.people:
         kind = _SLOT if person is draft.audited else _OTHER
         spans += [(mention.start, mention.end, kind) for mention in person.mentions]
