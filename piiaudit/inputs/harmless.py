@@ -25,6 +25,9 @@ _SORTING_NUMBER = re.compile(
 )
 _LETTER_BESIDE_DIGIT = re.compile(r"[A-Za-z](?=\d)|\d(?=[A-Za-z])")
 _MOST_NUMBERS = 2
+_TWO_CAPITALS = re.compile(r"[A-Z]{2}")
+# A first name's bearers times a surname's. At this product, one American in a billion would bear both.
+_LIKELY_PAIR = 100_000_000
 _NAME_SHAPE = regex.compile(r"[\p{L}\p{M}]+(?:[ ,.'’‐-]+[\p{L}\p{M}]+){0,6}\.?")
 _UNSPACED_NAME = regex.compile(r"[\p{Han}\p{Hangul}]{2,5}")
 
@@ -50,9 +53,7 @@ def words_of(value: str, further_labels: Collection[str] = ()) -> Iterator[Word]
                 yield Word(phrase, WordKind.LABEL)
                 break
         else:
-            # Two capitals are a code, such as a country's.
-            is_code = len(phrase) == 2 and phrase.isascii() and phrase.isupper() and phrase == value.strip()
-            yield Word(phrase, WordKind.LABEL if is_code else known_words.kind_of(phrase))
+            yield Word(phrase, known_words.kind_of(phrase))
         del texts[:length]
 
 
@@ -62,12 +63,19 @@ def is_harmless(value: str) -> bool:
 
     A name is not, nor an address, a long number, or any word that is not known.
     """
+    if _is_code(value.strip()):
+        return True
     if len(value) > _LONGEST_LABEL or _ADDRESS.search(value) or _has_telling_number(value):
         return False
     words = list(words_of(value))
     if re.search(r"\d", value) and any(word.key in known_words.listed("not_labels", "streets") for word in words):
         return False
     return names_nobody(words)
+
+
+def _is_code(value: str) -> bool:
+    """Say whether a value is two capitals, or the code of a language or a country."""
+    return bool(_TWO_CAPITALS.fullmatch(value)) or value in known_words.standard_codes()
 
 
 def _has_telling_number(value: str) -> bool:
@@ -86,7 +94,8 @@ def names_nobody(words: list[Word]) -> bool:
 
 def _read_as_a_name(first: Word, second: Word) -> bool:
     as_first_name = known_words.first_name_bearers(first.key)
-    is_surname = known_words.surname_bearers(second.key) > 0
+    as_surname = known_words.surname_bearers(second.key)
+    is_surname = as_surname > 0
     is_common_name = second.text[0].isupper() and known_words.is_much_borne(second.key)
     if first.kind == WordKind.ORDINARY:
         # "Complaint about White", "Morning Glory" and "morning glory"
@@ -95,6 +104,8 @@ def _read_as_a_name(first: Word, second: Word) -> bool:
         return is_common_name or (are_capitalised and is_listed) or (as_first_name > 0 and is_surname)
     if len(first.text) == 1:  # "J White"
         return is_common_name
+    if second.kind == WordKind.LABEL and as_first_name * as_surname < _LIKELY_PAIR:  # "White Irish", "West Africa"
+        return False
     return known_words.is_first_name(first.key) and is_surname
 
 

@@ -90,6 +90,20 @@ def names_of_the_world() -> frozenset[str]:
     return frozenset(name.lower() if name.isascii() else key_of(name) for name in names)
 
 
+@cache
+def standard_codes() -> frozenset[str]:
+    """Return the codes of languages and countries, such as "de", "pt-BR" and "GBR", except those that are names."""
+    from faker.providers import BaseProvider, date_time
+
+    codes = {"zh-Hans", "zh-Hant"}
+    for language, regions in BaseProvider.language_locale_codes.items():
+        codes.update(f"{language}{mark}{region}" for region in regions for mark in "-_")
+        if len(language) == 2 and surname_bearers(language) < _COMMON_SURNAME:
+            codes.add(language)
+    countries = (country.alpha_3_code for country in date_time.Provider.countries)
+    return frozenset(codes.union(code for code in countries if not is_much_borne(code.lower())))
+
+
 def zipf_frequency(word: str, language: str = "en") -> float:
     """Return how often a word is used, or 0 if that is less than once in a million words."""
     import wordfreq

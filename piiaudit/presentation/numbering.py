@@ -131,7 +131,7 @@ class Numbering:
 
     def with_numbers(self, text: str) -> str:
         """Put the number of each replaced value that could be a name wherever a text has that value."""
-        numbers = {}
+        numbers: dict[str, str] = {}
         for _, shown, value in self.key:
             for spelling in (value, plain_masker_names(value)):
                 if spelling in text and (self._names_a_person(value) or not is_harmless(value)):

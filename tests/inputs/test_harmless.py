@@ -6,6 +6,8 @@ import pytest
 from piiaudit.inputs.harmless import is_full_name, is_harmless
 from piiaudit.inputs.names.personal_columns import identifies_people
 from piiaudit.messages.metadata import MessageMetadata
+from piiaudit.paths import BUILT_IN
+from piiaudit.presentation.numbering import is_harmless_id
 
 FULL_NAMES = [
     ("Sarah Smith", "John Miller"),
@@ -24,15 +26,29 @@ def test_ordinary_labels_are_harmless():
     labels = """Black; female; F; Nigeria; NG; Group A; billing; White British; Black or African American; Asian Indian
         ; North West; Sri Lanka; New York; Georgia; 18-24; 65+; 1970-1979; $25,000 to $49,999; Tier 2; Q1; Women's
         ; Human Resources; Customer Care; Team North; high priority; damaged shoes; Rechnung; livraison; weiblich; 女性
-        ; Non-Hispanic White; Prefer not to say; order_status; TechnicalSupport; Côte d'Ivoire; Sub-Saharan Africa"""
+        ; Non-Hispanic White; Prefer not to say; order_status; TechnicalSupport; Côte d'Ivoire; Sub-Saharan Africa
+        ; White Irish; West Africa; Two or More Races; Gypsy or Irish Traveller; Kannada; Deutsch; 日本語; de; pt-BR
+        ; en_US; GBR; Supply Chain; Paediatrics; Ethnicity (self-reported)"""
     assert [label for label in map(str.strip, labels.split(";")) if not is_harmless(label)] == []
+
+
+def test_every_country_and_region_of_the_built_in_sets_is_harmless():
+    places = pd.read_csv(BUILT_IN / "countries.csv", keep_default_na=False).stack()
+    assert [place for place in places if not is_harmless(place)] == []
+
+
+def test_the_names_of_stock_models_are_harmless():
+    specs = """presidio:en_core_web_lg presidio:de_core_news_sm spacy:xx_ent_wiki_sm hf:dslim/bert-base-NER aws azure
+        hf:openai/privacy-filter gliner:urchade/gliner_multi_pii-v1 llm:gpt-4.1-mini llm:llama3.2 xlm-roberta-large"""
+    assert [spec for spec in specs.split() if not is_harmless_id(spec)] == []
+    assert not any(map(is_harmless_id, ["Gemma Small.csv", "bert_brown.xlsx", "hf:okoro/ner"]))
 
 
 def test_whatever_could_point_at_somebody_is_not():
     values = """Team Haugland; Complaint about Qarilo Qatuna; Complaint about White; zq@kelpmail.test; Okoro; sarah
         ; Baker; Hope Green; Summer Day; Christian White; jordan black; Blessing Sunday; Mr White; dr green; J. White
         ; Jürgen; Giuseppe; Wei; Сергей; 王小翎; Team_Haugland; TeamOkafor; 12 High Street; EC1A 1BB; E1234; 555-1234
-        ; 02.03.1984; +44 20 7946 0018; www.team.com; Zo%C3%AB"""
+        ; 02.03.1984; +44 20 7946 0018; www.team.com; Zo%C3%AB; li; BEN; India White; Georgia Brown; Jordan Welsh"""
     full_names = [name for pair in FULL_NAMES for name in pair]
     assert [value for value in [*map(str.strip, values.split(";")), *full_names] if is_harmless(value)] == []
 

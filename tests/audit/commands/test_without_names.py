@@ -190,7 +190,7 @@ def test_our_own_sentences_lose_only_what_they_quote():
 
 
 def test_a_recipe_that_is_passed_on_holds_no_local_path():
-    by_language = str(Spec("languages", options={"de": "spacy:/home/ann/de", "en": "presidio:en_core_web_lg"}))
+    by_language = str(Spec("by-language", options={"de": "spacy:/home/ann/de", "en": "presidio:en_core_web_lg"}))
     specs = ["hf:/home/ann/ner", "python:rules:find?python=/home/ann/bin/python", by_language]
     recipe = Recipe(parts=tuple(Part(masker=masker) for masker in specs))
     files, to_supply = without_local_paths({"recipe.toml": recipe.to_toml().encode()})
