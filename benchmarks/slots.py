@@ -4,8 +4,9 @@
 
 FOLDER has the public data sets, laid out as for PIIAUDIT_DATA. The finders get the bare texts, and no list of people.
 A template holds a name if any letter of a labelled person survives in it, be it an initial, a title that the label
-takes in, or the "the" of "Ivan the Terrible". Only a possessive s may stay. `--held-out` takes text whose errors were
-not looked at while the rules were chosen.
+takes in, or the "the" of "Ivan the Terrible". Only a possessive s may stay. A second column sets aside titles and the
+stop words in lower case, which point at nobody. `--held-out` takes text whose errors were not looked at while the rules
+were chosen.
 """
 
 import argparse
@@ -19,13 +20,14 @@ import pandas as pd
 from benchmarks.estimate import Corpus, GoldText, read_corpus
 from piiaudit import limits
 from piiaudit.alignment.char_ranges import covered_characters
+from piiaudit.corpus.matcher.vocabulary import titles
 from piiaudit.inputs.messages.record import Messages
 from piiaudit.inputs.reading import Reading
 from piiaudit.messages import duplicates
 from piiaudit.messages.draft import Draft
 from piiaudit.messages.metadata import MessageMetadata
 from piiaudit.messages.sample import SampleOptions, sample_messages
-from piiaudit.messages.words import Word, words_of
+from piiaudit.messages.words import Word, is_stop_word, words_of
 
 # Every text is scored, near-duplicates too.
 duplicates.ALIKE = 2
@@ -87,13 +89,17 @@ def _people_in(draft: Draft, passage: GoldText) -> list[Range]:
     return ranges
 
 
-def surviving(draft: Draft, people: list[Range], *, with_fail_safe: bool = True) -> list[Range]:
+def surviving(
+    draft: Draft, people: list[Range], *, with_fail_safe: bool = True, titles_aside: bool = False
+) -> list[Range]:
     """Return the labelled people of whom a letter is not replaced."""
     replaced = [(mention.start, mention.end) for person in draft.people for mention in person.mentions]
     replaced += [(identifier.start, identifier.end) for identifier in draft.found.identifiers]
     if with_fail_safe:
         replaced += [(word.start, word.end) for word in draft.replaced_words]
     replaced += [(word.start, word.end) for word in draft.scan.words if _is_ending(draft, word)]
+    if titles_aside:
+        replaced += [(word.start, word.end) for word in draft.scan.words if _is_title_or_grammar(draft, word)]
     is_gone = covered_characters(draft.text, replaced)
     stays = [character.isalpha() and not gone for character, gone in zip(draft.text, is_gone, strict=True)]
     return [(start, end) for start, end in people if any(stays[start:end])]
@@ -103,6 +109,10 @@ def _is_ending(draft: Draft, word: Word) -> bool:
     """Recognise the s of "Ada's" and "Adas", which some labels take in."""
     after_apostrophe = draft.text[: word.start].rstrip().endswith(("'", "’"))
     return word.text == "s" and (after_apostrophe or word.start in draft.scan.affixes)
+
+
+def _is_title_or_grammar(draft: Draft, word: Word) -> bool:
+    return word.text.lower() in titles() or (word.text.islower() and is_stop_word(word, draft.language))
 
 
 def _overlaps(start: int, end: int, ranges: list[Range]) -> bool:
@@ -117,6 +127,7 @@ def _count_template(draft: Draft, people: list[Range]) -> dict[str, int]:
         "templates": 1,
         "right slots": any(_overlaps(mention.start, mention.end, people) for mention in draft.audited.mentions),
         "unsafe": bool(surviving(draft, people)),
+        "unsafe, titles aside": bool(surviving(draft, people, titles_aside=True)),
         "unsafe by finders": bool(surviving(draft, people, with_fail_safe=False)),
         "other words": len(others),
         "others replaced": sum(_overlaps(word.start, word.end, taken_out) for word in others),
@@ -135,6 +146,7 @@ def measure(title: str, drafts: list[tuple[Draft, list[Range]]]) -> dict[str, ob
         "Text": title,
         "Templates": templates,
         "With a name": f"{counts['unsafe']} ({counts['unsafe'] / templates:.1%})",
+        "Titles aside": f"{counts['unsafe, titles aside'] / templates:.1%}",
         "Without the fail-safe": f"{counts['unsafe by finders'] / templates:.1%}",
         "Other words replaced": f"{counts['others replaced'] / counts['other words']:.1%}",
         "Slot is a person": f"{counts['right slots'] / templates:.0%}",

@@ -18,6 +18,7 @@ from piiaudit.inputs.message_words import pattern
 from piiaudit.messages.ordinary_words import Standing
 from piiaudit.messages.people import MentionedPerson, NameMention
 from piiaudit.messages.scan import Scan
+from piiaudit.messages.unspaced import is_all_ordinary
 from piiaudit.messages.words import first_name_bearers, surname_bearers
 
 _ENOUGH_ALONE = frozenset({ANNOTATION, REVIEWER, WORDING})
@@ -66,7 +67,9 @@ def _is_unlike_a_name(person: MentionedPerson, scan: Scan) -> bool:
     A name that no list has is not doubted for that: it must be oddly written too, or be known as something else.
     """
     mention = person.mentions[0]
-    if len(mention.words) != 1 or mention.has_title or is_unspaced(mention.written):
+    if is_unspaced(mention.written):
+        return all(is_all_ordinary(run, scan.language) for run in mention.written.split())
+    if len(mention.words) != 1 or mention.has_title:
         return False
     (word,) = mention.words
     index = scan.first_word_from(word.start)

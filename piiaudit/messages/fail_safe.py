@@ -11,9 +11,11 @@ import regex
 from piiaudit.corpus.matcher.spelling import APOSTROPHES, is_unspaced
 from piiaudit.corpus.matcher.usage import CAPITAL_NOUNS
 from piiaudit.corpus.matcher.vocabulary import Wordiness, language_of, words_of
+from piiaudit.inputs.message_words import words_of_kind
 from piiaudit.messages import words as lexicon
 from piiaudit.messages.ordinary_words import (
     Standing,
+    is_chiefly_a_name,
     is_english_word,
     is_first_name,
     is_local_name,
@@ -30,6 +32,10 @@ _USUAL_OPENER = 3.7
 _COMMON = 4.0
 _VERY_COMMON = 4.5
 _GRAMMAR = 5.3
+# So many Americans bear a name that is worth allowing for.
+_MANY_BEARERS = 3_000
+_LONGEST_ENDING = 5
+_NEARBY = 3
 _HYPHENATED_PART = regex.compile(r"[^-]+")
 _ADJECTIVE = regex.compile(r"\p{Ll}{3,}e[mnrs]?")
 _BEFORE_VALUE = regex.compile(r" ?(?:[:#]|[(+]?\d)")
@@ -147,7 +153,9 @@ class _Place:
             return False
         if self._text.lower() == self._text.upper():
             return self._frequency < (_GRAMMAR if self._is_name_too else _COMMON)
-        return self._text.islower() == name.islower() and self._fits_beside(neighbour)
+        if self._text.islower() != name.islower():
+            return neighbour < self.index and self._is_surname_without_capital(name)
+        return self._fits_beside(neighbour)
 
     def doubt(self) -> int:
         """Return how likely the word is a name although it stays, from 0 to 3."""
@@ -178,12 +186,25 @@ class _Place:
     def _is_public(self) -> bool:
         return is_public_name(self._text, self._scan.language)
 
+    @property
+    def _has_many_bearers(self) -> bool:
+        return lexicon.first_name_bearers(self.word) + lexicon.surname_bearers(self.word) >= _MANY_BEARERS
+
     def _is_settled(self) -> bool:
-        """Recognise what needs no more judging: a word of a cut run, a date, a name's ending, the s of "it's"."""
-        after_apostrophe = self._scan.gap_before(self.index).strip() in tuple(APOSTROPHES)
-        if after_apostrophe and self._text.lower() in words_of("contraction"):
+        """Recognise what needs no more judging: a word of a cut run, an ending, a date, the Cc of "Cc:"."""
+        scan = self._scan
+        is_heading = self._text.lower() in words_of_kind("header") and scan.text.startswith(":", self.word.end)
+        return is_unspaced(self._text) or is_heading or self._is_ending() or scan.is_in_date(self.index)
+
+    def _is_ending(self) -> bool:
+        """Recognise what the matcher cut off a name, the s of "it's", and the Turkish ending of "Elif'in"."""
+        scan = self._scan
+        gap = scan.gap_before(self.index)
+        if gap.strip() in tuple(APOSTROPHES) and self._text.lower() in words_of("contraction"):
             return True
-        return is_unspaced(self._text) or self.word.start in self._scan.affixes or self._scan.is_in_date(self.index)
+        follows_name = self.index > 0 and bool(scan.marks[self.index - 1]) and gap in tuple(APOSTROPHES)
+        is_short = self._text.islower() and len(self._text) <= _LONGEST_ENDING
+        return (follows_name and is_short) or self.word.start in scan.affixes
 
     def _is_formula(self) -> bool:
         """Recognise the words that have a capital beside names: titles, greetings, stop words and the like."""
@@ -230,11 +251,45 @@ class _Place:
             return lexicon.first_name_bearers(self.word) + lexicon.surname_bearers(self.word) > 0
         if not self._is_name_too:
             return False
+        if self._has_many_bearers and is_chiefly_a_name(self._text, self._scan.language) and self._stands_alone():
+            return True
         usage = self._scan.usage(self.index)
         if not self._is_first_name:
             return self._frequency < _VERY_COMMON and usage.is_addressed()
         is_rare = self._frequency < _COMMON and not self._follows_determiner()
-        return is_rare or usage.is_addressed() or usage.is_lower_case_name(Wordiness.WORD)
+        is_relative = self._scan.follows(self.index, "relative", reach=1) and not self._is_formula()
+        return is_rare or is_relative or usage.is_addressed() or usage.is_lower_case_name(Wordiness.WORD)
+
+    def _stands_alone(self) -> bool:
+        """Say whether the word is a noun phrase by itself, as a name is: "signed by cook", but not "the head cook"."""
+        scan = self._scan
+        usage = scan.usage(self.index)
+        if self._is_formula() or usage.follows("determiner") or usage.follows("subject") or usage.follows("verb"):
+            return False
+        if not scan.has_dictionary:  # with no list of verbs, only a writer who uses no capitals is doubted
+            return scan.text.islower() and not usage.precedes_as_verb()
+        return self._ends_noun_phrase() and not self._follows_modifier()
+
+    def _follows_modifier(self) -> bool:
+        """Recognise the last word of "the head cook" and "Ada's cook"."""
+        scan, previous = self._scan, self.index - 1
+        if not scan.joins_previous(self.index):
+            return False
+        is_described = scan.usage(previous).follows("determiner") and not scan.follows(self.index, "relative", reach=1)
+        return scan.words[previous].text == "s" or (is_described and not scan.is_stop_word(previous))
+
+    def _ends_noun_phrase(self) -> bool:
+        scan = self._scan
+        if scan.ends_phrase(self.index) or scan.usage(self.index).is_whole_phrase():
+            return not scan.text.startswith("-", self.word.end)
+        return scan.words[self.index + 1].text.lower().replace("'", "") in words_of("negated_verb")
+
+    def _is_surname_without_capital(self, previous: str) -> bool:
+        """Recognise the surname in "ask Tom swift about it"."""
+        if not (self._text.islower() and self._scan.has_dictionary and is_first_name(previous, "en")):
+            return False
+        is_verb = self._scan.usage(self.index - 1).has_verb()
+        return self._has_many_bearers and self._frequency < _GRAMMAR and not is_verb and self._ends_noun_phrase()
 
     def _is_name_among_nouns(self) -> bool:
         """Judge a word with a capital in a language that gives one to every noun."""
@@ -248,14 +303,14 @@ class _Place:
 
     def _is_name_with_capital(self) -> bool:
         if self._is_formula() and not (self._is_name_too and self._is_first_name):
-            return False
-        if self._is_in_person:
+            return self._is_stop_word_as_name()
+        if self._is_in_person and not self._is_native_opener():
             return True
         if self._scan.starts_sentence(self.index):
             return self._opens_sentence_as_name()
         if self._is_first_name:
             return True
-        if self._is_public or self._is_label():
+        if self._is_public or self._is_label() or (not self._is_name_too and self._is_in_title_case()):
             return False
         if not self._scan.has_dictionary:
             return True
@@ -264,6 +319,30 @@ class _Place:
         if self._is_name_too or self._frequency < _USUAL:
             return True
         return not (self._follows_determiner() or self._is_in_longer_name())
+
+    def _is_stop_word_as_name(self) -> bool:
+        """Recognise the An of "ask An about it", whose capital stands among words that have none."""
+        scan = self._scan
+        is_enclosed = scan.joins_previous(self.index) and scan.words[self.index - 1].text.islower()
+        has_lead = scan.follows(self.index, "cue") or scan.usage(self.index).follows("and")
+        return is_enclosed and has_lead and scan.is_stop_word(self.index) and self._has_many_bearers
+
+    def _is_native_word(self) -> bool:
+        """Recognise a usual word of a language other than English, which no list has as a name."""
+        language = language_of(self._text, self._scan.language) or "en"
+        is_ordinary = self._scan.standing(self.index) is Standing.ORDINARY
+        return is_ordinary and self._frequency >= _USUAL_OPENER and is_native(self._text, language)
+
+    def _is_native_opener(self) -> bool:
+        """Small models take the first word of many a sentence for a name, so that alone does not count against it."""
+        return self._scan.starts_sentence(self.index) and self._is_native_word()
+
+    def _is_in_title_case(self) -> bool:
+        """Say whether the words nearby all have capitals, even a stop word, as in "My Order Was Not Delivered"."""
+        scan = self._scan
+        near = range(max(0, self.index - _NEARBY), min(len(scan.words), self.index + _NEARBY + 1))
+        has_stop_word = any(scan.is_stop_word(index) and not scan.starts_sentence(index) for index in near)
+        return len(near) > _NEARBY and has_stop_word and all(scan.words[index].text.istitle() for index in near)
 
     def _is_label(self) -> bool:
         """Recognise a common word before a value, as in "Phone: 123" and "Section 4"."""
@@ -296,8 +375,10 @@ class _Place:
 
     def _may_be_initial(self, *, follows_name: bool) -> bool:
         """Tell the I of "Charles I," from that of "tell Charles I rang"."""
-        ends_name = follows_name and self._text.isupper() and self._scan.ends_phrase(self.index)
-        return self._scan.is_initial(self.index) or ends_name
+        scan = self._scan
+        is_no_article = self._text == "A" and not scan.text.isupper()
+        ends_name = scan.ends_phrase(self.index) or scan.usage(self.index).precedes("and")
+        return scan.is_initial(self.index) or (follows_name and self._text.isupper() and (is_no_article or ends_name))
 
     def _is_particle_of_name(self, neighbour: int) -> bool:
         """Say whether a word such as "van" belongs to the name beside it, and is no preposition or article."""
@@ -318,11 +399,9 @@ class _Place:
         if self._text.islower() or (self._text.isupper() and scan.words[neighbour].text.isupper()):
             is_abbreviation = self._is_public and len(self._text) == 2 and self.index < neighbour  # as in DJ OKAFOR
             return (self._is_name_too and has_first_name) or (is_abbreviation and self._text.isupper())
-        if self._is_in_thing and not scan.marks[neighbour]:
-            return self._is_name_too and self._frequency < _VERY_COMMON
         if self._is_name_too and not self._follows_determiner():
             return True
         if self.index > neighbour:
             return has_first_name or scan.language not in CAPITAL_NOUNS
         is_telling = scan.language not in CAPITAL_NOUNS and not scan.starts_sentence(self.index)
-        return self._is_in_person or (is_telling and not self._is_public)
+        return (is_telling and not self._is_public) or (self._is_in_person and not self._is_native_word())

@@ -34,6 +34,8 @@ _AT_HOME = 1.5
 _NATIVE = 2.3
 # A word is hardly a name if it is used so much more than it has bearers in the US.
 _FEW_BEARERS = 1.3
+# It is chiefly a name if its bearers exceed its uses by this much.
+_MANY_BEARERS = 0.3
 _COMMON_FIRST_NAME = 5_000
 _SHORTEST_STEM = 4
 _LONGEST_ENDING = 5
@@ -117,6 +119,13 @@ def is_known_name(word: str, language: str) -> bool:
     return people > 0 and math.log10(people) > zipf(word, language) - _FEW_BEARERS
 
 
+def is_chiefly_a_name(word: str, language: str) -> bool:
+    """Say whether a word that is also a name is more often the name: miller and grace, but not bill and price."""
+    people = sum(_bearers(word))
+    has_many = people > 0 and math.log10(people) - zipf(word, language or "en") >= _MANY_BEARERS
+    return has_many or wordiness(word, language) <= Wordiness.EITHER
+
+
 def is_local_name(word: str, language: str) -> bool:
     """Say whether Faker lists a word as a first name or a surname of the language."""
     key = fold(word)
@@ -175,12 +184,13 @@ def _in_other_language(word: str, language: str) -> Standing:
     frequency = zipf(word, language)
     if is_known_name(word, language):
         return Standing.ALSO_A_NAME if _is_also_a_word(word, language) else Standing.UNKNOWN
-    if frequency < _VERY_COMMON and _is_form_of_a_name(word, language):
+    if frequency < _VERY_COMMON and is_form_of_a_name(word, language):
         return Standing.UNKNOWN
     if word.lower() == word.upper():
         is_ordinary = frequency >= _RAREST_WITHOUT_CAPITALS
     elif language == "de" and word[0].isupper():
-        is_ordinary = _is_german_noun(word.lower()) or is_native(word, language)
+        is_common = frequency >= _COMMON and _is_at_home(word, language)
+        is_ordinary = is_common or _is_german_noun(word.lower()) or is_native(word, language)
     else:
         is_ordinary = _is_at_home(word, language) or _has_ordinary_stem(word, language)
     is_ordinary = is_ordinary or frequency >= _VERY_COMMON or is_public_name(word, language)
@@ -217,7 +227,7 @@ def _is_also_a_word(name: str, language: str) -> bool:
     return frequency >= _VERY_COMMON or (frequency >= fewest_uses and is_at_home and name.lower() != name.upper())
 
 
-def _is_form_of_a_name(word: str, language: str) -> bool:
+def is_form_of_a_name(word: str, language: str) -> bool:
     """Say whether a word is a listed name with an ending or a prefix, and that name is no word besides."""
     bases = (base.name for base in endings.base_forms(word, language, shortest=3))
     names = (base for base in bases if is_local_name(base, language) or is_first_name(base, language))
@@ -253,7 +263,7 @@ def _is_compound(word: str) -> bool:
     """Say whether a word is a listed one followed by an ordinary one: Bestellnummer, but not Steinmeier."""
     for cut in range(3, len(word) - _SHORTEST_STEM + 1):
         start, head = word[:cut], word[cut:]
-        if zipf(head, "de") >= _USUAL and _is_plain_german(head):
+        if zipf(head, "de") >= _USUAL and (_is_plain_german(head) or head in words_of_kind("ordinary")):
             stems = (start, start.removesuffix("s"), start.removesuffix("n"), f"{start}en", f"{start}n")
             if any(zipf(stem, "de") >= 3 and standing(stem, "de") > Standing.UNKNOWN for stem in stems):
                 return True

@@ -14,6 +14,7 @@ from piiaudit.inputs.message_words import pattern, words_of_kind
 from piiaudit.messages import words as lexicon
 from piiaudit.messages.finders.context import title_pattern
 from piiaudit.messages.scan import Scan
+from piiaudit.messages.unspaced import part_of_name
 from piiaudit.messages.words import Word
 
 _LOOK_BACK = 40
@@ -83,6 +84,8 @@ class MentionedPerson:
         (word,) = mention.words
         if len(self.keys) > 1 and word.key in (self.keys[0], self.keys[-1]):
             return "first" if word.key == self.keys[0] else "last"
+        if is_unspaced(word.text):
+            return part_of_name(word.text)
         if has_title or word.start > mention.start:
             return "last"
         return "last" if lexicon.surname_bearers(word) > 5 * lexicon.first_name_bearers(word) + 5_000 else "first"

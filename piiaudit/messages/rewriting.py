@@ -17,7 +17,7 @@ from piiaudit.messages.draft import Draft
 from piiaudit.messages.identifiers import invent
 from piiaudit.messages.ordinary_words import Standing, standing
 from piiaudit.messages.people import MentionedPerson, title_before
-from piiaudit.messages.stand_ins import StandInKind, StandIns, kind_of
+from piiaudit.messages.stand_ins import WHOLE_NAMES, StandInKind, StandIns, kind_of
 from piiaudit.messages.titles import SEXES, title_replacements
 
 # Text that a file of templates would take for its own marks.
@@ -148,7 +148,7 @@ def _replaced_ranges(draft: Draft) -> list[tuple[int, int, StandInKind]]:
     for index in sorted(index for place in places for index in scan.words_within(*place)):
         start, end, _, _ = scan.words[index]
         kind = "word" if start in scan.embedded_names else kind_of(scan, index, labels.get(index, ""))
-        if ranges and ranges[-1][2] == kind != "word" and draft.text[ranges[-1][1] : start] in (" ", "-"):
+        if ranges and ranges[-1][2] == kind and kind in WHOLE_NAMES and draft.text[ranges[-1][1] : start] in (" ", "-"):
             start = ranges.pop()[0]
         ranges.append((start, end, kind))
     return ranges

@@ -9,7 +9,7 @@ from typing import Literal
 import regex
 
 from piiaudit.corpus.matcher.usage import CAPITAL_NOUNS, Usage
-from piiaudit.corpus.matcher.vocabulary import words_of
+from piiaudit.corpus.matcher.vocabulary import language_of, words_of
 from piiaudit.inputs.message_words import words_of_kind
 from piiaudit.messages import words as lexicon
 from piiaudit.messages.identifiers import Identifier
@@ -138,7 +138,8 @@ class Scan:
         """Say whether this is more likely a word than a name, if nothing else tells."""
         if lexicon.is_ordinary(self.words[index], self.language):
             return True
-        return not self.has_dictionary and self.standing(index) is Standing.ORDINARY
+        is_english = language_of(self.words[index].text, self.language) in ("", "en")
+        return not is_english and self.standing(index) is Standing.ORDINARY
 
     def is_in_date(self, index: int) -> bool:
         """Say whether the word is a month or a weekday here: "3 June" and "Thu, 3 Oct", but not "Hi Thu,"."""

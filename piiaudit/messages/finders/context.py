@@ -10,6 +10,7 @@ from piiaudit.corpus.finders import WORDING
 from piiaudit.inputs.message_words import pattern
 from piiaudit.messages import words as lexicon
 from piiaudit.messages.scan import Scan
+from piiaudit.messages.unspaced import announced_names
 from piiaudit.messages.words import Word
 
 _MOST_WORDS = 5
@@ -65,6 +66,9 @@ def mark_by_wording(scan: Scan) -> None:
     _mark_before_cues(scan)
     _pair_form_fields(scan)
     _mark_speakers(scan)
+    for start, end in announced_names(scan.text, scan.language):
+        if not scan.touches_identifier(start, end):
+            scan.mark([scan.make_word(start, end)], WORDING)
 
 
 def _mark_after_cues(scan: Scan) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from piiaudit.corpus.matcher.spelling import is_unspaced
 from piiaudit.engine import in_process
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Failure, Precomputed, Remote
@@ -60,7 +61,7 @@ def _mark_by_model(scans: Sequence[Scan], spec: str, progress: Progress) -> str:
             scan.entities.append((start + span.start, start + span.end, kind))
             if kind == "person":
                 indices = scan.words_within(start + span.start, start + span.end)
-                if indices and all(lexicon.is_unspaced(scan.words[index]) for index in indices):
+                if indices and all(is_unspaced(scan.words[index].text) for index in indices):
                     _mark_unspaced_name(scan, indices, model_name)
                 else:
                     scan.mark([index for index in indices if _is_plausible_name(scan, index)], model_name)
@@ -70,7 +71,8 @@ def _mark_by_model(scans: Sequence[Scan], spec: str, progress: Progress) -> str:
 def _mark_unspaced_name(scan: Scan, indices: list[int], model_name: str) -> None:
     """Mark characters as one name. A model that does not know the script takes a whole clause for one."""
     start, end = scan.words[indices[0]].start, scan.words[indices[-1]].end
-    if end - start <= _LONGEST_UNSPACED_NAME and not scan.touches_identifier(start, end):
+    is_found = any(scan.marks[index] for index in indices)  # the wording knows better where the name ends
+    if end - start <= _LONGEST_UNSPACED_NAME and not is_found and not scan.touches_identifier(start, end):
         scan.mark([scan.make_word(start, end)], model_name)
 
 
@@ -99,7 +101,7 @@ def _piece_ranges(text: str) -> Iterator[tuple[int, int]]:
 def _is_plausible_name(scan: Scan, index: int) -> bool:
     """Check a word in a model's span. Models take in titles, greetings and ordinary words that start a sentence."""
     word = scan.words[index]
-    if lexicon.is_unspaced(word) or scan.is_in_date(index):
+    if is_unspaced(word.text) or scan.is_in_date(index):
         return False
     if not scan.is_ordinary(index):
         return scan.has_dictionary or not (word.text.islower() or scan.follows(index, "determiner", reach=1))
