@@ -1,6 +1,7 @@
 """Knows where each annotation tool's JSON record keeps its text, its spans and its tags."""
 
 import json
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -8,11 +9,20 @@ from piiaudit.errors import InputError
 from piiaudit.inputs.annotated.offsets import ReportedSpan
 
 Object = dict[str, Any]
+# A record, with where a person would look for it.
+PlacedRecord = tuple[str, Object]
 
 EXAMPLE = '{"text": "Ask Ada.", "spans": [{"start": 4, "end": 7, "label": "PERSON"}]}'
 TEXT = ("text", "full_text", "source_text", "data")
-_SPANS = ("spans", "entities", "ents", "privacy_mask", "labels", "label", "entity_mentions", "annotations")
-_START = ("start", "start_position", "start_offset")
+SPANS = ("spans", "entities", "ents", "privacy_mask", "labels", "label", "entity_mentions", "annotations")
+# The keys of a span, which are also the headings of a table with one span a row.
+START = ("start", "start_position", "start_offset", "start_char", "start_index", "begin")
+END = ("end", "end_position", "end_offset", "end_char", "end_index")
+LABEL = ("label", "entity_type", "type", "labels", "entity_group", "category")
+QUOTE = ("entity_value", "span_text", "value", "text")
+DOCUMENT = ("document", "doc_id", "template_id")
+# How a list of spans starts when it is JSON inside a string or a cell.
+SPANS_AS_TEXT = re.compile(r'\[\s*(\{[^{}]{0,2000}"(start|begin)|\[\s*\d+\s*,\s*\d+\s*,\s*")')
 # What tools set beside a record's own fields.
 _BOOKKEEPING = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "answer")
 
@@ -26,7 +36,7 @@ def as_object(record: Any) -> Object:
 
 def _unpacked(key: str, value: Any) -> Any:
     """Parse spans that are JSON inside a string, as data sets that were tables once keep them."""
-    if isinstance(value, str) and value.startswith("[") and key.endswith(_SPANS):
+    if isinstance(value, str) and value.startswith("[") and (key.endswith(SPANS) or SPANS_AS_TEXT.match(value)):
         with suppress(ValueError, RecursionError):
             return json.loads(value)
     return value
@@ -37,6 +47,11 @@ def first_field(record: Any, *keys: str) -> Any:
     if not isinstance(record, dict):
         return None
     return next((record[key] for key in keys if record.get(key) is not None), None)
+
+
+def is_usual_key(key: str) -> bool:
+    """Say whether a key's name alone shows that its list holds spans."""
+    return key in SPANS or key.endswith(("_spans", "_entities"))
 
 
 def is_annotated(record: Object) -> bool:
@@ -99,9 +114,9 @@ def parse_span(span: Any, where: str) -> list[ReportedSpan]:
     """Read a span of the file as one span for each of its labels. In Label Studio it may have none."""
     if isinstance(span, list) and len(span) == 3:
         span = dict(zip(("start", "end", "label"), span, strict=True))
-    start = _offset(first_field(span, *_START))
-    end = _offset(first_field(span, "end", "end_position", "end_offset"))
-    labels = first_field(span, "label", "entity_type", "type", "labels")
+    start = _offset(first_field(span, *START))
+    end = _offset(first_field(span, *END))
+    labels = first_field(span, *LABEL)
     if not isinstance(labels, list):
         labels = [labels]
     # Early versions of doccano export a label's number.
@@ -109,7 +124,7 @@ def parse_span(span: Any, where: str) -> list[ReportedSpan]:
     has_labels = all(isinstance(label, str) and label.strip() for label in labels)
     if start is None or end is None or not has_labels:
         raise InputError(f"{where}: a span needs a whole-number start and end, and a label, as in {EXAMPLE}.")
-    quote = first_field(span, "entity_value", "span_text", "value", "text")
+    quote = first_field(span, *QUOTE)
     quote = _encodable(quote) if isinstance(quote, str) else None
     return [ReportedSpan(start, end, _encodable(label.strip()), quote) for label in labels]
 
@@ -142,7 +157,7 @@ def _span_list(record: Object) -> list[Any] | None:
     objects = [item for items in lists.values() for item in _objects(items)]
     if label_studio_spans := [item for item in objects if "labels" in item and "start" in item]:
         return label_studio_spans
-    keys = [key for key in _SPANS if key in lists] + [key for key in lists if key.endswith(("_spans", "_entities"))]
+    keys = [key for key in (*SPANS, *lists) if key in lists and is_usual_key(key)]
     candidates = [lists[key] for key in keys if not any(isinstance(item, str | int) for item in lists[key])]
     if not candidates:
         return None

@@ -51,6 +51,10 @@ class ReportedSpan(NamedTuple):
     label: str
     quote: str | None = None
 
+    def could_be_in(self, text: str) -> bool:
+        """Say whether the span lies within a text under some way of counting."""
+        return 0 <= self.start < self.end <= len(text.encode(errors="replace")) + text.count("\n")
+
 
 class ReportedText(NamedTuple):
     """A text with one annotator's spans, whose offsets are not checked yet."""

@@ -5,22 +5,24 @@ import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 from piiaudit import limits
 from piiaudit.errors import InputError
-from piiaudit.inputs.annotated import conll, span_json
+from piiaudit.inputs.annotated import conll, span_json, span_rows
+from piiaudit.inputs.annotated.layouts import SPANS_AS_TEXT, PlacedRecord
 from piiaudit.inputs.annotated.record import AnnotatedText, Annotations
 from piiaudit.inputs.files import counted, quoted
 from piiaudit.inputs.flags import TABLE_OPTIONS
 from piiaudit.inputs.kinds import ColumnRole, InputKind
 from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.reading import attaching, control_for
+from piiaudit.inputs.sheets import HEADER_DEPTH
 from piiaudit.inputs.sources import DecodedFile
 from piiaudit.inputs.table_reader import pick_sheet, read_table, refuse_table_options
 
 # A token file may start with a bracket too, but then a tag follows it. A passage may start with the slot [[name]].
 _JSON_START = re.compile(r'\s*(?!\[\[[^\W\d][\w. -]*\]\])(\{\s*"|\[\s*[\[{"\]])')
-_SPAN_CELL = re.compile(r'\[\s*(\{[^{}]{0,2000}"start|\[\s*\d+\s*,\s*\d+\s*,\s*")')
 _SPAN_TABLES = InputKind(
     "annotated texts",
     roles=(
@@ -39,20 +41,29 @@ def is_json(source: DecodedFile) -> bool:
     return source.file.lower().endswith((".json", ".jsonl")) or _JSON_START.match(source.text) is not None
 
 
+class _Request(NamedTuple):
+    choices: ReadingOptions
+    # The labels that the caller is after, which help to choose among columns of tags.
+    wanted: Callable[[str], bool]
+    # The labels of which one must occur before spans are believed that only their shape shows.
+    is_credible: Callable[[str], bool]
+    passage_tokens: float
+
+
 def read_annotated(source: DecodedFile, choices: ReadingOptions, wanted: Callable[[str], bool]) -> Annotations | None:
     """Read a file's whole texts with their spans, or return None if it has neither spans nor tags.
 
-    In a token file, a document is one text. `wanted` says which labels the caller is after, which helps to choose
-    among columns of tags.
+    In a token file, a document is one text. The file may be any export, in which a start and an end are often times.
+    So spans in an unusual layout are read only if one has a label that is `wanted`.
     """
-    return _read(source, choices, wanted, passage_tokens=math.inf)
+    return _read(source, _Request(choices, wanted, is_credible=wanted, passage_tokens=math.inf))
 
 
 def read_annotated_passages(
     source: DecodedFile, choices: ReadingOptions, wanted: Callable[[str], bool]
 ) -> Annotations | None:
-    """Read a file as `read_annotated` does, but with its documents and long texts split into passages."""
-    annotations = _read(source, choices, wanted, conll.PASSAGE_TOKENS)
+    """Read a file as `read_annotated` does, but with any labels, and with documents and long texts as passages."""
+    annotations = _read(source, _Request(choices, wanted, is_credible=bool, passage_tokens=conll.PASSAGE_TOKENS))
     if annotations is None:
         return None
     notes = list(annotations.notes)
@@ -62,47 +73,59 @@ def read_annotated_passages(
     return annotations._replace(records=pieces, notes=tuple(notes))
 
 
-def _read(
-    source: DecodedFile, choices: ReadingOptions, wanted: Callable[[str], bool], passage_tokens: float
-) -> Annotations | None:
+def _read(source: DecodedFile, request: _Request) -> Annotations | None:
     with attaching(source.reading):
-        if source.workbook:
-            annotations = _from_workbook(source, choices, wanted, passage_tokens)
-        else:
-            annotations = _from_text(source, choices, wanted, passage_tokens)
+        annotations = _from_workbook(source, request) if source.workbook else _from_text(source, request)
     if annotations is None:
         return None
     controls = {control.field: control for control in (*source.reading.controls, *annotations.controls)}
     return annotations._replace(notes=(*source.notes, *annotations.notes), controls=tuple(controls.values()))
 
 
-def _from_text(
-    source: DecodedFile, choices: ReadingOptions, wanted: Callable[[str], bool], passage_tokens: float
-) -> Annotations | None:
-    """Read a text file as JSON, as a token file, or else as a table with spans in a cell."""
+def _from_text(source: DecodedFile, request: _Request) -> Annotations | None:
+    """Read a text file as JSON or as a token file, or else as a table."""
+    choices = request.choices
     if is_json(source):
-        annotations = span_json.read_records(span_json.parse_json(source.text, source.file), source.file, choices)
+        records = span_json.parse_json(source.text, source.file)
+        annotations = span_json.read_records(records, source.file, choices, request.is_credible)
+        top = _top_keys(records)
     else:
-        annotations = conll.read_tokens(source.text, source.file, choices, wanted, passage_tokens)
-        if annotations is None and _SPAN_CELL.search(source.text):
-            return _from_table(source, choices)
+        annotations = conll.read_tokens(source.text, source.file, choices, request.wanted, request.passage_tokens)
+        if annotations is None and SPANS_AS_TEXT.search(source.text):
+            return _from_table(source, request)
+        top = top_rows(source)
     if annotations:
         refuse_table_options(choices, source.file, annotations.layout)
+    elif any(map(span_rows.has_offsets, top)):
+        return span_rows.read_span_rows(source, choices, request.is_credible)
     return annotations
 
 
-def _from_workbook(
-    source: DecodedFile, choices: ReadingOptions, wanted: Callable[[str], bool], passage_tokens: float
-) -> Annotations | None:
-    """Read one sheet, as a table with spans in a cell or else as a token file."""
+def _top_keys(records: list[PlacedRecord]) -> list[list[str]]:
+    """List the keys of the first records of JSON. A lone object may only be a wrapper round them."""
+    first = [record for _, record in records[:HEADER_DEPTH]]
+    if len(first) == 1:
+        first += [value[0] for value in first[0].values() if isinstance(value, list) and value]
+    return [list(record) for record in first if isinstance(record, dict)]
+
+
+def top_rows(source: DecodedFile) -> list[list[str]]:
+    """Split the first lines of a text file at every separator, which is enough to look for headings."""
+    return [re.split("[\t;,|]", line) for line in source.text[:100_000].split("\n")[:HEADER_DEPTH]]
+
+
+def _from_workbook(source: DecodedFile, request: _Request) -> Annotations | None:
+    """Read one sheet, as a table with spans in a cell, as a token file, or else as one span a row."""
+    choices = request.choices
     sheet = pick_sheet(source.workbook, _SPAN_TABLES, choices)
-    if any(_SPAN_CELL.match(cell) for _, cells in sheet.rows for cell in cells):
-        return _from_table(source, choices)
+    if any(SPANS_AS_TEXT.match(cell) for _, cells in sheet.rows for cell in cells):
+        return _from_table(source, request)
     lines = {number: "\t".join(" ".join(cell.split()) for cell in cells) for number, cells in sheet.rows}
     text = "\n".join(lines.get(number, "") for number in range(1, max(lines) + 1))
-    annotations = conll.read_tokens(text, sheet.label, choices, wanted, passage_tokens)
+    annotations = conll.read_tokens(text, sheet.label, choices, request.wanted, request.passage_tokens)
     if annotations is None:
-        return None
+        has_offsets = any(span_rows.has_offsets(cells) for _, cells in sheet.rows[:HEADER_DEPTH])
+        return span_rows.read_span_rows(source, choices, request.is_credible) if has_offsets else None
     refuse_table_options(choices.model_copy(update={"sheet": None}), sheet.label, annotations.layout)
     names = [other.name or "" for other in source.workbook]
     if len(names) == 1:
@@ -113,12 +136,12 @@ def _from_workbook(
     )
 
 
-def _from_table(source: DecodedFile, choices: ReadingOptions) -> Annotations | None:
+def _from_table(source: DecodedFile, request: _Request) -> Annotations | None:
     """Read a table that has each text's spans in a cell, as JSON. Label Studio's CSV export is one."""
-    table_options = ReadingOptions.model_validate(choices.model_dump(include=set(TABLE_OPTIONS)))
+    table_options = ReadingOptions.model_validate(request.choices.model_dump(include=set(TABLE_OPTIONS)))
     table = read_table(source, _SPAN_TABLES, table_options)
     is_heading = _SPAN_TABLES.heading_test(table_options)
-    columns = [column for column in table.columns if any(map(_SPAN_CELL.match, table.frame[column]))]
+    columns = [column for column in table.columns if any(map(SPANS_AS_TEXT.match, table.frame[column]))]
     records = []
     for number, row in table.frame.iterrows():
         record = row.to_dict()
@@ -130,7 +153,7 @@ def _from_table(source: DecodedFile, choices: ReadingOptions) -> Annotations | N
         records.append(
             (f"row {number}", {key.casefold() if is_heading(key) else key: value for key, value in record.items()})
         )
-    annotations = span_json.read_records(records, table.source.label, choices)
+    annotations = span_json.read_records(records, table.source.label, request.choices, request.is_credible)
     if annotations is None:
         return None
     return annotations._replace(

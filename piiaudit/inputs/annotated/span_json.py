@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from piiaudit.errors import InputError
-from piiaudit.inputs.annotated import layouts, offsets, tags
-from piiaudit.inputs.annotated.layouts import EXAMPLE, Object
+from piiaudit.inputs.annotated import layouts, offsets, span_lists, tags
+from piiaudit.inputs.annotated.layouts import EXAMPLE, Object, PlacedRecord
 from piiaudit.inputs.annotated.offsets import ReportedSpan, ReportedText
 from piiaudit.inputs.annotated.record import AnnotatedText, Annotations, LabelledRange
 from piiaudit.inputs.files import abridged_list, counted, quoted
@@ -15,8 +15,6 @@ from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.questions import question
 from piiaudit.inputs.reading import Control, control_for
 
-# A record, with where a person would look for it.
-PlacedRecord = tuple[str, Object]
 # One annotator's spans on one text. Those that are made from tokens have no offsets to check.
 _Annotation = ReportedText | list[LabelledRange]
 
@@ -62,11 +60,19 @@ def _is_record(value: Any) -> bool:
     """Say whether a value is an annotated text, and not one of its spans."""
     record = layouts.as_object(value)
     has_text = bool(layouts.text_fields(record) or layouts.tagged_tokens(record))
-    return has_text and layouts.is_annotated(record) and "start" not in record
+    return (
+        has_text and (layouts.is_annotated(record) or bool(span_lists.spans_by_key(record))) and "start" not in record
+    )
 
 
-def read_records(records: Sequence[PlacedRecord], file: str, choices: ReadingOptions) -> Annotations | None:
-    """Read the texts and spans of an export's records. Returns None if no record has a place for annotations."""
+def read_records(
+    records: Sequence[PlacedRecord], file: str, choices: ReadingOptions, is_credible: Callable[[str], bool]
+) -> Annotations | None:
+    """Read the texts and spans of an export's records. Returns None if no record has a place for annotations.
+
+    Spans under an unusual key are read only if one has a label that `is_credible`.
+    """
+    records, key_notes, key_controls = span_lists.choose(records, file, choices.tag_column, is_credible)
     if not any(layouts.is_annotated(record) for _, record in records):
         return None
     records, notes = _finished_records(records, file)
@@ -77,9 +83,9 @@ def read_records(records: Sequence[PlacedRecord], file: str, choices: ReadingOpt
 
     reported = [annotation for text in texts for annotation in text.annotations if isinstance(annotation, ReportedText)]
     placement = offsets.place_spans(reported, file, choices.offsets)
-    notes += _annotation_notes(records, texts) + placement.notes
+    notes += key_notes + _annotation_notes(records, texts) + placement.notes
 
-    controls: list[Control] = []
+    controls = list(key_controls)
     if reported:
         controls += control_for("text_column", "Text", fields, text_field)
     controls += placement.controls
@@ -99,7 +105,7 @@ def _group_by_text(
         text, annotations = _read_record(record, file, place, text_field, tag_names)
         # Prodigy and Label Studio's short export repeat the text for each annotation.
         text_key = text if record.keys() & {"answer", "annotation_id"} else index
-        document_id = layouts.first_field(record, "document", "doc_id", "template_id")
+        document_id = layouts.first_field(record, *layouts.DOCUMENT)
         document_key = ("text", text_key) if document_id is None else ("id", json.dumps(document_id))
         document = document_numbers.setdefault(document_key, len(document_numbers))
         texts.setdefault(text_key, _TextWithAnnotations(text, document, [])).annotations.extend(annotations)

@@ -1,10 +1,10 @@
 """Describes a table of cases, and one of changes to the label maps, to the table reader."""
 
-import re
 from collections.abc import Mapping
 from itertools import permutations
 
-from piiaudit.inputs.annotated.reader import is_json
+from piiaudit.inputs.annotated.reader import is_json, top_rows
+from piiaudit.inputs.annotated.span_json import parse_json
 from piiaudit.inputs.flags import ANNOTATION_OPTIONS
 from piiaudit.inputs.kinds import ColumnRole, InputKind, RowSign
 from piiaudit.inputs.sheets import HEADER_DEPTH, Row
@@ -97,10 +97,15 @@ LABEL_MAP_FILES = InputKind(
 )
 
 
+def _flat_keys(source: DecodedFile) -> list[str]:
+    """Return the keys of the first record of JSON, unless it has lists or objects, which may hold spans."""
+    _, first = next(iter(parse_json(source.text, source.file)), ("", {}))
+    return [] if any(isinstance(value, list | dict) for value in first.values()) else list(first)
+
+
 def has_header(source: DecodedFile) -> bool:
-    """Tell whether the file has a table's header, and so is no token file, even if a type like E-MAIL seems a tag."""
+    """Tell whether the file has a table's header, and so is not annotated, even if a type like E-MAIL seems a tag."""
     rows = [cells for sheet in source.workbook for _, cells in sheet.rows[:HEADER_DEPTH]]
-    if not is_json(source):
-        rows += [re.split("[\t;,|]", line) for line in source.text[:100_000].split("\n")[:HEADER_DEPTH]]
+    rows += [_flat_keys(source)] if is_json(source) else top_rows(source)
     roles_by_row = ([role for role in CASE_FILES.roles if any(map(role.is_heading, cells))] for cells in rows)
     return any(_SEED in roles and len(roles) > 1 for roles in roles_by_row)
