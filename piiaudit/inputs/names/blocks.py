@@ -57,7 +57,7 @@ def own_twins(columns: list[Column], name: Column) -> dict[str, str]:
     for other, column in enumerate(columns):
         if not column.unnamed and not are_twins(name, column):
             twins.setdefault(_twin_key(column), []).append(other)
-    found = {}
+    found: dict[str, str] = {}
     for places in twins.values():
         own = _own_place(place, places, holders, len(columns)) if len(places) > 1 else None
         if own is not None:

@@ -95,8 +95,12 @@ class FigureSearch:
         if len(possible) == 1 and any(map(_labels_all_rows_as_counts, self.labels)):
             return possible[0], "the rows' label says that they hold counts"
         if possible:
-            raise bearers.count_question(self.table.source.label, possible, is_likely=not self.names.several_words)
+            is_likely = not self.names.several_words and not all(map(self._leads_like_an_id, possible))
+            raise bearers.count_question(self.table.source.label, possible, is_likely=is_likely)
         return None
+
+    def _leads_like_an_id(self, column: Column) -> bool:
+        return column.title == self.table.columns[0] and column.cells.is_unique
 
     def _check_one_measure(self, figure: Column) -> None:
         file = self.table.source.label

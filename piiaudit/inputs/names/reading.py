@@ -3,13 +3,12 @@
 from collections.abc import Mapping
 from typing import Literal
 
-from piiaudit.inputs import reading
 from piiaudit.inputs.files import abridged_list, counted
 from piiaudit.inputs.names import headings
-from piiaudit.inputs.reading import CHOSEN, ColumnReading
+from piiaudit.inputs.reading import ColumnReading, Reading
 
 Role = Literal["name", "part", "group", "count", "share", "weight", "ignored"]
-ROLES: dict[Role, str] = {
+_ROLES: dict[Role, str] = {
     "name": "Name",
     "part": "Part of the name",
     "group": "Group",
@@ -20,7 +19,7 @@ ROLES: dict[Role, str] = {
 }
 
 
-class NameReading(reading.Reading):
+class NameReading(Reading):
     """The reading of a file of names, which an audit stores. Its sentence is made from the columns' roles."""
 
     # Whether a row stands for a person, and not for a name.
@@ -49,12 +48,8 @@ class NameReading(reading.Reading):
         return ", ".join(clauses) + "."
 
     def _role_titles(self) -> Mapping[str, str]:
-        return dict(ROLES.items())
+        return dict(_ROLES.items())
 
     def _is_nameless(self, column: ColumnReading) -> bool:
         """Trust a heading whose words are all known, and that of a group, which the results show anyway."""
         return column.role == "group" or not headings.parse(column.heading).unknown
-
-
-Reading = NameReading
-__all__ = ["CHOSEN", "ROLES", "ColumnReading", "NameReading", "Reading", "Role"]

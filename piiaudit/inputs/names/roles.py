@@ -56,36 +56,6 @@ def as_read_before(asked: ReadingOptions | None, reading: NameReading | None) ->
     return asked.model_copy(update=settled)
 
 
-def with_role(asked: ReadingOptions, now: Roles, title: str, role: Role) -> ReadingOptions:
-    """Return the user's choices once a column is given another role. All else stays as it is."""
-
-    def with_it(titles: Iterable[str] | None, wanted: Role) -> tuple[str, ...]:
-        others = tuple(other for other in titles or () if other != title)
-        return (*others, title) if role == wanted else others
-
-    was = next(column.role for column in now.columns if column.heading == title)
-    changes: dict[str, object] = {
-        "picked": with_it(asked.picked, "group"),
-        "ignored": with_it(asked.ignored, "ignored"),
-    }
-    if {was, role} & {"name", "part"}:
-        # Another name may be another person's, so it keeps none of the parts.
-        parts = [title] if role == "name" else sorted(with_it(now.name, "part"), key=_place_in_name)
-        changes |= {"name": "+".join(parts) or None, "last_name": None}
-    if "count" in (was, role):
-        changes["count"] = title if role == "count" else ""
-    if "share" in (was, role):
-        changes["shares"] = with_it(now.having("share"), "share")
-    return asked.model_copy(update=changes)
-
-
-def _place_in_name(title: str) -> int:
-    heading = headings.parse(title)
-    return next(
-        (place for place, kind in ((0, "first"), (2, "alias"), (3, "particle"), (4, "last")) if heading.has(kind)), 1
-    )
-
-
 class _Assignment:
     """Hands out the roles step by step. Each step looks only at the columns that are still free."""
 

@@ -78,7 +78,7 @@ def test_only_a_clear_heading_makes_a_count_and_only_an_unclear_one_is_asked_abo
 
 def test_staff_numbers_do_not_decide_a_names_group():
     path = CASES / "staff-number.csv"
-    assert options_offered(path) == ["--count-column Number", "--count-column none"]
+    assert options_offered(path) == ["--count-column none", "--count-column Number"]
     assert by_first_choices(path, count="") == ([], ["Maria", "", "F"])
 
 
