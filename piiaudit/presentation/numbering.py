@@ -27,6 +27,7 @@ _EMAIL = re.compile(r"\w@[\w-]+\.[A-Za-z]")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _PLAIN_WORD = re.compile(r"\W*([^\W\d_]+(?:[-'’][a-z]+)*)\W*")
 _LONGEST_NAME = 4
+_OPENINGS = ("Note:", "Error:")
 # In a sentence, a word of this Zipf frequency is no name: "may be", "to the".
 _EVERYDAY = 5.6
 
@@ -168,7 +169,7 @@ def _is_plain_prose(words: list[str], place: int) -> bool:
     parts = words_of(plain[1], known_words.listed("software"))
     if any(part.kind == WordKind.NAME and not _is_everyday(part.text) for part in parts):
         return False
-    starts_sentence = place == 0 or words[place - 1].endswith(".")
+    starts_sentence = place == 0 or words[place - 1].endswith(".") or words[place - 1] in _OPENINGS
     is_first_name = known_words.is_first_name(plain[1].lower()) and not _is_everyday(plain[1])
     return word.islower() or (starts_sentence and not is_first_name)
 

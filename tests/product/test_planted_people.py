@@ -24,8 +24,9 @@ from piiaudit.audit.stored import MEETING_NOTES
 from piiaudit.decisions import files, verification
 from piiaudit.decisions.dossier import Dossier
 from piiaudit.decisions.model import Resolution
-from piiaudit.engine import store
+from piiaudit.engine import store, stored
 from piiaudit.fix import handover
+from piiaudit.maskers.recipe.file import Part, Recipe
 from tests.building import cli
 
 pytestmark = pytest.mark.slow
@@ -39,6 +40,9 @@ def {function}(texts):
     """Covers the first two letters of each capitalised word, under a label of its own for some."""
     words = [re.finditer(r"[A-Z]\\w+", text) for text in texts]
     return [[(w.start(), w.start() + 2, "{label}" if w[0] < "M" else "PERSON", 0.9) for w in found] for found in words]
+
+def hiding_all(texts):
+    return [[(0, len(text), "PERSON", 1.0)] for text in texts]
 
 def refusing(texts):
     if any("parcel" in text for text in texts):
@@ -109,11 +113,13 @@ class Project:
         self.outputs = {}
         self.heading = f"Team of {plant.word('a heading')}"
         self.people = self._people()
-        self.names = self._save(self.people, "the file of names")
+        self.names = self.folder / f"{plant.person('the file of names')}.xlsx"
+        self.people.to_excel(self.names, sheet_name=plant.person("a sheet"), index=False)
         module, function, self.label = (plant.plain(f"a masker's {part}") for part in ("module", "function", "label"))
         self.label = self.label.upper()
         (self.folder / f"{module}.py").write_text(MASKER.format(function=function, label=self.label))
         self.masker = f"python:{module}:{function}?version=by {plant.plain('a version')}"
+        self.hiding_all = f"python:{module}:hiding_all"
         self.refusing = f"python:{module}:refusing?batch=1"
         self.kinds = ["billing", f"Complaint about {plant.person('a kind')}", "Hope Fisher"]
 
@@ -133,7 +139,7 @@ class Project:
         ]
         return pd.DataFrame(rows).assign(**{f"Remarks by {plant.word('an ignored heading')}": "none"})
 
-    def _save(self, table, place):
+    def save(self, table, place):
         path = self.folder / f"{self.plant.person(place)}.csv"
         table.to_csv(path, index=False)
         return path
@@ -142,7 +148,7 @@ class Project:
         texts = [text.format(name="{name}", other=self.plant.person("a template").lower()) for text in SENTENCES]
         heading = f"{self.plant.word('the heading of a kind')} queue"
         table = pd.DataFrame({"template": [*texts, texts[0]], heading: [*self.kinds * 2, "billing"]})
-        return self._save(table, "the file of templates")
+        return self.save(table, "the file of templates")
 
     def messages(self):
         plant = self.plant
@@ -161,7 +167,7 @@ class Project:
                     "redacted": f"{text.replace(name, '[NAME]') if row % 4 else text} for the {row}th time",
                 }
             )
-        return self._save(pd.DataFrame(rows), "the file of messages")
+        return self.save(pd.DataFrame(rows), "the file of messages")
 
     def out(self):
         return self.folder / self.plant.plain("a results folder")
@@ -171,17 +177,16 @@ class Project:
         self.outputs[f"{len(self.outputs)}: the terminal of {arguments[0]}"] = done.stdout + done.stderr
         return done
 
-    def audit(self, *arguments, status=0):
-        """Run an audit, take notes on it, file it again with them, and judge it against itself."""
+    def audit(self, *arguments):
+        """Run an audit, give it a title and notes, file it again with them, and judge it against itself."""
         out = self.out()
-        self.cli("run", "--names", self.names, *arguments, "--no-names", "--out", out, status=status)
+        self.cli("run", "--names", self.names, *arguments, "--no-names", "--out", out)
         run = store.list_runs()[0]
+        run.put(stored.NAME, f"For {self.plant.person('the title of an audit')}")
         run.put(MEETING_NOTES, self.notes())
-        self.cli("resume", run.id, status=status)
+        self.cli("resume", run.id)
         self.collect(out)
         self.gate(out, "--baseline", out, status=1)
-        self.gate(out, "--by", self.plant.word("a mistyped grouping"), status=2)
-        self.gate(out, "--masker", self.plant.word("a mistyped masker"), status=2)
         return out, run
 
     def notes(self):
@@ -210,7 +215,8 @@ class Project:
             recipe = handover.read_recipe_files(handover.recipe_archive_path(proof))["recipe.toml"].decode()
             dossier = Dossier(validation.maskers[0], original, validation, recipe)
         later = date.today() + timedelta(90)
-        resolution = Resolution(choice="reject", by="The board", why=self.notes(), review_on=later)
+        typed = dict.fromkeys(("why", "conditions"), self.notes())
+        resolution = Resolution(choice="accept with conditions", by="The board", review_on=later, **typed)
         record = files.save_decision(dossier, resolution, store.LOCAL, run.id)
         assert verification.verify_record(record.path).problems == []
         assert verification.audit_matches(record.decision.subject, dossier.masker.audit)
@@ -240,6 +246,8 @@ def audit_templates(project):
 def test_names_in_templates(project):
     out, run = audit_templates(project)
     project.gate(out, "--count-label", project.label, status=1)
+    project.gate(out, "--by", project.plant.word("a mistyped grouping"), status=2)
+    project.gate(out, "--masker", project.plant.word("a mistyped masker"), status=2)
     project.decide(run)
     _, proof = project.fix(out, "--deny-list", project.names, "--max-fnr", 30, "--max-gap", 60, status=0)
     project.decide(run, proof)
@@ -279,7 +287,30 @@ def test_a_masker_that_fails_and_results_from_a_file(project):
     with_folder = [
         path.name for path in named.iterdir() if readable(project.folder.name) in readable(path.read_bytes())
     ]
-    assert with_folder in ([], ["setup.toml"])
+    # The audit file keeps a masker's redacted text as it came, and the set-up must find its files again.
+    assert set(with_folder) <= {"audit.piiaudit", "setup.toml"}
+
+
+def test_a_recipe_with_a_title_against_a_baseline_with_names_and_other_people(project):
+    plant = project.plant
+    recipe = project.folder / f"{plant.plain('the file of a recipe')}.toml"
+    denied = (plant.person("a deny list"), *project.people["name"][:5])
+    title = f"Rules of {plant.person('the title of a recipe')}"
+    recipe.write_text(Recipe(title=title, deny_list=denied, parts=(Part(masker=project.masker),)).to_toml(), "utf-8")
+    templates = ["--templates", project.templates()]
+    out, run = project.audit(*templates, "--masker", f"recipe:{recipe}")
+    project.decide(run)
+
+    # The baseline hides everything, and a sixth of its people are in a team that has gone since.
+    earlier = project.people.copy()
+    earlier.loc[::6, "name"] = [plant.person("a baseline's names") for _ in earlier.index[::6]]
+    earlier.loc[::6, project.heading] = f"Team {plant.word('a group of the baseline')}"
+    names = ["--names", project.save(earlier, "a baseline's file")]
+    baseline = project.out()
+    cli("run", *names, *templates, "--masker", project.hiding_all, "--out", baseline, cwd=project.folder)
+    project.gate(out, "--baseline", baseline, "--baseline-masker", 1, status=1)
+    assert json.loads((project.folder / "gate.json").read_bytes())["maskers"][0]["baseline"]["decision"] == "fail"
+    assert project.leaks() == []
 
 
 def test_real_messages_with_a_masker_and_with_redacted_output(project):

@@ -185,6 +185,8 @@ def test_our_own_sentences_lose_only_what_they_quote():
     numbering.id("File", "Haugland staff.csv", "File 1")
     ours = f"The file {{}} was not at hand, so spaCy's counts may be rougher. {MAY_HOLD_NAMES} Will that settle it?"
     assert numbering.sentence(ours.format("Haugland staff.csv")) == ours.format("File 1")
+    note = "Note: Even a perfect masker could not pass. Set AWS_SECRET_ACCESS_KEY or LLM_KEY."
+    assert numbering.sentence(note) == note
     quoting = "Cannot read “Adaeze, summer baker” in /home/ann/okoro_list.csv for ann@mail.test or Hope."
     assert numbering.sentence(quoting) == "Cannot read “…, … …” in … for … or …."
 
