@@ -11,12 +11,20 @@ import pytest
 import yaml
 
 from piiaudit import paths
+from piiaudit.audit.files_with_names import WITHOUT_NAMES
 from piiaudit.corpus import catalog
 from tests.maskers.chat_server import completion, sentence_of
 from tests.maskers.services import serving
 
 PAGE = (paths.APP_ROOT / "docs" / "ci.md").read_text("utf-8")
 BLOCKS = dict(re.findall(r"```(\w+)\n(.*?)```", PAGE, re.DOTALL))
+
+STEPS = yaml.safe_load(BLOCKS["yaml"])["jobs"]["audit"]["steps"]
+
+
+def test_the_job_uploads_only_files_without_names():
+    assert "--no-names" in next(step["run"] for step in STEPS if step.get("name") == "Audit")
+    assert STEPS[-1]["with"]["path"].split() == ["gate.json", *(f"results/{name}" for name in WITHOUT_NAMES)]
 
 
 @pytest.mark.slow
@@ -35,7 +43,7 @@ def test_the_job_passes_a_prompt_and_fails_a_worse_one(tmp_path):
         environment = os.environ | {"PATH": path, "LLM_KEY": "dummy", "GITHUB_STEP_SUMMARY": "summary.md"}
         return subprocess.run(["bash", "-ec", script], cwd=tmp_path, env=environment, capture_output=True, text=True)
 
-    steps = {step.get("name"): step.get("run") for step in yaml.safe_load(BLOCKS["yaml"])["jobs"]["audit"]["steps"]}
+    steps = {step.get("name"): step.get("run") for step in STEPS}
     (tmp_path / "audit").mkdir()
     with serving(model) as server:
         setup = BLOCKS["toml"].replace("https://llm.example.com/v1", f"{server.url}/v1&rate=5000")
@@ -52,3 +60,4 @@ def test_the_job_passes_a_prompt_and_fails_a_worse_one(tmp_path):
     assert gate.stdout.splitlines()[-1] == BLOCKS["text"].strip()
     assert json.loads((tmp_path / "gate.json").read_bytes())["maskers"][0]["baseline"]["decision"] == "fail"
     assert (tmp_path / "summary.md").read_text("utf-8").startswith("## piiaudit: gate failed")
+    assert all((tmp_path / file).is_file() for file in STEPS[-1]["with"]["path"].split())

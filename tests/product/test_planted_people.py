@@ -318,9 +318,11 @@ def test_real_messages_with_a_masker_and_with_redacted_output(project):
     _, release = project.audit(*messages, "--redacted", "redacted", "--with-text")
     project.decide(release)
     out, run = project.audit(*messages, "--masker", project.masker)
-    _, proof = project.fix(out, "--max-fnr", 30, "--max-gap", 60, status=0)
+    fixed, proof = project.fix(out, "--max-fnr", 30, "--max-gap", 60, status=0)
     project.decide(run, proof)
     assert project.leaks() == []
+    handed_over = readable((fixed / "handover.zip").read_bytes())
+    assert "the parcel for" not in handed_over and readable(project.folder.name) not in handed_over
 
 
 def test_templates_from_messages_and_their_hand_over(project):

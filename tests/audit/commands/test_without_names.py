@@ -9,6 +9,7 @@ import zipfile
 import pandas as pd
 import pytest
 
+from piiaudit.audit.files_with_names import BOOKKEEPING, WITH_NAMES, WITHOUT_NAMES
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.sanitised_audit import SanitisedAudit
 from piiaudit.audit.results.saved_audit import Audit
@@ -17,6 +18,7 @@ from piiaudit.audit.views.summary import summary
 from piiaudit.corpus.finders import MAY_HOLD_NAMES
 from piiaudit.engine import store, stored
 from piiaudit.fix.recipe_files import without_local_paths
+from piiaudit.inputs.harmless import is_harmless
 from piiaudit.inputs.names.personal_columns import identifies_people
 from piiaudit.maskers.local_paths import without_folders
 from piiaudit.maskers.recipe.file import Part, Recipe, parse_recipe
@@ -27,6 +29,7 @@ from tests.maskers.services import masker_service
 from tests.toy_maskers import erratic, nothing, spec
 
 CASES = ROOT / "tests" / "cases" / "names"
+MANUAL = (ROOT / "docs" / "without-names.md").read_text("utf-8")
 
 
 def text_of(path):
@@ -178,6 +181,21 @@ def test_built_in_sets_and_stock_maskers_keep_their_names(file):
     assert sanitised.audit.key().empty
     assert sanitised.audit.header.validation == named.audit.header.validation
     assert [masker.record for masker in sanitised.maskers] == [masker.record for masker in named.maskers]
+
+
+def test_the_manual_lists_every_file_that_holds_names():
+    section = MANUAL.partition("## Which files hold names")[2].partition("\n## ")[0]
+    opening, table, closing = section.strip().split("\n\n")
+    first_column = " ".join(row.split("|")[1] for row in table.splitlines())
+    for text, files in ((opening, WITHOUT_NAMES), (first_column, WITH_NAMES), (closing, BOOKKEEPING)):
+        assert sorted(re.findall(r"`([\w.][\w.-]*)/?`", text)) == sorted(files)
+
+
+def test_the_manuals_examples_of_labels_are_true():
+    row = MANUAL.partition("| Stays | Gets a number |")[2].splitlines()[2]
+    stay, numbered = (re.findall("`(.+?)`", cell) for cell in row.split("|")[1:3])
+    assert stay and numbered
+    assert list(filter(is_harmless, [*stay, *numbered])) == stay
 
 
 def test_our_own_sentences_lose_only_what_they_quote():
