@@ -357,9 +357,12 @@ def names_hash(names: NameSet) -> str:
 
 def templates_hash(templates: TemplateSet) -> str:
     """Return the SHA-256 of what shapes the sentences."""
+    if templates.as_written:
+        # Real messages count by their text alone, since a later version may find more in the same text.
+        return _sha256(sorted(template.digest for template in templates.templates))
     shapes = []
     for template in templates.templates:
-        shape: dict[str, object] = {"parts": template.digest or template.parts, "other_pii": template.other_pii}
+        shape: dict[str, object] = {"parts": template.parts, "other_pii": template.other_pii}
         if template.forms:  # a set without slot forms must have the hash that files of format 1 hold
             shape["forms"] = [form.slot for form in template.forms]
         if template.people:

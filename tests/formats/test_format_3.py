@@ -5,13 +5,16 @@ from pathlib import Path
 
 import pytest
 
+from piiaudit import paths
 from piiaudit.audit import setup_file
 from piiaudit.audit.plan import make_plan
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.exposure import exposed_table
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.corpus import catalog
-from piiaudit.engine import store
+from piiaudit.engine import results_folder, store
+from piiaudit.engine.output_file import OutputFile
+from piiaudit.errors import OverwriteError
 from tests.building import ROOT, cli
 from tests.formats.test_stored_formats import restore
 
@@ -74,3 +77,17 @@ def test_the_extract_of_an_upload_keeps_the_parts_of_names():
 def test_a_set_up_that_names_no_templates_has_the_default_of_its_format(version, templates, tmp_path):
     (tmp_path / "setup.toml").write_text(f"format = {version}\n")
     assert setup_file.read_config(tmp_path / "setup.toml")[0].templates == templates
+
+
+def test_the_records_of_what_was_written_tell_an_edited_file(tmp_path):
+    report = tmp_path / "report.html"
+    report.write_bytes(b"another")
+    OutputFile(report).record()
+    shutil.copy(SAMPLES / "written-file.json", next(paths.home("written").iterdir()))
+    shutil.copy(SAMPLES / "written-folder.json", tmp_path / results_folder.RECORD)
+    for check in (OutputFile(report).check, lambda: results_folder.ResultsFolder(tmp_path).check([report.name])):
+        report.write_bytes(b"as written")
+        check()
+        report.write_bytes(b"as edited")
+        with pytest.raises(OverwriteError, match="has been edited"):
+            check()
