@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -65,13 +65,14 @@ def everyday_senses(word: str) -> int:
         )
 
 
-def written_senses(word: str) -> list[tuple[str, str]]:
+@lru_cache(maxsize=100_000)
+def written_senses(word: str) -> tuple[tuple[str, str], ...]:
     """List a word's senses, the commonest first, each with its category and its base form in the dictionary's case."""
     with _reading(silent) as reader:
         forms = {word, *(reader.morphy(word, part) for part in "nva")}
         synsets = dict.fromkeys(reader.synsets(word))
         lemmas = ((synset.lexname(), lemma) for synset in synsets for lemma in synset.lemma_names())
-        return [(category, lemma) for category, lemma in lemmas if lemma.lower() in forms]
+        return tuple((category, lemma) for category, lemma in lemmas if lemma.lower() in forms)
 
 
 def _senses(reader: Any, name: str) -> Iterator[Sense]:
