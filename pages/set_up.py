@@ -13,6 +13,7 @@ from piiaudit.engine import stored
 from piiaudit.engine.store import Run
 from piiaudit.messages.ui import held_messages
 from piiaudit.ui import private_streamlit, running, state, widgets
+from piiaudit.ui.confirmation import confirmed_button
 from piiaudit.ui.saved_list import NAME_LENGTH
 
 
@@ -69,5 +70,11 @@ if draft:
         current_audit.show(run)
 with st.container(horizontal=True, vertical_alignment="center"):
     st.caption("A run goes on if you close this tab, and these choices outlast a reload.", width="content")
-    with st.popover("Start afresh", type="tertiary"):
-        st.button("Clear these choices and uploads", on_click=start_afresh)
+    confirmed_button(
+        "Start afresh",
+        "This page goes back to its defaults. Your uploads, your messages, their review and the templates made from "
+        "them are forgotten. Saved audits stay, with what they use.",
+        "Clear these choices and uploads",
+        key="start afresh",
+        action=start_afresh,
+    )

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
 
+import regex
+
 from piiaudit.corpus.matcher.spelling import fold
 from piiaudit.messages import words as lexicon
 from piiaudit.messages.certainty import Certainty
@@ -17,19 +19,34 @@ from piiaudit.messages.words import Word
 Treatment = Literal["kept", "slot", "replaced", "name", "ordinary"]
 _URGENCY: tuple[Treatment, ...] = get_args(Treatment)
 _UNSETTLED = _URGENCY[:3]
-_EXAMPLES = 3
 # About this many characters are shown on each side of an example.
-_CONTEXT = 50
+_CONTEXT = 45
 
 
-class WordExample(NamedTuple):
-    """One place of a word, with the text on either side. `message` is the message's number in the file."""
+class WordPlace(NamedTuple):
+    """One place of a word in a message's text. `message` is the message's number in the file."""
 
     message: int
     start: int
-    before: str
-    written: str
-    after: str
+    end: int
+    text: str
+
+    @property
+    def before(self) -> str:
+        """The last few words before it, on one line."""
+        before = self.text[max(0, self.start - _CONTEXT) : self.start].replace("\n", " ")
+        return before if self.start <= _CONTEXT else "…" + (before.partition(" ")[2] or before)
+
+    @property
+    def written(self) -> str:
+        """The word as it is written here."""
+        return self.text[self.start : self.end]
+
+    @property
+    def after(self) -> str:
+        """The first few words after it, on one line."""
+        after = self.text[self.end : self.end + _CONTEXT].replace("\n", " ")
+        return after if self.end + _CONTEXT >= len(self.text) else (after.rpartition(" ")[0] or after) + "…"
 
 
 @dataclass(frozen=True)
@@ -40,11 +57,14 @@ class SampleWord:
     word: str
     # The most urgent of its places' treatments.
     treatment: Treatment
-    count: int
     messages: int
-    spellings: tuple[str, ...]
-    # From different messages, the most urgent places first.
-    examples: tuple[WordExample, ...]
+    # All its places: first one from each message and then the rest, the most urgent first.
+    examples: tuple[WordPlace, ...]
+
+    @property
+    def count(self) -> int:
+        """The number of its places."""
+        return len(self.examples)
 
 
 class _Occurrence(NamedTuple):
@@ -62,33 +82,58 @@ class WordQueue:
         occurrences = [occurrence for draft in drafts for occurrence in _occurrences(draft)]
         keys = {occurrence.word.key for occurrence in occurrences}
         self._groups: dict[str, list[_Occurrence]] = defaultdict(list)
+        # The key of the group that each spelling is in.
         self._group_keys: dict[str, str] = {}
         for occurrence in occurrences:
             word = occurrence.word
-            bases = base_keys(word.text, occurrence.draft.language)[1:] if word.key == fold(word.text) else ()
-            key = min((base for base in bases if base in keys), key=len, default=word.key)
-            self._groups[key].append(occurrence)
-            self._group_keys[fold(word.text)] = key
+            spelling = fold(word.text)
+            if spelling not in self._group_keys:
+                bases = base_keys(word.text, occurrence.draft.language)[1:] if word.key == spelling else ()
+                self._group_keys[spelling] = min((base for base in bases if base in keys), key=len, default=word.key)
+            self._groups[self._group_keys[spelling]].append(occurrence)
+        self._ranked: dict[Treatment, list[str]] = {treatment: [] for treatment in _URGENCY}
+        for key in sorted(self._groups, key=lambda key: (_rank(self._groups[key]), key)):
+            self._ranked[_most_urgent(self._groups[key]).treatment].append(key)
+        self._summaries: dict[str, SampleWord] = {}
 
     def look_up(self, word: str) -> SampleWord | None:
         """Return the sample's word that has this spelling, if there is one."""
         key = self._group_keys.get(fold(word))
-        return None if key is None else _summary(key, self._groups[key])
+        return None if key is None else self._word(key)
+
+    def search(self, text: str, most: int) -> list[SampleWord]:
+        """Return the sample's words that are among those of a text, and then those that begin with one of them."""
+        typed = tuple(filter(None, map(fold, regex.findall(r"[\w'’-]+", text))))
+        longer = sorted((spelling for spelling in self._group_keys if spelling.startswith(typed)), key=len)
+        keys = dict.fromkeys(
+            self._group_keys[spelling] for spelling in (*typed, *longer) if spelling in self._group_keys
+        )
+        return [self._word(key) for key in list(keys)[:most]]
 
     def most_urgent(self, most: int, decided: Collection[str]) -> list[SampleWord]:
         """Return undecided words: those kept that may be names, then doubtful slots, then the most often replaced.
 
         The last two kinds each get a quarter of the places at least, so that the first does not crowd them out.
         """
-        decided_keys = set(map(fold, decided))
-        ranked: dict[Treatment, list[str]] = {treatment: [] for treatment in _URGENCY}
-        for key in sorted(self._groups.keys() - decided_keys, key=lambda key: (_rank(self._groups[key]), key)):
-            ranked[_most_urgent(self._groups[key]).treatment].append(key)
+        ranked = self._unsettled(decided)
         chosen: list[str] = []
         for place, treatment in enumerate(_UNSETTLED):
             reserved = sum(min(len(ranked[later]), most // 4) for later in _UNSETTLED[place + 1 :])
             chosen += ranked[treatment][: most - len(chosen) - reserved]
-        return [_summary(key, self._groups[key]) for key in chosen]
+        return list(map(self._word, chosen))
+
+    def count_unsettled(self, decided: Collection[str]) -> dict[str, int]:
+        """Count the words that `most_urgent` could still return, by their treatment."""
+        return {treatment: len(keys) for treatment, keys in self._unsettled(decided).items()}
+
+    def _unsettled(self, decided: Collection[str]) -> dict[Treatment, list[str]]:
+        decided_keys = {self._group_keys.get(fold(word)) for word in decided}
+        return {kind: [key for key in self._ranked[kind] if key not in decided_keys] for kind in _UNSETTLED}
+
+    def _word(self, key: str) -> SampleWord:
+        if key not in self._summaries:
+            self._summaries[key] = _summary(key, self._groups[key])
+        return self._summaries[key]
 
 
 def _occurrences(draft: Draft) -> Iterator[_Occurrence]:
@@ -136,27 +181,15 @@ def _rank(group: list[_Occurrence]) -> tuple[int, int]:
 
 def _summary(key: str, group: list[_Occurrence]) -> SampleWord:
     spellings = [spelling for spelling, _ in Counter(occurrence.word.text for occurrence in group).most_common()]
-    by_message: dict[int, _Occurrence] = {}
-    for occurrence in sorted(group, key=_urgency):
-        by_message.setdefault(occurrence.draft.number, occurrence)
+    firsts: dict[int, WordPlace] = {}
+    others = []
+    for draft, word, _, _ in sorted(group, key=_urgency):
+        place = WordPlace(draft.number, word.start, word.end, draft.text)
+        if firsts.setdefault(draft.number, place) is not place:
+            others.append(place)
     return SampleWord(
         word=next((spelling for spelling in spellings if fold(spelling) == key), spellings[0]),
         treatment=_most_urgent(group).treatment,
-        count=len(group),
-        messages=len(by_message),
-        spellings=tuple(spellings),
-        examples=tuple(map(_example, list(by_message.values())[:_EXAMPLES])),
-    )
-
-
-def _example(occurrence: _Occurrence) -> WordExample:
-    text, word = occurrence.draft.text, occurrence.word
-    before = text[max(0, word.start - _CONTEXT) : word.start]
-    after = text[word.end : word.end + _CONTEXT]
-    if word.start > _CONTEXT:
-        before = "…" + (before.partition(" ")[2] or before)
-    if word.end + _CONTEXT < len(text):
-        after = (after.rpartition(" ")[0] or after) + "…"
-    return WordExample(
-        occurrence.draft.number, word.start, before.replace("\n", " "), word.text, after.replace("\n", " ")
+        messages=len(firsts),
+        examples=(*firsts.values(), *others),
     )

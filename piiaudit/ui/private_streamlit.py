@@ -1,7 +1,9 @@
 """The only calls to private parts of Streamlit. The app goes on without each of them if a release removes it."""
 
 import sys
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
@@ -48,3 +50,13 @@ def drop_received_uploads() -> None:
 
         if context := get_script_run_ctx():
             context.uploaded_file_mgr.remove_session_files(context.session_id)
+
+
+def upload_remover(file_id: str) -> Callable[[], None]:
+    """Return a function that frees one file which this tab has uploaded. Any tab or thread may call it."""
+    with suppress(ImportError, AttributeError):
+        from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+        if context := get_script_run_ctx():
+            return partial(context.uploaded_file_mgr.remove_file, context.session_id, file_id)  # type: ignore[attr-defined]
+    return lambda: None

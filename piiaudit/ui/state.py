@@ -129,11 +129,16 @@ def forget(prefix: str) -> bool:
 
 
 def start_afresh(prefix: str) -> None:
-    """Forget every choice whose key has this prefix, and remove their files unless a saved run uses them."""
-    for key, value in list(_tab().choices.items()):
-        if key.startswith(prefix) and isinstance(value, Path) and value not in attachments.used_uploads(owner()):
-            drop_draft(key)
-    forget(prefix)
+    """Forget every choice whose key has this prefix, and remove their files unless a saved run uses them.
+
+    That includes the choices which a reload would bring from the user's other tabs.
+    """
+    tab = _tab()
+    choices = [choice for choice in (*tab.choices.items(), *tab.user.choices.items()) if choice[0].startswith(prefix)]
+    tab.drop(key for key, _ in choices)
+    for key, value in choices:
+        if isinstance(value, Path) and value not in attachments.used_uploads(owner()):
+            _discard_unless_shared(key, value)
 
 
 def take_from_address(key: str, parameter: str) -> None:

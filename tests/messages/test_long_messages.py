@@ -14,7 +14,7 @@ from piiaudit.inputs.messages.record import Upload
 from piiaudit.inputs.options import ReadingOptions
 from piiaudit.messages.duplicates import DuplicateFilter
 from piiaudit.messages.metadata import MessageMetadata
-from piiaudit.messages.review import TemplateReview
+from piiaudit.messages.review import ShownMessage, TemplateReview
 from piiaudit.messages.sample import SampleOptions, sample_messages
 from tests.building import ROOT, cli
 from tests.toy_maskers import spec
@@ -95,15 +95,19 @@ def test_a_message_is_reviewed_only_if_all_of_it_was_shown():
     messages = read_messages([Upload("a.txt", text.encode())], ReadingOptions(message_break="none"))
     metadata = MessageMetadata(messages.other_columns, None)
     review = TemplateReview(sample_messages(messages, metadata, SampleOptions(maskers=[NO_MODEL])), [])
-    first, second = (text[start:end] for start, end in review.waiting[0].shown_ranges)
+    (draft,) = review.messages("open")
+    first, second = (text[start:end] for start, end in draft.shown_ranges)
     assert "Zielinski" in first and "with bill" in second and len(first + second) < 700
 
-    review.accept(1)
-    assert not review.waiting
+    review.accept(ShownMessage.of(draft))
+    assert not review.messages("open")
     assert review.generated.table()["reviewed"].tolist() == ["no"]
-    review.reopen_skimmed()
-    assert review.waiting[0].shown_ranges == [(0, len(text))]
-    review.accept(1)
+    review.unfold(1)
+    (unfolded,) = review.messages("open")
+    assert unfolded.shown_ranges == [(0, len(text))]
+    review.accept(ShownMessage.of(draft))  # in a tab that still shows the passages
+    assert review.generated.table()["reviewed"].tolist() == ["no"]
+    review.accept(ShownMessage.of(unfolded))
     assert review.generated.table()["reviewed"].tolist() == ["yes"]
 
 

@@ -3,16 +3,18 @@
 import copy
 import hashlib
 import threading
-from collections.abc import Callable, Hashable, Sequence
+import weakref
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, TypeVar, cast
 
+from piiaudit.engine import attachments, uploads
 from piiaudit.errors import InputError
 from piiaudit.inputs.messages.record import Upload
 from piiaudit.messages.review import TemplateReview
-from piiaudit.ui import state
+from piiaudit.ui import private_streamlit, state
 
 HOURS = 2
 
@@ -39,8 +41,13 @@ class UploadedFiles:
 class HeldMessages:
     """One user's real messages, with everything that was worked out from them."""
 
+    owner: str
     files: dict[FileKind, UploadedFiles] = field(default_factory=dict)
     review: TemplateReview | None = None
+    # The files of templates that any tab has made from the review. Nothing else here is on the disk.
+    template_files: set[Path] = field(default_factory=set)
+    # For each upload, by its id, what frees Streamlit's own copy. That would stay until its tab is closed.
+    _received: dict[str, Callable[[], None]] = field(default_factory=dict)
     # For each slow step, its last inputs and the result or error that they gave.
     _steps: dict[tuple[FileKind, str], tuple[Hashable, Any]] = field(default_factory=dict)
 
@@ -74,7 +81,24 @@ class HeldMessages:
         """Hold a review in place of the files. It needs only the messages that were sampled."""
         self.remove("messages")
         self.remove("redacted")
+        self._free_received()
         self.review = review
+
+    def note_received(self, file_ids: Iterable[str]) -> None:
+        """Note uploads of this tab's, so that they are freed with the messages, whichever tab forgets those."""
+        self._received.update({file_id: private_streamlit.upload_remover(file_id) for file_id in file_ids})
+
+    def release(self) -> None:
+        """Remove what would outlive this object: Streamlit's copies, and the templates that no audit uses."""
+        self._free_received()
+        if self.template_files:
+            for path in self.template_files - attachments.used_uploads(self.owner):
+                uploads.discard(path)
+
+    def _free_received(self) -> None:
+        while self._received:
+            _, free = self._received.popitem()
+            free()
 
 
 # By the folder of their uploads, which tells both the user and the home.
@@ -84,25 +108,41 @@ _lock = threading.Lock()
 
 def current() -> HeldMessages:
     """Return what is held for this user, and hold it for `HOURS` from now."""
-    owner = state.upload_folder()
-    expiry = threading.Timer(HOURS * 3600, _forget, [owner])
+    folder = state.upload_folder()
+    expiry = threading.Timer(HOURS * 3600, _forget, [folder])
     expiry.daemon = True
     with _lock:
-        held, earlier_expiry = _held.get(owner, (HeldMessages(), None))
+        held, earlier_expiry = _held.get(folder, (HeldMessages(state.owner()), None))
         if earlier_expiry:
             earlier_expiry.cancel()
-        _held[owner] = (held, expiry)
+        _held[folder] = (held, expiry)
     expiry.start()
     return held
 
 
 def forget() -> None:
-    """Forget this user's messages at once."""
+    """Forget this user's messages at once, in all their tabs."""
     _forget(state.upload_folder())
 
 
-def _forget(owner: Path) -> None:
+def _forget(folder: Path) -> None:
     with _lock:
-        if entry := _held.pop(owner, None):
-            _, expiry = entry
-            expiry.cancel()
+        entry = _held.pop(folder, None)
+    if entry:
+        held, expiry = entry
+        expiry.cancel()
+        held.release()
+
+
+def weak_callback(method: Callable[..., None], *arguments: object) -> Callable[..., None]:
+    """Return a widget's callback that calls a review's method, unless the review has been forgotten since.
+
+    Streamlit keeps an idle tab's callbacks, so they must not keep the messages in memory.
+    """
+    reference = weakref.WeakMethod(method)
+
+    def callback(*more_arguments: object) -> None:
+        if alive := reference():
+            alive(*arguments, *more_arguments)
+
+    return callback
