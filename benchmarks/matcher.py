@@ -33,7 +33,7 @@ from piiaudit.corpus.name_parts import PersonName, split_name
 from piiaudit.inputs import census_tables
 from piiaudit.inputs.annotated.reader import read_annotated
 from piiaudit.inputs.options import ReadingOptions
-from piiaudit.inputs.texts import decode_file
+from piiaudit.inputs.sources import decode_file
 
 Range = tuple[int, int]
 

@@ -1,7 +1,6 @@
 """This step runs all the finders over sampled messages, and makes a draft of each."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
@@ -20,7 +19,7 @@ from piiaudit.messages.finders.models import entity_kind, mark_by_models
 from piiaudit.messages.identifiers import Identifier, find_identifiers
 from piiaudit.messages.metadata import MessageMetadata
 from piiaudit.messages.name_completion import complete_names
-from piiaudit.messages.scan import Scan
+from piiaudit.messages.scan import SampleHabits, Scan
 from piiaudit.messages.word_lists import zipf
 from piiaudit.messages.words import words_of
 from piiaudit.progress import Progress
@@ -56,8 +55,7 @@ class DraftBuilder:
         self._known = KnownPeople(names, metadata.all_people())
         self.finders_used = self._known.finders | ({ANNOTATION} if self._annotations else {WORDING, CENSUS})
         self._originals: dict[int, tuple[str, DecodedText]] = {}
-        # So that a short message is given a language of the whole sample, and not only of its page.
-        self._language_counts: Counter[str] = Counter()
+        self._habits = SampleHabits()
 
     @property
     def known_keys(self) -> Collection[str]:
@@ -70,7 +68,8 @@ class DraftBuilder:
         decoded = {row: self._originals[row][1].text for row in texts}
         scans = {}
         for (row, text), language in zip(decoded.items(), self._languages(decoded), strict=True):
-            scans[row] = Scan(text, language, self._identifiers(row, text), tuple(self._language_counts))
+            scans[row] = Scan(text, language, self._identifiers(row, text), self._habits)
+            self._habits.add_words(scans[row])
         if not self._annotations:
             self._mark_by_finders(list(scans.values()))
         self._known.mark(list(scans.values()), [self._metadata.people_of(row) for row in scans])
@@ -115,8 +114,10 @@ class DraftBuilder:
     def _languages(self, texts: dict[int, str]) -> list[str]:
         given = [self._metadata.languages[row] for row in texts] if self._metadata.languages else []
         codes = languages.identify(list(texts.values()), given)
-        self._language_counts.update(code for code in codes if code)
-        commonest = max(self._language_counts, key=lambda code: self._language_counts[code], default="")
+        counts = self._habits.languages
+        counts.update(code for code in codes if code)
+        # A short message is given a language of the whole sample, and not only of its page.
+        commonest = max(counts, key=lambda code: counts[code], default="")
         return [code or commonest for code in codes]
 
     def _identifiers(self, row: int, text: str) -> list[Identifier]:

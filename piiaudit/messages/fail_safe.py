@@ -10,7 +10,7 @@ import regex
 
 from piiaudit.corpus.matcher.spelling import APOSTROPHES, is_unspaced
 from piiaudit.corpus.matcher.usage import CAPITAL_NOUNS
-from piiaudit.corpus.matcher.vocabulary import Wordiness, language_of, words_of
+from piiaudit.corpus.matcher.vocabulary import Wordiness, language_of, titles, wordiness, words_of
 from piiaudit.inputs.message_words import words_of_kind
 from piiaudit.messages import words as lexicon
 from piiaudit.messages.ordinary_words import (
@@ -69,6 +69,8 @@ def judge_words(scan: Scan, is_restored: Callable[[int], bool]) -> Verdicts:
         for place in ordered:
             if place.index + step in taken_out and place.continues_name(place.index + step):
                 taken_out.add(place.index)
+            if place.index + 2 * step in taken_out and place.is_paired_with(place.index + 2 * step):
+                taken_out.add(place.index)
     verdicts = Verdicts()
     for place in places:
         if place.index in taken_out:
@@ -121,7 +123,7 @@ class _Place:
         if len(self._text) == 1:
             return self._is_lone_initial()
         standing = self._scan.standing(self.index)
-        if standing is Standing.UNKNOWN:
+        if standing is Standing.UNKNOWN or self._is_announced_surname():
             return True
         if lexicon.is_never_a_name(self.word):
             return False
@@ -150,12 +152,24 @@ class _Place:
         if self._text.lower() in words_of("particle"):
             return self._is_particle_of_name(neighbour)
         if self._is_formula() or self._is_label():
-            return False
+            # Sunday and Friday are first names in much of Africa. The day in "on Sunday" was settled above.
+            return self.index < neighbour and self._text.istitle() and self._text.lower() in words_of("weekday", "en")
         if self._text.lower() == self._text.upper():
             return self._frequency < (_GRAMMAR if self._is_name_too else _COMMON)
         if self._text.islower() != name.islower():
             return neighbour < self.index and self._is_surname_without_capital(name)
         return self._fits_beside(neighbour)
+
+    def is_paired_with(self, other: int) -> bool:
+        """Recognise the hope of "hope and adaeze are off", where `other` is the name on the far side of "and"."""
+        scan = self._scan
+        link = (self.index + other) // 2
+        if not (
+            self._text.islower() and self._is_name_too and self._is_first_name and scan.words[other].text.islower()
+        ):
+            return False
+        is_linked = scan.words[link].text in words_of("and", scan.language or "en")
+        return is_linked and not self._is_settled() and self._stands_alone()
 
     def doubt(self) -> int:
         """Return how likely the word is a name although it stays, from 0 to 3."""
@@ -219,6 +233,14 @@ class _Place:
         first = self.index - 1 if has_particle else self.index
         return (may_be_name or may_be_surname) and self._scan.usage(first).has_title()
 
+    def _is_announced_surname(self) -> bool:
+        """Recognise "Herr Kurz" and "A. Best", whose surnames would pass for grammar or a closing anywhere else."""
+        scan = self._scan
+        if not (self._text.istitle() and self._has_many_bearers) or self._text.lower() in titles():
+            return False
+        has_initial = scan.joins_previous(self.index) and scan.is_initial(self.index - 1)
+        return scan.usage(self.index).has_title() or (has_initial and not scan.is_stop_word(self.index))
+
     def _follows_determiner(self) -> bool:
         """Say whether an article or the like stands before the word, or in German an adjective with its ending."""
         scan = self._scan
@@ -257,8 +279,10 @@ class _Place:
         if not self._is_first_name:
             return self._frequency < _VERY_COMMON and usage.is_addressed()
         is_rare = self._frequency < _COMMON and not self._follows_determiner()
+        is_trade = self._scan.has_dictionary and wordiness(self._text, "en") is Wordiness.EITHER
+        level = Wordiness.EITHER if is_trade else Wordiness.WORD
         is_relative = self._scan.follows(self.index, "relative", reach=1) and not self._is_formula()
-        return is_rare or is_relative or usage.is_addressed() or usage.is_lower_case_name(Wordiness.WORD)
+        return is_rare or is_relative or usage.is_addressed() or usage.is_lower_case_name(level)
 
     def _stands_alone(self) -> bool:
         """Say whether the word is a noun phrase by itself, as a name is: "signed by cook", but not "the head cook"."""
@@ -266,8 +290,8 @@ class _Place:
         usage = scan.usage(self.index)
         if self._is_formula() or usage.follows("determiner") or usage.follows("subject") or usage.follows("verb"):
             return False
-        if not scan.has_dictionary:  # with no list of verbs, only a writer who uses no capitals is doubted
-            return scan.text.islower() and not usage.precedes_as_verb()
+        if not scan.has_dictionary:  # with no list of verbs, only a line without capitals is doubted
+            return scan.line_of(self.index)[1:].islower() and not usage.precedes_as_verb()
         return self._ends_noun_phrase() and not self._follows_modifier()
 
     def _follows_modifier(self) -> bool:
@@ -282,7 +306,7 @@ class _Place:
         scan = self._scan
         if scan.ends_phrase(self.index) or scan.usage(self.index).is_whole_phrase():
             return not scan.text.startswith("-", self.word.end)
-        return scan.words[self.index + 1].text.lower().replace("'", "") in words_of("negated_verb")
+        return scan.words[self.index + 1].text.lower().replace("'", "") in words_of("other_verb")
 
     def _is_surname_without_capital(self, previous: str) -> bool:
         """Recognise the surname in "ask Tom swift about it"."""
@@ -315,7 +339,8 @@ class _Place:
         if not self._scan.has_dictionary:
             return True
         if self._is_in_thing and self._is_in_longer_name():
-            return self._frequency < (_VERY_COMMON if self._is_name_too else _USUAL)
+            is_likely_name = self._is_name_too and (self._has_many_bearers or self._frequency < _VERY_COMMON)
+            return is_likely_name or self._frequency < _USUAL
         if self._is_name_too or self._frequency < _USUAL:
             return True
         return not (self._follows_determiner() or self._is_in_longer_name())
@@ -328,10 +353,15 @@ class _Place:
         return is_enclosed and has_lead and scan.is_stop_word(self.index) and self._has_many_bearers
 
     def _is_native_word(self) -> bool:
-        """Recognise a usual word of a language other than English, which no list has as a name."""
+        """Recognise a word of a language other than English that no list has as a name.
+
+        It must be usual, or be written in lower case somewhere in the sample.
+        """
         language = language_of(self._text, self._scan.language) or "en"
-        is_ordinary = self._scan.standing(self.index) is Standing.ORDINARY
-        return is_ordinary and self._frequency >= _USUAL_OPENER and is_native(self._text, language)
+        if language == "en" or self._scan.standing(self.index) is not Standing.ORDINARY:
+            return False
+        is_usual = self._frequency >= _USUAL_OPENER and is_native(self._text, language)
+        return is_usual or self._text.lower() in self._scan.sample.lower_case_words
 
     def _is_native_opener(self) -> bool:
         """Small models take the first word of many a sentence for a name, so that alone does not count against it."""
@@ -353,7 +383,7 @@ class _Place:
         usage = self._scan.usage(self.index)
         language = language_of(self._text, self._scan.language) or "en"
         is_usual_opener = self._frequency >= _USUAL_OPENER and is_native(self._text, language)
-        if language != "en" and self._frequency < _GRAMMAR and not is_usual_opener:
+        if language != "en" and self._frequency < _GRAMMAR and not (is_usual_opener or self._is_native_word()):
             return True
         if not self._is_name_too:
             return usage.precedes("speech") or (usage.is_possessive() and not self._is_public)

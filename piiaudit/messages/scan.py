@@ -2,7 +2,9 @@
 
 import copy
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -19,6 +21,21 @@ from piiaudit.messages.words import Word
 EntityKind = Literal["person", "place", "firm", "other"]
 
 
+@dataclass
+class SampleHabits:
+    """What the sample as a whole shows of its writers' words. It grows as more messages are scanned."""
+
+    # How many messages are in each language. A message may mix in words of the others' languages.
+    languages: Counter[str] = field(default_factory=Counter)
+    # The words that stand in lower case in a message that has capitals, and so would have given a name one.
+    lower_case_words: set[str] = field(default_factory=set)
+
+    def add_words(self, scan: "Scan") -> None:
+        """Note a message's words in lower case."""
+        if not scan.text[1:].islower():
+            self.lower_case_words.update(word.text for word in scan.words if word.text.islower())
+
+
 class Scan:
     """A scan has the words of one message, without its identifiers, and the finders that have marked each as a name.
 
@@ -26,12 +43,11 @@ class Scan:
     """
 
     def __init__(
-        self, text: str, language: str, identifiers: Sequence[Identifier], file_languages: Sequence[str] = ()
+        self, text: str, language: str, identifiers: Sequence[Identifier], sample: SampleHabits | None = None
     ) -> None:
         self.text = text
         self.language = language
-        # A message may mix in words of the other messages' languages.
-        self._file_languages = file_languages
+        self.sample = sample or SampleHabits()
         self.identifiers = identifiers
         self.words = words_outside(lexicon.words_of(text), identifiers)
         # For each word, the finders that take it for a name.
@@ -103,6 +119,12 @@ class Scan:
         end = self.words[index].start if index < len(self.words) else len(self.text)
         return self.text[start:end]
 
+    def line_of(self, index: int) -> str:
+        """Return the line in which the word stands."""
+        position = self.words[index].start
+        end = self.text.find("\n", position)
+        return self.text[self.text.rfind("\n", 0, position) + 1 : end if end >= 0 else None]
+
     def joins_previous(self, index: int) -> bool:
         """Say whether this word and the one before stand close enough to be parts of one name."""
         if not 0 < index < len(self.words):
@@ -155,7 +177,7 @@ class Scan:
         """Return what the word lists know of the word."""
         word = self.words[index].text
         own = standing(word, self.language)
-        languages = (code for code in self._file_languages if word.islower() or code in CAPITAL_NOUNS)
+        languages = (code for code in self.sample.languages if word.islower() or code in CAPITAL_NOUNS)
         if own is Standing.UNKNOWN and any(is_common_word(word, code) for code in languages):
             return Standing.ALSO_A_NAME if is_known_name(word, self.language) else Standing.ORDINARY
         return own

@@ -21,7 +21,7 @@ _LONGEST_WORD = 8
 _WORD = 3.0
 _CHARACTER = 4.0
 _WORD_SPELT_LIKE_A_NAME = 4.7
-_KOREAN_ENDING = 5.0
+_ENDING = 5.0
 _GRAMMAR = 5.8
 # A given name has at most this many characters.
 _GIVEN_NAME = 2
@@ -104,6 +104,8 @@ def _language_of(run: str, language: str) -> str:
 def _frequency(piece: str, language: str) -> float:
     if piece in _grammar_words(language):
         return _GRAMMAR
+    if language != "ko" and piece[1:] in words_of("title_after", language) and _is_surname(piece[0], language):
+        return 0  # the lists have 李先生, Mr Li, as one word
     return word_lists.zipf(piece, language)
 
 
@@ -144,10 +146,9 @@ def _judge(pieces: list[str], language: str) -> list[bool]:
     """Say of each piece whether it is ordinary, by itself and among its neighbours."""
     verdicts = [_is_ordinary(piece, language) for piece in pieces]
     for place, piece in enumerate(pieces):
-        if not _may_be_in_a_name(piece, language):
-            continue
         following = pieces[place + 1 : place + 1 + _GIVEN_NAME]
-        if following and following[0] in words_of("title_after", language) and _is_rare(piece, language, _GRAMMAR):
+        has_title = following and following[0] in words_of("title_after", language)
+        if has_title and _may_have_a_title(piece, language):
             verdicts[place] = False
         is_inside_word = language == "ko" and place > 0  # Korean has spaces, and a name starts a word
         if not is_inside_word and (given_name := _given_name_after(piece, following, language)):
@@ -159,6 +160,12 @@ def _is_rare(piece: str, language: str, bar: float) -> bool:
     return _frequency(piece, language) < bar
 
 
+def _may_have_a_title(piece: str, language: str) -> bool:
+    if _HIRAGANA.fullmatch(piece):
+        return len(piece) > 1 and _is_rare(piece, language, _ENDING)
+    return _may_be_in_a_name(piece, language) and (_is_rare(piece, language, _GRAMMAR) or _is_surname(piece, language))
+
+
 def _may_be_in_a_name(piece: str, language: str) -> bool:
     return not _HIRAGANA.fullmatch(piece) and piece not in words_of("title_after", language)
 
@@ -168,7 +175,7 @@ def _given_name_after(piece: str, following: list[str], language: str) -> int:
     if not _is_surname(piece, language):
         return 0
     # Many Korean given names are everyday nouns.
-    bar = _KOREAN_ENDING if language == "ko" else _CHARACTER
+    bar = _ENDING if language == "ko" else _CHARACTER
     candidates: list[str] = []
     for later in following:
         fits = len("".join(candidates) + later) <= _GIVEN_NAME and _may_be_in_a_name(later, language)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from piiaudit.engine.database import newer_version_error
 from piiaudit.errors import InputError
 from piiaudit.inputs.files import quoted
 from piiaudit.inputs.kinds import ColumnRole, InputKind
@@ -15,7 +16,8 @@ from piiaudit.messages.word_queue import SampleWord
 from piiaudit.presentation.spreadsheet import to_csv
 
 WORDS_LISTED = 200
-_COLUMNS = ("word", "decision", "now", "count", "example")
+_FORMAT = 1
+_COLUMNS = ("word", "decision", "now", "count", "example", "format")
 _DECISIONS: dict[str, WordDecision] = {"name": "name", "keep": "keep"}
 _NOW = {"kept": "stays, but may be a name", "slot": "is the slot, but may be no name", "replaced": "is replaced"}
 _WORD_FILES = InputKind(
@@ -28,15 +30,18 @@ def write_word_file(path: Path, words: Sequence[SampleWord]) -> None:
     rows = []
     for word in words:
         example = word.examples[0]
-        rows.append((word.word, "", _NOW[word.treatment], word.count, example.before + example.written + example.after))
+        quotation = example.before + example.written + example.after
+        rows.append((word.word, "", _NOW[word.treatment], word.count, quotation, _FORMAT))
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("xb") as file:
         file.write(to_csv(pd.DataFrame(rows, columns=_COLUMNS)))
 
 
 def read_word_file(path: Path) -> dict[str, WordDecision]:
-    """Read the decisions in a word file. A row with none is passed over."""
+    """Read the decisions in a word file. A row with none is passed over, and a user's own rows need no format."""
     table = read_table(path, _WORD_FILES, ReadingOptions())
+    if any(cell.isdecimal() and int(cell) > _FORMAT for cell in table.frame.get("format", ())):
+        raise newer_version_error(path.name)
     decisions: dict[str, WordDecision] = {}
     for row, word, written in table.frame[[table.roles["word"], table.roles["decision"]]].itertuples():
         if not written:

@@ -13,6 +13,7 @@ from faker.providers.address.de_DE import Provider as GermanAddresses
 from faker.providers.geo import Provider as Places
 
 import piiaudit
+from piiaudit.corpus.template_syntax import show_template
 from piiaudit.corpus.templates import read_templates
 from tests.building import ROOT
 from tests.toy_maskers import spec
@@ -123,6 +124,58 @@ def test_a_model_does_not_make_people_of_ordinary_words(convert):
     assert convert(message, "de", finder=spec("capitals")) == message
 
 
+@pytest.mark.parametrize(
+    ("language", "message"),
+    [
+        ("en", "tell them that [grace] cant come, it was signed by [cook]. my kid [river] is ill"),
+        ("en", "i think [hope] and [adaeze] are off, so text me if [hunter] shows up"),
+        (
+            "en",
+            "Seen by [A]. [Best]. Please ask [An] about it, or ask [Tom] [swift] about it. [Sunday] [Adeyemi] rang.",
+        ),
+        ("de", "Bitte sagen Sie Herrn [Kurz], dass der Fehlercode bleibt und Ersatz fehlt."),
+        ("de", "sag bitte [özlem] und [fischer] bescheid, ich weiß es nicht"),
+    ],
+)
+def test_names_that_are_words_too_go(convert, language, message):
+    made = re.fullmatch(pattern_for(message), convert(re.sub(r"[][]", "", message), language))
+    assert made
+    assert set(made.groups()).isdisjoint(re.findall(r"\[(.*?)]", message))
+
+
+def test_the_same_words_stay_where_the_grammar_shows_them_to_be_ordinary(convert):
+    message = "the head cook says the box is green, the grace period is over and we paid in cash\nCc: everyone"
+    assert convert(message) == message
+
+
+@pytest.mark.slow
+def test_a_sentences_first_word_stays_if_the_sample_has_it_in_lower_case(convert):
+    assert not convert("Reklamacja została odrzucona.", "pl").startswith("Reklamacja")
+    message = "Reklamacja została odrzucona. Moja reklamacja była ważna."
+    assert convert(message, "pl") == message
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("language", "template", "name"),
+    [
+        ("zh", "你好，我是{{Name|full}}。我的订单还没有收到。", "张伟"),
+        ("zh", "您好，{{Name|last}}先生的订单已经发货。", "李"),
+        ("ko", "고객 {{Name|full}} 님께서 결제 오류로 문의하셨습니다.", "정다운"),
+        ("ja", "担当の{{Name|last}}さんにご確認ください。", "森"),
+    ],
+)
+def test_a_title_or_an_introduction_gives_the_slot_in_a_script_without_capitals(tmp_path, language, template, name):
+    row = {"language": language, "text": re.sub(r"\{\{.*}}", name, template)}
+    pd.DataFrame([row]).to_csv(tmp_path / "messages.csv", index=False)
+    assert list(map(show_template, made_from(tmp_path / "messages.csv", tmp_path))) == [template]
+
+
+def pattern_for(message):
+    """Return a pattern for a message, with a group for each of its words in square brackets."""
+    return re.sub(r"\\\[.*?\\]", "(.+?)", re.escape(message))
+
+
 def scripts_of(text):
     return {unicodedata.name(character).split()[0].split("-")[0] for character in text if character.isalpha()}
 
@@ -144,7 +197,7 @@ def scripts_of(text):
 )
 def test_unknown_names_go_and_the_rest_stays_in_each_language(convert, language, message):
     plain = re.sub(r"[][]", "", message)
-    made = re.fullmatch(re.sub(r"\\\[.*?\\]", "(.+?)", re.escape(message)), convert(plain, language))
+    made = re.fullmatch(pattern_for(message), convert(plain, language))
     assert made
     for real, stand_in in zip(re.findall(r"\[(.*?)]", message), made.groups(), strict=True):
         assert real not in made[0]

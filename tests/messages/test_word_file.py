@@ -1,8 +1,11 @@
 """The review by word on the command line."""
 
+from pathlib import Path
+
 import pandas as pd
 import pytest
 
+from piiaudit.messages.word_file import read_word_file
 from tests.building import cli
 from tests.toy_maskers import spec
 
@@ -34,12 +37,18 @@ def test_the_words_are_written_once_and_their_decisions_read_back(make, tmp_path
     assert (tmp_path / "words.csv").read_bytes() == edited
 
 
+def test_a_file_of_format_1_keeps_opening():
+    """The sample was written by `--words` and then filled in. Never make it again."""
+    assert read_word_file(Path(__file__).with_name("words-format-1.csv")) == {"zorvina": "name", "quixnel": "keep"}
+
+
 @pytest.mark.parametrize(
     ("content", "error"),
     [
         ("word,decision\nzorvina,maybe\n", "“maybe” is no decision"),
         ("word,decision\nzorvina,name\nZORVINA,keep\n", "have different decisions"),
         ("word,decision\nAda Okafor,name\n", "is not one word"),
+        ("word,decision,format\nzorvina,name,2\n", "newer version"),
         ("name,region\nAda Okafor,A\n", "word"),
     ],
 )

@@ -179,7 +179,7 @@ def _is_name_after_title(scan: Scan, index: int, *, may_be_no_title: bool) -> bo
     if may_be_no_title:
         return lexicon.first_name_bearers(word) > _COMMON and _could_be_name(scan, index)
     if scan.is_stop_word(index):
-        return False
+        return word.text.istitle() and _is_common_name(word)
     if not word.text.islower() and not lexicon.is_never_a_name(word):
         return True
     return _could_be_name(scan, index, expected=scan.has_dictionary)
