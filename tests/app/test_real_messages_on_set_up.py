@@ -149,16 +149,15 @@ def test_sheets_and_rows_of_messages_and_output_outlast_a_reload_and_reach_the_a
     new = [f"{line},{queue}" for line, queue in zip(TICKETS.splitlines(), ("queue", "web", "web"), strict=True)]
     give(app, {"tickets.xlsx": workbook(Old=old, New=["Exported in March", *new, "T3,Zoë Müller was a test,trial"])})
     labelled(app.selectbox, "Sheet").set_value("New").run()
-    labelled(app.multiselect, "Only the rows where").select("queue=web").run()
+    _, rows_of_messages = (field for field in app.multiselect if field.label == "Only the rows where")
+    rows_of_messages.select("queue=web").run()
     choose_way(app, "output")
     output = ["id,text", "T1,<PERSON> wants a refund today", "T2,Please ring Will <PERSON> back on Friday"]
     upload(app, "File of redacted output", {"out.xlsx": workbook(Old=old, Out=output)})
     assert "Run the audit" not in labels(app)
     [box for box in app.selectbox if box.label == "Sheet"][-1].set_value("Out").run()
 
-    print(said(app))
     reloaded = open_page()
-    print(said(reloaded))
     assert files_holding(home, "wants a refund") == []
     audit = saved_audit(reloaded)
     source = audit.plan.setup.messages
@@ -238,6 +237,7 @@ def test_annotated_text_needs_no_list(app):
 def test_swapped_columns_are_pointed_out(app):
     rows = ["text,raw", "<PERSON> wants Adaeze Okafor refunded,Bo Lund wants Adaeze Okafor refunded"]
     give(app, {"tickets.csv": "\n".join(rows)})
+    labelled(app.button, "“text”").click().run()
     assert "may be swapped" in said(app)
 
 

@@ -52,6 +52,7 @@ def test_the_samples_are_cases_passages_and_messages(file):
         ("a.json", json.dumps({"rows": [{"text": TEXT} | ADA, {"text": TEXT} | BO]})),
         ("a.json", json.dumps({"rows": [{"text": TEXT, "truth": [ADA, BO]}]})),
         ("a.jsonl", as_lines({"text": "Nobody.", "pii": []}, {"text": TEXT, "pii": [[4, 12, "PER"], [16, 21, "PER"]]})),
+        ("a.jsonl", as_lines({"text": TEXT, "marks": [ADA | {"start": "4", "end": "12"}, BO]})),
         ("a.jsonl", as_lines({"body": TEXT, "marks": json.dumps([ADA, BO])})),
         ("a.csv", f'text,gold\n{TEXT},"[[4, 12, ""PER""], [16, 21, ""PER""]]"'),
     ],

@@ -23,6 +23,7 @@ QUOTE = ("entity_value", "span_text", "value", "text")
 DOCUMENT = ("document", "doc_id", "template_id")
 # How a list of spans starts when it is JSON inside a string or a cell.
 SPANS_AS_TEXT = re.compile(r'\[\s*(\{[^{}]{0,2000}"(start|begin)|\[\s*\d+\s*,\s*\d+\s*,\s*")')
+_WHOLE_NUMBER = re.compile(r"\s*(\d{1,9})(\.0)?\s*")
 # What tools set beside a record's own fields.
 _BOOKKEEPING = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "answer")
 
@@ -114,8 +115,8 @@ def parse_span(span: Any, where: str) -> list[ReportedSpan]:
     """Read a span of the file as one span for each of its labels. In Label Studio it may have none."""
     if isinstance(span, list) and len(span) == 3:
         span = dict(zip(("start", "end", "label"), span, strict=True))
-    start = _offset(first_field(span, *START))
-    end = _offset(first_field(span, *END))
+    start = offset(first_field(span, *START))
+    end = offset(first_field(span, *END))
     labels = first_field(span, *LABEL)
     if not isinstance(labels, list):
         labels = [labels]
@@ -129,8 +130,10 @@ def parse_span(span: Any, where: str) -> list[ReportedSpan]:
     return [ReportedSpan(start, end, _encodable(label.strip()), quote) for label in labels]
 
 
-def _offset(value: Any) -> int | None:
-    """Return a value as a whole number, or None if it is not one. pandas writes 5.0 for 5."""
+def offset(value: Any) -> int | None:
+    """Return a number or a cell as a whole number, or None if it is not one. pandas writes 5.0 for 5."""
+    if isinstance(value, str) and (digits := _WHOLE_NUMBER.fullmatch(value)):
+        return int(digits[1])
     if type(value) is int or (isinstance(value, float) and value.is_integer()):
         return int(value)
     return None

@@ -1,6 +1,5 @@
 """Reads a table that has one span a row, with its text, its start, its end and its label."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
@@ -17,22 +16,15 @@ from piiaudit.inputs.table_reader import read_table
 from piiaudit.inputs.tables import Table
 
 _ROWS_TRIED = 200
-# pandas writes 5.0 for 5.
-_OFFSET = re.compile(r"\s*(\d{1,9})(\.0)?\s*")
 _START = ColumnRole("start", layouts.START)
 _END = ColumnRole("end", layouts.END)
-
-
-def _offset(cell: str) -> int | None:
-    match = _OFFSET.fullmatch(cell)
-    return int(match[1]) if match else None
 
 
 def _text_columns(table: Table, columns: list[str], taken: Mapping[str, str]) -> list[str]:
     """List the columns in whose cells most of the spans could lie."""
     marked = table.frame[table.frame[taken["start"]].str.strip() != ""].head(_ROWS_TRIED)
     edges = zip(marked[taken["start"]], marked[taken["end"]], strict=True)
-    spans = [ReportedSpan(_offset(start) or 0, _offset(end) or 0, "") for start, end in edges]
+    spans = [ReportedSpan(layouts.offset(start) or 0, layouts.offset(end) or 0, "") for start, end in edges]
     return [column for column in columns if sum(map(ReportedSpan.could_be_in, spans, marked[column])) > len(spans) / 2]
 
 
@@ -116,8 +108,8 @@ def _texts(table: Table) -> dict[tuple[str, str], ReportedText]:
         text = texts.setdefault(key, ReportedText(f"{unit} {number}", row["text"], ()))
         if not (row["start"] + row["end"]).strip():
             continue
-        start, end, label = _offset(row["start"]), _offset(row["end"]), row["label"].strip()
+        start, end, label = layouts.offset(row["start"]), layouts.offset(row["end"]), row["label"].strip()
         if start is None or end is None or not label:
-            raise table.error(number, "a span needs a whole-number start and end, and a label. Fill them in.")
+            raise table.error(number, "a span needs a whole-number start and end, and a label. Correct them.")
         texts[key] = text._replace(spans=(*text.spans, ReportedSpan(start, end, label, row.get("quote") or None)))
     return texts
