@@ -36,7 +36,7 @@ ENCODINGS = {
     "big5hkscs": "Big5 (Traditional Chinese)",
     "cp949": "Windows-949 (Korean)",
 }
-_ALSO_DETECTED = ("ascii", "utf-8-sig", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
+DETECTED = (*ENCODINGS, "ascii", "utf-8-sig", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", "iso2022_jp_2")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f]")
 
 
@@ -63,7 +63,7 @@ def read_text(path: Path | str, encoding: str | None = None) -> str:
     return decode(read_bytes(path), Path(path).name, encoding)[0]
 
 
-def find_encoding(data: bytes, file: str, chosen: str | None = None) -> str:
+def find_encoding(data: bytes, file: str, chosen: str | None = None, among: Iterable[str] = DETECTED) -> str:
     """Return Python's name for the encoding that the user chose, or else for the one that chardet finds."""
     if chosen:
         try:
@@ -76,7 +76,7 @@ def find_encoding(data: bytes, file: str, chosen: str | None = None) -> str:
     detection = chardet.detect(
         data,
         max_bytes=limits.FILE_BYTES,
-        include_encodings=[*ENCODINGS, *_ALSO_DETECTED],
+        include_encodings=among,
         compat_names=False,
         prefer_superset=False,
     )

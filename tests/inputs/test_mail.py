@@ -132,14 +132,13 @@ def test_a_missing_or_wrong_charset():
     ("text", "actual", "declared"),
     [
         ("Grüße von Zoë", "utf-8", "iso-8859-1"),
-        ("Grüße von Zoë", "utf-8", "windows-1251"),
         ("Grüße von Zoë", "cp1252", "utf-8"),
         ("Grüße von Zoë", "cp1252", "us-ascii"),
         ("Grüße von Zoë", "cp1252", "unknown-8bit"),
         ("Grüße von Zoë", "utf-16", "utf-16"),
-        ("Hello from Ada", "ascii", "utf-16"),
+        ("Ana Muñoz", "cp1252", "iso-8859-1"),
         ("Łukasz Wąs", "iso-8859-2", "iso-8859-2"),
-        (RUSSIAN, "cp1251", "iso-8859-1"),
+        (RUSSIAN, "cp1251", "us-ascii"),
         (RUSSIAN, "koi8-r", "koi8-r"),
         ("田中です", "iso-2022-jp", "iso-2022-jp"),
         ("田中です", "iso-2022-jp", "us-ascii"),
@@ -147,12 +146,20 @@ def test_a_missing_or_wrong_charset():
         ("谢伟", "gbk", "gb2312"),
     ],
 )
-def test_bodies_and_encoded_words_are_read_whatever_they_declare(text, actual, declared):
+def test_bodies_and_encoded_words_are_read_by_a_right_or_a_default_charset(text, actual, declared):
     encoded = base64.b64encode(text.encode(actual)).decode()
     word = f"=?{declared}?b?{encoded}?="
     headers = f"From: {word} <a@a.example>\nSubject: {word}\nContent-Type: text/plain; charset={declared}\n"
     found = read(f"{headers}Content-Transfer-Encoding: base64\n\n{encoded}".encode())
     assert (found.texts[0], found.other_columns[SENDER][0]) == (f"{text}\n\n{text}", text)
+
+
+def test_another_wrong_charset_is_shown_and_can_be_corrected():
+    mail = f"Subject: s\nContent-Type: text/plain; charset=iso-8859-1\n\n{RUSSIAN}".encode("cp1251")
+    unicode_mail = "Subject: s\nContent-Type: text/plain; charset=utf-8\n\nZoë".encode()
+    assert "was read as Windows-1252 (Western European): “Çäðàâñòâóéòå,”" in read(mail).notes[0]
+    corrected = read(mailbox(mail, unicode_mail), "a.mbox", encoding="cp1251")
+    assert list(corrected.texts) == [f"s\n\n{RUSSIAN}\n", "s\n\nZoë\n"]
 
 
 def test_one_spoilt_character_does_not_garble_the_rest():

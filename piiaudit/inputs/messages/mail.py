@@ -37,8 +37,8 @@ from piiaudit.inputs.reading import Reading
 from piiaudit.inputs.sources import encoding_control
 
 _HEADINGS = [THREAD, SENDER, SENDER_ADDRESS, RECIPIENTS, RECIPIENT_ADDRESSES]
-# What the standard library raises for malformed mail, beside the defects that it records.
-_PARSER_ERRORS = (MessageError, ValueError, LookupError, TypeError, RecursionError)
+# What parsing and decoding raise for malformed mail, beside the defects that the parser records.
+_PARSER_ERRORS = (MessageError, InputError, ValueError, LookupError, TypeError, RecursionError)
 _ADVICE = "Save such mail again from a mail program, as .eml or .mbox, or copy its text into a text file."
 # Templates need only a sample. So after this many mails, an ordinary one's body is parsed only if it is drawn.
 _PARSED_AT_ONCE = 1_000
@@ -130,7 +130,7 @@ def read_mail(uploads: Sequence[Upload], encoding: str | None, *, as_written: bo
     if not labels:
         raise InputError(f"There is no mail in {title}, or only deleted mail. Export the mailbox again.")
     summary = f"{files.counted(len(labels), 'mail')} from {title}: the subject and body of each, without attachments."
-    controls = (encoding_control(decoder.legacy_encoding),) if decoder.legacy_encoding else ()
+    controls = tuple(map(encoding_control, decoder.legacy_texts))[:1]
     messages = Messages(
         texts,
         Reading(summary=summary, controls=controls),
@@ -145,8 +145,8 @@ def read_mail(uploads: Sequence[Upload], encoding: str | None, *, as_written: bo
 
 def _notes(decoder: MailDecoder, deleted: int, other_files: int) -> tuple[str, ...]:
     notes: list[str] = []
-    for encoding, text in decoder.guesses.items():
-        notes += files.encoding_notes("Mail with a missing or wrong charset", encoding, text.split())
+    for encoding, text in decoder.legacy_texts.items():
+        notes += files.encoding_notes("Some of the mail", encoding, text.split())
     if deleted:
         notes.append(f"Left out {files.counted(deleted, 'deleted mail')} that Thunderbird had not yet removed.")
     if other_files:

@@ -7,7 +7,7 @@ from email.header import decode_header
 from email.message import Message
 from typing import Any, NamedTuple
 
-from piiaudit.inputs.messages.charsets import MailDecoder, UndecodableError
+from piiaudit.inputs.messages.charsets import MailDecoder
 
 # Only these are given to `decode_header`, which garbles any letters beyond ASCII that stand beside them.
 _ENCODED_WORDS = re.compile(r"=\?[^?\s]+\?[bq]\?[^?]*\?=(?:\s*=\?[^?\s]+\?[bq]\?[^?]*\?=)*", re.IGNORECASE)
@@ -81,7 +81,7 @@ class MailHeaders:
     def _without_raw_bytes(self, value: str) -> str:
         if value.isascii() and "\x1b" not in value:  # an escape starts Japanese text
             return value
-        return self._decoded(value.encode("ascii", "surrogateescape"), self._encoding)
+        return self._decoder.decode(value.encode("ascii", "surrogateescape"), self._encoding)[0]
 
     def _without_encoded_words(self, text: str) -> str:
         return _ENCODED_WORDS.sub(self._decoded_words, text) if "=?" in text else text
@@ -92,13 +92,7 @@ class MailHeaders:
         except HeaderParseError:
             return words[0]
         # A charset may be followed by a language, as in utf-8*de.
-        return "".join(self._decoded(data, (charset or "").partition("*")[0]) for data, charset in pieces)
-
-    def _decoded(self, data: bytes, declared: str) -> str:
-        try:
-            return self._decoder.decode(data, declared)[0]
-        except UndecodableError:  # a spoilt header is no reason to lose the body
-            return data.decode("ascii", "replace")
+        return "".join(self._decoder.decode(data, (charset or "").partition("*")[0])[0] for data, charset in pieces)
 
 
 def _people_in(entry: str) -> list[Correspondent]:

@@ -21,7 +21,6 @@ from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.reading import Reading, attaching
 from piiaudit.inputs.sources import DecodedFile, decode_file
 from piiaudit.inputs.table_reader import refuse_table_options
-from piiaudit.inputs.texts import TextReading
 
 # The files of a folder that are read, beside those that hold mail.
 FOLDER_SUFFIXES = (*documents.SUFFIXES, *parsing.SUFFIXES)
@@ -60,8 +59,7 @@ def read_messages(
     with attaching(Reading(kind=MESSAGE_FILES.name)):
         MESSAGE_FILES.check(choices)
         messages = _read(uploads, exports.Request(choices, as_written, keep_empty, not_text))
-    reading = TextReading("").model_copy(update=dict(messages.reading))
-    return replace(messages, reading=reading.updated(kind=MESSAGE_FILES.name))
+    return replace(messages, reading=messages.reading.updated(kind=MESSAGE_FILES.name))
 
 
 def _read(uploads: Sequence[Upload], request: exports.Request) -> Messages:
