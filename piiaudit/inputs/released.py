@@ -12,13 +12,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from piiaudit import limits
 from piiaudit.errors import InputError, Question
 from piiaudit.inputs import files
 from piiaudit.inputs.files import abridged_list, counted, quoted
 from piiaudit.inputs.messages import mailboxes
 from piiaudit.inputs.messages.output_paths import pair_outputs
-from piiaudit.inputs.messages.reader import read_messages
+from piiaudit.inputs.messages.reader import read_messages, uploads_at
 from piiaudit.inputs.messages.record import Messages, Upload
 from piiaudit.inputs.messages.text_columns import words_in
 from piiaudit.inputs.nested import parsing
@@ -80,7 +79,8 @@ def release_source(given: str, messages: Messages) -> str | ReleaseFiles:
         return given
     path = Path(given).expanduser()
     if given and path.exists():
-        return ReleaseFiles(path.resolve().name, _uploads_at(path))
+        # A redacted file may have gained any suffix.
+        return ReleaseFiles(path.resolve().name, uploads_at(path, any_kind=True))
     if heading := find_heading(headings, given):
         return heading
     if pair_outputs(paths, headings, given):
@@ -88,19 +88,6 @@ def release_source(given: str, messages: Messages) -> str | ReleaseFiles:
     columns = abridged_list([quoted(heading, 30) for heading in headings], 12)
     advice = f"The columns are {columns}." if headings else "Check the path."
     raise InputError(f"--redacted {quoted(given, 200)} is no column of the messages, and no file or folder. {advice}")
-
-
-def _uploads_at(path: Path) -> list[Upload]:
-    """Read a file, or every file in a folder, since a redacted file may have any suffix."""
-    if not path.is_dir():
-        return [Upload(path.name, files.read_bytes(path, limits.MESSAGE_BYTES))]
-    found = {file.relative_to(path).as_posix(): file for file in path.rglob("*") if file.is_file()}
-    names = sorted(name for name in found if not any(part.startswith(".") for part in name.split("/")))
-    if not names:
-        raise InputError(f"{path} is an empty folder. Give --redacted the folder with the redacted files.")
-    if sum(found[name].stat().st_size for name in names) > limits.MESSAGE_BYTES:
-        raise InputError(f"{path} is over the limit of {limits.MESSAGE_BYTES // 2**20} MB. Use a part of it.")
-    return [Upload(name, files.read_bytes(found[name], limits.MESSAGE_BYTES), in_folder=True) for name in names]
 
 
 def read_release(source: str | ReleaseFiles, messages: Messages, choices: ReleaseChoices) -> Release:

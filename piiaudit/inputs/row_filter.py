@@ -21,7 +21,7 @@ _ROWS_TRIED = 1_000
 
 def where_control(frame: pd.DataFrame, conditions: Sequence[str]) -> Control:
     """Make the control that chooses rows. It offers the values of the columns that hold a few labels."""
-    options = {}
+    options: dict[str, str] = {}
     for column in frame.columns:
         if frame[column].head(_ROWS_TRIED).nunique() > _VALUES_OFFERED:
             continue

@@ -65,17 +65,8 @@ def encoding_control(encoding: str) -> Control:
 def guessed_encoding(path: Path) -> str | None:
     """Return the encoding of a text file if it could only be guessed, and otherwise None."""
     try:
-        return guessed_encoding_of_bytes(files.read_bytes(path))
+        data = files.read_bytes(path)
+        encoding = None if workbooks.is_workbook(data) else files.find_encoding(data, path.name)
     except InputError:  # reading the file reports it
-        return None
-
-
-def guessed_encoding_of_bytes(data: bytes) -> str | None:
-    """Do as `guessed_encoding` does, for a file that is in memory."""
-    if workbooks.is_workbook(data):
-        return None
-    try:
-        encoding = files.find_encoding(data, "")
-    except InputError:
         return None
     return encoding if files.is_legacy(encoding) else None

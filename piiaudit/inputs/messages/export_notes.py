@@ -14,7 +14,6 @@ from piiaudit.inputs.reading import (
     BY_HEADING,
     CHOSEN,
     ColumnReading,
-    Control,
     Reading,
     TextPath,
     control_for,
@@ -48,10 +47,7 @@ def with_text_paths(
     )
     # Short texts, such as subjects, may be the messages of a file that has little else.
     offered = [path.path for path in paths] if len(paths) > 1 else list(reading.headings)
-    controls = (
-        *control_for("text_column", "Text", offered, tuple(column.path for column in read)),
-        Control("where", "Only the rows where", {}, options.where),
-    )
+    controls = control_for("text_column", "Text", offered, tuple(column.path for column in read))
     return reading.updated(
         text_paths=paths,
         unread=(*reading.unread, *(f"the text in {quoted(path.path)}" for path in paths if not path.is_read)),

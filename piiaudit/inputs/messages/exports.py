@@ -129,7 +129,9 @@ def _messages(export: _Export, request: Request) -> Messages:
     given_output = next(iter(request.not_text), "")
     outputs = _output_columns(columns, texts, given_output)
     texts = [column for column in texts if column not in outputs]
-    reading = export.reading.updated(headings=tuple(column.path for column in columns))
+    # The conditions can be taken back even if they are refused.
+    conditions = where_control(pd.DataFrame(), request.options.where)
+    reading = export.reading.updated(headings=tuple(column.path for column in columns), more_controls=[conditions])
     with attaching(export_notes.with_text_paths(reading, texts, TextChoice([]), [], request.options)):
         if names := request.options.text_columns:
             choice = text_choice.named_texts(names, columns, export.tree.wrapper, export.label)

@@ -49,8 +49,10 @@ def topic_of(path: str) -> str:
 
 
 def is_message(path: str) -> bool:
-    """Say whether a path is named as messages are."""
-    return topic_of(path) in _MESSAGES or topic_of(path) in _keys_of_kind("text")
+    """Say whether a path is named as messages are, by one word or by several, as `CommentBody` is."""
+    known = _MESSAGES | _keys_of_kind("text")
+    words = plain_words(last_key(path))
+    return topic_of(path) in known or (bool(words) and known.issuperset(words))
 
 
 def is_reply(path: str) -> bool:
@@ -61,6 +63,11 @@ def is_reply(path: str) -> bool:
 def is_title(path: str) -> bool:
     """Say whether a path is named as the title of a conversation."""
     return not _TITLES.isdisjoint(plain_words(path)[-1:])
+
+
+def is_time(path: str) -> bool:
+    """Say whether a path is named as a date, which may be spelt out in many words."""
+    return not {"date", "timestamp"}.isdisjoint(plain_words(path)[-1:])
 
 
 def is_description(path: str) -> bool:

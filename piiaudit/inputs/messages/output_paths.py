@@ -16,7 +16,7 @@ def pair_outputs(paths: Sequence[str], headings: Sequence[str], given: str) -> d
     """
     marker = _words(given).difference(*map(_words, paths))
     marked = [heading for heading in headings if marker and marker <= _words(heading)]
-    pairs = {}
+    pairs: dict[str, str] = {}
     for path in paths:
         # Repeated headings take the repeated outputs in turn.
         namesakes = (heading for heading in marked if _words(heading) - marker == _words(path))
@@ -34,7 +34,8 @@ def pair_outputs(paths: Sequence[str], headings: Sequence[str], given: str) -> d
 def marked_as_output(paths: Sequence[str], given: str) -> list[str]:
     """Return those among the paths that are named as the redacted output of another."""
     differences = [_words(given) - _words(path) for path in paths if keys.is_message(path)]
-    marker = " ".join(min(filter(None, differences), key=len, default=_words(given)))
+    fewest = min([words for words in differences if words], key=len, default=_words(given))
+    marker = " ".join(fewest)
     return [output for output in paths if any(pair_outputs([path], [output], marker) for path in paths)]
 
 

@@ -29,13 +29,17 @@ _SEARCHED_FOR_MARKS = 5_000_000
 _MARKED = re.compile(r'"(start|begin)\w*"+\s*:\s*\d|\[\s*\d+\s*,\s*\d+\s*,|\b[BIS]-[A-Za-z]|\sO$|"tokens"', re.I | re.M)
 
 
-def uploads_at(path: Path) -> list[Upload]:
-    """Read a file into memory, or all the mail, text and JSON files in a folder, each under its path from there."""
+def uploads_at(path: Path, *, any_kind: bool = False) -> list[Upload]:
+    """Read a file into memory, or the files of a folder, each under its path from there.
+
+    Of a folder, only mail, text and JSON are read, unless `any_kind` of file will do.
+    """
     if not path.is_dir():
         return [Upload(path.name, files.read_bytes(path, limits.MESSAGE_BYTES))]
     found = {file.relative_to(path).as_posix(): file for file in path.rglob("*") if file.is_file()}
-    visible = sorted(name for name in found if not any(part.startswith(".") for part in name.split("/")))
-    names = [name for name in visible if name.lower().endswith(FOLDER_SUFFIXES) or mailboxes.holds_mail(found[name])]
+    names = sorted(name for name in found if not any(part.startswith(".") for part in name.split("/")))
+    if not any_kind:
+        names = [name for name in names if name.lower().endswith(FOLDER_SUFFIXES) or mailboxes.holds_mail(found[name])]
     if not names:
         raise InputError(f"{path} is a folder with no .txt, .json, .eml or .mbox file in it. Give the path of a file.")
     if sum(found[name].stat().st_size for name in names) > limits.MESSAGE_BYTES:

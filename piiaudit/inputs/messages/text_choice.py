@@ -1,6 +1,5 @@
 """Chooses the columns of an export that are read as messages. Where that is not plain, it asks."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
@@ -9,6 +8,7 @@ from piiaudit.errors import InputError, PossibleAnswer, Question
 from piiaudit.inputs.files import abridged_list, counted, quoted
 from piiaudit.inputs.messages import keys
 from piiaudit.inputs.messages.text_columns import SENTENCE_WORDS, ExportColumn, by_level
+from piiaudit.inputs.nested.paths import last_key
 from piiaudit.inputs.questions import answer
 from piiaudit.inputs.tables import heading_key
 
@@ -120,16 +120,29 @@ def _plainly_conversational(columns: Sequence[ExportColumn], label: str) -> list
     if plain:
         words_read = sum(column.total_words for column in plain)
         doubtful += [column for column in unclaimed if column.total_words > words_read / 2]
+        doubtful = doubtful or _outweighing(plain, columns)
     if doubtful:
         raise _question(plain, doubtful, label)
     return plain
 
 
+def _outweighing(plain: Sequence[ExportColumn], columns: Sequence[ExportColumn]) -> list[ExportColumn]:
+    """Return the other columns of sentences if together they have by far the most words, as a ticket's notes may."""
+    others = [
+        column
+        for column in columns
+        if column.mean_words >= SENTENCE_WORDS
+        and not (column.is_aside or keys.is_title(column.path))
+        and all(column is not read and column.likeness_to(read) < ALIKE for read in plain)
+    ]
+    is_most = sum(column.total_words for column in others) > 2 * sum(column.total_words for column in plain)
+    return others if is_most else []
+
+
 def _replies(columns: Sequence[ExportColumn]) -> list[ExportColumn]:
-    """Return the columns of one level that continue a conversation: repeated columns of messages, and answers."""
+    """Return the columns of one level that continue a conversation: messages that go together, and answers."""
     messages = [column for column in columns if column.is_conversational]
-    repeats = Counter(keys.plain_words(column.path) for column in messages)
-    replies = [column for column in messages if repeats[keys.plain_words(column.path)] > 1]
+    replies = [one for one in messages if any(_go_together(one, two) for two in messages if two is not one)]
     if messages:
         replies += [column for column in columns if keys.is_reply(column.path) and column not in replies]
     # A "response" may be a masker's, and a second "text" the redaction of the first.
@@ -137,6 +150,12 @@ def _replies(columns: Sequence[ExportColumn]) -> list[ExportColumn]:
     if any(_seem_redacted(first, reply) for reply in replies[:2] for first in first_ones if first is not reply):
         return []
     return replies
+
+
+def _go_together(first: ExportColumn, second: ExportColumn) -> bool:
+    """Say whether two columns are repeated, or are the same field of different kinds of record."""
+    is_same_field = last_key(first.path) == last_key(second.path)
+    return are_repeated(first, second) or (is_same_field and not (first.is_filled & second.is_filled).any())
 
 
 def _seem_redacted(first: ExportColumn, second: ExportColumn) -> bool:

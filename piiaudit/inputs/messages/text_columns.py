@@ -77,8 +77,8 @@ class ExportColumn:
 
     @property
     def holds_text(self) -> bool:
-        """Whether it has sentences or titles, and not only names, codes and numbers."""
-        if not self.count:
+        """Whether it has sentences or titles, and not only names, codes, dates and numbers."""
+        if not self.count or keys.is_time(self.path):
             return False
         longest = self.cells.iat[int(self.cells.str.len().argmax())]
         most_words = max(_count_words(longest), *self._word_counts)
@@ -108,7 +108,7 @@ class ExportColumn:
     @property
     def has_markup(self) -> bool:
         """Whether most of its texts are HTML."""
-        return 2 * sum(bool(_TAG.search(text)) for text in self.sample) > len(self.sample)
+        return 2 * sum(bool(_TAG.search(html.unescape(text))) for text in self.sample) > len(self.sample)
 
     def is_copy_of(self, other: "ExportColumn") -> bool:
         """Say whether the two have the same texts in different forms, such as plain and HTML."""
@@ -134,7 +134,7 @@ def all_columns(tree: Tree) -> list[ExportColumn]:
 
 def words_in(text: str) -> tuple[str, ...]:
     """Return the words of a text without its markup and punctuation, which its plain and HTML forms share."""
-    return tuple(_LETTERS.findall(html.unescape(_TAG.sub(" ", text))))
+    return tuple(_LETTERS.findall(_TAG.sub(" ", html.unescape(text))))
 
 
 def by_level(columns: Iterable[ExportColumn]) -> list[list[ExportColumn]]:

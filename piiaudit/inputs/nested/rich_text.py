@@ -28,8 +28,7 @@ def is_rich_text(key: str, value: Any) -> bool:
     """Say whether the object or list under a key is a document of rich text, or the parts of a message."""
     if isinstance(value, dict):
         return _is_document(value)
-    key = key.lower()
-    is_list_of_parts = key in _PART_LISTS or "text" in key.split("_")
+    is_list_of_parts = key.lower() in _PART_LISTS or _is_named_text(key)
     return is_list_of_parts and all(isinstance(item, str) or _is_part(item) for item in value)
 
 
@@ -42,7 +41,10 @@ def are_turns(value: Any) -> bool:
 
 def text_of(key: str, value: Any) -> str:
     """Return the text of a value for which `is_one_text` holds."""
-    return _data_text(value) if key.lower() in _ARGUMENTS else _rendered(value)
+    if key.lower() in _ARGUMENTS:
+        return _data_text(value)
+    # The typed parts of a "text" are stretches of it, such as a mention or a link.
+    return _rendered(value, is_running=_is_named_text(key) and any(map(_is_part, value)))
 
 
 def decoded(text: str) -> str:
@@ -51,6 +53,10 @@ def decoded(text: str) -> str:
     if container is None:
         return text
     return as_cell(_rendered(container) if is_rich_text("content", container) else _data_text(container))
+
+
+def _is_named_text(key: str) -> bool:
+    return "text" in key.lower().split("_")
 
 
 def _is_part(value: Any) -> bool:

@@ -139,6 +139,7 @@ def test_rich_text_gives_its_words_and_mentions():
         [{"history": [[A, B]]}, {"history": [[C, D]]}],
         [{"turns": [A, B]}, {"turns": [C, D]}],
         [{"prompt": A, "completion": B}, {"prompt": C, "completion": D}],
+        [{"Description": x, "Notes": {"records": [{"CommentBody": y}]}} for x, y in ((A, B), (C, D))],
         [{"text": x, "replies": [{"text": y}]} for x, y in ((A, B), (C, D))],
         {"c1": [{"text": A}, {"text": B}], "c2": [{"text": C}, {"text": D}]},
         [
@@ -153,6 +154,31 @@ def test_rich_text_gives_its_words_and_mentions():
 def test_layouts_of_two_conversations(value):
     messages = read(value)
     assert (messages.texts, threads(messages)) == ([A, B, C, D], [0, 0, 1, 1])
+
+
+def test_the_stretches_of_a_text_run_on():
+    text = [{"type": "mention", "text": "Zoë"}, ", I will chase the courier."]
+    assert read([{"text": A}, {"text": text}]).texts == [A, "Zoë, I will chase the courier."]
+
+
+def test_the_messages_of_different_kinds_of_record_are_all_read():
+    assert read([{"post": {"message": A}}] * 2 + [{"post": {"message": B}}, {"direct": {"message": C}}]).texts[3] == C
+
+
+def test_html_is_a_copy_even_if_it_is_escaped():
+    posts = [{"body_html": f'&lt;div class="md"&gt;{text}&lt;/div&gt;', "body": text} for text in (A, C)]
+    assert read(posts).texts == [A, C]
+
+
+def test_a_date_in_words_is_no_unread_text():
+    assert read([{"text": A, "created_date": "Monday, March 11, 2024 at 9:10 AM UTC"}]).unread_texts == 0
+
+
+def test_most_of_the_text_is_never_left_unread_without_a_question():
+    ticket = {"description": A, "work_notes": B, "close_notes": C, "follow_up": D}
+    with pytest.raises(Question, match="Which other text should be read too") as asked:
+        read([ticket])
+    assert read([ticket], **asked.value.choices[-2].columns).texts == [A, B, C, D]
 
 
 def test_replies_to_replies_are_one_path():
