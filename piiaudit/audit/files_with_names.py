@@ -12,7 +12,8 @@ WITH_NAMES = tuple(name for name in result_files.AUDIT_OR_FIX if name not in WIT
 
 ABOUT_NUMBERS = (
     "Names and the user's own text are left out. A group, heading, file or masker whose name is not known to be "
-    f"harmless has a number. The key is in {result_files.NUMBERS} beside the results, and on the app's Decide page."
+    f"harmless has a number. The key is in {result_files.NUMBERS} beside the results. The app's Decide page shows it "
+    "once “Leave individual names out” is ticked."
 )
 
 

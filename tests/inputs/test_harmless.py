@@ -39,9 +39,11 @@ def test_every_country_and_region_of_the_built_in_sets_is_harmless():
 
 def test_the_names_of_stock_models_are_harmless():
     specs = """presidio:en_core_web_lg presidio:de_core_news_sm spacy:xx_ent_wiki_sm hf:dslim/bert-base-NER aws azure
-        hf:openai/privacy-filter gliner:urchade/gliner_multi_pii-v1 llm:gpt-4.1-mini llm:llama3.2 xlm-roberta-large"""
+        hf:openai/privacy-filter gliner:urchade/gliner_multi_pii-v1 llm:gpt-4.1-mini llm:llama3.2 xlm-roberta-large
+        python:my_masker:detect python:tests.toy_maskers:biased python:src.privacy.scrubber:anonymize"""
     assert [spec for spec in specs.split() if not is_harmless_id(spec)] == []
-    assert not any(map(is_harmless_id, ["Gemma Small.csv", "bert_brown.xlsx", "hf:okoro/ner"]))
+    named = ["Gemma Small.csv", "bert_brown.xlsx", "hf:okoro/ner", "python:baker_rules:mask", "will_may.csv"]
+    assert list(filter(is_harmless_id, named)) == []
 
 
 def test_whatever_could_point_at_somebody_is_not():

@@ -63,7 +63,8 @@ def test_nothing_of_the_users_is_filed_or_printed(file, options, tmp_path):
     filed = " ".join(text_of(tmp_path / "out" / name) for name in ("report.html", "tables.xlsx", "summary.json"))
     printed = " ".join(part for each in (done, again, gate) for part in (each.stdout, each.stderr))
     assert [secret for secret in {*staff.stack(), "Orrin", "gout"} if secret in filed + printed] == []
-    assert "We spoke of [name]" in filed
+    # She is a manager too, and as a group she has a number.
+    assert ("We spoke of No. " if "Manager Name" in options else "We spoke of [name]") in filed
     assert "mention an audited name" in again.stderr
     assert "may hold names: setup.toml, audit.piiaudit, outcomes.csv" in done.stderr
     assert [path.name for path in (tmp_path / "out").iterdir() if str(tmp_path) in text_of(path)] == []
