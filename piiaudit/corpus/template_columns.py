@@ -11,6 +11,7 @@ from piiaudit.corpus.template_syntax import show_template
 from piiaudit.errors import InputError
 from piiaudit.inputs.files import abridged_list, quoted
 from piiaudit.inputs.message_words import words_of_kind
+from piiaudit.inputs.names import group_labels
 from piiaudit.inputs.names.contents import Column
 from piiaudit.inputs.names.personal_columns import holds_full_names, personal_data_in
 from piiaudit.inputs.tables import heading_key, heading_matcher, heading_words
@@ -87,6 +88,8 @@ def with_metadata(templates: Sequence[Template], columns: pd.DataFrame, label: s
     kind_columns = [column for column in others if is_kind(columns[column])]
 
     cells = columns.map(str.strip)
+    for column in kind_columns:
+        cells[column], _ = group_labels.unify(cells[column])
     messages = _message_numbers(cells[headings[MESSAGE]]) if MESSAGE in headings else [""] * len(templates)
     described = []
     for template, code, message, (_, row) in zip(templates, codes, messages, cells.iterrows(), strict=True):

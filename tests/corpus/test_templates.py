@@ -237,3 +237,9 @@ def test_presidio_researchs_templates(public_data):
         if len(slot.findall(line)) == 1:
             assert template.fill("Jo") == slot.sub("Jo", line).replace("\\n", "\n")
         assert not slot.search(template.fill("Jo"))
+
+
+def test_kinds_that_differ_only_in_case_are_one(tmp_path):
+    (tmp_path / "a.csv").write_text("text,channel\nHi {name},mail\nBye {name},MAIL\nAsk {name},mail\nYo {name},chat")
+    kinds = [dict(template.kinds)["channel"] for template in read_templates(tmp_path / "a.csv").templates]
+    assert kinds == ["mail", "mail", "mail", "chat"]
