@@ -46,10 +46,9 @@ def correct(key: str, changes: Mapping[str, Any]) -> None:
     state.remember(key, {field: value for field, value in corrections.items() if value is not None})
 
 
-def label_controls(key: str, reading: Reading) -> list[Control]:
+def label_controls(reading: Reading, chosen: tuple[str, ...]) -> list[Control]:
     """Make the control for annotated text with labels that may mark a person too."""
     titles = {label: f"{label} ({count:,})" for label, count in reading.other_labels}
-    chosen = tuple(state.remembered(key, {}).get("person_labels", ()))
     return [Control("person_labels", "Other labels that mark a person", titles, chosen)] if titles else []
 
 

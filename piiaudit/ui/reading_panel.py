@@ -76,7 +76,8 @@ def reading_panel(
             _draw_expander(key, reading, in_view, is_open=not is_question and not in_view)
         return None
 
-    reading = file.reading.updated(more_controls=reading_controls.label_controls(key, file.reading))
+    added_labels = options.model_dump().get("person_labels", ())
+    reading = file.reading.updated(more_controls=reading_controls.label_controls(file.reading, added_labels))
     in_view = _usually_needed(reading)
     with outcome_area:
         _show_understood(file)

@@ -234,6 +234,12 @@ def test_annotated_text_needs_no_list(app):
     assert saved_audit(app).plan.setup.settings.scope == "similar"
 
 
+def test_the_html_form_of_the_messages_is_not_taken_for_redacted_output(app):
+    texts = ["Adaeze Okafor wants a refund today", "Please ring Will Harrow back on Friday"]
+    give(app, {"tickets.csv": "\n".join(["body,html_body", *(f"{text},<p>{text}</p>" for text in texts)])})
+    assert labelled(app.radio, "What is judged").value == "maskers"
+
+
 def test_swapped_columns_are_pointed_out(app):
     rows = ["text,raw", "<PERSON> wants Adaeze Okafor refunded,Bo Lund wants Adaeze Okafor refunded"]
     give(app, {"tickets.csv": "\n".join(rows)})

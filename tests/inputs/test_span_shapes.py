@@ -118,3 +118,9 @@ def test_the_times_of_a_transcript_are_no_spans(record):
     messages = read_messages([Upload("a.jsonl", as_lines(record, record).encode())], ReadingOptions())
     assert messages.texts[0] == TEXT
     assert not messages.spans
+
+
+def test_the_header_can_still_be_corrected_after_a_faulty_span(save):
+    with pytest.raises(InputError, match="does not fit") as refused:
+        seeds(save(f'text,spans\n{TEXT},"[[4, 99, ""PER""]]"', "a.csv"))
+    assert {"encoding", "header_row", "where"} <= {control.field for control in refused.value.reading.controls}

@@ -1,4 +1,5 @@
 import json
+import re
 
 from playwright.sync_api import expect
 
@@ -6,7 +7,7 @@ from piiaudit.audit.stored import NamesPlan
 from piiaudit.engine import store
 from piiaudit.studies.passages.design import PassagePlan
 from piiaudit.studies.pii_types.results import TypesPlan
-from tests.browser import choose, finding, go, open_list, settle, upload_bytes, write
+from tests.browser import choose, finding, go, open_list, reload, settle, upload_bytes, write
 
 TOKENS = "Ada B-PER B-PER\nmet O O\nBo B-PER O\nand O O\nJiří B-WITNESS B-PER\npřišel O O\n"
 
@@ -44,6 +45,19 @@ def test_passages_ask_about_tags_and_take_a_label_and_an_encoding(visit):
     plan = run.plan(PassagePlan)
     assert (plan.setup.reading.tag_column, plan.setup.reading.person_labels) == ("2", ("WITNESS",))
     assert plan.notes[0].startswith("1 passage with 3 names")
+
+
+def test_a_label_that_answers_a_question_is_shown_as_chosen_after_a_reload(visit):
+    page = visit("Passages")
+    click(page, "Upload your own")
+    upload_bytes(page, "File of passages", "a.csv", b"text,start,end,label\nAsk Ada King today.,4,12,WITNESS\n")
+    click(page, "WITNESS (1)")
+    reload(page)
+    shows(page, "1 passage with 1 name, from a.csv, read as one span a row.")
+    chosen = page.get_by_test_id("stMultiSelect").filter(has_text="Other labels")
+    expect(chosen).to_have_text(
+        re.compile(r"^Other labels that mark a person\s*WITNESS \(1\)\s*$"), use_inner_text=True
+    )
 
 
 def test_retraining_takes_the_names_of_numbered_tags(visit):

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 import streamlit as st
 
@@ -73,7 +72,13 @@ def pick_output(key: str, picked: PickedMessages | None) -> PickedOutput:
 
 
 def _likely_column(picked: PickedMessages) -> str | None:
-    find = partial(redacted_columns.likely_output_column, picked.messages)
+    def find() -> str | None:
+        # A message's HTML form resembles it too, and as output it would seem to expose everybody.
+        messages = picked.messages
+        repeats = [path.path for path in messages.reading.text_paths if path.is_repeat]
+        others = messages.other_columns.drop(columns=repeats, errors="ignore")
+        return redacted_columns.likely_output_column(replace(messages, other_columns=others))
+
     return held_messages.current().cached("column of output", picked.version, find)
 
 

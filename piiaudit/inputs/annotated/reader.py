@@ -17,9 +17,10 @@ from piiaudit.inputs.flags import TABLE_OPTIONS
 from piiaudit.inputs.kinds import ColumnRole, InputKind
 from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.reading import attaching, control_for
-from piiaudit.inputs.sheets import HEADER_DEPTH
+from piiaudit.inputs.sheets import HEADER_DEPTH, IsHeading
 from piiaudit.inputs.sources import DecodedFile
 from piiaudit.inputs.table_reader import pick_sheet, read_table, refuse_table_options
+from piiaudit.inputs.tables import Table
 
 # A token file may start with a bracket too, but then a tag follows it. A passage may start with the slot [[name]].
 _JSON_START = re.compile(r'\s*(?!\[\[[^\W\d][\w. -]*\]\])(\{\s*"|\[\s*[\[{"\]])')
@@ -140,7 +141,18 @@ def _from_table(source: DecodedFile, request: _Request) -> Annotations | None:
     """Read a table that has each text's spans in a cell, as JSON. Label Studio's CSV export is one."""
     table_options = ReadingOptions.model_validate(request.choices.model_dump(include=set(TABLE_OPTIONS)))
     table = read_table(source, _SPAN_TABLES, table_options)
-    is_heading = _SPAN_TABLES.heading_test(table_options)
+    with attaching(table.reading):
+        records = _records_of(table, _SPAN_TABLES.heading_test(table_options))
+        annotations = span_json.read_records(records, table.source.label, request.choices, request.is_credible)
+    if annotations is None:
+        return None
+    return annotations._replace(
+        notes=(*table.notes, *annotations.notes), controls=(*table.reading.controls, *annotations.controls)
+    )
+
+
+def _records_of(table: Table, is_heading: IsHeading) -> list[PlacedRecord]:
+    """Turn a table's rows into records as JSON has them, with the cells of spans parsed."""
     columns = [column for column in table.columns if any(map(SPANS_AS_TEXT.match, table.frame[column]))]
     records = []
     for number, row in table.frame.iterrows():
@@ -153,12 +165,7 @@ def _from_table(source: DecodedFile, request: _Request) -> Annotations | None:
         records.append(
             (f"row {number}", {key.casefold() if is_heading(key) else key: value for key, value in record.items()})
         )
-    annotations = span_json.read_records(records, table.source.label, request.choices, request.is_credible)
-    if annotations is None:
-        return None
-    return annotations._replace(
-        notes=(*table.notes, *annotations.notes), controls=(*table.reading.controls, *annotations.controls)
-    )
+    return records
 
 
 def _pieces(record: AnnotatedText, file: str) -> Iterator[AnnotatedText]:

@@ -63,7 +63,9 @@ def read_passages(path: Path, title: str, choices: ReadingOptions, notes: tuple[
     """Read a file of annotated text, or of passages with slots."""
     with attaching(Reading(kind=_WITH_ANY_SLOTS.name)):
         _WITH_ANY_SLOTS.check(choices)
-        contents = _read_file(open_source(path, choices.encoding), choices)
+        source = open_source(path, choices.encoding)
+        with attaching(source.reading):
+            contents = _read_file(source, choices)
     with attaching(contents.reading):
         _check_lengths(contents.passages, path.name)
     passages, left_out = _distinct(contents.passages)
