@@ -42,7 +42,7 @@ _OPTIONS = {
     "seed_column": _Option(str, "C", "The column with the item of PII."),
     "type_column": _Option(str, "C", "The column with its type."),
     "dimension_column": _Option(str, "C", "The column with the kind of text, or none."),
-    "tag_column": _Option(str, "N", "The number of a token file's column of tags."),
+    "tag_column": _Option(str, "C", "A token file's column of tags, the JSON field of spans, or their labels' column."),
     "tag_names": _Option(str, "O,B-PER,…", "The names of numbered tags, in order."),
     "offsets": _Option(
         str,

@@ -170,7 +170,7 @@ def find_header(sheet: Sheet, kind: InputKind, options: ReadingOptions) -> int:
         return readings.pop()
     if any(_UNHEADED_COLUMN.match(heading) for role in kind.roles for heading in role.chosen(options)):
         return NO_HEADER
-    raise _question(sheet, max(readings))
+    raise _question(sheet, candidate(next(row for row in head if row[0] == max(readings))))
 
 
 def _best_first(candidates: list[_Candidate]) -> list[_Candidate]:
@@ -233,6 +233,9 @@ def _readings_below(above: list[_Candidate], candidate: _Candidate) -> set[int]:
     return candidate.readings()
 
 
-def _question(sheet: Sheet, number: int) -> Question:
-    answers = {number: "Headings", NO_HEADER: "Data: there are no headings"}
-    return question(sheet.label, f"Does row {number} hold headings or data?", "header_row", answers)
+def _question(sheet: Sheet, candidate: _Candidate) -> Question:
+    """Ask about a row, with the likelier answer first."""
+    answers = {candidate.number: "Headings", NO_HEADER: "Data: there are no headings"}
+    if candidate.looks_like_data and not candidate.heads_a_role:
+        answers = dict(reversed(answers.items()))
+    return question(sheet.label, f"Does row {candidate.number} hold headings or data?", "header_row", answers)

@@ -69,6 +69,10 @@ def test_thunderbirds_mailbox_has_no_suffix_and_keeps_deleted_mail(tmp_path, sep
         assert "2 deleted mails" in found.notes[0]
 
 
+def test_a_mailbox_with_old_line_ends():
+    assert len(read(mailbox(SOUND, SOUND).replace(b"\n", b"\r"), "a.mbox").texts) == 2
+
+
 def test_apple_mails_folders(tmp_path):
     (tmp_path / "Work.mbox/Messages").mkdir(parents=True)
     (tmp_path / "Work.mbox/mbox").write_bytes(mailbox(SOUND))

@@ -62,6 +62,8 @@ def is_mail_export(uploads: Sequence[Upload]) -> bool:
 def mails_in(upload: Upload) -> Iterator[RawMail]:
     """Yield the mails of a mailbox, or the one mail of any other file."""
     content = upload.content.removeprefix(_BOM).lstrip()
+    if b"\n" not in content:  # old Macs end a line with a carriage return alone
+        content = content.replace(b"\r", b"\n")
     name = upload.name.lower()
     if name.endswith(".emlx"):
         yield RawMail(upload.name, _inside_emlx(content))

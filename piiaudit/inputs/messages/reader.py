@@ -26,7 +26,12 @@ from piiaudit.inputs.table_reader import refuse_table_options
 FOLDER_SUFFIXES = (*documents.SUFFIXES, *parsing.SUFFIXES)
 # To search the whole of a large export would take as long as to read it.
 _SEARCHED_FOR_MARKS = 5_000_000
-_MARKED = re.compile(r'"(start|begin)\w*"+\s*:\s*\d|\[\s*\d+\s*,\s*\d+\s*,|\b[BIS]-[A-Za-z]|\sO$|"tokens"', re.I | re.M)
+# Offsets as JSON fields, in lists or as a table's headings, and the tags of tokens.
+_MARKED = re.compile(
+    r'"(start|begin)\w*"+\s*:\s*\d|\[\s*\d+\s*,\s*\d+\s*,|\b(start|begin)\w*"?[,;\t]"?end'
+    r'|\b[BIS]-[A-Za-z]|\sO$|"tokens"',
+    re.IGNORECASE | re.MULTILINE,
+)
 
 
 def uploads_at(path: Path, *, any_kind: bool = False) -> list[Upload]:
