@@ -18,6 +18,7 @@ from piiaudit.messages.ordinary_words import (
     is_chiefly_a_name,
     is_english_word,
     is_first_name,
+    is_german_noun,
     is_local_name,
     is_native,
     is_public_name,
@@ -123,7 +124,7 @@ class _Place:
         if len(self._text) == 1:
             return self._is_lone_initial()
         standing = self._scan.standing(self.index)
-        if standing is Standing.UNKNOWN or self._is_announced_surname():
+        if standing is Standing.UNKNOWN or self._is_formula_as_name():
             return True
         if lexicon.is_never_a_name(self.word):
             return False
@@ -233,13 +234,21 @@ class _Place:
         first = self.index - 1 if has_particle else self.index
         return (may_be_name or may_be_surname) and self._scan.usage(first).has_title()
 
-    def _is_announced_surname(self) -> bool:
-        """Recognise "Herr Kurz" and "A. Best", whose surnames would pass for grammar or a closing anywhere else."""
+    def _is_formula_as_name(self) -> bool:
+        """Recognise a name that would pass for grammar or a closing elsewhere: "Herr Kurz", "A. Best", "ask An"."""
         scan = self._scan
         if not (self._text.istitle() and self._has_many_bearers) or self._text.lower() in titles():
             return False
-        has_initial = scan.joins_previous(self.index) and scan.is_initial(self.index - 1)
-        return scan.usage(self.index).has_title() or (has_initial and not scan.is_stop_word(self.index))
+        usage = scan.usage(self.index)
+        if usage.has_title():
+            return True
+        if not scan.joins_previous(self.index):
+            return False
+        if scan.is_initial(self.index - 1):
+            return not scan.is_stop_word(self.index)
+        has_lead = scan.follows(self.index, "cue") or usage.follows("and")
+        has_telling_capital = usage.around.before.islower() and scan.language not in CAPITAL_NOUNS
+        return has_lead and has_telling_capital and self._is_formula()
 
     def _follows_determiner(self) -> bool:
         """Say whether an article or the like stands before the word, or in German an adjective with its ending."""
@@ -321,13 +330,15 @@ class _Place:
         if is_verb or self._follows_determiner() or self._scan.is_stop_word(self.index):
             return False
         if not self._is_name_too:
-            return self._is_in_person and is_english_word(self._text)
+            # People who are known in one country only are as frequent there as its nouns, but take no endings.
+            is_noun = self._frequency >= _VERY_COMMON or is_german_noun(self._text.lower())
+            return self._is_in_person and (is_english_word(self._text) or not is_noun)
         is_name = self._is_in_person or self._is_first_name or is_local_name(self._text, self._scan.language)
         return is_name or not is_native(self._text, self._scan.language)
 
     def _is_name_with_capital(self) -> bool:
         if self._is_formula() and not (self._is_name_too and self._is_first_name):
-            return self._is_stop_word_as_name()
+            return False
         if self._is_in_person and not self._is_native_opener():
             return True
         if self._scan.starts_sentence(self.index):
@@ -344,13 +355,6 @@ class _Place:
         if self._is_name_too or self._frequency < _USUAL:
             return True
         return not (self._follows_determiner() or self._is_in_longer_name())
-
-    def _is_stop_word_as_name(self) -> bool:
-        """Recognise the An of "ask An about it", whose capital stands among words that have none."""
-        scan = self._scan
-        is_enclosed = scan.joins_previous(self.index) and scan.words[self.index - 1].text.islower()
-        has_lead = scan.follows(self.index, "cue") or scan.usage(self.index).follows("and")
-        return is_enclosed and has_lead and scan.is_stop_word(self.index) and self._has_many_bearers
 
     def _is_native_word(self) -> bool:
         """Recognise a word of a language other than English that no list has as a name.

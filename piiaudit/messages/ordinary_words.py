@@ -190,7 +190,7 @@ def _in_other_language(word: str, language: str) -> Standing:
         is_ordinary = frequency >= _RAREST_WITHOUT_CAPITALS
     elif language == "de" and word[0].isupper():
         is_common = frequency >= _COMMON and _is_at_home(word, language)
-        is_ordinary = is_common or _is_german_noun(word.lower()) or is_native(word, language)
+        is_ordinary = is_common or is_german_noun(word.lower()) or is_native(word, language)
     else:
         is_ordinary = _is_at_home(word, language) or _has_ordinary_stem(word, language)
     is_ordinary = is_ordinary or frequency >= _VERY_COMMON or is_public_name(word, language)
@@ -238,10 +238,10 @@ def _has_ordinary_stem(word: str, language: str) -> bool:
     """Recognise a form or a compound that is too rare for the list. Only a word in lower case is trusted so far."""
     stems = (word[:length] for length in range(max(_SHORTEST_STEM + 2, len(word) - _LONGEST_ENDING), len(word)))
     has_stem = any(is_native(stem, language) and not is_known_name(stem, language) for stem in stems)
-    return word.islower() and (has_stem or (language == "de" and _is_german_noun(word)))
+    return word.islower() and (has_stem or (language == "de" and is_german_noun(word)))
 
 
-def _is_german_noun(word: str) -> bool:
+def is_german_noun(word: str) -> bool:
     """Say whether a word is built as a noun is, since in German its capital tells nothing."""
     if len(word) > 6 and word.endswith(tuple(words_of_kind("noun_ending", language="de"))):
         return True
