@@ -7,7 +7,6 @@ did then. A decision about a word reviews nothing, since it rests on a few examp
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
 from piiaudit.messages.draft import Draft
@@ -18,6 +17,8 @@ from piiaudit.messages.word_queue import SampleWord, WordPlace, WordQueue
 
 WORDS_AT_ONCE = 30
 _STEPS_KEPT = 100
+# So that a decision about a word in thousands of messages answers as quickly as any other.
+_PLACES_CHECKED = 100
 
 # What becomes of a word in one place. It is "unused" in a message that gives no template.
 Outcome = Literal["slot", "replaced", "stays", "unused"]
@@ -89,10 +90,10 @@ class TemplateReview:
             self._generated = state, GeneratedTemplates(self._sample, list(state.drafts.values()), state.decisions)
         return self._generated[1]
 
-    def messages(self, *statuses: str, with_template: bool = True) -> list[Draft]:
-        """Return the drafts with any of these statuses, among those that name somebody or among the others."""
+    def messages(self, status: str, with_template: bool = True) -> list[Draft]:
+        """Return the drafts with this status, among those that name somebody or among the others."""
         drafts = self._state.drafts.values()
-        return [draft for draft in drafts if draft.status in statuses and (draft.audited is not None) == with_template]
+        return [draft for draft in drafts if draft.status == status and (draft.audited is not None) == with_template]
 
     @property
     def reopened(self) -> list[int]:
@@ -122,13 +123,8 @@ class TemplateReview:
         return self._state.decisions.get(word.word)
 
     def outcomes(self, word: SampleWord) -> dict[WordPlace, Outcome]:
-        """Return what becomes of a word in each of its places, in the order of its examples."""
-        outcomes: dict[WordPlace, Outcome] = dict.fromkeys(word.examples, "unused")
-        for number, places in groupby(sorted(word.examples), key=lambda place: place.message):
-            draft = self._state.drafts[number]
-            if draft.status != "dropped" and draft.audited is not None:
-                outcomes.update({place: _outcome(draft, place) for place in places})
-        return outcomes
+        """Return what becomes of a word in each of its places, or in the most urgent ones if it has very many."""
+        return {place: _outcome(self._state.drafts[place.message], place) for place in word.examples[:_PLACES_CHECKED]}
 
     def decide(self, word: str, decision: WordDecision | None) -> None:
         """Decide about a word in every message, with any case and ending. None takes the decision back."""
@@ -225,6 +221,8 @@ def _taken_out(draft: Draft) -> frozenset[int]:
 
 
 def _outcome(draft: Draft, place: WordPlace) -> Outcome:
+    if draft.status == "dropped" or draft.audited is None:
+        return "unused"
     for person in draft.people:
         if any(mention.start < place.end and place.start < mention.end for mention in person.mentions):
             return "slot" if person is draft.audited else "replaced"

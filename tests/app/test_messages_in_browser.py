@@ -1,7 +1,10 @@
 """A mixed English and German export, from its upload to a verdict."""
 
+import io
+import re
 import sqlite3
 
+import pandas as pd
 from playwright.sync_api import expect
 
 from tests.browser import assert_sound, download, expand, finding, go, reload, set_number, settle, upload, upload_bytes
@@ -9,8 +12,8 @@ from tests.messages.test_long_messages import prose
 from tests.messages.test_making import HELPDESK, people_in
 
 
-def click(page, name, within=None):
-    (within or page).get_by_role("button", name=name, exact=True).first.click()
+def click(page, name, role="button"):
+    page.get_by_role(role, name=name).first.click()
     settle(page)
 
 
@@ -26,16 +29,27 @@ def test_an_export_is_reviewed_and_audited_in_both_languages_and_nobody_in_it_is
     upload(page, "File of messages", HELPDESK)
     expect(page.get_by_text("49 messages from column “Description”")).to_be_visible()
     click(page, "Find the names")
-    expect(page.get_by_text("0 of 40 are reviewed")).to_be_visible()
-
-    page.get_by_test_id("stButtonGroup").get_by_text("zandile").first.click()
-    expect(page.get_by_text("0 of 41 are reviewed")).to_be_visible()
+    dialog = page.get_by_role("dialog")
+    expect(dialog.get_by_text("0 of 30 words decided")).to_be_visible()
     settle(page)
+    expect(dialog.get_by_role("button", name="Next")).to_be_in_viewport()
+
+    click(page, "Look up a word", role="radio")
+    dialog.get_by_label("A word or a name").fill("zandi")
+    page.keyboard.press("Enter")
+    expect(dialog.get_by_text("If nobody decides, it is in no template")).to_be_visible()
+    click(page, "A name")
+    expect(dialog.get_by_text("As a name, it gets the audited name")).to_be_visible()
+    click(page, "Whole messages", role="radio")
     click(page, "Accept")
+    second = page.locator("div.message").inner_text()
     click(page, "Drop")
-    click(page, "Undo")
-    page.reload()
-    expect(page.get_by_text("1 of 41 are reviewed")).to_be_visible()
+    click(page, "Undo dropping")
+    reload(page)
+    expect(page.locator("div.message")).to_have_text(second)
+    page.keyboard.press("Escape")
+    expect(dialog).to_be_hidden()
+    expect(page.get_by_text(re.compile(r"^1 of \d+ templates reviewed"))).to_be_visible()
     saved = download(page, page.get_by_role("button", name="Download CSV").first).decode("utf-8-sig")
     assert "the courier wants {{Name|first|lower}} to sign for it in person" in saved
 
@@ -55,7 +69,8 @@ def test_an_export_is_reviewed_and_audited_in_both_languages_and_nobody_in_it_is
     expect(page.get_by_role("heading", name="Fail")).to_be_visible()
     expect(page.get_by_role("button", name="Stop the run")).to_be_hidden()
     settle(page)
-    expect(page.get_by_text("the results speak for text like these 41 templates")).to_be_visible()
+    templates = len(pd.read_csv(io.StringIO(saved)))
+    expect(page.get_by_text(f"the results speak for text like these {templates} templates")).to_be_visible()
     expect(page.get_by_text("was among the finders of")).to_be_visible()
     expect(page.get_by_text("By language,")).to_contain_text("German")
     assert_sound(page)
@@ -78,7 +93,8 @@ def test_a_long_message_is_reviewed_only_once_all_of_it_is_shown(visit):
     choose_templates_from_messages(page)
     upload_bytes(page, "File of messages", "notes.csv", f"id,text\n1,{text}\n2,We moved to Virginia\n".encode())
     click(page, "Find the names")
-    message = page.locator("div.message").first
+    click(page, "Whole messages", role="radio")
+    message = page.locator("div.message")
     expect(message).to_contain_text("Dr Zielinski <now>")
     assert len(message.inner_text()) < 1_000
 
@@ -89,7 +105,7 @@ def test_a_long_message_is_reviewed_only_once_all_of_it_is_shown(visit):
     page.get_by_role("button", name="Undo").click()
     click(page, "Accept the passages")
     expect(page.get_by_text("You accepted only the passages of 1 long message")).to_be_visible()
-    expect(page.get_by_text("0 of 1 are reviewed")).to_be_visible()
+    expect(page.get_by_role("dialog").get_by_text("0 of 1 template reviewed")).to_be_visible()
     click(page, "Read in full")
     click(page, "Accept")
-    expect(page.get_by_text("All 1 are reviewed")).to_be_visible()
+    expect(page.get_by_text("Every template is reviewed")).to_be_visible()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from piiaudit.corpus.template_syntax import show_template
 from piiaudit.corpus.templates import read_templates_with_reading
 from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.reading import Reading
+from piiaudit.messages.ui import held_messages
 from piiaudit.messages.ui.templates_panel import templates_from_messages
 from piiaudit.presentation.excerpts import excerpt
 from piiaudit.ui import errors, file_panels, source_picker, state, widgets
@@ -116,7 +118,9 @@ def _from_messages(key: str, own_names: Callable[[], list[str]]) -> PickedTempla
     path = templates_from_messages(key, own_names)
     if path is None:
         return None
-    templates, _ = _read(path, source_picker.file_version(path), "{}")
+    # Held with the messages, and not in a cache that would outlive them.
+    read = partial(read_templates_with_reading, path, ReadingOptions())
+    templates, _ = held_messages.current().cached("templates", path, read)
     _preview(templates.templates)
     return PickedTemplates(str(path), templates)
 

@@ -16,7 +16,8 @@ _MESSAGE_STYLE = "white-space: pre-wrap; overflow-wrap: anywhere; min-height: 15
 
 def show_next_message(key: str, review: TemplateReview) -> None:
     """Show the message in which a name is likeliest to have stayed, among those that are still open."""
-    reviewed, skimmed, waiting = (review.messages(status) for status in ("accepted", "skimmed", "open"))
+    with st.spinner("Applying your decisions…"):
+        reviewed, skimmed, waiting = (review.messages(status) for status in ("accepted", "skimmed", "open"))
     total = len(reviewed) + len(skimmed) + len(waiting)
     st.progress(
         len(reviewed) / max(total, 1),

@@ -213,10 +213,10 @@ def show_choices(key: str, review: TemplateReview, word: SampleWord, outcomes: d
             if decision:
                 take_back = weak_callback(review.decide, word.word, None)
                 st.button("Take back", key=f"{key}.{word.word}.back", type="tertiary", on_click=take_back)
-        st.html(f'<p class="outcome" style="font-size: 0.875rem; margin: 0">{_effect(decision, outcomes)}</p>')
+        st.html(f'<p class="outcome" style="font-size: 0.875rem; margin: 0">{_effect(word, decision, outcomes)}</p>')
 
 
-def _effect(decision: WordDecision | None, outcomes: dict[WordPlace, Outcome]) -> str:
+def _effect(word: SampleWord, decision: WordDecision | None, outcomes: dict[WordPlace, Outcome]) -> str:
     """Say, as HTML, what becomes of a word in how many places."""
     counts = Counter(outcomes.values())
     phrases = [
@@ -224,8 +224,9 @@ def _effect(decision: WordDecision | None, outcomes: dict[WordPlace, Outcome]) -
         for outcome, phrase in _OUTCOMES.items()
         if counts[outcome]
     ]
+    scope = f", in its first {len(outcomes):,} places" if len(outcomes) < word.count else ""
     if decision is None:
-        return f"If nobody decides, it {listed(phrases)}."
+        return f"If nobody decides, it {listed(phrases)}{scope}."
     exceptions, reason = _EXCEPTIONS[decision]
-    lead = f"As {_CHOICES[decision].lower()}, it {listed(phrases)}."
+    lead = f"As {_CHOICES[decision].lower()}, it {listed(phrases)}{scope}."
     return f"{lead} {reason}" if any(counts[outcome] for outcome in exceptions) else lead
