@@ -65,13 +65,7 @@ def judge_words(scan: Scan, is_restored: Callable[[int], bool]) -> Verdicts:
     taken_out.update(place.index for place in places if place.word.start in unknown_runs or place.may_be_a_name())
     names = {scan.words[index].text for index in taken_out}
     taken_out.update(place.index for place in places if place.word.text in names and place.may_repeat_a_name())
-    # A name spreads to the right, and then to the left.
-    for step, ordered in ((-1, places), (1, reversed(places))):
-        for place in ordered:
-            if place.index + step in taken_out and place.continues_name(place.index + step):
-                taken_out.add(place.index)
-            if place.index + 2 * step in taken_out and place.is_paired_with(place.index + 2 * step):
-                taken_out.add(place.index)
+    _spread(places, taken_out)
     verdicts = Verdicts()
     for place in places:
         if place.index in taken_out:
@@ -79,6 +73,16 @@ def judge_words(scan: Scan, is_restored: Callable[[int], bool]) -> Verdicts:
         elif weight := place.doubt():
             verdicts.doubts[place.word.start] = weight
     return verdicts
+
+
+def _spread(places: list["_Place"], taken_out: set[int]) -> None:
+    """Also take out the words that belong with a name, first to its right and then to its left."""
+    for step, ordered in ((-1, places), (1, places[::-1])):
+        for place in ordered:
+            if place.index + step in taken_out and place.continues_name(place.index + step):
+                taken_out.add(place.index)
+            if place.index + 2 * step in taken_out and place.is_paired_with(place.index + 2 * step):
+                taken_out.add(place.index)
 
 
 def _cut_at_hyphens(scan: Scan) -> None:
@@ -347,8 +351,10 @@ class _Place:
             return True
         if self._is_public or self._is_label() or (not self._is_name_too and self._is_in_title_case()):
             return False
-        if not self._scan.has_dictionary:
-            return True
+        return not self._scan.has_dictionary or self._is_english_word_as_name()
+
+    def _is_english_word_as_name(self) -> bool:
+        """Judge a word of the dictionary that has a capital inside a sentence."""
         if self._is_in_thing and self._is_in_longer_name():
             is_likely_name = self._is_name_too and (self._has_many_bearers or self._frequency < _VERY_COMMON)
             return is_likely_name or self._frequency < _USUAL
