@@ -236,6 +236,6 @@ def _readings_below(above: list[_Candidate], candidate: _Candidate) -> set[int]:
 def _question(sheet: Sheet, candidate: _Candidate) -> Question:
     """Ask about a row, with the likelier answer first."""
     answers = {candidate.number: "Headings", NO_HEADER: "Data: there are no headings"}
-    if candidate.looks_like_data and not candidate.heads_a_role:
+    if candidate.looks_like_data and not candidate.known:
         answers = dict(reversed(answers.items()))
     return question(sheet.label, f"Does row {candidate.number} hold headings or data?", "header_row", answers)

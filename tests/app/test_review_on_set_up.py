@@ -48,17 +48,19 @@ def test_words_are_decided_and_taken_back_but_only_reading_makes_a_template_revi
     decide(app, "zorblat", "keep")
     click(app, "Next")
     assert "You are done with the words" in app.success[0].value
+    click(app, "Back to Set up")
     assert "2 of 2 words decided" in said(app) and "0 of 2 templates reviewed" in said(app)
     (templates,) = templates_on_disk()
     assert "bill" not in templates and "two zorblats" in templates
 
     click(app, "Read the messages")
-    click(app, "Accept")
+    click(click(app, "Accept"), "Back to Set up")
     assert "1 of 2 templates reviewed" in said(app)
-    app.segmented_control[0].set_value("Words to decide").run()
+    click(app, "Decide about the words")
     click(app, "Previous words")
     decide(app, "bill", "back")
-    assert "0 of 2 templates reviewed" in said(app) and "changed 1 accepted message" in said(app)
+    assert "changed 1 accepted message" in said(app)
+    assert "0 of 2 templates reviewed" in said(click(app, "Back to Set up"))
 
 
 @pytest.mark.parametrize("confirmation", ["Forget them", "Clear these choices"])
@@ -69,8 +71,9 @@ def test_forgetting_leaves_nothing_although_another_tab_shows_the_review(app, co
     review = weakref.ref(held.review)
     del held
     other_tab = decide(open_page(), "zorblat", "keep")
+    click(app, "Back to Set up")
     assert any("zorblat" in templates for templates in templates_on_disk())
-    click(click(app, "Back to Set up"), confirmation)
+    click(app, confirmation)
     gc.collect()
     assert review() is None
     assert templates_on_disk() == []

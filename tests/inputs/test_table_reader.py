@@ -64,7 +64,16 @@ def test_the_header_is_found_or_asked_about(save, kind, content, header_row):
         read_table(path := save(content), kind)
     answers = [ReadingOptions(**choice.columns) for choice in asked.value.choices]
     lines = content.count("|") + 1
-    assert [len(read_table(path, kind, answer).frame) for answer in answers] == [lines - 1, lines]
+    assert sorted(len(read_table(path, kind, answer).frame) for answer in answers) == [lines - 1, lines]
+
+
+@pytest.mark.parametrize(
+    ("content", "header_row"), [("Person|Okafor|Smith|Garcia", 1), ("Tavia Garcia,pending|Weimin Zhou,2026-03-02", 0)]
+)
+def test_the_likelier_answer_about_the_header_comes_first(save, content, header_row):
+    with pytest.raises(Question) as asked:
+        read_table(save(content), NAME_FILES)
+    assert asked.value.choices[0].columns["header_row"] == header_row
 
 
 TABLES = [

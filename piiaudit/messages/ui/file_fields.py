@@ -1,12 +1,12 @@
 """The fields that take real messages, or their redacted output. What they are given is never written to disk."""
 
+import io
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from piiaudit import limits
 from piiaudit.inputs.files import counted, quoted
@@ -53,7 +53,7 @@ def _upload_field(column: Any, label: str, *, kind: FileKind, **options: Any) ->
     private_streamlit.receive_uploads_in_memory(limits.MESSAGE_BYTES)
     options.setdefault("accept_multiple_files", True)
     files = column.file_uploader(label, on_change=_remove, args=(kind,), **options)
-    files = [file for file in files if isinstance(file, UploadedFile)]  # the others have been forgotten
+    files = [file for file in files if isinstance(file, io.BytesIO)]  # the others have been forgotten
     held_messages.current().note_received(file.file_id for file in files)
     return [Upload(file.name, file.getvalue()) for file in files]
 

@@ -174,7 +174,7 @@ def test_span_json_layouts(read, record, layout):
         ("York B-LOC\n", "LOC (1): --person-label LOC"),
         ('{"text": "Ada", "spans": []}\n{"text": ', "line 2: this is not valid JSON"),
         ('[{"text": "Ada", "spans": [[0, 9, "PER"]]}]', "record 1: the span from 0 to 9 does not fit"),
-        ('{"text": "Ada", "spans": [["0", 3, "PER"]]}', "whole-number start"),
+        ('{"text": "Ada", "spans": [[0.5, 3, "PER"]]}', "whole-number start"),
         ('{"body": "Ada"}', "marks no names"),
         ('{"spans": []}', "expected a text"),
         ('{"text": "\\ud83d Ada", "spans": [[2, 5, "PER"]]}', "half of a character"),
