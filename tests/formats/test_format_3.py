@@ -15,6 +15,7 @@ from piiaudit.corpus import catalog
 from piiaudit.engine import results_folder, store
 from piiaudit.engine.output_file import OutputFile
 from piiaudit.errors import OverwriteError
+from piiaudit.messages.word_file import read_word_file
 from tests.building import ROOT, cli
 from tests.formats.test_stored_formats import restore
 
@@ -77,6 +78,10 @@ def test_the_extract_of_an_upload_keeps_the_parts_of_names():
 def test_a_set_up_that_names_no_templates_has_the_default_of_its_format(version, templates, tmp_path):
     (tmp_path / "setup.toml").write_text(f"format = {version}\n")
     assert setup_file.read_config(tmp_path / "setup.toml")[0].templates == templates
+
+
+def test_a_word_file_keeps_its_decisions():
+    assert read_word_file(SAMPLES / "words.csv") == {"zorvina": "name", "quixnel": "keep"}
 
 
 def test_the_records_of_what_was_written_tell_an_edited_file(tmp_path):

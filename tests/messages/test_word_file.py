@@ -1,11 +1,8 @@
 """The review by word on the command line."""
 
-from pathlib import Path
-
 import pandas as pd
 import pytest
 
-from piiaudit.messages.word_file import read_word_file
 from tests.building import cli
 from tests.toy_maskers import spec
 
@@ -35,11 +32,6 @@ def test_the_words_are_written_once_and_their_decisions_read_back(make, tmp_path
         "Hi {{Name|first}}, the quixnel is wet",
     ]
     assert (tmp_path / "words.csv").read_bytes() == edited
-
-
-def test_a_file_of_format_1_keeps_opening():
-    """The sample was written by `--words` and then filled in. Never make it again."""
-    assert read_word_file(Path(__file__).with_name("words-format-1.csv")) == {"zorvina": "name", "quixnel": "keep"}
 
 
 @pytest.mark.parametrize(
