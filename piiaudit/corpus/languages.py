@@ -95,6 +95,11 @@ def identify(texts: Sequence[str], given: Sequence[str] = ()) -> list[str]:
     return [code if code in present else _likeliest(text, scripts) for text, code in zip(words, detected, strict=True)]
 
 
+def guess(text: str) -> str:
+    """Return the language of a text by itself, or "" if that is not clear. It asks less evidence than `identify`."""
+    return _detect(_words_only([text])[0])
+
+
 def _script(text: str) -> str:
     """Return the first word of Unicode's name for the script of most of a text's letters, such as "LATIN"."""
     letters = _BEYOND_LATIN.findall(text)

@@ -118,7 +118,7 @@ class DraftBuilder:
         counts.update(code for code in codes if code)
         # A short message is given a language of the whole sample, and not only of its page.
         commonest = max(counts, key=lambda code: counts[code], default="")
-        return [code or commonest for code in codes]
+        return [code or commonest or languages.guess(text) for code, text in zip(codes, texts.values(), strict=True)]
 
     def _identifiers(self, row: int, text: str) -> list[Identifier]:
         """Return a message's identifiers. In annotated text those include labelled spans, and touch no person."""

@@ -43,6 +43,8 @@ _LONGEST_WORD = 40
 _ENGLISH_PREFIXES = ("re", "un", "pre", "non", "mis", "dis", "de", "auto", "over", "under", "multi", "sub", "inter")
 # Names take only an s.
 _GERMAN_ENDINGS = ("e", "en", "n", "es", "er", "ern")
+_LAST_VOWEL = regex.compile(r"[aou](?=u?[^aeiou]+$)")
+_UMLAUTS = str.maketrans("aou", "äöü")
 _SEAM = regex.compile(rf"[-{APOSTROPHES}]|(?<=\p{{Ll}})(?=\p{{Lu}})")
 
 
@@ -254,7 +256,9 @@ def _is_declined(word: str) -> bool:
     if not _is_at_home(word, "de"):
         return False
     stems = [word.removesuffix(ending) for ending in (*_GERMAN_ENDINGS, "s") if word.endswith(ending)]
-    longer = [word + ending for ending in _GERMAN_ENDINGS]
+    # Many a plural takes an umlaut: Anhang, Anhänge.
+    with_umlaut = _LAST_VOWEL.sub(lambda vowel: vowel[0].translate(_UMLAUTS), word, count=1)
+    longer = [*(word + ending for ending in _GERMAN_ENDINGS), with_umlaut + "e"]
     is_stem = any(zipf(form, "de") >= max(frequency - 1.5, _RAREST_WORD) for form in longer)
     return is_stem or any(zipf(stem, "de") > frequency and _is_plain_german(stem) for stem in stems)
 

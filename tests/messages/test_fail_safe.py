@@ -83,6 +83,11 @@ def test_a_name_with_an_ending_or_a_particle_is_still_the_slot(tmp_path):
     assert korean.fill("김하늘") == "고객: 김하늘\n오늘 김하늘님이 전화했습니다."
 
 
+def test_one_short_mail_is_judged_in_its_own_language(tmp_path):
+    (template,) = made_from(ROOT / "tests/cases/mail/no-charset.eml", tmp_path)
+    assert template.fill("Ada").endswith("Hallo Ada, schöne Grüße, die Änderung ist da.")
+
+
 def test_escapes_stay_whole(tmp_path, convert):
     webhook, address = (template.fill("Ada Okafor") for template in made_from(PRIVACY / "json-in-text.csv", tmp_path))
     sent = json.loads(re.search(r"\{.*\}", webhook)[0])

@@ -122,8 +122,17 @@ def _plainly_conversational(columns: Sequence[ExportColumn], label: str) -> list
         doubtful += [column for column in unclaimed if column.total_words > words_read / 2]
         doubtful = doubtful or _outweighing(plain, columns)
     if doubtful:
-        raise _question(plain, doubtful, label)
+        raise _question(plain, _each_once(doubtful), label)
     return plain
+
+
+def _each_once(columns: Sequence[ExportColumn]) -> list[ExportColumn]:
+    """Leave out each column that only repeats an earlier one, so that no question offers the same text twice."""
+    return [
+        column
+        for place, column in enumerate(columns)
+        if not any(earlier.level is column.level and _only_repeats(column, earlier) for earlier in columns[:place])
+    ]
 
 
 def _outweighing(plain: Sequence[ExportColumn], columns: Sequence[ExportColumn]) -> list[ExportColumn]:

@@ -74,6 +74,17 @@ def test_every_path_with_text_is_listed_but_no_example_is_stored():
     assert messages.unread_texts == 4
 
 
+def test_a_question_offers_a_text_once_although_the_export_has_it_twice():
+    def record(**texts):
+        return {key: {"shown": text, "value": text} for key, text in texts.items()}
+
+    records = [record(description=text, closed=f"{B} {text[:9]}", work=f"{D} {text[:9]}") for text in (A, C)]
+    with pytest.raises(Question) as question:
+        read(records)
+    titles = [choice.label.partition(",")[0] for choice in question.value.choices]
+    assert titles == ["“closed.shown”", "“work.shown”", "All of these", "None of these"]
+
+
 def test_boilerplate_is_no_message():
     assert case("issues.json").texts[1] == "Please refund Ngoc Pham."
     chats = [{"messages": [{"role": "system", "content": "Be brief."}, {"role": "user", "content": t}]} for t in (A, C)]
