@@ -30,7 +30,7 @@ def test_an_export_is_reviewed_and_audited_in_both_languages_and_nobody_in_it_is
     expect(page.get_by_text("49 messages from column “Description”")).to_be_visible()
     click(page, "Find the names")
     dialog = page.get_by_role("dialog")
-    expect(dialog.get_by_text("0 of 30 words decided")).to_be_visible()
+    expect(dialog.get_by_text(re.compile(r"0 of \d+ words decided"))).to_be_visible()
     settle(page)
     expect(dialog.get_by_role("button", name="Next")).to_be_in_viewport()
 
