@@ -24,7 +24,7 @@ NO_VERDICT_YET = "No verdict yet"
 # Follows "passes the policy" wherever a closed list passes.
 FOR_CLOSED_LIST = "for a closed list, which says nothing of newcomers"
 ONLY_AN_ESTIMATE = (
-    "This is an estimate from names put into templates. On public labelled text such estimates were 3 to 7 points from "
+    "This is an estimate from names put into templates. On public labelled text such estimates were 2 to 5 points from "
     "the true rate on average, and usually too high. To measure your messages, audit them as they are written: on Set "
     "up, or with “piiaudit run --messages”."
 )
