@@ -48,7 +48,7 @@ def test_results_are_split_by_language_and_column_and_speak_for_similar_text(inp
     report = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
     for shown in (output, report):
         assert "misses: German 50" in shown
-        assert "were 3 to 7 points from the true rate" in shown
+        assert "were 2 to 5 points from the true rate" in shown
     assert "single names, but 2 of 5 templates had a full name or a surname" in report
     assert "a reviewer (1)" in report
     assert "Miss rates by channel" in report
