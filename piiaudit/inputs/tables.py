@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Literal
 
 import numpy as np
@@ -23,6 +24,8 @@ TOTAL = re.compile(
     r"|all( other)? (first |last |sur)?names|all others?",
     re.IGNORECASE,
 )
+_MOST_FURTHER_HEADERS = 2
+_DIGIT = re.compile(r"\d")
 _RULE = "-–—=_:+"
 _REMARK = re.compile(r"(sources?|notes?|released|generated|exported)\s*:|# |\(\d+ rows?\b", re.IGNORECASE)
 # The apostrophe that exports put before a cell which a spreadsheet would run as a formula.
@@ -177,14 +180,15 @@ def _data_rows(rows: list[Row], header: Sequence[str], exact: bool) -> tuple[lis
     width = _usual_width(rows)
     end = _footnotes_start(rows)
     data: list[Row] = []
-    left_out: list[Row] = []
+    further_headers = _count_further_headers(rows, header)
+    left_out = rows[:further_headers]
     # The first cell clears nearly every row, which matters in a million.
     doubtful = set()
     for cell in {cells[0] for _, cells in rows}:
         text = cell.strip()
         if not text.strip(_RULE) or text.casefold() in headings or TOTAL.fullmatch(text):
             doubtful.add(cell)
-    for position, row in enumerate(rows):
+    for position, row in enumerate(rows[further_headers:], further_headers):
         if position < end and row[1][0] not in doubtful:
             data.append(row)
             continue
@@ -199,6 +203,24 @@ def _data_rows(rows: list[Row], header: Sequence[str], exact: bool) -> tuple[lis
         else:
             data.append(row)
     return data, left_out
+
+
+def _count_further_headers(rows: list[Row], header: Sequence[str]) -> int:
+    """Count the first rows that only put the headings in other words, as the exports of surveys do.
+
+    Such a row repeats two headings or more, and one of those stands above a column of dates, ids or other numbers.
+    """
+    keys = list(map(heading_key, header))
+
+    def repeats_headings(cells: Sequence[str], below: list[Row]) -> bool:
+        pairs = enumerate(zip(keys, cells, strict=False))
+        places = [place for place, (key, cell) in pairs if key and key in heading_key(cell) and not _DIGIT.search(cell)]
+        columns = ([row[place] for _, row in below if place < len(row)] for place in places)
+        return len(places) > 1 and any(values and all(map(_DIGIT.search, values)) for values in columns)
+
+    below = rows[_MOST_FURTHER_HEADERS:][:200] or rows[-1:]
+    first_rows = rows[:_MOST_FURTHER_HEADERS]
+    return len(list(takewhile(lambda row: repeats_headings(row[1], below), first_rows)))
 
 
 def _footnotes_start(rows: list[Row]) -> int:

@@ -340,3 +340,15 @@ def test_whatever_the_csv_module_writes_is_read_back(save, rows, separator, quot
     csv.writer(text, delimiter=separator, quoting=quoting).writerows([EXPECT, *rows])
     table = read(save(text.getvalue().encode(encoding)), free_text=True)
     assert table.frame.to_numpy().tolist() == rows
+
+
+def test_the_further_header_rows_of_a_survey_are_left_out_and_named(save):
+    further = "Start Date,Your name,Why?\nImportId: startDate,ImportId: name,ImportId: QID2\n"
+    table = read(save(f"StartDate,name,Q2\n{further}2025-01-02,Ada,late\n2025-01-03,Bo,no\n2025-01-04,Cy,fine\n"))
+    assert table.frame["name"].tolist() == ["Ada", "Bo", "Cy"]
+    assert "Left out 2 rows" in table.notes[0]
+
+
+def test_a_first_row_that_happens_to_repeat_two_headings_is_data(save):
+    table = read(save("name,comment,count\nName Withheld,no comment,3\nAda,late,4\nBo,fine,5\n"))
+    assert table.frame["name"].tolist() == ["Name Withheld", "Ada", "Bo"]
