@@ -86,7 +86,9 @@ def test_audits_follow_the_user_and_nobody_else_sees_them(browser, url, tmp_path
         expect(finding(other)).to_have_text("You have no saved audit yet.")
         assert "was rejected" not in other.content()
 
-    ann.get_by_role("button", name="Sign out").click()
+    # The page changes at once, but the cookie goes only with the redirect that follows.
+    with ann.expect_navigation():
+        ann.get_by_role("button", name="Sign out").click()
     expect(ann.get_by_text("Sign in to see your audits.")).to_be_visible()
     ann.goto(address)
     expect(ann.get_by_text("Sign in to see your audits.")).to_be_visible()

@@ -48,7 +48,8 @@ def test_no_outside_connection(tmp_path, home):
     watched = direct | {"PYTHONPATH": str(tmp_path), "WATCH_LOG": str(tmp_path / "log")}
 
     maskers = [argument for spec in MASKERS for argument in ("--masker", spec)]
-    cli("run", "--per-group", 1, *maskers, "--out", tmp_path / "out", env=watched, process=True)
+    sample = ("--per-group", 1, "--templates", "chat")
+    cli("run", *sample, *maskers, "--out", tmp_path / "out", env=watched, process=True)
     with serve(home, **watched) as url, open_page(url) as page:
         fetched = []
         page.on("request", lambda request: fetched.append(request.url))

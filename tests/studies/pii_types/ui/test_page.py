@@ -68,6 +68,7 @@ def test_from_an_upload_to_failing_texts_and_a_changed_label_map(visit):
     upload(page, "label map from a file", "type,labels\nEmail,NONE\n**Host**,NONE\n")
     page.get_by_role("button", name="Use this file").click()
     expect(finding(page)).to_contain_text("is right in 0 in 100")
+    settle(page)
     page.get_by_role("button", name="Go back to the built-in maps").click()
     page.get_by_role("button", name="Discard my changes").click()
     expect(finding(page)).to_contain_text("is right in 33 in 100")
