@@ -6,7 +6,6 @@ from enum import Enum, auto
 from functools import cached_property
 
 from piiaudit.errors import InputError
-from piiaudit.inputs.flags import ANNOTATION_OPTIONS as ANNOTATION_OPTIONS
 from piiaudit.inputs.flags import TABLE_OPTIONS, flag_of
 from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.sheets import IsHeading, Row, Sheet

@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, urlencode
 from pydantic import Field, SerializerFunctionWrapHandler, field_validator, model_serializer
 
 from piiaudit.errors import InputError
-from piiaudit.inputs.flags import flag_of
+from piiaudit.inputs.flags import TABLE_OPTIONS, flag_of
 from piiaudit.records import Record, validate_input
 
 
@@ -103,6 +103,10 @@ class ReadingOptions(Record):
         if isinstance(self.text_column, tuple):
             return self.text_column
         return (self.text_column,) if self.text_column else ()
+
+    def for_any_table(self) -> "ReadingOptions":
+        """Return only the options that every table takes, such as its sheet and its header row."""
+        return ReadingOptions.model_validate(self.model_dump(include=set(TABLE_OPTIONS)))
 
     def single_text_column(self) -> str | None:
         """Return the column of text that the user has named, if any, for a file that is read from only one."""

@@ -51,7 +51,7 @@ def read_table(source: DecodedFile | Path | str, kind: InputKind, options: Readi
         others = abridged_list([quoted(other.name or "") for other in sheets if other.name != sheet.name])
         table = replace(table, notes=(f"Only sheet {quoted(sheet.name or '')} was read, not {others}.", *table.notes))
     table = replace(table, reading=_with_rows(reading, table))
-    return _with_roles(table, kind, options) if kind.picks_columns else table
+    return with_roles(table, kind, options) if kind.picks_columns else table
 
 
 def pick_sheet(sheets: Sequence[Sheet], kind: InputKind, options: ReadingOptions) -> Sheet:
@@ -126,7 +126,8 @@ def _with_rows(reading: Reading, table: Table) -> Reading:
     )
 
 
-def _with_roles(table: Table, kind: InputKind, options: ReadingOptions) -> Table:
+def with_roles(table: Table, kind: InputKind, options: ReadingOptions) -> Table:
+    """Return the table with a column for each of the kind's roles, and the controls that correct them."""
     with attaching(table.reading.updated(more_controls=role_controls(table, kind))):
         table = replace(table, reading=table.reading.updated(columns=pick_columns(table, kind, options)))
     return replace(table, reading=table.reading.updated(more_controls=role_controls(table, kind)))

@@ -80,10 +80,13 @@ class Table:
         problem = f"{self.source.label} has no column {quoted(heading)}. Its columns are {shown}."
         return InputError(f"{problem} {advice}".strip())
 
+    def place_of(self, row: int) -> str:
+        """Say where the user finds a row: "row 3", or in JSON "record 3"."""
+        return f"{'row' if self.source.keys is None else 'record'} {row}"
+
     def error(self, row: int, problem: str) -> InputError:
         """Make the error for a problem in one row, saying where the user finds it."""
-        unit = "row" if self.source.keys is None else "record"
-        return InputError(f"{self.source.label}, {unit} {row}: {problem}")
+        return InputError(f"{self.source.label}, {self.place_of(row)}: {problem}")
 
     def numbers(self, column: str, kind: Literal["count", "share"] | None = None) -> pd.Series:
         """Read a column as numbers, NaN where blank. `kind` helps with 1.234: counts are whole, and shares small."""

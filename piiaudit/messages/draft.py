@@ -8,7 +8,7 @@ from piiaudit.corpus import seeded
 from piiaudit.corpus.finders import ANNOTATION, LIST, REVIEWER
 from piiaudit.corpus.matcher.escapes import DecodedText
 from piiaudit.messages.certainty import Certainty, certainty_of
-from piiaudit.messages.fail_safe import Verdicts, judge_words
+from piiaudit.messages.fail_safe import JudgedWords, judge_words
 from piiaudit.messages.people import MarkedWord, MentionedPerson, find_people
 from piiaudit.messages.scan import Scan
 from piiaudit.messages.word_decisions import DecidedWords, WordDecisions, decisions_for
@@ -81,7 +81,7 @@ class Draft:
         return scan
 
     @cached_property
-    def _judged(self) -> tuple[Scan, Verdicts]:
+    def _judged(self) -> tuple[Scan, JudgedWords]:
         scan = self._marked.copy()
         return scan, judge_words(scan, partial(DecidedWords(self.decisions).is_restored, scan))
 
@@ -98,14 +98,14 @@ class Draft:
     @cached_property
     def replaced_words(self) -> list[Word]:
         """Return the words that are replaced only because nothing shows them to be ordinary."""
-        scan, verdicts = self._judged
-        return [word for word in scan.words if word.start in verdicts.replaced]
+        scan, judged = self._judged
+        return [word for word in scan.words if word.start in judged.replaced]
 
     @cached_property
     def doubtful_words(self) -> dict[Word, int]:
         """Return the words that stay although they may be names, each with a weight from 1 to 3."""
-        scan, verdicts = self._judged
-        return {word: verdicts.doubts[word.start] for word in scan.words if word.start in verdicts.doubts}
+        scan, judged = self._judged
+        return {word: judged.doubts[word.start] for word in scan.words if word.start in judged.doubts}
 
     @cached_property
     def people(self) -> list[MentionedPerson]:

@@ -19,7 +19,7 @@ from piiaudit.messages.finders.models import entity_kind, mark_by_models
 from piiaudit.messages.identifiers import Identifier, find_identifiers
 from piiaudit.messages.metadata import MessageMetadata
 from piiaudit.messages.name_completion import complete_names
-from piiaudit.messages.scan import SampleHabits, Scan
+from piiaudit.messages.scan import SampleVocabulary, Scan
 from piiaudit.messages.word_lists import zipf
 from piiaudit.messages.words import words_of
 from piiaudit.progress import Progress
@@ -55,7 +55,7 @@ class DraftBuilder:
         self._known = KnownPeople(names, metadata.all_people())
         self.finders_used = self._known.finders | ({ANNOTATION} if self._annotations else {WORDING, CENSUS})
         self._originals: dict[int, tuple[str, DecodedText]] = {}
-        self._habits = SampleHabits()
+        self._vocabulary = SampleVocabulary()
 
     @property
     def known_keys(self) -> Collection[str]:
@@ -68,8 +68,8 @@ class DraftBuilder:
         decoded = {row: self._originals[row][1].text for row in texts}
         scans = {}
         for (row, text), language in zip(decoded.items(), self._languages(decoded), strict=True):
-            scans[row] = Scan(text, language, self._identifiers(row, text), self._habits)
-            self._habits.add_words(scans[row])
+            scans[row] = Scan(text, language, self._identifiers(row, text), self._vocabulary)
+            self._vocabulary.add_words(scans[row])
         if not self._annotations:
             self._mark_by_finders(list(scans.values()))
         self._known.mark(list(scans.values()), [self._metadata.people_of(row) for row in scans])
@@ -114,7 +114,7 @@ class DraftBuilder:
     def _languages(self, texts: dict[int, str]) -> list[str]:
         given = [self._metadata.languages[row] for row in texts] if self._metadata.languages else []
         codes = languages.identify(list(texts.values()), given)
-        counts = self._habits.languages
+        counts = self._vocabulary.languages
         counts.update(code for code in codes if code)
         # A short message is given a language of the whole sample, and not only of its page.
         commonest = max(counts, key=lambda code: counts[code], default="")

@@ -44,7 +44,7 @@ _QUOTES = ('"', "“", "”")
 
 
 @dataclass
-class Verdicts:
+class JudgedWords:
     """What the fail-safe makes of a message's unmarked words. Each is known by its offset in the text."""
 
     replaced: set[int] = field(default_factory=set)
@@ -52,7 +52,7 @@ class Verdicts:
     doubts: dict[int, int] = field(default_factory=dict)
 
 
-def judge_words(scan: Scan, is_restored: Callable[[int], bool]) -> Verdicts:
+def judge_words(scan: Scan, is_restored: Callable[[int], bool]) -> JudgedWords:
     """Judge each unmarked word of a scan, after cutting its words into those that can be judged alone.
 
     `is_restored` says whether a reviewer lets the word with this index stay.
@@ -66,13 +66,13 @@ def judge_words(scan: Scan, is_restored: Callable[[int], bool]) -> Verdicts:
     names = {scan.words[index].text for index in taken_out}
     taken_out.update(place.index for place in places if place.word.text in names and place.may_repeat_a_name())
     _spread(places, taken_out)
-    verdicts = Verdicts()
+    judged = JudgedWords()
     for place in places:
         if place.index in taken_out:
-            verdicts.replaced.add(place.word.start)
+            judged.replaced.add(place.word.start)
         elif weight := place.doubt():
-            verdicts.doubts[place.word.start] = weight
-    return verdicts
+            judged.doubts[place.word.start] = weight
+    return judged
 
 
 def _spread(places: list["_Place"], taken_out: set[int]) -> None:

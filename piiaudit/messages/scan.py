@@ -22,7 +22,7 @@ EntityKind = Literal["person", "place", "firm", "other"]
 
 
 @dataclass
-class SampleHabits:
+class SampleVocabulary:
     """What the sample as a whole shows of its writers' words. It grows as more messages are scanned."""
 
     # How many messages are in each language. A message may mix in words of the others' languages.
@@ -43,11 +43,11 @@ class Scan:
     """
 
     def __init__(
-        self, text: str, language: str, identifiers: Sequence[Identifier], sample: SampleHabits | None = None
+        self, text: str, language: str, identifiers: Sequence[Identifier], sample: SampleVocabulary | None = None
     ) -> None:
         self.text = text
         self.language = language
-        self.sample = sample or SampleHabits()
+        self.sample = sample or SampleVocabulary()
         self.identifiers = identifiers
         self.words = words_outside(lexicon.words_of(text), identifiers)
         # For each word, the finders that take it for a name.

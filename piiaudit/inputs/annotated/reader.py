@@ -13,7 +13,6 @@ from piiaudit.inputs.annotated import conll, span_json, span_rows
 from piiaudit.inputs.annotated.layouts import SPANS_AS_TEXT, PlacedRecord
 from piiaudit.inputs.annotated.record import AnnotatedText, Annotations
 from piiaudit.inputs.files import counted, quoted
-from piiaudit.inputs.flags import TABLE_OPTIONS
 from piiaudit.inputs.kinds import ColumnRole, InputKind
 from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.reading import attaching, control_for
@@ -139,7 +138,7 @@ def _from_workbook(source: DecodedFile, request: _Request) -> Annotations | None
 
 def _from_table(source: DecodedFile, request: _Request) -> Annotations | None:
     """Read a table that has each text's spans in a cell, as JSON. Label Studio's CSV export is one."""
-    table_options = ReadingOptions.model_validate(request.choices.model_dump(include=set(TABLE_OPTIONS)))
+    table_options = request.choices.for_any_table()
     table = read_table(source, _SPAN_TABLES, table_options)
     with attaching(table.reading):
         records = _records_of(table, _SPAN_TABLES.heading_test(table_options))

@@ -6,13 +6,11 @@ from dataclasses import replace
 from piiaudit.inputs.annotated import layouts, offsets
 from piiaudit.inputs.annotated.offsets import ReportedSpan, ReportedText
 from piiaudit.inputs.annotated.record import AnnotatedText, Annotations
-from piiaudit.inputs.column_roles import pick_columns, role_controls
-from piiaudit.inputs.flags import TABLE_OPTIONS
 from piiaudit.inputs.kinds import ColumnRole, InputKind
 from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.reading import attaching
 from piiaudit.inputs.sources import DecodedFile
-from piiaudit.inputs.table_reader import read_table
+from piiaudit.inputs.table_reader import read_table, with_roles
 from piiaudit.inputs.tables import Table
 
 _ROWS_TRIED = 200
@@ -76,17 +74,15 @@ def read_span_rows(
 
     Returns None if the starts and ends are something else, such as times: they fit no text, or no label `is_credible`.
     """
-    table = read_table(source, _WITH_OFFSETS, ReadingOptions(**choices.model_dump(include=set(TABLE_OPTIONS))))
+    table = read_table(source, _WITH_OFFSETS, choices.for_any_table())
     others = [column for column in table.columns if column not in table.roles.values()]
     if len(table.roles) < 2 or not _text_columns(table, others, table.roles):
         return None
     if not any(is_credible(cell.strip()) for column in others for cell in table.frame[column].unique()):
         return None
     choices.single_text_column()
-    with attaching(table.reading.updated(more_controls=role_controls(table, _SPAN_ROWS))):
-        table = replace(table, reading=table.reading.updated(columns=pick_columns(table, _SPAN_ROWS, choices)))
-    reading = table.reading.updated(more_controls=role_controls(table, _SPAN_ROWS))
-    with attaching(reading):
+    table = with_roles(table, _SPAN_ROWS, choices)
+    with attaching(table.reading):
         texts = _texts(table)
         placement = offsets.place_spans(list(texts.values()), table.source.label, choices.offsets)
     documents: dict[str, int] = {}
@@ -95,17 +91,16 @@ def read_span_rows(
         for (document, text), spans in zip(texts, placement.spans, strict=True)
     ]
     notes = (*table.notes, *placement.notes)
-    return Annotations(records, "one span a row", notes, (*reading.controls, *placement.controls))
+    return Annotations(records, "one span a row", notes, (*table.reading.controls, *placement.controls))
 
 
 def _texts(table: Table) -> dict[tuple[str, str], ReportedText]:
     """Gather the spans of each document's texts. A row without a start and an end is a text that marks nothing."""
-    unit = "row" if table.source.keys is None else "record"
     frame = table.frame[list(table.roles.values())].set_axis(list(table.roles), axis="columns")
     texts: dict[tuple[str, str], ReportedText] = {}
     for number, row in zip(frame.index, frame.to_dict("records"), strict=True):
         key = (row.get("document id", ""), row["text"])
-        text = texts.setdefault(key, ReportedText(f"{unit} {number}", row["text"], ()))
+        text = texts.setdefault(key, ReportedText(table.place_of(number), row["text"], ()))
         if not (row["start"] + row["end"]).strip():
             continue
         start, end, label = layouts.offset(row["start"]), layouts.offset(row["end"]), row["label"].strip()

@@ -9,7 +9,7 @@ import pandas as pd
 
 from piiaudit import limits
 from piiaudit.errors import InputError
-from piiaudit.inputs.files import abridged_list, accented_examples, counted, encoding_notes, quoted
+from piiaudit.inputs.files import abridged_list, counted, encoding_notes, quoted
 from piiaudit.inputs.names import group_labels, headings
 from piiaudit.inputs.names.cells import clean_names
 from piiaudit.inputs.names.part_columns import read_parts
@@ -38,10 +38,6 @@ class Rows:
     # The columns that hold each group's share or number of a name's bearers.
     shares: tuple[str, ...]
     reading: NameReading
-
-    @cached_property
-    def accented(self) -> list[str]:
-        return accented_examples(self.frame["name"])
 
     @cached_property
     def lists_people(self) -> bool:

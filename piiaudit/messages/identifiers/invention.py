@@ -9,7 +9,7 @@ import phonenumbers
 import regex
 from stdnum import iban, luhn
 
-from piiaudit.messages.identifiers.plain_text import original_range, plain_text
+from piiaudit.messages.identifiers.plain_text import plain_text
 from piiaudit.messages.identifiers.shapes import AT_SIGN
 from piiaudit.messages.identifiers.vocabulary import any_of, months, spelt_digits, words
 
@@ -41,7 +41,7 @@ def _spelt_like(value: str, invented: str) -> str:
         return invented
     characters = []
     for position, (real, new) in enumerate(zip(plain.text, invented, strict=True)):
-        written = value[slice(*original_range(plain, position, position + 1))]
+        written = value[slice(*plain.original_range(position, position + 1))]
         if new == real and not new.isalnum():
             characters.append(written)
         elif new.isdecimal() and written.isdecimal():

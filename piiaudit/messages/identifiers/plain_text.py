@@ -30,13 +30,6 @@ def plain_text(text: str) -> DecodedText:
     return DecodedText(plain, decoded.starts, decoded.ends)
 
 
-def original_range(plain: DecodedText, start: int, end: int) -> tuple[int, int]:
-    """Return where a range of the plain text stood in the original."""
-    if not plain.starts:
-        return start, end
-    return plain.starts[start], plain.ends[end - 1]
-
-
 @cache
 def _plain_character(character: str) -> str:
     category = unicodedata.category(character)

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from piiaudit.corpus.matcher.escapes import DecodedText
 from piiaudit.messages.identifiers import joined_words, numbers
-from piiaudit.messages.identifiers.plain_text import original_range, plain_text
+from piiaudit.messages.identifiers.plain_text import plain_text
 from piiaudit.messages.identifiers.shapes import Shape, shapes, short_number_shapes
 
 _Match = tuple[int, int, str]
@@ -61,7 +61,7 @@ def _find(plain: DecodedText, steps: Iterable[_SearchStep]) -> list[Identifier]:
     for step in steps:
         matches = list(step.find(text))
         if matches:
-            identifiers += [Identifier(*original_range(plain, start, end), kind) for start, end, kind in matches]
+            identifiers += [Identifier(*plain.original_range(start, end), kind) for start, end, kind in matches]
             text = _blanked(text, matches)  # so that no later step matches here
     return sorted(identifiers)
 

@@ -34,7 +34,7 @@ def show_next_message(key: str, review: TemplateReview) -> None:
     with text:
         _show_text(review, draft)
         with st.container(horizontal=True, vertical_alignment="center"):
-            _verdict_buttons(f"{key}.{draft.number}", review, draft)
+            _accept_and_drop_buttons(f"{key}.{draft.number}", review, draft)
             _undo_button(key, review)
     with controls:
         _word_controls(f"{key}.{draft.number}", review, draft)
@@ -88,7 +88,7 @@ def _show_text(review: TemplateReview, draft: Draft) -> None:
         st.html(f'<p style="font-size: 0.875rem; margin: 0">{highlights.legend()}</p>')
 
 
-def _verdict_buttons(key: str, review: TemplateReview, draft: Draft) -> None:
+def _accept_and_drop_buttons(key: str, review: TemplateReview, draft: Draft) -> None:
     accept = weak_callback(review.accept, ShownMessage.of(draft))
     if not draft.is_shown_whole:
         unfold = weak_callback(review.unfold, draft.number)

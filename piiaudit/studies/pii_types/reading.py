@@ -209,11 +209,12 @@ def split_labels(cell: str) -> tuple[str, ...]:
 
 
 def read_changes(path: Path, choices: ReadingOptions | None = None) -> list[LabelOverride]:
-    """Read changes to the label maps from a table of `type, labels[, masker, claimed]`.
+    """Read changes to the label maps from a table of `type, labels[, masker, claimed]`."""
+    return changes_in(read_table(path, LABEL_MAP_FILES, choices))
 
-    Rows for the same masker and type add up.
-    """
-    table = read_table(path, LABEL_MAP_FILES, choices)
+
+def changes_in(table: Table) -> list[LabelOverride]:
+    """Return the changes in a table of label maps. Rows for the same masker and type add up."""
     changes: dict[tuple[str, str], LabelOverride] = {}
     for row, masker, pii_type, labels, claim in _rows(table, "masker", "type", "labels", "claimed"):
         if not pii_type:

@@ -16,7 +16,7 @@ from piiaudit.presentation.spreadsheet import to_csv
 from piiaudit.studies.pii_types.columns import LABEL_MAP_FILES
 from piiaudit.studies.pii_types.exports import CLAIM_WORDS, label_table
 from piiaudit.studies.pii_types.labels import LabelOverride
-from piiaudit.studies.pii_types.reading import read_changes, split_labels
+from piiaudit.studies.pii_types.reading import changes_in, split_labels
 from piiaudit.studies.pii_types.results import TypesResults, check_changes, save_changes, saved_changes
 from piiaudit.ui import file_panels, source_picker, state, widgets
 from piiaudit.ui.confirmation import confirmed_button
@@ -92,7 +92,7 @@ def _upload(run: Run, study: TypesResults, changes: list[LabelOverride]) -> None
 def _read_file(study: TypesResults, path: Path, options: ReadingOptions) -> ReadFile[list[LabelOverride]]:
     table = read_table(path, LABEL_MAP_FILES, options)
     with attaching(table.reading):
-        changes = read_changes(path, options)
+        changes = changes_in(table)
         check_changes(changes, study.maskers, study.cases)
     summary = f"{counted(len(changes), 'change')} to the label maps, from {table.source.label}."
     rows = [(change.masker or "All", change.type, ", ".join(change.labels)) for change in changes[:ROWS_SHOWN]]
