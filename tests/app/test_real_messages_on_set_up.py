@@ -104,6 +104,14 @@ def test_the_worked_example_is_saved_as_the_command_line_would_and_its_text_goes
     assert {file.parent for file in files_holding(home, "wants a refund")} == {store.list_runs()[0].folder}
 
 
+def test_the_column_of_output_is_not_counted_as_text_that_nobody_checked(app):
+    give(app, {"release.csv": RELEASE})
+    assert "Found 5 of 6 people" in said(app)
+    assert "the audit did not read" not in said(app)
+    choose_way(app, "maskers")
+    assert "6 texts that the audit did not read" in said(app)
+
+
 def test_maskers_and_settings_repeat_neither_the_matching_nor_the_alignment(app, monkeypatch):
     give(app, {"release.csv": RELEASE})
     monkeypatch.setattr(match_panel, "match_inputs", None)

@@ -142,7 +142,7 @@ def read_inputs(setup: Setup, files: MessageFiles, progress: Progress = silent) 
         files.redacted or release_source(source.redacted, messages), messages, source.redacted_reading
     )
     if output.column:
-        messages = replace(messages, other_columns=messages.other_columns.drop(columns=output.column))
+        messages = messages.without_output(output.column)
     return MessageInputs(files.title, messages, files.people, output)
 
 

@@ -1,7 +1,7 @@
 """Finds the people in real messages, shows who was found, and lets the user correct the columns that tie them."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
@@ -43,7 +43,7 @@ def pick_matches(
     key = f"{key}.{source_picker.short_hash(picked.files.version, people.source)}"
     messages = picked.messages
     if output_column:
-        messages = replace(messages, other_columns=messages.other_columns.drop(columns=output_column))
+        messages = messages.without_output(output_column)
     panel = st.container(border=True)
     outcome_area = panel.container()
     with panel:

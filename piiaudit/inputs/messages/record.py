@@ -1,7 +1,7 @@
 """Defines what every reader of messages takes and returns."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -65,6 +65,13 @@ class Messages:
         """How many texts of an export were not read, apart from boilerplate and repeats of the messages."""
         paths = self.reading.text_paths
         return sum(path.texts for path in paths if not (path.is_read or path.is_repeat or path.is_constant))
+
+    def without_output(self, column: str) -> "Messages":
+        """Return the messages without their column of redacted output, which is neither a field nor unread text."""
+        reading = self.reading.updated(
+            text_paths=tuple(path for path in self.reading.text_paths if path.path != column)
+        )
+        return replace(self, reading=reading, other_columns=self.other_columns.drop(columns=column))
 
     def from_source(self, source: TextSource) -> "Messages":
         """Return the messages of one column of an export, as if only that had been read."""
