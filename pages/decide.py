@@ -27,7 +27,7 @@ def describe_open_question(meeting: Meeting, results: AuditResults) -> str:
 
 results = page_frame.open_page("Decide")
 meeting = Meeting.of(results)
-entries, problems = files.list_decisions(state.owner(), meeting.key)
+entries, problems = files.list_decisions(state.owner(), *meeting.keys)
 
 with st.container():
     if entries:

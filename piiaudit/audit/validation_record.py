@@ -1,6 +1,7 @@
 """This module defines what an audit that validates a recipe records of where it came from."""
 
 from datetime import datetime
+from typing import Literal
 
 from piiaudit.audit.setup import Settings
 from piiaudit.records import Record
@@ -53,6 +54,21 @@ class OriginalResult(Record):
     exposure: OriginalExposure | None = None
 
 
+class ModuleCheck(Record):
+    """What came of running the code for the engineers on the validation's texts."""
+
+    # "not possible": it needs the engineers' own call of a service, or more than one Python environment.
+    outcome: Literal["not run", "same", "differs", "failed", "not possible"] = "not run"
+    # How many texts got another outcome from the code than from the recipe.
+    differing_texts: int = 0
+    # The error that the code raised. It may quote a name.
+    error: str = ""
+
+    @property
+    def blocks_a_pass(self) -> bool:
+        return self.outcome not in ("same", "not possible")
+
+
 class ValidationRecord(Record):
     """The history of a validation audit: the result to improve on, the recipe, and the earlier attempts."""
 
@@ -65,3 +81,7 @@ class ValidationRecord(Record):
     earlier: tuple[Attempt, ...] = ()
     # The recipe that is handed over has a deny list, even if none was left of it in the validation.
     has_deny_list: bool = False
+    # By how much the limit on over-masking was lowered, to allow for the entries that were taken off that list.
+    unmeasured_over_masking: float = 0.0
+    # None if the recipe needs no code, and in audit files of format 2.
+    module_check: ModuleCheck | None = None

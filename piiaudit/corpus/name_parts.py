@@ -102,6 +102,11 @@ def split_name(written: str, list_order: Order = "unknown") -> PersonName:
     return PersonName(written, _first_spelt_out(first_names), _text(written, after_given + before_given))
 
 
+def words_of_name(written: str) -> list[str]:
+    """Return the words of the name itself, without the titles and degrees around it."""
+    return [written[word.start : word.end] for word in _words(written) if word.role in _NAME_ROLES]
+
+
 def looks_full(written: str) -> bool:
     """Say whether a name is long enough to have two parts: several words, or three Chinese or Korean characters."""
     return " " in written or _UNSPACED_FULL_NAME.fullmatch(written) is not None

@@ -35,8 +35,13 @@ class DecisionFile:
     decision: Decision
 
 
-def save_decision(dossier: Dossier, resolution: Resolution, owner: str, audit_key: str) -> DecisionFile:
-    """Save a decision as the next entry for the audit with this key. A repeat of the latest entry returns that one."""
+def save_decision(
+    dossier: Dossier, resolution: Resolution, owner: str, audit_key: str, *related_keys: str
+) -> DecisionFile:
+    """Save a decision as the next entry for the audit with this key. A repeat of the latest entry returns that one.
+
+    The entries under the keys of its validations count as its own.
+    """
     dossier = dossier.fit_to_file()
     typed = {"why": dossier.shown_notes(resolution.why), "conditions": dossier.shown_notes(resolution.conditions)}
     resolution = resolution.model_copy(update=typed)
@@ -45,7 +50,7 @@ def save_decision(dossier: Dossier, resolution: Resolution, owner: str, audit_ke
     resolution.check(verdicts[0].verdict, now.astimezone().date())
     folder = owner_folder("decisions", owner)
     with FileLock(folder / ".lock", mode=0o600):
-        earlier_files, unreadable = list_decisions(owner, audit_key)
+        earlier_files, unreadable = list_decisions(owner, audit_key, *related_keys)
         earlier = [file.decision for file in earlier_files]
         if earlier and earlier[-1].resolution == resolution and earlier[-1].results == verdicts:
             return earlier_files[-1]  # a double click
@@ -74,11 +79,12 @@ def _next_number(earlier: list[Decision], unreadable_count: int) -> int:
     return max(highest, len(earlier) + unreadable_count) + 1
 
 
-def list_decisions(owner: str, audit_key: str = "*") -> tuple[list[DecisionFile], list[str]]:
-    """Return the records of one audit or of all, oldest first, and an error message for each that cannot be read."""
+def list_decisions(owner: str, *audit_keys: str) -> tuple[list[DecisionFile], list[str]]:
+    """Return the records of these audits or of all, oldest first, and an error message for each that cannot be read."""
     files = []
     errors = []
-    for path in owner_folder("decisions", owner).glob(f"{audit_key}.*.html"):
+    folder = owner_folder("decisions", owner)
+    for path in (path for key in audit_keys or "*" for path in folder.glob(f"{key}.*.html")):
         try:
             files.append(DecisionFile(path, _read_decision(path, path.stat().st_mtime_ns)))
         except AuditError as error:

@@ -1,4 +1,4 @@
-"""Takes the people who are tested off a recipe's deny list, so that a pass speaks for newcomers."""
+"""Prepares a recipe's deny list: it gains the parts of its names, and for a validation loses the tested people."""
 
 import math
 import re
@@ -9,11 +9,14 @@ import numpy as np
 
 from piiaudit.audit.plan import Plan
 from piiaudit.audit.scoring.roles import CharacterRoles, visible_characters
+from piiaudit.corpus.matcher.vocabulary import words_of
 from piiaudit.corpus.model import Template
+from piiaudit.corpus.name_parts import looks_full, split_names, words_of_name
 from piiaudit.maskers.export_runtime.hiding import DenyList, whole_words
 from piiaudit.presentation.wording import count
 
 _WORD = re.compile(r"[^\W_]+")
+_INITIALS = re.compile(r"[A-Za-z]|(\w\.)+")
 # The limit on over-masking is lowered in steps of a tenth of a point.
 _STEPS = 1000
 
@@ -41,6 +44,15 @@ class ReducedDenyList:
                 "proof's limit on over-masking is lower by that much."
             )
         return note
+
+
+def with_name_parts(names: Sequence[str]) -> tuple[str, ...]:
+    """Add each word of a full name, since a text seldom repeats all of it. Titles, initials and particles stay out."""
+    parts = []
+    for name in split_names([name for name in names if looks_full(name)]):
+        further_words = (word for word in words_of_name(name.written) if word.lower() not in words_of("particle"))
+        parts += [name.given, name.family, *further_words]
+    return tuple(dict.fromkeys([*names, *(part for part in parts if part and not _INITIALS.fullmatch(part))]))
 
 
 def without_tested_people(entries: Sequence[str], plan: Plan, *, widens: bool) -> ReducedDenyList:

@@ -12,6 +12,7 @@ from pathlib import Path
 from piiaudit import paths
 from piiaudit.audit.files_with_names import WITHOUT_NAMES
 from piiaudit.audit.plan import Plan
+from piiaudit.audit.stored import NamesPlan
 from piiaudit.engine import attachments, result_files, stored
 from piiaudit.engine.store import Run
 from piiaudit.fix.recipe_files import without_local_paths
@@ -52,13 +53,28 @@ def recipe_archive_path(run: Run) -> Path:
     return run.folder / "recipe.zip"
 
 
+def validated_spec(run: Run) -> str:
+    """Return the spec of the recipe that a validation runs, with the run's own copies of its files."""
+    return attachments.spec_with_own_copies(run, run.maskers()[0].spec)
+
+
+def export_recipe_of(run: Run, progress: Progress) -> ExportedRecipe:
+    """Write a validation's recipe as code, with its whole deny list."""
+    file = recipe.read_recipe_of(Spec.parse(validated_spec(run)))
+    languages = dict.fromkeys(Plan.of(run.plan(NamesPlan)).languages())
+    whole_list = tuple(run.get(WHOLE_DENY_LIST))
+    if not whole_list:
+        return export_recipe(file, progress, tested_languages=languages)
+    handed_over = replace(file, recipe=file.recipe.model_copy(update={"deny_list": whole_list}))
+    return export_recipe(handed_over, progress, tested=file.recipe, tested_languages=languages)
+
+
 def save_recipe_archive(run: Run, progress: Progress) -> None:
     """Export a validation's recipe, pinned to the models and libraries that are installed, and save it with the run."""
-    spec = attachments.spec_with_own_copies(run, run.maskers()[0].spec)
+    spec = validated_spec(run)
     recipe_file = recipe.read_recipe_of(Spec.parse(spec))
     whole_list = tuple(run.get(WHOLE_DENY_LIST))
-    handed_over = recipe_file.recipe.model_copy(update={"deny_list": whole_list}) if whole_list else recipe_file.recipe
-    exported = export_recipe(replace(recipe_file, recipe=handed_over), progress)
+    exported = export_recipe_of(run, progress)
 
     files = {}
     not_included = list(exported.lacking)
@@ -70,7 +86,7 @@ def save_recipe_archive(run: Run, progress: Progress) -> None:
     files.update(exported.files)
     if whole_list:
         files[TESTED_FILE_NAME] = files[FILE_NAME].replace(f"recipe:{FILE_NAME}".encode(), _TESTED_SPEC.encode(), 1)
-        files[FILE_NAME] = handed_over.model_copy(update={"deny_list": DENY_LIST}).to_toml().encode()
+        files[FILE_NAME] = recipe_file.recipe.model_copy(update={"deny_list": DENY_LIST}).to_toml().encode()
         files[DENY_LIST] = deny_list_file(whole_list)
     files, to_supply = without_local_paths(files)
 
@@ -96,6 +112,11 @@ def read_recipe_files(recipe_archive: Path) -> dict[str, bytes]:
     return {name: content for name, content in _unzip(recipe_archive).items() if name.startswith(prefixes)}
 
 
+def unpack_recipe(recipe_archive: Path, folder: Path) -> None:
+    """Put the recipe and its code into a folder, as the engineers will."""
+    paths.write_files(folder, _unzip(recipe_archive))
+
+
 def tested_spec(recipe_archive: Path) -> str:
     """Return the spec, beside the recipe's files, of the recipe as its validation ran it."""
     return _TESTED_SPEC if TESTED_FILE_NAME in _unzip(recipe_archive) else f"recipe:{FILE_NAME}"
@@ -117,12 +138,18 @@ def _product_section(exported: ExportedRecipe, not_included: list[str]) -> list[
     paragraphs = ["## In your product"]
     if MODULE in exported.files:
         arguments = ", ".join(f"{name}=your_call" for name in exported.own_calls)
-        usage = f'NameMasker({arguments}).mask("Please call Ada")'
+        language = f', "{exported.languages[0]}"' if exported.languages else ""
+        usage = f'NameMasker({arguments}).mask("Please call Ada"{language})'
         paragraphs += [
             f"`{MODULE}` does what `{FILE_NAME}` says, without piiaudit. The versions are those that were audited.",
             _code_block("sh", f"pip install -r {REQUIREMENTS}", *exported.commands),
             _code_block("python", "from name_masker import NameMasker", "", usage),
         ]
+        if exported.languages:
+            paragraphs.append(
+                f"Give each text's language, which is one of {listed(exported.languages, most=50)}. A region, as in "
+                "`de-DE`, is ignored. Any other language raises an error, since nobody has tested the recipe on it."
+            )
         for name, title in exported.own_calls.items():
             paragraphs.append(f"`{name}` is your own call of {title}, as the module describes.")
     else:
@@ -134,30 +161,31 @@ def _product_section(exported: ExportedRecipe, not_included: list[str]) -> list[
             f"Or load `{PRESIDIO}` into Presidio's `AnalyzerEngineProvider`, and hide all that it returns."
         )
     if not_included:
-        paragraphs.append(f"This does not hold {listed(not_included, most=20)}, which you must supply.")
+        paragraphs.append(
+            f"This does not hold {listed(not_included, most=20)}, which you must supply. "
+            "Put models and data beside the module."
+        )
     return paragraphs
 
 
 def _ci_section(exported: ExportedRecipe, *, has_reduced_list: bool) -> list[str]:
+    maskers = "".join(f" --masker {function.spec}" for function in exported.audit_functions)
+    tested = f"`{MODULE}` itself" if maskers else "the recipe through piiaudit"
     paragraphs = [
         "## In your CI",
-        f"With piiaudit {__version__} or later. The gate exits with 0 on a pass, 1 on a fail or a regression, and 3 "
-        "without enough evidence.",
+        f"This tests {tested}, with piiaudit {__version__} or later. The gate exits with 0 on a pass, 1 on a fail or "
+        "a regression, and 3 without enough evidence.",
         _code_block(
             "sh",
-            f"piiaudit run --config {_SETUP} --yes --out results --no-names",
+            f"piiaudit run --config {_SETUP}{maskers} --yes --out results --no-names",
             f"piiaudit gate results --baseline {_AUDIT_FOLDER} --baseline-masker 1",
         ),
         f"Of the files in `results`, upload only {listed(WITHOUT_NAMES)}. The others hold names.",
     ]
     if has_reduced_list:
         paragraphs.append(
-            f"That runs `{TESTED_FILE_NAME}`, whose deny list lacks the tested people. With the whole list they would "
-            "be hidden whatever the maskers do, and the check would say nothing of newcomers."
-        )
-    elif MODULE in exported.files and not exported.own_calls:
-        paragraphs.append(
-            "To test the module in place of the recipe, add `--masker python:name_masker:detect` to the run."
+            "That check runs without the tested people on the deny list. With the whole list they would be hidden "
+            "whatever the maskers do, and it would say nothing of newcomers."
         )
     return paragraphs
 

@@ -48,6 +48,8 @@ class Holdout:
     is_needed_whole: bool
     # Sentences that tell the user where the holdout came from, and what that costs.
     notes: tuple[str, ...]
+    # How many validations had taken their names when this was set aside.
+    attempts_before: int = 0
 
     @cached_property
     def largest(self) -> ValidationSize:

@@ -1,8 +1,9 @@
 """Adds the recipe and the hand-over to the results folder of a validation."""
 
+import copy
 import tempfile
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import tomli_w
@@ -39,10 +40,11 @@ class ValidationOutput(AuditOutput):
         (folder / handover.ARCHIVE).write_bytes(self._archive(folder))
 
     def _archive(self, folder: Path) -> bytes:
-        """Pack the hand-over. It leaves the team, so it has no unreviewed text even where the folder has."""
+        """Pack the hand-over. It leaves the team, so it has no notes or unreviewed text even where the folder has."""
         audit = self.named.audit
-        if audit.holds_unreviewed_text:
-            withheld = audit.without_unreviewed_text()
+        if audit.holds_unreviewed_text or audit.header.meeting_notes:
+            withheld = copy.copy(audit.without_unreviewed_text())
+            withheld.header = replace(withheld.header, meeting_notes="")
             results = AuditResults(withheld, self.named.settings, with_names=self.results.with_names)
             with tempfile.TemporaryDirectory() as scratch:
                 ValidationOutput(results, self.recipe_archive).write(Path(scratch))

@@ -7,11 +7,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
+
 from piiaudit.audit import creation
 from piiaudit.audit.plan import Plan
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.saved_audit import Audit
-from piiaudit.audit.stored import ADDS_TO
+from piiaudit.audit.stored import ADDS_TO, MEETING_NOTES
+from piiaudit.audit.views.forecast import cannot_pass_warning
 from piiaudit.corpus import catalog
 from piiaudit.engine import store, stored, uploads
 from piiaudit.engine.store import Run
@@ -22,14 +25,14 @@ from piiaudit.fix.access import AuditAccess, access_to_results, runnable_specs
 from piiaudit.fix.attempts import AttemptEntry
 from piiaudit.fix.available_maskers import AvailableMasker, masker_key, maskers_of, promising_maskers
 from piiaudit.fix.candidates import Candidate
-from piiaudit.fix.deny_lists import without_tested_people
+from piiaudit.fix.deny_lists import with_name_parts, without_tested_people
 from piiaudit.fix.holdout import Holdout
 from piiaudit.fix.holdout_messages import hold_back_messages
 from piiaudit.fix.holdout_names import holdout_source
 from piiaudit.fix.holdout_templates import make_holdout
 from piiaudit.fix.recipe_files import recipe_files
 from piiaudit.fix.search import RecipeSearch
-from piiaudit.fix.validation import PlannedValidation
+from piiaudit.fix.validation import CannotPassError, PlannedValidation
 from piiaudit.inputs.flags import DENY_LIST_KIND
 from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.reading import Reading, attaching
@@ -39,6 +42,7 @@ from piiaudit.maskers.recipe.file import FILE_NAME as RECIPE_FILE
 from piiaudit.maskers.redacted import is_release
 from piiaudit.maskers.spec import Spec
 from piiaudit.messages.conversion import read_all_names
+from piiaudit.presentation.wording import plural
 from piiaudit.records import validate_input
 
 
@@ -198,6 +202,10 @@ class FixSession:
 
     def make_holdout(self, inputs: SearchInputs) -> Holdout:
         """Set aside names and text that neither the search nor an earlier attempt gets."""
+        earlier = self.earlier_attempts()
+        return replace(self._holdout_after(earlier, inputs), attempts_before=len(earlier))
+
+    def _holdout_after(self, earlier: Sequence[AttemptEntry], inputs: SearchInputs) -> Holdout:
         plan = self.audit.plan
         settings = self.results.settings
         if plan.as_written:
@@ -206,14 +214,14 @@ class FixSession:
                     "A fix for real messages is proved on those of them that are held back, so it takes no other names "
                     "or templates. To try a recipe on further messages, audit them with it."
                 )
-            used_digests = {digest for entry in self.earlier_attempts() for digest in entry.messages}
+            used_digests = {digest for entry in earlier for digest in entry.messages}
             return hold_back_messages(plan, settings, used_digests)
         groupings = settings.groupings or ()
         source = holdout_source(plan, groupings, self.access.names_location, inputs.names, inputs.columns)
         other_templates = None
         if inputs.templates:
             other_templates = catalog.load_templates(inputs.templates, choices=inputs.template_reading)
-        earlier_names = [entry.table for entry in self.earlier_attempts()]
+        earlier_names = [entry.table for entry in earlier]
         return make_holdout(plan, settings, source, earlier_names, other_templates)
 
     def search(self, holdout: Holdout, inputs: SearchInputs) -> RecipeSearch:
@@ -226,7 +234,7 @@ class FixSession:
         if not (maskers and self.access.may_run_maskers):
             maskers = [masker for masker in self.available_maskers if not is_release(masker.record.spec)]
         left_out = [masker for masker in self.available_maskers if masker not in maskers]
-        return RecipeSearch(self.audit, maskers, holdout, inputs.deny_list, left_out)
+        return RecipeSearch(self.audit, maskers, holdout, with_name_parts(inputs.deny_list), left_out)
 
     def masker_to_compare_with(self) -> MaskerResults:
         """Return the first masker that needs a fix, since people list first the one that they run."""
@@ -253,6 +261,9 @@ class FixSession:
         """
         recipe = candidate.recipe
         plan = validation.design(search, candidate)
+        too_small = cannot_pass_warning(plan, with_flags=False, subject="the proof")
+        if too_small:
+            raise CannotPassError(f"{too_small} It was not started, so no {plural(plan.names.unit)} are used up.")
         reduced_list = None
         if recipe.uses_deny_list and not search.settings.closed_list:
             reduced_list = without_tested_people(search.deny_list, plan, widens=recipe.whole_words)
@@ -265,11 +276,21 @@ class FixSession:
 
         The attempt is recorded at once, so that one which is given up counts too.
         """
+        with FileLock(store.owner_folder("attempts", self.access.owner) / ".lock", mode=0o600):
+            if len(self.earlier_attempts()) != planned.search.holdout.attempts_before:
+                raise InputError(
+                    "Another attempt at this fix has started in the meantime, and has taken the same fresh names. "
+                    "Nothing was run. See how that one ends, and then try again if need be."
+                )
+            return self._save_validation(planned, before)
+
+    def _save_validation(self, planned: PlannedValidation, before: MaskerResults) -> Run:
         owner = self.access.owner
         earlier = [entry.with_verdict(owner) for entry in self.earlier_attempts()]
         record = validation.validation_record(planned, before, [entry.attempt for entry in earlier])
         run = creation.create_audit(planned.plan, owner=owner, use_cache=self.use_cache, validation=record)
         self._tie_to_audit(run)
+        run.put(MEETING_NOTES, self.audit.header.meeting_notes)  # so that they outlast the first audit
         if planned.reduced_list:
             run.put(handover.WHOLE_DENY_LIST, planned.search.deny_list)
         attempts.record(self.access.attempt_folders, [*earlier, AttemptEntry.of(self.audit.plan, Audit.of(run))])

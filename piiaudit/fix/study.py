@@ -18,12 +18,14 @@ def is_validation(run: Run) -> bool:
 
 
 def _work(run: Run, job: Job, scheduler: str | None) -> None:
-    from piiaudit.fix import handover  # loads pandas
+    from piiaudit.fix import handover, module_check  # these load pandas
 
     # Before the first sentence, so that the hand-over pins the versions that the validation runs on.
     if not handover.recipe_archive_path(run).exists():
         handover.save_recipe_archive(run, job.report)
+    answered_before = run.answered(0)
     AUDIT_STUDY.work(run, job, scheduler)
+    module_check.check_and_record(run, job.report, has_new_answers=run.answered(0) > answered_before)
 
 
 def _read(run: Run) -> Output:

@@ -12,7 +12,6 @@ from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.results.sentences import Pieces
 from piiaudit.audit.study import STUDY as AUDIT_STUDY
 from piiaudit.audit.views import gate, unit_and_scope
-from piiaudit.audit.views.forecast import cannot_pass_warning
 from piiaudit.commands import common
 from piiaudit.commands.execution import execute_run
 from piiaudit.commands.sanitised_messages import sanitising_messages
@@ -28,6 +27,7 @@ from piiaudit.fix.recipe_files import recipe_files, without_local_paths
 from piiaudit.fix.search import RecipeSearch
 from piiaudit.fix.session import FixSession, SearchInputs
 from piiaudit.fix.study import STUDY as VALIDATION_STUDY
+from piiaudit.fix.validation import CannotPassError, PlannedValidation
 from piiaudit.fix.views import wording
 from piiaudit.maskers.recipe.file import FILE_NAME
 from piiaudit.paths import write_files
@@ -103,7 +103,13 @@ def run_fix(session: FixSession, inputs: SearchInputs, options: FixOptions) -> i
     if reason_to_stop:
         _write_recipe_alone(search, candidate, options.out, reason_to_stop, say)
         return gate.EXIT_STATUS["fail" if is_over_a_limit else "not enough evidence"]
-    return _validate(session, search, candidate, options, say)
+    try:
+        with sanitising_messages(with_names=session.with_names):
+            planned = session.plan_validation(search, candidate)
+    except CannotPassError as error:
+        _write_recipe_alone(search, candidate, options.out, str(error), say)
+        return gate.EXIT_STATUS["fail" if is_over_a_limit else "not enough evidence"]
+    return _validate(session, planned, options, say)
 
 
 def _check_folder(session: FixSession, inputs: SearchInputs, options: FixOptions) -> None:
@@ -143,20 +149,14 @@ def _with_further_maskers(session: FixSession, options: FixOptions) -> FixSessio
     return session.including(Audit.of(run))
 
 
-def _validate(
-    session: FixSession, search: RecipeSearch, candidate: Candidate, options: FixOptions, say: _Printer
-) -> int:
+def _validate(session: FixSession, planned: PlannedValidation, options: FixOptions, say: _Printer) -> int:
     """Run a candidate's validation into the results folder, and return the status that `gate` would."""
     with sanitising_messages(with_names=session.with_names):
-        planned = session.plan_validation(search, candidate)
         attempt = len(session.earlier_attempts()) + 1
         size = unit_and_scope.size_phrase(planned.plan)
-        say(f"Attempt {attempt}: running recipe {search.number_of(candidate)} on {size}.")
+        say(f"Attempt {attempt}: running recipe {planned.search.number_of(planned.candidate)} on {size}.")
         if planned.reduced_list:
             say(planned.reduced_list.note)
-        too_small = cannot_pass_warning(planned.plan)
-        if too_small:
-            common.warn([too_small])
         confirm_sending(planned.plan, options.yes)
 
     with_names = session.with_names

@@ -11,7 +11,14 @@ from piiaudit.audit.plan import Plan, make_plan
 from piiaudit.audit.results.audit_results import MaskerResults
 from piiaudit.audit.results.exposure import exposed_people
 from piiaudit.audit.setup import Settings, Setup
-from piiaudit.audit.validation_record import Attempt, OriginalExposure, OriginalRate, OriginalResult, ValidationRecord
+from piiaudit.audit.validation_record import (
+    Attempt,
+    ModuleCheck,
+    OriginalExposure,
+    OriginalRate,
+    OriginalResult,
+    ValidationRecord,
+)
 from piiaudit.corpus import catalog
 from piiaudit.corpus.model import EVERYONE, NO_GROUPING, NameSet
 from piiaudit.errors import InputError
@@ -49,6 +56,10 @@ class PlannedValidation:
         """Say where the names and messages come from, and how the recipe's deny list is tested."""
         notes = self.search.holdout.notes
         return (*notes, self.reduced_list.note) if self.reduced_list else notes
+
+
+class CannotPassError(InputError):
+    """Even a perfect masker could not pass the validation that is on offer, so it must not use up any names."""
 
 
 class _SizeOption(NamedTuple):
@@ -206,16 +217,19 @@ def validation_record(
     """Describe where a validation came from, for its verdict and its report."""
     search = planned.search
     return ValidationRecord(
-        before=_original_result(before),
+        before=original_result(before),
         recipe=recipe_sentence(search, planned.candidate.recipe),
         recipes_tried=search.recipes_tried,
         notes=planned.notes,
         has_deny_list=planned.candidate.recipe.uses_deny_list,
         earlier=tuple(earlier),
+        unmeasured_over_masking=planned.reduced_list.unmeasured_over_masking if planned.reduced_list else 0.0,
+        module_check=ModuleCheck(),
     )
 
 
-def _original_result(masker: MaskerResults) -> OriginalResult:
+def original_result(masker: MaskerResults) -> OriginalResult:
+    """Sum up how a masker did in the audit that needed a fix."""
     rates = [
         OriginalRate(by=by, group=row.group, names=row.names, fnr=row.fnr, low=row.low, high=row.high)
         for by in dict.fromkeys((NO_GROUPING, *masker.results.groupings))

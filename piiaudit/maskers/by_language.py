@@ -9,6 +9,7 @@ from piiaudit.errors import InputError
 from piiaudit.maskers.base import Identity, Masker, Result
 from piiaudit.maskers.composite import CompositeMasker, PartTexts
 from piiaudit.maskers.export_runtime import loaders
+from piiaudit.maskers.export_runtime.loaders import without_region
 from piiaudit.maskers.export_spec import ExportSpec, export_spec_of
 from piiaudit.maskers.kind import Kind
 from piiaudit.maskers.registry import kinds
@@ -52,12 +53,6 @@ def takes_languages(spec: str) -> bool:
     """Say whether this masker's texts should carry their languages. No file is read to find out."""
     kind = kinds().get(Spec.parse(spec).kind)
     return bool(kind and kind.takes_languages)
-
-
-def without_region(code: str) -> str:
-    """Return a language's code as templates have it: `pt` for `pt-BR`, and `nb` for Norwegian."""
-    language = re.split("[-_]", code.strip().lower())[0]
-    return "nb" if language == "no" else language
 
 
 def part_key_for(language: str, keys: Collection[str]) -> str:

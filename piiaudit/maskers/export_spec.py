@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
 from piiaudit.maskers.base import Masker
@@ -26,6 +27,8 @@ class ExportSpec:
     files: Mapping[str, bytes] = field(default_factory=dict)
     # What it needs and the hand-over cannot hold, such as a model's folder.
     lacking: tuple[str, ...] = ()
+    # Where this machine has the models and data that the engineers install or supply, by the name that the code uses.
+    local_paths: Mapping[str, Path] = field(default_factory=dict)
 
 
 @runtime_checkable

@@ -10,7 +10,8 @@ from pathlib import Path
 from piiaudit.errors import AuditError, InputError
 from piiaudit.maskers import by_language
 from piiaudit.maskers.base import Masker
-from piiaudit.maskers.by_language import OTHER, is_by_language, language_names, part_key_for, without_region
+from piiaudit.maskers.by_language import OTHER, is_by_language, language_names, part_key_for
+from piiaudit.maskers.export_runtime.loaders import without_region
 from piiaudit.maskers.options import Text
 from piiaudit.maskers.permissions import check_allowed
 from piiaudit.maskers.recipe.masker import is_recipe

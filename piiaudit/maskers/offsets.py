@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import Any, cast
 
 from piiaudit.inputs.offset_units import UNITS, Unit, to_code_points
-from piiaudit.maskers import replies
 from piiaudit.maskers.base import Failure, Span
+from piiaudit.maskers.export_runtime import replies
+from piiaudit.maskers.export_runtime.replies import ReportedDetection
 from piiaudit.maskers.options import Choice, Number
-from piiaudit.maskers.replies import ReportedDetection
 from piiaudit.maskers.secrets import scrub
 from piiaudit.maskers.spec import Spec
 
@@ -57,8 +57,8 @@ def checked_spans(text: str, answer: Any, unit: Unit = "codepoints", top_score: 
     except replies.NOT_A_SPAN:
         # The answer itself is not repeated, since it may quote a name.
         return Failure("The answer is not a list of (start, end, label, score) with whole-number offsets.")
-    if isinstance(detections, Failure):
-        return Failure(scrub(detections.reason))
+    except replies.ReportedError as error:
+        return Failure(scrub(str(error)))
     if any(detection.score < 0 for detection in detections):
         return Failure("A score is negative, so no threshold would keep it. Give scores from 0 to 1, or none.")
     if any(detection.in_bytes for detection in detections):

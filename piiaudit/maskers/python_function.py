@@ -1,25 +1,23 @@
 """The `python:MODULE:FUNCTION` masker, which calls the user's own function on a list of texts."""
 
 import importlib
-import site
-import sys
-import sysconfig
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import closing, suppress
-from importlib.machinery import PathFinder
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Failure, Identity, Result, Traits
 from piiaudit.maskers.export_runtime import loaders
+from piiaudit.maskers.export_runtime.replies import is_list
 from piiaudit.maskers.export_spec import ExportSpec
 from piiaudit.maskers.kind import Kind
 from piiaudit.maskers.local_paths import without_folders
+from piiaudit.maskers.misordering import resend_if_misordered
 from piiaudit.maskers.offset_warnings import OffsetWarnings
 from piiaudit.maskers.offsets import OFFSETS, TOP_SCORE, checked_spans, recorded_scale, unit_of
 from piiaudit.maskers.options import LABELS, Number, Text
-from piiaudit.maskers.replies import is_list, resend_if_misordered
+from piiaudit.maskers.python_sources import module_files, module_folder
 from piiaudit.maskers.secrets import scrub
 from piiaudit.maskers.spec import Spec
 from piiaudit.maskers.subprocess_worker import interpreter, server
@@ -68,7 +66,7 @@ class PythonFunction:
         self._offset_warnings = OffsetWarnings(self.traits.title)
         self._interpreter = None
         if python:
-            self._interpreter = Interpreter(python, title, TIMEOUT.of(spec), module_folder=_module_folder(self._module))
+            self._interpreter = Interpreter(python, title, TIMEOUT.of(spec), module_folder=module_folder(self._module))
 
     def prepare(self, progress: Progress) -> Identity:
         versions = [self._version] if self._version else []
@@ -99,9 +97,12 @@ class PythonFunction:
         if self._unit != OFFSETS.default:
             return None
         arguments = {"module": self._module, "name": self._name, "top_score": self._top_score}
-        files = _module_sources(self._module)
-        lacking = f"the packages that {self._module} imports" if files else f"the module {self._module}"
-        return ExportSpec(loaders.python_function, arguments, files=files, lacking=(lacking,))
+        found = module_files(self._module)
+        lacking = [f"the packages that {self._module} imports" if found.sources else f"the module {self._module}"]
+        lacking += [f"the data in {name}" for name in found.data]
+        return ExportSpec(
+            loaders.python_function, arguments, files=found.sources, lacking=tuple(lacking), local_paths=found.data
+        )
 
     def _call(self, texts: Sequence[str]) -> list[Result]:
         if self._function is None:
@@ -188,29 +189,6 @@ class PythonFunction:
             return answers
 
         return function
-
-
-def _module_folder(module: str) -> str | None:
-    """Return the folder that the module would be imported from, unless it is among this environment's packages."""
-    installed = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
-    folders = [str(Path(folder).absolute()) for folder in sys.path if not folder.startswith(installed)]
-    top_level = module.partition(".")[0]
-    return next((folder for folder in folders if PathFinder.find_spec(top_level, [folder])), None)
-
-
-def _module_sources(module: str) -> dict[str, bytes]:
-    """Read the module's file, and those in the same folder that it imports, without running any."""
-    from modulefinder import ModuleFinder
-
-    folder = _module_folder(module)
-    if folder is None:
-        return {}
-    finder = ModuleFinder([folder], excludes=["piiaudit"])
-    with suppress(ImportError, SyntaxError, AttributeError):  # the last for a package without __init__.py
-        finder.import_hook(module)
-    names = [getattr(imported, "__file__", None) for imported in finder.modules.values()]
-    files = [Path(name) for name in names if name]
-    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files if file.suffix == ".py"}
 
 
 def _describe(error: BaseException) -> str:

@@ -97,9 +97,9 @@ def test_the_teams_own_function_travels_with_it_and_the_commands_for_ci_work(tmp
     readme = (there / "README.md").read_text(encoding="utf-8")
     assert "The fix is confirmed" in readme and str(tmp_path) not in readme
     run, gate = (line.split()[1:] for line in readme.splitlines() if line.startswith("piiaudit "))
-    for more in ([], ["--masker", "python:name_masker:detect"]):
-        cli(*run, *more, cwd=there, process=True)
-        cli(*gate, cwd=there)
+    assert "python:name_masker:detect" in run
+    cli(*run, cwd=there, process=True)
+    cli(*gate, cwd=there)
 
 
 @pytest.mark.slow

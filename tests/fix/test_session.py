@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from streamlit.testing.v1 import AppTest
 
 import piiaudit
@@ -11,8 +12,10 @@ from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.engine import codec, runner, store
 from piiaudit.engine.cleanup import delete
+from piiaudit.errors import InputError
 from piiaudit.fix import attempts
 from piiaudit.fix.access import access_to_results, access_to_saved_audit
+from piiaudit.fix.deny_lists import with_name_parts
 from piiaudit.fix.examples import changed_sentences
 from piiaudit.fix.session import FixSession, SearchInputs
 from piiaudit.fix.views import wording
@@ -62,7 +65,7 @@ def test_the_library_the_command_and_the_app_choose_the_same_recipe_and_holdout(
         """Return what the latest validation runs, and forget it, so that the next is a first attempt too."""
         validation = Audit.of(store.list_runs()[0])
         record = validation.header.validation
-        choices = record.model_dump(), validation.plan.hashes, list(validation.plan.texts())
+        choices = record.model_dump(exclude={"module_check"}), validation.plan.hashes, list(validation.plan.texts())
         for run in store.list_runs()[:-1]:
             delete(run)
         for folder in (first.folder, tmp_path / "first"):
@@ -84,6 +87,35 @@ def test_the_library_the_command_and_the_app_choose_the_same_recipe_and_holdout(
 
     assert of_the_library == of_the_command == of_the_app
     assert "only_a" in of_the_app[0]["recipe"] and "only_b" in of_the_app[0]["recipe"]
+
+
+def test_two_attempts_at_once_do_not_take_the_same_names(tmp_path):
+    first = audited(tmp_path, spec("stubs"))
+    sessions = as_in_the_app(first), as_in_the_command(tmp_path / "first")
+    searches = list(map(searched, sessions))
+    plans = [
+        session.plan_validation(search, search.best[0]) for session, search in zip(sessions, searches, strict=True)
+    ]
+    assert set(plans[0].plan.names.table["name"]) == set(plans[1].plan.names.table["name"])
+
+    sessions[0].save_validation(plans[0], sessions[0].masker_to_compare_with())
+    with pytest.raises(InputError, match="Another attempt"):
+        sessions[1].save_validation(plans[1], sessions[1].masker_to_compare_with())
+    assert len(sessions[1].earlier_attempts()) == 1 and len(store.list_runs()) == 2
+
+
+def test_a_validation_that_no_masker_could_pass_is_not_started(tmp_path):
+    inputs = write_inputs(tmp_path, name_table(A=45, B=45))
+    cli("run", *inputs, "--masker", spec("stubs"), "--out", tmp_path / "first")
+    done = cli("fix", tmp_path / "first", "--out", tmp_path / "out", status=3)
+    assert "Even a perfect masker" in done.stdout and (tmp_path / "out" / "recipe.toml").exists()
+    assert as_in_the_command(tmp_path / "first").earlier_attempts() == [] and len(store.list_runs()) == 1
+
+
+def test_a_deny_list_of_full_names_hides_their_parts_but_no_titles_initials_or_particles():
+    listed = ["Dr. Anouk M. van den Heuvel", "Okafor, Ada Nneka", "Cher", "李伟明", "Van Morrison"]
+    parts = {"Anouk", "van den Heuvel", "Heuvel", "Okafor", "Ada", "Nneka", "李", "伟明", "Van", "Morrison"}
+    assert set(with_name_parts(listed)) == {*listed, *parts}
 
 
 def test_a_file_of_names_under_the_home_folder_is_found_again(tmp_path, monkeypatch):

@@ -31,6 +31,9 @@ Cause = Literal[
     "own slots only",
     "unchecked messages",
     "unjoined output",
+    "module not run",
+    "module failed",
+    "module differs",
 ]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from piiaudit.audit import audit_file
 from piiaudit.audit.results import diagnostics, text_kinds
-from piiaudit.audit.results.observations import Blocker, Observations
+from piiaudit.audit.results.observations import Blocker, Cause, Observations
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.results.verdict import MAX_UNSCORED
 from piiaudit.audit.scoring.detections import Detections
@@ -35,6 +35,7 @@ def observe(
             blockers.append(Blocker("unchecked messages", unchecked))
         if unjoined := _unjoined_outputs(audit, masker):
             blockers.append(Blocker("unjoined output", unjoined))
+        blockers += _module_blockers(audit)
         if self_found.all() and audit.templates.unreviewed:
             blockers.append(Blocker("own slots only", len(self_found)))
     return Observations(
@@ -48,6 +49,14 @@ def observe(
         counted_apart=population is not None and population.apart,
         blockers=tuple(blockers),
     )
+
+
+def _module_blockers(audit: Audit) -> Iterator[Blocker]:
+    """A fix is confirmed only if the code that is handed over does what was validated."""
+    check = audit.header.validation.module_check if audit.header.validation else None
+    if check and check.blocks_a_pass:
+        causes: dict[str, Cause] = {"differs": "module differs", "failed": "module failed"}
+        yield Blocker(causes.get(check.outcome, "module not run"), check.differing_texts)
 
 
 def _unchecked_messages(audit: Audit, masker: int, settings: Settings) -> int:

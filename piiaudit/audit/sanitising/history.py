@@ -1,7 +1,7 @@
 """Takes the names out of what the audit of a fix records of the audit and the attempts before it."""
 
 from piiaudit.audit.sanitising.labels import GroupLabels
-from piiaudit.audit.validation_record import Attempt, OriginalResult, ValidationRecord
+from piiaudit.audit.validation_record import Attempt, ModuleCheck, OriginalResult, ValidationRecord
 from piiaudit.presentation.numbering import Numbering
 
 
@@ -28,6 +28,7 @@ def history_without_names(record: ValidationRecord, labels: GroupLabels, numberi
         )
         for attempt in record.earlier
     ]
+    check = record.module_check
     return ValidationRecord(
         before=original,
         recipe=numbering.sentence(record.recipe),
@@ -35,4 +36,6 @@ def history_without_names(record: ValidationRecord, labels: GroupLabels, numberi
         notes=tuple(map(numbering.sentence, record.notes)),
         earlier=tuple(attempts),
         has_deny_list=record.has_deny_list,
+        unmeasured_over_masking=record.unmeasured_over_masking,
+        module_check=check and ModuleCheck(outcome=check.outcome, differing_texts=check.differing_texts),
     )

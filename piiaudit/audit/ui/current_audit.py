@@ -98,11 +98,11 @@ def saved_value(audit: Audit, slot: StoreKey[T], from_header: T) -> T:
     return example_store.get(slot) or from_header
 
 
-def latest_notes(audit: Audit) -> str:
-    """Return the notes of the meeting as they are stored at this moment, which may be newer than the header's."""
-    if isinstance(audit.source, Run):
-        return audit.source.get(MEETING_NOTES)
-    return saved_value(audit, MEETING_NOTES, audit.header.meeting_notes)
+def stored_notes(audit_id: str) -> str:
+    """Return an audit's own notes as they are stored at this moment, which may be newer than its header's."""
+    if audit_id in (EXAMPLE, EXAMPLE_FIX):
+        return saved_value(load(audit_id), MEETING_NOTES, "")
+    return store.open_run(audit_id, state.owner()).get(MEETING_NOTES)
 
 
 def save_value(audit: Audit, slot: StoreKey[T], value: T) -> None:

@@ -9,8 +9,7 @@ import streamlit as st
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.setup import Settings
-from piiaudit.audit.stored import SETTINGS
-from piiaudit.audit.ui import current_audit
+from piiaudit.audit.ui import audit_family, current_audit
 from piiaudit.audit.ui.settings_form import grouping_choices, settings_form
 from piiaudit.audit.views import early_fail, exposure, findings, tables, verdicts
 from piiaudit.audit.views.caveats import MOST_NOTES, caveats
@@ -81,7 +80,7 @@ def _edit_settings(audit: Audit) -> Settings:
         settings = settings_form(form_key, stored, audit.names, audit.other_labels, as_written=audit.plan.as_written)
         st.caption("Changes apply at once, without running a masker again. The report says what was changed.")
     if settings != stored:
-        current_audit.save_value(audit, SETTINGS, settings)
+        audit_family.save_settings(audit, settings)
     # The form starts from the stored settings each time, which another tab may change.
     state.forget(f"{form_key}.")
     return settings
@@ -168,8 +167,8 @@ def show_changed_settings(results: AuditResults) -> None:
             st.button(
                 "Reset",
                 icon=":material/undo:",
-                on_click=current_audit.save_value,
-                args=(results.audit, SETTINGS, original),
+                on_click=audit_family.save_settings,
+                args=(results.audit, original),
             )
 
 

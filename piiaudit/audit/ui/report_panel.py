@@ -12,8 +12,7 @@ from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.exposure import exposed_table
 from piiaudit.audit.results.sanitised_audit import SanitisedAudit
 from piiaudit.audit.setup_file import to_toml
-from piiaudit.audit.stored import MEETING_NOTES
-from piiaudit.audit.ui import current_audit, name_detail, page_frame
+from piiaudit.audit.ui import audit_family, current_audit, name_detail, page_frame
 from piiaudit.audit.views import report
 from piiaudit.audit.views.summary import outcome_rows
 from piiaudit.audit.views.workbook import render_workbook
@@ -89,9 +88,9 @@ def _edit_notes(results: AuditResults) -> str | None:
         "Notes of the meeting",
         key=page_frame.key(results, "meeting notes"),
         noun="notes",
-        saved=current_audit.saved_value(audit, MEETING_NOTES, audit.header.meeting_notes),
-        save=partial(current_audit.save_value, audit, MEETING_NOTES),
-        latest=partial(current_audit.latest_notes, audit),
+        saved=audit_family.notes(audit),
+        save=partial(audit_family.save_notes, audit),
+        latest=partial(audit_family.notes, audit),
         saved_message="Saved with the audit.",
         optional=True,
         placeholder="Who took part, and what was said",
@@ -122,7 +121,8 @@ def _offer_files_with_notes(
     def render_with(render: Callable[..., str | bytes]) -> str | bytes:
         if with_names:
             name_detail.ensure_wordnet()
-        return render(results, meeting_notes=notes, with_names=with_names, with_text=with_text)
+        shown_notes = notes if with_names else audit_family.notes_without_other_names(results.audit, notes)
+        return render(results, meeting_notes=shown_notes, with_names=with_names, with_text=with_text)
 
     suffix = "" if with_names else "-without-names"
     if with_text:

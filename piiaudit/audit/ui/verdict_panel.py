@@ -8,8 +8,7 @@ from piiaudit.audit.results.audit_results import MaskerResults
 from piiaudit.audit.results.closed_list import settings_that_settle
 from piiaudit.audit.results.sample_size import required_size
 from piiaudit.audit.results.verdict import Verdict
-from piiaudit.audit.stored import SETTINGS
-from piiaudit.audit.ui import current_audit, follow_up, page_frame, people_browser
+from piiaudit.audit.ui import audit_family, current_audit, follow_up, page_frame, people_browser
 from piiaudit.audit.views import checks, closed_list, early_fail, verdicts
 from piiaudit.audit.views.caveats import notes_under
 from piiaudit.maskers.redacted import is_release
@@ -67,8 +66,8 @@ def _offer_closed_list(masker: MaskerResults) -> None:
             closed_list.claim_of(masker.settings, closed).button,
             key=page_frame.key(masker.results, f"close {masker.position}"),
             help=closed_list.HELP,
-            on_click=current_audit.save_value,
-            args=(masker.audit, SETTINGS, closed),
+            on_click=audit_family.save_settings,
+            args=(masker.audit, closed),
         )
 
 

@@ -178,12 +178,29 @@ def _ground(results: AuditResults, blockers: Sequence[Blocker]) -> tuple[str, st
                 f"{limits.TEMPLATE_CHARACTERS:,} characters",
                 "Anybody could be named there. Mend those messages or split them, and audit them again.",
             )
+        case "module not run" | "module failed" | "module differs":
+            return _module_ground(results, first)
         case "unjoined output":
             return (
                 f"has {count(int(first.value), 'text')} without an original among the messages",
                 "Anybody could be named there. Add the originals to the messages, or take those texts out of the "
                 "release, and audit it again.",
             )
+
+
+def _module_ground(results: AuditResults, blocker: Blocker) -> tuple[str, str]:
+    if blocker.cause == "module not run":
+        return "has code for the engineers that has not been tested yet", "Resume the run to test it."
+    record = results.audit.header.validation
+    error = record.module_check.error if record and record.module_check else ""
+    advice = (
+        "A masker that changes its answers, or needs a file or a package that the code lacks, causes this. "
+        "Mend that and make another attempt, or use the recipe through piiaudit."
+    )
+    if blocker.cause == "module failed":
+        return "has code for the engineers that fails to run", f"{error} {advice}".strip()
+    texts = count(int(blocker.value), results.text_noun)
+    return f"has code for the engineers that treats {texts} otherwise than the recipe did", advice
 
 
 def _blocker_row(results: AuditResults, blocker: Blocker) -> tuple[str, str, str]:
@@ -201,6 +218,9 @@ def _blocker_row(results: AuditResults, blocker: Blocker) -> tuple[str, str, str
         "own slots only": ("Slots that its own model found", "all", "not all"),
         "unchecked messages": ("Messages that could not be checked", number, "too few to hide misses"),
         "unjoined output": ("Redacted texts without an original", number, f"under {MAX_UNSCORED:.0%}"),
+        "module not run": ("The code for the engineers", "not tested", "tested"),
+        "module failed": ("The code for the engineers", "fails", "runs"),
+        "module differs": (f"{results.text_noun.capitalize()}s that the engineers' code treats otherwise", number, "0"),
     }
     return rows[blocker.cause]
 

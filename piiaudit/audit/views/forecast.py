@@ -110,7 +110,7 @@ def closed_settings_that_can_pass(plan: Plan) -> Settings | None:
     return next((settings for settings in ways if design_of(plan, settings).per_name_for_perfect_masker()), None)
 
 
-def cannot_pass_warning(plan: Plan, *, with_flags: bool = True) -> str | None:
+def cannot_pass_warning(plan: Plan, *, with_flags: bool = True, subject: str = "this audit") -> str | None:
     """Warn if even a perfect masker would get "not enough evidence", and say what would do. Otherwise return None.
 
     `with_flags` names the command line's flags for a closed list.
@@ -125,7 +125,7 @@ def cannot_pass_warning(plan: Plan, *, with_flags: bool = True) -> str | None:
     looser_limits = design.limits_out_of_reach()
     if looser_limits:
         remedies.append(listed(_LIMITS[limit].format(value) for limit, value in looser_limits.items()))
-    sentences = ["Even a perfect masker could not pass this audit, though a poor one can still fail it."]
+    sentences = [f"Even a perfect masker could not pass {subject}, though a poor one can still fail it."]
     if remedies:
         sentences.append(f"A pass would take {', or else '.join(remedies)}.")
     if closed := closed_settings_that_can_pass(plan):

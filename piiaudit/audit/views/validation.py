@@ -1,11 +1,14 @@
-"""Presents a validation audit, which tries a fix's recipe on held-out names, beside the audit that led to it."""
+"""Presents a validation audit, which tries a fix's recipe on held-out names, beside the audit that led to it.
+
+Where a function takes `before`, that is another masker of the first audit to compare with than the recorded one.
+"""
 
 import pandas as pd
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.exposure import exposed_people
 from piiaudit.audit.setup import Settings
-from piiaudit.audit.validation_record import Attempt, ValidationRecord
+from piiaudit.audit.validation_record import Attempt, OriginalResult, ValidationRecord
 from piiaudit.audit.views import tables, verdicts
 from piiaudit.audit.views.unit_and_scope import basis_sentence, group_or_everyone, size_phrase
 from piiaudit.corpus.model import NO_GROUPING, group_of
@@ -36,7 +39,7 @@ def holds_deny_list(results: AuditResults) -> bool:
     return _record(results).has_deny_list or bool(results.audit.header.listed)
 
 
-def headline(results: AuditResults) -> str:
+def headline(results: AuditResults, before: OriginalResult | None = None) -> str:
     """Say whether the fix is confirmed, and how its miss rate compares with the original masker's."""
     plan = results.audit.plan
     holdout = count(len(plan.names.table), results.unit)
@@ -47,18 +50,39 @@ def headline(results: AuditResults) -> str:
     if verdict is None:
         if results.complete:
             return f"Nothing could be scored of {holdout}."
-        return f"The recipe is being run on {holdout}."
+        if results.audit.status.active:
+            return f"The recipe is being run on {holdout}."
+        return f"The run of the recipe on {holdout} has not finished, so there is no verdict."
     misses = f"It misses {percent(_recipe(results).outcomes().fnr)}"
-    original = _record(results).before
+    original = before or _record(results).before
     overall_rates = [rate.fnr for rate in original.rates if rate.by == NO_GROUPING]
     if overall_rates:
         misses += f", where {plain_masker_names(original.masker)} missed {percent(overall_rates[0])}"
     outcome = _OUTCOMES[verdict.decision].format(holdout)
+    check = _record(results).module_check
+    if verdict.decision != "fail" and check and check.blocks_a_pass:
+        outcome = f"The fix is not confirmed. {module_sentence(results)} The recipe itself was run on {holdout}."
     if verdict.decision == "pass" and verdict.closed_list:
         outcome += f" That is {verdicts.FOR_CLOSED_LIST}."
     if plan.as_written:
         misses += f". {_exposed_sentence(results)}"
     return f"{outcome} {misses}."
+
+
+def module_sentence(results: AuditResults) -> str:
+    """Say whether the code for the engineers does what was validated, or return "" if there is nothing to say."""
+    check = _record(results).module_check
+    if check is None:
+        return ""
+    noun = results.text_noun
+    findings = {
+        "not run": "has not been tested yet",
+        "same": f"was run by itself on every {noun}, with the same outcomes",
+        "differs": f"gives another outcome than the recipe in {count(check.differing_texts, noun)}",
+        "failed": "fails to run",
+        "not possible": "could not be tested here, as it needs their own call of a masker or their own environment",
+    }
+    return f"The code for the engineers {findings[check.outcome]}."
 
 
 def _exposed_sentence(results: AuditResults) -> str:
@@ -125,9 +149,8 @@ def details(results: AuditResults) -> list[str]:
     record = results.audit.header.validation
     if record is None:
         return []
-    if record.earlier:  # the attempts are then among the caveats
-        return list(record.notes)
-    return [attempts(results), *record.notes]
+    first_attempt = "" if record.earlier else attempts(results)  # later ones are among the caveats
+    return list(filter(None, [first_attempt, *record.notes, module_sentence(results)]))
 
 
 def findings(results: AuditResults) -> list[str]:
@@ -141,58 +164,60 @@ def findings(results: AuditResults) -> list[str]:
         attempts(results),
         changed_limits(results) or "No limit was changed since the first audit was set up.",
         *record.notes,
+        *filter(None, [module_sentence(results)]),
     ]
 
 
-def small_print(results: AuditResults) -> str:
+def small_print(results: AuditResults, before: OriginalResult | None = None) -> str:
     """Say what "Before" and "After" stand for."""
-    original = _record(results).before
-    before = f"{plain_masker_names(original.masker)} in audit {original.audit or 'without an id'}"
+    original = before or _record(results).before
+    masker = f"{plain_masker_names(original.masker)} in audit {original.audit or 'without an id'}"
     if original.verdict:
-        before += f" (verdict: {original.verdict})"
+        masker += f" (verdict: {original.verdict})"
     sample = "the people who were held back" if results.audit.plan.as_written else f"other {plural(results.unit)}"
-    return f"Before is {before}. After is the recipe, on {sample}. Intervals are 95%."
+    return f"Before is {masker}. After is the recipe, on {sample}. Intervals are 95%."
 
 
-def _original_rates(results: AuditResults, by: str) -> pd.DataFrame:
+def _original_rates(results: AuditResults, original: OriginalResult, by: str) -> pd.DataFrame:
     """Return the first audit's rates for the groups that this one has too."""
     groups = set(group_of(results.audit.names.table, by).unique())
     rows = [
         (rate.group, rate.names, rate.fnr, rate.low, rate.high, rate.names < results.settings.min_group)
-        for rate in _record(results).before.rates
+        for rate in original.rates
         if rate.by == by and rate.group in groups
     ]
     return pd.DataFrame(rows, columns=["group", "names", "fnr", "low", "high", "small"])
 
 
-def chart_rates(results: AuditResults, by: str) -> pd.DataFrame:
+def chart_rates(results: AuditResults, by: str, before: OriginalResult | None = None) -> pd.DataFrame:
     """Return each group's rate before and after the fix, in the form that `charts.rate_bars` takes."""
-    sides = {BEFORE: _original_rates(results, by), AFTER: _recipe(results).rates(by).table}
+    original = before or _record(results).before
+    sides = {BEFORE: _original_rates(results, original, by), AFTER: _recipe(results).rates(by).table}
     parts = [table.assign(masker=side) for side, table in sides.items() if not table.empty]
     rates = pd.concat(parts, ignore_index=True)
     return tables.with_group_labels(rates, by, results.unit).rename(columns={"fnr": "rate"})
 
 
-def before_and_after(results: AuditResults) -> pd.DataFrame:
+def before_and_after(results: AuditResults, before: OriginalResult | None = None) -> pd.DataFrame:
     """Lay out each group's miss rate, and over-masking, before and after the fix."""
+    original = before or _record(results).before
     recipe = _recipe(results)
     rows = []
     for by in dict.fromkeys((*results.groupings, NO_GROUPING)):
-        before = _original_rates(results, by)
+        original_rates = _original_rates(results, original, by)
         after = recipe.rates(by).table
         for group in after["group"]:
             measure = f"Missed: {group_or_everyone(results.unit, group, by)}"
-            rows.append((measure, _rate_cell(before, group), _rate_cell(after, group)))
-    rows += _rows_of_people(results)
-    hidden_before = _record(results).before.over_masking
+            rows.append((measure, _rate_cell(original_rates, group), _rate_cell(after, group)))
+    rows += _rows_of_people(results, original)
+    hidden_before = original.over_masking
     before_cell = "no data" if hidden_before is None else percent(hidden_before)
     rows.append(("Other text hidden", before_cell, percent(recipe.outcomes().over_masking)))
     return pd.DataFrame(rows, columns=["Measure", BEFORE, AFTER])
 
 
-def _rows_of_people(results: AuditResults) -> list[tuple[str, str, str]]:
+def _rows_of_people(results: AuditResults, original: OriginalResult) -> list[tuple[str, str, str]]:
     """Return the rows for the other people and, in real messages, for the people who are exposed."""
-    original = _record(results).before
     recipe = _recipe(results)
     rows = []
     others = recipe.other_people()

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import streamlit as st
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
-from piiaudit.audit.ui import current_audit
+from piiaudit.audit.ui import audit_family, current_audit
 from piiaudit.audit.ui.summary_panels import ranking_of
 from piiaudit.audit.views import summary_cards, verdicts
 from piiaudit.decisions import files
@@ -32,8 +32,8 @@ _DRAFT_TEXTS = {"by": ("who decides", ", "), "why": ("the reasons", "\n\n"), "co
 class Meeting:
     """What a decision is about: an audit, and the validations of its fixes."""
 
-    # The id under which its decisions are kept.
-    key: str
+    # The ids under which its decisions may be kept, starting with that of the first audit.
+    keys: tuple[str, ...]
     # None where a validation is open whose audit is gone.
     original: AuditResults | None
     # Those with a verdict, oldest first.
@@ -42,15 +42,16 @@ class Meeting:
     @classmethod
     def of(cls, results: AuditResults) -> "Meeting":
         """Gather the audits that belong with the open one, which may be the original or a validation."""
-        open_id = current_audit.key_of(results.audit)
-        original_id = related_audits.original_audit_key(results.audit) if results.audit.header.validation else open_id
-        original = current_audit.results_by_id(original_id) if original_id else None
-        validation_ids = list(related_audits.validation_keys(original.audit)) if original else []
-        if open_id != original_id:
-            validation_ids.append(open_id)
-        validations = [current_audit.results_by_id(audit_id) for audit_id in dict.fromkeys(validation_ids)]
-        with_verdict = [validation for validation in validations if validation.maskers[0].verdict()]
-        return cls(original_id or open_id, original, with_verdict)
+        keys = audit_family.keys(results.audit)
+        family = list(map(current_audit.results_by_id, keys))
+        original = next((member for member in family if not member.audit.header.validation), None)
+        validations = [member for member in family if member is not original and member.maskers[0].verdict()]
+        return cls(tuple(dict.fromkeys([audit_family.first_key(results.audit), *keys])), original, validations)
+
+    @property
+    def key(self) -> str:
+        """The id under which its next decision is kept."""
+        return self.keys[0]
 
     def subjects(self) -> dict[str, MaskerResults]:
         """Return the maskers that can be decided on, which are those with a verdict. The latest fix comes first."""
@@ -220,4 +221,4 @@ def _record(meeting: Meeting, masker: MaskerResults, choice: Any, fields: dict[s
     resolution = Resolution(choice=choice, **fields)
     resolution.check(verdict.decision, date.today())
     with st.spinner("Writing the record"):
-        files.save_decision(meeting.dossier(masker), resolution, state.owner(), meeting.key)
+        files.save_decision(meeting.dossier(masker), resolution, state.owner(), *meeting.keys)

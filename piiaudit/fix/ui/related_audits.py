@@ -6,7 +6,7 @@ Audits are referred to by their keys in `current_audit`: a saved run's id, or th
 from pathlib import Path
 
 from piiaudit.audit.results.saved_audit import Audit
-from piiaudit.audit.ui import current_audit
+from piiaudit.audit.ui import audit_family, current_audit
 from piiaudit.engine import store
 from piiaudit.engine.store import Run
 from piiaudit.fix import handover
@@ -44,16 +44,9 @@ def key_of_audit_id(audit_id: str) -> str | None:
 
 def original_audit_key(validation: Audit) -> str | None:
     """Return the key of the audit that led to a validation, or None if that is not saved here."""
-    assert validation.header.validation
-    if current_audit.key_of(validation) == current_audit.EXAMPLE_FIX:
-        return current_audit.EXAMPLE
-    return key_of_audit_id(validation.header.validation.before.audit)
-
-
-def validation_keys(audit: Audit) -> list[str]:
-    """Return the keys of an audit's validations that are still saved, oldest first."""
-    keys = [key_of_audit_id(entry.attempt.id) for entry in access_to(audit).read_attempts()]
-    return [key for key in keys if key]
+    key = audit_family.first_key(validation)
+    is_saved = key != current_audit.key_of(validation) and key in current_audit.audit_labels()
+    return key if is_saved else None
 
 
 def recipe_archive_of(validation: Audit) -> Path | None:

@@ -62,8 +62,9 @@ def _ask_for_templates(key: str, inputs: SearchInputs) -> SearchInputs:
 
 def _ask_for_deny_list(key: str) -> tuple[str, ...]:
     st.caption(
-        "Names that are always hidden, such as your customers'. The list does nothing for newcomers, so the proof "
-        "takes the tested people off it, unless your list of people is closed."
+        "Names that are always hidden, such as your customers'. Their first names and surnames are hidden alone too. "
+        "The list does nothing for newcomers, so the proof takes the tested people off it, unless your list of people "
+        "is closed."
     )
     path = state.persisted_upload("The deny list", key, TABLE_TYPES)
     reading = file_panels.names_panel(key, path) if path else None

@@ -9,7 +9,7 @@ from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.exposure import exposed_table
 from piiaudit.audit.ui import current_audit, page_frame
 from piiaudit.audit.views import unit_and_scope
-from piiaudit.audit.views.forecast import cannot_pass_warning, running_time, size_in_short_sentences
+from piiaudit.audit.views.forecast import running_time, size_in_short_sentences
 from piiaudit.engine import store
 from piiaudit.engine.store import Run
 from piiaudit.errors import AuditError
@@ -19,13 +19,16 @@ from piiaudit.fix.recipe_files import recipe_files
 from piiaudit.fix.search import RecipeSearch
 from piiaudit.fix.session import FixSession, SearchInputs
 from piiaudit.fix.ui import related_audits
+from piiaudit.fix.ui.comparison import chosen_to_compare_with, pick_masker_to_compare_with
 from piiaudit.fix.ui.search_inputs import ask_for_inputs, offer_further_maskers, sending_risk
 from piiaudit.fix.ui.validation_panel import validation_panel
-from piiaudit.fix.validation import PlannedValidation
+from piiaudit.fix.validation import CannotPassError, PlannedValidation
 from piiaudit.fix.views import charts, wording
 from piiaudit.maskers.recipe.file import FILE_NAME as RECIPE_FILE
 from piiaudit.presentation.spreadsheet import to_csv
-from piiaudit.ui import running, state, widgets
+from piiaudit.ui import navigation, running, state, widgets
+
+_MORE_INPUTS = "Give the search more to work with"
 
 
 def search_panel(results: AuditResults) -> None:
@@ -63,10 +66,10 @@ def _show_validation(key: str) -> None:
 
 
 def _show_search(session: FixSession, *, opens_page: bool) -> None:
-    # The inputs stand last on the page, but must be read before the search.
+    # The inputs must be read before the search, which the headline above them sums up.
     headline_area = st.container()
-    recipes_area = st.container()
     inputs_area = st.container()
+    recipes_area = st.container()
 
     further_runs = session.further_masker_runs()
     session = session.including(*(current_audit.load(run.id) for run in further_runs))
@@ -78,7 +81,7 @@ def _show_search(session: FixSession, *, opens_page: bool) -> None:
             with headline_area:
                 _show_next_step_for_release(session, opens_page=opens_page)
             return
-        with st.expander("Give the search more to work with", key=page_frame.key(session.results, "fix.more")):
+        with st.expander(_MORE_INPUTS, key=page_frame.key(session.results, "fix.more")):
             inputs = ask_for_inputs(session)
 
     search_key = _search_key(session, inputs)
@@ -93,6 +96,8 @@ def _show_search(session: FixSession, *, opens_page: bool) -> None:
         st.caption(wording.estimate_caveat(search))
         for note in (*wording.left_out_notes(search), *wording.deny_list_notes(search)):
             st.caption(widgets.escape(note))
+        if search.best[0].outlook == "over a limit":
+            _show_next_steps()
     with recipes_area:
         candidate = _pick_recipe(session, search)
         before = _pick_masker_to_compare_with(session, search.number_of(candidate))
@@ -105,6 +110,16 @@ def _show_headline(text: str, *, opens_page: bool) -> None:
         widgets.finding(text)
     else:
         st.markdown(widgets.escape(text))
+
+
+def _show_next_steps() -> None:
+    st.subheader("What to do next", anchor=False)
+    add, reject = st.columns(2, gap="large")
+    add.markdown(
+        f"**Add a masker** under “{_MORE_INPUTS}”, below. One that goes wrong in other places can cover these misses."
+    )
+    reject.markdown("**Or reject these maskers** for this kind of text, and record why.")
+    reject.page_link(navigation.path("decide"), label="Record a decision", icon=":material/gavel:")
 
 
 def _show_next_step_for_release(session: FixSession, *, opens_page: bool) -> None:
@@ -160,18 +175,12 @@ def _pick_recipe(session: FixSession, search: RecipeSearch) -> Candidate:
 
 
 def _pick_masker_to_compare_with(session: FixSession, recipe_number: int) -> MaskerResults:
-    maskers = session.results.maskers
+    before = chosen_to_compare_with(session.results) or session.masker_to_compare_with()
     title, picker = st.columns([3, 2], vertical_alignment="bottom")
     title.subheader(f"What recipe {recipe_number} changes", anchor=False)
-    position = state.persisted_widget(
-        picker.selectbox,
-        "Before is",
-        key=page_frame.key(session.results, "before"),
-        default=session.masker_to_compare_with().position,
-        options=range(len(maskers)),
-        format_func=lambda position: maskers[position].title,
-    )
-    return maskers[position]
+    with picker:
+        pick_masker_to_compare_with(before, "search")
+    return before
 
 
 def _show_changes(search: RecipeSearch, before: MaskerResults, candidate: Candidate) -> None:
@@ -189,32 +198,41 @@ def _offer_validation(
     session: FixSession, search: RecipeSearch, candidate: Candidate, before: MaskerResults, search_key: tuple[str, ...]
 ) -> None:
     number = search.number_of(candidate)
-    st.subheader(f"Prove recipe {number} on {wording.held_out(session.audit.plan)}", anchor=False)
-    if session.validation_obstacle(candidate):
-        _offer_recipe_alone(search, candidate)
-        return
-    try:
-        planned = _cached_validation(search_key, number, session, search)
-        plan = planned.plan
-        running.check_maskers(plan.setup.maskers)
-        _describe_validation(planned, attempt=len(session.earlier_attempts()) + 1)
-        started = running.start_button(
-            "Run the proof",
-            page_frame.key(session.results, "fix.prove"),
-            plan.setup.maskers,
-            plan.texts,
-            partial(session.save_validation, planned, before),
-            sending_risk(plan),
-        )
-    except AuditError as error:
-        _warn(str(error))
-        return
+    title = f"Prove recipe {number} on {wording.held_out(session.audit.plan)}"
+    is_hopeless = candidate.outlook == "over a limit"
+    if not is_hopeless:
+        st.subheader(title, anchor=False)
+    with st.expander(f"{title} all the same") if is_hopeless else st.container():
+        if session.validation_obstacle(candidate):
+            st.info("It uses a masker that cannot be run here: one from a colleague's audit, or a file of results.")
+            _offer_recipe_alone(search, candidate)
+            return
+        try:
+            _offer_start(session, _cached_validation(search_key, number, session, search), before)
+        except CannotPassError as error:
+            _warn(f"{error} Bring more under “{_MORE_INPUTS}”, or change the limits under Settings.")
+            _offer_recipe_alone(search, candidate)
+        except AuditError as error:
+            _warn(str(error))
+
+
+def _offer_start(session: FixSession, planned: PlannedValidation, before: MaskerResults) -> None:
+    plan = planned.plan
+    running.check_maskers(plan.setup.maskers)
+    _describe_validation(planned, attempt=len(session.earlier_attempts()) + 1)
+    started = running.start_button(
+        "Run the proof",
+        page_frame.key(session.results, "fix.prove"),
+        plan.setup.maskers,
+        plan.texts,
+        partial(session.save_validation, planned, before),
+        sending_risk(plan),
+    )
     if started:
         st.switch_page("pages/fix.py")  # to its top, where the validation shows
 
 
 def _offer_recipe_alone(search: RecipeSearch, candidate: Candidate) -> None:
-    st.info("It uses a masker that cannot be run here: one from a colleague's audit, or a file of results.")
     recipe_toml = recipe_files(search, candidate.recipe, may_copy=lambda file: False)[RECIPE_FILE]
     widgets.download_button("Download the recipe, unproven", recipe_toml, RECIPE_FILE)
 
@@ -225,11 +243,8 @@ def _describe_validation(planned: PlannedValidation, attempt: int) -> None:
     st.markdown(widgets.escape(f"This will be attempt {attempt}, on {unit_and_scope.size_phrase(plan)}. {duration}"))
     for note in planned.notes:
         st.caption(widgets.escape(note))
-    too_small = cannot_pass_warning(plan, with_flags=False)
-    if too_small:
-        _warn(too_small)
     if planned.candidate.outlook == "over a limit":
-        _warn("By estimate this recipe is over a limit, so the proof will probably fail.")
+        _warn("By estimate this recipe is over a limit, so the proof will probably fail and use up fresh names.")
 
 
 def _warn(text: str) -> None:

@@ -10,12 +10,15 @@ from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.ui import current_audit, page_frame
 from piiaudit.audit.ui.name_browser import show_names_behind
 from piiaudit.audit.ui.verdict_panel import verdict_panel
+from piiaudit.audit.validation_record import OriginalResult
 from piiaudit.audit.views import validation
 from piiaudit.corpus.template_columns import templates_table
 from piiaudit.engine import result_files
 from piiaudit.fix import handover
 from piiaudit.fix.output import ValidationOutput
 from piiaudit.fix.ui import related_audits
+from piiaudit.fix.ui.comparison import chosen_to_compare_with, pick_masker_to_compare_with
+from piiaudit.fix.validation import original_result
 from piiaudit.presentation import charts
 from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.presentation.spreadsheet import to_csv
@@ -40,7 +43,9 @@ def validation_panel(results: AuditResults) -> None:
     """Show a validation's results, so far as they are in."""
     assert results.audit.header.validation
     recipe = results.maskers[0]
-    page_frame.finding(results, validation.headline(results))
+    original = _original_masker(results)
+    before = original_result(original) if original and original.title != _recorded_title(results) else None
+    page_frame.finding(results, validation.headline(results, before))
     st.markdown(f"**The recipe.** {widgets.escape(plain_masker_names(results.audit.header.validation.recipe))}")
     if not recipe.outcomes().scored.any():
         page_frame.show_caveats(results, [recipe])
@@ -48,41 +53,48 @@ def validation_panel(results: AuditResults) -> None:
     left, right = st.columns([3, 2])
     with right:
         by = page_frame.pick_grouping(results)
+        if original and len(original.results.maskers) > 1:
+            pick_masker_to_compare_with(original, "validation")
         if results.complete:
             _offer_handover(results)
     with left:
         if not recipe.rates(by).table.empty:
-            _show_chart(results, by)
-    st.caption(widgets.escape(f"Click a bar for its {plural(results.unit)}. {validation.small_print(results)}"))
+            _show_chart(results, by, original, before)
+    st.caption(widgets.escape(f"Click a bar for its {plural(results.unit)}. {validation.small_print(results, before)}"))
     verdict_panel(recipe)
     with st.expander("Before and after, for every group"):
-        widgets.table(validation.before_and_after(results), "before and after")
+        widgets.table(validation.before_and_after(results, before), "before and after")
 
 
-def _show_chart(results: AuditResults, by: str) -> None:
+def _show_chart(results: AuditResults, by: str, original: MaskerResults | None, before: OriginalResult | None) -> None:
     """Draw each group's miss rate before and after, and list the names behind a bar that is clicked."""
-    rates = validation.chart_rates(results, by)
+    rates = validation.chart_rates(results, by, before)
     bars = charts.rate_bars(rates, limit=results.settings.policy.max_fnr, unit=results.unit, height=300)
     clicked = clicks.chart(bars, "before and after", "masker", "group")
     if not clicked:
         return
     side = clicked["masker"]
-    masker = _original_masker(results) if side == validation.BEFORE else results.maskers[0]
+    masker = original if side == validation.BEFORE else results.maskers[0]
     if masker is None:
         clicks.show_in_dialog(lambda: st.write("These names are in the first audit, which is not saved here."))
     else:
         show_names_behind(masker, masker.outcomes(), side.lower(), by, clicked["group"])
 
 
+def _recorded_title(results: AuditResults) -> str:
+    """Return the title of the masker that the validation's report compares with."""
+    assert results.audit.header.validation
+    return plain_masker_names(results.audit.header.validation.before.masker)
+
+
 def _original_masker(results: AuditResults) -> MaskerResults | None:
     """Return the masker that a validation compares with, or None if its audit is not saved here."""
-    assert results.audit.header.validation
     original_key = related_audits.original_audit_key(results.audit)
     if not original_key:
         return None
-    title = plain_masker_names(results.audit.header.validation.before.masker)
-    maskers = current_audit.results_by_id(original_key).maskers
-    return next((masker for masker in maskers if masker.title == title), None)
+    original = current_audit.results_by_id(original_key)
+    recorded = next((masker for masker in original.maskers if masker.title == _recorded_title(results)), None)
+    return chosen_to_compare_with(original) or recorded
 
 
 def _offer_handover(results: AuditResults) -> None:

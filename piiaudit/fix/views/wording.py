@@ -103,7 +103,7 @@ def recipe_sentence(search: RecipeSearch, recipe: RecipeDesign) -> str:
     """Say what a recipe does, in one sentence."""
     phrases = [_step_phrase(step) for step in recipe.masker_steps]
     if recipe.uses_deny_list:
-        phrases.append(f"hide the {count(len(search.deny_list), 'name')} on your deny list")
+        phrases.append("hide the names on your deny list, and their parts")
     if recipe.whole_words:
         phrases.append("always hide whole words")
     sentence = "; ".join(phrases)

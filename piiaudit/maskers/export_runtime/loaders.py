@@ -39,14 +39,16 @@ def spacy_pipeline(name: str) -> Finder:
 def hugging_face(
     name: str, revision: str | None, aggregation: str, in_windows: bool, adapt: Callable[..., Any] | None = None
 ) -> Finder:
-    """Load a Hugging Face token classifier. `adapt` takes the place of the library's pipeline class.
+    """Load a Hugging Face token classifier from the Hub or, without a `revision`, from a folder beside this file.
 
+    `adapt` takes the place of the library's pipeline class.
     Unless a long text is read `in_windows`, the library ignores what the model cannot take at once.
     """
     from transformers import AutoModelForTokenClassification, AutoTokenizer, TokenClassificationPipeline
 
-    tokenizer = AutoTokenizer.from_pretrained(name, revision=revision)
-    model = AutoModelForTokenClassification.from_pretrained(name, revision=revision)
+    source = name if revision else str(HERE / name)
+    tokenizer = AutoTokenizer.from_pretrained(source, revision=revision)
+    model = AutoModelForTokenClassification.from_pretrained(source, revision=revision)
     overlap = None
     if in_windows:
         positions = getattr(model.config, "max_position_embeddings", 514)
@@ -91,7 +93,7 @@ def gliner_model(name: str, revision: str | None, labels: list[str], threshold: 
 
     from piiaudit.maskers.export_runtime.gliner_windows import Windows
 
-    model = GLiNER.from_pretrained(name, revision=revision)
+    model = GLiNER.from_pretrained(name if revision else str(HERE / name), revision=revision)
     windows = Windows(model, labels, split=in_windows)
 
     def predict(parts: list[str]) -> Any:
@@ -104,17 +106,17 @@ def python_function(module: str, name: str, top_score: float) -> Finder:
     """Import your own function, which takes a list of texts. Its scores are divided by `top_score`."""
     from importlib import import_module
 
+    from piiaudit.maskers.export_runtime import replies
+
     function = getattr(import_module(module), name)
 
     def find(text: str, _: str) -> Iterable[tuple[int, int, str, float]]:
         (answer,) = function([text])
-        for detection in answer:
-            if isinstance(detection, dict):
-                label = detection.get("label") or detection.get("entity_type") or detection["entity_group"]
-                detection = detection["start"], detection["end"], label, detection.get("score")
-            start, end, label, *rest = detection
-            score = rest[0] if rest else None
-            yield start, end, label, (1.0 if score is None else float(score)) / top_score
+        for detection in replies.detections(answer):
+            start, end = detection.start, detection.end
+            if detection.in_bytes:
+                start, end = (len(text.encode()[:offset].decode()) for offset in (start, end))
+            yield start, end, detection.label, detection.score / top_score
 
     return find
 
@@ -122,3 +124,9 @@ def python_function(module: str, name: str, top_score: float) -> Finder:
 def by_language(finders: dict[str, Finder], otherwise: str) -> Finder:
     """Give each text to the finder for its language, or else to the one under the key `otherwise`."""
     return lambda text, language: finders.get(language, finders[otherwise])(text, language)
+
+
+def without_region(code: str) -> str:
+    """Return a language's code without its region: `pt` for `pt-BR`, and `nb` for Norwegian."""
+    language = code.strip().lower().replace("_", "-").partition("-")[0]
+    return "nb" if language == "no" else language

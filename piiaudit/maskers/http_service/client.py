@@ -12,15 +12,15 @@ from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Failure, Identity, Result
-from piiaudit.maskers.by_language import without_region
+from piiaudit.maskers.export_runtime.loaders import without_region
 from piiaudit.maskers.http_service.config import CODE, LANGUAGE, VARIABLE, HttpConfig, read_config, strings_in
 from piiaudit.maskers.http_service.messages import ReplyReader, UnusableReply, fill_request
 from piiaudit.maskers.languages import chosen_language
+from piiaudit.maskers.misordering import resend_if_misordered
 from piiaudit.maskers.offsets import TOP_SCORE, recorded_scale
 from piiaudit.maskers.remote import addresses, service
 from piiaudit.maskers.remote.http_client import HttpResponse, JsonClient
 from piiaudit.maskers.remote.sender import Cause, Pace, RequestFailed
-from piiaudit.maskers.replies import resend_if_misordered
 from piiaudit.maskers.secrets import scrub
 from piiaudit.maskers.spec import Spec
 from piiaudit.progress import Progress

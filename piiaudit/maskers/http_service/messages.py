@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from piiaudit.maskers import replies
 from piiaudit.maskers.base import Failure, Result
+from piiaudit.maskers.export_runtime import replies
+from piiaudit.maskers.export_runtime.replies import ReportedDetection
 from piiaudit.maskers.http_service.config import (
     ID,
     TEXT,
@@ -18,7 +19,6 @@ from piiaudit.maskers.http_service.config import (
     strings_in,
 )
 from piiaudit.maskers.offsets import checked_spans
-from piiaudit.maskers.replies import ReportedDetection
 from piiaudit.name_labels import USUAL
 
 _PLACEHOLDER = re.compile(f"{re.escape(TEXT)}|{re.escape(ID)}|{VARIABLE.pattern}")

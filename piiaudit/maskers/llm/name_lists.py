@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any
 
-from piiaudit.maskers import replies
 from piiaudit.maskers.base import Failure, Span
+from piiaudit.maskers.export_runtime import replies
 from piiaudit.name_labels import is_person
 
 _THOUGHT = "think|thinking|thought|reasoning"

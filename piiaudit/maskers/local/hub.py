@@ -90,14 +90,22 @@ class HubModel:
         """Say whether it is OpenAI's privacy filter, or trained from that."""
         return self.config.get("model_type") == "openai_privacy_filter" or (self.folder / _CALIBRATION).is_file()
 
+    @property
+    def is_downloaded(self) -> bool:
+        """Say whether it came from the Hub. Its folder is then named after its commit."""
+        return self.folder.name.startswith(self.version) and self.name != self.folder.name
+
     def export_spec(self, loader: Callable[..., Any], arguments: dict[str, Any], *packages: str) -> ExportSpec:
         """Describe a loader's call for this model, at the same commit if it was downloaded."""
-        # A downloaded model's folder is named after its commit.
-        downloaded = self.folder.name.startswith(self.version) and self.name != self.folder.name
-        named = {"name": self.name, "revision": self.folder.name if downloaded else None}
-        lacking = () if downloaded else (f"the model's folder {self.name}",)
+        requirements = pinned_versions("torch", "transformers", *packages)
+        if self.is_downloaded:
+            return ExportSpec(loader, {"name": self.name, "revision": self.folder.name} | arguments, requirements)
         return ExportSpec(
-            loader, named | arguments, pinned_versions("torch", "transformers", *packages), lacking=lacking
+            loader,
+            {"name": self.name, "revision": None} | arguments,
+            requirements,
+            lacking=(f"the model's folder {self.name}",),
+            local_paths={self.name: self.folder},
         )
 
     def biases(self) -> dict[str, float]:

@@ -58,9 +58,11 @@ def export_spec(resources: PresidioResources, labels: Collection[str], allow_lis
     requirements = {"presidio-analyzer": resources.package.version, "spacy": resources.spacy_version}
     if resources.models:
         requirements |= pinned_versions("torch", *resources.other_versions)
+    exported = ExportSpec(loaders.presidio, arguments, requirements)
     if resources.pipeline:
-        return replace(resources.pipeline.export_spec(loaders.presidio, arguments, requirements), files=files)
-    return ExportSpec(loaders.presidio, arguments, requirements, files=files)
+        exported = resources.pipeline.export_spec(loaders.presidio, arguments, requirements)
+    own_models = {name: model.folder for name, model in resources.models.items() if not model.is_downloaded}
+    return replace(exported, files=files, local_paths={**exported.local_paths, **own_models})
 
 
 def _exported_configuration(resources: PresidioResources) -> tuple[dict[str, Any] | str, dict[str, bytes]]:

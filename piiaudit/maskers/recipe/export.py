@@ -2,20 +2,22 @@
 
 import inspect
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from textwrap import indent
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 from jinja2 import Environment, PackageLoader
 
 from piiaudit.maskers import export_runtime
+from piiaudit.maskers.by_language import KEY, OTHER, is_by_language
 from piiaudit.maskers.export_runtime import hiding, loaders
 from piiaudit.maskers.export_spec import ExportSpec, export_spec_of, pinned_versions
 from piiaudit.maskers.recipe.file import DENY_LIST, Recipe, RecipeFile
 from piiaudit.maskers.registry import build_masker
+from piiaudit.maskers.spec import Spec
 from piiaudit.progress import Progress
 
 MODULE = "name_masker.py"
@@ -27,26 +29,52 @@ _NER_LABELS = {"PERSON", "LOCATION", "NRP", "DATE_TIME", "ORGANIZATION"}
 _LINE_LENGTH = 80
 
 
+class AuditFunction(NamedTuple):
+    """A function of the module through which piiaudit can audit the module itself."""
+
+    name: str
+    # The language of the texts that it takes, or "" for any.
+    language: str
+    # The source of the arguments for the module's class.
+    arguments: str
+
+    @property
+    def spec(self) -> str:
+        """The value for `--masker`."""
+        spec = f"python:{Path(MODULE).stem}:{self.name}"
+        return f"{self.language}={spec}" if self.language else spec
+
+
 @dataclass(frozen=True)
 class ExportedRecipe:
     """An exported recipe holds the files to hand over, the commands that fetch its models, and what it lacks."""
 
-    files: dict[str, bytes]
-    commands: list[str]
-    lacking: list[str]
+    files: dict[str, bytes] = field(default_factory=dict)
+    commands: list[str] = field(default_factory=list)
+    lacking: list[str] = field(default_factory=list)
+    # As in `ExportSpec`.
+    local_paths: dict[str, Path] = field(default_factory=dict)
     # The argument of the module's class under which the engineers give their own call of a masker, with its title.
-    own_calls: dict[str, str]
+    own_calls: dict[str, str] = field(default_factory=dict)
+    # The languages of which the module must be told one. Empty if it takes a text alone.
+    languages: list[str] = field(default_factory=list)
+    # Empty if the module cannot run without the engineers' own calls.
+    audit_functions: list[AuditFunction] = field(default_factory=list)
 
 
-def export_recipe(file: RecipeFile, progress: Progress) -> ExportedRecipe:
+def export_recipe(
+    file: RecipeFile, progress: Progress, *, tested: Recipe | None = None, tested_languages: Iterable[str] = ()
+) -> ExportedRecipe:
     """Write the code that hides what a recipe hides, for use without piiaudit.
 
-    A masker that rewrites text lists no labels. It is used as it is, so there is nothing to write.
+    `tested` is the recipe as it was validated, if that had a shorter deny list. A masker that rewrites text lists no
+    labels. It is used as it is, so there is nothing to write.
     """
     recipe = file.recipe
-    maskers = [build_masker(spec) for spec in file.specs(to_run=True)]
+    specs = file.specs(to_run=True)
+    maskers = list(map(build_masker, specs))
     if not all(isinstance(part.labels, tuple) for part in recipe.parts):
-        return ExportedRecipe(files={}, commands=[], lacking=[], own_calls={})
+        return ExportedRecipe()
     exports = []
     own_calls = {}
     for number, (masker, part) in enumerate(zip(maskers, recipe.parts, strict=True), 1):
@@ -55,19 +83,39 @@ def export_recipe(file: RecipeFile, progress: Progress) -> ExportedRecipe:
         if exported is None:
             own_calls[f"own_{number}"] = masker.traits.title
     all_exports = list(_export_specs_in(exports))
-    files = {name: content for exported in all_exports for name, content in exported.files.items()}
-    return ExportedRecipe(
-        files=files | _generated_files(recipe, exports, list(own_calls), file.denied()),
+    languages = _languages(specs, tested_languages)
+    described = ExportedRecipe(
+        files={name: content for exported in all_exports for name, content in exported.files.items()},
         commands=list(dict.fromkeys(command for exported in all_exports for command in exported.commands)),
         lacking=list(dict.fromkeys(missing for exported in all_exports for missing in exported.lacking)),
+        local_paths={name: path for exported in all_exports for name, path in exported.local_paths.items()},
         own_calls=own_calls,
+        languages=languages,
+        audit_functions=[] if own_calls else _audit_functions(languages, tested),
     )
+    return replace(described, files=described.files | _generated_files(recipe, exports, described, file.denied()))
+
+
+def _languages(specs: Sequence[str], tested_languages: Iterable[str]) -> list[str]:
+    """Return the languages that a recipe has a masker for or was tested in, if any of its parts goes by language."""
+    keys = [key for spec in specs if is_by_language(spec) for key in Spec.parse(spec).options]
+    if not keys:
+        return []
+    tested = (loaders.without_region(language) for language in tested_languages)
+    return list(dict.fromkeys([*keys, *(code if KEY.fullmatch(code) else OTHER for code in tested)]))
+
+
+def _audit_functions(languages: Sequence[str], tested: Recipe | None) -> list[AuditFunction]:
+    name, arguments = ("detect_as_tested", f"deny_list={tested.deny_list or None!r}") if tested else ("detect", "")
+    if not languages:
+        return [AuditFunction(name, "", arguments)]
+    return [AuditFunction(f"{name}_{language}", language, arguments) for language in languages]
 
 
 def _generated_files(
-    recipe: Recipe, exports: list[ExportSpec | None], own_calls: list[str], denied: list[str]
+    recipe: Recipe, exports: list[ExportSpec | None], described: ExportedRecipe, denied: list[str]
 ) -> dict[str, bytes]:
-    module = _render_module(recipe, exports, own_calls, has_deny_list=bool(denied))
+    module = _render_module(recipe, exports, described, has_deny_list=bool(denied))
     requirements = _requirements(exports, needs_regex=recipe.whole_words or bool(denied))
     texts = {MODULE: module, REQUIREMENTS: requirements} | _runtime_files(module)
     if configuration := _presidio_configuration(recipe, exports, denied):
@@ -115,9 +163,11 @@ def _bracketed(opening: str, items: list[str], closing: str) -> str:
 
 
 def _render_module(
-    recipe: Recipe, exports: list[ExportSpec | None], own_calls: list[str], *, has_deny_list: bool
+    recipe: Recipe, exports: list[ExportSpec | None], described: ExportedRecipe, *, has_deny_list: bool
 ) -> str:
     to_copy: list[Any] = [exported.loader for exported in _export_specs_in(exports)]
+    if described.languages:
+        to_copy.append(loaders.without_region)
     if recipe.whole_words:
         to_copy.append(hiding.whole_words)
     if has_deny_list:
@@ -129,7 +179,9 @@ def _render_module(
     environment = Environment(loader=PackageLoader(__package__, "."), trim_blocks=True, keep_trailing_newline=True)
     return environment.get_template("module.py.jinja").render(
         parts=parts,
-        own_calls=own_calls,
+        own_calls=list(described.own_calls),
+        languages=described.languages,
+        audit_functions=described.audit_functions,
         whole_words=recipe.whole_words,
         word=f'r"{hiding.WORD.pattern}"',
         deny_list=DENY_LIST if has_deny_list else None,

@@ -15,10 +15,10 @@ from piiaudit.inputs.options import ReadingOptions
 from piiaudit.inputs.reading import Reading, attaching
 from piiaudit.inputs.table_reader import read_table
 from piiaudit.inputs.tables import Table
-from piiaudit.maskers import replies
 from piiaudit.maskers.base import Failure
+from piiaudit.maskers.export_runtime import replies
+from piiaudit.maskers.export_runtime.replies import ReportedDetection
 from piiaudit.maskers.recorded.sentences import sentence_id
-from piiaudit.maskers.replies import ReportedDetection
 from piiaudit.maskers.secrets import scrub
 
 _COLUMNS = {
@@ -177,8 +177,10 @@ def _read_answer(record: dict[str, Any], row_per_span: bool) -> Answer:
 
 
 def _read_detections(value: Any) -> Answer:
-    detections = replies.detections(value)
-    return Failure(scrub(detections.reason)) if isinstance(detections, Failure) else detections
+    try:
+        return replies.detections(value)
+    except replies.ReportedError as error:
+        return Failure(scrub(str(error)))
 
 
 def _parse_cell(cell: str) -> Any:

@@ -73,12 +73,14 @@ class Pipeline:
         self, loader: Callable[..., Any], arguments: dict[str, Any], requirements: dict[str, str]
     ) -> ExportSpec:
         """Describe a loader's call, with what it takes to have this pipeline elsewhere under its `name`."""
+        local_paths = {self.name: self.folder}
         if not spacy_pipelines.PUBLISHED.fullmatch(self.name):
-            return ExportSpec(loader, arguments, requirements, lacking=(f"the spaCy pipeline {self.name}",))
+            lacking = (f"the spaCy pipeline {self.name}",)
+            return ExportSpec(loader, arguments, requirements, lacking=lacking, local_paths=local_paths)
         if self.transformer:
             requirements = requirements | pinned_versions("torch", "spacy-curated-transformers")
         command = f"python -m spacy download {self.name}-{self.version.partition('+')[0]} --direct"
-        return ExportSpec(loader, arguments, requirements, commands=(command,))
+        return ExportSpec(loader, arguments, requirements, commands=(command,), local_paths=local_paths)
 
     def require_label(self, wanted: Collection[str]) -> None:
         """Refuse a pipeline that gives none of these labels, since every name would count as missed.

@@ -11,6 +11,7 @@ import sys
 import threading
 import time
 import weakref
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -58,12 +59,23 @@ class Interpreter:
     Nothing starts before the first call, because a spec is also read where it may not be run.
     """
 
-    def __init__(self, command: str, title: str, timeout: float, module_folder: str | None = None) -> None:
-        """The interpreter looks for modules in `module_folder` first."""
+    def __init__(
+        self,
+        command: str,
+        title: str,
+        timeout: float,
+        module_folder: str | None = None,
+        *,
+        variables: Mapping[str, str] | None = None,
+        working_folder: Path | None = None,
+    ) -> None:
+        """The interpreter looks for modules in `module_folder` first, and gets these further environment variables."""
         self._command = command
         self._title = title
         self._timeout = timeout
         self._module_folder = module_folder
+        self._variables = variables or {}
+        self._working_folder = working_folder
         self._process: _Process | None = None
         self._crashes = 0
 
@@ -107,7 +119,9 @@ class Interpreter:
     def _running_process(self) -> "_Process":
         if self._process is None:
             try:
-                self._process = _Process(_find_executable(self._command), self._module_folder)
+                executable = _find_executable(self._command)
+                environment = {**_activated_environment(executable, self._module_folder), **self._variables}
+                self._process = _Process(executable, environment, self._working_folder)
                 ready = self._process.reply(_START_SECONDS) is not None
             except OSError as error:
                 raise MaskerError(
@@ -134,11 +148,12 @@ class Interpreter:
 class _Process:
     """One running interpreter, with the keeper that ends it and the thread that talks to it."""
 
-    def __init__(self, executable: Path, module_folder: str | None) -> None:
+    def __init__(self, executable: Path, environment: dict[str, str], working_folder: Path | None) -> None:
         mark = secrets.token_hex(8)
-        environment = _activated_environment(executable, module_folder)
         pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "start_new_session": True}
-        self._worker = subprocess.Popen([executable, server.__file__, mark], env=environment, **pipes)
+        self._worker = subprocess.Popen(
+            [executable, server.__file__, mark], env=environment, cwd=working_folder, **pipes
+        )
         keeper = subprocess.Popen(
             [sys.executable, "-I", "-S", "-c", _KEEPER, str(self._worker.pid)], stderr=subprocess.DEVNULL, **pipes
         )

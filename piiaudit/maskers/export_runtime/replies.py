@@ -2,11 +2,9 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
-
-from piiaudit.maskers.base import Failure, Result
 
 # Keys, without case or separators.
 _START = ("start", "beginoffset", "startoffset", "startchar", "begin", "offset")
@@ -19,6 +17,10 @@ _LIKELIHOODS = ("VERY_UNLIKELY", "UNLIKELY", "POSSIBLE", "LIKELY", "VERY_LIKELY"
 _REPLACEMENT = re.compile(r"[\[<{].*[\]>}]|\W+")
 
 NOT_A_SPAN = (TypeError, ValueError, KeyError, OverflowError)
+
+
+class ReportedError(Exception):
+    """A reply says that something has gone wrong, so its detections cannot be trusted."""
 
 
 class ReportedDetection(NamedTuple):
@@ -35,14 +37,17 @@ class ReportedDetection(NamedTuple):
     in_bytes: bool = False
 
 
-def detections(answer: Any) -> list[ReportedDetection] | Failure:
-    """Read a list of detections, or a service's whole reply for one text. Raises one of `NOT_A_SPAN`."""
+def detections(answer: Any) -> list[ReportedDetection]:
+    """Read a list of detections, or a service's whole reply for one text.
+
+    Raises one of `NOT_A_SPAN`, or a `ReportedError`.
+    """
     if not isinstance(answer, Mapping):
         if not is_list(answer):
             raise TypeError(answer)
         return [read_detection(item) for item in answer]
     if reason := reported_error(answer):
-        return Failure(reason)
+        raise ReportedError(reason)
     fields = normalise_keys(answer)
     # Google leaves out an empty list.
     result = fields.get("result")
@@ -137,23 +142,6 @@ def _is_truncated(fields: Mapping[str, Any]) -> bool:
 def is_set(value: Any) -> bool:
     """Say whether a flag or an error field is set, given the many ways in which JSON and tables write "no"."""
     return str(value).strip().lower() not in ("", "false", "0", "none", "null", "nan", "ok", "[]", "{}")
-
-
-def resend_if_misordered(
-    texts: Sequence[str], results: list[Result], detect: Callable[[Sequence[str]], list[Result]]
-) -> list[Result]:
-    """Return the results as they are, or ask for each text alone if the masker mixes up their order.
-
-    A leaked sentence in a neighbour's place would pass for a substitute name. A substitute can also equal a
-    neighbour by chance, so that neighbour is asked about alone.
-    """
-    redacted = {result for result in results if isinstance(result, str)}
-    misplaced = next(
-        (text for text, result in zip(texts, results, strict=True) if text in redacted and result != text), None
-    )
-    if misplaced is None or detect([misplaced]) != [misplaced]:
-        return results
-    return [result for text in texts for result in detect([text])]
 
 
 def whole_number(value: Any) -> int:
