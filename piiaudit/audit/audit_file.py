@@ -20,7 +20,7 @@ from piiaudit import limits, paths
 from piiaudit.audit import creation
 from piiaudit.audit.plan import Plan
 from piiaudit.audit.setup import Settings
-from piiaudit.audit.stored import LISTED, MEETING_NOTES, SETTINGS, VALIDATION, NamesPlan
+from piiaudit.audit.stored import LISTED, MEETING_NOTES, NAMES_IN_NOTES, SETTINGS, VALIDATION, NamesPlan
 from piiaudit.audit.validation_record import ValidationRecord
 from piiaudit.engine import codec, database, result_files, results_folder, stored
 from piiaudit.engine.saving import new_run
@@ -52,6 +52,7 @@ class _FirstLine(Record):
     plan: dict[str, Any]
     proof: ValidationRecord | None = None
     listed: dict[int, list[int]] = Field(default_factory=dict)
+    names_in_notes: list[str] = Field(default_factory=list)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +71,8 @@ class AuditHeader:
     validation: ValidationRecord | None = None
     # For each masker whose deny list could be read, the rows of the name table that are on it.
     listed: dict[int, list[int]] = field(default_factory=dict)
+    # As in `NAMES_IN_NOTES`.
+    names_in_notes: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, run: Run, plan: Plan) -> "AuditHeader":
@@ -84,6 +87,7 @@ class AuditHeader:
             id=run.id,
             validation=run.get(VALIDATION),
             listed=run.get(LISTED),
+            names_in_notes=run.get(NAMES_IN_NOTES),
         )
 
 
@@ -130,6 +134,7 @@ def write(path: Path, header: AuditHeader, results: Iterable[Iterable[str | None
         plan={},
         proof=header.validation,
         listed=header.listed,
+        names_in_notes=header.names_in_notes,
     )
     # The plan is plain values already, and may be too large to be copied twice more.
     fields = first_line.model_dump(mode="json") | {"plan": header.plan.stored().to_json()}
@@ -194,6 +199,7 @@ def _parse_header(value: dict, path: Path) -> tuple[int, AuditHeader]:
         id=first_line.id,
         validation=first_line.proof,
         listed=first_line.listed,
+        names_in_notes=first_line.names_in_notes,
     )
     _check_header(header)
     return first_line.format, header
@@ -241,6 +247,7 @@ def save(file: AuditFile, owner: str) -> Run:
         draft.put(stored.IMPORTED, True)
         draft.put(SETTINGS, header.settings)
         draft.put(MEETING_NOTES, header.meeting_notes)
+        draft.put(NAMES_IN_NOTES, header.names_in_notes)
         draft.put(VALIDATION, header.validation)
         draft.put(LISTED, header.listed)
         for masker, results in enumerate(file.results):

@@ -31,6 +31,8 @@ T = TypeVar("T")
 # What the reviewers have changed since the audit was set up.
 SETTINGS = StoreKey[Settings | None]("settings", Settings | None, None)
 MEETING_NOTES = StoreKey[str]("meeting_notes", str, "")
+# The people of related audits whom the notes mention. Files without names must leave them out too.
+NAMES_IN_NOTES = StoreKey[list[str]]("names_in_notes", list[str], [])
 VALIDATION = StoreKey[ValidationRecord | None]("proof", ValidationRecord | None, None)
 # For each masker whose deny list can be read, the rows of the name table that are on it. The list is not kept.
 LISTED = StoreKey[dict[int, list[int]]]("listed", dict[int, list[int]], {})

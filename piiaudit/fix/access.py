@@ -34,6 +34,8 @@ class AuditAccess:
     # The built-in set or the file that the audit's names were drawn from. None if it cannot be found or opened.
     names_location: str | None
     attempt_folders: tuple[Path, ...]
+    # The audit's run, if it was made on this machine and is still saved.
+    saved_run: Run | None = None
     # Maskers that a folder's setup.toml names, but for which the audit has no results.
     unaudited_specs: tuple[str, ...] = ()
     # An audit file on its own is searched, but no recipe from it is validated.
@@ -70,6 +72,7 @@ def access_to_saved_audit(audit: Audit) -> AuditAccess:
         masker_specs=runnable_specs(run),
         names_location=names_location,
         attempt_folders=(run.folder,),
+        saved_run=run,
     )
 
 
@@ -99,6 +102,7 @@ def access_to_results(path: Path, audit: Audit) -> AuditAccess:
         masker_specs=masker_specs,
         names_location=names_location,
         attempt_folders=tuple(attempt_folders),
+        saved_run=saved_run,
         unaudited_specs=unaudited_specs,
         is_search_only=not setup_specs,
     )

@@ -1,9 +1,8 @@
 """Adds the recipe and the hand-over to the results folder of a validation."""
 
-import copy
 import tempfile
 import tomllib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import tomli_w
@@ -43,8 +42,7 @@ class ValidationOutput(AuditOutput):
         """Pack the hand-over. It leaves the team, so it has no notes or unreviewed text even where the folder has."""
         audit = self.named.audit
         if audit.holds_unreviewed_text or audit.header.meeting_notes:
-            withheld = copy.copy(audit.without_unreviewed_text())
-            withheld.header = replace(withheld.header, meeting_notes="")
+            withheld = audit.without_unreviewed_text().with_notes("", [])
             results = AuditResults(withheld, self.named.settings, with_names=self.results.with_names)
             with tempfile.TemporaryDirectory() as scratch:
                 ValidationOutput(results, self.recipe_archive).write(Path(scratch))

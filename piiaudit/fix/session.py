@@ -12,8 +12,9 @@ from filelock import FileLock
 from piiaudit.audit import creation
 from piiaudit.audit.plan import Plan
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
+from piiaudit.audit.results.sanitised_audit import SanitisedAudit
 from piiaudit.audit.results.saved_audit import Audit
-from piiaudit.audit.stored import ADDS_TO, MEETING_NOTES
+from piiaudit.audit.stored import ADDS_TO, MEETING_NOTES, NAMES_IN_NOTES
 from piiaudit.audit.views.forecast import cannot_pass_warning
 from piiaudit.corpus import catalog
 from piiaudit.engine import store, stored, uploads
@@ -290,11 +291,20 @@ class FixSession:
         record = validation.validation_record(planned, before, [entry.attempt for entry in earlier])
         run = creation.create_audit(planned.plan, owner=owner, use_cache=self.use_cache, validation=record)
         self._tie_to_audit(run)
-        run.put(MEETING_NOTES, self.audit.header.meeting_notes)  # so that they outlast the first audit
+        self._copy_notes(run)
         if planned.reduced_list:
             run.put(handover.WHOLE_DENY_LIST, planned.search.deny_list)
         attempts.record(self.access.attempt_folders, [*earlier, AttemptEntry.of(self.audit.plan, Audit.of(run))])
         return run
+
+    def _copy_notes(self, run: Run) -> None:
+        """A validation gets the first audit's notes, so that they outlast that audit."""
+        saved_run = self.access.saved_run
+        notes = saved_run.get(MEETING_NOTES) if saved_run else self.audit.header.meeting_notes
+        if notes:
+            related_names = saved_run.get(NAMES_IN_NOTES) if saved_run else []
+            run.put(NAMES_IN_NOTES, [*related_names, *SanitisedAudit(self.audit).private_words_in(notes)])
+            run.put(MEETING_NOTES, notes)
 
     def _tie_to_audit(self, run: Run) -> None:
         """A run on real messages holds their text, so it is deleted with the audit that they came from."""

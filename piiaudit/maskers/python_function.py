@@ -97,6 +97,7 @@ class PythonFunction:
         if self._unit != OFFSETS.default:
             return None
         arguments = {"module": self._module, "name": self._name, "top_score": self._top_score}
+        server.look_in_current_folder()  # as a run does, which may not have started yet
         found = module_files(self._module)
         lacking = [f"the packages that {self._module} imports" if found.sources else f"the module {self._module}"]
         lacking += [f"the data in {name}" for name in found.data]

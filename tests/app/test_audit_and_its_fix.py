@@ -74,6 +74,21 @@ def test_notes_and_decisions_outlast_the_first_audit(runs):
     assert validation.get(MEETING_NOTES) == "Monday\n\nTuesday\n\nWednesday"
 
 
+def test_shared_notes_name_nobody_of_either_audit_in_files_without_names(runs, tmp_path):
+    first, validation = runs
+    names = [Audit.of(run).names.table["name"].iloc[0] for run in runs]
+    app = page("decide", first)
+    labelled(app.button, "Write notes").click().run()
+    labelled(app.text_area, "Notes of the meeting").set_value(f"Counsel asked about {names[0]} and {names[1]}.")
+    labelled(app.button, "Save the notes").click().run()
+    for run in (first, validation):
+        Audit.of(run).export(tmp_path / "copy.piiaudit")
+        delete(run)
+        piiaudit.open_audit(tmp_path / "copy.piiaudit").save(tmp_path / run.id, with_names=False)
+        report = (tmp_path / run.id / "report.html").read_text(encoding="utf-8")
+        assert "Counsel asked about [name] and [name]." in report
+
+
 def test_the_fix_is_compared_with_the_masker_that_it_was_asked_for(runs):
     first, _ = runs
     app = page("verdict", first)

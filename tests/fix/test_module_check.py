@@ -12,7 +12,9 @@ from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.stored import MEETING_NOTES
 from piiaudit.engine import runner, store
 from piiaudit.maskers.python_sources import module_files
+from piiaudit.maskers.registry import build_masker
 from piiaudit.paths import write_files
+from piiaudit.progress import silent
 from tests.building import ROOT, cli, name_table, write_inputs
 from tests.fix.test_session import as_in_the_app, audited, searched
 from tests.toy_maskers import spec
@@ -141,6 +143,13 @@ def test_there_is_no_pass_until_the_module_has_run_and_the_notes_stay_with_the_t
         archive.extractall(tmp_path / "engineers")
         assert not any(b"Counsel" in archive.read(name) for name in archive.namelist())
     assert Audit.open(tmp_path / "engineers" / "confirming-audit").header.meeting_notes == ""
+
+
+def test_a_function_in_the_working_folder_is_exported_before_anything_has_imported_it(tmp_path, monkeypatch):
+    (tmp_path / "beside_us.py").write_text(STUBS.format("pass"))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [folder for folder in sys.path if folder])
+    assert list(build_masker("python:beside_us:find").export_spec(["PER"], silent).files) == ["beside_us.py"]
 
 
 def test_sources_are_followed_through_packages_with_and_without_an_init_file(tmp_path, monkeypatch):

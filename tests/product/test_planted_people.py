@@ -6,7 +6,6 @@ import io
 import json
 import random
 import re
-import shutil
 import zipfile
 from datetime import date, timedelta
 from pathlib import Path
@@ -351,14 +350,14 @@ def test_templates_from_messages_and_their_hand_over(project):
     engineers = project.folder.parent / "engineers"
     with zipfile.ZipFile(fixed / "handover.zip") as archive:
         archive.extractall(engineers)
-    shutil.copy(next(project.folder.glob("*.py")), engineers)  # their own masker
     readme = (engineers / "README.md").read_text("utf-8")
     run_it, gate_it = (line.split()[1:] for line in readme.splitlines() if line.startswith("piiaudit "))
     assert "proof-templates.csv" in readme and "proof-templates.csv" in cli(*run_it, cwd=engineers, status=2).stderr
     (fixed / "proof-templates.csv").rename(engineers / "proof-templates.csv")
     cli(*run_it, cwd=engineers)
     assert "no regression from the baseline" in cli(*gate_it, cwd=engineers).stdout
-    assert (engineers / "results/outcomes.csv").read_bytes() == (fixed / "outcomes.csv").read_bytes()
+    of_module, of_recipe = (pd.read_csv(folder / "outcomes.csv") for folder in (engineers / "results", fixed))
+    assert of_module.drop(columns="masker").equals(of_recipe.drop(columns="masker"))
     assert readable(project.folder.name) not in readable((fixed / "handover.zip").read_bytes())
 
 

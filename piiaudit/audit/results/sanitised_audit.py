@@ -75,12 +75,17 @@ class SanitisedAudit(Audit):
 
     def shown_notes(self, text: str) -> str:
         """Return what somebody has typed, without the audit's people."""
-        return notes.notes_without_names(text, self._named.plan, self.numbering)
+        return notes.notes_without_names(text, self._named.header, self.numbering)
 
     def names_in(self, text: str) -> list[str]:
         """Return the names that `shown_notes` takes out of a text, as they are spelt there."""
-        ranges = notes.names_in(text, self._named.plan, self.numbering)
+        ranges = notes.names_in(text, self._named.header, self.numbering)
         return list(dict.fromkeys(text[start:end] for start, end in ranges))
+
+    def private_words_in(self, text: str) -> list[str]:
+        """Return the names and the numbered values in a text, for another audit that gets the same notes."""
+        values = [entry.value for entry in self.numbering.key if entry.value.casefold() in text.casefold()]
+        return [*self.names_in(text), *values]
 
     def key(self) -> pd.DataFrame:
         """Return what each number stands for. This holds names."""

@@ -209,6 +209,12 @@ class Audit:
             ]
         return audit
 
+    def with_notes(self, notes: str, names_in_notes: list[str]) -> "Audit":
+        """Return a copy of the audit as it is now, with other notes."""
+        audit = copy.copy(self)
+        audit.header = replace(self.header, meeting_notes=notes, names_in_notes=names_in_notes)
+        return audit
+
     def _file_without_text(self) -> AuditFile:
         with self.lock:
             return withholding.without_text(self.header, self.layout, self._detections)

@@ -3,6 +3,7 @@
 Other names stay, since the notes may say who took part.
 """
 
+from piiaudit.audit.audit_file import AuditHeader
 from piiaudit.audit.plan import Plan
 from piiaudit.corpus.matcher import NameMatcher
 from piiaudit.corpus.name_parts import PersonName, split_name
@@ -14,20 +15,23 @@ from piiaudit.presentation.numbering import Numbering
 BLANK = "[name]"
 
 
-def names_in(text: str, plan: Plan, numbering: Numbering) -> list[tuple[int, int]]:
+def names_in(text: str, header: AuditHeader, numbering: Numbering) -> list[tuple[int, int]]:
     """Return where the text names an audited person, another person in the audit's text, or a numbered value's."""
     if not text.strip():
         return []
-    people = list(dict.fromkeys([*plan.form_names, *_other_people(plan), *_names_in_values(numbering)]))
+    plan = header.plan
+    of_related_audits = map(split_name, header.names_in_notes)
+    people = [*plan.form_names, *_other_people(plan), *_names_in_values(numbering), *of_related_audits]
+    people = list(dict.fromkeys(people))
     # Everyone is tied to the text, so that a first name or a surname counts by itself.
     matches = NameMatcher(people).find(text, tied=range(len(people)))
     return [(match.start, match.end) for match in matches]
 
 
-def notes_without_names(text: str, plan: Plan, numbering: Numbering) -> str:
+def notes_without_names(text: str, header: AuditHeader, numbering: Numbering) -> str:
     """Return the text with `BLANK` for each of those names, and with its number for each numbered value."""
     text = numbering.with_numbers(text)
-    for start, end in reversed(names_in(text, plan, numbering)):
+    for start, end in reversed(names_in(text, header, numbering)):
         text = f"{text[:start]}{BLANK}{text[end:]}"
     return text
 

@@ -6,9 +6,11 @@ Audits are referred to by their keys in `current_audit`: a saved run's id, or th
 import re
 from typing import Any
 
+from piiaudit.audit.results.audit_results import AuditResults
+from piiaudit.audit.results.sanitised_audit import SanitisedAudit
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.setup import Settings
-from piiaudit.audit.stored import MEETING_NOTES, SETTINGS, VALIDATION
+from piiaudit.audit.stored import MEETING_NOTES, NAMES_IN_NOTES, SETTINGS, VALIDATION
 from piiaudit.audit.study import STUDY
 from piiaudit.audit.ui import current_audit
 from piiaudit.audit.ui.current_audit import EXAMPLE, EXAMPLE_FIX
@@ -93,13 +95,23 @@ def notes(audit: Audit) -> str:
 
 def save_notes(audit: Audit, text: str) -> None:
     """Store the notes with every audit of the family, so that they outlast any one of them."""
+    names = _names_in(audit, text)
     for member in members(audit):
+        current_audit.save_value(member, NAMES_IN_NOTES, names)
         current_audit.save_value(member, MEETING_NOTES, text)
 
 
-def notes_without_other_names(audit: Audit, text: str) -> str:
-    """Take the people of the family's other audits out of its notes. A report takes out those of its own audit."""
-    for key in keys(audit) if text else ():
-        if key != current_audit.key_of(audit):
-            text = current_audit.results_by_id(key).without_names().audit.shown_notes(text)
-    return text
+def with_notes(results: AuditResults, text: str) -> AuditResults:
+    """Return the results from which to make files with these notes, which may name people of the whole family."""
+    names = _names_in(results.audit, text)
+    if names == results.audit.header.names_in_notes:
+        return results
+    return AuditResults(results.audit.with_notes(text, names), results.settings)
+
+
+def _names_in(audit: Audit, text: str) -> list[str]:
+    """Return what files without names must leave out of the notes. An audit that is alone knows all of that itself."""
+    family = members(audit) if text else []
+    if len(family) == 1 and not audit.header.names_in_notes:
+        return []
+    return sorted({name for member in family for name in SanitisedAudit(member).private_words_in(text)})

@@ -100,7 +100,7 @@ def _edit_notes(results: AuditResults) -> str | None:
 
 def _show_what_is_left_out(notes: str, results: AuditResults) -> None:
     """Say which names the notes lose, and what each number in a file without names stands for."""
-    audit = results.without_names().audit
+    audit = audit_family.with_notes(results, notes).without_names().audit
     assert isinstance(audit, SanitisedAudit)
     if mentioned := audit.names_in(notes):
         warning = f"The notes mention an audited name: {listed(mentioned)}. The report shows “[name]” in its place."
@@ -121,8 +121,9 @@ def _offer_files_with_notes(
     def render_with(render: Callable[..., str | bytes]) -> str | bytes:
         if with_names:
             name_detail.ensure_wordnet()
-        shown_notes = notes if with_names else audit_family.notes_without_other_names(results.audit, notes)
-        return render(results, meeting_notes=shown_notes, with_names=with_names, with_text=with_text)
+        return render(
+            audit_family.with_notes(results, notes), meeting_notes=notes, with_names=with_names, with_text=with_text
+        )
 
     suffix = "" if with_names else "-without-names"
     if with_text:
@@ -153,7 +154,8 @@ def _offer_files_with_notes(
 
 def _audit_file(results: AuditResults, notes: str, *, with_text: bool) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
-        results.audit.export(Path(folder) / "audit", results.settings, notes, with_text=with_text)
+        audit = audit_family.with_notes(results, notes).audit
+        audit.export(Path(folder) / "audit", results.settings, notes, with_text=with_text)
         return (Path(folder) / "audit").read_bytes()
 
 
