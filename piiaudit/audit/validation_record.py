@@ -61,7 +61,7 @@ class ModuleCheck(Record):
     outcome: Literal["not run", "same", "differs", "failed", "not possible"] = "not run"
     # How many texts got another outcome from the code than from the recipe.
     differing_texts: int = 0
-    # The error that the code raised. It may quote a name.
+    # The error that the code raised. It may quote a name or a message.
     error: str = ""
 
     @property
@@ -85,3 +85,8 @@ class ValidationRecord(Record):
     unmeasured_over_masking: float = 0.0
     # None if the recipe needs no code, and in audit files of format 2.
     module_check: ModuleCheck | None = None
+
+    def without_module_error(self) -> "ValidationRecord":
+        """Return the record without the words of the code's error, for a file that must not quote the text."""
+        check = self.module_check
+        return self.model_copy(update={"module_check": check.model_copy(update={"error": ""})}) if check else self

@@ -53,6 +53,7 @@ def without_text(header: AuditHeader, layout: CharacterRoles, detections: Sequen
         plan=replace(plan, templates=replace(templates, text_withheld=True), original_hashes=plan.hashes),
         maskers=list(map(without_second_texts, header.maskers, second)),
         run_notes=_without_quotations(header.run_notes, texts),
+        validation=header.validation.without_module_error() if header.validation else None,
     )
     return AuditFile(withheld, [_encoded(masker) for masker in detections])
 

@@ -16,6 +16,7 @@ from piiaudit.maskers.registry import build_masker
 from piiaudit.paths import write_files
 from piiaudit.progress import silent
 from tests.building import ROOT, cli, name_table, write_inputs
+from tests.fix.test_real_messages import MARKER, with_marker, write_messages
 from tests.fix.test_session import as_in_the_app, audited, searched
 from tests.toy_maskers import spec
 
@@ -103,6 +104,16 @@ def test_a_module_that_lacks_a_source_file_is_not_confirmed(tmp_path):
     there = own_function(tmp_path, "__import__('plug' + '_in')", status=3)
     assert "fails to run" in readme(there)
     assert "plug_in" in Audit.open(there / "confirming-audit").header.validation.module_check.error
+
+
+@pytest.mark.slow
+def test_an_error_of_the_module_that_quotes_a_real_message_stays_in_the_saved_audit(tmp_path):
+    refusal = "if os.path.exists('name_masker.py'): raise ValueError(texts[0])"
+    (tmp_path / "ours.py").write_text(STUBS.format(refusal))
+    messages = "--messages", tmp_path / "messages.csv", *write_messages(tmp_path)
+    there = fixed(tmp_path, *messages, "--masker", "python:ours:find", status=3)
+    assert "fails to run" in readme(there) and not with_marker(tmp_path / "out")
+    assert MARKER in Audit.of(store.list_runs()[0]).header.validation.module_check.error
 
 
 @pytest.mark.slow

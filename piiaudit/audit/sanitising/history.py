@@ -1,7 +1,7 @@
 """Takes the names out of what the audit of a fix records of the audit and the attempts before it."""
 
 from piiaudit.audit.sanitising.labels import GroupLabels
-from piiaudit.audit.validation_record import Attempt, ModuleCheck, OriginalResult, ValidationRecord
+from piiaudit.audit.validation_record import Attempt, OriginalResult, ValidationRecord
 from piiaudit.presentation.numbering import Numbering
 
 
@@ -28,7 +28,6 @@ def history_without_names(record: ValidationRecord, labels: GroupLabels, numberi
         )
         for attempt in record.earlier
     ]
-    check = record.module_check
     return ValidationRecord(
         before=original,
         recipe=numbering.sentence(record.recipe),
@@ -37,5 +36,5 @@ def history_without_names(record: ValidationRecord, labels: GroupLabels, numberi
         earlier=tuple(attempts),
         has_deny_list=record.has_deny_list,
         unmeasured_over_masking=record.unmeasured_over_masking,
-        module_check=check and ModuleCheck(outcome=check.outcome, differing_texts=check.differing_texts),
+        module_check=record.without_module_error().module_check,
     )
