@@ -35,8 +35,8 @@ class ReducedDenyList:
         """Say how the tested list differs from the one that is handed over."""
         note = (
             "A pass must hold for newcomers, so the proof ran without the names on the deny list that share a word "
-            f"with anybody in it: {self.taken_off:,} of {count(self.taken_off + len(self.entries), 'name')}. The "
-            "recipe that is handed over has the whole list."
+            f"with anybody in it: {self.taken_off:,} of {count(self.taken_off + len(self.entries), 'name')}. Each part "
+            "of a full name counts as a name here. The recipe that is handed over has the whole list."
         )
         if self.unmeasured_over_masking:
             note += (

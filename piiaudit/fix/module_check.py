@@ -22,9 +22,9 @@ from piiaudit.engine.store import Run
 from piiaudit.errors import MaskerError
 from piiaudit.fix import handover
 from piiaudit.maskers.base import Span
-from piiaudit.maskers.by_language import KEY, OTHER, is_by_language
+from piiaudit.maskers.by_language import is_by_language
 from piiaudit.maskers.local_paths import without_folders
-from piiaudit.maskers.recipe.export import MODULE, ExportedRecipe
+from piiaudit.maskers.recipe.export import MODULE, ExportedRecipe, language_argument
 from piiaudit.maskers.recipe.masker import read_recipe_of
 from piiaudit.maskers.secrets import scrub
 from piiaudit.maskers.spec import Spec
@@ -141,7 +141,7 @@ def _results_of_module(
 def _calls(validated: Audit, exported: ExportedRecipe) -> Iterator[list[str]]:
     """Yield the arguments for each text, as the README shows them."""
     for text, language in zip(validated.plan.texts(), validated.plan.languages(), strict=True):
-        yield [text, language if KEY.fullmatch(language) else OTHER] if exported.languages else [text]
+        yield [text, language_argument(language)] if exported.languages else [text]
 
 
 def _differing_texts(validated: Audit, module: Audit) -> set[int]:

@@ -121,9 +121,8 @@ def _offer_files_with_notes(
     def render_with(render: Callable[..., str | bytes]) -> str | bytes:
         if with_names:
             name_detail.ensure_wordnet()
-        return render(
-            audit_family.with_notes(results, notes), meeting_notes=notes, with_names=with_names, with_text=with_text
-        )
+        source = results if with_names else audit_family.with_notes(results, notes)
+        return render(source, meeting_notes=notes, with_names=with_names, with_text=with_text)
 
     suffix = "" if with_names else "-without-names"
     if with_text:

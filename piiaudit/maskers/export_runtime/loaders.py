@@ -41,8 +41,8 @@ def hugging_face(
 ) -> Finder:
     """Load a Hugging Face token classifier from the Hub or, without a `revision`, from a folder beside this file.
 
-    `adapt` takes the place of the library's pipeline class.
-    Unless a long text is read `in_windows`, the library ignores what the model cannot take at once.
+    `adapt` takes the place of the library's pipeline class. Unless a long text is read `in_windows`, the library
+    ignores what the model cannot take at once.
     """
     from transformers import AutoModelForTokenClassification, AutoTokenizer, TokenClassificationPipeline
 

@@ -84,7 +84,7 @@ def export_recipe(
             own_calls[f"own_{number}"] = masker.traits.title
     all_exports = list(_export_specs_in(exports))
     languages = _languages(specs, tested_languages)
-    described = ExportedRecipe(
+    without_code = ExportedRecipe(
         files={name: content for exported in all_exports for name, content in exported.files.items()},
         commands=list(dict.fromkeys(command for exported in all_exports for command in exported.commands)),
         lacking=list(dict.fromkeys(missing for exported in all_exports for missing in exported.lacking)),
@@ -93,7 +93,9 @@ def export_recipe(
         languages=languages,
         audit_functions=[] if own_calls else _audit_functions(languages, tested),
     )
-    return replace(described, files=described.files | _generated_files(recipe, exports, described, file.denied()))
+    return replace(
+        without_code, files=without_code.files | _generated_files(recipe, exports, without_code, file.denied())
+    )
 
 
 def _languages(specs: Sequence[str], tested_languages: Iterable[str]) -> list[str]:
@@ -101,8 +103,13 @@ def _languages(specs: Sequence[str], tested_languages: Iterable[str]) -> list[st
     keys = [key for spec in specs if is_by_language(spec) for key in Spec.parse(spec).options]
     if not keys:
         return []
-    tested = (loaders.without_region(language) for language in tested_languages)
-    return list(dict.fromkeys([*keys, *(code if KEY.fullmatch(code) else OTHER for code in tested)]))
+    return list(dict.fromkeys([*keys, *map(language_argument, tested_languages)]))
+
+
+def language_argument(language: str) -> str:
+    """Return what to give a module that goes by language, for a text of an audit in this language."""
+    code = loaders.without_region(language)
+    return code if KEY.fullmatch(code) else OTHER
 
 
 def _audit_functions(languages: Sequence[str], tested: Recipe | None) -> list[AuditFunction]:
@@ -113,9 +120,9 @@ def _audit_functions(languages: Sequence[str], tested: Recipe | None) -> list[Au
 
 
 def _generated_files(
-    recipe: Recipe, exports: list[ExportSpec | None], described: ExportedRecipe, denied: list[str]
+    recipe: Recipe, exports: list[ExportSpec | None], without_code: ExportedRecipe, denied: list[str]
 ) -> dict[str, bytes]:
-    module = _render_module(recipe, exports, described, has_deny_list=bool(denied))
+    module = _render_module(recipe, exports, without_code, has_deny_list=bool(denied))
     requirements = _requirements(exports, needs_regex=recipe.whole_words or bool(denied))
     texts = {MODULE: module, REQUIREMENTS: requirements} | _runtime_files(module)
     if configuration := _presidio_configuration(recipe, exports, denied):
@@ -163,10 +170,10 @@ def _bracketed(opening: str, items: list[str], closing: str) -> str:
 
 
 def _render_module(
-    recipe: Recipe, exports: list[ExportSpec | None], described: ExportedRecipe, *, has_deny_list: bool
+    recipe: Recipe, exports: list[ExportSpec | None], without_code: ExportedRecipe, *, has_deny_list: bool
 ) -> str:
     to_copy: list[Any] = [exported.loader for exported in _export_specs_in(exports)]
-    if described.languages:
+    if without_code.languages:
         to_copy.append(loaders.without_region)
     if recipe.whole_words:
         to_copy.append(hiding.whole_words)
@@ -179,9 +186,9 @@ def _render_module(
     environment = Environment(loader=PackageLoader(__package__, "."), trim_blocks=True, keep_trailing_newline=True)
     return environment.get_template("module.py.jinja").render(
         parts=parts,
-        own_calls=list(described.own_calls),
-        languages=described.languages,
-        audit_functions=described.audit_functions,
+        own_calls=list(without_code.own_calls),
+        languages=without_code.languages,
+        audit_functions=without_code.audit_functions,
         whole_words=recipe.whole_words,
         word=f'r"{hiding.WORD.pattern}"',
         deny_list=DENY_LIST if has_deny_list else None,
