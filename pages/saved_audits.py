@@ -8,7 +8,7 @@ import streamlit as st
 from piiaudit.audit import audit_file
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.saved_audit import Audit
-from piiaudit.audit.stored import SETTINGS
+from piiaudit.audit.stored import ADDS_TO, SETTINGS
 from piiaudit.audit.study import STUDY
 from piiaudit.audit.ui import current_audit
 from piiaudit.audit.ui.verdict_panel import badged_title
@@ -17,7 +17,9 @@ from piiaudit.decisions import files, verification, wording
 from piiaudit.decisions.ui import history
 from piiaudit.engine import store, stored, uploads
 from piiaudit.engine.store import Run
+from piiaudit.engine.study import TRAINING
 from piiaudit.errors import AuditError
+from piiaudit.fix.ui import related_audits
 from piiaudit.presentation.wording import count
 from piiaudit.study_registry import study_of
 from piiaudit.ui import errors, navigation, saved_list, state, widgets
@@ -56,6 +58,12 @@ def open_run(run: Run) -> None:
     """Go to the page that shows this kind of run."""
     state.remember(f"saved.{run.kind}", run.id)
     state.forget(f"{run.kind}.new")
+    if run.kind == TRAINING:  # it shows on the Fix page of its audit
+        audit_key = related_audits.key_of_audit_id(run.get(ADDS_TO))
+        if audit_key is None:
+            st.toast("The audit that this model was trained for is no longer saved.")
+            return
+        state.remember(current_audit.OPEN_AUDIT_KEY, audit_key)
     st.switch_page(navigation.path(study_of(run).page))
 
 

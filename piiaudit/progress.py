@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 # What is going on, and the fraction done where that is known.
 Progress = Callable[[str, float | None], None]
+# Told the fraction done of one step. It may raise to stop the work.
+Tick = Callable[[float], None]
 
 
 def silent(message: str, fraction: float | None) -> None:

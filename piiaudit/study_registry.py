@@ -6,12 +6,13 @@ from piiaudit.engine.study import Study
 from piiaudit.errors import StorageError
 from piiaudit.fix.study import STUDY as VALIDATION
 from piiaudit.fix.study import is_validation
+from piiaudit.fix.training.study import STUDY as TRAINING
 from piiaudit.studies.passages.study import STUDY as PASSAGES
 from piiaudit.studies.pii_types.study import STUDY as PII_TYPES
 from piiaudit.studies.retraining.study import STUDY as RETRAINING
 
 # By the kind under which their runs are saved. A validation is saved as a name audit.
-STUDIES = {study.kind: study for study in (NAMES, PASSAGES, RETRAINING, PII_TYPES)}
+STUDIES = {study.kind: study for study in (NAMES, PASSAGES, RETRAINING, PII_TYPES, TRAINING)}
 
 
 def study_of(run: Run) -> Study:

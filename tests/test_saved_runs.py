@@ -56,7 +56,7 @@ def files(out):
     return sorted(path.relative_to(out) for path in out.rglob("*"))
 
 
-@pytest.mark.parametrize("kind", STUDIES)
+@pytest.mark.parametrize("kind", [kind for kind in STUDIES if kind != "training"])  # `fix` starts those
 @pytest.mark.slow
 def test_a_dead_masker_fails_the_run_which_resumes_from_anywhere_with_its_options(kind, project, tmp_path):
     (project / "down").touch()

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from piiaudit.api.results import Policy, Results
-from piiaudit.api.running import as_list, carry_out, check_sending, limits_of, settings_of
+from piiaudit.api.running import as_list, carry_out, check_sending, limits_of, settings_of, work_on
 from piiaudit.audit import creation, setup
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.saved_audit import Audit
@@ -111,6 +111,9 @@ def fix_audit(
     folder: str | os.PathLike[str],
     maskers: str | Sequence[str] = (),
     *,
+    train: bool = False,
+    base: str | None = None,
+    real_text: str | os.PathLike[str] | None = None,
     policy: Policy | None = None,
     deny_list: str | os.PathLike[str] | None = None,
     names: str | os.PathLike[str] | None = None,
@@ -134,6 +137,12 @@ def fix_audit(
         folder: The results of a finished audit, as `Results.save` or `piiaudit run` wrote them. The maskers that its
             setup.toml names are run, so read one from a stranger first.
         maskers: The specs of further maskers that a recipe may use. They are first run on the audit's sentences.
+        train: Whether to train a small model on the audit's kind of text, as one more masker that a recipe may use. It
+            needs the `transformers` extra, and takes five to ten minutes without a GPU.
+        base: The name or folder of the Hugging Face encoder that training starts from. By default it is a small one
+            that suits the audit's languages.
+        real_text: The path of real text in which the names are marked, to test the trained model on. By default a model
+            for English is tested on public text.
         policy: The limits that the recipe must keep. By default they are the audit's.
         deny_list: The path of a file of names, such as your customers', that a recipe may always hide.
         names: A built-in set or a file from which to draw the validation's names. By default they are unused names from
@@ -163,6 +172,7 @@ def fix_audit(
         >>> fixed.save("fixed")
     """
     # These load the library for charts, which `run_audit` should not wait for.
+    from piiaudit.fix import training_steps
     from piiaudit.fix.session import FixSession, SearchInputs
     from piiaudit.fix.views import wording
 
@@ -183,14 +193,21 @@ def fix_audit(
         columns=columns,
         template_reading=template_reading,
     )
-    if session.has_only_redacted_output and not (maskers or session.unsearched_specs()):
+    options = training_steps.training_options(train, base, Path(real_text) if real_text else None)
+    if session.has_only_redacted_output and not (maskers or train or session.unsearched_specs()):
         raise InputError(" ".join(wording.redacted_output_sentences(session.results.maskers[0])))
-    holdout = session.make_holdout(inputs)
+    holdout = session.make_holdout(inputs, for_training=train)
+    before = session.masker_to_compare_with()
+    training = training_steps.plan_training(session, holdout, options, before) if options else None
 
     further_plan = session.plan_further_maskers([*session.unsearched_specs(), *as_list(maskers)])
     if further_plan is not None:
         check_sending(further_plan, *consent)
         session = session.including(carry_out(session.save_further_maskers(further_plan)))
+    if training:
+        training_run = training_steps.save_training(session, training)
+        work_on(training_run)
+        session = session.with_model(training_steps.trained_masker(training_run, session.audit))
 
     search = session.search(holdout, inputs)
     best = search.best[0]
@@ -200,8 +217,7 @@ def fix_audit(
 
     planned = session.plan_validation(search, best)
     check_sending(planned.plan, *consent)
-    run = session.save_validation(planned, session.masker_to_compare_with())
-    return Results(AuditResults(carry_out(run)))
+    return Results(AuditResults(carry_out(session.save_validation(planned, before))))
 
 
 def open_audit(path: str | os.PathLike[str]) -> Results:

@@ -43,8 +43,14 @@ def check_sending(plan: Plan, is_allowed: bool, argument: str = "send_unreviewed
     raise InputError(f"{unreviewed_note(plan.templates)} Nothing was sent. Review them, or pass {argument}=True.")
 
 
+def work_on(run: Run) -> None:
+    """Carry a saved run of any study to its end, in this process."""
+    with claim_run(run) as job:
+        study_of(run).work(run, job, None)
+
+
 def carry_out(run: Run) -> Audit:
     """Run a saved audit to its end. A masker that answers nothing has no verdict, and the others keep theirs."""
-    with suppress(runner.NoAnswersError), claim_run(run) as job:
-        study_of(run).work(run, job, None)
+    with suppress(runner.NoAnswersError):
+        work_on(run)
     return Audit.of(run)

@@ -69,6 +69,34 @@ class ModuleCheck(Record):
         return self.outcome not in ("same", "not possible")
 
 
+class RealTextRates(Record):
+    """The share of the marked names that a masker misses in labelled text, and of the other text that it hides."""
+
+    fnr: float
+    over_masking: float
+
+
+class RealTextResult(Record):
+    """How a trained model does on real labelled text that it never saw, beside the audited masker."""
+
+    # What the text is, in words of our own.
+    text: str
+    names: int
+    model: RealTextRates
+    # None and "" if the audited masker was not run.
+    audited: RealTextRates | None
+    audited_title: str
+    is_clearly_worse: bool
+
+
+class TrainedModelRecord(Record):
+    """What is known of the trained model in a recipe, beyond its validation."""
+
+    from_messages: bool
+    # With the recipe's threshold. None if there was no labelled text to test it on.
+    real_text: RealTextResult | None
+
+
 class ValidationRecord(Record):
     """The history of a validation audit: the result to improve on, the recipe, and the earlier attempts."""
 
@@ -85,6 +113,7 @@ class ValidationRecord(Record):
     unmeasured_over_masking: float = 0.0
     # None if the recipe needs no code, and in audit files of format 2.
     module_check: ModuleCheck | None = None
+    trained_model: TrainedModelRecord | None = None
 
     def without_module_error(self) -> "ValidationRecord":
         """Return the record without the words of the code's error, for a file that must not quote the text."""

@@ -162,5 +162,6 @@ def _write_results(study: Study, run: Run, out: ResultsFolder) -> list[str]:
     output.show(out.path)
     report = out.path / result_files.REPORT
     shown_report = report if run.get(stored.RUN_OPTIONS).with_names else shown_path(report)
-    common.console.print(f"Saved as audit {run.id}. The report is {shown_report}.", soft_wrap=True)
+    if report.is_file():
+        common.console.print(f"Saved as audit {run.id}. The report is {shown_report}.", soft_wrap=True)
     return output.unscored

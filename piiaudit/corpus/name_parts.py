@@ -4,6 +4,7 @@ nameparser does the parsing. It reads names in Latin letters as first name first
 """
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -105,6 +106,12 @@ def split_name(written: str, list_order: Order = "unknown") -> PersonName:
 def words_of_name(written: str) -> list[str]:
     """Return the words of the name itself, without the titles and degrees around it."""
     return [written[word.start : word.end] for word in _words(written) if word.role in _NAME_ROLES]
+
+
+def name_words(name: str) -> set[str]:
+    """Return the words by which two names count as shared: all but initials, without case and accents."""
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    return set(re.findall(r"\w{2,}", "".join(letter for letter in letters if not unicodedata.combining(letter))))
 
 
 def looks_full(written: str) -> bool:

@@ -1,7 +1,8 @@
 """Makes seeded choices from a hash, so that they are the same on every platform and library version."""
 
 import hashlib
-from collections.abc import Iterable
+import random
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -24,3 +25,10 @@ def shuffled(names: Iterable[str], seed: int) -> list[str]:
 def generator(seed: int, key: str) -> np.random.RandomState:
     """Make a generator for many draws at once. NumPy promises never to change the stream of this class."""
     return np.random.RandomState(list(divmod(number(seed, key), 2**32)))
+
+
+def epochs(size: int, seed: int) -> Iterator[int]:
+    """Yield the indices of so many training examples without end, shuffled anew for each pass."""
+    shuffler = random.Random(seed)
+    while True:
+        yield from shuffler.sample(range(size), size)

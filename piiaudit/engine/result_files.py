@@ -24,7 +24,7 @@ PROOF_TEMPLATES = "proof-templates.csv"
 
 _MODELS = ("model", "model-without-synthetic")
 # The entries below that are folders.
-FOLDERS = (recipe_file.CONFIGURATIONS, *_MODELS)
+FOLDERS = (recipe_file.CONFIGURATIONS, recipe_file.TRAINED_MODEL, *_MODELS)
 
 AUDIT = (SETUP, AUDIT_FILE, OUTCOMES, SUMMARY, WORKBOOK, REPORT, NUMBERS)
 MESSAGE_AUDIT = (*AUDIT, EXPOSED, POSSIBLY_VISIBLE)
@@ -60,6 +60,7 @@ BY_STUDY: dict[str, tuple[str, ...]] = {
     study.PASSAGES: PASSAGES,
     study.RETRAINING: RETRAINING,
     study.PII_TYPES: PII_TYPES,
+    study.TRAINING: (recipe_file.TRAINED_MODEL, SUMMARY),
 }
 
 

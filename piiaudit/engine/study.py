@@ -14,6 +14,7 @@ NAME_AUDIT = "names"
 PASSAGES = "passages"
 RETRAINING = "retrain"
 PII_TYPES = "types"
+TRAINING = "training"
 
 # A watcher is called while the maskers run, with how many texts each has done, by its position. It returns the lines
 # that the newest results give reason to print.

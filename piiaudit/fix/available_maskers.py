@@ -9,6 +9,7 @@ from piiaudit.audit.scoring.detections import Detections
 from piiaudit.engine.costs import Costs, with_inferred_place
 from piiaudit.engine.stored import MaskerRecord
 from piiaudit.errors import AuditError
+from piiaudit.fix.training.model import TrainedModel
 from piiaudit.maskers.base import Precomputed
 from piiaudit.maskers.recipe.masker import is_recipe
 from piiaudit.maskers.redacted import is_release
@@ -37,6 +38,8 @@ class AvailableMasker:
     per_second: float | None
     # The rows of the name table that are on a deny list in its own configuration.
     deny_listed: Sequence[int] = ()
+    # A model that was trained for this fix has answered only the searched sentences.
+    trained: TrainedModel | None = None
 
 
 def masker_key(record: MaskerRecord) -> tuple[str, str]:

@@ -4,9 +4,12 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
+from piiaudit.audit.setup import PolicyLimits
+from piiaudit.audit.validation_record import RealTextResult
 from piiaudit.fix.available_maskers import AvailableMasker
 from piiaudit.fix.estimates import RecipeEstimate
 from piiaudit.fix.power import ExpectedChecks
+from piiaudit.fix.training.model import TrainedModel
 
 Outlook = Literal["likely", "uncertain", "over a limit"]
 
@@ -54,6 +57,18 @@ class RecipeDesign:
     @property
     def maskers(self) -> frozenset[AvailableMasker]:
         return frozenset(step.masker for step in self.masker_steps)
+
+    @property
+    def trained_model(self) -> TrainedModel | None:
+        return next((step.masker.trained for step in self.masker_steps if step.masker.trained), None)
+
+    def on_real_text(self, policy: PolicyLimits) -> RealTextResult | None:
+        """Return how its trained model does on real text, with the recipe's settings, if that is known."""
+        for step in self.masker_steps:
+            if step.masker.trained:
+                limit = policy.max_over_masking
+                return step.masker.trained.on_real_text(step.threshold, widens=self.whole_words, max_over_masking=limit)
+        return None
 
     @property
     def per_second(self) -> float | None:

@@ -23,6 +23,15 @@ def fix(
     masker: Annotated[
         list[str] | None, typer.Option(metavar="SPEC", help="A further masker that a recipe may use; repeatable.")
     ] = None,
+    train: Annotated[
+        bool, typer.Option("--train", help="Train a small model on this kind of text, as one more masker.")
+    ] = False,
+    base: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="With --train: the Hugging Face encoder to start from.")
+    ] = None,
+    real_text: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="With --train: text with marked names, to test the model on.")
+    ] = None,
     deny_list: Annotated[Path | None, typer.Option(metavar="FILE", help="Names that a recipe may always hide.")] = None,
     names: Annotated[
         str | None, typer.Option(metavar="ID|FILE", help="Where fresh names come from. Default: the audit's source.")
@@ -60,6 +69,7 @@ def fix(
     from piiaudit.engine.results_folder import ResultsFolder
     from piiaudit.fix.session import FixSession, SearchInputs
     from piiaudit.fix.terminal import FixOptions, run_fix
+    from piiaudit.fix.training_steps import training_options
 
     audit_folder = results if results.is_dir() else results.parent
     if out.resolve() == audit_folder.resolve() and (out / "summary.json").exists():
@@ -73,10 +83,11 @@ def fix(
 
     session = FixSession.of_results(results, audit_results, use_cache=not no_cache)
     specs = [*filter(None, session.access.masker_specs), *session.unsearched_specs(), *(masker or ())]
-    sources = [results, session.access.names_location, deny_list, names, templates]
+    sources = [results, session.access.names_location, deny_list, names, templates, base, real_text]
     options = FixOptions(
         out=ResultsFolder(out, input_paths(sources, specs)),
         further_maskers=masker or [],
+        training=training_options(train, base, real_text),
         recipe_number=recipe,
         search_only=search_only,
         with_text=with_text,

@@ -13,7 +13,7 @@ from piiaudit.stats.spread import FinitePopulation
 # For each grouping, the size of each group.
 GroupSizes = Mapping[str, Mapping[str, int]]
 # What would rule out a pass, however good the figures are.
-Obstacle = Literal["unscored", "own deny list", "own slots"]
+Obstacle = Literal["unscored", "own deny list", "own slots", "real text"]
 
 
 def group_sizes(names: NameSet, groupings: tuple[str, ...]) -> GroupSizes:

@@ -46,7 +46,11 @@ class RecipeEstimator:
 
     def estimate(self, recipe: RecipeDesign) -> Candidate:
         """Return the recipe with its estimated figures."""
-        return Candidate(recipe, self._evaluator(recipe).estimate(self._target_outcomes(recipe)))
+        estimate = self._evaluator(recipe).estimate(self._target_outcomes(recipe))
+        real_text = recipe.on_real_text(self._holdout.settings.policy)
+        if real_text and real_text.is_clearly_worse:
+            estimate = replace(estimate, obstacles=(*estimate.obstacles, "real text"))
+        return Candidate(recipe, estimate)
 
     def with_power(self, candidate: Candidate) -> Candidate:
         """Return the candidate with its chance of passing the largest validation that the holdout allows."""

@@ -15,8 +15,9 @@ from piiaudit.audit.plan import Plan
 from piiaudit.audit.stored import NamesPlan
 from piiaudit.engine import attachments, result_files, stored
 from piiaudit.engine.store import Run
-from piiaudit.fix.recipe_files import without_local_paths
+from piiaudit.fix.recipe_files import has_folder, without_local_paths
 from piiaudit.maskers.base import HasDenyList
+from piiaudit.maskers.local import hub
 from piiaudit.maskers.recipe import masker as recipe
 from piiaudit.maskers.recipe.export import MODULE, PRESIDIO, REQUIREMENTS, ExportedRecipe, export_recipe
 from piiaudit.maskers.recipe.file import (
@@ -25,6 +26,7 @@ from piiaudit.maskers.recipe.file import (
     FILE_NAME,
     TESTED_DENY_LIST,
     TESTED_FILE_NAME,
+    TRAINED_MODEL,
     deny_list_file,
 )
 from piiaudit.maskers.registry import build_masker, files_of
@@ -44,6 +46,10 @@ WHOLE_DENY_LIST = stored.StoreKey[list[str]]("whole_deny_list", list[str], [])
 _README = "README.md"
 _SETUP = result_files.SETUP
 _TESTED_SPEC = f"recipe:{TESTED_FILE_NAME}"
+_ABOUT_THE_MODEL = (
+    f"Keep the folder `{TRAINED_MODEL}/` beside the module. It holds the model that was trained for this fix, and its "
+    f"`{_README}` says what that learned from."
+)
 _AUDIT_FOLDER = "confirming-audit"
 _AUDIT_FILES = (result_files.AUDIT_FILE, result_files.REPORT, result_files.SUMMARY)
 
@@ -78,6 +84,8 @@ def save_recipe_archive(run: Run, progress: Progress) -> None:
 
     files = {}
     not_included = list(exported.lacking)
+    if recipe_file.model_files():
+        not_included.remove(hub.folder_phrase(TRAINED_MODEL))
     for path in files_of(spec):
         if path.is_relative_to(recipe_file.folder):
             files[path.relative_to(recipe_file.folder).as_posix()] = path.read_bytes()
@@ -95,6 +103,8 @@ def save_recipe_archive(run: Run, progress: Progress) -> None:
     if whole_list or (isinstance(masker, HasDenyList) and masker.denied()):
         paragraphs.append(f"**{PERSONAL_DATA}**")
     paragraphs += _product_section(exported, not_included)
+    if has_folder(files, TRAINED_MODEL):
+        paragraphs.append(_ABOUT_THE_MODEL)
     if to_supply:
         paragraphs.append(
             f"`{FILE_NAME}` holds no path of the machine that it was made on. Put {listed(to_supply, most=20)} beside "
@@ -103,12 +113,12 @@ def save_recipe_archive(run: Run, progress: Progress) -> None:
     paragraphs += _ci_section(exported, has_reduced_list=bool(whole_list))
     files[_README] = ("\n\n".join(paragraphs) + "\n").encode()
     with paths.replacing(recipe_archive_path(run)) as scratch:
-        scratch.write_bytes(_zip(files))
+        scratch.write_bytes(zip_files(files))
 
 
 def read_recipe_files(recipe_archive: Path) -> dict[str, bytes]:
     """Return recipe.toml and the files that it names, by their relative paths."""
-    prefixes = (FILE_NAME, DENY_LIST, TESTED_FILE_NAME, TESTED_DENY_LIST, f"{CONFIGURATIONS}/")
+    prefixes = (FILE_NAME, DENY_LIST, TESTED_FILE_NAME, TESTED_DENY_LIST, f"{CONFIGURATIONS}/", f"{TRAINED_MODEL}/")
     return {name: content for name, content in _unzip(recipe_archive).items() if name.startswith(prefixes)}
 
 
@@ -119,7 +129,8 @@ def unpack_recipe(recipe_archive: Path, folder: Path) -> None:
 
 def tested_spec(recipe_archive: Path) -> str:
     """Return the spec, beside the recipe's files, of the recipe as its validation ran it."""
-    return _TESTED_SPEC if TESTED_FILE_NAME in _unzip(recipe_archive) else f"recipe:{FILE_NAME}"
+    with zipfile.ZipFile(recipe_archive) as archive:
+        return _TESTED_SPEC if TESTED_FILE_NAME in archive.namelist() else f"recipe:{FILE_NAME}"
 
 
 def build_archive(recipe_archive: Path, results_folder: Path, findings: list[str], plan: Plan) -> bytes:
@@ -131,7 +142,7 @@ def build_archive(recipe_archive: Path, results_folder: Path, findings: list[str
     files[_SETUP] = (results_folder / _SETUP).read_bytes()
     for name in _AUDIT_FILES:
         files[f"{_AUDIT_FOLDER}/{name}"] = (results_folder / name).read_bytes()
-    return _zip(files)
+    return zip_files(files)
 
 
 def _product_section(exported: ExportedRecipe, not_included: list[str]) -> list[str]:
@@ -217,11 +228,13 @@ def _code_block(language: str, *lines: str) -> str:
     return "\n".join([f"```{language}", *lines, "```"])
 
 
-def _zip(files: Mapping[str, bytes]) -> bytes:
+def zip_files(files: Mapping[str, bytes]) -> bytes:
+    """Pack files by their relative paths."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in sorted(files.items()):
-            archive.writestr(name, content)
+            # A model's weights take seconds to deflate, and hardly shrink.
+            archive.writestr(name, content, zipfile.ZIP_STORED if name.endswith(".safetensors") else None)
     return buffer.getvalue()
 
 

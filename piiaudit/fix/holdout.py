@@ -12,12 +12,15 @@ from piiaudit.audit.design import AuditDesign
 from piiaudit.audit.plan import Plan
 from piiaudit.audit.setup import Settings
 from piiaudit.audit.tested_shares import knows_share_tested, shares_tested
+from piiaudit.corpus import seeded
 from piiaudit.corpus.model import NO_GROUPING, TESTED_SHARE, NameSet, TemplateSet, group_of
 from piiaudit.fix.estimates import ValidationSize, group_sizes
 from piiaudit.stats.spread import FinitePopulation
 
 # The larger share is held back, because a search only ranks, while a validation must settle every limit.
 SHARE_HELD_BACK = 2 / 3
+# An audit with fewer messages has too few to share out, so a model is trained on none of them.
+FEWEST_MESSAGES_TO_LEARN_FROM = 12
 # The more of a closed list is tested, the less is left to chance. So a short one may give up more to the validation.
 _SHARES_OF_A_CLOSED_LIST = (SHARE_HELD_BACK, 3 / 4, 5 / 6, 9 / 10)
 # It is to let a recipe pass that has the first of these shares of the ceiling as its miss rate, or else the next.
@@ -50,6 +53,14 @@ class Holdout:
     notes: tuple[str, ...]
     # How many validations had taken their names when this was set aside.
     attempts_before: int = 0
+    # Flags like those for the search, if a part of the audit is set aside for training a model.
+    names_learned: np.ndarray | None = None
+    templates_learned: np.ndarray | None = None
+
+    @property
+    def is_for_training(self) -> bool:
+        """Whether a part is set aside for training. A validation then has one of the two sizes named above."""
+        return self.templates_learned is not None
 
     @cached_property
     def largest(self) -> ValidationSize:
@@ -72,6 +83,19 @@ class Holdout:
     @cached_property
     def _message_count(self) -> int:
         return int(self.templates.clusters.max()) + 1
+
+
+def messages_by_kind(plan: Plan) -> list[int]:
+    """Return the numbers of the audit's messages in an order from which even steps take every kind of text."""
+    templates = plan.templates.templates
+    _, first_templates = np.unique(plan.templates.clusters, return_index=True)
+
+    def by_kind_then_at_random(message: int) -> tuple:
+        position = first_templates[message]
+        template = templates[position]
+        return template.language, template.kinds, seeded.number(plan.setup.selection.seed, str(position))
+
+    return sorted(range(len(first_templates)), key=by_kind_then_at_random)
 
 
 def group_size_range(plan: Plan, settings: Settings, per_name: int) -> tuple[int, int]:

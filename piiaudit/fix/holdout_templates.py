@@ -10,11 +10,11 @@ import pandas as pd
 from piiaudit.audit.design import AuditDesign, smallest_sufficient
 from piiaudit.audit.plan import Plan, interleaved_order
 from piiaudit.audit.setup import Settings
-from piiaudit.corpus import seeded
 from piiaudit.corpus.model import NameSet, TemplateSet, group_of
 from piiaudit.errors import InputError
 from piiaudit.fix.estimates import group_sizes
 from piiaudit.fix.holdout import (
+    FEWEST_MESSAGES_TO_LEARN_FROM,
     SHARE_HELD_BACK,
     Holdout,
     as_sample_of_list,
@@ -24,6 +24,7 @@ from piiaudit.fix.holdout import (
     group_size_range,
     has_every_compared_group,
     lets_a_very_good_masker_pass,
+    messages_by_kind,
 )
 from piiaudit.fix.holdout_names import HoldoutSource
 from piiaudit.presentation.wording import count, plural
@@ -65,13 +66,15 @@ def make_holdout(
     source: HoldoutSource,
     earlier_names: Sequence[pd.DataFrame] = (),
     other_templates: TemplateSet | None = None,
+    *,
+    for_training: bool = False,
 ) -> TemplateHoldout:
     """Set names and templates aside for a validation of a fix for this audit.
 
     `earlier_names` has the names of each earlier attempt. `other_templates` are those that the user brings.
     """
     needed, limit = group_size_range(plan, settings, plan.per_name)
-    split = _split_templates(plan, settings, other_templates, is_retry=bool(earlier_names))
+    split = _split_templates(plan, settings, other_templates, is_retry=bool(earlier_names), for_training=for_training)
     template_count = len(split.for_validation.templates)
     per_name = template_count if plan.crossed else min(plan.per_name, template_count)
     list_notes = _notes_on_closed_list(source, settings)
@@ -246,14 +249,16 @@ def _notes_on_names(plan: Plan, held_back: np.ndarray, source: HoldoutSource, se
 
 
 def _split_templates(
-    plan: Plan, settings: Settings, other_templates: TemplateSet | None, *, is_retry: bool
+    plan: Plan, settings: Settings, other_templates: TemplateSet | None, *, is_retry: bool, for_training: bool
 ) -> _TemplateSplit:
     """Decide which of the audit's templates the search may use, and which templates the validation gets."""
     if other_templates is not None:
         return _validate_on_other_templates(plan, other_templates)
+    if for_training and plan.message_count >= FEWEST_MESSAGES_TO_LEARN_FROM:
+        return _hold_back_messages(plan, "A model must be proved on text that it has not learned", is_retry=is_retry)
     if settings.scope == "these":
         return _TemplateSplit(np.ones(plan.template_count, bool), plan.templates)
-    return _hold_back_messages(plan, is_retry=is_retry)
+    return _hold_back_messages(plan, "The verdict is to speak for similar text", is_retry=is_retry)
 
 
 def _validate_on_other_templates(plan: Plan, other_templates: TemplateSet) -> _TemplateSplit:
@@ -266,27 +271,17 @@ def _validate_on_other_templates(plan: Plan, other_templates: TemplateSet) -> _T
     return _TemplateSplit(np.ones(plan.template_count, bool), replace(other_templates, templates=unseen), (note,))
 
 
-def _hold_back_messages(plan: Plan, *, is_retry: bool) -> _TemplateSplit:
+def _hold_back_messages(plan: Plan, reason: str, *, is_retry: bool) -> _TemplateSplit:
     """Give every third message to the search, with all its templates, and the others to the validation."""
     if plan.message_count < 2:
         raise InputError("One message cannot serve both a search and a proof on other messages. Bring more.")
     templates = plan.templates.templates
-    message_of_template = plan.templates.clusters
-    _, first_templates = np.unique(message_of_template, return_index=True)
-
-    def by_kind_then_at_random(message: int) -> tuple:
-        position = first_templates[message]
-        template = templates[position]
-        return template.language, template.kinds, seeded.number(plan.setup.selection.seed, str(position))
-
-    # In order of their kind, so that both sides get every kind of text.
-    messages = sorted(range(len(first_templates)), key=by_kind_then_at_random)
     stride = round(1 / (1 - SHARE_HELD_BACK))
-    searched = np.isin(message_of_template, messages[::stride])
+    searched = np.isin(plan.templates.clusters, messages_by_kind(plan)[::stride])
     held_back = tuple(template for template, is_searched in zip(templates, searched, strict=True) if not is_searched)
     note = (
-        f"The verdict is to speak for similar text, so the search used {count(int(searched.sum()), 'template')}, and "
-        f"the proof has the other {len(held_back):,}, from other messages. Fewer messages give wider intervals."
+        f"{reason}. So the proof has {len(held_back):,} of the {count(len(templates), 'template')}, from messages that "
+        "were held back. Fewer messages give wider intervals."
     )
     if is_retry:
         note += " Earlier attempts had those same messages."

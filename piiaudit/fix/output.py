@@ -12,6 +12,7 @@ from piiaudit.audit.output import AuditOutput
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.views import validation
 from piiaudit.audit.views.caveats import caveats
+from piiaudit.audit.views.trained_model import MAY_REMEMBER
 from piiaudit.commands.common import console, warn
 from piiaudit.corpus.template_columns import templates_table
 from piiaudit.engine import result_files
@@ -48,6 +49,8 @@ class ValidationOutput(AuditOutput):
                 ValidationOutput(results, self.recipe_archive).write(Path(scratch))
                 return Path(scratch, handover.ARCHIVE).read_bytes()
         findings = dict.fromkeys([*validation.findings(self.shared), *caveats(self.shared.maskers[0])])
+        if validation.may_remember_messages(self.shared):
+            findings[MAY_REMEMBER] = None
         return handover.build_archive(self.recipe_archive, folder, list(map(markdown.escape, findings)), audit.plan)
 
     def _maskers_to_repeat(self) -> tuple[str, ...]:
@@ -59,6 +62,8 @@ class ValidationOutput(AuditOutput):
         console.print(f"For the engineers: {out / handover.ARCHIVE}", soft_wrap=True)
         if validation.holds_deny_list(self.results):
             warn([handover.PERSONAL_DATA])
+        if validation.may_remember_messages(self.results):
+            warn([MAY_REMEMBER])
 
 
 def _fit_setup_to_move(setup_path: Path, *, as_written: bool) -> None:

@@ -16,6 +16,7 @@ from piiaudit.maskers.recipe.file import (
     FILE_NAME,
     TESTED_DENY_LIST,
     TESTED_FILE_NAME,
+    TRAINED_MODEL,
     Part,
     Recipe,
     deny_list_file,
@@ -42,6 +43,8 @@ def recipe_files(
         return _add_copy(files, file) if may_copy(file) else file
 
     parts = tuple(_part(step, relocate) for step in recipe.masker_steps)
+    if recipe.trained_model:
+        files |= {f"{TRAINED_MODEL}/{file.name}": file.read_bytes() for file in recipe.trained_model.folder.iterdir()}
     entries = reduced_list.entries if reduced_list else search.deny_list
     deny_list: str | tuple[str, ...] = ()
     if recipe.uses_deny_list and entries:
@@ -65,7 +68,7 @@ def without_local_paths(files: Mapping[str, bytes]) -> ShareableRecipe:
 
     def beside_the_recipe(value: str) -> str:
         name = file_name(value)
-        if name == value:
+        if name == value or (value == f"./{name}" and has_folder(files, name)):
             return value
         to_supply.append(name)
         # A bare name would be looked for on a model hub, or among the machine's programs.
@@ -80,6 +83,11 @@ def without_local_paths(files: Mapping[str, bytes]) -> ShareableRecipe:
             text = recipe.model_copy(update={"parts": parts}).to_toml(recipe_name)
             shareable[recipe_name] = f"{_ABOUT_PATHS}\n{text}".encode()
     return ShareableRecipe(shareable, list(dict.fromkeys(to_supply)))
+
+
+def has_folder(files: Mapping[str, bytes], name: str) -> bool:
+    """Say whether any of these files lies in a folder of this name."""
+    return any(path.startswith(f"{name}/") for path in files)
 
 
 def _part(step: MaskerStep, relocate: Callable[[Path], Path]) -> Part:

@@ -21,7 +21,7 @@ from piiaudit.engine import store, stored, uploads
 from piiaudit.engine.store import Run
 from piiaudit.engine.study import NAME_AUDIT
 from piiaudit.errors import InputError
-from piiaudit.fix import attempts, handover, validation
+from piiaudit.fix import attempts, handover, holdout_training, validation
 from piiaudit.fix.access import AuditAccess, access_to_results, runnable_specs
 from piiaudit.fix.attempts import AttemptEntry
 from piiaudit.fix.available_maskers import AvailableMasker, masker_key, maskers_of, promising_maskers
@@ -33,6 +33,7 @@ from piiaudit.fix.holdout_names import holdout_source
 from piiaudit.fix.holdout_templates import make_holdout
 from piiaudit.fix.recipe_files import recipe_files
 from piiaudit.fix.search import RecipeSearch
+from piiaudit.fix.searched_cases import searched_cases, sentences_of
 from piiaudit.fix.validation import CannotPassError, PlannedValidation
 from piiaudit.inputs.flags import DENY_LIST_KIND
 from piiaudit.inputs.options import ReadingOptions
@@ -94,6 +95,16 @@ def _reading_options(
     return validate_input(ReadingOptions, dict(given), "The options")
 
 
+class OutdatedModelError(InputError):
+    """A model was trained on names or text that a validation would now get."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "The trained model is left out. Since its training, an attempt or a changed setting has given the proof "
+            "other names or texts, and the model has learned some of them. Train again to use one."
+        )
+
+
 @dataclass(frozen=True, eq=False)
 class FixSession:
     """An audit that needs a fix, with every step towards one.
@@ -103,8 +114,9 @@ class FixSession:
 
     1. `make_holdout`, which goes first so that bad input is refused before any masker is paid for;
     2. for further maskers, `plan_further_maskers`, `save_further_maskers`, the run, and `including`;
-    3. `search`;
-    4. unless there is a `validation_obstacle`, `plan_validation`, `save_validation`, and the run.
+    3. for a trained model, the functions of `training_steps`, the run, and `with_model`;
+    4. `search`;
+    5. unless there is a `validation_obstacle`, `plan_validation`, `save_validation`, and the run.
     """
 
     # The audit under the settings of the search, which may differ from those that it was run with.
@@ -115,6 +127,7 @@ class FixSession:
     added_audits: tuple[Audit, ...] = ()
     # Whether the findings and the validation's files may show names. The search itself always needs them.
     with_names: bool = True
+    trained_masker: AvailableMasker | None = None
 
     def __post_init__(self) -> None:
         if self.audit.header.validation:
@@ -155,6 +168,8 @@ class FixSession:
         for audit in self.added_audits:
             assert isinstance(audit.source, Run)
             maskers += maskers_of(audit, runnable_specs(audit.source))
+        if self.trained_masker:
+            maskers.append(self.trained_masker)
         return list({masker_key(masker.record): masker for masker in maskers}.values())
 
     @property
@@ -188,25 +203,34 @@ class FixSession:
 
     def save_further_maskers(self, plan: Plan) -> Run:
         """Save a plan from `plan_further_maskers` as a run that belongs to this audit."""
-        run = creation.create_audit(plan, owner=self.access.owner, use_cache=self.use_cache, adds_to=self._audit_id)
-        self._tie_to_audit(run)
+        run = creation.create_audit(plan, owner=self.access.owner, use_cache=self.use_cache, adds_to=self.audit_id)
+        self.tie_to_audit(run)
         return run
 
     def further_masker_runs(self) -> list[Run]:
         """Return all runs that `save_further_maskers` has saved for this audit, finished or not, oldest first."""
         newest_first = store.list_runs(self.access.owner, NAME_AUDIT)
-        return [run for run in reversed(newest_first) if run.get(ADDS_TO) == self._audit_id]
+        return [run for run in reversed(newest_first) if run.get(ADDS_TO) == self.audit_id]
 
     def including(self, *audits: Audit) -> "FixSession":
         """Return a session in which the maskers of these saved audits are available too."""
         return replace(self, added_audits=(*self.added_audits, *audits))
 
-    def make_holdout(self, inputs: SearchInputs) -> Holdout:
-        """Set aside names and text that neither the search nor an earlier attempt gets."""
-        earlier = self.earlier_attempts()
-        return replace(self._holdout_after(earlier, inputs), attempts_before=len(earlier))
+    def with_model(self, trained_masker: AvailableMasker | None) -> "FixSession":
+        """Return a session in which this trained model is available, and no other."""
+        return replace(self, trained_masker=trained_masker)
 
-    def _holdout_after(self, earlier: Sequence[AttemptEntry], inputs: SearchInputs) -> Holdout:
+    def make_holdout(self, inputs: SearchInputs, *, for_training: bool = False) -> Holdout:
+        """Set aside names and text that neither the search nor an earlier attempt gets.
+
+        A session with a trained model always needs the holdout `for_training`.
+        """
+        for_training |= self.trained_masker is not None
+        earlier = self.earlier_attempts()
+        holdout = replace(self._holdout_after(earlier, inputs, for_training), attempts_before=len(earlier))
+        return holdout_training.with_training_part(holdout) if for_training else holdout
+
+    def _holdout_after(self, earlier: Sequence[AttemptEntry], inputs: SearchInputs, for_training: bool) -> Holdout:
         plan = self.audit.plan
         settings = self.results.settings
         if plan.as_written:
@@ -223,7 +247,7 @@ class FixSession:
         if inputs.templates:
             other_templates = catalog.load_templates(inputs.templates, choices=inputs.template_reading)
         earlier_names = [entry.table for entry in earlier]
-        return make_holdout(plan, settings, source, earlier_names, other_templates)
+        return make_holdout(plan, settings, source, earlier_names, other_templates, for_training=for_training)
 
     def search(self, holdout: Holdout, inputs: SearchInputs) -> RecipeSearch:
         """Search for recipes.
@@ -231,6 +255,9 @@ class FixSession:
         A masker that cannot answer for new sentences is left out, since no recipe with it could be validated. But
         somebody else's audit, or one with only such maskers, is still searched whole, to show what would help.
         """
+        model = self.trained_masker.trained if self.trained_masker else None
+        if model and not holdout_training.suits(model, holdout, sentences_of(searched_cases(self.audit, holdout))):
+            raise OutdatedModelError
         maskers = [masker for masker in self.available_maskers if masker.spec]
         if not (maskers and self.access.may_run_maskers):
             maskers = [masker for masker in self.available_maskers if not is_release(masker.record.spec)]
@@ -262,6 +289,8 @@ class FixSession:
         """
         recipe = candidate.recipe
         plan = validation.design(search, candidate)
+        if recipe.trained_model and holdout_training.of_plan(plan).were_learned_by(recipe.trained_model):
+            raise OutdatedModelError
         too_small = cannot_pass_warning(plan, with_flags=False, subject="the proof")
         if too_small:
             raise CannotPassError(f"{too_small} It was not started, so no {plural(plan.names.unit)} are used up.")
@@ -290,7 +319,7 @@ class FixSession:
         earlier = [entry.with_verdict(owner) for entry in self.earlier_attempts()]
         record = validation.validation_record(planned, before, [entry.attempt for entry in earlier])
         run = creation.create_audit(planned.plan, owner=owner, use_cache=self.use_cache, validation=record)
-        self._tie_to_audit(run)
+        self.tie_to_audit(run)
         self._copy_notes(run)
         if planned.reduced_list:
             run.put(handover.WHOLE_DENY_LIST, planned.search.deny_list)
@@ -306,13 +335,13 @@ class FixSession:
             run.put(NAMES_IN_NOTES, [*related_names, *SanitisedAudit(self.audit).private_words_in(notes)])
             run.put(MEETING_NOTES, notes)
 
-    def _tie_to_audit(self, run: Run) -> None:
+    def tie_to_audit(self, run: Run) -> None:
         """A run on real messages holds their text, so it is deleted with the audit that they came from."""
         if self.audit.plan.as_written:
-            run.put(stored.TEXT_FROM, self._audit_id)
+            run.put(stored.TEXT_FROM, self.audit_id)
 
     @property
-    def _audit_id(self) -> str:
+    def audit_id(self) -> str:
         """The audit's id. A file of format 1 has none, so its key stands in."""
         return self.audit.header.id or attempts.audit_key(self.audit.plan)
 

@@ -12,6 +12,7 @@ from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.results.sentences import Pieces
 from piiaudit.audit.study import STUDY as AUDIT_STUDY
 from piiaudit.audit.views import gate, unit_and_scope
+from piiaudit.audit.views.trained_model import MAY_REMEMBER
 from piiaudit.commands import common
 from piiaudit.commands.execution import execute_run
 from piiaudit.commands.sanitised_messages import sanitising_messages
@@ -20,16 +21,18 @@ from piiaudit.engine.results_folder import ResultsFolder
 from piiaudit.engine.runner import NoAnswersError
 from piiaudit.engine.stored import RUN_OPTIONS, RunOptions
 from piiaudit.errors import InputError, OverwriteError
-from piiaudit.fix import handover
+from piiaudit.fix import handover, training_steps
 from piiaudit.fix.candidates import Candidate
 from piiaudit.fix.examples import changed_sentences
 from piiaudit.fix.recipe_files import recipe_files, without_local_paths
 from piiaudit.fix.search import RecipeSearch
 from piiaudit.fix.session import FixSession, SearchInputs
 from piiaudit.fix.study import STUDY as VALIDATION_STUDY
+from piiaudit.fix.training.study import STUDY as TRAINING_STUDY
+from piiaudit.fix.training_steps import TrainingOptions
 from piiaudit.fix.validation import CannotPassError, PlannedValidation
 from piiaudit.fix.views import wording
-from piiaudit.maskers.recipe.file import FILE_NAME
+from piiaudit.maskers.recipe.file import FILE_NAME, TRAINED_MODEL
 from piiaudit.paths import write_files
 from piiaudit.presentation.numbering import shown_path
 from piiaudit.presentation.sanitising import sanitised_maskers
@@ -41,6 +44,8 @@ class FixOptions:
 
     out: ResultsFolder
     further_maskers: list[str]
+    # None if no model is to be trained.
+    training: TrainingOptions | None
     # Of the recipe that the user chose, from 1. Only a chosen one is validated although it is over a limit.
     recipe_number: int | None
     search_only: bool
@@ -72,16 +77,16 @@ def run_fix(session: FixSession, inputs: SearchInputs, options: FixOptions) -> i
     if options.with_text and not session.audit.plan.as_written:
         raise InputError("--with-text is for an audit of real messages. Leave it out.")
     _check_folder(session, inputs, options)
-    if session.has_only_redacted_output and not (options.further_maskers or session.unsearched_specs()):
+    if session.has_only_redacted_output and not (
+        options.further_maskers or options.training or session.unsearched_specs()
+    ):
         next_step, reason = wording.redacted_output_sentences(session.results.maskers[0])
         say = _Printer(session)
         say(next_step, style="bold")
-        say(reason, f"Nothing was run. Try {_example_maskers(session)}.")
+        say(reason, f"Nothing was run. Try --train, or {_example_maskers(session)}.")
         return gate.EXIT_STATUS["fail"]
     with sanitising_messages(with_names=session.with_names):
-        holdout = session.make_holdout(inputs)
-        session = _with_further_maskers(session, options)
-        search = session.search(holdout, inputs)
+        session, search = _search(session, inputs, options)
     say = _Printer(session)
 
     number = options.recipe_number or 1
@@ -93,8 +98,7 @@ def run_fix(session: FixSession, inputs: SearchInputs, options: FixOptions) -> i
 
     is_over_a_limit = candidate.outlook == "over a limit"
     if is_over_a_limit and options.recipe_number is None:
-        example = _example_maskers(session)
-        say(f"Nothing was run. Try further maskers ({example}), or prove the closest all the same (--recipe 1).")
+        say(_next_steps(session))
         return gate.EXIT_STATUS["fail"]
 
     reason_to_stop = session.validation_obstacle(candidate)
@@ -112,11 +116,39 @@ def run_fix(session: FixSession, inputs: SearchInputs, options: FixOptions) -> i
     return _validate(session, planned, options, say)
 
 
+def _search(session: FixSession, inputs: SearchInputs, options: FixOptions) -> tuple[FixSession, RecipeSearch]:
+    """Run the further maskers and the training, and search. All input is checked before anything is run."""
+    holdout = session.make_holdout(inputs, for_training=options.training is not None)
+    training = None
+    if options.training:
+        training = training_steps.plan_training(session, holdout, options.training, session.masker_to_compare_with())
+    session = _with_further_maskers(session, options)
+    if training:
+        run = training_steps.save_training(session, training)
+        execute_run(TRAINING_STUDY, run, with_names=session.with_names)
+        session = session.with_model(training_steps.trained_masker(run, session.audit))
+    return session, session.search(holdout, inputs)
+
+
+def _next_steps(session: FixSession) -> str:
+    """Say what to do when no recipe keeps to the policy."""
+    steps = [
+        f"add maskers ({_example_maskers(session)})",
+        "reject these maskers for this kind of text",
+        "prove the closest recipe all the same (--recipe 1), which uses up fresh names",
+    ]
+    if session.trained_masker is None:
+        steps.insert(0, "train a model on this kind of text (--train), which takes five to ten minutes")
+    return "\n".join(["No proof was run. You can:", *(f"- {step}" for step in steps)])
+
+
 def _check_folder(session: FixSession, inputs: SearchInputs, options: FixOptions) -> None:
     """Refuse the results folder before the search, if a file that may be written would replace one to keep."""
     entries: list[str] = [*result_files.RECIPE]
     if inputs.deny_list:
         entries += result_files.DENY_LISTS
+    if options.training:
+        entries.append(TRAINED_MODEL)
     if options.search_only:
         _refuse_folder_of_a_run(options.out)
     else:
@@ -176,6 +208,8 @@ def _write_recipe_alone(
         write_files(scratch, without_local_paths(recipe_files(search, candidate.recipe)).files)
     if candidate.recipe.uses_deny_list:
         common.warn([handover.PERSONAL_DATA])
+    if candidate.recipe.trained_model and candidate.recipe.trained_model.plan.from_messages:
+        common.warn([MAY_REMEMBER])
     file = out.path / FILE_NAME
     say(f"{file if say.with_names else shown_path(file)} has the recipe, which has no verdict. {reason}")
 
@@ -201,6 +235,8 @@ def _print_details(session: FixSession, search: RecipeSearch, candidate: Candida
     """Print what one recipe still misses, and sentences before and after it."""
     with_names = session.with_names
     say("", f"Recipe {search.number_of(candidate)}:", *wording.leak_sentences(search, candidate.recipe, with_names))
+    for note in wording.trained_model_notes(search, candidate.recipe):
+        say(note)
     if with_names:
         for sentence in changed_sentences(search, session.masker_to_compare_with(), candidate.recipe):
             say(

@@ -17,6 +17,7 @@ from piiaudit.audit.validation_record import (
     OriginalExposure,
     OriginalRate,
     OriginalResult,
+    TrainedModelRecord,
     ValidationRecord,
 )
 from piiaudit.corpus import catalog
@@ -141,7 +142,10 @@ def _size_options(search: RecipeSearch, candidate: Candidate, holdout: TemplateH
     most_per_name = round(holdout.per_name)
     few_sentences = sizing.few_sentences_of(holdout.templates)
     log_power_of_largest = search.estimator.log_power_at(candidate, holdout.largest)
-    for per_group in _geometric_steps(search.settings.min_group, holdout.per_group_limit, _GROUP_SIZE_FACTOR):
+    group_sizes = list(_geometric_steps(search.settings.min_group, holdout.per_group_limit, _GROUP_SIZE_FACTOR))
+    if holdout.is_for_training:  # the names of only these two draws were kept from the model
+        group_sizes = [holdout.per_group_needed, holdout.per_group_limit]
+    for per_group in group_sizes:
         size = holdout.size_with(holdout.source.trim(holdout.names, per_group), most_per_name)
         name_count = size.groups[NO_GROUPING][EVERYONE]
         fewest_per_name = min(_fewest_per_name(search, size.groups, few_sentences), most_per_name)
@@ -225,7 +229,16 @@ def validation_record(
         earlier=tuple(earlier),
         unmeasured_over_masking=planned.reduced_list.unmeasured_over_masking if planned.reduced_list else 0.0,
         module_check=ModuleCheck(),
+        trained_model=_trained_model_record(planned),
     )
+
+
+def _trained_model_record(planned: PlannedValidation) -> TrainedModelRecord | None:
+    recipe = planned.candidate.recipe
+    if recipe.trained_model is None:
+        return None
+    real_text = recipe.on_real_text(planned.search.settings.policy)
+    return TrainedModelRecord(from_messages=recipe.trained_model.plan.from_messages, real_text=real_text)
 
 
 def original_result(masker: MaskerResults) -> OriginalResult:

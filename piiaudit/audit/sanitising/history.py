@@ -1,7 +1,7 @@
 """Takes the names out of what the audit of a fix records of the audit and the attempts before it."""
 
 from piiaudit.audit.sanitising.labels import GroupLabels
-from piiaudit.audit.validation_record import Attempt, OriginalResult, ValidationRecord
+from piiaudit.audit.validation_record import Attempt, OriginalResult, TrainedModelRecord, ValidationRecord
 from piiaudit.presentation.numbering import Numbering
 
 
@@ -37,4 +37,11 @@ def history_without_names(record: ValidationRecord, labels: GroupLabels, numberi
         has_deny_list=record.has_deny_list,
         unmeasured_over_masking=record.unmeasured_over_masking,
         module_check=record.without_module_error().module_check,
+        trained_model=_model_without_names(record.trained_model) if record.trained_model else None,
     )
+
+
+def _model_without_names(model: TrainedModelRecord) -> TrainedModelRecord:
+    """A masker's title can come from the user's files."""
+    real_text = model.real_text.model_copy(update={"audited_title": ""}) if model.real_text else None
+    return TrainedModelRecord(from_messages=model.from_messages, real_text=real_text)

@@ -10,6 +10,7 @@ from piiaudit.audit.results.exposure import exposed_people
 from piiaudit.audit.setup import Settings
 from piiaudit.audit.validation_record import Attempt, OriginalResult, ValidationRecord
 from piiaudit.audit.views import tables, verdicts
+from piiaudit.audit.views.trained_model import real_text_sentence
 from piiaudit.audit.views.unit_and_scope import basis_sentence, group_or_everyone, size_phrase
 from piiaudit.corpus.model import NO_GROUPING, group_of
 from piiaudit.presentation.masker_names import plain_masker_names
@@ -85,6 +86,18 @@ def module_sentence(results: AuditResults) -> str:
     return f"The code for the engineers {findings[check.outcome]}."
 
 
+def trained_model_sentence(results: AuditResults) -> str:
+    """Say how the recipe's trained model does on real text, or return "" if it has none."""
+    model = _record(results).trained_model
+    return real_text_sentence(model.real_text) if model else ""
+
+
+def may_remember_messages(results: AuditResults) -> bool:
+    """Say whether the recipe has a model that was trained on real messages."""
+    model = _record(results).trained_model
+    return model is not None and model.from_messages
+
+
 def _exposed_sentence(results: AuditResults) -> str:
     exposed, _ = exposed_people(_recipe(results).outcomes())
     if not exposed.any():
@@ -131,7 +144,7 @@ def changed_limits(results: AuditResults) -> str:
 
 
 def caveats(results: AuditResults) -> list[str]:
-    """Return what weakens a validation: earlier attempts and changed limits. Other audits have none."""
+    """Return what to read beside a validation's verdict, such as earlier attempts. Other audits have nothing."""
     record = results.audit.header.validation
     if record is None:
         return []
@@ -141,6 +154,8 @@ def caveats(results: AuditResults) -> list[str]:
     changed = changed_limits(results)
     if changed:
         notes.append(changed)
+    if record.trained_model:
+        notes.append(trained_model_sentence(results))
     return notes
 
 
@@ -159,6 +174,7 @@ def findings(results: AuditResults) -> list[str]:
     return [
         headline(results),
         f"The recipe: {plain_masker_names(record.recipe)}",
+        *filter(None, [trained_model_sentence(results)]),
         f"The policy: {verdicts.policy_sentence(results)}",
         f"It was run on {size_phrase(results.audit.plan)}. {basis_sentence(results)}",
         attempts(results),

@@ -15,12 +15,15 @@ from piiaudit.engine.store import Run
 from piiaudit.errors import AuditError
 from piiaudit.fix.candidates import Candidate
 from piiaudit.fix.examples import changed_sentences
-from piiaudit.fix.recipe_files import recipe_files
+from piiaudit.fix.handover import zip_files
+from piiaudit.fix.recipe_files import recipe_files, without_local_paths
 from piiaudit.fix.search import RecipeSearch
-from piiaudit.fix.session import FixSession, SearchInputs
+from piiaudit.fix.session import FixSession, OutdatedModelError, SearchInputs
+from piiaudit.fix.training_steps import latest_training
 from piiaudit.fix.ui import related_audits
 from piiaudit.fix.ui.comparison import chosen_to_compare_with, pick_masker_to_compare_with
 from piiaudit.fix.ui.search_inputs import ask_for_inputs, offer_further_maskers, sending_risk
+from piiaudit.fix.ui.training_panel import offer_training, with_finished_model
 from piiaudit.fix.ui.validation_panel import validation_panel
 from piiaudit.fix.validation import CannotPassError, PlannedValidation
 from piiaudit.fix.views import charts, wording
@@ -73,13 +76,15 @@ def _show_search(session: FixSession, *, opens_page: bool) -> None:
 
     further_runs = session.further_masker_runs()
     session = session.including(*(current_audit.load(run.id) for run in further_runs))
+    training = latest_training(session)
+    session = with_finished_model(session, training)
     with inputs_area:
         for run in further_runs:
             running.status_panel(run)
         if session.has_only_redacted_output:
             offer_further_maskers(session)
             with headline_area:
-                _show_next_step_for_release(session, opens_page=opens_page)
+                _show_next_step_for_release(session, training, opens_page=opens_page)
             return
         with st.expander(_MORE_INPUTS, key=page_frame.key(session.results, "fix.more")):
             inputs = ask_for_inputs(session)
@@ -90,19 +95,31 @@ def _show_search(session: FixSession, *, opens_page: bool) -> None:
     except AuditError as error:
         with headline_area:
             _show_headline(str(error), opens_page=opens_page)
+            if session.trained_masker:
+                offer_training(session, inputs, training)
         return
     with headline_area:
-        _show_headline(wording.headline(search), opens_page=opens_page)
-        st.caption(wording.estimate_caveat(search))
-        for note in (*wording.left_out_notes(search), *wording.deny_list_notes(search)):
-            st.caption(widgets.escape(note))
-        if search.best[0].outlook == "over a limit":
-            _show_next_steps()
+        _show_findings(session, search, opens_page=opens_page)
+        if search.best[0].outlook != "likely":
+            _show_next_steps(session, search, inputs, training)
+        elif training:
+            running.status_panel(training)
     with recipes_area:
         candidate = _pick_recipe(session, search)
+        for note in wording.trained_model_notes(search, candidate.recipe):
+            st.markdown(widgets.escape(note))
         before = _pick_masker_to_compare_with(session, search.number_of(candidate))
         _show_changes(search, before, candidate)
         _offer_validation(session, search, candidate, before, search_key)
+
+
+def _show_findings(session: FixSession, search: RecipeSearch, *, opens_page: bool) -> None:
+    _show_headline(wording.headline(search), opens_page=opens_page)
+    st.caption(wording.estimate_caveat(search))
+    for note in (*wording.left_out_notes(search), *wording.deny_list_notes(search)):
+        st.caption(widgets.escape(note))
+    if session.trained_masker and not search.holdout.is_for_training:
+        st.info(str(OutdatedModelError()))
 
 
 def _show_headline(text: str, *, opens_page: bool) -> None:
@@ -112,23 +129,29 @@ def _show_headline(text: str, *, opens_page: bool) -> None:
         st.markdown(widgets.escape(text))
 
 
-def _show_next_steps() -> None:
+def _show_next_steps(session: FixSession, search: RecipeSearch, inputs: SearchInputs, training: Run | None) -> None:
     st.subheader("What to do next", anchor=False)
-    add, reject = st.columns(2, gap="large")
-    add.markdown(
-        f"**Add a masker** under “{_MORE_INPUTS}”, below. One that goes wrong in other places can cover these misses."
+    train, others = st.columns([3, 2], gap="large")
+    with train:
+        offer_training(session, inputs, training, has_model=search.holdout.is_for_training)
+    others.markdown(
+        f"**Or add a masker** under “{_MORE_INPUTS}”, below. One that errs in other places can cover these misses."
     )
-    reject.markdown("**Or reject these maskers** for this kind of text, and record why.")
-    reject.page_link(navigation.path("decide"), label="Record a decision", icon=":material/gavel:")
+    if search.best[0].outlook == "over a limit":
+        others.markdown("**Or reject these maskers** for this kind of text, and record why.")
+        others.page_link(navigation.path("decide"), label="Record a decision", icon=":material/gavel:")
+    else:
+        others.markdown("**Or run the proof** of a recipe below, although it may end without a verdict.")
 
 
-def _show_next_step_for_release(session: FixSession, *, opens_page: bool) -> None:
+def _show_next_step_for_release(session: FixSession, training: Run | None, *, opens_page: bool) -> None:
     next_step, reason = wording.redacted_output_sentences(session.results.maskers[0])
     _show_headline(next_step, opens_page=opens_page)
     st.caption(reason)
     exposed = exposed_table(session.results)
     if not exposed.empty:
         widgets.download_button("Download exposed.csv", partial(to_csv, exposed), "exposed.csv", mime="text/csv")
+    offer_training(session, SearchInputs(), training)
     st.subheader("Add a masker", anchor=False)
 
 
@@ -148,7 +171,13 @@ def _search_key(session: FixSession, inputs: SearchInputs) -> tuple[str, ...]:
 
 @st.cache_resource(max_entries=3, show_spinner="Trying recipes")
 def _cached_search(key: tuple[str, ...], _session: FixSession, _inputs: SearchInputs) -> RecipeSearch:
-    return _session.search(_session.make_holdout(_inputs), _inputs)
+    try:
+        return _session.search(_session.make_holdout(_inputs), _inputs)
+    except OutdatedModelError:
+        without_model = _session.with_model(None)
+        if without_model.has_only_redacted_output:
+            raise
+        return without_model.search(without_model.make_holdout(_inputs), _inputs)
 
 
 def _pick_recipe(session: FixSession, search: RecipeSearch) -> Candidate:
@@ -233,8 +262,12 @@ def _offer_start(session: FixSession, planned: PlannedValidation, before: Masker
 
 
 def _offer_recipe_alone(search: RecipeSearch, candidate: Candidate) -> None:
-    recipe_toml = recipe_files(search, candidate.recipe, may_copy=lambda file: False)[RECIPE_FILE]
-    widgets.download_button("Download the recipe, unproven", recipe_toml, RECIPE_FILE)
+    files = partial(recipe_files, search, candidate.recipe, may_copy=lambda file: False)
+    label = "Download the recipe, unproven"
+    if candidate.recipe.trained_model:
+        widgets.download_button(label, lambda: zip_files(without_local_paths(files()).files), "recipe.zip")
+    else:
+        widgets.download_button(label, files()[RECIPE_FILE], RECIPE_FILE)
 
 
 def _describe_validation(planned: PlannedValidation, attempt: int) -> None:

@@ -12,6 +12,7 @@ from piiaudit.audit.ui.name_browser import show_names_behind
 from piiaudit.audit.ui.verdict_panel import verdict_panel
 from piiaudit.audit.validation_record import OriginalResult
 from piiaudit.audit.views import validation
+from piiaudit.audit.views.trained_model import MAY_REMEMBER
 from piiaudit.corpus.template_columns import templates_table
 from piiaudit.engine import result_files
 from piiaudit.fix import handover
@@ -47,6 +48,8 @@ def validation_panel(results: AuditResults) -> None:
     before = original_result(original) if original and original.title != _recorded_title(results) else None
     page_frame.finding(results, validation.headline(results, before))
     st.markdown(f"**The recipe.** {widgets.escape(plain_masker_names(results.audit.header.validation.recipe))}")
+    if model_sentence := validation.trained_model_sentence(results):
+        st.markdown(widgets.escape(model_sentence))
     if not recipe.outcomes().scored.any():
         page_frame.show_caveats(results, [recipe])
         return
@@ -122,6 +125,8 @@ def _offer_handover(results: AuditResults) -> None:
         )
     if validation.holds_deny_list(results):
         st.warning(handover.PERSONAL_DATA, icon=":material/lock:")
+    if validation.may_remember_messages(results):
+        st.warning(MAY_REMEMBER, icon=":material/lock:")
 
 
 def _handover_bytes(results: AuditResults, recipe_archive: Path) -> bytes:

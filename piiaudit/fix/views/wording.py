@@ -10,6 +10,7 @@ from piiaudit.audit.results.exposure import exposed_people
 from piiaudit.audit.results.verdict import MAX_UNSCORED
 from piiaudit.audit.scoring.outcomes import Outcomes
 from piiaudit.audit.views.checks import where_measured
+from piiaudit.audit.views.trained_model import real_text_sentence
 from piiaudit.audit.views.unit_and_scope import everyone, group_phrase
 from piiaudit.audit.views.why import label_in_words
 from piiaudit.corpus.model import Template
@@ -36,6 +37,7 @@ _OBSTACLES: dict[Obstacle, str] = {
     "unscored": f"leave {MAX_UNSCORED:.0%} or more of the cases unscored, in a group or among the other people",
     "own deny list": "rest on a deny list in a masker's own configuration, which holds all of a group",
     "own slots": "be tested only in slots that its own model found, some of which had no review",
+    "real text": "rest on a trained model that does too badly on real text",
 }
 # What stands for a part whose label may not be shown, since it comes from the user's files.
 _UNNAMED_PARTS = {
@@ -73,6 +75,13 @@ def estimate_caveat(search: RecipeSearch) -> str:
         "These are estimates from stored detections, not verdicts: the best of many recipes looks better than it is. "
         f"Only a run on {held_out(search.audit.plan)} gives a verdict."
     )
+
+
+def trained_model_notes(search: RecipeSearch, recipe: RecipeDesign) -> list[str]:
+    """Say how the search's trained model does on real text: as this recipe uses it, or else as its own best does."""
+    recipes = [recipe, *(candidate.recipe for candidate in (*search.best, *search.baselines.values()))]
+    with_model = next((each for each in recipes if each.trained_model), None)
+    return [real_text_sentence(with_model.on_real_text(search.settings.policy))] if with_model else []
 
 
 def left_out_notes(search: RecipeSearch) -> list[str]:

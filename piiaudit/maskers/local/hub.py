@@ -52,6 +52,9 @@ TOKEN_CLASSIFIER = Family(
     "TokenClassification",
     own_tokenizer=True,
 )
+ENCODER = Family(
+    "text encoder", "google-bert/bert-base-cased", "config.json", TOKEN_CLASSIFIER.weights, own_tokenizer=True
+)
 GLINER = Family(
     "GLiNER model", "urchade/gliner_multi_pii-v1", "gliner_config.json", ("model.safetensors", "pytorch_model.bin")
 )
@@ -104,7 +107,7 @@ class HubModel:
             loader,
             {"name": self.name, "revision": None} | arguments,
             requirements,
-            lacking=(f"the model's folder {self.name}",),
+            lacking=(folder_phrase(self.name),),
             local_paths={self.name: self.folder},
         )
 
@@ -124,6 +127,11 @@ class HubModel:
                 "operating_points.default.biases."
             ) from error
         return {step: bias for step, bias in biases.items() if bias}
+
+
+def folder_phrase(name: str) -> str:
+    """Refer to a model's folder among the things that an exported masker lacks."""
+    return f"the model's folder {name}"
 
 
 def find(target: str, revision: str | None, progress: Progress, family: Family = TOKEN_CLASSIFIER) -> HubModel:

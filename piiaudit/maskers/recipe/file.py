@@ -22,6 +22,8 @@ MAX_PARTS = 3
 FILE_NAME = "recipe.toml"
 DENY_LIST = "deny-list.txt"
 CONFIGURATIONS = "configurations"
+TRAINED_MODEL = "trained-model"
+TRAINED_MODEL_SPEC = f"hf:./{TRAINED_MODEL}"
 # The recipe as its validation ran it, with the tested people taken off its deny list.
 TESTED_FILE_NAME = "recipe-as-tested.toml"
 TESTED_DENY_LIST = "deny-list-as-tested.txt"
@@ -77,6 +79,12 @@ class RecipeFile:
     def deny_file(self) -> Path | None:
         named = self.recipe.deny_list
         return self.folder / named if isinstance(named, str) and named else None
+
+    def model_files(self) -> list[Path]:
+        """Return the files of the trained model beside the recipe, if it uses one."""
+        if all(part.masker != TRAINED_MODEL_SPEC for part in self.recipe.parts):
+            return []
+        return sorted((self.folder / TRAINED_MODEL).glob("*"))
 
     def denied(self) -> list[str]:
         """Return the entries of the deny list, from its file if it has one."""

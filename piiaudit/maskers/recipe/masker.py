@@ -154,8 +154,8 @@ def _is_own_upload(spec: Spec, uploads: Path) -> bool:
 
 
 def _further_files(spec: Spec) -> list[Path]:
-    deny_file = read_recipe_of(spec).deny_file
-    return [deny_file] if deny_file else []
+    file = read_recipe_of(spec)
+    return [*filter(None, [file.deny_file]), *file.model_files()]
 
 
 KIND = Kind(

@@ -12,6 +12,7 @@ from piiaudit.engine.store import Run
 from piiaudit.engine.stored import StoreKey
 from piiaudit.errors import MaskerError
 from piiaudit.maskers.base import Span
+from piiaudit.progress import Tick
 from piiaudit.studies.passages import stored_cases
 from piiaudit.studies.passages.comparisons import by_set
 from piiaudit.studies.passages.model import FilledPassage
@@ -70,7 +71,7 @@ def _choose_worst_sets(run: Run, plan: RetrainPlan, cases: Sequence[FilledPassag
 
 
 def _train_and_test_models(run: Run, job: Job, plan: RetrainPlan, test: Sequence[FilledPassage]) -> None:
-    def reporter(message: str, start: float, share: float) -> training.Tick:
+    def reporter(message: str, start: float, share: float) -> Tick:
         return lambda fraction: job.report(message, start + share * fraction)
 
     material = run.get(MATERIAL)

@@ -1,12 +1,11 @@
 """This module divides passages and names so that training and test share neither."""
 
-import re
-import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
 from piiaudit.corpus import seeded
+from piiaudit.corpus.name_parts import name_words
 from piiaudit.errors import InputError
 from piiaudit.studies.passages.filling import Roster, RosterEntry
 from piiaudit.studies.passages.model import Passage, PassageSet
@@ -33,12 +32,6 @@ class Split:
     test: Side
     # Training passages left out because the test has one of their names, or the same wording.
     dropped: int
-
-
-def name_words(name: str) -> set[str]:
-    """Return the words by which two names count as shared: all but initials, without case and accents."""
-    letters = unicodedata.normalize("NFKD", name.casefold())
-    return set(re.findall(r"\w{2,}", "".join(letter for letter in letters if not unicodedata.combining(letter))))
 
 
 def split(passages: PassageSet, rosters: Sequence[Roster], companions: Roster, seed: int) -> Split:

@@ -1,18 +1,18 @@
 """This module trains spaCy's entity recogniser."""
 
-import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from piiaudit.corpus import seeded
 from piiaudit.errors import AuditError, InputError
 from piiaudit.maskers.base import Span
 from piiaudit.maskers.registry import kind_of
 from piiaudit.maskers.spacy_pipeline import pipelines
 from piiaudit.maskers.spec import Spec
-from piiaudit.progress import Progress, silent
+from piiaudit.progress import Progress, Tick, silent
 from piiaudit.studies.passages.model import FilledPassage
 
 if TYPE_CHECKING:
@@ -25,9 +25,6 @@ LEARN_RATE = 0.001
 # A blank model has everything to learn in as few updates.
 BLANK_LEARN_RATE = 0.003
 DROPOUT = 0.2
-
-# A callback that is told the fraction done. It may raise to stop the work.
-Tick = Callable[[float], None]
 
 
 def choose_base(base: str | None, masker: str, progress: Progress = silent) -> str:
@@ -143,7 +140,7 @@ def train(base: str, docs: "Sequence[Doc]", *, steps: int, seed: int, tick: Tick
         recogniser.add_label(person_label(nlp))
     examples = [Example(nlp.make_doc(doc.text), doc) for doc in docs]
     optimizer = nlp.initialize(lambda: examples) if base == BLANK else nlp.resume_training()
-    order = _epochs(len(examples), seed)
+    order = seeded.epochs(len(examples), seed)
     for step in range(steps):
         # Falling to zero, so that the result does not hang on the last few batches.
         optimizer.learn_rate = (BLANK_LEARN_RATE if base == BLANK else LEARN_RATE) * (1 - step / steps)
@@ -152,13 +149,6 @@ def train(base: str, docs: "Sequence[Doc]", *, steps: int, seed: int, tick: Tick
     # The base's published scores are not this model's.
     nlp.meta.pop("performance", None)
     return nlp
-
-
-def _epochs(size: int, seed: int) -> Iterator[int]:
-    """Yield the examples' indices without end, shuffled anew for each pass."""
-    shuffler = random.Random(seed)
-    while True:
-        yield from shuffler.sample(range(size), size)
 
 
 def predict(nlp: "Language", cases: Sequence[FilledPassage], tick: Tick) -> list[list[Span]]:

@@ -1,0 +1,35 @@
+"""Says how a model that was trained for a fix does on real text, and what it may give away."""
+
+from piiaudit.audit.validation_record import RealTextRates, RealTextResult
+from piiaudit.presentation.masker_names import plain_masker_names
+from piiaudit.presentation.wording import count, percent
+
+MAY_REMEMBER = (
+    "A model that is trained on real messages may remember names and other words from them. Store and share it as you "
+    "would the messages."
+)
+
+
+def real_text_sentence(result: RealTextResult | None) -> str:
+    """Give the model's figures on real labelled text, next to the audited masker's."""
+    if result is None:
+        return (
+            "The trained model was not tested on labelled real text, as none was at hand in this language. Templates "
+            "flatter such a model, so test it on your own text before you rely on it."
+        )
+    sentence = (
+        f"The trained model was also tested on real text that it never saw: {result.text}, with "
+        f"{count(result.names, 'name')}. There it {_rates_phrase(result.model)}. "
+    )
+    if result.audited is None:
+        sentence += "The audited masker could not be run on that text here, so there is nothing to compare with."
+    else:
+        title = f" ({plain_masker_names(result.audited_title)})" if result.audited_title else ""
+        sentence += f"The audited masker{title} {_rates_phrase(result.audited)}."
+    if result.is_clearly_worse:
+        sentence += " The model does too badly there to be recommended."
+    return sentence
+
+
+def _rates_phrase(rates: RealTextRates) -> str:
+    return f"misses {percent(rates.fnr)} of the names and hides {percent(rates.over_masking)} of the other text"
