@@ -15,7 +15,7 @@ from piiaudit.engine.store import Run
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import SHORT_SENTENCE_CHARACTERS, Traits
 
-_ONE_THREAD = dict.fromkeys(
+ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 # loky replaces a worker that grows by 300 MB, which a transformer does in normal use.
@@ -43,7 +43,8 @@ def work_left(run: Run, position: int) -> int:
     return round((run.size - run.answered(position)) * max(1, mean_length / SHORT_SENTENCE_CHARACTERS))
 
 
-def _worker_count(traits: Traits, texts: int) -> int:
+def worker_count(traits: Traits, texts: int) -> int:
+    """Return how many processes should run a masker on so many short sentences."""
     if traits.worker_megabytes is None:
         return 1
     free_megabytes = psutil.virtual_memory().available // 2**20
@@ -57,12 +58,12 @@ def seconds_expected(traits: Traits, texts: int) -> float | None:
     """Estimate roughly how long a masker takes on this machine. Returns None if its speed is not known."""
     if not traits.per_second:
         return None
-    return _LOADING_SECONDS + texts / traits.per_second / _worker_count(traits, texts)
+    return _LOADING_SECONDS + texts / traits.per_second / worker_count(traits, texts)
 
 
 def _start_processes(traits: Traits, workers: int) -> loky.ProcessPoolExecutor:
     # loky spawns without importing the caller's script again, so library users need no __main__ guard.
-    environment = _WORKER_ENVIRONMENT | (_ONE_THREAD if traits.worker_megabytes is not None else {})
+    environment = _WORKER_ENVIRONMENT | (ONE_THREAD if traits.worker_megabytes is not None else {})
     # Once joblib is imported, the default context is that of its own copy of loky, whose workers import NumPy.
     return loky.ProcessPoolExecutor(
         workers, context=LokyContext(), env=environment, initializer=worker.exit_with_parent, initargs=(os.getpid(),)
@@ -73,7 +74,7 @@ class ProcessPool:
     """This pool has processes on this machine. They start with the first batch, so a cached audit loads no model."""
 
     def __init__(self, traits: Traits, texts: int) -> None:
-        self.workers = _worker_count(traits, texts)
+        self.workers = worker_count(traits, texts)
         self._traits = traits
         self._executor: loky.ProcessPoolExecutor | None = None
 

@@ -27,6 +27,8 @@ _SHARES_OF_A_CLOSED_LIST = (SHARE_HELD_BACK, 3 / 4, 5 / 6, 9 / 10)
 _GOALS = (1 / 4, 1 / 10)
 # A validation may be this many times the size that a good masker needs.
 _LARGEST_MULTIPLE = 2
+# A trained model misses far less than a good masker, is slow to run, and may not learn the validation's names.
+_SHARE_FOR_A_TRAINED_MODEL = 1 / 2
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -98,12 +100,14 @@ def messages_by_kind(plan: Plan) -> list[int]:
     return sorted(range(len(first_templates)), key=by_kind_then_at_random)
 
 
-def group_size_range(plan: Plan, settings: Settings, per_name: int) -> tuple[int, int]:
+def group_size_range(plan: Plan, settings: Settings, per_name: int, *, for_training: bool = False) -> tuple[int, int]:
     """Return the size of a group at which a good masker passes, and the largest that a validation may have."""
     groupings = settings.groupings or ()
     audited_sizes = group_sizes(plan.names, groupings)
     group_counts = {by: len(audited_sizes[by]) for by in groupings if audited_sizes[by]}
     needed = sizing.per_group_needed(group_counts, settings, per_name)
+    if for_training:
+        needed = max(settings.min_group, round(needed * _SHARE_FOR_A_TRAINED_MODEL))
     smallest_audited_groups = [min(audited_sizes[by].values()) for by in group_counts or [NO_GROUPING]]
     return needed, max(_LARGEST_MULTIPLE * needed, *smallest_audited_groups)
 

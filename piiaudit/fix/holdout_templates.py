@@ -73,7 +73,7 @@ def make_holdout(
 
     `earlier_names` has the names of each earlier attempt. `other_templates` are those that the user brings.
     """
-    needed, limit = group_size_range(plan, settings, plan.per_name)
+    needed, limit = group_size_range(plan, settings, plan.per_name, for_training=for_training)
     split = _split_templates(plan, settings, other_templates, is_retry=bool(earlier_names), for_training=for_training)
     template_count = len(split.for_validation.templates)
     per_name = template_count if plan.crossed else min(plan.per_name, template_count)

@@ -5,9 +5,12 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
+from queue import SimpleQueue
 
 import numpy as np
 
@@ -17,7 +20,7 @@ from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.scoring.outcomes import Outcomes
 from piiaudit.audit.stored import VALIDATION
 from piiaudit.audit.validation_record import ModuleCheck
-from piiaudit.engine import codec
+from piiaudit.engine import codec, pools
 from piiaudit.engine.store import Run
 from piiaudit.errors import MaskerError
 from piiaudit.fix import handover
@@ -26,6 +29,7 @@ from piiaudit.maskers.by_language import is_by_language
 from piiaudit.maskers.local_paths import without_folders
 from piiaudit.maskers.recipe.export import MODULE, ExportedRecipe, language_argument
 from piiaudit.maskers.recipe.masker import read_recipe_of
+from piiaudit.maskers.registry import build_masker
 from piiaudit.maskers.secrets import scrub
 from piiaudit.maskers.spec import Spec
 from piiaudit.maskers.subprocess_worker import interpreter
@@ -50,6 +54,8 @@ masker = NameMasker({arguments})
 def spans(calls):
     return [masker.spans(*arguments) for arguments in calls]
 """
+# By the number of a text: the arguments of a call, or the spans that it gave.
+_Batch = dict[int, list]
 
 
 def check_and_record(run: Run, progress: Progress, *, has_new_answers: bool) -> None:
@@ -70,7 +76,7 @@ def _check(run: Run, progress: Progress) -> ModuleCheck | None:
     validated = Audit.of(run)
     try:
         with _unpacked(run, exported) as folder:
-            results = _results_of_module(validated, exported, folder, python, progress)
+            results = _results_of_module(run, validated, exported, folder, python, progress)
     except (SubprocessError, MaskerError) as error:
         return ModuleCheck(outcome="failed", error=scrub(without_folders(f"{type(error).__name__}: {error}")))
     differing = _differing_texts(validated, Audit.in_memory(AuditFile(validated.header, [results])))
@@ -121,21 +127,47 @@ def _search_path(folder: Path) -> str:
 
 
 def _results_of_module(
-    validated: Audit, exported: ExportedRecipe, folder: Path, python: str, progress: Progress
+    run: Run, validated: Audit, exported: ExportedRecipe, folder: Path, python: str, progress: Progress
 ) -> list[str | None]:
     """Return the module's result for each text, as a run stores it. Where the recipe failed, that failure stands."""
     results = list(validated.source.encoded_results(0))
     is_scored = validated.detections(0).scored
     calls = ((number, call) for number, call in enumerate(_calls(validated, exported)) if is_scored[number])
-    variables = _OFFLINE | {"PYTHONPATH": _search_path(folder)}
-    with closing(Interpreter(python, MODULE, _TIMEOUT_SECONDS, variables=variables, working_folder=folder)) as process:
-        while batch := dict(itertools.islice(calls, _BATCH)):
-            done = next(iter(batch))
-            progress(f"Testing the code for the engineers: {done:,} of {len(results):,} texts", done / len(results))
-            answers, _ = process.call("run_function", _CALLER, "spans", list(batch.values()))
-            for number, spans in zip(batch, answers, strict=True):
+    batches = iter(lambda: dict(itertools.islice(calls, _BATCH)), {})
+    workers = pools.worker_count(build_masker(handover.validated_spec(run)).traits, len(results))
+    progress(f"Testing the code for the engineers: 0 of {len(results):,} texts", 0)
+    with _module_processes(python, folder, workers) as run_batches:
+        for answers in run_batches(batches):
+            for number, spans in answers.items():
                 results[number] = codec.encode([Span(start, end, "PERSON", 1.0) for start, end in spans])
+            done = max(answers) + 1
+            progress(f"Testing the code for the engineers: {done:,} of {len(results):,} texts", done / len(results))
     return results
+
+
+@contextmanager
+def _module_processes(
+    python: str, folder: Path, count: int
+) -> Iterator[Callable[[Iterable[_Batch]], Iterator[_Batch]]]:
+    """Yield a function that turns batches of calls into batches of spans, in so many processes side by side."""
+    variables = _OFFLINE | {"PYTHONPATH": _search_path(folder)} | (pools.ONE_THREAD if count > 1 else {})
+    idle: SimpleQueue[Interpreter] = SimpleQueue()
+
+    def run_batch(batch: _Batch) -> _Batch:
+        process = idle.get()
+        try:
+            answers, _ = process.call("run_function", _CALLER, "spans", list(batch.values()))
+        finally:
+            idle.put(process)
+        return dict(zip(batch, answers, strict=True))
+
+    with ExitStack() as stack:
+        for _ in range(count):
+            process = Interpreter(python, MODULE, _TIMEOUT_SECONDS, variables=variables, working_folder=folder)
+            idle.put(stack.enter_context(closing(process)))
+        threads = ThreadPoolExecutor(count)
+        stack.callback(threads.shutdown, cancel_futures=True)
+        yield partial(threads.map, run_batch)
 
 
 def _calls(validated: Audit, exported: ExportedRecipe) -> Iterator[list[str]]:

@@ -36,8 +36,9 @@ def train_and_test(run: Run, job: Job) -> None:
     if run.get(LEARNED) is None:
         run.put(LEARNED, _train(run, job, plan))
     run.put(stored.MASKERS, [replace(record, spec=spec) for record in run.maskers()])
+    notes = job.status.notes
     run_maskers(run, job)
-    job.update(seconds_left=None)
+    job.update(seconds_left=None, notes=notes)  # a masker's own notes advise on options that a training lacks
     if run.get(REAL_TEXT) is None:
         run.put(REAL_TEXT, _test_on_real_text(job, plan, spec))
     (folder / card.FILE_NAME).write_text(card.model_card(TrainedModel.of(run)), encoding="utf-8")

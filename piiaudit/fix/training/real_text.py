@@ -116,7 +116,7 @@ def with_audited(
 def _detect(spec: str, texts: Sequence[LabelledText], language: str, message: str, progress: Progress) -> list[Result]:
     results: list[Result] = []
     for start in range(0, len(texts), _BATCH):
-        progress(message, start / len(texts))
+        progress(f"{message}: {start:,} of {len(texts):,} texts", start / len(texts))
         batch = [labelled.text for labelled in texts[start : start + _BATCH]]
         results += in_process.detect(spec, batch, languages=[language] * len(batch))
     return results
