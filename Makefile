@@ -1,4 +1,3 @@
-PYTHON ?= python3
 BIN := .venv/bin
 CONSTRAINTS := $(wildcard constraints.txt)
 INSTALL := $(BIN)/python -m pip install $(addprefix -c ,$(CONSTRAINTS))
@@ -8,7 +7,7 @@ QUICK_EXTRAS := aws,gcp,azure,dev
 # The tests start hundreds of processes, each of which would compile the product again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install run test test-slow test-all check
+.PHONY: venv install run test test-slow test-all check
 
 install: .venv/.installed
 
@@ -31,17 +30,18 @@ check: .venv/.installed-dev
 	$(BIN)/lint-imports
 	$(BIN)/python scripts/check_complexity.py
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+# PYTHON=python3.12 chooses the interpreter. A .venv that has a supported one is left as it is.
+venv:
+	@scripts/make_venv.sh
 
-.venv/.installed: pyproject.toml requirements.txt $(CONSTRAINTS) | $(BIN)/python
+.venv/.installed: pyproject.toml requirements.txt $(CONSTRAINTS) | venv
 	$(INSTALL) -e .
 	touch $@
 
-.venv/.installed-dev: pyproject.toml requirements.txt $(CONSTRAINTS) | $(BIN)/python
+.venv/.installed-dev: pyproject.toml requirements.txt $(CONSTRAINTS) | venv
 	$(INSTALL) -e ".[$(QUICK_EXTRAS)]"
 	touch $@ .venv/.installed
 
-.venv/.installed-all: pyproject.toml requirements.txt $(CONSTRAINTS) | $(BIN)/python
+.venv/.installed-all: pyproject.toml requirements.txt $(CONSTRAINTS) | venv
 	$(INSTALL) -e ".[$(QUICK_EXTRAS),transformers,cluster]"
 	touch $@ .venv/.installed .venv/.installed-dev

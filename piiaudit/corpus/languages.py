@@ -1,16 +1,18 @@
-"""Finds which language a text is in, by what a column says or else by the CLD2 detector."""
+"""Finds which language a text is in, by what a column says or else by the py3langid detector."""
 
+import csv
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pycld2
 
 from piiaudit.inputs.tables import heading_key
+from piiaudit.paths import BUILT_IN
 
 HEADINGS = ("language", "lang", "locale", "language code", "Sprache", "langue", "idioma", "taal", "lingua")
 # The names that exports use beside the English ones.
@@ -25,12 +27,18 @@ _NAMES = {
     "pl": "polski polnisch pol",
     "tr": "türkçe türkisch tur",
 }
-# CLD2 has older codes for these.
+# Older or wider codes that are still in use.
 _CURRENT_CODES = {"iw": "he", "jw": "jv", "no": "nb"}
-# CLD2 refuses control characters, and needs nothing but letters. Codes and addresses are taken to be ASCII, since in a
-# script without spaces a whole sentence would be one word. The pattern is for RE2.
-_NOT_A_WORD = r"[!-~]*[0-9@/_][!-~]*|[\x00-\x1f\x7f-\x9f\x{fdd0}-\x{fdef}\x{fffe}-\x{10ffff}]"
-_CHARACTERS_READ = 2000
+# Codes and addresses are in no language. They are taken to be ASCII, since in a script without spaces a whole sentence
+# would be one word. The pattern is for RE2.
+_NOT_A_WORD = r"[!-~]*[0-9@/_][!-~]*"
+_CHARACTERS_READ = 1000
+# From this probability up, the detector is wrong on about one in a thousand lines of ordinary text.
+_SURE_FROM = 0.5
+# Below this, its guess is not even used to choose among the languages that a set has.
+_GUESS_FROM = 0.05
+# The detector's label for what is not language.
+_NO_LANGUAGE = "zxx"
 # One short text is too little to show that a set has a further language.
 _TELLING_LETTERS = 50
 # But a few letters show its script. Fewer may be an emoticon.
@@ -39,16 +47,16 @@ _BEYOND_LATIN = re.compile(r"[^\W\d_\x00-\u02ff\u1e00-\u1eff]")
 
 
 def _current_code(written: str) -> str:
-    """Reduce a tag such as de-AT, or one of CLD2's older codes, to the language's ISO 639 code."""
+    """Reduce a tag such as de-AT, or an older code, to the language's ISO 639 code."""
     code = written.lower().partition("-")[0]
     return _CURRENT_CODES.get(code, code)
 
 
 @cache
 def _titles() -> dict[str, str]:
-    """Map the code of each language that CLD2 knows to its English name."""
-    known = ((_current_code(code), name) for name, code in reversed(pycld2.LANGUAGES))
-    return {code: name.replace("_", " ").title() for code, name in known if len(code) == 2 and code not in ("xx", "un")}
+    """Map the code of each language to its English name."""
+    with (BUILT_IN / "languages.csv").open(encoding="utf-8", newline="") as file:
+        return {row["code"]: row["name"] for row in csv.DictReader(file)}
 
 
 @cache
@@ -74,11 +82,20 @@ def _words_only(texts: Sequence[str]) -> list[str]:
     return list(pc.replace_substring_regex(starts, _NOT_A_WORD, " ").to_pylist())
 
 
-def _detect(words: str, best_effort: bool = False) -> str:
-    """Return the code of the language that CLD2 finds, or "" if it is not sure."""
-    reliable, _, guesses = pycld2.detect(words, isPlainText=True, bestEffort=best_effort)
-    code = _current_code(guesses[0][1])
-    return code if reliable and code in _titles() else ""
+@cache
+def _detector() -> Any:
+    """Load the detector, which takes a second. Its dialects are left out, since they would take a language's votes."""
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    detector = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    detector.set_languages([label for label in detector.labels if _current_code(label) in (*_titles(), _NO_LANGUAGE)])
+    return detector
+
+
+def _detect(words: str, sure_from: float = _SURE_FROM) -> str:
+    """Return the code of the text's language, or "" if the detector is not so sure."""
+    label, probability = _detector().classify(words)
+    return _current_code(label) if probability >= sure_from and label != _NO_LANGUAGE else ""
 
 
 def identify(texts: Sequence[str], given: Sequence[str] = ()) -> list[str]:
@@ -129,7 +146,7 @@ def _languages_present(texts: Sequence[str], detected: Sequence[str], given: Seq
 
 
 def _likeliest(text: str, scripts: dict[str, str]) -> str:
-    """Choose among a set's languages by CLD2's best guess, or else take the commonest in the text's script.
+    """Choose among a set's languages by the detector's best guess, or else take the commonest in the text's script.
 
     `scripts` has the set's languages, commonest first, each with its script.
     """
@@ -138,11 +155,11 @@ def _likeliest(text: str, scripts: dict[str, str]) -> str:
     if script == "CJK" and not present:  # a Japanese name may have no kana
         present = [code for code in scripts if scripts[code] == "KANA"]
     if not present and script != "LATIN":
-        return _detect(text, best_effort=True) or next(iter(scripts), "")
+        return _detect(text, sure_from=0) or next(iter(scripts), "")
     # Any language's text may be no more than a code or a product's name in Latin letters.
     present = present or list(scripts)
     if len(present) > 1:
-        guess = _detect(text, best_effort=True)
+        guess = _detect(text, sure_from=_GUESS_FROM)
         if guess in present:
             return guess
     return next(iter(present), "")

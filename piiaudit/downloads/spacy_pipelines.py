@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from piiaudit import paths
-from piiaudit.downloads import transfer
+from piiaudit.downloads import certificates, transfer
 from piiaudit.errors import AuditError, DownloadError
 from piiaudit.progress import Progress
 
@@ -95,7 +95,7 @@ async def _look_up(name: str) -> tuple[str, str, int]:
         query = gateway.query([channel], ["noarch"], [f"spacy-model-{name}=={VERSION}"], recursive=False)
         listings = await asyncio.wait_for(query, _TIMEOUT_SECONDS)
     except Exception as error:  # rattler's errors have no common base
-        raise _failure(name, error) from error
+        raise _failure(name, certificates.UNTRUSTED if certificates.is_untrusted(error) else error) from error
     records = sorted(itertools.chain(*listings), key=lambda record: -record.build_number)
     if not records:
         raise _failure(name, f"it has no version {VERSION} of that pipeline; another size may be there, such as _md")

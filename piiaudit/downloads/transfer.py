@@ -1,16 +1,16 @@
 """Download one file against its checksum."""
 
 import math
-import os
-from dataclasses import dataclass
 from pathlib import Path
 
+from piiaudit.downloads import certificates
 from piiaudit.errors import DownloadError
 from piiaudit.progress import Progress
 
 # Connecting gives up soon, since an offline page tries again each time that it is drawn.
 _CONNECT_SECONDS = 5
 _READ_SECONDS = 120
+_CHUNK_BYTES = 2**20
 _WRONG_FILE = "what arrived is not the published file (a proxy or sign-in page may be in the way)"
 
 
@@ -19,49 +19,33 @@ def retrieve(url: str, sha256: str, target: Path, message: str, progress: Progre
 
     `limit` is the most bytes to accept. A `DownloadError` holds the cause alone, for the caller's sentence.
     """
+    import httpx
     import pooch
-    import requests
+
+    def download(url: str, file_name: str, _: object) -> None:
+        timeout = httpx.Timeout(_READ_SECONDS, connect=_CONNECT_SECONDS)
+        with (
+            httpx.stream("GET", url, timeout=timeout, follow_redirects=True, verify=certificates.trusted()) as response,
+            Path(file_name).open("wb") as file,
+        ):
+            total = int(response.raise_for_status().headers.get("Content-Length", 0))
+            for chunk in response.iter_bytes(_CHUNK_BYTES):
+                file.write(chunk)
+                if file.tell() > limit:
+                    raise DownloadError(_WRONG_FILE)
+                progress(message, min(response.num_bytes_downloaded / total, 1.0) if total else None)
 
     progress(message, None)
     pooch.get_logger().setLevel("WARNING")
-    downloader = pooch.HTTPDownloader(
-        _Bar(message, progress, limit),
-        chunk_size=2**20,
-        timeout=(_CONNECT_SECONDS, _READ_SECONDS),
-        # A company's own certificates: requests reads only its own variable.
-        verify=os.environ.get("SSL_CERT_FILE") or True,
-    )
     try:
-        pooch.retrieve(url, sha256, target.name, target.parent, downloader=downloader)
-    except requests.HTTPError as error:
-        assert error.response is not None
+        pooch.retrieve(url, sha256, target.name, target.parent, downloader=download)
+    except httpx.HTTPStatusError as error:
         raise DownloadError(f"the server answered with status {error.response.status_code}") from error
-    except requests.ConnectionError as error:
+    except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+        if certificates.is_untrusted(error):
+            raise DownloadError(f"the server was reached, and {certificates.UNTRUSTED}") from error
         raise DownloadError("the server could not be reached (is this computer offline?)") from error
-    except requests.RequestException as error:
+    except httpx.HTTPError as error:
         raise DownloadError("the download was interrupted (trying again may help)") from error
     except ValueError as error:
         raise DownloadError(_WRONG_FILE) from error
-
-
-@dataclass
-class _Bar:
-    """Reports a download's progress, through the methods of a tqdm bar that pooch calls."""
-
-    message: str
-    progress: Progress
-    limit: float
-    total: int = 0
-    done: int = 0
-
-    def update(self, size: int) -> None:
-        self.done += size
-        if self.done > self.limit:
-            raise DownloadError(_WRONG_FILE)
-        self.progress(self.message, min(self.done / self.total, 1.0) if self.total else None)
-
-    def reset(self) -> None:
-        self.done = 0
-
-    def close(self) -> None:
-        pass

@@ -14,7 +14,7 @@ from piiaudit.maskers.base import Precomputed
 from piiaudit.maskers.recipe.masker import is_recipe
 from piiaudit.maskers.redacted import is_release
 from piiaudit.maskers.registry import build_masker
-from piiaudit.maskers.spacy_pipeline.pipelines import SMALLEST
+from piiaudit.maskers.spacy_pipeline.pipelines import SMALLEST, transformer_can_be_installed
 from piiaudit.presentation.sanitising import sanitised_maskers
 
 _BERT = "hf:dslim/bert-base-NER"
@@ -78,9 +78,10 @@ def promising_maskers(plan: Plan) -> list[str]:
     """Return the specs of local maskers for the templates' languages, the most promising first."""
     languages = plan.templates.languages
     other_languages = [code for code in languages if code != "en"]
+    for_english = [spec for spec in _BEST_FOR_ENGLISH if transformer_can_be_installed() or not spec.endswith("_trf")]
     if not other_languages:
-        return list(_BEST_FOR_ENGLISH)
+        return for_english
     pipelines = [f"presidio:{SMALLEST[code]}" for code in (*other_languages, _MULTILINGUAL) if code in SMALLEST]
     if "en" in languages:
-        return [*pipelines, *_BEST_FOR_ENGLISH]
+        return [*pipelines, *for_english]
     return [*pipelines, _BERT]

@@ -27,7 +27,8 @@ def has_login() -> bool:
 
 def is_shared() -> bool:
     """Tell whether others can reach this server: it has a login, listens beyond localhost, or sits behind a proxy."""
-    listens_widely = st.get_option("server.address") not in _LOOPBACK
+    # A container's port must listen widely even if it is published to one user's localhost alone.
+    listens_widely = st.get_option("server.address") not in _LOOPBACK and os.environ.get("PIIAUDIT_CONTAINER") != "1"
     return has_login() or listens_widely or bool(os.environ.get("PIIAUDIT_SHARED")) or _is_remote_visit()
 
 

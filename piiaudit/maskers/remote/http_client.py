@@ -2,16 +2,15 @@
 
 import json
 import logging
-import ssl
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import httpx
 
 from piiaudit import limits
+from piiaudit.downloads import certificates
 from piiaudit.errors import MaskerError
 from piiaudit.maskers.remote import addresses, service
 from piiaudit.maskers.remote.sender import Cause, RequestFailed
@@ -60,7 +59,7 @@ class JsonClient:
             timeout=timeout,
             follow_redirects=False,
             trust_env=uses_environment,
-            verify=trusted_certificates(uses_environment),
+            verify=certificates.trusted(),
         )
 
     def post(self, body: Any) -> HttpResponse:
@@ -70,6 +69,9 @@ class JsonClient:
             with self._client.stream("POST", self._url, content=json.dumps(body)) as response:
                 content = self._read_content(response, deadline)
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+            if certificates.is_untrusted(error):
+                where = addresses.origin(self._url)
+                raise MaskerError(f"{self._title} was reached at {where}, but {certificates.UNTRUSTED}.") from None
             detail = scrub(str(error), self._secrets)
             raise service.unreachable(self._title, addresses.origin(self._url), detail) from None
         except httpx.TimeoutException:
@@ -90,14 +92,6 @@ class JsonClient:
             if len(content) > limits.FILE_BYTES:
                 raise RequestFailed(Cause.REFUSED, f"{self._title} gave an answer that is far too long.")
         return bytes(content)
-
-
-@cache
-def trusted_certificates(uses_environment: bool) -> ssl.SSLContext:
-    """Trust the system's certificate authorities beside httpx's, since that is where a company installs its own."""
-    context = httpx.create_ssl_context(trust_env=uses_environment)
-    context.load_default_certs()
-    return context
 
 
 def _checked_headers(headers: Mapping[str, str]) -> httpx.Headers:

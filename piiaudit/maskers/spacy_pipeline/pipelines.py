@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
@@ -94,9 +95,19 @@ class Pipeline:
             )
 
 
+def transformer_can_be_installed() -> bool:
+    """Say whether this Python has the plug-in that spaCy's transformer pipelines need. pyproject.toml says so too."""
+    return sys.version_info < (3, 14)
+
+
 def find(target: str, progress: Progress) -> Pipeline:
     """Find a pipeline among the installed ones, or else as a folder. spaCy's own are downloaded if need be."""
     if spacy_pipelines.PUBLISHED.fullmatch(target) and target.endswith("_trf"):
+        if not transformer_can_be_installed() and package_folder("spacy_curated_transformers") is None:
+            raise MaskerError(
+                f"{target} needs spacy-curated-transformers, which does not install on this Python. Use Python 3.13 "
+                "or earlier, or a Hugging Face model such as hf:dslim/bert-base-NER."
+            )
         require_extra("transformers", target, "torch", "spacy_curated_transformers")
     return find_in_environment(target, package_folder(target), progress)
 
