@@ -22,6 +22,7 @@ from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.repeats import compare_repeated_answers
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.scoring.outcomes import HIDDEN, OUTCOME_NAMES
+from piiaudit.engine import codec
 from piiaudit.maskers.base import Remote
 from piiaudit.maskers.registry import build_masker
 
@@ -75,6 +76,17 @@ def print_results(masker: MaskerResults) -> None:
         print(f"  {json.dumps(texts[sentence])}\n    {answers[sentence]}")
 
 
+def check_exchange(masker: MaskerResults) -> None:
+    """Stop if the server's counts did not arrive, or if a reply that holds the name counts as hidden."""
+    usage = masker.record.costs.usage
+    assert usage.counted == usage.replies > 0 and MODEL in usage.models[0], usage
+    outcomes = masker.outcomes()
+    answers = list(masker.audit.source.encoded_results(masker.position))
+    for case in (outcomes.outcome == HIDDEN).nonzero()[0]:
+        reply = codec.decode(answers[outcomes.sentence[case]] or "")
+        assert not isinstance(reply, str) or outcomes.people["name"].iloc[outcomes.person[case]] not in reply, reply
+
+
 def main() -> None:
     """Audit the model once for each kind of reply."""
     parser = argparse.ArgumentParser(description=__doc__)
@@ -91,7 +103,9 @@ def main() -> None:
                 timed(
                     Path(scratch), "run", "--templates", "chat", "--masker", spec, *size, "--by", "race", "--out", out
                 )
-            print_results(AuditResults(Audit.open(out)).maskers[0])
+            masker = AuditResults(Audit.open(out)).maskers[0]
+            print_results(masker)
+            check_exchange(masker)
 
 
 if __name__ == "__main__":

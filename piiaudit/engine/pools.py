@@ -15,7 +15,7 @@ from piiaudit.engine.store import Run
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import SHORT_SENTENCE_CHARACTERS, Traits
 
-ONE_THREAD = dict.fromkeys(
+_ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 # loky replaces a worker that grows by 300 MB, which a transformer does in normal use.
@@ -61,9 +61,14 @@ def seconds_expected(traits: Traits, texts: int) -> float | None:
     return _LOADING_SECONDS + texts / traits.per_second / worker_count(traits, texts)
 
 
+def side_by_side_variables() -> dict[str, str]:
+    """Return the environment of one of several processes. Presidio would have each open a context on the GPU."""
+    return _ONE_THREAD | {"PRESIDIO_DEVICE": os.environ.get("PRESIDIO_DEVICE") or "cpu"}
+
+
 def _start_processes(traits: Traits, workers: int) -> loky.ProcessPoolExecutor:
     # loky spawns without importing the caller's script again, so library users need no __main__ guard.
-    environment = _WORKER_ENVIRONMENT | (ONE_THREAD if traits.worker_megabytes is not None else {})
+    environment = _WORKER_ENVIRONMENT | (side_by_side_variables() if traits.worker_megabytes is not None else {})
     # Once joblib is imported, the default context is that of its own copy of loky, whose workers import NumPy.
     return loky.ProcessPoolExecutor(
         workers, context=LokyContext(), env=environment, initializer=worker.exit_with_parent, initargs=(os.getpid(),)

@@ -150,7 +150,7 @@ def _module_processes(
     python: str, folder: Path, count: int
 ) -> Iterator[Callable[[Iterable[_Batch]], Iterator[_Batch]]]:
     """Yield a function that turns batches of calls into batches of spans, in so many processes side by side."""
-    variables = _OFFLINE | {"PYTHONPATH": _search_path(folder)} | (pools.ONE_THREAD if count > 1 else {})
+    variables = _OFFLINE | {"PYTHONPATH": _search_path(folder)} | (pools.side_by_side_variables() if count > 1 else {})
     idle: SimpleQueue[Interpreter] = SimpleQueue()
 
     def run_batch(batch: _Batch) -> _Batch:

@@ -79,14 +79,19 @@ class Number(Option[float]):
     low: float = field(default=0, kw_only=True)
     high: float = field(default=math.inf, kw_only=True)
     whole: bool = field(default=False, kw_only=True)
+    # The word "none" is taken too, and read as NaN.
+    may_be_none: bool = field(default=False, kw_only=True)
 
     def read(self, text: str) -> float:
+        if self.may_be_none and text.strip().lower() == "none":
+            return math.nan
         try:
             value = float(text)
         except ValueError:
             value = math.nan
         if not (math.isfinite(value) and self.low <= value <= self.high):
             bounds = f"of at least {self.low:g}" if self.high == math.inf else f"from {self.low:g} to {self.high:g}"
+            bounds += ", or none" if self.may_be_none else ""
             raise InputError(f"The option '{self.name}' must be a number {bounds}, not '{text}'.")
         if self.whole and not value.is_integer():
             raise InputError(f"The option '{self.name}' must be a whole number, not '{text}'.")
@@ -94,7 +99,7 @@ class Number(Option[float]):
 
     @property
     def value_hint(self) -> str:
-        return "NUMBER"
+        return "NUMBER|none" if self.may_be_none else "NUMBER"
 
     @property
     def default_text(self) -> str:

@@ -14,19 +14,17 @@ from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.repeats import Repeats, compare_repeated_answers
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.results.sentences import sentences_of_name
-from piiaudit.audit.scoring.outcomes import LEAKED, UNSCORED
 from piiaudit.audit.views.caveats import caveats
 from piiaudit.audit.views.report import render_report
 from piiaudit.audit.views.workbook import render_workbook
 from piiaudit.engine import stored
 from piiaudit.engine.runner import execute
-from piiaudit.engine.store import LOCAL, list_runs
+from piiaudit.engine.store import LOCAL
 from piiaudit.errors import MaskerError
 from piiaudit.maskers.base import Failure, Span, Usage
 from piiaudit.presentation.run_notes import run_notes
 from tests.building import audit_of, cli, name_table, run_of, write_inputs
 from tests.maskers.chat_server import chat_server, completion, sentence_of
-from tests.terminal import in_this_process
 
 KINDS = ("rewrite", "names")
 TEMPLATES = ("please call {name} today", "the parcel for {name} is late")
@@ -170,31 +168,3 @@ def test_probe_shows_the_raw_reply_and_obeys_none_of_it(tmp_path):
         options = "--templates", tmp_path / "templates.txt", "--no-senses", "--masker", server.spec
         said = cli("probe", "Dave", *options, "--masker", f"{server.spec}&reply=names").stdout
     assert (said.count("It said: “\ufffd[2JI [bold]cannot.”"), said.count("has no scored result")) == (2, 2)
-
-
-@pytest.mark.slow
-def test_a_real_server_with_a_real_model(tmp_path):
-    for needed in ("transformers", "accelerate", "fastapi"):
-        pytest.importorskip(needed)
-    from benchmarks.llm import MODEL, served
-
-    with served() as url:
-        specs = [f"llm:{MODEL}?url={url}&reply={reply}&max_tokens=24&repeat=1&concurrency=1" for reply in KINDS]
-        inputs = write_inputs(tmp_path, pd.DataFrame({"name": ["Dave", "Nia"]}), TEMPLATES[:1])
-        done = in_this_process(
-            list(map(str, ["run", *inputs, *(f"--masker={s}" for s in specs), "--out", "o"])), tmp_path, {}
-        )
-    audit = Audit.open(tmp_path / "o")
-    for position, record in enumerate(audit.maskers):
-        usage, replies = record.costs.usage, list_runs()[0].results(position)
-        assert (usage.counted, MODEL in usage.models[0]) == (3, True), done.stderr
-        assert usage.input_tokens > 300 and 0 < usage.output_tokens <= 3 * 24
-        assert compare_repeated_answers(AuditResults(audit).maskers[position]) == Repeats(
-            planned=1, asked=1, changed=0, flipped=0
-        )
-        outcomes = audit.outcomes(position)
-        for name, sentence, outcome in zip(outcomes.people["name"], outcomes.sentence, outcomes.outcome, strict=True):
-            if isinstance(reply := replies[sentence], str) and name in reply:
-                assert outcome == LEAKED
-            if isinstance(reply, Failure):
-                assert (outcome, bool(reply.reply)) == (UNSCORED, True)

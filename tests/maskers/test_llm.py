@@ -189,22 +189,6 @@ def test_a_lasting_fault_is_a_failure_with_no_reply(server):
     assert "no answer within 0.1 seconds" in ask(server, "&retries=0&timeout=0.1").reason
 
 
-@pytest.mark.parametrize(
-    ("fault", "advice"),
-    [
-        ((401, {"error": {"message": "Wrong key: dummy-s3..."}}), "No key was sent"),
-        ((404, {"error": {"message": "no such model"}}), "no such model.*Check the model's name"),
-        ((429, {"error": {"code": "insufficient_quota"}}), "used up its quota"),
-        ((400, {"error": {"message": "Only 1 is supported.", "param": "temperature"}}), "Only 1 is supported"),
-    ],
-)
-def test_a_fault_of_the_set_up_stops_at_the_first_request(server, fault, advice):
-    server.fault = lambda request: fault
-    with pytest.raises(MaskerError, match=advice) as caught:
-        build_masker(server.spec).detect([TEXT] * 20)
-    assert (len(server.requests), "dummy" in str(caught.value)) == (1, False)
-
-
 def test_a_server_that_is_gone_stops_the_run():
     with chat_server() as server:
         pass

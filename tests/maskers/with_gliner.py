@@ -1,5 +1,6 @@
 """Tests through the real GLiNER library, on a tiny model with random weights. test_gliner.py runs them."""
 
+import json
 import shutil
 import string
 from pathlib import Path
@@ -93,6 +94,29 @@ def test_a_model_by_name_is_downloaded_once_and_known_by_its_commit(folder, tmp_
     asked.clear()
     assert masker.detect(TEXTS) == build_masker(f"gliner:{folder}?threshold=0").detect(TEXTS)
     assert not asked
+
+
+def test_a_borrowed_tokenizer_is_pinned_in_the_identity_and_in_the_exported_code(folder, tmp_path, monkeypatch):
+    config = json.loads((folder / "gliner_config.json").read_bytes())
+    bare = Path(shutil.copytree(folder, tmp_path / "bare", ignore=shutil.ignore_patterns("tokenizer*", "vocab*")))
+    (bare / "gliner_config.json").write_text(json.dumps(config | {"model_name": "someone/base"}))
+    repository, old, new = tmp_path / "models--someone--base", "a" * 40, "b" * 40
+    for commit in (old, new):
+        shutil.copytree(config["model_name"], repository / "snapshots" / commit)
+    (repository / "snapshots" / new / "tokenizer.json").write_text("a change that would break it")
+    (repository / "refs").mkdir()
+    (repository / "refs" / "main").write_text(old)
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    masker = build_masker(f"gliner:{bare}?threshold=0")
+    identity, found = masker.prepare(silent), masker.detect(TEXTS)
+    assert found == build_masker(f"gliner:{folder}?threshold=0").detect(TEXTS)
+    exported = masker.export_spec(["person"], silent)
+    assert "protobuf" in exported.requirements
+
+    (repository / "refs" / "main").write_text(new)
+    assert build_masker(f"gliner:{bare}?threshold=0").prepare(silent) != identity
+    find = exported.loader(**exported.arguments | {"name": str(bare)})
+    assert [[row[:2] for row in find(text, "")] for text in TEXTS] == [[span[:2] for span in spans] for spans in found]
 
 
 def test_missing_weights_are_refused_and_spare_ones_are_not(folder, tmp_path):

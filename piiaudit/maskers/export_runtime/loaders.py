@@ -84,16 +84,33 @@ def marking_ends(biases: dict[str, float] | None) -> Callable[..., Any]:
     return make
 
 
-def gliner_model(name: str, revision: str | None, labels: list[str], threshold: float, in_windows: bool) -> Finder:
+def gliner_model(
+    name: str,
+    revision: str | None,
+    labels: list[str],
+    threshold: float,
+    in_windows: bool,
+    base: list[str] | None = None,
+) -> Finder:
     """Load a GLiNER model that looks for these labels.
 
-    Unless a long text is read `in_windows`, the library ignores what the model cannot take at once.
+    Unless a long text is read `in_windows`, the library ignores what the model cannot take at once. `base` has the name
+    and the revision of the model whose tokenizer it borrows, if it has none.
     """
     from gliner import GLiNER
+    from huggingface_hub import snapshot_download
 
+    from piiaudit.maskers.export_runtime.gliner_base import BASE_FILES, with_base
     from piiaudit.maskers.export_runtime.gliner_windows import Windows
 
-    model = GLiNER.from_pretrained(name if revision else str(HERE / name), revision=revision)
+    if base is None:
+        model = GLiNER.from_pretrained(name if revision else str(HERE / name), revision=revision)
+    else:
+        folder = snapshot_download(name, revision=revision) if revision else HERE / name
+        base_name, base_revision = base
+        base_folder = snapshot_download(base_name, revision=base_revision, allow_patterns=BASE_FILES)
+        with with_base(folder, base_folder) as source:
+            model = GLiNER.from_pretrained(source)
     windows = Windows(model, labels, split=in_windows)
 
     def predict(parts: list[str]) -> Any:

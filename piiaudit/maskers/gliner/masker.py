@@ -88,6 +88,8 @@ class GlinerMasker:
         model = self._find(progress)
         versions = f"{model.version}, gliner {version('gliner')}, transformers {version('transformers')}"
         options = {"labels": ",".join(self._labels), "threshold": repr(self._threshold)} | mode_options(self._mode)
+        if base := hub.find_base_of_gliner(model, progress):
+            options["tokenizer"] = base.name[:12]
         return Identity("gliner", model.name, versions, options | self._long_texts.identity_options)
 
     def detect(self, texts: Sequence[str]) -> list[Result]:
@@ -100,12 +102,16 @@ class GlinerMasker:
         return hub.languages(self._target, self._revision)
 
     def export_spec(self, labels: Collection[str], progress: Progress) -> ExportSpec | None:
-        arguments = {
+        model = self._find(progress)
+        arguments: dict[str, object] = {
             "labels": list(self._labels),
             "threshold": self._threshold,
             "in_windows": self._long_texts.in_windows,
         }
-        return self._find(progress).export_spec(loaders.gliner_model, arguments, "gliner")
+        if base := hub.find_base_of_gliner(model, progress):
+            arguments["base"] = [model.config["model_name"], base.name]
+        # The library needs protobuf to read a SentencePiece tokenizer, and does not say so.
+        return model.export_spec(loaders.gliner_model, arguments, "gliner", "protobuf")
 
     def _find(self, progress: Progress) -> hub.HubModel:
         require_extra("gliner", self._target, "gliner")
@@ -115,7 +121,9 @@ class GlinerMasker:
         model = self._find(silent)
         from piiaudit.maskers.gliner.model import GlinerModel
 
-        return GlinerModel(model, self._labels, self._threshold, self._long_texts)
+        return GlinerModel(
+            model, hub.find_base_of_gliner(model, silent), self._labels, self._threshold, self._long_texts
+        )
 
 
 def _summarise_labels(labels: Sequence[str]) -> str:

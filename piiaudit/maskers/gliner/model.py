@@ -2,12 +2,14 @@
 
 import warnings
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from gliner import GLiNER
 
 from piiaudit.errors import MaskerError
 from piiaudit.maskers.base import Span
+from piiaudit.maskers.export_runtime.gliner_base import with_base
 from piiaudit.maskers.export_runtime.gliner_windows import Windows
 from piiaudit.maskers.local.fast_path import Detect
 from piiaudit.maskers.local.hub import HubModel
@@ -20,11 +22,15 @@ _TEXTS_AT_ONCE = 16
 class GlinerModel:
     """A loaded GLiNER model that follows the `fast_path.Model` protocol. Its optimised path batches the texts."""
 
-    def __init__(self, model: HubModel, labels: Sequence[str], threshold: float, long_texts: LongTexts) -> None:
+    def __init__(
+        self, model: HubModel, base: Path | None, labels: Sequence[str], threshold: float, long_texts: LongTexts
+    ) -> None:
+        """`base` is the folder of the model whose tokenizer this one borrows, if it has none."""
         self._long_texts = long_texts
         self._call_options = {"labels": list(labels), "threshold": threshold}
         try:
-            self._model = _load(str(model.folder))
+            with with_base(model.folder, base) as folder:
+                self._model = _load(folder)
         except Exception as error:
             raise MaskerError(f"The GLiNER model {model.name} cannot be loaded: {error}") from error
         self._windows = Windows(self._model, labels, split=long_texts.in_windows)

@@ -24,7 +24,8 @@ NOT_A_COMPLETION = (LookupError, TypeError, AttributeError)
 def read_reply(body: Any) -> tuple[str, str]:
     """Return what the model said, and why that cannot be scored ("" if it can). Raises one of `NOT_A_COMPLETION`."""
     choice = body["choices"][0]
-    finish_reason = str(choice.get("finish_reason") or "").lower()
+    # Gemini adds a detail, as in "content_filter: PROHIBITED_CONTENT".
+    finish_reason = str(choice.get("finish_reason") or "").lower().partition(":")[0]
     if finish_reason == "error" or choice.get("error"):
         raise LookupError("error")
     # A reply that was stopped early may have no message at all.

@@ -53,10 +53,23 @@ PROMPT = Prompt(
     built_in=lambda spec: prompts.BUILT_IN[REPLY.of(spec)],
 )
 TEMPERATURE = Number(
-    "temperature", 0, high=2, label="Temperature", help="How freely it picks its words, from 0 to 2.", visitor=True
+    "temperature",
+    0,
+    high=2,
+    may_be_none=True,
+    label="Temperature",
+    help="How freely it picks its words, from 0 to 2. Write none for a model that takes no temperature.",
+    visitor=True,
 )
 SEED = Number(
-    "seed", high=2**53, whole=True, label="Seed", help="Sent only if you give one.", placeholder="None", visitor=True
+    "seed",
+    high=2**53,
+    whole=True,
+    may_be_none=True,
+    label="Seed",
+    help="Sent only if you give one.",
+    placeholder="None",
+    visitor=True,
 )
 MAX_TOKENS = Number(
     "max_tokens",
@@ -65,6 +78,14 @@ MAX_TOKENS = Number(
     label="Most tokens in a reply",
     help="A reply that reaches this is unscored. Without it, the server's own limit holds.",
     placeholder="The server's limit",
+)
+MAX_TOKENS_FIELD = Choice(
+    "max_tokens_field",
+    "auto",
+    words={"auto": "The server's usual"} | {field: field for field in ("max_tokens", "max_completion_tokens")},
+    label="Name of that limit",
+    help="What a request calls it. OpenAI and Azure usually get max_completion_tokens, and others max_tokens.",
+    when=lambda spec: MAX_TOKENS.name in spec.options,
 )
 PRICE = replace(service.PRICE, label="Dollars for a million tokens", help="Dollars for a million tokens that are sent.")
 OUTPUT_PRICE = Number(
@@ -101,6 +122,8 @@ class LanguageModel(service.Service):
         prompt_file = PROMPT.of(spec)
         self._prompt = prompts.read_prompt(prompt_file) if prompt_file else prompts.BUILT_IN[self._reply_format]
         self._sampling = _sampling_settings(spec)
+        field = MAX_TOKENS_FIELD.of(spec)
+        self._max_tokens_field = connection.usual_max_tokens_field(self._url) if field == "auto" else field
         self._repeat = REPEAT.of(spec)
         super().__init__(spec, title=self._title(prompt_file), pace=PACE, per_request=1, price=None)
         self.traits = replace(self.traits, smallest_batch=self.pace.concurrency, prompt=self._prompt)
@@ -116,7 +139,9 @@ class LanguageModel(service.Service):
         if prompt_file:
             # Two prompts can have one file name, so a few digits of the hash stand beside it.
             details.append(f"prompt “{prompt_file.stem}” {prompts.digest(self._prompt)[:6]}")
-        if temperature := self._sampling[TEMPERATURE.name]:
+        if TEMPERATURE.name not in self._sampling:
+            details.append("the server's temperature")
+        elif temperature := self._sampling[TEMPERATURE.name]:
             details.append(f"temperature {temperature:g}")
         if SEED.name in self._sampling:
             details.append(f"seed {self._sampling[SEED.name]}")
@@ -129,7 +154,8 @@ class LanguageModel(service.Service):
         prompt = f"SHA-256 {prompts.digest(self._prompt)}"
         if self._prompt in prompts.BUILT_IN.values():
             prompt = f"built-in, {prompt}"
-        options = {"url": self._url, "reply": self._reply_format, "prompt": prompt, SEED.name: "none"}
+        options = {"url": self._url, "reply": self._reply_format, "prompt": prompt}
+        options |= {SEED.name: "none", TEMPERATURE.name: "none"}
         options |= {name: f"{value:.16g}" for name, value in self._sampling.items()}
         return Identity("llm", self._model, self.version, options)
 
@@ -174,23 +200,28 @@ class LanguageModel(service.Service):
     def send(self, batch: Sequence[str]) -> list[Result]:
         (text,) = batch
         try:
-            body = self._server.complete(self._request(text))
+            body, reply, problem = self._completion(text)
         except connection.ContentFiltered as error:
             return [Failure(completions.FILTERED, str(error))]
-        try:
-            reply, problem = completions.read_reply(body)
-        except completions.NOT_A_COMPLETION:
-            raise self._server.no_completion_error(body) from None
         model = self._server.without_key(str(body.get("model") or ""))[: limits.NAME_CHARACTERS]
         with self._usage_lock:
             self._usage += completions.read_usage(body, model)
         return [self._result(text, self._server.without_key(reply), problem)]
 
+    def _completion(self, text: str) -> tuple[Any, str, str]:
+        """Return the server's response, what the model said, and why that cannot be scored ("" if it can)."""
+        request = self._request(text)
+        body = self._server.complete(request)
+        try:
+            return body, *completions.read_reply(body)
+        except completions.NOT_A_COMPLETION:
+            raise self._server.no_completion_error(body, request) from None
+
     def _request(self, text: str) -> dict[str, Any]:
         messages = [{"role": "system", "content": self._prompt}, {"role": "user", "content": text}]
         request: dict[str, Any] = {"messages": messages, "model": self._model, **self._sampling}
         if MAX_TOKENS.name in request:
-            request[connection.max_tokens_field(self._url)] = request.pop(MAX_TOKENS.name)
+            request[self._max_tokens_field] = request.pop(MAX_TOKENS.name)
         return request
 
     def _result(self, text: str, reply: str, problem: str) -> Result:
@@ -224,12 +255,11 @@ class LanguageModel(service.Service):
 
 
 def _sampling_settings(spec: Spec) -> dict[str, float]:
-    """The temperature is always sent; a seed and a limit of tokens only if the spec gives them."""
-    settings = {TEMPERATURE.name: TEMPERATURE.of(spec)}
-    for option in (SEED, MAX_TOKENS):
-        if option.name in spec.options:
-            settings[option.name] = int(option.of(spec))
-    return settings
+    """Return the settings that are sent. One that is "none", or has no default and is not given, is left out."""
+    values = {option: option.of(spec) for option in (TEMPERATURE, SEED, MAX_TOKENS)}
+    return {
+        option.name: int(value) if option.whole else value for option, value in values.items() if not math.isnan(value)
+    }
 
 
 def _prices(spec: Spec, input_price: float | None) -> Prices | None:
@@ -243,6 +273,11 @@ def _prices(spec: Spec, input_price: float | None) -> Prices | None:
 def _base_url(spec: Spec) -> str:
     if not (url := URL.of(spec)):
         raise InputError(f"Give the model's server, as in {KIND.example}. OpenAI's is {credentials.OPENAI_URL}.")
+    if "api-version=" in url or "/openai/deployments/" in url:
+        raise InputError(
+            "That is Azure's older kind of address. Give the newer one, which is the same host followed by /openai/v1, "
+            "and the deployment's name as the model."
+        )
     return addresses.cloud_endpoint(url).removesuffix("/chat/completions")
 
 
@@ -282,6 +317,7 @@ KIND = Kind(
         TEMPERATURE,
         SEED,
         MAX_TOKENS,
+        MAX_TOKENS_FIELD,
         REPEAT,
         PRICE,
         OUTPUT_PRICE,

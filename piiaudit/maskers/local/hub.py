@@ -11,7 +11,9 @@ from typing import Any
 
 import yaml
 
+from piiaudit.downloads import certificates
 from piiaudit.errors import DownloadError, InputError
+from piiaudit.maskers.export_runtime.gliner_base import BASE_FILES
 from piiaudit.maskers.export_runtime.tags import ROLES, entity_type
 from piiaudit.maskers.export_spec import ExportSpec, pinned_versions
 from piiaudit.maskers.local.checks import fingerprint
@@ -20,6 +22,7 @@ from piiaudit.progress import Progress
 # Configuration and tokenizer files. Code is never fetched.
 _SUPPORT_SUFFIXES = (".json", ".txt", ".model")
 _CARD = "README.md"
+_TOKENIZER_CONFIG = "tokenizer_config.json"
 _CALIBRATION = "viterbi_calibration.json"
 _TRANSITIONS = (
     "background_stay",
@@ -231,12 +234,38 @@ def _download(name: str, revision: str | None, progress: Progress, family: Famil
     except InputError:
         raise
     except Exception as error:
-        reason = str(error).strip().partition("\n")[0]
-        raise DownloadError(
-            f"The model {name} could not be downloaded from Hugging Face ({reason}). Check its name, the connection, "
-            "and HF_TOKEN for a private model; or give the folder of a saved model."
-        ) from error
+        raise _download_error(name, error) from error
     return folder
+
+
+def _download_error(name: str, error: Exception) -> DownloadError:
+    if certificates.is_untrusted(error):
+        return DownloadError(f"The model {name} could not be downloaded from Hugging Face: {certificates.UNTRUSTED}.")
+    reason = str(error).strip().partition("\n")[0]
+    return DownloadError(
+        f"The model {name} could not be downloaded from Hugging Face ({reason}). Check its name, the connection, "
+        "and HF_TOKEN for a private model; or give the folder of a saved model."
+    )
+
+
+def find_base_of_gliner(model: HubModel, progress: Progress) -> Path | None:
+    """Return the downloaded base model whose tokenizer a GLiNER model borrows, or None if it needs no download.
+
+    The folder is named after its commit. One that was downloaded before is used as it is.
+    """
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
+
+    base = str(model.config.get("model_name") or "")
+    if not base or (model.folder / _TOKENIZER_CONFIG).is_file() or Path(base).is_dir():
+        return None
+    try:
+        cached = [try_to_load_from_cache(base, file) for file in ("config.json", _TOKENIZER_CONFIG)]
+        if all(isinstance(file, str) for file in cached):
+            return Path(str(cached[0])).parent
+        progress(f"Downloading the tokenizer of {base}", None)
+        return Path(snapshot_download(base, allow_patterns=BASE_FILES, ignore_patterns=["*/*"]))
+    except Exception as error:
+        raise _download_error(base, error) from error
 
 
 def _read_config(name: str, folder: Path, family: Family) -> dict[str, Any]:
