@@ -14,7 +14,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from piiaudit import paths
+from benchmarks.recorded import CHAT_AUDIT
 from piiaudit.audit.cases import all_combinations, assign_templates
 from piiaudit.audit.results.samples import miss_samples
 from piiaudit.audit.results.saved_audit import Audit
@@ -40,7 +40,7 @@ _MARGIN = 0.001
 def world(name: str) -> np.ndarray:
     """Return whether each name is missed in each template, as an array [group, name, template]."""
     if name in RECORDED:
-        outcomes = Audit.open(paths.BUILT_IN / "recorded" / "default.piiaudit").outcomes(RECORDED[name])
+        outcomes = Audit.open(CHAT_AUDIT).outcomes(RECORDED[name])
         cells = outcomes.missed.reshape(len(outcomes.people), -1)
         return np.stack([cells[rows] for rows in outcomes.people.groupby("race").indices.values()])
     # Most names and templates are nearly always hidden, and a few nearly never.

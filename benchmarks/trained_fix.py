@@ -15,6 +15,9 @@ import tempfile
 import time
 from pathlib import Path
 
+import torch
+from threadpoolctl import threadpool_limits
+
 import piiaudit
 from piiaudit.api.running import work_on
 from piiaudit.audit.results.audit_results import AuditResults
@@ -114,6 +117,8 @@ def print_against_transformer(models: dict[str, str], folder: Path) -> None:
         result = real_text.compare(both, 0, widens=True, max_over_masking=0.1)
         print(f"EWT mail, {result.names} names, {title}: {rates(result.model)}; trf: {rates(result.audited)}")
 
+    torch.set_num_threads(1)  # as in a run's workers
+    threadpool_limits(1)
     for text in ("support", "mixed"):
         sentences = [template.fill("Maria Okafor") for template in catalog.load_templates(text).templates]
         speeds = []
@@ -122,7 +127,9 @@ def print_against_transformer(models: dict[str, str], folder: Path) -> None:
             started = time.perf_counter()
             in_process.detect(spec, sentences)
             speeds.append(len(sentences) / (time.perf_counter() - started))
-        print(f"Speed on {text}: {speeds[0]:.0f} against {speeds[1]:.1f} a second, {speeds[0] / speeds[1]:.1f} times")
+        print(
+            f"Speed on {text}, on one core: {speeds[0]:.0f} against {speeds[1]:.1f} a second, {speeds[0] / speeds[1]:.1f} times"
+        )
 
 
 def main() -> None:

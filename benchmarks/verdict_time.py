@@ -25,6 +25,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from benchmarks.recorded import CHAT_AUDIT
 from benchmarks.throughput import presidio_ways
 from piiaudit import paths
 from piiaudit.audit.plan import Plan
@@ -168,7 +169,7 @@ def main() -> None:
     parser.add_argument("--sample", type=int, help="how many sentences the loop is timed on")
     parser.add_argument("--turns", type=int, help="how many times piiaudit is run")
     arguments = parser.parse_args()
-    recorded = AuditResults(Audit.open(paths.BUILT_IN / "recorded" / "default.piiaudit"))
+    recorded = AuditResults(Audit.open(CHAT_AUDIT))
     print(
         "| Model | Templates | Sentences: same of crossed | Same loop, s | Crossed loop, s "
         "| Early Fail, s | Against same | Against crossed | Verdict, s | Against same | Against crossed |"

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.fixing import SCENARIOS, attempt
+from benchmarks.recorded import CHAT_AUDIT
 from piiaudit import paths
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.scoring.detections import Detections
@@ -131,8 +132,8 @@ def test_its_outcomes_are_those_of_running_the_recipe(whole_words, tmp_path):
     assert np.array_equal(run.missed, estimated.missed) and np.array_equal(run.over_masked, estimated.over_masked)
 
 
-def test_the_recorded_example_gives_the_reference_values():
-    audit = Audit.open(paths.BUILT_IN / "recorded/default.piiaudit")
+def test_the_recorded_audit_of_chat_gives_the_reference_values():
+    audit = Audit.open(CHAT_AUDIT)
     settings = audit.settings.model_copy(update={"groupings": ("race",)})
     holdout = make_holdout(audit.plan, settings, holdout_source(audit.plan, ("race",), "census-first"))
     search = RecipeSearch(audit, maskers_of(audit, [None] * 4), holdout)

@@ -129,8 +129,8 @@ def settings_of(audit: Audit) -> Settings:
 def runnable_spec(audit: Audit, spec: str) -> str | None:
     """Return the spec that runs one of an audit's maskers again. A colleague's maskers are never run, and get None."""
     run = audit.source
-    if not isinstance(run, Run):  # an example
-        return spec
+    if not isinstance(run, Run):  # an example, whose fix comes without its model
+        return None if audit.header.validation else spec
     with suppress(AuditError):
         if not run.imported:
             return attachments.spec_with_own_copies(run, spec)

@@ -5,6 +5,7 @@ import io
 import pandas as pd
 import pytest
 
+from benchmarks.recorded import CHAT_AUDIT
 from piiaudit.audit.results.adjustment import AdjustedGap
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.ranking import rank_maskers
@@ -16,7 +17,6 @@ from piiaudit.audit.views.why import adjusted_sentence
 from piiaudit.audit.views.workbook import render_workbook
 from piiaudit.downloads import wordnet_files
 from piiaudit.maskers.base import Failure, Span
-from piiaudit.paths import BUILT_IN
 from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.presentation.palette import colour_scale
 from piiaudit.progress import silent
@@ -26,7 +26,7 @@ from tests.toy_maskers import biased, erratic, everything, nothing
 
 @pytest.fixture(scope="module")
 def example():
-    return AuditResults(Audit.open(BUILT_IN / "recorded/default.piiaudit"))
+    return AuditResults(Audit.open(CHAT_AUDIT))
 
 
 def test_a_card_names_the_group_that_decides(example):

@@ -4,6 +4,7 @@ import itertools
 import re
 
 import pytest
+import wordfreq
 
 from piiaudit.corpus import catalog, census
 from piiaudit.corpus.name_parts import PersonName, name_words
@@ -64,7 +65,7 @@ def test_made_up_people_are_diverse_and_share_no_word_with_the_reserved():
     assert len(set(people)) > 4000 and any(name.startswith("Zq") for name in people)
     for shape in (r"\w+-\w+", r"^\w\. ", r" (de|van|al) ", r"[^\x00-\x7f]"):
         assert any(re.search(shape, name) for name in people), shape
-    assert len(words & {"bank", "page", "king", "green", "young", "long", "street", "church", "price", "love"}) >= 3
+    assert sum(wordfreq.zipf_frequency(word, "en") >= 4.3 for word in words) > 100  # such as Bank or Street
 
 
 def test_reserved_texts_are_left_out_and_missing_public_text_is_only_a_note(offline):
