@@ -127,9 +127,8 @@ def print_against_transformer(models: dict[str, str], folder: Path) -> None:
             started = time.perf_counter()
             in_process.detect(spec, sentences)
             speeds.append(len(sentences) / (time.perf_counter() - started))
-        print(
-            f"Speed on {text}, on one core: {speeds[0]:.0f} against {speeds[1]:.1f} a second, {speeds[0] / speeds[1]:.1f} times"
-        )
+        ours, theirs = speeds
+        print(f"Texts of {text} a second, on one core: {ours:.0f} against {theirs:.1f}, {ours / theirs:.1f} times")
 
 
 def main() -> None:

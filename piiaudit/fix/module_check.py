@@ -43,7 +43,11 @@ _TIMEOUT_SECONDS = 1800
 # hidden, but may change the outcome for no name.
 _OVER_MASKING_TOLERANCE = 0.001
 # All models are on this machine by now, so the check needs no network.
-_OFFLINE = {"HF_HUB_OFFLINE": "1", "TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS": "", "TRANSFORMERS_VERBOSITY": "error"}
+_OFFLINE = {
+    "HF_HUB_OFFLINE": "1",
+    "TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS": "",
+}
+_QUIET = {"TRANSFORMERS_VERBOSITY": "error", "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
 _CALLER = "name_masker_caller"
 _CALLER_SOURCE = """
 from name_masker import NameMasker
@@ -150,7 +154,9 @@ def _module_processes(
     python: str, folder: Path, count: int
 ) -> Iterator[Callable[[Iterable[_Batch]], Iterator[_Batch]]]:
     """Yield a function that turns batches of calls into batches of spans, in so many processes side by side."""
-    variables = _OFFLINE | {"PYTHONPATH": _search_path(folder)} | (pools.side_by_side_variables() if count > 1 else {})
+    variables = (
+        _OFFLINE | _QUIET | {"PYTHONPATH": _search_path(folder)} | (pools.side_by_side_variables() if count > 1 else {})
+    )
     idle: SimpleQueue[Interpreter] = SimpleQueue()
 
     def run_batch(batch: _Batch) -> _Batch:

@@ -235,7 +235,7 @@ def test_choosing_a_sheet(save):
         ("name,race\nA,x\nSmith, Jo,y\n", "row 3: there are 3 values under 2 headings"),
         ('name,race\nA,x\n"B,y\nC,z\n', "row 3: a value starts with a quotation mark"),
         ('[{"name": "A"},\n{"name" "B"}]', "line 2: this is not valid JSON"),
-        ('[{"a":' * 5000, "nested too deeply"),
+        ('[{"a":' * 500_000, "nested too deeply"),
         ("<html><table>", "web page"),
         (b"%PDF-1.7", "application/pdf"),
         (rb"{\rtf1 Ada}", "rich-text"),

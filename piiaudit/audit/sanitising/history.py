@@ -37,11 +37,13 @@ def history_without_names(record: ValidationRecord, labels: GroupLabels, numberi
         has_deny_list=record.has_deny_list,
         unmeasured_over_masking=record.unmeasured_over_masking,
         module_check=record.without_module_error().module_check,
-        trained_model=_model_without_names(record.trained_model) if record.trained_model else None,
+        trained_model=_model_without_names(record.trained_model, numbering) if record.trained_model else None,
     )
 
 
-def _model_without_names(model: TrainedModelRecord) -> TrainedModelRecord:
-    """A masker's title can come from the user's files."""
-    real_text = model.real_text.model_copy(update={"audited_title": ""}) if model.real_text else None
+def _model_without_names(model: TrainedModelRecord, numbering: Numbering) -> TrainedModelRecord:
+    real_text = model.real_text
+    if real_text and real_text.audited_title:
+        title = numbering.id("Masker before the fix", real_text.audited_title, "the earlier masker")
+        real_text = real_text.model_copy(update={"audited_title": title})
     return TrainedModelRecord(from_messages=model.from_messages, real_text=real_text)

@@ -24,8 +24,7 @@ def real_text_sentence(result: RealTextResult | None) -> str:
     if result.audited is None:
         sentence += "The audited masker could not be run on that text here, so there is nothing to compare with."
     else:
-        title = f" ({plain_masker_names(result.audited_title)})" if result.audited_title else ""
-        sentence += f"The audited masker{title} {_rates_phrase(result.audited)}."
+        sentence += f"On the same text, {plain_masker_names(result.audited_title)} {_rates_phrase(result.audited)}."
     if result.is_clearly_worse:
         sentence += " The model does too badly there to be recommended."
     return sentence

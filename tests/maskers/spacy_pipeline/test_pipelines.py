@@ -164,6 +164,14 @@ def test_unknown_pipelines(target):
 @pytest.mark.parametrize("spec", ["presidio:en_core_web_trf", "hf:dslim/bert-base-NER"])
 def test_a_missing_extra_gives_the_install_command(spec, monkeypatch):
     find_spec = importlib.util.find_spec
+    monkeypatch.setattr(pipelines, "transformer_can_be_installed", lambda: True)
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None if name == "torch" else find_spec(name))
     with pytest.raises(MaskerError, match=r'pip install "\.\[transformers\]"'):
         build_masker(spec).prepare(silent)
+
+
+def test_a_python_without_the_transformers_plug_in_is_named_as_the_cause(monkeypatch):
+    monkeypatch.setattr(pipelines, "transformer_can_be_installed", lambda: False)
+    monkeypatch.setattr(pipelines, "package_folder", lambda name: None)
+    with pytest.raises(MaskerError, match=r"Use Python 3\.13"):
+        build_masker("presidio:en_core_web_trf").prepare(silent)
