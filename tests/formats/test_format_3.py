@@ -15,6 +15,7 @@ from piiaudit.corpus import catalog
 from piiaudit.engine import results_folder, store
 from piiaudit.engine.output_file import OutputFile
 from piiaudit.errors import OverwriteError
+from piiaudit.fix.training.model import TrainedModel
 from piiaudit.messages.word_file import read_word_file
 from tests.building import ROOT, cli
 from tests.formats.test_stored_formats import restore
@@ -96,3 +97,14 @@ def test_the_records_of_what_was_written_tell_an_edited_file(tmp_path):
         report.write_bytes(b"as edited")
         with pytest.raises(OverwriteError, match="has been edited"):
             check()
+
+
+def test_a_training_keeps_its_plan_what_was_learned_and_its_answers_on_real_text():
+    folder = store.owner_folder("audits", store.LOCAL) / "old"
+    folder.mkdir()
+    restore(folder / "run.sqlite", (SAMPLES / "training.sql").read_text(encoding="utf-8"))
+    model = TrainedModel.of(store.open_run("old"))
+    assert model.plan.frames[0].fill({-1: model.plan.names[0][0]}).text == "please tell Auabh about the tuaaf"
+    assert model.learned.words == {"ada", "okafor"}
+    result = model.on_real_text(0.7, widens=False, max_over_masking=0.2)
+    assert (result.model.fnr, result.model.over_masking, result.audited.fnr) == (0.5, 0, 0.5)

@@ -105,5 +105,5 @@ def what_next(results: AuditResults) -> tuple[Card, str]:
     if all(is_release(masker.record.spec) for masker in results.maskers) and judged:
         return step("See who is named", "Mend those places, and audit the release again.", page="names")
     if judged:
-        return step("Find a fix", "Other settings, or two maskers joined, may pass.", page="fix")
+        return step("Find a fix", "Joined maskers, or a model trained on this text, may pass.", page="fix")
     return step("Mend the set-up", "The verdicts below say why nothing could be scored.", page="set_up")

@@ -94,5 +94,5 @@ def _test_on_real_text(job: Job, plan: TrainingPlan, spec: str) -> real_text.Rea
     except RunStopped:
         raise
     except AuditError as error:
-        job.note(f"{plan.compared.title} could not be run on the real text. {error}")
+        job.note(f"The audited masker could not be run on the real text. {error}")
         return answers

@@ -101,7 +101,7 @@ def with_audited(
 ) -> RealTextAnswers:
     """Add what the audited masker hides. A failure is refused, since as a miss it would flatter the model."""
     hidden = []
-    results = _detect(masker.spec, answers.texts, language, f"Testing {masker.title} on real text", progress)
+    results = _detect(masker.spec, answers.texts, language, "Testing the audited masker on real text", progress)
     for labelled, result in zip(answers.texts, results, strict=True):
         spans = to_spans(labelled.text, result, labelled.names)
         if isinstance(spans, Failure):

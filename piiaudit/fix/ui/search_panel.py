@@ -131,9 +131,18 @@ def _show_headline(text: str, *, opens_page: bool) -> None:
 
 def _show_next_steps(session: FixSession, search: RecipeSearch, inputs: SearchInputs, training: Run | None) -> None:
     st.subheader("What to do next", anchor=False)
+    has_model = search.holdout.is_for_training
+    if has_model and search.best[0].outlook == "uncertain":
+        st.markdown(
+            "**Run the proof**, below. The search had only a small part of the audit, since the rest is for training "
+            "and for the proof. So its estimate is rough, and a good model may not read “Likely to pass”."
+        )
+        with st.expander("Train another model"):
+            offer_training(session, inputs, training, has_model=True)
+        return
     train, others = st.columns([3, 2], gap="large")
     with train:
-        offer_training(session, inputs, training, has_model=search.holdout.is_for_training)
+        offer_training(session, inputs, training, has_model=has_model)
     others.markdown(
         f"**Or add a masker** under “{_MORE_INPUTS}”, below. One that errs in other places can cover these misses."
     )

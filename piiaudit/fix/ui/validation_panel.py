@@ -48,8 +48,6 @@ def validation_panel(results: AuditResults) -> None:
     before = original_result(original) if original and original.title != _recorded_title(results) else None
     page_frame.finding(results, validation.headline(results, before))
     st.markdown(f"**The recipe.** {widgets.escape(plain_masker_names(results.audit.header.validation.recipe))}")
-    if model_sentence := validation.trained_model_sentence(results):
-        st.markdown(widgets.escape(model_sentence))
     if not recipe.outcomes().scored.any():
         page_frame.show_caveats(results, [recipe])
         return
@@ -114,7 +112,9 @@ def _offer_handover(results: AuditResults) -> None:
         type="primary" if has_passed else "secondary",
     )
     st.caption("It holds the recipe, the same as Python code, this audit with its names, and the check for their CI.")
-    if results.audit.plan.as_written:
+    if current_audit.key_of(results.audit) == current_audit.EXAMPLE_FIX:
+        st.caption("In place of the example's trained model, it has the commands that train it.")
+    elif results.audit.plan.as_written:
         st.caption("It holds no text of any message.")
     elif results.audit.templates.unreviewed:
         st.caption("It leaves out the templates that had no review. The check for their CI needs them.")
