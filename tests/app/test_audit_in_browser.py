@@ -144,8 +144,9 @@ def test_a_link_to_a_page_works_as_the_first_visit(browser, url):
     assert_sound(page)
 
 
-def test_a_typed_name_is_tried_and_looked_up(visit):
-    page = visit("Try a name")
+def test_a_typed_name_is_tried_and_looked_up(visit, tmp_path):
+    cli("run", "--templates", "chat", "--per-group", 2, "--out", tmp_path / "out")
+    page = visit("Try a name", audit=store.list_runs()[0].id)
     page.get_by_label("Name", exact=True).fill("Rose")
     page.keyboard.press("Enter")
     expect(finding(page)).to_contain_text("misses “Rose” in")

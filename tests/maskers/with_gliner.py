@@ -99,7 +99,8 @@ def test_a_model_by_name_is_downloaded_once_and_known_by_its_commit(folder, tmp_
 def test_a_borrowed_tokenizer_is_pinned_in_the_identity_and_in_the_exported_code(folder, tmp_path, monkeypatch):
     config = json.loads((folder / "gliner_config.json").read_bytes())
     bare = Path(shutil.copytree(folder, tmp_path / "bare", ignore=shutil.ignore_patterns("tokenizer*", "vocab*")))
-    (bare / "gliner_config.json").write_text(json.dumps(config | {"model_name": "someone/base"}))
+    as_older_models = {"model_name": "someone/base", "class_token_index": -1, "vocab_size": -1, "encoder_config": None}
+    (bare / "gliner_config.json").write_text(json.dumps(config | as_older_models))
     repository, old, new = tmp_path / "models--someone--base", "a" * 40, "b" * 40
     for commit in (old, new):
         shutil.copytree(config["model_name"], repository / "snapshots" / commit)

@@ -12,8 +12,34 @@ from contextlib import contextmanager
 from pathlib import Path
 
 CONFIG = "gliner_config.json"
+_TOKENIZER_CONFIG = "tokenizer_config.json"
 # The base model's configuration and tokenizer, without its weights.
-BASE_FILES = ["*.json", "*.txt", "*.model"]
+_BASE_FILES = ["*.json", "*.txt", "*.model"]
+
+
+def has_own_tokenizer(folder: Path) -> bool:
+    """Say whether the library will find a tokenizer in a model's folder."""
+    return (folder / _TOKENIZER_CONFIG).is_file()
+
+
+def fetch_model(name: str, revision: str) -> Path:
+    """Return the folder of a GLiNER model from the Hub."""
+    return _fetch(name, revision, [CONFIG], None)
+
+
+def fetch_base(name: str, revision: str | None) -> Path:
+    """Return the folder of a base model from the Hub, which is named after its commit."""
+    return _fetch(name, revision, ["config.json", _TOKENIZER_CONFIG], _BASE_FILES)
+
+
+def _fetch(name: str, revision: str | None, telling_files: list[str], patterns: list[str] | None) -> Path:
+    """What was downloaded before is used without asking the Hub, so that it works offline."""
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
+
+    cached = [try_to_load_from_cache(name, file, revision=revision) for file in telling_files]
+    if all(isinstance(file, str) for file in cached):
+        return Path(str(cached[0])).parent
+    return Path(snapshot_download(name, revision=revision, allow_patterns=patterns))
 
 
 @contextmanager

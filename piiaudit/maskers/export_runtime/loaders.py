@@ -98,18 +98,14 @@ def gliner_model(
     and the revision of the model whose tokenizer it borrows, if it has none.
     """
     from gliner import GLiNER
-    from huggingface_hub import snapshot_download
 
-    from piiaudit.maskers.export_runtime.gliner_base import BASE_FILES, with_base
+    from piiaudit.maskers.export_runtime.gliner_base import fetch_base, fetch_model, with_base
     from piiaudit.maskers.export_runtime.gliner_windows import Windows
 
     if base is None:
         model = GLiNER.from_pretrained(name if revision else str(HERE / name), revision=revision)
     else:
-        folder = snapshot_download(name, revision=revision) if revision else HERE / name
-        base_name, base_revision = base
-        base_folder = snapshot_download(base_name, revision=base_revision, allow_patterns=BASE_FILES)
-        with with_base(folder, base_folder) as source:
+        with with_base(fetch_model(name, revision) if revision else HERE / name, fetch_base(*base)) as source:
             model = GLiNER.from_pretrained(source)
     windows = Windows(model, labels, split=in_windows)
 

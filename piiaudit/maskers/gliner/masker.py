@@ -88,7 +88,7 @@ class GlinerMasker:
         model = self._find(progress)
         versions = f"{model.version}, gliner {version('gliner')}, transformers {version('transformers')}"
         options = {"labels": ",".join(self._labels), "threshold": repr(self._threshold)} | mode_options(self._mode)
-        if base := hub.find_base_of_gliner(model, progress):
+        if base := hub.find_base_of_gliner(model):
             options["tokenizer"] = base.name[:12]
         return Identity("gliner", model.name, versions, options | self._long_texts.identity_options)
 
@@ -108,7 +108,7 @@ class GlinerMasker:
             "threshold": self._threshold,
             "in_windows": self._long_texts.in_windows,
         }
-        if base := hub.find_base_of_gliner(model, progress):
+        if base := hub.find_base_of_gliner(model):
             arguments["base"] = [model.config["model_name"], base.name]
         # The library needs protobuf to read a SentencePiece tokenizer, and does not say so.
         return model.export_spec(loaders.gliner_model, arguments, "gliner", "protobuf")
@@ -121,9 +121,7 @@ class GlinerMasker:
         model = self._find(silent)
         from piiaudit.maskers.gliner.model import GlinerModel
 
-        return GlinerModel(
-            model, hub.find_base_of_gliner(model, silent), self._labels, self._threshold, self._long_texts
-        )
+        return GlinerModel(model, hub.find_base_of_gliner(model), self._labels, self._threshold, self._long_texts)
 
 
 def _summarise_labels(labels: Sequence[str]) -> str:

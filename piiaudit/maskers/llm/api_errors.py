@@ -11,9 +11,7 @@ from typing import Any, Literal, NamedTuple
 # "flagged" affects only one text. "unclear" may be the fault of the text or of the set-up. "other" may pass.
 Cause = Literal["flagged", "key", "credit", "address", "setting", "unclear", "other"]
 
-_FLAGGED = re.compile(
-    r"content.?(filter|policy|management)|invalid_prompt|\bflagged|moderation|guardrail", re.IGNORECASE
-)
+_FLAGGED = re.compile(r"content.?(filter|policy|management)|invalid_prompt|\bflagged|moderation", re.IGNORECASE)
 _NO_CREDIT = re.compile(r"insufficient.(quota|credit|balance|funds)|credit balance|budget.*exceeded", re.IGNORECASE)
 _BAD_KEY = re.compile(r"(invalid|incorrect|valid|missing).{0,12}api.?key|api.?key.{0,12}(valid|expired)", re.IGNORECASE)
 _REQUEST_STATUSES = (400, 422)
@@ -44,7 +42,7 @@ class ApiError(NamedTuple):
         if self.status == 402 or _NO_CREDIT.search(self.code):
             return "credit"
         if self.status in _REQUEST_STATUSES:
-            return "setting" if self.parameter in _REMEDIES else "unclear"
+            return "unclear"
         if _NO_CREDIT.search(self.message):
             return "credit"
         if self.status in (401, 403, 407):

@@ -13,7 +13,7 @@ import yaml
 
 from piiaudit.downloads import certificates
 from piiaudit.errors import DownloadError, InputError
-from piiaudit.maskers.export_runtime.gliner_base import BASE_FILES
+from piiaudit.maskers.export_runtime import gliner_base
 from piiaudit.maskers.export_runtime.tags import ROLES, entity_type
 from piiaudit.maskers.export_spec import ExportSpec, pinned_versions
 from piiaudit.maskers.local.checks import fingerprint
@@ -22,7 +22,6 @@ from piiaudit.progress import Progress
 # Configuration and tokenizer files. Code is never fetched.
 _SUPPORT_SUFFIXES = (".json", ".txt", ".model")
 _CARD = "README.md"
-_TOKENIZER_CONFIG = "tokenizer_config.json"
 _CALIBRATION = "viterbi_calibration.json"
 _TRANSITIONS = (
     "background_stay",
@@ -248,22 +247,13 @@ def _download_error(name: str, error: Exception) -> DownloadError:
     )
 
 
-def find_base_of_gliner(model: HubModel, progress: Progress) -> Path | None:
-    """Return the downloaded base model whose tokenizer a GLiNER model borrows, or None if it needs no download.
-
-    The folder is named after its commit. One that was downloaded before is used as it is.
-    """
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
-
+def find_base_of_gliner(model: HubModel) -> Path | None:
+    """Return the downloaded base model whose tokenizer a GLiNER model borrows, or None if it needs no download."""
     base = str(model.config.get("model_name") or "")
-    if not base or (model.folder / _TOKENIZER_CONFIG).is_file() or Path(base).is_dir():
+    if not base or gliner_base.has_own_tokenizer(model.folder) or Path(base).is_dir():
         return None
     try:
-        cached = [try_to_load_from_cache(base, file) for file in ("config.json", _TOKENIZER_CONFIG)]
-        if all(isinstance(file, str) for file in cached):
-            return Path(str(cached[0])).parent
-        progress(f"Downloading the tokenizer of {base}", None)
-        return Path(snapshot_download(base, allow_patterns=BASE_FILES, ignore_patterns=["*/*"]))
+        return gliner_base.fetch_base(base, None)
     except Exception as error:
         raise _download_error(base, error) from error
 

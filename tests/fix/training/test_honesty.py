@@ -6,6 +6,7 @@ import sys
 import unicodedata
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 
 import piiaudit
@@ -186,3 +187,25 @@ def test_options_of_training_are_checked_before_anything_runs(tmp_path, monkeypa
     with pytest.raises(AuditError, match=r"pip install .*transformers"):
         piiaudit.fix_audit(tmp_path / "first", spec("only_b"), train=True)
     assert len(store.list_runs()) == 1
+
+
+def test_a_list_whose_people_share_first_names_and_surnames_is_kept_apart_by_word(without_network, tmp_path):
+    pairs = itertools.product(made_up("A", 15) + made_up("B", 15), made_up("K", 20))
+    people = pd.DataFrame([(f"{first} {last}", first[0]) for first, last in pairs], columns=["name", "team"])
+    _, names, _, templates = write_inputs(tmp_path, people, TEMPLATES)
+    piiaudit.run_audit(names, templates, spec("only_a"), unit="person", closed_list=True, per_name=4)
+    session, examples = trained(as_in_the_app(store.list_runs()[0]))
+    assert_apart(examples, validation_of(session).plan)
+
+
+def test_redacted_output_alone_can_be_replaced_by_a_trained_model(without_network, tmp_path):
+    people = name_table(A=300, B=300)
+    people["name"] += " " + pd.Series(made_up("K", 600))
+    people.to_csv(tmp_path / "people.csv", index=False)
+    texts = [f"Please call {name} about {topic}" for name, topic in zip(people["name"], made_up("t", 600), strict=True)]
+    pd.DataFrame({"text": texts, "output": texts}).to_csv(tmp_path / "messages.csv", index=False)
+    inputs = "--messages", tmp_path / "messages.csv", "--names", tmp_path / "people.csv", "--text-column", "text"
+    cli("run", *inputs, "--redacted", "output", "--out", tmp_path / "first")
+    session, examples = trained(as_in_the_app(store.list_runs()[0]))
+    assert session.trained_masker.trained.plan.compared is None
+    assert_apart(examples, validation_of(session).plan)

@@ -1,5 +1,6 @@
 """A real, short training: from a failed audit to a hand-over that works without piiaudit."""
 
+import itertools
 import zipfile
 
 import pytest
@@ -7,7 +8,11 @@ import pytest
 import piiaudit
 from piiaudit.engine import jobs, store
 from piiaudit.engine.cleanup import delete
+from piiaudit.errors import InputError
 from piiaudit.fix.training import plan
+from piiaudit.fix.training.frames import Example
+from piiaudit.maskers.local import hub
+from piiaudit.progress import silent
 from tests.app.test_audit_and_its_fix import labelled, page, text_of
 from tests.building import cli, made_up, wait_for
 from tests.fix.test_module_check import call, ci_commands, readme
@@ -91,3 +96,29 @@ def test_the_page_trains_in_the_background_and_can_stop_and_resume(labelled_text
     assert "English Web Treebank" in shown and not app.exception
     assert any("the trained model" in option for option in app.radio[0].options)
     labelled(page("saved_audits", first).button, "Open").click().run()
+
+
+def test_the_users_own_base_is_trained_alike_from_one_seed_and_a_wrong_one_is_refused(tmp_path):
+    import transformers
+
+    from piiaudit.fix.training import network
+
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "ask", "ada"]
+    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 16}
+    transformers.BertTokenizer({piece: number for number, piece in enumerate(pieces)}).save_pretrained(
+        tmp_path / "base"
+    )
+    config = transformers.BertConfig(vocab_size=len(pieces), num_labels=9, **sizes)
+    transformers.BertForTokenClassification(config).save_pretrained(tmp_path / "base")
+
+    def weights(seed):
+        base = hub.find(str(tmp_path / "base"), None, silent, hub.ENCODER)
+        examples = itertools.repeat(Example("ask ada", [(4, 7)], []))
+        network.train(base, examples, tmp_path / "out", steps=3, seed=seed, tick=lambda fraction: None)
+        return (tmp_path / "out" / "model.safetensors").read_bytes()
+
+    assert weights(0) == weights(0) != weights(1)
+    assert hub.find(str(tmp_path / "out"), None, silent).labels == ["PERSON"]
+    transformers.ViTConfig().save_pretrained(tmp_path / "base")
+    with pytest.raises(InputError, match="cannot be trained to tag words"):
+        weights(0)
