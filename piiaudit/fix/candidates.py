@@ -120,11 +120,26 @@ class Candidate:
 
     @property
     def outlook(self) -> Outlook:
-        if self.estimate.limit_ratio > 1:
+        if self.estimate.limit_ratio > 1 and not self._may_be_over_by_luck:
             return "over a limit"
         if self.log_power >= math.log(_LIKELY_POWER):
             return "likely"
         return "uncertain"
+
+    @property
+    def _may_be_over_by_luck(self) -> bool:
+        """Say whether only single groups or kinds of text are over a limit, and no group is shown to be.
+
+        That counts only for a trained model. Its search has so few cases that two misses can make a gap, and only a
+        handful of templates of each kind, none of which is in the validation.
+        """
+        estimate = self.estimate
+        if self.checks is None or self.recipe.trained_model is None or estimate.obstacles:
+            return False
+        of_few = (estimate.worst_group, estimate.gap)
+        of_everyone = [check for check in estimate.checks if check not in of_few and check.part != "kind of text"]
+        is_within = estimate.fnr <= estimate.worst_group.limit and all(check.limit_ratio <= 1 for check in of_everyone)
+        return is_within and all(check.decision != "fail" for check in self.checks.checks)
 
     @property
     def rank(self) -> tuple[float, ...]:

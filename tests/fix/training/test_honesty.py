@@ -48,7 +48,7 @@ def saved_training(session):
     return training_steps.save_training(session, plan)
 
 
-def trained(session, real_text=None):
+def trained(session, real_text=None, misses=lambda text: False):
     """Return the session with a model that hides just the names, and the examples that it would have learned."""
     run = saved_training(session)
     plan = run.plan(TrainingPlan)
@@ -60,6 +60,7 @@ def trained(session, real_text=None):
     run.put(REAL_TEXT, real_text)
     mentions = map(session.audit.plan.mentions, plan.sentences)
     answers = [[Span(*place, "PERSON", 0.9) for person in people for place in person] for people in mentions]
+    answers = [[] if misses(text) else spans for text, spans in zip(run.texts(), answers, strict=True)]
     run.add_results(0, enumerate(map(codec.encode, answers)))
     run.set_status(replace(run.status(), state="done"))
     model_folder(run).mkdir(exist_ok=True)
@@ -172,6 +173,15 @@ def test_a_model_that_is_clearly_worse_on_real_text_is_not_recommended(finds, wi
     (note,) = wording.trained_model_notes(search, search.best[0].recipe)
     assert f"misses {0 if finds else 100}" in note and "misses 25.0%" in note
     assert ("recommended" in note) != finds
+
+
+@pytest.mark.parametrize(("missed", "outlook"), [(5, "uncertain"), (40, "over a limit")])
+def test_a_few_misses_in_the_small_search_do_not_rule_out_the_proof(missed, outlook, without_network, tmp_path):
+    in_group_b = itertools.count()
+    session, _ = trained(audited(tmp_path), misses=lambda text: " Bu" in text and next(in_group_b) < missed)
+    best = searched(session).best[0]
+    assert best.recipe.trained_model and best.estimate.gap.limit_ratio > 1
+    assert best.outlook == outlook
 
 
 def test_options_of_training_are_checked_before_anything_runs(tmp_path, monkeypatch):
