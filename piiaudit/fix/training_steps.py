@@ -26,7 +26,7 @@ from piiaudit.fix.holdout import Holdout
 from piiaudit.fix.searched_cases import searched_cases, sentences_of
 from piiaudit.fix.session import FixSession
 from piiaudit.fix.training import job, plan, real_text
-from piiaudit.fix.training.frames import Frame, frame_of_template, with_doubts
+from piiaudit.fix.training.frames import Frame, frame_of_template, key_of_labelled, with_doubts
 from piiaudit.fix.training.model import TrainedModel
 from piiaudit.fix.training.plan import TrainingPlan
 from piiaudit.maskers.recipe.file import TRAINED_MODEL_SPEC
@@ -77,6 +77,9 @@ def plan_training(
     of_validations = holdout_training.of_validations(holdout)
     of_search = holdout_training.of_search(holdout, sentences)
     positions = _templates_to_learn(holdout)
+    labelled = real_text.read_labelled(options.real_text) if options.real_text else ()
+    # The user's file may repeat messages of the audit, or be one of the public sets that are learned from.
+    tested_keys = {key_of_labelled(one.text, one.names) for one in labelled}
     base = options.base or default_base(audited)
     return TrainingPlan(
         audit=session.audit_id,
@@ -89,10 +92,10 @@ def plan_training(
         from_messages=bool(positions) and (audited.as_written or audited.templates.from_messages),
         names=_weighted_names(holdout, before),
         reserved_words=tuple(sorted(of_validations.words | of_search.words)),
-        reserved_keys=tuple(sorted(of_validations.keys | of_search.keys)),
+        reserved_keys=tuple(sorted(of_validations.keys | of_search.keys | tested_keys)),
         sentences=tuple(sentences.tolist()),
         compared=_compared_masker(session, before),
-        real_text=real_text.read_labelled(options.real_text) if options.real_text else (),
+        real_text=labelled,
     )
 
 

@@ -96,6 +96,11 @@ def keys_of(templates: Iterable[Template]) -> set[str]:
     return {frame_of_template(template).key for template in templates}
 
 
+def key_of_labelled(text: str, names: Sequence[Range]) -> str:
+    """Return the key of the frame that a text gives, if these ranges are its names."""
+    return _frame(text, [(name, Place(0, "", "")) for name in names]).key
+
+
 def _frame(text: str, mentions: Sequence[tuple[Range, Place]]) -> Frame:
     in_order = sorted(mentions, key=lambda mention: mention[0])
     edges = [0, *(edge for place, _ in in_order for edge in place), len(text)]

@@ -38,7 +38,7 @@ class TrainingPlan(StoredPlan):
     from_messages: bool
     # The audit's names to learn from, each with a weight that is higher in the groups that are served worse.
     names: tuple[tuple[PersonName, float], ...]
-    # The words of names, and the keys of frames, that are kept for the search and the validation.
+    # The words of names, and the keys of frames, that are kept for the search, the validation and the real text.
     reserved_words: tuple[str, ...]
     reserved_keys: tuple[str, ...]
     # The number in the audit of each of the run's texts.

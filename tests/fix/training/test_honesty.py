@@ -1,6 +1,7 @@
 """Nothing that a model learns is in its validation. A masker of capitalised words stands in for the network."""
 
 import itertools
+import json
 import re
 import sys
 import unicodedata
@@ -182,6 +183,17 @@ def test_a_few_misses_in_the_small_search_do_not_rule_out_the_proof(missed, outl
     best = searched(session).best[0]
     assert best.recipe.trained_model and best.estimate.gap.limit_ratio > 1
     assert best.outlook == outlook
+
+
+def test_the_users_labelled_text_is_not_learned_although_the_audit_has_it_too(without_network, tmp_path):
+    texts = [{"text": template.format(name="Ada"), "spans": [[12, 15, "PERSON"]]} for template in TEMPLATES]
+    (tmp_path / "labelled.jsonl").write_text("\n".join(map(json.dumps, texts)))
+    session = audited(tmp_path)
+    holdout = session.make_holdout(SearchInputs(), for_training=True)
+    options = TrainingOptions(real_text=tmp_path / "labelled.jsonl")
+    plan = training_steps.plan_training(session, holdout, options, session.masker_to_compare_with())
+    sources, _ = material.sources_for(plan.frames, plan.languages, set(plan.reserved_keys), silent)
+    assert plan.frames and {frame for source in sources for frame in source.frames}.isdisjoint(plan.frames)
 
 
 def test_options_of_training_are_checked_before_anything_runs(tmp_path, monkeypatch):
